@@ -1,0 +1,18 @@
+"""Open video indexing and search for broadcasters."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rushes.client import Client
+    from rushes.v1.video_pb2 import Filter, Metadata
+
+__all__ = ["Client", "Filter", "Metadata"]
+
+
+def __getattr__(name: str) -> object:
+    """Loads gRPC only for those who use it, so that the command line and the decoder start quickly."""
+    if name not in __all__:
+        raise AttributeError(name)
+    from rushes import client
+
+    return getattr(client, name)

@@ -1,0 +1,235 @@
+"""The Python client. Its methods return the messages of `rushes.v1` and raise `rushes.errors.RushesError`."""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Literal, Protocol, Self, TypeVar
+
+from google.protobuf.field_mask_pb2 import FieldMask
+
+from rushes.connection import Connection
+from rushes.v1 import concepts_pb2, library_pb2, search_pb2, video_pb2
+from rushes.v1.concepts_pb2_grpc import ConceptsStub
+from rushes.v1.library_pb2_grpc import LibraryStub
+from rushes.v1.search_pb2_grpc import SearchStub
+from rushes.v1.video_pb2 import Filter, Metadata, Video
+
+Profile = Literal["fast", "full"] | None
+Lane = Literal["fresh", "backfill"] | None
+Unit = Literal["shot", "video"]
+State = Literal["indexing", "ready", "partial", "failed"]
+Name = str | os.PathLike[str]  # a video's id, or a path that was indexed
+
+_PIECE = 2**20
+_PAGE = 1000
+
+
+class _Paged(Protocol):
+    page_token: str
+
+
+class _Page(Protocol):
+    next_page_token: str
+
+
+Request = TypeVar("Request", bound=_Paged)
+Response = TypeVar("Response", bound=_Page)
+
+
+class Client:
+    """Talks to `rushes serve`.
+
+    with Client("localhost:50051") as rushes:
+        video = rushes.upload("news.mp4").video
+        rushes.wait(video.id)
+        for hit in rushes.search("a reporter in the rain", limit=5):
+            print(hit.path, hit.timecode)
+    """
+
+    def __init__(self, address: str = "localhost:50051", *, token: str = "", tls: bool | Path = False) -> None:
+        """`tls` is True to trust the system's certificate authorities, or a file of others to trust."""
+        self._connection = Connection(address, token, tls)
+        self._calling = self._connection.calling
+        self._library = LibraryStub(self._connection.channel)
+        self._search = SearchStub(self._connection.channel)
+        self._concepts = ConceptsStub(self._connection.channel)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def index(
+        self, uri: Name, *, profile: Profile = None, lane: Lane = None, metadata: Metadata | None = None
+    ) -> library_pb2.IndexVideoResponse:
+        """Queues a file that the server can reach: a path, or s3://bucket/key."""
+        if not (isinstance(uri, str) and "://" in uri):
+            uri = Path(uri).absolute().as_uri()  # which also carries a name that is not UTF-8
+        request = library_pb2.IndexVideoRequest(uri=uri, profile=_profile(profile), lane=_lane(lane), metadata=metadata)
+        with self._calling():
+            return self._library.IndexVideo(request)
+
+    def upload(
+        self,
+        path: Name,
+        *,
+        name: str | None = None,
+        profile: Profile = None,
+        lane: Lane = None,
+        metadata: Metadata | None = None,
+        on_sent: Callable[[int], None] = lambda count: None,
+    ) -> library_pb2.IndexVideoResponse:
+        """Sends a file and queues it. Sends nothing if the server has it. `name` defaults to its full path."""
+        with Path(path).open("rb") as file, self._calling():
+            header = library_pb2.UploadHeader(
+                name=name or as_text(Path(path).absolute()),
+                sha256=hashlib.file_digest(file, "sha256").hexdigest(),
+                size_bytes=file.tell(),
+                profile=_profile(profile),
+                lane=_lane(lane),
+                metadata=metadata,
+            )
+            file.seek(0)
+
+            def parts() -> Iterator[library_pb2.UploadVideoRequest]:
+                yield library_pb2.UploadVideoRequest(header=header)
+                while not file.closed and (piece := file.read(_PIECE)):
+                    yield library_pb2.UploadVideoRequest(data=piece)
+                    on_sent(len(piece))
+
+            return self._library.UploadVideo(parts())
+
+    def video(self, video: Name) -> Video:
+        with self._calling():
+            return self._library.GetVideo(library_pb2.GetVideoRequest(video=as_text(video)))
+
+    def videos(self, *, where: Filter | None = None, states: Iterable[State] = ()) -> Iterator[Video]:
+        """Every video that passes, oldest first."""
+        wanted = [video_pb2.State.Value(f"STATE_{state.upper()}") for state in states]
+        request = library_pb2.ListVideosRequest(page_size=_PAGE, filter=where, states=wanted)
+        return (video for page in self._pages(self._library.ListVideos, request) for video in page.videos)
+
+    def is_empty(self) -> bool:
+        with self._calling():
+            return not self._library.ListVideos(library_pb2.ListVideosRequest(page_size=1)).videos
+
+    def poll(self, ids: Sequence[str]) -> library_pb2.BatchGetVideosResponse:
+        """Up to 1,000 videos at once."""
+        with self._calling():
+            return self._library.BatchGetVideos(library_pb2.BatchGetVideosRequest(ids=ids))
+
+    def watch(self, video: Name) -> Iterator[Video]:
+        """The video now and at each change, until it is no longer being indexed."""
+        with self._calling():
+            yield from self._library.WatchVideo(library_pb2.WatchVideoRequest(video=as_text(video)))
+
+    def wait(self, video: Name) -> Video:
+        """Blocks until the video is ready, partial or failed."""
+        *_, last = self.watch(video)
+        return last
+
+    def update(self, video: Name, metadata: Metadata, *, replace: Iterable[str] = ()) -> Video:
+        """Sets what `metadata` sets, or, given `replace`, exactly those fields."""
+        request = library_pb2.UpdateVideoRequest(
+            video=as_text(video), metadata=metadata, update_mask=FieldMask(paths=replace)
+        )
+        with self._calling():
+            return self._library.UpdateVideo(request)
+
+    def delete(self, video: Name) -> Video:
+        with self._calling():
+            return self._library.DeleteVideo(library_pb2.DeleteVideoRequest(video=as_text(video)))
+
+    def retry(self, video: Name) -> Video:
+        with self._calling():
+            return self._library.RetryVideo(library_pb2.RetryVideoRequest(video=as_text(video)))
+
+    def reindex(self, video: Name, *, profile: Profile = None, from_scratch: bool = False) -> Video:
+        request = library_pb2.ReindexVideoRequest(
+            video=as_text(video), profile=_profile(profile), from_scratch=from_scratch
+        )
+        with self._calling():
+            return self._library.ReindexVideo(request)
+
+    def shots(self, video: Name) -> Iterator[video_pb2.Shot]:
+        request = library_pb2.ListShotsRequest(video=as_text(video), page_size=_PAGE)
+        return (shot for page in self._pages(self._library.ListShots, request) for shot in page.shots)
+
+    def keyframe(self, keyframe: video_pb2.Keyframe) -> bytes:
+        """Its picture, as JPEG."""
+        with self._calling():
+            return self._library.GetKeyframe(library_pb2.GetKeyframeRequest(name=keyframe.name)).jpeg
+
+    def search(
+        self,
+        text: str | None = None,
+        *,
+        image: bytes | None = None,
+        concept: str | None = None,
+        by: Unit = "shot",
+        where: Filter | None = None,
+        rank_all: bool = False,
+        limit: int | None = 20,
+        on_warning: Callable[[str], None] = lambda warning: None,
+    ) -> list[search_pb2.Hit]:
+        """The best hits for one of text, a photo or a concept. With no `limit`, all of them."""
+        if sum(query is not None for query in (text, image, concept)) != 1:
+            raise TypeError("Give exactly one of text, image and concept.")
+        request = search_pb2.SearchRequest(
+            by=search_pb2.Unit.Value(f"UNIT_{by.upper()}"),
+            filter=where,
+            rank_all=rank_all,
+            page_size=min(limit or _PAGE, _PAGE),
+        )
+        if image is not None:
+            request.image = image
+        else:
+            setattr(request, "text" if concept is None else "concept", as_text(text or concept or ""))
+
+        def hits() -> Iterator[search_pb2.Hit]:
+            for page in self._pages(self._search.Search, request):
+                for warning in () if request.page_token else page.warnings:
+                    on_warning(warning)
+                yield from page.hits
+
+        return list(islice(hits(), limit))
+
+    def concepts(self) -> Iterator[concepts_pb2.Concept]:
+        request = concepts_pb2.ListConceptsRequest(page_size=_PAGE)
+        return (one for page in self._pages(self._concepts.ListConcepts, request) for one in page.concepts)
+
+    def add_concepts(self, concepts: Iterable[concepts_pb2.Concept]) -> list[concepts_pb2.Concept]:
+        with self._calling():
+            return list(self._concepts.AddConcepts(concepts_pb2.AddConceptsRequest(concepts=concepts)).concepts)
+
+    def delete_concept(self, name: str) -> concepts_pb2.Concept:
+        with self._calling():
+            return self._concepts.DeleteConcept(concepts_pb2.DeleteConceptRequest(name=as_text(name)))
+
+    def _pages(self, call: Callable[[Request], Response], request: Request) -> Iterator[Response]:
+        while True:
+            with self._calling():
+                page = call(request)
+            yield page
+            if not page.next_page_token:
+                return
+            request.page_token = page.next_page_token
+
+
+def _profile(name: Profile) -> video_pb2.Profile.ValueType:
+    return video_pb2.Profile.Value(f"PROFILE_{(name or 'unspecified').upper()}")
+
+
+def _lane(name: Lane) -> video_pb2.Lane.ValueType:
+    return video_pb2.Lane.Value(f"LANE_{(name or 'unspecified').upper()}")
+
+
+def as_text(name: Name) -> str:
+    """Text that protobuf accepts: bytes that are not UTF-8 are spelt out, as the server spells them."""
+    return os.fsencode(name if isinstance(name, str) else os.path.normpath(name)).decode(errors="backslashreplace")

@@ -1,0 +1,53 @@
+"""A gRPC channel to a Rushes server, with its token."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import grpc
+
+from rushes.status import from_rpc_error
+
+_OPTIONS = (
+    ("grpc.max_receive_message_length", 256 * 2**20),  # a full page of videos with all their metadata
+    ("grpc.enable_http_proxy", 0),  # A proxy meant for the web would get the token.
+    ("grpc.max_reconnect_backoff_ms", 2000),
+    ("grpc.lb_policy_name", "round_robin"),
+)
+
+
+class Connection:
+    """With `tls`, the server is checked against the system's authorities, or against a file of them."""
+
+    def __init__(self, address: str, token: str = "", tls: bool | Path = False) -> None:
+        self.address = address
+        if tls:
+            trusted = grpc.ssl_channel_credentials(tls.read_bytes() if isinstance(tls, Path) else None)
+            channel = grpc.secure_channel(address, trusted, _OPTIONS)
+        else:
+            channel = grpc.insecure_channel(address, _OPTIONS)
+        self.channel = grpc.intercept_channel(channel, _Bearer(token)) if token else channel
+
+    @contextmanager
+    def calling(self) -> Iterator[None]:
+        """Turns the gRPC errors raised inside it into RushesError."""
+        try:
+            yield
+        except grpc.RpcError as error:
+            raise from_rpc_error(error, self.address) from None
+
+    def close(self) -> None:
+        self.channel.close()
+
+
+class _Bearer(grpc.UnaryUnaryClientInterceptor, grpc.UnaryStreamClientInterceptor, grpc.StreamUnaryClientInterceptor):
+    """gRPC's own call credentials refuse to travel without TLS, even on loopback."""
+
+    def __init__(self, token: str) -> None:
+        self._metadata = (("authorization", f"Bearer {token}"),)
+
+    def _intercept(self, continuation: Callable[..., Any], details: Any, request: Any) -> Any:
+        return continuation(details._replace(metadata=self._metadata), request)
+
+    intercept_unary_unary = intercept_unary_stream = intercept_stream_unary = _intercept  # type: ignore[assignment]

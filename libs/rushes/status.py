@@ -1,0 +1,48 @@
+"""Carries a RushesError over gRPC, as a canonical code and a stable reason, and back."""
+
+import grpc
+from google.rpc import error_details_pb2, status_pb2
+from grpc_status import rpc_status
+
+from rushes import errors
+
+_CODES = {
+    errors.BadMediaError: grpc.StatusCode.INVALID_ARGUMENT,
+    errors.InvalidArgumentError: grpc.StatusCode.INVALID_ARGUMENT,
+    errors.NotFoundError: grpc.StatusCode.NOT_FOUND,
+    errors.UnauthenticatedError: grpc.StatusCode.UNAUTHENTICATED,
+    errors.PermissionDeniedError: grpc.StatusCode.PERMISSION_DENIED,
+    errors.LimitError: grpc.StatusCode.RESOURCE_EXHAUSTED,
+    errors.DiskFullError: grpc.StatusCode.UNAVAILABLE,
+    errors.ModelError: grpc.StatusCode.UNAVAILABLE,
+    errors.UnavailableError: grpc.StatusCode.UNAVAILABLE,
+    errors.RushesError: grpc.StatusCode.INTERNAL,
+}
+_LONGEST = 1000  # characters; a status travels in a header, and gRPC drops a large one
+
+
+def to_status(error: errors.RushesError) -> grpc.Status:
+    message = str(error) if len(str(error)) <= _LONGEST else f"{str(error)[: _LONGEST - 200]}…{str(error)[-199:]}"
+    status = status_pb2.Status(code=_CODES[type(error)].value[0], message=message)
+    status.details.add().Pack(error_details_pb2.ErrorInfo(reason=error.reason, domain="rushes"))
+    return rpc_status.to_status(status)
+
+
+def from_rpc_error(error: grpc.RpcError, address: str) -> errors.RushesError:
+    status = rpc_status.from_call(error)  # type: ignore[arg-type]
+    info = error_details_pb2.ErrorInfo()
+    if status and any(detail.Unpack(info) for detail in status.details):
+        return next((kind for kind in _CODES if kind.reason == info.reason), errors.RushesError)(status.message)
+    if error.code() is grpc.StatusCode.RESOURCE_EXHAUSTED:
+        return errors.LimitError(f"The server at {address} refused: {error.details()}")
+    if error.code() in (
+        grpc.StatusCode.UNAVAILABLE,
+        grpc.StatusCode.DEADLINE_EXCEEDED,
+        grpc.StatusCode.CANCELLED,
+    ):
+        return errors.UnavailableError(
+            f"No answer from the server at {address}. Check that it runs, and whether it uses TLS."
+        )
+    if error.code() is grpc.StatusCode.UNIMPLEMENTED:
+        return errors.UnavailableError(f"The server at {address} does not offer this call. Check the address.")
+    return errors.RushesError(f"The server at {address} failed: {error.details()}")

@@ -1,0 +1,13 @@
+"""How users' text is compared and shown."""
+
+import unicodedata
+
+
+def fold(text: str) -> str:
+    """Text with the differences of letter case, Unicode form and spacing removed."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def printable(text: str) -> str:
+    """Text that cannot move the cursor, start a new line or otherwise command a terminal."""
+    return "".join(ascii(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cs", "Zl", "Zp") else c for c in text)
