@@ -1,0 +1,1 @@
+"""Reading video and photos: frames, their times, and timecode."""

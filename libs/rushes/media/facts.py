@@ -1,0 +1,25 @@
+"""What is known of a video or a photo as a whole."""
+
+from dataclasses import dataclass
+from datetime import date
+from fractions import Fraction
+
+from rushes.media.timecode import Timecode
+
+
+@dataclass(frozen=True)
+class Facts:
+    """The size is as displayed: turned upright, with square pixels."""
+
+    width: int
+    height: int
+    duration: float
+    frame_rate: Fraction
+    start_timecode: str = "00:00:00:00"
+    recorded: date | None = None
+    warnings: tuple[str, ...] = ()
+    partial: bool = False
+
+    @property
+    def timecode(self) -> Timecode:
+        return Timecode.starting_at(self.start_timecode, self.frame_rate)

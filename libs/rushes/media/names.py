@@ -1,0 +1,32 @@
+"""Finds media by name, for folder walks and bucket events. A file named outright is judged by its content."""
+
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path, PurePath
+
+_VIDEO = (
+    "264 265 3g2 3gp asf avi dif divx dv f4v flv gif gxf h264 h265 hevc ivf lxf m1v m2p m2t m2ts m2v m4v "
+    "mkv mod mov mp4 mpeg mpg mts mxf nut ogv ps qt rm rmvb tod trp ts vob webm wmv wtv y4m"
+)
+_PHOTO = "avif bmp heic heif jfif jpeg jpg png tif tiff webp"
+_SUFFIXES = frozenset(f".{suffix}" for suffix in f"{_VIDEO} {_PHOTO}".split())
+_HOUSEKEEPING = frozenset({"$recycle.bin", "#recycle", "#snapshot", "@eadir", "__macosx", "lost+found"})
+
+
+def is_media(name: str) -> bool:
+    """Whether a file of this name is a video or a photo. Hidden files are half-copied, or not media."""
+    path = PurePath(name)
+    return path.suffix.lower() in _SUFFIXES and not path.name.startswith(".")
+
+
+def walk(folder: Path, on_error: Callable[[OSError], None], skip: Path | None = None) -> Iterator[Path]:
+    """The media under a folder, in order of name. Follows links, each folder once, and never enters `skip`."""
+    seen = {folder.resolve(), skip and skip.resolve()}
+    for parent, folders, names in os.walk(folder, onerror=on_error, followlinks=True):
+        visible = sorted(f for f in folders if not f.startswith(".") and f.lower() not in _HOUSEKEEPING)
+        folders.clear()
+        for name in visible:
+            if (real := Path(parent, name).resolve()) not in seen:
+                seen.add(real)
+                folders.append(name)
+        yield from (Path(parent, name) for name in sorted(names) if is_media(name))

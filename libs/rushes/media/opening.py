@@ -1,0 +1,37 @@
+"""Opens a file of unknown kind as a reel, without letting it open anything else."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import BinaryIO
+
+import av
+
+from rushes.errors import BadMediaError
+from rushes.media.photo import open_photo
+from rushes.media.reel import Reel
+from rushes.media.video import Video
+
+# Left to itself, FFmpeg follows playlists and concat scripts to other files and URLs, and "plays" text.
+_CONTAINERS = (
+    "mov,matroska,mxf,mpegts,mpeg,avi,asf,flv,ogg,dv,gxf,lxf,nut,ivf,rm,wtv,yuv4mpegpipe,gif,"
+    "h264,hevc,mpegvideo,m4v,vc1,dirac,dnxhd,obu,av1,"
+    "wav,w64,aiff,mp3,flac,aac,ac3,eac3"  # opened only to say that they hold no pictures
+)
+_OPTIONS = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "none"}
+
+
+@contextmanager
+def open_reel(file: BinaryIO) -> Iterator[Reel]:
+    """The video or photo in a seekable file. Raises BadMediaError if there is neither."""
+    if photo := open_photo(file):
+        yield photo
+        return
+    file.seek(0)
+    try:
+        container = av.open(file, "r", container_options=_OPTIONS, metadata_errors="replace")
+    except av.FFmpegError as error:
+        raise BadMediaError(
+            "it is not a video or a photo, or its header is damaged or missing. Check that it plays."
+        ) from error
+    with container:
+        yield Video(container)

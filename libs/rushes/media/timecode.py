@@ -1,0 +1,58 @@
+"""SMPTE timecode: the labels by which editors name frames."""
+
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Self
+
+_LABEL = re.compile(r"(\d{1,2})[:;.](\d\d)[:;.](\d\d)([:;.,])(\d{2,3})")
+
+
+@dataclass(frozen=True)
+class Timecode:
+    """The timecode track of one video.
+
+    >>> Timecode(Fraction(30000, 1001), drop_frame=True).label(107957)
+    '01:00:02;05'
+    """
+
+    rate: Fraction
+    first_frame: int = 0
+    drop_frame: bool = False
+
+    @classmethod
+    def starting_at(cls, label: str, rate: Fraction) -> Self:
+        """The track whose first frame has this label. Raises ValueError if it is not a timecode."""
+        match = _LABEL.fullmatch(label.strip())
+        if not match:
+            raise ValueError(f"{label!r} is not a timecode")
+        hours, minutes, seconds, frames = (int(match[group]) for group in (1, 2, 3, 5))
+        track = cls(rate, drop_frame=match[4] != ":" and round(rate) % 30 == 0)
+        minutes += 60 * hours
+        count = (60 * minutes + seconds) * track._per_second + frames
+        return cls(rate, count - track._dropped * (minutes - minutes // 10), track.drop_frame)
+
+    def at(self, time: float) -> str:
+        """The label of the frame shown `time` seconds after the first."""
+        return self.label(round(time * self.rate))
+
+    def label(self, frame: int) -> str:
+        """The label of a frame, counted from the video's first. Labels wrap at midnight."""
+        count = self.first_frame + frame
+        if self.drop_frame:
+            # Nine minutes in ten skip their first labels, which keeps the count in step with the clock.
+            short_minute = 60 * self._per_second - self._dropped
+            tens, rest = divmod(count, 10 * short_minute + self._dropped)
+            count += self._dropped * (9 * tens + max(rest - self._dropped, 0) // short_minute)
+        seconds, frames = divmod(count, self._per_second)
+        minutes, seconds = divmod(seconds, 60)
+        hours, minutes = divmod(minutes, 60)
+        return f"{hours % 24:02}:{minutes:02}:{seconds:02}{';' if self.drop_frame else ':'}{frames:02}"
+
+    @property
+    def _per_second(self) -> int:
+        return max(round(self.rate), 1)
+
+    @property
+    def _dropped(self) -> int:
+        return self._per_second // 15 if self.drop_frame else 0

@@ -1,0 +1,29 @@
+"""Shots, keyframes and transitions as values. Times are seconds from the first frame."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class TransitionKind(StrEnum):
+    CUT = "cut"
+    DISSOLVE = "dissolve"
+    FADE = "fade"
+
+
+@dataclass(frozen=True)
+class Transition:
+    """The frames `[start, end)` that belong to neither shot alone. A cut has none."""
+
+    kind: TransitionKind
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
+class Shot:
+    """The frames `[start, end)`. Shots tile a reel: a gradual transition is split at its middle."""
+
+    start: float
+    end: float
+    transition: Transition | None  # into this shot; None for the first
+    keyframes: tuple[float, ...]  # their times; none if the shot is black
