@@ -1,0 +1,121 @@
+"""Finds a SigLIP model's files: in a folder, in the local cache, or on the model hub."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from rushes.errors import ModelError
+
+DEFAULT_MODEL = "google/siglip2-base-patch16-224"
+
+_FILES = ("config.json", "tokenizer.json", "model.safetensors")
+
+Side = Literal["vision", "text"]
+Progress = Callable[[int, int], None]  # bytes so far, bytes in all
+
+
+@dataclass(frozen=True)
+class Shape:
+    """One tower's part of config.json. Checkpoints leave out what is the same as the base model's."""
+
+    num_hidden_layers: int = 12
+    num_attention_heads: int = 12
+    layer_norm_eps: float = 1e-6
+    image_size: int = 224
+    max_position_embeddings: int = 64
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    folder: Path
+
+    @property
+    def weights(self) -> Path:
+        return self.folder / "model.safetensors"
+
+    @property
+    def tokenizer(self) -> Path:
+        return self.folder / "tokenizer.json"
+
+    def shape(self, side: Side) -> Shape:
+        config = json.loads((self.folder / "config.json").read_bytes())
+        if config.get("model_type") != "siglip":
+            raise ModelError(f"{self.folder} is not a fixed-resolution SigLIP model. Try {DEFAULT_MODEL}.")
+        given = config.get(f"{side}_config", {})
+        return Shape(**{name: given[name] for name in Shape.__dataclass_fields__ if name in given})
+
+
+def find(model: str) -> Checkpoint | None:
+    """The model, if all of it is on this machine. Never uses the network."""
+    from huggingface_hub import try_to_load_from_cache
+
+    if Path(model).is_absolute():
+        if missing := [name for name in _FILES if not Path(model, name).is_file()]:
+            raise ModelError(
+                f"The model folder {model} has no {missing[0]}. Download a model into it with "
+                f"`hf download {DEFAULT_MODEL} --local-dir FOLDER`, or leave the model setting out."
+            )
+        return Checkpoint(Path(model))
+    try:
+        cached = [try_to_load_from_cache(model, name) for name in _FILES]
+    except ValueError as error:
+        raise ModelError(f"The model {model} is neither a folder nor a name such as {DEFAULT_MODEL}.") from error
+    return Checkpoint(Path(str(cached[0])).parent) if all(isinstance(path, str) for path in cached) else None
+
+
+def fetch(model: str, progress: Progress = lambda done, total: None) -> Checkpoint:
+    """The model, downloaded first if it has to be."""
+    from huggingface_hub import hf_hub_download
+
+    if checkpoint := find(model):
+        return checkpoint
+    with _asking_the_hub(model):
+        paths = [hf_hub_download(model, name, tqdm_class=_bar(progress)) for name in _FILES]
+    return Checkpoint(Path(paths[0]).parent)
+
+
+def check_offered(model: str) -> None:
+    """Raises ModelError unless the hub can be reached and has the model."""
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+
+    with _asking_the_hub(model):
+        get_hf_file_metadata(hf_hub_url(model, _FILES[-1]))
+
+
+@contextmanager
+def _asking_the_hub(model: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # The hub's client raises its own errors, the network's and the disk's.
+        cause = re.split(r"\.\s|\n", str(error).strip())[0].rstrip(".")
+        raise ModelError(
+            f"The model {model} is not on this machine and cannot be downloaded ({cause}). Check its "
+            "name, the connection and the free space, or name a folder that holds it with --model."
+        ) from error
+
+
+def canonical(model: str) -> str:
+    """One spelling for each model: its name on the hub, or its folder's absolute path."""
+    is_folder = model.startswith((".", "~", "/")) or Path(model).is_dir()
+    return str(Path(model).expanduser().absolute()) if is_folder else model
+
+
+def _bar(progress: Progress) -> Any:
+    from tqdm import tqdm
+
+    class Bar(tqdm):  # type: ignore[misc]
+        def __init__(self, *args: object, **kwargs: object) -> None:
+            kwargs.pop("name", None)
+            super().__init__(*args, **{**kwargs, "disable": False})
+
+        def display(self, *_: object, **__: object) -> None:
+            progress(int(self.n), int(self.total or 0))
+
+        def close(self) -> None:
+            self.display()
+
+    return Bar

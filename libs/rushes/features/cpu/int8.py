@@ -1,0 +1,107 @@
+"""Runs a graph in 8-bit integers on ONNX Runtime: the fastest way on a processor without bfloat16."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from onnx import TensorProto, helper
+
+from rushes.features.cpu.graph import Array, Linear, Node
+from rushes.features.devices import cores
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is on by default, and read at import.
+
+import onnxruntime as ort
+
+_MICROSOFT = "com.microsoft"
+
+
+class Int8Graph:
+    """Each item of a batch is run alone, so that its neighbours have no effect on how it is rounded."""
+
+    def __init__(self, *, exact: bool = False) -> None:
+        """An `exact` graph stays in float32, and is tuned for one item at a time."""
+        self._exact = exact
+        self._nodes: list[Any] = []
+        self._constants: dict[str, NDArray[Any]] = {}
+        self._names = (f"t{number}" for number in count())
+
+    def input(self, tokens: int, width: int) -> Node:
+        self._input = helper.make_tensor_value_info("input", TensorProto.FLOAT, [1, tokens, width])
+        return "input"
+
+    def add(self, x: Node, y: Node | Array) -> Node:
+        return self._op("Add", x, y)
+
+    def linear(self, x: Node, layers: Sequence[Linear]) -> list[Node]:
+        if self._exact or not all(layer.tolerant for layer in layers):
+            return [self.add(self._op("MatMul", x, layer.weight.T), layer.bias) for layer in layers]
+        # A few tokens are a hundred times the size of the rest, so each is brought to one size for rounding.
+        size = self.add(self._op("ReduceMax", self._op("Abs", x), axes=[-1]), np.array(1e-6, np.float32))
+        even = self._op("Div", x, size)
+        products = (self._op("DynamicQuantizeMatMul", even, *_rounded(one.weight), domain=_MICROSOFT) for one in layers)
+        return [
+            self.add(self._op("Mul", product, size), one.bias) for product, one in zip(products, layers, strict=True)
+        ]
+
+    def normalise(self, x: Node, scale: Array, epsilon: float) -> Node:
+        return self._op("LayerNormalization", x, scale, epsilon=epsilon)
+
+    def gelu(self, x: Node) -> Node:
+        return self._op("FastGelu", x, domain=_MICROSOFT)
+
+    def attend(self, query: Node, key: Node, value: Node, heads: int, width: int) -> Node:
+        return self._op("MultiHeadAttention", query, key, value, num_heads=heads, domain=_MICROSOFT)
+
+    def last_token(self, x: Node) -> Node:
+        return self._op("Gather", x, np.array([-1]), axis=1)
+
+    def compile(self, result: Node) -> Callable[[Array], Array]:
+        session = self._session(result)
+        pool = ThreadPoolExecutor(1 if self._exact else cores(), "model")
+        return lambda batch: np.concatenate(
+            list(pool.map(lambda one: session.run(None, {"input": one[None]})[0], batch))
+        )
+
+    def _session(self, result: Node) -> Any:
+        # The weights are handed over as they lie in memory; in the model's message they would be copied twice.
+        declared = [_declared(name, array) for name, array in self._constants.items()]
+        output = helper.make_tensor_value_info(result, TensorProto.FLOAT, None)
+        model = helper.make_model(
+            helper.make_graph(self._nodes, "tower", [self._input], [output], declared),
+            opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_MICROSOFT, 1)],
+            ir_version=9,
+        )
+        options = ort.SessionOptions()
+        values = [ort.OrtValue.ortvalue_from_numpy(array) for array in self._constants.values()]
+        options.add_external_initializers(list(self._constants), values)
+        options.intra_op_num_threads = min(cores(), 8) if self._exact else 1
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        options.log_severity_level = 3
+        return ort.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
+
+    def _op(self, kind: str, *inputs: Node | NDArray[Any], **attributes: Any) -> Node:
+        names = [one if isinstance(one, str) else self._constant(one) for one in inputs]
+        self._nodes.append(helper.make_node(kind, names, [name := next(self._names)], **attributes))
+        return name
+
+    def _constant(self, array: NDArray[Any]) -> str:
+        self._constants[name := next(self._names)] = np.ascontiguousarray(array)
+        return name
+
+
+def _rounded(weight: Array) -> tuple[NDArray[np.int8], Array]:
+    """A matrix as integers of shape (in, out), and a scale for each output."""
+    scale = np.maximum(np.abs(weight).max(axis=1), 1e-12) / 127
+    return np.rint(weight / scale[:, None]).astype(np.int8).T, scale
+
+
+def _declared(name: str, array: NDArray[Any]) -> TensorProto:
+    kind = helper.np_dtype_to_tensor_dtype(array.dtype)
+    tensor = TensorProto(name=name, data_type=kind, dims=array.shape, data_location=TensorProto.EXTERNAL)
+    tensor.external_data.add(key="location", value="memory")
+    return tensor

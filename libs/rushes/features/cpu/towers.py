@@ -1,0 +1,102 @@
+"""SigLIP's two towers, under the names that transformers gives their weights."""
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors import safe_open
+
+from rushes.features.checkpoint import Checkpoint, Side
+from rushes.features.cpu.graph import Array, Graph, Linear, Node
+
+# Rounding in the first MLPs does more harm than in all the other layers together.
+_DELICATE_LAYERS = 1
+
+
+class VisionTower:
+    """Maps uint8 RGB pictures of shape (n, size, size, 3) to vectors of shape (n, d)."""
+
+    def __init__(self, checkpoint: Checkpoint, graph: Graph) -> None:
+        tower = _Builder(checkpoint, "vision", graph)
+        patch = tower.layer("embeddings.patch_embedding")
+        self._patch = patch.weight.shape[-1]
+        self._across = tower.shape.image_size // self._patch
+        patches = graph.input(self._across**2, 3 * self._patch**2)
+        (tokens,) = graph.linear(patches, [Linear(patch.weight.reshape(len(patch.bias), -1), patch.bias)])
+        self._run = graph.compile(tower.attention_pool(tower.encoder(tokens)))
+
+    def __call__(self, pictures: NDArray[np.uint8]) -> Array:
+        count, across, patch = len(pictures), self._across, self._patch
+        grid = pictures[:, : across * patch, : across * patch].reshape(count, across, patch, across, patch, 3)
+        patches = grid.transpose(0, 1, 3, 5, 2, 4).reshape(count, across**2, -1)
+        return self._run(np.divide(patches, 127.5, dtype=np.float32) - 1)[:, 0]
+
+
+class TextTower:
+    """Maps token ids of shape (n, length) to vectors of shape (n, d)."""
+
+    def __init__(self, checkpoint: Checkpoint, graph: Graph) -> None:
+        tower = _Builder(checkpoint, "text", graph)
+        self._weights = checkpoint.weights
+        last = graph.last_token(tower.encoder(graph.input(*tower.positions.shape)))
+        self._run = graph.compile(*tower.normed("final_layer_norm", last, [tower.layer("head")]))
+
+    def __call__(self, ids: NDArray[np.int64]) -> Array:
+        # The word table is half of the checkpoint, and a query needs a few of its rows.
+        distinct, places = np.unique(ids, return_inverse=True)
+        with safe_open(self._weights, "numpy") as weights:
+            table = weights.get_slice("text_model.embeddings.token_embedding.weight")
+            rows = np.concatenate([table[row : row + 1] for row in distinct.tolist()], dtype=np.float32)
+        return self._run(rows[places.reshape(ids.shape)])[:, 0]
+
+
+class _Builder:
+    def __init__(self, checkpoint: Checkpoint, side: Side, graph: Graph) -> None:
+        self.shape = checkpoint.shape(side)
+        self._file, self._side, self._graph = checkpoint.weights, side, graph
+        self.positions = self._weight("embeddings.position_embedding.weight")
+
+    def encoder(self, x: Node) -> Node:
+        graph = self._graph
+        x = graph.add(x, self.positions)
+        for number in range(self.shape.num_hidden_layers):
+            name = f"encoder.layers.{number}"
+            *projections, out = (self.layer(f"{name}.self_attn.{p}_proj", True) for p in ("q", "k", "v", "out"))
+            attended = self._attend(*self.normed(f"{name}.layer_norm1", x, projections))
+            x = graph.add(x, *graph.linear(attended, [out]))
+            x = self._mlp(f"{name}.layer_norm2", f"{name}.mlp", x, number >= _DELICATE_LAYERS)
+        return x
+
+    def attention_pool(self, tokens: Node) -> Node:
+        weights, biases = (np.split(self._weight(f"head.attention.in_proj_{p}"), 3) for p in ("weight", "bias"))
+        key, value = self.normed("post_layernorm", tokens, [Linear(weights[i], biases[i]) for i in (1, 2)])
+        # The query is one learned vector. As the bias of an empty layer it is repeated for the whole batch.
+        probe = Linear(np.zeros_like(weights[0]), weights[0] @ self._weight("head.probe").ravel() + biases[0])
+        (query,) = self._graph.linear(self._graph.last_token(tokens), [probe])
+        (x,) = self._graph.linear(self._attend(query, key, value), [self.layer("head.attention.out_proj")])
+        return self._mlp("head.layernorm", "head.mlp", x, tolerant=False)
+
+    def normed(self, norm: str, x: Node, layers: list[Linear]) -> list[Node]:
+        """Layer norm and then linear layers, rearranged so that rounding loses less; the result is the same.
+
+        A few channels are far larger than the rest. Half of their size is moved from the activations to
+        the weights, as in SmoothQuant (Xiao and others, 2023), with the norm's scale in place of data.
+        """
+        scale, shift = self._weight(f"{norm}.weight"), self._weight(f"{norm}.bias")
+        columns = np.sqrt(sum(np.einsum("oi,oi->i", layer.weight, layer.weight) for layer in layers))
+        smoothing = np.sqrt(np.maximum(np.abs(scale), 1e-3) / np.maximum(columns, 1e-6)).astype(np.float32)
+        moved = [Linear(one.weight * smoothing, one.bias + one.weight @ shift, one.tolerant) for one in layers]
+        return self._graph.linear(self._graph.normalise(x, scale / smoothing, self.shape.layer_norm_eps), moved)
+
+    def layer(self, name: str, tolerant: bool = False) -> Linear:
+        return Linear(self._weight(f"{name}.weight"), self._weight(f"{name}.bias"), tolerant)
+
+    def _mlp(self, norm: str, name: str, x: Node, tolerant: bool) -> Node:
+        graph = self._graph
+        hidden = graph.gelu(*self.normed(norm, x, [self.layer(f"{name}.fc1", tolerant)]))
+        return graph.add(x, *graph.linear(hidden, [self.layer(f"{name}.fc2", tolerant)]))
+
+    def _attend(self, query: Node, key: Node, value: Node) -> Node:
+        return self._graph.attend(query, key, value, self.shape.num_attention_heads, self.positions.shape[1])
+
+    def _weight(self, name: str) -> Array:
+        with safe_open(self._file, "numpy") as weights:  # opened each time, so that its pages are let go
+            return np.asarray(weights.get_tensor(f"{self._side}_model.{name}"), np.float32)

@@ -1,0 +1,49 @@
+"""Which hardware runs the model."""
+
+import ctypes
+import os
+import sys
+from enum import StrEnum
+
+from rushes.errors import ModelError
+
+
+class Device(StrEnum):
+    AUTO = "auto"
+    CUDA = "cuda"
+    CPU = "cpu"
+    CPU_BFLOAT16 = "cpu-bfloat16"
+    CPU_INT8 = "cpu-int8"
+
+    def resolve(self) -> "Device":
+        """CUDA, CPU_BFLOAT16 or CPU_INT8: the fastest that this choice allows on this machine."""
+        if self in (Device.AUTO, Device.CUDA) and _has_cuda():
+            return Device.CUDA
+        if self is Device.CUDA:
+            raise ModelError("The device is set to cuda, but torch finds no GPU. Check `nvidia-smi`.")
+        if self in (Device.AUTO, Device.CPU):
+            from rushes.features.cpu import bfloat16
+
+            return Device.CPU_BFLOAT16 if bfloat16.supported() else Device.CPU_INT8
+        return self
+
+
+def cores() -> int:
+    """How many threads this process can run at once."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def gpu_memory() -> int:
+    """Bytes of GPU memory that this process holds."""
+    torch = sys.modules.get("torch")
+    return int(torch.cuda.memory_reserved()) if torch and torch.cuda.is_initialized() else 0
+
+
+def _has_cuda() -> bool:
+    try:  # Importing torch takes seconds, so look for the driver first.
+        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return False
+    import torch
+
+    return bool(torch.cuda.is_available())

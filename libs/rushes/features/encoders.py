@@ -1,0 +1,106 @@
+"""Embeds pictures and text in one space, where the dot product says how well they match."""
+
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+from safetensors import SafetensorError
+from tokenizers import Tokenizer
+
+from rushes.errors import ModelError
+from rushes.features.checkpoint import Checkpoint, Side
+from rushes.features.cpu import towers
+from rushes.features.cpu.graph import Graph
+from rushes.features.devices import Device, cores
+
+Vectors = NDArray[np.float32]
+_Tower = Callable[[NDArray[Any]], Vectors]
+
+
+class ImageEncoder:
+    """Loads the vision tower alone. Safe to share between threads."""
+
+    def __init__(self, checkpoint: Checkpoint, device: Device = Device.AUTO) -> None:
+        self.device = device.resolve()
+        with _reading(checkpoint):
+            self._size = checkpoint.shape("vision").image_size
+            self._tower = _tower(checkpoint, "vision", self.device)
+
+    def stream(self, images: Iterable[Image.Image]) -> Iterator[Vectors]:
+        """A unit vector for each image. Takes the images a batch at a time, so they may be lazy."""
+        size = (self._size, self._size)
+        squares = (np.asarray(image.convert("RGB").resize(size, Image.Resampling.BILINEAR)) for image in images)
+        return _in_batches(self._tower, squares, _batch_size(self.device))
+
+
+class TextEncoder:
+    """Loads the text tower alone. Safe to share between threads."""
+
+    def __init__(self, checkpoint: Checkpoint, device: Device = Device.AUTO) -> None:
+        self.device = device.resolve()
+        with _reading(checkpoint):
+            length = checkpoint.shape("text").max_position_embeddings
+            self._tower = _tower(checkpoint, "text", self.device)
+        self._tokenizer = Tokenizer.from_file(str(checkpoint.tokenizer))
+        self._tokenizer.encode_special_tokens = True  # A typed "<eos>" is text.
+        self._tokenizer.enable_truncation(length)
+        # The tower reads its last position, so it must see the padding that it was trained with.
+        pad = self._tokenizer.padding or {"pad_id": self._tokenizer.token_to_id("</s>")}
+        self._tokenizer.enable_padding(length=length, pad_id=pad["pad_id"])
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        """Unit vectors, shape (n, d). Letter case and spacing make no difference."""
+        rows = (np.array(self._tokenizer.encode(as_trained(text)).ids, np.int64) for text in texts)
+        return np.array(list(_in_batches(self._tower, rows, _batch_size(self.device))), np.float32)
+
+    def fits(self, text: str) -> bool:
+        """Whether the model reads all of the text."""
+        return not self._tokenizer.encode(as_trained(text)).overflowing
+
+
+def as_trained(text: str) -> str:
+    """Text as the model saw it in training: lower case, with single spaces."""
+    return " ".join(unicodedata.normalize("NFKC", text).lower().split())
+
+
+def _tower(checkpoint: Checkpoint, side: Side, device: Device) -> _Tower:
+    """Each runtime is imported only where it is used."""
+    if device is Device.CUDA:
+        from rushes.features import torch_towers
+
+        return (torch_towers.VisionTower if side == "vision" else torch_towers.TextTower)(checkpoint, "cuda")
+    graph: Graph
+    if device is Device.CPU_BFLOAT16:
+        from rushes.features.cpu.bfloat16 import Bfloat16Graph
+
+        graph = Bfloat16Graph()
+    else:
+        from rushes.features.cpu.int8 import Int8Graph
+
+        graph = Int8Graph(exact=side == "text")  # A query is one short text, and deserves full precision.
+    return (towers.VisionTower if side == "vision" else towers.TextTower)(checkpoint, graph)
+
+
+def _batch_size(device: Device) -> int:
+    return 128 if device is Device.CUDA else max(cores(), 8)
+
+
+def _in_batches(tower: _Tower, rows: Iterator[NDArray[Any]], size: int) -> Iterator[Vectors]:
+    while batch := list(islice(rows, size)):
+        vectors = tower(np.stack(batch))
+        yield from vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+@contextmanager
+def _reading(checkpoint: Checkpoint) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, SafetensorError, ValueError) as error:
+        raise ModelError(
+            f"The model in {checkpoint.folder} is damaged ({error}). Delete that folder and download it again."
+        ) from error

@@ -1,0 +1,1 @@
+"""Ranking, and the mapping of text to concepts."""

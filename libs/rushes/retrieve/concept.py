@@ -1,0 +1,58 @@
+"""A concept, and the table in which people write them."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from rushes.errors import InvalidArgumentError
+from rushes.text import fold
+from rushes.typed_files import Row, read_table
+
+_COLUMNS = {
+    "concept": ("concepts", "name", "concept name"),
+    "group": ("groups", "category"),
+    "synonyms": ("synonym", "aliases"),
+    "description": ("descriptions", "definition"),
+    "broad": (),
+}
+_ANSWERS = dict.fromkeys(["yes", "y", "true", "1", "x"], True) | dict.fromkeys(["no", "n", "false", "0", ""], False)
+
+
+@dataclass(frozen=True)
+class Concept:
+    name: str
+    group: str = ""
+    synonyms: tuple[str, ...] = ()
+    description: str = ""
+    broad: bool = False  # in many pictures, and the subject of few
+
+    @property
+    def prompt(self) -> str:
+        """What the model looks for."""
+        return self.description or self.name
+
+
+@dataclass(frozen=True)
+class ConceptScore:
+    name: str
+    score: float
+
+
+def read_concepts(path: Path) -> list[Concept]:
+    """The concepts of a table with the column `concept`, and any of the others above."""
+    found: dict[str, Concept] = {}
+    for row in read_table(path, _COLUMNS):
+        concept = _concept(row, path)
+        if found.setdefault(fold(concept.name), concept) != concept:
+            raise InvalidArgumentError(f"{path}, line {row.line}: {concept.name} is there twice. Keep one.")
+    return list(found.values())
+
+
+def _concept(row: Row, path: Path) -> Concept:
+    cells = {name: " ".join(cell.split()) for name, cell in row.cells.items()}
+    if not cells["concept"]:
+        raise InvalidArgumentError(f"{path}, line {row.line}: the concept has no name.")
+    if fold(cells["broad"]) not in _ANSWERS:
+        raise InvalidArgumentError(f"{path}, line {row.line}: `broad` is {cells['broad']}. Write yes or no.")
+    synonyms = tuple(filter(None, map(str.strip, re.split("[|;,]", cells["synonyms"]))))
+    return Concept(cells["concept"], cells["group"], synonyms, cells["description"], _ANSWERS[fold(cells["broad"])])

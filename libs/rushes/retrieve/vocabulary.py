@@ -1,0 +1,65 @@
+"""The concepts of a library: those that ship with Rushes, and its own."""
+
+import difflib
+import hashlib
+import re
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from rushes.errors import NotFoundError
+from rushes.retrieve.concept import Concept, read_concepts
+from rushes.text import fold
+
+_TABLE = Path(__file__).with_name("concepts.csv")
+_LONGEST_NAME = 6  # words, when looking for names inside a text
+
+
+@cache
+def built_in() -> frozenset[Concept]:
+    return frozenset(read_concepts(_TABLE))
+
+
+@cache
+def built_in_digest() -> str:
+    return hashlib.sha256(_TABLE.read_text("utf-8").encode()).hexdigest()[:16]
+
+
+class Vocabulary:
+    """A library's own concept stands in for a built-in one of the same name."""
+
+    def __init__(self, own: Iterable[Concept] = ()) -> None:
+        by_name = {fold(concept.name): concept for concept in (*built_in(), *own)}
+        self.concepts = [by_name[name] for name in sorted(by_name)]
+        own_last = sorted(self.concepts, key=lambda concept: concept not in built_in())
+        self._called = {_words(other): concept for concept in own_last for other in concept.synonyms}
+        self._called |= {_words(concept.name): concept for concept in own_last}
+        self._by_name = by_name
+
+    def get(self, name: str) -> Concept:
+        if concept := self._by_name.get(fold(name)) or self.called(name):
+            return concept
+        near = difflib.get_close_matches(fold(name), self._by_name, n=3)
+        advice = f"Did you mean {' or '.join(near)}?" if near else "`rushes concepts list` shows them all."
+        raise NotFoundError(f"There is no concept {name!r}. {advice}")
+
+    def called(self, text: str) -> Concept | None:
+        """The concept that the whole text names: "Horse", "a horse" and "horses" all do."""
+        words = _words(text)
+        return self._lookup(words) or (self._lookup(words[1:]) if words[:1] in (("a",), ("an",), ("the",)) else None)
+
+    def mentioned_in(self, text: str) -> list[Concept]:
+        """The concepts whose name or synonym is somewhere in the text."""
+        words = _words(text)
+        phrases = (words[at : at + length] for at in range(len(words)) for length in range(1, _LONGEST_NAME + 1))
+        return list(dict.fromkeys(filter(None, map(self._lookup, phrases))))
+
+    def _lookup(self, words: tuple[str, ...]) -> Concept | None:
+        if not words:
+            return None
+        forms = (words[-1], words[-1].removesuffix("s"), re.sub("(?<=[sxh])es$", "", words[-1]))
+        return next(filter(None, (self._called.get((*words[:-1], last)) for last in forms)), None)
+
+
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"\w+", fold(text)))

@@ -1,0 +1,91 @@
+"""Reads lists and tables as people really save them: from any editor or spreadsheet, in any locale."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import charset_normalizer
+
+from rushes.errors import InvalidArgumentError, LimitError
+from rushes.text import fold
+
+MAX_BYTES = 20 * 2**20
+
+_SEPARATORS = ",;\t|"
+_HEADER_WITHIN = 50  # rows
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    cells: Mapping[str, str]  # trimmed, with every column asked for
+
+
+def read_lines(path: Path) -> list[str]:
+    """The lines that are not blank, trimmed."""
+    return [line.strip() for line in read_text(path).splitlines() if line.strip()]
+
+
+def read_table(path: Path, columns: Mapping[str, Collection[str]]) -> list[Row]:
+    """The rows under the header that are not blank.
+
+    `columns` gives each column's other headings. The first column must be there; columns that were not
+    asked for are passed over, and so is a title above the header.
+    """
+    text = read_text(path)
+    column_of = {_plain(heading): name for name, others in columns.items() for heading in (name, *others)}
+    required = next(iter(columns))
+    candidates = []
+    for separator in _SEPARATORS:
+        rows = _parse(text, separator)
+        for place, (_, cells) in enumerate(rows[:_HEADER_WITHIN]):
+            header = [column_of.get(_plain(cell)) for cell in cells]
+            if required in header:
+                candidates.append((len(set(header) - {None}), -place, separator, header, rows[place + 1 :]))
+    if not candidates:
+        raise InvalidArgumentError(f"{path} has no header row with a column `{required}`. Add one.")
+    *_, separator, header, rows = max(candidates, key=lambda candidate: candidate[:2])
+    if twice := next((name for name in columns if header.count(name) > 1), None):
+        raise InvalidArgumentError(f"{path} has two columns for `{twice}`. Remove one.")
+    table = []
+    for line, cells in rows:
+        if any("\n" in cell and separator in cell.partition("\n")[2] for cell in cells):
+            raise InvalidArgumentError(f"{path}, line {line}: a quotation mark is not closed.")
+        if any(cells[len(header) :]):
+            raise InvalidArgumentError(
+                f"{path}, line {line}: more cells than the header has. Put quotes round a cell with {separator!r}."
+            )
+        given = {name: cell for name, cell in zip(header, cells, strict=False) if name}
+        if any(cells) and [column_of.get(_plain(cell)) for cell in cells] != header:  # not the header again
+            table.append(Row(line, dict.fromkeys(columns, "") | given))
+    return table
+
+
+def _parse(text: str, separator: str) -> list[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    rows, line = [], 1
+    try:
+        for cells in reader:
+            rows.append((line, [cell.strip() for cell in cells]))
+            line = reader.line_num + 1
+    except csv.Error:  # a quotation mark that swallows the rest; `read_table` names it
+        rows.append((line, [f"\n{separator}"]))
+    return rows
+
+
+def _plain(heading: str) -> str:
+    return re.sub(r"[\W_]", "", fold(heading))
+
+
+def read_text(path: Path) -> str:
+    with path.open("rb") as file:
+        data = file.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise LimitError(f"{path} is past the limit of {MAX_BYTES // 2**20} MiB for a list or a table.")
+    text = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=0.9).best()
+    if text is None or "\0" in str(text):
+        raise InvalidArgumentError(f"{path} is not plain text. Save it as text or CSV, in UTF-8.")
+    return str(text).replace("\ufeff", "")
