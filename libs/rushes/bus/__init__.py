@@ -1,0 +1,40 @@
+"""Carries messages between services: queues in one process, or Kafka."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from threading import Event
+from typing import Protocol
+
+
+@dataclass(frozen=True)
+class Message:
+    topic: str
+    key: str  # On Kafka, messages with one key go to one consumer.
+    value: bytes
+
+
+Handler = Callable[[Sequence[Message]], None]
+
+
+class Bus(Protocol):
+    """Delivers every message at least once, in no promised order. Safe to share between threads."""
+
+    def publish(self, messages: Sequence[Message]) -> None:
+        """Blocks until the bus holds every message.
+
+        Raises UnavailableError if it cannot be sure of that; some may still be delivered.
+        """
+
+    def consume(self, topic: str, handle: Handler, stop: Event, batch: int = 1) -> None:
+        """Passes the topic's messages to `handle` until `stop` is set. Consumers of one topic share them.
+
+        `handle` gets from one to `batch` messages, one call at a time, and may take as long as it needs.
+        Its return acknowledges them. If it raises, so does this, and they are delivered again.
+        An outage of the bus is waited out.
+        """
+
+    def lag(self, topic: str) -> int:
+        """How many of the topic's messages are not yet acknowledged. May raise UnavailableError."""
+
+    def close(self) -> None:
+        """Lets go of connections. Call it after every `consume` has returned."""

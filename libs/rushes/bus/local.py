@@ -1,0 +1,51 @@
+"""The bus of a single process. It forgets all when the process ends; the catalog remembers."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Collection, Sequence
+from threading import Condition, Event
+
+from rushes.bus import Handler, Message
+
+_STOP_CHECK = 0.05  # seconds
+
+
+class LocalBus:
+    def __init__(self, unread: Collection[str] = ()) -> None:
+        """`unread` are topics that are for other systems. None can reach this bus, so they are not kept."""
+        self._unread = unread
+        self._queues: defaultdict[str, deque[Message]] = defaultdict(deque)
+        self._unacknowledged: Counter[str] = Counter()
+        self._changed = Condition()
+
+    def publish(self, messages: Sequence[Message]) -> None:
+        with self._changed:
+            for message in (m for m in messages if m.topic not in self._unread):
+                self._queues[message.topic].append(message)
+                self._unacknowledged[message.topic] += 1
+            self._changed.notify_all()
+
+    def consume(self, topic: str, handle: Handler, stop: Event, batch: int = 1) -> None:
+        while not stop.is_set():
+            with self._changed:
+                queue = self._queues[topic]
+                self._changed.wait_for(queue.__len__, _STOP_CHECK)
+                messages = [queue.popleft() for _ in range(min(batch, len(queue)))]
+            if messages:
+                self._deliver(topic, messages, handle)
+
+    def lag(self, topic: str) -> int:
+        return self._unacknowledged[topic]
+
+    def close(self) -> None:
+        """There is nothing to let go of."""
+
+    def _deliver(self, topic: str, messages: list[Message], handle: Handler) -> None:
+        try:
+            handle(messages)
+        except BaseException:
+            with self._changed:
+                self._queues[topic].extendleft(reversed(messages))
+                self._changed.notify_all()
+            raise
+        with self._changed:
+            self._unacknowledged[topic] -= len(messages)

@@ -1,0 +1,48 @@
+"""Keyframes, arrays and uploads, in a folder or a bucket. A blob appears whole or not at all."""
+
+import shutil
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from obstore.store import LocalStore, S3Store
+
+from rushes.store import s3
+
+_PART = 16 * 2**20  # S3 allows 10,000 parts, so this allows 156 GiB; larger blobs get larger parts.
+
+
+class Blobs:
+    def __init__(self, location: str, access: s3.S3Access) -> None:
+        self._location = location.rstrip("/")
+        self._store: LocalStore | S3Store
+        if location.startswith(s3.SCHEME):
+            self._store = s3.open_bucket(access, *s3.split(location))
+        else:
+            self._store = LocalStore(location, mkdir=True)
+
+    def put(self, key: str, data: bytes) -> None:
+        self._store.put(key, data)
+
+    def put_stream(self, key: str, pieces: Iterable[bytes], size: int) -> None:
+        """Stores about `size` bytes in bounded memory. If `pieces` raises, nothing is stored."""
+        part = max(_PART, size // 9000)
+        self._store.put(key, iter(pieces), use_multipart=True, chunk_size=part, max_concurrency=2)
+
+    def get(self, key: str) -> bytes:
+        """Raises FileNotFoundError if there is no such blob."""
+        return bytes(self._store.get(key).bytes())
+
+    def keys(self, folder: str = "") -> list[str]:
+        return [entry["path"] for page in self._store.list(folder or None) for entry in page]
+
+    def delete_folder(self, folder: str) -> None:
+        if isinstance(self._store, LocalStore):
+            with suppress(FileNotFoundError):  # This also takes the half-written files that a kill leaves.
+                shutil.rmtree(Path(self._location, folder))
+        elif keys := self.keys(folder):
+            self._store.delete(keys)
+
+    def locate(self, key: str) -> str:
+        """The blob's path on this machine, or its s3:// URI."""
+        return f"{self._location}/{key}"

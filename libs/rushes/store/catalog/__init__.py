@@ -1,0 +1,22 @@
+"""The record of what is in the library and how far its indexing has got, in SQLite or PostgreSQL."""
+
+from rushes.store.catalog.announcements import Announcements
+from rushes.store.catalog.concepts import OwnConcepts
+from rushes.store.catalog.database import Database
+from rushes.store.catalog.garbage import Garbage
+from rushes.store.catalog.intake import Intake
+from rushes.store.catalog.runs import Runs
+from rushes.store.catalog.videos import Videos
+
+
+class Catalog:
+    """Each method of each part is one transaction, and is safe to repeat."""
+
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self.intake = Intake(database)
+        self.videos = Videos(database)
+        self.runs = Runs(database)
+        self.concepts = OwnConcepts(database)
+        self.garbage = Garbage(database)
+        self.announcements = Announcements(database)

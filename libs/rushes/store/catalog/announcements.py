@@ -1,0 +1,47 @@
+"""News for other systems. It is stored with the change that it tells of, so neither happens alone."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from enum import StrEnum
+
+from sqlalchemy import Connection, delete, insert, select
+
+from rushes.store.catalog.database import Database
+from rushes.store.catalog.records import Run, Video
+from rushes.store.catalog.rows import from_json, load_video, to_json
+from rushes.store.catalog.schema import announcements
+
+
+class Kind(StrEnum):
+    SEARCHABLE = "searchable"
+    COMPLETE = "complete"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Announcement:
+    id: str
+    kind: Kind
+    time: float
+    video: Video
+
+
+class Announcements:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def waiting(self, limit: int) -> dict[int, Announcement]:
+        """The oldest, by their numbers."""
+        with self._database.reading() as connection:
+            rows = connection.execute(select(announcements).order_by("number").limit(limit))
+            return {row.number: from_json(Announcement, row.announcement) for row in rows}
+
+    def sent(self, numbers: Collection[int]) -> None:
+        with self._database.writing() as connection:
+            connection.execute(delete(announcements).where(announcements.c.number.in_(numbers)))
+
+
+def add(connection: Connection, kind: Kind, run: Run, now: float) -> None:
+    if video := load_video(connection, run.video_id):
+        announcement = Announcement(f"{run.id}-{kind}", kind, now, video)
+        connection.execute(insert(announcements).values(announcement=to_json(announcement)))

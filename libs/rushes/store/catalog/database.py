@@ -1,0 +1,101 @@
+"""Connections, transactions and migrations: all that differs between SQLite and PostgreSQL."""
+
+import sqlite3
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url, text
+from sqlalchemy.exc import ArgumentError
+
+from rushes.errors import InvalidArgumentError, UnavailableError
+from rushes.store.catalog.schema import REVISION
+
+_WRITERS_LOCK = 0x7275736865  # any number that nothing else in the database locks
+
+
+class Database:
+    """Writers take turns, as they must in SQLite. That is fast enough, and leaves no race to reason about."""
+
+    def __init__(self, location: str | Path, clock: Callable[[], float] = time.time) -> None:
+        self.now = clock
+        self._sqlite = isinstance(location, Path)
+        self._engine = _sqlite(location) if isinstance(location, Path) else _postgresql(location)
+        self._turn = threading.Lock()  # SQLite's own way of waiting is to sleep and try again.
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        """A view of the catalog at one moment."""
+        with self._engine.connect() as connection:
+            connection.exec_driver_sql(
+                "BEGIN" if self._sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
+            )
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        with self._turn, self._engine.begin() as connection:
+            connection.exec_driver_sql(
+                "BEGIN IMMEDIATE"
+                if self._sqlite
+                # A client that freezes while it holds the lock is thrown off.
+                else f"SELECT set_config('idle_in_transaction_session_timeout', '20s', true), "
+                f"pg_advisory_xact_lock({_WRITERS_LOCK})"
+            )
+            yield connection
+
+    def migrate(self) -> None:
+        """Brings the tables up to date, all or nothing. Any number of processes may do so at once."""
+        with self.reading() as connection:
+            if _revision(connection) == int(REVISION):
+                return
+        from alembic import command, config  # slow to import, and seldom needed
+
+        with self.writing() as connection:
+            if _revision(connection) > int(REVISION):
+                raise UnavailableError("This library was written by a later release. Upgrade Rushes to open it.")
+            alembic = config.Config(attributes={"connection": connection})
+            alembic.set_main_option("script_location", f"{__package__}:migrations")
+            command.upgrade(alembic, REVISION)
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+
+def _revision(connection: Connection) -> int:
+    if not inspect(connection).has_table("alembic_version"):
+        return 0
+    return int(connection.scalar(text("SELECT version_num FROM alembic_version")) or 0)
+
+
+def _sqlite(path: Path) -> Engine:
+    engine = create_engine(
+        URL.create("sqlite", database=str(path)),
+        connect_args={"timeout": 60, "isolation_level": None},
+        max_overflow=-1,
+    )
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _: object) -> None:
+        connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON")
+
+    return engine
+
+
+def _postgresql(location: str) -> Engine:
+    try:
+        url = make_url(location)
+        if url.get_backend_name() not in ("postgresql", "postgres"):
+            raise ArgumentError(url.drivername)
+    except (ArgumentError, ValueError):
+        raise InvalidArgumentError("The catalog must be a URL such as postgresql://user@host/rushes.") from None
+    return create_engine(
+        url.set(drivername="postgresql+psycopg"),
+        connect_args={"connect_timeout": 5, "keepalives_idle": 30, "tcp_user_timeout": 60_000},
+        pool_pre_ping=True,
+        pool_size=2,
+        max_overflow=6,
+        hide_parameters=True,
+    )

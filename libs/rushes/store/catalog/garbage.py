@@ -1,0 +1,50 @@
+"""Blobs and index rows that are to be swept. An entry goes only once its sweep is done."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, delete, insert, select
+
+from rushes.store.catalog.database import Database
+from rushes.store.catalog.schema import garbage
+
+
+@dataclass(frozen=True)
+class Litter:
+    number: int
+    folder: str | None  # of blobs
+    run_id: str | None  # of index rows
+
+
+class Garbage:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def condemn(self, folder: str, after: float) -> None:
+        """Has a folder swept in `after` seconds, unless a video has taken it by then."""
+        with self._database.writing() as connection:
+            reprieve(connection, folder)
+            add(connection, self._database.now() + after, folder=folder)
+
+    def due(self, limit: int) -> list[Litter]:
+        query = select(garbage.c.number, garbage.c.folder, garbage.c.run_id)
+        with self._database.reading() as connection:
+            rows = connection.execute(query.where(garbage.c.due <= self._database.now()).limit(limit))
+            return [Litter(*row) for row in rows]
+
+    def hasten(self, folder: str) -> None:
+        """Has a condemned folder swept now. One that a video has taken is safe."""
+        with self._database.writing() as connection:
+            connection.execute(garbage.update().where(garbage.c.folder == folder).values(due=self._database.now()))
+
+    def swept(self, litter: Collection[Litter]) -> None:
+        with self._database.writing() as connection:
+            connection.execute(delete(garbage).where(garbage.c.number.in_([item.number for item in litter])))
+
+
+def add(connection: Connection, due: float, *, folder: str | None = None, run_id: str | None = None) -> None:
+    connection.execute(insert(garbage).values(folder=folder, run_id=run_id, due=due))
+
+
+def reprieve(connection: Connection, folder: str) -> None:
+    connection.execute(delete(garbage).where(garbage.c.folder == folder))

@@ -1,0 +1,147 @@
+"""How videos come into the library and leave it. A video is its bytes; a path is one place where they lie."""
+
+import secrets
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from datetime import date
+
+from sqlalchemy import Connection, delete, insert, select
+
+from rushes.store.catalog import garbage, lifecycle
+from rushes.store.catalog.database import Database
+from rushes.store.catalog.records import Lane, Metadata, Outcome, Recipe, Source, State, Video
+from rushes.store.catalog.rows import load_video
+from rushes.store.catalog.schema import sources, videos
+from rushes.store.catalog.videos import write_metadata
+
+
+@dataclass(frozen=True)
+class Arrival:
+    source: Source
+    fingerprint: str
+    size: int
+    modified: date
+    metadata: Metadata
+
+
+@dataclass(frozen=True)
+class Admission:
+    video: Video
+    outcome: Outcome
+    started: bool  # whether a new run began
+
+
+class Intake:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def at(self, path: str) -> Video | None:
+        """The video last seen in place at this path."""
+        with self._database.reading() as connection:
+            return _at(connection, path)
+
+    def with_fingerprint(self, fingerprint: str) -> Video | None:
+        with self._database.reading() as connection:
+            return _with_fingerprint(connection, fingerprint)
+
+    def admit(
+        self,
+        arrival: Arrival,
+        recipe_for: Callable[[Video | None], Recipe],
+        lane: Lane,
+        gone: Collection[Source] = (),
+    ) -> Admission:
+        """Records a file, and starts a run unless its video has one under the same recipe that has not failed.
+
+        `gone` are the video's other copies that are no longer there.
+        """
+        now, source = self._database.now(), arrival.source
+        with self._database.writing() as connection:
+            known = _with_fingerprint(connection, arrival.fingerprint)
+            video_id = known.id if known else _create(connection, arrival, now)
+            before = None if source.uploaded else _at(connection, source.path)
+            replaced = before if before and before.id != video_id else None
+            if replaced:
+                _vacate(connection, replaced, source.path, now)
+            _place(connection, known, video_id, source, gone)
+            metadata = (known.metadata if known else Metadata()).overlaid(arrival.metadata)
+            if not known or metadata != known.metadata:
+                write_metadata(connection, video_id, metadata)
+            recipe = recipe_for(known)
+            started = not known or known.run.recipe != recipe or known.run.state is State.FAILED
+            if started:
+                lifecycle.start(connection, video_id, recipe, lane, now)
+            video = load_video(connection, video_id)
+        assert video is not None
+        return Admission(video, _outcome(known, replaced, source, gone), started)
+
+    def delete(self, video_id: str) -> None:
+        with self._database.writing() as connection:
+            if video := load_video(connection, video_id):
+                _delete(connection, video, self._database.now())
+
+
+def _at(connection: Connection, path: str) -> Video | None:
+    video_id = connection.scalar(select(sources.c.video_id).where(sources.c.path == path, ~sources.c.uploaded))
+    return load_video(connection, video_id) if video_id else None
+
+
+def _with_fingerprint(connection: Connection, fingerprint: str) -> Video | None:
+    video_id = connection.scalar(select(videos.c.id).where(videos.c.fingerprint == fingerprint))
+    return load_video(connection, video_id) if video_id else None
+
+
+def _create(connection: Connection, arrival: Arrival, now: float) -> str:
+    video_id = secrets.token_hex(8)
+    blank = dict.fromkeys(["title", "title_folded", "house_id", "house_id_folded", "run_id"], "")
+    connection.execute(
+        insert(videos).values(
+            id=video_id,
+            fingerprint=arrival.fingerprint,
+            size=arrival.size,
+            created=now,
+            file_date=arrival.modified,
+            **blank,
+        )
+    )
+    return video_id
+
+
+def _place(
+    connection: Connection, known: Video | None, video_id: str, source: Source, gone: Collection[Source]
+) -> None:
+    held = known.sources if known else ()
+    uri = source.uri
+    if source.uploaded:  # One stored copy serves every name. A second stays garbage, and is swept.
+        uri = next((other.uri for other in held if other.uploaded), uri)
+        garbage.reprieve(connection, lifecycle.upload_folder(uri))
+    own = sources.c.video_id == video_id
+    if gone:
+        connection.execute(delete(sources).where(own, ~sources.c.uploaded, sources.c.uri.in_([s.uri for s in gone])))
+    same = sources.update().where(own, sources.c.path == source.path, sources.c.uploaded == source.uploaded)
+    if not connection.execute(same.values(uri=uri, stamp=source.stamp)).rowcount:
+        connection.execute(insert(sources).values(video_id=video_id, **{**vars(source), "uri": uri}))
+
+
+def _vacate(connection: Connection, video: Video, path: str, now: float) -> None:
+    if len(video.sources) == 1:
+        _delete(connection, video, now)
+    else:
+        connection.execute(delete(sources).where(sources.c.path == path, ~sources.c.uploaded))
+
+
+def _delete(connection: Connection, video: Video, now: float) -> None:
+    connection.execute(delete(videos).where(videos.c.id == video.id))
+    lifecycle.retire_all(connection, video.id, now)
+    for uri in {source.uri for source in video.sources if source.uploaded}:
+        garbage.add(connection, now, folder=lifecycle.upload_folder(uri))
+
+
+def _outcome(known: Video | None, replaced: Video | None, source: Source, gone: Collection[Source]) -> Outcome:
+    if replaced:
+        return Outcome.CHANGED
+    if not known:
+        return Outcome.NEW
+    if any(other.path == source.path for other in known.sources):
+        return Outcome.UNCHANGED
+    return Outcome.MOVED if gone else Outcome.COPY

@@ -1,0 +1,141 @@
+"""Runs, and the steps of them that are done. Every change is refused once a run is no longer indexing."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, delete, func, insert, select, update
+
+from rushes.media.facts import Facts
+from rushes.store.catalog import lifecycle
+from rushes.store.catalog.database import Database
+from rushes.store.catalog.records import Lane, Recipe, Run, State
+from rushes.store.catalog.rows import count_chunks, load_runs, load_video, to_json
+from rushes.store.catalog.schema import attempts, runs, steps, videos
+
+_REMEMBER_RETIRED = 30 * 86400  # seconds; longer than a message waits on the bus
+
+
+@dataclass(frozen=True)
+class Recorded:
+    """What recording a step brought about."""
+
+    searchable: bool = False
+    completed: Run | None = None
+
+
+class Runs:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def get(self, run_id: str) -> Run | None:
+        with self._database.reading() as connection:
+            return next(iter(load_runs(connection, runs.c.id == run_id)), None)
+
+    def start(self, video_id: str, recipe: Recipe, lane: Lane, *, reuse: bool = True) -> Run | None:
+        """Starts a new run of a video, unless that has been deleted."""
+        with self._database.writing() as connection:
+            if load_video(connection, video_id) is None:
+                return None
+            return lifecycle.start(connection, video_id, recipe, lane, self._database.now(), reuse)
+
+    def chunks_done(self, run: Run, stage: str) -> set[int]:
+        with self._database.reading() as connection:
+            return set(connection.scalars(select(steps.c.chunk).where(steps.c.folder == run.folders[stage])))
+
+    def stages_done(self, run: Run, chunk: int) -> set[str]:
+        query = select(steps.c.folder).where(steps.c.folder.in_(run.folders.values()), steps.c.chunk == chunk)
+        with self._database.reading() as connection:
+            done = set(connection.scalars(query))
+        return {stage for stage, folder in run.folders.items() if folder in done}
+
+    def record(self, run_id: str, stage: str, chunk: int) -> Recorded | None:
+        """Records a step whose blob is written, and completes the run if it was the last. None if refused."""
+        now = self._database.now()
+        with self._database.writing() as connection:
+            run = _indexing(connection, run_id)
+            if run is None:
+                return None
+            step = {"folder": run.folders[stage], "chunk": chunk}
+            if connection.execute(select(steps).filter_by(**step)).first() is None:
+                connection.execute(insert(steps).values(step))
+            connection.execute(update(runs).where(runs.c.id == run_id).values(touched=now))
+            searchable = stage == run.recipe.last and lifecycle.serve_first_chunk(connection, run, now)
+            done = count_chunks(connection, [run])
+            if len({done[folder] for folder in run.folders.values()}) > 1 or not lifecycle.is_split(connection, run):
+                return Recorded(searchable)
+            lifecycle.complete(connection, run, now)
+            return Recorded(searchable, run)
+
+    def describe(self, run_id: str, facts: Facts, decoded: float) -> bool:
+        """Notes what decoding has found, and how far it has got. Returns whether the run is still wanted."""
+        with self._database.writing() as connection:
+            run = _indexing(connection, run_id)
+            # A second decoder, on the heels of one that has finished, knows only what the header says.
+            if run is None or lifecycle.is_split(connection, run):
+                return run is not None
+            connection.execute(
+                update(runs)
+                .where(runs.c.id == run_id)
+                .values(
+                    facts=to_json(facts),
+                    duration=facts.duration,
+                    decoded=decoded,
+                    touched=self._database.now(),
+                )
+            )
+            if facts.recorded:
+                connection.execute(update(videos).where(videos.c.id == run.video_id).values(file_date=facts.recorded))
+            return True
+
+    def count_attempt(self, run_id: str, stage: str, chunk: int) -> int:
+        """Counts a failed attempt at a step, and returns how many there have been."""
+        step = {"run_id": run_id, "stage": stage, "chunk": chunk}
+        with self._database.writing() as connection:
+            count = 1 + (connection.scalar(select(attempts.c["count"]).filter_by(**step)) or 0)
+            connection.execute(delete(attempts).filter_by(**step))
+            connection.execute(insert(attempts).values(**step, count=count))
+            return count
+
+    def fail(self, run_id: str, error: str) -> bool:
+        """Returns whether the run was still indexing."""
+        with self._database.writing() as connection:
+            if run := _indexing(connection, run_id):
+                lifecycle.fail(connection, run, error.replace("\0", ""), self._database.now())
+            return run is not None
+
+    def discard(self, run_id: str) -> None:
+        """Has a retired run swept again, because a worker may have written to it since."""
+        with self._database.writing() as connection:
+            for run in load_runs(connection, (runs.c.id == run_id) & (runs.c.state == State.RETIRED)):
+                lifecycle.discard(connection, run, self._database.now())
+
+    def overdue(self, patience: float, limit: int, before: float | None = None) -> list[Run]:
+        """Unfinished runs that nothing has touched for `patience` seconds, nor for half of their age.
+
+        So a run that waits in a long queue is chased ever more rarely. With `before`, instead, all that
+        nothing has touched since then.
+        """
+        now = self._database.now()
+        quiet = (runs.c.touched < now - patience) & (runs.c.touched - runs.c.started < now - runs.c.touched)
+        due = select(runs.c.id).where(runs.c.state == State.INDEXING, runs.c.touched < before if before else quiet)
+        with self._database.reading() as connection:
+            return load_runs(connection, runs.c.id.in_(due.order_by(runs.c.started).limit(limit)))
+
+    def touch(self, run_ids: Collection[str]) -> None:
+        with self._database.writing() as connection:
+            connection.execute(update(runs).where(runs.c.id.in_(run_ids)).values(touched=self._database.now()))
+
+    def forget_retired(self) -> None:
+        long_ago = self._database.now() - _REMEMBER_RETIRED
+        with self._database.writing() as connection:
+            connection.execute(delete(runs).where(runs.c.state == State.RETIRED, runs.c.touched < long_ago))
+
+    def count_by_state(self) -> dict[State, int]:
+        """How many videos there are, by the state of their latest run."""
+        query = select(runs.c.state, func.count()).join(videos, videos.c.run_id == runs.c.id)
+        with self._database.reading() as connection:
+            return {State(state): count for state, count in connection.execute(query.group_by(runs.c.state))}
+
+
+def _indexing(connection: Connection, run_id: str) -> Run | None:
+    return next(iter(load_runs(connection, (runs.c.id == run_id) & (runs.c.state == State.INDEXING))), None)

@@ -1,0 +1,135 @@
+"""The tables. A change here needs a migration; a test holds the two together.
+
+Times are seconds since 1970. A `folded` column holds its neighbour with letter case removed, because
+the two databases disagree on how to do that.
+"""
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Date,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+)
+
+REVISION = "1"
+
+_Serial = BigInteger().with_variant(Integer, "sqlite")
+
+tables = MetaData(naming_convention={"ix": "ix_%(table_name)s_%(column_0_N_name)s"})
+
+videos = Table(
+    "videos",
+    tables,
+    Column("number", _Serial, primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
+    Column("fingerprint", Text, nullable=False, unique=True),
+    Column("size", BigInteger, nullable=False),
+    Column("created", Double, nullable=False),
+    Column("file_date", Date, nullable=False),
+    Column("transmission_date", Date),
+    Column("title", Text, nullable=False),
+    Column("title_folded", Text, nullable=False),
+    Column("house_id", Text, nullable=False),
+    Column("house_id_folded", Text, nullable=False, index=True),
+    Column("run_id", Text, nullable=False, index=True),
+    Column("serving_run_id", Text, index=True),
+    sqlite_autoincrement=True,
+)
+
+fields = Table(
+    "fields",
+    tables,
+    Column("video_id", ForeignKey("videos.id", ondelete="CASCADE"), primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+    Column("digest", Text, nullable=False, index=True),  # of the folded name and value
+)
+
+sources = Table(
+    "sources",
+    tables,
+    Column("number", _Serial, primary_key=True),
+    Column("video_id", ForeignKey("videos.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("path", Text, nullable=False),
+    Column("uri", Text, nullable=False),
+    Column("stamp", Text, nullable=False),
+    Column("uploaded", Boolean, nullable=False),
+    Index(None, "path", postgresql_using="hash"),  # A long path is too much for a B-tree there.
+)
+
+# A run outlives its video for a time, so that a worker who comes late can still clear up after it.
+runs = Table(
+    "runs",
+    tables,
+    Column("id", Text, primary_key=True),
+    Column("video_id", Text, nullable=False, index=True),
+    Column("recipe", JSON, nullable=False),
+    Column("model", Text, nullable=False),
+    Column("lane", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("error", Text, nullable=False),
+    Column("folders", JSON, nullable=False),
+    Column("facts", JSON(none_as_null=True)),
+    Column("duration", Double),
+    Column("decoded", Double, nullable=False),
+    Column("started", Double, nullable=False),
+    Column("touched", Double, nullable=False),
+    Index(None, "state", "touched"),
+    Index(None, "model", "state"),
+)
+
+steps = Table(
+    "steps",
+    tables,
+    Column("folder", Text, primary_key=True),
+    Column("chunk", Integer, primary_key=True),
+)
+
+attempts = Table(
+    "attempts",
+    tables,
+    Column("run_id", ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    Column("stage", Text, primary_key=True),
+    Column("chunk", Integer, primary_key=True),
+    Column("count", Integer, nullable=False),
+)
+
+garbage = Table(
+    "garbage",
+    tables,
+    Column("number", _Serial, primary_key=True),
+    Column("folder", Text),
+    Column("run_id", Text),
+    Column("due", Double, nullable=False, index=True),
+    sqlite_autoincrement=True,
+)
+
+announcements = Table(
+    "announcements",
+    tables,
+    Column("number", _Serial, primary_key=True),
+    Column("announcement", JSON, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+concepts = Table(
+    "concepts",
+    tables,
+    Column("name_folded", Text, primary_key=True),
+    Column("concept", JSON, nullable=False),
+)
+
+counters = Table(
+    "counters",
+    tables,
+    Column("name", Text, primary_key=True),
+    Column("value", Integer, nullable=False),
+)

@@ -1,0 +1,115 @@
+"""Finds, lists and describes videos."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from sqlalchemy import ColumnElement, Connection, Select, delete, func, insert, select, update
+
+from rushes.errors import InvalidArgumentError, NotFoundError
+from rushes.store.catalog.database import Database
+from rushes.store.catalog.records import Metadata, State, Video, VideoFilter
+from rushes.store.catalog.rows import field_digest, load_video, load_videos
+from rushes.store.catalog.schema import fields, runs, sources, videos
+from rushes.text import fold
+
+_AT_ONCE = 2000  # ids in one statement
+
+
+class Videos:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def get(self, name: str) -> Video:
+        """The video with this id or path."""
+        with self._database.reading() as connection:
+            if "\0" not in name and (video := load_video(connection, name) or _at_path(connection, name)):
+                return video
+        raise NotFoundError(f"No video has the id or path {name}. `rushes list` shows those that there are.")
+
+    def get_many(self, ids: Sequence[str]) -> list[Video]:
+        """Those that exist, in the order given."""
+        with self._database.reading() as connection:
+            parts = (ids[start : start + _AT_ONCE] for start in range(0, len(ids), _AT_ONCE))
+            return [video for part in parts for video in load_videos(connection, part)]
+
+    def page(self, wanted: VideoFilter, after: int, limit: int) -> list[Video]:
+        """The first videos whose number is above `after`."""
+        query = _matching(videos.c.id, videos.c.run_id, wanted).where(videos.c.number > after)
+        with self._database.reading() as connection:
+            return load_videos(connection, connection.scalars(query.order_by(videos.c.number).limit(limit)).all())
+
+    def serving_runs(self, wanted: VideoFilter, limit: int) -> list[str]:
+        """The ids of up to `limit` runs that searches see, of videos that pass the filter."""
+        with self._database.reading() as connection:
+            return list(connection.scalars(_matching(runs.c.id, videos.c.serving_run_id, wanted).limit(limit)))
+
+    def still_serving(self, run_ids: Sequence[str], wanted: VideoFilter) -> set[str]:
+        """Those of the runs that searches see, of videos that pass the filter."""
+        query = _matching(runs.c.id, videos.c.serving_run_id, wanted)
+        with self._database.reading() as connection:
+            parts = (run_ids[start : start + _AT_ONCE] for start in range(0, len(run_ids), _AT_ONCE))
+            return {found for part in parts for found in connection.scalars(query.where(runs.c.id.in_(part)))}
+
+    def count_under_other_models(self, model: str) -> int:
+        """How many indexed videos a search with this model cannot see."""
+        others = (runs.c.model < model) | (runs.c.model > model)  # Unlike !=, this can use the index.
+        query = select(func.count()).where(others, runs.c.state.in_([State.READY, State.PARTIAL]))
+        with self._database.reading() as connection:
+            return connection.scalar(query) or 0
+
+    def change_metadata(self, video_id: str, change: Callable[[Metadata], Metadata]) -> None:
+        with self._database.writing() as connection:
+            if video := load_video(connection, video_id):
+                write_metadata(connection, video_id, change(video.metadata))
+
+
+def write_metadata(connection: Connection, video_id: str, metadata: Metadata) -> None:
+    connection.execute(
+        update(videos)
+        .where(videos.c.id == video_id)
+        .values(
+            title=metadata.title,
+            title_folded=fold(metadata.title),
+            house_id=metadata.house_id,
+            house_id_folded=fold(metadata.house_id),
+            transmission_date=metadata.transmission_date,
+        )
+    )
+    connection.execute(delete(fields).where(fields.c.video_id == video_id))
+    for name, value in metadata.fields.items():
+        connection.execute(
+            insert(fields).values(video_id=video_id, name=name, value=value, digest=field_digest(name, value))
+        )
+
+
+def _at_path(connection: Connection, path: str) -> Video | None:
+    ids = connection.scalars(select(sources.c.video_id).where(sources.c.path == path).distinct().limit(6)).all()
+    if len(ids) > 1:
+        raise InvalidArgumentError(f"Several videos have the path {path}. Name one by id: {', '.join(ids)}.")
+    return load_video(connection, ids[0]) if ids else None
+
+
+def _matching(column: ColumnElement[str], run_id: ColumnElement[str], wanted: VideoFilter) -> Select[str]:
+    return select(column).select_from(videos.join(runs, runs.c.id == run_id)).where(*_conditions(wanted))
+
+
+def _conditions(wanted: VideoFilter) -> Iterator[ColumnElement[bool]]:
+    day = func.coalesce(videos.c.transmission_date, videos.c.file_date)
+    if wanted.folder:  # not LIKE, which in SQLite ignores letter case
+        inside = func.substr(sources.c.path, 1, len(wanted.folder)) == wanted.folder
+        yield videos.c.id.in_(select(sources.c.video_id).where(inside))
+    if wanted.from_date:
+        yield day >= wanted.from_date
+    if wanted.to_date:
+        yield day <= wanted.to_date
+    if wanted.min_duration is not None:
+        yield runs.c.duration >= wanted.min_duration
+    if wanted.max_duration is not None:
+        yield runs.c.duration <= wanted.max_duration
+    if wanted.title:
+        yield videos.c.title_folded.contains(fold(wanted.title), autoescape=True)
+    if wanted.house_id:
+        yield videos.c.house_id_folded == fold(wanted.house_id)
+    for name, value in wanted.fields.items():
+        yield videos.c.id.in_(select(fields.c.video_id).where(fields.c.digest == field_digest(name, value)))
+    if wanted.states:
+        yield runs.c.state.in_(wanted.states)

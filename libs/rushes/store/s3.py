@@ -1,0 +1,47 @@
+"""How to reach S3, for blobs, the index and media alike."""
+
+from dataclasses import dataclass, field
+from datetime import timedelta
+from functools import lru_cache
+from typing import cast
+
+from obstore.store import S3Store
+
+SCHEME = "s3://"
+
+
+@dataclass(frozen=True)
+class S3Access:
+    """What is left unset comes from the usual AWS variables, or from the pod's or the machine's role."""
+
+    endpoint: str | None = None
+    region: str | None = None
+    access_key_id: str | None = None
+    secret_access_key: str | None = field(default=None, repr=False)
+
+    @property
+    def options(self) -> dict[str, str]:
+        """In the spelling of the object_store crate, which is under both obstore and LanceDB."""
+        plain = self.endpoint is not None and self.endpoint.startswith("http://")
+        given = {f"aws_{name}": value for name, value in vars(self).items() if value}
+        return given | ({"allow_http": "true"} if plain else {})
+
+
+def split(uri: str) -> tuple[str, str]:
+    """The bucket and the key. The key is taken as written: `%`, `?` and `#` are part of it."""
+    bucket, _, key = uri.removeprefix(SCHEME).partition("/")
+    return bucket, key
+
+
+@lru_cache(maxsize=64)
+def open_bucket(access: S3Access, bucket: str, prefix: str = "") -> S3Store:
+    config = access.options
+    plain = bool(config.pop("allow_http", None))
+    return S3Store(
+        bucket,
+        prefix=prefix.strip("/") or None,
+        config=cast("None", config),
+        client_options={"allow_http": plain, "timeout": timedelta(minutes=2)},
+        # The runner waits out long outages; a query should hear of one soon.
+        retry_config={"max_retries": 4, "retry_timeout": timedelta(seconds=15)},
+    )
