@@ -1,0 +1,3 @@
+from rushes_services.cli import main
+
+main()

@@ -1,0 +1,127 @@
+"""The Library calls."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from grpc import ServicerContext
+
+from rushes.errors import InvalidArgumentError, NotFoundError, UnavailableError
+from rushes.store.catalog.intake import Admission
+from rushes.store.catalog.records import Lane, Metadata, Profile, State, Video
+from rushes.v1 import library_pb2 as pb
+from rushes.v1 import library_pb2_grpc, video_pb2
+from rushes_services.api import requests
+from rushes_services.api.admissions import Admissions, Order
+from rushes_services.api.shots import page_of_shots
+from rushes_services.api.uploads import Uploads
+from rushes_services.runtime import limits, messages
+from rushes_services.runtime.access import Role, caller
+from rushes_services.runtime.parts import Parts
+
+_PAGE_BYTES = 3 * 2**20  # Other clients' default limit on a message is 4 MiB.
+_WATCH_EVERY = 0.2  # seconds
+_KEYFRAME = re.compile(r"videos/[0-9a-f]+/decode-[0-9a-f]+/[0-9]+\.jpg")
+
+
+class Library(library_pb2_grpc.LibraryServicer):
+    def __init__(self, parts: Parts, admissions: Admissions) -> None:
+        self._parts = parts
+        self._videos = parts.catalog.videos
+        self._admissions = admissions
+        self._uploads = Uploads(parts, admissions)
+
+    def IndexVideo(self, request: pb.IndexVideoRequest, _: ServicerContext) -> pb.IndexVideoResponse:
+        file = self._parts.places.file(request.uri, anywhere=caller.get() is Role.OWNER)
+        return _admitted(self._admissions.in_place(file, Order.of("call", request)), file.path)
+
+    def UploadVideo(
+        self, request_iterator: Iterator[pb.UploadVideoRequest], _: ServicerContext
+    ) -> pb.IndexVideoResponse:
+        header = next(request_iterator, pb.UploadVideoRequest()).header
+        return _admitted(self._uploads.receive(header, request_iterator), header.name)
+
+    def GetVideo(self, request: pb.GetVideoRequest, _: ServicerContext) -> video_pb2.Video:
+        return messages.video(self._videos.get(request.video), request.video)
+
+    def BatchGetVideos(self, request: pb.BatchGetVideosRequest, _: ServicerContext) -> pb.BatchGetVideosResponse:
+        limits.at_most(limits.PAGE, request.ids, "The request", "ids")
+        videos = self._videos.get_many([video_id for video_id in request.ids if video_id.isalnum()])
+        held_up = self._parts.outages.needing_a_person
+        return pb.BatchGetVideosResponse(videos=map(messages.video, videos), held_up=str(held_up or ""))
+
+    def ListVideos(self, request: pb.ListVideosRequest, _: ServicerContext) -> pb.ListVideosResponse:
+        size, paging = limits.page_size(request.page_size, 100), requests.Paging(request)
+        wanted = replace(requests.video_filter(request.filter), states=frozenset(map(requests.state, request.states)))
+        response, room, last = pb.ListVideosResponse(), _PAGE_BYTES, paging.position
+        for video in self._videos.page(wanted, paging.position, size + 1):
+            message = messages.video(video, video.path_in(wanted.folder))
+            room -= message.ByteSize()
+            if len(response.videos) == size or (response.videos and room < 0):
+                response.next_page_token = paging.token(last)
+                break
+            response.videos.append(message)
+            last = video.number
+        return response
+
+    def WatchVideo(self, request: pb.WatchVideoRequest, context: ServicerContext) -> Iterator[video_pb2.Video]:
+        video, sent = self._videos.get(request.video), None
+        while context.is_active():
+            if (message := messages.video(video, request.video)) != sent:
+                yield (sent := message)
+            if video.run.state is not State.INDEXING:
+                return
+            if self._parts.stop.wait(_WATCH_EVERY):
+                raise UnavailableError("The server is stopping. Watch again; nothing is lost.")
+            video = self._videos.get(video.id)
+
+    def UpdateVideo(self, request: pb.UpdateVideoRequest, _: ServicerContext) -> video_pb2.Video:
+        video, given = self._videos.get(request.video), requests.metadata(request.metadata)
+        if unknown := set(request.update_mask.paths) - set(Metadata.__dataclass_fields__):
+            raise InvalidArgumentError(f"The update_mask names {min(unknown)}, which is not a field of Metadata.")
+        chosen = {name: getattr(given, name) for name in request.update_mask.paths}
+        self._videos.change_metadata(video.id, lambda old: replace(old, **chosen) if chosen else old.overlaid(given))
+        return messages.video(self._videos.get(video.id), request.video)
+
+    def DeleteVideo(self, request: pb.DeleteVideoRequest, _: ServicerContext) -> video_pb2.Video:
+        video = self._videos.get(request.video)
+        self._parts.catalog.intake.delete(video.id)
+        return messages.video(video, request.video)
+
+    def RetryVideo(self, request: pb.RetryVideoRequest, _: ServicerContext) -> video_pb2.Video:
+        video = self._videos.get(request.video)
+        if video.run.state is State.FAILED:
+            self._start(video, video.run.recipe.profile, video.run.lane, reuse=True)
+        else:
+            self._admissions.queue(video.run)
+        return messages.video(self._videos.get(video.id), request.video)
+
+    def ReindexVideo(self, request: pb.ReindexVideoRequest, _: ServicerContext) -> video_pb2.Video:
+        video = self._videos.get(request.video)
+        profile = requests.profile(request.profile) or video.run.recipe.profile
+        self._start(video, profile, requests.lane(request.lane, Lane.BACKFILL), reuse=not request.from_scratch)
+        return messages.video(self._videos.get(video.id), request.video)
+
+    def ListShots(self, request: pb.ListShotsRequest, _: ServicerContext) -> pb.ListShotsResponse:
+        size, paging = limits.page_size(request.page_size, 100), requests.Paging(request)
+        shots, position = page_of_shots(self._parts, self._videos.get(request.video), paging.position, size)
+        return pb.ListShotsResponse(shots=shots, next_page_token="" if position is None else paging.token(position))
+
+    def GetKeyframe(self, request: pb.GetKeyframeRequest, _: ServicerContext) -> pb.KeyframeImage:
+        missing = NotFoundError("There is no such keyframe. Its video may have been deleted or indexed again.")
+        if not _KEYFRAME.fullmatch(request.name) or not self._videos.get_many([request.name.split("/")[1]]):
+            raise missing
+        try:
+            return pb.KeyframeImage(jpeg=self._parts.blobs.get(request.name))
+        except FileNotFoundError:
+            raise missing from None
+
+    def _start(self, video: Video, profile: Profile, lane: Lane, *, reuse: bool) -> None:
+        if run := self._parts.catalog.runs.start(video.id, self._parts.recipe(profile), lane, reuse=reuse):
+            self._admissions.queue(run)
+
+
+def _admitted(admission: Admission, path: str) -> pb.IndexVideoResponse:
+    return pb.IndexVideoResponse(
+        video=messages.video(admission.video, path), outcome=pb.Outcome.Value(f"OUTCOME_{admission.outcome.name}")
+    )

@@ -1,0 +1,41 @@
+"""Ranks shots or videos by their best keyframe, among those that the catalog says may be found."""
+
+from dataclasses import replace
+
+from rushes.store.catalog.records import VideoFilter
+from rushes.store.catalog.videos import Videos
+from rushes.store.index import Entry, Index, Probe
+
+_NARROW = 2000  # videos; a filter that passes no more than this is given to the index as a list
+
+
+def rank(
+    index: Index,
+    videos: Videos,
+    probe: Probe,
+    wanted: VideoFilter,
+    *,
+    by_video: bool,
+    floor: float,
+    count: int,
+) -> list[tuple[float, Entry]]:
+    """The best `count` that score above `floor`."""
+    if not by_video:
+        probe = replace(probe, min_shot=wanted.min_duration, max_shot=wanted.max_duration)
+        wanted = replace(wanted, min_duration=None, max_duration=None)
+    if wanted != VideoFilter() and len(runs := videos.serving_runs(wanted, _NARROW + 1)) <= _NARROW:
+        probe = replace(probe, runs=runs)
+
+    depth = 4 * count
+    while True:
+        rows = sorted(index.search(probe, depth), key=lambda row: (-row[0], row[1].run_id, row[1].time))
+        # Rows that tie with the last may have peers that were left out, and pages must agree on the order.
+        sure_above = floor if len(rows) < depth else max(floor, rows[-1][0])
+        serving = videos.still_serving(list({entry.run_id for _, entry in rows}), wanted)
+        best: dict[object, tuple[float, Entry]] = {}
+        for score, entry in rows:
+            if score > sure_above and entry.run_id in serving:
+                best.setdefault(entry.video_id if by_video else (entry.video_id, entry.start), (score, entry))
+        if len(best) >= count or sure_above == floor:
+            return list(best.values())[:count]
+        depth *= 4

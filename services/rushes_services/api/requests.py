@@ -1,0 +1,116 @@
+"""Checks the parts of a request, and turns them into the library's values."""
+
+import hashlib
+import math
+import os
+from collections.abc import Iterable
+from datetime import date
+
+from google.protobuf.message import Message
+
+from rushes.errors import InvalidArgumentError
+from rushes.store import s3
+from rushes.store.catalog.records import Lane, Metadata, Profile, State, VideoFilter
+from rushes.v1 import video_pb2
+from rushes_services.runtime.limits import at_most
+
+_MOST_FIELDS = 100
+
+
+def profile(given: int) -> Profile | None:
+    name = _named(video_pb2.Profile.items(), given, "profile")
+    return Profile[name] if name else None
+
+
+def lane(given: int, default: Lane) -> Lane:
+    name = _named(video_pb2.Lane.items(), given, "lane")
+    return Lane[name] if name else default
+
+
+def state(given: int) -> State:
+    if name := _named(video_pb2.State.items(), given, "state"):
+        return State[name]
+    raise InvalidArgumentError("STATE_UNSPECIFIED is not a state to list.")
+
+
+def metadata(given: video_pb2.Metadata) -> Metadata:
+    _check_text(given)
+    fields = {name.strip(): value.strip() for name, value in given.fields.items()}
+    return Metadata(
+        given.title.strip(),
+        given.house_id.strip(),
+        _date(given.transmission_date, "transmission_date"),
+        fields,
+    )
+
+
+def video_filter(given: video_pb2.Filter) -> VideoFilter:
+    _check_text(given)
+    at_most(4096, given.folder, "The folder")
+    shortest = _seconds(given.min_duration, "min_duration") if given.HasField("min_duration") else None
+    longest = _seconds(given.max_duration, "max_duration") if given.HasField("max_duration") else None
+    first, last = _date(given.from_date, "from_date"), _date(given.to_date, "to_date")
+    if (first and last and first > last) or (shortest is not None and longest is not None and shortest > longest):
+        raise InvalidArgumentError("The filter has a range that ends before it starts. Swap its ends.")
+    folder = given.folder if given.folder.startswith(s3.SCHEME) or not given.folder else os.path.normpath(given.folder)
+    return VideoFilter(
+        folder=folder and f"{folder.rstrip('/')}/",
+        from_date=first,
+        to_date=last,
+        min_duration=shortest,
+        max_duration=longest,
+        title=given.title,
+        house_id=given.house_id,
+        fields=dict(given.fields),
+    )
+
+
+class Paging:
+    """A page token is a position, and a digest of the request that it is good for."""
+
+    def __init__(self, request: Message) -> None:
+        question = type(request)()
+        question.CopyFrom(request)
+        token = getattr(request, "page_token", "")
+        question.ClearField("page_token")
+        question.ClearField("page_size")
+        self._digest = hashlib.sha256(question.SerializeToString(deterministic=True)).hexdigest()[:12]
+        position, _, digest = token.partition("-")
+        if token and not (position.isdecimal() and len(position) < 18 and digest == self._digest):
+            raise InvalidArgumentError("The page_token is not from this request. Start again without it.")
+        self.position = int(position or 0)
+
+    def token(self, position: int) -> str:
+        return f"{position}-{self._digest}"
+
+
+def _named(values: Iterable[tuple[str, int]], given: int, what: str) -> str:
+    """An enum value's name without its prefix, or nothing for UNSPECIFIED."""
+    for name, number in values:
+        if number == given:
+            return name.partition("_")[2] if given else ""
+    raise InvalidArgumentError(f"{given} is not a {what} that this server knows.")
+
+
+def _check_text(given: video_pb2.Metadata | video_pb2.Filter) -> None:
+    at_most(1000, given.title, "The title")
+    at_most(200, given.house_id, "The house id")
+    at_most(_MOST_FIELDS, given.fields, "The request", "fields")
+    for name, value in given.fields.items():
+        at_most(200, name, "A field's name")
+        at_most(10_000, value, f"The field {name}")
+        if not name.strip():
+            raise InvalidArgumentError("A field has no name.")
+
+
+def _date(text: str, what: str) -> date | None:
+    try:
+        return date.fromisoformat(text.strip()) if text.strip() else None
+    except ValueError:
+        raise InvalidArgumentError(f"{what} is {text[:40]!r}. Write it as YYYY-MM-DD.") from None
+
+
+def _seconds(value: float, what: str) -> float:
+    if not math.isfinite(value) or value < 0:
+        raise InvalidArgumentError(f"{what} is {value}. Give a number of seconds, 0 or more.")
+    return value

@@ -1,0 +1,31 @@
+"""Reads a video's shots back from its chunks."""
+
+from rushes.store.catalog.records import Video
+from rushes.v1 import video_pb2
+from rushes_services.runtime import messages
+from rushes_services.runtime.outputs import Outputs
+from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.topology import CASCADE, DECODE
+
+_CHUNK_STRIDE = 10**6  # A position is a chunk's number times this, plus a shot's place in the chunk.
+
+
+def page_of_shots(parts: Parts, video: Video, position: int, size: int) -> tuple[list[video_pb2.Shot], int | None]:
+    """Up to `size` shots from `position` on, and the position of the next, if there is one."""
+    run = video.serving or video.run
+    outputs = Outputs(parts.blobs, run)
+    decoded, scored = (parts.catalog.runs.chunks_done(run, stage.name) for stage in (DECODE, CASCADE))
+    number, skip = divmod(position, _CHUNK_STRIDE)
+    page: list[video_pb2.Shot] = []
+    while number in decoded:
+        chunk = outputs.read(DECODE, number)
+        tags = outputs.read(CASCADE, number).tags if number in scored else None
+        for place in range(skip, len(chunk.shots)):
+            if len(page) == size:
+                return page, number * _CHUNK_STRIDE + place
+            page.append(messages.shot(chunk.shots[place], chunk.timecode, tags[place] if tags else ()))
+            for keyframe in page[-1].keyframes:
+                keyframe.name = outputs.keyframe_key(keyframe.time)
+                keyframe.path = parts.blobs.locate(keyframe.name)
+        number, skip = number + 1, 0
+    return page, None

@@ -1,0 +1,1 @@
+"""Scores every shot against the concept vocabulary."""

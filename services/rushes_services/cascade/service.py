@@ -1,0 +1,72 @@
+"""The cascade service."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+import grpc
+import numpy as np
+
+from rushes.errors import InvalidArgumentError
+from rushes.retrieve.context import in_context
+from rushes.retrieve.margins import ConceptBank
+from rushes.v1 import stages_pb2, stages_pb2_grpc
+from rushes_services.runtime import limits, messages
+from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.products import Scores
+from rushes_services.runtime.service import Service
+from rushes_services.runtime.topology import CASCADE, DCNN, DECODE
+from rushes_services.runtime.work import Result, Task
+
+
+class Cascade(stages_pb2_grpc.CascadeServicer):
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+        self._bank_at = lru_cache(maxsize=1)(self._fetch_bank)
+
+    def process(self, tasks: Sequence[Task]) -> Iterator[Result[Scores]]:
+        for task in tasks:
+            model, bank = self._bank(task.run.recipe.model)
+            task.require_model(model)
+            chunk, vectors = task.read(DECODE), task.read(DCNN).reshape(-1, bank.vectors.shape[1])
+            scores = Scores(
+                tags=tuple(bank.tags(vectors[rows]) for _, rows in chunk.rows()),
+                par=tuple(bank.par(vectors).tolist()),
+                par_in_context=tuple(bank.par(in_context(vectors, chunk.keyframes)).tolist()),
+            )
+            yield Result(task, scores)
+
+    def ScoreConcepts(
+        self, request: stages_pb2.ScoreConceptsRequest, _: grpc.ServicerContext
+    ) -> stages_pb2.ScoreConceptsResponse:
+        limits.at_most(limits.PAGE, request.embeddings, "The request", "embeddings")
+        bank = self._bank(self._parts.settings.model)[1]
+        width = bank.vectors.shape[1]
+        if {len(embedding.values) for embedding in request.embeddings} != {width}:
+            raise InvalidArgumentError(f"Send one or more embeddings of {width} values, as EmbedImages gives.")
+        response = stages_pb2.ScoreConceptsResponse()
+        for vector in messages.vectors(request.embeddings):
+            response.results.add(concepts=messages.scores(bank.tags(vector[None])))
+        return response
+
+    def _bank(self, model: str) -> tuple[str, ConceptBank]:
+        return self._bank_at(model, self._parts.catalog.concepts.revision())
+
+    def _fetch_bank(self, *_version: object) -> tuple[str, ConceptBank]:
+        with self._parts.peers.call("mapper") as channel:
+            request = stages_pb2.StreamConceptEmbeddingsRequest()
+            concepts = list(stages_pb2_grpc.MapperStub(channel).StreamConceptEmbeddings(request, timeout=600))
+        return concepts[0].model, ConceptBank(
+            names=[concept.name for concept in concepts],
+            vectors=messages.vectors([concept.embedding for concept in concepts]),
+            bars=np.array([concept.bar for concept in concepts], np.float32),
+            yardstick=np.array([concept.yardstick for concept in concepts]),
+        )
+
+
+def build(parts: Parts) -> Service:
+    cascade = Cascade(parts)
+    return Service(
+        servicers={"Cascade": (stages_pb2_grpc.add_CascadeServicer_to_server, cascade)},
+        workers={CASCADE: cascade},
+        calls=["mapper"],
+    )

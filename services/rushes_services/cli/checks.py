@@ -1,0 +1,138 @@
+"""What `rushes doctor` checks. Each check tries the real thing, and says what it found."""
+
+import os
+import secrets
+import shutil
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+from rushes.errors import RushesError, UnavailableError
+from rushes.features import checkpoint
+from rushes.features.devices import Device
+from rushes.store.catalog.records import State, VideoFilter
+from rushes_services.cli.invocation import Invocation, Need
+from rushes_services.host.folder import DataFolder
+from rushes_services.runtime.faults import as_outage
+from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.service import Lazy
+from rushes_services.runtime.settings import Settings
+
+_LOW_ON_ROOM = 2**30
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    status: Literal["ok", "note", "failed"]
+    detail: str
+
+
+class _Note(str):
+    """Worth knowing, and not a fault."""
+
+
+def run(invocation: Invocation) -> Iterator[Finding]:
+    for name, check in _checks(invocation).items():
+        try:
+            detail = check()
+        except Exception as error:
+            yield Finding(name, "failed", str(as_outage(error) or error).partition("\n")[0])
+        else:
+            yield Finding(name, "note" if isinstance(detail, _Note) else "ok", detail)
+
+
+def _checks(invocation: Invocation) -> dict[str, Callable[[], str]]:
+    if invocation.server:
+        return {"server": partial(_server, invocation)}
+    settings = invocation.settings
+    parts = Lazy(lambda: Parts(settings))
+    checks: dict[str, Callable[[], str]] = {
+        "data": partial(_data, settings),
+        "catalog": lambda: _catalog(parts()),
+        "blobs": lambda: _blobs(parts()),
+        "index": lambda: _index(parts()),
+        "decoder": _decoder,
+        "device": partial(_device, settings),
+        "model": partial(_model, settings),
+    }
+    if DataFolder(settings.data).server():
+        checks["server"] = partial(_server, invocation)
+    return checks
+
+
+def _data(settings: Settings) -> str:
+    DataFolder(settings.data).create()
+    if not os.access(settings.data, os.W_OK):
+        raise RushesError(f"{settings.data} cannot be written to. Choose another folder with --data.")
+    free = shutil.disk_usage(settings.data).free
+    detail = f"{settings.data}, with {free / 2**30:.1f} GiB free."
+    return detail if free > _LOW_ON_ROOM else _Note(f"{detail} Make room: an hour of video takes about 50 MB.")
+
+
+def _catalog(parts: Parts) -> str:
+    parts.catalog.database.migrate()
+    counts = parts.catalog.runs.count_by_state()
+    detail = ", ".join(f"{number:,} {state}" for state, number in sorted(counts.items())) or "No videos yet"
+    return _Note(f"{detail}. `rushes retry` takes up the failed.") if State.FAILED in counts else f"{detail}."
+
+
+def _blobs(parts: Parts) -> str:
+    folder = f"check-{secrets.token_hex(8)}"
+    parts.blobs.put(f"{folder}/check", b"check")
+    parts.blobs.get(f"{folder}/check")
+    parts.blobs.delete_folder(folder)
+    return f"{parts.blobs.locate('')} can be written and read."
+
+
+def _index(parts: Parts) -> str:
+    if others := parts.catalog.videos.count_under_other_models(parts.settings.model):
+        raise RushesError(f"{others:,} of the videos were indexed with another model. Run `rushes reindex`.")
+    if not parts.index.exists() and parts.catalog.videos.serving_runs(VideoFilter(), 1):
+        raise RushesError("It is missing or empty. `rushes reindex` builds it again, without decoding.")
+    return f"{parts.index.stats().rows:,} keyframes."
+
+
+def _decoder() -> str:
+    import av
+
+    return f"FFmpeg {av.ffmpeg_version_info}, through PyAV {av.__version__}."
+
+
+def _device(settings: Settings) -> str:
+    device = settings.device.resolve()
+    if device is not Device.CUDA and settings.device is Device.AUTO and shutil.which("nvidia-smi"):
+        return _Note(f"{device}. An NVIDIA driver is installed, but torch cannot use it; check `nvidia-smi`.")
+    return f"{device}, with {os.cpu_count()} processor threads."
+
+
+def _model(settings: Settings) -> str:
+    from PIL import Image
+
+    from rushes.features.encoders import ImageEncoder, TextEncoder
+
+    found = checkpoint.find(settings.model)
+    if found is None:
+        checkpoint.check_offered(settings.model)
+        return _Note(f"{settings.model} is not on this machine yet. The first `rushes index` downloads it.")
+    colours = ["red", "green", "blue"]
+    encoder = ImageEncoder(found, settings.device)
+    began = time.perf_counter()
+    pictures = list(encoder.stream(Image.new("RGB", (64, 64), colour) for colour in colours))
+    speed = len(colours) / (time.perf_counter() - began)
+    texts = TextEncoder(found, settings.device).encode([f"a plain {colour} background" for colour in colours])
+    if [int((texts @ picture).argmax()) for picture in pictures] != [0, 1, 2]:
+        raise RushesError(
+            f"{settings.model} cannot tell red, green and blue apart. Delete {found.folder}, and fetch it again."
+        )
+    return f"{settings.model} works, at about {speed:.0f} pictures a second."
+
+
+def _server(invocation: Invocation) -> str:
+    with invocation.connect(Need.READ) as session:
+        session.client.search("a picture", limit=1)
+        if held_up := session.client.poll([]).held_up:
+            raise UnavailableError(held_up)
+    return "It answers searches."

@@ -1,0 +1,140 @@
+"""The commands that set the pipeline to work: index, retry and reindex."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from rushes.errors import InvalidArgumentError, LimitError, NotFoundError, PermissionDeniedError
+from rushes_services.cli import options
+from rushes_services.cli.invocation import Invocation, Need
+from rushes_services.cli.library import find_video
+
+if TYPE_CHECKING:
+    from rushes.client import Lane, Profile
+    from rushes.v1.video_pb2 import Metadata
+
+no_wait = click.option("--no-wait", is_flag=True, help="With a server running: queue the work, and return.")
+
+
+@click.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+@options.profile(default="full")
+@click.option("--backfill", is_flag=True, help="Give way to fresh uploads. For archives.")
+@click.option("--in-place", is_flag=True, help="With --server: it can reach these paths itself, so send no bytes.")
+@no_wait
+@options.metadata
+@options.as_json
+@click.pass_obj
+def index(
+    invocation: Invocation,
+    paths: tuple[str, ...],
+    profile: "Profile",
+    backfill: bool,
+    in_place: bool,
+    no_wait: bool,
+    metadata: "Metadata",
+    as_json: bool,
+) -> int:
+    """Index videos, photos and folders of them.
+
+    Only what is new or changed is worked on. Files stay where they are, and are never altered.
+    """
+    from rushes.client import as_text
+    from rushes.v1.library_pb2 import Outcome
+    from rushes_services.cli.follow import Follower
+
+    lane: Lane = "backfill" if backfill else "fresh"
+    with (
+        invocation.connect(Need.WORK) as session,
+        Follower(session, as_json=as_json, wait=not no_wait) as follower,
+    ):
+        client = session.client
+        for file in _files(paths, None if invocation.server else invocation.settings.data, follower.refuse):
+            send = client.upload if invocation.server and not in_place and isinstance(file, Path) else client.index
+            try:
+                answer = send(file, profile=profile, lane=lane, metadata=metadata)
+            except (InvalidArgumentError, LimitError, PermissionDeniedError) as error:
+                follower.refuse(as_text(file), str(error))
+            except OSError as error:
+                follower.refuse(as_text(file), as_text(f"{Path(file).name}: {error.strerror}."))
+            else:
+                follower.add(answer.video, Outcome.Name(answer.outcome).removeprefix("OUTCOME_").lower())
+        return follower.finish()
+
+
+@click.command()
+@click.argument("videos", metavar="[VIDEO]...", nargs=-1)
+@no_wait
+@options.as_json
+@click.pass_obj
+def retry(invocation: Invocation, videos: tuple[str, ...], no_wait: bool, as_json: bool) -> int:
+    """Take up failed and unfinished videos where they stopped."""
+    from rushes_services.cli import output
+    from rushes_services.cli.follow import Follower
+
+    with invocation.connect(Need.WORK) as session:
+        client = session.client
+        chosen = [find_video(client, name) for name in videos] or list(client.videos(states=["failed", "indexing"]))
+        if not chosen:
+            output.note("No video is failed or unfinished.")
+        with Follower(session, as_json=as_json, wait=not no_wait) as follower:
+            for video in chosen:
+                follower.add(client.retry(video.id))
+            return follower.finish()
+
+
+@click.command()
+@click.argument("videos", metavar="[VIDEO]...", nargs=-1)
+@options.profile(default=None)
+@click.option("--from-scratch", is_flag=True, help="Redo every stage, decoding too.")
+@no_wait
+@options.as_json
+@click.pass_obj
+def reindex(
+    invocation: Invocation,
+    videos: tuple[str, ...],
+    profile: "Profile",
+    from_scratch: bool,
+    no_wait: bool,
+    as_json: bool,
+) -> int:
+    """Bring videos up to today's model, settings and concepts.
+
+    By default, all that have been indexed. Only stages that would come out differently are redone, and the
+    search index is rebuilt. The old results serve until the new are complete.
+    """
+    from rushes_services.cli.follow import Follower
+
+    with (
+        invocation.connect(Need.WORK) as session,
+        Follower(session, as_json=as_json, wait=not no_wait) as follower,
+    ):
+        client = session.client
+        indexed = (video for video in client.videos() if video.searchable or not video.error)
+        for video in [find_video(client, name) for name in videos] or indexed:
+            try:
+                follower.add(client.reindex(video.id, profile=profile, from_scratch=from_scratch))
+            except NotFoundError:
+                continue  # deleted since it was listed
+        return follower.finish()
+
+
+def _files(paths: tuple[str, ...], data: Path | None, refuse: Callable[[str, str], None]) -> Iterator[str | Path]:
+    from rushes.client import as_text
+    from rushes.media.names import walk
+    from rushes_services.cli import output
+
+    def unreadable(error: OSError) -> None:
+        refuse(as_text(error.filename), as_text(f"{Path(error.filename).name}: {error.strerror}."))
+
+    for given in paths:
+        path = given if "://" in given else options.absolute(given)
+        if isinstance(path, Path) and path.is_dir():
+            found = list(walk(path, unreadable, skip=data))  # The data folder's keyframes are not new photos.
+            if not found:
+                output.note(f"{path} holds no videos or photos.", "yellow")
+            yield from found
+        else:
+            yield path

@@ -1,0 +1,100 @@
+"""Finds a command its server: the one named, the one on the data folder, or one in this process."""
+
+import logging
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from rushes.errors import InvalidArgumentError
+
+if TYPE_CHECKING:
+    from rushes.client import Client
+    from rushes_services.runtime.settings import Settings
+
+
+class Need(Enum):
+    """What a command asks of the services, when it has to start them itself."""
+
+    READ = auto()
+    SEARCH = auto()  # the model too
+    SWEEP = auto()  # clearing up afterwards, unless another command is at work and will do so
+    WORK = auto()  # the model, and the pipeline, for which commands take turns
+
+
+@dataclass(frozen=True)
+class Session:
+    client: "Client"
+    own: bool  # whether the services are in this process, and stop with it
+
+
+@dataclass(frozen=True)
+class Invocation:
+    flags: Mapping[str, object]
+    server: str | None
+    token: str
+    tls: bool | str
+
+    @cached_property
+    def settings(self) -> "Settings":
+        from rushes_services.runtime.settings import load
+
+        return load(self.flags)
+
+    @contextmanager
+    def connect(self, need: Need) -> Iterator[Session]:
+        from rushes.client import Client
+        from rushes_services.host.folder import DataFolder
+
+        if self.server:
+            tls = Path(self.tls) if isinstance(self.tls, str) else self.tls
+            with Client(self.server, token=self.token, tls=tls) as client:
+                yield Session(client, own=False)
+            return
+        folder, waited = DataFolder(self.settings.data), False
+        while not (door := folder.server()):
+            if self.settings.kafka.brokers:
+                raise InvalidArgumentError("These settings are a cluster's. Name its api with --server HOST:PORT.")
+            folder.create()
+            with ExitStack() as held:
+                mine = need in (Need.SWEEP, Need.WORK) and held.enter_context(folder.try_to_work())
+                if mine or need is not Need.WORK:
+                    yield from self._in_this_process(need, mine)
+                    return
+            if not waited:
+                click.echo(f"Waiting for another command that is indexing into {folder.path}.", err=True)
+            waited = True
+            time.sleep(0.5)
+        with Client(door.address, token=door.token) as client:
+            yield Session(client, own=False)
+
+    def _in_this_process(self, need: Need, sole_worker: bool) -> Iterator[Session]:
+        from rushes.client import Client
+        from rushes_services.cli.download import fetch_model
+        from rushes_services.host.process import Host
+        from rushes_services.runtime import logs
+        from rushes_services.runtime.parts import Parts
+        from rushes_services.runtime.topology import SERVICES
+
+        if self.settings.log_level == "debug":
+            logs.configure(self.settings.log_format, "debug")
+        else:  # The command itself says all that went wrong.
+            logging.disable()
+        if need in (Need.SEARCH, Need.WORK):
+            fetch_model(self.settings.model)
+        parts = Parts(self.settings)
+        parts.catalog.database.migrate()
+        host, finished = Host(parts, SERVICES, public=False), False
+        host.start(work=need is Need.WORK)
+        try:
+            with Client(host.rpc.private_address, token=parts.owner_token) as client:
+                yield Session(client, own=True)
+            finished = True
+        finally:
+            host.stop(wind_up=finished and sole_worker)

@@ -1,0 +1,170 @@
+"""The commands that look after the library: list, show, edit and delete."""
+
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+import click
+
+from rushes.errors import NotFoundError
+from rushes_services.cli import options
+from rushes_services.cli.invocation import Invocation, Need
+
+if TYPE_CHECKING:
+    from rushes.client import Client, State
+    from rushes.v1.video_pb2 import Filter, Metadata, Shot, Video
+
+
+def find_video(client: "Client", name: str) -> "Video":
+    """By id, by the name that it was uploaded under, or by a path from the working folder."""
+    with suppress(NotFoundError):
+        return client.video(name)
+    return client.video(name if "://" in name else options.absolute(name))
+
+
+@click.command("list")
+@click.option(
+    "--state",
+    "states",
+    type=click.Choice(["indexing", "ready", "partial", "failed"], case_sensitive=False),
+    multiple=True,
+    help="Only videos in this state.",
+)
+@options.filters
+@options.as_json
+@click.pass_obj
+def list_videos(invocation: Invocation, states: tuple["State", ...], where: "Filter", as_json: bool) -> None:
+    """List the videos in the library."""
+    from rushes_services.cli import output
+
+    with invocation.connect(Need.READ) as session:
+        videos = session.client.videos(where=where, states=states)
+        if as_json:
+            for video in videos:
+                output.emit(output.video_record(video))
+        elif rows := [_row(video) for video in videos]:
+            output.table([">ID", ">State", ">Length", ">Date", "Path", "Notes"], rows)
+        else:
+            filtered = states or where.ByteSize()
+            output.note(
+                "No video passes the filter." if filtered else "The library is empty. Try `rushes index FOLDER`."
+            )
+
+
+@click.command()
+@click.argument("video")
+@options.as_json
+@click.pass_obj
+def show(invocation: Invocation, video: str, as_json: bool) -> None:
+    """Show all that is known of a video, named by id or path."""
+    from rushes_services.cli import output
+
+    with invocation.connect(Need.READ) as session:
+        found = find_video(session.client, video)
+        shots = list(session.client.shots(found.id))
+    if as_json:
+        output.emit(output.video_record(found) | {"shots": [output.shot_record(shot) for shot in shots]})
+        return
+    picture = f"{found.width}x{found.height} at {found.frame_rate} frames a second, from {found.start_timecode}"
+    facts = [
+        *(("Path", path) for path in found.paths),
+        ("ID", found.id),
+        ("State", output.state(found)),
+        ("Title", found.metadata.title),
+        ("House id", found.metadata.house_id),
+        ("Date", found.date),
+        ("Length", found.width and output.clock(found.duration)),
+        ("Picture", found.width and picture),
+        *sorted(found.metadata.fields.items()),
+        ("Error", found.error),
+        *(("Warning", warning) for warning in found.warnings),
+    ]
+    for name, value in facts:
+        if value:
+            output.results.print(output.text(f"{name:9} ", "dim") + output.text(value), soft_wrap=True)
+    if shots:
+        output.results.print()
+        output.table(
+            [">Shot", ">Timecode", ">Length", ">In", ">Keyframes", "Concepts"],
+            map(_shot_row, enumerate(shots, 1)),
+        )
+
+
+@click.command()
+@click.argument("video")
+@options.metadata
+@click.option(
+    "--clear",
+    type=click.Choice(["title", "house-id", "date", "fields"]),
+    multiple=True,
+    help="Take this away, before anything is set.",
+)
+@options.as_json
+@click.pass_obj
+def edit(invocation: Invocation, video: str, metadata: "Metadata", clear: tuple[str, ...], as_json: bool) -> None:
+    """Set a video's title, house id, transmission date or fields."""
+    from rushes_services.cli import output
+
+    with invocation.connect(Need.READ) as session:
+        found = find_video(session.client, video)
+        if cleared := [{"date": "transmission_date"}.get(name, name.replace("-", "_")) for name in clear]:
+            session.client.update(found.id, metadata, replace=cleared)
+        found = session.client.update(found.id, metadata)
+    output.emit(output.video_record(found)) if as_json else output.note(f"Updated {found.path}.")
+
+
+@click.command()
+@click.argument("videos", metavar="VIDEO...", nargs=-1)
+@click.option("--folder", metavar="DIR", help="Every video that lies only in this folder, or under it.")
+@click.option("--yes", is_flag=True, help="With --folder: do not ask first.")
+@options.as_json
+@click.pass_obj
+def delete(invocation: Invocation, videos: tuple[str, ...], folder: str | None, yes: bool, as_json: bool) -> None:
+    """Take videos out of the library. Files indexed in place are not touched."""
+    if not (videos or folder):
+        raise click.UsageError("Name a VIDEO, or a --folder.")
+    from rushes_services.cli import output
+
+    with invocation.connect(Need.SWEEP) as session:
+        chosen = {video.id: video for video in (find_video(session.client, name) for name in videos)}
+        if folder:
+            where = options.as_filter({"folder": folder})
+            inside = f"{where.folder.rstrip('/')}/"
+            chosen |= {
+                v.id: v for v in session.client.videos(where=where) if all(p.startswith(inside) for p in v.paths)
+            }
+            if not (yes or click.confirm(f"Delete {output.count(len(chosen), 'video')} from the library?", err=True)):
+                return
+        for video in chosen.values():
+            session.client.delete(video.id)
+            output.emit(output.video_record(video)) if as_json else output.note(f"Deleted {', '.join(video.paths)}.")
+
+
+def _row(video: "Video") -> list[object]:
+    from rushes_services.cli import output
+
+    state, copies = output.state(video), len(video.paths)
+    notes = [video.metadata.title, video.error, *video.warnings, f"{copies} copies." if copies > 1 else ""]
+    shown = output.text(f"{video.progress:.0%}" if state == "indexing" else state, output.STATE_STYLES[state])
+    return [
+        video.id,
+        shown,
+        output.clock(video.duration) if video.width else "",
+        video.date,
+        video.path,
+        " ".join(filter(None, notes)),
+    ]
+
+
+def _shot_row(numbered: tuple[int, "Shot"]) -> list[object]:
+    from rushes_services.cli import output
+
+    number, shot = numbered
+    concepts = ", ".join(concept.name for concept in shot.concepts[:5])
+    return [
+        number,
+        shot.timecode,
+        output.clock(shot.end - shot.start),
+        shot.transition.kind,
+        len(shot.keyframes),
+        concepts,
+    ]

@@ -1,0 +1,115 @@
+"""Options that several commands share, and how people write their values."""
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from datetime import date
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+import click
+
+if TYPE_CHECKING:
+    from rushes.v1.video_pb2 import Filter, Metadata
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line, and nothing else.")
+
+
+def profile(default: str | None) -> Callable[[F], F]:
+    return click.option(
+        "--profile",
+        type=click.Choice(["fast", "full"], case_sensitive=False),
+        default=default,
+        show_default=True,
+        help="fast is pictures only; full is everything.",
+    )
+
+
+def pairs(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    if not all("=" in pair for pair in given):
+        raise click.BadParameter("write NAME=VALUE.")
+    return {name.strip(): value for name, _, value in (pair.partition("=") for pair in given)}
+
+
+def day(text: str) -> str:
+    match = re.fullmatch(r"(\d{4})([-/.]?)(\d\d?)\2(\d\d?)", text.strip())
+    if match and (match[2] or len(match[0]) == 8):
+        return str(date(int(match[1]), int(match[3]), int(match[4])))
+    raise ValueError(f"{text!r} does not put the year first, so it may be misread. Write YYYY-MM-DD.")
+
+
+def seconds(text: str) -> float:
+    if match := re.fullmatch(r"(\d+(?:\.\d+)?) ?(s|m|h)?", text.strip().lower()):
+        return float(match[1]) * {"m": 60, "h": 3600}.get(match[2], 1)
+    if re.fullmatch(r"\d+(:\d\d){1,2}(\.\d+)?", text.strip()):
+        return sum(float(part) * 60.0**place for place, part in enumerate(reversed(text.split(":"))))
+    raise ValueError(f"{text!r} is not a length. Write 90, 90s, 1.5m or 1:30.")
+
+
+def absolute(path: str) -> Path:
+    """With links left as they are, so that a video keeps the path by which it was named."""
+    return Path(os.path.normpath(Path(path).absolute()))
+
+
+def _gathered(name: str, make: Callable[[Mapping[str, Any]], object], **options: Any) -> Callable[[F], F]:
+    """Adds options to a command, which receives them as one argument."""
+
+    def decorate(command: F) -> F:
+        @wraps(command)
+        def gathering(*args: object, **given: object) -> object:
+            ours = {field: value for field in options if (value := given.pop(field)) not in (None, {})}
+            return command(*args, **given, **{name: make(ours)})
+
+        for field, (flag, settings) in reversed(options.items()):
+            gathering = click.option(flag, field, **settings)(gathering)
+        return cast(F, gathering)
+
+    return decorate
+
+
+def as_filter(given: Mapping[str, Any]) -> "Filter":
+    from rushes.client import as_text
+    from rushes.v1.video_pb2 import Filter
+
+    folder = given.get("folder", "")
+    return Filter(**{**given, "folder": as_text(absolute(folder) if folder and "://" not in folder else folder)})
+
+
+def _metadata(given: Mapping[str, Any]) -> "Metadata":
+    from rushes.v1.video_pb2 import Metadata
+
+    return Metadata(**given)
+
+
+_FIELD = {"metavar": "NAME=VALUE", "multiple": True, "callback": pairs}
+
+filters: Callable[[Any], Any] = _gathered(
+    "where",
+    as_filter,
+    folder=("--folder", {"metavar": "DIR", "help": "Only videos in this folder, or under it."}),
+    from_date=("--from", {"type": day, "metavar": "DATE", "help": "Only videos of this day or later."}),
+    to_date=("--to", {"type": day, "metavar": "DATE", "help": "Only videos of this day or earlier."}),
+    min_duration=(
+        "--min-duration",
+        {"type": seconds, "metavar": "TIME", "help": "Only results this long or longer."},
+    ),
+    max_duration=(
+        "--max-duration",
+        {"type": seconds, "metavar": "TIME", "help": "Only results this long or shorter."},
+    ),
+    title=("--title", {"help": "Only videos whose title holds this."}),
+    house_id=("--house-id", {"help": "Only videos with this house id."}),
+    fields=("--field", {**_FIELD, "help": "Only videos with this field of your own."}),
+)
+
+metadata: Callable[[Any], Any] = _gathered(
+    "metadata",
+    _metadata,
+    title=("--title", {"help": "The title."}),
+    house_id=("--house-id", {"help": "Its id in your own systems."}),
+    transmission_date=("--date", {"type": day, "metavar": "DATE", "help": "The transmission date."}),
+    fields=("--field", {**_FIELD, "help": "A field of your own."}),
+)

@@ -1,0 +1,84 @@
+"""Standard output is for results, and standard error for all else. Users' text is never read as markup."""
+
+import json
+import sys
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from google.protobuf.json_format import MessageToDict
+from google.protobuf.message import Message
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from rushes.text import printable
+from rushes.v1 import search_pb2, video_pb2
+
+_PLAIN: dict[str, Any] = {"markup": False, "highlight": False, "emoji": False}
+
+results = Console(width=None if sys.stdout.isatty() else 10_000, **_PLAIN)  # A pipe gets whole lines.
+messages = Console(stderr=True, **_PLAIN)
+
+STATE_STYLES = {"ready": "green", "partial": "yellow", "failed": "red", "indexing": "cyan"}
+
+Record = dict[str, Any]
+
+
+def text(content: object, style: str = "") -> Text:
+    return Text(printable(str(content)), style)
+
+
+def note(message: str, style: str = "") -> None:
+    messages.print(text(message, style), soft_wrap=True)
+
+
+def emit(record: Mapping[str, object]) -> None:
+    print(json.dumps(record), flush=True)
+
+
+def table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
+    """A heading that starts with > is for a column of numbers, which never wraps."""
+    columns = (
+        Column(h.removeprefix(">"), justify="right", no_wrap=True) if h.startswith(">") else Column(h, overflow="fold")
+        for h in headings
+    )
+    shown = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for row in rows:
+        shown.add_row(*(cell if isinstance(cell, Text) else text(cell) for cell in row))
+    results.print(shown)
+
+
+def clock(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{seconds:.1f} s" if seconds < 59.5 else f"{minutes // 60}:{minutes % 60:02}:{rest:02}"
+
+
+def count(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'' if number == 1 else 's'}"
+
+
+def fields(message: Message) -> Record:
+    return MessageToDict(message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True)
+
+
+def state(video: video_pb2.Video) -> str:
+    return video_pb2.State.Name(video.state).removeprefix("STATE_").lower()
+
+
+def video_record(video: video_pb2.Video) -> Record:
+    return fields(video) | {
+        "id": video.id or None,
+        "state": state(video),
+        "error": video.error or None,
+        "profile": video_pb2.Profile.Name(video.profile).removeprefix("PROFILE_").lower() if video.profile else None,
+        "size_bytes": video.size_bytes,  # which protobuf's JSON would quote
+    }
+
+
+def shot_record(shot: video_pb2.Shot) -> Record:
+    return {"transition": None} | fields(shot)
+
+
+def hit_record(query: str, hit: search_pb2.Hit) -> Record:
+    return {"query": query} | fields(hit) | {"thumbnail": hit.keyframe.path}

@@ -1,0 +1,143 @@
+"""The search command."""
+
+import io
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from rushes.errors import BadMediaError, InvalidArgumentError, NotFoundError
+from rushes_services.cli import options
+from rushes_services.cli.invocation import Invocation, Need
+
+if TYPE_CHECKING:
+    from rushes.client import Client, Unit
+    from rushes.v1.video_pb2 import Filter
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_DEFAULT_LIMIT = 10
+
+
+@click.command()
+@click.argument("words", metavar="[TEXT]...", nargs=-1)
+@click.option("--image", type=_FILE, help="Find pictures like this one.")
+@click.option("--concept", "concepts", metavar="NAME...", multiple=True, help="Rank by each of these concepts in turn.")
+@click.option("--queries", type=_FILE, help="Search for each line of this file.")
+@click.option(
+    "--by",
+    type=click.Choice(["shot", "video"], case_sensitive=False),
+    default="shot",
+    show_default=True,
+    help="What one hit stands for.",
+)
+@click.option(
+    "--limit",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Hits for each query.  [default: 10; with --all, none]",
+)
+@click.option("--all", "rank_all", is_flag=True, help="Rank everything, with no relevance cut-off.")
+@options.filters
+@click.option(
+    "--sheet",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also save the thumbnails as one picture.",
+)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "json", "trec"], case_sensitive=False),
+    default="table",
+    help="trec prints a run file, with the queries numbered from 1.",
+)
+@options.as_json
+@click.pass_obj
+def search(
+    invocation: Invocation,
+    words: tuple[str, ...],
+    image: Path | None,
+    concepts: tuple[str, ...],
+    queries: Path | None,
+    by: "Unit",
+    limit: int | None,
+    rank_all: bool,
+    where: "Filter",
+    sheet: Path | None,
+    form: str,
+    as_json: bool,
+) -> int:
+    """Find the moments that show TEXT, in any language."""
+    if sum(map(bool, (words or concepts, image, queries))) != 1:
+        raise click.UsageError("Give one of TEXT, --image, --concept and --queries.")
+    if as_json and form == "trec":
+        raise click.UsageError("Give --json or --format trec, not both.")
+    from rushes_services.cli import hits, output
+
+    asked = _asked(words, image, concepts, queries)
+    report = hits.Report("json" if as_json else form, by, headed=len(asked) > 1)
+    failed = False
+    with invocation.connect(Need.SEARCH) as session:
+        find = partial(
+            session.client.search,
+            by=by,
+            where=where,
+            rank_all=rank_all,
+            limit=limit or (None if rank_all else _DEFAULT_LIMIT),
+            on_warning=cache(lambda warning: output.note(warning, "yellow")),
+        )
+        why_none: Callable[[], str] = cache(lambda: _why_none(session.client, where, rank_all))
+        for number, (typed, query) in enumerate(asked, 1):
+            try:
+                found = find(**query)
+            except (InvalidArgumentError, NotFoundError) as error:
+                output.note(f"Error: {f'query {number}: ' if len(asked) > 1 else ''}{error}", "red")
+                failed = True
+                continue
+            report.add(number, typed, found)
+            if not found:
+                output.note(f"No match for {typed!r}. {why_none()}")
+        if sheet:
+            report.save_sheet(session.client, sheet)
+    return int(failed)
+
+
+def _asked(
+    words: tuple[str, ...], image: Path | None, concepts: tuple[str, ...], queries: Path | None
+) -> list[tuple[str, dict[str, Any]]]:
+    """Each query as it was typed, and as arguments for the client."""
+    if image:
+        return [(str(image), {"image": _shrunk(image)})]
+    if concepts:  # In `--concept dog cat`, Click takes "cat" for an argument.
+        return [(name, {"concept": name}) for name in (*concepts, *words)]
+    if not queries:
+        return [(" ".join(words), {"text": " ".join(words)})]
+    from rushes.typed_files import read_lines
+
+    if lines := read_lines(queries):
+        return [(line, {"text": line}) for line in lines]
+    raise InvalidArgumentError(f"{queries} holds no queries. Write one on each line.")
+
+
+def _shrunk(path: Path) -> bytes:
+    """A photo of any size, small enough to send."""
+    from rushes.media.photo import open_photo
+
+    try:
+        with path.open("rb") as file:
+            photo = open_photo(file)
+    except BadMediaError as error:
+        raise BadMediaError(f"{path}: {error}") from error
+    if photo is None:
+        raise BadMediaError(f"{path} is not a photo. Give a JPEG, PNG, WebP, HEIC or the like.")
+    small = io.BytesIO()
+    photo.image(640).save(small, "PNG")
+    return small.getvalue()
+
+
+def _why_none(client: "Client", where: "Filter", rank_all: bool) -> str:
+    if client.is_empty():
+        return "The library is empty. Try `rushes index FOLDER`."
+    advice = ["Try other words, or --all to see the nearest."] * (not rank_all)
+    return " ".join(advice + ["The filter may be too narrow."] * bool(where.ByteSize()))

@@ -1,0 +1,72 @@
+"""The serve command."""
+
+import logging
+import signal
+import threading
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+
+import click
+
+from rushes.errors import UnavailableError
+from rushes_services.cli.invocation import Invocation
+
+_log = logging.getLogger(__name__)
+
+
+@click.command()
+@click.option("--target", "targets", metavar="NAME", multiple=True, help="Run only this service.  [default: all]")
+@click.option("--grpc", metavar="HOST:PORT", help="Where the API listens.  [default: 127.0.0.1:50051]")
+@click.option("--http", metavar="HOST:PORT", help="Where /metrics and /healthz are.  [default: 127.0.0.1:8080]")
+@click.pass_obj
+def serve(invocation: Invocation, /, targets: tuple[str, ...], **addresses: str | None) -> None:
+    """Run the services and the API until stopped."""
+    from rushes_services.cli.download import fetch_model
+    from rushes_services.host.folder import DataFolder, Door
+    from rushes_services.host.http import HttpServer
+    from rushes_services.host.process import Host
+    from rushes_services.runtime import logs
+    from rushes_services.runtime.parts import Parts
+    from rushes_services.runtime.topology import SERVICES
+    from rushes_services.runtime.work import Stopping
+
+    given = {name: address for name, address in addresses.items() if address}
+    settings = replace(invocation, flags={**invocation.flags, **given}).settings
+    chosen = set(SERVICES if not targets or "all" in targets else targets)
+    if unknown := chosen - set(SERVICES):
+        raise click.BadParameter(f"{min(unknown)} is not one of {', '.join(SERVICES)}.", param_hint="--target")
+    logs.configure(settings.log_format, settings.log_level)
+
+    with ExitStack() as held, suppress(Stopping):
+        folder = DataFolder(settings.data)
+        folder.create()
+        if not settings.kafka.brokers and not held.enter_context(folder.try_to_work()):
+            other = "A server" if folder.server() else "Another rushes command"
+            raise UnavailableError(f"{other} is already running on {folder.path}. Stop it, or choose another --data.")
+        parts = Parts(settings)
+        host = Host(parts, [name for name in SERVICES if name in chosen], public=True)
+        held.callback(host.stop)
+        http = HttpServer(host)
+        http.start()
+        held.callback(http.stop)
+        for stop_signal in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(stop_signal, _stop)
+
+        if chosen & {"dcnn", "mapper"}:
+            fetch_model(settings.model)
+        parts.outages.wait_out(parts.catalog.database.migrate)
+        host.start(work=True)
+        if "api" in chosen:
+            held.enter_context(folder.advertise(Door(host.rpc.private_address, parts.owner_token)))
+        host.warm_up()
+        _log.info("Serving %s: gRPC on %s, HTTP on %s", ", ".join(sorted(chosen)), host.rpc.address, http.url)
+        threading.Event().wait()
+    _log.info("Stopped.")
+
+
+def _stop(*_: object) -> None:
+    from rushes_services.runtime.work import Stopping
+
+    for stop_signal in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(stop_signal, signal.SIG_DFL)  # A second signal does not wait.
+    raise Stopping

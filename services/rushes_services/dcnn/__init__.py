@@ -1,0 +1,1 @@
+"""Embeds keyframes with the neural encoder."""

@@ -1,0 +1,69 @@
+"""The dcnn service."""
+
+import io
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+import grpc
+import numpy as np
+from PIL import Image
+
+from rushes.errors import BadMediaError, InvalidArgumentError
+from rushes.features.checkpoint import fetch
+from rushes.features.devices import gpu_memory
+from rushes.features.encoders import ImageEncoder, Vectors
+from rushes.media.photo import open_photo
+from rushes.v1 import stages_pb2, stages_pb2_grpc
+from rushes_services.runtime import limits, messages, metrics
+from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.service import Lazy, Service
+from rushes_services.runtime.settings import Settings
+from rushes_services.runtime.topology import DCNN, DECODE
+from rushes_services.runtime.work import Result, Task
+
+_MOST_IMAGES = 256
+
+
+class Dcnn(stages_pb2_grpc.DcnnServicer):
+    def __init__(self, settings: Settings) -> None:
+        self._model = settings.model
+        self.encoder = Lazy(lambda: ImageEncoder(fetch(settings.model), settings.device))
+
+    def process(self, tasks: Sequence[Task]) -> Iterator[Result[Vectors]]:
+        for task in tasks:
+            task.require_model(self._model)
+        keyframes = {task: task.read(DECODE).keyframes for task in tasks}
+        # One stream for all the tasks, so that short clips and photos fill batches together.
+        vectors = self.encoder().stream(_keyframe(task, time) for task in tasks for time in keyframes[task])
+        for task in tasks:
+            yield Result(task, np.array(list(islice(vectors, len(keyframes[task]))), np.float32))
+
+    def EmbedImages(
+        self, request: stages_pb2.EmbedImagesRequest, _: grpc.ServicerContext
+    ) -> stages_pb2.EmbedImagesResponse:
+        if not 1 <= len(request.images) <= _MOST_IMAGES:
+            raise InvalidArgumentError(f"Send from 1 to {_MOST_IMAGES} images.")
+        vectors = self.encoder().stream(map(_photo, request.images))
+        return stages_pb2.EmbedImagesResponse(embeddings=map(messages.embedding, vectors), model=self._model)
+
+
+def _keyframe(task: Task, time: float) -> Image.Image:
+    task.checkpoint()
+    return Image.open(io.BytesIO(task.outputs.read_keyframe(time)))
+
+
+def _photo(data: bytes) -> Image.Image:
+    limits.at_most(limits.IMAGE, data, "The image", "bytes")
+    if photo := open_photo(io.BytesIO(data)):
+        return photo.picture
+    raise BadMediaError("The image is not a photo. Send a JPEG, PNG or WebP.")
+
+
+def build(parts: Parts) -> Service:
+    dcnn = Dcnn(parts.settings)
+    metrics.GPU_MEMORY.set_function(gpu_memory)
+    return Service(
+        servicers={"Dcnn": (stages_pb2_grpc.add_DcnnServicer_to_server, dcnn)},
+        workers={DCNN: dcnn},
+        warm_up=dcnn.encoder,
+    )

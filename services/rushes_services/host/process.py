@@ -1,0 +1,112 @@
+"""Starts services, keeps their threads, and stops them."""
+
+import importlib
+import logging
+import secrets
+import threading
+import time
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from functools import partial
+
+from rushes.bus import Handler
+from rushes.connection import Connection
+from rushes.errors import InvalidArgumentError
+from rushes.store.catalog.records import Lane
+from rushes_services.host.rpc import RpcServer
+from rushes_services.runtime.access import Access, Role
+from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.runner import Runner
+from rushes_services.runtime.service import Chore, Service
+from rushes_services.runtime.work import Stopping
+
+_log = logging.getLogger(__name__)
+
+_STUCK_AFTER = 1800  # seconds with no checkpoint
+_GRACE = 20  # seconds
+
+
+class Host:
+    def __init__(self, parts: Parts, targets: Collection[str], *, public: bool) -> None:
+        """A host that is not `public` answers only the owner of the data folder, on a port of its own."""
+        self.parts = parts
+        self.ready = threading.Event()
+        self._threads: list[threading.Thread] = []
+        self._services: dict[str, Service] = {
+            name: importlib.import_module(f"rushes_services.{name}.service").build(parts) for name in targets
+        }
+        for name, service in self._services.items():
+            for peer in set(service.calls) - set(targets):
+                if peer not in parts.peers:
+                    raise InvalidArgumentError(f"{name} calls {peer}. Set peers.{peer}, or add --target {peer}.")
+
+        service_token, tokens = secrets.token_hex(24), parts.settings.tokens
+        open_door = public and not any(listed for _, listed in tokens)
+        self.access = Access(
+            tokens,
+            owner_token=parts.owner_token,
+            service_token=service_token,
+            anonymous=Role.ADMIN if open_door else Role.NOBODY,
+        )
+        self.rpc = RpcServer(parts.settings, self.access, self._services.values(), public=public)
+        for name in targets:
+            parts.peers.add(name, Connection(self.rpc.private_address, service_token))
+
+    def start(self, *, work: bool) -> None:
+        """Answers calls. With `work`, also takes tasks from the bus and does the chores."""
+        self.rpc.start()
+        for service in self._services.values() if work else ():
+            for stage, worker in service.workers.items():
+                for lane in Lane:
+                    runner = Runner(stage, lane, worker, self.parts)
+                    self._listen(self.parts.topics.tasks(stage, lane), runner.handle, stage.batch)
+            for topic, handle in service.listeners.items():
+                self._listen(topic, handle, 1)
+            for chore in service.chores:
+                self._spawn(chore.name, partial(self._repeat, chore))
+
+    def warm_up(self) -> None:
+        for service in self._services.values():
+            service.warm_up()
+        self.rpc.set_serving()
+        self.ready.set()
+
+    def trouble(self) -> str | None:
+        """Why this process should be restarted, if it should. An outage elsewhere is no reason."""
+        if dead := [thread.name for thread in self._threads if not thread.is_alive()]:
+            return f"{dead[0]} has stopped"
+        return "a task makes no progress" if self.parts.pace.longest_silence() > _STUCK_AFTER else None
+
+    def stop(self, *, wind_up: bool = False) -> None:
+        """Work in hand stops at its next checkpoint, and is delivered again to whoever comes next."""
+        self.ready.clear()
+        self.parts.stop.set()
+        deadline = time.monotonic() + _GRACE
+        self.rpc.stop(_GRACE / 2)
+        for thread in self._threads:
+            thread.join(max(deadline - time.monotonic(), 0))
+        try:
+            for service in self._services.values() if wind_up else ():
+                service.wind_up()
+        finally:
+            for service in self._services.values():
+                service.close()
+            self.parts.close()
+
+    def _listen(self, topic: str, handle: Handler, batch: int) -> None:
+        consume = partial(self.parts.bus.consume, topic, handle, self.parts.stop, batch)
+        self._spawn(topic, partial(self._repeat, Chore(topic, 1, consume)))
+
+    def _repeat(self, chore: Chore) -> None:
+        stop = self.parts.stop
+        with suppress(Stopping):
+            while not stop.is_set():
+                try:
+                    self.parts.outages.wait_out(chore.action)
+                except Exception:
+                    _log.exception("%s failed, and will go on.", chore.name)
+                stop.wait(chore.seconds)
+
+    def _spawn(self, name: str, action: Callable[[], None]) -> None:
+        self._threads.append(threading.Thread(target=action, name=name, daemon=True))
+        self._threads[-1].start()

@@ -1,0 +1,91 @@
+"""The process's gRPC server: its services, health and reflection."""
+
+import socket
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+
+import grpc
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
+
+from rushes.errors import InvalidArgumentError, UnavailableError
+from rushes_services.runtime.access import Access, is_loopback
+from rushes_services.runtime.gate import Gate
+from rushes_services.runtime.service import Service
+from rushes_services.runtime.settings import Settings
+
+_OPTIONS = (
+    ("grpc.so_reuseport", 0),  # or a second server would silently share the port
+    # A client that has vanished must not hold its place among the streams for ever.
+    ("grpc.keepalive_time_ms", 60_000),
+    ("grpc.keepalive_timeout_ms", 20_000),
+    ("grpc.max_connection_age_ms", 300_000),  # Clients then look up the name again, and find new replicas.
+)
+
+
+class RpcServer:
+    def __init__(self, settings: Settings, access: Access, services: Iterable[Service], *, public: bool) -> None:
+        gate = Gate(access, settings.limits)
+        self._server = grpc.server(
+            ThreadPoolExecutor(gate.threads, "rpc"),
+            interceptors=[gate],
+            options=_OPTIONS,
+            maximum_concurrent_rpcs=gate.threads,
+        )
+        self._names = [""]
+        for service in services:
+            for name, (add, servicer) in service.servicers.items():
+                add(servicer, self._server)
+                self._names.append(f"rushes.v1.{name}")
+        self._health = health.HealthServicer()
+        health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
+        reflection.enable_server_reflection([*self._names[1:], health.SERVICE_NAME], self._server)
+        for name in self._names:
+            self._health.set(name, health_pb2.HealthCheckResponse.NOT_SERVING)
+
+        # The public port's certificate need not name loopback, so this process and its owner have their own.
+        self.private_address = f"127.0.0.1:{self._server.add_insecure_port('127.0.0.1:0')}"
+        self.address = self._open_to_all(settings) if public else self.private_address
+
+    def start(self) -> None:
+        self._server.start()
+
+    def set_serving(self) -> None:
+        for name in self._names:
+            self._health.set(name, health_pb2.HealthCheckResponse.SERVING)
+
+    def stop(self, grace: float) -> None:
+        self._health.enter_graceful_shutdown()
+        self._server.stop(grace).wait()
+
+    def _open_to_all(self, settings: Settings) -> str:
+        bind(settings.grpc, "--grpc", settings).close()  # gRPC would not say why it cannot have the port
+        tls = settings.tls
+        if (tls.cert_file is None) != (tls.key_file is None):
+            raise InvalidArgumentError("TLS needs both tls.cert_file and tls.key_file.")
+        try:
+            if tls.cert_file and tls.key_file:
+                identity = grpc.ssl_server_credentials([(tls.key_file.read_bytes(), tls.cert_file.read_bytes())])
+                port = self._server.add_secure_port(settings.grpc, identity)
+            else:
+                port = self._server.add_insecure_port(settings.grpc)
+        except RuntimeError:
+            advice = "Check that tls.cert_file and tls.key_file are a PEM pair." if tls.cert_file else "Choose another."
+            raise UnavailableError(f"gRPC cannot listen on {settings.grpc}. {advice}") from None
+        return f"{settings.grpc.rpartition(':')[0]}:{port}"
+
+
+def bind(address: str, flag: str, settings: Settings) -> socket.socket:
+    """A listening socket. Refuses to listen beyond this machine with no tokens."""
+    host, _, port = address.rpartition(":")
+    if not is_loopback(host) and not any(listed for _, listed in settings.tokens):
+        raise InvalidArgumentError(
+            f"Other machines can reach {address}, so the server needs tokens. Set RUSHES_TOKENS_ADMIN, "
+            "or listen on 127.0.0.1."
+        )
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host.strip("[]"), int(port)), family=family, dualstack_ipv6=host == "[::]")
+    except OSError as error:
+        cause = str(error.strerror).partition(" (")[0]
+        raise UnavailableError(f"Cannot listen on {address}: {cause}. Choose another address with {flag}.") from None

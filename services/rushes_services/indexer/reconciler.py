@@ -1,0 +1,96 @@
+"""Brings the bus, the blobs and the index into line with the catalog."""
+
+import logging
+
+from rushes.store.catalog.records import Lane, State
+from rushes.v1.bus_pb2 import Announcement
+from rushes_services.runtime import logs, messages, metrics
+from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.service import Chore
+from rushes_services.runtime.topology import STAGES
+
+_log = logging.getLogger(__name__)
+
+_AT_ONCE = 500
+_UNTIDY_FILES = 32
+_UNTIDY_ROWS = 10_000
+
+
+class Reconciler:
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+        self._catalog = parts.catalog
+        self._born = parts.catalog.database.now()
+        self._rows_deleted = False
+        self.chores = (
+            Chore("republish", min(parts.settings.overdue_seconds / 4, 10), self.republish),
+            Chore("sweep", 2, self.sweep),
+            Chore("announce", 0.5, self.announce),
+            Chore("tidy", 60, self.tidy),
+            Chore("measure", 10, self.measure),
+        )
+
+    def republish(self) -> None:
+        """Sends again the tasks that the bus has lost, or was never given."""
+        patience, now = self._parts.settings.overdue_seconds, self._catalog.database.now()
+        if self._parts.settings.kafka.brokers:  # With nothing queued, a quiet run is surely not just waiting.
+            self._republish(before=None if any(self._lags().values()) else now - patience)
+        else:  # The bus of one process loses nothing, but it began empty.
+            self._republish(before=self._born)
+
+    def sweep(self) -> None:
+        """Removes the blobs and index rows of deleted and superseded runs."""
+        while litter := self._catalog.garbage.due(_AT_ONCE):
+            for folder in {item.folder for item in litter if item.folder}:
+                self._parts.blobs.delete_folder(folder)
+            if run_ids := {item.run_id for item in litter if item.run_id}:
+                self._parts.index.delete(run_ids)
+                self._rows_deleted = True
+            self._catalog.garbage.swept(litter)
+
+    def announce(self) -> None:
+        while waiting := self._catalog.announcements.waiting(_AT_ONCE):
+            self._parts.dispatch.announce(
+                [
+                    Announcement(
+                        id=one.id,
+                        kind=Announcement.Kind.Value(f"KIND_{one.kind.name}"),
+                        time=messages.timestamp(one.time),
+                        video=messages.video(one.video),
+                    )
+                    for one in waiting.values()
+                ]
+            )
+            self._catalog.announcements.sent(waiting)
+
+    def tidy(self) -> None:
+        stats = self._parts.index.stats()
+        metrics.INDEX_ROWS.set(stats.rows)
+        if self._rows_deleted or stats.small_fragments >= _UNTIDY_FILES or stats.unindexed >= _UNTIDY_ROWS:
+            self._rows_deleted = False
+            self._parts.index.tidy()
+        self._catalog.runs.forget_retired()
+
+    def measure(self) -> None:
+        counts = self._catalog.runs.count_by_state()
+        for state in set(State) - {State.RETIRED}:
+            metrics.VIDEOS.labels(state).set(counts.get(state, 0))
+        for labels, lag in self._lags().items():
+            metrics.LAG.labels(*labels).set(lag)
+
+    def wind_up(self) -> None:
+        self.sweep()
+        self.tidy()
+
+    def _lags(self) -> dict[tuple[str, Lane], int]:
+        bus, topics = self._parts.bus, self._parts.topics
+        return {(stage.name, lane): bus.lag(topics.tasks(stage, lane)) for stage in STAGES for lane in Lane}
+
+    def _republish(self, before: float | None) -> None:
+        while runs := self._catalog.runs.overdue(self._parts.settings.overdue_seconds, _AT_ONCE, before):
+            for run in runs:
+                with logs.about(video_id=run.video_id):
+                    count = self._parts.dispatch.resume(run)
+                    metrics.REPUBLISHED.inc(count)
+                    _log.info("Sent %d overdue tasks again.", count)
+            self._catalog.runs.touch([run.id for run in runs])

@@ -1,0 +1,1 @@
+"""Maps text to an embedding and to related concepts."""

@@ -1,0 +1,66 @@
+"""The mapper service."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+import grpc
+
+from rushes.errors import InvalidArgumentError
+from rushes.features.checkpoint import fetch
+from rushes.features.encoders import TextEncoder, as_trained
+from rushes.retrieve.margins import concept_bar
+from rushes.retrieve.vocabulary import built_in
+from rushes.v1 import stages_pb2, stages_pb2_grpc
+from rushes_services.mapper.concept_maps import ConceptMaps
+from rushes_services.runtime import limits, messages
+from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.service import Lazy, Service
+
+
+class Mapper(stages_pb2_grpc.MapperServicer):
+    def __init__(self, parts: Parts) -> None:
+        self._model = parts.settings.model
+        self._encoder = Lazy(lambda: TextEncoder(fetch(self._model), parts.settings.device))
+        self._maps = ConceptMaps(parts, self._encoder)
+        self._embed = lru_cache(maxsize=1024)(lambda text: self._encoder().encode([text])[0])  # for later pages
+
+    def warm_up(self) -> None:
+        self._embed("a picture")
+        self._maps.current()
+
+    def MapText(self, request: stages_pb2.MapTextRequest, _: grpc.ServicerContext) -> stages_pb2.MapTextResponse:
+        typed = request.text or request.concept
+        limits.at_most(limits.QUERY, typed, "The query")
+        text = as_trained(typed)
+        if not any(character.isalnum() or not character.isascii() for character in text):
+            raise InvalidArgumentError("The query has no words. Say what the picture shows.")
+        if request.text:
+            mapping = self._maps.current(wait=False).map_text(text, self._embed(text))
+        else:
+            concepts = self._maps.current()
+            mapping = concepts.map_concept(concepts.vocabulary.get(typed))
+        return stages_pb2.MapTextResponse(
+            embedding=messages.embedding(mapping.vector),
+            concepts=messages.scores(mapping.concepts),
+            model=self._model,
+            truncated=bool(request.text) and not self._encoder().fits(text),
+            bar=mapping.bar,
+        )
+
+    def StreamConceptEmbeddings(
+        self, request: stages_pb2.StreamConceptEmbeddingsRequest, _: grpc.ServicerContext
+    ) -> Iterator[stages_pb2.ConceptEmbedding]:
+        concepts = self._maps.current()
+        for concept, vector in zip(concepts.vocabulary.concepts, concepts.vectors, strict=True):
+            yield stages_pb2.ConceptEmbedding(
+                name=concept.name,
+                embedding=messages.embedding(vector),
+                yardstick=concept in built_in(),
+                model=self._model,
+                bar=concept_bar(concept),
+            )
+
+
+def build(parts: Parts) -> Service:
+    mapper = Mapper(parts)
+    return Service(servicers={"Mapper": (stages_pb2_grpc.add_MapperServicer_to_server, mapper)}, warm_up=mapper.warm_up)

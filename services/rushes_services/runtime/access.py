@@ -1,0 +1,62 @@
+"""Who is calling, and what they may call."""
+
+import hashlib
+import ipaddress
+from contextvars import ContextVar
+from enum import IntEnum
+
+from rushes.errors import PermissionDeniedError, UnauthenticatedError
+from rushes_services.runtime.settings import Tokens
+
+
+class Role(IntEnum):
+    """Each may do all that those before it may, except that a service is a reader."""
+
+    NOBODY = 0
+    READER = 1
+    SERVICE = 2
+    EDITOR = 3
+    ADMIN = 4
+    OWNER = 5  # of the data folder, who may name any path
+
+
+_NEEDED = {
+    Role.READER: "ServerReflectionInfo Search GetVideo BatchGetVideos ListVideos WatchVideo ListShots GetKeyframe "
+    "ListConcepts MapText StreamConceptEmbeddings EmbedImages ScoreConcepts GetIndexStats Metrics",
+    Role.EDITOR: "IndexVideo UploadVideo UpdateVideo RetryVideo DetectShots",
+}
+_ROLE_FOR = {method: role for role, methods in _NEEDED.items() for method in methods.split()}
+
+caller: ContextVar[Role] = ContextVar("caller", default=Role.NOBODY)
+
+
+class Access:
+    def __init__(self, tokens: Tokens, *, owner_token: str, service_token: str, anonymous: Role) -> None:
+        self._anonymous = anonymous
+        given = {token.get_secret_value(): Role[name.upper()] for name, listed in tokens for token in listed}
+        given |= {owner_token: Role.OWNER, service_token: Role.SERVICE}
+        # Looked up by digest, so that how long a guess takes says nothing of the token.
+        self._roles = {_digest(f"Bearer {token}"): role for token, role in given.items()}
+
+    def admit(self, method: str, authorization: str) -> Role:
+        """The caller's role, if it is enough. A call that is not listed needs an admin."""
+        role = self._roles.get(_digest(authorization), self._anonymous)
+        needed = _ROLE_FOR.get(method, Role.ADMIN)
+        if role >= needed:
+            return role
+        if role is Role.NOBODY:
+            raise UnauthenticatedError("The server needs a token that it knows. Give one with RUSHES_TOKEN or --token.")
+        raise PermissionDeniedError(
+            f"{method} needs the {needed.name.lower()} role; this token's is {role.name.lower()}."
+        )
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+def _digest(text: str) -> bytes:
+    return hashlib.sha256(text.encode()).digest()

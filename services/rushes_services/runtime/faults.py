@@ -1,0 +1,71 @@
+"""Tells an outage, which is waited out and costs a video nothing, from a fault in the work itself."""
+
+import logging
+import threading
+from collections.abc import Callable
+from typing import TypeVar
+
+import obstore.exceptions
+import sqlalchemy.exc
+
+from rushes.errors import DiskFullError, ModelError, UnavailableError
+from rushes_services.runtime import metrics
+from rushes_services.runtime.work import Stopping
+
+T = TypeVar("T")
+
+_log = logging.getLogger(__name__)
+
+_NO_ROOM = ("no space left on device", "disk is full", "disk quota exceeded", "not enough space on the disk")
+_LONGEST_WAIT = 10  # seconds
+
+
+def as_outage(error: Exception) -> UnavailableError | None:
+    """The error in words fit to show, if it is the fault of something that Rushes stands on."""
+    if isinstance(error, UnavailableError):
+        return error
+    # SQLite, obstore and LanceDB each wrap the system's error in one of their own, with only its text.
+    cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
+    if any(words in str(error).lower() for words in _NO_ROOM):
+        return DiskFullError("The disk is full. Make room, and indexing will go on from where it stopped.")
+    if isinstance(error, sqlalchemy.exc.OperationalError | sqlalchemy.exc.InterfaceError | sqlalchemy.exc.TimeoutError):
+        return UnavailableError(f"The catalog cannot be used: {cause}")
+    if isinstance(error, sqlalchemy.exc.DBAPIError) and error.connection_invalidated:
+        return UnavailableError(f"The catalog cannot be used: {cause}")
+    if isinstance(error, obstore.exceptions.BaseError):
+        return UnavailableError(f"The file store cannot be used: {cause}")
+    if "LanceError(IO)" in cause or "object store error" in cause.lower():
+        return UnavailableError(f"The search index cannot be used: {cause}")
+    return None
+
+
+class Outages:
+    """Waits outages out, and knows which of them need a person."""
+
+    def __init__(self, stop: threading.Event) -> None:
+        self._stop = stop
+        self._waiting: dict[int, UnavailableError] = {}
+
+    @property
+    def needing_a_person(self) -> UnavailableError | None:
+        return next((e for e in self._waiting.copy().values() if isinstance(e, DiskFullError | ModelError)), None)
+
+    def wait_out(self, action: Callable[[], T], waiting: Callable[[], None] = lambda: None) -> T:
+        """Tries until the action ends in anything but an outage. Raises Stopping if the process stops first."""
+        pause = 0.25
+        try:
+            while True:
+                try:
+                    return action()
+                except Exception as error:
+                    if (outage := as_outage(error)) is None:
+                        raise
+                    _log.warning("Waiting %.1f s. %s", pause, outage)
+                    metrics.OUTAGES.labels(outage.reason).inc()
+                    self._waiting[threading.get_ident()] = outage
+                waiting()
+                if self._stop.wait(pause):
+                    raise Stopping
+                pause = min(2 * pause, _LONGEST_WAIT)
+        finally:
+            self._waiting.pop(threading.get_ident(), None)

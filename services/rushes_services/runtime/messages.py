@@ -1,0 +1,77 @@
+"""Turns the library's values into the API's messages."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import PurePath
+
+import numpy as np
+from google.protobuf.timestamp_pb2 import Timestamp
+
+from rushes.media.timecode import Timecode
+from rushes.retrieve.concept import ConceptScore
+from rushes.retrieve.margins import Vectors
+from rushes.segment.shots import Shot
+from rushes.store.catalog.records import Video
+from rushes.v1 import stages_pb2, video_pb2
+
+
+def video(video: Video, named: str = "") -> video_pb2.Video:
+    """`named` is the copy that the caller asked about, if any."""
+    paths = list(dict.fromkeys(source.path for source in video.sources))
+    path = named if named in paths else paths[0]
+    run, metadata = video.run, video.metadata
+    message = video_pb2.Video(
+        id=video.id,
+        path=path,
+        paths=paths,
+        state=video_pb2.State.Value(f"STATE_{run.state.name}"),
+        error=run.error and naming(path, run.error),
+        searchable=video.serving is not None,
+        progress=round(video.progress, 3),
+        profile=video_pb2.Profile.Value(f"PROFILE_{run.recipe.profile.name}"),
+        metadata=video_pb2.Metadata(
+            title=metadata.title,
+            house_id=metadata.house_id,
+            transmission_date=str(metadata.transmission_date or ""),
+            fields=metadata.fields,
+        ),
+        date=str(video.date),
+        size_bytes=video.size,
+        create_time=timestamp(video.created),
+    )
+    if facts := (video.serving or run).facts:
+        message.warnings.extend(facts.warnings)
+        message.duration, message.width, message.height = facts.duration, facts.width, facts.height
+        message.frame_rate, message.start_timecode = str(facts.frame_rate), facts.start_timecode
+    return message
+
+
+def naming(path: str, cause: object) -> str:
+    return f"{PurePath(path).name or path}: {cause}"
+
+
+def shot(shot: Shot, timecode: Timecode, tags: Iterable[ConceptScore] = ()) -> video_pb2.Shot:
+    into = shot.transition
+    return video_pb2.Shot(
+        start=shot.start,
+        end=shot.end,
+        timecode=timecode.at(shot.start),
+        transition=video_pb2.Transition(kind=into.kind.value, start=into.start, end=into.end) if into else None,
+        keyframes=[video_pb2.Keyframe(time=time, timecode=timecode.at(time)) for time in shot.keyframes],
+        concepts=scores(tags),
+    )
+
+
+def scores(tags: Iterable[ConceptScore]) -> list[video_pb2.ConceptScore]:
+    return [video_pb2.ConceptScore(name=tag.name, score=tag.score) for tag in tags]
+
+
+def embedding(vector: Vectors) -> stages_pb2.Embedding:
+    return stages_pb2.Embedding(values=vector.tolist())
+
+
+def vectors(embeddings: Sequence[stages_pb2.Embedding]) -> Vectors:
+    return np.array([embedding.values for embedding in embeddings], np.float32)
+
+
+def timestamp(seconds: float) -> Timestamp:
+    return Timestamp(seconds=int(seconds), nanos=int(seconds % 1 * 1000) * 10**6)

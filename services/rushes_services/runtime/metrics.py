@@ -1,0 +1,40 @@
+"""Every metric. docs/operations.md says which to watch."""
+
+from prometheus_client import Counter, Gauge, Histogram, disable_created_metrics
+
+disable_created_metrics()  # type: ignore[no-untyped-call]
+
+_SLOW = (0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 14400, 86400)
+_QUICK = (0.005, 0.01, 0.025, 0.05, 0.1, 0.2, 0.35, 0.5, 1, 2.5, 5, 10)
+
+ARRIVALS = Counter(
+    "rushes_arrivals_total", "Files offered, by the way in and by what was made of them.", ["way", "outcome"]
+)
+VIDEO_SECONDS = Counter(
+    "rushes_video_seconds_total", "Seconds of video whose indexing is complete. Its rate is speed.", ["lane"]
+)
+TIME_TO_SEARCHABLE = Histogram(
+    "rushes_time_to_searchable_seconds",
+    "From a video's arrival until it can first be found.",
+    ["lane"],
+    buckets=_SLOW,
+)
+STAGE_TIME = Histogram("rushes_stage_seconds", "Time spent on one batch of tasks.", ["stage"], buckets=_SLOW)
+BATCH_SIZE = Histogram(
+    "rushes_batch_size", "Tasks worked on at once.", ["stage"], buckets=(1, 2, 4, 8, 16, 32, 64, 128)
+)
+FAILURES = Counter(
+    "rushes_failures_total",
+    "Videos that failed, by `cause`: bad_input, or attempts used up.",
+    ["stage", "cause"],
+)
+RETRIES = Counter("rushes_retries_total", "Attempts that failed and were made again.", ["stage"])
+OUTAGES = Counter("rushes_outage_waits_total", "Waits for a store, the bus, a peer or the model.", ["reason"])
+DEAD_LETTERS = Counter("rushes_dead_letters_total", "Messages set aside.", ["topic"])
+REPUBLISHED = Counter("rushes_republished_tasks_total", "Overdue tasks that the reconciler sent again.")
+LAG = Gauge("rushes_lag_tasks", "Tasks on the bus that are not yet done.", ["stage", "lane"])
+VIDEOS = Gauge("rushes_videos", "Videos in the library, by state.", ["state"])
+INDEX_ROWS = Gauge("rushes_index_keyframes", "Rows in the search index.")
+GPU_MEMORY = Gauge("rushes_gpu_memory_bytes", "GPU memory that this process holds; 0 on a CPU.")
+QUERY_TIME = Histogram("rushes_query_seconds", "Time to answer a search, encoding included.", ["kind"], buckets=_QUICK)
+CALLS = Counter("rushes_grpc_calls_total", "Calls answered, by gRPC status.", ["method", "code"])

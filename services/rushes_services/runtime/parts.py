@@ -1,0 +1,59 @@
+"""The stores, the bus and the rest that a process's services share. The only place that chooses among them."""
+
+import secrets
+import threading
+import time
+from collections.abc import Callable
+
+from rushes.bus import Bus
+from rushes.bus.local import LocalBus
+from rushes.store.blobs import Blobs
+from rushes.store.catalog import Catalog
+from rushes.store.catalog.database import Database
+from rushes.store.catalog.records import Profile, Recipe
+from rushes.store.index import Index
+from rushes.store.s3 import S3Access
+from rushes_services.runtime import topology
+from rushes_services.runtime.dispatch import Dispatch
+from rushes_services.runtime.faults import Outages
+from rushes_services.runtime.pace import Pace
+from rushes_services.runtime.peers import Peers
+from rushes_services.runtime.places import Places
+from rushes_services.runtime.settings import Settings
+
+
+class Parts:
+    def __init__(self, settings: Settings, bus: Bus | None = None, clock: Callable[[], float] = time.time) -> None:
+        self.settings = settings
+        self.stop = threading.Event()
+        self.pace = Pace(self.stop)
+        self.outages = Outages(self.stop)
+        self.owner_token = secrets.token_hex(24)
+        self.peers = Peers(settings)
+
+        secret = settings.s3.secret_access_key
+        self.s3 = S3Access(
+            settings.s3.endpoint,
+            settings.s3.region,
+            settings.s3.access_key_id,
+            (secret and secret.get_secret_value()) or None,
+        )
+        catalog = settings.catalog.get_secret_value() if settings.catalog else settings.data / "catalog.sqlite"
+        self.catalog = Catalog(Database(catalog, clock))
+        self.blobs = Blobs(settings.blobs or str(settings.data / "blobs"), self.s3)
+        self.index = Index(settings.index or str(settings.data / "index"), self.s3, settings.model)
+        self.places = Places(settings, self.s3)
+
+        self.topics = topology.Topics(settings.kafka.prefix)
+        self.bus = bus or LocalBus(unread=(self.topics.announcements, self.topics.dead_letters))
+        self.dispatch = Dispatch(self.bus, self.topics, self.catalog)
+
+    def recipe(self, profile: Profile) -> Recipe:
+        """Today's recipe."""
+        revision = self.catalog.concepts.revision()
+        return topology.recipe(topology.Choices(profile, self.settings.model, self.settings.chunk_seconds, revision))
+
+    def close(self) -> None:
+        self.peers.close()
+        self.bus.close()
+        self.catalog.database.close()

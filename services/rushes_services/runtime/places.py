@@ -1,0 +1,31 @@
+"""Which files a caller may name."""
+
+import os
+from pathlib import Path
+
+from rushes.errors import PermissionDeniedError
+from rushes.store.files import LocalFile, MediaFile, media_file
+from rushes.store.s3 import SCHEME, S3Access
+from rushes_services.runtime.settings import Settings
+
+
+class Places:
+    def __init__(self, settings: Settings, access: S3Access) -> None:
+        self._access = access
+        self._prefixes = tuple(f"{place}/" for place in settings.media_folders if place.startswith(SCHEME))
+        folders = (Path(place) for place in settings.media_folders if not place.startswith(SCHEME))
+        self._folders = (*folders, *settings.watch.folders)
+
+    def file(self, uri: str, *, anywhere: bool = False) -> MediaFile:
+        """The file, if it is in a media folder. The refusal is the same whether or not it exists."""
+        file = media_file(uri, self._access)
+        if not (anywhere or self._holds(file)):
+            raise PermissionDeniedError(
+                f"{file.path} is outside the server's media folders. Upload it, or add its folder to media_folders."
+            )
+        return file
+
+    def _holds(self, file: MediaFile) -> bool:
+        if isinstance(file, LocalFile):  # A link inside a media folder may lead out of it.
+            return any(Path(os.path.realpath(file.location)).is_relative_to(folder) for folder in self._folders)
+        return file.uri.startswith(self._prefixes) and not {".", ".."} & set(file.uri.split("/"))

@@ -1,0 +1,75 @@
+"""What each stage makes of a chunk. These are stored formats: change one, and raise its stage's version."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Generic, Protocol, TypeVar
+
+from pydantic import TypeAdapter
+from safetensors.numpy import load, save
+
+from rushes.media.timecode import Timecode
+from rushes.retrieve.concept import ConceptScore
+from rushes.retrieve.margins import Vectors
+from rushes.segment.shots import Shot
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """About two minutes of whole shots."""
+
+    timecode: Timecode
+    shots: tuple[Shot, ...]
+
+    @property
+    def keyframes(self) -> list[float]:
+        return [time for shot in self.shots for time in shot.keyframes]
+
+    def rows(self) -> Iterator[tuple[Shot, slice]]:
+        """Each shot, and its rows in an array that has one for each keyframe."""
+        first = 0
+        for shot in self.shots:
+            yield shot, slice(first, first := first + len(shot.keyframes))
+
+
+@dataclass(frozen=True)
+class Scores:
+    tags: tuple[tuple[ConceptScore, ...], ...]  # for each shot
+    par: tuple[float, ...]  # for each keyframe
+    par_in_context: tuple[float, ...]
+
+
+class Format(Protocol[T]):
+    suffix: str
+
+    def encode(self, product: T) -> bytes: ...
+
+    def decode(self, data: bytes) -> T: ...
+
+
+class Json(Generic[T]):
+    suffix = "json"
+
+    def __init__(self, kind: type[T]) -> None:
+        self._adapter = TypeAdapter(kind)
+
+    def encode(self, product: T) -> bytes:
+        return self._adapter.dump_json(product)
+
+    def decode(self, data: bytes) -> T:
+        return self._adapter.validate_json(data)
+
+
+class Array:
+    suffix = "safetensors"
+
+    def encode(self, product: Vectors) -> bytes:
+        return save({"vectors": product.astype("float16")})
+
+    def decode(self, data: bytes) -> Vectors:
+        return load(data)["vectors"].astype("float32")
+
+
+def keyframe_key(decode_folder: str, time: float) -> str:
+    return f"{decode_folder}/{round(time * 1e6):012}.jpg"

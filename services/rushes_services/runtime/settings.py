@@ -1,0 +1,200 @@
+"""Settings, from flags, then RUSHES_* variables, then a TOML file. docs/settings.md explains each."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+import platformdirs
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ByteSize,
+    ConfigDict,
+    Field,
+    FilePath,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+)
+from pydantic_settings import (
+    BaseSettings,
+    InitSettingsSource,
+    NoDecode,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+    SettingsError,
+)
+
+from rushes.errors import InvalidArgumentError
+from rushes.features.checkpoint import DEFAULT_MODEL, canonical
+from rushes.features.devices import Device
+from rushes.typed_files import read_text
+
+T = TypeVar("T")
+
+
+def _split(value: object) -> object:
+    return [item.strip() for item in value.split(",") if item.strip()] if isinstance(value, str) else value
+
+
+def _absolute(path: Path) -> Path:
+    return path.expanduser().resolve()
+
+
+def _place(location: str) -> str:
+    return location.rstrip("/") if not location or location.startswith("s3://") else str(_absolute(Path(location)))
+
+
+def _address(address: str) -> str:
+    host, _, port = address.rpartition(":")
+    if not (host and port.isdecimal() and int(port) < 2**16):
+        raise ValueError("write HOST:PORT, such as 127.0.0.1:50051")
+    return address
+
+
+def _token(token: SecretStr) -> SecretStr:
+    text = token.get_secret_value().strip()
+    if len(text) < 16 or not (text.isascii() and text.isprintable()):
+        raise ValueError("a token needs 16 or more ASCII characters; try `openssl rand -hex 24`")
+    return SecretStr(text)
+
+
+Listed = Annotated[tuple[T, ...], NoDecode, BeforeValidator(_split)]  # "a,b" in a flag or a variable
+Place = Annotated[str, AfterValidator(_place)]  # a folder, or s3://bucket/prefix
+Address = Annotated[str, AfterValidator(_address)]
+Token = Annotated[SecretStr, AfterValidator(_token)]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Kafka(_Section):
+    brokers: str = ""
+    prefix: str = Field(default="rushes", pattern=r"^[\w.-]+$")
+    partitions: PositiveInt = 12
+    replication: PositiveInt | None = None
+    tls: bool = False
+    ca_file: FilePath | None = None
+    cert_file: FilePath | None = None
+    key_file: FilePath | None = None
+    sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] | None = None
+    username: str = ""
+    password: SecretStr = SecretStr("")
+    options: dict[str, str | int | bool] = {}
+    bucket_events_topic: str = ""
+
+
+class S3(_Section):
+    endpoint: str | None = None
+    region: str | None = None
+    access_key_id: str | None = None
+    secret_access_key: SecretStr | None = None
+
+
+class Tls(_Section):
+    cert_file: FilePath | None = None
+    key_file: FilePath | None = None
+    ca_file: FilePath | None = None
+
+
+class Tokens(_Section):
+    reader: Listed[Token] = ()
+    editor: Listed[Token] = ()
+    admin: Listed[Token] = ()
+    service: Listed[Token] = ()
+
+
+class Peers(_Section):
+    mapper: str = ""
+    dcnn: str = ""
+    cascade: str = ""
+
+
+class Watch(_Section):
+    folders: Listed[Annotated[Path, AfterValidator(_absolute)]] = ()
+    interval: PositiveFloat = 5
+    settle: PositiveFloat = 30
+
+
+class Limits(_Section):
+    upload_size: ByteSize = ByteSize(2**40)
+    calls: PositiveInt = 64
+    streams: PositiveInt = 64
+    uploads: PositiveInt = 16
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="RUSHES_",
+        env_nested_delimiter="_",
+        env_nested_max_split=1,
+        env_ignore_empty=True,
+        frozen=True,
+    )
+
+    data: Annotated[Path, AfterValidator(_absolute)] = platformdirs.user_data_path("rushes")
+    config: Path | None = None
+    model: Annotated[str, AfterValidator(canonical)] = DEFAULT_MODEL
+    device: Device = Device.AUTO
+    chunk_seconds: float = Field(default=120, ge=1)
+    overdue_seconds: PositiveFloat = 120
+    catalog: SecretStr | None = None
+    blobs: Place = ""
+    index: Place = ""
+    media_folders: Listed[Place] = ()
+    grpc: Address = "127.0.0.1:50051"
+    http: Address = "127.0.0.1:8080"
+    http_hosts: Listed[str] = ()
+    log_format: Literal["auto", "json", "text"] = "auto"
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    kafka: Kafka = Kafka()
+    s3: S3 = S3()
+    tls: Tls = Tls()
+    tokens: Tokens = Tokens()
+    peers: Peers = Peers()
+    watch: Watch = Watch()
+    limits: Limits = Limits()
+
+
+def load(flags: Mapping[str, object]) -> Settings:
+    """`flags` are by dotted name, such as `kafka.brokers`."""
+    nested: dict[str, Any] = {}
+    for name, value in flags.items():
+        section, _, key = name.replace("-", "_").rpartition(".")
+        (nested.setdefault(section, {}) if section else nested)[key] = value
+    first = _validated(nested, {})
+    path = first.config or first.data / "rushes.toml"
+    if not (first.config or path.is_file()):
+        return first
+    try:
+        return _validated(nested, tomllib.loads(read_text(path)))
+    except tomllib.TOMLDecodeError as error:
+        raise InvalidArgumentError(f"{path} is not TOML: {error}.") from None
+
+
+def _validated(flags: dict[str, Any], file: dict[str, Any]) -> Settings:
+    class Layered(Settings):
+        @classmethod
+        def settings_customise_sources(
+            cls,
+            settings_cls: type[BaseSettings],
+            init_settings: PydanticBaseSettingsSource,
+            env_settings: PydanticBaseSettingsSource,
+            dotenv_settings: PydanticBaseSettingsSource,
+            file_secret_settings: PydanticBaseSettingsSource,
+        ) -> tuple[PydanticBaseSettingsSource, ...]:
+            return init_settings, env_settings, InitSettingsSource(settings_cls, file)
+
+    try:
+        return Layered(**flags)
+    except SettingsError as error:
+        raise InvalidArgumentError(f"A RUSHES_ variable is wrong: {error}.") from None
+    except ValidationError as error:  # Its own message would show the value, which may be a secret.
+        problem = error.errors()[0]
+        name = ".".join(part for part in problem["loc"] if isinstance(part, str))
+        cause = "there is no such setting" if problem["type"] == "extra_forbidden" else problem["msg"]
+        raise InvalidArgumentError(f"The setting {name} is wrong: {cause.removeprefix('Value error, ')}.") from None

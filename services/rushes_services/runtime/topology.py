@@ -1,0 +1,82 @@
+"""The one table of stages, topics and pools. Topics are created from it, and the chart is checked against it."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, Generic, Literal, TypeVar
+
+from rushes.retrieve.vocabulary import built_in_digest
+from rushes.store.catalog.records import Lane, Profile, Recipe
+from rushes_services.runtime.products import Array, Chunk, Format, Json, Scores
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Choices:
+    """All that a recipe depends on."""
+
+    profile: Profile
+    model: str
+    chunk_seconds: float
+    vocabulary_revision: int
+
+
+@dataclass(frozen=True, eq=False)
+class Stage(Generic[T]):
+    name: str
+    scope: Literal["video", "chunk"]
+    needs: tuple["Stage[Any]", ...]
+    pool: Literal["cpu", "gpu"]
+    product: Format[T] | None
+    depends_on: Callable[[Choices], object]  # Its blobs are made again when this, or its version, changes.
+    version: int = 1
+    batch: int = 1  # the most tasks that it takes at once
+
+
+DECODE = Stage("decode", "video", (), "cpu", Json(Chunk), lambda c: c.chunk_seconds)
+DCNN = Stage("dcnn", "chunk", (DECODE,), "gpu", Array(), lambda c: c.model, batch=16)
+CASCADE = Stage("cascade", "chunk", (DCNN,), "cpu", Json(Scores), lambda c: (built_in_digest(), c.vocabulary_revision))
+INDEXER = Stage[None]("indexer", "chunk", (CASCADE,), "cpu", None, lambda c: None, batch=128)
+
+STAGES: tuple[Stage[Any], ...] = (DECODE, DCNN, CASCADE, INDEXER)
+SERVICES = (*(stage.name for stage in STAGES), "mapper", "api")
+
+
+def downstream(stage: Stage[Any]) -> list[Stage[Any]]:
+    return [later for later in STAGES if stage in later.needs]
+
+
+def recipe(choices: Choices) -> Recipe:
+    digests: dict[str, str] = {}
+    for stage in STAGES:
+        inputs = [digests[needed.name] for needed in stage.needs]
+        described = repr((stage.name, stage.version, stage.depends_on(choices), inputs))
+        digests[stage.name] = hashlib.sha256(described.encode()).hexdigest()[:16]
+    return Recipe(choices.profile, choices.model, choices.chunk_seconds, tuple(digests.items()))
+
+
+@dataclass(frozen=True)
+class Topics:
+    """Topic names. Each topic that Rushes reads has one consumer group, of the same name."""
+
+    prefix: str = "rushes"
+
+    def tasks(self, stage: Stage[Any], lane: Lane) -> str:
+        return f"{self.prefix}.{stage.name}.{lane}"
+
+    @property
+    def ingest(self) -> str:
+        return f"{self.prefix}.ingest"
+
+    @property
+    def announcements(self) -> str:
+        return f"{self.prefix}.announcements"
+
+    @property
+    def dead_letters(self) -> str:
+        return f"{self.prefix}.dead-letters"
+
+    def __iter__(self) -> Iterator[str]:
+        yield from (self.tasks(stage, lane) for stage in STAGES for lane in Lane)
+        yield from (self.ingest, self.announcements, self.dead_letters)

@@ -1,0 +1,52 @@
+"""What a stage's worker is given, and what it gives back."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Generic, Protocol, TypeVar
+
+from rushes.errors import InvalidArgumentError
+from rushes.store.catalog.records import Run
+from rushes_services.runtime.outputs import Outputs
+from rushes_services.runtime.topology import Stage
+
+T = TypeVar("T")
+
+
+class Stopping(BaseException):
+    """The process is stopping. The task is not at fault, and will be delivered again."""
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    run: Run
+    chunk: int
+    outputs: Outputs
+    checkpoint: Callable[[], None]
+    """Call this often in long work. It shows that the worker lives, gives way to a fresher lane, and may raise."""
+
+    def read(self, stage: Stage[T]) -> T:
+        return self.outputs.read(stage, self.chunk)
+
+    def require_model(self, model: str) -> None:
+        """Vectors of different models must never meet."""
+        if model != self.run.recipe.model:
+            raise InvalidArgumentError(
+                f"its indexing began with the model {self.run.recipe.model}, and the model is now {model}. "
+                "Run `rushes retry`."
+            )
+
+
+@dataclass(frozen=True)
+class Result(Generic[T]):
+    task: Task
+    product: T | None
+    chunk: int | None = None  # if not the task's own: a video-wide task yields its chunks, then itself
+
+
+class Worker(Protocol[T]):
+    def process(self, tasks: Sequence[Task]) -> Iterable[Result[T]]:
+        """Yields a result for each task, and may be abandoned after any of them.
+
+        It may be given the same task again, and may be called from two threads at once. Raise
+        InvalidArgumentError if the video is at fault: that fails it at once, with the message.
+        """
