@@ -11,7 +11,7 @@ $(UV):
 	$(BIN)/python -m pip install --quiet uv
 
 .venv/.installed: requirements.txt pyproject.toml | $(UV)
-	$(UV) pip install --python $(BIN)/python --requirement requirements.txt --editable .
+	$(UV) pip install --python $(BIN)/python --compile-bytecode --requirement requirements.txt --editable .
 	touch $@
 
 lock: | $(UV)
@@ -40,3 +40,6 @@ lint: install
 
 bench: install
 	$(BIN)/python -m benchmarks --data "$(DATA)" $(ONLY)
+
+test: install
+	$(BIN)/pytest $(ONLY)

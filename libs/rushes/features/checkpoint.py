@@ -1,10 +1,12 @@
 """Finds a SigLIP model's files: in a folder, in the local cache, or on the model hub."""
 
+import hashlib
 import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -40,6 +42,26 @@ class Checkpoint:
     @property
     def tokenizer(self) -> Path:
         return self.folder / "tokenizer.json"
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """The same for the same model, wherever it lies and whatever it is called."""
+        from safetensors import safe_open
+
+        with self.reading(), safe_open(self.weights, "numpy") as weights:
+            return hashlib.sha256(weights.get_tensor("text_model.head.weight").tobytes()).hexdigest()[:16]
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Words the failures of whatever reads the model's files inside it."""
+        from safetensors import SafetensorError
+
+        try:
+            yield
+        except (OSError, SafetensorError, ValueError) as error:
+            raise ModelError(
+                f"The model in {self.folder} is damaged ({error}). Delete that folder and download it again."
+            ) from error
 
     def shape(self, side: Side) -> Shape:
         config = json.loads((self.folder / "config.json").read_bytes())

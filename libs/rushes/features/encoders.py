@@ -2,17 +2,14 @@
 
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from safetensors import SafetensorError
 from tokenizers import Tokenizer
 
-from rushes.errors import ModelError
 from rushes.features.checkpoint import Checkpoint, Side
 from rushes.features.cpu import towers
 from rushes.features.cpu.graph import Graph
@@ -27,7 +24,7 @@ class ImageEncoder:
 
     def __init__(self, checkpoint: Checkpoint, device: Device = Device.AUTO) -> None:
         self.device = device.resolve()
-        with _reading(checkpoint):
+        with checkpoint.reading():
             self._size = checkpoint.shape("vision").image_size
             self._tower = _tower(checkpoint, "vision", self.device)
 
@@ -43,7 +40,7 @@ class TextEncoder:
 
     def __init__(self, checkpoint: Checkpoint, device: Device = Device.AUTO) -> None:
         self.device = device.resolve()
-        with _reading(checkpoint):
+        with checkpoint.reading():
             length = checkpoint.shape("text").max_position_embeddings
             self._tower = _tower(checkpoint, "text", self.device)
         self._tokenizer = Tokenizer.from_file(str(checkpoint.tokenizer))
@@ -94,13 +91,3 @@ def _in_batches(tower: _Tower, rows: Iterator[NDArray[Any]], size: int) -> Itera
     while batch := list(islice(rows, size)):
         vectors = tower(np.stack(batch))
         yield from vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-
-
-@contextmanager
-def _reading(checkpoint: Checkpoint) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, SafetensorError, ValueError) as error:
-        raise ModelError(
-            f"The model in {checkpoint.folder} is damaged ({error}). Delete that folder and download it again."
-        ) from error

@@ -1,5 +1,6 @@
 """Turns a stream's timestamps into seconds that start at zero and only rise."""
 
+import math
 from fractions import Fraction
 
 _JUMP = 10  # seconds
@@ -13,27 +14,27 @@ class Clock:
     """
 
     def __init__(self, time_base: Fraction, rate: Fraction, *, spliced: bool) -> None:
-        self._time_base = time_base
-        self._frame = 1 / rate
-        self._spliced = spliced
-        self._origin: Fraction | None = None
-        self._last: Fraction | None = None
-        self.end = Fraction(0)
+        # All is counted in ticks so short that a timestamp, a frame and a hundredth of one are whole numbers.
+        self._second = 100 * time_base.denominator * rate.numerator
+        self._stamp, self._frame = int(time_base * self._second), int(self._second / rate)
+        self._longest_step = _JUMP * self._second if spliced else math.inf
+        self._origin: int | None = None
+        self._last = self._end = 0
+
+    @property
+    def end(self) -> float:
+        """When the latest frame ends."""
+        return self._end / self._second
 
     def tick(self, stamp: int | None, length: int | None) -> float:
         """The time of the next frame, whose timestamp and length may be missing or wrong."""
-        time = self.end if stamp is None else self._place(stamp * self._time_base)
-        self._last = time
-        self.end = time + (length * self._time_base if length and length > 0 else self._frame)
-        return float(time)
+        self._last = self._end if stamp is None else self._place(stamp * self._stamp)
+        self._end = self._last + (length * self._stamp if length and length > 0 else self._frame)
+        return self._last / self._second
 
-    def _place(self, stamp: Fraction) -> Fraction:
-        if self._origin is None or self._last is None:
-            self._origin = stamp - self.end
-            return self.end
-        step = stamp - self._origin - self._last
-        if step < -1 or (self._spliced and step > _JUMP):
-            self._origin = stamp - self.end
-        elif step <= 0:  # One stray timestamp must not move all that follow.
-            return self._last + self._frame / 100
+    def _place(self, stamp: int) -> int:
+        if self._origin is None or not -self._second <= stamp - self._origin - self._last <= self._longest_step:
+            self._origin = stamp - self._end
+        elif stamp - self._origin <= self._last:  # One stray timestamp must not move all that follow.
+            return self._last + self._frame // 100
         return stamp - self._origin

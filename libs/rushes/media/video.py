@@ -33,7 +33,8 @@ class VideoFrame:
 
     def yuv(self, width: int, height: int) -> Pixels:
         small = self._scaler.reformat(self._frame, width, height, "yuv444p", interpolation="POINT", threads=1)
-        return np.asarray(cv2.merge(list(small.to_ndarray())), np.uint8)
+        planes = [np.frombuffer(plane, np.uint8).reshape(height, -1)[:, :width] for plane in small.planes]
+        return np.asarray(cv2.merge(planes), np.uint8)
 
     def image(self, longest_side: int) -> Image.Image:
         frame = self._frame
@@ -66,12 +67,13 @@ class Video:
             yield VideoFrame(time, frame, self._pixel_shape, scaler)
         if not clock.end:
             raise BadMediaError("not one picture in it can be decoded. It is damaged; export it again.")
-        self.facts = self._as_read(float(clock.end))
+        self.facts = self._as_read(clock.end)
 
     def _decode(self) -> Iterator[av.VideoFrame]:
         codec = self._stream.codec_context
         codec.thread_type = "AUTO"
-        codec.options = {"max_pixels": str(MAX_MEGAPIXELS * 10**6)}
+        # No other frame is made from those that go unfiltered, so their slight blockiness does not build up.
+        codec.options = {"max_pixels": str(MAX_MEGAPIXELS * 10**6), "skip_loop_filter": "noref"}
         for packet in self._packets():
             try:
                 yield from codec.decode(packet)

@@ -17,6 +17,7 @@ class Mapping:
     vector: Vectors
     bar: float
     concepts: tuple[ConceptScore, ...]
+    gist: tuple[str, ...] = ()  # the concepts that the text names; or, if it names none, the nearest
 
 
 class ConceptMap:
@@ -40,10 +41,11 @@ class ConceptMap:
             # A bare word is a poor prompt; its concept's description steadies it.
             vector, bar = _unit(vector + self.vectors[self._row[concept]]), concept_bar(concept)
         scores = {concept.name: 1.0 for concept in self.vocabulary.mentioned_in(text)}
+        named = tuple(scores)
         for row in np.argsort(-likeness)[:_MOST_RELATED]:
             if likeness[row] >= _LEAST_RELATED:
                 scores.setdefault(self.vocabulary.concepts[row].name, round(float(likeness[row]), 3))
-        return Mapping(vector, bar, tuple(ConceptScore(*item) for item in scores.items()))
+        return Mapping(vector, bar, tuple(ConceptScore(*item) for item in scores.items()), named or tuple(scores)[:1])
 
 
 def _unit(vectors: Vectors) -> Vectors:

@@ -18,8 +18,9 @@ SHIPPED = Path(__file__).with_name("concepts.safetensors")
 Embedded = Mapping[int, Vectors]  # by `key`
 
 
-def key(prompt: str) -> int:
-    return int.from_bytes(hashlib.sha256(prompt.encode()).digest()[:8], signed=True)
+def key(model: str, prompt: str) -> int:
+    """`model` is a checkpoint's fingerprint."""
+    return int.from_bytes(hashlib.sha256(f"{model} {prompt}".encode()).digest()[:8], signed=True)
 
 
 def pack(embedded: Embedded) -> bytes:
@@ -37,8 +38,8 @@ if __name__ == "__main__":
     from rushes.features.encoders import TextEncoder
     from rushes.retrieve.vocabulary import built_in
 
-    shipped = unpack(SHIPPED.read_bytes()) if SHIPPED.exists() else {}
-    prompts = sorted({concept.prompt for concept in built_in()})
-    new = [prompt for prompt in prompts if key(prompt) not in shipped]
-    shipped.update(zip(map(key, new), TextEncoder(fetch(DEFAULT_MODEL)).encode(new), strict=True))
-    SHIPPED.write_bytes(pack({key(prompt): shipped[key(prompt)] for prompt in prompts}))
+    checkpoint, shipped = fetch(DEFAULT_MODEL), unpack(SHIPPED.read_bytes())
+    wanted = {key(checkpoint.fingerprint, concept.prompt): concept.prompt for concept in built_in()}
+    new = sorted(wanted.keys() - shipped.keys())
+    shipped.update(zip(new, TextEncoder(checkpoint).encode([wanted[one] for one in new]), strict=True))
+    SHIPPED.write_bytes(pack({one: shipped[one] for one in wanted}))

@@ -12,7 +12,7 @@ _SAMPLED = (192, 108)
 _TINY = (64, 36)
 _CANDIDATE_EVERY = 0.2  # seconds
 _STILL = 8  # distance, for one pixel
-_BLACK = 32  # luma; video black is 16
+_BLACK = np.array([[0, 104, 104], [32, 152, 152]], float)  # least and most YUV; video black is (16, 128, 128)
 _LIT_SHARE = 0.012  # A station logo on black lights less of the picture than this.
 
 
@@ -22,6 +22,7 @@ class Candidate:
 
     frame: Frame
     sharpness: float
+    doubtful: bool = False  # may be part of a transition
 
 
 @dataclass(frozen=True)
@@ -59,8 +60,7 @@ def glimpses(frames: Iterable[Frame]) -> Iterator[Glimpse]:
         sampled = frame.yuv(*_SAMPLED)
         pixels = np.asarray(cv2.resize(sampled, _TINY, interpolation=cv2.INTER_AREA), np.uint8)
         change = distance(pixels, last.pixels) if last else 0.0
-        black = bool(np.count_nonzero(pixels[..., 0] > _BLACK) < _LIT_SHARE * _TINY[0] * _TINY[1])
-        black = black and cv2.mean(cv2.absdiff(pixels, np.full_like(pixels, 128)))[1] < 24  # not deep blue
+        black = _is_black(pixels)
         candidate = None
         jumps = last is not None and (last.black or change > 1.5 * last.change + 4)
         if not black and (jumps or frame.time >= next_candidate):
@@ -68,6 +68,11 @@ def glimpses(frames: Iterable[Frame]) -> Iterator[Glimpse]:
             next_candidate = frame.time + _CANDIDATE_EVERY - 1e-3
         last = Glimpse(frame.time, pixels, change, black, candidate)
         yield last
+
+
+def _is_black(pixels: Pixels) -> bool:
+    unlit = cv2.countNonZero(cv2.inRange(pixels, *_BLACK))
+    return unlit > (1 - _LIT_SHARE) * _TINY[0] * _TINY[1]
 
 
 def _sharpness(pixels: Pixels) -> float:

@@ -6,9 +6,9 @@ from rushes.media.reel import Frame, Pixels
 from rushes.segment.glimpse import Glimpse, distance
 
 _SEARCH = 1.5  # seconds over which the sharpest frame is sought
-_LEAST_GAP = 2.0  # seconds between keyframes
+_LEAST_GAP = 4.0  # seconds between keyframes
 _EDGE = 0.15  # seconds at each end of a shot, which may hold the unseen tail of a transition
-_NEW_VIEW = 22.0  # distance from recent keyframes
+_NEW_VIEW = 30.0  # distance from recent keyframes
 _PATIENCE = 20.0  # seconds after which half of that distance is enough
 _NOISE = 3.0  # distance
 
@@ -49,7 +49,7 @@ class KeyframePicker:
             return
         if self._search_ends is None:
             self._search_ends = glimpse.time + _SEARCH
-        merit = (inside, glimpse.candidate.sharpness)
+        merit = (inside and not glimpse.candidate.doubtful, glimpse.candidate.sharpness)
         if self._best is None or merit > self._best[0]:
             self._best = merit, glimpse.candidate.frame, glimpse.pixels
 

@@ -8,6 +8,7 @@ class TransitionKind(StrEnum):
     CUT = "cut"
     DISSOLVE = "dissolve"
     FADE = "fade"
+    WIPE = "wipe"
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
 """Turns a reel into a stream of keyframes and shots, in constant memory."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from rushes.media.reel import Frame, Reel
 from rushes.segment.glimpse import Glimpse, glimpses
@@ -31,6 +32,7 @@ class _Gap:
     black_start: float | None = None
     black_end: float | None = None
     fallback: Glimpse | None = None
+    marks: Counter[Mark] = field(default_factory=Counter)
 
     def add(self, glimpse: Glimpse) -> None:
         if glimpse.black:
@@ -47,7 +49,8 @@ class _Gap:
         """Each new shot's start, and the way into it. Long black is a shot, so there may be two."""
         if self.black_start is None:
             middle = self.times[len(self.times) // 2]
-            return [(middle, Transition(TransitionKind.DISSOLVE, self.start, end))]
+            kind = TransitionKind.WIPE if self.marks[Mark.WIPE] > self.marks[Mark.BLEND] else TransitionKind.DISSOLVE
+            return [(middle, Transition(kind, self.start, end))]
         dark, light = self.black_start, end if self.black_end is None else self.black_end
         if light - dark < (_BLACK_IN_FADE if self.times else _BLACK_SHOT):
             return [(light, _fade(self.start, end))]
@@ -69,13 +72,16 @@ class _Splitter:
         self._settling: list[Glimpse] = []
 
     def push(self, glimpse: Glimpse, mark: Mark) -> Iterator[Frame | Shot]:
+        if mark is Mark.DOUBTFUL and glimpse.candidate:
+            glimpse = replace(glimpse, candidate=replace(glimpse.candidate, doubtful=True))
         if mark is Mark.CUT:
             yield from self._settle()
-        if glimpse.black or mark is Mark.MIXED:
+        if glimpse.black or mark.is_mixed:
             self._gap = self._gap or _Gap(glimpse.time)
             for unsettled in (*self._settling, glimpse):  # a few frames missed inside one transition
                 self._gap.add(unsettled)
             self._settling.clear()
+            self._gap.marks[mark] += 1
         elif self._gap:
             self._settling.append(glimpse)
             if glimpse.time - self._settling[0].time >= _SETTLE:

@@ -148,7 +148,7 @@ class Hit(_message.Message):
     timecode: _builtins.str
     """The SMPTE label of `start` in the source's own timecode."""
     score: _builtins.float
-    """Higher is better. For text and concepts, above 0 is a match; for an image, 1 is the same picture."""
+    """Higher is better. For text and concepts, 0 is a borderline match and 0.05 a strong one; for an image, 1 is the same picture."""
     @_builtins.property
     def keyframe(self) -> _video_pb2.Keyframe:
         """The best moment of the shot."""

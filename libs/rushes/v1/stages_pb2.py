@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from rushes.v1 import video_pb2 as rushes_dot_v1_dot_video__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16rushes/v1/stages.proto\x12\trushes.v1\x1a\x15rushes/v1/video.proto\"\x1b\n\tEmbedding\x12\x0e\n\x06values\x18\x01 \x03(\x02\"!\n\x12\x44\x65tectShotsRequest\x12\x0b\n\x03uri\x18\x01 \x01(\t\"$\n\x12\x45mbedImagesRequest\x12\x0e\n\x06images\x18\x01 \x03(\x0c\"N\n\x13\x45mbedImagesResponse\x12(\n\nembeddings\x18\x01 \x03(\x0b\x32\x14.rushes.v1.Embedding\x12\r\n\x05model\x18\x02 \x01(\t\"@\n\x14ScoreConceptsRequest\x12(\n\nembeddings\x18\x01 \x03(\x0b\x32\x14.rushes.v1.Embedding\"\x86\x01\n\x15ScoreConceptsResponse\x12\x38\n\x07results\x18\x01 \x03(\x0b\x32\'.rushes.v1.ScoreConceptsResponse.Result\x1a\x33\n\x06Result\x12)\n\x08\x63oncepts\x18\x01 \x03(\x0b\x32\x17.rushes.v1.ConceptScore\"<\n\x0eMapTextRequest\x12\x0e\n\x04text\x18\x01 \x01(\tH\x00\x12\x11\n\x07\x63oncept\x18\x02 \x01(\tH\x00\x42\x07\n\x05query\"\x94\x01\n\x0fMapTextResponse\x12\'\n\tembedding\x18\x01 \x01(\x0b\x32\x14.rushes.v1.Embedding\x12)\n\x08\x63oncepts\x18\x02 \x03(\x0b\x32\x17.rushes.v1.ConceptScore\x12\r\n\x05model\x18\x03 \x01(\t\x12\x11\n\ttruncated\x18\x04 \x01(\x08\x12\x0b\n\x03\x62\x61r\x18\x05 \x01(\x01\" \n\x1eStreamConceptEmbeddingsRequest\"x\n\x10\x43onceptEmbedding\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\'\n\tembedding\x18\x02 \x01(\x0b\x32\x14.rushes.v1.Embedding\x12\x11\n\tyardstick\x18\x03 \x01(\x08\x12\r\n\x05model\x18\x04 \x01(\t\x12\x0b\n\x03\x62\x61r\x18\x05 \x01(\x01\"\x16\n\x14GetIndexStatsRequest\"K\n\nIndexStats\x12\r\n\x05model\x18\x01 \x01(\t\x12\x11\n\tkeyframes\x18\x02 \x01(\x03\x12\x1b\n\x13unindexed_keyframes\x18\x03 \x01(\x03\x32I\n\x06\x44\x65\x63ode\x12?\n\x0b\x44\x65tectShots\x12\x1d.rushes.v1.DetectShotsRequest\x1a\x0f.rushes.v1.Shot0\x01\x32T\n\x04\x44\x63nn\x12L\n\x0b\x45mbedImages\x12\x1d.rushes.v1.EmbedImagesRequest\x1a\x1e.rushes.v1.EmbedImagesResponse2]\n\x07\x43\x61scade\x12R\n\rScoreConcepts\x12\x1f.rushes.v1.ScoreConceptsRequest\x1a .rushes.v1.ScoreConceptsResponse2\xaf\x01\n\x06Mapper\x12@\n\x07MapText\x12\x19.rushes.v1.MapTextRequest\x1a\x1a.rushes.v1.MapTextResponse\x12\x63\n\x17StreamConceptEmbeddings\x12).rushes.v1.StreamConceptEmbeddingsRequest\x1a\x1b.rushes.v1.ConceptEmbedding0\x01\x32R\n\x07Indexer\x12G\n\rGetIndexStats\x12\x1f.rushes.v1.GetIndexStatsRequest\x1a\x15.rushes.v1.IndexStatsb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16rushes/v1/stages.proto\x12\trushes.v1\x1a\x15rushes/v1/video.proto\"\x1b\n\tEmbedding\x12\x0e\n\x06values\x18\x01 \x03(\x02\"!\n\x12\x44\x65tectShotsRequest\x12\x0b\n\x03uri\x18\x01 \x01(\t\"$\n\x12\x45mbedImagesRequest\x12\x0e\n\x06images\x18\x01 \x03(\x0c\"N\n\x13\x45mbedImagesResponse\x12(\n\nembeddings\x18\x01 \x03(\x0b\x32\x14.rushes.v1.Embedding\x12\r\n\x05model\x18\x02 \x01(\t\"@\n\x14ScoreConceptsRequest\x12(\n\nembeddings\x18\x01 \x03(\x0b\x32\x14.rushes.v1.Embedding\"\x86\x01\n\x15ScoreConceptsResponse\x12\x38\n\x07results\x18\x01 \x03(\x0b\x32\'.rushes.v1.ScoreConceptsResponse.Result\x1a\x33\n\x06Result\x12)\n\x08\x63oncepts\x18\x01 \x03(\x0b\x32\x17.rushes.v1.ConceptScore\"<\n\x0eMapTextRequest\x12\x0e\n\x04text\x18\x01 \x01(\tH\x00\x12\x11\n\x07\x63oncept\x18\x02 \x01(\tH\x00\x42\x07\n\x05query\"\xa2\x01\n\x0fMapTextResponse\x12\'\n\tembedding\x18\x01 \x01(\x0b\x32\x14.rushes.v1.Embedding\x12)\n\x08\x63oncepts\x18\x02 \x03(\x0b\x32\x17.rushes.v1.ConceptScore\x12\r\n\x05model\x18\x03 \x01(\t\x12\x11\n\ttruncated\x18\x04 \x01(\x08\x12\x0b\n\x03\x62\x61r\x18\x05 \x01(\x01\x12\x0c\n\x04gist\x18\x06 \x03(\t\" \n\x1eStreamConceptEmbeddingsRequest\"x\n\x10\x43onceptEmbedding\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\'\n\tembedding\x18\x02 \x01(\x0b\x32\x14.rushes.v1.Embedding\x12\x11\n\tyardstick\x18\x03 \x01(\x08\x12\r\n\x05model\x18\x04 \x01(\t\x12\x0b\n\x03\x62\x61r\x18\x05 \x01(\x01\"\x16\n\x14GetIndexStatsRequest\"K\n\nIndexStats\x12\r\n\x05model\x18\x01 \x01(\t\x12\x11\n\tkeyframes\x18\x02 \x01(\x03\x12\x1b\n\x13unindexed_keyframes\x18\x03 \x01(\x03\x32I\n\x06\x44\x65\x63ode\x12?\n\x0b\x44\x65tectShots\x12\x1d.rushes.v1.DetectShotsRequest\x1a\x0f.rushes.v1.Shot0\x01\x32T\n\x04\x44\x63nn\x12L\n\x0b\x45mbedImages\x12\x1d.rushes.v1.EmbedImagesRequest\x1a\x1e.rushes.v1.EmbedImagesResponse2]\n\x07\x43\x61scade\x12R\n\rScoreConcepts\x12\x1f.rushes.v1.ScoreConceptsRequest\x1a .rushes.v1.ScoreConceptsResponse2\xaf\x01\n\x06Mapper\x12@\n\x07MapText\x12\x19.rushes.v1.MapTextRequest\x1a\x1a.rushes.v1.MapTextResponse\x12\x63\n\x17StreamConceptEmbeddings\x12).rushes.v1.StreamConceptEmbeddingsRequest\x1a\x1b.rushes.v1.ConceptEmbedding0\x01\x32R\n\x07Indexer\x12G\n\rGetIndexStats\x12\x1f.rushes.v1.GetIndexStatsRequest\x1a\x15.rushes.v1.IndexStatsb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -49,23 +49,23 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_MAPTEXTREQUEST']._serialized_start=445
   _globals['_MAPTEXTREQUEST']._serialized_end=505
   _globals['_MAPTEXTRESPONSE']._serialized_start=508
-  _globals['_MAPTEXTRESPONSE']._serialized_end=656
-  _globals['_STREAMCONCEPTEMBEDDINGSREQUEST']._serialized_start=658
-  _globals['_STREAMCONCEPTEMBEDDINGSREQUEST']._serialized_end=690
-  _globals['_CONCEPTEMBEDDING']._serialized_start=692
-  _globals['_CONCEPTEMBEDDING']._serialized_end=812
-  _globals['_GETINDEXSTATSREQUEST']._serialized_start=814
-  _globals['_GETINDEXSTATSREQUEST']._serialized_end=836
-  _globals['_INDEXSTATS']._serialized_start=838
-  _globals['_INDEXSTATS']._serialized_end=913
-  _globals['_DECODE']._serialized_start=915
-  _globals['_DECODE']._serialized_end=988
-  _globals['_DCNN']._serialized_start=990
-  _globals['_DCNN']._serialized_end=1074
-  _globals['_CASCADE']._serialized_start=1076
-  _globals['_CASCADE']._serialized_end=1169
-  _globals['_MAPPER']._serialized_start=1172
-  _globals['_MAPPER']._serialized_end=1347
-  _globals['_INDEXER']._serialized_start=1349
-  _globals['_INDEXER']._serialized_end=1431
+  _globals['_MAPTEXTRESPONSE']._serialized_end=670
+  _globals['_STREAMCONCEPTEMBEDDINGSREQUEST']._serialized_start=672
+  _globals['_STREAMCONCEPTEMBEDDINGSREQUEST']._serialized_end=704
+  _globals['_CONCEPTEMBEDDING']._serialized_start=706
+  _globals['_CONCEPTEMBEDDING']._serialized_end=826
+  _globals['_GETINDEXSTATSREQUEST']._serialized_start=828
+  _globals['_GETINDEXSTATSREQUEST']._serialized_end=850
+  _globals['_INDEXSTATS']._serialized_start=852
+  _globals['_INDEXSTATS']._serialized_end=927
+  _globals['_DECODE']._serialized_start=929
+  _globals['_DECODE']._serialized_end=1002
+  _globals['_DCNN']._serialized_start=1004
+  _globals['_DCNN']._serialized_end=1088
+  _globals['_CASCADE']._serialized_start=1090
+  _globals['_CASCADE']._serialized_end=1183
+  _globals['_MAPPER']._serialized_start=1186
+  _globals['_MAPPER']._serialized_end=1361
+  _globals['_INDEXER']._serialized_start=1363
+  _globals['_INDEXER']._serialized_end=1445
 # @@protoc_insertion_point(module_scope)

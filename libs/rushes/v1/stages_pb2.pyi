@@ -208,6 +208,7 @@ class MapTextResponse(_message.Message):
     MODEL_FIELD_NUMBER: _builtins.int
     TRUNCATED_FIELD_NUMBER: _builtins.int
     BAR_FIELD_NUMBER: _builtins.int
+    GIST_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     """The model that made the embedding."""
     truncated: _builtins.bool
@@ -220,6 +221,10 @@ class MapTextResponse(_message.Message):
     def concepts(self) -> _containers.RepeatedCompositeFieldContainer[_video_pb2.ConceptScore]:
         """Best first. A concept that the text names outright scores 1."""
 
+    @_builtins.property
+    def gist(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The concepts that sum the text up. A shot that is tagged with them all needs a little less than the bar."""
+
     def __init__(
         self,
         *,
@@ -228,10 +233,11 @@ class MapTextResponse(_message.Message):
         model: _builtins.str = ...,
         truncated: _builtins.bool = ...,
         bar: _builtins.float = ...,
+        gist: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["embedding", b"embedding"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bar", b"bar", "concepts", b"concepts", "embedding", b"embedding", "model", b"model", "truncated", b"truncated"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bar", b"bar", "concepts", b"concepts", "embedding", b"embedding", "gist", b"gist", "model", b"model", "truncated", b"truncated"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

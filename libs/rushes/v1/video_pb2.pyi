@@ -375,7 +375,7 @@ class Transition(_message.Message):
     START_FIELD_NUMBER: _builtins.int
     END_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
-    """"cut", "dissolve" or "fade". More kinds may be added."""
+    """"cut", "dissolve", "fade" or "wipe". More kinds may be added."""
     start: _builtins.float
     end: _builtins.float
     def __init__(

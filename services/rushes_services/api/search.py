@@ -1,6 +1,5 @@
 """The Search call."""
 
-import math
 from dataclasses import dataclass
 
 from grpc import ServicerContext
@@ -12,7 +11,7 @@ from rushes.store.index import Entry, Probe, View
 from rushes.v1 import search_pb2 as pb
 from rushes.v1 import search_pb2_grpc, stages_pb2, stages_pb2_grpc, video_pb2
 from rushes_services.api import requests
-from rushes_services.api.ranking import rank
+from rushes_services.api.ranking import CutOff, rank
 from rushes_services.runtime import limits, messages, metrics
 from rushes_services.runtime.parts import Parts
 
@@ -24,8 +23,9 @@ _PATIENCE = 600  # seconds; the first call may have to wait for a model
 class _Query:
     vector: Vectors
     model: str
-    bar: float | None = None  # None for a picture, whose score is plain similarity
-    concepts: frozenset[str] = frozenset()
+    is_text: bool  # whose score is a margin; a picture's is plain similarity
+    cut_off: CutOff
+    concepts: frozenset[str]
     truncated: bool = False
 
 
@@ -46,11 +46,10 @@ class Search(search_pb2_grpc.SearchServicer):
                 raise UnavailableError(
                     f"The services have different models: {query.model} and {self._parts.settings.model}."
                 )
-            in_context = by_video and query.bar is not None
-            probe = Probe(query.vector, View.IN_CONTEXT if in_context else View.ALONE, less_par=query.bar is not None)
-            floor = -math.inf if request.rank_all else _ALIKE if query.bar is None else query.bar
+            view = View.IN_CONTEXT if by_video and query.is_text else View.ALONE
+            probe, cut_off = Probe(query.vector, view, query.is_text), CutOff() if request.rank_all else query.cut_off
             end = paging.position + size
-            ranked = rank(self._parts.index, self._videos, probe, wanted, by_video=by_video, floor=floor, count=end + 1)
+            ranked = rank(self._parts.index, self._videos, probe, wanted, cut_off, by_video=by_video, count=end + 1)
             page = ranked[paging.position : end]
             videos = {video.id: video for video in self._videos.get_many(list({e.video_id for _, e in page}))}
             return pb.SearchResponse(
@@ -71,7 +70,8 @@ class Search(search_pb2_grpc.SearchServicer):
         with self._parts.peers.call("mapper") as channel:
             mapped = stages_pb2_grpc.MapperStub(channel).MapText(ask, timeout=_PATIENCE)
         names = frozenset(concept.name for concept in mapped.concepts)
-        return _Query(messages.vectors([mapped.embedding])[0], mapped.model, mapped.bar, names, mapped.truncated)
+        cut_off = CutOff(mapped.bar, frozenset(mapped.gist))
+        return _Query(messages.vectors([mapped.embedding])[0], mapped.model, True, cut_off, names, mapped.truncated)
 
     def _embed_image(self, image: bytes) -> _Query:
         limits.at_most(limits.IMAGE, image, "The image", "bytes")
@@ -82,7 +82,7 @@ class Search(search_pb2_grpc.SearchServicer):
             score = stages_pb2.ScoreConceptsRequest(embeddings=embedded.embeddings)
             (shown,) = stages_pb2_grpc.CascadeStub(channel).ScoreConcepts(score, timeout=_PATIENCE).results
         names = frozenset(concept.name for concept in shown.concepts)
-        return _Query(messages.vectors(embedded.embeddings)[0], embedded.model, concepts=names)
+        return _Query(messages.vectors(embedded.embeddings)[0], embedded.model, False, CutOff(_ALIKE), names)
 
     def _hit(self, query: _Query, score: float, entry: Entry, video: Video, wanted: VideoFilter) -> pb.Hit:
         return pb.Hit(
@@ -93,7 +93,7 @@ class Search(search_pb2_grpc.SearchServicer):
             start=entry.start,
             end=entry.end,
             timecode=entry.start_timecode,
-            score=round(min(score - (query.bar or 0), 1), 6),
+            score=round(score - query.cut_off.bar if query.is_text else min(score, 1), 6),
             keyframe=video_pb2.Keyframe(
                 name=entry.keyframe,
                 time=entry.time,

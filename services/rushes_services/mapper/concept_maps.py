@@ -1,6 +1,5 @@
 """Keeps the library's vocabulary embedded as it changes."""
 
-import hashlib
 import logging
 import threading
 from collections.abc import Callable
@@ -8,7 +7,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from rushes.features.checkpoint import DEFAULT_MODEL
+from rushes.features.checkpoint import fetch
 from rushes.features.encoders import TextEncoder
 from rushes.retrieve import prompts
 from rushes.retrieve.mapping import ConceptMap
@@ -23,7 +22,6 @@ class ConceptMaps:
     def __init__(self, parts: Parts, encoder: Callable[[], TextEncoder]) -> None:
         self._parts = parts
         self._encoder = encoder
-        self._blob = f"models/{hashlib.sha256(parts.settings.model.encode()).hexdigest()[:16]}/prompts.safetensors"
         self._latest: tuple[int, ConceptMap] | None = None
         self._building = threading.Lock()
 
@@ -41,15 +39,16 @@ class ConceptMaps:
             return self._latest[1]
 
     def _embed(self, texts: list[str]) -> Vectors:
-        shipped = prompts.unpack(prompts.SHIPPED.read_bytes()) if self._parts.settings.model == DEFAULT_MODEL else {}
+        model = fetch(self._parts.settings.model).fingerprint
+        keys, blob = [prompts.key(model, text) for text in texts], f"models/{model}/prompts.safetensors"
+        shipped = prompts.unpack(prompts.SHIPPED.read_bytes())
         own: dict[int, Vectors] = {}
         with suppress(FileNotFoundError):
-            own = prompts.unpack(self._parts.blobs.get(self._blob))
-        known = shipped.keys() | own.keys()
-        if new := sorted({text for text in texts if prompts.key(text) not in known}):
+            own = prompts.unpack(self._parts.blobs.get(blob))
+        if new := {key: text for key, text in zip(keys, texts, strict=True) if key not in own and key not in shipped}:
             _log.info("Embedding %d concepts.", len(new))
-            packed = prompts.pack(own | dict(zip(map(prompts.key, new), self._encoder().encode(new), strict=True)))
-            self._parts.blobs.put(self._blob, packed)
+            packed = prompts.pack(own | dict(zip(new, self._encoder().encode(list(new.values())), strict=True)))
+            self._parts.blobs.put(blob, packed)
             own = prompts.unpack(packed)  # rounded as the next process will find them
         embedded = own | shipped
-        return np.array([embedded[prompts.key(text)] for text in texts])
+        return np.array([embedded[key] for key in keys])

@@ -45,6 +45,7 @@ class Mapper(stages_pb2_grpc.MapperServicer):
             model=self._model,
             truncated=bool(request.text) and not self._encoder().fits(text),
             bar=mapping.bar,
+            gist=mapping.gist,
         )
 
     def StreamConceptEmbeddings(

@@ -26,7 +26,8 @@ def as_outage(error: Exception) -> UnavailableError | None:
         return error
     # SQLite, obstore and LanceDB each wrap the system's error in one of their own, with only its text.
     cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
-    if any(words in str(error).lower() for words in _NO_ROOM):
+    cannot_grow = getattr(getattr(error, "orig", None), "sqlite_errorname", "") == "SQLITE_IOERR_SHMSIZE"
+    if cannot_grow or any(words in str(error).lower() for words in _NO_ROOM):
         return DiskFullError("The disk is full. Make room, and indexing will go on from where it stopped.")
     if isinstance(error, sqlalchemy.exc.OperationalError | sqlalchemy.exc.InterfaceError | sqlalchemy.exc.TimeoutError):
         return UnavailableError(f"The catalog cannot be used: {cause}")

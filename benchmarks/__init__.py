@@ -1,0 +1,1 @@
+"""Measures Rushes beside its baselines. `make bench` runs them all."""

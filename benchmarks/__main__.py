@@ -1,0 +1,32 @@
+import platform
+import tempfile
+from pathlib import Path
+
+import click
+
+from benchmarks import indexing, searching
+from benchmarks.harness import Bench
+from rushes.features.devices import Device, cores
+
+BENCHMARKS = {
+    benchmark.__name__: benchmark
+    for benchmark in (indexing.encoder, indexing.job, searching.quality, searching.latency, indexing.memory)
+}
+
+
+@click.command()
+@click.argument("names", nargs=-1, type=click.Choice(list(BENCHMARKS)))
+@click.option("--data", required=True, type=click.Path(exists=True, resolve_path=True, path_type=Path))
+@click.option("--work", default="build/bench", type=click.Path(resolve_path=True, path_type=Path))
+@click.option("--rounds", default=3, help="Timings are the median of this many rounds, taken in turn.")
+def main(names: tuple[str, ...], data: Path, work: Path, rounds: int) -> None:
+    """Run the benchmarks named, or all of them. docs/benchmarks.md says what --data must hold."""
+    work.mkdir(parents=True, exist_ok=True)
+    print(f"{platform.machine()}, {cores()} threads, {Device.AUTO.resolve()}")
+    with tempfile.TemporaryDirectory(dir=work) as scratch:
+        for name in names or BENCHMARKS:
+            print(f"{name}: {BENCHMARKS[name].__doc__}", flush=True)
+            BENCHMARKS[name](Bench(data, work, Path(scratch), rounds))
+
+
+main()

@@ -1,0 +1,64 @@
+"""Runs commands as a user would, and measures them from outside."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+RUSHES = Path(sys.executable).with_name("rushes")
+
+
+@dataclass(frozen=True)
+class Bench:
+    data: Path  # the footage
+    work: Path  # for what is made from it, and kept
+    scratch: Path  # for this run alone
+    rounds: int
+
+    @contextmanager
+    def library(self) -> Iterator[Path]:
+        with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
+            yield Path(folder)
+
+
+@dataclass(frozen=True)
+class Measured:
+    seconds: float
+    peak_bytes: int  # resident, over the process and its children
+    output: str
+
+    @property
+    def lines(self) -> list[dict[str, Any]]:
+        return [json.loads(line) for line in self.output.splitlines()]
+
+
+def measure(*command: object) -> Measured:
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
+        began, peak = time.perf_counter(), 0
+        process = psutil.Popen(list(map(str, command)), stdout=output, stderr=errors)
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                peak = max(peak, sum(one.memory_info().rss for one in (process, *process.children(recursive=True))))
+            time.sleep(0.1)
+        seconds = time.perf_counter() - began
+        output.seek(0)
+        errors.seek(0)
+        if process.returncode:
+            raise subprocess.SubprocessError(f"{command} failed: {errors.read()}")
+        return Measured(seconds, peak, output.read())
+
+
+def rushes(library: Path, *arguments: object) -> Measured:
+    return measure(RUSHES, "--data", library, *arguments, "--json")
+
+
+def report(name: str, value: str) -> None:
+    print(f"  {name:58} {value}", flush=True)

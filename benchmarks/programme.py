@@ -1,0 +1,55 @@
+"""Edits the benchmark footage into a programme: 720p H.264 at 25 frames and 4 Mbit a second."""
+
+import random
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import chain, islice
+from pathlib import Path
+
+import av
+
+_RATE = 25
+_EDITED = ("films/*.webm", "films/*.mp4", "shots/*.mp4")
+
+
+def ten_minutes(data: Path, work: Path) -> Path:
+    """The edited footage whole, then clips cut to between three and eight seconds. Kept for the next run."""
+    path = work / "programme-10.mp4"
+    if path.exists():
+        return path
+    chance = random.Random(0)
+    clips = sorted((data / "msvd").rglob("*.mp4"))
+    whole = (_frames(film) for pattern in _EDITED for film in sorted(data.glob(pattern)))
+    cut = (islice(_frames(clip), chance.randint(3 * _RATE, 8 * _RATE)) for clip in chance.sample(clips, len(clips)))
+    with av.open(unfinished := path.with_suffix(".part"), "w", format="mp4") as output:
+        stream = output.add_stream("libx264", _RATE, {"preset": "veryfast"})
+        stream.width, stream.height, stream.bit_rate, stream.thread_type = 1280, 720, 4_000_000, "AUTO"
+        for number, frame in enumerate(islice(chain.from_iterable(chain(whole, cut)), 600 * _RATE)):
+            frame.pts, frame.time_base = number, Fraction(1, _RATE)
+            frame.pict_type = av.video.frame.PictureType.NONE
+            output.mux(stream.encode(frame))
+        output.mux(stream.encode())
+    return unfinished.rename(path)
+
+
+def hundred_minutes(data: Path, work: Path) -> Path:
+    """The same, ten times over."""
+    path, once = work / "programme-100.mp4", ten_minutes(data, work)
+    if path.exists():
+        return path
+    with av.open(once) as template, av.open(unfinished := path.with_suffix(".part"), "w", format="mp4") as output:
+        stream = output.add_stream_from_template(template.streams.video[0])
+        for lap in range(10):
+            with av.open(once) as source:
+                for packet in source.demux(video=0):
+                    if packet.pts is not None and packet.dts is not None and packet.time_base:
+                        shift = int(600 * lap / packet.time_base)
+                        packet.pts, packet.dts, packet.stream = packet.pts + shift, packet.dts + shift, stream
+                        output.mux(packet)
+    return unfinished.rename(path)
+
+
+def _frames(path: Path) -> Iterator[av.VideoFrame]:
+    with av.open(path) as source:
+        for frame in source.decode(video=0):
+            yield frame.reformat(1280, 720, "yuv420p")

@@ -1,0 +1,84 @@
+"""Search, through the command line and the API: how often the first hit is right, and how soon it comes."""
+
+import csv
+import subprocess
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from benchmarks.harness import RUSHES, Bench, report, rushes
+from rushes import Client
+from rushes_services.host.folder import DataFolder
+
+
+def quality(bench: Bench) -> None:
+    """R@1 on 200 clips of MSR-VTT: the share of captions whose own clip comes first."""
+    files, captions = _captions(bench)
+    queries = bench.scratch / "captions.txt"
+    queries.write_text("\n".join(captions), "utf-8")
+    library = _library(bench, files)
+    for name, options in (("Rushes, default settings", ()), ("Rushes, --all", ("--all",))):
+        hits = rushes(library, "search", "--queries", queries, "--by", "video", "--limit", 1, *options).lines
+        first = {hit["query"]: Path(hit["path"]) for hit in hits}
+        right = [first.get(caption) == file for file, caption in zip(files, captions, strict=True)]
+        report(name, f"R@1 {100 * np.mean(right):.1f}")
+    report("transformers, the mean of four frames", f"R@1 {_plain_recall(files, captions):.1f}")
+
+
+def latency(bench: Bench) -> None:
+    """A text query to a running server, from the client's side. No query is asked twice."""
+    from benchmarks.usual_script import PlainTexts
+
+    files, captions = _captions(bench)
+    library = _library(bench, files)
+    command = [str(RUSHES), "--data", str(library), "serve", "--grpc", "127.0.0.1:0", "--http", "127.0.0.1:0"]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as server:
+        try:
+            while not (door := DataFolder(library).server()):
+                if server.poll() is not None:
+                    raise subprocess.SubprocessError("The server stopped.")
+                time.sleep(0.1)
+            with Client(door.address, token=door.token) as client:
+                report("Rushes, encoding and search", _timed(lambda text: client.search(text, limit=10), captions))
+        finally:
+            server.terminate()
+    plain = PlainTexts()
+    report("transformers, encoding alone", _timed(lambda text: plain.encode([text]), captions))
+
+
+def _timed(ask: Callable[[str], object], queries: Sequence[str]) -> str:
+    for warming in ("one", "two", "three"):
+        ask(warming)
+    times = []
+    for query in dict.fromkeys(queries):
+        began = time.perf_counter()
+        ask(query)
+        times.append(1000 * (time.perf_counter() - began))
+    return f"{np.median(times):.0f} ms median, {np.percentile(times, 95):.0f} ms at the 95th percentile"
+
+
+def _captions(bench: Bench) -> tuple[list[Path], list[str]]:
+    folder = bench.data / "msrvtt200"
+    rows = list(csv.DictReader((folder / "captions.csv").read_text("utf-8").splitlines()))
+    return [folder / row["file"] for row in rows], [row["caption"].strip() for row in rows]
+
+
+def _library(bench: Bench, files: Sequence[Path]) -> Path:
+    """Shared by both benchmarks. Indexing does nothing the second time."""
+    rushes(bench.scratch / "msrvtt200", "index", "--profile", "fast", *files)
+    return bench.scratch / "msrvtt200"
+
+
+def _plain_recall(files: Sequence[Path], captions: Sequence[str]) -> float:
+    from benchmarks.usual_script import PlainImages, PlainTexts, frames_at
+
+    images, clips = PlainImages(), []
+    for file in files:
+        length = cv2.VideoCapture(str(file)).get(cv2.CAP_PROP_FRAME_COUNT)
+        mean = images.encode(frames_at(file, [int(length * eighth / 8) for eighth in (1, 3, 5, 7)])).mean(axis=0)
+        clips.append(mean / np.linalg.norm(mean))
+    first = (PlainTexts().encode(captions) @ np.array(clips).T).argmax(axis=1)
+    return float(100 * np.mean(first == np.arange(len(files))))

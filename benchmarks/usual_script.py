@@ -1,0 +1,61 @@
+"""The baseline: what most people write. PySceneDetect, the middle frame of each shot, and transformers."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from PIL import Image
+from transformers import AutoImageProcessor, AutoTokenizer, SiglipTextModel, SiglipVisionModel
+from transformers.utils import logging
+
+from rushes.features.checkpoint import DEFAULT_MODEL, fetch
+
+logging.set_verbosity_error()
+logging.disable_progress_bar()
+
+_BATCH = 8
+
+
+class PlainImages:
+    def __init__(self) -> None:
+        folder = fetch(DEFAULT_MODEL).folder
+        self._processor = AutoImageProcessor.from_pretrained(DEFAULT_MODEL)
+        self._model = SiglipVisionModel.from_pretrained(folder, dtype=torch.float32)
+
+    def encode(self, images: Sequence[Image.Image]) -> NDArray[np.float32]:
+        with torch.inference_mode():
+            batches = (images[start : start + _BATCH] for start in range(0, len(images), _BATCH))
+            pooled = [self._model(**self._processor(batch, return_tensors="pt")).pooler_output for batch in batches]
+            return np.asarray(torch.nn.functional.normalize(torch.cat(pooled)))
+
+
+class PlainTexts:
+    def __init__(self) -> None:
+        self._tokenizer = AutoTokenizer.from_pretrained(DEFAULT_MODEL)
+        self._model = SiglipTextModel.from_pretrained(fetch(DEFAULT_MODEL).folder, dtype=torch.float32)
+
+    def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        lower = [text.lower() for text in texts]
+        ids = self._tokenizer(lower, padding="max_length", max_length=64, truncation=True, return_tensors="pt")
+        with torch.inference_mode():
+            return np.asarray(torch.nn.functional.normalize(self._model(input_ids=ids["input_ids"]).pooler_output))
+
+
+def frames_at(path: Path, numbers: Sequence[int]) -> list[Image.Image]:
+    capture, frames = cv2.VideoCapture(str(path)), []
+    for number in numbers:
+        capture.set(cv2.CAP_PROP_POS_FRAMES, number)
+        frames.append(Image.fromarray(cv2.cvtColor(capture.read()[1], cv2.COLOR_BGR2RGB)))
+    return frames
+
+
+if __name__ == "__main__":
+    from scenedetect import AdaptiveDetector, detect
+
+    shots = detect(sys.argv[1], AdaptiveDetector(), start_in_scene=True)
+    middles = [(start.frame_num + end.frame_num) // 2 for start, end in shots]
+    print(len(PlainImages().encode(frames_at(Path(sys.argv[1]), middles))))

@@ -1,0 +1,161 @@
+"""The commands beside a running server, which they find through the data folder."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from tests.footage import BIKES, CAR, scene, write
+from tests.programs import rushes
+
+
+@pytest.fixture
+def read(library):
+    return lambda *arguments, **options: rushes("--data", library.data, *arguments, **options)
+
+
+@pytest.fixture
+def change(scratch_server, owner):
+    return lambda *arguments, **options: rushes("--data", scratch_server.data, *arguments, **options)
+
+
+def test_a_hit_has_the_fields_that_scripts_rely_on(read, media):
+    (hit,) = read("search", "A Taxi", "in the street", "--limit", 1, "--json").lines
+    assert {name: hit[name] for name in ("query", "path", "start", "end", "timecode")} == {
+        "query": "A Taxi in the street",
+        "path": str(media / "news/bikes.mp4"),
+        "start": 1.2,
+        "end": 3.04,
+        "timecode": "00:00:01:05",
+    }
+    assert (abs(hit["score"]) < 0.1, len(hit["video_id"]), Image.open(hit["thumbnail"]).format) == (True, 16, "JPEG")
+
+
+def test_show_takes_a_relative_path_and_gives_every_shot(read, media):
+    (video,) = read("show", "bikes.mp4", "--json", cwd=media / "news").lines
+    assert [video[name] for name in ("state", "duration", "width", "height", "warnings")] == ["ready", 10, 640, 272, []]
+    first, second, *_ = video["shots"]
+    assert (first["start"], first["transition"]) == (0, None)
+    assert second["transition"] == {"kind": "cut", "start": 1.2, "end": 1.2}
+    assert Path(second["keyframes"][0]["path"]).is_file()
+    assert second["concepts"][0].keys() == {"name", "score"}
+    assert "00:00:01:05" in read("show", video["id"]).out
+
+
+def test_no_match_says_so_and_is_not_a_failure(read):
+    ran = read("search", "a giraffe", "--json")
+    assert (ran.out, ran.err.split(".")[0]) == ("", "No match for 'a giraffe'")
+
+
+def test_a_query_file_is_read_as_notepad_saves_it_and_numbers_a_trec_run(read, tmp_path):
+    (tmp_path / "q.txt").write_text("a rabbit\r\n\r\n  a man in a car \r\n", "utf-16")
+    search = ("search", "--queries", tmp_path / "q.txt", "--by", "video", "--all", "--limit", 2)
+    hits = read(*search, "--json").lines
+    assert [hit["query"] for hit in hits] == ["a rabbit"] * 2 + ["a man in a car"] * 2
+    run = [line.split()[:4] for line in read(*search, "--format", "trec").out.splitlines()]
+    assert run == [[topic, "Q0", hit["video_id"], rank] for hit, topic, rank in zip(hits, "1122", "1212", strict=True)]
+
+
+def test_concepts_are_ranked_in_turn_and_an_unknown_one_fails_alone(read):
+    ran = read("search", "--concept", "Rabbit", "nonesuch", "bicycle", "--limit", 1, "--json", status=1)
+    assert [hit["query"] for hit in ran.lines] == ["Rabbit", "bicycle"]
+    assert "no concept 'nonesuch'" in ran.err
+
+
+def test_a_picture_finds_itself_and_a_contact_sheet_is_saved(read, media, tmp_path):
+    still = media / "cartoons/still.png"
+    hits = read("search", "--image", still, "--sheet", tmp_path / "s.png", "--json").lines
+    assert [Path(hit["path"]).name for hit in hits] == ["still.png", "bigbuckbunny.mp4"]
+    assert Image.open(tmp_path / "s.png").width > 640
+    assert "is not a photo" in read("search", "--image", BIKES, status=1).err
+
+
+def test_filters_are_read_as_people_type_them(read, media):
+    ran = read("list", "--folder", "news/", "--from", "2019/5/1", "--min-duration", "0:08", "--json", cwd=media)
+    assert [Path(video["path"]).name for video in ran.lines] == ["bikes.mp4"]
+    assert "year first" in read("list", "--from", "01/05/2019", status=2).err
+
+
+@pytest.mark.parametrize(
+    "arguments", [["search"], ["search", "a", "--image", CAR], ["index"], ["delete"], ["nonesuch"]]
+)
+def test_wrong_usage_has_status_2(read, arguments):
+    assert "Usage:" in read(*arguments, status=2).err
+
+
+def test_doctor_tries_everything(read):
+    findings = {line["check"]: line["status"] for line in read("doctor", "--json").lines}
+    assert findings.keys() >= {"catalog", "blobs", "index", "device", "model", "server"}
+    assert findings["model"] == findings["server"] == "ok"
+
+
+def test_each_bad_file_fails_alone_with_one_line(change, tmp_path):
+    shutil.copy(CAR, tmp_path / "good.mp4")
+    shutil.copy(CAR, tmp_path / "good copy.MP4")
+    (tmp_path / "empty.mp4").touch()
+    (tmp_path / "broken.mov").write_bytes(b"not a film" * 100)
+    for name in ("good.srt", "notes.txt"):
+        (tmp_path / name).write_text(f"{name}\n" * 100)
+    ran = change("index", tmp_path, tmp_path / "notes.txt", tmp_path / "gone.mp4", "--json", status=1)
+    lines = {Path(line["path"]).name: line for line in ran.lines}
+    assert lines.pop("good.mp4")["id"] == lines.pop("good copy.MP4")["id"]
+    causes = {
+        "empty.mp4": "is empty",
+        "broken.mov": "not a video",
+        "notes.txt": "not a video",
+        "gone.mp4": "no such file",
+    }
+    assert lines.keys() == causes.keys()
+    for name, cause in causes.items():
+        assert (lines[name]["state"], lines[name]["error"].startswith(name)) == ("failed", True)
+        assert [cause in line for line in ran.err.splitlines() if name in line] == [True]
+    assert {Path(line["path"]).name for line in change("retry", "--json", status=1).lines} == {
+        "broken.mov",
+        "notes.txt",
+    }
+
+
+def test_any_file_name_stays_text(change, tmp_path):
+    names = ["[red]100%20#1?.mp4", "two\nlines\x1b[2J.mp4", os.fsdecode(b"caf\xe9.mp4"), "-新闻.mp4"]
+    for count, name in enumerate(names, 2):
+        write(tmp_path / "plain.mp4", scene("car", count)).rename(tmp_path / name)
+    assert [line["state"] for line in change("index", tmp_path, "--json").lines] == ["ready"] * 4
+    listed = change("list").out
+    assert all(shown in listed for shown in (names[0], r"two\nlines\x1b[2J", r"caf\xe9.mp4", names[3]))
+    for name in names:
+        change("delete", tmp_path / name)
+    assert change("list", "--json").out == ""
+
+
+def test_a_table_of_concepts_extends_the_vocabulary_and_tags_the_library(change, tmp_path):
+    change("index", CAR)
+    (tmp_path / "own.csv").write_text("Concept;Description\nBow tie man;a man in a bow tie talking in a car\n")
+    change("concepts", "add", tmp_path / "own.csv")
+    assert [line["name"] for line in change("concepts", "list", "--own", "--json").lines] == ["Bow tie man"]
+    assert change("show", CAR, "--json").lines[0]["shots"][0]["concepts"][0]["name"] == "Bow tie man"
+    change("concepts", "remove", "bow TIE man")
+    assert "Bow tie man" not in change("show", CAR).out
+
+
+def test_a_remote_client_uploads_and_finds_its_file_by_path(change, scratch_server):
+    remote = ("--server", scratch_server.grpc)
+    assert "outside the server's media folders" in rushes(*remote, "index", "--in-place", CAR, status=1).err
+    rushes(*remote, "index", CAR, "--title", "On the road", "--date", "1995-01-02")
+    rushes(*remote, "edit", CAR, "--clear", "title", "--field", "desk=sport")
+    (video,) = rushes(*remote, "list", "--field", "desk=sport", "--json").lines
+    assert (video["path"], video["date"], video["metadata"]["title"]) == (str(CAR), "1995-01-02", "")
+
+
+def test_deleting_a_folder_spares_a_video_that_also_lies_elsewhere(change, tmp_path):
+    write(tmp_path / "old/a.mp4", scene("car", 2))
+    shutil.copy(write(tmp_path / "old/b.mp4", scene("car", 3)), tmp_path / "kept.mp4")
+    change("index", tmp_path)
+    deleted = change("delete", "--folder", tmp_path / "old", "--yes", "--json").lines
+    assert [video["path"] for video in deleted] == [str(tmp_path / "old/a.mp4")]
+
+
+def test_a_second_server_on_the_folder_or_the_port_is_refused(library, tmp_path):
+    assert "A server is already running on" in rushes("--data", library.data, "serve", status=1).err
+    assert "Address already in use" in rushes("--data", tmp_path, "serve", "--grpc", library.grpc, status=1).err

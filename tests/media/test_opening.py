@@ -1,0 +1,115 @@
+import io
+import wave
+from datetime import date
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from PIL import ExifTags, Image
+
+from rushes.errors import BadMediaError
+from rushes.media.names import walk
+from tests.footage import BIKES, CAR, read, scene, write
+
+
+def test_a_real_clip_has_the_facts_that_ffprobe_gives():
+    facts, _, _ = read(CAR)
+    assert (facts.frame_rate, facts.duration, facts.partial) == (Fraction(30000, 1001), pytest.approx(4.004), False)
+    assert (facts.width, facts.height) == (193, 144)  # stored as 176x144, with pixels of 128:117
+
+
+@pytest.mark.parametrize(
+    ("name", "codec"),
+    [("a.mp4", "libx264"), ("a.mkv", "libx264"), ("a.ts", "libx264"), ("a.avi", "mpeg4"), ("a.mxf", "mpeg2video")],
+)
+def test_a_cut_is_at_the_same_time_in_every_container(tmp_path, name, codec):
+    facts, shots, _ = read(write(tmp_path / name, scene("bunny", 30), scene("car", 20), codec=codec))
+    assert [(shot.start, shot.end) for shot in shots] == [(0, 1.2), (1.2, 2.0)]
+    assert not facts.warnings
+
+
+def test_times_count_from_the_first_frame_and_follow_a_variable_rate(tmp_path):
+    times = [*range(5000, 5060, 2), *range(5060, 5080)]
+    _, shots, _ = read(write(tmp_path / "a.mkv", scene("bunny", 30), scene("car", 20), times=times))
+    assert [shot.start for shot in shots] == [0, 2.4]
+
+
+def test_timecode_and_date_come_from_the_container(tmp_path):
+    tags = {"timecode": "10:00:59;20", "creation_time": "2019-05-01T12:00:00Z"}
+    path = write(tmp_path / "a.mov", scene("bunny", 30), scene("car", 20), rate=Fraction(30000, 1001), tags=tags)
+    facts, shots, _ = read(path)
+    assert [facts.timecode.at(shot.start) for shot in shots] == ["10:00:59;20", "10:01:00;22"]
+    assert facts.recorded == date(2019, 5, 1)
+
+
+def test_a_phone_video_is_turned_upright(tmp_path):
+    upright = scene("car", 5)
+    on_its_side = np.ascontiguousarray(np.rot90(upright, 1, (1, 2)))
+    path = write(tmp_path / "a.mp4", on_its_side, prepare=lambda stream: stream.set_display_rotation(-90))
+    facts, _, pictures = read(path)
+    assert (facts.width, facts.height) == (320, 180)
+    assert np.abs(np.asarray(*pictures.values()) - upright[2].astype(int)).mean() < 12
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "tif"])
+def test_a_photo_is_one_upright_shot(tmp_path, suffix):
+    upright, exif = scene("car", 1)[0], Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    Image.fromarray(np.rot90(upright)).save(tmp_path / f"a.{suffix}", exif=exif)
+    facts, (shot,), pictures = read(tmp_path / f"a.{suffix}")
+    assert (facts.width, facts.height, shot.keyframes) == (320, 180, (0,))
+    assert np.abs(np.asarray(pictures[0]) - upright.astype(int)).mean() < 8
+
+
+def test_a_16_bit_scan_keeps_its_greys(tmp_path):
+    Image.fromarray(np.full((20, 20), 0x8000, np.uint16)).save(tmp_path / "a.png")
+    assert read(tmp_path / "a.png")[2][0].getpixel((5, 5)) == (128, 128, 128)
+
+
+@pytest.mark.parametrize(("name", "options"), [("a.mp4", {"movflags": "frag_keyframe"}), ("a.mkv", {})])
+def test_a_file_cut_short_is_partial_with_what_could_be_read(tmp_path, name, options):
+    path = write(tmp_path / name, scene("bunny", 100), options=options)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    facts, shots, _ = read(path)
+    assert facts.partial
+    assert 0.5 < shots[-1].end == facts.duration < 3.5
+
+
+def silence():
+    with wave.open(buffer := io.BytesIO(), "wb") as sound:
+        sound.setparams((1, 2, 8000, 0, "NONE", ""))
+        sound.writeframes(bytes(16000))
+    return buffer.getvalue()
+
+
+def half_a_photo():
+    Image.fromarray(scene("car", 1)[0]).save(buffer := io.BytesIO(), "PNG")
+    return buffer.getvalue()[:2000]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("notes.txt", b"Running order\n" * 500, "not a video"),
+        ("noise.mp4", np.random.default_rng(0).bytes(50_000), "not a video"),
+        ("no-index.mp4", BIKES.read_bytes()[:30], "not a video|no pictures"),
+        ("tone.wav", silence(), "sound but no pictures"),
+        ("half.png", half_a_photo(), "damaged"),
+        ("script.mp4", b"ffconcat version 1.0\nfile other.mp4\n", "not a video"),
+        ("list.m3u8", b"#EXTM3U\n#EXT-X-TARGETDURATION:9\n#EXTINF:9,\nother.mp4\n#EXT-X-ENDLIST\n", "not a video"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_holds_no_pictures_of_its_own_is_refused_with_the_cause(tmp_path, name, content, cause):
+    (tmp_path / "other.mp4").write_bytes(BIKES.read_bytes())
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(BadMediaError, match=cause):
+        read(tmp_path / name)
+
+
+def test_a_walk_finds_media_in_any_letter_case_and_survives_a_loop(tmp_path):
+    for name in ("b/A.MXF", "a.mp4", "a.srt", "._a.mp4", ".trash/x.mp4", "data/k.jpg", "@eaDir/t.jpg", "Thumbs.db"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    (tmp_path / "b" / "loop").symlink_to(tmp_path)
+    assert list(walk(tmp_path, pytest.fail, skip=tmp_path / "data")) == [tmp_path / "a.mp4", tmp_path / "b/A.MXF"]

@@ -1,0 +1,137 @@
+"""The real services, driven one message at a time over a bus that does its worst."""
+
+import importlib
+import random
+
+from rushes import Client
+from rushes.connection import Connection
+from rushes.store.catalog.records import Lane
+from rushes_services.host.rpc import RpcServer
+from rushes_services.indexer.reconciler import Reconciler
+from rushes_services.runtime.access import Access, Role
+from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.runner import Runner
+from rushes_services.runtime.settings import Settings
+from rushes_services.runtime.topology import SERVICES
+
+
+class Crash(BaseException):
+    """The process dies here."""
+
+
+class UnrulyBus:
+    """With a seed, it delivers in any order and often twice."""
+
+    def __init__(self, seed=None):
+        self.chance = None if seed is None else random.Random(seed)
+        self.messages = []
+
+    def publish(self, messages):
+        self.messages += messages
+        if self.chance:
+            self.messages += [message for message in messages if self.chance.random() < 0.3]
+            self.chance.shuffle(self.messages)
+
+    def on(self, topic):
+        return [message for message in self.messages if message.topic == topic]
+
+    def lag(self, topic):
+        return len(self.on(topic))
+
+    def close(self):
+        pass
+
+
+class Rig:
+    def __init__(self, data, seed=None, **settings):
+        data.mkdir(exist_ok=True)
+        self.bus = UnrulyBus(seed)
+        self.parts = parts = Parts(Settings(data=data, chunk_seconds=1, **settings), self.bus)
+        parts.catalog.database.migrate()
+        self._services = [importlib.import_module(f"rushes_services.{name}.service").build(parts) for name in SERVICES]
+        self.workers = {stage: worker for service in self._services for stage, worker in service.workers.items()}
+        access = Access(parts.settings.tokens, owner_token="owner", service_token="service", anonymous=Role.NOBODY)
+        self._rpc = RpcServer(parts.settings, access, self._services, public=False)
+        self._rpc.start()
+        for name in SERVICES:
+            parts.peers.add(name, Connection(self._rpc.address, "service"))
+        self.client = Client(self._rpc.address, token="owner")
+        self.reconciler = Reconciler(parts)
+        self.crashes = 0
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._rpc.stop(0)
+        for service in self._services:
+            service.close()
+        self.parts.close()
+
+    def deliver(self, runner, messages):
+        runner.handle(messages)
+
+    def step(self, only=None):
+        """Delivers one batch. Returns False if there was none."""
+        stages = {self.parts.topics.tasks(s, lane): (s, lane) for s in only or self.workers for lane in Lane}
+        topic = next((message.topic for message in self.bus.messages if message.topic in stages), None)
+        if topic is None:
+            return False
+        stage, lane = stages[topic]
+        batch = self.bus.on(topic)[
+            : self.bus.chance.randint(1, min(stage.batch, 3)) if self.bus.chance else stage.batch
+        ]
+        try:
+            self.deliver(Runner(stage, lane, self.workers[stage], self.parts), batch)
+        except Crash:
+            self.crashes += 1
+        else:
+            for message in batch:
+                self.bus.messages.remove(message)
+        return True
+
+    def drain(self, *only):
+        while self.step(only):
+            pass
+
+    def crash_after(self, owner, method):
+        """The first call with any given arguments takes effect, and then the process dies."""
+        real, seen = getattr(owner, method), set()
+
+        def fatal(*arguments):
+            result = real(*arguments)
+            if (call := repr(arguments)) not in seen:
+                seen.add(call)
+                raise Crash
+            return result
+
+        setattr(owner, method, fatal)
+        return lambda: setattr(owner, method, real)
+
+    def snapshot(self):
+        """All that the library holds, without the ids that are made up on the way."""
+        self.reconciler.sweep()
+        hits = self.client.search("a rabbit", rank_all=True, limit=None)
+        return {
+            "videos": {
+                video.path: (
+                    video.state,
+                    video.duration,
+                    [
+                        (
+                            shot.start,
+                            shot.end,
+                            shot.transition,
+                            [(k.time, self.client.keyframe(k)) for k in shot.keyframes],
+                        )
+                        for shot in self.client.shots(video.id)
+                    ],
+                    [[concept.name for concept in shot.concepts[:1]] for shot in self.client.shots(video.id)],
+                )
+                for video in self.client.videos()
+            },
+            "hits": sorted((hit.path, hit.start, hit.timecode) for hit in hits),
+            "best": [(hit.path, hit.start) for hit in hits[:1]],
+            "rows": self.parts.index.stats().rows,
+            "blobs": len(self.parts.blobs.keys()),
+        }

@@ -1,0 +1,162 @@
+import json
+import os
+import shutil
+import signal
+
+import psutil
+import pytest
+from sqlalchemy.exc import OperationalError
+
+from rushes.bus import Message
+from rushes.store.catalog.records import Lane
+from rushes.store.files import LocalFile
+from rushes.v1.concepts_pb2 import Concept
+from rushes.v1.video_pb2 import STATE_FAILED, STATE_INDEXING, STATE_READY
+from rushes_services.decode.decoders import Decoders
+from rushes_services.runtime.topology import CASCADE, DCNN, DECODE, INDEXER
+from tests.pipeline.rig import Rig
+
+
+def sabotage(rig, stage, error, times, video_id=None):
+    """Makes a stage raise the first few times that it meets a video. Returns the list of its calls."""
+    worker, calls = rig.workers[stage], []
+
+    class Saboteur:
+        def process(self, tasks):
+            if any(video_id in (None, task.run.video_id) for task in tasks):
+                calls.append(tasks)
+                if len(calls) <= times:
+                    raise error
+            return worker.process(tasks)
+
+    rig.workers[stage] = Saboteur()
+    return calls
+
+
+def test_the_first_minutes_are_searchable_before_the_rest(rig, files):
+    video = rig.client.index(files[0]).video
+    rig.drain(DECODE, DCNN)
+    rig.step([CASCADE])
+    rig.drain(INDEXER)
+    now = rig.client.video(video.id)
+    assert (now.state, now.searchable) == (STATE_INDEXING, True)
+    assert 0.4 < now.progress < 1
+    assert [hit.start for hit in rig.client.search("a street", rank_all=True)] == [0]
+
+
+def test_two_failed_attempts_are_forgiven(rig, files):
+    video = rig.client.index(files[1]).video
+    sabotage(rig, DCNN, ValueError("passing"), times=2)
+    rig.drain()
+    assert rig.client.video(video.id).state == STATE_READY
+
+
+def test_three_failed_attempts_fail_that_video_alone_and_a_retry_goes_on_from_there(rig, files):
+    bad, good = (rig.client.index(file).video for file in reversed(files))
+    rig.drain(DECODE)
+    calls = sabotage(rig, DCNN, ValueError("out of cheese"), times=4, video_id=bad.id)
+    rig.drain()
+    assert [len(batch) for batch in calls] == [5, 1, 1, 1]
+    assert "photo.png: dcnn failed 3 times (out of cheese)" in rig.client.video(bad.id).error
+    assert rig.client.video(good.id).state == STATE_READY
+
+    decodes = sabotage(rig, DECODE, None, times=0)
+    rig.client.retry(bad.id)
+    rig.drain()
+    assert (rig.client.video(bad.id).state, decodes) == (STATE_READY, [])
+
+
+@pytest.mark.parametrize("outage", [OSError(28, "No space left on device"), OperationalError("", (), OSError("gone"))])
+def test_an_outage_costs_no_attempt(rig, files, outage):
+    video = rig.client.index(files[1]).video
+    calls = sabotage(rig, CASCADE, outage, times=3)
+    rig.drain()
+    assert (rig.client.video(video.id).state, len(calls)) == (STATE_READY, 4)
+
+
+def test_a_malformed_task_is_set_aside_with_its_reason_and_blocks_nothing(rig, files):
+    topic = rig.parts.topics.tasks(DCNN, Lane.FRESH)
+    rig.bus.publish([Message(topic, "", value) for value in (b"\xff\x00", b"[]", b"{}", b'{"runId":"a","chunk":-1}')])
+    video = rig.client.index(files[1]).video
+    rig.drain(DECODE)
+    rig.drain()
+    letters = [json.loads(message.value) for message in rig.bus.on(rig.parts.topics.dead_letters)]
+    assert [(letter["topic"], bool(letter["reason"])) for letter in letters] == [(topic, True)] * 4
+    assert rig.client.video(video.id).state == STATE_READY
+
+
+def test_a_new_concept_touches_no_embedding_and_the_old_results_serve_meanwhile(rig, files, clean):
+    videos = [rig.client.index(file).video for file in files]
+    rig.drain()
+    redone = [sabotage(rig, stage, None, times=0) for stage in (DECODE, DCNN)]
+    rig.client.add_concepts([Concept(name="Buck", description="a fat white cartoon rabbit by a burrow")])
+    rig.client.reindex(videos[0].id)
+    rig.drain(CASCADE)
+    assert len(rig.client.search("a rabbit", rank_all=True)) == clean["rows"]
+    assert "Buck" not in {concept.name for shot in rig.client.shots(videos[0].id) for concept in shot.concepts}
+
+    rig.drain()
+    assert redone == [[], []]
+    assert [shot.concepts[0].name == "Buck" for shot in rig.client.shots(videos[0].id) if shot.concepts] == [0, 1, 0]
+    after = rig.snapshot()
+    assert (after["hits"], after["rows"], after["blobs"]) == (clean["hits"], clean["rows"], clean["blobs"] + 1)
+
+
+def test_a_failed_reindex_leaves_the_video_searchable(rig, files, tmp_path):
+    video = rig.client.index(shutil.copy(files[1], tmp_path)).video
+    rig.drain()
+    (tmp_path / files[1].name).unlink()
+    rig.client.reindex(video.id, from_scratch=True)
+    rig.drain()
+    rig.reconciler.sweep()
+    assert "no such file" in rig.client.video(video.id).error
+    (hit,) = rig.client.search("a man in a car")
+    assert rig.client.keyframe(hit.keyframe).startswith(b"\xff\xd8")
+
+
+def test_a_lost_index_is_noticed_and_rebuilt_without_the_media(tmp_path, files, checkpoint):
+    with Rig(tmp_path / "data") as rig:
+        video = rig.client.index(shutil.copy(files[1], tmp_path)).video
+        rig.drain()
+    shutil.rmtree(tmp_path / "data" / "index")
+    (tmp_path / files[1].name).unlink()
+    with Rig(tmp_path / "data") as rig:
+        assert rig.client.search("a man in a car", on_warning=(warnings := []).append) == []
+        assert "rushes reindex" in warnings[0]
+        rig.client.reindex(video.id)
+        rig.drain()
+        assert len(rig.client.search("a man in a car")) == 1
+
+
+def test_vectors_of_two_models_never_meet(tmp_path, files, checkpoint):
+    with Rig(tmp_path / "data") as rig:
+        indexed = rig.client.index(files[1]).video
+        rig.drain()
+        begun = rig.client.index(files[0]).video
+    with Rig(tmp_path / "data", model=str(checkpoint.folder)) as rig:
+        assert rig.client.search("a man", rank_all=True, on_warning=(warnings := []).append) == []
+        assert "another model" in warnings[0]
+        rig.reconciler.republish()
+        rig.drain()
+        assert "began with the model" in rig.client.video(begun.id).error
+        assert rig.client.video(indexed.id).state == STATE_READY
+
+
+def test_a_file_that_changes_in_the_queue_is_not_indexed_under_the_old_one_s_name(rig, files, tmp_path):
+    video = rig.client.index(shutil.copy(files[0], tmp_path / "a.mp4")).video
+    shutil.copy(files[1], tmp_path / "a.mp4")
+    rig.drain()
+    failed = rig.client.video(video.id)
+    assert (failed.state, "has changed" in failed.error) == (STATE_FAILED, True)
+
+
+@pytest.mark.parametrize(("fate", "told"), [(signal.SIGSEGV, "crashed: Segmentation"), (signal.SIGSTOP, "no picture")])
+def test_a_decoder_that_crashes_or_hangs_is_replaced(files, fate, told):
+    decoders, others = Decoders(hung_after=5), set(psutil.Process().children())
+    decoders.warm_up()
+    (child,) = set(psutil.Process().children()) - others
+    with pytest.raises(RuntimeError, match=told):
+        list(decoders.read(LocalFile(files[0]), lambda: child.is_running() and os.kill(child.pid, fate)))
+    assert not child.is_running()
+    assert list(decoders.read(LocalFile(files[0]), lambda: None))[-1].facts.duration == 4
+    decoders.close()

@@ -1,0 +1,113 @@
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import pairwise
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from rushes.media.facts import Facts
+from rushes.segment.shots import Shot
+from rushes.segment.splitter import split
+from tests.footage import BIKES, BIKES_CUTS, black, dissolve, frames, read, scene
+
+
+@dataclass
+class Picture:
+    time: float
+    rgb: np.ndarray
+
+    def yuv(self, width, height):
+        return cv2.cvtColor(cv2.resize(self.rgb, (width, height)), cv2.COLOR_RGB2YUV)
+
+
+class Edit:
+    """A reel of frames in memory, at 25 a second."""
+
+    def __init__(self, *parts):
+        self.pictures = np.concatenate(parts)
+        self.facts = Facts(320, 180, len(self.pictures) / 25, Fraction(25))
+        self.shots = [found for found in split(self) if isinstance(found, Shot)]
+        self.starts = [round(shot.start * 25) for shot in self.shots]
+        self.keyframes = [round(time * 25) for shot in self.shots for time in shot.keyframes]
+
+    def frames(self):
+        return (Picture(number / 25, rgb) for number, rgb in enumerate(self.pictures))
+
+
+def test_the_cuts_of_a_real_edit_are_found_to_the_frame():
+    _, shots, _ = read(BIKES)
+    assert [round(shot.start * 25) for shot in shots[1:]] == BIKES_CUTS
+    assert {shot.transition.kind for shot in shots[1:]} == {"cut"}
+
+
+@pytest.mark.parametrize("length", [6, 12, 25, 50])
+def test_a_dissolve_is_a_span_with_no_keyframe_in_it(length):
+    edit = Edit(dissolve(scene("bunny", 50 + length), scene("street", 50 + length), length))
+    first, second = edit.shots
+    assert (first.transition, second.transition.kind) == (None, "dissolve")
+    assert 50 <= edit.starts[1] <= 50 + length
+    assert first.keyframes
+    assert second.keyframes
+    assert not [frame for frame in edit.keyframes if 50 <= frame < 50 + length]
+
+
+def test_a_fade_through_black_is_one_transition():
+    edit = Edit(dissolve(scene("bunny", 60), black(20), 15), dissolve(black(20), scene("car", 60), 15))
+    assert [shot.transition and shot.transition.kind for shot in edit.shots] == [None, "fade"]
+    assert not [frame for frame in edit.keyframes if 45 <= frame < 85]
+
+
+def test_black_is_a_shot_with_no_keyframe():
+    edit = Edit(black(25), scene("bunny", 30), black(25), scene("car", 30), black(25))
+    assert edit.starts == [0, 25, 55, 80, 110]
+    assert [len(shot.keyframes) for shot in edit.shots] == [0, 1, 0, 1, 0]
+
+
+def test_a_flash_is_neither_a_cut_nor_a_keyframe():
+    pictures = scene("car", 60).copy()
+    pictures[20:22] = cv2.add(pictures[20:22], np.full_like(pictures[20:22], 130))
+    edit = Edit(pictures)
+    assert edit.starts == [0]
+    assert not {20, 21} & set(edit.keyframes)
+
+
+def test_the_keyframe_is_the_sharp_frame():
+    pictures = scene("car", 40).copy()
+    for number in set(range(40)) - set(range(18, 28)):
+        pictures[number] = cv2.GaussianBlur(pictures[number], (0, 0), 2)
+    assert 18 <= Edit(pictures).keyframes[0] < 28
+
+
+def test_a_long_shot_gets_more_keyframes_only_where_it_changes():
+    wide = np.hstack([scene("bunny", 1)[0], frames(BIKES)[150], scene("car", 1)[0]])
+    held = [0] * 250 + list(range(0, 640, 2))
+    edit = Edit(np.stack([wide[:, left : left + 320] for left in held]))
+    assert edit.starts == [0]
+    assert len([frame for frame in edit.keyframes if frame < 250]) == 1
+    assert len([frame for frame in edit.keyframes if frame >= 250]) >= 2
+
+
+pieces = st.tuples(st.sampled_from(["bunny", "car", "street", "black"]), st.integers(1, 60), st.integers(0, 20))
+
+
+@settings(max_examples=60)
+@given(st.lists(pieces, min_size=1, max_size=5))
+def test_shots_tile_any_edit_and_keyframes_lie_in_their_steady_part(script):
+    pictures = black(0)
+    for name, count, overlap in script:
+        new = black(count) if name == "black" else scene(name, count)
+        overlap = min(overlap, count, len(pictures))
+        pictures = dissolve(pictures, new, overlap) if overlap else np.concatenate([pictures, new])
+    edit = Edit(pictures)
+    assert (edit.shots[0].start, edit.shots[-1].end) == (0, edit.facts.duration)
+    assert all(before.end == after.start for before, after in pairwise(edit.shots))
+    spans = [shot.transition for shot in edit.shots[1:]]
+    for shot in edit.shots:
+        assert shot.start < shot.end
+        assert all(shot.start <= time < shot.end for time in shot.keyframes)
+        assert not any(span.start <= time < span.end for span in spans for time in shot.keyframes)
+    assert all(pictures[frame].max() > 20 for frame in edit.keyframes)
+    assert edit.keyframes or pictures.mean(axis=(1, 2, 3)).max() < 40
