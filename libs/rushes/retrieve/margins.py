@@ -25,7 +25,7 @@ _SPREAD = 0.01  # the margin over the bar that takes a score from 0.5 to 0.73
 _BROAD_BAR = -0.022
 _CONCEPT_BAR = 0.0
 _WORD_BAR = 0.0
-_SENTENCE_BAR = 0.018
+_SENTENCE_BAR = 0.012
 _SENTENCE = 7  # words
 
 BENEFIT_OF_DOUBT = 0.015  # how far under the bar a shot may be, if it is tagged with all that the text names

@@ -15,7 +15,7 @@ from rushes_services.api.ranking import CutOff, rank
 from rushes_services.runtime import limits, messages, metrics
 from rushes_services.runtime.parts import Parts
 
-_ALIKE = 0.72  # the least similarity of two pictures that have something in common
+_ALIKE = 0.75  # the least similarity of two pictures that have something in common
 _PATIENCE = 600  # seconds; the first call may have to wait for a model
 
 

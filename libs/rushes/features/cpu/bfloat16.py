@@ -32,8 +32,8 @@ class Bfloat16Graph:
     def linear(self, x: Node, layers: Sequence[Linear]) -> list[Node]:
         return [op.add(op.matmul(x, layer.weight, False, True), layer.bias) for layer in layers]
 
-    def normalise(self, x: Node, scale: Array, epsilon: float) -> Node:
-        return op.multiply(op.mvn(x, [-1], True, epsilon, "inside_sqrt"), scale)
+    def normalise(self, x: Node, scale: Array, shift: Array, epsilon: float) -> Node:
+        return op.add(op.multiply(op.mvn(x, [-1], True, epsilon, "inside_sqrt"), scale), shift)
 
     def gelu(self, x: Node) -> Node:
         return op.gelu(x, "TANH")

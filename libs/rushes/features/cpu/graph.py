@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import Any, Protocol
 
 import numpy as np
@@ -11,11 +12,20 @@ Array = NDArray[np.float32]
 Node = Any  # a runtime's handle on a tensor of shape (batch, tokens, width)
 
 
+class Rounding(Enum):
+    """How a layer's input may be brought to 8 bits."""
+
+    NEVER = auto()
+    BY_TOKEN = auto()  # for where a few tokens are a hundred times the size of the rest
+    WHOLE = auto()  # quicker
+
+
 @dataclass(frozen=True)
 class Linear:
     weight: Array  # (out, in)
     bias: Array
-    tolerant: bool = False  # whether the result stays true at 8 bits
+    rounding: Rounding = Rounding.NEVER
+    usual_input: Array | None = None
 
 
 class Graph(Protocol):
@@ -26,8 +36,7 @@ class Graph(Protocol):
     def linear(self, x: Node, layers: Sequence[Linear]) -> list[Node]:
         """Applies each layer to the same input."""
 
-    def normalise(self, x: Node, scale: Array, epsilon: float) -> Node:
-        """Layer norm, without its bias."""
+    def normalise(self, x: Node, scale: Array, shift: Array, epsilon: float) -> Node: ...
 
     def gelu(self, x: Node) -> Node: ...
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import count
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from onnx import TensorProto, helper
 
-from rushes.features.cpu.graph import Array, Linear, Node
+from rushes.features.cpu.graph import Array, Linear, Node, Rounding
 from rushes.features.devices import cores
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is on by default, and read at import.
@@ -38,18 +39,20 @@ class Int8Graph:
         return self._op("Add", x, y)
 
     def linear(self, x: Node, layers: Sequence[Linear]) -> list[Node]:
-        if self._exact or not all(layer.tolerant for layer in layers):
+        if self._exact or layers[0].rounding is Rounding.NEVER:
             return [self.add(self._op("MatMul", x, layer.weight.T), layer.bias) for layer in layers]
-        # A few tokens are a hundred times the size of the rest, so each is brought to one size for rounding.
+        multiply = partial(self._op, "DynamicQuantizeMatMul", domain=_MICROSOFT)
+        if layers[0].rounding is Rounding.WHOLE:
+            return [multiply(x, levels, scale, "", bias) for levels, scale, bias in map(_rounded, layers)]
         size = self.add(self._op("ReduceMax", self._op("Abs", x), axes=[-1]), np.array(1e-6, np.float32))
         even = self._op("Div", x, size)
-        products = (self._op("DynamicQuantizeMatMul", even, *_rounded(one.weight), domain=_MICROSOFT) for one in layers)
         return [
-            self.add(self._op("Mul", product, size), one.bias) for product, one in zip(products, layers, strict=True)
+            self.add(self._op("Mul", multiply(even, levels, scale), size), bias)
+            for levels, scale, bias in map(_rounded, layers)
         ]
 
-    def normalise(self, x: Node, scale: Array, epsilon: float) -> Node:
-        return self._op("LayerNormalization", x, scale, epsilon=epsilon)
+    def normalise(self, x: Node, scale: Array, shift: Array, epsilon: float) -> Node:
+        return self._op("LayerNormalization", x, scale, shift, epsilon=epsilon)
 
     def gelu(self, x: Node) -> Node:
         return self._op("FastGelu", x, domain=_MICROSOFT)
@@ -94,10 +97,13 @@ class Int8Graph:
         return name
 
 
-def _rounded(weight: Array) -> tuple[NDArray[np.int8], Array]:
-    """A matrix as integers of shape (in, out), and a scale for each output."""
-    scale = np.maximum(np.abs(weight).max(axis=1), 1e-12) / 127
-    return np.rint(weight / scale[:, None]).astype(np.int8).T, scale
+def _rounded(layer: Linear) -> tuple[NDArray[np.int8], Array, Array]:
+    """The weights as integers of shape (in, out), a scale for each output, and a bias that undoes the usual error."""
+    scale = np.maximum(np.abs(layer.weight).max(axis=1), 1e-12) / 127
+    levels = np.rint(layer.weight / scale[:, None])
+    usual = layer.usual_input
+    error = 0 if usual is None else layer.weight @ usual - scale * (levels @ usual)
+    return levels.astype(np.int8).T, scale, layer.bias + error
 
 
 def _declared(name: str, array: NDArray[Any]) -> TensorProto:

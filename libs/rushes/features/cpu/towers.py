@@ -5,7 +5,9 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 
 from rushes.features.checkpoint import Checkpoint, Side
-from rushes.features.cpu.graph import Array, Graph, Linear, Node
+from rushes.features.cpu.graph import Array, Graph, Linear, Node, Rounding
+from rushes.features.cpu import calibration
+from rushes.features.cpu.calibration import Channels
 
 # Rounding in the first MLPs does more harm than in all the other layers together.
 _DELICATE_LAYERS = 1
@@ -52,6 +54,7 @@ class _Builder:
     def __init__(self, checkpoint: Checkpoint, side: Side, graph: Graph) -> None:
         self.shape = checkpoint.shape(side)
         self._file, self._side, self._graph = checkpoint.weights, side, graph
+        self._usual = calibration.load(checkpoint) if side == "vision" else {}
         self.positions = self._weight("embeddings.position_embedding.weight")
 
     def encoder(self, x: Node) -> Node:
@@ -59,10 +62,19 @@ class _Builder:
         x = graph.add(x, self.positions)
         for number in range(self.shape.num_hidden_layers):
             name = f"encoder.layers.{number}"
-            *projections, out = (self.layer(f"{name}.self_attn.{p}_proj", True) for p in ("q", "k", "v", "out"))
-            attended = self._attend(*self.normed(f"{name}.layer_norm1", x, projections))
+            *projections, out = (
+                self.layer(f"{name}.self_attn.{p}_proj", Rounding.BY_TOKEN) for p in ("q", "k", "v", "out")
+            )
+            attended = self._attend(
+                *self.normed(f"{name}.layer_norm1", x, projections, self._usual.get(f"{name}.self_attn.q_proj"))
+            )
             x = graph.add(x, *graph.linear(attended, [out]))
-            x = self._mlp(f"{name}.layer_norm2", f"{name}.mlp", x, number >= _DELICATE_LAYERS)
+            x = self._mlp(
+                f"{name}.layer_norm2",
+                f"{name}.mlp",
+                x,
+                Rounding.NEVER if number < _DELICATE_LAYERS else Rounding.BY_TOKEN,
+            )
         return x
 
     def attention_pool(self, tokens: Node) -> Node:
@@ -72,27 +84,41 @@ class _Builder:
         probe = Linear(np.zeros_like(weights[0]), weights[0] @ self._weight("head.probe").ravel() + biases[0])
         (query,) = self._graph.linear(self._graph.last_token(tokens), [probe])
         (x,) = self._graph.linear(self._attend(query, key, value), [self.layer("head.attention.out_proj")])
-        return self._mlp("head.layernorm", "head.mlp", x, tolerant=False)
+        return self._mlp("head.layernorm", "head.mlp", x, Rounding.NEVER)
 
-    def normed(self, norm: str, x: Node, layers: list[Linear]) -> list[Node]:
+    def normed(self, norm: str, x: Node, layers: list[Linear], usual: Channels | None = None) -> list[Node]:
         """Layer norm and then linear layers, rearranged so that rounding loses less; the result is the same.
 
-        A few channels are far larger than the rest. Half of their size is moved from the activations to
-        the weights, as in SmoothQuant (Xiao and others, 2023), with the norm's scale in place of data.
+        A few channels are far larger than the rest. Each is centred, and half of its size is moved into the
+        weights, as in SmoothQuant (Xiao and others, 2023). With no figures, the norm's own stand in.
         """
         scale, shift = self._weight(f"{norm}.weight"), self._weight(f"{norm}.bias")
-        columns = np.sqrt(sum(np.einsum("oi,oi->i", layer.weight, layer.weight) for layer in layers))
-        smoothing = np.sqrt(np.maximum(np.abs(scale), 1e-3) / np.maximum(columns, 1e-6)).astype(np.float32)
-        moved = [Linear(one.weight * smoothing, one.bias + one.weight @ shift, one.tolerant) for one in layers]
-        return self._graph.linear(self._graph.normalise(x, scale / smoothing, self.shape.layer_norm_eps), moved)
+        known = usual or Channels(shift, np.abs(scale))
+        columns = sum(np.einsum("oi,oi->i", squared := one.weight**2, squared) for one in layers) ** 0.25
+        smoothing = np.sqrt(np.maximum(known.spread, 1e-3) / np.maximum(columns, 1e-6)).astype(np.float32)
+        moved = [
+            Linear(
+                one.weight * smoothing,
+                one.bias + one.weight @ known.mean,
+                Rounding.WHOLE if usual and one.rounding is Rounding.BY_TOKEN else one.rounding,
+            )
+            for one in layers
+        ]
+        epsilon = self.shape.layer_norm_eps
+        return self._graph.linear(
+            self._graph.normalise(x, scale / smoothing, (shift - known.mean) / smoothing, epsilon), moved
+        )
 
-    def layer(self, name: str, tolerant: bool = False) -> Linear:
-        return Linear(self._weight(f"{name}.weight"), self._weight(f"{name}.bias"), tolerant)
+    def layer(self, name: str, rounding: Rounding = Rounding.NEVER) -> Linear:
+        usual = self._usual.get(name)
+        return Linear(
+            self._weight(f"{name}.weight"), self._weight(f"{name}.bias"), rounding, usual.mean if usual else None
+        )
 
-    def _mlp(self, norm: str, name: str, x: Node, tolerant: bool) -> Node:
+    def _mlp(self, norm: str, name: str, x: Node, rounding: Rounding) -> Node:
         graph = self._graph
-        hidden = graph.gelu(*self.normed(norm, x, [self.layer(f"{name}.fc1", tolerant)]))
-        return graph.add(x, *graph.linear(hidden, [self.layer(f"{name}.fc2", tolerant)]))
+        hidden = self.normed(norm, x, [self.layer(f"{name}.fc1", rounding)], self._usual.get(f"{name}.fc1"))
+        return graph.add(x, *graph.linear(graph.gelu(*hidden), [self.layer(f"{name}.fc2", rounding)]))
 
     def _attend(self, query: Node, key: Node, value: Node) -> Node:
         return self._graph.attend(query, key, value, self.shape.num_attention_heads, self.positions.shape[1])

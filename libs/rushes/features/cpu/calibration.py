@@ -1,0 +1,60 @@
+"""What a model's activations are usually like, which lets them be rounded to 8 bits with less harm.
+
+Figures for the default model ship with Rushes; any other model is rounded more cautiously, and more slowly.
+They were taken on 33 training photos of Corel-5k (Duygulu, Barnard, de Freitas and Forsyth, 2002).
+To make them again: `python -m rushes.features.cpu.calibration PHOTO...`
+"""
+
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors.numpy import load_file, save_file
+
+from rushes.features.checkpoint import DEFAULT_MODEL, Checkpoint, fetch
+from rushes.features.cpu.graph import Array
+
+
+@dataclass(frozen=True)
+class Channels:
+    """The input of one linear layer, channel by channel."""
+
+    mean: Array
+    spread: Array  # the fourth root of the fourth moment, which minds large values more than a deviation does
+
+
+def load(checkpoint: Checkpoint) -> dict[str, Channels]:
+    """By the name of the vision tower's layer. Empty if the model has no figures."""
+    path = _path(checkpoint)
+    return {name: Channels(*rows.astype(np.float32)) for name, rows in load_file(path).items()} if path.exists() else {}
+
+
+def _path(checkpoint: Checkpoint) -> Path:
+    return Path(__file__).with_name(f"{checkpoint.fingerprint}.safetensors")
+
+
+def _measure(checkpoint: Checkpoint, photos: list[str]) -> None:
+    import torch
+    from PIL import Image
+    from transformers import SiglipVisionModel
+
+    model, figures = SiglipVisionModel.from_pretrained(checkpoint.folder), {}
+
+    def note(name: str, x: Any) -> None:
+        mean = x.mean((0, 1))
+        figures[name] = torch.stack([mean, (x - mean).pow(4).mean((0, 1)).pow(0.25)]).half().numpy()
+
+    for name, layer in model.named_modules():
+        if name.endswith(("q_proj", "fc1", "fc2")) and "layers" in name:
+            layer.register_forward_pre_hook(lambda _, x, name=name[name.index("encoder") :]: note(name, x[0]))
+    size = (checkpoint.shape("vision").image_size,) * 2
+    pictures = np.stack([Image.open(photo).convert("RGB").resize(size, Image.Resampling.BILINEAR) for photo in photos])
+    with torch.inference_mode():
+        model(pixel_values=torch.from_numpy(pictures).permute(0, 3, 1, 2) / 127.5 - 1)
+    save_file(figures, _path(checkpoint))
+
+
+if __name__ == "__main__":
+    _measure(fetch(DEFAULT_MODEL), sys.argv[1:])
