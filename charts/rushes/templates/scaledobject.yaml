@@ -1,0 +1,44 @@
+{{- $kafka := .Values.kafka }}
+{{- $keda := .Values.keda }}
+{{- $secrets := .Values.secrets }}
+{{- $mechanisms := dict "" "none" "PLAIN" "plaintext" "SCRAM-SHA-256" "scram_sha256" "SCRAM-SHA-512" "scram_sha512" }}
+{{- range $name, $service := .Values.services }}
+{{- if and $keda.enabled $service.scaling }}
+---
+apiVersion: keda.sh/v1alpha1
+kind: ScaledObject
+metadata:
+  {{- include "rushes.metadata" (list $ $name) | nindent 2 }}
+spec:
+  scaleTargetRef:
+    name: {{ include "rushes.nameOf" (list $ $name) | quote }}
+  minReplicaCount: {{ $service.scaling.min }}
+  maxReplicaCount: {{ $service.scaling.max }}
+  pollingInterval: {{ $keda.pollingInterval }}
+  cooldownPeriod: {{ $keda.scaleDownAfter }}
+  advanced:
+    horizontalPodAutoscalerConfig:
+      behavior:
+        scaleDown:
+          stabilizationWindowSeconds: {{ $keda.scaleDownAfter }}
+  triggers:
+    {{- range $lane := list "fresh" "backfill" }}
+    {{- $topic := printf "%s.%s.%s" $kafka.prefix $name $lane }}
+    - type: kafka
+      name: {{ $lane }}
+      metadata:
+        bootstrapServers: {{ quote $kafka.brokers }}
+        topic: {{ quote $topic }}
+        consumerGroup: {{ quote $topic }}
+        lagThreshold: {{ get $service.scaling $lane | int | quote }}
+        offsetResetPolicy: earliest
+        version: {{ quote $keda.kafkaVersion }}
+        sasl: {{ get $mechanisms $kafka.saslMechanism }}
+        tls: {{ ternary "enable" "disable" $kafka.tls }}
+      {{- if or $secrets.kafkaUser $secrets.kafkaAuthority $secrets.kafkaCertificate }}
+      authenticationRef:
+        name: {{ include "rushes.nameOf" (list $ "kafka") | quote }}
+      {{- end }}
+    {{- end }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,115 @@
+# docs/operations.md explains these. Kafka, PostgreSQL and S3 are yours to run; the chart holds no secret.
+
+image:
+  repository: rushes
+  tag: ""  # The chart's appVersion if empty. A pool adds -cpu or -gpu.
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+# The names of Secrets in the release's namespace. Their keys are in the comments.
+secrets:
+  catalog: rushes-catalog  # url
+  catalogAuthority: ""  # ca.crt, by which PostgreSQL is then checked
+  tokens: rushes-tokens  # service; any of reader, editor and admin; metrics, for the ServiceMonitor
+  s3: rushes-s3  # access-key-id, secret-access-key. Empty uses the pod's role.
+  tls: ""  # tls.crt, tls.key, ca.crt. With it, every port speaks TLS.
+  kafkaUser: ""  # username, password
+  kafkaAuthority: ""  # ca.crt
+  kafkaCertificate: ""  # tls.crt, tls.key
+
+kafka:
+  brokers: kafka:9092
+  prefix: rushes
+  partitions: 12  # No stage can use more replicas than this.
+  tls: false
+  saslMechanism: ""  # PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512
+  bucketEventsTopic: ""
+
+s3:
+  endpoint: http://s3:9000  # Empty for AWS.
+  region: us-east-1
+  blobs: s3://rushes/blobs
+  index: s3://rushes/index
+
+model:
+  name: google/siglip2-base-patch16-224  # A name on the hub, or a folder under /models.
+  claim: ""  # A PersistentVolumeClaim for /models. With none, each pod downloads its own copy.
+  offline: false  # The claim holds the model already: mount it read-only, and never ask the hub.
+
+media:
+  buckets: []  # s3://bucket/prefix places in which clients may name files
+  volumes: []  # such as {claim: playout, path: /media/playout, subPath: done, watch: true}
+
+settings: {}  # Any other of docs/settings.md, such as {limits: {uploads: 32}}.
+
+pools:
+  cpu: {gpus: 0, nodeSelector: {}, tolerations: []}
+  gpu:
+    gpus: 1  # for each pod, which can use no more
+    nodeSelector: {}
+    tolerations: [{key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}]
+
+# One entry is one Deployment. With KEDA, `scaling` takes the place of `replicas`, and its `fresh` and `backfill`
+# are how many waiting tasks of that lane ask for one replica. With no GPU, set services.dcnn.pool to cpu.
+services:
+  api:
+    is: [public, mediaReader]
+    calls: [mapper, dcnn, cascade]
+    pool: cpu
+    replicas: 2
+    resources: {requests: {cpu: 500m, memory: 1Gi}, limits: {memory: 3Gi}}
+  decode:
+    is: [stage, mediaReader]
+    pool: cpu
+    replicas: 2
+    scaling: {min: 1, max: 12, fresh: 1, backfill: 4}
+    resources: {requests: {cpu: "2", memory: 1Gi}, limits: {memory: 4Gi}}
+  dcnn:
+    is: [stage, modelReader]
+    pool: gpu
+    replicas: 1
+    scaling: {min: 1, max: 4, fresh: 16, backfill: 128}
+    resources: {requests: {cpu: "2", memory: 3Gi}, limits: {memory: 6Gi}}
+  cascade:
+    is: [stage]
+    calls: [mapper]
+    pool: cpu
+    replicas: 2
+    scaling: {min: 2, max: 4, fresh: 32, backfill: 256}
+    resources: {requests: {cpu: 250m, memory: 512Mi}, limits: {memory: 2Gi}}
+  mapper:
+    is: [modelReader]
+    pool: cpu
+    replicas: 2
+    resources: {requests: {cpu: "1", memory: 2Gi}, limits: {memory: 3Gi}}
+  indexer:
+    is: [stage, single]
+    pool: cpu
+    replicas: 1
+    resources: {requests: {cpu: "1", memory: 2Gi}, limits: {memory: 8Gi}}
+
+prepare:  # the Job that migrates the catalog and creates the topics
+  pool: cpu
+  resources: {requests: {cpu: 100m, memory: 256Mi}, limits: {memory: 1Gi}}
+
+pods:
+  listen: 0.0.0.0  # "[::]" on an IPv6 cluster
+  annotations: {}
+  labels: {}
+  env: []
+  securityContext: {runAsUser: 10001, runAsGroup: 10001, fsGroup: 10001, fsGroupChangePolicy: OnRootMismatch}
+
+serviceAccount: {annotations: {}}
+publicService: {type: ClusterIP, annotations: {}}
+disruptionBudgets: {enabled: true}
+
+networkPolicies:
+  enabled: true
+  clients: [{namespaceSelector: {}}]  # who may reach the api: any pod in the cluster
+  scrapers: [{namespaceSelector: {}}]  # who may reach each pod's HTTP port
+  egress: []  # With any rule here, pods reach only these, DNS and each other.
+
+keda: {enabled: false, pollingInterval: 15, scaleDownAfter: 300, kafkaVersion: 2.1.0}
+serviceMonitor: {enabled: false, interval: 30s, labels: {}}
+prometheusRule: {enabled: false, labels: {}, without: []}
+dashboards: {enabled: false, annotations: {}}
