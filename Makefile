@@ -2,9 +2,11 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := $(BIN)/uv
 
-.PHONY: install run test lint proto lock concept-vectors bench gpu-check
+.PHONY: install servers run test lint manifests proto lock concept-vectors bench gpu-check
 
 install: .venv/.installed
+
+servers: .tools/.installed
 
 # With no VIDEOS, a few real clips go into a library of their own, apart from yours.
 ifdef VIDEOS
@@ -24,7 +26,7 @@ run: install
 	$(RUSHES) search --sheet build/hits.jpg -- "$$RUN_QUERY"
 	@echo 'Search again with: $(RUSHES) search "your own words"'
 
-test: install
+test: install servers
 	$(BIN)/pytest $(ONLY)
 
 lint: install
@@ -37,7 +39,7 @@ lint: install
 	$(call PROTOC,build/generated)
 	diff -r -x __init__.py -x __pycache__ build/generated/rushes/v1 libs/rushes/v1
 
-bench: install
+bench: install servers
 	$(BIN)/python -m benchmarks --data "$(or $(DATA),../shared/data)" $(ONLY)
 
 gpu-check: install
@@ -52,12 +54,19 @@ PROTOC = $(BIN)/python -m grpc_tools.protoc -I proto proto/rushes/v1/*.proto \
 proto: install
 	$(call PROTOC,libs)
 
+manifests: servers
+	deploy/render.sh
+
 concept-vectors: install
 	$(BIN)/python -m rushes.retrieve.prompts
 
 lock: | $(UV)
 	$(UV) pip compile pyproject.toml --group dev --universal --python-version 3.11 --quiet \
 		--no-annotate --custom-compile-command "make lock" --output-file requirements.txt
+
+.tools/.installed: tests/servers/install.sh tests/servers/kafka.pom.xml
+	tests/servers/install.sh
+	touch $@
 
 $(UV):
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Rushes needs Python 3.11 or later. Name one with PYTHON=.")'

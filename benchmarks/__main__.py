@@ -4,14 +4,12 @@ from pathlib import Path
 
 import click
 
-from benchmarks import indexing, searching
+from benchmarks import cluster, indexing, searching
 from benchmarks.harness import Bench
 from rushes.features.devices import Device, cores
 
-BENCHMARKS = {
-    benchmark.__name__: benchmark
-    for benchmark in (indexing.encoder, indexing.job, searching.quality, searching.latency, indexing.memory)
-}
+_ALONE = (indexing.encoder, indexing.job, searching.quality, searching.latency, indexing.memory)
+BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (*_ALONE, cluster.overtaking, cluster.soak)}
 
 
 @click.command()

@@ -10,6 +10,8 @@ from rushes.features.checkpoint import DEFAULT_MODEL, fetch
 from rushes_services.host.folder import DataFolder
 from tests import footage
 from tests.programs import serving
+from tests.servers.kafka import Kafka
+from tests.servers.stores import Minio, Postgres
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -77,3 +79,21 @@ def owner(scratch_server):
         for concept in client.concepts():
             if not concept.built_in:
                 client.delete_concept(concept.name)
+
+
+@pytest.fixture(scope="session")
+def kafka(tmp_path_factory):
+    with Kafka(tmp_path_factory.mktemp("kafka")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def minio(tmp_path_factory):
+    with Minio(tmp_path_factory.mktemp("minio")) as server:
+        yield server

@@ -55,7 +55,8 @@ class Rig:
         self._rpc.start()
         for name in SERVICES:
             parts.peers.add(name, Connection(self._rpc.address, "service"))
-        self.client = Client(self._rpc.address, token="owner")
+        self.address = self._rpc.address
+        self.client = Client(self.address, token="owner")
         self.reconciler = Reconciler(parts)
         self.crashes = 0
 

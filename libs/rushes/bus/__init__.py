@@ -19,6 +19,9 @@ Handler = Callable[[Sequence[Message]], None]
 class Bus(Protocol):
     """Delivers every message at least once, in no promised order. Safe to share between threads."""
 
+    def prepare(self) -> None:
+        """Creates whatever topics are missing. Safe to repeat. May raise UnavailableError."""
+
     def publish(self, messages: Sequence[Message]) -> None:
         """Blocks until the bus holds every message.
 

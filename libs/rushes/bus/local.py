@@ -17,6 +17,9 @@ class LocalBus:
         self._unacknowledged: Counter[str] = Counter()
         self._changed = Condition()
 
+    def prepare(self) -> None:
+        """A queue is made when it is first named."""
+
     def publish(self, messages: Sequence[Message]) -> None:
         with self._changed:
             for message in (m for m in messages if m.topic not in self._unread):

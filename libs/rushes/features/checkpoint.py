@@ -14,7 +14,7 @@ from rushes.errors import ModelError
 
 DEFAULT_MODEL = "google/siglip2-base-patch16-224"
 
-_FILES = ("config.json", "tokenizer.json", "model.safetensors")
+FILES = ("config.json", "tokenizer.json", "model.safetensors")
 
 Side = Literal["vision", "text"]
 Progress = Callable[[int, int], None]  # bytes so far, bytes in all
@@ -76,14 +76,14 @@ def find(model: str) -> Checkpoint | None:
     from huggingface_hub import try_to_load_from_cache
 
     if Path(model).is_absolute():
-        if missing := [name for name in _FILES if not Path(model, name).is_file()]:
+        if missing := [name for name in FILES if not Path(model, name).is_file()]:
             raise ModelError(
                 f"The model folder {model} has no {missing[0]}. Download a model into it with "
                 f"`hf download {DEFAULT_MODEL} --local-dir FOLDER`, or leave the model setting out."
             )
         return Checkpoint(Path(model))
     try:
-        cached = [try_to_load_from_cache(model, name) for name in _FILES]
+        cached = [try_to_load_from_cache(model, name) for name in FILES]
     except ValueError as error:
         raise ModelError(f"The model {model} is neither a folder nor a name such as {DEFAULT_MODEL}.") from error
     return Checkpoint(Path(str(cached[0])).parent) if all(isinstance(path, str) for path in cached) else None
@@ -96,7 +96,7 @@ def fetch(model: str, progress: Progress = lambda done, total: None) -> Checkpoi
     if checkpoint := find(model):
         return checkpoint
     with _asking_the_hub(model):
-        paths = [hf_hub_download(model, name, tqdm_class=_bar(progress)) for name in _FILES]
+        paths = [hf_hub_download(model, name, tqdm_class=_bar(progress)) for name in FILES]
     return Checkpoint(Path(paths[0]).parent)
 
 
@@ -105,7 +105,7 @@ def check_offered(model: str) -> None:
     from huggingface_hub import get_hf_file_metadata, hf_hub_url
 
     with _asking_the_hub(model):
-        get_hf_file_metadata(hf_hub_url(model, _FILES[-1]))
+        get_hf_file_metadata(hf_hub_url(model, FILES[-1]))
 
 
 @contextmanager

@@ -33,7 +33,7 @@ class VideoFrame:
 
     def yuv(self, width: int, height: int) -> Pixels:
         small = self._scaler.reformat(self._frame, width, height, "yuv444p", interpolation="POINT", threads=1)
-        planes = [np.frombuffer(plane, np.uint8).reshape(height, -1)[:, :width] for plane in small.planes]
+        planes = [np.asarray(plane, np.uint8).reshape(height, -1)[:, :width] for plane in small.planes]
         return np.asarray(cv2.merge(planes), np.uint8)
 
     def image(self, longest_side: int) -> Image.Image:

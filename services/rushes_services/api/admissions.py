@@ -1,14 +1,16 @@
 """Takes a file into the library and starts its run. Every way in ends here."""
 
+import hashlib
 import logging
 from dataclasses import dataclass, field
 from typing import Protocol, Self
 
 from rushes.errors import BadMediaError, UnavailableError
-from rushes.store.catalog.intake import Admission, Arrival
+from rushes.store.catalog.intake import Admission, Arrival, RecipeFor
 from rushes.store.catalog.records import Lane, Metadata, Profile, Recipe, Run, Source, State, Video
-from rushes.store.files import MediaFile, is_missing, media_file
+from rushes.store.files import LocalFile, MediaFile, is_missing, media_file
 from rushes.v1 import video_pb2
+from rushes.v1.bus_pb2 import Announcement
 from rushes_services.api import requests
 from rushes_services.runtime import logs, messages, metrics
 from rushes_services.runtime.parts import Parts
@@ -35,10 +37,11 @@ class Order:
     profile: Profile | None = None
     lane: Lane = Lane.FRESH
     metadata: Metadata = field(default_factory=Metadata)
+    answer: bool = False  # whether its sender hears only by announcement
 
     @classmethod
-    def of(cls, way: str, request: _Request) -> Self:
-        lane = requests.lane(request.lane, Lane.FRESH)
+    def of(cls, way: str, request: _Request, lane: Lane = Lane.FRESH) -> Self:
+        lane = requests.lane(request.lane, lane)
         return cls(way, requests.profile(request.profile), lane, requests.metadata(request.metadata))
 
 
@@ -49,30 +52,45 @@ class Admissions:
 
     def in_place(self, file: MediaFile, order: Order) -> Admission:
         """Reads the whole file to fingerprint it, unless it is as it was when last seen."""
-        try:
-            arrival = self._examine(file, order)
-        except BadMediaError as error:
-            metrics.ARRIVALS.labels(order.way, "refused").inc()
-            raise BadMediaError(messages.naming(file.path, error)) from error
-        known = self._intake.with_fingerprint(arrival.fingerprint)
-        elsewhere = known.sources if known and all(s.path != file.path for s in known.sources) else ()
-        return self.admit(arrival, order, [source for source in elsewhere if self._is_gone(source)])
+        return self.admit(self._examine(file, order), order)
 
-    def admit(self, arrival: Arrival, order: Order, gone: list[Source]) -> Admission:
-        recipes = {profile: self._parts.recipe(profile) for profile in Profile}
-
-        def recipe_for(known: Video | None) -> Recipe:
-            had = known.run.recipe.profile if known else None
-            # Asking for less never takes away what a video has.
-            return recipes[had if had is Profile.FULL else order.profile or had or Profile.FULL]
-
-        admission = self._intake.admit(arrival, recipe_for, order.lane, gone)
-        metrics.ARRIVALS.labels(order.way, admission.outcome).inc()
-        with logs.about(video_id=admission.video.id):
-            _log.info("%s: %s.", arrival.source.path, admission.outcome)
-        if admission.started:
-            self.queue(admission.video.run)
+    def admit(self, arrival: Arrival, order: Order) -> Admission:
+        admission = self._intake.admit(arrival, self._recipes(order), order.lane, answer=order.answer)
+        self._follow_up(admission, arrival, order)
         return admission
+
+    def notice(self, file: MediaFile, order: Order) -> None:
+        """Takes in a file that nobody asked for by name, if it is there and has not been seen as it is now."""
+        sightings = self._parts.catalog.sightings
+        # It may be replaced while we work, and another process be quicker with that; so look until it is seen.
+        while not sightings.is_unchanged(file.uri, stamp := _stamp(file)) and not is_missing(file):
+            try:
+                arrival = self._examine(file, order)
+            except BadMediaError as error:
+                if _stamp(file) == stamp:
+                    self.announce_refusal(file.path, error, stamp.encode())
+                    sightings.note_refused(file.uri, stamp)
+                return
+            if admission := self._intake.admit_if_unseen(arrival, self._recipes(order), order.lane):
+                self._follow_up(admission, arrival, order)
+            if isinstance(file, LocalFile):  # The next poll sees any change, and waits for it to settle.
+                return
+
+    def announce_refusal(
+        self, path: str, error: Exception, occasion: bytes, metadata: video_pb2.Metadata | None = None
+    ) -> None:
+        """Tells of a file that never became a video. The same `occasion` gives the same id."""
+        _log.warning("Refused: %s", error)
+        video = video_pb2.Video(
+            path=path[:4096], state=video_pb2.STATE_FAILED, error=str(error)[:5000], metadata=metadata
+        )
+        announcement = Announcement(
+            id=f"{hashlib.sha256(path.encode() + occasion).hexdigest()[:16]}-refused",
+            kind=Announcement.KIND_FAILED,
+            time=messages.timestamp(self._parts.catalog.database.now()),
+            video=video,
+        )
+        self._parts.dispatch.announce([announcement])
 
     def queue(self, run: Run) -> None:
         """If the bus is away the run is still safe in the catalog, and the reconciler will queue it."""
@@ -83,16 +101,46 @@ class Admissions:
             with logs.about(video_id=run.video_id):
                 _log.warning("Recorded, and will be queued later. %s", error)
 
+    def _recipes(self, order: Order) -> RecipeFor:
+        recipes = {profile: self._parts.recipe(profile) for profile in Profile}
+
+        def recipe_for(known: Video | None) -> Recipe:
+            had = known.run.recipe.profile if known else None
+            # Asking for less never takes away what a video has.
+            return recipes[had if had is Profile.FULL else order.profile or had or Profile.FULL]
+
+        return recipe_for
+
+    def _follow_up(self, admission: Admission, arrival: Arrival, order: Order) -> None:
+        metrics.ARRIVALS.labels(order.way, admission.outcome).inc()
+        with logs.about(video_id=admission.video.id):
+            _log.info("%s: %s.", arrival.source.path, admission.outcome)
+        if admission.started:
+            self.queue(admission.video.run)
+
     def _examine(self, file: MediaFile, order: Order) -> Arrival:
-        stat = file.stat()
-        if not stat.size:
-            raise BadMediaError(EMPTY)
-        source = Source(file.path, file.uri, stat.stamp)
-        last_seen = self._intake.at(file.path)
-        fingerprint = last_seen.fingerprint if last_seen and source in last_seen.sources else file.fingerprint()
-        if file.stat().size != stat.size:
-            raise BadMediaError("it is still being written. Index it when it is complete.")
-        return Arrival(source, fingerprint, stat.size, stat.modified, order.metadata)
+        try:
+            stat = file.stat()
+            if not stat.size:
+                raise BadMediaError(EMPTY)
+            source, last_seen = Source(file.path, file.uri, stat.stamp), self._intake.at(file.path)
+            fingerprint = last_seen.fingerprint if last_seen and source in last_seen.sources else file.fingerprint()
+            if file.stat().size != stat.size:
+                raise BadMediaError("it is still being written. Index it when it is complete.")
+        except BadMediaError as error:
+            metrics.ARRIVALS.labels(order.way, "refused").inc()
+            raise BadMediaError(messages.naming(file.path, error)) from error
+        known = self._intake.with_fingerprint(fingerprint)
+        elsewhere = known.sources if known and all(other.path != file.path for other in known.sources) else ()
+        gone = [other for other in elsewhere if self._is_gone(other)]
+        return Arrival(source, fingerprint, stat.size, stat.modified, order.metadata, gone)
 
     def _is_gone(self, source: Source) -> bool:
         return not source.uploaded and is_missing(media_file(source.uri, self._parts.s3))
+
+
+def _stamp(file: MediaFile) -> str:
+    try:
+        return file.stat().stamp
+    except BadMediaError:
+        return "unreadable"

@@ -33,6 +33,8 @@ class Search(search_pb2_grpc.SearchServicer):
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
         self._videos = parts.catalog.videos
+        for kind in ("text", "image", "concept"):
+            metrics.QUERY_TIME.labels(kind)
 
     def Search(self, request: pb.SearchRequest, _: ServicerContext) -> pb.SearchResponse:
         kind = request.WhichOneof("query")

@@ -4,19 +4,23 @@ from rushes.v1 import concepts_pb2_grpc, library_pb2_grpc, search_pb2_grpc
 from rushes_services.api.admissions import Admissions
 from rushes_services.api.concepts import Concepts
 from rushes_services.api.library import Library
+from rushes_services.api.listeners import Listeners
 from rushes_services.api.search import Search
+from rushes_services.api.watcher import Watcher
 from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.service import Service
+from rushes_services.runtime.service import Chore, Service
 
 
 def build(parts: Parts) -> Service:
-    admissions = Admissions(parts)
+    admissions, watch = Admissions(parts), parts.settings.watch
     return Service(
         servicers={
             "Library": (library_pb2_grpc.add_LibraryServicer_to_server, Library(parts, admissions)),
             "Search": (search_pb2_grpc.add_SearchServicer_to_server, Search(parts)),
             "Concepts": (concepts_pb2_grpc.add_ConceptsServicer_to_server, Concepts(parts.catalog.concepts)),
         },
+        listeners=Listeners(parts, admissions).by_topic(),
+        chores=[Chore("watch", watch.interval, Watcher(parts, admissions).poll)] if watch.folders else [],
         calls=["mapper", "dcnn", "cascade"],
         warm_up=parts.index.exists,
     )

@@ -78,4 +78,4 @@ class Uploads:
         arrival = Arrival(
             Source(header.name, key, "", uploaded=True), fingerprint, header.size_bytes, today, order.metadata
         )
-        return self._admissions.admit(arrival, order, gone=[])
+        return self._admissions.admit(arrival, order)

@@ -12,13 +12,14 @@ from typing import Literal
 from rushes.errors import RushesError, UnavailableError
 from rushes.features import checkpoint
 from rushes.features.devices import Device
-from rushes.store.catalog.records import State, VideoFilter
+from rushes.store.catalog.records import Lane, State, VideoFilter
 from rushes_services.cli.invocation import Invocation, Need
 from rushes_services.host.folder import DataFolder
 from rushes_services.runtime.faults import as_outage
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.service import Lazy
 from rushes_services.runtime.settings import Settings
+from rushes_services.runtime.topology import STAGES
 
 _LOW_ON_ROOM = 2**30
 
@@ -54,6 +55,7 @@ def _checks(invocation: Invocation) -> dict[str, Callable[[], str]]:
         "catalog": lambda: _catalog(parts()),
         "blobs": lambda: _blobs(parts()),
         "index": lambda: _index(parts()),
+        "bus": lambda: _bus(parts()),
         "decoder": _decoder,
         "device": partial(_device, settings),
         "model": partial(_model, settings),
@@ -93,6 +95,14 @@ def _index(parts: Parts) -> str:
     if not parts.index.exists() and parts.catalog.videos.serving_runs(VideoFilter(), 1):
         raise RushesError("It is missing or empty. `rushes reindex` builds it again, without decoding.")
     return f"{parts.index.stats().rows:,} keyframes."
+
+
+def _bus(parts: Parts) -> str:
+    if not parts.settings.kafka.brokers:
+        return "In this process."
+    parts.bus.prepare()
+    waiting = sum(parts.bus.lag(parts.topics.tasks(stage, lane)) for stage in STAGES for lane in Lane)
+    return f"Kafka at {parts.settings.kafka.brokers}, with {waiting:,} tasks waiting."
 
 
 def _decoder() -> str:

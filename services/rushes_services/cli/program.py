@@ -10,7 +10,7 @@ import click
 
 from rushes.errors import RushesError
 from rushes.text import printable
-from rushes_services.cli import concepts, doctor, index, library, search, serve
+from rushes_services.cli import concepts, doctor, index, library, prepare, search, serve
 from rushes_services.cli.invocation import Invocation
 from rushes_services.cli.options import pairs
 
@@ -62,6 +62,8 @@ for command in (
     index.reindex,
     concepts.concepts,
     serve.serve,
+    prepare.prepare,
+    prepare.download_model,
     doctor.doctor,
 ):
     rushes.add_command(command)

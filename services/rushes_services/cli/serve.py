@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import click
 
-from rushes.errors import UnavailableError
+from rushes.errors import InvalidArgumentError, UnavailableError
 from rushes_services.cli.invocation import Invocation
 
 _log = logging.getLogger(__name__)
@@ -35,6 +35,10 @@ def serve(invocation: Invocation, /, targets: tuple[str, ...], **addresses: str 
     chosen = set(SERVICES if not targets or "all" in targets else targets)
     if unknown := chosen - set(SERVICES):
         raise click.BadParameter(f"{min(unknown)} is not one of {', '.join(SERVICES)}.", param_hint="--target")
+    if "api" in chosen and chosen != set(SERVICES) and not settings.kafka.brokers:
+        raise InvalidArgumentError(
+            "Services in separate processes need Kafka. Set kafka.brokers, or leave out --target."
+        )
     logs.configure(settings.log_format, settings.log_level)
 
     with ExitStack() as held, suppress(Stopping):

@@ -14,6 +14,7 @@ from rushes.connection import Connection
 from rushes.errors import InvalidArgumentError
 from rushes.store.catalog.records import Lane
 from rushes_services.host.rpc import RpcServer
+from rushes_services.runtime import metrics
 from rushes_services.runtime.access import Access, Role
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.runner import Runner
@@ -31,6 +32,7 @@ class Host:
         """A host that is not `public` answers only the owner of the data folder, on a port of its own."""
         self.parts = parts
         self.ready = threading.Event()
+        self._topics_exist = threading.Event()
         self._threads: list[threading.Thread] = []
         self._services: dict[str, Service] = {
             name: importlib.import_module(f"rushes_services.{name}.service").build(parts) for name in targets
@@ -55,6 +57,8 @@ class Host:
     def start(self, *, work: bool) -> None:
         """Answers calls. With `work`, also takes tasks from the bus and does the chores."""
         self.rpc.start()
+        if work:  # Topics come back by themselves if Kafka loses them.
+            self._spawn("topics", partial(self._repeat, Chore("topics", 60, self._prepare_bus)))
         for service in self._services.values() if work else ():
             for stage, worker in service.workers.items():
                 for lane in Lane:
@@ -93,8 +97,16 @@ class Host:
                 service.close()
             self.parts.close()
 
+    def _prepare_bus(self) -> None:
+        self.parts.bus.prepare()
+        self._topics_exist.set()
+
     def _listen(self, topic: str, handle: Handler, batch: int) -> None:
-        consume = partial(self.parts.bus.consume, topic, handle, self.parts.stop, batch)
+        def consume() -> None:
+            if self._topics_exist.wait(1):
+                self.parts.bus.consume(topic, handle, self.parts.stop, batch)
+
+        metrics.DEAD_LETTERS.labels(topic)
         self._spawn(topic, partial(self._repeat, Chore(topic, 1, consume)))
 
     def _repeat(self, chore: Chore) -> None:

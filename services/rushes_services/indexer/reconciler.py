@@ -56,7 +56,7 @@ class Reconciler:
                         id=one.id,
                         kind=Announcement.Kind.Value(f"KIND_{one.kind.name}"),
                         time=messages.timestamp(one.time),
-                        video=messages.video(one.video),
+                        video=messages.video(one.video, one.path),
                     )
                     for one in waiting.values()
                 ]

@@ -68,7 +68,7 @@ def parse(message: Message, kind: type[P]) -> P:
         return json_format.Parse(message.value, kind())
     except (json_format.ParseError, UnicodeError) as error:
         cause = str(error).partition("\n")[0].encode(errors="backslashreplace").decode()
-        raise InvalidArgumentError(f"It is not a {kind.DESCRIPTOR.name} in JSON. {cause}") from error
+        raise InvalidArgumentError(f"It is not valid {kind.DESCRIPTOR.name} JSON. {cause}") from error
 
 
 def _json(message: Proto) -> bytes:

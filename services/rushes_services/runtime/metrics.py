@@ -38,3 +38,15 @@ INDEX_ROWS = Gauge("rushes_index_keyframes", "Rows in the search index.")
 GPU_MEMORY = Gauge("rushes_gpu_memory_bytes", "GPU memory that this process holds; 0 on a CPU.")
 QUERY_TIME = Histogram("rushes_query_seconds", "Time to answer a search, encoding included.", ["kind"], buckets=_QUICK)
 CALLS = Counter("rushes_grpc_calls_total", "Calls answered, by gRPC status.", ["method", "code"])
+
+
+def expect(stage: str, lane: str) -> None:
+    """Starts a runner's series at zero. Prometheus sees no increase in one that first appears at 1."""
+    for of_stage in (STAGE_TIME, BATCH_SIZE, RETRIES):
+        of_stage.labels(stage)
+    for of_lane in (VIDEO_SECONDS, TIME_TO_SEARCHABLE):
+        of_lane.labels(lane)
+    for cause in ("bad_input", "attempts"):
+        FAILURES.labels(stage, cause)
+    for reason in ("UNAVAILABLE", "DISK_FULL", "MODEL_UNAVAILABLE"):
+        OUTAGES.labels(reason)

@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable
 
 from rushes.bus import Bus
-from rushes.bus.local import LocalBus
 from rushes.store.blobs import Blobs
 from rushes.store.catalog import Catalog
 from rushes.store.catalog.database import Database
@@ -14,6 +13,7 @@ from rushes.store.catalog.records import Profile, Recipe
 from rushes.store.index import Index
 from rushes.store.s3 import S3Access
 from rushes_services.runtime import topology
+from rushes_services.runtime.buses import open_bus
 from rushes_services.runtime.dispatch import Dispatch
 from rushes_services.runtime.faults import Outages
 from rushes_services.runtime.pace import Pace
@@ -45,7 +45,7 @@ class Parts:
         self.places = Places(settings, self.s3)
 
         self.topics = topology.Topics(settings.kafka.prefix)
-        self.bus = bus or LocalBus(unread=(self.topics.announcements, self.topics.dead_letters))
+        self.bus = bus or open_bus(settings.kafka)
         self.dispatch = Dispatch(self.bus, self.topics, self.catalog)
 
     def recipe(self, profile: Profile) -> Recipe:

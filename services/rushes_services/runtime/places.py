@@ -12,6 +12,7 @@ from rushes_services.runtime.settings import Settings
 class Places:
     def __init__(self, settings: Settings, access: S3Access) -> None:
         self._access = access
+        self._own = tuple(f"{place}/" for place in (settings.data, settings.blobs, settings.index) if place)
         self._prefixes = tuple(f"{place}/" for place in settings.media_folders if place.startswith(SCHEME))
         folders = (Path(place) for place in settings.media_folders if not place.startswith(SCHEME))
         self._folders = (*folders, *settings.watch.folders)
@@ -25,7 +26,13 @@ class Places:
             )
         return file
 
+    def is_our_own(self, path: str) -> bool:
+        """Whether Rushes wrote it. Its stores may lie inside a media folder, and keyframes are not new photos."""
+        return path.startswith(self._own)
+
     def _holds(self, file: MediaFile) -> bool:
-        if isinstance(file, LocalFile):  # A link inside a media folder may lead out of it.
-            return any(Path(os.path.realpath(file.location)).is_relative_to(folder) for folder in self._folders)
-        return file.uri.startswith(self._prefixes) and not {".", ".."} & set(file.uri.split("/"))
+        if isinstance(file, LocalFile):
+            real = Path(os.path.realpath(file.location))  # A link inside a media folder may lead out of it.
+            return any(map(real.is_relative_to, self._folders)) and not self.is_our_own(str(real))
+        plain = not {"", ".", ".."} & set(file.uri.removeprefix(SCHEME).split("/"))
+        return plain and file.uri.startswith(self._prefixes) and not self.is_our_own(file.uri)

@@ -42,6 +42,7 @@ class Runner(Generic[T]):
         self._parts = parts
         self._runs = parts.catalog.runs
         self._checkpoint = partial(parts.pace.checkpoint, lane)
+        metrics.expect(stage.name, lane)
 
     def handle(self, messages: Sequence[Message]) -> None:
         with self._parts.pace.working(self._lane), logs.about(stage=self._stage.name):

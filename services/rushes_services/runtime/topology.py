@@ -65,9 +65,8 @@ class Topics:
     def tasks(self, stage: Stage[Any], lane: Lane) -> str:
         return f"{self.prefix}.{stage.name}.{lane}"
 
-    @property
-    def ingest(self) -> str:
-        return f"{self.prefix}.ingest"
+    def ingest(self, lane: Lane) -> str:
+        return f"{self.prefix}.ingest" if lane is Lane.FRESH else f"{self.prefix}.ingest.{lane}"
 
     @property
     def announcements(self) -> str:
@@ -79,4 +78,4 @@ class Topics:
 
     def __iter__(self) -> Iterator[str]:
         yield from (self.tasks(stage, lane) for stage in STAGES for lane in Lane)
-        yield from (self.ingest, self.announcements, self.dead_letters)
+        yield from (*map(self.ingest, Lane), self.announcements, self.dead_letters)

@@ -7,6 +7,7 @@ To make them again: `python -m rushes.features.cpu.calibration PHOTO...`
 
 import sys
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -42,15 +43,16 @@ def _measure(checkpoint: Checkpoint, photos: list[str]) -> None:
 
     model, figures = SiglipVisionModel.from_pretrained(checkpoint.folder), {}
 
-    def note(name: str, x: Any) -> None:
+    def note(name: str, _layer: object, inputs: Any) -> None:
+        (x,) = inputs
         mean = x.mean((0, 1))
         figures[name] = torch.stack([mean, (x - mean).pow(4).mean((0, 1)).pow(0.25)]).half().numpy()
 
     for name, layer in model.named_modules():
         if name.endswith(("q_proj", "fc1", "fc2")) and "layers" in name:
-            layer.register_forward_pre_hook(lambda _, x, name=name[name.index("encoder") :]: note(name, x[0]))
+            layer.register_forward_pre_hook(partial(note, name.removeprefix("vision_model.")))
     size = (checkpoint.shape("vision").image_size,) * 2
-    pictures = np.stack([Image.open(photo).convert("RGB").resize(size, Image.Resampling.BILINEAR) for photo in photos])
+    pictures = np.array([Image.open(photo).convert("RGB").resize(size, Image.Resampling.BILINEAR) for photo in photos])
     with torch.inference_mode():
         model(pixel_values=torch.from_numpy(pictures).permute(0, 3, 1, 2) / 127.5 - 1)
     save_file(figures, _path(checkpoint))

@@ -5,9 +5,9 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 
 from rushes.features.checkpoint import Checkpoint, Side
-from rushes.features.cpu.graph import Array, Graph, Linear, Node, Rounding
 from rushes.features.cpu import calibration
 from rushes.features.cpu.calibration import Channels
+from rushes.features.cpu.graph import Array, Graph, Linear, Node, Rounding
 
 # Rounding in the first MLPs does more harm than in all the other layers together.
 _DELICATE_LAYERS = 1

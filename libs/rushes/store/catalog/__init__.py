@@ -6,6 +6,7 @@ from rushes.store.catalog.database import Database
 from rushes.store.catalog.garbage import Garbage
 from rushes.store.catalog.intake import Intake
 from rushes.store.catalog.runs import Runs
+from rushes.store.catalog.sightings import Sightings
 from rushes.store.catalog.videos import Videos
 
 
@@ -15,6 +16,7 @@ class Catalog:
     def __init__(self, database: Database) -> None:
         self.database = database
         self.intake = Intake(database)
+        self.sightings = Sightings(database)
         self.videos = Videos(database)
         self.runs = Runs(database)
         self.concepts = OwnConcepts(database)

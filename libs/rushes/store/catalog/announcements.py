@@ -1,5 +1,7 @@
 """News for other systems. It is stored with the change that it tells of, so neither happens alone."""
 
+import hashlib
+import json
 from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
@@ -24,6 +26,7 @@ class Announcement:
     kind: Kind
     time: float
     video: Video
+    path: str = ""  # the copy that it is about, if not the first
 
 
 class Announcements:
@@ -43,5 +46,14 @@ class Announcements:
 
 def add(connection: Connection, kind: Kind, run: Run, now: float) -> None:
     if video := load_video(connection, run.video_id):
-        announcement = Announcement(f"{run.id}-{kind}", kind, now, video)
-        connection.execute(insert(announcements).values(announcement=to_json(announcement)))
+        _insert(connection, Announcement(f"{run.id}-{kind}", kind, now, video))
+
+
+def add_known(connection: Connection, video: Video, path: str, now: float) -> None:
+    """Tells that a file needs no work, being a video that is complete."""
+    asked = hashlib.sha256(json.dumps([path, to_json(video.metadata)], sort_keys=True).encode()).hexdigest()[:12]
+    _insert(connection, Announcement(f"{video.run.id}-{Kind.COMPLETE}-{asked}", Kind.COMPLETE, now, video, path))
+
+
+def _insert(connection: Connection, announcement: Announcement) -> None:
+    connection.execute(insert(announcements).values(announcement=to_json(announcement)))

@@ -7,12 +7,14 @@ from datetime import date
 
 from sqlalchemy import Connection, delete, insert, select
 
-from rushes.store.catalog import garbage, lifecycle
+from rushes.store.catalog import announcements, garbage, lifecycle, sightings
 from rushes.store.catalog.database import Database
-from rushes.store.catalog.records import Lane, Metadata, Outcome, Recipe, Source, State, Video
+from rushes.store.catalog.records import Lane, Metadata, Outcome, Recipe, Run, Source, State, Video
 from rushes.store.catalog.rows import load_video
 from rushes.store.catalog.schema import sources, videos
 from rushes.store.catalog.videos import write_metadata
+
+RecipeFor = Callable[[Video | None], Recipe]  # given the video, if it is known
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Arrival:
     size: int
     modified: date
     metadata: Metadata
+    gone: Collection[Source] = ()  # the video's other copies that are no longer there
 
 
 @dataclass(frozen=True)
@@ -44,41 +47,62 @@ class Intake:
         with self._database.reading() as connection:
             return _with_fingerprint(connection, fingerprint)
 
-    def admit(
-        self,
-        arrival: Arrival,
-        recipe_for: Callable[[Video | None], Recipe],
-        lane: Lane,
-        gone: Collection[Source] = (),
-    ) -> Admission:
+    def admit(self, arrival: Arrival, recipe_for: RecipeFor, lane: Lane, *, answer: bool = False) -> Admission:
         """Records a file, and starts a run unless its video has one under the same recipe that has not failed.
 
-        `gone` are the video's other copies that are no longer there.
+        With `answer`, a complete video is announced even if nothing about it is new.
         """
-        now, source = self._database.now(), arrival.source
         with self._database.writing() as connection:
-            known = _with_fingerprint(connection, arrival.fingerprint)
-            video_id = known.id if known else _create(connection, arrival, now)
-            before = None if source.uploaded else _at(connection, source.path)
-            replaced = before if before and before.id != video_id else None
-            if replaced:
-                _vacate(connection, replaced, source.path, now)
-            _place(connection, known, video_id, source, gone)
-            metadata = (known.metadata if known else Metadata()).overlaid(arrival.metadata)
-            if not known or metadata != known.metadata:
-                write_metadata(connection, video_id, metadata)
-            recipe = recipe_for(known)
-            started = not known or known.run.recipe != recipe or known.run.state is State.FAILED
-            if started:
-                lifecycle.start(connection, video_id, recipe, lane, now)
-            video = load_video(connection, video_id)
-        assert video is not None
-        return Admission(video, _outcome(known, replaced, source, gone), started)
+            _sight(connection, arrival)
+            return _admit(connection, arrival, recipe_for, lane, answer, self._database.now())
+
+    def admit_if_unseen(self, arrival: Arrival, recipe_for: RecipeFor, lane: Lane) -> Admission | None:
+        """The same, unless these bytes have been seen at this place before."""
+        with self._database.writing() as connection:
+            if _sight(connection, arrival):
+                return _admit(connection, arrival, recipe_for, lane, False, self._database.now())
+            return None
 
     def delete(self, video_id: str) -> None:
         with self._database.writing() as connection:
             if video := load_video(connection, video_id):
                 _delete(connection, video, self._database.now())
+
+
+def _sight(connection: Connection, arrival: Arrival) -> bool:
+    source = arrival.source
+    return source.uploaded or sightings.note(connection, source.uri, source.stamp, arrival.fingerprint)
+
+
+def _admit(
+    connection: Connection, arrival: Arrival, recipe_for: RecipeFor, lane: Lane, answer: bool, now: float
+) -> Admission:
+    source, known = arrival.source, _with_fingerprint(connection, arrival.fingerprint)
+    video_id = known.id if known else _create(connection, arrival, now)
+    before = None if source.uploaded else _at(connection, source.path)
+    replaced = before if before and before.id != video_id else None
+    if replaced:
+        _vacate(connection, replaced, source.path, now)
+    _place(connection, known, video_id, source, arrival.gone)
+    metadata = (known.metadata if known else Metadata()).overlaid(arrival.metadata)
+    if not known or metadata != known.metadata:
+        write_metadata(connection, video_id, metadata)
+
+    recipe, outcome = recipe_for(known), _outcome(known, replaced, source, arrival.gone)
+    started = known is None or _needs_a_run(known.run, recipe, lane)
+    if started:
+        lifecycle.start(connection, video_id, recipe, lane, now)
+    video = load_video(connection, video_id)
+    assert video is not None
+    if video.run.state is not State.INDEXING and (answer or outcome is not Outcome.UNCHANGED):
+        announcements.add_known(connection, video, source.path, now)
+    return Admission(video, outcome, started)
+
+
+def _needs_a_run(latest: Run, recipe: Recipe, lane: Lane) -> bool:
+    # A new run keeps all that the old has done, so it is also how a video leaves the back-fill queue.
+    hurried = latest.state is State.INDEXING and (latest.lane, lane) == (Lane.BACKFILL, Lane.FRESH)
+    return latest.recipe != recipe or latest.state is State.FAILED or hurried
 
 
 def _at(connection: Connection, path: str) -> Video | None:

@@ -19,7 +19,7 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "1"
+REVISION = "2"
 
 _Serial = BigInteger().with_variant(Integer, "sqlite")
 
@@ -63,6 +63,14 @@ sources = Table(
     Column("stamp", Text, nullable=False),
     Column("uploaded", Boolean, nullable=False),
     Index(None, "path", postgresql_using="hash"),  # A long path is too much for a B-tree there.
+)
+
+sightings = Table(
+    "sightings",
+    tables,
+    Column("place", Text, primary_key=True),  # a digest of the URI
+    Column("stamp", Text, nullable=False),
+    Column("fingerprint", Text, nullable=False),
 )
 
 # A run outlives its video for a time, so that a worker who comes late can still clear up after it.

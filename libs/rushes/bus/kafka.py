@@ -1,0 +1,93 @@
+"""The bus of a cluster."""
+
+import logging
+import threading
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import partial
+
+from confluent_kafka import KafkaError, KafkaException, Producer
+
+from rushes.bus import Handler, Message
+from rushes.bus.kafka_admin import Config, KafkaAdmin, TopicShape
+from rushes.bus.kafka_consumer import KafkaConsumer
+from rushes.errors import InvalidArgumentError, UnavailableError
+
+_log = logging.getLogger(__name__)
+
+_PRODUCER = {"enable.idempotence": True, "linger.ms": 2, "message.timeout.ms": 10_000}
+_EVERY_CLIENT = {
+    "client.id": "rushes",
+    "allow.auto.create.topics": False,  # The broker would give it one partition.
+    "enable.metrics.push": False,
+    "reconnect.backoff.max.ms": 2000,
+    "socket.keepalive.enable": True,
+    "socket.nagle.disable": True,
+    "topic.metadata.refresh.interval.ms": 30_000,
+    "log_level": 0,  # librdkafka would write to standard error itself; what matters also comes to `_on_error`.
+}
+
+
+class KafkaBus:
+    def __init__(self, config: Config, prefix: str, topics: Mapping[str, TopicShape]) -> None:
+        """`config` is librdkafka's, and overrides ours. `topics` are those for `prepare` to create."""
+        self._config = {**_EVERY_CLIENT, "error_cb": self._on_error, **config}
+        self._prefix = prefix
+        self._topics = topics
+        self._last_error = ""
+        try:
+            self._producer = Producer({**_PRODUCER, **self._config})
+            self._admin = KafkaAdmin(self._config, lambda: self._last_error)
+        except KafkaException as error:
+            raise InvalidArgumentError(f"The Kafka settings are wrong: {error.args[0].str()}") from None
+        self._closed = threading.Event()
+        self._reports = threading.Thread(target=self._serve_reports, name="kafka", daemon=True)
+        self._reports.start()
+
+    def prepare(self) -> None:
+        self._admin.shape(self._topics)
+
+    def publish(self, messages: Sequence[Message]) -> None:
+        producer, reports = self._producer, [Future[KafkaError | None]() for _ in messages]
+        try:
+            for message, report in zip(messages, reports, strict=True):
+                producer.produce(message.topic, message.value, message.key, on_delivery=partial(_report, report))
+            if failure := next(filter(None, (report.result(60) for report in reports)), None):
+                raise KafkaException(failure)
+        except (KafkaException, BufferError, TimeoutError) as error:
+            cause = error.args[0].str() if isinstance(error, KafkaException) else "it is too far behind"
+            raise UnavailableError(f"Kafka did not take a message: {cause}. {self._last_error}".strip()) from error
+        if messages:
+            self._last_error = ""
+
+    def consume(self, topic: str, handle: Handler, stop: threading.Event, batch: int = 1) -> None:
+        KafkaConsumer(self._config, self._group(topic), topic).run(handle, stop, batch)
+
+    def lag(self, topic: str) -> int:
+        return self._admin.lag(self._group(topic), topic)
+
+    def close(self) -> None:
+        self._closed.set()
+        self._reports.join()
+
+    def _group(self, topic: str) -> str:
+        return topic if topic.startswith(f"{self._prefix}.") else f"{self._prefix}.{topic}"
+
+    def _serve_reports(self) -> None:
+        while not self._closed.is_set():
+            try:
+                self._producer.poll(0.1)
+            except KafkaException:  # After a fatal error, an idempotent producer refuses all work.
+                self._producer, broken = Producer({**_PRODUCER, **self._config}), self._producer
+                with suppress(KafkaException):
+                    broken.flush(0)
+
+    def _on_error(self, error: KafkaError) -> None:
+        if error.code() != KafkaError._ALL_BROKERS_DOWN:  # which only repeats the others, without their cause
+            _log.warning("Kafka: %s", error.str())
+            self._last_error = error.str()
+
+
+def _report(report: Future[KafkaError | None], error: KafkaError | None, _: object) -> None:
+    report.set_result(error)

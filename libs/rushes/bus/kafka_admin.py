@@ -1,0 +1,76 @@
+"""Creates topics, and measures how far behind their consumers are."""
+
+import logging
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from confluent_kafka import ConsumerGroupTopicPartitions, KafkaError, KafkaException, TopicPartition
+from confluent_kafka.admin import AdminClient, OffsetSpec  # type: ignore[attr-defined]
+from confluent_kafka.cimpl import NewPartitions, NewTopic
+
+from rushes.errors import UnavailableError
+
+Config = Mapping[str, Any]
+
+_log = logging.getLogger(__name__)
+
+_PATIENCE = 10  # seconds
+_ENDS = OffsetSpec.earliest(), OffsetSpec.latest()  # type: ignore[no-untyped-call]
+
+
+@dataclass(frozen=True)
+class TopicShape:
+    partitions: int
+    replication: int | None = None  # None is three, or as many as there are brokers
+
+
+class KafkaAdmin:
+    def __init__(self, config: Config, last_error: Callable[[], str]) -> None:
+        self._client = AdminClient(dict(config))
+        self._last_error = last_error
+
+    def shape(self, wanted: Mapping[str, TopicShape]) -> None:
+        """Creates the topics that are missing, and adds partitions to those with too few. Never takes any away."""
+        with self._asking():
+            cluster = self._client.list_topics(timeout=_PATIENCE)
+            have = {name: len(topic.partitions) for name, topic in cluster.topics.items()}
+            new = [
+                NewTopic(name, shape.partitions, shape.replication or min(len(cluster.brokers), 3))
+                for name, shape in wanted.items()
+                if name not in have
+            ]
+            for creation in self._client.create_topics(new, request_timeout=3 * _PATIENCE).values() if new else ():
+                error = creation.exception()
+                if error and error.args[0].code() != KafkaError.TOPIC_ALREADY_EXISTS:  # another process was first
+                    raise error
+            few = [NewPartitions(n, s.partitions) for n, s in wanted.items() if 0 < have.get(n, 0) < s.partitions]
+            for name, growth in self._client.create_partitions(few, request_timeout=_PATIENCE).items() if few else ():
+                if error := growth.exception():
+                    _log.warning("%s keeps its %d partitions: %s", name, have[name], error.args[0].str())
+
+    def lag(self, group: str, topic: str) -> int:
+        with self._asking():
+            numbers = self._client.list_topics(topic, timeout=_PATIENCE).topics[topic].partitions
+            if not (partitions := [TopicPartition(topic, number) for number in numbers]):
+                return 0
+            ask = [ConsumerGroupTopicPartitions(group, partitions)]
+            committed = self._client.list_consumer_group_offsets(ask, request_timeout=_PATIENCE)[group].result()
+            first, end = (self._offsets(partitions, spec) for spec in _ENDS)
+            return sum(max(end[p.partition] - max(p.offset, first[p.partition]), 0) for p in committed.topic_partitions)
+
+    def _offsets(self, partitions: list[TopicPartition], spec: OffsetSpec) -> dict[int, int]:
+        answers = self._client.list_offsets(dict.fromkeys(partitions, spec), request_timeout=_PATIENCE)
+        return {one.partition: answer.result().offset for one, answer in answers.items()}
+
+    @contextmanager
+    def _asking(self) -> Iterator[None]:
+        try:
+            yield
+        except KafkaException as error:
+            raise UnavailableError(
+                f"Kafka cannot be used: {error.args[0].str()}. {self._last_error()}".strip()
+            ) from error
+        finally:
+            self._client.poll(0)  # or its errors would pile up unread

@@ -1,0 +1,87 @@
+"""The ways in that come over the bus: ingest messages, and a bucket's events."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from urllib.parse import unquote_plus
+
+from pydantic import AliasPath, BaseModel, Field, ValidationError
+
+from rushes.bus import Handler, Message
+from rushes.errors import InvalidArgumentError, PermissionDeniedError
+from rushes.media.names import is_media
+from rushes.store.catalog.records import Lane
+from rushes.v1.library_pb2 import IndexVideoRequest
+from rushes_services.api.admissions import Admissions, Order
+from rushes_services.runtime.dispatch import parse
+from rushes_services.runtime.faults import as_outage
+from rushes_services.runtime.parts import Parts
+
+
+class _Record(BaseModel):
+    event: str = Field(validation_alias="eventName")
+    bucket: str = Field(validation_alias=AliasPath("s3", "bucket", "name"))
+    key: str = Field(validation_alias=AliasPath("s3", "object", "key"))
+
+
+class _Notification(BaseModel):
+    """As Amazon S3, MinIO and Ceph all write it."""
+
+    records: list[_Record] | None = Field(None, validation_alias="Records")
+    event: str = Field("", validation_alias="Event")
+
+
+class Listeners:
+    def __init__(self, parts: Parts, admissions: Admissions) -> None:
+        self._parts = parts
+        self._admissions = admissions
+
+    def by_topic(self) -> dict[str, Handler]:
+        kafka = self._parts.settings.kafka
+        acts: dict[str, Callable[[Message], None]] = {}
+        if kafka.brokers:
+            acts = {self._parts.topics.ingest(lane): partial(self._ingest, lane=lane) for lane in Lane}
+        if kafka.bucket_events_topic:
+            acts[kafka.bucket_events_topic] = self._bucket_event
+        return {topic: partial(self._handle, act) for topic, act in acts.items()}
+
+    def _handle(self, act: Callable[[Message], None], messages: Sequence[Message]) -> None:
+        for message in messages:
+            self._parts.outages.wait_out(partial(self._act_or_set_aside, act, message))
+
+    def _act_or_set_aside(self, act: Callable[[Message], None], message: Message) -> None:
+        try:
+            act(message)
+        except Exception as error:
+            if as_outage(error):
+                raise
+            self._parts.dispatch.set_aside(message, str(error) or type(error).__name__)
+
+    def _ingest(self, message: Message, lane: Lane) -> None:
+        request = parse(message, IndexVideoRequest)
+        try:
+            order = replace(Order.of("ingest", request, lane), answer=True)
+            self._admissions.in_place(self._parts.places.file(request.uri), order)
+        except (InvalidArgumentError, PermissionDeniedError) as error:
+            if request.uri:  # Whoever sent it is waiting to hear.
+                self._admissions.announce_refusal(request.uri, error, message.value, request.metadata)
+            raise
+
+    def _bucket_event(self, message: Message) -> None:
+        """Events repeat and overtake each other, so each is only a hint to look at the object as it is now."""
+        try:
+            notification = _Notification.model_validate_json(message.value)
+        except ValidationError as error:
+            raise InvalidArgumentError(f"It is not an S3 event notification: {error.errors()[0]['msg']}.") from None
+        if notification.records is None and notification.event != "s3:TestEvent":
+            raise InvalidArgumentError("It is not an S3 event notification: it has no Records.")
+        refusals = []
+        for record in notification.records or ():
+            uri = f"s3://{record.bucket}/{unquote_plus(record.key)}"
+            if "ObjectCreated" in record.event and is_media(uri) and not self._parts.places.is_our_own(uri):
+                try:
+                    self._admissions.notice(self._parts.places.file(uri), Order("bucket"))
+                except PermissionDeniedError as error:
+                    refusals.append(error)
+        if refusals:
+            raise refusals[0]

@@ -1,0 +1,43 @@
+"""The commands that make a deployment ready: prepare and download-model."""
+
+import shutil
+from pathlib import Path
+
+import click
+
+from rushes_services.cli.invocation import Invocation
+
+
+@click.command()
+@click.pass_obj
+def prepare(invocation: Invocation) -> None:
+    """Bring the catalog's tables up to date, and create the topics.
+
+    Every server does this as it starts. Doing it first shows a wrong setting at once.
+    """
+    from rushes_services.host.folder import DataFolder
+    from rushes_services.runtime.parts import Parts
+
+    DataFolder(invocation.settings.data).create()
+    parts = Parts(invocation.settings)
+    parts.catalog.database.migrate()
+    parts.bus.prepare()
+    parts.close()
+    click.echo("The catalog and the topics are ready.", err=True)
+
+
+@click.command("download-model")
+@click.argument("folder", required=False, type=click.Path(file_okay=False, path_type=Path))
+@click.pass_obj
+def download_model(invocation: Invocation, folder: Path | None) -> None:
+    """Fetch the model now. With FOLDER, also copy it there, for machines with no internet."""
+    from rushes.features import checkpoint
+    from rushes_services.cli.download import fetch_model
+
+    fetch_model(invocation.settings.model)
+    source = checkpoint.fetch(invocation.settings.model).folder
+    if folder and folder.resolve() != source.resolve():
+        folder.mkdir(parents=True, exist_ok=True)
+        for name in checkpoint.FILES:  # A copy that is cut short must not pass for the model.
+            shutil.copyfile(source / name, folder / f"{name}.part").replace(folder / name)
+    click.echo(folder or source)

@@ -1,0 +1,147 @@
+"""Nothing is lost or doubled, whatever stops in the middle of a video."""
+
+import itertools
+import signal
+import time
+from contextlib import contextmanager, suppress
+
+import psutil
+import pytest
+
+from rushes.store.catalog.records import WHOLE, Lane
+from rushes.v1.video_pb2 import STATE_FAILED, STATE_READY
+from rushes_services.runtime.topology import DECODE
+from tests.footage import CAR, scene, write
+from tests.programs import eventually
+
+SHOTS = 12
+_edition = itertools.count()
+
+
+@pytest.fixture
+def film(tmp_path):
+    """Twelve shots in six chunks, with bytes that no other test has sent."""
+    shots = [scene(name, 30) for name in ("bunny", "car", "street") * (SHOTS // 3)]
+    return write(tmp_path / "film.mp4", *shots, tags={"title": str(next(_edition))})
+
+
+def chunks_done(cluster, video, stage):
+    return cluster.parts.catalog.runs.chunks_done(cluster.parts.catalog.videos.get(video.id).run, stage)
+
+
+def upload_until_mid_task(cluster, film, stage):
+    video = cluster.client.upload(film).video
+    deadline = time.monotonic() + 120
+    while not (done := chunks_done(cluster, video, stage)):
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+    assert len(done) < SHOTS // 2, "too late"
+    return video
+
+
+@contextmanager
+def decoder_held(cluster, film):
+    """An upload whose decoding has begun, and cannot end until the block does."""
+    video = upload_until_mid_task(cluster, film, "decode")
+    decoders = psutil.Process(cluster.servers["decode"].process.pid).children()
+    for decoder in decoders:
+        decoder.suspend()
+    try:
+        assert WHOLE not in chunks_done(cluster, video, "decode"), "too late"
+        yield video
+    finally:
+        for decoder in decoders:
+            with suppress(psutil.NoSuchProcess):
+                decoder.resume()
+
+
+def assert_whole_and_single(cluster, video):
+    assert cluster.finished(video.id).state == STATE_READY
+    cluster.wait_until_idle()
+    starts = [round(1.2 * number, 6) for number in range(SHOTS)]
+    assert [shot.start for shot in cluster.client.shots(video.id)] == starts
+    assert sorted(hit.start for hit in cluster.client.search(concept="man", rank_all=True, limit=None)) == starts
+    assert cluster.parts.index.stats().rows == SHOTS
+    assert len(cluster.parts.blobs.keys("videos")) == SHOTS + 3 * SHOTS // 2  # keyframes, and three products a chunk
+    told = {
+        (one["id"], one["kind"])
+        for one in cluster.read(cluster.topics.announcements)
+        if one["video"].get("id") == video.id
+    }
+    assert sorted(kind for _, kind in told) == ["KIND_COMPLETE", "KIND_SEARCHABLE"]
+
+
+@pytest.mark.parametrize("victim", ["decode", "dcnn", "indexer"])
+def test_a_worker_killed_mid_task(cluster, film, victim):
+    video = upload_until_mid_task(cluster, film, victim)
+    cluster.kill_and_restart(victim).wait_until_serving()
+    assert_whole_and_single(cluster, video)
+
+
+def test_sigterm_mid_task_is_a_clean_stop(cluster, film):
+    with decoder_held(cluster, film) as video:
+        assert cluster.servers["decode"].stop() == 0
+        assert cluster.log("decode")[-1]["message"] == "Stopped."
+    cluster.start("decode").wait_until_serving()
+    assert_whole_and_single(cluster, video)
+
+
+def test_a_rebalance_mid_task(cluster, film):
+    topic = cluster.topics.tasks(DECODE, Lane.FRESH)
+    with decoder_held(cluster, film) as video:
+        spare = cluster.start("decode", spare=True).wait_until_serving()
+        eventually(lambda: cluster.kafka.members(topic) == [1, 1])
+    assert_whole_and_single(cluster, video)
+    assert spare.stop() == 0
+
+
+def test_a_task_that_outlasts_the_poll_interval(cluster, film):
+    with decoder_held(cluster, film) as video:
+        time.sleep(7)  # The interval is four seconds.
+        assert cluster.kafka.members(cluster.topics.tasks(DECODE, Lane.FRESH)) == [2]
+    assert_whole_and_single(cluster, video)
+    assert not [line for line in cluster.log("decode") if "poll interval" in line["message"]]
+
+
+@pytest.mark.parametrize("store", ["postgres", "minio", "kafka"])
+def test_a_server_that_restarts_mid_task(cluster, film, store):
+    def waits():
+        lines = [line for name in ("decode", "dcnn") for line in cluster.log(name)]
+        return sum(line["message"].startswith("Waiting") for line in lines)
+
+    before = waits()
+    with decoder_held(cluster, film) as video:
+        getattr(cluster, store).stop()
+    try:
+        eventually(lambda: waits() > before)
+    finally:
+        getattr(cluster, store).start()
+    assert_whole_and_single(cluster, video)
+    lines = [line for name in ("decode", "dcnn", "cascade", "indexer") for line in cluster.log(name)]
+    assert not [line for line in lines if video.id in line.get("video_id", "") and "attempt" in line["message"]]
+
+
+def test_a_file_that_crashes_the_decoder_fails_with_the_reason_and_blocks_nothing(cluster, film):
+    """No file is known to crash this FFmpeg, so each decoder gets the signal that such a file would raise."""
+    service = psutil.Process(cluster.servers["decode"].process.pid)
+
+    def crash_and_look():
+        for decoder in service.children():
+            with suppress(psutil.NoSuchProcess):
+                decoder.send_signal(signal.SIGSEGV)
+        return (now := cluster.client.video(video.id)).state == STATE_FAILED and now
+
+    video = cluster.client.upload(film).video
+    assert "the decoder crashed: Segmentation fault" in eventually(crash_and_look).error
+    assert cluster.finished(cluster.client.upload(CAR).video.id).state == STATE_READY
+    assert service.is_running()
+
+
+def test_a_video_deleted_while_it_is_indexed_stays_deleted_and_leaves_nothing(cluster, film):
+    with decoder_held(cluster, film) as video:
+        eventually(lambda: cluster.client.video(video.id).searchable)
+        cluster.client.delete(video.id)
+        assert cluster.client.search("a rabbit", rank_all=True) == []
+        eventually(lambda: not cluster.parts.blobs.keys("videos"))
+    cluster.wait_until_idle()
+    assert (list(cluster.client.videos()), cluster.parts.blobs.keys(), cluster.parts.index.stats().rows) == ([], [], 0)

@@ -1,0 +1,152 @@
+"""What every bus promises, and then what only Kafka can get wrong."""
+
+import secrets
+import threading
+import time
+from contextlib import ExitStack, closing, contextmanager
+
+import pytest
+
+from rushes.bus import Message
+from rushes.errors import UnavailableError
+from rushes.store.catalog.records import Lane
+from rushes_services.runtime import settings
+from rushes_services.runtime.buses import open_bus
+from rushes_services.runtime.topology import Topics
+from tests.programs import eventually
+from tests.servers.kafka import PASSWORD, USER
+from tests.servers.processes import free_port
+
+
+class Channel:
+    """One topic of a bus of its own."""
+
+    def __init__(self, **kafka):
+        prefix = f"t{secrets.token_hex(4)}"
+        self.bus = open_bus(settings.Kafka(**{"prefix": prefix, "partitions": 2} | kafka))
+        self.topic, self.other = (Topics(kafka.get("prefix", prefix)).ingest(lane) for lane in Lane)
+        self.prefix = prefix
+
+    def close(self):
+        self.bus.close()
+
+    def publish(self, numbers):
+        self.bus.publish([Message(self.topic, str(number), b"%d" % number) for number in numbers])
+
+    def settled(self):
+        try:
+            return self.bus.lag(self.topic) == 0
+        except UnavailableError:
+            return False
+
+    @contextmanager
+    def consumer(self, handle=lambda messages: None, batch=1):
+        """Yields the list of the numbers that it has been given."""
+        seen, stop = [], threading.Event()
+
+        def note(messages):
+            seen.extend(int(message.value) for message in messages)
+            handle(messages)
+
+        thread = threading.Thread(target=self.bus.consume, args=(self.topic, note, stop, batch))
+        thread.start()
+        try:
+            yield seen
+        finally:
+            stop.set()
+            thread.join()
+
+
+@pytest.fixture
+def open_channel():
+    with ExitStack() as stack:
+
+        def prepared(**kafka):
+            channel = stack.enter_context(closing(Channel(**kafka)))
+            channel.bus.prepare()
+            return channel
+
+        yield prepared
+
+
+@pytest.fixture(params=["local", "kafka"])
+def channel(request, open_channel):
+    return open_channel(brokers=request.getfixturevalue("kafka").brokers if request.param == "kafka" else "")
+
+
+def test_messages_wait_for_a_consumer_and_arrive_whole_on_their_own_topic(channel):
+    sent, stop, got = Message(channel.topic, "schlüssel", bytes(range(256))), threading.Event(), []
+    channel.bus.publish([Message(channel.other, "", b"elsewhere"), sent])
+    assert channel.bus.lag(channel.topic) == 1
+    channel.bus.consume(channel.topic, lambda messages: (got.extend(messages), stop.set()), stop, batch=5)
+    assert got == [sent]
+    assert (channel.bus.lag(channel.topic), channel.bus.lag(channel.other)) == (0, 1)
+
+
+def test_a_long_queue_comes_in_batches_and_what_is_acknowledged_does_not_come_again(channel):
+    sizes = []
+    channel.publish(range(3000))
+    with channel.consumer(lambda messages: sizes.append(len(messages)), batch=50) as seen:
+        eventually(channel.settled)
+    assert (sorted(seen), max(sizes)) == (list(range(3000)), 50)
+    channel.publish([-1])
+    with channel.consumer() as later:
+        eventually(channel.settled)
+    assert later == [-1]
+
+
+def test_a_message_whose_handler_raises_is_delivered_again(channel):
+    channel.publish([7])
+    with pytest.raises(ZeroDivisionError):
+        channel.bus.consume(channel.topic, lambda messages: 1 / 0, threading.Event())
+    assert channel.bus.lag(channel.topic) == 1
+    with channel.consumer() as seen:
+        eventually(channel.settled)
+    assert seen == [7]
+
+
+def test_a_consumer_that_joins_mid_task_takes_a_share_and_nothing_is_lost(channel):
+    release = threading.Event()
+    channel.publish(range(40))
+    with channel.consumer(lambda messages: release.wait(60)) as first:
+        eventually(lambda: first)
+        with channel.consumer() as second:
+            eventually(lambda: len(second) > 5)
+            assert channel.bus.lag(channel.topic) > 0
+            release.set()
+            eventually(channel.settled)
+    assert set(first) | set(second) == set(range(40))
+    assert len(first) + len(second) <= 41  # only the task in hand may be done twice
+
+
+def test_a_task_that_outlasts_the_poll_interval_is_delivered_once(kafka, open_channel):
+    impatient = {"max.poll.interval.ms": 2000, "session.timeout.ms": 2000, "heartbeat.interval.ms": 300}
+    channel = open_channel(brokers=kafka.brokers, options=impatient)
+    channel.publish([1])
+    with channel.consumer(lambda messages: time.sleep(6)) as seen:
+        eventually(channel.settled, 30)
+    assert seen == [1]
+
+
+def test_sasl_over_tls_works_and_a_wrong_password_is_named(kafka, open_channel):
+    secure = {"brokers": kafka.secure_brokers, "ca_file": kafka.cert, "sasl_mechanism": "PLAIN", "username": USER}
+    channel = open_channel(**secure, password=PASSWORD)
+    channel.publish([1])
+    with channel.consumer() as seen:
+        eventually(lambda: seen)
+    with pytest.raises(UnavailableError, match="Authentication failed") as refusal:
+        open_channel(**secure, password="not the password")
+    assert "not the password" not in str(refusal.value)
+
+
+def test_a_message_that_cannot_be_delivered_is_an_outage():
+    channel = Channel(brokers=f"127.0.0.1:{free_port()}", options={"message.timeout.ms": 500})
+    with closing(channel), pytest.raises(UnavailableError, match="did not take a message.*refused"):
+        channel.publish([1])
+
+
+def test_topics_grow_when_more_partitions_are_asked_for_and_never_shrink(kafka, open_channel):
+    channel = open_channel(brokers=kafka.brokers)
+    for partitions in (3, 1):
+        open_channel(brokers=kafka.brokers, prefix=channel.prefix, partitions=partitions)
+    eventually(lambda: kafka.partitions(channel.topic) == 3, 20)
