@@ -1,0 +1,52 @@
+# Two targets, cpu (the default) and gpu. docs/operations.md has the commands.
+
+# Debian or Ubuntu, with Python 3.11 or later among its packages.
+ARG BASE=debian:bookworm-slim
+
+FROM ${BASE} AS system
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends ca-certificates python3 tzdata \
+    && rm -rf /var/lib/apt/lists/* \
+    && useradd --uid 10001 --user-group --no-create-home --home-dir /tmp rushes \
+    && install --directory --owner rushes --group rushes /var/lib/rushes /models
+ENV PATH=/opt/rushes/bin:$PATH HOME=/tmp RUSHES_DATA=/var/lib/rushes HF_HUB_CACHE=/models
+
+FROM system AS cpu-packages
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends python3-venv \
+    && python3 -m venv /opt/rushes
+WORKDIR /source
+COPY pyproject.toml requirements.txt ./
+# Only the GPU's path imports torch and transformers. requirements.txt pins the tools too, so it only constrains.
+RUN python -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"], sep="\n")' >gpu.txt \
+    && grep -Ev '^(torch|transformers)\b' gpu.txt >cpu.txt \
+    && pip install --no-cache-dir --constraint requirements.txt --requirement cpu.txt
+
+FROM cpu-packages AS gpu-packages
+RUN pip install --no-cache-dir --constraint requirements.txt --requirement gpu.txt
+
+# Apart from its dependencies, so that a change to Rushes makes only a small layer.
+FROM cpu-packages AS program
+COPY README.md LICENSE ./
+COPY libs libs
+COPY services services
+RUN pip install --no-cache-dir --no-deps --prefix /program .
+
+# torch brings CUDA's libraries. NVIDIA's container runtime adds the driver.
+FROM system AS gpu
+COPY --from=gpu-packages /opt/rushes /opt/rushes
+COPY --from=program /program /opt/rushes
+ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility
+USER 10001:10001
+EXPOSE 50051 8080
+ENTRYPOINT ["rushes"]
+CMD ["--help"]
+
+FROM system AS cpu
+COPY --from=cpu-packages /opt/rushes /opt/rushes
+COPY --from=program /program /opt/rushes
+ENV RUSHES_DEVICE=cpu
+USER 10001:10001
+EXPOSE 50051 8080
+ENTRYPOINT ["rushes"]
+CMD ["--help"]
