@@ -1,0 +1,189 @@
+# Cases for `promtool test rules`, one sample a minute. test_monitoring.py adds the job and the namespace to each series.
+# `fires` gives the series, the minute at which to look, and the labels of the one alert expected. `quiet` is a near miss.
+RushesServiceDown:
+  fires:
+    at: 20
+    labels: {job: rushes, service: indexer, severity: critical}
+    series: &four
+      process_start_time_seconds{service="api"}: 1x60
+      process_start_time_seconds{service="mapper"}: 1x60
+      process_start_time_seconds{service="dcnn"}: 1x60
+      process_start_time_seconds{service="cascade"}: 1x60
+      process_start_time_seconds{service="indexer"}: 1x9 stale
+  quiet:  # The indexer is being replaced, and decode has scaled to nothing.
+    at: 13
+    series: *four
+
+RushesPodUnreachable:
+  fires:
+    at: 20
+    labels: {job: rushes, pod: a, severity: warning}
+    series:
+      up{pod="a"}: 1x5 0x20
+      up{pod="b"}: 1x30
+  quiet:
+    at: 10
+    series:
+      up{pod="a"}: 1x5 0x20
+
+RushesPodRestarting:
+  fires:
+    at: 20
+    labels: {service: dcnn, pod: a, severity: warning}
+    series:
+      process_start_time_seconds{service="dcnn", pod="a"}: 1x4 2x4 3x4 4x10
+  quiet:  # A new pod is not a restart.
+    at: 20
+    series:
+      process_start_time_seconds{service="dcnn", pod="a"}: 1x4 2x4 3x4
+      process_start_time_seconds{service="dcnn", pod="b"}: _x15 4x10
+
+RushesWaitingOnOutage:
+  fires:
+    at: 15
+    labels: {reason: UNAVAILABLE, severity: critical}
+    series:
+      rushes_outage_waits_total{reason="UNAVAILABLE"}: 0+6x30
+      rushes_outage_waits_total{reason="DISK_FULL"}: 0x30
+  quiet:  # PostgreSQL restarted.
+    at: 15
+    series:
+      rushes_outage_waits_total{reason="UNAVAILABLE"}: 0x10 6+6x2 18x20
+
+RushesStageStalled:
+  fires:
+    - at: 40
+      labels: {stage: cascade, severity: critical}
+      series:
+        rushes_lag_tasks{stage="cascade", lane="fresh"}: 3x60
+        rushes_lag_tasks{stage="dcnn", lane="fresh"}: 3x60
+        rushes_batch_size_count{stage="cascade"}: 0+1x5 5x60
+        rushes_batch_size_count{stage="dcnn"}: 0+1x60
+    - at: 40  # decode has no pod, and so no series
+      labels: {stage: decode, severity: critical}
+      series:
+        rushes_lag_tasks{stage="decode", lane="fresh"}: 1x60
+        rushes_batch_size_count{stage="dcnn"}: 7x60
+  quiet:  # One long programme is being decoded, and cascade is idle.
+    at: 40
+    series:
+      rushes_lag_tasks{stage="decode", lane="fresh"}: 1x60
+      rushes_lag_tasks{stage="cascade", lane="fresh"}: 0x60
+      rushes_batch_size_count{stage="decode"}: 0x60
+      rushes_batch_size_count{stage="dcnn"}: 0+1x60
+
+RushesFreshBacklog:
+  fires:
+    at: 35
+    labels: {stage: dcnn, severity: warning}
+    series:
+      rushes_lag_tasks{stage="dcnn", lane="fresh"}: 150x60
+  quiet:
+    at: 35
+    series:
+      rushes_lag_tasks{stage="dcnn", lane="fresh"}: 90x60
+      rushes_lag_tasks{stage="dcnn", lane="backfill"}: 50000x60
+
+RushesSlowToSearchable:
+  fires:
+    at: 30
+    labels: {severity: warning}
+    series:
+      rushes_time_to_searchable_seconds_bucket{lane="fresh", le="600.0"}: 0+8x60
+      rushes_time_to_searchable_seconds_bucket{lane="fresh", le="1800.0"}: 0+10x60
+      rushes_time_to_searchable_seconds_bucket{lane="fresh", le="+Inf"}: 0+10x60
+  quiet:
+    at: 30
+    series:
+      rushes_time_to_searchable_seconds_bucket{lane="fresh", le="600.0"}: 0+19x60
+      rushes_time_to_searchable_seconds_bucket{lane="fresh", le="1800.0"}: 0+20x60
+      rushes_time_to_searchable_seconds_bucket{lane="fresh", le="+Inf"}: 0+20x60
+      rushes_time_to_searchable_seconds_bucket{lane="backfill", le="600.0"}: 0x60
+      rushes_time_to_searchable_seconds_bucket{lane="backfill", le="1800.0"}: 0+50x60
+      rushes_time_to_searchable_seconds_bucket{lane="backfill", le="+Inf"}: 0+50x60
+
+RushesVideosFailing:
+  fires:
+    at: 15
+    labels: {stage: decode, severity: warning}
+    series:
+      rushes_failures_total{stage="decode", cause="attempts"}: 0x10 1x60
+  quiet:
+    at: 50
+    series:
+      rushes_failures_total{stage="decode", cause="attempts"}: 0x10 1x60
+      rushes_failures_total{stage="decode", cause="bad_input"}: 0+1x60
+
+RushesMuchBadInput:
+  fires:
+    at: 30
+    labels: {severity: warning}
+    series:
+      rushes_failures_total{stage="decode", cause="bad_input"}: 0x10 12x60
+  quiet:
+    at: 30
+    series:
+      rushes_failures_total{stage="decode", cause="bad_input"}: 0x10 8x60
+
+RushesDeadLetters:
+  fires:
+    at: 15
+    labels: {topic: rushes.ingest, severity: warning}
+    series:
+      rushes_dead_letters_total{topic="rushes.ingest"}: 0x10 1x60
+  quiet:
+    at: 50
+    series:
+      rushes_dead_letters_total{topic="rushes.ingest"}: 0x10 1x60
+
+RushesTasksLost:
+  fires:
+    at: 40
+    labels: {severity: warning}
+    series:
+      rushes_republished_tasks_total{pod="a"}: 0+1x60
+  quiet:  # Kafka lost its disk once.
+    at: 40
+    series:
+      rushes_republished_tasks_total{pod="a"}: 0x34 900x30
+
+RushesSearchSlow:
+  fires:
+    at: 15
+    labels: {kind: text, severity: warning}
+    series:
+      rushes_query_seconds_bucket{kind="text", le="1.0"}: 0+90x30
+      rushes_query_seconds_bucket{kind="text", le="2.5"}: 0+100x30
+      rushes_query_seconds_bucket{kind="text", le="+Inf"}: 0+100x30
+  quiet:
+    at: 15
+    series:
+      rushes_query_seconds_bucket{kind="text", le="1.0"}: 0+97x30
+      rushes_query_seconds_bucket{kind="text", le="2.5"}: 0+100x30
+      rushes_query_seconds_bucket{kind="text", le="+Inf"}: 0+100x30
+
+RushesCallsFailing:
+  fires:
+    at: 15
+    labels: {service: api, severity: critical}
+    series:
+      rushes_grpc_calls_total{service="api", code="OK"}: 0+90x30
+      rushes_grpc_calls_total{service="api", code="UNAVAILABLE"}: 0+10x30
+  quiet:  # The callers' own mistakes do not count.
+    at: 15
+    series:
+      rushes_grpc_calls_total{service="api", code="OK"}: 0+50x30
+      rushes_grpc_calls_total{service="api", code="NOT_FOUND"}: 0+48x30
+      rushes_grpc_calls_total{service="api", code="INTERNAL"}: 0+2x30
+
+RushesAtItsLimits:
+  fires:
+    at: 20
+    labels: {method: UploadVideo, severity: warning}
+    series:
+      rushes_grpc_calls_total{method="UploadVideo", code="RESOURCE_EXHAUSTED"}: 0+1x30
+  quiet:
+    at: 20
+    series:
+      rushes_grpc_calls_total{method="UploadVideo", code="RESOURCE_EXHAUSTED"}: 0x17 40x20
+      rushes_grpc_calls_total{method="UploadVideo", code="OK"}: 0+9x30

@@ -1,0 +1,37 @@
+import importlib
+import os
+from unittest.mock import patch
+
+import pytest
+from pydantic import BaseModel
+
+from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.settings import Settings, load
+from rushes_services.runtime.topology import SERVICES
+
+
+@pytest.fixture(scope="session")
+def calls(tmp_path_factory):
+    """Whom each service calls, by its own account."""
+    parts = Parts(load({"data": tmp_path_factory.mktemp("calls")}))
+    built = {name: importlib.import_module(f"rushes_services.{name}.service").build(parts) for name in SERVICES}
+    for service in built.values():
+        service.close()
+    parts.close()
+    return {name: set(service.calls) for name, service in built.items()}
+
+
+@pytest.fixture
+def settings_from():
+    """Loads settings from these variables alone. Rushes would pass over a misspelt one, so that is checked first."""
+    known = set()
+    for name, field in Settings.model_fields.items():
+        inner = type(field.default).model_fields if isinstance(field.default, BaseModel) else ()
+        known |= {f"RUSHES_{name}_{key}".upper() for key in inner} or {f"RUSHES_{name}".upper()}
+
+    def settings_from(variables):
+        assert {name for name in variables if name.startswith("RUSHES_")} <= known
+        with patch.dict(os.environ, variables, clear=True):
+            return load({})
+
+    return settings_from
