@@ -61,6 +61,7 @@ def job(bench: Bench) -> None:
     keyframes = sum(len(shot["keyframes"]) for shot in shots)
     report("decoding alone", f"{median(alone):.1f} s")
     report("the usual script", f"{median(usual):.1f} s; {script.output.strip()} shots and keyframes")
+    report("the usual script's memory", f"{script.peak_bytes / 1e9:.2f} GB")
     report("rushes index --profile fast", f"{median(ours):.1f} s; {len(shots)} shots, {keyframes} keyframes")
     report("speed-up", f"{median(usual) / median(ours):.2f}x")
 
@@ -75,5 +76,3 @@ def memory(bench: Bench) -> None:
         report(
             f"Rushes, {path.name}", f"{run.peak_bytes / 1e9:.2f} GB; {run.seconds:.0f} s; {stored / 1e6:.0f} MB stored"
         )
-    script = measure(sys.executable, "-m", "benchmarks.usual_script", programme.ten_minutes(bench.data, bench.work))
-    report("the usual script, programme-10.mp4", f"{script.peak_bytes / 1e9:.2f} GB")

@@ -13,6 +13,7 @@ _OPTIONS = (
     ("grpc.max_receive_message_length", 256 * 2**20),  # a full page of videos with all their metadata
     ("grpc.enable_http_proxy", 0),  # A proxy meant for the web would get the token.
     ("grpc.max_reconnect_backoff_ms", 2000),
+    ("grpc.dns_min_time_between_resolutions_ms", 1000),  # A pod that is replaced has a new address.
     ("grpc.lb_policy_name", "round_robin"),
 )
 

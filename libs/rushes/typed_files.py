@@ -3,7 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from rushes.text import fold
 MAX_BYTES = 20 * 2**20
 
 _SEPARATORS = ",;\t|"
+_END = "\uffff"  # a last row that no file has
 _HEADER_WITHIN = 50  # rows
 
 
@@ -29,31 +31,33 @@ def read_lines(path: Path) -> list[str]:
     return [line.strip() for line in read_text(path).splitlines() if line.strip()]
 
 
-def read_table(path: Path, columns: Mapping[str, Collection[str]]) -> list[Row]:
+def read_table(path: Path, columns: Mapping[str, Collection[str]], on_ignored: Callable[[str], None]) -> list[Row]:
     """The rows under the header that are not blank.
 
-    `columns` gives each column's other headings. The first column must be there; columns that were not
-    asked for are passed over, and so is a title above the header.
+    `columns` gives each column's other headings. The first column must be there; others are passed
+    over, and their headings given to `on_ignored`. So is a title above the header, silently.
     """
     text = read_text(path)
     column_of = {_plain(heading): name for name, others in columns.items() for heading in (name, *others)}
     required = next(iter(columns))
     candidates = []
     for separator in _SEPARATORS:
-        rows = _parse(text, separator)
+        rows, unclosed = _parse(text, separator)
         for place, (_, cells) in enumerate(rows[:_HEADER_WITHIN]):
             header = [column_of.get(_plain(cell)) for cell in cells]
             if required in header:
-                candidates.append((len(set(header) - {None}), -place, separator, header, rows[place + 1 :]))
+                candidates.append((len(set(header) - {None}), -place, separator, header, rows[place:], unclosed))
     if not candidates:
         raise InvalidArgumentError(f"{path} has no header row with a column `{required}`. Add one.")
-    *_, separator, header, rows = max(candidates, key=lambda candidate: candidate[:2])
+    *_, separator, header, ((_, headings), *rows), unclosed = max(candidates, key=lambda candidate: candidate[:2])
     if twice := next((name for name in columns if header.count(name) > 1), None):
         raise InvalidArgumentError(f"{path} has two columns for `{twice}`. Remove one.")
+    if unclosed:
+        raise InvalidArgumentError(f"{path}, line {unclosed}: a quotation mark is not closed.")
+    for heading in (heading for heading, name in zip(headings, header, strict=True) if heading and not name):
+        on_ignored(heading)
     table = []
     for line, cells in rows:
-        if any("\n" in cell and separator in cell.partition("\n")[2] for cell in cells):
-            raise InvalidArgumentError(f"{path}, line {line}: a quotation mark is not closed.")
         if any(cells[len(header) :]):
             raise InvalidArgumentError(
                 f"{path}, line {line}: more cells than the header has. Put quotes round a cell with {separator!r}."
@@ -64,16 +68,19 @@ def read_table(path: Path, columns: Mapping[str, Collection[str]]) -> list[Row]:
     return table
 
 
-def _parse(text: str, separator: str) -> list[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
-    rows, line = [], 1
-    try:
+def _parse(text: str, separator: str) -> tuple[list[tuple[int, list[str]]], int | None]:
+    """The rows with their line numbers; and the line of a quotation mark that swallows the rest, if one does."""
+    reader = csv.reader(io.StringIO(f"{text}\n{_END}", newline=None), delimiter=separator, skipinitialspace=True)
+    rows: list[tuple[int, list[str]]] = []
+    line = 1
+    with suppress(csv.Error):  # a cell of more than 128 KiB
         for cells in reader:
+            if cells == [_END]:
+                return rows, None
             rows.append((line, [cell.strip() for cell in cells]))
-            line = reader.line_num + 1
-    except csv.Error:  # a quotation mark that swallows the rest; `read_table` names it
-        rows.append((line, [f"\n{separator}"]))
-    return rows
+            start, line = line, reader.line_num + 1
+        return rows, start
+    return rows, line
 
 
 def _plain(heading: str) -> str:

@@ -52,6 +52,31 @@ def test_a_change_of_one_byte_is_noticed_though_size_and_date_are_put_back(owner
     assert [video.id for video in owner.videos()] == [new.id] != [old.id]
 
 
+def test_a_renamed_video_keeps_its_id_and_title_though_a_new_file_at_its_old_name_is_met_first(owner, tmp_path):
+    _, old = indexed(owner, shutil.copy(CAR, tmp_path / "news.mp4"), metadata=Metadata(title="Monday"))
+    (tmp_path / "news.mp4").rename(tmp_path / "news_old.mp4")
+    indexed(owner, write(tmp_path / "news.mp4", scene("bunny", 5)))
+    assert owner.search("a man in a car") == []
+    answer = owner.index(tmp_path / "news_old.mp4")
+    assert (answer.outcome, answer.video.id, answer.video.state) == (pb.OUTCOME_MOVED, old.id, STATE_READY)
+    assert [(hit.path, hit.title) for hit in owner.search("a man in a car")] == [
+        (str(tmp_path / "news_old.mp4"), "Monday")
+    ]
+
+
+def test_hits_follow_a_copy_once_the_original_has_gone(owner, tmp_path):
+    for name in ("a.mp4", "b.mp4"):
+        indexed(owner, shutil.copy(CAR, tmp_path / name))
+    (tmp_path / "a.mp4").unlink()
+    assert owner.index(tmp_path / "b.mp4").video.paths == [str(tmp_path / "b.mp4")]
+
+
+def test_fields_cannot_be_piled_up_past_what_one_announcement_carries(owner):
+    _, video = indexed(owner, CAR, metadata=Metadata(fields=dict.fromkeys("abcd", "x" * 10_000)))
+    with pytest.raises(InvalidArgumentError, match="50,000 characters in all"):
+        owner.update(video.id, Metadata(fields=dict.fromkeys("ef", "x" * 10_000)))
+
+
 def test_overwriting_one_copy_keeps_the_video_at_its_other(owner, tmp_path):
     for name in ("a.mp4", "b.mp4"):
         _, video = indexed(owner, shutil.copy(CAR, tmp_path / name))

@@ -18,7 +18,7 @@ def deployment(tmp_path_factory, kafka, postgres, checkpoint):
     settings = {
         "chunk_seconds": 2,
         "overdue_seconds": 15,
-        "watch.folders": folder / "drop",
+        "watch.folders": str(folder / "drop"),
         "watch.interval": 0.5,
         "watch.settle": 1,
         "kafka.bucket_events_topic": EVENTS,
@@ -37,4 +37,5 @@ def cluster(deployment):
     yield deployment
     for video in deployment.client.videos():
         deployment.client.delete(video.id)
+    deployment.parts.catalog.intake.forget_displaced(after=0)
     deployment.wait_until_idle()

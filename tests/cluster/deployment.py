@@ -90,7 +90,7 @@ class Deployment:
             with suppress(UnavailableError):
                 return (now := self.client.video(video)).state != STATE_INDEXING and now
 
-        return eventually(ended, 240)
+        return eventually(ended)
 
     def wait_until_idle(self):
         def idle():
@@ -99,7 +99,7 @@ class Deployment:
                 busy = any(map(self.parts.bus.lag, [*map(self.topics.ingest, Lane), *topics]))
                 return not (busy or self.parts.catalog.garbage.due(1) or self.parts.catalog.announcements.waiting(1))
 
-        eventually(idle, 240)
+        eventually(idle, 90)
 
     def read(self, topic):
         return [json.loads(value) for value in self.kafka.read(topic)]

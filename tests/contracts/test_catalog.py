@@ -1,6 +1,6 @@
 """What SQLite and PostgreSQL both promise."""
 
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from datetime import date
 from fractions import Fraction
 
@@ -86,6 +86,20 @@ def test_many_processes_may_migrate_at_once_from_the_first_schema(location):
         database.close()
 
 
+def test_an_exclusive_block_keeps_another_process_out_until_it_ends(catalog, location):
+    other = Database(location)
+
+    def enter():
+        with other.exclusively("index"):
+            return True
+
+    with catalog.database.exclusively("index"):
+        entered = ThreadPoolExecutor(1).submit(enter)
+        assert not wait([entered], 0.3).done
+    assert entered.result(10)
+    other.close()
+
+
 def test_a_library_from_a_later_release_is_refused(catalog):
     with catalog.database.writing() as connection:
         connection.execute(text("UPDATE alembic_version SET version_num = '999'"))
@@ -166,6 +180,7 @@ def test_filters_mean_the_same_in_both(catalog):
         (VideoFilter(to_date=date(2000, 1, 1)), second),
     ]:
         assert [video.id for video in catalog.videos.page(wanted, 0, 9)] == [expected.id]
+    assert catalog.videos.indexed_keyframes("model") == {}
     assert catalog.videos.get(long).run.facts.frame_rate == Fraction(30000, 1001)
 
 

@@ -42,6 +42,14 @@ def test_timecode_and_date_come_from_the_container(tmp_path):
     assert facts.recorded == date(2019, 5, 1)
 
 
+def test_mpeg2_timecode_comes_from_the_pictures(tmp_path):
+    def stamp(stream):
+        stream.options = {"gop_timecode": "10:00:00:00"}
+
+    facts, _, _ = read(write(tmp_path / "a.mpg", scene("car", 20), codec="mpeg2video", prepare=stamp))
+    assert facts.start_timecode == "10:00:00:00"
+
+
 def test_a_phone_video_is_turned_upright(tmp_path):
     upright = scene("car", 5)
     on_its_side = np.ascontiguousarray(np.rot90(upright, 1, (1, 2)))

@@ -8,6 +8,7 @@ import pytest
 from sqlalchemy.exc import OperationalError
 
 from rushes.bus import Message
+from rushes.errors import ModelError, UnavailableError
 from rushes.store.catalog.records import Lane
 from rushes.store.files import LocalFile
 from rushes.v1.concepts_pb2 import Concept
@@ -126,6 +127,42 @@ def test_a_lost_index_is_noticed_and_rebuilt_without_the_media(tmp_path, files, 
         rig.client.reindex(video.id)
         rig.drain()
         assert len(rig.client.search("a man in a car")) == 1
+
+
+def test_an_index_from_an_older_backup_is_made_whole(rig, files, clean):
+    for file in files:
+        video = rig.client.index(file).video
+    rig.drain()
+    rig.parts.index.delete([rig.parts.catalog.videos.get(video.id).run.id])
+    rig.reconciler.audit()
+    assert [one.id for one in rig.client.videos(states=["indexing"])] == [video.id]
+    rig.drain()
+    assert rig.snapshot() == clean
+
+
+def test_a_damaged_index_says_what_to_do_and_that_works_with_the_server_running(rig, files):
+    rig.client.index(files[1])
+    rig.drain()
+    shutil.rmtree(next((rig.parts.settings.data / "index").glob("*/data")))
+    with pytest.raises(UnavailableError, match="index is damaged. Delete"):
+        rig.client.search("a man in a car")
+    shutil.rmtree(rig.parts.settings.data / "index")
+    rig.reconciler.audit()
+    rig.drain()
+    assert len(rig.client.search("a man in a car")) == 1
+
+
+def test_a_reindex_leaves_fresh_work_in_its_lane(rig, files):
+    video = rig.client.index(files[1]).video
+    rig.client.add_concepts([Concept(name="new")])
+    rig.client.reindex(video.id)
+    assert rig.parts.catalog.videos.get(video.id).run.lane is Lane.FRESH
+
+
+def test_other_weights_under_the_model_s_name_are_refused(rig):
+    rig.parts.catalog.models.check(rig.parts.settings.model, "other weights")
+    with pytest.raises(ModelError, match="not those that this library was indexed with"):
+        rig.client.search("a man")
 
 
 def test_vectors_of_two_models_never_meet(tmp_path, files, checkpoint):

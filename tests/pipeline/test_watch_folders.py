@@ -1,6 +1,8 @@
+import errno
 import json
 import os
 import shutil
+from unittest.mock import Mock
 
 import pytest
 
@@ -59,6 +61,14 @@ def test_a_deleted_video_does_not_come_back_until_its_file_has_other_bytes(watch
     assert watch.after(0, 30) == []
     shutil.copy(files[1], path)
     assert watch.after(0, 30) == ["a.mp4"]
+
+
+def test_a_file_that_could_not_be_read_is_tried_again(watch, folder, files, monkeypatch):
+    shutil.copy(files[0], folder / "a.mp4")
+    with monkeypatch.context() as share:
+        share.setattr("hashlib.file_digest", Mock(side_effect=OSError(errno.ESTALE, "Stale file handle")))
+        assert watch.after(0, 30) == []
+    assert watch.after(630) == ["a.mp4"]
 
 
 def test_an_archive_that_is_there_at_the_start_is_back_fill(watch, folder, files):

@@ -73,6 +73,8 @@ def test_a_table_reads_the_same_however_it_was_saved(
         (b"dog\ncat\n", "no header row with a column `concept`"),
         (b"concept,description\ndog,a dog, barking\n", "line 2: more cells than the header"),
         (b'concept,description\ndog,"a dog\ncat,a cat\n', "line 2: a quotation mark is not closed"),
+        (b'concept,description\ndog,"a dog\ncat\n', "line 2: a quotation mark is not closed"),
+        (b"concept\ndog\n```\n", "line 3: the concept has no name"),
         (b"concept,description\ndog,a dog\nDog,a hot dog\n", "line 3: Dog is there twice"),
         (b"concept,description\n,a dog\n", "line 2: the concept has no name"),
         (b"PK\x03\x04\x00\x00\x08\x00\x81\x8d", "not plain text"),
@@ -82,6 +84,14 @@ def test_a_table_that_could_be_misread_is_refused_with_its_line(tmp_path, conten
     (tmp_path / "c.csv").write_bytes(content)
     with pytest.raises(InvalidArgumentError, match=cause):
         read_concepts(tmp_path / "c.csv")
+
+
+def test_a_cell_may_run_over_lines_and_an_unknown_column_is_named(tmp_path):
+    (tmp_path / "c.csv").write_text('concept,looks like,description\ndog,?,"a dog\nbarking, outdoors"\n')
+    assert read_concepts(tmp_path / "c.csv", (ignored := []).append) == [
+        Concept("dog", "", (), "a dog barking, outdoors")
+    ]
+    assert ignored == ["looks like"]
 
 
 def test_context_reaches_neighbours_and_no_further():

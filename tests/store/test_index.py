@@ -1,3 +1,5 @@
+from contextlib import nullcontext
+
 import numpy as np
 import pytest
 
@@ -14,7 +16,7 @@ def points(run, count, seed=0, par=0.0):
 
 @pytest.fixture
 def index(tmp_path):
-    return Index(str(tmp_path), S3Access(), "a model")
+    return Index(str(tmp_path), S3Access(), "a model", nullcontext)
 
 
 def test_writing_the_same_rows_again_adds_nothing(index):
@@ -25,7 +27,7 @@ def test_writing_the_same_rows_again_adds_nothing(index):
 
 
 def test_a_reader_sees_each_write_at_once_and_only_for_its_own_model(index, tmp_path):
-    reader, other = (Index(str(tmp_path), S3Access(), model) for model in ("a model", "another"))
+    reader, other = (Index(str(tmp_path), S3Access(), model, nullcontext) for model in ("a model", "another"))
     probe = Probe(points("a", 1).vectors[View.ALONE][0], View.ALONE, less_par=False)
     assert reader.search(probe, 9) == []
     index.put([points("a", 2)])

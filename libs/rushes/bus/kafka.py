@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
@@ -35,7 +36,7 @@ class KafkaBus:
         self._config = {**_EVERY_CLIENT, "error_cb": self._on_error, **config}
         self._prefix = prefix
         self._topics = topics
-        self._last_error = ""
+        self._last_error, self._quiet_until = "", 0.0
         try:
             self._producer = Producer({**_PRODUCER, **self._config})
             self._admin = KafkaAdmin(self._config, lambda: self._last_error)
@@ -85,8 +86,10 @@ class KafkaBus:
 
     def _on_error(self, error: KafkaError) -> None:
         if error.code() != KafkaError._ALL_BROKERS_DOWN:  # which only repeats the others, without their cause
-            _log.warning("Kafka: %s", error.str())
             self._last_error = error.str()
+            if time.monotonic() > self._quiet_until:  # Every connection complains, many times a second.
+                self._quiet_until = time.monotonic() + 10
+                _log.warning("Kafka: %s", error.str())
 
 
 def _report(report: Future[KafkaError | None], error: KafkaError | None, _: object) -> None:

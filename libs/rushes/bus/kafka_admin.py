@@ -1,6 +1,7 @@
 """Creates topics, and measures how far behind their consumers are."""
 
 import logging
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -28,7 +29,9 @@ class TopicShape:
 
 class KafkaAdmin:
     def __init__(self, config: Config, last_error: Callable[[], str]) -> None:
-        self._client = AdminClient(dict(config))
+        self._config = dict(config)
+        self._client = AdminClient(self._config)
+        self._turn = threading.Lock()
         self._last_error = last_error
 
     def shape(self, wanted: Mapping[str, TopicShape]) -> None:
@@ -66,11 +69,13 @@ class KafkaAdmin:
 
     @contextmanager
     def _asking(self) -> Iterator[None]:
-        try:
-            yield
-        except KafkaException as error:
-            raise UnavailableError(
-                f"Kafka cannot be used: {error.args[0].str()}. {self._last_error()}".strip()
-            ) from error
-        finally:
+        with self._turn:
+            try:
+                yield
+            except KafkaException as error:
+                self._client.poll(0)
+                # One that has lived through a broker's restart can time out for ever after.
+                self._client = AdminClient(self._config)
+                cause = f"{error.args[0].str()}. {self._last_error()}".strip()
+                raise UnavailableError(f"Kafka cannot be used: {cause}") from error
             self._client.poll(0)  # or its errors would pile up unread

@@ -49,7 +49,8 @@ class Checkpoint:
         from safetensors import safe_open
 
         with self.reading(), safe_open(self.weights, "numpy") as weights:
-            return hashlib.sha256(weights.get_tensor("text_model.head.weight").tobytes()).hexdigest()[:16]
+            heads = (weights.get_tensor(name) for name in ("text_model.head.weight", "vision_model.head.mlp.fc2.bias"))
+            return hashlib.sha256(b"".join(head.tobytes() for head in heads)).hexdigest()[:16]
 
     @contextmanager
     def reading(self) -> Iterator[None]:

@@ -1,9 +1,12 @@
 """Which hardware runs the model."""
 
 import ctypes
+import math
 import os
 import sys
+from contextlib import suppress
 from enum import StrEnum
+from pathlib import Path
 
 from rushes.errors import ModelError
 
@@ -29,8 +32,12 @@ class Device(StrEnum):
 
 
 def cores() -> int:
-    """How many threads this process can run at once."""
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    """How many threads this process can run at once, within a container's quota."""
+    count = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    with suppress(OSError, ValueError):  # no such file, or the word "max"
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
+        return min(count, math.ceil(quota / period))
+    return count
 
 
 def gpu_memory() -> int:

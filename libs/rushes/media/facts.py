@@ -19,6 +19,7 @@ class Facts:
     recorded: date | None = None
     warnings: tuple[str, ...] = ()
     partial: bool = False
+    keyframes: int = 0  # how many were picked; known only once the reel has been split
 
     @property
     def timecode(self) -> Timecode:

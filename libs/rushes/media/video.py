@@ -61,8 +61,8 @@ class Video:
         # AVI stores no presentation times; those that FFmpeg makes up are in decoding order.
         counted = container.format.name == "avi"
         for frame in self._decode():
-            if not clock.end and frame.rotation % 180:
-                self.facts = replace(self.facts, width=self.facts.height, height=self.facts.width)
+            if not clock.end:
+                self.facts = _with_first_frame(self.facts, frame)
             time = clock.tick(frame.dts if counted else frame.pts, frame.duration)
             yield VideoFrame(time, frame, self._pixel_shape, scaler)
         if not clock.end:
@@ -127,6 +127,16 @@ def _header_facts(container: InputContainer, stream: av.VideoStream, pixel_shape
         start_timecode=_start_timecode(container, stream, rate).label(0),
         recorded=_date_recorded(container),
     )
+
+
+def _with_first_frame(facts: Facts, frame: av.VideoFrame) -> Facts:
+    if frame.rotation % 180:
+        facts = replace(facts, width=facts.height, height=facts.width)
+    if not facts.timecode.first_frame:  # MPEG-2 keeps its timecode with the pictures.
+        with suppress(ValueError):
+            start = Timecode.starting_at(frame.metadata.get("timecode", ""), facts.frame_rate)
+            return replace(facts, start_timecode=start.label(0))
+    return facts
 
 
 def _is_spliced(container: InputContainer) -> bool:

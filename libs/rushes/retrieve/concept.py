@@ -1,6 +1,7 @@
 """A concept, and the table in which people write them."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +13,7 @@ _COLUMNS = {
     "concept": ("concepts", "name", "concept name"),
     "group": ("groups", "category"),
     "synonyms": ("synonym", "aliases"),
-    "description": ("descriptions", "definition"),
+    "description": ("descriptions", "desc", "definition"),
     "broad": (),
 }
 _ANSWERS = dict.fromkeys(["yes", "y", "true", "1", "x"], True) | dict.fromkeys(["no", "n", "false", "0", ""], False)
@@ -38,10 +39,10 @@ class ConceptScore:
     score: float
 
 
-def read_concepts(path: Path) -> list[Concept]:
+def read_concepts(path: Path, on_ignored: Callable[[str], None] = lambda heading: None) -> list[Concept]:
     """The concepts of a table with the column `concept`, and any of the others above."""
     found: dict[str, Concept] = {}
-    for row in read_table(path, _COLUMNS):
+    for row in read_table(path, _COLUMNS, on_ignored):
         concept = _concept(row, path)
         if found.setdefault(fold(concept.name), concept) != concept:
             raise InvalidArgumentError(f"{path}, line {row.line}: {concept.name} is there twice. Keep one.")
@@ -50,7 +51,7 @@ def read_concepts(path: Path) -> list[Concept]:
 
 def _concept(row: Row, path: Path) -> Concept:
     cells = {name: " ".join(cell.split()) for name, cell in row.cells.items()}
-    if not cells["concept"]:
+    if not any(map(str.isalnum, cells["concept"])):
         raise InvalidArgumentError(f"{path}, line {row.line}: the concept has no name.")
     if fold(cells["broad"]) not in _ANSWERS:
         raise InvalidArgumentError(f"{path}, line {row.line}: `broad` is {cells['broad']}. Write yes or no.")

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import os
+import re
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -150,6 +151,10 @@ class S3File:
             raise BadMediaError(_MISSING) from error
         except PermissionDeniedError as error:
             raise BadMediaError(_FORBIDDEN) from error
+        except GenericError as error:
+            if re.search(r"redirect|status code: 40[04]", str(error)):  # no outage, so waiting would not help
+                raise BadMediaError("S3 turned the request away. Check the bucket's name and region.") from error
+            raise
 
 
 class _Ranges(io.RawIOBase):

@@ -2,10 +2,12 @@
 
 import hashlib
 import os
-import threading
-from collections.abc import Collection, Mapping, Sequence
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from enum import StrEnum
 from functools import cached_property
 from typing import Any
@@ -13,6 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from rushes.errors import UnavailableError
 from rushes.retrieve.concept import ConceptScore
 from rushes.store import s3
 
@@ -68,35 +71,39 @@ class Stats:
     rows: int
     unindexed: int
     small_fragments: int
+    prunable: bool = False  # whether it has old versions that `tidy` would drop
 
 
 class Index:
-    """Any number of processes may search; only one may call the other methods.
+    """Any number of processes may search. Writers wait for their `turn`: two at once can double rows.
 
     Rows may outlive their run for a moment, so check what `search` returns against the catalog.
     """
 
-    def __init__(self, location: str, access: s3.S3Access, model: str) -> None:
+    def __init__(
+        self, location: str, access: s3.S3Access, model: str, turn: Callable[[], AbstractContextManager[None]]
+    ) -> None:
         self._location, self._access = location, access
         self._name = f"keyframes-{hashlib.sha256(model.encode()).hexdigest()[:16]}"
-        self._writing = threading.Lock()
+        self._turn = turn
         self._opened: Any = None
 
     def exists(self) -> bool:
-        return self._table() is not None
+        with self._explained():
+            return self._table() is not None
 
     def search(self, probe: Probe, limit: int) -> list[tuple[float, Entry]]:
         """The best `limit` rows, best first."""
-        table = self._table()
-        if table is None or (probe.runs is not None and not probe.runs):
-            return []
         # With par as one more dimension, the dot product is the margin, and the ANN index ranks by it.
         vector = _with_par(probe.vector[None], np.array([-float(probe.less_par)], np.float32))[0]
-        query = table.search(vector, vector_column_name=probe.view.value).distance_type("dot")
-        query = query.nprobes(_PARTITIONS).refine_factor(5).limit(limit)
-        if conditions := _conditions(probe):
-            query = query.where(conditions, prefilter=True)
-        rows = query.select([*Entry.__dataclass_fields__, "_distance"]).to_list()
+        with self._explained():
+            if (table := self._table()) is None or (probe.runs is not None and not probe.runs):
+                return []
+            query = table.search(vector, vector_column_name=probe.view.value).distance_type("dot")
+            query = query.nprobes(_PARTITIONS).refine_factor(5).limit(limit)
+            if conditions := _conditions(probe):
+                query = query.where(conditions, prefilter=True)
+            rows = query.select([*Entry.__dataclass_fields__, "_distance"]).to_list()
         return [(1 - row.pop("_distance"), _entry(row)) for row in rows]
 
     def put(self, batches: Sequence[Points]) -> None:
@@ -104,29 +111,38 @@ class Index:
         if not batches:
             return
         rows = _rows(batches)
-        with self._writing:
+        with self._turn(), self._explained():
             table = self._table() or self._database.create_table(self._name, schema=rows.schema, exist_ok=True)
             table.merge_insert("id").when_not_matched_insert_all().execute(rows)
 
     def delete(self, run_ids: Collection[str]) -> None:
         """Takes runs out of every model's table."""
-        with self._writing:
+        with self._turn(), self._explained():
             for name in self._database.list_tables().tables:
                 self._database.open_table(name).delete(_among(run_ids))
 
+    def rows_by_run(self) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        with self._explained():
+            table = self._table()
+            for batch in () if table is None else table.search().select(["run_id"]).limit(None).to_batches():
+                counts.update(batch["run_id"].to_pylist())
+        return counts
+
     def stats(self) -> Stats:
-        table = self._table()
-        if table is None:
-            return Stats(0, 0, 0)
-        rows, indices = table.count_rows(), table.list_indices()
-        unindexed = table.index_stats(indices[0].name).num_unindexed_rows if indices else rows
-        return Stats(rows, unindexed, table.stats()["fragment_stats"]["num_small_fragments"])
+        with self._explained():
+            if (table := self._table()) is None:
+                return Stats(0, 0, 0)
+            rows, indices, (*old, _) = table.count_rows(), table.list_indices(), table.list_versions()
+            unindexed = table.index_stats(indices[0].name).num_unindexed_rows if indices else rows
+            prunable = any(v["timestamp"].astimezone() < datetime.now().astimezone() - 2 * _KEEP_VERSIONS for v in old)
+            return Stats(rows, unindexed, table.stats()["fragment_stats"]["num_small_fragments"], prunable)
 
     def tidy(self) -> None:
         """Merges small files, brings the ANN index up to date, and drops old versions."""
         from lancedb.index import IvfRq
 
-        with self._writing:
+        with self._turn(), self._explained():
             if (table := self._table()) is None:
                 return
             table.optimize(cleanup_older_than=_KEEP_VERSIONS)
@@ -135,6 +151,23 @@ class Index:
                 if view.value not in indexed:
                     ann = IvfRq(distance_type="dot", num_partitions=_PARTITIONS, num_bits=5)
                     table.create_index(view.value, config=ann)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        """LanceDB raises the same few types for everything, so only the text tells its storage's failures apart."""
+        try:
+            yield
+        except (RuntimeError, OSError, ValueError) as error:
+            cause = re.sub(r",? (location: )?/\S+\.rs:\d+:\d+", "", str(error)).partition("\n")[0]
+            self._opened = None  # It may have been replaced.
+            if re.search("not found|corrupt", cause, re.IGNORECASE):
+                raise UnavailableError(
+                    f"The search index is damaged. Delete {self._location}, and `rushes retry` or a running server "
+                    "builds it again, without decoding."
+                ) from error
+            if re.search(r"\(IO\)|IO error|object.?store|S3 error|os error", cause, re.IGNORECASE):
+                raise UnavailableError(f"The search index cannot be used: {cause}") from error
+            raise
 
     def _table(self) -> Any:
         if self._opened is None and self._name in self._database.list_tables().tables:

@@ -65,6 +65,8 @@ class Announcement(_message.Message):
         """All of it is indexed. The video's state is READY or PARTIAL."""
         KIND_FAILED: Announcement._Kind.ValueType  # 3
         """The video's `error` says why. A file that was refused before it became a video has no id."""
+        KIND_REPLACED: Announcement._Kind.ValueType  # 4
+        """Other bytes are now at its only path, so it has left the library."""
 
     class Kind(_Kind, metaclass=_KindEnumTypeWrapper): ...
     KIND_UNSPECIFIED: Announcement.Kind.ValueType  # 0
@@ -74,6 +76,8 @@ class Announcement(_message.Message):
     """All of it is indexed. The video's state is READY or PARTIAL."""
     KIND_FAILED: Announcement.Kind.ValueType  # 3
     """The video's `error` says why. A file that was refused before it became a video has no id."""
+    KIND_REPLACED: Announcement.Kind.ValueType  # 4
+    """Other bytes are now at its only path, so it has left the library."""
 
     ID_FIELD_NUMBER: _builtins.int
     KIND_FIELD_NUMBER: _builtins.int

@@ -32,7 +32,7 @@ class _OutcomeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Outcome.Value
     OUTCOME_UNCHANGED: _Outcome.ValueType  # 2
     """The same bytes under the same path as before."""
     OUTCOME_CHANGED: _Outcome.ValueType  # 3
-    """Other bytes than this path had. The old video is deleted, unless a copy of it is known elsewhere."""
+    """Other bytes than this path had. The old video leaves the library, unless a copy of it is known elsewhere."""
     OUTCOME_MOVED: _Outcome.ValueType  # 4
     """The bytes of a known video, whose old path is gone."""
     OUTCOME_COPY: _Outcome.ValueType  # 5
@@ -46,7 +46,7 @@ OUTCOME_NEW: Outcome.ValueType  # 1
 OUTCOME_UNCHANGED: Outcome.ValueType  # 2
 """The same bytes under the same path as before."""
 OUTCOME_CHANGED: Outcome.ValueType  # 3
-"""Other bytes than this path had. The old video is deleted, unless a copy of it is known elsewhere."""
+"""Other bytes than this path had. The old video leaves the library, unless a copy of it is known elsewhere."""
 OUTCOME_MOVED: Outcome.ValueType  # 4
 """The bytes of a known video, whose old path is gone."""
 OUTCOME_COPY: Outcome.ValueType  # 5

@@ -79,7 +79,7 @@ class _Lane:
 class _LaneEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Lane.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     LANE_UNSPECIFIED: _Lane.ValueType  # 0
-    """FRESH for a new file; BACKFILL for a re-index."""
+    """FRESH for a new file; BACKFILL for a re-index, unless the video is being indexed already."""
     LANE_FRESH: _Lane.ValueType  # 1
     LANE_BACKFILL: _Lane.ValueType  # 2
 
@@ -87,7 +87,7 @@ class Lane(_Lane, metaclass=_LaneEnumTypeWrapper):
     """Which queue a video waits in. Back-fill gives way to fresh work at every stage."""
 
 LANE_UNSPECIFIED: Lane.ValueType  # 0
-"""FRESH for a new file; BACKFILL for a re-index."""
+"""FRESH for a new file; BACKFILL for a re-index, unless the video is being indexed already."""
 LANE_FRESH: Lane.ValueType  # 1
 LANE_BACKFILL: Lane.ValueType  # 2
 Global___Lane: _TypeAlias = Lane  # noqa: Y015
@@ -145,7 +145,7 @@ class Video(_message.Message):
     """The SMPTE label of the first frame."""
     @_builtins.property
     def paths(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Every known copy, oldest first."""
+        """Its known copies, oldest first; at most 20 are listed."""
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -223,7 +223,9 @@ class Metadata(_message.Message):
     """YYYY-MM-DD."""
     @_builtins.property
     def fields(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """At most 100 fields, with names of at most 200 characters and values of at most 10,000."""
+        """At most 100 fields, with names of at most 200 characters and values of at most 10,000;
+        and at most 50,000 characters in all.
+        """
 
     def __init__(
         self,

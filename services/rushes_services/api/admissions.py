@@ -3,11 +3,12 @@
 import hashlib
 import logging
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Protocol, Self
 
 from rushes.errors import BadMediaError, UnavailableError
 from rushes.store.catalog.intake import Admission, Arrival, RecipeFor
-from rushes.store.catalog.records import Lane, Metadata, Profile, Recipe, Run, Source, State, Video
+from rushes.store.catalog.records import Lane, Metadata, Outcome, Profile, Recipe, Run, Source, State, Video
 from rushes.store.files import LocalFile, MediaFile, is_missing, media_file
 from rushes.v1 import video_pb2
 from rushes.v1.bus_pb2 import Announcement
@@ -49,6 +50,8 @@ class Admissions:
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
         self._intake = parts.catalog.intake
+        for labels in product(("call", "upload", "ingest", "bucket", "watch"), (*Outcome, "refused")):
+            metrics.ARRIVALS.labels(*labels)
 
     def in_place(self, file: MediaFile, order: Order) -> Admission:
         """Reads the whole file to fingerprint it, unless it is as it was when last seen."""
@@ -59,8 +62,11 @@ class Admissions:
         self._follow_up(admission, arrival, order)
         return admission
 
-    def notice(self, file: MediaFile, order: Order) -> None:
-        """Takes in a file that nobody asked for by name, if it is there and has not been seen as it is now."""
+    def notice(self, file: MediaFile, order: Order) -> bool:
+        """Takes in a file that nobody asked for by name, if it is there and has not been seen as it is now.
+
+        Returns False if it could not be read, which may pass.
+        """
         sightings = self._parts.catalog.sightings
         # It may be replaced while we work, and another process be quicker with that; so look until it is seen.
         while not sightings.is_unchanged(file.uri, stamp := _stamp(file)) and not is_missing(file):
@@ -69,18 +75,21 @@ class Admissions:
             except BadMediaError as error:
                 if _stamp(file) == stamp:
                     self.announce_refusal(file.path, error, stamp.encode())
+                if empty := str(error).endswith(EMPTY):
                     sightings.note_refused(file.uri, stamp)
-                return
+                return empty
             if admission := self._intake.admit_if_unseen(arrival, self._recipes(order), order.lane):
                 self._follow_up(admission, arrival, order)
             if isinstance(file, LocalFile):  # The next poll sees any change, and waits for it to settle.
-                return
+                break
+        return True
 
     def announce_refusal(
         self, path: str, error: Exception, occasion: bytes, metadata: video_pb2.Metadata | None = None
     ) -> None:
         """Tells of a file that never became a video. The same `occasion` gives the same id."""
         _log.warning("Refused: %s", error)
+        metadata = metadata if metadata and metadata.ByteSize() < 100_000 else None  # It has not been checked.
         video = video_pb2.Video(
             path=path[:4096], state=video_pb2.STATE_FAILED, error=str(error)[:5000], metadata=metadata
         )
@@ -131,8 +140,9 @@ class Admissions:
             metrics.ARRIVALS.labels(order.way, "refused").inc()
             raise BadMediaError(messages.naming(file.path, error)) from error
         known = self._intake.with_fingerprint(fingerprint)
-        elsewhere = known.sources if known and all(other.path != file.path for other in known.sources) else ()
-        gone = [other for other in elsewhere if self._is_gone(other)]
+        # The first copy is the one that hits name, and the last the likeliest to have just moved.
+        elsewhere = [other for other in known.sources if other.path != file.path] if known else []
+        gone = [other for other in {*elsewhere[:3], *elsewhere[-1:]} if self._is_gone(other)]
         return Arrival(source, fingerprint, stat.size, stat.modified, order.metadata, gone)
 
     def _is_gone(self, source: Source) -> bool:

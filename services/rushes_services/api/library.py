@@ -99,7 +99,14 @@ class Library(library_pb2_grpc.LibraryServicer):
     def ReindexVideo(self, request: pb.ReindexVideoRequest, _: ServicerContext) -> video_pb2.Video:
         video = self._videos.get(request.video)
         profile = requests.profile(request.profile) or video.run.recipe.profile
-        self._start(video, profile, requests.lane(request.lane, Lane.BACKFILL), reuse=not request.from_scratch)
+        under_way = video.run.state is State.INDEXING  # Today's news must not fall behind the archive.
+        lane = requests.lane(request.lane, video.run.lane if under_way else Lane.BACKFILL)
+        if (
+            request.from_scratch
+            or not under_way
+            or (video.run.recipe, video.run.lane) != (self._parts.recipe(profile), lane)
+        ):
+            self._start(video, profile, lane, reuse=not request.from_scratch)
         return messages.video(self._videos.get(video.id), request.video)
 
     def ListShots(self, request: pb.ListShotsRequest, _: ServicerContext) -> pb.ListShotsResponse:

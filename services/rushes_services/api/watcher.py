@@ -17,6 +17,7 @@ from rushes_services.runtime.parts import Parts
 
 _log = logging.getLogger(__name__)
 
+_TRY_AGAIN = 600  # seconds
 _ARCHIVE = timedelta(days=1)  # What is older than this, and was there before the watch began, is back-fill.
 
 
@@ -47,10 +48,13 @@ class Watcher:
         ]
         for path, file in sorted(ready, key=lambda item: item[1].lane is Lane.BACKFILL):
             try:
-                self._admissions.notice(self._parts.places.file(path.as_uri()), Order("watch", lane=file.lane))
+                file.taken = self._admissions.notice(
+                    self._parts.places.file(path.as_uri()), Order("watch", lane=file.lane)
+                )
             except PermissionDeniedError as error:
                 _log.warning("%s", error)
-            file.taken = True
+                file.taken = True
+            file.since = self._clock() + _TRY_AGAIN  # which matters only if it could not be read
             # An archive takes long to read; look for fresh files between its pieces.
             if self._parts.stop.is_set() or self._clock() - looked > max(looked - began, self._settings.interval) * 4:
                 return

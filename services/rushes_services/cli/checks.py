@@ -12,7 +12,7 @@ from typing import Literal
 from rushes.errors import RushesError, UnavailableError
 from rushes.features import checkpoint
 from rushes.features.devices import Device
-from rushes.store.catalog.records import Lane, State, VideoFilter
+from rushes.store.catalog.records import Lane, State
 from rushes_services.cli.invocation import Invocation, Need
 from rushes_services.host.folder import DataFolder
 from rushes_services.runtime.faults import as_outage
@@ -92,9 +92,10 @@ def _blobs(parts: Parts) -> str:
 def _index(parts: Parts) -> str:
     if others := parts.catalog.videos.count_under_other_models(parts.settings.model):
         raise RushesError(f"{others:,} of the videos were indexed with another model. Run `rushes reindex`.")
-    if not parts.index.exists() and parts.catalog.videos.serving_runs(VideoFilter(), 1):
-        raise RushesError("It is missing or empty. `rushes reindex` builds it again, without decoding.")
-    return f"{parts.index.stats().rows:,} keyframes."
+    expected, found = parts.catalog.videos.indexed_keyframes(parts.settings.model), parts.index.rows_by_run()
+    if lacking := sum(found[run_id] < keyframes for run_id, keyframes in expected.items()):
+        raise RushesError(f"It lacks {lacking:,} of the videos. `rushes reindex` puts them back, without decoding.")
+    return f"{found.total():,} keyframes."
 
 
 def _bus(parts: Parts) -> str:

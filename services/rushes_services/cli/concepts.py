@@ -7,6 +7,7 @@ import click
 
 from rushes.errors import InvalidArgumentError
 from rushes_services.cli import options
+from rushes_services.cli.index import queue_reindex
 from rushes_services.cli.invocation import Invocation, Need, Session
 
 if TYPE_CHECKING:
@@ -46,8 +47,12 @@ def add(invocation: Invocation, table: Path, no_retag: bool, as_json: bool) -> i
     """
     from rushes.retrieve.concept import read_concepts
     from rushes.v1.concepts_pb2 import Concept
+    from rushes_services.cli import output
 
-    new = [Concept(**vars(concept)) for concept in read_concepts(table)]
+    def ignored(heading: str) -> None:
+        output.note(f"The column {heading!r} is not one that Rushes knows, and was passed over.", "yellow")
+
+    new = [Concept(**vars(concept)) for concept in read_concepts(table, ignored)]
     if not new:
         raise InvalidArgumentError(f"{table} has a header and no concepts under it.")
     with invocation.connect(Need.READ if no_retag else Need.WORK) as session:
@@ -82,7 +87,5 @@ def _retag(session: Session) -> int:
     from rushes_services.cli.follow import Follower
 
     with Follower(session, as_json=False, quiet=True) as follower:
-        for video in session.client.videos():
-            if video.searchable or not video.error:
-                follower.add(session.client.reindex(video.id))
+        queue_reindex(session.client, follower, ())
         return follower.finish()

@@ -1,6 +1,7 @@
 """The commands that set the pipeline to work: index, retry and reindex."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,8 +13,9 @@ from rushes_services.cli.invocation import Invocation, Need
 from rushes_services.cli.library import find_video
 
 if TYPE_CHECKING:
-    from rushes.client import Lane, Profile
+    from rushes.client import Client, Lane, Profile
     from rushes.v1.video_pb2 import Metadata
+    from rushes_services.cli.follow import Follower
 
 no_wait = click.option("--no-wait", is_flag=True, help="With a server running: queue the work, and return.")
 
@@ -111,14 +113,21 @@ def reindex(
         invocation.connect(Need.WORK) as session,
         Follower(session, as_json=as_json, wait=not no_wait) as follower,
     ):
-        client = session.client
-        indexed = (video for video in client.videos() if video.searchable or not video.error)
-        for video in [find_video(client, name) for name in videos] or indexed:
-            try:
-                follower.add(client.reindex(video.id, profile=profile, from_scratch=from_scratch))
-            except NotFoundError:
-                continue  # deleted since it was listed
+        queue_reindex(session.client, follower, videos, profile, from_scratch)
         return follower.finish()
+
+
+def queue_reindex(
+    client: "Client",
+    follower: "Follower",
+    names: tuple[str, ...],
+    profile: "Profile" = None,
+    from_scratch: bool = False,
+) -> None:
+    indexed = (video for video in client.videos() if video.searchable or not video.error)
+    for video in [find_video(client, name) for name in names] or indexed:
+        with suppress(NotFoundError):  # deleted since it was listed
+            follower.add(client.reindex(video.id, profile=profile, from_scratch=from_scratch))
 
 
 def _files(paths: tuple[str, ...], data: Path | None, refuse: Callable[[str, str], None]) -> Iterator[str | Path]:

@@ -91,6 +91,8 @@ class Invocation:
         parts = Parts(self.settings)
         parts.catalog.database.migrate()
         host, finished = Host(parts, SERVICES, public=False), False
+        if need is Need.WORK:
+            host.recover()
         host.start(work=need is Need.WORK)
         try:
             with Client(host.rpc.private_address, token=parts.owner_token) as client:

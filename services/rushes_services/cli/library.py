@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from rushes.client import Client, State
     from rushes.v1.video_pb2 import Filter, Metadata, Shot, Video
 
+_NO_STAGE_YET = dict.fromkeys(["scenes", "chapters", "cues", "text"], ())  # lists that scripts may rely on
+
 
 def find_video(client: "Client", name: str) -> "Video":
     """By id, by the name that it was uploaded under, or by a path from the working folder."""
@@ -62,7 +64,9 @@ def show(invocation: Invocation, video: str, as_json: bool) -> None:
         found = find_video(session.client, video)
         shots = list(session.client.shots(found.id))
     if as_json:
-        output.emit(output.video_record(found) | {"shots": [output.shot_record(shot) for shot in shots]})
+        output.emit(
+            output.video_record(found) | {"shots": [output.shot_record(shot) for shot in shots]} | _NO_STAGE_YET
+        )
         return
     picture = f"{found.width}x{found.height} at {found.frame_rate} frames a second, from {found.start_timecode}"
     facts = [

@@ -9,7 +9,6 @@ import numpy as np
 from PIL import Image
 
 from rushes.errors import BadMediaError, InvalidArgumentError
-from rushes.features.checkpoint import fetch
 from rushes.features.devices import gpu_memory
 from rushes.features.encoders import ImageEncoder, Vectors
 from rushes.media.photo import open_photo
@@ -17,7 +16,6 @@ from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.runtime import limits, messages, metrics
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.service import Lazy, Service
-from rushes_services.runtime.settings import Settings
 from rushes_services.runtime.topology import DCNN, DECODE
 from rushes_services.runtime.work import Result, Task
 
@@ -25,9 +23,9 @@ _MOST_IMAGES = 256
 
 
 class Dcnn(stages_pb2_grpc.DcnnServicer):
-    def __init__(self, settings: Settings) -> None:
-        self._model = settings.model
-        self.encoder = Lazy(lambda: ImageEncoder(fetch(settings.model), settings.device))
+    def __init__(self, parts: Parts) -> None:
+        self._model = parts.settings.model
+        self.encoder = Lazy(lambda: ImageEncoder(parts.checkpoint(), parts.settings.device))
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Vectors]]:
         for task in tasks:
@@ -60,7 +58,7 @@ def _photo(data: bytes) -> Image.Image:
 
 
 def build(parts: Parts) -> Service:
-    dcnn = Dcnn(parts.settings)
+    dcnn = Dcnn(parts)
     metrics.GPU_MEMORY.set_function(gpu_memory)
     return Service(
         servicers={"Dcnn": (stages_pb2_grpc.add_DcnnServicer_to_server, dcnn)},

@@ -55,7 +55,7 @@ class Decode(stages_pb2_grpc.DecodeServicer):
     def _split(self, task: Task, file: MediaFile) -> Iterator[Result[Chunk]]:
         runs, length = self._parts.catalog.runs, task.run.recipe.chunk_seconds
         kept = runs.chunks_done(task.run, DECODE.name)  # by an attempt that was cut short
-        number, any_picture = 0, False
+        number = keyframes = 0
         shots: list[Shot] = []
         with closing(self._decoders.read(file, task.checkpoint)) as events:
             for event in events:
@@ -64,14 +64,14 @@ class Decode(stages_pb2_grpc.DecodeServicer):
                         if not runs.describe(task.run.id, facts, time):
                             raise NotFoundError("The run is no longer wanted.")
                     case Keyframe(time, jpeg):
-                        any_picture = True
+                        keyframes += 1
                         if number not in kept:
                             task.outputs.write_keyframe(time, jpeg)
                     case Shot():
                         shots.append(event)
                     case Finished(facts):
-                        if not any_picture:
-                            facts = replace(facts, warnings=(*facts.warnings, _ALL_BLACK))
+                        warnings = facts.warnings if keyframes else (*facts.warnings, _ALL_BLACK)
+                        facts = replace(facts, keyframes=keyframes, warnings=warnings)
                         runs.describe(task.run.id, facts, facts.duration)
                 if shots and (isinstance(event, Finished) or shots[-1].end - shots[0].start >= length):
                     yield Result(task, Chunk(facts.timecode, tuple(shots)), number)

@@ -69,6 +69,10 @@ class Host:
             for chore in service.chores:
                 self._spawn(chore.name, partial(self._repeat, chore))
 
+    def recover(self) -> None:
+        for service in self._services.values():
+            service.recover()
+
     def warm_up(self) -> None:
         for service in self._services.values():
             service.warm_up()

@@ -1,6 +1,7 @@
 """Brings the bus, the blobs and the index into line with the catalog."""
 
 import logging
+from collections import Counter
 
 from rushes.store.catalog.records import Lane, State
 from rushes.v1.bus_pb2 import Announcement
@@ -12,6 +13,8 @@ from rushes_services.runtime.topology import STAGES
 _log = logging.getLogger(__name__)
 
 _AT_ONCE = 500
+_AUDIT_EVERY = 3600  # seconds
+_KEEP_DISPLACED = 7 * 86400  # seconds
 _UNTIDY_FILES = 32
 _UNTIDY_ROWS = 10_000
 
@@ -22,11 +25,13 @@ class Reconciler:
         self._catalog = parts.catalog
         self._born = parts.catalog.database.now()
         self._rows_deleted = False
+        self._audit_due = 0.0
         self.chores = (
             Chore("republish", min(parts.settings.overdue_seconds / 4, 10), self.republish),
             Chore("sweep", 2, self.sweep),
             Chore("announce", 0.5, self.announce),
             Chore("tidy", 60, self.tidy),
+            Chore("audit", 60, self.audit),
             Chore("measure", 10, self.measure),
         )
 
@@ -66,10 +71,26 @@ class Reconciler:
     def tidy(self) -> None:
         stats = self._parts.index.stats()
         metrics.INDEX_ROWS.set(stats.rows)
-        if self._rows_deleted or stats.small_fragments >= _UNTIDY_FILES or stats.unindexed >= _UNTIDY_ROWS:
+        untidy = stats.small_fragments >= _UNTIDY_FILES or stats.unindexed >= _UNTIDY_ROWS
+        if self._rows_deleted or untidy or stats.prunable:
             self._rows_deleted = False
             self._parts.index.tidy()
         self._catalog.runs.forget_retired()
+        self._catalog.intake.forget_displaced(_KEEP_DISPLACED)
+
+    def audit(self) -> None:
+        """Has rows written again that the index has lost, or never had because it was restored from a backup."""
+        now, index = self._catalog.database.now(), self._parts.index
+        if now < self._audit_due and index.exists():
+            return
+        expected = self._catalog.videos.indexed_keyframes(self._parts.settings.model)  # first, as it is written last
+        found = index.rows_by_run() if expected else Counter()
+        for run_id in (run_id for run_id, keyframes in expected.items() if found[run_id] < keyframes):
+            if run := self._catalog.runs.repeat(run_id):
+                with logs.about(video_id=run.video_id):
+                    _log.warning("The index lacks some of its keyframes, which will be written again.")
+                self._parts.dispatch.resume(run)
+        self._audit_due = now + _AUDIT_EVERY
 
     def measure(self) -> None:
         counts = self._catalog.runs.count_by_state()

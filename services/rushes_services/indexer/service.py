@@ -60,5 +60,6 @@ def build(parts: Parts) -> Service:
         servicers={"Indexer": (stages_pb2_grpc.add_IndexerServicer_to_server, indexer)},
         workers={INDEXER: indexer},
         chores=reconciler.chores,
+        recover=reconciler.audit,
         wind_up=reconciler.wind_up,
     )

@@ -7,7 +7,6 @@ from contextlib import suppress
 
 import numpy as np
 
-from rushes.features.checkpoint import fetch
 from rushes.features.encoders import TextEncoder
 from rushes.retrieve import prompts
 from rushes.retrieve.mapping import ConceptMap
@@ -39,7 +38,7 @@ class ConceptMaps:
             return self._latest[1]
 
     def _embed(self, texts: list[str]) -> Vectors:
-        model = fetch(self._parts.settings.model).fingerprint
+        model = self._parts.checkpoint().fingerprint
         keys, blob = [prompts.key(model, text) for text in texts], f"models/{model}/prompts.safetensors"
         shipped = prompts.unpack(prompts.SHIPPED.read_bytes())
         own: dict[int, Vectors] = {}

@@ -6,7 +6,6 @@ from functools import lru_cache
 import grpc
 
 from rushes.errors import InvalidArgumentError
-from rushes.features.checkpoint import fetch
 from rushes.features.encoders import TextEncoder, as_trained
 from rushes.retrieve.margins import concept_bar
 from rushes.retrieve.vocabulary import built_in
@@ -20,7 +19,7 @@ from rushes_services.runtime.service import Lazy, Service
 class Mapper(stages_pb2_grpc.MapperServicer):
     def __init__(self, parts: Parts) -> None:
         self._model = parts.settings.model
-        self._encoder = Lazy(lambda: TextEncoder(fetch(self._model), parts.settings.device))
+        self._encoder = Lazy(lambda: TextEncoder(parts.checkpoint(), parts.settings.device))
         self._maps = ConceptMaps(parts, self._encoder)
         self._embed = lru_cache(maxsize=1024)(lambda text: self._encoder().encode([text])[0])  # for later pages
 

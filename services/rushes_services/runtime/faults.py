@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -18,11 +19,12 @@ _log = logging.getLogger(__name__)
 
 _NO_ROOM = ("no space left on device", "disk is full", "disk quota exceeded", "not enough space on the disk")
 _LONGEST_WAIT = 10  # seconds
+_LASTING = 20  # seconds
 
 
 def as_outage(error: Exception) -> UnavailableError | None:
     """The error in words fit to show, if it is the fault of something that Rushes stands on."""
-    if isinstance(error, UnavailableError):
+    if isinstance(error, UnavailableError) and not any(words in str(error).lower() for words in _NO_ROOM):
         return error
     # SQLite, obstore and LanceDB each wrap the system's error in one of their own, with only its text.
     cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
@@ -35,8 +37,6 @@ def as_outage(error: Exception) -> UnavailableError | None:
         return UnavailableError(f"The catalog cannot be used: {cause}")
     if isinstance(error, obstore.exceptions.BaseError):
         return UnavailableError(f"The file store cannot be used: {cause}")
-    if "LanceError(IO)" in cause or "object store error" in cause.lower():
-        return UnavailableError(f"The search index cannot be used: {cause}")
     return None
 
 
@@ -45,15 +45,19 @@ class Outages:
 
     def __init__(self, stop: threading.Event) -> None:
         self._stop = stop
-        self._waiting: dict[int, UnavailableError] = {}
+        self._waiting: dict[int, tuple[UnavailableError, float]] = {}
 
     @property
     def needing_a_person(self) -> UnavailableError | None:
-        return next((e for e in self._waiting.copy().values() if isinstance(e, DiskFullError | ModelError)), None)
+        """An outage that will not pass by itself, or has not."""
+        for outage, since in self._waiting.copy().values():
+            if isinstance(outage, DiskFullError | ModelError) or time.monotonic() - since > _LASTING:
+                return outage
+        return None
 
     def wait_out(self, action: Callable[[], T], waiting: Callable[[], None] = lambda: None) -> T:
         """Tries until the action ends in anything but an outage. Raises Stopping if the process stops first."""
-        pause = 0.25
+        pause, since = 0.25, None
         try:
             while True:
                 try:
@@ -63,7 +67,7 @@ class Outages:
                         raise
                     _log.warning("Waiting %.1f s. %s", pause, outage)
                     metrics.OUTAGES.labels(outage.reason).inc()
-                    self._waiting[threading.get_ident()] = outage
+                    self._waiting[threading.get_ident()] = outage, (since := since or time.monotonic())
                 waiting()
                 if self._stop.wait(pause):
                     raise Stopping

@@ -76,7 +76,9 @@ class Gate(grpc.ServerInterceptor):
                 context.abort(grpc.StatusCode.CANCELLED, "")
             if known is None:
                 _log.exception("%s failed.", method)
-            status = to_status(known or RushesError(f"{method} failed inside the server. Its log says why."))
+            status = to_status(
+                known or RushesError(f"{method} failed inside the server. RUSHES_LOG_LEVEL=debug logs why.")
+            )
             metrics.CALLS.labels(method, status.code.name).inc()
             context.abort_with_status(status)
         metrics.CALLS.labels(method, "OK").inc()

@@ -13,6 +13,8 @@ from rushes.segment.shots import Shot
 from rushes.store.catalog.records import Video
 from rushes.v1 import stages_pb2, video_pb2
 
+_MOST_PATHS = 20
+
 
 def video(video: Video, named: str = "") -> video_pb2.Video:
     """`named` is the copy that the caller asked about, if any."""
@@ -22,7 +24,7 @@ def video(video: Video, named: str = "") -> video_pb2.Video:
     message = video_pb2.Video(
         id=video.id,
         path=path,
-        paths=paths,
+        paths=paths[:_MOST_PATHS],
         state=video_pb2.State.Value(f"STATE_{run.state.name}"),
         error=run.error and naming(path, run.error),
         searchable=video.serving is not None,

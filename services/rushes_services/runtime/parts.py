@@ -4,8 +4,10 @@ import secrets
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
 
 from rushes.bus import Bus
+from rushes.features.checkpoint import Checkpoint, fetch
 from rushes.store.blobs import Blobs
 from rushes.store.catalog import Catalog
 from rushes.store.catalog.database import Database
@@ -41,12 +43,19 @@ class Parts:
         catalog = settings.catalog.get_secret_value() if settings.catalog else settings.data / "catalog.sqlite"
         self.catalog = Catalog(Database(catalog, clock))
         self.blobs = Blobs(settings.blobs or str(settings.data / "blobs"), self.s3)
-        self.index = Index(settings.index or str(settings.data / "index"), self.s3, settings.model)
+        one_writer = partial(self.catalog.database.exclusively, "index")
+        self.index = Index(settings.index or str(settings.data / "index"), self.s3, settings.model, one_writer)
         self.places = Places(settings, self.s3)
 
         self.topics = topology.Topics(settings.kafka.prefix)
         self.bus = bus or open_bus(settings.kafka)
         self.dispatch = Dispatch(self.bus, self.topics, self.catalog)
+
+    def checkpoint(self) -> Checkpoint:
+        """The model's files, fetched if need be."""
+        checkpoint = fetch(self.settings.model)
+        self.catalog.models.check(self.settings.model, checkpoint.fingerprint)
+        return checkpoint
 
     def recipe(self, profile: Profile) -> Recipe:
         """Today's recipe."""

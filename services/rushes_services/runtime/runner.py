@@ -76,7 +76,9 @@ class Runner(Generic[T]):
 
     def _wanted(self, run_id: str) -> Run | None:
         run = self._runs.get(run_id)
-        if run and run.state is State.RETIRED:  # A worker may have written to it after it was swept.
+        if run is None:
+            _log.warning("A task names run %s, which is not in the catalog. Do all services share one?", run_id[:40])
+        elif run.state is State.RETIRED:  # A worker may have written to it after it was swept.
             self._runs.discard(run_id)
         return run if run and run.state is State.INDEXING and self._stage.name in run.folders else None
 

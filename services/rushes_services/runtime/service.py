@@ -29,6 +29,7 @@ class Service:
     chores: Sequence[Chore] = ()
     calls: Sequence[str] = ()  # the peers that it needs
     warm_up: Callable[[], object] = lambda: None  # A server is ready once this has returned.
+    recover: Callable[[], object] = lambda: None  # for a command, before its work: finds what is left to do
     wind_up: Callable[[], object] = lambda: None  # for a command that has done its work
     close: Callable[[], object] = lambda: None
 

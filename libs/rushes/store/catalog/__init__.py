@@ -5,6 +5,7 @@ from rushes.store.catalog.concepts import OwnConcepts
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.garbage import Garbage
 from rushes.store.catalog.intake import Intake
+from rushes.store.catalog.models import Models
 from rushes.store.catalog.runs import Runs
 from rushes.store.catalog.sightings import Sightings
 from rushes.store.catalog.videos import Videos
@@ -20,5 +21,6 @@ class Catalog:
         self.videos = Videos(database)
         self.runs = Runs(database)
         self.concepts = OwnConcepts(database)
+        self.models = Models(database)
         self.garbage = Garbage(database)
         self.announcements = Announcements(database)

@@ -18,6 +18,7 @@ class Kind(StrEnum):
     SEARCHABLE = "searchable"
     COMPLETE = "complete"
     FAILED = "failed"
+    REPLACED = "replaced"
 
 
 @dataclass(frozen=True)

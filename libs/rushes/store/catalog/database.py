@@ -1,5 +1,6 @@
 """Connections, transactions and migrations: all that differs between SQLite and PostgreSQL."""
 
+import fcntl
 import sqlite3
 import threading
 import time
@@ -45,6 +46,22 @@ class Database:
                 f"pg_advisory_xact_lock({_WRITERS_LOCK})"
             )
             yield connection
+
+    @contextmanager
+    def exclusively(self, name: str) -> Iterator[None]:
+        """Waits until no other thread or process is inside a block of the same name."""
+        if self._sqlite:
+            with Path(f"{self._engine.url.database}-{name}.lock").open("ab") as lock:
+                fcntl.flock(lock, fcntl.LOCK_EX)
+                yield
+            return
+        # The session's lock, not a transaction's: a long transaction would hold back vacuuming.
+        with self._engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+            connection.execute(text("SELECT pg_advisory_lock(hashtext(:name))"), {"name": name})
+            try:
+                yield
+            finally:
+                connection.execute(text("SELECT pg_advisory_unlock(hashtext(:name))"), {"name": name})
 
     def migrate(self) -> None:
         """Brings the tables up to date, all or nothing. Any number of processes may do so at once."""

@@ -5,12 +5,12 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import date
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, delete, insert, select, update
 
 from rushes.store.catalog import announcements, garbage, lifecycle, sightings
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.records import Lane, Metadata, Outcome, Recipe, Run, Source, State, Video
-from rushes.store.catalog.rows import load_video
+from rushes.store.catalog.rows import load_video, load_videos
 from rushes.store.catalog.schema import sources, videos
 from rushes.store.catalog.videos import write_metadata
 
@@ -63,6 +63,14 @@ class Intake:
                 return _admit(connection, arrival, recipe_for, lane, False, self._database.now())
             return None
 
+    def forget_displaced(self, after: float) -> None:
+        """Deletes the videos that were overwritten more than `after` seconds ago."""
+        now = self._database.now()
+        with self._database.writing() as connection:
+            old = connection.scalars(select(videos.c.id).where(videos.c.displaced <= now - after).limit(1000)).all()
+            for video in load_videos(connection, old):
+                _delete(connection, video, now)
+
     def delete(self, video_id: str) -> None:
         with self._database.writing() as connection:
             if video := load_video(connection, video_id):
@@ -79,16 +87,20 @@ def _admit(
 ) -> Admission:
     source, known = arrival.source, _with_fingerprint(connection, arrival.fingerprint)
     video_id = known.id if known else _create(connection, arrival, now)
+    gone = known.sources if known and known.displaced else arrival.gone
     before = None if source.uploaded else _at(connection, source.path)
     replaced = before if before and before.id != video_id else None
     if replaced:
         _vacate(connection, replaced, source.path, now)
-    _place(connection, known, video_id, source, arrival.gone)
+    _place(connection, known, video_id, source, gone)
+    connection.execute(
+        update(videos).where(videos.c.id == video_id, videos.c.displaced.is_not(None)).values(displaced=None)
+    )
     metadata = (known.metadata if known else Metadata()).overlaid(arrival.metadata)
     if not known or metadata != known.metadata:
         write_metadata(connection, video_id, metadata)
 
-    recipe, outcome = recipe_for(known), _outcome(known, replaced, source, arrival.gone)
+    recipe, outcome = recipe_for(known), _outcome(known, replaced, source, gone)
     started = known is None or _needs_a_run(known.run, recipe, lane)
     if started:
         lifecycle.start(connection, video_id, recipe, lane, now)
@@ -106,7 +118,8 @@ def _needs_a_run(latest: Run, recipe: Recipe, lane: Lane) -> bool:
 
 
 def _at(connection: Connection, path: str) -> Video | None:
-    video_id = connection.scalar(select(sources.c.video_id).where(sources.c.path == path, ~sources.c.uploaded))
+    there = select(videos.c.id).join(sources).where(sources.c.path == path, ~sources.c.uploaded)
+    video_id = connection.scalar(there.where(videos.c.displaced.is_(None)))
     return load_video(connection, video_id) if video_id else None
 
 
@@ -149,7 +162,9 @@ def _place(
 
 def _vacate(connection: Connection, video: Video, path: str, now: float) -> None:
     if len(video.sources) == 1:
-        _delete(connection, video, now)
+        # Its bytes may only have been renamed, to a path that a folder walk has yet to reach.
+        connection.execute(update(videos).where(videos.c.id == video.id).values(displaced=now))
+        announcements.add(connection, announcements.Kind.REPLACED, video.run, now)
     else:
         connection.execute(delete(sources).where(sources.c.path == path, ~sources.c.uploaded))
 

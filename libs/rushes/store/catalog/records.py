@@ -115,6 +115,7 @@ class Video:
     run: Run  # the latest
     serving: Run | None  # the one that searches see
     progress: float
+    displaced: bool = False  # overwritten, and kept out of sight for a time in case its bytes turn up elsewhere
 
     def path_in(self, folder: str) -> str:
         """The first copy in the folder; or, if there is none, the first copy."""

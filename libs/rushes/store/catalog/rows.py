@@ -80,6 +80,7 @@ def load_videos(connection: Connection, ids: Sequence[str]) -> list[Video]:
             run=run[row.run_id],
             serving=run.get(row.serving_run_id),
             progress=_progress(run[row.run_id], done),
+            displaced=row.displaced is not None,
         )
         for row in (rows[video_id] for video_id in ids if video_id in rows)
     ]

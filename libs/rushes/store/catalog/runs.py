@@ -38,6 +38,14 @@ class Runs:
                 return None
             return lifecycle.start(connection, video_id, recipe, lane, self._database.now(), reuse)
 
+    def repeat(self, run_id: str) -> Run | None:
+        """If this run is still the latest, starts one under its very recipe, which writes its index rows again."""
+        with self._database.writing() as connection:
+            latest = runs.c.id.in_(select(videos.c.run_id).where(videos.c.run_id == run_id))
+            for run in load_runs(connection, latest):
+                return lifecycle.start(connection, run.video_id, run.recipe, Lane.BACKFILL, self._database.now())
+            return None
+
     def chunks_done(self, run: Run, stage: str) -> set[int]:
         with self._database.reading() as connection:
             return set(connection.scalars(select(steps.c.chunk).where(steps.c.folder == run.folders[stage])))
@@ -133,6 +141,7 @@ class Runs:
     def count_by_state(self) -> dict[State, int]:
         """How many videos there are, by the state of their latest run."""
         query = select(runs.c.state, func.count()).join(videos, videos.c.run_id == runs.c.id)
+        query = query.where(videos.c.displaced.is_(None))
         with self._database.reading() as connection:
             return {State(state): count for state, count in connection.execute(query.group_by(runs.c.state))}
 

@@ -41,6 +41,7 @@ videos = Table(
     Column("house_id_folded", Text, nullable=False, index=True),
     Column("run_id", Text, nullable=False, index=True),
     Column("serving_run_id", Text, index=True),
+    Column("displaced", Double, index=True),  # when its last copy was overwritten; it is then out of sight
     sqlite_autoincrement=True,
 )
 
@@ -133,6 +134,13 @@ concepts = Table(
     tables,
     Column("name_folded", Text, primary_key=True),
     Column("concept", JSON, nullable=False),
+)
+
+models = Table(
+    "models",
+    tables,
+    Column("name", Text, primary_key=True),
+    Column("fingerprint", Text, nullable=False),
 )
 
 counters = Table(

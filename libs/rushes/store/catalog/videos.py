@@ -11,6 +11,7 @@ from rushes.store.catalog.rows import field_digest, load_video, load_videos
 from rushes.store.catalog.schema import fields, runs, sources, videos
 from rushes.text import fold
 
+_MOST_IN_FIELDS = 50_000  # characters; an announcement carries them, and must fit in one message
 _AT_ONCE = 2000  # ids in one statement
 
 
@@ -21,15 +22,16 @@ class Videos:
     def get(self, name: str) -> Video:
         """The video with this id or path."""
         with self._database.reading() as connection:
-            if "\0" not in name and (video := load_video(connection, name) or _at_path(connection, name)):
-                return video
+            video = None if "\0" in name else load_video(connection, name) or _at_path(connection, name)
+        if video and not video.displaced:
+            return video
         raise NotFoundError(f"No video has the id or path {name}. `rushes list` shows those that there are.")
 
     def get_many(self, ids: Sequence[str]) -> list[Video]:
         """Those that exist, in the order given."""
         with self._database.reading() as connection:
             parts = (ids[start : start + _AT_ONCE] for start in range(0, len(ids), _AT_ONCE))
-            return [video for part in parts for video in load_videos(connection, part)]
+            return [video for part in parts for video in load_videos(connection, part) if not video.displaced]
 
     def page(self, wanted: VideoFilter, after: int, limit: int) -> list[Video]:
         """The first videos whose number is above `after`."""
@@ -52,9 +54,19 @@ class Videos:
     def count_under_other_models(self, model: str) -> int:
         """How many indexed videos a search with this model cannot see."""
         others = (runs.c.model < model) | (runs.c.model > model)  # Unlike !=, this can use the index.
-        query = select(func.count()).where(others, runs.c.state.in_([State.READY, State.PARTIAL]))
+        served = select(func.count()).select_from(runs.join(videos, videos.c.serving_run_id == runs.c.id))
+        query = served.where(others, videos.c.displaced.is_(None))
         with self._database.reading() as connection:
             return connection.scalar(query) or 0
+
+    def indexed_keyframes(self, model: str) -> dict[str, int]:
+        """How many rows the index should have for each complete run, by its id."""
+        query = select(runs.c.id, runs.c.facts["keyframes"].as_integer()).join(videos, videos.c.run_id == runs.c.id)
+        complete = runs.c.state.in_([State.READY, State.PARTIAL])
+        with self._database.reading() as connection:
+            return {
+                run_id: count or 0 for run_id, count in connection.execute(query.where(complete, runs.c.model == model))
+            }
 
     def change_metadata(self, video_id: str, change: Callable[[Metadata], Metadata]) -> None:
         with self._database.writing() as connection:
@@ -63,6 +75,8 @@ class Videos:
 
 
 def write_metadata(connection: Connection, video_id: str, metadata: Metadata) -> None:
+    if sum(len(name) + len(value) for name, value in metadata.fields.items()) > _MOST_IN_FIELDS:
+        raise InvalidArgumentError(f"A video's fields may hold {_MOST_IN_FIELDS:,} characters in all. Take some out.")
     connection.execute(
         update(videos)
         .where(videos.c.id == video_id)
@@ -82,7 +96,8 @@ def write_metadata(connection: Connection, video_id: str, metadata: Metadata) ->
 
 
 def _at_path(connection: Connection, path: str) -> Video | None:
-    ids = connection.scalars(select(sources.c.video_id).where(sources.c.path == path).distinct().limit(6)).all()
+    there = select(videos.c.id).join(sources).where(sources.c.path == path, videos.c.displaced.is_(None))
+    ids = connection.scalars(there.distinct().limit(6)).all()
     if len(ids) > 1:
         raise InvalidArgumentError(f"Several videos have the path {path}. Name one by id: {', '.join(ids)}.")
     return load_video(connection, ids[0]) if ids else None
@@ -93,6 +108,7 @@ def _matching(column: ColumnElement[str], run_id: ColumnElement[str], wanted: Vi
 
 
 def _conditions(wanted: VideoFilter) -> Iterator[ColumnElement[bool]]:
+    yield videos.c.displaced.is_(None)
     day = func.coalesce(videos.c.transmission_date, videos.c.file_date)
     if wanted.folder:  # not LIKE, which in SQLite ignores letter case
         inside = func.substr(sources.c.path, 1, len(wanted.folder)) == wanted.folder
