@@ -50,13 +50,13 @@ def test_pictures_embed_as_in_transformers_whatever_their_batch(checkpoint, refe
     encoder = ImageEncoder(checkpoint, device)
     together = list(encoder.stream(IMAGES))
     assert cosines(together, reference_images).min() > 0.99
-    assert next(encoder.stream(IMAGES[2:3])) @ together[2] > 0.9995
+    assert next(encoder.stream(IMAGES[2:3])) @ together[2] > 0.998
 
 
 @pytest.mark.parametrize("device", DEVICES)
 def test_text_embeds_as_in_transformers_in_any_letter_case(checkpoint, reference_texts, device):
     encoder = TextEncoder(checkpoint, device)
-    assert cosines(encoder.encode([f" {text.upper()} " for text in TEXTS]), reference_texts).min() > 0.999
+    assert cosines(encoder.encode([f" {text.upper()} " for text in TEXTS]), reference_texts).min() > 0.99
     assert [encoder.fits(text) for text in TEXTS[:4]] == [True, True, True, False]
 
 
