@@ -18,41 +18,50 @@ SHOTS = 12
 _edition = itertools.count()
 
 
-@pytest.fixture
-def film(tmp_path):
-    """Twelve shots in six chunks, with bytes that no other test has sent."""
+@pytest.fixture(scope="module")
+def master(tmp_path_factory):
+    """Twelve shots in six chunks. The last is held for a minute, so that decoding goes on long after the rest."""
     shots = [scene(name, 30) for name in ("bunny", "car", "street") * (SHOTS // 3)]
-    return write(tmp_path / "film.mp4", *shots, tags={"title": str(next(_edition))})
+    shots[-1] = shots[-1][:1].repeat(1500, axis=0)
+    return write(tmp_path_factory.mktemp("film") / "film.mp4", *shots).read_bytes()
+
+
+@pytest.fixture
+def film(master, tmp_path):
+    """A box of padding at its end gives it bytes that no other test has sent."""
+    (path := tmp_path / "film.mp4").write_bytes(master + b"\0\0\0\x0cfree" + next(_edition).to_bytes(4))
+    return path
 
 
 def chunks_done(cluster, video, stage):
     return cluster.parts.catalog.runs.chunks_done(cluster.parts.catalog.videos.get(video.id).run, stage)
 
 
-def upload_until_mid_task(cluster, film, stage):
-    video = cluster.client.upload(film).video
-    deadline = time.monotonic() + 120
-    while not (done := chunks_done(cluster, video, stage)):
-        assert time.monotonic() < deadline
-        time.sleep(0.005)
-    assert len(done) < SHOTS // 2, "too late"
-    return video
+def send(processes, number):
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.send_signal(number)
 
 
 @contextmanager
 def decoder_held(cluster, film):
     """An upload whose decoding has begun, and cannot end until the block does."""
-    video = upload_until_mid_task(cluster, film, "decode")
-    decoders = psutil.Process(cluster.servers["decode"].process.pid).children()
-    for decoder in decoders:
-        decoder.suspend()
+    decoders = psutil.Process(cluster.servers["decode"].process.pid).children
+
+    def inch_forward():
+        send(now := decoders(), signal.SIGCONT)
+        time.sleep(0.02)
+        send(now, signal.SIGSTOP)
+        return chunks_done(cluster, video, "decode")
+
+    send(held := decoders(), signal.SIGSTOP)
     try:
-        assert WHOLE not in chunks_done(cluster, video, "decode"), "too late"
+        video = cluster.client.upload(film).video
+        assert WHOLE not in eventually(inch_forward)
+        held = decoders()
         yield video
     finally:
-        for decoder in decoders:
-            with suppress(psutil.NoSuchProcess):
-                decoder.resume()
+        send(held, signal.SIGCONT)
 
 
 def assert_whole_and_single(cluster, video):
@@ -71,10 +80,29 @@ def assert_whole_and_single(cluster, video):
     assert sorted(kind for _, kind in told) == ["KIND_COMPLETE", "KIND_SEARCHABLE"]
 
 
-@pytest.mark.parametrize("victim", ["decode", "dcnn", "indexer"])
-def test_a_worker_killed_mid_task(cluster, film, victim):
-    video = upload_until_mid_task(cluster, film, victim)
-    cluster.kill_and_restart(victim).wait_until_serving()
+def test_a_decoder_killed_mid_task(cluster, film):
+    with decoder_held(cluster, film) as video:
+        server = cluster.kill_and_restart("decode")
+    server.wait_until_serving()
+    assert_whole_and_single(cluster, video)
+
+
+@pytest.mark.parametrize(("victim", "before"), [("dcnn", "decode"), ("indexer", "cascade")])
+def test_a_worker_killed_after_writing_its_result_and_before_recording_it(cluster, film, victim, before):
+    def written():
+        folder = cluster.parts.catalog.videos.get(video.id).run.folders[victim]
+        return cluster.parts.blobs.keys(folder) or cluster.parts.index.stats().rows
+
+    worker = cluster.servers[victim].process
+    worker.send_signal(signal.SIGSTOP)
+    video = cluster.client.upload(film).video
+    eventually(lambda: len(chunks_done(cluster, video, before) - {WHOLE}) == SHOTS // 2)
+    with cluster.parts.catalog.database.writing() as catalog:  # Nobody else can write meanwhile.
+        worker.send_signal(signal.SIGCONT)
+        eventually(lambda: catalog.exec_driver_sql("SELECT 1") and written())
+        server = cluster.kill_and_restart(victim)
+    assert not chunks_done(cluster, video, victim)
+    server.wait_until_serving()
     assert_whole_and_single(cluster, video)
 
 
@@ -126,9 +154,7 @@ def test_a_file_that_crashes_the_decoder_fails_with_the_reason_and_blocks_nothin
     service = psutil.Process(cluster.servers["decode"].process.pid)
 
     def crash_and_look():
-        for decoder in service.children():
-            with suppress(psutil.NoSuchProcess):
-                decoder.send_signal(signal.SIGSEGV)
+        send(service.children(), signal.SIGSEGV)
         return (now := cluster.client.video(video.id)).state == STATE_FAILED and now
 
     video = cluster.client.upload(film).video
