@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -22,6 +23,8 @@ settings.load_profile("seeded")
 
 for name in [name for name in os.environ if name.startswith("RUSHES_")]:
     del os.environ[name]
+# A shell ignores Ctrl-C in its background jobs, and the programs under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
@@ -36,7 +39,7 @@ def media(tmp_path_factory):
     for folder, clip in (("cartoons", footage.BUNNY), ("news", footage.BIKES), ("news", footage.CAR)):
         (root / folder).mkdir(exist_ok=True)
         shutil.copy(clip, root / folder)
-    Image.fromarray(footage.frames(footage.BUNNY)[10]).save(root / "cartoons" / "still.png")
+    Image.fromarray(footage.frames(footage.BUNNY)[70]).save(root / "cartoons" / "still.png")
     return root
 
 

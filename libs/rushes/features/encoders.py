@@ -84,7 +84,8 @@ def _tower(checkpoint: Checkpoint, side: Side, device: Device) -> _Tower:
 
 
 def _batch_size(device: Device) -> int:
-    return 128 if device is Device.CUDA else max(cores(), 8)
+    """No more than keeps the device busy: fresh work waits for back-fill to finish its batch."""
+    return {Device.CUDA: 128, Device.CPU_BFLOAT16: max(cores(), 8)}.get(device, cores())
 
 
 def _in_batches(tower: _Tower, rows: Iterator[NDArray[Any]], size: int) -> Iterator[Vectors]:
