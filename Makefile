@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := $(BIN)/uv
 
-.PHONY: install servers run test lint manifests proto lock concept-vectors bench gpu-check
+.PHONY: install servers run test lint manifests proto lock concept-vectors shot-detector bench gpu-check
 
 install: .venv/.installed
 
@@ -59,6 +59,9 @@ manifests: servers
 
 concept-vectors: install
 	$(BIN)/python -m rushes.retrieve.prompts
+
+shot-detector: install
+	$(BIN)/python -m rushes.segment.training "$(or $(DATA),../shared/data)"
 
 lock: | $(UV)
 	$(UV) pip compile pyproject.toml --group dev --universal --python-version 3.11 --quiet \

@@ -4,12 +4,15 @@ from pathlib import Path
 
 import click
 
-from benchmarks import cluster, indexing, searching
+from benchmarks import cluster, indexing, searching, shots
 from benchmarks.harness import Bench
 from rushes.features.devices import Device, cores
 
 _ALONE = (indexing.encoder, indexing.job, searching.quality, searching.latency, indexing.memory)
-BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (*_ALONE, cluster.overtaking, cluster.soak)}
+BENCHMARKS = {
+    benchmark.__name__: benchmark
+    for benchmark in (*_ALONE, shots.shots, shots.shot_cost, cluster.overtaking, cluster.soak)
+}
 
 
 @click.command()

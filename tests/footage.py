@@ -9,6 +9,7 @@ import av
 import numpy as np
 
 from rushes.media.opening import open_reel
+from rushes.segment.cues import Cue
 from rushes.segment.shots import Shot
 from rushes.segment.splitter import split
 
@@ -39,27 +40,48 @@ def black(count):
     return np.zeros((count, HEIGHT, WIDTH, 3), np.uint8)
 
 
+def bars(count, pattern="smptebars"):
+    graph = av.filter.Graph()
+    graph.link_nodes(graph.add(pattern, size=f"{WIDTH}x{HEIGHT}"), graph.add("buffersink")).configure()
+    return np.stack([graph.pull().to_ndarray(format="rgb24")] * count)
+
+
 def dissolve(old, new, length):
     mix = (np.arange(1, length + 1) / (length + 1))[:, None, None, None]
     mixed = (old[-length:] * (1 - mix) + new[:length] * mix).round().astype(np.uint8)
     return np.concatenate([old[:-length], mixed, new[length:]])
 
 
-def write(path, *parts, rate=25, codec="libx264", tags=None, times=None, options=None, prepare=None):
-    """Saves frames as a video. `times` are timestamps, in frames."""
-    pictures = np.concatenate(parts)
+def write(path, *parts, rate=25, codec="libx264", tags=None, times=None, options=None, prepare=None, **coding):
+    """Saves frames as a video. `times` are timestamps, in frames.
+
+    `coding` may hold `size`, `pix_fmt`, `sound` and `sound_codec`; the rest of it goes to the encoder.
+    `sound` is a list of tracks, each of shape (channels, samples) at 48 kHz.
+    """
+    pictures, sound, sound_codec = np.concatenate(parts), coding.pop("sound", []), coding.pop("sound_codec", "aac")
+    size, pix_fmt = coding.pop("size", pictures.shape[2:0:-1]), coding.pop("pix_fmt", "yuv420p")
+    times = times or range(len(pictures))
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("wb") as raw, av.open(raw, "w", options=options or {}) as file:
         file.metadata.update(tags or {})
-        stream = file.add_stream(codec, rate, {"preset": "ultrafast", "crf": "20"} if codec == "libx264" else {})
-        stream.height, stream.width = pictures.shape[1:3]
+        defaults = {"preset": "ultrafast", "crf": "20"} if codec == "libx264" else {}
+        stream = file.add_stream(codec, rate, defaults | coding)
+        (stream.width, stream.height), stream.pix_fmt = size, pix_fmt
+        tracks = [file.add_stream(sound_codec, 48000, layout=f"{len(samples)}c") for samples in sound]
         if prepare:
             prepare(stream)
-        for picture, time in zip(pictures, times or range(len(pictures)), strict=True):
-            frame = av.VideoFrame.from_ndarray(picture, "rgb24")
+        for number, (picture, time) in enumerate(zip(pictures, times, strict=True)):
+            frame = av.VideoFrame.from_ndarray(picture, "rgb24" if picture.dtype == np.uint8 else "rgb48le")
             frame.pts, frame.time_base = time, 1 / Fraction(rate)
-            file.mux(stream.encode(frame))
-        file.mux(stream.encode())
+            matrix = "BT2020" if stream.colorspace == 9 else "ITU709" if size[0] * size[1] > 720 * 608 else "ITU601"
+            file.mux(stream.encode(frame.reformat(*size, pix_fmt, dst_colorspace=matrix)))
+            for track, samples in zip(tracks, sound, strict=True):
+                part = samples[:, round(number * 48000 / rate) : round((number + 1) * 48000 / rate)]
+                piece = av.AudioFrame.from_ndarray(np.ascontiguousarray(part, np.float32), "fltp", track.layout.name)
+                piece.rate, piece.pts, piece.time_base = 48000, round(time * 48000 / rate), Fraction(1, 48000)
+                file.mux(track.encode(piece))
+        for each in (stream, *tracks):
+            file.mux(each.encode())
     return path
 
 
@@ -70,6 +92,6 @@ def read(path):
         for found in split(reel):
             if isinstance(found, Shot):
                 shots.append(found)
-            else:
+            elif not isinstance(found, Cue):
                 pictures[found.time] = found.image(640)
         return reel.facts, shots, pictures

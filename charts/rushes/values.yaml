@@ -77,6 +77,12 @@ services:
     replicas: 2
     scaling: {min: 2, max: 4, fresh: 32, backfill: 256}
     resources: {requests: {cpu: 250m, memory: 512Mi}, limits: {memory: 2Gi}}
+  proxy:
+    is: [stage, mediaReader]
+    pool: cpu
+    replicas: 1
+    scaling: {min: 1, max: 8, fresh: 2, backfill: 8}
+    resources: {requests: {cpu: "2", memory: 1Gi, ephemeral-storage: 10Gi}, limits: {memory: 4Gi}}
   mapper:
     is: [modelReader]
     pool: cpu

@@ -75,6 +75,12 @@ services:
       <<: *settings
       RUSHES_PEERS_MAPPER: mapper:50051
 
+  proxy:
+    <<: *service
+    command: [serve, --target, proxy]
+    tmpfs: ["/var/lib/rushes:uid=10001,gid=10001"]
+    volumes: [*media, /tmp]  # A proxy is written to disk before it is stored.
+
   mapper:
     <<: *service
     command: [serve, --target, mapper]

@@ -103,3 +103,24 @@ spec:
       app.kubernetes.io/name: rushes
       app.kubernetes.io/instance: "rushes"
       app.kubernetes.io/component: "mapper"
+---
+# Source: rushes/templates/poddisruptionbudget.yaml
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: "rushes-proxy"
+  namespace: "rushes"
+  labels:
+    app.kubernetes.io/name: rushes
+    app.kubernetes.io/instance: "rushes"
+    app.kubernetes.io/component: "proxy"
+    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/managed-by: "Helm"
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: rushes
+      app.kubernetes.io/instance: "rushes"
+      app.kubernetes.io/component: "proxy"

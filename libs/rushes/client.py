@@ -161,6 +161,20 @@ class Client:
         request = library_pb2.ListShotsRequest(video=as_text(video), page_size=_PAGE)
         return (shot for page in self._pages(self._library.ListShots, request) for shot in page.shots)
 
+    def cues(self, video: Name) -> Iterator[video_pb2.Cue]:
+        request = library_pb2.ListCuesRequest(video=as_text(video))
+        return (cue for page in self._pages(self._library.ListCues, request) for cue in page.cues)
+
+    def playback(self, video: Name) -> video_pb2.Playback:
+        with self._calling():
+            return self._library.GetPlayback(library_pb2.GetPlaybackRequest(video=as_text(video)))
+
+    def read_proxy(self, video: Name, offset: int = 0, limit: int = 0) -> Iterator[bytes]:
+        """Its H.264 proxy, in pieces. With no `limit`, to the end."""
+        request = library_pb2.ReadProxyRequest(video=as_text(video), offset=offset, limit=limit)
+        with self._calling():
+            yield from (piece.data for piece in self._library.ReadProxy(request))
+
     def keyframe(self, keyframe: video_pb2.Keyframe) -> bytes:
         """Its picture, as JPEG."""
         with self._calling():

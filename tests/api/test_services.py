@@ -13,7 +13,7 @@ from rushes.v1 import stages_pb2 as pb
 from rushes.v1 import stages_pb2_grpc as stubs
 from tests.footage import BIKES_CUTS, BUNNY, frames
 
-NAMES = ("Cascade", "Concepts", "Dcnn", "Decode", "Indexer", "Library", "Mapper", "Search")
+NAMES = ("Cascade", "Concepts", "Dcnn", "Decode", "Indexer", "Library", "Mapper", "Proxy", "Search")
 SERVICES = [f"rushes.v1.{name}" for name in NAMES]
 
 
@@ -33,6 +33,11 @@ def test_every_service_is_listed_and_healthy(channel):
 def test_decode_streams_a_file_s_shots(channel, media):
     shots = stubs.DecodeStub(channel).DetectShots(pb.DetectShotsRequest(uri=str(media / "news" / "bikes.mp4")))
     assert [round(25 * shot.start) for shot in shots] == [0, *BIKES_CUTS]
+
+
+def test_proxy_says_whether_browsers_play_a_file(channel, media):
+    answer = stubs.ProxyStub(channel).CheckPlayback(pb.CheckPlaybackRequest(uri=str(media / "news" / "bikes.mp4")))
+    assert (answer.media_type, answer.obstacle) == ("video/mp4", "")
 
 
 def test_dcnn_cascade_and_mapper_agree_on_a_rabbit(channel):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from tests.footage import BIKES, CAR, scene, write
+from tests.footage import BIKES, CAR, bars, scene, write
 from tests.programs import rushes
 
 
@@ -159,3 +159,18 @@ def test_deleting_a_folder_spares_a_video_that_also_lies_elsewhere(change, tmp_p
 def test_a_second_server_on_the_folder_or_the_port_is_refused(library, tmp_path):
     assert "A server is already running on" in rushes("--data", library.data, "serve", status=1).err
     assert "Address already in use" in rushes("--data", tmp_path, "serve", "--grpc", library.grpc, status=1).err
+
+
+def test_a_master_shows_its_cues_and_its_proxy_can_be_saved_but_over_nothing(change, tmp_path):
+    how = {"codec": "mpeg2video", "b": "2M", "tags": {"timecode": "09:59:58:00"}}
+    master = write(tmp_path / "master.mxf", bars(50), scene("car", 30), **how)
+    change("index", master)
+    (video,) = change("show", master, "--json").lines
+    assert video["cues"] == [{"kind": "bars", "start": 0, "end": 2, "timecode": "09:59:58:00"}]
+    assert (video["shots"][1]["timecode"], video["gaps"], video["playback"]["source"]) == ("10:00:00:00", [], "proxy")
+    change("proxy", master, tmp_path / "saved.mp4")
+    assert (tmp_path / "saved.mp4").read_bytes() == Path(video["playback"]["path"]).read_bytes()
+    assert "File exists" in change("proxy", master, master, status=1).err
+    change("index", CAR)
+    assert "Browsers play the file itself" in change("proxy", CAR, tmp_path / "none.mp4", status=1).err
+    assert not (tmp_path / "none.mp4").exists()

@@ -7,7 +7,7 @@ from rushes.v1 import concepts_pb2, library_pb2, search_pb2, stages_pb2
 from tests.cluster.deployment import TOKENS
 from tests.footage import CAR
 
-EDITOR = {"IndexVideo", "UploadVideo", "UpdateVideo", "RetryVideo", "DetectShots"}
+EDITOR = {"IndexVideo", "UploadVideo", "UpdateVideo", "RetryVideo", "DetectShots", "CheckPlayback"}
 ADMIN = {"DeleteVideo", "ReindexVideo", "AddConcepts", "DeleteConcept"}
 METHODS = [
     method

@@ -14,7 +14,7 @@ from rushes.store.catalog.records import Lane
 from rushes.v1.video_pb2 import STATE_READY
 from tests.cluster.conftest import EVENTS
 from tests.cluster.deployment import TOKENS
-from tests.footage import BIKES, BUNNY, CAR, scene, write
+from tests.footage import BIKES, BUNNY, CAR, read, scene, write
 from tests.programs import eventually
 from tests.servers.processes import tool
 
@@ -61,6 +61,16 @@ def test_an_upload_and_an_ingest_message_give_what_one_process_gives(cluster, ow
     assert [one["kind"] for one in (searchable, complete)] == ["KIND_SEARCHABLE", "KIND_COMPLETE"]
     assert (complete["video"]["metadata"]["houseId"], complete["video"]["duration"]) == ("B-1", 5.28)
     assert "Searchable." in [line["message"] for line in cluster.log("indexer") if line.get("video_id") == hit.video_id]
+
+
+def test_a_master_in_a_bucket_has_its_proxy_by_the_time_it_is_announced_complete(cluster, tmp_path):
+    master = write(tmp_path / "a.mxf", scene("bunny", 30), scene("car", 30), codec="mpeg2video", b="2M")
+    uri = cluster.put_object("media/masters/a.mxf", master.read_bytes())
+    cluster.kafka.send(cluster.topics.ingest(Lane.FRESH), json.dumps({"uri": uri}))
+    eventually(lambda: "KIND_COMPLETE" in [one["kind"] for one in announcements(cluster, uri)])
+    (tmp_path / "proxy.mp4").write_bytes(b"".join(cluster.client.read_proxy(uri)))
+    assert [shot.start for shot in read(tmp_path / "proxy.mp4")[1]] == [0, 1.2]
+    assert cluster.client.playback(uri).path.startswith(f"s3://{cluster.bucket}/")
 
 
 def test_asking_again_for_a_complete_video_is_answered_and_costs_no_work(cluster):

@@ -206,7 +206,7 @@ def test_media_is_mounted_where_it_is_read(settings_in):
     assert settings.media_folders == ("s3://archive/masters", "/media/library")
     assert settings.watch.folders == (Path("/media/incoming"),)
     for path in ("/media/library", "/media/incoming"):
-        assert {name for name in release.pods if path in release.mounts(name)} == {"api", "decode"}
+        assert {name for name in release.pods if path in release.mounts(name)} == {"api", "decode", "proxy"}
 
 
 @pytest.mark.parametrize("offline", [True, False])

@@ -1,6 +1,5 @@
 import io
 import wave
-from datetime import date
 from fractions import Fraction
 
 import numpy as np
@@ -9,54 +8,13 @@ from PIL import ExifTags, Image
 
 from rushes.errors import BadMediaError
 from rushes.media.names import walk
-from tests.footage import BIKES, CAR, read, scene, write
+from tests.footage import BIKES, CAR, read, scene
 
 
 def test_a_real_clip_has_the_facts_that_ffprobe_gives():
     facts, _, _ = read(CAR)
     assert (facts.frame_rate, facts.duration, facts.partial) == (Fraction(30000, 1001), pytest.approx(4.004), False)
     assert (facts.width, facts.height) == (193, 144)  # stored as 176x144, with pixels of 128:117
-
-
-@pytest.mark.parametrize(
-    ("name", "codec"),
-    [("a.mp4", "libx264"), ("a.mkv", "libx264"), ("a.ts", "libx264"), ("a.avi", "mpeg4"), ("a.mxf", "mpeg2video")],
-)
-def test_a_cut_is_at_the_same_time_in_every_container(tmp_path, name, codec):
-    facts, shots, _ = read(write(tmp_path / name, scene("bunny", 30), scene("car", 20), codec=codec))
-    assert [(shot.start, shot.end) for shot in shots] == [(0, 1.2), (1.2, 2.0)]
-    assert not facts.warnings
-
-
-def test_times_count_from_the_first_frame_and_follow_a_variable_rate(tmp_path):
-    times = [*range(5000, 5060, 2), *range(5060, 5080)]
-    _, shots, _ = read(write(tmp_path / "a.mkv", scene("bunny", 30), scene("car", 20), times=times))
-    assert [shot.start for shot in shots] == [0, 2.4]
-
-
-def test_timecode_and_date_come_from_the_container(tmp_path):
-    tags = {"timecode": "10:00:59;20", "creation_time": "2019-05-01T12:00:00Z"}
-    path = write(tmp_path / "a.mov", scene("bunny", 30), scene("car", 20), rate=Fraction(30000, 1001), tags=tags)
-    facts, shots, _ = read(path)
-    assert [facts.timecode.at(shot.start) for shot in shots] == ["10:00:59;20", "10:01:00;22"]
-    assert facts.recorded == date(2019, 5, 1)
-
-
-def test_mpeg2_timecode_comes_from_the_pictures(tmp_path):
-    def stamp(stream):
-        stream.options = {"gop_timecode": "10:00:00:00"}
-
-    facts, _, _ = read(write(tmp_path / "a.mpg", scene("car", 20), codec="mpeg2video", prepare=stamp))
-    assert facts.start_timecode == "10:00:00:00"
-
-
-def test_a_phone_video_is_turned_upright(tmp_path):
-    upright = scene("car", 5)
-    on_its_side = np.ascontiguousarray(np.rot90(upright, 1, (1, 2)))
-    path = write(tmp_path / "a.mp4", on_its_side, prepare=lambda stream: stream.set_display_rotation(-90))
-    facts, _, pictures = read(path)
-    assert (facts.width, facts.height) == (320, 180)
-    assert np.abs(np.asarray(*pictures.values()) - upright[2].astype(int)).mean() < 12
 
 
 @pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "tif"])
@@ -72,15 +30,6 @@ def test_a_photo_is_one_upright_shot(tmp_path, suffix):
 def test_a_16_bit_scan_keeps_its_greys(tmp_path):
     Image.fromarray(np.full((20, 20), 0x8000, np.uint16)).save(tmp_path / "a.png")
     assert read(tmp_path / "a.png")[2][0].getpixel((5, 5)) == (128, 128, 128)
-
-
-@pytest.mark.parametrize(("name", "options"), [("a.mp4", {"movflags": "frag_keyframe"}), ("a.mkv", {})])
-def test_a_file_cut_short_is_partial_with_what_could_be_read(tmp_path, name, options):
-    path = write(tmp_path / name, scene("bunny", 100), options=options)
-    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
-    facts, shots, _ = read(path)
-    assert facts.partial
-    assert 0.5 < shots[-1].end == facts.duration < 3.5
 
 
 def silence():

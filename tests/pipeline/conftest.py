@@ -7,10 +7,10 @@ from tests.pipeline.rig import Rig
 
 @pytest.fixture(scope="session")
 def files(tmp_path_factory):
-    """A programme of four chunks, one of them black, and a photo."""
+    """A programme of four chunks, one of them black, that needs a proxy; and a photo."""
     folder = tmp_path_factory.mktemp("files")
     Image.fromarray(scene("car", 50)[-1]).save(folder / "photo.png")
-    programme = write(folder / "programme.mp4", scene("street", 30), scene("bunny", 30), black(30), scene("car", 10))
+    programme = write(folder / "programme.mkv", scene("street", 30), scene("bunny", 30), black(30), scene("car", 10))
     return [programme, folder / "photo.png"]
 
 

@@ -128,6 +128,7 @@ class Rig:
                         for shot in self.client.shots(video.id)
                     ],
                     [[concept.name for concept in shot.concepts[:1]] for shot in self.client.shots(video.id)],
+                    (list(self.client.cues(video.id)), self.client.playback(video.id).size_bytes),
                 )
                 for video in self.client.videos()
             },

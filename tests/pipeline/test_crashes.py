@@ -19,7 +19,7 @@ STEPS = {
 
 
 def test_a_clean_run_holds_the_programme_as_it_was_edited(clean, files):
-    state, duration, shots, _ = clean["videos"][str(files[0])]
+    state, duration, shots, *_ = clean["videos"][str(files[0])]
     assert (state, duration) == (STATE_READY, 4)
     assert [(start, len(keyframes)) for start, _, _, keyframes in shots] == [(0, 1), (1.2, 1), (2.4, 0), (3.6, 1)]
     assert (clean["best"], clean["rows"]) == ([(str(files[0]), 1.2)], 4)

@@ -13,7 +13,7 @@ from rushes.store.catalog.records import Lane
 from rushes.store.files import LocalFile
 from rushes.v1.concepts_pb2 import Concept
 from rushes.v1.video_pb2 import STATE_FAILED, STATE_INDEXING, STATE_READY
-from rushes_services.decode.decoders import Decoders
+from rushes_services.runtime.children import Children
 from rushes_services.runtime.topology import CASCADE, DCNN, DECODE, INDEXER
 from tests.pipeline.rig import Rig
 
@@ -189,11 +189,11 @@ def test_a_file_that_changes_in_the_queue_is_not_indexed_under_the_old_one_s_nam
 
 @pytest.mark.parametrize(("fate", "told"), [(signal.SIGSEGV, "crashed: Segmentation"), (signal.SIGSTOP, "no picture")])
 def test_a_decoder_that_crashes_or_hangs_is_replaced(files, fate, told):
-    decoders, others = Decoders(hung_after=5), set(psutil.Process().children())
+    decoders, others = Children("rushes_services.decode.child", hung_after=5), set(psutil.Process().children())
     decoders.warm_up()
     (child,) = set(psutil.Process().children()) - others
     with pytest.raises(RuntimeError, match=told):
-        list(decoders.read(LocalFile(files[0]), lambda: child.is_running() and os.kill(child.pid, fate)))
+        list(decoders.run(LocalFile(files[0]), lambda: child.is_running() and os.kill(child.pid, fate)))
     assert not child.is_running()
-    assert list(decoders.read(LocalFile(files[0]), lambda: None))[-1].facts.duration == 4
+    assert list(decoders.run(LocalFile(files[0]), lambda: None))[-1].facts.duration == 4
     decoders.close()

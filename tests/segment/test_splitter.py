@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import pairwise
+from itertools import count, islice, pairwise
 
 import cv2
 import numpy as np
@@ -18,6 +18,10 @@ from tests.footage import BIKES, BIKES_CUTS, black, dissolve, frames, read, scen
 class Picture:
     time: float
     rgb: np.ndarray
+    lost: float = 0
+
+    def kept(self):
+        return self
 
     def yuv(self, width, height):
         return cv2.cvtColor(cv2.resize(self.rgb, (width, height)), cv2.COLOR_RGB2YUV)
@@ -52,6 +56,56 @@ def test_a_dissolve_is_a_span_with_no_keyframe_in_it(length):
     assert first.keyframes
     assert second.keyframes
     assert not [frame for frame in edit.keyframes if 50 <= frame < 50 + length]
+
+
+@pytest.mark.parametrize("edge", ["straight", "iris"])
+def test_a_wipe_is_a_span_of_its_own_kind(edge):
+    old, new = scene("bunny", 70), scene("street", 70)
+    y, x = np.mgrid[-1:1:180j, -1:1:320j]
+    order = (x + 1) / 2 if edge == "straight" else np.hypot(x, y) / 2**0.5
+    wiped = np.where(order[..., None] < np.linspace(0, 1, 22)[1:-1, None, None, None], new[:20], old[50:])
+    _, shot = Edit(old[:50], wiped, new[20:]).shots
+    assert (shot.transition.kind, 25 * shot.transition.start, 25 * shot.transition.end) == (
+        "wipe",
+        pytest.approx(50, abs=3),
+        pytest.approx(70, abs=3),
+    )
+
+
+def test_a_montage_of_four_frame_shots_is_cut_to_the_frame():
+    edit = Edit(*(scene(name, 40)[start : start + 4] for start in (0, 20, 36) for name in ("bunny", "car", "street")))
+    assert edit.starts == list(range(0, 36, 4))
+    assert all(shot.keyframes for shot in edit.shots)
+
+
+def test_a_caption_that_comes_and_goes_is_no_transition():
+    pictures = scene("car", 90).copy()
+    pictures[30:60, 125:170] = (200, 20, 20)
+    for picture in pictures[30:60]:
+        cv2.putText(picture, "BREAKING NEWS", (20, 158), cv2.FONT_HERSHEY_DUPLEX, 1, (255, 255, 255), 2)
+    assert Edit(pictures).starts == [0]
+
+
+def test_a_whip_pan_is_no_transition():
+    wide = cv2.resize(scene("bunny", 1)[0], (1280, 720))[250:430]
+    speeds = np.concatenate([np.ones(30), 80 * np.hanning(20) + 1, np.ones(30)]).astype(int)
+    pan = [
+        cv2.blur(wide, (speed // 2 + 1, 1))[:, left : left + 320]
+        for speed, left in zip(speeds, speeds.cumsum(), strict=True)
+    ]
+    assert Edit(np.stack(pan)).starts == [0]
+
+
+def test_the_detector_holds_only_a_few_seconds_however_long_the_reel():
+    read_so_far, pictures = [], np.concatenate([scene("bunny", 50), scene("car", 50)])
+
+    def endless():
+        for number in count():
+            read_so_far.append(number)
+            yield Picture(number / 25, pictures[number % 100])
+
+    for shot in islice((found for found in split(Edit(pictures), endless()) if isinstance(found, Shot)), 12):
+        assert len(read_so_far) - 25 * shot.end < 210
 
 
 def test_a_fade_through_black_is_one_transition():
@@ -97,9 +151,9 @@ pieces = st.tuples(st.sampled_from(["bunny", "car", "street", "black"]), st.inte
 @given(st.lists(pieces, min_size=1, max_size=5))
 def test_shots_tile_any_edit_and_keyframes_lie_in_their_steady_part(script):
     pictures = black(0)
-    for name, count, overlap in script:
-        new = black(count) if name == "black" else scene(name, count)
-        overlap = min(overlap, count, len(pictures))
+    for name, length, overlap in script:
+        new = black(length) if name == "black" else scene(name, length)
+        overlap = min(overlap, length, len(pictures))
         pictures = dissolve(pictures, new, overlap) if overlap else np.concatenate([pictures, new])
     edit = Edit(pictures)
     assert (edit.shots[0].start, edit.shots[-1].end) == (0, edit.facts.duration)

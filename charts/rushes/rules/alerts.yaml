@@ -41,15 +41,19 @@ groups:
 
   - name: rushes-indexing
     rules:
-      # One video may take hours to decode, but it hands dcnn a chunk every few minutes.
+      # One video may take hours to decode, but it hands dcnn a chunk every few minutes. A proxy counts its seconds.
       - alert: RushesStageStalled
         expr: |
           (
-            sum by (namespace, stage) (rushes_lag_tasks{job="rushes", stage!="decode"}) > 0
+            sum by (namespace, stage) (rushes_lag_tasks{job="rushes", stage!~"decode|proxy"}) > 0
             unless sum by (namespace, stage) (increase(rushes_batch_size_count{job="rushes"}[10m])) > 0
           ) or (
             sum by (namespace, stage) (rushes_lag_tasks{job="rushes", stage="decode"}) > 0
             unless on (namespace) increase(rushes_batch_size_count{job="rushes", stage=~"decode|dcnn"}[20m]) > 0
+          ) or (
+            sum by (namespace, stage) (rushes_lag_tasks{job="rushes", stage="proxy"}) > 0
+            unless on (namespace) increase(rushes_proxy_seconds_total{job="rushes"}[10m]) > 0
+            unless on (namespace) increase(rushes_batch_size_count{job="rushes", stage="proxy"}[10m]) > 0
           )
         for: 15m
         labels: {severity: critical}

@@ -26,14 +26,27 @@ class Clock:
         """When the latest frame ends."""
         return self._end / self._second
 
-    def tick(self, stamp: int | None, length: int | None) -> float:
-        """The time of the next frame, whose timestamp and length may be missing or wrong."""
-        self._last = self._end if stamp is None else self._place(stamp * self._stamp)
-        self._end = self._last + (length * self._stamp if length and length > 0 else self._frame)
+    @property
+    def origin(self) -> float:
+        """The timestamp, in seconds, that stands for time 0. It changes at each splice."""
+        return (self._origin or 0) / self._second
+
+    def tick(self, stamp: int | None, length: int | None, may_hide: float = 0) -> float:
+        """The time of the next frame, whose timestamp and length may be missing or wrong.
+
+        `may_hide` is how many seconds damage may just have swallowed. A step of up to that is no splice.
+        """
+        longest_step = self._longest_step + may_hide * self._second
+        before, self._last = self._last, self._end if stamp is None else self._place(stamp * self._stamp, longest_step)
+        lasts = (length or 0) * self._stamp
+        if lasts < self._frame // 4:  # Some files give every frame the length of one tick.
+            step = self._last - before
+            lasts = step if self._frame // 50 < step <= 3 * self._frame else self._frame
+        self._end = self._last + lasts
         return self._last / self._second
 
-    def _place(self, stamp: int) -> int:
-        if self._origin is None or not -self._second <= stamp - self._origin - self._last <= self._longest_step:
+    def _place(self, stamp: int, longest_step: float) -> int:
+        if self._origin is None or not -self._second <= stamp - self._origin - self._last <= longest_step:
             self._origin = stamp - self._end
         elif stamp - self._origin <= self._last:  # One stray timestamp must not move all that follow.
             return self._last + self._frame // 100

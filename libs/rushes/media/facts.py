@@ -8,6 +8,14 @@ from rushes.media.timecode import Timecode
 
 
 @dataclass(frozen=True)
+class Gap:
+    """The seconds `[start, end)`, whose frames are lost or too damaged to use."""
+
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
 class Facts:
     """The size is as displayed: turned upright, with square pixels."""
 
@@ -19,6 +27,7 @@ class Facts:
     recorded: date | None = None
     warnings: tuple[str, ...] = ()
     partial: bool = False
+    gaps: tuple[Gap, ...] = ()
     keyframes: int = 0  # how many were picked; known only once the reel has been split
 
     @property

@@ -7,6 +7,7 @@ from typing import BinaryIO
 import av
 
 from rushes.errors import BadMediaError
+from rushes.media.header import MAX_MEGAPIXELS
 from rushes.media.photo import open_photo
 from rushes.media.reel import Reel
 from rushes.media.video import Video
@@ -17,7 +18,8 @@ _CONTAINERS = (
     "h264,hevc,mpegvideo,m4v,vc1,dirac,dnxhd,obu,av1,"
     "wav,w64,aiff,mp3,flac,aac,ac3,eac3"  # opened only to say that they hold no pictures
 )
-_OPTIONS = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "none"}
+_OPTIONS = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "none", "resync_size": str(2**31 - 1)}
+_PROBING = {"max_pixels": str(MAX_MEGAPIXELS * 10**6)}  # Opening a file decodes its first pictures.
 
 
 @contextmanager
@@ -28,7 +30,7 @@ def open_reel(file: BinaryIO) -> Iterator[Reel]:
         return
     file.seek(0)
     try:
-        container = av.open(file, "r", container_options=_OPTIONS, metadata_errors="replace")
+        container = av.open(file, "r", options=_PROBING, container_options=_OPTIONS, metadata_errors="replace")
     except av.FFmpegError as error:
         raise BadMediaError(
             "it is not a video or a photo, or its header is damaged or missing. Check that it plays."

@@ -33,9 +33,13 @@ class Photo:
     facts: Facts
     picture: Image.Image
     time: float = 0.0
+    lost: float = 0.0
 
     def frames(self) -> Iterator["Photo"]:
         yield self
+
+    def kept(self) -> "Photo":
+        return self
 
     def yuv(self, width: int, height: int) -> Pixels:
         return np.asarray(self.picture.resize((width, height)).convert("YCbCr"))

@@ -19,8 +19,15 @@ class Frame(Protocol):
     def time(self) -> float:
         """Seconds from the reel's first frame."""
 
+    @property
+    def lost(self) -> float:
+        """Seconds of damage that come just before it."""
+
+    def kept(self) -> "Frame":
+        """The same, in no more memory than a keyframe needs."""
+
     def yuv(self, width: int, height: int) -> Pixels:
-        """A quick, rough copy for analysis, as stored and not as displayed. Shape (height, width, 3)."""
+        """A quick, rough copy for analysis, neither turned nor tone-mapped. Shape (height, width, 3)."""
 
     def image(self, longest_side: int) -> Image.Image:
         """A good copy as displayed, shrunk to fit."""

@@ -1,25 +1,32 @@
-"""Turns a reel into a stream of keyframes and shots, in constant memory."""
+"""Turns a reel into a stream of keyframes, shots and cues, in constant memory."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from rushes.media.reel import Frame, Reel
+from rushes.segment.cues import Cue, CueFinder
 from rushes.segment.glimpse import Glimpse, glimpses
 from rushes.segment.keyframes import KeyframePicker
+from rushes.segment.network import Mark
 from rushes.segment.shots import Shot, Transition, TransitionKind
-from rushes.segment.transitions import Mark, mark_transitions
+from rushes.segment.transitions import mark_transitions
 
 _BLACK_SHOT = 0.4  # seconds of black between cuts that make a shot of their own
 _BLACK_IN_FADE = 2.0  # seconds of black that a fade may hold
-_SETTLE = 0.3  # seconds of steady picture that end a gradual transition
+_SETTLE = 0.08  # seconds of steady picture that end a gradual transition
 
 
-def split(reel: Reel, frames: Iterable[Frame] | None = None) -> Iterator[Frame | Shot]:
-    """Yields each shot when it ends, after its keyframes. `frames` stands in for the reel's own."""
-    splitter = _Splitter()
-    for glimpse, mark in mark_transitions(glimpses(frames or reel.frames()), float(reel.facts.frame_rate)):
+def split(reel: Reel, frames: Iterable[Frame] | None = None) -> Iterator[Frame | Shot | Cue]:
+    """Yields each shot when it ends, after its keyframes. The last comes after every cue.
+
+    `frames` stands in for the reel's own.
+    """
+    splitter, cues = _Splitter(), CueFinder()
+    for glimpse, mark in mark_transitions(glimpses(frames or reel.frames())):
+        yield from cues.push(glimpse)
         yield from splitter.push(glimpse, mark)
+    yield from cues.finish(reel.facts.duration)
     yield from splitter.finish(reel.facts.duration)
 
 
@@ -49,8 +56,8 @@ class _Gap:
         """Each new shot's start, and the way into it. Long black is a shot, so there may be two."""
         if self.black_start is None:
             middle = self.times[len(self.times) // 2]
-            kind = TransitionKind.WIPE if self.marks[Mark.WIPE] > self.marks[Mark.BLEND] else TransitionKind.DISSOLVE
-            return [(middle, Transition(kind, self.start, end))]
+            ((mark, _),) = self.marks.most_common(1)
+            return [(middle, Transition(TransitionKind[mark.name], self.start, end))]
         dark, light = self.black_start, end if self.black_end is None else self.black_end
         if light - dark < (_BLACK_IN_FADE if self.times else _BLACK_SHOT):
             return [(light, _fade(self.start, end))]
@@ -76,7 +83,8 @@ class _Splitter:
             glimpse = replace(glimpse, candidate=replace(glimpse.candidate, doubtful=True))
         if mark is Mark.CUT:
             yield from self._settle()
-        if glimpse.black or mark.is_mixed:
+        # A dark scene may dip into black without ending.
+        if mark.is_mixed or (glimpse.black and (self._gap or mark is Mark.CUT or not self._has_picture)):
             self._gap = self._gap or _Gap(glimpse.time)
             for unsettled in (*self._settling, glimpse):  # a few frames missed inside one transition
                 self._gap.add(unsettled)
@@ -87,27 +95,28 @@ class _Splitter:
             if glimpse.time - self._settling[0].time >= _SETTLE:
                 yield from self._settle()
         else:
-            if mark is Mark.CUT:
+            if mark is Mark.CUT and self._has_picture:
                 yield from self._open(glimpse.time, _fade(glimpse.time, glimpse.time))
             yield from self._offer(glimpse)
 
     def finish(self, end: float) -> Iterator[Frame | Shot]:
         yield from self._settle()
         if gap := self._gap:
-            if not self._has_picture and gap.fallback:  # all of the reel is one fade: better than nothing
+            had_picture = self._has_picture
+            if not had_picture and gap.fallback:  # all of the reel is one fade: better than nothing
                 yield from self._offer(gap.fallback)
             *black, _ = gap.transitions(end)
-            for start, transition in black if gap.start > 0 else ():
+            for start, transition in black if had_picture else ():
                 yield from self._open(start, transition)
         yield from self._close(end)
 
     def _settle(self) -> Iterator[Frame | Shot]:
         """Ends the gap at the first steady frame after it."""
-        if not self._gap or not any(glimpse.candidate for glimpse in self._settling):
+        if not self._gap or not any(glimpse.candidate or glimpse.bars for glimpse in self._settling):
             return
         transitions = self._gap.transitions(self._settling[0].time)
         # A reel that fades up starts with that shot, not with one before it.
-        for start, transition in transitions[1:] if self._gap.start == 0 else transitions:
+        for start, transition in transitions[1:] if not self._has_picture else transitions:
             yield from self._open(start, transition)
         settled, self._settling, self._gap = self._settling, [], None
         for glimpse in settled:

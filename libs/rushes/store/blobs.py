@@ -1,4 +1,4 @@
-"""Keyframes, arrays and uploads, in a folder or a bucket. A blob appears whole or not at all."""
+"""Keyframes, arrays, proxies and uploads, in a folder or a bucket. A blob appears whole or not at all."""
 
 import shutil
 from collections.abc import Iterable
@@ -32,6 +32,9 @@ class Blobs:
     def get(self, key: str) -> bytes:
         """Raises FileNotFoundError if there is no such blob."""
         return bytes(self._store.get(key).bytes())
+
+    def get_range(self, key: str, start: int, end: int) -> bytes:
+        return bytes(self._store.get_range(key, start=start, end=end))
 
     def keys(self, folder: str = "") -> list[str]:
         return [entry["path"] for page in self._store.list(folder or None) for entry in page]

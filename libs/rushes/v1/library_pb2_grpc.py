@@ -92,6 +92,21 @@ class LibraryStub:
                 request_serializer=rushes_dot_v1_dot_library__pb2.ListShotsRequest.SerializeToString,
                 response_deserializer=rushes_dot_v1_dot_library__pb2.ListShotsResponse.FromString,
                 _registered_method=True)
+        self.ListCues = channel.unary_unary(
+                '/rushes.v1.Library/ListCues',
+                request_serializer=rushes_dot_v1_dot_library__pb2.ListCuesRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_library__pb2.ListCuesResponse.FromString,
+                _registered_method=True)
+        self.GetPlayback = channel.unary_unary(
+                '/rushes.v1.Library/GetPlayback',
+                request_serializer=rushes_dot_v1_dot_library__pb2.GetPlaybackRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_video__pb2.Playback.FromString,
+                _registered_method=True)
+        self.ReadProxy = channel.unary_stream(
+                '/rushes.v1.Library/ReadProxy',
+                request_serializer=rushes_dot_v1_dot_library__pb2.ReadProxyRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_library__pb2.ReadProxyResponse.FromString,
+                _registered_method=True)
         self.GetKeyframe = channel.unary_unary(
                 '/rushes.v1.Library/GetKeyframe',
                 request_serializer=rushes_dot_v1_dot_library__pb2.GetKeyframeRequest.SerializeToString,
@@ -154,8 +169,8 @@ class LibraryServicer:
         raise NotImplementedError('Method not implemented!')
 
     def DeleteVideo(self, request, context):
-        """Takes a video out of every result at once, and returns it as it was. Its keyframes and any uploaded
-        copy go soon after; a file indexed in place is never touched. Needs the admin role.
+        """Takes a video out of every result at once, and returns it as it was. Its keyframes, proxy and any
+        uploaded copy go soon after; a file indexed in place is never touched. Needs the admin role.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -178,6 +193,27 @@ class LibraryServicer:
 
     def ListShots(self, request, context):
         """Lists a video's shots in order, as far as they are known.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListCues(self, request, context):
+        """Lists a video's technical cues in order, as far as they are known.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetPlayback(self, request, context):
+        """Says which file a browser should play.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReadProxy(self, request, context):
+        """Streams a video's proxy, or part of it. NOT_FOUND if it has none.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -247,6 +283,21 @@ def add_LibraryServicer_to_server(servicer, server):
                     servicer.ListShots,
                     request_deserializer=rushes_dot_v1_dot_library__pb2.ListShotsRequest.FromString,
                     response_serializer=rushes_dot_v1_dot_library__pb2.ListShotsResponse.SerializeToString,
+            ),
+            'ListCues': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListCues,
+                    request_deserializer=rushes_dot_v1_dot_library__pb2.ListCuesRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_library__pb2.ListCuesResponse.SerializeToString,
+            ),
+            'GetPlayback': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetPlayback,
+                    request_deserializer=rushes_dot_v1_dot_library__pb2.GetPlaybackRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_video__pb2.Playback.SerializeToString,
+            ),
+            'ReadProxy': grpc.unary_stream_rpc_method_handler(
+                    servicer.ReadProxy,
+                    request_deserializer=rushes_dot_v1_dot_library__pb2.ReadProxyRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_library__pb2.ReadProxyResponse.SerializeToString,
             ),
             'GetKeyframe': grpc.unary_unary_rpc_method_handler(
                     servicer.GetKeyframe,
@@ -553,6 +604,87 @@ class Library:
             '/rushes.v1.Library/ListShots',
             rushes_dot_v1_dot_library__pb2.ListShotsRequest.SerializeToString,
             rushes_dot_v1_dot_library__pb2.ListShotsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListCues(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rushes.v1.Library/ListCues',
+            rushes_dot_v1_dot_library__pb2.ListCuesRequest.SerializeToString,
+            rushes_dot_v1_dot_library__pb2.ListCuesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetPlayback(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rushes.v1.Library/GetPlayback',
+            rushes_dot_v1_dot_library__pb2.GetPlaybackRequest.SerializeToString,
+            rushes_dot_v1_dot_video__pb2.Playback.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReadProxy(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/rushes.v1.Library/ReadProxy',
+            rushes_dot_v1_dot_library__pb2.ReadProxyRequest.SerializeToString,
+            rushes_dot_v1_dot_library__pb2.ReadProxyResponse.FromString,
             options,
             channel_credentials,
             insecure,

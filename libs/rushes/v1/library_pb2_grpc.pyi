@@ -34,8 +34,8 @@ class LibraryStub:
     UpdateVideo: _grpc.UnaryUnaryMultiCallable[_library_pb2.UpdateVideoRequest, _video_pb2.Video]
     """Changes a video's metadata. Needs the editor role."""
     DeleteVideo: _grpc.UnaryUnaryMultiCallable[_library_pb2.DeleteVideoRequest, _video_pb2.Video]
-    """Takes a video out of every result at once, and returns it as it was. Its keyframes and any uploaded
-    copy go soon after; a file indexed in place is never touched. Needs the admin role.
+    """Takes a video out of every result at once, and returns it as it was. Its keyframes, proxy and any
+    uploaded copy go soon after; a file indexed in place is never touched. Needs the admin role.
     """
     RetryVideo: _grpc.UnaryUnaryMultiCallable[_library_pb2.RetryVideoRequest, _video_pb2.Video]
     """Takes up a failed or unfinished video from where it stopped. Needs the editor role."""
@@ -45,6 +45,12 @@ class LibraryStub:
     """
     ListShots: _grpc.UnaryUnaryMultiCallable[_library_pb2.ListShotsRequest, _library_pb2.ListShotsResponse]
     """Lists a video's shots in order, as far as they are known."""
+    ListCues: _grpc.UnaryUnaryMultiCallable[_library_pb2.ListCuesRequest, _library_pb2.ListCuesResponse]
+    """Lists a video's technical cues in order, as far as they are known."""
+    GetPlayback: _grpc.UnaryUnaryMultiCallable[_library_pb2.GetPlaybackRequest, _video_pb2.Playback]
+    """Says which file a browser should play."""
+    ReadProxy: _grpc.UnaryStreamMultiCallable[_library_pb2.ReadProxyRequest, _library_pb2.ReadProxyResponse]
+    """Streams a video's proxy, or part of it. NOT_FOUND if it has none."""
     GetKeyframe: _grpc.UnaryUnaryMultiCallable[_library_pb2.GetKeyframeRequest, _library_pb2.KeyframeImage]
     """Returns a keyframe's picture."""
 
@@ -115,8 +121,8 @@ class LibraryServicer(metaclass=_abc_1.ABCMeta):
         request: _library_pb2.DeleteVideoRequest,
         context: _grpc.ServicerContext,
     ) -> _video_pb2.Video:
-        """Takes a video out of every result at once, and returns it as it was. Its keyframes and any uploaded
-        copy go soon after; a file indexed in place is never touched. Needs the admin role.
+        """Takes a video out of every result at once, and returns it as it was. Its keyframes, proxy and any
+        uploaded copy go soon after; a file indexed in place is never touched. Needs the admin role.
         """
 
     @_abc_1.abstractmethod
@@ -144,6 +150,30 @@ class LibraryServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _library_pb2.ListShotsResponse:
         """Lists a video's shots in order, as far as they are known."""
+
+    @_abc_1.abstractmethod
+    def ListCues(
+        self,
+        request: _library_pb2.ListCuesRequest,
+        context: _grpc.ServicerContext,
+    ) -> _library_pb2.ListCuesResponse:
+        """Lists a video's technical cues in order, as far as they are known."""
+
+    @_abc_1.abstractmethod
+    def GetPlayback(
+        self,
+        request: _library_pb2.GetPlaybackRequest,
+        context: _grpc.ServicerContext,
+    ) -> _video_pb2.Playback:
+        """Says which file a browser should play."""
+
+    @_abc_1.abstractmethod
+    def ReadProxy(
+        self,
+        request: _library_pb2.ReadProxyRequest,
+        context: _grpc.ServicerContext,
+    ) -> _abc.Iterator[_library_pb2.ReadProxyResponse]:
+        """Streams a video's proxy, or part of it. NOT_FOUND if it has none."""
 
     @_abc_1.abstractmethod
     def GetKeyframe(

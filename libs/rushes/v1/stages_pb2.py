@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from rushes.v1 import video_pb2 as rushes_dot_v1_dot_video__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16rushes/v1/stages.proto\x12\trushes.v1\x1a\x15rushes/v1/video.proto\"\x1b\n\tEmbedding\x12\x0e\n\x06values\x18\x01 \x03(\x02\"!\n\x12\x44\x65tectShotsRequest\x12\x0b\n\x03uri\x18\x01 \x01(\t\"$\n\x12\x45mbedImagesRequest\x12\x0e\n\x06images\x18\x01 \x03(\x0c\"N\n\x13\x45mbedImagesResponse\x12(\n\nembeddings\x18\x01 \x03(\x0b\x32\x14.rushes.v1.Embedding\x12\r\n\x05model\x18\x02 \x01(\t\"@\n\x14ScoreConceptsRequest\x12(\n\nembeddings\x18\x01 \x03(\x0b\x32\x14.rushes.v1.Embedding\"\x86\x01\n\x15ScoreConceptsResponse\x12\x38\n\x07results\x18\x01 \x03(\x0b\x32\'.rushes.v1.ScoreConceptsResponse.Result\x1a\x33\n\x06Result\x12)\n\x08\x63oncepts\x18\x01 \x03(\x0b\x32\x17.rushes.v1.ConceptScore\"<\n\x0eMapTextRequest\x12\x0e\n\x04text\x18\x01 \x01(\tH\x00\x12\x11\n\x07\x63oncept\x18\x02 \x01(\tH\x00\x42\x07\n\x05query\"\xa2\x01\n\x0fMapTextResponse\x12\'\n\tembedding\x18\x01 \x01(\x0b\x32\x14.rushes.v1.Embedding\x12)\n\x08\x63oncepts\x18\x02 \x03(\x0b\x32\x17.rushes.v1.ConceptScore\x12\r\n\x05model\x18\x03 \x01(\t\x12\x11\n\ttruncated\x18\x04 \x01(\x08\x12\x0b\n\x03\x62\x61r\x18\x05 \x01(\x01\x12\x0c\n\x04gist\x18\x06 \x03(\t\" \n\x1eStreamConceptEmbeddingsRequest\"x\n\x10\x43onceptEmbedding\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\'\n\tembedding\x18\x02 \x01(\x0b\x32\x14.rushes.v1.Embedding\x12\x11\n\tyardstick\x18\x03 \x01(\x08\x12\r\n\x05model\x18\x04 \x01(\t\x12\x0b\n\x03\x62\x61r\x18\x05 \x01(\x01\"\x16\n\x14GetIndexStatsRequest\"K\n\nIndexStats\x12\r\n\x05model\x18\x01 \x01(\t\x12\x11\n\tkeyframes\x18\x02 \x01(\x03\x12\x1b\n\x13unindexed_keyframes\x18\x03 \x01(\x03\x32I\n\x06\x44\x65\x63ode\x12?\n\x0b\x44\x65tectShots\x12\x1d.rushes.v1.DetectShotsRequest\x1a\x0f.rushes.v1.Shot0\x01\x32T\n\x04\x44\x63nn\x12L\n\x0b\x45mbedImages\x12\x1d.rushes.v1.EmbedImagesRequest\x1a\x1e.rushes.v1.EmbedImagesResponse2]\n\x07\x43\x61scade\x12R\n\rScoreConcepts\x12\x1f.rushes.v1.ScoreConceptsRequest\x1a .rushes.v1.ScoreConceptsResponse2\xaf\x01\n\x06Mapper\x12@\n\x07MapText\x12\x19.rushes.v1.MapTextRequest\x1a\x1a.rushes.v1.MapTextResponse\x12\x63\n\x17StreamConceptEmbeddings\x12).rushes.v1.StreamConceptEmbeddingsRequest\x1a\x1b.rushes.v1.ConceptEmbedding0\x01\x32R\n\x07Indexer\x12G\n\rGetIndexStats\x12\x1f.rushes.v1.GetIndexStatsRequest\x1a\x15.rushes.v1.IndexStatsb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16rushes/v1/stages.proto\x12\trushes.v1\x1a\x15rushes/v1/video.proto\"\x1b\n\tEmbedding\x12\x0e\n\x06values\x18\x01 \x03(\x02\"!\n\x12\x44\x65tectShotsRequest\x12\x0b\n\x03uri\x18\x01 \x01(\t\"#\n\x14\x43heckPlaybackRequest\x12\x0b\n\x03uri\x18\x01 \x01(\t\"=\n\x15\x43heckPlaybackResponse\x12\x12\n\nmedia_type\x18\x01 \x01(\t\x12\x10\n\x08obstacle\x18\x02 \x01(\t\"$\n\x12\x45mbedImagesRequest\x12\x0e\n\x06images\x18\x01 \x03(\x0c\"N\n\x13\x45mbedImagesResponse\x12(\n\nembeddings\x18\x01 \x03(\x0b\x32\x14.rushes.v1.Embedding\x12\r\n\x05model\x18\x02 \x01(\t\"@\n\x14ScoreConceptsRequest\x12(\n\nembeddings\x18\x01 \x03(\x0b\x32\x14.rushes.v1.Embedding\"\x86\x01\n\x15ScoreConceptsResponse\x12\x38\n\x07results\x18\x01 \x03(\x0b\x32\'.rushes.v1.ScoreConceptsResponse.Result\x1a\x33\n\x06Result\x12)\n\x08\x63oncepts\x18\x01 \x03(\x0b\x32\x17.rushes.v1.ConceptScore\"<\n\x0eMapTextRequest\x12\x0e\n\x04text\x18\x01 \x01(\tH\x00\x12\x11\n\x07\x63oncept\x18\x02 \x01(\tH\x00\x42\x07\n\x05query\"\xa2\x01\n\x0fMapTextResponse\x12\'\n\tembedding\x18\x01 \x01(\x0b\x32\x14.rushes.v1.Embedding\x12)\n\x08\x63oncepts\x18\x02 \x03(\x0b\x32\x17.rushes.v1.ConceptScore\x12\r\n\x05model\x18\x03 \x01(\t\x12\x11\n\ttruncated\x18\x04 \x01(\x08\x12\x0b\n\x03\x62\x61r\x18\x05 \x01(\x01\x12\x0c\n\x04gist\x18\x06 \x03(\t\" \n\x1eStreamConceptEmbeddingsRequest\"x\n\x10\x43onceptEmbedding\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\'\n\tembedding\x18\x02 \x01(\x0b\x32\x14.rushes.v1.Embedding\x12\x11\n\tyardstick\x18\x03 \x01(\x08\x12\r\n\x05model\x18\x04 \x01(\t\x12\x0b\n\x03\x62\x61r\x18\x05 \x01(\x01\"\x16\n\x14GetIndexStatsRequest\"K\n\nIndexStats\x12\r\n\x05model\x18\x01 \x01(\t\x12\x11\n\tkeyframes\x18\x02 \x01(\x03\x12\x1b\n\x13unindexed_keyframes\x18\x03 \x01(\x03\x32I\n\x06\x44\x65\x63ode\x12?\n\x0b\x44\x65tectShots\x12\x1d.rushes.v1.DetectShotsRequest\x1a\x0f.rushes.v1.Shot0\x01\x32T\n\x04\x44\x63nn\x12L\n\x0b\x45mbedImages\x12\x1d.rushes.v1.EmbedImagesRequest\x1a\x1e.rushes.v1.EmbedImagesResponse2]\n\x07\x43\x61scade\x12R\n\rScoreConcepts\x12\x1f.rushes.v1.ScoreConceptsRequest\x1a .rushes.v1.ScoreConceptsResponse2\xaf\x01\n\x06Mapper\x12@\n\x07MapText\x12\x19.rushes.v1.MapTextRequest\x1a\x1a.rushes.v1.MapTextResponse\x12\x63\n\x17StreamConceptEmbeddings\x12).rushes.v1.StreamConceptEmbeddingsRequest\x1a\x1b.rushes.v1.ConceptEmbedding0\x01\x32[\n\x05Proxy\x12R\n\rCheckPlayback\x12\x1f.rushes.v1.CheckPlaybackRequest\x1a .rushes.v1.CheckPlaybackResponse2R\n\x07Indexer\x12G\n\rGetIndexStats\x12\x1f.rushes.v1.GetIndexStatsRequest\x1a\x15.rushes.v1.IndexStatsb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,36 +36,42 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_EMBEDDING']._serialized_end=87
   _globals['_DETECTSHOTSREQUEST']._serialized_start=89
   _globals['_DETECTSHOTSREQUEST']._serialized_end=122
-  _globals['_EMBEDIMAGESREQUEST']._serialized_start=124
-  _globals['_EMBEDIMAGESREQUEST']._serialized_end=160
-  _globals['_EMBEDIMAGESRESPONSE']._serialized_start=162
-  _globals['_EMBEDIMAGESRESPONSE']._serialized_end=240
-  _globals['_SCORECONCEPTSREQUEST']._serialized_start=242
-  _globals['_SCORECONCEPTSREQUEST']._serialized_end=306
-  _globals['_SCORECONCEPTSRESPONSE']._serialized_start=309
-  _globals['_SCORECONCEPTSRESPONSE']._serialized_end=443
-  _globals['_SCORECONCEPTSRESPONSE_RESULT']._serialized_start=392
-  _globals['_SCORECONCEPTSRESPONSE_RESULT']._serialized_end=443
-  _globals['_MAPTEXTREQUEST']._serialized_start=445
-  _globals['_MAPTEXTREQUEST']._serialized_end=505
-  _globals['_MAPTEXTRESPONSE']._serialized_start=508
-  _globals['_MAPTEXTRESPONSE']._serialized_end=670
-  _globals['_STREAMCONCEPTEMBEDDINGSREQUEST']._serialized_start=672
-  _globals['_STREAMCONCEPTEMBEDDINGSREQUEST']._serialized_end=704
-  _globals['_CONCEPTEMBEDDING']._serialized_start=706
-  _globals['_CONCEPTEMBEDDING']._serialized_end=826
-  _globals['_GETINDEXSTATSREQUEST']._serialized_start=828
-  _globals['_GETINDEXSTATSREQUEST']._serialized_end=850
-  _globals['_INDEXSTATS']._serialized_start=852
-  _globals['_INDEXSTATS']._serialized_end=927
-  _globals['_DECODE']._serialized_start=929
-  _globals['_DECODE']._serialized_end=1002
-  _globals['_DCNN']._serialized_start=1004
-  _globals['_DCNN']._serialized_end=1088
-  _globals['_CASCADE']._serialized_start=1090
-  _globals['_CASCADE']._serialized_end=1183
-  _globals['_MAPPER']._serialized_start=1186
-  _globals['_MAPPER']._serialized_end=1361
-  _globals['_INDEXER']._serialized_start=1363
-  _globals['_INDEXER']._serialized_end=1445
+  _globals['_CHECKPLAYBACKREQUEST']._serialized_start=124
+  _globals['_CHECKPLAYBACKREQUEST']._serialized_end=159
+  _globals['_CHECKPLAYBACKRESPONSE']._serialized_start=161
+  _globals['_CHECKPLAYBACKRESPONSE']._serialized_end=222
+  _globals['_EMBEDIMAGESREQUEST']._serialized_start=224
+  _globals['_EMBEDIMAGESREQUEST']._serialized_end=260
+  _globals['_EMBEDIMAGESRESPONSE']._serialized_start=262
+  _globals['_EMBEDIMAGESRESPONSE']._serialized_end=340
+  _globals['_SCORECONCEPTSREQUEST']._serialized_start=342
+  _globals['_SCORECONCEPTSREQUEST']._serialized_end=406
+  _globals['_SCORECONCEPTSRESPONSE']._serialized_start=409
+  _globals['_SCORECONCEPTSRESPONSE']._serialized_end=543
+  _globals['_SCORECONCEPTSRESPONSE_RESULT']._serialized_start=492
+  _globals['_SCORECONCEPTSRESPONSE_RESULT']._serialized_end=543
+  _globals['_MAPTEXTREQUEST']._serialized_start=545
+  _globals['_MAPTEXTREQUEST']._serialized_end=605
+  _globals['_MAPTEXTRESPONSE']._serialized_start=608
+  _globals['_MAPTEXTRESPONSE']._serialized_end=770
+  _globals['_STREAMCONCEPTEMBEDDINGSREQUEST']._serialized_start=772
+  _globals['_STREAMCONCEPTEMBEDDINGSREQUEST']._serialized_end=804
+  _globals['_CONCEPTEMBEDDING']._serialized_start=806
+  _globals['_CONCEPTEMBEDDING']._serialized_end=926
+  _globals['_GETINDEXSTATSREQUEST']._serialized_start=928
+  _globals['_GETINDEXSTATSREQUEST']._serialized_end=950
+  _globals['_INDEXSTATS']._serialized_start=952
+  _globals['_INDEXSTATS']._serialized_end=1027
+  _globals['_DECODE']._serialized_start=1029
+  _globals['_DECODE']._serialized_end=1102
+  _globals['_DCNN']._serialized_start=1104
+  _globals['_DCNN']._serialized_end=1188
+  _globals['_CASCADE']._serialized_start=1190
+  _globals['_CASCADE']._serialized_end=1283
+  _globals['_MAPPER']._serialized_start=1286
+  _globals['_MAPPER']._serialized_end=1461
+  _globals['_PROXY']._serialized_start=1463
+  _globals['_PROXY']._serialized_end=1554
+  _globals['_INDEXER']._serialized_start=1556
+  _globals['_INDEXER']._serialized_end=1638
 # @@protoc_insertion_point(module_scope)

@@ -62,6 +62,52 @@ class DetectShotsRequest(_message.Message):
 Global___DetectShotsRequest: _TypeAlias = DetectShotsRequest  # noqa: Y015
 
 @_typing.final
+class CheckPlaybackRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    URI_FIELD_NUMBER: _builtins.int
+    uri: _builtins.str
+    """As in IndexVideoRequest."""
+    def __init__(
+        self,
+        *,
+        uri: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["uri", b"uri"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CheckPlaybackRequest: _TypeAlias = CheckPlaybackRequest  # noqa: Y015
+
+@_typing.final
+class CheckPlaybackResponse(_message.Message):
+    """For a photo, neither field is set."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MEDIA_TYPE_FIELD_NUMBER: _builtins.int
+    OBSTACLE_FIELD_NUMBER: _builtins.int
+    media_type: _builtins.str
+    """If browsers play it: the type to serve it as."""
+    obstacle: _builtins.str
+    """If they do not: why."""
+    def __init__(
+        self,
+        *,
+        media_type: _builtins.str = ...,
+        obstacle: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["media_type", b"media_type", "obstacle", b"obstacle"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CheckPlaybackResponse: _TypeAlias = CheckPlaybackResponse  # noqa: Y015
+
+@_typing.final
 class EmbedImagesRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -374,6 +374,82 @@ class Mapper:
             _registered_method=True)
 
 
+class ProxyStub:
+    """Makes H.264 copies of what browsers cannot play.
+    """
+
+    def __init__(self, channel):
+        """Constructor.
+
+        Args:
+            channel: A grpc.Channel.
+        """
+        self.CheckPlayback = channel.unary_unary(
+                '/rushes.v1.Proxy/CheckPlayback',
+                request_serializer=rushes_dot_v1_dot_stages__pb2.CheckPlaybackRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_stages__pb2.CheckPlaybackResponse.FromString,
+                _registered_method=True)
+
+
+class ProxyServicer:
+    """Makes H.264 copies of what browsers cannot play.
+    """
+
+    def CheckPlayback(self, request, context):
+        """Says whether browsers play a file as it is, and stores nothing. Needs the editor role.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+
+def add_ProxyServicer_to_server(servicer, server):
+    rpc_method_handlers = {
+            'CheckPlayback': grpc.unary_unary_rpc_method_handler(
+                    servicer.CheckPlayback,
+                    request_deserializer=rushes_dot_v1_dot_stages__pb2.CheckPlaybackRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_stages__pb2.CheckPlaybackResponse.SerializeToString,
+            ),
+    }
+    generic_handler = grpc.method_handlers_generic_handler(
+            'rushes.v1.Proxy', rpc_method_handlers)
+    server.add_generic_rpc_handlers((generic_handler,))
+    server.add_registered_method_handlers('rushes.v1.Proxy', rpc_method_handlers)
+
+
+ # This class is part of an EXPERIMENTAL API.
+class Proxy:
+    """Makes H.264 copies of what browsers cannot play.
+    """
+
+    @staticmethod
+    def CheckPlayback(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rushes.v1.Proxy/CheckPlayback',
+            rushes_dot_v1_dot_stages__pb2.CheckPlaybackRequest.SerializeToString,
+            rushes_dot_v1_dot_stages__pb2.CheckPlaybackResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+
 class IndexerStub:
     """The one writer of the search index.
     """

@@ -103,6 +103,26 @@ class MapperServicer(metaclass=_abc_1.ABCMeta):
 
 def add_MapperServicer_to_server(servicer: MapperServicer, server: _grpc.Server) -> None: ...
 
+class ProxyStub:
+    """Makes H.264 copies of what browsers cannot play."""
+
+    def __init__(self, channel: _grpc.Channel) -> None: ...
+    CheckPlayback: _grpc.UnaryUnaryMultiCallable[_stages_pb2.CheckPlaybackRequest, _stages_pb2.CheckPlaybackResponse]
+    """Says whether browsers play a file as it is, and stores nothing. Needs the editor role."""
+
+class ProxyServicer(metaclass=_abc_1.ABCMeta):
+    """Makes H.264 copies of what browsers cannot play."""
+
+    @_abc_1.abstractmethod
+    def CheckPlayback(
+        self,
+        request: _stages_pb2.CheckPlaybackRequest,
+        context: _grpc.ServicerContext,
+    ) -> _stages_pb2.CheckPlaybackResponse:
+        """Says whether browsers play a file as it is, and stores nothing. Needs the editor role."""
+
+def add_ProxyServicer_to_server(servicer: ProxyServicer, server: _grpc.Server) -> None: ...
+
 class IndexerStub:
     """The one writer of the search index."""
 

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15rushes/v1/video.proto\x12\trushes.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x94\x03\n\x05Video\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04path\x18\x02 \x01(\t\x12\r\n\x05paths\x18\x03 \x03(\t\x12\x1f\n\x05state\x18\x04 \x01(\x0e\x32\x10.rushes.v1.State\x12\r\n\x05\x65rror\x18\x05 \x01(\t\x12\x10\n\x08warnings\x18\x06 \x03(\t\x12\x12\n\nsearchable\x18\x07 \x01(\x08\x12\x10\n\x08progress\x18\x08 \x01(\x01\x12#\n\x07profile\x18\t \x01(\x0e\x32\x12.rushes.v1.Profile\x12%\n\x08metadata\x18\n \x01(\x0b\x32\x13.rushes.v1.Metadata\x12\x0c\n\x04\x64\x61te\x18\x0b \x01(\t\x12\x12\n\nsize_bytes\x18\x0c \x01(\x03\x12\x10\n\x08\x64uration\x18\r \x01(\x01\x12\r\n\x05width\x18\x0e \x01(\x05\x12\x0e\n\x06height\x18\x0f \x01(\x05\x12\x12\n\nframe_rate\x18\x10 \x01(\t\x12\x16\n\x0estart_timecode\x18\x11 \x01(\t\x12/\n\x0b\x63reate_time\x18\x12 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\xa6\x01\n\x08Metadata\x12\r\n\x05title\x18\x01 \x01(\t\x12\x10\n\x08house_id\x18\x02 \x01(\t\x12\x19\n\x11transmission_date\x18\x03 \x01(\t\x12/\n\x06\x66ields\x18\x04 \x03(\x0b\x32\x1f.rushes.v1.Metadata.FieldsEntry\x1a-\n\x0b\x46ieldsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x93\x02\n\x06\x46ilter\x12\x0e\n\x06\x66older\x18\x01 \x01(\t\x12\x11\n\tfrom_date\x18\x02 \x01(\t\x12\x0f\n\x07to_date\x18\x03 \x01(\t\x12\x19\n\x0cmin_duration\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x19\n\x0cmax_duration\x18\x05 \x01(\x01H\x01\x88\x01\x01\x12\r\n\x05title\x18\x06 \x01(\t\x12\x10\n\x08house_id\x18\x07 \x01(\t\x12-\n\x06\x66ields\x18\x08 \x03(\x0b\x32\x1d.rushes.v1.Filter.FieldsEntry\x1a-\n\x0b\x46ieldsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x0f\n\r_min_durationB\x0f\n\r_max_duration\"\xb2\x01\n\x04Shot\x12\r\n\x05start\x18\x01 \x01(\x01\x12\x0b\n\x03\x65nd\x18\x02 \x01(\x01\x12\x10\n\x08timecode\x18\x03 \x01(\t\x12)\n\ntransition\x18\x04 \x01(\x0b\x32\x15.rushes.v1.Transition\x12&\n\tkeyframes\x18\x05 \x03(\x0b\x32\x13.rushes.v1.Keyframe\x12)\n\x08\x63oncepts\x18\x06 \x03(\x0b\x32\x17.rushes.v1.ConceptScore\"6\n\nTransition\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\r\n\x05start\x18\x02 \x01(\x01\x12\x0b\n\x03\x65nd\x18\x03 \x01(\x01\"F\n\x08Keyframe\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04time\x18\x02 \x01(\x01\x12\x10\n\x08timecode\x18\x03 \x01(\t\x12\x0c\n\x04path\x18\x04 \x01(\t\"+\n\x0c\x43onceptScore\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x01(\x01*h\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x12\n\x0eSTATE_INDEXING\x10\x01\x12\x0f\n\x0bSTATE_READY\x10\x02\x12\x11\n\rSTATE_PARTIAL\x10\x03\x12\x10\n\x0cSTATE_FAILED\x10\x04*F\n\x07Profile\x12\x17\n\x13PROFILE_UNSPECIFIED\x10\x00\x12\x10\n\x0cPROFILE_FAST\x10\x01\x12\x10\n\x0cPROFILE_FULL\x10\x02*?\n\x04Lane\x12\x14\n\x10LANE_UNSPECIFIED\x10\x00\x12\x0e\n\nLANE_FRESH\x10\x01\x12\x11\n\rLANE_BACKFILL\x10\x02\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15rushes/v1/video.proto\x12\trushes.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb2\x03\n\x05Video\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04path\x18\x02 \x01(\t\x12\r\n\x05paths\x18\x03 \x03(\t\x12\x1f\n\x05state\x18\x04 \x01(\x0e\x32\x10.rushes.v1.State\x12\r\n\x05\x65rror\x18\x05 \x01(\t\x12\x10\n\x08warnings\x18\x06 \x03(\t\x12\x12\n\nsearchable\x18\x07 \x01(\x08\x12\x10\n\x08progress\x18\x08 \x01(\x01\x12#\n\x07profile\x18\t \x01(\x0e\x32\x12.rushes.v1.Profile\x12%\n\x08metadata\x18\n \x01(\x0b\x32\x13.rushes.v1.Metadata\x12\x0c\n\x04\x64\x61te\x18\x0b \x01(\t\x12\x12\n\nsize_bytes\x18\x0c \x01(\x03\x12\x10\n\x08\x64uration\x18\r \x01(\x01\x12\r\n\x05width\x18\x0e \x01(\x05\x12\x0e\n\x06height\x18\x0f \x01(\x05\x12\x12\n\nframe_rate\x18\x10 \x01(\t\x12\x16\n\x0estart_timecode\x18\x11 \x01(\t\x12/\n\x0b\x63reate_time\x18\x12 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x1c\n\x04gaps\x18\x13 \x03(\x0b\x32\x0e.rushes.v1.Gap\"!\n\x03Gap\x12\r\n\x05start\x18\x01 \x01(\x01\x12\x0b\n\x03\x65nd\x18\x02 \x01(\x01\"\xa6\x01\n\x08Metadata\x12\r\n\x05title\x18\x01 \x01(\t\x12\x10\n\x08house_id\x18\x02 \x01(\t\x12\x19\n\x11transmission_date\x18\x03 \x01(\t\x12/\n\x06\x66ields\x18\x04 \x03(\x0b\x32\x1f.rushes.v1.Metadata.FieldsEntry\x1a-\n\x0b\x46ieldsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x93\x02\n\x06\x46ilter\x12\x0e\n\x06\x66older\x18\x01 \x01(\t\x12\x11\n\tfrom_date\x18\x02 \x01(\t\x12\x0f\n\x07to_date\x18\x03 \x01(\t\x12\x19\n\x0cmin_duration\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x19\n\x0cmax_duration\x18\x05 \x01(\x01H\x01\x88\x01\x01\x12\r\n\x05title\x18\x06 \x01(\t\x12\x10\n\x08house_id\x18\x07 \x01(\t\x12-\n\x06\x66ields\x18\x08 \x03(\x0b\x32\x1d.rushes.v1.Filter.FieldsEntry\x1a-\n\x0b\x46ieldsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x0f\n\r_min_durationB\x0f\n\r_max_duration\"\xb2\x01\n\x04Shot\x12\r\n\x05start\x18\x01 \x01(\x01\x12\x0b\n\x03\x65nd\x18\x02 \x01(\x01\x12\x10\n\x08timecode\x18\x03 \x01(\t\x12)\n\ntransition\x18\x04 \x01(\x0b\x32\x15.rushes.v1.Transition\x12&\n\tkeyframes\x18\x05 \x03(\x0b\x32\x13.rushes.v1.Keyframe\x12)\n\x08\x63oncepts\x18\x06 \x03(\x0b\x32\x17.rushes.v1.ConceptScore\"6\n\nTransition\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\r\n\x05start\x18\x02 \x01(\x01\x12\x0b\n\x03\x65nd\x18\x03 \x01(\x01\"F\n\x08Keyframe\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04time\x18\x02 \x01(\x01\x12\x10\n\x08timecode\x18\x03 \x01(\t\x12\x0c\n\x04path\x18\x04 \x01(\t\"A\n\x03\x43ue\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\r\n\x05start\x18\x02 \x01(\x01\x12\x0b\n\x03\x65nd\x18\x03 \x01(\x01\x12\x10\n\x08timecode\x18\x04 \x01(\t\"\xea\x01\n\x08Playback\x12*\n\x06source\x18\x01 \x01(\x0e\x32\x1a.rushes.v1.Playback.Source\x12\x12\n\nmedia_type\x18\x02 \x01(\t\x12\x0c\n\x04path\x18\x03 \x01(\t\x12\x12\n\nsize_bytes\x18\x04 \x01(\x03\x12\x0e\n\x06reason\x18\x05 \x01(\t\"l\n\x06Source\x12\x16\n\x12SOURCE_UNSPECIFIED\x10\x00\x12\x0f\n\x0bSOURCE_NONE\x10\x01\x12\x12\n\x0eSOURCE_PENDING\x10\x02\x12\x13\n\x0fSOURCE_ORIGINAL\x10\x03\x12\x10\n\x0cSOURCE_PROXY\x10\x04\"+\n\x0c\x43onceptScore\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x01(\x01*h\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x12\n\x0eSTATE_INDEXING\x10\x01\x12\x0f\n\x0bSTATE_READY\x10\x02\x12\x11\n\rSTATE_PARTIAL\x10\x03\x12\x10\n\x0cSTATE_FAILED\x10\x04*F\n\x07Profile\x12\x17\n\x13PROFILE_UNSPECIFIED\x10\x00\x12\x10\n\x0cPROFILE_FAST\x10\x01\x12\x10\n\x0cPROFILE_FULL\x10\x02*?\n\x04Lane\x12\x14\n\x10LANE_UNSPECIFIED\x10\x00\x12\x0e\n\nLANE_FRESH\x10\x01\x12\x11\n\rLANE_BACKFILL\x10\x02\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,28 +36,36 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_METADATA_FIELDSENTRY']._serialized_options = b'8\001'
   _globals['_FILTER_FIELDSENTRY']._loaded_options = None
   _globals['_FILTER_FIELDSENTRY']._serialized_options = b'8\001'
-  _globals['_STATE']._serialized_start=1277
-  _globals['_STATE']._serialized_end=1381
-  _globals['_PROFILE']._serialized_start=1383
-  _globals['_PROFILE']._serialized_end=1453
-  _globals['_LANE']._serialized_start=1455
-  _globals['_LANE']._serialized_end=1518
+  _globals['_STATE']._serialized_start=1646
+  _globals['_STATE']._serialized_end=1750
+  _globals['_PROFILE']._serialized_start=1752
+  _globals['_PROFILE']._serialized_end=1822
+  _globals['_LANE']._serialized_start=1824
+  _globals['_LANE']._serialized_end=1887
   _globals['_VIDEO']._serialized_start=70
-  _globals['_VIDEO']._serialized_end=474
-  _globals['_METADATA']._serialized_start=477
-  _globals['_METADATA']._serialized_end=643
-  _globals['_METADATA_FIELDSENTRY']._serialized_start=598
-  _globals['_METADATA_FIELDSENTRY']._serialized_end=643
-  _globals['_FILTER']._serialized_start=646
-  _globals['_FILTER']._serialized_end=921
-  _globals['_FILTER_FIELDSENTRY']._serialized_start=598
-  _globals['_FILTER_FIELDSENTRY']._serialized_end=643
-  _globals['_SHOT']._serialized_start=924
-  _globals['_SHOT']._serialized_end=1102
-  _globals['_TRANSITION']._serialized_start=1104
-  _globals['_TRANSITION']._serialized_end=1158
-  _globals['_KEYFRAME']._serialized_start=1160
-  _globals['_KEYFRAME']._serialized_end=1230
-  _globals['_CONCEPTSCORE']._serialized_start=1232
-  _globals['_CONCEPTSCORE']._serialized_end=1275
+  _globals['_VIDEO']._serialized_end=504
+  _globals['_GAP']._serialized_start=506
+  _globals['_GAP']._serialized_end=539
+  _globals['_METADATA']._serialized_start=542
+  _globals['_METADATA']._serialized_end=708
+  _globals['_METADATA_FIELDSENTRY']._serialized_start=663
+  _globals['_METADATA_FIELDSENTRY']._serialized_end=708
+  _globals['_FILTER']._serialized_start=711
+  _globals['_FILTER']._serialized_end=986
+  _globals['_FILTER_FIELDSENTRY']._serialized_start=663
+  _globals['_FILTER_FIELDSENTRY']._serialized_end=708
+  _globals['_SHOT']._serialized_start=989
+  _globals['_SHOT']._serialized_end=1167
+  _globals['_TRANSITION']._serialized_start=1169
+  _globals['_TRANSITION']._serialized_end=1223
+  _globals['_KEYFRAME']._serialized_start=1225
+  _globals['_KEYFRAME']._serialized_end=1295
+  _globals['_CUE']._serialized_start=1297
+  _globals['_CUE']._serialized_end=1362
+  _globals['_PLAYBACK']._serialized_start=1365
+  _globals['_PLAYBACK']._serialized_end=1599
+  _globals['_PLAYBACK_SOURCE']._serialized_start=1491
+  _globals['_PLAYBACK_SOURCE']._serialized_end=1599
+  _globals['_CONCEPTSCORE']._serialized_start=1601
+  _globals['_CONCEPTSCORE']._serialized_end=1644
 # @@protoc_insertion_point(module_scope)

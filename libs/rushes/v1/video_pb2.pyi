@@ -116,6 +116,7 @@ class Video(_message.Message):
     FRAME_RATE_FIELD_NUMBER: _builtins.int
     START_TIMECODE_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
+    GAPS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Given by the server, and the same for as long as the video is in the library."""
     path: _builtins.str
@@ -155,6 +156,10 @@ class Video(_message.Message):
     def metadata(self) -> Global___Metadata: ...
     @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp: ...
+    @_builtins.property
+    def gaps(self) -> _containers.RepeatedCompositeFieldContainer[Global___Gap]:
+        """Where damage was passed over, in order; at most 1,000 are listed."""
+
     def __init__(
         self,
         *,
@@ -176,14 +181,39 @@ class Video(_message.Message):
         frame_rate: _builtins.str = ...,
         start_timecode: _builtins.str = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
+        gaps: _abc.Iterable[Global___Gap] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "metadata", b"metadata"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "date", b"date", "duration", b"duration", "error", b"error", "frame_rate", b"frame_rate", "height", b"height", "id", b"id", "metadata", b"metadata", "path", b"path", "paths", b"paths", "profile", b"profile", "progress", b"progress", "searchable", b"searchable", "size_bytes", b"size_bytes", "start_timecode", b"start_timecode", "state", b"state", "warnings", b"warnings", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "date", b"date", "duration", b"duration", "error", b"error", "frame_rate", b"frame_rate", "gaps", b"gaps", "height", b"height", "id", b"id", "metadata", b"metadata", "path", b"path", "paths", b"paths", "profile", b"profile", "progress", b"progress", "searchable", b"searchable", "size_bytes", b"size_bytes", "start_timecode", b"start_timecode", "state", b"state", "warnings", b"warnings", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Video: _TypeAlias = Video  # noqa: Y015
+
+@_typing.final
+class Gap(_message.Message):
+    """Frames that are lost, or too damaged to use. Shots run across it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    START_FIELD_NUMBER: _builtins.int
+    END_FIELD_NUMBER: _builtins.int
+    start: _builtins.float
+    end: _builtins.float
+    def __init__(
+        self,
+        *,
+        start: _builtins.float = ...,
+        end: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "start", b"start"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Gap: _TypeAlias = Gap  # noqa: Y015
 
 @_typing.final
 class Metadata(_message.Message):
@@ -343,7 +373,7 @@ class Shot(_message.Message):
 
     @_builtins.property
     def keyframes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Keyframe]:
-        """In order of time. A black shot has none."""
+        """In order of time. A shot of black or of colour bars has none."""
 
     @_builtins.property
     def concepts(self) -> _containers.RepeatedCompositeFieldContainer[Global___ConceptScore]:
@@ -427,6 +457,101 @@ class Keyframe(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Keyframe: _TypeAlias = Keyframe  # noqa: Y015
+
+@_typing.final
+class Cue(_message.Message):
+    """A stretch that is not programme, or is at fault. Cues of different kinds may overlap."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KIND_FIELD_NUMBER: _builtins.int
+    START_FIELD_NUMBER: _builtins.int
+    END_FIELD_NUMBER: _builtins.int
+    TIMECODE_FIELD_NUMBER: _builtins.int
+    kind: _builtins.str
+    """"black", "bars", "slate", "credits" or "freeze". More kinds may be added."""
+    start: _builtins.float
+    end: _builtins.float
+    timecode: _builtins.str
+    """The SMPTE label of `start`."""
+    def __init__(
+        self,
+        *,
+        kind: _builtins.str = ...,
+        start: _builtins.float = ...,
+        end: _builtins.float = ...,
+        timecode: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "kind", b"kind", "start", b"start", "timecode", b"timecode"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Cue: _TypeAlias = Cue  # noqa: Y015
+
+@_typing.final
+class Playback(_message.Message):
+    """The file that a browser should play. In it, every frame has the time that it has in this API."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    class _Source:
+        ValueType = _typing.NewType("ValueType", _builtins.int)
+        V: _TypeAlias = ValueType  # noqa: Y015
+
+    class _SourceEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[Playback._Source.ValueType], _builtins.type):
+        DESCRIPTOR: _descriptor.EnumDescriptor
+        SOURCE_UNSPECIFIED: Playback._Source.ValueType  # 0
+        SOURCE_NONE: Playback._Source.ValueType  # 1
+        """There is none: it is a photo, it was indexed with the fast profile or with proxies off, or it failed."""
+        SOURCE_PENDING: Playback._Source.ValueType  # 2
+        """It will be known when indexing is complete."""
+        SOURCE_ORIGINAL: Playback._Source.ValueType  # 3
+        """Browsers play the video's own file."""
+        SOURCE_PROXY: Playback._Source.ValueType  # 4
+        """ReadProxy returns it."""
+
+    class Source(_Source, metaclass=_SourceEnumTypeWrapper): ...
+    SOURCE_UNSPECIFIED: Playback.Source.ValueType  # 0
+    SOURCE_NONE: Playback.Source.ValueType  # 1
+    """There is none: it is a photo, it was indexed with the fast profile or with proxies off, or it failed."""
+    SOURCE_PENDING: Playback.Source.ValueType  # 2
+    """It will be known when indexing is complete."""
+    SOURCE_ORIGINAL: Playback.Source.ValueType  # 3
+    """Browsers play the video's own file."""
+    SOURCE_PROXY: Playback.Source.ValueType  # 4
+    """ReadProxy returns it."""
+
+    SOURCE_FIELD_NUMBER: _builtins.int
+    MEDIA_TYPE_FIELD_NUMBER: _builtins.int
+    PATH_FIELD_NUMBER: _builtins.int
+    SIZE_BYTES_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    source: Global___Playback.Source.ValueType
+    media_type: _builtins.str
+    """"video/mp4" or "video/webm"."""
+    path: _builtins.str
+    """Where the server finds it: a path on its disk, or an s3:// URI."""
+    size_bytes: _builtins.int
+    reason: _builtins.str
+    """Why a proxy was made."""
+    def __init__(
+        self,
+        *,
+        source: Global___Playback.Source.ValueType = ...,
+        media_type: _builtins.str = ...,
+        path: _builtins.str = ...,
+        size_bytes: _builtins.int = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["media_type", b"media_type", "path", b"path", "reason", b"reason", "size_bytes", b"size_bytes", "source", b"source"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Playback: _TypeAlias = Playback  # noqa: Y015
 
 @_typing.final
 class ConceptScore(_message.Message):

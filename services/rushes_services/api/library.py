@@ -13,7 +13,8 @@ from rushes.v1 import library_pb2 as pb
 from rushes.v1 import library_pb2_grpc, video_pb2
 from rushes_services.api import requests
 from rushes_services.api.admissions import Admissions, Order
-from rushes_services.api.shots import page_of_shots
+from rushes_services.api.playback import playback, read_proxy
+from rushes_services.api.shots import cues, page_of_shots
 from rushes_services.api.uploads import Uploads
 from rushes_services.runtime import limits, messages
 from rushes_services.runtime.access import Role, caller
@@ -113,6 +114,19 @@ class Library(library_pb2_grpc.LibraryServicer):
         size, paging = limits.page_size(request.page_size, 100), requests.Paging(request)
         shots, position = page_of_shots(self._parts, self._videos.get(request.video), paging.position, size)
         return pb.ListShotsResponse(shots=shots, next_page_token="" if position is None else paging.token(position))
+
+    def ListCues(self, request: pb.ListCuesRequest, _: ServicerContext) -> pb.ListCuesResponse:
+        size, paging = limits.page_size(request.page_size, limits.PAGE), requests.Paging(request)
+        found, end = cues(self._parts, self._videos.get(request.video)), paging.position + size
+        more = paging.token(end) if end < len(found) else ""
+        return pb.ListCuesResponse(cues=found[paging.position : end], next_page_token=more)
+
+    def GetPlayback(self, request: pb.GetPlaybackRequest, _: ServicerContext) -> video_pb2.Playback:
+        return playback(self._parts, self._videos.get(request.video))
+
+    def ReadProxy(self, request: pb.ReadProxyRequest, _: ServicerContext) -> Iterator[pb.ReadProxyResponse]:
+        pieces = read_proxy(self._parts, self._videos.get(request.video), request.offset, request.limit)
+        return (pb.ReadProxyResponse(data=piece) for piece in pieces)
 
     def GetKeyframe(self, request: pb.GetKeyframeRequest, _: ServicerContext) -> pb.KeyframeImage:
         missing = NotFoundError("There is no such keyframe. Its video may have been deleted or indexed again.")

@@ -1,6 +1,7 @@
-"""Reads a video's shots back from its chunks."""
+"""Reads a video's shots and cues back from its chunks."""
 
-from rushes.store.catalog.records import Video
+from rushes.segment.cues import SHOWN_BY, Cue, merged
+from rushes.store.catalog.records import WHOLE, Video
 from rushes.v1 import video_pb2
 from rushes_services.runtime import messages
 from rushes_services.runtime.outputs import Outputs
@@ -29,3 +30,24 @@ def page_of_shots(parts: Parts, video: Video, position: int, size: int) -> tuple
                 keyframe.path = parts.blobs.locate(keyframe.name)
         number, skip = number + 1, 0
     return page, None
+
+
+def cues(parts: Parts, video: Video) -> list[video_pb2.Cue]:
+    """Those that decoding found, and those that only the model can see."""
+    run = video.serving or video.run
+    if run.facts is None:
+        return []
+    outputs, found = Outputs(parts.blobs, run), list[Cue]()
+    decoded, scored = (parts.catalog.runs.chunks_done(run, stage.name) for stage in (DECODE, CASCADE))
+    for number in decoded - {WHOLE}:
+        chunk = outputs.read(DECODE, number)
+        found += chunk.cues
+        for shot, tags in zip(
+            chunk.shots, outputs.read(CASCADE, number).tags if number in scored else (), strict=False
+        ):
+            if tags and (kind := SHOWN_BY.get(tags[0].name)):
+                found.append(Cue(kind, shot.start, shot.end))
+    return [
+        video_pb2.Cue(kind=cue.kind.value, start=cue.start, end=cue.end, timecode=run.facts.timecode.at(cue.start))
+        for cue in merged(found)
+    ]

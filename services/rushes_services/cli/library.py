@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from rushes.client import Client, State
     from rushes.v1.video_pb2 import Filter, Metadata, Shot, Video
 
-_NO_STAGE_YET = dict.fromkeys(["scenes", "chapters", "cues", "text"], ())  # lists that scripts may rely on
+_NO_STAGE_YET = dict.fromkeys(["scenes", "chapters", "text"], ())  # lists that scripts may rely on
 
 
 def find_video(client: "Client", name: str) -> "Video":
@@ -63,10 +63,10 @@ def show(invocation: Invocation, video: str, as_json: bool) -> None:
     with invocation.connect(Need.READ) as session:
         found = find_video(session.client, video)
         shots = list(session.client.shots(found.id))
+        cues, playback = list(session.client.cues(found.id)), session.client.playback(found.id)
     if as_json:
-        output.emit(
-            output.video_record(found) | {"shots": [output.shot_record(shot) for shot in shots]} | _NO_STAGE_YET
-        )
+        lists = {"shots": list(map(output.shot_record, shots)), "cues": list(map(output.fields, cues)), **_NO_STAGE_YET}
+        output.emit(output.video_record(found) | {"playback": output.playback_record(playback)} | lists)
         return
     picture = f"{found.width}x{found.height} at {found.frame_rate} frames a second, from {found.start_timecode}"
     facts = [
@@ -78,6 +78,7 @@ def show(invocation: Invocation, video: str, as_json: bool) -> None:
         ("Date", found.date),
         ("Length", found.width and output.clock(found.duration)),
         ("Picture", found.width and picture),
+        ("Proxy", playback.reason and f"{playback.path} ({playback.reason})"),
         *sorted(found.metadata.fields.items()),
         ("Error", found.error),
         *(("Warning", warning) for warning in found.warnings),
@@ -91,6 +92,10 @@ def show(invocation: Invocation, video: str, as_json: bool) -> None:
             [">Shot", ">Timecode", ">Length", ">In", ">Keyframes", "Concepts"],
             map(_shot_row, enumerate(shots, 1)),
         )
+    if cues:
+        output.results.print()
+        rows = ([cue.kind, cue.timecode, output.clock(cue.end - cue.start)] for cue in cues)
+        output.table(["Cue", ">Timecode", ">Length"], rows)
 
 
 @click.command()

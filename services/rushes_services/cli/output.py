@@ -76,6 +76,11 @@ def video_record(video: video_pb2.Video) -> Record:
     }
 
 
+def playback_record(playback: video_pb2.Playback) -> Record:
+    source = playback.Source.Name(playback.source).removeprefix("SOURCE_").lower()
+    return fields(playback) | {"source": source, "size_bytes": playback.size_bytes}
+
+
 def shot_record(shot: video_pb2.Shot) -> Record:
     return {"transition": None} | fields(shot)
 

@@ -10,7 +10,7 @@ import click
 
 from rushes.errors import RushesError
 from rushes.text import printable
-from rushes_services.cli import concepts, doctor, index, library, prepare, search, serve
+from rushes_services.cli import concepts, doctor, index, library, prepare, proxy, search, serve
 from rushes_services.cli.invocation import Invocation
 from rushes_services.cli.options import pairs
 
@@ -56,6 +56,7 @@ for command in (
     search.search,
     library.list_videos,
     library.show,
+    proxy.proxy,
     library.edit,
     library.delete,
     index.retry,

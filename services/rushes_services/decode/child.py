@@ -1,21 +1,17 @@
-"""The decoder's own process. FFmpeg can crash or hang on a strange file; here that takes down nothing else."""
+"""The decoder's own process."""
 
 import io
-import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from multiprocessing.connection import Connection
 
-import cv2
-
-from rushes.errors import RushesError
 from rushes.media.opening import open_reel
 from rushes.media.reel import Frame, Reel
+from rushes.segment.cues import Cue
 from rushes.segment.shots import Shot
 from rushes.segment.splitter import split
 from rushes.store.files import MediaFile
 from rushes_services.decode.events import Event, Finished, Keyframe, Progress
+from rushes_services.runtime.children import serve
 
 _KEYFRAME_SIDE = 640
 _REPORT_EVERY = 1.0  # seconds
@@ -24,7 +20,7 @@ _REPORT_EVERY = 1.0  # seconds
 def decode(file: MediaFile, send: Callable[[Event], None]) -> None:
     with file.open() as stream, open_reel(stream) as reel:
         for found in split(reel, _reporting(reel, send)):
-            send(found if isinstance(found, Shot) else Keyframe(found.time, _jpeg(found)))
+            send(found if isinstance(found, Shot | Cue) else Keyframe(found.time, _jpeg(found)))
         send(Finished(reel.facts))
 
 
@@ -43,18 +39,5 @@ def _jpeg(frame: Frame) -> bytes:
     return jpeg.getvalue()
 
 
-def _serve(parent: Connection) -> None:
-    while True:
-        file = parent.recv()
-        try:
-            decode(file, parent.send)
-        except RushesError as error:
-            parent.send(error)
-        except Exception as error:
-            parent.send(RuntimeError(f"{type(error).__name__}: {error}"))
-
-
 if __name__ == "__main__":
-    cv2.setNumThreads(0)  # The pictures are too small to share out.
-    with suppress(EOFError, OSError):  # The parent has gone.
-        _serve(Connection(int(sys.argv[1])))
+    serve(decode)

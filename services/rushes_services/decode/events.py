@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from rushes.media.facts import Facts
+from rushes.segment.cues import Cue
 from rushes.segment.shots import Shot
 
 
@@ -27,4 +28,4 @@ class Finished:
     facts: Facts
 
 
-Event = Progress | Keyframe | Shot | Finished
+Event = Progress | Keyframe | Shot | Cue | Finished

@@ -22,8 +22,9 @@ class Role(IntEnum):
 
 _NEEDED = {
     Role.READER: "ServerReflectionInfo Search GetVideo BatchGetVideos ListVideos WatchVideo ListShots GetKeyframe "
-    "ListConcepts MapText StreamConceptEmbeddings EmbedImages ScoreConcepts GetIndexStats Metrics",
-    Role.EDITOR: "IndexVideo UploadVideo UpdateVideo RetryVideo DetectShots",
+    "ListCues GetPlayback ReadProxy ListConcepts MapText StreamConceptEmbeddings EmbedImages "
+    "ScoreConcepts GetIndexStats Metrics",
+    Role.EDITOR: "IndexVideo UploadVideo UpdateVideo RetryVideo DetectShots CheckPlayback",
 }
 _ROLE_FOR = {method: role for role, methods in _NEEDED.items() for method in methods.split()}
 

@@ -42,6 +42,7 @@ def video(video: Video, named: str = "") -> video_pb2.Video:
     )
     if facts := (video.serving or run).facts:
         message.warnings.extend(facts.warnings)
+        message.gaps.extend(video_pb2.Gap(start=gap.start, end=gap.end) for gap in facts.gaps)
         message.duration, message.width, message.height = facts.duration, facts.width, facts.height
         message.frame_rate, message.start_timecode = str(facts.frame_rate), facts.start_timecode
     return message

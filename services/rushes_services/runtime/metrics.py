@@ -13,6 +13,8 @@ ARRIVALS = Counter(
 VIDEO_SECONDS = Counter(
     "rushes_video_seconds_total", "Seconds of video whose indexing is complete. Its rate is speed.", ["lane"]
 )
+PROXY_SECONDS = Counter("rushes_proxy_seconds_total", "Seconds of video transcoded for browsers.")
+DAMAGED_SECONDS = Counter("rushes_damaged_seconds_total", "Seconds of video passed over as gaps.")
 TIME_TO_SEARCHABLE = Histogram(
     "rushes_time_to_searchable_seconds",
     "From a video's arrival until it can first be found.",

@@ -3,9 +3,9 @@
 from typing import TypeVar
 
 from rushes.store.blobs import Blobs
-from rushes.store.catalog.records import Run
+from rushes.store.catalog.records import WHOLE, Run
 from rushes_services.runtime.products import keyframe_key
-from rushes_services.runtime.topology import DECODE, Stage
+from rushes_services.runtime.topology import DECODE, PROXY, Stage
 
 T = TypeVar("T")
 
@@ -32,6 +32,11 @@ class Outputs:
     def write_keyframe(self, time: float, jpeg: bytes) -> None:
         self._blobs.put(self.keyframe_key(time), jpeg)
 
+    @property
+    def proxy_key(self) -> str:
+        return f"{self._run.folders[PROXY.name]}/proxy.mp4"
+
     def _key(self, stage: Stage[T], chunk: int) -> str:
         assert stage.product is not None
-        return f"{self._run.folders[stage.name]}/chunk-{chunk:05}.{stage.product.suffix}"
+        name = "whole" if chunk == WHOLE else f"chunk-{chunk:05}"
+        return f"{self._run.folders[stage.name]}/{name}.{stage.product.suffix}"

@@ -59,8 +59,10 @@ class Parts:
 
     def recipe(self, profile: Profile) -> Recipe:
         """Today's recipe."""
-        revision = self.catalog.concepts.revision()
-        return topology.recipe(topology.Choices(profile, self.settings.model, self.settings.chunk_seconds, revision))
+        settings, revision = self.settings, self.catalog.concepts.revision()
+        return topology.recipe(
+            topology.Choices(profile, settings.model, settings.chunk_seconds, revision, settings.proxies)
+        )
 
     def close(self) -> None:
         self.peers.close()

@@ -1,4 +1,4 @@
-"""What each stage makes of a chunk. These are stored formats: change one, and raise its stage's version."""
+"""What each stage makes. These are stored formats: change one, and raise its stage's version."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from safetensors.numpy import load, save
 from rushes.media.timecode import Timecode
 from rushes.retrieve.concept import ConceptScore
 from rushes.retrieve.margins import Vectors
+from rushes.segment.cues import Cue
 from rushes.segment.shots import Shot
 
 T = TypeVar("T")
@@ -21,6 +22,7 @@ class Chunk:
 
     timecode: Timecode
     shots: tuple[Shot, ...]
+    cues: tuple[Cue, ...] = ()  # those that were settled while it was made; they may lie before it
 
     @property
     def keyframes(self) -> list[float]:
@@ -38,6 +40,13 @@ class Scores:
     tags: tuple[tuple[ConceptScore, ...], ...]  # for each shot
     par: tuple[float, ...]  # for each keyframe
     par_in_context: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Playback:
+    media_type: str  # none for a photo
+    reason: str = ""  # why it has a proxy
+    proxy_size: int = 0  # 0 if it has none
 
 
 class Format(Protocol[T]):

@@ -57,7 +57,7 @@ class Runner(Generic[T]):
                 task = Task(run, chunk, Outputs(self._parts.blobs, run), self._checkpoint)
                 if self._stage.name in done:
                     repeated.append(task)
-                elif done.issuperset(needed.name for needed in self._stage.needs):
+                elif done.issuperset(needed.name for needed in self._stage.waits_for):
                     fresh.append(task)
         self._attempt(fresh)
         for task in repeated:
@@ -121,8 +121,13 @@ class Runner(Generic[T]):
         return recorded is not None
 
     def _publish(self, run: Run, chunks: Sequence[int]) -> None:
-        later = downstream(self._stage)
-        self._parts.dispatch.tasks((stage, run, chunk) for stage in later for chunk in chunks if chunk != WHOLE)
+        tasks = []
+        for stage in (stage for stage in downstream(self._stage) if stage.name in run.folders):
+            if stage.scope == "chunk":
+                tasks += [(stage, run, chunk) for chunk in chunks if chunk != WHOLE]
+            elif self._runs.stages_done(run, WHOLE).issuperset(needed.name for needed in stage.waits_for):
+                tasks.append((stage, run, WHOLE))
+        self._parts.dispatch.tasks(tasks)
 
     def _blame(self, task: Task, error: Exception) -> None:
         stage = self._stage.name
@@ -138,6 +143,8 @@ class Runner(Generic[T]):
             what = str(error).partition("\n")[0][:300] or type(error).__name__
             reason = f"{stage} failed {ATTEMPTS} times ({what}). Run `rushes retry`; if it fails again, report it."
             cause = "attempts"
+        if self._stage.after:
+            reason = f"it was indexed, but its {stage} could not be made: {reason}"
         if self._runs.fail(task.run.id, reason):
             _log.warning("Failed: %s", reason)
             metrics.FAILURES.labels(stage, cause).inc()

@@ -141,6 +141,7 @@ class Settings(BaseSettings):
     model: Annotated[str, AfterValidator(canonical)] = DEFAULT_MODEL
     device: Device = Device.AUTO
     chunk_seconds: float = Field(default=120, ge=1)
+    proxies: Literal["needed", "all", "none"] = "needed"
     overdue_seconds: PositiveFloat = 120
     catalog: SecretStr | None = None
     blobs: Place = ""

@@ -7,7 +7,7 @@ from typing import Any, Generic, Literal, TypeVar
 
 from rushes.retrieve.vocabulary import built_in_digest
 from rushes.store.catalog.records import Lane, Profile, Recipe
-from rushes_services.runtime.products import Array, Chunk, Format, Json, Scores
+from rushes_services.runtime.products import Array, Chunk, Format, Json, Playback, Scores
 
 T = TypeVar("T")
 
@@ -20,6 +20,7 @@ class Choices:
     model: str
     chunk_seconds: float
     vocabulary_revision: int
+    proxies: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,24 +33,41 @@ class Stage(Generic[T]):
     depends_on: Callable[[Choices], object]  # Its blobs are made again when this, or its version, changes.
     version: int = 1
     batch: int = 1  # the most tasks that it takes at once
+    after: tuple["Stage[Any]", ...] = ()  # It waits for these too, but reads nothing of theirs.
+    wanted: Callable[[Choices], bool] = lambda choices: True
+
+    @property
+    def waits_for(self) -> tuple["Stage[Any]", ...]:
+        """A video-wide stage waits until these are done with every chunk."""
+        return self.needs + self.after
 
 
-DECODE = Stage("decode", "video", (), "cpu", Json(Chunk), lambda c: c.chunk_seconds)
+DECODE = Stage("decode", "video", (), "cpu", Json(Chunk), lambda c: c.chunk_seconds, version=2)
 DCNN = Stage("dcnn", "chunk", (DECODE,), "gpu", Array(), lambda c: c.model, batch=16)
 CASCADE = Stage("cascade", "chunk", (DCNN,), "cpu", Json(Scores), lambda c: (built_in_digest(), c.vocabulary_revision))
 INDEXER = Stage[None]("indexer", "chunk", (CASCADE,), "cpu", None, lambda c: None, batch=128)
+PROXY = Stage(
+    "proxy",
+    "video",
+    (),
+    "cpu",
+    Json(Playback),
+    lambda c: c.proxies,
+    after=(DECODE, INDEXER),
+    wanted=lambda c: c.profile is Profile.FULL and c.proxies != "none",
+)
 
-STAGES: tuple[Stage[Any], ...] = (DECODE, DCNN, CASCADE, INDEXER)
+STAGES: tuple[Stage[Any], ...] = (DECODE, DCNN, CASCADE, PROXY, INDEXER)  # A recipe ends with the indexer.
 SERVICES = (*(stage.name for stage in STAGES), "mapper", "api")
 
 
 def downstream(stage: Stage[Any]) -> list[Stage[Any]]:
-    return [later for later in STAGES if stage in later.needs]
+    return [later for later in STAGES if stage in later.waits_for]
 
 
 def recipe(choices: Choices) -> Recipe:
     digests: dict[str, str] = {}
-    for stage in STAGES:
+    for stage in (stage for stage in STAGES if stage.wanted(choices)):
         inputs = [digests[needed.name] for needed in stage.needs]
         described = repr((stage.name, stage.version, stage.depends_on(choices), inputs))
         digests[stage.name] = hashlib.sha256(described.encode()).hexdigest()[:16]

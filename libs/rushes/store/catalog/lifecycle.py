@@ -10,7 +10,7 @@ from sqlalchemy import Connection, delete, insert, select, update
 
 from rushes.store.catalog import announcements, garbage
 from rushes.store.catalog.records import WHOLE, Lane, Recipe, Run, State
-from rushes.store.catalog.rows import load_runs, to_json
+from rushes.store.catalog.rows import count_chunks, load_runs, to_json
 from rushes.store.catalog.schema import runs, steps, videos
 
 
@@ -52,7 +52,7 @@ def start(connection: Connection, video_id: str, recipe: Recipe, lane: Lane, now
         )
     )
     connection.execute(update(videos).where(videos.c.id == video_id).values(run_id=run_id))
-    _retire(connection, [run for run in earlier if run.state in (State.INDEXING, State.FAILED)], now)
+    _supersede(connection, earlier, now)
     return Run(run_id, video_id, recipe, lane, State.INDEXING, folders, now, facts=facts, decoded=decoded)
 
 
@@ -75,7 +75,8 @@ def complete(connection: Connection, run: Run, now: float) -> None:
 
 def fail(connection: Connection, run: Run, error: str, now: float) -> None:
     connection.execute(update(runs).where(runs.c.id == run.id).values(state=State.FAILED, error=error, touched=now))
-    _stop_serving(connection, run)
+    if not _is_indexed(connection, run):  # What fails after that takes nothing away.
+        _stop_serving(connection, run)
     announcements.add(connection, announcements.Kind.FAILED, run, now)
 
 
@@ -99,8 +100,32 @@ def is_split(connection: Connection, run: Run) -> bool:
     return connection.execute(whole).first() is not None
 
 
+def stages_finished(connection: Connection, run: Run) -> set[str]:
+    """The stages that are done with the whole video, or with its every chunk."""
+    query = select(steps.c.folder).where(steps.c.folder.in_(run.folders.values()), steps.c.chunk == WHOLE)
+    whole, first = set(connection.scalars(query)), run.folders[run.recipe.first]
+    if first not in whole:
+        return set()
+    chunks = count_chunks(connection, [run])
+    return {stage for stage, folder in run.folders.items() if folder in whole or chunks[folder] == chunks[first]}
+
+
+def _is_indexed(connection: Connection, run: Run) -> bool:
+    return run.recipe.last in stages_finished(connection, run)
+
+
 def _standing(connection: Connection, video_id: str) -> list[Run]:
     return load_runs(connection, (runs.c.video_id == video_id) & (runs.c.state != State.RETIRED))
+
+
+def _supersede(connection: Connection, earlier: Iterable[Run], now: float) -> None:
+    """Stops unfinished runs. One that searches see, and that lacks only what follows indexing, serves on."""
+    for run in (run for run in earlier if run.state in (State.INDEXING, State.FAILED)):
+        seen = connection.execute(select(videos.c.id).where(videos.c.serving_run_id == run.id)).first()
+        if seen and _is_indexed(connection, run):
+            connection.execute(update(runs).where(runs.c.id == run.id).values(state=State.FAILED, touched=now))
+        else:
+            _retire(connection, [run], now)
 
 
 def _retire(connection: Connection, old: Iterable[Run], now: float) -> None:

@@ -39,7 +39,7 @@ class Outcome(StrEnum):
 
 @dataclass(frozen=True)
 class Recipe:
-    """The stages in use, in order, each with a digest of its own settings and those of its inputs.
+    """The stages in use, each with a digest of its own settings and those of its inputs.
 
     The first stage splits the video into chunks, and the last makes a chunk searchable.
     """
@@ -72,6 +72,7 @@ class Run:
     error: str = ""
     facts: Facts | None = None
     decoded: float = 0.0  # seconds
+    finished: float = 0.0  # the share that is done of the work that follows indexing
 
 
 @dataclass(frozen=True)

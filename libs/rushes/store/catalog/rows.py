@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from rushes.media.facts import Facts
-from rushes.store.catalog.records import WHOLE, Lane, Metadata, Recipe, Run, Source, State, Video
+from rushes.store.catalog.records import WHOLE, Lane, Metadata, Profile, Recipe, Run, Source, State, Video
 from rushes.store.catalog.schema import fields, runs, sources, steps, videos
 from rushes.text import fold
 
@@ -46,6 +46,7 @@ def load_runs(connection: Connection, condition: ColumnElement[bool]) -> list[Ru
             error=row.error,
             facts=row.facts and from_json(Facts, row.facts),
             decoded=row.decoded,
+            finished=row.finished or 0.0,
         )
         for row in connection.execute(select(runs).where(condition).order_by(runs.c.started))
     ]
@@ -100,4 +101,5 @@ def _progress(run: Run, done: defaultdict[str, int]) -> float:
         return float(run.state is not State.FAILED)
     decoded = min(run.decoded / run.facts.duration, 1) if run.facts and run.facts.duration else 0
     indexed = done[run.folders[run.recipe.last]] / max(done[run.folders[run.recipe.first]], 1)
-    return min(decoded * (0.4 + 0.6 * indexed), 0.99)
+    finishing = 0.3 if run.recipe.profile is Profile.FULL else 0
+    return min((1 - finishing) * decoded * (0.4 + 0.6 * indexed) + finishing * run.finished, 0.99)

@@ -8,8 +8,8 @@ from sqlalchemy import Connection, delete, func, insert, select, update
 from rushes.media.facts import Facts
 from rushes.store.catalog import lifecycle
 from rushes.store.catalog.database import Database
-from rushes.store.catalog.records import Lane, Recipe, Run, State
-from rushes.store.catalog.rows import count_chunks, load_runs, load_video, to_json
+from rushes.store.catalog.records import WHOLE, Lane, Recipe, Run, State
+from rushes.store.catalog.rows import load_runs, load_video, to_json
 from rushes.store.catalog.schema import attempts, runs, steps, videos
 
 _REMEMBER_RETIRED = 30 * 86400  # seconds; longer than a message waits on the bus
@@ -53,6 +53,8 @@ class Runs:
     def stages_done(self, run: Run, chunk: int) -> set[str]:
         query = select(steps.c.folder).where(steps.c.folder.in_(run.folders.values()), steps.c.chunk == chunk)
         with self._database.reading() as connection:
+            if chunk == WHOLE:
+                return lifecycle.stages_finished(connection, run)
             done = set(connection.scalars(query))
         return {stage for stage, folder in run.folders.items() if folder in done}
 
@@ -68,8 +70,7 @@ class Runs:
                 connection.execute(insert(steps).values(step))
             connection.execute(update(runs).where(runs.c.id == run_id).values(touched=now))
             searchable = stage == run.recipe.last and lifecycle.serve_first_chunk(connection, run, now)
-            done = count_chunks(connection, [run])
-            if len({done[folder] for folder in run.folders.values()}) > 1 or not lifecycle.is_split(connection, run):
+            if lifecycle.stages_finished(connection, run) != set(run.folders):
                 return Recorded(searchable)
             lifecycle.complete(connection, run, now)
             return Recorded(searchable, run)
@@ -94,6 +95,12 @@ class Runs:
             if facts.recorded:
                 connection.execute(update(videos).where(videos.c.id == run.video_id).values(file_date=facts.recorded))
             return True
+
+    def advance(self, run_id: str, share: float) -> bool:
+        """Notes how far the work that follows indexing has got. Returns whether the run is still wanted."""
+        wanted = update(runs).where(runs.c.id == run_id, runs.c.state == State.INDEXING)
+        with self._database.writing() as connection:
+            return bool(connection.execute(wanted.values(finished=share, touched=self._database.now())).rowcount)
 
     def count_attempt(self, run_id: str, stage: str, chunk: int) -> int:
         """Counts a failed attempt at a step, and returns how many there have been."""

@@ -19,7 +19,7 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "2"
+REVISION = "3"
 
 _Serial = BigInteger().with_variant(Integer, "sqlite")
 
@@ -89,6 +89,7 @@ runs = Table(
     Column("facts", JSON(none_as_null=True)),
     Column("duration", Double),
     Column("decoded", Double, nullable=False),
+    Column("finished", Double),  # the share that is done of the work that follows indexing
     Column("started", Double, nullable=False),
     Column("touched", Double, nullable=False),
     Index(None, "state", "touched"),

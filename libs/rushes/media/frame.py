@@ -1,0 +1,43 @@
+"""One decoded picture of a video."""
+
+from dataclasses import dataclass, replace
+
+import av
+import cv2
+import numpy as np
+from av.video.reformatter import VideoReformatter
+from PIL import Image
+
+from rushes.media.geometry import Geometry
+from rushes.media.projector import Projector
+from rushes.media.reel import Pixels, fit
+
+_KEPT_WHOLE = 2048 * 1152  # pixels
+_KEPT_SIDE = 1280
+
+
+@dataclass(frozen=True)
+class VideoFrame:
+    time: float
+    end: float
+    lost: float
+    stored: av.VideoFrame
+    geometry: Geometry
+    _scaler: VideoReformatter
+
+    def kept(self) -> "VideoFrame":
+        stored = self.stored
+        if stored.width * stored.height <= _KEPT_WHOLE:
+            return self
+        size = fit(stored.width, stored.height, _KEPT_SIDE)
+        return replace(self, stored=VideoReformatter().reformat(stored, *size, interpolation="AREA", threads=1))
+
+    def yuv(self, width: int, height: int) -> Pixels:
+        lines = -(-height * self.geometry.height // (self.geometry.height - self.geometry.hidden_lines))
+        small = self._scaler.reformat(self.stored, width, lines, "yuv444p", interpolation="POINT", threads=1)
+        planes = [np.asarray(plane, np.uint8).reshape(lines, -1)[-height:, :width] for plane in small.planes]
+        return np.asarray(cv2.merge(planes), np.uint8)
+
+    def image(self, longest_side: int) -> Image.Image:
+        shown = Projector().show(self.stored, self.geometry, fit(*self.geometry.shown, longest_side), "rgb24")
+        return Image.fromarray(shown.to_ndarray())

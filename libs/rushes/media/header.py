@@ -1,0 +1,82 @@
+"""What a video's container says of it, before a picture is decoded."""
+
+from contextlib import suppress
+from datetime import date
+from fractions import Fraction
+
+import av
+from av.container import InputContainer
+
+from rushes.errors import BadMediaError
+from rushes.media.facts import Facts
+from rushes.media.timecode import Timecode
+
+MAX_MEGAPIXELS = 64  # 8K is 35
+
+_DEFAULT_RATE = Fraction(25)
+
+
+def main_stream(container: InputContainer) -> av.VideoStream:
+    """The largest moving picture. Cover art does not count."""
+    streams = [s for s in container.streams.video if not s.disposition & av.stream.Disposition.attached_pic]
+    if not streams:
+        held = "sound" if container.streams.audio else "timed text or data" if len(container.streams) else "a header"
+        raise BadMediaError(f"it holds {held} but no pictures. Rushes indexes video and photos.")
+    readable = [stream for stream in streams if stream.codec_context is not None]
+    if not readable:
+        raise BadMediaError("FFmpeg has no decoder for its pictures. Convert it to another codec.")
+    stream = max(readable, key=lambda stream: stream.width * stream.height)
+    if stream.width * stream.height > MAX_MEGAPIXELS * 10**6:
+        raise BadMediaError(
+            f"its pictures are {stream.width}x{stream.height}, past the limit of {MAX_MEGAPIXELS} megapixels. "
+            "Scale it down."
+        )
+    return stream
+
+
+def header_facts(container: InputContainer, stream: av.VideoStream) -> Facts:
+    # Where the rate varies, FFmpeg's guess may be the clock's tick and no frame rate at all.
+    rate = next((r for r in (stream.guessed_rate, stream.average_rate) if r and r <= 300), _DEFAULT_RATE)
+    return Facts(
+        width=round(stream.width * (stream.sample_aspect_ratio or 1)),
+        height=stream.height,
+        duration=promised_duration(container, stream) or (container.duration or 0) / av.time_base,
+        frame_rate=rate,
+        start_timecode=(start_timecode(container, stream, rate) or Timecode(rate)).label(0),
+        recorded=_date_recorded(container),
+    )
+
+
+def is_spliced(container: InputContainer) -> bool:
+    """Whether the format lets timestamps jump, as a transport stream does."""
+    return av.format.Flags.ts_discont in av.format.Flags(container.format.flags)
+
+
+def promised_duration(container: InputContainer, stream: av.VideoStream) -> float:
+    """How long the header says that the pictures last, or 0. The sound may well last longer."""
+    if is_spliced(container):
+        return 0.0  # a guess from the first and last timestamps
+    time_base = stream.time_base or 0
+    if container.format.name == "avi":
+        return float(stream.frames * time_base)
+    if stream.duration and container.format.name not in ("asf", "ogg"):
+        return float(stream.duration * time_base)
+    with suppress(KeyError, ValueError):
+        hours, minutes, seconds = map(float, stream.metadata["DURATION"].split(":"))  # Matroska's end time
+        return 3600 * hours + 60 * minutes + seconds - float((stream.start_time or 0) * time_base)
+    return 0.0
+
+
+def start_timecode(container: InputContainer, stream: av.VideoStream, rate: Fraction) -> Timecode | None:
+    for tags in (stream.metadata, container.metadata, *(other.metadata for other in container.streams)):
+        with suppress(ValueError):
+            return Timecode.starting_at(tags.get("timecode") or tags.get("TIMECODE", ""), rate)
+    return None
+
+
+def _date_recorded(container: InputContainer) -> date | None:
+    with suppress(ValueError):
+        recorded = date.fromisoformat(container.metadata.get("creation_time", "")[:10])
+        if recorded.year > 1970:  # A clock that was never set writes its epoch.
+            return recorded
+    return None

@@ -1,0 +1,86 @@
+"""Makes a decoded frame into the picture that a viewer should see."""
+
+from fractions import Fraction
+from typing import Literal
+
+import av
+import numpy as np
+from av.filter import Graph
+from av.video.reformatter import ColorRange, Colorspace
+
+from rushes.media import hdr
+from rushes.media.geometry import Geometry
+
+_UNSPECIFIED = 2  # in FFmpeg's list of colour matrices
+_STANDARD_DEFINITION = 720 * 608
+
+
+class Projector:
+    """Gives pictures that are progressive, upright and SDR, with square pixels. YUV is BT.709, of limited range."""
+
+    def __init__(self) -> None:
+        self._setting: tuple[object, ...] = ()
+        self._graph = Graph()
+
+    def show(
+        self,
+        frame: av.VideoFrame,
+        geometry: Geometry,
+        size: tuple[int, int],
+        layout: Literal["rgb24", "yuv420p"],
+    ) -> av.VideoFrame:
+        """A picture of another shape than `size` gets black bars."""
+        is_hdr = frame.color_trc in hdr.TRANSFERS
+        colours = frame.format.name, frame.colorspace, frame.color_range, is_hdr
+        if (
+            setting := (frame.width, frame.height, frame.interlaced_frame, colours, geometry, size, layout)
+        ) != self._setting:
+            self._setting, self._graph = setting, _graph(frame, geometry, size, "rgb48le" if is_hdr else layout)
+        self._graph.vpush(frame)
+        shown = self._graph.vpull()
+        if not is_hdr:
+            return shown
+        mapped = av.VideoFrame.from_ndarray(hdr.tone_map(np.asarray(shown.to_ndarray(), np.uint16), frame.color_trc))
+        if layout == "rgb24":
+            return mapped
+        return mapped.reformat(format=layout, dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG)
+
+
+def _graph(frame: av.VideoFrame, geometry: Geometry, size: tuple[int, int], layout: str) -> Graph:
+    inner = _within(geometry.shown, size)
+    width, height = inner[::-1] if geometry.transposed else inner
+    scale = f"scale={width}:{height}:flags=bicubic+accurate_rnd+full_chroma_int"
+    if frame.colorspace == _UNSPECIFIED and not frame.format.is_rgb:  # as players guess
+        usual = "bt709" if geometry.width * geometry.height > _STANDARD_DEFINITION else "bt601"
+        scale += f":in_color_matrix={'bt2020' if frame.color_trc in hdr.TRANSFERS else usual}"
+    steps = {
+        f"crop=iw:ih-{geometry.hidden_lines}:0:{geometry.hidden_lines}": geometry.hidden_lines > 0,
+        # One field is one instant. It needs no other frame, and has lines enough for a keyframe or a proxy.
+        "field": frame.interlaced_frame and frame.height > 2,
+        scale + (":out_color_matrix=bt709:out_range=tv" if layout == "yuv420p" else ""): True,
+        f"format={layout}": True,
+        "transpose=cclock_flip": geometry.transposed,
+        "hflip": geometry.mirrored,
+        "vflip": geometry.flipped,
+        f"pad={size[0]}:{size[1]}:-1:-1": inner != size,
+        "copy": geometry.flipped,  # which vflip only pretends to make
+    }
+    graph = Graph()
+    graph.threads = 1
+    source = graph.add(
+        "buffer",
+        video_size=f"{frame.width}x{frame.height}",
+        pix_fmt=frame.format.name,
+        time_base=str(frame.time_base or Fraction(1, 25)),
+        colorspace=str(frame.colorspace),
+        range=str(frame.color_range),
+    )
+    filters = (graph.add(*step.split("=", 1)) for step, needed in steps.items() if needed)
+    graph.link_nodes(source, *filters, graph.add("buffersink")).configure()
+    return graph
+
+
+def _within(shape: tuple[int, int], size: tuple[int, int]) -> tuple[int, int]:
+    scale = min(size[0] / shape[0], size[1] / shape[1])
+    width, height = (max(round(side * scale / 2) * 2, 2) for side in shape)
+    return size if size[0] - width < 6 and size[1] - height < 6 else (min(width, size[0]), min(height, size[1]))

@@ -1,0 +1,85 @@
+"""Writes a small H.264 copy of a video, in which every frame keeps its time."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from typing import BinaryIO
+
+import av
+import numpy as np
+from av.container import OutputContainer
+from av.video.frame import PictureType
+
+from rushes.media.frame import VideoFrame
+from rushes.media.projector import Projector
+from rushes.media.reel import fit
+from rushes.media.soundtrack import RATE, Soundtrack
+from rushes.media.video import Video
+
+SIDE = 960
+
+_TICKS = 120_000  # a second; whole for a frame at every usual rate
+_SOUND_LAG = 3.0  # seconds
+_BT709 = 1  # in each of FFmpeg's lists of colour tags; also the limited range
+# With no B-frames and a keyframe each second, a player steps and seeks at once.
+_X264 = {"preset": "veryfast", "crf": "24", "bf": "0"}
+
+
+def write_proxy(video: Video, output: BinaryIO, on_frame: Callable[[float], None] = lambda time: None) -> None:
+    """`output` must be seekable. Where the source has a gap, the picture before it is held."""
+    sound, writer = Soundtrack(video), None
+    with av.open(output, "w", format="mp4") as container:
+        for frame in video.frames(sound.add):
+            writer = writer or _Writer(container, video, sound)
+            sound.follow_clock()
+            writer.add(frame)
+            on_frame(frame.time)
+        assert writer is not None
+        writer.finish(video.facts.duration)
+
+
+class _Writer:
+    def __init__(self, container: OutputContainer, video: Video, sound: Soundtrack) -> None:
+        facts = video.facts
+        self._container, self._sound, self._projector = container, sound, Projector()
+        self._size = _even(fit(facts.width, facts.height, SIDE))
+        self._pictures = container.add_stream("libx264", facts.frame_rate, _X264, time_base=Fraction(1, _TICKS))
+        self._pictures.width, self._pictures.height = self._size
+        self._pictures.metadata["timecode"] = facts.start_timecode
+        codec = self._pictures.codec_context
+        codec.gop_size, codec.thread_type = max(round(facts.frame_rate), 1), "FRAME"
+        codec.colorspace = codec.color_primaries = codec.color_trc = codec.color_range = _BT709
+        self._audio = container.add_stream("aac", RATE, {"aac_coder": "fast"}, layout="stereo") if sound else None
+        self._samples = 0
+        self._lengths: dict[int, int] = {}  # of the frames that the encoder holds, by timestamp
+
+    def add(self, frame: VideoFrame) -> None:
+        picture = self._projector.show(frame.stored, frame.geometry, self._size, "yuv420p")
+        picture.pts = (
+            round(frame.time * _TICKS) if frame.time > frame.lost else 0
+        )  # The first covers any gap before it.
+        picture.time_base, picture.pict_type = Fraction(1, _TICKS), PictureType.NONE
+        self._lengths[picture.pts] = round(frame.end * _TICKS) - picture.pts
+        self._encode(picture)
+        self._sound_until(frame.time - _SOUND_LAG, least=RATE // 2)
+
+    def finish(self, end: float) -> None:
+        self._encode(None)
+        self._sound_until(end, least=1)
+        if self._audio:
+            self._container.mux(self._audio.encode())
+
+    def _encode(self, picture: av.VideoFrame | None) -> None:
+        for packet in self._pictures.encode(picture):
+            packet.duration = self._lengths.pop(packet.pts or 0)
+            self._container.mux(packet)
+
+    def _sound_until(self, time: float, least: int) -> None:
+        while self._audio and (count := min(round(time * RATE) - self._samples, RATE)) >= least:
+            frame = av.AudioFrame.from_ndarray(np.nan_to_num(self._sound.take(count)), "fltp", "stereo")
+            frame.rate, frame.pts, frame.time_base = RATE, self._samples, Fraction(1, RATE)
+            self._container.mux(self._audio.encode(frame))
+            self._samples += count
+
+
+def _even(size: tuple[int, int]) -> tuple[int, int]:
+    return max(size[0] // 2 * 2, 2), max(size[1] // 2 * 2, 2)

@@ -1,0 +1,141 @@
+"""Technical cues: the stretches of a reel that are not programme, or are at fault."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum, auto
+
+import cv2
+
+from rushes.segment.glimpse import Glimpse
+from rushes.segment.patterns import Lettering
+
+
+class CueKind(StrEnum):
+    BLACK = auto()
+    BARS = auto()
+    SLATE = auto()
+    CREDITS = auto()
+    FREEZE = auto()
+
+
+@dataclass(frozen=True)
+class Cue:
+    kind: CueKind
+    start: float
+    end: float
+
+
+# A shot whose best concept is one of these is such a cue, though it is no plain card.
+SHOWN_BY = {"clapperboard": CueKind.SLATE, "countdown": CueKind.SLATE, "end credits": CueKind.CREDITS}
+
+_SHORTEST = {CueKind.BLACK: 0.4, CueKind.BARS: 0.4, CueKind.SLATE: 0.9, CueKind.CREDITS: 1.9, CueKind.FREEZE: 1.9}
+_INTERRUPTION = 0.7  # seconds of something else that do not end a card
+_BETWEEN_CREDITS = 3.0  # seconds of black
+_NOISE = 6  # levels
+
+
+@dataclass
+class _Card:
+    """A stretch of lettering on a plain ground: one card, several, or a roll."""
+
+    start: float
+    end: float
+    last: Lettering
+    in_leader: bool
+    after_bars: bool
+    most_lines: int = 0
+    looks: int = 0
+    rises: int = 0
+
+    def see(self, lettering: Lettering) -> None:
+        self.looks, self.rises = self.looks + 1, self.rises + lettering.risen_from(self.last)
+        self.last, self.most_lines = lettering, max(self.most_lines, lettering.lines)
+
+    def kind(self, *, closes_reel: bool) -> CueKind | None:
+        if self.rises > max(self.looks / 3, 3):
+            return CueKind.CREDITS
+        if self.in_leader:
+            return CueKind.SLATE if self.after_bars or self.most_lines >= 3 else None
+        return CueKind.CREDITS if closes_reel and self.most_lines >= 2 else None
+
+
+class CueFinder:
+    """Push every frame in order, then finish. Each cue comes once it has ended."""
+
+    def __init__(self) -> None:
+        self._open: dict[CueKind, float] = {}
+        self._anchor: Glimpse | None = None  # the first frame of those that are all the same
+        self._card: _Card | None = None
+        self._on_card = False
+        self._programme = 0.0  # seconds of it since the start, or since bars
+        self._seen_bars = False
+        self._time = 0.0
+
+    def push(self, glimpse: Glimpse) -> Iterator[Cue]:
+        end = glimpse.time - glimpse.lost
+        self._pass_time(end)
+        self._time = glimpse.time
+        if self._anchor is None or glimpse.lost or _differ(self._anchor, glimpse):
+            yield from self._close(CueKind.FREEZE, end)
+            self._anchor = glimpse
+        yield from self._follow_cards(glimpse)
+        still = not (glimpse.black or glimpse.bars or self._on_card)
+        for kind, holds in ((CueKind.BLACK, glimpse.black), (CueKind.BARS, glimpse.bars), (CueKind.FREEZE, still)):
+            if holds:
+                self._open.setdefault(kind, glimpse.time)
+            else:
+                yield from self._close(kind, end)
+
+    def finish(self, end: float) -> Iterator[Cue]:
+        self._pass_time(end)
+        yield from self._close_card(closes_reel=True)
+        for kind in list(self._open):
+            yield from self._close(kind, end)
+
+    def _pass_time(self, end: float) -> None:
+        if CueKind.BARS in self._open:
+            self._programme, self._seen_bars = 0.0, True
+        elif self._card and self._on_card:
+            self._card.end = end
+        elif CueKind.BLACK not in self._open:
+            self._programme += end - self._time
+
+    def _follow_cards(self, glimpse: Glimpse) -> Iterator[Cue]:
+        """Only candidates are searched for lettering; the frames after one are taken to be like it."""
+        lettering = glimpse.candidate.lettering if glimpse.candidate else None
+        if glimpse.candidate or glimpse.black or glimpse.bars:
+            self._on_card = lettering is not None
+        if card := self._card:
+            patience = _BETWEEN_CREDITS if lettering and not card.in_leader else _INTERRUPTION
+            if not glimpse.black and glimpse.time - card.end > patience:
+                yield from self._close_card(closes_reel=False)
+        if lettering:
+            in_leader = self._programme < 1
+            self._card = self._card or _Card(glimpse.time, glimpse.time, lettering, in_leader, self._seen_bars)
+            self._card.see(lettering)
+
+    def _close_card(self, *, closes_reel: bool) -> Iterator[Cue]:
+        card, self._card = self._card, None
+        if card and (kind := card.kind(closes_reel=closes_reel)) and card.end - card.start >= _SHORTEST[kind]:
+            yield Cue(kind, card.start, card.end)
+
+    def _close(self, kind: CueKind, end: float) -> Iterator[Cue]:
+        if (start := self._open.pop(kind, None)) is not None and end - start >= _SHORTEST[kind] - 1e-6:
+            yield Cue(kind, start, end)
+
+
+def merged(cues: Iterable[Cue]) -> list[Cue]:
+    """In order of time, with those of one kind that touch made one."""
+    result: list[Cue] = []
+    for cue in sorted(cues, key=lambda cue: (cue.kind, cue.start)):
+        if result and result[-1].kind is cue.kind and cue.start <= result[-1].end:
+            result[-1] = Cue(cue.kind, result[-1].start, max(result[-1].end, cue.end))
+        else:
+            result.append(cue)
+    return sorted(result, key=lambda cue: cue.start)
+
+
+def _differ(a: Glimpse, b: Glimpse) -> bool:
+    """Coding makes a frozen picture shimmer a little, but moves no part of it."""
+    apart = cv2.absdiff(a.pixels, b.pixels).reshape(len(a.pixels), -1)
+    return cv2.countNonZero(cv2.threshold(apart, _NOISE, 1, cv2.THRESH_BINARY)[1]) > 3

@@ -1,0 +1,1 @@
+"""Trains the shot detector on edits that it makes itself: `make shot-detector DATA=...`."""

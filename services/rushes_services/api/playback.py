@@ -1,0 +1,63 @@
+"""Says how a video can be played, and reads its proxy."""
+
+from collections.abc import Iterator
+
+from rushes.errors import InvalidArgumentError, NotFoundError
+from rushes.store.catalog.records import WHOLE, State, Video
+from rushes.v1.video_pb2 import Playback
+from rushes_services.runtime import messages
+from rushes_services.runtime.outputs import Outputs
+from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.topology import PROXY
+
+_PIECE = 2**20
+
+_WHY_NOT = {
+    Playback.SOURCE_NONE: "Videos get one when they are indexed with the full profile, and `proxies` is not none.",
+    Playback.SOURCE_PENDING: "It is still being indexed.",
+    Playback.SOURCE_ORIGINAL: "Browsers play the file itself. For one anyway, set proxies=all and reindex.",
+}
+
+
+def playback(parts: Parts, video: Video) -> Playback:
+    if outputs := _finished(parts, video):
+        made = outputs.read(PROXY, WHOLE)
+        if made.proxy_size:
+            path = parts.blobs.locate(outputs.proxy_key)
+            return Playback(
+                source=Playback.SOURCE_PROXY,
+                media_type=made.media_type,
+                path=path,
+                size_bytes=made.proxy_size,
+                reason=made.reason,
+            )
+        if made.media_type:
+            newest = video.sources[-1]
+            path = parts.blobs.locate(newest.uri) if newest.uploaded else newest.path
+            return Playback(
+                source=Playback.SOURCE_ORIGINAL, media_type=made.media_type, path=path, size_bytes=video.size
+            )
+    elif video.run.state is State.INDEXING and PROXY.name in video.run.folders:
+        return Playback(source=Playback.SOURCE_PENDING)
+    return Playback(source=Playback.SOURCE_NONE)
+
+
+def read_proxy(parts: Parts, video: Video, offset: int, limit: int) -> Iterator[bytes]:
+    found, outputs = playback(parts, video), _finished(parts, video)
+    if found.source != Playback.SOURCE_PROXY or outputs is None:
+        raise NotFoundError(messages.naming(video.sources[0].path, f"it has no proxy. {_WHY_NOT[found.source]}"))
+    if not 0 <= offset <= found.size_bytes or limit < 0:
+        raise InvalidArgumentError(f"The offset must be from 0 to {found.size_bytes}, and the limit at least 0.")
+    end = min(offset + (limit or found.size_bytes), found.size_bytes)
+    for start in range(offset, end, _PIECE):
+        try:
+            yield parts.blobs.get_range(outputs.proxy_key, start, min(start + _PIECE, end))
+        except FileNotFoundError:
+            raise NotFoundError("The video has just been deleted or indexed again.") from None
+
+
+def _finished(parts: Parts, video: Video) -> Outputs | None:
+    for run in filter(None, (video.serving, video.run)):
+        if PROXY.name in run.folders and parts.catalog.runs.chunks_done(run, PROXY.name):
+            return Outputs(parts.blobs, run)
+    return None

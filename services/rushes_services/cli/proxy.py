@@ -1,0 +1,32 @@
+"""The command that saves a video's proxy."""
+
+from itertools import chain
+from pathlib import Path
+
+import click
+
+from rushes_services.cli import options
+from rushes_services.cli.invocation import Invocation, Need
+from rushes_services.cli.library import find_video
+
+
+@click.command()
+@click.argument("video")
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@options.as_json
+@click.pass_obj
+def proxy(invocation: Invocation, video: str, file: Path, as_json: bool) -> None:
+    """Save a video's H.264 proxy as FILE, which must not exist."""
+    from rushes_services.cli import output
+
+    with invocation.connect(Need.READ) as session:
+        found = find_video(session.client, video)
+        pieces = session.client.read_proxy(found.id)
+        first = next(pieces)
+        with file.open("xb") as saved:  # A slip of the hand must not overwrite a master.
+            try:
+                saved.writelines(chain([first], pieces))
+            except BaseException:
+                file.unlink()
+                raise
+    output.emit({"id": found.id, "path": str(file)}) if as_json else output.note(f"Saved {file}.")

@@ -1,0 +1,1 @@
+"""Makes each video playable in a browser, once it is indexed."""
