@@ -68,12 +68,12 @@ RushesStageStalled:
       labels: {stage: proxy, severity: critical}
       series:
         rushes_lag_tasks{stage="proxy", lane="fresh"}: 1x60
-        rushes_proxy_seconds_total: 900x60
+        rushes_proxy_seconds_total{service="proxy"}: 900x60
   quiet:  # One long programme is being decoded, another transcoded, and cascade is idle.
     at: 40
     series:
       rushes_lag_tasks{stage="proxy", lane="fresh"}: 1x60
-      rushes_proxy_seconds_total: 0+90x60
+      rushes_proxy_seconds_total{service="proxy"}: 0+90x60
       rushes_lag_tasks{stage="decode", lane="fresh"}: 1x60
       rushes_lag_tasks{stage="cascade", lane="fresh"}: 0x60
       rushes_batch_size_count{stage="decode"}: 0x60

@@ -79,6 +79,16 @@ def test_a_file_cut_short_is_partial_with_what_could_be_read(tmp_path, name):
     assert 2.2 < shots[-1].end == facts.duration < 2.6
 
 
+@pytest.mark.parametrize(
+    ("name", "how"), [("a.mkv", {}), ("a.flv", {}), ("a.dv", {"codec": "dvvideo", "size": (720, 576)})]
+)
+def test_a_file_cut_short_is_partial_though_its_pictures_state_no_length(tmp_path, name, how):
+    path = write(tmp_path / name, EDIT[:75], **how)
+    assert not read(path)[0].partial
+    path.write_bytes(path.read_bytes().replace(b"DURATION", b"OVATION!")[: path.stat().st_size // 2])
+    assert read(path)[0].partial
+
+
 def test_a_recording_that_begins_between_keyframes_is_not_damaged(tmp_path):
     path = write(tmp_path / "a.ts", EDIT, g="10")
     path.write_bytes(path.read_bytes()[bytes_of(path, 15, 16).start - 40 :])

@@ -11,6 +11,7 @@ import pytest
 from PIL import Image
 
 from tests.footage import read, scene, write
+from tests.media.fields import write_fields
 
 EDIT = np.concatenate([scene("bunny", 10), scene("car", 8)])
 NTSC = Fraction(30000, 1001)
@@ -73,6 +74,8 @@ FORMATS = [
     ("ten-bit.mkv", {"pix_fmt": "yuv422p10le", "tags": TEN}, "10:00:00:10", (320, 180)),
     ("vp9.webm", {"codec": "libvpx-vp9", "cpu-used": "8", "b": "1M", "rate": NTSC}, "00:00:00:10", (320, 180)),
     ("divx.avi", {"codec": "mpeg4", "bf": "2", "b": "2M"}, "00:00:00:10", (320, 180)),
+    ("avc.mxf", {"bf": "3", "tags": TEN}, "10:00:00:10", (320, 180)),
+    ("avc.mpg", {"bf": "3"}, "00:00:00:10", (320, 180)),
     ("avc.avi", {"bf": "2"}, "00:00:00:10", (320, 180)),
     ("late.mkv", {"times": range(900_000, 900_018)}, "00:00:00:10", (320, 180)),
     ("late.mp4", {"times": range(900_000, 900_018)}, "00:00:00:10", (320, 180)),
@@ -146,8 +149,50 @@ def test_hdr_is_tone_mapped(tmp_path, transfer):
     check(path, shown=shown)
 
 
-def test_a_variable_rate_is_followed(tmp_path):
-    facts, shots, _ = read(write(tmp_path / "a.mkv", EDIT, times=[*range(0, 30, 3), *range(30, 38)]))
+def test_one_stray_timestamp_moves_no_other_frame(tmp_path):
+    def stamp(kind, ticks):
+        return bytes(
+            [
+                kind | ticks >> 29 & 14 | 1,
+                ticks >> 22 & 255,
+                ticks >> 14 & 254 | 1,
+                ticks >> 7 & 255,
+                ticks << 1 & 254 | 1,
+            ]
+        )
+
+    content = write(tmp_path / "a.ts", EDIT, times=range(1000, 1018)).read_bytes()
+    assert content.count(stamp(0x20, 1004 * 3600)) == 1
+    (tmp_path / "a.ts").write_bytes(content.replace(stamp(0x20, 1004 * 3600), stamp(0x20, 1130 * 3600)))
+    check(tmp_path / "a.ts")
+
+
+def test_a_timecode_track_that_counts_pairs_of_frames_is_read_as_such(tmp_path):
+    content = write(
+        tmp_path / "a.mxf", EDIT, rate=50, codec="mpeg2video", b="4M", tags={"timecode": "10:00:00:40"}
+    ).read_bytes()
+    for tag, size, value in ((b"\x15\x02\0\2", 2, 50), (b"\x15\x01\0\x08", 8, 36000 * 50 + 40)):  # base; start
+        assert tag + value.to_bytes(size) in content
+        content = content.replace(tag + value.to_bytes(size), tag + (value // 2).to_bytes(size))
+    (tmp_path / "a.mxf").write_bytes(content)
+    check(tmp_path / "a.mxf", "10:00:01:00", rate=50)
+
+    content = write(tmp_path / "a.mov", EDIT, rate=50, tags={"timecode": "10:00:00:40"}).read_bytes()
+    at = content.rindex(b"tmcd") + 24  # the length of a frame, and the frames in a second
+    content = content[:at] + (2 * int.from_bytes(content[at : at + 4])).to_bytes(4) + bytes([25]) + content[at + 5 :]
+    (tmp_path / "a.mov").write_bytes(content.replace((1_800_040).to_bytes(4), (900_020).to_bytes(4)))
+    check(tmp_path / "a.mov", "10:00:01:00", rate=50)
+
+
+@pytest.mark.parametrize(("name", "options"), [("a.ts", {"muxrate": "8000000"}), ("a.mp4", {}), ("a.h264", {})])
+def test_h264_with_a_packet_for_each_field_has_one_frame_for_each_two(tmp_path, name, options):
+    facts, shots, _ = read(write_fields(tmp_path / name, 50, options))
+    assert (facts.frame_rate, facts.duration, facts.warnings, len(shots)) == (25, pytest.approx(2), (), 1)
+
+
+@pytest.mark.parametrize(("name", "options"), [("a.mkv", {}), ("a.mp4", {}), ("a.ts", {"muxrate": "4000000"})])
+def test_a_variable_rate_is_followed(tmp_path, name, options):
+    facts, shots, _ = read(write(tmp_path / name, EDIT, times=[*range(0, 30, 3), *range(30, 38)], options=options))
     assert ([shot.start for shot in shots], facts.warnings) == ([0, 1.2], ())
     assert facts.timecode.at(shots[1].start) == "00:00:01:05"
 

@@ -126,6 +126,27 @@ def test_sound_stays_in_step_across_a_splice_and_a_new_shape_gets_bars(tmp_path,
     assert (last.shape, last[:, :36].max() < 10, last[:, 44:276].mean() > 60) == ((180, 320, 3), True, True)
 
 
+def test_of_two_programmes_the_sound_is_that_of_the_picture(tmp_path):
+    how = {"sound_codec": "mp2", **MPEG2}
+    small = write(tmp_path / "1.ts", EDIT, size=(160, 90), sound=[beep(0.4)], options={"muxrate": "4000000"}, **how)
+    other = {"muxrate": "4000000", "mpegts_service_id": "2", "mpegts_start_pid": "512", "mpegts_pmt_start_pid": "4100"}
+    both = small.read_bytes(), write(tmp_path / "2.ts", EDIT, sound=[beep(1.2)], options=other, **how).read_bytes()
+    (tmp_path / "a.ts").write_bytes(b"".join(one[at : at + 188] for at in range(0, len(both[1]), 188) for one in both))
+    assert beeps(proxy_of(tmp_path / "a.ts")) == [[1.2], [1.2]]
+
+
+def test_sound_may_outlast_a_still(tmp_path):
+    with av.open(tmp_path / "a.mov", "w") as file:
+        still, sound = (
+            file.add_stream("png", 25, width=320, height=180),
+            file.add_stream("pcm_s16le", 48000, layout="mono"),
+        )
+        still.pix_fmt, tone = "rgb24", av.AudioFrame.from_ndarray(beep(1.8).astype(np.float32), "fltp", "mono")
+        tone.rate, tone.pts = 48000, 0
+        file.mux([*still.encode(av.VideoFrame.from_ndarray(EDIT[0])), *still.encode(), *sound.encode(tone)])
+    assert beeps(proxy_of(tmp_path / "a.mov")) == [[1.8], [1.8]]
+
+
 def test_a_gap_holds_the_picture_and_moves_nothing(tmp_path):
     source = write(tmp_path / "a.ts", scene("bunny", 90), scene("car", 30), g="10")
     content = source.read_bytes()
@@ -140,6 +161,7 @@ def test_a_gap_holds_the_picture_and_moves_nothing(tmp_path):
         ("a.mp4", {"sound": [beep(0)], "bf": "2"}, None),
         ("a.webm", {"codec": "libvpx", "cpu-used": "8"}, None),
         ("a.mov", {"sound": [beep(0)], "sound_codec": "pcm_s16le"}, "its audio is pcm_s16le, in QuickTime / MOV"),
+        ("a.mkv", {"codec": "libvpx", "cpu-used": "8"}, "it is Matroska"),
         ("a.mp4", {"pix_fmt": "yuv420p10le"}, "its pixels are yuv420p10le"),
         ("a.mp4", {"flags": "+ildct"}, "it is interlaced"),
         ("a.mp4", {"color_trc": "smpte2084"}, "it is HDR"),

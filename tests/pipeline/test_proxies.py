@@ -48,6 +48,23 @@ def test_it_is_made_after_indexing_and_outlives_the_master_and_a_reindex(rig, ma
     assert rig.parts.blobs.keys() == []
 
 
+def test_with_the_master_gone_neither_a_new_setting_nor_a_failed_reindex_loses_it(tmp_path, master, checkpoint):
+    with Rig(tmp_path / "data") as rig:
+        video = rig.client.index(master).video.id
+        rig.drain()
+        content = b"".join(rig.client.read_proxy(video))
+        master.unlink()
+        rig.client.reindex(video, from_scratch=True)
+        rig.drain()
+        assert rig.client.video(video).state == STATE_FAILED
+    for proxies in ("needed", "none", "all"):
+        with Rig(tmp_path / "data", proxies=proxies) as rig:
+            rig.client.reindex(video)
+            rig.drain()
+            rig.reconciler.sweep()
+            assert (rig.client.video(video).state, b"".join(rig.client.read_proxy(video))) == (STATE_READY, content)
+
+
 def test_a_video_whose_proxy_fails_stays_searchable_until_a_retry_mends_it(rig, master, tmp_path):
     video = index_all_but_the_proxy(rig, master)
     shutil.move(master, tmp_path / "on tape")

@@ -41,7 +41,7 @@ def test_the_first_minutes_are_searchable_before_the_rest(rig, files):
     rig.drain(INDEXER)
     now = rig.client.video(video.id)
     assert (now.state, now.searchable) == (STATE_INDEXING, True)
-    assert 0.4 < now.progress < 1
+    assert 0.3 < now.progress < 1
     assert [hit.start for hit in rig.client.search("a street", rank_all=True)] == [0]
 
 

@@ -13,7 +13,7 @@ from rushes.media.projector import Projector
 from rushes.media.reel import Pixels, fit
 
 _KEPT_WHOLE = 2048 * 1152  # pixels
-_KEPT_SIDE = 1280
+_KEPT_SIDE = 960
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,9 @@ class VideoFrame:
 
     def kept(self) -> "VideoFrame":
         stored = self.stored
-        if stored.width * stored.height <= _KEPT_WHOLE:
+        # At a low rate every frame is kept, and there is time to shrink it.
+        most = _KEPT_WHOLE if self.end - self.time < 0.09 or stored.interlaced_frame else _KEPT_SIDE**2
+        if stored.width * stored.height <= most:
             return self
         size = fit(stored.width, stored.height, _KEPT_SIDE)
         return replace(self, stored=VideoReformatter().reformat(stored, *size, interpolation="AREA", threads=1))

@@ -35,14 +35,11 @@ def main_stream(container: InputContainer) -> av.VideoStream:
 
 
 def header_facts(container: InputContainer, stream: av.VideoStream) -> Facts:
-    # Where the rate varies, FFmpeg's guess may be the clock's tick and no frame rate at all.
-    rate = next((r for r in (stream.guessed_rate, stream.average_rate) if r and r <= 300), _DEFAULT_RATE)
     return Facts(
         width=round(stream.width * (stream.sample_aspect_ratio or 1)),
         height=stream.height,
         duration=promised_duration(container, stream) or (container.duration or 0) / av.time_base,
-        frame_rate=rate,
-        start_timecode=(start_timecode(container, stream, rate) or Timecode(rate)).label(0),
+        frame_rate=frame_rate(stream),
         recorded=_date_recorded(container),
     )
 
@@ -67,11 +64,24 @@ def promised_duration(container: InputContainer, stream: av.VideoStream) -> floa
     return 0.0
 
 
-def start_timecode(container: InputContainer, stream: av.VideoStream, rate: Fraction) -> Timecode | None:
+def start_timecode(
+    container: InputContainer, stream: av.VideoStream, rate: Fraction, base: int | None
+) -> Timecode | None:
+    """At 50 and 60 frames a second, a track may count pairs of frames, and have half that `base`."""
+    step = 2 if base == round(rate) / 2 else 1
     for tags in (stream.metadata, container.metadata, *(other.metadata for other in container.streams)):
         with suppress(ValueError):
-            return Timecode.starting_at(tags.get("timecode") or tags.get("TIMECODE", ""), rate)
+            track = Timecode.starting_at(tags.get("timecode") or tags.get("TIMECODE", ""), rate / step)
+            return Timecode(rate, step * track.first_frame, track.drop_frame)
     return None
+
+
+def frame_rate(stream: av.VideoStream, *, interlaced: bool = False) -> Fraction:
+    """FFmpeg's guess may be the rate of fields, of the frames that have timestamps, or of the clock's tick."""
+    coded, guessed = stream.codec_context.framerate, stream.guessed_rate
+    trusted = coded and (coded == stream.average_rate or (interlaced and guessed == 2 * coded))
+    rates = (coded if trusted else None, guessed, stream.average_rate)
+    return next((rate for rate in rates if rate and rate <= 300), _DEFAULT_RATE)
 
 
 def _date_recorded(container: InputContainer) -> date | None:

@@ -7,6 +7,7 @@ from typing import BinaryIO
 import av
 
 from rushes.errors import BadMediaError
+from rushes.media.fine_print import FinePrint
 from rushes.media.header import MAX_MEGAPIXELS
 from rushes.media.photo import open_photo
 from rushes.media.reel import Reel
@@ -28,6 +29,7 @@ def open_reel(file: BinaryIO) -> Iterator[Reel]:
     if photo := open_photo(file):
         yield photo
         return
+    fine_print = FinePrint.read(file)
     file.seek(0)
     try:
         container = av.open(file, "r", options=_PROBING, container_options=_OPTIONS, metadata_errors="replace")
@@ -36,4 +38,4 @@ def open_reel(file: BinaryIO) -> Iterator[Reel]:
             "it is not a video or a photo, or its header is damaged or missing. Check that it plays."
         ) from error
     with container:
-        yield Video(container)
+        yield Video(container, fine_print)

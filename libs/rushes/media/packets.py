@@ -13,7 +13,23 @@ _AVI_CHUNK_HEADER = 8  # bytes
 
 
 def read_packets(container: InputContainer, video: av.VideoStream, damage: Damage) -> Iterator["av.Packet[Any]"]:
-    """The packets of every stream."""
+    """The packets of every stream. Those of `video` come one late, so that a stray timestamp can be dropped."""
+    before, held = None, None
+    for packet in _past_damage(container, video, damage):
+        if packet.stream_index != video.index:
+            yield packet
+            continue
+        if held is not None:
+            if before is not None and held.dts is not None and before < (packet.dts or before) < held.dts:
+                held.pts = held.dts = None
+            before = held.dts
+            yield held
+        held = packet
+    if held is not None:
+        yield held
+
+
+def _past_damage(container: InputContainer, video: av.VideoStream, damage: Damage) -> Iterator["av.Packet[Any]"]:
     # FFmpeg times an AVI's frames by counting them, so all that follow a lost one would be early.
     index = video.index_entries if container.format.name == "avi" else ()
     places = {entry.pos + _AVI_CHUNK_HEADER: entry.timestamp for entry in index}

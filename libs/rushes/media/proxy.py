@@ -34,7 +34,7 @@ def write_proxy(video: Video, output: BinaryIO, on_frame: Callable[[float], None
             writer.add(frame)
             on_frame(frame.time)
         assert writer is not None
-        writer.finish(video.facts.duration)
+        writer.finish(video.facts.duration, (video.container.duration or 0) / av.time_base)
 
 
 class _Writer:
@@ -62,9 +62,12 @@ class _Writer:
         self._encode(picture)
         self._sound_until(frame.time - _SOUND_LAG, least=RATE // 2)
 
-    def finish(self, end: float) -> None:
+    def finish(self, end: float, longest: float) -> None:
+        """Sound may outlast the pictures, as under a still, up to the `longest` that any stream is said to be."""
         self._encode(None)
         self._sound_until(end, least=1)
+        while self._sound.remains and end < longest - 0.1:
+            self._sound_until(end := min(end + 0.1, longest), least=1)
         if self._audio:
             self._container.mux(self._audio.encode())
 

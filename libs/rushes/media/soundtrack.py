@@ -27,14 +27,20 @@ class Soundtrack:
 
     def __init__(self, video: Video) -> None:
         streams = [s for s in video.container.streams.audio if s.codec_context is not None and s.channels]
+        if video.container.format.name == "mpegts":  # Of several programmes, each lists its sound after its picture.
+            streams = [s for s in streams if s.index > video.stream.index] or streams
         paired = len(streams) > 1 and all(s.channels == 1 and s.language == streams[0].language for s in streams[:2])
         spliced = is_spliced(video.container)
         self._tracks = {s.index: _Track(s, spliced=spliced) for s in streams[: 2 if paired else 1]}
-        self._clock = video.clock
+        self._video = video
         self._origins: deque[float] = deque(maxlen=8)
 
     def __bool__(self) -> bool:
         return bool(self._tracks)
+
+    @property
+    def remains(self) -> bool:
+        return any(track.remains for track in self._tracks.values())
 
     def add(self, packet: "av.Packet[Any]") -> None:
         if track := self._tracks.get(packet.stream_index):
@@ -42,8 +48,8 @@ class Soundtrack:
 
     def follow_clock(self) -> None:
         """Call it at each frame."""
-        if self._clock.origin not in self._origins:
-            self._origins.append(self._clock.origin)
+        if (origin := self._video.clock.origin) not in self._origins:
+            self._origins.append(origin)
 
     def take(self, count: int) -> Samples:
         """The next `count` samples, in stereo. Where there is no sound they are silent."""
@@ -59,6 +65,10 @@ class _Track:
         self._ready: Samples = np.zeros((2, 0), np.float32)
         self._taken = 0  # `_ready` begins at this sample.
         self._end: int | None = None  # of the latest sound
+
+    @property
+    def remains(self) -> bool:
+        return bool(self.packets or self._ready.size)
 
     def take(self, count: int, origins: deque[float]) -> Samples:
         while self.packets:

@@ -15,38 +15,42 @@ from rushes.media import header
 from rushes.media.clock import Clock
 from rushes.media.damage import Damage
 from rushes.media.facts import Facts
+from rushes.media.fine_print import FinePrint
 from rushes.media.frame import VideoFrame
 from rushes.media.geometry import Geometry
 from rushes.media.packets import read_packets
 from rushes.media.timecode import Timecode
 
 _MOST_GAPS = 1000
+_OPENING = 300  # packets
 _SEQUENCE_HEADER = b"\0\0\1\xb3"  # of MPEG-2
-_UNREAD = 2**20  # bytes
 
 Listener = Callable[["av.Packet[Any]"], None]
 
 
 class Video:
-    def __init__(self, container: InputContainer) -> None:
-        self.container = container
+    def __init__(self, container: InputContainer, fine_print: FinePrint) -> None:
+        self.container, self.fine_print = container, fine_print
         self.stream = stream = header.main_stream(container)
         self.facts = header.header_facts(container, stream)
-        rate = self.facts.frame_rate
-        self.clock = Clock(stream.time_base or 1 / rate, rate, spliced=header.is_spliced(container))
+        self.clock = self._new_clock()
         self._damage = Damage(container.format.name)
-        self._opening: list[tuple[int, bool]] = []  # each packet's timestamp until a frame comes, and if it is a key
+        self._opening: list[av.Packet[Any]] = []  # the packets until a frame comes
+        self._counted = False
         self._lead = 0.0  # seconds of frames before the first that can be decoded
 
     def frames(self, others: Listener = lambda packet: None) -> Iterator[VideoFrame]:
         """`others` is given the packets of the other streams as they are passed."""
-        clock, damage, scaler = self.clock, self._damage, VideoReformatter()
-        # AVI stores no presentation times; those that FFmpeg makes up are in decoding order.
-        counted = self.container.format.name == "avi"
+        damage, scaler = self._damage, VideoReformatter()
         for frame, geometry in self._shaped(self._decode(others)):
-            if not clock.end:
+            if not self.clock.end:
                 self.facts = self._with_first_frame(frame, geometry)
-            time = clock.tick(frame.dts if counted else frame.pts, frame.duration, damage.may_hide)
+                clock = self.clock = self._new_clock()
+                one_frame = 1 / self.facts.frame_rate / (self.stream.time_base or 1)
+            length = frame.duration
+            if frame.interlaced_frame and length < 0.6 * one_frame:  # that of its first field, where each is a packet
+                length = round(one_frame)
+            time = clock.tick(frame.dts if self._counted else frame.pts, length, damage.may_hide)
             if damage.passes(frame, time, clock.end):
                 lost = time - damage.gaps[-1].start if damage.gaps and damage.gaps[-1].end == time else 0
                 yield VideoFrame(time, clock.end, lost, frame, geometry, scaler)
@@ -57,6 +61,10 @@ class Video:
             )
         self.facts = self._as_read()
 
+    def _new_clock(self) -> Clock:
+        rate = self.facts.frame_rate
+        return Clock(self.stream.time_base or 1 / rate, rate, spliced=header.is_spliced(self.container))
+
     def _packets(self, others: Listener) -> Iterator["av.Packet[Any] | None"]:
         """None drains the decoder."""
         is_mpeg2, size = self.stream.codec_context.name == "mpeg2video", b""
@@ -64,8 +72,13 @@ class Video:
             if packet.stream_index != self.stream.index:
                 others(packet)
                 continue
-            if not self.clock.end and packet.pts is not None and not packet.is_discard:
-                self._opening.append((packet.pts, packet.is_keyframe))
+            if (
+                not self.clock.end
+                and packet.pts is not None
+                and not packet.is_discard
+                and len(self._opening) < _OPENING
+            ):
+                self._opening.append(packet)
             if is_mpeg2 and (head := bytes(memoryview(packet)[:8])).startswith(_SEQUENCE_HEADER):
                 if size and size != head:  # At a new size or shape, the decoder would drop the frame in hand.
                     yield None
@@ -101,21 +114,26 @@ class Video:
 
     def _with_first_frame(self, frame: av.VideoFrame, geometry: Geometry) -> Facts:
         """A timecode is that of the first frame stored, or of its group; the first that can be shown may be later."""
-        rate, stamps = self.facts.frame_rate, [stamp for stamp, _ in self._opening]
+        opening, self._opening, kind = self._opening, [], self.container.format.name
+        # AVI stores no presentation times, nor does some MXF. Those that FFmpeg makes up are in decoding order.
+        unordered = kind == "mxf" and self.stream.codec_context.name == "h264" and all(p.pts == p.dts for p in opening)
+        self._counted = kind == "avi" or unordered
+        rate = header.frame_rate(self.stream, interlaced=frame.interlaced_frame)
+        self.facts, stamps = replace(self.facts, frame_rate=rate), [packet.pts or 0 for packet in opening]
         lead = self._frames_before(frame, stamps)
         self._lead = float(lead / rate)
-        start = header.start_timecode(self.container, self.stream, rate)
+        start = header.start_timecode(self.container, self.stream, rate, self.fine_print.timecode_base)
         if not (start and start.first_frame):
             with suppress(ValueError):  # MPEG-2 keeps its timecode with the pictures.
                 in_group = Timecode.starting_at(frame.metadata.get("timecode", ""), rate)
-                key = next((number for number, (_, is_key) in enumerate(self._opening) if is_key), 0)
+                key = next((number for number, packet in enumerate(opening) if packet.is_keyframe), 0)
                 start, lead = in_group, self._frames_before(frame, stamps[key:])
         width, height = geometry.shown
         label = start.label(lead) if start else self.facts.start_timecode
         return replace(self.facts, width=width, height=height, start_timecode=label)
 
     def _frames_before(self, frame: av.VideoFrame, stamps: list[int]) -> int:
-        if (stamp := frame.pts) is None or not stamps or self.container.format.name == "avi":
+        if (stamp := frame.pts) is None or not stamps or self._counted:
             return 0
         return max(round((stamp - min(stamps)) * (self.stream.time_base or 0) * self.facts.frame_rate), 0)
 
@@ -126,10 +144,9 @@ class Video:
             more = f", and in {len(gaps) - 1} more gaps ({sum(g.end - g.start for g in gaps):.1f} s in all)"
             warnings.append(f"Damaged frames were passed over {first}{more if gaps[1:] else ''}.")
         duration, promised = damage.good_until, header.promised_duration(self.container, self.stream) - self._lead
-        unread = (self.container.size or 0) - damage.bytes_read if header.is_spliced(self.container) else 0
         if duration < promised - max(0.5, 3 / float(self.facts.frame_rate)):
             warnings.append(f"The pictures end after {duration:.1f} s of {promised:.1f} s: it is cut short.")
-        elif damage.ends_badly or unread > max(_UNREAD, damage.bytes_read / 20):
+        elif damage.ends_badly(self.container):
             warnings.append(f"The pictures break off after {duration:.1f} s: it is cut short, or its end is damaged.")
         gaps_kept = tuple(gaps[:_MOST_GAPS])
         return replace(self.facts, duration=duration, warnings=tuple(warnings), partial=bool(warnings), gaps=gaps_kept)

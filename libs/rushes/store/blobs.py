@@ -1,6 +1,7 @@
 """Keyframes, arrays, proxies and uploads, in a folder or a bucket. A blob appears whole or not at all."""
 
 import shutil
+import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -32,6 +33,14 @@ class Blobs:
     def get(self, key: str) -> bytes:
         """Raises FileNotFoundError if there is no such blob."""
         return bytes(self._store.get(key).bytes())
+
+    def copy(self, source: str, target: str) -> None:
+        """By way of a file, since S3's own copy stops at 5 GB."""
+        with tempfile.TemporaryFile() as file:
+            file.writelines(self._store.get(source).stream())
+            size = file.tell()
+            file.seek(0)
+            self.put_stream(target, iter(lambda: file.read(_PART), b""), size)
 
     def get_range(self, key: str, start: int, end: int) -> bytes:
         return bytes(self._store.get_range(key, start=start, end=end))

@@ -6,6 +6,7 @@ from contextlib import closing
 import grpc
 
 from rushes.errors import BadMediaError, NotFoundError
+from rushes.store.catalog.records import WHOLE
 from rushes.store.files import MediaFile
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.proxy.events import Event, Progress, Request, Verdict, Written
@@ -13,10 +14,11 @@ from rushes_services.runtime import messages, metrics
 from rushes_services.runtime.access import Role, caller
 from rushes_services.runtime.children import Children
 from rushes_services.runtime.masters import master
+from rushes_services.runtime.outputs import Outputs
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.products import Playback
 from rushes_services.runtime.service import Service
-from rushes_services.runtime.topology import PROXY
+from rushes_services.runtime.topology import DECODE, PROXY
 from rushes_services.runtime.work import Result, Task
 
 
@@ -27,9 +29,7 @@ class Proxy(stages_pb2_grpc.ProxyServicer):
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Playback]]:
         for task in tasks:
-            with master(self._parts, task.run.video_id) as file:
-                playback = self._prepare(task, file)
-            yield Result(task, playback)
+            yield Result(task, self._inherit(task) or self._prepare(task))
 
     def CheckPlayback(
         self, request: stages_pb2.CheckPlaybackRequest, _: grpc.ServicerContext
@@ -42,7 +42,26 @@ class Proxy(stages_pb2_grpc.ProxyServicer):
             raise BadMediaError(messages.naming(file.path, error)) from error
         return stages_pb2.CheckPlaybackResponse(media_type=verdict.media_type, obstacle=verdict.obstacle)
 
-    def _prepare(self, task: Task, file: MediaFile) -> Playback:
+    def _inherit(self, task: Task) -> Playback | None:
+        """A proxy outlives a change of settings, since it may be all that is left. Only decoding again replaces it."""
+        old = self._parts.catalog.videos.get(task.run.video_id).serving
+        if not old or old.folders[DECODE.name] != task.run.folders[DECODE.name]:
+            return None
+        if PROXY.name not in self._parts.catalog.runs.stages_done(old, WHOLE):
+            return None
+        outputs = Outputs(self._parts.blobs, old)
+        if not (playback := outputs.read(PROXY, WHOLE)).proxy_size:
+            return None
+        self._parts.blobs.copy(outputs.proxy_key, task.outputs.proxy_key)
+        return playback
+
+    def _prepare(self, task: Task) -> Playback:
+        if self._parts.settings.proxies == "none":
+            return Playback("")
+        with master(self._parts, task.run.video_id) as file:
+            return self._make_playable(task, file)
+
+    def _make_playable(self, task: Task, file: MediaFile) -> Playback:
         verdict, facts = self._look(file, task.checkpoint), task.run.facts
         assert facts is not None
         reason = verdict.obstacle

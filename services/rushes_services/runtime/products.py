@@ -44,7 +44,7 @@ class Scores:
 
 @dataclass(frozen=True)
 class Playback:
-    media_type: str  # none for a photo
+    media_type: str  # none for a photo, or with proxies off
     reason: str = ""  # why it has a proxy
     proxy_size: int = 0  # 0 if it has none
 

@@ -54,7 +54,7 @@ PROXY = Stage(
     Json(Playback),
     lambda c: c.proxies,
     after=(DECODE, INDEXER),
-    wanted=lambda c: c.profile is Profile.FULL and c.proxies != "none",
+    wanted=lambda c: c.profile is Profile.FULL,
 )
 
 STAGES: tuple[Stage[Any], ...] = (DECODE, DCNN, CASCADE, PROXY, INDEXER)  # A recipe ends with the indexer.

@@ -30,7 +30,13 @@ def start(connection: Connection, video_id: str, recipe: Recipe, lane: Lane, now
     run_id = secrets.token_hex(8)
     earlier = _standing(connection, video_id)
     reusable = set(recipe.stages[:-1]) if reuse else set()  # Index rows are marked with their run.
-    donor = max(reversed(earlier), key=lambda run: len(reusable & set(run.recipe.stages)), default=None)
+
+    def worth(run: Run) -> tuple[bool, int]:
+        """A finished decoding counts for most, since the master may be gone."""
+        shared = reusable & set(run.recipe.stages)
+        return recipe.stages[0] in shared and is_split(connection, run), len(shared)
+
+    donor = max(reversed(earlier), key=worth, default=None)
     kept = {stage: donor.folders[stage] for stage, _ in reusable & set(donor.recipe.stages)} if donor else {}
     folders = {stage: f"{video_folder(video_id)}/{stage}-{run_id}" for stage, _ in recipe.stages} | kept
     facts, decoded = (donor.facts, donor.decoded) if donor and recipe.first in kept else (None, 0.0)
