@@ -18,6 +18,7 @@ from benchmarks.harness import Bench, measure, report
 from rushes.media.opening import open_reel
 from rushes.segment.shots import Shot, Transition
 from rushes.segment.splitter import split
+from rushes_services.runtime.children import ENVIRONMENT
 
 _TOLERANCE = 2  # frames
 
@@ -31,7 +32,7 @@ with open(sys.argv[1], "rb") as file, {opening} as reel:
     for _ in {loop}: pass
 print(time.perf_counter() - began)
 """
-_AS_IN_THE_SERVICE = ("env", "OPENBLAS_NUM_THREADS=1", "OPENCV_FOR_THREADS_NUM=1")
+_AS_IN_THE_SERVICE = ("env", *(f"{name}={value}" for name, value in ENVIRONMENT.items()))
 _WAYS = {
     "plain decoding": ("av.open(file)", "reel.streams.video[0].thread_type = 'AUTO'", "reel.decode(video=0)"),
     "Rushes' decoding": ("open_reel(file)", "pass", "reel.frames()"),

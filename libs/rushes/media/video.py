@@ -1,5 +1,6 @@
 """A video file, decoded in one pass with PyAV."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -22,6 +23,7 @@ from rushes.media.packets import read_packets
 from rushes.media.timecode import Timecode
 
 _MOST_GAPS = 1000
+_THREADS = 8
 _OPENING = 300  # packets
 _SEQUENCE_HEADER = b"\0\0\1\xb3"  # of MPEG-2
 
@@ -88,7 +90,8 @@ class Video:
 
     def _decode(self, others: Listener) -> Iterator[av.VideoFrame]:
         codec = self.stream.codec_context
-        codec.thread_type = "AUTO"
+        # A thread for each core, or enough frames in hand that few cores stay busy while the caller works.
+        codec.thread_type, codec.thread_count = "AUTO", 0 if (os.cpu_count() or 1) >= _THREADS else _THREADS
         # No other frame is made from those that go unfiltered, so their slight blockiness does not build up.
         codec.options = {"max_pixels": str(header.MAX_MEGAPIXELS * 10**6), "skip_loop_filter": "noref"}
         for packet in self._packets(others):

@@ -36,7 +36,9 @@ def is_bars(tiny: Pixels) -> bool:
 
 
 def _may_be_bars(row: Pixels) -> bool:
-    return cv2.meanStdDev(row[None])[1][1:].min() > 28  # type: ignore[no-any-return]
+    """A quick test: V swings widely from cyan to red."""
+    least, most, _, _ = cv2.minMaxLoc(row[:, 2])
+    return least < 90 and most > 166
 
 
 @dataclass(frozen=True)

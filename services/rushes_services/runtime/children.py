@@ -15,6 +15,14 @@ from rushes.errors import RushesError
 Request = TypeVar("Request")
 Event = TypeVar("Event")
 
+# A child's arrays are too small to share among threads, and come and go too fast to give back to the system.
+ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",
+    "OPENCV_FOR_THREADS_NUM": "1",
+    "MALLOC_MMAP_THRESHOLD_": str(2**25),
+    "MALLOC_TRIM_THRESHOLD_": str(2**26),
+}
+
 _MOST_IDLE = 2
 _WAKE = 0.25  # seconds
 
@@ -87,11 +95,7 @@ class _Child:
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
-                env={
-                    **os.environ,
-                    "OPENBLAS_NUM_THREADS": "1",
-                    "OPENCV_FOR_THREADS_NUM": "1",
-                },  # Their arrays are small.
+                env=os.environ | ENVIRONMENT,
                 process_group=0,  # Ctrl-C is for the parent; a child that died of it would cost an attempt.
             )
 
