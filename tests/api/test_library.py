@@ -3,7 +3,9 @@ import os
 import shutil
 
 import grpc
+import numpy as np
 import pytest
+from PIL import Image, ImageDraw
 
 from rushes import Filter, Metadata
 from rushes.errors import BadMediaError, InvalidArgumentError, NotFoundError
@@ -177,3 +179,18 @@ def test_only_keyframes_can_be_fetched(client):
     for name in (f"{folder}/chunk-00000.json", f"{folder}/../../../../catalog.sqlite", f"{folder}/1.jpg"):
         with pytest.raises(NotFoundError):
             client.keyframe(Keyframe(name=name))
+
+
+def test_a_clapperboard_in_the_middle_of_rushes_is_a_slate(owner, tmp_path):
+    picture = Image.fromarray(scene("street", 1)[0]).resize((640, 360))
+    pen = ImageDraw.Draw(picture)
+    pen.rectangle((160, 70, 480, 330), "black")
+    for left in range(165, 440, 64):
+        pen.polygon([(left + 20, 72), (left + 50, 72), (left + 30, 100), (left, 100)], "white")
+        pen.polygon([(left, 104), (left + 30, 104), (left + 50, 132), (left + 20, 132)], "white")
+    for top, words in ((145, "PROD."), (205, "SCENE 4    TAKE 2    ROLL 7"), (265, "DIRECTOR")):
+        pen.text((175, top + 10), words, "white", font_size=22)
+        pen.line((170, top + 50, 470, top + 50), "white", 3)
+    board = np.stack([np.asarray(picture.reduce(2))] * 25)
+    video = owner.wait(owner.index(write(tmp_path / "a.mp4", scene("car", 50), board, scene("bunny", 25))).video.id)
+    assert [(cue.kind, cue.start, cue.end) for cue in owner.cues(video.id)] == [("slate", 2, 3)]

@@ -3,7 +3,8 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from rushes.media.opening import open_reel
-from rushes.segment.cues import Cue, CueKind, merged
+from rushes.segment.cues import Cue, CueKind, merged, pictured_slate
+from rushes.segment.shots import Shot
 from rushes.segment.splitter import split
 from tests.footage import BIKES, BUNNY, CAR, bars, black, dissolve, read, scene, write
 
@@ -95,6 +96,13 @@ def test_a_brief_dip_to_black_is_no_cue(tmp_path):
 @pytest.mark.parametrize("clip", [BIKES, BUNNY, CAR], ids=lambda clip: clip.stem)
 def test_ordinary_footage_has_none(clip):
     assert cues(clip) == []
+
+
+def test_a_countdown_is_a_slate_only_in_the_leader():
+    leader = [Cue(CueKind.BARS, 0, 60)]
+    assert pictured_slate(Shot(60, 87, None, ()), "countdown", leader) == Cue(CueKind.SLATE, 60, 87)
+    assert pictured_slate(Shot(600, 610, None, ()), "countdown", leader) is None
+    assert pictured_slate(Shot(60, 87, None, ()), "clock", leader) is None
 
 
 def test_cues_of_one_kind_that_touch_become_one():

@@ -8,6 +8,7 @@ import cv2
 
 from rushes.segment.glimpse import Glimpse
 from rushes.segment.patterns import Lettering
+from rushes.segment.shots import Shot
 
 
 class CueKind(StrEnum):
@@ -25,12 +26,10 @@ class Cue:
     end: float
 
 
-# A shot whose best concept is one of these is such a cue, though it is no plain card.
-SHOWN_BY = {"clapperboard": CueKind.SLATE, "countdown": CueKind.SLATE, "end credits": CueKind.CREDITS}
-
 _SHORTEST = {CueKind.BLACK: 0.4, CueKind.BARS: 0.4, CueKind.SLATE: 0.9, CueKind.CREDITS: 1.9, CueKind.FREEZE: 1.9}
 _INTERRUPTION = 0.7  # seconds of something else that do not end a card
 _BETWEEN_CREDITS = 3.0  # seconds of black
+_LEADER = 90  # seconds from bars to programme
 _NOISE = 6  # levels
 
 
@@ -122,6 +121,13 @@ class CueFinder:
     def _close(self, kind: CueKind, end: float) -> Iterator[Cue]:
         if (start := self._open.pop(kind, None)) is not None and end - start >= _SHORTEST[kind] - 1e-6:
             yield Cue(kind, start, end)
+
+
+def pictured_slate(shot: Shot, concept: str, cues: Iterable[Cue]) -> Cue | None:
+    """A slate that is no plain card, if the shot's best concept is one. Quizzes count down too, but not after bars."""
+    in_leader = shot.start == 0 or any(cue.kind is CueKind.BARS and 0 <= shot.end - cue.end < _LEADER for cue in cues)
+    is_slate = concept == "clapperboard" or (concept == "countdown" and in_leader)
+    return Cue(CueKind.SLATE, shot.start, shot.end) if is_slate else None
 
 
 def merged(cues: Iterable[Cue]) -> list[Cue]:

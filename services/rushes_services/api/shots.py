@@ -1,6 +1,6 @@
 """Reads a video's shots and cues back from its chunks."""
 
-from rushes.segment.cues import SHOWN_BY, Cue, merged
+from rushes.segment.cues import Cue, merged, pictured_slate
 from rushes.store.catalog.records import WHOLE, Video
 from rushes.v1 import video_pb2
 from rushes_services.runtime import messages
@@ -39,14 +39,14 @@ def cues(parts: Parts, video: Video) -> list[video_pb2.Cue]:
         return []
     outputs, found = Outputs(parts.blobs, run), list[Cue]()
     decoded, scored = (parts.catalog.runs.chunks_done(run, stage.name) for stage in (DECODE, CASCADE))
-    for number in decoded - {WHOLE}:
+    for number in sorted(decoded - {WHOLE}):
         chunk = outputs.read(DECODE, number)
         found += chunk.cues
         for shot, tags in zip(
             chunk.shots, outputs.read(CASCADE, number).tags if number in scored else (), strict=False
         ):
-            if tags and (kind := SHOWN_BY.get(tags[0].name)):
-                found.append(Cue(kind, shot.start, shot.end))
+            if tags and (slate := pictured_slate(shot, tags[0].name, found)):
+                found.append(slate)
     return [
         video_pb2.Cue(kind=cue.kind.value, start=cue.start, end=cue.end, timecode=run.facts.timecode.at(cue.start))
         for cue in merged(found)
