@@ -87,11 +87,11 @@ def _plain(heading: str) -> str:
     return re.sub(r"[\W_]", "", fold(heading))
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, most_bytes: int = MAX_BYTES) -> str:
     with path.open("rb") as file:
-        data = file.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        raise LimitError(f"{path} is past the limit of {MAX_BYTES // 2**20} MiB for a list or a table.")
+        data = file.read(most_bytes + 1)
+    if len(data) > most_bytes:
+        raise LimitError(f"{path} is past the limit of {most_bytes // 2**20} MiB for a list or a table.")
     text = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=0.9).best()
     if text is None or "\0" in str(text):
         raise InvalidArgumentError(f"{path} is not plain text. Save it as text or CSV, in UTF-8.")

@@ -1,14 +1,10 @@
 """Files from other makers, where the benchmarks' footage is at hand."""
 
-import os
-from pathlib import Path
-
 import pytest
 
 from rushes.errors import BadMediaError
-from tests.footage import read
+from tests.footage import DATA, read
 
-DATA = Path(os.environ.get("DATA", Path(__file__).parents[3] / "shared/data"))
 FILES = sorted(path for folder in ("formats", "films") for path in DATA.glob(f"{folder}/*") if path.suffix != ".vtt")
 
 

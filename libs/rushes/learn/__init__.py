@@ -1,0 +1,1 @@
+"""Learning from examples, and measuring what was learnt."""
