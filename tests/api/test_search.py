@@ -28,10 +28,10 @@ def test_text_finds_its_moment_and_nothing_else_in_any_case_and_language(client,
 
 
 def test_a_hit_is_a_shot_with_its_timecode_thumbnail_and_concepts(client):
-    hit = client.search("a taxi in the street")[0]
+    hit = client.search("cars in traffic")[0]
     assert (Path(hit.path).name, hit.start, hit.end, hit.timecode) == ("bikes.mp4", 1.2, 3.04, "00:00:01:05")
     assert hit.start <= hit.keyframe.time < hit.end
-    assert "taxi" in [concept.name for concept in hit.concepts]
+    assert "traffic" in [concept.name for concept in hit.concepts]
     assert client.keyframe(hit.keyframe) == Path(hit.keyframe.path).read_bytes()
     assert Image.open(hit.keyframe.path).size == (640, 272)
 

@@ -22,9 +22,9 @@ def change(scratch_server, owner):
 
 
 def test_a_hit_has_the_fields_that_scripts_rely_on(read, media):
-    (hit,) = read("search", "A Taxi", "in the street", "--limit", 1, "--json").lines
+    (hit,) = read("search", "Cars", "in traffic", "--limit", 1, "--json").lines
     assert {name: hit[name] for name in ("query", "path", "start", "end", "timecode")} == {
-        "query": "A Taxi in the street",
+        "query": "Cars in traffic",
         "path": str(media / "news/bikes.mp4"),
         "start": 1.2,
         "end": 3.04,
