@@ -146,6 +146,7 @@ def test_a_server_that_restarts_mid_task(cluster, film, store):
     finally:
         getattr(cluster, store).start()
     assert_whole_and_single(cluster, video)
+    assert [name for name, server in cluster.servers.items() if (server.process.poll() or 0) < 0] == []
     lines = [line for name in ("decode", "dcnn", "cascade", "indexer") for line in cluster.log(name)]
     assert not [line for line in lines if video.id in line.get("video_id", "") and "attempt" in line["message"]]
 

@@ -13,6 +13,7 @@ from confluent_kafka import KafkaError, KafkaException, Producer
 from rushes.bus import Handler, Message
 from rushes.bus.kafka_admin import Config, KafkaAdmin, TopicShape
 from rushes.bus.kafka_consumer import KafkaConsumer
+from rushes.bus.kafka_lag import KafkaLag
 from rushes.errors import InvalidArgumentError, UnavailableError
 
 _log = logging.getLogger(__name__)
@@ -42,6 +43,7 @@ class KafkaBus:
             self._admin = KafkaAdmin(self._config, lambda: self._last_error)
         except KafkaException as error:
             raise InvalidArgumentError(f"The Kafka settings are wrong: {error.args[0].str()}") from None
+        self._lag = KafkaLag(self._config, lambda: self._last_error)
         self._closed = threading.Event()
         self._reports = threading.Thread(target=self._serve_reports, name="kafka", daemon=True)
         self._reports.start()
@@ -66,11 +68,12 @@ class KafkaBus:
         KafkaConsumer(self._config, self._group(topic), topic).run(handle, stop, batch)
 
     def lag(self, topic: str) -> int:
-        return self._admin.lag(self._group(topic), topic)
+        return self._lag.of(self._group(topic), topic)
 
     def close(self) -> None:
         self._closed.set()
         self._reports.join()
+        self._lag.close()
 
     def _group(self, topic: str) -> str:
         return topic if topic.startswith(f"{self._prefix}.") else f"{self._prefix}.{topic}"

@@ -1,4 +1,4 @@
-"""Creates topics, and measures how far behind their consumers are."""
+"""Creates topics."""
 
 import logging
 import threading
@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from confluent_kafka import ConsumerGroupTopicPartitions, KafkaError, KafkaException, TopicPartition
-from confluent_kafka.admin import AdminClient, OffsetSpec  # type: ignore[attr-defined]
+from confluent_kafka import KafkaError, KafkaException
+from confluent_kafka.admin import AdminClient
 from confluent_kafka.cimpl import NewPartitions, NewTopic
 
 from rushes.errors import UnavailableError
@@ -17,8 +17,7 @@ Config = Mapping[str, Any]
 
 _log = logging.getLogger(__name__)
 
-_PATIENCE = 10  # seconds
-_ENDS = OffsetSpec.earliest(), OffsetSpec.latest()  # type: ignore[no-untyped-call]
+PATIENCE = 10  # seconds
 
 
 @dataclass(frozen=True)
@@ -37,35 +36,21 @@ class KafkaAdmin:
     def shape(self, wanted: Mapping[str, TopicShape]) -> None:
         """Creates the topics that are missing, and adds partitions to those with too few. Never takes any away."""
         with self._asking():
-            cluster = self._client.list_topics(timeout=_PATIENCE)
+            cluster = self._client.list_topics(timeout=PATIENCE)
             have = {name: len(topic.partitions) for name, topic in cluster.topics.items()}
             new = [
                 NewTopic(name, shape.partitions, shape.replication or min(len(cluster.brokers), 3))
                 for name, shape in wanted.items()
                 if name not in have
             ]
-            for creation in self._client.create_topics(new, request_timeout=3 * _PATIENCE).values() if new else ():
+            for creation in self._client.create_topics(new, request_timeout=3 * PATIENCE).values() if new else ():
                 error = creation.exception()
                 if error and error.args[0].code() != KafkaError.TOPIC_ALREADY_EXISTS:  # another process was first
                     raise error
             few = [NewPartitions(n, s.partitions) for n, s in wanted.items() if 0 < have.get(n, 0) < s.partitions]
-            for name, growth in self._client.create_partitions(few, request_timeout=_PATIENCE).items() if few else ():
+            for name, growth in self._client.create_partitions(few, request_timeout=PATIENCE).items() if few else ():
                 if error := growth.exception():
                     _log.warning("%s keeps its %d partitions: %s", name, have[name], error.args[0].str())
-
-    def lag(self, group: str, topic: str) -> int:
-        with self._asking():
-            numbers = self._client.list_topics(topic, timeout=_PATIENCE).topics[topic].partitions
-            if not (partitions := [TopicPartition(topic, number) for number in numbers]):
-                return 0
-            ask = [ConsumerGroupTopicPartitions(group, partitions)]
-            committed = self._client.list_consumer_group_offsets(ask, request_timeout=_PATIENCE)[group].result()
-            first, end = (self._offsets(partitions, spec) for spec in _ENDS)
-            return sum(max(end[p.partition] - max(p.offset, first[p.partition]), 0) for p in committed.topic_partitions)
-
-    def _offsets(self, partitions: list[TopicPartition], spec: OffsetSpec) -> dict[int, int]:
-        answers = self._client.list_offsets(dict.fromkeys(partitions, spec), request_timeout=_PATIENCE)
-        return {one.partition: answer.result().offset for one, answer in answers.items()}
 
     @contextmanager
     def _asking(self) -> Iterator[None]:
