@@ -64,10 +64,11 @@ def test_concepts_are_ranked_in_turn_and_an_unknown_one_fails_alone(read):
     assert "no concept 'nonesuch'" in ran.err
 
 
-def test_a_picture_finds_itself_and_a_contact_sheet_is_saved(read, media, tmp_path):
+def test_a_picture_finds_itself_and_its_film_and_a_contact_sheet_is_saved(read, media, tmp_path):
     still = media / "cartoons/still.png"
     hits = read("search", "--image", still, "--sheet", tmp_path / "s.png", "--json").lines
-    assert [Path(hit["path"]).name for hit in hits] == ["still.png", "bigbuckbunny.mp4"]
+    # In either order: the film's keyframe is all but the same picture, and both have been through JPEG.
+    assert sorted(Path(hit["path"]).name for hit in hits) == ["bigbuckbunny.mp4", "still.png"]
     assert Image.open(tmp_path / "s.png").width > 640
     assert "is not a photo" in read("search", "--image", BIKES, status=1).err
 
