@@ -12,6 +12,7 @@ from rushes.media.facts import Facts
 from rushes.media.timecode import Timecode
 
 MAX_MEGAPIXELS = 64  # 8K is 35
+SIZE_LIMIT = {"max_pixels": str(MAX_MEGAPIXELS * 10**6)}  # as an option for a decoder
 
 _DEFAULT_RATE = Fraction(25)
 

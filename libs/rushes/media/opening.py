@@ -8,7 +8,7 @@ import av
 
 from rushes.errors import BadMediaError
 from rushes.media.fine_print import FinePrint
-from rushes.media.header import MAX_MEGAPIXELS
+from rushes.media.header import SIZE_LIMIT
 from rushes.media.photo import open_photo
 from rushes.media.reel import Reel
 from rushes.media.video import Video
@@ -20,7 +20,6 @@ _CONTAINERS = (
     "wav,w64,aiff,mp3,flac,aac,ac3,eac3"  # opened only to say that they hold no pictures
 )
 _OPTIONS = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "none", "resync_size": str(2**31 - 1)}
-_PROBING = {"max_pixels": str(MAX_MEGAPIXELS * 10**6)}  # Opening a file decodes its first pictures.
 
 
 @contextmanager
@@ -32,7 +31,8 @@ def open_reel(file: BinaryIO) -> Iterator[Reel]:
     fine_print = FinePrint.read(file)
     file.seek(0)
     try:
-        container = av.open(file, "r", options=_PROBING, container_options=_OPTIONS, metadata_errors="replace")
+        # Opening a file decodes its first pictures.
+        container = av.open(file, "r", options=SIZE_LIMIT, container_options=_OPTIONS, metadata_errors="replace")
     except av.FFmpegError as error:
         raise BadMediaError(
             "it is not a video or a photo, or its header is damaged or missing. Check that it plays."

@@ -93,7 +93,7 @@ class Video:
         # A thread for each core, or enough frames in hand that few cores stay busy while the caller works.
         codec.thread_type, codec.thread_count = "AUTO", 0 if (os.cpu_count() or 1) >= _THREADS else _THREADS
         # No other frame is made from those that go unfiltered, so their slight blockiness does not build up.
-        codec.options = {"max_pixels": str(header.MAX_MEGAPIXELS * 10**6), "skip_loop_filter": "noref"}
+        codec.options = {**header.SIZE_LIMIT, "skip_loop_filter": "noref"}
         for packet in self._packets(others):
             try:
                 yield from codec.decode(packet)

@@ -20,7 +20,11 @@ _WHY_NOT = {
 
 
 def playback(parts: Parts, video: Video) -> Playback:
-    if outputs := _finished(parts, video):
+    return _describe(parts, video, _finished(parts, video))
+
+
+def _describe(parts: Parts, video: Video, outputs: Outputs | None) -> Playback:
+    if outputs:
         made = outputs.read(PROXY, WHOLE)
         if made.proxy_size:
             path = parts.blobs.locate(outputs.proxy_key)
@@ -43,7 +47,8 @@ def playback(parts: Parts, video: Video) -> Playback:
 
 
 def read_proxy(parts: Parts, video: Video, offset: int, limit: int) -> Iterator[bytes]:
-    found, outputs = playback(parts, video), _finished(parts, video)
+    outputs = _finished(parts, video)
+    found = _describe(parts, video, outputs)
     if found.source != Playback.SOURCE_PROXY or outputs is None:
         raise NotFoundError(messages.naming(video.sources[0].path, f"it has no proxy. {_WHY_NOT[found.source]}"))
     if not 0 <= offset <= found.size_bytes or limit < 0:

@@ -48,7 +48,7 @@ class Dispatch:
         def possible(stage: Stage[Any]) -> set[int]:
             if stage.scope == "video":
                 finished = self._catalog.runs.stages_done(run, WHOLE) if stage.waits_for else set()
-                return {WHOLE} if finished.issuperset(needed.name for needed in stage.waits_for) else set()
+                return {WHOLE} if stage.can_start(finished) else set()
             return set.intersection(*(done[needed] for needed in stage.waits_for)) - {WHOLE}
 
         return self.tasks((stage, run, chunk) for stage in stages for chunk in sorted(possible(stage) - done[stage]))

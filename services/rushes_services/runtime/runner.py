@@ -57,7 +57,7 @@ class Runner(Generic[T]):
                 task = Task(run, chunk, Outputs(self._parts.blobs, run), self._checkpoint)
                 if self._stage.name in done:
                     repeated.append(task)
-                elif done.issuperset(needed.name for needed in self._stage.waits_for):
+                elif self._stage.can_start(done):
                     fresh.append(task)
         self._attempt(fresh)
         for task in repeated:
@@ -125,7 +125,7 @@ class Runner(Generic[T]):
         for stage in (stage for stage in downstream(self._stage) if stage.name in run.folders):
             if stage.scope == "chunk":
                 tasks += [(stage, run, chunk) for chunk in chunks if chunk != WHOLE]
-            elif self._runs.stages_done(run, WHOLE).issuperset(needed.name for needed in stage.waits_for):
+            elif stage.can_start(self._runs.stages_done(run, WHOLE)):
                 tasks.append((stage, run, WHOLE))
         self._parts.dispatch.tasks(tasks)
 

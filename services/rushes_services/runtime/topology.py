@@ -41,6 +41,9 @@ class Stage(Generic[T]):
         """A video-wide stage waits until these are done with every chunk."""
         return self.needs + self.after
 
+    def can_start(self, done: set[str]) -> bool:
+        return done.issuperset(earlier.name for earlier in self.waits_for)
+
 
 DECODE = Stage("decode", "video", (), "cpu", Json(Chunk), lambda c: c.chunk_seconds, version=2)
 DCNN = Stage("dcnn", "chunk", (DECODE,), "gpu", Array(), lambda c: c.model, batch=16)
