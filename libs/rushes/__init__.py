@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from rushes.client import Client
+    from rushes.v1.detectors_pb2 import Label
     from rushes.v1.video_pb2 import Filter, Metadata
 
-__all__ = ["Client", "Filter", "Metadata"]
+__all__ = ["Client", "Filter", "Label", "Metadata"]
 
 
 def __getattr__(name: str) -> object:

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -10,8 +11,10 @@ from typing import Literal, Protocol, Self, TypeVar
 from google.protobuf.field_mask_pb2 import FieldMask
 
 from rushes.connection import Connection
-from rushes.v1 import concepts_pb2, library_pb2, search_pb2, video_pb2
+from rushes.v1 import concepts_pb2, detectors_pb2, library_pb2, search_pb2, video_pb2
 from rushes.v1.concepts_pb2_grpc import ConceptsStub
+from rushes.v1.detectors_pb2 import Job, Label
+from rushes.v1.detectors_pb2_grpc import DetectorsStub
 from rushes.v1.library_pb2_grpc import LibraryStub
 from rushes.v1.search_pb2_grpc import SearchStub
 from rushes.v1.video_pb2 import Filter, Metadata, Video
@@ -24,6 +27,7 @@ Name = str | os.PathLike[str]  # a video's id, or a path that was indexed
 
 _PIECE = 2**20
 _PAGE = 1000
+_LABELS = 500  # in one message
 
 
 class _Paged(Protocol):
@@ -55,6 +59,7 @@ class Client:
         self._library = LibraryStub(self._connection.channel)
         self._search = SearchStub(self._connection.channel)
         self._concepts = ConceptsStub(self._connection.channel)
+        self._detectors = DetectorsStub(self._connection.channel)
 
     def __enter__(self) -> Self:
         return self
@@ -225,6 +230,60 @@ class Client:
     def delete_concept(self, name: str) -> concepts_pb2.Concept:
         with self._calling():
             return self._concepts.DeleteConcept(concepts_pb2.DeleteConceptRequest(name=as_text(name)))
+
+    def train_concepts(
+        self,
+        labels: Iterable[Label],
+        *,
+        exhaustive: bool = False,
+        recipe: detectors_pb2.TrainingRecipe | None = None,
+    ) -> Job:
+        """Starts a training. `wait_for_job` gives its detectors."""
+        given = list(labels)
+        requests = (
+            detectors_pb2.TrainConceptsRequest(labels=given[at : at + _LABELS], exhaustive=exhaustive, recipe=recipe)
+            for at in range(0, len(given), _LABELS)
+        )
+        with self._calling():
+            return self._detectors.TrainConcepts(requests)
+
+    def roll_back(self, names: Iterable[str] = (), *, to: int | None = None) -> Job:
+        """Starts to bring back the versions before, or version `to`. With no names, undoes the newest training."""
+        request = detectors_pb2.RollBackDetectorsRequest(names=map(as_text, names), version=to)
+        with self._calling():
+            return self._detectors.RollBackDetectors(request)
+
+    def detectors(self, name: str = "", *, all_versions: bool = False) -> Iterator[detectors_pb2.Detector]:
+        request = detectors_pb2.ListDetectorsRequest(name=as_text(name), all_versions=all_versions, page_size=_PAGE)
+        return (one for page in self._pages(self._detectors.ListDetectors, request) for one in page.detectors)
+
+    def delete_detector(self, name: str) -> list[detectors_pb2.Detector]:
+        request = detectors_pb2.DeleteDetectorRequest(name=as_text(name))
+        with self._calling():
+            return list(self._detectors.DeleteDetector(request).detectors)
+
+    def training_report(self, version: int) -> str:
+        """As HTML."""
+        with self._calling():
+            return self._detectors.GetTrainingReport(detectors_pb2.GetTrainingReportRequest(version=version)).html
+
+    def jobs(self, *, unfinished: bool = False) -> Iterator[Job]:
+        """Newest first."""
+        request = detectors_pb2.ListJobsRequest(unfinished=unfinished)
+        return (job for page in self._pages(self._detectors.ListJobs, request) for job in page.jobs)
+
+    def watch_job(self, number: int) -> Iterator[Job]:
+        """The job now and at each change, until it has ended."""
+        with self._calling():
+            yield from self._detectors.WatchJob(detectors_pb2.WatchJobRequest(number=number))
+
+    def wait_for_job(self, number: int) -> Job:
+        """Blocks until the job is done, failed or cancelled."""
+        return deque(self.watch_job(number), maxlen=1)[0]
+
+    def cancel_job(self, number: int) -> Job:
+        with self._calling():
+            return self._detectors.CancelJob(detectors_pb2.CancelJobRequest(number=number))
 
     def _pages(self, call: Callable[[Request], Response], request: Request) -> Iterator[Response]:
         while True:

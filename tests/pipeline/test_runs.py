@@ -133,7 +133,7 @@ def test_an_index_from_an_older_backup_is_made_whole(rig, files, clean):
     for file in files:
         video = rig.client.index(file).video
     rig.drain()
-    rig.parts.index.delete([rig.parts.catalog.videos.get(video.id).run.id])
+    rig.parts.lance.delete([rig.parts.catalog.videos.get(video.id).run.id])
     rig.reconciler.audit()
     assert [one.id for one in rig.client.videos(states=["indexing"])] == [video.id]
     rig.drain()

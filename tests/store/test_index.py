@@ -3,7 +3,9 @@ from contextlib import nullcontext
 import numpy as np
 import pytest
 
-from rushes.store.index import Entry, Index, Points, Probe, View
+from rushes.store.detections import Detections
+from rushes.store.index import Index, Points, Probe, View
+from rushes.store.lance import Entry, Lance, Scope
 from rushes.store.s3 import S3Access
 
 
@@ -15,8 +17,13 @@ def points(run, count, seed=0, par=0.0):
 
 
 @pytest.fixture
-def index(tmp_path):
-    return Index(str(tmp_path), S3Access(), "a model", nullcontext)
+def lance(tmp_path):
+    return Lance(str(tmp_path), S3Access(), nullcontext)
+
+
+@pytest.fixture
+def index(lance):
+    return Index(lance, "a model")
 
 
 def test_writing_the_same_rows_again_adds_nothing(index):
@@ -26,24 +33,24 @@ def test_writing_the_same_rows_again_adds_nothing(index):
     assert index.stats().rows == 8
 
 
-def test_a_reader_sees_each_write_at_once_and_only_for_its_own_model(index, tmp_path):
-    reader, other = (Index(str(tmp_path), S3Access(), model, nullcontext) for model in ("a model", "another"))
+def test_a_reader_sees_each_write_at_once_and_only_for_its_own_model(lance, index, tmp_path):
+    reader, other = (Index(Lance(str(tmp_path), S3Access(), nullcontext), model) for model in ("a model", "another"))
     probe = Probe(points("a", 1).vectors[View.ALONE][0], View.ALONE, less_par=False)
-    assert reader.search(probe, 9) == []
+    assert reader.search(probe, Scope(), 9) == []
     index.put([points("a", 2)])
-    assert len(reader.search(probe, 9)) == 2
+    assert len(reader.search(probe, Scope(), 9)) == 2
     index.put([points("b", 3)])
-    index.delete(["a"])
-    assert [entry.run_id for _, entry in reader.search(probe, 9)] == ["b"] * 3
-    assert other.search(probe, 9) == []
+    lance.delete(["a"])
+    assert [entry.run_id for _, entry in reader.search(probe, Scope(), 9)] == ["b"] * 3
+    assert other.search(probe, Scope(), 9) == []
 
 
 def test_a_margin_is_similarity_less_par_and_filters_come_before_the_limit(index):
     index.put([points("a", 50, par=0.25), points("b", 50, seed=1)])
     vector = points("a", 50).vectors[View.ALONE][7]
-    ((score, best),) = index.search(Probe(vector, View.ALONE, less_par=True), 1)
+    ((score, best),) = index.search(Probe(vector, View.ALONE, less_par=True), Scope(), 1)
     assert (best.run_id, best.time, score) == ("a", 7, pytest.approx(0.75, abs=0.002))
-    narrowed = index.search(Probe(vector, View.ALONE, True, runs=["b"], min_shot=3, max_shot=4), 2)
+    narrowed = index.search(Probe(vector, View.ALONE, True), Scope(["b"], min_shot=3, max_shot=4), 2)
     assert {(entry.run_id, entry.time) for _, entry in narrowed} == {("b", 2), ("b", 3)}
 
 
@@ -57,5 +64,22 @@ def test_a_large_index_finds_what_an_exact_search_finds_in_old_rows_and_new(inde
     found = 0
     for query in points("", 20, seed=2).vectors[View.ALONE]:
         exact = {entries[row] for row in np.argsort(-vectors @ query)[:10]}
-        found += len(exact & {entry for _, entry in index.search(Probe(query, View.IN_CONTEXT, True), 10)})
+        found += len(exact & {entry for _, entry in index.search(Probe(query, View.IN_CONTEXT, True), Scope(), 10)})
     assert found >= 190
+
+
+def test_detections_rank_by_one_concept_within_a_scope_and_go_with_their_run_or_their_model(lance):
+    detections, scores = Detections(lance), np.random.default_rng(0).uniform(size=(2, 50, 3)).astype(np.float32)
+    for run, own in zip("aba", [*scores, scores[0]], strict=True):
+        detections.put("model", points(run, 50).entries, own)
+    assert [score for score, _ in detections.search("model", 1, Scope(), 5)] == sorted(scores[..., 1].flat)[:-6:-1]
+    ((_, best),) = detections.search("model", 2, Scope(["b"], max_shot=10), 1)
+    assert (best.run_id, best.time) == ("b", scores[1, :10, 2].argmax())
+    assert detections.search("model", 0, Scope([]), 5) == detections.search("another", 0, Scope(), 5) == []
+    assert detections.by_shot("model", "b", [2, 0])[7].tolist() == scores[1, 7, [2, 0]].tolist()
+    lance.delete(["a"])
+    detections.tidy()
+    detections.drop_all_but(lambda: {"model"})
+    assert detections.rows_by_run("model") == {"b": 50}
+    detections.drop_all_but(set)
+    assert lance.names() == []

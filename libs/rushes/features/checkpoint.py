@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -92,13 +92,18 @@ def find(model: str) -> Checkpoint | None:
 
 def fetch(model: str, progress: Progress = lambda done, total: None) -> Checkpoint:
     """The model, downloaded first if it has to be."""
-    from huggingface_hub import hf_hub_download
+    return find(model) or Checkpoint(download(model, FILES, progress))
 
-    if checkpoint := find(model):
-        return checkpoint
+
+def download(model: str, files: Sequence[str], progress: Progress = lambda done, total: None) -> Path:
+    """The folder that holds these files of a model. The hub is not asked if they are all cached."""
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
     with _asking_the_hub(model):
-        paths = [hf_hub_download(model, name, tqdm_class=_bar(progress)) for name in FILES]
-    return Checkpoint(Path(paths[0]).parent)
+        cached = [try_to_load_from_cache(model, name) for name in files]
+        if not all(isinstance(path, str) for path in cached):
+            cached = [hf_hub_download(model, name, tqdm_class=_bar(progress)) for name in files]
+    return Path(str(cached[0])).parent
 
 
 def check_offered(model: str) -> None:
@@ -130,7 +135,7 @@ def canonical(model: str) -> str:
 def _bar(progress: Progress) -> Any:
     from tqdm import tqdm
 
-    class Bar(tqdm):  # type: ignore[misc]
+    class Bar(tqdm):
         def __init__(self, *args: object, **kwargs: object) -> None:
             kwargs.pop("name", None)
             super().__init__(*args, **{**kwargs, "disable": False})

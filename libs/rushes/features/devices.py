@@ -20,15 +20,19 @@ class Device(StrEnum):
 
     def resolve(self) -> "Device":
         """CUDA, CPU_BFLOAT16 or CPU_INT8: the fastest that this choice allows on this machine."""
-        if self in (Device.AUTO, Device.CUDA) and _has_cuda():
+        if self.allows_cuda():
             return Device.CUDA
-        if self is Device.CUDA:
-            raise ModelError("The device is set to cuda, but torch finds no GPU. Check `nvidia-smi`.")
         if self in (Device.AUTO, Device.CPU):
             from rushes.features.cpu import bfloat16
 
             return Device.CPU_BFLOAT16 if bfloat16.supported() else Device.CPU_INT8
         return self
+
+    def allows_cuda(self) -> bool:
+        found = self in (Device.AUTO, Device.CUDA) and _has_cuda()
+        if self is Device.CUDA and not found:
+            raise ModelError("The device is set to cuda, but torch finds no GPU. Check `nvidia-smi`.")
+        return found
 
 
 def cores() -> int:

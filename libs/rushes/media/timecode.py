@@ -26,15 +26,23 @@ class Timecode:
         match = _LABEL.fullmatch(label.strip())
         if not match:
             raise ValueError(f"{label!r} is not a timecode")
-        hours, minutes, seconds, frames = (int(match[group]) for group in (1, 2, 3, 5))
         track = cls(rate, drop_frame=match[4] != ":" and round(rate) % 30 == 0)
-        minutes += 60 * hours
-        count = (60 * minutes + seconds) * track._per_second + frames
-        return cls(rate, count - track._dropped * (minutes - minutes // 10), track.drop_frame)
+        return cls(rate, track._count(match), track.drop_frame)
 
     def at(self, time: float) -> str:
         """The label of the frame shown `time` seconds after the first."""
         return self.label(round(time * self.rate))
+
+    def time_of(self, label: str) -> float:
+        """Seconds from the first frame to the next that has this label. Raises ValueError if it is not a timecode.
+
+        The track says whether frames are dropped, whichever separator was typed.
+        """
+        match = _LABEL.fullmatch(label.strip())
+        if not match or max(int(match[2]), int(match[3])) > 59 or int(match[5]) >= self._per_second:
+            raise ValueError(f"{label!r} is not a timecode")
+        day = 24 * (3600 * self._per_second - 54 * self._dropped)
+        return float((self._count(match) - self.first_frame) % day / self.rate)
 
     def label(self, frame: int) -> str:
         """The label of a frame, counted from the video's first. Labels wrap at midnight."""
@@ -48,6 +56,12 @@ class Timecode:
         minutes, seconds = divmod(seconds, 60)
         hours, minutes = divmod(minutes, 60)
         return f"{hours % 24:02}:{minutes:02}:{seconds:02}{';' if self.drop_frame else ':'}{frames:02}"
+
+    def _count(self, label: re.Match[str]) -> int:
+        """Frames since midnight."""
+        hours, minutes, seconds, frames = (int(label[group]) for group in (1, 2, 3, 5))
+        minutes += 60 * hours
+        return (60 * minutes + seconds) * self._per_second + frames - self._dropped * (minutes - minutes // 10)
 
     @property
     def _per_second(self) -> int:

@@ -41,6 +41,12 @@ def text_bar(text: str) -> float:
     return _WORD_BAR + (_SENTENCE_BAR - _WORD_BAR) * min(math.log(max(words, 1), _SENTENCE), 1)
 
 
+def par(to_yardstick: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Each picture's, from its similarity to each built-in concept."""
+    best = np.partition(to_yardstick, -min(_PAR_CONCEPTS, to_yardstick.shape[1]), axis=1)[:, -_PAR_CONCEPTS:]
+    return np.asarray(best.mean(axis=1), np.float32)
+
+
 @dataclass(frozen=True)
 class ConceptBank:
     """A vocabulary as vectors: each concept is a one-stage cascade, its text embedding."""
@@ -64,6 +70,4 @@ class ConceptBank:
         return tuple(ConceptScore(self.names[at], round(1 / (1 + math.exp(-excess[at] / _SPREAD)), 3)) for at in best)
 
     def _par(self, similarity: NDArray[np.float32]) -> NDArray[np.float32]:
-        standard = similarity[:, self.yardstick]
-        best = np.partition(standard, -min(_PAR_CONCEPTS, standard.shape[1]), axis=1)[:, -_PAR_CONCEPTS:]
-        return np.asarray(best.mean(axis=1), np.float32)
+        return par(similarity[:, self.yardstick])

@@ -28,8 +28,9 @@ def built_in_digest() -> str:
 class Vocabulary:
     """A library's own concept stands in for a built-in one of the same name."""
 
-    def __init__(self, own: Iterable[Concept] = ()) -> None:
-        by_name = {fold(concept.name): concept for concept in (*built_in(), *own)}
+    def __init__(self, own: Iterable[Concept] = (), trained: Iterable[str] = ()) -> None:
+        """`trained` names concepts that have detectors, and may have no other entry."""
+        by_name = {fold(concept.name): concept for concept in (*map(Concept, trained), *built_in(), *own)}
         self.concepts = [by_name[name] for name in sorted(by_name)]
         own_last = sorted(self.concepts, key=lambda concept: concept not in built_in())
         self._called = {_words(other): concept for concept in own_last for other in concept.synonyms}

@@ -34,6 +34,12 @@ class Blobs:
         """Raises FileNotFoundError if there is no such blob."""
         return bytes(self._store.get(key).bytes())
 
+    def find(self, key: str) -> bytes | None:
+        try:
+            return self.get(key)
+        except FileNotFoundError:
+            return None
+
     def copy(self, source: str, target: str) -> None:
         """By way of a file, since S3's own copy stops at 5 GB."""
         with tempfile.TemporaryFile() as file:

@@ -47,6 +47,27 @@ class StageTask(_message.Message):
 Global___StageTask: _TypeAlias = StageTask  # noqa: Y015
 
 @_typing.final
+class JobTask(_message.Message):
+    """Asks for the next part of a job: its training, or its scoring of the library. Between services only."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    JOB_FIELD_NUMBER: _builtins.int
+    job: _builtins.int
+    def __init__(
+        self,
+        *,
+        job: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["job", b"job"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___JobTask: _TypeAlias = JobTask  # noqa: Y015
+
+@_typing.final
 class Announcement(_message.Message):
     """Tells other systems how a video is getting on. Its key is the video's id."""
 

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18rushes/v1/concepts.proto\x12\trushes.v1\"n\n\x07\x43oncept\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05group\x18\x02 \x01(\t\x12\x10\n\x08synonyms\x18\x03 \x03(\t\x12\x13\n\x0b\x64\x65scription\x18\x04 \x01(\t\x12\x10\n\x08\x62uilt_in\x18\x05 \x01(\x08\x12\r\n\x05\x62road\x18\x06 \x01(\x08\"<\n\x13ListConceptsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"U\n\x14ListConceptsResponse\x12$\n\x08\x63oncepts\x18\x01 \x03(\x0b\x32\x12.rushes.v1.Concept\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\":\n\x12\x41\x64\x64\x43onceptsRequest\x12$\n\x08\x63oncepts\x18\x01 \x03(\x0b\x32\x12.rushes.v1.Concept\";\n\x13\x41\x64\x64\x43onceptsResponse\x12$\n\x08\x63oncepts\x18\x01 \x03(\x0b\x32\x12.rushes.v1.Concept\"$\n\x14\x44\x65leteConceptRequest\x12\x0c\n\x04name\x18\x01 \x01(\t2\xef\x01\n\x08\x43oncepts\x12O\n\x0cListConcepts\x12\x1e.rushes.v1.ListConceptsRequest\x1a\x1f.rushes.v1.ListConceptsResponse\x12L\n\x0b\x41\x64\x64\x43oncepts\x12\x1d.rushes.v1.AddConceptsRequest\x1a\x1e.rushes.v1.AddConceptsResponse\x12\x44\n\rDeleteConcept\x12\x1f.rushes.v1.DeleteConceptRequest\x1a\x12.rushes.v1.Conceptb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18rushes/v1/concepts.proto\x12\trushes.v1\"\x7f\n\x07\x43oncept\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05group\x18\x02 \x01(\t\x12\x10\n\x08synonyms\x18\x03 \x03(\t\x12\x13\n\x0b\x64\x65scription\x18\x04 \x01(\t\x12\x10\n\x08\x62uilt_in\x18\x05 \x01(\x08\x12\r\n\x05\x62road\x18\x06 \x01(\x08\x12\x0f\n\x07version\x18\x07 \x01(\x05\"<\n\x13ListConceptsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"U\n\x14ListConceptsResponse\x12$\n\x08\x63oncepts\x18\x01 \x03(\x0b\x32\x12.rushes.v1.Concept\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\":\n\x12\x41\x64\x64\x43onceptsRequest\x12$\n\x08\x63oncepts\x18\x01 \x03(\x0b\x32\x12.rushes.v1.Concept\";\n\x13\x41\x64\x64\x43onceptsResponse\x12$\n\x08\x63oncepts\x18\x01 \x03(\x0b\x32\x12.rushes.v1.Concept\"$\n\x14\x44\x65leteConceptRequest\x12\x0c\n\x04name\x18\x01 \x01(\t2\xef\x01\n\x08\x43oncepts\x12O\n\x0cListConcepts\x12\x1e.rushes.v1.ListConceptsRequest\x1a\x1f.rushes.v1.ListConceptsResponse\x12L\n\x0b\x41\x64\x64\x43oncepts\x12\x1d.rushes.v1.AddConceptsRequest\x1a\x1e.rushes.v1.AddConceptsResponse\x12\x44\n\rDeleteConcept\x12\x1f.rushes.v1.DeleteConceptRequest\x1a\x12.rushes.v1.Conceptb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,17 +32,17 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'rushes.v1.concepts_pb2', _g
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_CONCEPT']._serialized_start=39
-  _globals['_CONCEPT']._serialized_end=149
-  _globals['_LISTCONCEPTSREQUEST']._serialized_start=151
-  _globals['_LISTCONCEPTSREQUEST']._serialized_end=211
-  _globals['_LISTCONCEPTSRESPONSE']._serialized_start=213
-  _globals['_LISTCONCEPTSRESPONSE']._serialized_end=298
-  _globals['_ADDCONCEPTSREQUEST']._serialized_start=300
-  _globals['_ADDCONCEPTSREQUEST']._serialized_end=358
-  _globals['_ADDCONCEPTSRESPONSE']._serialized_start=360
-  _globals['_ADDCONCEPTSRESPONSE']._serialized_end=419
-  _globals['_DELETECONCEPTREQUEST']._serialized_start=421
-  _globals['_DELETECONCEPTREQUEST']._serialized_end=457
-  _globals['_CONCEPTS']._serialized_start=460
-  _globals['_CONCEPTS']._serialized_end=699
+  _globals['_CONCEPT']._serialized_end=166
+  _globals['_LISTCONCEPTSREQUEST']._serialized_start=168
+  _globals['_LISTCONCEPTSREQUEST']._serialized_end=228
+  _globals['_LISTCONCEPTSRESPONSE']._serialized_start=230
+  _globals['_LISTCONCEPTSRESPONSE']._serialized_end=315
+  _globals['_ADDCONCEPTSREQUEST']._serialized_start=317
+  _globals['_ADDCONCEPTSREQUEST']._serialized_end=375
+  _globals['_ADDCONCEPTSRESPONSE']._serialized_start=377
+  _globals['_ADDCONCEPTSRESPONSE']._serialized_end=436
+  _globals['_DELETECONCEPTREQUEST']._serialized_start=438
+  _globals['_DELETECONCEPTREQUEST']._serialized_end=474
+  _globals['_CONCEPTS']._serialized_start=477
+  _globals['_CONCEPTS']._serialized_end=716
 # @@protoc_insertion_point(module_scope)

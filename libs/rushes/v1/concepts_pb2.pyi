@@ -28,6 +28,7 @@ class Concept(_message.Message):
     DESCRIPTION_FIELD_NUMBER: _builtins.int
     BUILT_IN_FIELD_NUMBER: _builtins.int
     BROAD_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Required. At most 200 characters. Letter case does not tell names apart."""
     group: _builtins.str
@@ -38,6 +39,8 @@ class Concept(_message.Message):
     """Set by the server."""
     broad: _builtins.bool
     """True for what is in many pictures and the subject of few, such as "man" or "road". It is tagged on less evidence."""
+    version: _builtins.int
+    """Set by the server: the version of the trained detector that serves for it, or 0."""
     @_builtins.property
     def synonyms(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Other names for it. At most 50, of at most 200 characters each."""
@@ -51,10 +54,11 @@ class Concept(_message.Message):
         description: _builtins.str = ...,
         built_in: _builtins.bool = ...,
         broad: _builtins.bool = ...,
+        version: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["broad", b"broad", "built_in", b"built_in", "description", b"description", "group", b"group", "name", b"name", "synonyms", b"synonyms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["broad", b"broad", "built_in", b"built_in", "description", b"description", "group", b"group", "name", b"name", "synonyms", b"synonyms", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

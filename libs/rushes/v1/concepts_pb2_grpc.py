@@ -57,7 +57,7 @@ class ConceptsServicer:
     """
 
     def ListConcepts(self, request, context):
-        """Lists concepts in order of name.
+        """Lists concepts in order of name, those that are trained among them.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -17,7 +17,7 @@ class ConceptsStub:
 
     def __init__(self, channel: _grpc.Channel) -> None: ...
     ListConcepts: _grpc.UnaryUnaryMultiCallable[_concepts_pb2.ListConceptsRequest, _concepts_pb2.ListConceptsResponse]
-    """Lists concepts in order of name."""
+    """Lists concepts in order of name, those that are trained among them."""
     AddConcepts: _grpc.UnaryUnaryMultiCallable[_concepts_pb2.AddConceptsRequest, _concepts_pb2.AddConceptsResponse]
     """Adds concepts, each replacing any of the same name. They can be searched for at once, and shots are
     tagged with them when their video is next indexed or re-indexed. Needs the admin role.
@@ -34,7 +34,7 @@ class ConceptsServicer(metaclass=_abc_1.ABCMeta):
         request: _concepts_pb2.ListConceptsRequest,
         context: _grpc.ServicerContext,
     ) -> _concepts_pb2.ListConceptsResponse:
-        """Lists concepts in order of name."""
+        """Lists concepts in order of name, those that are trained among them."""
 
     @_abc_1.abstractmethod
     def AddConcepts(

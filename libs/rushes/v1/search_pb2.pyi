@@ -59,7 +59,7 @@ class SearchRequest(_message.Message):
     image: _builtins.bytes
     """A photo to find the like of: JPEG, PNG, WebP or another common format. At most 3 MiB."""
     concept: _builtins.str
-    """The name or a synonym of a concept."""
+    """The name or a synonym of a concept. If it has a trained detector, that ranks; so it does for text that is its name."""
     by: Global___Unit.ValueType
     rank_all: _builtins.bool
     """Rank everything, with no relevance cut-off. The default is false."""
@@ -148,7 +148,9 @@ class Hit(_message.Message):
     timecode: _builtins.str
     """The SMPTE label of `start` in the source's own timecode."""
     score: _builtins.float
-    """Higher is better. For text and concepts, 0 is a borderline match and 0.05 a strong one; for an image, 1 is the same picture."""
+    """Higher is better. For text and concepts, 0 is a borderline match and 0.05 a strong one; for an image, 1 is the same picture.
+    For a trained concept it is from 0 to 1, and 0.5 is borderline.
+    """
     @_builtins.property
     def keyframe(self) -> _video_pb2.Keyframe:
         """The best moment of the shot."""

@@ -42,6 +42,286 @@ class Embedding(_message.Message):
 Global___Embedding: _TypeAlias = Embedding  # noqa: Y015
 
 @_typing.final
+class Matrix(_message.Message):
+    """A row for each keyframe. At most 1,000 rows."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COLUMNS_FIELD_NUMBER: _builtins.int
+    VALUES_FIELD_NUMBER: _builtins.int
+    columns: _builtins.int
+    values: _builtins.bytes
+    """Row by row, as little-endian 32-bit floats."""
+    def __init__(
+        self,
+        *,
+        columns: _builtins.int = ...,
+        values: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "values", b"values"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Matrix: _TypeAlias = Matrix  # noqa: Y015
+
+@_typing.final
+class Feature(_message.Message):
+    """One way of describing a picture."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    FITTED_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """As in a recipe, such as "orb-rgb" or "timm/resnet18.a1_in1k"."""
+    fitted: _builtins.str
+    """Names its codebook or its tuned weights, if it has any."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        fitted: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["fitted", b"fitted", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Feature: _TypeAlias = Feature  # noqa: Y015
+
+@_typing.final
+class PrepareFeatureRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    KEYFRAMES_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    @_builtins.property
+    def keyframes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The names of from 1 to 1,000 keyframes."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        keyframes: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["keyframes", b"keyframes", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PrepareFeatureRequest: _TypeAlias = PrepareFeatureRequest  # noqa: Y015
+
+@_typing.final
+class DescribeKeyframesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FEATURE_FIELD_NUMBER: _builtins.int
+    KEYFRAMES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def feature(self) -> Global___Feature: ...
+    @_builtins.property
+    def keyframes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The names of from 1 to 64 keyframes."""
+
+    def __init__(
+        self,
+        *,
+        feature: Global___Feature | None = ...,
+        keyframes: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["feature", b"feature"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["feature", b"feature", "keyframes", b"keyframes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DescribeKeyframesRequest: _TypeAlias = DescribeKeyframesRequest  # noqa: Y015
+
+@_typing.final
+class DescribeKeyframesResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FEATURES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def features(self) -> Global___Matrix: ...
+    def __init__(
+        self,
+        *,
+        features: Global___Matrix | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["features", b"features"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["features", b"features"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DescribeKeyframesResponse: _TypeAlias = DescribeKeyframesResponse  # noqa: Y015
+
+@_typing.final
+class ScoreFeaturesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MODEL_FIELD_NUMBER: _builtins.int
+    STAGE_FIELD_NUMBER: _builtins.int
+    FEATURES_FIELD_NUMBER: _builtins.int
+    model: _builtins.str
+    """A Detector's `model`."""
+    stage: _builtins.int
+    """Counts from 0."""
+    @_builtins.property
+    def features(self) -> _containers.RepeatedCompositeFieldContainer[Global___Matrix]:
+        """One for each of the stage's features."""
+
+    def __init__(
+        self,
+        *,
+        model: _builtins.str = ...,
+        stage: _builtins.int = ...,
+        features: _abc.Iterable[Global___Matrix] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["features", b"features", "model", b"model", "stage", b"stage"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ScoreFeaturesRequest: _TypeAlias = ScoreFeaturesRequest  # noqa: Y015
+
+@_typing.final
+class ScoreFeaturesResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SCORES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def scores(self) -> Global___Matrix:
+        """Probabilities, with a column for each of the model's concepts in order of name."""
+
+    def __init__(
+        self,
+        *,
+        scores: Global___Matrix | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["scores", b"scores"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["scores", b"scores"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ScoreFeaturesResponse: _TypeAlias = ScoreFeaturesResponse  # noqa: Y015
+
+@_typing.final
+class RunCascadesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MODEL_FIELD_NUMBER: _builtins.int
+    KEYFRAMES_FIELD_NUMBER: _builtins.int
+    EMBEDDINGS_FIELD_NUMBER: _builtins.int
+    model: _builtins.str
+    """A Detector's `model`."""
+    @_builtins.property
+    def keyframes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The keyframes' names."""
+
+    @_builtins.property
+    def embeddings(self) -> Global___Matrix:
+        """Theirs, in the same order."""
+
+    def __init__(
+        self,
+        *,
+        model: _builtins.str = ...,
+        keyframes: _abc.Iterable[_builtins.str] | None = ...,
+        embeddings: Global___Matrix | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["embeddings", b"embeddings"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["embeddings", b"embeddings", "keyframes", b"keyframes", "model", b"model"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RunCascadesRequest: _TypeAlias = RunCascadesRequest  # noqa: Y015
+
+@_typing.final
+class RunCascadesResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SCORES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def scores(self) -> Global___Matrix:
+        """As in ScoreFeaturesResponse."""
+
+    def __init__(
+        self,
+        *,
+        scores: Global___Matrix | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["scores", b"scores"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["scores", b"scores"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RunCascadesResponse: _TypeAlias = RunCascadesResponse  # noqa: Y015
+
+@_typing.final
+class RefineScoresRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MODEL_FIELD_NUMBER: _builtins.int
+    SCORES_FIELD_NUMBER: _builtins.int
+    PASSAGES_FIELD_NUMBER: _builtins.int
+    model: _builtins.str
+    """A Detector's `model`."""
+    @_builtins.property
+    def scores(self) -> Global___Matrix:
+        """As RunCascades gives them, with each passage's keyframes together and in order of time."""
+
+    @_builtins.property
+    def passages(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """For each row, a number that it shares with the rest of its passage. By default each stands alone."""
+
+    def __init__(
+        self,
+        *,
+        model: _builtins.str = ...,
+        scores: Global___Matrix | None = ...,
+        passages: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["scores", b"scores"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["model", b"model", "passages", b"passages", "scores", b"scores"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RefineScoresRequest: _TypeAlias = RefineScoresRequest  # noqa: Y015
+
+@_typing.final
+class RefineScoresResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SCORES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def scores(self) -> Global___Matrix: ...
+    def __init__(
+        self,
+        *,
+        scores: Global___Matrix | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["scores", b"scores"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["scores", b"scores"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RefineScoresResponse: _TypeAlias = RefineScoresResponse  # noqa: Y015
+
+@_typing.final
 class DetectShotsRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 

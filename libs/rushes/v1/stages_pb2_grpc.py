@@ -117,6 +117,11 @@ class DcnnStub:
                 request_serializer=rushes_dot_v1_dot_stages__pb2.EmbedImagesRequest.SerializeToString,
                 response_deserializer=rushes_dot_v1_dot_stages__pb2.EmbedImagesResponse.FromString,
                 _registered_method=True)
+        self.DescribeKeyframes = channel.unary_unary(
+                '/rushes.v1.Dcnn/DescribeKeyframes',
+                request_serializer=rushes_dot_v1_dot_stages__pb2.DescribeKeyframesRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_stages__pb2.DescribeKeyframesResponse.FromString,
+                _registered_method=True)
 
 
 class DcnnServicer:
@@ -130,6 +135,13 @@ class DcnnServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def DescribeKeyframes(self, request, context):
+        """Describes keyframes with a timm network, and keeps the result. Between services only.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_DcnnServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -137,6 +149,11 @@ def add_DcnnServicer_to_server(servicer, server):
                     servicer.EmbedImages,
                     request_deserializer=rushes_dot_v1_dot_stages__pb2.EmbedImagesRequest.FromString,
                     response_serializer=rushes_dot_v1_dot_stages__pb2.EmbedImagesResponse.SerializeToString,
+            ),
+            'DescribeKeyframes': grpc.unary_unary_rpc_method_handler(
+                    servicer.DescribeKeyframes,
+                    request_deserializer=rushes_dot_v1_dot_stages__pb2.DescribeKeyframesRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_stages__pb2.DescribeKeyframesResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -177,9 +194,308 @@ class Dcnn:
             metadata,
             _registered_method=True)
 
+    @staticmethod
+    def DescribeKeyframes(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rushes.v1.Dcnn/DescribeKeyframes',
+            rushes_dot_v1_dot_stages__pb2.DescribeKeyframesRequest.SerializeToString,
+            rushes_dot_v1_dot_stages__pb2.DescribeKeyframesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+
+class HandcraftedStub:
+    """Describes pictures by their local patterns, with no neural network. Between services only.
+    """
+
+    def __init__(self, channel):
+        """Constructor.
+
+        Args:
+            channel: A grpc.Channel.
+        """
+        self.PrepareFeature = channel.unary_unary(
+                '/rushes.v1.Handcrafted/PrepareFeature',
+                request_serializer=rushes_dot_v1_dot_stages__pb2.PrepareFeatureRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_stages__pb2.Feature.FromString,
+                _registered_method=True)
+        self.DescribeKeyframes = channel.unary_unary(
+                '/rushes.v1.Handcrafted/DescribeKeyframes',
+                request_serializer=rushes_dot_v1_dot_stages__pb2.DescribeKeyframesRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_stages__pb2.DescribeKeyframesResponse.FromString,
+                _registered_method=True)
+
+
+class HandcraftedServicer:
+    """Describes pictures by their local patterns, with no neural network. Between services only.
+    """
+
+    def PrepareFeature(self, request, context):
+        """Returns the library's codebook for a feature, learning it from these keyframes unless it has one as good.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DescribeKeyframes(self, request, context):
+        """Describes keyframes, and keeps the result.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+
+def add_HandcraftedServicer_to_server(servicer, server):
+    rpc_method_handlers = {
+            'PrepareFeature': grpc.unary_unary_rpc_method_handler(
+                    servicer.PrepareFeature,
+                    request_deserializer=rushes_dot_v1_dot_stages__pb2.PrepareFeatureRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_stages__pb2.Feature.SerializeToString,
+            ),
+            'DescribeKeyframes': grpc.unary_unary_rpc_method_handler(
+                    servicer.DescribeKeyframes,
+                    request_deserializer=rushes_dot_v1_dot_stages__pb2.DescribeKeyframesRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_stages__pb2.DescribeKeyframesResponse.SerializeToString,
+            ),
+    }
+    generic_handler = grpc.method_handlers_generic_handler(
+            'rushes.v1.Handcrafted', rpc_method_handlers)
+    server.add_generic_rpc_handlers((generic_handler,))
+    server.add_registered_method_handlers('rushes.v1.Handcrafted', rpc_method_handlers)
+
+
+ # This class is part of an EXPERIMENTAL API.
+class Handcrafted:
+    """Describes pictures by their local patterns, with no neural network. Between services only.
+    """
+
+    @staticmethod
+    def PrepareFeature(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rushes.v1.Handcrafted/PrepareFeature',
+            rushes_dot_v1_dot_stages__pb2.PrepareFeatureRequest.SerializeToString,
+            rushes_dot_v1_dot_stages__pb2.Feature.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DescribeKeyframes(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rushes.v1.Handcrafted/DescribeKeyframes',
+            rushes_dot_v1_dot_stages__pb2.DescribeKeyframesRequest.SerializeToString,
+            rushes_dot_v1_dot_stages__pb2.DescribeKeyframesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+
+class AgsdaStub:
+    """Trains detectors, and runs their base classifiers.
+    """
+
+    def __init__(self, channel):
+        """Constructor.
+
+        Args:
+            channel: A grpc.Channel.
+        """
+        self.ScoreFeatures = channel.unary_unary(
+                '/rushes.v1.Agsda/ScoreFeatures',
+                request_serializer=rushes_dot_v1_dot_stages__pb2.ScoreFeaturesRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_stages__pb2.ScoreFeaturesResponse.FromString,
+                _registered_method=True)
+
+
+class AgsdaServicer:
+    """Trains detectors, and runs their base classifiers.
+    """
+
+    def ScoreFeatures(self, request, context):
+        """Scores features at one stage of a model.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+
+def add_AgsdaServicer_to_server(servicer, server):
+    rpc_method_handlers = {
+            'ScoreFeatures': grpc.unary_unary_rpc_method_handler(
+                    servicer.ScoreFeatures,
+                    request_deserializer=rushes_dot_v1_dot_stages__pb2.ScoreFeaturesRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_stages__pb2.ScoreFeaturesResponse.SerializeToString,
+            ),
+    }
+    generic_handler = grpc.method_handlers_generic_handler(
+            'rushes.v1.Agsda', rpc_method_handlers)
+    server.add_generic_rpc_handlers((generic_handler,))
+    server.add_registered_method_handlers('rushes.v1.Agsda', rpc_method_handlers)
+
+
+ # This class is part of an EXPERIMENTAL API.
+class Agsda:
+    """Trains detectors, and runs their base classifiers.
+    """
+
+    @staticmethod
+    def ScoreFeatures(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rushes.v1.Agsda/ScoreFeatures',
+            rushes_dot_v1_dot_stages__pb2.ScoreFeaturesRequest.SerializeToString,
+            rushes_dot_v1_dot_stages__pb2.ScoreFeaturesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+
+class StackingStub:
+    """Refines a model's scores with what its other concepts, and the keyframes around, say.
+    """
+
+    def __init__(self, channel):
+        """Constructor.
+
+        Args:
+            channel: A grpc.Channel.
+        """
+        self.RefineScores = channel.unary_unary(
+                '/rushes.v1.Stacking/RefineScores',
+                request_serializer=rushes_dot_v1_dot_stages__pb2.RefineScoresRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_stages__pb2.RefineScoresResponse.FromString,
+                _registered_method=True)
+
+
+class StackingServicer:
+    """Refines a model's scores with what its other concepts, and the keyframes around, say.
+    """
+
+    def RefineScores(self, request, context):
+        """Turns the cascades' scores into the final ones, in which 0.5 is a borderline match.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+
+def add_StackingServicer_to_server(servicer, server):
+    rpc_method_handlers = {
+            'RefineScores': grpc.unary_unary_rpc_method_handler(
+                    servicer.RefineScores,
+                    request_deserializer=rushes_dot_v1_dot_stages__pb2.RefineScoresRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_stages__pb2.RefineScoresResponse.SerializeToString,
+            ),
+    }
+    generic_handler = grpc.method_handlers_generic_handler(
+            'rushes.v1.Stacking', rpc_method_handlers)
+    server.add_generic_rpc_handlers((generic_handler,))
+    server.add_registered_method_handlers('rushes.v1.Stacking', rpc_method_handlers)
+
+
+ # This class is part of an EXPERIMENTAL API.
+class Stacking:
+    """Refines a model's scores with what its other concepts, and the keyframes around, say.
+    """
+
+    @staticmethod
+    def RefineScores(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rushes.v1.Stacking/RefineScores',
+            rushes_dot_v1_dot_stages__pb2.RefineScoresRequest.SerializeToString,
+            rushes_dot_v1_dot_stages__pb2.RefineScoresResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
 
 class CascadeStub:
-    """Scores vectors against the vocabulary.
+    """Scores vectors against the vocabulary, and with trained detectors.
     """
 
     def __init__(self, channel):
@@ -193,14 +509,27 @@ class CascadeStub:
                 request_serializer=rushes_dot_v1_dot_stages__pb2.ScoreConceptsRequest.SerializeToString,
                 response_deserializer=rushes_dot_v1_dot_stages__pb2.ScoreConceptsResponse.FromString,
                 _registered_method=True)
+        self.RunCascades = channel.unary_unary(
+                '/rushes.v1.Cascade/RunCascades',
+                request_serializer=rushes_dot_v1_dot_stages__pb2.RunCascadesRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_stages__pb2.RunCascadesResponse.FromString,
+                _registered_method=True)
 
 
 class CascadeServicer:
-    """Scores vectors against the vocabulary.
+    """Scores vectors against the vocabulary, and with trained detectors.
     """
 
     def ScoreConcepts(self, request, context):
         """Returns the concepts that each picture's embedding shows.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RunCascades(self, request, context):
+        """Runs a model's cascades. A later stage's features are fetched only for the keyframes that reach it.
+        Between services only.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -214,6 +543,11 @@ def add_CascadeServicer_to_server(servicer, server):
                     request_deserializer=rushes_dot_v1_dot_stages__pb2.ScoreConceptsRequest.FromString,
                     response_serializer=rushes_dot_v1_dot_stages__pb2.ScoreConceptsResponse.SerializeToString,
             ),
+            'RunCascades': grpc.unary_unary_rpc_method_handler(
+                    servicer.RunCascades,
+                    request_deserializer=rushes_dot_v1_dot_stages__pb2.RunCascadesRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_stages__pb2.RunCascadesResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'rushes.v1.Cascade', rpc_method_handlers)
@@ -223,7 +557,7 @@ def add_CascadeServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class Cascade:
-    """Scores vectors against the vocabulary.
+    """Scores vectors against the vocabulary, and with trained detectors.
     """
 
     @staticmethod
@@ -243,6 +577,33 @@ class Cascade:
             '/rushes.v1.Cascade/ScoreConcepts',
             rushes_dot_v1_dot_stages__pb2.ScoreConceptsRequest.SerializeToString,
             rushes_dot_v1_dot_stages__pb2.ScoreConceptsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RunCascades(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rushes.v1.Cascade/RunCascades',
+            rushes_dot_v1_dot_stages__pb2.RunCascadesRequest.SerializeToString,
+            rushes_dot_v1_dot_stages__pb2.RunCascadesResponse.FromString,
             options,
             channel_credentials,
             insecure,

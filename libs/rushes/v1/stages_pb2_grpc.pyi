@@ -39,6 +39,8 @@ class DcnnStub:
     def __init__(self, channel: _grpc.Channel) -> None: ...
     EmbedImages: _grpc.UnaryUnaryMultiCallable[_stages_pb2.EmbedImagesRequest, _stages_pb2.EmbedImagesResponse]
     """Embeds photos."""
+    DescribeKeyframes: _grpc.UnaryUnaryMultiCallable[_stages_pb2.DescribeKeyframesRequest, _stages_pb2.DescribeKeyframesResponse]
+    """Describes keyframes with a timm network, and keeps the result. Between services only."""
 
 class DcnnServicer(metaclass=_abc_1.ABCMeta):
     """Turns pictures into vectors."""
@@ -51,17 +53,99 @@ class DcnnServicer(metaclass=_abc_1.ABCMeta):
     ) -> _stages_pb2.EmbedImagesResponse:
         """Embeds photos."""
 
+    @_abc_1.abstractmethod
+    def DescribeKeyframes(
+        self,
+        request: _stages_pb2.DescribeKeyframesRequest,
+        context: _grpc.ServicerContext,
+    ) -> _stages_pb2.DescribeKeyframesResponse:
+        """Describes keyframes with a timm network, and keeps the result. Between services only."""
+
 def add_DcnnServicer_to_server(servicer: DcnnServicer, server: _grpc.Server) -> None: ...
 
+class HandcraftedStub:
+    """Describes pictures by their local patterns, with no neural network. Between services only."""
+
+    def __init__(self, channel: _grpc.Channel) -> None: ...
+    PrepareFeature: _grpc.UnaryUnaryMultiCallable[_stages_pb2.PrepareFeatureRequest, _stages_pb2.Feature]
+    """Returns the library's codebook for a feature, learning it from these keyframes unless it has one as good."""
+    DescribeKeyframes: _grpc.UnaryUnaryMultiCallable[_stages_pb2.DescribeKeyframesRequest, _stages_pb2.DescribeKeyframesResponse]
+    """Describes keyframes, and keeps the result."""
+
+class HandcraftedServicer(metaclass=_abc_1.ABCMeta):
+    """Describes pictures by their local patterns, with no neural network. Between services only."""
+
+    @_abc_1.abstractmethod
+    def PrepareFeature(
+        self,
+        request: _stages_pb2.PrepareFeatureRequest,
+        context: _grpc.ServicerContext,
+    ) -> _stages_pb2.Feature:
+        """Returns the library's codebook for a feature, learning it from these keyframes unless it has one as good."""
+
+    @_abc_1.abstractmethod
+    def DescribeKeyframes(
+        self,
+        request: _stages_pb2.DescribeKeyframesRequest,
+        context: _grpc.ServicerContext,
+    ) -> _stages_pb2.DescribeKeyframesResponse:
+        """Describes keyframes, and keeps the result."""
+
+def add_HandcraftedServicer_to_server(servicer: HandcraftedServicer, server: _grpc.Server) -> None: ...
+
+class AgsdaStub:
+    """Trains detectors, and runs their base classifiers."""
+
+    def __init__(self, channel: _grpc.Channel) -> None: ...
+    ScoreFeatures: _grpc.UnaryUnaryMultiCallable[_stages_pb2.ScoreFeaturesRequest, _stages_pb2.ScoreFeaturesResponse]
+    """Scores features at one stage of a model."""
+
+class AgsdaServicer(metaclass=_abc_1.ABCMeta):
+    """Trains detectors, and runs their base classifiers."""
+
+    @_abc_1.abstractmethod
+    def ScoreFeatures(
+        self,
+        request: _stages_pb2.ScoreFeaturesRequest,
+        context: _grpc.ServicerContext,
+    ) -> _stages_pb2.ScoreFeaturesResponse:
+        """Scores features at one stage of a model."""
+
+def add_AgsdaServicer_to_server(servicer: AgsdaServicer, server: _grpc.Server) -> None: ...
+
+class StackingStub:
+    """Refines a model's scores with what its other concepts, and the keyframes around, say."""
+
+    def __init__(self, channel: _grpc.Channel) -> None: ...
+    RefineScores: _grpc.UnaryUnaryMultiCallable[_stages_pb2.RefineScoresRequest, _stages_pb2.RefineScoresResponse]
+    """Turns the cascades' scores into the final ones, in which 0.5 is a borderline match."""
+
+class StackingServicer(metaclass=_abc_1.ABCMeta):
+    """Refines a model's scores with what its other concepts, and the keyframes around, say."""
+
+    @_abc_1.abstractmethod
+    def RefineScores(
+        self,
+        request: _stages_pb2.RefineScoresRequest,
+        context: _grpc.ServicerContext,
+    ) -> _stages_pb2.RefineScoresResponse:
+        """Turns the cascades' scores into the final ones, in which 0.5 is a borderline match."""
+
+def add_StackingServicer_to_server(servicer: StackingServicer, server: _grpc.Server) -> None: ...
+
 class CascadeStub:
-    """Scores vectors against the vocabulary."""
+    """Scores vectors against the vocabulary, and with trained detectors."""
 
     def __init__(self, channel: _grpc.Channel) -> None: ...
     ScoreConcepts: _grpc.UnaryUnaryMultiCallable[_stages_pb2.ScoreConceptsRequest, _stages_pb2.ScoreConceptsResponse]
     """Returns the concepts that each picture's embedding shows."""
+    RunCascades: _grpc.UnaryUnaryMultiCallable[_stages_pb2.RunCascadesRequest, _stages_pb2.RunCascadesResponse]
+    """Runs a model's cascades. A later stage's features are fetched only for the keyframes that reach it.
+    Between services only.
+    """
 
 class CascadeServicer(metaclass=_abc_1.ABCMeta):
-    """Scores vectors against the vocabulary."""
+    """Scores vectors against the vocabulary, and with trained detectors."""
 
     @_abc_1.abstractmethod
     def ScoreConcepts(
@@ -70,6 +154,16 @@ class CascadeServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _stages_pb2.ScoreConceptsResponse:
         """Returns the concepts that each picture's embedding shows."""
+
+    @_abc_1.abstractmethod
+    def RunCascades(
+        self,
+        request: _stages_pb2.RunCascadesRequest,
+        context: _grpc.ServicerContext,
+    ) -> _stages_pb2.RunCascadesResponse:
+        """Runs a model's cascades. A later stage's features are fetched only for the keyframes that reach it.
+        Between services only.
+        """
 
 def add_CascadeServicer_to_server(servicer: CascadeServicer, server: _grpc.Server) -> None: ...
 

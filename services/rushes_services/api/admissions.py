@@ -2,7 +2,7 @@
 
 import hashlib
 import logging
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Protocol, Self
 
@@ -13,7 +13,7 @@ from rushes.store.files import LocalFile, MediaFile, is_missing, media_file
 from rushes.v1 import video_pb2
 from rushes.v1.bus_pb2 import Announcement
 from rushes_services.api import requests
-from rushes_services.runtime import logs, messages, metrics
+from rushes_services.runtime import logs, messages, metrics, topology
 from rushes_services.runtime.parts import Parts
 
 EMPTY = "it is empty. Copy it again."
@@ -111,12 +111,17 @@ class Admissions:
                 _log.warning("Recorded, and will be queued later. %s", error)
 
     def _recipes(self, order: Order) -> RecipeFor:
-        recipes = {profile: self._parts.recipe(profile) for profile in Profile}
+        today = self._parts.choices(Profile.FULL)
 
         def recipe_for(known: Video | None) -> Recipe:
             had = known.run.recipe.profile if known else None
             # Asking for less never takes away what a video has.
-            return recipes[had if had is Profile.FULL else order.profile or had or Profile.FULL]
+            choices = replace(today, profile=had if had is Profile.FULL else order.profile or had or Profile.FULL)
+            if known and known.run.state is not State.FAILED:  # New detectors have scored it by a job of their own.
+                before = known.run.recipe
+                if topology.recipe(replace(choices, detectors=before.detectors)) == before:
+                    return before
+            return topology.recipe(choices)
 
         return recipe_for
 

@@ -1,6 +1,5 @@
 """The Library calls."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -19,10 +18,10 @@ from rushes_services.api.uploads import Uploads
 from rushes_services.runtime import limits, messages
 from rushes_services.runtime.access import Role, caller
 from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.products import KEYFRAME_KEY
 
 _PAGE_BYTES = 3 * 2**20  # Other clients' default limit on a message is 4 MiB.
 _WATCH_EVERY = 0.2  # seconds
-_KEYFRAME = re.compile(r"videos/[0-9a-f]+/decode-[0-9a-f]+/[0-9]+\.jpg")
 
 
 class Library(library_pb2_grpc.LibraryServicer):
@@ -130,7 +129,7 @@ class Library(library_pb2_grpc.LibraryServicer):
 
     def GetKeyframe(self, request: pb.GetKeyframeRequest, _: ServicerContext) -> pb.KeyframeImage:
         missing = NotFoundError("There is no such keyframe. Its video may have been deleted or indexed again.")
-        if not _KEYFRAME.fullmatch(request.name) or not self._videos.get_many([request.name.split("/")[1]]):
+        if not KEYFRAME_KEY.fullmatch(request.name) or not self._videos.get_many([request.name.split("/")[1]]):
             raise missing
         try:
             return pb.KeyframeImage(jpeg=self._parts.blobs.get(request.name))

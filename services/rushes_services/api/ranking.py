@@ -1,12 +1,15 @@
 """Ranks shots or videos by their best keyframe, among those that the catalog says may be found."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from rushes.retrieve.margins import BENEFIT_OF_DOUBT
 from rushes.store.catalog.records import VideoFilter
 from rushes.store.catalog.videos import Videos
-from rushes.store.index import Entry, Index, Probe
+from rushes.store.lance import Entry, Scope
+
+Finder = Callable[[Scope, int], list[tuple[float, Entry]]]  # the best rows, up to a number
 
 _NARROW = 2000  # videos; a filter that passes no more than this is given to the index as a list
 
@@ -27,18 +30,19 @@ class CutOff:
 
 
 def rank(
-    index: Index, videos: Videos, probe: Probe, wanted: VideoFilter, cut_off: CutOff, *, by_video: bool, count: int
+    find: Finder, videos: Videos, wanted: VideoFilter, cut_off: CutOff, *, by_video: bool, count: int
 ) -> list[tuple[float, Entry]]:
     """The best `count` true matches, with their scores."""
+    scope = Scope()
     if not by_video:
-        probe = replace(probe, min_shot=wanted.min_duration, max_shot=wanted.max_duration)
+        scope = Scope(min_shot=wanted.min_duration, max_shot=wanted.max_duration)
         wanted = replace(wanted, min_duration=None, max_duration=None)
     if wanted != VideoFilter() and len(runs := videos.serving_runs(wanted, _NARROW + 1)) <= _NARROW:
-        probe = replace(probe, runs=runs)
+        scope = replace(scope, runs=runs)
 
     depth = 4 * count
     while True:
-        rows = sorted(index.search(probe, depth), key=lambda row: (-row[0], row[1].run_id, row[1].time))
+        rows = sorted(find(scope, depth), key=lambda row: (-row[0], row[1].run_id, row[1].time))
         # Rows that tie with the last may have peers that were left out, and pages must agree on the order.
         sure_above = rows[-1][0] if len(rows) == depth else -math.inf
         serving = videos.still_serving(list({entry.run_id for _, entry in rows}), wanted)

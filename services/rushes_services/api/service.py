@@ -1,8 +1,9 @@
 """The api service."""
 
-from rushes.v1 import concepts_pb2_grpc, library_pb2_grpc, search_pb2_grpc
+from rushes.v1 import concepts_pb2_grpc, detectors_pb2_grpc, library_pb2_grpc, search_pb2_grpc
 from rushes_services.api.admissions import Admissions
 from rushes_services.api.concepts import Concepts
+from rushes_services.api.detectors import Detectors
 from rushes_services.api.library import Library
 from rushes_services.api.listeners import Listeners
 from rushes_services.api.search import Search
@@ -17,7 +18,8 @@ def build(parts: Parts) -> Service:
         servicers={
             "Library": (library_pb2_grpc.add_LibraryServicer_to_server, Library(parts, admissions)),
             "Search": (search_pb2_grpc.add_SearchServicer_to_server, Search(parts)),
-            "Concepts": (concepts_pb2_grpc.add_ConceptsServicer_to_server, Concepts(parts.catalog.concepts)),
+            "Concepts": (concepts_pb2_grpc.add_ConceptsServicer_to_server, Concepts(parts.catalog)),
+            "Detectors": (detectors_pb2_grpc.add_DetectorsServicer_to_server, Detectors(parts)),
         },
         listeners=Listeners(parts, admissions).by_topic(),
         chores=[Chore("watch", watch.interval, Watcher(parts, admissions).poll)] if watch.folders else [],

@@ -3,6 +3,7 @@
 from rushes.segment.cues import Cue, merged, pictured_slate
 from rushes.store.catalog.records import WHOLE, Video
 from rushes.v1 import video_pb2
+from rushes_services.api.tags import TrainedTags
 from rushes_services.runtime import messages
 from rushes_services.runtime.outputs import Outputs
 from rushes_services.runtime.parts import Parts
@@ -17,6 +18,7 @@ def page_of_shots(parts: Parts, video: Video, position: int, size: int) -> tuple
     outputs = Outputs(parts.blobs, run)
     decoded, scored = (parts.catalog.runs.chunks_done(run, stage.name) for stage in (DECODE, CASCADE))
     number, skip = divmod(position, _CHUNK_STRIDE)
+    trained = TrainedTags(parts, run)
     page: list[video_pb2.Shot] = []
     while number in decoded:
         chunk = outputs.read(DECODE, number)
@@ -24,7 +26,8 @@ def page_of_shots(parts: Parts, video: Video, position: int, size: int) -> tuple
         for place in range(skip, len(chunk.shots)):
             if len(page) == size:
                 return page, number * _CHUNK_STRIDE + place
-            page.append(messages.shot(chunk.shots[place], chunk.timecode, tags[place] if tags else ()))
+            shot = chunk.shots[place]
+            page.append(messages.shot(shot, chunk.timecode, trained.over(tags[place] if tags else (), shot)))
             for keyframe in page[-1].keyframes:
                 keyframe.name = outputs.keyframe_key(keyframe.time)
                 keyframe.path = parts.blobs.locate(keyframe.name)

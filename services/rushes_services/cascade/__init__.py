@@ -1,1 +1,1 @@
-"""Scores every shot against the concept vocabulary."""
+"""Scores every shot against the concept vocabulary, and runs the cascades of trained detectors."""

@@ -7,14 +7,16 @@ import grpc
 import numpy as np
 
 from rushes.errors import InvalidArgumentError
+from rushes.learn.arrays import Floats
 from rushes.retrieve.context import in_context
 from rushes.retrieve.margins import ConceptBank
 from rushes.v1 import stages_pb2, stages_pb2_grpc
-from rushes_services.runtime import limits, messages
+from rushes_services.cascade.cascades import run_cascades
+from rushes_services.runtime import features, limits, messages
 from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.products import Scores
+from rushes_services.runtime.products import Chunk, Scores
 from rushes_services.runtime.service import Service
-from rushes_services.runtime.topology import CASCADE, DCNN, DECODE
+from rushes_services.runtime.topology import AGSDA, CASCADE, DCNN, DECODE
 from rushes_services.runtime.work import Result, Task
 
 
@@ -32,6 +34,7 @@ class Cascade(stages_pb2_grpc.CascadeServicer):
                 tags=tuple(bank.tags(vectors[rows]) for _, rows in chunk.rows()),
                 par=tuple(bank.par(vectors).tolist()),
                 par_in_context=tuple(bank.par(in_context(vectors, chunk.keyframes)).tolist()),
+                by_model=self._detect(task, chunk, vectors) if AGSDA.name in task.run.folders and len(vectors) else {},
             )
             yield Result(task, scores)
 
@@ -47,6 +50,22 @@ class Cascade(stages_pb2_grpc.CascadeServicer):
         for vector in messages.vectors(request.embeddings):
             response.results.add(concepts=messages.scores(bank.tags(vector[None])))
         return response
+
+    def RunCascades(
+        self, request: stages_pb2.RunCascadesRequest, _: grpc.ServicerContext
+    ) -> stages_pb2.RunCascadesResponse:
+        keyframes, embeddings = features.checked(request.keyframes, limits.PAGE), messages.rows(request.embeddings)
+        if len(keyframes) != len(embeddings):
+            raise InvalidArgumentError("Send an embedding for each keyframe.")
+        scores = run_cascades(self._parts, request.model, keyframes, embeddings)
+        return stages_pb2.RunCascadesResponse(scores=messages.matrix(scores))
+
+    def _detect(self, task: Task, chunk: Chunk, vectors: Floats) -> dict[str, Floats]:
+        keyframes, known = list(map(task.outputs.keyframe_key, chunk.keyframes)), task.read(AGSDA).by_model
+        return {
+            key: run_cascades(self._parts, key, keyframes, vectors, known.get(key), task.checkpoint)
+            for key in self._parts.live_models()
+        }
 
     def _bank(self, model: str) -> tuple[str, ConceptBank]:
         return self._bank_at(model, self._parts.catalog.concepts.revision())
@@ -68,5 +87,5 @@ def build(parts: Parts) -> Service:
     return Service(
         servicers={"Cascade": (stages_pb2_grpc.add_CascadeServicer_to_server, cascade)},
         workers={CASCADE: cascade},
-        calls=["mapper"],
+        calls=["mapper", "agsda", "dcnn", "handcrafted"],
     )

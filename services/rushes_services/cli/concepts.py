@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from rushes.errors import InvalidArgumentError
-from rushes_services.cli import options
+from rushes_services.cli import options, training
 from rushes_services.cli.index import queue_reindex
 from rushes_services.cli.invocation import Invocation, Need, Session
 
@@ -16,14 +16,14 @@ if TYPE_CHECKING:
 no_retag = click.option("--no-retag", is_flag=True, help="Leave the shots' tags until the next `rushes reindex`.")
 
 
-@click.group()
+@click.group(commands=training.COMMANDS)
 def concepts() -> None:
-    """List and extend the concepts that shots are tagged with."""
+    """List, add and train the concepts that shots are tagged with."""
 
 
 @concepts.command("list")
 @click.option("--group", help="Only this group, such as sport.")
-@click.option("--own", is_flag=True, help="Only those that this library has added.")
+@click.option("--own", is_flag=True, help="Only those that this library has added or trained.")
 @options.as_json
 @click.pass_obj
 def list_concepts(invocation: Invocation, group: str | None, own: bool, as_json: bool) -> None:
@@ -31,12 +31,12 @@ def list_concepts(invocation: Invocation, group: str | None, own: bool, as_json:
     from rushes.text import fold
 
     with invocation.connect(Need.READ) as session:
-        listed = [one for one in session.client.concepts() if not (own and one.built_in)]
+        listed = [one for one in session.client.concepts() if not (own and one.built_in) or one.version]
     _print([one for one in listed if group is None or fold(one.group) == fold(group)], as_json)
 
 
 @concepts.command()
-@click.argument("table", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("table", type=options.FILE)
 @no_retag
 @options.as_json
 @click.pass_obj
@@ -49,10 +49,7 @@ def add(invocation: Invocation, table: Path, no_retag: bool, as_json: bool) -> i
     from rushes.v1.concepts_pb2 import Concept
     from rushes_services.cli import output
 
-    def ignored(heading: str) -> None:
-        output.note(f"The column {heading!r} is not one that Rushes knows, and was passed over.", "yellow")
-
-    new = [Concept(**vars(concept)) for concept in read_concepts(table, ignored)]
+    new = [Concept(**vars(concept)) for concept in read_concepts(table, output.ignored_column)]
     if not new:
         raise InvalidArgumentError(f"{table} has a header and no concepts under it.")
     with invocation.connect(Need.READ if no_retag else Need.WORK) as session:
@@ -66,10 +63,20 @@ def add(invocation: Invocation, table: Path, no_retag: bool, as_json: bool) -> i
 @options.as_json
 @click.pass_obj
 def remove(invocation: Invocation, names: tuple[str, ...], no_retag: bool, as_json: bool) -> int:
-    """Remove concepts that this library has added."""
+    """Remove concepts that this library has added or trained, with every version of their detectors."""
+    from rushes.text import fold
+
     with invocation.connect(Need.READ if no_retag else Need.WORK) as session:
-        _print([session.client.delete_concept(name) for name in names], as_json)
-        return 0 if no_retag else _retag(session)
+        client = session.client
+        trained = {fold(detector.name) for detector in client.detectors(all_versions=True)}
+        detectors = [one for name in names if fold(name) in trained for one in client.delete_detector(name)]
+        added = {fold(concept.name) for concept in client.concepts() if not concept.built_in}
+        removed = [client.delete_concept(name) for name in names if fold(name) in added or fold(name) not in trained]
+        if detectors:
+            training.print_detectors(detectors, as_json)
+        if removed:
+            _print(removed, as_json)
+        return _retag(session) if removed and not no_retag else 0
 
 
 def _print(listed: list["Concept"], as_json: bool) -> None:
@@ -79,8 +86,8 @@ def _print(listed: list["Concept"], as_json: bool) -> None:
         for concept in listed:
             output.emit(output.fields(concept))
     else:
-        rows = ([one.name, one.group, ", ".join(one.synonyms), one.description] for one in listed)
-        output.table(["Concept", "Group", "Synonyms", "Description"], rows)
+        rows = ([one.name, one.version or "", one.group, ", ".join(one.synonyms), one.description] for one in listed)
+        output.table(["Concept", ">Trained", "Group", "Synonyms", "Description"], rows)
 
 
 def _retag(session: Session) -> int:

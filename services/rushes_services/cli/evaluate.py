@@ -8,12 +8,10 @@ import click
 from rushes.errors import InvalidArgumentError
 from rushes_services.cli import options
 
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-
 
 @click.command("eval")
-@click.argument("qrels", type=_FILE)
-@click.argument("run", type=_FILE)
+@click.argument("qrels", type=options.FILE)
+@click.argument("run", type=options.FILE)
 @click.option("--depth", type=click.IntRange(1), default=1000, show_default=True, help="Documents that count.")
 @options.as_json
 def evaluate(qrels: Path, run: Path, depth: int, as_json: bool) -> None:

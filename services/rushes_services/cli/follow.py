@@ -11,7 +11,7 @@ from rich import progress as bars
 from rushes.errors import UnavailableError
 from rushes.v1 import video_pb2
 from rushes.v1.video_pb2 import Video
-from rushes_services.cli import output
+from rushes_services.cli import jobs, output
 from rushes_services.cli.invocation import Session
 
 _POLL_EVERY = 0.2  # seconds
@@ -83,6 +83,7 @@ class Follower:
             if not self._poll():
                 time.sleep(_POLL_EVERY)
         self._progress.stop()
+        jobs.resume(self._session)
         if self._tally and not self._as_json:
             states = ", ".join(f"{number:,} {state}" for state, number in sorted(self._tally.items()))
             speed = f" {output.clock(self._done_seconds)} of video in {output.clock(time.monotonic() - self._began)}."

@@ -49,6 +49,9 @@ def seconds(text: str) -> float:
     raise ValueError(f"{text!r} is not a length. Write 90, 90s, 1.5m or 1:30.")
 
 
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
 def absolute(path: str) -> Path:
     """With links left as they are, so that a video keeps the path by which it was named."""
     return Path(os.path.normpath(Path(path).absolute()))

@@ -33,6 +33,10 @@ def note(message: str, style: str = "") -> None:
     messages.print(text(message, style), soft_wrap=True)
 
 
+def ignored_column(heading: str) -> None:
+    note(f"The column {heading!r} is not one that Rushes knows, and was passed over.", "yellow")
+
+
 def emit(record: Mapping[str, object]) -> None:
     print(json.dumps(record), flush=True)
 

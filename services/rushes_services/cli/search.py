@@ -16,15 +16,14 @@ if TYPE_CHECKING:
     from rushes.client import Client, Unit
     from rushes.v1.video_pb2 import Filter
 
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _DEFAULT_LIMIT = 10
 
 
 @click.command()
 @click.argument("words", metavar="[TEXT]...", nargs=-1)
-@click.option("--image", type=_FILE, help="Find pictures like this one.")
+@click.option("--image", type=options.FILE, help="Find pictures like this one.")
 @click.option("--concept", "concepts", metavar="NAME...", multiple=True, help="Rank by each of these concepts in turn.")
-@click.option("--queries", type=_FILE, help="Search for each line of this file.")
+@click.option("--queries", type=options.FILE, help="Search for each line of this file.")
 @click.option(
     "--by",
     type=click.Choice(["shot", "video"], case_sensitive=False),

@@ -1,1 +1,1 @@
-"""Embeds keyframes with the neural encoder."""
+"""Embeds keyframes with the neural encoder, and describes them with other networks on demand."""

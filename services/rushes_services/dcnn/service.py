@@ -1,30 +1,42 @@
 """The dcnn service."""
 
 import io
-from collections.abc import Iterator, Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
+from typing import TYPE_CHECKING
 
 import grpc
 import numpy as np
 from PIL import Image
+from safetensors.numpy import load
 
+from rushes.detect.features import Feature, features_of, needing_torch
 from rushes.errors import BadMediaError, InvalidArgumentError
 from rushes.features.devices import gpu_memory
 from rushes.features.encoders import ImageEncoder, Vectors
+from rushes.learn.arrays import Floats
 from rushes.media.photo import open_photo
 from rushes.v1 import stages_pb2, stages_pb2_grpc
-from rushes_services.runtime import limits, messages, metrics
+from rushes_services.runtime import features, limits, messages, metrics
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.service import Lazy, Service
 from rushes_services.runtime.topology import DCNN, DECODE
 from rushes_services.runtime.work import Result, Task
+
+if TYPE_CHECKING:
+    from rushes.features.pictures import Pictures
 
 _MOST_IMAGES = 256
 
 
 class Dcnn(stages_pb2_grpc.DcnnServicer):
     def __init__(self, parts: Parts) -> None:
+        self._parts = parts
         self._model = parts.settings.model
+        self._network = lru_cache(maxsize=8)(self._load)
+        self._one_at_a_time = threading.Lock()  # A network takes every core, or the whole GPU.
         self.encoder = Lazy(lambda: ImageEncoder(parts.checkpoint(), parts.settings.device))
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Vectors]]:
@@ -44,6 +56,28 @@ class Dcnn(stages_pb2_grpc.DcnnServicer):
         vectors = self.encoder().stream(map(_photo, request.images))
         return stages_pb2.EmbedImagesResponse(embeddings=map(messages.embedding, vectors), model=self._model)
 
+    def DescribeKeyframes(
+        self, request: stages_pb2.DescribeKeyframesRequest, _: grpc.ServicerContext
+    ) -> stages_pb2.DescribeKeyframesResponse:
+        return features.answer(self._parts.blobs, request, "dcnn", self._describe)
+
+    def _describe(self, feature: Feature, pictures: "Pictures") -> Floats:
+        if features_of(feature.name)[0].kind != "network":
+            raise InvalidArgumentError(f"{feature.name} is not a timm network.")
+        with self._one_at_a_time:
+            return self._network(feature)(pictures)
+
+    def _load(self, feature: Feature) -> Callable[["Pictures"], Floats]:
+        device = self._parts.settings.device
+        if not feature.tuned:
+            return feature.pretrained(device).transform
+        with needing_torch():
+            from rushes.features.backbone import Backbone
+
+        backbone = Backbone(feature.network, device)
+        backbone.load(load(self._parts.shelf.read(feature.fitted, feature.weights_file)))
+        return backbone.features
+
 
 def _keyframe(task: Task, time: float) -> Image.Image:
     task.checkpoint()
@@ -59,6 +93,7 @@ def _photo(data: bytes) -> Image.Image:
 
 def build(parts: Parts) -> Service:
     dcnn = Dcnn(parts)
+    metrics.DESCRIBED.labels("dcnn")
     metrics.GPU_MEMORY.set_function(gpu_memory)
     return Service(
         servicers={"Dcnn": (stages_pb2_grpc.add_DcnnServicer_to_server, dcnn)},

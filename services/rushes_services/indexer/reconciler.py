@@ -38,6 +38,8 @@ class Reconciler:
     def republish(self) -> None:
         """Sends again the tasks that the bus has lost, or was never given."""
         patience, now = self._parts.settings.overdue_seconds, self._catalog.database.now()
+        for job in self._catalog.jobs.overdue(now - patience if self._parts.settings.kafka.brokers else self._born):
+            self._parts.dispatch.job(job)
         if self._parts.settings.kafka.brokers:  # With nothing queued, a quiet run is surely not just waiting.
             self._republish(before=None if any(self._lags().values()) else now - patience)
         else:  # The bus of one process loses nothing, but it began empty.
@@ -49,7 +51,7 @@ class Reconciler:
             for folder in {item.folder for item in litter if item.folder}:
                 self._parts.blobs.delete_folder(folder)
             if run_ids := {item.run_id for item in litter if item.run_id}:
-                self._parts.index.delete(run_ids)
+                self._parts.lance.delete(run_ids)
                 self._rows_deleted = True
             self._catalog.garbage.swept(litter)
 
@@ -75,6 +77,8 @@ class Reconciler:
         if self._rows_deleted or untidy or stats.prunable:
             self._rows_deleted = False
             self._parts.index.tidy()
+            self._parts.detections.tidy()
+        self._parts.detections.drop_all_but(self._catalog.detectors.kept_models)
         self._catalog.runs.forget_retired()
         self._catalog.intake.forget_displaced(_KEEP_DISPLACED)
 
@@ -83,8 +87,11 @@ class Reconciler:
         now, index = self._catalog.database.now(), self._parts.index
         if now < self._audit_due and index.exists():
             return
+        serving = {one.model for one in self._catalog.detectors.active()}.intersection(self._parts.live_models())
         expected = self._catalog.videos.indexed_keyframes(self._parts.settings.model)  # first, as it is written last
         found = index.rows_by_run() if expected else Counter()
+        for key in serving if expected else ():
+            found &= self._parts.detections.rows_by_run(key)
         for run_id in (run_id for run_id, keyframes in expected.items() if found[run_id] < keyframes):
             if run := self._catalog.runs.repeat(run_id):
                 with logs.about(video_id=run.video_id):

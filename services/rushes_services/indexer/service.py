@@ -1,57 +1,64 @@
 """The indexer service."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import grpc
 import numpy as np
 
 from rushes.retrieve.context import in_context
-from rushes.store.index import Entry, Points, View
+from rushes.store.catalog.records import JobState
+from rushes.store.index import Points, View
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.indexer.reconciler import Reconciler
+from rushes_services.indexer.scoring import Archive, Passage, score
+from rushes_services.runtime.jobs import JobRunner
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.service import Service
-from rushes_services.runtime.topology import CASCADE, DCNN, DECODE, INDEXER
+from rushes_services.runtime.topology import CASCADE, INDEXER, STACKING
 from rushes_services.runtime.work import Result, Task
 
 
 class Indexer(stages_pb2_grpc.IndexerServicer):
     def __init__(self, parts: Parts) -> None:
-        self._index = parts.index
+        self._parts = parts
         self._model = parts.settings.model
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[None]]:
-        self._index.put([points for task in tasks if (points := self._points(task)).entries])
+        passages = {task: passage for task in tasks if (passage := self._passage(task)).entries}
+        self._parts.index.put([_points(task, passage) for task, passage in passages.items()])
+        if passages:
+            self._put_detections(passages)
         return (Result(task, None) for task in tasks)
 
     def GetIndexStats(self, request: stages_pb2.GetIndexStatsRequest, _: grpc.ServicerContext) -> stages_pb2.IndexStats:
-        stats = self._index.stats()
+        stats = self._parts.index.stats()
         return stages_pb2.IndexStats(model=self._model, keyframes=stats.rows, unindexed_keyframes=stats.unindexed)
 
-    def _points(self, task: Task) -> Points:
+    def _passage(self, task: Task) -> Passage:
         task.require_model(self._model)
         task.checkpoint()
-        chunk, vectors, scores = task.read(DECODE), task.read(DCNN), task.read(CASCADE)
-        entries = [
-            Entry(
-                run_id=task.run.id,
-                video_id=task.run.video_id,
-                keyframe=task.outputs.keyframe_key(time),
-                time=time,
-                timecode=chunk.timecode.at(time),
-                start=shot.start,
-                end=shot.end,
-                start_timecode=chunk.timecode.at(shot.start),
-                concepts=tags,
-            )
-            for shot, tags in zip(chunk.shots, scores.tags, strict=True)
-            for time in shot.keyframes
-        ]
-        return Points(
-            entries,
-            vectors={View.ALONE: vectors, View.IN_CONTEXT: in_context(vectors, chunk.keyframes)},
-            par={View.ALONE: np.array(scores.par), View.IN_CONTEXT: np.array(scores.par_in_context)},
-        )
+        return Passage.read(task.outputs, task.run, task.chunk)
+
+    def _put_detections(self, passages: dict[Task, Passage]) -> None:
+        """A chunk that set out before a model was live has come without its scores, and is scored now."""
+        brought = {task: task.read(STACKING).by_model for task in passages if STACKING.name in task.run.folders}
+        for key in self._parts.live_models():
+            early = {task: found[key] for task, found in brought.items() if key in found}
+            late = [passage for task, passage in passages.items() if task not in early]
+            scores = [*early.values(), *([score(self._parts, key, late)] if late else [])]
+            entries = [entry for passage in (*map(passages.__getitem__, early), *late) for entry in passage.entries]
+            self._parts.detections.put(key, entries, np.concatenate(scores))
+
+
+def _points(task: Task, passage: Passage) -> Points:
+    scores, vectors = task.read(CASCADE), passage.embeddings
+    tags = (own for shot, own in zip(passage.shots, scores.tags, strict=True) for _ in shot.keyframes)
+    return Points(
+        [replace(entry, concepts=own) for entry, own in zip(passage.entries, tags, strict=True)],
+        vectors={View.ALONE: vectors, View.IN_CONTEXT: in_context(vectors, [entry.time for entry in passage.entries])},
+        par={View.ALONE: np.array(scores.par), View.IN_CONTEXT: np.array(scores.par_in_context)},
+    )
 
 
 def build(parts: Parts) -> Service:
@@ -59,7 +66,11 @@ def build(parts: Parts) -> Service:
     return Service(
         servicers={"Indexer": (stages_pb2_grpc.add_IndexerServicer_to_server, indexer)},
         workers={INDEXER: indexer},
+        listeners={
+            parts.topics.jobs(JobState.SCORING): JobRunner(JobState.SCORING, Archive(parts).score, parts).handle
+        },
         chores=reconciler.chores,
+        calls=["cascade", "stacking"],
         recover=reconciler.audit,
         wind_up=reconciler.wind_up,
     )

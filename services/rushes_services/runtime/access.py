@@ -10,7 +10,7 @@ from rushes_services.runtime.settings import Tokens
 
 
 class Role(IntEnum):
-    """Each may do all that those before it may, except that a service is a reader."""
+    """Each may do all that those before it may, except that an editor is not a service."""
 
     NOBODY = 0
     READER = 1
@@ -23,7 +23,8 @@ class Role(IntEnum):
 _NEEDED = {
     Role.READER: "ServerReflectionInfo Search GetVideo BatchGetVideos ListVideos WatchVideo ListShots GetKeyframe "
     "ListCues GetPlayback ReadProxy ListConcepts MapText StreamConceptEmbeddings EmbedImages "
-    "ScoreConcepts GetIndexStats Metrics",
+    "ScoreConcepts GetIndexStats Metrics ListDetectors GetTrainingReport WatchJob ListJobs ScoreFeatures RefineScores",
+    Role.SERVICE: "DescribeKeyframes PrepareFeature RunCascades",
     Role.EDITOR: "IndexVideo UploadVideo UpdateVideo RetryVideo DetectShots CheckPlayback",
 }
 _ROLE_FOR = {method: role for role, methods in _NEEDED.items() for method in methods.split()}
@@ -43,7 +44,7 @@ class Access:
         """The caller's role, if it is enough. A call that is not listed needs an admin."""
         role = self._roles.get(_digest(authorization), self._anonymous)
         needed = _ROLE_FOR.get(method, Role.ADMIN)
-        if role >= needed:
+        if role >= needed and (role, needed) != (Role.EDITOR, Role.SERVICE):
             return role
         if role is Role.NOBODY:
             raise UnauthenticatedError("The server needs a token that it knows. Give one with RUSHES_TOKEN or --token.")

@@ -10,8 +10,8 @@ from google.protobuf.message import Message as Proto
 from rushes.bus import Bus, Message
 from rushes.errors import InvalidArgumentError
 from rushes.store.catalog import Catalog
-from rushes.store.catalog.records import WHOLE, Run
-from rushes.v1.bus_pb2 import Announcement, DeadLetter, StageTask
+from rushes.store.catalog.records import WHOLE, Job, Run
+from rushes.v1.bus_pb2 import Announcement, DeadLetter, JobTask, StageTask
 from rushes_services.runtime import metrics
 from rushes_services.runtime.topology import STAGES, Stage, Topics
 
@@ -48,10 +48,14 @@ class Dispatch:
         def possible(stage: Stage[Any]) -> set[int]:
             if stage.scope == "video":
                 finished = self._catalog.runs.stages_done(run, WHOLE) if stage.waits_for else set()
-                return {WHOLE} if stage.can_start(finished) else set()
-            return set.intersection(*(done[needed] for needed in stage.waits_for)) - {WHOLE}
+                return {WHOLE} if stage.can_start(run, finished) else set()
+            return set.intersection(*(done[needed] for needed in stage.waits_in(run))) - {WHOLE}
 
         return self.tasks((stage, run, chunk) for stage in stages for chunk in sorted(possible(stage) - done[stage]))
+
+    def job(self, job: Job) -> None:
+        """All jobs have one key, so they are taken in turn, and the later of two has the last word."""
+        self._bus.publish([Message(self._topics.jobs(job.state), "jobs", _json(JobTask(job=job.number)))])
 
     def announce(self, announcements: Sequence[Announcement]) -> None:
         topic = self._topics.announcements

@@ -5,7 +5,9 @@ from collections.abc import Sized
 from rushes.errors import InvalidArgumentError
 
 QUERY = 1000  # characters
+NAME = 200  # characters, of a concept
 PAGE = 1000
+CONCEPTS = 1000  # in one training
 IMAGE = 3 * 2**20  # bytes
 
 
@@ -14,6 +16,11 @@ def at_most(limit: int, value: Sized, what: str, units: str = "characters") -> N
         raise InvalidArgumentError(f"{what} has {len(value):,} {units}; the limit is {limit:,}.")
     if isinstance(value, str) and "\0" in value:
         raise InvalidArgumentError(f"{what} holds a NUL character. Take it out.")
+
+
+def rows_in_a_message(columns: int) -> int:
+    """How many rows of a matrix fit in one call."""
+    return min(IMAGE // (4 * columns), PAGE)
 
 
 def page_size(asked: int, default: int) -> int:

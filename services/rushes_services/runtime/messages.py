@@ -6,12 +6,15 @@ from pathlib import PurePath
 import numpy as np
 from google.protobuf.timestamp_pb2 import Timestamp
 
+from rushes.errors import InvalidArgumentError
+from rushes.learn.arrays import Floats
 from rushes.media.timecode import Timecode
 from rushes.retrieve.concept import ConceptScore
 from rushes.retrieve.margins import Vectors
 from rushes.segment.shots import Shot
 from rushes.store.catalog.records import Video
 from rushes.v1 import stages_pb2, video_pb2
+from rushes_services.runtime import limits
 
 _MOST_PATHS = 20
 
@@ -74,6 +77,21 @@ def embedding(vector: Vectors) -> stages_pb2.Embedding:
 
 def vectors(embeddings: Sequence[stages_pb2.Embedding]) -> Vectors:
     return np.array([embedding.values for embedding in embeddings], np.float32)
+
+
+def matrix(rows: Floats) -> stages_pb2.Matrix:
+    return stages_pb2.Matrix(columns=rows.shape[1], values=rows.astype("<f4").tobytes())
+
+
+def rows(matrix: stages_pb2.Matrix, columns: int | None = None) -> Vectors:
+    """Raises InvalidArgumentError unless it is whole, finite, and as wide as asked."""
+    columns = columns or max(matrix.columns, 1)
+    count, odd = divmod(len(matrix.values), 4 * columns)
+    if matrix.columns == columns and 1 <= count <= limits.PAGE and not odd:
+        found = np.frombuffer(matrix.values, "<f4").reshape(count, columns).copy()
+        if np.isfinite(found).all():
+            return found
+    raise InvalidArgumentError(f"Send a matrix of 1 to {limits.PAGE:,} rows, each of {columns} finite numbers.")
 
 
 def timestamp(seconds: float) -> Timestamp:

@@ -34,6 +34,11 @@ RETRIES = Counter("rushes_retries_total", "Attempts that failed and were made ag
 OUTAGES = Counter("rushes_outage_waits_total", "Waits for a store, the bus, a peer or the model.", ["reason"])
 DEAD_LETTERS = Counter("rushes_dead_letters_total", "Messages set aside.", ["topic"])
 REPUBLISHED = Counter("rushes_republished_tasks_total", "Overdue tasks that the reconciler sent again.")
+JOBS = Counter("rushes_jobs_total", "Trainings and rollbacks that have ended, by `outcome`.", ["outcome"])
+JOB_TIME = Histogram("rushes_job_seconds", "Time spent on a job's training, or its scoring.", ["part"], buckets=_SLOW)
+DESCRIBED = Counter(
+    "rushes_described_keyframes_total", "Keyframes whose features were computed for a later stage.", ["service"]
+)
 LAG = Gauge("rushes_lag_tasks", "Tasks on the bus that are not yet done.", ["stage", "lane"])
 VIDEOS = Gauge("rushes_videos", "Videos in the library, by state.", ["state"])
 INDEX_ROWS = Gauge("rushes_index_keyframes", "Rows in the search index.")

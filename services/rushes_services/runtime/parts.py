@@ -12,7 +12,9 @@ from rushes.store.blobs import Blobs
 from rushes.store.catalog import Catalog
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.records import Profile, Recipe
+from rushes.store.detections import Detections
 from rushes.store.index import Index
+from rushes.store.lance import Lance
 from rushes.store.s3 import S3Access
 from rushes_services.runtime import topology
 from rushes_services.runtime.buses import open_bus
@@ -22,6 +24,7 @@ from rushes_services.runtime.pace import Pace
 from rushes_services.runtime.peers import Peers
 from rushes_services.runtime.places import Places
 from rushes_services.runtime.settings import Settings
+from rushes_services.runtime.shelf import Shelf
 
 
 class Parts:
@@ -44,7 +47,10 @@ class Parts:
         self.catalog = Catalog(Database(catalog, clock))
         self.blobs = Blobs(settings.blobs or str(settings.data / "blobs"), self.s3)
         one_writer = partial(self.catalog.database.exclusively, "index")
-        self.index = Index(settings.index or str(settings.data / "index"), self.s3, settings.model, one_writer)
+        self.lance = Lance(settings.index or str(settings.data / "index"), self.s3, one_writer)
+        self.index = Index(self.lance, settings.model)
+        self.detections = Detections(self.lance)
+        self.shelf = Shelf(self.blobs)
         self.places = Places(settings, self.s3)
 
         self.topics = topology.Topics(settings.kafka.prefix)
@@ -57,12 +63,18 @@ class Parts:
         self.catalog.models.check(self.settings.model, checkpoint.fingerprint)
         return checkpoint
 
+    def choices(self, profile: Profile) -> topology.Choices:
+        settings, revision = self.settings, self.catalog.concepts.revision()
+        return topology.Choices(
+            profile, settings.model, settings.chunk_seconds, revision, settings.proxies, self.live_models()
+        )
+
     def recipe(self, profile: Profile) -> Recipe:
         """Today's recipe."""
-        settings, revision = self.settings, self.catalog.concepts.revision()
-        return topology.recipe(
-            topology.Choices(profile, settings.model, settings.chunk_seconds, revision, settings.proxies)
-        )
+        return topology.recipe(self.choices(profile))
+
+    def live_models(self) -> tuple[str, ...]:
+        return self.catalog.detectors.live_models(self.settings.model)
 
     def close(self) -> None:
         self.peers.close()

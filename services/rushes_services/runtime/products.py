@@ -1,10 +1,13 @@
 """What each stage makes. These are stored formats: change one, and raise its stage's version."""
 
+import re
+from base64 import b64decode, b64encode
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Generic, Protocol, TypeVar
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Generic, Protocol, TypeVar
 
-from pydantic import TypeAdapter
+import numpy as np
+from pydantic import BeforeValidator, PlainSerializer, TypeAdapter
 from safetensors.numpy import load, save
 
 from rushes.media.timecode import Timecode
@@ -14,6 +17,14 @@ from rushes.segment.cues import Cue
 from rushes.segment.shots import Shot
 
 T = TypeVar("T")
+
+
+def _as_text(arrays: dict[str, Any]) -> str:
+    return b64encode(save({key: np.ascontiguousarray(one, np.float32) for key, one in arrays.items()})).decode()
+
+
+# By the key of a trained model: a row for each keyframe, and a column for each of its concepts.
+ByModel = Annotated[dict[str, Any], PlainSerializer(_as_text), BeforeValidator(lambda text: load(b64decode(text)))]
 
 
 @dataclass(frozen=True)
@@ -40,6 +51,12 @@ class Scores:
     tags: tuple[tuple[ConceptScore, ...], ...]  # for each shot
     par: tuple[float, ...]  # for each keyframe
     par_in_context: tuple[float, ...]
+    by_model: ByModel = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Found:
+    by_model: ByModel
 
 
 @dataclass(frozen=True)
@@ -78,6 +95,9 @@ class Array:
 
     def decode(self, data: bytes) -> Vectors:
         return load(data)["vectors"].astype("float32")
+
+
+KEYFRAME_KEY = re.compile(r"videos/[0-9a-f]+/decode-[0-9a-f]+/[0-9]+\.jpg")
 
 
 def keyframe_key(decode_folder: str, time: float) -> str:

@@ -57,7 +57,7 @@ class Runner(Generic[T]):
                 task = Task(run, chunk, Outputs(self._parts.blobs, run), self._checkpoint)
                 if self._stage.name in done:
                     repeated.append(task)
-                elif self._stage.can_start(done):
+                elif self._stage.can_start(run, done):
                     fresh.append(task)
         self._attempt(fresh)
         for task in repeated:
@@ -125,7 +125,7 @@ class Runner(Generic[T]):
         for stage in (stage for stage in downstream(self._stage) if stage.name in run.folders):
             if stage.scope == "chunk":
                 tasks += [(stage, run, chunk) for chunk in chunks if chunk != WHOLE]
-            elif stage.can_start(self._runs.stages_done(run, WHOLE)):
+            elif stage.can_start(run, self._runs.stages_done(run, WHOLE)):
                 tasks.append((stage, run, WHOLE))
         self._parts.dispatch.tasks(tasks)
 

@@ -111,7 +111,10 @@ class Tokens(_Section):
 class Peers(_Section):
     mapper: str = ""
     dcnn: str = ""
+    handcrafted: str = ""
+    agsda: str = ""
     cascade: str = ""
+    stacking: str = ""
 
 
 class Watch(_Section):

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
 from rushes.retrieve.vocabulary import built_in_digest
-from rushes.store.catalog.records import Lane, Profile, Recipe
-from rushes_services.runtime.products import Array, Chunk, Format, Json, Playback, Scores
+from rushes.store.catalog.records import UNFINISHED, JobState, Lane, Profile, Recipe, Run
+from rushes_services.runtime.products import Array, Chunk, Format, Found, Json, Playback, Scores
 
 T = TypeVar("T")
 
@@ -21,6 +21,7 @@ class Choices:
     chunk_seconds: float
     vocabulary_revision: int
     proxies: str
+    detectors: tuple[str, ...]  # the keys of the live models
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,14 +42,24 @@ class Stage(Generic[T]):
         """A video-wide stage waits until these are done with every chunk."""
         return self.needs + self.after
 
-    def can_start(self, done: set[str]) -> bool:
-        return done.issuperset(earlier.name for earlier in self.waits_for)
+    def waits_in(self, run: Run) -> list["Stage[Any]"]:
+        """A stage that is not in the run's recipe is passed over."""
+        return [earlier for earlier in self.waits_for if earlier.name in run.folders]
+
+    def can_start(self, run: Run, done: set[str]) -> bool:
+        return done.issuperset(earlier.name for earlier in self.waits_in(run))
 
 
 DECODE = Stage("decode", "video", (), "cpu", Json(Chunk), lambda c: c.chunk_seconds, version=2)
 DCNN = Stage("dcnn", "chunk", (DECODE,), "gpu", Array(), lambda c: c.model, batch=16)
-CASCADE = Stage("cascade", "chunk", (DCNN,), "cpu", Json(Scores), lambda c: (built_in_digest(), c.vocabulary_revision))
-INDEXER = Stage[None]("indexer", "chunk", (CASCADE,), "cpu", None, lambda c: None, batch=128)
+AGSDA = Stage(
+    "agsda", "chunk", (DCNN,), "gpu", Json(Found), lambda c: c.detectors, batch=16, wanted=lambda c: bool(c.detectors)
+)
+CASCADE = Stage(
+    "cascade", "chunk", (DCNN, AGSDA), "cpu", Json(Scores), lambda c: (built_in_digest(), c.vocabulary_revision)
+)
+STACKING = Stage("stacking", "chunk", (CASCADE,), "cpu", Json(Found), lambda c: None, wanted=AGSDA.wanted)
+INDEXER = Stage[None]("indexer", "chunk", (CASCADE, STACKING), "cpu", None, lambda c: None, batch=128)
 PROXY = Stage(
     "proxy",
     "video",
@@ -60,8 +71,9 @@ PROXY = Stage(
     wanted=lambda c: c.profile is Profile.FULL,
 )
 
-STAGES: tuple[Stage[Any], ...] = (DECODE, DCNN, CASCADE, PROXY, INDEXER)  # A recipe ends with the indexer.
-SERVICES = (*(stage.name for stage in STAGES), "mapper", "api")
+# A recipe ends with the indexer.
+STAGES: tuple[Stage[Any], ...] = (DECODE, DCNN, AGSDA, CASCADE, STACKING, PROXY, INDEXER)
+SERVICES = (*(stage.name for stage in STAGES), "handcrafted", "mapper", "api")
 
 
 def downstream(stage: Stage[Any]) -> list[Stage[Any]]:
@@ -71,10 +83,10 @@ def downstream(stage: Stage[Any]) -> list[Stage[Any]]:
 def recipe(choices: Choices) -> Recipe:
     digests: dict[str, str] = {}
     for stage in (stage for stage in STAGES if stage.wanted(choices)):
-        inputs = [digests[needed.name] for needed in stage.needs]
+        inputs = [digests[needed.name] for needed in stage.needs if needed.name in digests]
         described = repr((stage.name, stage.version, stage.depends_on(choices), inputs))
         digests[stage.name] = hashlib.sha256(described.encode()).hexdigest()[:16]
-    return Recipe(choices.profile, choices.model, choices.chunk_seconds, tuple(digests.items()))
+    return Recipe(choices.profile, choices.model, choices.chunk_seconds, tuple(digests.items()), choices.detectors)
 
 
 @dataclass(frozen=True)
@@ -85,6 +97,10 @@ class Topics:
 
     def tasks(self, stage: Stage[Any], lane: Lane) -> str:
         return f"{self.prefix}.{stage.name}.{lane}"
+
+    def jobs(self, state: JobState) -> str:
+        """agsda reads those that are training, and the indexer those that are scoring."""
+        return f"{self.prefix}.jobs.{state}"
 
     def ingest(self, lane: Lane) -> str:
         return f"{self.prefix}.ingest" if lane is Lane.FRESH else f"{self.prefix}.ingest.{lane}"
@@ -99,4 +115,4 @@ class Topics:
 
     def __iter__(self) -> Iterator[str]:
         yield from (self.tasks(stage, lane) for stage in STAGES for lane in Lane)
-        yield from (*map(self.ingest, Lane), self.announcements, self.dead_letters)
+        yield from (*map(self.ingest, Lane), *map(self.jobs, UNFINISHED), self.announcements, self.dead_letters)

@@ -15,7 +15,7 @@ _BATCH = 8
 _WEIGHT = {Mark.CUT: 6.0, Mark.DOUBTFUL: 2.0}  # They are a frame long, and would be lost among the rest.
 
 
-class Model(nn.Module):  # type: ignore[misc]
+class Model(nn.Module):
     def __init__(self, mean: Floats, deviation: Floats) -> None:
         super().__init__()
         self.register_buffer("mean", torch.tensor(mean))

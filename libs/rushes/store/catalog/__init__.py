@@ -3,8 +3,10 @@
 from rushes.store.catalog.announcements import Announcements
 from rushes.store.catalog.concepts import OwnConcepts
 from rushes.store.catalog.database import Database
+from rushes.store.catalog.detectors import Detectors
 from rushes.store.catalog.garbage import Garbage
 from rushes.store.catalog.intake import Intake
+from rushes.store.catalog.jobs import Jobs
 from rushes.store.catalog.models import Models
 from rushes.store.catalog.runs import Runs
 from rushes.store.catalog.sightings import Sightings
@@ -21,6 +23,8 @@ class Catalog:
         self.videos = Videos(database)
         self.runs = Runs(database)
         self.concepts = OwnConcepts(database)
+        self.detectors = Detectors(database)
+        self.jobs = Jobs(database)
         self.models = Models(database)
         self.garbage = Garbage(database)
         self.announcements = Announcements(database)

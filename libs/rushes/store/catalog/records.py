@@ -6,6 +6,7 @@ from datetime import date
 from enum import StrEnum
 from typing import Self
 
+from rushes.detect.summary import Summary
 from rushes.media.facts import Facts
 
 WHOLE = -1  # the chunk number of a step that covers the whole video
@@ -48,6 +49,7 @@ class Recipe:
     model: str
     chunk_seconds: float
     stages: tuple[tuple[str, str], ...]
+    detectors: tuple[str, ...] = ()  # the keys of the trained models
 
     @property
     def first(self) -> str:
@@ -118,9 +120,50 @@ class Video:
     progress: float
     displaced: bool = False  # overwritten, and kept out of sight for a time in case its bytes turn up elsewhere
 
+    def is_searchable_with(self, model: str) -> bool:
+        return self.serving is not None and self.serving.recipe.model == model
+
     def path_in(self, folder: str) -> str:
         """The first copy in the folder; or, if there is none, the first copy."""
         return next((s.path for s in self.sources if s.path.startswith(folder)), self.sources[0].path)
+
+
+class JobState(StrEnum):
+    TRAINING = "training"
+    SCORING = "scoring"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+UNFINISHED = (JobState.TRAINING, JobState.SCORING)
+
+
+@dataclass(frozen=True)
+class Job:
+    """Work on the whole library."""
+
+    number: int
+    key: str
+    state: JobState
+    step: str
+    progress: float  # of the step
+    error: str
+    attempts: int
+    switches: Mapping[str, int]  # the version that each concept will have, by its folded name; 0 for none
+    created: float
+
+
+@dataclass(frozen=True)
+class Detector:
+    """One concept of a trained model."""
+
+    version: int  # the number of the job that trained it
+    model: str  # that job's key
+    encoder: str
+    active: bool
+    summary: Summary
+    created: float
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Runs, and the steps of them that are done. Every change is refused once a run is no longer indexing."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -49,6 +50,27 @@ class Runs:
     def chunks_done(self, run: Run, stage: str) -> set[int]:
         with self._database.reading() as connection:
             return set(connection.scalars(select(steps.c.chunk).where(steps.c.folder == run.folders[stage])))
+
+    def standing(self, model: str, after: str, limit: int) -> list[Run]:
+        """The first of a model's runs that are not retired, of those whose id is above `after`."""
+        wanted = select(runs.c.id).where(runs.c.model == model, runs.c.state != State.RETIRED, runs.c.id > after)
+        with self._database.reading() as connection:
+            found = load_runs(connection, runs.c.id.in_(wanted.order_by(runs.c.id).limit(limit)))
+        return sorted(found, key=lambda run: run.id)
+
+    def retired_among(self, run_ids: Collection[str]) -> set[str]:
+        query = select(runs.c.id).where(runs.c.id.in_(run_ids), runs.c.state == State.RETIRED)
+        with self._database.reading() as connection:
+            return set(connection.scalars(query))
+
+    def chunks_done_by(self, many: Collection[Run], stage: str) -> list[tuple[Run, int]]:
+        """The chunks that a stage has done of any of these runs, in order."""
+        query = select(steps).where(steps.c.folder.in_([run.folders[stage] for run in many]), steps.c.chunk != WHOLE)
+        chunks = defaultdict(list)
+        with self._database.reading() as connection:
+            for folder, chunk in connection.execute(query.order_by(steps.c.chunk)):
+                chunks[folder].append(chunk)
+        return [(run, chunk) for run in many for chunk in chunks[run.folders[stage]]]
 
     def stages_done(self, run: Run, chunk: int) -> set[str]:
         query = select(steps.c.folder).where(steps.c.folder.in_(run.folders.values()), steps.c.chunk == chunk)

@@ -19,7 +19,7 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "3"
+REVISION = "4"
 
 _Serial = BigInteger().with_variant(Integer, "sqlite")
 
@@ -142,6 +142,32 @@ models = Table(
     tables,
     Column("name", Text, primary_key=True),
     Column("fingerprint", Text, nullable=False),
+)
+
+jobs = Table(
+    "jobs",
+    tables,
+    Column("number", _Serial, primary_key=True),
+    Column("key", Text, nullable=False),  # random; it names the job's blobs, and the model that it trains
+    Column("state", Text, nullable=False, index=True),
+    Column("step", Text, nullable=False),
+    Column("progress", Double, nullable=False),
+    Column("error", Text, nullable=False),
+    Column("attempts", Integer, nullable=False),
+    Column("switches", JSON, nullable=False),
+    Column("created", Double, nullable=False),
+    Column("touched", Double, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+detectors = Table(
+    "detectors",
+    tables,
+    Column("name_folded", Text, primary_key=True),
+    Column("version", ForeignKey("jobs.number"), primary_key=True),
+    Column("encoder", Text, nullable=False),
+    Column("active", Boolean, nullable=False),
+    Column("summary", JSON, nullable=False),
 )
 
 counters = Table(

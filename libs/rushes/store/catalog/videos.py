@@ -44,6 +44,12 @@ class Videos:
         with self._database.reading() as connection:
             return list(connection.scalars(_matching(runs.c.id, videos.c.serving_run_id, wanted).limit(limit)))
 
+    def sample(self, model: str, limit: int) -> list[Video]:
+        """Videos that a search with this model sees: as good as random, and the same for the same footage."""
+        query = _matching(videos.c.id, videos.c.serving_run_id, VideoFilter()).where(runs.c.model == model)
+        with self._database.reading() as connection:
+            return load_videos(connection, connection.scalars(query.order_by(videos.c.fingerprint).limit(limit)).all())
+
     def still_serving(self, run_ids: Sequence[str], wanted: VideoFilter) -> set[str]:
         """Those of the runs that searches see, of videos that pass the filter."""
         query = _matching(runs.c.id, videos.c.serving_run_id, wanted)

@@ -1,0 +1,140 @@
+"""From labelled spans of time to a training set of keyframes."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+
+from rushes.detect.labels import Span, refuse
+from rushes.errors import InvalidArgumentError
+from rushes.learn.arrays import Floats, Indices, Mask
+from rushes.text import fold
+
+LEAST_SHOTS = 3  # that show a concept
+MOST_SAMPLES = 200_000
+LIBRARY_SAMPLE = 1500  # keyframes
+
+_ENOUGH_NEGATIVES = 200  # keyframes; a concept with fewer gets the library's sample too
+_MOST_PER_VIDEO = 2000  # keyframes; leaving a video out costs the cube of this
+
+
+@dataclass(frozen=True, slots=True)
+class Keyframe:
+    video_id: str
+    time: float
+    start: float  # of its shot
+    end: float
+    name: str
+    passage: str  # its chunk
+    passage_size: int  # keyframes
+
+
+@dataclass(frozen=True)
+class Examples:
+    concepts: tuple[str, ...]  # in order of name
+    keyframes: Sequence[Keyframe]  # each video's together, in order of time
+    labels: Floats  # (keyframes, concepts): 1, 0, or NaN
+    drawn: Mask  # the negatives that nobody labelled
+    groups: Indices  # what validation leaves out together: a video, or if there are too few, a shot
+    by_shot: Mask  # (concepts,): those that had too few
+
+    def count_shots(self, among: Mask) -> int:
+        return len({(keyframe.video_id, keyframe.start) for keyframe in compress(self.keyframes, among)})
+
+
+def gather(
+    spans: Sequence[Span], footage: Mapping[str, Sequence[Keyframe]], library: Iterable[Keyframe], *, exhaustive: bool
+) -> Examples:
+    """`footage` has all of each labelled video's keyframes; `library` is a sample of all that there is.
+
+    Videos come in the order of `footage`, so the order of the labels makes no difference.
+    """
+    named = {fold(one.concept): one.concept for one in reversed(spans) if one.concept}
+    column = {name: place for place, name in enumerate(sorted(named))}
+    answers = _answers(spans, footage)
+    listed = {video: _thinned([one for one in own if one in answers]) for video, own in footage.items()}
+    if (count := sum(map(len, listed.values()))) > MOST_SAMPLES:
+        raise InvalidArgumentError(f"The labels cover {count:,} keyframes; the limit is {MOST_SAMPLES:,}. Use fewer.")
+    sampled = dict.fromkeys(library)
+    for keyframe in sampled:
+        listed.setdefault(keyframe.video_id, []).append(keyframe)
+    keyframes = [one for own in listed.values() for one in sorted(set(own), key=lambda one: one.time)]
+
+    labels = np.full((len(keyframes), len(column)), np.nan, np.float32)
+    for row, said in enumerate(answers.get(keyframe, {}) for keyframe in keyframes):
+        if said and (exhaustive or "" in said):
+            labels[row] = 0
+        for name in said.keys() - {""}:
+            labels[row, column[name]] = not said[name].absent
+
+    videos, shots = (_numbered(map(key, keyframes)) for key in (lambda k: k.video_id, lambda k: (k.video_id, k.start)))
+    beside_a_positive = np.stack([np.isin(shots, shots[own == 1]) for own in labels.T], axis=1)
+    drawn = np.isnan(labels) & ~beside_a_positive & np.array([one in sampled for one in keyframes], bool)[:, None]
+    drawn &= np.sum(labels == 0, axis=0) < _ENOUGH_NEGATIVES
+    labels[drawn] = 0
+    refuse(_shortages(spans, list(column), labels, shots))
+
+    used = np.flatnonzero(~np.isnan(labels).all(axis=1))
+    groups, by_shot = _groups(labels[used], videos[used], shots[used])
+    concepts = tuple(named[name] for name in column)
+    return Examples(concepts, [keyframes[row] for row in used], labels[used], drawn[used], groups, by_shot)
+
+
+def _answers(spans: Sequence[Span], footage: Mapping[str, Sequence[Keyframe]]) -> dict[Keyframe, dict[str, Span]]:
+    """The label that decides each concept for each keyframe: of those that cover it, the shortest."""
+    answers: defaultdict[Keyframe, dict[str, Span]] = defaultdict(dict)
+    times = {video: np.array([(one.time, one.start, one.end) for one in own]) for video, own in footage.items()}
+    problems = {}
+    for label in sorted(spans, key=lambda one: one.end - one.start):
+        for place in _covered(label, times[label.video_id].reshape(-1, 3)):
+            first = answers[footage[label.video_id][place]].setdefault(fold(label.concept), label)
+            if label.concept and first.absent != label.absent and (first.start, first.end) == (label.start, label.end):
+                problems[label] = f"{label.origin}: it says the opposite of {first.origin}. Keep one."
+    refuse(list(problems.values()))
+    return answers
+
+
+def _covered(label: Span, times: Floats) -> Indices:
+    """The keyframes inside a span. If it falls between them, the nearest of the shot that it is most in."""
+    time, start, end = times.T
+    inside = np.arange(*np.searchsorted(time, [label.start - 1e-4, label.end - 1e-4]))
+    if len(inside) or not len(time):
+        return inside
+    if label.start == label.end:
+        return np.flatnonzero((start <= label.start + 1e-3) & (label.start + 1e-3 < end))
+    overlap = np.minimum(end, label.end) - np.maximum(start, label.start)
+    nearest = np.lexsort((np.abs(time - label.start), -overlap))[:1]
+    return np.asarray(nearest[overlap[nearest] > 0])
+
+
+def _thinned(keyframes: list[Keyframe]) -> list[Keyframe]:
+    return keyframes[:: -(-len(keyframes) // _MOST_PER_VIDEO) or 1]
+
+
+def _numbered(values: Iterable[object]) -> Indices:
+    numbers: dict[object, int] = {}
+    return np.array([numbers.setdefault(value, len(numbers)) for value in values], np.intp)
+
+
+def _shortages(spans: Sequence[Span], names: list[str], labels: Floats, shots: Indices) -> list[str]:
+    first, problems = {fold(one.concept): one for one in reversed(spans)}, []
+    for name, own in zip(names, labels.T, strict=True):
+        about = f"{first[name].origin}: {first[name].concept!r}"
+        if (count := len(np.unique(shots[own == 1]))) < LEAST_SHOTS:
+            problems.append(f"{about} has too few examples: {count}. Label at least {LEAST_SHOTS} shots that show it.")
+        elif len(np.unique(shots[own == 0])) < 2:
+            problems.append(f"{about} has no negative examples, and the library has nothing else. Index more footage.")
+    return problems
+
+
+def _groups(labels: Floats, videos: Indices, shots: Indices) -> tuple[Indices, Mask]:
+    """Leaving out a video that holds all of a concept's positives, or negatives, would leave nothing to learn from."""
+    split, by_shot = np.zeros(len(labels), bool), np.zeros(labels.shape[1], bool)
+    for concept, own in enumerate(labels.T):
+        for holding in (np.unique(videos[own == answer]) for answer in (0, 1)):
+            if len(holding) == 1:
+                split |= videos == holding[0]
+                by_shot[concept] = True
+    return np.where(split, -1 - shots, videos), by_shot

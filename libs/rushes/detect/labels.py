@@ -1,0 +1,112 @@
+"""Labels, the table in which people write them, and the ways in which they write times."""
+
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from rushes.errors import InvalidArgumentError
+from rushes.media.facts import Facts
+from rushes.text import fold
+from rushes.typed_files import Row, read_table
+
+_COLUMNS = {
+    "file": ("files", "file name", "path", "file path", "video", "video id", "clip", "image", "photo"),
+    "concept": ("concepts", "concept name", "name"),
+    "start": ("start time", "start tc", "start timecode", "in", "tc in", "from"),
+    "end": ("end time", "end tc", "end timecode", "out", "tc out", "to"),
+    "label": ("labels", "present"),
+}
+_YES, _NO = ["yes", "y", "true", "1", "1.0", "x", "positive"], ["no", "n", "false", "0", "0.0", "-1", "negative"]
+_ID = re.compile(r"[0-9a-f]{16}", re.IGNORECASE)
+_CLOCK = re.compile(r"(?:(?:(\d{1,3}):)?(\d{1,4}):(?=[0-5]\d(?!\d)))?(\d{1,9}(?:[.,]\d*)?|[.,]\d+)(?: ?s)?")
+_MOST_NAMED = 10  # problems in one message
+
+
+@dataclass(frozen=True)
+class Label:
+    """As it was written."""
+
+    video: str
+    concept: str  # none for a background example
+    start: str
+    end: str
+    absent: bool
+    origin: str
+
+
+@dataclass(frozen=True)
+class Span:
+    """A label whose video has been found, and whose times have been read. An empty one is the shot at that moment."""
+
+    video_id: str
+    concept: str
+    start: float
+    end: float
+    absent: bool
+    origin: str
+
+
+def read_labels(path: Path, on_ignored: Callable[[str], None] = lambda heading: None) -> list[Label]:
+    rows = read_table(path, _COLUMNS, on_ignored)
+    if not any(row.cells["concept"] for row in rows):
+        raise InvalidArgumentError(f"{path} names no concept. It needs a column `concept`, and rows under it.")
+    return [_label(row, path) for row in rows]
+
+
+def _label(row: Row, path: Path) -> Label:
+    cells, origin = row.cells, f"{path.name[-150:]}, line {row.line}"
+    if not cells["file"]:
+        raise InvalidArgumentError(f"{origin}: it names no file.")
+    if (answer := fold(cells["label"])) not in ("", *_YES, *_NO):
+        raise InvalidArgumentError(f"{origin}: `label` is {cells['label'][:40]!r}. Write yes or no.")
+    return Label(_video(cells["file"], path), cells["concept"], cells["start"], cells["end"], answer in _NO, origin)
+
+
+def _video(cell: str, table: Path) -> str:
+    if _ID.fullmatch(cell):
+        return cell.lower()
+    written = cell if "/" in cell else cell.replace("\\", "/")
+    return cell if "://" in cell else os.path.normpath(table.absolute().parent / os.path.expanduser(written))  # noqa: PTH111
+
+
+def span(label: Label, video_id: str, facts: Facts) -> Span:
+    start = seconds(label.start, facts) if label.start.strip() else 0.0
+    end = seconds(label.end, facts) if label.end.strip() else start if label.start.strip() else facts.duration
+    if start >= facts.duration:
+        first = facts.start_timecode
+        raise InvalidArgumentError(
+            f"{label.start} is not in the video, which starts at {first} and lasts {facts.duration:.2f} s."
+        )
+    if end < start:
+        raise InvalidArgumentError(f"it ends at {label.end}, before it starts at {label.start}.")
+    return Span(video_id, " ".join(label.concept.split()), start, min(end, facts.duration), label.absent, label.origin)
+
+
+def seconds(written: str, facts: Facts) -> float:
+    """From the first frame. A time that would be outside the video is read the other way, if that puts it inside.
+
+    So for a video that starts at 10:00:00:00, both 10:00:05:00 and 00:00:05:00 are 5, and so are 0:05 and 10:00:05.
+    """
+    track, text = facts.timecode, written.strip()
+    try:
+        if clock := _CLOCK.fullmatch(text):
+            hours, minutes, rest = (float(part.replace(",", ".")) for part in clock.groups("0"))
+            readings = [3600 * hours + 60 * minutes + rest]
+            if clock[1] and hours < 24 and minutes < 60:
+                readings.append(track.time_of(f"{hours:.0f}:{minutes:02.0f}:{int(rest):02}:00") + rest % 1)
+        else:
+            readings = [track.time_of(text), type(track)(track.rate, drop_frame=track.drop_frame).time_of(text)]
+    except ValueError:
+        raise InvalidArgumentError(
+            f"{text[:40]!r} is not a time in this video. Write seconds, or a timecode such as {facts.start_timecode}."
+        ) from None
+    return round(next((time for time in readings if time <= facts.duration), min(readings)), 6)
+
+
+def refuse(problems: list[str]) -> None:
+    """Raises one error that names the first few, if there are any."""
+    if problems:
+        more = len(problems) - _MOST_NAMED
+        raise InvalidArgumentError(" ".join(problems[:_MOST_NAMED] + [f"There are {more:,} more."] * (more > 0)))

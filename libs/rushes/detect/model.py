@@ -1,0 +1,82 @@
+"""A trained model: all that is needed to score keyframes for some concepts. This is a stored format."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from rushes.detect.features import Feature
+from rushes.learn.arrays import Array, Floats, Indices, like, logit, sigmoid, to_host
+from rushes.learn.kernel import Machine
+from rushes.learn.plan import Plan
+from rushes.learn.temporal import rerank
+from rushes.retrieve.margins import Vectors, par
+
+if TYPE_CHECKING:
+    from rushes.learn.base import MultiLabelClassifier
+
+MATCH = 0.5  # the final score above which a keyframe shows a concept
+
+
+@dataclass(frozen=True)
+class Names:
+    """What the concepts' names say of a picture, with no example: the margins of a text search."""
+
+    vectors: Vectors  # (concepts, d)
+    yardstick: Vectors  # the built-in concepts, as they were at training
+
+    def margins(self, embeddings: Vectors) -> Vectors:
+        return np.asarray(embeddings @ self.vectors.T - par(embeddings @ self.yardstick.T)[:, None])
+
+
+@dataclass(frozen=True)
+class Stage:
+    """The mean probability of one base classifier for each feature."""
+
+    name: str
+    features: tuple[Feature, ...]
+    machines: tuple[Machine, ...]
+    names: Names | None = None  # only at the encoder's stage
+    trust: Floats | None = None  # (concepts,): the log-odds that a name's margin of 1 adds
+
+    @property
+    def on_embeddings(self) -> bool:
+        return self.features[0].kind == "encoder"
+
+    def probabilities(self, features: Sequence[Floats]) -> Floats:
+        pairs = zip(self.machines, features, strict=True)
+        log_odds = np.array([to_host(machine(like(machine.bias, own))) for machine, own in pairs])
+        if self.names and self.trust is not None:
+            log_odds += self.trust * self.names.margins(features[0])
+        return np.asarray(sigmoid(log_odds).mean(axis=0), np.float32)
+
+    def beside(self, other: Array) -> Self:
+        return replace(self, machines=tuple(machine.beside(other) for machine in self.machines))
+
+
+@dataclass(frozen=True)
+class Refinement:
+    """From the cascades' scores to the final ones."""
+
+    bars: Floats  # (concepts,): the score that is a borderline match, and becomes 0.5
+    pulls: Floats  # (concepts,): of temporal re-ranking
+    stacker: "MultiLabelClassifier | None" = None
+    share: float = 0.0  # the second layer's, in its mean with the first
+
+    def __call__(self, scores: Floats, passages: Indices) -> Floats:
+        if self.stacker:
+            scores = (1 - self.share) * scores + self.share * self.stacker.predict_proba(model_vectors(scores))
+        return np.asarray(sigmoid(logit(rerank(scores, passages, self.pulls)) - logit(self.bars)), np.float32)
+
+
+@dataclass(frozen=True)
+class Model:
+    concepts: tuple[str, ...]
+    stages: tuple[Stage, ...]
+    plans: tuple[Plan, ...]  # for each concept
+    refinement: Refinement
+
+
+def model_vectors(scores: Floats) -> Floats:
+    return logit(scores.astype(np.float32)).clip(-12, 12)

@@ -1,0 +1,79 @@
+"""Chooses what follows the cascades, by whether it helps on held-out scores."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from rushes import learn
+from rushes.detect.examples import Examples
+from rushes.detect.model import Refinement, model_vectors
+from rushes.detect.recipe import TrainingRecipe
+from rushes.learn.arrays import Floats, Indices
+from rushes.learn.base import MultiLabelClassifier, cross_validate
+from rushes.learn.metrics import average_precisions, precision_and_recall
+from rushes.learn.temporal import rerank
+
+_STACKERS: dict[str, Callable[[], MultiLabelClassifier]] = {
+    "lp": learn.LabelPowerset,
+    "ppt": lambda: learn.LabelPowerset(least=3),
+    "tied-lp": learn.TiedPowerset,
+    "clr": learn.CalibratedLabelRanking,
+    "ml-knn": learn.MLkNN,
+}
+_SHARES = (0.25, 0.5)
+_MOST_STACKED = 20_000  # samples
+_LEAST_TOGETHER = 100  # samples that show two concepts or more
+_PULL = 0.4
+_LEAST_GAIN = 0.01  # AP, for temporal re-ranking
+_BAR = 1 / 3  # of the best F1
+
+
+def refine(scores: Floats, labels: Floats, examples: Examples, recipe: TrainingRecipe) -> tuple[Refinement, Floats]:
+    """With the held-out scores after it, on the scale of `scores`."""
+    stacker, share, scores = _stack(scores, labels, examples, recipe)
+    passages = _passages(examples)
+    gains = average_precisions(labels, rerank(scores, passages, _PULL)) - average_precisions(labels, scores)
+    wanted = gains > _LEAST_GAIN if recipe.temporal is None else np.full(len(gains), recipe.temporal)
+    pulls = np.where(wanted, _PULL, 0)
+    scores = rerank(scores, passages, pulls)
+    bars = np.array([_bar(*pair) for pair in zip(labels.T, scores.T, strict=True)])
+    return Refinement(bars, pulls, stacker, share), scores
+
+
+def _stack(
+    first: Floats, labels: Floats, examples: Examples, recipe: TrainingRecipe
+) -> tuple[MultiLabelClassifier | None, float, Floats]:
+    """Which concepts go together can be learnt only from samples that are labelled for them all."""
+    complete = np.asarray(~(np.isnan(labels) | examples.drawn).any(axis=1))
+    worth_a_try = np.sum(complete & (np.sum(labels == 1, axis=1) > 1)) >= _LEAST_TOGETHER
+    if recipe.stacking == "none" or not (recipe.stacking or worth_a_try):
+        return None, 0.0, first
+    vectors, usable = model_vectors(first), complete if worth_a_try else np.ones(len(first), bool)
+
+    def fitted(rows: Indices) -> MultiLabelClassifier:
+        rows = rows[usable[rows]] if usable[rows].any() else rows
+        rows = rows[:: -(-len(rows) // _MOST_STACKED)]
+        return _STACKERS[recipe.stacking or "tied-lp"]().fit(vectors[rows], labels[rows], examples.groups[rows])
+
+    second = cross_validate(lambda train, test: fitted(train).predict_proba(vectors[test]), labels, examples.groups)
+    fused = {share: (1 - share) * first + share * second for share in (_SHARES if recipe.stacking else (0.0, *_SHARES))}
+    share = max(fused, key=lambda share: average_precisions(labels, fused[share]).mean())
+    return fitted(np.arange(len(first))) if share else None, share, fused[share]
+
+
+def _passages(examples: Examples) -> Indices:
+    """Only a chunk that is wholly in the training set shows what re-ranking would do: each other sample is alone.
+
+    Labelled ranges, without what lies between them, would make any smoothing look good.
+    """
+    names, chunks, counts = np.unique(
+        [keyframe.passage for keyframe in examples.keyframes], return_inverse=True, return_counts=True
+    )
+    whole = counts[chunks] == [keyframe.passage_size for keyframe in examples.keyframes]
+    return np.where(whole, chunks, len(names) + np.arange(len(chunks)))
+
+
+def _bar(labels: Floats, scores: Floats) -> float:
+    """Calibrated scores give their best F1 when cut at half of it. A search would rather show one too many."""
+    precision, recall = precision_and_recall(labels, scores)
+    return _BAR * float(np.max(2 * precision * recall / (precision + recall)))

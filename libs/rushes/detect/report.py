@@ -1,0 +1,74 @@
+"""A training's report: one HTML page that needs no other file."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from jinja2 import Environment, StrictUndefined
+
+from rushes.detect.summary import Summary
+from rushes.detect.training import Trained
+from rushes.learn.arrays import Floats
+from rushes.learn.metrics import average_precision, paired_t_test, precision_and_recall
+
+_TEMPLATE = Path(__file__).with_name("report.html")
+_POINTS = 50  # in a curve
+
+
+@dataclass(frozen=True)
+class _Step:
+    stage: str
+    reach: float  # the share of the examples that meets it
+    alone: float  # its own AP
+    threshold: float | None
+
+
+@dataclass(frozen=True)
+class _Section:
+    summary: Summary
+    trained: str  # the points of a polyline, in a square of 100
+    text_only: str
+    precision: float  # of what a search would show
+    recall: float
+    steps: list[_Step]
+
+
+def page(version: int, trained: Trained) -> str:
+    summaries = trained.summaries()
+    figures = np.array([(summary.held_out_ap, summary.text_only_ap) for summary in summaries]).T
+    return (
+        Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+        .from_string(_TEMPLATE.read_text("utf-8"))
+        .render(
+            version=version,
+            keyframes=len(trained.examples.keyframes),
+            means=figures.mean(axis=1),
+            p_value=paired_t_test(*figures),
+            sections=[_section(trained, summary) for summary in summaries],
+        )
+    )
+
+
+def _section(trained: Trained, summary: Summary) -> _Section:
+    column, model = summary.column, trained.model
+    labels, plan, by_stage = trained.examples.labels[:, column], model.plans[column], trained.stage_scores[column]
+    shown = labels[(trained.scores[:, column] > model.refinement.bars[column]) & ~np.isnan(labels)]
+    steps = zip(plan.stages, plan.reach(by_stage), (*plan.thresholds, None), strict=True)
+    return _Section(
+        summary,
+        trained=_curve(labels, trained.scores[:, column]),
+        text_only=_curve(labels, trained.text_only[:, column]),
+        precision=shown.sum() / max(len(shown), 1),
+        recall=shown.sum() / np.nansum(labels),
+        steps=[
+            _Step(model.stages[stage].name, reach, average_precision(labels, by_stage[:, stage]), threshold)
+            for stage, reach, threshold in steps
+        ],
+    )
+
+
+def _curve(labels: Floats, scores: Floats) -> str:
+    precision, recall = precision_and_recall(labels, scores)
+    kept = np.unique(np.linspace(0, len(recall) - 1, _POINTS).round().astype(int))
+    points = [(0, precision[0]), *zip(recall[kept], precision[kept], strict=True)]
+    return " ".join(f"{100 * x:.1f},{100 - 100 * y:.1f}" for x, y in points)

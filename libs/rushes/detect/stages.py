@@ -1,0 +1,99 @@
+"""Trains the stages of a model's cascades."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from rushes import learn
+from rushes.detect.features import Feature, features_of
+from rushes.detect.model import Names, Stage
+from rushes.detect.recipe import TrainingRecipe
+from rushes.detect.workshop import Workshop
+from rushes.errors import InvalidArgumentError
+from rushes.learn.arrays import Floats, Indices, Mask, sigmoid
+from rushes.learn.base import BaseClassifier
+from rushes.learn.calibration import platt, softened, standardise
+from rushes.learn.kernel import Machine
+from rushes.learn.newton import fit_each, logistic
+from rushes.learn.single_task import MOST_KERNEL_SAMPLES
+
+_HANDFUL, _PLENTY = 20, 50  # positives
+_OTHERS: dict[str, Callable[[], BaseClassifier]] = {
+    "linear-svm": learn.LinearSVM,
+    "kernel-svm": learn.KernelSVM,
+    "logistic-bag": learn.LogisticBag,
+    "lasso-mtl": learn.LassoMTL,
+    "amtl": learn.AMTL,
+    "cmtl": learn.CMTL,
+}
+
+# The prior on mixing examples with a name, in log-odds for each standard deviation of either score.
+_WEIGHT, _FIRMNESS = 0.7, 30.0
+_TELLING = 0.8  # deviations by which the positives must stand out under their name, for it to be half believed
+
+
+@dataclass(frozen=True)
+class Lessons:
+    """Labels, and how to learn from them."""
+
+    labels: Floats
+    drawn: Mask
+    groups: Indices
+    recipe: TrainingRecipe
+    names: Names
+    workshop: Workshop
+
+    def stage(self, name: str) -> tuple[Stage, Floats]:
+        """With its held-out probabilities."""
+        features, machines, held_out = zip(*map(self._learn, features_of(name)), strict=True)
+        if features[0].kind != "encoder" or not self.recipe.names:
+            return Stage(name, features, machines), sigmoid(np.array(held_out)).mean(axis=0)
+        margins = self.names.margins(self.workshop.describe(features[0])[1])
+        scale, trust, offset = mix(held_out[0], margins, self.labels)
+        stage = Stage(name, features, (machines[0].then(scale, offset),), self.names, trust)
+        return stage, sigmoid(scale * held_out[0] + trust * margins + offset)
+
+    def _learn(self, feature: Feature) -> tuple[Feature, Machine, Floats]:
+        if feature.tuned:
+            return self.workshop.tune(feature, self.labels)
+        fitted, values = self.workshop.describe(feature)
+        self.workshop.announce(f"Learning from {feature.name}")
+        classifier = self._classifier(feature).fit(self.workshop.place(values), self.labels, self.groups)
+        return fitted, classifier.machine_.beside(values), classifier.held_out_
+
+    def _classifier(self, feature: Feature) -> BaseClassifier:
+        recipe = self.recipe
+        if recipe.classifier == "kernel-svm" and len(self.labels) > MOST_KERNEL_SAMPLES:
+            raise InvalidArgumentError(f"kernel-svm takes at most {MOST_KERNEL_SAMPLES:,} keyframes. Use agsda.")
+        if kind := _OTHERS.get(recipe.classifier):
+            return kind()
+        # Few or doubtful labels want a smoother fit. Held-out AP cannot tell: it rewards learning their errors.
+        positives = np.sum(self.labels == 1, axis=0)
+        few = np.median(positives) < _PLENTY
+        doubtful = self.drawn.any(axis=0).mean() >= 0.5
+        worth_a_search = feature.kind == "encoder" and not few and not np.isnan(self.labels).any() and not doubtful
+        return learn.AGSDAClassifier(
+            subclasses=recipe.subclasses,
+            ridge=(1.0 if few else 0.3) * (3 if doubtful else 1),
+            search=worth_a_search if recipe.search is None else recipe.search,
+            head=learn.LassoMTL() if recipe.classifier == "agsda-mtl" else None,
+            folds=recipe.subclasses == 1 and positives.min() < _HANDFUL,
+        )
+
+
+def mix(log_odds: Floats, margins: Floats, labels: Floats) -> tuple[Floats, Floats, Floats]:
+    """For each concept, the a, b and c that make a * log_odds + b * margins + c the calibrated log-odds.
+
+    A few examples cannot say how far to trust a name, so they only move the mix from a prior. But they can
+    show that it is just a name, such as "studio B", and then the prior gives it no weight.
+    """
+    (scale, shift), (name_scale, name_shift) = standardise(log_odds), standardise(margins)
+    both = np.stack([log_odds * scale + shift, margins * name_scale + name_shift], axis=2, dtype=np.float32)
+    standing = np.mean(both[..., 1], axis=0, where=labels == 1)
+    prior = _WEIGHT * np.stack([np.ones_like(standing), sigmoid(4 * (standing - _TELLING))], axis=1)
+    weights = fit_each(both, softened(labels), logistic, prior, _FIRMNESS)[0].clip([0.05, 0])
+    slope, offset = platt(np.sum(both * weights.astype(np.float32), axis=2), labels)
+    own, name = slope * weights.T
+    found = np.array([own * scale, name * name_scale, own * shift + name * name_shift + offset], np.float32)
+    return found[0], found[1], found[2]

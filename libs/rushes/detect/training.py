@@ -1,0 +1,105 @@
+"""From examples to a model. Each part is judged on held-out scores, and kept only if it earns its place."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rushes import learn
+from rushes.detect.examples import Examples
+from rushes.detect.features import ENCODER, Feature
+from rushes.detect.model import Model, Names, Stage
+from rushes.detect.recipe import TrainingRecipe
+from rushes.detect.refining import refine
+from rushes.detect.stages import Lessons
+from rushes.detect.summary import Summary
+from rushes.detect.workshop import Workshop
+from rushes.learn.arrays import Floats, logit
+from rushes.learn.metrics import average_precision, average_precisions
+from rushes.learn.plan import Plan
+
+_UNDERSTUDY = "orb"  # the cheapest feature that sees what the encoder does not: grain, colour and fine pattern
+_WEAK = 0.6  # AP
+_LEAST_TO_JUDGE = 20  # positives
+_MOST_AUDITIONED = 10_000  # samples
+
+
+@dataclass(frozen=True)
+class Trained:
+    """A model, and how it did on samples that were held out."""
+
+    model: Model
+    examples: Examples
+    stage_scores: Floats  # (concepts, samples, stages)
+    scores: Floats  # (samples, concepts)
+    text_only: Floats
+
+    def summaries(self) -> list[Summary]:
+        return [self._summary(column) for column in range(len(self.model.concepts))]
+
+    def _summary(self, column: int) -> Summary:
+        examples, refinement = self.examples, self.model.refinement
+        labels, drawn = examples.labels[:, column], examples.count_shots(examples.drawn[:, column])
+        parts = [self.model.stages[stage].name for stage in self.model.plans[column].stages]
+        parts += ["stacking"] * bool(refinement.stacker) + ["temporal"] * bool(refinement.pulls[column])
+        one_video = "The examples are from one video, so the AP flatters the detector. Label other videos too."
+        return Summary(
+            name=self.model.concepts[column],
+            column=column,
+            positives=examples.count_shots(labels == 1),
+            negatives=examples.count_shots(labels == 0),
+            drawn=drawn,
+            held_out_ap=round(average_precision(labels, self.scores[:, column]), 4),
+            text_only_ap=round(average_precision(labels, self.text_only[:, column]), 4),
+            parts=tuple(parts),
+            warnings=(one_video,) * bool(examples.by_shot[column]),
+        )
+
+
+def train(examples: Examples, names: Names, recipe: TrainingRecipe, workshop: Workshop) -> Trained:
+    lessons = Lessons(examples.labels, examples.drawn, examples.groups, recipe, names, workshop)
+    if examples.drawn.any():
+        rough = replace(lessons, recipe=TrainingRecipe(names=recipe.names, search=False)).stage(ENCODER)[1]
+        lessons = replace(lessons, labels=_without_suspects(examples, logit(rough)))
+    labels, learnt = lessons.labels, [lessons.stage(name) for name in recipe.stages or [ENCODER]]
+    if not recipe.stages and _wants_more(labels, learnt[0][1]):
+        learnt.append(lessons.stage(_UNDERSTUDY))
+
+    stages, scores = [stage for stage, _ in learnt], np.stack([held_out.T for _, held_out in learnt], axis=2)
+    plans = []
+    for column, own in enumerate(labels.T):
+        workshop.announce("Arranging the cascades", column / len(scores))
+        plans.append(_plan(stages, scores[column, ~np.isnan(own)], own[~np.isnan(own)], recipe))
+    first = np.stack([plan.rank(own) for plan, own in zip(plans, scores, strict=True)], axis=1)
+    workshop.announce("Trying a second layer")
+    refinement, final = refine(first, labels, examples, recipe)
+
+    used = sorted({stage for plan in plans for stage in plan.stages})
+    renumbered = tuple(Plan(tuple(map(used.index, plan.stages)), plan.thresholds) for plan in plans)
+    model = Model(examples.concepts, tuple(stages[stage] for stage in used), renumbered, refinement)
+    return Trained(model, examples, scores[..., used], final, names.margins(workshop.describe(Feature(ENCODER))[1]))
+
+
+def _without_suspects(examples: Examples, log_odds: Floats) -> Floats:
+    """The library holds the very shots that are wanted. Of those drawn as negatives, unlabel the likeliest."""
+    labels = examples.labels.copy()
+    for own, drawn, scores in zip(labels.T, examples.drawn.T, log_odds.T, strict=True):
+        if drawn.any():
+            low, high = np.quantile(scores[own == 0], 0.25), scores[own == 1].mean()
+            own[drawn & (scores > max(low + 0.75 * (high - low), np.quantile(scores[own == 0], 0.4)))] = np.nan
+    return labels
+
+
+def _wants_more(labels: Floats, scores: Floats) -> bool:
+    """Whether some concept is served poorly, and has examples enough to show that another feature helps."""
+    weak = (average_precisions(labels, scores) < _WEAK) & (np.sum(labels == 1, axis=0) >= _LEAST_TO_JUDGE)
+    return len(labels) <= _MOST_AUDITIONED and bool(weak.any())
+
+
+def _plan(stages: list[Stage], scores: Floats, labels: Floats, recipe: TrainingRecipe) -> Plan:
+    costs = [sum(feature.cost for feature in stage.features) for stage in stages]
+    combiners = {
+        "cascade": learn.Cascade(beam=recipe.beam, costs=costs),
+        "late-fusion": learn.LateFusion(),
+        "pruned-fusion": learn.PrunedFusion(),
+    }
+    return combiners[recipe.combiner].fit(scores, labels.astype(int)).plan_

@@ -1,0 +1,58 @@
+"""Arrays that may be NumPy's, torch's or CuPy's, and so may lie on a GPU."""
+
+from collections.abc import Iterator
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+from array_api_compat import array_namespace, device, is_cupy_array, is_torch_array, to_device
+from numpy.typing import NDArray
+
+from rushes.features.devices import Device
+
+Array = Any  # of any library that follows the array API standard
+Floats = NDArray[np.floating[Any]]
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+
+def to_host(array: Array) -> NDArray[Any]:
+    if is_torch_array(array) or is_cupy_array(array):
+        return np.asarray(to_device(array, "cpu"))
+    return array if isinstance(array, np.ndarray) else np.from_dlpack(array)
+
+
+def placed(array: Floats, setting: Device) -> Array:
+    """On the GPU, if the setting allows one: as CuPy's, or where that is not installed, as torch's."""
+    if not setting.allows_cuda():
+        return array
+    if find_spec("cupy"):
+        return import_module("cupy").asarray(array)
+    return import_module("torch").asarray(array, device="cuda")
+
+
+def like(other: Array, values: Floats) -> Array:
+    """The values in the other's library and precision, on its device."""
+    return array_namespace(other).asarray(np.ascontiguousarray(values), dtype=other.dtype, device=device(other))
+
+
+def take(array: Array, indices: Indices, axis: int = 0) -> Array:
+    xp = array_namespace(array)
+    return xp.take(array, xp.asarray(indices, device=device(array)), axis=axis)
+
+
+def blocks(count: int, size: int) -> Iterator[slice]:
+    return (slice(start, min(start + size, count)) for start in range(0, count, size))
+
+
+def sigmoid(log_odds: Array) -> Array:
+    """Exact in both tails, where ranking still needs the digits."""
+    xp = array_namespace(log_odds)
+    small = xp.exp(-xp.abs(log_odds))
+    return xp.where(log_odds < 0, small, xp.ones_like(small)) / (1 + small)
+
+
+def logit(probabilities: Floats) -> Floats:
+    kept = np.clip(probabilities.astype(np.float64), 1e-30, 1 - 1e-12)
+    return np.asarray(np.log(kept) - np.log1p(-kept), probabilities.dtype)

@@ -1,0 +1,76 @@
+"""The search for a cascade's order and thresholds: Algorithm 1 of Markatopoulou and others, 2019."""
+
+import heapq
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from rushes.learn.arrays import Floats
+from rushes.learn.fusion import Combiner, gain
+from rushes.learn.plan import Plan
+
+
+class Cascade(Combiner):
+    """Starts with the best stage, which stays last, and at each step puts one more just before it.
+
+    Parameters
+    ----------
+    quantiles : how many thresholds are tried for a stage.
+    beam : how many cascades are kept at each step. 1 is the paper's greedy search.
+    costs : what each stage takes for one keyframe, in any unit. By default they are equal.
+    thrift : the AP that running every stage on every keyframe would have to gain, to be worth its cost.
+    caution : each stage after the first must gain this much AP, over the square root of the positives (up to 50).
+        So many cascades are tried that some gain a little by luck. With this and `thrift` at 0, the objective is
+        the paper's.
+
+    >>> scores = np.array([[0.9, 0.9], [0.8, 0.7], [0.1, 0.8], [0.85, 0.1]])
+    >>> Cascade().fit(scores, [1, 1, 0, 0]).plan_
+    Plan(stages=(1, 0), thresholds=(0.7,))
+    """
+
+    def __init__(
+        self,
+        *,
+        quantiles: int = 24,
+        beam: int = 1,
+        costs: Sequence[float] | None = None,
+        thrift: float = 0.05,
+        caution: float = 0.2,
+    ) -> None:
+        self.quantiles = quantiles
+        self.beam = beam
+        self.costs = costs
+        self.thrift = thrift
+        self.caution = caution
+
+    def _search(self, scores: Floats, labels: Floats) -> Plan:
+        count, positives = scores.shape[1], max(np.sum(labels == 1), 1)
+        costs = np.ones(count) if self.costs is None else np.array(self.costs, np.float64)
+        if costs.shape != (count,) or min(self.quantiles, self.beam) < 1:
+            raise ValueError("Give a cost for each stage, and a beam and quantiles of at least 1.")
+        costs /= costs.sum() or 1
+        self.candidates_ = self._thresholds(scores, positives / len(labels))
+
+        def merit(plan: Plan) -> float:
+            cost = plan.reach(scores) @ costs[list(plan.stages)]
+            doubt = (len(plan.stages) - 1) / np.sqrt(min(positives, 50))  # AP at 50 rests on no more
+            return float(gain(plan, scores, labels) - self.thrift * cost - self.caution * doubt)
+
+        kept = heapq.nlargest(self.beam, (Plan((stage,)) for stage in range(count)), key=merit)
+        finalists = [kept[0]]
+        for _ in range(count - 1):
+            kept = heapq.nlargest(self.beam, (longer for plan in kept for longer in self._extended(plan)), key=merit)
+            finalists.append(kept[0])
+        return max(finalists, key=merit)
+
+    def _thresholds(self, scores: Floats, prevalence: float) -> list[list[float]]:
+        """For each stage: from one that passes all, to one that passes only as many as there are positives."""
+        passing = np.geomspace(1, prevalence, self.quantiles)[1:]
+        found = np.quantile(scores, 1 - passing, axis=0, method="lower").reshape(len(passing), scores.shape[1])
+        return [np.union1d([0], column[column < 1]).tolist() for column in found.T]
+
+    def _extended(self, plan: Plan) -> Iterator[Plan]:
+        *early, last = plan.stages
+        for stage, thresholds in enumerate(self.candidates_):
+            for threshold in thresholds if stage not in plan.stages else ():
+                yield Plan((*early, stage, last), (*plan.thresholds, threshold))

@@ -1,0 +1,65 @@
+"""The Gaussian kernel, and the one form in which every base classifier ends."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from array_api_compat import array_namespace
+
+from rushes.learn.arrays import Array, Floats, blocks, like, take, to_host
+
+_BLOCK = 2048  # rows of a kernel matrix at a time
+_SAMPLE = 400  # rows that the median distance is taken from
+
+
+def gaussian(A: Array, B: Array, gamma: float) -> Array:
+    """exp(-gamma |a - b|²), of shape (len(A), len(B)). Centre both first, or single precision loses the distances."""
+    xp = array_namespace(A, B)
+    exponent = A @ B.mT
+    exponent *= 2 * gamma
+    exponent -= gamma * xp.sum(A * A, axis=1)[:, None]
+    exponent -= gamma * xp.sum(B * B, axis=1)[None, :]
+    return xp.exp(exponent)
+
+
+def median_gamma(X: Array) -> float:
+    """One over the median squared distance between samples that differ. X is centred."""
+    spread = np.linspace(0, X.shape[0] - 1, min(X.shape[0], _SAMPLE)).astype(np.intp)
+    sample = to_host(take(X, spread)).astype(np.float64)
+    lengths = np.sum(sample**2, axis=1)
+    distances = lengths[:, None] + lengths - 2 * sample @ sample.T
+    apart = distances[distances > 1e-9 * lengths.max()]
+    return 1 / float(np.median(apart)) if apart.size else 1.0
+
+
+@dataclass(frozen=True)
+class Machine:
+    """The map x -> φ(x - centre) @ weights + bias. φ is the kernel against `support`; with none, the identity."""
+
+    centre: Array  # (d,)
+    weights: Array  # (len(support) or d, outputs)
+    bias: Array  # (outputs,)
+    support: Array | None = None  # centred
+    gamma: float = 0.0
+
+    def __call__(self, X: Array) -> Array:
+        xp = array_namespace(X)
+        X = xp.astype(X, self.weights.dtype, copy=False)
+        parts = (X[rows, :] - self.centre for rows in blocks(X.shape[0], _BLOCK))
+        if self.support is not None:
+            parts = (gaussian(part, self.support, self.gamma) for part in parts)
+        return xp.concat([part @ self.weights for part in parts]) + self.bias
+
+    def then(self, weights: Floats, bias: Floats) -> Self:
+        """This, followed by a linear map: a matrix, or a vector that scales each output."""
+        after, apply = like(self.weights, weights), np.ndim(weights) == 2
+        return replace(
+            self,
+            weights=self.weights @ after if apply else self.weights * after,
+            bias=(self.bias @ after if apply else self.bias * after) + like(self.bias, bias),
+        )
+
+    def beside(self, other: Array) -> Self:
+        """The same machine, in the library and on the device of another array."""
+        arrays = {name: value for name, value in vars(self).items() if hasattr(value, "ndim")}
+        return replace(self, **{name: like(other, to_host(value)) for name, value in arrays.items()})

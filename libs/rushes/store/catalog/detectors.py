@@ -1,0 +1,90 @@
+"""Every kept version of every trained concept, and which of them serves."""
+
+from collections.abc import Mapping
+
+from sqlalchemy import ColumnElement, Connection, delete, select, true, update
+
+from rushes.detect.summary import Summary
+from rushes.store.catalog import garbage
+from rushes.store.catalog.database import Database
+from rushes.store.catalog.records import Detector, JobState
+from rushes.store.catalog.rows import from_json
+from rushes.store.catalog.schema import detectors, jobs
+from rushes.text import fold
+
+KEPT_VERSIONS = 10  # of each concept
+
+_SWEEP_AFTER = 3600  # seconds, for work that is part way through a model
+
+
+def model_folder(key: str) -> str:
+    return f"detectors/{key}"
+
+
+class Detectors:
+    """A detector is seen here once the job that trained it is done."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def versions(self, name: str | None = None) -> list[Detector]:
+        """In order of name, and newest first."""
+        with self._database.reading() as connection:
+            return _load(connection, true() if name is None else detectors.c.name_folded == fold(name))
+
+    def active(self, name: str | None = None) -> list[Detector]:
+        named = true() if name is None else detectors.c.name_folded == fold(name)
+        with self._database.reading() as connection:
+            return _load(connection, detectors.c.active & named)
+
+    def names(self) -> set[str]:
+        """Folded."""
+        query = select(detectors.c.name_folded).join(jobs).where(jobs.c.state == JobState.DONE)
+        with self._database.reading() as connection:
+            return set(connection.scalars(query.distinct()))
+
+    def live_models(self, encoder: str) -> tuple[str, ...]:
+        """The keys of the models that must score each new chunk: those that serve, and those that are about to."""
+        with self._database.reading() as connection:
+            scoring = connection.scalars(select(jobs.c.switches).where(jobs.c.state == JobState.SCORING))
+            coming = {version for switches in scoring for version in switches.values()}
+            live = (detectors.c.active | detectors.c.version.in_(coming)) & (detectors.c.encoder == encoder)
+            return tuple(sorted(connection.scalars(select(jobs.c.key).join(detectors).where(live).distinct())))
+
+    def kept_models(self) -> set[str]:
+        with self._database.reading() as connection:
+            return set(connection.scalars(select(jobs.c.key).join(detectors).distinct()))
+
+    def remove(self, name: str) -> list[Detector]:
+        with self._database.writing() as connection:
+            removed = _load(connection, detectors.c.name_folded == fold(name))
+            for detector in removed:
+                forget(connection, fold(name), detector.version, self._database.now())
+            return removed
+
+
+def switch(connection: Connection, switches: Mapping[str, int], now: float) -> None:
+    """Makes each version its concept's active one, and forgets the oldest that are too many."""
+    for name, version in switches.items():
+        named = detectors.c.name_folded == name
+        connection.execute(update(detectors).where(named).values(active=detectors.c.version == version))
+        newest_first = select(detectors.c.version).where(named).order_by(detectors.c.version.desc())
+        for old in set(connection.scalars(newest_first.offset(KEPT_VERSIONS))) - {version}:
+            forget(connection, name, old, now)
+
+
+def forget(connection: Connection, name: str, version: int, now: float) -> None:
+    """A model goes with its last detector."""
+    connection.execute(delete(detectors).filter_by(name_folded=name, version=version))
+    if connection.execute(select(detectors.c.version).filter_by(version=version).limit(1)).first() is None:
+        key = connection.execute(select(jobs.c.key).filter_by(number=version)).scalar_one()
+        garbage.add(connection, now + _SWEEP_AFTER, folder=model_folder(key))
+
+
+def _load(connection: Connection, condition: ColumnElement[bool]) -> list[Detector]:
+    query = select(detectors, jobs.c.key, jobs.c.created).join(jobs).where(condition, jobs.c.state == JobState.DONE)
+    rows = sorted(connection.execute(query), key=lambda row: (row.name_folded, -row.version))
+    return [
+        Detector(row.version, row.key, row.encoder, row.active, from_json(Summary, row.summary), row.created)
+        for row in rows
+    ]

@@ -1,0 +1,93 @@
+"""Jobs: a training or a rollback, and the scoring of the library that follows. Nothing takes effect until the end."""
+
+from collections.abc import Mapping, Sequence
+
+from sqlalchemy import ColumnElement, Connection, delete, insert, select, true, update
+
+from rushes.detect.summary import Summary
+from rushes.store.catalog import detectors, garbage, schema
+from rushes.store.catalog.database import Database
+from rushes.store.catalog.records import UNFINISHED, Job, JobState
+from rushes.store.catalog.rows import to_json
+from rushes.store.catalog.schema import jobs
+from rushes.text import fold
+
+_WAITING = {"step": "Waiting", "progress": 0.0, "attempts": 0}
+
+
+class Jobs:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def start(self, key: str, state: JobState, switches: Mapping[str, int]) -> Job:
+        """Takes over the blobs in the key's folder."""
+        now = self._database.now()
+        values = {"key": key, "state": state, "switches": switches, "error": "", "created": now, "touched": now}
+        with self._database.writing() as connection:
+            garbage.reprieve(connection, detectors.model_folder(key))
+            connection.execute(insert(jobs).values(values | _WAITING))
+            return _load(connection, jobs.c.key == key)[0]
+
+    def get(self, number: int) -> Job | None:
+        with self._database.reading() as connection:
+            return next(iter(_load(connection, jobs.c.number == number)), None)
+
+    def page(self, before: int | None, limit: int, *, unfinished: bool) -> list[Job]:
+        """Newest first."""
+        earlier = jobs.c.number < before if before else true()
+        with self._database.reading() as connection:
+            return _load(connection, earlier & (jobs.c.state.in_(UNFINISHED) if unfinished else true()), limit)
+
+    def overdue(self, before: float) -> list[Job]:
+        """The unfinished jobs that nothing has touched since then. This touches them."""
+        quiet = jobs.c.state.in_(UNFINISHED) & (jobs.c.touched < before)
+        with self._database.writing() as connection:
+            found = _load(connection, quiet)
+            connection.execute(update(jobs).where(quiet).values(touched=self._database.now()))
+            return found[::-1]
+
+    def count_attempt(self, job: Job, change: int = 1) -> bool:
+        """Each of these returns whether the job was still in the state that the caller knows."""
+        with self._database.writing() as connection:
+            return self._change(connection, job, attempts=jobs.c.attempts + change)
+
+    def advance(self, job: Job, step: str, progress: float) -> bool:
+        with self._database.writing() as connection:
+            return self._change(connection, job, step=step, progress=progress)
+
+    def trained(self, job: Job, encoder: str, summaries: Sequence[Summary]) -> bool:
+        """Records the detectors of a model that is stored. From now on, new chunks are scored with it."""
+        switches = {fold(summary.name): job.number for summary in summaries}
+        shared = {"version": job.number, "encoder": encoder, "active": False}
+        rows = [shared | {"name_folded": fold(one.name), "summary": to_json(one)} for one in summaries]
+        with self._database.writing() as connection:
+            if wanted := self._change(connection, job, state=JobState.SCORING, switches=switches, **_WAITING):
+                connection.execute(insert(schema.detectors), rows)
+            return wanted
+
+    def finish(self, job: Job) -> bool:
+        """Swaps its detectors in, all at once."""
+        with self._database.writing() as connection:
+            if wanted := self._change(connection, job, state=JobState.DONE, step="", progress=1.0):
+                detectors.switch(connection, job.switches, self._database.now())
+            return wanted
+
+    def abandon(self, number: int, state: JobState, error: str = "") -> bool:
+        """Ends a job as failed or cancelled, and forgets what it trained. Returns whether it was unfinished."""
+        with self._database.writing() as connection:
+            for job in _load(connection, (jobs.c.number == number) & jobs.c.state.in_(UNFINISHED)):
+                self._change(connection, job, state=state, error=error.replace("\0", ""), step="", switches={})
+                connection.execute(delete(schema.detectors).filter_by(version=number))
+                garbage.add(connection, self._database.now(), folder=detectors.model_folder(job.key))
+                return True
+            return False
+
+    def _change(self, connection: Connection, job: Job, **values: object) -> bool:
+        unchanged = update(jobs).filter_by(number=job.number, state=job.state)
+        return bool(connection.execute(unchanged.values(touched=self._database.now(), **values)).rowcount)
+
+
+def _load(connection: Connection, condition: ColumnElement[bool], limit: int | None = None) -> list[Job]:
+    columns = (jobs.c[name] for name in Job.__dataclass_fields__)
+    rows = connection.execute(select(*columns).where(condition).order_by(jobs.c.number.desc()).limit(limit))
+    return [Job(**{**row._asdict(), "state": JobState(row.state)}) for row in rows]

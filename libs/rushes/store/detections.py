@@ -1,0 +1,62 @@
+"""What trained detectors have found: a table for each model, with a column for each of its concepts."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rushes.store.lance import KEEP_VERSIONS, PLACE, Entry, Lance, Scope
+
+_PREFIX = "detections-"
+
+
+class Detections:
+    """A model is named by its key, and a concept by its column. Scores are from 0 to 1."""
+
+    def __init__(self, lance: Lance) -> None:
+        self._lance = lance
+
+    def put(self, model: str, entries: Sequence[Entry], scores: NDArray[np.float32]) -> None:
+        if entries:
+            columns = {f"c{column}": np.ascontiguousarray(own, np.float32) for column, own in enumerate(scores.T)}
+            self._lance.put(_PREFIX + model, entries, columns)
+
+    def search(self, model: str, column: int, scope: Scope, limit: int) -> list[tuple[float, Entry]]:
+        """The best `limit` rows, best first."""
+        with self._lance.explained():
+            if (table := self._lance.table(_PREFIX + model)) is None:
+                return []
+            # Only one column is read for the whole library, and the rest for the winners.
+            query = scope.narrowed(table.search()).select([f"c{column}"]).with_row_id(True)
+            best = query.order_by([(f"c{column}", "desc")]).limit(limit).to_arrow()["_rowid"].to_pylist()
+            rows = table.take_row_ids(best).select([*PLACE, f"c{column}"]).to_list() if best else []
+        return sorted(((row.pop(f"c{column}"), Entry(**row)) for row in rows), key=lambda row: -row[0])
+
+    def by_shot(self, model: str, run_id: str, columns: Sequence[int]) -> dict[float, NDArray[np.float32]]:
+        """Each shot's best scores, by its start."""
+        names, best = [f"c{column}" for column in columns], dict[float, NDArray[np.float32]]()
+        with self._lance.explained():
+            if (table := self._lance.table(_PREFIX + model)) is None:
+                return {}
+            rows = Scope([run_id]).narrowed(table.search()).select(["start", *names]).limit(None).to_arrow()
+        for start, scores in zip(rows["start"].to_pylist(), np.array([rows[name] for name in names]).T, strict=True):
+            best[start] = np.maximum(best.get(start, scores), scores)
+        return best
+
+    def rows_by_run(self, model: str) -> Counter[str]:
+        return self._lance.rows_by_run(_PREFIX + model)
+
+    def tidy(self) -> None:
+        """Merges small files, and drops old versions."""
+        with self._lance.turn(), self._lance.explained():
+            for model in self._models():
+                self._lance.table(_PREFIX + model).optimize(cleanup_older_than=KEEP_VERSIONS)
+
+    def drop_all_but(self, kept: Callable[[], Collection[str]]) -> None:
+        """`kept` is asked last, so that a model which is trained meanwhile is safe."""
+        for model in self._models().difference(kept()):
+            self._lance.drop(_PREFIX + model)
+
+    def _models(self) -> set[str]:
+        return {name.removeprefix(_PREFIX) for name in self._lance.names() if name.startswith(_PREFIX)}

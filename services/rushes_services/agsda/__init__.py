@@ -1,0 +1,1 @@
+"""Trains detectors, and runs their base classifiers."""

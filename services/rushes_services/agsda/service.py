@@ -1,0 +1,75 @@
+"""The agsda service."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
+
+import grpc
+import numpy as np
+
+from rushes.detect.model import Stage
+from rushes.errors import InvalidArgumentError
+from rushes.learn.arrays import placed
+from rushes.store.catalog.records import Job, JobState
+from rushes.v1 import stages_pb2, stages_pb2_grpc
+from rushes_services.runtime import messages
+from rushes_services.runtime.jobs import Announce, JobRunner
+from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.products import Found
+from rushes_services.runtime.service import Service
+from rushes_services.runtime.shelf import MOST_LOADED
+from rushes_services.runtime.topology import AGSDA, DCNN
+from rushes_services.runtime.work import Result, Task
+
+
+class Agsda(stages_pb2_grpc.AgsdaServicer):
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+        self._stages = lru_cache(MOST_LOADED)(self._place)
+
+    def process(self, tasks: Sequence[Task]) -> Iterator[Result[Found]]:
+        """Every keyframe has its embedding, so all get the encoder's stage. The cascade asks for any other."""
+        for task in tasks:
+            task.require_model(self._parts.settings.model)
+        embeddings = {task: vectors for task in tasks if len(vectors := task.read(DCNN))}
+        found: dict[Task, Found] = {task: Found({}) for task in tasks}
+        for key in self._parts.live_models() if embeddings else ():
+            for stage in (stage for stage in self._stages(key) if stage.on_embeddings):
+                scores = stage.probabilities([np.concatenate(list(embeddings.values()))])
+                ends = np.cumsum([len(vectors) for vectors in embeddings.values()])
+                for task, own in zip(embeddings, np.split(scores, ends[:-1]), strict=True):
+                    found[task].by_model[key] = own
+        return (Result(task, found[task]) for task in tasks)
+
+    def ScoreFeatures(
+        self, request: stages_pb2.ScoreFeaturesRequest, _: grpc.ServicerContext
+    ) -> stages_pb2.ScoreFeaturesResponse:
+        stages = self._stages(request.model)
+        if not 0 <= request.stage < len(stages):
+            raise InvalidArgumentError(f"The model's stages are numbered from 0 to {len(stages) - 1}.")
+        stage = stages[request.stage]
+        pairs = zip(request.features, stage.machines, strict=False)
+        features = [messages.rows(matrix, machine.centre.shape[0]) for matrix, machine in pairs]
+        if len(request.features) != len(stage.features) or len(set(map(len, features))) > 1:
+            names = ", ".join(feature.name for feature in stage.features)
+            raise InvalidArgumentError(f"Send a matrix for each of {names}, all with the same rows.")
+        return stages_pb2.ScoreFeaturesResponse(scores=messages.matrix(stage.probabilities(features)))
+
+    def _place(self, key: str) -> list[Stage]:
+        there = placed(np.zeros(1, np.float32), self._parts.settings.device)
+        return [stage.beside(there) for stage in self._parts.shelf.model(key).stages]
+
+
+def _train(parts: Parts, job: Job, announce: Announce) -> None:
+    from rushes_services.agsda.training import Training  # slow to import
+
+    Training(parts, job, announce).run()
+
+
+def build(parts: Parts) -> Service:
+    agsda, trainer = Agsda(parts), JobRunner(JobState.TRAINING, partial(_train, parts), parts)
+    return Service(
+        servicers={"Agsda": (stages_pb2_grpc.add_AgsdaServicer_to_server, agsda)},
+        workers={AGSDA: agsda},
+        listeners={parts.topics.jobs(JobState.TRAINING): trainer.handle},
+        calls=["mapper", "dcnn", "handcrafted"],
+    )

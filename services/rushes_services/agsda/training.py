@@ -1,0 +1,101 @@
+"""One training job: fetches what `rushes.detect` needs, and stores what it makes."""
+
+from functools import partial
+
+import numpy as np
+from safetensors.numpy import save
+from threadpoolctl import threadpool_limits
+
+from rushes.detect import report
+from rushes.detect.examples import gather
+from rushes.detect.features import ENCODER, Feature, needing_torch
+from rushes.detect.model import Names
+from rushes.detect.training import train
+from rushes.errors import NotFoundError
+from rushes.features.devices import cores
+from rushes.features.handcrafted import CODEBOOK_PICTURES
+from rushes.learn.arrays import Array, Floats, placed
+from rushes.learn.kernel import Machine
+from rushes.store.catalog.detectors import model_folder
+from rushes.store.catalog.records import Job
+from rushes.v1 import stages_pb2, stages_pb2_grpc
+from rushes_services.agsda.footage import Footage
+from rushes_services.runtime import features, messages
+from rushes_services.runtime.jobs import Announce
+from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.shelf import REPORT
+
+
+class Training:
+    """It is the `Workshop` of its own examples."""
+
+    def __init__(self, parts: Parts, job: Job, announce: Announce) -> None:
+        self._parts, self._job, self._announce = parts, job, announce
+        self._order = order = parts.shelf.order(job.key)
+        footage = Footage(parts, partial(announce, "Reading the examples"))
+        try:
+            labelled = footage.labelled(order.spans)
+            self._examples = gather(order.spans, labelled, footage.sample(), exhaustive=order.exhaustive)
+            self._embeddings = footage.embeddings(self._examples.keyframes)
+        except FileNotFoundError:
+            raise NotFoundError("A video was deleted or indexed again while it was being read. Train again.") from None
+        self._keyframes = [keyframe.name for keyframe in self._examples.keyframes]
+
+    def run(self) -> None:
+        parts, job, names = self._parts, self._job, self._names()
+        with threadpool_limits(cores(), "blas"):
+            trained = train(self._examples, names, self._order.recipe, self)
+        self.announce("Storing the model")
+        parts.shelf.store(job.key, trained.model)
+        parts.shelf.write(job.key, REPORT, report.page(job.number, trained).encode())
+        if not parts.catalog.jobs.trained(job, parts.settings.model, trained.summaries()):
+            parts.catalog.garbage.condemn(model_folder(job.key), 0)  # It was cancelled, and swept, just before.
+
+    def announce(self, step: str, progress: float = 0.0) -> None:
+        self._announce(step, progress)
+
+    def place(self, array: Floats) -> Array:
+        return placed(array, self._parts.settings.device)
+
+    def describe(self, feature: Feature) -> tuple[Feature, Floats]:
+        if feature.name == ENCODER:
+            return feature, self._embeddings
+        on_progress = partial(self.announce, f"Describing the examples with {feature.name}")
+        if feature.kind == "handcrafted":
+            on_progress(0)
+            spread = self._keyframes[:: max(len(self._keyframes) // CODEBOOK_PICTURES, 1)]
+            request = stages_pb2.PrepareFeatureRequest(name=feature.name, keyframes=spread)
+            with self._parts.peers.call("handcrafted") as channel:
+                prepared = stages_pb2_grpc.HandcraftedStub(channel).PrepareFeature(request, timeout=features.PATIENCE)
+            feature = Feature(prepared.name, prepared.fitted)
+        return feature, features.ask(self._parts, feature, self._keyframes, on_progress)
+
+    def tune(self, feature: Feature, labels: Floats) -> tuple[Feature, Machine, Floats]:
+        with needing_torch():
+            from rushes.features.networks import FineTunedNetwork
+
+        network, read = FineTunedNetwork(feature.network, device=self._parts.settings.device), 0
+
+        def on_read(place: int) -> None:
+            nonlocal read
+            read += 1
+            self.announce(f"Fine-tuning {feature.network}", min(read / (network.passes * len(labels)), 1))
+
+        network.fit(features.Keyframes(self._parts.blobs, self._keyframes, on_read), labels, self._examples.groups)
+        tuned = Feature(feature.name, self._job.key)
+        self._parts.shelf.write(self._job.key, tuned.weights_file, save(network.weights_))
+        return tuned, network.machine_, network.held_out_
+
+    def _names(self) -> Names:
+        """A name alone is a poor prompt. The mapper adds its description, if it is in the vocabulary."""
+        vectors, concepts = [], self._examples.concepts
+        with self._parts.peers.call("mapper") as channel:
+            mapper = stages_pb2_grpc.MapperStub(channel)
+            for place, name in enumerate(concepts):
+                self.announce("Reading the names", place / len(concepts))
+                asked = (stages_pb2.MapTextRequest(text=text) for text in (name, f"a photo of {name}"))
+                mapped = [mapper.MapText(request, timeout=features.PATIENCE).embedding for request in asked]
+                vectors.append(messages.vectors(mapped).sum(axis=0))
+            known = mapper.StreamConceptEmbeddings(stages_pb2.StreamConceptEmbeddingsRequest(), timeout=600)
+            yardstick = messages.vectors([concept.embedding for concept in known if concept.yardstick])
+        return Names(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), yardstick.astype(np.float16))

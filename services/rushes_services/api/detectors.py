@@ -1,0 +1,129 @@
+"""The Detectors calls."""
+
+import secrets
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+
+from grpc import ServicerContext
+
+from rushes.errors import InvalidArgumentError, NotFoundError, UnavailableError
+from rushes.store.catalog.detectors import model_folder
+from rushes.store.catalog.records import UNFINISHED, Detector, Job, JobState
+from rushes.text import fold
+from rushes.v1 import detectors_pb2 as pb
+from rushes.v1 import detectors_pb2_grpc
+from rushes_services.api import requests
+from rushes_services.api.orders import take_order
+from rushes_services.api.versions import rolled_back
+from rushes_services.runtime import limits, messages
+from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.shelf import REPORT
+
+_WATCH_EVERY = 0.2  # seconds
+_UNCLAIMED = 3600  # seconds after which an order that no job has taken is swept
+
+
+class Detectors(detectors_pb2_grpc.DetectorsServicer):
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+        self._jobs, self._detectors = parts.catalog.jobs, parts.catalog.detectors
+
+    def TrainConcepts(self, request_iterator: Iterator[pb.TrainConceptsRequest], _: ServicerContext) -> pb.Job:
+        order, key = take_order(self._parts, request_iterator), secrets.token_hex(8)
+        self._parts.catalog.garbage.condemn(model_folder(key), _UNCLAIMED)
+        self._parts.shelf.place_order(key, order)
+        return self._start(key, JobState.TRAINING, {})
+
+    def RollBackDetectors(self, request: pb.RollBackDetectorsRequest, _: ServicerContext) -> pb.Job:
+        limits.at_most(limits.CONCEPTS, request.names, "The request", "names")
+        version = request.version if request.HasField("version") else None
+        switches = rolled_back(self._detectors.versions(), request.names, version, self._parts.settings.model)
+        return self._start(secrets.token_hex(8), JobState.SCORING, switches)
+
+    def ListDetectors(self, request: pb.ListDetectorsRequest, _: ServicerContext) -> pb.ListDetectorsResponse:
+        limits.at_most(limits.NAME, request.name, "The name")
+        found = (self._detectors.versions if request.all_versions else self._detectors.active)(request.name or None)
+        paging = requests.Paging(request)
+        end = paging.position + limits.page_size(request.page_size, 100)
+        return pb.ListDetectorsResponse(
+            detectors=map(self._detector, found[paging.position : end]),
+            next_page_token=paging.token(end) if end < len(found) else "",
+        )
+
+    def DeleteDetector(self, request: pb.DeleteDetectorRequest, _: ServicerContext) -> pb.DeleteDetectorResponse:
+        limits.at_most(limits.NAME, request.name, "The name")
+        if removed := self._detectors.remove(request.name):
+            return pb.DeleteDetectorResponse(detectors=map(self._detector, removed))
+        raise NotFoundError(f"No detector has been trained for {request.name!r}.")
+
+    def GetTrainingReport(self, request: pb.GetTrainingReportRequest, _: ServicerContext) -> pb.TrainingReport:
+        job = self._jobs.get(request.version)
+        if job is None or job.key not in self._detectors.kept_models():
+            raise NotFoundError(f"There is no version {request.version}. `rushes concepts versions` lists them.")
+        return pb.TrainingReport(html=self._parts.shelf.read(job.key, REPORT).decode())
+
+    def WatchJob(self, request: pb.WatchJobRequest, context: ServicerContext) -> Iterator[pb.Job]:
+        sent = None
+        while context.is_active():
+            job = self._job(request.number)
+            if (message := self._with_detectors(job)) != sent:
+                yield (sent := message)
+            if job.state not in UNFINISHED:
+                return
+            if self._parts.stop.wait(_WATCH_EVERY):
+                raise UnavailableError("The server is stopping. The job will go on; `rushes concepts jobs` shows it.")
+
+    def ListJobs(self, request: pb.ListJobsRequest, _: ServicerContext) -> pb.ListJobsResponse:
+        size, paging = limits.page_size(request.page_size, 100), requests.Paging(request)
+        jobs = self._jobs.page(paging.position, size + 1, unfinished=request.unfinished)
+        more = paging.token(jobs[size - 1].number) if len(jobs) > size else ""
+        return pb.ListJobsResponse(jobs=map(self._message, jobs[:size]), next_page_token=more)
+
+    def CancelJob(self, request: pb.CancelJobRequest, _: ServicerContext) -> pb.Job:
+        self._jobs.abandon(request.number, JobState.CANCELLED)
+        if (job := self._job(request.number)).state is not JobState.CANCELLED:
+            raise InvalidArgumentError(f"Job {job.number} has ended already: it is {job.state}.")
+        return self._message(job)
+
+    def _start(self, key: str, state: JobState, switches: Mapping[str, int]) -> pb.Job:
+        job = self._jobs.start(key, state, switches)
+        with suppress(UnavailableError):  # It is safe in the catalog, and the reconciler will queue it.
+            self._parts.dispatch.job(job)
+        return self._message(job)
+
+    def _job(self, number: int) -> Job:
+        if job := self._jobs.get(number):
+            return job
+        raise NotFoundError(f"There is no job {number}. `rushes concepts jobs` lists them.")
+
+    def _message(self, job: Job) -> pb.Job:
+        return pb.Job(
+            number=job.number,
+            state=pb.Job.State.Value(f"STATE_{job.state.name}"),
+            step=job.step,
+            progress=round(job.progress, 3),
+            error=job.error,
+            create_time=messages.timestamp(job.created),
+            held_up=str(self._parts.outages.needing_a_person or "") if job.state in UNFINISHED else "",
+        )
+
+    def _with_detectors(self, job: Job) -> pb.Job:
+        message = self._message(job)
+        if job.state is JobState.DONE:
+            kept = {(fold(one.summary.name), one.version): one for one in self._detectors.versions()}
+            for name, version in sorted(job.switches.items()):
+                detector = kept.get((name, version))
+                message.detectors.append(
+                    self._detector(detector) if detector else pb.Detector(name=name, version=version)
+                )
+        return message
+
+    def _detector(self, detector: Detector) -> pb.Detector:
+        return pb.Detector(
+            **{field: value for field, value in vars(detector.summary).items() if field != "column"},
+            version=detector.version,
+            active=detector.active,
+            model=detector.model,
+            report=self._parts.blobs.locate(f"{model_folder(detector.model)}/{REPORT}"),
+            create_time=messages.timestamp(detector.created),
+        )

@@ -1,0 +1,44 @@
+"""Runs a trained model's cascades, fetching each stage's features and scores from the services that make them."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from rushes.detect.features import Feature
+from rushes.learn import plan
+from rushes.learn.arrays import Floats, Indices, blocks
+from rushes.v1 import stages_pb2, stages_pb2_grpc
+from rushes_services.runtime import features, limits, messages
+from rushes_services.runtime.parts import Parts
+
+
+def run_cascades(
+    parts: Parts,
+    key: str,
+    keyframes: Sequence[str],
+    embeddings: Floats,
+    known: Floats | None = None,
+    checkpoint: Callable[[], None] = lambda: None,
+) -> Floats:
+    """`known` is the scores of the encoder's stage, if the pipeline has brought them."""
+    model = parts.shelf.model(key)
+
+    def describe(feature: Feature, rows: Indices) -> Floats:
+        if feature.kind == "encoder":
+            return embeddings[rows]
+        return features.ask(parts, feature, [keyframes[row] for row in rows], lambda share: checkpoint())
+
+    def score(number: int, rows: Indices) -> Floats:
+        matrices = [messages.matrix(describe(feature, rows)) for feature in model.stages[number].features]
+        request = stages_pb2.ScoreFeaturesRequest(model=key, stage=number, features=matrices)
+        with parts.peers.call("agsda") as channel:
+            return messages.rows(stages_pb2_grpc.AgsdaStub(channel).ScoreFeatures(request, timeout=600).scores)
+
+    def ask(number: int, rows: Indices) -> Floats:
+        stage = model.stages[number]
+        if stage.on_embeddings and known is not None:
+            return known[rows]
+        at_once = limits.rows_in_a_message(sum(len(machine.centre) for machine in stage.machines))
+        return np.concatenate([score(number, rows[some]) for some in blocks(len(rows), at_once)])
+
+    return plan.run(model.plans, len(keyframes), ask)

@@ -1,0 +1,50 @@
+"""Follows a job until it has ended."""
+
+from contextlib import suppress
+
+from rich import progress as bars
+
+from rushes.errors import RushesError, UnavailableError
+from rushes.v1.detectors_pb2 import Job
+from rushes_services.cli import output
+from rushes_services.cli.invocation import Session
+
+
+def follow(session: Session, number: int) -> Job:
+    columns = bars.TextColumn("{task.description}", markup=False), bars.BarColumn(), bars.TimeElapsedColumn()
+    shown, held_up = output.messages.is_terminal, ""
+    with bars.Progress(*columns, console=output.messages, transient=True, disable=not shown) as progress:
+        bar = progress.add_task("Starting", total=1)
+        for job in session.client.watch_job(number):
+            if job.held_up and session.own:
+                raise UnavailableError(job.held_up)
+            if job.held_up not in ("", held_up):
+                output.note(f"The server is waiting. {job.held_up}", "yellow")
+            held_up = job.held_up
+            progress.update(bar, description=job.step, completed=min(job.progress, 0.99))
+    return job
+
+
+def finish(session: Session, number: int) -> Job:
+    """Raises unless it is done. Ctrl-C cancels it."""
+    try:
+        job = follow(session, number)
+    except KeyboardInterrupt:
+        with suppress(RushesError):
+            session.client.cancel_job(number)
+        job = session.client.wait_for_job(number)
+    if job.state != Job.STATE_DONE:
+        raise RushesError(f"{job.error or f'Job {number} was cancelled.'} No detector has changed.")
+    return job
+
+
+def resume(session: Session) -> None:
+    """A command that has started the services itself waits for the jobs that a killed one left."""
+    for job in reversed(list(session.client.jobs(unfinished=True))) if session.own else ():
+        output.note(f"Going on with job {job.number}. `rushes concepts cancel {job.number}` would end it.")
+        if error := follow(session, job.number).error:
+            output.note(f"Job {job.number} failed. {error}", "red")
+
+
+def state(job: Job) -> str:
+    return Job.State.Name(job.state).removeprefix("STATE_").lower()

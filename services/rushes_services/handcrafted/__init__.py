@@ -1,0 +1,1 @@
+"""Describes keyframes by their local patterns, for the cascades that want them."""

@@ -1,0 +1,122 @@
+"""Scores what is already embedded with a trained model, and writes the result. It decodes nothing."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from typing import Self
+
+import numpy as np
+
+from rushes.errors import NotFoundError
+from rushes.learn.arrays import Floats, blocks
+from rushes.retrieve.margins import Vectors
+from rushes.segment.shots import Shot
+from rushes.store.catalog.records import Job, JobState, Run
+from rushes.store.lance import Entry
+from rushes.v1 import stages_pb2, stages_pb2_grpc
+from rushes_services.runtime import features, limits, messages, metrics
+from rushes_services.runtime.jobs import Announce
+from rushes_services.runtime.outputs import Outputs
+from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.topology import DCNN, DECODE
+
+_RUNS_AT_ONCE = 500
+_CHUNKS_IN_A_CALL = 32
+_CALLS_AT_ONCE = 8  # They spread over the replicas of cascade.
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A chunk's keyframes."""
+
+    shots: tuple[Shot, ...]
+    entries: list[Entry]
+    embeddings: Vectors
+
+    @classmethod
+    def read(cls, outputs: Outputs, run: Run, number: int) -> Self:
+        chunk = outputs.read(DECODE, number)
+        entries = [
+            Entry(
+                run_id=run.id,
+                video_id=run.video_id,
+                keyframe=outputs.keyframe_key(time),
+                time=time,
+                timecode=chunk.timecode.at(time),
+                start=shot.start,
+                end=shot.end,
+                start_timecode=chunk.timecode.at(shot.start),
+            )
+            for shot in chunk.shots
+            for time in shot.keyframes
+        ]
+        return cls(chunk.shots, entries, outputs.read(DCNN, number))
+
+
+def score(parts: Parts, key: str, passages: Sequence[Passage]) -> Floats:
+    """The final scores of all their keyframes, of which there must be some."""
+    names = [entry.keyframe for passage in passages for entry in passage.entries]
+    embeddings = np.concatenate([passage.embeddings for passage in passages])
+    numbers = np.repeat(range(len(passages)), [len(passage.entries) for passage in passages])
+    found = []
+    for some in blocks(len(names), limits.rows_in_a_message(max(embeddings.shape[1], limits.CONCEPTS))):
+        run = stages_pb2.RunCascadesRequest(model=key, keyframes=names[some])
+        run.embeddings.CopyFrom(messages.matrix(embeddings[some]))
+        with parts.peers.call("cascade") as channel:
+            first = stages_pb2_grpc.CascadeStub(channel).RunCascades(run, timeout=features.PATIENCE).scores
+        refine = stages_pb2.RefineScoresRequest(model=key, scores=first, passages=numbers[some])
+        with parts.peers.call("stacking") as channel:
+            found.append(messages.rows(stages_pb2_grpc.StackingStub(channel).RefineScores(refine, timeout=600).scores))
+    return np.concatenate(found)
+
+
+class Archive:
+    """A job's second part. It scores every chunk that is embedded by the time that it looks.
+
+    That leaves no gap: the job's models were live before it began, so the indexer scores any later chunk with them.
+    """
+
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+        self._runs = parts.catalog.runs
+
+    def score(self, job: Job, announce: Announce) -> None:
+        catalog, live = self._parts.catalog, self._parts.live_models()
+        trainings = filter(None, map(catalog.jobs.get, sorted(set(job.switches.values()))))
+        with ThreadPoolExecutor(_CALLS_AT_ONCE) as pool:
+            for key in (training.key for training in trainings if training.key in live):
+                batches = self._unscored(key, announce)
+                while some := list(islice(batches, _CALLS_AT_ONCE)):
+                    self._write(key, [part for parts in pool.map(partial(self._score, key), some) for part in parts])
+        if catalog.jobs.finish(job):
+            metrics.JOBS.labels(JobState.DONE).inc()
+
+    def _unscored(self, key: str, announce: Announce) -> Iterator[list[tuple[Run, int]]]:
+        scored, after, seen = self._parts.detections.rows_by_run(key), "", 0
+        total = max(sum(self._runs.count_by_state().values()), 1)
+        while runs := self._runs.standing(self._parts.settings.model, after, _RUNS_AT_ONCE):
+            lacking = [run for run in runs if not (run.facts and 0 < run.facts.keyframes <= scored[run.id])]
+            chunks = self._runs.chunks_done_by(lacking, DCNN.name)
+            for some in blocks(len(chunks), _CHUNKS_IN_A_CALL):
+                announce("Scoring the library", min((seen + len(runs) * some.start / len(chunks)) / total, 1))
+                yield chunks[some]
+            after, seen = runs[-1].id, seen + len(runs)
+
+    def _score(self, key: str, chunks: list[tuple[Run, int]]) -> list[tuple[list[Entry], Floats]]:
+        try:
+            passages = [Passage.read(Outputs(self._parts.blobs, run), run, number) for run, number in chunks]
+            passages = [passage for passage in passages if passage.entries]
+            entries = [entry for passage in passages for entry in passage.entries]
+            return [(entries, score(self._parts, key, passages))] if passages else []
+        except (FileNotFoundError, NotFoundError):
+            if not (retired := self._runs.retired_among({run.id for run, _ in chunks})):
+                raise
+            return self._score(key, [(run, number) for run, number in chunks if run.id not in retired])
+
+    def _write(self, key: str, scored: list[tuple[list[Entry], Floats]]) -> None:
+        if entries := [entry for own, _ in scored for entry in own]:
+            self._parts.detections.put(key, entries, np.concatenate([scores for _, scores in scored]))
+            for run_id in self._runs.retired_among({entry.run_id for entry in entries}):
+                self._runs.discard(run_id)  # It may have been swept before its rows were written.

@@ -1,0 +1,1 @@
+"""Refines trained detectors' scores with what the other concepts, and the keyframes around, say."""
