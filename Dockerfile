@@ -17,9 +17,9 @@ RUN apt-get update \
     && python3 -m venv /opt/rushes
 WORKDIR /source
 COPY pyproject.toml requirements.txt ./
-# Only the GPU's path imports torch and transformers. requirements.txt pins the tools too, so it only constrains.
+# Only the GPU's path and timm networks import torch. requirements.txt pins the tools too, so it only constrains.
 RUN python -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"], sep="\n")' >gpu.txt \
-    && grep -Ev '^(torch|transformers)\b' gpu.txt >cpu.txt \
+    && grep -Ev '^(timm|torch|transformers)\b' gpu.txt >cpu.txt \
     && pip install --no-cache-dir --constraint requirements.txt --requirement cpu.txt
 
 FROM cpu-packages AS gpu-packages

@@ -4,14 +4,15 @@ from pathlib import Path
 
 import click
 
-from benchmarks import cluster, indexing, searching, shots
+from benchmarks import agsda, chapter, cluster, indexing, searching, shots, training
 from benchmarks.harness import Bench
 from rushes.features.devices import Device, cores
 
 _ALONE = (indexing.encoder, indexing.job, searching.quality, searching.latency, indexing.memory)
+_LEARNING = (training.default, training.few, training.archive, agsda.speed, agsda.size, chapter.tables)
 BENCHMARKS = {
     benchmark.__name__: benchmark
-    for benchmark in (*_ALONE, shots.shots, shots.shot_cost, cluster.overtaking, cluster.soak)
+    for benchmark in (*_ALONE, shots.shots, shots.shot_cost, *_LEARNING, cluster.overtaking, cluster.soak)
 }
 
 

@@ -13,6 +13,9 @@ from typing import Any
 
 import psutil
 
+from rushes import Client
+from rushes_services.host.folder import DataFolder
+
 RUSHES = Path(sys.executable).with_name("rushes")
 
 
@@ -58,6 +61,21 @@ def measure(*command: object) -> Measured:
 
 def rushes(library: Path, *arguments: object) -> Measured:
     return measure(RUSHES, "--data", library, *arguments, "--json")
+
+
+@contextmanager
+def serving(library: Path) -> Iterator[Client]:
+    command = [str(RUSHES), "--data", str(library), "serve", "--grpc", "127.0.0.1:0", "--http", "127.0.0.1:0"]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as server:
+        try:
+            while not (door := DataFolder(library).server()):
+                if server.poll() is not None:
+                    raise subprocess.SubprocessError("The server stopped.")
+                time.sleep(0.1)
+            with Client(door.address, token=door.token) as client:
+                yield client
+        finally:
+            server.terminate()
 
 
 def report(name: str, value: str) -> None:

@@ -1,7 +1,6 @@
 """Search, through the command line and the API: how often the first hit is right, and how soon it comes."""
 
 import csv
-import subprocess
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -9,9 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from benchmarks.harness import RUSHES, Bench, report, rushes
-from rushes import Client
-from rushes_services.host.folder import DataFolder
+from benchmarks.harness import Bench, report, rushes, serving
 
 
 def quality(bench: Bench) -> None:
@@ -34,17 +31,8 @@ def latency(bench: Bench) -> None:
 
     files, captions = _captions(bench)
     library = _library(bench, files)
-    command = [str(RUSHES), "--data", str(library), "serve", "--grpc", "127.0.0.1:0", "--http", "127.0.0.1:0"]
-    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as server:
-        try:
-            while not (door := DataFolder(library).server()):
-                if server.poll() is not None:
-                    raise subprocess.SubprocessError("The server stopped.")
-                time.sleep(0.1)
-            with Client(door.address, token=door.token) as client:
-                report("Rushes, encoding and search", _timed(lambda text: client.search(text, limit=10), captions))
-        finally:
-            server.terminate()
+    with serving(library) as client:
+        report("Rushes, encoding and search", _timed(lambda text: client.search(text, limit=10), captions))
     plain = PlainTexts()
     report("transformers, encoding alone", _timed(lambda text: plain.encode([text]), captions))
 

@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, settings
 from PIL import Image
 
 from rushes import Client, Metadata
-from rushes.features.checkpoint import DEFAULT_MODEL, fetch
+from rushes.features.checkpoint import DEFAULT_MODEL, fetch, find
 from rushes.store.catalog import Catalog
 from rushes.store.catalog.database import Database
 from rushes_services.host.folder import DataFolder
@@ -29,6 +29,8 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 @pytest.fixture(scope="session")
 def checkpoint():
+    if os.environ.get("HF_HUB_OFFLINE") and not find(DEFAULT_MODEL):
+        pytest.skip("offline, and the model is not on this machine")
     return fetch(DEFAULT_MODEL)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import av
 import numpy as np
+from PIL import Image
 
 from rushes.media.opening import open_reel
 from rushes.segment.cues import Cue
@@ -97,3 +98,15 @@ def read(path):
             elif not isinstance(found, Cue):
                 pictures[found.time] = found.image(640)
         return reel.facts, shots, pictures
+
+
+def stills(folder):
+    """Five photos each of the rabbit, the man in the car and three street shots, by those names."""
+    shots = {"rabbit": frames(BUNNY), "driver": frames(CAR)}
+    shots |= {f"street{n}": frames(BIKES)[start:end] for n, (start, end) in enumerate([(0, 30), (77, 137), (138, 186)])}
+    folder.mkdir(parents=True, exist_ok=True)
+    found = {name: [folder / f"{name}-{number}.png" for number in range(5)] for name in shots}
+    for name, pictures in shots.items():
+        for number, path in enumerate(found[name]):
+            Image.fromarray(pictures[number * (len(pictures) - 1) // 4]).save(path)
+    return found

@@ -50,7 +50,7 @@ pools:
     tolerations: [{key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}]
 
 # One entry is one Deployment. With KEDA, `scaling` takes the place of `replicas`, and its `fresh` and `backfill`
-# are how many waiting tasks of that lane ask for one replica. With no GPU, set services.dcnn.pool to cpu.
+# are how many waiting tasks of that lane ask for one replica. With no GPU, move dcnn and agsda to the cpu pool.
 services:
   api:
     is: [public, mediaReader]
@@ -70,12 +70,30 @@ services:
     replicas: 1
     scaling: {min: 1, max: 4, fresh: 16, backfill: 128}
     resources: {requests: {cpu: "2", memory: 3Gi}, limits: {memory: 6Gi}}
+  handcrafted:
+    is: []
+    pool: cpu
+    replicas: 1
+    resources: {requests: {cpu: "1", memory: 512Mi}, limits: {memory: 2Gi}}
+  agsda:
+    is: [stage, modelReader]
+    calls: [mapper, dcnn, handcrafted]
+    pool: gpu
+    replicas: 1
+    scaling: {min: 1, max: 2, fresh: 64, backfill: 512}
+    resources: {requests: {cpu: "2", memory: 2Gi}, limits: {memory: 12Gi}}
   cascade:
     is: [stage]
-    calls: [mapper]
+    calls: [mapper, agsda, dcnn, handcrafted]
     pool: cpu
     replicas: 2
     scaling: {min: 2, max: 4, fresh: 32, backfill: 256}
+    resources: {requests: {cpu: 250m, memory: 512Mi}, limits: {memory: 2Gi}}
+  stacking:
+    is: [stage]
+    pool: cpu
+    replicas: 1
+    scaling: {min: 1, max: 4, fresh: 32, backfill: 256}
     resources: {requests: {cpu: 250m, memory: 512Mi}, limits: {memory: 2Gi}}
   proxy:
     is: [stage, mediaReader]
@@ -90,6 +108,7 @@ services:
     resources: {requests: {cpu: "1", memory: 2Gi}, limits: {memory: 3Gi}}
   indexer:
     is: [stage, single]
+    calls: [cascade, stacking]
     pool: cpu
     replicas: 1
     resources: {requests: {cpu: "1", memory: 2Gi}, limits: {memory: 8Gi}}

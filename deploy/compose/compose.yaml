@@ -17,6 +17,12 @@ x-settings: &settings
   RUSHES_TOKENS_ADMIN: ${ADMIN_TOKENS:?Set it in .env}
   RUSHES_TOKENS_EDITOR: ${EDITOR_TOKENS:-}
   RUSHES_TOKENS_READER: ${READER_TOKENS:-}
+  RUSHES_PEERS_MAPPER: mapper:50051
+  RUSHES_PEERS_DCNN: dcnn:50051
+  RUSHES_PEERS_HANDCRAFTED: handcrafted:50051
+  RUSHES_PEERS_AGSDA: agsda:50051
+  RUSHES_PEERS_CASCADE: cascade:50051
+  RUSHES_PEERS_STACKING: stacking:50051
   RUSHES_MEDIA_FOLDERS: /media
   RUSHES_WATCH_FOLDERS: ${WATCH_FOLDERS:-}
 
@@ -50,11 +56,6 @@ services:
   api:
     <<: *service
     command: [serve, --target, api]
-    environment:
-      <<: *settings
-      RUSHES_PEERS_MAPPER: mapper:50051
-      RUSHES_PEERS_DCNN: dcnn:50051
-      RUSHES_PEERS_CASCADE: cascade:50051
     ports: ["127.0.0.1:50051:50051", "127.0.0.1:8080:8080"]
     volumes: [*media]
 
@@ -68,12 +69,22 @@ services:
     command: [serve, --target, dcnn]
     volumes: ["models:/models"]
 
+  handcrafted:
+    <<: *service
+    command: [serve, --target, handcrafted]
+
+  agsda:
+    <<: *service
+    command: [serve, --target, agsda]
+    volumes: ["models:/models"]
+
   cascade:
     <<: *service
     command: [serve, --target, cascade]
-    environment:
-      <<: *settings
-      RUSHES_PEERS_MAPPER: mapper:50051
+
+  stacking:
+    <<: *service
+    command: [serve, --target, stacking]
 
   proxy:
     <<: *service

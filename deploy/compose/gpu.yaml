@@ -1,6 +1,6 @@
-# Lay this over compose.yaml to run dcnn on an NVIDIA GPU.
+# Lay this over compose.yaml to run dcnn and agsda on an NVIDIA GPU.
 services:
-  dcnn:
+  dcnn: &gpu
     image: rushes:0.1.0-gpu
     environment:
       RUSHES_DEVICE: cuda
@@ -8,3 +8,4 @@ services:
       resources:
         reservations:
           devices: [{driver: nvidia, count: 1, capabilities: [gpu]}]
+  agsda: *gpu

@@ -3,6 +3,153 @@
 apiVersion: apps/v1
 kind: Deployment
 metadata:
+  name: "rushes-agsda"
+  namespace: "rushes"
+  labels:
+    app.kubernetes.io/name: rushes
+    app.kubernetes.io/instance: "rushes"
+    app.kubernetes.io/component: "agsda"
+    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/managed-by: "Helm"
+spec:
+  replicas: 1
+  minReadySeconds: 35
+  progressDeadlineSeconds: 2400
+  strategy:
+    type: RollingUpdate
+    rollingUpdate: {maxSurge: 0, maxUnavailable: 1}
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: rushes
+      app.kubernetes.io/instance: "rushes"
+      app.kubernetes.io/component: "agsda"
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/component: agsda
+        app.kubernetes.io/instance: rushes
+        app.kubernetes.io/name: rushes
+      annotations:
+        checksum/settings: 755904eaced4d3bc6fd950016bc6444966d511c3221aa28bce1613ee07001370
+    spec:
+      serviceAccountName: "rushes-pods"
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      securityContext:
+        fsGroup: 10001
+        fsGroupChangePolicy: OnRootMismatch
+        runAsGroup: 10001
+        runAsNonRoot: true
+        runAsUser: 10001
+        seccompProfile:
+          type: RuntimeDefault
+      tolerations:
+      - effect: NoSchedule
+        key: nvidia.com/gpu
+        operator: Exists
+      volumes:
+        - name: data
+          emptyDir: {}
+        - name: tmp
+          emptyDir: {}
+        - name: settings
+          configMap:
+            name: "rushes-settings"
+        - name: models
+          emptyDir: {}
+      terminationGracePeriodSeconds: 45
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: rushes
+              app.kubernetes.io/instance: "rushes"
+              app.kubernetes.io/component: "agsda"
+      containers:
+        - name: "agsda"
+          args: [serve, --target, "agsda"]
+          image: "rushes:0.1.0-gpu"
+          imagePullPolicy: IfNotPresent
+          terminationMessagePolicy: FallbackToLogsOnError
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          resources:
+            limits:
+              memory: 12Gi
+              nvidia.com/gpu: 1
+            requests:
+              cpu: "2"
+              memory: 2Gi
+          envFrom:
+            - configMapRef:
+                name: "rushes-environment"
+          env:
+            - name: RUSHES_DEVICE
+              value: cuda
+            - name: RUSHES_PEERS_MAPPER
+              value: "rushes-mapper.rushes.svc:50051"
+            - name: RUSHES_PEERS_DCNN
+              value: "rushes-dcnn.rushes.svc:50051"
+            - name: RUSHES_PEERS_HANDCRAFTED
+              value: "rushes-handcrafted.rushes.svc:50051"
+            - name: RUSHES_CATALOG
+              valueFrom:
+                secretKeyRef: {name: "rushes-catalog", key: url}
+            - name: RUSHES_TOKENS_READER
+              valueFrom:
+                secretKeyRef: {name: "rushes-tokens", key: reader, optional: true}
+            - name: RUSHES_TOKENS_EDITOR
+              valueFrom:
+                secretKeyRef: {name: "rushes-tokens", key: editor, optional: true}
+            - name: RUSHES_TOKENS_ADMIN
+              valueFrom:
+                secretKeyRef: {name: "rushes-tokens", key: admin, optional: true}
+            - name: RUSHES_TOKENS_SERVICE
+              valueFrom:
+                secretKeyRef: {name: "rushes-tokens", key: service}
+            - name: RUSHES_S3_ACCESS_KEY_ID
+              valueFrom:
+                secretKeyRef: {name: "rushes-s3", key: access-key-id}
+            - name: RUSHES_S3_SECRET_ACCESS_KEY
+              valueFrom:
+                secretKeyRef: {name: "rushes-s3", key: secret-access-key}
+          volumeMounts:
+            - {name: data, mountPath: /var/lib/rushes}
+            - {name: tmp, mountPath: /tmp}
+            - {name: settings, mountPath: /etc/rushes/settings, readOnly: true}
+            - {name: models, mountPath: /models, readOnly: false}
+          ports:
+            - {name: grpc, containerPort: 50051}
+            - {name: http, containerPort: 8080}
+          startupProbe:
+            httpGet: {path: /healthz, port: http, scheme: HTTP}
+            periodSeconds: 2
+            timeoutSeconds: 5
+            failureThreshold: 90
+          livenessProbe:
+            httpGet: {path: /healthz, port: http, scheme: HTTP}
+            periodSeconds: 20
+            timeoutSeconds: 10
+            failureThreshold: 6
+          readinessProbe:
+            httpGet: {path: /readyz, port: http, scheme: HTTP}
+            periodSeconds: 5
+            timeoutSeconds: 5
+            failureThreshold: 3
+          lifecycle:
+            preStop:
+              exec:
+                command: [sleep, "5"]
+---
+# Source: rushes/templates/deployment.yaml
+apiVersion: apps/v1
+kind: Deployment
+metadata:
   name: "rushes-api"
   namespace: "rushes"
   labels:
@@ -225,6 +372,12 @@ spec:
               value: cpu
             - name: RUSHES_PEERS_MAPPER
               value: "rushes-mapper.rushes.svc:50051"
+            - name: RUSHES_PEERS_AGSDA
+              value: "rushes-agsda.rushes.svc:50051"
+            - name: RUSHES_PEERS_DCNN
+              value: "rushes-dcnn.rushes.svc:50051"
+            - name: RUSHES_PEERS_HANDCRAFTED
+              value: "rushes-handcrafted.rushes.svc:50051"
             - name: RUSHES_CATALOG
               valueFrom:
                 secretKeyRef: {name: "rushes-catalog", key: url}
@@ -537,6 +690,139 @@ spec:
 apiVersion: apps/v1
 kind: Deployment
 metadata:
+  name: "rushes-handcrafted"
+  namespace: "rushes"
+  labels:
+    app.kubernetes.io/name: rushes
+    app.kubernetes.io/instance: "rushes"
+    app.kubernetes.io/component: "handcrafted"
+    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/managed-by: "Helm"
+spec:
+  replicas: 1
+  minReadySeconds: 35
+  progressDeadlineSeconds: 2400
+  strategy:
+    type: RollingUpdate
+    rollingUpdate: {maxSurge: 25%, maxUnavailable: 0}
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: rushes
+      app.kubernetes.io/instance: "rushes"
+      app.kubernetes.io/component: "handcrafted"
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/component: handcrafted
+        app.kubernetes.io/instance: rushes
+        app.kubernetes.io/name: rushes
+      annotations:
+        checksum/settings: 755904eaced4d3bc6fd950016bc6444966d511c3221aa28bce1613ee07001370
+    spec:
+      serviceAccountName: "rushes-pods"
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      securityContext:
+        fsGroup: 10001
+        fsGroupChangePolicy: OnRootMismatch
+        runAsGroup: 10001
+        runAsNonRoot: true
+        runAsUser: 10001
+        seccompProfile:
+          type: RuntimeDefault
+      volumes:
+        - name: data
+          emptyDir: {}
+        - name: tmp
+          emptyDir: {}
+        - name: settings
+          configMap:
+            name: "rushes-settings"
+      terminationGracePeriodSeconds: 45
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: rushes
+              app.kubernetes.io/instance: "rushes"
+              app.kubernetes.io/component: "handcrafted"
+      containers:
+        - name: "handcrafted"
+          args: [serve, --target, "handcrafted"]
+          image: "rushes:0.1.0-cpu"
+          imagePullPolicy: IfNotPresent
+          terminationMessagePolicy: FallbackToLogsOnError
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          resources:
+            limits:
+              memory: 2Gi
+            requests:
+              cpu: "1"
+              memory: 512Mi
+          envFrom:
+            - configMapRef:
+                name: "rushes-environment"
+          env:
+            - name: RUSHES_DEVICE
+              value: cpu
+            - name: RUSHES_CATALOG
+              valueFrom:
+                secretKeyRef: {name: "rushes-catalog", key: url}
+            - name: RUSHES_TOKENS_READER
+              valueFrom:
+                secretKeyRef: {name: "rushes-tokens", key: reader, optional: true}
+            - name: RUSHES_TOKENS_EDITOR
+              valueFrom:
+                secretKeyRef: {name: "rushes-tokens", key: editor, optional: true}
+            - name: RUSHES_TOKENS_ADMIN
+              valueFrom:
+                secretKeyRef: {name: "rushes-tokens", key: admin, optional: true}
+            - name: RUSHES_TOKENS_SERVICE
+              valueFrom:
+                secretKeyRef: {name: "rushes-tokens", key: service}
+            - name: RUSHES_S3_ACCESS_KEY_ID
+              valueFrom:
+                secretKeyRef: {name: "rushes-s3", key: access-key-id}
+            - name: RUSHES_S3_SECRET_ACCESS_KEY
+              valueFrom:
+                secretKeyRef: {name: "rushes-s3", key: secret-access-key}
+          volumeMounts:
+            - {name: data, mountPath: /var/lib/rushes}
+            - {name: tmp, mountPath: /tmp}
+            - {name: settings, mountPath: /etc/rushes/settings, readOnly: true}
+          ports:
+            - {name: grpc, containerPort: 50051}
+            - {name: http, containerPort: 8080}
+          startupProbe:
+            httpGet: {path: /healthz, port: http, scheme: HTTP}
+            periodSeconds: 2
+            timeoutSeconds: 5
+            failureThreshold: 90
+          livenessProbe:
+            httpGet: {path: /healthz, port: http, scheme: HTTP}
+            periodSeconds: 20
+            timeoutSeconds: 10
+            failureThreshold: 6
+          readinessProbe:
+            httpGet: {path: /readyz, port: http, scheme: HTTP}
+            periodSeconds: 5
+            timeoutSeconds: 5
+            failureThreshold: 3
+          lifecycle:
+            preStop:
+              exec:
+                command: [sleep, "5"]
+---
+# Source: rushes/templates/deployment.yaml
+apiVersion: apps/v1
+kind: Deployment
+metadata:
   name: "rushes-indexer"
   namespace: "rushes"
   labels:
@@ -607,6 +893,10 @@ spec:
           env:
             - name: RUSHES_DEVICE
               value: cpu
+            - name: RUSHES_PEERS_CASCADE
+              value: "rushes-cascade.rushes.svc:50051"
+            - name: RUSHES_PEERS_STACKING
+              value: "rushes-stacking.rushes.svc:50051"
             - name: RUSHES_CATALOG
               valueFrom:
                 secretKeyRef: {name: "rushes-catalog", key: url}
@@ -906,3 +1196,136 @@ spec:
             periodSeconds: 5
             timeoutSeconds: 5
             failureThreshold: 3
+---
+# Source: rushes/templates/deployment.yaml
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: "rushes-stacking"
+  namespace: "rushes"
+  labels:
+    app.kubernetes.io/name: rushes
+    app.kubernetes.io/instance: "rushes"
+    app.kubernetes.io/component: "stacking"
+    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/managed-by: "Helm"
+spec:
+  replicas: 1
+  minReadySeconds: 35
+  progressDeadlineSeconds: 2400
+  strategy:
+    type: RollingUpdate
+    rollingUpdate: {maxSurge: 25%, maxUnavailable: 0}
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: rushes
+      app.kubernetes.io/instance: "rushes"
+      app.kubernetes.io/component: "stacking"
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/component: stacking
+        app.kubernetes.io/instance: rushes
+        app.kubernetes.io/name: rushes
+      annotations:
+        checksum/settings: 755904eaced4d3bc6fd950016bc6444966d511c3221aa28bce1613ee07001370
+    spec:
+      serviceAccountName: "rushes-pods"
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      securityContext:
+        fsGroup: 10001
+        fsGroupChangePolicy: OnRootMismatch
+        runAsGroup: 10001
+        runAsNonRoot: true
+        runAsUser: 10001
+        seccompProfile:
+          type: RuntimeDefault
+      volumes:
+        - name: data
+          emptyDir: {}
+        - name: tmp
+          emptyDir: {}
+        - name: settings
+          configMap:
+            name: "rushes-settings"
+      terminationGracePeriodSeconds: 45
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: rushes
+              app.kubernetes.io/instance: "rushes"
+              app.kubernetes.io/component: "stacking"
+      containers:
+        - name: "stacking"
+          args: [serve, --target, "stacking"]
+          image: "rushes:0.1.0-cpu"
+          imagePullPolicy: IfNotPresent
+          terminationMessagePolicy: FallbackToLogsOnError
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          resources:
+            limits:
+              memory: 2Gi
+            requests:
+              cpu: 250m
+              memory: 512Mi
+          envFrom:
+            - configMapRef:
+                name: "rushes-environment"
+          env:
+            - name: RUSHES_DEVICE
+              value: cpu
+            - name: RUSHES_CATALOG
+              valueFrom:
+                secretKeyRef: {name: "rushes-catalog", key: url}
+            - name: RUSHES_TOKENS_READER
+              valueFrom:
+                secretKeyRef: {name: "rushes-tokens", key: reader, optional: true}
+            - name: RUSHES_TOKENS_EDITOR
+              valueFrom:
+                secretKeyRef: {name: "rushes-tokens", key: editor, optional: true}
+            - name: RUSHES_TOKENS_ADMIN
+              valueFrom:
+                secretKeyRef: {name: "rushes-tokens", key: admin, optional: true}
+            - name: RUSHES_TOKENS_SERVICE
+              valueFrom:
+                secretKeyRef: {name: "rushes-tokens", key: service}
+            - name: RUSHES_S3_ACCESS_KEY_ID
+              valueFrom:
+                secretKeyRef: {name: "rushes-s3", key: access-key-id}
+            - name: RUSHES_S3_SECRET_ACCESS_KEY
+              valueFrom:
+                secretKeyRef: {name: "rushes-s3", key: secret-access-key}
+          volumeMounts:
+            - {name: data, mountPath: /var/lib/rushes}
+            - {name: tmp, mountPath: /tmp}
+            - {name: settings, mountPath: /etc/rushes/settings, readOnly: true}
+          ports:
+            - {name: grpc, containerPort: 50051}
+            - {name: http, containerPort: 8080}
+          startupProbe:
+            httpGet: {path: /healthz, port: http, scheme: HTTP}
+            periodSeconds: 2
+            timeoutSeconds: 5
+            failureThreshold: 90
+          livenessProbe:
+            httpGet: {path: /healthz, port: http, scheme: HTTP}
+            periodSeconds: 20
+            timeoutSeconds: 10
+            failureThreshold: 6
+          readinessProbe:
+            httpGet: {path: /readyz, port: http, scheme: HTTP}
+            periodSeconds: 5
+            timeoutSeconds: 5
+            failureThreshold: 3
+          lifecycle:
+            preStop:
+              exec:
+                command: [sleep, "5"]

@@ -3,6 +3,37 @@
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
+  name: "rushes-agsda"
+  namespace: "rushes"
+  labels:
+    app.kubernetes.io/name: rushes
+    app.kubernetes.io/instance: "rushes"
+    app.kubernetes.io/component: "agsda"
+    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/managed-by: "Helm"
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: rushes
+      app.kubernetes.io/instance: "rushes"
+      app.kubernetes.io/component: "agsda"
+  policyTypes: [Ingress]
+  ingress:
+    - ports: [{port: 50051}]
+      from:
+        - podSelector:
+            matchLabels:
+              app.kubernetes.io/name: rushes
+              app.kubernetes.io/instance: "rushes"
+              app.kubernetes.io/component: "cascade"
+    - ports: [{port: 8080}]
+      from:
+        - namespaceSelector: {}
+---
+# Source: rushes/templates/networkpolicy-ingress.yaml
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
   name: "rushes-api"
   namespace: "rushes"
   labels:
@@ -53,6 +84,11 @@ spec:
               app.kubernetes.io/name: rushes
               app.kubernetes.io/instance: "rushes"
               app.kubernetes.io/component: "api"
+        - podSelector:
+            matchLabels:
+              app.kubernetes.io/name: rushes
+              app.kubernetes.io/instance: "rushes"
+              app.kubernetes.io/component: "indexer"
     - ports: [{port: 8080}]
       from:
         - namespaceSelector: {}
@@ -83,7 +119,17 @@ spec:
             matchLabels:
               app.kubernetes.io/name: rushes
               app.kubernetes.io/instance: "rushes"
+              app.kubernetes.io/component: "agsda"
+        - podSelector:
+            matchLabels:
+              app.kubernetes.io/name: rushes
+              app.kubernetes.io/instance: "rushes"
               app.kubernetes.io/component: "api"
+        - podSelector:
+            matchLabels:
+              app.kubernetes.io/name: rushes
+              app.kubernetes.io/instance: "rushes"
+              app.kubernetes.io/component: "cascade"
     - ports: [{port: 8080}]
       from:
         - namespaceSelector: {}
@@ -108,6 +154,42 @@ spec:
       app.kubernetes.io/component: "decode"
   policyTypes: [Ingress]
   ingress:
+    - ports: [{port: 8080}]
+      from:
+        - namespaceSelector: {}
+---
+# Source: rushes/templates/networkpolicy-ingress.yaml
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: "rushes-handcrafted"
+  namespace: "rushes"
+  labels:
+    app.kubernetes.io/name: rushes
+    app.kubernetes.io/instance: "rushes"
+    app.kubernetes.io/component: "handcrafted"
+    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/managed-by: "Helm"
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: rushes
+      app.kubernetes.io/instance: "rushes"
+      app.kubernetes.io/component: "handcrafted"
+  policyTypes: [Ingress]
+  ingress:
+    - ports: [{port: 50051}]
+      from:
+        - podSelector:
+            matchLabels:
+              app.kubernetes.io/name: rushes
+              app.kubernetes.io/instance: "rushes"
+              app.kubernetes.io/component: "agsda"
+        - podSelector:
+            matchLabels:
+              app.kubernetes.io/name: rushes
+              app.kubernetes.io/instance: "rushes"
+              app.kubernetes.io/component: "cascade"
     - ports: [{port: 8080}]
       from:
         - namespaceSelector: {}
@@ -162,6 +244,11 @@ spec:
             matchLabels:
               app.kubernetes.io/name: rushes
               app.kubernetes.io/instance: "rushes"
+              app.kubernetes.io/component: "agsda"
+        - podSelector:
+            matchLabels:
+              app.kubernetes.io/name: rushes
+              app.kubernetes.io/instance: "rushes"
               app.kubernetes.io/component: "api"
         - podSelector:
             matchLabels:
@@ -192,6 +279,37 @@ spec:
       app.kubernetes.io/component: "proxy"
   policyTypes: [Ingress]
   ingress:
+    - ports: [{port: 8080}]
+      from:
+        - namespaceSelector: {}
+---
+# Source: rushes/templates/networkpolicy-ingress.yaml
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: "rushes-stacking"
+  namespace: "rushes"
+  labels:
+    app.kubernetes.io/name: rushes
+    app.kubernetes.io/instance: "rushes"
+    app.kubernetes.io/component: "stacking"
+    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/managed-by: "Helm"
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: rushes
+      app.kubernetes.io/instance: "rushes"
+      app.kubernetes.io/component: "stacking"
+  policyTypes: [Ingress]
+  ingress:
+    - ports: [{port: 50051}]
+      from:
+        - podSelector:
+            matchLabels:
+              app.kubernetes.io/name: rushes
+              app.kubernetes.io/instance: "rushes"
+              app.kubernetes.io/component: "indexer"
     - ports: [{port: 8080}]
       from:
         - namespaceSelector: {}

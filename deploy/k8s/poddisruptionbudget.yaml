@@ -3,6 +3,27 @@
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata:
+  name: "rushes-agsda"
+  namespace: "rushes"
+  labels:
+    app.kubernetes.io/name: rushes
+    app.kubernetes.io/instance: "rushes"
+    app.kubernetes.io/component: "agsda"
+    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/managed-by: "Helm"
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: rushes
+      app.kubernetes.io/instance: "rushes"
+      app.kubernetes.io/component: "agsda"
+---
+# Source: rushes/templates/poddisruptionbudget.yaml
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
   name: "rushes-api"
   namespace: "rushes"
   labels:
@@ -87,6 +108,27 @@ spec:
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata:
+  name: "rushes-handcrafted"
+  namespace: "rushes"
+  labels:
+    app.kubernetes.io/name: rushes
+    app.kubernetes.io/instance: "rushes"
+    app.kubernetes.io/component: "handcrafted"
+    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/managed-by: "Helm"
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: rushes
+      app.kubernetes.io/instance: "rushes"
+      app.kubernetes.io/component: "handcrafted"
+---
+# Source: rushes/templates/poddisruptionbudget.yaml
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
   name: "rushes-mapper"
   namespace: "rushes"
   labels:
@@ -124,3 +166,24 @@ spec:
       app.kubernetes.io/name: rushes
       app.kubernetes.io/instance: "rushes"
       app.kubernetes.io/component: "proxy"
+---
+# Source: rushes/templates/poddisruptionbudget.yaml
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: "rushes-stacking"
+  namespace: "rushes"
+  labels:
+    app.kubernetes.io/name: rushes
+    app.kubernetes.io/instance: "rushes"
+    app.kubernetes.io/component: "stacking"
+    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/managed-by: "Helm"
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: rushes
+      app.kubernetes.io/instance: "rushes"
+      app.kubernetes.io/component: "stacking"

@@ -3,6 +3,28 @@
 apiVersion: v1
 kind: Service
 metadata:
+  name: "rushes-agsda"
+  namespace: "rushes"
+  labels:
+    app.kubernetes.io/name: rushes
+    app.kubernetes.io/instance: "rushes"
+    app.kubernetes.io/component: "agsda"
+    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/managed-by: "Helm"
+spec:
+  clusterIP: None
+  selector:
+    app.kubernetes.io/name: rushes
+    app.kubernetes.io/instance: "rushes"
+    app.kubernetes.io/component: "agsda"
+  ports:
+    - {name: grpc, port: 50051, targetPort: grpc}
+    - {name: http, port: 8080, targetPort: http}
+---
+# Source: rushes/templates/service.yaml
+apiVersion: v1
+kind: Service
+metadata:
   name: "rushes-api"
   namespace: "rushes"
   labels:
@@ -91,6 +113,28 @@ spec:
 apiVersion: v1
 kind: Service
 metadata:
+  name: "rushes-handcrafted"
+  namespace: "rushes"
+  labels:
+    app.kubernetes.io/name: rushes
+    app.kubernetes.io/instance: "rushes"
+    app.kubernetes.io/component: "handcrafted"
+    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/managed-by: "Helm"
+spec:
+  clusterIP: None
+  selector:
+    app.kubernetes.io/name: rushes
+    app.kubernetes.io/instance: "rushes"
+    app.kubernetes.io/component: "handcrafted"
+  ports:
+    - {name: grpc, port: 50051, targetPort: grpc}
+    - {name: http, port: 8080, targetPort: http}
+---
+# Source: rushes/templates/service.yaml
+apiVersion: v1
+kind: Service
+metadata:
   name: "rushes-indexer"
   namespace: "rushes"
   labels:
@@ -149,6 +193,28 @@ spec:
     app.kubernetes.io/name: rushes
     app.kubernetes.io/instance: "rushes"
     app.kubernetes.io/component: "proxy"
+  ports:
+    - {name: grpc, port: 50051, targetPort: grpc}
+    - {name: http, port: 8080, targetPort: http}
+---
+# Source: rushes/templates/service.yaml
+apiVersion: v1
+kind: Service
+metadata:
+  name: "rushes-stacking"
+  namespace: "rushes"
+  labels:
+    app.kubernetes.io/name: rushes
+    app.kubernetes.io/instance: "rushes"
+    app.kubernetes.io/component: "stacking"
+    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/managed-by: "Helm"
+spec:
+  clusterIP: None
+  selector:
+    app.kubernetes.io/name: rushes
+    app.kubernetes.io/instance: "rushes"
+    app.kubernetes.io/component: "stacking"
   ports:
     - {name: grpc, port: 50051, targetPort: grpc}
     - {name: http, port: 8080, targetPort: http}

@@ -13,7 +13,7 @@ from rushes.v1 import stages_pb2 as pb
 from rushes.v1 import stages_pb2_grpc as stubs
 from tests.footage import BIKES_CUTS, BUNNY, frames
 
-NAMES = ("Cascade", "Concepts", "Dcnn", "Decode", "Indexer", "Library", "Mapper", "Proxy", "Search")
+NAMES = "Agsda Cascade Concepts Dcnn Decode Detectors Handcrafted Indexer Library Mapper Proxy Search Stacking".split()
 SERVICES = [f"rushes.v1.{name}" for name in NAMES]
 
 

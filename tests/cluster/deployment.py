@@ -13,7 +13,7 @@ from rushes.store import s3
 from rushes.store.catalog.records import Lane
 from rushes.v1.video_pb2 import STATE_INDEXING
 from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.settings import load
+from rushes_services.runtime.settings import Peers, load
 from rushes_services.runtime.topology import SERVICES, STAGES
 from tests.programs import eventually, start_server
 from tests.servers.processes import free_port
@@ -38,7 +38,7 @@ class Deployment:
             "kafka.partitions": 2,
             **{f"s3.{name}": value for name, value in vars(minio.access).items()},
             **{f"tokens.{role}": token for role, token in TOKENS.items()},
-            **{f"peers.{name}": self.address(name) for name in ("mapper", "dcnn", "cascade")},
+            **{f"peers.{name}": self.address(name) for name in Peers.model_fields},
             **overrides,
         }
         self.servers = {}

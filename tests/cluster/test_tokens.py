@@ -3,15 +3,17 @@ import pytest
 
 from rushes import Client
 from rushes.errors import PermissionDeniedError
-from rushes.v1 import concepts_pb2, library_pb2, search_pb2, stages_pb2
+from rushes.v1 import concepts_pb2, detectors_pb2, library_pb2, search_pb2, stages_pb2
 from tests.cluster.deployment import TOKENS
 from tests.footage import CAR
 
 EDITOR = {"IndexVideo", "UploadVideo", "UpdateVideo", "RetryVideo", "DetectShots", "CheckPlayback"}
 ADMIN = {"DeleteVideo", "ReindexVideo", "AddConcepts", "DeleteConcept"}
+ADMIN |= {"TrainConcepts", "RollBackDetectors", "DeleteDetector", "CancelJob"}
+SERVICE = {"DescribeKeyframes", "PrepareFeature", "RunCascades"}
 METHODS = [
     method
-    for module in (library_pb2, search_pb2, concepts_pb2, stages_pb2)
+    for module in (library_pb2, search_pb2, concepts_pb2, detectors_pb2, stages_pb2)
     for service in module.DESCRIPTOR.services_by_name.values()
     for method in service.methods
 ]
@@ -38,13 +40,16 @@ def outcome(address, path, token):
 def test_every_call_of_every_service_needs_a_token_that_is_strong_enough(deployment, method):
     service = method.containing_service
     address = deployment.address(service.name.lower() if service.file is stages_pb2.DESCRIPTOR else "api")
-    as_reader = "PERMISSION_DENIED" if method.name in EDITOR | ADMIN else "let in"
+
+    def unless(refused):
+        return "PERMISSION_DENIED" if method.name in refused else "let in"
+
     expected = {
         None: "UNAUTHENTICATED",
         TOKENS["admin"][:-1]: "UNAUTHENTICATED",
-        TOKENS["reader"]: as_reader,
-        TOKENS["service"]: as_reader,
-        TOKENS["editor"]: "PERMISSION_DENIED" if method.name in ADMIN else "let in",
+        TOKENS["reader"]: unless(SERVICE | EDITOR | ADMIN),
+        TOKENS["service"]: unless(EDITOR | ADMIN),
+        TOKENS["editor"]: unless(SERVICE | ADMIN),
         TOKENS["admin"]: "let in",
     }
     assert {token: outcome(address, f"/{service.full_name}/{method.name}", token) for token in expected} == expected

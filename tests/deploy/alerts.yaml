@@ -8,6 +8,9 @@ RushesServiceDown:
       process_start_time_seconds{service="api"}: 1x60
       process_start_time_seconds{service="mapper"}: 1x60
       process_start_time_seconds{service="dcnn"}: 1x60
+      process_start_time_seconds{service="handcrafted"}: 1x60
+      process_start_time_seconds{service="agsda"}: 1x60
+      process_start_time_seconds{service="stacking"}: 1x60
       process_start_time_seconds{service="cascade"}: 1x60
       process_start_time_seconds{service="indexer"}: 1x9 stale
   quiet:  # The indexer is being replaced, and decode has scaled to nothing.

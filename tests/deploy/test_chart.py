@@ -94,7 +94,7 @@ def test_the_topologys_gpu_stages_and_no_others_get_a_gpu(settings_in):
 
 
 def test_one_value_fits_the_chart_to_a_cluster_with_no_gpu():
-    assert "gpu" not in str(render({"services": {"dcnn": {"pool": "cpu"}}}).pods)
+    assert "gpu" not in str(render({"services": {"dcnn": {"pool": "cpu"}, "agsda": {"pool": "cpu"}}}).pods)
 
 
 @pytest.mark.parametrize("name", [*SERVICES, "prepare"])
@@ -214,7 +214,7 @@ def test_the_model_cache_is_read_only_exactly_when_offline(offline):
     release = render({"model": {"offline": offline}})
     variables = release.environment("dcnn", SECRETS)
     caches = {name: mount for name in release.pods if (mount := release.mounts(name).get(variables["HF_HUB_CACHE"]))}
-    assert set(caches) == {"dcnn", "mapper"}
+    assert set(caches) == {"agsda", "dcnn", "mapper"}
     assert variables["HF_HUB_OFFLINE"] == str(int(offline))
     for mount in caches.values():
         assert mount["persistentVolumeClaim"] == {"claimName": "rushes-models", "readOnly": offline}

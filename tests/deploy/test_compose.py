@@ -32,7 +32,7 @@ def test_a_service_is_told_of_servers_that_the_file_starts(name, containers, cal
     container = containers[name]
     settings = settings_from(container["environment"])
     assert (container["image"], container["command"]) == (f"rushes:{version}-cpu", ["serve", "--target", name])
-    assert {peer: at for peer, at in settings.peers if at} == {peer: f"{peer}:50051" for peer in calls[name]}
+    assert dict(settings.peers).items() >= {peer: f"{peer}:50051" for peer in calls[name]}.items()
     assert f"://{settings.kafka.brokers}," in containers["kafka"]["environment"]["KAFKA_ADVERTISED_LISTENERS"]
     assert container["environment"]["PGPASSWORD"] == containers["postgres"]["environment"]["POSTGRES_PASSWORD"]
     keys = (settings.s3.access_key_id, settings.s3.secret_access_key.get_secret_value())

@@ -32,12 +32,12 @@ TEXTS = ["a cartoon rabbit", "ein Mann telefoniert im Auto", "自転車に乗る
 
 
 @pytest.fixture(scope="module")
-def reference_images():
+def reference_images(checkpoint):
     return PlainImages().encode(IMAGES)
 
 
 @pytest.fixture(scope="module")
-def reference_texts():
+def reference_texts(checkpoint):
     return PlainTexts().encode(TEXTS)
 
 

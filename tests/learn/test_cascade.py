@@ -66,6 +66,14 @@ def test_a_stage_that_knows_nothing_is_left_out_and_one_that_knows_more_is_kept(
     assert PrunedFusion().fit(scores, labels).plan_.stages == (0, 2)
 
 
+def test_a_narrow_lead_does_not_unseat_the_favourite_and_a_wide_one_does():
+    scores, labels = stages(0, strengths=(2.0, 0.0))
+    lucky = np.column_stack([scores[:, 0], scores[:, 0] + 0.005 * labels])
+    assert Cascade().fit(lucky, labels).plan_ == Plan((1,))
+    assert Cascade(favourite=0).fit(lucky, labels).plan_ == Plan((0,))
+    assert Cascade(favourite=1).fit(scores, labels).plan_.stages[-1] == 0
+
+
 def test_late_fusion_is_the_mean():
     scores, labels = stages(0)
     np.testing.assert_allclose(LateFusion().fit(scores, labels).predict_proba(scores)[:, 1], scores.mean(axis=1))

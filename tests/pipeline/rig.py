@@ -5,7 +5,7 @@ import random
 
 from rushes import Client
 from rushes.connection import Connection
-from rushes.store.catalog.records import Lane
+from rushes.store.catalog.records import UNFINISHED, Lane
 from rushes_services.host.rpc import RpcServer
 from rushes_services.indexer.reconciler import Reconciler
 from rushes_services.runtime.access import Access, Role
@@ -57,6 +57,7 @@ class Rig:
             parts.peers.add(name, Connection(self._rpc.address, "service"))
         self.address = self._rpc.address
         self.client = Client(self.address, token="owner")
+        self._listeners = {topic: handle for service in self._services for topic, handle in service.listeners.items()}
         self.reconciler = Reconciler(parts)
         self.crashes = 0
 
@@ -94,6 +95,12 @@ class Rig:
     def drain(self, *only):
         while self.step(only):
             pass
+
+    def do_jobs(self, *states):
+        for topic in map(self.parts.topics.jobs, states or UNFINISHED):
+            while messages := self.bus.on(topic):
+                self._listeners[topic](messages[:1])
+                self.bus.messages.remove(messages[0])
 
     def crash_after(self, owner, method):
         """The first call with any given arguments takes effect, and then the process dies."""

@@ -14,7 +14,8 @@ from rushes.detect.stages import Lessons
 from rushes.detect.summary import Summary
 from rushes.detect.workshop import Workshop
 from rushes.learn.arrays import Floats, logit
-from rushes.learn.metrics import average_precision, average_precisions
+from rushes.learn.fusion import Combiner
+from rushes.learn.metrics import average_precision, average_precisions, mean_average_precision
 from rushes.learn.plan import Plan
 
 _UNDERSTUDY = "orb"  # the cheapest feature that sees what the encoder does not: grain, colour and fine pattern
@@ -65,10 +66,10 @@ def train(examples: Examples, names: Names, recipe: TrainingRecipe, workshop: Wo
         learnt.append(lessons.stage(_UNDERSTUDY))
 
     stages, scores = [stage for stage, _ in learnt], np.stack([held_out.T for _, held_out in learnt], axis=2)
-    plans = []
+    combiner, plans = _combiner(stages, [held_out for _, held_out in learnt], labels, recipe), []
     for column, own in enumerate(labels.T):
         workshop.announce("Arranging the cascades", column / len(scores))
-        plans.append(_plan(stages, scores[column, ~np.isnan(own)], own[~np.isnan(own)], recipe))
+        plans.append(combiner.fit(scores[column, ~np.isnan(own)], own[~np.isnan(own)] == 1).plan_)
     first = np.stack([plan.rank(own) for plan, own in zip(plans, scores, strict=True)], axis=1)
     workshop.announce("Trying a second layer")
     refinement, final = refine(first, labels, examples, recipe)
@@ -95,11 +96,12 @@ def _wants_more(labels: Floats, scores: Floats) -> bool:
     return len(labels) <= _MOST_AUDITIONED and bool(weak.any())
 
 
-def _plan(stages: list[Stage], scores: Floats, labels: Floats, recipe: TrainingRecipe) -> Plan:
+def _combiner(stages: list[Stage], held_out: list[Floats], labels: Floats, recipe: TrainingRecipe) -> Combiner:
+    """The benefit of the doubt goes to the encoder, which costs nothing; without it, to the best stage overall."""
+    if recipe.combiner != "cascade":
+        return learn.LateFusion() if recipe.combiner == "late-fusion" else learn.PrunedFusion()
+    merits = [
+        stage.on_embeddings + mean_average_precision(labels, own) for stage, own in zip(stages, held_out, strict=True)
+    ]
     costs = [sum(feature.cost for feature in stage.features) for stage in stages]
-    combiners = {
-        "cascade": learn.Cascade(beam=recipe.beam, costs=costs),
-        "late-fusion": learn.LateFusion(),
-        "pruned-fusion": learn.PrunedFusion(),
-    }
-    return combiners[recipe.combiner].fit(scores, labels.astype(int)).plan_
+    return learn.Cascade(beam=recipe.beam, costs=costs, favourite=int(np.argmax(merits)))

@@ -21,7 +21,7 @@ _BATCH = 32
 
 
 class Backbone:
-    def __init__(self, network: str, device: Device) -> None:
+    def __init__(self, network: str, device: str) -> None:
         folder = Path(network) if Path(network).is_dir() else _downloaded(network)
         try:
             self.module: Any = timm.create_model(f"local-dir:{folder}", pretrained=False)

@@ -11,7 +11,6 @@ from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from rushes.features.backbone import Backbone
-from rushes.features.devices import Device
 from rushes.features.pictures import PictureEstimator, Pictures, Selection
 from rushes.learn import inputs
 from rushes.learn.arrays import Floats, Indices, blocks, sigmoid
@@ -36,7 +35,7 @@ class NetworkFeatures(TransformerMixin, PictureEstimator):
         network: str = "timm/resnet18.a1_in1k",
         *,
         layer: Literal["pooled", "classes"] = "pooled",
-        device: Device = Device.AUTO,
+        device: str = "auto",
     ) -> None:
         self.network = network
         self.layer = layer
@@ -81,7 +80,7 @@ class FineTunedNetwork(TransformerMixin, PictureEstimator):
         epochs: int = 3,
         rate: float = 1e-4,
         share: float = 0.25,
-        device: Device = Device.AUTO,
+        device: str = "auto",
         random_state: int = 0,
     ) -> None:
         self.network = network

@@ -19,9 +19,10 @@ class Cascade(Combiner):
     beam : how many cascades are kept at each step. 1 is the paper's greedy search.
     costs : what each stage takes for one keyframe, in any unit. By default they are equal.
     thrift : the AP that running every stage on every keyframe would have to gain, to be worth its cost.
-    caution : each stage after the first must gain this much AP, over the square root of the positives (up to 50).
+    caution : each stage but the favourite must gain this much AP, over the square root of the positives (up to 50).
         So many cascades are tried that some gain a little by luck. With this and `thrift` at 0, the objective is
         the paper's.
+    favourite : the stage that is known to be best for most concepts. By default, the best for this one.
 
     >>> scores = np.array([[0.9, 0.9], [0.8, 0.7], [0.1, 0.8], [0.85, 0.1]])
     >>> Cascade().fit(scores, [1, 1, 0, 0]).plan_
@@ -36,12 +37,14 @@ class Cascade(Combiner):
         costs: Sequence[float] | None = None,
         thrift: float = 0.05,
         caution: float = 0.2,
+        favourite: int | None = None,
     ) -> None:
         self.quantiles = quantiles
         self.beam = beam
         self.costs = costs
         self.thrift = thrift
         self.caution = caution
+        self.favourite = favourite
 
     def _search(self, scores: Floats, labels: Floats) -> Plan:
         count, positives = scores.shape[1], max(np.sum(labels == 1), 1)
@@ -50,13 +53,16 @@ class Cascade(Combiner):
             raise ValueError("Give a cost for each stage, and a beam and quantiles of at least 1.")
         costs /= costs.sum() or 1
         self.candidates_ = self._thresholds(scores, positives / len(labels))
+        singles = [Plan((stage,)) for stage in range(count)]
+        best = max(singles, key=lambda plan: gain(plan, scores, labels) - self.thrift * costs[plan.stages[0]])
+        favourite = best.stages[0] if self.favourite is None else self.favourite
 
         def merit(plan: Plan) -> float:
             cost = plan.reach(scores) @ costs[list(plan.stages)]
-            doubt = (len(plan.stages) - 1) / np.sqrt(min(positives, 50))  # AP at 50 rests on no more
+            doubt = len(set(plan.stages) - {favourite}) / np.sqrt(min(positives, 50))  # AP at 50 rests on no more
             return float(gain(plan, scores, labels) - self.thrift * cost - self.caution * doubt)
 
-        kept = heapq.nlargest(self.beam, (Plan((stage,)) for stage in range(count)), key=merit)
+        kept = heapq.nlargest(self.beam, singles, key=merit)
         finalists = [kept[0]]
         for _ in range(count - 1):
             kept = heapq.nlargest(self.beam, (longer for plan in kept for longer in self._extended(plan)), key=merit)

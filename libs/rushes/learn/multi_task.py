@@ -9,7 +9,7 @@ from rushes.learn.linear import Design, LinearClassifier, minimise
 class LassoMTL(LinearClassifier):
     """Minimises loss + sparsity |W|₁ + ridge |W|². All the concepts share one sparsity."""
 
-    def __init__(self, *, sparsity: float = 0.02, ridge: float = 0.05, tol: float = 1e-3, max_iter: int = 500) -> None:
+    def __init__(self, *, sparsity: float = 0.01, ridge: float = 0.1, tol: float = 1e-3, max_iter: int = 500) -> None:
         self.sparsity = sparsity
         self.ridge = ridge
         self.tol = tol
@@ -61,7 +61,7 @@ class CMTL(LinearClassifier):
     """
 
     def __init__(
-        self, *, clusters: int = 8, strength: float = 0.05, eta: float = 0.5, tol: float = 1e-3, max_iter: int = 500
+        self, *, clusters: int = 8, strength: float = 0.1, eta: float = 0.5, tol: float = 1e-3, max_iter: int = 500
     ) -> None:
         self.clusters = clusters
         self.strength = strength

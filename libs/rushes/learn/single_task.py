@@ -37,7 +37,7 @@ class LogisticBag(LinearClassifier):
     """The mean log-odds of logistic regressions that each see all the positives and their own share of negatives."""
 
     def __init__(
-        self, *, models: int = 5, C: float = 3.0, tol: float = 1e-3, max_iter: int = 500, random_state: Any = 0
+        self, *, models: int = 5, C: float = 10.0, tol: float = 1e-3, max_iter: int = 500, random_state: Any = 0
     ) -> None:
         self.models = models
         self.C = C

@@ -8,10 +8,11 @@ import numpy as np
 
 from rushes.detect.model import Stage
 from rushes.errors import InvalidArgumentError
+from rushes.features.devices import gpu_memory
 from rushes.learn.arrays import placed
 from rushes.store.catalog.records import Job, JobState
 from rushes.v1 import stages_pb2, stages_pb2_grpc
-from rushes_services.runtime import messages
+from rushes_services.runtime import messages, metrics
 from rushes_services.runtime.jobs import Announce, JobRunner
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.products import Found
@@ -67,6 +68,7 @@ def _train(parts: Parts, job: Job, announce: Announce) -> None:
 
 def build(parts: Parts) -> Service:
     agsda, trainer = Agsda(parts), JobRunner(JobState.TRAINING, partial(_train, parts), parts)
+    metrics.GPU_MEMORY.set_function(gpu_memory)
     return Service(
         servicers={"Agsda": (stages_pb2_grpc.add_AgsdaServicer_to_server, agsda)},
         workers={AGSDA: agsda},

@@ -67,7 +67,7 @@ class JobRunner:
         except _Unwanted:
             _log.info("Job %d was cancelled.", job.number)
         except (Stopping, Exception) as error:
-            if not isinstance(error, Exception) or as_outage(error):
+            if isinstance(error, Stopping) or as_outage(error):
                 self._jobs.count_attempt(job, -1)
                 raise
             if not isinstance(error, RushesError):

@@ -37,7 +37,7 @@ REPUBLISHED = Counter("rushes_republished_tasks_total", "Overdue tasks that the 
 JOBS = Counter("rushes_jobs_total", "Trainings and rollbacks that have ended, by `outcome`.", ["outcome"])
 JOB_TIME = Histogram("rushes_job_seconds", "Time spent on a job's training, or its scoring.", ["part"], buckets=_SLOW)
 DESCRIBED = Counter(
-    "rushes_described_keyframes_total", "Keyframes whose features were computed for a later stage.", ["service"]
+    "rushes_described_keyframes_total", "Keyframes whose features were computed for a later stage.", ["maker"]
 )
 LAG = Gauge("rushes_lag_tasks", "Tasks on the bus that are not yet done.", ["stage", "lane"])
 VIDEOS = Gauge("rushes_videos", "Videos in the library, by state.", ["state"])

@@ -1,0 +1,78 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rushes.detect.examples import Keyframe, gather
+from rushes.detect.labels import Span
+from rushes.errors import InvalidArgumentError
+
+# Five videos of five shots, each ten seconds long, with keyframes at its second and its sixth second.
+FOOTAGE = {
+    video: [
+        Keyframe(video, start + at, start, start + 10, "", video, 10) for start in range(0, 50, 10) for at in (2, 6)
+    ]
+    for video in "abcde"
+}
+
+
+def label(video, concept, start=0, end=50, absent=False, line=1):
+    return Span(video, concept, start, end, absent, f"line {line}")
+
+
+def gathered(spans, library="", exhaustive=False):
+    listed = {video: FOOTAGE[video] for video in sorted({span.video_id for span in spans})}
+    return gather(spans, listed, [one for video in library for one in FOOTAGE[video]], exhaustive=exhaustive)
+
+
+def chart(examples, column=0):
+    """A character for each keyframe: + for yes, - for no, ~ for drawn, and a dot for none."""
+    marks = {
+        keyframe: "~" if drawn else {1: "+", 0: "-"}.get(answer, ".")
+        for keyframe, answer, drawn in zip(
+            examples.keyframes, examples.labels[:, column], examples.drawn[:, column], strict=True
+        )
+    }
+    return " ".join("".join(marks.get(keyframe, ".") for keyframe in own) for own in FOOTAGE.values())
+
+
+def test_a_range_takes_its_keyframes_or_the_nearest_and_a_moment_takes_its_shot():
+    spans = [label("a", "x", 2, 16), label("a", "x", 37, 39.5), label("b", "x", 20, 20), label("c", "")]
+    assert chart(gathered(spans)) == "+++....+.. ....++.... ---------- .......... .........."
+
+
+def test_a_shorter_label_overrules_a_longer_and_two_alike_may_not_disagree():
+    spans = [label("a", "x", absent=True), label("a", "X", 10, 40), label("b", ""), label("b", "x", 0, 10)]
+    assert chart(gathered(spans)).startswith("--++++++-- ++--------")
+    with pytest.raises(InvalidArgumentError, match="^line 9: it says the opposite of line 1. Keep one.$"):
+        gathered([*spans, label("a", "x", 10, 40, absent=True, line=9)])
+
+
+def test_what_is_listed_under_another_concept_is_a_negative_only_if_the_table_is_exhaustive():
+    spans = [label("a", "x"), label("b", "y", 0, 30), label("c", "")]
+    assert chart(gathered(spans)).startswith("++++++++++ .......... ----------")
+    assert chart(gathered(spans, exhaustive=True)).startswith("++++++++++ ------.... ----------")
+
+
+def test_negatives_are_drawn_from_the_library_but_never_from_a_shot_that_shows_the_concept():
+    examples = gathered([label("a", "x", 0, 23), label("b", "y")], library="abe")
+    assert chart(examples) == "+++++.~~~~ ~~~~~~~~~~ .......... .......... ~~~~~~~~~~"
+
+
+def test_shots_are_left_out_one_by_one_only_where_one_video_has_all_the_examples():
+    examples = gathered([label("a", "x"), label("b", "y"), label("c", "y"), label("d", ""), label("e", "")])
+    assert [len(np.unique(groups)) for groups in examples.groups.reshape(5, 10)] == [5, 1, 1, 1, 1]
+    assert examples.by_shot.tolist() == [True, False]
+
+
+def test_every_concept_that_cannot_be_learnt_is_named_with_its_first_row():
+    spans = [label("a", "rare", 0, 20, line=4), label("a", "rare", 3, 9, line=5), label("b", "Alone", line=7)]
+    with pytest.raises(InvalidArgumentError, match="line 7: 'Alone' has no negative.*line 4: 'rare' has too few .*: 2"):
+        gathered(spans)
+
+
+@given(st.permutations([label("a", "x", 0, 30), label("a", "x", 5, 7, True), label("b", "y"), label("c", "x")] * 2))
+def test_the_order_and_the_repetition_of_rows_make_no_difference(spans):
+    examples = gathered(spans, library="d", exhaustive=True)
+    assert chart(examples, 0) == "+-++++.... ---------- ++++++++++ ~~~~~~~~~~ .........."
+    assert chart(examples, 1) == "------.... ++++++++++ ---------- ~~~~~~~~~~ .........."
