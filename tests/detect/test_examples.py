@@ -44,6 +44,7 @@ def test_a_range_takes_its_keyframes_or_the_nearest_and_a_moment_takes_its_shot(
 def test_a_shorter_label_overrules_a_longer_and_two_alike_may_not_disagree():
     spans = [label("a", "x", absent=True), label("a", "X", 10, 40), label("b", ""), label("b", "x", 0, 10)]
     assert chart(gathered(spans)).startswith("--++++++-- ++--------")
+    assert chart(gathered([label("a", "x"), label("a", "", 10, 30)])).startswith("++----++++")
     with pytest.raises(InvalidArgumentError, match="^line 9: it says the opposite of line 1. Keep one.$"):
         gathered([*spans, label("a", "x", 10, 40, absent=True, line=9)])
 

@@ -43,6 +43,7 @@ def test_a_table_as_a_spreadsheet_saves_it_says_what_a_clean_one_does(tmp_path, 
     [
         ("file,concept,label\na.mp4,flood,maybe", "line 2: `label` is 'maybe'"),
         ("file,concept\na.mp4,flood\n\n,flood", "line 4: it names no file"),
+        ("file,concept,First frame\na.mp4,flood,50", "a column 'First frame'. Give times in"),
         ("file,event\na.mp4,flood", "names no concept"),
         ("concept\nflood", "no header row with a column `file`"),
     ],

@@ -142,7 +142,6 @@ def test_scoring_decodes_nothing_and_describes_only_the_keyframes_that_survive(r
     rig.do_jobs(JobState.TRAINING)
     key = rig.parts.catalog.jobs.get(job.number).key
     rig.parts.shelf.store(key, replace(rig.parts.shelf.model(key), plans=(Plan((0, 1), (0.5,)),)))
-    rig.parts.shelf.model.cache_clear()
     assert len(described()) == 3 * 25
     for kept in described():
         kept.unlink()

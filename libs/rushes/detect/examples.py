@@ -3,12 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import compress
 
 import numpy as np
 
 from rushes.detect.labels import Span, refuse
-from rushes.errors import InvalidArgumentError
+from rushes.errors import LimitError
 from rushes.learn.arrays import Floats, Indices, Mask
 from rushes.text import fold
 
@@ -16,6 +15,7 @@ LEAST_SHOTS = 3  # that show a concept
 MOST_SAMPLES = 200_000
 LIBRARY_SAMPLE = 1500  # keyframes
 
+_MOST_ANSWERS = 40_000_000  # keyframes times concepts
 _ENOUGH_NEGATIVES = 200  # keyframes; a concept with fewer gets the library's sample too
 _MOST_PER_VIDEO = 2000  # keyframes; leaving a video out costs the cube of this
 
@@ -37,11 +37,12 @@ class Examples:
     keyframes: Sequence[Keyframe]  # each video's together, in order of time
     labels: Floats  # (keyframes, concepts): 1, 0, or NaN
     drawn: Mask  # the negatives that nobody labelled
+    shots: Indices
     groups: Indices  # what validation leaves out together: a video, or if there are too few, a shot
     by_shot: Mask  # (concepts,): those that had too few
 
     def count_shots(self, among: Mask) -> int:
-        return len({(keyframe.video_id, keyframe.start) for keyframe in compress(self.keyframes, among)})
+        return len(np.unique(self.shots[among]))
 
 
 def gather(
@@ -55,8 +56,9 @@ def gather(
     column = {name: place for place, name in enumerate(sorted(named))}
     answers = _answers(spans, footage)
     listed = {video: _thinned([one for one in own if one in answers]) for video, own in footage.items()}
-    if (count := sum(map(len, listed.values()))) > MOST_SAMPLES:
-        raise InvalidArgumentError(f"The labels cover {count:,} keyframes; the limit is {MOST_SAMPLES:,}. Use fewer.")
+    count, most = sum(map(len, listed.values())), min(MOST_SAMPLES, _MOST_ANSWERS // len(column))
+    if count > most:
+        raise LimitError(f"The labels cover {count:,} keyframes. For so many concepts the limit is {most:,}.")
     sampled = dict.fromkeys(library)
     for keyframe in sampled:
         listed.setdefault(keyframe.video_id, []).append(keyframe)
@@ -66,8 +68,9 @@ def gather(
     for row, said in enumerate(answers.get(keyframe, {}) for keyframe in keyframes):
         if said and (exhaustive or "" in said):
             labels[row] = 0
-        for name in said.keys() - {""}:
-            labels[row, column[name]] = not said[name].absent
+        for name, label in said.items():
+            if name and label.length <= said.get("", label).length:
+                labels[row, column[name]] = not label.absent
 
     videos, shots = (_numbered(map(key, keyframes)) for key in (lambda k: k.video_id, lambda k: (k.video_id, k.start)))
     beside_a_positive = np.stack([np.isin(shots, shots[own == 1]) for own in labels.T], axis=1)
@@ -79,7 +82,7 @@ def gather(
     used = np.flatnonzero(~np.isnan(labels).all(axis=1))
     groups, by_shot = _groups(labels[used], videos[used], shots[used])
     concepts = tuple(named[name] for name in column)
-    return Examples(concepts, [keyframes[row] for row in used], labels[used], drawn[used], groups, by_shot)
+    return Examples(concepts, [keyframes[row] for row in used], labels[used], drawn[used], shots[used], groups, by_shot)
 
 
 def _answers(spans: Sequence[Span], footage: Mapping[str, Sequence[Keyframe]]) -> dict[Keyframe, dict[str, Span]]:
@@ -87,7 +90,7 @@ def _answers(spans: Sequence[Span], footage: Mapping[str, Sequence[Keyframe]]) -
     answers: defaultdict[Keyframe, dict[str, Span]] = defaultdict(dict)
     times = {video: np.array([(one.time, one.start, one.end) for one in own]) for video, own in footage.items()}
     problems = {}
-    for label in sorted(spans, key=lambda one: one.end - one.start):
+    for label in sorted(spans, key=lambda one: one.length):
         for place in _covered(label, times[label.video_id].reshape(-1, 3)):
             first = answers[footage[label.video_id][place]].setdefault(fold(label.concept), label)
             if label.concept and first.absent != label.absent and (first.start, first.end) == (label.start, label.end):

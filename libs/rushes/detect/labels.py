@@ -11,16 +11,18 @@ from rushes.media.facts import Facts
 from rushes.text import fold
 from rushes.typed_files import Row, read_table
 
+_UNITS = ("time", "tc", "timecode", "s", "sec", "seconds")
 _COLUMNS = {
     "file": ("files", "file name", "path", "file path", "video", "video id", "clip", "image", "photo"),
-    "concept": ("concepts", "concept name", "name"),
-    "start": ("start time", "start tc", "start timecode", "in", "tc in", "from"),
-    "end": ("end time", "end tc", "end timecode", "out", "tc out", "to"),
+    "concept": ("concepts", "concept name"),
+    "start": ("in", "tc in", "timecode in", "from", *(f"start {unit}" for unit in _UNITS)),
+    "end": ("out", "tc out", "timecode out", "to", *(f"end {unit}" for unit in _UNITS)),
     "label": ("labels", "present"),
 }
 _YES, _NO = ["yes", "y", "true", "1", "1.0", "x", "positive"], ["no", "n", "false", "0", "0.0", "-1", "negative"]
 _ID = re.compile(r"[0-9a-f]{16}", re.IGNORECASE)
 _CLOCK = re.compile(r"(?:(?:(\d{1,3}):)?(\d{1,4}):(?=[0-5]\d(?!\d)))?(\d{1,9}(?:[.,]\d*)?|[.,]\d+)(?: ?s)?")
+_ABOUT_TIME = re.compile(r"(?<![a-z])(start|begin|end|stop|time|tc|frame|duration|length)", re.IGNORECASE)
 _MOST_NAMED = 10  # problems in one message
 
 
@@ -47,9 +49,19 @@ class Span:
     absent: bool
     origin: str
 
+    @property
+    def length(self) -> float:
+        return self.end - self.start
+
 
 def read_labels(path: Path, on_ignored: Callable[[str], None] = lambda heading: None) -> list[Label]:
-    rows = read_table(path, _COLUMNS, on_ignored)
+    ignored: list[str] = []
+    rows = read_table(path, _COLUMNS, ignored.append)
+    timed = all(any(row.cells[column] for row in rows) for column in ("start", "end"))
+    for heading in ignored:
+        if _ABOUT_TIME.search(heading) and not timed:  # Passing over it would label the whole of each video.
+            raise InvalidArgumentError(f"{path} has a column {heading!r}. Give times in the columns `start` and `end`.")
+        on_ignored(heading)
     if not any(row.cells["concept"] for row in rows):
         raise InvalidArgumentError(f"{path} names no concept. It needs a column `concept`, and rows under it.")
     return [_label(row, path) for row in rows]

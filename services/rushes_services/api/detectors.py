@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from grpc import ServicerContext
 
-from rushes.errors import InvalidArgumentError, NotFoundError, UnavailableError
+from rushes.errors import InvalidArgumentError, LimitError, NotFoundError, UnavailableError
 from rushes.store.catalog.detectors import model_folder
 from rushes.store.catalog.records import UNFINISHED, Detector, Job, JobState
 from rushes.text import fold
@@ -17,7 +17,7 @@ from rushes_services.api.orders import take_order
 from rushes_services.api.versions import rolled_back
 from rushes_services.runtime import limits, messages
 from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.shelf import REPORT
+from rushes_services.runtime.shelf import MOST_LIVE, REPORT
 
 _WATCH_EVERY = 0.2  # seconds
 _UNCLAIMED = 3600  # seconds after which an order that no job has taken is swept
@@ -30,6 +30,12 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
 
     def TrainConcepts(self, request_iterator: Iterator[pb.TrainConceptsRequest], _: ServicerContext) -> pb.Job:
         order, key = take_order(self._parts, request_iterator), secrets.token_hex(8)
+        named = {fold(span.concept) for span in order.spans}
+        if len({one.model for one in self._detectors.active() if fold(one.summary.name) not in named}) >= MOST_LIVE:
+            raise LimitError(
+                f"Detectors from {MOST_LIVE} trainings are serving, which is the limit. "
+                "Train several of their concepts from one table, or remove some."
+            )
         self._parts.catalog.garbage.condemn(model_folder(key), _UNCLAIMED)
         self._parts.shelf.place_order(key, order)
         return self._start(key, JobState.TRAINING, {})

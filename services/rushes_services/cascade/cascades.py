@@ -21,7 +21,7 @@ def run_cascades(
     checkpoint: Callable[[], None] = lambda: None,
 ) -> Floats:
     """`known` is the scores of the encoder's stage, if the pipeline has brought them."""
-    model = parts.shelf.model(key)
+    model = parts.shelf.outline(key)
 
     def describe(feature: Feature, rows: Indices) -> Floats:
         if feature.kind == "encoder":
@@ -35,10 +35,12 @@ def run_cascades(
             return messages.rows(stages_pb2_grpc.AgsdaStub(channel).ScoreFeatures(request, timeout=600).scores)
 
     def ask(number: int, rows: Indices) -> Floats:
-        stage = model.stages[number]
-        if stage.on_embeddings and known is not None:
+        if not model.stages[number].on_embeddings:
+            at_once = features.AT_ONCE
+        elif known is None:
+            at_once = limits.rows_in_a_message(embeddings.shape[1])
+        else:
             return known[rows]
-        at_once = limits.rows_in_a_message(sum(len(machine.centre) for machine in stage.machines))
         return np.concatenate([score(number, rows[some]) for some in blocks(len(rows), at_once)])
 
     return plan.run(model.plans, len(keyframes), ask)

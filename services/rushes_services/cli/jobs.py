@@ -1,7 +1,8 @@
 """Follows a job until it has ended."""
 
-from contextlib import suppress
+import signal
 
+import click
 from rich import progress as bars
 
 from rushes.errors import RushesError, UnavailableError
@@ -30,9 +31,9 @@ def finish(session: Session, number: int) -> Job:
     try:
         job = follow(session, number)
     except KeyboardInterrupt:
-        with suppress(RushesError):
-            session.client.cancel_job(number)
-        job = session.client.wait_for_job(number)
+        session.client.cancel_job(number)
+        output.note(f"Job {number} was cancelled. No detector has changed.")
+        raise click.exceptions.Exit(128 + signal.SIGINT) from None
     if job.state != Job.STATE_DONE:
         raise RushesError(f"{job.error or f'Job {number} was cancelled.'} No detector has changed.")
     return job

@@ -1,11 +1,11 @@
-"""Where trained models lie among the blobs. A model never changes, so each process loads it once."""
+"""Where trained models lie among the blobs. A model never changes, so it may be cached for ever."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from rushes import storage
 from rushes.detect.labels import Span
-from rushes.detect.model import Model
+from rushes.detect.model import Model, Stage
 from rushes.detect.recipe import TrainingRecipe
 from rushes.errors import NotFoundError
 from rushes.store.blobs import Blobs
@@ -13,7 +13,8 @@ from rushes.store.catalog.detectors import model_folder
 from rushes_services.runtime.products import Json
 
 REPORT = "report.html"
-MOST_LOADED = 256  # models; each chunk is scored with all that are live, so fewer would load them again and again
+MOST_LIVE = 100  # models; each chunk is scored with all that are live
+MOST_LOADED = 2 * MOST_LIVE
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Order:
 class Shelf:
     def __init__(self, blobs: Blobs) -> None:
         self._blobs = blobs
-        self.model = lru_cache(MOST_LOADED)(self._load)
+        self.outline = lru_cache(MOST_LOADED)(self._outline)
 
     def read(self, key: str, name: str) -> bytes:
         if key.isalnum() and len(key) < 100 and (data := self._blobs.find(f"{model_folder(key)}/{name}")):
@@ -47,6 +48,11 @@ class Shelf:
     def store(self, key: str, model: Model) -> None:
         self.write(key, "model.safetensors", storage.pack(model))
 
-    def _load(self, key: str) -> Model:
+    def model(self, key: str) -> Model:
         model: Model = storage.unpack(self.read(key, "model.safetensors"))
         return model
+
+    def _outline(self, key: str) -> Model:
+        """Without its base classifiers, which are nearly all of its size, and which only agsda runs."""
+        model = self.model(key)
+        return replace(model, stages=tuple(Stage(stage.name, stage.features, ()) for stage in model.stages))

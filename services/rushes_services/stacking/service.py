@@ -21,7 +21,7 @@ class Stacking(stages_pb2_grpc.StackingServicer):
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Found]]:
         for task in tasks:
-            first_layer, model = task.read(CASCADE).by_model, self._parts.shelf.model
+            first_layer, model = task.read(CASCADE).by_model, self._parts.shelf.outline
             refined = {
                 key: model(key).refinement(first_layer[key], np.zeros(len(first_layer[key]), np.intp))
                 for key in first_layer.keys() & self._parts.live_models()
@@ -31,7 +31,7 @@ class Stacking(stages_pb2_grpc.StackingServicer):
     def RefineScores(
         self, request: stages_pb2.RefineScoresRequest, _: grpc.ServicerContext
     ) -> stages_pb2.RefineScoresResponse:
-        model = self._parts.shelf.model(request.model)
+        model = self._parts.shelf.outline(request.model)
         scores = messages.rows(request.scores, len(model.concepts))
         passages = np.array(request.passages or range(len(scores)))
         if len(passages) != len(scores) or scores.min() < 0 or scores.max() > 1:
