@@ -79,6 +79,12 @@ def test_a_time_that_cannot_be_meant_is_refused(start, end, cause):
         span(Label("a", "flood", start, end, False, ""), "a", PROGRAMME)
 
 
+def test_a_comma_that_could_be_decimal_or_mark_thousands_is_refused_where_both_would_fit():
+    assert seconds("1,204", PROGRAMME) == 1.204
+    with pytest.raises(InvalidArgumentError, match="could be 1204 seconds or 1.204"):
+        seconds("1,204", Facts(1, 1, 1800, Fraction(25)))
+
+
 @given(
     st.sampled_from(
         [(25, "10:00:00:00"), (Fraction(30000, 1001), "23:58:00;02"), (Fraction(24000, 1001), "01:00:00:00")]

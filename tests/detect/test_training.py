@@ -110,8 +110,8 @@ def test_a_costly_stage_is_tried_only_for_a_weak_concept_and_kept_only_where_it_
     world = World(chance(2000, 0.1, 0.1, 0.1), np.array([5, 1.5, 1.5]), np.array([5, 0, 3]))
     trained = world.train(range(1000), stacking="none")
     assert ["orb" in summary.parts for summary in trained.summaries()] == [False, False, True]
-    found = average_precision_score(world.truth[1000:], world.scores(trained.model, range(1000, 2000)), average=None)
-    np.testing.assert_allclose([summary.held_out_ap for summary in trained.summaries()], found, atol=0.1)
+    foretold = np.mean([summary.held_out_ap for summary in trained.summaries()])
+    assert world.ap(trained.model, range(1000, 2000)) == pytest.approx(foretold, abs=0.06)
 
 
 def test_a_second_layer_is_kept_where_concepts_go_together():

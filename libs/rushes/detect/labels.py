@@ -22,6 +22,7 @@ _COLUMNS = {
 _YES, _NO = ["yes", "y", "true", "1", "1.0", "x", "positive"], ["no", "n", "false", "0", "0.0", "-1", "negative"]
 _ID = re.compile(r"[0-9a-f]{16}", re.IGNORECASE)
 _CLOCK = re.compile(r"(?:(?:(\d{1,3}):)?(\d{1,4}):(?=[0-5]\d(?!\d)))?(\d{1,9}(?:[.,]\d*)?|[.,]\d+)(?: ?s)?")
+_THOUSANDS = re.compile(r"[1-9]\d?,\d{3}")
 _ABOUT_TIME = re.compile(r"(?<![a-z])(start|begin|end|stop|time|tc|frame|duration|length)", re.IGNORECASE)
 _MOST_NAMED = 10  # problems in one message
 
@@ -102,6 +103,8 @@ def seconds(written: str, facts: Facts) -> float:
     So for a video that starts at 10:00:00:00, both 10:00:05:00 and 00:00:05:00 are 5, and so are 0:05 and 10:00:05.
     """
     track, text = facts.timecode, written.strip()
+    if _THOUSANDS.fullmatch(text) and int(whole := text.replace(",", "")) <= facts.duration:
+        raise InvalidArgumentError(f"{text} could be {whole} seconds or {text.replace(',', '.')}. Write one of those.")
     try:
         if clock := _CLOCK.fullmatch(text):
             hours, minutes, rest = (float(part.replace(",", ".")) for part in clock.groups("0"))

@@ -25,7 +25,7 @@ class Cascade(Combiner):
     favourite : the stage that is known to be best for most concepts. By default, the best for this one.
 
     >>> scores = np.array([[0.9, 0.9], [0.8, 0.7], [0.1, 0.8], [0.85, 0.1]])
-    >>> Cascade().fit(scores, [1, 1, 0, 0]).plan_
+    >>> Cascade(caution=0).fit(scores, [1, 1, 0, 0]).plan_
     Plan(stages=(1, 0), thresholds=(0.7,))
     """
 
@@ -36,7 +36,7 @@ class Cascade(Combiner):
         beam: int = 1,
         costs: Sequence[float] | None = None,
         thrift: float = 0.05,
-        caution: float = 0.2,
+        caution: float = 0.4,
         favourite: int | None = None,
     ) -> None:
         self.quantiles = quantiles
