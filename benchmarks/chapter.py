@@ -55,7 +55,7 @@ class Study:
     def stacked(self, first: Floats) -> Floats:
         vectors, train = model_vectors(first), self.corel.train
         second = learn.LabelPowerset().fit(vectors[train], self.corel.labels[train]).predict_proba(vectors)
-        return np.asarray(first + second) / 2
+        return np.asarray((first + second) / 2)
 
     def each(self, scores: Floats) -> Floats:
         return 100 * average_precisions(self.corel.labels[self.corel.test], scores[self.corel.test])

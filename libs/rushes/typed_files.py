@@ -24,6 +24,7 @@ _HEADER_WITHIN = 50  # rows
 class Row:
     line: int
     cells: Mapping[str, str]  # trimmed, with every column asked for
+    others: Mapping[str, str]  # those that were passed over, by their headings
 
 
 def read_lines(path: Path) -> list[str]:
@@ -64,7 +65,8 @@ def read_table(path: Path, columns: Mapping[str, Collection[str]], on_ignored: C
             )
         given = {name: cell for name, cell in zip(header, cells, strict=False) if name}
         if any(cells) and [column_of.get(_plain(cell)) for cell in cells] != header:  # not the header again
-            table.append(Row(line, dict.fromkeys(columns, "") | given))
+            others = {heading: cell for heading, name, cell in zip(headings, header, cells, strict=False) if not name}
+            table.append(Row(line, dict.fromkeys(columns, "") | given, others))
     return table
 
 

@@ -13,7 +13,21 @@ from rushes.v1 import stages_pb2 as pb
 from rushes.v1 import stages_pb2_grpc as stubs
 from tests.footage import BIKES_CUTS, BUNNY, frames
 
-NAMES = "Agsda Cascade Concepts Dcnn Decode Detectors Handcrafted Indexer Library Mapper Proxy Search Stacking".split()
+NAMES = [
+    "Agsda",
+    "Cascade",
+    "Concepts",
+    "Dcnn",
+    "Decode",
+    "Detectors",
+    "Handcrafted",
+    "Indexer",
+    "Library",
+    "Mapper",
+    "Proxy",
+    "Search",
+    "Stacking",
+]
 SERVICES = [f"rushes.v1.{name}" for name in NAMES]
 
 

@@ -54,5 +54,7 @@ def test_a_spreadsheet_of_timecodes_trains_what_a_clean_table_does_and_can_be_ro
         assert "line 2: 'our studio' has too few examples: 1" in run("concepts", "train", clean, status=1).err
         assert hits() == expected
 
-        run("concepts", "remove", "OUR STUDIO")
+        run("concepts", "remove", "our studio", "our stdio", status=1)
+        assert hits() == expected
+        run("concepts", "remove", "OUR STUDIO", "our studio")
         assert run("concepts", "versions", "--json").lines == []

@@ -22,7 +22,7 @@ def test_a_detector_is_swapped_in_under_queries_though_its_trainer_is_killed(clu
     assert client.wait_for_job(train("rabbit")).state == Job.STATE_DONE
     second = train("driver", stages=["encoder", "sift-rgb"], combiner="late-fusion")
     eventually(lambda: next(client.jobs()).step != "Waiting")
-    cluster.kill_and_restart("agsda")
+    cluster.kill_and_restart("agsda").wait_until_serving()
     with ThreadPoolExecutor() as pool:
         job, answers = pool.submit(client.wait_for_job, second), [best()]
         while not job.done():

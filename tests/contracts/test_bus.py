@@ -33,10 +33,10 @@ class Channel:
     def publish(self, numbers):
         self.bus.publish([Message(self.topic, str(number), b"%d" % number) for number in numbers])
 
-    def settled(self):
+    def settled(self, waiting=0):
         try:
-            return self.bus.lag(self.topic) == 0
-        except UnavailableError:
+            return self.bus.lag(self.topic) == waiting
+        except UnavailableError:  # A new broker takes a moment to find its groups' coordinator.
             return False
 
     @contextmanager
@@ -77,7 +77,7 @@ def channel(request, open_channel):
 def test_messages_wait_for_a_consumer_and_arrive_whole_on_their_own_topic(channel):
     sent, stop, got = Message(channel.topic, "schlüssel", bytes(range(256))), threading.Event(), []
     channel.bus.publish([Message(channel.other, "", b"elsewhere"), sent])
-    assert channel.bus.lag(channel.topic) == 1
+    eventually(lambda: channel.settled(waiting=1), 30)
     channel.bus.consume(channel.topic, lambda messages: (got.extend(messages), stop.set()), stop, batch=5)
     assert got == [sent]
     assert (channel.bus.lag(channel.topic), channel.bus.lag(channel.other)) == (0, 1)

@@ -24,7 +24,7 @@ def nested(name, value):
         ("services.cascade.scaling.min", 0, "cascade answers queries"),
         ("services.dcnn.scaling.min", 5, "services.dcnn.scaling.min is above its max"),
         ("services.decode.scaling.max", 13, "decode could have 13 replicas, but only 12 would get tasks"),
-        ("services.mapper", None, "api calls mapper, which is not among the services"),
+        ("services.mapper", None, "calls mapper, which is not among the services"),
         ("services.dcnn.pool", "tpu", "services.dcnn.pool is tpu, but there is no such pool"),
         ("prepare.pool", "tpu", "prepare.pool is tpu"),
         ("pools.gpu.device", "cpu-int8", "pools.gpu has GPUs, but its device is cpu-int8"),

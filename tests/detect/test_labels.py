@@ -26,7 +26,8 @@ def meaning(path):
          "b.mp4;FLOOD;;;FALSE\r\n./c.mp4;;;;\r\n", "utf-8-sig"),
         ("Label\tTC in\tTC out\tConcept\tFilename\nx\t10:00:02:13\t10:01:02:00\t flood \tday 1/a.mp4\n"
          "0\t\t\tflood\tb.mp4\n\t\t\t\tc.mp4", "utf-16"),
-        ('sep=,\nfile,concept,start,end,label\n"day 1/a.mp4",flood,"00:00:02,520",1:02,\nb.mp4,flood,,,N\nc.mp4', "cp1252"),
+        ('sep=,\nfile,concept,start,end,label\n"day 1/a.mp4",flood,"00:00:02,520",1:02,\nb.mp4,flood,,,N\nc.mp4',
+         "cp1252"),
     ],
 )  # fmt: skip
 def test_a_table_as_a_spreadsheet_saves_it_says_what_a_clean_one_does(tmp_path, text, encoding):
@@ -43,7 +44,9 @@ def test_a_table_as_a_spreadsheet_saves_it_says_what_a_clean_one_does(tmp_path, 
     [
         ("file,concept,label\na.mp4,flood,maybe", "line 2: `label` is 'maybe'"),
         ("file,concept\na.mp4,flood\n\n,flood", "line 4: it names no file"),
-        ("file,concept,First frame\na.mp4,flood,50", "a column 'First frame'. Give times in"),
+        ("file,concept,First frame\na.mp4,flood,50", "'First frame' looks like `start`"),
+        ("file,concept,Answer\na.mp4,flood,Yes\nb.mp4,flood,No", "'Answer' looks like `label`"),
+        ("file,concept,label\na.mp4,flood,maybe\n,flood,", "line 2: .*line 3: "),
         ("file,event\na.mp4,flood", "names no concept"),
         ("concept\nflood", "no header row with a column `file`"),
     ],
@@ -52,6 +55,13 @@ def test_a_wrong_table_is_refused_by_its_row(tmp_path, text, cause):
     (tmp_path / "labels.csv").write_text(text)
     with pytest.raises(InvalidArgumentError, match=cause):
         read_labels(tmp_path / "labels.csv")
+
+
+def test_a_column_that_is_neither_an_answer_nor_a_time_is_passed_over(tmp_path):
+    path, ignored = tmp_path / "labels.csv", []
+    path.write_text("file,concept,Date/time,Frame rate,Checked\na.mp4,flood,2024-05-01 10:00,25,yes")
+    assert [label.concept for label in read_labels(path, ignored.append)] == ["flood"]
+    assert ignored == ["Date/time", "Frame rate", "Checked"]
 
 
 @pytest.mark.parametrize(

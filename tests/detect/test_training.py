@@ -102,6 +102,13 @@ def test_shots_that_were_drawn_as_negatives_are_still_found(share):
     assert trained.summaries()[0].drawn == 595
 
 
+def test_examples_that_have_nothing_in_common_are_warned_of_and_do_not_match_everything():
+    world = World(chance(600, 0.1), 0)
+    trained = world.train(range(300), stages="encoder")
+    assert "better than chance" in trained.summaries()[0].warnings[0]
+    assert (world.scores(trained.model, range(300, 600)) > 0.5).mean() < 0.05
+
+
 def test_a_costly_stage_is_tried_only_for_a_weak_concept_and_kept_only_where_it_helps():
     easy = World(chance(800, 0.1), 5, 5)
     easy.train(range(800))

@@ -100,10 +100,17 @@ def test_tomographs_show_motion_as_slope_and_stillness_as_straight_lines():
     "estimator", [HandcraftedFeatures("orb", words=4), NetworkFeatures(), FineTunedNetwork(epochs=0)]
 )
 def test_the_estimators_of_pictures_keep_those_of_scikit_learns_rules_that_need_no_table(estimator):
-    for rule in (
-        "estimator_cloneable no_attributes_set_in_init parameters_default_constructible get_params_invariance "
-        "set_params estimator_repr valid_tag_types mixin_order do_not_raise_errors_in_init_or_set_params"
-    ).split():
+    for rule in [
+        "estimator_cloneable",
+        "no_attributes_set_in_init",
+        "parameters_default_constructible",
+        "get_params_invariance",
+        "set_params",
+        "estimator_repr",
+        "valid_tag_types",
+        "mixin_order",
+        "do_not_raise_errors_in_init_or_set_params",
+    ]:
         getattr(estimator_checks, f"check_{rule}")(type(estimator).__name__, estimator)
     first, second = (clone(estimator).fit(PICTURES, [0, 0, 0, 1, 1, 1]) for _ in range(2))
     assert first.get_params() == estimator.get_params()

@@ -11,6 +11,7 @@ from sklearn.metrics import average_precision_score
 
 from rushes.learn import AGSDA, AGSDAClassifier, LassoMTL, subclasses
 from rushes.learn.arrays import to_host
+from rushes.learn.kernel import median_gamma
 
 
 @pytest.fixture(scope="module")
@@ -20,7 +21,7 @@ def digits():
 
 
 def gram(A, B, X):
-    return np.exp(-cdist(A, B, "sqeuclidean") / np.median(pdist(X, "sqeuclidean")))
+    return np.exp(-cdist(A, B, "sqeuclidean") * median_gamma(X - X.mean(axis=0)))
 
 
 def test_it_finds_the_subspace_of_the_generalised_eigenproblem():
@@ -95,19 +96,25 @@ def test_an_unlabelled_sample_has_no_say(digits):
     np.testing.assert_allclose(agsda.held_out_[100:, 1], expected[100:], atol=1e-9)
 
 
-@settings(max_examples=40, deadline=None, derandomize=True)
+@settings(max_examples=60, deadline=None, derandomize=True)
 @given(
     distinct=st.integers(1, 8),
-    count=st.sampled_from([6, 40, 400]),
+    count=st.sampled_from([6, 40, 900]),
     ridge=st.sampled_from([0, 1e-9, 0.3]),
     dtype=st.sampled_from([np.float32, np.float64]),
     offset=st.sampled_from([0, 1000]),
     most_exact=st.sampled_from([30, 10_000]),
     parts=st.integers(1, 3),
+    noise=st.sampled_from([0, 1e-4]),
+    outliers=st.booleans(),
 )
-def test_duplicate_samples_never_break_the_factorisation(distinct, count, ridge, dtype, offset, most_exact, parts):
+def test_duplicate_samples_never_break_the_factorisation(
+    distinct, count, ridge, dtype, offset, most_exact, parts, noise, outliers
+):
     random = np.random.default_rng(count)
     X = (random.normal(size=(distinct, 30)) + offset).astype(dtype)[random.integers(distinct, size=count)]
+    X += noise * random.normal(size=X.shape)
+    X[2:6, 0] -= 9999 * outliers
     model = AGSDAClassifier(ridge=ridge, subclasses=parts, most_exact=most_exact, landmarks=30)
     model.fit(X, np.arange(count) % 2, groups=np.arange(count) // 3)
     assert np.isfinite(model.held_out_).all()
@@ -179,3 +186,23 @@ def test_other_array_libraries_agree_with_numpy_and_stay_on_their_device(digits,
 def test_labels_of_plus_and_minus_one_in_a_matrix_are_refused(digits):
     with pytest.raises(ValueError, match="1, 0, and NaN"):
         AGSDAClassifier().fit(digits[0], 2 * digits[2] - 1)
+
+
+def test_the_kernel_is_as_wide_as_the_median_distance_however_many_samples_are_one_static_view():
+    random = np.random.default_rng(0)
+    varied = random.normal(size=(100, 50))
+    assert 1 / median_gamma(varied) == pytest.approx(np.median(pdist(varied, "sqeuclidean")))
+    X = np.vstack([varied, varied[0] + 0.1 * random.normal(size=(900, 50))])
+    assert median_gamma(X - X.mean(axis=0)) == pytest.approx(median_gamma(varied), rel=0.3)
+
+
+def test_a_model_takes_new_samples_from_any_library(digits):
+    X, _, Y = digits
+    model = AGSDAClassifier().fit(torch.tensor(X, requires_grad=True), Y)
+    expected = AGSDAClassifier().fit(X, Y).decision_function(torch.tensor(X))
+    np.testing.assert_allclose(model.decision_function(X), expected, atol=1e-3)
+
+
+def test_a_concept_with_nothing_to_learn_from_is_warned_of(digits):
+    with pytest.warns(UserWarning, match=r"Columns \[1\] lack"):
+        AGSDAClassifier().fit(digits[0], digits[2] * [1, 0, 1])

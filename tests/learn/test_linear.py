@@ -112,3 +112,10 @@ def test_newtons_method_agrees_with_a_general_minimiser(tasks, loss):
         with np.errstate(invalid="ignore"):
             expected = minimize(objective, np.zeros(3), args=concept).x
         np.testing.assert_allclose([*weights[concept], bias[concept]], expected, atol=5e-3)
+
+
+@pytest.mark.parametrize("kind", [LinearSVM, KernelSVM, LogisticBag, LassoMTL, AMTL, CMTL])
+def test_three_examples_are_enough_to_learn_from(kind):
+    X, digit = load_digits(return_X_y=True)
+    rows = np.concatenate([np.flatnonzero(digit == 0)[:3], np.flatnonzero(digit)[:40]])
+    assert average_precision_score(digit == 0, kind().fit(X[rows], digit[rows] == 0).decision_function(X)) > 0.7

@@ -106,6 +106,35 @@ def test_versions_are_swapped_at_the_end_and_a_rollback_scores_what_came_since(r
         rig.client.roll_back([NAME], to=7)
 
 
+def test_a_rollback_passes_over_a_version_that_was_rejected_and_waits_for_no_job(rig, photos):
+    for _ in range(2):
+        done(rig, start(rig, photos["driver"]))
+    done(rig, rig.client.roll_back())
+    third = start(rig, photos["rabbit"])
+    for call in (rig.client.roll_back, lambda: rig.client.delete_detector(NAME)):
+        with pytest.raises(InvalidArgumentError, match="Job 4 is still training"):
+            call()
+    done(rig, third)
+    for version in (1, 0):
+        assert [(one.name, one.version) for one in done(rig, rig.client.roll_back()).detectors] == [(NAME, version)]
+
+
+def test_a_training_outlives_a_video_that_it_drew_from_the_library(rig, photos):
+    get = rig.parts.blobs.get
+
+    def delete_first(key):
+        if "/dcnn-" in key:
+            rig.parts.blobs.get = get
+            rig.parts.catalog.intake.delete(doomed)
+            rig.reconciler.sweep()
+        return get(key)
+
+    in_order = rig.parts.catalog.videos.sample(rig.parts.settings.model, 25)
+    doomed, _ = [video.id for video in in_order if "driver" not in video.sources[0].path][-2:]
+    job, rig.parts.blobs.get = start(rig, photos["driver"]), delete_first
+    assert done(rig, job).detectors[0].drawn == 21
+
+
 @pytest.mark.parametrize("reached", range(4), ids=["queued", "decoded", "embedded", "tagged"])
 def test_a_video_on_its_way_while_a_detector_is_trained_is_not_missed(rig, photos, files, reached):
     rig.client.index(files[0])

@@ -18,6 +18,8 @@ LIBRARY_SAMPLE = 1500  # keyframes
 _MOST_ANSWERS = 40_000_000  # keyframes times concepts
 _ENOUGH_NEGATIVES = 200  # keyframes; a concept with fewer gets the library's sample too
 _MOST_PER_VIDEO = 2000  # keyframes; leaving a video out costs the cube of this
+_BLANK = "covers only black or bars, which have no keyframe, and was passed over."
+_ONE_VIDEO = "The examples are from one video, so the AP flatters the detector. Label other videos too."
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +33,9 @@ class Keyframe:
     passage_size: int  # keyframes
 
 
+_Answers = dict[Keyframe, dict[str, Span]]  # by folded concept, the label that decides it
+
+
 @dataclass(frozen=True)
 class Examples:
     concepts: tuple[str, ...]  # in order of name
@@ -39,7 +44,7 @@ class Examples:
     drawn: Mask  # the negatives that nobody labelled
     shots: Indices
     groups: Indices  # what validation leaves out together: a video, or if there are too few, a shot
-    by_shot: Mask  # (concepts,): those that had too few
+    warnings: Sequence[tuple[str, ...]]  # for each concept
 
     def count_shots(self, among: Mask) -> int:
         return len(np.unique(self.shots[among]))
@@ -54,8 +59,8 @@ def gather(
     """
     named = {fold(one.concept): one.concept for one in reversed(spans) if one.concept}
     column = {name: place for place, name in enumerate(sorted(named))}
-    answers = _answers(spans, footage)
-    listed = {video: _thinned([one for one in own if one in answers]) for video, own in footage.items()}
+    answers, blank = _answers(spans, footage)
+    listed = {video: _thinned(own, answers) for video, own in footage.items()}
     count, most = sum(map(len, listed.values())), min(MOST_SAMPLES, _MOST_ANSWERS // len(column))
     if count > most:
         raise LimitError(f"The labels cover {count:,} keyframes. For so many concepts the limit is {most:,}.")
@@ -75,28 +80,35 @@ def gather(
     videos, shots = (_numbered(map(key, keyframes)) for key in (lambda k: k.video_id, lambda k: (k.video_id, k.start)))
     beside_a_positive = np.stack([np.isin(shots, shots[own == 1]) for own in labels.T], axis=1)
     drawn = np.isnan(labels) & ~beside_a_positive & np.array([one in sampled for one in keyframes], bool)[:, None]
-    drawn &= np.sum(labels == 0, axis=0) < _ENOUGH_NEGATIVES
+    # With few negatives for its positives, whatever is like neither would score near the bar.
+    drawn &= np.sum(labels == 0, axis=0) < np.maximum(_ENOUGH_NEGATIVES, 2 * np.sum(labels == 1, axis=0))
     labels[drawn] = 0
-    refuse(_shortages(spans, list(column), labels, shots))
+    unseen = [tuple(f"{one.origin} {_BLANK}" for one in blank if fold(one.concept) == name)[:3] for name in column]
+    refuse(_shortages(spans, dict(zip(column, unseen, strict=True)), labels, shots))
 
     used = np.flatnonzero(~np.isnan(labels).all(axis=1))
     groups, by_shot = _groups(labels[used], videos[used], shots[used])
+    warnings = [own + (_ONE_VIDEO,) * bool(split) for own, split in zip(unseen, by_shot, strict=True)]
     concepts = tuple(named[name] for name in column)
-    return Examples(concepts, [keyframes[row] for row in used], labels[used], drawn[used], shots[used], groups, by_shot)
+    return Examples(
+        concepts, [keyframes[row] for row in used], labels[used], drawn[used], shots[used], groups, warnings
+    )
 
 
-def _answers(spans: Sequence[Span], footage: Mapping[str, Sequence[Keyframe]]) -> dict[Keyframe, dict[str, Span]]:
-    """The label that decides each concept for each keyframe: of those that cover it, the shortest."""
-    answers: defaultdict[Keyframe, dict[str, Span]] = defaultdict(dict)
+def _answers(spans: Sequence[Span], footage: Mapping[str, Sequence[Keyframe]]) -> tuple[_Answers, list[Span]]:
+    """Of the labels that cover a keyframe, the shortest decides. Also returns the positives that cover none."""
+    answers: _Answers = defaultdict(dict)
     times = {video: np.array([(one.time, one.start, one.end) for one in own]) for video, own in footage.items()}
-    problems = {}
+    problems, blank = {}, []
     for label in sorted(spans, key=lambda one: one.length):
-        for place in _covered(label, times[label.video_id].reshape(-1, 3)):
+        if not len(places := _covered(label, times[label.video_id].reshape(-1, 3))) and not label.absent:
+            blank.append(label)
+        for place in places:
             first = answers[footage[label.video_id][place]].setdefault(fold(label.concept), label)
-            if label.concept and first.absent != label.absent and (first.start, first.end) == (label.start, label.end):
+            if label.concept and first.absent != label.absent and first.length == label.length:
                 problems[label] = f"{label.origin}: it says the opposite of {first.origin}. Keep one."
     refuse(list(problems.values()))
-    return answers
+    return answers, blank
 
 
 def _covered(label: Span, times: Floats) -> Indices:
@@ -112,8 +124,16 @@ def _covered(label: Span, times: Floats) -> Indices:
     return np.asarray(nearest[overlap[nearest] > 0])
 
 
-def _thinned(keyframes: list[Keyframe]) -> list[Keyframe]:
-    return keyframes[:: -(-len(keyframes) // _MOST_PER_VIDEO) or 1]
+def _thinned(keyframes: Sequence[Keyframe], answers: _Answers) -> list[Keyframe]:
+    """One video's that are labelled. If they are too many, the commonest answers give way, and the rare stay."""
+    alike = defaultdict(list)
+    for keyframe in filter(answers.__contains__, keyframes):
+        alike[frozenset((name, label.absent) for name, label in answers[keyframe].items())].append(keyframe)
+    kept: list[Keyframe] = []
+    for done, own in enumerate(sorted(alike.values(), key=len)):
+        share = max((_MOST_PER_VIDEO - len(kept)) // (len(alike) - done), 1)
+        kept += [own[place] for place in np.linspace(0, len(own) - 1, min(share, len(own))).round().astype(int)]
+    return kept
 
 
 def _numbered(values: Iterable[object]) -> Indices:
@@ -121,12 +141,15 @@ def _numbered(values: Iterable[object]) -> Indices:
     return np.array([numbers.setdefault(value, len(numbers)) for value in values], np.intp)
 
 
-def _shortages(spans: Sequence[Span], names: list[str], labels: Floats, shots: Indices) -> list[str]:
+def _shortages(
+    spans: Sequence[Span], warnings: Mapping[str, Sequence[str]], labels: Floats, shots: Indices
+) -> list[str]:
     first, problems = {fold(one.concept): one for one in reversed(spans)}, []
-    for name, own in zip(names, labels.T, strict=True):
+    for name, own in zip(warnings, labels.T, strict=True):
         about = f"{first[name].origin}: {first[name].concept!r}"
         if (count := len(np.unique(shots[own == 1]))) < LEAST_SHOTS:
             problems.append(f"{about} has too few examples: {count}. Label at least {LEAST_SHOTS} shots that show it.")
+            problems += warnings[name]
         elif len(np.unique(shots[own == 0])) < 2:
             problems.append(f"{about} has no negative examples, and the library has nothing else. Index more footage.")
     return problems

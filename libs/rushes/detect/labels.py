@@ -22,8 +22,9 @@ _COLUMNS = {
 _YES, _NO = ["yes", "y", "true", "1", "1.0", "x", "positive"], ["no", "n", "false", "0", "0.0", "-1", "negative"]
 _ID = re.compile(r"[0-9a-f]{16}", re.IGNORECASE)
 _CLOCK = re.compile(r"(?:(?:(\d{1,3}):)?(\d{1,4}):(?=[0-5]\d(?!\d)))?(\d{1,9}(?:[.,]\d*)?|[.,]\d+)(?: ?s)?")
+_TIME = re.compile(r"[\d:;.,]+ ?s?")
 _THOUSANDS = re.compile(r"[1-9]\d?,\d{3}")
-_ABOUT_TIME = re.compile(r"(?<![a-z])(start|begin|end|stop|time|tc|frame|duration|length)", re.IGNORECASE)
+_ABOUT_TIME = re.compile(r"(?<![a-z])(start|begin|end|stop|time|tc|frame(?!.?rate)|duration|length)", re.IGNORECASE)
 _MOST_NAMED = 10  # problems in one message
 
 
@@ -52,29 +53,40 @@ class Span:
 
     @property
     def length(self) -> float:
-        return self.end - self.start
+        return round(self.end - self.start, 4)
 
 
 def read_labels(path: Path, on_ignored: Callable[[str], None] = lambda heading: None) -> list[Label]:
-    ignored: list[str] = []
-    rows = read_table(path, _COLUMNS, ignored.append)
-    timed = all(any(row.cells[column] for row in rows) for column in ("start", "end"))
-    for heading in ignored:
-        if _ABOUT_TIME.search(heading) and not timed:  # Passing over it would label the whole of each video.
-            raise InvalidArgumentError(f"{path} has a column {heading!r}. Give times in the columns `start` and `end`.")
-        on_ignored(heading)
+    rows = read_table(path, _COLUMNS, on_ignored)
     if not any(row.cells["concept"] for row in rows):
         raise InvalidArgumentError(f"{path} names no concept. It needs a column `concept`, and rows under it.")
-    return [_label(row, path) for row in rows]
+    _check_other_columns(rows, path)
+    labels, problems = [], []
+    for row in rows:
+        cells, origin = row.cells, f"{path.name[-150:]}, line {row.line}"
+        if not cells["file"]:
+            problems.append(f"{origin}: it names no file.")
+        elif (answer := fold(cells["label"])) not in ("", *_YES, *_NO):
+            problems.append(f"{origin}: `label` is {cells['label'][:40]!r}. Write yes or no.")
+        else:
+            video = _video(cells["file"], path)
+            labels.append(Label(video, cells["concept"], cells["start"], cells["end"], answer in _NO, origin))
+    refuse(problems)
+    return labels
 
 
-def _label(row: Row, path: Path) -> Label:
-    cells, origin = row.cells, f"{path.name[-150:]}, line {row.line}"
-    if not cells["file"]:
-        raise InvalidArgumentError(f"{origin}: it names no file.")
-    if (answer := fold(cells["label"])) not in ("", *_YES, *_NO):
-        raise InvalidArgumentError(f"{origin}: `label` is {cells['label'][:40]!r}. Write yes or no.")
-    return Label(_video(cells["file"], path), cells["concept"], cells["start"], cells["end"], answer in _NO, origin)
+def _check_other_columns(rows: list[Row], path: Path) -> None:
+    """To pass over one that holds the answers or the times would train on the wrong shots."""
+    filled = {column for row in rows for column, cell in row.cells.items() if cell}
+    for heading in dict.fromkeys(heading for row in rows for heading in row.others):
+        values = {fold(row.others.get(heading, "")) for row in rows} - {""}
+        if "label" not in filled and values <= {*_YES, *_NO} and not values.isdisjoint(_NO):
+            meant = "`label`"
+        elif {"start", "end"} - filled and _ABOUT_TIME.search(heading) and values and all(map(_TIME.fullmatch, values)):
+            meant = "`start` or `end`"
+        else:
+            continue
+        raise InvalidArgumentError(f"{path}: the column {heading!r} looks like {meant}. Rename it, or delete it.")
 
 
 def _video(cell: str, table: Path) -> str:

@@ -11,7 +11,7 @@ from rushes.detect.features import features_of
 from rushes.errors import InvalidArgumentError
 from rushes.typed_files import read_text
 
-_Word = BeforeValidator(lambda value: "-".join(str(value).lower().replace("_", " ").split()))
+_Word = BeforeValidator(lambda value: "-".join(str(value or "none").lower().replace("_", " ").split()))
 
 Classifier = Literal["agsda", "agsda-mtl", "linear-svm", "kernel-svm", "logistic-bag", "lasso-mtl", "amtl", "cmtl"]
 Combining = Literal["cascade", "late-fusion", "pruned-fusion"]

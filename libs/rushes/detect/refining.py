@@ -76,4 +76,5 @@ def _passages(examples: Examples) -> Indices:
 def _bar(labels: Floats, scores: Floats) -> float:
     """Calibrated scores give their best F1 when cut at half of it. A search would rather show one too many."""
     precision, recall = precision_and_recall(labels, scores)
-    return _BAR * float(np.max(2 * precision * recall / (precision + recall)))
+    above_chance = min(2 * np.nanmean(labels), 0.5)  # Where a detector knows nothing, every score is the prevalence.
+    return float(max(_BAR * np.max(2 * precision * recall / (precision + recall)), above_chance))

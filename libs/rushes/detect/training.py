@@ -42,17 +42,22 @@ class Trained:
         labels, drawn = examples.labels[:, column], examples.count_shots(examples.drawn[:, column])
         parts = [self.model.stages[stage].name for stage in self.model.plans[column].stages]
         parts += ["stacking"] * bool(refinement.stacker) + ["temporal"] * bool(refinement.pulls[column])
-        one_video = "The examples are from one video, so the AP flatters the detector. Label other videos too."
+        trained, text_only = (average_precision(labels, own[:, column]) for own in (self.scores, self.text_only))
+        chance, warnings = np.nanmean(labels), list(examples.warnings[column])
+        if trained < min(3 * chance, chance + 0.15):
+            warnings.append("It does little better than chance. Check that the examples are alike, and label more.")
+        elif trained < text_only - 0.15:
+            warnings.append("The name alone did better on these examples. Label more, or roll back.")
         return Summary(
             name=self.model.concepts[column],
             column=column,
             positives=examples.count_shots(labels == 1),
             negatives=examples.count_shots(labels == 0),
             drawn=drawn,
-            held_out_ap=round(average_precision(labels, self.scores[:, column]), 4),
-            text_only_ap=round(average_precision(labels, self.text_only[:, column]), 4),
+            held_out_ap=round(trained, 4),
+            text_only_ap=round(text_only, 4),
             parts=tuple(parts),
-            warnings=(one_video,) * bool(examples.by_shot[column]),
+            warnings=tuple(warnings),
         )
 
 

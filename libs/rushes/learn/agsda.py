@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from array_api_compat import array_namespace
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
@@ -22,7 +22,7 @@ _WIDTHS, _RIDGES = (1, 0.5, 2), (1, 1 / 3, 3)  # what a search multiplies each b
 _SEARCH_ON = 4000  # samples
 
 
-class AGSDA(TransformerMixin, BaseEstimator):
+class AGSDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """Projects samples onto the few directions, in a Gaussian kernel's space, that tell subclasses apart.
 
     X may be a NumPy, torch or CuPy array. The kernel, its factor and the solve stay on X's device, in its precision.
@@ -80,6 +80,7 @@ class AGSDA(TransformerMixin, BaseEstimator):
         problems = Y.argmax(axis=1, keepdims=True).astype(np.float32) if joint else Y
         self.targets_ = self._targets(X, problems, random)
         self.machine_, self.held_out_ = self._solve(X, centre, ~np.isnan(problems), numbers, random)
+        self._n_features_out = self.targets_.shape[1]
         return self
 
     def transform(self, X: Array) -> Array:

@@ -1,5 +1,6 @@
 """What the classifiers share: the forms of labels and answers, held-out scores, and calibration."""
 
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, Self
@@ -72,6 +73,10 @@ class BaseClassifier(MultiLabelClassifier):
     """
 
     def _fit(self, X: Array, Y: Floats, groups: Indices) -> None:
+        if len(lacking := np.flatnonzero(~((Y == 1).any(axis=0) & (Y == 0).any(axis=0)))):
+            warnings.warn(
+                f"Columns {lacking} lack positives or negatives, so nothing is learnt for them.", stacklevel=3
+            )
         machine, held_out = self._learn(X, Y, groups)
         slope, offset = platt(held_out, Y)
         self.machine_ = machine.then(slope, offset)

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from array_api_compat import array_namespace, is_array_api_obj, is_numpy_array
+from array_api_compat import array_namespace, is_array_api_obj, is_numpy_array, is_torch_array
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import issparse
 from sklearn.base import BaseEstimator
@@ -18,7 +18,7 @@ def samples(estimator: BaseEstimator, X: Array, *, fitting: bool) -> Array:
     """As scikit-learn checks them, except that another library's array stays on its device."""
     if is_numpy_array(X) or not is_array_api_obj(X):
         return validate_data(estimator, X, reset=fitting, dtype=[np.float64, np.float32])
-    xp = array_namespace(X)
+    xp, X = array_namespace(X), X.detach() if is_torch_array(X) else X
     if X.ndim != 2 or not X.shape[0] or not xp.all(xp.isfinite(X)):
         raise ValueError("X must have a row for each sample, and no NaN or infinity.")
     validate_data(estimator, X, reset=fitting, skip_check_array=True)

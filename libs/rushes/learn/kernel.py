@@ -9,27 +9,38 @@ from array_api_compat import array_namespace
 from rushes.learn.arrays import Array, Floats, blocks, like, take, to_host
 
 _BLOCK = 2048  # rows of a kernel matrix at a time
+_FAR = 30  # kernel widths from the centre, past which a difference of squares needs double precision
 _SAMPLE = 400  # rows that the median distance is taken from
 
 
 def gaussian(A: Array, B: Array, gamma: float) -> Array:
     """exp(-gamma |a - b|²), of shape (len(A), len(B)). Centre both first, or single precision loses the distances."""
     xp = array_namespace(A, B)
+    rows, columns = gamma * xp.sum(A * A, axis=1)[:, None], gamma * xp.sum(B * B, axis=1)
+    if A.dtype != xp.float64 and xp.any(columns > _FAR):
+        return xp.astype(gaussian(xp.astype(A, xp.float64), xp.astype(B, xp.float64), gamma), A.dtype)
     exponent = A @ B.mT
     exponent *= 2 * gamma
-    exponent -= gamma * xp.sum(A * A, axis=1)[:, None]
-    exponent -= gamma * xp.sum(B * B, axis=1)[None, :]
+    exponent -= rows
+    exponent -= columns
     return xp.exp(exponent)
 
 
 def median_gamma(X: Array) -> float:
-    """One over the median squared distance between samples that differ. X is centred."""
+    """One over the median squared distance between samples that differ. X is centred.
+
+    Most of a library may be one static view, and the distances within that are only noise. So a pair differs
+    if it is a twentieth as far apart as those that make up the bulk of the spread.
+    """
     spread = np.linspace(0, X.shape[0] - 1, min(X.shape[0], _SAMPLE)).astype(np.intp)
     sample = to_host(take(X, spread)).astype(np.float64)
     lengths = np.sum(sample**2, axis=1)
-    distances = lengths[:, None] + lengths - 2 * sample @ sample.T
-    apart = distances[distances > 1e-9 * lengths.max()]
-    return 1 / float(np.median(apart)) if apart.size else 1.0
+    distances = (lengths[:, None] + lengths - 2 * sample @ sample.T)[np.triu_indices(len(sample), 1)]
+    distances = distances[distances > 1e-9 * lengths.max()]
+    if not distances.size:
+        return 1.0
+    bulk = np.sum(distances**2) / np.sum(distances)
+    return 1 / float(np.median(distances[distances > bulk / 20]))
 
 
 @dataclass(frozen=True)
@@ -43,8 +54,8 @@ class Machine:
     gamma: float = 0.0
 
     def __call__(self, X: Array) -> Array:
-        xp = array_namespace(X)
-        X = xp.astype(X, self.weights.dtype, copy=False)
+        xp = array_namespace(self.bias)
+        X = xp.astype(X, self.bias.dtype, copy=False) if type(X) is type(self.bias) else like(self.bias, to_host(X))
         parts = (X[rows, :] - self.centre for rows in blocks(X.shape[0], _BLOCK))
         if self.support is not None:
             parts = (gaussian(part, self.support, self.gamma) for part in parts)

@@ -29,7 +29,7 @@ class AMTL(LinearClassifier):
     """W = L + S, minimising loss + low_rank |L|_trace + outliers Σ |s_t|₂ (Chen, Zhou and Ye, 2011).
 
     L is what the concepts share, and S has a column only for a concept that is unlike the rest.
-    `parts_` holds the two.
+    `parts_` holds the two. With few examples, `outliers` is lowered to half of what would leave W empty.
     """
 
     def __init__(self, *, low_rank: float = 3.0, outliers: float = 3.0, tol: float = 1e-3, max_iter: int = 500) -> None:
@@ -43,10 +43,11 @@ class AMTL(LinearClassifier):
             shared, own = parts[:, :-1]
             values, directions = _spectrum(shared)
             shared[:] = shared @ ((directions * _kept(values, step * self.low_rank)) @ directions.T)
-            own *= _kept(np.linalg.norm(own, axis=0), step * self.outliers)
+            own *= _kept(np.linalg.norm(own, axis=0), step * outliers)
             return parts
 
         of_sum, start = design.logistic_gradient(Y), np.stack([design.start(Y) / 2] * 2)
+        outliers = min(self.outliers, np.linalg.norm(of_sum(start.sum(axis=0)), axis=0).max() / 2)
         self.parts_, steps = minimise(
             lambda parts: of_sum(parts.sum(axis=0)), shrink, start, design.curvature / 2, self.tol, self.max_iter
         )

@@ -320,7 +320,7 @@ class RollBackDetectorsRequest(_message.Message):
     NAMES_FIELD_NUMBER: _builtins.int
     VERSION_FIELD_NUMBER: _builtins.int
     version: _builtins.int
-    """The version to go to; 0 is the concept's name alone. The default is the one before that which serves."""
+    """The version to go to; 0 is the concept's name alone. The default is the one that was replaced."""
     @_builtins.property
     def names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The default is every concept of `version`; or, without that, of the newest version that serves."""

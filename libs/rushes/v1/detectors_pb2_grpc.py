@@ -91,6 +91,7 @@ class DetectorsServicer:
 
     def RollBackDetectors(self, request, context):
         """Starts a job that brings back other versions, after scoring whatever they have not seen.
+        This and DeleteDetector are refused while a job is unfinished.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -21,7 +21,9 @@ class DetectorsStub:
     then puts them in the place of any of the same name. Until then, and if it fails, the old ones serve.
     """
     RollBackDetectors: _grpc.UnaryUnaryMultiCallable[_detectors_pb2.RollBackDetectorsRequest, _detectors_pb2.Job]
-    """Starts a job that brings back other versions, after scoring whatever they have not seen."""
+    """Starts a job that brings back other versions, after scoring whatever they have not seen.
+    This and DeleteDetector are refused while a job is unfinished.
+    """
     ListDetectors: _grpc.UnaryUnaryMultiCallable[_detectors_pb2.ListDetectorsRequest, _detectors_pb2.ListDetectorsResponse]
     """Lists detectors in order of name, and each name's newest first."""
     DeleteDetector: _grpc.UnaryUnaryMultiCallable[_detectors_pb2.DeleteDetectorRequest, _detectors_pb2.DeleteDetectorResponse]
@@ -54,7 +56,9 @@ class DetectorsServicer(metaclass=_abc_1.ABCMeta):
         request: _detectors_pb2.RollBackDetectorsRequest,
         context: _grpc.ServicerContext,
     ) -> _detectors_pb2.Job:
-        """Starts a job that brings back other versions, after scoring whatever they have not seen."""
+        """Starts a job that brings back other versions, after scoring whatever they have not seen.
+        This and DeleteDetector are refused while a job is unfinished.
+        """
 
     @_abc_1.abstractmethod
     def ListDetectors(

@@ -1,13 +1,14 @@
 """The agsda service."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache, partial
 
 import grpc
 import numpy as np
 
 from rushes.detect.model import Stage
-from rushes.errors import InvalidArgumentError
+from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.features.devices import gpu_memory
 from rushes.learn.arrays import placed
 from rushes.store.catalog.records import Job, JobState
@@ -20,6 +21,8 @@ from rushes_services.runtime.service import Service
 from rushes_services.runtime.shelf import MOST_LOADED
 from rushes_services.runtime.topology import AGSDA, DCNN
 from rushes_services.runtime.work import Result, Task
+
+_TRIES = 3
 
 
 class Agsda(stages_pb2_grpc.AgsdaServicer):
@@ -63,7 +66,10 @@ class Agsda(stages_pb2_grpc.AgsdaServicer):
 def _train(parts: Parts, job: Job, announce: Announce) -> None:
     from rushes_services.agsda.training import Training  # slow to import
 
-    Training(parts, job, announce).run()
+    for _ in range(_TRIES):
+        with suppress(FileNotFoundError, NotFoundError):  # A video that it was reading has been swept.
+            return Training(parts, job, announce).run()
+    raise NotFoundError("Videos kept being deleted or indexed from scratch while it read them. Train again later.")
 
 
 def build(parts: Parts) -> Service:

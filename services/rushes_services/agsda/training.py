@@ -11,7 +11,6 @@ from rushes.detect.examples import gather
 from rushes.detect.features import ENCODER, Feature, needing_torch
 from rushes.detect.model import Names
 from rushes.detect.training import train
-from rushes.errors import NotFoundError
 from rushes.features.devices import cores
 from rushes.features.handcrafted import CODEBOOK_PICTURES
 from rushes.learn.arrays import Array, Floats, placed
@@ -33,12 +32,9 @@ class Training:
         self._parts, self._job, self._announce = parts, job, announce
         self._order = order = parts.shelf.order(job.key)
         footage = Footage(parts, partial(announce, "Reading the examples"))
-        try:
-            labelled = footage.labelled(order.spans)
-            self._examples = gather(order.spans, labelled, footage.sample(), exhaustive=order.exhaustive)
-            self._embeddings = footage.embeddings(self._examples.keyframes)
-        except FileNotFoundError:
-            raise NotFoundError("A video was deleted or indexed again while it was being read. Train again.") from None
+        labelled = footage.labelled(order.spans)
+        self._examples = gather(order.spans, labelled, footage.sample(), exhaustive=order.exhaustive)
+        self._embeddings = footage.embeddings(self._examples.keyframes)
         self._keyframes = [keyframe.name for keyframe in self._examples.keyframes]
 
     def run(self) -> None:

@@ -42,6 +42,7 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
 
     def RollBackDetectors(self, request: pb.RollBackDetectorsRequest, _: ServicerContext) -> pb.Job:
         limits.at_most(limits.CONCEPTS, request.names, "The request", "names")
+        self._require_no_job()
         version = request.version if request.HasField("version") else None
         switches = rolled_back(self._detectors.versions(), request.names, version, self._parts.settings.model)
         return self._start(secrets.token_hex(8), JobState.SCORING, switches)
@@ -58,6 +59,7 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
 
     def DeleteDetector(self, request: pb.DeleteDetectorRequest, _: ServicerContext) -> pb.DeleteDetectorResponse:
         limits.at_most(limits.NAME, request.name, "The name")
+        self._require_no_job()
         if removed := self._detectors.remove(request.name):
             return pb.DeleteDetectorResponse(detectors=map(self._detector, removed))
         raise NotFoundError(f"No detector has been trained for {request.name!r}.")
@@ -97,6 +99,13 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
             self._parts.dispatch.job(job)
         return self._message(job)
 
+    def _require_no_job(self) -> None:
+        """It would end later, and overrule what is asked now."""
+        for job in self._jobs.page(None, 1, unfinished=True):
+            raise InvalidArgumentError(
+                f"Job {job.number} is still {job.state}. Wait for it, or end it: `rushes concepts cancel {job.number}`."
+            )
+
     def _job(self, number: int) -> Job:
         if job := self._jobs.get(number):
             return job
@@ -117,11 +126,12 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
         message = self._message(job)
         if job.state is JobState.DONE:
             kept = {(fold(one.summary.name), one.version): one for one in self._detectors.versions()}
+            spelt = {name: one.summary.name for (name, _), one in kept.items()}
             for name, version in sorted(job.switches.items()):
-                detector = kept.get((name, version))
-                message.detectors.append(
-                    self._detector(detector) if detector else pb.Detector(name=name, version=version)
-                )
+                if detector := kept.get((name, version)):
+                    message.detectors.append(self._detector(detector))
+                else:
+                    message.detectors.add(name=spelt.get(name, name), version=version)
         return message
 
     def _detector(self, detector: Detector) -> pb.Detector:

@@ -20,7 +20,7 @@ def rolled_back(kept: Sequence[Detector], names: Sequence[str], to: int | None, 
         active = next((version for version, detector in versions.items() if detector.active), 0)
         if to is None and not active:
             raise InvalidArgumentError(f"{name} is found by its name alone already. Name a version with --to.")
-        wanted = max((version for version in versions if version < active), default=0) if to is None else to
+        wanted = versions[active].replaced if to is None else to
         if wanted and wanted not in versions:
             raise NotFoundError(f"{name} has no version {wanted}; it has {', '.join(map(str, sorted(versions)))}.")
         if wanted and versions[wanted].encoder != encoder:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from rushes.errors import InvalidArgumentError
+from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes_services.cli import options, training
 from rushes_services.cli.index import queue_reindex
 from rushes_services.cli.invocation import Invocation, Need, Session
@@ -69,9 +69,13 @@ def remove(invocation: Invocation, names: tuple[str, ...], no_retag: bool, as_js
     with invocation.connect(Need.READ if no_retag else Need.WORK) as session:
         client = session.client
         trained = {fold(detector.name) for detector in client.detectors(all_versions=True)}
-        detectors = [one for name in names if fold(name) in trained for one in client.delete_detector(name)]
         added = {fold(concept.name) for concept in client.concepts() if not concept.built_in}
-        removed = [client.delete_concept(name) for name in names if fold(name) in added or fold(name) not in trained]
+        if unknown := next((name for name in names if fold(name) not in trained | added), None):
+            raise NotFoundError(f"The library has no concept {unknown!r} of its own. Built-in concepts stay.")
+        wanted = dict.fromkeys(map(fold, names))
+        detectors = [one for name in wanted if name in trained for one in client.delete_detector(name)]
+        added = {fold(concept.name) for concept in client.concepts() if not concept.built_in}  # without the trained
+        removed = [client.delete_concept(name) for name in wanted if name in added]
         if detectors:
             training.print_detectors(detectors, as_json)
         if removed:

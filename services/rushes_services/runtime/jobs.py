@@ -27,6 +27,8 @@ class _Unwanted(Exception):
 
 
 class JobRunner:
+    """A job has no lane, and the health check does not wait on it: one step of a large training can take an hour."""
+
     def __init__(self, state: JobState, work: Callable[[Job, Announce], None], parts: Parts) -> None:
         """`work` must move the job on to its next state, and be safe to repeat."""
         self._state, self._work, self._parts = state, work, parts
@@ -46,7 +48,7 @@ class JobRunner:
                 self._parts.outages.wait_out(lambda: self._take(number))  # noqa: B023
 
     def _take(self, number: int) -> None:
-        with self._parts.catalog.database.exclusively(self._state), self._parts.pace.working(None):
+        with self._parts.catalog.database.exclusively(self._state):
             job = self._jobs.get(number)
             if job and job.state is self._state:
                 if job.attempts < _ATTEMPTS:
@@ -80,7 +82,8 @@ class JobRunner:
 
         def announce(step: str, progress: float) -> None:
             nonlocal last, due
-            self._parts.pace.checkpoint(None)
+            if self._parts.stop.is_set():
+                raise Stopping
             if step != last or time.monotonic() > due:
                 last, due = step, time.monotonic() + _REPORT_EVERY
                 if not self._jobs.advance(job, step, progress):

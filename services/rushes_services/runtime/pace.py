@@ -15,12 +15,11 @@ _LONGEST_YIELD = 10  # seconds; then back-fill takes one step, so that it never 
 class Pace:
     def __init__(self, stop: threading.Event) -> None:
         self._stop = stop
-        self._beats: dict[int, tuple[Lane | None, float]] = {}
+        self._beats: dict[int, tuple[Lane, float]] = {}
         self._fresh_until = 0.0
 
     @contextmanager
-    def working(self, lane: Lane | None) -> Iterator[None]:
-        """Work with no lane neither gives way nor is given way to."""
+    def working(self, lane: Lane) -> Iterator[None]:
         self._beats[threading.get_ident()] = lane, time.monotonic()
         try:
             yield
@@ -29,7 +28,7 @@ class Pace:
                 self._fresh_until = time.monotonic() + _HANDOVER
             del self._beats[threading.get_ident()]
 
-    def checkpoint(self, lane: Lane | None) -> None:
+    def checkpoint(self, lane: Lane) -> None:
         """Call it from inside `working`. Raises Stopping once the process is stopping."""
         give_up = time.monotonic() + _LONGEST_YIELD
         while lane is Lane.BACKFILL and self._fresh_in_hand() and time.monotonic() < give_up:

@@ -1,13 +1,11 @@
 """Every kept version of every trained concept, and which of them serves."""
 
-from collections.abc import Mapping
-
 from sqlalchemy import ColumnElement, Connection, delete, select, true, update
 
 from rushes.detect.summary import Summary
 from rushes.store.catalog import garbage
 from rushes.store.catalog.database import Database
-from rushes.store.catalog.records import Detector, JobState
+from rushes.store.catalog.records import Detector, Job, JobState
 from rushes.store.catalog.rows import from_json
 from rushes.store.catalog.schema import detectors, jobs
 from rushes.text import fold
@@ -63,13 +61,15 @@ class Detectors:
             return removed
 
 
-def switch(connection: Connection, switches: Mapping[str, int], now: float) -> None:
-    """Makes each version its concept's active one, and forgets the oldest that are too many."""
-    for name, version in switches.items():
+def switch(connection: Connection, job: Job, now: float) -> None:
+    """Makes each of the job's versions its concept's active one, and forgets the oldest that are too many."""
+    for name, version in job.switches.items():
         named = detectors.c.name_folded == name
+        before = connection.scalar(select(detectors.c.version).where(named, detectors.c.active))
+        connection.execute(update(detectors).where(named, detectors.c.version == job.number).values(replaced=before))
         connection.execute(update(detectors).where(named).values(active=detectors.c.version == version))
         newest_first = select(detectors.c.version).where(named).order_by(detectors.c.version.desc())
-        for old in set(connection.scalars(newest_first.offset(KEPT_VERSIONS))) - {version}:
+        for old in set(connection.scalars(newest_first.offset(KEPT_VERSIONS))) - {version, before}:
             forget(connection, name, old, now)
 
 
@@ -85,6 +85,14 @@ def _load(connection: Connection, condition: ColumnElement[bool]) -> list[Detect
     query = select(detectors, jobs.c.key, jobs.c.created).join(jobs).where(condition, jobs.c.state == JobState.DONE)
     rows = sorted(connection.execute(query), key=lambda row: (row.name_folded, -row.version))
     return [
-        Detector(row.version, row.key, row.encoder, row.active, from_json(Summary, row.summary), row.created)
+        Detector(
+            row.version,
+            row.key,
+            row.encoder,
+            row.active,
+            row.replaced or 0,
+            from_json(Summary, row.summary),
+            row.created,
+        )
         for row in rows
     ]

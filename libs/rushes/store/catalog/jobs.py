@@ -69,7 +69,7 @@ class Jobs:
         """Swaps its detectors in, all at once."""
         with self._database.writing() as connection:
             if wanted := self._change(connection, job, state=JobState.DONE, step="", progress=1.0):
-                detectors.switch(connection, job.switches, self._database.now())
+                detectors.switch(connection, job, self._database.now())
             return wanted
 
     def abandon(self, number: int, state: JobState, error: str = "") -> bool:

@@ -162,6 +162,7 @@ class Detector:
     model: str  # that job's key
     encoder: str
     active: bool
+    replaced: int  # the version that served until this was trained; 0 for none
     summary: Summary
     created: float
 

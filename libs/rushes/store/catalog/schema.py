@@ -167,6 +167,7 @@ detectors = Table(
     Column("version", ForeignKey("jobs.number"), primary_key=True),
     Column("encoder", Text, nullable=False),
     Column("active", Boolean, nullable=False),
+    Column("replaced", Integer),  # the version that served until this was trained
     Column("summary", JSON, nullable=False),
 )
 

@@ -29,5 +29,6 @@ def upgrade() -> None:
         sa.Column("version", serial, sa.ForeignKey("jobs.number"), primary_key=True),
         sa.Column("encoder", sa.Text(), nullable=False),
         sa.Column("active", sa.Boolean(), nullable=False),
+        sa.Column("replaced", sa.Integer()),
         sa.Column("summary", sa.JSON(), nullable=False),
     )
