@@ -44,3 +44,25 @@ def test_what_is_not_a_timm_network_is_refused(tmp_path):
     (tmp_path / "config.json").write_text("{}")
     with pytest.raises(InvalidArgumentError, match="is not a timm network"):
         Backbone(str(tmp_path), Device.CPU)
+
+
+@pytest.mark.parametrize(
+    "device",
+    [
+        "cpu",
+        pytest.param(
+            "cuda", marks=[pytest.mark.gpu, pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")]
+        ),
+    ],
+)
+def test_a_network_in_a_folder_runs_and_is_tuned_on_each_device(tmp_path, device):
+    torch.manual_seed(0)
+    model, pictures = timm.create_model("test_convnext").eval(), [*scene("car", 3), *scene("street", 3)]
+    timm.models._hub.save_for_hf(model, tmp_path, safe_serialization=True)
+    with torch.inference_mode():
+        expected = model(Backbone(str(tmp_path), "cpu").pixels(pictures, range(6))).softmax(1)
+    np.testing.assert_allclose(
+        NetworkFeatures(str(tmp_path), device=device).predict_proba(pictures), expected, rtol=0.02
+    )
+    tuned = FineTunedNetwork(str(tmp_path), epochs=1, device=device).fit(pictures, [0, 0, 0, 1, 1, 1])
+    assert tuned.held_out_[3:].min() > tuned.held_out_[:3].max()

@@ -206,6 +206,13 @@ def test_a_training_that_fails_or_is_cancelled_leaves_the_old_detector_and_nothi
     assert sorted(rig.parts.blobs.keys()) == sorted(blobs)
 
 
+def test_a_network_that_cannot_be_fetched_fails_the_training_that_names_it(rig, photos, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    job = start(rig, photos["driver"], stages=["timm/misspelt"])
+    rig.do_jobs()
+    assert "timm/misspelt is not on this machine" in rig.client.wait_for_job(job.number).error
+
+
 def test_labels_that_are_wrong_are_refused_at_once_by_their_rows(rig, photos, tmp_path):
     Image.new("RGB", (9, 9), "red").save(waiting := tmp_path / "waiting.png")
     rig.client.index(waiting)

@@ -25,7 +25,7 @@ _CLOCK = re.compile(r"(?:(?:(\d{1,3}):)?(\d{1,4}):(?=[0-5]\d(?!\d)))?(\d{1,9}(?:
 _TIME = re.compile(r"[\d:;.,]+ ?s?")
 _THOUSANDS = re.compile(r"[1-9]\d?,\d{3}")
 _ABOUT_TIME = re.compile(r"(?<![a-z])(start|begin|end|stop|time|tc|frame(?!.?rate)|duration|length)", re.IGNORECASE)
-_MOST_NAMED = 10  # problems in one message
+_MOST_NAMED = 5  # problems in one message
 
 
 @dataclass(frozen=True)

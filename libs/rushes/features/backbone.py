@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image
 from sklearn.preprocessing import normalize
 
-from rushes.errors import InvalidArgumentError, ModelError
+from rushes.errors import InvalidArgumentError
 from rushes.features.checkpoint import download
 from rushes.features.devices import Device
 from rushes.features.pictures import Pictures, as_rgb
@@ -22,7 +22,7 @@ _BATCH = 32
 
 class Backbone:
     def __init__(self, network: str, device: str) -> None:
-        folder = Path(network) if Path(network).is_dir() else _downloaded(network)
+        folder = Path(network) if Path(network).is_dir() else download(network, _FILES)
         try:
             self.module: Any = timm.create_model(f"local-dir:{folder}", pretrained=False)
             timm.models.load_checkpoint(self.module, str(folder / _FILES[1]))  # by name, so never a pickle
@@ -58,10 +58,3 @@ class Backbone:
 
     def load(self, weights: dict[str, NDArray[Any]]) -> None:
         self.module.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
-
-
-def _downloaded(network: str) -> Path:
-    try:
-        return download(network, _FILES)
-    except ModelError as error:  # Unlike the encoder, it was asked for by one request, which can fail.
-        raise InvalidArgumentError(str(error).removesuffix(" with --model.") + ".") from error

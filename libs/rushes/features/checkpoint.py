@@ -122,7 +122,7 @@ def _asking_the_hub(model: str) -> Iterator[None]:
         cause = re.split(r"\.\s|\n", str(error).strip())[0].rstrip(".")
         raise ModelError(
             f"The model {model} is not on this machine and cannot be downloaded ({cause}). Check its "
-            "name, the connection and the free space, or name a folder that holds it with --model."
+            "name, the connection and the free space, or name a folder that holds it instead."
         ) from error
 
 

@@ -11,6 +11,7 @@ from rushes.detect.examples import gather
 from rushes.detect.features import ENCODER, Feature, needing_torch
 from rushes.detect.model import Names
 from rushes.detect.training import train
+from rushes.errors import InvalidArgumentError, ModelError
 from rushes.features.devices import cores
 from rushes.features.handcrafted import CODEBOOK_PICTURES
 from rushes.learn.arrays import Array, Floats, placed
@@ -39,8 +40,11 @@ class Training:
 
     def run(self) -> None:
         parts, job, names = self._parts, self._job, self._names()
-        with threadpool_limits(cores(), "blas"):
-            trained = train(self._examples, names, self._order.recipe, self)
+        try:
+            with threadpool_limits(cores(), "blas"):
+                trained = train(self._examples, names, self._order.recipe, self)
+        except ModelError as error:  # Uploads wait for a network that is away, but a recipe may have misspelt it.
+            raise InvalidArgumentError(str(error)) from error
         self.announce("Storing the model")
         parts.shelf.store(job.key, trained.model)
         parts.shelf.write(job.key, REPORT, report.page(job.number, trained).encode())
