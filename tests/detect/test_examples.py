@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rushes.detect.examples import Keyframe, gather
+from rushes.detect.answers import Keyframe
+from rushes.detect.examples import gather
 from rushes.detect.labels import Span
 from rushes.errors import InvalidArgumentError
 

@@ -12,7 +12,8 @@ from sklearn.metrics import average_precision_score
 
 from rushes import storage
 from rushes.detect import recipe, report
-from rushes.detect.examples import Keyframe, gather
+from rushes.detect.answers import Keyframe
+from rushes.detect.examples import gather
 from rushes.detect.labels import Span
 from rushes.detect.model import Names
 from rushes.detect.training import train

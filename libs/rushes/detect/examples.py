@@ -1,11 +1,11 @@
-"""From labelled spans of time to a training set of keyframes."""
+"""A training set: the labelled keyframes, and the library's own where negatives are short."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from rushes.detect.answers import Keyframe, answer, thinned
 from rushes.detect.labels import Span, refuse
 from rushes.errors import LimitError
 from rushes.learn.arrays import Floats, Indices, Mask
@@ -17,23 +17,8 @@ LIBRARY_SAMPLE = 1500  # keyframes
 
 _MOST_ANSWERS = 40_000_000  # keyframes times concepts
 _ENOUGH_NEGATIVES = 200  # keyframes; a concept with fewer gets the library's sample too
-_MOST_PER_VIDEO = 2000  # keyframes; leaving a video out costs the cube of this
 _BLANK = "covers only black or bars, which have no keyframe, and was passed over."
 _ONE_VIDEO = "The examples are from one video, so the AP flatters the detector. Label other videos too."
-
-
-@dataclass(frozen=True, slots=True)
-class Keyframe:
-    video_id: str
-    time: float
-    start: float  # of its shot
-    end: float
-    name: str
-    passage: str  # its chunk
-    passage_size: int  # keyframes
-
-
-_Answers = dict[Keyframe, dict[str, Span]]  # by folded concept, the label that decides it
 
 
 @dataclass(frozen=True)
@@ -59,8 +44,8 @@ def gather(
     """
     named = {fold(one.concept): one.concept for one in reversed(spans) if one.concept}
     column = {name: place for place, name in enumerate(sorted(named))}
-    answers, blank = _answers(spans, footage)
-    listed = {video: _thinned(own, answers) for video, own in footage.items()}
+    answers, blank = answer(spans, footage)
+    listed = {video: thinned(own, answers) for video, own in footage.items()}
     count, most = sum(map(len, listed.values())), min(MOST_SAMPLES, _MOST_ANSWERS // len(column))
     if count > most:
         raise LimitError(f"The labels cover {count:,} keyframes. For so many concepts the limit is {most:,}.")
@@ -95,47 +80,6 @@ def gather(
     )
 
 
-def _answers(spans: Sequence[Span], footage: Mapping[str, Sequence[Keyframe]]) -> tuple[_Answers, list[Span]]:
-    """Of the labels that cover a keyframe, the shortest decides. Also returns the positives that cover none."""
-    answers: _Answers = defaultdict(dict)
-    times = {video: np.array([(one.time, one.start, one.end) for one in own]) for video, own in footage.items()}
-    problems, blank = {}, []
-    for label in sorted(spans, key=lambda one: one.length):
-        if not len(places := _covered(label, times[label.video_id].reshape(-1, 3))) and not label.absent:
-            blank.append(label)
-        for place in places:
-            first = answers[footage[label.video_id][place]].setdefault(fold(label.concept), label)
-            if label.concept and first.absent != label.absent and first.length == label.length:
-                problems[label] = f"{label.origin}: it says the opposite of {first.origin}. Keep one."
-    refuse(list(problems.values()))
-    return answers, blank
-
-
-def _covered(label: Span, times: Floats) -> Indices:
-    """The keyframes inside a span. If it falls between them, the nearest of the shot that it is most in."""
-    time, start, end = times.T
-    inside = np.arange(*np.searchsorted(time, [label.start - 1e-4, label.end - 1e-4]))
-    if len(inside) or not len(time):
-        return inside
-    if label.start == label.end:
-        return np.flatnonzero((start <= label.start + 1e-3) & (label.start + 1e-3 < end))
-    overlap = np.minimum(end, label.end) - np.maximum(start, label.start)
-    nearest = np.lexsort((np.abs(time - label.start), -overlap))[:1]
-    return np.asarray(nearest[overlap[nearest] > 0])
-
-
-def _thinned(keyframes: Sequence[Keyframe], answers: _Answers) -> list[Keyframe]:
-    """One video's that are labelled. If they are too many, the commonest answers give way, and the rare stay."""
-    alike = defaultdict(list)
-    for keyframe in filter(answers.__contains__, keyframes):
-        alike[frozenset((name, label.absent) for name, label in answers[keyframe].items())].append(keyframe)
-    kept: list[Keyframe] = []
-    for done, own in enumerate(sorted(alike.values(), key=len)):
-        share = max((_MOST_PER_VIDEO - len(kept)) // (len(alike) - done), 1)
-        kept += [own[place] for place in np.linspace(0, len(own) - 1, min(share, len(own))).round().astype(int)]
-    return kept
-
-
 def _numbered(values: Iterable[object]) -> Indices:
     numbers: dict[object, int] = {}
     return np.array([numbers.setdefault(value, len(numbers)) for value in values], np.intp)
@@ -159,7 +103,7 @@ def _groups(labels: Floats, videos: Indices, shots: Indices) -> tuple[Indices, M
     """Leaving out a video that holds all of a concept's positives, or negatives, would leave nothing to learn from."""
     split, by_shot = np.zeros(len(labels), bool), np.zeros(labels.shape[1], bool)
     for concept, own in enumerate(labels.T):
-        for holding in (np.unique(videos[own == answer]) for answer in (0, 1)):
+        for holding in (np.unique(videos[own == side]) for side in (0, 1)):
             if len(holding) == 1:
                 split |= videos == holding[0]
                 by_shot[concept] = True

@@ -125,9 +125,10 @@ class CueFinder:
 
 def pictured_slate(shot: Shot, concept: str, cues: Iterable[Cue]) -> Cue | None:
     """A slate that is no plain card, if the shot's best concept is one. Quizzes count down too, but not after bars."""
+    if concept not in ("clapperboard", "countdown"):
+        return None
     in_leader = shot.start == 0 or any(cue.kind is CueKind.BARS and 0 <= shot.end - cue.end < _LEADER for cue in cues)
-    is_slate = concept == "clapperboard" or (concept == "countdown" and in_leader)
-    return Cue(CueKind.SLATE, shot.start, shot.end) if is_slate else None
+    return Cue(CueKind.SLATE, shot.start, shot.end) if concept == "clapperboard" or in_leader else None
 
 
 def merged(cues: Iterable[Cue]) -> list[Cue]:

@@ -7,7 +7,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from rushes.detect.examples import LIBRARY_SAMPLE, Keyframe
+from rushes.detect.answers import Keyframe
+from rushes.detect.examples import LIBRARY_SAMPLE
 from rushes.detect.labels import Span, refuse
 from rushes.learn.arrays import Floats, blocks
 from rushes.store.catalog.records import Run, Video

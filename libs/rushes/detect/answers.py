@@ -1,0 +1,68 @@
+"""What labelled spans of time say of each keyframe."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rushes.detect.labels import Span, refuse
+from rushes.learn.arrays import Floats, Indices
+from rushes.text import fold
+
+_MOST_PER_VIDEO = 2000  # keyframes; leaving a video out costs the cube of this
+
+
+@dataclass(frozen=True, slots=True)
+class Keyframe:
+    video_id: str
+    time: float
+    start: float  # of its shot
+    end: float
+    name: str
+    passage: str  # its chunk
+    passage_size: int  # keyframes
+
+
+Answers = dict[Keyframe, dict[str, Span]]  # by folded concept, the label that decides it
+
+
+def answer(spans: Sequence[Span], footage: Mapping[str, Sequence[Keyframe]]) -> tuple[Answers, list[Span]]:
+    """Of the labels that cover a keyframe, the shortest decides. Also returns the positives that cover none."""
+    answers: Answers = defaultdict(dict)
+    times = {video: np.array([(one.time, one.start, one.end) for one in own]) for video, own in footage.items()}
+    problems, blank = {}, []
+    for label in sorted(spans, key=lambda one: one.length):
+        if not len(places := _covered(label, times[label.video_id].reshape(-1, 3))) and not label.absent:
+            blank.append(label)
+        for place in places:
+            first = answers[footage[label.video_id][place]].setdefault(fold(label.concept), label)
+            if label.concept and first.absent != label.absent and first.length == label.length:
+                problems[label] = f"{label.origin}: it says the opposite of {first.origin}. Keep one."
+    refuse(list(problems.values()))
+    return answers, blank
+
+
+def _covered(label: Span, times: Floats) -> Indices:
+    """The keyframes inside a span. If it falls between them, the nearest of the shot that it is most in."""
+    time, start, end = times.T
+    inside = np.arange(*np.searchsorted(time, [label.start - 1e-4, label.end - 1e-4]))
+    if len(inside) or not len(time):
+        return inside
+    if label.start == label.end:
+        return np.flatnonzero((start <= label.start + 1e-3) & (label.start + 1e-3 < end))
+    overlap = np.minimum(end, label.end) - np.maximum(start, label.start)
+    nearest = np.lexsort((np.abs(time - label.start), -overlap))[:1]
+    return np.asarray(nearest[overlap[nearest] > 0])
+
+
+def thinned(keyframes: Sequence[Keyframe], answers: Answers) -> list[Keyframe]:
+    """One video's that are labelled. If they are too many, the commonest answers give way, and the rare stay."""
+    alike = defaultdict(list)
+    for keyframe in filter(answers.__contains__, keyframes):
+        alike[frozenset((name, label.absent) for name, label in answers[keyframe].items())].append(keyframe)
+    kept: list[Keyframe] = []
+    for done, own in enumerate(sorted(alike.values(), key=len)):
+        share = max((_MOST_PER_VIDEO - len(kept)) // (len(alike) - done), 1)
+        kept += [own[place] for place in np.linspace(0, len(own) - 1, min(share, len(own))).round().astype(int)]
+    return kept
