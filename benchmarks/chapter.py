@@ -98,7 +98,8 @@ def _stages(study: Study) -> None:
 def _combiners(study: Study) -> None:
     """Tables 1.2 and 1.7: the six stages combined, and the share of classifier evaluations."""
     for classifier in ("LSVM", "AGSDA"):
-        report(f"{classifier}, the best stage", max(study.mean(study.stage(classifier, stage)) for stage in STAGES))
+        best = max(study.each(study.stage(classifier, stage)).mean() for stage in STAGES)
+        report(f"{classifier}, the best stage", f"{best:.2f}")
         for combiner in COMBINERS:
             found = study.combined(classifier, combiner)
             report(f"{classifier}, {combiner}", f"{study.each(found.scores).mean():.2f}, {found.evaluations:.1%}")

@@ -1,6 +1,7 @@
 """Training, scoring and swapping, with the real services and the real encoder."""
 
 import shutil
+import threading
 from dataclasses import replace
 
 import pytest
@@ -120,13 +121,14 @@ def test_a_rollback_passes_over_a_version_that_was_rejected_and_waits_for_no_job
 
 
 def test_a_training_outlives_a_video_that_it_drew_from_the_library(rig, photos):
-    get = rig.parts.blobs.get
+    get, readers = rig.parts.blobs.get, threading.Lock()
 
     def delete_first(key):
-        if "/dcnn-" in key:
-            rig.parts.blobs.get = get
-            rig.parts.catalog.intake.delete(doomed)
-            rig.reconciler.sweep()
+        with readers:
+            if "/dcnn-" in key and rig.parts.blobs.get is delete_first:
+                rig.parts.catalog.intake.delete(doomed)
+                rig.reconciler.sweep()
+                rig.parts.blobs.get = get
         return get(key)
 
     in_order = rig.parts.catalog.videos.sample(rig.parts.settings.model, 25)
