@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := $(BIN)/uv
 
-.PHONY: install servers run test lint manifests proto lock concept-vectors shot-detector bench gpu-check
+.PHONY: install servers run test lint manifests proto lock concept-vectors shot-detector motion-codebook bench gpu-check
 
 install: .venv/.installed
 
@@ -62,6 +62,11 @@ concept-vectors: install
 
 shot-detector: install
 	$(BIN)/python -m rushes.segment.training "$(or $(DATA),../shared/data)"
+
+# Of the exercises, one clip from each of the first two recordings that are for training.
+motion-codebook: install
+	cd "$(or $(DATA),../shared/data)" && $(abspath $(BIN))/python -m rushes.features.motion \
+		films/*.mp4 films/*.webm shots/*.mp4 ucf10/*_g0[89]_c01.mp4
 
 lock: | $(UV)
 	$(UV) pip compile pyproject.toml --group dev --universal --python-version 3.11 --quiet \

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from benchmarks.harness import Bench, rushes
+from benchmarks.harness import Bench
 from rushes.detect.features import Feature
 from rushes.learn.arrays import Floats
 from rushes_services.runtime.outputs import Outputs
@@ -44,11 +44,7 @@ class Corel:
     @cached_property
     def library(self) -> Path:
         """With no detector in it. Train in a copy."""
-        library = self._bench.work / "corel-library"
-        if not (done := library / "complete").exists():
-            rushes(library, "index", self.folder, "--profile", "fast")
-            done.touch()
-        return library
+        return self._bench.indexed("corel")
 
     def features(self, feature: Feature) -> Floats:
         return self.kept(feature.name, lambda: self._describe(feature))

@@ -1,6 +1,7 @@
 """Runs commands as a user would, and measures them from outside."""
 
 import json
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -25,6 +26,19 @@ class Bench:
     work: Path  # for what is made from it, and kept
     scratch: Path  # for this run alone
     rounds: int
+
+    def indexed(self, folder: str) -> Path:
+        """A library of one folder of the footage. It is kept for the next run."""
+        library = self.work / f"{folder}-library"
+        if not (done := library / "complete").exists():
+            rushes(library, "index", self.data / folder, "--profile", "fast")
+            done.touch()
+        return library
+
+    @contextmanager
+    def copy(self, library: Path) -> Iterator[Path]:
+        with self.library() as copy:
+            yield shutil.copytree(library, copy, dirs_exist_ok=True)
 
     @contextmanager
     def library(self) -> Iterator[Path]:

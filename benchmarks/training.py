@@ -1,10 +1,7 @@
 """Training as a user does it, on Corel: each run in its own copy of one indexed library."""
 
 import csv
-import shutil
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +19,7 @@ from rushes.v1.detectors_pb2 import Job, TrainingRecipe
 def default(bench: Bench) -> None:
     """`concepts train train.csv --exhaustive`, and MAP on test.csv from `search --concept`."""
     corel = Corel(bench)
-    with _copy(bench, corel) as library:
+    with bench.copy(corel.library) as library:
         training = rushes(library, "concepts", "train", corel.folder / "train.csv", "--exhaustive")
         report("training, and scoring 4,500 photos", f"{training.seconds:.0f} s, {training.peak_bytes / 1e9:.1f} GB")
         report("concepts with a second stage", str(sum("orb" in line["parts"] for line in training.lines)))
@@ -44,7 +41,7 @@ def few(bench: Bench) -> None:
             rows = ((corel.paths[row], name) for name, own in zip(corel.concepts, chosen, strict=True) for row in own)
             csv.writer(file).writerows([("file", "concept"), *rows])
         for name, options in (("--exhaustive", ["--exhaustive"]), ("positives only", [])):
-            with _copy(bench, corel) as library:
+            with bench.copy(corel.library) as library:
                 rushes(library, "concepts", "train", table, *options)
                 found = _search(corel, library, "--concept", *corel.concepts)
                 report(f"{count} examples, Rushes, {name}", _quality(corel, found))
@@ -58,18 +55,12 @@ def archive(bench: Bench) -> None:
         shown = corel.labels[:, corel.concepts.index(concept)]
         labels = [Label(video=str(corel.paths[row]), concept=concept, absent=not shown[row]) for row in rows]
         recipe = TrainingRecipe(stages=["encoder", "orb", "sift"], combiner=combiner)
-        with _copy(bench, corel) as library, serving(library) as client:
+        with bench.copy(corel.library) as library, serving(library) as client:
             began: dict[int, float] = {}
             for job in client.watch_job(client.train_concepts(labels, recipe=recipe).number):
                 began.setdefault(job.state, time.perf_counter())
             seconds = began[Job.STATE_DONE] - began[Job.STATE_SCORING]
             report(f"{concept}, {combiner}: {', '.join(job.detectors[0].parts)}", f"{seconds:.1f} s")
-
-
-@contextmanager
-def _copy(bench: Bench, corel: Corel) -> Iterator[Path]:
-    with bench.library() as library:
-        yield shutil.copytree(corel.library, library, dirs_exist_ok=True)
 
 
 def _search(corel: Corel, library: Path, *queries: object) -> Floats:

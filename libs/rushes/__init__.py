@@ -3,11 +3,11 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from rushes.client import Client
-    from rushes.v1.detectors_pb2 import Label
+    from rushes.client import Client, mark
+    from rushes.v1.detectors_pb2 import Kit, Label
     from rushes.v1.video_pb2 import Filter, Metadata
 
-__all__ = ["Client", "Filter", "Label", "Metadata"]
+__all__ = ["Client", "Filter", "Kit", "Label", "Metadata", "mark"]
 
 
 def __getattr__(name: str) -> object:

@@ -16,8 +16,11 @@ FORMAT = 1
 _KINDS = {
     "rushes.detect.features": "Feature",
     "rushes.detect.model": "Model Names Refinement Stage",
+    "rushes.events.model": "EventModel Judge",
+    "rushes.events.words": "Words",
     "rushes.features.aggregation": "VLAD FisherVector",
     "rushes.features.handcrafted": "HandcraftedFeatures",
+    "rushes.features.motion.codebook": "Codebook",
     "rushes.features.reduction": "ChannelPCA RandomProjection",
     "rushes.learn.kernel": "Machine",
     "rushes.learn.plan": "Plan",

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from rushes.store.detections import Detections
+from rushes.store.entries import Entry, Scope
 from rushes.store.index import Index, Points, Probe, View
-from rushes.store.lance import Entry, Lance, Scope
+from rushes.store.lance import Lance
 from rushes.store.s3 import S3Access
 
 

@@ -72,7 +72,7 @@ def gather(
     refuse(_shortages(spans, dict(zip(column, unseen, strict=True)), labels, shots))
 
     used = np.flatnonzero(~np.isnan(labels).all(axis=1))
-    groups, by_shot = _groups(labels[used], videos[used], shots[used])
+    groups, by_shot = validation_groups(labels[used], videos[used], shots[used])
     warnings = [own + (_ONE_VIDEO,) * bool(split) for own, split in zip(unseen, by_shot, strict=True)]
     concepts = tuple(named[name] for name in column)
     return Examples(
@@ -99,7 +99,7 @@ def _shortages(
     return problems
 
 
-def _groups(labels: Floats, videos: Indices, shots: Indices) -> tuple[Indices, Mask]:
+def validation_groups(labels: Floats, videos: Indices, shots: Indices) -> tuple[Indices, Mask]:
     """Leaving out a video that holds all of a concept's positives, or negatives, would leave nothing to learn from."""
     split, by_shot = np.zeros(len(labels), bool), np.zeros(labels.shape[1], bool)
     for concept, own in enumerate(labels.T):

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from rushes.errors import InvalidArgumentError
 from rushes.media.facts import Facts
@@ -14,12 +15,12 @@ from rushes.typed_files import Row, read_table
 _UNITS = ("time", "tc", "timecode", "s", "sec", "seconds")
 _COLUMNS = {
     "file": ("files", "file name", "path", "file path", "video", "video id", "clip", "image", "photo"),
-    "concept": ("concepts", "concept name"),
     "start": ("in", "tc in", "timecode in", "from", *(f"start {unit}" for unit in _UNITS)),
     "end": ("out", "tc out", "timecode out", "to", *(f"end {unit}" for unit in _UNITS)),
     "label": ("labels", "present"),
 }
 _YES, _NO = ["yes", "y", "true", "1", "1.0", "x", "positive"], ["no", "n", "false", "0", "0.0", "-1", "negative"]
+_NEAR = ["near", "near miss", "near-miss", "nearmiss", "near_miss", "related"]
 _ID = re.compile(r"[0-9a-f]{16}", re.IGNORECASE)
 _CLOCK = re.compile(r"(?:(?:(\d{1,3}):)?(\d{1,4}):(?=[0-5]\d(?!\d)))?(\d{1,9}(?:[.,]\d*)?|[.,]\d+)(?: ?s)?")
 _TIME = re.compile(r"[\d:;.,]+ ?s?")
@@ -33,11 +34,12 @@ class Label:
     """As it was written."""
 
     video: str
-    concept: str  # none for a background example
+    concept: str  # or event; none for a background example
     start: str
     end: str
     absent: bool
     origin: str
+    near: bool = False  # absent, but something like it is there
 
 
 @dataclass(frozen=True)
@@ -50,27 +52,31 @@ class Span:
     end: float
     absent: bool
     origin: str
+    near: bool = False
 
     @property
     def length(self) -> float:
         return round(self.end - self.start, 4)
 
 
-def read_labels(path: Path, on_ignored: Callable[[str], None] = lambda heading: None) -> list[Label]:
-    rows = read_table(path, _COLUMNS, on_ignored)
-    if not any(row.cells["concept"] for row in rows):
-        raise InvalidArgumentError(f"{path} names no concept. It needs a column `concept`, and rows under it.")
+def read_labels(
+    path: Path, on_ignored: Callable[[str], None] = lambda heading: None, of: Literal["concept", "event"] = "concept"
+) -> list[Label]:
+    rows = read_table(path, _COLUMNS | {of: (f"{of}s", f"{of} name")}, on_ignored)
+    if not any(row.cells[of] for row in rows):
+        raise InvalidArgumentError(f"{path} names no {of}. It needs a column `{of}`, and rows under it.")
     _check_other_columns(rows, path)
-    labels, problems = [], []
+    labels, problems, near = [], [], _NEAR if of == "event" else []
     for row in rows:
         cells, origin = row.cells, f"{path.name[-150:]}, line {row.line}"
         if not cells["file"]:
             problems.append(f"{origin}: it names no file.")
-        elif (answer := fold(cells["label"])) not in ("", *_YES, *_NO):
-            problems.append(f"{origin}: `label` is {cells['label'][:40]!r}. Write yes or no.")
+        elif (answer := fold(cells["label"])) not in ("", *_YES, *_NO, *near):
+            advice = "Write yes, no or near." if near else "Write yes or no."
+            problems.append(f"{origin}: `label` is {cells['label'][:40]!r}. {advice}")
         else:
-            video = _video(cells["file"], path)
-            labels.append(Label(video, cells["concept"], cells["start"], cells["end"], answer in _NO, origin))
+            video, absent = _video(cells["file"], path), answer in (*_NO, *near)
+            labels.append(Label(video, cells[of], cells["start"], cells["end"], absent, origin, answer in near))
     refuse(problems)
     return labels
 
@@ -80,7 +86,7 @@ def _check_other_columns(rows: list[Row], path: Path) -> None:
     filled = {column for row in rows for column, cell in row.cells.items() if cell}
     for heading in dict.fromkeys(heading for row in rows for heading in row.others):
         values = {fold(row.others.get(heading, "")) for row in rows} - {""}
-        if "label" not in filled and values <= {*_YES, *_NO} and not values.isdisjoint(_NO):
+        if "label" not in filled and values <= {*_YES, *_NO, *_NEAR} and values - {*_YES}:
             meant = "`label`"
         elif {"start", "end"} - filled and _ABOUT_TIME.search(heading) and values and all(map(_TIME.fullmatch, values)):
             meant = "`start` or `end`"
@@ -106,7 +112,15 @@ def span(label: Label, video_id: str, facts: Facts) -> Span:
         )
     if end < start:
         raise InvalidArgumentError(f"it ends at {label.end}, before it starts at {label.start}.")
-    return Span(video_id, " ".join(label.concept.split()), start, min(end, facts.duration), label.absent, label.origin)
+    return Span(
+        video_id,
+        " ".join(label.concept.split()),
+        start,
+        min(end, facts.duration),
+        label.absent,
+        label.origin,
+        label.near,
+    )
 
 
 def seconds(written: str, facts: Facts) -> float:

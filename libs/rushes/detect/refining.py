@@ -25,7 +25,7 @@ _MOST_STACKED = 20_000  # samples
 _LEAST_TOGETHER = 100  # samples that show two concepts or more
 _PULL = 0.4
 _LEAST_GAIN = 0.01  # AP, for temporal re-ranking
-_BAR = 1 / 3  # of the best F1
+_BAR = 1 / 3  # of the best F1: a search would rather show one too many
 
 
 def refine(scores: Floats, labels: Floats, examples: Examples, recipe: TrainingRecipe) -> tuple[Refinement, Floats]:
@@ -36,7 +36,7 @@ def refine(scores: Floats, labels: Floats, examples: Examples, recipe: TrainingR
     wanted = gains > _LEAST_GAIN if recipe.temporal is None else np.full(len(gains), recipe.temporal)
     pulls = np.where(wanted, _PULL, 0)
     scores = rerank(scores, passages, pulls)
-    bars = np.array([_bar(*pair) for pair in zip(labels.T, scores.T, strict=True)])
+    bars = np.array([best_bar(*pair, _BAR) for pair in zip(labels.T, scores.T, strict=True)])
     return Refinement(bars, pulls, stacker, share), scores
 
 
@@ -73,8 +73,8 @@ def _passages(examples: Examples) -> Indices:
     return np.where(whole, chunks, len(names) + np.arange(len(chunks)))
 
 
-def _bar(labels: Floats, scores: Floats) -> float:
-    """Calibrated scores give their best F1 when cut at half of it. A search would rather show one too many."""
+def best_bar(labels: Floats, scores: Floats, share: float) -> float:
+    """A share of the best F1. Calibrated scores reach that F1 when they are cut at half of it."""
     precision, recall = precision_and_recall(labels, scores)
     above_chance = min(2 * np.nanmean(labels), 0.5)  # Where a detector knows nothing, every score is the prevalence.
-    return float(max(_BAR * np.max(2 * precision * recall / (precision + recall)), above_chance))
+    return float(max(share * np.max(2 * precision * recall / (precision + recall)), above_chance))

@@ -1,16 +1,21 @@
-"""What is said of one trained concept."""
+"""What is said of one detector."""
 
 from dataclasses import dataclass
+
+from rushes.events.kit import Kit
+from rushes.retrieve.concept import ConceptScore
 
 
 @dataclass(frozen=True)
 class Summary:
     name: str
     column: int  # its place in the model's scores
-    positives: int  # shots
+    positives: int  # shots of a concept, or clips of an event; none if it was described
     negatives: int
     drawn: int  # of the negatives, those that were unlabelled
     held_out_ap: float
     text_only_ap: float
     parts: tuple[str, ...]
     warnings: tuple[str, ...] = ()
+    concepts: tuple[ConceptScore, ...] = ()  # that stand for an event, with their weights
+    kit: Kit | None = None  # an event's words

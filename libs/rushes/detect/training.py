@@ -13,7 +13,7 @@ from rushes.detect.refining import refine
 from rushes.detect.stages import Lessons
 from rushes.detect.summary import Summary
 from rushes.detect.workshop import Workshop
-from rushes.learn.arrays import Floats, logit
+from rushes.learn.arrays import Floats, Mask, logit
 from rushes.learn.fusion import Combiner
 from rushes.learn.metrics import average_precision, average_precisions, mean_average_precision
 from rushes.learn.plan import Plan
@@ -43,11 +43,6 @@ class Trained:
         parts = [self.model.stages[stage].name for stage in self.model.plans[column].stages]
         parts += ["stacking"] * bool(refinement.stacker) + ["temporal"] * bool(refinement.pulls[column])
         trained, text_only = (average_precision(labels, own[:, column]) for own in (self.scores, self.text_only))
-        chance, warnings = np.nanmean(labels), list(examples.warnings[column])
-        if trained < min(3 * chance, chance + 0.15):
-            warnings.append("It does little better than chance. Check that the examples are alike, and label more.")
-        elif trained < text_only - 0.15:
-            warnings.append("The name alone did better on these examples. Label more, or roll back.")
         return Summary(
             name=self.model.concepts[column],
             column=column,
@@ -57,7 +52,7 @@ class Trained:
             held_out_ap=round(trained, 4),
             text_only_ap=round(text_only, 4),
             parts=tuple(parts),
-            warnings=tuple(warnings),
+            warnings=(*examples.warnings[column], *cautions(labels, trained, text_only)),
         )
 
 
@@ -65,7 +60,7 @@ def train(examples: Examples, names: Names, recipe: TrainingRecipe, workshop: Wo
     lessons = Lessons(examples.labels, examples.drawn, examples.groups, recipe, names, workshop)
     if examples.drawn.any():
         rough = replace(lessons, recipe=TrainingRecipe(names=recipe.names, search=False)).stage(ENCODER)[1]
-        lessons = replace(lessons, labels=_without_suspects(examples, logit(rough)))
+        lessons = replace(lessons, labels=without_suspects(examples.labels, examples.drawn, logit(rough)))
     labels, learnt = lessons.labels, [lessons.stage(name) for name in recipe.stages or [ENCODER]]
     if not recipe.stages and _wants_more(labels, learnt[0][1]):
         learnt.append(lessons.stage(_UNDERSTUDY))
@@ -85,10 +80,18 @@ def train(examples: Examples, names: Names, recipe: TrainingRecipe, workshop: Wo
     return Trained(model, examples, scores[..., used], final, names.margins(workshop.describe(Feature(ENCODER))[1]))
 
 
-def _without_suspects(examples: Examples, log_odds: Floats) -> Floats:
+def cautions(labels: Floats, trained: float, text_only: float) -> list[str]:
+    """What a detector's held-out AP, and that of its name, give cause to say."""
+    chance = np.nanmean(labels)
+    if trained < min(3 * chance, chance + 0.15):
+        return ["It does little better than chance. Check that the examples are alike, and label more."]
+    return ["The name alone did better on these examples. Label more, or roll back."] * (trained < text_only - 0.15)
+
+
+def without_suspects(labels: Floats, among: Mask, log_odds: Floats) -> Floats:
     """The library holds the very shots that are wanted. Of those drawn as negatives, unlabel the likeliest."""
-    labels = examples.labels.copy()
-    for own, drawn, scores in zip(labels.T, examples.drawn.T, log_odds.T, strict=True):
+    labels = labels.copy()
+    for own, drawn, scores in zip(labels.T, among.T, log_odds.T, strict=True):
         if drawn.any():
             low, high = np.quantile(scores[own == 0], 0.25), scores[own == 1].mean()
             own[drawn & (scores > max(low + 0.75 * (high - low), np.quantile(scores[own == 0], 0.4)))] = np.nan

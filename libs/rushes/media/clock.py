@@ -31,6 +31,10 @@ class Clock:
         """The timestamp, in seconds, that stands for time 0. It changes at each splice."""
         return (self._origin or 0) / self._second
 
+    def expect_jump(self) -> None:
+        """After a seek, the next timestamp is right however far back it lies."""
+        self._last = -self._frame
+
     def tick(self, stamp: int | None, length: int | None, may_hide: float = 0) -> float:
         """The time of the next frame, whose timestamp and length may be missing or wrong.
 

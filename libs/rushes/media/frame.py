@@ -24,6 +24,7 @@ class VideoFrame:
     stored: av.VideoFrame
     geometry: Geometry
     _scaler: VideoReformatter
+    _projector: Projector
 
     def kept(self) -> "VideoFrame":
         stored = self.stored
@@ -41,5 +42,5 @@ class VideoFrame:
         return np.asarray(cv2.merge(planes), np.uint8)
 
     def image(self, longest_side: int) -> Image.Image:
-        shown = Projector().show(self.stored, self.geometry, fit(*self.geometry.shown, longest_side), "rgb24")
+        shown = self._projector.show(self.stored, self.geometry, fit(*self.geometry.shown, longest_side), "rgb24")
         return Image.fromarray(shown.to_ndarray())

@@ -20,11 +20,13 @@ from rushes.media.fine_print import FinePrint
 from rushes.media.frame import VideoFrame
 from rushes.media.geometry import Geometry
 from rushes.media.packets import read_packets
+from rushes.media.projector import Projector
 from rushes.media.timecode import Timecode
 
 _MOST_GAPS = 1000
 _THREADS = 8
 _OPENING = 300  # packets
+_RUN_UP = 1.0  # seconds, for frames that are shown before the keyframe that they need
 _SEQUENCE_HEADER = b"\0\0\1\xb3"  # of MPEG-2
 
 Listener = Callable[["av.Packet[Any]"], None]
@@ -38,12 +40,12 @@ class Video:
         self.clock = self._new_clock()
         self._damage = Damage(container.format.name)
         self._opening: list[av.Packet[Any]] = []  # the packets until a frame comes
-        self._counted = False
+        self._counted = self._unstamped = False
         self._lead = 0.0  # seconds of frames before the first that can be decoded
 
     def frames(self, others: Listener = lambda packet: None) -> Iterator[VideoFrame]:
         """`others` is given the packets of the other streams as they are passed."""
-        damage, scaler = self._damage, VideoReformatter()
+        damage, scaler, projector = self._damage, VideoReformatter(), Projector()
         for frame, geometry in self._shaped(self._decode(others)):
             if not self.clock.end:
                 self.facts = self._with_first_frame(frame, geometry)
@@ -55,13 +57,28 @@ class Video:
             time = clock.tick(frame.dts if self._counted else frame.pts, length, damage.may_hide)
             if damage.passes(frame, time, clock.end):
                 lost = time - damage.gaps[-1].start if damage.gaps and damage.gaps[-1].end == time else 0
-                yield VideoFrame(time, clock.end, lost, frame, geometry, scaler)
+                yield VideoFrame(time, clock.end, lost, frame, geometry, scaler, projector)
         if not damage.good_until:
             raise BadMediaError(
                 "not one picture in it can be decoded: it is damaged, or its pictures are past the limit of "
                 f"{header.MAX_MEGAPIXELS} megapixels. Export it again."
             )
         self.facts = self._as_read()
+
+    @property
+    def can_seek(self) -> bool:
+        """Whether a frame's time follows from its own timestamp. Known once a frame has been read."""
+        return not (self._counted or self._unstamped or header.is_spliced(self.container))
+
+    def frames_from(self, time: float) -> Iterator[VideoFrame]:
+        """From a keyframe before that time. Abandon the frames in hand, and do not trust the facts after this."""
+        stamp = (self.clock.origin + time - _RUN_UP) / (self.stream.time_base or 1)
+        with suppress(av.FFmpegError):  # With no index to seek by, it goes on from the next keyframe.
+            self.container.seek(int(stamp), stream=self.stream)
+        self.stream.codec_context.flush_buffers()
+        self._damage = Damage(self.container.format.name)
+        self.clock.expect_jump()
+        return self.frames()
 
     def _new_clock(self) -> Clock:
         rate = self.facts.frame_rate
@@ -90,10 +107,11 @@ class Video:
 
     def _decode(self, others: Listener) -> Iterator[av.VideoFrame]:
         codec = self.stream.codec_context
-        # A thread for each core, or enough frames in hand that few cores stay busy while the caller works.
-        codec.thread_type, codec.thread_count = "AUTO", 0 if (os.cpu_count() or 1) >= _THREADS else _THREADS
-        # No other frame is made from those that go unfiltered, so their slight blockiness does not build up.
-        codec.options = {**header.SIZE_LIMIT, "skip_loop_filter": "noref"}
+        if not codec.is_open:
+            # A thread for each core, or enough frames in hand that few cores stay busy while the caller works.
+            codec.thread_type, codec.thread_count = "AUTO", 0 if (os.cpu_count() or 1) >= _THREADS else _THREADS
+            # No other frame is made from those that go unfiltered, so their slight blockiness does not build up.
+            codec.options = {**header.SIZE_LIMIT, "skip_loop_filter": "noref"}
         for packet in self._packets(others):
             try:
                 yield from codec.decode(packet)
@@ -120,7 +138,7 @@ class Video:
         opening, self._opening, kind = self._opening, [], self.container.format.name
         # AVI stores no presentation times, nor does some MXF. Those that FFmpeg makes up are in decoding order.
         unordered = kind == "mxf" and self.stream.codec_context.name == "h264" and all(p.pts == p.dts for p in opening)
-        self._counted = kind == "avi" or unordered
+        self._counted, self._unstamped = kind == "avi" or unordered, frame.pts is None
         rate = header.frame_rate(self.stream, interlaced=frame.interlaced_frame)
         self.facts, stamps = replace(self.facts, frame_rate=rate), [packet.pts or 0 for packet in opening]
         lead = self._frames_before(frame, stamps)

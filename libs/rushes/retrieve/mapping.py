@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rushes.retrieve.concept import Concept, ConceptScore
-from rushes.retrieve.margins import Vectors, concept_bar, text_bar
+from rushes.retrieve.margins import Vectors, concept_bar, text_bar, unit
 from rushes.retrieve.vocabulary import Vocabulary
 
 _MOST_RELATED = 8
@@ -28,7 +28,7 @@ class ConceptMap:
         self._row = {concept: row for row, concept in enumerate(vocabulary.concepts)}
         # All text embeddings lean one way; only with that removed does their likeness mean much.
         self._centre = vectors.mean(axis=0)
-        self._centred = _unit(vectors - self._centre)
+        self._centred = unit(vectors - self._centre)
 
     def map_concept(self, concept: Concept) -> Mapping:
         return Mapping(self.vectors[self._row[concept]], concept_bar(concept), (ConceptScore(concept.name, 1),))
@@ -36,17 +36,13 @@ class ConceptMap:
     def map_text(self, text: str, vector: Vectors) -> Mapping:
         """`vector` is the text's own embedding."""
         bar = text_bar(text)
-        likeness = self._centred @ _unit(vector - self._centre)
+        likeness = self._centred @ unit(vector - self._centre)
         if concept := self.vocabulary.called(text):
             # A bare word is a poor prompt; its concept's description steadies it.
-            vector, bar = _unit(vector + self.vectors[self._row[concept]]), concept_bar(concept)
+            vector, bar = unit(vector + self.vectors[self._row[concept]]), concept_bar(concept)
         scores = {concept.name: 1.0 for concept in self.vocabulary.mentioned_in(text)}
         named = tuple(scores)
         for row in np.argsort(-likeness)[:_MOST_RELATED]:
             if likeness[row] >= _LEAST_RELATED:
                 scores.setdefault(self.vocabulary.concepts[row].name, round(float(likeness[row]), 3))
         return Mapping(vector, bar, tuple(ConceptScore(*item) for item in scores.items()), named or tuple(scores)[:1])
-
-
-def _unit(vectors: Vectors) -> Vectors:
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32)

@@ -19,7 +19,6 @@ Vectors = NDArray[np.float32]
 
 _PAR_CONCEPTS = 16
 _MOST_TAGS = 16
-_SPREAD = 0.01  # the margin over the bar that takes a score from 0.5 to 0.73
 
 # The more that a text says, the further its true pictures stand above par.
 _BROAD_BAR = -0.022
@@ -28,7 +27,18 @@ _WORD_BAR = 0.0
 _SENTENCE_BAR = 0.012
 _SENTENCE = 7  # words
 
+SPREAD = 0.01  # the margin over the bar that takes a score from 0.5 to 0.73
 BENEFIT_OF_DOUBT = 0.015  # how far under the bar a shot may be, if it is tagged with all that the text names
+
+
+def unit(vectors: NDArray[np.floating]) -> Vectors:
+    """At length 1, or 0."""
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9), np.float32)
+
+
+def chance(excess: float) -> float:
+    """A margin's excess over its bar, as a score from 0 to 1. It is not a probability."""
+    return 1 / (1 + math.exp(min(-excess / SPREAD, 700)))
 
 
 def concept_bar(concept: Concept) -> float:
@@ -67,7 +77,7 @@ class ConceptBank:
         similarity = pictures @ self.vectors.T
         excess = (similarity - self._par(similarity)[:, None]).max(axis=0) - self.bars
         best = [place for place in np.argsort(-excess)[:_MOST_TAGS] if excess[place] > 0]
-        return tuple(ConceptScore(self.names[at], round(1 / (1 + math.exp(-excess[at] / _SPREAD)), 3)) for at in best)
+        return tuple(ConceptScore(self.names[at], round(chance(excess[at]), 3)) for at in best)
 
     def _par(self, similarity: NDArray[np.float32]) -> NDArray[np.float32]:
         return par(similarity[:, self.yardstick])

@@ -6,7 +6,8 @@ from collections.abc import Callable, Collection, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from rushes.store.lance import KEEP_VERSIONS, PLACE, Entry, Lance, Scope
+from rushes.store.entries import Entry, Scope
+from rushes.store.lance import KEEP_VERSIONS, PLACE, Lance, narrowed
 
 _PREFIX = "detections-"
 
@@ -28,7 +29,7 @@ class Detections:
             if (table := self._lance.table(_PREFIX + model)) is None:
                 return []
             # Only one column is read for the whole library, and the rest for the winners.
-            query = scope.narrowed(table.search()).select([f"c{column}"]).with_row_id(True)
+            query = narrowed(table.search(), scope).select([f"c{column}"]).with_row_id(True)
             best = query.order_by([(f"c{column}", "desc")]).limit(limit).to_arrow()["_rowid"].to_pylist()
             rows = table.take_row_ids(best).select([*PLACE, f"c{column}"]).to_list() if best else []
         return sorted(((row.pop(f"c{column}"), Entry(**row)) for row in rows), key=lambda row: -row[0])
@@ -39,7 +40,7 @@ class Detections:
         with self._lance.explained():
             if (table := self._lance.table(_PREFIX + model)) is None:
                 return {}
-            rows = Scope([run_id]).narrowed(table.search()).select(["start", *names]).limit(None).to_arrow()
+            rows = narrowed(table.search(), Scope([run_id])).select(["start", *names]).limit(None).to_arrow()
         for start, scores in zip(rows["start"].to_pylist(), np.array([rows[name] for name in names]).T, strict=True):
             best[start] = np.maximum(best.get(start, scores), scores)
         return best

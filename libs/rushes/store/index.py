@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -12,10 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rushes.retrieve.concept import ConceptScore
-from rushes.store.lance import KEEP_VERSIONS, Entry, Lance, Scope
+from rushes.store.entries import Entry, Scope
+from rushes.store.lance import KEEP_VERSIONS, Lance, narrowed
 
 _ANN_FROM = 10_000  # rows; below this a scan is as quick
 _PARTITIONS = 32
+_MOST_DURING = 2000  # rows
 _SPARE = 8  # dimensions after the model's own: one holds par, and the ANN index wants a multiple of eight
 
 Vectors = NDArray[np.float32]
@@ -39,7 +41,7 @@ class Points:
 class Probe:
     vector: Vectors
     view: View
-    less_par: bool  # whether the score is a margin, or plain similarity
+    less_par: float  # 1 makes the score a margin, and 0 plain similarity
 
 
 @dataclass(frozen=True)
@@ -62,14 +64,43 @@ class Index:
     def search(self, probe: Probe, scope: Scope, limit: int) -> list[tuple[float, Entry]]:
         """The best `limit` rows, best first."""
         # With par as one more dimension, the dot product is the margin, and the ANN index ranks by it.
-        vector = _with_par(probe.vector[None], np.array([-float(probe.less_par)], np.float32))[0]
+        vector = _with_par(probe.vector[None], np.array([-probe.less_par], np.float32))[0]
         with self._lance.explained():
             if (table := self._lance.table(self._name)) is None:
                 return []
             query = table.search(vector, vector_column_name=probe.view.value).distance_type("dot")
-            query = scope.narrowed(query.nprobes(_PARTITIONS).refine_factor(5).limit(limit))
+            query = narrowed(query.nprobes(_PARTITIONS).refine_factor(5).limit(limit), scope)
             rows = query.select([*Entry.__dataclass_fields__, "_distance"]).to_list()
         return [(1 - row.pop("_distance"), _entry(row)) for row in rows]
+
+    def during(self, times: Collection[tuple[str, float, float]]) -> list[Entry]:
+        """The rows of the shots that touch some ranges, each given as a run's id, a start and an end."""
+        each = (
+            f"(run_id = '{run}' AND `end` > {start + 1e-3:f} AND start < {max(end - 1e-3, start + 1e-3):f})"
+            for run, start, end in times
+        )
+        with self._lance.explained():
+            if not times or (table := self._lance.table(self._name)) is None:
+                return []
+            query = table.search().where(" OR ".join(each)).select(list(Entry.__dataclass_fields__))
+            return list(map(_entry, query.limit(_MOST_DURING).to_list()))
+
+    def vectors(self, keyframes: Collection[str]) -> dict[str, Vectors]:
+        """Those that it has, by name. The names must be our own, never typed."""
+        listed = ", ".join(f"'{name}'" for name in keyframes)
+        with self._lance.explained():
+            if not keyframes or (table := self._lance.table(self._name)) is None:
+                return {}
+            rows = table.search().where(f"keyframe IN ({listed})").select(["keyframe", View.ALONE]).limit(None)
+            found = rows.to_arrow()
+        return dict(zip(found["keyframe"].to_pylist(), _without_par(found), strict=True))
+
+    def sample(self, count: int) -> Vectors:
+        """The vectors of rows that are spread evenly through a table that has some."""
+        with self._lance.explained():
+            table = self._lance.table(self._name)
+            offsets = np.unique(np.linspace(0, table.count_rows() - 1, count).astype(int)).tolist()
+            return _without_par(table.take_offsets(offsets).select([View.ALONE]).to_arrow())
 
     def put(self, batches: Sequence[Points]) -> None:
         import pyarrow as pa
@@ -111,6 +142,11 @@ class Index:
 
 def _with_par(vectors: Vectors, par: NDArray[np.float32]) -> Vectors:
     return np.hstack([vectors, par[:, None], np.zeros((len(vectors), _SPARE - 1), np.float32)])
+
+
+def _without_par(rows: Any) -> Vectors:
+    column = rows[View.ALONE].combine_chunks()
+    return np.asarray(column.flatten(), np.float32).reshape(-1, column.type.list_size)[:, :-_SPARE]
 
 
 def _entry(row: dict[str, Any]) -> Entry:

@@ -5,46 +5,22 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
 from typing import Any
 
 from rushes.errors import UnavailableError
-from rushes.retrieve.concept import ConceptScore
 from rushes.store import s3
+from rushes.store.entries import Entry, Scope
 
 KEEP_VERSIONS = timedelta(minutes=10)  # for readers that are part way through a query
 
 
-@dataclass(frozen=True)
-class Entry:
-    """A keyframe, and the shot that it stands for."""
-
-    run_id: str
-    video_id: str
-    keyframe: str  # its blob
-    time: float
-    timecode: str
-    start: float
-    end: float
-    start_timecode: str
-    concepts: tuple[ConceptScore, ...] = ()
-
-
-@dataclass(frozen=True)
-class Scope:
-    """Which rows a search may return."""
-
-    runs: Collection[str] | None = None
-    min_shot: float | None = None
-    max_shot: float | None = None
-
-    def narrowed(self, query: Any) -> Any:
-        conditions = [] if self.runs is None else [_among(self.runs)]
-        conditions += [] if self.min_shot is None else [f"length >= {self.min_shot:f}"]
-        conditions += [] if self.max_shot is None else [f"length <= {self.max_shot:f}"]
-        return query.where(" AND ".join(conditions), prefilter=True) if conditions else query
+def narrowed(query: Any, scope: Scope) -> Any:
+    conditions = [] if scope.runs is None else [_among(scope.runs)]
+    conditions += [] if scope.min_shot is None else [f"length >= {scope.min_shot:f}"]
+    conditions += [] if scope.max_shot is None else [f"length <= {scope.max_shot:f}"]
+    return query.where(" AND ".join(conditions), prefilter=True) if conditions else query
 
 
 class Lance:

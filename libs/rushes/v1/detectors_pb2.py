@@ -23,49 +23,66 @@ _sym_db = _symbol_database.Default()
 
 
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
+from rushes.v1 import video_pb2 as rushes_dot_v1_dot_video__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19rushes/v1/detectors.proto\x12\trushes.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"w\n\x14TrainConceptsRequest\x12 \n\x06labels\x18\x01 \x03(\x0b\x32\x10.rushes.v1.Label\x12\x12\n\nexhaustive\x18\x02 \x01(\x08\x12)\n\x06recipe\x18\x03 \x01(\x0b\x32\x19.rushes.v1.TrainingRecipe\"c\n\x05Label\x12\r\n\x05video\x18\x01 \x01(\t\x12\x0f\n\x07\x63oncept\x18\x02 \x01(\t\x12\r\n\x05start\x18\x03 \x01(\t\x12\x0b\n\x03\x65nd\x18\x04 \x01(\t\x12\x0e\n\x06\x61\x62sent\x18\x05 \x01(\x08\x12\x0e\n\x06origin\x18\x06 \x01(\t\"\xfe\x01\n\x0eTrainingRecipe\x12\x0e\n\x06stages\x18\x01 \x03(\t\x12\x12\n\nclassifier\x18\x02 \x01(\t\x12\x10\n\x08\x63ombiner\x18\x03 \x01(\t\x12\x10\n\x08stacking\x18\x04 \x01(\t\x12\x15\n\x08temporal\x18\x05 \x01(\x08H\x00\x88\x01\x01\x12\x12\n\x05names\x18\x06 \x01(\x08H\x01\x88\x01\x01\x12\x17\n\nsubclasses\x18\x07 \x01(\x05H\x02\x88\x01\x01\x12\x13\n\x06search\x18\x08 \x01(\x08H\x03\x88\x01\x01\x12\x11\n\x04\x62\x65\x61m\x18\t \x01(\x05H\x04\x88\x01\x01\x42\x0b\n\t_temporalB\x08\n\x06_namesB\r\n\x0b_subclassesB\t\n\x07_searchB\x07\n\x05_beam\"\x8a\x02\n\x08\x44\x65tector\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\x05\x12\x0e\n\x06\x61\x63tive\x18\x03 \x01(\x08\x12\x11\n\tpositives\x18\x04 \x01(\x05\x12\x11\n\tnegatives\x18\x05 \x01(\x05\x12\r\n\x05\x64rawn\x18\x06 \x01(\x05\x12\x13\n\x0bheld_out_ap\x18\x07 \x01(\x01\x12\x14\n\x0ctext_only_ap\x18\x08 \x01(\x01\x12\r\n\x05parts\x18\t \x03(\t\x12\x10\n\x08warnings\x18\n \x03(\t\x12/\n\x0b\x63reate_time\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05model\x18\x0c \x01(\t\x12\x0e\n\x06report\x18\r \x01(\t\"\xd1\x02\n\x03Job\x12\x0e\n\x06number\x18\x01 \x01(\x05\x12#\n\x05state\x18\x02 \x01(\x0e\x32\x14.rushes.v1.Job.State\x12\x0c\n\x04step\x18\x03 \x01(\t\x12\x10\n\x08progress\x18\x04 \x01(\x01\x12\r\n\x05\x65rror\x18\x05 \x01(\t\x12&\n\tdetectors\x18\x06 \x03(\x0b\x32\x13.rushes.v1.Detector\x12/\n\x0b\x63reate_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07held_up\x18\x08 \x01(\t\"|\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x12\n\x0eSTATE_TRAINING\x10\x01\x12\x11\n\rSTATE_SCORING\x10\x02\x12\x0e\n\nSTATE_DONE\x10\x03\x12\x10\n\x0cSTATE_FAILED\x10\x04\x12\x13\n\x0fSTATE_CANCELLED\x10\x05\"K\n\x18RollBackDetectorsRequest\x12\r\n\x05names\x18\x01 \x03(\t\x12\x14\n\x07version\x18\x02 \x01(\x05H\x00\x88\x01\x01\x42\n\n\x08_version\"a\n\x14ListDetectorsRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x14\n\x0c\x61ll_versions\x18\x02 \x01(\x08\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\"X\n\x15ListDetectorsResponse\x12&\n\tdetectors\x18\x01 \x03(\x0b\x32\x13.rushes.v1.Detector\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"%\n\x15\x44\x65leteDetectorRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"@\n\x16\x44\x65leteDetectorResponse\x12&\n\tdetectors\x18\x01 \x03(\x0b\x32\x13.rushes.v1.Detector\"+\n\x18GetTrainingReportRequest\x12\x0f\n\x07version\x18\x01 \x01(\x05\"\x1e\n\x0eTrainingReport\x12\x0c\n\x04html\x18\x01 \x01(\t\"!\n\x0fWatchJobRequest\x12\x0e\n\x06number\x18\x01 \x01(\x05\"L\n\x0fListJobsRequest\x12\x12\n\nunfinished\x18\x01 \x01(\x08\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"I\n\x10ListJobsResponse\x12\x1c\n\x04jobs\x18\x01 \x03(\x0b\x32\x0e.rushes.v1.Job\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\"\n\x10\x43\x61ncelJobRequest\x12\x0e\n\x06number\x18\x01 \x01(\x05\x32\xd2\x04\n\tDetectors\x12\x42\n\rTrainConcepts\x12\x1f.rushes.v1.TrainConceptsRequest\x1a\x0e.rushes.v1.Job(\x01\x12H\n\x11RollBackDetectors\x12#.rushes.v1.RollBackDetectorsRequest\x1a\x0e.rushes.v1.Job\x12R\n\rListDetectors\x12\x1f.rushes.v1.ListDetectorsRequest\x1a .rushes.v1.ListDetectorsResponse\x12U\n\x0e\x44\x65leteDetector\x12 .rushes.v1.DeleteDetectorRequest\x1a!.rushes.v1.DeleteDetectorResponse\x12S\n\x11GetTrainingReport\x12#.rushes.v1.GetTrainingReportRequest\x1a\x19.rushes.v1.TrainingReport\x12\x38\n\x08WatchJob\x12\x1a.rushes.v1.WatchJobRequest\x1a\x0e.rushes.v1.Job0\x01\x12\x43\n\x08ListJobs\x12\x1a.rushes.v1.ListJobsRequest\x1a\x1b.rushes.v1.ListJobsResponse\x12\x38\n\tCancelJob\x12\x1b.rushes.v1.CancelJobRequest\x1a\x0e.rushes.v1.Jobb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19rushes/v1/detectors.proto\x12\trushes.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15rushes/v1/video.proto\"w\n\x14TrainConceptsRequest\x12 \n\x06labels\x18\x01 \x03(\x0b\x32\x10.rushes.v1.Label\x12\x12\n\nexhaustive\x18\x02 \x01(\x08\x12)\n\x06recipe\x18\x03 \x01(\x0b\x32\x19.rushes.v1.TrainingRecipe\"\x88\x01\n\x12TrainEventsRequest\x12 \n\x06labels\x18\x01 \x03(\x0b\x32\x10.rushes.v1.Label\x12\x12\n\nexhaustive\x18\x02 \x01(\x08\x12\x13\n\x06motion\x18\x03 \x01(\x08H\x00\x88\x01\x01\x12\x12\n\x05names\x18\x04 \x01(\x08H\x01\x88\x01\x01\x42\t\n\x07_motionB\x08\n\x06_names\"J\n\x14\x44\x65scribeEventRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12$\n\x05\x62rief\x18\x02 \x01(\x0b\x32\x15.rushes.v1.EventBrief\"\xce\x02\n\nEventBrief\x12\x1b\n\x03kit\x18\x01 \x01(\x0b\x32\x0e.rushes.v1.Kit\x12)\n\x08\x63oncepts\x18\x02 \x03(\x0b\x32\x17.rushes.v1.ConceptScore\x12/\n\x05terms\x18\x03 \x03(\x0b\x32 .rushes.v1.EventBrief.TermsEntry\x12\r\n\x05route\x18\x04 \x01(\t\x12\x0c\n\x04\x63ues\x18\x05 \x01(\t\x12\x11\n\treduction\x18\x06 \x01(\t\x12\x10\n\x08\x64istance\x18\x07 \x01(\t\x12\x15\n\x08\x66\x65\x65\x64\x62\x61\x63k\x18\x08 \x01(\x08H\x00\x88\x01\x01\x1a\x16\n\x05Terms\x12\r\n\x05terms\x18\x01 \x03(\t\x1aI\n\nTermsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12*\n\x05value\x18\x02 \x01(\x0b\x32\x1b.rushes.v1.EventBrief.Terms:\x02\x38\x01\x42\x0b\n\t_feedback\"H\n\x03Kit\x12\r\n\x05title\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12\x0e\n\x06visual\x18\x03 \x03(\t\x12\r\n\x05\x61udio\x18\x04 \x03(\t\"\x8c\x01\n\x05Label\x12\r\n\x05video\x18\x01 \x01(\t\x12\x11\n\x07\x63oncept\x18\x02 \x01(\tH\x00\x12\x0f\n\x05\x65vent\x18\x07 \x01(\tH\x00\x12\r\n\x05start\x18\x03 \x01(\t\x12\x0b\n\x03\x65nd\x18\x04 \x01(\t\x12\x0e\n\x06\x61\x62sent\x18\x05 \x01(\x08\x12\x0c\n\x04near\x18\x08 \x01(\x08\x12\x0e\n\x06origin\x18\x06 \x01(\tB\x06\n\x04name\"\xfe\x01\n\x0eTrainingRecipe\x12\x0e\n\x06stages\x18\x01 \x03(\t\x12\x12\n\nclassifier\x18\x02 \x01(\t\x12\x10\n\x08\x63ombiner\x18\x03 \x01(\t\x12\x10\n\x08stacking\x18\x04 \x01(\t\x12\x15\n\x08temporal\x18\x05 \x01(\x08H\x00\x88\x01\x01\x12\x12\n\x05names\x18\x06 \x01(\x08H\x01\x88\x01\x01\x12\x17\n\nsubclasses\x18\x07 \x01(\x05H\x02\x88\x01\x01\x12\x13\n\x06search\x18\x08 \x01(\x08H\x03\x88\x01\x01\x12\x11\n\x04\x62\x65\x61m\x18\t \x01(\x05H\x04\x88\x01\x01\x42\x0b\n\t_temporalB\x08\n\x06_namesB\r\n\x0b_subclassesB\t\n\x07_searchB\x07\n\x05_beam\"\xf9\x02\n\x08\x44\x65tector\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\x05\x12\x0e\n\x06\x61\x63tive\x18\x03 \x01(\x08\x12\x11\n\tpositives\x18\x04 \x01(\x05\x12\x11\n\tnegatives\x18\x05 \x01(\x05\x12\r\n\x05\x64rawn\x18\x06 \x01(\x05\x12\x13\n\x0bheld_out_ap\x18\x07 \x01(\x01\x12\x14\n\x0ctext_only_ap\x18\x08 \x01(\x01\x12\r\n\x05parts\x18\t \x03(\t\x12\x10\n\x08warnings\x18\n \x03(\t\x12/\n\x0b\x63reate_time\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05model\x18\x0c \x01(\t\x12\x0e\n\x06report\x18\r \x01(\t\x12%\n\x04kind\x18\x0e \x01(\x0e\x32\x17.rushes.v1.DetectorKind\x12)\n\x08\x63oncepts\x18\x0f \x03(\x0b\x32\x17.rushes.v1.ConceptScore\x12\x1b\n\x03kit\x18\x10 \x01(\x0b\x32\x0e.rushes.v1.Kit\"\xf8\x02\n\x03Job\x12\x0e\n\x06number\x18\x01 \x01(\x05\x12#\n\x05state\x18\x02 \x01(\x0e\x32\x14.rushes.v1.Job.State\x12\x0c\n\x04step\x18\x03 \x01(\t\x12\x10\n\x08progress\x18\x04 \x01(\x01\x12\r\n\x05\x65rror\x18\x05 \x01(\t\x12&\n\tdetectors\x18\x06 \x03(\x0b\x32\x13.rushes.v1.Detector\x12/\n\x0b\x63reate_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07held_up\x18\x08 \x01(\t\x12%\n\x04kind\x18\t \x01(\x0e\x32\x17.rushes.v1.DetectorKind\"|\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x12\n\x0eSTATE_TRAINING\x10\x01\x12\x11\n\rSTATE_SCORING\x10\x02\x12\x0e\n\nSTATE_DONE\x10\x03\x12\x10\n\x0cSTATE_FAILED\x10\x04\x12\x13\n\x0fSTATE_CANCELLED\x10\x05\"r\n\x18RollBackDetectorsRequest\x12\r\n\x05names\x18\x01 \x03(\t\x12\x14\n\x07version\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12%\n\x04kind\x18\x03 \x01(\x0e\x32\x17.rushes.v1.DetectorKindB\n\n\x08_version\"\x88\x01\n\x14ListDetectorsRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x14\n\x0c\x61ll_versions\x18\x02 \x01(\x08\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\x12%\n\x04kind\x18\x05 \x01(\x0e\x32\x17.rushes.v1.DetectorKind\"X\n\x15ListDetectorsResponse\x12&\n\tdetectors\x18\x01 \x03(\x0b\x32\x13.rushes.v1.Detector\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"L\n\x15\x44\x65leteDetectorRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12%\n\x04kind\x18\x02 \x01(\x0e\x32\x17.rushes.v1.DetectorKind\"@\n\x16\x44\x65leteDetectorResponse\x12&\n\tdetectors\x18\x01 \x03(\x0b\x32\x13.rushes.v1.Detector\"+\n\x18GetTrainingReportRequest\x12\x0f\n\x07version\x18\x01 \x01(\x05\"\x1e\n\x0eTrainingReport\x12\x0c\n\x04html\x18\x01 \x01(\t\"!\n\x0fWatchJobRequest\x12\x0e\n\x06number\x18\x01 \x01(\x05\"L\n\x0fListJobsRequest\x12\x12\n\nunfinished\x18\x01 \x01(\x08\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"I\n\x10ListJobsResponse\x12\x1c\n\x04jobs\x18\x01 \x03(\x0b\x32\x0e.rushes.v1.Job\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\"\n\x10\x43\x61ncelJobRequest\x12\x0e\n\x06number\x18\x01 \x01(\x05*a\n\x0c\x44\x65tectorKind\x12\x1d\n\x19\x44\x45TECTOR_KIND_UNSPECIFIED\x10\x00\x12\x19\n\x15\x44\x45TECTOR_KIND_CONCEPT\x10\x01\x12\x17\n\x13\x44\x45TECTOR_KIND_EVENT\x10\x02\x32\xd4\x05\n\tDetectors\x12\x42\n\rTrainConcepts\x12\x1f.rushes.v1.TrainConceptsRequest\x1a\x0e.rushes.v1.Job(\x01\x12>\n\x0bTrainEvents\x12\x1d.rushes.v1.TrainEventsRequest\x1a\x0e.rushes.v1.Job(\x01\x12@\n\rDescribeEvent\x12\x1f.rushes.v1.DescribeEventRequest\x1a\x0e.rushes.v1.Job\x12H\n\x11RollBackDetectors\x12#.rushes.v1.RollBackDetectorsRequest\x1a\x0e.rushes.v1.Job\x12R\n\rListDetectors\x12\x1f.rushes.v1.ListDetectorsRequest\x1a .rushes.v1.ListDetectorsResponse\x12U\n\x0e\x44\x65leteDetector\x12 .rushes.v1.DeleteDetectorRequest\x1a!.rushes.v1.DeleteDetectorResponse\x12S\n\x11GetTrainingReport\x12#.rushes.v1.GetTrainingReportRequest\x1a\x19.rushes.v1.TrainingReport\x12\x38\n\x08WatchJob\x12\x1a.rushes.v1.WatchJobRequest\x1a\x0e.rushes.v1.Job0\x01\x12\x43\n\x08ListJobs\x12\x1a.rushes.v1.ListJobsRequest\x1a\x1b.rushes.v1.ListJobsResponse\x12\x38\n\tCancelJob\x12\x1b.rushes.v1.CancelJobRequest\x1a\x0e.rushes.v1.Jobb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'rushes.v1.detectors_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_TRAINCONCEPTSREQUEST']._serialized_start=73
-  _globals['_TRAINCONCEPTSREQUEST']._serialized_end=192
-  _globals['_LABEL']._serialized_start=194
-  _globals['_LABEL']._serialized_end=293
-  _globals['_TRAININGRECIPE']._serialized_start=296
-  _globals['_TRAININGRECIPE']._serialized_end=550
-  _globals['_DETECTOR']._serialized_start=553
-  _globals['_DETECTOR']._serialized_end=819
-  _globals['_JOB']._serialized_start=822
-  _globals['_JOB']._serialized_end=1159
-  _globals['_JOB_STATE']._serialized_start=1035
-  _globals['_JOB_STATE']._serialized_end=1159
-  _globals['_ROLLBACKDETECTORSREQUEST']._serialized_start=1161
-  _globals['_ROLLBACKDETECTORSREQUEST']._serialized_end=1236
-  _globals['_LISTDETECTORSREQUEST']._serialized_start=1238
-  _globals['_LISTDETECTORSREQUEST']._serialized_end=1335
-  _globals['_LISTDETECTORSRESPONSE']._serialized_start=1337
-  _globals['_LISTDETECTORSRESPONSE']._serialized_end=1425
-  _globals['_DELETEDETECTORREQUEST']._serialized_start=1427
-  _globals['_DELETEDETECTORREQUEST']._serialized_end=1464
-  _globals['_DELETEDETECTORRESPONSE']._serialized_start=1466
-  _globals['_DELETEDETECTORRESPONSE']._serialized_end=1530
-  _globals['_GETTRAININGREPORTREQUEST']._serialized_start=1532
-  _globals['_GETTRAININGREPORTREQUEST']._serialized_end=1575
-  _globals['_TRAININGREPORT']._serialized_start=1577
-  _globals['_TRAININGREPORT']._serialized_end=1607
-  _globals['_WATCHJOBREQUEST']._serialized_start=1609
-  _globals['_WATCHJOBREQUEST']._serialized_end=1642
-  _globals['_LISTJOBSREQUEST']._serialized_start=1644
-  _globals['_LISTJOBSREQUEST']._serialized_end=1720
-  _globals['_LISTJOBSRESPONSE']._serialized_start=1722
-  _globals['_LISTJOBSRESPONSE']._serialized_end=1795
-  _globals['_CANCELJOBREQUEST']._serialized_start=1797
-  _globals['_CANCELJOBREQUEST']._serialized_end=1831
-  _globals['_DETECTORS']._serialized_start=1834
-  _globals['_DETECTORS']._serialized_end=2428
+  _globals['_EVENTBRIEF_TERMSENTRY']._loaded_options = None
+  _globals['_EVENTBRIEF_TERMSENTRY']._serialized_options = b'8\001'
+  _globals['_DETECTORKIND']._serialized_start=2792
+  _globals['_DETECTORKIND']._serialized_end=2889
+  _globals['_TRAINCONCEPTSREQUEST']._serialized_start=96
+  _globals['_TRAINCONCEPTSREQUEST']._serialized_end=215
+  _globals['_TRAINEVENTSREQUEST']._serialized_start=218
+  _globals['_TRAINEVENTSREQUEST']._serialized_end=354
+  _globals['_DESCRIBEEVENTREQUEST']._serialized_start=356
+  _globals['_DESCRIBEEVENTREQUEST']._serialized_end=430
+  _globals['_EVENTBRIEF']._serialized_start=433
+  _globals['_EVENTBRIEF']._serialized_end=767
+  _globals['_EVENTBRIEF_TERMS']._serialized_start=657
+  _globals['_EVENTBRIEF_TERMS']._serialized_end=679
+  _globals['_EVENTBRIEF_TERMSENTRY']._serialized_start=681
+  _globals['_EVENTBRIEF_TERMSENTRY']._serialized_end=754
+  _globals['_KIT']._serialized_start=769
+  _globals['_KIT']._serialized_end=841
+  _globals['_LABEL']._serialized_start=844
+  _globals['_LABEL']._serialized_end=984
+  _globals['_TRAININGRECIPE']._serialized_start=987
+  _globals['_TRAININGRECIPE']._serialized_end=1241
+  _globals['_DETECTOR']._serialized_start=1244
+  _globals['_DETECTOR']._serialized_end=1621
+  _globals['_JOB']._serialized_start=1624
+  _globals['_JOB']._serialized_end=2000
+  _globals['_JOB_STATE']._serialized_start=1876
+  _globals['_JOB_STATE']._serialized_end=2000
+  _globals['_ROLLBACKDETECTORSREQUEST']._serialized_start=2002
+  _globals['_ROLLBACKDETECTORSREQUEST']._serialized_end=2116
+  _globals['_LISTDETECTORSREQUEST']._serialized_start=2119
+  _globals['_LISTDETECTORSREQUEST']._serialized_end=2255
+  _globals['_LISTDETECTORSRESPONSE']._serialized_start=2257
+  _globals['_LISTDETECTORSRESPONSE']._serialized_end=2345
+  _globals['_DELETEDETECTORREQUEST']._serialized_start=2347
+  _globals['_DELETEDETECTORREQUEST']._serialized_end=2423
+  _globals['_DELETEDETECTORRESPONSE']._serialized_start=2425
+  _globals['_DELETEDETECTORRESPONSE']._serialized_end=2489
+  _globals['_GETTRAININGREPORTREQUEST']._serialized_start=2491
+  _globals['_GETTRAININGREPORTREQUEST']._serialized_end=2534
+  _globals['_TRAININGREPORT']._serialized_start=2536
+  _globals['_TRAININGREPORT']._serialized_end=2566
+  _globals['_WATCHJOBREQUEST']._serialized_start=2568
+  _globals['_WATCHJOBREQUEST']._serialized_end=2601
+  _globals['_LISTJOBSREQUEST']._serialized_start=2603
+  _globals['_LISTJOBSREQUEST']._serialized_end=2679
+  _globals['_LISTJOBSRESPONSE']._serialized_start=2681
+  _globals['_LISTJOBSRESPONSE']._serialized_end=2754
+  _globals['_CANCELJOBREQUEST']._serialized_start=2756
+  _globals['_CANCELJOBREQUEST']._serialized_end=2790
+  _globals['_DETECTORS']._serialized_start=2892
+  _globals['_DETECTORS']._serialized_end=3616
 # @@protoc_insertion_point(module_scope)

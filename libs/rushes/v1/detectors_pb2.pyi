@@ -9,6 +9,7 @@ from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from rushes.v1 import video_pb2 as _video_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -19,6 +20,26 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _DetectorKind:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _DetectorKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_DetectorKind.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    DETECTOR_KIND_UNSPECIFIED: _DetectorKind.ValueType  # 0
+    """CONCEPT."""
+    DETECTOR_KIND_CONCEPT: _DetectorKind.ValueType  # 1
+    DETECTOR_KIND_EVENT: _DetectorKind.ValueType  # 2
+
+class DetectorKind(_DetectorKind, metaclass=_DetectorKindEnumTypeWrapper):
+    """Each kind of detector has its own names."""
+
+DETECTOR_KIND_UNSPECIFIED: DetectorKind.ValueType  # 0
+"""CONCEPT."""
+DETECTOR_KIND_CONCEPT: DetectorKind.ValueType  # 1
+DETECTOR_KIND_EVENT: DetectorKind.ValueType  # 2
+Global___DetectorKind: _TypeAlias = DetectorKind  # noqa: Y015
 
 @_typing.final
 class TrainConceptsRequest(_message.Message):
@@ -53,28 +74,231 @@ class TrainConceptsRequest(_message.Message):
 Global___TrainConceptsRequest: _TypeAlias = TrainConceptsRequest  # noqa: Y015
 
 @_typing.final
+class TrainEventsRequest(_message.Message):
+    """As TrainConceptsRequest."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LABELS_FIELD_NUMBER: _builtins.int
+    EXHAUSTIVE_FIELD_NUMBER: _builtins.int
+    MOTION_FIELD_NUMBER: _builtins.int
+    NAMES_FIELD_NUMBER: _builtins.int
+    exhaustive: _builtins.bool
+    motion: _builtins.bool
+    """Whether motion is used. By default it is, for each event that gains from it on held-out clips."""
+    names: _builtins.bool
+    """Whether an event's name, or the kit that it was last described with, counts as evidence. The default is true."""
+    @_builtins.property
+    def labels(self) -> _containers.RepeatedCompositeFieldContainer[Global___Label]:
+        """At most 5,000 in all, of at most 100 events."""
+
+    def __init__(
+        self,
+        *,
+        labels: _abc.Iterable[Global___Label] | None = ...,
+        exhaustive: _builtins.bool = ...,
+        motion: _builtins.bool | None = ...,
+        names: _builtins.bool | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_motion", b"_motion", "_names", b"_names", "motion", b"motion", "names", b"names"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_motion", b"_motion", "_names", b"_names", "exhaustive", b"exhaustive", "labels", b"labels", "motion", b"motion", "names", b"names"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__motion: _TypeAlias = _typing.Literal["motion"]  # noqa: Y015
+    _WhichOneofArgType__motion: _TypeAlias = _typing.Literal["_motion", b"_motion"]  # noqa: Y015
+    _WhichOneofReturnType__names: _TypeAlias = _typing.Literal["names"]  # noqa: Y015
+    _WhichOneofArgType__names: _TypeAlias = _typing.Literal["_names", b"_names"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__motion) -> _WhichOneofReturnType__motion | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__names) -> _WhichOneofReturnType__names | None: ...
+
+Global___TrainEventsRequest: _TypeAlias = TrainEventsRequest  # noqa: Y015
+
+@_typing.final
+class DescribeEventRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    BRIEF_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Required. At most 200 characters."""
+    @_builtins.property
+    def brief(self) -> Global___EventBrief: ...
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        brief: Global___EventBrief | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DescribeEventRequest: _TypeAlias = DescribeEventRequest  # noqa: Y015
+
+@_typing.final
+class EventBrief(_message.Message):
+    """An event in words, and how they are to be used. docs/events.md explains the choices; the first of each is the default."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class Terms(_message.Message):
+        """Words that stand for a concept, besides its names and definition. At most 50."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        TERMS_FIELD_NUMBER: _builtins.int
+        @_builtins.property
+        def terms(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+        def __init__(
+            self,
+            *,
+            terms: _abc.Iterable[_builtins.str] | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["terms", b"terms"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class TermsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___EventBrief.Terms: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___EventBrief.Terms | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    KIT_FIELD_NUMBER: _builtins.int
+    CONCEPTS_FIELD_NUMBER: _builtins.int
+    TERMS_FIELD_NUMBER: _builtins.int
+    ROUTE_FIELD_NUMBER: _builtins.int
+    CUES_FIELD_NUMBER: _builtins.int
+    REDUCTION_FIELD_NUMBER: _builtins.int
+    DISTANCE_FIELD_NUMBER: _builtins.int
+    FEEDBACK_FIELD_NUMBER: _builtins.int
+    route: _builtins.str
+    """"fused", "concepts" or "embedding"."""
+    cues: _builtins.str
+    """Which cues are mapped to concepts: "all", "visual" or "title"."""
+    reduction: _builtins.str
+    """"hausdorff", "l2", "frobenius", "l-inf" or "max"."""
+    distance: _builtins.str
+    """"intersection", "cosine", "kullback", "chi2" or "euclidean"."""
+    feedback: _builtins.bool
+    """Whether pseudo-relevance feedback is used. By default it is, if it passes a test on this library."""
+    @_builtins.property
+    def kit(self) -> Global___Kit: ...
+    @_builtins.property
+    def concepts(self) -> _containers.RepeatedCompositeFieldContainer[_video_pb2.ConceptScore]:
+        """Concepts of the vocabulary, in place of those that the kit is mapped to. At most 16. A score is a weight, above 0."""
+
+    @_builtins.property
+    def terms(self) -> _containers.MessageMap[_builtins.str, Global___EventBrief.Terms]:
+        """By the name of a concept. At most 200."""
+
+    def __init__(
+        self,
+        *,
+        kit: Global___Kit | None = ...,
+        concepts: _abc.Iterable[_video_pb2.ConceptScore] | None = ...,
+        terms: _abc.Mapping[_builtins.str, Global___EventBrief.Terms] | None = ...,
+        route: _builtins.str = ...,
+        cues: _builtins.str = ...,
+        reduction: _builtins.str = ...,
+        distance: _builtins.str = ...,
+        feedback: _builtins.bool | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_feedback", b"_feedback", "feedback", b"feedback", "kit", b"kit"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_feedback", b"_feedback", "concepts", b"concepts", "cues", b"cues", "distance", b"distance", "feedback", b"feedback", "kit", b"kit", "reduction", b"reduction", "route", b"route", "terms", b"terms"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__feedback: _TypeAlias = _typing.Literal["feedback"]  # noqa: Y015
+    _WhichOneofArgType__feedback: _TypeAlias = _typing.Literal["_feedback", b"_feedback"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__feedback) -> _WhichOneofReturnType__feedback | None: ...
+
+Global___EventBrief: _TypeAlias = EventBrief  # noqa: Y015
+
+@_typing.final
+class Kit(_message.Message):
+    """The words that describe an event. Any may be missing."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TITLE_FIELD_NUMBER: _builtins.int
+    DESCRIPTION_FIELD_NUMBER: _builtins.int
+    VISUAL_FIELD_NUMBER: _builtins.int
+    AUDIO_FIELD_NUMBER: _builtins.int
+    title: _builtins.str
+    """A few words, or one sentence. The default is the event's name. At most 1,000 characters."""
+    description: _builtins.str
+    """At most 10,000 characters."""
+    @_builtins.property
+    def visual(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What may be seen, and heard. At most 200 of each, of 1,000 characters."""
+
+    @_builtins.property
+    def audio(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        title: _builtins.str = ...,
+        description: _builtins.str = ...,
+        visual: _abc.Iterable[_builtins.str] | None = ...,
+        audio: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["audio", b"audio", "description", b"description", "title", b"title", "visual", b"visual"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Kit: _TypeAlias = Kit  # noqa: Y015
+
+@_typing.final
 class Label(_message.Message):
-    """Says that part of a video shows a concept, or does not."""
+    """Says that part of a video shows a concept or an event, or does not."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     VIDEO_FIELD_NUMBER: _builtins.int
     CONCEPT_FIELD_NUMBER: _builtins.int
+    EVENT_FIELD_NUMBER: _builtins.int
     START_FIELD_NUMBER: _builtins.int
     END_FIELD_NUMBER: _builtins.int
     ABSENT_FIELD_NUMBER: _builtins.int
+    NEAR_FIELD_NUMBER: _builtins.int
     ORIGIN_FIELD_NUMBER: _builtins.int
     video: _builtins.str
     """Required. The id or path of a video that has been indexed."""
     concept: _builtins.str
-    """At most 200 characters. With none, this is a background example: a negative for every concept."""
+    event: _builtins.str
     start: _builtins.str
     """Seconds ("62.5"), a clock time ("1:02.5") or the source's timecode ("10:01:02:12"): [start, end).
     With neither, it is the whole video. With `start` alone, it is the shot at that moment.
     """
     end: _builtins.str
     absent: _builtins.bool
-    """True if it does not show the concept."""
+    """True if it does not show it."""
+    near: _builtins.bool
+    """True for a near miss: it does not show the event, but something like it."""
     origin: _builtins.str
     """How errors name this label, such as "line 7". The default is its place in the request. At most 200 characters."""
     def __init__(
@@ -82,16 +306,20 @@ class Label(_message.Message):
         *,
         video: _builtins.str = ...,
         concept: _builtins.str = ...,
+        event: _builtins.str = ...,
         start: _builtins.str = ...,
         end: _builtins.str = ...,
         absent: _builtins.bool = ...,
+        near: _builtins.bool = ...,
         origin: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["concept", b"concept", "event", b"event", "name", b"name"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["absent", b"absent", "concept", b"concept", "end", b"end", "origin", b"origin", "start", b"start", "video", b"video"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["absent", b"absent", "concept", b"concept", "end", b"end", "event", b"event", "name", b"name", "near", b"near", "origin", b"origin", "start", b"start", "video", b"video"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType_name: _TypeAlias = _typing.Literal["concept", "event"]  # noqa: Y015
+    _WhichOneofArgType_name: _TypeAlias = _typing.Literal["name", b"name"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_name) -> _WhichOneofReturnType_name | None: ...
 
 Global___Label: _TypeAlias = Label  # noqa: Y015
 
@@ -172,7 +400,7 @@ Global___TrainingRecipe: _TypeAlias = TrainingRecipe  # noqa: Y015
 
 @_typing.final
 class Detector(_message.Message):
-    """One concept's detector, from one training."""
+    """One concept's or event's detector, from one job."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -189,27 +417,33 @@ class Detector(_message.Message):
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     MODEL_FIELD_NUMBER: _builtins.int
     REPORT_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    CONCEPTS_FIELD_NUMBER: _builtins.int
+    KIT_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     version: _builtins.int
     """The number of the job that trained it."""
     active: _builtins.bool
     """Whether it is the one that serves."""
     positives: _builtins.int
-    """Shots that it learnt from."""
+    """Shots, or for an event clips, that it learnt from. A described event has none, and so no AP."""
     negatives: _builtins.int
     drawn: _builtins.int
     """How many of the negatives were unlabelled, and drawn from the library."""
     held_out_ap: _builtins.float
     """Average precision on the examples, each scored as if its video had been left out. From 0 to 1."""
     text_only_ap: _builtins.float
-    """The same for the concept's name alone."""
+    """The same for its name alone."""
     model: _builtins.str
     """Names the model that holds it, in the calls of the services."""
     report: _builtins.str
-    """Its training's report: a path on the server, or an s3:// URI. GetTrainingReport gives its text."""
+    """Its training's report: a path on the server, or an s3:// URI. GetTrainingReport gives its text. An event has none."""
+    kind: Global___DetectorKind.ValueType
     @_builtins.property
     def parts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The stages of its cascade in order, and then "stacking" and "temporal" if it uses those."""
+        """The stages of its cascade in order, and then "stacking" and "temporal" if it uses those.
+        For an event: "keyframes" and "motion"; or "embedding", "concepts" and "feedback".
+        """
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -217,6 +451,14 @@ class Detector(_message.Message):
 
     @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp: ...
+    @_builtins.property
+    def concepts(self) -> _containers.RepeatedCompositeFieldContainer[_video_pb2.ConceptScore]:
+        """For an event: the concepts that it was mapped to, or that set its examples apart. The scores are weights that sum to 1."""
+
+    @_builtins.property
+    def kit(self) -> Global___Kit:
+        """For an event: its words."""
+
     def __init__(
         self,
         *,
@@ -233,10 +475,13 @@ class Detector(_message.Message):
         create_time: _timestamp_pb2.Timestamp | None = ...,
         model: _builtins.str = ...,
         report: _builtins.str = ...,
+        kind: Global___DetectorKind.ValueType = ...,
+        concepts: _abc.Iterable[_video_pb2.ConceptScore] | None = ...,
+        kit: Global___Kit | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "kit", b"kit"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["active", b"active", "create_time", b"create_time", "drawn", b"drawn", "held_out_ap", b"held_out_ap", "model", b"model", "name", b"name", "negatives", b"negatives", "parts", b"parts", "positives", b"positives", "report", b"report", "text_only_ap", b"text_only_ap", "version", b"version", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["active", b"active", "concepts", b"concepts", "create_time", b"create_time", "drawn", b"drawn", "held_out_ap", b"held_out_ap", "kind", b"kind", "kit", b"kit", "model", b"model", "name", b"name", "negatives", b"negatives", "parts", b"parts", "positives", b"positives", "report", b"report", "text_only_ap", b"text_only_ap", "version", b"version", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -277,6 +522,7 @@ class Job(_message.Message):
     DETECTORS_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     HELD_UP_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     state: Global___Job.State.ValueType
     step: _builtins.str
@@ -287,6 +533,7 @@ class Job(_message.Message):
     """Why it failed."""
     held_up: _builtins.str
     """What the server is waiting for, if that needs a person."""
+    kind: Global___DetectorKind.ValueType
     @_builtins.property
     def detectors(self) -> _containers.RepeatedCompositeFieldContainer[Global___Detector]:
         """Once it is done, those that it put in place. A concept that went back to its name alone has version 0."""
@@ -304,10 +551,11 @@ class Job(_message.Message):
         detectors: _abc.Iterable[Global___Detector] | None = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
         held_up: _builtins.str = ...,
+        kind: Global___DetectorKind.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "detectors", b"detectors", "error", b"error", "held_up", b"held_up", "number", b"number", "progress", b"progress", "state", b"state", "step", b"step"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "detectors", b"detectors", "error", b"error", "held_up", b"held_up", "kind", b"kind", "number", b"number", "progress", b"progress", "state", b"state", "step", b"step"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -319,8 +567,10 @@ class RollBackDetectorsRequest(_message.Message):
 
     NAMES_FIELD_NUMBER: _builtins.int
     VERSION_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
     version: _builtins.int
     """The version to go to; 0 is the concept's name alone. The default is the one that was replaced."""
+    kind: Global___DetectorKind.ValueType
     @_builtins.property
     def names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The default is every concept of `version`; or, without that, of the newest version that serves."""
@@ -330,10 +580,11 @@ class RollBackDetectorsRequest(_message.Message):
         *,
         names: _abc.Iterable[_builtins.str] | None = ...,
         version: _builtins.int | None = ...,
+        kind: Global___DetectorKind.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_version", b"_version", "version", b"version"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_version", b"_version", "names", b"names", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_version", b"_version", "kind", b"kind", "names", b"names", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__version: _TypeAlias = _typing.Literal["version"]  # noqa: Y015
     _WhichOneofArgType__version: _TypeAlias = _typing.Literal["_version", b"_version"]  # noqa: Y015
@@ -349,14 +600,16 @@ class ListDetectorsRequest(_message.Message):
     ALL_VERSIONS_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """Only this concept's."""
+    """Only those of this name."""
     all_versions: _builtins.bool
     """Also the versions that do not serve."""
     page_size: _builtins.int
     """From 1 to 1,000. The default is 100."""
     page_token: _builtins.str
     """The `next_page_token` of the page before."""
+    kind: Global___DetectorKind.ValueType
     def __init__(
         self,
         *,
@@ -364,10 +617,11 @@ class ListDetectorsRequest(_message.Message):
         all_versions: _builtins.bool = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        kind: Global___DetectorKind.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["all_versions", b"all_versions", "name", b"name", "page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["all_versions", b"all_versions", "kind", b"kind", "name", b"name", "page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -402,15 +656,18 @@ class DeleteDetectorRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
     name: _builtins.str
+    kind: Global___DetectorKind.ValueType
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
+        kind: Global___DetectorKind.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "name", b"name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -26,7 +26,8 @@ if _version_not_supported:
 
 
 class DetectorsStub:
-    """Concepts that are learnt from examples. Every call that changes anything needs the admin role.
+    """Concepts that are learnt from examples, and events that are learnt or described.
+    Every call that changes anything needs the admin role.
     """
 
     def __init__(self, channel):
@@ -38,6 +39,16 @@ class DetectorsStub:
         self.TrainConcepts = channel.stream_unary(
                 '/rushes.v1.Detectors/TrainConcepts',
                 request_serializer=rushes_dot_v1_dot_detectors__pb2.TrainConceptsRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_detectors__pb2.Job.FromString,
+                _registered_method=True)
+        self.TrainEvents = channel.stream_unary(
+                '/rushes.v1.Detectors/TrainEvents',
+                request_serializer=rushes_dot_v1_dot_detectors__pb2.TrainEventsRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_detectors__pb2.Job.FromString,
+                _registered_method=True)
+        self.DescribeEvent = channel.unary_unary(
+                '/rushes.v1.Detectors/DescribeEvent',
+                request_serializer=rushes_dot_v1_dot_detectors__pb2.DescribeEventRequest.SerializeToString,
                 response_deserializer=rushes_dot_v1_dot_detectors__pb2.Job.FromString,
                 _registered_method=True)
         self.RollBackDetectors = channel.unary_unary(
@@ -78,12 +89,27 @@ class DetectorsStub:
 
 
 class DetectorsServicer:
-    """Concepts that are learnt from examples. Every call that changes anything needs the admin role.
+    """Concepts that are learnt from examples, and events that are learnt or described.
+    Every call that changes anything needs the admin role.
     """
 
     def TrainConcepts(self, request_iterator, context):
         """Checks the labels and starts a job, which trains a detector for each concept, scores the library with them, and
         then puts them in the place of any of the same name. Until then, and if it fails, the old ones serve.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def TrainEvents(self, request_iterator, context):
+        """The same for events, which are found as ranges of time.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DescribeEvent(self, request, context):
+        """The same for one event that has no examples.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -105,14 +131,14 @@ class DetectorsServicer:
         raise NotImplementedError('Method not implemented!')
 
     def DeleteDetector(self, request, context):
-        """Removes every version of a concept's detector, and returns them.
+        """Removes every version of a detector, and returns them.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def GetTrainingReport(self, request, context):
-        """Returns a training's report.
+        """Returns the report of a training of concepts.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -145,6 +171,16 @@ def add_DetectorsServicer_to_server(servicer, server):
             'TrainConcepts': grpc.stream_unary_rpc_method_handler(
                     servicer.TrainConcepts,
                     request_deserializer=rushes_dot_v1_dot_detectors__pb2.TrainConceptsRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_detectors__pb2.Job.SerializeToString,
+            ),
+            'TrainEvents': grpc.stream_unary_rpc_method_handler(
+                    servicer.TrainEvents,
+                    request_deserializer=rushes_dot_v1_dot_detectors__pb2.TrainEventsRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_detectors__pb2.Job.SerializeToString,
+            ),
+            'DescribeEvent': grpc.unary_unary_rpc_method_handler(
+                    servicer.DescribeEvent,
+                    request_deserializer=rushes_dot_v1_dot_detectors__pb2.DescribeEventRequest.FromString,
                     response_serializer=rushes_dot_v1_dot_detectors__pb2.Job.SerializeToString,
             ),
             'RollBackDetectors': grpc.unary_unary_rpc_method_handler(
@@ -191,7 +227,8 @@ def add_DetectorsServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class Detectors:
-    """Concepts that are learnt from examples. Every call that changes anything needs the admin role.
+    """Concepts that are learnt from examples, and events that are learnt or described.
+    Every call that changes anything needs the admin role.
     """
 
     @staticmethod
@@ -210,6 +247,60 @@ class Detectors:
             target,
             '/rushes.v1.Detectors/TrainConcepts',
             rushes_dot_v1_dot_detectors__pb2.TrainConceptsRequest.SerializeToString,
+            rushes_dot_v1_dot_detectors__pb2.Job.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def TrainEvents(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_unary(
+            request_iterator,
+            target,
+            '/rushes.v1.Detectors/TrainEvents',
+            rushes_dot_v1_dot_detectors__pb2.TrainEventsRequest.SerializeToString,
+            rushes_dot_v1_dot_detectors__pb2.Job.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DescribeEvent(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rushes.v1.Detectors/DescribeEvent',
+            rushes_dot_v1_dot_detectors__pb2.DescribeEventRequest.SerializeToString,
             rushes_dot_v1_dot_detectors__pb2.Job.FromString,
             options,
             channel_credentials,

@@ -13,13 +13,19 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class DetectorsStub:
-    """Concepts that are learnt from examples. Every call that changes anything needs the admin role."""
+    """Concepts that are learnt from examples, and events that are learnt or described.
+    Every call that changes anything needs the admin role.
+    """
 
     def __init__(self, channel: _grpc.Channel) -> None: ...
     TrainConcepts: _grpc.StreamUnaryMultiCallable[_detectors_pb2.TrainConceptsRequest, _detectors_pb2.Job]
     """Checks the labels and starts a job, which trains a detector for each concept, scores the library with them, and
     then puts them in the place of any of the same name. Until then, and if it fails, the old ones serve.
     """
+    TrainEvents: _grpc.StreamUnaryMultiCallable[_detectors_pb2.TrainEventsRequest, _detectors_pb2.Job]
+    """The same for events, which are found as ranges of time."""
+    DescribeEvent: _grpc.UnaryUnaryMultiCallable[_detectors_pb2.DescribeEventRequest, _detectors_pb2.Job]
+    """The same for one event that has no examples."""
     RollBackDetectors: _grpc.UnaryUnaryMultiCallable[_detectors_pb2.RollBackDetectorsRequest, _detectors_pb2.Job]
     """Starts a job that brings back other versions, after scoring whatever they have not seen.
     This and DeleteDetector are refused while a job is unfinished.
@@ -27,9 +33,9 @@ class DetectorsStub:
     ListDetectors: _grpc.UnaryUnaryMultiCallable[_detectors_pb2.ListDetectorsRequest, _detectors_pb2.ListDetectorsResponse]
     """Lists detectors in order of name, and each name's newest first."""
     DeleteDetector: _grpc.UnaryUnaryMultiCallable[_detectors_pb2.DeleteDetectorRequest, _detectors_pb2.DeleteDetectorResponse]
-    """Removes every version of a concept's detector, and returns them."""
+    """Removes every version of a detector, and returns them."""
     GetTrainingReport: _grpc.UnaryUnaryMultiCallable[_detectors_pb2.GetTrainingReportRequest, _detectors_pb2.TrainingReport]
-    """Returns a training's report."""
+    """Returns the report of a training of concepts."""
     WatchJob: _grpc.UnaryStreamMultiCallable[_detectors_pb2.WatchJobRequest, _detectors_pb2.Job]
     """Sends a job now and at each change, until it has ended."""
     ListJobs: _grpc.UnaryUnaryMultiCallable[_detectors_pb2.ListJobsRequest, _detectors_pb2.ListJobsResponse]
@@ -38,7 +44,9 @@ class DetectorsStub:
     """Stops a job that has not ended. Nothing of it takes effect."""
 
 class DetectorsServicer(metaclass=_abc_1.ABCMeta):
-    """Concepts that are learnt from examples. Every call that changes anything needs the admin role."""
+    """Concepts that are learnt from examples, and events that are learnt or described.
+    Every call that changes anything needs the admin role.
+    """
 
     @_abc_1.abstractmethod
     def TrainConcepts(
@@ -49,6 +57,22 @@ class DetectorsServicer(metaclass=_abc_1.ABCMeta):
         """Checks the labels and starts a job, which trains a detector for each concept, scores the library with them, and
         then puts them in the place of any of the same name. Until then, and if it fails, the old ones serve.
         """
+
+    @_abc_1.abstractmethod
+    def TrainEvents(
+        self,
+        request_iterator: _abc.Iterator[_detectors_pb2.TrainEventsRequest],
+        context: _grpc.ServicerContext,
+    ) -> _detectors_pb2.Job:
+        """The same for events, which are found as ranges of time."""
+
+    @_abc_1.abstractmethod
+    def DescribeEvent(
+        self,
+        request: _detectors_pb2.DescribeEventRequest,
+        context: _grpc.ServicerContext,
+    ) -> _detectors_pb2.Job:
+        """The same for one event that has no examples."""
 
     @_abc_1.abstractmethod
     def RollBackDetectors(
@@ -74,7 +98,7 @@ class DetectorsServicer(metaclass=_abc_1.ABCMeta):
         request: _detectors_pb2.DeleteDetectorRequest,
         context: _grpc.ServicerContext,
     ) -> _detectors_pb2.DeleteDetectorResponse:
-        """Removes every version of a concept's detector, and returns them."""
+        """Removes every version of a detector, and returns them."""
 
     @_abc_1.abstractmethod
     def GetTrainingReport(
@@ -82,7 +106,7 @@ class DetectorsServicer(metaclass=_abc_1.ABCMeta):
         request: _detectors_pb2.GetTrainingReportRequest,
         context: _grpc.ServicerContext,
     ) -> _detectors_pb2.TrainingReport:
-        """Returns a training's report."""
+        """Returns the report of a training of concepts."""
 
     @_abc_1.abstractmethod
     def WatchJob(

@@ -6,8 +6,10 @@ isort:skip_file
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from rushes.v1 import detectors_pb2 as _detectors_pb2
 from rushes.v1 import video_pb2 as _video_pb2
 import builtins as _builtins
 import sys
@@ -47,19 +49,25 @@ class SearchRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     TEXT_FIELD_NUMBER: _builtins.int
-    IMAGE_FIELD_NUMBER: _builtins.int
     CONCEPT_FIELD_NUMBER: _builtins.int
+    EVENT_FIELD_NUMBER: _builtins.int
+    IMAGE_FIELD_NUMBER: _builtins.int
+    MARKS_FIELD_NUMBER: _builtins.int
     BY_FIELD_NUMBER: _builtins.int
     FILTER_FIELD_NUMBER: _builtins.int
     RANK_ALL_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     text: _builtins.str
-    """What the picture shows, in any language and letter case. At most 1,000 characters."""
-    image: _builtins.bytes
-    """A photo to find the like of: JPEG, PNG, WebP or another common format. At most 3 MiB."""
+    """What the picture shows, in any language and letter case. At most 1,000 characters.
+    It may join up to eight parts with AND, OR, NOT and THEN: see docs/search.md.
+    """
     concept: _builtins.str
     """The name or a synonym of a concept. If it has a trained detector, that ranks; so it does for text that is its name."""
+    event: _builtins.str
+    """The name of an event that has been trained or described. Its hits are ranges of time, not shots."""
+    image: _builtins.bytes
+    """A photo to find the like of, alone or with plain `text`: JPEG, PNG, WebP or another common format. At most 3 MiB."""
     by: Global___Unit.ValueType
     rank_all: _builtins.bool
     """Rank everything, with no relevance cut-off. The default is false."""
@@ -68,24 +76,32 @@ class SearchRequest(_message.Message):
     page_token: _builtins.str
     """The `next_page_token` of the page before. Only `page_size` may differ from that request."""
     @_builtins.property
+    def marks(self) -> _containers.RepeatedCompositeFieldContainer[_detectors_pb2.Label]:
+        """Hits that are right, or with `absent` wrong, by which the likeliest 1,000 are ranked anew. At most 200.
+        Their names are passed over. To save the result, name them and train on them.
+        """
+
+    @_builtins.property
     def filter(self) -> _video_pb2.Filter: ...
     def __init__(
         self,
         *,
         text: _builtins.str = ...,
-        image: _builtins.bytes = ...,
         concept: _builtins.str = ...,
+        event: _builtins.str = ...,
+        image: _builtins.bytes = ...,
+        marks: _abc.Iterable[_detectors_pb2.Label] | None = ...,
         by: Global___Unit.ValueType = ...,
         filter: _video_pb2.Filter | None = ...,
         rank_all: _builtins.bool = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["concept", b"concept", "filter", b"filter", "image", b"image", "query", b"query", "text", b"text"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["concept", b"concept", "event", b"event", "filter", b"filter", "query", b"query", "text", b"text"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["by", b"by", "concept", b"concept", "filter", b"filter", "image", b"image", "page_size", b"page_size", "page_token", b"page_token", "query", b"query", "rank_all", b"rank_all", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by", b"by", "concept", b"concept", "event", b"event", "filter", b"filter", "image", b"image", "marks", b"marks", "page_size", b"page_size", "page_token", b"page_token", "query", b"query", "rank_all", b"rank_all", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_query: _TypeAlias = _typing.Literal["text", "image", "concept"]  # noqa: Y015
+    _WhichOneofReturnType_query: _TypeAlias = _typing.Literal["text", "concept", "event"]  # noqa: Y015
     _WhichOneofArgType_query: _TypeAlias = _typing.Literal["query", b"query"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_query) -> _WhichOneofReturnType_query | None: ...
 
@@ -137,27 +153,32 @@ class Hit(_message.Message):
     SCORE_FIELD_NUMBER: _builtins.int
     KEYFRAME_FIELD_NUMBER: _builtins.int
     CONCEPTS_FIELD_NUMBER: _builtins.int
+    EVIDENCE_FIELD_NUMBER: _builtins.int
     video_id: _builtins.str
     path: _builtins.str
     """The video's path. With a folder filter, that of its copy in the folder."""
     title: _builtins.str
     house_id: _builtins.str
     start: _builtins.float
-    """The shot, in seconds from the video's first frame: [start, end)."""
+    """The shot, or the range of an event or of a query with THEN, in seconds from the video's first frame: [start, end)."""
     end: _builtins.float
     timecode: _builtins.str
     """The SMPTE label of `start` in the source's own timecode."""
     score: _builtins.float
     """Higher is better. For text and concepts, 0 is a borderline match and 0.05 a strong one; for an image, 1 is the same picture.
-    For a trained concept it is from 0 to 1, and 0.5 is borderline.
+    For a trained concept, an event, a query with logic or with marks, it is from 0 to 1, and 0.5 is borderline.
     """
     @_builtins.property
     def keyframe(self) -> _video_pb2.Keyframe:
-        """The best moment of the shot."""
+        """Its best moment."""
 
     @_builtins.property
     def concepts(self) -> _containers.RepeatedCompositeFieldContainer[_video_pb2.ConceptScore]:
         """The concepts that are both in the query and in the shot, best first."""
+
+    @_builtins.property
+    def evidence(self) -> _containers.RepeatedCompositeFieldContainer[_video_pb2.Keyframe]:
+        """For an event, or a query with logic: the keyframes that show it best, in order of time."""
 
     def __init__(
         self,
@@ -172,11 +193,163 @@ class Hit(_message.Message):
         score: _builtins.float = ...,
         keyframe: _video_pb2.Keyframe | None = ...,
         concepts: _abc.Iterable[_video_pb2.ConceptScore] | None = ...,
+        evidence: _abc.Iterable[_video_pb2.Keyframe] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["keyframe", b"keyframe"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["concepts", b"concepts", "end", b"end", "house_id", b"house_id", "keyframe", b"keyframe", "path", b"path", "score", b"score", "start", b"start", "timecode", b"timecode", "title", b"title", "video_id", b"video_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["concepts", b"concepts", "end", b"end", "evidence", b"evidence", "house_id", b"house_id", "keyframe", b"keyframe", "path", b"path", "score", b"score", "start", b"start", "timecode", b"timecode", "title", b"title", "video_id", b"video_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Hit: _TypeAlias = Hit  # noqa: Y015
+
+@_typing.final
+class ListOccurrencesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VIDEO_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    video: _builtins.str
+    """An id or a path."""
+    page_size: _builtins.int
+    """From 1 to 1,000. The default is 100."""
+    page_token: _builtins.str
+    """The `next_page_token` of the page before."""
+    def __init__(
+        self,
+        *,
+        video: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "video", b"video"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListOccurrencesRequest: _TypeAlias = ListOccurrencesRequest  # noqa: Y015
+
+@_typing.final
+class ListOccurrencesResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OCCURRENCES_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def occurrences(self) -> _containers.RepeatedCompositeFieldContainer[Global___Occurrence]: ...
+    def __init__(
+        self,
+        *,
+        occurrences: _abc.Iterable[Global___Occurrence] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "occurrences", b"occurrences"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListOccurrencesResponse: _TypeAlias = ListOccurrencesResponse  # noqa: Y015
+
+@_typing.final
+class Occurrence(_message.Message):
+    """A time at which an event happens."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EVENT_FIELD_NUMBER: _builtins.int
+    HIT_FIELD_NUMBER: _builtins.int
+    event: _builtins.str
+    @_builtins.property
+    def hit(self) -> Global___Hit: ...
+    def __init__(
+        self,
+        *,
+        event: _builtins.str = ...,
+        hit: Global___Hit | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["hit", b"hit"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "hit", b"hit"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Occurrence: _TypeAlias = Occurrence  # noqa: Y015
+
+@_typing.final
+class WatchMatchesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    AFTER_FIELD_NUMBER: _builtins.int
+    STOP_WHEN_CAUGHT_UP_FIELD_NUMBER: _builtins.int
+    after: _builtins.int
+    """The `number` of the last match that the caller has; 0 for all that are kept. By default only new ones are sent."""
+    stop_when_caught_up: _builtins.bool
+    """End the stream when there is none left to send. By default it waits for more."""
+    def __init__(
+        self,
+        *,
+        after: _builtins.int | None = ...,
+        stop_when_caught_up: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_after", b"_after", "after", b"after"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_after", b"_after", "after", b"after", "stop_when_caught_up", b"stop_when_caught_up"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__after: _TypeAlias = _typing.Literal["after"]  # noqa: Y015
+    _WhichOneofArgType__after: _TypeAlias = _typing.Literal["_after", b"_after"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__after) -> _WhichOneofReturnType__after | None: ...
+
+Global___WatchMatchesRequest: _TypeAlias = WatchMatchesRequest  # noqa: Y015
+
+@_typing.final
+class Match(_message.Message):
+    """A saved event or concept, found in a new video. On Kafka its key is the video's id."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    NUMBER_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    HIT_FIELD_NUMBER: _builtins.int
+    TIME_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """The same each time that it is delivered, and if the same bytes are indexed again."""
+    number: _builtins.int
+    """Rises with each match."""
+    kind: _detectors_pb2.DetectorKind.ValueType
+    name: _builtins.str
+    version: _builtins.int
+    """The detector's. 0 for a concept that was added to the vocabulary, and never trained."""
+    @_builtins.property
+    def hit(self) -> Global___Hit:
+        """For a concept, a run of shots that show it."""
+
+    @_builtins.property
+    def time(self) -> _timestamp_pb2.Timestamp:
+        """When it was found."""
+
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        number: _builtins.int = ...,
+        kind: _detectors_pb2.DetectorKind.ValueType = ...,
+        name: _builtins.str = ...,
+        version: _builtins.int = ...,
+        hit: Global___Hit | None = ...,
+        time: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["hit", b"hit", "time", b"time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["hit", b"hit", "id", b"id", "kind", b"kind", "name", b"name", "number", b"number", "time", b"time", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Match: _TypeAlias = Match  # noqa: Y015

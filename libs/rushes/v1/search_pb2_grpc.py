@@ -40,6 +40,16 @@ class SearchStub:
                 request_serializer=rushes_dot_v1_dot_search__pb2.SearchRequest.SerializeToString,
                 response_deserializer=rushes_dot_v1_dot_search__pb2.SearchResponse.FromString,
                 _registered_method=True)
+        self.ListOccurrences = channel.unary_unary(
+                '/rushes.v1.Search/ListOccurrences',
+                request_serializer=rushes_dot_v1_dot_search__pb2.ListOccurrencesRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_search__pb2.ListOccurrencesResponse.FromString,
+                _registered_method=True)
+        self.WatchMatches = channel.unary_stream(
+                '/rushes.v1.Search/WatchMatches',
+                request_serializer=rushes_dot_v1_dot_search__pb2.WatchMatchesRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_search__pb2.Match.FromString,
+                _registered_method=True)
 
 
 class SearchServicer:
@@ -53,6 +63,20 @@ class SearchServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListOccurrences(self, request, context):
+        """Lists where the saved events happen in one video, in order of time.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def WatchMatches(self, request, context):
+        """Sends what the saved events and concepts find in new videos, oldest first. Matches are kept for 30 days.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_SearchServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -60,6 +84,16 @@ def add_SearchServicer_to_server(servicer, server):
                     servicer.Search,
                     request_deserializer=rushes_dot_v1_dot_search__pb2.SearchRequest.FromString,
                     response_serializer=rushes_dot_v1_dot_search__pb2.SearchResponse.SerializeToString,
+            ),
+            'ListOccurrences': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListOccurrences,
+                    request_deserializer=rushes_dot_v1_dot_search__pb2.ListOccurrencesRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_search__pb2.ListOccurrencesResponse.SerializeToString,
+            ),
+            'WatchMatches': grpc.unary_stream_rpc_method_handler(
+                    servicer.WatchMatches,
+                    request_deserializer=rushes_dot_v1_dot_search__pb2.WatchMatchesRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_search__pb2.Match.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -90,6 +124,60 @@ class Search:
             '/rushes.v1.Search/Search',
             rushes_dot_v1_dot_search__pb2.SearchRequest.SerializeToString,
             rushes_dot_v1_dot_search__pb2.SearchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListOccurrences(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rushes.v1.Search/ListOccurrences',
+            rushes_dot_v1_dot_search__pb2.ListOccurrencesRequest.SerializeToString,
+            rushes_dot_v1_dot_search__pb2.ListOccurrencesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WatchMatches(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/rushes.v1.Search/WatchMatches',
+            rushes_dot_v1_dot_search__pb2.WatchMatchesRequest.SerializeToString,
+            rushes_dot_v1_dot_search__pb2.Match.FromString,
             options,
             channel_credentials,
             insecure,

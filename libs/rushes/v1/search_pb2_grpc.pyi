@@ -18,6 +18,10 @@ class SearchStub:
     def __init__(self, channel: _grpc.Channel) -> None: ...
     Search: _grpc.UnaryUnaryMultiCallable[_search_pb2.SearchRequest, _search_pb2.SearchResponse]
     """Returns one page of hits, best first."""
+    ListOccurrences: _grpc.UnaryUnaryMultiCallable[_search_pb2.ListOccurrencesRequest, _search_pb2.ListOccurrencesResponse]
+    """Lists where the saved events happen in one video, in order of time."""
+    WatchMatches: _grpc.UnaryStreamMultiCallable[_search_pb2.WatchMatchesRequest, _search_pb2.Match]
+    """Sends what the saved events and concepts find in new videos, oldest first. Matches are kept for 30 days."""
 
 class SearchServicer(metaclass=_abc_1.ABCMeta):
     """Finds moments."""
@@ -29,5 +33,21 @@ class SearchServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _search_pb2.SearchResponse:
         """Returns one page of hits, best first."""
+
+    @_abc_1.abstractmethod
+    def ListOccurrences(
+        self,
+        request: _search_pb2.ListOccurrencesRequest,
+        context: _grpc.ServicerContext,
+    ) -> _search_pb2.ListOccurrencesResponse:
+        """Lists where the saved events happen in one video, in order of time."""
+
+    @_abc_1.abstractmethod
+    def WatchMatches(
+        self,
+        request: _search_pb2.WatchMatchesRequest,
+        context: _grpc.ServicerContext,
+    ) -> _abc.Iterator[_search_pb2.Match]:
+        """Sends what the saved events and concepts find in new videos, oldest first. Matches are kept for 30 days."""
 
 def add_SearchServicer_to_server(servicer: SearchServicer, server: _grpc.Server) -> None: ...

@@ -7,6 +7,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from rushes.v1 import detectors_pb2 as _detectors_pb2
 from rushes.v1 import video_pb2 as _video_pb2
 import builtins as _builtins
 import sys
@@ -342,6 +343,113 @@ class DetectShotsRequest(_message.Message):
 Global___DetectShotsRequest: _TypeAlias = DetectShotsRequest  # noqa: Y015
 
 @_typing.final
+class ReadFramesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class Span(_message.Message):
+        """Seconds: [start, end)."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        START_FIELD_NUMBER: _builtins.int
+        END_FIELD_NUMBER: _builtins.int
+        start: _builtins.float
+        end: _builtins.float
+        def __init__(
+            self,
+            *,
+            start: _builtins.float = ...,
+            end: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "start", b"start"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    VIDEO_ID_FIELD_NUMBER: _builtins.int
+    SPANS_FIELD_NUMBER: _builtins.int
+    RATE_FIELD_NUMBER: _builtins.int
+    LONGEST_SIDE_FIELD_NUMBER: _builtins.int
+    video_id: _builtins.str
+    rate: _builtins.float
+    """The most frames a second, above 0."""
+    longest_side: _builtins.int
+    """In pixels, from 16 to 1,280. No frame is enlarged."""
+    @_builtins.property
+    def spans(self) -> _containers.RepeatedCompositeFieldContainer[Global___ReadFramesRequest.Span]:
+        """In order, and not overlapping."""
+
+    def __init__(
+        self,
+        *,
+        video_id: _builtins.str = ...,
+        spans: _abc.Iterable[Global___ReadFramesRequest.Span] | None = ...,
+        rate: _builtins.float = ...,
+        longest_side: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["longest_side", b"longest_side", "rate", b"rate", "spans", b"spans", "video_id", b"video_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReadFramesRequest: _TypeAlias = ReadFramesRequest  # noqa: Y015
+
+@_typing.final
+class Frame(_message.Message):
+    """As displayed."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TIME_FIELD_NUMBER: _builtins.int
+    WIDTH_FIELD_NUMBER: _builtins.int
+    PIXELS_FIELD_NUMBER: _builtins.int
+    time: _builtins.float
+    width: _builtins.int
+    pixels: _builtins.bytes
+    """Row by row, a byte each."""
+    def __init__(
+        self,
+        *,
+        time: _builtins.float = ...,
+        width: _builtins.int = ...,
+        pixels: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["pixels", b"pixels", "time", b"time", "width", b"width"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Frame: _TypeAlias = Frame  # noqa: Y015
+
+@_typing.final
+class FindEventsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MODEL_FIELD_NUMBER: _builtins.int
+    VIDEO_FIELD_NUMBER: _builtins.int
+    model: _builtins.str
+    """A Detector's `model`."""
+    video: _builtins.str
+    """An id or a path."""
+    def __init__(
+        self,
+        *,
+        model: _builtins.str = ...,
+        video: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["model", b"model", "video", b"video"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FindEventsRequest: _TypeAlias = FindEventsRequest  # noqa: Y015
+
+@_typing.final
 class CheckPlaybackRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -568,6 +676,78 @@ class MapTextResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___MapTextResponse: _TypeAlias = MapTextResponse  # noqa: Y015
+
+@_typing.final
+class MapEventRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BRIEF_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def brief(self) -> _detectors_pb2.EventBrief: ...
+    def __init__(
+        self,
+        *,
+        brief: _detectors_pb2.EventBrief | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MapEventRequest: _TypeAlias = MapEventRequest  # noqa: Y015
+
+@_typing.final
+class MapEventResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class Weighted(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        CONCEPT_FIELD_NUMBER: _builtins.int
+        WEIGHT_FIELD_NUMBER: _builtins.int
+        weight: _builtins.float
+        """They sum to 1."""
+        @_builtins.property
+        def concept(self) -> Global___ConceptEmbedding: ...
+        def __init__(
+            self,
+            *,
+            concept: Global___ConceptEmbedding | None = ...,
+            weight: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["concept", b"concept"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["concept", b"concept", "weight", b"weight"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    EMBEDDING_FIELD_NUMBER: _builtins.int
+    CONCEPTS_FIELD_NUMBER: _builtins.int
+    MODEL_FIELD_NUMBER: _builtins.int
+    model: _builtins.str
+    """The model that made the embeddings."""
+    @_builtins.property
+    def embedding(self) -> Global___Embedding: ...
+    @_builtins.property
+    def concepts(self) -> _containers.RepeatedCompositeFieldContainer[Global___MapEventResponse.Weighted]:
+        """Greatest first. None if nothing is related, or the route is "embedding"."""
+
+    def __init__(
+        self,
+        *,
+        embedding: Global___Embedding | None = ...,
+        concepts: _abc.Iterable[Global___MapEventResponse.Weighted] | None = ...,
+        model: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["embedding", b"embedding"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["concepts", b"concepts", "embedding", b"embedding", "model", b"model"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MapEventResponse: _TypeAlias = MapEventResponse  # noqa: Y015
 
 @_typing.final
 class StreamConceptEmbeddingsRequest(_message.Message):

@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from rushes.v1 import search_pb2 as rushes_dot_v1_dot_search__pb2
 from rushes.v1 import stages_pb2 as rushes_dot_v1_dot_stages__pb2
 from rushes.v1 import video_pb2 as rushes_dot_v1_dot_video__pb2
 
@@ -41,6 +42,11 @@ class DecodeStub:
                 request_serializer=rushes_dot_v1_dot_stages__pb2.DetectShotsRequest.SerializeToString,
                 response_deserializer=rushes_dot_v1_dot_video__pb2.Shot.FromString,
                 _registered_method=True)
+        self.ReadFrames = channel.unary_stream(
+                '/rushes.v1.Decode/ReadFrames',
+                request_serializer=rushes_dot_v1_dot_stages__pb2.ReadFramesRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_stages__pb2.Frame.FromString,
+                _registered_method=True)
 
 
 class DecodeServicer:
@@ -54,6 +60,13 @@ class DecodeServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ReadFrames(self, request, context):
+        """Streams grey frames from parts of a video that has been indexed. Between services only.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_DecodeServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -61,6 +74,11 @@ def add_DecodeServicer_to_server(servicer, server):
                     servicer.DetectShots,
                     request_deserializer=rushes_dot_v1_dot_stages__pb2.DetectShotsRequest.FromString,
                     response_serializer=rushes_dot_v1_dot_video__pb2.Shot.SerializeToString,
+            ),
+            'ReadFrames': grpc.unary_stream_rpc_method_handler(
+                    servicer.ReadFrames,
+                    request_deserializer=rushes_dot_v1_dot_stages__pb2.ReadFramesRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_stages__pb2.Frame.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -91,6 +109,33 @@ class Decode:
             '/rushes.v1.Decode/DetectShots',
             rushes_dot_v1_dot_stages__pb2.DetectShotsRequest.SerializeToString,
             rushes_dot_v1_dot_video__pb2.Shot.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReadFrames(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/rushes.v1.Decode/ReadFrames',
+            rushes_dot_v1_dot_stages__pb2.ReadFramesRequest.SerializeToString,
+            rushes_dot_v1_dot_stages__pb2.Frame.FromString,
             options,
             channel_credentials,
             insecure,
@@ -615,6 +660,82 @@ class Cascade:
             _registered_method=True)
 
 
+class EventsStub:
+    """Makes event detectors, runs them on each video, and checks it against all that is saved.
+    """
+
+    def __init__(self, channel):
+        """Constructor.
+
+        Args:
+            channel: A grpc.Channel.
+        """
+        self.FindEvents = channel.unary_stream(
+                '/rushes.v1.Events/FindEvents',
+                request_serializer=rushes_dot_v1_dot_stages__pb2.FindEventsRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_search__pb2.Occurrence.FromString,
+                _registered_method=True)
+
+
+class EventsServicer:
+    """Makes event detectors, runs them on each video, and checks it against all that is saved.
+    """
+
+    def FindEvents(self, request, context):
+        """Streams a video's ranges under one model, matches or not. It keeps only the motion. Between services only.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+
+def add_EventsServicer_to_server(servicer, server):
+    rpc_method_handlers = {
+            'FindEvents': grpc.unary_stream_rpc_method_handler(
+                    servicer.FindEvents,
+                    request_deserializer=rushes_dot_v1_dot_stages__pb2.FindEventsRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_search__pb2.Occurrence.SerializeToString,
+            ),
+    }
+    generic_handler = grpc.method_handlers_generic_handler(
+            'rushes.v1.Events', rpc_method_handlers)
+    server.add_generic_rpc_handlers((generic_handler,))
+    server.add_registered_method_handlers('rushes.v1.Events', rpc_method_handlers)
+
+
+ # This class is part of an EXPERIMENTAL API.
+class Events:
+    """Makes event detectors, runs them on each video, and checks it against all that is saved.
+    """
+
+    @staticmethod
+    def FindEvents(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/rushes.v1.Events/FindEvents',
+            rushes_dot_v1_dot_stages__pb2.FindEventsRequest.SerializeToString,
+            rushes_dot_v1_dot_search__pb2.Occurrence.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+
 class MapperStub:
     """Turns text into vectors and concepts.
     """
@@ -629,6 +750,11 @@ class MapperStub:
                 '/rushes.v1.Mapper/MapText',
                 request_serializer=rushes_dot_v1_dot_stages__pb2.MapTextRequest.SerializeToString,
                 response_deserializer=rushes_dot_v1_dot_stages__pb2.MapTextResponse.FromString,
+                _registered_method=True)
+        self.MapEvent = channel.unary_unary(
+                '/rushes.v1.Mapper/MapEvent',
+                request_serializer=rushes_dot_v1_dot_stages__pb2.MapEventRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_stages__pb2.MapEventResponse.FromString,
                 _registered_method=True)
         self.StreamConceptEmbeddings = channel.unary_stream(
                 '/rushes.v1.Mapper/StreamConceptEmbeddings',
@@ -648,6 +774,13 @@ class MapperServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def MapEvent(self, request, context):
+        """Embeds an event's kit, and chooses the concepts that stand for it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def StreamConceptEmbeddings(self, request, context):
         """Streams every concept of the vocabulary with its embedding.
         """
@@ -662,6 +795,11 @@ def add_MapperServicer_to_server(servicer, server):
                     servicer.MapText,
                     request_deserializer=rushes_dot_v1_dot_stages__pb2.MapTextRequest.FromString,
                     response_serializer=rushes_dot_v1_dot_stages__pb2.MapTextResponse.SerializeToString,
+            ),
+            'MapEvent': grpc.unary_unary_rpc_method_handler(
+                    servicer.MapEvent,
+                    request_deserializer=rushes_dot_v1_dot_stages__pb2.MapEventRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_stages__pb2.MapEventResponse.SerializeToString,
             ),
             'StreamConceptEmbeddings': grpc.unary_stream_rpc_method_handler(
                     servicer.StreamConceptEmbeddings,
@@ -697,6 +835,33 @@ class Mapper:
             '/rushes.v1.Mapper/MapText',
             rushes_dot_v1_dot_stages__pb2.MapTextRequest.SerializeToString,
             rushes_dot_v1_dot_stages__pb2.MapTextResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def MapEvent(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rushes.v1.Mapper/MapEvent',
+            rushes_dot_v1_dot_stages__pb2.MapEventRequest.SerializeToString,
+            rushes_dot_v1_dot_stages__pb2.MapEventResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -4,6 +4,7 @@ isort:skip_file
 Each service's own call, by which it can be used and tested alone."""
 
 from collections import abc as _abc
+from rushes.v1 import search_pb2 as _search_pb2
 from rushes.v1 import stages_pb2 as _stages_pb2
 from rushes.v1 import video_pb2 as _video_pb2
 import abc as _abc_1
@@ -19,6 +20,8 @@ class DecodeStub:
     def __init__(self, channel: _grpc.Channel) -> None: ...
     DetectShots: _grpc.UnaryStreamMultiCallable[_stages_pb2.DetectShotsRequest, _video_pb2.Shot]
     """Streams a file's shots as they are found, and stores nothing. Needs the editor role."""
+    ReadFrames: _grpc.UnaryStreamMultiCallable[_stages_pb2.ReadFramesRequest, _stages_pb2.Frame]
+    """Streams grey frames from parts of a video that has been indexed. Between services only."""
 
 class DecodeServicer(metaclass=_abc_1.ABCMeta):
     """Splits video into shots."""
@@ -30,6 +33,14 @@ class DecodeServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _abc.Iterator[_video_pb2.Shot]:
         """Streams a file's shots as they are found, and stores nothing. Needs the editor role."""
+
+    @_abc_1.abstractmethod
+    def ReadFrames(
+        self,
+        request: _stages_pb2.ReadFramesRequest,
+        context: _grpc.ServicerContext,
+    ) -> _abc.Iterator[_stages_pb2.Frame]:
+        """Streams grey frames from parts of a video that has been indexed. Between services only."""
 
 def add_DecodeServicer_to_server(servicer: DecodeServicer, server: _grpc.Server) -> None: ...
 
@@ -167,12 +178,34 @@ class CascadeServicer(metaclass=_abc_1.ABCMeta):
 
 def add_CascadeServicer_to_server(servicer: CascadeServicer, server: _grpc.Server) -> None: ...
 
+class EventsStub:
+    """Makes event detectors, runs them on each video, and checks it against all that is saved."""
+
+    def __init__(self, channel: _grpc.Channel) -> None: ...
+    FindEvents: _grpc.UnaryStreamMultiCallable[_stages_pb2.FindEventsRequest, _search_pb2.Occurrence]
+    """Streams a video's ranges under one model, matches or not. It keeps only the motion. Between services only."""
+
+class EventsServicer(metaclass=_abc_1.ABCMeta):
+    """Makes event detectors, runs them on each video, and checks it against all that is saved."""
+
+    @_abc_1.abstractmethod
+    def FindEvents(
+        self,
+        request: _stages_pb2.FindEventsRequest,
+        context: _grpc.ServicerContext,
+    ) -> _abc.Iterator[_search_pb2.Occurrence]:
+        """Streams a video's ranges under one model, matches or not. It keeps only the motion. Between services only."""
+
+def add_EventsServicer_to_server(servicer: EventsServicer, server: _grpc.Server) -> None: ...
+
 class MapperStub:
     """Turns text into vectors and concepts."""
 
     def __init__(self, channel: _grpc.Channel) -> None: ...
     MapText: _grpc.UnaryUnaryMultiCallable[_stages_pb2.MapTextRequest, _stages_pb2.MapTextResponse]
     """Embeds text, and names the concepts that it speaks of."""
+    MapEvent: _grpc.UnaryUnaryMultiCallable[_stages_pb2.MapEventRequest, _stages_pb2.MapEventResponse]
+    """Embeds an event's kit, and chooses the concepts that stand for it."""
     StreamConceptEmbeddings: _grpc.UnaryStreamMultiCallable[_stages_pb2.StreamConceptEmbeddingsRequest, _stages_pb2.ConceptEmbedding]
     """Streams every concept of the vocabulary with its embedding."""
 
@@ -186,6 +219,14 @@ class MapperServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _stages_pb2.MapTextResponse:
         """Embeds text, and names the concepts that it speaks of."""
+
+    @_abc_1.abstractmethod
+    def MapEvent(
+        self,
+        request: _stages_pb2.MapEventRequest,
+        context: _grpc.ServicerContext,
+    ) -> _stages_pb2.MapEventResponse:
+        """Embeds an event's kit, and chooses the concepts that stand for it."""
 
     @_abc_1.abstractmethod
     def StreamConceptEmbeddings(

@@ -11,7 +11,7 @@ from rushes.detect.model import Stage
 from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.features.devices import gpu_memory
 from rushes.learn.arrays import placed
-from rushes.store.catalog.records import Job, JobState
+from rushes.store.catalog.records import Job, JobState, Kind
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.runtime import messages, metrics
 from rushes_services.runtime.jobs import Announce, JobRunner
@@ -73,7 +73,7 @@ def _train(parts: Parts, job: Job, announce: Announce) -> None:
 
 
 def build(parts: Parts) -> Service:
-    agsda, trainer = Agsda(parts), JobRunner(JobState.TRAINING, partial(_train, parts), parts)
+    agsda, trainer = Agsda(parts), JobRunner(Kind.CONCEPT, JobState.TRAINING, partial(_train, parts), parts)
     metrics.GPU_MEMORY.set_function(gpu_memory)
     return Service(
         servicers={"Agsda": (stages_pb2_grpc.add_AgsdaServicer_to_server, agsda)},

@@ -3,21 +3,21 @@
 import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import asdict
 
 from grpc import ServicerContext
 
 from rushes.errors import InvalidArgumentError, LimitError, NotFoundError, UnavailableError
 from rushes.store.catalog.detectors import model_folder
-from rushes.store.catalog.records import UNFINISHED, Detector, Job, JobState
+from rushes.store.catalog.records import UNFINISHED, Detector, Job, JobState, Kind
 from rushes.text import fold
 from rushes.v1 import detectors_pb2 as pb
 from rushes.v1 import detectors_pb2_grpc
-from rushes_services.api import requests
-from rushes_services.api.orders import take_order
+from rushes_services.api import orders, requests
 from rushes_services.api.versions import rolled_back
 from rushes_services.runtime import limits, messages
 from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.shelf import MOST_LIVE, REPORT
+from rushes_services.runtime.shelf import MOST_LIVE, REPORT, EventOrder, Order
 
 _WATCH_EVERY = 0.2  # seconds
 _UNCLAIMED = 3600  # seconds after which an order that no job has taken is swept
@@ -26,30 +26,30 @@ _UNCLAIMED = 3600  # seconds after which an order that no job has taken is swept
 class Detectors(detectors_pb2_grpc.DetectorsServicer):
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
-        self._jobs, self._detectors = parts.catalog.jobs, parts.catalog.detectors
+        self._jobs, self._of = parts.catalog.jobs, parts.catalog.detectors_of
 
     def TrainConcepts(self, request_iterator: Iterator[pb.TrainConceptsRequest], _: ServicerContext) -> pb.Job:
-        order, key = take_order(self._parts, request_iterator), secrets.token_hex(8)
-        named = {fold(span.concept) for span in order.spans}
-        if len({one.model for one in self._detectors.active() if fold(one.summary.name) not in named}) >= MOST_LIVE:
-            raise LimitError(
-                f"Detectors from {MOST_LIVE} trainings are serving, which is the limit. "
-                "Train several of their concepts from one table, or remove some."
-            )
-        self._parts.catalog.garbage.condemn(model_folder(key), _UNCLAIMED)
-        self._parts.shelf.place_order(key, order)
-        return self._start(key, JobState.TRAINING, {})
+        return self._place(Kind.CONCEPT, orders.concept_order(self._parts, request_iterator))
+
+    def TrainEvents(self, request_iterator: Iterator[pb.TrainEventsRequest], _: ServicerContext) -> pb.Job:
+        return self._place(Kind.EVENT, orders.event_order(self._parts, request_iterator))
+
+    def DescribeEvent(self, request: pb.DescribeEventRequest, _: ServicerContext) -> pb.Job:
+        order = orders.description(self._parts, request)
+        return self._place(Kind.EVENT, order, order.name)
 
     def RollBackDetectors(self, request: pb.RollBackDetectorsRequest, _: ServicerContext) -> pb.Job:
         limits.at_most(limits.CONCEPTS, request.names, "The request", "names")
         self._require_no_job()
         version = request.version if request.HasField("version") else None
-        switches = rolled_back(self._detectors.versions(), request.names, version, self._parts.settings.model)
-        return self._start(secrets.token_hex(8), JobState.SCORING, switches)
+        kind = requests.kind(request.kind)
+        switches = rolled_back(self._of(kind).versions(), request.names, version, self._parts.settings.model)
+        return self._start(secrets.token_hex(8), kind, JobState.SCORING, switches)
 
     def ListDetectors(self, request: pb.ListDetectorsRequest, _: ServicerContext) -> pb.ListDetectorsResponse:
         limits.at_most(limits.NAME, request.name, "The name")
-        found = (self._detectors.versions if request.all_versions else self._detectors.active)(request.name or None)
+        detectors = self._of(requests.kind(request.kind))
+        found = (detectors.versions if request.all_versions else detectors.active)(request.name or None)
         paging = requests.Paging(request)
         end = paging.position + limits.page_size(request.page_size, 100)
         return pb.ListDetectorsResponse(
@@ -60,13 +60,13 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
     def DeleteDetector(self, request: pb.DeleteDetectorRequest, _: ServicerContext) -> pb.DeleteDetectorResponse:
         limits.at_most(limits.NAME, request.name, "The name")
         self._require_no_job()
-        if removed := self._detectors.remove(request.name):
+        if removed := self._of(requests.kind(request.kind)).remove(request.name):
             return pb.DeleteDetectorResponse(detectors=map(self._detector, removed))
         raise NotFoundError(f"No detector has been trained for {request.name!r}.")
 
     def GetTrainingReport(self, request: pb.GetTrainingReportRequest, _: ServicerContext) -> pb.TrainingReport:
         job = self._jobs.get(request.version)
-        if job is None or job.key not in self._detectors.kept_models():
+        if job is None or job.key not in self._of(Kind.CONCEPT).kept_models():
             raise NotFoundError(f"There is no version {request.version}. `rushes concepts versions` lists them.")
         return pb.TrainingReport(html=self._parts.shelf.read(job.key, REPORT).decode())
 
@@ -93,8 +93,19 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
             raise InvalidArgumentError(f"Job {job.number} has ended already: it is {job.state}.")
         return self._message(job)
 
-    def _start(self, key: str, state: JobState, switches: Mapping[str, int]) -> pb.Job:
-        job = self._jobs.start(key, state, switches)
+    def _place(self, kind: Kind, order: Order | EventOrder, name: str = "") -> pb.Job:
+        named, key = {fold(name), *(fold(span.concept) for span in order.spans)}, secrets.token_hex(8)
+        if len({one.model for one in self._of(kind).active() if fold(one.summary.name) not in named}) >= MOST_LIVE:
+            raise LimitError(
+                f"Detectors from {MOST_LIVE} jobs are serving, which is the limit. "
+                f"Train several of their {kind}s from one table, or remove some."
+            )
+        self._parts.catalog.garbage.condemn(model_folder(key), _UNCLAIMED)
+        self._parts.shelf.place_order(key, order)
+        return self._start(key, kind, JobState.TRAINING, {})
+
+    def _start(self, key: str, kind: Kind, state: JobState, switches: Mapping[str, int]) -> pb.Job:
+        job = self._jobs.start(key, kind, state, switches)
         with suppress(UnavailableError):  # It is safe in the catalog, and the reconciler will queue it.
             self._parts.dispatch.job(job)
         return self._message(job)
@@ -102,9 +113,8 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
     def _require_no_job(self) -> None:
         """It would end later, and overrule what is asked now."""
         for job in self._jobs.page(None, 1, unfinished=True):
-            raise InvalidArgumentError(
-                f"Job {job.number} is still {job.state}. Wait for it, or end it: `rushes concepts cancel {job.number}`."
-            )
+            cancel = f"`rushes {job.kind}s cancel {job.number}`"
+            raise InvalidArgumentError(f"Job {job.number} is still {job.state}. Wait for it, or end it: {cancel}.")
 
     def _job(self, number: int) -> Job:
         if job := self._jobs.get(number):
@@ -114,6 +124,7 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
     def _message(self, job: Job) -> pb.Job:
         return pb.Job(
             number=job.number,
+            kind=messages.kind(job.kind),
             state=pb.Job.State.Value(f"STATE_{job.state.name}"),
             step=job.step,
             progress=round(job.progress, 3),
@@ -125,21 +136,23 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
     def _with_detectors(self, job: Job) -> pb.Job:
         message = self._message(job)
         if job.state is JobState.DONE:
-            kept = {(fold(one.summary.name), one.version): one for one in self._detectors.versions()}
+            kept = {(fold(one.summary.name), one.version): one for one in self._of(job.kind).versions()}
             spelt = {name: one.summary.name for (name, _), one in kept.items()}
             for name, version in sorted(job.switches.items()):
                 if detector := kept.get((name, version)):
                     message.detectors.append(self._detector(detector))
                 else:
-                    message.detectors.add(name=spelt.get(name, name), version=version)
+                    message.detectors.add(name=spelt.get(name, name), version=version, kind=messages.kind(job.kind))
         return message
 
     def _detector(self, detector: Detector) -> pb.Detector:
+        report = self._parts.blobs.locate(f"{model_folder(detector.model)}/{REPORT}")
         return pb.Detector(
-            **{field: value for field, value in vars(detector.summary).items() if field != "column"},
+            **{field: value for field, value in asdict(detector.summary).items() if field != "column"},
+            kind=messages.kind(detector.kind),
             version=detector.version,
             active=detector.active,
             model=detector.model,
-            report=self._parts.blobs.locate(f"{model_folder(detector.model)}/{REPORT}"),
+            report=report if detector.kind is Kind.CONCEPT else "",
             create_time=messages.timestamp(detector.created),
         )

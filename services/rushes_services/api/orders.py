@@ -1,8 +1,8 @@
-"""Checks a request to train, so that whatever is wrong with its labels is said at once, and by row."""
+"""Checks a request to make detectors, so that whatever is wrong with its labels is said at once, and by row."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import chain
+from itertools import chain, islice
 
 from google.protobuf.json_format import MessageToDict
 
@@ -10,32 +10,66 @@ from rushes.detect import labels, recipe
 from rushes.detect.labels import Label, Span
 from rushes.errors import InvalidArgumentError, LimitError, NotFoundError
 from rushes.media.facts import Facts
-from rushes.store.catalog.records import WHOLE, Run, State
+from rushes.retrieve.vocabulary import Vocabulary
+from rushes.store.catalog.records import WHOLE, Kind, Run, State
 from rushes.text import fold
 from rushes.v1 import detectors_pb2 as pb
-from rushes_services.runtime import limits
+from rushes_services.runtime import briefs, limits
 from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.shelf import Order
+from rushes_services.runtime.shelf import EventOrder, Order
 from rushes_services.runtime.topology import DCNN
 
-_MOST_LABELS = 500_000
+_MOST_LABELS, _MOST_EVENT_LABELS = 500_000, 5000
 
 
-def take_order(parts: Parts, stream: Iterator[pb.TrainConceptsRequest]) -> Order:
+def concept_order(parts: Parts, stream: Iterator[pb.TrainConceptsRequest]) -> Order:
     first = next(stream, pb.TrainConceptsRequest())
     wanted = recipe.checked(MessageToDict(first.recipe, preserving_proto_field_name=True))
-    given: list[Label] = []
-    for one in (one for request in chain([first], stream) for one in request.labels):
-        if len(given) == _MOST_LABELS:
-            raise LimitError(f"A training takes at most {_MOST_LABELS:,} labels.")
-        origin = one.origin[: limits.NAME] or f"Label {len(given) + 1}"
-        given.append(Label(one.video, one.concept, one.start, one.end, one.absent, origin))
-    if not 1 <= len({fold(label.concept) for label in given} - {""}) <= limits.CONCEPTS:
-        raise InvalidArgumentError(f"The labels must name from 1 to {limits.CONCEPTS:,} concepts.")
-    return Order(_spans(parts, given), first.exhaustive, wanted)
+    given = _named(chain([first], stream), Kind.CONCEPT, _MOST_LABELS, limits.CONCEPTS)
+    return Order(spans(parts, given), first.exhaustive, wanted)
 
 
-def _spans(parts: Parts, given: list[Label]) -> tuple[Span, ...]:
+def event_order(parts: Parts, stream: Iterator[pb.TrainEventsRequest]) -> EventOrder:
+    first = next(stream, pb.TrainEventsRequest())
+    given = _named(chain([first], stream), Kind.EVENT, _MOST_EVENT_LABELS, limits.EVENTS)
+    motion = first.motion if first.HasField("motion") else None
+    return EventOrder(spans(parts, given), first.exhaustive, motion, first.names or not first.HasField("names"))
+
+
+def description(parts: Parts, request: pb.DescribeEventRequest) -> EventOrder:
+    limits.at_most(limits.NAME, request.name, "The event's name")
+    if not any(map(str.isalnum, name := " ".join(request.name.split()))):
+        raise InvalidArgumentError(f"An event's name needs a letter or a digit; {name!r} has none.")
+    return EventOrder(name=name, brief=briefs.checked(request.brief, Vocabulary(parts.catalog.concepts.all()), name))
+
+
+def labels_of(given: Iterable[pb.Label], called: str = "Label") -> list[Label]:
+    return [
+        Label(
+            video=one.video,
+            concept=one.concept or one.event,
+            start=one.start,
+            end=one.end,
+            absent=one.absent or one.near,
+            origin=one.origin[: limits.NAME] or f"{called} {number}",
+            near=one.near,
+        )
+        for number, one in enumerate(given, 1)
+    ]
+
+
+def _named(
+    stream: Iterable[pb.TrainConceptsRequest | pb.TrainEventsRequest], kind: Kind, most: int, most_names: int
+) -> list[Label]:
+    given = labels_of(islice((one for request in stream for one in request.labels), most + 1))
+    if len(given) > most:
+        raise LimitError(f"A training of {kind}s takes at most {most:,} labels.")
+    if not 1 <= len({fold(label.concept) for label in given} - {""}) <= most_names:
+        raise InvalidArgumentError(f"The labels must name from 1 to {most_names:,} {kind}s.")
+    return given
+
+
+def spans(parts: Parts, given: list[Label]) -> tuple[Span, ...]:
     @cache
     def find(name: str) -> tuple[str, Facts] | str:
         """The video's id and facts, or what is wrong."""
@@ -49,19 +83,19 @@ def _spans(parts: Parts, given: list[Label]) -> tuple[Span, ...]:
             return f"{name} was indexed with another model. Run `rushes reindex`."
         return video.id, video.serving.facts
 
-    spans, problems = [], dict[str, str]()  # Each is told once, at its first row.
+    found_spans, problems = [], dict[str, str]()  # Each is told once, at its first row.
     for label in given:
         try:
-            limits.at_most(limits.NAME, label.concept, "the concept's name")
+            limits.at_most(limits.NAME, label.concept, "the name")
             if label.concept.strip() and not any(map(str.isalnum, label.concept)):
-                raise InvalidArgumentError(f"a concept's name needs a letter or a digit; {label.concept!r} has none.")
+                raise InvalidArgumentError(f"a name needs a letter or a digit; {label.concept!r} has none.")
             if isinstance(found := find(label.video), str):
                 raise InvalidArgumentError(found)
-            spans.append(labels.span(label, *found))
+            found_spans.append(labels.span(label, *found))
         except InvalidArgumentError as error:
             problems.setdefault(str(error), label.origin)
     labels.refuse([f"{origin}: {problem}" for problem, origin in problems.items()])
-    return tuple(spans)
+    return tuple(found_spans)
 
 
 def _is_embedded(parts: Parts, run: Run) -> bool:

@@ -1,107 +1,144 @@
 """Turns what was asked for into a way of finding rows, and of scoring them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 from rushes.detect.model import MATCH
-from rushes.errors import UnavailableError
+from rushes.errors import InvalidArgumentError, NotFoundError, UnavailableError
 from rushes.retrieve.concept import ConceptScore
+from rushes.retrieve.logic import Join, Part, parse
+from rushes.retrieve.margins import Vectors, chance
 from rushes.retrieve.vocabulary import Vocabulary
-from rushes.store.catalog.records import Detector
+from rushes.store.catalog.records import Detector, Kind
+from rushes.store.entries import Entry, Scope
 from rushes.store.index import Probe, View
-from rushes.store.lance import Entry
 from rushes.text import fold
 from rushes.v1 import search_pb2 as pb
 from rushes.v1 import stages_pb2, stages_pb2_grpc
-from rushes_services.api.ranking import CutOff, Finder
+from rushes_services.api.joins import Joins
+from rushes_services.api.ranking import CutOff, Query
 from rushes_services.runtime import limits, messages
 from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.topology import DCNN
 
 _ALIKE = 0.75  # the least similarity of two pictures that have something in common
+_ALIKE_BUT_FOR_TEXT = 0.65
+_TEXT_WEIGHT = 4.0  # Margins spread about a quarter as widely as the similarities of pictures.
 _PATIENCE = 600  # seconds; the first call may have to wait for a model
 
 
-@dataclass(frozen=True)
-class Query:
-    find: Finder
-    cut_off: CutOff
-    shown: Callable[[float], float]  # a row's score as a hit has it
-    tags: Callable[[float, Entry], list[ConceptScore]]  # the concepts that are both in the query and in a row
-    warnings: tuple[str, ...] = ()
+def asked(request: pb.SearchRequest) -> Part | Join | None:
+    """Its words, if it has any."""
+    limits.at_most(limits.QUERY, request.text or request.concept or request.event, "The query")
+    kind = request.WhichOneof("query")
+    words = parse(request.text) if kind == "text" else kind and Part(kind, getattr(request, kind))
+    if request.image and words and not (isinstance(words, Part) and words.kind == "text"):
+        raise InvalidArgumentError("A picture goes only with plain text, not with a concept, an event or logic.")
+    if not (words or request.image):
+        raise InvalidArgumentError("A search needs text, an image, a concept or an event.")
+    return words
 
 
-def understand(parts: Parts, request: pb.SearchRequest) -> Query:
-    if request.WhichOneof("query") == "image":
-        return _picture(parts, request.image)
-    limits.at_most(limits.QUERY, request.text or request.concept, "The query")
-    if request.concept and (trained := _trained_name(parts, request.concept)):
-        request = pb.SearchRequest(text=trained, by=request.by)  # With no detector serving, its name is all there is.
-    for detector in parts.catalog.detectors.active(request.text):
-        if detector.encoder == parts.settings.model:
-            return _trained(parts, detector)
-        stale = f"{detector.summary.name} was trained for another model, so only its name was used. Train it again."
-        return replace(_words(parts, request), warnings=(stale,))
-    return _words(parts, request)
+class Queries:
+    def __init__(self, parts: Parts, *, by_video: bool) -> None:
+        self._parts, self._by_video = parts, by_video
 
+    def understand(self, words: Part | Join | None, image: bytes, scope: Scope) -> Query:
+        if isinstance(words, Join):
+            return Joins(Queries(self._parts, by_video=False).part, by_video=self._by_video).query(words, scope)
+        return self._picture(image, words) if image or words is None else self.part(words)
 
-def _trained_name(parts: Parts, concept: str) -> str | None:
-    """If the concept, or the one of which it is a synonym, has ever been trained."""
-    detectors = parts.catalog.detectors
-    if detectors.versions(concept):
-        return concept
-    if not (trained := detectors.names()):
-        return None
-    name = Vocabulary(parts.catalog.concepts.all(), trained).get(concept).name
-    return name if fold(name) in trained else None
+    def part(self, part: Part) -> Query:
+        """Text that is a detector's name is answered by the detector."""
+        catalog, kinds = self._parts.catalog, list(Kind) if part.kind == "text" else [Kind(part.kind)]
+        if part.kind == "concept":
+            if not (trained := self._trained_name(part.words)):
+                return self._words(part)
+            part = Part("text", trained)
+        for detector in (one for kind in kinds for one in catalog.detectors_of(kind).active(part.words)):
+            if detector.encoder == self._parts.settings.model:
+                return self._trained(detector) if detector.kind is Kind.CONCEPT else self._event(detector)
+            stale = f"{detector.summary.name} was made for another model, so only its name was used. Make it again."
+            return replace(self._words(Part("text", part.words)), warnings=(stale,))
+        if part.kind == "event" and not catalog.events.versions(part.words):
+            raise NotFoundError(f"There is no event {part.words!r}. `rushes events describe` or `train` makes one.")
+        return self._words(Part("text", part.words))  # With no detector serving, its name is all there is.
 
+    def _trained_name(self, concept: str) -> str | None:
+        """If the concept, or the one of which it is a synonym, has ever been trained."""
+        detectors = self._parts.catalog.detectors
+        if detectors.versions(concept):
+            return concept
+        if not (trained := detectors.names()):
+            return None
+        name = Vocabulary(self._parts.catalog.concepts.all(), trained).get(concept).name
+        return name if fold(name) in trained else None
 
-def _trained(parts: Parts, detector: Detector) -> Query:
-    def tags(score: float, _: Entry) -> list[ConceptScore]:
-        return [ConceptScore(detector.summary.name, round(score, 3))] if score > MATCH else []
+    def _trained(self, detector: Detector) -> Query:
+        def tags(score: float, _: Entry) -> list[ConceptScore]:
+            return [ConceptScore(detector.summary.name, round(score, 3))] if score > MATCH else []
 
-    find = partial(parts.detections.search, detector.model, detector.summary.column)
-    return Query(find, CutOff(MATCH), lambda score: float(f"{score:.7g}"), tags)
+        find = partial(self._parts.detections.search, detector.model, detector.summary.column)
+        return Query(find, CutOff(MATCH), lambda score: float(f"{score:.7g}"), tags, finds_shots=True)
 
+    def _event(self, detector: Detector) -> Query:
+        return Query(partial(self._parts.catalog.occurrences.search, detector, DCNN.name), CutOff(MATCH))
 
-def _words(parts: Parts, request: pb.SearchRequest) -> Query:
-    ask = stages_pb2.MapTextRequest(concept=request.concept)
-    if request.text:
-        ask.text = request.text
-    with parts.peers.call("mapper") as channel:
-        mapped = stages_pb2_grpc.MapperStub(channel).MapText(ask, timeout=_PATIENCE)
-    _require(parts, mapped.model)
-    view = View.IN_CONTEXT if request.by == pb.UNIT_VIDEO else View.ALONE
-    return Query(
-        partial(parts.index.search, Probe(messages.vectors([mapped.embedding])[0], view, less_par=True)),
-        CutOff(mapped.bar, frozenset(mapped.gist)),
-        lambda margin: round(margin - mapped.bar, 6),
-        _among({concept.name for concept in mapped.concepts}),
-        ("The query is longer than the model reads; its end was left out.",) * mapped.truncated,
-    )
+    def _words(self, part: Part) -> Query:
+        mapped = self._mapped(part)
+        probe = Probe(messages.vectors([mapped.embedding])[0], View.IN_CONTEXT if self._by_video else View.ALONE, 1)
+        return Query(
+            partial(self._parts.index.search, probe),
+            CutOff(mapped.bar, frozenset(mapped.gist)),
+            lambda margin: round(margin - mapped.bar, 6),
+            _among({concept.name for concept in mapped.concepts}),
+            lambda margin: chance(margin - mapped.bar),
+            ("The query is longer than the model reads; its end was left out.",) * mapped.truncated,
+            finds_shots=True,
+        )
 
+    def _picture(self, image: bytes, text: Part | None) -> Query:
+        """With text, the score is the sum of the two; it is 0 where both are borderline."""
+        vector, names = self._embedded(image)
+        probe, bar, shift = Probe(vector, View.ALONE, less_par=0), _ALIKE, 0.0
+        if text:
+            mapped = self._mapped(text)
+            vector = vector + _TEXT_WEIGHT * messages.vectors([mapped.embedding])[0]
+            probe, names = Probe(vector, View.ALONE, _TEXT_WEIGHT), names | {one.name for one in mapped.concepts}
+            bar = shift = _ALIKE_BUT_FOR_TEXT + _TEXT_WEIGHT * mapped.bar
+        return Query(
+            partial(self._parts.index.search, probe),
+            CutOff(bar),
+            lambda score: round(min(score - shift, 1), 6),
+            _among(names),
+            lambda score: chance((score - bar) / _TEXT_WEIGHT),
+            finds_shots=True,
+        )
 
-def _picture(parts: Parts, image: bytes) -> Query:
-    limits.at_most(limits.IMAGE, image, "The image", "bytes")
-    with parts.peers.call("dcnn") as channel:
-        ask = stages_pb2.EmbedImagesRequest(images=[image])
-        embedded = stages_pb2_grpc.DcnnStub(channel).EmbedImages(ask, timeout=_PATIENCE)
-    with parts.peers.call("cascade") as channel:
-        score = stages_pb2.ScoreConceptsRequest(embeddings=embedded.embeddings)
-        (shown,) = stages_pb2_grpc.CascadeStub(channel).ScoreConcepts(score, timeout=_PATIENCE).results
-    _require(parts, embedded.model)
-    return Query(
-        partial(parts.index.search, Probe(messages.vectors(embedded.embeddings)[0], View.ALONE, less_par=False)),
-        CutOff(_ALIKE),
-        lambda similarity: round(min(similarity, 1), 6),
-        _among({concept.name for concept in shown.concepts}),
-    )
+    def _mapped(self, part: Part) -> stages_pb2.MapTextResponse:
+        with self._parts.peers.call("mapper") as channel:
+            ask = stages_pb2.MapTextRequest(**{str(part.kind): part.words})
+            mapped = stages_pb2_grpc.MapperStub(channel).MapText(ask, timeout=_PATIENCE)
+        self._require(mapped.model)
+        return mapped
+
+    def _embedded(self, image: bytes) -> tuple[Vectors, set[str]]:
+        """With the concepts that it shows."""
+        limits.at_most(limits.IMAGE, image, "The image", "bytes")
+        with self._parts.peers.call("dcnn") as channel:
+            ask = stages_pb2.EmbedImagesRequest(images=[image])
+            embedded = stages_pb2_grpc.DcnnStub(channel).EmbedImages(ask, timeout=_PATIENCE)
+        with self._parts.peers.call("cascade") as channel:
+            score = stages_pb2.ScoreConceptsRequest(embeddings=embedded.embeddings)
+            (shown,) = stages_pb2_grpc.CascadeStub(channel).ScoreConcepts(score, timeout=_PATIENCE).results
+        self._require(embedded.model)
+        return messages.vectors(embedded.embeddings)[0], {concept.name for concept in shown.concepts}
+
+    def _require(self, model: str) -> None:
+        if model != self._parts.settings.model:
+            raise UnavailableError(f"The services have different models: {model} and {self._parts.settings.model}.")
 
 
 def _among(names: set[str]) -> Callable[[float, Entry], list[ConceptScore]]:
     return lambda score, entry: [tag for tag in entry.concepts if tag.name in names]
-
-
-def _require(parts: Parts, model: str) -> None:
-    if model != parts.settings.model:
-        raise UnavailableError(f"The services have different models: {model} and {parts.settings.model}.")

@@ -1,15 +1,18 @@
 """Ranks shots or videos by their best keyframe, among those that the catalog says may be found."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
+from rushes.retrieve.concept import ConceptScore
 from rushes.retrieve.margins import BENEFIT_OF_DOUBT
 from rushes.store.catalog.records import VideoFilter
 from rushes.store.catalog.videos import Videos
-from rushes.store.lance import Entry, Scope
+from rushes.store.entries import Entry, Scope
 
-Finder = Callable[[Scope, int], list[tuple[float, Entry]]]  # the best rows, up to a number
+Row = tuple[float, Entry]
+Finder = Callable[[Scope, int], Sequence[Row]]  # the best rows, up to a number
 
 _NARROW = 2000  # videos; a filter that passes no more than this is given to the index as a list
 
@@ -29,27 +32,50 @@ class CutOff:
         return score > self.bar or (score > self.floor and self.gist <= {tag.name for tag in entry.concepts})
 
 
-def rank(
-    find: Finder, videos: Videos, wanted: VideoFilter, cut_off: CutOff, *, by_video: bool, count: int
-) -> list[tuple[float, Entry]]:
-    """The best `count` true matches, with their scores."""
-    scope = Scope()
-    if not by_video:
-        scope = Scope(min_shot=wanted.min_duration, max_shot=wanted.max_duration)
-        wanted = replace(wanted, min_duration=None, max_duration=None)
-    if wanted != VideoFilter() and len(runs := videos.serving_runs(wanted, _NARROW + 1)) <= _NARROW:
-        scope = replace(scope, runs=runs)
+@dataclass(frozen=True)
+class Query:
+    find: Finder
+    cut_off: CutOff
+    shown: Callable[[float], float] = float  # a row's score as a hit has it
+    tags: Callable[[float, Entry], Iterable[ConceptScore]] = lambda score, entry: entry.concepts  # the query's own
+    chance: Callable[[float], float] = float  # the score from 0 to 1, with a half at the bar
+    warnings: tuple[str, ...] = ()
+    finds_shots: bool = False  # and not other ranges
 
-    depth = 4 * count
-    while True:
-        rows = sorted(find(scope, depth), key=lambda row: (-row[0], row[1].run_id, row[1].time))
-        # Rows that tie with the last may have peers that were left out, and pages must agree on the order.
-        sure_above = rows[-1][0] if len(rows) == depth else -math.inf
-        serving = videos.still_serving(list({entry.run_id for _, entry in rows}), wanted)
-        best: dict[object, tuple[float, Entry]] = {}
-        for score, entry in rows:
-            if score > sure_above and entry.run_id in serving and cut_off.passes(score, entry):
-                best.setdefault(entry.video_id if by_video else (entry.video_id, entry.start), (score, entry))
-        if len(best) >= count or sure_above <= cut_off.floor:
-            return list(best.values())[:count]
-        depth *= 4
+    def tagged(self, score: float, entry: Entry) -> Entry:
+        return replace(entry, concepts=tuple(self.tags(score, entry)))
+
+
+def listed(rows: Iterable[Row]) -> Finder:
+    """Finds among rows that are at hand."""
+    ordered = sorted(rows, key=lambda row: -row[0])
+    return lambda scope, limit: list(islice((row for row in ordered if scope.admits(row[1])), limit))
+
+
+class Field:
+    """All that a filter lets a search find."""
+
+    def __init__(self, videos: Videos, wanted: VideoFilter, *, by_video: bool) -> None:
+        self.scope = Scope()
+        if not by_video:
+            self.scope = Scope(min_shot=wanted.min_duration, max_shot=wanted.max_duration)
+            wanted = replace(wanted, min_duration=None, max_duration=None)
+        if wanted != VideoFilter() and len(runs := videos.serving_runs(wanted, _NARROW + 1)) <= _NARROW:
+            self.scope = replace(self.scope, runs=frozenset(runs))
+        self._videos, self._wanted, self._by_video = videos, wanted, by_video
+
+    def rank(self, find: Finder, cut_off: CutOff, count: int) -> list[Row]:
+        """The best `count` true matches, with their scores."""
+        depth = 4 * count
+        while True:
+            rows = sorted(find(self.scope, depth), key=lambda row: (-row[0], row[1].run_id, row[1].time, row[1].start))
+            # Rows that tie with the last may have peers that were left out, and pages must agree on the order.
+            sure_above = rows[-1][0] if len(rows) == depth else -math.inf
+            serving = self._videos.still_serving(list({entry.run_id for _, entry in rows}), self._wanted)
+            best: dict[object, Row] = {}
+            for score, entry in rows:
+                if score > sure_above and entry.run_id in serving and cut_off.passes(score, entry):
+                    best.setdefault(entry.video_id if self._by_video else (entry.video_id, entry.start), (score, entry))
+            if len(best) >= count or sure_above <= cut_off.floor:
+                return list(best.values())[:count]
+            depth *= 4

@@ -10,8 +10,8 @@ from google.protobuf.message import Message
 
 from rushes.errors import InvalidArgumentError
 from rushes.store import s3
-from rushes.store.catalog.records import Lane, Metadata, Profile, State, VideoFilter
-from rushes.v1 import video_pb2
+from rushes.store.catalog.records import Kind, Lane, Metadata, Profile, State, VideoFilter
+from rushes.v1 import detectors_pb2, video_pb2
 from rushes_services.runtime.limits import at_most
 
 _MOST_FIELDS = 100
@@ -25,6 +25,10 @@ def profile(given: int) -> Profile | None:
 def lane(given: int, default: Lane) -> Lane:
     name = _named(video_pb2.Lane.items(), given, "lane")
     return Lane[name] if name else default
+
+
+def kind(given: int) -> Kind:
+    return Kind[_named(detectors_pb2.DetectorKind.items(), given, "kind").removeprefix("KIND_") or "CONCEPT"]
 
 
 def state(given: int) -> State:

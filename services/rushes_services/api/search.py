@@ -1,64 +1,80 @@
-"""The Search call."""
+"""The Search calls."""
+
+from collections.abc import Iterator
 
 from grpc import ServicerContext
 
-from rushes.errors import InvalidArgumentError
-from rushes.store.catalog.records import Video, VideoFilter
-from rushes.store.lance import Entry
+from rushes.detect.model import MATCH
+from rushes.errors import InvalidArgumentError, UnavailableError
+from rushes.retrieve.logic import Join
+from rushes.store.catalog.records import VideoFilter
 from rushes.v1 import search_pb2 as pb
-from rushes.v1 import search_pb2_grpc, video_pb2
-from rushes_services.api import requests
-from rushes_services.api.queries import Query, understand
-from rushes_services.api.ranking import CutOff, rank
-from rushes_services.runtime import limits, messages, metrics
+from rushes.v1 import search_pb2_grpc
+from rushes_services.api import orders, requests
+from rushes_services.api.marks import with_marks
+from rushes_services.api.queries import Queries, asked
+from rushes_services.api.ranking import CutOff, Field, Query
+from rushes_services.runtime import hits, limits, metrics
 from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.topology import DCNN
+
+_WATCH_EVERY = 0.5  # seconds
 
 
 class Search(search_pb2_grpc.SearchServicer):
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
         self._videos = parts.catalog.videos
-        for kind in ("text", "image", "concept"):
+        for kind in ("text", "image", "concept", "event", "logic", "marks"):
             metrics.QUERY_TIME.labels(kind)
 
     def Search(self, request: pb.SearchRequest, _: ServicerContext) -> pb.SearchResponse:
-        kind = request.WhichOneof("query")
-        if kind is None or request.by not in pb.Unit.values():
-            raise InvalidArgumentError("A search needs one of text, image and concept, and is by shot or by video.")
-        size, paging = limits.page_size(request.page_size, 20), requests.Paging(request)
+        if request.by not in pb.Unit.values():
+            raise InvalidArgumentError("A search is by shot or by video.")
+        limits.at_most(limits.MARKS, request.marks, "The search", "marks")
+        words, size, paging = asked(request), limits.page_size(request.page_size, 20), requests.Paging(request)
         wanted, by_video = requests.video_filter(request.filter), request.by == pb.UNIT_VIDEO
-        with metrics.QUERY_TIME.labels(kind).time():
-            query, end = understand(self._parts, request), paging.position + size
-            cut_off = CutOff() if request.rank_all else query.cut_off
-            ranked = rank(query.find, self._videos, wanted, cut_off, by_video=by_video, count=end + 1)
+        kind = "image" if request.image or not words else "logic" if isinstance(words, Join) else words.kind
+        with metrics.QUERY_TIME.labels("marks" if request.marks else kind).time():
+            field, end = Field(self._videos, wanted, by_video=by_video), paging.position + size
+            query = Queries(self._parts, by_video=by_video).understand(words, request.image, field.scope)
+            if request.marks:
+                marks = orders.spans(self._parts, orders.labels_of(request.marks, "Mark"))
+                query = with_marks(self._parts, query, marks, field.scope)
+            ranked = field.rank(query.find, CutOff() if request.rank_all else query.cut_off, end + 1)
             page = ranked[paging.position : end]
             videos = {video.id: video for video in self._videos.get_many(list({e.video_id for _, e in page}))}
             return pb.SearchResponse(
                 hits=[
-                    self._hit(query, score, e, videos[e.video_id], wanted) for score, e in page if e.video_id in videos
+                    hits.hit(self._parts, video, query.tagged(score, entry), query.shown(score), wanted.folder)
+                    for score, entry in page
+                    if (video := videos.get(entry.video_id))
                 ],
                 next_page_token=paging.token(end) if len(ranked) > end else "",
                 warnings=self._warnings(query),
             )
 
-    def _hit(self, query: Query, score: float, entry: Entry, video: Video, wanted: VideoFilter) -> pb.Hit:
-        return pb.Hit(
-            video_id=video.id,
-            path=video.path_in(wanted.folder),
-            title=video.metadata.title,
-            house_id=video.metadata.house_id,
-            start=entry.start,
-            end=entry.end,
-            timecode=entry.start_timecode,
-            score=query.shown(score),
-            keyframe=video_pb2.Keyframe(
-                name=entry.keyframe,
-                time=entry.time,
-                timecode=entry.timecode,
-                path=self._parts.blobs.locate(entry.keyframe),
-            ),
-            concepts=messages.scores(query.tags(score, entry)),
+    def ListOccurrences(self, request: pb.ListOccurrencesRequest, _: ServicerContext) -> pb.ListOccurrencesResponse:
+        catalog, video, paging = self._parts.catalog, self._videos.get(request.video), requests.Paging(request)
+        folder = (video.serving or video.run).folders[DCNN.name]
+        found = catalog.occurrences.within(folder, catalog.events.active(), MATCH)
+        end = paging.position + limits.page_size(request.page_size, 100)
+        return pb.ListOccurrencesResponse(
+            occurrences=[hits.occurrence(self._parts, video, one) for one in found[paging.position : end]],
+            next_page_token=paging.token(end) if end < len(found) else "",
         )
+
+    def WatchMatches(self, request: pb.WatchMatchesRequest, context: ServicerContext) -> Iterator[pb.Match]:
+        matches = self._parts.catalog.matches
+        after = request.after if request.HasField("after") else matches.latest()
+        while context.is_active():
+            if found := matches.after(after, limits.PAGE):
+                yield from hits.matches(self._parts, found)
+                after = found[-1].number
+            elif request.stop_when_caught_up:
+                return
+            elif self._parts.stop.wait(_WATCH_EVERY):
+                raise UnavailableError(f"The server is stopping. Watch again, after match {after}.")
 
     def _warnings(self, query: Query) -> list[str]:
         warnings = list(query.warnings)

@@ -3,10 +3,10 @@
 from rushes.segment.cues import Cue, merged, pictured_slate
 from rushes.store.catalog.records import WHOLE, Video
 from rushes.v1 import video_pb2
-from rushes_services.api.tags import TrainedTags
 from rushes_services.runtime import messages
 from rushes_services.runtime.outputs import Outputs
 from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.tags import TrainedTags
 from rushes_services.runtime.topology import CASCADE, DECODE
 
 _CHUNK_STRIDE = 10**6  # A position is a chunk's number times this, plus a shot's place in the chunk.

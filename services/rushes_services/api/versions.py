@@ -1,4 +1,4 @@
-"""Works out which version each concept gets in a rollback."""
+"""Works out which version each name gets in a rollback."""
 
 from collections import defaultdict
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""The commands that show and extend the vocabulary."""
+"""The commands that show and extend the vocabulary, and train its concepts."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import click
 
 from rushes.errors import InvalidArgumentError, NotFoundError
-from rushes_services.cli import options, training
-from rushes_services.cli.index import queue_reindex
+from rushes_services.cli import detectors, options
+from rushes_services.cli.index import no_wait, queue_reindex
 from rushes_services.cli.invocation import Invocation, Need, Session
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 no_retag = click.option("--no-retag", is_flag=True, help="Leave the shots' tags until the next `rushes reindex`.")
 
 
-@click.group(commands=training.COMMANDS)
+@click.group(commands=detectors.commands("concept"))
 def concepts() -> None:
     """List, add and train the concepts that shots are tagged with."""
 
@@ -73,14 +73,52 @@ def remove(invocation: Invocation, names: tuple[str, ...], no_retag: bool, as_js
         if unknown := next((name for name in names if fold(name) not in trained | added), None):
             raise NotFoundError(f"The library has no concept {unknown!r} of its own. Built-in concepts stay.")
         wanted = dict.fromkeys(map(fold, names))
-        detectors = [one for name in wanted if name in trained for one in client.delete_detector(name)]
+        versions = [one for name in wanted if name in trained for one in client.delete_detector(name)]
         added = {fold(concept.name) for concept in client.concepts() if not concept.built_in}  # without the trained
         removed = [client.delete_concept(name) for name in wanted if name in added]
-        if detectors:
-            training.print_detectors(detectors, as_json)
+        if versions:
+            detectors.print_detectors(versions, as_json)
         if removed:
             _print(removed, as_json)
         return _retag(session) if removed and not no_retag else 0
+
+
+@concepts.command()
+@click.argument("labels", type=options.FILE)
+@click.option("--exhaustive", is_flag=True, help="Whatever is listed only under other concepts is a negative.")
+@click.option("--recipe", type=options.FILE, help="A TOML file that names the parts to use.")
+@no_wait
+@options.as_json
+@click.pass_obj
+def train(
+    invocation: Invocation, labels: Path, exhaustive: bool, recipe: Path | None, no_wait: bool, as_json: bool
+) -> None:
+    """Learn concepts from labelled examples, and score the library with them.
+
+    LABELS is a CSV file with the columns file and concept and, if you like, start, end and label (yes or no).
+    Three examples of a concept are enough to start.
+    """
+    from rushes.detect.recipe import read_recipe
+    from rushes.v1.detectors_pb2 import TrainingRecipe
+    from rushes_services.cli import output
+
+    parts = TrainingRecipe(**read_recipe(recipe).model_dump(exclude_unset=True)) if recipe else None
+    given = detectors.read(labels, "concept")
+    with invocation.connect(Need.WORK) as session:
+        job = session.client.train_concepts(given, exhaustive=exhaustive, recipe=parts)
+        if (trained := detectors.outcome(session, job, no_wait, as_json)) and not as_json:
+            report = trained[0].report
+            command = f"`rushes concepts report {job.number} > report.html` saves the report."
+            output.note(command if invocation.server or "://" in report else f"The report is in {report}")
+
+
+@concepts.command()
+@click.argument("version", type=detectors.NUMBER)
+@click.pass_obj
+def report(invocation: Invocation, version: int) -> None:
+    """Print a training's report, as HTML."""
+    with invocation.connect(Need.READ) as session:
+        click.echo(session.client.training_report(version).encode())
 
 
 def _print(listed: list["Concept"], as_json: bool) -> None:

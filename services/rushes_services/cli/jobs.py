@@ -42,7 +42,9 @@ def finish(session: Session, number: int) -> Job:
 def resume(session: Session) -> None:
     """A command that has started the services itself waits for the jobs that a killed one left."""
     for job in reversed(list(session.client.jobs(unfinished=True))) if session.own else ():
-        output.note(f"Going on with job {job.number}. `rushes concepts cancel {job.number}` would end it.")
+        output.note(
+            f"Going on with job {job.number}. `rushes {output.kind(job.kind)}s cancel {job.number}` would end it."
+        )
         if error := follow(session, job.number).error:
             output.note(f"Job {job.number} failed. {error}", "red")
 

@@ -64,8 +64,10 @@ def show(invocation: Invocation, video: str, as_json: bool) -> None:
         found = find_video(session.client, video)
         shots = list(session.client.shots(found.id))
         cues, playback = list(session.client.cues(found.id)), session.client.playback(found.id)
+        events = list(session.client.occurrences(found.id))
     if as_json:
         lists = {"shots": list(map(output.shot_record, shots)), "cues": list(map(output.fields, cues)), **_NO_STAGE_YET}
+        lists["events"] = list(map(output.occurrence_record, events))
         output.emit(output.video_record(found) | {"playback": output.playback_record(playback)} | lists)
         return
     picture = f"{found.width}x{found.height} at {found.frame_rate} frames a second, from {found.start_timecode}"
@@ -92,6 +94,10 @@ def show(invocation: Invocation, video: str, as_json: bool) -> None:
             [">Shot", ">Timecode", ">Length", ">In", ">Keyframes", "Concepts"],
             map(_shot_row, enumerate(shots, 1)),
         )
+    if events:
+        output.results.print()
+        times = ([one.event, one.hit.timecode, output.clock(one.hit.end - one.hit.start)] for one in events)
+        output.table(["Event", ">Timecode", ">Length"], times)
     if cues:
         output.results.print()
         rows = ([cue.kind, cue.timecode, output.clock(cue.end - cue.start)] for cue in cues)

@@ -13,7 +13,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from rushes.text import printable
-from rushes.v1 import search_pb2, video_pb2
+from rushes.v1 import detectors_pb2, search_pb2, video_pb2
 
 _PLAIN: dict[str, Any] = {"markup": False, "highlight": False, "emoji": False}
 
@@ -78,6 +78,20 @@ def video_record(video: video_pb2.Video) -> Record:
         "profile": video_pb2.Profile.Name(video.profile).removeprefix("PROFILE_").lower() if video.profile else None,
         "size_bytes": video.size_bytes,  # which protobuf's JSON would quote
     }
+
+
+def kind(kind: detectors_pb2.DetectorKind.ValueType) -> str:
+    return detectors_pb2.DetectorKind.Name(kind).removeprefix("DETECTOR_KIND_").lower()
+
+
+def detector_record(detector: detectors_pb2.Detector) -> Record:
+    concepts = [{"name": concept.name, "weight": concept.score} for concept in detector.concepts]
+    return fields(detector) | {"kind": kind(detector.kind), "concepts": concepts}
+
+
+def occurrence_record(occurrence: search_pb2.Occurrence) -> Record:
+    shared = {"video_id", "path", "title", "house_id"}
+    return {"name": occurrence.event} | {key: own for key, own in fields(occurrence.hit).items() if key not in shared}
 
 
 def playback_record(playback: video_pb2.Playback) -> Record:

@@ -30,14 +30,25 @@ def prepare(invocation: Invocation) -> None:
 @click.argument("folder", required=False, type=click.Path(file_okay=False, path_type=Path))
 @click.pass_obj
 def download_model(invocation: Invocation, folder: Path | None) -> None:
-    """Fetch the model now. With FOLDER, also copy it there, for machines with no internet."""
-    from rushes.features import checkpoint
+    """Fetch the models now. With FOLDER, also copy them there, for machines with no internet.
+
+    The sentence model, which describing an event needs, goes in FOLDER/sentences.
+    """
+    from rushes.features import checkpoint, sentences
     from rushes_services.cli.download import fetch_model
 
     fetch_model(invocation.settings.model)
-    source = checkpoint.fetch(invocation.settings.model).folder
-    if folder and folder.resolve() != source.resolve():
-        folder.mkdir(parents=True, exist_ok=True)
-        for name in checkpoint.FILES:  # A copy that is cut short must not pass for the model.
-            shutil.copyfile(source / name, folder / f"{name}.part").replace(folder / name)
+    source, words = (
+        checkpoint.fetch(invocation.settings.model).folder,
+        sentences.fetch(invocation.settings.sentence_model),
+    )
+    if folder:
+        _copy(source, folder, checkpoint.FILES)
+        _copy(words, folder / "sentences", sentences.FILES)
     click.echo(folder or source)
+
+
+def _copy(source: Path, folder: Path, names: tuple[str, ...]) -> None:
+    for name in names if folder.resolve() != source.resolve() else ():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source / name, folder / f"{name}.part").replace(folder / name)  # A part must not pass for it.

@@ -10,7 +10,19 @@ import click
 
 from rushes.errors import RushesError
 from rushes.text import printable
-from rushes_services.cli import concepts, doctor, evaluate, index, library, prepare, proxy, search, serve
+from rushes_services.cli import (
+    concepts,
+    doctor,
+    evaluate,
+    events,
+    index,
+    library,
+    matches,
+    prepare,
+    proxy,
+    search,
+    serve,
+)
 from rushes_services.cli.invocation import Invocation
 from rushes_services.cli.options import pairs
 
@@ -62,6 +74,8 @@ for command in (
     index.retry,
     index.reindex,
     concepts.concepts,
+    events.events,
+    matches.matches,
     evaluate.evaluate,
     serve.serve,
     prepare.prepare,

@@ -21,8 +21,9 @@ _DEFAULT_LIMIT = 10
 
 @click.command()
 @click.argument("words", metavar="[TEXT]...", nargs=-1)
-@click.option("--image", type=options.FILE, help="Find pictures like this one.")
+@click.option("--image", type=options.FILE, help="Find pictures like this one. TEXT may say what else is wanted.")
 @click.option("--concept", "concepts", metavar="NAME...", multiple=True, help="Rank by each of these concepts in turn.")
+@click.option("--event", "events", metavar="NAME...", multiple=True, help="Find each of these events in turn.")
 @click.option("--queries", type=options.FILE, help="Search for each line of this file.")
 @click.option(
     "--by",
@@ -38,6 +39,10 @@ _DEFAULT_LIMIT = 10
     help="Hits for each query.  [default: 10; with --all, none]",
 )
 @click.option("--all", "rank_all", is_flag=True, help="Rank everything, with no relevance cut-off.")
+@click.option("--right", metavar="VIDEO[@TIME]", multiple=True, help="Rank anew, knowing that this hit is right.")
+@click.option("--wrong", metavar="VIDEO[@TIME]", multiple=True, help="The same for one that is wrong.")
+@click.option("--save-event", metavar="NAME", help="Also train an event on the marks.")
+@click.option("--save-concept", metavar="NAME", help="Also train a concept on the marks.")
 @options.filters
 @click.option(
     "--sheet",
@@ -58,7 +63,12 @@ def search(
     words: tuple[str, ...],
     image: Path | None,
     concepts: tuple[str, ...],
+    events: tuple[str, ...],
     queries: Path | None,
+    right: tuple[str, ...],
+    wrong: tuple[str, ...],
+    save_event: str | None,
+    save_concept: str | None,
     by: "Unit",
     limit: int | None,
     rank_all: bool,
@@ -67,19 +77,28 @@ def search(
     form: str,
     as_json: bool,
 ) -> int:
-    """Find the moments that show TEXT, in any language."""
-    if sum(map(bool, (words or concepts, image, queries))) != 1:
-        raise click.UsageError("Give one of TEXT, --image, --concept and --queries.")
+    """Find the moments that show TEXT, in any language.
+
+    TEXT may join its parts with AND, OR and NOT, or be "A then B within 30 s".
+    """
+    if sum(map(bool, (image or (words and not (concepts or events)), concepts, events, queries))) != 1:
+        raise click.UsageError("Give TEXT, --image or both; or else one of --concept, --event and --queries.")
+    if (save_event or save_concept) and not right:
+        raise click.UsageError("To save a detector, mark some hits with --right.")
     if as_json and form == "trec":
         raise click.UsageError("Give --json or --format trec, not both.")
-    from rushes_services.cli import hits, output
+    from rushes_services.cli import hits, marks, output
 
-    asked = _asked(words, image, concepts, queries)
+    asked = _asked(words, image, {"concept": concepts, "event": events}, queries)
+    if (right or wrong) and len(asked) > 1:
+        raise click.UsageError("--right and --wrong go with one query.")
     report = hits.Report("json" if as_json else form, by, headed=len(asked) > 1)
     failed = False
-    with invocation.connect(Need.SEARCH) as session:
+    with invocation.connect(Need.WORK if save_event or save_concept else Need.SEARCH) as session:
+        marked = marks.labels(session.client, right, wrong)
         find = partial(
             session.client.search,
+            marks=marked,
             by=by,
             where=where,
             rank_all=rank_all,
@@ -99,17 +118,20 @@ def search(
                 output.note(f"No match for {typed!r}. {why_none()}")
         if sheet:
             report.save_sheet(session.client, sheet)
+        if not failed:
+            marks.save(session, marked, event=save_event, concept=save_concept)
     return int(failed)
 
 
 def _asked(
-    words: tuple[str, ...], image: Path | None, concepts: tuple[str, ...], queries: Path | None
+    words: tuple[str, ...], image: Path | None, named: dict[str, tuple[str, ...]], queries: Path | None
 ) -> list[tuple[str, dict[str, Any]]]:
     """Each query as it was typed, and as arguments for the client."""
     if image:
-        return [(str(image), {"image": _shrunk(image)})]
-    if concepts:  # In `--concept dog cat`, Click takes "cat" for an argument.
-        return [(name, {"concept": name}) for name in (*concepts, *words)]
+        return [(" ".join((str(image), *words)), {"image": _shrunk(image), "text": " ".join(words) or None})]
+    for kind, names in named.items():
+        if names:  # In `--concept dog cat`, Click takes "cat" for an argument.
+            return [(name, {kind: name}) for name in (*names, *words)]
     if not queries:
         return [(" ".join(words), {"text": " ".join(words)})]
     from rushes.typed_files import read_lines

@@ -4,29 +4,35 @@ import io
 import time
 from collections.abc import Callable, Iterator
 
+from rushes.media.excerpts import at_rate, towards
 from rushes.media.opening import open_reel
 from rushes.media.reel import Frame, Reel
 from rushes.segment.cues import Cue
 from rushes.segment.shots import Shot
 from rushes.segment.splitter import split
-from rushes.store.files import MediaFile
-from rushes_services.decode.events import Event, Finished, Keyframe, Progress
+from rushes_services.decode.events import Event, Excerpts, Finished, Grey, Keyframe, Progress, Request
 from rushes_services.runtime.children import serve
 
 _KEYFRAME_SIDE = 640
 _REPORT_EVERY = 1.0  # seconds
 
 
-def decode(file: MediaFile, send: Callable[[Event], None]) -> None:
+def decode(request: Request, send: Callable[[Event], None]) -> None:
+    file = request.file if isinstance(request, Excerpts) else request
     with file.open() as stream, open_reel(stream) as reel:
-        for found in split(reel, _reporting(reel, send)):
+        if isinstance(request, Excerpts):
+            for frame in at_rate(_reporting(reel, towards(reel, request.spans), send), request.spans, request.rate):
+                grey = frame.image(request.longest_side).convert("L")
+                send(Grey(frame.time, grey.width, grey.tobytes()))
+            return
+        for found in split(reel, _reporting(reel, reel.frames(), send)):
             send(found if isinstance(found, Shot | Cue) else Keyframe(found.time, _jpeg(found)))
         send(Finished(reel.facts))
 
 
-def _reporting(reel: Reel, send: Callable[[Event], None]) -> Iterator[Frame]:
+def _reporting(reel: Reel, frames: Iterator[Frame], send: Callable[[Event], None]) -> Iterator[Frame]:
     due = 0.0
-    for frame in reel.frames():
+    for frame in frames:
         if time.monotonic() >= due:
             send(Progress(reel.facts, frame.time))
             due = time.monotonic() + _REPORT_EVERY

@@ -1,10 +1,23 @@
-"""What the decoder's process tells the service."""
+"""What the decoder's process is asked, and what it tells the service."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from rushes.media.excerpts import Span
 from rushes.media.facts import Facts
 from rushes.segment.cues import Cue
 from rushes.segment.shots import Shot
+from rushes.store.files import MediaFile
+
+
+@dataclass(frozen=True)
+class Excerpts:
+    """Asks for grey frames. A bare file asks to be split."""
+
+    file: MediaFile
+    spans: Sequence[Span]
+    rate: float
+    longest_side: int
 
 
 @dataclass(frozen=True)
@@ -28,4 +41,12 @@ class Finished:
     facts: Facts
 
 
-Event = Progress | Keyframe | Shot | Cue | Finished
+@dataclass(frozen=True)
+class Grey:
+    time: float
+    width: int
+    pixels: bytes
+
+
+Request = MediaFile | Excerpts
+Event = Progress | Keyframe | Shot | Cue | Finished | Grey

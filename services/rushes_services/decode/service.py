@@ -3,15 +3,16 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from itertools import pairwise
 
 import grpc
 
-from rushes.errors import BadMediaError, NotFoundError
+from rushes.errors import BadMediaError, InvalidArgumentError, NotFoundError
 from rushes.segment.cues import Cue
 from rushes.segment.shots import Shot
 from rushes.store.files import MediaFile
 from rushes.v1 import stages_pb2, stages_pb2_grpc, video_pb2
-from rushes_services.decode.events import Event, Finished, Keyframe, Progress
+from rushes_services.decode.events import Event, Excerpts, Finished, Grey, Keyframe, Progress, Request
 from rushes_services.runtime import messages, metrics
 from rushes_services.runtime.access import Role, caller
 from rushes_services.runtime.children import Children
@@ -26,7 +27,7 @@ _BLANK = "Every frame is black or colour bars, so no search will find it."
 
 
 class Decode(stages_pb2_grpc.DecodeServicer):
-    def __init__(self, parts: Parts, decoders: Children[MediaFile, Event]) -> None:
+    def __init__(self, parts: Parts, decoders: Children[Request, Event]) -> None:
         self._parts = parts
         self._decoders = decoders
 
@@ -48,6 +49,16 @@ class Decode(stages_pb2_grpc.DecodeServicer):
                         yield messages.shot(event, timecode)
         except BadMediaError as error:
             raise BadMediaError(messages.naming(file.path, error)) from error
+
+    def ReadFrames(self, request: stages_pb2.ReadFramesRequest, _: grpc.ServicerContext) -> Iterator[stages_pb2.Frame]:
+        spans = [(span.start, span.end) for span in request.spans]
+        in_order = all(0 <= one <= other for one, other in pairwise(edge for span in spans for edge in span))
+        if not (in_order and request.rate > 0 and 16 <= request.longest_side <= 1280):
+            raise InvalidArgumentError("Send spans in order, a rate above 0, and a longest_side from 16 to 1,280.")
+        with master(self._parts, request.video_id) as file:
+            wanted = Excerpts(file, spans, request.rate, request.longest_side)
+            with closing(self._decoders.run(wanted, lambda: None)) as events:
+                yield from (stages_pb2.Frame(**vars(event)) for event in events if isinstance(event, Grey))
 
     def _split(self, task: Task, file: MediaFile) -> Iterator[Result[Chunk]]:
         runs, length = self._parts.catalog.runs, task.run.recipe.chunk_seconds
@@ -80,7 +91,7 @@ class Decode(stages_pb2_grpc.DecodeServicer):
 
 
 def build(parts: Parts) -> Service:
-    decoders = Children[MediaFile, Event](f"{__package__}.child")
+    decoders = Children[Request, Event](f"{__package__}.child")
     decode = Decode(parts, decoders)
     return Service(
         servicers={"Decode": (stages_pb2_grpc.add_DecodeServicer_to_server, decode)},

@@ -5,7 +5,7 @@ from collections import Counter
 
 from rushes.store.catalog.records import Lane, State
 from rushes.v1.bus_pb2 import Announcement
-from rushes_services.runtime import logs, messages, metrics
+from rushes_services.runtime import hits, logs, messages, metrics
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.service import Chore
 from rushes_services.runtime.topology import STAGES
@@ -69,6 +69,9 @@ class Reconciler:
                 ]
             )
             self._catalog.announcements.sent(waiting)
+        while matches := self._catalog.matches.waiting(_AT_ONCE):
+            self._parts.dispatch.matches(hits.matches(self._parts, matches))
+            self._catalog.matches.sent([match.number for match in matches])
 
     def tidy(self) -> None:
         stats = self._parts.index.stats()
@@ -80,6 +83,7 @@ class Reconciler:
             self._parts.detections.tidy()
         self._parts.detections.drop_all_but(self._catalog.detectors.kept_models)
         self._catalog.runs.forget_retired()
+        self._catalog.matches.forget_old()
         self._catalog.intake.forget_displaced(_KEEP_DISPLACED)
 
     def audit(self) -> None:

@@ -14,7 +14,7 @@ from rushes.learn.arrays import Floats, blocks
 from rushes.retrieve.margins import Vectors
 from rushes.segment.shots import Shot
 from rushes.store.catalog.records import Job, JobState, Run
-from rushes.store.lance import Entry
+from rushes.store.entries import Entry
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.runtime import features, limits, messages, metrics
 from rushes_services.runtime.jobs import Announce

@@ -7,7 +7,7 @@ import grpc
 import numpy as np
 
 from rushes.retrieve.context import in_context
-from rushes.store.catalog.records import JobState
+from rushes.store.catalog.records import JobState, Kind
 from rushes.store.index import Points, View
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.indexer.reconciler import Reconciler
@@ -63,12 +63,11 @@ def _points(task: Task, passage: Passage) -> Points:
 
 def build(parts: Parts) -> Service:
     indexer, reconciler = Indexer(parts), Reconciler(parts)
+    scorer = JobRunner(Kind.CONCEPT, JobState.SCORING, Archive(parts).score, parts)
     return Service(
         servicers={"Indexer": (stages_pb2_grpc.add_IndexerServicer_to_server, indexer)},
         workers={INDEXER: indexer},
-        listeners={
-            parts.topics.jobs(JobState.SCORING): JobRunner(JobState.SCORING, Archive(parts).score, parts).handle
-        },
+        listeners={parts.topics.jobs(JobState.SCORING): scorer.handle},
         chores=reconciler.chores,
         calls=["cascade", "stacking"],
         recover=reconciler.audit,

@@ -1,20 +1,15 @@
 """Keeps the library's vocabulary embedded as it changes."""
 
-import logging
 import threading
 from collections.abc import Callable
-from contextlib import suppress
-
-import numpy as np
 
 from rushes.features.encoders import TextEncoder
 from rushes.retrieve import prompts
 from rushes.retrieve.mapping import ConceptMap
 from rushes.retrieve.margins import Vectors
 from rushes.retrieve.vocabulary import Vocabulary
+from rushes_services.mapper.kept import embedded_once
 from rushes_services.runtime.parts import Parts
-
-_log = logging.getLogger(__name__)
 
 
 class ConceptMaps:
@@ -38,16 +33,5 @@ class ConceptMaps:
             return self._latest[1]
 
     def _embed(self, texts: list[str]) -> Vectors:
-        model = self._parts.checkpoint().fingerprint
-        keys, blob = [prompts.key(model, text) for text in texts], f"models/{model}/prompts.safetensors"
-        shipped = prompts.unpack(prompts.SHIPPED.read_bytes())
-        own: dict[int, Vectors] = {}
-        with suppress(FileNotFoundError):
-            own = prompts.unpack(self._parts.blobs.get(blob))
-        if new := {key: text for key, text in zip(keys, texts, strict=True) if key not in own and key not in shipped}:
-            _log.info("Embedding %d concepts.", len(new))
-            packed = prompts.pack(own | dict(zip(new, self._encoder().encode(list(new.values())), strict=True)))
-            self._parts.blobs.put(blob, packed)
-            own = prompts.unpack(packed)  # rounded as the next process will find them
-        embedded = own | shipped
-        return np.array([embedded[key] for key in keys])
+        model, shipped = self._parts.checkpoint().fingerprint, prompts.unpack(prompts.SHIPPED.read_bytes())
+        return embedded_once(self._parts.blobs, model, texts, lambda new: self._encoder().encode(new), shipped)

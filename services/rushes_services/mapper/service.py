@@ -4,14 +4,17 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 import grpc
+import numpy as np
 
 from rushes.errors import InvalidArgumentError
 from rushes.features.encoders import TextEncoder, as_trained
-from rushes.retrieve.margins import concept_bar
+from rushes.retrieve.concept import Concept
+from rushes.retrieve.margins import Vectors, concept_bar, unit
 from rushes.retrieve.vocabulary import built_in
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.mapper.concept_maps import ConceptMaps
-from rushes_services.runtime import limits, messages
+from rushes_services.mapper.events import EventMapper
+from rushes_services.runtime import briefs, limits, messages
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.service import Lazy, Service
 
@@ -22,6 +25,7 @@ class Mapper(stages_pb2_grpc.MapperServicer):
         self._encoder = Lazy(lambda: TextEncoder(parts.checkpoint(), parts.settings.device))
         self._maps = ConceptMaps(parts, self._encoder)
         self._embed = lru_cache(maxsize=1024)(lambda text: self._encoder().encode([text])[0])  # for later pages
+        self._events = EventMapper(parts)
 
     def warm_up(self) -> None:
         self._embed("a picture")
@@ -47,18 +51,32 @@ class Mapper(stages_pb2_grpc.MapperServicer):
             gist=mapping.gist,
         )
 
+    def MapEvent(self, request: stages_pb2.MapEventRequest, _: grpc.ServicerContext) -> stages_pb2.MapEventResponse:
+        concepts = self._maps.current()
+        brief = briefs.checked(request.brief, concepts.vocabulary)
+        vector = np.sum([self._embed(as_trained(text)) for text in brief.kit.prompts()], axis=0)
+        response = stages_pb2.MapEventResponse(embedding=messages.embedding(unit(vector)), model=self._model)
+        for chosen in self._events.concepts(brief, concepts.vocabulary):
+            concept = concepts.vocabulary.get(chosen.name)
+            response.concepts.add(
+                concept=self._message(concept, concepts.map_concept(concept).vector), weight=chosen.score
+            )
+        return response
+
     def StreamConceptEmbeddings(
         self, request: stages_pb2.StreamConceptEmbeddingsRequest, _: grpc.ServicerContext
     ) -> Iterator[stages_pb2.ConceptEmbedding]:
         concepts = self._maps.current()
-        for concept, vector in zip(concepts.vocabulary.concepts, concepts.vectors, strict=True):
-            yield stages_pb2.ConceptEmbedding(
-                name=concept.name,
-                embedding=messages.embedding(vector),
-                yardstick=concept in built_in(),
-                model=self._model,
-                bar=concept_bar(concept),
-            )
+        return map(self._message, concepts.vocabulary.concepts, concepts.vectors)
+
+    def _message(self, concept: Concept, vector: Vectors) -> stages_pb2.ConceptEmbedding:
+        return stages_pb2.ConceptEmbedding(
+            name=concept.name,
+            embedding=messages.embedding(vector),
+            yardstick=concept in built_in(),
+            model=self._model,
+            bar=concept_bar(concept),
+        )
 
 
 def build(parts: Parts) -> Service:

@@ -23,8 +23,9 @@ class Role(IntEnum):
 _NEEDED = {
     Role.READER: "ServerReflectionInfo Search GetVideo BatchGetVideos ListVideos WatchVideo ListShots GetKeyframe "
     "ListCues GetPlayback ReadProxy ListConcepts MapText StreamConceptEmbeddings EmbedImages "
-    "ScoreConcepts GetIndexStats Metrics ListDetectors GetTrainingReport WatchJob ListJobs ScoreFeatures RefineScores",
-    Role.SERVICE: "DescribeKeyframes PrepareFeature RunCascades",
+    "ScoreConcepts GetIndexStats Metrics ListDetectors GetTrainingReport WatchJob ListJobs ScoreFeatures RefineScores "
+    "MapEvent ListOccurrences WatchMatches",
+    Role.SERVICE: "DescribeKeyframes PrepareFeature RunCascades ReadFrames FindEvents",
     Role.EDITOR: "IndexVideo UploadVideo UpdateVideo RetryVideo DetectShots CheckPlayback",
 }
 _ROLE_FOR = {method: role for role, methods in _NEEDED.items() for method in methods.split()}

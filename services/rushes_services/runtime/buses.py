@@ -12,7 +12,7 @@ def open_bus(kafka: Kafka) -> Bus:
     if not kafka.brokers:
         if kafka.bucket_events_topic:
             raise InvalidArgumentError("kafka.bucket_events_topic needs kafka.brokers.")
-        return LocalBus(unread=(topics.announcements, topics.dead_letters))
+        return LocalBus(unread=(topics.announcements, topics.matches, topics.dead_letters))
     from rushes.bus.kafka import KafkaBus
     from rushes.bus.kafka_admin import TopicShape
 

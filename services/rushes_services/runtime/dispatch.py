@@ -1,4 +1,4 @@
-"""Puts tasks, announcements and dead letters on the bus, and reads messages off it."""
+"""Puts tasks, news and dead letters on the bus, and reads messages off it."""
 
 import logging
 from collections.abc import Iterable, Sequence
@@ -12,6 +12,7 @@ from rushes.errors import InvalidArgumentError
 from rushes.store.catalog import Catalog
 from rushes.store.catalog.records import WHOLE, Job, Run
 from rushes.v1.bus_pb2 import Announcement, DeadLetter, JobTask, StageTask
+from rushes.v1.search_pb2 import Match
 from rushes_services.runtime import metrics
 from rushes_services.runtime.topology import STAGES, Stage, Topics
 
@@ -55,11 +56,14 @@ class Dispatch:
 
     def job(self, job: Job) -> None:
         """All jobs have one key, so they are taken in turn, and the later of two has the last word."""
-        self._bus.publish([Message(self._topics.jobs(job.state), "jobs", _json(JobTask(job=job.number)))])
+        self._bus.publish([Message(self._topics.jobs(job.state, job.kind), "jobs", _json(JobTask(job=job.number)))])
 
     def announce(self, announcements: Sequence[Announcement]) -> None:
         topic = self._topics.announcements
         self._bus.publish([Message(topic, one.video.id or one.video.path, _json(one)) for one in announcements])
+
+    def matches(self, matches: Sequence[Match]) -> None:
+        self._bus.publish([Message(self._topics.matches, one.hit.video_id, _json(one)) for one in matches])
 
     def set_aside(self, message: Message, reason: str) -> None:
         _log.warning("A message on %s was set aside: %s", message.topic, reason[:1000])

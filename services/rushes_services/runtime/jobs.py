@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from rushes.bus import Message
 from rushes.errors import InvalidArgumentError, RushesError
-from rushes.store.catalog.records import Job, JobState
+from rushes.store.catalog.records import Job, JobState, Kind
 from rushes.v1.bus_pb2 import JobTask
 from rushes_services.runtime import logs, metrics
 from rushes_services.runtime.dispatch import parse
@@ -29,9 +29,9 @@ class _Unwanted(Exception):
 class JobRunner:
     """A job has no lane, and the health check does not wait on it: one step of a large training can take an hour."""
 
-    def __init__(self, state: JobState, work: Callable[[Job, Announce], None], parts: Parts) -> None:
+    def __init__(self, kind: Kind, state: JobState, work: Callable[[Job, Announce], None], parts: Parts) -> None:
         """`work` must move the job on to its next state, and be safe to repeat."""
-        self._state, self._work, self._parts = state, work, parts
+        self._kind, self._state, self._work, self._parts = kind, state, work, parts
         self._jobs = parts.catalog.jobs
         metrics.JOB_TIME.labels(state)
         for outcome in (JobState.DONE, JobState.FAILED):
@@ -48,9 +48,9 @@ class JobRunner:
                 self._parts.outages.wait_out(lambda: self._take(number))  # noqa: B023
 
     def _take(self, number: int) -> None:
-        with self._parts.catalog.database.exclusively(self._state):
+        with self._parts.catalog.database.exclusively(f"{self._kind}-{self._state}"):
             job = self._jobs.get(number)
-            if job and job.state is self._state:
+            if job and (job.kind, job.state) == (self._kind, self._state):
                 if job.attempts < _ATTEMPTS:
                     self._attempt(job)
                 else:

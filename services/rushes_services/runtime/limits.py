@@ -8,6 +8,8 @@ QUERY = 1000  # characters
 NAME = 200  # characters, of a concept
 PAGE = 1000
 CONCEPTS = 1000  # in one training
+EVENTS = 100
+MARKS = 200
 IMAGE = 3 * 2**20  # bytes
 
 

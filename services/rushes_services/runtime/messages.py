@@ -12,8 +12,8 @@ from rushes.media.timecode import Timecode
 from rushes.retrieve.concept import ConceptScore
 from rushes.retrieve.margins import Vectors
 from rushes.segment.shots import Shot
-from rushes.store.catalog.records import Video
-from rushes.v1 import stages_pb2, video_pb2
+from rushes.store.catalog.records import Kind, Video
+from rushes.v1 import detectors_pb2, stages_pb2, video_pb2
 from rushes_services.runtime import limits
 
 _MOST_PATHS = 20
@@ -69,6 +69,10 @@ def shot(shot: Shot, timecode: Timecode, tags: Iterable[ConceptScore] = ()) -> v
 
 def scores(tags: Iterable[ConceptScore]) -> list[video_pb2.ConceptScore]:
     return [video_pb2.ConceptScore(name=tag.name, score=tag.score) for tag in tags]
+
+
+def kind(kind: Kind) -> detectors_pb2.DetectorKind.ValueType:
+    return detectors_pb2.DetectorKind.Value(f"DETECTOR_KIND_{kind.name}")
 
 
 def embedding(vector: Vectors) -> stages_pb2.Embedding:

@@ -39,6 +39,8 @@ JOB_TIME = Histogram("rushes_job_seconds", "Time spent on a job's training, or i
 DESCRIBED = Counter(
     "rushes_described_keyframes_total", "Keyframes whose features were computed for a later stage.", ["maker"]
 )
+MOTION_SECONDS = Counter("rushes_motion_seconds_total", "Seconds of video whose motion was extracted for events.")
+MATCHES = Counter("rushes_matches_total", "Matches of saved events and concepts in new videos.", ["kind"])
 LAG = Gauge("rushes_lag_tasks", "Tasks on the bus that are not yet done.", ["stage", "lane"])
 VIDEOS = Gauge("rushes_videos", "Videos in the library, by state.", ["state"])
 INDEX_ROWS = Gauge("rushes_index_keyframes", "Rows in the search index.")

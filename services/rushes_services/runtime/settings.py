@@ -29,6 +29,7 @@ from pydantic_settings import (
 )
 
 from rushes.errors import InvalidArgumentError
+from rushes.features import sentences
 from rushes.features.checkpoint import DEFAULT_MODEL, canonical
 from rushes.features.devices import Device
 from rushes.typed_files import read_text
@@ -110,6 +111,7 @@ class Tokens(_Section):
 
 class Peers(_Section):
     mapper: str = ""
+    decode: str = ""
     dcnn: str = ""
     handcrafted: str = ""
     agsda: str = ""
@@ -142,9 +144,11 @@ class Settings(BaseSettings):
     data: Annotated[Path, AfterValidator(_absolute)] = platformdirs.user_data_path("rushes")
     config: Path | None = None
     model: Annotated[str, AfterValidator(canonical)] = DEFAULT_MODEL
+    sentence_model: Annotated[str, AfterValidator(canonical)] = sentences.DEFAULT_MODEL
     device: Device = Device.AUTO
     chunk_seconds: float = Field(default=120, ge=1)
     proxies: Literal["needed", "all", "none"] = "needed"
+    motion_hours: float = Field(default=2, ge=0)
     overdue_seconds: PositiveFloat = 120
     catalog: SecretStr | None = None
     blobs: Place = ""

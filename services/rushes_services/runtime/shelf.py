@@ -2,15 +2,19 @@
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import TypeVar
 
 from rushes import storage
 from rushes.detect.labels import Span
 from rushes.detect.model import Model, Stage
 from rushes.detect.recipe import TrainingRecipe
 from rushes.errors import NotFoundError
+from rushes.events.brief import Brief
 from rushes.store.blobs import Blobs
 from rushes.store.catalog.detectors import model_folder
 from rushes_services.runtime.products import Json
+
+T = TypeVar("T")
 
 REPORT = "report.html"
 MOST_LIVE = 100  # models; each chunk is scored with all that are live
@@ -26,6 +30,18 @@ class Order:
     recipe: TrainingRecipe
 
 
+@dataclass(frozen=True)
+class EventOrder:
+    """Either labels, or a name and its brief."""
+
+    spans: tuple[Span, ...] = ()
+    exhaustive: bool = False
+    motion: bool | None = None
+    names: bool = True
+    name: str = ""
+    brief: Brief | None = None
+
+
 class Shelf:
     def __init__(self, blobs: Blobs) -> None:
         self._blobs = blobs
@@ -39,18 +55,25 @@ class Shelf:
     def write(self, key: str, name: str, data: bytes) -> None:
         self._blobs.put(f"{model_folder(key)}/{name}", data)
 
-    def place_order(self, key: str, order: Order) -> None:
-        self.write(key, "order.json", Json(Order).encode(order))
+    def place_order(self, key: str, order: Order | EventOrder) -> None:
+        self.write(key, "order.json", Json(type(order)).encode(order))
 
     def order(self, key: str) -> Order:
         return Json(Order).decode(self.read(key, "order.json"))
 
-    def store(self, key: str, model: Model) -> None:
+    def event_order(self, key: str) -> EventOrder:
+        return Json(EventOrder).decode(self.read(key, "order.json"))
+
+    def store(self, key: str, model: object) -> None:
         self.write(key, "model.safetensors", storage.pack(model))
 
     def model(self, key: str) -> Model:
-        model: Model = storage.unpack(self.read(key, "model.safetensors"))
-        return model
+        return self.stored(key, Model)
+
+    def stored(self, key: str, kind: type[T]) -> T:
+        if isinstance(model := storage.unpack(self.read(key, "model.safetensors")), kind):
+            return model
+        raise NotFoundError(f"The model {key} is of another kind.")
 
     def _outline(self, key: str) -> Model:
         """Without its base classifiers, which are nearly all of its size, and which only agsda runs."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
 from rushes.retrieve.vocabulary import built_in_digest
-from rushes.store.catalog.records import UNFINISHED, JobState, Lane, Profile, Recipe, Run
+from rushes.store.catalog.records import UNFINISHED, JobState, Kind, Lane, Profile, Recipe, Run
 from rushes_services.runtime.products import Array, Chunk, Format, Found, Json, Playback, Scores
 
 T = TypeVar("T")
@@ -70,9 +70,10 @@ PROXY = Stage(
     after=(DECODE, INDEXER),
     wanted=lambda c: c.profile is Profile.FULL,
 )
+EVENTS = Stage[None]("events", "video", (DECODE, DCNN), "cpu", None, lambda c: None, batch=32, after=(INDEXER,))
 
 # A recipe ends with the indexer.
-STAGES: tuple[Stage[Any], ...] = (DECODE, DCNN, AGSDA, CASCADE, STACKING, PROXY, INDEXER)
+STAGES: tuple[Stage[Any], ...] = (DECODE, DCNN, AGSDA, CASCADE, STACKING, PROXY, EVENTS, INDEXER)
 SERVICES = (*(stage.name for stage in STAGES), "handcrafted", "mapper", "api")
 
 
@@ -98,9 +99,9 @@ class Topics:
     def tasks(self, stage: Stage[Any], lane: Lane) -> str:
         return f"{self.prefix}.{stage.name}.{lane}"
 
-    def jobs(self, state: JobState) -> str:
-        """agsda reads those that are training, and the indexer those that are scoring."""
-        return f"{self.prefix}.jobs.{state}"
+    def jobs(self, state: JobState, kind: Kind = Kind.CONCEPT) -> str:
+        """Of concepts, agsda reads those that are training and the indexer those that are scoring."""
+        return f"{self.prefix}.jobs.{'events' if kind is Kind.EVENT else state}"
 
     def ingest(self, lane: Lane) -> str:
         return f"{self.prefix}.ingest" if lane is Lane.FRESH else f"{self.prefix}.ingest.{lane}"
@@ -110,9 +111,14 @@ class Topics:
         return f"{self.prefix}.announcements"
 
     @property
+    def matches(self) -> str:
+        return f"{self.prefix}.matches"
+
+    @property
     def dead_letters(self) -> str:
         return f"{self.prefix}.dead-letters"
 
     def __iter__(self) -> Iterator[str]:
         yield from (self.tasks(stage, lane) for stage in STAGES for lane in Lane)
-        yield from (*map(self.ingest, Lane), *map(self.jobs, UNFINISHED), self.announcements, self.dead_letters)
+        yield from dict.fromkeys(self.jobs(state, kind) for kind in Kind for state in UNFINISHED)
+        yield from (*map(self.ingest, Lane), self.announcements, self.matches, self.dead_letters)

@@ -7,7 +7,10 @@ from rushes.store.catalog.detectors import Detectors
 from rushes.store.catalog.garbage import Garbage
 from rushes.store.catalog.intake import Intake
 from rushes.store.catalog.jobs import Jobs
+from rushes.store.catalog.matches import Matches
 from rushes.store.catalog.models import Models
+from rushes.store.catalog.occurrences import Occurrences
+from rushes.store.catalog.records import Kind
 from rushes.store.catalog.runs import Runs
 from rushes.store.catalog.sightings import Sightings
 from rushes.store.catalog.videos import Videos
@@ -23,8 +26,14 @@ class Catalog:
         self.videos = Videos(database)
         self.runs = Runs(database)
         self.concepts = OwnConcepts(database)
-        self.detectors = Detectors(database)
+        self.detectors = Detectors(database, Kind.CONCEPT)
+        self.events = Detectors(database, Kind.EVENT)
+        self.occurrences = Occurrences(database)
+        self.matches = Matches(database)
         self.jobs = Jobs(database)
         self.models = Models(database)
         self.garbage = Garbage(database)
         self.announcements = Announcements(database)
+
+    def detectors_of(self, kind: Kind) -> Detectors:
+        return self.events if kind is Kind.EVENT else self.detectors

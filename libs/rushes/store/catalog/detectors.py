@@ -1,16 +1,16 @@
-"""Every kept version of every trained concept, and which of them serves."""
+"""Every kept version of every detector, and which of them serves."""
 
 from sqlalchemy import ColumnElement, Connection, delete, select, true, update
 
 from rushes.detect.summary import Summary
 from rushes.store.catalog import garbage
 from rushes.store.catalog.database import Database
-from rushes.store.catalog.records import Detector, Job, JobState
+from rushes.store.catalog.records import Detector, Job, JobState, Kind
 from rushes.store.catalog.rows import from_json
 from rushes.store.catalog.schema import detectors, jobs
 from rushes.text import fold
 
-KEPT_VERSIONS = 10  # of each concept
+KEPT_VERSIONS = 10  # of each detector
 
 _SWEEP_AFTER = 3600  # seconds, for work that is part way through a model
 
@@ -20,24 +20,23 @@ def model_folder(key: str) -> str:
 
 
 class Detectors:
-    """A detector is seen here once the job that trained it is done."""
+    """Those of one kind. A detector is seen here once the job that trained it is done."""
 
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, database: Database, kind: Kind) -> None:
+        self._database, self._ours = database, jobs.c.kind == kind
 
     def versions(self, name: str | None = None) -> list[Detector]:
         """In order of name, and newest first."""
         with self._database.reading() as connection:
-            return _load(connection, true() if name is None else detectors.c.name_folded == fold(name))
+            return _load(connection, self._ours & _named(name))
 
     def active(self, name: str | None = None) -> list[Detector]:
-        named = true() if name is None else detectors.c.name_folded == fold(name)
         with self._database.reading() as connection:
-            return _load(connection, detectors.c.active & named)
+            return _load(connection, self._ours & detectors.c.active & _named(name))
 
     def names(self) -> set[str]:
         """Folded."""
-        query = select(detectors.c.name_folded).join(jobs).where(jobs.c.state == JobState.DONE)
+        query = select(detectors.c.name_folded).join(jobs).where(self._ours, jobs.c.state == JobState.DONE)
         with self._database.reading() as connection:
             return set(connection.scalars(query.distinct()))
 
@@ -47,24 +46,25 @@ class Detectors:
             scoring = connection.scalars(select(jobs.c.switches).where(jobs.c.state == JobState.SCORING))
             coming = {version for switches in scoring for version in switches.values()}
             live = (detectors.c.active | detectors.c.version.in_(coming)) & (detectors.c.encoder == encoder)
-            return tuple(sorted(connection.scalars(select(jobs.c.key).join(detectors).where(live).distinct())))
+            query = select(jobs.c.key).join(detectors).where(self._ours, live)
+            return tuple(sorted(connection.scalars(query.distinct())))
 
     def kept_models(self) -> set[str]:
         with self._database.reading() as connection:
-            return set(connection.scalars(select(jobs.c.key).join(detectors).distinct()))
+            return set(connection.scalars(select(jobs.c.key).join(detectors).where(self._ours).distinct()))
 
     def remove(self, name: str) -> list[Detector]:
         with self._database.writing() as connection:
-            removed = _load(connection, detectors.c.name_folded == fold(name))
+            removed = _load(connection, self._ours & _named(name))
             for detector in removed:
                 forget(connection, fold(name), detector.version, self._database.now())
             return removed
 
 
 def switch(connection: Connection, job: Job, now: float) -> None:
-    """Makes each of the job's versions its concept's active one, and forgets the oldest that are too many."""
+    """Makes each of the job's versions its name's active one, and forgets the oldest that are too many."""
     for name, version in job.switches.items():
-        named = detectors.c.name_folded == name
+        named = _named(name) & detectors.c.version.in_(select(jobs.c.number).filter_by(kind=job.kind))
         before = connection.scalar(select(detectors.c.version).where(named, detectors.c.active))
         connection.execute(update(detectors).where(named, detectors.c.version == job.number).values(replaced=before))
         connection.execute(update(detectors).where(named).values(active=detectors.c.version == version))
@@ -81,8 +81,13 @@ def forget(connection: Connection, name: str, version: int, now: float) -> None:
         garbage.add(connection, now + _SWEEP_AFTER, folder=model_folder(key))
 
 
+def _named(name: str | None) -> ColumnElement[bool]:
+    return true() if name is None else detectors.c.name_folded == fold(name)
+
+
 def _load(connection: Connection, condition: ColumnElement[bool]) -> list[Detector]:
-    query = select(detectors, jobs.c.key, jobs.c.created).join(jobs).where(condition, jobs.c.state == JobState.DONE)
+    query = select(detectors, jobs.c.key, jobs.c.created, jobs.c.kind).join(jobs)
+    query = query.where(condition, jobs.c.state == JobState.DONE)
     rows = sorted(connection.execute(query), key=lambda row: (row.name_folded, -row.version))
     return [
         Detector(
@@ -93,6 +98,7 @@ def _load(connection: Connection, condition: ColumnElement[bool]) -> list[Detect
             row.replaced or 0,
             from_json(Summary, row.summary),
             row.created,
+            Kind(row.kind),
         )
         for row in rows
     ]

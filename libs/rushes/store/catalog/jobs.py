@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Connection, delete, insert, select, true, 
 from rushes.detect.summary import Summary
 from rushes.store.catalog import detectors, garbage, schema
 from rushes.store.catalog.database import Database
-from rushes.store.catalog.records import UNFINISHED, Job, JobState
+from rushes.store.catalog.records import UNFINISHED, Job, JobState, Kind
 from rushes.store.catalog.rows import to_json
 from rushes.store.catalog.schema import jobs
 from rushes.text import fold
@@ -19,13 +19,13 @@ class Jobs:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def start(self, key: str, state: JobState, switches: Mapping[str, int]) -> Job:
+    def start(self, key: str, kind: Kind, state: JobState, switches: Mapping[str, int]) -> Job:
         """Takes over the blobs in the key's folder."""
         now = self._database.now()
         values = {"key": key, "state": state, "switches": switches, "error": "", "created": now, "touched": now}
         with self._database.writing() as connection:
             garbage.reprieve(connection, detectors.model_folder(key))
-            connection.execute(insert(jobs).values(values | _WAITING))
+            connection.execute(insert(jobs).values(values | _WAITING | {"kind": kind}))
             return _load(connection, jobs.c.key == key)[0]
 
     def get(self, number: int) -> Job | None:
@@ -90,4 +90,4 @@ class Jobs:
 def _load(connection: Connection, condition: ColumnElement[bool], limit: int | None = None) -> list[Job]:
     columns = (jobs.c[name] for name in Job.__dataclass_fields__)
     rows = connection.execute(select(*columns).where(condition).order_by(jobs.c.number.desc()).limit(limit))
-    return [Job(**{**row._asdict(), "state": JobState(row.state)}) for row in rows]
+    return [Job(**{**row._asdict(), "state": JobState(row.state), "kind": Kind(row.kind)}) for row in rows]

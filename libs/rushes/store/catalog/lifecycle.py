@@ -11,7 +11,7 @@ from sqlalchemy import Connection, delete, insert, select, update
 from rushes.store.catalog import announcements, garbage
 from rushes.store.catalog.records import WHOLE, Lane, Recipe, Run, State
 from rushes.store.catalog.rows import count_chunks, load_runs, to_json
-from rushes.store.catalog.schema import runs, steps, videos
+from rushes.store.catalog.schema import occurrences, runs, steps, videos
 
 
 def video_folder(video_id: str) -> str:
@@ -95,6 +95,7 @@ def discard(connection: Connection, run: Run, now: float) -> None:
     standing = _standing(connection, run.video_id)
     unused = set(run.folders.values()) - {folder for other in standing for folder in other.folders.values()}
     connection.execute(delete(steps).where(steps.c.folder.in_(unused)))
+    connection.execute(delete(occurrences).where(occurrences.c.folder.in_(unused)))
     for folder in unused if standing else [video_folder(run.video_id)]:
         garbage.add(connection, now, folder=folder)
     garbage.add(connection, now, run_id=run.id)

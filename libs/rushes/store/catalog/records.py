@@ -128,6 +128,13 @@ class Video:
         return next((s.path for s in self.sources if s.path.startswith(folder)), self.sources[0].path)
 
 
+class Kind(StrEnum):
+    """Of a detector. Each kind has its own names."""
+
+    CONCEPT = "concept"
+    EVENT = "event"
+
+
 class JobState(StrEnum):
     TRAINING = "training"
     SCORING = "scoring"
@@ -150,13 +157,14 @@ class Job:
     progress: float  # of the step
     error: str
     attempts: int
-    switches: Mapping[str, int]  # the version that each concept will have, by its folded name; 0 for none
+    switches: Mapping[str, int]  # the version that each detector will have, by its folded name; 0 for none
     created: float
+    kind: Kind
 
 
 @dataclass(frozen=True)
 class Detector:
-    """One concept of a trained model."""
+    """One concept or event of a model."""
 
     version: int  # the number of the job that trained it
     model: str  # that job's key
@@ -165,6 +173,7 @@ class Detector:
     replaced: int  # the version that served until this was trained; 0 for none
     summary: Summary
     created: float
+    kind: Kind
 
 
 @dataclass(frozen=True)

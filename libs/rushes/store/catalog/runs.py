@@ -167,6 +167,12 @@ class Runs:
         with self._database.writing() as connection:
             connection.execute(delete(runs).where(runs.c.state == State.RETIRED, runs.c.touched < long_ago))
 
+    def seconds(self, model: str) -> float:
+        """How much video a model has indexed, or is indexing."""
+        query = select(func.sum(runs.c.duration)).where(runs.c.model == model, runs.c.state != State.RETIRED)
+        with self._database.reading() as connection:
+            return connection.scalar(query) or 0.0
+
     def count_by_state(self) -> dict[State, int]:
         """How many videos there are, by the state of their latest run."""
         query = select(runs.c.state, func.count()).join(videos, videos.c.run_id == runs.c.id)

@@ -12,6 +12,7 @@ from sqlalchemy import (
     Date,
     Double,
     ForeignKey,
+    ForeignKeyConstraint,
     Index,
     Integer,
     MetaData,
@@ -19,7 +20,7 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "4"
+REVISION = "5"
 
 _Serial = BigInteger().with_variant(Integer, "sqlite")
 
@@ -155,6 +156,7 @@ jobs = Table(
     Column("error", Text, nullable=False),
     Column("attempts", Integer, nullable=False),
     Column("switches", JSON, nullable=False),
+    Column("kind", Text, nullable=False, server_default="concept"),  # of its detectors
     Column("created", Double, nullable=False),
     Column("touched", Double, nullable=False),
     sqlite_autoincrement=True,
@@ -169,6 +171,35 @@ detectors = Table(
     Column("active", Boolean, nullable=False),
     Column("replaced", Integer),  # the version that served until this was trained
     Column("summary", JSON, nullable=False),
+)
+
+occurrences = Table(
+    "occurrences",
+    tables,
+    Column("name_folded", Text, primary_key=True),
+    Column("version", _Serial, primary_key=True),
+    Column("folder", Text, primary_key=True, index=True),  # of the embeddings that it was found in
+    Column("start", Double, primary_key=True),
+    Column("length", Double, nullable=False),
+    Column("video_id", Text, nullable=False),
+    Column("score", Double, nullable=False),
+    Column("moment", JSON, nullable=False),
+    ForeignKeyConstraint(
+        ["name_folded", "version"], ["detectors.name_folded", "detectors.version"], ondelete="CASCADE"
+    ),
+    Index(None, "name_folded", "version", "score"),
+)
+
+matches = Table(
+    "matches",
+    tables,
+    Column("number", _Serial, primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
+    Column("video_id", ForeignKey("videos.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("created", Double, nullable=False, index=True),
+    Column("sent", Boolean, nullable=False, index=True),
+    Column("match", JSON, nullable=False),
+    sqlite_autoincrement=True,
 )
 
 counters = Table(

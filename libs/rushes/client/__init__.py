@@ -1,48 +1,34 @@
 """The Python client. Its methods return the messages of `rushes.v1` and raise `rushes.errors.RushesError`."""
 
 import hashlib
-import os
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Literal, Protocol, Self, TypeVar
+from typing import Literal, Self
 
 from google.protobuf.field_mask_pb2 import FieldMask
 
+from rushes.client.calls import PAGE, Name, as_text
+from rushes.client.detectors import DetectorCalls
 from rushes.connection import Connection
-from rushes.v1 import concepts_pb2, detectors_pb2, library_pb2, search_pb2, video_pb2
+from rushes.v1 import concepts_pb2, library_pb2, search_pb2, video_pb2
 from rushes.v1.concepts_pb2_grpc import ConceptsStub
-from rushes.v1.detectors_pb2 import Job, Label
-from rushes.v1.detectors_pb2_grpc import DetectorsStub
+from rushes.v1.detectors_pb2 import Kit, Label
 from rushes.v1.library_pb2_grpc import LibraryStub
 from rushes.v1.search_pb2_grpc import SearchStub
 from rushes.v1.video_pb2 import Filter, Metadata, Video
+
+__all__ = ["Client", "Filter", "Kit", "Label", "Metadata", "State", "Unit", "as_text", "mark"]
 
 Profile = Literal["fast", "full"] | None
 Lane = Literal["fresh", "backfill"] | None
 Unit = Literal["shot", "video"]
 State = Literal["indexing", "ready", "partial", "failed"]
-Name = str | os.PathLike[str]  # a video's id, or a path that was indexed
 
 _PIECE = 2**20
-_PAGE = 1000
-_LABELS = 500  # in one message
 
 
-class _Paged(Protocol):
-    page_token: str
-
-
-class _Page(Protocol):
-    next_page_token: str
-
-
-Request = TypeVar("Request", bound=_Paged)
-Response = TypeVar("Response", bound=_Page)
-
-
-class Client:
+class Client(DetectorCalls):
     """Talks to `rushes serve`.
 
     with Client("localhost:50051") as rushes:
@@ -54,12 +40,10 @@ class Client:
 
     def __init__(self, address: str = "localhost:50051", *, token: str = "", tls: bool | Path = False) -> None:
         """`tls` is True to trust the system's certificate authorities, or a file of others to trust."""
-        self._connection = Connection(address, token, tls)
-        self._calling = self._connection.calling
+        super().__init__(Connection(address, token, tls))
         self._library = LibraryStub(self._connection.channel)
         self._search = SearchStub(self._connection.channel)
         self._concepts = ConceptsStub(self._connection.channel)
-        self._detectors = DetectorsStub(self._connection.channel)
 
     def __enter__(self) -> Self:
         return self
@@ -117,7 +101,7 @@ class Client:
     def videos(self, *, where: Filter | None = None, states: Iterable[State] = ()) -> Iterator[Video]:
         """Every video that passes, oldest first."""
         wanted = [video_pb2.State.Value(f"STATE_{state.upper()}") for state in states]
-        request = library_pb2.ListVideosRequest(page_size=_PAGE, filter=where, states=wanted)
+        request = library_pb2.ListVideosRequest(page_size=PAGE, filter=where, states=wanted)
         return (video for page in self._pages(self._library.ListVideos, request) for video in page.videos)
 
     def is_empty(self) -> bool:
@@ -163,7 +147,7 @@ class Client:
             return self._library.ReindexVideo(request)
 
     def shots(self, video: Name) -> Iterator[video_pb2.Shot]:
-        request = library_pb2.ListShotsRequest(video=as_text(video), page_size=_PAGE)
+        request = library_pb2.ListShotsRequest(video=as_text(video), page_size=PAGE)
         return (shot for page in self._pages(self._library.ListShots, request) for shot in page.shots)
 
     def cues(self, video: Name) -> Iterator[video_pb2.Cue]:
@@ -191,25 +175,32 @@ class Client:
         *,
         image: bytes | None = None,
         concept: str | None = None,
+        event: str | None = None,
+        marks: Iterable[Label] = (),
         by: Unit = "shot",
         where: Filter | None = None,
         rank_all: bool = False,
         limit: int | None = 20,
         on_warning: Callable[[str], None] = lambda warning: None,
     ) -> list[search_pb2.Hit]:
-        """The best hits for one of text, a photo or a concept. With no `limit`, all of them."""
-        if sum(query is not None for query in (text, image, concept)) != 1:
-            raise TypeError("Give exactly one of text, image and concept.")
+        """The best hits for text, a photo or both, or for a concept or an event. With no `limit`, all of them.
+
+        `marks` are hits that were right or wrong: see `mark`.
+        """
+        given = {"text": text, "concept": concept, "event": event}
+        words = {field: as_text(value) for field, value in given.items() if value is not None}
+        if len(words) > 1 or not (words or image is not None):
+            raise TypeError("Give an image, or one of text, concept and event.")
         request = search_pb2.SearchRequest(
+            image=image or b"",
+            marks=marks,
             by=search_pb2.Unit.Value(f"UNIT_{by.upper()}"),
             filter=where,
             rank_all=rank_all,
-            page_size=min(limit or _PAGE, _PAGE),
+            page_size=min(limit or PAGE, PAGE),
         )
-        if image is not None:
-            request.image = image
-        else:
-            setattr(request, "text" if concept is None else "concept", as_text(text or concept or ""))
+        for field, value in words.items():
+            setattr(request, field, value)
 
         def hits() -> Iterator[search_pb2.Hit]:
             for page in self._pages(self._search.Search, request):
@@ -219,8 +210,19 @@ class Client:
 
         return list(islice(hits(), limit))
 
+    def occurrences(self, video: Name) -> Iterator[search_pb2.Occurrence]:
+        """Where the saved events happen in a video."""
+        request = search_pb2.ListOccurrencesRequest(video=as_text(video), page_size=PAGE)
+        return (one for page in self._pages(self._search.ListOccurrences, request) for one in page.occurrences)
+
+    def matches(self, *, after: int | None = None, follow: bool = True) -> Iterator[search_pb2.Match]:
+        """What saved events and concepts find in new videos: from now on, or `after` the match of that number."""
+        request = search_pb2.WatchMatchesRequest(after=after, stop_when_caught_up=not follow)
+        with self._calling():
+            yield from self._search.WatchMatches(request)
+
     def concepts(self) -> Iterator[concepts_pb2.Concept]:
-        request = concepts_pb2.ListConceptsRequest(page_size=_PAGE)
+        request = concepts_pb2.ListConceptsRequest(page_size=PAGE)
         return (one for page in self._pages(self._concepts.ListConcepts, request) for one in page.concepts)
 
     def add_concepts(self, concepts: Iterable[concepts_pb2.Concept]) -> list[concepts_pb2.Concept]:
@@ -231,69 +233,6 @@ class Client:
         with self._calling():
             return self._concepts.DeleteConcept(concepts_pb2.DeleteConceptRequest(name=as_text(name)))
 
-    def train_concepts(
-        self,
-        labels: Iterable[Label],
-        *,
-        exhaustive: bool = False,
-        recipe: detectors_pb2.TrainingRecipe | None = None,
-    ) -> Job:
-        """Starts a training. `wait_for_job` gives its detectors."""
-        given = list(labels)
-        requests = (
-            detectors_pb2.TrainConceptsRequest(labels=given[at : at + _LABELS], exhaustive=exhaustive, recipe=recipe)
-            for at in range(0, len(given), _LABELS)
-        )
-        with self._calling():
-            return self._detectors.TrainConcepts(requests)
-
-    def roll_back(self, names: Iterable[str] = (), *, to: int | None = None) -> Job:
-        """Starts to bring back the versions before, or version `to`. With no names, undoes the newest training."""
-        request = detectors_pb2.RollBackDetectorsRequest(names=map(as_text, names), version=to)
-        with self._calling():
-            return self._detectors.RollBackDetectors(request)
-
-    def detectors(self, name: str = "", *, all_versions: bool = False) -> Iterator[detectors_pb2.Detector]:
-        request = detectors_pb2.ListDetectorsRequest(name=as_text(name), all_versions=all_versions, page_size=_PAGE)
-        return (one for page in self._pages(self._detectors.ListDetectors, request) for one in page.detectors)
-
-    def delete_detector(self, name: str) -> list[detectors_pb2.Detector]:
-        request = detectors_pb2.DeleteDetectorRequest(name=as_text(name))
-        with self._calling():
-            return list(self._detectors.DeleteDetector(request).detectors)
-
-    def training_report(self, version: int) -> str:
-        """As HTML."""
-        with self._calling():
-            return self._detectors.GetTrainingReport(detectors_pb2.GetTrainingReportRequest(version=version)).html
-
-    def jobs(self, *, unfinished: bool = False) -> Iterator[Job]:
-        """Newest first."""
-        request = detectors_pb2.ListJobsRequest(unfinished=unfinished)
-        return (job for page in self._pages(self._detectors.ListJobs, request) for job in page.jobs)
-
-    def watch_job(self, number: int) -> Iterator[Job]:
-        """The job now and at each change, until it has ended."""
-        with self._calling():
-            yield from self._detectors.WatchJob(detectors_pb2.WatchJobRequest(number=number))
-
-    def wait_for_job(self, number: int) -> Job:
-        """Blocks until the job is done, failed or cancelled."""
-        return deque(self.watch_job(number), maxlen=1)[0]
-
-    def cancel_job(self, number: int) -> Job:
-        with self._calling():
-            return self._detectors.CancelJob(detectors_pb2.CancelJobRequest(number=number))
-
-    def _pages(self, call: Callable[[Request], Response], request: Request) -> Iterator[Response]:
-        while True:
-            with self._calling():
-                page = call(request)
-            yield page
-            if not page.next_page_token:
-                return
-            request.page_token = page.next_page_token
-
 
 def _profile(name: Profile) -> video_pb2.Profile.ValueType:
     return video_pb2.Profile.Value(f"PROFILE_{(name or 'unspecified').upper()}")
@@ -303,6 +242,6 @@ def _lane(name: Lane) -> video_pb2.Lane.ValueType:
     return video_pb2.Lane.Value(f"LANE_{(name or 'unspecified').upper()}")
 
 
-def as_text(name: Name) -> str:
-    """Text that protobuf accepts: bytes that are not UTF-8 are spelt out, as the server spells them."""
-    return os.fsencode(name if isinstance(name, str) else os.path.normpath(name)).decode(errors="backslashreplace")
+def mark(hit: search_pb2.Hit, *, right: bool) -> Label:
+    """For a search's `marks`. Give it an `event` or a `concept`, and it can be trained on."""
+    return Label(video=hit.video_id, start=f"{hit.start:f}", end=f"{hit.end:f}", absent=not right)

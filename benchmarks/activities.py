@@ -1,0 +1,83 @@
+"""Clips of events with their labels, and a long programme that is joined from them."""
+
+import csv
+import json
+import random
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from fractions import Fraction
+from pathlib import Path
+
+import av
+
+Shown = dict[str, set[str]]  # each clip's events, by its path
+Range = tuple[str, float, float]  # an event, its start and its end
+
+_RATE, _SIZE = 25, (320, 240)
+
+# An MSVD clip shows an event if a third of its captions use one of these words.
+_OTHER_EVENTS = {
+    "preparing food": "slic|chop|peel|cook|stir|fry|fries|season|dic(e|ing)|minc|knead|boil|ingredient|"
+    "cut.* (onion|potato|meat|tomato|vegetable|fish|chicken|garlic|bread|carrot|pepper|shrimp|tofu)|egg|bowl|pan\\b",
+    "playing a musical instrument": "guitar|piano|flute|violin|keyboard|drum|trumpet|cello|instrument",
+    "riding a horse or a motorbike": "\\brid(e|es|ing)\\b|\\brode\\b",
+    "dancing": "danc",
+    "animals playing": "(dog|cat|kitten|pupp|panda|monkey|animal).* play",
+    "eating": "\\beat(s|ing)?\\b",
+}
+
+
+def exercises(table: Path) -> Shown:
+    with table.open() as file:
+        return {str(table.parent / row["file"]): {row["event"]} for row in csv.DictReader(file)}
+
+
+def other_events(folder: Path) -> Shown:
+    """Of those above, the ones that three clips or more show."""
+    captions = defaultdict(list)
+    with (folder / "captions.csv").open() as file:
+        for row in csv.DictReader(file):
+            captions[str(folder / row["file"])].append(row["caption"].lower())
+    showing = {
+        event: {
+            clip for clip, own in captions.items() if sum(bool(re.search(words, one)) for one in own) >= len(own) / 3
+        }
+        for event, words in _OTHER_EVENTS.items()
+    }
+    return {clip: {event for event, own in showing.items() if clip in own and len(own) >= 3} for clip in captions}
+
+
+def programme(data: Path, work: Path) -> tuple[Path, list[Range]]:
+    """Thirty minutes: every test clip, among MSVD's, in a seeded order with cuts. Kept for the next run."""
+    path, labels = work / "events-30.mp4", work / "events-30.json"
+    if not labels.exists():
+        shown, chance = exercises(data / "ucf10" / "test.csv"), random.Random(0)
+        others = [str(clip) for clip in sorted((data / "msvd").glob("*.mp4"))]
+        clips, ranges, count = chance.sample([*shown, *others], len(shown) + len(others)), [], 0
+        with av.open(path, "w") as output:
+            stream = output.add_stream("libx264", _RATE, {"preset": "veryfast", "crf": "20"})
+            stream.width, stream.height = _SIZE
+            while clips or count < 1800 * _RATE:
+                clip, first = clips.pop() if clips else chance.choice(others), count
+                for count, frame in enumerate(_frames(clip), first + 1):
+                    frame.pts, frame.time_base, frame.pict_type = (
+                        count - 1,
+                        Fraction(1, _RATE),
+                        av.video.frame.PictureType.NONE,
+                    )
+                    output.mux(stream.encode(frame))
+                ranges += [(event, first / _RATE, count / _RATE) for event in shown.get(clip, ())]
+            output.mux(stream.encode())
+        labels.write_text(json.dumps(ranges))
+    return path, [(event, start, end) for event, start, end in json.loads(labels.read_text())]
+
+
+def _frames(clip: str) -> Iterator[av.VideoFrame]:
+    """At its own speed: frames are dropped or repeated."""
+    with av.open(clip) as source:
+        count = 0
+        for frame in source.decode(video=0):
+            while count / _RATE <= frame.time + 1e-3:
+                yield frame.reformat(*_SIZE, "yuv420p")
+                count += 1

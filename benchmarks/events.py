@@ -1,0 +1,160 @@
+"""Events as a user makes and finds them. A library keeps the motion that it has extracted, for the next run."""
+
+import statistics
+import time
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.activities import Range, Shown, exercises, programme
+from benchmarks.activities import other_events as msvd_events
+from benchmarks.harness import Bench, report, rushes, serving
+from rushes import Client, Label, mark
+from rushes.learn.metrics import average_precision
+from rushes.v1.detectors_pb2 import Job
+
+_ROUTES = {
+    "concepts alone": ["--route", "concepts", "--no-feedback"],
+    "the embedding alone": ["--route", "embedding", "--no-feedback"],
+    "their fusion": ["--no-feedback"],
+    "with feedback where it passes its test: the default": [],
+}
+
+
+def motion(bench: Bench) -> None:
+    """Training on 100 clips of 320x240 for the first time, and one event again on the motion that is then stored."""
+    table = bench.data / "ucf10" / "train-10ex.csv"
+    clips = exercises(table)
+    with bench.library() as library:
+        seconds = sum(line["duration"] for line in rushes(library, "index", *clips, "--profile", "fast").lines)
+        with serving(library) as client:
+            labels = [Label(video=clip, event=event) for clip, (event,) in clips.items()]
+            taken = _training_time(client, labels)
+            report(
+                "decoding, motion and training", f"{taken:.0f} s for {seconds:.0f} s, {seconds / taken:.1f}x real time"
+            )
+            one = [Label(video=label.video, event="lunges", absent=label.event != "lunges") for label in labels]
+            times = [_training_time(client, one) for _ in range(bench.rounds)]
+            report("one event from 10 clips and 90 others, on stored features", f"{statistics.median(times):.2f} s")
+
+
+def learnt(bench: Bench) -> None:
+    """`events train --exhaustive`, and MAP on test.csv from `search --event --by video --all`."""
+    folder, library = bench.data / "ucf10", bench.indexed("ucf10")
+    test = exercises(folder / "test.csv")
+    with serving(library):
+        for table in ("train-10ex.csv", "train.csv"):
+            for name, options in {
+                "keyframes": ["--exhaustive", "--no-motion", "--no-names"],
+                "and the name": ["--exhaustive", "--no-motion"],
+                "and motion: the default": ["--exhaustive"],
+            }.items():
+                made = rushes(library, "events", "train", folder / table, *options).lines
+                moving = sum("motion" in event["parts"] for event in made)
+                report(f"{table}, {name}", f"{_quality(library, test)}; motion for {moving}")
+        rushes(library, "events", "remove", *_names(test))
+
+
+def described(bench: Bench) -> None:
+    """`events describe NAME`, in a library of all 470 clips, and MAP on test.csv."""
+    _ablate(bench.indexed("ucf10"), exercises(bench.data / "ucf10" / "test.csv"))
+
+
+def other_events(bench: Bench) -> None:
+    """The same for unlike events in MSVD's clips, labelled by the words of their captions."""
+    shown = msvd_events(bench.data / "msvd")
+    report("clips", ", ".join(f"{name} {sum(name in own for own in shown.values())}" for name in _names(shown)))
+    _ablate(bench.indexed("msvd"), shown)
+
+
+def ranges(bench: Bench) -> None:
+    """The test clips in a 30-minute programme, trained on train.csv: mean AP at a temporal IoU of 0.5."""
+    (path, truth), table = programme(bench.data, bench.work), bench.data / "ucf10" / "train.csv"
+    names = sorted({event for event, _, _ in truth})
+    with bench.copy(bench.indexed("ucf10")) as library:
+        rushes(library, "delete", *exercises(table.with_name("test.csv")))
+        rushes(library, "events", "train", table, "--exhaustive")
+        seconds = rushes(library, "index", path, "--profile", "fast", "--title", "programme").seconds
+        report("indexing it, with the ten events standing", f"{seconds:.0f} s")
+        for name, options in (("matches", ["--limit", 1000]), ("--all", ["--all"])):
+            hits = rushes(library, "search", "--event", *names, "--title", "programme", *options).lines
+            found = [(hit["query"], hit["start"], hit["end"]) for hit in hits]
+            right = [_right(name, found, truth) for name in names]
+            wanted = [sum(event == name for event, _, _ in truth) for name in names]
+            each = (
+                np.sum(np.cumsum(own) / np.arange(1, len(own) + 1) * own) / all_
+                for own, all_ in zip(right, wanted, strict=True)
+            )
+            report(
+                name,
+                f"mean AP {100 * statistics.mean(each):.1f}; {sum(map(sum, right))} of {len(truth)} in {len(found)} hits",
+            )
+
+
+def marks(bench: Bench) -> None:
+    """A text search for each exercise with its first ten hits marked: MAP on the other clips, and the time."""
+    folder, library = bench.data / "ucf10", bench.indexed("ucf10")
+    shown, before, after, times = exercises(folder / "train.csv") | exercises(folder / "test.csv"), [], [], []
+    with serving(library) as client:
+        for name in _names(shown):
+            first = client.search(name, by="video", rank_all=True, limit=None)
+            marked = [mark(hit, right=name in shown[hit.path]) for hit in first[:10]]
+            second = client.search(name, by="video", marks=marked, rank_all=True, limit=None)
+            rest = {hit.path: shown[hit.path] for hit in first[10:]}
+            before.append(_precision(name, rest, {hit.path: hit.score for hit in first}))
+            after.append(_precision(name, rest, {hit.path: hit.score for hit in second}))
+            began = time.perf_counter()
+            client.search(name, marks=marked)
+            times.append(time.perf_counter() - began)
+    report("before, and after", f"MAP {100 * statistics.mean(before):.1f}, {100 * statistics.mean(after):.1f}")
+    report("the new ranking", f"{statistics.median(times):.2f} s; at worst {max(times):.2f} s")
+
+
+def _ablate(library: Path, shown: Shown) -> None:
+    with serving(library):
+        for route, options in _ROUTES.items():
+            made = [rushes(library, "events", "describe", name, *options) for name in _names(shown)]
+            mapped, fed = (sum(part in one.lines[0]["parts"] for one in made) for part in ("concepts", "feedback"))
+            slowest = max(one.seconds for one in made)
+            report(
+                route, f"{_quality(library, shown)}; concepts for {mapped}, feedback for {fed}; {slowest:.0f} s at most"
+            )
+        rushes(library, "events", "remove", *_names(shown))
+
+
+def _training_time(client: Client, labels: Sequence[Label]) -> float:
+    began = time.perf_counter()
+    states = client.watch_job(number := client.train_events(labels, exhaustive=True, motion=True).number)
+    next(job for job in states if job.state != Job.STATE_TRAINING)
+    taken = time.perf_counter() - began
+    assert client.wait_for_job(number).state == Job.STATE_DONE
+    return taken
+
+
+def _names(shown: Shown) -> list[str]:
+    return sorted(set().union(*shown.values()))
+
+
+def _quality(library: Path, shown: Shown) -> str:
+    hits = rushes(library, "search", "--event", *_names(shown), "--by", "video", "--all").lines
+    each = (
+        _precision(name, shown, {h["path"]: h["score"] for h in hits if h["query"] == name}) for name in _names(shown)
+    )
+    return f"MAP {100 * statistics.mean(each):.1f}"
+
+
+def _precision(name: str, shown: Shown, scores: dict[str, float]) -> float:
+    return average_precision([name in own for own in shown.values()], [scores.get(clip, -np.inf) for clip in shown])
+
+
+def _right(name: str, found: Iterable[Range], truth: Iterable[Range]) -> list[bool]:
+    """Whether each of an event's hits, best first, is the first to cover a true range."""
+    left, right = [(start, end) for event, start, end in truth if event == name], []
+    for start, end in ((start, end) for event, start, end in found if event == name):
+        met = [
+            one for one in left if min(end, one[1]) - max(start, one[0]) >= (max(end, one[1]) - min(start, one[0])) / 2
+        ]
+        left = [one for one in left if one not in met[:1]]
+        right.append(bool(met))
+    return right

@@ -1,0 +1,63 @@
+"""All that is needed to score videos for some events. This is a stored format."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rushes.events.representation import Looks, Watch, Window, joined, motion
+from rushes.events.words import Words
+from rushes.learn.arrays import Floats, blocks
+from rushes.learn.kernel import Machine
+
+_AT_ONCE = 1024  # windows
+
+
+@dataclass(frozen=True)
+class Judge:
+    """Log-odds for each event, above 0 for a match: a classifier's, with what the words say."""
+
+    machine: Machine
+    scales: Floats  # of the parts that it reads
+    trust: Floats  # (events,), in the words
+
+    def __call__(self, parts: Sequence[Floats], said: Floats) -> Floats:
+        return np.asarray(self.machine(joined(parts, self.scales)) + self.trust * said)
+
+
+@dataclass(frozen=True)
+class EventModel:
+    """A cascade of two. The first judge reads keyframes, and the second motion too, where the first sees a chance."""
+
+    events: tuple[str, ...]
+    words: tuple[Words, ...]
+    yardstick: Floats
+    first: Judge | None  # With none, the words alone judge.
+    second: Judge | None
+    gates: Floats  # (events,): the first's log-odds that call for the second; infinite where motion gains nothing
+
+    def at_a_glance(self, windows: Sequence[Window]) -> Floats:
+        """The first judge's log-odds, shape (windows, events)."""
+        return np.concatenate([self._glance(windows[some]) for some in blocks(len(windows), _AT_ONCE)])
+
+    def log_odds(self, windows: Sequence[Window], watch: Watch, thrift: float = 0) -> Floats:
+        """`thrift` raises the gates."""
+        found = self.at_a_glance(windows)
+        passed = found >= self.gates + thrift
+        rows = np.flatnonzero(passed.any(axis=1))
+        for some in (rows[part] for part in blocks(len(rows), _AT_ONCE)):
+            assert self.second is not None
+            looks, said = self._read(chosen := [windows[row] for row in some])
+            moving, seen = motion(chosen, watch)
+            found[some] = np.where(
+                passed[some] & seen[:, None], self.second([*looks.parts(), moving], said), found[some]
+            )
+        return found
+
+    def _glance(self, windows: Sequence[Window]) -> Floats:
+        looks, said = self._read(windows)
+        return self.first(looks.parts(), said) if self.first else said
+
+    def _read(self, windows: Sequence[Window]) -> tuple[Looks, Floats]:
+        looks = Looks.of(windows, self.yardstick)
+        return looks, np.stack([words.log_odds(looks) for words in self.words], axis=1)

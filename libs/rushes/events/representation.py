@@ -1,0 +1,83 @@
+"""What windows are compared by: their pooled embeddings, concept model vectors and motion."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from typing import Self
+
+import numpy as np
+
+from rushes.events.timeline import Timeline
+from rushes.features.motion.codebook import LENGTH
+from rushes.learn.arrays import Floats, Indices, Mask, sigmoid
+from rushes.retrieve.margins import SPREAD, par, unit
+
+Window = tuple[Timeline, int]  # and the beat at its middle
+
+# Gives the motion of beats. It leaves out a video that can no longer be read.
+Watch = Callable[[Mapping[Timeline, Indices]], Mapping[Timeline, Mapping[int, Floats]]]
+
+
+@dataclass(frozen=True)
+class Looks:
+    """What the keyframes say of some windows. It costs no decoding."""
+
+    embeddings: Floats  # (windows, d), of length 1
+    yardstick: Floats  # (concepts, d): the built-in concepts
+
+    @classmethod
+    def of(cls, windows: Sequence[Window], yardstick: Floats) -> Self:
+        pooled = []
+        for timeline, beats in _by_video(windows):
+            members, weights = timeline.windows(beats)
+            pooled.append(np.einsum("nw,nwd->nd", weights, timeline.embeddings[timeline.nearest[members]]))
+        return cls(unit(np.concatenate(pooled, dtype=np.float32)), yardstick)
+
+    @cached_property
+    def par(self) -> Floats:
+        return par(self._similarity)
+
+    @cached_property
+    def model_vectors(self) -> Floats:
+        """How far each built-in concept shows, from 0 to 1."""
+        return np.asarray(sigmoid((self._similarity - self.par[:, None]) / SPREAD))
+
+    def shown(self, concepts: Floats, bars: Floats) -> Floats:
+        """The same for any concepts. At 0.5 a shot would be tagged."""
+        return np.asarray(sigmoid((self.embeddings @ concepts.T - self.par[:, None] - bars) / SPREAD))
+
+    def parts(self) -> list[Floats]:
+        return [self.embeddings, unit(np.sqrt(self.model_vectors))]
+
+    @cached_property
+    def _similarity(self) -> Floats:
+        return np.asarray(self.embeddings @ self.yardstick.T, np.float32)
+
+
+def motion(windows: Sequence[Window], watch: Watch) -> tuple[Floats, Mask]:
+    """Each window's, at length 1; and which of them could be read."""
+    wanted: dict[Timeline, Indices] = {}
+    for timeline, beats in _by_video(windows):
+        wanted[timeline] = np.union1d(wanted.get(timeline, beats), timeline.windows(beats)[0])
+    seen, pooled = watch(wanted), np.zeros((len(windows), LENGTH), np.float32)
+    for row, (timeline, beat) in enumerate(windows):
+        if timeline in seen:
+            (members,), (weights,) = timeline.windows(np.array([beat]))
+            pooled[row] = weights @ np.array([seen[timeline][member] for member in members], np.float32)
+    return unit(pooled), np.array([timeline in seen for timeline, _ in windows], bool)
+
+
+def scales(parts: Sequence[Floats], shares: Sequence[float]) -> Floats:
+    """What to multiply each part by, for it to have that share of the distances between samples."""
+    spreads = np.array([np.sum(np.var(part, axis=0)) for part in parts])
+    return np.asarray(np.sqrt(np.divide(shares, np.maximum(spreads, 1e-4))), np.float32)
+
+
+def joined(parts: Sequence[Floats], by: Floats) -> Floats:
+    return np.hstack([part * scale for part, scale in zip(parts, by, strict=True)], dtype=np.float32)
+
+
+def _by_video(windows: Sequence[Window]) -> list[tuple[Timeline, Indices]]:
+    runs = groupby(windows, key=lambda window: window[0])
+    return [(timeline, np.array([beat for _, beat in own], np.intp)) for timeline, own in runs]

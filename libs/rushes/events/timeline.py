@@ -1,0 +1,73 @@
+"""A video as a run of beats: equal pieces of each shot, about two seconds long.
+
+An event is scored at every beat, from a window of the beats around it in the same shot.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from rushes.learn.arrays import Floats, Indices
+from rushes.segment.shots import Shot
+
+STRIDE = 3  # beats between windows that count as separate samples
+
+_BEAT = 2.0  # seconds
+_WEIGHTS = np.array([1, 2, 3, 2, 1], np.float32)  # of a window's beats
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    """Shots with no keyframe, which are black or bars, have no beats."""
+
+    starts: Floats  # (beats,)
+    ends: Floats
+    shots: Indices  # the number of each beat's shot
+    nearest: Indices  # each beat's keyframe
+    times: Floats  # (keyframes,)
+    embeddings: Floats  # (keyframes, d)
+
+    @classmethod
+    def of(cls, shots: Sequence[Shot], embeddings: Floats) -> Self:
+        beats, times = [], list[float]()
+        for number, shot in enumerate(shots):
+            edges = np.linspace(shot.start, shot.end, max(round((shot.end - shot.start) / _BEAT), 1) + 1)
+            halfway = np.convolve(shot.keyframes, [0.5, 0.5])[1:-1] if shot.keyframes else None
+            if halfway is not None:
+                nearest = len(times) + np.searchsorted(halfway, (edges[:-1] + edges[1:]) / 2)
+                beats.append(np.stack([edges[:-1], edges[1:], np.full(len(nearest), number), nearest]))
+                times += shot.keyframes
+        starts, ends, numbers, nearest = np.hstack([np.zeros((4, 0)), *beats])
+        return cls(starts, ends, numbers.astype(np.intp), nearest.astype(np.intp), np.array(times), embeddings)
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def windows(self, beats: Indices) -> tuple[Indices, Floats]:
+        """The beats in each one's window, shape (n, 5), and their weights, which sum to 1."""
+        around = beats[:, None] + np.arange(len(_WEIGHTS)) - len(_WEIGHTS) // 2
+        inside = (
+            (around >= 0) & (around < len(self)) & (self.shots.take(around, mode="clip") == self.shots[beats, None])
+        )
+        weights = _WEIGHTS * inside
+        return np.where(inside, around, beats[:, None]), weights / weights.sum(axis=1, keepdims=True)
+
+    def spaced(self, beats: Indices) -> Indices:
+        """Of beats in rising order, the middles of runs of up to STRIDE that follow each other in a shot."""
+        runs = np.split(beats, 1 + np.flatnonzero((np.diff(beats) > 1) | (np.diff(self.shots[beats]) != 0)))
+        pieces = (piece for run in runs if len(run) for piece in np.array_split(run, -(-len(run) // STRIDE)))
+        return np.array([piece[len(piece) // 2] for piece in pieces], np.intp)
+
+    def covered(self, start: float, end: float) -> Indices:
+        """The beats whose middles are in a range; or, if it is too short, the one that it is most in.
+
+        An empty range is the whole shot at that moment.
+        """
+        if start == end:
+            there = (self.starts <= start + 1e-3) & (start + 1e-3 < self.ends)
+            return np.flatnonzero(np.isin(self.shots, self.shots[there]))
+        inside = np.arange(*np.searchsorted((self.starts + self.ends) / 2, [start, end]))
+        overlap = np.minimum(self.ends, end) - np.maximum(self.starts, start)
+        return inside if len(inside) else np.flatnonzero(overlap >= overlap.max(initial=1e-6))[:1]

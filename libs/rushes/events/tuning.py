@@ -1,0 +1,64 @@
+"""Fits one judge by AGSDA, with the few choices that it has made by cross-validation."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from rushes.detect.refining import best_bar
+from rushes.detect.stages import mix
+from rushes.events.model import Judge
+from rushes.events.representation import joined, scales
+from rushes.learn import AGSDAClassifier
+from rushes.learn.arrays import Floats, Indices, Mask, logit, sigmoid
+from rushes.learn.metrics import mean_average_precision
+
+_CLEAR_GAIN = 0.005  # MAP, which a choice needs to replace the usual one
+_HANDFUL = 8  # groups with positives
+_BAR = 0.5  # of the best F1
+
+
+@dataclass(frozen=True)
+class Choice:
+    ridge: float
+    motion: float = 0.7  # its share of the distances, if there is any; embeddings and model vectors halve the rest
+    near: float = 0.0  # what a near miss is taught as: a negative, a positive, or not at all
+
+
+@dataclass(frozen=True)
+class Fitted:
+    judge: Judge
+    held_out: Floats  # the judge's log-odds for each sample, with its group left out
+
+
+def tuned(
+    parts: Sequence[Floats], said: Floats | None, labels: Floats, near: Mask, groups: Indices, *, doubtful: bool
+) -> Fitted:
+    """`said` is what the words say, if they count. Validation would reward learning `doubtful` labels' errors."""
+    few = min(len(np.unique(groups[own == 1])) for own in labels.T) < _HANDFUL
+
+    @cache
+    def fit(choice: Choice) -> tuple[Floats, AGSDAClassifier]:
+        share = choice.motion if len(parts) > 2 else 0
+        by = scales(parts, [(1 - share) / 2, (1 - share) / 2, share][: len(parts)])
+        taught = np.where(near, choice.near, labels)
+        return by, AGSDAClassifier(ridge=choice.ridge, folds=few).fit(joined(parts, by), taught, groups)
+
+    def merit(choice: Choice) -> float:
+        return mean_average_precision(labels, fit(choice)[1].held_out_)
+
+    best = Choice(ridge=1.0 if doubtful else 0.2)
+    options = {"near": (np.nan, 1.0) * bool(near.any())}
+    if not (few or doubtful):
+        options |= {"ridge": (0.05, 1.0), "motion": (0.4,) * (len(parts) > 2)}
+    for name, values in options.items():
+        rivals = (replace(best, **{name: value}) for value in values)
+        best = max([best, *rivals], key=lambda choice: merit(choice) + _CLEAR_GAIN * (choice == best))
+
+    by, classifier = fit(best)
+    held_out, count = classifier.held_out_, labels.shape[1]
+    scale, trust, offset = (np.ones(count), *np.zeros((2, count))) if said is None else mix(held_out, said, labels)
+    held_out = scale * held_out + offset + (0 if said is None else trust * said)
+    bars = logit(np.array([best_bar(*pair, _BAR) for pair in zip(labels.T, sigmoid(held_out).T, strict=True)]))
+    return Fitted(Judge(classifier.machine_.then(scale, offset - bars), by, trust), held_out - bars)

@@ -1,0 +1,49 @@
+"""What an event's words say of a window, with no example: through the joint embedding, and through concepts."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from rushes.events.brief import Distance
+from rushes.events.representation import Looks
+from rushes.learn.arrays import Floats, logit
+from rushes.retrieve.margins import SPREAD
+
+# How like the event's weights, the greatest of which is 1, each window's scores for those concepts are: from 0 to 1.
+# The third argument is the length of each window's whole model vector.
+LIKENESSES: dict[Distance, Callable[[Floats, Floats, Floats], Floats]] = {
+    "intersection": lambda w, shown, _: np.minimum(w, shown).sum(axis=1) / w.sum(),
+    "cosine": lambda w, shown, length: shown @ w / (np.linalg.norm(w) * length),
+    "kullback": lambda w, shown, _: np.exp(np.log(np.minimum(shown / w, 1) + 1e-9) @ w / w.sum()),
+    "chi2": lambda w, shown, _: 1 - ((w - shown) ** 2 / (w + shown)).sum(axis=1) / len(w),
+    "euclidean": lambda w, shown, _: 1 - np.linalg.norm(w - shown, axis=1) / np.sqrt(len(w)),
+}
+
+# A search takes all of a picture's par off. Among activities that look alike, par is mostly the activity itself.
+_PAR_SHARE, _USUAL_PAR = 0.25, 0.085
+_BAR = 0.015
+
+
+@dataclass(frozen=True)
+class Words:
+    vector: Floats  # (d,)
+    concepts: tuple[str, ...]
+    concept_vectors: Floats  # (k, d)
+    bars: Floats  # (k,)
+    weights: Floats  # (k,)
+    distance: Distance = "intersection"
+    share: float = 0.0  # the concepts', from 0 to 1; the rest is the embedding's
+
+    def log_odds(self, looks: Looks) -> Floats:
+        """On the scale of a search's margins: 0 is a borderline match."""
+        expected = _PAR_SHARE * looks.par + (1 - _PAR_SHARE) * _USUAL_PAR
+        direct = (looks.embeddings @ self.vector - expected - _BAR) / SPREAD
+        if not (self.share and self.concepts):
+            return np.asarray(direct)
+        shown, length = self.shown(looks), np.linalg.norm(looks.model_vectors, axis=1)
+        likeness = LIKENESSES[self.distance](self.weights / self.weights.max(), shown, length)
+        return np.asarray((1 - self.share) * direct + self.share * logit(likeness.clip(1e-6, 0.99)), np.float32)
+
+    def shown(self, looks: Looks) -> Floats:
+        return looks.shown(self.concept_vectors, self.bars)

@@ -1,0 +1,53 @@
+"""The motion from one frame to the next, with the camera's share taken out."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from rushes.learn.arrays import Floats, Mask
+from rushes.media.reel import Pixels
+
+_SPACING = 12  # pixels between the points that the camera's motion is fitted to
+_LEAST_POINTS = 20
+_TEXTURE = 1e-3  # the least corner strength, as a share of the frame's greatest
+_FLAT = 1e-5  # the corner strength of mere noise
+
+
+@dataclass(frozen=True)
+class Step:
+    """Displacements are in pixels, of shape (height, width, 2)."""
+
+    picture: Pixels  # the earlier frame
+    textured: Mask  # where it can be tracked, at half size
+    flow: Floats  # as seen
+    own: Floats  # less what the camera did
+
+
+class Flow:
+    """Not to be shared between threads."""
+
+    def __init__(self) -> None:
+        self._search = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
+        self._search.setFinestScale(1)
+        self._search.setVariationalRefinementIterations(2)
+
+    def step(self, before: Pixels, after: Pixels) -> Step:
+        flow = np.asarray(self._search.calc(before, after, None), np.float32)  # type: ignore[call-overload]
+        strength = cv2.cornerMinEigenVal(cv2.pyrDown(before), 3)
+        textured = np.asarray(strength > max(_TEXTURE * strength.max(), _FLAT))
+        return Step(before, textured, flow, flow - _camera(flow, textured))
+
+
+def _camera(flow: Floats, textured: Mask) -> Floats | float:
+    """The flow of the homography that most of the textured picture follows."""
+    rows, columns = (_SPACING * own for own in np.nonzero(textured[:: _SPACING // 2, :: _SPACING // 2]))
+    if len(rows) < _LEAST_POINTS:
+        return 0.0
+    points = np.stack([columns, rows], axis=1).astype(np.float32)
+    homography, agree = cv2.findHomography(points, points + flow[rows, columns], cv2.RANSAC, 0.7, maxIters=200)
+    if homography is None or agree.sum() < _LEAST_POINTS:
+        return 0.0
+    x, y = (np.arange(size, dtype=np.float32) for size in flow.shape[1::-1])
+    across, down, depth = (a * x + (b * y + c)[:, None] for a, b, c in homography.astype(np.float32))
+    return np.asarray(cv2.merge([across / depth - x, down / depth - y[:, None]]), np.float32)

@@ -1,0 +1,58 @@
+"""Embeds words and phrases so that those of like meaning lie together. It knows nothing of pictures."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rushes.errors import ModelError
+from rushes.features.checkpoint import Progress, download
+from rushes.features.devices import cores
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"  # the ONNX form of sentence-transformers' model of that name
+FILES = ("tokenizer.json", "onnx/model.onnx")
+
+_BATCH = 64
+_TOKENS = 64
+
+
+def fetch(model: str, progress: Progress = lambda done, total: None) -> Path:
+    """The model's folder, downloaded first if it has to be."""
+    if not Path(model).is_absolute():
+        return download(model, FILES, progress)
+    if missing := [name for name in FILES if not Path(model, name).is_file()]:
+        raise ModelError(f"The sentence model's folder {model} has no {missing[0]}. `rushes download-model` makes one.")
+    return Path(model)
+
+
+class SentenceEncoder:
+    """Safe to share between threads."""
+
+    def __init__(self, folder: Path) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = cores()
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        self._session = onnxruntime.InferenceSession(folder / FILES[1], options, ["CPUExecutionProvider"])
+        self._tokenizer = Tokenizer.from_file(str(folder / FILES[0]))
+        self._tokenizer.encode_special_tokens = True
+        self._tokenizer.enable_truncation(_TOKENS)
+        self._tokenizer.enable_padding()
+
+    def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """Unit vectors, shape (n, d), for one text or more."""
+        order = np.argsort([len(text) for text in texts], kind="stable")  # so that a batch needs little padding
+        batches = (order[at : at + _BATCH] for at in range(0, len(order), _BATCH))
+        vectors = np.concatenate([self._summed([texts[place] for place in batch]) for batch in batches])
+        return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), np.float32)[np.argsort(order)]
+
+    def _summed(self, texts: list[str]) -> NDArray[np.float32]:
+        encoded = self._tokenizer.encode_batch(texts)
+        ids, mask = (np.array([getattr(one, part) for one in encoded], np.int64) for part in ("ids", "attention_mask"))
+        given = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
+        tokens = self._session.run(None, {one.name: given[one.name] for one in self._session.get_inputs()})[0]
+        return np.asarray(np.sum(tokens * mask[..., None].astype(np.float32), axis=1))

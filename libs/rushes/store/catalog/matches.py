@@ -1,0 +1,81 @@
+"""What standing detectors have found in new videos, in the order in which it was found."""
+
+import hashlib
+import json
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, delete, func, insert, select, update
+
+from rushes.store.catalog.database import Database
+from rushes.store.catalog.occurrences import Occurrence
+from rushes.store.catalog.records import Kind, Video
+from rushes.store.catalog.rows import from_json, to_json
+from rushes.store.catalog.schema import matches, videos
+from rushes.text import fold
+
+_KEEP = 30 * 86400  # seconds
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: Kind
+    version: int  # 0 for a concept that has only its name
+    occurrence: Occurrence
+
+
+@dataclass(frozen=True)
+class Match:
+    number: int  # rises with each
+    id: str
+    time: float
+    finding: Finding
+
+
+class Matches:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, video: Video, findings: Sequence[Finding]) -> list[Finding]:
+        """Returns those that were new."""
+        new, now = {_id(video, finding): finding for finding in findings}, self._database.now()
+        with self._database.writing() as connection:
+            if connection.scalar(select(videos.c.id).filter_by(id=video.id)) is None:
+                return []
+            for known in connection.scalars(select(matches.c.id).filter_by(video_id=video.id)):
+                new.pop(known, None)
+            shared = {"video_id": video.id, "created": now, "sent": False}
+            if new:
+                connection.execute(insert(matches), [shared | {"id": k, "match": to_json(v)} for k, v in new.items()])
+            return list(new.values())
+
+    def after(self, number: int, limit: int) -> list[Match]:
+        return self._load(matches.c.number > number, limit)
+
+    def latest(self) -> int:
+        with self._database.reading() as connection:
+            return connection.scalar(select(func.max(matches.c.number))) or 0
+
+    def waiting(self, limit: int) -> list[Match]:
+        """The oldest that have not been put on the bus."""
+        return self._load(~matches.c.sent, limit)
+
+    def sent(self, numbers: Collection[int]) -> None:
+        with self._database.writing() as connection:
+            connection.execute(update(matches).where(matches.c.number.in_(numbers)).values(sent=True))
+
+    def forget_old(self) -> None:
+        with self._database.writing() as connection:
+            connection.execute(delete(matches).where(matches.c.sent, matches.c.created < self._database.now() - _KEEP))
+
+    def _load(self, condition: ColumnElement[bool], limit: int) -> list[Match]:
+        with self._database.reading() as connection:
+            rows = connection.execute(select(matches).where(condition).order_by(matches.c.number).limit(limit))
+            return [Match(row.number, row.id, row.created, from_json(Finding, row.match)) for row in rows]
+
+
+def _id(video: Video, finding: Finding) -> str:
+    """It depends only on the video's bytes, the detector's name and where the match starts."""
+    found = finding.occurrence
+    about = json.dumps([video.fingerprint, finding.kind, fold(found.name), round(found.moment.start, 3)])
+    return hashlib.sha256(about.encode()).hexdigest()[:24]

@@ -1,0 +1,85 @@
+"""Where each event happens. The rows belong to a folder of embeddings, and go with it or with their detector."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from sqlalchemy import delete, insert, select
+
+from rushes.store.catalog.database import Database
+from rushes.store.catalog.records import Detector
+from rushes.store.catalog.rows import from_json, to_json
+from rushes.store.catalog.schema import detectors, jobs, occurrences, runs, steps, videos
+from rushes.store.entries import Moment, Scope
+from rushes.text import fold
+
+
+@dataclass(frozen=True)
+class Occurrence:
+    name: str
+    score: float  # from 0 to 1; above a half for a match
+    moment: Moment
+
+
+class Occurrences:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def put(self, model: str, by_folder: Mapping[str, Sequence[Occurrence]]) -> None:
+        """Replaces what a model has found. Passes over folders and detectors that have gone meanwhile."""
+        own = select(detectors.c.name_folded, detectors.c.version).join(jobs).where(jobs.c.key == model)
+        with self._database.writing() as connection:
+            versions = {row.name_folded: row.version for row in connection.execute(own)}
+            standing = set(connection.scalars(select(steps.c.folder).where(steps.c.folder.in_(by_folder)).distinct()))
+            stale = occurrences.c.folder.in_(by_folder) & occurrences.c.version.in_(set(versions.values()))
+            connection.execute(delete(occurrences).where(stale))
+            rows = [
+                {
+                    "name_folded": fold(one.name),
+                    "version": versions[fold(one.name)],
+                    "folder": folder,
+                    "start": one.moment.start,
+                    "length": round(one.moment.end - one.moment.start, 6),
+                    "video_id": one.moment.video_id,
+                    "score": one.score,
+                    "moment": to_json(one.moment),
+                }
+                for folder in standing
+                for one in by_folder[folder]
+                if fold(one.name) in versions
+            ]
+            if rows:
+                connection.execute(insert(occurrences), rows)
+
+    def scored(self, model: str, folders: Collection[str]) -> set[str]:
+        version = select(jobs.c.number).where(jobs.c.key == model).scalar_subquery()
+        query = select(occurrences.c.folder).where(occurrences.c.folder.in_(folders), occurrences.c.version == version)
+        with self._database.reading() as connection:
+            return set(connection.scalars(query.distinct()))
+
+    def search(self, detector: Detector, stage: str, scope: Scope, limit: int) -> list[tuple[float, Moment]]:
+        """The best in the runs that searches see. `stage` names the one whose folder they belong to."""
+        served = occurrences.join(videos, videos.c.id == occurrences.c.video_id)
+        served = served.join(runs, runs.c.id == videos.c.serving_run_id)
+        conditions = [
+            occurrences.c.name_folded == fold(detector.summary.name),
+            occurrences.c.version == detector.version,
+            runs.c.folders[stage].as_string() == occurrences.c.folder,
+            *([] if scope.runs is None else [runs.c.id.in_(scope.runs)]),
+            *([] if scope.min_shot is None else [occurrences.c.length >= scope.min_shot]),
+            *([] if scope.max_shot is None else [occurrences.c.length <= scope.max_shot]),
+        ]
+        query = select(occurrences.c.score, occurrences.c.moment, runs.c.id).select_from(served).where(*conditions)
+        with self._database.reading() as connection:
+            rows = connection.execute(query.order_by(occurrences.c.score.desc()).limit(limit))
+            return [(score, replace(from_json(Moment, moment), run_id=run_id)) for score, moment, run_id in rows]
+
+    def within(self, folder: str, serving: Collection[Detector], above: float) -> list[Occurrence]:
+        """In order of time."""
+        names = {(fold(one.summary.name), one.version): one.summary.name for one in serving}
+        query = select(occurrences).where(occurrences.c.folder == folder, occurrences.c.score > above)
+        with self._database.reading() as connection:
+            return [
+                Occurrence(names[row.name_folded, row.version], row.score, from_json(Moment, row.moment))
+                for row in connection.execute(query.order_by(occurrences.c.start, occurrences.c.name_folded))
+                if (row.name_folded, row.version) in names
+            ]

@@ -1,0 +1,100 @@
+"""Answers a query with logic: finds the true matches of each part, and joins them in time."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from rushes.retrieve.logic import Join, Part
+from rushes.store.entries import Entry, Moment, Scope, Still
+from rushes_services.api.ranking import CutOff, Query, Row, listed
+
+_MOST = 20_000  # matches of one part
+_NARROW = 2000  # runs
+_SLACK = 1e-3  # seconds
+
+Matches = dict[str, list[Row]]  # by run; the scores are from a half to 1
+
+
+class Joins:
+    """A match is as good as its weakest part."""
+
+    def __init__(self, understand: Callable[[Part], Query], *, by_video: bool) -> None:
+        self._understand, self._by_video = understand, by_video
+        self._warnings: list[str] = []
+
+    def query(self, tree: Join, scope: Scope) -> Query:
+        rows = [row for own in self._matches(tree, Scope(scope.runs)).values() for row in _distinct(own)]
+        return Query(listed(rows), CutOff(), lambda score: float(f"{score:.7g}"), warnings=tuple(self._warnings))
+
+    def _matches(self, tree: Part | Join, scope: Scope) -> Matches:
+        if isinstance(tree, Part):
+            return self._of_part(tree, scope)
+        left = self._matches(tree.left, scope)
+        right = self._matches(tree.right, scope if tree.how == "OR" or len(left) > _NARROW else Scope(list(left)))
+        if tree.how == "OR":
+            return {run: [*left.get(run, ()), *right.get(run, ())] for run in left | right}
+        joined = {run: list(self._joined(tree, own, right.get(run, []))) for run, own in left.items()}
+        return {run: own for run, own in joined.items() if own}
+
+    def _of_part(self, part: Part, scope: Scope) -> Matches:
+        query, depth = self._understand(part), 500
+        self._warnings += query.warnings
+        while len(rows := query.find(scope, depth)) == depth and rows[-1][0] > query.cut_off.floor:
+            if depth == _MOST:
+                self._warnings.append(f"{part.words!r} is so common that only its best {_MOST:,} matches were joined.")
+                break
+            depth = min(8 * depth, _MOST)
+        found: Matches = defaultdict(list)
+        for score, entry in rows:
+            if query.cut_off.passes(score, entry):
+                found[entry.run_id].append((max(query.chance(score), 0.5), query.tagged(score, entry)))
+        return found
+
+    def _joined(self, join: Join, left: list[Row], right: list[Row]) -> Iterator[Row]:
+        """Each of the left with its best partner. In a search by video, AND and NOT look at the whole of it."""
+        scores, starts, ends, times = np.reshape([(s, e.start, e.end, e.time) for s, e in right], (-1, 4)).T
+        for score, entry in left:
+            if join.how == "THEN":
+                within_it = (starts == entry.start) & (ends == entry.end) & (times > entry.time)
+                gaps = np.where(within_it, times - entry.time, starts - entry.end)
+                fits = (within_it | ((starts > entry.start) & (ends > entry.end))) & (gaps <= join.gap + _SLACK)
+                merits = np.minimum(scores, score) - 1e-6 * gaps
+            else:
+                together = (starts < entry.end - _SLACK) & (ends > entry.start + _SLACK)
+                fits, merits = together | self._by_video, scores + 1e-6 * together
+            if join.how == "NOT":
+                yield from [(score, entry)] * (not fits.any())
+            elif fits.any():
+                other_score, other = right[np.argmax(np.where(fits, merits, -math.inf))]
+                yield min(score, other_score), _merged(entry, other, in_turn=join.how == "THEN")
+
+
+def _merged(one: Entry, other: Entry, *, in_turn: bool) -> Moment:
+    """From the start of one to the end of the other; or what they share, if anything."""
+    first, end = one, other.end if in_turn else one.end
+    if not in_turn and max(one.start, other.start) < min(one.end, other.end):
+        first, end = max(one, other, key=lambda entry: entry.start), min(one.end, other.end)
+    stills = {still.time: still for entry in (one, other) for still in _evidence(entry)}
+    tags = {tag.name: tag for tag in (*other.concepts, *one.concepts)}
+    return replace(
+        Moment(**vars(first)),
+        end=end,
+        concepts=tuple(sorted(tags.values(), key=lambda tag: -tag.score)),
+        evidence=tuple(stills[time] for time in sorted(stills)),
+    )
+
+
+def _evidence(entry: Entry) -> tuple[Still, ...]:
+    return entry.evidence if isinstance(entry, Moment) else (Still(entry.keyframe, entry.time, entry.timecode),)
+
+
+def _distinct(rows: list[Row]) -> Iterator[Row]:
+    """Of those that end together, the best; and of equals, the shortest."""
+    ends = set()
+    for score, entry in sorted(rows, key=lambda row: (-row[0], -row[1].start)):
+        if entry.end not in ends:
+            ends.add(entry.end)
+            yield score, entry

@@ -1,0 +1,75 @@
+"""Ranks a query's likeliest hits anew, by those that a person has marked."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rushes.detect.labels import Span
+from rushes.learn.arrays import logit, sigmoid
+from rushes.retrieve.margins import unit
+from rushes.store.entries import Entry, Scope
+from rushes.store.index import Probe, View
+from rushes_services.api.ranking import CutOff, Query, listed
+from rushes_services.runtime.parts import Parts
+
+_POOL = 500  # rows: the query's best, and as many again that look like the right ones
+_LIBRARY = 300  # rows
+_SURE = 3.0  # log-odds; no first answer counts for more than this against the marks
+
+
+def with_marks(parts: Parts, query: Query, marks: Sequence[Span], scope: Scope) -> Query:
+    """What is marked right comes first, and what is marked wrong is left out."""
+    from rushes.events.marks import reranked  # scikit-learn is slow to import
+
+    pool = {_key(entry): (query.chance(score), query.tagged(score, entry)) for score, entry in query.find(scope, _POOL)}
+    floor = min((chance for chance, _ in pool.values()), default=0.5)
+    shots_only = query.finds_shots
+
+    def add(entries: Sequence[Entry]) -> None:
+        for entry in entries:
+            pool.setdefault(_key(entry), (min(floor, 0.5), query.tagged(-np.inf, entry)))
+
+    serving = {
+        video.id: video.serving.id
+        for video in parts.catalog.videos.get_many([m.video_id for m in marks])
+        if video.serving
+    }
+    for_marks = parts.index.during([(serving[m.video_id], m.start, m.end) for m in marks if m.video_id in serving])
+    add([entry for entry in for_marks if shots_only or not any(_overlap(entry, other) for _, other in pool.values())])
+    liked = parts.index.vectors({entry.keyframe for entry in for_marks if _marked(entry, marks) is True})
+    if liked and shots_only:
+        probe = Probe(unit(np.mean(list(liked.values()), axis=0)), View.ALONE, less_par=0)
+        add([entry for _, entry in parts.index.search(probe, scope, _POOL)])
+
+    vectors = parts.index.vectors({entry.keyframe for _, entry in pool.values()})
+    if not (rows := [row for row in pool.values() if row[1].keyframe in vectors]):
+        return query
+    chances, entries = np.array([chance for chance, _ in rows]), [entry for _, entry in rows]
+    said = [_marked(entry, marks) for entry in entries]
+    right, wrong = (np.array([one is answer for one in said]) for answer in (True, False))
+    prior = _SURE * np.tanh(logit(chances) / _SURE / 2) * 2
+    candidates = np.array([vectors[entry.keyframe] for entry in entries])
+    scores = sigmoid(reranked(candidates, prior, right, wrong, parts.index.sample(_LIBRARY))).clip(0, 0.999999)
+    kept = [(1.0 if right[at] else float(scores[at]), entries[at]) for at in np.flatnonzero(~wrong)]
+    return Query(listed(kept), CutOff(0.5), lambda score: float(f"{score:.7g}"), warnings=query.warnings)
+
+
+def _key(entry: Entry) -> tuple[str, str, float]:
+    return entry.run_id, entry.keyframe, entry.start
+
+
+def _overlap(one: Entry, other: Entry) -> bool:
+    return one.video_id == other.video_id and one.start < other.end and other.start < one.end
+
+
+def _marked(entry: Entry, marks: Sequence[Span]) -> bool | None:
+    """Whether it is right, by the shortest mark that it overlaps."""
+    own = (
+        m
+        for m in marks
+        if m.video_id == entry.video_id
+        and entry.start < max(m.end - 1e-3, m.start + 1e-3)
+        and m.start + 1e-3 < entry.end
+    )
+    mark = min(own, key=lambda mark: mark.length, default=None)
+    return None if mark is None else not mark.absent

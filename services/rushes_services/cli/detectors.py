@@ -1,0 +1,144 @@
+"""What the commands for concepts' and events' detectors share: labels, jobs, versions, and how they are shown."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from rushes_services.cli import options
+from rushes_services.cli.index import no_wait
+from rushes_services.cli.invocation import Invocation, Need, Session
+
+if TYPE_CHECKING:
+    from rushes.client.detectors import Kind
+    from rushes.v1.detectors_pb2 import Detector, Job, Label
+
+NUMBER = click.IntRange(0, 2**31 - 1)
+
+
+def commands(kind: "Kind") -> list[click.Command]:
+    @click.command()
+    @click.argument("names", metavar="[NAME]...", nargs=-1)
+    @click.option("--to", type=NUMBER, metavar="VERSION", help="Any kept version, older or newer. 0 is the name alone.")
+    @no_wait
+    @options.as_json
+    @click.pass_obj
+    def rollback(invocation: Invocation, names: tuple[str, ...], to: int | None, no_wait: bool, as_json: bool) -> None:
+        """Go back to earlier detectors. With no NAME, undo the newest training."""
+        with invocation.connect(Need.WORK) as session:
+            outcome(session, session.client.roll_back(names, to=to, kind=kind), no_wait, as_json)
+
+    @click.command()
+    @click.argument("name", default="")
+    @options.as_json
+    @click.pass_obj
+    def versions(invocation: Invocation, name: str, as_json: bool) -> None:
+        """List the detectors that are kept, and their accuracy."""
+        from rushes_services.cli import output
+
+        with invocation.connect(Need.READ) as session:
+            if found := list(session.client.detectors(name, all_versions=True, kind=kind)):
+                print_detectors(found, as_json)
+            else:
+                output.note(
+                    "Nothing has been trained by that name." if name else f"Try `rushes {kind}s train LABELS.csv`."
+                )
+
+    return [rollback, versions, list_jobs, cancel]
+
+
+def read(table: Path, kind: "Kind") -> list["Label"]:
+    from rushes.client import as_text
+    from rushes.detect.labels import read_labels
+    from rushes.v1.detectors_pb2 import Label
+    from rushes_services.cli import output
+
+    labels = read_labels(table, output.ignored_column, kind)
+    return [Label(**vars(replace(label, video=as_text(label.video), origin=as_text(label.origin)))) for label in labels]
+
+
+@click.command("jobs")
+@options.as_json
+@click.pass_obj
+def list_jobs(invocation: Invocation, as_json: bool) -> None:
+    """List trainings and rollbacks, newest first."""
+    with invocation.connect(Need.READ) as session:
+        _print_jobs(list(session.client.jobs()), as_json)
+
+
+@click.command()
+@click.argument("job", type=NUMBER)
+@options.as_json
+@click.pass_obj
+def cancel(invocation: Invocation, job: int, as_json: bool) -> None:
+    """Stop a training or a rollback."""
+    with invocation.connect(Need.SWEEP) as session:
+        _print_jobs([session.client.cancel_job(job)], as_json)
+
+
+def outcome(session: Session, job: "Job", no_wait: bool, as_json: bool) -> Sequence["Detector"]:
+    from rushes_services.cli import jobs, output
+
+    if no_wait and not session.own:
+        _print_jobs([job], as_json)
+        return ()
+    detectors = jobs.finish(session, job.number).detectors
+    print_detectors(detectors, as_json)
+    for warning in dict.fromkeys(warning for detector in detectors for warning in detector.warnings):
+        names = [detector.name for detector in detectors if warning in detector.warnings]
+        output.note(f"{', '.join(names[:5])}{' and others' * (len(names) > 5)}: {warning}", "yellow")
+    if any(detector.drawn for detector in detectors) and not as_json:
+        output.note("* Drawn from the library. Any that do show it count as errors, so both APs read low.")
+    return detectors
+
+
+def print_detectors(detectors: Sequence["Detector"], as_json: bool) -> None:
+    from rushes_services.cli import output
+
+    if as_json:
+        for detector in detectors:
+            output.emit(output.detector_record(detector))
+        return
+    headings, rows = (
+        ["Concept", ">Version", ">Yes", ">No", ">Held-out AP", ">Text only", "Parts"],
+        list(map(_row, detectors)),
+    )
+    if len(detectors) > 1 and len({one.version for one in detectors}) == 1 and detectors[0].positives:
+        figures = zip(*((one.held_out_ap, one.text_only_ap) for one in detectors), strict=True)
+        rows.append(["Mean", "", "", "", *(f"{100 * sum(each) / len(each):.1f}" for each in figures)])
+    if output.kind(detectors[0].kind) == "event":
+        headings = ["Event", *headings[1:], "Concepts"]
+        for row, detector in zip(rows, detectors, strict=False):
+            row.append(", ".join(f"{concept.name} {concept.score:.2f}" for concept in detector.concepts))
+        if not any(detector.positives for detector in detectors):
+            headings, rows = headings[:2] + headings[6:], [row[:2] + row[6:] for row in rows]
+    output.table(headings, rows)
+
+
+def _row(detector: "Detector") -> list[object]:
+    if not detector.version:
+        return [detector.name, "", "", "", "", "", "its name alone"]
+    figures = [
+        f"{detector.positives:,}",
+        f"{detector.negatives:,}{'*' * bool(detector.drawn)}",
+        f"{100 * detector.held_out_ap:.1f}",
+        f"{100 * detector.text_only_ap:.1f}",
+    ]
+    version = detector.version if detector.active else f"({detector.version})"
+    return [detector.name, version, *(figures if detector.positives else [""] * 4), ", ".join(detector.parts)]
+
+
+def _print_jobs(listed: Sequence["Job"], as_json: bool) -> None:
+    from rushes_services.cli import jobs, output
+
+    if as_json:
+        for job in listed:
+            output.emit(output.fields(job) | {"state": jobs.state(job), "kind": output.kind(job.kind)})
+    else:
+        rows = (
+            [job.number, f"{job.create_time.ToDatetime():%Y-%m-%d %H:%M}", jobs.state(job), job.error or job.step]
+            for job in listed
+        )
+        output.table([">Job", "Started (UTC)", "State", ""], rows)

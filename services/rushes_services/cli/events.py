@@ -1,0 +1,179 @@
+"""The commands that make event detectors, and that show what standing detectors have matched."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from rushes.errors import InvalidArgumentError, NotFoundError
+from rushes_services.cli import detectors, options
+from rushes_services.cli.index import no_wait
+from rushes_services.cli.invocation import Invocation, Need
+
+if TYPE_CHECKING:
+    from rushes.v1.detectors_pb2 import Kit
+
+
+def _choice(name: str, choices: str, explanation: str) -> Callable[[options.F], options.F]:
+    kind = click.Choice(choices.split(), case_sensitive=False)
+    return click.option(name, type=kind, default=choices.split()[0], show_default=True, help=explanation)
+
+
+def _weights(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict[str, float | None]:
+    try:
+        return {name: float(weight) if weight else None for name, _, weight in (one.partition("=") for one in given)}
+    except ValueError:
+        raise click.BadParameter("write NAME, or NAME=WEIGHT with a number such as 0.5.") from None
+
+
+_feedback = click.option(
+    "--feedback/--no-feedback", default=None, help="Learn from the first hits.  [default: if that passes a test]"
+)
+
+
+@click.group(commands=detectors.commands("event"))
+def events() -> None:
+    """Describe and train the activities that are found as ranges of time."""
+
+
+@events.command()
+@click.argument("labels", type=options.FILE)
+@click.option("--exhaustive", is_flag=True, help="Whatever is listed only under other events is a negative.")
+@click.option("--motion/--no-motion", default=None, help="Learn from motion.  [default: where it helps]")
+@click.option("--names/--no-names", default=True, help="Whether an event's words count as evidence.  [default: yes]")
+@no_wait
+@options.as_json
+@click.pass_obj
+def train(invocation: Invocation, /, labels: Path, no_wait: bool, as_json: bool, **how: Any) -> None:
+    """Learn events from labelled clips, and find them in the library.
+
+    LABELS is a CSV file with the columns file and event and, if you like, start, end and label (yes, no or near).
+    Three clips of an event are enough to start.
+    """
+    given = detectors.read(labels, "event")
+    with invocation.connect(Need.WORK) as session:
+        detectors.outcome(session, session.client.train_events(given, **how), no_wait, as_json)
+
+
+@events.command()
+@click.argument("name")
+@click.option("--text", help="One sentence that says what happens.  [default: NAME]")
+@click.option("--kit", type=options.FILE, help="A text file with a title, a description, and visual and audio cues.")
+@click.option(
+    "--documents",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A folder of texts about concepts, each in CONCEPT.txt.",
+)
+@_choice("--weighting", "frequency tf-idf", "How a document's phrases are chosen.")
+@_choice("--route", "fused concepts embedding", "What the words are matched through.")
+@_choice("--cues", "all visual title", "Which are mapped to concepts.")
+@_choice("--reduction", "hausdorff l2 frobenius l-inf max", "From the terms' similarities to a concept's.")
+@_choice("--distance", "intersection cosine kullback chi2 euclidean", "Between the event's concepts and a clip's.")
+@_feedback
+@no_wait
+@options.as_json
+@click.pass_obj
+def describe(
+    invocation: Invocation,
+    /,
+    name: str,
+    text: str | None,
+    kit: Path | None,
+    documents: Path | None,
+    weighting: Any,
+    no_wait: bool,
+    as_json: bool,
+    **how: Any,
+) -> None:
+    """Make an event from words alone, and find it in the library."""
+    if text is not None and kit:
+        raise click.UsageError("Give --text or --kit, not both.")
+    from rushes.events.language import document_terms
+    from rushes.typed_files import read_text
+
+    files = sorted(path for path in documents.iterdir() if path.suffix.lower() in (".txt", ".md")) if documents else []
+    if documents and not files:
+        raise InvalidArgumentError(f"{documents} holds no document. Name each for its concept, as in bicycle.txt.")
+    texts = {path.stem.replace("_", " "): read_text(path) for path in files if not path.name.startswith(".")}
+    words, terms = _kit(kit) if kit else text, document_terms(texts, weighting)
+    with invocation.connect(Need.WORK) as session:
+        detectors.outcome(session, session.client.describe_event(name, words, terms=terms, **how), no_wait, as_json)
+
+
+@events.command()
+@click.argument("name")
+@click.option("--add", metavar="CONCEPT[=WEIGHT]", multiple=True, callback=_weights, help="Or give it a new weight.")
+@click.option("--drop", metavar="CONCEPT", multiple=True)
+@_feedback
+@no_wait
+@options.as_json
+@click.pass_obj
+def edit(
+    invocation: Invocation,
+    name: str,
+    add: dict[str, float | None],
+    drop: tuple[str, ...],
+    feedback: bool | None,
+    no_wait: bool,
+    as_json: bool,
+) -> None:
+    """Change the concepts that a described event was mapped to."""
+    if not (add or drop):
+        raise click.UsageError("Give --add or --drop. `rushes events list` shows the concepts.")
+    from rushes.text import fold
+
+    with invocation.connect(Need.WORK) as session:
+        if not (event := next(session.client.detectors(name, kind="event"), None) if name else None):
+            raise NotFoundError(f"There is no event {name!r}. `rushes events list` shows them.")
+        if event.positives:
+            raise InvalidArgumentError(f"{event.name} was learnt from examples. Change those, and train it again.")
+        weights = {fold(concept.name): concept.score for concept in event.concepts}
+        if unknown := next((concept for concept in drop if fold(concept) not in weights), None):
+            raise NotFoundError(f"{event.name} has no concept {unknown!r}. It has: {', '.join(weights) or 'none'}.")
+        weights = {concept: weight for concept, weight in weights.items() if concept not in map(fold, drop)}
+        usual = max(weights.values(), default=1.0)
+        weights |= {fold(concept): usual if weight is None else weight for concept, weight in add.items()}
+        route = "fused" if weights else "embedding"
+        job = session.client.describe_event(event.name, event.kit, concepts=weights, route=route, feedback=feedback)
+        detectors.outcome(session, job, no_wait, as_json)
+
+
+@events.command("list")
+@options.as_json
+@click.pass_obj
+def list_events(invocation: Invocation, as_json: bool) -> None:
+    """List the events, and the concepts that stand for each."""
+    from rushes_services.cli import output
+
+    with invocation.connect(Need.READ) as session:
+        if found := list(session.client.detectors(kind="event")):
+            detectors.print_detectors(found, as_json)
+        else:
+            output.note('There is none yet. Try `rushes events describe "a town hall meeting"`.')
+
+
+@events.command()
+@click.argument("names", metavar="NAME...", nargs=-1, required=True)
+@options.as_json
+@click.pass_obj
+def remove(invocation: Invocation, names: tuple[str, ...], as_json: bool) -> None:
+    """Remove events, with every version of their detectors."""
+    from rushes.text import fold
+
+    with invocation.connect(Need.SWEEP) as session:
+        known = {fold(one.name) for one in session.client.detectors(all_versions=True, kind="event")}
+        if unknown := next((name for name in names if fold(name) not in known), None):
+            raise NotFoundError(f"There is no event {unknown!r}. `rushes events list` shows them.")
+        removed = (session.client.delete_detector(name, kind="event") for name in dict.fromkeys(map(fold, names)))
+        detectors.print_detectors([one for versions in removed for one in versions], as_json)
+
+
+def _kit(path: Path) -> "Kit":
+    from rushes.events import kit
+    from rushes.typed_files import read_text
+    from rushes.v1.detectors_pb2 import Kit
+
+    if (parsed := kit.parse_kit(read_text(path))) == kit.Kit():
+        raise InvalidArgumentError(f"{path} says nothing of the event. Write a title, a description or some cues.")
+    return Kit(**vars(parsed))

@@ -1,0 +1,64 @@
+"""Runs a model over videos, and says where its events happen and on what evidence."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rushes.detect.model import MATCH
+from rushes.events.model import EventModel
+from rushes.events.ranges import Stretch, stretches
+from rushes.events.representation import Looks, Watch
+from rushes.learn.arrays import sigmoid
+from rushes.retrieve.concept import ConceptScore
+from rushes.store.catalog.occurrences import Occurrence
+from rushes.store.catalog.records import Run
+from rushes.store.entries import Moment, Still
+from rushes_services.events.footage import RunTimeline
+from rushes_services.runtime.products import keyframe_key
+from rushes_services.runtime.topology import DCNN, DECODE
+
+_EVIDENCE = 3  # keyframes
+
+
+def find(
+    model: EventModel, videos: Sequence[RunTimeline], watch: Watch, thrift: float = 0
+) -> dict[str, list[Occurrence]]:
+    """By the folder of each video's embeddings."""
+    if not videos:
+        return {}
+    log_odds = model.log_odds([(video, beat) for video in videos for beat in range(len(video))], watch, thrift)
+    by_video = np.split(log_odds, np.cumsum(list(map(len, videos)))[:-1])
+    return {
+        video.run.folders[DCNN.name]: [
+            _occurrence(model, column, video, stretch)
+            for column in range(len(model.events))
+            for stretch in stretches(video, own[:, column])
+        ]
+        for video, own in zip(videos, by_video, strict=True)
+    }
+
+
+def moment(run: Run, start: float, end: float, times: Sequence[float], concepts: Sequence[ConceptScore]) -> Moment:
+    """`times` are those of its keyframes, best first."""
+    assert run.facts is not None
+    at = run.facts.timecode.at
+    stills = [Still(keyframe_key(run.folders[DECODE.name], time), time, at(time)) for time in times[:_EVIDENCE]]
+    return Moment(
+        run.id,
+        run.video_id,
+        **vars(stills[0]),
+        start=start,
+        end=end,
+        start_timecode=at(start),
+        concepts=tuple(concepts),
+        evidence=tuple(sorted(stills, key=lambda still: still.time)),
+    )
+
+
+def _occurrence(model: EventModel, column: int, video: RunTimeline, stretch: Stretch) -> Occurrence:
+    words, rows = model.words[column], list(dict.fromkeys(video.nearest[stretch.beats].tolist()))[:_EVIDENCE]
+    shown = words.shown(Looks(video.embeddings[rows].astype(np.float32), model.yardstick)).max(axis=0)
+    present = (at for at in np.argsort(-shown) if shown[at] > MATCH)
+    concepts = [ConceptScore(words.concepts[at], round(float(shown[at]), 3)) for at in present]
+    found = moment(video.run, stretch.start, stretch.end, video.times[rows].tolist(), concepts)
+    return Occurrence(model.events[column], float(sigmoid(np.array(stretch.log_odds))), found)

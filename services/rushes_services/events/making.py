@@ -1,0 +1,140 @@
+"""A job's first part: makes a model of events, from labels or from a brief."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from rushes.detect.labels import refuse
+from rushes.detect.summary import Summary
+from rushes.errors import InvalidArgumentError, ModelError
+from rushes.events.brief import Brief
+from rushes.events.examples import LIBRARY_SAMPLE, gather
+from rushes.events.kit import Kit
+from rushes.events.model import EventModel
+from rushes.events.pseudo_feedback import with_feedback
+from rushes.events.timeline import Timeline
+from rushes.events.training import Yardstick, train
+from rushes.events.words import Words
+from rushes.features.devices import cores
+from rushes.retrieve.concept import ConceptScore
+from rushes.store.catalog.detectors import model_folder
+from rushes.store.catalog.records import Job, Run
+from rushes.store.entries import Scope
+from rushes.store.index import Probe, View
+from rushes.v1 import stages_pb2, stages_pb2_grpc
+from rushes_services.events import footage
+from rushes_services.events.motion import Watcher
+from rushes_services.runtime import briefs, features, messages
+from rushes_services.runtime.jobs import Announce
+from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.shelf import EventOrder
+
+_LIKELIEST = 2000  # keyframes, whose videos feedback looks through
+_MOST_VIDEOS = 300
+_UNMAPPED = (
+    "No concept is related to these words, so only the embedding is used. You can add some: `rushes events edit`."
+)
+
+
+class Making:
+    def __init__(self, parts: Parts, job: Job, announce: Announce) -> None:
+        self._parts, self._job, self._announce = parts, job, announce
+        self._watch = Watcher(parts, partial(announce, "Extracting motion"))
+
+    def run(self) -> None:
+        parts, job = self._parts, self._job
+        order = parts.shelf.event_order(job.key)
+        with threadpool_limits(cores(), "blas"):
+            model, summaries = self._describe(order.name, order.brief) if order.brief else self._train(order)
+        if unread := len(self._watch.unread):
+            warning = f"{unread:,} of the videos could not be read again, so their motion was not learnt from."
+            summaries = [replace(summary, warnings=(*summary.warnings, warning)) for summary in summaries]
+        parts.shelf.store(job.key, model)
+        if not parts.catalog.jobs.trained(job, parts.settings.model, summaries):
+            parts.catalog.garbage.condemn(model_folder(job.key), 0)  # It was cancelled, and swept, just before.
+
+    def _train(self, order: EventOrder) -> tuple[EventModel, list[Summary]]:
+        self._announce("Reading the examples", 0)
+        first = {span.video_id: span for span in reversed(order.spans)}
+        runs = self._serving(list(first))
+        read = self._read([*runs, *(sample := footage.sampled(self._parts))])
+        present = {run.video_id for run in runs}
+        refuse(
+            [f"{span.origin}: its video has left the library." for video, span in first.items() if video not in present]
+        )
+        labelled = {run.video_id: read[run.id] for run in runs if run.id in read}
+        library = footage.some_windows((read[run.id] for run in sample if run.id in read), LIBRARY_SAMPLE)
+        examples = gather(order.spans, labelled, library, exhaustive=order.exhaustive)
+
+        earlier = ([one.summary.kit for one in self._parts.catalog.events.active(name)] for name in examples.events)
+        kits = [(own and own[0]) or Kit(name) for name, own in zip(examples.events, earlier, strict=True)]
+        words, yardstick = [self._words(Brief(kit, route="embedding")) for kit in kits], self._yardstick()
+        self._announce("Learning", 0)
+        model, summaries = train(
+            examples, words, yardstick, self._watch, use_motion=order.motion, use_words=order.names
+        )
+        return model, [replace(summary, kit=kit) for summary, kit in zip(summaries, kits, strict=True)]
+
+    def _describe(self, name: str, brief: Brief) -> tuple[EventModel, list[Summary]]:
+        self._announce("Reading the words", 0)
+        words = self._words(brief)
+        model = EventModel((name,), (words,), self._yardstick().vectors, None, None, np.array([np.inf]))
+        if brief.feedback is not False:
+            self._announce("Finding the likeliest clips", 0)
+            rows = self._parts.index.search(Probe(words.vector, View.ALONE, less_par=0.25), Scope(), _LIKELIEST)
+            likeliest = self._serving(list(dict.fromkeys(entry.video_id for _, entry in rows))[:_MOST_VIDEOS])
+            candidates = footage.windows(self._read([*likeliest, *footage.sampled(self._parts)]).values())
+            model = with_feedback(model, candidates, self._watch, forced=bool(brief.feedback))
+        used = {"embedding": brief.route != "concepts" or not words.concepts, "concepts": words.concepts}
+        summary = Summary(
+            name,
+            0,
+            positives=0,
+            negatives=0,
+            drawn=0,
+            held_out_ap=0,
+            text_only_ap=0,
+            parts=(*(part for part, own in used.items() if own), *["feedback"] * bool(model.second)),
+            warnings=(_UNMAPPED,) * (brief.route != "embedding" and not words.concepts),
+            concepts=tuple(map(ConceptScore, words.concepts, words.weights.tolist())),
+            kit=brief.kit,
+        )
+        return model, [summary]
+
+    def _serving(self, video_ids: list[str]) -> list[Run]:
+        """In order of fingerprint, so that the same footage always gives the same model."""
+        videos = sorted(self._parts.catalog.videos.get_many(video_ids), key=lambda video: video.fingerprint)
+        return [
+            video.serving for video in videos if video.serving and video.is_searchable_with(self._parts.settings.model)
+        ]
+
+    def _read(self, runs: list[Run]) -> dict[str, Timeline]:
+        distinct = list({run.id: run for run in runs}.values())
+        return {timeline.run.id: timeline for timeline in footage.timelines(self._parts, distinct)}
+
+    def _words(self, brief: Brief) -> Words:
+        try:
+            with self._parts.peers.call("mapper") as channel:
+                request = stages_pb2.MapEventRequest(brief=briefs.message(brief))
+                mapped = stages_pb2_grpc.MapperStub(channel).MapEvent(request, timeout=features.PATIENCE)
+        except ModelError as error:  # To wait for it would hold up every later job.
+            raise InvalidArgumentError(str(error)) from error
+        vector, concepts = messages.vectors([mapped.embedding])[0], [one.concept for one in mapped.concepts]
+        return Words(
+            vector=vector,
+            concepts=tuple(concept.name for concept in concepts),
+            concept_vectors=messages.vectors([concept.embedding for concept in concepts]).reshape(-1, len(vector)),
+            bars=np.array([concept.bar for concept in concepts], np.float32),
+            weights=np.array([one.weight for one in mapped.concepts]),
+            distance=brief.distance,
+            share=brief.share,
+        )
+
+    def _yardstick(self) -> Yardstick:
+        with self._parts.peers.call("mapper") as channel:
+            request = stages_pb2.StreamConceptEmbeddingsRequest()
+            known = stages_pb2_grpc.MapperStub(channel).StreamConceptEmbeddings(request, timeout=600)
+            built_in = [concept for concept in known if concept.yardstick]
+        return Yardstick([one.name for one in built_in], messages.vectors([one.embedding for one in built_in]))

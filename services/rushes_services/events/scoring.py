@@ -1,0 +1,70 @@
+"""A job's second part: finds a model's events in every video that is embedded by the time that it looks.
+
+That leaves no gap: the model was live before this began, so the pipeline runs it on any later video.
+"""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from rushes.events.model import EventModel
+from rushes.store.catalog.records import Job, JobState, Run
+from rushes_services.events import footage
+from rushes_services.events.finding import find
+from rushes_services.events.motion import Watcher
+from rushes_services.runtime import metrics
+from rushes_services.runtime.jobs import Announce
+from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.topology import DCNN
+
+_RUNS_AT_ONCE = 500
+_SECONDS_AT_ONCE = 1800
+_SAMPLE = 4000  # windows
+
+
+class Archive:
+    def __init__(self, parts: Parts, models: Callable[[str], EventModel]) -> None:
+        self._parts, self._models = parts, models
+
+    def score(self, job: Job, announce: Announce) -> None:
+        catalog = self._parts.catalog
+        live = catalog.events.live_models(self._parts.settings.model)
+        for made in filter(None, map(catalog.jobs.get, sorted(set(job.switches.values())))):
+            if made.key in live:
+                self._score(made.key, announce)
+        if catalog.jobs.finish(job):
+            metrics.JOBS.labels(JobState.DONE).inc()
+
+    def _score(self, key: str, announce: Announce) -> None:
+        catalog, model, done = self._parts.catalog, self._models(key), 0.0
+        total = max(catalog.runs.seconds(self._parts.settings.model), 1)
+        thrift = self._thrift(model, total)
+        for runs in self._batches():
+            seconds = sum(run.facts.duration for run in runs if run.facts)
+
+            def report(share: float, done: float = done, seconds: float = seconds) -> None:
+                announce("Searching the library", min((done + share * seconds) / total, 1))
+
+            report(0)
+            scored = catalog.occurrences.scored(key, [run.folders[DCNN.name] for run in runs])
+            videos = footage.timelines(self._parts, [run for run in runs if run.folders[DCNN.name] not in scored])
+            catalog.occurrences.put(key, find(model, videos, Watcher(self._parts, report), thrift))
+            done += seconds
+
+    def _batches(self) -> Iterator[list[Run]]:
+        after = ""
+        while runs := self._parts.catalog.runs.standing(self._parts.settings.model, after, _RUNS_AT_ONCE):
+            ends = np.cumsum([run.facts.duration if run.facts else 0 for run in runs])
+            batch = runs[: np.searchsorted(ends, _SECONDS_AT_ONCE) + 1]
+            yield batch
+            after = batch[-1].id
+
+    def _thrift(self, model: EventModel, seconds: float) -> float:
+        """How far to raise the gates, for no more of the library to pass them than `motion_hours` allows."""
+        share = 3600 * self._parts.settings.motion_hours / seconds
+        if share >= 1 or model.second is None:
+            return 0
+        sample = footage.some_windows(footage.timelines(self._parts, footage.sampled(self._parts)), _SAMPLE)
+        if not (share and sample):
+            return np.inf
+        return max(float(np.quantile((model.at_a_glance(sample) - model.gates).max(axis=1), 1 - share)), 0)

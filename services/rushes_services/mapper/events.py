@@ -1,0 +1,36 @@
+"""Maps an event's kit to concepts. The sentence model is fetched and loaded when the first is asked for."""
+
+import hashlib
+from functools import lru_cache
+
+from rushes.events.brief import Brief
+from rushes.events.language import event_terms
+from rushes.events.relatedness import ConceptModels
+from rushes.features import sentences
+from rushes.retrieve.concept import ConceptScore
+from rushes.retrieve.vocabulary import Vocabulary
+from rushes_services.mapper.kept import embedded_once
+from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.service import Lazy
+
+
+class EventMapper:
+    def __init__(self, parts: Parts) -> None:
+        self._blobs = parts.blobs
+        self._encoder = Lazy(lambda: sentences.SentenceEncoder(sentences.fetch(parts.settings.sentence_model)))
+        self._models_of = lru_cache(maxsize=1)(self._embed)
+        self._name = hashlib.sha256(parts.settings.sentence_model.encode()).hexdigest()[:16]
+
+    def concepts(self, brief: Brief, vocabulary: Vocabulary) -> list[ConceptScore]:
+        if brief.route == "embedding":
+            return []
+        if brief.concepts:
+            return list(brief.concepts)
+        terms = event_terms(brief.kit, brief.cues)
+        return self._models_of(vocabulary).select(terms, self._encoder().encode, brief.reduction, brief.terms)
+
+    def _embed(self, vocabulary: Vocabulary) -> ConceptModels:
+        encode = self._encoder().encode
+        return ConceptModels(
+            vocabulary.concepts, lambda terms: embedded_once(self._blobs, self._name, terms, encode, {})
+        )

@@ -1,0 +1,27 @@
+"""Embeds each of the vocabulary's texts only once, for all the processes that share the blobs."""
+
+import logging
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from rushes.retrieve import prompts
+from rushes.retrieve.margins import Vectors
+from rushes.store.blobs import Blobs
+
+_log = logging.getLogger(__name__)
+
+
+def embedded_once(
+    blobs: Blobs, model: str, texts: Sequence[str], encode: Callable[[list[str]], Vectors], shipped: prompts.Embedded
+) -> Vectors:
+    """`model` is a fingerprint."""
+    keys, blob = [prompts.key(model, text) for text in texts], f"models/{model}/prompts.safetensors"
+    own = prompts.unpack(data) if (data := blobs.find(blob)) else {}
+    if new := {key: text for key, text in zip(keys, texts, strict=True) if key not in own and key not in shipped}:
+        _log.info("Embedding %d texts of the vocabulary.", len(new))
+        packed = prompts.pack(own | dict(zip(new, encode(list(new.values())), strict=True)))
+        blobs.put(blob, packed)
+        own = prompts.unpack(packed)  # rounded as the next process will find them
+    known = {**own, **shipped}
+    return np.array([known[key] for key in keys])
