@@ -10,6 +10,7 @@ from fractions import Fraction
 from pathlib import Path
 
 import av
+from av.video.reformatter import VideoReformatter
 
 Shown = dict[str, set[str]]  # each clip's events, by its path
 Range = tuple[str, float, float]  # an event, its start and its end
@@ -76,8 +77,9 @@ def programme(data: Path, work: Path) -> tuple[Path, list[Range]]:
 def _frames(clip: str) -> Iterator[av.VideoFrame]:
     """At its own speed: frames are dropped or repeated."""
     with av.open(clip) as source:
-        count = 0
+        count, scaler = 0, VideoReformatter()
         for frame in source.decode(video=0):
-            while count / _RATE <= frame.time + 1e-3:
-                yield frame.reformat(*_SIZE, "yuv420p")
+            time = frame.time  # which the caller changes
+            while count / _RATE <= time + 1e-3:
+                yield scaler.reformat(frame, *_SIZE, "yuv420p", threads=1)
                 count += 1

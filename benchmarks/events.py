@@ -86,10 +86,8 @@ def ranges(bench: Bench) -> None:
                 np.sum(np.cumsum(own) / np.arange(1, len(own) + 1) * own) / all_
                 for own, all_ in zip(right, wanted, strict=True)
             )
-            report(
-                name,
-                f"mean AP {100 * statistics.mean(each):.1f}; {sum(map(sum, right))} of {len(truth)} in {len(found)} hits",
-            )
+            counts = f"{sum(map(sum, right))} of {len(truth)} in {len(found)} hits"
+            report(name, f"mean AP {100 * statistics.mean(each):.1f}; {counts}")
 
 
 def marks(bench: Bench) -> None:

@@ -39,6 +39,21 @@ def scene(name, count):
     return to_and_fro[np.arange(count) % len(to_and_fro)]
 
 
+def swaying(way, count=75, seed=0):
+    """A cut-out of the man's face that goes to and fro over a still street: "across", or up and "down".
+
+    One frame does not show which.
+    """
+    chance = np.random.default_rng(seed)
+    pictures = np.repeat(frames(BIKES)[None, chance.integers(len(frames(BIKES)))], count, axis=0)
+    face, (top, left) = frames(CAR)[chance.integers(100), 40:110, 110:200], chance.integers([40, 60], [70, 170])
+    swings = 25 * np.sin(np.arange(count) * chance.uniform(0.2, 0.3) + chance.uniform(0, 6))
+    for picture, swing in zip(pictures, swings.round().astype(int), strict=True):
+        y, x = (top, left + swing) if way == "across" else (top + swing, left)
+        picture[y : y + 70, x : x + 90] = face
+    return pictures
+
+
 def black(count):
     return np.zeros((count, HEIGHT, WIDTH, 3), np.uint8)
 

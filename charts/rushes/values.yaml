@@ -95,6 +95,13 @@ services:
     replicas: 1
     scaling: {min: 1, max: 4, fresh: 32, backfill: 256}
     resources: {requests: {cpu: 250m, memory: 512Mi}, limits: {memory: 2Gi}}
+  events:
+    is: [stage]
+    calls: [mapper, decode]
+    pool: cpu
+    replicas: 1
+    scaling: {min: 1, max: 8, fresh: 4, backfill: 32}
+    resources: {requests: {cpu: "2", memory: 1Gi}, limits: {memory: 6Gi}}
   proxy:
     is: [stage, mediaReader]
     pool: cpu

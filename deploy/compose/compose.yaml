@@ -18,6 +18,7 @@ x-settings: &settings
   RUSHES_TOKENS_EDITOR: ${EDITOR_TOKENS:-}
   RUSHES_TOKENS_READER: ${READER_TOKENS:-}
   RUSHES_PEERS_MAPPER: mapper:50051
+  RUSHES_PEERS_DECODE: decode:50051
   RUSHES_PEERS_DCNN: dcnn:50051
   RUSHES_PEERS_HANDCRAFTED: handcrafted:50051
   RUSHES_PEERS_AGSDA: agsda:50051
@@ -85,6 +86,10 @@ services:
   stacking:
     <<: *service
     command: [serve, --target, stacking]
+
+  events:
+    <<: *service
+    command: [serve, --target, events]
 
   proxy:
     <<: *service

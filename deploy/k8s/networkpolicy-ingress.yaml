@@ -154,6 +154,37 @@ spec:
       app.kubernetes.io/component: "decode"
   policyTypes: [Ingress]
   ingress:
+    - ports: [{port: 50051}]
+      from:
+        - podSelector:
+            matchLabels:
+              app.kubernetes.io/name: rushes
+              app.kubernetes.io/instance: "rushes"
+              app.kubernetes.io/component: "events"
+    - ports: [{port: 8080}]
+      from:
+        - namespaceSelector: {}
+---
+# Source: rushes/templates/networkpolicy-ingress.yaml
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: "rushes-events"
+  namespace: "rushes"
+  labels:
+    app.kubernetes.io/name: rushes
+    app.kubernetes.io/instance: "rushes"
+    app.kubernetes.io/component: "events"
+    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/managed-by: "Helm"
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: rushes
+      app.kubernetes.io/instance: "rushes"
+      app.kubernetes.io/component: "events"
+  policyTypes: [Ingress]
+  ingress:
     - ports: [{port: 8080}]
       from:
         - namespaceSelector: {}
@@ -255,6 +286,11 @@ spec:
               app.kubernetes.io/name: rushes
               app.kubernetes.io/instance: "rushes"
               app.kubernetes.io/component: "cascade"
+        - podSelector:
+            matchLabels:
+              app.kubernetes.io/name: rushes
+              app.kubernetes.io/instance: "rushes"
+              app.kubernetes.io/component: "events"
     - ports: [{port: 8080}]
       from:
         - namespaceSelector: {}

@@ -113,6 +113,28 @@ spec:
 apiVersion: v1
 kind: Service
 metadata:
+  name: "rushes-events"
+  namespace: "rushes"
+  labels:
+    app.kubernetes.io/name: rushes
+    app.kubernetes.io/instance: "rushes"
+    app.kubernetes.io/component: "events"
+    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/managed-by: "Helm"
+spec:
+  clusterIP: None
+  selector:
+    app.kubernetes.io/name: rushes
+    app.kubernetes.io/instance: "rushes"
+    app.kubernetes.io/component: "events"
+  ports:
+    - {name: grpc, port: 50051, targetPort: grpc}
+    - {name: http, port: 8080, targetPort: http}
+---
+# Source: rushes/templates/service.yaml
+apiVersion: v1
+kind: Service
+metadata:
   name: "rushes-handcrafted"
   namespace: "rushes"
   labels:

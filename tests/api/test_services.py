@@ -20,6 +20,7 @@ NAMES = [
     "Dcnn",
     "Decode",
     "Detectors",
+    "Events",
     "Handcrafted",
     "Indexer",
     "Library",

@@ -9,8 +9,8 @@ from tests.footage import CAR
 
 EDITOR = {"IndexVideo", "UploadVideo", "UpdateVideo", "RetryVideo", "DetectShots", "CheckPlayback"}
 ADMIN = {"DeleteVideo", "ReindexVideo", "AddConcepts", "DeleteConcept"}
-ADMIN |= {"TrainConcepts", "RollBackDetectors", "DeleteDetector", "CancelJob"}
-SERVICE = {"DescribeKeyframes", "PrepareFeature", "RunCascades"}
+ADMIN |= {"TrainConcepts", "TrainEvents", "DescribeEvent", "RollBackDetectors", "DeleteDetector", "CancelJob"}
+SERVICE = {"DescribeKeyframes", "PrepareFeature", "RunCascades", "ReadFrames", "FindEvents"}
 METHODS = [
     method
     for module in (library_pb2, search_pb2, concepts_pb2, detectors_pb2, stages_pb2)

@@ -8,12 +8,14 @@ RushesServiceDown:
       process_start_time_seconds{service="api"}: 1x60
       process_start_time_seconds{service="mapper"}: 1x60
       process_start_time_seconds{service="dcnn"}: 1x60
+      process_start_time_seconds{service="decode"}: 1x60
+      process_start_time_seconds{service="events"}: 1x60
       process_start_time_seconds{service="handcrafted"}: 1x60
       process_start_time_seconds{service="agsda"}: 1x60
       process_start_time_seconds{service="stacking"}: 1x60
       process_start_time_seconds{service="cascade"}: 1x60
       process_start_time_seconds{service="indexer"}: 1x9 stale
-  quiet:  # The indexer is being replaced, and decode has scaled to nothing.
+  quiet:  # The indexer is being replaced, and proxy has scaled to nothing.
     at: 13
     series: *four
 

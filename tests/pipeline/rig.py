@@ -5,7 +5,7 @@ import random
 
 from rushes import Client
 from rushes.connection import Connection
-from rushes.store.catalog.records import UNFINISHED, Lane
+from rushes.store.catalog.records import UNFINISHED, Kind, Lane
 from rushes_services.host.rpc import RpcServer
 from rushes_services.indexer.reconciler import Reconciler
 from rushes_services.runtime.access import Access, Role
@@ -97,7 +97,7 @@ class Rig:
             pass
 
     def do_jobs(self, *states):
-        for topic in map(self.parts.topics.jobs, states or UNFINISHED):
+        for topic in (self.parts.topics.jobs(state, kind) for kind in Kind for state in states or UNFINISHED):
             while messages := self.bus.on(topic):
                 self._listeners[topic](messages[:1])
                 self.bus.messages.remove(messages[0])

@@ -8,6 +8,8 @@ groups:
           absent(process_start_time_seconds{job="rushes", service="api"})
           or absent(process_start_time_seconds{job="rushes", service="mapper"})
           or absent(process_start_time_seconds{job="rushes", service="dcnn"})
+          or absent(process_start_time_seconds{job="rushes", service="decode"})
+          or absent(process_start_time_seconds{job="rushes", service="events"})
           or absent(process_start_time_seconds{job="rushes", service="handcrafted"})
           or absent(process_start_time_seconds{job="rushes", service="agsda"})
           or absent(process_start_time_seconds{job="rushes", service="stacking"})

@@ -82,16 +82,16 @@ class Lessons:
         )
 
 
-def mix(log_odds: Floats, margins: Floats, labels: Floats) -> tuple[Floats, Floats, Floats]:
+def mix(log_odds: Floats, margins: Floats, labels: Floats, belief: float = 1) -> tuple[Floats, Floats, Floats]:
     """For each concept, the a, b and c that make a * log_odds + b * margins + c the calibrated log-odds.
 
     A few examples cannot say how far to trust a name, so they only move the mix from a prior. But they can
-    show that it is just a name, such as "studio B", and then the prior gives it no weight.
+    show that it is just a name, such as "studio B", and then the prior gives it no weight. `belief` scales the prior.
     """
     (scale, shift), (name_scale, name_shift) = standardise(log_odds), standardise(margins)
     both = np.stack([log_odds * scale + shift, margins * name_scale + name_shift], axis=2, dtype=np.float32)
     standing = np.mean(both[..., 1], axis=0, where=labels == 1)
-    prior = _WEIGHT * np.stack([np.ones_like(standing), sigmoid(4 * (standing - _TELLING))], axis=1)
+    prior = _WEIGHT * np.stack([np.ones_like(standing), belief * sigmoid(4 * (standing - _TELLING))], axis=1)
     weights = fit_each(both, softened(labels), logistic, prior, _FIRMNESS)[0].clip([0.05, 0])
     slope, offset = platt(np.sum(both * weights.astype(np.float32), axis=2), labels)
     own, name = slope * weights.T

@@ -88,13 +88,16 @@ def cautions(labels: Floats, trained: float, text_only: float) -> list[str]:
     return ["The name alone did better on these examples. Label more, or roll back."] * (trained < text_only - 0.15)
 
 
-def without_suspects(labels: Floats, among: Mask, log_odds: Floats) -> Floats:
-    """The library holds the very shots that are wanted. Of those drawn as negatives, unlabel the likeliest."""
+def without_suspects(labels: Floats, among: Mask, log_odds: Floats, way: float = 0.75) -> Floats:
+    """The library holds the very shots that are wanted. Of those drawn as negatives, unlabel the likeliest.
+
+    Those are more than `way` of the way from the negatives to the positives.
+    """
     labels = labels.copy()
     for own, drawn, scores in zip(labels.T, among.T, log_odds.T, strict=True):
         if drawn.any():
             low, high = np.quantile(scores[own == 0], 0.25), scores[own == 1].mean()
-            own[drawn & (scores > max(low + 0.75 * (high - low), np.quantile(scores[own == 0], 0.4)))] = np.nan
+            own[drawn & (scores > max(low + way * (high - low), np.quantile(scores[own == 0], 0.4)))] = np.nan
     return labels
 
 

@@ -17,7 +17,9 @@ _HEADINGS = {
 }
 _PART = {heading: part for part, headings in _HEADINGS.items() for heading in headings.split(", ")}
 _BULLET = re.compile(r"^(?:[\s#>*_•·◦▪‣●○■\uf0b7+=\-\u2013\u2014]|\(?(?:\d{1,2}|[a-z])[.)]\s)+", re.IGNORECASE)
-_HEADED = re.compile(r"(.{1,40}?)(?:[:=\t\uff1a]|\s[-\u2013\u2014]\s|$)(.*)")
+_LISTED = re.compile(r"\s*(?:[•·◦▪‣●○■\uf0b7+\-\u2013\u2014]|\*\s|\(?\d{1,2}[.)]\s)")
+_NOTHING = ("none", "n/a", "tbc", "tbd")
+_HEADED = re.compile(r"(.{1,40}?)([:=\t\uff1a]|\s[-\u2013\u2014]\s|$)(.*)")
 
 
 @dataclass(frozen=True)
@@ -38,15 +40,15 @@ def parse_kit(text: str) -> Kit:
     parts: dict[str, list[str]] = {part: [] for part in _HEADINGS}
     current = ""
     for written in text.splitlines():
-        line = _bare(written)
-        headed = _HEADED.fullmatch(line)
-        if headed and (part := _PART.get(" ".join(re.findall(r"\w+", fold(headed[1]))))):
-            current, line = part, _bare(headed[2])
-        elif line.endswith(":"):  # a heading of their own
-            current, line = "visual", ""
-        listed = (not current and written.lstrip()[:1] not in "#*_" + line[:1]) or written.lstrip().startswith("* ")
-        if any(map(str.isalnum, line)):
-            parts[current or ("visual" if listed else "description")].append(line)
+        line, bulleted = _bare(written), bool(_LISTED.match(written))
+        heading, colon, rest = headed.groups() if (headed := _HEADED.fullmatch(line)) else ("", "", "")
+        part = _PART.get(" ".join(re.findall(r"[^\W_]+", fold(heading))))
+        if part and (colon or not bulleted):
+            current, line = part, _bare(rest)
+        elif colon == ":" and current != "title" and len(heading.split()) <= 3 and not rest.endswith("."):
+            current, line = "visual", _bare(rest)  # under a heading of their own
+        if any(map(str.isalnum, line)) and fold(line).strip(".") not in _NOTHING:
+            parts[current or ("visual" if bulleted else "description")].append(line)
             current = "" if current == "title" else current
     title, description = parts["title"][:1], parts["title"][1:] + parts["description"]
     if not title and len(description) + len(parts["visual"]) > 1 and description and _is_a_title(description[0], text):

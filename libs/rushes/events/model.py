@@ -11,6 +11,7 @@ from rushes.learn.arrays import Floats, blocks
 from rushes.learn.kernel import Machine
 
 _AT_ONCE = 1024  # windows
+_STRANGE = 50.0  # log-odds for each unit of similarity
 
 
 @dataclass(frozen=True)
@@ -20,9 +21,15 @@ class Judge:
     machine: Machine
     scales: Floats  # of the parts that it reads
     trust: Floats  # (events,), in the words
+    centres: Floats | None = None  # (events, d): each one's mean embedding
+    floors: Floats | None = None  # (events,): the similarity to that below which a window is unlike all that it knows
 
     def __call__(self, parts: Sequence[Floats], said: Floats) -> Floats:
-        return np.asarray(self.machine(joined(parts, self.scales)) + self.trust * said)
+        """A kernel machine has no opinion of what is far from all its samples, so strangeness counts against it."""
+        log_odds = self.machine(joined(parts, self.scales)) + self.trust * said
+        if self.centres is not None and self.floors is not None:
+            log_odds -= _STRANGE * np.maximum(self.floors - parts[0] @ self.centres.T, 0)
+        return np.asarray(log_odds)
 
 
 @dataclass(frozen=True)

@@ -4,28 +4,26 @@ Learning their looks again would only repeat what the words said. Motion is a se
 be tested without labels: it is kept only if it foretells the words' ranking of clips that it has not seen.
 """
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from rushes.events.model import EventModel, Judge
-from rushes.events.representation import Looks, Watch, Window, joined, motion, scales
+from rushes.events.representation import Watch, Window, motion
 from rushes.events.timeline import Timeline
 from rushes.learn import AGSDA
 from rushes.learn.arrays import Floats, Indices
 from rushes.learn.calibration import standardise
 
-_SHORTLIST, _BACKGROUND = 200, 40  # windows
-_FROM_ONE_VIDEO = 2  # windows, where there are videos enough
-_SEED_SHARE, _LEAST_SEEDS, _MOST_SEEDS = 0.03, 4, 8
-_SHARES = (0.075, 0.075, 0.85)  # of embeddings, model vectors and motion
-_RIDGE = 3.0
+_SHORTLIST, _BACKGROUND = 300, 40  # windows
+_SEED_SHARE, _LEAST_SEEDS, _MOST_SEEDS = 0.03, 4, 12
+_RIDGE = 2.0
 _ROUNDS = 3
-_WEIGHT = 2.5  # log-odds for each standard deviation
-_AGREEMENT = 0.2  # the least correlation of motion's held-out scores with the words'
-_LOWEST_GATE = -5.0
+_WEIGHT = 3.0  # log-odds for each standard deviation
+_AGREEMENT = 0.3  # the least correlation of motion's held-out scores with the words'
+_LOWEST_GATE = -4.0
 
 
 def with_feedback(model: EventModel, candidates: Sequence[Window], watch: Watch, *, forced: bool = False) -> EventModel:
@@ -44,19 +42,18 @@ def with_feedback(model: EventModel, candidates: Sequence[Window], watch: Watch,
     windows, moving, said = [candidates[row] for row in rows[seen]], moving[seen], said[rows[seen]]
     groups = _groups(windows, said, seeds)
 
-    second_opinion = _learn(moving, said, seeds, groups)[1]
-    if not (forced or (np.ptp(second_opinion) and np.corrcoef(second_opinion, said)[0, 1] > _AGREEMENT)):
-        return model
-    parts = [*Looks.of(windows, model.yardstick).parts(), moving]
-    X, fused = joined(parts, by := scales(parts, _SHARES)), said
-    for _ in range(_ROUNDS):
-        agsda, held_out = _learn(X, fused, seeds, groups)
-        scale, shift = (_WEIGHT * own for own in standardise(held_out[:, None]))
+    fused = said
+    for done in range(_ROUNDS):
+        agsda, held_out = _learn(moving, fused, seeds, groups)
+        if not (done or forced or (np.ptp(held_out) and np.corrcoef(held_out, said)[0, 1] > _AGREEMENT)):
+            return model
+        scale = _WEIGHT * standardise(held_out[:, None])[0]
+        shift = -scale * np.median(held_out)  # so that an ordinary clip stays level with those that are not watched
         fused = said + scale * held_out + shift
-    # Feedback reorders the matches. It should not make more of them than the words did.
-    bar = max(np.sort(fused)[-np.sum(said > 0) or -1], 0)
-    second = Judge(agsda.machine_.then(scale, shift - bar), by, np.ones(1, np.float32))
-    return replace(model, second=second, gates=np.array([gate]))
+    # A match must now move somewhat as the seeds do; less so where most of those watched were matches themselves.
+    bar = max(float(np.median((fused - said)[np.argsort(-fused)[:seeds]]) / 2 * np.mean(said <= 0)), 0)
+    second = Judge(agsda.machine_.then(scale, shift), np.array([0, 0, 1], np.float32), np.ones(1, np.float32))
+    return replace(model, words=(replace(model.words[0], shift=bar),), second=second, gates=np.array([gate - bar]))
 
 
 def _learn(X: Floats, scores: Floats, seeds: int, groups: Indices) -> tuple[AGSDA, Floats]:
@@ -68,13 +65,14 @@ def _learn(X: Floats, scores: Floats, seeds: int, groups: Indices) -> tuple[AGSD
 
 
 def _spread(candidates: Sequence[Window], order: Indices) -> Indices:
-    """So that one long programme does not fill the shortlist."""
-    most = max(_FROM_ONE_VIDEO, -(-2 * _SHORTLIST // max(len({timeline for timeline, _ in candidates}), 1)))
-    taken: Counter[Timeline] = Counter()
+    """The best window of each shot; and few enough of each video that one programme does not fill the shortlist."""
+    most = -(-_SHORTLIST // max(len({timeline for timeline, _ in candidates}), 1))
+    shots: defaultdict[Timeline, set[int]] = defaultdict(set)
     kept = []
     for row in order:
-        taken[timeline := candidates[row][0]] += 1
-        if taken[timeline] <= most:
+        timeline, beat = candidates[row]
+        if len(shots[timeline]) < most and timeline.shots[beat] not in shots[timeline]:
+            shots[timeline].add(timeline.shots[beat])
             kept.append(row)
     return np.array(kept, np.intp)
 

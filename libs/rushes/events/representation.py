@@ -3,13 +3,14 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
+from itertools import compress, groupby
 from typing import Self
 
 import numpy as np
 
 from rushes.events.timeline import Timeline
 from rushes.features.motion.codebook import LENGTH
+from rushes.features.motion.trajectories import DURATION
 from rushes.learn.arrays import Floats, Indices, Mask, sigmoid
 from rushes.retrieve.margins import SPREAD, par, unit
 
@@ -56,16 +57,18 @@ class Looks:
 
 
 def motion(windows: Sequence[Window], watch: Watch) -> tuple[Floats, Mask]:
-    """Each window's, at length 1; and which of them could be read."""
+    """Each window's, at length 1; and which of them have any. A photo, or a very short shot, has none."""
+    known = np.array([timeline.ends[beat] - timeline.starts[beat] > DURATION for timeline, beat in windows], bool)
     wanted: dict[Timeline, Indices] = {}
-    for timeline, beats in _by_video(windows):
+    for timeline, beats in _by_video(list(compress(windows, known))):
         wanted[timeline] = np.union1d(wanted.get(timeline, beats), timeline.windows(beats)[0])
     seen, pooled = watch(wanted), np.zeros((len(windows), LENGTH), np.float32)
-    for row, (timeline, beat) in enumerate(windows):
-        if timeline in seen:
-            (members,), (weights,) = timeline.windows(np.array([beat]))
-            pooled[row] = weights @ np.array([seen[timeline][member] for member in members], np.float32)
-    return unit(pooled), np.array([timeline in seen for timeline, _ in windows], bool)
+    known &= np.array([timeline in seen for timeline, _ in windows], bool)
+    for row in np.flatnonzero(known):
+        timeline, beat = windows[row]
+        (members,), (weights,) = timeline.windows(np.array([beat]))
+        pooled[row] = weights @ np.array([seen[timeline][member] for member in members], np.float32)
+    return unit(pooled), known
 
 
 def scales(parts: Sequence[Floats], shares: Sequence[float]) -> Floats:
@@ -75,7 +78,8 @@ def scales(parts: Sequence[Floats], shares: Sequence[float]) -> Floats:
 
 
 def joined(parts: Sequence[Floats], by: Floats) -> Floats:
-    return np.hstack([part * scale for part, scale in zip(parts, by, strict=True)], dtype=np.float32)
+    """A part whose scale is 0 is left out."""
+    return np.hstack([part * scale for part, scale in zip(parts, by, strict=True) if scale], dtype=np.float32)
 
 
 def _by_video(windows: Sequence[Window]) -> list[tuple[Timeline, Indices]]:

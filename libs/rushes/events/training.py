@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
 from rushes.detect.summary import Summary
 from rushes.detect.training import cautions, without_suspects
@@ -12,14 +13,18 @@ from rushes.events.model import EventModel, Judge
 from rushes.events.representation import Looks, Watch, motion
 from rushes.events.tuning import tuned
 from rushes.events.words import Words
-from rushes.learn.arrays import Floats, Indices
+from rushes.learn import AGSDA
+from rushes.learn.arrays import Floats, Indices, Mask
 from rushes.learn.metrics import average_precision, average_precisions
 from rushes.retrieve.concept import ConceptScore
 
 _WATCHED = 60  # drawn windows whose motion is extracted: this many of the hardest, and as many others
+_SUSPECT, _CLEANSINGS = 0.6, 2
 _GAIN = 0.1  # of the AP that the keyframes leave to be won
-_GATE_ROOM = 1.0  # log-odds under the weakest positives
-_LOWEST_GATE = -6.0
+_TELLING = 0.6  # the share of the negatives that a positive outranks
+_GATE_ROOM = 2.0  # log-odds under the weakest positives
+_GATES = (-7.0, -4.0)  # the lowest and the highest
+_ONE_PLACE = (0.93, 0.95, 0.97)  # similarity
 _EVIDENCE = 6  # concepts
 
 
@@ -41,27 +46,31 @@ def train(
     """`use_motion` overrules validation."""
     looks = Looks.of(examples.windows, yardstick.vectors)
     said = np.stack([own.log_odds(looks) for own in words], axis=1)
-    doubtful = bool(examples.drawn.any())
+    doubtful, settings = bool(examples.drawn.any()), _settings(examples, looks)
 
     def judge(parts: Sequence[Floats], labels: Floats, rows: Indices) -> tuple[Judge, Floats]:
-        evidence, near, groups = said[rows] if use_words else None, examples.near[rows], examples.groups[rows]
-        fitted = tuned(parts, evidence, labels[rows], near, groups, doubtful=doubtful)
+        evidence, near, groups = said[rows] if use_words else None, examples.near[rows], settings[rows]
+        fitted = tuned(parts, evidence, labels, near, groups, doubtful=doubtful)
         return fitted.judge, fitted.held_out
 
-    everything, labels = np.arange(len(said)), examples.labels
-    first, glance = judge(looks.parts(), labels, everything)
-    if doubtful:
-        labels = without_suspects(labels, examples.drawn, glance)
-        first, glance = judge(looks.parts(), labels, everything)
+    def cleansed(parts: Sequence[Floats], rows: Indices) -> tuple[Judge, Floats]:
+        """Each judge has its own suspects: a clip that looks like nothing special may move like the event."""
+        labels, fitted = examples.labels[rows], judge(parts, examples.labels[rows], rows)
+        for _ in range(_CLEANSINGS * doubtful):
+            fitted = judge(parts, without_suspects(labels, examples.drawn[rows], fitted[1], _SUSPECT), rows)
+        return fitted
 
+    labels, (first, glance) = examples.labels, cleansed(looks.parts(), np.arange(len(said)))
     second, gates, final = None, np.full(len(words), np.inf), glance.copy()
     if use_motion or (use_motion is None and average_precisions(labels, glance).min() < 1):
-        rows = _worth_watching(examples, labels, glance)
+        rows = _worth_watching(examples, glance)
         moving, seen = motion([examples.windows[row] for row in rows], watch)
         if all(((labels[rows[seen]] == side).sum(axis=0) >= 2).all() for side in (0, 1)):
             rows = rows[seen]
-            second, closer = judge([*(part[rows] for part in looks.parts()), moving[seen]], labels, rows)
-            gates = _gates(labels[rows], glance[rows], closer, forced=bool(use_motion))
+            second, closer = cleansed([*(part[rows] for part in looks.parts()), moving[seen]], rows)
+            own = labels[rows]
+            gains = _tells(own, moving[seen], settings[rows]) if doubtful else _gains(own, glance[rows], closer)
+            gates = np.where(gains | bool(use_motion), _gates(labels[rows], glance[rows]), np.inf)
             final[rows] = np.where(glance[rows] >= gates, closer, glance[rows])
 
     explained = tuple(_explained(own, looks, labels[:, at], yardstick) for at, own in enumerate(words))
@@ -71,19 +80,46 @@ def train(
     return model, [_summary(model, examples, column, final[:, column], said[:, column]) for column in range(len(words))]
 
 
-def _worth_watching(examples: Examples, labels: Floats, glance: Floats) -> Indices:
+def _settings(examples: Examples, looks: Looks) -> Indices:
+    """Groups for validation. Videos that were shot in one place give each other away, so they are left out together.
+
+    The bar for that is raised until every event has positives and negatives in enough groups.
+    """
+    groups, likeness = examples.groups, looks.embeddings @ looks.embeddings.T
+    for bar in _ONE_PLACE:
+        merged = connected_components((likeness > bar) | (groups[:, None] == groups))[1]
+        sides = (merged[own == side] for own in examples.labels.T for side in (0, 1))
+        if all(np.bincount(side).max() <= len(side) / 2 for side in sides):
+            return np.asarray(merged)
+    return groups
+
+
+def _worth_watching(examples: Examples, glance: Floats) -> Indices:
     """All that was labelled, and some of what was drawn."""
-    labelled = (~np.isnan(labels) & ~examples.drawn).any(axis=1)
-    drawn = np.flatnonzero(~labelled & ~np.isnan(labels).all(axis=1))
-    hardest = drawn[np.argsort(-np.where(np.isnan(labels), -np.inf, glance)[drawn].max(axis=1, initial=-np.inf))]
+    labelled = (~np.isnan(examples.labels) & ~examples.drawn).any(axis=1)
+    drawn = np.flatnonzero(~labelled)
+    hardest = drawn[np.argsort(-glance[drawn].max(axis=1))]
     return np.unique(np.concatenate([np.flatnonzero(labelled), hardest[:_WATCHED], drawn[:_WATCHED]]))
 
 
-def _gates(labels: Floats, glance: Floats, closer: Floats, *, forced: bool) -> Floats:
+def _gates(labels: Floats, glance: Floats) -> Floats:
     weakest = np.nanquantile(np.where(labels == 1, glance, np.nan), 0.02, axis=0)
-    gates = (weakest - _GATE_ROOM).clip(_LOWEST_GATE, -2 * _GATE_ROOM)
-    before, after = (average_precisions(labels, own) for own in (glance, np.where(glance >= gates, closer, glance)))
-    return np.where(forced | (after > before + _GAIN * (1 - before)), gates, np.inf)
+    return np.asarray((weakest - _GATE_ROOM).clip(*_GATES))
+
+
+def _gains(labels: Floats, before: Floats, after: Floats) -> Mask:
+    without, with_motion = average_precisions(labels, before), average_precisions(labels, after)
+    return np.asarray(with_motion > without + _GAIN * (1 - without))
+
+
+def _tells(labels: Floats, moving: Floats, groups: Indices) -> Mask:
+    """Whether motion alone sets an event's held-out clips apart.
+
+    This is the test where negatives were drawn. AP would count each true hit among those against the better judge.
+    """
+    alone = AGSDA(ridge=1.0).fit(moving, labels, groups).held_out_
+    pairs = zip(alone.T, labels.T, strict=True)
+    return np.array([np.mean(own[said == 1, None] > own[said == 0]) > _TELLING for own, said in pairs])
 
 
 def _explained(words: Words, looks: Looks, labels: Floats, yardstick: Yardstick) -> Words:

@@ -13,9 +13,13 @@ from rushes.events.representation import joined, scales
 from rushes.learn import AGSDAClassifier
 from rushes.learn.arrays import Floats, Indices, Mask, logit, sigmoid
 from rushes.learn.metrics import mean_average_precision
+from rushes.retrieve.margins import unit
 
+_RIDGE, _SMOOTH_RIDGE = 0.2, 0.5
 _CLEAR_GAIN = 0.005  # MAP, which a choice needs to replace the usual one
 _HANDFUL = 8  # groups with positives
+_BELIEF = 0.3  # in the words, beside a judge that has seen motion too
+_ROOM = 0.08  # similarity, under the least typical positive
 _BAR = 0.5  # of the best F1
 
 
@@ -48,7 +52,7 @@ def tuned(
     def merit(choice: Choice) -> float:
         return mean_average_precision(labels, fit(choice)[1].held_out_)
 
-    best = Choice(ridge=1.0 if doubtful else 0.2)
+    best = Choice(ridge=_SMOOTH_RIDGE if doubtful else _RIDGE)
     options = {"near": (np.nan, 1.0) * bool(near.any())}
     if not (few or doubtful):
         options |= {"ridge": (0.05, 1.0), "motion": (0.4,) * (len(parts) > 2)}
@@ -57,8 +61,20 @@ def tuned(
         best = max([best, *rivals], key=lambda choice: merit(choice) + _CLEAR_GAIN * (choice == best))
 
     by, classifier = fit(best)
-    held_out, count = classifier.held_out_, labels.shape[1]
-    scale, trust, offset = (np.ones(count), *np.zeros((2, count))) if said is None else mix(held_out, said, labels)
+    held_out, count, belief = classifier.held_out_, labels.shape[1], _BELIEF if len(parts) > 2 else 1
+    scale, trust, offset = (
+        (np.ones(count), *np.zeros((2, count))) if said is None else mix(held_out, said, labels, belief)
+    )
     held_out = scale * held_out + offset + (0 if said is None else trust * said)
     bars = logit(np.array([best_bar(*pair, _BAR) for pair in zip(labels.T, sigmoid(held_out).T, strict=True)]))
-    return Fitted(Judge(classifier.machine_.then(scale, offset - bars), by, trust), held_out - bars)
+    return Fitted(
+        Judge(classifier.machine_.then(scale, offset - bars), by, trust, *_familiar(parts[0], labels)), held_out - bars
+    )
+
+
+def _familiar(embeddings: Floats, labels: Floats) -> tuple[Floats, Floats]:
+    """Each event's centre, and a similarity to it that is under that of all its positives and most of its negatives."""
+    centres = unit((labels == 1).T @ embeddings)
+    likeness = embeddings @ centres.T
+    negatives = np.nanquantile(np.where(labels == 0, likeness, np.nan), 0.25, axis=0)
+    return centres, np.minimum(negatives, np.min(likeness, axis=0, where=labels == 1, initial=1) - _ROOM)

@@ -20,9 +20,11 @@ LIKENESSES: dict[Distance, Callable[[Floats, Floats, Floats], Floats]] = {
     "euclidean": lambda w, shown, _: 1 - np.linalg.norm(w - shown, axis=1) / np.sqrt(len(w)),
 }
 
-# A search takes all of a picture's par off. Among activities that look alike, par is mostly the activity itself.
-_PAR_SHARE, _USUAL_PAR = 0.25, 0.085
-_BAR = 0.015
+# A search takes all of a picture's par off. Among activities that look alike, much of par is the activity itself.
+PAR_SHARE = 0.5
+
+_USUAL_PAR = 0.085
+_BAR = 0.01
 
 
 @dataclass(frozen=True)
@@ -34,16 +36,18 @@ class Words:
     weights: Floats  # (k,)
     distance: Distance = "intersection"
     share: float = 0.0  # the concepts', from 0 to 1; the rest is the embedding's
+    shift: float = 0.0  # log-odds by which feedback has raised the bar
 
     def log_odds(self, looks: Looks) -> Floats:
         """On the scale of a search's margins: 0 is a borderline match."""
-        expected = _PAR_SHARE * looks.par + (1 - _PAR_SHARE) * _USUAL_PAR
+        expected = PAR_SHARE * looks.par + (1 - PAR_SHARE) * _USUAL_PAR
         direct = (looks.embeddings @ self.vector - expected - _BAR) / SPREAD
         if not (self.share and self.concepts):
-            return np.asarray(direct)
+            return np.asarray(direct - self.shift)
         shown, length = self.shown(looks), np.linalg.norm(looks.model_vectors, axis=1)
         likeness = LIKENESSES[self.distance](self.weights / self.weights.max(), shown, length)
-        return np.asarray((1 - self.share) * direct + self.share * logit(likeness.clip(1e-6, 0.99)), np.float32)
+        fused = (1 - self.share) * direct + self.share * logit(likeness.clip(1e-6, 0.99))
+        return np.asarray(fused - self.shift, np.float32)
 
     def shown(self, looks: Looks) -> Floats:
         return looks.shown(self.concept_vectors, self.bars)

@@ -13,16 +13,17 @@ _WORTH_A_SEEK = 8.0
 
 def towards(reel: Reel, spans: Sequence[Span]) -> Iterator[Frame]:
     """The frames of spans that are in order, with as few of the others as the file allows."""
-    frames, time = reel.frames(), -1.0
+    frames = reel.frames()
+    yield (frame := next(frames))  # which sets the clock
+    seeking = isinstance(reel, Video) and reel.can_seek
     for start, end in spans:
-        if time < 0 and (first := next(frames)):  # which sets the clock
-            time = first.time
-            yield first
-        if start - time > _WORTH_A_SEEK and isinstance(reel, Video) and reel.can_seek:
+        time = frame.time
+        if seeking and isinstance(reel, Video) and start - time > _WORTH_A_SEEK:
             frames = reel.frames_from(start)
-        while time < end - _SLACK and (frame := next(frames, None)):
-            time = frame.time
-            yield frame
+            yield (frame := next(frames, frame))
+            seeking = frame.time > time - _WORTH_A_SEEK  # Keyframes may be so rare that seeking only loses ground.
+        while frame.time < end - _SLACK and (later := next(frames, None)):
+            yield (frame := later)
 
 
 def at_rate(frames: Iterable[Frame], spans: Sequence[Span], rate: float) -> Iterator[Frame]:

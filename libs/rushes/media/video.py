@@ -49,11 +49,10 @@ class Video:
         for frame, geometry in self._shaped(self._decode(others)):
             if not self.clock.end:
                 self.facts = self._with_first_frame(frame, geometry)
-                clock = self.clock = self._new_clock()
-                one_frame = 1 / self.facts.frame_rate / (self.stream.time_base or 1)
-            length = frame.duration
-            if frame.interlaced_frame and length < 0.6 * one_frame:  # that of its first field, where each is a packet
-                length = round(one_frame)
+                self.clock = self._new_clock()
+            clock, length = self.clock, frame.duration
+            if frame.interlaced_frame and length < 0.6 * self._one_frame:  # its first field's, where each is a packet
+                length = round(self._one_frame)
             time = clock.tick(frame.dts if self._counted else frame.pts, length, damage.may_hide)
             if damage.passes(frame, time, clock.end):
                 lost = time - damage.gaps[-1].start if damage.gaps and damage.gaps[-1].end == time else 0
@@ -79,6 +78,11 @@ class Video:
         self._damage = Damage(self.container.format.name)
         self.clock.expect_jump()
         return self.frames()
+
+    @property
+    def _one_frame(self) -> Fraction:
+        """In the stream's ticks."""
+        return 1 / self.facts.frame_rate / (self.stream.time_base or 1)
 
     def _new_clock(self) -> Clock:
         rate = self.facts.frame_rate

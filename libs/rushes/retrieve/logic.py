@@ -47,7 +47,8 @@ def parse(text: str) -> Part | Join:
     parts = [token for token in tokens if isinstance(token, Part)]
     joined = any(token in ("AND", "OR", "NOT", "THEN") for token in tokens)
     marked = any(token == "(" or isinstance(token, float) for token in tokens) or any(p.kind != "text" for p in parts)
-    if not joined or (text.isupper() and not marked):
+    shouted = " ".join(part.words for part in parts).isupper()
+    if not joined or (shouted and not marked):
         return _part(text)
     if len(parts) > MOST_PARTS or tokens.count("(") > 2 * MOST_PARTS:
         raise InvalidArgumentError(f"A query may have at most {MOST_PARTS} parts.")

@@ -16,7 +16,7 @@ from rushes.events.model import EventModel
 from rushes.events.pseudo_feedback import with_feedback
 from rushes.events.timeline import Timeline
 from rushes.events.training import Yardstick, train
-from rushes.events.words import Words
+from rushes.events.words import PAR_SHARE, Words
 from rushes.features.devices import cores
 from rushes.retrieve.concept import ConceptScore
 from rushes.store.catalog.detectors import model_folder
@@ -83,7 +83,7 @@ class Making:
         model = EventModel((name,), (words,), self._yardstick().vectors, None, None, np.array([np.inf]))
         if brief.feedback is not False:
             self._announce("Finding the likeliest clips", 0)
-            rows = self._parts.index.search(Probe(words.vector, View.ALONE, less_par=0.25), Scope(), _LIKELIEST)
+            rows = self._parts.index.search(Probe(words.vector, View.ALONE, PAR_SHARE), Scope(), _LIKELIEST)
             likeliest = self._serving(list(dict.fromkeys(entry.video_id for _, entry in rows))[:_MOST_VIDEOS])
             candidates = footage.windows(self._read([*likeliest, *footage.sampled(self._parts)]).values())
             model = with_feedback(model, candidates, self._watch, forced=bool(brief.feedback))

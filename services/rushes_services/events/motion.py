@@ -14,7 +14,7 @@ from rushes.errors import BadMediaError, NotFoundError
 from rushes.events.timeline import Timeline
 from rushes.features.devices import cores
 from rushes.features.motion.codebook import shipped, still
-from rushes.features.motion.trajectories import DURATION, RATE, SIDE, Tracker
+from rushes.features.motion.trajectories import RATE, SIDE, Tracker
 from rushes.learn.arrays import Floats, Indices
 from rushes.media.reel import Pixels
 from rushes.v1 import stages_pb2, stages_pb2_grpc
@@ -73,8 +73,7 @@ class Watcher:
     def _extract(self, timeline: RunTimeline, beats: Indices, stop: Event) -> ByBeat | None:
         """No trajectory leaves its beat, so a beat comes out the same whatever is asked with it."""
         found = dict.fromkeys(beats.tolist(), still().astype(np.float16))
-        beats = beats[timeline.ends[beats] - timeline.starts[beats] > DURATION]
-        if stop.is_set() or not len(beats):
+        if stop.is_set():
             return found
         try:
             with closing(self._frames(timeline, beats)) as frames:

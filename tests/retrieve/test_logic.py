@@ -1,0 +1,76 @@
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rushes.errors import InvalidArgumentError
+from rushes.retrieve.logic import Join, Part, parse
+
+A, B, C = (Part("text", words) for words in ("a dog", "rain", "a bus"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a cat and a dog, or not",
+        "he chops an onion then fries it",
+        "A CAT AND A DOG",
+        "the summit (2019)",
+        "ANDES and NOTRE-DAME",
+        'a sign that says "NOT for sale"',
+        "a goal within 5 minutes",
+        "breaking: a flood",
+    ],
+)
+def test_ordinary_text_is_left_whole(text):
+    assert parse(text) == Part("text", text)
+
+
+@pytest.mark.parametrize(
+    ("text", "tree"),
+    [
+        ("a dog AND rain OR a bus", Join("OR", Join("AND", A, B), C)),
+        ("a dog AND (rain OR a bus)", Join("AND", A, Join("OR", B, C))),
+        ("a dog NOT rain AND a bus", Join("NOT", Join("AND", A, C), B)),
+        ("NOT rain AND a dog", Join("NOT", A, B)),
+        ("a dog AND NOT rain", Join("NOT", A, B)),
+        ("a dog THEN rain", Join("THEN", A, B, 60)),
+        ("a dog then rain within 30 s", Join("THEN", A, B, 30)),
+        ("a dog, and then rain Within 1,5 Minutes.", Join("THEN", A, B, 90)),
+        ("a dog then rain then a bus within 5s", Join("THEN", Join("THEN", A, B, 5), C, 5)),
+        ("a dog THEN rain WITHIN 2 s THEN a bus", Join("THEN", Join("THEN", A, B, 2), C, 60)),
+        ("a dog AND rain THEN a bus", Join("THEN", Join("AND", A, B), C, 60)),
+        (
+            'Event: "Stop AND search" OR concept:flood',
+            Join("OR", Part("event", "Stop AND search"), Part("concept", "flood")),
+        ),
+        ("event:town hall", Part("event", "town hall")),
+        ("(BBC) AND (ITV)", Join("AND", Part("text", "BBC"), Part("text", "ITV"))),
+        ("狗 AND 雨", Join("AND", Part("text", "狗"), Part("text", "雨"))),
+    ],
+)
+def test_logic_is_read_as_people_mean_it(text, tree):
+    assert parse(text) == tree
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a dog AND", "its end where words should be"),
+        ("NOT rain", "NOT needs something"),
+        ("(a dog OR rain", "closing bracket"),
+        ("a dog AND rain within 5 s", "WITHIN where AND, OR, NOT or THEN"),
+        (" OR ".join("abcdefghi"), "at most 8 parts"),
+        ("(" * 400 + "a OR b" + ")" * 400, "at most 8 parts"),
+    ],
+)
+def test_broken_logic_is_explained(text, message):
+    with pytest.raises(InvalidArgumentError, match=message):
+        parse(text)
+
+
+@given(st.lists(st.sampled_from(["AND", "OR", "NOT", "THEN", "then", "within 3 s", "(", ")", '"', "x", "event:", ""])))
+def test_any_query_is_read_or_refused(tokens):
+    with suppress(InvalidArgumentError):
+        assert isinstance(parse(" ".join(tokens)), Part | Join)
