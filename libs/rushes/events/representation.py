@@ -64,7 +64,7 @@ def motion(windows: Sequence[Window], watch: Watch) -> tuple[Floats, Mask]:
         wanted[timeline] = np.union1d(wanted.get(timeline, beats), timeline.windows(beats)[0])
     seen, pooled = watch(wanted), np.zeros((len(windows), LENGTH), np.float32)
     known &= np.array([timeline in seen for timeline, _ in windows], bool)
-    for row in np.flatnonzero(known):
+    for row in np.flatnonzero(known).tolist():
         timeline, beat = windows[row]
         (members,), (weights,) = timeline.windows(np.array([beat]))
         pooled[row] = weights @ np.array([seen[timeline][member] for member in members], np.float32)
