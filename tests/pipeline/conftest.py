@@ -1,8 +1,20 @@
+from functools import cache
+
 import pytest
 from PIL import Image
 
+from rushes.features.encoders import ImageEncoder, TextEncoder
 from tests.footage import black, scene, write
 from tests.pipeline.rig import Rig
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_of_each_encoder():
+    """Loading them for each rig would take longer than the tests."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("rushes_services.dcnn.service.ImageEncoder", cache(ImageEncoder))
+        patch.setattr("rushes_services.mapper.service.TextEncoder", cache(TextEncoder))
+        yield
 
 
 @pytest.fixture(scope="session")
