@@ -27,7 +27,7 @@ def timecodes(run, *query):
 
 def test_an_event_from_a_kit_can_be_edited_and_watches_new_videos(run):
     (run.folder / "kit.txt").write_text("# A bunny wakes\r\n\r\nVISUAL:\r\n• rabbit\r\n• cartoon\r\n", "utf-16")
-    (event,) = run("events", "describe", "Bunny", "--kit", "kit.txt", "--json").lines
+    (event,) = run("events", "describe", "Bunny", "--kit", "kit.txt", "--distance", "chi2", "--json").lines
     assert (event["name"], sum(one["weight"] for one in event["concepts"])) == ("Bunny", pytest.approx(1, abs=0.01))
     assert timecodes(run, "--event", "bunny") == ["10:00:02:00", "10:00:08:00", "10:00:14:00"]
 
@@ -37,6 +37,8 @@ def test_an_event_from_a_kit_can_be_edited_and_watches_new_videos(run):
         "rabbit 0.75, grass 0.25"
         in run("events", "edit", "bunny", *dropped, "--add", "rabbit=3", "--add", "grass=1").out
     )
+
+    assert run("events", "list", "--json").lines[0]["brief"]["distance"] == "chi2"
 
     run("index", "later", "--profile", "fast")
     assert [(one["query"], one["kind"], one["start"]) for one in run("matches", "--json").lines] == [

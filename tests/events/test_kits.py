@@ -26,6 +26,9 @@ KIT = Kit("Changing a tyre", "Someone takes a wheel off a car.", ("jack", "spare
         "Things to spot:\n\u2013 kneeling\nAudio:\nclanking",
         "Changing a tyre\nSomeone takes a wheel off a car.\nProps: jack, spare wheel\n"
         "Movements: kneeling\nAudio: clanking",
+        "ID: E008\nChanging a tyre\nSomeone takes a wheel off a car.\nNotes: from the desk\n\n- jack\n"
+        "Audio Cue(s): clanking\nThings to look for:\n- spare wheel\nShould not include: bicycles\n- pumps\n"
+        "Visual cues (optional): kneeling\nNotes:\nask again\n\nNegative cues:\n- racing",
     ],
 )
 def test_a_kit_reads_the_same_however_it_is_typed(text):
@@ -40,6 +43,7 @@ def test_a_kit_reads_the_same_however_it_is_typed(text):
         ("Title:\nVisual: jack\nAudio: none", Kit(visual=("jack",))),
         ("Visual:\n- people\n- action\n- sound", Kit(visual=("people", "action", "sound"))),
         ("Title: Vote: the count", Kit("Vote: the count")),
+        ("About: It opens at\n10:30 each day", Kit(description="It opens at 10:30 each day")),
         ("\n---\n", Kit()),
     ],
 )

@@ -88,6 +88,7 @@ def test_the_shorter_label_wins_and_the_order_of_rows_does_not_matter():
     spans = [Span(name, "talk", 0, 18, False, "row") for name in "abc"] + [
         Span(n, "", 6, 12, False, "row") for n in "ab"
     ]
+    spans.append(Span("all black", "", 0, 5, False, "row"))
     found = [gather(order, footage, [], exhaustive=False) for order in (spans, spans[::-1])]
     assert found[0].windows == found[1].windows
     assert [beat for (_, beat), label in zip(found[0].windows, found[0].labels, strict=True) if label == 0] == [4, 4]
@@ -132,10 +133,8 @@ def test_marks_lift_what_is_like_the_right_hits_and_sink_what_is_like_the_wrong(
     after = reranked(candidates, prior, nth == 0, nth == 1, library).reshape(5, 3)
     assert after[:, 0].min() > max(after[:, 1:].max(), 0)
     assert after[:, 1].max() < 2
-    only_wrong = reranked(
-        candidates, prior + (nth == 2) * 2 + (nth == 5) * 2 + (nth == 8) * 2, nth < 0, nth == 1, library
-    )
-    assert only_wrong[2::3].min() > only_wrong[1::3].max()
+    only_wrong = reranked(candidates, prior, nth < 0, nth == 1, library).reshape(5, 3)
+    assert (only_wrong[:, [0, 2]].tolist(), only_wrong[:, 1].max() < 1) == ([[0, 1]] * 5, True)
 
 
 def test_a_stored_model_keeps_giving_its_scores(studio):

@@ -17,8 +17,9 @@ def matches(timeline, log_odds):
 
 def test_beats_tile_the_shots_that_have_pictures_and_take_the_nearest_keyframe():
     shots = [Shot(0, 0.5, None, (0.1,)), Shot(0.5, 3, None, ()), Shot(3, 12, None, (3.5, 9.5))]
-    timeline = Timeline.of(shots, np.eye(3))
+    timeline = Timeline.of(shots, np.eye(3), rate=24)
     assert timeline.starts.tolist() == [0, 3, 5.25, 7.5, 9.75]
+    assert Timeline.of(shots, np.eye(3), rate=1).starts.tolist() == [0, 3, 5, 7, 10]
     assert timeline.nearest.tolist() == [0, 1, 1, 2, 2]
     members, weights = timeline.windows(np.array([0, 1]))
     assert [set(own[share > 0]) for own, share in zip(members, weights, strict=True)] == [{0}, {1, 2, 3}]

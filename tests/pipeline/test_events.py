@@ -157,9 +157,11 @@ def test_a_described_event_shows_its_concepts_which_can_be_changed(rig):
 
     rabbits = [("first.mp4", 0, 2), ("second.mp4", 2.4, 4)]
     detector, found = describe(Kit(title="A bunny wakes up", visual=["rabbit", "cartoon"], audio=["birdsong"]))
-    assert (detector.parts, detector.kit.audio, found) == (["embedding", "concepts"], ["birdsong"], rabbits)
+    assert (detector.parts, detector.brief.kit.audio, found) == (["embedding", "concepts"], ["birdsong"], rabbits)
     assert "rabbit" in [one.name for one in detector.concepts]
     assert "rabbit" in [one.name for one in rig.client.search(event="e1")[0].concepts]
+
+    assert not rig.client.search("e1", rank_all=True)[0].evidence  # Only a trained event answers plain text.
 
     detector, found = describe("ein Zeichentrickhase auf einer Wiese")
     assert (detector.parts, found) == (["embedding"], rabbits)

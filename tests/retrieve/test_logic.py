@@ -21,6 +21,10 @@ A, B, C = (Part("text", words) for words in ("a dog", "rain", "a bus"))
         'a sign that says "NOT for sale"',
         "a goal within 5 minutes",
         "breaking: a flood",
+        "a sign saying DO NOT ENTER",
+        "the BBC NEWS AND WEATHER logo",
+        "surgeons in the OR",
+        "Event: town hall meeting",
     ],
 )
 def test_ordinary_text_is_left_whole(text):
@@ -45,6 +49,9 @@ def test_ordinary_text_is_left_whole(text):
             'Event: "Stop AND search" OR concept:flood',
             Join("OR", Part("event", "Stop AND search"), Part("concept", "flood")),
         ),
+        ("a dog then rain within two minutes?", Join("THEN", A, B, 120)),
+        ("a dog then rain within 1:30", Join("THEN", A, B, 90)),
+        ("a dog then rain within a minute", Join("THEN", A, B, 60)),
         ("event:town hall", Part("event", "town hall")),
         ("(BBC) AND (ITV)", Join("AND", Part("text", "BBC"), Part("text", "ITV"))),
         ("狗 AND 雨", Join("AND", Part("text", "狗"), Part("text", "雨"))),
@@ -57,7 +64,8 @@ def test_logic_is_read_as_people_mean_it(text, tree):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("a dog AND", "its end where words should be"),
+        ("a dog THEN rain within a few seconds", "not a time that can be read"),
+        ("a dog AND rain OR", "its end where words should be"),
         ("NOT rain", "NOT needs something"),
         ("(a dog OR rain", "closing bracket"),
         ("a dog AND rain within 5 s", "WITHIN where AND, OR, NOT or THEN"),

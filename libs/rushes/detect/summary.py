@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from rushes.events.kit import Kit
+from rushes.events.brief import Brief
 from rushes.retrieve.concept import ConceptScore
 
 
@@ -18,4 +18,4 @@ class Summary:
     parts: tuple[str, ...]
     warnings: tuple[str, ...] = ()
     concepts: tuple[ConceptScore, ...] = ()  # that stand for an event, with their weights
-    kit: Kit | None = None  # an event's words
+    brief: Brief | None = None  # an event's words

@@ -41,11 +41,11 @@ class Examples:
 def gather(
     spans: Sequence[Span], footage: Mapping[str, Timeline], library: Sequence[Window], *, exhaustive: bool
 ) -> Examples:
-    """`footage` has each labelled video by its id, and `library` is a sample of all that there is."""
+    """`footage` has each labelled video by its id, but for any that is all black. `library` is a sample of all."""
     first = {fold(span.concept): span for span in reversed(spans) if span.concept}
     column = {name: place for place, name in enumerate(sorted(first))}
     by_video: dict[str, list[Span]] = {video: [] for video in footage}
-    for span in spans:
+    for span in (span for span in spans if span.video_id in footage):
         by_video[span.video_id].append(span)
     said = {footage[video]: _answers(own, footage[video], column, exhaustive) for video, own in by_video.items()}
     clips = [[(timeline, beat) for beat in clip] for timeline, own in said.items() for clip in _clips(timeline, own[1])]

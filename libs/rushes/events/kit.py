@@ -13,13 +13,16 @@ _HEADINGS = {
     "objects people, objects and people, activity, activities, action, actions",
     "audio": "audio, audio cue, audio cues, audio evidence, sound, sounds, sound cues, heard, "
     "what you hear, listen for",
-    "passed over": "not, exclude, excludes, exclusions, does not include, note, notes, author, date, id, event id",
+    "excluded": "exclude, excludes, exclusions",
+    "aside": "note, notes, author, date, id, event id",
 }
 _PART = {heading: part for part, headings in _HEADINGS.items() for heading in headings.split(", ")}
 _BULLET = re.compile(r"^(?:[\s#>*_•·◦▪‣●○■\uf0b7+=\-\u2013\u2014]|\(?(?:\d{1,2}|[a-z])[.)]\s)+", re.IGNORECASE)
 _LISTED = re.compile(r"\s*(?:[•·◦▪‣●○■\uf0b7+\-\u2013\u2014]|\*\s|\(?\d{1,2}[.)]\s)")
+_REMARK = re.compile(r"\s*\([^()]{1,40}\)(?=\s*:)")  # as in "Audio (optional):"
+_EXCLUDING = re.compile(r"\b(not?|never|negative|without|ignore|exclu\w+)\b|n['\u2019]t\b")
 _NOTHING = ("none", "n/a", "tbc", "tbd")
-_HEADED = re.compile(r"(.{1,40}?)([:=\t\uff1a]|\s[-\u2013\u2014]\s|$)(.*)")
+_HEADED = re.compile(r"(.{1,40}?)((?<!\d):|:(?!\d)|[=\t\uff1a]|\s[-\u2013\u2014]\s|$)(.*)")
 
 
 @dataclass(frozen=True)
@@ -38,31 +41,45 @@ class Kit:
 def parse_kit(text: str) -> Kit:
     """Any part may be missing. Under no heading, a list is of visual cues, and other lines are the description."""
     parts: dict[str, list[str]] = {part: [] for part in _HEADINGS}
-    current = ""
+    current, bare_opening = "", False
     for written in text.splitlines():
         line, bulleted = _bare(written), bool(_LISTED.match(written))
-        heading, colon, rest = headed.groups() if (headed := _HEADED.fullmatch(line)) else ("", "", "")
-        part = _PART.get(" ".join(re.findall(r"[^\W_]+", fold(heading))))
-        if part and (colon or not bulleted):
-            current, line = part, _bare(rest)
-        elif colon == ":" and current != "title" and len(heading.split()) <= 3 and not rest.endswith("."):
-            current, line = "visual", _bare(rest)  # under a heading of their own
+        part, rest = _heading(line, bulleted=bulleted)
+        if part == "aside" or (current == "aside" and not line):  # It ends with its own line, or its paragraph.
+            current = "aside" if part and not rest else "" if current == "aside" else current
+            continue
+        current, line = part or current, rest
         if any(map(str.isalnum, line)) and fold(line).strip(".") not in _NOTHING:
+            bare_opening |= not (current or bulleted or any(parts.values()))
             parts[current or ("visual" if bulleted else "description")].append(line)
             current = "" if current == "title" else current
     title, description = parts["title"][:1], parts["title"][1:] + parts["description"]
-    if not title and len(description) + len(parts["visual"]) > 1 and description and _is_a_title(description[0], text):
+    if not title and bare_opening and len(description) + len(parts["visual"]) > 1 and _is_a_title(description[0]):
         title, description = description[:1], description[1:]
     return Kit("".join(title), " ".join(description), _cues(parts["visual"]), _cues(parts["audio"]))
+
+
+def _heading(line: str, *, bulleted: bool) -> tuple[str, str]:
+    """The part that a line starts, if any, and the rest of it."""
+    heading, colon, rest = headed.groups() if (headed := _HEADED.fullmatch(_REMARK.sub("", line))) else ("", "", "")
+    words = re.findall(r"[^\W_]+", fold(heading))
+    if (part := _PART.get(" ".join(words))) and (colon or not bulleted):
+        return part, _bare(rest)
+    if colon != ":" or not words:
+        return "", line
+    if _EXCLUDING.search(fold(heading)):
+        return "excluded", ""
+    if rest.strip() and (len(words) > 4 or rest.endswith(".")):  # a sentence that has a colon
+        return "", line
+    return "audio" if {"audio", "sound", "sounds", "hear", "heard"} & set(words) else "visual", _bare(rest)
 
 
 def _bare(line: str) -> str:
     return " ".join(_BULLET.sub("", line).replace("**", "").replace("\t", ": ", 1).split()).strip("\"' ")
 
 
-def _is_a_title(line: str, text: str) -> bool:
-    first = next(filter(None, map(_bare, text.splitlines())))
-    return line == first and len(line.split()) <= 8 and not line.endswith((".", ","))
+def _is_a_title(line: str) -> bool:
+    return len(line.split()) <= 8 and not line.endswith((".", ","))
 
 
 def _cues(lines: list[str]) -> tuple[str, ...]:

@@ -13,19 +13,22 @@ _SUSPECT = 0.2  # of the library's sample, which is passed over: those most like
 def reranked(candidates: Floats, prior: Floats, right: Mask, wrong: Mask, library: Floats) -> Floats:
     """Log-odds for each candidate's vector: what it had, with what AGSDA makes of the marks.
 
-    With none marked right, the best that are not marked stand in. What the marks say nothing of stays as it was.
+    Marks that are all wrong say nothing of what is right, so they only sink what is very like them.
     """
-    taught = right.copy()
-    if not right.any():
-        taught[np.argsort(np.where(wrong, np.inf, -prior), kind="stable")[: min(3, np.sum(~wrong))]] = True
-    if not taught.any():
-        return prior
-    likeness = (library @ candidates[taught].T).max(axis=1)
-    background = library[(likeness <= np.quantile(likeness, 1 - _SUSPECT)) & (likeness < 0.95)]
-    X = np.vstack([candidates[taught], candidates[wrong], background])
-    if len(X) == taught.sum():
-        return prior
-    learnt = AGSDA(ridge=_RIDGE).fit(X, np.arange(len(X)) < taught.sum()).transform(np.vstack([candidates, X]))[:, 0]
-    ours, theirs = np.split(learnt[len(candidates) :], [taught.sum()])
-    share = (learnt[: len(candidates)] - theirs.mean()) / max(ours.mean() - theirs.mean(), 1e-9)
-    return np.asarray(prior + _TRUST * (share - 0.25))
+    if right.any():
+        return np.asarray(prior + _TRUST * (_likeness(candidates, right, wrong, library) - 0.25))
+    if wrong.any():
+        return np.asarray(prior - 2 * _TRUST * np.maximum(_likeness(candidates, wrong, right, library) - 0.6, 0))
+    return prior
+
+
+def _likeness(candidates: Floats, these: Mask, others: Mask, library: Floats) -> Floats:
+    """1 for a typical one of `these`, and 0 for the `others` and the library at large."""
+    nearness = (library @ candidates[these].T).max(axis=1)
+    background = library[(nearness <= np.quantile(nearness, 1 - _SUSPECT)) & (nearness < 0.95)]
+    X = np.vstack([candidates[these], candidates[others], background])
+    if len(X) == these.sum():
+        return np.ones(len(candidates))
+    learnt = AGSDA(ridge=_RIDGE).fit(X, np.arange(len(X)) < these.sum()).transform(np.vstack([candidates, X]))[:, 0]
+    ours, theirs = np.split(learnt[len(candidates) :], [these.sum()])
+    return np.asarray((learnt[: len(candidates)] - theirs.mean()) / max(ours.mean() - theirs.mean(), 1e-9))

@@ -22,7 +22,7 @@ _SEED_SHARE, _LEAST_SEEDS, _MOST_SEEDS = 0.03, 4, 12
 _RIDGE = 2.0
 _ROUNDS = 3
 _WEIGHT = 3.0  # log-odds for each standard deviation
-_AGREEMENT = 0.3  # the least correlation of motion's held-out scores with the words'
+_AGREEMENT = 0.2  # the least correlation of motion's held-out scores with the words', beyond what luck gives
 _LOWEST_GATE = -4.0
 
 
@@ -42,10 +42,10 @@ def with_feedback(model: EventModel, candidates: Sequence[Window], watch: Watch,
     windows, moving, said = [candidates[row] for row in rows[seen]], moving[seen], said[rows[seen]]
     groups = _groups(windows, said, seeds)
 
-    fused = said
+    fused, enough = said, _AGREEMENT + 2 / np.sqrt(len(said))
     for done in range(_ROUNDS):
         agsda, held_out = _learn(moving, fused, seeds, groups)
-        if not (done or forced or (np.ptp(held_out) and np.corrcoef(held_out, said)[0, 1] > _AGREEMENT)):
+        if not (done or forced or (np.ptp(held_out) and np.corrcoef(held_out, said)[0, 1] > enough)):
             return model
         scale = _WEIGHT * standardise(held_out[:, None])[0]
         shift = -scale * np.median(held_out)  # so that an ordinary clip stays level with those that are not watched

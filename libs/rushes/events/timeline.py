@@ -30,10 +30,12 @@ class Timeline:
     embeddings: Floats  # (keyframes, d)
 
     @classmethod
-    def of(cls, shots: Sequence[Shot], embeddings: Floats) -> Self:
+    def of(cls, shots: Sequence[Shot], embeddings: Floats, rate: float = 25) -> Self:
+        """Beats start on frames, of which there are `rate` a second."""
         beats, times = [], list[float]()
         for number, shot in enumerate(shots):
-            edges = np.linspace(shot.start, shot.end, max(round((shot.end - shot.start) / _BEAT), 1) + 1)
+            edges = np.linspace(shot.start, shot.end, max(round((shot.end - shot.start) / max(_BEAT, 1 / rate)), 1) + 1)
+            edges[1:-1] = shot.start + np.rint((edges[1:-1] - shot.start) * rate) / rate
             halfway = np.convolve(shot.keyframes, [0.5, 0.5])[1:-1] if shot.keyframes else None
             if halfway is not None:
                 nearest = len(times) + np.searchsorted(halfway, (edges[:-1] + edges[1:]) / 2)

@@ -18,7 +18,15 @@ MOST_PARTS = 8
 _USUAL_GAP = 60.0  # seconds
 _UNITS = {"s": 1, "m": 60, "h": 3600}
 _QUOTED = r'"[^"]*"|\u201c[^\u201d]*\u201d'
-_WITHIN = r"(?i:within\s+(?P<amount>\d+(?:[.,]\d+)?)\s*(?P<unit>s|secs?|seconds?|m|mins?|minutes?|h|hours?))\b\.?"
+_NUMBERS = {
+    word: number
+    for number, word in enumerate(["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"], 1)
+}
+_NUMBERS |= {"a": 1, "an": 1, "fifteen": 15, "twenty": 20, "thirty": 30}
+_AMOUNT = (
+    rf"(?P<amount>\d+(?:[.,]\d+)?|(?:{'|'.join(_NUMBERS)})\b)\s*(?P<unit>s|secs?|seconds?|m|mins?|minutes?|h|hours?)"
+)
+_WITHIN = rf"(?P<within>(?i:within\s+(?:(?P<minutes>\d+):(?P<seconds>\d\d)|{_AMOUNT})))\b[.?!]?"
 _TOKEN = re.compile(rf"{_QUOTED}|(?P<token>[()]|(?<![^\s()])(?:AND|OR|NOT|(?i:(?:and\s+)?then)|{_WITHIN})(?![^\s()]))")
 _NAMED = re.compile(r"(concept|event)\s*:(.*)", re.IGNORECASE | re.DOTALL)
 
@@ -40,16 +48,17 @@ class Join:
 def parse(text: str) -> Part | Join:
     """Plain text is one part. The operators are in capitals, so that "a cat and a dog" is plain.
 
-    "then" may be in any case if a "within 30 s" follows. A query that is all in capitals is plain unless it has
-    brackets, a name's prefix or a WITHIN.
+    One that stands between other words in capitals, as in "DO NOT ENTER", is plain too. "then" may be in any case if a
+    "within 30 s" follows.
     """
     tokens = list(_tokens(text))
     parts = [token for token in tokens if isinstance(token, Part)]
-    joined = any(token in ("AND", "OR", "NOT", "THEN") for token in tokens)
-    marked = any(token == "(" or isinstance(token, float) for token in tokens) or any(p.kind != "text" for p in parts)
-    shouted = " ".join(part.words for part in parts).isupper()
-    if not joined or (shouted and not marked):
-        return _part(text)
+    if not any(token in ("AND", "OR", "NOT", "THEN") for token in tokens[:-1]):
+        return _part(text) if re.match(r'\s*\w+:(\S|\s+["\u201c])', text) else Part("text", text)
+    if "THEN" in tokens and (
+        late := re.search(r"\bwithin\b.*\b(sec|min|hour).*", parts[-1].words if parts else "", re.IGNORECASE)
+    ):
+        raise InvalidArgumentError(f"{late[0]!r} is not a time that can be read. Write it as in: within 90 s.")
     if len(parts) > MOST_PARTS or tokens.count("(") > 2 * MOST_PARTS:
         raise InvalidArgumentError(f"A query may have at most {MOST_PARTS} parts.")
     ahead = ["", *reversed(tokens)]
@@ -64,21 +73,31 @@ Token = Part | str | float  # a float is a WITHIN
 
 def _tokens(text: str) -> Iterator[Token]:
     marks, read = [mark for mark in _TOKEN.finditer(text) if mark["token"]], 0
-    last_within = max((mark.start() for mark in marks if mark["amount"]), default=-1)
+    last_within = max((mark.start() for mark in marks if mark["within"]), default=-1)
     for mark in marks:
         word = mark["token"].split()[-1]
-        if word.upper() == "THEN" and word != "THEN" and mark.start() > last_within:
+        timed = mark["within"] or (word.upper() == "THEN" and mark.start() < last_within)
+        if word.isalpha() and not timed and (not word.isupper() or _among_capitals(mark)):
             continue
         if any(map(str.isalnum, words := text[read : mark.start()])):
             yield _part(words.strip(" ,;"))
-        yield (
-            float(mark["amount"].replace(",", ".")) * _UNITS[mark["unit"][0].lower()]
-            if mark["amount"]
-            else word.upper()
-        )
+        yield _seconds(mark) if mark["within"] else word.upper()
         read = mark.end()
     if any(map(str.isalnum, text[read:])):
         yield _part(text[read:].strip(" ,;"))
+
+
+def _among_capitals(mark: re.Match[str]) -> bool:
+    neighbours = mark.string[: mark.start()].split()[-1:] + mark.string[mark.end() :].split()[:1]
+    shouted = [word.isupper() and word not in ("AND", "NOT") and not set(word) & set('():"') for word in neighbours]
+    return (shouted == [True, True]) or neighbours[:1] == ["DO"]
+
+
+def _seconds(within: re.Match[str]) -> float:
+    if within["minutes"]:
+        return 60.0 * int(within["minutes"]) + int(within["seconds"])
+    amount = _NUMBERS.get(within["amount"].lower()) or within["amount"].replace(",", ".")
+    return float(amount) * _UNITS[within["unit"][0].lower()]
 
 
 def _part(words: str) -> Part:

@@ -419,7 +419,7 @@ class Detector(_message.Message):
     REPORT_FIELD_NUMBER: _builtins.int
     KIND_FIELD_NUMBER: _builtins.int
     CONCEPTS_FIELD_NUMBER: _builtins.int
-    KIT_FIELD_NUMBER: _builtins.int
+    BRIEF_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     version: _builtins.int
     """The number of the job that trained it."""
@@ -456,8 +456,8 @@ class Detector(_message.Message):
         """For an event: the concepts that it was mapped to, or that set its examples apart. The scores are weights that sum to 1."""
 
     @_builtins.property
-    def kit(self) -> Global___Kit:
-        """For an event: its words."""
+    def brief(self) -> Global___EventBrief:
+        """For an event: its words, and the choices that it was described with. Its `terms` are not kept."""
 
     def __init__(
         self,
@@ -477,11 +477,11 @@ class Detector(_message.Message):
         report: _builtins.str = ...,
         kind: Global___DetectorKind.ValueType = ...,
         concepts: _abc.Iterable[_video_pb2.ConceptScore] | None = ...,
-        kit: Global___Kit | None = ...,
+        brief: Global___EventBrief | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "kit", b"kit"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "create_time", b"create_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["active", b"active", "concepts", b"concepts", "create_time", b"create_time", "drawn", b"drawn", "held_out_ap", b"held_out_ap", "kind", b"kind", "kit", b"kit", "model", b"model", "name", b"name", "negatives", b"negatives", "parts", b"parts", "positives", b"positives", "report", b"report", "text_only_ap", b"text_only_ap", "version", b"version", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["active", b"active", "brief", b"brief", "concepts", b"concepts", "create_time", b"create_time", "drawn", b"drawn", "held_out_ap", b"held_out_ap", "kind", b"kind", "model", b"model", "name", b"name", "negatives", b"negatives", "parts", b"parts", "positives", b"positives", "report", b"report", "text_only_ap", b"text_only_ap", "version", b"version", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -2,11 +2,12 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
+from rushes.learn.arrays import Floats
 from rushes.retrieve.logic import Join, Part
 from rushes.store.entries import Entry, Moment, Scope, Still
 from rushes_services.api.ranking import CutOff, Query, Row, listed
@@ -54,22 +55,33 @@ class Joins:
         return found
 
     def _joined(self, join: Join, left: list[Row], right: list[Row]) -> Iterator[Row]:
-        """Each of the left with its best partner. In a search by video, AND and NOT look at the whole of it."""
-        scores, starts, ends, times = np.reshape([(s, e.start, e.end, e.time) for s, e in right], (-1, 4)).T
-        for score, entry in left:
-            if join.how == "THEN":
-                within_it = (starts == entry.start) & (ends == entry.end) & (times > entry.time)
-                gaps = np.where(within_it, times - entry.time, starts - entry.end)
-                fits = (within_it | ((starts > entry.start) & (ends > entry.end))) & (gaps <= join.gap + _SLACK)
-                merits = np.minimum(scores, score) - 1e-6 * gaps
-            else:
-                together = (starts < entry.end - _SLACK) & (ends > entry.start + _SLACK)
-                fits, merits = together | self._by_video, scores + 1e-6 * together
-            if join.how == "NOT":
-                yield from [(score, entry)] * (not fits.any())
-            elif fits.any():
-                other_score, other = right[np.argmax(np.where(fits, merits, -math.inf))]
-                yield min(score, other_score), _merged(entry, other, in_turn=join.how == "THEN")
+        if join.how == "THEN":
+            yield from _in_turn(left, right, join.gap)
+            return
+        scores, starts, ends, _ = _columns(right := list(_distinct(right)))
+        for score, entry in _distinct(left):
+            partners = np.flatnonzero((starts < entry.end - _SLACK) & (ends > entry.start + _SLACK))
+            if self._by_video and right and not len(partners):  # Anywhere in it will do.
+                partners = np.argsort(-scores)[:1]
+            if join.how == "AND":
+                yield from ((min(score, right[at][0]), _merged(entry, right[at][1], in_turn=False)) for at in partners)
+            elif not len(partners):
+                yield score, entry
+
+
+def _in_turn(left: list[Row], right: list[Row], most: float) -> Iterator[Row]:
+    """Each of the right with the best that it follows. Within one shot, their keyframes give the order."""
+    scores, starts, ends, times = _columns(left)
+    for score, entry in right:
+        same = (starts == entry.start) & (ends == entry.end) & (times < entry.time)
+        gaps = np.where(same, entry.time - times, entry.start - ends)
+        if (fits := (same | ((starts < entry.start) & (ends < entry.end))) & (gaps <= most + _SLACK)).any():
+            earlier = left[np.argmax(np.where(fits, np.minimum(scores, score) + 1e-9 * starts, -math.inf))]
+            yield min(score, earlier[0]), _merged(earlier[1], entry, in_turn=True)
+
+
+def _columns(rows: list[Row]) -> Floats:
+    return np.reshape([(score, entry.start, entry.end, entry.time) for score, entry in rows], (-1, 4)).T
 
 
 def _merged(one: Entry, other: Entry, *, in_turn: bool) -> Moment:
@@ -91,10 +103,9 @@ def _evidence(entry: Entry) -> tuple[Still, ...]:
     return entry.evidence if isinstance(entry, Moment) else (Still(entry.keyframe, entry.time, entry.timecode),)
 
 
-def _distinct(rows: list[Row]) -> Iterator[Row]:
-    """Of those that end together, the best; and of equals, the shortest."""
-    ends = set()
-    for score, entry in sorted(rows, key=lambda row: (-row[0], -row[1].start)):
-        if entry.end not in ends:
-            ends.add(entry.end)
-            yield score, entry
+def _distinct(rows: list[Row]) -> Iterable[Row]:
+    """The best row of each range; and of equals, the shortest range first."""
+    best: dict[tuple[float, float], Row] = {}
+    for score, entry in sorted(rows, key=lambda row: (-row[0], row[1].end - row[1].start)):
+        best.setdefault((entry.start, entry.end), (score, entry))
+    return best.values()

@@ -50,13 +50,14 @@ class Queries:
         return self._picture(image, words) if image or words is None else self.part(words)
 
     def part(self, part: Part) -> Query:
-        """Text that is a detector's name is answered by the detector."""
+        """Text that is a trained detector's name is answered by the detector."""
         catalog, kinds = self._parts.catalog, list(Kind) if part.kind == "text" else [Kind(part.kind)]
         if part.kind == "concept":
             if not (trained := self._trained_name(part.words)):
                 return self._words(part)
             part = Part("text", trained)
-        for detector in (one for kind in kinds for one in catalog.detectors_of(kind).active(part.words)):
+        named = (one for kind in kinds for one in catalog.detectors_of(kind).active(part.words))
+        for detector in (one for one in named if part.kind == "event" or one.summary.positives):
             if detector.encoder == self._parts.settings.model:
                 return self._trained(detector) if detector.kind is Kind.CONCEPT else self._event(detector)
             stale = f"{detector.summary.name} was made for another model, so only its name was used. Make it again."

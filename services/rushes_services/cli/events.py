@@ -134,8 +134,18 @@ def edit(
         weights = {concept: weight for concept, weight in weights.items() if concept not in map(fold, drop)}
         usual = max(weights.values(), default=1.0)
         weights |= {fold(concept): usual if weight is None else weight for concept, weight in add.items()}
-        route = "fused" if weights else "embedding"
-        job = session.client.describe_event(event.name, event.kit, concepts=weights, route=route, feedback=feedback)
+        brief, routes = (
+            event.brief,
+            {"embedding": "fused"} if weights else {"fused": "embedding", "concepts": "embedding"},
+        )
+        job = session.client.describe_event(
+            event.name,
+            brief.kit,
+            concepts=weights,
+            route=routes.get(brief.route, brief.route),
+            distance=brief.distance,
+            feedback=brief.feedback if feedback is None and brief.HasField("feedback") else feedback,
+        )
         detectors.outcome(session, job, no_wait, as_json)
 
 

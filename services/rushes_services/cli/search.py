@@ -118,8 +118,9 @@ def search(
                 output.note(f"No match for {typed!r}. {why_none()}")
         if sheet:
             report.save_sheet(session.client, sheet)
-        if not failed:
-            marks.save(session, marked, event=save_event, concept=save_concept)
+        if (save_event or save_concept) and not failed:
+            taught = marks.as_found(marked, find(**asked[0][1], limit=1000))
+            marks.save(session, taught, event=save_event, concept=save_concept)
     return int(failed)
 
 

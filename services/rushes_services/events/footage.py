@@ -17,6 +17,7 @@ from rushes_services.runtime.topology import DCNN, DECODE
 
 _READERS = 8
 _SAMPLED = 400  # videos
+_MOST_SECONDS = 30 * 3600
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +44,8 @@ def timelines(parts: Parts, runs: Sequence[Run]) -> list[RunTimeline]:
         # The count of keyframes is known only once decoding has ended.
         if not (run.facts and 0 < run.facts.keyframes == sum(map(len, embeddings))):
             return None
-        return RunTimeline(**vars(Timeline.of(shots, np.concatenate(embeddings, dtype=np.float16))), run=run)
+        timeline = Timeline.of(shots, np.concatenate(embeddings, dtype=np.float16), float(run.facts.frame_rate))
+        return RunTimeline(**vars(timeline), run=run)
 
     with ThreadPoolExecutor(_READERS) as pool:
         return [timeline for timeline in pool.map(read, runs) if timeline is not None]
@@ -51,7 +53,14 @@ def timelines(parts: Parts, runs: Sequence[Run]) -> list[RunTimeline]:
 
 def sampled(parts: Parts) -> list[Run]:
     """As good as random, and the same for the same footage."""
-    return [video.serving for video in parts.catalog.videos.sample(parts.settings.model, _SAMPLED) if video.serving]
+    videos = parts.catalog.videos.sample(parts.settings.model, _SAMPLED)
+    return few_hours([video.serving for video in videos if video.serving])
+
+
+def few_hours(runs: list[Run], most: float = _MOST_SECONDS) -> list[Run]:
+    """The first of them, until they last for `most` seconds."""
+    ends = np.cumsum([run.facts.duration if run.facts else 0 for run in runs])
+    return runs[: np.searchsorted(ends, most) + 1]
 
 
 def windows(of: Iterable[Timeline]) -> list[Window]:

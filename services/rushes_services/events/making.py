@@ -68,14 +68,14 @@ class Making:
         library = footage.some_windows((read[run.id] for run in sample if run.id in read), LIBRARY_SAMPLE)
         examples = gather(order.spans, labelled, library, exhaustive=order.exhaustive)
 
-        earlier = ([one.summary.kit for one in self._parts.catalog.events.active(name)] for name in examples.events)
-        kits = [(own and own[0]) or Kit(name) for name, own in zip(examples.events, earlier, strict=True)]
+        earlier = ([one.summary.brief for one in self._parts.catalog.events.active(name)] for name in examples.events)
+        kits = [own[0].kit if own and own[0] else Kit(name) for name, own in zip(examples.events, earlier, strict=True)]
         words, yardstick = [self._words(Brief(kit, route="embedding")) for kit in kits], self._yardstick()
         self._announce("Learning", 0)
         model, summaries = train(
             examples, words, yardstick, self._watch, use_motion=order.motion, use_words=order.names
         )
-        return model, [replace(summary, kit=kit) for summary, kit in zip(summaries, kits, strict=True)]
+        return model, [replace(summary, brief=Brief(kit)) for summary, kit in zip(summaries, kits, strict=True)]
 
     def _describe(self, name: str, brief: Brief) -> tuple[EventModel, list[Summary]]:
         self._announce("Reading the words", 0)
@@ -84,7 +84,9 @@ class Making:
         if brief.feedback is not False:
             self._announce("Finding the likeliest clips", 0)
             rows = self._parts.index.search(Probe(words.vector, View.ALONE, PAR_SHARE), Scope(), _LIKELIEST)
-            likeliest = self._serving(list(dict.fromkeys(entry.video_id for _, entry in rows))[:_MOST_VIDEOS])
+            best_first = self._parts.catalog.videos.get_many(list(dict.fromkeys(entry.video_id for _, entry in rows)))
+            enough = footage.few_hours([video.serving for video in best_first[:_MOST_VIDEOS] if video.serving])
+            likeliest = self._serving([run.video_id for run in enough])
             candidates = footage.windows(self._read([*likeliest, *footage.sampled(self._parts)]).values())
             model = with_feedback(model, candidates, self._watch, forced=bool(brief.feedback))
         used = {"embedding": brief.route != "concepts" or not words.concepts, "concepts": words.concepts}
@@ -99,7 +101,7 @@ class Making:
             parts=(*(part for part, own in used.items() if own), *["feedback"] * bool(model.second)),
             warnings=(_UNMAPPED,) * (brief.route != "embedding" and not words.concepts),
             concepts=tuple(map(ConceptScore, words.concepts, words.weights.tolist())),
-            kit=brief.kit,
+            brief=replace(brief, terms={}),
         )
         return model, [summary]
 

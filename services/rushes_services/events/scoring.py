@@ -54,9 +54,7 @@ class Archive:
     def _batches(self) -> Iterator[list[Run]]:
         after = ""
         while runs := self._parts.catalog.runs.standing(self._parts.settings.model, after, _RUNS_AT_ONCE):
-            ends = np.cumsum([run.facts.duration if run.facts else 0 for run in runs])
-            batch = runs[: np.searchsorted(ends, _SECONDS_AT_ONCE) + 1]
-            yield batch
+            yield (batch := footage.few_hours(runs, _SECONDS_AT_ONCE))
             after = batch[-1].id
 
     def _thrift(self, model: EventModel, seconds: float) -> float:
