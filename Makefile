@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := $(BIN)/uv
 
-.PHONY: install servers run test lint manifests proto lock concept-vectors shot-detector motion-codebook bench gpu-check
+.PHONY: install servers run test lint manifests proto lock concept-vectors shot-detector motion-codebook keypoint-codebook bench gpu-check
 
 install: .venv/.installed
 
@@ -67,6 +67,10 @@ shot-detector: install
 motion-codebook: install
 	cd "$(or $(DATA),../shared/data)" && $(abspath $(BIN))/python -m rushes.features.motion \
 		films/*.mp4 films/*.webm shots/*.mp4 ucf10/*_g0[89]_c01.mp4
+
+keypoint-codebook: install
+	cd "$(or $(DATA),../shared/data)" && $(abspath $(BIN))/python -m rushes.objects \
+		shots/*.mp4 ucf10/*_g0[89]_c01.mp4 $$(cut -d, -f1 corel/train.csv | uniq | awk 'NR % 6 == 0 {print "corel/" $$0}')
 
 lock: | $(UV)
 	$(UV) pip compile pyproject.toml --group dev --universal --python-version 3.11 --quiet \

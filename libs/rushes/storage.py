@@ -24,6 +24,7 @@ _KINDS = {
     "rushes.features.reduction": "ChannelPCA RandomProjection",
     "rushes.learn.kernel": "Machine",
     "rushes.learn.plan": "Plan",
+    "rushes.objects.codebook": "KeypointCodebook",
     "rushes.learn.stacking": "CalibratedLabelRanking LabelPowerset MLkNN TiedPowerset",
 }
 _HOME = {kind: module for module, kinds in _KINDS.items() for kind in kinds.split()}

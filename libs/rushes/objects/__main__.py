@@ -1,0 +1,22 @@
+"""Fits the shipped codebook to the photos and videos that are named: `make keypoint-codebook`."""
+
+import math
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from rushes import storage
+from rushes.media.excerpts import at_rate
+from rushes.media.opening import open_reel
+from rushes.objects.codebook import SHIPPED, KeypointCodebook
+from rushes.objects.keypoints import SIDE, root_sift
+
+_SAMPLE = 100_000
+
+found = []
+for name in sys.argv[1:]:
+    with Path(name).open("rb") as file, open_reel(file) as reel:
+        pictures = (np.asarray(frame.image(SIDE).convert("L")) for frame in at_rate(reel.frames(), [(0, math.inf)], 0.3))
+        found += [root_sift(picture, None, 600).descriptors for picture in pictures]
+SHIPPED.write_bytes(storage.pack(KeypointCodebook.fit(np.random.default_rng(0).permutation(np.vstack(found))[:_SAMPLE])))

@@ -1,0 +1,124 @@
+"""Places a template among a picture's keypoints: the ratio test, and then RANSAC."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from rushes.learn.arrays import Floats, Indices, Mask
+from rushes.objects.keypoints import Keypoints
+from rushes.objects.template import Template, frames_of
+
+_RATIO = 0.9
+_SAME_PLACE = 0.04  # of the template's size
+_MOST_PAIRS = 300
+_LEAST_INLIERS = 5
+_FOR_PERSPECTIVE = 14  # inliers; fewer get an affine map
+_TRIES = 3
+_GRID = 5
+_EXPLAINED = 0.4  # of the grid's cells in which the picture has keypoints
+
+
+@dataclass(frozen=True)
+class Placement:
+    homography: Floats  # from the template to the picture
+    inliers: int
+
+
+def projected(homography: Floats, points: Floats) -> Floats:
+    return np.asarray(cv2.perspectiveTransform(np.asarray(points, np.float32)[None], homography)[0], np.float32)
+
+
+def place(template: Template, seen: Keypoints) -> Placement | None:
+    """A station's logo, in the corner of both pictures, agrees with itself but explains no more. So it is set aside."""
+    if len(seen) < _LEAST_INLIERS:
+        return None
+    ours, theirs = _pairs(template, seen)
+    sources, targets = template.keypoints.points[ours], seen.points[theirs]
+    maps = frames_of(seen[theirs]) @ np.linalg.inv(template.frames[ours])
+    agree = _agreement(sources, targets, maps)
+    for _ in range(_TRIES):
+        if agree.sum(axis=1).max(initial=0) < _LEAST_INLIERS:
+            break
+        rough = agree[np.argmax(agree.sum(axis=1))].copy()
+        if fitted := _fit(template, sources, targets, rough):
+            homography, inliers = fitted
+            if _explains(template, homography, seen.points, targets[inliers]):
+                return Placement(homography, _distinct(targets[inliers]))
+            rough |= inliers
+        agree[rough], agree[:, rough] = False, False
+    return None
+
+
+def is_plausible(template: Template, homography: Floats) -> bool:
+    """Not mirrored, folded, vanishing, or seen edge-on."""
+    depths = np.append(template.corners, np.ones((4, 1)), axis=1) @ homography[2]
+    if not (np.isfinite(homography).all() and (depths * depths[0] > 0).all()):
+        return False
+    quad = projected(homography, template.corners)
+    stretch = np.linalg.norm(quad - np.roll(quad, 1, axis=0), axis=1) / np.tile(template.picture.shape, 2)
+    area = cv2.contourArea(quad, oriented=True)
+    return bool(area > 150 and stretch.max() < 6 * stretch.min() and area > template.picture.size * stretch.max() ** 2 / 10)
+
+
+def _pairs(template: Template, seen: Keypoints) -> tuple[Indices, Indices]:
+    """Each seen keypoint's nearest in the template, if clearly nearer than any from elsewhere on the object."""
+    own, rows = template.keypoints, np.arange(len(seen))
+    far = seen.descriptors @ (-2 * own.descriptors.T)
+    far += np.sum(own.descriptors**2, axis=1)
+    nearest, lengths = far.argmin(axis=1), np.sum(seen.descriptors**2, axis=1)
+    best, second = far[rows, nearest] + lengths, np.full(len(seen), np.nan)
+    reach, runner_up = _SAME_PLACE * max(template.picture.shape), nearest
+    for _ in range(5):  # Its variants give the same point several times.
+        far[rows, runner_up] = np.inf
+        runner_up = far.argmin(axis=1)
+        settled = np.isnan(second) & (np.linalg.norm(own.points[runner_up] - own.points[nearest], axis=1) > reach)
+        second[settled] = (far[rows, runner_up] + lengths)[settled]
+    ratios = best / np.maximum(np.where(np.isnan(second), far[rows, runner_up] + lengths, second), 1e-9)
+    kept = np.argsort(ratios, kind="stable")[:_MOST_PAIRS]
+    kept = kept[ratios[kept] < _RATIO**2]
+    return nearest[kept], kept
+
+
+def _agreement(sources: Floats, targets: Floats, maps: Floats) -> Mask:
+    """One pair's own size and angle say roughly where all the others should be. [i, j] is whether j is."""
+    offsets = (sources[None] - sources[:, None]) @ maps.mT
+    miss = np.linalg.norm(offsets - (targets[None] - targets[:, None]), axis=2)
+    flat, scales = maps.reshape(-1, 4), np.sqrt(np.abs(np.linalg.det(maps)))
+    alike = flat @ flat.T > 0.75 * np.outer(*[np.linalg.norm(flat, axis=1)] * 2)
+    alike &= np.abs(np.log(scales[:, None] / scales)) < 0.5
+    return np.asarray(alike & (miss < 4 + 0.3 * np.linalg.norm(offsets, axis=2)))
+
+
+def _fit(template: Template, sources: Floats, targets: Floats, rough: Mask) -> tuple[Floats, Mask] | None:
+    slack = float(np.clip(0.02 * np.ptp(targets[rough], axis=0).max(), 2, 4))
+    affine, _ = cv2.estimateAffine2D(sources[rough], targets[rough], method=cv2.RANSAC, ransacReprojThreshold=2 * slack)
+    if affine is None:
+        return None
+
+    def within(homography: Floats, reach: float) -> Mask:
+        return np.asarray(np.linalg.norm(projected(homography, sources) - targets, axis=1) < reach)
+
+    best = np.vstack([affine, [0, 0, 1]])
+    for _ in range(2):
+        if _distinct(targets[near := within(best, 4 * slack) | rough]) >= _FOR_PERSPECTIVE:
+            full, _ = cv2.findHomography(sources[near], targets[near], cv2.USAC_MAGSAC, slack)
+            if full is not None and is_plausible(template, full) and within(full, slack).sum() > within(best, slack).sum():
+                best = full
+    inliers = within(best, 1.5 * slack)
+    enough = min(_distinct(targets[inliers]), _distinct(sources[inliers])) >= _LEAST_INLIERS
+    return (best, inliers) if enough and is_plausible(template, best) else None
+
+
+def _explains(template: Template, homography: Floats, seen: Floats, inliers: Floats) -> bool:
+    def cells(points: Floats) -> Floats:
+        return np.histogram2d(*points.T[::-1], _GRID, [(0, side) for side in template.picture.shape])[0]
+
+    back = np.linalg.inv(homography)
+    matched = cells(projected(back, inliers)) > 0
+    expected = matched | ((cells(projected(back, seen)) >= 4) & (cells(template.keypoints.points) >= 4))
+    return bool(matched.sum() >= max(_EXPLAINED * expected.sum(), 3))
+
+
+def _distinct(points: Floats) -> int:
+    return len(np.unique(np.rint(points / 2) @ [1, 4096]))
