@@ -4,16 +4,26 @@ from pathlib import Path
 
 import click
 
-from benchmarks import agsda, chapter, cluster, events, indexing, searching, shots, training
+from benchmarks import agsda, chapter, cluster, events, indexing, objects, oxford, searching, shots, structure, training
 from benchmarks.harness import Bench
 from rushes.features.devices import Device, cores
 
 _ALONE = (indexing.encoder, indexing.job, searching.quality, searching.latency, indexing.memory)
 _LEARNING = (training.default, training.few, training.archive, agsda.speed, agsda.size, chapter.tables)
 _EVENTS = (events.motion, events.learnt, events.described, events.other_events, events.ranges, events.marks)
+_FINDING = (oxford.detectors, objects.pairs, objects.frames, objects.find_time, objects.reuse, structure.outlines)
 BENCHMARKS = {
     benchmark.__name__: benchmark
-    for benchmark in (*_ALONE, shots.shots, shots.shot_cost, *_LEARNING, *_EVENTS, cluster.overtaking, cluster.soak)
+    for benchmark in (
+        *_ALONE,
+        shots.shots,
+        shots.shot_cost,
+        *_LEARNING,
+        *_EVENTS,
+        *_FINDING,
+        cluster.overtaking,
+        cluster.soak,
+    )
 }
 
 

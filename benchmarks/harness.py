@@ -27,11 +27,11 @@ class Bench:
     scratch: Path  # for this run alone
     rounds: int
 
-    def indexed(self, folder: str) -> Path:
-        """A library of one folder of the footage. It is kept for the next run."""
-        library = self.work / f"{folder}-library"
+    def indexed(self, name: str, *in_full: Path) -> Path:
+        """A library of one folder of the footage; or of these files, with the full profile. It is kept."""
+        library = self.work / f"{name}-library"
         if not (done := library / "complete").exists():
-            rushes(library, "index", self.data / folder, "--profile", "fast")
+            rushes(library, "index", *in_full or [self.data / name, "--profile", "fast"])
             done.touch()
         return library
 

@@ -7,6 +7,7 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 import av
+import cv2
 import numpy as np
 from PIL import Image
 
@@ -51,6 +52,26 @@ def swaying(way, count=75, seed=0):
     for picture, swing in zip(pictures, swings.round().astype(int), strict=True):
         y, x = (top, left + swing) if way == "across" else (top + swing, left)
         picture[y : y + 70, x : x + 90] = face
+    return pictures
+
+
+@cache
+def poster(seed=0):
+    """Something to be found again: shapes and letters, 160 by 120."""
+    chance, picture = np.random.default_rng(seed), np.full((120, 160, 3), 230, np.uint8)
+    for _ in range(45):
+        corners = chance.integers(0, [160, 120]) + chance.integers(-18, 18, (3, 2))
+        cv2.fillPoly(picture, [corners], chance.integers(0, 256, 3).tolist(), cv2.LINE_AA)
+    return cv2.putText(picture, f"No {seed}", (20, 70), cv2.FONT_HERSHEY_TRIPLEX, 1.3, (0, 0, 0), 2, cv2.LINE_AA)
+
+
+def set_in(pictures, thing, frames, x=80, y=30, scale=1.0, turn=0, pace=0):
+    """A copy with the thing's top left at (x, y) in the first of some frames. It moves right by `pace` in each."""
+    pictures = pictures.copy()
+    for step, frame in enumerate(frames):
+        warp = cv2.getRotationMatrix2D((0, 0), turn, scale) + np.array([[0, 0, x + pace * step], [0, 0, y]])
+        soft = cv2.GaussianBlur(thing, (0, 0), 0.3 / scale)
+        cv2.warpAffine(soft, warp, pictures.shape[2:0:-1], pictures[frame], borderMode=cv2.BORDER_TRANSPARENT)
     return pictures
 
 

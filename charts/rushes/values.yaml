@@ -54,7 +54,7 @@ pools:
 services:
   api:
     is: [public, mediaReader]
-    calls: [mapper, dcnn, cascade]
+    calls: [mapper, dcnn, cascade, handcrafted]
     pool: cpu
     replicas: 2
     resources: {requests: {cpu: 500m, memory: 1Gi}, limits: {memory: 3Gi}}
@@ -71,10 +71,12 @@ services:
     scaling: {min: 1, max: 4, fresh: 16, backfill: 128}
     resources: {requests: {cpu: "2", memory: 3Gi}, limits: {memory: 6Gi}}
   handcrafted:
-    is: []
+    is: [stage]
+    calls: [decode]
     pool: cpu
     replicas: 1
-    resources: {requests: {cpu: "1", memory: 512Mi}, limits: {memory: 2Gi}}
+    scaling: {min: 1, max: 8, fresh: 2, backfill: 8}
+    resources: {requests: {cpu: "2", memory: 1Gi, ephemeral-storage: 20Gi}, limits: {memory: 4Gi}}
   agsda:
     is: [stage, modelReader]
     calls: [mapper, dcnn, handcrafted]
@@ -97,11 +99,18 @@ services:
     resources: {requests: {cpu: 250m, memory: 512Mi}, limits: {memory: 2Gi}}
   events:
     is: [stage]
-    calls: [mapper, decode]
+    calls: [mapper, decode, handcrafted]
     pool: cpu
     replicas: 1
     scaling: {min: 1, max: 8, fresh: 4, backfill: 32}
     resources: {requests: {cpu: "2", memory: 1Gi}, limits: {memory: 6Gi}}
+  structure:
+    is: [stage]
+    calls: [handcrafted]
+    pool: cpu
+    replicas: 1
+    scaling: {min: 1, max: 4, fresh: 16, backfill: 128}
+    resources: {requests: {cpu: 250m, memory: 512Mi}, limits: {memory: 2Gi}}
   proxy:
     is: [stage, mediaReader]
     pool: cpu

@@ -73,6 +73,8 @@ services:
   handcrafted:
     <<: *service
     command: [serve, --target, handcrafted]
+    tmpfs: []
+    volumes: [/tmp, /var/lib/rushes]  # Keypoints, and their index, are written to disk.
 
   agsda:
     <<: *service
@@ -90,6 +92,10 @@ services:
   events:
     <<: *service
     command: [serve, --target, events]
+
+  structure:
+    <<: *service
+    command: [serve, --target, structure]
 
   proxy:
     <<: *service

@@ -161,6 +161,11 @@ spec:
               app.kubernetes.io/name: rushes
               app.kubernetes.io/instance: "rushes"
               app.kubernetes.io/component: "events"
+        - podSelector:
+            matchLabels:
+              app.kubernetes.io/name: rushes
+              app.kubernetes.io/instance: "rushes"
+              app.kubernetes.io/component: "handcrafted"
     - ports: [{port: 8080}]
       from:
         - namespaceSelector: {}
@@ -220,7 +225,22 @@ spec:
             matchLabels:
               app.kubernetes.io/name: rushes
               app.kubernetes.io/instance: "rushes"
+              app.kubernetes.io/component: "api"
+        - podSelector:
+            matchLabels:
+              app.kubernetes.io/name: rushes
+              app.kubernetes.io/instance: "rushes"
               app.kubernetes.io/component: "cascade"
+        - podSelector:
+            matchLabels:
+              app.kubernetes.io/name: rushes
+              app.kubernetes.io/instance: "rushes"
+              app.kubernetes.io/component: "events"
+        - podSelector:
+            matchLabels:
+              app.kubernetes.io/name: rushes
+              app.kubernetes.io/instance: "rushes"
+              app.kubernetes.io/component: "structure"
     - ports: [{port: 8080}]
       from:
         - namespaceSelector: {}
@@ -346,6 +366,30 @@ spec:
               app.kubernetes.io/name: rushes
               app.kubernetes.io/instance: "rushes"
               app.kubernetes.io/component: "indexer"
+    - ports: [{port: 8080}]
+      from:
+        - namespaceSelector: {}
+---
+# Source: rushes/templates/networkpolicy-ingress.yaml
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: "rushes-structure"
+  namespace: "rushes"
+  labels:
+    app.kubernetes.io/name: rushes
+    app.kubernetes.io/instance: "rushes"
+    app.kubernetes.io/component: "structure"
+    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/managed-by: "Helm"
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: rushes
+      app.kubernetes.io/instance: "rushes"
+      app.kubernetes.io/component: "structure"
+  policyTypes: [Ingress]
+  ingress:
     - ports: [{port: 8080}]
       from:
         - namespaceSelector: {}

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from rushes.client import Client, mark
-    from rushes.v1.detectors_pb2 import Kit, Label
-    from rushes.v1.video_pb2 import Filter, Metadata
+    from rushes.v1.detectors_pb2 import Kit, Label, View
+    from rushes.v1.video_pb2 import Box, Filter, Metadata
 
-__all__ = ["Client", "Filter", "Kit", "Label", "Metadata", "mark"]
+__all__ = ["Box", "Client", "Filter", "Kit", "Label", "Metadata", "View", "mark"]
 
 
 def __getattr__(name: str) -> object:

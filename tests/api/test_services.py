@@ -25,9 +25,11 @@ NAMES = [
     "Indexer",
     "Library",
     "Mapper",
+    "Programmes",
     "Proxy",
     "Search",
     "Stacking",
+    "Structure",
 ]
 SERVICES = [f"rushes.v1.{name}" for name in NAMES]
 

@@ -83,7 +83,7 @@ def test_events_that_differ_only_in_motion_are_told_apart_and_found_across_chunk
     video = rig.client.index(footage / "new.mov", profile="fast").video
     rig.drain()
     nodding, shaking = rig.client.occurrences(video.id)
-    assert [(one.event, one.hit.timecode, one.hit.end) for one in (nodding, shaking)] == [
+    assert [(one.name, one.hit.timecode, one.hit.end) for one in (nodding, shaking)] == [
         ("Nodding", "10:00:02:00", 11),
         ("Shaking", "10:00:12:00", 16),
     ]
@@ -102,7 +102,7 @@ def test_motion_is_extracted_once_and_outlives_a_reindex_and_the_master(rig, foo
     rig.drain()
     assert list(rig.client.occurrences(video.id)) == expected
     done(rig, rig.client.train_events(labels(footage), exhaustive=True))
-    assert [one.event for one in rig.client.occurrences(video.id)] == ["Nodding", "Shaking"]
+    assert [one.name for one in rig.client.occurrences(video.id)] == ["Nodding", "Shaking"]
     assert motion_seconds() == before
 
     rig.client.delete(video.id)

@@ -10,25 +10,26 @@ from google.protobuf.field_mask_pb2 import FieldMask
 
 from rushes.client.calls import PAGE, Name, as_text
 from rushes.client.detectors import DetectorCalls
+from rushes.client.programmes import ProgrammeCalls
 from rushes.connection import Connection
 from rushes.v1 import concepts_pb2, library_pb2, search_pb2, video_pb2
 from rushes.v1.concepts_pb2_grpc import ConceptsStub
-from rushes.v1.detectors_pb2 import Kit, Label
+from rushes.v1.detectors_pb2 import Kit, Label, View
 from rushes.v1.library_pb2_grpc import LibraryStub
 from rushes.v1.search_pb2_grpc import SearchStub
-from rushes.v1.video_pb2 import Filter, Metadata, Video
+from rushes.v1.video_pb2 import Box, Filter, Metadata, Video
 
-__all__ = ["Client", "Filter", "Kit", "Label", "Metadata", "State", "Unit", "as_text", "mark"]
+__all__ = ["Box", "Client", "Filter", "Kit", "Label", "Metadata", "State", "Unit", "View", "as_text", "mark"]
 
 Profile = Literal["fast", "full"] | None
 Lane = Literal["fresh", "backfill"] | None
-Unit = Literal["shot", "video"]
+Unit = Literal["shot", "scene", "video"]
 State = Literal["indexing", "ready", "partial", "failed"]
 
 _PIECE = 2**20
 
 
-class Client(DetectorCalls):
+class Client(DetectorCalls, ProgrammeCalls):
     """Talks to `rushes serve`.
 
     with Client("localhost:50051") as rushes:
@@ -154,6 +155,11 @@ class Client(DetectorCalls):
         request = library_pb2.ListCuesRequest(video=as_text(video))
         return (cue for page in self._pages(self._library.ListCues, request) for cue in page.cues)
 
+    def outline(self, video: Name) -> video_pb2.Outline:
+        """Its scenes and chapters."""
+        with self._calling():
+            return self._library.GetOutline(library_pb2.GetOutlineRequest(video=as_text(video)))
+
     def playback(self, video: Name) -> video_pb2.Playback:
         with self._calling():
             return self._library.GetPlayback(library_pb2.GetPlaybackRequest(video=as_text(video)))
@@ -176,6 +182,7 @@ class Client(DetectorCalls):
         image: bytes | None = None,
         concept: str | None = None,
         event: str | None = None,
+        saved_object: str | None = None,
         marks: Iterable[Label] = (),
         by: Unit = "shot",
         where: Filter | None = None,
@@ -183,14 +190,14 @@ class Client(DetectorCalls):
         limit: int | None = 20,
         on_warning: Callable[[str], None] = lambda warning: None,
     ) -> list[search_pb2.Hit]:
-        """The best hits for text, a photo or both, or for a concept or an event. With no `limit`, all of them.
+        """The best hits for text, a photo or both, or for one that is named. With no `limit`, all of them.
 
         `marks` are hits that were right or wrong: see `mark`.
         """
-        given = {"text": text, "concept": concept, "event": event}
+        given = {"text": text, "concept": concept, "event": event, "object": saved_object}
         words = {field: as_text(value) for field, value in given.items() if value is not None}
         if len(words) > 1 or not (words or image is not None):
-            raise TypeError("Give an image, or one of text, concept and event.")
+            raise TypeError("Give an image, or one of text, concept, event and saved_object.")
         request = search_pb2.SearchRequest(
             image=image or b"",
             marks=marks,
@@ -210,8 +217,35 @@ class Client(DetectorCalls):
 
         return list(islice(hits(), limit))
 
+    def find(
+        self,
+        *views: View,
+        where: Filter | None = None,
+        limit: int = 100,
+        on_warning: Callable[[str], None] = lambda warning: None,
+    ) -> list[search_pb2.Hit]:
+        """Every appearance of the very object that these are views of, best first."""
+        with self._calling():
+            answers = list(
+                self._search.FindObject(search_pb2.FindObjectRequest(views=views, filter=where, limit=limit))
+            )
+        for answer in (answer for answer in answers if answer.warning):
+            on_warning(answer.warning)
+        return [answer.hit for answer in answers if not answer.warning]
+
+    def reuse(
+        self, video: Name, *, on_warning: Callable[[str], None] = lambda warning: None
+    ) -> Iterator[search_pb2.Reuse]:
+        """Where a video's shots appear in other videos."""
+        with self._calling():
+            for answer in self._search.FindReuse(search_pb2.FindReuseRequest(video=as_text(video))):
+                if answer.warning:
+                    on_warning(answer.warning)
+                else:
+                    yield answer.reuse
+
     def occurrences(self, video: Name) -> Iterator[search_pb2.Occurrence]:
-        """Where the saved events happen in a video."""
+        """Where the saved events and objects are in a video."""
         request = search_pb2.ListOccurrencesRequest(video=as_text(video), page_size=PAGE)
         return (one for page in self._pages(self._search.ListOccurrences, request) for one in page.occurrences)
 

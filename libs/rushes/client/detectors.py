@@ -7,11 +7,11 @@ from typing import Literal
 from rushes.client.calls import PAGE, Calls, as_text
 from rushes.connection import Connection
 from rushes.v1 import detectors_pb2
-from rushes.v1.detectors_pb2 import EventBrief, Job, Kit, Label
+from rushes.v1.detectors_pb2 import EventBrief, Job, Kit, Label, View
 from rushes.v1.detectors_pb2_grpc import DetectorsStub
 from rushes.v1.video_pb2 import ConceptScore
 
-Kind = Literal["concept", "event"]
+Kind = Literal["concept", "event", "object"]
 
 _LABELS = 500  # in one message
 
@@ -70,6 +70,10 @@ class DetectorCalls(Calls):
         )
         with self._calling():
             return self._detectors.DescribeEvent(detectors_pb2.DescribeEventRequest(name=as_text(name), brief=brief))
+
+    def save_object(self, name: str, *views: View) -> Job:
+        with self._calling():
+            return self._detectors.SaveObject(detectors_pb2.SaveObjectRequest(name=as_text(name), views=views))
 
     def roll_back(self, names: Iterable[str] = (), *, to: int | None = None, kind: Kind = "concept") -> Job:
         """Starts to bring back the versions before, or version `to`. With no names, undoes the newest training."""

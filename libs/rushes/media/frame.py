@@ -41,6 +41,10 @@ class VideoFrame:
         planes = [np.asarray(plane, np.uint8).reshape(lines, -1)[-height:, :width] for plane in small.planes]
         return np.asarray(cv2.merge(planes), np.uint8)
 
+    def grey(self, longest_side: int) -> Pixels:
+        shown = self._projector.show(self.stored, self.geometry, fit(*self.geometry.shown, longest_side), "gray")
+        return np.asarray(shown.to_ndarray(), np.uint8)
+
     def image(self, longest_side: int) -> Image.Image:
         shown = self._projector.show(self.stored, self.geometry, fit(*self.geometry.shown, longest_side), "rgb24")
         return Image.fromarray(shown.to_ndarray())

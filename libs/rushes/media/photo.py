@@ -44,6 +44,9 @@ class Photo:
     def yuv(self, width: int, height: int) -> Pixels:
         return np.asarray(self.picture.resize((width, height)).convert("YCbCr"))
 
+    def grey(self, longest_side: int) -> Pixels:
+        return np.asarray(self.image(longest_side).convert("L"))
+
     def image(self, longest_side: int) -> Image.Image:
         return self.picture.resize(fit(*self.picture.size, longest_side), Image.Resampling.LANCZOS)
 

@@ -27,7 +27,7 @@ class Projector:
         frame: av.VideoFrame,
         geometry: Geometry,
         size: tuple[int, int],
-        layout: Literal["rgb24", "yuv420p"],
+        layout: Literal["rgb24", "yuv420p", "gray"],
     ) -> av.VideoFrame:
         """A picture of another shape than `size` gets black bars."""
         is_hdr = frame.color_trc in hdr.TRANSFERS
@@ -41,15 +41,16 @@ class Projector:
         if not is_hdr:
             return shown
         mapped = av.VideoFrame.from_ndarray(hdr.tone_map(np.asarray(shown.to_ndarray(), np.uint16), frame.color_trc))
-        if layout == "rgb24":
-            return mapped
+        if layout != "yuv420p":
+            return mapped.reformat(format=layout)
         return mapped.reformat(format=layout, dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG)
 
 
 def _graph(frame: av.VideoFrame, geometry: Geometry, size: tuple[int, int], layout: str) -> Graph:
     inner = _within(geometry.shown, size)
     width, height = inner[::-1] if geometry.transposed else inner
-    scale = f"scale={width}:{height}:flags=bicubic+accurate_rnd+full_chroma_int"
+    flags = "area:out_range=pc" if layout == "gray" else "bicubic+accurate_rnd+full_chroma_int"
+    scale = f"scale={width}:{height}:flags={flags}"
     if frame.colorspace == _UNSPECIFIED and not frame.format.is_rgb:  # as players guess
         usual = "bt709" if geometry.width * geometry.height > _STANDARD_DEFINITION else "bt601"
         scale += f":in_color_matrix={'bt2020' if frame.color_trc in hdr.TRANSFERS else usual}"

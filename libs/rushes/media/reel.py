@@ -29,6 +29,9 @@ class Frame(Protocol):
     def yuv(self, width: int, height: int) -> Pixels:
         """A quick, rough copy for analysis, neither turned nor tone-mapped. Shape (height, width, 3)."""
 
+    def grey(self, longest_side: int) -> Pixels:
+        """As displayed, shrunk to fit."""
+
     def image(self, longest_side: int) -> Image.Image:
         """A good copy as displayed, shrunk to fit."""
 

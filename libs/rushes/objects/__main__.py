@@ -17,6 +17,8 @@ _SAMPLE = 100_000
 found = []
 for name in sys.argv[1:]:
     with Path(name).open("rb") as file, open_reel(file) as reel:
-        pictures = (np.asarray(frame.image(SIDE).convert("L")) for frame in at_rate(reel.frames(), [(0, math.inf)], 0.3))
+        pictures = (frame.grey(SIDE) for frame in at_rate(reel.frames(), [(0, math.inf)], 0.3))
         found += [root_sift(picture, None, 600).descriptors for picture in pictures]
-SHIPPED.write_bytes(storage.pack(KeypointCodebook.fit(np.random.default_rng(0).permutation(np.vstack(found))[:_SAMPLE])))
+SHIPPED.write_bytes(
+    storage.pack(KeypointCodebook.fit(np.random.default_rng(0).permutation(np.vstack(found))[:_SAMPLE]))
+)

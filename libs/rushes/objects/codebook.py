@@ -13,11 +13,12 @@ from rushes.learn.arrays import Floats, blocks
 
 SHIPPED = Path(__file__).with_name("codebook.safetensors")  # Stored keypoints depend on it.
 
-Cells = NDArray[np.uint32]
+Cells = NDArray[np.uint16]
 Signatures = NDArray[np.uint64]
 
 _WIDTH = 32  # dimensions, of four bits each
 _WORDS = 256  # for each half of them
+CELLS = _WORDS**2
 _REACH = 2.6  # standard deviations that the sixteen levels span each way
 _AT_ONCE = 8192
 
@@ -70,7 +71,7 @@ class KeypointCodebook:
         one, other = np.take_along_axis(near[0], pairs // each, 1), np.take_along_axis(near[1], pairs % each, 1)
         of_words = self.words @ np.stack(np.vsplit(self.planes, 2))
         sides = (reduced @ self.planes)[:, None] > of_words[0, one] + of_words[1, other]
-        return (one * _WORDS + other).astype(np.uint32), np.packbits(sides, axis=2).view(np.uint64)[..., 0]
+        return (one * _WORDS + other).astype(np.uint16), np.packbits(sides, axis=2).view(np.uint64)[..., 0]
 
 
 @cache

@@ -13,6 +13,7 @@ from rushes.media.reel import Pixels
 from rushes.objects.codebook import shipped
 
 SIDE = 640  # pixels, the longest of a frame that is searched
+BYTES = 20
 
 _SIZE_STEP = 8  # to an octave
 _CONTRAST = 0.025  # OpenCV's usual 0.04 finds little in dim footage
@@ -37,7 +38,7 @@ class Keypoints:
         return cls(np.stack([x, y], axis=1), sizes, np.radians(angles), descriptors)
 
     def packed(self) -> NDArray[np.uint8]:
-        """Shape (n, 20). The picture must be no larger than SIDE."""
+        """Shape (n, BYTES). The picture must be no larger than SIDE."""
         x, y = np.rint(self.points * 1023 / SIDE).clip(0, 1023).astype(np.uint32).T
         size = np.rint(_SIZE_STEP * np.log2(self.sizes)).clip(0, 63).astype(np.uint32)
         angle = np.rint(self.angles * 32 / np.pi).astype(np.uint32) % 64
@@ -58,7 +59,7 @@ Describe = Callable[[Pixels, Pixels | None, int], Keypoints]  # a picture, where
 def root_sift(picture: Pixels, mask: Pixels | None, most: int) -> Keypoints:
     """The strongest, with descriptors of 128 numbers and length 1."""
     sift = cv2.SIFT.create(0 if mask is not None else most, contrastThreshold=_CONTRAST, enable_precise_upscale=True)
-    found, descriptors = sift.detectAndCompute(picture, mask)  # type: ignore[arg-type]
+    found, descriptors = sift.detectAndCompute(picture, mask)
     counts = np.asarray(descriptors if found else np.zeros((0, 128)), np.float32)
     every = Keypoints.of(list(found), np.sqrt(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)))
     return every[np.argsort([-one.response for one in found], kind="stable")[:most]]

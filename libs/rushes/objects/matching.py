@@ -1,6 +1,7 @@
 """Places a template among a picture's keypoints: the ratio test, and then RANSAC."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -58,7 +59,9 @@ def is_plausible(template: Template, homography: Floats) -> bool:
     quad = projected(homography, template.corners)
     stretch = np.linalg.norm(quad - np.roll(quad, 1, axis=0), axis=1) / np.tile(template.picture.shape, 2)
     area = cv2.contourArea(quad, oriented=True)
-    return bool(area > 150 and stretch.max() < 6 * stretch.min() and area > template.picture.size * stretch.max() ** 2 / 10)
+    return bool(
+        area > 150 and stretch.max() < 6 * stretch.min() and area > template.picture.size * stretch.max() ** 2 / 10
+    )
 
 
 def _pairs(template: Template, seen: Keypoints) -> tuple[Indices, Indices]:
@@ -102,8 +105,12 @@ def _fit(template: Template, sources: Floats, targets: Floats, rough: Mask) -> t
     best = np.vstack([affine, [0, 0, 1]])
     for _ in range(2):
         if _distinct(targets[near := within(best, 4 * slack) | rough]) >= _FOR_PERSPECTIVE:
-            full, _ = cv2.findHomography(sources[near], targets[near], cv2.USAC_MAGSAC, slack)
-            if full is not None and is_plausible(template, full) and within(full, slack).sum() > within(best, slack).sum():
+            full: Any = cv2.findHomography(sources[near], targets[near], cv2.USAC_MAGSAC, slack)[0]
+            if (
+                full is not None
+                and is_plausible(template, full)
+                and within(full, slack).sum() > within(best, slack).sum()
+            ):
                 best = full
     inliers = within(best, 1.5 * slack)
     enough = min(_distinct(targets[inliers]), _distinct(sources[inliers])) >= _LEAST_INLIERS
@@ -112,7 +119,7 @@ def _fit(template: Template, sources: Floats, targets: Floats, rough: Mask) -> t
 
 def _explains(template: Template, homography: Floats, seen: Floats, inliers: Floats) -> bool:
     def cells(points: Floats) -> Floats:
-        return np.histogram2d(*points.T[::-1], _GRID, [(0, side) for side in template.picture.shape])[0]
+        return np.histogramdd(points[:, ::-1], _GRID, [(0, side) for side in template.picture.shape])[0]
 
     back = np.linalg.inv(homography)
     matched = cells(projected(back, inliers)) > 0

@@ -21,6 +21,7 @@ _LEAST_KEYPOINTS = 8
 # The scale, the tilt, how many directions it is tilted in, and the most keypoints kept from each.
 Variants = tuple[tuple[float, float, int, int], ...]
 UPRIGHT: Variants = ((1, 1, 1, 700), (0.5, 1, 1, 300), (0.25, 1, 1, 150), (0.16, 1, 1, 80))
+WHOLE_FRAME: Variants = ((1, 1, 1, 900),)
 TILTED: Variants = (*UPRIGHT, (0.7, 1.9, 5, 220), (0.3, 1.6, 4, 60))
 
 
@@ -33,9 +34,16 @@ class Template:
     frames: Floats  # (n, 2, 2): the map from a unit keypoint to each
 
     @classmethod
-    def of(cls, photo: Pixels, box: Box | None = None, variants: Variants = TILTED, by: Describe = describe) -> Self:
+    def of(
+        cls,
+        photo: Pixels,
+        box: Box | None = None,
+        variants: Variants = TILTED,
+        by: Describe = describe,
+        shown: tuple[int, int] | None = None,
+    ) -> Self:
         """Raises InvalidArgumentError if the box is outside the photo, or has too little in it."""
-        surroundings, (left, top, width, height) = _cropped(photo, box)
+        surroundings, (left, top, width, height) = cut_out(photo, box, shown)
         mask = np.zeros_like(surroundings)
         mask[top : top + height, left : left + width] = 255
         found, frames = [], []
@@ -65,9 +73,14 @@ def frames_of(keypoints: Keypoints) -> Floats:
     return np.moveaxis(np.array([[cos, -sin], [sin, cos]]), 2, 0)
 
 
-def _cropped(photo: Pixels, box: Box | None) -> tuple[Pixels, tuple[int, int, int, int]]:
-    """The object and a margin, at a workable size; and where in that it is."""
-    size = np.array(photo.shape[::-1])
+def cut_out(
+    photo: Pixels, box: Box | None, shown: tuple[int, int] | None = None
+) -> tuple[Pixels, tuple[int, int, int, int]]:
+    """The object and a margin, at a workable size; and where in that it is.
+
+    `shown` is the size that the box was drawn on, if the photo has been shrunk since.
+    """
+    size = np.array(shown or photo.shape[::-1])
     x, y, width, height = box or (0, 0, *size.tolist())
     low, high = np.array([x, y]), np.array([x + width, y + height])
     if not (width > 0 and height > 0 and (low >= -1).all() and (high <= size + 1).all()):
@@ -75,14 +88,16 @@ def _cropped(photo: Pixels, box: Box | None) -> tuple[Pixels, tuple[int, int, in
             f"The box {x:g},{y:g},{width:g},{height:g} is not inside the picture, which is {size[0]}x{size[1]}. "
             "Write its left, top, width and height in pixels."
         )
-    margin, scale = _MARGIN * max(width, height), np.clip(max(width, height), _LEAST_SIDE, _SIDE) / max(width, height)
+    shrunk, size = photo.shape[1] / size[0], np.array(photo.shape[::-1])
+    low, high, longest = low * shrunk, high * shrunk, max(width * shrunk, height * shrunk, 1)
+    margin, scale = _MARGIN * longest, np.clip(longest, _LEAST_SIDE, _SIDE) / longest
     first, last = np.floor(low - margin).clip(0, size - 1).astype(int), np.ceil(high + margin).clip(1, size).astype(int)
     crop = photo[first[1] : last[1], first[0] : last[0]]
     shape = np.maximum(np.rint((last - first) * scale), 1).astype(int)
     scaled = cv2.resize(crop, shape.tolist(), interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
     start = np.rint((low - first) * scale).clip(0, shape - 1).astype(int)
     end = np.rint((high - first) * scale).clip(start + 1, shape).astype(int)
-    return np.asarray(scaled, np.uint8), (start[0], start[1], end[0] - start[0], end[1] - start[1])
+    return np.asarray(scaled, np.uint8), (*start.tolist(), *(end - start).tolist())
 
 
 def _variant(picture: Pixels, mask: Pixels, scale: float, tilt: float, turn: float) -> tuple[Floats, Pixels, Pixels]:
@@ -96,4 +111,8 @@ def _variant(picture: Pixels, mask: Pixels, scale: float, tilt: float, turn: flo
     squeeze = small / size
     warp = squeeze[:, None] * warp + np.pad((squeeze[:, None] - 1) / 2, ((0, 0), (2, 0)))
     variant = cv2.resize(turned, small.tolist(), interpolation=cv2.INTER_AREA)
-    return warp, np.asarray(variant, np.uint8), np.asarray(cv2.warpAffine(mask, warp, small.tolist(), flags=0), np.uint8)
+    return (
+        warp,
+        np.asarray(variant, np.uint8),
+        np.asarray(cv2.warpAffine(mask, warp, small.tolist(), flags=0), np.uint8),
+    )

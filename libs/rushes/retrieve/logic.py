@@ -3,7 +3,7 @@
 query  = order {OR order}
 order  = all {THEN all [WITHIN time]}
 all    = part {(AND | NOT | AND NOT) part}
-part   = "(" query ")" | concept:NAME | event:NAME | words
+part   = "(" query ")" | concept:NAME | event:NAME | object:NAME | words
 """
 
 import re
@@ -28,12 +28,12 @@ _AMOUNT = (
 )
 _WITHIN = rf"(?P<within>(?i:within\s+(?:(?P<minutes>\d+):(?P<seconds>\d\d)|{_AMOUNT})))\b[.?!]?"
 _TOKEN = re.compile(rf"{_QUOTED}|(?P<token>[()]|(?<![^\s()])(?:AND|OR|NOT|(?i:(?:and\s+)?then)|{_WITHIN})(?![^\s()]))")
-_NAMED = re.compile(r"(concept|event)\s*:(.*)", re.IGNORECASE | re.DOTALL)
+_NAMED = re.compile(r"(concept|event|object)\s*:(.*)", re.IGNORECASE | re.DOTALL)
 
 
 @dataclass(frozen=True)
 class Part:
-    kind: Literal["text", "concept", "event"]
+    kind: Literal["text", "concept", "event", "object"]
     words: str
 
 
@@ -102,7 +102,7 @@ def _seconds(within: re.Match[str]) -> float:
 
 def _part(words: str) -> Part:
     if named := _NAMED.fullmatch(words.strip()):
-        return Part(cast(Literal["concept", "event"], named[1].lower()), named[2].strip(' "\u201c\u201d'))
+        return Part(cast(Literal["concept", "event", "object"], named[1].lower()), named[2].strip(' "\u201c\u201d'))
     return Part("text", words)
 
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from rushes.retrieve.concept import ConceptScore
 
+Box = tuple[float, float, float, float]  # x, y, width and height, in display pixels
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -33,6 +35,8 @@ class Moment(Entry):
     """A range of time that need not be a shot, and its best keyframe."""
 
     evidence: tuple[Still, ...] = ()  # in order of time
+    box: Box | None = None  # an object's, at the keyframe
+    track: tuple[tuple[float, Box], ...] = ()
 
 
 @dataclass(frozen=True)

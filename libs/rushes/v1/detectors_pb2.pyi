@@ -31,6 +31,7 @@ class _DetectorKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Detector
     """CONCEPT."""
     DETECTOR_KIND_CONCEPT: _DetectorKind.ValueType  # 1
     DETECTOR_KIND_EVENT: _DetectorKind.ValueType  # 2
+    DETECTOR_KIND_OBJECT: _DetectorKind.ValueType  # 3
 
 class DetectorKind(_DetectorKind, metaclass=_DetectorKindEnumTypeWrapper):
     """Each kind of detector has its own names."""
@@ -39,6 +40,7 @@ DETECTOR_KIND_UNSPECIFIED: DetectorKind.ValueType  # 0
 """CONCEPT."""
 DETECTOR_KIND_CONCEPT: DetectorKind.ValueType  # 1
 DETECTOR_KIND_EVENT: DetectorKind.ValueType  # 2
+DETECTOR_KIND_OBJECT: DetectorKind.ValueType  # 3
 Global___DetectorKind: _TypeAlias = DetectorKind  # noqa: Y015
 
 @_typing.final
@@ -138,6 +140,60 @@ class DescribeEventRequest(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___DescribeEventRequest: _TypeAlias = DescribeEventRequest  # noqa: Y015
+
+@_typing.final
+class SaveObjectRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    VIEWS_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Required. At most 200 characters."""
+    @_builtins.property
+    def views(self) -> _containers.RepeatedCompositeFieldContainer[Global___View]:
+        """From 1 to 8."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        views: _abc.Iterable[Global___View] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "views", b"views"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SaveObjectRequest: _TypeAlias = SaveObjectRequest  # noqa: Y015
+
+@_typing.final
+class View(_message.Message):
+    """An object, from one side."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    IMAGE_FIELD_NUMBER: _builtins.int
+    BOX_FIELD_NUMBER: _builtins.int
+    image: _builtins.bytes
+    """A photo: JPEG, PNG, WebP or another common format. At most 3 MiB."""
+    @_builtins.property
+    def box(self) -> _video_pb2.Box:
+        """The default is all of it."""
+
+    def __init__(
+        self,
+        *,
+        image: _builtins.bytes = ...,
+        box: _video_pb2.Box | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["box", b"box"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["box", b"box", "image", b"image"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___View: _TypeAlias = View  # noqa: Y015
 
 @_typing.final
 class EventBrief(_message.Message):
@@ -426,7 +482,7 @@ class Detector(_message.Message):
     active: _builtins.bool
     """Whether it is the one that serves."""
     positives: _builtins.int
-    """Shots, or for an event clips, that it learnt from. A described event has none, and so no AP."""
+    """Shots, or an event's clips or an object's views, that it learnt from. A described event has none, and so no AP."""
     negatives: _builtins.int
     drawn: _builtins.int
     """How many of the negatives were unlabelled, and drawn from the library."""

@@ -51,6 +51,11 @@ class DetectorsStub:
                 request_serializer=rushes_dot_v1_dot_detectors__pb2.DescribeEventRequest.SerializeToString,
                 response_deserializer=rushes_dot_v1_dot_detectors__pb2.Job.FromString,
                 _registered_method=True)
+        self.SaveObject = channel.unary_unary(
+                '/rushes.v1.Detectors/SaveObject',
+                request_serializer=rushes_dot_v1_dot_detectors__pb2.SaveObjectRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_detectors__pb2.Job.FromString,
+                _registered_method=True)
         self.RollBackDetectors = channel.unary_unary(
                 '/rushes.v1.Detectors/RollBackDetectors',
                 request_serializer=rushes_dot_v1_dot_detectors__pb2.RollBackDetectorsRequest.SerializeToString,
@@ -110,6 +115,13 @@ class DetectorsServicer:
 
     def DescribeEvent(self, request, context):
         """The same for one event that has no examples.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SaveObject(self, request, context):
+        """The same for one object, which is found by its keypoints.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -181,6 +193,11 @@ def add_DetectorsServicer_to_server(servicer, server):
             'DescribeEvent': grpc.unary_unary_rpc_method_handler(
                     servicer.DescribeEvent,
                     request_deserializer=rushes_dot_v1_dot_detectors__pb2.DescribeEventRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_detectors__pb2.Job.SerializeToString,
+            ),
+            'SaveObject': grpc.unary_unary_rpc_method_handler(
+                    servicer.SaveObject,
+                    request_deserializer=rushes_dot_v1_dot_detectors__pb2.SaveObjectRequest.FromString,
                     response_serializer=rushes_dot_v1_dot_detectors__pb2.Job.SerializeToString,
             ),
             'RollBackDetectors': grpc.unary_unary_rpc_method_handler(
@@ -301,6 +318,33 @@ class Detectors:
             target,
             '/rushes.v1.Detectors/DescribeEvent',
             rushes_dot_v1_dot_detectors__pb2.DescribeEventRequest.SerializeToString,
+            rushes_dot_v1_dot_detectors__pb2.Job.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SaveObject(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rushes.v1.Detectors/SaveObject',
+            rushes_dot_v1_dot_detectors__pb2.SaveObjectRequest.SerializeToString,
             rushes_dot_v1_dot_detectors__pb2.Job.FromString,
             options,
             channel_credentials,

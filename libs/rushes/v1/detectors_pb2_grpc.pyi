@@ -26,6 +26,8 @@ class DetectorsStub:
     """The same for events, which are found as ranges of time."""
     DescribeEvent: _grpc.UnaryUnaryMultiCallable[_detectors_pb2.DescribeEventRequest, _detectors_pb2.Job]
     """The same for one event that has no examples."""
+    SaveObject: _grpc.UnaryUnaryMultiCallable[_detectors_pb2.SaveObjectRequest, _detectors_pb2.Job]
+    """The same for one object, which is found by its keypoints."""
     RollBackDetectors: _grpc.UnaryUnaryMultiCallable[_detectors_pb2.RollBackDetectorsRequest, _detectors_pb2.Job]
     """Starts a job that brings back other versions, after scoring whatever they have not seen.
     This and DeleteDetector are refused while a job is unfinished.
@@ -73,6 +75,14 @@ class DetectorsServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _detectors_pb2.Job:
         """The same for one event that has no examples."""
+
+    @_abc_1.abstractmethod
+    def SaveObject(
+        self,
+        request: _detectors_pb2.SaveObjectRequest,
+        context: _grpc.ServicerContext,
+    ) -> _detectors_pb2.Job:
+        """The same for one object, which is found by its keypoints."""
 
     @_abc_1.abstractmethod
     def RollBackDetectors(

@@ -519,6 +519,25 @@ class ListCuesResponse(_message.Message):
 Global___ListCuesResponse: _TypeAlias = ListCuesResponse  # noqa: Y015
 
 @_typing.final
+class GetOutlineRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VIDEO_FIELD_NUMBER: _builtins.int
+    video: _builtins.str
+    def __init__(
+        self,
+        *,
+        video: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["video", b"video"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetOutlineRequest: _TypeAlias = GetOutlineRequest  # noqa: Y015
+
+@_typing.final
 class GetPlaybackRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 

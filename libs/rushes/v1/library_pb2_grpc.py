@@ -97,6 +97,11 @@ class LibraryStub:
                 request_serializer=rushes_dot_v1_dot_library__pb2.ListCuesRequest.SerializeToString,
                 response_deserializer=rushes_dot_v1_dot_library__pb2.ListCuesResponse.FromString,
                 _registered_method=True)
+        self.GetOutline = channel.unary_unary(
+                '/rushes.v1.Library/GetOutline',
+                request_serializer=rushes_dot_v1_dot_library__pb2.GetOutlineRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_video__pb2.Outline.FromString,
+                _registered_method=True)
         self.GetPlayback = channel.unary_unary(
                 '/rushes.v1.Library/GetPlayback',
                 request_serializer=rushes_dot_v1_dot_library__pb2.GetPlaybackRequest.SerializeToString,
@@ -205,6 +210,13 @@ class LibraryServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetOutline(self, request, context):
+        """Returns a video's scenes and chapters.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetPlayback(self, request, context):
         """Says which file a browser should play.
         """
@@ -288,6 +300,11 @@ def add_LibraryServicer_to_server(servicer, server):
                     servicer.ListCues,
                     request_deserializer=rushes_dot_v1_dot_library__pb2.ListCuesRequest.FromString,
                     response_serializer=rushes_dot_v1_dot_library__pb2.ListCuesResponse.SerializeToString,
+            ),
+            'GetOutline': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetOutline,
+                    request_deserializer=rushes_dot_v1_dot_library__pb2.GetOutlineRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_video__pb2.Outline.SerializeToString,
             ),
             'GetPlayback': grpc.unary_unary_rpc_method_handler(
                     servicer.GetPlayback,
@@ -631,6 +648,33 @@ class Library:
             '/rushes.v1.Library/ListCues',
             rushes_dot_v1_dot_library__pb2.ListCuesRequest.SerializeToString,
             rushes_dot_v1_dot_library__pb2.ListCuesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetOutline(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rushes.v1.Library/GetOutline',
+            rushes_dot_v1_dot_library__pb2.GetOutlineRequest.SerializeToString,
+            rushes_dot_v1_dot_video__pb2.Outline.FromString,
             options,
             channel_credentials,
             insecure,

@@ -47,6 +47,8 @@ class LibraryStub:
     """Lists a video's shots in order, as far as they are known."""
     ListCues: _grpc.UnaryUnaryMultiCallable[_library_pb2.ListCuesRequest, _library_pb2.ListCuesResponse]
     """Lists a video's technical cues in order, as far as they are known."""
+    GetOutline: _grpc.UnaryUnaryMultiCallable[_library_pb2.GetOutlineRequest, _video_pb2.Outline]
+    """Returns a video's scenes and chapters."""
     GetPlayback: _grpc.UnaryUnaryMultiCallable[_library_pb2.GetPlaybackRequest, _video_pb2.Playback]
     """Says which file a browser should play."""
     ReadProxy: _grpc.UnaryStreamMultiCallable[_library_pb2.ReadProxyRequest, _library_pb2.ReadProxyResponse]
@@ -158,6 +160,14 @@ class LibraryServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _library_pb2.ListCuesResponse:
         """Lists a video's technical cues in order, as far as they are known."""
+
+    @_abc_1.abstractmethod
+    def GetOutline(
+        self,
+        request: _library_pb2.GetOutlineRequest,
+        context: _grpc.ServicerContext,
+    ) -> _video_pb2.Outline:
+        """Returns a video's scenes and chapters."""
 
     @_abc_1.abstractmethod
     def GetPlayback(

@@ -33,6 +33,8 @@ class _UnitEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Unit.ValueType],
     UNIT_SHOT: _Unit.ValueType  # 1
     UNIT_VIDEO: _Unit.ValueType  # 2
     """One hit for each video, at its best shot."""
+    UNIT_SCENE: _Unit.ValueType  # 3
+    """One hit for each scene, with its best keyframe."""
 
 class Unit(_Unit, metaclass=_UnitEnumTypeWrapper):
     """What one hit stands for."""
@@ -42,6 +44,8 @@ UNIT_UNSPECIFIED: Unit.ValueType  # 0
 UNIT_SHOT: Unit.ValueType  # 1
 UNIT_VIDEO: Unit.ValueType  # 2
 """One hit for each video, at its best shot."""
+UNIT_SCENE: Unit.ValueType  # 3
+"""One hit for each scene, with its best keyframe."""
 Global___Unit: _TypeAlias = Unit  # noqa: Y015
 
 @_typing.final
@@ -51,6 +55,7 @@ class SearchRequest(_message.Message):
     TEXT_FIELD_NUMBER: _builtins.int
     CONCEPT_FIELD_NUMBER: _builtins.int
     EVENT_FIELD_NUMBER: _builtins.int
+    OBJECT_FIELD_NUMBER: _builtins.int
     IMAGE_FIELD_NUMBER: _builtins.int
     MARKS_FIELD_NUMBER: _builtins.int
     BY_FIELD_NUMBER: _builtins.int
@@ -66,6 +71,8 @@ class SearchRequest(_message.Message):
     """The name or a synonym of a concept. If it has a trained detector, that ranks; so it does for text that is its name."""
     event: _builtins.str
     """The name of an event that has been trained or described. Its hits are ranges of time, not shots."""
+    object: _builtins.str
+    """The name of a saved object. Its hits are its appearances."""
     image: _builtins.bytes
     """A photo to find the like of, alone or with plain `text`: JPEG, PNG, WebP or another common format. At most 3 MiB."""
     by: Global___Unit.ValueType
@@ -89,6 +96,7 @@ class SearchRequest(_message.Message):
         text: _builtins.str = ...,
         concept: _builtins.str = ...,
         event: _builtins.str = ...,
+        object: _builtins.str = ...,
         image: _builtins.bytes = ...,
         marks: _abc.Iterable[_detectors_pb2.Label] | None = ...,
         by: Global___Unit.ValueType = ...,
@@ -97,11 +105,11 @@ class SearchRequest(_message.Message):
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["concept", b"concept", "event", b"event", "filter", b"filter", "query", b"query", "text", b"text"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["concept", b"concept", "event", b"event", "filter", b"filter", "object", b"object", "query", b"query", "text", b"text"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["by", b"by", "concept", b"concept", "event", b"event", "filter", b"filter", "image", b"image", "marks", b"marks", "page_size", b"page_size", "page_token", b"page_token", "query", b"query", "rank_all", b"rank_all", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by", b"by", "concept", b"concept", "event", b"event", "filter", b"filter", "image", b"image", "marks", b"marks", "object", b"object", "page_size", b"page_size", "page_token", b"page_token", "query", b"query", "rank_all", b"rank_all", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_query: _TypeAlias = _typing.Literal["text", "concept", "event"]  # noqa: Y015
+    _WhichOneofReturnType_query: _TypeAlias = _typing.Literal["text", "concept", "event", "object"]  # noqa: Y015
     _WhichOneofArgType_query: _TypeAlias = _typing.Literal["query", b"query"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_query) -> _WhichOneofReturnType_query | None: ...
 
@@ -154,6 +162,8 @@ class Hit(_message.Message):
     KEYFRAME_FIELD_NUMBER: _builtins.int
     CONCEPTS_FIELD_NUMBER: _builtins.int
     EVIDENCE_FIELD_NUMBER: _builtins.int
+    BOX_FIELD_NUMBER: _builtins.int
+    TRACK_FIELD_NUMBER: _builtins.int
     video_id: _builtins.str
     path: _builtins.str
     """The video's path. With a folder filter, that of its copy in the folder."""
@@ -180,6 +190,14 @@ class Hit(_message.Message):
     def evidence(self) -> _containers.RepeatedCompositeFieldContainer[_video_pb2.Keyframe]:
         """For an event, or a query with logic: the keyframes that show it best, in order of time."""
 
+    @_builtins.property
+    def box(self) -> _video_pb2.Box:
+        """For an object: where it is in `keyframe`."""
+
+    @_builtins.property
+    def track(self) -> _containers.RepeatedCompositeFieldContainer[Global___TimedBox]:
+        """For an object: where it is at several frames a second, or in a long appearance every two seconds. In order of time."""
+
     def __init__(
         self,
         *,
@@ -194,14 +212,177 @@ class Hit(_message.Message):
         keyframe: _video_pb2.Keyframe | None = ...,
         concepts: _abc.Iterable[_video_pb2.ConceptScore] | None = ...,
         evidence: _abc.Iterable[_video_pb2.Keyframe] | None = ...,
+        box: _video_pb2.Box | None = ...,
+        track: _abc.Iterable[Global___TimedBox] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["keyframe", b"keyframe"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["box", b"box", "keyframe", b"keyframe"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["concepts", b"concepts", "end", b"end", "evidence", b"evidence", "house_id", b"house_id", "keyframe", b"keyframe", "path", b"path", "score", b"score", "start", b"start", "timecode", b"timecode", "title", b"title", "video_id", b"video_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["box", b"box", "concepts", b"concepts", "end", b"end", "evidence", b"evidence", "house_id", b"house_id", "keyframe", b"keyframe", "path", b"path", "score", b"score", "start", b"start", "timecode", b"timecode", "title", b"title", "track", b"track", "video_id", b"video_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Hit: _TypeAlias = Hit  # noqa: Y015
+
+@_typing.final
+class TimedBox(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TIME_FIELD_NUMBER: _builtins.int
+    BOX_FIELD_NUMBER: _builtins.int
+    time: _builtins.float
+    @_builtins.property
+    def box(self) -> _video_pb2.Box: ...
+    def __init__(
+        self,
+        *,
+        time: _builtins.float = ...,
+        box: _video_pb2.Box | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["box", b"box"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["box", b"box", "time", b"time"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TimedBox: _TypeAlias = TimedBox  # noqa: Y015
+
+@_typing.final
+class FindObjectRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VIEWS_FIELD_NUMBER: _builtins.int
+    FILTER_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    limit: _builtins.int
+    """The most appearances, from 1 to 1,000. The default is 100."""
+    @_builtins.property
+    def views(self) -> _containers.RepeatedCompositeFieldContainer[_detectors_pb2.View]:
+        """From 1 to 8."""
+
+    @_builtins.property
+    def filter(self) -> _video_pb2.Filter:
+        """Its durations measure the appearance."""
+
+    def __init__(
+        self,
+        *,
+        views: _abc.Iterable[_detectors_pb2.View] | None = ...,
+        filter: _video_pb2.Filter | None = ...,
+        limit: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter", "limit", b"limit", "views", b"views"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FindObjectRequest: _TypeAlias = FindObjectRequest  # noqa: Y015
+
+@_typing.final
+class FindObjectResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    HIT_FIELD_NUMBER: _builtins.int
+    WARNING_FIELD_NUMBER: _builtins.int
+    warning: _builtins.str
+    """What a person should know, such as videos that could not be searched."""
+    @_builtins.property
+    def hit(self) -> Global___Hit:
+        """Its score is from 0.5 to 1."""
+
+    def __init__(
+        self,
+        *,
+        hit: Global___Hit | None = ...,
+        warning: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "hit", b"hit", "warning", b"warning"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "hit", b"hit", "warning", b"warning"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_answer: _TypeAlias = _typing.Literal["hit", "warning"]  # noqa: Y015
+    _WhichOneofArgType_answer: _TypeAlias = _typing.Literal["answer", b"answer"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_answer) -> _WhichOneofReturnType_answer | None: ...
+
+Global___FindObjectResponse: _TypeAlias = FindObjectResponse  # noqa: Y015
+
+@_typing.final
+class FindReuseRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VIDEO_FIELD_NUMBER: _builtins.int
+    video: _builtins.str
+    """An id or a path."""
+    def __init__(
+        self,
+        *,
+        video: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["video", b"video"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FindReuseRequest: _TypeAlias = FindReuseRequest  # noqa: Y015
+
+@_typing.final
+class FindReuseResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REUSE_FIELD_NUMBER: _builtins.int
+    WARNING_FIELD_NUMBER: _builtins.int
+    warning: _builtins.str
+    """As in FindObjectResponse."""
+    @_builtins.property
+    def reuse(self) -> Global___Reuse: ...
+    def __init__(
+        self,
+        *,
+        reuse: Global___Reuse | None = ...,
+        warning: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "reuse", b"reuse", "warning", b"warning"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "reuse", b"reuse", "warning", b"warning"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_answer: _TypeAlias = _typing.Literal["reuse", "warning"]  # noqa: Y015
+    _WhichOneofArgType_answer: _TypeAlias = _typing.Literal["answer", b"answer"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_answer) -> _WhichOneofReturnType_answer | None: ...
+
+Global___FindReuseResponse: _TypeAlias = FindReuseResponse  # noqa: Y015
+
+@_typing.final
+class Reuse(_message.Message):
+    """Part of a shot, and the same footage in another video."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    START_FIELD_NUMBER: _builtins.int
+    END_FIELD_NUMBER: _builtins.int
+    TIMECODE_FIELD_NUMBER: _builtins.int
+    HIT_FIELD_NUMBER: _builtins.int
+    start: _builtins.float
+    """In the video that was asked about: [start, end)."""
+    end: _builtins.float
+    timecode: _builtins.str
+    @_builtins.property
+    def hit(self) -> Global___Hit: ...
+    def __init__(
+        self,
+        *,
+        start: _builtins.float = ...,
+        end: _builtins.float = ...,
+        timecode: _builtins.str = ...,
+        hit: Global___Hit | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["hit", b"hit"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "hit", b"hit", "start", b"start", "timecode", b"timecode"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Reuse: _TypeAlias = Reuse  # noqa: Y015
 
 @_typing.final
 class ListOccurrencesRequest(_message.Message):
@@ -257,24 +438,27 @@ Global___ListOccurrencesResponse: _TypeAlias = ListOccurrencesResponse  # noqa: 
 
 @_typing.final
 class Occurrence(_message.Message):
-    """A time at which an event happens."""
+    """A time at which an event happens, or an object is seen."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    EVENT_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
     HIT_FIELD_NUMBER: _builtins.int
-    event: _builtins.str
+    KIND_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    kind: _detectors_pb2.DetectorKind.ValueType
     @_builtins.property
     def hit(self) -> Global___Hit: ...
     def __init__(
         self,
         *,
-        event: _builtins.str = ...,
+        name: _builtins.str = ...,
         hit: Global___Hit | None = ...,
+        kind: _detectors_pb2.DetectorKind.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["hit", b"hit"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "hit", b"hit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["hit", b"hit", "kind", b"kind", "name", b"name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -308,7 +492,7 @@ Global___WatchMatchesRequest: _TypeAlias = WatchMatchesRequest  # noqa: Y015
 
 @_typing.final
 class Match(_message.Message):
-    """A saved event or concept, found in a new video. On Kafka its key is the video's id."""
+    """A saved event, object or concept, found in a new video. On Kafka its key is the video's id."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

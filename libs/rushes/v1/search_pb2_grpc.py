@@ -40,6 +40,16 @@ class SearchStub:
                 request_serializer=rushes_dot_v1_dot_search__pb2.SearchRequest.SerializeToString,
                 response_deserializer=rushes_dot_v1_dot_search__pb2.SearchResponse.FromString,
                 _registered_method=True)
+        self.FindObject = channel.unary_stream(
+                '/rushes.v1.Search/FindObject',
+                request_serializer=rushes_dot_v1_dot_search__pb2.FindObjectRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_search__pb2.FindObjectResponse.FromString,
+                _registered_method=True)
+        self.FindReuse = channel.unary_stream(
+                '/rushes.v1.Search/FindReuse',
+                request_serializer=rushes_dot_v1_dot_search__pb2.FindReuseRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_search__pb2.FindReuseResponse.FromString,
+                _registered_method=True)
         self.ListOccurrences = channel.unary_unary(
                 '/rushes.v1.Search/ListOccurrences',
                 request_serializer=rushes_dot_v1_dot_search__pb2.ListOccurrencesRequest.SerializeToString,
@@ -63,8 +73,22 @@ class SearchServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def FindObject(self, request, context):
+        """Sends every appearance of one very object, best first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def FindReuse(self, request, context):
+        """Sends each place in another video that holds one of this video's shots, in the order of the shots.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListOccurrences(self, request, context):
-        """Lists where the saved events happen in one video, in order of time.
+        """Lists where the saved events and objects are in one video, in order of time.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -84,6 +108,16 @@ def add_SearchServicer_to_server(servicer, server):
                     servicer.Search,
                     request_deserializer=rushes_dot_v1_dot_search__pb2.SearchRequest.FromString,
                     response_serializer=rushes_dot_v1_dot_search__pb2.SearchResponse.SerializeToString,
+            ),
+            'FindObject': grpc.unary_stream_rpc_method_handler(
+                    servicer.FindObject,
+                    request_deserializer=rushes_dot_v1_dot_search__pb2.FindObjectRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_search__pb2.FindObjectResponse.SerializeToString,
+            ),
+            'FindReuse': grpc.unary_stream_rpc_method_handler(
+                    servicer.FindReuse,
+                    request_deserializer=rushes_dot_v1_dot_search__pb2.FindReuseRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_search__pb2.FindReuseResponse.SerializeToString,
             ),
             'ListOccurrences': grpc.unary_unary_rpc_method_handler(
                     servicer.ListOccurrences,
@@ -124,6 +158,60 @@ class Search:
             '/rushes.v1.Search/Search',
             rushes_dot_v1_dot_search__pb2.SearchRequest.SerializeToString,
             rushes_dot_v1_dot_search__pb2.SearchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FindObject(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/rushes.v1.Search/FindObject',
+            rushes_dot_v1_dot_search__pb2.FindObjectRequest.SerializeToString,
+            rushes_dot_v1_dot_search__pb2.FindObjectResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FindReuse(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/rushes.v1.Search/FindReuse',
+            rushes_dot_v1_dot_search__pb2.FindReuseRequest.SerializeToString,
+            rushes_dot_v1_dot_search__pb2.FindReuseResponse.FromString,
             options,
             channel_credentials,
             insecure,

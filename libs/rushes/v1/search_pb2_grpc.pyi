@@ -18,8 +18,12 @@ class SearchStub:
     def __init__(self, channel: _grpc.Channel) -> None: ...
     Search: _grpc.UnaryUnaryMultiCallable[_search_pb2.SearchRequest, _search_pb2.SearchResponse]
     """Returns one page of hits, best first."""
+    FindObject: _grpc.UnaryStreamMultiCallable[_search_pb2.FindObjectRequest, _search_pb2.FindObjectResponse]
+    """Sends every appearance of one very object, best first."""
+    FindReuse: _grpc.UnaryStreamMultiCallable[_search_pb2.FindReuseRequest, _search_pb2.FindReuseResponse]
+    """Sends each place in another video that holds one of this video's shots, in the order of the shots."""
     ListOccurrences: _grpc.UnaryUnaryMultiCallable[_search_pb2.ListOccurrencesRequest, _search_pb2.ListOccurrencesResponse]
-    """Lists where the saved events happen in one video, in order of time."""
+    """Lists where the saved events and objects are in one video, in order of time."""
     WatchMatches: _grpc.UnaryStreamMultiCallable[_search_pb2.WatchMatchesRequest, _search_pb2.Match]
     """Sends what the saved events and concepts find in new videos, oldest first. Matches are kept for 30 days."""
 
@@ -35,12 +39,28 @@ class SearchServicer(metaclass=_abc_1.ABCMeta):
         """Returns one page of hits, best first."""
 
     @_abc_1.abstractmethod
+    def FindObject(
+        self,
+        request: _search_pb2.FindObjectRequest,
+        context: _grpc.ServicerContext,
+    ) -> _abc.Iterator[_search_pb2.FindObjectResponse]:
+        """Sends every appearance of one very object, best first."""
+
+    @_abc_1.abstractmethod
+    def FindReuse(
+        self,
+        request: _search_pb2.FindReuseRequest,
+        context: _grpc.ServicerContext,
+    ) -> _abc.Iterator[_search_pb2.FindReuseResponse]:
+        """Sends each place in another video that holds one of this video's shots, in the order of the shots."""
+
+    @_abc_1.abstractmethod
     def ListOccurrences(
         self,
         request: _search_pb2.ListOccurrencesRequest,
         context: _grpc.ServicerContext,
     ) -> _search_pb2.ListOccurrencesResponse:
-        """Lists where the saved events happen in one video, in order of time."""
+        """Lists where the saved events and objects are in one video, in order of time."""
 
     @_abc_1.abstractmethod
     def WatchMatches(

@@ -8,6 +8,7 @@ from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from rushes.v1 import detectors_pb2 as _detectors_pb2
+from rushes.v1 import search_pb2 as _search_pb2
 from rushes.v1 import video_pb2 as _video_pb2
 import builtins as _builtins
 import sys
@@ -372,11 +373,14 @@ class ReadFramesRequest(_message.Message):
     SPANS_FIELD_NUMBER: _builtins.int
     RATE_FIELD_NUMBER: _builtins.int
     LONGEST_SIDE_FIELD_NUMBER: _builtins.int
+    STILL_FIELD_NUMBER: _builtins.int
     video_id: _builtins.str
     rate: _builtins.float
     """The most frames a second, above 0."""
     longest_side: _builtins.int
     """In pixels, from 16 to 1,280. No frame is enlarged."""
+    still: _builtins.float
+    """The time of a frame that is also wanted in colour."""
     @_builtins.property
     def spans(self) -> _containers.RepeatedCompositeFieldContainer[Global___ReadFramesRequest.Span]:
         """In order, and not overlapping."""
@@ -388,12 +392,15 @@ class ReadFramesRequest(_message.Message):
         spans: _abc.Iterable[Global___ReadFramesRequest.Span] | None = ...,
         rate: _builtins.float = ...,
         longest_side: _builtins.int = ...,
+        still: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_still", b"_still", "still", b"still"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["longest_side", b"longest_side", "rate", b"rate", "spans", b"spans", "video_id", b"video_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_still", b"_still", "longest_side", b"longest_side", "rate", b"rate", "spans", b"spans", "still", b"still", "video_id", b"video_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__still: _TypeAlias = _typing.Literal["still"]  # noqa: Y015
+    _WhichOneofArgType__still: _TypeAlias = _typing.Literal["_still", b"_still"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__still) -> _WhichOneofReturnType__still | None: ...
 
 Global___ReadFramesRequest: _TypeAlias = ReadFramesRequest  # noqa: Y015
 
@@ -406,24 +413,121 @@ class Frame(_message.Message):
     TIME_FIELD_NUMBER: _builtins.int
     WIDTH_FIELD_NUMBER: _builtins.int
     PIXELS_FIELD_NUMBER: _builtins.int
+    JPEG_FIELD_NUMBER: _builtins.int
     time: _builtins.float
     width: _builtins.int
     pixels: _builtins.bytes
     """Row by row, a byte each."""
+    jpeg: _builtins.bytes
+    """Only for the request's `still`."""
     def __init__(
         self,
         *,
         time: _builtins.float = ...,
         width: _builtins.int = ...,
         pixels: _builtins.bytes = ...,
+        jpeg: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["pixels", b"pixels", "time", b"time", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["jpeg", b"jpeg", "pixels", b"pixels", "time", b"time", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Frame: _TypeAlias = Frame  # noqa: Y015
+
+@_typing.final
+class MatchObjectRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VIEWS_FIELD_NUMBER: _builtins.int
+    RUN_IDS_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    limit: _builtins.int
+    """It stops looking once it has this many."""
+    @_builtins.property
+    def views(self) -> _containers.RepeatedCompositeFieldContainer[_detectors_pb2.View]: ...
+    @_builtins.property
+    def run_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Only in these runs. The default is all."""
+
+    def __init__(
+        self,
+        *,
+        views: _abc.Iterable[_detectors_pb2.View] | None = ...,
+        run_ids: _abc.Iterable[_builtins.str] | None = ...,
+        limit: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["limit", b"limit", "run_ids", b"run_ids", "views", b"views"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MatchObjectRequest: _TypeAlias = MatchObjectRequest  # noqa: Y015
+
+@_typing.final
+class Appearance(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_ID_FIELD_NUMBER: _builtins.int
+    HIT_FIELD_NUMBER: _builtins.int
+    run_id: _builtins.str
+    """Searches may not see this run yet."""
+    @_builtins.property
+    def hit(self) -> _search_pb2.Hit: ...
+    def __init__(
+        self,
+        *,
+        run_id: _builtins.str = ...,
+        hit: _search_pb2.Hit | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["hit", b"hit"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["hit", b"hit", "run_id", b"run_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Appearance: _TypeAlias = Appearance  # noqa: Y015
+
+@_typing.final
+class MatchFootageRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VIDEO_ID_FIELD_NUMBER: _builtins.int
+    video_id: _builtins.str
+    def __init__(
+        self,
+        *,
+        video_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["video_id", b"video_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MatchFootageRequest: _TypeAlias = MatchFootageRequest  # noqa: Y015
+
+@_typing.final
+class OutlineVideoRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VIDEO_FIELD_NUMBER: _builtins.int
+    video: _builtins.str
+    """An id or a path."""
+    def __init__(
+        self,
+        *,
+        video: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["video", b"video"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___OutlineVideoRequest: _TypeAlias = OutlineVideoRequest  # noqa: Y015
 
 @_typing.final
 class FindEventsRequest(_message.Message):

@@ -287,6 +287,16 @@ class HandcraftedStub:
                 request_serializer=rushes_dot_v1_dot_stages__pb2.DescribeKeyframesRequest.SerializeToString,
                 response_deserializer=rushes_dot_v1_dot_stages__pb2.DescribeKeyframesResponse.FromString,
                 _registered_method=True)
+        self.MatchObject = channel.unary_stream(
+                '/rushes.v1.Handcrafted/MatchObject',
+                request_serializer=rushes_dot_v1_dot_stages__pb2.MatchObjectRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_stages__pb2.Appearance.FromString,
+                _registered_method=True)
+        self.MatchFootage = channel.unary_stream(
+                '/rushes.v1.Handcrafted/MatchFootage',
+                request_serializer=rushes_dot_v1_dot_stages__pb2.MatchFootageRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_search__pb2.Reuse.FromString,
+                _registered_method=True)
 
 
 class HandcraftedServicer:
@@ -307,6 +317,20 @@ class HandcraftedServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def MatchObject(self, request, context):
+        """Finds an object's appearances by the stored keypoints, best first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def MatchFootage(self, request, context):
+        """Finds a video's shots in other videos.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_HandcraftedServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -319,6 +343,16 @@ def add_HandcraftedServicer_to_server(servicer, server):
                     servicer.DescribeKeyframes,
                     request_deserializer=rushes_dot_v1_dot_stages__pb2.DescribeKeyframesRequest.FromString,
                     response_serializer=rushes_dot_v1_dot_stages__pb2.DescribeKeyframesResponse.SerializeToString,
+            ),
+            'MatchObject': grpc.unary_stream_rpc_method_handler(
+                    servicer.MatchObject,
+                    request_deserializer=rushes_dot_v1_dot_stages__pb2.MatchObjectRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_stages__pb2.Appearance.SerializeToString,
+            ),
+            'MatchFootage': grpc.unary_stream_rpc_method_handler(
+                    servicer.MatchFootage,
+                    request_deserializer=rushes_dot_v1_dot_stages__pb2.MatchFootageRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_search__pb2.Reuse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -376,6 +410,60 @@ class Handcrafted:
             '/rushes.v1.Handcrafted/DescribeKeyframes',
             rushes_dot_v1_dot_stages__pb2.DescribeKeyframesRequest.SerializeToString,
             rushes_dot_v1_dot_stages__pb2.DescribeKeyframesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def MatchObject(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/rushes.v1.Handcrafted/MatchObject',
+            rushes_dot_v1_dot_stages__pb2.MatchObjectRequest.SerializeToString,
+            rushes_dot_v1_dot_stages__pb2.Appearance.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def MatchFootage(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/rushes.v1.Handcrafted/MatchFootage',
+            rushes_dot_v1_dot_stages__pb2.MatchFootageRequest.SerializeToString,
+            rushes_dot_v1_dot_search__pb2.Reuse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -725,6 +813,82 @@ class Events:
             '/rushes.v1.Events/FindEvents',
             rushes_dot_v1_dot_stages__pb2.FindEventsRequest.SerializeToString,
             rushes_dot_v1_dot_search__pb2.Occurrence.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+
+class StructureStub:
+    """Splits videos into scenes and chapters.
+    """
+
+    def __init__(self, channel):
+        """Constructor.
+
+        Args:
+            channel: A grpc.Channel.
+        """
+        self.OutlineVideo = channel.unary_unary(
+                '/rushes.v1.Structure/OutlineVideo',
+                request_serializer=rushes_dot_v1_dot_stages__pb2.OutlineVideoRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_video__pb2.Outline.FromString,
+                _registered_method=True)
+
+
+class StructureServicer:
+    """Splits videos into scenes and chapters.
+    """
+
+    def OutlineVideo(self, request, context):
+        """Works out an indexed video's outline afresh, whatever its profile, and stores nothing. Needs the editor role.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+
+def add_StructureServicer_to_server(servicer, server):
+    rpc_method_handlers = {
+            'OutlineVideo': grpc.unary_unary_rpc_method_handler(
+                    servicer.OutlineVideo,
+                    request_deserializer=rushes_dot_v1_dot_stages__pb2.OutlineVideoRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_video__pb2.Outline.SerializeToString,
+            ),
+    }
+    generic_handler = grpc.method_handlers_generic_handler(
+            'rushes.v1.Structure', rpc_method_handlers)
+    server.add_generic_rpc_handlers((generic_handler,))
+    server.add_registered_method_handlers('rushes.v1.Structure', rpc_method_handlers)
+
+
+ # This class is part of an EXPERIMENTAL API.
+class Structure:
+    """Splits videos into scenes and chapters.
+    """
+
+    @staticmethod
+    def OutlineVideo(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rushes.v1.Structure/OutlineVideo',
+            rushes_dot_v1_dot_stages__pb2.OutlineVideoRequest.SerializeToString,
+            rushes_dot_v1_dot_video__pb2.Outline.FromString,
             options,
             channel_credentials,
             insecure,

@@ -82,6 +82,10 @@ class HandcraftedStub:
     """Returns the library's codebook for a feature, learning it from these keyframes unless it has one as good."""
     DescribeKeyframes: _grpc.UnaryUnaryMultiCallable[_stages_pb2.DescribeKeyframesRequest, _stages_pb2.DescribeKeyframesResponse]
     """Describes keyframes, and keeps the result."""
+    MatchObject: _grpc.UnaryStreamMultiCallable[_stages_pb2.MatchObjectRequest, _stages_pb2.Appearance]
+    """Finds an object's appearances by the stored keypoints, best first."""
+    MatchFootage: _grpc.UnaryStreamMultiCallable[_stages_pb2.MatchFootageRequest, _search_pb2.Reuse]
+    """Finds a video's shots in other videos."""
 
 class HandcraftedServicer(metaclass=_abc_1.ABCMeta):
     """Describes pictures by their local patterns, with no neural network. Between services only."""
@@ -101,6 +105,22 @@ class HandcraftedServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _stages_pb2.DescribeKeyframesResponse:
         """Describes keyframes, and keeps the result."""
+
+    @_abc_1.abstractmethod
+    def MatchObject(
+        self,
+        request: _stages_pb2.MatchObjectRequest,
+        context: _grpc.ServicerContext,
+    ) -> _abc.Iterator[_stages_pb2.Appearance]:
+        """Finds an object's appearances by the stored keypoints, best first."""
+
+    @_abc_1.abstractmethod
+    def MatchFootage(
+        self,
+        request: _stages_pb2.MatchFootageRequest,
+        context: _grpc.ServicerContext,
+    ) -> _abc.Iterator[_search_pb2.Reuse]:
+        """Finds a video's shots in other videos."""
 
 def add_HandcraftedServicer_to_server(servicer: HandcraftedServicer, server: _grpc.Server) -> None: ...
 
@@ -197,6 +217,26 @@ class EventsServicer(metaclass=_abc_1.ABCMeta):
         """Streams a video's ranges under one model, matches or not. It keeps only the motion. Between services only."""
 
 def add_EventsServicer_to_server(servicer: EventsServicer, server: _grpc.Server) -> None: ...
+
+class StructureStub:
+    """Splits videos into scenes and chapters."""
+
+    def __init__(self, channel: _grpc.Channel) -> None: ...
+    OutlineVideo: _grpc.UnaryUnaryMultiCallable[_stages_pb2.OutlineVideoRequest, _video_pb2.Outline]
+    """Works out an indexed video's outline afresh, whatever its profile, and stores nothing. Needs the editor role."""
+
+class StructureServicer(metaclass=_abc_1.ABCMeta):
+    """Splits videos into scenes and chapters."""
+
+    @_abc_1.abstractmethod
+    def OutlineVideo(
+        self,
+        request: _stages_pb2.OutlineVideoRequest,
+        context: _grpc.ServicerContext,
+    ) -> _video_pb2.Outline:
+        """Works out an indexed video's outline afresh, whatever its profile, and stores nothing. Needs the editor role."""
+
+def add_StructureServicer_to_server(servicer: StructureServicer, server: _grpc.Server) -> None: ...
 
 class MapperStub:
     """Turns text into vectors and concepts."""

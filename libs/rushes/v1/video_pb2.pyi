@@ -314,7 +314,7 @@ class Filter(_message.Message):
     to_date: _builtins.str
     """Its date is this day or earlier."""
     min_duration: _builtins.float
-    """Seconds. These two measure what is returned: the shot in a search by shot, and otherwise the video."""
+    """Seconds. These two measure what is returned: a hit's range; in a search by video, and in a list, the video."""
     max_duration: _builtins.float
     title: _builtins.str
     """Its title holds this text, in any letter case."""
@@ -459,6 +459,76 @@ class Keyframe(_message.Message):
 Global___Keyframe: _TypeAlias = Keyframe  # noqa: Y015
 
 @_typing.final
+class Outline(_message.Message):
+    """A video's scenes and its chapters. Each kind tiles it, and a chapter is whole scenes."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SCENES_FIELD_NUMBER: _builtins.int
+    CHAPTERS_FIELD_NUMBER: _builtins.int
+    BASIS_FIELD_NUMBER: _builtins.int
+    basis: _builtins.str
+    """What the chapters were found by: "profile", "bumper", "anchor" or "scenes"."""
+    @_builtins.property
+    def scenes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Segment]:
+        """In order. There are none until the full profile is complete."""
+
+    @_builtins.property
+    def chapters(self) -> _containers.RepeatedCompositeFieldContainer[Global___Segment]: ...
+    def __init__(
+        self,
+        *,
+        scenes: _abc.Iterable[Global___Segment] | None = ...,
+        chapters: _abc.Iterable[Global___Segment] | None = ...,
+        basis: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["basis", b"basis", "chapters", b"chapters", "scenes", b"scenes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Outline: _TypeAlias = Outline  # noqa: Y015
+
+@_typing.final
+class Segment(_message.Message):
+    """Whole shots: [start, end)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    START_FIELD_NUMBER: _builtins.int
+    END_FIELD_NUMBER: _builtins.int
+    TIMECODE_FIELD_NUMBER: _builtins.int
+    KEYFRAME_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    start: _builtins.float
+    end: _builtins.float
+    timecode: _builtins.str
+    """The SMPTE label of `start`."""
+    title: _builtins.str
+    """For a chapter: a suggestion, from the concepts that it shows."""
+    @_builtins.property
+    def keyframe(self) -> Global___Keyframe:
+        """From inside it, and not of a bumper or the anchorperson. Unset if it is all black."""
+
+    def __init__(
+        self,
+        *,
+        start: _builtins.float = ...,
+        end: _builtins.float = ...,
+        timecode: _builtins.str = ...,
+        keyframe: Global___Keyframe | None = ...,
+        title: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["keyframe", b"keyframe"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "keyframe", b"keyframe", "start", b"start", "timecode", b"timecode", "title", b"title"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Segment: _TypeAlias = Segment  # noqa: Y015
+
+@_typing.final
 class Cue(_message.Message):
     """A stretch that is not programme, or is at fault. Cues of different kinds may overlap."""
 
@@ -552,6 +622,36 @@ class Playback(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Playback: _TypeAlias = Playback  # noqa: Y015
+
+@_typing.final
+class Box(_message.Message):
+    """In pixels of the picture as it is displayed, from its top left."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    X_FIELD_NUMBER: _builtins.int
+    Y_FIELD_NUMBER: _builtins.int
+    WIDTH_FIELD_NUMBER: _builtins.int
+    HEIGHT_FIELD_NUMBER: _builtins.int
+    x: _builtins.float
+    y: _builtins.float
+    width: _builtins.float
+    height: _builtins.float
+    def __init__(
+        self,
+        *,
+        x: _builtins.float = ...,
+        y: _builtins.float = ...,
+        width: _builtins.float = ...,
+        height: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["height", b"height", "width", b"width", "x", b"x", "y", b"y"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Box: _TypeAlias = Box  # noqa: Y015
 
 @_typing.final
 class ConceptScore(_message.Message):

@@ -1,7 +1,7 @@
 """The Detectors calls."""
 
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import asdict
 
@@ -17,7 +17,7 @@ from rushes_services.api import orders, requests
 from rushes_services.api.versions import rolled_back
 from rushes_services.runtime import limits, messages
 from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.shelf import MOST_LIVE, REPORT, EventOrder, Order
+from rushes_services.runtime.shelf import MOST_LIVE, REPORT, VIEWS, EventOrder, Order
 
 _WATCH_EVERY = 0.2  # seconds
 _UNCLAIMED = 3600  # seconds after which an order that no job has taken is swept
@@ -37,6 +37,12 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
     def DescribeEvent(self, request: pb.DescribeEventRequest, _: ServicerContext) -> pb.Job:
         order = orders.description(self._parts, request)
         return self._place(Kind.EVENT, order, order.name)
+
+    def SaveObject(self, request: pb.SaveObjectRequest, _: ServicerContext) -> pb.Job:
+        request.name = orders.checked_name(request.name, Kind.OBJECT)
+        key = self._reserve(Kind.OBJECT, [request.name])
+        self._parts.shelf.write(key, VIEWS, request.SerializeToString())
+        return self._start(key, Kind.OBJECT, JobState.TRAINING, {})
 
     def RollBackDetectors(self, request: pb.RollBackDetectorsRequest, _: ServicerContext) -> pb.Job:
         limits.at_most(limits.CONCEPTS, request.names, "The request", "names")
@@ -94,15 +100,20 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
         return self._message(job)
 
     def _place(self, kind: Kind, order: Order | EventOrder, name: str = "") -> pb.Job:
-        named, key = {fold(name), *(fold(span.concept) for span in order.spans)}, secrets.token_hex(8)
+        key = self._reserve(kind, [name, *(span.concept for span in order.spans)])
+        self._parts.shelf.place_order(key, order)
+        return self._start(key, kind, JobState.TRAINING, {})
+
+    def _reserve(self, kind: Kind, names: Iterable[str]) -> str:
+        """The key of a new model, which will replace the detectors of these names."""
+        named, key = set(map(fold, names)), secrets.token_hex(8)
         if len({one.model for one in self._of(kind).active() if fold(one.summary.name) not in named}) >= MOST_LIVE:
             raise LimitError(
                 f"Detectors from {MOST_LIVE} jobs are serving, which is the limit. "
-                f"Train several of their {kind}s from one table, or remove some."
+                "Remove some, or train several from one table."
             )
         self._parts.catalog.garbage.condemn(model_folder(key), _UNCLAIMED)
-        self._parts.shelf.place_order(key, order)
-        return self._start(key, kind, JobState.TRAINING, {})
+        return key
 
     def _start(self, key: str, kind: Kind, state: JobState, switches: Mapping[str, int]) -> pb.Job:
         job = self._jobs.start(key, kind, state, switches)

@@ -13,9 +13,10 @@ from rushes.v1 import library_pb2_grpc, video_pb2
 from rushes_services.api import requests
 from rushes_services.api.admissions import Admissions, Order
 from rushes_services.api.playback import playback, read_proxy
+from rushes_services.api.scenes import outline_of
 from rushes_services.api.shots import cues, page_of_shots
 from rushes_services.api.uploads import Uploads
-from rushes_services.runtime import limits, messages
+from rushes_services.runtime import limits, messages, outlines
 from rushes_services.runtime.access import Role, caller
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.products import KEYFRAME_KEY
@@ -119,6 +120,11 @@ class Library(library_pb2_grpc.LibraryServicer):
         found, end = cues(self._parts, self._videos.get(request.video)), paging.position + size
         more = paging.token(end) if end < len(found) else ""
         return pb.ListCuesResponse(cues=found[paging.position : end], next_page_token=more)
+
+    def GetOutline(self, request: pb.GetOutlineRequest, _: ServicerContext) -> video_pb2.Outline:
+        run = self._videos.get(request.video).serving
+        outline = run and outline_of(self._parts, run)
+        return outlines.message(self._parts, run, outline) if run and outline else video_pb2.Outline()
 
     def GetPlayback(self, request: pb.GetPlaybackRequest, _: ServicerContext) -> video_pb2.Playback:
         return playback(self._parts, self._videos.get(request.video))

@@ -37,10 +37,15 @@ def event_order(parts: Parts, stream: Iterator[pb.TrainEventsRequest]) -> EventO
 
 
 def description(parts: Parts, request: pb.DescribeEventRequest) -> EventOrder:
-    limits.at_most(limits.NAME, request.name, "The event's name")
-    if not any(map(str.isalnum, name := " ".join(request.name.split()))):
-        raise InvalidArgumentError(f"An event's name needs a letter or a digit; {name!r} has none.")
+    name = checked_name(request.name, Kind.EVENT)
     return EventOrder(name=name, brief=briefs.checked(request.brief, Vocabulary(parts.catalog.concepts.all()), name))
+
+
+def checked_name(typed: str, kind: str) -> str:
+    limits.at_most(limits.NAME, typed, f"The {kind}'s name")
+    if not any(map(str.isalnum, typed)):
+        raise InvalidArgumentError(f"The {kind}'s name needs a letter or a digit; {typed!r} has none.")
+    return " ".join(typed.split())
 
 
 def labels_of(given: Iterable[pb.Label], called: str = "Label") -> list[Label]:

@@ -18,6 +18,7 @@ from rushes.v1 import search_pb2 as pb
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.api.joins import Joins
 from rushes_services.api.ranking import CutOff, Query
+from rushes_services.api.scenes import Scenes
 from rushes_services.runtime import limits, messages
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.topology import DCNN
@@ -30,40 +31,44 @@ _PATIENCE = 600  # seconds; the first call may have to wait for a model
 
 def asked(request: pb.SearchRequest) -> Part | Join | None:
     """Its words, if it has any."""
-    limits.at_most(limits.QUERY, request.text or request.concept or request.event, "The query")
+    limits.at_most(limits.QUERY, request.text or request.concept or request.event or request.object, "The query")
     kind = request.WhichOneof("query")
     words = parse(request.text) if kind == "text" else kind and Part(kind, getattr(request, kind))
     if request.image and words and not (isinstance(words, Part) and words.kind == "text"):
         raise InvalidArgumentError("A picture goes only with plain text, not with a concept, an event or logic.")
     if not (words or request.image):
-        raise InvalidArgumentError("A search needs text, an image, a concept or an event.")
+        raise InvalidArgumentError("A search needs text, an image, a concept, an event or an object.")
     return words
 
 
 class Queries:
-    def __init__(self, parts: Parts, *, by_video: bool) -> None:
-        self._parts, self._by_video = parts, by_video
+    def __init__(self, parts: Parts, by: pb.Unit.ValueType) -> None:
+        self._parts, self._by_video = parts, by == pb.UNIT_VIDEO
+        self.widening = Scenes(parts).widening if by == pb.UNIT_SCENE else lambda query: query
 
     def understand(self, words: Part | Join | None, image: bytes, scope: Scope) -> Query:
         if isinstance(words, Join):
-            return Joins(Queries(self._parts, by_video=False).part, by_video=self._by_video).query(words, scope)
+            by_shot = Queries(self._parts, pb.UNIT_SHOT)
+            return Joins(lambda part: self.widening(by_shot.part(part)), by_video=self._by_video).query(words, scope)
         return self._picture(image, words) if image or words is None else self.part(words)
 
     def part(self, part: Part) -> Query:
         """Text that is a trained detector's name is answered by the detector."""
-        catalog, kinds = self._parts.catalog, list(Kind) if part.kind == "text" else [Kind(part.kind)]
+        catalog, kinds = self._parts.catalog, [Kind.CONCEPT, Kind.EVENT] if part.kind == "text" else [Kind(part.kind)]
         if part.kind == "concept":
             if not (trained := self._trained_name(part.words)):
                 return self._words(part)
             part = Part("text", trained)
         named = (one for kind in kinds for one in catalog.detectors_of(kind).active(part.words))
-        for detector in (one for one in named if part.kind == "event" or one.summary.positives):
-            if detector.encoder == self._parts.settings.model:
-                return self._trained(detector) if detector.kind is Kind.CONCEPT else self._event(detector)
+        for detector in (one for one in named if part.kind != "text" or one.summary.positives):
+            if detector.encoder == self._parts.settings.model or detector.kind is Kind.OBJECT:
+                return self._trained(detector) if detector.kind is Kind.CONCEPT else self._ranged(detector)
             stale = f"{detector.summary.name} was made for another model, so only its name was used. Make it again."
             return replace(self._words(Part("text", part.words)), warnings=(stale,))
         if part.kind == "event" and not catalog.events.versions(part.words):
             raise NotFoundError(f"There is no event {part.words!r}. `rushes events describe` or `train` makes one.")
+        if part.kind == "object":
+            raise NotFoundError(f"There is no object {part.words!r}. `rushes objects save` makes one.")
         return self._words(Part("text", part.words))  # With no detector serving, its name is all there is.
 
     def _trained_name(self, concept: str) -> str | None:
@@ -83,7 +88,7 @@ class Queries:
         find = partial(self._parts.detections.search, detector.model, detector.summary.column)
         return Query(find, CutOff(MATCH), lambda score: float(f"{score:.7g}"), tags, finds_shots=True)
 
-    def _event(self, detector: Detector) -> Query:
+    def _ranged(self, detector: Detector) -> Query:
         return Query(partial(self._parts.catalog.occurrences.search, detector, DCNN.name), CutOff(MATCH))
 
     def _words(self, part: Part) -> Query:

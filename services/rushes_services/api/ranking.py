@@ -74,7 +74,12 @@ class Field:
             serving = self._videos.still_serving(list({entry.run_id for _, entry in rows}), self._wanted)
             best: dict[object, Row] = {}
             for score, entry in rows:
-                if score > sure_above and entry.run_id in serving and cut_off.passes(score, entry):
+                if (
+                    score > sure_above
+                    and entry.run_id in serving
+                    and cut_off.passes(score, entry)
+                    and self.scope.admits(entry)
+                ):
                     best.setdefault(entry.video_id if self._by_video else (entry.video_id, entry.start), (score, entry))
             if len(best) >= count or sure_above <= cut_off.floor:
                 return list(best.values())[:count]

@@ -12,6 +12,7 @@ from rushes.v1 import search_pb2 as pb
 from rushes.v1 import search_pb2_grpc
 from rushes_services.api import orders, requests
 from rushes_services.api.marks import with_marks
+from rushes_services.api.objects import find_object, find_reuse
 from rushes_services.api.queries import Queries, asked
 from rushes_services.api.ranking import CutOff, Field, Query
 from rushes_services.runtime import hits, limits, metrics
@@ -25,22 +26,24 @@ class Search(search_pb2_grpc.SearchServicer):
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
         self._videos = parts.catalog.videos
-        for kind in ("text", "image", "concept", "event", "logic", "marks"):
+        for kind in ("text", "image", "concept", "event", "object", "logic", "marks"):
             metrics.QUERY_TIME.labels(kind)
 
     def Search(self, request: pb.SearchRequest, _: ServicerContext) -> pb.SearchResponse:
         if request.by not in pb.Unit.values():
-            raise InvalidArgumentError("A search is by shot or by video.")
+            raise InvalidArgumentError("A search is by shot, scene or video.")
         limits.at_most(limits.MARKS, request.marks, "The search", "marks")
         words, size, paging = asked(request), limits.page_size(request.page_size, 20), requests.Paging(request)
         wanted, by_video = requests.video_filter(request.filter), request.by == pb.UNIT_VIDEO
         kind = "image" if request.image or not words else "logic" if isinstance(words, Join) else words.kind
         with metrics.QUERY_TIME.labels("marks" if request.marks else kind).time():
             field, end = Field(self._videos, wanted, by_video=by_video), paging.position + size
-            query = Queries(self._parts, by_video=by_video).understand(words, request.image, field.scope)
+            queries = Queries(self._parts, request.by)
+            query = queries.understand(words, request.image, field.scope)
             if request.marks:
                 marks = orders.spans(self._parts, orders.labels_of(request.marks, "Mark"))
                 query = with_marks(self._parts, query, marks, field.scope)
+            query = queries.widening(query)
             ranked = field.rank(query.find, CutOff() if request.rank_all else query.cut_off, end + 1)
             page = ranked[paging.position : end]
             videos = {video.id: video for video in self._videos.get_many(list({e.video_id for _, e in page}))}
@@ -54,13 +57,19 @@ class Search(search_pb2_grpc.SearchServicer):
                 warnings=self._warnings(query),
             )
 
+    def FindObject(self, request: pb.FindObjectRequest, _: ServicerContext) -> Iterator[pb.FindObjectResponse]:
+        return find_object(self._parts, request)
+
+    def FindReuse(self, request: pb.FindReuseRequest, _: ServicerContext) -> Iterator[pb.FindReuseResponse]:
+        return find_reuse(self._parts, request)
+
     def ListOccurrences(self, request: pb.ListOccurrencesRequest, _: ServicerContext) -> pb.ListOccurrencesResponse:
         catalog, video, paging = self._parts.catalog, self._videos.get(request.video), requests.Paging(request)
         folder = (video.serving or video.run).folders[DCNN.name]
-        found = catalog.occurrences.within(folder, catalog.events.active(), MATCH)
+        found = catalog.occurrences.within(folder, [*catalog.events.active(), *catalog.objects.active()], MATCH)
         end = paging.position + limits.page_size(request.page_size, 100)
         return pb.ListOccurrencesResponse(
-            occurrences=[hits.occurrence(self._parts, video, one) for one in found[paging.position : end]],
+            occurrences=[hits.occurrence(self._parts, video, by.kind, one) for by, one in found[paging.position : end]],
             next_page_token=paging.token(end) if end < len(found) else "",
         )
 
@@ -77,7 +86,7 @@ class Search(search_pb2_grpc.SearchServicer):
                 raise UnavailableError(f"The server is stopping. Watch again, after match {after}.")
 
     def _warnings(self, query: Query) -> list[str]:
-        warnings = list(query.warnings)
+        warnings = list(dict.fromkeys(query.warnings))
         if unseen := self._videos.count_under_other_models(self._parts.settings.model):
             warnings.append(
                 f"{unseen:,} of the videos have another model, and were not searched. Run `rushes reindex`."

@@ -1,11 +1,12 @@
 """The api service."""
 
-from rushes.v1 import concepts_pb2_grpc, detectors_pb2_grpc, library_pb2_grpc, search_pb2_grpc
+from rushes.v1 import concepts_pb2_grpc, detectors_pb2_grpc, library_pb2_grpc, programmes_pb2_grpc, search_pb2_grpc
 from rushes_services.api.admissions import Admissions
 from rushes_services.api.concepts import Concepts
 from rushes_services.api.detectors import Detectors
 from rushes_services.api.library import Library
 from rushes_services.api.listeners import Listeners
+from rushes_services.api.programmes import Programmes
 from rushes_services.api.search import Search
 from rushes_services.api.watcher import Watcher
 from rushes_services.runtime.parts import Parts
@@ -19,10 +20,11 @@ def build(parts: Parts) -> Service:
             "Library": (library_pb2_grpc.add_LibraryServicer_to_server, Library(parts, admissions)),
             "Search": (search_pb2_grpc.add_SearchServicer_to_server, Search(parts)),
             "Concepts": (concepts_pb2_grpc.add_ConceptsServicer_to_server, Concepts(parts.catalog)),
+            "Programmes": (programmes_pb2_grpc.add_ProgrammesServicer_to_server, Programmes(parts)),
             "Detectors": (detectors_pb2_grpc.add_DetectorsServicer_to_server, Detectors(parts)),
         },
         listeners=Listeners(parts, admissions).by_topic(),
         chores=[Chore("watch", watch.interval, Watcher(parts, admissions).poll)] if watch.folders else [],
-        calls=["mapper", "dcnn", "cascade"],
+        calls=["mapper", "dcnn", "cascade", "handcrafted"],
         warm_up=parts.index.exists,
     )

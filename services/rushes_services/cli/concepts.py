@@ -13,7 +13,7 @@ from rushes_services.cli.invocation import Invocation, Need, Session
 if TYPE_CHECKING:
     from rushes.v1.concepts_pb2 import Concept
 
-no_retag = click.option("--no-retag", is_flag=True, help="Leave the shots' tags until the next `rushes reindex`.")
+no_retag = click.option("--no-retag", is_flag=True, help="Leave the library as it is until the next `rushes reindex`.")
 
 
 @click.group(commands=detectors.commands("concept"))
@@ -54,7 +54,7 @@ def add(invocation: Invocation, table: Path, no_retag: bool, as_json: bool) -> i
         raise InvalidArgumentError(f"{table} has a header and no concepts under it.")
     with invocation.connect(Need.READ if no_retag else Need.WORK) as session:
         _print(session.client.add_concepts(new), as_json)
-        return 0 if no_retag else _retag(session)
+        return 0 if no_retag else retag(session)
 
 
 @concepts.command()
@@ -80,7 +80,7 @@ def remove(invocation: Invocation, names: tuple[str, ...], no_retag: bool, as_js
             detectors.print_detectors(versions, as_json)
         if removed:
             _print(removed, as_json)
-        return _retag(session) if removed and not no_retag else 0
+        return retag(session) if removed and not no_retag else 0
 
 
 @concepts.command()
@@ -132,7 +132,7 @@ def _print(listed: list["Concept"], as_json: bool) -> None:
         output.table(["Concept", ">Trained", "Group", "Synonyms", "Description"], rows)
 
 
-def _retag(session: Session) -> int:
+def retag(session: Session) -> int:
     from rushes_services.cli.follow import Follower
 
     with Follower(session, as_json=False, quiet=True) as follower:

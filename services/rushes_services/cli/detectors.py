@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import click
 
+from rushes.errors import NotFoundError
 from rushes_services.cli import options
 from rushes_services.cli.index import no_wait
 from rushes_services.cli.invocation import Invocation, Need, Session
@@ -49,7 +50,25 @@ def commands(kind: "Kind") -> list[click.Command]:
     return [rollback, versions, list_jobs, cancel]
 
 
-def read(table: Path, kind: "Kind") -> list["Label"]:
+def remove(kind: "Kind") -> click.Command:
+    @click.command("remove", help=f"Remove {kind}s, with every version of their detectors.")
+    @click.argument("names", metavar="NAME...", nargs=-1, required=True)
+    @options.as_json
+    @click.pass_obj
+    def command(invocation: Invocation, names: tuple[str, ...], as_json: bool) -> None:
+        from rushes.text import fold
+
+        with invocation.connect(Need.SWEEP) as session:
+            known = {fold(one.name) for one in session.client.detectors(all_versions=True, kind=kind)}
+            if unknown := next((name for name in names if fold(name) not in known), None):
+                raise NotFoundError(f"There is no {kind} {unknown!r}. `rushes {kind}s list` shows them.")
+            removed = (session.client.delete_detector(name, kind=kind) for name in dict.fromkeys(map(fold, names)))
+            print_detectors([one for versions in removed for one in versions], as_json)
+
+    return command
+
+
+def read(table: Path, kind: Literal["concept", "event"]) -> list["Label"]:
     from rushes.client import as_text
     from rushes.detect.labels import read_labels
     from rushes.v1.detectors_pb2 import Label
@@ -100,6 +119,9 @@ def print_detectors(detectors: Sequence["Detector"], as_json: bool) -> None:
     if as_json:
         for detector in detectors:
             output.emit(output.detector_record(detector))
+        return
+    if output.kind(detectors[0].kind) == "object":
+        output.table(["Object", ">Version", ">Views"], ([one.name, one.version, one.positives] for one in detectors))
         return
     headings, rows = (
         ["Concept", ">Version", ">Yes", ">No", ">Held-out AP", ">Text only", "Parts"],

@@ -163,20 +163,7 @@ def list_events(invocation: Invocation, as_json: bool) -> None:
             output.note('There is none yet. Try `rushes events describe "a town hall meeting"`.')
 
 
-@events.command()
-@click.argument("names", metavar="NAME...", nargs=-1, required=True)
-@options.as_json
-@click.pass_obj
-def remove(invocation: Invocation, names: tuple[str, ...], as_json: bool) -> None:
-    """Remove events, with every version of their detectors."""
-    from rushes.text import fold
-
-    with invocation.connect(Need.SWEEP) as session:
-        known = {fold(one.name) for one in session.client.detectors(all_versions=True, kind="event")}
-        if unknown := next((name for name in names if fold(name) not in known), None):
-            raise NotFoundError(f"There is no event {unknown!r}. `rushes events list` shows them.")
-        removed = (session.client.delete_detector(name, kind="event") for name in dict.fromkeys(map(fold, names)))
-        detectors.print_detectors([one for versions in removed for one in versions], as_json)
+events.add_command(detectors.remove("event"))
 
 
 def _kit(path: Path) -> "Kit":

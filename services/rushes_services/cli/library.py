@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from rushes.client import Client, State
     from rushes.v1.video_pb2 import Filter, Metadata, Shot, Video
 
-_NO_STAGE_YET = dict.fromkeys(["scenes", "chapters", "text"], ())  # lists that scripts may rely on
+_NO_STAGE_YET = dict.fromkeys(["text"], ())  # lists that scripts may rely on
 
 
 def find_video(client: "Client", name: str) -> "Video":
@@ -64,10 +64,13 @@ def show(invocation: Invocation, video: str, as_json: bool) -> None:
         found = find_video(session.client, video)
         shots = list(session.client.shots(found.id))
         cues, playback = list(session.client.cues(found.id)), session.client.playback(found.id)
-        events = list(session.client.occurrences(found.id))
+        events, outline = list(session.client.occurrences(found.id)), session.client.outline(found.id)
     if as_json:
         lists = {"shots": list(map(output.shot_record, shots)), "cues": list(map(output.fields, cues)), **_NO_STAGE_YET}
-        lists["events"] = list(map(output.occurrence_record, events))
+        for kind, segments in (("scenes", outline.scenes), ("chapters", outline.chapters)):
+            lists[kind] = [output.fields(one) | {"thumbnail": one.keyframe.path or None} for one in segments]
+        for kind in ("event", "object"):
+            lists[f"{kind}s"] = [output.occurrence_record(one) for one in events if output.kind(one.kind) == kind]
         output.emit(output.video_record(found) | {"playback": output.playback_record(playback)} | lists)
         return
     picture = f"{found.width}x{found.height} at {found.frame_rate} frames a second, from {found.start_timecode}"
@@ -88,6 +91,18 @@ def show(invocation: Invocation, video: str, as_json: bool) -> None:
     for name, value in facts:
         if value:
             output.results.print(output.text(f"{name:9} ", "dim") + output.text(value), soft_wrap=True)
+    if len(outline.scenes) > 1:
+        output.results.print()
+        chapters = (
+            [
+                one.timecode,
+                output.clock(one.end - one.start),
+                sum(one.start <= scene.start < one.end for scene in outline.scenes),
+                one.title,
+            ]
+            for one in outline.chapters
+        )
+        output.table([">Chapter", ">Length", ">Scenes", "Title"], chapters)
     if shots:
         output.results.print()
         output.table(
@@ -96,8 +111,8 @@ def show(invocation: Invocation, video: str, as_json: bool) -> None:
         )
     if events:
         output.results.print()
-        times = ([one.event, one.hit.timecode, output.clock(one.hit.end - one.hit.start)] for one in events)
-        output.table(["Event", ">Timecode", ">Length"], times)
+        times = ([one.name, one.hit.timecode, output.clock(one.hit.end - one.hit.start)] for one in events)
+        output.table(["Event or object", ">Timecode", ">Length"], times)
     if cues:
         output.results.print()
         rows = ([cue.kind, cue.timecode, output.clock(cue.end - cue.start)] for cue in cues)

@@ -7,7 +7,7 @@ from typing import Any
 
 from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import Message
-from rich import box
+from rich.box import SIMPLE_HEAD
 from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
@@ -47,7 +47,7 @@ def table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
         Column(h.removeprefix(">"), justify="right", no_wrap=True) if h.startswith(">") else Column(h, overflow="fold")
         for h in headings
     )
-    shown = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    shown = Table(*columns, box=SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for row in rows:
         shown.add_row(*(cell if isinstance(cell, Text) else text(cell) for cell in row))
     results.print(shown)
@@ -91,7 +91,9 @@ def detector_record(detector: detectors_pb2.Detector) -> Record:
 
 def occurrence_record(occurrence: search_pb2.Occurrence) -> Record:
     shared = {"video_id", "path", "title", "house_id"}
-    return {"name": occurrence.event} | {key: own for key, own in fields(occurrence.hit).items() if key not in shared}
+    return {"name": occurrence.name} | {
+        key: own for key, own in _hit_fields(occurrence.hit).items() if key not in shared
+    }
 
 
 def playback_record(playback: video_pb2.Playback) -> Record:
@@ -104,4 +106,13 @@ def shot_record(shot: video_pb2.Shot) -> Record:
 
 
 def hit_record(query: str, hit: search_pb2.Hit) -> Record:
-    return {"query": query} | fields(hit) | {"thumbnail": hit.keyframe.path}
+    return {"query": query} | _hit_fields(hit)
+
+
+def box(box: video_pb2.Box) -> list[float]:
+    return [box.x, box.y, box.width, box.height]
+
+
+def _hit_fields(hit: search_pb2.Hit) -> Record:
+    track = [{"time": one.time, "box": box(one.box)} for one in hit.track]
+    return fields(hit) | {"thumbnail": hit.keyframe.path, "box": box(hit.box) if track else None, "track": track}

@@ -14,6 +14,7 @@ from rushes_services.cli.invocation import Invocation, Need
 
 if TYPE_CHECKING:
     from rushes.client import Client, Unit
+    from rushes.media.photo import Photo
     from rushes.v1.video_pb2 import Filter
 
 _DEFAULT_LIMIT = 10
@@ -24,10 +25,11 @@ _DEFAULT_LIMIT = 10
 @click.option("--image", type=options.FILE, help="Find pictures like this one. TEXT may say what else is wanted.")
 @click.option("--concept", "concepts", metavar="NAME...", multiple=True, help="Rank by each of these concepts in turn.")
 @click.option("--event", "events", metavar="NAME...", multiple=True, help="Find each of these events in turn.")
+@click.option("--object", "saved", metavar="NAME...", multiple=True, help="Find each of these saved objects in turn.")
 @click.option("--queries", type=options.FILE, help="Search for each line of this file.")
 @click.option(
     "--by",
-    type=click.Choice(["shot", "video"], case_sensitive=False),
+    type=click.Choice(["shot", "scene", "video"], case_sensitive=False),
     default="shot",
     show_default=True,
     help="What one hit stands for.",
@@ -64,6 +66,7 @@ def search(
     image: Path | None,
     concepts: tuple[str, ...],
     events: tuple[str, ...],
+    saved: tuple[str, ...],
     queries: Path | None,
     right: tuple[str, ...],
     wrong: tuple[str, ...],
@@ -81,15 +84,15 @@ def search(
 
     TEXT may join its parts with AND, OR and NOT, or be "A then B within 30 s".
     """
-    if sum(map(bool, (image or (words and not (concepts or events)), concepts, events, queries))) != 1:
-        raise click.UsageError("Give TEXT, --image or both; or else one of --concept, --event and --queries.")
+    if sum(map(bool, (image or (words and not (concepts or events or saved)), concepts, events, saved, queries))) != 1:
+        raise click.UsageError("Give TEXT, --image or both; or else one of --concept, --event, --object and --queries.")
     if (save_event or save_concept) and not right:
         raise click.UsageError("To save a detector, mark some hits with --right.")
     if as_json and form == "trec":
         raise click.UsageError("Give --json or --format trec, not both.")
     from rushes_services.cli import hits, marks, output
 
-    asked = _asked(words, image, {"concept": concepts, "event": events}, queries)
+    asked = _asked(words, image, {"concept": concepts, "event": events, "saved_object": saved}, queries)
     if (right or wrong) and len(asked) > 1:
         raise click.UsageError("--right and --wrong go with one query.")
     report = hits.Report("json" if as_json else form, by, headed=len(asked) > 1)
@@ -142,8 +145,7 @@ def _asked(
     raise InvalidArgumentError(f"{queries} holds no queries. Write one on each line.")
 
 
-def _shrunk(path: Path) -> bytes:
-    """A photo of any size, small enough to send."""
+def read_photo(path: Path) -> "Photo":
     from rushes.media.photo import open_photo
 
     try:
@@ -153,8 +155,12 @@ def _shrunk(path: Path) -> bytes:
         raise BadMediaError(f"{path}: {error}") from error
     if photo is None:
         raise BadMediaError(f"{path} is not a photo. Give a JPEG, PNG, WebP, HEIC or the like.")
-    small = io.BytesIO()
-    photo.image(640).save(small, "PNG")
+    return photo
+
+
+def _shrunk(path: Path) -> bytes:
+    """A photo of any size, small enough to send."""
+    read_photo(path).image(640).save(small := io.BytesIO(), "PNG")
     return small.getvalue()
 
 

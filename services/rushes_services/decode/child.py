@@ -22,8 +22,8 @@ def decode(request: Request, send: Callable[[Event], None]) -> None:
     with file.open() as stream, open_reel(stream) as reel:
         if isinstance(request, Excerpts):
             for frame in at_rate(_reporting(reel, towards(reel, request.spans), send), request.spans, request.rate):
-                grey = frame.image(request.longest_side).convert("L")
-                send(Grey(frame.time, grey.width, grey.tobytes()))
+                grey, in_colour = frame.grey(request.longest_side), frame.time == request.still
+                send(Grey(frame.time, grey.shape[1], grey.tobytes(), _jpeg(frame) if in_colour else b""))
             return
         for found in split(reel, _reporting(reel, reel.frames(), send)):
             send(found if isinstance(found, Shot | Cue) else Keyframe(found.time, _jpeg(found)))

@@ -18,6 +18,7 @@ class Excerpts:
     spans: Sequence[Span]
     rate: float
     longest_side: int
+    still: float | None
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Grey:
     time: float
     width: int
     pixels: bytes
+    jpeg: bytes
 
 
 Request = MediaFile | Excerpts

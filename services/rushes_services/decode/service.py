@@ -56,7 +56,9 @@ class Decode(stages_pb2_grpc.DecodeServicer):
         if not (in_order and request.rate > 0 and 16 <= request.longest_side <= 1280):
             raise InvalidArgumentError("Send spans in order, a rate above 0, and a longest_side from 16 to 1,280.")
         with master(self._parts, request.video_id) as file:
-            wanted = Excerpts(file, spans, request.rate, request.longest_side)
+            wanted = Excerpts(
+                file, spans, request.rate, request.longest_side, request.still if request.HasField("still") else None
+            )
             with closing(self._decoders.run(wanted, lambda: None)) as events:
                 yield from (stages_pb2.Frame(**vars(event)) for event in events if isinstance(event, Grey))
 

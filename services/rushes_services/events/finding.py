@@ -11,13 +11,9 @@ from rushes.events.representation import Looks, Watch
 from rushes.learn.arrays import sigmoid
 from rushes.retrieve.concept import ConceptScore
 from rushes.store.catalog.occurrences import Occurrence
-from rushes.store.catalog.records import Run
-from rushes.store.entries import Moment, Still
 from rushes_services.events.footage import RunTimeline
-from rushes_services.runtime.products import keyframe_key
-from rushes_services.runtime.topology import DCNN, DECODE
-
-_EVIDENCE = 3  # keyframes
+from rushes_services.runtime.moments import EVIDENCE, moment
+from rushes_services.runtime.topology import DCNN
 
 
 def find(
@@ -38,25 +34,8 @@ def find(
     }
 
 
-def moment(run: Run, start: float, end: float, times: Sequence[float], concepts: Sequence[ConceptScore]) -> Moment:
-    """`times` are those of its keyframes, best first."""
-    assert run.facts is not None
-    at = run.facts.timecode.at
-    stills = [Still(keyframe_key(run.folders[DECODE.name], time), time, at(time)) for time in times[:_EVIDENCE]]
-    return Moment(
-        run.id,
-        run.video_id,
-        **vars(stills[0]),
-        start=start,
-        end=end,
-        start_timecode=at(start),
-        concepts=tuple(concepts),
-        evidence=tuple(sorted(stills, key=lambda still: still.time)),
-    )
-
-
 def _occurrence(model: EventModel, column: int, video: RunTimeline, stretch: Stretch) -> Occurrence:
-    words, rows = model.words[column], list(dict.fromkeys(video.nearest[stretch.beats].tolist()))[:_EVIDENCE]
+    words, rows = model.words[column], list(dict.fromkeys(video.nearest[stretch.beats].tolist()))[:EVIDENCE]
     shown = words.shown(Looks(video.embeddings[rows].astype(np.float32), model.yardstick)).max(axis=0)
     present = (at for at in np.argsort(-shown) if shown[at] > MATCH)
     concepts = [ConceptScore(words.concepts[at], round(float(shown[at]), 3)) for at in present]

@@ -17,9 +17,8 @@ from rushes.features.motion.codebook import shipped, still
 from rushes.features.motion.trajectories import RATE, SIDE, Tracker
 from rushes.learn.arrays import Floats, Indices
 from rushes.media.reel import Pixels
-from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.events.footage import RunTimeline
-from rushes_services.runtime import metrics
+from rushes_services.runtime import frames, metrics
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.topology import DECODE
 
@@ -76,8 +75,8 @@ class Watcher:
         if stop.is_set():
             return found
         try:
-            with closing(self._frames(timeline, beats)) as frames:
-                for beat, own in groupby(frames, key=lambda frame: frame[0]):
+            with closing(self._frames(timeline, beats)) as pictures:
+                for beat, own in groupby(pictures, key=lambda frame: frame[0]):
                     tracker = Tracker()
                     trajectories = np.vstack([tracker.offer(picture) for _, picture in own])
                     found[beat] = shipped().encode(trajectories).astype(np.float16)
@@ -90,17 +89,10 @@ class Watcher:
         return found
 
     def _frames(self, timeline: RunTimeline, beats: Indices) -> Generator[tuple[int, Pixels], None, None]:
-        request = stages_pb2.ReadFramesRequest(video_id=timeline.run.video_id, rate=RATE, longest_side=SIDE)
-        for beat in beats:
-            request.spans.add(start=timeline.starts[beat], end=timeline.ends[beat])
-        with self._parts.peers.call("decode") as channel:
-            frames = stages_pb2_grpc.DecodeStub(channel).ReadFrames(request)
-            try:
-                for frame in frames:
-                    beat = int(np.searchsorted(timeline.starts, frame.time + 2e-4)) - 1
-                    yield beat, np.frombuffer(frame.pixels, np.uint8).reshape(-1, frame.width)
-            finally:
-                frames.cancel()
+        spans = zip(timeline.starts[beats].tolist(), timeline.ends[beats].tolist(), strict=True)
+        with closing(frames.frames(self._parts, timeline.run.video_id, spans, RATE, SIDE)) as read:
+            for time, picture in map(frames.timed, read):
+                yield int(np.searchsorted(timeline.starts, time + 2e-4)) - 1, picture
 
     def _kept(self, timeline: RunTimeline) -> ByBeat:
         arrays = load(data) if (data := self._parts.blobs.find(_key(timeline))) else None

@@ -13,6 +13,7 @@ from rushes.v1 import search_pb2, stages_pb2, stages_pb2_grpc
 from rushes_services.events import footage
 from rushes_services.events.finding import find
 from rushes_services.events.motion import Watcher
+from rushes_services.events.objects import Objects
 from rushes_services.events.scoring import Archive
 from rushes_services.events.standing import Standing
 from rushes_services.runtime import hits, metrics
@@ -20,7 +21,7 @@ from rushes_services.runtime.jobs import Announce, JobRunner
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.service import Service
 from rushes_services.runtime.shelf import MOST_LOADED
-from rushes_services.runtime.topology import EVENTS
+from rushes_services.runtime.topology import EVENTS, HANDCRAFTED
 from rushes_services.runtime.work import Result, Task
 
 
@@ -39,6 +40,8 @@ class Events(stages_pb2_grpc.EventsServicer):
             for key in live:
                 task.checkpoint()
                 catalog.occurrences.put(key, find(self.model(key), videos, watch))
+            if HANDCRAFTED.name in task.run.folders:
+                Objects(self._parts).tag(task.run)
             Standing(self._parts).check(task.run)
             yield Result(task, None)
 
@@ -49,7 +52,7 @@ class Events(stages_pb2_grpc.EventsServicer):
         if not (video.serving and video.is_searchable_with(self._parts.settings.model)):
             raise InvalidArgumentError(f"{request.video} has not been indexed with this model.")
         found = find(model, footage.timelines(self._parts, [video.serving]), Watcher(self._parts, lambda _: None))
-        return (hits.occurrence(self._parts, video, one) for own in found.values() for one in own)
+        return (hits.occurrence(self._parts, video, Kind.EVENT, one) for own in found.values() for one in own)
 
 
 def build(parts: Parts) -> Service:
@@ -59,17 +62,21 @@ def build(parts: Parts) -> Service:
         Making(parts, job, announce).run()
 
     def carry(messages: Sequence[Message]) -> None:
-        maker.handle(messages)
-        scorer.handle(messages)
+        for runner in runners:
+            runner.handle(messages)
 
-    events = Events(parts)
-    maker = JobRunner(Kind.EVENT, JobState.TRAINING, make, parts)
-    scorer = JobRunner(Kind.EVENT, JobState.SCORING, Archive(parts, events.model).score, parts)
+    events, objects = Events(parts), Objects(parts)
+    runners = [
+        JobRunner(Kind.EVENT, JobState.TRAINING, make, parts),
+        JobRunner(Kind.EVENT, JobState.SCORING, Archive(parts, events.model).score, parts),
+        JobRunner(Kind.OBJECT, JobState.TRAINING, objects.make, parts),
+        JobRunner(Kind.OBJECT, JobState.SCORING, objects.score, parts),
+    ]
     for kind in Kind:
         metrics.MATCHES.labels(kind)
     return Service(
         servicers={"Events": (stages_pb2_grpc.add_EventsServicer_to_server, events)},
         workers={EVENTS: events},
         listeners={parts.topics.jobs(JobState.TRAINING, Kind.EVENT): carry},
-        calls=["mapper", "decode"],
+        calls=["mapper", "decode", "handcrafted"],
     )

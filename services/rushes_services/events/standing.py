@@ -1,4 +1,4 @@
-"""Checks a new video against the saved events and concepts."""
+"""Checks a new video against the saved events, objects and concepts."""
 
 from collections import defaultdict
 
@@ -8,8 +8,8 @@ from rushes.store.catalog.matches import Finding
 from rushes.store.catalog.occurrences import Occurrence
 from rushes.store.catalog.records import WHOLE, Kind, Run, State
 from rushes.text import fold
-from rushes_services.events.finding import moment
 from rushes_services.runtime import metrics
+from rushes_services.runtime.moments import moment
 from rushes_services.runtime.outputs import Outputs
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.tags import TrainedTags
@@ -21,7 +21,7 @@ class Standing:
 
     def __init__(self, parts: Parts) -> None:
         self._parts, catalog = parts, parts.catalog
-        self._events = {fold(one.summary.name): one for one in catalog.events.active()}
+        self._ranged = [*catalog.events.active(), *catalog.objects.active()]
         self._concepts = {fold(concept.name): 0 for concept in catalog.concepts.all()}  # their versions
         trained = (one for one in catalog.detectors.active() if one.encoder == parts.settings.model)
         self._concepts |= {fold(one.summary.name): one.version for one in trained}
@@ -29,11 +29,11 @@ class Standing:
     def check(self, run: Run) -> None:
         """Indexing a video again is no news."""
         catalog = self._parts.catalog
-        for video in catalog.videos.get_many([run.video_id]) if self._events or self._concepts else ():
+        for video in catalog.videos.get_many([run.video_id]) if self._ranged or self._concepts else ():
             if video.serving and video.serving.state in (State.READY, State.PARTIAL):
                 continue
-            events = catalog.occurrences.within(run.folders[DCNN.name], self._events.values(), MATCH)
-            findings = [Finding(Kind.EVENT, self._events[fold(one.name)].version, one) for one in events]
+            ranges = catalog.occurrences.within(run.folders[DCNN.name], self._ranged, MATCH)
+            findings = [Finding(detector.kind, detector.version, one) for detector, one in ranges]
             findings += [Finding(Kind.CONCEPT, self._concepts[fold(one.name)], one) for one in self._shown(run)]
             findings.sort(key=lambda finding: finding.occurrence.moment.start)
             for finding in catalog.matches.add(video, findings) if findings else ():

@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -9,12 +10,19 @@ import grpc
 
 from rushes import storage
 from rushes.detect.features import Feature, features_of
-from rushes.errors import InvalidArgumentError, NotFoundError
+from rushes.errors import BadMediaError, InvalidArgumentError, NotFoundError
 from rushes.learn.arrays import Floats
-from rushes.v1 import stages_pb2, stages_pb2_grpc
-from rushes_services.runtime import features, limits, metrics
+from rushes.v1 import search_pb2, stages_pb2, stages_pb2_grpc
+from rushes_services.handcrafted.appearances import appearances, templates
+from rushes_services.handcrafted.archive import Archive
+from rushes_services.handcrafted.copies import copies
+from rushes_services.handcrafted.plating import plate
+from rushes_services.runtime import features, hits, limits, messages, metrics
 from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.service import Service
+from rushes_services.runtime.products import Plates
+from rushes_services.runtime.service import Chore, Service
+from rushes_services.runtime.topology import HANDCRAFTED
+from rushes_services.runtime.work import Result, Task
 
 if TYPE_CHECKING:
     from rushes.features.handcrafted import HandcraftedFeatures
@@ -27,8 +35,33 @@ class Handcrafted(stages_pb2_grpc.HandcraftedServicer):
     """Trainings share a library's codebooks, so that the features kept for one concept serve the next."""
 
     def __init__(self, parts: Parts) -> None:
-        self._blobs = parts.blobs
+        self._parts, self._blobs, self.archive = parts, parts.blobs, Archive(parts)
         self._extractor = lru_cache(maxsize=64)(self._load)
+
+    def process(self, tasks: Sequence[Task]) -> Iterator[Result[Plates]]:
+        return (Result(task, plate(self._parts, task)) for task in tasks)
+
+    def MatchObject(
+        self, request: stages_pb2.MatchObjectRequest, _: grpc.ServicerContext
+    ) -> Iterator[stages_pb2.Appearance]:
+        views, runs = templates(request.views), frozenset(request.run_ids)
+        for score, found in appearances(self._parts, self.archive, views, runs, max(request.limit, 1)):
+            for video in self._parts.catalog.videos.get_many([found.video_id]):
+                yield stages_pb2.Appearance(run_id=found.run_id, hit=hits.hit(self._parts, video, found, score))
+
+    def MatchFootage(
+        self, request: stages_pb2.MatchFootageRequest, _: grpc.ServicerContext
+    ) -> Iterator[search_pb2.Reuse]:
+        videos = self._parts.catalog.videos
+        if not ((run := (ours := videos.get(request.video_id)).serving) and run.facts):
+            return
+        try:
+            for (start, end), score, found in copies(self._parts, self.archive, run):
+                for video in videos.get_many([found.video_id]):
+                    hit = hits.hit(self._parts, video, found, score)
+                    yield search_pb2.Reuse(start=start, end=end, timecode=run.facts.timecode.at(start), hit=hit)
+        except BadMediaError as error:
+            raise BadMediaError(messages.naming(ours.sources[0].path, error)) from error
 
     def PrepareFeature(self, request: stages_pb2.PrepareFeatureRequest, _: grpc.ServicerContext) -> stages_pb2.Feature:
         from rushes.features.handcrafted import CODEBOOK_PICTURES
@@ -65,4 +98,11 @@ def _folder(name: str) -> str:
 
 def build(parts: Parts) -> Service:
     metrics.DESCRIBED.labels("handcrafted")
-    return Service(servicers={"Handcrafted": (stages_pb2_grpc.add_HandcraftedServicer_to_server, Handcrafted(parts))})
+    handcrafted = Handcrafted(parts)
+    return Service(
+        servicers={"Handcrafted": (stages_pb2_grpc.add_HandcraftedServicer_to_server, handcrafted)},
+        workers={HANDCRAFTED: handcrafted},
+        chores=[Chore("invert", 60, handcrafted.archive.refresh)],
+        calls=["decode"],
+        wind_up=handcrafted.archive.refresh,
+    )

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from rushes.store.catalog.matches import Match
 from rushes.store.catalog.occurrences import Occurrence
-from rushes.store.catalog.records import Video
-from rushes.store.entries import Entry, Moment, Still
+from rushes.store.catalog.records import Kind, Video
+from rushes.store.entries import Box, Entry, Moment, Still
 from rushes.v1 import search_pb2 as pb
 from rushes.v1 import video_pb2
 from rushes_services.runtime import messages
@@ -18,6 +18,7 @@ def hit(parts: Parts, video: Video, entry: Entry, score: float, folder: str = ""
             name=of.keyframe, time=of.time, timecode=of.timecode, path=parts.blobs.locate(of.keyframe)
         )
 
+    found = entry if isinstance(entry, Moment) else Moment(**vars(entry))
     return pb.Hit(
         video_id=video.id,
         path=video.path_in(folder),
@@ -29,12 +30,28 @@ def hit(parts: Parts, video: Video, entry: Entry, score: float, folder: str = ""
         score=score,
         keyframe=keyframe(entry),
         concepts=messages.scores(entry.concepts),
-        evidence=map(keyframe, entry.evidence if isinstance(entry, Moment) else ()),
+        evidence=map(keyframe, found.evidence),
+        box=found.box and _box(found.box),
+        track=[pb.TimedBox(time=time, box=_box(box)) for time, box in found.track],
     )
 
 
-def occurrence(parts: Parts, video: Video, found: Occurrence) -> pb.Occurrence:
-    return pb.Occurrence(event=found.name, hit=hit(parts, video, found.moment, found.score))
+def moment(run_id: str, appearance: pb.Hit) -> Moment:
+    """An object's hit, turned back."""
+    still, boxes = appearance.keyframe, [appearance.box, *(one.box for one in appearance.track)]
+    box, *track = ((one.x, one.y, one.width, one.height) for one in boxes)
+    return Moment(
+        run_id,
+        appearance.video_id,
+        *(still.name, still.time, still.timecode),
+        *(appearance.start, appearance.end, appearance.timecode),
+        box=box,
+        track=tuple(zip((one.time for one in appearance.track), track, strict=True)),
+    )
+
+
+def occurrence(parts: Parts, video: Video, kind: Kind, found: Occurrence) -> pb.Occurrence:
+    return pb.Occurrence(name=found.name, kind=messages.kind(kind), hit=hit(parts, video, found.moment, found.score))
 
 
 def matches(parts: Parts, found: Sequence[Match]) -> list[pb.Match]:
@@ -54,3 +71,7 @@ def matches(parts: Parts, found: Sequence[Match]) -> list[pb.Match]:
         for match in found
         if (what := match.finding.occurrence).moment.video_id in videos
     ]
+
+
+def _box(box: Box) -> video_pb2.Box:
+    return video_pb2.Box(x=box[0], y=box[1], width=box[2], height=box[3])

@@ -57,7 +57,7 @@ class JobRunner:
                     cause = f"Its process died {_ATTEMPTS} times, perhaps for want of memory."
                     self._fail(job, f"{cause} Give it more, or use fewer labels.")
         job = self._jobs.get(number)
-        if job and self._state is JobState.TRAINING and job.state is JobState.SCORING:
+        if job and (job.kind, JobState.TRAINING) == (self._kind, self._state) and job.state is JobState.SCORING:
             self._parts.dispatch.job(job)
 
     def _attempt(self, job: Job) -> None:

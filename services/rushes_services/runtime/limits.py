@@ -9,6 +9,7 @@ NAME = 200  # characters, of a concept
 PAGE = 1000
 CONCEPTS = 1000  # in one training
 EVENTS = 100
+VIEWS = 8  # of an object
 MARKS = 200
 IMAGE = 3 * 2**20  # bytes
 

@@ -39,6 +39,8 @@ JOB_TIME = Histogram("rushes_job_seconds", "Time spent on a job's training, or i
 DESCRIBED = Counter(
     "rushes_described_keyframes_total", "Keyframes whose features were computed for a later stage.", ["maker"]
 )
+PLATES = Counter("rushes_plates_total", "Frames whose keypoints were stored, for finding objects.")
+OUTLINES = Counter("rushes_outlines_total", "Videos split into chapters, by what those were found by.", ["basis"])
 MOTION_SECONDS = Counter("rushes_motion_seconds_total", "Seconds of video whose motion was extracted for events.")
 MATCHES = Counter("rushes_matches_total", "Matches of saved events and concepts in new videos.", ["kind"])
 LAG = Gauge("rushes_lag_tasks", "Tasks on the bus that are not yet done.", ["stage", "lane"])

@@ -37,6 +37,10 @@ class Outputs:
         return f"{self._run.folders[PROXY.name]}/proxy.mp4"
 
     def _key(self, stage: Stage[T], chunk: int) -> str:
-        assert stage.product is not None
-        name = "whole" if chunk == WHOLE else f"chunk-{chunk:05}"
-        return f"{self._run.folders[stage.name]}/{name}.{stage.product.suffix}"
+        return product_key(stage, self._run.folders[stage.name], chunk)
+
+
+def product_key(stage: Stage[T], folder: str, chunk: int) -> str:
+    assert stage.product is not None
+    name = "whole" if chunk == WHOLE else f"chunk-{chunk:05}"
+    return f"{folder}/{name}.{stage.product.suffix}"

@@ -64,10 +64,9 @@ class Parts:
         return checkpoint
 
     def choices(self, profile: Profile) -> topology.Choices:
-        settings, revision = self.settings, self.catalog.concepts.revision()
-        return topology.Choices(
-            profile, settings.model, settings.chunk_seconds, revision, settings.proxies, self.live_models()
-        )
+        settings, catalog = self.settings, self.catalog
+        chosen = profile, settings.model, settings.chunk_seconds, catalog.concepts.revision(), settings.proxies
+        return topology.Choices(*chosen, self.live_models(), catalog.programmes.digests())
 
     def recipe(self, profile: Profile) -> Recipe:
         """Today's recipe."""

@@ -11,6 +11,7 @@ from pydantic import BeforeValidator, PlainSerializer, TypeAdapter
 from safetensors.numpy import load, save
 
 from rushes.media.timecode import Timecode
+from rushes.objects.plates import Plate
 from rushes.retrieve.concept import ConceptScore
 from rushes.retrieve.margins import Vectors
 from rushes.segment.cues import Cue
@@ -64,6 +65,11 @@ class Playback:
     media_type: str  # none for a photo, or with proxies off
     reason: str = ""  # why it has a proxy
     proxy_size: int = 0  # 0 if it has none
+
+
+@dataclass(frozen=True)
+class Plates:
+    plates: tuple[Plate, ...]  # Their keypoints are in a blob beside this.
 
 
 class Format(Protocol[T]):

@@ -12,11 +12,13 @@ from rushes.errors import NotFoundError
 from rushes.events.brief import Brief
 from rushes.store.blobs import Blobs
 from rushes.store.catalog.detectors import model_folder
+from rushes.v1.detectors_pb2 import SaveObjectRequest
 from rushes_services.runtime.products import Json
 
 T = TypeVar("T")
 
 REPORT = "report.html"
+VIEWS = "views.binpb"
 MOST_LIVE = 100  # models; each chunk is scored with all that are live
 MOST_LOADED = 2 * MOST_LIVE
 
@@ -63,6 +65,9 @@ class Shelf:
 
     def event_order(self, key: str) -> EventOrder:
         return Json(EventOrder).decode(self.read(key, "order.json"))
+
+    def object_order(self, key: str) -> SaveObjectRequest:
+        return SaveObjectRequest.FromString(self.read(key, VIEWS))
 
     def store(self, key: str, model: object) -> None:
         self.write(key, "model.safetensors", storage.pack(model))

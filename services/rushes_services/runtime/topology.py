@@ -7,7 +7,8 @@ from typing import Any, Generic, Literal, TypeVar
 
 from rushes.retrieve.vocabulary import built_in_digest
 from rushes.store.catalog.records import UNFINISHED, JobState, Kind, Lane, Profile, Recipe, Run
-from rushes_services.runtime.products import Array, Chunk, Format, Found, Json, Playback, Scores
+from rushes.structure.outline import Outline
+from rushes_services.runtime.products import Array, Chunk, Format, Found, Json, Plates, Playback, Scores
 
 T = TypeVar("T")
 
@@ -22,6 +23,7 @@ class Choices:
     vocabulary_revision: int
     proxies: str
     detectors: tuple[str, ...]  # the keys of the live models
+    programmes: tuple[str, ...]  # the digests of their profiles
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,11 +72,37 @@ PROXY = Stage(
     after=(DECODE, INDEXER),
     wanted=lambda c: c.profile is Profile.FULL,
 )
-EVENTS = Stage[None]("events", "video", (DECODE, DCNN), "cpu", None, lambda c: None, batch=32, after=(INDEXER,))
+HANDCRAFTED = Stage(
+    "handcrafted", "video", (DECODE,), "cpu", Json(Plates), lambda c: None, after=(INDEXER,), wanted=PROXY.wanted
+)
+STRUCTURE = Stage(
+    "structure",
+    "video",
+    (CASCADE, HANDCRAFTED),
+    "cpu",
+    Json(Outline),
+    lambda c: c.programmes,
+    after=(INDEXER,),
+    wanted=PROXY.wanted,
+)
+EVENTS = Stage[None](
+    "events", "video", (DECODE, DCNN, HANDCRAFTED), "cpu", None, lambda c: None, batch=32, after=(INDEXER,)
+)
 
 # A recipe ends with the indexer.
-STAGES: tuple[Stage[Any], ...] = (DECODE, DCNN, AGSDA, CASCADE, STACKING, PROXY, EVENTS, INDEXER)
-SERVICES = (*(stage.name for stage in STAGES), "handcrafted", "mapper", "api")
+STAGES: tuple[Stage[Any], ...] = (
+    DECODE,
+    DCNN,
+    AGSDA,
+    CASCADE,
+    STACKING,
+    PROXY,
+    HANDCRAFTED,
+    STRUCTURE,
+    EVENTS,
+    INDEXER,
+)
+SERVICES = (*(stage.name for stage in STAGES), "mapper", "api")
 
 
 def downstream(stage: Stage[Any]) -> list[Stage[Any]]:
@@ -101,7 +129,7 @@ class Topics:
 
     def jobs(self, state: JobState, kind: Kind = Kind.CONCEPT) -> str:
         """Of concepts, agsda reads those that are training and the indexer those that are scoring."""
-        return f"{self.prefix}.jobs.{'events' if kind is Kind.EVENT else state}"
+        return f"{self.prefix}.jobs.{state if kind is Kind.CONCEPT else 'events'}"
 
     def ingest(self, lane: Lane) -> str:
         return f"{self.prefix}.ingest" if lane is Lane.FRESH else f"{self.prefix}.ingest.{lane}"

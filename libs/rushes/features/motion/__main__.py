@@ -18,5 +18,5 @@ found = []
 for name in sys.argv[1:]:
     with Path(name).open("rb") as file, open_reel(file) as reel:
         tracker, frames = Tracker(), at_rate(reel.frames(), [(0, math.inf)], RATE)
-        found += [tracker.offer(np.asarray(frame.image(SIDE).convert("L")))[::5].copy() for frame in frames]
+        found += [tracker.offer(frame.grey(SIDE))[::5].copy() for frame in frames]
 SHIPPED.write_bytes(storage.pack(Codebook.fit(np.random.default_rng(0).permutation(np.vstack(found))[:_SAMPLE])))

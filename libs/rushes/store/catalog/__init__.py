@@ -10,6 +10,7 @@ from rushes.store.catalog.jobs import Jobs
 from rushes.store.catalog.matches import Matches
 from rushes.store.catalog.models import Models
 from rushes.store.catalog.occurrences import Occurrences
+from rushes.store.catalog.programmes import Programmes
 from rushes.store.catalog.records import Kind
 from rushes.store.catalog.runs import Runs
 from rushes.store.catalog.sightings import Sightings
@@ -28,12 +29,14 @@ class Catalog:
         self.concepts = OwnConcepts(database)
         self.detectors = Detectors(database, Kind.CONCEPT)
         self.events = Detectors(database, Kind.EVENT)
+        self.objects = Detectors(database, Kind.OBJECT)
         self.occurrences = Occurrences(database)
         self.matches = Matches(database)
+        self.programmes = Programmes(database)
         self.jobs = Jobs(database)
         self.models = Models(database)
         self.garbage = Garbage(database)
         self.announcements = Announcements(database)
 
     def detectors_of(self, kind: Kind) -> Detectors:
-        return self.events if kind is Kind.EVENT else self.detectors
+        return {Kind.CONCEPT: self.detectors, Kind.EVENT: self.events, Kind.OBJECT: self.objects}[kind]

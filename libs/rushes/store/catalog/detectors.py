@@ -40,12 +40,13 @@ class Detectors:
         with self._database.reading() as connection:
             return set(connection.scalars(query.distinct()))
 
-    def live_models(self, encoder: str) -> tuple[str, ...]:
+    def live_models(self, encoder: str | None) -> tuple[str, ...]:
         """The keys of the models that must score each new chunk: those that serve, and those that are about to."""
         with self._database.reading() as connection:
             scoring = connection.scalars(select(jobs.c.switches).where(jobs.c.state == JobState.SCORING))
             coming = {version for switches in scoring for version in switches.values()}
-            live = (detectors.c.active | detectors.c.version.in_(coming)) & (detectors.c.encoder == encoder)
+            live = detectors.c.active | detectors.c.version.in_(coming)
+            live &= true() if encoder is None else detectors.c.encoder == encoder
             query = select(jobs.c.key).join(detectors).where(self._ours, live)
             return tuple(sorted(connection.scalars(query.distinct())))
 

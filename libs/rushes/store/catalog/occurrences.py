@@ -1,4 +1,4 @@
-"""Where each event happens. The rows belong to a folder of embeddings, and go with it or with their detector."""
+"""Where each event and object is. The rows belong to a folder of embeddings, and go with it or with their detector."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -15,7 +15,7 @@ from rushes.text import fold
 
 @dataclass(frozen=True)
 class Occurrence:
-    name: str
+    name: str  # of an event, an object or a concept
     score: float  # from 0 to 1; above a half for a match
     moment: Moment
 
@@ -73,13 +73,13 @@ class Occurrences:
             rows = connection.execute(query.order_by(occurrences.c.score.desc()).limit(limit))
             return [(score, replace(from_json(Moment, moment), run_id=run_id)) for score, moment, run_id in rows]
 
-    def within(self, folder: str, serving: Collection[Detector], above: float) -> list[Occurrence]:
+    def within(self, folder: str, serving: Collection[Detector], above: float) -> list[tuple[Detector, Occurrence]]:
         """In order of time."""
-        names = {(fold(one.summary.name), one.version): one.summary.name for one in serving}
+        names = {(fold(one.summary.name), one.version): one for one in serving}
         query = select(occurrences).where(occurrences.c.folder == folder, occurrences.c.score > above)
         with self._database.reading() as connection:
             return [
-                Occurrence(names[row.name_folded, row.version], row.score, from_json(Moment, row.moment))
+                (detector, Occurrence(detector.summary.name, row.score, from_json(Moment, row.moment)))
                 for row in connection.execute(query.order_by(occurrences.c.start, occurrences.c.name_folded))
-                if (row.name_folded, row.version) in names
+                if (detector := names.get((row.name_folded, row.version)))
             ]

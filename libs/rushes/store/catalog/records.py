@@ -133,6 +133,7 @@ class Kind(StrEnum):
 
     CONCEPT = "concept"
     EVENT = "event"
+    OBJECT = "object"
 
 
 class JobState(StrEnum):

@@ -167,6 +167,17 @@ class Runs:
         with self._database.writing() as connection:
             connection.execute(delete(runs).where(runs.c.state == State.RETIRED, runs.c.touched < long_ago))
 
+    def finished_folders(self, stage: str) -> dict[str, list[str]]:
+        """The folders that a video-wide stage has finished, each with its runs: the one that serves first."""
+        folder = runs.c.folders[stage].as_string()
+        done = runs.join(steps, (steps.c.folder == folder) & (steps.c.chunk == WHOLE))
+        query = select(folder, runs.c.id).select_from(done).where(runs.c.state != State.RETIRED)
+        found = defaultdict(list)
+        with self._database.reading() as connection:
+            for name, run_id in connection.execute(query.order_by(runs.c.started)):
+                found[name].append(run_id)
+        return dict(found)
+
     def seconds(self, model: str) -> float:
         """How much video a model has indexed, or is indexing."""
         query = select(func.sum(runs.c.duration)).where(runs.c.model == model, runs.c.state != State.RETIRED)

@@ -15,12 +15,13 @@ from sqlalchemy import (
     ForeignKeyConstraint,
     Index,
     Integer,
+    LargeBinary,
     MetaData,
     Table,
     Text,
 )
 
-REVISION = "5"
+REVISION = "6"
 
 _Serial = BigInteger().with_variant(Integer, "sqlite")
 
@@ -136,6 +137,14 @@ concepts = Table(
     tables,
     Column("name_folded", Text, primary_key=True),
     Column("concept", JSON, nullable=False),
+)
+
+programmes = Table(
+    "programmes",
+    tables,
+    Column("name_folded", Text, primary_key=True),
+    Column("digest", Text, nullable=False),
+    Column("profile", LargeBinary, nullable=False),
 )
 
 models = Table(

@@ -8,7 +8,7 @@ from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.records import Metadata, State, Video, VideoFilter
 from rushes.store.catalog.rows import field_digest, load_video, load_videos
-from rushes.store.catalog.schema import fields, runs, sources, videos
+from rushes.store.catalog.schema import fields, runs, sources, steps, videos
 from rushes.text import fold
 
 _MOST_IN_FIELDS = 50_000  # characters; an announcement carries them, and must fit in one message
@@ -64,6 +64,13 @@ class Videos:
         query = served.where(others, videos.c.displaced.is_(None))
         with self._database.reading() as connection:
             return connection.scalar(query) or 0
+
+    def count_lacking(self, stage: str) -> int:
+        """How many of the videos that searches see have not been through a video-wide stage."""
+        done = select(steps.c.folder).where(steps.c.folder == runs.c.folders[stage].as_string()).exists()
+        with self._database.reading() as connection:
+            lacking = _matching(videos.c.id, videos.c.serving_run_id, VideoFilter()).where(~done)
+            return connection.scalar(select(func.count()).select_from(lacking.subquery())) or 0
 
     def indexed_keyframes(self, model: str) -> dict[str, int]:
         """How many rows the index should have for each complete run, by its id."""

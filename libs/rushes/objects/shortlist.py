@@ -1,0 +1,86 @@
+"""Which of an archive's plates may hold an object: Hamming embedding, with weak geometry (Jégou and others, 2008)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rushes.learn.arrays import Floats, Indices
+from rushes.objects.codebook import CELLS, Cells, Signatures, shipped
+from rushes.objects.keypoints import Keypoints
+from rushes.objects.template import Template
+
+MOST_PLATES = 2**20  # in one set of postings
+
+_PROBES = 4
+_NEAR, _SOFTNESS = 20, 12  # bits of 64
+_CROWDED = 12  # times a cell's usual size; only so many of its postings are read
+_TURNS, _OCTAVES = 8, 16  # bins
+
+
+@dataclass(frozen=True)
+class Postings:
+    """Keypoints in order of cell, twelve bytes each."""
+
+    starts: NDArray[np.int64]  # of each cell, and then the end
+    signatures: Signatures
+    owners: NDArray[np.uint32]  # twenty bits of plate, six of angle and six of size
+
+    @classmethod
+    def of(cls, packed: NDArray[np.uint8], plates: Indices) -> Self:
+        cells, signatures = shipped().located(Keypoints.unpacked(packed).descriptors)
+        shape = np.ascontiguousarray(packed[:, :4]).view("<u4")[:, 0] >> 20
+        return cls._sorted(cells[:, 0], signatures[:, 0], plates.astype(np.uint32) << 12 | shape)
+
+    @classmethod
+    def merged(cls, parts: Sequence[tuple[Self, Indices]]) -> Self:
+        """Each part comes with its plates' new numbers, or -1 for one that is dropped."""
+        columns = []
+        for part, numbers in parts:
+            kept = (plates := numbers[part.owners >> 12]) >= 0
+            cells = np.repeat(np.arange(CELLS, dtype=np.uint16), np.diff(part.starts))
+            owners = plates[kept].astype(np.uint32) << 12 | part.owners[kept] & 4095
+            columns.append((cells[kept], part.signatures[kept], owners))
+        return cls._sorted(*map(np.concatenate, zip(*columns, strict=True)))
+
+    @classmethod
+    def _sorted(cls, cells: Cells, signatures: Signatures, owners: NDArray[np.uint32]) -> Self:
+        order = np.argsort(cells, kind="stable")
+        return cls(np.append(0, np.cumsum(np.bincount(cells, minlength=CELLS))), signatures[order], owners[order])
+
+
+class Probe:
+    def __init__(self, template: Template) -> None:
+        self._cells, self._signatures = (
+            own.ravel() for own in shipped().located(template.keypoints.descriptors, _PROBES)
+        )
+        self._angles = np.arctan2(template.frames[:, 1, 0], template.frames[:, 0, 0]) / (2 * np.pi)
+        self._sizes = np.log2(np.abs(np.linalg.det(template.frames))) / 2
+
+    def votes(self, postings: Postings) -> tuple[Indices, Floats]:
+        """Plates, and the most votes that each has for any one turn and scale of the object."""
+        first, counts = postings.starts[self._cells], np.diff(postings.starts)[self._cells]
+        read = np.minimum(counts, 200 + _CROWDED * len(postings.owners) // CELLS)
+        probes = np.repeat(np.arange(len(read)), read)
+        rows = np.repeat(first, read) + (np.arange(len(probes)) - np.repeat(np.cumsum(read) - read, read)) * np.repeat(
+            counts // read.clip(1), read
+        )
+        bits = np.bitwise_count(postings.signatures[rows] ^ np.repeat(self._signatures, read))
+        near = np.flatnonzero(bits <= _NEAR)
+        ours, owners = probes[near] // _PROBES, postings.owners[rows[near]].astype(np.int64)
+        weights = np.exp(-((bits[near] / _SOFTNESS) ** 2))
+        # A keypoint that is like many, as those of a station's logo are, says little of any.
+        crowd = np.bincount(ours, weights, len(self._sizes))[ours] * 2**20 / max(len(postings.owners), 2**20)
+        weights /= np.sqrt(1 + crowd)
+
+        turns = ((owners >> 6 & 63) / 64 - self._angles[ours]) * _TURNS
+        octaves = (owners & 63) / 8 - self._sizes[ours] + _OCTAVES / 2
+        plates, places = np.unique(owners >> 12, return_inverse=True)
+        best = np.zeros(len(plates))
+        for shift in (0, 0.5):  # so that no cluster is split by the edge of a bin
+            bins = np.floor(turns + shift).astype(int) % _TURNS * _OCTAVES + (octaves + shift).astype(int) % _OCTAVES
+            totals = np.bincount(places * _TURNS * _OCTAVES + bins, weights, len(plates) * _TURNS * _OCTAVES)
+            best = np.maximum(best, totals.reshape(len(plates), _TURNS * _OCTAVES).max(axis=1))
+        return plates, best

@@ -1,0 +1,130 @@
+"""From the plates in which an object was placed to its first and last frame, and its box all the way."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice, pairwise
+
+import numpy as np
+
+from rushes.learn.arrays import Floats
+from rushes.media.reel import Pixels
+from rushes.objects.follower import Follower
+from rushes.objects.likeness import PRESENT, likeness
+from rushes.objects.matching import Placement, projected
+from rushes.objects.plates import EVERY, Plate
+from rushes.objects.template import Box, Template
+
+Timed = tuple[float, Pixels]
+Read = Callable[[float, float], list[Timed]]  # every frame of [start, end)
+
+_STRIDE = 4  # frames; those between are looked at only where the object is lost
+_GRACE = 0.4  # seconds for which it may be hidden or blurred
+_BLOCK = 8.0  # seconds read at once
+_FOLLOWED = 12.0  # seconds; the middle of a longer appearance has its plates' boxes only
+_CERTAIN = 25  # inliers, which need no second opinion: a solid object's pixels need not line up
+_SLACK = 1e-4
+
+
+@dataclass(frozen=True)
+class Sighting:
+    plate: Plate
+    template: Template
+    placement: Placement
+
+    @property
+    def box(self) -> Box:
+        return self.box_at(self.placement.homography)
+
+    def box_at(self, homography: Floats) -> Box:
+        """As shares of the frame's width and height."""
+        quad = ((projected(homography, self.template.corners) + 0.5) / (self.plate.width, self.plate.height)).clip(0, 1)
+        (x, y), (width, height) = quad.min(axis=0).tolist(), np.ptp(quad, axis=0).tolist()
+        return x, y, width, height
+
+
+@dataclass(frozen=True)
+class Track:
+    start: float
+    end: float
+    boxes: dict[float, Box]  # by time
+    likeness: float
+
+
+def track(sightings: Sequence[Sighting], read: Read) -> Track | None:
+    """The sightings are of plates that follow each other in a shot. None if the pixels say that they are false."""
+    first, last, shot = sightings[0], sightings[-1], sightings[0].plate.shot
+    whole = last.plate.time - first.plate.time <= _FOLLOWED
+    since = max(first.plate.time - EVERY, shot[0])
+    until = min((last if whole else first).plate.time + EVERY, shot[1])
+    frames = read(since, until)
+    closing = frames if whole else read(last.plate.time, until := min(last.plate.time + EVERY, shot[1]))
+    pictures = {one.plate.time: picture for one in sightings for picture in _from(frames + closing, one, 1e-3)}
+    checked = [one for one in sightings if one.plate.time in pictures]
+    alike = {
+        one.plate.time: likeness(one.template, one.placement.homography, pictures[one.plate.time]) for one in checked
+    }
+    best = max(alike.values(), default=0)
+    if best < PRESENT and max(one.placement.inliers for one in sightings) < _CERTAIN:
+        return None
+
+    def followed(one: Sighting, onward: Iterable[Timed]) -> dict[float, Box]:
+        bar = max(min(PRESENT, 0.7 * alike.get(one.plate.time, 1)), 0.15)
+        return _follow(one, pictures[one.plate.time], onward, bar) if one.plate.time in pictures else {}
+
+    seen = [time for time, _ in closing]
+    earlier = [frame for frame in reversed(frames) if frame[0] < first.plate.time - _SLACK]
+    later = [frame for frame in closing if frame[0] > last.plate.time + _SLACK]
+    boxes = followed(first, chain(earlier, _backwards(read, since, shot[0])))
+    for one, following in pairwise(sightings) if whole else ():
+        boxes |= followed(one, (frame for frame in frames if one.plate.time < frame[0] < following.plate.time))
+    boxes |= followed(last, chain(later, _forwards(read, until, shot[1], seen)))
+    boxes |= {one.plate.time: one.box for one in sightings}
+    end = min((time for time in seen if time > max(boxes) + _SLACK), default=shot[1])
+    return Track(min(boxes), end, dict(sorted(boxes.items())), best)
+
+
+def untracked(sightings: Sequence[Sighting]) -> Track:
+    """As far as the plates can say, for a video that cannot be read."""
+    (start, end), boxes = sightings[0].plate.shot, {one.plate.time: one.box for one in sightings}
+    return Track(max(min(boxes) - EVERY / 2, start), min(max(boxes) + EVERY / 2, end), boxes, PRESENT)
+
+
+def _from(frames: Iterable[Timed], sighting: Sighting, slack: float) -> Iterator[Pixels]:
+    return islice((picture for time, picture in frames if abs(time - sighting.plate.time) < slack), 1)
+
+
+def _follow(sighting: Sighting, picture: Pixels, onward: Iterable[Timed], bar: float) -> dict[float, Box]:
+    """Until it has been lost for a while."""
+    template, homography, seen = sighting.template, sighting.placement.homography, sighting.plate.time
+    follower, boxes, frames = Follower(template, homography, picture), {}, iter(onward)
+
+    def look(time: float, picture: Pixels) -> bool:
+        nonlocal homography, seen
+        moved = follower.moved(homography, picture)
+        if there := likeness(template, moved, picture) >= bar:
+            homography, seen, boxes[time] = moved, time, sighting.box_at(moved)
+        return there
+
+    while some := list(islice(frames, _STRIDE)):
+        if not look(*some[-1]):
+            for frame in some:
+                look(*frame)
+            if abs(some[-1][0] - seen) > _GRACE:
+                break
+    return boxes
+
+
+def _backwards(read: Read, since: float, start: float) -> Iterator[Timed]:
+    length = EVERY
+    while since > start:
+        yield from reversed(read(max(since - length, start), since))
+        since, length = since - length, min(2 * length, _BLOCK)
+
+
+def _forwards(read: Read, until: float, end: float, seen: list[float]) -> Iterator[Timed]:
+    length = EVERY
+    while until < end:
+        frames = read(until, min(until + length, end))
+        seen += [time for time, _ in frames]
+        yield from frames
+        until, length = until + length, min(2 * length, _BLOCK)

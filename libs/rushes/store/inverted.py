@@ -1,0 +1,118 @@
+"""The inverted file of keypoints: sorted segments on this machine's disk, made from the blobs and merged as they grow.
+
+It is only a cache. Any process may bring it up to date, and deleting it costs only time.
+"""
+
+import fcntl
+import json
+import secrets
+import shutil
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from rushes.objects.shortlist import MOST_PLATES, Postings
+
+_FULL = 24_000_000  # postings; a merge holds about forty bytes for each
+_FAN = 8  # segments of a size that are merged into one
+
+
+@dataclass(frozen=True)
+class Piece:
+    """Some of one video's plates."""
+
+    source: str  # the folder of its keypoints
+    first: int
+    count: int
+
+
+@dataclass(frozen=True)
+class Segment:
+    postings: Postings
+    pieces: Sequence[Piece]  # whose plates, in order, are those of the postings
+
+    @cached_property
+    def starts(self) -> np.ndarray:
+        return np.cumsum([0, *(piece.count for piece in self.pieces)])
+
+    def plate(self, number: int) -> tuple[str, int]:
+        at = int(np.searchsorted(self.starts, number, "right")) - 1
+        return self.pieces[at].source, self.pieces[at].first + number - int(self.starts[at])
+
+
+class InvertedFile:
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._opened = folder, dict[str, Segment]()
+
+    def covering(self, sources: Collection[str], read: Callable[[str], Iterator[Segment]]) -> list[Segment]:
+        """Segments that hold these sources, and perhaps some that have gone. `read` gives those of one that is new."""
+        if not (sources or self._folder.exists()):
+            return []
+        self._folder.mkdir(parents=True, exist_ok=True)
+        with (self._folder / "lock").open("ab") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            names = json.loads(listing.read_text()) if (listing := self._folder / "segments.json").exists() else []
+            self._opened = {name: self._opened.get(name) or self._open(name) for name in names}
+            known = {piece.source for segment in self._opened.values() for piece in segment.pieces}
+            waiting: list[Segment] = []
+            for source in sorted(set(sources) - known):
+                waiting += read(source)
+                if sum(len(one.postings.owners) for one in waiting) > _FULL / _FAN or len(waiting) > 200:
+                    self._replace([], waiting, sources)
+                    waiting = []
+            self._replace([], waiting, sources)
+            while untidy := self._untidy(sources):
+                self._replace(untidy, [self._opened[name] for name in untidy], sources)
+            return list(self._opened.values())
+
+    def _untidy(self, sources: Collection[str]) -> list[str]:
+        """One that is mostly dead, or several of a size."""
+        for name, segment in self._opened.items():
+            if 2 * sum(piece.source in sources for piece in segment.pieces) <= len(segment.pieces):
+                return [name]
+        sizes = {name: len(segment.postings.owners) for name, segment in self._opened.items()}
+        small = sorted((name for name in sizes if sizes[name] < _FULL / 2), key=sizes.__getitem__)
+        for _, alike in groupby(small, key=lambda name: int(np.log(sizes[name] + 10**5) / np.log(_FAN))):
+            if len(names := list(alike)) >= _FAN:
+                return names[:_FAN]
+        return []
+
+    def _replace(self, old: Sequence[str], parts: Sequence[Segment], sources: Collection[str]) -> None:
+        """At one stroke, since only what is listed counts."""
+        if not parts:
+            return
+        opened = {name: segment for name, segment in self._opened.items() if name not in old}
+        for segment in _merged(parts, sources):
+            (folder := self._folder / secrets.token_hex(8)).mkdir()
+            for column, values in vars(segment.postings).items():
+                np.save(folder / column, values)
+            (folder / "pieces.json").write_text(json.dumps([vars(piece) for piece in segment.pieces]))
+            opened[folder.name] = self._open(folder.name)
+        (draft := self._folder / "draft.json").write_text(json.dumps(list(opened)))
+        draft.replace(self._folder / "segments.json")
+        self._opened = opened
+        for stray in (path for path in self._folder.iterdir() if path.is_dir() and path.name not in opened):
+            shutil.rmtree(stray)
+
+    def _open(self, name: str) -> Segment:
+        columns = (np.load(self._folder / name / f"{column}.npy", "r") for column in Postings.__dataclass_fields__)
+        pieces = json.loads((self._folder / name / "pieces.json").read_text())
+        return Segment(Postings(*map(np.asarray, columns)), [Piece(**piece) for piece in pieces])
+
+
+def _merged(parts: Sequence[Segment], sources: Collection[str]) -> Iterator[Segment]:
+    """Without the sources that have gone, and in as few segments as have room."""
+    pieces: list[Piece] = []
+    renumbered: list[tuple[Postings, np.ndarray]] = []
+    for place, part in enumerate(parts):
+        alive = np.repeat([piece.source in sources for piece in part.pieces], [piece.count for piece in part.pieces])
+        renumbered.append((part.postings, np.where(alive, sum(one.count for one in pieces) + alive.cumsum() - 1, -1)))
+        pieces += [piece for piece in part.pieces if piece.source in sources]
+        size, plates = sum(len(postings.owners) for postings, _ in renumbered), sum(one.count for one in pieces)
+        if place == len(parts) - 1 or size > _FULL / 2 or plates + parts[place + 1].starts[-1] > MOST_PLATES:
+            yield from [Segment(Postings.merged(renumbered), pieces)] if pieces else ()
+            pieces, renumbered = [], []

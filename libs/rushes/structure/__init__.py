@@ -1,0 +1,1 @@
+"""Groups a programme's shots into scenes, and those into chapters."""

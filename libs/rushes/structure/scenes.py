@@ -1,0 +1,44 @@
+"""Scenes, by the probabilistic scene transition graph (Sidiropoulos and others, 2011).
+
+Shots that are alike and near each other are linked, and a cut that no link crosses ends a scene. No one bar for
+"alike" or "near" suits every programme. So many are drawn at random, and the graphs vote.
+"""
+
+import numpy as np
+
+from rushes.learn.arrays import Floats, Indices
+from rushes.structure.storyboard import Storyboard
+
+_GRAPHS = 400  # of each kind
+_REACH = (1, 5)  # shots
+_LONGEST_LINK = 60.0  # seconds between two shots
+_ALIKE_LOOKS, _ALIKE_COLOURS = (0.68, 0.86), (0.72, 0.95)
+_COLOURS_SHARE = 0.35  # of the vote
+_PAUSE = 1.0  # seconds of black that end a scene whatever is on either side
+
+
+def votes(board: Storyboard) -> Floats:
+    """For each shot but the first, the share of the graphs in which it starts a scene."""
+    chance = np.random.default_rng(0)
+    by_looks = _uncrossed(board, board.looks, _ALIKE_LOOKS, chance)
+    by_colours = _uncrossed(board, board.palettes, _ALIKE_COLOURS, chance)
+    paused = board.starts[1:] - board.ends[:-1] >= _PAUSE
+    return np.asarray(np.maximum((1 - _COLOURS_SHARE) * by_looks + _COLOURS_SHARE * by_colours, paused))
+
+
+def scenes(board: Storyboard) -> Indices:
+    """The first shot of each."""
+    return np.append(0, 1 + np.flatnonzero(votes(board) > 0.5))
+
+
+def _uncrossed(board: Storyboard, vectors: Floats, alike: tuple[float, float], chance: np.random.Generator) -> Floats:
+    """`strongest[r, c]` is the strongest link of r + 1 shots or fewer that crosses cut c."""
+    strongest = np.full((_REACH[1], len(board) - 1), -1.0)
+    for reach in range(1, min(_REACH[1] + 1, len(board))):
+        links = np.sum(vectors[reach:] * vectors[:-reach], axis=1)
+        links[board.starts[reach:] - board.ends[:-reach] > _LONGEST_LINK] = -1
+        for step in range(reach):
+            crossed = strongest[reach - 1 :, step : step + len(links)]
+            np.maximum(crossed, links, out=crossed)
+    reaches, bars = chance.integers(_REACH[0], _REACH[1] + 1, _GRAPHS), chance.uniform(*alike, _GRAPHS)
+    return np.asarray(np.mean(strongest[reaches - 1] < bars[:, None], axis=0))

@@ -1,0 +1,56 @@
+"""A programme as its shots' pictures: what scenes and chapters are found from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from rushes.learn.arrays import Floats
+from rushes.retrieve.concept import ConceptScore
+from rushes.retrieve.margins import unit
+from rushes.segment.shots import Shot
+
+_BINS = [12, 4, 4]  # of hue, saturation and value
+
+
+@dataclass(frozen=True)
+class Storyboard:
+    """Only the shots that have a keyframe. Black between two of them is a hint of a boundary."""
+
+    shots: Sequence[Shot]
+    embeddings: Floats  # (keyframes, d)
+    colours: Floats  # (keyframes, bins)
+    tags: Sequence[Sequence[ConceptScore]]  # for each shot
+
+    def __len__(self) -> int:
+        return len(self.shots)
+
+    @cached_property
+    def starts(self) -> Floats:
+        return np.array([shot.start for shot in self.shots])
+
+    @cached_property
+    def ends(self) -> Floats:
+        return np.array([shot.end for shot in self.shots])
+
+    @cached_property
+    def looks(self) -> Floats:
+        """Each shot's mean embedding."""
+        return self._by_shot(self.embeddings)
+
+    @cached_property
+    def palettes(self) -> Floats:
+        return self._by_shot(self.colours)
+
+    def _by_shot(self, rows: Floats) -> Floats:
+        return unit(np.add.reduceat(rows, np.cumsum([0, *(len(shot.keyframes) for shot in self.shots[:-1])])))
+
+
+def colours(picture: Image.Image) -> Floats:
+    """Its HSV histogram's square root, so that a dot product is Bhattacharyya's coefficient."""
+    picture.draft("RGB", (80, 45))
+    hsv = cv2.cvtColor(np.asarray(picture.convert("RGB").resize((64, 36))), cv2.COLOR_RGB2HSV)
+    return unit(np.sqrt(cv2.calcHist([hsv], [0, 1, 2], None, _BINS, [0, 180, 0, 256, 0, 256]).ravel()))

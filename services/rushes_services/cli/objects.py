@@ -1,0 +1,161 @@
+"""The commands that look for the very same object, or the very same footage."""
+
+import io
+import re
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from rushes.errors import InvalidArgumentError
+from rushes_services.cli import detectors, options
+from rushes_services.cli.index import no_wait
+from rushes_services.cli.invocation import Invocation, Need
+from rushes_services.cli.library import find_video
+from rushes_services.cli.search import read_photo
+
+if TYPE_CHECKING:
+    from rushes.v1.detectors_pb2 import View
+    from rushes.v1.video_pb2 import Filter
+
+Box = tuple[float, float, float, float]
+
+
+def box(text: str) -> Box:
+    numbers = re.split(r"[\s,;x]+", text.strip("[]() "))
+    if len(numbers) != 4 or not all(re.fullmatch(r"-?\d+(\.\d+)?", number) for number in numbers):
+        raise ValueError(f"{text!r} is not a box. Write its left, top, width and height in pixels: 40,30,200,120.")
+    x, y, width, height = map(float, numbers)
+    return x, y, width, height
+
+
+_images: Callable[[Any], Any] = click.argument("images", metavar="IMAGE...", type=options.FILE, nargs=-1, required=True)
+_boxes: Callable[[Any], Any] = click.option(
+    "--box", "boxes", type=box, metavar="X,Y,W,H", multiple=True, help="The object, in pixels: one for each IMAGE."
+)
+
+
+@click.command()
+@_images
+@_boxes
+@click.option("--limit", type=click.IntRange(1, 1000), default=100, show_default=True, help="The most appearances.")
+@options.filters
+@options.as_json
+@click.pass_obj
+def find(
+    invocation: Invocation, images: tuple[Path, ...], boxes: tuple[Box, ...], limit: int, where: "Filter", as_json: bool
+) -> None:
+    """Find every appearance of this very object, such as a painting or a logo.
+
+    Several images are views of one object.
+    """
+    from rushes_services.cli import output
+
+    views, warn = _views(images, boxes), cache(lambda warning: output.note(warning, "yellow"))
+    with invocation.connect(Need.READ) as session:
+        found = session.client.find(*views, where=where, limit=limit, on_warning=warn)
+    if not found:
+        output.note("It does not appear in the library. For things that look like it, use `rushes search --image`.")
+    elif as_json:
+        for hit in found:
+            output.emit(output.hit_record(str(images[0]), hit))
+    else:
+        rows = (
+            [
+                f"{hit.score:.3f}",
+                hit.path,
+                hit.timecode,
+                output.clock(hit.end - hit.start),
+                hit.keyframe.timecode,
+                ",".join(f"{side:.0f}" for side in output.box(hit.box)),
+            ]
+            for hit in found
+        )
+        output.table([">Score", "Video", ">Timecode", ">Length", ">Best at", "Box there"], rows)
+    if len(found) == limit:
+        output.note("There may be more. Raise --limit, or narrow the search with a filter.")
+
+
+@click.command()
+@click.argument("video")
+@options.as_json
+@click.pass_obj
+def reuse(invocation: Invocation, video: str, as_json: bool) -> None:
+    """List where a video's shots appear in other videos, even if re-encoded, cropped or captioned."""
+    from rushes_services.cli import output
+
+    rows = []
+    with invocation.connect(Need.READ) as session:
+        for one in session.client.reuse(find_video(session.client, video).id, on_warning=output.note):
+            ours = {"source_start": one.start, "source_end": one.end, "source_timecode": one.timecode}
+            rows.append([one.timecode, output.clock(one.end - one.start), one.hit.path, one.hit.timecode])
+            if as_json:
+                output.emit(output.hit_record(video, one.hit) | ours)
+    if not rows:
+        output.note("None of its shots appears in another video.")
+    elif not as_json:
+        output.table([">Here", ">Length", "Also in", ">There"], rows)
+
+
+@click.group(commands=[detectors.list_jobs, detectors.cancel])
+def objects() -> None:
+    """Name objects, so that videos are tagged with them."""
+
+
+@objects.command()
+@click.argument("name")
+@_images
+@_boxes
+@no_wait
+@options.as_json
+@click.pass_obj
+def save(
+    invocation: Invocation, name: str, images: tuple[Path, ...], boxes: tuple[Box, ...], no_wait: bool, as_json: bool
+) -> None:
+    """Find an object in the library and in every new video, under this name."""
+    views = _views(images, boxes)
+    with invocation.connect(Need.WORK) as session:
+        detectors.outcome(session, session.client.save_object(name, *views), no_wait, as_json)
+
+
+@objects.command("list")
+@options.as_json
+@click.pass_obj
+def list_objects(invocation: Invocation, as_json: bool) -> None:
+    """List the saved objects."""
+    from rushes_services.cli import output
+
+    with invocation.connect(Need.READ) as session:
+        if found := list(session.client.detectors(kind="object")):
+            detectors.print_detectors(found, as_json)
+        else:
+            output.note("There is none yet. Try `rushes objects save NAME IMAGE`.")
+
+
+objects.add_command(detectors.remove("object"))
+
+
+def view(path: Path, box: Box | None) -> "View":
+    """Cut out here, so that a photo of any size is small enough to send and to keep."""
+    from PIL import Image
+
+    from rushes.objects.template import cut_out
+    from rushes.v1 import detectors_pb2, video_pb2
+
+    photo = read_photo(path)
+    try:
+        picture, (x, y, width, height) = cut_out(
+            photo.grey(max(photo.picture.size)), box, (photo.facts.width, photo.facts.height)
+        )
+    except InvalidArgumentError as error:
+        raise InvalidArgumentError(f"{path}: {error}") from error
+    Image.fromarray(picture).save(png := io.BytesIO(), "PNG")
+    return detectors_pb2.View(image=png.getvalue(), box=video_pb2.Box(x=x, y=y, width=width, height=height))
+
+
+def _views(images: tuple[Path, ...], boxes: tuple[Box, ...]) -> list["View"]:
+    if boxes and len(boxes) != len(images):
+        raise click.UsageError("Give a --box for each IMAGE, or for none.")
+    return [view(path, own) for path, own in zip(images, boxes or [None] * len(images), strict=True)]

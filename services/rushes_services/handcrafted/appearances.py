@@ -1,0 +1,124 @@
+"""Every appearance of an object, each from its first frame to its last."""
+
+import io
+from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from rushes.errors import BadMediaError, InvalidArgumentError, NotFoundError
+from rushes.media.photo import open_photo
+from rushes.objects.keypoints import SIDE
+from rushes.objects.template import Box, Template
+from rushes.objects.tracking import Sighting, Timed, Track, track, untracked
+from rushes.store.catalog.records import Run
+from rushes.store.entries import Moment
+from rushes.v1 import detectors_pb2
+from rushes_services.handcrafted.archive import THREADS, Archive
+from rushes_services.handcrafted.shots import nearest_keyframe
+from rushes_services.runtime import frames, limits
+from rushes_services.runtime.moments import moment
+from rushes_services.runtime.outputs import Outputs
+from rushes_services.runtime.parts import Parts
+
+_SURE = 9  # inliers, where there are no pixels to check
+_MOST_BOXES = 5000
+
+Found = tuple[float, Moment]
+
+
+def templates(views: Sequence[detectors_pb2.View]) -> list[Template]:
+    if not 1 <= len(views) <= limits.VIEWS:
+        raise InvalidArgumentError(f"Give from 1 to {limits.VIEWS} views of the object.")
+    found = []
+    for number, view in enumerate(views, 1):
+        try:
+            box = (view.box.x, view.box.y, view.box.width, view.box.height) if view.HasField("box") else None
+            found.append(_template(view.image, box))
+        except InvalidArgumentError as error:
+            raise InvalidArgumentError(f"View {number}: {error}" if views[1:] else str(error)) from error
+    return found
+
+
+def appearances(
+    parts: Parts, archive: Archive, views: Sequence[Template], runs: Collection[str], limit: int
+) -> list[Found]:
+    """Best first. With no `runs` named, in any."""
+    runs_of, segments = archive.refresh()
+    if runs:
+        runs_of = {folder: among for folder, own in runs_of.items() if (among := [run for run in own if run in runs])}
+        segments = [one for one in segments if any(piece.source in runs_of for piece in one.pieces)]
+    with ThreadPoolExecutor(THREADS) as pool:
+        work = []
+        for folder, sightings in archive.sightings(views, segments, runs_of.__contains__):
+            work.append(pool.submit(_refined, parts, runs_of[folder], sightings))
+            if len(work) >= limit and len(_joined([one for task in work for one in task.result()])) >= limit:
+                break
+        return sorted(_joined([one for task in work for one in task.result()]), key=lambda found: -found[0])
+
+
+@lru_cache(32)
+def _template(image: bytes, box: Box | None) -> Template:
+    limits.at_most(limits.IMAGE, image, "The image", "bytes")
+    if (photo := open_photo(io.BytesIO(image))) is None:
+        raise BadMediaError("The image is not a photo. Send a JPEG, PNG or WebP.")
+    return Template.of(np.asarray(photo.picture.convert("L")), box, shown=(photo.facts.width, photo.facts.height))
+
+
+def _refined(parts: Parts, run_ids: Sequence[str], sightings: list[Sighting]) -> list[Found]:
+    """For each of the runs that share these keypoints."""
+    runs = [run for run in map(parts.catalog.runs.get, run_ids) if run and run.facts]
+    if not runs:
+        return []
+    outputs, best = Outputs(parts.blobs, runs[0]), max(sightings[:7], key=lambda one: one.placement.inliers)
+    stills: list[bytes] = []
+
+    def read(start: float, end: float) -> list[Timed]:
+        got = list(frames.frames(parts, runs[0].video_id, [(start, end)], frames.EVERY_FRAME, SIDE, best.plate.time))
+        stills.extend(frame.jpeg for frame in got if frame.jpeg)
+        return list(map(frames.timed, got))
+
+    try:
+        found = track(sightings, read)
+    except (BadMediaError, NotFoundError):
+        found = untracked(sightings) if max(one.placement.inliers for one in sightings) >= _SURE else None
+    if found is None:
+        return []
+    time = best.plate.time
+    if stills and not parts.blobs.find(outputs.keyframe_key(time)):  # No keyframe need show the object.
+        outputs.write_keyframe(time, stills[0])
+        parts.catalog.runs.discard(runs[0].id)  # if it was swept meanwhile
+    elif not stills:
+        time = nearest_keyframe(parts, runs[0], time)
+    score = 0.5 + 0.5 * found.likeness * best.placement.inliers / (best.placement.inliers + 10)
+    return [(round(score, 4), _moment(run, found, time, best.box)) for run in runs]
+
+
+def _moment(run: Run, found: Track, time: float, box: Box) -> Moment:
+    assert run.facts is not None
+    size = [run.facts.width, run.facts.height] * 2
+
+    def pixels(shares: Box) -> Box:
+        x, y, width, height = np.multiply(shares, size).round(1).tolist()
+        return x, y, width, height
+
+    boxes = list(found.boxes.items())[:: -(-len(found.boxes) // _MOST_BOXES)]
+    whole = moment(run, found.start, found.end, [time], ())
+    return replace(whole, evidence=(), box=pixels(box), track=tuple((at, pixels(own)) for at, own in boxes))
+
+
+def _joined(found: list[Found]) -> list[Found]:
+    """Where an object was missed in one plate, the tracks from either side meet."""
+    joined: list[Found] = []
+    for score, later in sorted(found, key=lambda one: (one[1].run_id, one[1].start)):
+        if not joined or (earlier := joined[-1][1]).run_id != later.run_id or later.start >= earlier.end - 1e-4:
+            joined.append((score, later))
+            continue
+        score, best = max(joined.pop(), (score, later), key=lambda one: one[0])
+        boxes, end = tuple(sorted(dict((*earlier.track, *later.track)).items())), max(earlier.end, later.end)
+        joined.append(
+            (score, replace(best, start=earlier.start, start_timecode=earlier.start_timecode, end=end, track=boxes))
+        )
+    return joined

@@ -1,0 +1,86 @@
+"""Finds the plates that hold an object, among all that have been stored."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from itertools import count, islice, takewhile
+
+import numpy as np
+
+from rushes.features.devices import cores
+from rushes.objects.matching import place
+from rushes.objects.shortlist import Probe
+from rushes.objects.template import Template
+from rushes.objects.tracking import Sighting
+from rushes.store.inverted import InvertedFile, Segment
+from rushes_services.handcrafted.plating import Stored
+from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.topology import HANDCRAFTED
+
+THREADS = min(cores(), 8)
+
+_PATIENCE = 32  # plates in a row that do not hold it
+_FROM_A_SEGMENT = 20_000  # plates
+
+Place = tuple[str, int]  # a folder of keypoints, and a plate's number in it
+
+
+class Archive:
+    def __init__(self, parts: Parts) -> None:
+        self._runs, self.stored = parts.catalog.runs, Stored(parts.blobs)
+        self._inverted = InvertedFile(parts.settings.data / "keypoints-1")  # The number rises with the codebook.
+
+    def refresh(self) -> tuple[dict[str, list[str]], list[Segment]]:
+        """The runs of each folder of keypoints, and the segments that hold those."""
+        runs = self._runs.finished_folders(HANDCRAFTED.name)
+        return runs, self._inverted.covering(runs.keys(), lambda folder: iter(self.stored.segments(folder)))
+
+    def sightings(
+        self,
+        templates: Sequence[Template],
+        segments: Sequence[Segment],
+        wanted: Callable[[str], bool],
+        patience: int = _PATIENCE,
+    ) -> Iterator[tuple[str, list[Sighting]]]:
+        """Each run of plates in a shot that hold it, likeliest first, with their folder."""
+        tried: dict[Place, Sighting | None] = {}
+        taken: set[Place] = set()
+
+        def sight(where: Place) -> Sighting | None:
+            if where not in tried:
+                tried[where] = None
+                with suppress(FileNotFoundError):  # Its video has just been swept.
+                    seen = self.stored.keypoints(where[0], plate := self.stored.plates(where[0])[where[1]])
+                    found = (Sighting(plate, one, placed) for one in templates if (placed := place(one, seen)))
+                    tried[where] = max(found, key=lambda one: one.placement.inliers, default=None)
+            return tried[where]
+
+        def beside(folder: str, number: int, step: int) -> list[int]:
+            every = self.stored.plates(folder)
+            in_shot = takewhile(
+                lambda n: 0 <= n < len(every) and every[n].shot == every[number].shot, count(number + step, step)
+            )
+            return list(takewhile(lambda n: (folder, n) not in taken and sight((folder, n)), in_shot))
+
+        ranked, misses = (where for where in _ranked(templates, segments) if wanted(where[0])), 0
+        with ThreadPoolExecutor(THREADS) as pool:
+            while misses < patience and (some := list(islice(ranked, 2 * THREADS))):
+                for (folder, number), found in zip(some, list(pool.map(sight, some)), strict=True):
+                    misses = 0 if found else misses + 1
+                    if found and (folder, number) not in taken:
+                        numbers = [*reversed(beside(folder, number, -1)), number, *beside(folder, number, 1)]
+                        taken.update((folder, one) for one in numbers)
+                        yield folder, [own for one in numbers if (own := tried[folder, one])]
+
+
+def _ranked(templates: Sequence[Template], segments: Collection[Segment]) -> Iterator[Place]:
+    votes: defaultdict[tuple[int, int], float] = defaultdict(float)
+    listed = list(segments)
+    for probe in map(Probe, templates):
+        with ThreadPoolExecutor(THREADS) as pool:
+            for at, (plates, own) in enumerate(pool.map(probe.votes, [segment.postings for segment in listed])):
+                best = np.argsort(-own)[: max(_FROM_A_SEGMENT // len(listed), 2000)]
+                for plate, vote in zip(plates[best].tolist(), own[best].tolist(), strict=True):
+                    votes[at, plate] = max(votes[at, plate], vote)
+    return (listed[at].plate(plate) for at, plate in sorted(votes, key=lambda key: -votes[key]))

@@ -1,0 +1,119 @@
+"""Where a video's shots appear in other videos."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+
+from rushes.errors import BadMediaError, InvalidArgumentError, NotFoundError
+from rushes.objects import reuse
+from rushes.objects.keypoints import SIDE
+from rushes.objects.plates import EVERY
+from rushes.objects.template import WHOLE_FRAME, Template
+from rushes.objects.tracking import Sighting, Timed
+from rushes.segment.shots import Shot
+from rushes.store.catalog.records import Run
+from rushes.store.entries import Moment
+from rushes.store.inverted import Segment
+from rushes_services.handcrafted.archive import THREADS, Archive
+from rushes_services.handcrafted.shots import nearest_keyframe, shots_of
+from rushes_services.runtime import frames
+from rushes_services.runtime.moments import moment
+from rushes_services.runtime.parts import Parts
+
+_APART = 0.3  # seconds between the two frames whose change is compared
+_PATIENCE = 6  # plates
+_MOST_CANDIDATES = 20  # for each look at a shot
+_LOOK_EVERY = 4.0  # seconds
+_LEAST_INLIERS = 12
+_SHORTEST = 0.5  # seconds
+
+Copy = tuple[tuple[float, float], float, Moment]  # our range, a score, and theirs
+
+
+def copies(parts: Parts, archive: Archive, run: Run) -> Iterator[Copy]:
+    """In the order of our shots. Raises BadMediaError if our own master cannot be read."""
+    runs_of, segments = archive.refresh()
+    others = {folder: own for folder, own in runs_of.items() if not folder.startswith(f"videos/{run.video_id}/")}
+    shots = [shot for shot in shots_of(parts, run) if shot.keyframes and others]
+    looks = [(shot, time) for shot in shots for time in _times(shot)]
+    spans = [
+        (start, min(start + _APART, shot.end)) for shot, time in looks for start in (time, min(time + _APART, shot.end))
+    ]
+    read = map(frames.timed, frames.frames(parts, run.video_id, spans, frames.FIRST_OF_EACH, SIDE))
+    with ThreadPoolExecutor(THREADS) as pool:
+        waiting = next(read, None)
+        for shot in shots:
+            ours = []
+            while waiting and waiting[0] < shot.end - 1e-4:
+                ours.append(waiting)
+                waiting = next(read, None)
+            found: list[Copy] = []
+            for pair in _pairs(ours):
+                candidates = [
+                    one for one in _candidates(archive, segments, others, pair) if not _known(found, pair[0][0], *one)
+                ]
+                found += filter(None, pool.map(partial(_confirmed, parts, shot, pair), candidates))
+            yield from _distinct(found)
+
+
+def _times(shot: Shot) -> list[float]:
+    length = shot.end - shot.start
+    count = max(round(length / _LOOK_EVERY), 1)
+    return [max(shot.start + (n + 0.5) * length / count - _APART, shot.start) for n in range(count)]
+
+
+def _pairs(ours: Sequence[Timed]) -> Iterator[tuple[Timed, Timed]]:
+    waiting = list(ours)
+    while waiting:
+        first = waiting.pop(0)
+        yield first, waiting.pop(0) if waiting and waiting[0][0] - first[0] < 2 * _APART else first
+
+
+def _candidates(
+    archive: Archive, segments: Sequence[Segment], others: Mapping[str, list[str]], pair: tuple[Timed, Timed]
+) -> Iterator[tuple[list[str], Sighting]]:
+    with suppress(InvalidArgumentError):  # A flat picture cannot be told from any other.
+        template = Template.of(pair[0][1], variants=WHOLE_FRAME)
+        found = archive.sightings([template], segments, others.__contains__, _PATIENCE)
+        for _, (folder, sightings) in zip(range(_MOST_CANDIDATES), found, strict=False):
+            if (best := max(sightings, key=lambda one: one.placement.inliers)).placement.inliers >= _LEAST_INLIERS:
+                yield others[folder], best
+
+
+def _known(found: Sequence[Copy], time: float, run_ids: Sequence[str], sighting: Sighting) -> bool:
+    return any(
+        ours[0] <= time < ours[1] and theirs.run_id in run_ids and theirs.start <= sighting.plate.time < theirs.end
+        for ours, _, theirs in found
+    )
+
+
+def _confirmed(
+    parts: Parts, shot: Shot, pair: tuple[Timed, Timed], candidate: tuple[list[str], Sighting]
+) -> Copy | None:
+    """What both shots hold, once they are lined up."""
+    run_ids, sighting = candidate
+    (start, end), time = sighting.plate.shot, sighting.plate.time
+    if not ((run := parts.catalog.runs.get(run_ids[0])) and run.facts):
+        return None
+    near = max(time - 1.5 * EVERY, start), min(time + 1.5 * EVERY, end)
+    try:
+        theirs = list(map(frames.timed, frames.frames(parts, run.video_id, [near], frames.EVERY_FRAME, SIDE)))
+    except (BadMediaError, NotFoundError):
+        return None
+    if not theirs or (offset := reuse.offset(sighting, pair, theirs)) is None:
+        return None
+    first, last = max(shot.start + offset, start), min(shot.end + offset, end)
+    if last - first < min(_SHORTEST, 0.9 * (shot.end - shot.start)):
+        return None
+    score = round(0.5 + 0.5 * sighting.placement.inliers / (sighting.placement.inliers + 30), 4)
+    return (first - offset, last - offset), score, moment(run, first, last, [nearest_keyframe(parts, run, time)], ())
+
+
+def _distinct(found: list[Copy]) -> Iterator[Copy]:
+    kept: list[Moment] = []
+    for copy in sorted(found, key=lambda copy: -copy[1]):
+        theirs = copy[2]
+        if not any(one.run_id == theirs.run_id and one.start < theirs.end and theirs.start < one.end for one in kept):
+            kept.append(theirs)
+            yield copy

@@ -1,0 +1,31 @@
+"""Asks decode for frames of a video that has been indexed."""
+
+from collections.abc import Generator, Iterable
+
+import numpy as np
+
+from rushes.media.excerpts import Span
+from rushes.media.reel import Pixels
+from rushes.v1 import stages_pb2, stages_pb2_grpc
+from rushes_services.runtime.parts import Parts
+
+EVERY_FRAME, FIRST_OF_EACH = 1000.0, 1e-6  # rates
+
+
+def frames(
+    parts: Parts, video_id: str, spans: Iterable[Span], rate: float, side: int, still: float | None = None
+) -> Generator[stages_pb2.Frame, None, None]:
+    """Raises BadMediaError if the master cannot be read. To stop early costs decode a process."""
+    request = stages_pb2.ReadFramesRequest(video_id=video_id, rate=rate, longest_side=side, still=still)
+    for start, end in spans:
+        request.spans.add(start=start, end=end)
+    with parts.peers.call("decode") as channel:
+        stream = stages_pb2_grpc.DecodeStub(channel).ReadFrames(request)
+        try:
+            yield from stream
+        finally:
+            stream.cancel()
+
+
+def timed(frame: stages_pb2.Frame) -> tuple[float, Pixels]:
+    return frame.time, np.frombuffer(frame.pixels, np.uint8).reshape(-1, frame.width)

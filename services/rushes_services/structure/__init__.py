@@ -1,0 +1,1 @@
+"""Splits each video into scenes and chapters."""

@@ -1,0 +1,72 @@
+"""The structure service."""
+
+import io
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import grpc
+import numpy as np
+from PIL import Image
+
+from rushes.errors import InvalidArgumentError
+from rushes.store.catalog.records import WHOLE, Run
+from rushes.structure.outline import Outline, outline
+from rushes.structure.storyboard import Storyboard, colours
+from rushes.v1 import stages_pb2, stages_pb2_grpc, video_pb2
+from rushes_services.runtime import metrics, outlines
+from rushes_services.runtime.outputs import Outputs
+from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.service import Service
+from rushes_services.runtime.topology import CASCADE, DCNN, DECODE, STRUCTURE
+from rushes_services.runtime.work import Result, Task
+from rushes_services.structure.signs import signs
+
+_READERS = 8
+
+
+class Structure(stages_pb2_grpc.StructureServicer):
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+
+    def process(self, tasks: Sequence[Task]) -> Iterator[Result[Outline]]:
+        for task in tasks:
+            found = self._outline(task.run, task.checkpoint)
+            metrics.OUTLINES.labels(found.basis).inc()
+            yield Result(task, found)
+
+    def OutlineVideo(self, request: stages_pb2.OutlineVideoRequest, _: grpc.ServicerContext) -> video_pb2.Outline:
+        run = self._parts.catalog.videos.get(request.video).serving
+        if not run or CASCADE.name not in self._parts.catalog.runs.stages_done(run, WHOLE):
+            raise InvalidArgumentError(f"{request.video} is not indexed yet. See `rushes list`.")
+        return outlines.message(self._parts, run, self._outline(run, lambda: None))
+
+    def _outline(self, run: Run, checkpoint: Callable[[], None]) -> Outline:
+        assert run.facts is not None
+        board = self._storyboard(run, checkpoint)
+        return outline(board, run.facts.duration, signs(self._parts, run, board, checkpoint))
+
+    def _storyboard(self, run: Run, checkpoint: Callable[[], None]) -> Storyboard:
+        outputs, shots, tags, embeddings, palettes = Outputs(self._parts.blobs, run), [], [], [], []
+        with ThreadPoolExecutor(_READERS) as pool:
+            for number in sorted(self._parts.catalog.runs.chunks_done(run, DECODE.name) - {WHOLE}):
+                checkpoint()
+                chunk = outputs.read(DECODE, number)
+                for shot, own in zip(chunk.shots, outputs.read(CASCADE, number).tags, strict=True):
+                    shots += [shot] * bool(shot.keyframes)
+                    tags += [own] * bool(shot.keyframes)
+                embeddings += list(outputs.read(DCNN, number))
+                palettes += [
+                    colours(Image.open(io.BytesIO(jpeg))) for jpeg in pool.map(outputs.read_keyframe, chunk.keyframes)
+                ]
+        return Storyboard(shots, np.array(embeddings), np.array(palettes), tags)
+
+
+def build(parts: Parts) -> Service:
+    structure = Structure(parts)
+    for basis in ("profile", "bumper", "anchor", "scenes"):
+        metrics.OUTLINES.labels(basis)
+    return Service(
+        servicers={"Structure": (stages_pb2_grpc.add_StructureServicer_to_server, structure)},
+        workers={STRUCTURE: structure},
+        calls=["handcrafted"],
+    )

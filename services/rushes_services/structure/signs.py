@@ -1,0 +1,53 @@
+"""Looks in a video for the bumper and the name banner of each programme profile."""
+
+from collections.abc import Callable
+
+from rushes.store.catalog.records import Run
+from rushes.structure.outline import Signs
+from rushes.structure.profile import shots_showing
+from rushes.structure.storyboard import Storyboard
+from rushes.v1 import detectors_pb2, programmes_pb2, search_pb2, stages_pb2, stages_pb2_grpc
+from rushes_services.runtime import features
+from rushes_services.runtime.parts import Parts
+
+_LARGE = 0.35  # of the frame's height or width: the least of a bumper's picture, and the most of a banner's
+_LONGEST = 20.0  # seconds
+_MOST_SHARE = 0.5  # of the programme; a picture that is there for longer is the station's logo
+_MOST = 1000  # appearances
+
+
+def signs(parts: Parts, run: Run, board: Storyboard, checkpoint: Callable[[], None]) -> Signs | None:
+    """Those of the profile that has most, if any has two: one may be only a trailer for that programme."""
+    assert run.facts is not None
+    facts, found = run.facts, []
+
+    def appearances(view: detectors_pb2.View) -> list[search_pb2.Hit]:
+        checkpoint()
+        with parts.peers.call("handcrafted") as channel:
+            request = stages_pb2.MatchObjectRequest(views=[view], run_ids=[run.id], limit=_MOST)
+            return [
+                one.hit
+                for one in stages_pb2_grpc.HandcraftedStub(channel).MatchObject(request, timeout=features.PATIENCE)
+            ]
+
+    def is_large(hit: search_pb2.Hit) -> bool:
+        return max(hit.box.width / facts.width, hit.box.height / facts.height) >= _LARGE
+
+    for stored in parts.catalog.programmes.all() if len(board) > 1 else ():
+        profile = programmes_pb2.Programme.FromString(stored)
+        of_bumper = appearances(profile.bumper) if profile.HasField("bumper") else []
+        of_banner = (
+            appearances(profile.banner)
+            if profile.HasField("banner")
+            else [one for one in of_bumper if not is_large(one)]
+        )
+        bumpers = [(hit.start, hit.end) for hit in of_bumper if is_large(hit) and hit.end - hit.start <= _LONGEST]
+        banners = [(hit.start, hit.end) for hit in of_banner]
+        banners *= sum(end - start for start, end in banners) <= _MOST_SHARE * facts.duration
+        found.append(Signs(shots_showing(board, bumpers), shots_showing(board, banners), not profile.cuts))
+    best = max(found, key=_count, default=None)
+    return best if best and _count(best) >= 2 else None
+
+
+def _count(signs: Signs) -> int:
+    return int((signs.bumpers | signs.banners).sum())

@@ -1,0 +1,41 @@
+import cv2
+import numpy as np
+import pytest
+
+from rushes.objects.keypoints import describe
+from rushes.objects.shortlist import Postings, Probe
+from rushes.objects.template import UPRIGHT, Template
+from rushes.store.inverted import InvertedFile, Piece, Segment
+from tests.footage import poster
+
+
+def grey(seed):
+    return cv2.cvtColor(poster(seed), cv2.COLOR_RGB2GRAY)
+
+
+def read(source):
+    """Video n has two plates, of the posters 2n and 2n + 1."""
+    plates = [describe(grey(2 * int(source) + plate), None, 200).packed() for plate in (0, 1)]
+    postings = Postings.of(np.vstack(plates), np.repeat([0, 1], list(map(len, plates))))
+    return [Segment(postings, [Piece(source, 0, 2)])]
+
+
+def best(segments, seed):
+    probe = Probe(Template.of(cv2.rotate(grey(seed), cv2.ROTATE_90_CLOCKWISE), variants=UPRIGHT))
+    return max(
+        (vote, one.plate(plate)) for one in segments for plate, vote in zip(*probe.votes(one.postings), strict=True)
+    )[1]
+
+
+def test_plates_are_found_as_videos_come_and_go_and_segments_stay_few(tmp_path):
+    index, sources = InvertedFile(tmp_path), set()
+    for number in range(20):
+        sources.add(str(number))
+        segments = index.covering(sources, read)
+        assert len(segments) < 8
+    assert [best(segments, seed) for seed in (0, 13, 39)] == [("0", 0), ("6", 1), ("19", 1)]
+
+    segments = InvertedFile(tmp_path).covering({"6", "19"}, lambda source: pytest.fail("It was read again."))
+    assert sorted(piece.source for one in segments for piece in one.pieces) == ["19", "6"]
+    assert [best(index.covering({"6", "19"}, read), seed) for seed in (13, 38)] == [("6", 1), ("19", 0)]
+    assert len([path for path in tmp_path.iterdir() if path.is_dir()]) == len(segments)
