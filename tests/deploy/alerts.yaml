@@ -79,6 +79,8 @@ RushesStageStalled:
     series:
       rushes_lag_tasks{stage="proxy", lane="fresh"}: 1x60
       rushes_proxy_seconds_total{service="proxy"}: 0+90x60
+      rushes_lag_tasks{stage="handcrafted", lane="fresh"}: 1x60
+      rushes_plates_total{service="handcrafted"}: 0+90x60
       rushes_lag_tasks{stage="events", lane="fresh"}: 1x60
       rushes_motion_seconds_total{service="events"}: 0+90x60
       rushes_lag_tasks{stage="decode", lane="fresh"}: 1x60

@@ -162,7 +162,7 @@ def test_scenes_are_searched_and_a_profile_finds_the_chapters(rig, tmp_path):
         "profile",
         pytest.approx([0, 4.2, 13.48], abs=0.15),
     )
-    assert "rabbit" in outline.chapters[2].title.lower()
+    assert "cartoon" in outline.chapters[2].title.lower()
     with pytest.raises(InvalidArgumentError, match="too little texture"):
         rig.client.save_programme("Blank", banner=view(np.zeros((90, 90, 3), np.uint8)))
     assert [one.name for one in rig.client.programmes()] == [rig.client.delete_programme("the show").name]

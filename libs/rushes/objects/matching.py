@@ -12,7 +12,7 @@ from rushes.objects.template import Template, frames_of
 
 _RATIO = 0.9
 _SAME_PLACE = 0.04  # of the template's size
-_MOST_PAIRS = 300
+_MOST_TESTED, _MOST_PAIRS = 400, 200
 _LEAST_INLIERS = 5
 _FOR_PERSPECTIVE = 14  # inliers; fewer get an affine map
 _TRIES = 3
@@ -66,11 +66,13 @@ def is_plausible(template: Template, homography: Floats) -> bool:
 
 def _pairs(template: Template, seen: Keypoints) -> tuple[Indices, Indices]:
     """Each seen keypoint's nearest in the template, if clearly nearer than any from elsewhere on the object."""
-    own, rows = template.keypoints, np.arange(len(seen))
-    far = seen.descriptors @ (-2 * own.descriptors.T)
-    far += np.sum(own.descriptors**2, axis=1)
+    own = template.keypoints
+    far = np.append(seen.descriptors, np.ones((len(seen), 1), np.float32), axis=1) @ template.distances
     nearest, lengths = far.argmin(axis=1), np.sum(seen.descriptors**2, axis=1)
-    best, second = far[rows, nearest] + lengths, np.full(len(seen), np.nan)
+    best = far[np.arange(len(seen)), nearest] + lengths
+    likeliest = np.argsort(best, kind="stable")[:_MOST_TESTED]
+    far, nearest, lengths, best = far[likeliest], nearest[likeliest], lengths[likeliest], best[likeliest]
+    rows, second = np.arange(len(best)), np.full(len(best), np.nan)
     reach, runner_up = _SAME_PLACE * max(template.picture.shape), nearest
     for _ in range(5):  # Its variants give the same point several times.
         far[rows, runner_up] = np.inf
@@ -80,7 +82,7 @@ def _pairs(template: Template, seen: Keypoints) -> tuple[Indices, Indices]:
     ratios = best / np.maximum(np.where(np.isnan(second), far[rows, runner_up] + lengths, second), 1e-9)
     kept = np.argsort(ratios, kind="stable")[:_MOST_PAIRS]
     kept = kept[ratios[kept] < _RATIO**2]
-    return nearest[kept], kept
+    return nearest[kept], likeliest[kept]
 
 
 def _agreement(sources: Floats, targets: Floats, maps: Floats) -> Mask:

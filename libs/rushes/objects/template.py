@@ -63,6 +63,11 @@ class Template:
         return cls(surroundings[top : top + height, left : left + width].copy(), keypoints, np.concatenate(frames))
 
     @cached_property
+    def distances(self) -> Floats:
+        """A descriptor with a 1 added, times this, is its squared distance to each of these, less its own length."""
+        return np.vstack([-2 * self.keypoints.descriptors.T, np.sum(self.keypoints.descriptors**2, axis=1)])
+
+    @cached_property
     def corners(self) -> Floats:
         height, width = self.picture.shape
         return np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32) - 0.5

@@ -17,11 +17,11 @@ from rushes.objects.template import Box, Template
 Timed = tuple[float, Pixels]
 Read = Callable[[float, float], list[Timed]]  # every frame of [start, end)
 
-_STRIDE = 4  # frames; those between are looked at only where the object is lost
+_STRIDE = 5  # frames; those between are looked at only where the object is lost
 _GRACE = 0.4  # seconds for which it may be hidden or blurred
 _BLOCK = 8.0  # seconds read at once
 _FOLLOWED = 12.0  # seconds; the middle of a longer appearance has its plates' boxes only
-_CERTAIN = 25  # inliers, which need no second opinion: a solid object's pixels need not line up
+_CERTAIN, _SOLID = 25, 0.25  # inliers, and the likeness that is then enough: a solid object's pixels line up less well
 _SLACK = 1e-4
 
 
@@ -64,7 +64,7 @@ def track(sightings: Sequence[Sighting], read: Read) -> Track | None:
         one.plate.time: likeness(one.template, one.placement.homography, pictures[one.plate.time]) for one in checked
     }
     best = max(alike.values(), default=0)
-    if best < PRESENT and max(one.placement.inliers for one in sightings) < _CERTAIN:
+    if best < (_SOLID if max(one.placement.inliers for one in sightings) >= _CERTAIN else PRESENT):
         return None
 
     def followed(one: Sighting, onward: Iterable[Timed]) -> dict[float, Box]:

@@ -5,26 +5,34 @@ import numpy as np
 from rushes.learn.arrays import Indices
 from rushes.structure.storyboard import Storyboard
 
-_SHORTEST, _LONGEST = 20.0, 1800.0  # seconds
-_PRICE = 4.0  # of one more chapter: seconds of footage, at the programme's usual distance from its mean
+_SHORTEST, _LONGEST = 15.0, 1800.0  # seconds
+_LEAST_SHARE = 0.03  # of the programme
+_PRICE = 1.5  # of one more chapter: seconds of footage, at the programme's usual distance from its mean
 
 
-def grouped(board: Storyboard, scenes: Indices) -> Indices:
-    """The first shots of the chapters that leave least variance, at a price for each (Potapov and others)."""
+def grouped(board: Storyboard, scenes: Indices, known: Indices) -> Indices:
+    """The first shots of the chapters that leave least variance, at a price for each (Potapov and others).
+
+    Each starts at one of the `scenes`, and all that are `known` are kept.
+    """
     lengths = np.minimum(board.ends - board.starts, 10)  # One long take is not worth more than a few shots.
     centred = board.looks - np.average(board.looks, axis=0, weights=lengths)
-    edges = np.append(scenes, len(board))
+    edges = np.union1d(np.union1d(scenes, known), [0, len(board)])
     sums = np.vstack([np.zeros(centred.shape[1]), np.cumsum(centred * lengths[:, None], axis=0)])[edges]
     weights, times = np.append(0, np.cumsum(lengths))[edges], np.append(board.starts, board.ends[-1])[edges]
     spread = np.average(np.sum(centred**2, axis=1), weights=lengths)
     price = _PRICE * max(spread, 0.1) * np.log(2 + weights[-1] / 10)
 
+    shortest = max(_SHORTEST, _LEAST_SHARE * (times[-1] - times[0]))
     best, before = np.full(len(edges), -np.inf), np.zeros(len(edges), np.intp)
     best[0] = 0
     for end in range(1, len(edges)):
-        first = min(int(np.searchsorted(times, times[end] - _LONGEST)), end - 1)
+        since = known[known < edges[end]].max(initial=0)
+        first = min(
+            max(int(np.searchsorted(times, times[end] - _LONGEST)), int(np.searchsorted(edges, since))), end - 1
+        )
         explained = np.sum((sums[end] - sums[first:end]) ** 2, axis=1) / (weights[end] - weights[first:end])
-        merits = best[first:end] + explained - price * np.where(times[end] - times[first:end] < _SHORTEST, 100, 1)
+        merits = best[first:end] + explained - price * np.where(times[end] - times[first:end] < shortest, 100, 1)
         best[end], before[end] = merits.max(), first + np.argmax(merits)
     starts = [len(edges) - 1]
     while starts[-1]:

@@ -2,12 +2,14 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 from typing import Literal
 
 import numpy as np
 
 from rushes.learn.arrays import Indices, Mask
+from rushes.retrieve.vocabulary import built_in
 from rushes.structure import recurring
 from rushes.structure.grouping import grouped
 from rushes.structure.profile import introduced
@@ -67,13 +69,18 @@ def _chapters(board: Storyboard, scene_starts: Indices, signs: Signs | None) -> 
     if signs and (signs.bumpers.any() or signs.banners.any()):
         opening = _firsts(signs.bumpers)
         after = np.flatnonzero(np.append(False, signs.bumpers[:-1] & ~signs.bumpers[1:]))
-        items = introduced(board, signs.banners & ~signs.bumpers, after, None if signs.dissolves else scene_starts)
+        items = introduced(
+            signs.banners & ~signs.bumpers, np.union1d(after, board.dissolves if signs.dissolves else scene_starts)
+        )
         return "profile", np.union1d(opening, np.setdiff1d(items, after)), signs.bumpers
     bumpers = recurring.bumpers(board)
     anchors = recurring.anchors(board, ~bumpers)
-    if (either := bumpers | anchors).any():
-        return "anchor" if anchors.any() else "bumper", recurring.returns(board, np.flatnonzero(either)), either
-    return "scenes", grouped(board, scene_starts), either
+    known = recurring.returns(board, np.flatnonzero(bumpers | anchors))
+    if anchors.any():
+        return "anchor", known, bumpers | anchors
+    if bumpers.any():  # One part may hold several items, with dissolves between them.
+        return "bumper", grouped(board, np.intersect1d(scene_starts, board.dissolves), known), bumpers
+    return "scenes", grouped(board, scene_starts, known), bumpers
 
 
 def _firsts(shots: Mask) -> Indices:
@@ -97,12 +104,17 @@ def _titles(board: Storyboard, chapters: list[Indices]) -> list[str]:
     shown = [defaultdict[str, float](float) for _ in chapters]
     for weights, shots in zip(shown, chapters, strict=True):
         for shot in shots.tolist():
-            for tag in board.tags[shot]:
+            for tag in (tag for tag in board.tags[shot] if tag.name not in _uninformative()):
                 weights[tag.name] += (board.ends[shot] - board.starts[shot]) * (tag.score - 0.5) ** 2
     spread = Counter(name for weights in shown for name in _greatest(weights, 2 * _TITLE_WORDS))
     telling = ({name: own / max(spread[name], 1) ** 0.5 for name, own in weights.items()} for weights in shown)
     titles = (", ".join(_greatest(weights, _TITLE_WORDS)) for weights in telling)
     return [title[:1].upper() + title[1:] for title in titles]
+
+
+@cache
+def _uninformative() -> frozenset[str]:
+    return frozenset(one.name for one in built_in() if one.broad or one.group in ("graphics", "shot types"))
 
 
 def _greatest(weights: dict[str, float], count: int) -> list[str]:

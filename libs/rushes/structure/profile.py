@@ -6,7 +6,6 @@ import numpy as np
 
 from rushes.learn.arrays import Indices, Mask
 from rushes.media.excerpts import Span
-from rushes.segment.shots import TransitionKind
 from rushes.structure.storyboard import Storyboard
 
 
@@ -19,14 +18,10 @@ def shots_showing(board: Storyboard, spans: Sequence[Span]) -> Mask:
     return shown
 
 
-def introduced(board: Storyboard, banners: Mask, known: Indices, candidates: Indices | None = None) -> Indices:
-    """The first shot of each item that has a name banner.
+def introduced(banners: Mask, edges: Indices) -> Indices:
+    """The first shot of each item that has a name banner. `edges` are the shots at which an item may start.
 
-    An item runs from one dissolve to another with a banner between. So it starts at the last dissolve before its
-    banner, and any later dissolve is part of it. `known` boundaries count as dissolves; `candidates` replace those.
+    An item starts at the last dissolve before its banner. Any dissolve after that, with no banner, is part of it.
     """
-    if candidates is None:
-        kinds = (shot.transition and shot.transition.kind for shot in board.shots)
-        candidates = np.flatnonzero([kind not in (None, TransitionKind.CUT) for kind in kinds])
-    edges = np.union1d(candidates, np.append(known, 0))
+    edges = np.union1d(edges, 0)
     return np.unique(edges[np.searchsorted(edges, np.flatnonzero(banners), "right") - 1])

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from rushes.learn.arrays import Indices, Mask, blocks
+from rushes.retrieve.vocabulary import built_in
 from rushes.structure.storyboard import Storyboard
 
 _LEAST_RETURNS = 3
@@ -13,20 +14,10 @@ _LEAST_SPREAD = 0.45  # of the programme, from the first return to the last
 _MOST_SHARE = 0.6  # of its length
 
 _SAME_BUMPER, _LONGEST_BUMPER = 0.9, 10.0
-_SAME_ANCHOR, _SAME_STUDIO = 0.87, 0.85  # looks, and colours
+_SAME_ANCHOR, _SAME_STUDIO = 0.87, 0.7  # looks, and colours
 _LEAST_LINK = 3.0  # seconds that an anchorperson speaks, as a rule
 _OPENS_WITHIN = 0.25  # of the programme
-_SPEAKERS = {
-    "news anchor",
-    "speech",
-    "tv studio",
-    "talking head",
-    "piece to camera",
-    "interview",
-    "reporter",
-    "vox pop",
-    "video call",
-}
+_UNMISTAKABLE = 0.94  # looks so alike that nobody need be seen in them
 
 
 def bumpers(board: Storyboard) -> Mask:
@@ -43,10 +34,12 @@ def bumpers(board: Storyboard) -> Mask:
 def anchors(board: Storyboard, among: Mask) -> Mask:
     """Someone who speaks to the camera from one place, from early on. Two presenters, or two cameras, both count."""
     found, lengths = np.zeros(len(board), bool), board.ends - board.starts
-    speaks = np.array([any(tag.name in _SPEAKERS for tag in tags) for tags in board.tags])
+    people = {concept.name for concept in built_in() if concept.group == "people"}
+    speaks = np.array([any(tag.name in people for tag in tags) for tags in board.tags])
     for alike in _families(board, among, _SAME_ANCHOR, _SAME_STUDIO):
         early = board.starts[alike[0]] - board.starts[0] <= _OPENS_WITHIN * (board.ends[-1] - board.starts[0])
-        if early and np.median(lengths[alike]) >= _LEAST_LINK and speaks[alike].mean() >= 0.5:
+        fixed = np.median(board.looks[alike] @ board.looks[alike].T) >= _UNMISTAKABLE
+        if early and np.median(lengths[alike]) >= _LEAST_LINK and (fixed or speaks[alike].mean() >= 0.5):
             found[alike] |= _keeps_returning(board, alike)
     return found
 

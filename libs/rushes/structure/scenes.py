@@ -12,7 +12,7 @@ from rushes.structure.storyboard import Storyboard
 _GRAPHS = 400  # of each kind
 _REACH = (1, 5)  # shots
 _LONGEST_LINK = 60.0  # seconds between two shots
-_ALIKE_LOOKS, _ALIKE_COLOURS = (0.68, 0.86), (0.72, 0.95)
+_ALIKE_LOOKS, _ALIKE_COLOURS = (0.76, 0.91), (0.6, 0.9)
 _COLOURS_SHARE = 0.35  # of the vote
 _PAUSE = 1.0  # seconds of black that end a scene whatever is on either side
 

@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from rushes.learn.arrays import Floats
+from rushes.learn.arrays import Floats, Indices
 from rushes.retrieve.concept import ConceptScore
 from rushes.retrieve.margins import unit
-from rushes.segment.shots import Shot
+from rushes.segment.shots import Shot, TransitionKind
 
 _BINS = [12, 4, 4]  # of hue, saturation and value
 
@@ -35,6 +35,13 @@ class Storyboard:
     @cached_property
     def ends(self) -> Floats:
         return np.array([shot.end for shot in self.shots])
+
+    @cached_property
+    def dissolves(self) -> Indices:
+        """The shots that start with anything but a cut."""
+        return np.flatnonzero(
+            [bool(shot.transition and shot.transition.kind != TransitionKind.CUT) for shot in self.shots]
+        )
 
     @cached_property
     def looks(self) -> Floats:

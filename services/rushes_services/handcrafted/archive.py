@@ -20,7 +20,7 @@ from rushes_services.runtime.topology import HANDCRAFTED
 
 THREADS = min(cores(), 8)
 
-_PATIENCE = 32  # plates in a row that do not hold it
+_PATIENCE = 24  # plates in a row that do not hold it
 _FROM_A_SEGMENT = 20_000  # plates
 
 Place = tuple[str, int]  # a folder of keypoints, and a plate's number in it
