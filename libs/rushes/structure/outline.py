@@ -114,7 +114,9 @@ def _titles(board: Storyboard, chapters: list[Indices]) -> list[str]:
 
 @cache
 def _uninformative() -> frozenset[str]:
-    return frozenset(one.name for one in built_in() if one.broad or one.group in ("graphics", "shot types"))
+    """They say how something was filmed, or nothing."""
+    kinds = frozenset(one.name for one in built_in() if one.broad or one.group in ("graphics", "shot types"))
+    return kinds | {"music video", "silent film", "horror film"}
 
 
 def _greatest(weights: dict[str, float], count: int) -> list[str]:

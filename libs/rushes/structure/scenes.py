@@ -4,6 +4,8 @@ Shots that are alike and near each other are linked, and a cut that no link cros
 "alike" or "near" suits every programme. So many are drawn at random, and the graphs vote.
 """
 
+from bisect import bisect_left
+
 import numpy as np
 
 from rushes.learn.arrays import Floats, Indices
@@ -14,6 +16,7 @@ _REACH = (1, 5)  # shots
 _LONGEST_LINK = 60.0  # seconds between two shots
 _ALIKE_LOOKS, _ALIKE_COLOURS = (0.76, 0.91), (0.6, 0.9)
 _COLOURS_SHARE = 0.35  # of the vote
+_BRIEF, _SURE = 5.0, 0.8  # A scene of fewer seconds than this needs that share of the vote.
 _PAUSE = 1.0  # seconds of black that end a scene whatever is on either side
 
 
@@ -28,7 +31,14 @@ def votes(board: Storyboard) -> Floats:
 
 def scenes(board: Storyboard) -> Indices:
     """The first shot of each."""
-    return np.append(0, 1 + np.flatnonzero(votes(board) > 0.5))
+    shares = np.append(1.0, votes(board))
+    firsts, times = np.flatnonzero(shares > 0.5).tolist(), np.append(board.starts, board.ends[-1])
+    for shot in sorted((shot for shot in firsts if shares[shot] < _SURE), key=lambda shot: shares[shot]):
+        at = bisect_left(firsts, shot)
+        around = times[[firsts[at - 1], shot, firsts[at + 1] if at + 1 < len(firsts) else -1]]
+        if np.diff(around).min() < _BRIEF:
+            del firsts[at]
+    return np.array(firsts, np.intp)
 
 
 def _uncrossed(board: Storyboard, vectors: Floats, alike: tuple[float, float], chance: np.random.Generator) -> Floats:
