@@ -99,7 +99,7 @@ def find_time(bench: Bench) -> None:
 
 
 def reuse(bench: Bench) -> None:
-    """`reuse` on 20 clips, with parts of each re-encoded, cropped or captioned; and other takes of ten of them."""
+    """`reuse` on some clips, with parts of each re-encoded, cropped or captioned; and other takes of the exercises."""
     exercises = sorted(activities.exercises(bench.data / "ucf10" / "train.csv"))
     takes = [Path(clip) for clip in exercises if clip.endswith("c01.mp4") and clip.replace("c01", "c02") in exercises]
     takes = [clip for clip in takes if _length(clip) > 4 * RATE][::7][:10]
@@ -126,8 +126,10 @@ def reuse(bench: Bench) -> None:
             right[name].add(clip)
         else:
             wrong += 1
-    report("of 20, found to within two frames", ", ".join(f"{name} {len(right[name])}" for name in names[1:4]))
-    report("wrong, other takes among them", f"{wrong}; {ran.seconds:.0f} s for 80 s of video")
+    report(
+        f"of {len(clips)}, found to within two frames", ", ".join(f"{name} {len(right[name])}" for name in names[1:4])
+    )
+    report("wrong, other takes among them", f"{wrong}; {ran.seconds:.0f} s for {4 * len(clips)} s of video")
 
 
 def _length(clip: Path) -> int:

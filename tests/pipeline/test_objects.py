@@ -126,11 +126,23 @@ def test_reused_footage_is_lined_up_and_another_take_is_passed_over(rig, tmp_pat
         rig.client.index(write(tmp_path / f"{name}.mp4", *shots, crf="28"))
     rig.client.delete(next(video.id for video in rig.client.videos() if "gallery" in video.path))
     rig.drain()
-    found = [
-        (round(25 * one.start), round(25 * one.end), *places([one.hit]))
-        for one in rig.client.reuse(tmp_path / "source.mp4")
-    ]
-    assert found == [(10, 50, ("copy.mp4", 60, 100)), (65, 125, ("copy.mp4", 0, 60))]
+    found = list(rig.client.reuse(tmp_path / "source.mp4"))
+    assert [one.hit.path for one in found] == [str(tmp_path / "copy.mp4")] * 2
+    frame_numbers = 25 * np.array([(one.start, one.end, one.hit.start, one.hit.end) for one in found])
+    assert frame_numbers == pytest.approx(np.array([(10, 50, 60, 100), (65, 125, 0, 60)]), abs=1.01)
+    (tmp_path / "copy.mp4").unlink()
+    assert list(rig.client.reuse(tmp_path / "source.mp4", on_warning=(warnings := []).append)) == []
+    assert "copy.mp4 may hold some of this footage" in warnings[0]
+
+
+def test_a_still_is_lined_up_by_its_start_and_lasts_its_whole_shot_with_no_master(rig, tmp_path):
+    held = set_in(scene("street", 1), poster(4), [0]).repeat(200, axis=0)
+    for name, quality in (("one", "20"), ("other", "26")):
+        rig.client.index(write(tmp_path / f"{name}.mp4", held, crf=quality))
+    rig.drain()
+    assert [(one.start, one.end, one.hit.start) for one in rig.client.reuse(tmp_path / "one.mp4")] == [(0, 8, 0)]
+    (tmp_path / "one.mp4").unlink()
+    assert places(rig.client.find(view(poster(4)))) == [("one.mp4", 0, 200), ("other.mp4", 0, 200)]
 
 
 def test_a_video_of_one_shot_has_one_scene_and_one_chapter(rig, footage):

@@ -39,3 +39,7 @@ def test_plates_are_found_as_videos_come_and_go_and_segments_stay_few(tmp_path):
     assert sorted(piece.source for one in segments for piece in one.pieces) == ["19", "6"]
     assert [best(index.covering({"6", "19"}, read), seed) for seed in (13, 38)] == [("6", 1), ("19", 0)]
     assert len([path for path in tmp_path.iterdir() if path.is_dir()]) == len(segments)
+
+    for torn in ("*/owners.npy", "segments.json"):
+        next(tmp_path.glob(torn)).write_bytes(b"")
+        assert best(InvertedFile(tmp_path).covering({"6", "19"}, read), 13) == ("6", 1)

@@ -1,5 +1,6 @@
 """Whether two shots that match are the same footage, and not just the same scene; and how they line up in time."""
 
+import math
 from collections.abc import Sequence
 
 import cv2
@@ -11,10 +12,13 @@ from rushes.objects.follower import Follower
 from rushes.objects.likeness import likeness
 from rushes.objects.tracking import Sighting, Timed
 
+STILL = math.inf  # in place of an offset, where nothing moves to line the two up by
+
 _SIDE = 128  # pixels
 _ALIKE = 0.6
-_MOVING = 8  # grey levels
-_STILL = 0.004  # the share of pixels that move, below which a shot is a still picture
+_NOISE = 2.5  # grey levels
+_STILL = 3  # pixels that change; with fewer, a shot is a still picture
+_SAME_STILL = 0.8
 _SAME_MOTION = 0.55  # correlation
 _BACK = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 _TRIED = 4  # frames
@@ -47,16 +51,27 @@ def offset(sighting: Sighting, ours: Sequence[Timed], theirs: Sequence[Timed]) -
             placed[at] = homography = follower.moved(homography, theirs[at][1])
     merits = {at: _correlation(first_small, unwarped(theirs[at][1], own)) for at, own in placed.items()}
 
-    change, found = other_small - first_small, {}
+    change, found = _above_noise(other_small - first_small), {}
     for at in sorted(merits, key=lambda at: -merits[at])[:_TRIED]:
         homography = Follower(template, np.eye(3), template.picture).moved(placed[at], theirs[at][1])
-        if likeness(template, homography, theirs[at][1]) >= _ALIKE:
+        if (alike := likeness(template, homography, theirs[at][1])) >= _ALIKE:
             then = theirs[int(np.argmin(np.abs(times - times[at] - (other_time - time))))][1]
-            theirs_change = unwarped(then, homography) - unwarped(theirs[at][1], homography)
-            is_still = np.mean(np.abs(change) > _MOVING) < _STILL
-            found[at] = merits[at] if is_still else _correlation(change, theirs_change)
+            now = unwarped(theirs[at][1], homography)
+            their_change = _above_noise(unwarped(then, homography) - now)
+            if not _is_still(change):
+                found[at] = _correlation(change, their_change)
+            elif alike >= _SAME_STILL and _is_still(their_change):
+                return STILL
     best = max(found, key=lambda at: found[at], default=None)
     return float(times[best] - time) if best is not None and found[best] > _SAME_MOTION else None
+
+
+def _above_noise(change: Floats) -> Floats:
+    return np.asarray(change - change.clip(-_NOISE, _NOISE))
+
+
+def _is_still(change: Floats) -> bool:
+    return bool(np.sum(np.abs(change) > _NOISE) < _STILL)
 
 
 def _small(picture: cv2.typing.MatLike, size: list[int]) -> Floats:

@@ -83,10 +83,13 @@ def track(sightings: Sequence[Sighting], read: Read) -> Track | None:
     return Track(min(boxes), end, dict(sorted(boxes.items())), best)
 
 
-def untracked(sightings: Sequence[Sighting]) -> Track:
-    """As far as the plates can say, for a video that cannot be read."""
-    (start, end), boxes = sightings[0].plate.shot, {one.plate.time: one.box for one in sightings}
-    return Track(max(min(boxes) - EVERY / 2, start), min(max(boxes) + EVERY / 2, end), boxes, PRESENT)
+def untracked(sightings: Sequence[Sighting], plates: Sequence[Plate]) -> Track:
+    """As far as a video's plates can say, if it cannot be read. Nothing changed between one and the next."""
+    shot, boxes = sightings[0].plate.shot, {one.plate.time: one.box for one in sightings}
+    times = [plate.time for plate in plates if plate.shot == shot]
+    start = min(boxes) - EVERY / 2 if times[0] < min(boxes) else shot[0]
+    end = min((time - EVERY / 2 for time in times if time > max(boxes)), default=shot[1])
+    return Track(max(start, shot[0]), max(end, max(boxes) + _SLACK), boxes, PRESENT)
 
 
 def _from(frames: Iterable[Timed], sighting: Sighting, slack: float) -> Iterator[Pixels]:

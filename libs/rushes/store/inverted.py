@@ -55,8 +55,11 @@ class InvertedFile:
         self._folder.mkdir(parents=True, exist_ok=True)
         with (self._folder / "lock").open("ab") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            names = json.loads(listing.read_text()) if (listing := self._folder / "segments.json").exists() else []
-            self._opened = {name: self._opened.get(name) or self._open(name) for name in names}
+            try:
+                names = json.loads((self._folder / "segments.json").read_text())
+                self._opened = {name: self._opened.get(name) or self._open(name) for name in names}
+            except (FileNotFoundError, ValueError, EOFError):  # It is new, or a power cut has torn it.
+                self._opened = {}
             known = {piece.source for segment in self._opened.values() for piece in segment.pieces}
             waiting: list[Segment] = []
             for source in sorted(set(sources) - known):

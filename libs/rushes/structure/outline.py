@@ -54,8 +54,8 @@ def outline(board: Storyboard, duration: float, signs: Signs | None = None) -> O
     starts = np.union1d(starts[board.ends[-1] - board.starts[starts] > _LEAST_CHAPTER], 0)
     starts = starts[np.append(True, np.diff(board.starts[starts]) > _LEAST_CHAPTER)]
 
-    def segments(firsts: Indices, titled: bool) -> tuple[Segment, ...]:
-        times, edges = [0.0, *board.starts[firsts[1:]].tolist(), duration], [*firsts.tolist(), len(board)]
+    def segments(opening: Indices, titled: bool) -> tuple[Segment, ...]:
+        times, edges = [0.0, *board.starts[opening[1:]].tolist(), duration], [*opening.tolist(), len(board)]
         bodies = [_body(first, end, furniture) for first, end in pairwise(edges)]
         titles = _titles(board, bodies) if titled else [""] * len(bodies)
         each = zip(pairwise(times), bodies, titles, strict=True)
@@ -67,7 +67,7 @@ def outline(board: Storyboard, duration: float, signs: Signs | None = None) -> O
 def _chapters(board: Storyboard, scene_starts: Indices, signs: Signs | None) -> tuple[Basis, Indices, Mask]:
     """A bumper or an anchorperson opens its chapter. Also returns the shots that are those."""
     if signs and (signs.bumpers.any() or signs.banners.any()):
-        opening = _firsts(signs.bumpers)
+        opening = firsts(signs.bumpers)
         after = np.flatnonzero(np.append(False, signs.bumpers[:-1] & ~signs.bumpers[1:]))
         items = introduced(
             signs.banners & ~signs.bumpers, np.union1d(after, board.dissolves if signs.dissolves else scene_starts)
@@ -83,7 +83,7 @@ def _chapters(board: Storyboard, scene_starts: Indices, signs: Signs | None) -> 
     return "scenes", grouped(board, scene_starts, known), bumpers
 
 
-def _firsts(shots: Mask) -> Indices:
+def firsts(shots: Mask) -> Indices:
     return np.flatnonzero(shots & ~np.append(False, shots[:-1]))
 
 

@@ -295,7 +295,7 @@ class HandcraftedStub:
         self.MatchFootage = channel.unary_stream(
                 '/rushes.v1.Handcrafted/MatchFootage',
                 request_serializer=rushes_dot_v1_dot_stages__pb2.MatchFootageRequest.SerializeToString,
-                response_deserializer=rushes_dot_v1_dot_search__pb2.Reuse.FromString,
+                response_deserializer=rushes_dot_v1_dot_search__pb2.FindReuseResponse.FromString,
                 _registered_method=True)
 
 
@@ -318,7 +318,7 @@ class HandcraftedServicer:
         raise NotImplementedError('Method not implemented!')
 
     def MatchObject(self, request, context):
-        """Finds an object's appearances by the stored keypoints, best first.
+        """Finds an object's appearances by the stored keypoints, best first. While it works, it sends empty messages.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -352,7 +352,7 @@ def add_HandcraftedServicer_to_server(servicer, server):
             'MatchFootage': grpc.unary_stream_rpc_method_handler(
                     servicer.MatchFootage,
                     request_deserializer=rushes_dot_v1_dot_stages__pb2.MatchFootageRequest.FromString,
-                    response_serializer=rushes_dot_v1_dot_search__pb2.Reuse.SerializeToString,
+                    response_serializer=rushes_dot_v1_dot_search__pb2.FindReuseResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -463,7 +463,7 @@ class Handcrafted:
             target,
             '/rushes.v1.Handcrafted/MatchFootage',
             rushes_dot_v1_dot_stages__pb2.MatchFootageRequest.SerializeToString,
-            rushes_dot_v1_dot_search__pb2.Reuse.FromString,
+            rushes_dot_v1_dot_search__pb2.FindReuseResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -83,8 +83,8 @@ class HandcraftedStub:
     DescribeKeyframes: _grpc.UnaryUnaryMultiCallable[_stages_pb2.DescribeKeyframesRequest, _stages_pb2.DescribeKeyframesResponse]
     """Describes keyframes, and keeps the result."""
     MatchObject: _grpc.UnaryStreamMultiCallable[_stages_pb2.MatchObjectRequest, _stages_pb2.Appearance]
-    """Finds an object's appearances by the stored keypoints, best first."""
-    MatchFootage: _grpc.UnaryStreamMultiCallable[_stages_pb2.MatchFootageRequest, _search_pb2.Reuse]
+    """Finds an object's appearances by the stored keypoints, best first. While it works, it sends empty messages."""
+    MatchFootage: _grpc.UnaryStreamMultiCallable[_stages_pb2.MatchFootageRequest, _search_pb2.FindReuseResponse]
     """Finds a video's shots in other videos."""
 
 class HandcraftedServicer(metaclass=_abc_1.ABCMeta):
@@ -112,14 +112,14 @@ class HandcraftedServicer(metaclass=_abc_1.ABCMeta):
         request: _stages_pb2.MatchObjectRequest,
         context: _grpc.ServicerContext,
     ) -> _abc.Iterator[_stages_pb2.Appearance]:
-        """Finds an object's appearances by the stored keypoints, best first."""
+        """Finds an object's appearances by the stored keypoints, best first. While it works, it sends empty messages."""
 
     @_abc_1.abstractmethod
     def MatchFootage(
         self,
         request: _stages_pb2.MatchFootageRequest,
         context: _grpc.ServicerContext,
-    ) -> _abc.Iterator[_search_pb2.Reuse]:
+    ) -> _abc.Iterator[_search_pb2.FindReuseResponse]:
         """Finds a video's shots in other videos."""
 
 def add_HandcraftedServicer_to_server(servicer: HandcraftedServicer, server: _grpc.Server) -> None: ...

@@ -9,7 +9,6 @@ from rushes_services.api import requests
 from rushes_services.api.ranking import CutOff, Field, listed
 from rushes_services.runtime import hits, limits, metrics
 from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.topology import HANDCRAFTED
 
 _PATIENCE = 3600  # seconds
 
@@ -26,9 +25,9 @@ def find_object(parts: Parts, request: pb.FindObjectRequest) -> Iterator[pb.Find
         ask = stages_pb2.MatchObjectRequest(views=request.views, run_ids=named, limit=limit)
         with parts.peers.call("handcrafted") as channel:
             found = stages_pb2_grpc.HandcraftedStub(channel).MatchObject(ask, timeout=_PATIENCE)
-            rows = [(one.hit.score, hits.moment(one.run_id, one.hit)) for one in found]
+            rows = [(one.hit.score, hits.moment(one.run_id, one.hit)) for one in found if one.run_id]
         ranked = field.rank(listed(rows), CutOff(), limit)
-    yield from (pb.FindObjectResponse(warning=warning) for warning in _unsearched(parts))
+    yield from (pb.FindObjectResponse(warning=warning) for warning in hits.unsearched(parts))
     for score, entry in ranked:
         for video in videos.get_many([entry.video_id]):
             yield pb.FindObjectResponse(hit=hits.hit(parts, video, entry, score, wanted.folder))
@@ -38,18 +37,12 @@ def find_reuse(parts: Parts, request: pb.FindReuseRequest) -> Iterator[pb.FindRe
     video = parts.catalog.videos.get(request.video)
     if not video.serving:
         raise InvalidArgumentError(f"{request.video} is not indexed yet: it is {video.run.state}. See `rushes list`.")
-    yield from (pb.FindReuseResponse(warning=warning) for warning in _unsearched(parts))
+    yield from (pb.FindReuseResponse(warning=warning) for warning in hits.unsearched(parts))
     with parts.peers.call("handcrafted") as channel:
         stream = stages_pb2_grpc.HandcraftedStub(channel).MatchFootage(
             stages_pb2.MatchFootageRequest(video_id=video.id)
         )
         try:
-            yield from (pb.FindReuseResponse(reuse=one) for one in stream)
+            yield from stream
         finally:
             stream.cancel()
-
-
-def _unsearched(parts: Parts) -> list[str]:
-    count = parts.catalog.videos.count_lacking(HANDCRAFTED.name)
-    advice = "were not searched: they have no keypoints yet. `rushes reindex --profile full` gives any that lack them."
-    return [f"{count:,} of the videos {advice}"] * bool(count)

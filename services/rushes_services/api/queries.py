@@ -19,7 +19,7 @@ from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.api.joins import Joins
 from rushes_services.api.ranking import CutOff, Query
 from rushes_services.api.scenes import Scenes
-from rushes_services.runtime import limits, messages
+from rushes_services.runtime import hits, limits, messages
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.topology import DCNN
 
@@ -89,7 +89,8 @@ class Queries:
         return Query(find, CutOff(MATCH), lambda score: float(f"{score:.7g}"), tags, finds_shots=True)
 
     def _ranged(self, detector: Detector) -> Query:
-        return Query(partial(self._parts.catalog.occurrences.search, detector, DCNN.name), CutOff(MATCH))
+        find = partial(self._parts.catalog.occurrences.search, detector, DCNN.name)
+        return Query(find, CutOff(MATCH), warnings=hits.unsearched(self._parts) if detector.kind is Kind.OBJECT else ())
 
     def _words(self, part: Part) -> Query:
         mapped = self._mapped(part)

@@ -1,7 +1,7 @@
 """Saved objects. Handcrafted finds them; here they are recorded, as events are."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from rushes.detect.summary import Summary
 from rushes.store.catalog.occurrences import Occurrence
@@ -23,34 +23,38 @@ class Objects:
     def make(self, job: Job, announce: Announce) -> None:
         """The views are the model. Looking for them in no video shows whether they can be found at all."""
         order = self._parts.shelf.object_order(job.key)
-        self._find(job.key, ["none"])
-        summary = Summary(order.name, 0, len(order.views), 0, 0, 0, 0, parts=("keypoints",))
+        self._find(job.key, ["none"], lambda: None)
+        summary = Summary(
+            order.name, 0, len(order.views), 0, 0, 0, 0, parts=("keypoints",), warnings=hits.unsearched(self._parts)
+        )
         self._catalog.jobs.trained(job, self._parts.settings.model, [summary])
 
     def score(self, job: Job, announce: Announce) -> None:
         live = self._live()
         for made in filter(None, map(self._catalog.jobs.get, sorted(set(job.switches.values())))):
             if made.key in live:
-                announce("Searching the library", 0)
-                self._catalog.occurrences.put(made.key, self._find(made.key, ()))
+                found = self._find(made.key, (), lambda: announce("Searching the library", 0))
+                self._catalog.occurrences.put(made.key, found)
         if self._catalog.jobs.finish(job):
             metrics.JOBS.labels(JobState.DONE).inc()
 
-    def tag(self, run: Run) -> None:
+    def tag(self, run: Run, checkpoint: Callable[[], None]) -> None:
         for key in self._live():
-            self._catalog.occurrences.put(key, {run.folders[DCNN.name]: []} | self._find(key, [run.id]))
+            checkpoint()
+            self._catalog.occurrences.put(key, {run.folders[DCNN.name]: []} | self._find(key, [run.id], checkpoint))
 
     def _live(self) -> tuple[str, ...]:
         return self._catalog.objects.live_models(None)
 
-    def _find(self, key: str, run_ids: Sequence[str]) -> dict[str, list[Occurrence]]:
+    def _find(self, key: str, run_ids: Sequence[str], checkpoint: Callable[[], None]) -> dict[str, list[Occurrence]]:
         """By the folder of each video's embeddings."""
         order = self._parts.shelf.object_order(key)
         request = stages_pb2.MatchObjectRequest(views=order.views, run_ids=run_ids, limit=_MOST_APPEARANCES)
         found: defaultdict[str, dict[float, Occurrence]] = defaultdict(dict)
         with self._parts.peers.call("handcrafted") as channel:
             for one in stages_pb2_grpc.HandcraftedStub(channel).MatchObject(request, timeout=_PATIENCE):
-                if run := self._catalog.runs.get(one.run_id):
+                checkpoint()
+                if one.run_id and (run := self._catalog.runs.get(one.run_id)):
                     occurrence = Occurrence(order.name, one.hit.score, hits.moment(one.run_id, one.hit))
                     found[run.folders[DCNN.name]][one.hit.start] = occurrence
         return {folder: list(own.values()) for folder, own in found.items()}

@@ -41,7 +41,7 @@ class Events(stages_pb2_grpc.EventsServicer):
                 task.checkpoint()
                 catalog.occurrences.put(key, find(self.model(key), videos, watch))
             if HANDCRAFTED.name in task.run.folders:
-                Objects(self._parts).tag(task.run)
+                Objects(self._parts).tag(task.run, task.checkpoint)
             Standing(self._parts).check(task.run)
             yield Result(task, None)
 

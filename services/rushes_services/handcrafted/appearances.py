@@ -1,8 +1,9 @@
 """Every appearance of an object, each from its first frame to its last."""
 
 import io
-from collections.abc import Collection, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import lru_cache
 
@@ -11,6 +12,7 @@ import numpy as np
 from rushes.errors import BadMediaError, InvalidArgumentError, NotFoundError
 from rushes.media.photo import open_photo
 from rushes.objects.keypoints import SIDE
+from rushes.objects.plates import Plate
 from rushes.objects.template import Box, Template
 from rushes.objects.tracking import Sighting, Timed, Track, track, untracked
 from rushes.store.catalog.records import Run
@@ -43,20 +45,24 @@ def templates(views: Sequence[detectors_pb2.View]) -> list[Template]:
 
 
 def appearances(
-    parts: Parts, archive: Archive, views: Sequence[Template], runs: Collection[str], limit: int
-) -> list[Found]:
-    """Best first. With no `runs` named, in any."""
+    parts: Parts, archive: Archive, views: Sequence[Template], runs: Collection[str], limit: int, found: list[Found]
+) -> Iterator[None]:
+    """Adds them to `found`, and yields after each step of the work. With no `runs` named, it looks in all."""
     runs_of, segments = archive.refresh()
     if runs:
         runs_of = {folder: among for folder, own in runs_of.items() if (among := [run for run in own if run in runs])}
-        segments = [one for one in segments if any(piece.source in runs_of for piece in one.pieces)]
     with ThreadPoolExecutor(THREADS) as pool:
-        work = []
-        for folder, sightings in archive.sightings(views, segments, runs_of.__contains__):
-            work.append(pool.submit(_refined, parts, runs_of[folder], sightings))
-            if len(work) >= limit and len(_joined([one for task in work for one in task.result()])) >= limit:
+        work: deque[Future[list[Found]]] = deque()
+        for folder, sightings in archive.sightings(views, segments, runs_of):
+            work.append(pool.submit(_refined, parts, runs_of[folder], sightings, archive.stored.plates(folder)))
+            while work and (len(work) > 2 * THREADS or len(found) + len(work) >= limit):
+                found += work.popleft().result()
+            if len(found) >= limit:
                 break
-        return sorted(_joined([one for task in work for one in task.result()]), key=lambda found: -found[0])
+            yield
+        while work:
+            found += work.popleft().result()
+            yield
 
 
 @lru_cache(32)
@@ -67,7 +73,7 @@ def _template(image: bytes, box: Box | None) -> Template:
     return Template.of(np.asarray(photo.picture.convert("L")), box, shown=(photo.facts.width, photo.facts.height))
 
 
-def _refined(parts: Parts, run_ids: Sequence[str], sightings: list[Sighting]) -> list[Found]:
+def _refined(parts: Parts, run_ids: Sequence[str], sightings: list[Sighting], plates: Sequence[Plate]) -> list[Found]:
     """For each of the runs that share these keypoints."""
     runs = [run for run in map(parts.catalog.runs.get, run_ids) if run and run.facts]
     if not runs:
@@ -83,7 +89,7 @@ def _refined(parts: Parts, run_ids: Sequence[str], sightings: list[Sighting]) ->
     try:
         found = track(sightings, read)
     except (BadMediaError, NotFoundError):
-        found = untracked(sightings) if max(one.placement.inliers for one in sightings) >= _SURE else None
+        found = untracked(sightings, plates) if max(one.placement.inliers for one in sightings) >= _SURE else None
     if found is None:
         return []
     time = best.plate.time
@@ -109,16 +115,16 @@ def _moment(run: Run, found: Track, time: float, box: Box) -> Moment:
     return replace(whole, evidence=(), box=pixels(box), track=tuple((at, pixels(own)) for at, own in boxes))
 
 
-def _joined(found: list[Found]) -> list[Found]:
-    """Where an object was missed in one plate, the tracks from either side meet."""
-    joined: list[Found] = []
+def joined(found: list[Found]) -> list[Found]:
+    """Best first. Where an object was missed in one plate, the tracks from either side meet."""
+    kept: list[Found] = []
     for score, later in sorted(found, key=lambda one: (one[1].run_id, one[1].start)):
-        if not joined or (earlier := joined[-1][1]).run_id != later.run_id or later.start >= earlier.end - 1e-4:
-            joined.append((score, later))
+        if not kept or (earlier := kept[-1][1]).run_id != later.run_id or later.start >= earlier.end - 1e-4:
+            kept.append((score, later))
             continue
-        score, best = max(joined.pop(), (score, later), key=lambda one: one[0])
+        score, best = max(kept.pop(), (score, later), key=lambda one: one[0])
         boxes, end = tuple(sorted(dict((*earlier.track, *later.track)).items())), max(earlier.end, later.end)
-        joined.append(
+        kept.append(
             (score, replace(best, start=earlier.start, start_timecode=earlier.start_timecode, end=end, track=boxes))
         )
-    return joined
+    return sorted(kept, key=lambda one: -one[0])

@@ -10,6 +10,7 @@ import numpy as np
 
 from rushes.features.devices import cores
 from rushes.objects.matching import place
+from rushes.objects.plates import Plate
 from rushes.objects.shortlist import Probe
 from rushes.objects.template import Template
 from rushes.objects.tracking import Sighting
@@ -21,7 +22,7 @@ from rushes_services.runtime.topology import HANDCRAFTED
 THREADS = min(cores(), 8)
 
 _PATIENCE = 24  # plates in a row that do not hold it
-_FROM_A_SEGMENT = 20_000  # plates
+_MOST_RANKED = 20_000  # plates
 
 Place = tuple[str, int]  # a folder of keypoints, and a plate's number in it
 
@@ -40,10 +41,15 @@ class Archive:
         self,
         templates: Sequence[Template],
         segments: Sequence[Segment],
-        wanted: Callable[[str], bool],
+        folders: Collection[str],
+        passed_over: Callable[[str, Plate], bool] = lambda folder, plate: False,
         patience: int = _PATIENCE,
+        reach: int | None = None,
     ) -> Iterator[tuple[str, list[Sighting]]]:
-        """Each run of plates in a shot that hold it, likeliest first, with their folder."""
+        """Each run of plates in a shot that hold it, likeliest first, with their folder.
+
+        `reach` limits how many plates a run may have on each side of its likeliest.
+        """
         tried: dict[Place, Sighting | None] = {}
         taken: set[Place] = set()
 
@@ -56,14 +62,19 @@ class Archive:
                     tried[where] = max(found, key=lambda one: one.placement.inliers, default=None)
             return tried[where]
 
+        def is_wanted(where: Place) -> bool:
+            with suppress(FileNotFoundError):
+                return not passed_over(where[0], self.stored.plates(where[0])[where[1]])
+            return False
+
         def beside(folder: str, number: int, step: int) -> list[int]:
             every = self.stored.plates(folder)
             in_shot = takewhile(
                 lambda n: 0 <= n < len(every) and every[n].shot == every[number].shot, count(number + step, step)
             )
-            return list(takewhile(lambda n: (folder, n) not in taken and sight((folder, n)), in_shot))
+            return list(takewhile(lambda n: (folder, n) not in taken and sight((folder, n)), islice(in_shot, reach)))
 
-        ranked, misses = (where for where in _ranked(templates, segments) if wanted(where[0])), 0
+        ranked, misses = filter(is_wanted, _ranked(templates, segments, folders)), 0
         with ThreadPoolExecutor(THREADS) as pool:
             while misses < patience and (some := list(islice(ranked, 2 * THREADS))):
                 for (folder, number), found in zip(some, list(pool.map(sight, some)), strict=True):
@@ -74,13 +85,19 @@ class Archive:
                         yield folder, [own for one in numbers if (own := tried[folder, one])]
 
 
-def _ranked(templates: Sequence[Template], segments: Collection[Segment]) -> Iterator[Place]:
+def _ranked(templates: Sequence[Template], segments: Sequence[Segment], folders: Collection[str]) -> Iterator[Place]:
+    masks = (np.array([piece.source in folders for piece in segment.pieces]) for segment in segments)
+    wanted = [
+        (segment, mask.repeat(np.diff(segment.starts)))
+        for segment, mask in zip(segments, masks, strict=True)
+        if mask.any()
+    ]
     votes: defaultdict[tuple[int, int], float] = defaultdict(float)
-    listed = list(segments)
     for probe in map(Probe, templates):
         with ThreadPoolExecutor(THREADS) as pool:
-            for at, (plates, own) in enumerate(pool.map(probe.votes, [segment.postings for segment in listed])):
-                best = np.argsort(-own)[: max(_FROM_A_SEGMENT // len(listed), 2000)]
+            for at, (plates, own) in enumerate(pool.map(probe.votes, [segment.postings for segment, _ in wanted])):
+                best = np.argsort(-own)
+                best = best[wanted[at][1][plates[best]]][: max(_MOST_RANKED // len(wanted), 2000)]
                 for plate, vote in zip(plates[best].tolist(), own[best].tolist(), strict=True):
                     votes[at, plate] = max(votes[at, plate], vote)
-    return (listed[at].plate(plate) for at, plate in sorted(votes, key=lambda key: -votes[key]))
+    return (wanted[at][0].plate(plate) for at, plate in sorted(votes, key=lambda key: -votes[key]))

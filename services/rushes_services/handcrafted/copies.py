@@ -1,14 +1,16 @@
 """Where a video's shots appear in other videos."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 
 from rushes.errors import BadMediaError, InvalidArgumentError, NotFoundError
 from rushes.objects import reuse
 from rushes.objects.keypoints import SIDE
-from rushes.objects.plates import EVERY
+from rushes.objects.plates import EVERY, Plate
 from rushes.objects.template import WHOLE_FRAME, Template
 from rushes.objects.tracking import Sighting, Timed
 from rushes.segment.shots import Shot
@@ -24,6 +26,7 @@ from rushes_services.runtime.parts import Parts
 _APART = 0.3  # seconds between the two frames whose change is compared
 _PATIENCE = 6  # plates
 _MOST_CANDIDATES = 20  # for each look at a shot
+_FROM_ONE_SHOT = 2
 _LOOK_EVERY = 4.0  # seconds
 _LEAST_INLIERS = 12
 _SHORTEST = 0.5  # seconds
@@ -31,8 +34,11 @@ _SHORTEST = 0.5  # seconds
 Copy = tuple[tuple[float, float], float, Moment]  # our range, a score, and theirs
 
 
-def copies(parts: Parts, archive: Archive, run: Run) -> Iterator[Copy]:
-    """In the order of our shots. Raises BadMediaError if our own master cannot be read."""
+def copies(parts: Parts, archive: Archive, run: Run, unread: set[str]) -> Iterator[Copy]:
+    """In the order of our shots. Raises BadMediaError if our own master cannot be read.
+
+    Other videos that may hold a copy, but cannot be read to make sure, are added to `unread`.
+    """
     runs_of, segments = archive.refresh()
     others = {folder: own for folder, own in runs_of.items() if not folder.startswith(f"videos/{run.video_id}/")}
     shots = [shot for shot in shots_of(parts, run) if shot.keyframes and others]
@@ -50,10 +56,8 @@ def copies(parts: Parts, archive: Archive, run: Run) -> Iterator[Copy]:
                 waiting = next(read, None)
             found: list[Copy] = []
             for pair in _pairs(ours):
-                candidates = [
-                    one for one in _candidates(archive, segments, others, pair) if not _known(found, pair[0][0], *one)
-                ]
-                found += filter(None, pool.map(partial(_confirmed, parts, shot, pair), candidates))
+                candidates = list(_candidates(archive, segments, others, pair[0], found))
+                found += filter(None, pool.map(partial(_confirmed, parts, shot, pair, unread), candidates))
             yield from _distinct(found)
 
 
@@ -71,25 +75,31 @@ def _pairs(ours: Sequence[Timed]) -> Iterator[tuple[Timed, Timed]]:
 
 
 def _candidates(
-    archive: Archive, segments: Sequence[Segment], others: Mapping[str, list[str]], pair: tuple[Timed, Timed]
+    archive: Archive,
+    segments: Sequence[Segment],
+    others: Mapping[str, list[str]],
+    ours: Timed,
+    found: Sequence[Copy],
 ) -> Iterator[tuple[list[str], Sighting]]:
+    """The likeliest few of each other shot, but for the footage that is already known to be a copy of this."""
+    known = [theirs for (start, end), _, theirs in found if start <= ours[0] < end]
+
+    def is_known(folder: str, plate: Plate) -> bool:
+        return any(one.run_id in others[folder] and one.start <= plate.time < one.end for one in known)
+
+    taken: Counter[object] = Counter()
     with suppress(InvalidArgumentError):  # A flat picture cannot be told from any other.
-        template = Template.of(pair[0][1], variants=WHOLE_FRAME)
-        found = archive.sightings([template], segments, others.__contains__, _PATIENCE)
-        for _, (folder, sightings) in zip(range(_MOST_CANDIDATES), found, strict=False):
-            if (best := max(sightings, key=lambda one: one.placement.inliers)).placement.inliers >= _LEAST_INLIERS:
+        template = Template.of(ours[1], variants=WHOLE_FRAME)
+        runs = archive.sightings([template], segments, others, is_known, patience=_PATIENCE, reach=1)
+        for folder, sightings in islice(runs, _MOST_CANDIDATES):
+            best = max(sightings, key=lambda one: one.placement.inliers)
+            taken[folder, best.plate.shot] += 1
+            if best.placement.inliers >= _LEAST_INLIERS and taken[folder, best.plate.shot] <= _FROM_ONE_SHOT:
                 yield others[folder], best
 
 
-def _known(found: Sequence[Copy], time: float, run_ids: Sequence[str], sighting: Sighting) -> bool:
-    return any(
-        ours[0] <= time < ours[1] and theirs.run_id in run_ids and theirs.start <= sighting.plate.time < theirs.end
-        for ours, _, theirs in found
-    )
-
-
 def _confirmed(
-    parts: Parts, shot: Shot, pair: tuple[Timed, Timed], candidate: tuple[list[str], Sighting]
+    parts: Parts, shot: Shot, pair: tuple[Timed, Timed], unread: set[str], candidate: tuple[list[str], Sighting]
 ) -> Copy | None:
     """What both shots hold, once they are lined up."""
     run_ids, sighting = candidate
@@ -100,9 +110,11 @@ def _confirmed(
     try:
         theirs = list(map(frames.timed, frames.frames(parts, run.video_id, [near], frames.EVERY_FRAME, SIDE)))
     except (BadMediaError, NotFoundError):
+        unread.add(run.video_id)
         return None
     if not theirs or (offset := reuse.offset(sighting, pair, theirs)) is None:
         return None
+    offset = start - shot.start if offset == reuse.STILL else offset
     first, last = max(shot.start + offset, start), min(shot.end + offset, end)
     if last - first < min(_SHORTEST, 0.9 * (shot.end - shot.start)):
         return None

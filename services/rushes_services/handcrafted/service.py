@@ -13,7 +13,7 @@ from rushes.detect.features import Feature, features_of
 from rushes.errors import BadMediaError, InvalidArgumentError, NotFoundError
 from rushes.learn.arrays import Floats
 from rushes.v1 import search_pb2, stages_pb2, stages_pb2_grpc
-from rushes_services.handcrafted.appearances import appearances, templates
+from rushes_services.handcrafted.appearances import Found, appearances, joined, templates
 from rushes_services.handcrafted.archive import Archive
 from rushes_services.handcrafted.copies import copies
 from rushes_services.handcrafted.plating import plate
@@ -45,23 +45,31 @@ class Handcrafted(stages_pb2_grpc.HandcraftedServicer):
         self, request: stages_pb2.MatchObjectRequest, _: grpc.ServicerContext
     ) -> Iterator[stages_pb2.Appearance]:
         views, runs = templates(request.views), frozenset(request.run_ids)
-        for score, found in appearances(self._parts, self.archive, views, runs, max(request.limit, 1)):
+        every: list[Found] = []
+        for _step in appearances(self._parts, self.archive, views, runs, max(request.limit, 1), every):
+            yield stages_pb2.Appearance()
+        for score, found in joined(every):
             for video in self._parts.catalog.videos.get_many([found.video_id]):
                 yield stages_pb2.Appearance(run_id=found.run_id, hit=hits.hit(self._parts, video, found, score))
 
     def MatchFootage(
         self, request: stages_pb2.MatchFootageRequest, _: grpc.ServicerContext
-    ) -> Iterator[search_pb2.Reuse]:
+    ) -> Iterator[search_pb2.FindReuseResponse]:
         videos = self._parts.catalog.videos
         if not ((run := (ours := videos.get(request.video_id)).serving) and run.facts):
             return
+        unread: set[str] = set()
         try:
-            for (start, end), score, found in copies(self._parts, self.archive, run):
+            for (start, end), score, found in copies(self._parts, self.archive, run, unread):
                 for video in videos.get_many([found.video_id]):
                     hit = hits.hit(self._parts, video, found, score)
-                    yield search_pb2.Reuse(start=start, end=end, timecode=run.facts.timecode.at(start), hit=hit)
+                    reuse = search_pb2.Reuse(start=start, end=end, timecode=run.facts.timecode.at(start), hit=hit)
+                    yield search_pb2.FindReuseResponse(reuse=reuse)
         except BadMediaError as error:
             raise BadMediaError(messages.naming(ours.sources[0].path, error)) from error
+        for video in videos.get_many(sorted(unread)):
+            warning = f"{video.sources[0].path} may hold some of this footage, but cannot be read to make sure."
+            yield search_pb2.FindReuseResponse(warning=warning)
 
     def PrepareFeature(self, request: stages_pb2.PrepareFeatureRequest, _: grpc.ServicerContext) -> stages_pb2.Feature:
         from rushes.features.handcrafted import CODEBOOK_PICTURES

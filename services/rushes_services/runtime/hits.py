@@ -10,6 +10,7 @@ from rushes.v1 import search_pb2 as pb
 from rushes.v1 import video_pb2
 from rushes_services.runtime import messages
 from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.topology import HANDCRAFTED
 
 
 def hit(parts: Parts, video: Video, entry: Entry, score: float, folder: str = "") -> pb.Hit:
@@ -71,6 +72,12 @@ def matches(parts: Parts, found: Sequence[Match]) -> list[pb.Match]:
         for match in found
         if (what := match.finding.occurrence).moment.video_id in videos
     ]
+
+
+def unsearched(parts: Parts) -> tuple[str, ...]:
+    count = parts.catalog.videos.count_lacking(HANDCRAFTED.name)
+    advice = "were not searched: they have no keypoints yet. `rushes reindex --profile full` gives any that lack them."
+    return (f"{count:,} of the videos {advice}",) * bool(count)
 
 
 def _box(box: Box) -> video_pb2.Box:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from rushes.store.catalog.records import Run
-from rushes.structure.outline import Signs
+from rushes.structure.outline import Signs, firsts
 from rushes.structure.profile import shots_showing
 from rushes.structure.storyboard import Storyboard
 from rushes.v1 import detectors_pb2, programmes_pb2, search_pb2, stages_pb2, stages_pb2_grpc
@@ -22,13 +22,12 @@ def signs(parts: Parts, run: Run, board: Storyboard, checkpoint: Callable[[], No
     facts, found = run.facts, []
 
     def appearances(view: detectors_pb2.View) -> list[search_pb2.Hit]:
-        checkpoint()
+        request, hits = stages_pb2.MatchObjectRequest(views=[view], run_ids=[run.id], limit=_MOST), []
         with parts.peers.call("handcrafted") as channel:
-            request = stages_pb2.MatchObjectRequest(views=[view], run_ids=[run.id], limit=_MOST)
-            return [
-                one.hit
-                for one in stages_pb2_grpc.HandcraftedStub(channel).MatchObject(request, timeout=features.PATIENCE)
-            ]
+            for one in stages_pb2_grpc.HandcraftedStub(channel).MatchObject(request, timeout=6 * features.PATIENCE):
+                checkpoint()
+                hits += [one.hit] * bool(one.run_id)
+        return hits
 
     def is_large(hit: search_pb2.Hit) -> bool:
         return max(hit.box.width / facts.width, hit.box.height / facts.height) >= _LARGE
@@ -50,4 +49,5 @@ def signs(parts: Parts, run: Run, board: Storyboard, checkpoint: Callable[[], No
 
 
 def _count(signs: Signs) -> int:
-    return int((signs.bumpers | signs.banners).sum())
+    """Of showings. One may run over a cut."""
+    return sum(len(firsts(shots)) for shots in (signs.bumpers, signs.banners & ~signs.bumpers))
