@@ -51,6 +51,14 @@ def test_another_object_or_a_mirror_image_is_not_it(template):
         assert found(template, picture) is None
 
 
+@pytest.mark.parametrize(("rows", "there"), [(120, True), (60, False)])
+def test_at_the_edge_of_the_frame_a_side_is_the_object_but_a_corner_is_not(template, rows, there):
+    picture = street()
+    picture[100 : 100 + rows, -50:] = grey(poster())[:rows, :50]
+    shift = np.array([[1.0, 0, 590], [0, 1, 100], [0, 0, 1]])
+    assert (likeness(template, shift, picture) >= PRESENT) == there
+
+
 def test_a_logo_and_a_ticker_in_both_pictures_make_no_match_and_hide_none():
     def branded(picture):
         picture[10:70, 550:630] = cv2.resize(grey(poster(3)), (80, 60), interpolation=cv2.INTER_AREA)

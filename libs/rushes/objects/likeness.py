@@ -14,7 +14,7 @@ _SIDE = 80  # pixels, the most at which the two are compared
 _BLOCK, _LEAST_BLOCK = 10, 7
 _TEXTURED = 3.0  # grey levels, as a standard deviation
 _AGREES = 0.6  # correlation
-_LEAST_IN_VIEW = 0.2
+_LEAST_SHOWN = 0.2  # of the object: another picture may share a corner with it
 
 
 def likeness(template: Template, homography: Floats, picture: Pixels) -> float:
@@ -37,10 +37,9 @@ def likeness(template: Template, homography: Floats, picture: Pixels) -> float:
     one, other = (_centred_blocks(np.asarray(own, np.float32), block) for own in (ours, theirs))
     textured = one.std(axis=1) > _TEXTURED
     judged = textured & ((centres >= 0) & (centres < picture.shape[::-1])).all(axis=1)
-    if judged.sum() < max(_LEAST_IN_VIEW * textured.sum(), 3):
-        return 0.0
     correlations = np.mean(one * other, axis=1) / (one.std(axis=1) * other.std(axis=1) + 1)
-    return float(np.mean(correlations[judged] > _AGREES))
+    agreeing = np.sum(correlations[judged] > _AGREES)
+    return float(agreeing / judged.sum()) if agreeing >= max(_LEAST_SHOWN * textured.sum(), 2) else 0.0
 
 
 def _centred_blocks(picture: Floats, side: int) -> Floats:
