@@ -80,7 +80,7 @@ def test_filters_are_read_as_people_type_them(read, media):
 
 
 @pytest.mark.parametrize(
-    "arguments", [["search"], ["search", "a", "--image", CAR], ["index"], ["delete"], ["nonesuch"]]
+    "arguments", [["search"], ["search", "--concept", "a", "--image", CAR], ["index"], ["delete"], ["nonesuch"]]
 )
 def test_wrong_usage_has_status_2(read, arguments):
     assert "Usage:" in read(*arguments, status=2).err

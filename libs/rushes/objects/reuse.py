@@ -19,9 +19,9 @@ _ALIKE = 0.6
 _NOISE = 2.5  # grey levels
 _STILL = 3  # pixels that change; with fewer, a shot is a still picture
 _SAME_STILL = 0.8
-_SAME_MOTION = 0.55  # correlation
+_SAME_MOTION = 0.7  # correlation
 _BACK = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-_TRIED = 4  # frames
+_TRIED = 30  # frames: in slow movement, many look alike
 
 
 def offset(sighting: Sighting, ours: Sequence[Timed], theirs: Sequence[Timed]) -> float | None:
@@ -44,7 +44,7 @@ def offset(sighting: Sighting, ours: Sequence[Timed], theirs: Sequence[Timed]) -
         )
 
     placed, anchor = {}, int(np.argmin(np.abs(times - sighting.plate.time)))
-    follower = Follower(template, sighting.placement.homography, theirs[anchor][1])
+    follower = Follower(template, np.eye(3), template.picture)  # From our frame: theirs may have a caption.
     for onward in (range(anchor, len(theirs)), range(anchor, -1, -1)):
         homography = sighting.placement.homography
         for at in onward:
@@ -53,7 +53,7 @@ def offset(sighting: Sighting, ours: Sequence[Timed], theirs: Sequence[Timed]) -
 
     change, found = _above_noise(other_small - first_small), {}
     for at in sorted(merits, key=lambda at: -merits[at])[:_TRIED]:
-        homography = Follower(template, np.eye(3), template.picture).moved(placed[at], theirs[at][1])
+        homography = follower.moved(placed[at], theirs[at][1])
         if (alike := likeness(template, homography, theirs[at][1])) >= _ALIKE:
             then = theirs[int(np.argmin(np.abs(times - times[at] - (other_time - time))))][1]
             now = unwarped(theirs[at][1], homography)
