@@ -39,7 +39,9 @@ def outcome(address, path, token):
     """The status of a call with an empty request. On the wire, every kind of call is a stream each way."""
     with grpc.insecure_channel(address) as channel:
         call = channel.stream_stream(path)(
-            iter([b""]), metadata=[("authorization", f"Bearer {token}")] if token else []
+            iter([b""]),
+            metadata=[("authorization", f"Bearer {token}")] if token else [],
+            timeout=2 if "/Watch" in path else None,  # Once let in, it never ends.
         )
         try:
             list(call)
