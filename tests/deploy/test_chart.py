@@ -255,10 +255,10 @@ def test_keda_has_the_pods_credentials_for_kafka():
         assert (trigger["metadata"]["sasl"], trigger["metadata"]["tls"]) == ("scram_sha512", "enable")
 
 
-def test_keda_needs_no_credentials_for_a_plain_kafka_and_may_stop_decode():
-    release = render({"keda": {"enabled": True}, "services": {"decode": {"scaling": {"min": 0}}}}, all_on=False)
+def test_keda_needs_no_credentials_for_a_plain_kafka_and_may_stop_a_stage_that_answers_no_query():
+    release = render({"keda": {"enabled": True}, "services": {"structure": {"scaling": {"min": 0}}}}, all_on=False)
     assert "authentication" not in str(release.resources).lower()
-    assert release["ScaledObject"]["decode"]["spec"]["minReplicaCount"] == 0
+    assert release["ScaledObject"]["structure"]["spec"]["minReplicaCount"] == 0
 
 
 def test_prometheus_scrapes_every_service_with_a_token_that_they_know(settings_in):
