@@ -68,7 +68,7 @@ def test_trouble_in_another_namespace_raises_no_alert(tmp_path):
 
 def test_every_service_that_must_run_is_missed_when_it_does_not(calls):
     watched = re.findall(r'service="(\w+)"', alerts(installed())["RushesServiceDown"]["expr"])
-    assert set(watched) == {"api", "indexer"}.union(*calls.values())
+    assert set(watched) == {"api", "events", "indexer"}.union(*calls.values())
 
 
 def test_an_alert_can_be_left_out():

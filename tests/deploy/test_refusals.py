@@ -22,6 +22,7 @@ def nested(name, value):
         ("services.mapper.replicas", 0, "mapper answers queries"),
         ("services.dcnn.scaling.min", 0, "dcnn answers queries"),
         ("services.cascade.scaling.min", 0, "cascade answers queries"),
+        ("services.events.scaling.min", 0, "events takes jobs"),
         ("services.dcnn.scaling.min", 5, "services.dcnn.scaling.min is above its max"),
         ("services.decode.scaling.max", 13, "decode could have 13 replicas, but only 12 would get tasks"),
         ("services.mapper", None, "calls mapper, which is not among the services"),

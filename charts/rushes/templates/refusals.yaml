@@ -30,6 +30,9 @@
   {{- if and (eq $least 0) (or (has "public" $service.is) (include "rushes.callers" (list $ $name))) }}
     {{- fail (printf "%s answers queries, so it may never have no replicas. Give it at least 1." $name) }}
   {{- end }}
+  {{- if and (eq $least 0) (eq $name "events") }}
+    {{- fail "events takes jobs, which no lag would wake it for. Give it at least 1 replica." }}
+  {{- end }}
   {{- if and (has "stage" $service.is) (gt $most (int $values.kafka.partitions)) }}
     {{- fail (printf "%s could have %d replicas, but only %d would get tasks. Raise kafka.partitions, or ask for fewer." $name $most (int $values.kafka.partitions)) }}
   {{- end }}
