@@ -50,6 +50,22 @@ def commands(kind: "Kind") -> list[click.Command]:
     return [rollback, versions, list_jobs, cancel]
 
 
+def listing(kind: "Kind", summary: str, example: str) -> click.Command:
+    @click.command("list", help=summary)
+    @options.as_json
+    @click.pass_obj
+    def command(invocation: Invocation, as_json: bool) -> None:
+        from rushes_services.cli import output
+
+        with invocation.connect(Need.READ) as session:
+            if found := list(session.client.detectors(kind=kind)):
+                print_detectors(found, as_json)
+            else:
+                output.note(f"There is none yet. Try `{example}`.")
+
+    return command
+
+
 def remove(kind: "Kind") -> click.Command:
     @click.command("remove", help=f"Remove {kind}s, with every version of their detectors.")
     @click.argument("names", metavar="NAME...", nargs=-1, required=True)

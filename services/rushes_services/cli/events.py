@@ -149,20 +149,13 @@ def edit(
         detectors.outcome(session, job, no_wait, as_json)
 
 
-@events.command("list")
-@options.as_json
-@click.pass_obj
-def list_events(invocation: Invocation, as_json: bool) -> None:
-    """List the events, and the concepts that stand for each."""
-    from rushes_services.cli import output
-
-    with invocation.connect(Need.READ) as session:
-        if found := list(session.client.detectors(kind="event")):
-            detectors.print_detectors(found, as_json)
-        else:
-            output.note('There is none yet. Try `rushes events describe "a town hall meeting"`.')
-
-
+events.add_command(
+    detectors.listing(
+        "event",
+        "List the events, and the concepts that stand for each.",
+        'rushes events describe "a town hall meeting"',
+    )
+)
 events.add_command(detectors.remove("event"))
 
 

@@ -120,20 +120,7 @@ def save(
         detectors.outcome(session, session.client.save_object(name, *views), no_wait, as_json)
 
 
-@objects.command("list")
-@options.as_json
-@click.pass_obj
-def list_objects(invocation: Invocation, as_json: bool) -> None:
-    """List the saved objects."""
-    from rushes_services.cli import output
-
-    with invocation.connect(Need.READ) as session:
-        if found := list(session.client.detectors(kind="object")):
-            detectors.print_detectors(found, as_json)
-        else:
-            output.note("There is none yet. Try `rushes objects save NAME IMAGE`.")
-
-
+objects.add_command(detectors.listing("object", "List the saved objects.", "rushes objects save NAME IMAGE"))
 objects.add_command(detectors.remove("object"))
 
 
