@@ -1,0 +1,28 @@
+"""Timed text. This is a stored format."""
+
+from dataclasses import dataclass
+from enum import StrEnum, auto
+
+
+class Source(StrEnum):
+    SUBTITLE = auto()
+    SPEECH = auto()
+    SCREEN = auto()
+
+
+@dataclass(frozen=True)
+class Line:
+    """Plain text with single spaces, said or shown during `[start, end)`."""
+
+    start: float
+    end: float
+    text: str
+    marks: tuple[tuple[int, float], ...] = ()  # where each word starts in the text, and when; only speech has them
+
+
+@dataclass(frozen=True)
+class Track:
+    source: Source
+    lines: tuple[Line, ...]  # in order of start
+    language: str = ""  # a BCP 47 tag, if it is known
+    name: str = ""  # the file or the stream that it came from
