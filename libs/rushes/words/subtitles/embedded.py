@@ -1,0 +1,162 @@
+"""Subtitles in a video's own file: streams of text, and closed captions that ride in the pictures' packets."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+import av
+from av.stream import Discard, Stream
+
+from rushes.errors import InvalidArgumentError
+from rushes.media import header
+from rushes.media.clock import Clock
+from rushes.media.damage import Damage
+from rushes.media.packets import read_packets
+from rushes.media.video import Video
+from rushes.words.lines import Source, Track
+from rushes.words.subtitles import cea608, ttml
+from rushes.words.subtitles.markup import without_overrides, without_tags
+from rushes.words.subtitles.names import language_tag
+from rushes.words.subtitles.plain import plain_lines
+from rushes.words.subtitles.script import Cue
+
+_TEXT = frozenset({"ass", "ssa", "mov_text", "srt", "subrip", "text", "webvtt", "ttml", "cc_dec"})
+_BITMAPS = frozenset({"dvbsub", "dvdsub", "pgssub", "xsub"})
+_ASS_FIELDS = 8  # before the text
+# ATSC A/53, in an SEI message or in MPEG-2's user data. A pattern that starts with a fixed text is found far sooner.
+_A53 = re.compile(rb"GA94(?:(?<=\xb5\x00\x31GA94)|(?<=\x00\x01\xb2GA94))\x03(.).", re.DOTALL)
+_CARRIERS = ("h264", "hevc", "mpeg2video")
+_UNSTAMPED = ("avi", "h264", "hevc")  # These do not say in which order their pictures are shown.
+_OPENING = 30  # pictures; an encoder that carries captions pads each one, even while nobody speaks
+_NEXT_STEP = "To search them, put them beside the video as a file, such as SRT or EBU STL."
+
+
+@dataclass(frozen=True)
+class _Sample:
+    stamp: float  # seconds
+    length: float
+    data: bytes
+
+
+def embedded(video: Video) -> tuple[list[Track], list[str]]:
+    """The tracks, and a warning for each that cannot be read. The video must be freshly opened, and is used up."""
+    container, pictures = video.container, video.stream
+    streams = [stream for stream in container.streams if stream.type == "subtitle"]
+    warnings = [_warning(stream) for stream in streams if _codec(stream) not in _TEXT]
+    streams = [stream for stream in streams if _codec(stream) in _TEXT]
+    packets = read_packets(container, pictures, Damage(container.format.name))
+    opening = list(_opening(video, packets))
+    if any(packet.stream_index == pictures.index and _A53.search(memoryview(packet)) for packet in opening):
+        if container.format.name in _UNSTAMPED and pictures.codec_context.has_b_frames:
+            warnings.append(f"The closed captions were not read, as this container does not time them. {_NEXT_STEP}")
+        else:
+            streams.append(pictures)
+    if not streams:
+        return [], warnings
+    samples, origin, duration = _gather(video, chain(opening, packets), streams)
+    tracks = []
+    for stream in streams:
+        name = "closed captions" if stream is pictures else f"stream {stream.index}"
+        try:
+            cues = [Cue(c.start - origin, c.end - origin, c.text) for c in _cues(stream, samples[stream.index])]
+        except InvalidArgumentError as error:
+            warnings.append(f"The subtitles in {name} were not read: {error}")
+            continue
+        if lines := plain_lines(cues, duration):
+            language = "" if stream is pictures else language_tag(stream.language or "")
+            tracks.append(Track(Source.SUBTITLE, lines, language, name))
+    return tracks, warnings
+
+
+def _codec(stream: Stream) -> str:
+    """PyAV names only what it can decode. In MP4, subtitles that it cannot are TTML; elsewhere, mostly teletext."""
+    if stream.codec_context is None:
+        return "ttml" if "mp4" in stream.container.format.name else ""
+    return stream.codec_context.name
+
+
+def _warning(stream: Stream) -> str:
+    kind = "pictures" if _codec(stream) in _BITMAPS else "teletext, or in another format that cannot be decoded"
+    return f"The subtitles in stream {stream.index} were not read, as they are {kind}. {_NEXT_STEP}"
+
+
+def _opening(video: Video, packets: Iterator["av.Packet[Any]"]) -> Iterator["av.Packet[Any]"]:
+    """Enough to tell whether the pictures carry captions."""
+    left = _OPENING if _codec(video.stream) in _CARRIERS else 0
+    while left and (packet := next(packets, None)) is not None:
+        left -= packet.stream_index == video.stream.index
+        yield packet
+
+
+def _gather(
+    video: Video, packets: Iterator["av.Packet[Any]"], streams: list[Stream]
+) -> tuple[dict[int, list[_Sample]], float, float]:
+    """Each stream's samples, with any splices closed; the timestamp of the first frame; and the video's length."""
+    pictures, rate, spliced = video.stream, video.facts.frame_rate, header.is_spliced(video.container)
+    samples: dict[int, list[_Sample]] = {stream.index: [] for stream in streams}
+    for stream in video.container.streams:
+        if stream.index not in (*samples, pictures.index):
+            stream.discard = Discard.all
+    clock = Clock(pictures.time_base or 1 / rate, rate, spliced=spliced)
+    origin = first = None
+    for packet in packets:
+        if is_picture := packet.stream_index == pictures.index:
+            clock.tick(packet.dts, packet.duration)
+            first = clock.origin if first is None and packet.dts is not None else first
+            if origin is None:
+                origin = _first_shown(video, packet)
+            elif pictures.index not in samples:
+                pictures.discard = Discard.all
+        stamp = packet.dts if packet.pts is None else packet.pts
+        if packet.stream_index in samples and stamp is not None:
+            jump = clock.origin - first if spliced and first is not None else 0
+            start, length = float(stamp * packet.time_base) - jump, float((packet.duration or 0) * packet.time_base)
+            samples[packet.stream_index].append(
+                _Sample(start, length, _carried(packet) if is_picture else bytes(packet))
+            )
+    origin = _first_shown(video, None) if origin is None else origin
+    duration = clock.end if pictures.index in samples else video.facts.duration
+    return samples, origin or 0.0, duration or float("inf")
+
+
+def _first_shown(video: Video, packet: "av.Packet[Any] | None") -> float | None:
+    """The timestamp of the first frame that can be decoded, if this packet brings it out. None drains the decoder."""
+    codec = video.stream.codec_context
+    if not codec.is_open:
+        codec.options = dict(header.SIZE_LIMIT)
+    with suppress(av.FFmpegError):
+        for frame in codec.decode(packet):
+            return float((frame.pts or 0) * (video.stream.time_base or 0))
+    return None
+
+
+def _carried(packet: "av.Packet[Any]") -> bytes:
+    """A picture's caption data, which is three bytes for each pair."""
+    data = memoryview(packet)
+    return b"".join(data[found.end() : found.end() + 3 * (found[1][0] & 0x1F)] for found in _A53.finditer(data))
+
+
+def _cues(stream: Stream, samples: list[_Sample]) -> list[Cue]:
+    codec = _codec(stream)
+    if codec == "cc_dec" or stream.type == "video":
+        return cea608.captions(chain.from_iterable(map(_pairs, sorted(samples, key=lambda sample: sample.stamp))))
+    if codec == "ttml":  # Each sample is a document, with the times of the whole track.
+        return [cue for sample in samples for cue in ttml.parse(sample.data.decode("utf-8-sig", "replace")).cues]
+    return [Cue(sample.stamp, sample.stamp + sample.length, _text(codec, sample.data)) for sample in samples]
+
+
+def _pairs(sample: _Sample) -> Iterator[tuple[float, int]]:
+    """Those that are marked as valid and of the first field."""
+    data, frame = sample.data, float(1 / cea608.RATE)
+    pairs = (data[place + 1 : place + 3] for place in range(0, len(data) - 2, 3) if data[place] & 0b111 == 0b100)
+    return ((sample.stamp + count * frame, int.from_bytes(pair)) for count, pair in enumerate(pairs))
+
+
+def _text(codec: str, data: bytes) -> str:
+    if codec == "mov_text":  # its length, the text, then styles
+        data = data[2 : 2 + int.from_bytes(data[:2])]
+    text = data.decode("utf-16" if data.startswith(b"\xfe\xff") else "utf-8", "replace")
+    return without_overrides(text.split(",", _ASS_FIELDS)[-1]) if codec in ("ass", "ssa") else without_tags(text)

@@ -1,0 +1,90 @@
+"""Reads a subtitle file of any format, which is judged by its content."""
+
+import charset_normalizer
+
+from rushes.errors import InvalidArgumentError
+from rushes.media.facts import Facts
+from rushes.words.lines import Source, Track
+from rushes.words.subtitles import cea608, stl, subrip, substation, ttml
+from rushes.words.subtitles.names import language_of, language_tag
+from rushes.words.subtitles.plain import plain_lines
+from rushes.words.subtitles.script import Script
+from rushes.words.subtitles.timing import on_video_clock
+
+MAX_BYTES = 16 * 2**20
+
+_UNICODE = ("utf_8", "utf_16", "utf_16_le", "utf_16_be")
+# Offered several Latin code pages, the detector turns "não" into "năo". So only a language brings in another.
+_USUAL_CODE_PAGES = ("cp1252", "cp1251")
+_CODE_PAGES = {
+    language: code_pages.split()
+    for code_pages, languages in {
+        "cp1250": "bs cs hr hu pl ro sk sl sq",
+        "cp1250 cp1251": "sr",
+        "cp1251": "be bg mk ru uk",
+        "cp1253": "el",
+        "cp1254": "tr",
+        "cp1255": "he",
+        "cp1256": "ar fa ur",
+        "cp1257": "et lt lv",
+        "cp1258": "vi",
+        "cp874": "th",
+        "cp932": "ja",
+        "cp949": "ko",
+        "gb18030 cp950": "zh",
+    }.items()
+    for language in languages.split()
+}
+_UNREADABLE = "it holds no subtitles in SRT, WebVTT, SSA, TTML, SCC or EBU STL. Export it as one of those, in UTF-8."
+
+
+def read(data: bytes, name: str, facts: Facts, video_name: str = "") -> Track | None:
+    """The lines that fall within the video, or None for an `.xml` file that is not TTML.
+
+    Raises InvalidArgumentError if there are none. `video_name` keeps a title's last word from passing for a language.
+    """
+    if name.lower().endswith(".xml") and not ttml.is_ttml(data):
+        return None
+    if len(data) > MAX_BYTES:
+        raise InvalidArgumentError(f"it is past the limit of {MAX_BYTES // 2**20} MiB for subtitles. Export it as SRT.")
+    language = language_of(name, video_name)
+    script = _parse(data, language)
+    if not any(cue.text.strip() for cue in script.cues):
+        raise InvalidArgumentError("not one subtitle in it has any text. Export it again, or remove it.")
+    if not (lines := plain_lines(on_video_clock(script, facts), facts.duration)):
+        start, end = min(cue.start for cue in script.cues), max(cue.start for cue in script.cues)
+        raise InvalidArgumentError(
+            f"none of its subtitles falls within the video: they start from {_clock(start)} to {_clock(end)}, and the "
+            f"video lasts {facts.duration:.1f} s from {facts.start_timecode}. Check that they are this video's."
+        )
+    return Track(Source.SUBTITLE, lines, language or language_tag(script.language), name)
+
+
+def _parse(data: bytes, language: str) -> Script:
+    if stl.is_stl(data):
+        return stl.parse(data)
+    text = _text(data, language)
+    if not text.strip():
+        raise InvalidArgumentError("it is empty. Export it again, or remove it.")
+    if ttml.is_ttml(data):
+        return ttml.parse(text)
+    if subrip.TIMES.search(text):
+        return subrip.parse(text)
+    if substation.SECTION.search(text):
+        return substation.parse(text)
+    if cea608.SCC_LINE.search(text):
+        return cea608.parse(text)
+    raise InvalidArgumentError(_UNREADABLE)
+
+
+def _text(data: bytes, language: str) -> str:
+    encodings = [*_UNICODE, *_CODE_PAGES.get(language.partition("-")[0], _USUAL_CODE_PAGES)]
+    text = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=0.9).best()
+    if text is None:
+        raise InvalidArgumentError("it is not text in an encoding that can be told. Save it in UTF-8.")
+    return str(text).replace("\ufeff", "").replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _clock(time: float) -> str:
+    minutes, seconds = divmod(int(min(max(time, 0), 10**9)), 60)
+    return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"

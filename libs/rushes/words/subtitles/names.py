@@ -1,0 +1,102 @@
+"""Which video a subtitle file belongs to, and its language, by its name alone."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import PurePath
+
+import langcodes
+
+from rushes.media.names import is_media
+from rushes.text import fold
+
+_SUFFIXES = frozenset({".ass", ".dfxp", ".itt", ".scc", ".srt", ".ssa", ".stl", ".ttml", ".vtt", ".webvtt", ".xml"})
+_FLAG = "auto|captions?|cc|closed|default|forced|foreign|full|hoh|orig|sdh|subs?|subtitles?|und"
+_TAG = r"[a-z]{2,10}(?:[-_](?:han[st]|latn|cyrl))?(?:[-_](?!cc|hi)(?:[a-z]{2}|\d{3}))?"
+# After a language, "hi" is for the hard of hearing and a number tells two tracks apart.
+_TAIL = re.compile(rf"(?:[._-](?:{_FLAG}))*(?:[._-]({_TAG})(?:[._-](?:{_FLAG}|hi|\d\d?))*)??", re.IGNORECASE)
+_DATES = frozenset({"mar", "may", "mon", "sun"})  # also Marathi, Malay, Mongolian and Sundanese
+_THREE_LETTERS = frozenset({"ckb", "cmn", "fil", "gsw", "haw", "nds", "prs", "sco", "yue"})
+_NAMES = (
+    "arabic:ar chinese:zh czech:cs danish:da deutsch:de dutch:nl english:en finnish:fi french:fr german:de greek:el "
+    "hindi:hi italian:it japanese:ja korean:ko norwegian:no polish:pl portuguese:pt russian:ru spanish:es swedish:sv "
+    "turkish:tr ukrainian:uk welsh:cy"
+)
+_SPELLED_OUT = dict(pair.split(":") for pair in _NAMES.split())
+
+
+def is_subtitles(name: str) -> bool:
+    """Whether a file of this name may hold subtitles. Hidden files are half-copied, or not subtitles."""
+    path = PurePath(name)
+    return path.suffix.lower() in _SUFFIXES and not path.name.startswith(".")
+
+
+def video_stems(subtitle_name: str) -> list[str]:
+    """What its video may be called, with or without an extension. The likeliest is first.
+
+    >>> video_stems("news.de.forced.srt")
+    ['news.de.forced', 'news.de', 'news']
+    """
+    return [stem for stem, _ in _readings(subtitle_name)]
+
+
+def videos_of(subtitle_name: str, names: Iterable[str]) -> list[str]:
+    """Of the names in its folder, the videos that it belongs to: several, if they differ only in extension."""
+    videos = [(name, _called(name)) for name in names if is_media(name)]
+    for stem in map(fold, video_stems(subtitle_name)):
+        if found := [name for name, called in videos if stem in called]:
+            return found
+    return []
+
+
+def beside(video_name: str, names: Iterable[str]) -> list[str]:
+    """Of the names in a video's folder, those of its subtitles, in order."""
+    stem, called = fold(PurePath(video_name).stem), _called(video_name)
+    alike = [name for name in names if fold(PurePath(name).name).startswith(stem)]
+    taken = {each for name in alike if is_media(name) for each in _called(name)} | called
+
+    def owner(name: str) -> str | None:
+        return next((stem for stem in map(fold, video_stems(name)) if stem in taken), None)
+
+    return sorted(name for name in alike if is_subtitles(name) and owner(name) in called)
+
+
+def language_of(name: str, video_name: str = "") -> str:
+    """A BCP 47 tag, or "". With the video's name, `let_it_be.srt` is not taken for Belarusian."""
+    language = ""
+    for stem, stated in _readings(name):
+        language = stated or language
+        if fold(stem) in _called(video_name):
+            break
+    return language
+
+
+def language_tag(code: str) -> str:
+    """The BCP 47 form of a code such as `ger` or `en_gb`. It is "" if that names no language."""
+    with suppress(ValueError):
+        language = langcodes.Language.get(code.strip())
+        if language.is_valid() and language.language not in (None, "mis", "mul", "zxx"):
+            return language.to_tag()
+    return ""
+
+
+def _called(video_name: str) -> set[str]:
+    path = PurePath(video_name)
+    return {fold(path.name), fold(path.stem)}
+
+
+def _readings(name: str) -> Iterator[tuple[str, str]]:
+    """Each way to split a name into a stem and a tail that only describes subtitles, with the tail's language."""
+    stem = PurePath(name).stem
+    for cut in range(len(stem), 0, -1):
+        if tail := _TAIL.fullmatch(stem, cut):
+            language = _language_in_name(tail[1].lower()) if tail[1] else ""
+            if language or not tail[1]:
+                yield stem[:cut], language
+
+
+def _language_in_name(word: str) -> str:
+    """Nearly any three letters are the code of some language, so only the widely written ones count."""
+    tag = "" if word in _DATES else language_tag(_SPELLED_OUT.get(word, word))
+    language = tag.partition("-")[0]
+    return tag if len(language) == 2 or language in _THREE_LETTERS else ""

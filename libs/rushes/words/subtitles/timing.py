@@ -1,0 +1,62 @@
+"""Finds where in a file's times the video's first frame lies."""
+
+from fractions import Fraction
+
+from rushes.media.facts import Facts
+from rushes.media.timecode import Timecode
+from rushes.words.subtitles.script import Cue, Script
+
+_WALL_CLOCK = Timecode(Fraction(100))
+_LINE_UP = 600  # seconds: the most that comes before a programme's hour
+_NEARLY_AN_HOUR = 3600 - _LINE_UP
+
+
+def on_video_clock(script: Script, facts: Facts) -> list[Cue]:
+    """The cues, of which there is at least one, in seconds from the first frame. Some may lie outside the video."""
+    return _counted_from(_origin(script, facts), script)
+
+
+def _origin(script: Script, facts: Facts) -> float:
+    def held(origin: float) -> int:
+        return sum(cue.end > 0 and cue.start < facts.duration for cue in _counted_from(origin, script))
+
+    first, timecode = min(cue.start for cue in script.cues), script.timecode or _WALL_CLOCK
+    if not script.timecode and first < _NEARLY_AN_HOUR:
+        return 0.0
+    hour = timecode.time_of("01:00:00:00")
+    # The first cue may be an ident, at any time.
+    hours = {(cue.start + early) // hour * hour for cue in script.cues[:2] for early in (0, _LINE_UP)}
+    stated = [] if script.programme_start is None else [script.programme_start]
+    origin = max([*stated, *sorted(hours)], key=held)
+    if (own := _own_start(facts, timecode)) and held(own):
+        # Subtitles that count from zero reach the 01:00:00:00 of a long video, and do not match it for that.
+        by_chance = own - origin >= _NEARLY_AN_HOUR and held(origin) == len(script.cues)
+        origin = origin if by_chance else own
+    return origin if script.timecode or held(origin) > held(0.0) else 0.0
+
+
+def _own_start(facts: Facts, timecode: Timecode) -> float:
+    """The video's first label as the file would count it, which may be at another rate or with no frames dropped."""
+    label = facts.timecode.label(0)
+    return timecode.time_of(f"{label[:8]}:00") + float(int(label[9:]) / facts.frame_rate)
+
+
+def _counted_from(origin: float, script: Script) -> list[Cue]:
+    noon = script.timecode.time_of("12:00:00:00") if script.timecode else 0
+
+    def counted(time: float) -> float:
+        return time - origin + (2 * noon if time < origin - noon else 0)  # Timecode wraps at midnight.
+
+    return [Cue(counted(cue.start), counted(cue.end), cue.text) for cue in script.cues]
+
+
+def seconds(clock: str) -> float:
+    """Of `1:02:03,5`, `02:03.500` or `1:02:03:50`. Raises ValueError if it is not a time."""
+    whole, _, fraction = clock.strip().removeprefix("-").replace(",", ".").partition(".")
+    parts = whole.split(":")
+    if len(parts) == 4 and not fraction:
+        fraction = parts.pop()
+    if len(parts) not in (2, 3) or not all(part.isdecimal() and len(part) < 10 for part in (*parts, fraction or "0")):
+        raise ValueError(f"{clock!r} is not a time")
+    time = sum(int(part) * 60.0**place for place, part in enumerate(reversed(parts))) + float(f"0.{fraction}")
+    return -time if "-" in clock else time
