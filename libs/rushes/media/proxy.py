@@ -1,6 +1,7 @@
 """Writes a small H.264 copy of a video, in which every frame keeps its time."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import BinaryIO
 
@@ -9,6 +10,7 @@ import numpy as np
 from av.container import OutputContainer
 from av.video.frame import PictureType
 
+from rushes.media.facts import Facts
 from rushes.media.frame import VideoFrame
 from rushes.media.projector import Projector
 from rushes.media.reel import fit
@@ -16,12 +18,22 @@ from rushes.media.soundtrack import RATE, Soundtrack
 from rushes.media.video import Video
 
 SIDE = 960
+SOUND_LAG = 3.0  # seconds
 
 _TICKS = 120_000  # a second; whole for a frame at every usual rate
-_SOUND_LAG = 3.0  # seconds
 _BT709 = 1  # in each of FFmpeg's lists of colour tags; also the limited range
 # With no B-frames and a keyframe each second, a player steps and seeks at once.
-_X264 = {"preset": "veryfast", "crf": "24", "bf": "0"}
+_X264 = {"preset": "veryfast", "bf": "0"}
+
+
+@dataclass(frozen=True)
+class Quality:
+    side: int  # the longest, in pixels
+    crf: int
+    sound_bits: int  # a second
+
+
+_PROXY = Quality(SIDE, crf=24, sound_bits=128_000)
 
 
 def write_proxy(video: Video, output: BinaryIO, on_frame: Callable[[float], None] = lambda time: None) -> None:
@@ -29,7 +41,7 @@ def write_proxy(video: Video, output: BinaryIO, on_frame: Callable[[float], None
     sound, writer = Soundtrack(video), None
     with av.open(output, "w", format="mp4") as container:
         for frame in video.frames(sound.add):
-            writer = writer or _Writer(container, video, sound)
+            writer = writer or Writer(container, video.facts, sound, _PROXY)
             sound.follow_clock()
             writer.add(frame)
             on_frame(frame.time)
@@ -37,30 +49,32 @@ def write_proxy(video: Video, output: BinaryIO, on_frame: Callable[[float], None
         writer.finish(video.facts.duration, (video.container.duration or 0) / av.time_base)
 
 
-class _Writer:
-    def __init__(self, container: OutputContainer, video: Video, sound: Soundtrack) -> None:
-        facts = video.facts
+class Writer:
+    """Encodes frames and their sound as H.264 and AAC. The source's time `start` becomes time 0."""
+
+    def __init__(
+        self, container: OutputContainer, facts: Facts, sound: Soundtrack, quality: Quality, start: float = 0.0
+    ) -> None:
         self._container, self._sound, self._projector = container, sound, Projector()
-        self._size = _even(fit(facts.width, facts.height, SIDE))
-        self._pictures = container.add_stream("libx264", facts.frame_rate, _X264, time_base=Fraction(1, _TICKS))
+        self._start, self._size = start, _even(fit(facts.width, facts.height, quality.side))
+        x264, aac = {**_X264, "crf": str(quality.crf)}, {"aac_coder": "fast", "b": str(quality.sound_bits)}
+        self._pictures = container.add_stream("libx264", facts.frame_rate, x264, time_base=Fraction(1, _TICKS))
         self._pictures.width, self._pictures.height = self._size
-        self._pictures.metadata["timecode"] = facts.start_timecode
+        self._pictures.metadata["timecode"] = facts.timecode.at(start)
         codec = self._pictures.codec_context
         codec.gop_size, codec.thread_type = max(round(facts.frame_rate), 1), "FRAME"
         codec.colorspace = codec.color_primaries = codec.color_trc = codec.color_range = _BT709
-        self._audio = container.add_stream("aac", RATE, {"aac_coder": "fast"}, layout="stereo") if sound else None
+        self._audio = container.add_stream("aac", RATE, aac, layout="stereo") if sound else None
         self._samples = 0
         self._lengths: dict[int, int] = {}  # of the frames that the encoder holds, by timestamp
 
     def add(self, frame: VideoFrame) -> None:
         picture = self._projector.show(frame.stored, frame.geometry, self._size, "yuv420p")
-        picture.pts = (
-            round(frame.time * _TICKS) if frame.time > frame.lost else 0
-        )  # The first covers any gap before it.
+        picture.pts = self._ticks(frame.time) if frame.time > frame.lost else 0  # The first covers any gap before it.
         picture.time_base, picture.pict_type = Fraction(1, _TICKS), PictureType.NONE
-        self._lengths[picture.pts] = round(frame.end * _TICKS) - picture.pts
+        self._lengths[picture.pts] = self._ticks(frame.end) - picture.pts
         self._encode(picture)
-        self._sound_until(frame.time - _SOUND_LAG, least=RATE // 2)
+        self._sound_until(frame.time - SOUND_LAG, least=RATE // 2)
 
     def finish(self, end: float, longest: float) -> None:
         """Sound may outlast the pictures, as under a still, up to the `longest` that any stream is said to be."""
@@ -71,13 +85,17 @@ class _Writer:
         if self._audio:
             self._container.mux(self._audio.encode())
 
+    def _ticks(self, time: float) -> int:
+        return round((time - self._start) * _TICKS)
+
     def _encode(self, picture: av.VideoFrame | None) -> None:
         for packet in self._pictures.encode(picture):
             packet.duration = self._lengths.pop(packet.pts or 0)
             self._container.mux(packet)
 
     def _sound_until(self, time: float, least: int) -> None:
-        while self._audio and (count := min(round(time * RATE) - self._samples, RATE)) >= least:
+        while self._audio and (count := min(round((time - self._start) * RATE) - self._samples, RATE)) >= least:
+            self._sound.skip_to(self._start)
             frame = av.AudioFrame.from_ndarray(np.nan_to_num(self._sound.take(count)), "fltp", "stereo")
             frame.rate, frame.pts, frame.time_base = RATE, self._samples, Fraction(1, RATE)
             self._container.mux(self._audio.encode(frame))

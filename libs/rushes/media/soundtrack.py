@@ -56,6 +56,11 @@ class Soundtrack:
         taken = [track.take(count, self._origins) for track in self._tracks.values()]
         return np.stack([taken[0][0], taken[-1][1]])
 
+    def skip_to(self, time: float) -> None:
+        """Passes over whatever is left of the sound before that time."""
+        for track in self._tracks.values():
+            track.skip_to(round(time * RATE), self._origins)
+
 
 class _Track:
     def __init__(self, stream: av.AudioStream, *, spliced: bool) -> None:
@@ -71,6 +76,14 @@ class _Track:
         return bool(self.packets or self._ready.size)
 
     def take(self, count: int, origins: deque[float]) -> Samples:
+        taken = self._advance(count, origins)
+        return np.pad(taken, ((0, 0), (0, count - taken.shape[1])))
+
+    def skip_to(self, sample: int, origins: deque[float]) -> None:
+        while self._taken < sample:
+            self._advance(min(sample - self._taken, RATE), origins)
+
+    def _advance(self, count: int, origins: deque[float]) -> Samples:
         while self.packets:
             start = self._place(self.packets[0].pts, origins)
             if start < self._taken + count:
@@ -82,7 +95,7 @@ class _Track:
             self.packets.popleft()
         taken, self._ready = self._ready[:, :count], self._ready[:, count:]
         self._taken += count
-        return np.pad(taken, ((0, 0), (0, count - taken.shape[1])))
+        return taken
 
     def _place(self, stamp: int | None, origins: deque[float]) -> int:
         """Of the stretches between splices, a sound belongs to the one that puts it nearest the last."""

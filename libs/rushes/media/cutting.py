@@ -1,0 +1,109 @@
+"""Cuts a stretch out of a video, to the frame, as an MP4 that plays anywhere."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, groupby, pairwise
+from typing import BinaryIO
+
+import av
+from av.filter import Graph
+
+from rushes.errors import InvalidArgumentError
+from rushes.media.frame import VideoFrame
+from rushes.media.proxy import SOUND_LAG, Quality, Writer
+from rushes.media.soundtrack import Soundtrack
+from rushes.media.video import Video
+
+_QUALITY = Quality(side=16_384, crf=18, sound_bits=192_000)  # x264 takes no longer side.
+_WORTH_A_SEEK = 8.0  # seconds
+
+
+def write_clip(
+    video: Video, start: float, end: float, output: BinaryIO, on_frame: Callable[[float], None] = lambda time: None
+) -> None:
+    """The seconds `[start, end)`, each to the nearest frame. `video` must be freshly opened, and `output` seekable.
+
+    `on_frame` is given the source's time of each frame that is read, in the clip or not.
+    Raises InvalidArgumentError if the video has no frame there.
+    """
+    if not 0 <= start < end:
+        raise InvalidArgumentError(f"A clip cannot run from {start:g} s to {end:g} s. Give an end after its start.")
+    frames, sound = _from_before(video, start)
+    frames = _followed(frames, sound, start, on_frame)
+    cut = _deinterlaced(_within(frames, start, end, slack=0.5 / float(video.facts.frame_rate)))
+    if (last := next(cut, None)) is None:
+        raise InvalidArgumentError(f"The pictures end before {start:g} s, where the clip starts. Start it earlier.")
+    with av.open(output, "w", format="mp4") as container:
+        writer = Writer(container, video.facts, sound, _QUALITY, last.time)
+        writer.add(last)
+        for last in cut:
+            writer.add(last)
+        if sound:  # It may be stored later than its pictures.
+            next((frame for frame in frames if frame.time > last.end + SOUND_LAG), None)
+        writer.finish(last.end, last.end)
+
+
+def _from_before(video: Video, start: float) -> tuple[Iterator[VideoFrame], Soundtrack]:
+    sound = Soundtrack(video)
+    first = next(frames := video.frames(sound.add))  # which sets the clock
+    if video.can_seek and start > _WORTH_A_SEEK:
+        for target in (min(start, video.facts.duration or start), 0.0):  # With a poor index, a seek may land too late.
+            video.frames_from(target)  # Only its seek is wanted, since its frames come without the sound.
+            sound = Soundtrack(video)
+            if (first := next(frames := video.frames(sound.add))).time <= start:
+                break
+    return chain([first], frames), sound
+
+
+def _followed(
+    frames: Iterable[VideoFrame], sound: Soundtrack, start: float, on_frame: Callable[[float], None]
+) -> Iterator[VideoFrame]:
+    """The sound before the clip is dropped on the way, so that an hour of it is never held."""
+    for frame in frames:
+        sound.follow_clock()
+        sound.skip_to(min(frame.time, start) - SOUND_LAG)
+        on_frame(frame.time)
+        yield frame
+
+
+def _within(frames: Iterable[VideoFrame], start: float, end: float, slack: float) -> Iterator[VideoFrame]:
+    """Each frame lasts until the next. One that is held across either end of the clip is cut there."""
+    for frame, following in pairwise(chain(frames, [None])):
+        assert frame is not None
+        until = following.time if following else frame.end
+        if until <= (start + slack if following else start):
+            continue
+        time = frame.time if frame.time >= start - slack else start
+        yield replace(frame, time=time, end=until if until <= max(end + slack, time + 3 * slack) else end, lost=0)
+        if until >= end - slack:
+            return
+
+
+def _deinterlaced(frames: Iterable[VideoFrame]) -> Iterator[VideoFrame]:
+    """Left to itself, the projector would show one field, and lose half of the lines."""
+    kinds = groupby(
+        frames, lambda f: f.stored.interlaced_frame and (f.stored.width, f.stored.height, f.stored.format.name)
+    )
+    for interlaced, run in kinds:
+        yield from _filtered(run) if interlaced else run
+
+
+def _filtered(frames: Iterator[VideoFrame]) -> Iterator[VideoFrame]:
+    held, graph = next(frames), Graph()
+    stored = held.stored
+    source = graph.add(
+        "buffer",
+        video_size=f"{stored.width}x{stored.height}",
+        pix_fmt=stored.format.name,
+        time_base="1/25",
+        colorspace=str(stored.colorspace),
+        range=str(stored.color_range),
+    )
+    graph.link_nodes(source, graph.add("bwdif", "send_frame"), graph.add("buffersink")).configure()
+    graph.vpush(stored)
+    for frame in frames:  # The filter is one frame behind.
+        graph.vpush(frame.stored)
+        yield replace(held, stored=graph.vpull())
+        held = frame
+    graph.vpush(None)
+    yield replace(held, stored=graph.vpull())
