@@ -1,0 +1,81 @@
+"""What is exported: clips, each a stretch of a master."""
+
+import math
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from rushes.errors import InvalidArgumentError
+from rushes.export.plain import line, lines, percent_encoded
+from rushes.media.facts import Facts
+
+Box = tuple[float, float, float, float]  # x, y, width and height, in display pixels
+
+
+@dataclass(frozen=True)
+class Master:
+    """`path` is absolute, an s3:// URI, or the name that an upload was sent under. `uri` is its name on the web."""
+
+    id: str
+    path: str
+    facts: Facts
+    title: str = ""
+    house_id: str = ""
+    uri: str = ""
+
+    @property
+    def is_photo(self) -> bool:
+        return round(self.facts.duration * self.facts.frame_rate) <= 1
+
+    @property
+    def file_name(self) -> str:
+        return line(PurePosixPath(self.path).name) or line(self.id)
+
+    @property
+    def name(self) -> str:
+        return line(self.title) or self.file_name
+
+    @property
+    def url(self) -> str:
+        """Where the file is. That of an upload is relative."""
+        if self.path.startswith("s3://"):
+            return "s3://" + percent_encoded(self.path.removeprefix("s3://"))
+        return ("file://" if self.path.startswith("/") else "") + percent_encoded(self.path)
+
+
+@dataclass(frozen=True)
+class Clip:
+    """The seconds `[start, end)`, from the master's first frame."""
+
+    master: Master
+    start: float
+    end: float
+    name: str = ""
+    note: str = ""
+    tags: tuple[str, ...] = ()
+    score: float | None = None
+    box: Box | None = None
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.start <= self.end < math.inf:
+            raise InvalidArgumentError(
+                f"A clip of {self.master.name} runs from {self.start:g} s to {self.end:g} s. "
+                "Give a start of 0 or more, and an end after it."
+            )
+        if self.box and not all(map(math.isfinite, self.box)):
+            raise InvalidArgumentError(f"A clip of {self.master.name} has the box {self.box}. Give it in pixels.")
+
+    @property
+    def frames(self) -> range:
+        """To the nearest frame, counted from the master's first. There is at least one."""
+        rate = self.master.facts.frame_rate
+        first = round(self.start * rate)
+        return range(first, max(round(self.end * rate), first + 1))
+
+    @property
+    def label(self) -> str:
+        return line(self.name) or self.master.name
+
+    @property
+    def comment(self) -> str:
+        """The note, and the tags on a line of their own."""
+        return lines(f"{self.note}\n{', '.join(map(line, self.tags))}")

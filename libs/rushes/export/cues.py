@@ -1,0 +1,61 @@
+"""WebVTT and SubRip, with a cue for each clip."""
+
+import html
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from rushes.export.clips import Clip
+from rushes.export.plain import line, lines
+from rushes.export.timeline import PHOTO_SECONDS, Timeline
+
+_SUBRIP_MARKUP = re.compile(r"[<{]|\\(?=[Nnh])|(?<=--)>")
+_FULL_WIDTH = 0xFEE0  # from an ASCII sign to its wide form
+_TIME = re.compile(r"(:\d+)([.,]\d)")
+
+
+def write_vtt(title: str, clips: Sequence[Clip]) -> bytes:
+    header = f"WEBVTT {_vtt_text(line(title))}".strip()
+    return "".join([f"{header}\n\n", *_cues(clips, ".", _vtt_text)]).encode()
+
+
+def write_srt(title: str, clips: Sequence[Clip]) -> bytes:
+    return "".join(_cues(clips, ",", _srt_text)).encode()
+
+
+def _vtt_text(text: str) -> str:
+    return _without_times(html.escape(text, quote=False))
+
+
+def _srt_text(text: str) -> str:
+    """SubRip has no escapes, so the signs that would open markup give way to their wide forms."""
+    return _without_times(_SUBRIP_MARKUP.sub(lambda sign: chr(ord(sign[0]) + _FULL_WIDTH), text))
+
+
+def _without_times(text: str) -> str:
+    """Some readers start a cue at any line with two times in it. A word joiner hides them, and is not seen."""
+    return _TIME.sub("\\1\u2060\\2", text)
+
+
+def _cues(clips: Sequence[Clip], point: str, escaped: Callable[[str], str]) -> Iterator[str]:
+    for number, (start, end, clip) in enumerate(_timed(clips), 1):
+        text = escaped(lines(f"{clip.name}\n{clip.note}") or clip.master.name)
+        yield f"{number}\n{_clock(start, point)} --> {_clock(end, point)}\n{text}\n\n"
+
+
+def _timed(clips: Sequence[Clip]) -> list[tuple[float, float, Clip]]:
+    """At the video's own times if there is only one; otherwise as the clips lie on a timeline."""
+    if len({clip.master.id for clip in clips}) <= 1:
+        return [(clip.start, _end(clip), clip) for clip in sorted(clips, key=lambda clip: clip.start)]
+    timeline = Timeline.of(clips)
+    rate = float(timeline.timecode.rate)
+    return [(edit.record.start / rate, edit.record.stop / rate, edit.clip) for edit in timeline.edits]
+
+
+def _end(clip: Clip) -> float:
+    least = PHOTO_SECONDS if clip.master.is_photo else 1 / float(clip.master.facts.frame_rate)
+    return max(clip.end, clip.start + least)
+
+
+def _clock(time: float, point: str) -> str:
+    seconds, thousandths = divmod(round(time * 1000), 1000)
+    return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{point}{thousandths:03}"

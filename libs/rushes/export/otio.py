@@ -1,0 +1,50 @@
+"""An OpenTimelineIO timeline, in which each clip keeps its own rate."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from opentimelineio import core, opentime, schema
+
+from rushes.export.clips import Clip
+from rushes.export.plain import line, lines
+from rushes.export.timeline import Edit, Timeline
+from rushes.media.timecode import Timecode
+
+
+def write(title: str, clips: Sequence[Clip]) -> bytes:
+    timeline = Timeline.of(clips)
+    picture, sound = schema.Track("V1", kind="Video"), schema.Track("A1", kind="Audio")
+    for edit in timeline.edits:
+        picture.append(shown := _clip(edit))
+        sound.append(schema.Gap(duration=shown.duration()) if edit.source.master.is_photo else _clip(edit))
+        shown.markers.append(schema.Marker(edit.clip.label, shown.source_range, comment=edit.clip.comment))
+        shown.metadata["rushes"] = _details(edit.clip)
+    start = _range(timeline.timecode, range(0)).start_time
+    text: str = core.serialize_json_to_string(schema.Timeline(line(title), [picture, sound], start), indent=1)
+    return text.encode()
+
+
+def _clip(edit: Edit) -> Any:
+    master, track = edit.source.master, edit.source.timecode
+    media = schema.ExternalReference(master.url, _range(track, range(edit.source.length)))
+    media.name = master.file_name
+    return schema.Clip(edit.clip.label, media, _range(track, edit.frames))
+
+
+def _range(track: Timecode, frames: range) -> Any:
+    start, length = (
+        opentime.RationalTime(n, float(track.rate)) for n in (track.first_frame + frames.start, len(frames))
+    )
+    return opentime.TimeRange(start, length)
+
+
+def _details(clip: Clip) -> dict[str, object]:
+    return {
+        "video_id": line(clip.master.id),
+        "house_id": line(clip.master.house_id),
+        "start_timecode": clip.master.facts.start_timecode,  # OTIO's own times do not say whether frames are dropped.
+        "note": lines(clip.note),
+        "tags": [line(tag) for tag in clip.tags],
+        "score": None if clip.score is None else float(clip.score),
+        "box": clip.box and [float(side) for side in clip.box],
+    }

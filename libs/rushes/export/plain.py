@@ -1,0 +1,25 @@
+"""Makes any text fit to be written to a file. Each format then escapes its own markup."""
+
+import re
+from urllib.parse import quote
+
+_CONTROLS = re.compile(r"\r\n|[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+_NOT_CHARACTERS = re.compile(r"[\ud800-\udfff\ufffe\uffff]")
+
+
+def line(text: str) -> str:
+    """On one line, with only characters that UTF-8 and XML allow."""
+    return _NOT_CHARACTERS.sub("\ufffd", _CONTROLS.sub(" ", text)).strip()
+
+
+def lines(text: str) -> str:
+    """The same, but it keeps its line breaks. No line is blank."""
+    return "\n".join(filter(None, map(line, text.splitlines())))
+
+
+def percent_encoded(text: str, safe: str = "/") -> str:
+    """A file name that is not UTF-8 keeps its bytes."""
+    try:
+        return quote(text, safe, errors="surrogateescape")
+    except UnicodeEncodeError:
+        return quote(text, safe, errors="replace")

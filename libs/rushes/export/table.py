@@ -1,0 +1,41 @@
+"""CSV for spreadsheets, with a row for each clip."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+
+from rushes.export.clips import Clip
+from rushes.export.plain import line
+
+_COLUMNS = "name title house_id in out start end frame_rate score tags note box path video_id"
+# Where the list separator is a semicolon, Excel starts a cell at each one, quoted or not.
+_FORMULA = re.compile(r'(^|;)(?=[\s"]*[-=+@\uff0d\uff1d\uff0b\uff20])')
+
+
+def write(title: str, clips: Sequence[Clip]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows([_COLUMNS.split(), *map(_row, clips)])
+    return text.getvalue().encode("utf-8-sig")  # Without the mark, Excel assumes the local code page.
+
+
+def _row(clip: Clip) -> list[str]:
+    master, track, frames = clip.master, clip.master.facts.timecode, clip.frames
+    return [
+        *map(_text, (clip.name, master.title, master.house_id)),
+        track.label(frames.start),
+        track.label(frames.stop),
+        f"{clip.start:.3f}",
+        f"{clip.end:.3f}",
+        f"{float(track.rate):.5g}",
+        "" if clip.score is None else f"{clip.score:.4f}",
+        _text(", ".join(clip.tags)),
+        _text(clip.note),
+        _text(" ".join(str(round(side)) for side in clip.box or ())),
+        _text(master.path),
+        _text(master.id),
+    ]
+
+
+def _text(text: str) -> str:
+    return _FORMULA.sub(r"\1'", line(text))

@@ -1,0 +1,95 @@
+"""Lays clips end to end, in whole frames."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Self
+
+from rushes.errors import InvalidArgumentError
+from rushes.export.clips import Clip, Master
+from rushes.media.timecode import Timecode
+
+PHOTO_SECONDS = 5
+NTSC = Fraction(1000, 1001)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A master as a timeline sees it. A photo runs at the timeline's rate."""
+
+    master: Master
+    timecode: Timecode
+    length: int  # frames
+
+
+@dataclass(frozen=True)
+class Edit:
+    clip: Clip
+    source: Source
+    frames: range  # of the source, at its own rate
+    conformed: range  # the same stretch of the source, at the timeline's rate
+    record: range  # of the timeline
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """It starts at 01:00:00:00, and has the rate that most of its clips have."""
+
+    timecode: Timecode
+    sources: list[Source]
+    edits: list[Edit]
+
+    @classmethod
+    def of(cls, clips: Sequence[Clip]) -> Self:
+        if not clips:
+            raise InvalidArgumentError("There are no clips, and a timeline needs one. Choose some, or export csv.")
+        masters = {clip.master.id: clip.master for clip in clips}
+        tracks = {key: _track(master) for key, master in masters.items() if not master.is_photo}
+        record = _record_track([tracks[clip.master.id] for clip in clips if clip.master.id in tracks])
+        sources = {key: _source(master, tracks.get(key), record) for key, master in masters.items()}
+        edits, at = [], 0
+        for clip in clips:
+            source = sources[clip.master.id]
+            frames, ratio = _frames(clip, source), record.rate / source.timecode.rate
+            # Rounding inwards shows no frame of the shots on either side.
+            first = math.ceil(frames.start * ratio)
+            conformed = range(first, max(math.floor(frames.stop * ratio), first + 1))
+            edits.append(Edit(clip, source, frames, conformed, range(at, at := at + len(conformed))))
+        return cls(record, list(sources.values()), edits)
+
+    @property
+    def length(self) -> int:
+        return self.edits[-1].record.stop
+
+
+def _track(master: Master) -> Timecode:
+    """Some files state 30000/1001 as 29.97."""
+    track = master.facts.timecode
+    ntsc = round(track.rate) * NTSC
+    return replace(track, rate=ntsc) if math.isclose(track.rate, ntsc, rel_tol=2e-6) else track
+
+
+def _record_track(tracks: list[Timecode]) -> Timecode:
+    tracks = tracks or [Timecode(Fraction(25))]
+    counts = Counter(track.rate for track in tracks)
+    usual = max(tracks, key=lambda track: counts[track.rate])
+    return Timecode.starting_at("01:00:00;00" if usual.drop_frame else "01:00:00:00", usual.rate)
+
+
+def _source(master: Master, track: Timecode | None, record: Timecode) -> Source:
+    if track is None:
+        return Source(master, replace(record, first_frame=0), PHOTO_SECONDS * max(round(record.rate), 1))
+    return Source(master, track, round(master.facts.duration * track.rate))
+
+
+def _frames(clip: Clip, source: Source) -> range:
+    if clip.master.is_photo:
+        return range(source.length)
+    if clip.start >= clip.master.facts.duration:
+        raise InvalidArgumentError(
+            f"A clip starts {clip.start:g} s into {clip.master.name}, which lasts {clip.master.facts.duration:g} s. "
+            "Start it earlier, or leave it out."
+        )
+    return range(min(clip.frames.start, source.length - 1), min(clip.frames.stop, source.length))
