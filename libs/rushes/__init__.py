@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from rushes.client import Client, mark
     from rushes.v1.detectors_pb2 import Kit, Label, View
+    from rushes.v1.exports_pb2 import Clip
     from rushes.v1.video_pb2 import Box, Filter, Metadata
 
-__all__ = ["Box", "Client", "Filter", "Kit", "Label", "Metadata", "View", "mark"]
+__all__ = ["Box", "Client", "Clip", "Filter", "Kit", "Label", "Metadata", "View", "mark"]
 
 
 def __getattr__(name: str) -> object:

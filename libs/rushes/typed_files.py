@@ -91,10 +91,13 @@ def _plain(heading: str) -> str:
 
 def read_text(path: Path, most_bytes: int = MAX_BYTES) -> str:
     with path.open("rb") as file:
-        data = file.read(most_bytes + 1)
+        return decoded(file.read(most_bytes + 1), str(path), most_bytes)
+
+
+def decoded(data: bytes, name: str, most_bytes: int) -> str:
     if len(data) > most_bytes:
-        raise LimitError(f"{path} is past the limit of {most_bytes // 2**20} MiB for a list or a table.")
+        raise LimitError(f"{name} is past the limit of {most_bytes // 2**20} MiB for a list or a table.")
     text = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=0.9).best()
     if text is None or "\0" in str(text):
-        raise InvalidArgumentError(f"{path} is not plain text. Save it as text or CSV, in UTF-8.")
+        raise InvalidArgumentError(f"{name} is not plain text. Save it as text or CSV, in UTF-8.")
     return str(text).replace("\ufeff", "")

@@ -6,12 +6,13 @@ from rushes.events.language import event_terms
 from rushes.events.relatedness import REDUCTIONS, ConceptModels, adaptive_k
 from rushes.events.words import LIKENESSES
 from rushes.features import sentences
+from rushes.features.checkpoint import download
 from rushes.retrieve.vocabulary import Vocabulary
 
 
 @pytest.fixture(scope="module")
 def mapped():
-    encode = sentences.SentenceEncoder(sentences.fetch(sentences.DEFAULT_MODEL)).encode
+    encode = sentences.SentenceEncoder(download(sentences.DEFAULT_MODEL, sentences.FILES)).encode
     models = ConceptModels(Vocabulary().concepts, encode)
 
     def select(kit, reduction="hausdorff", **more):

@@ -122,7 +122,7 @@ def test_after_a_splice_the_sound_is_still_in_step(tmp_path):
 
 def test_a_seek_that_lands_too_late_costs_only_time(tmp_path, monkeypatch):
     seek = Video.frames_from
-    monkeypatch.setattr(Video, "frames_from", lambda video, time: seek(video, time and time + 4))
+    monkeypatch.setattr(Video, "frames_from", lambda video, time, others: seek(video, time and time + 4, others))
     clip = cut(write(tmp_path / "a.mp4", numbered(380), g="10", sound=[beeping(10.2)]), 10, 10.4, tmp_path)
     assert (shown(clip)[1], beeps(clip)) == (list(range(250, 260)), pytest.approx([0.2], abs=0.005))
 

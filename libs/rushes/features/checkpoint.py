@@ -74,44 +74,49 @@ class Checkpoint:
 
 def find(model: str) -> Checkpoint | None:
     """The model, if all of it is on this machine. Never uses the network."""
-    from huggingface_hub import try_to_load_from_cache
-
-    if Path(model).is_absolute():
-        if missing := [name for name in FILES if not Path(model, name).is_file()]:
-            raise ModelError(
-                f"The model folder {model} has no {missing[0]}. Download a model into it with "
-                f"`hf download {DEFAULT_MODEL} --local-dir FOLDER`, or leave the model setting out."
-            )
-        return Checkpoint(Path(model))
-    try:
-        cached = [try_to_load_from_cache(model, name) for name in FILES]
-    except ValueError as error:
-        raise ModelError(f"The model {model} is neither a folder nor a name such as {DEFAULT_MODEL}.") from error
-    return Checkpoint(Path(str(cached[0])).parent) if all(isinstance(path, str) for path in cached) else None
+    return Checkpoint(folder) if (folder := at_hand(model, FILES)) else None
 
 
 def fetch(model: str, progress: Progress = lambda done, total: None) -> Checkpoint:
     """The model, downloaded first if it has to be."""
-    return find(model) or Checkpoint(download(model, FILES, progress))
+    return Checkpoint(download(model, FILES, progress))
+
+
+def at_hand(model: str, files: Sequence[str]) -> Path | None:
+    """The folder that holds these files of any model, which is a name on the hub or that folder itself."""
+    from huggingface_hub import try_to_load_from_cache
+
+    if Path(model).is_absolute():
+        if missing := [name for name in files if not Path(model, name).is_file()]:
+            raise ModelError(
+                f"The model folder {model} has no {missing[0]}. Make one with `rushes download-model FOLDER`, "
+                "or leave the setting out."
+            )
+        return Path(model)
+    try:
+        cached = [try_to_load_from_cache(model, name) for name in files]
+    except ValueError as error:
+        raise ModelError(f"The model {model} is neither a folder nor a name such as {DEFAULT_MODEL}.") from error
+    return Path(str(cached[0])).parent if all(isinstance(path, str) for path in cached) else None
 
 
 def download(model: str, files: Sequence[str], progress: Progress = lambda done, total: None) -> Path:
-    """The folder that holds these files of a model. The hub is not asked if they are all cached."""
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    """The same, downloaded first if it has to be."""
+    from huggingface_hub import hf_hub_download
 
+    if folder := at_hand(model, files):
+        return folder
     with _asking_the_hub(model):
-        cached = [try_to_load_from_cache(model, name) for name in files]
-        if not all(isinstance(path, str) for path in cached):
-            cached = [hf_hub_download(model, name, tqdm_class=_bar(progress)) for name in files]
-    return Path(str(cached[0])).parent
+        first, *_ = (hf_hub_download(model, name, tqdm_class=_bar(progress)) for name in files)
+    return Path(first).parent
 
 
-def check_offered(model: str) -> None:
+def check_offered(model: str, file: str = FILES[-1]) -> None:
     """Raises ModelError unless the hub can be reached and has the model."""
     from huggingface_hub import get_hf_file_metadata, hf_hub_url
 
     with _asking_the_hub(model):
-        get_hf_file_metadata(hf_hub_url(model, FILES[-1]))
+        get_hf_file_metadata(hf_hub_url(model, file))
 
 
 @contextmanager

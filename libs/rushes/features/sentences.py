@@ -6,8 +6,6 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from rushes.errors import ModelError
-from rushes.features.checkpoint import Progress, download
 from rushes.features.devices import cores
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"  # the ONNX form of sentence-transformers' model of that name
@@ -15,15 +13,6 @@ FILES = ("tokenizer.json", "onnx/model.onnx")
 
 _BATCH = 64
 _TOKENS = 64
-
-
-def fetch(model: str, progress: Progress = lambda done, total: None) -> Path:
-    """The model's folder, downloaded first if it has to be."""
-    if not Path(model).is_absolute():
-        return download(model, FILES, progress)
-    if missing := [name for name in FILES if not Path(model, name).is_file()]:
-        raise ModelError(f"The sentence model's folder {model} has no {missing[0]}. `rushes download-model` makes one.")
-    return Path(model)
 
 
 class SentenceEncoder:

@@ -48,9 +48,8 @@ def _from_before(video: Video, start: float) -> tuple[Iterator[VideoFrame], Soun
     first = next(frames := video.frames(sound.add))  # which sets the clock
     if video.can_seek and start > _WORTH_A_SEEK:
         for target in (min(start, video.facts.duration or start), 0.0):  # With a poor index, a seek may land too late.
-            video.frames_from(target)  # Only its seek is wanted, since its frames come without the sound.
             sound = Soundtrack(video)
-            if (first := next(frames := video.frames(sound.add))).time <= start:
+            if (first := next(frames := video.frames_from(target, sound.add))).time <= start:
                 break
     return chain([first], frames), sound
 

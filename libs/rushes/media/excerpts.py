@@ -11,10 +11,12 @@ _SLACK = 1e-4  # seconds
 _WORTH_A_SEEK = 8.0
 
 
-def towards(reel: Reel, spans: Sequence[Span]) -> Iterator[Frame]:
-    """The frames of spans that are in order, with as few of the others as the file allows."""
+def towards(reel: Reel, spans: Sequence[Span], *, skim: bool = False) -> Iterator[Frame]:
+    """The frames of spans that are in order, with as few of the others as the file allows. `skim` leaves out many."""
     frames = reel.frames()
     yield (frame := next(frames))  # which sets the clock
+    if skim and isinstance(reel, Video):
+        reel.skim()
     seeking = isinstance(reel, Video) and reel.can_seek
     for start, end in spans:
         time = frame.time

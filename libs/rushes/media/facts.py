@@ -29,6 +29,7 @@ class Facts:
     partial: bool = False
     gaps: tuple[Gap, ...] = ()
     keyframes: int = 0  # how many were picked; known only once the reel has been split
+    poster: float | None = None  # the time of one of them
 
     @property
     def timecode(self) -> Timecode:

@@ -19,7 +19,12 @@ def is_media(name: str) -> bool:
     return path.suffix.lower() in _SUFFIXES and not path.name.startswith(".")
 
 
-def walk(folder: Path, on_error: Callable[[OSError], None], skip: Path | None = None) -> Iterator[Path]:
+def walk(
+    folder: Path,
+    on_error: Callable[[OSError], None],
+    skip: Path | None = None,
+    wanted: Callable[[str], bool] = is_media,
+) -> Iterator[Path]:
     """The media under a folder, in order of name. Follows links, each folder once, and never enters `skip`."""
     seen = {folder.resolve(), skip and skip.resolve()}
     for parent, folders, names in os.walk(folder, onerror=on_error, followlinks=True):
@@ -29,4 +34,4 @@ def walk(folder: Path, on_error: Callable[[OSError], None], skip: Path | None = 
             if (real := Path(parent, name).resolve()) not in seen:
                 seen.add(real)
                 folders.append(name)
-        yield from (Path(parent, name) for name in sorted(names) if is_media(name))
+        yield from (Path(parent, name) for name in sorted(names) if wanted(name))

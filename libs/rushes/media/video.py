@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from itertools import count
 from typing import Any
 
 import av
@@ -25,6 +26,7 @@ from rushes.media.timecode import Timecode
 
 _MOST_GAPS = 1000
 _THREADS = 8
+_SKIMMED = 20  # frames a second
 _OPENING = 300  # packets
 _RUN_UP = 1.0  # seconds, for frames that are shown before the keyframe that they need
 _SEQUENCE_HEADER = b"\0\0\1\xb3"  # of MPEG-2
@@ -41,6 +43,7 @@ class Video:
         self._damage = Damage(container.format.name)
         self._opening: list[av.Packet[Any]] = []  # the packets until a frame comes
         self._counted = self._unstamped = False
+        self._one_in = 1  # packets that are decoded
         self._lead = 0.0  # seconds of frames before the first that can be decoded
 
     def frames(self, others: Listener = lambda packet: None) -> Iterator[VideoFrame]:
@@ -69,7 +72,13 @@ class Video:
         """Whether a frame's time follows from its own timestamp. Known once a frame has been read."""
         return not (self._counted or self._unstamped or header.is_spliced(self.container))
 
-    def frames_from(self, time: float) -> Iterator[VideoFrame]:
+    def skim(self) -> None:
+        """From here on, passes over the frames that no other is made from, if that leaves several a second."""
+        if self.facts.frame_rate > _SKIMMED and not (self._counted or self._unstamped):
+            codec = self.stream.codec_context
+            codec.skip_frame, self._one_in = "NONREF", 4 if codec.codec.intra_only else 1
+
+    def frames_from(self, time: float, others: Listener = lambda packet: None) -> Iterator[VideoFrame]:
         """From a keyframe before that time. Abandon the frames in hand, and do not trust the facts after this."""
         stamp = (self.clock.origin + time - _RUN_UP) / (self.stream.time_base or 1)
         with suppress(av.FFmpegError):  # With no index to seek by, it goes on from the next keyframe.
@@ -77,7 +86,7 @@ class Video:
         self.stream.codec_context.flush_buffers()
         self._damage = Damage(self.container.format.name)
         self.clock.expect_jump()
-        return self.frames()
+        return self.frames(others)
 
     @property
     def _one_frame(self) -> Fraction:
@@ -90,10 +99,12 @@ class Video:
 
     def _packets(self, others: Listener) -> Iterator["av.Packet[Any] | None"]:
         """None drains the decoder."""
-        is_mpeg2, size = self.stream.codec_context.name == "mpeg2video", b""
+        is_mpeg2, size, numbers = self.stream.codec_context.name == "mpeg2video", b"", count()
         for packet in read_packets(self.container, self.stream, self._damage):
             if packet.stream_index != self.stream.index:
                 others(packet)
+                continue
+            if next(numbers) % self._one_in:
                 continue
             if (
                 not self.clock.end

@@ -10,6 +10,7 @@ from rushes.retrieve.vocabulary import Vocabulary
 
 _MOST_RELATED = 8
 _LEAST_RELATED = 0.45
+_TRANSLATION = 0.6  # Text that is this like a concept names it in other words, or in another language.
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Mapping:
     bar: float
     concepts: tuple[ConceptScore, ...]
     gist: tuple[str, ...] = ()  # the concepts that the text names; or, if it names none, the nearest
+    pictured: tuple[str, ...] = ()  # its words that name something to be seen
 
 
 class ConceptMap:
@@ -45,4 +47,6 @@ class ConceptMap:
         for row in np.argsort(-likeness)[:_MOST_RELATED]:
             if likeness[row] >= _LEAST_RELATED:
                 scores.setdefault(self.vocabulary.concepts[row].name, round(float(likeness[row]), 3))
-        return Mapping(vector, bar, tuple(ConceptScore(*item) for item in scores.items()), named or tuple(scores)[:1])
+        concepts = tuple(ConceptScore(*item) for item in scores.items())
+        pictured = text.split() if likeness.max() >= _TRANSLATION else self.vocabulary.naming_words(text)
+        return Mapping(vector, bar, concepts, named or tuple(scores)[:1], tuple(pictured))

@@ -51,15 +51,22 @@ class Vocabulary:
 
     def mentioned_in(self, text: str) -> list[Concept]:
         """The concepts whose name or synonym is somewhere in the text."""
-        words = _words(text)
-        phrases = (words[at : at + length] for at in range(len(words)) for length in range(1, _LONGEST_NAME + 1))
-        return list(dict.fromkeys(filter(None, map(self._lookup, phrases))))
+        return list(dict.fromkeys(filter(None, map(self._lookup, _phrases(text)))))
+
+    def naming_words(self, text: str) -> list[str]:
+        """The words of those names and synonyms, as the text has them."""
+        return list(dict.fromkeys(word for phrase in _phrases(text) if self._lookup(phrase) for word in phrase))
 
     def _lookup(self, words: tuple[str, ...]) -> Concept | None:
         if not words:
             return None
         forms = (words[-1], words[-1].removesuffix("s"), re.sub("(?<=[sxh])es$", "", words[-1]))
         return next(filter(None, (self._called.get((*words[:-1], last)) for last in forms)), None)
+
+
+def _phrases(text: str) -> list[tuple[str, ...]]:
+    words = _words(text)
+    return [words[at : at + length] for at in range(len(words)) for length in range(1, _LONGEST_NAME + 1)]
 
 
 def _words(text: str) -> tuple[str, ...]:

@@ -5,10 +5,11 @@ import io
 import os
 import re
 import stat
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Protocol
 from urllib.parse import unquote_to_bytes
@@ -19,10 +20,12 @@ from obstore.store import S3Store
 
 from rushes.errors import BadMediaError, InvalidArgumentError, UnavailableError
 from rushes.store import s3
+from rushes.store.listings import names_starting
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
+_MOST_NEIGHBOURS = 1000
 _READ_AHEAD = 8 * 2**20
 _MISSING = "there is no such file. If it has moved, index it at its new place."
 _FORBIDDEN = "Rushes is not allowed to read it. Check its permissions."
@@ -52,6 +55,9 @@ class MediaFile(Protocol):
         """Equal for two files only if their bytes are. May read the whole file."""
 
     def open(self) -> BinaryIO: ...
+
+    def neighbours(self, prefix: str) -> Mapping[str, "MediaFile"]:
+        """The files in its folder whose names start so, by name. There are none if it cannot be listed."""
 
 
 def media_file(uri: str, access: s3.S3Access) -> MediaFile:
@@ -109,6 +115,9 @@ class LocalFile:
         with self._reading():
             return self.location.open("rb")
 
+    def neighbours(self, prefix: str) -> Mapping[str, MediaFile]:
+        return {name: LocalFile(self.location.with_name(name)) for name in names_starting(self.location.parent, prefix)}
+
     @contextmanager
     def _reading(self) -> Iterator[None]:
         try:
@@ -141,6 +150,19 @@ class S3File:
     def open(self) -> BinaryIO:
         with self._reading() as (bucket, key):
             return io.BufferedReader(_Ranges(bucket, key, obstore.head(bucket, key)["size"]), _READ_AHEAD)
+
+    def neighbours(self, prefix: str) -> Mapping[str, MediaFile]:
+        """Here letter case matters, since a bucket can be listed only from a key on."""
+        (bucket, key), place = s3.split(self.uri), self.uri.rpartition("/")[0]
+        folder = key[: key.rfind("/") + 1]
+        with suppress(PermissionDeniedError, InvalidPathError, ValueError):
+            pages = s3.open_bucket(self.access, bucket).list(
+                folder or None, offset=(folder + prefix).rstrip("/") or None
+            )
+            names = (entry["path"].removeprefix(folder) for page in pages for entry in page)
+            alike = islice(takewhile(lambda name: name.startswith(prefix), names), _MOST_NEIGHBOURS)
+            return {name: S3File(f"{place}/{name}", self.access) for name in alike if "/" not in name}
+        return {}
 
     @contextmanager
     def _reading(self) -> Iterator[tuple[S3Store, str]]:

@@ -17,7 +17,6 @@ from rushes.store.lance import KEEP_VERSIONS, Lance, narrowed
 
 _ANN_FROM = 10_000  # rows; below this a scan is as quick
 _PARTITIONS = 32
-_MOST_DURING = 2000  # rows
 _SPARE = 8  # dimensions after the model's own: one holds par, and the ANN index wants a multiple of eight
 
 Vectors = NDArray[np.float32]
@@ -73,7 +72,7 @@ class Index:
             rows = query.select([*Entry.__dataclass_fields__, "_distance"]).to_list()
         return [(1 - row.pop("_distance"), _entry(row)) for row in rows]
 
-    def during(self, times: Collection[tuple[str, float, float]]) -> list[Entry]:
+    def during(self, times: Collection[tuple[str, float, float]], most: int = 2000) -> list[tuple[Entry, Vectors]]:
         """The rows of the shots that touch some ranges, each given as a run's id, a start and an end."""
         each = (
             f"(run_id = '{run}' AND `end` > {start + 1e-3:f} AND start < {max(end - 1e-3, start + 1e-3):f})"
@@ -82,8 +81,9 @@ class Index:
         with self._lance.explained():
             if not times or (table := self._lance.table(self._name)) is None:
                 return []
-            query = table.search().where(" OR ".join(each)).select(list(Entry.__dataclass_fields__))
-            return list(map(_entry, query.limit(_MOST_DURING).to_list()))
+            query = table.search().where(" OR ".join(each)).select([*Entry.__dataclass_fields__, View.ALONE])
+            rows = query.limit(most).to_arrow()
+        return list(zip(map(_entry, rows.drop_columns(View.ALONE).to_pylist()), _without_par(rows), strict=True))
 
     def vectors(self, keyframes: Collection[str]) -> dict[str, Vectors]:
         """Those that it has, by name. The names must be our own, never typed."""

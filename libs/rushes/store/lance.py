@@ -1,4 +1,4 @@
-"""The LanceDB database that holds the search tables. Each has a row for each keyframe, marked with its run."""
+"""The LanceDB database that holds the search tables. Every row is marked with its run."""
 
 import os
 import re
@@ -16,8 +16,10 @@ from rushes.store.entries import Entry, Scope
 KEEP_VERSIONS = timedelta(minutes=10)  # for readers that are part way through a query
 
 
-def narrowed(query: Any, scope: Scope) -> Any:
-    conditions = [] if scope.runs is None else [_among(scope.runs)]
+def narrowed(query: Any, scope: Scope, condition: str = "") -> Any:
+    conditions = [condition] if condition else []
+    conditions += [] if scope.runs is None else [_among(scope.runs)]
+    conditions += [f"NOT {_among([scope.not_run])}"] if scope.not_run else []
     conditions += [] if scope.min_shot is None else [f"length >= {scope.min_shot:f}"]
     conditions += [] if scope.max_shot is None else [f"length <= {scope.max_shot:f}"]
     return query.where(" AND ".join(conditions), prefilter=True) if conditions else query
@@ -51,9 +53,13 @@ class Lance:
         columns = {field: [getattr(entry, field) for entry in entries] for field in PLACE}
         columns["id"] = [f"{entry.run_id}/{entry.keyframe.rpartition('/')[2]}" for entry in entries]
         columns["length"] = [round(entry.end - entry.start, 6) for entry in entries]
-        rows = pa.table(columns | more)
+        self.add(name, pa.table(columns | more))
+
+    def add(self, name: str, rows: Any, prepare: Callable[[Any], None] = lambda table: None) -> None:
+        """The same for an Arrow table with `id` and `run_id`. `prepare` is first given the table, perhaps new."""
         with self.turn(), self.explained():
             table = self.table(name) or self._database.create_table(name, schema=rows.schema, exist_ok=True)
+            prepare(table)
             table.merge_insert("id").when_not_matched_insert_all().execute(rows)
 
     def delete(self, run_ids: Collection[str]) -> None:

@@ -15,6 +15,7 @@ from rushes.structure.grouping import grouped
 from rushes.structure.profile import introduced
 from rushes.structure.scenes import scenes
 from rushes.structure.storyboard import Storyboard
+from rushes.words.lines import Entity
 
 Basis = Literal["profile", "bumper", "anchor", "scenes"]
 
@@ -28,6 +29,8 @@ class Segment:
     end: float
     keyframe: float | None  # the time of its thumbnail; none if it is all black
     title: str = ""
+    keywords: tuple[str, ...] = ()
+    entities: tuple[Entity, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,7 @@ class Outline:
     scenes: tuple[Segment, ...]
     chapters: tuple[Segment, ...]
     basis: Basis = "scenes"
+    titles: tuple[tuple[float, float], ...] = ()  # when slates and credits are on screen
 
 
 @dataclass(frozen=True)

@@ -148,6 +148,7 @@ class UploadHeader(_message.Message):
     PROFILE_FIELD_NUMBER: _builtins.int
     LANE_FIELD_NUMBER: _builtins.int
     METADATA_FIELD_NUMBER: _builtins.int
+    SUBTITLES_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Required. Becomes the video's `path`. At most 1,024 bytes; need not be unique."""
     size_bytes: _builtins.int
@@ -158,6 +159,10 @@ class UploadHeader(_message.Message):
     lane: _video_pb2.Lane.ValueType
     @_builtins.property
     def metadata(self) -> _video_pb2.Metadata: ...
+    @_builtins.property
+    def subtitles(self) -> _containers.RepeatedCompositeFieldContainer[_video_pb2.SubtitleFile]:
+        """With the rest of the header, at most 4 MiB. A video may have 50."""
+
     def __init__(
         self,
         *,
@@ -167,10 +172,11 @@ class UploadHeader(_message.Message):
         profile: _video_pb2.Profile.ValueType = ...,
         lane: _video_pb2.Lane.ValueType = ...,
         metadata: _video_pb2.Metadata | None = ...,
+        subtitles: _abc.Iterable[_video_pb2.SubtitleFile] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["metadata", b"metadata"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["lane", b"lane", "metadata", b"metadata", "name", b"name", "profile", b"profile", "sha256", b"sha256", "size_bytes", b"size_bytes"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["lane", b"lane", "metadata", b"metadata", "name", b"name", "profile", b"profile", "sha256", b"sha256", "size_bytes", b"size_bytes", "subtitles", b"subtitles"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -517,6 +523,86 @@ class ListCuesResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListCuesResponse: _TypeAlias = ListCuesResponse  # noqa: Y015
+
+@_typing.final
+class ListLinesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VIDEO_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    video: _builtins.str
+    page_size: _builtins.int
+    """From 1 to 1,000, which is the default."""
+    page_token: _builtins.str
+    """The `next_page_token` of the page before."""
+    def __init__(
+        self,
+        *,
+        video: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "video", b"video"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListLinesRequest: _TypeAlias = ListLinesRequest  # noqa: Y015
+
+@_typing.final
+class ListLinesResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LINES_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def lines(self) -> _containers.RepeatedCompositeFieldContainer[_video_pb2.Line]: ...
+    def __init__(
+        self,
+        *,
+        lines: _abc.Iterable[_video_pb2.Line] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["lines", b"lines", "next_page_token", b"next_page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListLinesResponse: _TypeAlias = ListLinesResponse  # noqa: Y015
+
+@_typing.final
+class ChangeSubtitlesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VIDEO_FIELD_NUMBER: _builtins.int
+    ADD_FIELD_NUMBER: _builtins.int
+    REMOVE_FIELD_NUMBER: _builtins.int
+    video: _builtins.str
+    @_builtins.property
+    def add(self) -> _containers.RepeatedCompositeFieldContainer[_video_pb2.SubtitleFile]: ...
+    @_builtins.property
+    def remove(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The names of files that it has."""
+
+    def __init__(
+        self,
+        *,
+        video: _builtins.str = ...,
+        add: _abc.Iterable[_video_pb2.SubtitleFile] | None = ...,
+        remove: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["add", b"add", "remove", b"remove", "video", b"video"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ChangeSubtitlesRequest: _TypeAlias = ChangeSubtitlesRequest  # noqa: Y015
 
 @_typing.final
 class GetOutlineRequest(_message.Message):

@@ -97,6 +97,16 @@ class LibraryStub:
                 request_serializer=rushes_dot_v1_dot_library__pb2.ListCuesRequest.SerializeToString,
                 response_deserializer=rushes_dot_v1_dot_library__pb2.ListCuesResponse.FromString,
                 _registered_method=True)
+        self.ListLines = channel.unary_unary(
+                '/rushes.v1.Library/ListLines',
+                request_serializer=rushes_dot_v1_dot_library__pb2.ListLinesRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_library__pb2.ListLinesResponse.FromString,
+                _registered_method=True)
+        self.ChangeSubtitles = channel.unary_unary(
+                '/rushes.v1.Library/ChangeSubtitles',
+                request_serializer=rushes_dot_v1_dot_library__pb2.ChangeSubtitlesRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_video__pb2.Video.FromString,
+                _registered_method=True)
         self.GetOutline = channel.unary_unary(
                 '/rushes.v1.Library/GetOutline',
                 request_serializer=rushes_dot_v1_dot_library__pb2.GetOutlineRequest.SerializeToString,
@@ -125,7 +135,7 @@ class LibraryServicer:
     """
 
     def IndexVideo(self, request, context):
-        """Indexes a file where it lies, and returns as soon as it is queued. Needs the editor role.
+        """Indexes a file where it lies, with the subtitle files beside it, and returns as soon as it is queued. Needs the editor role.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -205,6 +215,21 @@ class LibraryServicer:
 
     def ListCues(self, request, context):
         """Lists a video's technical cues in order, as far as they are known.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListLines(self, request, context):
+        """Lists a video's subtitles, speech and screen text, in order of time.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ChangeSubtitles(self, request, context):
+        """Adds and removes subtitle files. A video of the full profile is then indexed again, as far as they matter.
+        Needs the editor role.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -300,6 +325,16 @@ def add_LibraryServicer_to_server(servicer, server):
                     servicer.ListCues,
                     request_deserializer=rushes_dot_v1_dot_library__pb2.ListCuesRequest.FromString,
                     response_serializer=rushes_dot_v1_dot_library__pb2.ListCuesResponse.SerializeToString,
+            ),
+            'ListLines': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListLines,
+                    request_deserializer=rushes_dot_v1_dot_library__pb2.ListLinesRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_library__pb2.ListLinesResponse.SerializeToString,
+            ),
+            'ChangeSubtitles': grpc.unary_unary_rpc_method_handler(
+                    servicer.ChangeSubtitles,
+                    request_deserializer=rushes_dot_v1_dot_library__pb2.ChangeSubtitlesRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_video__pb2.Video.SerializeToString,
             ),
             'GetOutline': grpc.unary_unary_rpc_method_handler(
                     servicer.GetOutline,
@@ -648,6 +683,60 @@ class Library:
             '/rushes.v1.Library/ListCues',
             rushes_dot_v1_dot_library__pb2.ListCuesRequest.SerializeToString,
             rushes_dot_v1_dot_library__pb2.ListCuesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListLines(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rushes.v1.Library/ListLines',
+            rushes_dot_v1_dot_library__pb2.ListLinesRequest.SerializeToString,
+            rushes_dot_v1_dot_library__pb2.ListLinesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ChangeSubtitles(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rushes.v1.Library/ChangeSubtitles',
+            rushes_dot_v1_dot_library__pb2.ChangeSubtitlesRequest.SerializeToString,
+            rushes_dot_v1_dot_video__pb2.Video.FromString,
             options,
             channel_credentials,
             insecure,

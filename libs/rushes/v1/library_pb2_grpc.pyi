@@ -20,7 +20,7 @@ class LibraryStub:
 
     def __init__(self, channel: _grpc.Channel) -> None: ...
     IndexVideo: _grpc.UnaryUnaryMultiCallable[_library_pb2.IndexVideoRequest, _library_pb2.IndexVideoResponse]
-    """Indexes a file where it lies, and returns as soon as it is queued. Needs the editor role."""
+    """Indexes a file where it lies, with the subtitle files beside it, and returns as soon as it is queued. Needs the editor role."""
     UploadVideo: _grpc.StreamUnaryMultiCallable[_library_pb2.UploadVideoRequest, _library_pb2.IndexVideoResponse]
     """Stores a file and indexes it: a header, then the bytes in order. Needs the editor role."""
     GetVideo: _grpc.UnaryUnaryMultiCallable[_library_pb2.GetVideoRequest, _video_pb2.Video]
@@ -47,6 +47,12 @@ class LibraryStub:
     """Lists a video's shots in order, as far as they are known."""
     ListCues: _grpc.UnaryUnaryMultiCallable[_library_pb2.ListCuesRequest, _library_pb2.ListCuesResponse]
     """Lists a video's technical cues in order, as far as they are known."""
+    ListLines: _grpc.UnaryUnaryMultiCallable[_library_pb2.ListLinesRequest, _library_pb2.ListLinesResponse]
+    """Lists a video's subtitles, speech and screen text, in order of time."""
+    ChangeSubtitles: _grpc.UnaryUnaryMultiCallable[_library_pb2.ChangeSubtitlesRequest, _video_pb2.Video]
+    """Adds and removes subtitle files. A video of the full profile is then indexed again, as far as they matter.
+    Needs the editor role.
+    """
     GetOutline: _grpc.UnaryUnaryMultiCallable[_library_pb2.GetOutlineRequest, _video_pb2.Outline]
     """Returns a video's scenes and chapters."""
     GetPlayback: _grpc.UnaryUnaryMultiCallable[_library_pb2.GetPlaybackRequest, _video_pb2.Playback]
@@ -67,7 +73,7 @@ class LibraryServicer(metaclass=_abc_1.ABCMeta):
         request: _library_pb2.IndexVideoRequest,
         context: _grpc.ServicerContext,
     ) -> _library_pb2.IndexVideoResponse:
-        """Indexes a file where it lies, and returns as soon as it is queued. Needs the editor role."""
+        """Indexes a file where it lies, with the subtitle files beside it, and returns as soon as it is queued. Needs the editor role."""
 
     @_abc_1.abstractmethod
     def UploadVideo(
@@ -160,6 +166,24 @@ class LibraryServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _library_pb2.ListCuesResponse:
         """Lists a video's technical cues in order, as far as they are known."""
+
+    @_abc_1.abstractmethod
+    def ListLines(
+        self,
+        request: _library_pb2.ListLinesRequest,
+        context: _grpc.ServicerContext,
+    ) -> _library_pb2.ListLinesResponse:
+        """Lists a video's subtitles, speech and screen text, in order of time."""
+
+    @_abc_1.abstractmethod
+    def ChangeSubtitles(
+        self,
+        request: _library_pb2.ChangeSubtitlesRequest,
+        context: _grpc.ServicerContext,
+    ) -> _video_pb2.Video:
+        """Adds and removes subtitle files. A video of the full profile is then indexed again, as far as they matter.
+        Needs the editor role.
+        """
 
     @_abc_1.abstractmethod
     def GetOutline(

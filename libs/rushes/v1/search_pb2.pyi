@@ -58,13 +58,15 @@ class SearchRequest(_message.Message):
     OBJECT_FIELD_NUMBER: _builtins.int
     IMAGE_FIELD_NUMBER: _builtins.int
     MARKS_FIELD_NUMBER: _builtins.int
+    SOURCES_FIELD_NUMBER: _builtins.int
     BY_FIELD_NUMBER: _builtins.int
     FILTER_FIELD_NUMBER: _builtins.int
     RANK_ALL_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     text: _builtins.str
-    """What the picture shows, in any language and letter case. At most 1,000 characters.
+    """What is shown, said or written, in any language and letter case. At most 1,000 characters.
+    A phrase in quotes must be there word for word.
     It may join up to eight parts with AND, OR, NOT and THEN: see docs/search.md.
     """
     concept: _builtins.str
@@ -89,6 +91,10 @@ class SearchRequest(_message.Message):
         """
 
     @_builtins.property
+    def sources(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Where `text` is looked for: any of "picture", "subtitle", "speech", "screen" and "metadata". The default is all."""
+
+    @_builtins.property
     def filter(self) -> _video_pb2.Filter: ...
     def __init__(
         self,
@@ -99,6 +105,7 @@ class SearchRequest(_message.Message):
         object: _builtins.str = ...,
         image: _builtins.bytes = ...,
         marks: _abc.Iterable[_detectors_pb2.Label] | None = ...,
+        sources: _abc.Iterable[_builtins.str] | None = ...,
         by: Global___Unit.ValueType = ...,
         filter: _video_pb2.Filter | None = ...,
         rank_all: _builtins.bool = ...,
@@ -107,7 +114,7 @@ class SearchRequest(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["concept", b"concept", "event", b"event", "filter", b"filter", "object", b"object", "query", b"query", "text", b"text"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["by", b"by", "concept", b"concept", "event", b"event", "filter", b"filter", "image", b"image", "marks", b"marks", "object", b"object", "page_size", b"page_size", "page_token", b"page_token", "query", b"query", "rank_all", b"rank_all", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by", b"by", "concept", b"concept", "event", b"event", "filter", b"filter", "image", b"image", "marks", b"marks", "object", b"object", "page_size", b"page_size", "page_token", b"page_token", "query", b"query", "rank_all", b"rank_all", "sources", b"sources", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_query: _TypeAlias = _typing.Literal["text", "concept", "event", "object"]  # noqa: Y015
     _WhichOneofArgType_query: _TypeAlias = _typing.Literal["query", b"query"]  # noqa: Y015
@@ -164,23 +171,26 @@ class Hit(_message.Message):
     EVIDENCE_FIELD_NUMBER: _builtins.int
     BOX_FIELD_NUMBER: _builtins.int
     TRACK_FIELD_NUMBER: _builtins.int
+    SOURCES_FIELD_NUMBER: _builtins.int
+    WORDS_FIELD_NUMBER: _builtins.int
     video_id: _builtins.str
     path: _builtins.str
     """The video's path. With a folder filter, that of its copy in the folder."""
     title: _builtins.str
     house_id: _builtins.str
     start: _builtins.float
-    """The shot, or the range of an event or of a query with THEN, in seconds from the video's first frame: [start, end)."""
+    """The shot, or the range of some words, an event or a query with THEN, in seconds from the video's first frame: [start, end)."""
     end: _builtins.float
     timecode: _builtins.str
     """The SMPTE label of `start` in the source's own timecode."""
     score: _builtins.float
-    """Higher is better. For text and concepts, 0 is a borderline match and 0.05 a strong one; for an image, 1 is the same picture.
+    """Higher is better. For text and concepts, 0 is a borderline match and 0.05 a strong one; words that lead score over 0.5.
+    For an image, 1 is the same picture.
     For a trained concept, an event, a query with logic or with marks, it is from 0 to 1, and 0.5 is borderline.
     """
     @_builtins.property
     def keyframe(self) -> _video_pb2.Keyframe:
-        """Its best moment."""
+        """Its best moment. Unset for words in a video that is all black."""
 
     @_builtins.property
     def concepts(self) -> _containers.RepeatedCompositeFieldContainer[_video_pb2.ConceptScore]:
@@ -198,6 +208,14 @@ class Hit(_message.Message):
     def track(self) -> _containers.RepeatedCompositeFieldContainer[Global___TimedBox]:
         """For an object: where it is at several frames a second, or in a long appearance every two seconds. In order of time."""
 
+    @_builtins.property
+    def sources(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What matched, the strongest first: "picture", "subtitle", "speech", "screen" or "metadata"."""
+
+    @_builtins.property
+    def words(self) -> _containers.RepeatedCompositeFieldContainer[_video_pb2.Line]:
+        """The words that matched, with a few on each side."""
+
     def __init__(
         self,
         *,
@@ -214,14 +232,130 @@ class Hit(_message.Message):
         evidence: _abc.Iterable[_video_pb2.Keyframe] | None = ...,
         box: _video_pb2.Box | None = ...,
         track: _abc.Iterable[Global___TimedBox] | None = ...,
+        sources: _abc.Iterable[_builtins.str] | None = ...,
+        words: _abc.Iterable[_video_pb2.Line] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["box", b"box", "keyframe", b"keyframe"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["box", b"box", "concepts", b"concepts", "end", b"end", "evidence", b"evidence", "house_id", b"house_id", "keyframe", b"keyframe", "path", b"path", "score", b"score", "start", b"start", "timecode", b"timecode", "title", b"title", "track", b"track", "video_id", b"video_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["box", b"box", "concepts", b"concepts", "end", b"end", "evidence", b"evidence", "house_id", b"house_id", "keyframe", b"keyframe", "path", b"path", "score", b"score", "sources", b"sources", "start", b"start", "timecode", b"timecode", "title", b"title", "track", b"track", "video_id", b"video_id", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Hit: _TypeAlias = Hit  # noqa: Y015
+
+@_typing.final
+class FindLinksRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VIDEO_FIELD_NUMBER: _builtins.int
+    START_FIELD_NUMBER: _builtins.int
+    END_FIELD_NUMBER: _builtins.int
+    WITHOUT_CONTEXT_FIELD_NUMBER: _builtins.int
+    BY_FIELD_NUMBER: _builtins.int
+    FILTER_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    video: _builtins.str
+    """An id or a path."""
+    start: _builtins.float
+    """The anchor, in seconds: [start, end). With `start` alone, it is the scene at that time. The default is all of the video."""
+    end: _builtins.float
+    without_context: _builtins.bool
+    """Use the anchor alone. By default the chapter around it helps to say what it is about."""
+    by: Global___Unit.ValueType
+    """What a link leads to. The default here is UNIT_SCENE."""
+    limit: _builtins.int
+    """From 1 to 100. The default is 10."""
+    @_builtins.property
+    def filter(self) -> _video_pb2.Filter: ...
+    def __init__(
+        self,
+        *,
+        video: _builtins.str = ...,
+        start: _builtins.float | None = ...,
+        end: _builtins.float | None = ...,
+        without_context: _builtins.bool = ...,
+        by: Global___Unit.ValueType = ...,
+        filter: _video_pb2.Filter | None = ...,
+        limit: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_end", b"_end", "_start", b"_start", "end", b"end", "filter", b"filter", "start", b"start"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_end", b"_end", "_start", b"_start", "by", b"by", "end", b"end", "filter", b"filter", "limit", b"limit", "start", b"start", "video", b"video", "without_context", b"without_context"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__end: _TypeAlias = _typing.Literal["end"]  # noqa: Y015
+    _WhichOneofArgType__end: _TypeAlias = _typing.Literal["_end", b"_end"]  # noqa: Y015
+    _WhichOneofReturnType__start: _TypeAlias = _typing.Literal["start"]  # noqa: Y015
+    _WhichOneofArgType__start: _TypeAlias = _typing.Literal["_start", b"_start"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__end) -> _WhichOneofReturnType__end | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__start) -> _WhichOneofReturnType__start | None: ...
+
+Global___FindLinksRequest: _TypeAlias = FindLinksRequest  # noqa: Y015
+
+@_typing.final
+class FindLinksResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LINKS_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def links(self) -> _containers.RepeatedCompositeFieldContainer[Global___Link]:
+        """Empty when nothing is related."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """As in SearchResponse."""
+
+    def __init__(
+        self,
+        *,
+        links: _abc.Iterable[Global___Link] | None = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["links", b"links", "warnings", b"warnings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FindLinksResponse: _TypeAlias = FindLinksResponse  # noqa: Y015
+
+@_typing.final
+class Link(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    HIT_FIELD_NUMBER: _builtins.int
+    KEYWORDS_FIELD_NUMBER: _builtins.int
+    LIKENESS_FIELD_NUMBER: _builtins.int
+    WHY_FIELD_NUMBER: _builtins.int
+    likeness: _builtins.float
+    """How alike their pictures are, from 0 to 1."""
+    why: _builtins.str
+    """All that, in words."""
+    @_builtins.property
+    def hit(self) -> Global___Hit:
+        """Its score is from 0 to 1. Its concepts are those that it shares with the anchor."""
+
+    @_builtins.property
+    def keywords(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The keywords and names that it shares with the anchor or its context, best first."""
+
+    def __init__(
+        self,
+        *,
+        hit: Global___Hit | None = ...,
+        keywords: _abc.Iterable[_builtins.str] | None = ...,
+        likeness: _builtins.float = ...,
+        why: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["hit", b"hit"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["hit", b"hit", "keywords", b"keywords", "likeness", b"likeness", "why", b"why"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Link: _TypeAlias = Link  # noqa: Y015
 
 @_typing.final
 class TimedBox(_message.Message):

@@ -50,6 +50,11 @@ class SearchStub:
                 request_serializer=rushes_dot_v1_dot_search__pb2.FindReuseRequest.SerializeToString,
                 response_deserializer=rushes_dot_v1_dot_search__pb2.FindReuseResponse.FromString,
                 _registered_method=True)
+        self.FindLinks = channel.unary_unary(
+                '/rushes.v1.Search/FindLinks',
+                request_serializer=rushes_dot_v1_dot_search__pb2.FindLinksRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_search__pb2.FindLinksResponse.FromString,
+                _registered_method=True)
         self.ListOccurrences = channel.unary_unary(
                 '/rushes.v1.Search/ListOccurrences',
                 request_serializer=rushes_dot_v1_dot_search__pb2.ListOccurrencesRequest.SerializeToString,
@@ -87,6 +92,13 @@ class SearchServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def FindLinks(self, request, context):
+        """Returns the segments of other videos that are related to part of one, best first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListOccurrences(self, request, context):
         """Lists where the saved events and objects are in one video, in order of time.
         """
@@ -118,6 +130,11 @@ def add_SearchServicer_to_server(servicer, server):
                     servicer.FindReuse,
                     request_deserializer=rushes_dot_v1_dot_search__pb2.FindReuseRequest.FromString,
                     response_serializer=rushes_dot_v1_dot_search__pb2.FindReuseResponse.SerializeToString,
+            ),
+            'FindLinks': grpc.unary_unary_rpc_method_handler(
+                    servicer.FindLinks,
+                    request_deserializer=rushes_dot_v1_dot_search__pb2.FindLinksRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_search__pb2.FindLinksResponse.SerializeToString,
             ),
             'ListOccurrences': grpc.unary_unary_rpc_method_handler(
                     servicer.ListOccurrences,
@@ -212,6 +229,33 @@ class Search:
             '/rushes.v1.Search/FindReuse',
             rushes_dot_v1_dot_search__pb2.FindReuseRequest.SerializeToString,
             rushes_dot_v1_dot_search__pb2.FindReuseResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FindLinks(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rushes.v1.Search/FindLinks',
+            rushes_dot_v1_dot_search__pb2.FindLinksRequest.SerializeToString,
+            rushes_dot_v1_dot_search__pb2.FindLinksResponse.FromString,
             options,
             channel_credentials,
             insecure,

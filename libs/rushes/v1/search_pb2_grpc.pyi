@@ -22,6 +22,8 @@ class SearchStub:
     """Sends every appearance of one very object, best first."""
     FindReuse: _grpc.UnaryStreamMultiCallable[_search_pb2.FindReuseRequest, _search_pb2.FindReuseResponse]
     """Sends each place in another video that holds one of this video's shots, in the order of the shots."""
+    FindLinks: _grpc.UnaryUnaryMultiCallable[_search_pb2.FindLinksRequest, _search_pb2.FindLinksResponse]
+    """Returns the segments of other videos that are related to part of one, best first."""
     ListOccurrences: _grpc.UnaryUnaryMultiCallable[_search_pb2.ListOccurrencesRequest, _search_pb2.ListOccurrencesResponse]
     """Lists where the saved events and objects are in one video, in order of time."""
     WatchMatches: _grpc.UnaryStreamMultiCallable[_search_pb2.WatchMatchesRequest, _search_pb2.Match]
@@ -53,6 +55,14 @@ class SearchServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _abc.Iterator[_search_pb2.FindReuseResponse]:
         """Sends each place in another video that holds one of this video's shots, in the order of the shots."""
+
+    @_abc_1.abstractmethod
+    def FindLinks(
+        self,
+        request: _search_pb2.FindLinksRequest,
+        context: _grpc.ServicerContext,
+    ) -> _search_pb2.FindLinksResponse:
+        """Returns the segments of other videos that are related to part of one, best first."""
 
     @_abc_1.abstractmethod
     def ListOccurrences(

@@ -374,6 +374,7 @@ class ReadFramesRequest(_message.Message):
     RATE_FIELD_NUMBER: _builtins.int
     LONGEST_SIDE_FIELD_NUMBER: _builtins.int
     STILL_FIELD_NUMBER: _builtins.int
+    SKIM_FIELD_NUMBER: _builtins.int
     video_id: _builtins.str
     rate: _builtins.float
     """The most frames a second, above 0."""
@@ -381,6 +382,8 @@ class ReadFramesRequest(_message.Message):
     """In pixels, from 16 to 1,280. No frame is enlarged."""
     still: _builtins.float
     """The time of a frame that is also wanted in colour."""
+    skim: _builtins.bool
+    """Any frame within a few of the one that is due will do, which saves decoding many."""
     @_builtins.property
     def spans(self) -> _containers.RepeatedCompositeFieldContainer[Global___ReadFramesRequest.Span]:
         """In order, and not overlapping."""
@@ -393,16 +396,125 @@ class ReadFramesRequest(_message.Message):
         rate: _builtins.float = ...,
         longest_side: _builtins.int = ...,
         still: _builtins.float | None = ...,
+        skim: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_still", b"_still", "still", b"still"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_still", b"_still", "longest_side", b"longest_side", "rate", b"rate", "spans", b"spans", "still", b"still", "video_id", b"video_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_still", b"_still", "longest_side", b"longest_side", "rate", b"rate", "skim", b"skim", "spans", b"spans", "still", b"still", "video_id", b"video_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__still: _TypeAlias = _typing.Literal["still"]  # noqa: Y015
     _WhichOneofArgType__still: _TypeAlias = _typing.Literal["_still", b"_still"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__still) -> _WhichOneofReturnType__still | None: ...
 
 Global___ReadFramesRequest: _TypeAlias = ReadFramesRequest  # noqa: Y015
+
+@_typing.final
+class CutClipRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VIDEO_ID_FIELD_NUMBER: _builtins.int
+    START_FIELD_NUMBER: _builtins.int
+    END_FIELD_NUMBER: _builtins.int
+    video_id: _builtins.str
+    start: _builtins.float
+    """Seconds: [start, end)."""
+    end: _builtins.float
+    def __init__(
+        self,
+        *,
+        video_id: _builtins.str = ...,
+        start: _builtins.float = ...,
+        end: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "start", b"start", "video_id", b"video_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CutClipRequest: _TypeAlias = CutClipRequest  # noqa: Y015
+
+@_typing.final
+class CutClipResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DATA_FIELD_NUMBER: _builtins.int
+    data: _builtins.bytes
+    """The next piece, of at most 1 MiB."""
+    def __init__(
+        self,
+        *,
+        data: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CutClipResponse: _TypeAlias = CutClipResponse  # noqa: Y015
+
+@_typing.final
+class TranscribeRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    URI_FIELD_NUMBER: _builtins.int
+    uri: _builtins.str
+    """As in IndexVideoRequest."""
+    def __init__(
+        self,
+        *,
+        uri: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["uri", b"uri"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TranscribeRequest: _TypeAlias = TranscribeRequest  # noqa: Y015
+
+@_typing.final
+class ReadImageRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    IMAGE_FIELD_NUMBER: _builtins.int
+    image: _builtins.bytes
+    """At most 3 MiB."""
+    def __init__(
+        self,
+        *,
+        image: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["image", b"image"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReadImageRequest: _TypeAlias = ReadImageRequest  # noqa: Y015
+
+@_typing.final
+class LinesResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LINES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def lines(self) -> _containers.RepeatedCompositeFieldContainer[_video_pb2.Line]:
+        """In order of time, without timecodes."""
+
+    def __init__(
+        self,
+        *,
+        lines: _abc.Iterable[_video_pb2.Line] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["lines", b"lines"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LinesResponse: _TypeAlias = LinesResponse  # noqa: Y015
 
 @_typing.final
 class Frame(_message.Message):
@@ -442,25 +554,29 @@ class MatchObjectRequest(_message.Message):
 
     VIEWS_FIELD_NUMBER: _builtins.int
     RUN_IDS_FIELD_NUMBER: _builtins.int
+    EVERYWHERE_FIELD_NUMBER: _builtins.int
     LIMIT_FIELD_NUMBER: _builtins.int
+    everywhere: _builtins.bool
+    """In all runs instead."""
     limit: _builtins.int
     """It stops looking once it has this many."""
     @_builtins.property
     def views(self) -> _containers.RepeatedCompositeFieldContainer[_detectors_pb2.View]: ...
     @_builtins.property
     def run_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Only in these runs. The default is all."""
+        """Only in these runs. With none, it only checks that the views could be found."""
 
     def __init__(
         self,
         *,
         views: _abc.Iterable[_detectors_pb2.View] | None = ...,
         run_ids: _abc.Iterable[_builtins.str] | None = ...,
+        everywhere: _builtins.bool = ...,
         limit: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["limit", b"limit", "run_ids", b"run_ids", "views", b"views"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["everywhere", b"everywhere", "limit", b"limit", "run_ids", b"run_ids", "views", b"views"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -747,6 +863,7 @@ class MapTextResponse(_message.Message):
     TRUNCATED_FIELD_NUMBER: _builtins.int
     BAR_FIELD_NUMBER: _builtins.int
     GIST_FIELD_NUMBER: _builtins.int
+    PICTURED_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     """The model that made the embedding."""
     truncated: _builtins.bool
@@ -763,6 +880,10 @@ class MapTextResponse(_message.Message):
     def gist(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The concepts that sum the text up. A shot that is tagged with them all needs a little less than the bar."""
 
+    @_builtins.property
+    def pictured(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The words of the text that name something to be seen."""
+
     def __init__(
         self,
         *,
@@ -772,10 +893,11 @@ class MapTextResponse(_message.Message):
         truncated: _builtins.bool = ...,
         bar: _builtins.float = ...,
         gist: _abc.Iterable[_builtins.str] | None = ...,
+        pictured: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["embedding", b"embedding"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bar", b"bar", "concepts", b"concepts", "embedding", b"embedding", "gist", b"gist", "model", b"model", "truncated", b"truncated"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bar", b"bar", "concepts", b"concepts", "embedding", b"embedding", "gist", b"gist", "model", b"model", "pictured", b"pictured", "truncated", b"truncated"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -925,22 +1047,26 @@ class IndexStats(_message.Message):
     MODEL_FIELD_NUMBER: _builtins.int
     KEYFRAMES_FIELD_NUMBER: _builtins.int
     UNINDEXED_KEYFRAMES_FIELD_NUMBER: _builtins.int
+    PASSAGES_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     """The model whose index this is."""
     keyframes: _builtins.int
     """Rows, one for each keyframe."""
     unindexed_keyframes: _builtins.int
     """Rows that each query still scans one by one."""
+    passages: _builtins.int
+    """Rows of subtitles, speech and screen text, of up to 80 words each."""
     def __init__(
         self,
         *,
         model: _builtins.str = ...,
         keyframes: _builtins.int = ...,
         unindexed_keyframes: _builtins.int = ...,
+        passages: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["keyframes", b"keyframes", "model", b"model", "unindexed_keyframes", b"unindexed_keyframes"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["keyframes", b"keyframes", "model", b"model", "passages", b"passages", "unindexed_keyframes", b"unindexed_keyframes"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

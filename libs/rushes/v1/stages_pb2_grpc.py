@@ -47,6 +47,11 @@ class DecodeStub:
                 request_serializer=rushes_dot_v1_dot_stages__pb2.ReadFramesRequest.SerializeToString,
                 response_deserializer=rushes_dot_v1_dot_stages__pb2.Frame.FromString,
                 _registered_method=True)
+        self.CutClip = channel.unary_stream(
+                '/rushes.v1.Decode/CutClip',
+                request_serializer=rushes_dot_v1_dot_stages__pb2.CutClipRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_stages__pb2.CutClipResponse.FromString,
+                _registered_method=True)
 
 
 class DecodeServicer:
@@ -67,6 +72,13 @@ class DecodeServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def CutClip(self, request, context):
+        """Streams part of a video that has been indexed, as an MP4 file. Between services only.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_DecodeServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -79,6 +91,11 @@ def add_DecodeServicer_to_server(servicer, server):
                     servicer.ReadFrames,
                     request_deserializer=rushes_dot_v1_dot_stages__pb2.ReadFramesRequest.FromString,
                     response_serializer=rushes_dot_v1_dot_stages__pb2.Frame.SerializeToString,
+            ),
+            'CutClip': grpc.unary_stream_rpc_method_handler(
+                    servicer.CutClip,
+                    request_deserializer=rushes_dot_v1_dot_stages__pb2.CutClipRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_stages__pb2.CutClipResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -136,6 +153,33 @@ class Decode:
             '/rushes.v1.Decode/ReadFrames',
             rushes_dot_v1_dot_stages__pb2.ReadFramesRequest.SerializeToString,
             rushes_dot_v1_dot_stages__pb2.Frame.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CutClip(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/rushes.v1.Decode/CutClip',
+            rushes_dot_v1_dot_stages__pb2.CutClipRequest.SerializeToString,
+            rushes_dot_v1_dot_stages__pb2.CutClipResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -824,8 +868,160 @@ class Events:
             _registered_method=True)
 
 
+class SpeechStub:
+    """Reads each video's subtitles; or, if it has none, listens to it.
+    """
+
+    def __init__(self, channel):
+        """Constructor.
+
+        Args:
+            channel: A grpc.Channel.
+        """
+        self.Transcribe = channel.unary_unary(
+                '/rushes.v1.Speech/Transcribe',
+                request_serializer=rushes_dot_v1_dot_stages__pb2.TranscribeRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_stages__pb2.LinesResponse.FromString,
+                _registered_method=True)
+
+
+class SpeechServicer:
+    """Reads each video's subtitles; or, if it has none, listens to it.
+    """
+
+    def Transcribe(self, request, context):
+        """Writes down what is said in a file, whatever subtitles it has, and stores nothing. Needs the editor role.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+
+def add_SpeechServicer_to_server(servicer, server):
+    rpc_method_handlers = {
+            'Transcribe': grpc.unary_unary_rpc_method_handler(
+                    servicer.Transcribe,
+                    request_deserializer=rushes_dot_v1_dot_stages__pb2.TranscribeRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_stages__pb2.LinesResponse.SerializeToString,
+            ),
+    }
+    generic_handler = grpc.method_handlers_generic_handler(
+            'rushes.v1.Speech', rpc_method_handlers)
+    server.add_generic_rpc_handlers((generic_handler,))
+    server.add_registered_method_handlers('rushes.v1.Speech', rpc_method_handlers)
+
+
+ # This class is part of an EXPERIMENTAL API.
+class Speech:
+    """Reads each video's subtitles; or, if it has none, listens to it.
+    """
+
+    @staticmethod
+    def Transcribe(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rushes.v1.Speech/Transcribe',
+            rushes_dot_v1_dot_stages__pb2.TranscribeRequest.SerializeToString,
+            rushes_dot_v1_dot_stages__pb2.LinesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+
+class OcrStub:
+    """Reads the text on screen.
+    """
+
+    def __init__(self, channel):
+        """Constructor.
+
+        Args:
+            channel: A grpc.Channel.
+        """
+        self.ReadImage = channel.unary_unary(
+                '/rushes.v1.Ocr/ReadImage',
+                request_serializer=rushes_dot_v1_dot_stages__pb2.ReadImageRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_stages__pb2.LinesResponse.FromString,
+                _registered_method=True)
+
+
+class OcrServicer:
+    """Reads the text on screen.
+    """
+
+    def ReadImage(self, request, context):
+        """Reads a photo.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+
+def add_OcrServicer_to_server(servicer, server):
+    rpc_method_handlers = {
+            'ReadImage': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReadImage,
+                    request_deserializer=rushes_dot_v1_dot_stages__pb2.ReadImageRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_stages__pb2.LinesResponse.SerializeToString,
+            ),
+    }
+    generic_handler = grpc.method_handlers_generic_handler(
+            'rushes.v1.Ocr', rpc_method_handlers)
+    server.add_generic_rpc_handlers((generic_handler,))
+    server.add_registered_method_handlers('rushes.v1.Ocr', rpc_method_handlers)
+
+
+ # This class is part of an EXPERIMENTAL API.
+class Ocr:
+    """Reads the text on screen.
+    """
+
+    @staticmethod
+    def ReadImage(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rushes.v1.Ocr/ReadImage',
+            rushes_dot_v1_dot_stages__pb2.ReadImageRequest.SerializeToString,
+            rushes_dot_v1_dot_stages__pb2.LinesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+
 class StructureStub:
-    """Splits videos into scenes and chapters.
+    """Splits videos into scenes and chapters, and finds the keywords and names of each.
     """
 
     def __init__(self, channel):
@@ -842,7 +1038,7 @@ class StructureStub:
 
 
 class StructureServicer:
-    """Splits videos into scenes and chapters.
+    """Splits videos into scenes and chapters, and finds the keywords and names of each.
     """
 
     def OutlineVideo(self, request, context):
@@ -869,7 +1065,7 @@ def add_StructureServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class Structure:
-    """Splits videos into scenes and chapters.
+    """Splits videos into scenes and chapters, and finds the keywords and names of each.
     """
 
     @staticmethod

@@ -22,6 +22,8 @@ class DecodeStub:
     """Streams a file's shots as they are found, and stores nothing. Needs the editor role."""
     ReadFrames: _grpc.UnaryStreamMultiCallable[_stages_pb2.ReadFramesRequest, _stages_pb2.Frame]
     """Streams grey frames from parts of a video that has been indexed. Between services only."""
+    CutClip: _grpc.UnaryStreamMultiCallable[_stages_pb2.CutClipRequest, _stages_pb2.CutClipResponse]
+    """Streams part of a video that has been indexed, as an MP4 file. Between services only."""
 
 class DecodeServicer(metaclass=_abc_1.ABCMeta):
     """Splits video into shots."""
@@ -41,6 +43,14 @@ class DecodeServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _abc.Iterator[_stages_pb2.Frame]:
         """Streams grey frames from parts of a video that has been indexed. Between services only."""
+
+    @_abc_1.abstractmethod
+    def CutClip(
+        self,
+        request: _stages_pb2.CutClipRequest,
+        context: _grpc.ServicerContext,
+    ) -> _abc.Iterator[_stages_pb2.CutClipResponse]:
+        """Streams part of a video that has been indexed, as an MP4 file. Between services only."""
 
 def add_DecodeServicer_to_server(servicer: DecodeServicer, server: _grpc.Server) -> None: ...
 
@@ -218,15 +228,55 @@ class EventsServicer(metaclass=_abc_1.ABCMeta):
 
 def add_EventsServicer_to_server(servicer: EventsServicer, server: _grpc.Server) -> None: ...
 
+class SpeechStub:
+    """Reads each video's subtitles; or, if it has none, listens to it."""
+
+    def __init__(self, channel: _grpc.Channel) -> None: ...
+    Transcribe: _grpc.UnaryUnaryMultiCallable[_stages_pb2.TranscribeRequest, _stages_pb2.LinesResponse]
+    """Writes down what is said in a file, whatever subtitles it has, and stores nothing. Needs the editor role."""
+
+class SpeechServicer(metaclass=_abc_1.ABCMeta):
+    """Reads each video's subtitles; or, if it has none, listens to it."""
+
+    @_abc_1.abstractmethod
+    def Transcribe(
+        self,
+        request: _stages_pb2.TranscribeRequest,
+        context: _grpc.ServicerContext,
+    ) -> _stages_pb2.LinesResponse:
+        """Writes down what is said in a file, whatever subtitles it has, and stores nothing. Needs the editor role."""
+
+def add_SpeechServicer_to_server(servicer: SpeechServicer, server: _grpc.Server) -> None: ...
+
+class OcrStub:
+    """Reads the text on screen."""
+
+    def __init__(self, channel: _grpc.Channel) -> None: ...
+    ReadImage: _grpc.UnaryUnaryMultiCallable[_stages_pb2.ReadImageRequest, _stages_pb2.LinesResponse]
+    """Reads a photo."""
+
+class OcrServicer(metaclass=_abc_1.ABCMeta):
+    """Reads the text on screen."""
+
+    @_abc_1.abstractmethod
+    def ReadImage(
+        self,
+        request: _stages_pb2.ReadImageRequest,
+        context: _grpc.ServicerContext,
+    ) -> _stages_pb2.LinesResponse:
+        """Reads a photo."""
+
+def add_OcrServicer_to_server(servicer: OcrServicer, server: _grpc.Server) -> None: ...
+
 class StructureStub:
-    """Splits videos into scenes and chapters."""
+    """Splits videos into scenes and chapters, and finds the keywords and names of each."""
 
     def __init__(self, channel: _grpc.Channel) -> None: ...
     OutlineVideo: _grpc.UnaryUnaryMultiCallable[_stages_pb2.OutlineVideoRequest, _video_pb2.Outline]
     """Works out an indexed video's outline afresh, whatever its profile, and stores nothing. Needs the editor role."""
 
 class StructureServicer(metaclass=_abc_1.ABCMeta):
-    """Splits videos into scenes and chapters."""
+    """Splits videos into scenes and chapters, and finds the keywords and names of each."""
 
     @_abc_1.abstractmethod
     def OutlineVideo(

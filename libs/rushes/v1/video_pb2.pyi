@@ -117,6 +117,7 @@ class Video(_message.Message):
     START_TIMECODE_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     GAPS_FIELD_NUMBER: _builtins.int
+    POSTER_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Given by the server, and the same for as long as the video is in the library."""
     path: _builtins.str
@@ -160,6 +161,10 @@ class Video(_message.Message):
     def gaps(self) -> _containers.RepeatedCompositeFieldContainer[Global___Gap]:
         """Where damage was passed over, in order; at most 1,000 are listed."""
 
+    @_builtins.property
+    def poster(self) -> Global___Keyframe:
+        """A keyframe to stand for it. Unset until it is searchable and decoded, and if it is all black."""
+
     def __init__(
         self,
         *,
@@ -182,10 +187,11 @@ class Video(_message.Message):
         start_timecode: _builtins.str = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
         gaps: _abc.Iterable[Global___Gap] | None = ...,
+        poster: Global___Keyframe | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "metadata", b"metadata"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "metadata", b"metadata", "poster", b"poster"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "date", b"date", "duration", b"duration", "error", b"error", "frame_rate", b"frame_rate", "gaps", b"gaps", "height", b"height", "id", b"id", "metadata", b"metadata", "path", b"path", "paths", b"paths", "profile", b"profile", "progress", b"progress", "searchable", b"searchable", "size_bytes", b"size_bytes", "start_timecode", b"start_timecode", "state", b"state", "warnings", b"warnings", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "date", b"date", "duration", b"duration", "error", b"error", "frame_rate", b"frame_rate", "gaps", b"gaps", "height", b"height", "id", b"id", "metadata", b"metadata", "path", b"path", "paths", b"paths", "poster", b"poster", "profile", b"profile", "progress", b"progress", "searchable", b"searchable", "size_bytes", b"size_bytes", "start_timecode", b"start_timecode", "state", b"state", "warnings", b"warnings", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -217,7 +223,7 @@ Global___Gap: _TypeAlias = Gap  # noqa: Y015
 
 @_typing.final
 class Metadata(_message.Message):
-    """What the broadcaster knows about a video. All of it is optional, and all of it can filter a search."""
+    """What the broadcaster knows about a video. All of it is optional, is searched, and can filter a search."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -501,15 +507,25 @@ class Segment(_message.Message):
     TIMECODE_FIELD_NUMBER: _builtins.int
     KEYFRAME_FIELD_NUMBER: _builtins.int
     TITLE_FIELD_NUMBER: _builtins.int
+    KEYWORDS_FIELD_NUMBER: _builtins.int
+    ENTITIES_FIELD_NUMBER: _builtins.int
     start: _builtins.float
     end: _builtins.float
     timecode: _builtins.str
     """The SMPTE label of `start`."""
     title: _builtins.str
-    """For a chapter: a suggestion, from the concepts that it shows."""
+    """For a chapter: a suggestion, from its keywords, or else from the concepts that it shows."""
     @_builtins.property
     def keyframe(self) -> Global___Keyframe:
         """From inside it, and not of a bumper or the anchorperson. Unset if it is all black."""
+
+    @_builtins.property
+    def keywords(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Of what is said and written in it, best first. At most 8."""
+
+    @_builtins.property
+    def entities(self) -> _containers.RepeatedCompositeFieldContainer[Global___Entity]:
+        """The names in it, the most mentioned first. At most 12."""
 
     def __init__(
         self,
@@ -519,14 +535,138 @@ class Segment(_message.Message):
         timecode: _builtins.str = ...,
         keyframe: Global___Keyframe | None = ...,
         title: _builtins.str = ...,
+        keywords: _abc.Iterable[_builtins.str] | None = ...,
+        entities: _abc.Iterable[Global___Entity] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["keyframe", b"keyframe"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "keyframe", b"keyframe", "start", b"start", "timecode", b"timecode", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "entities", b"entities", "keyframe", b"keyframe", "keywords", b"keywords", "start", b"start", "timecode", b"timecode", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Segment: _TypeAlias = Segment  # noqa: Y015
+
+@_typing.final
+class Entity(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    kind: _builtins.str
+    """"person", "organisation", "place" or "other"."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        kind: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Entity: _TypeAlias = Entity  # noqa: Y015
+
+@_typing.final
+class Line(_message.Message):
+    """Words that are said or shown during [start, end)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SOURCE_FIELD_NUMBER: _builtins.int
+    START_FIELD_NUMBER: _builtins.int
+    END_FIELD_NUMBER: _builtins.int
+    TIMECODE_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    LANGUAGE_FIELD_NUMBER: _builtins.int
+    TRACK_FIELD_NUMBER: _builtins.int
+    HIGHLIGHTS_FIELD_NUMBER: _builtins.int
+    source: _builtins.str
+    """"subtitle", "speech" or "screen". In a hit, also "metadata"."""
+    start: _builtins.float
+    end: _builtins.float
+    timecode: _builtins.str
+    """The SMPTE label of `start`."""
+    text: _builtins.str
+    """Plain text, on one line."""
+    language: _builtins.str
+    """A BCP 47 tag, if it is known."""
+    track: _builtins.str
+    """The subtitles' file or stream; or the field of the metadata."""
+    @_builtins.property
+    def highlights(self) -> _containers.RepeatedCompositeFieldContainer[Global___Highlight]:
+        """In a hit: the parts of `text` that matched, in order."""
+
+    def __init__(
+        self,
+        *,
+        source: _builtins.str = ...,
+        start: _builtins.float = ...,
+        end: _builtins.float = ...,
+        timecode: _builtins.str = ...,
+        text: _builtins.str = ...,
+        language: _builtins.str = ...,
+        track: _builtins.str = ...,
+        highlights: _abc.Iterable[Global___Highlight] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "highlights", b"highlights", "language", b"language", "source", b"source", "start", b"start", "text", b"text", "timecode", b"timecode", "track", b"track"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Line: _TypeAlias = Line  # noqa: Y015
+
+@_typing.final
+class Highlight(_message.Message):
+    """Unicode code points: [start, end)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    START_FIELD_NUMBER: _builtins.int
+    END_FIELD_NUMBER: _builtins.int
+    start: _builtins.int
+    end: _builtins.int
+    def __init__(
+        self,
+        *,
+        start: _builtins.int = ...,
+        end: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "start", b"start"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Highlight: _TypeAlias = Highlight  # noqa: Y015
+
+@_typing.final
+class SubtitleFile(_message.Message):
+    """SRT, WebVTT, SSA, TTML, SCC or EBU STL. One that cannot be read is a warning on the video."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Required. It replaces any of the same name, and may say its language, as in "news.de.srt". At most 255 characters."""
+    data: _builtins.bytes
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        data: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SubtitleFile: _TypeAlias = SubtitleFile  # noqa: Y015
 
 @_typing.final
 class Cue(_message.Message):

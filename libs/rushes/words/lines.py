@@ -26,3 +26,9 @@ class Track:
     lines: tuple[Line, ...]  # in order of start
     language: str = ""  # a BCP 47 tag, if it is known
     name: str = ""  # the file or the stream that it came from
+
+
+@dataclass(frozen=True)
+class Entity:
+    name: str
+    kind: str  # person, organisation, place or other

@@ -2,7 +2,9 @@
 
 import hashlib
 import logging
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import product
 from typing import Protocol, Self
 
@@ -10,8 +12,10 @@ from rushes.errors import BadMediaError, UnavailableError
 from rushes.store.catalog.intake import Admission, Arrival, RecipeFor
 from rushes.store.catalog.records import Lane, Metadata, Outcome, Profile, Recipe, Run, Source, State, Video
 from rushes.store.files import LocalFile, MediaFile, is_missing, media_file
+from rushes.store.sidecars import sidecars, subtitled_by
 from rushes.v1 import video_pb2
 from rushes.v1.bus_pb2 import Announcement
+from rushes.words.subtitles.names import is_subtitles
 from rushes_services.api import requests
 from rushes_services.runtime import logs, messages, metrics, topology
 from rushes_services.runtime.parts import Parts
@@ -38,6 +42,7 @@ class Order:
     profile: Profile | None = None
     lane: Lane = Lane.FRESH
     metadata: Metadata = field(default_factory=Metadata)
+    anywhere: bool = False  # whether its sender may name any path
     answer: bool = False  # whether its sender hears only by announcement
 
     @classmethod
@@ -68,6 +73,8 @@ class Admissions:
         Returns False if it could not be read, which may pass.
         """
         sightings = self._parts.catalog.sightings
+        if is_subtitles(file.path):
+            return self._notice_subtitles(file, order)
         # It may be replaced while we work, and another process be quicker with that; so look until it is seen.
         while not sightings.is_unchanged(file.uri, stamp := _stamp(file)) and not is_missing(file):
             try:
@@ -76,7 +83,7 @@ class Admissions:
                 if _stamp(file) == stamp:
                     self.announce_refusal(file.path, error, stamp.encode())
                 if empty := str(error).endswith(EMPTY):
-                    sightings.note_refused(file.uri, stamp)
+                    sightings.note_seen(file.uri, stamp)
                 return empty
             if admission := self._intake.admit_if_unseen(arrival, self._recipes(order), order.lane):
                 self._follow_up(admission, arrival, order)
@@ -110,13 +117,25 @@ class Admissions:
             with logs.about(video_id=run.video_id):
                 _log.warning("Recorded, and will be queued later. %s", error)
 
+    def _notice_subtitles(self, file: MediaFile, order: Order) -> bool:
+        """A video that has yet to come will find them itself."""
+        if not self._parts.catalog.sightings.is_unchanged(file.uri, stamp := _stamp(file)):
+            for video in subtitled_by(file):
+                known = self._intake.at(video.path)
+                if known and Source(video.path, video.uri, _stamp(video)) in known.sources:
+                    with suppress(BadMediaError):
+                        self.in_place(video, order)
+            self._parts.catalog.sightings.note_seen(file.uri, stamp)
+        return True
+
     def _recipes(self, order: Order) -> RecipeFor:
         today = self._parts.choices(Profile.FULL)
 
-        def recipe_for(known: Video | None) -> Recipe:
+        def recipe_for(known: Video | None, subtitles: str) -> Recipe:
             had = known.run.recipe.profile if known else None
             # Asking for less never takes away what a video has.
-            choices = replace(today, profile=had if had is Profile.FULL else order.profile or had or Profile.FULL)
+            profile = had if had is Profile.FULL else order.profile or had or Profile.FULL
+            choices = replace(today, profile=profile, subtitles=subtitles)
             if known and known.run.state is not State.FAILED:  # New detectors have scored it by a job of their own.
                 before = known.run.recipe
                 if topology.recipe(replace(choices, detectors=before.detectors)) == before:
@@ -148,7 +167,8 @@ class Admissions:
         # The first copy is the one that hits name, and the last the likeliest to have just moved.
         elsewhere = [other for other in known.sources if other.path != file.path] if known else []
         gone = [other for other in {*elsewhere[:3], *elsewhere[-1:]} if self._is_gone(other)]
-        return Arrival(source, fingerprint, stat.size, stat.modified, order.metadata, gone)
+        subtitles = sidecars(file, partial(self._parts.places.file, anywhere=order.anywhere))
+        return Arrival(source, fingerprint, stat.size, stat.modified, order.metadata, gone, subtitles)
 
     def _is_gone(self, source: Source) -> bool:
         return not source.uploaded and is_missing(media_file(source.uri, self._parts.s3))

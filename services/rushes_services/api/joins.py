@@ -92,7 +92,9 @@ def _merged(one: Entry, other: Entry, *, in_turn: bool) -> Moment:
     stills = {still.time: still for entry in (one, other) for still in _evidence(entry)}
     tags = {tag.name: tag for tag in (*other.concepts, *one.concepts)}
     return replace(
-        Moment(**vars(first)),
+        Moment.of(first),
+        words=tuple(dict.fromkeys(quote for entry in (one, other) for quote in Moment.of(entry).words)),
+        sources=tuple(dict.fromkeys(source for entry in (one, other) for source in Moment.of(entry).sources)),
         end=end,
         concepts=tuple(sorted(tags.values(), key=lambda tag: -tag.score)),
         evidence=tuple(stills[time] for time in sorted(stills)),
@@ -100,7 +102,7 @@ def _merged(one: Entry, other: Entry, *, in_turn: bool) -> Moment:
 
 
 def _evidence(entry: Entry) -> tuple[Still, ...]:
-    return entry.evidence if isinstance(entry, Moment) else (Still(entry.keyframe, entry.time, entry.timecode),)
+    return Moment.of(entry).evidence or (Still(entry.keyframe, entry.time, entry.timecode),) * bool(entry.keyframe)
 
 
 def _distinct(rows: list[Row]) -> Iterable[Row]:

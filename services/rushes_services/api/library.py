@@ -13,13 +13,15 @@ from rushes.v1 import library_pb2_grpc, video_pb2
 from rushes_services.api import requests
 from rushes_services.api.admissions import Admissions, Order
 from rushes_services.api.playback import playback, read_proxy
-from rushes_services.api.scenes import outline_of
-from rushes_services.api.shots import cues, page_of_shots
+from rushes_services.api.shots import page_of_shots
 from rushes_services.api.uploads import Uploads
 from rushes_services.runtime import limits, messages, outlines
 from rushes_services.runtime.access import Role, caller
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.products import KEYFRAME_KEY
+from rushes_services.runtime.shots import cues_of
+from rushes_services.runtime.topology import STRUCTURE
+from rushes_services.runtime.wholes import tracks_of, whole
 
 _PAGE_BYTES = 3 * 2**20  # Other clients' default limit on a message is 4 MiB.
 _WATCH_EVERY = 0.2  # seconds
@@ -33,8 +35,9 @@ class Library(library_pb2_grpc.LibraryServicer):
         self._uploads = Uploads(parts, admissions)
 
     def IndexVideo(self, request: pb.IndexVideoRequest, _: ServicerContext) -> pb.IndexVideoResponse:
-        file = self._parts.places.file(request.uri, anywhere=caller.get() is Role.OWNER)
-        return _admitted(self._admissions.in_place(file, Order.of("call", request)), file.path)
+        order = replace(Order.of("call", request), anywhere=caller.get() is Role.OWNER)
+        file = self._parts.places.file(request.uri, anywhere=order.anywhere)
+        return _admitted(self._admissions.in_place(file, order), file.path)
 
     def UploadVideo(
         self, request_iterator: Iterator[pb.UploadVideoRequest], _: ServicerContext
@@ -105,7 +108,7 @@ class Library(library_pb2_grpc.LibraryServicer):
         if (
             request.from_scratch
             or not under_way
-            or (video.run.recipe, video.run.lane) != (self._parts.recipe(profile), lane)
+            or (video.run.recipe, video.run.lane) != (self._parts.recipe(profile, video.subtitles), lane)
         ):
             self._start(video, profile, lane, reuse=not request.from_scratch)
         return messages.video(self._videos.get(video.id), request.video)
@@ -117,13 +120,34 @@ class Library(library_pb2_grpc.LibraryServicer):
 
     def ListCues(self, request: pb.ListCuesRequest, _: ServicerContext) -> pb.ListCuesResponse:
         size, paging = limits.page_size(request.page_size, limits.PAGE), requests.Paging(request)
-        found, end = cues(self._parts, self._videos.get(request.video)), paging.position + size
-        more = paging.token(end) if end < len(found) else ""
-        return pb.ListCuesResponse(cues=found[paging.position : end], next_page_token=more)
+        video, end = self._videos.get(request.video), paging.position + size
+        if not (facts := (run := video.serving or video.run).facts):
+            return pb.ListCuesResponse()
+        found = cues_of(self._parts, run)
+        cues = (messages.cue(cue, facts.timecode) for cue in found[paging.position : end])
+        return pb.ListCuesResponse(cues=cues, next_page_token=paging.token(end) if end < len(found) else "")
+
+    def ListLines(self, request: pb.ListLinesRequest, _: ServicerContext) -> pb.ListLinesResponse:
+        size, paging = limits.page_size(request.page_size, limits.PAGE), requests.Paging(request)
+        run, end = self._videos.get(request.video).serving, paging.position + size
+        tracks = tracks_of(self._parts, run)
+        lines = messages.lines(tracks, run.facts.timecode if run and run.facts else None, slice(paging.position, end))
+        more = end < sum(len(track.lines) for track in tracks)
+        return pb.ListLinesResponse(lines=lines, next_page_token=paging.token(end) if more else "")
+
+    def ChangeSubtitles(self, request: pb.ChangeSubtitlesRequest, _: ServicerContext) -> video_pb2.Video:
+        for name in request.remove:
+            limits.at_most(255, name, "A subtitle file's name")
+        before = self._videos.get(request.video)
+        self._parts.catalog.subtitles.change(before.id, requests.subtitles(request.add), request.remove)
+        video = self._videos.get(before.id)
+        if video.run.recipe.profile is Profile.FULL and video.subtitles != before.subtitles:
+            self._start(video, Profile.FULL, Lane.FRESH, reuse=True)
+        return messages.video(self._videos.get(video.id), request.video)
 
     def GetOutline(self, request: pb.GetOutlineRequest, _: ServicerContext) -> video_pb2.Outline:
         run = self._videos.get(request.video).serving
-        outline = run and outline_of(self._parts, run)
+        outline = whole(self._parts, run, STRUCTURE)
         return outlines.message(self._parts, run, outline) if run and outline else video_pb2.Outline()
 
     def GetPlayback(self, request: pb.GetPlaybackRequest, _: ServicerContext) -> video_pb2.Playback:
@@ -143,7 +167,9 @@ class Library(library_pb2_grpc.LibraryServicer):
             raise missing from None
 
     def _start(self, video: Video, profile: Profile, lane: Lane, *, reuse: bool) -> None:
-        if run := self._parts.catalog.runs.start(video.id, self._parts.recipe(profile), lane, reuse=reuse):
+        if run := self._parts.catalog.runs.start(
+            video.id, self._parts.recipe(profile, video.subtitles), lane, reuse=reuse
+        ):
             self._admissions.queue(run)
 
 

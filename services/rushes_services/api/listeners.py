@@ -9,9 +9,9 @@ from pydantic import AliasPath, BaseModel, Field, ValidationError
 
 from rushes.bus import Handler, Message
 from rushes.errors import InvalidArgumentError, PermissionDeniedError
-from rushes.media.names import is_media
 from rushes.store.catalog.records import Lane
 from rushes.v1.library_pb2 import IndexVideoRequest
+from rushes.words.subtitles.names import is_wanted
 from rushes_services.api.admissions import Admissions, Order
 from rushes_services.runtime.dispatch import parse
 from rushes_services.runtime.faults import as_outage
@@ -78,7 +78,7 @@ class Listeners:
         refusals = []
         for record in notification.records or ():
             uri = f"s3://{record.bucket}/{unquote_plus(record.key)}"
-            if "ObjectCreated" in record.event and is_media(uri) and not self._parts.places.is_our_own(uri):
+            if "ObjectCreated" in record.event and is_wanted(uri) and not self._parts.places.is_our_own(uri):
                 try:
                     self._admissions.notice(self._parts.places.file(uri), Order("bucket"))
                 except PermissionDeniedError as error:

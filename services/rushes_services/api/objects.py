@@ -7,10 +7,8 @@ from rushes.v1 import search_pb2 as pb
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.api import requests
 from rushes_services.api.ranking import CutOff, Field, listed
-from rushes_services.runtime import hits, limits, metrics
+from rushes_services.runtime import hits, limits, metrics, objects
 from rushes_services.runtime.parts import Parts
-
-_PATIENCE = 3600  # seconds
 
 
 def find_object(parts: Parts, request: pb.FindObjectRequest) -> Iterator[pb.FindObjectResponse]:
@@ -21,16 +19,11 @@ def find_object(parts: Parts, request: pb.FindObjectRequest) -> Iterator[pb.Find
     )
     with metrics.QUERY_TIME.labels("object").time():
         field = Field(videos, wanted, by_video=False)
-        named = () if field.scope.runs is None else [*field.scope.runs, "none"]
-        ask = stages_pb2.MatchObjectRequest(views=request.views, run_ids=named, limit=limit)
-        with parts.peers.call("handcrafted") as channel:
-            found = stages_pb2_grpc.HandcraftedStub(channel).MatchObject(ask, timeout=_PATIENCE)
-            rows = [(one.hit.score, hits.moment(one.run_id, one.hit)) for one in found if one.run_id]
+        found = objects.appearances(parts, request.views, field.scope.runs, limit)
+        rows = [(one.hit.score, hits.moment(one.run_id, one.hit)) for one in found]
         ranked = field.rank(listed(rows), CutOff(), limit)
     yield from (pb.FindObjectResponse(warning=warning) for warning in hits.unsearched(parts))
-    for score, entry in ranked:
-        for video in videos.get_many([entry.video_id]):
-            yield pb.FindObjectResponse(hit=hits.hit(parts, video, entry, score, wanted.folder))
+    yield from (pb.FindObjectResponse(hit=hit) for hit in hits.hits(parts, ranked, wanted.folder))
 
 
 def find_reuse(parts: Parts, request: pb.FindReuseRequest) -> Iterator[pb.FindReuseResponse]:

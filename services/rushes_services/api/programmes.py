@@ -4,9 +4,9 @@ from grpc import ServicerContext
 
 from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.v1 import programmes_pb2 as pb
-from rushes.v1 import programmes_pb2_grpc, stages_pb2, stages_pb2_grpc
+from rushes.v1 import programmes_pb2_grpc
 from rushes_services.api.orders import checked_name
-from rushes_services.runtime import features, limits
+from rushes_services.runtime import limits, objects
 from rushes_services.runtime.parts import Parts
 
 
@@ -19,9 +19,7 @@ class Programmes(programmes_pb2_grpc.ProgrammesServicer):
         profile.name = checked_name(profile.name, "programme")
         if not (views := [getattr(profile, part) for part in ("bumper", "banner") if profile.HasField(part)]):
             raise InvalidArgumentError("A profile needs a picture of the bumper, of the name banner, or of both.")
-        with self._parts.peers.call("handcrafted") as channel:  # Looking in no video shows whether they can be found.
-            check = stages_pb2.MatchObjectRequest(views=views, run_ids=["none"])
-            list(stages_pb2_grpc.HandcraftedStub(channel).MatchObject(check, timeout=features.PATIENCE))
+        objects.check(self._parts, views)
         self._programmes.save(profile.name, profile.SerializeToString(deterministic=True))
         return _bare(profile)
 

@@ -1,6 +1,6 @@
 """Turns what was asked for into a way of finding rows, and of scoring them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 
@@ -11,13 +11,15 @@ from rushes.retrieve.logic import Join, Part, parse
 from rushes.retrieve.margins import Vectors, chance
 from rushes.retrieve.vocabulary import Vocabulary
 from rushes.store.catalog.records import Detector, Kind
-from rushes.store.entries import Entry, Scope
+from rushes.store.entries import PICTURE, Entry, Scope
 from rushes.store.index import Probe, View
 from rushes.text import fold
 from rushes.v1 import search_pb2 as pb
 from rushes.v1 import stages_pb2, stages_pb2_grpc
+from rushes.words.matching import Wording
+from rushes_services.api.fusion import SOURCES, fused
 from rushes_services.api.joins import Joins
-from rushes_services.api.ranking import CutOff, Query
+from rushes_services.api.ranking import CutOff, Query, listed
 from rushes_services.api.scenes import Scenes
 from rushes_services.runtime import hits, limits, messages
 from rushes_services.runtime.parts import Parts
@@ -27,6 +29,7 @@ _ALIKE = 0.75  # the least similarity of two pictures that have something in com
 _ALIKE_BUT_FOR_TEXT = 0.65
 _TEXT_WEIGHT = 4.0  # Margins spread about a quarter as widely as the similarities of pictures.
 _PATIENCE = 600  # seconds; the first call may have to wait for a model
+_NOTHING = Query(listed(()), CutOff(0), lambda score: round(score, 6), chance=chance)
 
 
 def asked(request: pb.SearchRequest) -> Part | Join | None:
@@ -42,17 +45,30 @@ def asked(request: pb.SearchRequest) -> Part | Join | None:
 
 
 class Queries:
-    def __init__(self, parts: Parts, by: pb.Unit.ValueType) -> None:
+    def __init__(self, parts: Parts, by: pb.Unit.ValueType, sources: Collection[str] = ()) -> None:
+        if unknown := set(sources) - set(SOURCES):
+            raise InvalidArgumentError(f"{min(unknown)[:40]!r} is not a source. Choose from {', '.join(SOURCES)}.")
+        self._sources = sources or SOURCES
         self._parts, self._by_video = parts, by == pb.UNIT_VIDEO
         self.widening = Scenes(parts).widening if by == pb.UNIT_SCENE else lambda query: query
 
     def understand(self, words: Part | Join | None, image: bytes, scope: Scope) -> Query:
         if isinstance(words, Join):
-            by_shot = Queries(self._parts, pb.UNIT_SHOT)
+            by_shot = Queries(self._parts, pb.UNIT_SHOT, self._sources)
             return Joins(lambda part: self.widening(by_shot.part(part)), by_video=self._by_video).query(words, scope)
         return self._picture(image, words) if image or words is None else self.part(words)
 
     def part(self, part: Part) -> Query:
+        if part.kind != "text" or not (wording := Wording.of(part.words)).terms:
+            return self._seen(part)
+        if PICTURE not in self._sources or sum(map(len, wording.phrases)) >= len(wording.terms):
+            return fused(self._parts, _NOTHING, wording, (), self._sources)
+        seen = self._seen(part)
+        return fused(
+            self._parts, seen, wording, wording.terms if seen.pictured is None else seen.pictured, self._sources
+        )
+
+    def _seen(self, part: Part) -> Query:
         """Text that is a trained detector's name is answered by the detector."""
         catalog, kinds = self._parts.catalog, [Kind.CONCEPT, Kind.EVENT] if part.kind == "text" else [Kind(part.kind)]
         if part.kind == "concept":
@@ -86,7 +102,7 @@ class Queries:
             return [ConceptScore(detector.summary.name, round(score, 3))] if score > MATCH else []
 
         find = partial(self._parts.detections.search, detector.model, detector.summary.column)
-        return Query(find, CutOff(MATCH), lambda score: float(f"{score:.7g}"), tags, finds_shots=True)
+        return Query(find, CutOff(MATCH), lambda score: float(f"{min(score, 1):.7g}"), tags, finds_shots=True)
 
     def _ranged(self, detector: Detector) -> Query:
         find = partial(self._parts.catalog.occurrences.search, detector, DCNN.name)
@@ -103,6 +119,7 @@ class Queries:
             lambda margin: chance(margin - mapped.bar),
             ("The query is longer than the model reads; its end was left out.",) * mapped.truncated,
             finds_shots=True,
+            pictured=tuple(mapped.pictured),
         )
 
     def _picture(self, image: bytes, text: Part | None) -> Query:

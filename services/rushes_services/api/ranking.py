@@ -9,7 +9,7 @@ from rushes.retrieve.concept import ConceptScore
 from rushes.retrieve.margins import BENEFIT_OF_DOUBT
 from rushes.store.catalog.records import VideoFilter
 from rushes.store.catalog.videos import Videos
-from rushes.store.entries import Entry, Scope
+from rushes.store.entries import METADATA, Entry, Moment, Scope
 
 Row = tuple[float, Entry]
 Finder = Callable[[Scope, int], Sequence[Row]]  # the best rows, up to a number
@@ -41,6 +41,7 @@ class Query:
     chance: Callable[[float], float] = float  # the score from 0 to 1, with a half at the bar
     warnings: tuple[str, ...] = ()
     finds_shots: bool = False  # and not other ranges
+    pictured: tuple[str, ...] | None = None  # its words that name something to be seen, if not all do
 
     def tagged(self, score: float, entry: Entry) -> Entry:
         return replace(entry, concepts=tuple(self.tags(score, entry)))
@@ -80,7 +81,12 @@ class Field:
                     and cut_off.passes(score, entry)
                     and self.scope.admits(entry)
                 ):
-                    best.setdefault(entry.video_id if self._by_video else (entry.video_id, entry.start), (score, entry))
+                    best.setdefault(entry.video_id if self._by_video else _place(entry), (score, entry))
             if len(best) >= count or sure_above <= cut_off.floor:
                 return list(best.values())[:count]
             depth *= 4
+
+
+def _place(entry: Entry) -> tuple[str, float, bool]:
+    """A match in the metadata starts where the first shot does, and is not that shot."""
+    return entry.video_id, entry.start, isinstance(entry, Moment) and entry.sources == (METADATA,)

@@ -3,14 +3,15 @@
 import hashlib
 import math
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date
 
 from google.protobuf.message import Message
 
 from rushes.errors import InvalidArgumentError
 from rushes.store import s3
-from rushes.store.catalog.records import Kind, Lane, Metadata, Profile, State, VideoFilter
+from rushes.store.catalog.records import Kind, Lane, Metadata, Profile, State, SubtitleFile, VideoFilter
+from rushes.store.catalog.subtitles import MOST as MOST_SUBTITLES
 from rushes.v1 import detectors_pb2, video_pb2
 from rushes_services.runtime.limits import at_most
 
@@ -46,6 +47,15 @@ def metadata(given: video_pb2.Metadata) -> Metadata:
         _date(given.transmission_date, "transmission_date"),
         fields,
     )
+
+
+def subtitles(given: Sequence[video_pb2.SubtitleFile]) -> list[SubtitleFile]:
+    at_most(MOST_SUBTITLES, given, "The request", "subtitle files")
+    for file in given:
+        at_most(255, file.name, "A subtitle file's name")
+        if not file.name.strip():
+            raise InvalidArgumentError("A subtitle file has no name.")
+    return [SubtitleFile(file.name.strip(), file.data) for file in given]
 
 
 def video_filter(given: video_pb2.Filter) -> VideoFilter:

@@ -1,26 +1,19 @@
 """Widens hits from shots to the scenes that they are in."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-from rushes.store.catalog.records import WHOLE, Run
-from rushes.store.entries import Entry, Scope
-from rushes.structure.outline import Outline
+from rushes.store.catalog.records import Run
+from rushes.store.entries import METADATA, PICTURE, Entry, Moment, Scope
+from rushes.structure.outline import Outline, Segment
 from rushes_services.api.ranking import Query, Row
-from rushes_services.runtime.outputs import Outputs
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.topology import STRUCTURE
+from rushes_services.runtime.wholes import whole
 
 _READERS = 8
-
-
-def outline_of(parts: Parts, run: Run) -> Outline | None:
-    """None until it has been made."""
-    if STRUCTURE.name in run.folders and WHOLE in parts.catalog.runs.chunks_done(run, STRUCTURE.name):
-        return Outputs(parts.blobs, run).read(STRUCTURE, WHOLE)
-    return None
 
 
 class Scenes:
@@ -33,30 +26,44 @@ class Scenes:
     def widening(self, query: Query) -> Query:
         def find(scope: Scope, limit: int) -> Sequence[Row]:
             rows = query.find(Scope(scope.runs), limit)
-            new = list({entry.run_id for _, entry in rows} - set(self._known))
-            with ThreadPoolExecutor(_READERS) as pool:
-                self._known.update(zip(new, pool.map(self._read, new), strict=True))
-            return [(score, self._widened(entry)) for score, entry in rows]
+            self.read(entry.run_id for _, entry in rows)
+            return [(score, self.widened(entry)) for score, entry in rows]
 
+        return replace(query, find=find, warnings=(*query.warnings, *self.warnings()))
+
+    def warnings(self) -> list[str]:
         lacking = self._parts.catalog.videos.count_lacking(STRUCTURE.name)
         advice = (
             "of the videos have no scenes yet, so their hits are shots. `rushes reindex --profile full` finds them."
         )
-        return replace(query, find=find, warnings=(*query.warnings, *[f"{lacking:,} {advice}"] * bool(lacking)))
+        return [f"{lacking:,} {advice}"] * bool(lacking)
+
+    def read(self, run_ids: Iterable[str]) -> None:
+        new = list(set(run_ids) - set(self._known))
+        with ThreadPoolExecutor(_READERS) as pool:
+            self._known.update(zip(new, pool.map(self._read, new), strict=True))
+
+    def outline(self, run_id: str) -> Outline | None:
+        """Of a run that has been read."""
+        return known[1] if (known := self._known[run_id]) else None
+
+    def widened(self, entry: Entry) -> Entry:
+        if not ((known := self._known[entry.run_id]) and (facts := known[0].facts)):
+            return entry
+        # Words belong to the scene in which they start, however long they run on.
+        worded = isinstance(entry, Moment) and PICTURE not in entry.sources and METADATA not in entry.sources
+        ends = (
+            [min(entry.start + 0.5, (entry.start + entry.end) / 2)] * 2
+            if worded
+            else [entry.start + 1e-4, entry.end - 1e-4]
+        )
+        first, last = (holding(known[1].scenes, time) for time in ends)
+        return replace(entry, start=first.start, end=last.end, start_timecode=facts.timecode.at(first.start))
 
     def _read(self, run_id: str) -> tuple[Run, Outline] | None:
         run = self._parts.catalog.runs.get(run_id)
-        try:
-            return (run, outline) if run and (outline := outline_of(self._parts, run)) else None
-        except FileNotFoundError:  # It has just been swept.
-            return None
+        return (run, outline) if run and (outline := whole(self._parts, run, STRUCTURE)) else None
 
-    def _widened(self, entry: Entry) -> Entry:
-        if not ((known := self._known[entry.run_id]) and (facts := known[0].facts)):
-            return entry
-        scenes = known[1].scenes
-        first, last = (
-            scenes[bisect_right(scenes, at, key=lambda scene: scene.start) - 1]
-            for at in (entry.start + 1e-4, entry.end - 1e-4)
-        )
-        return replace(entry, start=first.start, end=last.end, start_timecode=facts.timecode.at(first.start))
+
+def holding(segments: Sequence[Segment], time: float) -> Segment:
+    return segments[max(bisect_right(segments, time, key=lambda segment: segment.start) - 1, 0)]

@@ -11,6 +11,7 @@ from rushes.store.catalog.records import VideoFilter
 from rushes.v1 import search_pb2 as pb
 from rushes.v1 import search_pb2_grpc
 from rushes_services.api import orders, requests
+from rushes_services.api.links import find_links
 from rushes_services.api.marks import with_marks
 from rushes_services.api.objects import find_object, find_reuse
 from rushes_services.api.queries import Queries, asked
@@ -26,7 +27,7 @@ class Search(search_pb2_grpc.SearchServicer):
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
         self._videos = parts.catalog.videos
-        for kind in ("text", "image", "concept", "event", "object", "logic", "marks"):
+        for kind in ("text", "image", "concept", "event", "object", "logic", "marks", "links"):
             metrics.QUERY_TIME.labels(kind)
 
     def Search(self, request: pb.SearchRequest, _: ServicerContext) -> pb.SearchResponse:
@@ -38,21 +39,16 @@ class Search(search_pb2_grpc.SearchServicer):
         kind = "image" if request.image or not words else "logic" if isinstance(words, Join) else words.kind
         with metrics.QUERY_TIME.labels("marks" if request.marks else kind).time():
             field, end = Field(self._videos, wanted, by_video=by_video), paging.position + size
-            queries = Queries(self._parts, request.by)
+            queries = Queries(self._parts, request.by, request.sources)
             query = queries.understand(words, request.image, field.scope)
             if request.marks:
                 marks = orders.spans(self._parts, orders.labels_of(request.marks, "Mark"))
                 query = with_marks(self._parts, query, marks, field.scope)
             query = queries.widening(query)
             ranked = field.rank(query.find, CutOff() if request.rank_all else query.cut_off, end + 1)
-            page = ranked[paging.position : end]
-            videos = {video.id: video for video in self._videos.get_many(list({e.video_id for _, e in page}))}
+            page = [(query.shown(score), query.tagged(score, entry)) for score, entry in ranked[paging.position : end]]
             return pb.SearchResponse(
-                hits=[
-                    hits.hit(self._parts, video, query.tagged(score, entry), query.shown(score), wanted.folder)
-                    for score, entry in page
-                    if (video := videos.get(entry.video_id))
-                ],
+                hits=hits.hits(self._parts, page, wanted.folder),
                 next_page_token=paging.token(end) if len(ranked) > end else "",
                 warnings=self._warnings(query),
             )
@@ -62,6 +58,10 @@ class Search(search_pb2_grpc.SearchServicer):
 
     def FindReuse(self, request: pb.FindReuseRequest, _: ServicerContext) -> Iterator[pb.FindReuseResponse]:
         return find_reuse(self._parts, request)
+
+    def FindLinks(self, request: pb.FindLinksRequest, _: ServicerContext) -> pb.FindLinksResponse:
+        with metrics.QUERY_TIME.labels("links").time():
+            return find_links(self._parts, request)
 
     def ListOccurrences(self, request: pb.ListOccurrencesRequest, _: ServicerContext) -> pb.ListOccurrencesResponse:
         catalog, video, paging = self._parts.catalog, self._videos.get(request.video), requests.Paging(request)

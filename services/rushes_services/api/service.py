@@ -1,9 +1,17 @@
 """The api service."""
 
-from rushes.v1 import concepts_pb2_grpc, detectors_pb2_grpc, library_pb2_grpc, programmes_pb2_grpc, search_pb2_grpc
+from rushes.v1 import (
+    concepts_pb2_grpc,
+    detectors_pb2_grpc,
+    exports_pb2_grpc,
+    library_pb2_grpc,
+    programmes_pb2_grpc,
+    search_pb2_grpc,
+)
 from rushes_services.api.admissions import Admissions
 from rushes_services.api.concepts import Concepts
 from rushes_services.api.detectors import Detectors
+from rushes_services.api.exports import Exports
 from rushes_services.api.library import Library
 from rushes_services.api.listeners import Listeners
 from rushes_services.api.programmes import Programmes
@@ -21,10 +29,11 @@ def build(parts: Parts) -> Service:
             "Search": (search_pb2_grpc.add_SearchServicer_to_server, Search(parts)),
             "Concepts": (concepts_pb2_grpc.add_ConceptsServicer_to_server, Concepts(parts.catalog)),
             "Programmes": (programmes_pb2_grpc.add_ProgrammesServicer_to_server, Programmes(parts)),
+            "Exports": (exports_pb2_grpc.add_ExportsServicer_to_server, Exports(parts)),
             "Detectors": (detectors_pb2_grpc.add_DetectorsServicer_to_server, Detectors(parts)),
         },
         listeners=Listeners(parts, admissions).by_topic(),
         chores=[Chore("watch", watch.interval, Watcher(parts, admissions).poll)] if watch.folders else [],
-        calls=["mapper", "dcnn", "cascade", "handcrafted"],
+        calls=["mapper", "dcnn", "cascade", "handcrafted", "decode"],
         warm_up=parts.index.exists,
     )

@@ -1,7 +1,6 @@
-"""Reads a video's shots and cues back from its chunks."""
+"""Reads a video's shots, a page at a time."""
 
-from rushes.segment.cues import Cue, merged, pictured_slate
-from rushes.store.catalog.records import WHOLE, Video
+from rushes.store.catalog.records import Video
 from rushes.v1 import video_pb2
 from rushes_services.runtime import messages
 from rushes_services.runtime.outputs import Outputs
@@ -12,7 +11,9 @@ from rushes_services.runtime.topology import CASCADE, DECODE
 _CHUNK_STRIDE = 10**6  # A position is a chunk's number times this, plus a shot's place in the chunk.
 
 
-def page_of_shots(parts: Parts, video: Video, position: int, size: int) -> tuple[list[video_pb2.Shot], int | None]:
+def page_of_shots(
+    parts: Parts, video: Video, position: int, size: int | None
+) -> tuple[list[video_pb2.Shot], int | None]:
     """Up to `size` shots from `position` on, and the position of the next, if there is one."""
     run = video.serving or video.run
     outputs = Outputs(parts.blobs, run)
@@ -33,24 +34,3 @@ def page_of_shots(parts: Parts, video: Video, position: int, size: int) -> tuple
                 keyframe.path = parts.blobs.locate(keyframe.name)
         number, skip = number + 1, 0
     return page, None
-
-
-def cues(parts: Parts, video: Video) -> list[video_pb2.Cue]:
-    """Those that decoding found, and those that only the model can see."""
-    run = video.serving or video.run
-    if run.facts is None:
-        return []
-    outputs, found = Outputs(parts.blobs, run), list[Cue]()
-    decoded, scored = (parts.catalog.runs.chunks_done(run, stage.name) for stage in (DECODE, CASCADE))
-    for number in sorted(decoded - {WHOLE}):
-        chunk = outputs.read(DECODE, number)
-        found += chunk.cues
-        for shot, tags in zip(
-            chunk.shots, outputs.read(CASCADE, number).tags if number in scored else (), strict=False
-        ):
-            if tags and (slate := pictured_slate(shot, tags[0].name, found)):
-                found.append(slate)
-    return [
-        video_pb2.Cue(kind=cue.kind.value, start=cue.start, end=cue.end, timecode=run.facts.timecode.at(cue.start))
-        for cue in merged(found)
-    ]

@@ -9,6 +9,7 @@ from rushes.errors import BadMediaError, InvalidArgumentError, LimitError
 from rushes.store.catalog.intake import Admission, Arrival
 from rushes.store.catalog.records import Source
 from rushes.v1.library_pb2 import UploadHeader, UploadVideoRequest
+from rushes_services.api import requests
 from rushes_services.api.admissions import EMPTY, Admissions, Order
 from rushes_services.runtime import messages
 from rushes_services.runtime.limits import at_most
@@ -41,6 +42,7 @@ class Uploads:
         if not header.name.strip():
             raise InvalidArgumentError("An upload starts with a header that gives its name and size_bytes.")
         at_most(1024, header.name, "The name")
+        requests.subtitles(header.subtitles)
         if header.size_bytes <= 0:
             raise BadMediaError(messages.naming(header.name, f"size_bytes is 0, or {EMPTY}"))
         limit = self._parts.settings.limits.upload_size
@@ -76,6 +78,12 @@ class Uploads:
     def _admit(self, header: UploadHeader, key: str, fingerprint: str, order: Order) -> Admission:
         today = datetime.now().astimezone().date()
         arrival = Arrival(
-            Source(header.name, key, "", uploaded=True), fingerprint, header.size_bytes, today, order.metadata
+            Source(header.name, key, "", uploaded=True),
+            fingerprint,
+            header.size_bytes,
+            today,
+            order.metadata,
+            (),
+            requests.subtitles(header.subtitles),
         )
         return self._admissions.admit(arrival, order)

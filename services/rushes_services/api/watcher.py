@@ -12,6 +12,7 @@ from rushes.errors import BadMediaError, PermissionDeniedError
 from rushes.media.names import walk
 from rushes.store.catalog.records import Lane
 from rushes.store.files import LocalFile, Stat
+from rushes.words.subtitles.names import is_wanted
 from rushes_services.api.admissions import Admissions, Order
 from rushes_services.runtime.parts import Parts
 
@@ -62,7 +63,7 @@ class Watcher:
     def _look(self) -> Iterator[tuple[Path, _Watched]]:
         problems: list[OSError] = []
         for folder in self._settings.folders:
-            for path in walk(folder, problems.append, skip=self._parts.settings.data):
+            for path in walk(folder, problems.append, self._parts.settings.data, is_wanted):
                 with suppress(BadMediaError):  # gone since it was listed
                     if not self._parts.places.is_our_own(str(path)):
                         yield path, self._compare(path, LocalFile(path).stat())

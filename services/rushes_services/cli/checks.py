@@ -13,6 +13,7 @@ from rushes.errors import RushesError, UnavailableError
 from rushes.features import checkpoint
 from rushes.features.devices import Device
 from rushes.store.catalog.records import Lane, State
+from rushes_services.cli.download import other_models
 from rushes_services.cli.invocation import Invocation, Need
 from rushes_services.host.folder import DataFolder
 from rushes_services.runtime.faults import as_outage
@@ -59,6 +60,7 @@ def _checks(invocation: Invocation) -> dict[str, Callable[[], str]]:
         "decoder": _decoder,
         "device": partial(_device, settings),
         "model": partial(_model, settings),
+        "words": partial(_words, settings),
     }
     if DataFolder(settings.data).server():
         checks["server"] = partial(_server, invocation)
@@ -139,6 +141,20 @@ def _model(settings: Settings) -> str:
             f"{settings.model} cannot tell red, green and blue apart. Delete {found.folder}, and fetch it again."
         )
     return f"{settings.model} works, at about {speed:.0f} pictures a second."
+
+
+def _words(settings: Settings) -> str:
+    from rushes.words.speech.models import can_use_gpu
+
+    models = other_models(settings)
+    absent = [name for name, files in models.values() if not checkpoint.at_hand(name, files)]
+    for name in absent:
+        checkpoint.check_offered(name, "config.json")
+    if "speech" in models and settings.device.allows_cuda() and not can_use_gpu(settings.device):
+        return _Note("Speech is transcribed on the CPU, for want of CUDA 12's cuBLAS. Install rushes[speech-gpu].")
+    if absent:
+        return _Note(f"{' and '.join(absent)} will be downloaded when first needed, or by `rushes download-model`.")
+    return f"{', '.join(name for name, _ in models.values())} are on this machine."
 
 
 def _server(invocation: Invocation) -> str:

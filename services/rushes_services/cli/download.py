@@ -1,9 +1,14 @@
 """The first download of a model, with a progress bar."""
 
+from typing import TYPE_CHECKING
+
 from rich import progress as bars
 
 from rushes.features import checkpoint
 from rushes_services.cli.output import messages, note
+
+if TYPE_CHECKING:
+    from rushes_services.runtime.settings import Settings
 
 
 def fetch_model(model: str) -> None:
@@ -14,3 +19,17 @@ def fetch_model(model: str) -> None:
     with bars.Progress(*columns, console=messages, transient=True, disable=not messages.is_terminal) as progress:
         bar = progress.add_task("", total=None)
         checkpoint.fetch(model, lambda done, total: progress.update(bar, completed=done, total=total or None))
+
+
+def other_models(settings: "Settings") -> dict[str, tuple[str, tuple[str, ...]]]:
+    """Those that are fetched when first needed, with their files, by the folder that `download-model` gives each."""
+    from rushes.features import sentences
+    from rushes.words import entities
+    from rushes.words.speech import models
+
+    every = {
+        "sentences": (settings.sentence_model, sentences.FILES),
+        "speech": (models.chosen(settings.speech_model, settings.device), models.FILES),
+        "entities": (settings.entity_model, entities.FILES),
+    }
+    return {place: model for place, model in every.items() if model[0] != "none"}

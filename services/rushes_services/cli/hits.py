@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path, PurePath
 from urllib.parse import quote
 
@@ -11,6 +12,7 @@ from rich.text import Text
 from rushes.client import Client
 from rushes.errors import InvalidArgumentError
 from rushes.v1.search_pb2 import Hit
+from rushes.v1.video_pb2 import Line
 from rushes_services.cli import output
 
 _TILE = (320, 180)
@@ -36,37 +38,53 @@ class Report:
         elif hits:
             if self._headed:
                 output.results.print(output.text(query, "bold"))
-            output.table([">Score", "Video", ">Timecode", ">Length", "Concepts", "Thumbnail"], map(_row, hits))
+            output.table([">Score", "Video", ">Timecode", ">Length", "Match", "Thumbnail"], map(row, hits))
             output.results.print()
 
     def save_sheet(self, client: Client, path: Path) -> None:
-        from PIL import Image, ImageDraw, ImageOps
+        if self._tiles:
+            save_sheet(client, self._tiles, path)
 
-        if not self._tiles:
-            return
-        width, height = _TILE[0] + 8, _TILE[1] + _CAPTION + 8
-        rows = -(-len(self._tiles) // _ACROSS)
-        sheet = Image.new("RGB", (width * min(len(self._tiles), _ACROSS) + 8, height * rows + 8), "#181818")
-        for place, (query, hit) in enumerate(self._tiles):
-            tile = Image.new("RGB", (_TILE[0], _TILE[1] + _CAPTION), "#181818")
+
+def save_sheet(client: Client, tiles: Sequence[tuple[str, Hit]], path: Path) -> None:
+    from PIL import Image, ImageDraw, ImageOps
+
+    width, height = _TILE[0] + 8, _TILE[1] + _CAPTION + 8
+    rows = -(-len(tiles) // _ACROSS)
+    sheet = Image.new("RGB", (width * min(len(tiles), _ACROSS) + 8, height * rows + 8), "#181818")
+    for place, (query, hit) in enumerate(tiles):
+        tile = Image.new("RGB", (_TILE[0], _TILE[1] + _CAPTION), "#181818")
+        if hit.keyframe.name:
             tile.paste(ImageOps.pad(Image.open(io.BytesIO(client.keyframe(hit.keyframe))), _TILE))
-            caption = f"{hit.keyframe.timecode}  {PurePath(hit.path).name}\n{hit.score:.3f}  {query}"
-            ImageDraw.Draw(tile).text((0, _TILE[1] + 4), caption, font_size=13)
-            sheet.paste(tile, (8 + width * (place % _ACROSS), 8 + height * (place // _ACROSS)))
-        try:
-            sheet.save(path)
-        except ValueError:
-            raise InvalidArgumentError(f"{path} is not a picture's name. End it with .jpg or .png.") from None
-        output.note(f"The thumbnails are in {path}.")
+        caption = f"{hit.keyframe.timecode}  {PurePath(hit.path).name}\n{hit.score:.3f}  {query}"
+        ImageDraw.Draw(tile).text((0, _TILE[1] + 4), caption, font_size=13)
+        sheet.paste(tile, (8 + width * (place % _ACROSS), 8 + height * (place // _ACROSS)))
+    try:
+        sheet.save(path)
+    except ValueError:
+        raise InvalidArgumentError(f"{path} is not a picture's name. End it with .jpg or .png.") from None
+    output.note(f"The thumbnails are in {path}.")
 
 
-def _row(hit: Hit) -> list[object]:
+def row(hit: Hit, why: str = "") -> list[object]:
     # A terminal gets short names that are links; a pipe gets the paths.
     linked = output.results.is_terminal
     video = _link(hit.title or PurePath(hit.path).name, hit.path) if linked else hit.path
     thumbnail = _link(f"at {hit.keyframe.timecode}", hit.keyframe.path) if linked else hit.keyframe.path
+    length = output.clock(hit.end - hit.start)
+    return [f"{hit.score:.3f}", video, hit.timecode, length, why or _match(hit), thumbnail if hit.keyframe.name else ""]
+
+
+def _match(hit: Hit) -> Text:
     concepts = ", ".join(concept.name for concept in hit.concepts[:4])
-    return [f"{hit.score:.3f}", video, hit.timecode, output.clock(hit.end - hit.start), concepts, thumbnail]
+    seen = output.text("picture", "dim") + output.text(concepts and f": {concepts}")
+    said = {line.source: output.text(f"{line.source}: ", "dim") + _highlighted(line) for line in reversed(hit.words)}
+    return Text("; ").join(said.get(source, seen) for source in hit.sources)
+
+
+def _highlighted(line: Line) -> Text:
+    edges = [0, *(edge for one in line.highlights for edge in (one.start, one.end)), len(line.text)]
+    return Text().join(output.text(line.text[a:b], "bold" * (at % 2)) for at, (a, b) in enumerate(pairwise(edges)))
 
 
 def _link(label: str, path: str) -> Text:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -39,12 +40,12 @@ def index(
     metadata: "Metadata",
     as_json: bool,
 ) -> int:
-    """Index videos, photos and folders of them.
+    """Index videos, photos and folders of them, with the subtitles beside them.
 
     Only what is new or changed is worked on. Files stay where they are, and are never altered.
     """
     from rushes.client import as_text
-    from rushes.v1.library_pb2 import Outcome
+    from rushes.v1.library_pb2 import IndexVideoResponse, Outcome
     from rushes_services.cli.follow import Follower
 
     lane: Lane = "backfill" if backfill else "fresh"
@@ -54,7 +55,9 @@ def index(
     ):
         client = session.client
         for file in _files(paths, None if invocation.server else invocation.settings.data, follower.refuse):
-            send = client.upload if invocation.server and not in_place and isinstance(file, Path) else client.index
+            send: Callable[..., IndexVideoResponse] = client.index
+            if invocation.server and not in_place and isinstance(file, Path):
+                send = partial(client.upload, subtitles=_sendable_sidecars(file))
             try:
                 answer = send(file, profile=profile, lane=lane, metadata=metadata)
             except (InvalidArgumentError, LimitError, PermissionDeniedError) as error:
@@ -128,6 +131,22 @@ def queue_reindex(
     for video in [find_video(client, name) for name in names] or indexed:
         with suppress(NotFoundError):  # deleted since it was listed
             follower.add(client.reindex(video.id, profile=profile, from_scratch=from_scratch))
+
+
+def _sendable_sidecars(video: Path) -> list[Path]:
+    from rushes.client.library import SUBTITLE_BYTES
+    from rushes.store.files import LocalFile
+    from rushes.store.sidecars import sidecars
+    from rushes_services.cli import output
+
+    room, sent = SUBTITLE_BYTES, []
+    for file in sorted(sidecars(LocalFile(video)), key=lambda file: len(file.data)):
+        room -= len(file.data)
+        if problem := file.problem or "there is no room for it in the upload. Try `rushes subtitles add`." * (room < 0):
+            output.note(f"{file.name} was not sent: {problem}", "yellow")
+        else:
+            sent.append(video.with_name(file.name))
+    return sent
 
 
 def _files(paths: tuple[str, ...], data: Path | None, refuse: Callable[[str, str], None]) -> Iterator[str | Path]:

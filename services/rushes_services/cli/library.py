@@ -1,4 +1,4 @@
-"""The commands that look after the library: list, show, edit and delete."""
+"""The commands that look after the library: list, edit and delete."""
 
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -11,9 +11,7 @@ from rushes_services.cli.invocation import Invocation, Need
 
 if TYPE_CHECKING:
     from rushes.client import Client, State
-    from rushes.v1.video_pb2 import Filter, Metadata, Shot, Video
-
-_NO_STAGE_YET = dict.fromkeys(["text"], ())  # lists that scripts may rely on
+    from rushes.v1.video_pb2 import Filter, Metadata, Video
 
 
 def find_video(client: "Client", name: str) -> "Video":
@@ -50,73 +48,6 @@ def list_videos(invocation: Invocation, states: tuple["State", ...], where: "Fil
             output.note(
                 "No video passes the filter." if filtered else "The library is empty. Try `rushes index FOLDER`."
             )
-
-
-@click.command()
-@click.argument("video")
-@options.as_json
-@click.pass_obj
-def show(invocation: Invocation, video: str, as_json: bool) -> None:
-    """Show all that is known of a video, named by id or path."""
-    from rushes_services.cli import output
-
-    with invocation.connect(Need.READ) as session:
-        found = find_video(session.client, video)
-        shots = list(session.client.shots(found.id))
-        cues, playback = list(session.client.cues(found.id)), session.client.playback(found.id)
-        events, outline = list(session.client.occurrences(found.id)), session.client.outline(found.id)
-    if as_json:
-        lists = {"shots": list(map(output.shot_record, shots)), "cues": list(map(output.fields, cues)), **_NO_STAGE_YET}
-        for kind, segments in (("scenes", outline.scenes), ("chapters", outline.chapters)):
-            lists[kind] = [output.fields(one) | {"thumbnail": one.keyframe.path or None} for one in segments]
-        for kind in ("event", "object"):
-            lists[f"{kind}s"] = [output.occurrence_record(one) for one in events if output.kind(one.kind) == kind]
-        output.emit(output.video_record(found) | {"playback": output.playback_record(playback)} | lists)
-        return
-    picture = f"{found.width}x{found.height} at {found.frame_rate} frames a second, from {found.start_timecode}"
-    facts = [
-        *(("Path", path) for path in found.paths),
-        ("ID", found.id),
-        ("State", output.state(found)),
-        ("Title", found.metadata.title),
-        ("House id", found.metadata.house_id),
-        ("Date", found.date),
-        ("Length", found.width and output.clock(found.duration)),
-        ("Picture", found.width and picture),
-        ("Proxy", playback.reason and f"{playback.path} ({playback.reason})"),
-        *sorted(found.metadata.fields.items()),
-        ("Error", found.error),
-        *(("Warning", warning) for warning in found.warnings),
-    ]
-    for name, value in facts:
-        if value:
-            output.results.print(output.text(f"{name:9} ", "dim") + output.text(value), soft_wrap=True)
-    if len(outline.scenes) > 1:
-        output.results.print()
-        chapters = (
-            [
-                one.timecode,
-                output.clock(one.end - one.start),
-                sum(one.start <= scene.start < one.end for scene in outline.scenes),
-                one.title,
-            ]
-            for one in outline.chapters
-        )
-        output.table([">Chapter", ">Length", ">Scenes", "Title"], chapters)
-    if shots:
-        output.results.print()
-        output.table(
-            [">Shot", ">Timecode", ">Length", ">In", ">Keyframes", "Concepts"],
-            map(_shot_row, enumerate(shots, 1)),
-        )
-    if events:
-        output.results.print()
-        times = ([one.name, one.hit.timecode, output.clock(one.hit.end - one.hit.start)] for one in events)
-        output.table(["Event or object", ">Timecode", ">Length"], times)
-    if cues:
-        output.results.print()
-        rows = ([cue.kind, cue.timecode, output.clock(cue.end - cue.start)] for cue in cues)
-        output.table(["Cue", ">Timecode", ">Length"], rows)
 
 
 @click.command()
@@ -182,19 +113,4 @@ def _row(video: "Video") -> list[object]:
         video.date,
         video.path,
         " ".join(filter(None, notes)),
-    ]
-
-
-def _shot_row(numbered: tuple[int, "Shot"]) -> list[object]:
-    from rushes_services.cli import output
-
-    number, shot = numbered
-    concepts = ", ".join(concept.name for concept in shot.concepts[:5])
-    return [
-        number,
-        shot.timecode,
-        output.clock(shot.end - shot.start),
-        shot.transition.kind,
-        len(shot.keyframes),
-        concepts,
     ]

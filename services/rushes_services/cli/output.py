@@ -115,4 +115,10 @@ def box(box: video_pb2.Box) -> list[float]:
 
 def _hit_fields(hit: search_pb2.Hit) -> Record:
     track = [{"time": one.time, "box": box(one.box)} for one in hit.track]
-    return fields(hit) | {"thumbnail": hit.keyframe.path, "box": box(hit.box) if track else None, "track": track}
+    return fields(hit) | {
+        "thumbnail": hit.keyframe.path or None,
+        "box": box(hit.box) if track else None,
+        "track": track,
+        "source": hit.sources[0],
+        "text": hit.words[0].text if hit.words else None,
+    }

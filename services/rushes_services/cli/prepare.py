@@ -32,19 +32,19 @@ def prepare(invocation: Invocation) -> None:
 def download_model(invocation: Invocation, folder: Path | None) -> None:
     """Fetch the models now. With FOLDER, also copy them there, for machines with no internet.
 
-    The sentence model, which describing an event needs, goes in FOLDER/sentences.
+    The models for sentences, speech and names go in folders of their own inside it.
     """
-    from rushes.features import checkpoint, sentences
-    from rushes_services.cli.download import fetch_model
+    from rushes.features import checkpoint
+    from rushes_services.cli.download import fetch_model, other_models
 
     fetch_model(invocation.settings.model)
-    source, words = (
-        checkpoint.fetch(invocation.settings.model).folder,
-        sentences.fetch(invocation.settings.sentence_model),
-    )
+    source = checkpoint.fetch(invocation.settings.model).folder
     if folder:
         _copy(source, folder, checkpoint.FILES)
-        _copy(words, folder / "sentences", sentences.FILES)
+    for place, (model, files) in other_models(invocation.settings).items():
+        fetched = checkpoint.download(model, files)
+        if folder:
+            _copy(fetched, folder / place, files)
     click.echo(folder or source)
 
 

@@ -15,8 +15,10 @@ from rushes_services.cli import (
     doctor,
     evaluate,
     events,
+    export,
     index,
     library,
+    links,
     matches,
     objects,
     prepare,
@@ -24,6 +26,8 @@ from rushes_services.cli import (
     proxy,
     search,
     serve,
+    show,
+    subtitles,
 )
 from rushes_services.cli.invocation import Invocation
 from rushes_services.cli.options import pairs
@@ -69,7 +73,10 @@ for command in (
     index.index,
     search.search,
     library.list_videos,
-    library.show,
+    show.show,
+    links.links,
+    export.export,
+    subtitles.subtitles,
     proxy.proxy,
     library.edit,
     library.delete,

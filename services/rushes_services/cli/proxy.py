@@ -1,11 +1,11 @@
 """The command that saves a video's proxy."""
 
-from itertools import chain
 from pathlib import Path
 
 import click
 
 from rushes_services.cli import options
+from rushes_services.cli.export import save
 from rushes_services.cli.invocation import Invocation, Need
 from rushes_services.cli.library import find_video
 
@@ -21,12 +21,5 @@ def proxy(invocation: Invocation, video: str, file: Path, as_json: bool) -> None
 
     with invocation.connect(Need.READ) as session:
         found = find_video(session.client, video)
-        pieces = session.client.read_proxy(found.id)
-        first = next(pieces)
-        with file.open("xb") as saved:  # A slip of the hand must not overwrite a master.
-            try:
-                saved.writelines(chain([first], pieces))
-            except BaseException:
-                file.unlink()
-                raise
+        save(session.client.read_proxy(found.id), file)
     output.emit({"id": found.id, "path": str(file)}) if as_json else output.note(f"Saved {file}.")

@@ -40,6 +40,13 @@ _DEFAULT_LIMIT = 10
     metavar="N",
     help="Hits for each query.  [default: 10; with --all, none]",
 )
+@click.option(
+    "--in",
+    "sources",
+    type=click.Choice(["picture", "subtitle", "speech", "screen", "metadata"], case_sensitive=False),
+    multiple=True,
+    help="Look for TEXT only there.  [default: everywhere]",
+)
 @click.option("--all", "rank_all", is_flag=True, help="Rank everything, with no relevance cut-off.")
 @click.option("--right", metavar="VIDEO[@TIME]", multiple=True, help="Rank anew, knowing that this hit is right.")
 @click.option("--wrong", metavar="VIDEO[@TIME]", multiple=True, help="The same for one that is wrong.")
@@ -72,6 +79,7 @@ def search(
     wrong: tuple[str, ...],
     save_event: str | None,
     save_concept: str | None,
+    sources: tuple[str, ...],
     by: "Unit",
     limit: int | None,
     rank_all: bool,
@@ -80,8 +88,9 @@ def search(
     form: str,
     as_json: bool,
 ) -> int:
-    """Find the moments that show TEXT, in any language.
+    """Find the moments in which TEXT is shown, said or written, in any language.
 
+    A phrase in double quotes must be there word for word.
     TEXT may join its parts with AND, OR and NOT, or be "A then B within 30 s".
     """
     if sum(map(bool, (image or (words and not (concepts or events or saved)), concepts, events, saved, queries))) != 1:
@@ -102,6 +111,7 @@ def search(
         find = partial(
             session.client.search,
             marks=marked,
+            sources=sources,
             by=by,
             where=where,
             rank_all=rank_all,

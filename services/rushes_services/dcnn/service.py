@@ -13,14 +13,14 @@ from PIL import Image
 from safetensors.numpy import load
 
 from rushes.detect.features import Feature, features_of, needing_torch
-from rushes.errors import BadMediaError, InvalidArgumentError
+from rushes.errors import InvalidArgumentError
 from rushes.features.devices import gpu_memory
 from rushes.features.encoders import ImageEncoder, Vectors
 from rushes.learn.arrays import Floats
-from rushes.media.photo import open_photo
 from rushes.v1 import stages_pb2, stages_pb2_grpc
-from rushes_services.runtime import features, limits, messages, metrics
+from rushes_services.runtime import features, messages, metrics
 from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.photos import photo
 from rushes_services.runtime.service import Lazy, Service
 from rushes_services.runtime.topology import DCNN, DECODE
 from rushes_services.runtime.work import Result, Task
@@ -53,7 +53,7 @@ class Dcnn(stages_pb2_grpc.DcnnServicer):
     ) -> stages_pb2.EmbedImagesResponse:
         if not 1 <= len(request.images) <= _MOST_IMAGES:
             raise InvalidArgumentError(f"Send from 1 to {_MOST_IMAGES} images.")
-        vectors = self.encoder().stream(map(_photo, request.images))
+        vectors = self.encoder().stream(photo(image).picture for image in request.images)
         return stages_pb2.EmbedImagesResponse(embeddings=map(messages.embedding, vectors), model=self._model)
 
     def DescribeKeyframes(
@@ -82,13 +82,6 @@ class Dcnn(stages_pb2_grpc.DcnnServicer):
 def _keyframe(task: Task, time: float) -> Image.Image:
     task.checkpoint()
     return Image.open(io.BytesIO(task.outputs.read_keyframe(time)))
-
-
-def _photo(data: bytes) -> Image.Image:
-    limits.at_most(limits.IMAGE, data, "The image", "bytes")
-    if photo := open_photo(io.BytesIO(data)):
-        return photo.picture
-    raise BadMediaError("The image is not a photo. Send a JPEG, PNG or WebP.")
 
 
 def build(parts: Parts) -> Service:

@@ -1,41 +1,61 @@
 """The decoder's own process."""
 
 import io
-import time
 from collections.abc import Callable, Iterator
 
+from rushes.errors import BadMediaError
+from rushes.media.cutting import write_clip
 from rushes.media.excerpts import at_rate, towards
 from rushes.media.opening import open_reel
 from rushes.media.reel import Frame, Reel
+from rushes.media.video import Video
 from rushes.segment.cues import Cue
 from rushes.segment.shots import Shot
 from rushes.segment.splitter import split
-from rushes_services.decode.events import Event, Excerpts, Finished, Grey, Keyframe, Progress, Request
-from rushes_services.runtime.children import serve
+from rushes_services.decode.events import Cut, Event, Excerpts, Finished, Grey, Keyframe, Progress, Request
+from rushes_services.runtime.children import now_and_then, scratch_file, serve
 
 _KEYFRAME_SIDE = 640
-_REPORT_EVERY = 1.0  # seconds
+_PIECE = 2**20
+
+Send = Callable[[Event], None]
 
 
-def decode(request: Request, send: Callable[[Event], None]) -> None:
-    file = request.file if isinstance(request, Excerpts) else request
+def decode(request: Request, send: Send) -> None:
+    file = request.file if isinstance(request, Excerpts | Cut) else request
     with file.open() as stream, open_reel(stream) as reel:
         if isinstance(request, Excerpts):
-            for frame in at_rate(_reporting(reel, towards(reel, request.spans), send), request.spans, request.rate):
-                grey, in_colour = frame.grey(request.longest_side), frame.time == request.still
-                send(Grey(frame.time, grey.shape[1], grey.tobytes(), _jpeg(frame) if in_colour else b""))
-            return
-        for found in split(reel, _reporting(reel, reel.frames(), send)):
-            send(found if isinstance(found, Shot | Cue) else Keyframe(found.time, _jpeg(found)))
-        send(Finished(reel.facts))
+            _excerpts(reel, request, send)
+        elif isinstance(request, Cut):
+            _cut(reel, request, send)
+        else:
+            for found in split(reel, _reporting(reel, reel.frames(), send)):
+                send(found if isinstance(found, Shot | Cue) else Keyframe(found.time, _jpeg(found)))
+            send(Finished(reel.facts))
 
 
-def _reporting(reel: Reel, frames: Iterator[Frame], send: Callable[[Event], None]) -> Iterator[Frame]:
-    due = 0.0
+def _excerpts(reel: Reel, wanted: Excerpts, send: Send) -> None:
+    frames = _reporting(reel, towards(reel, wanted.spans, skim=wanted.skim), send)
+    for frame in at_rate(frames, wanted.spans, wanted.rate):
+        grey, in_colour = frame.grey(wanted.longest_side), frame.time == wanted.still
+        send(Grey(frame.time, grey.shape[1], grey.tobytes(), _jpeg(frame) if in_colour else b""))
+
+
+def _cut(reel: Reel, wanted: Cut, send: Send) -> None:
+    if not isinstance(reel, Video):
+        raise BadMediaError("it is a photo, so no clip can be cut from it. Leave it out.")
+    report = now_and_then(send)
+    with scratch_file() as clip:
+        write_clip(reel, wanted.start, wanted.end, clip, lambda reached: report(Progress(reel.facts, reached)))
+        clip.seek(0)
+        while piece := clip.read(_PIECE):
+            send(piece)
+
+
+def _reporting(reel: Reel, frames: Iterator[Frame], send: Send) -> Iterator[Frame]:
+    report = now_and_then(send)
     for frame in frames:
-        if time.monotonic() >= due:
-            send(Progress(reel.facts, frame.time))
-            due = time.monotonic() + _REPORT_EVERY
+        report(Progress(reel.facts, frame.time))
         yield frame
 
 

@@ -19,6 +19,16 @@ class Excerpts:
     rate: float
     longest_side: int
     still: float | None
+    skim: bool
+
+
+@dataclass(frozen=True)
+class Cut:
+    """Asks for the bytes of an MP4 file."""
+
+    file: MediaFile
+    start: float
+    end: float
 
 
 @dataclass(frozen=True)
@@ -50,5 +60,5 @@ class Grey:
     jpeg: bytes
 
 
-Request = MediaFile | Excerpts
-Event = Progress | Keyframe | Shot | Cue | Finished | Grey
+Request = MediaFile | Excerpts | Cut
+Event = Progress | Keyframe | Shot | Cue | Finished | Grey | bytes

@@ -3,27 +3,26 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import grpc
 
-from rushes.errors import BadMediaError, InvalidArgumentError, NotFoundError
+from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.segment.cues import Cue
 from rushes.segment.shots import Shot
 from rushes.store.files import MediaFile
 from rushes.v1 import stages_pb2, stages_pb2_grpc, video_pb2
-from rushes_services.decode.events import Event, Excerpts, Finished, Grey, Keyframe, Progress, Request
+from rushes_services.decode.events import Cut, Event, Excerpts, Finished, Grey, Keyframe, Progress, Request
 from rushes_services.runtime import messages, metrics
-from rushes_services.runtime.access import Role, caller
 from rushes_services.runtime.children import Children
-from rushes_services.runtime.masters import master
+from rushes_services.runtime.masters import master, named_file
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.products import Chunk
 from rushes_services.runtime.service import Service
 from rushes_services.runtime.topology import DECODE
 from rushes_services.runtime.work import Result, Task
 
-_BLANK = "Every frame is black or colour bars, so no search will find it."
+_BLANK = "Every frame is black or colour bars, so no search for a picture will find it."
 
 
 class Decode(stages_pb2_grpc.DecodeServicer):
@@ -38,17 +37,22 @@ class Decode(stages_pb2_grpc.DecodeServicer):
             yield Result(task, None)
 
     def DetectShots(self, request: stages_pb2.DetectShotsRequest, _: grpc.ServicerContext) -> Iterator[video_pb2.Shot]:
-        file = self._parts.places.file(request.uri, anywhere=caller.get() is Role.OWNER)
-        try:
-            file.stat()
-            with closing(self._decoders.run(file, lambda: None)) as events:
-                for event in events:
-                    if isinstance(event, Progress):
-                        timecode = event.facts.timecode
-                    elif isinstance(event, Shot):
-                        yield messages.shot(event, timecode)
-        except BadMediaError as error:
-            raise BadMediaError(messages.naming(file.path, error)) from error
+        with named_file(self._parts, request.uri) as file, closing(self._decoders.run(file, lambda: None)) as events:
+            for event in events:
+                if isinstance(event, Progress):
+                    timecode = event.facts.timecode
+                elif isinstance(event, Shot):
+                    yield messages.shot(event, timecode)
+
+    def CutClip(
+        self, request: stages_pb2.CutClipRequest, context: grpc.ServicerContext
+    ) -> Iterator[stages_pb2.CutClipResponse]:
+        with (
+            master(self._parts, request.video_id) as file,
+            closing(self._decoders.run(Cut(file, request.start, request.end), lambda: None)) as events,
+        ):
+            wanted = takewhile(lambda _: context.is_active(), events)
+            yield from (stages_pb2.CutClipResponse(data=event) for event in wanted if isinstance(event, bytes))
 
     def ReadFrames(self, request: stages_pb2.ReadFramesRequest, _: grpc.ServicerContext) -> Iterator[stages_pb2.Frame]:
         spans = [(span.start, span.end) for span in request.spans]
@@ -57,7 +61,12 @@ class Decode(stages_pb2_grpc.DecodeServicer):
             raise InvalidArgumentError("Send spans in order, a rate above 0, and a longest_side from 16 to 1,280.")
         with master(self._parts, request.video_id) as file:
             wanted = Excerpts(
-                file, spans, request.rate, request.longest_side, request.still if request.HasField("still") else None
+                file,
+                spans,
+                request.rate,
+                request.longest_side,
+                request.still if request.HasField("still") else None,
+                request.skim,
             )
             with closing(self._decoders.run(wanted, lambda: None)) as events:
                 yield from (stages_pb2.Frame(**vars(event)) for event in events if isinstance(event, Grey))
@@ -65,7 +74,7 @@ class Decode(stages_pb2_grpc.DecodeServicer):
     def _split(self, task: Task, file: MediaFile) -> Iterator[Result[Chunk]]:
         runs, length = self._parts.catalog.runs, task.run.recipe.chunk_seconds
         kept = runs.chunks_done(task.run, DECODE.name)  # by an attempt that was cut short
-        number = keyframes = 0
+        number, keyframes = 0, list[float]()
         shots: list[Shot] = []
         cues: list[Cue] = []
         with closing(self._decoders.run(file, task.checkpoint)) as events:
@@ -75,7 +84,7 @@ class Decode(stages_pb2_grpc.DecodeServicer):
                         if not runs.describe(task.run.id, facts, time):
                             raise NotFoundError("The run is no longer wanted.")
                     case Keyframe(time, jpeg):
-                        keyframes += 1
+                        keyframes.append(time)
                         if number not in kept:
                             task.outputs.write_keyframe(time, jpeg)
                     case Shot():
@@ -84,7 +93,8 @@ class Decode(stages_pb2_grpc.DecodeServicer):
                         cues.append(event)
                     case Finished(facts):
                         warnings = facts.warnings if keyframes else (*facts.warnings, _BLANK)
-                        facts = replace(facts, keyframes=keyframes, warnings=warnings)
+                        poster = keyframes[len(keyframes) // 3] if keyframes else None  # past any slate or titles
+                        facts = replace(facts, keyframes=len(keyframes), poster=poster, warnings=warnings)
                         runs.describe(task.run.id, facts, facts.duration)
                         metrics.DAMAGED_SECONDS.inc(sum(gap.end - gap.start for gap in facts.gaps))
                 if shots and (isinstance(event, Finished) or shots[-1].end - shots[0].start >= length):

@@ -6,14 +6,12 @@ from collections.abc import Callable, Sequence
 from rushes.detect.summary import Summary
 from rushes.store.catalog.occurrences import Occurrence
 from rushes.store.catalog.records import Job, JobState, Run
-from rushes.v1 import stages_pb2, stages_pb2_grpc
-from rushes_services.runtime import features, hits, metrics
+from rushes_services.runtime import hits, metrics, objects
 from rushes_services.runtime.jobs import Announce
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.topology import DCNN
 
 _MOST_APPEARANCES = 5000  # that one search records
-_PATIENCE = 6 * features.PATIENCE
 
 
 class Objects:
@@ -21,9 +19,9 @@ class Objects:
         self._parts, self._catalog = parts, parts.catalog
 
     def make(self, job: Job, announce: Announce) -> None:
-        """The views are the model. Looking for them in no video shows whether they can be found at all."""
+        """The views are the model."""
         order = self._parts.shelf.object_order(job.key)
-        self._find(job.key, ["none"], lambda: None)
+        objects.check(self._parts, order.views)
         summary = Summary(
             order.name, 0, len(order.views), 0, 0, 0, 0, parts=("keypoints",), warnings=hits.unsearched(self._parts)
         )
@@ -33,7 +31,7 @@ class Objects:
         live = self._live()
         for made in filter(None, map(self._catalog.jobs.get, sorted(set(job.switches.values())))):
             if made.key in live:
-                found = self._find(made.key, (), lambda: announce("Searching the library", 0))
+                found = self._find(made.key, None, lambda: announce("Searching the library", 0))
                 self._catalog.occurrences.put(made.key, found)
         if self._catalog.jobs.finish(job):
             metrics.JOBS.labels(JobState.DONE).inc()
@@ -46,15 +44,14 @@ class Objects:
     def _live(self) -> tuple[str, ...]:
         return self._catalog.objects.live_models(None)
 
-    def _find(self, key: str, run_ids: Sequence[str], checkpoint: Callable[[], None]) -> dict[str, list[Occurrence]]:
+    def _find(
+        self, key: str, run_ids: Sequence[str] | None, checkpoint: Callable[[], None]
+    ) -> dict[str, list[Occurrence]]:
         """By the folder of each video's embeddings."""
         order = self._parts.shelf.object_order(key)
-        request = stages_pb2.MatchObjectRequest(views=order.views, run_ids=run_ids, limit=_MOST_APPEARANCES)
         found: defaultdict[str, dict[float, Occurrence]] = defaultdict(dict)
-        with self._parts.peers.call("handcrafted") as channel:
-            for one in stages_pb2_grpc.HandcraftedStub(channel).MatchObject(request, timeout=_PATIENCE):
-                checkpoint()
-                if one.run_id and (run := self._catalog.runs.get(one.run_id)):
-                    occurrence = Occurrence(order.name, one.hit.score, hits.moment(one.run_id, one.hit))
-                    found[run.folders[DCNN.name]][one.hit.start] = occurrence
+        for one in objects.appearances(self._parts, order.views, run_ids, _MOST_APPEARANCES, checkpoint):
+            if run := self._catalog.runs.get(one.run_id):
+                occurrence = Occurrence(order.name, one.hit.score, hits.moment(one.run_id, one.hit))
+                found[run.folders[DCNN.name]][one.hit.start] = occurrence
         return {folder: list(own.values()) for folder, own in found.items()}

@@ -19,11 +19,11 @@ from rushes.store.catalog.records import Run
 from rushes.store.entries import Moment
 from rushes.v1 import detectors_pb2
 from rushes_services.handcrafted.archive import THREADS, Archive
-from rushes_services.handcrafted.shots import nearest_keyframe
 from rushes_services.runtime import frames, limits
 from rushes_services.runtime.moments import moment
 from rushes_services.runtime.outputs import Outputs
 from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.shots import nearest_keyframe
 
 _SURE = 9  # inliers, where there are no pixels to check
 _MOST_BOXES = 5000
@@ -45,11 +45,16 @@ def templates(views: Sequence[detectors_pb2.View]) -> list[Template]:
 
 
 def appearances(
-    parts: Parts, archive: Archive, views: Sequence[Template], runs: Collection[str], limit: int, found: list[Found]
+    parts: Parts,
+    archive: Archive,
+    views: Sequence[Template],
+    runs: Collection[str] | None,
+    limit: int,
+    found: list[Found],
 ) -> Iterator[None]:
     """Adds them to `found`, and yields after each step of the work. With no `runs` named, it looks in all."""
     runs_of, segments = archive.refresh()
-    if runs:
+    if runs is not None:
         runs_of = {folder: among for folder, own in runs_of.items() if (among := [run for run in own if run in runs])}
     with ThreadPoolExecutor(THREADS) as pool:
         work: deque[Future[list[Found]]] = deque()

@@ -18,10 +18,10 @@ from rushes.store.catalog.records import Run
 from rushes.store.entries import Moment
 from rushes.store.inverted import Segment
 from rushes_services.handcrafted.archive import THREADS, Archive
-from rushes_services.handcrafted.shots import nearest_keyframe, shots_of
 from rushes_services.runtime import frames
 from rushes_services.runtime.moments import moment
 from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.shots import nearest_keyframe, shots_of
 
 _APART = 0.3  # seconds between the two frames whose change is compared
 _PATIENCE = 6  # plates

@@ -22,11 +22,11 @@ from rushes.segment.shots import Shot
 from rushes.store.blobs import Blobs
 from rushes.store.catalog.records import WHOLE
 from rushes.store.inverted import Piece, Segment
-from rushes_services.handcrafted.shots import shots_of
 from rushes_services.runtime import frames, metrics
 from rushes_services.runtime.outputs import product_key
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.products import Json, Plates
+from rushes_services.runtime.shots import shots_of
 from rushes_services.runtime.topology import HANDCRAFTED
 from rushes_services.runtime.work import Task
 
@@ -40,7 +40,7 @@ def plate(parts: Parts, task: Task) -> Plates:
     with tempfile.TemporaryFile() as file:
         try:
             with closing(
-                frames.frames(parts, task.run.video_id, plates.spans(shots), frames.FIRST_OF_EACH, SIDE)
+                frames.frames(parts, task.run.video_id, plates.spans(shots), frames.FIRST_OF_EACH, SIDE, skim=True)
             ) as read:
                 found = list(_described(task, map(frames.timed, read), shots, file))
         except BadMediaError:

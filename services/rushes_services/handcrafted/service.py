@@ -44,7 +44,7 @@ class Handcrafted(stages_pb2_grpc.HandcraftedServicer):
     def MatchObject(
         self, request: stages_pb2.MatchObjectRequest, _: grpc.ServicerContext
     ) -> Iterator[stages_pb2.Appearance]:
-        views, runs = templates(request.views), frozenset(request.run_ids)
+        views, runs = templates(request.views), None if request.everywhere else frozenset(request.run_ids)
         every: list[Found] = []
         for _step in appearances(self._parts, self.archive, views, runs, max(request.limit, 1), every):
             yield stages_pb2.Appearance()

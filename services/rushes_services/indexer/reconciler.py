@@ -77,6 +77,8 @@ class Reconciler:
         stats = self._parts.index.stats()
         metrics.INDEX_ROWS.set(stats.rows)
         untidy = stats.small_fragments >= _UNTIDY_FILES or stats.unindexed >= _UNTIDY_ROWS
+        if self._rows_deleted or stats.prunable or self._parts.texts.is_untidy():
+            self._parts.texts.tidy()
         if self._rows_deleted or untidy or stats.prunable:
             self._rows_deleted = False
             self._parts.index.tidy()
@@ -93,13 +95,14 @@ class Reconciler:
             return
         serving = {one.model for one in self._catalog.detectors.active()}.intersection(self._parts.live_models())
         expected = self._catalog.videos.indexed_keyframes(self._parts.settings.model)  # first, as it is written last
-        found = index.rows_by_run() if expected else Counter()
+        passages = self._catalog.videos.indexed_passages(self._parts.settings.model)
+        found, worded = (table.rows_by_run() if expected else Counter() for table in (index, self._parts.texts))
         for key in serving if expected else ():
             found &= self._parts.detections.rows_by_run(key)
-        for run_id in (run_id for run_id, keyframes in expected.items() if found[run_id] < keyframes):
+        for run_id in (one for one in expected if found[one] < expected[one] or worded[one] < passages.get(one, 0)):
             if run := self._catalog.runs.repeat(run_id):
                 with logs.about(video_id=run.video_id):
-                    _log.warning("The index lacks some of its keyframes, which will be written again.")
+                    _log.warning("The index lacks some of its rows, which will be written again.")
                 self._parts.dispatch.resume(run)
         self._audit_due = now + _AUDIT_EVERY
 

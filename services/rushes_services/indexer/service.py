@@ -12,10 +12,11 @@ from rushes.store.index import Points, View
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.indexer.reconciler import Reconciler
 from rushes_services.indexer.scoring import Archive, Passage, score
+from rushes_services.indexer.words import Words
 from rushes_services.runtime.jobs import JobRunner
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.service import Service
-from rushes_services.runtime.topology import CASCADE, INDEXER, STACKING
+from rushes_services.runtime.topology import CASCADE, INDEXER, STACKING, WORDS
 from rushes_services.runtime.work import Result, Task
 
 
@@ -33,7 +34,12 @@ class Indexer(stages_pb2_grpc.IndexerServicer):
 
     def GetIndexStats(self, request: stages_pb2.GetIndexStatsRequest, _: grpc.ServicerContext) -> stages_pb2.IndexStats:
         stats = self._parts.index.stats()
-        return stages_pb2.IndexStats(model=self._model, keyframes=stats.rows, unindexed_keyframes=stats.unindexed)
+        return stages_pb2.IndexStats(
+            model=self._model,
+            keyframes=stats.rows,
+            unindexed_keyframes=stats.unindexed,
+            passages=self._parts.texts.count(),
+        )
 
     def _passage(self, task: Task) -> Passage:
         task.require_model(self._model)
@@ -66,7 +72,7 @@ def build(parts: Parts) -> Service:
     scorer = JobRunner(Kind.CONCEPT, JobState.SCORING, Archive(parts).score, parts)
     return Service(
         servicers={"Indexer": (stages_pb2_grpc.add_IndexerServicer_to_server, indexer)},
-        workers={INDEXER: indexer},
+        workers={INDEXER: indexer, WORDS: Words(parts)},
         listeners={parts.topics.jobs(JobState.SCORING): scorer.handle},
         chores=reconciler.chores,
         calls=["cascade", "stacking"],

@@ -7,6 +7,7 @@ from rushes.events.brief import Brief
 from rushes.events.language import event_terms
 from rushes.events.relatedness import ConceptModels
 from rushes.features import sentences
+from rushes.features.checkpoint import download
 from rushes.retrieve.concept import ConceptScore
 from rushes.retrieve.vocabulary import Vocabulary
 from rushes_services.mapper.kept import embedded_once
@@ -17,7 +18,9 @@ from rushes_services.runtime.service import Lazy
 class EventMapper:
     def __init__(self, parts: Parts) -> None:
         self._blobs = parts.blobs
-        self._encoder = Lazy(lambda: sentences.SentenceEncoder(sentences.fetch(parts.settings.sentence_model)))
+        self._encoder = Lazy(
+            lambda: sentences.SentenceEncoder(download(parts.settings.sentence_model, sentences.FILES))
+        )
         self._models_of = lru_cache(maxsize=1)(self._embed)
         self._name = hashlib.sha256(parts.settings.sentence_model.encode()).hexdigest()[:16]
 

@@ -49,6 +49,7 @@ class Mapper(stages_pb2_grpc.MapperServicer):
             truncated=bool(request.text) and not self._encoder().fits(text),
             bar=mapping.bar,
             gist=mapping.gist,
+            pictured=mapping.pictured,
         )
 
     def MapEvent(self, request: stages_pb2.MapEventRequest, _: grpc.ServicerContext) -> stages_pb2.MapEventResponse:

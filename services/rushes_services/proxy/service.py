@@ -5,15 +5,14 @@ from contextlib import closing
 
 import grpc
 
-from rushes.errors import BadMediaError, NotFoundError
+from rushes.errors import NotFoundError
 from rushes.store.catalog.records import WHOLE
 from rushes.store.files import MediaFile
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.proxy.events import Event, Progress, Request, Verdict, Written
-from rushes_services.runtime import messages, metrics
-from rushes_services.runtime.access import Role, caller
+from rushes_services.runtime import metrics
 from rushes_services.runtime.children import Children
-from rushes_services.runtime.masters import master
+from rushes_services.runtime.masters import master, named_file
 from rushes_services.runtime.outputs import Outputs
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.products import Playback
@@ -34,12 +33,8 @@ class Proxy(stages_pb2_grpc.ProxyServicer):
     def CheckPlayback(
         self, request: stages_pb2.CheckPlaybackRequest, _: grpc.ServicerContext
     ) -> stages_pb2.CheckPlaybackResponse:
-        file = self._parts.places.file(request.uri, anywhere=caller.get() is Role.OWNER)
-        try:
-            file.stat()
+        with named_file(self._parts, request.uri) as file:
             verdict = self._look(file, lambda: None)
-        except BadMediaError as error:
-            raise BadMediaError(messages.naming(file.path, error)) from error
         return stages_pb2.CheckPlaybackResponse(media_type=verdict.media_type, obstacle=verdict.obstacle)
 
     def _inherit(self, task: Task) -> Playback | None:

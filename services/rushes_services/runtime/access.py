@@ -24,9 +24,11 @@ _NEEDED = {
     Role.READER: "ServerReflectionInfo Search GetVideo BatchGetVideos ListVideos WatchVideo ListShots GetKeyframe "
     "ListCues GetPlayback ReadProxy ListConcepts MapText StreamConceptEmbeddings EmbedImages "
     "ScoreConcepts GetIndexStats Metrics ListDetectors GetTrainingReport WatchJob ListJobs ScoreFeatures RefineScores "
-    "GetOutline ListProgrammes FindObject FindReuse MapEvent ListOccurrences WatchMatches",
-    Role.SERVICE: "DescribeKeyframes PrepareFeature RunCascades ReadFrames FindEvents MatchObject MatchFootage",
-    Role.EDITOR: "IndexVideo UploadVideo UpdateVideo RetryVideo DetectShots CheckPlayback OutlineVideo",
+    "GetOutline ListProgrammes FindObject FindReuse MapEvent ListOccurrences WatchMatches "
+    "ListLines FindLinks Export ReadImage",
+    Role.SERVICE: "DescribeKeyframes PrepareFeature RunCascades ReadFrames FindEvents MatchObject MatchFootage CutClip",
+    Role.EDITOR: "IndexVideo UploadVideo UpdateVideo RetryVideo DetectShots CheckPlayback OutlineVideo "
+    "ChangeSubtitles Transcribe",
 }
 _ROLE_FOR = {method: role for role, methods in _NEEDED.items() for method in methods.split()}
 

@@ -1,16 +1,19 @@
 """Long-lived child processes that read media. FFmpeg can crash or hang on a strange file, and takes only one down."""
 
+import errno
 import os
 import signal
 import subprocess
 import sys
-from collections.abc import Callable, Generator
-from contextlib import suppress
+import tempfile
+import time
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager, suppress
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
-from typing import Any, Generic, TypeVar
+from typing import Any, BinaryIO, Generic, TypeVar
 
-from rushes.errors import RushesError
+from rushes.errors import DiskFullError, RushesError
 
 Request = TypeVar("Request")
 Event = TypeVar("Event")
@@ -84,6 +87,33 @@ def serve(work: Callable[[Request, Callable[[Event], None]], None]) -> None:
                 parent.send(RuntimeError(f"{type(error).__name__}: {error}"))
             else:
                 parent.send(None)
+
+
+def now_and_then(send: Callable[[Event], None]) -> Callable[[Event], None]:
+    """Sends the first event, and then one a second."""
+    due = 0.0
+
+    def perhaps(event: Event) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            send(event)
+            due = time.monotonic() + 1
+
+    return perhaps
+
+
+@contextmanager
+def scratch_file() -> Iterator[BinaryIO]:
+    """It has no name, so a kill leaves nothing behind."""
+    try:
+        with tempfile.TemporaryFile() as file:
+            yield file
+    except OSError as error:
+        if error.errno == errno.ENOSPC:
+            raise DiskFullError(
+                f"{tempfile.gettempdir()} has no room for a video. Make room, or set TMPDIR."
+            ) from error
+        raise
 
 
 class _Child:

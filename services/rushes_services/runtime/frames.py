@@ -13,10 +13,17 @@ EVERY_FRAME, FIRST_OF_EACH = 1000.0, 1e-6  # rates
 
 
 def frames(
-    parts: Parts, video_id: str, spans: Iterable[Span], rate: float, side: int, still: float | None = None
+    parts: Parts,
+    video_id: str,
+    spans: Iterable[Span],
+    rate: float,
+    side: int,
+    still: float | None = None,
+    *,
+    skim: bool = False,
 ) -> Generator[stages_pb2.Frame, None, None]:
     """Raises BadMediaError if the master cannot be read. To stop early costs decode a process."""
-    request = stages_pb2.ReadFramesRequest(video_id=video_id, rate=rate, longest_side=side, still=still)
+    request = stages_pb2.ReadFramesRequest(video_id=video_id, rate=rate, longest_side=side, still=still, skim=skim)
     for start, end in spans:
         request.spans.add(start=start, end=end)
     with parts.peers.call("decode") as channel:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rushes.store.catalog.matches import Match
 from rushes.store.catalog.occurrences import Occurrence
 from rushes.store.catalog.records import Kind, Video
-from rushes.store.entries import Box, Entry, Moment, Still
+from rushes.store.entries import Box, Entry, Moment, Quote, Still
 from rushes.v1 import search_pb2 as pb
 from rushes.v1 import video_pb2
 from rushes_services.runtime import messages
@@ -19,7 +19,7 @@ def hit(parts: Parts, video: Video, entry: Entry, score: float, folder: str = ""
             name=of.keyframe, time=of.time, timecode=of.timecode, path=parts.blobs.locate(of.keyframe)
         )
 
-    found = entry if isinstance(entry, Moment) else Moment(**vars(entry))
+    found = Moment.of(entry)
     return pb.Hit(
         video_id=video.id,
         path=video.path_in(folder),
@@ -29,12 +29,22 @@ def hit(parts: Parts, video: Video, entry: Entry, score: float, folder: str = ""
         end=entry.end,
         timecode=entry.start_timecode,
         score=score,
-        keyframe=keyframe(entry),
+        keyframe=keyframe(entry) if entry.keyframe else None,
         concepts=messages.scores(entry.concepts),
         evidence=map(keyframe, found.evidence),
         box=found.box and _box(found.box),
         track=[pb.TimedBox(time=time, box=_box(box)) for time, box in found.track],
+        sources=found.sources,
+        words=map(_line, found.words),
     )
+
+
+def hits(parts: Parts, rows: Sequence[tuple[float, Entry]], folder: str = "") -> list[pb.Hit]:
+    """Without those of videos that have just left the library."""
+    videos = {video.id: video for video in parts.catalog.videos.get_many(list({entry.video_id for _, entry in rows}))}
+    return [
+        hit(parts, videos[entry.video_id], entry, score, folder) for score, entry in rows if entry.video_id in videos
+    ]
 
 
 def moment(run_id: str, appearance: pb.Hit) -> Moment:
@@ -78,6 +88,12 @@ def unsearched(parts: Parts) -> tuple[str, ...]:
     count = parts.catalog.videos.count_lacking(HANDCRAFTED.name)
     advice = "were not searched: they have no keypoints yet. `rushes reindex --profile full` gives any that lack them."
     return (f"{count:,} of the videos {advice}",) * bool(count)
+
+
+def _line(quote: Quote) -> video_pb2.Line:
+    line = video_pb2.Line(**{name: value for name, value in vars(quote).items() if name != "highlights"})
+    line.highlights.extend(video_pb2.Highlight(start=start, end=end) for start, end in quote.highlights)
+    return line
 
 
 def _box(box: Box) -> video_pb2.Box:

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from rushes.errors import BadMediaError
 from rushes.store.catalog.records import Video
 from rushes.store.files import MediaFile, media_file
+from rushes_services.runtime import messages
+from rushes_services.runtime.access import Role, caller
 from rushes_services.runtime.parts import Parts
 
 _CHANGED = "it has changed since it was queued. Index it again when it is complete."
@@ -19,6 +21,17 @@ def master(parts: Parts, video_id: str) -> Iterator[MediaFile]:
     yield file
     if not _intact(file, stamp, video):
         raise BadMediaError(_CHANGED)
+
+
+@contextmanager
+def named_file(parts: Parts, uri: str) -> Iterator[MediaFile]:
+    """The file that a caller has named, if they may. Whatever is wrong with it is said with its name."""
+    file = parts.places.file(uri, anywhere=caller.get() is Role.OWNER)
+    try:
+        file.stat()
+        yield file
+    except BadMediaError as error:
+        raise BadMediaError(messages.naming(file.path, error)) from error
 
 
 def _find(parts: Parts, video: Video) -> tuple[MediaFile, str]:

@@ -11,10 +11,13 @@ from rushes.learn.arrays import Floats
 from rushes.media.timecode import Timecode
 from rushes.retrieve.concept import ConceptScore
 from rushes.retrieve.margins import Vectors
+from rushes.segment.cues import Cue
 from rushes.segment.shots import Shot
 from rushes.store.catalog.records import Kind, Video
 from rushes.v1 import detectors_pb2, stages_pb2, video_pb2
+from rushes.words.lines import Track
 from rushes_services.runtime import limits
+from rushes_services.runtime.products import keyframe_key
 
 _MOST_PATHS = 20
 
@@ -44,7 +47,10 @@ def video(video: Video, named: str = "") -> video_pb2.Video:
         create_time=timestamp(video.created),
     )
     if facts := (video.serving or run).facts:
-        message.warnings.extend(facts.warnings)
+        message.warnings.extend((*facts.warnings, *(video.serving or run).warnings))
+        if video.serving and (at := facts.poster) is not None:
+            name = keyframe_key(video.serving.folders[video.serving.recipe.first], at)
+            message.poster.CopyFrom(video_pb2.Keyframe(name=name, time=at, timecode=facts.timecode.at(at)))
         message.gaps.extend(video_pb2.Gap(start=gap.start, end=gap.end) for gap in facts.gaps)
         message.duration, message.width, message.height = facts.duration, facts.width, facts.height
         message.frame_rate, message.start_timecode = str(facts.frame_rate), facts.start_timecode
@@ -65,6 +71,27 @@ def shot(shot: Shot, timecode: Timecode, tags: Iterable[ConceptScore] = ()) -> v
         keyframes=[video_pb2.Keyframe(time=time, timecode=timecode.at(time)) for time in shot.keyframes],
         concepts=scores(tags),
     )
+
+
+def cue(cue: Cue, timecode: Timecode) -> video_pb2.Cue:
+    return video_pb2.Cue(kind=cue.kind.value, start=cue.start, end=cue.end, timecode=timecode.at(cue.start))
+
+
+def lines(tracks: Iterable[Track], timecode: Timecode | None, some: slice = slice(None)) -> list[video_pb2.Line]:
+    """In order of time."""
+    ordered = sorted(((line, track) for track in tracks for line in track.lines), key=lambda pair: pair[0].start)
+    return [
+        video_pb2.Line(
+            source=track.source,
+            start=line.start,
+            end=line.end,
+            timecode=timecode.at(line.start) if timecode else "",
+            text=line.text,
+            language=track.language,
+            track=track.name,
+        )
+        for line, track in ordered[some]
+    ]
 
 
 def scores(tags: Iterable[ConceptScore]) -> list[video_pb2.ConceptScore]:

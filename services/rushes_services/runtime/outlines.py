@@ -12,7 +12,10 @@ def message(parts: Parts, run: Run, outline: Outline) -> video_pb2.Outline:
     at, outputs = run.facts.timecode.at, Outputs(parts.blobs, run)
 
     def segment(of: Segment) -> video_pb2.Segment:
-        found = video_pb2.Segment(start=of.start, end=of.end, timecode=at(of.start), title=of.title)
+        found = video_pb2.Segment(
+            start=of.start, end=of.end, timecode=at(of.start), title=of.title, keywords=of.keywords
+        )
+        found.entities.extend(video_pb2.Entity(**vars(entity)) for entity in of.entities)
         if of.keyframe is not None:
             name = outputs.keyframe_key(of.keyframe)
             still = video_pb2.Keyframe(

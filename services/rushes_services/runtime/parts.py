@@ -16,6 +16,7 @@ from rushes.store.detections import Detections
 from rushes.store.index import Index
 from rushes.store.lance import Lance
 from rushes.store.s3 import S3Access
+from rushes.store.texts import Texts
 from rushes_services.runtime import topology
 from rushes_services.runtime.buses import open_bus
 from rushes_services.runtime.dispatch import Dispatch
@@ -50,6 +51,7 @@ class Parts:
         self.lance = Lance(settings.index or str(settings.data / "index"), self.s3, one_writer)
         self.index = Index(self.lance, settings.model)
         self.detections = Detections(self.lance)
+        self.texts = Texts(self.lance)
         self.shelf = Shelf(self.blobs)
         self.places = Places(settings, self.s3)
 
@@ -63,14 +65,15 @@ class Parts:
         self.catalog.models.check(self.settings.model, checkpoint.fingerprint)
         return checkpoint
 
-    def choices(self, profile: Profile) -> topology.Choices:
+    def choices(self, profile: Profile, subtitles: str = "") -> topology.Choices:
         settings, catalog = self.settings, self.catalog
         chosen = profile, settings.model, settings.chunk_seconds, catalog.concepts.revision(), settings.proxies
-        return topology.Choices(*chosen, self.live_models(), catalog.programmes.digests())
+        words = (settings.speech_model, *sorted(settings.speech_languages)), settings.entity_model, subtitles
+        return topology.Choices(*chosen, self.live_models(), catalog.programmes.digests(), *words)
 
-    def recipe(self, profile: Profile) -> Recipe:
-        """Today's recipe."""
-        return topology.recipe(self.choices(profile))
+    def recipe(self, profile: Profile, subtitles: str = "") -> Recipe:
+        """Today's recipe, for a video whose subtitles have this digest."""
+        return topology.recipe(self.choices(profile, subtitles))
 
     def live_models(self) -> tuple[str, ...]:
         return self.catalog.detectors.live_models(self.settings.model)

@@ -16,6 +16,7 @@ from rushes.retrieve.concept import ConceptScore
 from rushes.retrieve.margins import Vectors
 from rushes.segment.cues import Cue
 from rushes.segment.shots import Shot
+from rushes.words.lines import Track
 
 T = TypeVar("T")
 
@@ -70,6 +71,12 @@ class Playback:
 @dataclass(frozen=True)
 class Plates:
     plates: tuple[Plate, ...]  # Their keypoints are in a blob beside this.
+
+
+@dataclass(frozen=True)
+class Text:
+    tracks: tuple[Track, ...] = ()
+    warnings: tuple[str, ...] = ()
 
 
 class Format(Protocol[T]):

@@ -143,8 +143,8 @@ class Runner(Generic[T]):
             what = str(error).partition("\n")[0][:300] or type(error).__name__
             reason = f"{stage} failed {ATTEMPTS} times ({what}). Run `rushes retry`; if it fails again, report it."
             cause = "attempts"
-        if self._stage.after:
-            reason = f"it was indexed, but its {stage} could not be made: {reason}"
+        if self._stage.name in task.run.recipe.finishing:
+            reason = f"it was indexed, but the {stage} stage could not finish: {reason}"
         if self._runs.fail(task.run.id, reason):
             _log.warning("Failed: %s", reason)
             metrics.FAILURES.labels(stage, cause).inc()

@@ -56,6 +56,14 @@ def _address(address: str) -> str:
     return address
 
 
+def _language(code: str) -> str:
+    from rushes.words.subtitles.names import language_tag
+
+    if tag := language_tag(code):
+        return tag.partition("-")[0]
+    raise ValueError("write the codes of languages, such as de,en")
+
+
 def _token(token: SecretStr) -> SecretStr:
     text = token.get_secret_value().strip()
     if len(text) < 16 or not (text.isascii() and text.isprintable()):
@@ -145,6 +153,9 @@ class Settings(BaseSettings):
     config: Path | None = None
     model: Annotated[str, AfterValidator(canonical)] = DEFAULT_MODEL
     sentence_model: Annotated[str, AfterValidator(canonical)] = sentences.DEFAULT_MODEL
+    speech_model: Annotated[str, AfterValidator(canonical)] = "auto"
+    speech_languages: Listed[Annotated[str, AfterValidator(_language)]] = ()
+    entity_model: Annotated[str, AfterValidator(canonical)] = "dslim/bert-base-NER"
     device: Device = Device.AUTO
     chunk_seconds: float = Field(default=120, ge=1)
     proxies: Literal["needed", "all", "none"] = "needed"

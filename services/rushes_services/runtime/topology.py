@@ -8,7 +8,7 @@ from typing import Any, Generic, Literal, TypeVar
 from rushes.retrieve.vocabulary import built_in_digest
 from rushes.store.catalog.records import UNFINISHED, JobState, Kind, Lane, Profile, Recipe, Run
 from rushes.structure.outline import Outline
-from rushes_services.runtime.products import Array, Chunk, Format, Found, Json, Plates, Playback, Scores
+from rushes_services.runtime.products import Array, Chunk, Format, Found, Json, Plates, Playback, Scores, Text
 
 T = TypeVar("T")
 
@@ -24,6 +24,9 @@ class Choices:
     proxies: str
     detectors: tuple[str, ...]  # the keys of the live models
     programmes: tuple[str, ...]  # the digests of their profiles
+    listening: tuple[str, ...]  # the speech model, and the languages that it may choose from
+    entity_model: str
+    subtitles: str  # the digest of the video's own
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +41,7 @@ class Stage(Generic[T]):
     batch: int = 1  # the most tasks that it takes at once
     after: tuple["Stage[Any]", ...] = ()  # It waits for these too, but reads nothing of theirs.
     wanted: Callable[[Choices], bool] = lambda choices: True
+    host: "Stage[Any] | None" = None  # the stage whose service does this one too
 
     @property
     def waits_for(self) -> tuple["Stage[Any]", ...]:
@@ -75,13 +79,27 @@ PROXY = Stage(
 HANDCRAFTED = Stage(
     "handcrafted", "video", (DECODE,), "cpu", Json(Plates), lambda c: None, after=(INDEXER,), wanted=PROXY.wanted
 )
+SPEECH = Stage(
+    "speech",
+    "video",
+    (DECODE,),
+    "gpu",
+    Json(Text),
+    lambda c: (c.listening, c.subtitles),
+    after=(INDEXER,),
+    wanted=PROXY.wanted,
+)
+OCR = Stage("ocr", "video", (DECODE,), "cpu", Json(Text), lambda c: None, after=(INDEXER,), wanted=PROXY.wanted)
+WORDS = Stage[None](
+    "words", "video", (SPEECH, OCR), "cpu", None, lambda c: None, batch=32, wanted=PROXY.wanted, host=INDEXER
+)
 STRUCTURE = Stage(
     "structure",
     "video",
-    (CASCADE, HANDCRAFTED),
+    (CASCADE, HANDCRAFTED, SPEECH, OCR),
     "cpu",
     Json(Outline),
-    lambda c: c.programmes,
+    lambda c: (c.programmes, c.entity_model),
     after=(INDEXER,),
     wanted=PROXY.wanted,
 )
@@ -98,11 +116,14 @@ STAGES: tuple[Stage[Any], ...] = (
     STACKING,
     PROXY,
     HANDCRAFTED,
+    SPEECH,
+    OCR,
+    WORDS,
     STRUCTURE,
     EVENTS,
     INDEXER,
 )
-SERVICES = (*(stage.name for stage in STAGES), "mapper", "api")
+SERVICES = (*(stage.name for stage in STAGES if not stage.host), "mapper", "api")
 
 
 def downstream(stage: Stage[Any]) -> list[Stage[Any]]:
@@ -111,11 +132,19 @@ def downstream(stage: Stage[Any]) -> list[Stage[Any]]:
 
 def recipe(choices: Choices) -> Recipe:
     digests: dict[str, str] = {}
-    for stage in (stage for stage in STAGES if stage.wanted(choices)):
+    for stage in (stages := [stage for stage in STAGES if stage.wanted(choices)]):
         inputs = [digests[needed.name] for needed in stage.needs if needed.name in digests]
         described = repr((stage.name, stage.version, stage.depends_on(choices), inputs))
         digests[stage.name] = hashlib.sha256(described.encode()).hexdigest()[:16]
-    return Recipe(choices.profile, choices.model, choices.chunk_seconds, tuple(digests.items()), choices.detectors)
+    return Recipe(
+        choices.profile,
+        choices.model,
+        choices.chunk_seconds,
+        tuple(digests.items()),
+        choices.detectors,
+        finishing=tuple(stage.name for stage in stages[1:] if stage.scope == "video"),
+        marking=tuple(stage.name for stage in stages if stage.host is INDEXER),
+    )
 
 
 @dataclass(frozen=True)

@@ -1,23 +1,31 @@
 """The structure service."""
 
 import io
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import grpc
 import numpy as np
 from PIL import Image
 
 from rushes.errors import InvalidArgumentError
+from rushes.features.checkpoint import download
+from rushes.segment.cues import CueKind
 from rushes.store.catalog.records import WHOLE, Run
 from rushes.structure.outline import Outline, outline
 from rushes.structure.storyboard import Storyboard, colours
+from rushes.structure.subjects import with_subjects
 from rushes.v1 import stages_pb2, stages_pb2_grpc, video_pb2
+from rushes.words import entities
+from rushes.words.lines import Entity
 from rushes_services.runtime import metrics, outlines
 from rushes_services.runtime.outputs import Outputs
 from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.service import Service
+from rushes_services.runtime.service import Lazy, Service
+from rushes_services.runtime.shots import cues_of
 from rushes_services.runtime.topology import CASCADE, DCNN, DECODE, STRUCTURE
+from rushes_services.runtime.wholes import tracks_of
 from rushes_services.runtime.work import Result, Task
 from rushes_services.structure.signs import signs
 
@@ -27,6 +35,7 @@ _READERS = 8
 class Structure(stages_pb2_grpc.StructureServicer):
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
+        self._tagger = Lazy(lambda: entities.Tagger(download(parts.settings.entity_model, entities.FILES)))
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Outline]]:
         for task in tasks:
@@ -43,7 +52,17 @@ class Structure(stages_pb2_grpc.StructureServicer):
     def _outline(self, run: Run, checkpoint: Callable[[], None]) -> Outline:
         assert run.facts is not None
         board = self._storyboard(run, checkpoint)
-        return outline(board, run.facts.duration, signs(self._parts, run, board, checkpoint))
+        found = outline(board, run.facts.duration, signs(self._parts, run, board, checkpoint))
+        titles = [
+            (cue.start, cue.end) for cue in cues_of(self._parts, run) if cue.kind in (CueKind.SLATE, CueKind.CREDITS)
+        ]
+
+        def find_names(text: str, language: str) -> Iterable[tuple[int, Entity]]:
+            checkpoint()
+            wanted = self._parts.settings.entity_model != "none" and any(map(str.isupper, text))
+            return self._tagger().entities(text, language) if wanted else ()
+
+        return with_subjects(replace(found, titles=tuple(titles)), tracks_of(self._parts, run), find_names)
 
     def _storyboard(self, run: Run, checkpoint: Callable[[], None]) -> Storyboard:
         outputs, shots, tags, embeddings, palettes = Outputs(self._parts.blobs, run), [], [], [], []

@@ -6,8 +6,8 @@ from rushes.store.catalog.records import Run
 from rushes.structure.outline import Signs, firsts
 from rushes.structure.profile import shots_showing
 from rushes.structure.storyboard import Storyboard
-from rushes.v1 import detectors_pb2, programmes_pb2, search_pb2, stages_pb2, stages_pb2_grpc
-from rushes_services.runtime import features
+from rushes.v1 import detectors_pb2, programmes_pb2, search_pb2
+from rushes_services.runtime import objects
 from rushes_services.runtime.parts import Parts
 
 _LARGE = 0.35  # of the frame's height or width: the least of a bumper's picture, and the most of a banner's
@@ -22,12 +22,7 @@ def signs(parts: Parts, run: Run, board: Storyboard, checkpoint: Callable[[], No
     facts, found = run.facts, []
 
     def appearances(view: detectors_pb2.View) -> list[search_pb2.Hit]:
-        request, hits = stages_pb2.MatchObjectRequest(views=[view], run_ids=[run.id], limit=_MOST), []
-        with parts.peers.call("handcrafted") as channel:
-            for one in stages_pb2_grpc.HandcraftedStub(channel).MatchObject(request, timeout=6 * features.PATIENCE):
-                checkpoint()
-                hits += [one.hit] * bool(one.run_id)
-        return hits
+        return [one.hit for one in objects.appearances(parts, [view], [run.id], _MOST, checkpoint)]
 
     def is_large(hit: search_pb2.Hit) -> bool:
         return max(hit.box.width / facts.width, hit.box.height / facts.height) >= _LARGE

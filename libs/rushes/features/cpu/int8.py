@@ -31,7 +31,7 @@ class Int8Graph:
         self._constants: dict[str, NDArray[Any]] = {}
         self._names = (f"t{number}" for number in count())
 
-    def input(self, tokens: int, width: int) -> Node:
+    def input(self, tokens: int | None, width: int) -> Node:
         self._input = helper.make_tensor_value_info("input", TensorProto.FLOAT, [1, tokens, width])
         return "input"
 

@@ -14,6 +14,7 @@ from rushes.store.catalog.programmes import Programmes
 from rushes.store.catalog.records import Kind
 from rushes.store.catalog.runs import Runs
 from rushes.store.catalog.sightings import Sightings
+from rushes.store.catalog.subtitles import Subtitles
 from rushes.store.catalog.videos import Videos
 
 
@@ -25,6 +26,7 @@ class Catalog:
         self.intake = Intake(database)
         self.sightings = Sightings(database)
         self.videos = Videos(database)
+        self.subtitles = Subtitles(database)
         self.runs = Runs(database)
         self.concepts = OwnConcepts(database)
         self.detectors = Detectors(database, Kind.CONCEPT)

@@ -1,20 +1,20 @@
 """How videos come into the library and leave it. A video is its bytes; a path is one place where they lie."""
 
 import secrets
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
 
 from sqlalchemy import Connection, delete, insert, select, update
 
-from rushes.store.catalog import announcements, garbage, lifecycle, sightings
+from rushes.store.catalog import announcements, garbage, lifecycle, sightings, subtitles
 from rushes.store.catalog.database import Database
-from rushes.store.catalog.records import Lane, Metadata, Outcome, Recipe, Run, Source, State, Video
+from rushes.store.catalog.records import Lane, Metadata, Outcome, Recipe, Run, Source, State, SubtitleFile, Video
 from rushes.store.catalog.rows import load_video, load_videos
 from rushes.store.catalog.schema import sources, videos
 from rushes.store.catalog.videos import write_metadata
 
-RecipeFor = Callable[[Video | None], Recipe]  # given the video, if it is known
+RecipeFor = Callable[[Video | None, str], Recipe]  # given the video, if it is known, and its subtitles' digest
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class Arrival:
     modified: date
     metadata: Metadata
     gone: Collection[Source] = ()  # the video's other copies that are no longer there
+    subtitles: Sequence[SubtitleFile] = ()  # all that lie beside it, or that were sent with it
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,8 @@ def _admit(
     if not known or metadata != known.metadata:
         write_metadata(connection, video_id, metadata)
 
-    recipe, outcome = recipe_for(known), _outcome(known, replaced, source, gone)
+    subtitled = subtitles.write(connection, video_id, arrival.subtitles, "" if source.uploaded else source.path)
+    recipe, outcome = recipe_for(known, subtitled), _outcome(known, replaced, source, gone)
     started = known is None or _needs_a_run(known.run, recipe, lane)
     if started:
         lifecycle.start(connection, video_id, recipe, lane, now)

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, delete, insert, select, update
 
 from rushes.store.catalog import announcements, garbage
 from rushes.store.catalog.records import WHOLE, Lane, Recipe, Run, State
-from rushes.store.catalog.rows import count_chunks, load_runs, to_json
+from rushes.store.catalog.rows import count_chunks, folders_finished, load_runs, to_json
 from rushes.store.catalog.schema import occurrences, runs, steps, videos
 
 
@@ -29,7 +29,7 @@ def start(connection: Connection, video_id: str, recipe: Recipe, lane: Lane, now
     """
     run_id = secrets.token_hex(8)
     earlier = _standing(connection, video_id)
-    reusable = set(recipe.stages[:-1]) if reuse else set()  # Index rows are marked with their run.
+    reusable = {stage for stage in recipe.stages[:-1] if reuse and stage[0] not in recipe.marking}
 
     def worth(run: Run) -> tuple[bool, int]:
         """A finished decoding counts for most, since the master may be gone."""
@@ -109,8 +109,7 @@ def is_split(connection: Connection, run: Run) -> bool:
 
 def stages_finished(connection: Connection, run: Run) -> set[str]:
     """The stages that are done with the whole video, or with its every chunk."""
-    query = select(steps.c.folder).where(steps.c.folder.in_(run.folders.values()), steps.c.chunk == WHOLE)
-    whole, first = set(connection.scalars(query)), run.folders[run.recipe.first]
+    whole, first = folders_finished(connection, [run]), run.folders[run.recipe.first]
     if first not in whole:
         return set()
     chunks = count_chunks(connection, [run])

@@ -50,6 +50,8 @@ class Recipe:
     chunk_seconds: float
     stages: tuple[tuple[str, str], ...]
     detectors: tuple[str, ...] = ()  # the keys of the trained models
+    finishing: tuple[str, ...] = ()  # the stages that take the whole video, once its pictures can be found
+    marking: tuple[str, ...] = ()  # those whose index rows are marked with their run, so that no other can use them
 
     @property
     def first(self) -> str:
@@ -74,7 +76,8 @@ class Run:
     error: str = ""
     facts: Facts | None = None
     decoded: float = 0.0  # seconds
-    finished: float = 0.0  # the share that is done of the work that follows indexing
+    finished: float = 0.0  # the share that is done of its proxy
+    warnings: tuple[str, ...] = ()  # about its words
 
 
 @dataclass(frozen=True)
@@ -88,11 +91,22 @@ class Source:
 
 
 @dataclass(frozen=True)
+class SubtitleFile:
+    name: str
+    data: bytes
+    problem: str = ""  # why there are no data
+
+
+@dataclass(frozen=True)
 class Metadata:
     title: str = ""
     house_id: str = ""
     transmission_date: date | None = None
     fields: Mapping[str, str] = field(default_factory=dict)
+
+    def texts(self) -> list[tuple[str, str]]:
+        """All that a search looks in, each with its name."""
+        return [("title", self.title), ("house id", self.house_id), *self.fields.items()]
 
     def overlaid(self, other: Self) -> Self:
         """This, with whatever `other` sets."""
@@ -119,6 +133,7 @@ class Video:
     serving: Run | None  # the one that searches see
     progress: float
     displaced: bool = False  # overwritten, and kept out of sight for a time in case its bytes turn up elsewhere
+    subtitles: str = ""  # a digest of its subtitle files
 
     def is_searchable_with(self, model: str) -> bool:
         return self.serving is not None and self.serving.recipe.model == model

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from rushes.media.facts import Facts
-from rushes.store.catalog.records import WHOLE, Lane, Metadata, Profile, Recipe, Run, Source, State, Video
+from rushes.store.catalog.records import WHOLE, Lane, Metadata, Recipe, Run, Source, State, Video
 from rushes.store.catalog.schema import fields, runs, sources, steps, videos
 from rushes.text import fold
 
@@ -47,6 +47,7 @@ def load_runs(connection: Connection, condition: ColumnElement[bool]) -> list[Ru
             facts=row.facts and from_json(Facts, row.facts),
             decoded=row.decoded,
             finished=row.finished or 0.0,
+            warnings=tuple(row.warnings or ()),
         )
         for row in connection.execute(select(runs).where(condition).order_by(runs.c.started))
     ]
@@ -67,7 +68,8 @@ def load_videos(connection: Connection, ids: Sequence[str]) -> list[Video]:
     own_fields: defaultdict[str, dict[str, str]] = defaultdict(dict)
     for row in connection.execute(select(fields).where(fields.c.video_id.in_(ids))):
         own_fields[row.video_id][row.name] = row.value
-    done = count_chunks(connection, [r for r in run.values() if r.state is State.INDEXING])
+    unfinished = [one for one in run.values() if one.state is State.INDEXING]
+    done, whole = count_chunks(connection, unfinished), folders_finished(connection, unfinished)
     return [
         Video(
             id=row.id,
@@ -80,8 +82,9 @@ def load_videos(connection: Connection, ids: Sequence[str]) -> list[Video]:
             sources=tuple(copies[row.id]),
             run=run[row.run_id],
             serving=run.get(row.serving_run_id),
-            progress=_progress(run[row.run_id], done),
+            progress=_progress(run[row.run_id], done, whole),
             displaced=row.displaced is not None,
+            subtitles=row.subtitles,
         )
         for row in (rows[video_id] for video_id in ids if video_id in rows)
     ]
@@ -96,10 +99,18 @@ def count_chunks(connection: Connection, of: Collection[Run]) -> defaultdict[str
     return counts
 
 
-def _progress(run: Run, done: defaultdict[str, int]) -> float:
+def folders_finished(connection: Connection, of: Collection[Run]) -> set[str]:
+    """Those of these runs' video-wide stages that are done."""
+    folders = [folder for run in of for folder in run.folders.values()]
+    query = select(steps.c.folder).where(steps.c.folder.in_(folders), steps.c.chunk == WHOLE)
+    return set(connection.scalars(query)) if folders else set()
+
+
+def _progress(run: Run, done: defaultdict[str, int], whole: set[str]) -> float:
     if run.state is not State.INDEXING:
         return float(run.state is not State.FAILED)
     decoded = min(run.decoded / run.facts.duration, 1) if run.facts and run.facts.duration else 0
     indexed = done[run.folders[run.recipe.last]] / max(done[run.folders[run.recipe.first]], 1)
-    finishing = 0.3 if run.recipe.profile is Profile.FULL else 0
-    return min((1 - finishing) * decoded * (0.4 + 0.6 * indexed) + finishing * run.finished, 0.99)
+    later = [run.folders[stage] in whole for stage in run.recipe.finishing]
+    finishing, finished = 0.08 * max(len(later) - 1, 0), (sum(later) + run.finished) / (len(later) + 1)
+    return min((1 - finishing) * decoded * (0.4 + 0.6 * indexed) + finishing * finished, 0.99)

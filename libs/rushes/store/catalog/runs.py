@@ -1,7 +1,7 @@
 """Runs, and the steps of them that are done. Every change is refused once a run is no longer indexing."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import Connection, delete, func, insert, select, update
@@ -119,10 +119,14 @@ class Runs:
             return True
 
     def advance(self, run_id: str, share: float) -> bool:
-        """Notes how far the work that follows indexing has got. Returns whether the run is still wanted."""
+        """Notes how far its proxy has got. Returns whether the run is still wanted."""
         wanted = update(runs).where(runs.c.id == run_id, runs.c.state == State.INDEXING)
         with self._database.writing() as connection:
             return bool(connection.execute(wanted.values(finished=share, touched=self._database.now())).rowcount)
+
+    def note_words(self, run_id: str, passages: int, warnings: Sequence[str]) -> None:
+        with self._database.writing() as connection:
+            connection.execute(update(runs).where(runs.c.id == run_id).values(passages=passages, warnings=warnings))
 
     def count_attempt(self, run_id: str, stage: str, chunk: int) -> int:
         """Counts a failed attempt at a step, and returns how many there have been."""

@@ -21,7 +21,7 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "6"
+REVISION = "7"
 
 _Serial = BigInteger().with_variant(Integer, "sqlite")
 
@@ -43,6 +43,8 @@ videos = Table(
     Column("house_id_folded", Text, nullable=False, index=True),
     Column("run_id", Text, nullable=False, index=True),
     Column("serving_run_id", Text, index=True),
+    Column("terms", Text, nullable=False, server_default=""),  # of its metadata, each between spaces
+    Column("subtitles", Text, nullable=False, server_default=""),  # a digest of its subtitle files
     Column("displaced", Double, index=True),  # when its last copy was overwritten; it is then out of sight
     sqlite_autoincrement=True,
 )
@@ -68,6 +70,18 @@ sources = Table(
     Index(None, "path", postgresql_using="hash"),  # A long path is too much for a B-tree there.
 )
 
+subtitles = Table(
+    "subtitles",
+    tables,
+    Column("video_id", ForeignKey("videos.id", ondelete="CASCADE"), primary_key=True),
+    Column("name_folded", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("beside", Text, nullable=False),  # the path of the copy that it lay beside; nothing if it was sent
+    Column("digest", Text, nullable=False),
+    Column("problem", Text, nullable=False),
+    Column("data", LargeBinary, nullable=False),  # compressed
+)
+
 sightings = Table(
     "sightings",
     tables,
@@ -91,7 +105,9 @@ runs = Table(
     Column("facts", JSON(none_as_null=True)),
     Column("duration", Double),
     Column("decoded", Double, nullable=False),
-    Column("finished", Double),  # the share that is done of the work that follows indexing
+    Column("finished", Double),  # the share that is done of its proxy
+    Column("passages", Integer),  # its rows in the index of words
+    Column("warnings", JSON(none_as_null=True)),  # about its words
     Column("started", Double, nullable=False),
     Column("touched", Double, nullable=False),
     Index(None, "state", "touched"),

@@ -20,7 +20,7 @@ class Sightings:
         with self._database.reading() as connection:
             return connection.execute(select(sightings).filter_by(place=_place(uri), stamp=stamp)).first() is not None
 
-    def note_refused(self, uri: str, stamp: str) -> None:
+    def note_seen(self, uri: str, stamp: str) -> None:
         with self._database.writing() as connection:
             note(connection, uri, stamp, "")
 

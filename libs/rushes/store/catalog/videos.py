@@ -1,6 +1,6 @@
 """Finds, lists and describes videos."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from sqlalchemy import ColumnElement, Connection, Select, delete, func, insert, select, update
 
@@ -10,6 +10,7 @@ from rushes.store.catalog.records import Metadata, State, Video, VideoFilter
 from rushes.store.catalog.rows import field_digest, load_video, load_videos
 from rushes.store.catalog.schema import fields, runs, sources, steps, videos
 from rushes.text import fold
+from rushes.words.terms import spaced
 
 _MOST_IN_FIELDS = 50_000  # characters; an announcement carries them, and must fit in one message
 _AT_ONCE = 2000  # ids in one statement
@@ -57,6 +58,15 @@ class Videos:
             parts = (run_ids[start : start + _AT_ONCE] for start in range(0, len(run_ids), _AT_ONCE))
             return {found for part in parts for found in connection.scalars(query.where(runs.c.id.in_(part)))}
 
+    def described_by(self, phrases: Iterable[Sequence[str]], among: Collection[str] | None, limit: int) -> list[Video]:
+        """The newest videos that searches see, of some runs or of all, whose metadata has every phrase."""
+        held = (videos.c.terms.contains(f" {' '.join(phrase)} ", autoescape=True) for phrase in phrases)
+        query = select(videos.c.id).where(videos.c.displaced.is_(None), videos.c.serving_run_id.is_not(None), *held)
+        query = query if among is None else query.where(videos.c.serving_run_id.in_(among))
+        with self._database.reading() as connection:
+            ids = connection.scalars(query.order_by(videos.c.number.desc()).limit(min(limit, _AT_ONCE))).all()
+            return load_videos(connection, ids) if ids else []
+
     def count_under_other_models(self, model: str) -> int:
         """How many indexed videos a search with this model cannot see."""
         others = (runs.c.model < model) | (runs.c.model > model)  # Unlike !=, this can use the index.
@@ -74,7 +84,13 @@ class Videos:
 
     def indexed_keyframes(self, model: str) -> dict[str, int]:
         """How many rows the index should have for each complete run, by its id."""
-        query = select(runs.c.id, runs.c.facts["keyframes"].as_integer()).join(videos, videos.c.run_id == runs.c.id)
+        return self._rows(model, runs.c.facts["keyframes"].as_integer())
+
+    def indexed_passages(self, model: str) -> dict[str, int]:
+        return self._rows(model, runs.c.passages)
+
+    def _rows(self, model: str, counted: ColumnElement[int]) -> dict[str, int]:
+        query = select(runs.c.id, counted).join(videos, videos.c.run_id == runs.c.id)
         complete = runs.c.state.in_([State.READY, State.PARTIAL])
         with self._database.reading() as connection:
             return {
@@ -99,6 +115,7 @@ def write_metadata(connection: Connection, video_id: str, metadata: Metadata) ->
             house_id=metadata.house_id,
             house_id_folded=fold(metadata.house_id),
             transmission_date=metadata.transmission_date,
+            terms=spaced(text for _, text in metadata.texts()),
         )
     )
     connection.execute(delete(fields).where(fields.c.video_id == video_id))

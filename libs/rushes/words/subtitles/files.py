@@ -5,13 +5,11 @@ import charset_normalizer
 from rushes.errors import InvalidArgumentError
 from rushes.media.facts import Facts
 from rushes.words.lines import Source, Track
-from rushes.words.subtitles import cea608, stl, subrip, substation, ttml
+from rushes.words.subtitles import MAX_BYTES, cea608, stl, subrip, substation, ttml
 from rushes.words.subtitles.names import language_of, language_tag
 from rushes.words.subtitles.plain import plain_lines
 from rushes.words.subtitles.script import Script
 from rushes.words.subtitles.timing import on_video_clock
-
-MAX_BYTES = 16 * 2**20
 
 _UNICODE = ("utf_8", "utf_16", "utf_16_le", "utf_16_be")
 # Offered several Latin code pages, the detector turns "não" into "năo". So only a language brings in another.

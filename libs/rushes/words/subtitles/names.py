@@ -31,6 +31,10 @@ def is_subtitles(name: str) -> bool:
     return path.suffix.lower() in _SUFFIXES and not path.name.startswith(".")
 
 
+def is_wanted(name: str) -> bool:
+    return is_media(name) or is_subtitles(name)
+
+
 def video_stems(subtitle_name: str) -> list[str]:
     """What its video may be called, with or without an extension. The likeliest is first.
 

@@ -1,0 +1,181 @@
+"""The client's calls that add videos, and read what is known of them."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Literal
+
+from google.protobuf.field_mask_pb2 import FieldMask
+
+from rushes.client.calls import PAGE, Calls, Name, as_text
+from rushes.connection import Connection
+from rushes.errors import LimitError
+from rushes.v1 import library_pb2, video_pb2
+from rushes.v1.library_pb2_grpc import LibraryStub
+from rushes.v1.video_pb2 import Filter, Metadata, Video
+
+Profile = Literal["fast", "full"] | None
+Lane = Literal["fresh", "backfill"] | None
+State = Literal["indexing", "ready", "partial", "failed"]
+
+SUBTITLE_BYTES = 3.5 * 2**20
+
+_PIECE = 2**20
+
+
+class LibraryCalls(Calls):
+    def __init__(self, connection: Connection) -> None:
+        super().__init__(connection)
+        self._library = LibraryStub(connection.channel)
+
+    def index(
+        self, uri: Name, *, profile: Profile = None, lane: Lane = None, metadata: Metadata | None = None
+    ) -> library_pb2.IndexVideoResponse:
+        """Queues a file that the server can reach: a path, or s3://bucket/key."""
+        if not (isinstance(uri, str) and "://" in uri):
+            uri = Path(uri).absolute().as_uri()  # which also carries a name that is not UTF-8
+        request = library_pb2.IndexVideoRequest(uri=uri, profile=_profile(profile), lane=_lane(lane), metadata=metadata)
+        with self._calling():
+            return self._library.IndexVideo(request)
+
+    def upload(
+        self,
+        path: Name,
+        *,
+        name: str | None = None,
+        profile: Profile = None,
+        lane: Lane = None,
+        metadata: Metadata | None = None,
+        subtitles: Iterable[Name] = (),
+        on_sent: Callable[[int], None] = lambda count: None,
+    ) -> library_pb2.IndexVideoResponse:
+        """Sends a file and queues it. Sends nothing if the server has it. `name` defaults to its full path."""
+        with Path(path).open("rb") as file, self._calling():
+            header = library_pb2.UploadHeader(
+                name=name or as_text(Path(path).absolute()),
+                sha256=hashlib.file_digest(file, "sha256").hexdigest(),
+                size_bytes=file.tell(),
+                profile=_profile(profile),
+                lane=_lane(lane),
+                metadata=metadata,
+                subtitles=_subtitles(subtitles),
+            )
+            file.seek(0)
+
+            def parts() -> Iterator[library_pb2.UploadVideoRequest]:
+                yield library_pb2.UploadVideoRequest(header=header)
+                while not file.closed and (piece := file.read(_PIECE)):
+                    yield library_pb2.UploadVideoRequest(data=piece)
+                    on_sent(len(piece))
+
+            return self._library.UploadVideo(parts())
+
+    def video(self, video: Name) -> Video:
+        with self._calling():
+            return self._library.GetVideo(library_pb2.GetVideoRequest(video=as_text(video)))
+
+    def videos(self, *, where: Filter | None = None, states: Iterable[State] = ()) -> Iterator[Video]:
+        """Every video that passes, oldest first."""
+        wanted = [video_pb2.State.Value(f"STATE_{state.upper()}") for state in states]
+        request = library_pb2.ListVideosRequest(page_size=PAGE, filter=where, states=wanted)
+        return (video for page in self._pages(self._library.ListVideos, request) for video in page.videos)
+
+    def is_empty(self) -> bool:
+        with self._calling():
+            return not self._library.ListVideos(library_pb2.ListVideosRequest(page_size=1)).videos
+
+    def poll(self, ids: Sequence[str]) -> library_pb2.BatchGetVideosResponse:
+        """Up to 1,000 videos at once."""
+        with self._calling():
+            return self._library.BatchGetVideos(library_pb2.BatchGetVideosRequest(ids=ids))
+
+    def watch(self, video: Name) -> Iterator[Video]:
+        """The video now and at each change, until it is no longer being indexed."""
+        with self._calling():
+            yield from self._library.WatchVideo(library_pb2.WatchVideoRequest(video=as_text(video)))
+
+    def wait(self, video: Name) -> Video:
+        """Blocks until the video is ready, partial or failed."""
+        *_, last = self.watch(video)
+        return last
+
+    def update(self, video: Name, metadata: Metadata, *, replace: Iterable[str] = ()) -> Video:
+        """Sets what `metadata` sets, or, given `replace`, exactly those fields."""
+        request = library_pb2.UpdateVideoRequest(
+            video=as_text(video), metadata=metadata, update_mask=FieldMask(paths=replace)
+        )
+        with self._calling():
+            return self._library.UpdateVideo(request)
+
+    def delete(self, video: Name) -> Video:
+        with self._calling():
+            return self._library.DeleteVideo(library_pb2.DeleteVideoRequest(video=as_text(video)))
+
+    def retry(self, video: Name) -> Video:
+        with self._calling():
+            return self._library.RetryVideo(library_pb2.RetryVideoRequest(video=as_text(video)))
+
+    def reindex(self, video: Name, *, profile: Profile = None, from_scratch: bool = False) -> Video:
+        request = library_pb2.ReindexVideoRequest(
+            video=as_text(video), profile=_profile(profile), from_scratch=from_scratch
+        )
+        with self._calling():
+            return self._library.ReindexVideo(request)
+
+    def shots(self, video: Name) -> Iterator[video_pb2.Shot]:
+        request = library_pb2.ListShotsRequest(video=as_text(video), page_size=PAGE)
+        return (shot for page in self._pages(self._library.ListShots, request) for shot in page.shots)
+
+    def cues(self, video: Name) -> Iterator[video_pb2.Cue]:
+        request = library_pb2.ListCuesRequest(video=as_text(video))
+        return (cue for page in self._pages(self._library.ListCues, request) for cue in page.cues)
+
+    def lines(self, video: Name) -> Iterator[video_pb2.Line]:
+        """Its subtitles, speech and screen text."""
+        request = library_pb2.ListLinesRequest(video=as_text(video))
+        return (line for page in self._pages(self._library.ListLines, request) for line in page.lines)
+
+    def change_subtitles(self, video: Name, *, add: Iterable[Name] = (), remove: Iterable[str] = ()) -> Video:
+        """`add` are files here, and `remove` the names of those that it has."""
+        request = library_pb2.ChangeSubtitlesRequest(
+            video=as_text(video), add=_subtitles(add), remove=map(as_text, remove)
+        )
+        with self._calling():
+            return self._library.ChangeSubtitles(request)
+
+    def outline(self, video: Name) -> video_pb2.Outline:
+        """Its scenes and chapters."""
+        with self._calling():
+            return self._library.GetOutline(library_pb2.GetOutlineRequest(video=as_text(video)))
+
+    def playback(self, video: Name) -> video_pb2.Playback:
+        with self._calling():
+            return self._library.GetPlayback(library_pb2.GetPlaybackRequest(video=as_text(video)))
+
+    def read_proxy(self, video: Name, offset: int = 0, limit: int = 0) -> Iterator[bytes]:
+        """Its H.264 proxy, in pieces. With no `limit`, to the end."""
+        request = library_pb2.ReadProxyRequest(video=as_text(video), offset=offset, limit=limit)
+        with self._calling():
+            yield from (piece.data for piece in self._library.ReadProxy(request))
+
+    def keyframe(self, keyframe: video_pb2.Keyframe) -> bytes:
+        """Its picture, as JPEG."""
+        with self._calling():
+            return self._library.GetKeyframe(library_pb2.GetKeyframeRequest(name=keyframe.name)).jpeg
+
+
+def _profile(name: Profile) -> video_pb2.Profile.ValueType:
+    return video_pb2.Profile.Value(f"PROFILE_{(name or 'unspecified').upper()}")
+
+
+def _lane(name: Lane) -> video_pb2.Lane.ValueType:
+    return video_pb2.Lane.Value(f"LANE_{(name or 'unspecified').upper()}")
+
+
+def _subtitles(paths: Iterable[Name]) -> list[video_pb2.SubtitleFile]:
+    files = list(map(Path, paths))
+    if sum(file.stat().st_size for file in files) > SUBTITLE_BYTES:
+        raise LimitError(
+            f"{SUBTITLE_BYTES / 2**20:g} MiB of subtitles can be sent at once. Send fewer, or save them as SRT."
+        )
+    return [video_pb2.SubtitleFile(name=as_text(file.name), data=file.read_bytes()) for file in files]

@@ -1,0 +1,135 @@
+"""The client's calls that find moments."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import Literal
+
+from rushes.client.calls import PAGE, Calls, Name, as_text
+from rushes.connection import Connection
+from rushes.v1 import search_pb2
+from rushes.v1.detectors_pb2 import Label, View
+from rushes.v1.search_pb2_grpc import SearchStub
+from rushes.v1.video_pb2 import Filter
+
+Unit = Literal["shot", "scene", "video"]
+
+
+class SearchCalls(Calls):
+    def __init__(self, connection: Connection) -> None:
+        super().__init__(connection)
+        self._search = SearchStub(connection.channel)
+
+    def search(
+        self,
+        text: str | None = None,
+        *,
+        image: bytes | None = None,
+        concept: str | None = None,
+        event: str | None = None,
+        saved_object: str | None = None,
+        marks: Iterable[Label] = (),
+        sources: Iterable[str] = (),
+        by: Unit = "shot",
+        where: Filter | None = None,
+        rank_all: bool = False,
+        limit: int | None = 20,
+        on_warning: Callable[[str], None] = lambda warning: None,
+    ) -> list[search_pb2.Hit]:
+        """The best hits for text, a photo or both, or for one that is named. With no `limit`, all of them.
+
+        `marks` are hits that were right or wrong: see `mark`. `sources` says where text is looked for.
+        """
+        given = {"text": text, "concept": concept, "event": event, "object": saved_object}
+        words = {field: as_text(value) for field, value in given.items() if value is not None}
+        if len(words) > 1 or not (words or image is not None):
+            raise TypeError("Give an image, or one of text, concept, event and saved_object.")
+        request = search_pb2.SearchRequest(
+            image=image or b"",
+            marks=marks,
+            sources=sources,
+            by=search_pb2.Unit.Value(f"UNIT_{by.upper()}"),
+            filter=where,
+            rank_all=rank_all,
+            page_size=min(limit or PAGE, PAGE),
+        )
+        for field, value in words.items():
+            setattr(request, field, value)
+
+        def hits() -> Iterator[search_pb2.Hit]:
+            for page in self._pages(self._search.Search, request):
+                for warning in () if request.page_token else page.warnings:
+                    on_warning(warning)
+                yield from page.hits
+
+        return list(islice(hits(), limit))
+
+    def find(
+        self,
+        *views: View,
+        where: Filter | None = None,
+        limit: int = 100,
+        on_warning: Callable[[str], None] = lambda warning: None,
+    ) -> list[search_pb2.Hit]:
+        """Every appearance of the very object that these are views of, best first."""
+        with self._calling():
+            answers = list(
+                self._search.FindObject(search_pb2.FindObjectRequest(views=views, filter=where, limit=limit))
+            )
+        for answer in (answer for answer in answers if answer.warning):
+            on_warning(answer.warning)
+        return [answer.hit for answer in answers if not answer.warning]
+
+    def reuse(
+        self, video: Name, *, on_warning: Callable[[str], None] = lambda warning: None
+    ) -> Iterator[search_pb2.Reuse]:
+        """Where a video's shots appear in other videos."""
+        with self._calling():
+            for answer in self._search.FindReuse(search_pb2.FindReuseRequest(video=as_text(video))):
+                if answer.warning:
+                    on_warning(answer.warning)
+                else:
+                    yield answer.reuse
+
+    def links(
+        self,
+        video: Name,
+        start: float | None = None,
+        end: float | None = None,
+        *,
+        context: bool = True,
+        by: Unit = "scene",
+        where: Filter | None = None,
+        limit: int = 10,
+        on_warning: Callable[[str], None] = lambda warning: None,
+    ) -> list[search_pb2.Link]:
+        """Segments of other videos that are related to this one, or to part of it."""
+        request = search_pb2.FindLinksRequest(
+            video=as_text(video),
+            start=start,
+            end=end,
+            without_context=not context,
+            by=search_pb2.Unit.Value(f"UNIT_{by.upper()}"),
+            filter=where,
+            limit=limit,
+        )
+        with self._calling():
+            answer = self._search.FindLinks(request)
+        for warning in answer.warnings:
+            on_warning(warning)
+        return list(answer.links)
+
+    def occurrences(self, video: Name) -> Iterator[search_pb2.Occurrence]:
+        """Where the saved events and objects are in a video."""
+        request = search_pb2.ListOccurrencesRequest(video=as_text(video), page_size=PAGE)
+        return (one for page in self._pages(self._search.ListOccurrences, request) for one in page.occurrences)
+
+    def matches(self, *, after: int | None = None, follow: bool = True) -> Iterator[search_pb2.Match]:
+        """What saved events and concepts find in new videos: from now on, or `after` the match of that number."""
+        request = search_pb2.WatchMatchesRequest(after=after, stop_when_caught_up=not follow)
+        with self._calling():
+            yield from self._search.WatchMatches(request)
+
+
+def mark(hit: search_pb2.Hit, *, right: bool) -> Label:
+    """For a search's `marks`. Give it an `event` or a `concept`, and it can be trained on."""
+    return Label(video=hit.video_id, start=f"{hit.start:f}", end=f"{hit.end:f}", absent=not right)

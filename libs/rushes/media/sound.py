@@ -1,0 +1,91 @@
+"""One stream of sound, laid on the same clock as the pictures."""
+
+from collections import deque
+from contextlib import suppress
+from typing import Any
+
+import av
+import numpy as np
+from numpy.typing import NDArray
+
+from rushes.media.video import Video
+
+Samples = NDArray[np.float32]  # shape (channels, n)
+
+_SLACK = 0.02  # seconds. A timestamp this close to where the last sound ended is only rounded.
+_ADRIFT = 60  # seconds
+
+
+def sound_streams(video: Video) -> list[av.AudioStream]:
+    streams = [s for s in video.container.streams.audio if s.codec_context is not None and s.channels]
+    if video.container.format.name != "mpegts":
+        return streams
+    # Of several programmes, each lists its sound after its picture.
+    later = [s.index for s in video.container.streams.video if s.index > video.stream.index]
+    return [s for s in streams if video.stream.index < s.index < min(later, default=s.index + 1)] or streams
+
+
+class Sound:
+    def __init__(self, stream: av.AudioStream, *, spliced: bool, rate: int, apart: bool = False) -> None:
+        """It is mixed to stereo, unless its channels are wanted `apart`."""
+        self._rate, self._apart, self._channels = rate, apart, max(stream.channels, 3) if apart else 2
+        self.packets: deque[av.Packet[Any]] = deque()
+        self._codec, self._time_base, self._spliced = stream.codec_context, stream.time_base or 0, spliced
+        self._resampler, self._kind = av.AudioResampler(), ("", "", 0)
+        self._ready: Samples = np.zeros((self._channels, 0), np.float32)
+        self._taken = 0  # `_ready` begins at this sample.
+        self._end: int | None = None  # of the latest sound
+
+    @property
+    def remains(self) -> bool:
+        return bool(self.packets or self._ready.size)
+
+    def take(self, count: int, origins: deque[float]) -> Samples:
+        taken = self._advance(count, origins)
+        return np.pad(taken, ((0, 0), (0, count - taken.shape[1])))
+
+    def skip_to(self, sample: int, origins: deque[float]) -> None:
+        while self._taken < sample:
+            self._advance(min(sample - self._taken, self._rate), origins)
+
+    def _advance(self, count: int, origins: deque[float]) -> Samples:
+        while self.packets:
+            start = self._place(self.packets[0].pts, origins)
+            if start < self._taken + count:
+                with suppress(av.FFmpegError):  # Damage is silence.
+                    for frame in self._codec.decode(self.packets[0]):
+                        self._lay(self._samples(frame), self._place(frame.pts, origins))
+            elif not self._spliced or start < self._taken + _ADRIFT * self._rate:
+                break
+            self.packets.popleft()
+        taken, self._ready = self._ready[:, :count], self._ready[:, count:]
+        self._taken += count
+        return taken
+
+    def _place(self, stamp: int | None, origins: deque[float]) -> int:
+        """Of the stretches between splices, a sound belongs to the one that puts it nearest the last."""
+        if stamp is None:
+            return self._end or 0
+        last = max(self._end or 0, self._taken - self._rate)
+        starts = (round((stamp * self._time_base - origin) * self._rate) for origin in origins)
+        start = min(starts, key=lambda start: abs(start - last))
+        return self._end if self._end is not None and abs(start - self._end) < _SLACK * self._rate else start
+
+    def _lay(self, samples: Samples, start: int) -> None:
+        self._end = start + samples.shape[1]
+        silence = start - self._taken - self._ready.shape[1]
+        if silence < _ADRIFT * self._rate:
+            self._ready = np.hstack(
+                [self._ready, np.zeros((self._channels, max(silence, 0)), np.float32), samples[:, max(-silence, 0) :]]
+            )
+
+    def _samples(self, frame: av.AudioFrame) -> Samples:
+        # Channels with no layout, such as IMX's eight, are tracks of their own and must not be mixed.
+        apart = self._apart or (frame.layout.nb_channels > 2 and frame.layout.name.endswith("channels"))
+        if (kind := (frame.format.name, frame.layout.name, frame.rate)) != self._kind:
+            self._kind = kind
+            self._resampler = av.AudioResampler("flt", frame.layout if apart else "stereo", self._rate)
+        # A channel may go from stereo to surround between programmes; the fronts and the centre come first.
+        pieces = (piece.to_ndarray().reshape(piece.samples, -1).T for piece in self._resampler.resample(frame))
+        fitted = (piece[np.arange(self._channels) % len(piece)] for piece in pieces)
+        return np.hstack([self._ready[:, :0], *fitted])

@@ -1,0 +1,133 @@
+"""How related two segments are, and why (LinkedTV D1.6, section 2.3)."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rushes.retrieve.concept import ConceptScore
+from rushes.retrieve.margins import Vectors, unit
+from rushes.words.rarity import rarity
+from rushes.words.terms import terms
+
+LEAST = 0.25  # the score of a link
+
+_UNLIKE, _SAME = 0.6, 0.95  # cosines between pictures
+_LOOKS, _CONCEPTS, _WORDS = 0.8, 0.5, 0.85  # the most that each can give alone
+_CONTEXT = 0.5  # its weight, where the anchor's is 1
+_OTHER_SUBJECT = 0.72  # the cosine below which a keyframe of the context says nothing of the anchor
+_MOST_PROBES = 4
+_TITLES = frozenset(
+    {
+        "black screen",
+        "clapperboard",
+        "colour bars",
+        "countdown",
+        "end credits",
+        "logo",
+        "motion graphics",
+        "quote card",
+        "title card",
+        "tv static",
+    }
+)
+
+Tags = Sequence[ConceptScore]
+
+
+@dataclass(frozen=True)
+class Sketch:
+    """A segment, without its titles."""
+
+    vectors: Vectors  # (keyframes, d)
+    tags: Sequence[Tags]  # for each keyframe
+    keywords: Mapping[str, float]  # with their weights, up to 1
+    weights: Sequence[float] | None = None  # of the keyframes, up to 1
+
+    @cached_property
+    def looks(self) -> Vectors:
+        return unit(np.average(self.vectors, axis=0, weights=self.weights))
+
+    @cached_property
+    def concepts(self) -> dict[str, float]:
+        """Max-pooled: each at its best in any keyframe."""
+        pooled: dict[str, float] = {}
+        for tags, weight in zip(self.tags, self.weights or [1] * len(self.tags), strict=True):
+            for tag in tags:
+                pooled[tag.name] = max(pooled.get(tag.name, 0), (2 * tag.score - 1) * weight)
+        return pooled
+
+    def in_context(self, context: "Sketch") -> "Sketch":
+        """The context's pictures count as far as they are like its own, and never for more than they do."""
+        keywords = {word: _CONTEXT * weight for word, weight in context.keywords.items()} | dict(self.keywords)
+        if not (len(self.vectors) and len(context.vectors)):
+            return Sketch(self.vectors, self.tags, keywords)
+        nearness = ((context.vectors @ self.vectors.T).max(axis=1) - _OTHER_SUBJECT).clip(0) / (1 - _OTHER_SUBJECT)
+        shares = nearness * min(len(self.vectors) / max(nearness.sum(), 1e-9), 1)
+        weights = [1.0] * len(self.vectors) + shares.tolist()
+        return Sketch(np.vstack([self.vectors, context.vectors]), [*self.tags, *context.tags], keywords, weights)
+
+    def probes(self) -> list[Vectors]:
+        """What to search for: its mean, and those of its keyframes that are far from that and from each other."""
+        found = [self.looks] if len(self.vectors) else []
+        while 0 < len(found) < _MOST_PROBES:
+            nearest = np.where(np.equal(self.weights or 1, 1), (self.vectors @ np.array(found).T).max(axis=1), 1)
+            if nearest.min() > 0.85:
+                break
+            found.append(self.vectors[nearest.argmin()])
+        return found
+
+
+@dataclass(frozen=True)
+class Relation:
+    score: float
+    likeness: float
+    concepts: tuple[ConceptScore, ...]
+    keywords: tuple[str, ...]
+
+    @property
+    def why(self) -> str:
+        reasons = [
+            f"Both mention {_listed(self.keywords)}." if self.keywords else "",
+            f"Both show {_listed(one.name for one in self.concepts)}." if self.concepts else "",
+            "They look much alike." if self.likeness >= 0.65 else "They look alike." if self.likeness >= 0.25 else "",
+        ]
+        return " ".join(filter(None, reasons))
+
+
+def is_title(tags: Tags) -> bool:
+    return any(tag.name in _TITLES and tag.score > 0.7 for tag in tags[:2])
+
+
+def relation(anchor: Sketch, other: Sketch) -> Relation:
+    """Each kind of evidence can make a link alone, and they add up as chances do."""
+    likeness = concepts = 0.0
+    shared = {name: min(own, other.concepts[name]) for name, own in anchor.concepts.items() if name in other.concepts}
+    if len(anchor.vectors) and len(other.vectors):
+        cosine = (anchor.looks @ other.looks + np.mean((other.vectors @ np.array(anchor.probes()).T).max(axis=1))) / 2
+        likeness = float(np.clip((cosine - _UNLIKE) / (_SAME - _UNLIKE), 0, 1))
+        sizes = math.hypot(*anchor.concepts.values()) * math.hypot(*other.concepts.values())
+        concepts = sum(anchor.concepts[name] * other.concepts[name] for name in shared) / max(sizes, 1e-9)
+    said = _shared_words(anchor.keywords, other.keywords)
+    words = 1 - math.exp(-sum(said.values()) / 10)
+    score = 1 - (1 - _LOOKS * likeness**2) * (1 - _CONCEPTS * concepts) * (1 - _WORDS * words)
+    best = sorted((name for name in shared if shared[name] > 0.1), key=lambda name: -shared[name])[:5]
+    tags = tuple(ConceptScore(name, round(0.5 + shared[name] / 2, 3)) for name in best)
+    return Relation(round(score, 4), round(likeness, 3), tags, tuple(sorted(said, key=lambda word: -said[word])))
+
+
+def _shared_words(ours: Mapping[str, float], theirs: Iterable[str]) -> dict[str, float]:
+    """Each of ours that they have in full, with how much that says. No term counts twice."""
+    their_terms, said, counted = {term for word in theirs for term in terms(word)}, {}, set[str]()
+    for word in sorted(ours, key=len, reverse=True):
+        if (own := set(terms(word))) <= their_terms and own - counted:
+            said[word] = ours[word] * sum(max(min(rarity(term, "en"), 6) - 3, 0) for term in own - counted)
+            counted |= own
+    return said
+
+
+def _listed(names: Iterable[str]) -> str:
+    *others, last = list(names)[:3]
+    return f"{', '.join(others)} and {last}" if others else last

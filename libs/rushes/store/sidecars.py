@@ -1,0 +1,40 @@
+"""The subtitle files that lie beside a video."""
+
+from collections.abc import Callable
+from pathlib import PurePath
+
+from rushes.errors import BadMediaError, PermissionDeniedError
+from rushes.store.catalog.records import SubtitleFile
+from rushes.store.catalog.subtitles import MOST
+from rushes.store.files import MediaFile
+from rushes.words.subtitles import MAX_BYTES, names
+
+
+def sidecars(video: MediaFile, allow: Callable[[str], object] = lambda uri: None) -> list[SubtitleFile]:
+    """`allow` raises PermissionDeniedError for a file that may not be read."""
+    name = PurePath(video.path)
+    near = video.neighbours(name.stem)
+    return list(filter(None, (_read(near[one], allow) for one in names.beside(name.name, near)[:MOST])))
+
+
+def subtitled_by(subtitles: MediaFile) -> list[MediaFile]:
+    name = PurePath(subtitles.path).name
+    near = subtitles.neighbours(PurePath(names.video_stems(name)[-1]).stem)
+    return [near[one] for one in names.videos_of(name, near)]
+
+
+def _read(file: MediaFile, allow: Callable[[str], object]) -> SubtitleFile | None:
+    """None for XML that is not subtitles, such as an asset manager's metadata."""
+    name, data, problem = PurePath(file.path).name, b"", ""
+    try:
+        allow(file.uri)
+        file.stat()
+        with file.open() as stream:
+            data = stream.read(MAX_BYTES + 1)
+    except PermissionDeniedError:
+        problem = "it is a link to a file outside the server's media folders."
+    except BadMediaError as error:
+        problem = str(error)
+    if name.lower().endswith(".xml") and b"www.w3.org/" not in data[: 2**16].replace(b"\0", b""):
+        return None
+    return SubtitleFile(name, data, problem)

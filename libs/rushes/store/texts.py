@@ -1,0 +1,117 @@
+"""The index of words: a table of passages, searched by their terms."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from rushes.media.timecode import Timecode
+from rushes.store.entries import Scope
+from rushes.store.lance import KEEP_VERSIONS, Lance, narrowed
+from rushes.words.lines import Source
+from rushes.words.passages import Passage
+
+_NAME = "passages"
+
+
+@dataclass(frozen=True)
+class Placed:
+    """A passage, with all that is needed to show a hit in it."""
+
+    run_id: str
+    video_id: str
+    folder: str  # of its keyframes
+    rate: str
+    start_timecode: str  # of the video
+    stills: Sequence[float]  # for each of the passage's pieces, the time of a keyframe; none if the video has none
+    passage: Passage
+
+    @property
+    def timecode(self) -> Timecode:
+        return Timecode.starting_at(self.start_timecode, Fraction(self.rate))
+
+
+class Texts:
+    def __init__(self, lance: Lance) -> None:
+        self._lance = lance
+
+    def exists(self) -> bool:
+        with self._lance.explained():
+            return self._lance.table(_NAME) is not None
+
+    def put(self, placed: Sequence[Placed]) -> None:
+        """All the passages of some runs."""
+        import pyarrow as pa
+
+        numbers: Counter[str] = Counter()
+        rows = []
+        for one in placed:
+            numbers[one.run_id] += 1
+            keys = {"id": f"{one.run_id}/{numbers[one.run_id]}", "terms": " ".join(one.passage.terms)}
+            rows.append(vars(one) | vars(one.passage) | keys)
+        texts = ("id", "terms", "run_id", "video_id", "folder", "rate", "start_timecode", "source", "language", "track")
+        schema = dict.fromkeys((*texts, "text"), pa.string()) | {"offsets": pa.list_(pa.int32())}
+        schema |= dict.fromkeys(("starts", "ends", "stills"), pa.list_(pa.float64()))
+        if rows:
+            self._lance.add(_NAME, pa.Table.from_pylist(rows, pa.schema(schema)), _index_terms)
+
+    def search(
+        self,
+        phrases: Sequence[Sequence[str]],
+        terms: Collection[str],
+        sources: Collection[str],
+        scope: Scope,
+        limit: int,
+    ) -> list[Placed]:
+        """The passages that have every phrase; or, with none, any of the terms. They are ranked by BM25."""
+        from lancedb.query import BooleanQuery, MatchQuery, Occur, PhraseQuery
+
+        wanted = [(Occur.MUST, (PhraseQuery if one[1:] else MatchQuery)(" ".join(one), "terms")) for one in phrases]
+        asked = BooleanQuery(wanted) if phrases else MatchQuery(" ".join(sorted(terms)), "terms")
+        among = [f"'{source}'" for source in Source if source in sources]
+        with self._lance.explained():
+            if not among or (table := self._lance.table(_NAME)) is None or not table.list_indices():
+                return []
+            condition = f"source IN ({', '.join(among)})" if len(among) < len(Source) else ""
+            rows = (
+                narrowed(table.search(asked), Scope(scope.runs, not_run=scope.not_run), condition)
+                .limit(limit)
+                .to_list()
+            )
+        return list(map(_placed, rows))
+
+    def rows_by_run(self) -> Counter[str]:
+        return self._lance.rows_by_run(_NAME)
+
+    def count(self) -> int:
+        with self._lance.explained():
+            return 0 if (table := self._lance.table(_NAME)) is None else int(table.count_rows())
+
+    def is_untidy(self) -> bool:
+        """Whether each query scans many rows, or many files, one by one."""
+        with self._lance.explained():
+            if (table := self._lance.table(_NAME)) is None:
+                return False
+            unindexed = sum(table.index_stats(index.name).num_unindexed_rows for index in table.list_indices())
+            return bool(unindexed >= 500 or table.stats()["fragment_stats"]["num_small_fragments"] >= 16)
+
+    def tidy(self) -> None:
+        with self._lance.turn(), self._lance.explained():
+            if (table := self._lance.table(_NAME)) is not None:
+                table.optimize(cleanup_older_than=KEEP_VERSIONS)
+
+
+def _index_terms(table: Any) -> None:
+    from lancedb.index import FTS
+
+    if not table.list_indices():
+        as_they_are = dict.fromkeys(("lower_case", "stem", "remove_stop_words", "ascii_folding"), False)
+        config = FTS(with_position=True, base_tokenizer="whitespace", max_token_length=200, **as_they_are)
+        table.create_index("terms", config=config)
+
+
+def _placed(row: dict[str, Any]) -> Placed:
+    row["passage"] = passage = Passage(**{name: row[name] for name in Passage.__dataclass_fields__})
+    vars(passage)["terms"] = row["terms"].split()  # which saves working them out again
+    return Placed(**{name: row[name] for name in Placed.__dataclass_fields__})

@@ -1,0 +1,106 @@
+"""Says what each scene and chapter is about, from what is said and written in it."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate
+from typing import Generic, TypeVar
+
+from rushes.structure.outline import Outline, Segment
+from rushes.words.keywords import Text, keywords
+from rushes.words.lines import Entity, Line, Source, Track
+from rushes.words.terms import terms
+
+T = TypeVar("T")
+FindNames = Callable[[str, str], Iterable[tuple[int, Entity]]]  # given a text and its language
+
+_MOST_NAMES = 12
+_TITLE_WORDS = 3
+_LOGO = 90.0  # seconds. Text that stays longer, or for most of a programme, is the station's and not the item's.
+_AT_ONCE = 500  # characters
+
+
+class _Timeline(Generic[T]):
+    def __init__(self, items: Iterable[tuple[float, T]]) -> None:
+        self._items = sorted(items, key=lambda item: item[0])
+
+    def during(self, segment: Segment) -> list[T]:
+        first, end = (bisect_left(self._items, at, key=lambda item: item[0]) for at in (segment.start, segment.end))
+        return [item for _, item in self._items[first:end]]
+
+
+def with_subjects(outline: Outline, tracks: Sequence[Track], find_names: FindNames) -> Outline:
+    tracks = telling(tracks, outline.scenes[-1].end)
+    texts = _Timeline((_middle(line), (line.text, track.language)) for track in tracks for line in track.lines)
+    names = _Timeline(mention for track in tracks for mention in _mentions(track, find_names))
+
+    def described(segment: Segment, titled: bool) -> Segment:
+        words = keywords(texts.during(segment))
+        title = ", ".join(words[:_TITLE_WORDS]) if titled and len(words) >= _TITLE_WORDS else segment.title
+        entities = _gathered(names.during(segment))
+        return replace(segment, title=title[:1].upper() + title[1:], keywords=tuple(words), entities=entities)
+
+    return replace(
+        outline,
+        scenes=tuple(described(scene, False) for scene in outline.scenes),
+        chapters=tuple(described(chapter, True) for chapter in outline.chapters),
+    )
+
+
+def telling(tracks: Sequence[Track], duration: float) -> list[Track]:
+    """All that was heard, one track of subtitles, and the screen's text without the station's logo.
+
+    The screen is taken to be in the language that is spoken.
+    """
+    subtitles = [track for track in tracks if track.source is Source.SUBTITLE]
+    full = (track for track in subtitles if 2 * len(track.lines) >= max(len(other.lines) for other in subtitles))
+    chosen = [*list(full)[:1], *(track for track in tracks if track.source is Source.SPEECH)]
+    for screen in (track for track in tracks if track.source is Source.SCREEN):
+        shown: Counter[str] = Counter()
+        for line in screen.lines:
+            shown[line.text] += round(line.end - line.start)
+        own = (one for one in screen.lines if one.end - one.start < _LOGO and shown[one.text] < max(duration / 2, 30))
+        chosen.append(replace(screen, lines=tuple(own), language=chosen[0].language if chosen else screen.language))
+    return chosen
+
+
+def texts_during(
+    tracks: Sequence[Track], start: float, end: float, titles: Sequence[tuple[float, float]]
+) -> list[Text]:
+    """Without what is on screen during `titles`."""
+    return [
+        (line.text, track.language)
+        for track in tracks
+        for line in track.lines
+        if line.start < end and start < line.end
+        if track.source is not Source.SCREEN or not any(first <= _middle(line) < last for first, last in titles)
+    ]
+
+
+def _middle(line: Line) -> float:
+    return (line.start + min(line.end, line.start + 5)) / 2
+
+
+def _mentions(track: Track, find_names: FindNames) -> Iterator[tuple[float, Entity]]:
+    """Lines are read several at once, since a name is known by the words around it."""
+    batches: list[list[Line]] = []
+    for line in track.lines:
+        if not batches or sum(len(one.text) for one in batches[-1]) > _AT_ONCE or track.source is Source.SCREEN:
+            batches.append([])
+        batches[-1].append(line)
+    known: dict[str, list[tuple[int, Entity]]] = {}
+    for lines in batches:
+        text, ends = " ".join(line.text for line in lines), list(accumulate(len(line.text) + 1 for line in lines))
+        if text not in known:
+            known[text] = list(find_names(text, track.language))
+        yield from ((_middle(lines[bisect_right(ends, place)]), entity) for place, entity in known[text])
+
+
+def _gathered(mentions: Sequence[Entity]) -> tuple[Entity, ...]:
+    """Each once. A surname counts for the full name."""
+    keys = {one: tuple(terms(one.name)) for one in mentions}
+    people = {key[-1:]: key for one, key in keys.items() if one.kind == "person" and key[1:]}
+    counts = Counter(people.get(keys[one], keys[one]) for one in mentions)
+    usual = {keys[one]: one for one, _ in reversed(Counter(mentions).most_common())}
+    return tuple(usual[key] for key, _ in counts.most_common(_MOST_NAMES))

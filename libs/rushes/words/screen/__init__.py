@@ -1,0 +1,1 @@
+"""Reads banners, captions and slates."""

@@ -1,0 +1,1 @@
+"""Finds the speech in a soundtrack, and writes it down with Whisper."""

@@ -1,0 +1,78 @@
+"""Turns an export's request into its clips."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from rushes.errors import InvalidArgumentError, NotFoundError
+from rushes.export.clips import Clip, Master
+from rushes.store.catalog.records import Video
+from rushes.text import fold
+from rushes.v1 import exports_pb2 as pb
+from rushes.words.lines import Source
+from rushes_services.api.shots import page_of_shots
+from rushes_services.runtime import limits
+from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.topology import STRUCTURE
+from rushes_services.runtime.wholes import tracks_of, whole
+
+_UNITS = ("shot", "scene", "chapter", *Source)
+_FULL = "`rushes reindex --profile full` finds them, if it has any."
+
+
+def master(video: Video) -> Master:
+    if not (video.serving and video.serving.facts):
+        raise InvalidArgumentError(f"{video.sources[0].path} is not indexed yet: it is {video.run.state}.")
+    return Master(video.id, video.sources[0].path, video.serving.facts, video.metadata.title, video.metadata.house_id)
+
+
+def listed(parts: Parts, given: Sequence[pb.Clip]) -> Iterator[Clip]:
+    find = cache(lambda name: master(parts.catalog.videos.get(name)))
+    for number, clip in enumerate(given, 1):
+        limits.at_most(limits.QUERY, clip.name, f"The name of clip {number}")
+        limits.at_most(10 * limits.QUERY, clip.note, f"The note of clip {number}")
+        limits.at_most(100, clip.tags, f"Clip {number}", "tags")
+        of = find(clip.video)
+        if not 0 <= clip.start < min(clip.end, of.facts.duration):
+            span = f"from {clip.start:g} s to {clip.end:g} s"
+            raise InvalidArgumentError(f"Clip {number} runs {span}, and {of.name} lasts {of.facts.duration:g} s.")
+        box = (clip.box.x, clip.box.y, clip.box.width, clip.box.height) if clip.HasField("box") else None
+        score, tags = clip.score if clip.HasField("score") else None, tuple(tag[: limits.NAME] for tag in clip.tags)
+        yield Clip(of, clip.start, min(clip.end, of.facts.duration), clip.name, clip.note, tags, score, box)
+
+
+def segments(parts: Parts, video: Video, by: str, track: str) -> list[Clip]:
+    of = master(video)
+    if by not in _UNITS:
+        raise InvalidArgumentError(f"A video is exported by {', '.join(_UNITS)}; not by {by[:40]!r}.")
+    if by == "shot":
+        shots = enumerate(page_of_shots(parts, video, 0, None)[0], 1)
+        return [Clip(of, s.start, s.end, f"Shot {n}", tags=tuple(c.name for c in s.concepts[:5])) for n, s in shots]
+    if by in list(Source):
+        return _lines(parts, video, Source(by), track)
+    if not (outline := whole(parts, video.serving, STRUCTURE)):
+        raise NotFoundError(f"{of.name} has no {by}s yet. {_FULL}")
+    return [
+        Clip(
+            of,
+            one.start,
+            one.end,
+            one.title or f"{by.title()} {n}",
+            tags=tuple(dict.fromkeys([*(e.name for e in one.entities), *one.keywords])),
+        )
+        for n, one in enumerate(outline.scenes if by == "scene" else outline.chapters, 1)
+    ]
+
+
+def _lines(parts: Parts, video: Video, source: Source, wanted: str) -> list[Clip]:
+    of, tracks = master(video), [track for track in tracks_of(parts, video.serving) if track.source is source]
+    if not tracks:
+        raise NotFoundError(f"{of.name} has no lines of the kind {source}. {_FULL}")
+    named = [one for one in tracks if fold(wanted) in (fold(one.name), fold(one.language), one.language.split("-")[0])]
+    if wanted and not named:
+        has = ", ".join(" ".join(filter(None, (one.name, one.language and f"({one.language})"))) for one in tracks)
+        raise NotFoundError(f"{of.name} has no such track. It has {has}.")
+    # Speech in several languages is one transcript; subtitles in several are not.
+    chosen = named[:1] if wanted else tracks if source is Source.SPEECH else tracks[:1]
+    return sorted(
+        (Clip(of, one.start, one.end, one.text) for track in chosen for one in track.lines), key=lambda c: c.start
+    )

@@ -1,0 +1,75 @@
+"""Ranks what is said and written together with what is seen.
+
+Words lead if they are a name or a quotation, or if the query asks for nothing that can be seen. Otherwise they
+follow the true matches among the pictures, whose order they leave alone: talk of a dog is not a dog.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+from rushes.store.entries import METADATA, PICTURE, Entry, Moment, Scope
+from rushes.words.lines import Source
+from rushes.words.matching import Fit, Wording
+from rushes.words.terms import terms
+from rushes_services.api.mentions import Mention, mentions
+from rushes_services.api.ranking import Query, Row
+from rushes_services.runtime.parts import Parts
+
+SOURCES = (PICTURE, *Source, METADATA)
+
+_LEAD = 0.5  # over the bar, where no picture comes
+_FOLLOW = 0.0005  # over the bar, at most
+_NAMED = 0.02  # for a shot in which a name from the query is said or shown
+_POOL = 100  # the best pictures, which alone can gain that
+_LEAST_NAME = 0.5  # of the query's weight, for a name alone to be a hit
+
+
+def fused(parts: Parts, seen: Query, wording: Wording, pictured: Sequence[str], sources: Collection[str]) -> Query:
+    """`pictured` are the query's words that name something to be seen."""
+    visible, telling, bar = set(terms(" ".join(pictured))), wording.telling("en"), seen.cut_off.bar
+    visual = PICTURE in sources and 2 * len(visible & telling) >= len(telling)
+    words_only = bool(wording.phrases) or PICTURE not in sources
+
+    def leads(mention: Mention) -> bool:
+        return mention.fit is Fit.NAME_OR_QUOTATION or (mention.fit > Fit.NAME_ONLY and not visual)
+
+    def find(scope: Scope, limit: int) -> list[Row]:
+        every = mentions(parts, wording, sources, scope, limit)
+        found = [one for one in every if one.fit > Fit.NAME_ONLY or one.terms - visible]
+        if not found:
+            return [] if words_only else list(seen.find(scope, limit))
+        # Words beside a phrase in quotes may say what is seen.
+        wants_pictures = PICTURE in sources and len(wording.terms) > sum(map(len, wording.phrases))
+        pictures = seen.find(scope, max(limit, _POOL)) if wants_pictures else []
+        return sorted(ranked(found, pictures), key=lambda row: -row[0])[:limit]
+
+    def ranked(found: Sequence[Mention], pictures: Sequence[Row]) -> Iterator[Row]:
+        by_run: defaultdict[str, list[Mention]] = defaultdict(list)
+        for mention in sorted(found, key=lambda one: -one.strength):
+            by_run[mention.moment.run_id] += [mention] * (METADATA not in mention.moment.sources)
+        shown: dict[int, float] = {}  # by a mention's identity: how well its shot matches
+        for place, (score, entry) in enumerate(pictures):
+            own = [one for one in by_run[entry.run_id] if _during(one.moment, entry)]
+            score += _NAMED * (place < _POOL and any(one.fit is Fit.NAME_ONLY for one in own))
+            if passes := seen.cut_off.passes(score, entry):
+                shown |= {id(one): score - bar for one in own if id(one) not in shown}
+            if not words_only and not (own and leads(own[0]) and own[0].moment.start >= entry.start - 1):
+                yield score, _with_words(entry, own[0].moment) if own and passes else entry
+        for mention in found:
+            moment, excess = mention.moment, shown.get(id(mention))
+            if leads(mention):
+                both = moment if excess is None else replace(moment, sources=(*moment.sources, PICTURE))
+                yield bar + _LEAD + 0.4 * mention.strength + (max(excess or 0, 0) if words_only else 0), both
+            elif excess is None and (mention.fit > Fit.NAME_ONLY or mention.share >= _LEAST_NAME):
+                yield bar + _FOLLOW * mention.strength, moment
+
+    return replace(seen, find=find, finds_shots=seen.finds_shots and not words_only)
+
+
+def _during(words: Moment, shot: Entry) -> bool:
+    return (words.start < shot.end - 0.2 and shot.start + 0.2 < words.end) or words.keyframe == shot.keyframe
+
+
+def _with_words(shot: Entry, words: Moment) -> Moment:
+    return replace(Moment.of(shot), words=words.words, sources=(PICTURE, *words.sources))

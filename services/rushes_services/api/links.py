@@ -1,0 +1,177 @@
+"""Hyperlinking: a search of the whole archive picks videos, and their scenes are then ranked."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from rushes.errors import InvalidArgumentError
+from rushes.retrieve.links import LEAST, Relation, Sketch, is_title, relation
+from rushes.retrieve.margins import Vectors
+from rushes.store.catalog.records import Run
+from rushes.store.entries import Entry, Moment, Scope
+from rushes.store.index import Probe, View
+from rushes.structure.subjects import telling, texts_during
+from rushes.v1 import search_pb2 as pb
+from rushes.words.keywords import keywords
+from rushes.words.lines import Source
+from rushes.words.terms import terms
+from rushes_services.api import requests
+from rushes_services.api.copies import Copies
+from rushes_services.api.ranking import CutOff, Field, Row, listed
+from rushes_services.api.scenes import Scenes, holding
+from rushes_services.runtime import hits
+from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.wholes import tracks_of
+
+_MOST = 100  # links
+_VIDEOS = 30  # at least, for each way of searching
+_KEYWORDS = 12
+_MOST_KEYFRAMES = 20_000
+
+Span = tuple[float, float]
+Keyframe = tuple[Entry, Vectors]
+
+
+@dataclass(frozen=True)
+class Target:
+    moment: Moment
+    relation: Relation
+    keyframes: Sequence[Keyframe]
+
+
+def find_links(parts: Parts, request: pb.FindLinksRequest) -> pb.FindLinksResponse:
+    video, wanted = parts.catalog.videos.get(request.video), requests.video_filter(request.filter)
+    if not ((run := video.serving) and run.facts and video.is_searchable_with(parts.settings.model)):
+        raise InvalidArgumentError(f"{request.video} is not indexed with this model yet. See `rushes list`.")
+    if not 0 <= request.limit <= _MOST or request.by not in pb.Unit.values():
+        raise InvalidArgumentError(f"Ask for 1 to {_MOST} links, by shot, scene or video.")
+    linker = Linker(parts, run, Field(parts.catalog.videos, wanted, by_video=request.by == pb.UNIT_VIDEO))
+    if request.by == pb.UNIT_SHOT:
+        linker.widened = lambda entry: entry
+    start, end = (getattr(request, edge) if request.HasField(edge) else None for edge in ("start", "end"))
+    targets = linker.links(linker.anchor(start, end), request.limit or 10, context=not request.without_context)
+    found = {(hit.video_id, hit.start): hit for hit in hits.hits(parts, _rows(targets), wanted.folder)}
+    links = (
+        pb.Link(hit=hit, keywords=one.relation.keywords, likeness=one.relation.likeness, why=one.relation.why)
+        for one in targets
+        if (hit := found.get((one.moment.video_id, one.moment.start)))
+    )
+    return pb.FindLinksResponse(links=links, warnings=() if request.by == pb.UNIT_SHOT else linker.scenes.warnings())
+
+
+class Linker:
+    """For one anchor's video."""
+
+    def __init__(self, parts: Parts, run: Run, field: Field) -> None:
+        assert run.facts is not None
+        self._parts, self._run, self._field, self._duration = parts, run, field, run.facts.duration
+        self.scenes = Scenes(parts)
+        self.scenes.read([run.id])
+        self.widened: Callable[[Entry], Entry] = self.scenes.widened  # from a shot to what a link leads to
+        self._outline = self.scenes.outline(run.id)
+
+    def anchor(self, start: float | None, end: float | None) -> Span:
+        if not 0 <= (start or 0) < min(math.inf if end is None else end, self._duration):
+            raise InvalidArgumentError(
+                f"The anchor must start before its end, and the video lasts {self._duration:.2f} s."
+            )
+        if start is not None and end is None:
+            scene = self._outline and holding(self._outline.scenes, start)
+            return (scene.start, scene.end) if scene else (start, start)
+        return start or 0, min(end or math.inf, self._duration)
+
+    def links(self, anchor: Span, count: int, *, context: bool) -> list[Target]:
+        around = self._context(anchor) if context else anchor
+        keyframes = self._untitled(self._parts.index.during([(self._run.id, *around)], _MOST_KEYFRAMES))
+        own = _inside(keyframes, anchor)
+        sketch = _sketch(own, self._keywords(anchor))
+        if around != anchor:
+            names = {entry.keyframe for entry, _ in own}
+            sketch = sketch.in_context(
+                _sketch([k for k in keyframes if k[0].keyframe not in names], self._keywords(around))
+            )
+        targets = {one.moment: one for one in self._targets(sketch, self._candidates(sketch, max(_VIDEOS, 2 * count)))}
+        ranked = self._field.rank(listed(_rows(list(targets.values()))), CutOff(LEAST), len(targets) + 1)
+        copies = Copies(self._parts.blobs, own)
+        distinct = (targets[Moment.of(entry)] for _, entry in ranked)
+        return list(islice((one for one in distinct if not copies.among(one.keyframes)), count))
+
+    def _context(self, anchor: Span) -> Span:
+        if not self._outline:
+            return max(anchor[0] - 30, 0), min(anchor[1] + 30, self._duration)
+        first, last = (holding(self._outline.chapters, time) for time in (anchor[0] + 1e-4, anchor[1] - 1e-4))
+        return first.start, last.end
+
+    def _keywords(self, span: Span) -> list[str]:
+        tracks = telling(tracks_of(self._parts, self._run), self._duration)
+        titles = self._outline.titles if self._outline else ()
+        return keywords(texts_during(tracks, *span, titles), _KEYWORDS)
+
+    def _candidates(self, sketch: Sketch, videos: int) -> list[Entry]:
+        """The likeliest segments of the likeliest videos."""
+        index, found = self._parts.index, list[Entry]()
+        others = replace(self._field.scope, min_shot=None, max_shot=None, not_run=self._run.id)
+        for vector in sketch.probes():
+            wide = index.search(Probe(vector, View.IN_CONTEXT, 0), others, 20 * videos)
+            runs = list(dict.fromkeys(entry.run_id for _, entry in wide))[:videos]
+            found += self._distinct(
+                [e for _, e in index.search(Probe(vector, View.ALONE, 0), Scope(runs), 15 * videos)], videos
+            )
+        if sought := {term for word in sketch.keywords for term in terms(word)}:
+            worded = [
+                Entry(one.run_id, one.video_id, "", 0, "", time, time + 0.01, "")
+                for one in self._parts.texts.search((), sought, list(Source), others, 2 * videos)
+                for place, term in enumerate(one.passage.terms)
+                if term in sought and (time := one.passage.starts[one.passage.piece(place)] + 0.2)
+            ]
+            found += self._distinct(worded, videos)
+        return found
+
+    def _distinct(self, entries: Sequence[Entry], count: int) -> list[Entry]:
+        self.scenes.read(entry.run_id for entry in entries)
+        wide = (self.widened(entry) for entry in entries if not is_title(entry.concepts))
+        return list({(entry.run_id, entry.start): entry for entry in wide}.values())[: 2 * count]
+
+    def _targets(self, sketch: Sketch, candidates: Sequence[Entry]) -> Iterator[Target]:
+        by_segment: defaultdict[tuple[str, float, float, str], list[Keyframe]] = defaultdict(list)
+        spans = {(entry.run_id, entry.start, entry.end) for entry in candidates}
+        for keyframe in self._untitled(self._parts.index.during(spans, _MOST_KEYFRAMES)):
+            wide = self.widened(keyframe[0])
+            by_segment[wide.run_id, wide.start, wide.end, wide.start_timecode].append(keyframe)
+        for (run_id, start, end, timecode), keyframes in by_segment.items():
+            scene = (outline := self.scenes.outline(run_id)) and holding(outline.scenes, start + 1e-4)
+            words = [*scene.keywords, *(entity.name for entity in scene.entities)] if scene else []
+            theirs = _sketch(keyframes, words)
+            related = relation(sketch, theirs)
+            best = keyframes[int(np.argmax(theirs.vectors @ (sketch if len(sketch.vectors) else theirs).looks))][0]
+            moment = replace(Moment.of(best), start=start, end=end, start_timecode=timecode, concepts=related.concepts)
+            yield Target(moment, related, keyframes)
+
+    def _untitled(self, keyframes: Sequence[Keyframe]) -> list[Keyframe]:
+        """Black and bars have no keyframes in the first place."""
+
+        def titled(entry: Entry) -> bool:
+            titles = outline.titles if (outline := self.scenes.outline(entry.run_id)) else ()
+            return is_title(entry.concepts) or any(start <= entry.time < end for start, end in titles)
+
+        return [keyframe for keyframe in keyframes if not titled(keyframe[0])]
+
+
+def _inside(keyframes: Sequence[Keyframe], span: Span) -> list[Keyframe]:
+    """Those that are in it; or, if none is, the nearest of the shots that it touches."""
+    touched = [k for k in keyframes if k[0].start < max(span[1] - 1e-3, span[0] + 1e-3) and span[0] + 1e-3 < k[0].end]
+    nearest = sorted(touched, key=lambda keyframe: abs(keyframe[0].time - sum(span) / 2))[:1]
+    return [keyframe for keyframe in touched if span[0] <= keyframe[0].time < span[1]] or nearest
+
+
+def _sketch(keyframes: Sequence[Keyframe], words: Sequence[str]) -> Sketch:
+    vectors = np.array([vector for _, vector in keyframes], np.float32)
+    return Sketch(vectors, [entry.concepts for entry, _ in keyframes], dict.fromkeys(words, 1.0))
+
+
+def _rows(targets: Sequence[Target]) -> list[Row]:
+    return [(target.relation.score, target.moment) for target in targets]

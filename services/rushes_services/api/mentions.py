@@ -1,0 +1,105 @@
+"""Finds where a query's words are said or written, in a video or in its metadata."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from rushes.media.timecode import Timecode
+from rushes.store.catalog.records import Video
+from rushes.store.entries import METADATA, Moment, Quote, Scope
+from rushes.store.texts import Placed
+from rushes.words.lines import Source
+from rushes.words.matching import Fit, Match, Wording, matches
+from rushes.words.passages import Passage
+from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.products import keyframe_key
+from rushes_services.runtime.topology import DECODE
+
+_LEAST = 100  # passages that are judged
+_TOGETHER = 3.0  # seconds
+# Of equal matches, a name on a banner is where its bearer is seen, and a title is no moment at all.
+_ORDER = (METADATA, Source.SPEECH, Source.SUBTITLE, Source.SCREEN)
+
+
+@dataclass(frozen=True)
+class Mention:
+    fit: Fit
+    share: float
+    terms: frozenset[str]  # the query's that are there
+    moment: Moment
+
+    @property
+    def strength(self) -> float:
+        """From 0 to 1."""
+        return (self.fit - 1 + 0.96 * self.share + 0.01 * _ORDER.index(self.moment.sources[0])) / len(Fit)
+
+
+def mentions(parts: Parts, wording: Wording, sources: Collection[str], scope: Scope, limit: int) -> list[Mention]:
+    """At least the best `limit`, if there are as many."""
+    depth, sought = max(2 * limit, _LEAST), wording.sought()
+    placed = parts.texts.search(wording.phrases or wording.unspaced(), sought, sources, scope, depth)
+    found = [_timed(one, match, wording) for one in placed for match in matches(wording, one.passage)]
+    if METADATA in sources:
+        needed = wording.phrases or [[term] for term in sorted(wording.telling("en"))]
+        for video in parts.catalog.videos.described_by(needed, scope.runs, depth):
+            found += _described(video, wording)
+    return list(_joined(found))
+
+
+def _timed(placed: Placed, match: Match, wording: Wording) -> Mention:
+    passage, timecode = placed.passage, placed.timecode
+    first, last = passage.piece(match.places[0]), passage.piece(match.places[-1])
+    start = _on_a_frame(passage.starts[first], timecode)
+    end = max(_on_a_frame(max(passage.ends[first : last + 1]), timecode), start + float(1 / timecode.rate))
+    still = placed.stills[first] if placed.stills else None
+    return _mention(match, wording, placed.run_id, placed.video_id, placed.folder, timecode, still, start, end)
+
+
+def _described(video: Video, wording: Wording) -> Iterator[Mention]:
+    if (run := video.serving) and (facts := run.facts):
+        where = run.id, video.id, run.folders[DECODE.name], facts.timecode, facts.poster, 0.0, facts.duration
+        for name, text in video.metadata.texts():
+            for match in matches(wording, Passage(METADATA, "", " ".join(text.split()), [0], [0], [0], name)):
+                yield _mention(match, wording, *where)
+
+
+def _mention(
+    match: Match,
+    wording: Wording,
+    run_id: str,
+    video_id: str,
+    folder: str,
+    timecode: Timecode,
+    still: float | None,
+    start: float,
+    end: float,
+) -> Mention:
+    passage, (text, highlights), time = match.passage, match.excerpt(), start if still is None else still
+    quote = Quote(
+        passage.source, start, end, timecode.at(start), text, tuple(highlights), passage.language, passage.track
+    )
+    keyframe = "" if still is None else keyframe_key(folder, still)
+    place = run_id, video_id, keyframe, time, timecode.at(time), start, end, timecode.at(start)
+    terms = frozenset(wording.forms[passage.terms[place]] for place in match.places)
+    return Mention(match.fit, match.share, terms, Moment(*place, words=(quote,), sources=(passage.source,)))
+
+
+def _on_a_frame(time: float, timecode: Timecode) -> float:
+    return float(round(time * timecode.rate) / timecode.rate)
+
+
+def _joined(found: Iterable[Mention]) -> Iterator[Mention]:
+    """Passages overlap, so a match may come twice; and what is said is often on screen too."""
+    kept: defaultdict[tuple[str, bool], list[Mention]] = defaultdict(list)
+    for mention in sorted(found, key=lambda one: (-one.strength, -len(one.moment.words[0].text))):
+        ours = mention.moment
+        own = kept[ours.run_id, METADATA in ours.sources]
+        for at, theirs in enumerate(one.moment for one in own):
+            if abs(ours.start - theirs.start) < _TOGETHER and ours.start < theirs.end and theirs.start < ours.end:
+                if ours.sources[0] not in theirs.sources:
+                    both = replace(theirs, words=theirs.words + ours.words, sources=theirs.sources + ours.sources)
+                    own[at] = replace(own[at], moment=both)
+                break
+        else:
+            own.append(mention)
+    return (mention for own in kept.values() for mention in own)

@@ -1,0 +1,132 @@
+"""The export command."""
+
+import sys
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+import click
+
+from rushes.errors import InvalidArgumentError
+from rushes_services.cli.invocation import Invocation, Need
+from rushes_services.cli.library import find_video
+
+if TYPE_CHECKING:
+    from rushes.v1.search_pb2 import Hit
+
+_FORMATS = ("edl", "otio", "xml", "aaf", "vtt", "srt", "csv", "jsonld", "turtle", "clips")
+_BINARY = ("aaf", "clips")
+
+
+@click.command()
+@click.argument("video", required=False)
+@click.option(
+    "--hits",
+    type=click.File("rb"),
+    help="In place of VIDEO: what search, find or links printed with --json. - is a pipe.",
+)
+@click.option(
+    "--format",
+    "form",
+    required=True,
+    type=click.Choice(_FORMATS, case_sensitive=False),
+    help="xml is Final Cut's; clips are MP4 files.",
+)
+@click.option(
+    "--by",
+    type=click.Choice(["shot", "scene", "chapter", "subtitle", "speech", "screen"], case_sensitive=False),
+    default="shot",
+    show_default=True,
+    help="What one clip of VIDEO is.",
+)
+@click.option("--track", default="", metavar="LANGUAGE|NAME", help="Which subtitles.  [default: the first]")
+@click.option("--title", default="", help="Of the timeline.")
+@click.option(
+    "--output",
+    "-o",
+    "target",
+    type=click.Path(path_type=Path),
+    help="A new file; or for clips, a folder or a new .zip.  [default: standard output]",
+)
+@click.pass_obj
+def export(
+    invocation: Invocation,
+    video: str | None,
+    hits: BinaryIO | None,
+    form: str,
+    by: str,
+    track: str,
+    title: str,
+    target: Path | None,
+) -> None:
+    """Export a video's segments, or a list of hits, for an edit suite or a catalogue."""
+    if (video is None) == (hits is None):
+        raise click.UsageError("Give VIDEO or --hits.")
+    if not target and form in _BINARY and sys.stdout.isatty():
+        raise click.UsageError("This format is not text. Give --output.")
+    from rushes_services.cli import output
+
+    listed = _hits(hits) if hits else []  # first, since the search that makes them may be using the library
+    with invocation.connect(Need.READ) as session:
+        if video:
+            pieces = session.client.export(find_video(session.client, video).id, form, by=by, track=track, title=title)
+        else:
+            pieces = session.client.export_clips(listed, form, title=title)
+        if not target:
+            sys.stdout.buffer.writelines(pieces)
+        elif form == "clips" and target.suffix.lower() != ".zip":
+            output.note(f"Saved {output.count(_unpack(pieces, target), 'clip')} in {target}.")
+        else:
+            save(pieces, target)
+            output.note(f"Saved {target}.")
+
+
+def save(pieces: Iterator[bytes], file: Path) -> None:
+    first = next(pieces)
+    with file.open("xb") as saved:  # A slip of the hand must not overwrite a master.
+        try:
+            saved.writelines(chain([first], pieces))
+        except BaseException:
+            file.unlink()
+            raise
+
+
+def _unpack(pieces: Iterator[bytes], folder: Path) -> int:
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryFile(dir=folder) as held:
+        held.writelines(pieces)
+        with zipfile.ZipFile(held) as archive:
+            if taken := [name for name in archive.namelist() if (folder / name).exists()]:
+                raise InvalidArgumentError(f"{folder / taken[0]} exists already. Choose another folder.")
+            archive.extractall(folder)
+            return len(archive.namelist())
+
+
+def _hits(file: BinaryIO) -> list["Hit"]:
+    import json
+
+    from google.protobuf.json_format import ParseDict, ParseError
+
+    from rushes.typed_files import MAX_BYTES, decoded
+    from rushes.v1.search_pb2 import Hit
+
+    found = []
+    for number, line in enumerate(
+        decoded(file.read(10 * MAX_BYTES + 1), "The list of hits", 10 * MAX_BYTES).split("\n"), 1
+    ):
+        try:
+            if line.strip():
+                record = json.loads(line)
+                kept = {name: record[name] for name in ("score", "concepts", "words") if name in record}
+                kept |= {name: record[name] for name in ("start", "end")}
+                kept["video_id"] = record.get("video_id") or record["path"]
+                kept["box"] = record.get("box") and dict(zip(("x", "y", "width", "height"), record["box"], strict=True))
+                found.append(ParseDict(kept, Hit(), ignore_unknown_fields=True))
+        except (ValueError, KeyError, TypeError, ParseError):
+            raise InvalidArgumentError(
+                f"Line {number} of the hits is not JSON with a video_id, a start and an end. Search with --json."
+            ) from None
+    return found

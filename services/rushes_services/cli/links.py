@@ -1,0 +1,87 @@
+"""The links command."""
+
+from fractions import Fraction
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from rushes_services.cli import options
+from rushes_services.cli.invocation import Invocation, Need
+from rushes_services.cli.library import find_video
+
+if TYPE_CHECKING:
+    from rushes.client import Unit
+    from rushes.v1.video_pb2 import Filter, Video
+
+
+@click.command()
+@click.argument("video")
+@click.option(
+    "--start", metavar="TIME", help="Seconds, or the source's timecode. Alone, it means the scene at that time."
+)
+@click.option("--end", metavar="TIME")
+@click.option("--no-context", is_flag=True, help="Leave out the chapter around it.")
+@click.option(
+    "--by",
+    type=click.Choice(["scene", "shot", "video"], case_sensitive=False),
+    default="scene",
+    show_default=True,
+    help="What a link leads to.",
+)
+@click.option("--limit", type=click.IntRange(1, 100), default=10, show_default=True, metavar="N")
+@options.filters
+@click.option(
+    "--sheet", type=click.Path(dir_okay=False, path_type=Path), help="Also save the thumbnails as one picture."
+)
+@options.as_json
+@click.pass_obj
+def links(
+    invocation: Invocation,
+    video: str,
+    start: str | None,
+    end: str | None,
+    no_context: bool,
+    by: "Unit",
+    limit: int,
+    where: "Filter",
+    sheet: Path | None,
+    as_json: bool,
+) -> None:
+    """Find what other videos have on the subject of VIDEO, or of part of it."""
+    from rushes_services.cli import hits, output
+
+    with invocation.connect(Need.READ) as session:
+        anchor = find_video(session.client, video)
+        found = session.client.links(
+            anchor.id,
+            _time(start, anchor, "--start"),
+            _time(end, anchor, "--end"),
+            context=not no_context,
+            by=by,
+            where=where,
+            limit=limit,
+            on_warning=lambda warning: output.note(warning, "yellow"),
+        )
+        if as_json:
+            for link in found:
+                reasons = {"keywords": list(link.keywords), "likeness": link.likeness, "why": link.why}
+                output.emit(output.hit_record(video, link.hit) | reasons)
+        elif found:
+            headings = [">Score", "Video", ">Timecode", ">Length", "Why", "Thumbnail"]
+            output.table(headings, (hits.row(link.hit, link.why) for link in found))
+        if not found:
+            output.note("No other video has anything related.")
+        elif sheet:
+            hits.save_sheet(session.client, [(link.why, link.hit) for link in found], sheet)
+
+
+def _time(typed: str | None, video: "Video", option: str) -> float | None:
+    from rushes.media.timecode import Timecode
+
+    try:
+        if typed and typed.replace(";", ":").count(":") == 3 and video.frame_rate:
+            return Timecode.starting_at(video.start_timecode, Fraction(video.frame_rate)).time_of(typed)
+        return None if typed is None else options.seconds(typed)
+    except ValueError:
+        raise click.BadParameter("write 62.5, 1:02.5 or 10:01:02:12.", param_hint=option) from None

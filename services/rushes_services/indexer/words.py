@@ -1,0 +1,42 @@
+"""Puts a video's subtitles, speech and screen text in the index."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+
+from rushes.segment.shots import Shot
+from rushes.store.texts import Placed
+from rushes.words.passages import passages
+from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.shots import shots_of
+from rushes_services.runtime.topology import DECODE, OCR, SPEECH
+from rushes_services.runtime.work import Result, Task
+
+
+class Words:
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+
+    def process(self, tasks: Sequence[Task]) -> Iterator[Result[None]]:
+        self._parts.texts.put([placed for task in tasks for placed in self._placed(task)])
+        return (Result(task, None) for task in tasks)
+
+    def _placed(self, task: Task) -> list[Placed]:
+        task.checkpoint()
+        run, texts = task.run, [task.read(SPEECH), task.read(OCR)]
+        assert run.facts is not None
+        found = list(passages(track for text in texts for track in text.tracks))
+        if (warnings := [warning for text in texts for warning in text.warnings]) or found:
+            self._parts.catalog.runs.note_words(run.id, len(found), warnings)
+        shots = [shot for shot in shots_of(self._parts, run) if shot.keyframes] if found else []
+        video = run.id, run.video_id, run.folders[DECODE.name], str(run.facts.frame_rate), run.facts.start_timecode
+        return [
+            Placed(*video, [_still(shots, *piece) for piece in zip(one.starts, one.ends, strict=True) if shots], one)
+            for one in found
+        ]
+
+
+def _still(shots: Sequence[Shot], start: float, end: float) -> float:
+    """The nearest keyframe of the shot in which a piece of text gets going."""
+    time = min(start + 1, (start + end) / 2)
+    shot = shots[max(bisect_right(shots, time, key=lambda shot: shot.start) - 1, 0)]
+    return min(shot.keyframes, key=lambda keyframe: (not start <= keyframe < end, abs(keyframe - time)))

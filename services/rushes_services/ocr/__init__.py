@@ -1,0 +1,1 @@
+"""Reads the banners, captions and slates of each video."""

@@ -1,0 +1,30 @@
+"""Asks handcrafted where an object appears."""
+
+from collections.abc import Callable, Collection, Sequence
+
+from rushes.v1 import detectors_pb2, stages_pb2, stages_pb2_grpc
+from rushes_services.runtime.parts import Parts
+
+_PATIENCE = 7200  # seconds
+
+
+def appearances(
+    parts: Parts,
+    views: Sequence[detectors_pb2.View],
+    runs: Collection[str] | None,
+    limit: int,
+    checkpoint: Callable[[], None] = lambda: None,
+) -> list[stages_pb2.Appearance]:
+    """Best first, in some runs or in all."""
+    request = stages_pb2.MatchObjectRequest(views=views, run_ids=runs, everywhere=runs is None, limit=limit)
+    found = []
+    with parts.peers.call("handcrafted") as channel:
+        for one in stages_pb2_grpc.HandcraftedStub(channel).MatchObject(request, timeout=_PATIENCE):
+            checkpoint()
+            found += [one] * bool(one.run_id)
+    return found
+
+
+def check(parts: Parts, views: Sequence[detectors_pb2.View]) -> None:
+    """Raises InvalidArgumentError if they could not be found anywhere."""
+    appearances(parts, views, (), 0)

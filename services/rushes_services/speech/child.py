@@ -1,0 +1,43 @@
+"""The process that reads sound and subtitles."""
+
+from collections.abc import Callable
+
+from rushes.errors import InvalidArgumentError
+from rushes.media.channels import channels
+from rushes.media.opening import open_reel
+from rushes.media.video import Video
+from rushes.store.catalog.records import SubtitleFile
+from rushes.words.speech.finding import RATE, utterances
+from rushes.words.subtitles import files
+from rushes.words.subtitles.embedded import embedded
+from rushes_services.runtime.children import serve
+from rushes_services.runtime.products import Text
+from rushes_services.speech.events import Event, Listen, ReadFiles, Request
+
+
+def answer(request: Request, send: Callable[[Event], None]) -> None:
+    if isinstance(request, ReadFiles):
+        for file in request.files:
+            send(_read(file, request))
+        return
+    with request.file.open() as stream, open_reel(stream) as reel:
+        if isinstance(reel, Video) and isinstance(request, Listen):
+            for found in utterances(channels(reel, RATE, request.duration)):
+                send(found)
+        elif isinstance(reel, Video):
+            tracks, warnings = embedded(reel)
+            send(Text(tuple(tracks), tuple(warnings)))
+
+
+def _read(file: SubtitleFile, request: ReadFiles) -> Text:
+    try:
+        if file.problem:
+            raise InvalidArgumentError(file.problem)
+        track = files.read(file.data, file.name, request.facts, request.video_name)
+    except InvalidArgumentError as error:
+        return Text(warnings=(f"The subtitles {file.name} were not read: {error}",))
+    return Text((track,) if track else ())
+
+
+if __name__ == "__main__":
+    serve(answer)

@@ -1,0 +1,36 @@
+"""What the service and the reader's process say to each other."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rushes.media.facts import Facts
+from rushes.store.catalog.records import SubtitleFile
+from rushes.store.files import MediaFile
+from rushes.words.speech.finding import Utterance
+from rushes_services.runtime.products import Text
+
+
+@dataclass(frozen=True)
+class Listen:
+    """Asks for its utterances, a list for each half-minute."""
+
+    file: MediaFile
+    duration: float
+
+
+@dataclass(frozen=True)
+class ReadStreams:
+    """Asks for the subtitles inside it."""
+
+    file: MediaFile
+
+
+@dataclass(frozen=True)
+class ReadFiles:
+    files: Sequence[SubtitleFile]
+    facts: Facts
+    video_name: str
+
+
+Request = Listen | ReadStreams | ReadFiles
+Event = Text | list[Utterance]
