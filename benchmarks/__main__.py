@@ -4,7 +4,22 @@ from pathlib import Path
 
 import click
 
-from benchmarks import agsda, chapter, cluster, events, indexing, objects, oxford, searching, shots, structure, training
+from benchmarks import (
+    agsda,
+    banners,
+    chapter,
+    cluster,
+    events,
+    indexing,
+    links,
+    objects,
+    oxford,
+    searching,
+    shots,
+    speech,
+    structure,
+    training,
+)
 from benchmarks.harness import Bench
 from rushes.features.devices import Device, cores
 
@@ -12,6 +27,7 @@ _ALONE = (indexing.encoder, indexing.job, searching.quality, searching.latency, 
 _LEARNING = (training.default, training.few, training.archive, agsda.speed, agsda.size, chapter.tables)
 _EVENTS = (events.motion, events.learnt, events.described, events.other_events, events.ranges, events.marks)
 _FINDING = (oxford.detectors, objects.pairs, objects.frames, objects.find_time, objects.reuse, structure.outlines)
+_WORDS = (speech.speech, banners.banners, links.links, links.linked_copies, searching.fusion, speech.full_job)
 BENCHMARKS = {
     benchmark.__name__: benchmark
     for benchmark in (
@@ -21,6 +37,7 @@ BENCHMARKS = {
         *_LEARNING,
         *_EVENTS,
         *_FINDING,
+        *_WORDS,
         cluster.overtaking,
         cluster.soak,
     )

@@ -14,24 +14,24 @@ from benchmarks.harness import Bench, report, rushes, serving
 def quality(bench: Bench) -> None:
     """R@1 on 200 clips of MSR-VTT: the share of captions whose own clip comes first."""
     files, captions = _captions(bench)
-    queries = bench.scratch / "captions.txt"
-    queries.write_text("\n".join(captions), "utf-8")
-    library = _library(bench, files)
     for name, options in (("Rushes, default settings", ()), ("Rushes, --all", ("--all",))):
-        hits = rushes(library, "search", "--queries", queries, "--by", "video", "--limit", 1, *options).lines
-        first = {hit["query"]: Path(hit["path"]) for hit in hits}
-        right = [first.get(caption) == file for file, caption in zip(files, captions, strict=True)]
-        report(name, f"R@1 {100 * np.mean(right):.1f}")
+        report(name, f"R@1 {_recall(bench, bench.indexed('msrvtt200'), *options):.1f}")
     report("transformers, the mean of four frames", f"R@1 {_plain_recall(files, captions):.1f}")
+
+
+def fusion(bench: Bench) -> None:
+    """The same with the full profile, in which the clips' own captions and logos are read."""
+    library = bench.indexed("msrvtt200-full", bench.data / "msrvtt200")
+    report("the full profile, pictures alone", f"R@1 {_recall(bench, library, '--in', 'picture'):.1f}")
+    report("the full profile", f"R@1 {_recall(bench, library):.1f}")
 
 
 def latency(bench: Bench) -> None:
     """A text query to a running server, from the client's side. No query is asked twice."""
     from benchmarks.usual_script import PlainTexts
 
-    files, captions = _captions(bench)
-    library = _library(bench, files)
-    with serving(library) as client:
+    _, captions = _captions(bench)
+    with serving(bench.indexed("msrvtt200")) as client:
         report("Rushes, encoding and search", _timed(lambda text: client.search(text, limit=10), captions))
     plain = PlainTexts()
     report("transformers, encoding alone", _timed(lambda text: plain.encode([text]), captions))
@@ -54,10 +54,12 @@ def _captions(bench: Bench) -> tuple[list[Path], list[str]]:
     return [folder / row["file"] for row in rows], [row["caption"].strip() for row in rows]
 
 
-def _library(bench: Bench, files: Sequence[Path]) -> Path:
-    """Shared by both benchmarks. Indexing does nothing the second time."""
-    rushes(bench.scratch / "msrvtt200", "index", "--profile", "fast", *files)
-    return bench.scratch / "msrvtt200"
+def _recall(bench: Bench, library: Path, *options: str) -> float:
+    (files, captions), queries = _captions(bench), bench.scratch / "captions.txt"
+    queries.write_text("\n".join(captions), "utf-8")
+    hits = rushes(library, "search", "--queries", queries, "--by", "video", "--limit", 1, *options).lines
+    first = {hit["query"]: Path(hit["path"]) for hit in hits}
+    return float(100 * np.mean([first.get(caption) == file for file, caption in zip(files, captions, strict=True)]))
 
 
 def _plain_recall(files: Sequence[Path], captions: Sequence[str]) -> float:

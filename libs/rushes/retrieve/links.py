@@ -9,10 +9,11 @@ import numpy as np
 
 from rushes.retrieve.concept import ConceptScore
 from rushes.retrieve.margins import Vectors, unit
+from rushes.retrieve.vocabulary import uninformative
 from rushes.words.rarity import rarity
 from rushes.words.terms import terms
 
-LEAST = 0.25  # the score of a link
+LEAST = 0.3  # the score of a link
 
 _UNLIKE, _SAME = 0.6, 0.95  # cosines between pictures
 _LOOKS, _CONCEPTS, _WORDS = 0.8, 0.5, 0.85  # the most that each can give alone
@@ -55,7 +56,7 @@ class Sketch:
         """Max-pooled: each at its best in any keyframe."""
         pooled: dict[str, float] = {}
         for tags, weight in zip(self.tags, self.weights or [1] * len(self.tags), strict=True):
-            for tag in tags:
+            for tag in (tag for tag in tags if tag.name not in uninformative()):
                 pooled[tag.name] = max(pooled.get(tag.name, 0), (2 * tag.score - 1) * weight)
         return pooled
 

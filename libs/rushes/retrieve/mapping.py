@@ -10,7 +10,7 @@ from rushes.retrieve.vocabulary import Vocabulary
 
 _MOST_RELATED = 8
 _LEAST_RELATED = 0.45
-_TRANSLATION = 0.6  # Text that is this like a concept names it in other words, or in another language.
+_TRANSLATION = 0.5  # Text that is this like a concept names it in other words, or in another language.
 
 
 @dataclass(frozen=True)
@@ -48,5 +48,5 @@ class ConceptMap:
             if likeness[row] >= _LEAST_RELATED:
                 scores.setdefault(self.vocabulary.concepts[row].name, round(float(likeness[row]), 3))
         concepts = tuple(ConceptScore(*item) for item in scores.items())
-        pictured = text.split() if likeness.max() >= _TRANSLATION else self.vocabulary.naming_words(text)
+        pictured = self.vocabulary.naming_words(text) or (text.split() if likeness.max() >= _TRANSLATION else [])
         return Mapping(vector, bar, concepts, named or tuple(scores)[:1], tuple(pictured))

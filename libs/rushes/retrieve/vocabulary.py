@@ -25,6 +25,13 @@ def built_in_digest() -> str:
     return hashlib.sha256(_TABLE.read_text("utf-8").encode()).hexdigest()[:16]
 
 
+@cache
+def uninformative() -> frozenset[str]:
+    """The concepts that say how something was filmed, or nothing."""
+    kinds = frozenset(one.name for one in built_in() if one.broad or one.group in ("graphics", "shot types"))
+    return kinds | {"music video", "silent film", "horror film"}
+
+
 class Vocabulary:
     """A library's own concept stands in for a built-in one of the same name."""
 

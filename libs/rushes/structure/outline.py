@@ -2,14 +2,13 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from functools import cache
 from itertools import pairwise
 from typing import Literal
 
 import numpy as np
 
 from rushes.learn.arrays import Indices, Mask
-from rushes.retrieve.vocabulary import built_in
+from rushes.retrieve.vocabulary import uninformative
 from rushes.structure import recurring
 from rushes.structure.grouping import grouped
 from rushes.structure.profile import introduced
@@ -108,19 +107,12 @@ def _titles(board: Storyboard, chapters: list[Indices]) -> list[str]:
     shown = [defaultdict[str, float](float) for _ in chapters]
     for weights, shots in zip(shown, chapters, strict=True):
         for shot in shots.tolist():
-            for tag in (tag for tag in board.tags[shot] if tag.name not in _uninformative()):
+            for tag in (tag for tag in board.tags[shot] if tag.name not in uninformative()):
                 weights[tag.name] += (board.ends[shot] - board.starts[shot]) * (tag.score - 0.5) ** 2
     spread = Counter(name for weights in shown for name in _greatest(weights, 2 * _TITLE_WORDS))
     telling = ({name: own / max(spread[name], 1) ** 0.5 for name, own in weights.items()} for weights in shown)
     titles = (", ".join(_greatest(weights, _TITLE_WORDS)) for weights in telling)
     return [title[:1].upper() + title[1:] for title in titles]
-
-
-@cache
-def _uninformative() -> frozenset[str]:
-    """They say how something was filmed, or nothing."""
-    kinds = frozenset(one.name for one in built_in() if one.broad or one.group in ("graphics", "shot types"))
-    return kinds | {"music video", "silent film", "horror film"}
 
 
 def _greatest(weights: dict[str, float], count: int) -> list[str]:

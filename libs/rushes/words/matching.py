@@ -17,14 +17,14 @@ _QUOTED = re.compile(
 )
 _SLACK = 4  # terms that may stand among the query's, besides one for each of them
 _NEARLY = 0.7  # of a quotation's weight, where it is misheard or misremembered
-_QUOTATION = 5  # terms
+_QUOTATION = 6  # terms
 _AROUND = 8  # terms that are shown on each side
 
 
 class Fit(IntEnum):
     NAME_ONLY = auto()  # A name in the query is there, and the rest is not.
     ALL_WORDS = auto()  # near each other, in any order
-    PHRASE = auto()  # word for word
+    PHRASE = auto()  # word for word; or nearly, if it is long
     NAME_OR_QUOTATION = auto()
 
 
@@ -108,7 +108,7 @@ class _Judge:
     def loose(self) -> Iterator[Match]:
         asked = self._wording.terms
         for run in self._runs(asked):
-            special = self._is_name(run) if len(asked) <= _QUOTATION else True
+            special = self._is_name(run) if len(asked) < _QUOTATION else True
             yield Match(self._passage, run, Fit.NAME_OR_QUOTATION if special and asked[1:] else Fit.PHRASE, 1)
         if self._wording.unspaced():
             return
@@ -127,7 +127,7 @@ class _Judge:
             pairs = {(self._stands_for(a), self._stands_for(a + 1)) for a in within if a + 1 in within}
             kept = sum(pair in pairs for pair in pairwise(asked)) / (len(asked) - 1)
             if kept >= 0.5:
-                return Match(self._passage, within, Fit.NAME_OR_QUOTATION, 0.99 * share * (0.5 + kept / 2))
+                return Match(self._passage, within, Fit.PHRASE, 0.99 * share * (0.5 + kept / 2))
         telling = [place for place in places if self._stands_for(place) in self._telling]
         if found >= self._telling:
             together = telling[-1] - telling[0] < len(telling) + 1

@@ -1,18 +1,17 @@
 """Tells, from keyframes alone, whether a segment holds the very footage of an anchor."""
 
-import io
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 
 import numpy as np
-from PIL import Image
 
 from rushes.errors import InvalidArgumentError
 from rushes.media.reel import Pixels
 from rushes.retrieve.margins import Vectors
 from rushes.store.blobs import Blobs
 from rushes.store.entries import Entry
+from rushes_services.runtime.samples import grey
 
 _SURELY, _PERHAPS = 0.97, 0.82  # cosines
 _PAIRS = 2
@@ -46,4 +45,4 @@ class Copies:
         return False
 
     def _read(self, keyframe: str) -> Pixels:
-        return np.asarray(Image.open(io.BytesIO(self._blobs.get(keyframe))).convert("L"))
+        return grey(self._blobs.get(keyframe))

@@ -1,6 +1,6 @@
 """Ranks what is said and written together with what is seen.
 
-Words lead if they are a name or a quotation, or if the query asks for nothing that can be seen. Otherwise they
+Words lead if they are a name or a quotation, or if the query is mostly of what cannot be seen. Otherwise they
 follow the true matches among the pictures, whose order they leave alone: talk of a dog is not a dog.
 """
 
@@ -18,6 +18,8 @@ from rushes_services.runtime.parts import Parts
 
 SOURCES = (PICTURE, *Source, METADATA)
 
+# For each fit to lead: the most of a query that may name things to be seen.
+_MOST_VISUAL = {Fit.NAME_OR_QUOTATION: 1, Fit.PHRASE: 0.5, Fit.ALL_WORDS: 0.4, Fit.NAME_ONLY: -1}
 _LEAD = 0.5  # over the bar, where no picture comes
 _FOLLOW = 0.0005  # over the bar, at most
 _NAMED = 0.02  # for a shot in which a name from the query is said or shown
@@ -28,11 +30,11 @@ _LEAST_NAME = 0.5  # of the query's weight, for a name alone to be a hit
 def fused(parts: Parts, seen: Query, wording: Wording, pictured: Sequence[str], sources: Collection[str]) -> Query:
     """`pictured` are the query's words that name something to be seen."""
     visible, telling, bar = set(terms(" ".join(pictured))), wording.telling("en"), seen.cut_off.bar
-    visual = PICTURE in sources and 2 * len(visible & telling) >= len(telling)
+    visual = len(visible) / len(visible | telling) if PICTURE in sources else 0
     words_only = bool(wording.phrases) or PICTURE not in sources
 
     def leads(mention: Mention) -> bool:
-        return mention.fit is Fit.NAME_OR_QUOTATION or (mention.fit > Fit.NAME_ONLY and not visual)
+        return visual <= _MOST_VISUAL[mention.fit]
 
     def find(scope: Scope, limit: int) -> list[Row]:
         every = mentions(parts, wording, sources, scope, limit)

@@ -1,7 +1,10 @@
 """The decoder's own process."""
 
 import io
+import math
 from collections.abc import Callable, Iterator
+
+import cv2
 
 from rushes.errors import BadMediaError
 from rushes.media.cutting import write_clip
@@ -12,7 +15,18 @@ from rushes.media.video import Video
 from rushes.segment.cues import Cue
 from rushes.segment.shots import Shot
 from rushes.segment.splitter import split
-from rushes_services.decode.events import Cut, Event, Excerpts, Finished, Grey, Keyframe, Progress, Request
+from rushes_services.decode.events import (
+    Cut,
+    Event,
+    Excerpts,
+    Finished,
+    Grey,
+    Keyframe,
+    Progress,
+    Request,
+    Sample,
+    Split,
+)
 from rushes_services.runtime.children import now_and_then, scratch_file, serve
 
 _KEYFRAME_SIDE = 640
@@ -22,16 +36,31 @@ Send = Callable[[Event], None]
 
 
 def decode(request: Request, send: Send) -> None:
-    file = request.file if isinstance(request, Excerpts | Cut) else request
-    with file.open() as stream, open_reel(stream) as reel:
+    with request.file.open() as stream, open_reel(stream) as reel:
         if isinstance(request, Excerpts):
             _excerpts(reel, request, send)
         elif isinstance(request, Cut):
             _cut(reel, request, send)
         else:
-            for found in split(reel, _reporting(reel, reel.frames(), send)):
-                send(found if isinstance(found, Shot | Cue) else Keyframe(found.time, _jpeg(found)))
-            send(Finished(reel.facts))
+            _split(reel, request, send)
+
+
+def _split(reel: Reel, wanted: Split, send: Send) -> None:
+    frames = _reporting(reel, reel.frames(), send)
+    for found in split(reel, _sampling(frames, *wanted.sampling, send) if wanted.sampling else frames):
+        send(found if isinstance(found, Shot | Cue) else Keyframe(found.time, _jpeg(found)))
+    send(Finished(reel.facts))
+
+
+def _sampling(frames: Iterator[Frame], rate: float, side: int, send: Send) -> Iterator[Frame]:
+    due = 0.0
+    for frame in frames:
+        if frame.time >= due:
+            send(
+                Sample(frame.time, cv2.imencode(".jpg", frame.grey(side), [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes())
+            )
+            due = (math.floor(frame.time * rate + 1e-6) + 1) / rate - 1e-6
+        yield frame
 
 
 def _excerpts(reel: Reel, wanted: Excerpts, send: Send) -> None:

@@ -11,8 +11,14 @@ from rushes.store.files import MediaFile
 
 
 @dataclass(frozen=True)
+class Split:
+    file: MediaFile
+    sampling: tuple[float, int] | None = None  # the rate and the longest side of the samples that are wanted
+
+
+@dataclass(frozen=True)
 class Excerpts:
-    """Asks for grey frames. A bare file asks to be split."""
+    """Asks for grey frames."""
 
     file: MediaFile
     spans: Sequence[Span]
@@ -48,6 +54,12 @@ class Keyframe:
 
 
 @dataclass(frozen=True)
+class Sample:
+    time: float
+    jpeg: bytes
+
+
+@dataclass(frozen=True)
 class Finished:
     facts: Facts
 
@@ -60,5 +72,5 @@ class Grey:
     jpeg: bytes
 
 
-Request = MediaFile | Excerpts | Cut
-Event = Progress | Keyframe | Shot | Cue | Finished | Grey | bytes
+Request = Split | Excerpts | Cut
+Event = Progress | Keyframe | Sample | Shot | Cue | Finished | Grey | bytes

@@ -12,8 +12,19 @@ from rushes.segment.cues import Cue
 from rushes.segment.shots import Shot
 from rushes.store.files import MediaFile
 from rushes.v1 import stages_pb2, stages_pb2_grpc, video_pb2
-from rushes_services.decode.events import Cut, Event, Excerpts, Finished, Grey, Keyframe, Progress, Request
-from rushes_services.runtime import messages, metrics
+from rushes_services.decode.events import (
+    Cut,
+    Event,
+    Excerpts,
+    Finished,
+    Grey,
+    Keyframe,
+    Progress,
+    Request,
+    Sample,
+    Split,
+)
+from rushes_services.runtime import messages, metrics, samples
 from rushes_services.runtime.children import Children
 from rushes_services.runtime.masters import master, named_file
 from rushes_services.runtime.parts import Parts
@@ -37,7 +48,10 @@ class Decode(stages_pb2_grpc.DecodeServicer):
             yield Result(task, None)
 
     def DetectShots(self, request: stages_pb2.DetectShotsRequest, _: grpc.ServicerContext) -> Iterator[video_pb2.Shot]:
-        with named_file(self._parts, request.uri) as file, closing(self._decoders.run(file, lambda: None)) as events:
+        with (
+            named_file(self._parts, request.uri) as file,
+            closing(self._decoders.run(Split(file), lambda: None)) as events,
+        ):
             for event in events:
                 if isinstance(event, Progress):
                     timecode = event.facts.timecode
@@ -77,7 +91,9 @@ class Decode(stages_pb2_grpc.DecodeServicer):
         number, keyframes = 0, list[float]()
         shots: list[Shot] = []
         cues: list[Cue] = []
-        with closing(self._decoders.run(file, task.checkpoint)) as events:
+        sampling = (samples.RATE, samples.SIDE) if samples.are_wanted(self._parts, task.run) else None
+        set_aside = samples.Writer(self._parts.blobs, task.run)
+        with closing(self._decoders.run(Split(file, sampling), task.checkpoint)) as events:
             for event in events:
                 match event:
                     case Progress(facts, time):
@@ -87,11 +103,14 @@ class Decode(stages_pb2_grpc.DecodeServicer):
                         keyframes.append(time)
                         if number not in kept:
                             task.outputs.write_keyframe(time, jpeg)
+                    case Sample(time, jpeg):
+                        set_aside.add((time, jpeg))
                     case Shot():
                         shots.append(event)
                     case Cue():
                         cues.append(event)
                     case Finished(facts):
+                        set_aside.finish()
                         warnings = facts.warnings if keyframes else (*facts.warnings, _BLANK)
                         poster = keyframes[len(keyframes) // 3] if keyframes else None  # past any slate or titles
                         facts = replace(facts, keyframes=len(keyframes), poster=poster, warnings=warnings)

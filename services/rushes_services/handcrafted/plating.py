@@ -1,6 +1,6 @@
 """Computes a video's keypoints, once, and reads them back a plate at a time."""
 
-import io
+import math
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import closing
@@ -9,7 +9,6 @@ from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from rushes.errors import BadMediaError
 from rushes.learn.arrays import blocks
@@ -26,6 +25,7 @@ from rushes_services.runtime import frames, metrics
 from rushes_services.runtime.outputs import product_key
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.products import Json, Plates
+from rushes_services.runtime.samples import RATE, grey, kept
 from rushes_services.runtime.shots import shots_of
 from rushes_services.runtime.topology import HANDCRAFTED
 from rushes_services.runtime.work import Task
@@ -39,14 +39,11 @@ def plate(parts: Parts, task: Task) -> Plates:
     shots = list(shots_of(parts, task.run))
     with tempfile.TemporaryFile() as file:
         try:
-            with closing(
-                frames.frames(parts, task.run.video_id, plates.spans(shots), frames.FIRST_OF_EACH, SIDE, skim=True)
-            ) as read:
-                found = list(_described(task, map(frames.timed, read), shots, file))
+            found = list(_described(task, _pictures(parts, task, shots), shots, file))
         except BadMediaError:
             file.truncate(file.seek(0))
-            kept = ((time, grey(task.outputs.read_keyframe(time))) for shot in shots for time in shot.keyframes)
-            found = list(_described(task, kept, shots, file))
+            stills = ((time, grey(task.outputs.read_keyframe(time))) for shot in shots for time in shot.keyframes)
+            found = list(_described(task, stills, shots, file))
         size, key = file.tell(), _key(task.run.folders[HANDCRAFTED.name])
         file.seek(0)
         if size:
@@ -54,8 +51,22 @@ def plate(parts: Parts, task: Task) -> Plates:
     return Plates(tuple(found))
 
 
-def grey(picture: bytes) -> NDArray[np.uint8]:
-    return np.asarray(Image.open(io.BytesIO(picture)).convert("L"))
+def _pictures(parts: Parts, task: Task, shots: list[Shot]) -> Iterator[Timed]:
+    """The first frame at hand of each span."""
+    spans, keyframes = plates.spans(shots), {time for shot in shots for time in shot.keyframes}
+    if not (samples := kept(parts.blobs, task.run)):
+        with closing(frames.frames(parts, task.run.video_id, spans, frames.FIRST_OF_EACH, SIDE)) as read:
+            yield from map(frames.timed, read)
+        return
+    time, jpeg = -1.0, b""
+    for start, end in spans:
+        if start in keyframes:
+            yield start, grey(task.outputs.read_keyframe(start))
+            continue
+        while time < start - 0.5 / RATE:
+            time, jpeg = next(samples, (math.inf, b""))
+        if time < end:
+            yield time, grey(jpeg, SIDE)
 
 
 class Stored:

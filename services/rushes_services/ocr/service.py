@@ -1,23 +1,21 @@
 """The ocr service."""
 
-import io
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 
 import grpc
-import numpy as np
-from PIL import Image
 
 from rushes.errors import BadMediaError
 from rushes.media.reel import Pixels
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes.words.lines import Line, Source, Track
-from rushes.words.screen.following import RATE, SIDE, Follower
+from rushes.words.screen.following import Follower
 from rushes.words.screen.reader import Reader
 from rushes_services.runtime import frames, messages, metrics
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.photos import photo
 from rushes_services.runtime.products import Text
+from rushes_services.runtime.samples import RATE, SIDE, grey, kept
 from rushes_services.runtime.service import Lazy, Service
 from rushes_services.runtime.shots import shots_of
 from rushes_services.runtime.topology import OCR
@@ -42,15 +40,17 @@ class Ocr(stages_pb2_grpc.OcrServicer):
         run, facts = task.run, task.run.facts
         assert facts is not None
         keyframes = [time for shot in shots_of(self._parts, run) for time in shot.keyframes]
+        if samples := kept(self._parts.blobs, run):
+            return self._follow(task, ((time, grey(jpeg)) for time, jpeg in samples), keyframes, facts.duration)
         try:
             with closing(
                 frames.frames(self._parts, run.video_id, [(0, facts.duration)], RATE, SIDE, skim=True)
             ) as read:
                 return self._follow(task, map(frames.timed, read), keyframes, facts.duration)
         except BadMediaError:
-            kept = ((time, Image.open(io.BytesIO(task.outputs.read_keyframe(time))).convert("L")) for time in keyframes)
+            stills = ((time, grey(task.outputs.read_keyframe(time))) for time in keyframes)
             before = whole(self._parts, self._parts.catalog.videos.get(run.video_id).serving, OCR)
-            return before or self._follow(task, ((t, np.asarray(one)) for t, one in kept), keyframes, facts.duration)
+            return before or self._follow(task, stills, keyframes, facts.duration)
 
     def _follow(self, task: Task, pictures: Iterable[tuple[float, Pixels]], keyframes: list[float], end: float) -> Text:
         # The frame nearest a keyframe is up to half a step before it.

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from sqlalchemy import Connection, delete, insert, select, update
 
 from rushes.store.catalog import announcements, garbage
-from rushes.store.catalog.records import WHOLE, Lane, Recipe, Run, State
+from rushes.store.catalog.records import WHOLE, Lane, Profile, Recipe, Run, State
 from rushes.store.catalog.rows import count_chunks, folders_finished, load_runs, to_json
 from rushes.store.catalog.schema import occurrences, runs, steps, videos
 
@@ -20,6 +20,11 @@ def video_folder(video_id: str) -> str:
 
 def upload_folder(key: str) -> str:
     return key.rpartition("/")[0]
+
+
+def samples_folder(run: Run) -> str:
+    """For what its later stages need only until it is complete."""
+    return f"{video_folder(run.video_id)}/samples-{run.id}"
 
 
 def start(connection: Connection, video_id: str, recipe: Recipe, lane: Lane, now: float, reuse: bool = True) -> Run:
@@ -76,11 +81,14 @@ def complete(connection: Connection, run: Run, now: float) -> None:
     connection.execute(update(runs).where(runs.c.id == run.id).values(state=state, touched=now))
     connection.execute(update(videos).where(videos.c.id == run.video_id).values(serving_run_id=run.id))
     _retire(connection, [other for other in _standing(connection, run.video_id) if other.id != run.id], now)
+    if run.recipe.profile is Profile.FULL:
+        garbage.add(connection, now, folder=samples_folder(run))
     announcements.add(connection, announcements.Kind.COMPLETE, run, now)
 
 
 def fail(connection: Connection, run: Run, error: str, now: float) -> None:
     connection.execute(update(runs).where(runs.c.id == run.id).values(state=State.FAILED, error=error, touched=now))
+    garbage.add(connection, now, folder=samples_folder(run))
     if not _is_indexed(connection, run):  # What fails after that takes nothing away.
         _stop_serving(connection, run)
     announcements.add(connection, announcements.Kind.FAILED, run, now)
@@ -96,7 +104,7 @@ def discard(connection: Connection, run: Run, now: float) -> None:
     unused = set(run.folders.values()) - {folder for other in standing for folder in other.folders.values()}
     connection.execute(delete(steps).where(steps.c.folder.in_(unused)))
     connection.execute(delete(occurrences).where(occurrences.c.folder.in_(unused)))
-    for folder in unused if standing else [video_folder(run.video_id)]:
+    for folder in [*unused, samples_folder(run)] if standing else [video_folder(run.video_id)]:
         garbage.add(connection, now, folder=folder)
     garbage.add(connection, now, run_id=run.id)
 

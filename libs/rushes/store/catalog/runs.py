@@ -188,6 +188,11 @@ class Runs:
         with self._database.reading() as connection:
             return connection.scalar(query) or 0.0
 
+    def seconds_unfinished(self) -> float:
+        """How much video has been decoded, of runs that are still indexing."""
+        with self._database.reading() as connection:
+            return connection.scalar(select(func.sum(runs.c.decoded)).where(runs.c.state == State.INDEXING)) or 0.0
+
     def count_by_state(self) -> dict[State, int]:
         """How many videos there are, by the state of their latest run."""
         query = select(runs.c.state, func.count()).join(videos, videos.c.run_id == runs.c.id)

@@ -9,9 +9,6 @@ from rushes.words.lines import Line
 from rushes.words.screen.reader import Box, Reader
 from rushes.words.screen.strokes import has_lettering, kept_share, strokes, widened
 
-RATE = 2.0  # frames a second
-SIDE = 1280  # pixels
-
 _LEAST_SCORE, _LEAST_SCORE_IF_SHORT = 0.85, 0.97
 _STAYS = 0.7  # of its strokes
 _BREAK = 1.6  # seconds for which text may go and still be the same showing
@@ -30,7 +27,7 @@ class _Row:
 
 
 class Follower:
-    """Push grey frames in order, `RATE` a second, then finish.
+    """Push grey frames in order, about two a second, then finish.
 
     A frame is searched if it has strokes that have stood still since the one before, and were not there at the last
     search. So is the first at or after each of `anyway`, for text that moves with the camera.
@@ -56,7 +53,7 @@ class Follower:
             self._anyway.pop()
         if searched := due or (time >= self._rest_until and self._holds_news(now)):
             found = self._search(time, picture, now)
-            self._rest = 0 if found or due else min(self._rest + 1 / RATE, _IN_VAIN)
+            self._rest = 0 if found or due else min(self._rest + 0.5, _IN_VAIN)
             self._rest_until = time + self._rest
         self._last = time, now
         return searched

@@ -5,10 +5,12 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rushes.features.devices import Device, cores
 from rushes.words.lines import Line, Source, Track
@@ -16,19 +18,29 @@ from rushes.words.speech import models
 from rushes.words.speech.finding import RATE, WINDOW, Utterance
 from rushes.words.speech.sentences import Word, lines
 
+_BATCH = 8  # windows. A step of the decoder costs little more for many than for one.
 _BEAM = 5
 _HOP = 160  # samples in a frame of the spectrogram
 _OTHER_LANGUAGE = 0.8  # how sure it must be to leave the language that has been spoken most
-_LEAST_SCORE, _LEAST_SCORE_IF_QUIET = -1.1, -0.6  # mean log-probability of a token
+_CLEAR, _LEAST_SCORE, _LEAST_SCORE_IF_QUIET = -0.25, -1.1, -0.6  # mean log-probability of a token
 _LOOP = 2.2  # how far text compresses when it goes round and round
 _SLOWEST = 1.5  # tokens a second; fewer, and it has stopped early
 
 
 @dataclass(frozen=True)
+class _Clip:
+    states: NDArray[Any]  # the encoder's
+    length: int  # samples
+    language: str
+    tokenizer: Any
+
+
+@dataclass(frozen=True, order=True)
 class _Hearing:
-    tokens: list[int]
     believed: bool
     complete: bool
+    score: float
+    tokens: list[int]
 
 
 class Whisper:
@@ -50,17 +62,28 @@ class Whisper:
         """One for each language, the most spoken first. `languages` are those that it may choose from."""
         found: dict[str, list[Line]] = {}
         spoken: Counter[str] = Counter()
-        for window in _windows(utterances):
-            checkpoint()
-            samples = np.concatenate([one.samples for one in window])
-            # It was trained on sound that is padded with silence, and does far worse on a padded spectrogram.
-            spectrogram = self._whisper.feature_extractor(np.pad(samples, (0, WINDOW - len(samples))))
-            encoded = self._whisper.encode(spectrogram[:, : WINDOW // _HOP])
-            language = self._language(encoded, len(samples) // _HOP, spoken, languages)
-            if words := self._words(encoded, len(samples), language):
-                found.setdefault(language, []).extend(lines(_in_place(words, window)))
+        windows = _windows(utterances)
+        while batch := list(islice(windows, _BATCH)):
+            clips = []
+            for window in batch:
+                checkpoint()
+                clips.append(self._encoded(window, spoken, languages))
+            for window, clip, heard in zip(batch, clips, self._hear(clips, beam=1), strict=True):
+                checkpoint()
+                found.setdefault(clip.language, []).extend(lines(_in_place(self._words(clip, heard), window)))
         ordered = sorted(found, key=lambda language: -len(found[language]))
         return [Track(Source.SPEECH, tuple(found[language]), language) for language in ordered if found[language]]
+
+    def _encoded(self, window: Sequence[Utterance], spoken: Counter[str], allowed: Collection[str]) -> _Clip:
+        from faster_whisper.tokenizer import Tokenizer
+
+        samples, model = np.concatenate([one.samples for one in window]), self._whisper.model
+        # It was trained on sound that is padded with silence, and does far worse on a padded spectrogram.
+        spectrogram = self._whisper.feature_extractor(np.pad(samples, (0, WINDOW - len(samples))))
+        encoded = model.encode(_stored([spectrogram[:, : WINDOW // _HOP]]), to_cpu=True)
+        language = self._language(encoded, len(samples) // _HOP, spoken, allowed)
+        tokenizer = Tokenizer(self._whisper.hf_tokenizer, model.is_multilingual, "transcribe", language)
+        return _Clip(np.array(encoded)[0], len(samples), language, tokenizer)
 
     def _language(self, encoded: Any, length: int, spoken: Counter[str], allowed: Collection[str]) -> str:
         if not self._whisper.model.is_multilingual:
@@ -71,35 +94,43 @@ class Whisper:
         spoken.update({language: round(length * chance / total) for language, chance in chances.items()})
         return best if chances[best] / total >= _OTHER_LANGUAGE else spoken.most_common(1)[0][0]
 
-    def _words(self, encoded: Any, length: int, language: str) -> list[Word]:
-        from faster_whisper.tokenizer import Tokenizer
-
-        tokenizer = Tokenizer(self._whisper.hf_tokenizer, self._whisper.model.is_multilingual, "transcribe", language)
-        heard = self._hear(encoded, length, tokenizer, timed=False)
-        if not heard.complete:  # Asked for times as well, it goes wrong in other places.
-            again = self._hear(encoded, length, tokenizer, timed=True)
-            heard = max(heard, again, key=lambda one: (one.believed, one.complete, len(one.tokens)))
+    def _words(self, clip: _Clip, heard: _Hearing) -> list[Word]:
+        """Most speech is clear at the first hearing. Asked for times as well, it goes wrong in other places."""
+        for timed in (False, True):
+            if not (heard.complete and (timed or heard.score > _CLEAR)):
+                heard = max(heard, *self._hear([clip], _BEAM, timed=timed))
         if not (heard.believed and heard.tokens):
             return []
-        (aligned,) = self._whisper.find_alignment(tokenizer, [heard.tokens], encoded, length // _HOP)
+        (aligned,) = self._whisper.find_alignment(
+            clip.tokenizer, [heard.tokens], _stored([clip.states]), clip.length // _HOP
+        )
         return [Word(one["word"], float(one["start"]), float(one["end"])) for one in aligned]
 
-    def _hear(self, encoded: Any, length: int, tokenizer: Any, *, timed: bool) -> _Hearing:
-        (result,) = self._whisper.model.generate(
-            encoded,
-            [tokenizer.sot_sequence + [tokenizer.no_timestamps] * (not timed)],
-            beam_size=_BEAM,
-            max_length=min(2 * (20 + 12 * length // RATE), 448),  # It writes half of this at most.
+    def _hear(self, clips: Sequence[_Clip], beam: int, *, timed: bool = False) -> list[_Hearing]:
+        results = self._whisper.model.generate(
+            _stored([clip.states for clip in clips]),
+            [clip.tokenizer.sot_sequence + [clip.tokenizer.no_timestamps] * (not timed) for clip in clips],
+            beam_size=beam,
+            max_length=min(40 + 24 * max(clip.length for clip in clips) // RATE, 448),  # It writes half of this.
             return_scores=True,
             return_no_speech_prob=True,
-            suppress_tokens=[-1, *tokenizer.non_speech_tokens],
+            suppress_tokens=[-1, *clips[0].tokenizer.non_speech_tokens],
         )
-        tokens = [token for token in result.sequences_ids[0] if token < tokenizer.eot]
-        text = tokenizer.decode(tokens).encode()
-        loops = len(text) > _LOOP * len(zlib.compress(text))
-        least = _LEAST_SCORE_IF_QUIET if result.no_speech_prob > 0.6 else _LEAST_SCORE
-        believed = not loops and result.scores[0] >= least
-        return _Hearing(tokens, believed, believed and len(tokens) >= _SLOWEST * length / RATE)
+        return list(map(_judged, clips, results))
+
+
+def _judged(clip: _Clip, result: Any) -> _Hearing:
+    tokens = [token for token in result.sequences_ids[0] if token < clip.tokenizer.eot]
+    text, score = clip.tokenizer.decode(tokens).encode(), result.scores[0]
+    loops = len(text) > _LOOP * len(zlib.compress(text))
+    believed = not loops and score >= (_LEAST_SCORE_IF_QUIET if result.no_speech_prob > 0.6 else _LEAST_SCORE)
+    return _Hearing(believed, believed and len(tokens) >= _SLOWEST * clip.length / RATE, score, tokens)
+
+
+def _stored(arrays: Sequence[NDArray[Any]]) -> Any:
+    from ctranslate2 import StorageView
+
+    return StorageView.from_array(np.ascontiguousarray(arrays))
 
 
 def _windows(utterances: Iterable[Utterance]) -> Iterator[list[Utterance]]:

@@ -1,0 +1,135 @@
+"""Hyperlinking, on programmes joined from clips. A segment of the anchor's exercise is relevant."""
+
+import json
+import random
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import av
+import numpy as np
+
+from benchmarks import montage
+from benchmarks.harness import Bench, report, rushes, serving
+from rushes.store.catalog.records import VideoFilter
+from rushes.store.entries import Entry
+from rushes_services.api.links import Linker
+from rushes_services.api.ranking import Field
+from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.settings import Settings
+
+_SIZE = (320, 240)
+_PROGRAMMES = 24
+_WINDOW, _TOLERANCE = 10.0, 3.0  # seconds
+_COPIES = 30
+
+Item = tuple[str, str, float, float]  # a programme's path, an exercise, a start and an end
+Found = tuple[str, float, float]
+
+
+def links(bench: Bench) -> None:
+    """Each item's first three seconds are an anchor. An item is up to three clips of one recording."""
+    items = _programmes(bench)
+    parts = Parts(Settings(data=bench.indexed("linked", *sorted({Path(item[0]) for item in items}))))
+    paths = {video.id: video.sources[0].path for video in parts.catalog.videos.page(VideoFilter(), 0, 1000)}
+
+    def linked(item: Item, context: bool, widened: Callable[[Entry], Entry] | None) -> list[Found]:
+        run = parts.catalog.videos.get(item[0]).serving
+        assert run is not None
+        linker = Linker(parts, run, Field(parts.catalog.videos, VideoFilter(), by_video=False))
+        linker.widened = widened or linker.widened
+        found = linker.links((item[2], min(item[2] + 3, item[3])), 10, context=context)
+        return [(paths[one.moment.video_id], one.moment.start, one.moment.end) for one in found]
+
+    ways = {
+        "scenes, with context": (True, None),
+        "scenes, anchor alone": (False, None),
+        "windows, with context": (True, _window),
+    }
+    for name, way in ways.items():
+        judged = [_judged(linked(item, *way), item, items) for item in items]
+        for depth in (5, 10):
+            means = np.mean([np.sum(np.reshape(own[:depth], (-1, 3)), axis=0) / depth for own in judged], axis=0)
+            report(f"{name}, P@{depth}", "overlap {:.3f}, binned {:.3f}, tolerance {:.3f}".format(*means))
+    report("anchors", str(len(items)))
+
+
+def linked_copies(bench: Bench) -> None:
+    """Items that are cut again, cropped, captioned and encoded anew: how many a link still leads to."""
+    items = _programmes(bench)
+    chosen, passed, spans = random.Random(0).sample(items, _COPIES), 0, []
+
+    def copied() -> Iterator[av.VideoFrame]:
+        nonlocal passed
+        for number, (path, _, start, end) in enumerate(chosen):
+            own = list(montage.frames(Path(path), _SIZE, end))[round(start * montage.RATE) + 12 :]
+            spans.append((passed / montage.RATE, (passed := passed + len(own)) / montage.RATE))
+            for picture in (frame.to_ndarray(format="rgb24") for frame in own):
+                picture[200:225, 20:220] = (20, 40, 120) if number % 3 == 1 else picture[200:225, 20:220]
+                shown = picture[12:-12, 16:-16] if number % 3 == 2 else picture
+                yield av.VideoFrame.from_ndarray(np.ascontiguousarray(shown, np.uint8), "rgb24").reformat(
+                    *_SIZE, "yuv420p"
+                )
+
+    copy = montage.write(bench.scratch / "copies.mp4", copied(), _SIZE, crf=30)
+    with bench.copy(bench.indexed("linked", *sorted({Path(item[0]) for item in items}))) as library:
+        rushes(library, "index", copy)
+        with serving(library) as client:
+            wrong = sum(
+                any(
+                    link.hit.path == str(copy) and start <= link.hit.keyframe.time < end
+                    for link in client.links(item[0], item[2], item[3])
+                )
+                for item, (start, end) in zip(chosen, spans, strict=True)
+            )
+    report("anchors with a link to their own copy", f"{wrong} of {_COPIES}")
+
+
+def _window(entry: Entry) -> Entry:
+    start = (entry.time or entry.start) // _WINDOW * _WINDOW
+    return replace(entry, start=start, end=start + _WINDOW, start_timecode="")
+
+
+def _judged(found: Sequence[Found], anchor: Item, items: Sequence[Item]) -> list[tuple[bool, bool, bool]]:
+    """By overlap, by bins and by tolerance to irrelevance (Aly and others). The last two count nothing twice."""
+    relevant = [item for item in items if item[1] == anchor[1] and item[0] != anchor[0]]
+    bins, seen, judged = set[tuple[str, float]](), set[Item](), []
+
+    def during(path: str, start: float, end: float) -> set[Item]:
+        return {item for item in relevant if item[0] == path and item[2] < end - 0.1 and start + 0.1 < item[3]}
+
+    for path, start, end in found:
+        first = start // _WINDOW * _WINDOW
+        binned = (path, first) not in bins and bool(during(path, first, first + _WINDOW))
+        reached = during(path, start, start + _TOLERANCE)
+        judged.append((bool(during(path, start, end)), binned, bool(reached - seen)))
+        bins.add((path, first))
+        seen |= reached
+    return judged
+
+
+def _programmes(bench: Bench) -> list[Item]:
+    """No recording is in two programmes, so no link can be right by its background alone."""
+    notes = bench.work / "linked.json"
+    if not notes.exists():
+        chance, recordings, items = random.Random(0), defaultdict[str, list[Path]](list), list[Item]()
+        for clip in sorted(bench.data.glob("ucf10/*.mp4")):
+            recordings[clip.stem.rpartition("_")[0]].append(clip)
+        names, fillers = chance.sample(sorted(recordings), len(recordings)), sorted(bench.data.glob("msvd/*.mp4"))
+        chance.shuffle(fillers)
+        for number in range(_PROGRAMMES):
+            path, pictures = bench.work / f"linked/programme-{number:02}.mp4", list[av.VideoFrame]()
+            for name in names[number::_PROGRAMMES]:
+                pictures += (
+                    montage.frames(fillers.pop(), _SIZE, chance.uniform(3, 7))
+                    if fillers and chance.random() < 0.4
+                    else ()
+                )
+                first = len(pictures)
+                for clip in recordings[name][: chance.randint(2, 3)]:
+                    pictures += montage.frames(clip, _SIZE, chance.uniform(2, 4))
+                items.append((str(path), name.split("_")[1], first / montage.RATE, len(pictures) / montage.RATE))
+            montage.write(path, pictures, _SIZE)
+        notes.write_text(json.dumps(items))
+    return [(path, exercise, start, end) for path, exercise, start, end in json.loads(notes.read_text())]

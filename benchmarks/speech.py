@@ -1,0 +1,127 @@
+"""Speech: what is heard, and what it costs."""
+
+import csv
+import random
+import re
+from collections.abc import Sequence
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import numpy as np
+
+from benchmarks import programme
+from benchmarks.harness import Bench, report, rushes
+from rushes.words.terms import terms
+from tests import footage, voices
+
+_SINTEL_CUES = (7, 8, 11, 12)  # those of the film that are in its trailer
+
+
+def speech(bench: Bench) -> None:
+    """The films with their subtitles removed, against those subtitles; and sound with no speech in it."""
+    films, bare = bench.data / "films", bench.scratch / "bare"
+    bare.mkdir()
+    with bench.library() as subtitled, bench.library() as library:
+        rushes(subtitled, "index", *films.glob("*.mp4"))
+        cues = {
+            _without_subtitles(film, bare): _lines(subtitled, film, "subtitle") for film in sorted(films.glob("*.mp4"))
+        }
+        chord, noise = voices.tone(20, 220, 277, 330), np.random.default_rng(0).normal(0, 0.05, 20 * voices.RATE)
+        wordless = [films / "tears-of-steel.webm"] + [
+            footage.write(bare / f"{name}.mp4", footage.scene("street", 500), sound=[sound[None]])
+            for name, sound in {"silence": 0 * chord, "tone": voices.tone(20), "chord": chord, "noise": noise}.items()
+        ]
+        rushes(library, "index", *cues, *wordless, trailer := films / "sintel-trailer.webm")
+        blocks = (bench.data / "subtitles/vtt/sintel-en.vtt").read_text("utf-8").split("\n\n")
+        texts = {film: [text for _, text in own] for film, own in cues.items()}
+        texts[trailer] = [block.split("\n", 2)[2] for block in blocks if block.split("\n")[0] in map(str, _SINTEL_CUES)]
+        errors = {
+            film: _errors(own, [text for _, text in _lines(library, film, "speech")]) for film, own in texts.items()
+        }
+        for film, (wrong, total) in {**errors, Path("all"): np.sum(list(errors.values()), axis=0)}.items():
+            report(f"word error rate, {film.name}", f"{100 * wrong / total:.1f}% of {total} words")
+        for film, own in cues.items():
+            firsts = [(start, rushes(library, "search", text, "--limit", 1).lines) for start, text in own]
+            misses = [
+                abs(hit["start"] - start)
+                for start, hits in firsts
+                for hit in hits
+                if hit["path"] == str(film) and hit["words"]
+            ]
+            found = f"{sum(miss <= 2 for miss in misses)} of {len(own)}, at most {max(misses, default=0):.1f} s out"
+            report(f"lines found first and within 2 s, {film.name}", found)
+        for file in wordless:
+            report(f"words in {file.name}", str(sum(len(terms(text)) for _, text in _lines(library, file, "speech"))))
+
+
+def full_job(bench: Bench) -> None:
+    """The full profile on ten minutes of 720p, with a voice that never stops."""
+    path, script = _narrated(bench)
+    for _ in range(bench.rounds):
+        with bench.library() as library:
+            run = rushes(library, "index", path)
+            report(
+                "rushes index",
+                f"{run.seconds:.0f} s, {600 / run.seconds:.2f}x real time, {run.peak_bytes / 1e9:.2f} GB",
+            )
+            wrong, total = _errors(script, [text for _, text in _lines(library, path, "speech")])
+    report("word error rate, synthetic voice", f"{100 * wrong / total:.1f}% of {total} words")
+
+
+def _lines(library: Path, video: Path, source: str) -> list[tuple[float, str]]:
+    """Without speakers' labels, or a line that the end of the video cuts off."""
+    (shown,) = rushes(library, "show", video).lines
+    own = (line for line in shown["text"] if line["source"] == source)
+    whole = (line for line in own if source == "speech" or line["start"] < shown["duration"] - 1)
+    return [(line["start"], re.sub(r"^[A-Z]+: ", "", line["text"])) for line in whole]
+
+
+def _errors(reference: Sequence[str], heard: Sequence[str]) -> tuple[int, int]:
+    """Words put in, left out or changed; and the words that there should be."""
+    wanted, got = terms(" ".join(reference)), terms(" ".join(heard))
+    costs = list(range(len(got) + 1))
+    for row, word in enumerate(wanted, 1):
+        above, costs = costs, [row]
+        for place, other in enumerate(got):
+            costs.append(min(above[place] + (word != other), above[place + 1] + 1, costs[-1] + 1))
+    return costs[-1], len(wanted)
+
+
+def _without_subtitles(film: Path, folder: Path) -> Path:
+    with av.open(film) as source, av.open(folder / film.name, "w") as output:
+        kept = {s.index: output.add_stream_from_template(s) for s in (*source.streams.video, *source.streams.audio)}
+        for packet in source.demux():
+            if packet.stream_index in kept and packet.dts is not None:
+                packet.stream = kept[packet.stream_index]
+                output.mux(packet)
+    return folder / film.name
+
+
+def _narrated(bench: Bench) -> tuple[Path, list[str]]:
+    path, notes = bench.work / "narrated-10.mp4", bench.work / "narrated-10.txt"
+    if not notes.exists():
+        rows = list(csv.DictReader((bench.data / "msvd/captions.csv").read_text("utf-8").splitlines()))
+        script, pieces = list[str](), [np.zeros(0)]
+        for row in random.Random(0).sample(rows, len(rows)):
+            if sum(map(len, pieces)) > 590 * voices.RATE:
+                break
+            script.append(row["caption"].rstrip(". ") + ".")
+            pieces += [voices.said(script[-1]), np.zeros(voices.RATE // 5)]
+        _dub(programme.ten_minutes(bench.data, bench.work), np.concatenate(pieces).astype(np.float32), path)
+        notes.write_text("\n".join(script), "utf-8")
+    return path, notes.read_text("utf-8").splitlines()
+
+
+def _dub(silent: Path, sound: np.ndarray, path: Path) -> None:
+    with av.open(silent) as source, av.open(path, "w") as output:
+        pictures = output.add_stream_from_template(source.streams.video[0])
+        track = output.add_stream("aac", voices.RATE, layout="stereo")
+        for number, packet in enumerate(one for one in source.demux(video=0) if one.dts is not None):
+            packet.stream, first = pictures, number * voices.RATE // 25
+            output.mux(packet)
+            if len(piece := sound[first : first + voices.RATE // 25]):
+                frame = av.AudioFrame.from_ndarray(np.stack([piece, piece]), "fltp", "stereo")
+                frame.rate, frame.pts, frame.time_base = voices.RATE, first, Fraction(1, voices.RATE)
+                output.mux(track.encode(frame))
+        output.mux(track.encode())
