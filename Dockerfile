@@ -23,7 +23,7 @@ RUN python -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))
     && pip install --no-cache-dir --constraint requirements.txt --requirement cpu.txt
 
 FROM cpu-packages AS gpu-packages
-RUN pip install --no-cache-dir --constraint requirements.txt --requirement gpu.txt
+RUN pip install --no-cache-dir --constraint requirements.txt --requirement gpu.txt nvidia-cublas-cu12
 
 # Apart from its dependencies, so that a change to Rushes makes only a small layer.
 FROM cpu-packages AS program

@@ -44,7 +44,7 @@ bench: install servers
 
 gpu-check: install
 	$(BIN)/python -c "from rushes.features.devices import Device; Device.CUDA.resolve()"
-	HF_HUB_OFFLINE=1 $(BIN)/pytest -m gpu tests/features tests/learn tests/detect
+	HF_HUB_OFFLINE=1 $(BIN)/pytest -m gpu tests/features tests/learn tests/detect tests/words
 	HF_HUB_OFFLINE=1 $(BIN)/python -m benchmarks.gpu
 
 PROTOC = $(BIN)/python -m grpc_tools.protoc -I proto proto/rushes/v1/*.proto \

@@ -54,7 +54,7 @@ pools:
 services:
   api:
     is: [public, mediaReader]
-    calls: [mapper, dcnn, cascade, handcrafted]
+    calls: [mapper, dcnn, cascade, handcrafted, decode]
     pool: cpu
     replicas: 2
     resources: {requests: {cpu: 500m, memory: 1Gi}, limits: {memory: 3Gi}}
@@ -63,7 +63,7 @@ services:
     pool: cpu
     replicas: 2
     scaling: {min: 1, max: 12, fresh: 1, backfill: 4}
-    resources: {requests: {cpu: "2", memory: 1Gi}, limits: {memory: 4Gi}}
+    resources: {requests: {cpu: "2", memory: 1Gi, ephemeral-storage: 20Gi}, limits: {memory: 4Gi}}
   dcnn:
     is: [stage, modelReader]
     pool: gpu
@@ -104,13 +104,26 @@ services:
     replicas: 1
     scaling: {min: 1, max: 8, fresh: 4, backfill: 32}
     resources: {requests: {cpu: "2", memory: 1Gi}, limits: {memory: 6Gi}}
-  structure:
+  speech:  # In the gpu pool it runs a larger Whisper.
+    is: [stage, mediaReader, modelReader]
+    pool: cpu
+    replicas: 1
+    scaling: {min: 1, max: 12, fresh: 1, backfill: 4}
+    resources: {requests: {cpu: "2", memory: 1Gi, ephemeral-storage: 5Gi}, limits: {memory: 8Gi}}
+  ocr:
     is: [stage]
+    calls: [decode]
+    pool: cpu
+    replicas: 1
+    scaling: {min: 1, max: 12, fresh: 1, backfill: 4}
+    resources: {requests: {cpu: "1", memory: 1Gi}, limits: {memory: 3Gi}}
+  structure:
+    is: [stage, modelReader]
     calls: [handcrafted]
     pool: cpu
     replicas: 1
     scaling: {min: 1, max: 4, fresh: 16, backfill: 128}
-    resources: {requests: {cpu: 250m, memory: 512Mi}, limits: {memory: 2Gi}}
+    resources: {requests: {cpu: 500m, memory: 1Gi}, limits: {memory: 3Gi}}
   proxy:
     is: [stage, mediaReader]
     pool: cpu

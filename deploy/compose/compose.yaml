@@ -63,7 +63,8 @@ services:
   decode:
     <<: *service
     command: [serve, --target, decode]
-    volumes: [*media]
+    tmpfs: ["/var/lib/rushes:uid=10001,gid=10001"]
+    volumes: [*media, /tmp]  # A cut clip is written to disk before it is sent.
 
   dcnn:
     <<: *service
@@ -96,6 +97,17 @@ services:
   structure:
     <<: *service
     command: [serve, --target, structure]
+    volumes: ["models:/models"]
+
+  speech:
+    <<: *service
+    command: [serve, --target, speech]
+    tmpfs: ["/var/lib/rushes:uid=10001,gid=10001"]
+    volumes: [*media, "models:/models", /tmp]  # Whisper is converted there.
+
+  ocr:
+    <<: *service
+    command: [serve, --target, ocr]
 
   proxy:
     <<: *service

@@ -160,12 +160,22 @@ spec:
             matchLabels:
               app.kubernetes.io/name: rushes
               app.kubernetes.io/instance: "rushes"
+              app.kubernetes.io/component: "api"
+        - podSelector:
+            matchLabels:
+              app.kubernetes.io/name: rushes
+              app.kubernetes.io/instance: "rushes"
               app.kubernetes.io/component: "events"
         - podSelector:
             matchLabels:
               app.kubernetes.io/name: rushes
               app.kubernetes.io/instance: "rushes"
               app.kubernetes.io/component: "handcrafted"
+        - podSelector:
+            matchLabels:
+              app.kubernetes.io/name: rushes
+              app.kubernetes.io/instance: "rushes"
+              app.kubernetes.io/component: "ocr"
     - ports: [{port: 8080}]
       from:
         - namespaceSelector: {}
@@ -319,6 +329,30 @@ spec:
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
+  name: "rushes-ocr"
+  namespace: "rushes"
+  labels:
+    app.kubernetes.io/name: rushes
+    app.kubernetes.io/instance: "rushes"
+    app.kubernetes.io/component: "ocr"
+    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/managed-by: "Helm"
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: rushes
+      app.kubernetes.io/instance: "rushes"
+      app.kubernetes.io/component: "ocr"
+  policyTypes: [Ingress]
+  ingress:
+    - ports: [{port: 8080}]
+      from:
+        - namespaceSelector: {}
+---
+# Source: rushes/templates/networkpolicy-ingress.yaml
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
   name: "rushes-proxy"
   namespace: "rushes"
   labels:
@@ -333,6 +367,30 @@ spec:
       app.kubernetes.io/name: rushes
       app.kubernetes.io/instance: "rushes"
       app.kubernetes.io/component: "proxy"
+  policyTypes: [Ingress]
+  ingress:
+    - ports: [{port: 8080}]
+      from:
+        - namespaceSelector: {}
+---
+# Source: rushes/templates/networkpolicy-ingress.yaml
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: "rushes-speech"
+  namespace: "rushes"
+  labels:
+    app.kubernetes.io/name: rushes
+    app.kubernetes.io/instance: "rushes"
+    app.kubernetes.io/component: "speech"
+    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/managed-by: "Helm"
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: rushes
+      app.kubernetes.io/instance: "rushes"
+      app.kubernetes.io/component: "speech"
   policyTypes: [Ingress]
   ingress:
     - ports: [{port: 8080}]

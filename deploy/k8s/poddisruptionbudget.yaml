@@ -171,6 +171,27 @@ spec:
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata:
+  name: "rushes-ocr"
+  namespace: "rushes"
+  labels:
+    app.kubernetes.io/name: rushes
+    app.kubernetes.io/instance: "rushes"
+    app.kubernetes.io/component: "ocr"
+    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/managed-by: "Helm"
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: rushes
+      app.kubernetes.io/instance: "rushes"
+      app.kubernetes.io/component: "ocr"
+---
+# Source: rushes/templates/poddisruptionbudget.yaml
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
   name: "rushes-proxy"
   namespace: "rushes"
   labels:
@@ -187,6 +208,27 @@ spec:
       app.kubernetes.io/name: rushes
       app.kubernetes.io/instance: "rushes"
       app.kubernetes.io/component: "proxy"
+---
+# Source: rushes/templates/poddisruptionbudget.yaml
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: "rushes-speech"
+  namespace: "rushes"
+  labels:
+    app.kubernetes.io/name: rushes
+    app.kubernetes.io/instance: "rushes"
+    app.kubernetes.io/component: "speech"
+    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/managed-by: "Helm"
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: rushes
+      app.kubernetes.io/instance: "rushes"
+      app.kubernetes.io/component: "speech"
 ---
 # Source: rushes/templates/poddisruptionbudget.yaml
 apiVersion: policy/v1

@@ -201,6 +201,28 @@ spec:
 apiVersion: v1
 kind: Service
 metadata:
+  name: "rushes-ocr"
+  namespace: "rushes"
+  labels:
+    app.kubernetes.io/name: rushes
+    app.kubernetes.io/instance: "rushes"
+    app.kubernetes.io/component: "ocr"
+    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/managed-by: "Helm"
+spec:
+  clusterIP: None
+  selector:
+    app.kubernetes.io/name: rushes
+    app.kubernetes.io/instance: "rushes"
+    app.kubernetes.io/component: "ocr"
+  ports:
+    - {name: grpc, port: 50051, targetPort: grpc}
+    - {name: http, port: 8080, targetPort: http}
+---
+# Source: rushes/templates/service.yaml
+apiVersion: v1
+kind: Service
+metadata:
   name: "rushes-proxy"
   namespace: "rushes"
   labels:
@@ -215,6 +237,28 @@ spec:
     app.kubernetes.io/name: rushes
     app.kubernetes.io/instance: "rushes"
     app.kubernetes.io/component: "proxy"
+  ports:
+    - {name: grpc, port: 50051, targetPort: grpc}
+    - {name: http, port: 8080, targetPort: http}
+---
+# Source: rushes/templates/service.yaml
+apiVersion: v1
+kind: Service
+metadata:
+  name: "rushes-speech"
+  namespace: "rushes"
+  labels:
+    app.kubernetes.io/name: rushes
+    app.kubernetes.io/instance: "rushes"
+    app.kubernetes.io/component: "speech"
+    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/managed-by: "Helm"
+spec:
+  clusterIP: None
+  selector:
+    app.kubernetes.io/name: rushes
+    app.kubernetes.io/instance: "rushes"
+    app.kubernetes.io/component: "speech"
   ports:
     - {name: grpc, port: 50051, targetPort: grpc}
     - {name: http, port: 8080, targetPort: http}

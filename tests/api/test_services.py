@@ -30,6 +30,9 @@ NAMES = [
     "Search",
     "Stacking",
     "Structure",
+    "Speech",
+    "Ocr",
+    "Exports",
 ]
 SERVICES = [f"rushes.v1.{name}" for name in NAMES]
 

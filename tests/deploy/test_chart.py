@@ -228,8 +228,8 @@ def test_an_upgrade_stops_the_indexer_before_it_starts_another():
 
 def test_keda_watches_both_lanes_of_every_stage_that_can_scale():
     release = render()
-    assert set(release["ScaledObject"]) == {stage.name for stage in STAGES} - {"indexer"}
-    for stage in (stage for stage in STAGES if stage.name != "indexer"):
+    assert set(release["ScaledObject"]) == {stage.name for stage in STAGES} - {"indexer", "words"}
+    for stage in (stage for stage in STAGES if stage.name not in ("indexer", "words")):
         spec, deployment = release["ScaledObject"][stage.name]["spec"], release["Deployment"][stage.name]
         triggers = [trigger["metadata"] for trigger in spec["triggers"]]
         assert [one["topic"] for one in triggers] == [Topics("newsroom").tasks(stage, lane) for lane in Lane]

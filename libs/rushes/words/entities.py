@@ -10,7 +10,7 @@ from safetensors.numpy import load_file
 from rushes.errors import ModelError
 from rushes.features.cpu.graph import Array, Linear, Node, Rounding
 from rushes.words.lines import Entity
-from rushes.words.rarity import rarity
+from rushes.words.rarity import COMMON, rarity
 from rushes.words.terms import Span, spans, term
 
 FILES = ("config.json", "vocab.txt", "model.safetensors")
@@ -41,8 +41,14 @@ class Tagger:
             name = text[start:end]
             words = [term(name[first:last]) for first, last in spans(name)]
             # The model knows English. In German it takes every noun for a name.
-            ordinary = all(rarity(one, language) < min(rarity(one, "en") - 1.5, 5.5) for one in words)
-            if confidence >= _LEAST_CONFIDENCE and len(name) > 1 and not (ordinary and kind not in _KINDS):
+            ordinary = sum(rarity(one, "en") - rarity(one, language) for one in words) > 1.5 * len(words)
+            plausible = kind == "LOC" or (kind == "PER" and len(words) > 1)
+            plausible &= all(rarity(one, language) > COMMON for one in words[:-1])
+            if (
+                confidence >= _LEAST_CONFIDENCE
+                and len(name) > 1
+                and (plausible or not ordinary)
+            ):
                 yield start, Entity(name, _KINDS.get(kind, "other"))
 
     def _mentions(self, text: str) -> list[tuple[str, Span, float]]:

@@ -16,7 +16,7 @@ _QUOTED = re.compile(
     r'(?<![a-zA-Z0-9])["\u201c\u201d\u201e\u00ab\u00bb\u300c](.*?)["\u201c\u201d\u00ab\u00bb\u300d]', re.DOTALL
 )
 _SLACK = 4  # terms that may stand among the query's, besides one for each of them
-_NEARLY = 0.7  # of a quotation's weight, where it is misheard or misremembered
+_NEARLY = 0.6  # of a quotation's terms and of their weight, where it is misheard or misremembered
 _QUOTATION = 6  # terms
 _AROUND = 8  # terms that are shown on each side
 
@@ -122,11 +122,11 @@ class _Judge:
 
     def _among(self, places: list[int], known: list[int]) -> Match | None:
         found, share, asked = set(map(self._stands_for, places)), self._share(places), self._wording.terms
-        if len(asked) >= _QUOTATION and share >= _NEARLY:
+        if len(asked) >= _QUOTATION and share + len(found) / len(self._weights) >= 2 * _NEARLY:
             within = [place for place in known if place < places[0] + len(asked) + _SLACK // 2]
             pairs = {(self._stands_for(a), self._stands_for(a + 1)) for a in within if a + 1 in within}
             kept = sum(pair in pairs for pair in pairwise(asked)) / (len(asked) - 1)
-            if kept >= 0.5:
+            if kept >= 0.4:
                 return Match(self._passage, within, Fit.PHRASE, 0.99 * share * (0.5 + kept / 2))
         telling = [place for place in places if self._stands_for(place) in self._telling]
         if found >= self._telling:

@@ -14,11 +14,12 @@ from rushes.retrieve.margins import Vectors
 from rushes.store.catalog.records import Run
 from rushes.store.entries import Entry, Moment, Scope
 from rushes.store.index import Probe, View
+from rushes.structure.outline import Outline
 from rushes.structure.subjects import telling, texts_during
 from rushes.v1 import search_pb2 as pb
 from rushes.words.keywords import keywords
 from rushes.words.lines import Source
-from rushes.words.terms import terms
+from rushes.words.terms import spaced, terms
 from rushes_services.api import requests
 from rushes_services.api.copies import Copies
 from rushes_services.api.ranking import CutOff, Field, Row, listed
@@ -108,8 +109,11 @@ class Linker:
 
     def _keywords(self, span: Span) -> list[str]:
         tracks = telling(tracks_of(self._parts, self._run), self._duration)
-        titles = self._outline.titles if self._outline else ()
-        return keywords(texts_during(tracks, *span, titles), _KEYWORDS)
+        outline = self._outline or Outline((), ())
+        texts = texts_during(tracks, *span, outline.titles)
+        said = spaced(text for text, _ in texts)
+        names = [one.name for scene in outline.scenes for one in scene.entities if spaced([one.name]) in said]
+        return [*list(dict.fromkeys(names))[:_KEYWORDS], *keywords(texts, _KEYWORDS)]
 
     def _candidates(self, sketch: Sketch, videos: int) -> list[Entry]:
         """The likeliest segments of the likeliest videos."""

@@ -83,7 +83,7 @@ SPEECH = Stage(
     "speech",
     "video",
     (DECODE,),
-    "gpu",
+    "cpu",
     Json(Text),
     lambda c: (c.listening, c.subtitles),
     after=(INDEXER,),

@@ -40,7 +40,7 @@ class Subtitles:
 def write(connection: Connection, video_id: str, files: Sequence[SubtitleFile], beside: str = "") -> str:
     """Returns the digest of all that the video then has. Files that are no longer `beside` a path are dropped."""
     own = subtitles.c.video_id == video_id
-    held = dict(connection.execute(select(subtitles.c.name_folded, subtitles.c.digest).where(own)).tuples().all())
+    held = dict(connection.execute(select(subtitles.c.name_folded, subtitles.c.digest).where(own)).all())
     given = {fold(file.name): file for file in files}
     if beside and held:
         gone = delete(subtitles).where(own, subtitles.c.beside == beside, subtitles.c.name_folded.not_in(given))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from rushes.media.reel import Pixels
 from rushes.words.lines import Line
@@ -128,7 +129,16 @@ def _lines(rows: Iterable[_Row], end: float) -> Iterator[Line]:
             blocks.append([row])
     for start, blocks in together.items():
         for block in blocks:
-            yield Line(start, min(max(row.end for row in block), end), " ".join(row.text for row in _in_order(block)))
+            yield Line(start, min(max(row.end for row in block), end), _text(_in_order(block)))
+
+
+def _text(rows: Sequence[_Row]) -> str:
+    """Where the size changes, so does the subject."""
+    text = rows[0].text
+    for above, row in pairwise(rows):
+        sizes = sorted((above.box.height, row.box.height))
+        text += f"{',' * (sizes[1] > 1.2 * sizes[0] and text[-1].isalnum())} {row.text}"
+    return text
 
 
 def _touch(one: _Row, other: _Row) -> bool:
