@@ -4,10 +4,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import grpc
 
 from rushes.status import from_rpc_error
+
+AUTHOR = "rushes-author"  # the header in which a caller may give a name
 
 _OPTIONS = (
     ("grpc.max_receive_message_length", 256 * 2**20),  # a full page of videos with all their metadata
@@ -21,14 +24,16 @@ _OPTIONS = (
 class Connection:
     """With `tls`, the server is checked against the system's authorities, or against a file of them."""
 
-    def __init__(self, address: str, token: str = "", tls: bool | Path = False) -> None:
+    def __init__(self, address: str, token: str = "", tls: bool | Path = False, author: str = "") -> None:
         self.address = address
         if tls:
             trusted = grpc.ssl_channel_credentials(tls.read_bytes() if isinstance(tls, Path) else None)
             channel = grpc.secure_channel(address, trusted, _OPTIONS)
         else:
             channel = grpc.insecure_channel(address, _OPTIONS)
-        self.channel = grpc.intercept_channel(channel, _Bearer(token)) if token else channel
+        sent = {"authorization": token and f"Bearer {token}", AUTHOR: quote(author, errors="replace")}
+        metadata = tuple((name, value) for name, value in sent.items() if value)
+        self.channel = grpc.intercept_channel(channel, _Bearer(metadata)) if metadata else channel
 
     @contextmanager
     def calling(self) -> Iterator[None]:
@@ -45,8 +50,8 @@ class Connection:
 class _Bearer(grpc.UnaryUnaryClientInterceptor, grpc.UnaryStreamClientInterceptor, grpc.StreamUnaryClientInterceptor):
     """gRPC's own call credentials refuse to travel without TLS, even on loopback."""
 
-    def __init__(self, token: str) -> None:
-        self._metadata = (("authorization", f"Bearer {token}"),)
+    def __init__(self, metadata: tuple[tuple[str, str], ...]) -> None:
+        self._metadata = metadata
 
     def _intercept(self, continuation: Callable[..., Any], details: Any, request: Any) -> Any:
         return continuation(details._replace(metadata=self._metadata), request)

@@ -27,6 +27,12 @@ class NotFoundError(RushesError):
     reason = "NOT_FOUND"
 
 
+class ConflictError(RushesError):
+    """Someone else has changed the same thing first."""
+
+    reason = "CONFLICT"
+
+
 class UnauthenticatedError(RushesError):
     """The call has no token that the server knows."""
 

@@ -30,6 +30,7 @@ NAMES = [
     "Search",
     "Stacking",
     "Structure",
+    "Editing",
     "Speech",
     "Ocr",
     "Exports",

@@ -3,33 +3,55 @@ import pytest
 
 from rushes import Client
 from rushes.errors import PermissionDeniedError
-from rushes.v1 import concepts_pb2, detectors_pb2, library_pb2, programmes_pb2, search_pb2, stages_pb2
+from rushes.v1 import (
+    concepts_pb2,
+    detectors_pb2,
+    editing_pb2,
+    enrichment_pb2,
+    exports_pb2,
+    library_pb2,
+    programmes_pb2,
+    search_pb2,
+    stages_pb2,
+)
 from tests.cluster.deployment import TOKENS
 from tests.footage import CAR
 
 EDITOR = {"IndexVideo", "UploadVideo", "UpdateVideo", "RetryVideo", "DetectShots", "CheckPlayback", "OutlineVideo"}
+EDITOR |= {"ChangeSubtitles", "Transcribe", "ChangeEdits", "UndoChange", "CopyEdits", "SaveObject", "CancelJob"}
+EDITOR |= {"TrainConcepts", "TrainEvents", "DescribeEvent", "RollBackDetectors"}
 ADMIN = {
     "DeleteVideo",
     "ReindexVideo",
     "AddConcepts",
     "DeleteConcept",
-    "SaveObject",
     "SaveProgramme",
     "DeleteProgramme",
 }
-ADMIN |= {"TrainConcepts", "TrainEvents", "DescribeEvent", "RollBackDetectors", "DeleteDetector", "CancelJob"}
+ADMIN |= {"DeleteDetector", "LoadVocabulary", "DeleteVocabulary"}
 SERVICE = {
     "DescribeKeyframes",
     "PrepareFeature",
     "RunCascades",
     "ReadFrames",
+    "CutClip",
     "FindEvents",
     "MatchObject",
     "MatchFootage",
 }
 METHODS = [
     method
-    for module in (library_pb2, search_pb2, concepts_pb2, detectors_pb2, programmes_pb2, stages_pb2)
+    for module in (
+        library_pb2,
+        search_pb2,
+        concepts_pb2,
+        detectors_pb2,
+        programmes_pb2,
+        editing_pb2,
+        enrichment_pb2,
+        exports_pb2,
+        stages_pb2,
+    )
     for service in module.DESCRIPTOR.services_by_name.values()
     for method in service.methods
 ]

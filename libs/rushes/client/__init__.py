@@ -1,11 +1,13 @@
 """The Python client. Its methods return the messages of `rushes.v1` and raise `rushes.errors.RushesError`."""
 
+import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Self
 
 from rushes.client.calls import PAGE, as_text
 from rushes.client.detectors import DetectorCalls
+from rushes.client.editing import EditingCalls
 from rushes.client.exports import ExportCalls
 from rushes.client.library import Lane, LibraryCalls, Profile, State
 from rushes.client.programmes import ProgrammeCalls
@@ -42,7 +44,7 @@ __all__ = [
 ]
 
 
-class Client(LibraryCalls, SearchCalls, ExportCalls, DetectorCalls, ProgrammeCalls):
+class Client(LibraryCalls, SearchCalls, ExportCalls, EditingCalls, DetectorCalls, ProgrammeCalls):
     """Talks to `rushes serve`.
 
     with Client("localhost:50051") as rushes:
@@ -52,9 +54,14 @@ class Client(LibraryCalls, SearchCalls, ExportCalls, DetectorCalls, ProgrammeCal
             print(hit.path, hit.timecode)
     """
 
-    def __init__(self, address: str = "localhost:50051", *, token: str = "", tls: bool | Path = False) -> None:
-        """`tls` is True to trust the system's certificate authorities, or a file of others to trust."""
-        super().__init__(Connection(address, token, tls))
+    def __init__(
+        self, address: str = "localhost:50051", *, token: str = "", tls: bool | Path = False, author: str = ""
+    ) -> None:
+        """`tls` is True to trust the system's certificate authorities, or a file of others to trust.
+
+        Changes are signed with `author`, or else with the user's login name.
+        """
+        super().__init__(Connection(address, token, tls, author or os.environ.get("USER", "")))
         self._concepts = ConceptsStub(self._connection.channel)
 
     def __enter__(self) -> Self:

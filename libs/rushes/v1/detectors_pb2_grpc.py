@@ -27,7 +27,7 @@ if _version_not_supported:
 
 class DetectorsStub:
     """Concepts that are learnt from examples, and events that are learnt or described.
-    Every call that changes anything needs the admin role.
+    Every call that changes anything needs the editor role, and DeleteDetector the admin role.
     """
 
     def __init__(self, channel):
@@ -66,6 +66,11 @@ class DetectorsStub:
                 request_serializer=rushes_dot_v1_dot_detectors__pb2.ListDetectorsRequest.SerializeToString,
                 response_deserializer=rushes_dot_v1_dot_detectors__pb2.ListDetectorsResponse.FromString,
                 _registered_method=True)
+        self.ListLabels = channel.unary_unary(
+                '/rushes.v1.Detectors/ListLabels',
+                request_serializer=rushes_dot_v1_dot_detectors__pb2.ListLabelsRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_detectors__pb2.ListLabelsResponse.FromString,
+                _registered_method=True)
         self.DeleteDetector = channel.unary_unary(
                 '/rushes.v1.Detectors/DeleteDetector',
                 request_serializer=rushes_dot_v1_dot_detectors__pb2.DeleteDetectorRequest.SerializeToString,
@@ -95,7 +100,7 @@ class DetectorsStub:
 
 class DetectorsServicer:
     """Concepts that are learnt from examples, and events that are learnt or described.
-    Every call that changes anything needs the admin role.
+    Every call that changes anything needs the editor role, and DeleteDetector the admin role.
     """
 
     def TrainConcepts(self, request_iterator, context):
@@ -137,6 +142,13 @@ class DetectorsServicer:
 
     def ListDetectors(self, request, context):
         """Lists detectors in order of name, and each name's newest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListLabels(self, request, context):
+        """Returns the labels that the serving version of a concept or an event learnt from, so that more can be added.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -210,6 +222,11 @@ def add_DetectorsServicer_to_server(servicer, server):
                     request_deserializer=rushes_dot_v1_dot_detectors__pb2.ListDetectorsRequest.FromString,
                     response_serializer=rushes_dot_v1_dot_detectors__pb2.ListDetectorsResponse.SerializeToString,
             ),
+            'ListLabels': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListLabels,
+                    request_deserializer=rushes_dot_v1_dot_detectors__pb2.ListLabelsRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_detectors__pb2.ListLabelsResponse.SerializeToString,
+            ),
             'DeleteDetector': grpc.unary_unary_rpc_method_handler(
                     servicer.DeleteDetector,
                     request_deserializer=rushes_dot_v1_dot_detectors__pb2.DeleteDetectorRequest.FromString,
@@ -245,7 +262,7 @@ def add_DetectorsServicer_to_server(servicer, server):
  # This class is part of an EXPERIMENTAL API.
 class Detectors:
     """Concepts that are learnt from examples, and events that are learnt or described.
-    Every call that changes anything needs the admin role.
+    Every call that changes anything needs the editor role, and DeleteDetector the admin role.
     """
 
     @staticmethod
@@ -400,6 +417,33 @@ class Detectors:
             '/rushes.v1.Detectors/ListDetectors',
             rushes_dot_v1_dot_detectors__pb2.ListDetectorsRequest.SerializeToString,
             rushes_dot_v1_dot_detectors__pb2.ListDetectorsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListLabels(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rushes.v1.Detectors/ListLabels',
+            rushes_dot_v1_dot_detectors__pb2.ListLabelsRequest.SerializeToString,
+            rushes_dot_v1_dot_detectors__pb2.ListLabelsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -14,7 +14,7 @@ GRPC_VERSION: str
 
 class DetectorsStub:
     """Concepts that are learnt from examples, and events that are learnt or described.
-    Every call that changes anything needs the admin role.
+    Every call that changes anything needs the editor role, and DeleteDetector the admin role.
     """
 
     def __init__(self, channel: _grpc.Channel) -> None: ...
@@ -34,6 +34,8 @@ class DetectorsStub:
     """
     ListDetectors: _grpc.UnaryUnaryMultiCallable[_detectors_pb2.ListDetectorsRequest, _detectors_pb2.ListDetectorsResponse]
     """Lists detectors in order of name, and each name's newest first."""
+    ListLabels: _grpc.UnaryUnaryMultiCallable[_detectors_pb2.ListLabelsRequest, _detectors_pb2.ListLabelsResponse]
+    """Returns the labels that the serving version of a concept or an event learnt from, so that more can be added."""
     DeleteDetector: _grpc.UnaryUnaryMultiCallable[_detectors_pb2.DeleteDetectorRequest, _detectors_pb2.DeleteDetectorResponse]
     """Removes every version of a detector, and returns them."""
     GetTrainingReport: _grpc.UnaryUnaryMultiCallable[_detectors_pb2.GetTrainingReportRequest, _detectors_pb2.TrainingReport]
@@ -47,7 +49,7 @@ class DetectorsStub:
 
 class DetectorsServicer(metaclass=_abc_1.ABCMeta):
     """Concepts that are learnt from examples, and events that are learnt or described.
-    Every call that changes anything needs the admin role.
+    Every call that changes anything needs the editor role, and DeleteDetector the admin role.
     """
 
     @_abc_1.abstractmethod
@@ -101,6 +103,14 @@ class DetectorsServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _detectors_pb2.ListDetectorsResponse:
         """Lists detectors in order of name, and each name's newest first."""
+
+    @_abc_1.abstractmethod
+    def ListLabels(
+        self,
+        request: _detectors_pb2.ListLabelsRequest,
+        context: _grpc.ServicerContext,
+    ) -> _detectors_pb2.ListLabelsResponse:
+        """Returns the labels that the serving version of a concept or an event learnt from, so that more can be added."""
 
     @_abc_1.abstractmethod
     def DeleteDetector(

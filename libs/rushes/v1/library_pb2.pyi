@@ -257,10 +257,12 @@ class ListVideosRequest(_message.Message):
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     FILTER_FIELD_NUMBER: _builtins.int
     STATES_FIELD_NUMBER: _builtins.int
+    NEWEST_FIRST_FIELD_NUMBER: _builtins.int
     page_size: _builtins.int
     """From 1 to 1,000. The default is 100. A page may hold fewer and still not be the last."""
     page_token: _builtins.str
     """The `next_page_token` of the page before."""
+    newest_first: _builtins.bool
     @_builtins.property
     def filter(self) -> _video_pb2.Filter: ...
     @_builtins.property
@@ -274,10 +276,11 @@ class ListVideosRequest(_message.Message):
         page_token: _builtins.str = ...,
         filter: _video_pb2.Filter | None = ...,
         states: _abc.Iterable[_video_pb2.State.ValueType] | None = ...,
+        newest_first: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter", "page_size", b"page_size", "page_token", b"page_token", "states", b"states"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter", "newest_first", b"newest_first", "page_size", b"page_size", "page_token", b"page_token", "states", b"states"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -649,21 +652,25 @@ class ReadProxyRequest(_message.Message):
     VIDEO_FIELD_NUMBER: _builtins.int
     OFFSET_FIELD_NUMBER: _builtins.int
     LIMIT_FIELD_NUMBER: _builtins.int
+    OR_ORIGINAL_FIELD_NUMBER: _builtins.int
     video: _builtins.str
     offset: _builtins.int
     """The first byte wanted, from 0 to the proxy's size."""
     limit: _builtins.int
     """The most bytes wanted. The default, 0, is all the rest."""
+    or_original: _builtins.bool
+    """If browsers play the video's own file, stream that."""
     def __init__(
         self,
         *,
         video: _builtins.str = ...,
         offset: _builtins.int = ...,
         limit: _builtins.int = ...,
+        or_original: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["limit", b"limit", "offset", b"offset", "video", b"video"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["limit", b"limit", "offset", b"offset", "or_original", b"or_original", "video", b"video"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -163,7 +163,7 @@ class LibraryServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListVideos(self, request, context):
-        """Lists videos, oldest first.
+        """Lists videos, oldest first unless asked otherwise.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -184,8 +184,8 @@ class LibraryServicer:
         raise NotImplementedError('Method not implemented!')
 
     def DeleteVideo(self, request, context):
-        """Takes a video out of every result at once, and returns it as it was. Its keyframes, proxy and any
-        uploaded copy go soon after; a file indexed in place is never touched. Needs the admin role.
+        """Takes a video out of every result at once, and returns it as it was. Its edits go with it, and its keyframes, proxy
+        and any uploaded copy soon after; a file indexed in place is never touched. Needs the admin role.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -207,7 +207,7 @@ class LibraryServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListShots(self, request, context):
-        """Lists a video's shots in order, as far as they are known.
+        """Lists a video's shots in order, as far as they are known, with editors' changes.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

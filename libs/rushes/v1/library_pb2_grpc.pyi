@@ -28,14 +28,14 @@ class LibraryStub:
     BatchGetVideos: _grpc.UnaryUnaryMultiCallable[_library_pb2.BatchGetVideosRequest, _library_pb2.BatchGetVideosResponse]
     """Returns many videos by id."""
     ListVideos: _grpc.UnaryUnaryMultiCallable[_library_pb2.ListVideosRequest, _library_pb2.ListVideosResponse]
-    """Lists videos, oldest first."""
+    """Lists videos, oldest first unless asked otherwise."""
     WatchVideo: _grpc.UnaryStreamMultiCallable[_library_pb2.WatchVideoRequest, _video_pb2.Video]
     """Sends the video now and at each change, and ends when it is no longer being indexed."""
     UpdateVideo: _grpc.UnaryUnaryMultiCallable[_library_pb2.UpdateVideoRequest, _video_pb2.Video]
     """Changes a video's metadata. Needs the editor role."""
     DeleteVideo: _grpc.UnaryUnaryMultiCallable[_library_pb2.DeleteVideoRequest, _video_pb2.Video]
-    """Takes a video out of every result at once, and returns it as it was. Its keyframes, proxy and any
-    uploaded copy go soon after; a file indexed in place is never touched. Needs the admin role.
+    """Takes a video out of every result at once, and returns it as it was. Its edits go with it, and its keyframes, proxy
+    and any uploaded copy soon after; a file indexed in place is never touched. Needs the admin role.
     """
     RetryVideo: _grpc.UnaryUnaryMultiCallable[_library_pb2.RetryVideoRequest, _video_pb2.Video]
     """Takes up a failed or unfinished video from where it stopped. Needs the editor role."""
@@ -44,7 +44,7 @@ class LibraryStub:
     serve until the new are complete. Needs the admin role.
     """
     ListShots: _grpc.UnaryUnaryMultiCallable[_library_pb2.ListShotsRequest, _library_pb2.ListShotsResponse]
-    """Lists a video's shots in order, as far as they are known."""
+    """Lists a video's shots in order, as far as they are known, with editors' changes."""
     ListCues: _grpc.UnaryUnaryMultiCallable[_library_pb2.ListCuesRequest, _library_pb2.ListCuesResponse]
     """Lists a video's technical cues in order, as far as they are known."""
     ListLines: _grpc.UnaryUnaryMultiCallable[_library_pb2.ListLinesRequest, _library_pb2.ListLinesResponse]
@@ -105,7 +105,7 @@ class LibraryServicer(metaclass=_abc_1.ABCMeta):
         request: _library_pb2.ListVideosRequest,
         context: _grpc.ServicerContext,
     ) -> _library_pb2.ListVideosResponse:
-        """Lists videos, oldest first."""
+        """Lists videos, oldest first unless asked otherwise."""
 
     @_abc_1.abstractmethod
     def WatchVideo(
@@ -129,8 +129,8 @@ class LibraryServicer(metaclass=_abc_1.ABCMeta):
         request: _library_pb2.DeleteVideoRequest,
         context: _grpc.ServicerContext,
     ) -> _video_pb2.Video:
-        """Takes a video out of every result at once, and returns it as it was. Its keyframes, proxy and any
-        uploaded copy go soon after; a file indexed in place is never touched. Needs the admin role.
+        """Takes a video out of every result at once, and returns it as it was. Its edits go with it, and its keyframes, proxy
+        and any uploaded copy soon after; a file indexed in place is never touched. Needs the admin role.
         """
 
     @_abc_1.abstractmethod
@@ -157,7 +157,7 @@ class LibraryServicer(metaclass=_abc_1.ABCMeta):
         request: _library_pb2.ListShotsRequest,
         context: _grpc.ServicerContext,
     ) -> _library_pb2.ListShotsResponse:
-        """Lists a video's shots in order, as far as they are known."""
+        """Lists a video's shots in order, as far as they are known, with editors' changes."""
 
     @_abc_1.abstractmethod
     def ListCues(

@@ -313,6 +313,7 @@ class Filter(_message.Message):
     TITLE_FIELD_NUMBER: _builtins.int
     HOUSE_ID_FIELD_NUMBER: _builtins.int
     FIELDS_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
     folder: _builtins.str
     """A copy of it lies in this folder or under it: an absolute path, or a prefix such as s3://bucket/news."""
     from_date: _builtins.str
@@ -326,6 +327,8 @@ class Filter(_message.Message):
     """Its title holds this text, in any letter case."""
     house_id: _builtins.str
     """Its house id is this, in any letter case."""
+    name: _builtins.str
+    """Its title, its house id or the path of a copy holds this text, in any letter case."""
     @_builtins.property
     def fields(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """It has each of these fields with this value, in any letter case. At most 100."""
@@ -341,10 +344,11 @@ class Filter(_message.Message):
         title: _builtins.str = ...,
         house_id: _builtins.str = ...,
         fields: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        name: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_max_duration", b"_max_duration", "_min_duration", b"_min_duration", "max_duration", b"max_duration", "min_duration", b"min_duration"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_duration", b"_max_duration", "_min_duration", b"_min_duration", "fields", b"fields", "folder", b"folder", "from_date", b"from_date", "house_id", b"house_id", "max_duration", b"max_duration", "min_duration", b"min_duration", "title", b"title", "to_date", b"to_date"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_duration", b"_max_duration", "_min_duration", b"_min_duration", "fields", b"fields", "folder", b"folder", "from_date", b"from_date", "house_id", b"house_id", "max_duration", b"max_duration", "min_duration", b"min_duration", "name", b"name", "title", b"title", "to_date", b"to_date"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__max_duration: _TypeAlias = _typing.Literal["max_duration"]  # noqa: Y015
     _WhichOneofArgType__max_duration: _TypeAlias = _typing.Literal["_max_duration", b"_max_duration"]  # noqa: Y015
@@ -466,7 +470,7 @@ Global___Keyframe: _TypeAlias = Keyframe  # noqa: Y015
 
 @_typing.final
 class Outline(_message.Message):
-    """A video's scenes and its chapters. Each kind tiles it, and a chapter is whole scenes."""
+    """A video's scenes and its chapters. Each kind tiles it, and a chapter is whole scenes, unless an editor made it."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -474,7 +478,7 @@ class Outline(_message.Message):
     CHAPTERS_FIELD_NUMBER: _builtins.int
     BASIS_FIELD_NUMBER: _builtins.int
     basis: _builtins.str
-    """What the chapters were found by: "profile", "bumper", "anchor" or "scenes"."""
+    """What the chapters were found by: "profile", "bumper", "anchor", "scenes" or "editor"."""
     @_builtins.property
     def scenes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Segment]:
         """In order. There are none until the full profile is complete."""
@@ -498,7 +502,7 @@ Global___Outline: _TypeAlias = Outline  # noqa: Y015
 
 @_typing.final
 class Segment(_message.Message):
-    """Whole shots: [start, end)."""
+    """[start, end)."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -509,12 +513,15 @@ class Segment(_message.Message):
     TITLE_FIELD_NUMBER: _builtins.int
     KEYWORDS_FIELD_NUMBER: _builtins.int
     ENTITIES_FIELD_NUMBER: _builtins.int
+    DESCRIPTION_FIELD_NUMBER: _builtins.int
     start: _builtins.float
     end: _builtins.float
     timecode: _builtins.str
     """The SMPTE label of `start`."""
     title: _builtins.str
     """For a chapter: a suggestion, from its keywords, or else from the concepts that it shows."""
+    description: _builtins.str
+    """For an editor's chapter."""
     @_builtins.property
     def keyframe(self) -> Global___Keyframe:
         """From inside it, and not of a bumper or the anchorperson. Unset if it is all black."""
@@ -537,10 +544,11 @@ class Segment(_message.Message):
         title: _builtins.str = ...,
         keywords: _abc.Iterable[_builtins.str] | None = ...,
         entities: _abc.Iterable[Global___Entity] | None = ...,
+        description: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["keyframe", b"keyframe"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "entities", b"entities", "keyframe", b"keyframe", "keywords", b"keywords", "start", b"start", "timecode", b"timecode", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["description", b"description", "end", b"end", "entities", b"entities", "keyframe", b"keyframe", "keywords", b"keywords", "start", b"start", "timecode", b"timecode", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -9,11 +9,10 @@ from rushes.store.catalog.records import Video
 from rushes.text import fold
 from rushes.v1 import exports_pb2 as pb
 from rushes.words.lines import Source
-from rushes_services.api.shots import page_of_shots
+from rushes_services.api.shots import outline_of, page_of_shots
 from rushes_services.runtime import limits
 from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.topology import STRUCTURE
-from rushes_services.runtime.wholes import tracks_of, whole
+from rushes_services.runtime.wholes import tracks_of
 
 _UNITS = ("shot", "scene", "chapter", *Source)
 _FULL = "`rushes reindex --profile full` finds them, if it has any."
@@ -49,7 +48,7 @@ def segments(parts: Parts, video: Video, by: str, track: str) -> list[Clip]:
         return [Clip(of, s.start, s.end, f"Shot {n}", tags=tuple(c.name for c in s.concepts[:5])) for n, s in shots]
     if by in list(Source):
         return _lines(parts, video, Source(by), track)
-    if not (outline := whole(parts, video.serving, STRUCTURE)):
+    if not (found := getattr(outline_of(parts, video), f"{by}s")):
         raise NotFoundError(f"{of.name} has no {by}s yet. {_FULL}")
     return [
         Clip(
@@ -57,9 +56,10 @@ def segments(parts: Parts, video: Video, by: str, track: str) -> list[Clip]:
             one.start,
             one.end,
             one.title or f"{by.title()} {n}",
+            note=one.description,
             tags=tuple(dict.fromkeys([*(e.name for e in one.entities), *one.keywords])),
         )
-        for n, one in enumerate(outline.scenes if by == "scene" else outline.chapters, 1)
+        for n, one in enumerate(found, 1)
     ]
 
 

@@ -63,6 +63,21 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
             next_page_token=paging.token(end) if end < len(found) else "",
         )
 
+    def ListLabels(self, request: pb.ListLabelsRequest, _: ServicerContext) -> pb.ListLabelsResponse:
+        limits.at_most(limits.NAME, request.name, "The name")
+        kind, paging, shelf = requests.kind(request.kind), requests.Paging(request), self._parts.shelf
+        if kind is Kind.OBJECT or not (serving := self._of(kind).active(request.name)):
+            return pb.ListLabelsResponse()
+        order = (shelf.order if kind is Kind.CONCEPT else shelf.event_order)(serving[0].model)
+        found, end = (
+            orders.labels_for(order, request.name),
+            paging.position + limits.page_size(request.page_size, limits.PAGE),
+        )
+        page = found[paging.position : end]
+        held = {video.id for video in self._parts.catalog.videos.get_many(list({label.video for label in page}))}
+        more = paging.token(end) if end < len(found) else ""
+        return pb.ListLabelsResponse(labels=[label for label in page if label.video in held], next_page_token=more)
+
     def DeleteDetector(self, request: pb.DeleteDetectorRequest, _: ServicerContext) -> pb.DeleteDetectorResponse:
         limits.at_most(limits.NAME, request.name, "The name")
         self._require_no_job()

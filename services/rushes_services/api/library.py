@@ -13,15 +13,14 @@ from rushes.v1 import library_pb2_grpc, video_pb2
 from rushes_services.api import requests
 from rushes_services.api.admissions import Admissions, Order
 from rushes_services.api.playback import playback, read_proxy
-from rushes_services.api.shots import page_of_shots
+from rushes_services.api.shots import outline_of, page_of_shots
 from rushes_services.api.uploads import Uploads
-from rushes_services.runtime import limits, messages, outlines
-from rushes_services.runtime.access import Role, caller
+from rushes_services.runtime import limits, messages
+from rushes_services.runtime.access import Role, caller, signature
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.products import KEYFRAME_KEY
 from rushes_services.runtime.shots import cues_of
-from rushes_services.runtime.topology import STRUCTURE
-from rushes_services.runtime.wholes import tracks_of, whole
+from rushes_services.runtime.wholes import tracks_of
 
 _PAGE_BYTES = 3 * 2**20  # Other clients' default limit on a message is 4 MiB.
 _WATCH_EVERY = 0.2  # seconds
@@ -58,7 +57,7 @@ class Library(library_pb2_grpc.LibraryServicer):
         size, paging = limits.page_size(request.page_size, 100), requests.Paging(request)
         wanted = replace(requests.video_filter(request.filter), states=frozenset(map(requests.state, request.states)))
         response, room, last = pb.ListVideosResponse(), _PAGE_BYTES, paging.position
-        for video in self._videos.page(wanted, paging.position, size + 1):
+        for video in self._videos.page(wanted, paging.position, size + 1, newest_first=request.newest_first):
             message = messages.video(video, video.path_in(wanted.folder))
             room -= message.ByteSize()
             if len(response.videos) == size or (response.videos and room < 0):
@@ -85,7 +84,10 @@ class Library(library_pb2_grpc.LibraryServicer):
             raise InvalidArgumentError(f"The update_mask names {min(unknown)}, which is not a field of Metadata.")
         chosen = {name: getattr(given, name) for name in request.update_mask.paths}
         self._videos.change_metadata(video.id, lambda old: replace(old, **chosen) if chosen else old.overlaid(given))
-        return messages.video(self._videos.get(video.id), request.video)
+        changed = self._videos.get(video.id)
+        if names := [name for name, value in vars(changed.metadata).items() if value != getattr(video.metadata, name)]:
+            self._note(video, f"Changed its {' and '.join(names).replace('_', ' ')}")
+        return messages.video(changed, request.video)
 
     def DeleteVideo(self, request: pb.DeleteVideoRequest, _: ServicerContext) -> video_pb2.Video:
         video = self._videos.get(request.video)
@@ -141,20 +143,22 @@ class Library(library_pb2_grpc.LibraryServicer):
         before = self._videos.get(request.video)
         self._parts.catalog.subtitles.change(before.id, requests.subtitles(request.add), request.remove)
         video = self._videos.get(before.id)
-        if video.run.recipe.profile is Profile.FULL and video.subtitles != before.subtitles:
-            self._start(video, Profile.FULL, Lane.FRESH, reuse=True)
+        if video.subtitles != before.subtitles:
+            self._note(video, "Changed its subtitles")
+            if video.run.recipe.profile is Profile.FULL:
+                self._start(video, Profile.FULL, Lane.FRESH, reuse=True)
         return messages.video(self._videos.get(video.id), request.video)
 
     def GetOutline(self, request: pb.GetOutlineRequest, _: ServicerContext) -> video_pb2.Outline:
-        run = self._videos.get(request.video).serving
-        outline = whole(self._parts, run, STRUCTURE)
-        return outlines.message(self._parts, run, outline) if run and outline else video_pb2.Outline()
+        return outline_of(self._parts, self._videos.get(request.video))
 
     def GetPlayback(self, request: pb.GetPlaybackRequest, _: ServicerContext) -> video_pb2.Playback:
         return playback(self._parts, self._videos.get(request.video))
 
     def ReadProxy(self, request: pb.ReadProxyRequest, _: ServicerContext) -> Iterator[pb.ReadProxyResponse]:
-        pieces = read_proxy(self._parts, self._videos.get(request.video), request.offset, request.limit)
+        pieces = read_proxy(
+            self._parts, self._videos.get(request.video), request.offset, request.limit, request.or_original
+        )
         return (pb.ReadProxyResponse(data=piece) for piece in pieces)
 
     def GetKeyframe(self, request: pb.GetKeyframeRequest, _: ServicerContext) -> pb.KeyframeImage:
@@ -165,6 +169,9 @@ class Library(library_pb2_grpc.LibraryServicer):
             return pb.KeyframeImage(jpeg=self._parts.blobs.get(request.name))
         except FileNotFoundError:
             raise missing from None
+
+    def _note(self, video: Video, summary: str) -> None:
+        self._parts.catalog.edits.note(video.id, signature.get().author, summary)
 
     def _start(self, video: Video, profile: Profile, lane: Lane, *, reuse: bool) -> None:
         if run := self._parts.catalog.runs.start(

@@ -5,12 +5,13 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from rushes.media.timecode import Timecode
-from rushes.store.catalog.records import Video
+from rushes.store.catalog.records import Run
 from rushes.store.entries import METADATA, Moment, Quote, Scope
 from rushes.store.texts import Placed
 from rushes.words.lines import Source
 from rushes.words.matching import Fit, Match, Wording, matches
 from rushes.words.passages import Passage
+from rushes_services.api import items
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.products import keyframe_key
 from rushes_services.runtime.topology import DECODE
@@ -40,9 +41,7 @@ def mentions(parts: Parts, wording: Wording, sources: Collection[str], scope: Sc
     placed = parts.texts.search(wording.phrases or wording.unspaced(), sought, sources, scope, depth)
     found = [_timed(one, match, wording) for one in placed for match in matches(wording, one.passage)]
     if METADATA in sources:
-        needed = wording.phrases or [[term] for term in sorted(wording.telling("en"))]
-        for video in parts.catalog.videos.described_by(needed, scope.runs, depth):
-            found += _described(video, wording)
+        found += _in_metadata(parts, wording, scope, depth)
     return list(_joined(found))
 
 
@@ -55,12 +54,32 @@ def _timed(placed: Placed, match: Match, wording: Wording) -> Mention:
     return _mention(match, wording, placed.run_id, placed.video_id, placed.folder, timecode, still, start, end)
 
 
-def _described(video: Video, wording: Wording) -> Iterator[Mention]:
-    if (run := video.serving) and (facts := run.facts):
-        where = run.id, video.id, run.folders[DECODE.name], facts.timecode, facts.poster, 0.0, facts.duration
-        for name, text in video.metadata.texts():
-            for match in matches(wording, Passage(METADATA, "", " ".join(text.split()), [0], [0], [0], name)):
-                yield _mention(match, wording, *where)
+def _in_metadata(parts: Parts, wording: Wording, scope: Scope, depth: int) -> Iterator[Mention]:
+    """And in editors' chapters and cards."""
+    catalog, needed = parts.catalog, wording.phrases or [[term] for term in sorted(wording.telling("en"))]
+    for video in catalog.videos.described_by(needed, scope.runs, depth):
+        if (run := video.serving) and run.facts:
+            yield from _described(run, wording, video.metadata.texts(), run.facts.poster, 0, run.facts.duration)
+    written = catalog.edits.described_by(needed, depth)
+    serving = {video.id: video.serving for video in catalog.videos.get_many(list({one.video_id for one in written}))}
+    runs = [(run, item) for item in written if (run := serving.get(item.video_id))]
+    stills = [entry for entry, _ in parts.index.during([(run.id, i.content.start, i.content.end) for run, i in runs])]
+    for run, item in runs:
+        start, end = item.content.start, item.content.end
+        own = (one.time for one in stills if one.run_id == run.id and one.start < end and start < one.end)
+        still = min(own, key=lambda time: abs(time - (start + end) / 2), default=None)
+        yield from _described(run, wording, items.texts(items.message(item)), still, start, end)
+
+
+def _described(
+    run: Run, wording: Wording, texts: Iterable[tuple[str, str]], still: float | None, start: float, end: float
+) -> Iterator[Mention]:
+    for name, text in texts:
+        for match in matches(wording, Passage(METADATA, "", " ".join(text.split()), [0], [0], [0], name)):
+            if facts := run.facts:
+                yield _mention(
+                    match, wording, run.id, run.video_id, run.folders[DECODE.name], facts.timecode, still, start, end
+                )
 
 
 def _mention(

@@ -63,6 +63,22 @@ def labels_of(given: Iterable[pb.Label], called: str = "Label") -> list[Label]:
     ]
 
 
+def labels_for(order: Order | EventOrder, name: str) -> list[pb.Label]:
+    """Labels that would teach one of an order's detectors the same, by itself."""
+    own = [span for span in order.spans if fold(span.concept) == fold(name)]
+    taken = {span.video_id for span in own}
+    others = [
+        s for s in order.spans if s.video_id not in taken and (not s.concept or (order.exhaustive and not s.absent))
+    ]
+    said = {(s.video_id, s.start, s.end): (True, False) for s in others} | {
+        (s.video_id, s.start, s.end): (s.absent, s.near) for s in own
+    }
+    return [
+        pb.Label(video=video, start=f"{start:f}", end=f"{end:f}" if end > start else "", absent=absent, near=near)
+        for (video, start, end), (absent, near) in said.items()
+    ]
+
+
 def _named(
     stream: Iterable[pb.TrainConceptsRequest | pb.TrainEventsRequest], kind: Kind, most: int, most_names: int
 ) -> list[Label]:

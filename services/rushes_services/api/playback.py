@@ -6,6 +6,7 @@ from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.store.catalog.records import WHOLE, State, Video
 from rushes.v1.video_pb2 import Playback
 from rushes_services.runtime import messages
+from rushes_services.runtime.masters import master
 from rushes_services.runtime.outputs import Outputs
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.topology import PROXY
@@ -46,19 +47,24 @@ def _describe(parts: Parts, video: Video, outputs: Outputs | None) -> Playback:
     return Playback(source=Playback.SOURCE_NONE)
 
 
-def read_proxy(parts: Parts, video: Video, offset: int, limit: int) -> Iterator[bytes]:
+def read_proxy(parts: Parts, video: Video, offset: int, limit: int, or_original: bool) -> Iterator[bytes]:
     outputs = _finished(parts, video)
     found = _describe(parts, video, outputs)
-    if found.source != Playback.SOURCE_PROXY or outputs is None:
+    if outputs is None or found.source not in (Playback.SOURCE_PROXY, or_original and Playback.SOURCE_ORIGINAL):
         raise NotFoundError(messages.naming(video.sources[0].path, f"it has no proxy. {_WHY_NOT[found.source]}"))
     if not 0 <= offset <= found.size_bytes or limit < 0:
         raise InvalidArgumentError(f"The offset must be from 0 to {found.size_bytes}, and the limit at least 0.")
     end = min(offset + (limit or found.size_bytes), found.size_bytes)
-    for start in range(offset, end, _PIECE):
-        try:
-            yield parts.blobs.get_range(outputs.proxy_key, start, min(start + _PIECE, end))
-        except FileNotFoundError:
-            raise NotFoundError("The video has just been deleted or indexed again.") from None
+    pieces = ((start, min(start + _PIECE, end)) for start in range(offset, end, _PIECE))
+    if found.source == Playback.SOURCE_ORIGINAL:
+        with master(parts, video.id) as file, file.open() as stream:
+            stream.seek(offset)
+            yield from (stream.read(last - first) for first, last in pieces)
+        return
+    try:
+        yield from (parts.blobs.get_range(outputs.proxy_key, *piece) for piece in pieces)
+    except FileNotFoundError:
+        raise NotFoundError("The video has just been deleted or indexed again.") from None
 
 
 def _finished(parts: Parts, video: Video) -> Outputs | None:

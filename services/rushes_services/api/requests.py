@@ -61,6 +61,7 @@ def subtitles(given: Sequence[video_pb2.SubtitleFile]) -> list[SubtitleFile]:
 def video_filter(given: video_pb2.Filter) -> VideoFilter:
     _check_text(given)
     at_most(4096, given.folder, "The folder")
+    at_most(4096, given.name, "The name")
     shortest = _seconds(given.min_duration, "min_duration") if given.HasField("min_duration") else None
     longest = _seconds(given.max_duration, "max_duration") if given.HasField("max_duration") else None
     first, last = _date(given.from_date, "from_date"), _date(given.to_date, "to_date")
@@ -76,6 +77,7 @@ def video_filter(given: video_pb2.Filter) -> VideoFilter:
         title=given.title,
         house_id=given.house_id,
         fields=dict(given.fields),
+        name=given.name,
     )
 
 

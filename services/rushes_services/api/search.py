@@ -11,6 +11,7 @@ from rushes.store.catalog.records import VideoFilter
 from rushes.v1 import search_pb2 as pb
 from rushes.v1 import search_pb2_grpc
 from rushes_services.api import orders, requests
+from rushes_services.api.edited import recut
 from rushes_services.api.links import find_links
 from rushes_services.api.marks import with_marks
 from rushes_services.api.objects import find_object, find_reuse
@@ -44,7 +45,7 @@ class Search(search_pb2_grpc.SearchServicer):
             if request.marks:
                 marks = orders.spans(self._parts, orders.labels_of(request.marks, "Mark"))
                 query = with_marks(self._parts, query, marks, field.scope)
-            query = queries.widening(query)
+            query = queries.widening(recut(self._parts, query) if request.by != pb.UNIT_SCENE else query)
             ranked = field.rank(query.find, CutOff() if request.rank_all else query.cut_off, end + 1)
             page = [(query.shown(score), query.tagged(score, entry)) for score, entry in ranked[paging.position : end]]
             return pb.SearchResponse(

@@ -3,6 +3,7 @@
 from rushes.v1 import (
     concepts_pb2_grpc,
     detectors_pb2_grpc,
+    editing_pb2_grpc,
     exports_pb2_grpc,
     library_pb2_grpc,
     programmes_pb2_grpc,
@@ -11,6 +12,7 @@ from rushes.v1 import (
 from rushes_services.api.admissions import Admissions
 from rushes_services.api.concepts import Concepts
 from rushes_services.api.detectors import Detectors
+from rushes_services.api.editing import Editing
 from rushes_services.api.exports import Exports
 from rushes_services.api.library import Library
 from rushes_services.api.listeners import Listeners
@@ -30,6 +32,7 @@ def build(parts: Parts) -> Service:
             "Concepts": (concepts_pb2_grpc.add_ConceptsServicer_to_server, Concepts(parts.catalog)),
             "Programmes": (programmes_pb2_grpc.add_ProgrammesServicer_to_server, Programmes(parts)),
             "Exports": (exports_pb2_grpc.add_ExportsServicer_to_server, Exports(parts)),
+            "Editing": (editing_pb2_grpc.add_EditingServicer_to_server, Editing(parts)),
             "Detectors": (detectors_pb2_grpc.add_DetectorsServicer_to_server, Detectors(parts)),
         },
         listeners=Listeners(parts, admissions).by_topic(),

@@ -13,6 +13,7 @@ from rushes.text import printable
 from rushes_services.cli import (
     concepts,
     doctor,
+    edits,
     evaluate,
     events,
     export,
@@ -76,6 +77,7 @@ for command in (
     show.show,
     links.links,
     export.export,
+    edits.edits,
     subtitles.subtitles,
     proxy.proxy,
     library.edit,

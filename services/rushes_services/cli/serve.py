@@ -2,6 +2,7 @@
 
 import logging
 import signal
+import sys
 import threading
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -17,10 +18,10 @@ _log = logging.getLogger(__name__)
 @click.command()
 @click.option("--target", "targets", metavar="NAME", multiple=True, help="Run only this service.  [default: all]")
 @click.option("--grpc", metavar="HOST:PORT", help="Where the API listens.  [default: 127.0.0.1:50051]")
-@click.option("--http", metavar="HOST:PORT", help="Where /metrics and /healthz are.  [default: 127.0.0.1:8080]")
+@click.option("--http", metavar="HOST:PORT", help="Where the web app and /metrics are.  [default: 127.0.0.1:8080]")
 @click.pass_obj
 def serve(invocation: Invocation, /, targets: tuple[str, ...], **addresses: str | None) -> None:
-    """Run the services and the API until stopped."""
+    """Run the services, the API and the web app until stopped."""
     from rushes_services.cli.download import fetch_model
     from rushes_services.host.folder import DataFolder, Door
     from rushes_services.host.http import HttpServer
@@ -64,6 +65,8 @@ def serve(invocation: Invocation, /, targets: tuple[str, ...], **addresses: str 
             held.enter_context(folder.advertise(Door(host.rpc.private_address, parts.owner_token)))
         host.warm_up()
         _log.info("Serving %s: gRPC on %s, HTTP on %s", ", ".join(sorted(chosen)), host.rpc.address, http.url)
+        if "api" in chosen and sys.stdout.isatty():
+            click.echo(f"The web app is at {http.url}")
         threading.Event().wait()
     _log.info("Stopped.")
 

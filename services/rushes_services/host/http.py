@@ -1,24 +1,27 @@
-"""The process's HTTP server: metrics, and the probes for liveness and readiness."""
+"""The process's HTTP server: metrics, the probes for liveness and readiness, and with the api the web app."""
 
 import ipaddress
 import threading
 from collections.abc import Collection
+from functools import partial
 from urllib.parse import urlsplit
 
 import prometheus_client
 import uvicorn
 from starlette.applications import Starlette
-from starlette.datastructures import Headers
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from rushes.errors import RushesError
 from rushes_services.host.process import Host
 from rushes_services.host.rpc import bind
 from rushes_services.runtime.access import is_loopback
+from rushes_services.web.gateway import Gateway
+from rushes_services.web.routes import HEADERS, routes
 
 
 class HttpServer:
@@ -34,6 +37,7 @@ class HttpServer:
                 Route("/metrics", self._metrics),
                 Route("/healthz", self._alive),
                 Route("/readyz", self._ready),
+                *(routes(Gateway(host.rpc.private_address, host.public)) if host.public else ()),
             ],
             middleware=[Middleware(_SameSite, {"localhost", *map(str.lower, (name, *settings.http_hosts))})],
         )
@@ -86,7 +90,7 @@ class _SameSite:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(scope=scope)
         if self._accepts(headers.get("host", "").lower(), headers.get("origin")):
-            await self._app(scope, receive, send)
+            await self._app(scope, receive, partial(_with_headers, send))
         else:
             refusal = "This Host or Origin is not the server's. If it should be, add the name to http_hosts."
             await PlainTextResponse(refusal, 403)(scope, receive, send)
@@ -99,3 +103,10 @@ class _SameSite:
             return origin is None or urlsplit(origin.lower()).netloc == host
         except ValueError:
             return False
+
+
+async def _with_headers(send: Send, message: Message) -> None:
+    if message["type"] == "http.response.start":
+        for name, value in HEADERS.items():
+            MutableHeaders(scope=message).setdefault(name, value)
+    await send(message)

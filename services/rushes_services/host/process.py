@@ -42,6 +42,7 @@ class Host:
                 if peer not in parts.peers:
                     raise InvalidArgumentError(f"{name} calls {peer}. Set peers.{peer}, or add --target {peer}.")
 
+        self.public = frozenset(self._services["api"].servicers if "api" in targets else ())  # by gRPC name
         service_token, tokens = secrets.token_hex(24), parts.settings.tokens
         open_door = public and not any(listed for _, listed in tokens)
         self.access = Access(

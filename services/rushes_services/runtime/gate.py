@@ -8,10 +8,11 @@ from typing import Any
 
 import grpc
 
+from rushes.connection import AUTHOR
 from rushes.errors import LimitError, RushesError
 from rushes.status import to_status
 from rushes_services.runtime import metrics
-from rushes_services.runtime.access import Access, Role, caller
+from rushes_services.runtime.access import Access, Role, caller, signature
 from rushes_services.runtime.faults import as_outage
 from rushes_services.runtime.settings import Limits
 
@@ -64,8 +65,9 @@ class Gate(grpc.ServerInterceptor):
     @contextmanager
     def _passing(self, method: str, context: grpc.ServicerContext, limit: _Limit) -> Iterator[None]:
         try:
-            role = self._access.admit(method, str(dict(context.invocation_metadata()).get("authorization", "")))
-            caller.set(role)
+            sent = {name: str(value) for name, value in context.invocation_metadata()}
+            caller.set(role := self._access.admit(method, authorization := sent.get("authorization", "")))
+            signature.set(self._access.sign(authorization, sent.get(AUTHOR, "")))
             # A service calls on behalf of someone who already has a place.
             with nullcontext() if role is Role.SERVICE else limit.place():
                 yield

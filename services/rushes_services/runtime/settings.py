@@ -159,6 +159,7 @@ class Settings(BaseSettings):
     device: Device = Device.AUTO
     chunk_seconds: float = Field(default=120, ge=1)
     proxies: Literal["needed", "all", "none"] = "needed"
+    card_templates: dict[str, tuple[str, ...]] = {}
     motion_hours: float = Field(default=2, ge=0)
     overdue_seconds: PositiveFloat = 120
     catalog: SecretStr | None = None

@@ -4,6 +4,7 @@ from rushes.store.catalog.announcements import Announcements
 from rushes.store.catalog.concepts import OwnConcepts
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.detectors import Detectors
+from rushes.store.catalog.edits import Edits
 from rushes.store.catalog.garbage import Garbage
 from rushes.store.catalog.intake import Intake
 from rushes.store.catalog.jobs import Jobs
@@ -27,6 +28,7 @@ class Catalog:
         self.sightings = Sightings(database)
         self.videos = Videos(database)
         self.subtitles = Subtitles(database)
+        self.edits = Edits(database)
         self.runs = Runs(database)
         self.concepts = OwnConcepts(database)
         self.detectors = Detectors(database, Kind.CONCEPT)

@@ -11,7 +11,7 @@ from rushes.store.catalog import announcements, garbage, lifecycle, sightings, s
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.records import Lane, Metadata, Outcome, Recipe, Run, Source, State, SubtitleFile, Video
 from rushes.store.catalog.rows import load_video, load_videos
-from rushes.store.catalog.schema import sources, videos
+from rushes.store.catalog.schema import items, sources, videos
 from rushes.store.catalog.videos import write_metadata
 
 RecipeFor = Callable[[Video | None, str], Recipe]  # given the video, if it is known, and its subtitles' digest
@@ -65,10 +65,11 @@ class Intake:
             return None
 
     def forget_displaced(self, after: float) -> None:
-        """Deletes the videos that were overwritten more than `after` seconds ago."""
+        """Deletes the videos that were overwritten more than `after` seconds ago, unless they have edits."""
         now = self._database.now()
         with self._database.writing() as connection:
-            old = connection.scalars(select(videos.c.id).where(videos.c.displaced <= now - after).limit(1000)).all()
+            due = select(videos.c.id).where(videos.c.displaced <= now - after)
+            old = connection.scalars(due.where(videos.c.id.not_in(select(items.c.video_id))).limit(1000)).all()
             for video in load_videos(connection, old):
                 _delete(connection, video, now)
 

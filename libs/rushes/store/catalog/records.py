@@ -202,4 +202,5 @@ class VideoFilter:
     title: str = ""
     house_id: str = ""
     fields: Mapping[str, str] = field(default_factory=dict)
+    name: str = ""
     states: frozenset[State] = frozenset()

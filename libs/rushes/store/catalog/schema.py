@@ -21,7 +21,7 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "7"
+REVISION = "8"
 
 _Serial = BigInteger().with_variant(Integer, "sqlite")
 
@@ -80,6 +80,32 @@ subtitles = Table(
     Column("digest", Text, nullable=False),
     Column("problem", Text, nullable=False),
     Column("data", LargeBinary, nullable=False),  # compressed
+)
+
+items = Table(
+    "items",
+    tables,
+    Column("video_id", ForeignKey("videos.id", ondelete="CASCADE"), primary_key=True),
+    Column("id", Text, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("start", Double, nullable=False),
+    Column("end", Double, nullable=False),
+    Column("body", LargeBinary, nullable=False),
+    Column("terms", Text, nullable=False),  # as a video's
+    Column("revision", BigInteger, nullable=False),
+)
+
+changes = Table(
+    "changes",
+    tables,
+    Column("number", _Serial, primary_key=True),
+    Column("video_id", ForeignKey("videos.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("author", Text, nullable=False),
+    Column("time", Double, nullable=False),
+    Column("summary", Text, nullable=False),
+    Column("undoes", BigInteger, nullable=False),
+    Column("steps", JSON(none_as_null=True)),  # each item that it touched, before and after
+    sqlite_autoincrement=True,
 )
 
 sightings = Table(

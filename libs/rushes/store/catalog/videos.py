@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
-from sqlalchemy import ColumnElement, Connection, Select, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Select, delete, func, insert, or_, select, update
 
 from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.store.catalog.database import Database
@@ -34,11 +34,13 @@ class Videos:
             parts = (ids[start : start + _AT_ONCE] for start in range(0, len(ids), _AT_ONCE))
             return [video for part in parts for video in load_videos(connection, part) if not video.displaced]
 
-    def page(self, wanted: VideoFilter, after: int, limit: int) -> list[Video]:
-        """The first videos whose number is above `after`."""
-        query = _matching(videos.c.id, videos.c.run_id, wanted).where(videos.c.number > after)
+    def page(self, wanted: VideoFilter, after: int, limit: int, *, newest_first: bool = False) -> list[Video]:
+        """The first videos after the one of that number, or from the start if it is 0."""
+        query, number = _matching(videos.c.id, videos.c.run_id, wanted), videos.c.number
+        query = query.where(number < after if newest_first else number > after) if after else query
+        query = query.order_by(number.desc() if newest_first else number)
         with self._database.reading() as connection:
-            return load_videos(connection, connection.scalars(query.order_by(videos.c.number).limit(limit)).all())
+            return load_videos(connection, connection.scalars(query.limit(limit)).all())
 
     def serving_runs(self, wanted: VideoFilter, limit: int) -> list[str]:
         """The ids of up to `limit` runs that searches see, of videos that pass the filter."""
@@ -153,6 +155,10 @@ def _conditions(wanted: VideoFilter) -> Iterator[ColumnElement[bool]]:
         yield runs.c.duration <= wanted.max_duration
     if wanted.title:
         yield videos.c.title_folded.contains(fold(wanted.title), autoescape=True)
+    if wanted.name:
+        named = select(sources.c.video_id).where(sources.c.path.icontains(wanted.name, autoescape=True))
+        folded = (videos.c.title_folded, videos.c.house_id_folded)
+        yield or_(videos.c.id.in_(named), *(one.contains(fold(wanted.name), autoescape=True) for one in folded))
     if wanted.house_id:
         yield videos.c.house_id_folded == fold(wanted.house_id)
     for name, value in wanted.fields.items():

@@ -1,0 +1,39 @@
+"""The client's calls for editors' work."""
+
+from collections.abc import Iterable, Iterator
+
+from rushes.client.calls import PAGE, Calls, Name, as_text
+from rushes.connection import Connection
+from rushes.v1 import editing_pb2 as pb
+from rushes.v1.editing_pb2_grpc import EditingStub
+
+
+class EditingCalls(Calls):
+    def __init__(self, connection: Connection) -> None:
+        super().__init__(connection)
+        self._editing = EditingStub(connection.channel)
+
+    def edits(self, video: Name) -> pb.Edits:
+        with self._calling():
+            return self._editing.GetEdits(pb.GetEditsRequest(video=as_text(video)))
+
+    def change_edits(
+        self, video: Name, summary: str, *, put: Iterable[pb.Item] = (), remove: Iterable[pb.Item] = ()
+    ) -> pb.Change:
+        """Raises ConflictError if someone has changed one of the items since it was read."""
+        request = pb.ChangeEditsRequest(video=as_text(video), summary=summary, put=put, remove=remove)
+        with self._calling():
+            return self._editing.ChangeEdits(request)
+
+    def undo(self, video: Name, number: int) -> pb.Change:
+        with self._calling():
+            return self._editing.UndoChange(pb.UndoChangeRequest(video=as_text(video), number=number))
+
+    def copy_edits(self, source: Name, video: Name) -> pb.Change:
+        with self._calling():
+            return self._editing.CopyEdits(pb.CopyEditsRequest(video=as_text(video), source=as_text(source)))
+
+    def changes(self, video: Name) -> Iterator[pb.Change]:
+        """Newest first."""
+        request = pb.ListChangesRequest(video=as_text(video), page_size=PAGE)
+        return (one for page in self._pages(self._editing.ListChanges, request) for one in page.changes)

@@ -1,0 +1,64 @@
+"""Every route of the web app."""
+
+from pathlib import Path
+
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from rushes.errors import UnauthenticatedError
+from rushes.v1.editing_pb2 import GetSessionRequest
+from rushes_services.runtime.access import viewing_token
+from rushes_services.web.gateway import COOKIE, PROTOBUF, Gateway, explained
+from rushes_services.web.transfers import Transfers
+
+# Whatever a title or a subtitle may hold, the page runs only its own script, and loads nothing from elsewhere.
+HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; "
+    "media-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-cache",
+}
+
+_STATIC = Path(__file__).with_name("static")
+_PAGES = ("/", "/library", "/videos/{video}", "/detectors", "/bin")
+
+
+def routes(gateway: Gateway) -> list[BaseRoute]:
+    transfers = Transfers(gateway)
+
+    async def session(request: Request) -> Response:
+        """The caller's Session, and a cookie for pictures. With no token that will do, it is empty, and is no error."""
+        token = request.headers.get("authorization", "").removeprefix("Bearer ")
+        try:
+            found = await gateway.call(request, "Editing/GetSession", GetSessionRequest())
+        except UnauthenticatedError:
+            found, token = None, ""
+        response = Response(found.SerializeToString() if found else b"", media_type=PROTOBUF)
+        if token:
+            secure = request.headers.get("origin", "").startswith("https:")
+            response.set_cookie(
+                COOKIE, viewing_token(token), path="/media", secure=secure, httponly=True, samesite="strict"
+            )
+        else:
+            response.delete_cookie(COOKIE, path="/media")
+        return response
+
+    async def page(_: Request) -> Response:
+        return FileResponse(_STATIC / "index.html")
+
+    return [
+        *(Route(path, page) for path in _PAGES),
+        Mount("/static", StaticFiles(directory=_STATIC)),
+        Route("/session", explained(session), methods=["POST"]),
+        Route("/api/Exports/Export", explained(transfers.export), methods=["POST"]),
+        Route("/api/{name:path}", explained(gateway.any_call), methods=["POST"]),
+        Route("/uploads/video", explained(transfers.upload), methods=["POST"]),
+        Route("/uploads/vocabulary", explained(transfers.vocabulary), methods=["POST"]),
+        Route("/media/keyframes/{name:path}", explained(transfers.keyframe)),
+        Route("/media/videos/{video}", explained(transfers.video)),
+        Route("/media/picture", explained(transfers.picture)),
+    ]

@@ -1,0 +1,100 @@
+"""The routes that carry files: pictures, video, uploads and exports."""
+
+import re
+from collections.abc import AsyncIterator, Callable, Mapping
+from typing import Any
+from urllib.parse import quote
+
+from google.protobuf.message import Message
+from starlette.requests import Request
+from starlette.responses import Response, StreamingResponse
+
+from rushes.errors import InvalidArgumentError, NotFoundError
+from rushes.v1 import enrichment_pb2, library_pb2
+from rushes.v1.enrichment_pb2 import LoadVocabularyRequest
+from rushes.v1.library_pb2 import UploadVideoRequest
+from rushes_services.web.gateway import PROTOBUF, Gateway
+
+_RANGE = re.compile(r"bytes=(\d{0,18})-(\d{0,18})")
+_MOST_AT_ONCE = 8 * 2**20  # bytes. A paused player would otherwise hold one of the server's streams for ever.
+_PIECE = 2**20
+_KEPT = {"Cache-Control": "private, max-age=86400, immutable"}
+
+
+class Transfers:
+    def __init__(self, gateway: Gateway) -> None:
+        self._gateway = gateway
+
+    async def keyframe(self, request: Request) -> Response:
+        asked = library_pb2.GetKeyframeRequest(name=request.path_params["name"])
+        found = await self._gateway.call(request, "Library/GetKeyframe", asked)
+        return Response(found.jpeg, headers=_KEPT, media_type="image/jpeg")
+
+    async def picture(self, request: Request) -> Response:
+        asked = enrichment_pb2.GetPictureRequest(
+            **{name: request.query_params.get(name, "") for name in ("provider", "picture")}
+        )
+        found = await self._gateway.call(request, "Enrichment/GetPicture", asked)
+        return Response(found.data, headers=_KEPT, media_type=found.media_type)
+
+    async def video(self, request: Request) -> Response:
+        video = request.path_params["video"]
+        playback = await self._gateway.call(request, "Library/GetPlayback", library_pb2.GetPlaybackRequest(video=video))
+        if not (size := playback.size_bytes):
+            raise NotFoundError("The video has nothing that a browser can play.")
+        start, end, status, headers = 0, size, 200, {"Accept-Ranges": "bytes"}
+        if (asked := _RANGE.fullmatch(request.headers.get("range", ""))) and any(asked.groups()):
+            start = int(asked[1]) if asked[1] else max(size - int(asked[2]), 0)
+            end = min(int(asked[2]) + 1 if all(asked.groups()) else start + _MOST_AT_ONCE, size)
+            if start >= end:
+                return Response(status_code=416, headers={"Content-Range": f"bytes */{size}"})
+            status, headers["Content-Range"] = 206, f"bytes {start}-{end - 1}/{size}"
+        read = library_pb2.ReadProxyRequest(video=video, offset=start, limit=end - start, or_original=True)
+        headers |= {"Content-Length": str(end - start), "Content-Type": playback.media_type}
+        return await _streamed(self._gateway.stream(request, "Library/ReadProxy", read), lambda _: headers, status)
+
+    async def export(self, request: Request) -> Response:
+        def headers(first: Any) -> dict[str, str]:
+            name = f"attachment; filename*=UTF-8''{quote(first.file_name, safe='')}"
+            return {"Content-Type": first.media_type, "Content-Disposition": name}
+
+        asked = await self._gateway.body(request, "Exports/Export")
+        return await _streamed(self._gateway.stream(request, "Exports/Export", asked), headers)
+
+    async def upload(self, request: Request) -> Response:
+        size = request.headers.get("content-length", "")
+        if not (size.isdecimal() and len(size) < 18):
+            raise InvalidArgumentError("An upload needs a Content-Length.")
+        header = library_pb2.UploadHeader(name=request.query_params.get("name", ""), size_bytes=int(size))
+        return await self._send(request, "Library/UploadVideo", UploadVideoRequest(header=header))
+
+    async def vocabulary(self, request: Request) -> Response:
+        named = request.query_params.get
+        return await self._send(
+            request,
+            "Enrichment/LoadVocabulary",
+            LoadVocabularyRequest(name=named("name", ""), file_name=named("file_name", "")),
+        )
+
+    async def _send(self, request: Request, name: str, first: UploadVideoRequest | LoadVocabularyRequest) -> Response:
+        async def rest() -> AsyncIterator[Message]:
+            async for piece in request.stream():
+                for at in range(0, len(piece), _PIECE):
+                    yield type(first)(data=piece[at : at + _PIECE])
+
+        answer = await self._gateway.call(request, name, first, rest())
+        return Response(answer.SerializeToString(), media_type=PROTOBUF)
+
+
+async def _streamed(
+    answers: AsyncIterator[Any], headers: Callable[[Any], Mapping[str, str]], status: int = 200
+) -> Response:
+    """The first piece is waited for, so that a refusal can still have its own status."""
+    first = await anext(answers)
+
+    async def pieces() -> AsyncIterator[bytes]:
+        yield first.data
+        async for answer in answers:
+            yield answer.data
+
+    return StreamingResponse(pieces(), status, headers(first))

@@ -1,0 +1,153 @@
+import shutil
+
+import pytest
+
+from rushes import Client, Metadata
+from rushes.errors import ConflictError, InvalidArgumentError
+from rushes.v1.editing_pb2 import Card, Chapter, EditedShot, Item, Suggestion
+from tests.footage import scene, write
+from tests.pipeline.rig import Rig
+
+
+def chapter(key, start, end, title="", revision=0, **more):
+    return Item(id=key, start=start, end=end, revision=revision, chapter=Chapter(title=title, **more))
+
+
+def shot(key, start, end):
+    return Item(id=key, start=start, end=end, shot=EditedShot())
+
+
+def programme(path):
+    return write(path, scene("street", 50), scene("bunny", 50), scene("car", 50))
+
+
+@pytest.fixture(scope="module")
+def indexed(tmp_path_factory, checkpoint):
+    folder = tmp_path_factory.mktemp("edits")
+    with Rig(folder / "data") as rig:
+        video = rig.client.index(programme(folder / "a.mp4")).video
+        rig.drain()
+    return folder / "data", video.id
+
+
+@pytest.fixture
+def desk(indexed, tmp_path):
+    """Two editors, and a video of three shots of two seconds."""
+    with Rig(shutil.copytree(indexed[0], tmp_path / "data")) as rig:
+        yield rig, *(Client(rig.address, token="owner", author=name) for name in ("Näher", "Second")), indexed[1]
+
+
+def chapters(client, video):
+    return [(one.start, one.end, one.title) for one in client.outline(video).chapters]
+
+
+def test_chapters_take_the_place_of_the_automatic_ones_everywhere(desk):
+    _, one, _, video = desk
+    one.change_edits(
+        video, "Made two", put=[chapter("a", 0, 2.01, "Bicycles"), chapter("b", 2.01, 99, "Zugspitze", thumbnail=0.5)]
+    )
+    assert chapters(one, video) == [(0, 2, "Bicycles"), (2, 6, "Zugspitze")]
+    assert 2 <= one.outline(video).chapters[1].keyframe.time < 4  # never from the chapter before
+    assert b"00:00:02.000 --> 00:00:06.000\nZugspitze" in b"".join(one.export(video, "vtt", by="chapter"))
+    assert [(hit.start, hit.end, hit.words[0].track) for hit in one.search('"zugspitze"')] == [(2, 6, "chapter")]
+
+
+def test_edited_shots_show_in_lists_and_in_hits(desk):
+    _, one, _, video = desk
+    one.change_edits(video, "Cut", put=[shot("a", 0, 1), shot("b", 1, 1.6), shot("c", 1.6, 4.4)])
+    shots = list(one.shots(video))
+    assert [(s.start, s.end, s.timecode) for s in shots[1:]] == [
+        (1, 1.6, "00:00:01:00"),
+        (1.6, 4.4, "00:00:01:15"),
+        (4.4, 6, "00:00:04:10"),
+    ]
+    assert "rabbit" in [tag.name for tag in shots[2].concepts]
+    assert [(hit.start, hit.end, hit.timecode) for hit in one.search("a rabbit")] == [(1.6, 4.4, "00:00:01:15")]
+
+
+def test_two_people_editing_one_chapter_get_a_conflict(desk):
+    _, one, other, video = desk
+    read = one.change_edits(video, "Made", put=[chapter("a", 0, 2), chapter("b", 2, 4)]).number
+    saved = one.change_edits(video, "Named", put=[chapter("a", 0, 2, "Mine", read)])
+    assert one.change_edits(video, "Named", put=[chapter("a", 0, 2, "Mine", read)]) == saved  # sent again
+    with pytest.raises(ConflictError, match="Näher has changed this chapter"):
+        other.change_edits(video, "Both", put=[chapter("b", 2, 4, "Theirs", read), chapter("a", 0, 2, "Theirs", read)])
+    with pytest.raises(ConflictError, match="Näher has changed"):
+        other.change_edits(video, "Removed", remove=[chapter("a", 0, 2, revision=read)])
+    with pytest.raises(ConflictError, match="overlap another, which Näher made"):
+        other.change_edits(video, "New", put=[chapter("c", 3, 6)])
+    other.change_edits(video, "Another", put=[chapter("b", 2, 4, "Theirs", read)])
+    assert [(item.chapter.title, item.author) for item in one.edits(video).items] == [
+        ("Mine", "Näher"),
+        ("Theirs", "Second"),
+    ]
+
+
+def test_changes_are_signed_and_can_be_taken_back_in_turn(desk):
+    _, one, other, video = desk
+    automatic = chapters(one, video)
+    made = one.change_edits(video, "Made", put=[chapter("a", 0, 2, "First")])
+    named = other.change_edits(video, "Named", put=[chapter("a", 0, 2, "Second", made.number)])
+    other.update(video, Metadata(title="Six"))
+    with pytest.raises(ConflictError):
+        one.undo(video, made.number)
+    one.undo(video, named.number)
+    gone = one.undo(video, made.number)
+    assert chapters(one, video) == automatic
+    one.undo(video, gone.number)
+    assert chapters(one, video) == [(0, 2, "First")]
+    assert [(change.author, change.summary) for change in one.changes(video)][:4] == [
+        ("Näher", "Made"),
+        ("Näher", "Undid: Made"),
+        ("Näher", "Undid: Named"),
+        ("Second", "Changed its title"),
+    ]
+
+
+def test_edits_outlive_indexing_from_scratch_and_a_restored_backup(desk, tmp_path):
+    rig, one, _, video = desk
+    chosen = Suggestion(provider="found", title="Köln", rank=2)
+    card = Card(title="=1+1 <b>", fields=[Card.Field(key="Place", value="Köln", chosen=chosen)])
+    one.change_edits(video, "Made", put=[chapter("a", 1, 3, "Kept"), shot("s", 0, 3), Item(id="c", end=2, card=card)])
+    before = one.edits(video), list(one.changes(video))
+    one.reindex(video, from_scratch=True)
+    rig.drain()
+    rig.reconciler.sweep()
+    with Rig(shutil.copytree(tmp_path / "data", tmp_path / "restored")) as restored:
+        assert (restored.client.edits(video), list(restored.client.changes(video))) == before
+        assert restored.client.keyframe(restored.client.outline(video).chapters[0].keyframe)
+        assert [one.end for one in restored.client.shots(video)] == [3, 4, 6]
+
+
+def test_edits_of_an_overwritten_file_are_kept_and_offered_to_its_successor(rig, tmp_path):
+    old = rig.client.index(path := write(tmp_path / "a.mp4", scene("car", 75)), profile="fast").video.id
+    rig.drain()
+    rig.client.change_edits(old, "Made", put=[chapter("a", 0, 2.4, "Kept"), chapter("b", 2.4, 3)])
+    new = rig.client.index(write(path, scene("car", 50)), profile="fast").video.id
+    rig.drain()
+    rig.parts.catalog.intake.forget_displaced(after=0)
+    rig.client.copy_edits(rig.client.edits(new).replaced_video_id, new)
+    assert chapters(rig.client, new) == [(0, 2, "Kept")]
+
+
+def test_an_item_that_makes_no_sense_is_refused(desk):
+    _, one, _, video = desk
+    wrong = {
+        "a frame or more": [
+            chapter("a", 1, 1.01),
+            chapter("a", 7, 8),
+            chapter("a", float("nan"), 2),
+            chapter("a", -1, 2),
+        ],
+        "id is 1 to 40": [chapter("", 0, 1), chapter("a'b", 0, 1)],
+        "must be a chapter": [Item(id="a", end=1)],
+        "limit is 1,000": [chapter("a", 0, 1, "x" * 1001)],
+        "Give a time": [chapter("a", 0, 1, thumbnail=float("inf"))],
+        "not the address of a page": [
+            Item(id="a", end=1, enrichment=Suggestion(title="x", uri=" JavaScript:alert(1)"))
+        ],
+    }
+    for message, item in ((message, item) for message, items in wrong.items() for item in items):
+        with pytest.raises(InvalidArgumentError, match=message):
+            one.change_edits(video, "", put=[item])
+    assert not list(one.changes(video))
