@@ -1,9 +1,10 @@
 """Hyperlinking, on programmes joined from clips. A segment of the anchor's exercise is relevant."""
 
+import csv
 import json
 import random
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -29,30 +30,39 @@ Found = tuple[str, float, float]
 
 
 def links(bench: Bench) -> None:
-    """Each item's first three seconds are an anchor. An item is up to three clips of one recording."""
-    items = _programmes(bench)
-    parts = Parts(Settings(data=bench.indexed("linked", *sorted({Path(item[0]) for item in items}))))
-    paths = {video.id: video.sources[0].path for video in parts.catalog.videos.page(VideoFilter(), 0, 1000)}
+    """An anchor is the first three seconds of an item, which is up to three clips of one recording."""
+    items, taught = _programmes(bench), bench.data / "ucf10/train-10ex.csv"
+    rows = list(csv.DictReader(taught.read_text("utf-8").splitlines()))
+    known = {Path(row["file"]).stem.rpartition("_")[0] for row in rows}
+    seen = [item for item, name in zip(items, _recordings(bench), strict=True) if name in known]
+    # The weights were tried on the even programmes.
+    anchors = [item for item in items if int(item[0][-6:-4]) % 2 and item not in seen]
+    report("anchors", str(len(anchors)))
 
-    def linked(item: Item, context: bool, widened: Callable[[Entry], Entry] | None) -> list[Found]:
-        run = parts.catalog.videos.get(item[0]).serving
-        assert run is not None
-        linker = Linker(parts, run, Field(parts.catalog.videos, VideoFilter(), by_video=False))
-        linker.widened = widened or linker.widened
-        found = linker.links((item[2], min(item[2] + 3, item[3])), 10, context=context)
-        return [(paths[one.moment.video_id], one.moment.start, one.moment.end) for one in found]
+    def measure(
+        name: str, library: Path, context: bool = True, windows: bool = False, unjudged: Sequence[Item] = ()
+    ) -> None:
+        parts, judged = Parts(Settings(data=library)), []
+        paths = {video.id: video.sources[0].path for video in parts.catalog.videos.page(VideoFilter(), 0, 1000)}
+        for anchor in anchors:
+            run = parts.catalog.videos.get(anchor[0]).serving
+            assert run is not None
+            linker = Linker(parts, run, Field(parts.catalog.videos, VideoFilter(f"{bench.work}/"), by_video=False))
+            linker.widened = _window if windows else linker.widened
+            targets = linker.links((anchor[2], min(anchor[2] + 3, anchor[3])), 15 if unjudged else 5, context=context)
+            found = [(paths[one.moment.video_id], one.moment.start, one.moment.end) for one in targets]
+            judged += _judged([one for one in found if not _during(unjudged, *one)][:5], anchor, items)
+        means = np.sum(judged, axis=0) / (5 * len(anchors))
+        report(f"P@5, {name}", "overlap {:.3f}, binned {:.3f}, tolerance {:.3f}".format(*means))
 
-    ways = {
-        "scenes, with context": (True, None),
-        "scenes, anchor alone": (False, None),
-        "windows, with context": (True, _window),
-    }
-    for name, way in ways.items():
-        judged = [_judged(linked(item, *way), item, items) for item in items]
-        for depth in (5, 10):
-            means = np.mean([np.sum(np.reshape(own[:depth], (-1, 3)), axis=0) / depth for own in judged], axis=0)
-            report(f"{name}, P@{depth}", "overlap {:.3f}, binned {:.3f}, tolerance {:.3f}".format(*means))
-    report("anchors", str(len(items)))
+    with bench.copy(_library(bench)) as library:
+        rushes(library, "list")  # which brings a kept library up to date
+        measure("scenes, with context", library)
+        measure("scenes, anchor alone", library, context=False)
+        measure("windows, with context", library, windows=True)
+        rushes(library, "index", "--profile", "fast", *(taught.with_name(row["file"]) for row in rows))
+        rushes(library, "events", "train", taught, "--exhaustive")
+        measure("scenes, with the exercises saved as events", library, unjudged=seen)
 
 
 def linked_copies(bench: Bench) -> None:
@@ -73,7 +83,7 @@ def linked_copies(bench: Bench) -> None:
                 )
 
     copy = montage.write(bench.scratch / "copies.mp4", copied(), _SIZE, crf=30)
-    with bench.copy(bench.indexed("linked", *sorted({Path(item[0]) for item in items}))) as library:
+    with bench.copy(_library(bench)) as library:
         rushes(library, "index", copy)
         with serving(library) as client:
             wrong = sum(
@@ -96,17 +106,29 @@ def _judged(found: Sequence[Found], anchor: Item, items: Sequence[Item]) -> list
     relevant = [item for item in items if item[1] == anchor[1] and item[0] != anchor[0]]
     bins, seen, judged = set[tuple[str, float]](), set[Item](), []
 
-    def during(path: str, start: float, end: float) -> set[Item]:
-        return {item for item in relevant if item[0] == path and item[2] < end - 0.1 and start + 0.1 < item[3]}
-
     for path, start, end in found:
         first = start // _WINDOW * _WINDOW
-        binned = (path, first) not in bins and bool(during(path, first, first + _WINDOW))
-        reached = during(path, start, start + _TOLERANCE)
-        judged.append((bool(during(path, start, end)), binned, bool(reached - seen)))
+        binned = (path, first) not in bins and bool(_during(relevant, path, first, first + _WINDOW))
+        reached = _during(relevant, path, start, start + _TOLERANCE)
+        judged.append((bool(_during(relevant, path, start, end)), binned, bool(reached - seen)))
         bins.add((path, first))
         seen |= reached
     return judged
+
+
+def _during(items: Sequence[Item], path: str, start: float, end: float) -> set[Item]:
+    return {item for item in items if item[0] == path and item[2] < end - 0.1 and start + 0.1 < item[3]}
+
+
+def _library(bench: Bench) -> Path:
+    return bench.indexed("linked", *sorted({Path(item[0]) for item in _programmes(bench)}))
+
+
+def _recordings(bench: Bench) -> list[str]:
+    """Of each item."""
+    names = sorted({clip.stem.rpartition("_")[0] for clip in bench.data.glob("ucf10/*.mp4")})
+    shuffled = random.Random(0).sample(names, len(names))
+    return [name for number in range(_PROGRAMMES) for name in shuffled[number::_PROGRAMMES]]
 
 
 def _programmes(bench: Bench) -> list[Item]:

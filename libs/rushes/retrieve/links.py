@@ -16,7 +16,7 @@ from rushes.words.terms import terms
 LEAST = 0.3  # the score of a link
 
 _UNLIKE, _SAME = 0.6, 0.95  # cosines between pictures
-_LOOKS, _CONCEPTS, _WORDS = 0.8, 0.5, 0.85  # the most that each can give alone
+_LOOKS, _CONCEPTS, _WORDS, _EVENTS = 0.8, 0.5, 0.85, 0.9  # the most that each can give alone
 _CONTEXT = 0.5  # its weight, where the anchor's is 1
 _OTHER_SUBJECT = 0.72  # the cosine below which a keyframe of the context says nothing of the anchor
 _MOST_PROBES = 4
@@ -45,6 +45,7 @@ class Sketch:
     vectors: Vectors  # (keyframes, d)
     tags: Sequence[Tags]  # for each keyframe
     keywords: Mapping[str, float]  # with their weights, up to 1
+    events: Mapping[str, float]  # the saved events and objects that are in it, with scores from 0.5 to 1
     weights: Sequence[float] | None = None  # of the keyframes, up to 1
 
     @cached_property
@@ -64,11 +65,13 @@ class Sketch:
         """The context's pictures count as far as they are like its own, and never for more than they do."""
         keywords = {word: _CONTEXT * weight for word, weight in context.keywords.items()} | dict(self.keywords)
         if not (len(self.vectors) and len(context.vectors)):
-            return Sketch(self.vectors, self.tags, keywords)
+            return Sketch(self.vectors, self.tags, keywords, self.events)
         nearness = ((context.vectors @ self.vectors.T).max(axis=1) - _OTHER_SUBJECT).clip(0) / (1 - _OTHER_SUBJECT)
         shares = nearness * min(len(self.vectors) / max(nearness.sum(), 1e-9), 1)
         weights = [1.0] * len(self.vectors) + shares.tolist()
-        return Sketch(np.vstack([self.vectors, context.vectors]), [*self.tags, *context.tags], keywords, weights)
+        return Sketch(
+            np.vstack([self.vectors, context.vectors]), [*self.tags, *context.tags], keywords, self.events, weights
+        )
 
     def probes(self) -> list[Vectors]:
         """What to search for: its mean, and those of its keyframes that are far from that and from each other."""
@@ -87,12 +90,14 @@ class Relation:
     likeness: float
     concepts: tuple[ConceptScore, ...]
     keywords: tuple[str, ...]
+    events: tuple[str, ...]
 
     @property
     def why(self) -> str:
+        shown = dict.fromkeys([*self.events, *(one.name for one in self.concepts)])
         reasons = [
             f"Both mention {_listed(self.keywords)}." if self.keywords else "",
-            f"Both show {_listed(one.name for one in self.concepts)}." if self.concepts else "",
+            f"Both show {_listed(shown)}." if shown else "",
             "They look much alike." if self.likeness >= 0.65 else "They look alike." if self.likeness >= 0.25 else "",
         ]
         return " ".join(filter(None, reasons))
@@ -113,10 +118,16 @@ def relation(anchor: Sketch, other: Sketch) -> Relation:
         concepts = sum(anchor.concepts[name] * other.concepts[name] for name in shared) / max(sizes, 1e-9)
     said = _shared_words(anchor.keywords, other.keywords)
     words = 1 - math.exp(-sum(said.values()) / 10)
-    score = 1 - (1 - _LOOKS * likeness**2) * (1 - _CONCEPTS * concepts) * (1 - _WORDS * words)
+    both = {
+        name: (2 * own - 1) * (2 * other.events[name] - 1)
+        for name, own in anchor.events.items()
+        if name in other.events
+    }
+    events = math.sqrt(max(both.values(), default=0))
+    score = 1 - (1 - _LOOKS * likeness**2) * (1 - _CONCEPTS * concepts) * (1 - _WORDS * words) * (1 - _EVENTS * events)
     best = sorted((name for name in shared if shared[name] > 0.1), key=lambda name: -shared[name])[:5]
     tags = tuple(ConceptScore(name, round(0.5 + shared[name] / 2, 3)) for name in best)
-    return Relation(round(score, 4), round(likeness, 3), tags, tuple(sorted(said, key=lambda word: -said[word])))
+    return Relation(round(score, 4), round(likeness, 3), tags, _greatest_first(said), _greatest_first(both))
 
 
 def _shared_words(ours: Mapping[str, float], theirs: Iterable[str]) -> dict[str, float]:
@@ -127,6 +138,10 @@ def _shared_words(ours: Mapping[str, float], theirs: Iterable[str]) -> dict[str,
             said[word] = ours[word] * sum(max(min(rarity(term, "en"), 6) - 3, 0) for term in own - counted)
             counted |= own
     return said
+
+
+def _greatest_first(weights: Mapping[str, float]) -> tuple[str, ...]:
+    return tuple(sorted(weights, key=lambda name: -weights[name]))
 
 
 def _listed(names: Iterable[str]) -> str:

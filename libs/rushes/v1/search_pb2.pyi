@@ -332,7 +332,7 @@ class Link(_message.Message):
     likeness: _builtins.float
     """How alike their pictures are, from 0 to 1."""
     why: _builtins.str
-    """All that, in words."""
+    """All that, and the saved events and objects that they share, in words."""
     @_builtins.property
     def hit(self) -> Global___Hit:
         """Its score is from 0 to 1. Its concepts are those that it shares with the anchor."""

@@ -3,25 +3,29 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rushes.errors import InvalidArgumentError
-from rushes.media.reel import Pixels
 from rushes.retrieve.margins import Vectors
 from rushes.store.blobs import Blobs
 from rushes.store.entries import Entry
 from rushes_services.runtime.samples import grey
 
+if TYPE_CHECKING:
+    from rushes.objects.template import Template
+
 _SURELY, _PERHAPS = 0.97, 0.82  # cosines
 _PAIRS = 2
+_SIDE = 320  # pixels
 _LEAST_INLIERS = 20
 
 
 class Copies:
     def __init__(self, blobs: Blobs, anchor: Sequence[tuple[Entry, Vectors]]) -> None:
         self._blobs, self._anchor = blobs, anchor
-        self._grey = cache(self._read)
+        self._template = cache(self._prepared)
 
     def among(self, keyframes: Sequence[tuple[Entry, Vectors]]) -> bool:
         """A copy that is cropped or captioned has moved as far as another take; only its keypoints give it away."""
@@ -36,13 +40,14 @@ class Copies:
     def _line_up(self, ours: Entry, theirs: Entry) -> bool:
         from rushes.objects.keypoints import describe
         from rushes.objects.matching import place
-        from rushes.objects.template import WHOLE_FRAME, Template
 
         with suppress(InvalidArgumentError, FileNotFoundError):  # It is flat, or has just been swept.
-            template = Template.of(self._grey(ours.keyframe), variants=WHOLE_FRAME)
-            placement = place(template, describe(self._grey(theirs.keyframe), None, 900))
+            seen = describe(grey(self._blobs.get(theirs.keyframe), _SIDE), None, 500)
+            placement = place(self._template(ours.keyframe), seen)
             return placement is not None and placement.inliers >= _LEAST_INLIERS
         return False
 
-    def _read(self, keyframe: str) -> Pixels:
-        return grey(self._blobs.get(keyframe))
+    def _prepared(self, keyframe: str) -> "Template":
+        from rushes.objects.template import WHOLE_FRAME, Template
+
+        return Template.of(grey(self._blobs.get(keyframe), _SIDE), variants=WHOLE_FRAME)

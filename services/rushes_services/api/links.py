@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -22,6 +22,7 @@ from rushes.words.lines import Source
 from rushes.words.terms import spaced, terms
 from rushes_services.api import requests
 from rushes_services.api.copies import Copies
+from rushes_services.api.happenings import Happenings
 from rushes_services.api.ranking import CutOff, Field, Row, listed
 from rushes_services.api.scenes import Scenes, holding
 from rushes_services.runtime import hits
@@ -73,7 +74,7 @@ class Linker:
         self.scenes = Scenes(parts)
         self.scenes.read([run.id])
         self.widened: Callable[[Entry], Entry] = self.scenes.widened  # from a shot to what a link leads to
-        self._outline = self.scenes.outline(run.id)
+        self._outline, self._events = self.scenes.outline(run.id), Happenings(parts)
 
     def anchor(self, start: float | None, end: float | None) -> Span:
         if not 0 <= (start or 0) < min(math.inf if end is None else end, self._duration):
@@ -89,11 +90,11 @@ class Linker:
         around = self._context(anchor) if context else anchor
         keyframes = self._untitled(self._parts.index.during([(self._run.id, *around)], _MOST_KEYFRAMES))
         own = _inside(keyframes, anchor)
-        sketch = _sketch(own, self._keywords(anchor))
+        sketch = _sketch(own, self._keywords(anchor), self._events.during(self._run.id, anchor))
         if around != anchor:
             names = {entry.keyframe for entry, _ in own}
             sketch = sketch.in_context(
-                _sketch([k for k in keyframes if k[0].keyframe not in names], self._keywords(around))
+                _sketch([k for k in keyframes if k[0].keyframe not in names], self._keywords(around), {})
             )
         targets = {one.moment: one for one in self._targets(sketch, self._candidates(sketch, max(_VIDEOS, 2 * count)))}
         ranked = self._field.rank(listed(_rows(list(targets.values()))), CutOff(LEAST), len(targets) + 1)
@@ -133,7 +134,7 @@ class Linker:
                 if term in sought and (time := one.passage.starts[one.passage.piece(place)] + 0.2)
             ]
             found += self._distinct(worded, videos)
-        return found
+        return found + self._distinct(self._events.elsewhere(sketch.events, others, videos), videos)
 
     def _distinct(self, entries: Sequence[Entry], count: int) -> list[Entry]:
         self.scenes.read(entry.run_id for entry in entries)
@@ -149,7 +150,7 @@ class Linker:
         for (run_id, start, end, timecode), keyframes in by_segment.items():
             scene = (outline := self.scenes.outline(run_id)) and holding(outline.scenes, start + 1e-4)
             words = [*scene.keywords, *(entity.name for entity in scene.entities)] if scene else []
-            theirs = _sketch(keyframes, words)
+            theirs = _sketch(keyframes, words, self._events.during(run_id, (start, end)))
             related = relation(sketch, theirs)
             best = keyframes[int(np.argmax(theirs.vectors @ (sketch if len(sketch.vectors) else theirs).looks))][0]
             moment = replace(Moment.of(best), start=start, end=end, start_timecode=timecode, concepts=related.concepts)
@@ -172,9 +173,9 @@ def _inside(keyframes: Sequence[Keyframe], span: Span) -> list[Keyframe]:
     return [keyframe for keyframe in touched if span[0] <= keyframe[0].time < span[1]] or nearest
 
 
-def _sketch(keyframes: Sequence[Keyframe], words: Sequence[str]) -> Sketch:
+def _sketch(keyframes: Sequence[Keyframe], words: Sequence[str], events: Mapping[str, float]) -> Sketch:
     vectors = np.array([vector for _, vector in keyframes], np.float32)
-    return Sketch(vectors, [entry.concepts for entry, _ in keyframes], dict.fromkeys(words, 1.0))
+    return Sketch(vectors, [entry.concepts for entry, _ in keyframes], dict.fromkeys(words, 1.0), events)
 
 
 def _rows(targets: Sequence[Target]) -> list[Row]:

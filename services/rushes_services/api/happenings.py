@@ -1,0 +1,44 @@
+"""Where the saved events and objects are, for one search for links."""
+
+from collections.abc import Mapping
+from functools import cache
+
+from rushes.detect.model import MATCH
+from rushes.store.catalog.occurrences import Occurrence
+from rushes.store.entries import Entry, Scope
+from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.topology import DCNN
+
+_FOLLOWED = 3  # of an anchor's events
+
+
+class Happenings:
+    def __init__(self, parts: Parts) -> None:
+        self._catalog = parts.catalog
+        self._detectors = [*parts.catalog.events.active(), *parts.catalog.objects.active()]
+        self._of = cache(self._read)
+
+    def during(self, run_id: str, span: tuple[float, float]) -> dict[str, float]:
+        """The best score of each that fills half of the span, or is half inside it."""
+        found: dict[str, float] = {}
+        for one in self._of(run_id):
+            start, end = one.moment.start, one.moment.end
+            if min(end, span[1]) - max(start, span[0]) >= min(end - start, span[1] - span[0]) / 2:
+                found[one.name] = max(found.get(one.name, 0), one.score)
+        return found
+
+    def elsewhere(self, events: Mapping[str, float], scope: Scope, limit: int) -> list[Entry]:
+        best = sorted(events, key=lambda name: -events[name])[:_FOLLOWED]
+        detectors = (detector for detector in self._detectors if detector.summary.name in best)
+        rows = [row for one in detectors for row in self._catalog.occurrences.search(one, DCNN.name, scope, limit)]
+        # An event may run over several scenes; its best keyframe says which.
+        return [
+            Entry(one.run_id, one.video_id, one.keyframe, one.time, one.timecode, one.time, one.time + 0.01, "")
+            for score, one in rows
+            if score > MATCH and scope.admits(one)
+        ]
+
+    def _read(self, run_id: str) -> list[Occurrence]:
+        if not (self._detectors and (run := self._catalog.runs.get(run_id))):
+            return []
+        return [one for _, one in self._catalog.occurrences.within(run.folders[DCNN.name], self._detectors, MATCH)]
