@@ -16,6 +16,7 @@ secrets:
   kafkaUser: ""  # username, password
   kafkaAuthority: ""  # ca.crt
   kafkaCertificate: ""  # tls.crt, tls.key
+  europeana: ""  # key. Only the api gets it.
 
 kafka:
   brokers: kafka:9092

@@ -57,6 +57,11 @@ services:
   api:
     <<: *service
     command: [serve, --target, api]
+    environment:
+      <<: *settings
+      RUSHES_PROVIDERS_USE: ${PROVIDERS:-}
+      RUSHES_PROVIDERS_CONTACT: ${PROVIDERS_CONTACT:-}
+      RUSHES_PROVIDERS_EUROPEANA_KEY: ${EUROPEANA_KEY:-}
     ports: ["127.0.0.1:50051:50051", "127.0.0.1:8080:8080"]
     volumes: [*media]
 

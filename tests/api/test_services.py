@@ -31,6 +31,7 @@ NAMES = [
     "Stacking",
     "Structure",
     "Editing",
+    "Enrichment",
     "Speech",
     "Ocr",
     "Exports",

@@ -19,6 +19,7 @@ SECRETS = {
     "rushes-kafka-user": {"username": "the user", "password": "the password"},
     "rushes-kafka-authority": {"ca.crt": "Kafka's authority"},
     "rushes-kafka-certificate": {"tls.crt": "a client's certificate", "tls.key": "a client's key"},
+    "rushes-europeana": {"key": "europeanas-key"},
 }
 
 
@@ -120,6 +121,12 @@ def test_a_pod_starts_with_the_settings_in_the_values(name, settings_in):
     }
     assert (settings.limits.uploads, settings.limits.upload_size, settings.chunk_seconds) == (32, 2 * 2**40, 60)
     assert repr((kafka.replication, kafka.options)) == "(3, {'client.rack': 'east', 'socket.timeout.ms': 30000})"
+
+
+def test_only_the_api_is_given_europeanas_key(settings_in):
+    release = render()
+    keys = {name: settings_in(release, name).providers.europeana_key.get_secret_value() for name in release.pods}
+    assert {name: key for name, key in keys.items() if key} == {"api": "europeanas-key"}
 
 
 def test_the_defaults_load_too(settings_in):

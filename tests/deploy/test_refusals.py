@@ -39,6 +39,8 @@ def nested(name, value):
         ("media.volumes", [{"claim": "a", "path": "/m"}, {"claim": "b", "path": "/m/n"}], "at /m/n/ overlaps /m/"),
         ("settings.tokens.admin", ["a" * 16], "Use the value secrets.tokens instead"),
         ("settings.kafka.password", "word", "Use the value secrets.kafkaUser instead"),
+        ("settings.providers.europeana_key", "abcdefgh", "Use the value secrets.europeana instead"),
+        ("secrets.europeana", "", "europeana, which needs a key"),
         ("settings.data", "/data", "settings.data is the chart's to set. Leave it out"),
         ("networkPolicies.clients", [{"podSelector": {}}], "Add an ipBlock"),
         ("serviceMonitor.enabled", False, "Turn on serviceMonitor.enabled too"),

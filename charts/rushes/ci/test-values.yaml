@@ -7,6 +7,7 @@ secrets:
   kafkaUser: rushes-kafka-user
   kafkaAuthority: rushes-kafka-authority
   kafkaCertificate: rushes-kafka-certificate
+  europeana: rushes-europeana
 kafka:
   brokers: kafka-0.kafka.svc:9093,kafka-1.kafka.svc:9093
   prefix: newsroom
@@ -23,6 +24,7 @@ media:
     - {claim: playout, path: /media/incoming, subPath: incoming, watch: true}
 settings:
   chunk_seconds: 60
+  providers: {use: [wikidata, commons, europeana]}
   limits: {uploads: 32, upload_size: 2199023255552}
   kafka:
     replication: 3

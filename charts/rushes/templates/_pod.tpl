@@ -95,6 +95,9 @@ env:
     value: {{ print (include "rushes.host" (list $ .)) ":50051" | quote }}
   {{- end }}
   {{- include "rushes.secretVariables" $ | trim | nindent 2 }}
+  {{- if and $values.secrets.europeana (has "public" $entry.is) }}
+  {{- include "rushes.fromSecret" (list "RUSHES_PROVIDERS_EUROPEANA_KEY" $values.secrets.europeana "key" false) | trim | nindent 2 }}
+  {{- end }}
   {{- with concat $values.pods.env ($entry.env | default list) }}{{ toYaml . | nindent 2 }}{{ end }}
 volumeMounts:
   - {name: data, mountPath: /var/lib/rushes}

@@ -54,6 +54,10 @@
   {{- fail "There is a certificate for Kafka in secrets, but kafka.tls is off. Turn it on." }}
 {{- end }}
 
+{{- if and (contains "europeana" (dig "providers" "use" "" $values.settings | toString)) (not $secrets.europeana) }}
+  {{- fail "settings.providers.use has europeana, which needs a key. Name its Secret in secrets.europeana." }}
+{{- end }}
+
 {{- $blobs := print (trimSuffix "/" $values.s3.blobs) "/" }}
 {{- $index := print (trimSuffix "/" $values.s3.index) "/" }}
 {{- if or (hasPrefix $blobs $index) (hasPrefix $index $blobs) }}
@@ -89,6 +93,7 @@
   "kafka.bucket_events_topic" "kafka.bucketEventsTopic"
   "kafka.username" "secrets.kafkaUser" "kafka.password" "secrets.kafkaUser" "kafka.ca_file" "secrets.kafkaAuthority"
   "kafka.cert_file" "secrets.kafkaCertificate" "kafka.key_file" "secrets.kafkaCertificate"
+  "providers.europeana_key" "secrets.europeana"
 }}
 {{- range $section, $value := $values.settings }}
   {{- $names := list $section }}

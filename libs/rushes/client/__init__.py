@@ -8,6 +8,7 @@ from typing import Self
 from rushes.client.calls import PAGE, as_text
 from rushes.client.detectors import DetectorCalls
 from rushes.client.editing import EditingCalls
+from rushes.client.enrichment import EnrichmentCalls
 from rushes.client.exports import ExportCalls
 from rushes.client.library import Lane, LibraryCalls, Profile, State
 from rushes.client.programmes import ProgrammeCalls
@@ -44,7 +45,7 @@ __all__ = [
 ]
 
 
-class Client(LibraryCalls, SearchCalls, ExportCalls, EditingCalls, DetectorCalls, ProgrammeCalls):
+class Client(LibraryCalls, SearchCalls, ExportCalls, EditingCalls, EnrichmentCalls, DetectorCalls, ProgrammeCalls):
     """Talks to `rushes serve`.
 
     with Client("localhost:50051") as rushes:

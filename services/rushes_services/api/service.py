@@ -4,6 +4,7 @@ from rushes.v1 import (
     concepts_pb2_grpc,
     detectors_pb2_grpc,
     editing_pb2_grpc,
+    enrichment_pb2_grpc,
     exports_pb2_grpc,
     library_pb2_grpc,
     programmes_pb2_grpc,
@@ -13,10 +14,12 @@ from rushes_services.api.admissions import Admissions
 from rushes_services.api.concepts import Concepts
 from rushes_services.api.detectors import Detectors
 from rushes_services.api.editing import Editing
+from rushes_services.api.enrichment import Enrichment
 from rushes_services.api.exports import Exports
 from rushes_services.api.library import Library
 from rushes_services.api.listeners import Listeners
 from rushes_services.api.programmes import Programmes
+from rushes_services.api.providers import Providers
 from rushes_services.api.search import Search
 from rushes_services.api.watcher import Watcher
 from rushes_services.runtime.parts import Parts
@@ -24,7 +27,7 @@ from rushes_services.runtime.service import Chore, Service
 
 
 def build(parts: Parts) -> Service:
-    admissions, watch = Admissions(parts), parts.settings.watch
+    admissions, providers, watch = Admissions(parts), Providers(parts.settings), parts.settings.watch
     return Service(
         servicers={
             "Library": (library_pb2_grpc.add_LibraryServicer_to_server, Library(parts, admissions)),
@@ -33,10 +36,12 @@ def build(parts: Parts) -> Service:
             "Programmes": (programmes_pb2_grpc.add_ProgrammesServicer_to_server, Programmes(parts)),
             "Exports": (exports_pb2_grpc.add_ExportsServicer_to_server, Exports(parts)),
             "Editing": (editing_pb2_grpc.add_EditingServicer_to_server, Editing(parts)),
+            "Enrichment": (enrichment_pb2_grpc.add_EnrichmentServicer_to_server, Enrichment(parts, providers)),
             "Detectors": (detectors_pb2_grpc.add_DetectorsServicer_to_server, Detectors(parts)),
         },
         listeners=Listeners(parts, admissions).by_topic(),
         chores=[Chore("watch", watch.interval, Watcher(parts, admissions).poll)] if watch.folders else [],
         calls=["mapper", "dcnn", "cascade", "handcrafted", "decode"],
         warm_up=parts.index.exists,
+        close=providers.close,
     )

@@ -47,6 +47,9 @@ LINES = Counter("rushes_lines_total", "Lines of subtitles, speech and screen tex
 BAD_SUBTITLES = Counter("rushes_unread_subtitles_total", "Subtitle files and streams that could not be read.")
 EXPORTS = Counter("rushes_exports_total", "Files exported.", ["format"])
 EDITS = Counter("rushes_edits_total", "Editors' changes, by `outcome`: saved, or conflict.", ["outcome"])
+LOOKUPS = Counter(
+    "rushes_lookups_total", "Look-ups, by `outcome`: found, nothing, unavailable or busy.", ["provider", "outcome"]
+)
 MOTION_SECONDS = Counter("rushes_motion_seconds_total", "Seconds of video whose motion was extracted for events.")
 MATCHES = Counter("rushes_matches_total", "Matches of saved events and concepts in new videos.", ["kind"])
 LAG = Gauge("rushes_lag_tasks", "Tasks on the bus that are not yet done.", ["stage", "lane"])

@@ -1,5 +1,6 @@
 """Settings, from flags, then RUSHES_* variables, then a TOML file. docs/settings.md explains each."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -71,9 +72,23 @@ def _token(token: SecretStr) -> SecretStr:
     return SecretStr(text)
 
 
+def _key(key: SecretStr) -> SecretStr:
+    text = key.get_secret_value().strip()
+    if not re.fullmatch(r"([!-~]{6,})?", text):
+        raise ValueError("a key has six or more ASCII characters, and no spaces")
+    return SecretStr(text)
+
+
+def _url(url: str) -> str:
+    if not re.fullmatch(r"https?://([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(/[!-~]*)?", url, re.ASCII):
+        raise ValueError("write an address that starts with https:// or http://, and has no password")
+    return url
+
+
 Listed = Annotated[tuple[T, ...], NoDecode, BeforeValidator(_split)]  # "a,b" in a flag or a variable
 Place = Annotated[str, AfterValidator(_place)]  # a folder, or s3://bucket/prefix
 Address = Annotated[str, AfterValidator(_address)]
+Url = Annotated[str, AfterValidator(_url)]
 Token = Annotated[SecretStr, AfterValidator(_token)]
 
 
@@ -133,6 +148,18 @@ class Watch(_Section):
     settle: PositiveFloat = 30
 
 
+class Providers(_Section):
+    use: Listed[Literal["wikidata", "commons", "europeana"]] = ()
+    europeana_key: Annotated[SecretStr, AfterValidator(_key)] = SecretStr("")
+    contact: str = Field(default="", pattern=r"^([!-~]+( [!-~]+)*)?$")
+    seconds: float = Field(default=5, gt=0, le=60)
+    wikidata_url: Url = "https://www.wikidata.org/w/api.php"
+    commons_url: Url = "https://commons.wikimedia.org/w/api.php"
+    europeana_url: Url = "https://api.europeana.eu/record/v2/search.json"
+    wikimedia_pictures: Listed[Url] = ("https://thumb.wikimedia.org", "https://upload.wikimedia.org")
+    europeana_pictures: Listed[Url] = ("https://api.europeana.eu",)
+
+
 class Limits(_Section):
     upload_size: ByteSize = ByteSize(2**40)
     calls: PositiveInt = 64
@@ -177,6 +204,7 @@ class Settings(BaseSettings):
     tokens: Tokens = Tokens()
     peers: Peers = Peers()
     watch: Watch = Watch()
+    providers: Providers = Providers()
     limits: Limits = Limits()
 
 

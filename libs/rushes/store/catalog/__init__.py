@@ -17,6 +17,7 @@ from rushes.store.catalog.runs import Runs
 from rushes.store.catalog.sightings import Sightings
 from rushes.store.catalog.subtitles import Subtitles
 from rushes.store.catalog.videos import Videos
+from rushes.store.catalog.vocabularies import Vocabularies
 
 
 class Catalog:
@@ -37,6 +38,7 @@ class Catalog:
         self.occurrences = Occurrences(database)
         self.matches = Matches(database)
         self.programmes = Programmes(database)
+        self.vocabularies = Vocabularies(database)
         self.jobs = Jobs(database)
         self.models = Models(database)
         self.garbage = Garbage(database)

@@ -21,7 +21,7 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "8"
+REVISION = "9"
 
 _Serial = BigInteger().with_variant(Integer, "sqlite")
 
@@ -187,6 +187,40 @@ programmes = Table(
     Column("name_folded", Text, primary_key=True),
     Column("digest", Text, nullable=False),
     Column("profile", LargeBinary, nullable=False),
+)
+
+vocabularies = Table(
+    "vocabularies",
+    tables,
+    Column("edition", Integer, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("name_folded", Text, nullable=False),
+    Column("state", Text, nullable=False),  # loading, live or retired
+    Column("entries", Integer, nullable=False),
+    Column("touched", Double, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+vocabulary_entries = Table(
+    "vocabulary_entries",
+    tables,
+    Column("edition", Integer, primary_key=True),
+    Column("entry", Integer, primary_key=True),
+    Column("uri", Text, nullable=False),
+    Column("texts", JSON, nullable=False),
+)
+
+# A label has a row for each of its terms, and one for all of them. Keys sort by code point, so a prefix is a range.
+vocabulary_keys = Table(
+    "vocabulary_keys",
+    tables,
+    Column("edition", Integer, primary_key=True),
+    Column("key", Text().with_variant(Text(collation="C"), "postgresql"), primary_key=True),
+    Column("label", Integer, primary_key=True),
+    Column("entry", Integer, nullable=False),
+    Column("terms", Text, nullable=False),  # as a video's
+    Column("preferred", Boolean, nullable=False),
+    sqlite_with_rowid=False,
 )
 
 models = Table(

@@ -1,0 +1,1 @@
+"""What is known beyond the library: SKOS vocabularies, Wikidata, Wikimedia Commons and Europeana."""

@@ -1,0 +1,43 @@
+"""Wikimedia Commons' files. https://www.mediawiki.org/wiki/API:Imageinfo"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from rushes.enrich.provider import THUMBNAIL, MediaWiki
+from rushes.enrich.results import Result, listed, plain
+
+_METADATA = ("ObjectName", "ImageDescription", "Artist", "LicenseShortName", "DateTimeOriginal")
+
+
+class Commons(MediaWiki):
+    name = "Wikimedia Commons"
+    finds = "media"
+
+    async def _search(self, query: str, language: str, limit: int) -> list[Result]:
+        answer = await self._ask(
+            "query",
+            generator="search",
+            gsrsearch=f"filetype:bitmap|drawing|video {query}",
+            gsrnamespace=6,  # files
+            gsrlimit=limit,
+            prop="imageinfo",
+            iiprop="url|extmetadata",
+            iiurlwidth=THUMBNAIL,
+            iiextmetadatafilter="|".join(_METADATA),
+            iiextmetadatalanguage=language,
+        )
+        pages = sorted(answer.get("query", {}).get("pages", ()), key=lambda page: page["index"])
+        return [self._result(page["title"], page["imageinfo"][0]) for page in pages if page.get("imageinfo")]
+
+    def _result(self, page: str, file: Mapping[str, Any]) -> Result:
+        given = file.get("extmetadata") or {}
+        title, description, maker, licence, date = (plain(str(given.get(k, {}).get("value", ""))) for k in _METADATA)
+        return Result(
+            self.name,
+            title or page.partition(":")[2].rpartition(".")[0],
+            description,
+            file.get("descriptionurl", ""),
+            file.get("thumburl", ""),
+            listed([licence, maker]),
+            (("Creator", maker), ("Date", date)),
+        )

@@ -1,0 +1,88 @@
+"""What the outside providers have in common."""
+
+import io
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Literal
+
+import httpx2
+from PIL import Image
+
+from rushes.enrich.results import Result, address
+from rushes.enrich.web import SiteError, Web
+from rushes.errors import InvalidArgumentError, UnavailableError
+
+THUMBNAIL = 330  # pixels; Wikimedia serves only some widths
+_LARGEST_PICTURE = 3 * 2**20  # bytes
+_MOST_PIXELS = 50_000_000
+_LONGEST_QUERY = 250  # characters; Wikimedia refuses one of 300
+_MEDIA_TYPES = {"JPEG": "image/jpeg", "PNG": "image/png", "WEBP": "image/webp", "GIF": "image/gif"}
+
+
+@dataclass(frozen=True)
+class Picture:
+    media_type: str
+    data: bytes
+
+
+class Provider(ABC):
+    """Its calls block for `web.seconds` at most, and raise UnavailableError if the site is to blame."""
+
+    name: ClassVar[str]
+    finds: ClassVar[Literal["entities", "media"]]
+
+    def __init__(self, web: Web, url: str, picture_hosts: Sequence[str]) -> None:
+        """Each of `picture_hosts` is as https://host."""
+        self._web, self._url = web, url
+        self._picture_hosts = {_origin(host) for host in picture_hosts} - {None}
+
+    def look_up(self, query: str, language: str = "en", limit: int = 10) -> list[Result]:
+        async def usable() -> list[Result]:
+            found = await self._search(query[:_LONGEST_QUERY], language.partition("-")[0], limit)
+            checked = [self._checked(one) for one in found]
+            return [one for one in checked if one.title and (one.picture or self.finds == "entities")][:limit]
+
+        return self._web.finish(self.name, usable())
+
+    def picture(self, url: str) -> Picture:
+        if not self._holds(url):
+            raise InvalidArgumentError(f"That is not a picture of {self.name}. Give a suggestion's `picture`.")
+        data = self._web.finish(self.name, self._web.file(url, self._holds, _LARGEST_PICTURE))
+        try:
+            with Image.open(io.BytesIO(data), formats=list(_MEDIA_TYPES)) as image:
+                if image.width * image.height <= _MOST_PIXELS:
+                    return Picture(_MEDIA_TYPES.get(image.format or "", "image/jpeg"), data)  # Else it is an MPO.
+        except (OSError, ValueError, Image.DecompressionBombError):
+            pass
+        raise UnavailableError(f"{self.name} sent something other than a small JPEG, PNG, WebP or GIF. Choose another.")
+
+    @abstractmethod
+    async def _search(self, query: str, language: str, limit: int) -> list[Result]:
+        """Best first. The texts are plain, and need not be tidy."""
+
+    def _checked(self, result: Result) -> Result:
+        picture = result.picture if self._holds(result.picture) else ""
+        return replace(result, uri=address(result.uri, "http://", "https://"), picture=picture).tidied()
+
+    def _holds(self, url: str) -> bool:
+        return _origin(url) in self._picture_hosts
+
+
+class MediaWiki(Provider):
+    """https://www.mediawiki.org/wiki/API:Action_API"""
+
+    async def _ask(self, action: str, **parameters: str | int) -> Any:
+        answer = await self._web.json(self._url, {"action": action, "format": "json", "formatversion": 2, **parameters})
+        if "error" in answer:
+            raise SiteError(f"refused the request ({answer['error']['code']!a:.40}). Try other words, or try later.")
+        return answer
+
+
+def _origin(text: str) -> tuple[str, str, int | None] | None:
+    """Read by the parser that will make the request."""
+    try:
+        url = httpx2.URL(text)
+        return (url.scheme, url.host, url.port) if url.scheme in ("http", "https") and not url.userinfo else None
+    except (httpx2.InvalidURL, ValueError):
+        return None

@@ -1,0 +1,87 @@
+"""Reads a SKOS vocabulary. Its statements may come in any order, so they are gathered on disk."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from itertools import groupby, islice
+
+from pyoxigraph import BlankNode, Literal, NamedNode, Quad
+
+from rushes.enrich import rdf
+from rushes.enrich.entry import Entry, Text
+from rushes.enrich.results import LONGEST, line
+from rushes.errors import InvalidArgumentError, LimitError
+
+MOST_ENTRIES = 1_000_000
+MOST_STATEMENTS = 20_000_000  # of those that are read
+_MOST_TEXTS = 2000  # of one entry
+
+_SKOS, _XL = "http://www.w3.org/2004/02/skos/core#", "http://www.w3.org/2008/05/skos-xl#"
+_RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+_LABELS = {"prefLabel": "preferred", "altLabel": "alternative", "hiddenLabel": "hidden"}
+_ROLES = {space + name: role for space in (_SKOS, _XL) for name, role in _LABELS.items()} | {
+    f"{_SKOS}definition": "definition",
+    f"{_SKOS}scopeNote": "note",
+    f"{_SKOS}broader": "broader",
+    f"{_XL}literalForm": "form",
+    f"{_RDF}value": "form",
+}
+_NO_ENTRIES = {f"{_SKOS}{kind}" for kind in ("ConceptScheme", "Collection", "OrderedCollection")}
+
+_GATHER = """
+CREATE INDEX links_by_subject ON links (subject);
+CREATE INDEX texts_by_subject ON texts (subject, role);
+INSERT INTO texts SELECT links.subject, links.role, language, value
+    FROM links JOIN texts ON texts.subject = object AND texts.role = 'form' WHERE links.role != 'broader';
+INSERT INTO texts SELECT links.subject, 'broader', language, value
+    FROM (SELECT DISTINCT * FROM links WHERE role = 'broader') AS links
+    JOIN texts ON texts.subject = object AND texts.role = 'preferred';
+CREATE TABLE entries (subject PRIMARY KEY) WITHOUT ROWID;
+INSERT INTO entries SELECT subject FROM texts WHERE role IN ('preferred', 'alternative')
+    EXCEPT SELECT subject FROM links WHERE role = 'no entry';
+"""
+_TEXTS = """SELECT entries.subject, role, language, value FROM entries CROSS JOIN texts USING (subject)
+    WHERE role != 'form' ORDER BY entries.subject"""
+
+
+def entries(pieces: Iterable[bytes], name: str) -> Iterator[Entry]:
+    """All that has a label, but for schemes and collections. The whole file is checked before the first is given."""
+    with closing(sqlite3.connect("")) as scratch:
+        scratch.executescript("""PRAGMA journal_mode=OFF;
+            CREATE TABLE texts (subject, role, language, value); CREATE TABLE links (subject, role, object)""")
+        rows = _rows(rdf.statements(pieces, name))
+        for is_text, alike in groupby(islice(rows, MOST_STATEMENTS), lambda row: len(row) == 4):
+            into = "texts VALUES (?, ?, ?, ?)" if is_text else "links VALUES (?, ?, ?)"
+            scratch.executemany(f"INSERT INTO {into}", alike)
+        if next(rows, None):
+            raise LimitError(f"{name} has more than {MOST_STATEMENTS:,} labels, notes and links. Split it.")
+        scratch.executescript(_GATHER)
+        (count,) = scratch.execute("SELECT count(*) FROM entries").fetchone()
+        if not count:
+            raise InvalidArgumentError(f"{name} has nothing with a skos:prefLabel. Check that it is SKOS.")
+        if count > MOST_ENTRIES:
+            raise LimitError(f"{name} has {count:,} entries; the limit is {MOST_ENTRIES:,}. Split it.")
+        for subject, found in groupby(scratch.execute(_TEXTS), lambda row: row[0]):
+            texts = list(dict.fromkeys(Text(*row[1:]) for row in found))
+            if len(texts) > _MOST_TEXTS:
+                raise LimitError(f"{name} has more than {_MOST_TEXTS:,} labels and notes for {subject}. Take some out.")
+            yield Entry(subject, texts)
+
+
+def _rows(statements: Iterable[Quad]) -> Iterator[tuple[str, ...]]:
+    for statement in statements:
+        predicate, value = statement.predicate.value, statement.object
+        if role := _ROLES.get(predicate):
+            if not isinstance(value, Literal):
+                yield _node(statement.subject), role, _node(value)
+            elif text := line(value.value):
+                yield _node(statement.subject), role, (value.language or "")[:35].lower().replace("_", "-"), text
+        elif predicate == f"{_SKOS}narrower":
+            yield _node(value), "broader", _node(statement.subject)
+        elif predicate == f"{_RDF}type" and _node(value) in _NO_ENTRIES:
+            yield _node(statement.subject), "no entry", ""
+
+
+def _node(term: object) -> str:
+    """One that is cut stays too long to pass for an address."""
+    return term.value[: LONGEST + 1] if isinstance(term, NamedNode | BlankNode) else ""

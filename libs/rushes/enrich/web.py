@@ -1,0 +1,120 @@
+"""Requests to other sites, each bounded in time and in size."""
+
+import asyncio
+import json
+import threading
+from collections.abc import Callable, Coroutine, Mapping
+from importlib.metadata import version
+from typing import Any, TypeVar
+
+import httpx2
+
+from rushes.errors import NotFoundError, UnavailableError
+
+T = TypeVar("T")
+
+_LARGEST_ANSWER = 16 * 2**20  # bytes; Wikidata has about one MiB on a country
+_MOST_REDIRECTS = 3
+
+
+class SiteError(Exception):
+    """Its message goes on from the site's name. It never quotes the site, which may echo a key."""
+
+
+class Web:
+    """The requests run on an event loop, since only there can one be stopped at any point."""
+
+    def __init__(self, contact: str = "", seconds: float = 5) -> None:
+        self.seconds = seconds
+        about = "; ".join(filter(None, ("video search for broadcasters", contact)))
+        self._agent = f"Rushes/{version('rushes')} ({about}) httpx2/{httpx2.__version__}"
+        self._running: tuple[asyncio.AbstractEventLoop, httpx2.AsyncClient] | None = None
+        self._turn = threading.Lock()
+
+    def finish(self, site: str, work: Coroutine[Any, Any, T]) -> T:
+        """Blocks until the work is done, or its time is up."""
+        loop, _ = self._started()
+        try:
+            return asyncio.run_coroutine_threadsafe(asyncio.wait_for(work, self.seconds), loop).result()
+        except TimeoutError:
+            raise UnavailableError(f"{site} gave no answer in {self.seconds:g} s. Try again later.") from None
+        except SiteError as error:
+            raise UnavailableError(f"{site} {error}") from None
+        except (LookupError, TypeError, ValueError, AttributeError, RecursionError):
+            raise UnavailableError(
+                f"{site} gave an answer that is not of its API. Check its address in the settings."
+            ) from None
+
+    async def json(self, url: str, parameters: Mapping[str, str | int], key: str = "") -> Any:
+        headers = {"X-Api-Key": key} if key else {}
+        status, _, body = await self._get(httpx2.URL(url).copy_merge_params(parameters), headers, _LARGEST_ANSWER)
+        if key and status in (401, 403):
+            raise SiteError("refused the key. Check it in the settings.")
+        _check(status)
+        return json.loads(body.replace(key.encode(), b"") if key else body)
+
+    async def file(self, url: str, allowed: Callable[[str], bool], largest: int) -> bytes:
+        for _ in range(_MOST_REDIRECTS + 1):
+            if not allowed(url):
+                break
+            status, location, body = await self._get(httpx2.URL(url), {}, largest)
+            if status in (404, 410):
+                raise NotFoundError("The provider no longer has that picture.")
+            if not location:
+                _check(status)
+                return body
+            url = location
+        raise SiteError("redirected to an address that is not followed. Check its picture hosts in the settings.")
+
+    def close(self) -> None:
+        with self._turn:
+            if self._running:
+                (loop, client), self._running = self._running, None
+                asyncio.run_coroutine_threadsafe(_wind_up(client), loop).result()
+                loop.call_soon_threadsafe(loop.stop)
+
+    async def _get(self, url: httpx2.URL, headers: Mapping[str, str], largest: int) -> tuple[int, str, bytes]:
+        """The status, where it redirects to, and the body."""
+        if not self._running:
+            raise SiteError("was not asked, as the server is stopping. Try again.")
+        body = bytearray()
+        try:
+            async with self._running[1].stream("GET", url, headers=headers) as answer:
+                async for piece in answer.aiter_bytes():
+                    body += piece
+                    if len(body) > largest:
+                        raise SiteError(f"sent more than {largest // 2**20} MiB. Ask for something else.")
+                return answer.status_code, str(answer.next_request.url) if answer.next_request else "", bytes(body)
+        except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+            raise SiteError(
+                f"cannot be reached ({type(error).__name__}). Check that the server may connect to {url.host}."
+            ) from None
+
+    def _started(self) -> tuple[asyncio.AbstractEventLoop, httpx2.AsyncClient]:
+        with self._turn:
+            if not self._running:
+                client = httpx2.AsyncClient(
+                    headers={"User-Agent": self._agent, "Accept-Encoding": "gzip"},
+                    timeout=None,
+                    mounts={"all://127.0.0.1": None, "all://localhost": None},  # never by way of a proxy
+                )
+                self._running = asyncio.new_event_loop(), client
+                threading.Thread(target=_run, args=self._running[:1], name="providers", daemon=True).start()
+            return self._running
+
+
+def _run(loop: asyncio.AbstractEventLoop) -> None:
+    loop.run_forever()
+    loop.close()
+
+
+async def _wind_up(client: httpx2.AsyncClient) -> None:
+    await client.aclose()
+    await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()}, return_exceptions=True)
+
+
+def _check(status: int) -> None:
+    if status == 429:
+        raise SiteError("has had too many requests from this server. Try again in a minute.")
+    if status != 200:
+        raise SiteError(f"answered with HTTP {status}. Try again later, or check its address in the settings.")

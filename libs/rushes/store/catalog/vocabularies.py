@@ -1,0 +1,193 @@
+"""The library's vocabularies. Each load is an edition, written a batch at a time and then swapped in."""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count, islice
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, Table, and_, delete, func, insert, select, tuple_, update
+
+from rushes.enrich.entry import Entry, Text
+from rushes.errors import ConflictError, LimitError
+from rushes.store.catalog.database import Database
+from rushes.store.catalog.schema import vocabularies
+from rushes.store.catalog.schema import vocabulary_entries as entries
+from rushes.store.catalog.schema import vocabulary_keys as keys
+from rushes.text import fold
+from rushes.words.terms import spaced, terms
+
+_MOST = 50  # A look-up asks each.
+_BATCH = 2000  # rows in one turn at the writers' lock
+_SORTED = 100_000  # keys. In order, a batch of them touches few of the index's pages.
+_ABANDONED_AFTER = 3600  # seconds
+_INDEXED = 200  # characters of a label
+_CANDIDATES = 300
+_COMMON = 20_000  # labels; no word's are counted further
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    name: str
+    entries: int
+
+
+class _Key(NamedTuple):
+    key: str
+    label: int
+    entry: int
+    terms: str
+    preferred: bool
+
+
+class Vocabularies:
+    """Loading and removing take many transactions, but readers see all of a vocabulary or none."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def all(self) -> list[Vocabulary]:
+        live = select(vocabularies.c.name, vocabularies.c.entries).filter_by(state="live")
+        with self._database.reading() as connection:
+            return sorted((Vocabulary(*row) for row in connection.execute(live)), key=lambda one: fold(one.name))
+
+    def replace(self, name: str, given: Iterable[Entry]) -> Vocabulary:
+        row = {"name": name, "name_folded": fold(name), "state": "loading", "entries": 0}
+        with self._database.writing() as connection:
+            _check_room(connection, name)
+            begun = insert(vocabularies).values(**row, touched=self._database.now()).returning(vocabularies.c.edition)
+            edition = connection.execute(begun).scalar_one()
+        try:
+            size = self._fill(edition, given)
+            with self._database.writing() as connection:
+                _check_room(connection, name)
+                _retire(connection, _live(name))
+                self._touch(connection, edition, state="live", entries=size)
+        finally:
+            stale = vocabularies.c.touched < self._database.now() - _ABANDONED_AFTER
+            with self._database.writing() as connection:
+                _retire(connection, (vocabularies.c.state == "loading") & (stale | (vocabularies.c.edition == edition)))
+            self._sweep()
+        return Vocabulary(name, size)
+
+    def remove(self, name: str) -> Vocabulary | None:
+        with self._database.writing() as connection:
+            removed = _retire(connection, _live(name))
+        self._sweep()
+        return removed[0] if removed else None
+
+    def look_up(self, name: str, query: str, limit: int) -> tuple[str, list[Entry]] | None:
+        """The vocabulary's name, and the entries with a label in which each word of the query starts a word."""
+        words, whole = terms(query[:_INDEXED]), spaced([query[:_INDEXED]])[:_INDEXED]
+        with self._database.reading() as connection:
+            live = connection.execute(select(vocabularies.c.edition, vocabularies.c.name).where(_live(name))).first()
+            if not (live and words):
+                return (live.name, []) if live else None
+            found = _labels(connection, _starting(live.edition, whole.rstrip()))
+            turned = [spaced(words[n:] + words[:n]) for n in range(1, len(words))]  # as "Gogh, Vincent van"
+            found += _labels(connection, (keys.c.edition == live.edition) & keys.c.key.in_(turned))
+            rarest = min(sorted(set(words), key=len)[-4:], key=lambda word: _count(connection, live.edition, word))
+            others = (keys.c.terms.contains(f" {word}", autoescape=True) for word in set(words) - {rarest})
+            found += _labels(connection, and_(_starting(live.edition, rarest), *others))
+            found.sort(key=lambda key: _distance(key, words, whole))
+            best = list(dict.fromkeys(key.entry for key in found))[:limit]
+            rows = connection.execute(select(entries).filter_by(edition=live.edition).where(entries.c.entry.in_(best)))
+            stored = {row.entry: Entry(row.uri, [Text(*text) for text in row.texts]) for row in rows}
+            return live.name, [stored[number] for number in best]
+
+    def _fill(self, edition: int, given: Iterable[Entry]) -> int:
+        numbered, labels, size = enumerate(given), count(), 0
+        waiting: list[_Key] = []
+        while True:
+            batch = list(islice(numbered, _BATCH))
+            size += len(batch)
+            self._write(edition, entries, [{"entry": n, "uri": one.uri, "texts": one.texts} for n, one in batch])
+            waiting += (key for number, one in batch for key in _keys(number, one, labels))
+            if len(waiting) >= _SORTED or not batch:
+                waiting.sort()
+                for start in range(0, len(waiting), _BATCH):
+                    self._write(edition, keys, [key._asdict() for key in waiting[start : start + _BATCH]])
+                waiting.clear()
+            if not batch:
+                return size
+
+    def _write(self, edition: int, table: Table, rows: Sequence[dict[str, Any]]) -> None:
+        if rows := [row | {"edition": edition} for row in rows]:
+            with self._database.writing() as connection:
+                self._touch(connection, edition)
+                connection.execute(insert(table), rows)
+            _give_way()
+
+    def _touch(self, connection: Connection, edition: int, **values: object) -> None:
+        loading = update(vocabularies).filter_by(edition=edition, state="loading")
+        if not connection.execute(loading.values(touched=self._database.now(), **values)).rowcount:
+            raise ConflictError("The load stood still for an hour, and was given up. Load the file again.")
+
+    def _sweep(self) -> None:
+        with self._database.reading() as connection:
+            retired = connection.scalars(select(vocabularies.c.edition).filter_by(state="retired")).all()
+        for edition in retired:
+            for table in (keys, entries):
+                while self._delete_some(table, edition):
+                    _give_way()
+            with self._database.writing() as connection:
+                connection.execute(delete(vocabularies).filter_by(edition=edition))
+
+    def _delete_some(self, table: Table, edition: int) -> bool:
+        """Says whether there may be more."""
+        order, rows = list(table.primary_key)[1:], delete(table).filter_by(edition=edition)
+        beyond = select(*order).filter_by(edition=edition).order_by(*order).offset(5 * _BATCH).limit(1)
+        with self._database.writing() as connection:
+            kept = connection.execute(beyond).first()
+            connection.execute(rows.where(tuple_(*order) < tuple(kept)) if kept else rows)
+        return kept is not None
+
+
+def _give_way() -> None:
+    time.sleep(0.01)  # The writers' lock keeps no queue.
+
+
+def _live(name: str) -> ColumnElement[bool]:
+    return (vocabularies.c.name_folded == fold(name)) & (vocabularies.c.state == "live")
+
+
+def _check_room(connection: Connection, name: str) -> None:
+    others = select(func.count()).where(vocabularies.c.state == "live", ~_live(name))
+    if connection.execute(others).scalar_one() >= _MOST:
+        raise LimitError(f"A library may have {_MOST} vocabularies. Remove one.")
+
+
+def _retire(connection: Connection, which: ColumnElement[bool]) -> list[Vocabulary]:
+    retired = update(vocabularies).where(which).values(state="retired")
+    return [Vocabulary(*row) for row in connection.execute(retired.returning(*vocabularies.c["name", "entries"]))]
+
+
+def _keys(number: int, entry: Entry, labels: Iterator[int]) -> Iterator[_Key]:
+    preferred: dict[str, bool] = {}
+    for text in entry.labels:
+        whole = spaced([text.value[:_INDEXED]])[:_INDEXED]
+        preferred[whole] = preferred.get(whole, False) or text.role == "preferred"
+    for whole, label in zip(filter(None, preferred), labels, strict=False):
+        yield from (_Key(key, label, number, whole, preferred[whole]) for key in {whole, *whole.split()})
+
+
+def _starting(edition: int, prefix: str) -> ColumnElement[bool]:
+    return and_(keys.c.edition == edition, keys.c.key >= prefix, keys.c.key < f"{prefix}\U0010ffff")
+
+
+def _count(connection: Connection, edition: int, prefix: str) -> int:
+    some = select(keys.c.key).where(_starting(edition, prefix)).order_by(keys.c.key).limit(_COMMON).subquery()
+    return connection.execute(select(func.count()).select_from(some)).scalar_one()
+
+
+def _labels(connection: Connection, which: ColumnElement[bool]) -> list[_Key]:
+    """A key sorts before all that go on from it, so the exact ones are never cut off."""
+    first = select(*keys.c[_Key._fields]).where(which).order_by(keys.c.key, keys.c.label).limit(_CANDIDATES)
+    return [_Key(*row) for row in connection.execute(first)]
+
+
+def _distance(key: _Key, words: Sequence[str], whole: str) -> tuple[object, ...]:
+    own = key.terms.split()
+    exact = key.terms != whole, sorted(own) != sorted(words)
+    near = not set(words) <= set(own), not key.terms.startswith(whole.rstrip())
+    return *exact, *near, not key.preferred, len(key.terms), key.terms, key.entry

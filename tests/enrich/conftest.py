@@ -1,0 +1,37 @@
+from contextlib import ExitStack
+
+import pytest
+
+from rushes import Client
+from rushes_services.api import service
+from rushes_services.host.rpc import RpcServer
+from rushes_services.runtime.access import Access, Role
+from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.settings import Settings
+from tests.enrich.standins import standins
+
+
+@pytest.fixture
+def sites():
+    with standins() as sites:
+        yield sites
+
+
+@pytest.fixture
+def api(tmp_path):
+    """Starts the api alone with some settings, and gives a client."""
+    with ExitStack() as stack:
+
+        def start(**settings):
+            parts = Parts(Settings(data=tmp_path, **settings))
+            stack.callback(parts.close)
+            parts.catalog.database.migrate()
+            built = service.build(parts)
+            stack.callback(built.close)
+            access = Access(parts.settings.tokens, owner_token="owner", service_token="service", anonymous=Role.NOBODY)
+            server = RpcServer(parts.settings, access, [built], public=False)
+            server.start()
+            stack.callback(server.stop, 0)
+            return stack.enter_context(Client(server.address, token="owner"))
+
+        yield start
