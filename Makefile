@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 UV := $(BIN)/uv
+WEB := services/web
 
-.PHONY: install servers run test lint manifests proto lock concept-vectors shot-detector motion-codebook keypoint-codebook bench gpu-check
+.PHONY: install servers run test lint manifests web proto lock concept-vectors shot-detector motion-codebook keypoint-codebook bench gpu-check
 
 install: .venv/.installed
 
@@ -18,18 +19,20 @@ QUERY ?= a man riding a bicycle
 RUSHES = $(BIN)/rushes --data build/sample-library
 endif
 
-# A file that cannot be read is reported, and the search still runs.
+# A file that cannot be read is reported, and the search still runs. At a terminal, it goes on to serve the web app.
 run: export RUN_QUERY = $(value QUERY)
 run: install
 	@mkdir -p build
 	-$(RUSHES) index "$(patsubst ~/%,$(HOME)/%,$(VIDEOS))"
 	$(RUSHES) search --sheet build/hits.jpg -- "$$RUN_QUERY"
 	@echo 'Search again with: $(RUSHES) search "your own words"'
+	@if [ -t 0 ] && [ -t 1 ]; then echo 'Starting the web app; Ctrl-C stops it.'; exec $(RUSHES) --set log_level=warning serve; fi; \
+		echo 'For the web app, run `$(RUSHES) serve` and open http://127.0.0.1:8080'
 
-test: install servers
+test: install servers $(WEB)/node_modules
 	$(BIN)/pytest $(ONLY)
 
-lint: install
+lint: install $(WEB)/node_modules
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
@@ -38,6 +41,8 @@ lint: install
 	rm -rf build/generated && mkdir -p build/generated
 	$(call PROTOC,build/generated)
 	diff -r -x __init__.py -x __pycache__ build/generated/rushes/v1 libs/rushes/v1
+	cd $(WEB) && npm run --silent generate && npm run --silent lint && node build.mjs ../../build/generated/web
+	diff -r -q build/generated/web services/rushes_services/web/static
 
 bench: install servers
 	$(BIN)/python -m benchmarks --data "$(or $(DATA),../shared/data)" $(ONLY)
@@ -53,6 +58,9 @@ PROTOC = $(BIN)/python -m grpc_tools.protoc -I proto proto/rushes/v1/*.proto \
 
 proto: install
 	$(call PROTOC,libs)
+
+web: install $(WEB)/node_modules
+	cd $(WEB) && npm run --silent generate && npm run --silent build
 
 manifests: servers
 	deploy/render.sh
@@ -78,6 +86,10 @@ lock: | $(UV)
 
 .tools/.installed: tests/servers/install.sh tests/servers/kafka.pom.xml
 	tests/servers/install.sh
+	touch $@
+
+$(WEB)/node_modules: $(WEB)/package-lock.json
+	cd $(WEB) && npm ci --ignore-scripts --silent
 	touch $@
 
 $(UV):

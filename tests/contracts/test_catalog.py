@@ -53,7 +53,7 @@ def arrival(path="/a.mp4", content="a", **metadata):
 
 
 def admit(catalog, *args, lane=Lane.FRESH, **kwargs):
-    return catalog.intake.admit(arrival(*args, **kwargs), lambda known: RECIPE, lane)
+    return catalog.intake.admit(arrival(*args, **kwargs), lambda *_: RECIPE, lane)
 
 
 def finish(catalog, run):
@@ -150,7 +150,7 @@ def test_a_deleted_video_takes_no_more_steps_and_only_a_request_brings_it_back(c
     video = admit(catalog).video
     catalog.intake.delete(video.id)
     assert catalog.runs.record(video.run.id, "split", 0) is None
-    assert catalog.intake.admit_if_unseen(arrival(), lambda known: RECIPE, Lane.FRESH) is None
+    assert catalog.intake.admit_if_unseen(arrival(), lambda *_: RECIPE, Lane.FRESH) is None
     with pytest.raises(NotFoundError):
         catalog.videos.get("/a.mp4")
     assert admit(catalog).video.id != video.id

@@ -213,7 +213,7 @@ def test_media_is_mounted_where_it_is_read(settings_in):
     assert settings.media_folders == ("s3://archive/masters", "/media/library")
     assert settings.watch.folders == (Path("/media/incoming"),)
     for path in ("/media/library", "/media/incoming"):
-        assert {name for name in release.pods if path in release.mounts(name)} == {"api", "decode", "proxy"}
+        assert {name for name in release.pods if path in release.mounts(name)} == {"api", "decode", "proxy", "speech"}
 
 
 @pytest.mark.parametrize("offline", [True, False])
@@ -221,7 +221,7 @@ def test_the_model_cache_is_read_only_exactly_when_offline(offline):
     release = render({"model": {"offline": offline}})
     variables = release.environment("dcnn", SECRETS)
     caches = {name: mount for name in release.pods if (mount := release.mounts(name).get(variables["HF_HUB_CACHE"]))}
-    assert set(caches) == {"agsda", "dcnn", "mapper"}
+    assert set(caches) == {"agsda", "dcnn", "mapper", "speech", "structure"}
     assert variables["HF_HUB_OFFLINE"] == str(int(offline))
     for mount in caches.values():
         assert mount["persistentVolumeClaim"] == {"claimName": "rushes-models", "readOnly": offline}

@@ -51,4 +51,9 @@ def test_ports_are_published_only_on_loopback(containers):
 
 def test_footage_is_mounted_read_only_where_it_is_read(containers):
     mount = {"type": "bind", "source": "/footage", "target": "/media", "read_only": True}
-    assert {name for name, one in containers.items() if mount in one.get("volumes", ())} == {"api", "decode", "proxy"}
+    assert {name for name, one in containers.items() if mount in one.get("volumes", ())} == {
+        "api",
+        "decode",
+        "proxy",
+        "speech",
+    }

@@ -1,0 +1,98 @@
+import { useState } from "preact/hooks";
+import { Library } from "v1/library";
+import { State, type Video } from "v1/video";
+import { call } from "../api/client";
+import { canEdit, isAdmin } from "../api/session";
+import { attempt } from "../shell/notices";
+import { momentUrl } from "../shell/route";
+import { length } from "../time/timecode";
+import { Button } from "../ui/Button";
+import { Dialog } from "../ui/Dialog";
+import { Thumb } from "../ui/Thumb";
+import { nameOf } from "../ui/words";
+import { forget, start, type Upload } from "./uploads";
+
+function Working({ doing, share }: { doing: string; share: number }) {
+  return (
+    <span class="working small quiet">
+      {doing} {Math.round(100 * share)}%
+      <progress value={share} aria-label={doing} />
+    </span>
+  );
+}
+
+export function Status({ video }: { video: Video }) {
+  if (video.state === State.INDEXING) {
+    return <Working doing={video.searchable ? "Searchable, finishing" : "Indexing"} share={video.progress} />;
+  }
+  const state = video.state === State.FAILED ? "Failed" : video.state === State.PARTIAL ? "Partial" : "Ready";
+  return <span class={`tag ${state.toLowerCase()}`}>{state}</span>;
+}
+
+export function UploadRow({ upload }: { upload: Upload }) {
+  return (
+    <li class="entry">
+      <Thumb icon="upload" />
+      <div class="grow">
+        <span class="title">{upload.file.name}</span>
+        {upload.error && <p class="failure small">{upload.error}</p>}
+      </div>
+      <div class="row">
+        {upload.error ? (
+          <Button onClick={() => start(upload.file, upload.subtitles)}>Retry</Button>
+        ) : (
+          <Working doing="Uploading" share={upload.progress} />
+        )}
+        <Button icon="close" label="Cancel the upload" onClick={() => forget(upload)} />
+      </div>
+    </li>
+  );
+}
+
+export function VideoRow({ video, onChange }: { video: Video; onChange: () => void }) {
+  const [deleting, setDeleting] = useState(false);
+  const retry = () => attempt(() => call(Library.method.retryVideo, { video: video.id })).then(onChange);
+  const remove = () => attempt(() => call(Library.method.deleteVideo, { video: video.id })).then(onChange);
+  const facts = [
+    video.metadata?.houseId,
+    video.date,
+    video.width && length(video.duration),
+    video.width && `${video.width}×${video.height}`,
+  ];
+  return (
+    <li class="entry">
+      <Thumb keyframe={video.poster?.name} />
+      <div class="grow">
+        {video.searchable ? (
+          <a class="title" href={momentUrl(video.id)}>
+            {nameOf(video)}
+          </a>
+        ) : (
+          <span class="title">{nameOf(video)}</span>
+        )}
+        <p class="quiet small">{facts.filter(Boolean).join(" · ")}</p>
+        {video.error && <p class="failure small">{video.error}</p>}
+        {video.warnings.map((warning) => (
+          <p key={warning} class="caution small">
+            {warning}
+          </p>
+        ))}
+      </div>
+      <div class="row">
+        {video.state === State.FAILED && canEdit.value && <Button onClick={retry}>Retry</Button>}
+        <Status video={video} />
+        {isAdmin.value && <Button icon="trash" label={`Delete ${nameOf(video)}`} onClick={() => setDeleting(true)} />}
+      </div>
+      {deleting && (
+        <Dialog
+          title={`Delete ${nameOf(video)}?`}
+          confirm="Delete"
+          onConfirm={remove}
+          onClose={() => setDeleting(false)}
+        >
+          <p>Its chapters, cards and history go with it, and so does any uploaded copy. This cannot be undone.</p>
+        </Dialog>
+      )}
+    </li>
+  );
+}

@@ -1,0 +1,68 @@
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import type { Hit } from "v1/search";
+import { add, bin, clipOf, isSame, remove } from "../bin/bin";
+import { momentUrl } from "../shell/route";
+import { length } from "../time/timecode";
+import { Button } from "../ui/Button";
+import { Icon } from "../ui/Icon";
+import { Thumb } from "../ui/Thumb";
+import { Preview } from "./Preview";
+import { searchUrl } from "./question";
+import { Why } from "./Why";
+
+interface Props {
+  hit: Hit;
+  /** In place of what matched. */
+  why?: string;
+  /** More buttons. */
+  children?: ComponentChildren;
+}
+
+export function HitCard({ hit, why, children }: Props) {
+  const [previewing, setPreviewing] = useState(false);
+  const clip = clipOf(hit);
+  const binned = bin.value.some((other) => isSame(clip, other));
+  return (
+    <li class="card hit">
+      <a
+        href={momentUrl(hit.videoId, hit.start, hit.end)}
+        onPointerEnter={() => setPreviewing(true)}
+        onPointerLeave={() => setPreviewing(false)}
+        onFocus={() => setPreviewing(true)}
+        onBlur={() => setPreviewing(false)}
+      >
+        <Thumb keyframe={hit.keyframe?.name}>
+          {previewing && <Preview hit={hit} />}
+          <span class="badge code">{hit.timecode}</span>
+          <span class="badge right">{length(hit.end - hit.start)}</span>
+        </Thumb>
+        <span class="title clipped" title={hit.path}>
+          {clip.name}
+        </span>
+      </a>
+      <div class="grow">{why ? <p class="why">{why}</p> : <Why hit={hit} />}</div>
+      <div class="row tight actions">
+        {children}
+        <span class="grow" />
+        {hit.keyframe && (
+          <a
+            class="button bare"
+            href={searchUrl({ like: hit.keyframe.name })}
+            aria-label="More like this"
+            title="More like this"
+          >
+            <Icon name="alike" />
+          </a>
+        )}
+        <Button
+          icon="bin"
+          label="In the bin"
+          title={binned ? "Take out of the bin" : "Add to the bin"}
+          aria-pressed={binned}
+          onClick={() => (binned ? remove : add)(clip)}
+        />
+      </div>
+    </li>
+  );
+}

@@ -1,0 +1,100 @@
+import { useEffect, useId, useRef, useState } from "preact/hooks";
+import { useLoad } from "../api/useLoad";
+import { attempt } from "../shell/notices";
+import { Button } from "../ui/Button";
+import { FileButton, submitted } from "../ui/Field";
+import { Icon } from "../ui/Icon";
+import { Thumb } from "../ui/Thumb";
+import { useDrop } from "../ui/useDrop";
+import { ask, pictureOf, type Question, shrunk } from "./question";
+import { loadTerms, suggest } from "./suggestions";
+
+function searchByPicture([file]: File[]): void {
+  if (file) attempt(async () => ask({ picture: await shrunk(file), like: "", q: "" }));
+}
+
+function Given({ question }: { question: Question }) {
+  const { value: url } = useLoad(question.like + question.picture, async (signal) => {
+    const made = URL.createObjectURL(new Blob([(await pictureOf(question)) ?? ""]));
+    signal.addEventListener("abort", () => setTimeout(() => URL.revokeObjectURL(made), 10_000));
+    return made;
+  });
+  return (
+    <span class="given">
+      <Thumb url={url} icon="picture" />
+      <Button icon="close" label="Search without the picture" onClick={() => ask({ like: "", picture: "" })} />
+    </span>
+  );
+}
+
+export function SearchBox({ question }: { question: Question }) {
+  const [typed, setTyped] = useState(question.q);
+  const [active, setActive] = useState<number>(); // among the suggestions; undefined while they are closed
+  const [input, list] = [useRef<HTMLInputElement>(null), useId()];
+  const terms = useLoad("terms", loadTerms).value ?? [];
+  const dropping = useDrop(searchByPicture);
+  useEffect(() => setTyped(question.q), [question.q]);
+  useEffect(() => input.current?.focus(), [input]);
+
+  const offered = active === undefined ? [] : suggest(terms, typed);
+  const pictured = Boolean(question.like || question.picture);
+  const search = (q: string) => {
+    setActive(undefined);
+    setTyped(q);
+    ask({ q });
+  };
+  const steer = (event: KeyboardEvent) => {
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (event.key === "Escape") setActive(undefined);
+    if (!step) return;
+    event.preventDefault();
+    setActive(Math.max(Math.min((active ?? -1) + step, suggest(terms, typed).length - 1), -1));
+  };
+  return (
+    <search>
+      <form
+        class={`search-box ${dropping ? "dropping" : ""}`}
+        onSubmit={submitted(() => search(offered[active ?? -1]?.query ?? typed))}
+      >
+        {pictured ? <Given question={question} /> : <Icon name="search" />}
+        <input
+          ref={input}
+          role="combobox"
+          aria-label="Search"
+          aria-autocomplete="list"
+          aria-controls={list}
+          aria-expanded={offered.length > 0}
+          aria-activedescendant={offered[active ?? -1] && `${list}-${active}`}
+          placeholder={pictured ? "Add words, such as “at night”" : "Find the moment where…"}
+          autocomplete="off"
+          maxLength={1000}
+          value={typed}
+          onInput={(event) => {
+            setTyped(event.currentTarget.value);
+            setActive(-1);
+          }}
+          onKeyDown={steer}
+          onBlur={() => setActive(undefined)}
+        />
+        <FileButton kind="picture" label="Search with a picture" accept="image/*" onFiles={searchByPicture} />
+        <Button primary type="submit">
+          Search
+        </Button>
+        <div id={list} class="card suggestions" role="listbox" aria-label="Concepts" hidden={offered.length === 0}>
+          {offered.map((term, place) => (
+            <div
+              key={term.query}
+              id={`${list}-${place}`}
+              role="option"
+              tabIndex={-1}
+              aria-selected={place === active}
+              onPointerDown={() => search(term.query)}
+            >
+              {term.name} <span class="quiet small">{term.group}</span>
+            </div>
+          ))}
+        </div>
+      </form>
+    </search>
+  );
+}

@@ -1,0 +1,47 @@
+import type { Hit } from "v1/search";
+import type { Line } from "v1/video";
+
+export const SOURCES: Record<string, string> = {
+  picture: "Seen",
+  speech: "Said",
+  subtitle: "Subtitle",
+  screen: "On screen",
+  metadata: "Noted",
+};
+
+const LEAD = 28; // characters before the first match
+
+function Highlighted({ line }: { line: Line }) {
+  const letters = [...line.text];
+  const first = line.highlights[0]?.start ?? 0;
+  const from = first > LEAD ? Math.min(letters.indexOf(" ", first - LEAD) + 1 || first, first) : 0;
+  const edges = [from, ...line.highlights.flatMap(({ start, end }) => [start, end]), letters.length];
+  const parts = edges.slice(1).map((end, place) => letters.slice(edges[place], end).join(""));
+  return (
+    <>
+      {from > 0 && "…"}
+      {parts.map((part, place) => (place % 2 ? <mark key={edges[place]}>{part}</mark> : part))}
+    </>
+  );
+}
+
+/** Says what matched. */
+export function Why({ hit }: { hit: Hit }) {
+  const seen = hit.concepts
+    .slice(0, 4)
+    .map(({ name }) => name)
+    .join(", ");
+  return (
+    <>
+      {hit.sources.slice(0, 2).map((source) => {
+        const line = hit.words.find((one) => one.source === source);
+        return (
+          <p key={source} class="why">
+            <span class={`tag ${source}`}>{source === "metadata" ? line?.track : SOURCES[source]}</span>{" "}
+            {line ? <Highlighted line={line} /> : seen || "The picture matches"}
+          </p>
+        );
+      })}
+    </>
+  );
+}

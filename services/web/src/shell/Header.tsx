@@ -1,0 +1,37 @@
+import { useState } from "preact/hooks";
+import { session } from "../api/session";
+import { bin } from "../bin/bin";
+import { Button } from "../ui/Button";
+import { Icon, type IconName } from "../ui/Icon";
+import { Account } from "./Account";
+import { route } from "./route";
+
+const PAGES: [string, string, IconName][] = [
+  ["/", "Search", "search"],
+  ["/library", "Library", "film"],
+  ["/detectors", "Detectors", "target"],
+  ["/bin", "Bin", "bin"],
+];
+
+export function Header() {
+  const [open, setOpen] = useState(false);
+  return (
+    <header class="header">
+      <a class="brand" href="/" aria-label="Rushes">
+        <img src="/static/icon.svg" alt="" width={26} height={26} />
+        <span>Rushes</span>
+      </a>
+      <nav aria-label="Pages">
+        {PAGES.map(([path, name, icon]) => (
+          <a key={path} href={path} aria-current={route.value.pathname === path ? "page" : undefined}>
+            <Icon name={icon} />
+            {name}
+            {path === "/bin" && bin.value.length > 0 && <span class="count">{bin.value.length}</span>}
+          </a>
+        ))}
+      </nav>
+      <Button icon="person" label={`Account: ${session.value?.author}`} onClick={() => setOpen(true)} />
+      {open && <Account onClose={() => setOpen(false)} />}
+    </header>
+  );
+}

@@ -1,0 +1,80 @@
+import { useState } from "preact/hooks";
+import { notify } from "../shell/notices";
+import { length } from "../time/timecode";
+import { Button } from "../ui/Button";
+import { submitted } from "../ui/Field";
+import { addToBin, toShot } from "./actions";
+import { useDesk } from "./desk";
+
+/** The source timecode of the frame on screen. Type another to go there. */
+function Counter() {
+  const { transport } = useDesk();
+  const [typed, setTyped] = useState<string>();
+  const jump = () => {
+    const time = transport.timecode.timeOf(typed ?? transport.timecode.at(transport.time.value));
+    if (time !== undefined && time < transport.duration) transport.show(time);
+    else notify({ text: `${typed} is not a timecode of this video, which starts at ${transport.timecode.at(0)}.` });
+    setTyped(undefined);
+  };
+  return (
+    <form onSubmit={submitted(jump)}>
+      <input
+        class="counter code"
+        aria-label="Timecode"
+        value={typed ?? transport.timecode.at(transport.time.value)}
+        onInput={(event) => setTyped(event.currentTarget.value)}
+        onFocus={(event) => event.currentTarget.select()}
+        onBlur={() => setTyped(undefined)}
+      />
+    </form>
+  );
+}
+
+export function Controls() {
+  const desk = useDesk();
+  const { transport } = desk;
+  const [speed, muted, marked] = [transport.speed.value, transport.muted.value, transport.marked];
+  return (
+    <div class="controls">
+      <div class="row">
+        <Counter />
+        {speed !== 0 && speed !== 1 && <span class="tag">{speed}×</span>}
+      </div>
+      <div class="row tight">
+        <Button icon="first" label="Previous cut" onClick={() => toShot(desk, -1)} />
+        <Button icon="back" label="Back one frame" onClick={() => transport.step(-1)} />
+        <Button
+          primary
+          icon={speed ? "pause" : "play"}
+          label={speed ? "Stop" : "Play"}
+          disabled={!desk.playback.value?.mediaType}
+          onClick={() => transport.toggle()}
+        />
+        <Button icon="on" label="On one frame" onClick={() => transport.step(1)} />
+        <Button icon="last" label="Next cut" onClick={() => toShot(desk, 1)} />
+        <Button
+          icon={muted ? "muted" : "sound"}
+          label="Mute"
+          aria-pressed={muted}
+          onClick={() => {
+            transport.muted.value = !muted;
+          }}
+        />
+      </div>
+      <div class="row end">
+        {marked && (
+          <Button title="Clear the marks" onClick={() => transport.clearMarks()}>
+            {length(marked.end - marked.start)} <span aria-hidden="true">×</span>
+          </Button>
+        )}
+        <Button title="Mark in (I)" onClick={() => transport.mark({ start: transport.time.peek() })}>
+          In
+        </Button>
+        <Button title="Mark out (O)" onClick={() => transport.mark({ end: transport.time.peek() + transport.frame })}>
+          Out
+        </Button>
+        <Button icon="bin" label="Add to the bin" onClick={() => addToBin(desk)} />
+      </div>
+    </div>
+  );
+}

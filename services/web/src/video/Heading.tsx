@@ -1,0 +1,62 @@
+import { useState } from "preact/hooks";
+import { State } from "v1/video";
+import { canEdit } from "../api/session";
+import { Status } from "../library/Rows";
+import { attempt, notify } from "../shell/notices";
+import { length } from "../time/timecode";
+import { Button } from "../ui/Button";
+import { Dialog } from "../ui/Dialog";
+import { nameOf } from "../ui/words";
+import { undo, undoable } from "./actions";
+import { useDesk } from "./desk";
+import { SHORTCUTS } from "./keys";
+
+async function copyLink(): Promise<void> {
+  if (!navigator.clipboard) throw new Error("Copy the link from the address bar: it leads to this very frame.");
+  await navigator.clipboard.writeText(location.href);
+  notify({ text: "The link to this moment was copied." });
+}
+
+export function Heading() {
+  const desk = useDesk();
+  const [helping, setHelping] = useState(false);
+  const [video, last] = [desk.video.value, undoable(desk)];
+  const others = [
+    ["+ −", "Zoom, in the timeline"],
+    ["Ctrl Z", "Undo"],
+  ];
+  return (
+    <div class="heading row">
+      <h1 class="clipped">{nameOf(video)}</h1>
+      <span class="quiet small grow facts">
+        {[video.metadata?.houseId, video.date, length(video.duration)].filter(Boolean).join(" · ")}
+      </span>
+      {video.state !== State.READY && <Status video={video} />}
+      {canEdit.value && (
+        <Button
+          icon="undo"
+          label="Undo"
+          title={last && `Undo: ${last.summary}`}
+          disabled={!last}
+          onClick={() => undo(desk)}
+        />
+      )}
+      <Button icon="link" label="Copy a link to this moment" onClick={() => attempt(copyLink)} />
+      <Button icon="keys" label="Keyboard shortcuts" onClick={() => setHelping(true)} />
+      {helping && (
+        <Dialog title="Keyboard shortcuts" onClose={() => setHelping(false)}>
+          <dl class="pairs">
+            {[...SHORTCUTS.map(([, shown, does]) => [shown, does]), ...others].map(([shown, does]) => (
+              <div key={shown}>
+                <dt>
+                  <kbd>{shown}</kbd>
+                </dt>
+                <dd>{does}</dd>
+              </div>
+            ))}
+          </dl>
+        </Dialog>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,87 @@
+import { effect } from "@preact/signals";
+import { useEffect, useLayoutEffect, useMemo } from "preact/hooks";
+import { Library } from "v1/library";
+import { State, type Video } from "v1/video";
+import { call } from "../api/client";
+import { detectorsVersion } from "../api/jobs";
+import { useLoad, usePolling } from "../api/useLoad";
+import { momentUrl, route, useTitle } from "../shell/route";
+import { Empty, Problem } from "../ui/Empty";
+import { nameOf } from "../ui/words";
+import { Controls } from "./Controls";
+import { Desk, DeskContext } from "./desk";
+import { Heading } from "./Heading";
+import { useKeys } from "./keys";
+import { Panels } from "./Panels";
+import { Player } from "./Player";
+import { Timeline } from "./timeline/Timeline";
+
+/** The address says which moment to show, and follows the playhead whenever that rests. */
+function useAddress({ id, transport }: Desk): void {
+  const { searchParams } = route.value;
+  useLayoutEffect(() => {
+    const [start = 0, end = 0] = ["t", "end"].map((name) => Number(searchParams.get(name)) || 0);
+    transport.show(start);
+    if (end > start) transport.mark({ start, end });
+  }, [searchParams, transport]);
+  useEffect(
+    () =>
+      effect(() => {
+        if (transport.speed.value) return;
+        const time = transport.time.value;
+        const address = momentUrl(id, time, transport.markIn.value === time ? transport.markOut.value : undefined);
+        const timer = setTimeout(() => location.pathname.endsWith(id) && history.replaceState(null, "", address), 150);
+        return () => clearTimeout(timer);
+      }),
+    [id, transport],
+  );
+}
+
+function Workspace({ video }: { video: Video }) {
+  const desk = useMemo(() => new Desk(video), []);
+  useLayoutEffect(() => {
+    desk.video.value = video;
+  }, [desk, video]);
+  const loaded = useLoad(`${video.state} ${Math.round(10 * video.progress)} ${detectorsVersion.value}`, () =>
+    desk.load(),
+  );
+  usePolling(
+    useLoad("changes", () => desk.catchUp()),
+    5000,
+  );
+  useAddress(desk);
+  useKeys(desk);
+  useTitle(nameOf(video));
+  return (
+    <DeskContext.Provider value={desk}>
+      <div class="workspace">
+        <Heading />
+        <section class="viewer" aria-label="Player">
+          <Problem of={loaded} />
+          <Player />
+          <Controls />
+        </section>
+        <Timeline />
+        <Panels />
+      </div>
+    </DeskContext.Provider>
+  );
+}
+
+export function VideoPage({ id }: { id: string }) {
+  const found = useLoad(id, (signal) => call(Library.method.getVideo, { video: id }, signal));
+  const video = found.value;
+  usePolling(found, video?.state === State.INDEXING ? 1000 : 10_000);
+  if (video?.searchable) return <Workspace key={`${video.duration} ${video.frameRate}`} video={video} />;
+  return (
+    <div class="page narrow">
+      <h1>{video ? nameOf(video) : "Video"}</h1>
+      <Problem of={found} />
+      {video && (
+        <Empty icon="film" title={video.error ? "It could not be indexed" : "It is still being indexed"}>
+          <p>{video.error}</p>
+        </Empty>
+      )}
+    </div>
+  );
+}
