@@ -19,6 +19,7 @@ from benchmarks import (
     speech,
     structure,
     training,
+    web,
 )
 from benchmarks.harness import Bench
 from rushes.features.devices import Device, cores
@@ -38,6 +39,7 @@ BENCHMARKS = {
         *_EVENTS,
         *_FINDING,
         *_WORDS,
+        web.web,
         cluster.overtaking,
         cluster.soak,
     )

@@ -78,8 +78,8 @@ def rushes(library: Path, *arguments: object) -> Measured:
 
 
 @contextmanager
-def serving(library: Path) -> Iterator[Client]:
-    command = [str(RUSHES), "--data", str(library), "serve", "--grpc", "127.0.0.1:0", "--http", "127.0.0.1:0"]
+def serving(library: Path, http: str = "127.0.0.1:0") -> Iterator[Client]:
+    command = [str(RUSHES), "--data", str(library), "serve", "--grpc", "127.0.0.1:0", "--http", http]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as server:
         try:
             while not (door := DataFolder(library).server()):

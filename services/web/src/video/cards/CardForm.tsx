@@ -9,12 +9,15 @@ import { StillPicker } from "../StillPicker";
 import { Lookup } from "./Lookup";
 
 const TITLE = -1; // in place of a field's number
+const ALSO: Record<string, string> = { Occupation: "Role", Inception: "Made" }; // as the templates call them
 
 /** A card that starts from a suggestion takes its facts: into fields of the same name that are empty, or as new ones. */
 function filledFrom(card: Card, chosen: Suggestion): Card {
   const fields = [...card.fields];
   for (const { key, value } of [{ key: "About", value: chosen.description }, ...chosen.facts]) {
-    const place = fields.findIndex((field) => field.key.toLowerCase() === key.toLowerCase());
+    const place = fields.findIndex((field) =>
+      [key, ALSO[key]].some((name) => name?.toLowerCase() === field.key.toLowerCase()),
+    );
     if (value && !fields[place]?.value)
       fields[place < 0 ? fields.length : place] = create(Card_FieldSchema, { key: fields[place]?.key ?? key, value });
   }

@@ -1,0 +1,36 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.web.browsing import barriers, open_panel, press
+
+PANELS = ("Transcript", "Chapters", "Shots", "Cards", "Enrich", "Objects", "Related", "Details")
+
+
+@pytest.mark.parametrize(("scheme", "width", "height"), [("light", 1366, 768), ("dark", 375, 740)])
+def test_no_page_has_a_serious_barrier_or_is_wider_than_the_screen(visit, master, scheme, width, height):
+    page = visit(f"/videos/{master}", "admin", color_scheme=scheme, viewport={"width": width, "height": height})
+    found = {}
+
+    def check(name):
+        expect(page.locator("[aria-busy=true]")).to_have_count(0)
+        wide = page.evaluate("() => document.documentElement.scrollWidth > innerWidth")
+        found[name] = barriers(page) + ["too wide"] * wide
+
+    for panel in PANELS:
+        open_panel(page, panel)
+        if panel == "Chapters":
+            page.locator(".chapter .entry").first.click()
+        check(panel)
+        expect(page.get_by_label("The video")).to_be_in_viewport()
+    press(page, "b")
+    for path, sign in (
+        ("/bin", ".entry"),
+        ("/", ".hit"),
+        ("/?q=rabbit", ".hit"),
+        ("/library", ".entry"),
+        ("/detectors", "h1"),
+    ):
+        page.goto(path)
+        page.wait_for_selector(sign)
+        check(path)
+    assert {name: faults for name, faults in found.items() if faults} == {}
