@@ -1,9 +1,11 @@
 import shutil
 
+import grpc
 import pytest
 
 from rushes import Client, Metadata
 from rushes.errors import ConflictError, InvalidArgumentError
+from rushes.v1 import library_pb2, library_pb2_grpc
 from rushes.v1.editing_pb2 import Card, Chapter, EditedShot, Item, Suggestion
 from tests.footage import scene, write
 from tests.pipeline.rig import Rig
@@ -15,6 +17,14 @@ def chapter(key, start, end, title="", revision=0, **more):
 
 def shot(key, start, end):
     return Item(id=key, start=start, end=end, shot=EditedShot())
+
+
+def call(rig, name, **fields):
+    with grpc.insecure_channel(rig.address) as channel:
+        request = getattr(library_pb2, f"{name}Request")(**fields)
+        return getattr(library_pb2_grpc.LibraryStub(channel), name)(
+            request, metadata=[("authorization", "Bearer owner")]
+        )
 
 
 def programme(path):
@@ -151,3 +161,43 @@ def test_an_item_that_makes_no_sense_is_refused(desk):
         with pytest.raises(InvalidArgumentError, match=message):
             one.change_edits(video, "", put=[item])
     assert not list(one.changes(video))
+
+
+def test_metadata_and_sent_subtitles_are_offered_too_whatever_is_edited_first(rig, tmp_path):
+    old = rig.client.index(path := write(tmp_path / "a.mp4", scene("car", 75)), profile="fast").video.id
+    rig.drain()
+    call(rig, "UpdateVideo", video=old, metadata={"title": "Kept", "house_id": "N-1"})
+    call(rig, "ChangeSubtitles", video=old, add=[{"name": "a.srt", "data": b"Corrected"}])
+    new = rig.client.index(write(path, scene("car", 50)), profile="fast", metadata=Metadata(house_id="N-2")).video.id
+    rig.drain()
+    rig.parts.catalog.intake.forget_displaced(after=0)
+    rig.client.change_edits(new, "Made", put=[chapter("a", 0, 1)])
+    rig.client.copy_edits(rig.client.edits(new).replaced_video_id, new)
+    assert rig.client.video(new).metadata == Metadata(title="Kept", house_id="N-2")
+    assert [file.data for file in rig.parts.catalog.subtitles.of(new)] == [b"Corrected"]
+    assert rig.client.edits(new).replaced_video_id == ""
+
+
+def test_indexing_again_leaves_corrected_subtitles_and_records_the_title_that_it_replaces(rig, tmp_path):
+    (tmp_path / "a.srt").write_text("Wrong")
+    video = rig.client.index(path := write(tmp_path / "a.mp4", scene("car", 25)), profile="fast").video.id
+    call(rig, "ChangeSubtitles", video=video, add=[{"name": "A.srt", "data": b"Corrected"}])
+    call(rig, "UpdateVideo", video=video, metadata={"title": "The editor's"})
+    rig.client.index(path, profile="fast", metadata=Metadata(title="The schedule's"))
+    assert [file.data for file in rig.parts.catalog.subtitles.of(video)] == [b"Corrected"]
+    assert next(rig.client.changes(video)).summary == "Changed its title from “The editor's”"
+
+
+def test_a_title_that_was_changed_since_it_was_read_is_a_conflict(desk):
+    rig, one, _, video = desk
+    asked = {"video": video, "update_mask": {"paths": ["title"]}, "seen": {}}
+    call(rig, "UpdateVideo", metadata={"title": "First"}, **asked)
+    with pytest.raises(grpc.RpcError, match="ABORTED"):
+        call(rig, "UpdateVideo", metadata={"title": "Second"}, **asked)
+    assert one.video(video).metadata.title == "First"
+
+
+def test_a_keyframe_can_be_had_by_its_time(desk):
+    rig, one, _, video = desk
+    for shot in one.shots(video):
+        assert call(rig, "GetKeyframe", video=video, time=shot.start).jpeg == one.keyframe(shot.keyframes[0])

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import expect
 
-TOKENS = {who: f"{who}-0123456789abcdef" for who in ("reader", "first", "second", "admin")}
+TOKENS = {who: f"{who}:0123456789abcdef" for who in ("reader", "first", "second", "admin")}
 AXE = Path(__file__).parents[2] / "services/web/node_modules/axe-core/axe.min.js"
 
 _NUMBER = """() => {

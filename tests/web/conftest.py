@@ -9,7 +9,7 @@ from tests.footage import poster, scene, set_in, write
 from tests.programs import serving
 from tests.web.browsing import TOKENS, chromium, numbered
 
-expect.set_options(timeout=25_000)
+expect.set_options(timeout=20_000)
 
 
 @pytest.fixture(scope="package")
@@ -22,7 +22,7 @@ def providers():
 def site(tmp_path_factory, providers, checkpoint):
     env = {
         "RUSHES_TOKENS_READER": TOKENS["reader"],
-        "RUSHES_TOKENS_EDITOR": f"first:{TOKENS['first']},second:{TOKENS['second']}",
+        "RUSHES_TOKENS_EDITOR": f"{TOKENS['first']},{TOKENS['second']}",
         "RUSHES_TOKENS_ADMIN": TOKENS["admin"],
     }
     with serving(tmp_path_factory.mktemp("site") / "data", env=env | providers.env) as server:
@@ -71,6 +71,7 @@ def visit(browser, site):
 
     def visit(path, who="first", **options):
         page = browser.new_context(base_url=home, **options).new_page()
+        page.set_default_timeout(20_000)
         page.errors = []
         page.on("console", lambda message: message.type == "error" and page.errors.append(message.text))
         page.on("pageerror", lambda error: page.errors.append(error.stack))

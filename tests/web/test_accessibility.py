@@ -26,7 +26,7 @@ def test_no_page_has_a_serious_barrier_or_is_wider_than_the_screen(visit, master
     for path, sign in (
         ("/bin", ".entry"),
         ("/", ".hit"),
-        ("/?q=rabbit", ".hit"),
+        ("/?q=rabbit&all=1", ".hit"),
         ("/library", ".entry"),
         ("/detectors", "h1"),
     ):

@@ -30,6 +30,8 @@ def marked(match):
         ("STRASSE in Łódź", "straße in lodz"),
         ("Cafe\u0301", "café"),
         ("Søren İnönü", "soren inonu"),
+        ("U.S. troops", "u.s. troops"),
+        ("J.K. Rowling", "j. k. rowling"),
         ("the U.S.A. owes 10,000", "the usa owes 10000"),
         ("ΟΔΌΣ", "οδος"),
         ("\uff2e\uff28\uff2b", "nhk"),
@@ -105,3 +107,8 @@ def test_keywords_are_what_is_rare_in_the_language_that_is_spoken():
     english = "REPORTER: Well, I think that interest rates will rise. People say that interest rates are too low."
     assert keywords([(english, "en")], 1) == ["interest rates"]
     assert keywords([("Well, I think that you know what we want to do.", "en")]) == []
+
+
+def test_a_quotation_late_in_a_long_query_has_its_terms_known():
+    wording = Wording.of(" ".join(f"w{n}" for n in range(2 * STRIDE)) + ' "red bus"')
+    assert [wording.forms[one] for one in wording.phrases[0]] == ["red", "bus"]

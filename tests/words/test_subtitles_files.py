@@ -110,6 +110,7 @@ def test_every_encoding_gives_the_same_text(words, encoding):
     ("name", "encoding", "text"),
     [
         ("a.srt", "cp1251", "Привет, это новости"),
+        ("a.it.srt", "cp1252", "È così, è già là"),
         ("a.pl.srt", "cp1250", "Zażółć gęślą jaźń"),
         ("a.el.srt", "cp1253", "Καλημέρα"),
         ("a.ja.srt", "cp932", "日本語の字幕です"),
@@ -325,3 +326,12 @@ def test_real_files_are_read():
     assert found["multiple_regions.xml"][-1] == (29, 34, "Finally this")
     assert found["rubies.xml"][0] == (10, 18, "Cue with annotated text.")
     assert len(found["mix-rows-roll-up.scc"]) == 16
+
+
+@pytest.mark.parametrize("name", ["a.srt", "a.de.srt"])
+def test_one_pasted_byte_does_not_spoil_a_file_in_utf_8(name):
+    good = "".join(
+        srt(f"00:00:{second:02}", text=f"Grüße aus Köln, Nummer {second}") + "\n" for second in range(0, 50, 5)
+    )
+    *read_back, _ = texts(good.encode() + srt("00:00:55", text="It\u2019s late").encode("cp1252"), name)
+    assert read_back == [f"Grüße aus Köln, Nummer {second}" for second in range(0, 50, 5)]

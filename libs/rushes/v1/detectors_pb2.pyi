@@ -476,6 +476,7 @@ class Detector(_message.Message):
     KIND_FIELD_NUMBER: _builtins.int
     CONCEPTS_FIELD_NUMBER: _builtins.int
     BRIEF_FIELD_NUMBER: _builtins.int
+    AUTHOR_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     version: _builtins.int
     """The number of the job that trained it."""
@@ -495,6 +496,8 @@ class Detector(_message.Message):
     report: _builtins.str
     """Its training's report: a path on the server, or an s3:// URI. GetTrainingReport gives its text. An event has none."""
     kind: Global___DetectorKind.ValueType
+    author: _builtins.str
+    """Who trained it."""
     @_builtins.property
     def parts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The stages of its cascade in order, and then "stacking" and "temporal" if it uses those.
@@ -534,10 +537,11 @@ class Detector(_message.Message):
         kind: Global___DetectorKind.ValueType = ...,
         concepts: _abc.Iterable[_video_pb2.ConceptScore] | None = ...,
         brief: Global___EventBrief | None = ...,
+        author: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "create_time", b"create_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["active", b"active", "brief", b"brief", "concepts", b"concepts", "create_time", b"create_time", "drawn", b"drawn", "held_out_ap", b"held_out_ap", "kind", b"kind", "model", b"model", "name", b"name", "negatives", b"negatives", "parts", b"parts", "positives", b"positives", "report", b"report", "text_only_ap", b"text_only_ap", "version", b"version", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["active", b"active", "author", b"author", "brief", b"brief", "concepts", b"concepts", "create_time", b"create_time", "drawn", b"drawn", "held_out_ap", b"held_out_ap", "kind", b"kind", "model", b"model", "name", b"name", "negatives", b"negatives", "parts", b"parts", "positives", b"positives", "report", b"report", "text_only_ap", b"text_only_ap", "version", b"version", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -579,6 +583,7 @@ class Job(_message.Message):
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     HELD_UP_FIELD_NUMBER: _builtins.int
     KIND_FIELD_NUMBER: _builtins.int
+    AUTHOR_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     state: Global___Job.State.ValueType
     step: _builtins.str
@@ -590,6 +595,8 @@ class Job(_message.Message):
     held_up: _builtins.str
     """What the server is waiting for, if that needs a person."""
     kind: Global___DetectorKind.ValueType
+    author: _builtins.str
+    """Who started it."""
     @_builtins.property
     def detectors(self) -> _containers.RepeatedCompositeFieldContainer[Global___Detector]:
         """Once it is done, those that it put in place. A concept that went back to its name alone has version 0."""
@@ -608,10 +615,11 @@ class Job(_message.Message):
         create_time: _timestamp_pb2.Timestamp | None = ...,
         held_up: _builtins.str = ...,
         kind: Global___DetectorKind.ValueType = ...,
+        author: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "detectors", b"detectors", "error", b"error", "held_up", b"held_up", "kind", b"kind", "number", b"number", "progress", b"progress", "state", b"state", "step", b"step"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "create_time", b"create_time", "detectors", b"detectors", "error", b"error", "held_up", b"held_up", "kind", b"kind", "number", b"number", "progress", b"progress", "state", b"state", "step", b"step"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

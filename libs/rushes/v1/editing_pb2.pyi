@@ -317,7 +317,7 @@ class Suggestion(_message.Message):
     uri: _builtins.str
     """What names it: an http or https page, or a vocabulary's URI."""
     picture: _builtins.str
-    """For GetPicture; or, for the archive, a Keyframe's name. A vocabulary's entries have none."""
+    """For GetPicture. A vocabulary's entries have none; for the archive, ask GetKeyframe for the time."""
     credit: _builtins.str
     """Its licence and its maker, where the provider gives them."""
     query: _builtins.str
@@ -380,7 +380,7 @@ class Edits(_message.Message):
     ITEMS_FIELD_NUMBER: _builtins.int
     REPLACED_VIDEO_ID_FIELD_NUMBER: _builtins.int
     replaced_video_id: _builtins.str
-    """While it has none: the id of a video that has some, and whose file this one's overwrote."""
+    """The id of an edited video whose file this one's overwrote, until CopyEdits has been called for it."""
     @_builtins.property
     def items(self) -> _containers.RepeatedCompositeFieldContainer[Global___Item]:
         """In order of start."""

@@ -103,6 +103,7 @@ class EditingServicer:
 
     def CopyEdits(self, request, context):
         """Gives a video the items of another, such as the file that it replaced. Those past its end are left out.
+        It also gets the subtitle files that were sent and the metadata, where it has none of its own.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

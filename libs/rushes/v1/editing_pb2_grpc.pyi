@@ -27,7 +27,9 @@ class EditingStub:
     UndoChange: _grpc.UnaryUnaryMultiCallable[_editing_pb2.UndoChangeRequest, _editing_pb2.Change]
     """Takes a change back, by a new change. It is ABORTED if one of its items is no longer as it left it."""
     CopyEdits: _grpc.UnaryUnaryMultiCallable[_editing_pb2.CopyEditsRequest, _editing_pb2.Change]
-    """Gives a video the items of another, such as the file that it replaced. Those past its end are left out."""
+    """Gives a video the items of another, such as the file that it replaced. Those past its end are left out.
+    It also gets the subtitle files that were sent and the metadata, where it has none of its own.
+    """
     ListChanges: _grpc.UnaryUnaryMultiCallable[_editing_pb2.ListChangesRequest, _editing_pb2.ListChangesResponse]
     """Lists a video's changes, newest first."""
 
@@ -74,7 +76,9 @@ class EditingServicer(metaclass=_abc_1.ABCMeta):
         request: _editing_pb2.CopyEditsRequest,
         context: _grpc.ServicerContext,
     ) -> _editing_pb2.Change:
-        """Gives a video the items of another, such as the file that it replaced. Those past its end are left out."""
+        """Gives a video the items of another, such as the file that it replaced. Those past its end are left out.
+        It also gets the subtitle files that were sent and the metadata, where it has none of its own.
+        """
 
     @_abc_1.abstractmethod
     def ListChanges(

@@ -336,6 +336,7 @@ class UpdateVideoRequest(_message.Message):
     VIDEO_FIELD_NUMBER: _builtins.int
     METADATA_FIELD_NUMBER: _builtins.int
     UPDATE_MASK_FIELD_NUMBER: _builtins.int
+    SEEN_FIELD_NUMBER: _builtins.int
     video: _builtins.str
     @_builtins.property
     def metadata(self) -> _video_pb2.Metadata: ...
@@ -343,16 +344,21 @@ class UpdateVideoRequest(_message.Message):
     def update_mask(self) -> _field_mask_pb2.FieldMask:
         """The fields of Metadata to replace, even with nothing. By default, what is set replaces and the rest is kept."""
 
+    @_builtins.property
+    def seen(self) -> _video_pb2.Metadata:
+        """What the caller read. If given, the call is ABORTED when a field of the mask has been changed since."""
+
     def __init__(
         self,
         *,
         video: _builtins.str = ...,
         metadata: _video_pb2.Metadata | None = ...,
         update_mask: _field_mask_pb2.FieldMask | None = ...,
+        seen: _video_pb2.Metadata | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["metadata", b"metadata", "update_mask", b"update_mask"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["metadata", b"metadata", "seen", b"seen", "update_mask", b"update_mask"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["metadata", b"metadata", "update_mask", b"update_mask", "video", b"video"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["metadata", b"metadata", "seen", b"seen", "update_mask", b"update_mask", "video", b"video"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -701,16 +707,23 @@ class GetKeyframeRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
+    VIDEO_FIELD_NUMBER: _builtins.int
+    TIME_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """A Keyframe's `name`."""
+    """A Keyframe's `name`. It lasts until its video is decoded again."""
+    video: _builtins.str
+    """Or else a video, and a time in seconds: the nearest keyframe of the shot there."""
+    time: _builtins.float
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
+        video: _builtins.str = ...,
+        time: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "time", b"time", "video", b"video"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

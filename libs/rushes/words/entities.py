@@ -44,11 +44,7 @@ class Tagger:
             ordinary = sum(rarity(one, "en") - rarity(one, language) for one in words) > 1.5 * len(words)
             plausible = kind == "LOC" or (kind == "PER" and len(words) > 1)
             plausible &= all(rarity(one, language) > COMMON for one in words[:-1])
-            if (
-                confidence >= _LEAST_CONFIDENCE
-                and len(name) > 1
-                and (plausible or not ordinary)
-            ):
+            if confidence >= _LEAST_CONFIDENCE and len(name) > 1 and (plausible or not ordinary):
                 yield start, Entity(name, _KINDS.get(kind, "other"))
 
     def _mentions(self, text: str) -> list[tuple[str, Span, float]]:

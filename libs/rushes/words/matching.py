@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Self
 
 from rushes.words.passages import STRIDE, Passage
@@ -45,7 +45,7 @@ class Wording:
         """The query's term that each term may stand for: itself, or its singular or plural."""
         long = [one for one in self.terms if len(one) > 3 and one.isalpha()]
         others = {form: one for one in long for form in (f"{one}s", one.removesuffix("s"))}
-        return others | {one: one for one in self.terms}
+        return others | {one: one for one in chain(self.terms, *self.phrases)}
 
     def sought(self) -> set[str]:
         """The terms by which passages are fetched. Only a quotation needs its common ones."""

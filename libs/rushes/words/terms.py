@@ -11,7 +11,7 @@ _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar
 _LETTER = rf"[[\p{{L}}\p{{N}}]--{_UNSPACED}]"
 _WORD = regex.compile(
     rf"[{_UNSPACED}&&[\p{{L}}\p{{N}}]][\p{{M}}\uff9e\uff9f]*"
-    r"|(?:\p{Lu}\.){2,}(?!\p{L})"  # U.S.A.
+    r"|[\p{Lu}\p{Ll}]\.(?: ?[\p{Lu}\p{Ll}]\.)+(?!\p{L})"  # U.S.A., J. K.
     r"|\d{1,3}(?:[,.]\d{3})+(?!\d)"  # 10,000
     rf"|{_LETTER}(?:{_LETTER}|[\p{{M}}\u00ad\u200c\u200d])*",
     regex.V1,

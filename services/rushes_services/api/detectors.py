@@ -16,6 +16,7 @@ from rushes.v1 import detectors_pb2_grpc
 from rushes_services.api import orders, requests
 from rushes_services.api.versions import rolled_back
 from rushes_services.runtime import limits, messages
+from rushes_services.runtime.access import signature
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.shelf import MOST_LIVE, REPORT, VIEWS, EventOrder, Order
 
@@ -131,7 +132,7 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
         return key
 
     def _start(self, key: str, kind: Kind, state: JobState, switches: Mapping[str, int]) -> pb.Job:
-        job = self._jobs.start(key, kind, state, switches)
+        job = self._jobs.start(key, kind, state, switches, signature.get().author)
         with suppress(UnavailableError):  # It is safe in the catalog, and the reconciler will queue it.
             self._parts.dispatch.job(job)
         return self._message(job)
@@ -155,6 +156,7 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
             step=job.step,
             progress=round(job.progress, 3),
             error=job.error,
+            author=job.author,
             create_time=messages.timestamp(job.created),
             held_up=str(self._parts.outages.needing_a_person or "") if job.state in UNFINISHED else "",
         )
@@ -178,6 +180,7 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
             kind=messages.kind(detector.kind),
             version=detector.version,
             active=detector.active,
+            author=detector.author,
             model=detector.model,
             report=report if detector.kind is Kind.CONCEPT else "",
             create_time=messages.timestamp(detector.created),

@@ -85,6 +85,12 @@ def recut(parts: Parts, query: Query) -> Query:
     return replace(query, find=find) if query.finds_shots else query
 
 
+def shot_of(parts: Parts, entry: Entry) -> Entry:
+    if not (spans := _spans(parts.catalog.edits.of([entry.video_id], SHOT))):
+        return entry
+    return _recut(entry, parts.catalog.runs.get(entry.run_id), spans)
+
+
 def _recut(entry: Entry, run: Run | None, spans: Sequence[Span]) -> Entry:
     if not (run and run.facts) or Moment.of(entry).sources[0] != PICTURE:
         return entry

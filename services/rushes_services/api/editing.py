@@ -1,13 +1,15 @@
 """The Editing calls."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from grpc import ServicerContext
 
 from rushes.errors import ConflictError, InvalidArgumentError, NotFoundError
 from rushes.media.facts import Facts
-from rushes.store.catalog.edits import Change, Content
+from rushes.store.catalog.edits import COPIED, Change, Content
+from rushes.store.catalog.records import SubtitleFile, Video
+from rushes.text import fold
 from rushes.v1 import editing_pb2 as pb
 from rushes.v1 import editing_pb2_grpc
 from rushes_services.api import items, requests
@@ -24,7 +26,8 @@ _TEMPLATES = {
 
 
 class Editing(editing_pb2_grpc.EditingServicer):
-    def __init__(self, parts: Parts) -> None:
+    def __init__(self, parts: Parts, subtitle: Callable[[Video, Sequence[SubtitleFile]], object]) -> None:
+        self._subtitles, self._subtitle = parts.catalog.subtitles, subtitle
         self._videos, self._edits = parts.catalog.videos, parts.catalog.edits
         self._templates = parts.settings.card_templates or _TEMPLATES
         for outcome in ("saved", "conflict"):
@@ -37,7 +40,7 @@ class Editing(editing_pb2_grpc.EditingServicer):
     def GetEdits(self, request: pb.GetEditsRequest, _: ServicerContext) -> pb.Edits:
         video = self._videos.get(request.video)
         found = self._edits.of([video.id])
-        replaced = "" if found else self._edits.left_at([source.path for source in video.sources[:100]])
+        replaced = self._edits.left_for(video.id, [source.path for source in video.sources[:100]])
         return pb.Edits(items=map(items.message, found), replaced_video_id=replaced)
 
     def ChangeEdits(self, request: pb.ChangeEditsRequest, _: ServicerContext) -> pb.Change:
@@ -56,13 +59,22 @@ class Editing(editing_pb2_grpc.EditingServicer):
     def CopyEdits(self, request: pb.CopyEditsRequest, _: ServicerContext) -> pb.Change:
         video_id, facts = self._editable(request.video)
         limits.at_most(4096, request.source, "The source")
-        theirs = self._edits.of([request.source]) or self._edits.of([self._videos.get(request.source).id])
+        source = next(iter(self._videos.get_many([request.source.replace("\0", "")], displaced=True)), None)
+        source = source or self._videos.get(request.source)
+        if not self._edits.history(source.id, 0, 1):
+            raise NotFoundError(f"Nobody has edited {request.source}.")
+        theirs = self._edits.of([source.id])
         inside = [item for item in theirs if item.content.start < facts.duration - 1 / facts.frame_rate]
-        if not inside:
-            raise NotFoundError(f"{request.source} has no edits that fall inside this video.")
         wanted = {item.id: items.content(items.message(item), facts) for item in inside}
-        summary = f"Copied the edits of video {inside[0].video_id}"
-        return _saved(lambda author: self._edits.change(video_id, author, summary, wanted, dict.fromkeys(wanted, 0)))
+        summary, read = COPIED.format(source.id), dict.fromkeys(wanted, 0)
+
+        self._videos.change_metadata(video_id, source.metadata.overlaid)
+        held = {fold(file.name) for file in self._subtitles.of(video_id, only_sent=True)}
+        sent = self._subtitles.of(source.id, only_sent=True)
+        self._subtitle(self._videos.get(video_id), [file for file in sent if fold(file.name) not in held])
+        if not wanted:
+            return _saved(partial(self._edits.note, video_id, summary=summary))
+        return _saved(lambda author: self._edits.change(video_id, author, summary, wanted, read))
 
     def ListChanges(self, request: pb.ListChangesRequest, _: ServicerContext) -> pb.ListChangesResponse:
         size, paging = limits.page_size(request.page_size, 100), requests.Paging(request)

@@ -1,13 +1,14 @@
 """The Library calls."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from grpc import ServicerContext
 
-from rushes.errors import InvalidArgumentError, NotFoundError, UnavailableError
+from rushes.errors import ConflictError, InvalidArgumentError, NotFoundError, UnavailableError
+from rushes.store.catalog.edits import difference
 from rushes.store.catalog.intake import Admission
-from rushes.store.catalog.records import Lane, Metadata, Profile, State, Video
+from rushes.store.catalog.records import Lane, Metadata, Profile, State, SubtitleFile, Video
 from rushes.v1 import library_pb2 as pb
 from rushes.v1 import library_pb2_grpc, video_pb2
 from rushes_services.api import requests
@@ -83,10 +84,16 @@ class Library(library_pb2_grpc.LibraryServicer):
         if unknown := set(request.update_mask.paths) - set(Metadata.__dataclass_fields__):
             raise InvalidArgumentError(f"The update_mask names {min(unknown)}, which is not a field of Metadata.")
         chosen = {name: getattr(given, name) for name in request.update_mask.paths}
-        self._videos.change_metadata(video.id, lambda old: replace(old, **chosen) if chosen else old.overlaid(given))
-        changed = self._videos.get(video.id)
-        if names := [name for name, value in vars(changed.metadata).items() if value != getattr(video.metadata, name)]:
-            self._note(video, f"Changed its {' and '.join(names).replace('_', ' ')}")
+        seen = requests.metadata(request.seen) if request.HasField("seen") else None
+
+        def change(old: Metadata) -> Metadata:
+            if seen and any(getattr(old, name) not in (getattr(seen, name), new) for name, new in chosen.items()):
+                raise ConflictError("Someone has changed that in the meantime. Nothing was changed.")
+            return replace(old, **chosen) if chosen else old.overlaid(given)
+
+        self._videos.change_metadata(video.id, change)
+        if (changed := self._videos.get(video.id)).metadata != video.metadata:
+            self._note(video, difference(video.metadata, changed.metadata))
         return messages.video(changed, request.video)
 
     def DeleteVideo(self, request: pb.DeleteVideoRequest, _: ServicerContext) -> video_pb2.Video:
@@ -140,14 +147,17 @@ class Library(library_pb2_grpc.LibraryServicer):
     def ChangeSubtitles(self, request: pb.ChangeSubtitlesRequest, _: ServicerContext) -> video_pb2.Video:
         for name in request.remove:
             limits.at_most(255, name, "A subtitle file's name")
-        before = self._videos.get(request.video)
-        self._parts.catalog.subtitles.change(before.id, requests.subtitles(request.add), request.remove)
+        video = self.subtitle(self._videos.get(request.video), requests.subtitles(request.add), request.remove)
+        return messages.video(video, request.video)
+
+    def subtitle(self, before: Video, add: Sequence[SubtitleFile], remove: Collection[str] = ()) -> Video:
+        self._parts.catalog.subtitles.change(before.id, add, remove)
         video = self._videos.get(before.id)
         if video.subtitles != before.subtitles:
             self._note(video, "Changed its subtitles")
             if video.run.recipe.profile is Profile.FULL:
                 self._start(video, Profile.FULL, Lane.FRESH, reuse=True)
-        return messages.video(self._videos.get(video.id), request.video)
+        return self._videos.get(video.id)
 
     def GetOutline(self, request: pb.GetOutlineRequest, _: ServicerContext) -> video_pb2.Outline:
         return outline_of(self._parts, self._videos.get(request.video))
@@ -163,12 +173,18 @@ class Library(library_pb2_grpc.LibraryServicer):
 
     def GetKeyframe(self, request: pb.GetKeyframeRequest, _: ServicerContext) -> pb.KeyframeImage:
         missing = NotFoundError("There is no such keyframe. Its video may have been deleted or indexed again.")
-        if not KEYFRAME_KEY.fullmatch(request.name) or not self._videos.get_many([request.name.split("/")[1]]):
+        name = request.name or self._keyframe_near(request.video, request.time)
+        if not KEYFRAME_KEY.fullmatch(name) or not self._videos.get_many([name.split("/")[1]]):
             raise missing
         try:
-            return pb.KeyframeImage(jpeg=self._parts.blobs.get(request.name))
+            return pb.KeyframeImage(jpeg=self._parts.blobs.get(name))
         except FileNotFoundError:
             raise missing from None
+
+    def _keyframe_near(self, video: str, time: float) -> str:
+        run = self._videos.get(video).serving if video else None
+        rows = self._parts.index.during([(run.id, time, time)]) if run and 0 <= time < 1e9 else []
+        return min(rows, key=lambda row: abs(row[0].time - time))[0].keyframe if rows else ""
 
     def _note(self, video: Video, summary: str) -> None:
         self._parts.catalog.edits.note(video.id, signature.get().author, summary)

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from rushes.errors import InvalidArgumentError
 from rushes.retrieve.links import LEAST, Relation, Sketch, is_title, relation
 from rushes.retrieve.margins import Vectors
+from rushes.store.catalog.edits import CHAPTER
 from rushes.store.catalog.records import Run
 from rushes.store.entries import Entry, Moment, Scope
 from rushes.store.index import Probe, View
@@ -20,7 +22,7 @@ from rushes.v1 import search_pb2 as pb
 from rushes.words.keywords import keywords
 from rushes.words.lines import Source
 from rushes.words.terms import spaced, terms
-from rushes_services.api import requests
+from rushes_services.api import edited, requests
 from rushes_services.api.copies import Copies
 from rushes_services.api.happenings import Happenings
 from rushes_services.api.ranking import CutOff, Field, Row, listed
@@ -53,7 +55,7 @@ def find_links(parts: Parts, request: pb.FindLinksRequest) -> pb.FindLinksRespon
         raise InvalidArgumentError(f"Ask for 1 to {_MOST} links, by shot, scene or video.")
     linker = Linker(parts, run, Field(parts.catalog.videos, wanted, by_video=request.by == pb.UNIT_VIDEO))
     if request.by == pb.UNIT_SHOT:
-        linker.widened = lambda entry: entry
+        linker.widened = partial(edited.shot_of, parts)
     start, end = (getattr(request, edge) if request.HasField(edge) else None for edge in ("start", "end"))
     targets = linker.links(linker.anchor(start, end), request.limit or 10, context=not request.without_context)
     found = {(hit.video_id, hit.start): hit for hit in hits.hits(parts, _rows(targets), wanted.folder)}
@@ -103,6 +105,11 @@ class Linker:
         return list(islice((one for one in distinct if not copies.among(one.keyframes)), count))
 
     def _context(self, anchor: Span) -> Span:
+        if chapters := [item.content for item in self._parts.catalog.edits.of([self._run.video_id], CHAPTER)]:
+            touched = [
+                (one.start, one.end) for one in chapters if one.start + 1e-4 < anchor[1] and anchor[0] < one.end - 1e-4
+            ]
+            return min(start for start, _ in [anchor, *touched]), max(end for _, end in [anchor, *touched])
         if not self._outline:
             return max(anchor[0] - 30, 0), min(anchor[1] + 30, self._duration)
         first, last = (holding(self._outline.chapters, time) for time in (anchor[0] + 1e-4, anchor[1] - 1e-4))

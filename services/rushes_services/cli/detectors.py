@@ -176,7 +176,13 @@ def _print_jobs(listed: Sequence["Job"], as_json: bool) -> None:
             output.emit(output.fields(job) | {"state": jobs.state(job), "kind": output.kind(job.kind)})
     else:
         rows = (
-            [job.number, f"{job.create_time.ToDatetime():%Y-%m-%d %H:%M}", jobs.state(job), job.error or job.step]
+            [
+                job.number,
+                f"{job.create_time.ToDatetime():%Y-%m-%d %H:%M}",
+                job.author,
+                jobs.state(job),
+                job.error or job.step,
+            ]
             for job in listed
         )
-        output.table([">Job", "Started (UTC)", "State", ""], rows)
+        output.table([">Job", "Started (UTC)", "By", "State", ""], rows)

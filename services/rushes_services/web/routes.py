@@ -60,5 +60,6 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
         Route("/uploads/vocabulary", explained(transfers.vocabulary), methods=["POST"]),
         Route("/media/keyframes/{name:path}", explained(transfers.keyframe)),
         Route("/media/videos/{video}", explained(transfers.video)),
+        Route("/media/videos/{video}/{time:float}", explained(transfers.still)),
         Route("/media/picture", explained(transfers.picture)),
     ]

@@ -30,6 +30,10 @@ class Transfers:
         found = await self._gateway.call(request, "Library/GetKeyframe", asked)
         return Response(found.jpeg, headers=_KEPT, media_type="image/jpeg")
 
+    async def still(self, request: Request) -> Response:
+        asked = library_pb2.GetKeyframeRequest(**request.path_params)
+        return Response((await self._gateway.call(request, "Library/GetKeyframe", asked)).jpeg, media_type="image/jpeg")
+
     async def picture(self, request: Request) -> Response:
         asked = enrichment_pb2.GetPictureRequest(
             **{name: request.query_params.get(name, "") for name in ("provider", "picture")}

@@ -87,7 +87,7 @@ def _named(name: str | None) -> ColumnElement[bool]:
 
 
 def _load(connection: Connection, condition: ColumnElement[bool]) -> list[Detector]:
-    query = select(detectors, jobs.c.key, jobs.c.created, jobs.c.kind).join(jobs)
+    query = select(detectors, jobs.c.key, jobs.c.created, jobs.c.kind, jobs.c.author).join(jobs)
     query = query.where(condition, jobs.c.state == JobState.DONE)
     rows = sorted(connection.execute(query), key=lambda row: (row.name_folded, -row.version))
     return [
@@ -100,6 +100,7 @@ def _load(connection: Connection, condition: ColumnElement[bool]) -> list[Detect
             from_json(Summary, row.summary),
             row.created,
             Kind(row.kind),
+            row.author,
         )
         for row in rows
     ]

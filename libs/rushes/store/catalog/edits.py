@@ -9,10 +9,12 @@ from sqlalchemy import ColumnElement, Connection, delete, func, insert, select
 
 from rushes.errors import ConflictError, LimitError, NotFoundError
 from rushes.store.catalog.database import Database
+from rushes.store.catalog.records import Metadata
 from rushes.store.catalog.rows import from_json, to_json
 from rushes.store.catalog.schema import changes, items, sources, videos
 
 CHAPTER, SHOT = "chapter", "shot"  # the kinds that may not overlap
+COPIED = "Copied the edits of video {}"
 
 _MOST, _MOST_BYTES = 20_000, 3 * 2**20
 
@@ -67,12 +69,14 @@ class Edits:
         with self._database.reading() as connection:
             return _items(connection, *held, limit=limit)
 
-    def left_at(self, paths: Collection[str]) -> str:
-        """The latest video with items whose file, at one of these paths, was overwritten, if any."""
+    def left_for(self, video_id: str, paths: Collection[str]) -> str:
+        """The latest edited video whose file was overwritten at one of this one's paths, until its edits are copied."""
         query = select(videos.c.id).join(sources).where(sources.c.path.in_(paths), videos.c.displaced.is_not(None))
         with self._database.reading() as connection:
-            edited = query.where(videos.c.id.in_(select(items.c.video_id)))
-            return str(connection.scalar(edited.order_by(videos.c.displaced.desc()).limit(1)) or "")
+            edited = query.where(videos.c.id.in_(select(changes.c.video_id)))
+            left = str(connection.scalar(edited.order_by(videos.c.displaced.desc()).limit(1)) or "")
+            copied = select(changes.c.number).filter_by(video_id=video_id, summary=COPIED.format(left))
+            return left if left and not connection.scalar(copied) else ""
 
     def change(self, video_id: str, author: str, summary: str, wanted: Wanted, read: Mapping[str, int]) -> Change:
         """`read` has the revision of each item that the author saw."""
@@ -100,10 +104,10 @@ class Edits:
             )
             return self._apply(connection, video_id, author, summary, held, {k: s[0] for k, s in steps.items()}, number)
 
-    def note(self, video_id: str, author: str, summary: str) -> None:
+    def note(self, video_id: str, author: str, summary: str) -> Change:
         """Records a change that was made elsewhere."""
         with self._database.writing() as connection:
-            self._record(connection, video_id, author, summary, 0, None)
+            return record(connection, video_id, author, summary, self._database.now())
 
     def history(self, video_id: str, before: int, limit: int) -> list[Change]:
         with self._database.reading() as connection:
@@ -124,7 +128,7 @@ class Edits:
             key: [one and to_json(one) for one in (held[key].content if key in held else None, content)]
             for key, content in wanted.items()
         }
-        change = self._record(connection, video_id, author, summary, undoes, steps)
+        change = record(connection, video_id, author, summary, self._database.now(), undoes, steps)
         connection.execute(
             delete(items).where(items.c.video_id == video_id, items.c.id.in_(held.keys() & wanted.keys()))
         )
@@ -133,14 +137,29 @@ class Edits:
             connection.execute(insert(items), rows)
         return change
 
-    def _record(
-        self, connection: Connection, video_id: str, author: str, summary: str, undoes: int, steps: object
-    ) -> Change:
-        if not connection.scalar(select(func.count()).where(videos.c.id == video_id)):
-            raise NotFoundError("The video has just been deleted.")
-        row = {"author": author, "time": (now := self._database.now()), "summary": summary, "undoes": undoes}
-        added = insert(changes).values(video_id=video_id, steps=steps, **row).returning(changes.c.number)
-        return Change(connection.execute(added).scalar_one(), author, now, summary, undoes, bool(steps))
+
+def record(
+    connection: Connection, video_id: str, author: str, summary: str, now: float, undoes: int = 0, steps: object = None
+) -> Change:
+    if not connection.scalar(select(func.count()).where(videos.c.id == video_id)):
+        raise NotFoundError("The video has just been deleted.")
+    row = {"author": author, "time": now, "summary": summary, "undoes": undoes}
+    added = insert(changes).values(video_id=video_id, steps=steps, **row).returning(changes.c.number)
+    return Change(connection.execute(added).scalar_one(), author, now, summary, undoes, bool(steps))
+
+
+def difference(old: Metadata, new: Metadata) -> str:
+    """For the history, with what was there before, so that it can be put back."""
+
+    def flat(metadata: Metadata) -> dict[str, object]:
+        own = {name.replace("_", " "): value for name, value in vars(metadata).items() if name != "fields"}
+        return own | {f"field {name}": value for name, value in metadata.fields.items()}
+
+    was, now = flat(old), flat(new)
+    changed = (name for name in was | now if was.get(name) != now.get(name))
+    return "Changed its " + ", and its ".join(
+        f"{name} from “{was[name]}”" if was.get(name) else name for name in changed
+    )
 
 
 def _check(after: Wanted, held: Mapping[str, Item], wanted: Wanted) -> None:

@@ -7,11 +7,11 @@ from datetime import date
 
 from sqlalchemy import Connection, delete, insert, select, update
 
-from rushes.store.catalog import announcements, garbage, lifecycle, sightings, subtitles
+from rushes.store.catalog import announcements, edits, garbage, lifecycle, sightings, subtitles
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.records import Lane, Metadata, Outcome, Recipe, Run, Source, State, SubtitleFile, Video
 from rushes.store.catalog.rows import load_video, load_videos
-from rushes.store.catalog.schema import items, sources, videos
+from rushes.store.catalog.schema import changes, sources, videos
 from rushes.store.catalog.videos import write_metadata
 
 RecipeFor = Callable[[Video | None, str], Recipe]  # given the video, if it is known, and its subtitles' digest
@@ -69,7 +69,7 @@ class Intake:
         now = self._database.now()
         with self._database.writing() as connection:
             due = select(videos.c.id).where(videos.c.displaced <= now - after)
-            old = connection.scalars(due.where(videos.c.id.not_in(select(items.c.video_id))).limit(1000)).all()
+            old = connection.scalars(due.where(videos.c.id.not_in(select(changes.c.video_id))).limit(1000)).all()
             for video in load_videos(connection, old):
                 _delete(connection, video, now)
 
@@ -101,6 +101,8 @@ def _admit(
     metadata = (known.metadata if known else Metadata()).overlaid(arrival.metadata)
     if not known or metadata != known.metadata:
         write_metadata(connection, video_id, metadata)
+    if known and metadata != known.metadata:
+        edits.record(connection, video_id, "ingest", edits.difference(known.metadata, metadata), now)
 
     subtitled = subtitles.write(connection, video_id, arrival.subtitles, "" if source.uploaded else source.path)
     recipe, outcome = recipe_for(known, subtitled), _outcome(known, replaced, source, gone)

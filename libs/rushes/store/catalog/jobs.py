@@ -19,13 +19,13 @@ class Jobs:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def start(self, key: str, kind: Kind, state: JobState, switches: Mapping[str, int]) -> Job:
+    def start(self, key: str, kind: Kind, state: JobState, switches: Mapping[str, int], author: str) -> Job:
         """Takes over the blobs in the key's folder."""
         now = self._database.now()
         values = {"key": key, "state": state, "switches": switches, "error": "", "created": now, "touched": now}
         with self._database.writing() as connection:
             garbage.reprieve(connection, detectors.model_folder(key))
-            connection.execute(insert(jobs).values(values | _WAITING | {"kind": kind}))
+            connection.execute(insert(jobs).values(values | _WAITING | {"kind": kind, "author": author}))
             return _load(connection, jobs.c.key == key)[0]
 
     def get(self, number: int) -> Job | None:

@@ -176,6 +176,7 @@ class Job:
     switches: Mapping[str, int]  # the version that each detector will have, by its folded name; 0 for none
     created: float
     kind: Kind
+    author: str
 
 
 @dataclass(frozen=True)
@@ -190,6 +191,7 @@ class Detector:
     summary: Summary
     created: float
     kind: Kind
+    author: str
 
 
 @dataclass(frozen=True)

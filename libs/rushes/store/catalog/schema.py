@@ -21,7 +21,7 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "9"
+REVISION = "10"
 
 _Serial = BigInteger().with_variant(Integer, "sqlite")
 
@@ -242,6 +242,7 @@ jobs = Table(
     Column("attempts", Integer, nullable=False),
     Column("switches", JSON, nullable=False),
     Column("kind", Text, nullable=False, server_default="concept"),  # of its detectors
+    Column("author", Text, nullable=False, server_default=""),
     Column("created", Double, nullable=False),
     Column("touched", Double, nullable=False),
     sqlite_autoincrement=True,

@@ -19,9 +19,10 @@ class Subtitles:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def of(self, video_id: str) -> list[SubtitleFile]:
+    def of(self, video_id: str, *, only_sent: bool = False) -> list[SubtitleFile]:
+        query = select(subtitles).filter_by(video_id=video_id)
         with self._database.reading() as connection:
-            rows = connection.execute(select(subtitles).filter_by(video_id=video_id))
+            rows = connection.execute(query.filter_by(beside="") if only_sent else query)
             files = [SubtitleFile(row.name, zlib.decompress(row.data), row.problem) for row in rows]
         return sorted(files, key=lambda file: (len(file.name), file.name))
 
@@ -38,7 +39,10 @@ class Subtitles:
 
 
 def write(connection: Connection, video_id: str, files: Sequence[SubtitleFile], beside: str = "") -> str:
-    """Returns the digest of all that the video then has. Files that are no longer `beside` a path are dropped."""
+    """Returns the digest of all that the video then has. Files that are no longer `beside` a path are dropped.
+
+    One that was sent may be an editor's correction, so none that lies beside the video takes its place.
+    """
     own = subtitles.c.video_id == video_id
     held = dict(connection.execute(select(subtitles.c.name_folded, subtitles.c.digest).where(own)).all())
     given = {fold(file.name): file for file in files}
@@ -46,6 +50,8 @@ def write(connection: Connection, video_id: str, files: Sequence[SubtitleFile], 
         gone = delete(subtitles).where(own, subtitles.c.beside == beside, subtitles.c.name_folded.not_in(given))
         for name in connection.scalars(gone.returning(subtitles.c.name_folded)).all():
             del held[name]
+        for name in connection.scalars(select(subtitles.c.name_folded).where(own, subtitles.c.beside == "")).all():
+            given.pop(name, None)
     for name, file in given.items():
         digest = hashlib.sha256(file.problem.encode() + file.data).hexdigest()[:16]
         if held.get(name) != digest:

@@ -28,11 +28,13 @@ class Videos:
             return video
         raise NotFoundError(f"No video has the id or path {name}. `rushes list` shows those that there are.")
 
-    def get_many(self, ids: Sequence[str]) -> list[Video]:
-        """Those that exist, in the order given."""
+    def get_many(self, ids: Sequence[str], *, displaced: bool = False) -> list[Video]:
+        """Those that exist, in the order given; with `displaced`, also those whose files were overwritten."""
         with self._database.reading() as connection:
             parts = (ids[start : start + _AT_ONCE] for start in range(0, len(ids), _AT_ONCE))
-            return [video for part in parts for video in load_videos(connection, part) if not video.displaced]
+            return [
+                video for part in parts for video in load_videos(connection, part) if displaced or not video.displaced
+            ]
 
     def page(self, wanted: VideoFilter, after: int, limit: int, *, newest_first: bool = False) -> list[Video]:
         """The first videos after the one of that number, or from the start if it is 0."""

@@ -1,6 +1,7 @@
 """Reads a subtitle file of any format, which is judged by its content."""
 
 import charset_normalizer
+import ftfy
 
 from rushes.errors import InvalidArgumentError
 from rushes.media.facts import Facts
@@ -17,6 +18,7 @@ _USUAL_CODE_PAGES = ("cp1252", "cp1251")
 _CODE_PAGES = {
     language: code_pages.split()
     for code_pages, languages in {
+        "cp1252": "af ca cy da de en es eu fi fr ga gl id is it ms nb nl nn no pt sv",
         "cp1250": "bs cs hr hu pl ro sk sl sq",
         "cp1250 cp1251": "sr",
         "cp1251": "be bg mk ru uk",
@@ -80,7 +82,8 @@ def _text(data: bytes, language: str) -> str:
     text = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=0.9).best()
     if text is None:
         raise InvalidArgumentError("it is not text in an encoding that can be told. Save it in UTF-8.")
-    return str(text).replace("\ufeff", "").replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
+    lines = str(text).replace("\ufeff", "").replace("\0", "").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    return "\n".join(map(ftfy.fix_encoding, lines))  # One pasted byte makes a file in UTF-8 pass for a code page.
 
 
 def _clock(time: float) -> str:

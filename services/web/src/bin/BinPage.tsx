@@ -1,3 +1,4 @@
+import { stillUrl } from "../api/client";
 import { notify } from "../shell/notices";
 import { momentUrl, useTitle } from "../shell/route";
 import { length } from "../time/timecode";
@@ -15,7 +16,7 @@ function ClipRow({ clip, place }: { clip: Clip; place: number }) {
   };
   return (
     <li class="entry">
-      <Thumb keyframe={clip.keyframe} />
+      <Thumb url={stillUrl(clip.video, clip.start)} />
       <div class="grow">
         <a class="title" href={momentUrl(clip.video, clip.start, clip.end)}>
           {clip.name}

@@ -11,7 +11,6 @@ export interface Clip {
   name: string;
   note: string;
   timecode: string;
-  keyframe?: string;
 }
 
 export const bin = stored<Clip[]>("bin", []);
@@ -21,7 +20,7 @@ export const isSame = (a: Clip, b: Clip) => a.video === b.video && same(a.start,
 export function clipOf(hit: Hit): Clip {
   const { videoId: video, start, end, timecode } = hit;
   const name = hit.title || fileName(hit.path);
-  return { video, start, end, timecode, name, note: hit.words[0]?.text ?? "", keyframe: hit.keyframe?.name };
+  return { video, start, end, timecode, name, note: hit.words[0]?.text ?? "" };
 }
 
 export function remove(clip: Clip): void {

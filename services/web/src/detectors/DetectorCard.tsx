@@ -79,7 +79,7 @@ export function DetectorCard({ versions }: { versions: [Detector, ...Detector[]]
           <li key={one.version} class="row wrap">
             <strong>Version {one.version}</strong>
             <span class="grow quiet">
-              {[when(one.createTime), taughtBy(one), isMeasured(one) && percent(one.heldOutAp)]
+              {[one.author, when(one.createTime), taughtBy(one), isMeasured(one) && percent(one.heldOutAp)]
                 .filter(Boolean)
                 .join(" · ")}
             </span>

@@ -1,5 +1,6 @@
 import { Library } from "v1/library";
-import { call } from "../api/client";
+import type { Metadata } from "v1/video";
+import { ApiError, call } from "../api/client";
 import { canEdit } from "../api/session";
 import { ExportForm } from "../bin/ExportForm";
 import { addSubtitles } from "../library/uploads";
@@ -10,6 +11,7 @@ import { Field, FileButton, submitted } from "../ui/Field";
 import { when } from "../ui/words";
 import { undo } from "./actions";
 import { useDesk } from "./desk";
+import { useDraft } from "./useDraft";
 
 const FIELDS = [
   ["title", "title", "Title"],
@@ -28,26 +30,38 @@ const UNITS = {
 function About() {
   const desk = useDesk();
   const { metadata } = desk.video.value;
+  const [draft, setDraft] = useDraft<{ seen?: Metadata; typed: Record<string, string> }>(`about ${desk.id}`);
   // Only what was typed is sent, so that another's change to another field stands.
-  const save = (form: FormData) =>
+  const save = () =>
     desk.save(async () => {
-      const changed = FIELDS.filter(([field]) => form.get(field) !== metadata?.[field]);
-      if (!changed.length) return;
-      const values = Object.fromEntries(changed.map(([field]) => [field, String(form.get(field))]));
-      const updateMask = { paths: changed.map(([, path]) => path) };
-      desk.video.value = await call(Library.method.updateVideo, { video: desk.id, metadata: values, updateMask });
+      if (!draft) return;
+      const [video, { seen, typed }] = [desk.id, draft];
+      const updateMask = { paths: FIELDS.filter(([field]) => field in typed).map(([, path]) => path) };
+      try {
+        desk.video.value = await call(Library.method.updateVideo, { video, metadata: typed, updateMask, seen });
+      } catch (error) {
+        if (!(error instanceof ApiError && error.reason === "CONFLICT")) throw error;
+        const theirs = (await call(Library.method.getVideo, { video })).metadata;
+        setDraft({ seen: theirs, typed });
+        const words = FIELDS.filter(([field]) => field in typed).map(([field]) => `“${theirs?.[field]}”`);
+        throw new Error(`Someone has meanwhile written ${words.join(", ")}. Save again to replace that.`);
+      }
+      setDraft(undefined);
       notify({ text: "Saved." });
     });
+  const type = (field: string, value: string) =>
+    setDraft({ seen: draft?.seen ?? metadata, typed: { ...draft?.typed, [field]: value } });
   const subtitle = (files: File[]) =>
     desk.save(() => addSubtitles(desk.id, files).then(() => notify({ text: "The subtitles are being read." })));
   return (
     <form class="stack" onSubmit={submitted(save)}>
       {FIELDS.map(([field, , label]) => (
-        <Field key={`${field} ${metadata?.[field]}`} label={label}>
+        <Field key={field} label={label}>
           <input
             name={field}
             {...(field === "transmissionDate" ? { type: "date" } : { type: "text" })}
-            defaultValue={metadata?.[field]}
+            value={draft?.typed[field] ?? metadata?.[field]}
+            onInput={(event: Event) => type(field, (event.currentTarget as HTMLInputElement).value)}
             readOnly={!canEdit.value}
           />
         </Field>

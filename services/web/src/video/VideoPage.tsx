@@ -11,6 +11,7 @@ import { nameOf } from "../ui/words";
 import { Controls } from "./Controls";
 import { Desk, DeskContext } from "./desk";
 import { Heading } from "./Heading";
+import { Inheritance } from "./Inheritance";
 import { useKeys } from "./keys";
 import { Panels } from "./Panels";
 import { Player } from "./Player";
@@ -58,6 +59,7 @@ function Workspace({ video }: { video: Video }) {
         <Heading />
         <section class="viewer" aria-label="Player">
           <Problem of={loaded} />
+          <Inheritance />
           <Player />
           <Controls />
         </section>

@@ -30,7 +30,7 @@ export function addToBin(desk: Desk): void {
   if (!span) return;
   const { start, end } = span;
   const [name, timecode] = [nameOf(desk.video.value), desk.transport.timecode.at(start)];
-  add({ video: desk.id, start, end, name, note: "", timecode, keyframe: desk.still(span)?.name });
+  add({ video: desk.id, start, end, name, note: "", timecode });
 }
 
 export function toShot(desk: Desk, step: 1 | -1): void {

@@ -24,19 +24,21 @@ function filledFrom(card: Card, chosen: Suggestion): Card {
   return { ...card, title: chosen.title.slice(0, 1000), chosen, fields };
 }
 
-export function CardForm({ item, first, onClose }: { item: Item; first: Card; onClose: () => void }) {
+interface Props {
+  item: Item;
+  card: Card;
+  onChange: (item: Item) => void;
+  onClose: () => void;
+}
+
+export function CardForm({ item, card, onChange, onClose }: Props) {
   const desk = useDesk();
-  const [card, setCard] = useState(first);
+  const setCard = (value: Card) => onChange({ ...item, kind: { case: "card", value } });
   const [looking, setLooking] = useState<number>();
   const stored = desk.items.value.find(({ id }) => id === item.id);
   const clash = (stored?.revision ?? 0n) !== item.revision;
   const title = useRef<HTMLInputElement>(null);
   useEffect(() => title.current?.focus(), []);
-  useEffect(() => {
-    const warn = (event: Event) => card !== first && event.preventDefault();
-    addEventListener("beforeunload", warn);
-    return () => removeEventListener("beforeunload", warn);
-  }, [card, first]);
 
   const setField = (place: number, change: Partial<Card_Field>) =>
     setCard({ ...card, fields: card.fields.map((field, at) => (at === place ? { ...field, ...change } : field)) });

@@ -1,5 +1,4 @@
 import { create, type MessageInitShape } from "@bufbuild/protobuf";
-import { useState } from "preact/hooks";
 import { type Card, type CardSchema, type Item, ItemSchema } from "v1/editing";
 import { canEdit, session } from "../../api/session";
 import { Button } from "../../ui/Button";
@@ -7,6 +6,7 @@ import { Empty } from "../../ui/Empty";
 import { Thumb } from "../../ui/Thumb";
 import { when } from "../../ui/words";
 import { newId, useDesk } from "../desk";
+import { useDraft } from "../useDraft";
 import { CardForm } from "./CardForm";
 import { Found } from "./Found";
 import { namesIn, prefilled } from "./names";
@@ -52,7 +52,7 @@ function CardView({ item, onEdit }: { item: Item; onEdit?: () => void }) {
 
 export function Cards() {
   const desk = useDesk();
-  const [draft, setDraft] = useState<Item>();
+  const [draft, setDraft] = useDraft<Item>(`card ${desk.id}`);
   const [cards, span] = [desk.itemsOf("card"), desk.subject];
   const editable = canEdit.value && !draft;
   const begin = (value: MessageInitShape<typeof CardSchema>) =>
@@ -63,7 +63,7 @@ export function Cards() {
   };
   return (
     <div class="scroller padded stack">
-      {draft && <CardForm item={draft} first={cardOf(draft)} onClose={() => setDraft(undefined)} />}
+      {draft && <CardForm item={draft} card={cardOf(draft)} onChange={setDraft} onClose={() => setDraft(undefined)} />}
       {editable && (
         <>
           <fieldset class="field">

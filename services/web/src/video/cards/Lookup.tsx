@@ -4,7 +4,7 @@ import { useEffect, useState } from "preact/hooks";
 import { type Suggestion, SuggestionSchema } from "v1/editing";
 import { Enrichment } from "v1/enrichment";
 import { Search } from "v1/search";
-import { call, keyframeUrl } from "../../api/client";
+import { call, stillUrl } from "../../api/client";
 import { useLoad } from "../../api/useLoad";
 import { momentUrl } from "../../shell/route";
 import { Thumb } from "../../ui/Thumb";
@@ -37,7 +37,6 @@ async function inArchive(query: string, except: string, signal: AbortSignal): Pr
         description: [hit.timecode, hit.words[0]?.text ?? hit.concepts.map(({ name }) => name).join(", ")]
           .filter(Boolean)
           .join(" · "),
-        picture: hit.keyframe?.name,
       }),
     );
 }
@@ -45,7 +44,9 @@ async function inArchive(query: string, except: string, signal: AbortSignal): Pr
 export function SuggestionRow({ of, children }: { of: Suggestion; children?: ComponentChildren }) {
   const { provider, picture, title, uri } = of;
   const own = provider === ARCHIVE.id;
-  const url = picture && (own ? keyframeUrl(picture) : `/media/picture?${new URLSearchParams({ provider, picture })}`);
+  const url = own
+    ? stillUrl(of.videoId, of.start)
+    : picture && `/media/picture?${new URLSearchParams({ provider, picture })}`;
   const page = own ? momentUrl(of.videoId, of.start) : /^https?:/i.test(uri) && uri;
   return (
     <li class="entry suggestion">

@@ -1,6 +1,7 @@
 import { useComputed } from "@preact/signals";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Item } from "v1/editing";
+import { notify } from "../../shell/notices";
 import { holds, same } from "../../time/spans";
 import { Button } from "../../ui/Button";
 import { Banner } from "../../ui/Empty";
@@ -8,6 +9,7 @@ import { Field, submitted } from "../../ui/Field";
 import { when } from "../../ui/words";
 import { useDesk } from "../desk";
 import { StillPicker } from "../StillPicker";
+import { useDraft } from "../useDraft";
 import { chapterOf, describe, mergeWithNext, moveEdge, remove, split } from "./edits";
 
 interface Words {
@@ -48,29 +50,27 @@ export function ChapterForm({ item }: { item: Item }) {
   const desk = useDesk();
   const { title, description, thumbnail } = chapterOf(item);
   const saved = { title, description };
-  const [draft, setDraft] = useState<{ seen: Words; typed: Words }>();
+  const [draft, setDraft, latest] = useDraft<{ seen: Words; typed: Words }>(`chapter ${desk.id} ${item.id}`);
   const typed = draft?.typed ?? saved;
   const clash = draft && differ(draft.seen, saved) && differ(typed, saved);
   const type = (change: Partial<Words>) =>
     setDraft({ seen: draft && differ(typed, saved) ? draft.seen : saved, typed: { ...typed, ...change } });
-  const save = async () => {
-    if (draft && (await describe(desk, item, clash ? saved : draft.seen, typed)))
-      setDraft((now) => (now === draft ? undefined : now && { ...now, seen: typed }));
+  const save = async (seen: Words) => {
+    if (differ(typed, saved) && !(await describe(desk, item, seen, typed))) return false;
+    const now = latest();
+    setDraft(now === draft ? undefined : now && { ...now, seen: typed });
+    return true;
   };
-  // What was typed is not lost by going elsewhere.
-  const leave = useRef<() => unknown>(save);
-  leave.current = () => draft && differ(typed, saved) && describe(desk, item, draft.seen, typed);
-  useEffect(() => {
-    const warn = (event: Event) => leave.current() && event.preventDefault();
-    addEventListener("beforeunload", warn);
-    return () => {
-      removeEventListener("beforeunload", warn);
-      leave.current();
-    };
-  }, []);
+  // Going elsewhere saves what was typed. If that fails, the chapter may be gone, so the words are shown.
+  const leave = useRef(async () => {});
+  leave.current = async () => {
+    if (draft && !(await save(draft.seen)))
+      notify({ text: `This was not saved: “${typed.title}” ${typed.description}`, failed: true });
+  };
+  useEffect(() => () => void leave.current(), []);
   return (
     <>
-      <form class="stack" onSubmit={submitted(save)}>
+      <form class="stack" onSubmit={submitted(() => draft && save(clash ? saved : draft.seen))}>
         <Field label="Title">
           <input value={typed.title} maxLength={1000} onInput={(event) => type({ title: event.currentTarget.value })} />
         </Field>

@@ -1,10 +1,9 @@
 import { useState } from "preact/hooks";
-import { Editing, type Item } from "v1/editing";
-import { call } from "../../api/client";
+import type { Item } from "v1/editing";
 import { canEdit } from "../../api/session";
 import { length } from "../../time/timecode";
 import { Button } from "../../ui/Button";
-import { Banner, Empty } from "../../ui/Empty";
+import { Empty } from "../../ui/Empty";
 import { Thumb } from "../../ui/Thumb";
 import { useDesk } from "../desk";
 import { ChapterForm } from "./ChapterForm";
@@ -63,7 +62,6 @@ export function Chapters() {
     desk.transport.show(marked.start);
     setOpenId(desk.chapter.value?.id ?? "");
   };
-  const copy = () => desk.save(() => call(Editing.method.copyEdits, { video: desk.id, source: desk.replaced.value }));
   return (
     <>
       <div class="row wrap tools">
@@ -81,12 +79,6 @@ export function Chapters() {
         )}
       </div>
       <div class="scroller padded stack">
-        {desk.replaced.value && canEdit.value && (
-          <Banner>
-            <span class="grow">The file that this one replaced had edits.</span>
-            <Button onClick={copy}>Copy them here</Button>
-          </Banner>
-        )}
         {chapters.length === 0 && (
           <Empty icon="film" title="No chapters yet">
             <p>They come with the full profile, or you can make your own.</p>
