@@ -62,7 +62,7 @@ def push(within, name, role="button"):
 
 
 def write_in(within, label, text):
-    field = within.get_by_label(label, exact=True)
+    field = within.get_by_label(label, exact=True).filter(visible=True)
     reach(field)
     press(field.page, "Control+a")
     field.page.keyboard.insert_text(text)

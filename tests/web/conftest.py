@@ -3,7 +3,7 @@ from fractions import Fraction
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from rushes import Client
+from rushes import Client, Metadata
 from tests.enrich.standins import standins
 from tests.footage import poster, scene, set_in, write
 from tests.programs import serving
@@ -43,7 +43,10 @@ def videos(tmp_path_factory, admin):
     write(folder / "master.mxf", three, codec="mpeg2video", b="3M", tags={"timecode": "10:00:00:00"})
     write(folder / "ntsc.mp4", three[:, ::-1], rate=Fraction(30000, 1001), tags={"timecode": "00:00:59;00"})
     write(folder / "gallery.mp4", set_in(scene("bunny", 100), poster(), range(25, 75)), size=(640, 360))
-    added = {path.name: admin.upload(path).video.id for path in sorted(folder.iterdir())}
+    added = {
+        path.name: admin.upload(path, metadata=Metadata(fields={"Desk": "Harbour"})).video.id
+        for path in sorted(folder.iterdir())
+    }
     for video in added.values():
         admin.wait(video)
     return added

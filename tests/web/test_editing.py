@@ -44,7 +44,7 @@ def test_a_chapter_is_made_from_two_shots_named_and_undone(visit, admin, master)
     push(page, "Go to its end")
     shows(page, 149, "10:00:05:24")
     press(page, "Control+z")
-    expect(page.get_by_label("Title", exact=True)).to_have_value("")
+    expect(page.get_by_role("textbox", name="Title")).to_have_value("")
     assert chapters(admin, master)[-1][:2] == (50, 150)
 
 
@@ -92,7 +92,7 @@ def test_two_editors_of_one_chapter_get_a_conflict_and_neither_loses_their_words
     eventually(lambda: chapters(admin, chaptered) == [(0, 150, "Theirs")])
     press(first, "Enter")
     expect(first.get_by_text("second has meanwhile written: “Theirs”")).to_be_visible()
-    expect(first.get_by_label("Title", exact=True)).to_have_value("Mine")
+    expect(first.get_by_role("textbox", name="Title")).to_have_value("Mine")
     assert chapters(admin, chaptered) == [(0, 150, "Theirs")]
     push(first, "Replace theirs")
     eventually(lambda: chapters(admin, chaptered) == [(0, 150, "Mine")])
@@ -120,7 +120,7 @@ def test_a_provider_that_hangs_holds_up_no_other(visit, admin, master, providers
     providers.slow("europeana", seconds=60)
     page = visit(f"/videos/{master}")
     open_panel(page, "Enrich")
-    write_in(page, "Find material", "a rabbit")
+    write_in(page, "Find material", "Harbour")
     results = page.get_by_role("list", name="Results").get_by_role("listitem")
     for source in ("This archive", "Wikimedia Commons"):
         result = results.filter(has_text=source).first

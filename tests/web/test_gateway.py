@@ -18,10 +18,14 @@ def bearer(who):
 
 
 def test_calls_take_json_and_meet_the_same_gate_as_over_grpc(http, master):
-    change = {"video": master, "summary": "Made one", "put": [{"id": "a", "end": 2, "chapter": {"title": "A"}}]}
+    def change(title):
+        return {"video": master, "put": [{"id": "a", "end": 2, "chapter": {"title": title}}]}
+
     answers = [
-        http.post("/api/Editing/ChangeEdits", data=change, headers=headers)
-        for headers in ({}, bearer("reader"), bearer("first") | {"rushes-author": "second"}, bearer("second"))
+        http.post("/api/Editing/ChangeEdits", data=change(title), headers=headers)
+        for title, headers in zip(
+            "ABCD", ({}, bearer("reader"), bearer("first") | {"rushes-author": "second"}, bearer("second")), strict=True
+        )
     ]
     assert [answer.status for answer in answers] == [401, 403, 200, 409]
     assert (answers[2].json()["author"], answers[3].json()["reason"]) == ("first", "CONFLICT")

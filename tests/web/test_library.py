@@ -60,7 +60,7 @@ def test_a_failure_gives_its_reason_and_can_be_retried(visit, admin):
     page.get_by_label("Choose files").set_input_files({"name": "bad.mp4", "mimeType": "", "buffer": b"no video" * 99})
     row = page.get_by_role("listitem").filter(has_text="bad.mp4")
     expect(row).to_contain_text("Failed")
-    (video,) = admin.videos(Filter(name="bad.mp4"))
+    (video,) = admin.videos(where=Filter(name="bad.mp4"))
     expect(row).to_contain_text(video.error)
     assert barriers(page) == []
     with page.expect_response("**/RetryVideo") as answer:

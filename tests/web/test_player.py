@@ -15,6 +15,9 @@ from tests.web.browsing import press, shows, write_in
 )
 def test_the_frame_on_screen_is_the_one_that_the_timecode_names(visit, videos, name, timecodes):
     page = visit(f"/videos/{videos[name]}")
+    page.get_by_role("tab", name="Shots").click()
+    expect(page.locator(".shots button")).to_have_count(3)
+    page.get_by_role("heading", level=1).click()
     shows(page, 0, timecodes[0])
     for key, frame in (("ArrowDown", 50), ("ArrowLeft", 49), ("End", 149)):
         press(page, key)

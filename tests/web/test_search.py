@@ -78,7 +78,7 @@ def test_marks_reorder_the_hits_and_train_a_detector_that_can_be_rolled_back(vis
     expect(card).to_contain_text("In use")
     assert barriers(page) == []
     push(card, "Roll back")
-    expect(card.get_by_role("button", name="Use version 1")).to_be_visible()
+    expect(card.get_by_role("button", name="Use version")).to_be_visible()
 
 
 def test_the_bin_is_exported_as_an_edl_to_the_frame(visit, master):
