@@ -99,7 +99,7 @@ def test_two_editors_of_one_chapter_get_a_conflict_and_neither_loses_their_words
     first.errors[:] = [error for error in first.errors if "status of 409" not in error]
 
 
-def test_a_card_takes_its_facts_from_a_look_up_and_records_the_choice(visit, admin, master):
+def test_a_card_takes_its_facts_from_a_look_up_outlasts_a_visit_elsewhere_and_records_the_choice(visit, admin, master):
     page = visit(f"/videos/{master}")
     open_panel(page, "Cards")
     push(page, "Person")
@@ -110,6 +110,8 @@ def test_a_card_takes_its_facts_from_a_look_up_and_records_the_choice(visit, adm
     assert barriers(page) == []
     push(result, "Use")
     expect(page.get_by_role("textbox", name="Role", exact=True)).not_to_have_value("")
+    push(page, "Library", "link")
+    page.go_back()
     push(page, "Save the card")
     expect(page.get_by_role("list", name="Cards")).to_contain_text("Ada Lovelace")
     (item,) = admin.edits(master).items

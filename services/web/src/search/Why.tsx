@@ -9,7 +9,7 @@ export const SOURCES: Record<string, string> = {
   metadata: "Noted",
 };
 
-const LEAD = 28; // characters before the first match
+const LEAD = 12; // characters before the first match
 
 function Highlighted({ line }: { line: Line }) {
   const letters = [...line.text];

@@ -2,7 +2,7 @@ import { effect } from "@preact/signals";
 import { useEffect, useLayoutEffect, useMemo } from "preact/hooks";
 import { Library } from "v1/library";
 import { State, type Video } from "v1/video";
-import { call } from "../api/client";
+import { ApiError, call } from "../api/client";
 import { detectorsVersion } from "../api/jobs";
 import { useLoad, usePolling } from "../api/useLoad";
 import { momentUrl, route, useTitle } from "../shell/route";
@@ -78,7 +78,13 @@ export function VideoPage({ id }: { id: string }) {
   return (
     <div class="page narrow">
       <h1>{video ? nameOf(video) : "Video"}</h1>
-      <Problem of={found} />
+      {found.error instanceof ApiError && found.error.reason === "NOT_FOUND" ? (
+        <Empty icon="film" title="It is not in the library">
+          <p>It may have been deleted, or its file replaced.</p>
+        </Empty>
+      ) : (
+        <Problem of={found} />
+      )}
       {video && (
         <Empty icon="film" title={video.error ? "It could not be indexed" : "It is still being indexed"}>
           <p>{video.error}</p>
