@@ -130,13 +130,17 @@ def test_a_run_completes_with_its_last_step_and_is_announced_once_in_any_order(c
 def test_a_new_run_shares_what_still_holds_and_replaces_the_old_only_when_complete(catalog):
     old = admit(catalog).video.run
     finish(catalog, old)
+
+    def litter():
+        """But for the samples, which go as soon as their own run ends."""
+        return {item.folder or item.run_id for item in catalog.garbage.due(9) if "/samples-" not in (item.folder or "")}
+
     new = catalog.runs.start(old.video_id, RESCORED, Lane.BACKFILL)
     assert [catalog.runs.chunks_done(new, stage) for stage in new.folders] == [{WHOLE, 0, 1}, set(), set()]
-    assert (catalog.videos.still_serving([old.id, new.id], VideoFilter()), catalog.garbage.due(9)) == ({old.id}, [])
+    assert (catalog.videos.still_serving([old.id, new.id], VideoFilter()), litter()) == ({old.id}, set())
     finish(catalog, new)
     assert catalog.videos.still_serving([old.id, new.id], VideoFilter()) == {new.id}
-    litter = {item.folder or item.run_id for item in catalog.garbage.due(9)}
-    assert litter == {old.folders["score"], old.folders["index"], old.id}
+    assert litter() == {old.folders["score"], old.folders["index"], old.id}
 
 
 def test_a_fresh_request_takes_a_video_out_of_the_back_fill_with_its_work(catalog):

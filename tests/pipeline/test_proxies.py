@@ -70,7 +70,7 @@ def test_a_video_whose_proxy_fails_stays_searchable_until_a_retry_mends_it(rig, 
     shutil.move(master, tmp_path / "on tape")
     rig.drain()
     failed = rig.client.video(video.id)
-    assert (failed.state, "proxy could not be made: there is no such file" in failed.error) == (STATE_FAILED, True)
+    assert (failed.state, "stage could not finish: there is no such file" in failed.error) == (STATE_FAILED, True)
     shutil.move(tmp_path / "on tape", master)
     for step in (rig.reconciler.sweep, lambda: rig.client.retry(video.id), rig.reconciler.sweep, rig.drain):
         step()

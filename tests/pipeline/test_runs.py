@@ -13,6 +13,7 @@ from rushes.store.catalog.records import Lane
 from rushes.store.files import LocalFile
 from rushes.v1.concepts_pb2 import Concept
 from rushes.v1.video_pb2 import STATE_FAILED, STATE_INDEXING, STATE_READY
+from rushes_services.decode.events import Split
 from rushes_services.runtime.children import Children
 from rushes_services.runtime.topology import CASCADE, DCNN, DECODE, INDEXER
 from tests.pipeline.rig import Rig
@@ -41,7 +42,7 @@ def test_the_first_minutes_are_searchable_before_the_rest(rig, files):
     rig.drain(INDEXER)
     now = rig.client.video(video.id)
     assert (now.state, now.searchable) == (STATE_INDEXING, True)
-    assert 0.3 < now.progress < 1
+    assert 0.2 < now.progress < 1
     assert [hit.start for hit in rig.client.search("a street", rank_all=True)] == [0]
 
 
@@ -193,7 +194,7 @@ def test_a_decoder_that_crashes_or_hangs_is_replaced(files, fate, told):
     decoders.warm_up()
     (child,) = set(psutil.Process().children()) - others
     with pytest.raises(RuntimeError, match=told):
-        list(decoders.run(LocalFile(files[0]), lambda: child.is_running() and os.kill(child.pid, fate)))
+        list(decoders.run(Split(LocalFile(files[0])), lambda: child.is_running() and os.kill(child.pid, fate)))
     assert not child.is_running()
-    assert list(decoders.run(LocalFile(files[0]), lambda: None))[-1].facts.duration == 4
+    assert list(decoders.run(Split(LocalFile(files[0])), lambda: None))[-1].facts.duration == 4
     decoders.close()

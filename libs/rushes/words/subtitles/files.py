@@ -1,7 +1,6 @@
 """Reads a subtitle file of any format, which is judged by its content."""
 
 import charset_normalizer
-import ftfy
 
 from rushes.errors import InvalidArgumentError
 from rushes.media.facts import Facts
@@ -78,12 +77,14 @@ def _parse(data: bytes, language: str) -> Script:
 
 
 def _text(data: bytes, language: str) -> str:
-    encodings = [*_UNICODE, *_CODE_PAGES.get(language.partition("-")[0], _USUAL_CODE_PAGES)]
-    text = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=0.9).best()
-    if text is None:
-        raise InvalidArgumentError("it is not text in an encoding that can be told. Save it in UTF-8.")
-    lines = str(text).replace("\ufeff", "").replace("\0", "").replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    return "\n".join(map(ftfy.fix_encoding, lines))  # One pasted byte makes a file in UTF-8 pass for a code page.
+    text = data.decode(errors="replace")
+    # One pasted byte would make a file in UTF-8 pass for a code page, and spoil every accent in it.
+    if not 0 < 4 * text.count("\ufffd") < len(data) - len(text):
+        encodings = [*_UNICODE, *_CODE_PAGES.get(language.partition("-")[0], _USUAL_CODE_PAGES)]
+        if (found := charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=0.9).best()) is None:
+            raise InvalidArgumentError("it is not text in an encoding that can be told. Save it in UTF-8.")
+        text = str(found)
+    return text.replace("\ufeff", "").replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _clock(time: float) -> str:
