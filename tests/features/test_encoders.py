@@ -84,7 +84,7 @@ print([name for name in ("torch", "openvino_telemetry") if name in sys.modules])
 
 
 def test_a_missing_or_damaged_model_says_what_to_do(checkpoint, tmp_path):
-    with pytest.raises(ModelError, match="has no config.json. Download"):
+    with pytest.raises(ModelError, match="has no config.json. Make one"):
         fetch(str(tmp_path))
     (tmp_path / "config.json").symlink_to(checkpoint.folder / "config.json")
     (tmp_path / "model.safetensors").write_bytes(b"cut short")
