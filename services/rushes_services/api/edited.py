@@ -2,8 +2,9 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import pairwise
 
 from rushes.media.timecode import Timecode
@@ -29,15 +30,12 @@ def shots(found: Sequence[pb.Shot], edited: Sequence[Item], timecode: Timecode) 
         parts = found[max(bisect_right(starts, start + _SLACK) - 1, 0) : bisect_left(starts, end - _SLACK)]
         tags = sorted((tag for part in parts for tag in part.concepts), key=lambda tag: tag.score)
         own = parts and abs(parts[0].start - start) <= _SLACK
+        transition = parts[0].transition if own else pb.Transition(kind="cut", start=start, end=start)
         return pb.Shot(
             start=start,
             end=end,
             timecode=timecode.at(start),
-            transition=None
-            if not start
-            else parts[0].transition
-            if own
-            else pb.Transition(kind="cut", start=start, end=start),
+            transition=transition if start else None,
             keyframes=[one for part in parts for one in part.keyframes if start - _SLACK <= one.time < end - _SLACK],
             concepts=sorted({tag.name: tag for tag in tags}.values(), key=lambda tag: -tag.score)[:16],
         )
@@ -85,10 +83,15 @@ def recut(parts: Parts, query: Query) -> Query:
     return replace(query, find=find) if query.finds_shots else query
 
 
-def shot_of(parts: Parts, entry: Entry) -> Entry:
-    if not (spans := _spans(parts.catalog.edits.of([entry.video_id], SHOT))):
-        return entry
-    return _recut(entry, parts.catalog.runs.get(entry.run_id), spans)
+def recutter(parts: Parts) -> Callable[[Entry], Entry]:
+    """The same for one entry at a time. It reads each video's cuts once, so it serves one request."""
+
+    @cache
+    def cuts(video_id: str, run_id: str) -> tuple[Run | None, list[Span]]:
+        spans = _spans(parts.catalog.edits.of([video_id], SHOT))
+        return parts.catalog.runs.get(run_id) if spans else None, spans
+
+    return lambda entry: _recut(entry, *cuts(entry.video_id, entry.run_id))
 
 
 def _recut(entry: Entry, run: Run | None, spans: Sequence[Span]) -> Entry:

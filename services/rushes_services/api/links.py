@@ -4,7 +4,6 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -55,7 +54,7 @@ def find_links(parts: Parts, request: pb.FindLinksRequest) -> pb.FindLinksRespon
         raise InvalidArgumentError(f"Ask for 1 to {_MOST} links, by shot, scene or video.")
     linker = Linker(parts, run, Field(parts.catalog.videos, wanted, by_video=request.by == pb.UNIT_VIDEO))
     if request.by == pb.UNIT_SHOT:
-        linker.widened = partial(edited.shot_of, parts)
+        linker.widened = edited.recutter(parts)
     start, end = (getattr(request, edge) if request.HasField(edge) else None for edge in ("start", "end"))
     targets = linker.links(linker.anchor(start, end), request.limit or 10, context=not request.without_context)
     found = {(hit.video_id, hit.start): hit for hit in hits.hits(parts, _rows(targets), wanted.folder)}
