@@ -1,8 +1,10 @@
 """What is known of a video or a photo as a whole."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from fractions import Fraction
+from typing import Self
 
 from rushes.media.timecode import Timecode
 
@@ -30,6 +32,10 @@ class Facts:
     gaps: tuple[Gap, ...] = ()
     keyframes: int = 0  # how many were picked; known only once the reel has been split
     poster: float | None = None  # the time of one of them
+
+    def with_keyframes(self, times: Sequence[float]) -> Self:
+        poster = times[len(times) // 3] if times else None  # past any slate or titles
+        return replace(self, keyframes=len(times), poster=poster)
 
     @property
     def timecode(self) -> Timecode:

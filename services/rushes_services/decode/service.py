@@ -112,8 +112,7 @@ class Decode(stages_pb2_grpc.DecodeServicer):
                     case Finished(facts):
                         set_aside.finish()
                         warnings = facts.warnings if keyframes else (*facts.warnings, _BLANK)
-                        poster = keyframes[len(keyframes) // 3] if keyframes else None  # past any slate or titles
-                        facts = replace(facts, keyframes=len(keyframes), poster=poster, warnings=warnings)
+                        facts = replace(facts.with_keyframes(keyframes), warnings=warnings)
                         runs.describe(task.run.id, facts, facts.duration)
                         metrics.DAMAGED_SECONDS.inc(sum(gap.end - gap.start for gap in facts.gaps))
                 if shots and (isinstance(event, Finished) or shots[-1].end - shots[0].start >= length):

@@ -2,13 +2,15 @@
 
 import logging
 from collections import Counter
+from contextlib import suppress
 
-from rushes.store.catalog.records import Lane, State
+from rushes.store.catalog.records import WHOLE, Lane, State
 from rushes.v1.bus_pb2 import Announcement
 from rushes_services.runtime import hits, logs, messages, metrics
+from rushes_services.runtime.outputs import Outputs
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.service import Chore
-from rushes_services.runtime.topology import STAGES
+from rushes_services.runtime.topology import DECODE, STAGES
 
 _log = logging.getLogger(__name__)
 
@@ -93,6 +95,7 @@ class Reconciler:
         now, index = self._catalog.database.now(), self._parts.index
         if now < self._audit_due and index.exists():
             return
+        self._count_keyframes()
         serving = {one.model for one in self._catalog.detectors.active()}.intersection(self._parts.live_models())
         expected = self._catalog.videos.indexed_keyframes(self._parts.settings.model)  # first, as it is written last
         passages = self._catalog.videos.indexed_passages(self._parts.settings.model)
@@ -116,6 +119,16 @@ class Reconciler:
     def wind_up(self) -> None:
         self.sweep()
         self.tidy()
+
+    def _count_keyframes(self) -> None:
+        """The first release did not, and a migration cannot, since only the blobs know them."""
+        runs = self._catalog.runs
+        for run in runs.without_poster():
+            outputs, chunks = Outputs(self._parts.blobs, run), sorted(runs.chunks_done(run, DECODE.name) - {WHOLE})
+            with suppress(FileNotFoundError):  # deleted meanwhile
+                times = [time for chunk in chunks for time in outputs.read(DECODE, chunk).keyframes]
+                if times and run.facts:
+                    runs.amend(run.id, run.facts.with_keyframes(times))
 
     def _lags(self) -> dict[tuple[str, Lane], int]:
         bus, topics = self._parts.bus, self._parts.topics

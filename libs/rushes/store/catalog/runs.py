@@ -118,6 +118,18 @@ class Runs:
                 connection.execute(update(videos).where(videos.c.id == run.video_id).values(file_date=facts.recorded))
             return True
 
+    def without_poster(self) -> list[Run]:
+        """Decoded runs that name no poster: those of a release that noted none, and those that are all black."""
+        lacking = runs.c.facts.is_not(None) & runs.c.facts["poster"].as_float().is_(None)
+        with self._database.reading() as connection:
+            return [run for run in load_runs(connection, lacking) if lifecycle.is_split(connection, run)]
+
+    def amend(self, run_id: str, facts: Facts) -> None:
+        """Unlike `describe`, this may follow decoding."""
+        standing = update(runs).where(runs.c.id == run_id, runs.c.state != State.RETIRED)
+        with self._database.writing() as connection:
+            connection.execute(standing.values(facts=to_json(facts)))
+
     def advance(self, run_id: str, share: float) -> bool:
         """Notes how far its proxy has got. Returns whether the run is still wanted."""
         wanted = update(runs).where(runs.c.id == run_id, runs.c.state == State.INDEXING)
