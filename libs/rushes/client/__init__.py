@@ -1,11 +1,11 @@
 """The Python client. Its methods return the messages of `rushes.v1` and raise `rushes.errors.RushesError`."""
 
 import os
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Self
 
-from rushes.client.calls import PAGE, as_text
+from rushes.client.calls import as_text
+from rushes.client.concepts import ConceptCalls
 from rushes.client.detectors import DetectorCalls
 from rushes.client.editing import EditingCalls
 from rushes.client.enrichment import EnrichmentCalls
@@ -14,8 +14,6 @@ from rushes.client.library import Lane, LibraryCalls, Profile, State
 from rushes.client.programmes import ProgrammeCalls
 from rushes.client.search import SearchCalls, Unit, mark
 from rushes.connection import Connection
-from rushes.v1 import concepts_pb2
-from rushes.v1.concepts_pb2_grpc import ConceptsStub
 from rushes.v1.detectors_pb2 import Kit, Label, View
 from rushes.v1.exports_pb2 import Clip
 from rushes.v1.video_pb2 import Box, Filter, Metadata
@@ -28,24 +26,19 @@ __all__ = [
     "Kit",
     "Label",
     "Lane",
-    "LibraryStub",
     "Metadata",
-    "Name",
     "Profile",
-    "SearchStub",
     "State",
     "Unit",
-    "Video",
     "View",
     "as_text",
-    "library_pb2",
     "mark",
-    "search_pb2",
-    "video_pb2",
 ]
 
 
-class Client(LibraryCalls, SearchCalls, ExportCalls, EditingCalls, EnrichmentCalls, DetectorCalls, ProgrammeCalls):
+class Client(
+    LibraryCalls, SearchCalls, ExportCalls, EditingCalls, EnrichmentCalls, ConceptCalls, DetectorCalls, ProgrammeCalls
+):
     """Talks to `rushes serve`.
 
     with Client("localhost:50051") as rushes:
@@ -63,7 +56,6 @@ class Client(LibraryCalls, SearchCalls, ExportCalls, EditingCalls, EnrichmentCal
         Changes are signed with `author`, or else with the user's login name.
         """
         super().__init__(Connection(address, token, tls, author or os.environ.get("USER", "")))
-        self._concepts = ConceptsStub(self._connection.channel)
 
     def __enter__(self) -> Self:
         return self
@@ -73,15 +65,3 @@ class Client(LibraryCalls, SearchCalls, ExportCalls, EditingCalls, EnrichmentCal
 
     def close(self) -> None:
         self._connection.close()
-
-    def concepts(self) -> Iterator[concepts_pb2.Concept]:
-        request = concepts_pb2.ListConceptsRequest(page_size=PAGE)
-        return (one for page in self._pages(self._concepts.ListConcepts, request) for one in page.concepts)
-
-    def add_concepts(self, concepts: Iterable[concepts_pb2.Concept]) -> list[concepts_pb2.Concept]:
-        with self._calling():
-            return list(self._concepts.AddConcepts(concepts_pb2.AddConceptsRequest(concepts=concepts)).concepts)
-
-    def delete_concept(self, name: str) -> concepts_pb2.Concept:
-        with self._calling():
-            return self._concepts.DeleteConcept(concepts_pb2.DeleteConceptRequest(name=as_text(name)))

@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Callable, Iterator
-from typing import Protocol, TypeVar
+from typing import BinaryIO, Protocol, TypeVar
 
 from rushes.connection import Connection
 
 Name = str | os.PathLike[str]  # a video's id, or a path that was indexed
 
 PAGE = 1000
+
+_PIECE = 2**20  # bytes
 
 
 class _Paged(Protocol):
@@ -40,3 +42,9 @@ class Calls:
 def as_text(name: Name) -> str:
     """Text that protobuf accepts: bytes that are not UTF-8 are spelt out, as the server spells them."""
     return os.fsencode(name if isinstance(name, str) else os.path.normpath(name)).decode(errors="backslashreplace")
+
+
+def pieces(file: BinaryIO) -> Iterator[bytes]:
+    """gRPC reads these on a thread of its own, which may outlive the call and the file."""
+    while not file.closed and (piece := file.read(_PIECE)):
+        yield piece

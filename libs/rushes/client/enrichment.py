@@ -3,13 +3,11 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from rushes.client.calls import Calls, Name, as_text
+from rushes.client.calls import Calls, Name, as_text, pieces
 from rushes.connection import Connection
 from rushes.v1 import enrichment_pb2 as pb
 from rushes.v1.editing_pb2 import Suggestion
 from rushes.v1.enrichment_pb2_grpc import EnrichmentStub
-
-_PIECE = 2**20  # bytes
 
 
 class EnrichmentCalls(Calls):
@@ -40,8 +38,7 @@ class EnrichmentCalls(Calls):
 
             def parts() -> Iterator[pb.LoadVocabularyRequest]:
                 yield pb.LoadVocabularyRequest(name=as_text(name), file_name=as_text(Path(path).name))
-                while not file.closed and (piece := file.read(_PIECE)):
-                    yield pb.LoadVocabularyRequest(data=piece)
+                yield from (pb.LoadVocabularyRequest(data=piece) for piece in pieces(file))
 
             return self._enrichment.LoadVocabulary(parts())
 

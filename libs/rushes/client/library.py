@@ -7,7 +7,7 @@ from typing import Literal
 
 from google.protobuf.field_mask_pb2 import FieldMask
 
-from rushes.client.calls import PAGE, Calls, Name, as_text
+from rushes.client.calls import PAGE, Calls, Name, as_text, pieces
 from rushes.connection import Connection
 from rushes.errors import LimitError
 from rushes.v1 import library_pb2, video_pb2
@@ -19,8 +19,6 @@ Lane = Literal["fresh", "backfill"] | None
 State = Literal["indexing", "ready", "partial", "failed"]
 
 SUBTITLE_BYTES = 3.5 * 2**20
-
-_PIECE = 2**20
 
 
 class LibraryCalls(Calls):
@@ -64,7 +62,7 @@ class LibraryCalls(Calls):
 
             def parts() -> Iterator[library_pb2.UploadVideoRequest]:
                 yield library_pb2.UploadVideoRequest(header=header)
-                while not file.closed and (piece := file.read(_PIECE)):
+                for piece in pieces(file):
                     yield library_pb2.UploadVideoRequest(data=piece)
                     on_sent(len(piece))
 
