@@ -7,13 +7,11 @@ import click
 
 from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes_services.cli import detectors, options
-from rushes_services.cli.index import no_wait, queue_reindex
-from rushes_services.cli.invocation import Invocation, Need, Session
+from rushes_services.cli.index import retag
+from rushes_services.cli.invocation import Invocation, Need
 
 if TYPE_CHECKING:
     from rushes.v1.concepts_pb2 import Concept
-
-no_retag = click.option("--no-retag", is_flag=True, help="Leave the library as it is until the next `rushes reindex`.")
 
 
 @click.group(commands=detectors.commands("concept"))
@@ -37,7 +35,7 @@ def list_concepts(invocation: Invocation, group: str | None, own: bool, as_json:
 
 @concepts.command()
 @click.argument("table", type=options.FILE)
-@no_retag
+@options.no_retag
 @options.as_json
 @click.pass_obj
 def add(invocation: Invocation, table: Path, no_retag: bool, as_json: bool) -> int:
@@ -59,7 +57,7 @@ def add(invocation: Invocation, table: Path, no_retag: bool, as_json: bool) -> i
 
 @concepts.command()
 @click.argument("names", metavar="NAME...", nargs=-1, required=True)
-@no_retag
+@options.no_retag
 @options.as_json
 @click.pass_obj
 def remove(invocation: Invocation, names: tuple[str, ...], no_retag: bool, as_json: bool) -> int:
@@ -87,7 +85,7 @@ def remove(invocation: Invocation, names: tuple[str, ...], no_retag: bool, as_js
 @click.argument("labels", type=options.FILE)
 @click.option("--exhaustive", is_flag=True, help="Whatever is listed only under other concepts is a negative.")
 @click.option("--recipe", type=options.FILE, help="A TOML file that names the parts to use.")
-@no_wait
+@options.no_wait
 @options.as_json
 @click.pass_obj
 def train(
@@ -130,11 +128,3 @@ def _print(listed: list["Concept"], as_json: bool) -> None:
     else:
         rows = ([one.name, one.version or "", one.group, ", ".join(one.synonyms), one.description] for one in listed)
         output.table(["Concept", ">Trained", "Group", "Synonyms", "Description"], rows)
-
-
-def retag(session: Session) -> int:
-    from rushes_services.cli.follow import Follower
-
-    with Follower(session, as_json=False, quiet=True) as follower:
-        queue_reindex(session.client, follower, ())
-        return follower.finish()

@@ -9,7 +9,6 @@ import click
 
 from rushes.errors import NotFoundError
 from rushes_services.cli import options
-from rushes_services.cli.index import no_wait
 from rushes_services.cli.invocation import Invocation, Need, Session
 
 if TYPE_CHECKING:
@@ -23,7 +22,7 @@ def commands(kind: "Kind") -> list[click.Command]:
     @click.command()
     @click.argument("names", metavar="[NAME]...", nargs=-1)
     @click.option("--to", type=NUMBER, metavar="VERSION", help="Any kept version, older or newer. 0 is the name alone.")
-    @no_wait
+    @options.no_wait
     @options.as_json
     @click.pass_obj
     def rollback(invocation: Invocation, names: tuple[str, ...], to: int | None, no_wait: bool, as_json: bool) -> None:
@@ -123,7 +122,7 @@ def outcome(session: Session, job: "Job", no_wait: bool, as_json: bool) -> Seque
     print_detectors(detectors, as_json)
     for warning in dict.fromkeys(warning for detector in detectors for warning in detector.warnings):
         names = [detector.name for detector in detectors if warning in detector.warnings]
-        output.note(f"{', '.join(names[:5])}{' and others' * (len(names) > 5)}: {warning}", "yellow")
+        output.warn(f"{', '.join(names[:5])}{' and others' * (len(names) > 5)}: {warning}")
     if any(detector.drawn for detector in detectors) and not as_json:
         output.note("* Drawn from the library. Any that do show it count as errors, so both APs read low.")
     return detectors
@@ -139,10 +138,8 @@ def print_detectors(detectors: Sequence["Detector"], as_json: bool) -> None:
     if output.kind(detectors[0].kind) == "object":
         output.table(["Object", ">Version", ">Views"], ([one.name, one.version, one.positives] for one in detectors))
         return
-    headings, rows = (
-        ["Concept", ">Version", ">Yes", ">No", ">Held-out AP", ">Text only", "Parts"],
-        list(map(_row, detectors)),
-    )
+    headings = ["Concept", ">Version", ">Yes", ">No", ">Held-out AP", ">Text only", "Parts"]
+    rows = list(map(_row, detectors))
     if len(detectors) > 1 and len({one.version for one in detectors}) == 1 and detectors[0].positives:
         figures = zip(*((one.held_out_ap, one.text_only_ap) for one in detectors), strict=True)
         rows.append(["Mean", "", "", "", *(f"{100 * sum(each) / len(each):.1f}" for each in figures)])

@@ -25,7 +25,7 @@ def evaluate(qrels: Path, run: Path, depth: int, as_json: bool) -> None:
     if not shared:
         raise InvalidArgumentError(f"No topic of {run}, such as {min(ranked)}, is among those of {qrels}.")
     if unanswered := len(judged) - len(shared):
-        output.note(f"The mean leaves out {output.count(unanswered, 'judged topic')} that the run lacks.", "yellow")
+        output.warn(f"The mean leaves out {output.count(unanswered, 'judged topic')} that the run lacks.")
     scores = [(topic, xinfap(judged[topic], ranked[topic], depth)) for topic in shared]
     scores.append(("all", fmean(score for _, score in scores)))
     if as_json:

@@ -1,4 +1,4 @@
-"""The commands that make event detectors, and that show what standing detectors have matched."""
+"""The commands that make event detectors."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -8,7 +8,6 @@ import click
 
 from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes_services.cli import detectors, options
-from rushes_services.cli.index import no_wait
 from rushes_services.cli.invocation import Invocation, Need
 
 if TYPE_CHECKING:
@@ -42,7 +41,7 @@ def events() -> None:
 @click.option("--exhaustive", is_flag=True, help="Whatever is listed only under other events is a negative.")
 @click.option("--motion/--no-motion", default=None, help="Learn from motion.  [default: where it helps]")
 @click.option("--names/--no-names", default=True, help="Whether an event's words count as evidence.  [default: yes]")
-@no_wait
+@options.no_wait
 @options.as_json
 @click.pass_obj
 def train(invocation: Invocation, /, labels: Path, no_wait: bool, as_json: bool, **how: Any) -> None:
@@ -71,7 +70,7 @@ def train(invocation: Invocation, /, labels: Path, no_wait: bool, as_json: bool,
 @_choice("--reduction", "hausdorff l2 frobenius l-inf max", "From the terms' similarities to a concept's.")
 @_choice("--distance", "intersection cosine kullback chi2 euclidean", "Between the event's concepts and a clip's.")
 @_feedback
-@no_wait
+@options.no_wait
 @options.as_json
 @click.pass_obj
 def describe(
@@ -106,7 +105,7 @@ def describe(
 @click.option("--add", metavar="CONCEPT[=WEIGHT]", multiple=True, callback=_weights, help="Or give it a new weight.")
 @click.option("--drop", metavar="CONCEPT", multiple=True)
 @_feedback
-@no_wait
+@options.no_wait
 @options.as_json
 @click.pass_obj
 def edit(
@@ -134,10 +133,8 @@ def edit(
         weights = {concept: weight for concept, weight in weights.items() if concept not in map(fold, drop)}
         usual = max(weights.values(), default=1.0)
         weights |= {fold(concept): usual if weight is None else weight for concept, weight in add.items()}
-        brief, routes = (
-            event.brief,
-            {"embedding": "fused"} if weights else {"fused": "embedding", "concepts": "embedding"},
-        )
+        brief = event.brief
+        routes = {"embedding": "fused"} if weights else {"fused": "embedding", "concepts": "embedding"}
         job = session.client.describe_event(
             event.name,
             brief.kit,

@@ -1,5 +1,6 @@
 """The export command."""
 
+import json
 import sys
 import tempfile
 import zipfile
@@ -106,17 +107,13 @@ def _unpack(pieces: Iterator[bytes], folder: Path) -> int:
 
 
 def _hits(file: BinaryIO) -> list["Hit"]:
-    import json
-
     from google.protobuf.json_format import ParseDict, ParseError
 
     from rushes.typed_files import MAX_BYTES, decoded
     from rushes.v1.search_pb2 import Hit
 
-    found = []
-    for number, line in enumerate(
-        decoded(file.read(10 * MAX_BYTES + 1), "The list of hits", 10 * MAX_BYTES).split("\n"), 1
-    ):
+    found, most = [], 10 * MAX_BYTES
+    for number, line in enumerate(decoded(file.read(most + 1), "The list of hits", most).split("\n"), 1):
         try:
             if line.strip():
                 record = json.loads(line)

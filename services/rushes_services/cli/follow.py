@@ -8,7 +8,6 @@ from typing import Self
 
 from rich import progress as bars
 
-from rushes.errors import UnavailableError
 from rushes.v1 import video_pb2
 from rushes.v1.video_pb2 import Video
 from rushes_services.cli import jobs, output
@@ -35,7 +34,7 @@ class Follower:
         self._began = self._polled = time.monotonic()
         self._total_bytes = self._done_bytes = self._lines = 0
         self._done_seconds = 0.0
-        self._held_up = ""
+        self._hold_ups = jobs.HoldUps(session)
         self._progress = bars.Progress(
             bars.TextColumn("{task.description}"),
             bars.BarColumn(),
@@ -100,11 +99,7 @@ class Follower:
         asked = list(islice(self._waiting, _POLL_AT_ONCE))
         answer = self._session.client.poll(asked)
         self._polled = time.monotonic()
-        if answer.held_up and self._session.own:
-            raise UnavailableError(answer.held_up)
-        if answer.held_up not in ("", self._held_up):
-            output.note(f"The server is waiting. {answer.held_up}", "yellow")
-        self._held_up = answer.held_up
+        self._hold_ups.report(answer.held_up)
 
         found = {video.id: video for video in answer.videos}
         deleted = Video(state=video_pb2.STATE_FAILED, error="It was deleted or replaced before it was indexed.")

@@ -10,7 +10,7 @@ import click
 
 from rushes.errors import InvalidArgumentError, LimitError, NotFoundError, PermissionDeniedError
 from rushes_services.cli import options
-from rushes_services.cli.invocation import Invocation, Need
+from rushes_services.cli.invocation import Invocation, Need, Session
 from rushes_services.cli.library import find_video
 
 if TYPE_CHECKING:
@@ -18,15 +18,13 @@ if TYPE_CHECKING:
     from rushes.v1.video_pb2 import Metadata
     from rushes_services.cli.follow import Follower
 
-no_wait = click.option("--no-wait", is_flag=True, help="With a server running: queue the work, and return.")
-
 
 @click.command()
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
 @options.profile(default="full")
 @click.option("--backfill", is_flag=True, help="Give way to fresh uploads. For archives.")
 @click.option("--in-place", is_flag=True, help="With --server: it can reach these paths itself, so send no bytes.")
-@no_wait
+@options.no_wait
 @options.metadata
 @options.as_json
 @click.pass_obj
@@ -71,7 +69,7 @@ def index(
 
 @click.command()
 @click.argument("videos", metavar="[VIDEO]...", nargs=-1)
-@no_wait
+@options.no_wait
 @options.as_json
 @click.pass_obj
 def retry(invocation: Invocation, videos: tuple[str, ...], no_wait: bool, as_json: bool) -> int:
@@ -94,7 +92,7 @@ def retry(invocation: Invocation, videos: tuple[str, ...], no_wait: bool, as_jso
 @click.argument("videos", metavar="[VIDEO]...", nargs=-1)
 @options.profile(default=None)
 @click.option("--from-scratch", is_flag=True, help="Redo every stage, decoding too.")
-@no_wait
+@options.no_wait
 @options.as_json
 @click.pass_obj
 def reindex(
@@ -116,11 +114,20 @@ def reindex(
         invocation.connect(Need.WORK) as session,
         Follower(session, as_json=as_json, wait=not no_wait) as follower,
     ):
-        queue_reindex(session.client, follower, videos, profile, from_scratch)
+        _queue_reindex(session.client, follower, videos, profile, from_scratch)
         return follower.finish()
 
 
-def queue_reindex(
+def retag(session: Session) -> int:
+    """Brings the library up to date after a change of concepts or profiles. Returns the exit status."""
+    from rushes_services.cli.follow import Follower
+
+    with Follower(session, as_json=False, quiet=True) as follower:
+        _queue_reindex(session.client, follower, ())
+        return follower.finish()
+
+
+def _queue_reindex(
     client: "Client",
     follower: "Follower",
     names: tuple[str, ...],
@@ -143,7 +150,7 @@ def _sendable_sidecars(video: Path) -> list[Path]:
     for file in sorted(sidecars(LocalFile(video)), key=lambda file: len(file.data)):
         room -= len(file.data)
         if problem := file.problem or "there is no room for it in the upload. Try `rushes subtitles add`." * (room < 0):
-            output.note(f"{file.name} was not sent: {problem}", "yellow")
+            output.warn(f"{file.name} was not sent: {problem}")
         else:
             sent.append(video.with_name(file.name))
     return sent
@@ -162,7 +169,7 @@ def _files(paths: tuple[str, ...], data: Path | None, refuse: Callable[[str, str
         if isinstance(path, Path) and path.is_dir():
             found = list(walk(path, unreadable, skip=data))  # The data folder's keyframes are not new photos.
             if not found:
-                output.note(f"{path} holds no videos or photos.", "yellow")
+                output.warn(f"{path} holds no videos or photos.")
             yield from found
         else:
             yield path

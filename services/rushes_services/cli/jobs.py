@@ -11,17 +11,27 @@ from rushes_services.cli import output
 from rushes_services.cli.invocation import Session
 
 
+class HoldUps:
+    """Tells of what the server is waiting for, once. With the services in this process, it ends the command."""
+
+    def __init__(self, session: Session) -> None:
+        self._own, self._last = session.own, ""
+
+    def report(self, held_up: str) -> None:
+        if held_up and self._own:
+            raise UnavailableError(held_up)
+        if held_up not in ("", self._last):
+            output.warn(f"The server is waiting. {held_up}")
+        self._last = held_up
+
+
 def follow(session: Session, number: int) -> Job:
     columns = bars.TextColumn("{task.description}", markup=False), bars.BarColumn(), bars.TimeElapsedColumn()
-    shown, held_up = output.messages.is_terminal, ""
+    shown, hold_ups = output.messages.is_terminal, HoldUps(session)
     with bars.Progress(*columns, console=output.messages, transient=True, disable=not shown) as progress:
         bar = progress.add_task("Starting", total=1)
         for job in session.client.watch_job(number):
-            if job.held_up and session.own:
-                raise UnavailableError(job.held_up)
-            if job.held_up not in ("", held_up):
-                output.note(f"The server is waiting. {job.held_up}", "yellow")
-            held_up = job.held_up
+            hold_ups.report(job.held_up)
             progress.update(bar, description=job.step, completed=min(job.progress, 0.99))
     return job
 

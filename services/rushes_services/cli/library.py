@@ -70,7 +70,10 @@ def edit(invocation: Invocation, video: str, metadata: "Metadata", clear: tuple[
         if cleared := [{"date": "transmission_date"}.get(name, name.replace("-", "_")) for name in clear]:
             session.client.update(found.id, metadata, replace=cleared)
         found = session.client.update(found.id, metadata)
-    output.emit(output.video_record(found)) if as_json else output.note(f"Updated {found.path}.")
+    if as_json:
+        output.emit(output.video_record(found))
+    else:
+        output.note(f"Updated {found.path}.")
 
 
 @click.command()
@@ -97,7 +100,10 @@ def delete(invocation: Invocation, videos: tuple[str, ...], folder: str | None, 
                 return
         for video in chosen.values():
             session.client.delete(video.id)
-            output.emit(output.video_record(video)) if as_json else output.note(f"Deleted {', '.join(video.paths)}.")
+            if as_json:
+                output.emit(output.video_record(video))
+            else:
+                output.note(f"Deleted {', '.join(video.paths)}.")
 
 
 def _row(video: "Video") -> list[object]:

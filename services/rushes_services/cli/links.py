@@ -61,7 +61,7 @@ def links(
             by=by,
             where=where,
             limit=limit,
-            on_warning=lambda warning: output.note(warning, "yellow"),
+            on_warning=output.warn,
         )
         if as_json:
             for link in found:

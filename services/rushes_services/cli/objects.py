@@ -11,7 +11,6 @@ import click
 
 from rushes.errors import InvalidArgumentError
 from rushes_services.cli import detectors, options
-from rushes_services.cli.index import no_wait
 from rushes_services.cli.invocation import Invocation, Need
 from rushes_services.cli.library import find_video
 from rushes_services.cli.search import read_photo
@@ -53,7 +52,7 @@ def find(
     """
     from rushes_services.cli import output
 
-    views, warn = _views(images, boxes), cache(lambda warning: output.note(warning, "yellow"))
+    views, warn = _views(images, boxes), cache(output.warn)
     with invocation.connect(Need.READ) as session:
         found = session.client.find(*views, where=where, limit=limit, on_warning=warn)
     if not found:
@@ -88,7 +87,7 @@ def reuse(invocation: Invocation, video: str, as_json: bool) -> None:
 
     rows = []
     with invocation.connect(Need.READ) as session:
-        for one in session.client.reuse(find_video(session.client, video).id, on_warning=output.note):
+        for one in session.client.reuse(find_video(session.client, video).id, on_warning=output.warn):
             ours = {"source_start": one.start, "source_end": one.end, "source_timecode": one.timecode}
             rows.append([one.timecode, output.clock(one.end - one.start), one.hit.path, one.hit.timecode])
             if as_json:
@@ -108,7 +107,7 @@ def objects() -> None:
 @click.argument("name")
 @_images
 @_boxes
-@no_wait
+@options.no_wait
 @options.as_json
 @click.pass_obj
 def save(

@@ -33,8 +33,12 @@ def note(message: str, style: str = "") -> None:
     messages.print(text(message, style), soft_wrap=True)
 
 
+def warn(message: str) -> None:
+    note(message, "yellow")
+
+
 def ignored_column(heading: str) -> None:
-    note(f"The column {heading!r} is not one that Rushes knows, and was passed over.", "yellow")
+    warn(f"The column {heading!r} is not one that Rushes knows, and was passed over.")
 
 
 def emit(record: Mapping[str, object]) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from rushes_services.cli import objects, options
-from rushes_services.cli.concepts import no_retag, retag
+from rushes_services.cli.index import retag
 from rushes_services.cli.invocation import Invocation, Need
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def programmes() -> None:
 @click.option("--banner", type=options.FILE, help="What every name banner has.  [default: the bumper, shown small]")
 @click.option("--banner-box", type=objects.box, metavar="X,Y,W,H")
 @click.option("--cuts", is_flag=True, help="Items begin with a cut, not a dissolve.")
-@no_retag
+@options.no_retag
 @options.as_json
 @click.pass_obj
 def add(
@@ -61,7 +61,7 @@ def list_programmes(invocation: Invocation, as_json: bool) -> None:
 
 @programmes.command()
 @click.argument("name")
-@no_retag
+@options.no_retag
 @options.as_json
 @click.pass_obj
 def remove(invocation: Invocation, name: str, no_retag: bool, as_json: bool) -> int:

@@ -22,4 +22,7 @@ def proxy(invocation: Invocation, video: str, file: Path, as_json: bool) -> None
     with invocation.connect(Need.READ) as session:
         found = find_video(session.client, video)
         save(session.client.read_proxy(found.id), file)
-    output.emit({"id": found.id, "path": str(file)}) if as_json else output.note(f"Saved {file}.")
+    if as_json:
+        output.emit({"id": found.id, "path": str(file)})
+    else:
+        output.note(f"Saved {file}.")

@@ -42,8 +42,6 @@ def _change(invocation: Invocation, video: str, files: tuple[Path, ...], names: 
     with invocation.connect(Need.WORK) as session, Follower(session, as_json=as_json) as follower:
         changed = session.client.change_subtitles(find_video(session.client, video).id, add=files, remove=names)
         if changed.profile == PROFILE_FAST:
-            output.note(
-                "Subtitles are searched only in the full profile. Run `rushes reindex --profile full`.", "yellow"
-            )
+            output.warn("Subtitles are searched only in the full profile. Run `rushes reindex --profile full`.")
         follower.add(changed)
         return follower.finish()

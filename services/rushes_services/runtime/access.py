@@ -81,9 +81,9 @@ class Access:
         role, name = self._roles.get(digest := _digest(authorization)), printable(unquote(claimed).strip())[:60]
         if role and (named := _NAMED.fullmatch(authorization.removeprefix("Bearer "))):
             return Signature(named[1], named=True)
-        if role in (None, Role.OWNER):
+        if role is None or role is Role.OWNER:
             return Signature(name or "someone on the server's machine", named=False)
-        token = f"{self._roles[digest].name.lower()} token {digest.hex()[:6]}"
+        token = f"{role.name.lower()} token {digest.hex()[:6]}"
         return Signature(f"{name} ({token})" if name else token, named=False)
 
 

@@ -18,22 +18,24 @@ T = TypeVar("T")
 _log = logging.getLogger(__name__)
 
 _NO_ROOM = ("no space left on device", "disk is full", "disk quota exceeded", "not enough space on the disk")
+_CATALOG_AWAY = (sqlalchemy.exc.OperationalError, sqlalchemy.exc.InterfaceError, sqlalchemy.exc.TimeoutError)
 _LONGEST_WAIT = 10  # seconds
 _LASTING = 20  # seconds
 
 
 def as_outage(error: Exception) -> UnavailableError | None:
     """The error in words fit to show, if it is the fault of something that Rushes stands on."""
-    if isinstance(error, UnavailableError) and not any(words in str(error).lower() for words in _NO_ROOM):
-        return error
+    original = getattr(error, "orig", error)  # SQLAlchemy keeps the driver's error there.
+    cannot_grow = getattr(original, "sqlite_errorname", "") == "SQLITE_IOERR_SHMSIZE"
     # SQLite, obstore and LanceDB each wrap the system's error in one of their own, with only its text.
-    cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
-    cannot_grow = getattr(getattr(error, "orig", None), "sqlite_errorname", "") == "SQLITE_IOERR_SHMSIZE"
     if cannot_grow or any(words in str(error).lower() for words in _NO_ROOM):
         return DiskFullError("The disk is full. Make room, and indexing will go on from where it stopped.")
-    if isinstance(error, sqlalchemy.exc.OperationalError | sqlalchemy.exc.InterfaceError | sqlalchemy.exc.TimeoutError):
-        return UnavailableError(f"The catalog cannot be used: {cause}")
-    if isinstance(error, sqlalchemy.exc.DBAPIError) and error.connection_invalidated:
+    if isinstance(error, UnavailableError):
+        return error
+    cause = str(original).strip().partition("\n")[0]
+    if isinstance(error, _CATALOG_AWAY) or (
+        isinstance(error, sqlalchemy.exc.DBAPIError) and error.connection_invalidated
+    ):
         return UnavailableError(f"The catalog cannot be used: {cause}")
     if isinstance(error, obstore.exceptions.BaseError):
         return UnavailableError(f"The file store cannot be used: {cause}")

@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from rushes.bus import Message
 from rushes.errors import InvalidArgumentError, RushesError
@@ -45,7 +46,7 @@ class JobRunner:
                 self._parts.dispatch.set_aside(message, str(error))
                 continue
             with logs.about(stage=self._state):
-                self._parts.outages.wait_out(lambda: self._take(number))  # noqa: B023
+                self._parts.outages.wait_out(partial(self._take, number))
 
     def _take(self, number: int) -> None:
         with self._parts.catalog.database.exclusively(f"{self._kind}-{self._state}"):
