@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+from rushes.v1.editing_pb2 import Chapter, Item
 from tests.footage import BIKES, CAR, bars, scene, write
 from tests.programs import rushes
 
@@ -155,6 +156,22 @@ def test_deleting_a_folder_spares_a_video_that_also_lies_elsewhere(change, tmp_p
     change("index", tmp_path)
     deleted = change("delete", "--folder", tmp_path / "old", "--yes", "--json").lines
     assert [video["path"] for video in deleted] == [str(tmp_path / "old/a.mp4")]
+
+
+def test_deleting_a_folder_spares_a_video_whose_copies_are_too_many_to_list(change, owner, tmp_path):
+    ident = write(tmp_path / "old/ident.mp4", scene("car", 2))
+    for copy in (*(tmp_path / f"old/{number}.mp4" for number in range(20)), tmp_path / "kept.mp4"):
+        owner.index(shutil.copy(ident, copy), profile="fast")
+    assert "No video lies only in" in change("delete", "--folder", tmp_path / "old", "--yes").err
+    assert len(list(owner.videos())) == 1
+
+
+def test_a_video_shows_its_own_edits_as_well_as_the_offer_of_those_that_it_replaced(change, owner, tmp_path):
+    for title, shot in (("Before", "car"), ("After", "bunny")):
+        video = owner.wait(owner.index(write(tmp_path / "a.mp4", scene(shot, 25)), profile="fast").video.id)
+        owner.change_edits(video.id, "Made", put=[Item(id="a", end=1, chapter=Chapter(title=title))])
+    ran = change("edits", "list", video.id)
+    assert ("After" in ran.out, "rushes edits copy" in ran.err) == (True, True)
 
 
 def test_a_second_server_on_the_folder_or_the_port_is_refused(library, tmp_path):

@@ -40,9 +40,9 @@ def unpacked(tmp_path_factory):
 @pytest.fixture(scope="module")
 def old(unpacked, checkpoint):
     """The tests share this library. Each leaves alone what the others look at, but for the last."""
-    with serving(unpacked / "data", env={"RUSHES_MEDIA_FOLDERS": str(unpacked / "footage")}) as server:
-        with Client(server.grpc) as client:
-            yield client
+    settings = {"RUSHES_MEDIA_FOLDERS": str(unpacked / "footage")}
+    with serving(unpacked / "data", env=settings) as server, Client(server.grpc) as client:
+        yield client
 
 
 def places(hits):

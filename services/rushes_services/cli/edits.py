@@ -36,12 +36,12 @@ def list_items(invocation: Invocation, video: str, as_json: bool) -> None:
         )
         if as_json:
             output.emit(output.fields(item) | {"kind": kind, "revision": item.revision})
+    if rows and not as_json:
+        output.table(["Kind", ">Start", ">End", "Title", "By"], rows)
     if found.replaced_video_id:
         output.note(f"The file that this one replaced had edits: `rushes edits copy {found.replaced_video_id} VIDEO`.")
     elif not rows:
         output.note("Nobody has edited it.")
-    elif not as_json:
-        output.table(["Kind", ">Start", ">End", "Title", "By"], rows)
 
 
 @edits.command()

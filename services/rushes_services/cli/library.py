@@ -1,5 +1,6 @@
 """The commands that look after the library: list, edit and delete."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -91,11 +92,10 @@ def delete(invocation: Invocation, videos: tuple[str, ...], folder: str | None, 
     with invocation.connect(Need.SWEEP) as session:
         chosen = {video.id: video for video in (find_video(session.client, name) for name in videos)}
         if folder:
-            where = options.as_filter({"folder": folder})
-            inside = f"{where.folder.rstrip('/')}/"
-            chosen |= {
-                v.id: v for v in session.client.videos(where=where) if all(p.startswith(inside) for p in v.paths)
-            }
+            chosen |= {video.id: video for video in _only_in(session.client, folder)}
+            if not chosen:
+                output.note(f"No video lies only in {folder}.")
+                return
             if not (yes or click.confirm(f"Delete {output.count(len(chosen), 'video')} from the library?", err=True)):
                 return
         for video in chosen.values():
@@ -104,6 +104,19 @@ def delete(invocation: Invocation, videos: tuple[str, ...], folder: str | None, 
                 output.emit(output.video_record(video))
             else:
                 output.note(f"Deleted {', '.join(video.paths)}.")
+
+
+def _only_in(client: "Client", folder: str) -> Iterator["Video"]:
+    from rushes_services.cli import output
+    from rushes_services.runtime.messages import MOST_PATHS
+
+    where = options.as_filter({"folder": folder})
+    for video in client.videos(where=where):
+        if all(path.startswith(f"{where.folder.rstrip('/')}/") for path in video.paths):
+            if len(video.paths) < MOST_PATHS:
+                yield video
+            else:
+                output.warn(f"{video.path} has more copies than are listed, perhaps elsewhere. Name it to delete it.")
 
 
 def _row(video: "Video") -> list[object]:

@@ -19,7 +19,7 @@ from rushes.words.lines import Track
 from rushes_services.runtime import limits
 from rushes_services.runtime.products import keyframe_key
 
-_MOST_PATHS = 20
+MOST_PATHS = 20
 
 
 def video(video: Video, named: str = "") -> video_pb2.Video:
@@ -30,7 +30,7 @@ def video(video: Video, named: str = "") -> video_pb2.Video:
     message = video_pb2.Video(
         id=video.id,
         path=path,
-        paths=paths[:_MOST_PATHS],
+        paths=paths[:MOST_PATHS],
         state=video_pb2.State.Value(f"STATE_{run.state.name}"),
         error=run.error and naming(path, run.error),
         searchable=video.serving is not None,
