@@ -9,7 +9,7 @@ from typing import TypeVar
 import obstore.exceptions
 import sqlalchemy.exc
 
-from rushes.errors import DiskFullError, ModelError, UnavailableError
+from rushes.errors import DiskFullError, ModelError, RushesError, UnavailableError
 from rushes_services.runtime import metrics
 from rushes_services.runtime.work import Stopping
 
@@ -25,10 +25,12 @@ _LASTING = 20  # seconds
 
 def as_outage(error: Exception) -> UnavailableError | None:
     """The error in words fit to show, if it is the fault of something that Rushes stands on."""
-    original = getattr(error, "orig", error)  # SQLAlchemy keeps the driver's error there.
+    if isinstance(error, RushesError) and not isinstance(error, UnavailableError):
+        return None  # Its text may quote a file's name, or a message.
+    original = getattr(error, "orig", error)  # the driver's, without the values that SQLAlchemy's quotes
     cannot_grow = getattr(original, "sqlite_errorname", "") == "SQLITE_IOERR_SHMSIZE"
     # SQLite, obstore and LanceDB each wrap the system's error in one of their own, with only its text.
-    if cannot_grow or any(words in str(error).lower() for words in _NO_ROOM):
+    if cannot_grow or any(words in str(original).lower() for words in _NO_ROOM):
         return DiskFullError("The disk is full. Make room, and indexing will go on from where it stopped.")
     if isinstance(error, UnavailableError):
         return error
