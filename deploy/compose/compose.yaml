@@ -154,6 +154,7 @@ services:
 
   postgres:
     image: postgres:18
+    command: [postgres, -c, max_connections=200]  # Each service may open eight, and the default is 100.
     restart: unless-stopped
     environment:
       POSTGRES_USER: rushes

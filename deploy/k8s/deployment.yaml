@@ -100,9 +100,6 @@ spec:
             - name: RUSHES_CATALOG
               valueFrom:
                 secretKeyRef: {name: "rushes-catalog", key: url}
-            - name: RUSHES_TOKENS_READER
-              valueFrom:
-                secretKeyRef: {name: "rushes-tokens", key: reader, optional: true}
             - name: RUSHES_TOKENS_EDITOR
               valueFrom:
                 secretKeyRef: {name: "rushes-tokens", key: editor, optional: true}
@@ -112,6 +109,9 @@ spec:
             - name: RUSHES_TOKENS_SERVICE
               valueFrom:
                 secretKeyRef: {name: "rushes-tokens", key: service}
+            - name: RUSHES_TOKENS_READER
+              valueFrom:
+                secretKeyRef: {name: "rushes-tokens", key: reader, optional: true}
             - name: RUSHES_S3_ACCESS_KEY_ID
               valueFrom:
                 secretKeyRef: {name: "rushes-s3", key: access-key-id}
@@ -244,9 +244,6 @@ spec:
             - name: RUSHES_CATALOG
               valueFrom:
                 secretKeyRef: {name: "rushes-catalog", key: url}
-            - name: RUSHES_TOKENS_READER
-              valueFrom:
-                secretKeyRef: {name: "rushes-tokens", key: reader, optional: true}
             - name: RUSHES_TOKENS_EDITOR
               valueFrom:
                 secretKeyRef: {name: "rushes-tokens", key: editor, optional: true}
@@ -256,6 +253,9 @@ spec:
             - name: RUSHES_TOKENS_SERVICE
               valueFrom:
                 secretKeyRef: {name: "rushes-tokens", key: service}
+            - name: RUSHES_TOKENS_READER
+              valueFrom:
+                secretKeyRef: {name: "rushes-tokens", key: reader, optional: true}
             - name: RUSHES_S3_ACCESS_KEY_ID
               valueFrom:
                 secretKeyRef: {name: "rushes-s3", key: access-key-id}
@@ -385,9 +385,6 @@ spec:
             - name: RUSHES_CATALOG
               valueFrom:
                 secretKeyRef: {name: "rushes-catalog", key: url}
-            - name: RUSHES_TOKENS_READER
-              valueFrom:
-                secretKeyRef: {name: "rushes-tokens", key: reader, optional: true}
             - name: RUSHES_TOKENS_EDITOR
               valueFrom:
                 secretKeyRef: {name: "rushes-tokens", key: editor, optional: true}
@@ -397,6 +394,9 @@ spec:
             - name: RUSHES_TOKENS_SERVICE
               valueFrom:
                 secretKeyRef: {name: "rushes-tokens", key: service}
+            - name: RUSHES_TOKENS_READER
+              valueFrom:
+                secretKeyRef: {name: "rushes-tokens", key: reader, optional: true}
             - name: RUSHES_S3_ACCESS_KEY_ID
               valueFrom:
                 secretKeyRef: {name: "rushes-s3", key: access-key-id}
@@ -525,9 +525,6 @@ spec:
             - name: RUSHES_CATALOG
               valueFrom:
                 secretKeyRef: {name: "rushes-catalog", key: url}
-            - name: RUSHES_TOKENS_READER
-              valueFrom:
-                secretKeyRef: {name: "rushes-tokens", key: reader, optional: true}
             - name: RUSHES_TOKENS_EDITOR
               valueFrom:
                 secretKeyRef: {name: "rushes-tokens", key: editor, optional: true}
@@ -537,6 +534,9 @@ spec:
             - name: RUSHES_TOKENS_SERVICE
               valueFrom:
                 secretKeyRef: {name: "rushes-tokens", key: service}
+            - name: RUSHES_TOKENS_READER
+              valueFrom:
+                secretKeyRef: {name: "rushes-tokens", key: reader, optional: true}
             - name: RUSHES_S3_ACCESS_KEY_ID
               valueFrom:
                 secretKeyRef: {name: "rushes-s3", key: access-key-id}
@@ -660,9 +660,6 @@ spec:
             - name: RUSHES_CATALOG
               valueFrom:
                 secretKeyRef: {name: "rushes-catalog", key: url}
-            - name: RUSHES_TOKENS_READER
-              valueFrom:
-                secretKeyRef: {name: "rushes-tokens", key: reader, optional: true}
             - name: RUSHES_TOKENS_EDITOR
               valueFrom:
                 secretKeyRef: {name: "rushes-tokens", key: editor, optional: true}
@@ -672,6 +669,9 @@ spec:
             - name: RUSHES_TOKENS_SERVICE
               valueFrom:
                 secretKeyRef: {name: "rushes-tokens", key: service}
+            - name: RUSHES_TOKENS_READER
+              valueFrom:
+                secretKeyRef: {name: "rushes-tokens", key: reader, optional: true}
             - name: RUSHES_S3_ACCESS_KEY_ID
               valueFrom:
                 secretKeyRef: {name: "rushes-s3", key: access-key-id}
@@ -789,9 +789,6 @@ spec:
             - name: RUSHES_CATALOG
               valueFrom:
                 secretKeyRef: {name: "rushes-catalog", key: url}
-            - name: RUSHES_TOKENS_READER
-              valueFrom:
-                secretKeyRef: {name: "rushes-tokens", key: reader, optional: true}
             - name: RUSHES_TOKENS_EDITOR
               valueFrom:
                 secretKeyRef: {name: "rushes-tokens", key: editor, optional: true}
@@ -801,6 +798,9 @@ spec:
             - name: RUSHES_TOKENS_SERVICE
               valueFrom:
                 secretKeyRef: {name: "rushes-tokens", key: service}
+            - name: RUSHES_TOKENS_READER
+              valueFrom:
+                secretKeyRef: {name: "rushes-tokens", key: reader, optional: true}
             - name: RUSHES_S3_ACCESS_KEY_ID
               valueFrom:
                 secretKeyRef: {name: "rushes-s3", key: access-key-id}
@@ -921,9 +921,6 @@ spec:
             - name: RUSHES_CATALOG
               valueFrom:
                 secretKeyRef: {name: "rushes-catalog", key: url}
-            - name: RUSHES_TOKENS_READER
-              valueFrom:
-                secretKeyRef: {name: "rushes-tokens", key: reader, optional: true}
             - name: RUSHES_TOKENS_EDITOR
               valueFrom:
                 secretKeyRef: {name: "rushes-tokens", key: editor, optional: true}
@@ -933,6 +930,9 @@ spec:
             - name: RUSHES_TOKENS_SERVICE
               valueFrom:
                 secretKeyRef: {name: "rushes-tokens", key: service}
+            - name: RUSHES_TOKENS_READER
+              valueFrom:
+                secretKeyRef: {name: "rushes-tokens", key: reader, optional: true}
             - name: RUSHES_S3_ACCESS_KEY_ID
               valueFrom:
                 secretKeyRef: {name: "rushes-s3", key: access-key-id}
@@ -1047,9 +1047,6 @@ spec:
             - name: RUSHES_CATALOG
               valueFrom:
                 secretKeyRef: {name: "rushes-catalog", key: url}
-            - name: RUSHES_TOKENS_READER
-              valueFrom:
-                secretKeyRef: {name: "rushes-tokens", key: reader, optional: true}
             - name: RUSHES_TOKENS_EDITOR
               valueFrom:
                 secretKeyRef: {name: "rushes-tokens", key: editor, optional: true}
@@ -1059,6 +1056,9 @@ spec:
             - name: RUSHES_TOKENS_SERVICE
               valueFrom:
                 secretKeyRef: {name: "rushes-tokens", key: service}
+            - name: RUSHES_TOKENS_READER
+              valueFrom:
+                secretKeyRef: {name: "rushes-tokens", key: reader, optional: true}
             - name: RUSHES_S3_ACCESS_KEY_ID
               valueFrom:
                 secretKeyRef: {name: "rushes-s3", key: access-key-id}
@@ -1178,9 +1178,6 @@ spec:
             - name: RUSHES_CATALOG
               valueFrom:
                 secretKeyRef: {name: "rushes-catalog", key: url}
-            - name: RUSHES_TOKENS_READER
-              valueFrom:
-                secretKeyRef: {name: "rushes-tokens", key: reader, optional: true}
             - name: RUSHES_TOKENS_EDITOR
               valueFrom:
                 secretKeyRef: {name: "rushes-tokens", key: editor, optional: true}
@@ -1190,6 +1187,9 @@ spec:
             - name: RUSHES_TOKENS_SERVICE
               valueFrom:
                 secretKeyRef: {name: "rushes-tokens", key: service}
+            - name: RUSHES_TOKENS_READER
+              valueFrom:
+                secretKeyRef: {name: "rushes-tokens", key: reader, optional: true}
             - name: RUSHES_S3_ACCESS_KEY_ID
               valueFrom:
                 secretKeyRef: {name: "rushes-s3", key: access-key-id}
@@ -1304,9 +1304,6 @@ spec:
             - name: RUSHES_CATALOG
               valueFrom:
                 secretKeyRef: {name: "rushes-catalog", key: url}
-            - name: RUSHES_TOKENS_READER
-              valueFrom:
-                secretKeyRef: {name: "rushes-tokens", key: reader, optional: true}
             - name: RUSHES_TOKENS_EDITOR
               valueFrom:
                 secretKeyRef: {name: "rushes-tokens", key: editor, optional: true}
@@ -1316,6 +1313,9 @@ spec:
             - name: RUSHES_TOKENS_SERVICE
               valueFrom:
                 secretKeyRef: {name: "rushes-tokens", key: service}
+            - name: RUSHES_TOKENS_READER
+              valueFrom:
+                secretKeyRef: {name: "rushes-tokens", key: reader, optional: true}
             - name: RUSHES_S3_ACCESS_KEY_ID
               valueFrom:
                 secretKeyRef: {name: "rushes-s3", key: access-key-id}
@@ -1424,9 +1424,6 @@ spec:
             - name: RUSHES_CATALOG
               valueFrom:
                 secretKeyRef: {name: "rushes-catalog", key: url}
-            - name: RUSHES_TOKENS_READER
-              valueFrom:
-                secretKeyRef: {name: "rushes-tokens", key: reader, optional: true}
             - name: RUSHES_TOKENS_EDITOR
               valueFrom:
                 secretKeyRef: {name: "rushes-tokens", key: editor, optional: true}
@@ -1436,6 +1433,9 @@ spec:
             - name: RUSHES_TOKENS_SERVICE
               valueFrom:
                 secretKeyRef: {name: "rushes-tokens", key: service}
+            - name: RUSHES_TOKENS_READER
+              valueFrom:
+                secretKeyRef: {name: "rushes-tokens", key: reader, optional: true}
             - name: RUSHES_S3_ACCESS_KEY_ID
               valueFrom:
                 secretKeyRef: {name: "rushes-s3", key: access-key-id}
@@ -1546,9 +1546,6 @@ spec:
             - name: RUSHES_CATALOG
               valueFrom:
                 secretKeyRef: {name: "rushes-catalog", key: url}
-            - name: RUSHES_TOKENS_READER
-              valueFrom:
-                secretKeyRef: {name: "rushes-tokens", key: reader, optional: true}
             - name: RUSHES_TOKENS_EDITOR
               valueFrom:
                 secretKeyRef: {name: "rushes-tokens", key: editor, optional: true}
@@ -1558,6 +1555,9 @@ spec:
             - name: RUSHES_TOKENS_SERVICE
               valueFrom:
                 secretKeyRef: {name: "rushes-tokens", key: service}
+            - name: RUSHES_TOKENS_READER
+              valueFrom:
+                secretKeyRef: {name: "rushes-tokens", key: reader, optional: true}
             - name: RUSHES_S3_ACCESS_KEY_ID
               valueFrom:
                 secretKeyRef: {name: "rushes-s3", key: access-key-id}
@@ -1676,9 +1676,6 @@ spec:
             - name: RUSHES_CATALOG
               valueFrom:
                 secretKeyRef: {name: "rushes-catalog", key: url}
-            - name: RUSHES_TOKENS_READER
-              valueFrom:
-                secretKeyRef: {name: "rushes-tokens", key: reader, optional: true}
             - name: RUSHES_TOKENS_EDITOR
               valueFrom:
                 secretKeyRef: {name: "rushes-tokens", key: editor, optional: true}
@@ -1688,6 +1685,9 @@ spec:
             - name: RUSHES_TOKENS_SERVICE
               valueFrom:
                 secretKeyRef: {name: "rushes-tokens", key: service}
+            - name: RUSHES_TOKENS_READER
+              valueFrom:
+                secretKeyRef: {name: "rushes-tokens", key: reader, optional: true}
             - name: RUSHES_S3_ACCESS_KEY_ID
               valueFrom:
                 secretKeyRef: {name: "rushes-s3", key: access-key-id}
@@ -1803,9 +1803,6 @@ spec:
             - name: RUSHES_CATALOG
               valueFrom:
                 secretKeyRef: {name: "rushes-catalog", key: url}
-            - name: RUSHES_TOKENS_READER
-              valueFrom:
-                secretKeyRef: {name: "rushes-tokens", key: reader, optional: true}
             - name: RUSHES_TOKENS_EDITOR
               valueFrom:
                 secretKeyRef: {name: "rushes-tokens", key: editor, optional: true}
@@ -1815,6 +1812,9 @@ spec:
             - name: RUSHES_TOKENS_SERVICE
               valueFrom:
                 secretKeyRef: {name: "rushes-tokens", key: service}
+            - name: RUSHES_TOKENS_READER
+              valueFrom:
+                secretKeyRef: {name: "rushes-tokens", key: reader, optional: true}
             - name: RUSHES_S3_ACCESS_KEY_ID
               valueFrom:
                 secretKeyRef: {name: "rushes-s3", key: access-key-id}

@@ -9,7 +9,7 @@ metadata:
     app.kubernetes.io/managed-by: Helm
     app.kubernetes.io/name: rushes
     app.kubernetes.io/version: 0.1.0
-  name: rushes-prepare-1-90fb48
+  name: rushes-prepare-1-35ef99
   namespace: rushes
 spec:
   backoffLimit: 8
@@ -68,9 +68,6 @@ spec:
             - name: RUSHES_CATALOG
               valueFrom:
                 secretKeyRef: {name: "rushes-catalog", key: url}
-            - name: RUSHES_TOKENS_READER
-              valueFrom:
-                secretKeyRef: {name: "rushes-tokens", key: reader, optional: true}
             - name: RUSHES_TOKENS_EDITOR
               valueFrom:
                 secretKeyRef: {name: "rushes-tokens", key: editor, optional: true}
@@ -80,6 +77,9 @@ spec:
             - name: RUSHES_TOKENS_SERVICE
               valueFrom:
                 secretKeyRef: {name: "rushes-tokens", key: service}
+            - name: RUSHES_TOKENS_READER
+              valueFrom:
+                secretKeyRef: {name: "rushes-tokens", key: reader, optional: true}
             - name: RUSHES_S3_ACCESS_KEY_ID
               valueFrom:
                 secretKeyRef: {name: "rushes-s3", key: access-key-id}

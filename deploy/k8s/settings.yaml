@@ -12,4 +12,4 @@ metadata:
     app.kubernetes.io/version: "0.1.0"
     app.kubernetes.io/managed-by: "Helm"
 data:
-  rushes.toml: ""
+  rushes.toml: "http_hosts = [\"rushes-api.rushes.svc\"]\n"

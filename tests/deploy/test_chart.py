@@ -114,10 +114,10 @@ def test_a_pod_starts_with_the_settings_in_the_values(name, settings_in):
     ]
     assert [file.read_text() for _, file in tls] == ["our certificate", "our key", "our authority"]
     assert {role: "".join(token.get_secret_value()[0] for token in tokens) for role, tokens in settings.tokens} == {
-        "reader": "",
+        "reader": "m",
         "editor": "",
         "admin": "a",
-        "service": "stm",
+        "service": "st",
     }
     assert (settings.limits.uploads, settings.limits.upload_size, settings.chunk_seconds) == (32, 2 * 2**40, 60)
     assert repr((kafka.replication, kafka.options)) == "(3, {'client.rack': 'east', 'socket.timeout.ms': 30000})"
@@ -145,7 +145,7 @@ def test_text_in_the_values_stays_text(settings_in):
     values = {"media": {"volumes": [{"claim": "123", "path": odd, "watch": True}]}, "kafka": {"prefix": "true"}}
     release = render(values | {"settings": {"http_hosts": [odd]}})
     settings = settings_in(release, "api")
-    assert (settings.watch.folders, settings.http_hosts, settings.kafka.prefix) == ((Path(odd),), (odd,), "true")
+    assert (settings.watch.folders, settings.http_hosts[0], settings.kafka.prefix) == ((Path(odd),), odd, "true")
     assert release.mounts("api")[odd]["persistentVolumeClaim"]["claimName"] == "123"
 
 
@@ -277,8 +277,19 @@ def test_prometheus_scrapes_every_service_with_a_token_that_they_know(settings_i
         service = release["Service"][name]
         assert monitor["selector"]["matchLabels"].items() <= service["metadata"]["labels"].items()
         assert endpoint["port"] in [port["name"] for port in service["spec"]["ports"]]
-        known = [token.get_secret_value() for token in settings_in(release, name).tokens.service]
+        known = [token.get_secret_value() for token in settings_in(release, name).tokens.reader]
         assert SECRETS[credentials["name"]][credentials["key"]] in known
+
+
+def test_the_token_for_metrics_joins_those_of_the_readers():
+    secrets = SECRETS | {"rushes-tokens": SECRETS["rushes-tokens"] | {"reader": "first,second"}}
+    assert render().environment("api", secrets)["RUSHES_TOKENS_READER"] == f"first,second,{'m' * 16}"
+
+
+@pytest.mark.parametrize("given", [["a.example", "b.example"], "a.example, b.example"])
+def test_the_api_answers_http_by_its_name_in_the_cluster_and_by_those_given(given, settings_in):
+    settings = settings_in(render({"settings": {"http_hosts": given}}), "api")
+    assert settings.http_hosts == ("a.example", "b.example", "tv-rushes-api.news.svc")
 
 
 def test_a_new_service_is_one_more_entry():

@@ -39,6 +39,10 @@ def test_a_service_is_told_of_servers_that_the_file_starts(name, containers, cal
     assert keys == tuple(containers["s3"]["environment"].values())
 
 
+def test_postgresql_allows_the_eight_connections_that_each_service_may_open(containers):
+    assert int(containers["postgres"]["command"][-1].removeprefix("max_connections=")) > 8 * len(SERVICES)
+
+
 def test_no_password_or_token_has_a_default():
     secret = re.findall(r"^ +\w*(?:PASSWORD|SECRET|TOKENS)\w*: (.*)", TEXT, re.MULTILINE)
     assert len(secret) == 8

@@ -25,6 +25,10 @@ RUSHES_KAFKA_PARTITIONS: {{ quote $values.kafka.partitions }}
 RUSHES_KAFKA_TLS: {{ quote $values.kafka.tls }}
 RUSHES_KAFKA_SASL_MECHANISM: {{ quote $values.kafka.saslMechanism }}
 RUSHES_KAFKA_BUCKET_EVENTS_TOPIC: {{ quote $values.kafka.bucketEventsTopic }}
+{{- if $values.serviceMonitor.enabled }}
+{{- /* For a Secret with no readers' key. Kubernetes would leave $(READERS) as it is if nothing defined it. */}}
+READERS: ""
+{{- end }}
 {{- if $values.secrets.kafkaAuthority }}
 RUSHES_KAFKA_CA_FILE: /etc/rushes/kafka-authority/ca.crt
 {{- end }}
@@ -53,17 +57,17 @@ RUSHES_TLS_CA_FILE: /etc/rushes/tls/ca.crt
 {{- define "rushes.secretVariables" -}}
 {{- $secrets := .Values.secrets }}
 {{- include "rushes.fromSecret" (list "RUSHES_CATALOG" $secrets.catalog "url" false) }}
-{{- range list "reader" "editor" "admin" }}
+{{- range list "editor" "admin" }}
 {{- include "rushes.fromSecret" (list (print "RUSHES_TOKENS_" (upper .)) $secrets.tokens . true) }}
 {{- end }}
-{{- if .Values.serviceMonitor.enabled }}
-{{- /* Neither key may be optional: Kubernetes would leave $(NAME) as it is, and that would be a token. */}}
-{{- include "rushes.fromSecret" (list "SERVICE" $secrets.tokens "service" false) }}
-{{- include "rushes.fromSecret" (list "SCRAPER" $secrets.tokens "metrics" false) }}
-- name: RUSHES_TOKENS_SERVICE
-  value: $(SERVICE),$(SCRAPER)
-{{- else }}
 {{- include "rushes.fromSecret" (list "RUSHES_TOKENS_SERVICE" $secrets.tokens "service" false) }}
+{{- if .Values.serviceMonitor.enabled }}
+{{- include "rushes.fromSecret" (list "READERS" $secrets.tokens "reader" true) }}
+{{- include "rushes.fromSecret" (list "SCRAPER" $secrets.tokens "metrics" false) }}
+- name: RUSHES_TOKENS_READER
+  value: $(READERS),$(SCRAPER)
+{{- else }}
+{{- include "rushes.fromSecret" (list "RUSHES_TOKENS_READER" $secrets.tokens "reader" true) }}
 {{- end }}
 {{- with $secrets.s3 }}
 {{- include "rushes.fromSecret" (list "RUSHES_S3_ACCESS_KEY_ID" . "access-key-id" false) }}
