@@ -116,6 +116,16 @@ def test_a_saved_object_tags_the_library_and_any_video_on_its_way(rig, footage, 
         rig.client.search(saved_object="the poster")
 
 
+def test_a_new_video_is_searched_for_saved_objects_without_listing_the_library(rig, footage, monkeypatch):
+    rig.client.save_object("The Poster", view(poster()))
+    rig.do_jobs()
+    monkeypatch.delattr("rushes.store.catalog.runs.Runs.finished_folders")
+    monkeypatch.setattr("rushes_services.handcrafted.stored._PLATES_AT_ONCE", 1)  # as if it were long
+    video = rig.client.index(footage / "street.mp4").video
+    rig.drain()
+    assert places(one.hit for one in rig.client.occurrences(video.id)) == [("street.mp4", 40, 70)]
+
+
 def test_reused_footage_is_lined_up_and_another_take_is_passed_over(rig, tmp_path):
     car, bunny = frames(CAR), frames(BUNNY)
     cropped = np.array([cv2.resize(picture[15:165, 30:290], (320, 180)) for picture in car[10:50]])

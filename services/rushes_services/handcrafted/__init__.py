@@ -1,1 +1,1 @@
-"""Describes keyframes by their local patterns, for the cascades that want them."""
+"""Stores keypoints, finds objects and reused footage by them, and describes keyframes for the cascades."""

@@ -53,13 +53,11 @@ def appearances(
     found: list[Found],
 ) -> Iterator[None]:
     """Adds them to `found`, and yields after each step of the work. With no `runs` named, it looks in all."""
-    runs_of, segments = archive.refresh()
-    if runs is not None:
-        runs_of = {folder: among for folder, own in runs_of.items() if (among := [run for run in own if run in runs])}
+    haystack = archive.among(runs)
     with ThreadPoolExecutor(THREADS) as pool:
         work: deque[Future[list[Found]]] = deque()
-        for folder, sightings in archive.sightings(views, segments, runs_of):
-            work.append(pool.submit(_refined, parts, runs_of[folder], sightings, archive.stored.plates(folder)))
+        for folder, sightings in archive.sightings(views, haystack):
+            work.append(pool.submit(_refined, parts, haystack.runs[folder], sightings, archive.stored.plates(folder)))
             while work and (len(work) > 2 * THREADS or len(found) + len(work) >= limit):
                 found += work.popleft().result()
             if len(found) >= limit:

@@ -1,7 +1,7 @@
 """Finds the plates that hold an object, among all that have been stored."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import count, islice, takewhile
@@ -14,8 +14,9 @@ from rushes.objects.plates import Plate
 from rushes.objects.shortlist import Probe
 from rushes.objects.template import Template
 from rushes.objects.tracking import Sighting
+from rushes.store.catalog.records import WHOLE, State
 from rushes.store.inverted import InvertedFile, Segment
-from rushes_services.handcrafted.plating import Stored
+from rushes_services.handcrafted.stored import Stored
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.topology import HANDCRAFTED
 
@@ -25,6 +26,30 @@ _PATIENCE = 24  # plates in a row that do not hold it
 _MOST_RANKED = 20_000  # plates
 
 Place = tuple[str, int]  # a folder of keypoints, and a plate's number in it
+
+
+class Haystack:
+    """The videos that one search looks in."""
+
+    def __init__(self, runs: Mapping[str, list[str]], segments: Sequence[Segment]) -> None:
+        """`runs` are by their folder of keypoints. The segments may hold other folders too."""
+        self.runs = runs
+        masks = ((one, np.array([piece.source in runs for piece in one.pieces])) for one in segments)
+        self._segments = [(one, mask.repeat(np.diff(one.starts))) for one, mask in masks if mask.any()]
+
+    def ranked(self, templates: Sequence[Template]) -> Iterator[Place]:
+        """The plates that may hold any of the templates, likeliest first."""
+        postings = [segment.postings for segment, _ in self._segments]
+        votes: defaultdict[tuple[int, int], float] = defaultdict(float)
+        with ThreadPoolExecutor(THREADS) as pool:
+            for probe in map(Probe, templates):
+                for at, (plates, own) in enumerate(pool.map(probe.votes, postings)):
+                    _, wanted = self._segments[at]
+                    best = np.argsort(-own)
+                    best = best[wanted[plates[best]]][: max(_MOST_RANKED // len(postings), 2000)]
+                    for plate, vote in zip(plates[best].tolist(), own[best].tolist(), strict=True):
+                        votes[at, plate] = max(votes[at, plate], vote)
+        return (self._segments[at][0].plate(plate) for at, plate in sorted(votes, key=lambda key: -votes[key]))
 
 
 class Archive:
@@ -37,11 +62,32 @@ class Archive:
         runs = self._runs.finished_folders(HANDCRAFTED.name)
         return runs, self._inverted.covering(runs.keys(), lambda folder: iter(self.stored.segments(folder)))
 
+    def among(self, run_ids: Collection[str] | None) -> Haystack:
+        """Some runs, or all."""
+        if run_ids is not None and len(run_ids) <= 1:
+            return self._alone(run_ids)
+        runs, segments = self.refresh()
+        if run_ids is not None:
+            runs = {folder: named for folder, own in runs.items() if (named := [one for one in own if one in run_ids])}
+        return Haystack(runs, segments)
+
+    def apart_from(self, video_id: str) -> Haystack:
+        runs, segments = self.refresh()
+        others = {folder: own for folder, own in runs.items() if not folder.startswith(f"videos/{video_id}/")}
+        return Haystack(others, segments)
+
+    def _alone(self, run_ids: Collection[str]) -> Haystack:
+        """Each new video is searched for every saved object and profile, so this reads nothing of any other."""
+        for run in map(self._runs.get, run_ids):
+            folder = run.folders.get(HANDCRAFTED.name) if run and run.state is not State.RETIRED else None
+            if run and folder and WHOLE in self._runs.chunks_done(run, HANDCRAFTED.name):
+                return Haystack({folder: [run.id]}, self.stored.whole(folder))
+        return Haystack({}, [])
+
     def sightings(
         self,
         templates: Sequence[Template],
-        segments: Sequence[Segment],
-        folders: Collection[str],
+        haystack: Haystack,
         passed_over: Callable[[str, Plate], bool] = lambda folder, plate: False,
         patience: int = _PATIENCE,
         reach: int | None = None,
@@ -74,7 +120,7 @@ class Archive:
             )
             return list(takewhile(lambda n: (folder, n) not in taken and sight((folder, n)), islice(in_shot, reach)))
 
-        ranked, misses = filter(is_wanted, _ranked(templates, segments, folders)), 0
+        ranked, misses = filter(is_wanted, haystack.ranked(templates)), 0
         with ThreadPoolExecutor(THREADS) as pool:
             while misses < patience and (some := list(islice(ranked, 2 * THREADS))):
                 for (folder, number), found in zip(some, list(pool.map(sight, some)), strict=True):
@@ -83,21 +129,3 @@ class Archive:
                         numbers = [*reversed(beside(folder, number, -1)), number, *beside(folder, number, 1)]
                         taken.update((folder, one) for one in numbers)
                         yield folder, [own for one in numbers if (own := tried[folder, one])]
-
-
-def _ranked(templates: Sequence[Template], segments: Sequence[Segment], folders: Collection[str]) -> Iterator[Place]:
-    masks = (np.array([piece.source in folders for piece in segment.pieces]) for segment in segments)
-    wanted = [
-        (segment, mask.repeat(np.diff(segment.starts)))
-        for segment, mask in zip(segments, masks, strict=True)
-        if mask.any()
-    ]
-    votes: defaultdict[tuple[int, int], float] = defaultdict(float)
-    for probe in map(Probe, templates):
-        with ThreadPoolExecutor(THREADS) as pool:
-            for at, (plates, own) in enumerate(pool.map(probe.votes, [segment.postings for segment, _ in wanted])):
-                best = np.argsort(-own)
-                best = best[wanted[at][1][plates[best]]][: max(_MOST_RANKED // len(wanted), 2000)]
-                for plate, vote in zip(plates[best].tolist(), own[best].tolist(), strict=True):
-                    votes[at, plate] = max(votes[at, plate], vote)
-    return (wanted[at][0].plate(plate) for at, plate in sorted(votes, key=lambda key: -votes[key]))

@@ -1,7 +1,7 @@
 """Where a video's shots appear in other videos."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
@@ -16,8 +16,7 @@ from rushes.objects.tracking import Sighting, Timed
 from rushes.segment.shots import Shot
 from rushes.store.catalog.records import Run
 from rushes.store.entries import Moment
-from rushes.store.inverted import Segment
-from rushes_services.handcrafted.archive import THREADS, Archive
+from rushes_services.handcrafted.archive import THREADS, Archive, Haystack
 from rushes_services.runtime import frames
 from rushes_services.runtime.moments import moment
 from rushes_services.runtime.parts import Parts
@@ -39,9 +38,8 @@ def copies(parts: Parts, archive: Archive, run: Run, unread: set[str]) -> Iterat
 
     Other videos that may hold a copy, but cannot be read to make sure, are added to `unread`.
     """
-    runs_of, segments = archive.refresh()
-    others = {folder: own for folder, own in runs_of.items() if not folder.startswith(f"videos/{run.video_id}/")}
-    shots = [shot for shot in shots_of(parts, run) if shot.keyframes and others]
+    others = archive.apart_from(run.video_id)
+    shots = [shot for shot in shots_of(parts, run) if shot.keyframes and others.runs]
     looks = [(shot, time) for shot in shots for time in _times(shot)]
     spans = [
         (start, min(start + _APART, shot.end)) for shot, time in looks for start in (time, min(time + _APART, shot.end))
@@ -56,7 +54,7 @@ def copies(parts: Parts, archive: Archive, run: Run, unread: set[str]) -> Iterat
                 waiting = next(read, None)
             found: list[Copy] = []
             for pair in _pairs(ours):
-                candidates = list(_candidates(archive, segments, others, pair[0], found))
+                candidates = list(_candidates(archive, others, pair[0], found))
                 found += filter(None, pool.map(partial(_confirmed, parts, shot, pair, unread), candidates))
             yield from _distinct(found)
 
@@ -75,27 +73,23 @@ def _pairs(ours: Sequence[Timed]) -> Iterator[tuple[Timed, Timed]]:
 
 
 def _candidates(
-    archive: Archive,
-    segments: Sequence[Segment],
-    others: Mapping[str, list[str]],
-    ours: Timed,
-    found: Sequence[Copy],
+    archive: Archive, others: Haystack, ours: Timed, found: Sequence[Copy]
 ) -> Iterator[tuple[list[str], Sighting]]:
     """The likeliest few of each other shot, but for the footage that is already known to be a copy of this."""
     known = [theirs for (start, end), _, theirs in found if start <= ours[0] < end]
 
     def is_known(folder: str, plate: Plate) -> bool:
-        return any(one.run_id in others[folder] and one.start <= plate.time < one.end for one in known)
+        return any(one.run_id in others.runs[folder] and one.start <= plate.time < one.end for one in known)
 
     taken: Counter[object] = Counter()
     with suppress(InvalidArgumentError):  # A flat picture cannot be told from any other.
         template = Template.of(ours[1], variants=WHOLE_FRAME)
-        runs = archive.sightings([template], segments, others, is_known, patience=_PATIENCE, reach=1)
+        runs = archive.sightings([template], others, is_known, patience=_PATIENCE, reach=1)
         for folder, sightings in islice(runs, _MOST_CANDIDATES):
             best = max(sightings, key=lambda one: one.placement.inliers)
             taken[folder, best.plate.shot] += 1
             if best.placement.inliers >= _LEAST_INLIERS and taken[folder, best.plate.shot] <= _FROM_ONE_SHOT:
-                yield others[folder], best
+                yield others.runs[folder], best
 
 
 def _confirmed(

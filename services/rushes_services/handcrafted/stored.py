@@ -1,0 +1,64 @@
+"""Reads a video's keypoints back: a plate at a time, or as segments of the inverted file."""
+
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rushes.learn.arrays import blocks
+from rushes.objects.keypoints import BYTES, Keypoints
+from rushes.objects.plates import Plate
+from rushes.objects.shortlist import Postings
+from rushes.store.blobs import Blobs
+from rushes.store.catalog.records import WHOLE
+from rushes.store.inverted import Piece, Segment
+from rushes_services.runtime.outputs import product_key
+from rushes_services.runtime.products import Json, Plates
+from rushes_services.runtime.topology import HANDCRAFTED
+
+_PLATES_AT_ONCE = 1000
+
+
+def keypoints_key(folder: str) -> str:
+    return f"{folder}/keypoints.bin"
+
+
+class Stored:
+    """A folder's keypoints never change, so what is read of it is cached."""
+
+    def __init__(self, blobs: Blobs) -> None:
+        self._blobs = blobs
+        self.plates = lru_cache(256)(self._plates)
+        self.whole = lru_cache(8)(self._whole)
+
+    def keypoints(self, folder: str, plate: Plate) -> Keypoints:
+        return Keypoints.unpacked(self._rows(folder, *plate.rows))
+
+    def segments(self, folder: str) -> list[Segment]:
+        """A video with no plate has an empty one, and one that has just been swept has none."""
+        try:
+            every, found = self.plates(folder), []
+            for some in blocks(max(len(every), 1), _PLATES_AT_ONCE):
+                counts = [plate.rows[1] - plate.rows[0] for plate in every[some]]
+                first = every[some.start].rows[0] if every else 0
+                postings = Postings.of(
+                    self._rows(folder, first, first + sum(counts)), np.arange(len(counts)).repeat(counts)
+                )
+                found.append(Segment(postings, [Piece(folder, some.start, len(counts))]))
+        except FileNotFoundError:
+            return []
+        return found
+
+    def _whole(self, folder: str) -> list[Segment]:
+        """Its segments, merged into one."""
+        if len(segments := self.segments(folder)) <= 1:
+            return segments
+        numbered = [(one.postings, piece.first + np.arange(piece.count)) for one in segments for piece in one.pieces]
+        return [Segment(Postings.merged(numbered), [piece for one in segments for piece in one.pieces])]
+
+    def _plates(self, folder: str) -> tuple[Plate, ...]:
+        return Json(Plates).decode(self._blobs.get(product_key(HANDCRAFTED, folder, WHOLE))).plates
+
+    def _rows(self, folder: str, first: int, end: int) -> NDArray[np.uint8]:
+        data = self._blobs.get_range(keypoints_key(folder), first * BYTES, end * BYTES) if end > first else b""
+        return np.frombuffer(data, np.uint8).reshape(-1, BYTES)
