@@ -68,6 +68,17 @@ def test_an_object_is_found_from_its_first_frame_to_its_last_with_its_box_all_th
     assert rig.client.find(view(poster(2))) == []
 
 
+def test_a_long_appearance_is_shown_by_the_frame_that_its_box_is_in(rig, tmp_path):
+    street, scales = scene("street", 1), np.linspace(0.5, 1.3, 425)
+    nearing = np.concatenate([set_in(street, poster(4), [0], x=40, y=10, scale=scale) for scale in scales])
+    rig.client.index(write(tmp_path / "nearing.mp4", nearing))
+    rig.drain(DECODE, DCNN, CASCADE, INDEXER, HANDCRAFTED)
+    (hit,) = rig.client.find(view(poster(4)))
+    assert hit.end - hit.start > 16
+    assert hit.box.width == pytest.approx(160 * scales[round(25 * hit.keyframe.time)], abs=1.5)
+    assert hit.box in [one.box for one in hit.track if one.time == hit.keyframe.time]
+
+
 def test_what_cannot_be_found_or_searched_is_said(rig, footage):
     with pytest.raises(InvalidArgumentError, match="View 2: The picture has too little texture"):
         rig.client.find(view(poster()), view(np.zeros((90, 90, 3), np.uint8)))

@@ -27,6 +27,7 @@ from rushes_services.runtime.shots import nearest_keyframe
 
 _SURE = 9  # inliers, where there are no pixels to check
 _MOST_BOXES = 5000
+_OPENING = 7  # plates; an appearance is shown by the best of its first few
 
 Found = tuple[float, Moment]
 
@@ -81,21 +82,23 @@ def _refined(parts: Parts, run_ids: Sequence[str], sightings: list[Sighting], pl
     runs = [run for run in map(parts.catalog.runs.get, run_ids) if run and run.facts]
     if not runs:
         return []
-    outputs, best = Outputs(parts.blobs, runs[0]), max(sightings[:7], key=lambda one: one.placement.inliers)
+    best = max(sightings[:_OPENING], key=lambda one: one.placement.inliers)
+    outputs, time = Outputs(parts.blobs, runs[0]), best.plate.time
     stills: list[bytes] = []
 
     def read(start: float, end: float) -> list[Timed]:
-        got = list(frames.frames(parts, runs[0].video_id, [(start, end)], frames.EVERY_FRAME, SIDE, best.plate.time))
+        got = list(frames.frames(parts, runs[0].video_id, [(start, end)], frames.EVERY_FRAME, SIDE, time))
         stills.extend(frame.jpeg for frame in got if frame.jpeg)
         return list(map(frames.timed, got))
 
     try:
         found = track(sightings, read)
+        if found and not stills:  # Tracking reads only the ends of a long appearance.
+            read(time, time + 0.01)
     except (BadMediaError, NotFoundError):
         found = untracked(sightings, plates) if max(one.placement.inliers for one in sightings) >= _SURE else None
     if found is None:
         return []
-    time = best.plate.time
     if stills and not parts.blobs.find(outputs.keyframe_key(time)):  # No keyframe need show the object.
         outputs.write_keyframe(time, stills[0])
         parts.catalog.runs.discard(runs[0].id)  # if it was swept meanwhile
