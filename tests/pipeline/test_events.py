@@ -123,6 +123,23 @@ def test_a_master_that_has_gone_fails_neither_a_video_nor_a_job(rig, footage, tm
     assert "1 of the videos could not be read" in detector.warnings[0]
 
 
+def test_a_job_reads_the_list_of_videos_once_however_many_batches_they_make(rig, monkeypatch):
+    runs, listed = rig.parts.catalog.runs, []
+    standing = runs.standing
+
+    def noted(*arguments):
+        page = standing(*arguments)
+        listed.extend(run.video_id for run in page)
+        return page
+
+    monkeypatch.setattr(runs, "standing", noted)
+    monkeypatch.setattr("rushes_services.events.scoring._SECONDS_AT_ONCE", 0)
+    done(rig, rig.client.describe_event("cycling", feedback=False))
+    videos = {video.id for video in rig.client.videos()}
+    assert sorted(listed) == sorted(videos)
+    assert {hit.video_id for hit in rig.client.search(event="cycling", by="video", rank_all=True)} == videos
+
+
 def test_the_library_s_motion_is_held_to_its_hours(indexed, footage, tmp_path):
     with Rig(shutil.copytree(indexed, tmp_path / "data"), motion_hours=0) as rig:
         done(rig, rig.client.roll_back(kind="event"))

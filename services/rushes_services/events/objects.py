@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 
 from rushes.detect.summary import Summary
 from rushes.store.catalog.occurrences import Occurrence
-from rushes.store.catalog.records import Job, JobState, Run
-from rushes_services.runtime import hits, metrics, objects
+from rushes.store.catalog.records import Job, Run
+from rushes_services.events.scoring import score_library
+from rushes_services.runtime import hits, objects
 from rushes_services.runtime.jobs import Announce
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.topology import DCNN
@@ -23,18 +24,23 @@ class Objects:
         order = self._parts.shelf.object_order(job.key)
         objects.check(self._parts, order.views)
         summary = Summary(
-            order.name, 0, len(order.views), 0, 0, 0, 0, parts=("keypoints",), warnings=hits.unsearched(self._parts)
+            order.name,
+            column=0,
+            positives=len(order.views),
+            negatives=0,
+            drawn=0,
+            held_out_ap=0,
+            text_only_ap=0,
+            parts=("keypoints",),
+            warnings=hits.unsearched(self._parts),
         )
         self._catalog.jobs.trained(job, self._parts.settings.model, [summary])
 
     def score(self, job: Job, announce: Announce) -> None:
-        live = self._live()
-        for made in filter(None, map(self._catalog.jobs.get, sorted(set(job.switches.values())))):
-            if made.key in live:
-                found = self._find(made.key, None, lambda: announce("Searching the library", 0))
-                self._catalog.occurrences.put(made.key, found)
-        if self._catalog.jobs.finish(job):
-            metrics.JOBS.labels(JobState.DONE).inc()
+        def search(key: str) -> None:
+            self._catalog.occurrences.put(key, self._find(key, None, lambda: announce("Searching the library", 0)))
+
+        score_library(self._parts, job, self._live(), search)
 
     def tag(self, run: Run, checkpoint: Callable[[], None]) -> None:
         for key in self._live():

@@ -3,7 +3,7 @@
 That leaves no gap: the model was live before this began, so the pipeline runs it on any later video.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 import numpy as np
 
@@ -22,18 +22,23 @@ _SECONDS_AT_ONCE = 1800
 _SAMPLE = 4000  # windows
 
 
+def score_library(parts: Parts, job: Job, live: Collection[str], score: Callable[[str], None]) -> None:
+    """Calls `score` with the key of each live model that the job switches to, and then swaps their detectors in."""
+    jobs = parts.catalog.jobs
+    for version in sorted(set(job.switches.values())):
+        if (made := jobs.get(version)) and made.key in live:
+            score(made.key)
+    if jobs.finish(job):
+        metrics.JOBS.labels(JobState.DONE).inc()
+
+
 class Archive:
     def __init__(self, parts: Parts, models: Callable[[str], EventModel]) -> None:
         self._parts, self._models = parts, models
 
     def score(self, job: Job, announce: Announce) -> None:
-        catalog = self._parts.catalog
-        live = catalog.events.live_models(self._parts.settings.model)
-        for made in filter(None, map(catalog.jobs.get, sorted(set(job.switches.values())))):
-            if made.key in live:
-                self._score(made.key, announce)
-        if catalog.jobs.finish(job):
-            metrics.JOBS.labels(JobState.DONE).inc()
+        live = self._parts.catalog.events.live_models(self._parts.settings.model)
+        score_library(self._parts, job, live, lambda key: self._score(key, announce))
 
     def _score(self, key: str, announce: Announce) -> None:
         catalog, model, done = self._parts.catalog, self._models(key), 0.0
@@ -54,8 +59,10 @@ class Archive:
     def _batches(self) -> Iterator[list[Run]]:
         after = ""
         while runs := self._parts.catalog.runs.standing(self._parts.settings.model, after, _RUNS_AT_ONCE):
-            yield (batch := footage.few_hours(runs, _SECONDS_AT_ONCE))
-            after = batch[-1].id
+            after = runs[-1].id
+            while batch := footage.few_hours(runs, _SECONDS_AT_ONCE):
+                yield batch
+                runs = runs[len(batch) :]
 
     def _thrift(self, model: EventModel, seconds: float) -> float:
         """How far to raise the gates, for no more of the library to pass them than `motion_hours` allows."""
