@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rushes.detect.labels import Span, refuse
-from rushes.learn.arrays import Floats, Indices
+from rushes.learn.arrays import Floats, Indices, evenly
 from rushes.text import fold
 
 _MOST_PER_VIDEO = 2000  # keyframes; leaving a video out costs the cube of this
@@ -64,5 +64,5 @@ def thinned(keyframes: Sequence[Keyframe], answers: Answers) -> list[Keyframe]:
     kept: list[Keyframe] = []
     for done, own in enumerate(sorted(alike.values(), key=len)):
         share = max((_MOST_PER_VIDEO - len(kept)) // (len(alike) - done), 1)
-        kept += [own[place] for place in np.linspace(0, len(own) - 1, min(share, len(own))).round().astype(int)]
+        kept += [own[place] for place in evenly(len(own), share)]
     return kept

@@ -8,17 +8,17 @@ import numpy as np
 from rushes.detect.answers import Keyframe, answer, thinned
 from rushes.detect.labels import Span, refuse
 from rushes.errors import LimitError
-from rushes.learn.arrays import Floats, Indices, Mask
+from rushes.learn.arrays import Floats, Indices, Mask, numbered
 from rushes.text import fold
 
 LEAST_SHOTS = 3  # that show a concept
 MOST_SAMPLES = 200_000
 LIBRARY_SAMPLE = 1500  # keyframes
+ONE_VIDEO = "The examples are from one video, so the AP flatters the detector. Label other videos too."
 
 _MOST_ANSWERS = 40_000_000  # keyframes times concepts
 _ENOUGH_NEGATIVES = 200  # keyframes; a concept with fewer gets the library's sample too
 _BLANK = "covers only black or bars, which have no keyframe, and was passed over."
-_ONE_VIDEO = "The examples are from one video, so the AP flatters the detector. Label other videos too."
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,8 @@ def gather(
             if name and label.length <= said.get("", label).length:
                 labels[row, column[name]] = not label.absent
 
-    videos, shots = (_numbered(map(key, keyframes)) for key in (lambda k: k.video_id, lambda k: (k.video_id, k.start)))
+    videos = numbered(one.video_id for one in keyframes)
+    shots = numbered((one.video_id, one.start) for one in keyframes)
     beside_a_positive = np.stack([np.isin(shots, shots[own == 1]) for own in labels.T], axis=1)
     drawn = np.isnan(labels) & ~beside_a_positive & np.array([one in sampled for one in keyframes], bool)[:, None]
     # With few negatives for its positives, whatever is like neither would score near the bar.
@@ -73,16 +74,11 @@ def gather(
 
     used = np.flatnonzero(~np.isnan(labels).all(axis=1))
     groups, by_shot = validation_groups(labels[used], videos[used], shots[used])
-    warnings = [own + (_ONE_VIDEO,) * bool(split) for own, split in zip(unseen, by_shot, strict=True)]
+    warnings = [(*own, ONE_VIDEO) if split else own for own, split in zip(unseen, by_shot, strict=True)]
     concepts = tuple(named[name] for name in column)
     return Examples(
         concepts, [keyframes[row] for row in used], labels[used], drawn[used], shots[used], groups, warnings
     )
-
-
-def _numbered(values: Iterable[object]) -> Indices:
-    numbers: dict[object, int] = {}
-    return np.array([numbers.setdefault(value, len(numbers)) for value in values], np.intp)
 
 
 def _shortages(

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rushes.detect.examples import validation_groups
+from rushes.detect.examples import ONE_VIDEO, validation_groups
 from rushes.detect.labels import Span, refuse
 from rushes.errors import LimitError
 from rushes.events.representation import Window
 from rushes.events.timeline import Timeline
-from rushes.learn.arrays import Floats, Indices, Mask
+from rushes.learn.arrays import Floats, Indices, Mask, evenly, numbered
 from rushes.text import fold
 
 LEAST_CLIPS = 3
@@ -20,7 +20,6 @@ LIBRARY_SAMPLE = 800  # windows
 _ENOUGH_NEGATIVES = 50  # clips
 _MOST_IN_A_CLIP = 8  # windows
 _YES, _NO, _NEAR, _UNSAID = 1, 0, 2, -1
-_ONE_VIDEO = "The examples are from one video, so the AP flatters the detector. Label other videos too."
 
 
 @dataclass(frozen=True)
@@ -52,15 +51,11 @@ def gather(
     if len(clips) > MOST_WINDOWS:
         raise LimitError(f"The labels cover {len(clips):,} clips. The limit for events is {MOST_WINDOWS:,}.")
     share = min(_MOST_IN_A_CLIP, MOST_WINDOWS // max(len(clips), 1))
-    clips = [
-        [clip[at] for at in np.linspace(0, len(clip) - 1, min(share, len(clip))).round().astype(int)] for clip in clips
-    ]
+    clips = [[clip[at] for at in evenly(len(clip), share)] for clip in clips]
     listed = {window for clip in clips for window in clip}
     clips += [[window] for window in library if window not in listed]
-    windows, numbers = (
-        [window for clip in clips for window in clip],
-        np.repeat(range(len(clips)), list(map(len, clips))),
-    )
+    windows = [window for clip in clips for window in clip]
+    numbers = np.repeat(range(len(clips)), list(map(len, clips)))
 
     unsaid, sampled = np.full(len(column), _UNSAID), set(library)
     answers = np.array([said[video][0][beat] if video in said else unsaid for video, beat in windows])
@@ -72,8 +67,7 @@ def gather(
     refuse([problem for name, at in column.items() if (problem := _shortage(first[name], yes[at], labels[:, at]))])
 
     used = np.flatnonzero(~np.isnan(labels).all(axis=1))
-    video_numbers: dict[Timeline, int] = {}
-    videos = np.array([video_numbers.setdefault(windows[row][0], len(video_numbers)) for row in used])
+    videos = numbered(windows[row][0] for row in used)
     groups, by_clip = validation_groups(labels[used], videos, numbers[used])
     return Examples(
         events=tuple(first[name].concept for name in column),
@@ -83,7 +77,7 @@ def gather(
         drawn=drawn[used],
         clips=numbers[used],
         groups=groups,
-        warnings=[(_ONE_VIDEO,) * bool(split) for split in by_clip],
+        warnings=[(ONE_VIDEO,) if split else () for split in by_clip],
     )
 
 

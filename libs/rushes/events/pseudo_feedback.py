@@ -14,7 +14,7 @@ from rushes.events.model import EventModel, Judge
 from rushes.events.representation import Watch, Window, motion
 from rushes.events.timeline import Timeline
 from rushes.learn import AGSDA
-from rushes.learn.arrays import Floats, Indices
+from rushes.learn.arrays import Floats, Indices, numbered
 from rushes.learn.calibration import standardise
 
 _SHORTLIST, _BACKGROUND = 300, 40  # windows
@@ -80,6 +80,4 @@ def _spread(candidates: Sequence[Window], order: Indices) -> Indices:
 def _groups(windows: Sequence[Window], said: Floats, seeds: int) -> Indices:
     """Videos; or shots, if the seeds are from too few videos to leave one out."""
     by_video = len({windows[row][0] for row in np.argsort(-said)[:seeds]}) > 2
-    numbers: dict[object, int] = {}
-    keys = (timeline if by_video else (timeline, timeline.shots[beat]) for timeline, beat in windows)
-    return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
+    return numbered(timeline if by_video else (timeline, timeline.shots[beat]) for timeline, beat in windows)

@@ -1,6 +1,6 @@
 """Arrays that may be NumPy's, torch's or CuPy's, and so may lie on a GPU."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
@@ -44,6 +44,17 @@ def take(array: Array, indices: Indices, axis: int = 0) -> Array:
 
 def blocks(count: int, size: int) -> Iterator[slice]:
     return (slice(start, min(start + size, count)) for start in range(0, count, size))
+
+
+def evenly(count: int, most: int) -> Indices:
+    """Up to `most` places among `count`, spread from the first to the last."""
+    return np.linspace(0, count - 1, min(most, count)).round().astype(np.intp)
+
+
+def numbered(values: Iterable[Hashable]) -> Indices:
+    """Equal values get the same number, counted from 0 in order of first appearance."""
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(value, len(numbers)) for value in values], np.intp)
 
 
 def sigmoid(log_odds: Array) -> Array:

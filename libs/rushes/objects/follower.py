@@ -5,7 +5,7 @@ import numpy as np
 
 from rushes.learn.arrays import Floats
 from rushes.media.reel import Pixels
-from rushes.objects.matching import is_plausible, projected
+from rushes.objects.matching import is_plausible, magnification
 from rushes.objects.template import Template
 
 _SIDE = 96  # pixels, the most at which the object is followed
@@ -18,7 +18,7 @@ class Follower:
 
     def __init__(self, template: Template, homography: Floats, picture: Pixels) -> None:
         self._template, (height, width) = template, template.picture.shape
-        shown = np.sqrt(cv2.contourArea(projected(homography, template.corners)) / (height * width))
+        shown = magnification(template, homography)
         scale = min(_SIDE / np.sqrt(height * width), shown)
         self._from_patch = np.array([[1, 0, -_MARGIN], [0, 1, -_MARGIN], [0, 0, scale]]) / scale
         self._size = (round(scale * width) + 2 * _MARGIN, round(scale * height) + 2 * _MARGIN)

@@ -5,7 +5,7 @@ import numpy as np
 
 from rushes.learn.arrays import Floats
 from rushes.media.reel import Pixels
-from rushes.objects.matching import projected
+from rushes.objects.matching import magnification, projected
 from rushes.objects.template import Template
 
 PRESENT = 0.4  # the likeness of an object that is there, if much of it is hidden
@@ -20,7 +20,7 @@ _LEAST_SHOWN = 0.2  # of the object: another picture may share a corner with it
 def likeness(template: Template, homography: Floats, picture: Pixels) -> float:
     """The share of the template's textured blocks, of those in view, that correlate with the picture's."""
     height, width = template.picture.shape
-    shown = np.sqrt(cv2.contourArea(projected(homography, template.corners)) / (height * width))
+    shown = magnification(template, homography)
     scale = min(_SIDE / np.sqrt(height * width), shown)
     block = _BLOCK if scale * min(height, width) >= 5 * _BLOCK else _LEAST_BLOCK
     across, down = (max(round(scale * side / block), 2) for side in (width, height))

@@ -30,6 +30,12 @@ def projected(homography: Floats, points: Floats) -> Floats:
     return np.asarray(cv2.perspectiveTransform(np.asarray(points, np.float32)[None], homography)[0], np.float32)
 
 
+def magnification(template: Template, homography: Floats) -> float:
+    """How many of the picture's pixels one of the template's spans, on average."""
+    area = cv2.contourArea(projected(homography, template.corners))
+    return float(np.sqrt(area / template.picture.size))
+
+
 def place(template: Template, seen: Keypoints) -> Placement | None:
     """A station's logo, in the corner of both pictures, agrees with itself but explains no more. So it is set aside."""
     if len(seen) < _LEAST_INLIERS:
