@@ -103,8 +103,11 @@ def _video(cell: str, table: Path) -> str:
 
 
 def span(label: Label, video_id: str, facts: Facts) -> Span:
-    start = seconds(label.start, facts) if label.start.strip() else 0.0
-    end = seconds(label.end, facts) if label.end.strip() else start if label.start.strip() else facts.duration
+    start, end = 0.0, facts.duration
+    if label.start.strip():
+        start = end = seconds(label.start, facts)
+    if label.end.strip():
+        end = seconds(label.end, facts)
     if start >= facts.duration:
         first = facts.start_timecode
         raise InvalidArgumentError(
@@ -149,5 +152,5 @@ def seconds(written: str, facts: Facts) -> float:
 def refuse(problems: list[str]) -> None:
     """Raises one error that names the first few, if there are any."""
     if problems:
-        more = len(problems) - _MOST_NAMED
-        raise InvalidArgumentError(" ".join(problems[:_MOST_NAMED] + [f"There are {more:,} more."] * (more > 0)))
+        named, rest = " ".join(problems[:_MOST_NAMED]), problems[_MOST_NAMED:]
+        raise InvalidArgumentError(f"{named} There are {len(rest):,} more." if rest else named)

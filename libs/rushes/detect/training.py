@@ -41,7 +41,10 @@ class Trained:
         examples, refinement = self.examples, self.model.refinement
         labels, drawn = examples.labels[:, column], examples.count_shots(examples.drawn[:, column])
         parts = [self.model.stages[stage].name for stage in self.model.plans[column].stages]
-        parts += ["stacking"] * bool(refinement.stacker) + ["temporal"] * bool(refinement.pulls[column])
+        if refinement.stacker:
+            parts.append("stacking")
+        if refinement.pulls[column]:
+            parts.append("temporal")
         trained, text_only = (average_precision(labels, own[:, column]) for own in (self.scores, self.text_only))
         return Summary(
             name=self.model.concepts[column],
@@ -85,7 +88,9 @@ def cautions(labels: Floats, trained: float, text_only: float) -> list[str]:
     chance = np.nanmean(labels)
     if trained < min(3 * chance, chance + 0.15):
         return ["It does little better than chance. Check that the examples are alike, and label more."]
-    return ["The name alone did better on these examples. Label more, or roll back."] * (trained < text_only - 0.15)
+    if trained < text_only - 0.15:
+        return ["The name alone did better on these examples. Label more, or roll back."]
+    return []
 
 
 def without_suspects(labels: Floats, among: Mask, log_odds: Floats, way: float = 0.75) -> Floats:

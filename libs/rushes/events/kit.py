@@ -46,7 +46,10 @@ def parse_kit(text: str) -> Kit:
         line, bulleted = _bare(written), bool(_LISTED.match(written))
         part, rest = _heading(line, bulleted=bulleted)
         if part == "aside" or (current == "aside" and not line):  # It ends with its own line, or its paragraph.
-            current = "aside" if part and not rest else "" if current == "aside" else current
+            if part and not rest:
+                current = "aside"
+            elif current == "aside":
+                current = ""
             continue
         current, line = part or current, rest
         if any(map(str.isalnum, line)) and fold(line).strip(".") not in _NOTHING:

@@ -34,13 +34,14 @@ class Timeline:
         """Beats start on frames, of which there are `rate` a second."""
         beats, times = [], list[float]()
         for number, shot in enumerate(shots):
+            if not shot.keyframes:
+                continue
             edges = np.linspace(shot.start, shot.end, max(round((shot.end - shot.start) / max(_BEAT, 1 / rate)), 1) + 1)
             edges[1:-1] = shot.start + np.rint((edges[1:-1] - shot.start) * rate) / rate
-            halfway = np.convolve(shot.keyframes, [0.5, 0.5])[1:-1] if shot.keyframes else None
-            if halfway is not None:
-                nearest = len(times) + np.searchsorted(halfway, (edges[:-1] + edges[1:]) / 2)
-                beats.append(np.stack([edges[:-1], edges[1:], np.full(len(nearest), number), nearest]))
-                times += shot.keyframes
+            halfway = np.convolve(shot.keyframes, [0.5, 0.5])[1:-1]
+            nearest = len(times) + np.searchsorted(halfway, (edges[:-1] + edges[1:]) / 2)
+            beats.append(np.stack([edges[:-1], edges[1:], np.full(len(nearest), number), nearest]))
+            times += shot.keyframes
         starts, ends, numbers, nearest = np.hstack([np.zeros((4, 0)), *beats])
         return cls(starts, ends, numbers.astype(np.intp), nearest.astype(np.intp), np.array(times), embeddings)
 

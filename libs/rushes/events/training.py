@@ -49,14 +49,13 @@ def train(
     doubtful, settings = bool(examples.drawn.any()), _settings(examples, looks)
 
     def judge(parts: Sequence[Floats], labels: Floats, rows: Indices) -> tuple[Judge, Floats]:
-        evidence, near, groups = said[rows] if use_words else None, examples.near[rows], settings[rows]
-        fitted = tuned(parts, evidence, labels, near, groups, doubtful=doubtful)
-        return fitted.judge, fitted.held_out
+        evidence = said[rows] if use_words else None
+        return tuned(parts, evidence, labels, examples.near[rows], settings[rows], doubtful=doubtful)
 
     def cleansed(parts: Sequence[Floats], rows: Indices) -> tuple[Judge, Floats]:
         """Each judge has its own suspects: a clip that looks like nothing special may move like the event."""
         labels, fitted = examples.labels[rows], judge(parts, examples.labels[rows], rows)
-        for _ in range(_CLEANSINGS * doubtful):
+        for _ in range(_CLEANSINGS if doubtful else 0):
             fitted = judge(parts, without_suspects(labels, examples.drawn[rows], fitted[1], _SUSPECT), rows)
         return fitted
 
@@ -146,7 +145,7 @@ def _summary(model: EventModel, examples: Examples, column: int, held_out: Float
         drawn=examples.count_clips(examples.drawn[:, column]),
         held_out_ap=round(trained, 4),
         text_only_ap=round(text_only, 4),
-        parts=("keyframes", "motion")[: 1 + bool(np.isfinite(model.gates[column]))],
+        parts=("keyframes", "motion") if np.isfinite(model.gates[column]) else ("keyframes",),
         warnings=(*examples.warnings[column], *cautions(labels, trained, text_only)),
         concepts=tuple(
             ConceptScore(name, round(float(w), 3)) for name, w in zip(words.concepts, words.weights, strict=True)

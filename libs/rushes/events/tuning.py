@@ -30,21 +30,19 @@ class Choice:
     near: float = 0.0  # what a near miss is taught as: a negative, a positive, or not at all
 
 
-@dataclass(frozen=True)
-class Fitted:
-    judge: Judge
-    held_out: Floats  # the judge's log-odds for each sample, with its group left out
-
-
 def tuned(
     parts: Sequence[Floats], said: Floats | None, labels: Floats, near: Mask, groups: Indices, *, doubtful: bool
-) -> Fitted:
-    """`said` is what the words say, if they count. Validation would reward learning `doubtful` labels' errors."""
+) -> tuple[Judge, Floats]:
+    """With its log-odds for each sample, whose group is left out.
+
+    `said` is what the words say, if they count. Validation would reward learning `doubtful` labels' errors.
+    """
     few = min(len(np.unique(groups[own == 1])) for own in labels.T) < _HANDFUL
+    has_motion = len(parts) > 2
 
     @cache
     def fit(choice: Choice) -> tuple[Floats, AGSDAClassifier]:
-        share = choice.motion if len(parts) > 2 else 0
+        share = choice.motion if has_motion else 0
         by = scales(parts, [(1 - share) / 2, (1 - share) / 2, share][: len(parts)])
         taught = np.where(near, choice.near, labels)
         return by, AGSDAClassifier(ridge=choice.ridge, folds=few).fit(joined(parts, by), taught, groups)
@@ -53,23 +51,23 @@ def tuned(
         return mean_average_precision(labels, fit(choice)[1].held_out_)
 
     best = Choice(ridge=_SMOOTH_RIDGE if doubtful else _RIDGE)
-    options = {"near": (np.nan, 1.0) * bool(near.any())}
+    options: dict[str, tuple[float, ...]] = {"near": (np.nan, 1.0) if near.any() else ()}
     if not (few or doubtful):
-        options |= {"ridge": (0.05, 1.0), "motion": (0.4,) * (len(parts) > 2)}
+        options |= {"ridge": (0.05, 1.0), "motion": (0.4,) if has_motion else ()}
     for name, values in options.items():
         rivals = (replace(best, **{name: value}) for value in values)
         best = max([best, *rivals], key=lambda choice: merit(choice) + _CLEAR_GAIN * (choice == best))
 
     by, classifier = fit(best)
-    held_out, count, belief = classifier.held_out_, labels.shape[1], _BELIEF if len(parts) > 2 else 1
-    scale, trust, offset = (
-        (np.ones(count), *np.zeros((2, count))) if said is None else mix(held_out, said, labels, belief)
-    )
-    held_out = scale * held_out + offset + (0 if said is None else trust * said)
+    if said is None:
+        scale, (trust, offset) = np.ones(labels.shape[1]), np.zeros((2, labels.shape[1]))
+        held_out = classifier.held_out_.astype(np.float64)
+    else:
+        scale, trust, offset = mix(classifier.held_out_, said, labels, _BELIEF if has_motion else 1)
+        held_out = scale * classifier.held_out_ + offset + trust * said
     bars = logit(np.array([best_bar(*pair, _BAR) for pair in zip(labels.T, sigmoid(held_out).T, strict=True)]))
-    return Fitted(
-        Judge(classifier.machine_.then(scale, offset - bars), by, trust, *_familiar(parts[0], labels)), held_out - bars
-    )
+    judge = Judge(classifier.machine_.then(scale, offset - bars), by, trust, *_familiar(parts[0], labels))
+    return judge, held_out - bars
 
 
 def _familiar(embeddings: Floats, labels: Floats) -> tuple[Floats, Floats]:

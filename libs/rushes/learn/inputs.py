@@ -41,7 +41,8 @@ def labels(y: Any, count: int) -> tuple[Floats, NDArray[Any] | None]:
     classes, found = np.unique(y, return_inverse=True)
     if len(classes) < 2:
         raise ValueError("The labels have only one class, so there is nothing to tell apart.")
-    return np.eye(len(classes), dtype=np.float32)[found, len(classes) == 2 :], classes
+    first = 1 if len(classes) == 2 else 0
+    return np.eye(len(classes), dtype=np.float32)[found, first:], classes
 
 
 def group_numbers(groups: ArrayLike | None, count: int) -> Indices:

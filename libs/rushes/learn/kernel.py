@@ -63,12 +63,10 @@ class Machine:
 
     def then(self, weights: Floats, bias: Floats) -> Self:
         """This, followed by a linear map: a matrix, or a vector that scales each output."""
-        after, apply = like(self.weights, weights), np.ndim(weights) == 2
-        return replace(
-            self,
-            weights=self.weights @ after if apply else self.weights * after,
-            bias=(self.bias @ after if apply else self.bias * after) + like(self.bias, bias),
-        )
+        after, offset = like(self.weights, weights), like(self.bias, bias)
+        if np.ndim(weights) == 2:
+            return replace(self, weights=self.weights @ after, bias=self.bias @ after + offset)
+        return replace(self, weights=self.weights * after, bias=self.bias * after + offset)
 
     def beside(self, other: Array) -> Self:
         """The same machine, in the library and on the device of another array."""

@@ -45,9 +45,9 @@ def chosen(frames: Iterable[tuple[float, Pixels]], shots: Sequence[Shot]) -> Ite
         shot = shots[max(int(np.searchsorted(starts, time + 1e-4)) - 1, 0)]
         size = [max(side // _CELL, 1) for side in picture.shape[::-1]]
         cells = cv2.resize(picture, size, interpolation=cv2.INTER_AREA).astype(np.int16)
-        if last and last[1] is shot and time - last[0] < _AT_LEAST_EVERY and last[2].shape == cells.shape:  # noqa: SIM102
-            if np.sum(np.abs(cells - last[2]) > _CHANGE) < 3:
-                continue
+        recent = last[2] if last and last[1] is shot and time - last[0] < _AT_LEAST_EVERY else None
+        if recent is not None and recent.shape == cells.shape and np.sum(np.abs(cells - recent) > _CHANGE) < 3:
+            continue
         last, length = (time, shot, cells), shot.end - shot.start
         is_photo = len(shots) == 1 and length < EVERY
         most = _MOST if is_photo else max(_PER_SECOND * length / np.ceil(length / EVERY), _FEWEST)

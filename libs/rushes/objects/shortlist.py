@@ -53,9 +53,8 @@ class Postings:
 
 class Probe:
     def __init__(self, template: Template) -> None:
-        self._cells, self._signatures = (
-            own.ravel() for own in shipped().located(template.keypoints.descriptors, _PROBES)
-        )
+        cells, signatures = shipped().located(template.keypoints.descriptors, _PROBES)
+        self._cells, self._signatures = cells.ravel(), signatures.ravel()
         self._angles = np.arctan2(template.frames[:, 1, 0], template.frames[:, 0, 0]) / (2 * np.pi)
         self._sizes = np.log2(np.abs(np.linalg.det(template.frames))) / 2
 
@@ -64,9 +63,8 @@ class Probe:
         first, counts = postings.starts[self._cells], np.diff(postings.starts)[self._cells]
         read = np.minimum(counts, 200 + _CROWDED * len(postings.owners) // CELLS)
         probes = np.repeat(np.arange(len(read)), read)
-        rows = np.repeat(first, read) + (np.arange(len(probes)) - np.repeat(np.cumsum(read) - read, read)) * np.repeat(
-            counts // read.clip(1), read
-        )
+        steps = np.arange(len(probes)) - np.repeat(np.cumsum(read) - read, read)  # 0, 1, 2... within each probe
+        rows = np.repeat(first, read) + steps * np.repeat(counts // read.clip(1), read)  # spread over a crowded cell
         bits = np.bitwise_count(postings.signatures[rows] ^ np.repeat(self._signatures, read))
         near = np.flatnonzero(bits <= _NEAR)
         ours, owners = probes[near] // _PROBES, postings.owners[rows[near]].astype(np.int64)

@@ -58,7 +58,7 @@ def track(sightings: Sequence[Sighting], read: Read) -> Track | None:
     until = min((last if whole else first).plate.time + EVERY, shot[1])
     frames = read(since, until)
     closing = frames if whole else read(last.plate.time, until := min(last.plate.time + EVERY, shot[1]))
-    pictures = {one.plate.time: picture for one in sightings for picture in _from(frames + closing, one, 1e-3)}
+    pictures = {one.plate.time: picture for one in sightings for picture in _picture_of(one, chain(frames, closing))}
     checked = [one for one in sightings if one.plate.time in pictures]
     alike = {
         one.plate.time: likeness(one.template, one.placement.homography, pictures[one.plate.time]) for one in checked
@@ -92,8 +92,9 @@ def untracked(sightings: Sequence[Sighting], plates: Sequence[Plate]) -> Track:
     return Track(max(start, shot[0]), max(end, max(boxes) + _SLACK), boxes, PRESENT)
 
 
-def _from(frames: Iterable[Timed], sighting: Sighting, slack: float) -> Iterator[Pixels]:
-    return islice((picture for time, picture in frames if abs(time - sighting.plate.time) < slack), 1)
+def _picture_of(sighting: Sighting, frames: Iterable[Timed]) -> Iterator[Pixels]:
+    """Its plate's, if that is among the frames."""
+    return islice((picture for time, picture in frames if abs(time - sighting.plate.time) < 1e-3), 1)
 
 
 def _follow(sighting: Sighting, picture: Pixels, onward: Iterable[Timed], bar: float) -> dict[float, Box]:

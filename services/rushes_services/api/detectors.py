@@ -70,10 +70,8 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
         if kind is Kind.OBJECT or not (serving := self._of(kind).active(request.name)):
             return pb.ListLabelsResponse()
         order = (shelf.order if kind is Kind.CONCEPT else shelf.event_order)(serving[0].model)
-        found, end = (
-            orders.labels_for(order, request.name),
-            paging.position + limits.page_size(request.page_size, limits.PAGE),
-        )
+        found = orders.labels_for(order, request.name)
+        end = paging.position + limits.page_size(request.page_size, limits.PAGE)
         page = found[paging.position : end]
         held = {video.id for video in self._parts.catalog.videos.get_many(list({label.video for label in page}))}
         more = paging.token(end) if end < len(found) else ""

@@ -35,9 +35,8 @@ def with_marks(parts: Parts, query: Query, marks: Sequence[Span], scope: Scope) 
         if video.serving
     }
     for_marks = parts.index.during([(serving[m.video_id], m.start, m.end) for m in marks if m.video_id in serving])
-    add(
-        [entry for entry, _ in for_marks if shots_only or not any(_overlap(entry, other) for _, other in pool.values())]
-    )
+    marked = [entry for entry, _ in for_marks]
+    add(marked if shots_only else [one for one in marked if not any(_overlap(one, hit) for _, hit in pool.values())])
     liked = [vector for entry, vector in for_marks if _marked(entry, marks) is True]
     if liked and shots_only:
         probe = Probe(unit(np.mean(liked, axis=0)), View.ALONE, less_par=0)

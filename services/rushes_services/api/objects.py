@@ -12,13 +12,9 @@ from rushes_services.runtime.parts import Parts
 
 
 def find_object(parts: Parts, request: pb.FindObjectRequest) -> Iterator[pb.FindObjectResponse]:
-    videos, wanted, limit = (
-        parts.catalog.videos,
-        requests.video_filter(request.filter),
-        limits.page_size(request.limit, 100),
-    )
+    wanted, limit = requests.video_filter(request.filter), limits.page_size(request.limit, 100)
     with metrics.QUERY_TIME.labels("object").time():
-        field = Field(videos, wanted, by_video=False)
+        field = Field(parts.catalog.videos, wanted, by_video=False)
         found = objects.appearances(parts, request.views, field.scope.runs, limit)
         rows = [(one.hit.score, hits.moment(one.run_id, one.hit)) for one in found]
         ranked = field.rank(listed(rows), CutOff(), limit)

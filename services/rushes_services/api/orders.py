@@ -70,9 +70,8 @@ def labels_for(order: Order | EventOrder, name: str) -> list[pb.Label]:
     others = [
         s for s in order.spans if s.video_id not in taken and (not s.concept or (order.exhaustive and not s.absent))
     ]
-    said = {(s.video_id, s.start, s.end): (True, False) for s in others} | {
-        (s.video_id, s.start, s.end): (s.absent, s.near) for s in own
-    }
+    said = {(s.video_id, s.start, s.end): (True, False) for s in others}  # whether it is absent, and whether near
+    said |= {(s.video_id, s.start, s.end): (s.absent, s.near) for s in own}
     return [
         pb.Label(video=video, start=f"{start:f}", end=f"{end:f}" if end > start else "", absent=absent, near=near)
         for (video, start, end), (absent, near) in said.items()

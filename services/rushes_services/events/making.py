@@ -68,8 +68,7 @@ class Making:
         library = footage.some_windows((read[run.id] for run in sample if run.id in read), LIBRARY_SAMPLE)
         examples = gather(order.spans, labelled, library, exhaustive=order.exhaustive)
 
-        earlier = ([one.summary.brief for one in self._parts.catalog.events.active(name)] for name in examples.events)
-        kits = [own[0].kit if own and own[0] else Kit(name) for name, own in zip(examples.events, earlier, strict=True)]
+        kits = [self._kit(name) for name in examples.events]
         words, yardstick = [self._words(Brief(kit, route="embedding")) for kit in kits], self._yardstick()
         self._announce("Learning", 0)
         model, summaries = train(
@@ -89,21 +88,30 @@ class Making:
             likeliest = self._serving([run.video_id for run in enough])
             candidates = footage.windows(self._read([*likeliest, *footage.sampled(self._parts)]).values())
             model = with_feedback(model, candidates, self._watch, forced=bool(brief.feedback))
-        used = {"embedding": brief.route != "concepts" or not words.concepts, "concepts": words.concepts}
+        used = {
+            "embedding": brief.route != "concepts" or not words.concepts,
+            "concepts": bool(words.concepts),
+            "feedback": model.second is not None,
+        }
         summary = Summary(
             name,
-            0,
+            column=0,
             positives=0,
             negatives=0,
             drawn=0,
             held_out_ap=0,
             text_only_ap=0,
-            parts=(*(part for part, own in used.items() if own), *["feedback"] * bool(model.second)),
-            warnings=(_UNMAPPED,) * (brief.route != "embedding" and not words.concepts),
+            parts=tuple(part for part, is_used in used.items() if is_used),
+            warnings=() if words.concepts or brief.route == "embedding" else (_UNMAPPED,),
             concepts=tuple(map(ConceptScore, words.concepts, words.weights.tolist())),
             brief=replace(brief, terms={}),
         )
         return model, [summary]
+
+    def _kit(self, name: str) -> Kit:
+        """The one that the event was described with, if it was."""
+        earlier = (one.summary.brief for one in self._parts.catalog.events.active(name))
+        return next((brief.kit for brief in earlier if brief), Kit(name))
 
     def _serving(self, video_ids: list[str]) -> list[Run]:
         """In order of fingerprint, so that the same footage always gives the same model."""

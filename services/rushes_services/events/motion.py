@@ -57,14 +57,14 @@ class Watcher:
                     self._on_progress(done / len(work))
                     while wait(pieces, 0.5).not_done:
                         self._on_progress(done / len(work))
-                    if None in (results := [piece.result() for piece in pieces]):
+                    extracted = [result for piece in pieces if (result := piece.result()) is not None]
+                    if len(extracted) < len(pieces):
                         self.unread.add(timeline.run.video_id)
                         del found[timeline]
-                    else:
-                        found[timeline] |= {
-                            beat: own for result in filter(None, results) for beat, own in result.items()
-                        }
-                        self._keep(timeline, found[timeline])
+                        continue
+                    for result in extracted:
+                        found[timeline] |= result
+                    self._keep(timeline, found[timeline])
             finally:
                 stop.set()
         return {timeline: found[timeline] for timeline in asked if timeline in found}

@@ -29,7 +29,9 @@ class Standing:
     def check(self, run: Run) -> None:
         """Indexing a video again is no news."""
         catalog = self._parts.catalog
-        for video in catalog.videos.get_many([run.video_id]) if self._ranged or self._concepts else ():
+        if not (self._ranged or self._concepts):
+            return
+        for video in catalog.videos.get_many([run.video_id]):
             if video.serving and video.serving.state in (State.READY, State.PARTIAL):
                 continue
             ranges = catalog.occurrences.within(run.folders[DCNN.name], self._ranged, MATCH)

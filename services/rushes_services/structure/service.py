@@ -4,6 +4,7 @@ import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from typing import get_args
 
 import grpc
 import numpy as np
@@ -13,7 +14,7 @@ from rushes.errors import InvalidArgumentError
 from rushes.features.checkpoint import download
 from rushes.segment.cues import CueKind
 from rushes.store.catalog.records import WHOLE, Run
-from rushes.structure.outline import Outline, outline
+from rushes.structure.outline import Basis, Outline, outline
 from rushes.structure.storyboard import Storyboard, colours
 from rushes.structure.subjects import with_subjects
 from rushes.v1 import stages_pb2, stages_pb2_grpc, video_pb2
@@ -71,8 +72,9 @@ class Structure(stages_pb2_grpc.StructureServicer):
                 checkpoint()
                 chunk = outputs.read(DECODE, number)
                 for shot, own in zip(chunk.shots, outputs.read(CASCADE, number).tags, strict=True):
-                    shots += [shot] * bool(shot.keyframes)
-                    tags += [own] * bool(shot.keyframes)
+                    if shot.keyframes:
+                        shots.append(shot)
+                        tags.append(own)
                 embeddings += list(outputs.read(DCNN, number))
                 palettes += [
                     colours(Image.open(io.BytesIO(jpeg))) for jpeg in pool.map(outputs.read_keyframe, chunk.keyframes)
@@ -82,7 +84,7 @@ class Structure(stages_pb2_grpc.StructureServicer):
 
 def build(parts: Parts) -> Service:
     structure = Structure(parts)
-    for basis in ("profile", "bumper", "anchor", "scenes"):
+    for basis in get_args(Basis):
         metrics.OUTLINES.labels(basis)
     return Service(
         servicers={"Structure": (stages_pb2_grpc.add_StructureServicer_to_server, structure)},

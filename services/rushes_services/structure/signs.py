@@ -19,6 +19,8 @@ _MOST = 1000  # appearances
 def signs(parts: Parts, run: Run, board: Storyboard, checkpoint: Callable[[], None]) -> Signs | None:
     """Those of the profile that has most, if any has two: one may be only a trailer for that programme."""
     assert run.facts is not None
+    if len(board) <= 1:
+        return None
     facts, found = run.facts, []
 
     def appearances(view: detectors_pb2.View) -> list[search_pb2.Hit]:
@@ -27,7 +29,7 @@ def signs(parts: Parts, run: Run, board: Storyboard, checkpoint: Callable[[], No
     def is_large(hit: search_pb2.Hit) -> bool:
         return max(hit.box.width / facts.width, hit.box.height / facts.height) >= _LARGE
 
-    for stored in parts.catalog.programmes.all() if len(board) > 1 else ():
+    for stored in parts.catalog.programmes.all():
         profile = programmes_pb2.Programme.FromString(stored)
         of_bumper = appearances(profile.bumper) if profile.HasField("bumper") else []
         of_banner = (
@@ -37,7 +39,8 @@ def signs(parts: Parts, run: Run, board: Storyboard, checkpoint: Callable[[], No
         )
         bumpers = [(hit.start, hit.end) for hit in of_bumper if is_large(hit) and hit.end - hit.start <= _LONGEST]
         banners = [(hit.start, hit.end) for hit in of_banner]
-        banners *= sum(end - start for start, end in banners) <= _MOST_SHARE * facts.duration
+        if sum(end - start for start, end in banners) > _MOST_SHARE * facts.duration:
+            banners = []
         found.append(Signs(shots_showing(board, bumpers), shots_showing(board, banners), not profile.cuts))
     best = max(found, key=_count, default=None)
     return best if best and _count(best) >= 2 else None
