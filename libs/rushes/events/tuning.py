@@ -59,12 +59,12 @@ def tuned(
         best = max([best, *rivals], key=lambda choice: merit(choice) + _CLEAR_GAIN * (choice == best))
 
     by, classifier = fit(best)
-    if said is None:
-        scale, (trust, offset) = np.ones(labels.shape[1]), np.zeros((2, labels.shape[1]))
-        held_out = classifier.held_out_.astype(np.float64)
-    else:
+    if said is not None:
         scale, trust, offset = mix(classifier.held_out_, said, labels, _BELIEF if has_motion else 1)
         held_out = scale * classifier.held_out_ + offset + trust * said
+    else:
+        scale, (trust, offset) = np.ones(labels.shape[1]), np.zeros((2, labels.shape[1]))
+        held_out = classifier.held_out_.astype(np.float64)
     bars = logit(np.array([best_bar(*pair, _BAR) for pair in zip(labels.T, sigmoid(held_out).T, strict=True)]))
     judge = Judge(classifier.machine_.then(scale, offset - bars), by, trust, *_familiar(parts[0], labels))
     return judge, held_out - bars
