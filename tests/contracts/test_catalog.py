@@ -17,6 +17,7 @@ from rushes.media.facts import Facts
 from rushes.retrieve.concept import Concept
 from rushes.store.catalog import Catalog
 from rushes.store.catalog.database import Database
+from rushes.store.catalog.edits import Content
 from rushes.store.catalog.intake import Arrival
 from rushes.store.catalog.records import WHOLE, Lane, Metadata, Outcome, Profile, Recipe, Source, State, VideoFilter
 from rushes.store.catalog.schema import tables
@@ -194,3 +195,27 @@ def test_the_vocabulary_s_revision_rises_only_when_it_changes(catalog):
     assert (catalog.concepts.revision(), catalog.concepts.all()) == (2, [concept])
     assert (catalog.concepts.remove("STUDIO"), catalog.concepts.remove("studio")) == (concept, None)
     assert catalog.concepts.revision() == 3
+
+
+def test_an_ingest_replaces_its_own_metadata_but_not_what_an_editor_typed(catalog):
+    video = admit(catalog, title="Ingested", house_id="N-1", fields={"desk": "home"}).video
+    typed = Metadata("Typed", "N-1", date(2001, 2, 3), {"desk": "sport"})
+    catalog.edits.describe(video.id, "Ann", lambda _: typed)
+    again = {"title": "Again", "house_id": "N-2", "transmission_date": date(1999, 1, 1), "fields": {"desk": "home"}}
+    assert admit(catalog, **again).video.metadata == Metadata("Typed", "N-2", date(2001, 2, 3), {"desk": "sport"})
+    catalog.edits.describe(video.id, "Ann", lambda _: Metadata())
+    assert admit(catalog, **again).video.metadata == Metadata(**again)
+
+
+def test_a_copy_of_edits_is_made_once_and_its_title_is_still_an_editors(catalog):
+    old, card = admit(catalog).video, Content("card", 0, 1, b"")
+    catalog.edits.describe(old.id, "Ann", lambda _: Metadata("Typed"))
+    new = admit(catalog, content="b").video
+    assert catalog.edits.left_for(new.id, ["/a.mp4"]) == old.id
+    copied = catalog.edits.copy(new.id, "Bo", old.id, {"c": card})
+    assert catalog.edits.copy(new.id, "Bo", old.id, {"c": card}) == copied
+    assert (catalog.edits.history(new.id, 0, 9), copied.can_undo) == ([copied], True)
+    assert catalog.edits.left_for(new.id, ["/a.mp4"]) == ""
+    assert admit(catalog, content="b", title="Ingested").video.metadata.title == "Typed"
+    catalog.edits.undo(new.id, "Bo", copied.number)
+    assert catalog.edits.of([new.id]) == []

@@ -178,14 +178,36 @@ def test_metadata_and_sent_subtitles_are_offered_too_whatever_is_edited_first(ri
     assert rig.client.edits(new).replaced_video_id == ""
 
 
-def test_indexing_again_leaves_corrected_subtitles_and_records_the_title_that_it_replaces(rig, tmp_path):
+def test_a_copy_that_conflicts_changes_nothing(rig, tmp_path):
+    old = rig.client.index(path := write(tmp_path / "a.mp4", scene("car", 75)), profile="fast").video.id
+    rig.drain()
+    call(rig, "UpdateVideo", video=old, metadata={"title": "Theirs"})
+    call(rig, "ChangeSubtitles", video=old, add=[{"name": "a.srt", "data": b"Corrected"}])
+    rig.client.change_edits(old, "Made", put=[chapter("a", 0, 2)])
+    new = rig.client.index(write(path, scene("car", 50)), profile="fast").video.id
+    rig.drain()
+    made = rig.client.change_edits(new, f"Copied the edits of video {old}", put=[chapter("b", 1, 2)])
+    with pytest.raises(ConflictError, match="Nothing was changed"):
+        rig.client.copy_edits(old, new)
+    assert (rig.client.video(new).metadata, rig.parts.catalog.subtitles.of(new)) == (Metadata(), [])
+    assert (list(rig.client.changes(new)), rig.client.edits(new).replaced_video_id) == ([made], old)
+
+
+def test_indexing_again_leaves_the_subtitles_and_the_title_that_an_editor_gave(rig, tmp_path):
     (tmp_path / "a.srt").write_text("Wrong")
     video = rig.client.index(path := write(tmp_path / "a.mp4", scene("car", 25)), profile="fast").video.id
     call(rig, "ChangeSubtitles", video=video, add=[{"name": "A.srt", "data": b"Corrected"}])
     call(rig, "UpdateVideo", video=video, metadata={"title": "The editor's"})
-    rig.client.index(path, profile="fast", metadata=Metadata(title="The schedule's"))
+    for _ in range(2):
+        rig.client.index(path, profile="fast", metadata=Metadata(title="The schedule's", house_id="N-1"))
     assert [file.data for file in rig.parts.catalog.subtitles.of(video)] == [b"Corrected"]
-    assert next(rig.client.changes(video)).summary == "Changed its title from “The editor's”"
+    assert rig.client.video(video).metadata == Metadata(title="The editor's", house_id="N-1")
+    assert [(change.summary, change.can_undo) for change in rig.client.changes(video)] == [
+        ("Kept the editors' title, and not “The schedule's”", False),
+        ("Changed its house id", False),
+        ("Changed its title", False),
+        ("Changed its subtitles", False),
+    ]
 
 
 def test_a_title_that_was_changed_since_it_was_read_is_a_conflict(desk):

@@ -108,6 +108,18 @@ class Admissions:
         )
         self._parts.dispatch.announce([announcement])
 
+    def start(self, video: Video, profile: Profile, lane: Lane, *, reuse: bool) -> None:
+        """Starts a new run of a known video, under today's settings."""
+        recipe = self._parts.recipe(profile, video.subtitles)
+        if run := self._parts.catalog.runs.start(video.id, recipe, lane, reuse=reuse):
+            self.queue(run)
+
+    def follow_subtitles(self, before: Video) -> None:
+        """Has a video's words read again, if its subtitle files are no longer those that it had."""
+        video = self._parts.catalog.videos.get(before.id)
+        if video.subtitles != before.subtitles and video.run.recipe.profile is Profile.FULL:
+            self.start(video, Profile.FULL, Lane.FRESH, reuse=True)
+
     def queue(self, run: Run) -> None:
         """If the bus is away the run is still safe in the catalog, and the reconciler will queue it."""
         try:

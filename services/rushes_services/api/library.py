@@ -1,14 +1,13 @@
 """The Library calls."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 from grpc import ServicerContext
 
 from rushes.errors import ConflictError, InvalidArgumentError, NotFoundError, UnavailableError
-from rushes.store.catalog.edits import difference
 from rushes.store.catalog.intake import Admission
-from rushes.store.catalog.records import Lane, Metadata, Profile, State, SubtitleFile, Video
+from rushes.store.catalog.records import Lane, Metadata, State
 from rushes.v1 import library_pb2 as pb
 from rushes.v1 import library_pb2_grpc, video_pb2
 from rushes_services.api import requests
@@ -91,9 +90,7 @@ class Library(library_pb2_grpc.LibraryServicer):
                 raise ConflictError("Someone has changed that in the meantime. Nothing was changed.")
             return replace(old, **chosen) if chosen else old.overlaid(given)
 
-        self._videos.change_metadata(video.id, change)
-        if (changed := self._videos.get(video.id)).metadata != video.metadata:
-            self._note(video, difference(video.metadata, changed.metadata))
+        changed = self._parts.catalog.edits.describe(video.id, signature.get().author, change)
         return messages.video(changed, request.video)
 
     def DeleteVideo(self, request: pb.DeleteVideoRequest, _: ServicerContext) -> video_pb2.Video:
@@ -104,7 +101,7 @@ class Library(library_pb2_grpc.LibraryServicer):
     def RetryVideo(self, request: pb.RetryVideoRequest, _: ServicerContext) -> video_pb2.Video:
         video = self._videos.get(request.video)
         if video.run.state is State.FAILED:
-            self._start(video, video.run.recipe.profile, video.run.lane, reuse=True)
+            self._admissions.start(video, video.run.recipe.profile, video.run.lane, reuse=True)
         else:
             self._admissions.queue(video.run)
         return messages.video(self._videos.get(video.id), request.video)
@@ -119,7 +116,7 @@ class Library(library_pb2_grpc.LibraryServicer):
             or not under_way
             or (video.run.recipe, video.run.lane) != (self._parts.recipe(profile, video.subtitles), lane)
         ):
-            self._start(video, profile, lane, reuse=not request.from_scratch)
+            self._admissions.start(video, profile, lane, reuse=not request.from_scratch)
         return messages.video(self._videos.get(video.id), request.video)
 
     def ListShots(self, request: pb.ListShotsRequest, _: ServicerContext) -> pb.ListShotsResponse:
@@ -147,17 +144,10 @@ class Library(library_pb2_grpc.LibraryServicer):
     def ChangeSubtitles(self, request: pb.ChangeSubtitlesRequest, _: ServicerContext) -> video_pb2.Video:
         for name in request.remove:
             limits.at_most(255, name, "A subtitle file's name")
-        video = self.subtitle(self._videos.get(request.video), requests.subtitles(request.add), request.remove)
-        return messages.video(video, request.video)
-
-    def subtitle(self, before: Video, add: Sequence[SubtitleFile], remove: Collection[str] = ()) -> Video:
-        self._parts.catalog.subtitles.change(before.id, add, remove)
-        video = self._videos.get(before.id)
-        if video.subtitles != before.subtitles:
-            self._note(video, "Changed its subtitles")
-            if video.run.recipe.profile is Profile.FULL:
-                self._start(video, Profile.FULL, Lane.FRESH, reuse=True)
-        return self._videos.get(video.id)
+        video, added = self._videos.get(request.video), requests.subtitles(request.add)
+        self._parts.catalog.subtitles.change(video.id, signature.get().author, added, request.remove)
+        self._admissions.follow_subtitles(video)
+        return messages.video(self._videos.get(video.id), request.video)
 
     def GetOutline(self, request: pb.GetOutlineRequest, _: ServicerContext) -> video_pb2.Outline:
         return outline_of(self._parts, self._videos.get(request.video))
@@ -185,15 +175,6 @@ class Library(library_pb2_grpc.LibraryServicer):
         run = self._videos.get(video).serving if video else None
         rows = self._parts.index.during([(run.id, time, time)]) if run and 0 <= time < 1e9 else []
         return min(rows, key=lambda row: abs(row[0].time - time))[0].keyframe if rows else ""
-
-    def _note(self, video: Video, summary: str) -> None:
-        self._parts.catalog.edits.note(video.id, signature.get().author, summary)
-
-    def _start(self, video: Video, profile: Profile, lane: Lane, *, reuse: bool) -> None:
-        if run := self._parts.catalog.runs.start(
-            video.id, self._parts.recipe(profile, video.subtitles), lane, reuse=reuse
-        ):
-            self._admissions.queue(run)
 
 
 def _admitted(admission: Admission, path: str) -> pb.IndexVideoResponse:

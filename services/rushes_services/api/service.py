@@ -30,12 +30,12 @@ def build(parts: Parts) -> Service:
     admissions, providers, watch = Admissions(parts), Providers(parts.settings), parts.settings.watch
     return Service(
         servicers={
-            "Library": (library_pb2_grpc.add_LibraryServicer_to_server, library := Library(parts, admissions)),
+            "Library": (library_pb2_grpc.add_LibraryServicer_to_server, Library(parts, admissions)),
             "Search": (search_pb2_grpc.add_SearchServicer_to_server, Search(parts)),
             "Concepts": (concepts_pb2_grpc.add_ConceptsServicer_to_server, Concepts(parts.catalog)),
             "Programmes": (programmes_pb2_grpc.add_ProgrammesServicer_to_server, Programmes(parts)),
             "Exports": (exports_pb2_grpc.add_ExportsServicer_to_server, Exports(parts)),
-            "Editing": (editing_pb2_grpc.add_EditingServicer_to_server, Editing(parts, library.subtitle)),
+            "Editing": (editing_pb2_grpc.add_EditingServicer_to_server, Editing(parts, admissions)),
             "Enrichment": (enrichment_pb2_grpc.add_EnrichmentServicer_to_server, Enrichment(parts, providers)),
             "Detectors": (detectors_pb2_grpc.add_DetectorsServicer_to_server, Detectors(parts)),
         },

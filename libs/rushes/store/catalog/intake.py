@@ -7,7 +7,7 @@ from datetime import date
 
 from sqlalchemy import Connection, delete, insert, select, update
 
-from rushes.store.catalog import announcements, edits, garbage, lifecycle, sightings, subtitles
+from rushes.store.catalog import announcements, descriptions, garbage, lifecycle, sightings, subtitles
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.records import Lane, Metadata, Outcome, Recipe, Run, Source, State, SubtitleFile, Video
 from rushes.store.catalog.rows import load_video, load_videos
@@ -98,11 +98,10 @@ def _admit(
     connection.execute(
         update(videos).where(videos.c.id == video_id, videos.c.displaced.is_not(None)).values(displaced=None)
     )
-    metadata = (known.metadata if known else Metadata()).overlaid(arrival.metadata)
-    if not known or metadata != known.metadata:
-        write_metadata(connection, video_id, metadata)
-    if known and metadata != known.metadata:
-        edits.record(connection, video_id, "ingest", edits.difference(known.metadata, metadata), now)
+    if known:
+        descriptions.ingest(connection, known, arrival.metadata, now)
+    else:
+        write_metadata(connection, video_id, arrival.metadata)
 
     subtitled = subtitles.write(connection, video_id, arrival.subtitles, "" if source.uploaded else source.path)
     recipe, outcome = recipe_for(known, subtitled), _outcome(known, replaced, source, gone)

@@ -4,9 +4,10 @@ import hashlib
 import zlib
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
 from rushes.errors import LimitError, NotFoundError
+from rushes.store.catalog import history
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.records import SubtitleFile
 from rushes.store.catalog.schema import subtitles, videos
@@ -19,23 +20,32 @@ class Subtitles:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def of(self, video_id: str, *, only_sent: bool = False) -> list[SubtitleFile]:
-        query = select(subtitles).filter_by(video_id=video_id)
+    def of(self, video_id: str) -> list[SubtitleFile]:
         with self._database.reading() as connection:
-            rows = connection.execute(query.filter_by(beside="") if only_sent else query)
-            files = [SubtitleFile(row.name, zlib.decompress(row.data), row.problem) for row in rows]
+            files = _files(connection, subtitles.c.video_id == video_id)
         return sorted(files, key=lambda file: (len(file.name), file.name))
 
-    def change(self, video_id: str, add: Sequence[SubtitleFile], remove: Collection[str]) -> None:
+    def change(self, video_id: str, author: str, add: Sequence[SubtitleFile], remove: Collection[str]) -> None:
         with self._database.writing() as connection:
+            if (before := connection.scalar(select(videos.c.subtitles).filter_by(id=video_id))) is None:
+                raise NotFoundError("The video has just been deleted.")
             for name in remove:
-                if not connection.execute(
-                    delete(subtitles).filter_by(video_id=video_id, name_folded=fold(name))
-                ).rowcount:
+                named = delete(subtitles).filter_by(video_id=video_id, name_folded=fold(name))
+                if not connection.execute(named).rowcount:
                     has = connection.scalars(select(subtitles.c.name).filter_by(video_id=video_id)).all()
                     raise NotFoundError(f"The video has no subtitle file {name!r}. It has {', '.join(has) or 'none'}.")
-            if connection.scalar(select(videos.c.id).filter_by(id=video_id)):
-                write(connection, video_id, add)
+            if write(connection, video_id, add) != before:
+                signed = history.Author(author, self._database.now())
+                history.record(connection, video_id, signed, "Changed its subtitles")
+
+
+def inherit(connection: Connection, video_id: str, source_id: str) -> None:
+    """Gives a video the files that were sent for another, but for the namesakes of those that were sent for itself."""
+    own, theirs = (
+        _files(connection, subtitles.c.video_id == one, subtitles.c.beside == "") for one in (video_id, source_id)
+    )
+    held = {fold(file.name) for file in own}
+    write(connection, video_id, [file for file in theirs if fold(file.name) not in held])
 
 
 def write(connection: Connection, video_id: str, files: Sequence[SubtitleFile], beside: str = "") -> str:
@@ -67,3 +77,8 @@ def write(connection: Connection, video_id: str, files: Sequence[SubtitleFile], 
         update(videos).where(videos.c.id == video_id, videos.c.subtitles != whole).values(subtitles=whole)
     )
     return whole
+
+
+def _files(connection: Connection, *conditions: ColumnElement[bool]) -> list[SubtitleFile]:
+    rows = connection.execute(select(subtitles).where(*conditions))
+    return [SubtitleFile(row.name, zlib.decompress(row.data), row.problem) for row in rows]
