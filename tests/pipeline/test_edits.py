@@ -7,7 +7,7 @@ from rushes import Client, Metadata
 from rushes.errors import ConflictError, InvalidArgumentError
 from rushes.v1 import library_pb2, library_pb2_grpc
 from rushes.v1.editing_pb2 import Card, Chapter, EditedShot, Item, Suggestion
-from tests.footage import scene, write
+from tests.footage import BIKES, frames, scene, write
 from tests.pipeline.rig import Rig
 
 
@@ -223,3 +223,27 @@ def test_a_keyframe_can_be_had_by_its_time(desk):
     rig, one, _, video = desk
     for shot in one.shots(video):
         assert call(rig, "GetKeyframe", video=video, time=shot.start).jpeg == one.keyframe(shot.keyframes[0])
+
+
+def test_links_take_their_context_from_editors_chapters_and_lead_to_editors_shots(rig, tmp_path):
+    street = frames(BIKES)
+    files = {"anchor": (street[138:186], street[77:137]), "alike": (scene("bunny", 50), street[188:241])}
+    anchor, alike = (
+        rig.client.index(write(tmp_path / f"{name}.mp4", *takes), profile="fast").video.id
+        for name, takes in files.items()
+    )
+    rig.drain()
+
+    def best(**options):
+        return rig.client.links(anchor, 0, 1.92, by="shot", **options)[0].hit
+
+    alone, in_context = best(context=False), best()
+    assert (alone.video_id, alone.start, alone.end) == (alike, 2, 4.12)
+    assert in_context.score != alone.score
+    made = rig.client.change_edits(anchor, "Made", put=[chapter("a", 0, 1.92)])
+    assert best().score == alone.score
+    rig.client.change_edits(anchor, "Moved", put=[chapter("a", 0, 99, revision=made.number)])
+    assert best().score == in_context.score
+
+    rig.client.change_edits(alike, "Moved the cut", put=[shot("a", 0, 1.8), shot("b", 1.8, 99)])
+    assert (best().start, best().end, best().timecode) == (1.8, 4.12, "00:00:01:20")

@@ -8,6 +8,7 @@ from functools import cache
 from itertools import pairwise
 
 from rushes.media.timecode import Timecode
+from rushes.segment.shots import Shot
 from rushes.store.catalog.edits import SHOT, Item
 from rushes.store.catalog.records import Run
 from rushes.store.entries import PICTURE, Entry, Moment, Scope
@@ -15,8 +16,10 @@ from rushes.v1 import video_pb2 as pb
 from rushes_services.api import items
 from rushes_services.api.ranking import Query, Row
 from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.shots import nearest
 
 _SLACK = 2e-3  # seconds; Matroska rounds its times to the millisecond
+_AT_ONCE = 2000  # videos in one statement
 
 Span = tuple[float, float]
 
@@ -43,7 +46,7 @@ def shots(found: Sequence[pb.Shot], edited: Sequence[Item], timecode: Timecode) 
     return [shot(start, end) for start, end in pairwise(edges) if end - start > _SLACK]
 
 
-def chapter(item: Item, outline: pb.Outline, found: Sequence[pb.Shot], timecode: Timecode) -> pb.Segment:
+def chapter(item: Item, outline: pb.Outline, timecode: Timecode) -> pb.Segment:
     """With the keywords and names of the scenes that are mostly in it, or that hold most of it."""
     own, start, end = items.message(item).chapter, item.content.start, item.content.end
     segment = pb.Segment(
@@ -54,13 +57,15 @@ def chapter(item: Item, outline: pb.Outline, found: Sequence[pb.Shot], timecode:
     ]
     segment.keywords.extend(list(dict.fromkeys(word for scene in scenes for word in scene.keywords))[:8])
     segment.entities.extend(list({one.name: one for scene in scenes for one in scene.entities}.values())[:12])
-    wanted = own.thumbnail if own.HasField("thumbnail") else (start + end) / 2
-    stills = [
-        one for shot in found if shot.start < end - _SLACK and start + _SLACK < shot.end for one in shot.keyframes
-    ]
-    if stills:
-        segment.keyframe.CopyFrom(min(stills, key=lambda one: (not start <= one.time < end, abs(one.time - wanted))))
     return segment
+
+
+def thumbnail(item: Item, found: Sequence[Shot]) -> float | None:
+    """The time of a chapter's keyframe: the nearest to the one that was chosen, or else to its middle."""
+    own, start, end = items.message(item).chapter, item.content.start, item.content.end
+    wanted = own.thumbnail if own.HasField("thumbnail") else (start + end) / 2
+    times = [one for shot in found if shot.start < end - _SLACK and start + _SLACK < shot.end for one in shot.keyframes]
+    return nearest(times, wanted, start, end) if times else None
 
 
 def recut(parts: Parts, query: Query) -> Query:
@@ -69,10 +74,9 @@ def recut(parts: Parts, query: Query) -> Query:
     def find(scope: Scope, limit: int) -> Sequence[Row]:
         rows, by_video = query.find(scope, limit), defaultdict[str, list[Item]](list)
         ids = list({entry.video_id for _, entry in rows})
-        for item in (
-            item for at in range(0, len(ids), 2000) for item in parts.catalog.edits.of(ids[at : at + 2000], SHOT)
-        ):
-            by_video[item.video_id].append(item)
+        for at in range(0, len(ids), _AT_ONCE):
+            for item in parts.catalog.edits.of(ids[at : at + _AT_ONCE], SHOT):
+                by_video[item.video_id].append(item)
         videos = parts.catalog.videos.get_many(list(by_video))
         edited = {video.id: (video.serving, _spans(by_video[video.id])) for video in videos}
         return [

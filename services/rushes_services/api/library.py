@@ -19,7 +19,7 @@ from rushes_services.runtime import limits, messages
 from rushes_services.runtime.access import Role, caller, signature
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.products import KEYFRAME_KEY
-from rushes_services.runtime.shots import cues_of
+from rushes_services.runtime.shots import cues_of, nearest
 from rushes_services.runtime.wholes import tracks_of
 
 _PAGE_BYTES = 3 * 2**20  # Other clients' default limit on a message is 4 MiB.
@@ -172,9 +172,11 @@ class Library(library_pb2_grpc.LibraryServicer):
             raise missing from None
 
     def _keyframe_near(self, video: str, time: float) -> str:
+        """From the index, which finds one shot without reading the chunks before it."""
         run = self._videos.get(video).serving if video else None
         rows = self._parts.index.during([(run.id, time, time)]) if run and 0 <= time < 1e9 else []
-        return min(rows, key=lambda row: abs(row[0].time - time))[0].keyframe if rows else ""
+        names = {entry.time: entry.keyframe for entry, _ in rows}
+        return names[nearest(names, time)] if names else ""
 
 
 def _admitted(admission: Admission, path: str) -> pb.IndexVideoResponse:

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -28,6 +28,7 @@ from rushes_services.api.ranking import CutOff, Field, Row, listed
 from rushes_services.api.scenes import Scenes, holding
 from rushes_services.runtime import hits
 from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.shots import nearest
 from rushes_services.runtime.wholes import tracks_of
 
 _MOST = 100  # links
@@ -52,9 +53,8 @@ def find_links(parts: Parts, request: pb.FindLinksRequest) -> pb.FindLinksRespon
         raise InvalidArgumentError(f"{request.video} is not indexed with this model yet. See `rushes list`.")
     if not 0 <= request.limit <= _MOST or request.by not in pb.Unit.values():
         raise InvalidArgumentError(f"Ask for 1 to {_MOST} links, by shot, scene or video.")
-    linker = Linker(parts, run, Field(parts.catalog.videos, wanted, by_video=request.by == pb.UNIT_VIDEO))
-    if request.by == pb.UNIT_SHOT:
-        linker.widened = edited.recutter(parts)
+    field = Field(parts.catalog.videos, wanted, by_video=request.by == pb.UNIT_VIDEO)
+    linker = Linker(parts, run, field, by_shot=request.by == pb.UNIT_SHOT)
     start, end = (getattr(request, edge) if request.HasField(edge) else None for edge in ("start", "end"))
     targets = linker.links(linker.anchor(start, end), request.limit or 10, context=not request.without_context)
     found = {(hit.video_id, hit.start): hit for hit in hits.hits(parts, _rows(targets), wanted.folder)}
@@ -69,12 +69,13 @@ def find_links(parts: Parts, request: pb.FindLinksRequest) -> pb.FindLinksRespon
 class Linker:
     """For one anchor's video."""
 
-    def __init__(self, parts: Parts, run: Run, field: Field) -> None:
+    def __init__(self, parts: Parts, run: Run, field: Field, *, by_shot: bool) -> None:
         assert run.facts is not None
         self._parts, self._run, self._field, self._duration = parts, run, field, run.facts.duration
         self.scenes = Scenes(parts)
         self.scenes.read([run.id])
-        self.widened: Callable[[Entry], Entry] = self.scenes.widened  # from a shot to what a link leads to
+        # From a shot as it was found to what a link leads to.
+        self._widened = edited.recutter(parts) if by_shot else self.scenes.widened
         self._outline, self._events = self.scenes.outline(run.id), Happenings(parts)
 
     def anchor(self, start: float | None, end: float | None) -> Span:
@@ -144,14 +145,14 @@ class Linker:
 
     def _distinct(self, entries: Sequence[Entry], count: int) -> list[Entry]:
         self.scenes.read(entry.run_id for entry in entries)
-        wide = (self.widened(entry) for entry in entries if not is_title(entry.concepts))
+        wide = (self._widened(entry) for entry in entries if not is_title(entry.concepts))
         return list({(entry.run_id, entry.start): entry for entry in wide}.values())[: 2 * count]
 
     def _targets(self, sketch: Sketch, candidates: Sequence[Entry]) -> Iterator[Target]:
         by_segment: defaultdict[tuple[str, float, float, str], list[Keyframe]] = defaultdict(list)
         spans = {(entry.run_id, entry.start, entry.end) for entry in candidates}
         for keyframe in self._untitled(self._parts.index.during(spans, _MOST_KEYFRAMES)):
-            wide = self.widened(keyframe[0])
+            wide = self._widened(keyframe[0])
             by_segment[wide.run_id, wide.start, wide.end, wide.start_timecode].append(keyframe)
         for (run_id, start, end, timecode), keyframes in by_segment.items():
             scene = (outline := self.scenes.outline(run_id)) and holding(outline.scenes, start + 1e-4)
@@ -174,9 +175,11 @@ class Linker:
 
 def _inside(keyframes: Sequence[Keyframe], span: Span) -> list[Keyframe]:
     """Those that are in it; or, if none is, the nearest of the shots that it touches."""
-    touched = [k for k in keyframes if k[0].start < max(span[1] - 1e-3, span[0] + 1e-3) and span[0] + 1e-3 < k[0].end]
-    nearest = sorted(touched, key=lambda keyframe: abs(keyframe[0].time - sum(span) / 2))[:1]
-    return [keyframe for keyframe in touched if span[0] <= keyframe[0].time < span[1]] or nearest
+    start, end = span
+    after, before = start + 1e-3, max(end - 1e-3, start + 1e-3)
+    touched = {entry.time: (entry, vector) for entry, vector in keyframes if entry.start < before and after < entry.end}
+    inside = [keyframe for time, keyframe in touched.items() if start <= time < end]
+    return inside if inside or not touched else [touched[nearest(touched, (start + end) / 2)]]
 
 
 def _sketch(keyframes: Sequence[Keyframe], words: Sequence[str], events: Mapping[str, float]) -> Sketch:

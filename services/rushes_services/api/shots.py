@@ -7,8 +7,9 @@ from rushes_services.api import edited
 from rushes_services.runtime import messages, outlines
 from rushes_services.runtime.outputs import Outputs
 from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.shots import shots_of, tagged_chunks
 from rushes_services.runtime.tags import TrainedTags
-from rushes_services.runtime.topology import CASCADE, DECODE, STRUCTURE
+from rushes_services.runtime.topology import STRUCTURE
 from rushes_services.runtime.wholes import whole
 
 _CHUNK_STRIDE = 10**6  # A position is a chunk's number times this, plus a shot's place in the chunk.
@@ -34,27 +35,25 @@ def outline_of(parts: Parts, video: Video) -> video_pb2.Outline:
     found = outlines.message(parts, run, made) if (made := whole(parts, run, STRUCTURE)) else video_pb2.Outline()
     if not (chapters := parts.catalog.edits.of([video.id], CHAPTER)):
         return found
-    shots, _ = _as_found(parts, run, 0, None)
-    segments = (edited.chapter(one, found, shots, run.facts.timecode) for one in chapters)
+    shots, segments = list(shots_of(parts, run)), []
+    for item in chapters:
+        segments.append(segment := edited.chapter(item, found, run.facts.timecode))
+        if (time := edited.thumbnail(item, shots)) is not None:
+            segment.keyframe.CopyFrom(outlines.keyframe(parts, run, time))
     return video_pb2.Outline(scenes=found.scenes, chapters=segments, basis="editor")
 
 
 def _as_found(parts: Parts, run: Run, position: int, size: int | None) -> tuple[list[video_pb2.Shot], int | None]:
-    outputs = Outputs(parts.blobs, run)
-    decoded, scored = (parts.catalog.runs.chunks_done(run, stage.name) for stage in (DECODE, CASCADE))
-    number, skip = divmod(position, _CHUNK_STRIDE)
-    trained = TrainedTags(parts, run)
+    outputs, trained = Outputs(parts.blobs, run), TrainedTags(parts, run)
+    first, skip = divmod(position, _CHUNK_STRIDE)
     page: list[video_pb2.Shot] = []
-    while number in decoded:
-        chunk = outputs.read(DECODE, number)
-        tags = outputs.read(CASCADE, number).tags if number in scored else None
-        for place in range(skip, len(chunk.shots)):
+    for number, chunk, tags in tagged_chunks(parts, run, first):
+        for place in range(skip if number == first else 0, len(chunk.shots)):
             if len(page) == size:
                 return page, number * _CHUNK_STRIDE + place
             shot = chunk.shots[place]
-            page.append(messages.shot(shot, chunk.timecode, trained.over(tags[place] if tags else (), shot)))
+            page.append(messages.shot(shot, chunk.timecode, trained.over(tags[place], shot)))
             for keyframe in page[-1].keyframes:
                 keyframe.name = outputs.keyframe_key(keyframe.time)
                 keyframe.path = parts.blobs.locate(keyframe.name)
-        number, skip = number + 1, 0
     return page, None

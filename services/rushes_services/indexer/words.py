@@ -7,7 +7,7 @@ from rushes.segment.shots import Shot
 from rushes.store.texts import Placed
 from rushes.words.passages import passages
 from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.shots import shots_of
+from rushes_services.runtime.shots import nearest, shots_of
 from rushes_services.runtime.topology import DECODE, OCR, SPEECH
 from rushes_services.runtime.work import Result, Task
 
@@ -39,4 +39,4 @@ def _still(shots: Sequence[Shot], start: float, end: float) -> float:
     """The nearest keyframe of the shot in which a piece of text gets going."""
     time = min(start + 1, (start + end) / 2)
     shot = shots[max(bisect_right(shots, time, key=lambda shot: shot.start) - 1, 0)]
-    return min(shot.keyframes, key=lambda keyframe: (not start <= keyframe < end, abs(keyframe - time)))
+    return nearest(shot.keyframes, time, start, end)

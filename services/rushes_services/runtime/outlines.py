@@ -9,7 +9,7 @@ from rushes_services.runtime.parts import Parts
 
 def message(parts: Parts, run: Run, outline: Outline) -> video_pb2.Outline:
     assert run.facts is not None
-    at, outputs = run.facts.timecode.at, Outputs(parts.blobs, run)
+    at = run.facts.timecode.at
 
     def segment(of: Segment) -> video_pb2.Segment:
         found = video_pb2.Segment(
@@ -17,13 +17,15 @@ def message(parts: Parts, run: Run, outline: Outline) -> video_pb2.Outline:
         )
         found.entities.extend(video_pb2.Entity(**vars(entity)) for entity in of.entities)
         if of.keyframe is not None:
-            name = outputs.keyframe_key(of.keyframe)
-            still = video_pb2.Keyframe(
-                name=name, time=of.keyframe, timecode=at(of.keyframe), path=parts.blobs.locate(name)
-            )
-            found.keyframe.CopyFrom(still)
+            found.keyframe.CopyFrom(keyframe(parts, run, of.keyframe))
         return found
 
     return video_pb2.Outline(
         scenes=map(segment, outline.scenes), chapters=map(segment, outline.chapters), basis=outline.basis
     )
+
+
+def keyframe(parts: Parts, run: Run, time: float) -> video_pb2.Keyframe:
+    assert run.facts is not None
+    name = Outputs(parts.blobs, run).keyframe_key(time)
+    return video_pb2.Keyframe(name=name, time=time, timecode=run.facts.timecode.at(time), path=parts.blobs.locate(name))
