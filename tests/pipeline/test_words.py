@@ -241,6 +241,14 @@ def test_unreadable_subtitles_are_a_warning_until_they_are_mended(plain):
     assert index(rig, path).warnings == []
 
 
+def test_subtitles_in_a_guessed_code_page_are_read_with_a_warning(plain):
+    rig, path = plain
+    srt(path.with_suffix(".srt"), "Grüße aus Köln.", encoding="cp1252")
+    video = index(rig, path)
+    assert said(rig, video) == [("subtitle", "Grüße aus Köln.")]
+    assert [warning.partition(":")[0] for warning in video.warnings] == ["The subtitles a.srt may have wrong letters"]
+
+
 def test_subtitles_are_sent_with_an_upload_or_later(plain, tmp_path):
     rig, path = plain
     video = rig.client.upload(path, subtitles=[srt(tmp_path / "one.srt", "Hello.")]).video

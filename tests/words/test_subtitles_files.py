@@ -29,8 +29,9 @@ ROW_14, ROW_15 = "94d0", "9470"
 quick = settings(max_examples=60, deadline=None, derandomize=True)
 
 
-def track(data, name="a.srt", duration=60, timecode="00:00:00:00", rate=Fraction(25)):
-    return read(data.encode() if isinstance(data, str) else data, name, Facts(16, 9, duration, rate, timecode))
+def track(data, name="a.srt", duration=60, timecode="00:00:00:00", rate=Fraction(25), **more):
+    facts = Facts(16, 9, duration, rate, timecode)
+    return read(data.encode() if isinstance(data, str) else data, name, facts, **more)
 
 
 def lines(*given, **facts):
@@ -328,10 +329,28 @@ def test_real_files_are_read():
     assert len(found["mix-rows-roll-up.scc"]) == 16
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Zażółć gęślą jaźń", "cp1250"),
+        ("Καλημέρα σας", "cp1253"),
+        ("Işık değil", "cp1254"),  # noqa: RUF001
+        ("ÄÖÜ äöü", "cp1252"),
+    ],
+)
+def test_a_code_page_that_no_language_tells_is_a_warning_that_asks_for_one(text, encoding):
+    track(srt("00:00:01", text=text).encode(encoding), on_warning=(warnings := []).append)
+    assert ["put its language in its name" in warning for warning in warnings] == [True]
+
+
 @pytest.mark.parametrize("name", ["a.srt", "a.de.srt"])
-def test_one_pasted_byte_does_not_spoil_a_file_in_utf_8(name):
-    good = "".join(
-        srt(f"00:00:{second:02}", text=f"Grüße aus Köln, Nummer {second}") + "\n" for second in range(0, 50, 5)
-    )
-    *read_back, _ = texts(good.encode() + srt("00:00:55", text="It\u2019s late").encode("cp1252"), name)
-    assert read_back == [f"Grüße aus Köln, Nummer {second}" for second in range(0, 50, 5)]
+def test_a_pasted_byte_in_a_file_in_utf_8_is_a_warning(name):
+    pasted = srt("00:00:55", text="It\u2019s late").encode("cp1252")
+    track(SRT.encode() + pasted, name, on_warning=(warnings := []).append)
+    assert ["not all in UTF-8" in warning for warning in warnings] == [True]
+
+
+@pytest.mark.parametrize("data", [SRT.encode(), SRT.encode("utf-8-sig"), SRT.encode("utf-16"), srt("00:00:01")])
+def test_unicode_and_ascii_get_no_warning(data):
+    track(data, on_warning=(warnings := []).append)
+    assert warnings == []

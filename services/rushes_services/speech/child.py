@@ -26,17 +26,20 @@ def answer(request: Request, send: Callable[[Event], None]) -> None:
                 send(found)
         elif isinstance(reel, Video):
             tracks, warnings = embedded(reel)
-            send(Text(tuple(tracks), tuple(warnings)))
+            send(Text(tuple(tracks)))
+            send(Text(warnings=tuple(warnings)))
 
 
 def _read(file: SubtitleFile, request: ReadFiles) -> Text:
+    doubts: list[str] = []
     try:
         if file.problem:
             raise InvalidArgumentError(file.problem)
-        track = files.read(file.data, file.name, request.facts, request.video_name)
+        track = files.read(file.data, file.name, request.facts, request.video_name, doubts.append)
     except InvalidArgumentError as error:
         return Text(warnings=(f"The subtitles {file.name} were not read: {error}",))
-    return Text((track,) if track else ())
+    warnings = tuple(f"The subtitles {file.name} may have wrong letters: {doubt}" for doubt in doubts)
+    return Text((track,) if track else (), warnings)
 
 
 if __name__ == "__main__":

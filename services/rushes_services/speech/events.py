@@ -33,4 +33,4 @@ class ReadFiles:
 
 
 Request = Listen | ReadStreams | ReadFiles
-Event = Text | list[Utterance]
+Event = Text | list[Utterance]  # The warnings of a Text with no tracks are of subtitles that were not read.

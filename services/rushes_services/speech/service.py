@@ -83,7 +83,7 @@ class Speech(stages_pb2_grpc.SpeechServicer):
             found.extend(one for one in self._children.run(request, task.checkpoint) if isinstance(one, Text))
         except RuntimeError as error:
             found.append(Text(warnings=(f"Some subtitles were not read ({error}). Save them as SRT, or report it.",)))
-        metrics.BAD_SUBTITLES.inc(sum(len(one.warnings) for one in found))
+        metrics.BAD_SUBTITLES.inc(sum(len(one.warnings) for one in found if not one.tracks))
         return found
 
     def _heard(self, file: MediaFile, duration: float, checkpoint: Callable[[], None]) -> list[Track]:

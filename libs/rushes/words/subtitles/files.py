@@ -1,5 +1,7 @@
 """Reads a subtitle file of any format, which is judged by its content."""
 
+from collections.abc import Callable
+
 import charset_normalizer
 
 from rushes.errors import InvalidArgumentError
@@ -37,17 +39,20 @@ _CODE_PAGES = {
 _UNREADABLE = "it holds no subtitles in SRT, WebVTT, SSA, TTML, SCC or EBU STL. Export it as one of those, in UTF-8."
 
 
-def read(data: bytes, name: str, facts: Facts, video_name: str = "") -> Track | None:
+def read(
+    data: bytes, name: str, facts: Facts, video_name: str = "", on_warning: Callable[[str], None] = lambda warning: None
+) -> Track | None:
     """The lines that fall within the video, or None for an `.xml` file that is not TTML.
 
     Raises InvalidArgumentError if there are none. `video_name` keeps a title's last word from passing for a language.
+    `on_warning` is told of a code page that had to be guessed.
     """
     if name.lower().endswith(".xml") and not ttml.is_ttml(data):
         return None
     if len(data) > MAX_BYTES:
         raise InvalidArgumentError(f"it is past the limit of {MAX_BYTES // 2**20} MiB for subtitles. Export it as SRT.")
     language = language_of(name, video_name)
-    script = _parse(data, language)
+    script = stl.parse(data) if stl.is_stl(data) else _parse(data, _text(data, language, on_warning))
     if not any(cue.text.strip() for cue in script.cues):
         raise InvalidArgumentError("not one subtitle in it has any text. Export it again, or remove it.")
     if not (lines := plain_lines(on_video_clock(script, facts), facts.duration)):
@@ -59,10 +64,7 @@ def read(data: bytes, name: str, facts: Facts, video_name: str = "") -> Track | 
     return Track(Source.SUBTITLE, lines, language or language_tag(script.language), name)
 
 
-def _parse(data: bytes, language: str) -> Script:
-    if stl.is_stl(data):
-        return stl.parse(data)
-    text = _text(data, language)
+def _parse(data: bytes, text: str) -> Script:
     if not text.strip():
         raise InvalidArgumentError("it is empty. Export it again, or remove it.")
     if ttml.is_ttml(data):
@@ -76,15 +78,17 @@ def _parse(data: bytes, language: str) -> Script:
     raise InvalidArgumentError(_UNREADABLE)
 
 
-def _text(data: bytes, language: str) -> str:
-    text = data.decode(errors="replace")
-    # One pasted byte would make a file in UTF-8 pass for a code page, and spoil every accent in it.
-    if not 0 < 4 * text.count("\ufffd") < len(data) - len(text):
-        encodings = [*_UNICODE, *_CODE_PAGES.get(language.partition("-")[0], _USUAL_CODE_PAGES)]
-        if (found := charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=0.9).best()) is None:
-            raise InvalidArgumentError("it is not text in an encoding that can be told. Save it in UTF-8.")
-        text = str(found)
-    return text.replace("\ufeff", "").replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
+def _text(data: bytes, language: str, on_warning: Callable[[str], None]) -> str:
+    code_pages = _CODE_PAGES.get(language.partition("-")[0], _USUAL_CODE_PAGES)
+    found = charset_normalizer.from_bytes(data, cp_isolation=[*_UNICODE, *code_pages], threshold=0.9).best()
+    mend = "save it in UTF-8" if language else "save it in UTF-8, or put its language in its name, as in six.pl.srt"
+    if found is None:
+        raise InvalidArgumentError(f"it is not text in an encoding that can be told. If it is text, {mend}.")
+    if found.encoding not in _UNICODE:
+        on_warning(
+            f"it is not all in UTF-8, so its code page was taken for {found.encoding}. If that is wrong, {mend}."
+        )
+    return str(found).replace("\ufeff", "").replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _clock(time: float) -> str:
