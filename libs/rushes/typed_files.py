@@ -55,8 +55,9 @@ def read_table(path: Path, columns: Mapping[str, Collection[str]], on_ignored: C
         raise InvalidArgumentError(f"{path} has two columns for `{twice}`. Remove one.")
     if unclosed:
         raise InvalidArgumentError(f"{path}, line {unclosed}: a quotation mark is not closed.")
-    for heading in (heading for heading, name in zip(headings, header, strict=True) if heading and not name):
-        on_ignored(heading)
+    for heading, name in zip(headings, header, strict=True):
+        if heading and not name:
+            on_ignored(heading)
     table = []
     for line, cells in rows:
         if any(cells[len(header) :]):

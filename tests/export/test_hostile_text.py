@@ -36,7 +36,7 @@ quick, worst = settings(max_examples=40), example("".join(TRICKS))
 
 
 def exported(kind, text):
-    master = replace(PAL, id=text, path=f"/{text}", title=text, house_id=text, uri=f"urn:{text}")
+    master = replace(PAL, id=text, path=f"/{text}", title=text, house_id=text)
     return export(kind, Clip(master, 1, 2, f"{text}.", f"{text}.", (f"{text}.",)), title=text)
 
 

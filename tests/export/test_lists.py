@@ -67,7 +67,6 @@ def test_rows_have_source_timecode_at_any_rate():
     [
         (FOUND, "file:///media/news.mxf#t=3600.280,3602.400&xywh=0,20,100,50"),
         (frames_of(DROP, 1, 2), "file:///media/drop.mxf#t=0.034,0.066"),
-        (Clip(replace(PAL, uri="https://tv.example/v?id=1#top"), 1, 2), "https://tv.example/v?id=1#t=1.000,2.000"),
         (Clip(replace(PAL, path="upload.mxf"), 1, 2), "urn:rushes:video:news#t=1.000,2.000"),
         (Clip(PHOTO, 0, 0.04), "file:///media/still.png"),
         (Clip(PHOTO, 0, 0.04, box=(1, 2, 3, 4)), "file:///media/still.png#xywh=1,2,3,4"),

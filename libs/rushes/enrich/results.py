@@ -65,12 +65,14 @@ class _Words(HTMLParser):
         unseen = tag in ("div", "span") and re.search(r"display:\s*none", dict(attrs).get("style") or "")
         if unseen or tag in ("script", "style", *self._hidden[-1:]):
             self._hidden.append(tag)
-        self.words.append(" " * (tag in _BREAKS))
+        if tag in _BREAKS:
+            self.words.append(" ")
 
     def handle_endtag(self, tag: str) -> None:
         if self._hidden[-1:] == [tag]:
             self._hidden.pop()
-        self.words.append(" " * (tag in _BREAKS))
+        if tag in _BREAKS:
+            self.words.append(" ")
 
     def handle_data(self, data: str) -> None:
         if not self._hidden:

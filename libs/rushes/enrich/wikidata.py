@@ -111,7 +111,9 @@ def _date(time: str, precision: int) -> str:
     if not (parts := re.match(r"([+-])0*(\d+)-(\d\d)-(\d\d)", time)):
         return ""
     sign, year, month, day = parts.groups()
-    about = "c. " * (precision < _YEAR)
+    about = "c. " if precision < _YEAR else ""
     if sign == "-":
         return f"{about}{year} BCE"
-    return about + "-".join([year, *[month] * (precision >= _MONTH), *[day] * (precision >= _DAY)])
+    if precision >= _DAY:
+        return f"{year}-{month}-{day}"
+    return f"{year}-{month}" if precision == _MONTH else f"{about}{year}"

@@ -91,8 +91,7 @@ def _target(clip: Clip) -> Node:
 
 
 def _iri(master: Master) -> str:
-    given = percent_encoded(master.uri.partition("#")[0], safe="%/:?@!$&'()*+,;=[]")
-    return next(filter(_ABSOLUTE.match, (given, master.url, f"urn:rushes:video:{percent_encoded(master.id)}")))
+    return master.url if _ABSOLUTE.match(master.url) else f"urn:rushes:video:{percent_encoded(master.id)}"
 
 
 def _fragment(clip: Clip) -> str:

@@ -13,14 +13,13 @@ Box = tuple[float, float, float, float]  # x, y, width and height, in display pi
 
 @dataclass(frozen=True)
 class Master:
-    """`path` is absolute, an s3:// URI, or the name that an upload was sent under. `uri` is its name on the web."""
+    """`path` is absolute, an s3:// URI, or the name that an upload was sent under."""
 
     id: str
     path: str
     facts: Facts
     title: str = ""
     house_id: str = ""
-    uri: str = ""
 
     @property
     def is_photo(self) -> bool:

@@ -32,7 +32,8 @@ def _statements(title: str, timeline: Timeline) -> Iterator[str]:
     for number, edit in enumerate(timeline.edits, 1):
         master, track = edit.source.master, edit.source.timecode
         yield ""
-        if mode != (mode := _mode(track)):
+        if _mode(track) != mode:
+            mode = _mode(track)
             yield mode
         times = f"{_span(track, edit.frames)} {_span(timeline.timecode, edit.record)}"
         yield f"{number:03}  {reels[master.id]:8} {'V' if master.is_photo else 'AA/V':4}  C        {times}"

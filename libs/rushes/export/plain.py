@@ -17,9 +17,9 @@ def lines(text: str) -> str:
     return "\n".join(filter(None, map(line, text.splitlines())))
 
 
-def percent_encoded(text: str, safe: str = "/") -> str:
+def percent_encoded(text: str) -> str:
     """A file name that is not UTF-8 keeps its bytes."""
     try:
-        return quote(text, safe, errors="surrogateescape")
+        return quote(text, errors="surrogateescape")
     except UnicodeEncodeError:
-        return quote(text, safe, errors="replace")
+        return quote(text, errors="replace")

@@ -56,7 +56,8 @@ class Timeline:
             # Rounding inwards shows no frame of the shots on either side.
             first = math.ceil(frames.start * ratio)
             conformed = range(first, max(math.floor(frames.stop * ratio), first + 1))
-            edits.append(Edit(clip, source, frames, conformed, range(at, at := at + len(conformed))))
+            edits.append(Edit(clip, source, frames, conformed, range(at, at + len(conformed))))
+            at += len(conformed)
         return cls(record, list(sources.values()), edits)
 
     @property

@@ -108,8 +108,8 @@ class _Judge:
     def loose(self) -> Iterator[Match]:
         asked = self._wording.terms
         for run in self._runs(asked):
-            special = self._is_name(run) if len(asked) < _QUOTATION else True
-            yield Match(self._passage, run, Fit.NAME_OR_QUOTATION if special and asked[1:] else Fit.PHRASE, 1)
+            special = len(asked) >= _QUOTATION or (len(asked) > 1 and self._is_name(run))
+            yield Match(self._passage, run, Fit.NAME_OR_QUOTATION if special else Fit.PHRASE, 1)
         if self._wording.unspaced():
             return
         known = [place for place, one in enumerate(self._terms) if one in self._wording.forms]
@@ -131,8 +131,8 @@ class _Judge:
         telling = [place for place in places if self._stands_for(place) in self._telling]
         if found >= self._telling:
             together = telling[-1] - telling[0] < len(telling) + 1
-            fit = Fit.NAME_OR_QUOTATION if asked[1:] and len(telling) == len(asked) and together else Fit.ALL_WORDS
-            return Match(self._passage, telling, fit if self._is_name(telling) else Fit.ALL_WORDS, 0.9 * share)
+            is_name = len(telling) == len(asked) > 1 and together and self._is_name(telling)
+            return Match(self._passage, telling, Fit.NAME_OR_QUOTATION if is_name else Fit.ALL_WORDS, 0.9 * share)
         named = [place for place in telling if self._is_name([place]) and self._weights[self._stands_for(place)] > 2.3]
         return Match(self._passage, named, Fit.NAME_ONLY, self._share(named)) if named else None
 

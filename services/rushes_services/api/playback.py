@@ -50,7 +50,8 @@ def _describe(parts: Parts, video: Video, outputs: Outputs | None) -> Playback:
 def read_proxy(parts: Parts, video: Video, offset: int, limit: int, or_original: bool) -> Iterator[bytes]:
     outputs = _finished(parts, video)
     found = _describe(parts, video, outputs)
-    if outputs is None or found.source not in (Playback.SOURCE_PROXY, or_original and Playback.SOURCE_ORIGINAL):
+    readable = found.source == Playback.SOURCE_PROXY or (or_original and found.source == Playback.SOURCE_ORIGINAL)
+    if outputs is None or not readable:
         raise NotFoundError(messages.naming(video.sources[0].path, f"it has no proxy. {_WHY_NOT[found.source]}"))
     if not 0 <= offset <= found.size_bytes or limit < 0:
         raise InvalidArgumentError(f"The offset must be from 0 to {found.size_bytes}, and the limit at least 0.")

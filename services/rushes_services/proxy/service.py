@@ -79,7 +79,8 @@ class Proxy(stages_pb2_grpc.ProxyServicer):
             reached = 0.0
             while isinstance(event := next(events), Progress):
                 metrics.PROXY_SECONDS.inc(event.time - reached)
-                if not self._parts.catalog.runs.advance(task.run.id, (reached := event.time) / duration):
+                reached = event.time
+                if not self._parts.catalog.runs.advance(task.run.id, reached / duration):
                     raise NotFoundError("The run is no longer wanted.")
             assert isinstance(event, Written)
             pieces = (piece for piece in events if isinstance(piece, bytes))

@@ -91,7 +91,8 @@ class Gateway:
     async def body(self, request: Request, name: str) -> Message:
         data, message = bytearray(), message_factory.GetMessageClass(self.method(name).input_type)()
         async for piece in request.stream():
-            if len(data := data + piece) > _LARGEST:
+            data += piece
+            if len(data) > _LARGEST:
                 raise errors.LimitError(f"A request may have {_LARGEST // 2**20} MiB.")
         try:
             if _is_protobuf(request):

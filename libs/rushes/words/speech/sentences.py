@@ -1,7 +1,7 @@
 """Gathers spoken words into lines that can be read as subtitles."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from rushes.words.lines import Line
@@ -23,7 +23,8 @@ def lines(words: Iterable[Word]) -> Iterator[Line]:
     held: list[Word] = []
     for word in words:
         if not any(map(str.isalnum, word.text)):
-            held[-1:] = [Word(last.text + word.text, last.start, last.end) for last in held[-1:]]
+            if held:
+                held[-1] = replace(held[-1], text=held[-1].text + word.text)
             continue
         if held and _breaks(held, word):
             yield _line(held)

@@ -58,8 +58,10 @@ def captions(pairs: Iterable[tuple[float, int]]) -> list[Cue]:
                 screen.write(time, word.to_text())
         elif word is previous:  # Codes are sent twice.
             word = None
-        elif ours := word.get_channel() is SccChannel.CHANNEL_1 if word.get_code() else ours:
-            screen.obey(time, word.get_code())
+        elif code := word.get_code():
+            ours = word.get_channel() is SccChannel.CHANNEL_1
+            if ours:
+                screen.obey(time, code)
         previous = word
     screen.clear(None)
     return screen.cues
