@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -69,13 +69,13 @@ def find_links(parts: Parts, request: pb.FindLinksRequest) -> pb.FindLinksRespon
 class Linker:
     """For one anchor's video."""
 
-    def __init__(self, parts: Parts, run: Run, field: Field, *, by_shot: bool) -> None:
+    def __init__(self, parts: Parts, run: Run, field: Field, *, by_shot: bool = False) -> None:
         assert run.facts is not None
         self._parts, self._run, self._field, self._duration = parts, run, field, run.facts.duration
         self.scenes = Scenes(parts)
         self.scenes.read([run.id])
         # From a shot as it was found to what a link leads to.
-        self._widened = edited.recutter(parts) if by_shot else self.scenes.widened
+        self.widened: Callable[[Entry], Entry] = edited.recutter(parts) if by_shot else self.scenes.widened
         self._outline, self._events = self.scenes.outline(run.id), Happenings(parts)
 
     def anchor(self, start: float | None, end: float | None) -> Span:
@@ -145,14 +145,14 @@ class Linker:
 
     def _distinct(self, entries: Sequence[Entry], count: int) -> list[Entry]:
         self.scenes.read(entry.run_id for entry in entries)
-        wide = (self._widened(entry) for entry in entries if not is_title(entry.concepts))
+        wide = (self.widened(entry) for entry in entries if not is_title(entry.concepts))
         return list({(entry.run_id, entry.start): entry for entry in wide}.values())[: 2 * count]
 
     def _targets(self, sketch: Sketch, candidates: Sequence[Entry]) -> Iterator[Target]:
         by_segment: defaultdict[tuple[str, float, float, str], list[Keyframe]] = defaultdict(list)
         spans = {(entry.run_id, entry.start, entry.end) for entry in candidates}
         for keyframe in self._untitled(self._parts.index.during(spans, _MOST_KEYFRAMES)):
-            wide = self._widened(keyframe[0])
+            wide = self.widened(keyframe[0])
             by_segment[wide.run_id, wide.start, wide.end, wide.start_timecode].append(keyframe)
         for (run_id, start, end, timecode), keyframes in by_segment.items():
             scene = (outline := self.scenes.outline(run_id)) and holding(outline.scenes, start + 1e-4)

@@ -66,9 +66,10 @@ def record(
 def page(connection: Connection, video_id: str, before: int, limit: int) -> list[Change]:
     """Newest first: those before the change of that number, or all if it is 0."""
     can_undo = func.coalesce(changes.c.steps[_NOTES, "can_undo"].as_boolean(), changes.c.steps.is_not(None))
-    query = select(*changes.c["number", "author", "time", "summary", "undoes"], can_undo).filter_by(video_id=video_id)
+    columns = changes.c["number", "author", "time", "summary", "undoes"]
+    query = select(*columns, can_undo.label("can_undo")).where(changes.c.video_id == video_id)
     query = query.where(changes.c.number < before) if before else query
-    return [Change(*row) for row in connection.execute(query.order_by(changes.c.number.desc()).limit(limit))]
+    return [Change(**row._mapping) for row in connection.execute(query.order_by(changes.c.number.desc()).limit(limit))]
 
 
 def undoable(connection: Connection, video_id: str, number: int) -> tuple[str, Steps]:
