@@ -70,7 +70,7 @@ def assert_whole_and_single(cluster, video):
     starts = [round(1.2 * number, 6) for number in range(SHOTS)]
     assert [shot.start for shot in cluster.client.shots(video.id)] == starts
     assert sorted(hit.start for hit in cluster.client.search(concept="man", rank_all=True, limit=None)) == starts
-    assert cluster.parts.index.stats().rows == SHOTS
+    assert cluster.parts.index.count() == SHOTS
     # Keyframes, three products a chunk, keypoints and their plates, speech, screen text, the outline, and no proxy.
     assert len(cluster.parts.blobs.keys("videos")) == SHOTS + 3 * SHOTS // 2 + 6
     told = {
@@ -92,7 +92,7 @@ def test_a_decoder_killed_mid_task(cluster, film):
 def test_a_worker_killed_after_writing_its_result_and_before_recording_it(cluster, film, victim, before):
     def written():
         folder = cluster.parts.catalog.videos.get(video.id).run.folders[victim]
-        return cluster.parts.blobs.keys(folder) or cluster.parts.index.stats().rows
+        return cluster.parts.blobs.keys(folder) or cluster.parts.index.count()
 
     worker = cluster.servers[victim].process
     worker.send_signal(signal.SIGSTOP)
@@ -172,4 +172,4 @@ def test_a_video_deleted_while_it_is_indexed_stays_deleted_and_leaves_nothing(cl
         assert cluster.client.search("a rabbit", rank_all=True) == []
         eventually(lambda: not cluster.parts.blobs.keys("videos"))
     cluster.wait_until_idle()
-    assert (list(cluster.client.videos()), cluster.parts.blobs.keys(), cluster.parts.index.stats().rows) == ([], [], 0)
+    assert (list(cluster.client.videos()), cluster.parts.blobs.keys(), cluster.parts.index.count()) == ([], [], 0)

@@ -141,6 +141,6 @@ class Rig:
             },
             "hits": sorted((hit.path, hit.start, hit.timecode) for hit in hits),
             "best": [(hit.path, hit.start) for hit in hits[:1]],
-            "rows": self.parts.index.stats().rows,
+            "rows": self.parts.index.count(),
             "blobs": len(self.parts.blobs.keys()),
         }

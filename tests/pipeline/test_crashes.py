@@ -68,4 +68,4 @@ def test_a_deleted_video_leaves_nothing_though_a_worker_writes_after_the_sweep(r
         rig.crash_after(rig.parts.blobs, "put")
     rig.drain()
     rig.reconciler.sweep()
-    assert (list(rig.client.videos()), rig.parts.blobs.keys(), rig.parts.index.stats().rows) == ([], [], 0)
+    assert (list(rig.client.videos()), rig.parts.blobs.keys(), rig.parts.index.count()) == ([], [], 0)

@@ -1,8 +1,12 @@
+import threading
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 
 import numpy as np
 import pytest
 
+from rushes.store import upkeep
 from rushes.store.detections import Detections
 from rushes.store.entries import Entry, Scope
 from rushes.store.index import Index, Points, Probe, View
@@ -31,7 +35,7 @@ def test_writing_the_same_rows_again_adds_nothing(index):
     for _ in range(2):
         index.put([points("a", 5), points("b", 3)])
         index.tidy()
-    assert index.stats().rows == 8
+    assert index.count() == 8
 
 
 def test_a_reader_sees_each_write_at_once_and_only_for_its_own_model(lance, index, tmp_path):
@@ -60,13 +64,45 @@ def test_a_large_index_finds_what_an_exact_search_finds_in_old_rows_and_new(inde
     index.put([old])
     index.tidy()
     index.put([new, old])
-    assert (index.stats().rows, index.stats().unindexed) == (12_200, 200)
+    assert (index.count(), index.count_unindexed()) == (12_200, 200)
     vectors, entries = np.vstack([old.vectors[View.ALONE], new.vectors[View.ALONE]]), [*old.entries, *new.entries]
     found = 0
     for query in points("", 20, seed=2).vectors[View.ALONE]:
         exact = {entries[row] for row in np.argsort(-vectors @ query)[:10]}
         found += len(exact & {entry for _, entry in index.search(Probe(query, View.IN_CONTEXT, True), Scope(), 10)})
     assert found >= 190
+
+
+def test_an_index_that_grows_a_little_at_a_time_is_made_whole_again(lance, index, monkeypatch):
+    monkeypatch.setattr(upkeep, "_MOST_VERSIONS", 1)
+    monkeypatch.setattr(upkeep, "_FEW_SEGMENTS", 4)
+    segments = []
+    for number, count in enumerate([10_000, *[20] * 7]):
+        index.put([points(f"{number}", count, seed=number)])
+        index.tidy()
+        segments.append(max(one.num_segments for one in lance.table(*lance.names()).list_indices()))
+    assert segments == [1, 2, 3, 1, 2, 3, 1, 2]
+    vector = points("5", 20, seed=5).vectors[View.ALONE][3]
+    ((_, best),) = index.search(Probe(vector, View.ALONE, 0), Scope(), 1)
+    assert (best.run_id, best.time, index.count()) == ("5", 3, 10_140)
+
+
+def test_rows_that_are_added_during_upkeep_are_all_there_once(tmp_path, monkeypatch):
+    monkeypatch.setattr(upkeep, "_MOST_VERSIONS", 1)
+    monkeypatch.setattr(upkeep, "_FEW_SEGMENTS", 2)
+    locks = defaultdict(threading.Lock)
+    adder, keeper = (Index(Lance(str(tmp_path), S3Access(), locks.__getitem__), "a model") for _ in range(2))
+    adder.put([points("old", 10_000)])
+    added = 0
+    with ThreadPoolExecutor() as pool:
+        upkeeping = pool.submit(lambda: [keeper.tidy() for _ in range(4)])
+        while not upkeeping.done():
+            for _ in range(2):
+                adder.put([points(f"{added}", 3)])
+            added += 1
+        upkeeping.result()
+    assert added > 4
+    assert adder.rows_by_run() == {"old": 10_000} | {f"{number}": 3 for number in range(added)}
 
 
 def test_detections_rank_by_one_concept_within_a_scope_and_go_with_their_run_or_their_model(lance):

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rushes.store.entries import Entry, Scope
-from rushes.store.lance import KEEP_VERSIONS, PLACE, Lance, narrowed
+from rushes.store.lance import PLACE, Lance, narrowed
 
 _PREFIX = "detections-"
 
@@ -49,10 +49,8 @@ class Detections:
         return self._lance.rows_by_run(_PREFIX + model)
 
     def tidy(self) -> None:
-        """Merges small files, and drops old versions."""
-        with self._lance.turn(), self._lance.explained():
-            for model in self._models():
-                self._lance.table(_PREFIX + model).optimize(cleanup_older_than=KEEP_VERSIONS)
+        for model in self._models():
+            self._lance.tidy(_PREFIX + model, {})
 
     def drop_all_but(self, kept: Callable[[], Collection[str]]) -> None:
         """`kept` is asked last, so that a model which is trained meanwhile is safe."""

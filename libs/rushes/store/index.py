@@ -4,7 +4,6 @@ import hashlib
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
@@ -13,9 +12,9 @@ from numpy.typing import NDArray
 
 from rushes.retrieve.concept import ConceptScore
 from rushes.store.entries import Entry, Scope
-from rushes.store.lance import KEEP_VERSIONS, Lance, narrowed
+from rushes.store.lance import Lance, narrowed
+from rushes.store.upkeep import unindexed_rows
 
-_ANN_FROM = 10_000  # rows; below this a scan is as quick
 _PARTITIONS = 32
 _SPARE = 8  # dimensions after the model's own: one holds par, and the ANN index wants a multiple of eight
 
@@ -41,14 +40,6 @@ class Probe:
     vector: Vectors
     view: View
     less_par: float  # 1 makes the score a margin, and 0 plain similarity
-
-
-@dataclass(frozen=True)
-class Stats:
-    rows: int
-    unindexed: int
-    small_fragments: int
-    prunable: bool = False  # whether it has old versions that `tidy` would drop
 
 
 class Index:
@@ -85,14 +76,14 @@ class Index:
             rows = query.limit(most).to_arrow()
         return list(zip(map(_entry, rows.drop_columns(View.ALONE).to_pylist()), _without_par(rows), strict=True))
 
-    def vectors(self, keyframes: Collection[str]) -> dict[str, Vectors]:
-        """Those that it has, by name. The names must be our own, never typed."""
-        listed = ", ".join(f"'{name}'" for name in keyframes)
+    def vectors(self, entries: Collection[Entry]) -> dict[str, Vectors]:
+        """Of those that it has, by their keyframes' names."""
+        listed = ", ".join(f"'{entry.keyframe}'" for entry in entries)  # our own names, never typed
         with self._lance.explained():
-            if not keyframes or (table := self._lance.table(self._name)) is None:
+            if not entries or (table := self._lance.table(self._name)) is None:
                 return {}
-            rows = table.search().where(f"keyframe IN ({listed})").select(["keyframe", View.ALONE]).limit(None)
-            found = rows.to_arrow()
+            rows = narrowed(table.search(), Scope({entry.run_id for entry in entries}), f"keyframe IN ({listed})")
+            found = rows.select(["keyframe", View.ALONE]).limit(None).to_arrow()
         return dict(zip(found["keyframe"].to_pylist(), _without_par(found), strict=True))
 
     def sample(self, count: int) -> Vectors:
@@ -116,28 +107,19 @@ class Index:
     def rows_by_run(self) -> Counter[str]:
         return self._lance.rows_by_run(self._name)
 
-    def stats(self) -> Stats:
+    def count(self) -> int:
         with self._lance.explained():
-            if (table := self._lance.table(self._name)) is None:
-                return Stats(0, 0, 0)
-            rows, indices, (*old, _) = table.count_rows(), table.list_indices(), table.list_versions()
-            unindexed = table.index_stats(indices[0].name).num_unindexed_rows if indices else rows
-            prunable = any(v["timestamp"].astimezone() < datetime.now().astimezone() - 2 * KEEP_VERSIONS for v in old)
-            return Stats(rows, unindexed, table.stats()["fragment_stats"]["num_small_fragments"], prunable)
+            return 0 if (table := self._lance.table(self._name)) is None else int(table.count_rows())
+
+    def count_unindexed(self) -> int:
+        with self._lance.explained():
+            return 0 if (table := self._lance.table(self._name)) is None else unindexed_rows(table)
 
     def tidy(self) -> None:
-        """Merges small files, brings the ANN index up to date, and drops old versions."""
         from lancedb.index import IvfRq
 
-        with self._lance.turn(), self._lance.explained():
-            if (table := self._lance.table(self._name)) is None:
-                return
-            table.optimize(cleanup_older_than=KEEP_VERSIONS)
-            indexed = {column for index in table.list_indices() for column in index.columns}
-            for view in View if table.count_rows() >= _ANN_FROM else ():
-                if view.value not in indexed:
-                    ann = IvfRq(distance_type="dot", num_partitions=_PARTITIONS, num_bits=5)
-                    table.create_index(view.value, config=ann)
+        codes = IvfRq(distance_type="dot", num_partitions=_PARTITIONS, num_bits=5)
+        self._lance.tidy(self._name, {view.value: codes for view in View})
 
 
 def _with_par(vectors: Vectors, par: NDArray[np.float32]) -> Vectors:

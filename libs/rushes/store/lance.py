@@ -3,17 +3,20 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from datetime import timedelta
 from functools import cached_property
 from typing import Any
 
 from rushes.errors import UnavailableError
-from rushes.store import s3
+from rushes.store import s3, upkeep
 from rushes.store.entries import Entry, Scope
 
-KEEP_VERSIONS = timedelta(minutes=10)  # for readers that are part way through a query
+Turn = Callable[[str], AbstractContextManager[object]]  # waits until nothing else holds the lock of that name
+
+# Rows can be added during a long upkeep. Two adders could double them, and two deleters undo each other's work.
+_ADDING, _UPKEEP = "index", "index-upkeep"
 
 
 def narrowed(query: Any, scope: Scope, condition: str = "") -> Any:
@@ -26,14 +29,14 @@ def narrowed(query: Any, scope: Scope, condition: str = "") -> Any:
 
 
 class Lance:
-    """Any number of processes may read. Writers wait for their `turn`: two at once can double rows.
+    """Any number of processes may read. Writers take turns.
 
     Rows may outlive their run for a moment, so check what a search returns against the catalog.
     """
 
-    def __init__(self, location: str, access: s3.S3Access, turn: Callable[[], AbstractContextManager[None]]) -> None:
-        self._location, self._access = location, access
-        self.turn = turn
+    def __init__(self, location: str, access: s3.S3Access, turn: Turn, memory: int = 2**30) -> None:
+        """`memory` is the most bytes of indexes that are kept at hand."""
+        self._location, self._access, self._turn, self._memory = location, access, turn, memory
         self._opened: dict[str, Any] = {}
 
     def names(self) -> list[str]:
@@ -57,19 +60,34 @@ class Lance:
 
     def add(self, name: str, rows: Any, prepare: Callable[[Any], None] = lambda table: None) -> None:
         """The same for an Arrow table with `id` and `run_id`. `prepare` is first given the table, perhaps new."""
-        with self.turn(), self.explained():
-            table = self.table(name) or self._database.create_table(name, schema=rows.schema, exist_ok=True)
+        import pyarrow.compute as pc
+
+        with self._turn(_ADDING), self.explained():
+            if (table := self.table(name)) is None:
+                table = self._database.create_table(name, schema=rows.schema, exist_ok=True)
             prepare(table)
-            table.merge_insert("id").when_not_matched_insert_all().execute(rows)
+            # LanceDB's own merge would read every id in the table.
+            of_these_runs = table.search().where(_among(set(rows["run_id"].to_pylist())))
+            held = of_these_runs.select(["id"]).limit(None).to_arrow()["id"]
+            if new := rows.filter(pc.invert(pc.is_in(rows["id"], held))):
+                table.add(new)
+
+    def tidy(self, name: str, indexes: Mapping[str, object], most_unindexed: int = 10_000) -> None:
+        """If it is due. The table is given an index of its runs, and `indexes`, once it is large."""
+        from lancedb.index import BTree
+
+        with self._turn(_UPKEEP), self.explained():
+            if (table := self.table(name)) is not None and upkeep.is_untidy(table, most_unindexed):
+                upkeep.tidy(table, {"run_id": BTree(), **indexes})
 
     def delete(self, run_ids: Collection[str]) -> None:
         """Takes runs out of every table."""
-        with self.turn(), self.explained():
+        with self._turn(_UPKEEP), self.explained():
             for name in self.names():
                 self.table(name).delete(_among(run_ids))
 
     def drop(self, name: str) -> None:
-        with self.turn(), self.explained():
+        with self._turn(_UPKEEP), self._turn(_ADDING), self.explained():
             self._opened.pop(name, None)
             self._database.drop_table(name, ignore_missing=True)
 
@@ -107,6 +125,7 @@ class Lance:
             self._location,
             storage_options=self._access.options if self._location.startswith(s3.SCHEME) else None,
             read_consistency_interval=timedelta(0),  # What is announced as searchable must be found at once.
+            session=lancedb.Session(index_cache_size_bytes=self._memory),
         )
 
 

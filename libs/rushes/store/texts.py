@@ -8,7 +8,7 @@ from typing import Any
 
 from rushes.media.timecode import Timecode
 from rushes.store.entries import Scope
-from rushes.store.lance import KEEP_VERSIONS, Lance, narrowed
+from rushes.store.lance import Lance, narrowed
 from rushes.words.lines import Source
 from rushes.words.passages import Passage
 
@@ -88,18 +88,8 @@ class Texts:
         with self._lance.explained():
             return 0 if (table := self._lance.table(_NAME)) is None else int(table.count_rows())
 
-    def is_untidy(self) -> bool:
-        """Whether each query scans many rows, or many files, one by one."""
-        with self._lance.explained():
-            if (table := self._lance.table(_NAME)) is None:
-                return False
-            unindexed = sum(table.index_stats(index.name).num_unindexed_rows for index in table.list_indices())
-            return bool(unindexed >= 500 or table.stats()["fragment_stats"]["num_small_fragments"] >= 16)
-
     def tidy(self) -> None:
-        with self._lance.turn(), self._lance.explained():
-            if (table := self._lance.table(_NAME)) is not None:
-                table.optimize(cleanup_older_than=KEEP_VERSIONS)
+        self._lance.tidy(_NAME, {}, most_unindexed=500)  # Each query has to split those into terms.
 
 
 def _index_terms(table: Any) -> None:

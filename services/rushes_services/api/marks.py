@@ -42,7 +42,7 @@ def with_marks(parts: Parts, query: Query, marks: Sequence[Span], scope: Scope) 
         probe = Probe(unit(np.mean(liked, axis=0)), View.ALONE, less_par=0)
         add([entry for _, entry in parts.index.search(probe, scope, _POOL)])
 
-    vectors = parts.index.vectors({entry.keyframe for _, entry in pool.values()})
+    vectors = parts.index.vectors([entry for _, entry in pool.values()])
     if not (rows := [row for row in pool.values() if row[1].keyframe in vectors]):
         return query
     chances, entries = np.array([chance for chance, _ in rows]), [entry for _, entry in rows]

@@ -17,8 +17,6 @@ _log = logging.getLogger(__name__)
 _AT_ONCE = 500
 _AUDIT_EVERY = 3600  # seconds
 _KEEP_DISPLACED = 7 * 86400  # seconds
-_UNTIDY_FILES = 32
-_UNTIDY_ROWS = 10_000
 
 
 class Reconciler:
@@ -26,7 +24,6 @@ class Reconciler:
         self._parts = parts
         self._catalog = parts.catalog
         self._born = parts.catalog.database.now()
-        self._rows_deleted = False
         self._audit_due = 0.0
         self.chores = (
             Chore("republish", min(parts.settings.overdue_seconds / 4, 10), self.republish),
@@ -54,7 +51,6 @@ class Reconciler:
                 self._parts.blobs.delete_folder(folder)
             if run_ids := {item.run_id for item in litter if item.run_id}:
                 self._parts.lance.delete(run_ids)
-                self._rows_deleted = True
             self._catalog.garbage.swept(litter)
 
     def announce(self) -> None:
@@ -76,15 +72,9 @@ class Reconciler:
             self._catalog.matches.sent([match.number for match in matches])
 
     def tidy(self) -> None:
-        stats = self._parts.index.stats()
-        metrics.INDEX_ROWS.set(stats.rows)
-        untidy = stats.small_fragments >= _UNTIDY_FILES or stats.unindexed >= _UNTIDY_ROWS
-        if self._rows_deleted or stats.prunable or self._parts.texts.is_untidy():
-            self._parts.texts.tidy()
-        if self._rows_deleted or untidy or stats.prunable:
-            self._rows_deleted = False
-            self._parts.index.tidy()
-            self._parts.detections.tidy()
+        metrics.INDEX_ROWS.set(self._parts.index.count())
+        for table in (self._parts.texts, self._parts.index, self._parts.detections):
+            table.tidy()
         self._parts.detections.drop_all_but(self._catalog.detectors.kept_models)
         self._catalog.runs.forget_retired()
         self._catalog.matches.forget_old()

@@ -33,11 +33,10 @@ class Indexer(stages_pb2_grpc.IndexerServicer):
         return (Result(task, None) for task in tasks)
 
     def GetIndexStats(self, request: stages_pb2.GetIndexStatsRequest, _: grpc.ServicerContext) -> stages_pb2.IndexStats:
-        stats = self._parts.index.stats()
         return stages_pb2.IndexStats(
             model=self._model,
-            keyframes=stats.rows,
-            unindexed_keyframes=stats.unindexed,
+            keyframes=self._parts.index.count(),
+            unindexed_keyframes=self._parts.index.count_unindexed(),
             passages=self._parts.texts.count(),
         )
 

@@ -4,7 +4,6 @@ import secrets
 import threading
 import time
 from collections.abc import Callable
-from functools import partial
 
 from rushes.bus import Bus
 from rushes.features.checkpoint import Checkpoint, fetch
@@ -47,8 +46,8 @@ class Parts:
         catalog = settings.catalog.get_secret_value() if settings.catalog else settings.data / "catalog.sqlite"
         self.catalog = Catalog(Database(catalog, clock))
         self.blobs = Blobs(settings.blobs or str(settings.data / "blobs"), self.s3)
-        one_writer = partial(self.catalog.database.exclusively, "index")
-        self.lance = Lance(settings.index or str(settings.data / "index"), self.s3, one_writer)
+        index = settings.index or str(settings.data / "index")
+        self.lance = Lance(index, self.s3, self.catalog.database.exclusively, settings.index_memory)
         self.index = Index(self.lance, settings.model)
         self.detections = Detections(self.lance)
         self.texts = Texts(self.lance)

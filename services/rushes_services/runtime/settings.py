@@ -192,6 +192,7 @@ class Settings(BaseSettings):
     catalog: SecretStr | None = None
     blobs: Place = ""
     index: Place = ""
+    index_memory: ByteSize = ByteSize(3 * 2**29)
     media_folders: Listed[Place] = ()
     grpc: Address = "127.0.0.1:50051"
     http: Address = "127.0.0.1:8080"

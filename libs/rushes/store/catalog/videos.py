@@ -1,6 +1,6 @@
 """Finds, lists and describes videos."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from sqlalchemy import ColumnElement, Connection, Select, delete, func, insert, or_, select, update
 
@@ -100,11 +100,6 @@ class Videos:
             return {
                 run_id: count or 0 for run_id, count in connection.execute(query.where(complete, runs.c.model == model))
             }
-
-    def change_metadata(self, video_id: str, change: Callable[[Metadata], Metadata]) -> None:
-        with self._database.writing() as connection:
-            if video := load_video(connection, video_id):
-                write_metadata(connection, video_id, change(video.metadata))
 
 
 def write_metadata(connection: Connection, video_id: str, metadata: Metadata) -> None:
