@@ -10,6 +10,8 @@ from pathlib import Path
 
 from rushes.errors import ModelError
 
+_BACKGROUND = 10  # niceness
+
 
 class Device(StrEnum):
     AUTO = "auto"
@@ -42,6 +44,12 @@ def cores() -> int:
         quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
         return min(count, math.ceil(quota / period))
     return count
+
+
+def give_way() -> None:
+    """Has this thread, and those that it starts, yield the processor to queries. Only Linux ranks threads singly."""
+    if sys.platform == "linux":
+        os.setpriority(os.PRIO_PROCESS, 0, max(os.getpriority(os.PRIO_PROCESS, 0), _BACKGROUND))
 
 
 def gpu_memory() -> int:

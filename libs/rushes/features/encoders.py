@@ -79,7 +79,7 @@ def _tower(checkpoint: Checkpoint, side: Side, device: Device) -> _Tower:
     else:
         from rushes.features.cpu.int8 import Int8Graph
 
-        graph = Int8Graph(exact=side == "text")  # A query is one short text, and deserves full precision.
+        graph = Int8Graph(urgent=side == "text")
     return (towers.VisionTower if side == "vision" else towers.TextTower)(checkpoint, graph)
 
 

@@ -1,5 +1,6 @@
 """The `rushes` program: its global options, its commands, and how it ends."""
 
+import gc
 import os
 import signal
 import sys
@@ -109,6 +110,7 @@ def main() -> NoReturn:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     # The arrays are small, and idle BLAS threads would spin on the cores that the model needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000)  # Starting up makes a million objects, and little garbage.
     status = _run()
     with suppress(OSError):
         sys.stdout.flush()

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper
 
 from rushes.features.cpu.graph import Array, Linear, Node, Rounding
-from rushes.features.devices import cores
+from rushes.features.devices import cores, give_way
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is on by default, and read at import.
 
@@ -24,9 +24,9 @@ _MICROSOFT = "com.microsoft"
 class Int8Graph:
     """Each item of a batch is run alone, so that its neighbours have no effect on how it is rounded."""
 
-    def __init__(self, *, exact: bool = False) -> None:
-        """An `exact` graph stays in float32, and is tuned for one item at a time."""
-        self._exact = exact
+    def __init__(self, *, urgent: bool = False) -> None:
+        """An `urgent` graph puts several cores on one item. Any other gives each item a core, when that is free."""
+        self._urgent = urgent
         self._nodes: list[Any] = []
         self._constants: dict[str, NDArray[Any]] = {}
         self._names = (f"t{number}" for number in count())
@@ -39,7 +39,7 @@ class Int8Graph:
         return self._op("Add", x, y)
 
     def linear(self, x: Node, layers: Sequence[Linear]) -> list[Node]:
-        if self._exact or layers[0].rounding is Rounding.NEVER:
+        if layers[0].rounding is Rounding.NEVER:
             return [self.add(self._op("MatMul", x, layer.weight.T), layer.bias) for layer in layers]
         multiply = partial(self._op, "DynamicQuantizeMatMul", domain=_MICROSOFT)
         if layers[0].rounding is Rounding.WHOLE:
@@ -65,7 +65,7 @@ class Int8Graph:
 
     def compile(self, result: Node) -> Callable[[Array], Array]:
         session = self._session(result)
-        pool = ThreadPoolExecutor(1 if self._exact else cores(), "model")
+        pool = ThreadPoolExecutor(1, "model") if self._urgent else ThreadPoolExecutor(cores(), "model", give_way)
         return lambda batch: np.concatenate(
             list(pool.map(lambda one: session.run(None, {"input": one[None]})[0], batch))
         )
@@ -82,7 +82,7 @@ class Int8Graph:
         options = ort.SessionOptions()
         values = [ort.OrtValue.ortvalue_from_numpy(array) for array in self._constants.values()]
         options.add_external_initializers(list(self._constants), values)
-        options.intra_op_num_threads = min(cores(), 8) if self._exact else 1
+        options.intra_op_num_threads = min(cores(), 8) if self._urgent else 1
         options.add_session_config_entry("session.force_spinning_stop", "1")
         options.log_severity_level = 3
         return ort.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
