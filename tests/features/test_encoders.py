@@ -16,7 +16,7 @@ from rushes.features.checkpoint import Checkpoint, fetch
 from rushes.features.devices import Device
 from rushes.features.encoders import ImageEncoder, TextEncoder
 from rushes.retrieve import prompts
-from rushes.retrieve.vocabulary import built_in
+from rushes.retrieve.vocabulary import built_in, phrases
 from tests.footage import BIKES, BUNNY, CAR, frames
 
 DEVICES = [
@@ -69,7 +69,8 @@ def test_the_gpu_path_is_right_when_run_on_the_cpu(checkpoint, reference_images)
 def test_the_shipped_vectors_are_those_of_the_vocabulary(checkpoint, reference_texts):
     key = partial(prompts.key, checkpoint.fingerprint)
     shipped = prompts.unpack(prompts.SHIPPED.read_bytes())
-    assert shipped.keys() == {key(concept.prompt) for concept in built_in()}, "run `make concept-vectors`"
+    texts = [*(concept.prompt for concept in built_in()), *phrases()]
+    assert shipped.keys() == set(map(key, texts)), "run `make concept-vectors`"
     assert cosines([shipped[key(prompt)] for prompt in PROMPTS], reference_texts[4:]).min() > 0.999
 
 

@@ -23,22 +23,23 @@ class Mapping:
 
 
 class ConceptMap:
-    def __init__(self, vocabulary: Vocabulary, vectors: Vectors) -> None:
-        """`vectors` has a row for each of the vocabulary's concepts."""
+    def __init__(self, vocabulary: Vocabulary, vectors: Vectors, phrases: Vectors) -> None:
+        """`vectors` has a row for each of the vocabulary's concepts, and `phrases` for each built-in phrase."""
         self.vocabulary = vocabulary
-        self.vectors = vectors
+        self.vectors, self.phrases = vectors, phrases
         self._row = {concept: row for row, concept in enumerate(vocabulary.concepts)}
         # All text embeddings lean one way; only with that removed does their likeness mean much.
         self._centre = vectors.mean(axis=0)
-        self._centred = unit(vectors - self._centre)
+        self._centred, self._centred_phrases = unit(vectors - self._centre), unit(phrases - self._centre)
 
     def map_concept(self, concept: Concept) -> Mapping:
         return Mapping(self.vectors[self._row[concept]], concept_bar(concept), (ConceptScore(concept.name, 1),))
 
-    def map_text(self, text: str, vector: Vectors) -> Mapping:
-        """`vector` is the text's own embedding."""
-        bar = text_bar(text)
-        likeness = self._centred @ unit(vector - self._centre)
+    def map_text(self, text: str, vector: Vectors, keyframes: int = 0, *, in_context: bool = False) -> Mapping:
+        """`vector` is the text's own embedding, and `keyframes` the size of the library."""
+        centred = unit(vector - self._centre)
+        bar = text_bar(text, float(np.max(self._centred_phrases @ centred)), keyframes, in_context=in_context)
+        likeness = self._centred @ centred
         if concept := self.vocabulary.called(text):
             # A bare word is a poor prompt; its concept's description steadies it.
             vector, bar = unit(vector + self.vectors[self._row[concept]]), concept_bar(concept)

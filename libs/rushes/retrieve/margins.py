@@ -1,4 +1,4 @@
-"""How well text matches a picture, on a scale that does not depend on what else is in the library.
+"""How well text matches a picture, on one scale for every text and picture.
 
 Raw similarity will not do: some pictures are like every text, and some like none. So a picture's *par*
 is its mean similarity to the sixteen built-in concepts that suit it best, and a text's *margin* is its
@@ -18,14 +18,18 @@ from rushes.retrieve.concept import Concept, ConceptScore
 Vectors = NDArray[np.float32]
 
 _PAR_CONCEPTS = 16
+_PASSAGE_SHARE = 0.75  # of a passage's par that ranks videos best
+_PASSAGE_REST = 0.0135  # brings that share back to the level of a picture's par
 _MOST_TAGS = 16
 
-# The more that a text says, the further its true pictures stand above par.
 _BROAD_BAR = -0.022
 _CONCEPT_BAR = 0.0
-_WORD_BAR = 0.0
-_SENTENCE_BAR = 0.012
 _SENTENCE = 7  # words
+_LIBRARY_SIZES = (80, 5000)  # keyframes
+_SENTENCE_BARS = (0.014, 0.027)  # at those sizes
+_IN_CONTEXT = 0.008  # how much lower they are for passages, of which fewer match by luck
+_EVERYDAY = (0.5, 0.8)  # a text's likeness to the nearest built-in phrase
+_EVERYDAY_ALLOWANCES = (0, 0.018)
 
 SPREAD = 0.01  # the margin over the bar that takes a score from 0.5 to 0.73
 BENEFIT_OF_DOUBT = 0.015  # how far under the bar a shot may be, if it is tagged with all that the text names
@@ -45,10 +49,18 @@ def concept_bar(concept: Concept) -> float:
     return _BROAD_BAR if concept.broad else _CONCEPT_BAR
 
 
-def text_bar(text: str) -> float:
+def text_bar(text: str, everyday: float, keyframes: int, *, in_context: bool) -> float:
+    """One word's is a concept's.
+
+    The more that a text says, the further its true pictures stand above par; less so if it is an `everyday` thing
+    to say. And the more `keyframes` are searched, the higher the luckiest wrong one scores.
+    """
     # Scripts written without spaces take about two characters to the word.
     words = len(re.findall(r"[\u0e00-\u0eff\u3040-\u9fff]{1,2}|[^\s\u0e00-\u0eff\u3040-\u9fff]+", text))
-    return _WORD_BAR + (_SENTENCE_BAR - _WORD_BAR) * min(math.log(max(words, 1), _SENTENCE), 1)
+    length = min(math.log(max(words, 1), _SENTENCE), 1)
+    bar = np.interp(math.log(max(keyframes, 1)), np.log(_LIBRARY_SIZES), _SENTENCE_BARS)
+    bar -= np.interp(everyday, _EVERYDAY, _EVERYDAY_ALLOWANCES) + (_IN_CONTEXT if in_context else 0)
+    return _CONCEPT_BAR + length * float(bar)
 
 
 def par(to_yardstick: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -65,10 +77,16 @@ class ConceptBank:
     vectors: Vectors  # (concepts, d)
     bars: NDArray[np.float32]  # (concepts,)
     yardstick: NDArray[np.bool_]  # (concepts,); those that set par
+    phrases: Vectors  # (phrases, d)
 
     def par(self, pictures: Vectors) -> NDArray[np.float32]:
         """Shape (n,) for pictures of shape (n, d)."""
         return self._par(pictures @ self.vectors.T)
+
+    def par_in_context(self, passages: Vectors) -> NDArray[np.float32]:
+        """Videos are asked for in sentences, so the built-in phrases count too (after Bogolin and others, 2022)."""
+        yardstick = np.vstack([self.vectors[self.yardstick], self.phrases])
+        return _PASSAGE_SHARE * par(passages @ yardstick.T) + _PASSAGE_REST
 
     def tags(self, pictures: Vectors) -> tuple[ConceptScore, ...]:
         """The concepts that clear their bar in any of the pictures, best first, scored from 0.5 to 1."""

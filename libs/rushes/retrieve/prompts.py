@@ -1,7 +1,7 @@
 """Embeddings of concept prompts, kept so that no prompt is encoded twice.
 
 Those of the built-in vocabulary under the default model ship with Rushes, which spares a new user minutes.
-After editing concepts.csv, run `make concept-vectors`.
+After editing concepts.csv or phrases.txt, run `make concept-vectors`.
 """
 
 import hashlib
@@ -36,10 +36,11 @@ def unpack(data: bytes) -> dict[int, Vectors]:
 if __name__ == "__main__":
     from rushes.features.checkpoint import DEFAULT_MODEL, fetch
     from rushes.features.encoders import TextEncoder
-    from rushes.retrieve.vocabulary import built_in
+    from rushes.retrieve.vocabulary import built_in, phrases
 
     checkpoint, shipped = fetch(DEFAULT_MODEL), unpack(SHIPPED.read_bytes())
-    wanted = {key(checkpoint.fingerprint, concept.prompt): concept.prompt for concept in built_in()}
+    texts = [*(concept.prompt for concept in built_in()), *phrases()]
+    wanted = {key(checkpoint.fingerprint, text): text for text in texts}
     new = sorted(wanted.keys() - shipped.keys())
     shipped.update(zip(new, TextEncoder(checkpoint).encode([wanted[one] for one in new]), strict=True))
     SHIPPED.write_bytes(pack({one: shipped[one] for one in wanted}))

@@ -12,6 +12,7 @@ from rushes.retrieve.concept import Concept, read_concepts
 from rushes.text import fold
 
 _TABLE = Path(__file__).with_name("concepts.csv")
+_PHRASES = Path(__file__).with_name("phrases.txt")
 _LONGEST_NAME = 6  # words, when looking for names inside a text
 
 
@@ -21,8 +22,14 @@ def built_in() -> frozenset[Concept]:
 
 
 @cache
+def phrases() -> tuple[str, ...]:
+    """Everyday descriptions of video, against which a query is measured."""
+    return tuple(_PHRASES.read_text("utf-8").splitlines())
+
+
+@cache
 def built_in_digest() -> str:
-    return hashlib.sha256(_TABLE.read_text("utf-8").encode()).hexdigest()[:16]
+    return hashlib.sha256("".join([_TABLE.read_text("utf-8"), *phrases()]).encode()).hexdigest()[:16]
 
 
 @cache
@@ -58,11 +65,11 @@ class Vocabulary:
 
     def mentioned_in(self, text: str) -> list[Concept]:
         """The concepts whose name or synonym is somewhere in the text."""
-        return list(dict.fromkeys(filter(None, map(self._lookup, _phrases(text)))))
+        return list(dict.fromkeys(filter(None, map(self._lookup, _runs_of_words(text)))))
 
     def naming_words(self, text: str) -> list[str]:
         """The words of those names and synonyms, as the text has them."""
-        return list(dict.fromkeys(word for phrase in _phrases(text) if self._lookup(phrase) for word in phrase))
+        return list(dict.fromkeys(word for run in _runs_of_words(text) if self._lookup(run) for word in run))
 
     def _lookup(self, words: tuple[str, ...]) -> Concept | None:
         if not words:
@@ -71,7 +78,7 @@ class Vocabulary:
         return next(filter(None, (self._called.get((*words[:-1], last)) for last in forms)), None)
 
 
-def _phrases(text: str) -> list[tuple[str, ...]]:
+def _runs_of_words(text: str) -> list[tuple[str, ...]]:
     words = _words(text)
     return [words[at : at + length] for at in range(len(words)) for length in range(1, _LONGEST_NAME + 1)]
 

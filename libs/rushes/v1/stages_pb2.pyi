@@ -833,19 +833,27 @@ class MapTextRequest(_message.Message):
 
     TEXT_FIELD_NUMBER: _builtins.int
     CONCEPT_FIELD_NUMBER: _builtins.int
+    KEYFRAMES_FIELD_NUMBER: _builtins.int
+    IN_CONTEXT_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """At most 1,000 characters."""
     concept: _builtins.str
     """The name or a synonym of a concept."""
+    keyframes: _builtins.int
+    """How many keyframes will be searched. The bar rises with them, from 80 to 5,000."""
+    in_context: _builtins.bool
+    """Whether they will be seen in context, as in a search by video."""
     def __init__(
         self,
         *,
         text: _builtins.str = ...,
         concept: _builtins.str = ...,
+        keyframes: _builtins.int = ...,
+        in_context: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["concept", b"concept", "query", b"query", "text", b"text"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["concept", b"concept", "query", b"query", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["concept", b"concept", "in_context", b"in_context", "keyframes", b"keyframes", "query", b"query", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_query: _TypeAlias = _typing.Literal["text", "concept"]  # noqa: Y015
     _WhichOneofArgType_query: _TypeAlias = _typing.Literal["query", b"query"]  # noqa: Y015
@@ -979,12 +987,17 @@ Global___MapEventResponse: _TypeAlias = MapEventResponse  # noqa: Y015
 class StreamConceptEmbeddingsRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    PHRASES_FIELD_NUMBER: _builtins.int
+    phrases: _builtins.bool
+    """Streams the built-in phrases, which are part of the yardstick for a search by video, instead of the concepts."""
     def __init__(
         self,
+        *,
+        phrases: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["phrases", b"phrases"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -21,6 +21,7 @@ from rushes.store.catalog.records import Job
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.agsda.footage import Footage
 from rushes_services.runtime import features, messages
+from rushes_services.runtime.concepts import embedded_concepts
 from rushes_services.runtime.jobs import Announce
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.shelf import REPORT
@@ -96,6 +97,5 @@ class Training:
                 asked = (stages_pb2.MapTextRequest(text=text) for text in (name, f"a photo of {name}"))
                 mapped = [mapper.MapText(request, timeout=features.PATIENCE).embedding for request in asked]
                 vectors.append(messages.vectors(mapped).sum(axis=0))
-            known = mapper.StreamConceptEmbeddings(stages_pb2.StreamConceptEmbeddingsRequest(), timeout=600)
-            yardstick = messages.vectors([concept.embedding for concept in known if concept.yardstick])
+        yardstick = messages.vectors([one.embedding for one in embedded_concepts(self._parts) if one.yardstick])
         return Names(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), yardstick.astype(np.float16))

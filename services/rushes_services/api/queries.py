@@ -141,8 +141,9 @@ class Queries:
         )
 
     def _mapped(self, part: Part) -> stages_pb2.MapTextResponse:
+        ask = stages_pb2.MapTextRequest(keyframes=self._parts.index.count(), in_context=self._by_video)
+        setattr(ask, part.kind, part.words)
         with self._parts.peers.call("mapper") as channel:
-            ask = stages_pb2.MapTextRequest(**{str(part.kind): part.words})
             mapped = stages_pb2_grpc.MapperStub(channel).MapText(ask, timeout=_PATIENCE)
         self._require(mapped.model)
         return mapped

@@ -13,6 +13,7 @@ from rushes.retrieve.margins import ConceptBank
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.cascade.cascades import run_cascades
 from rushes_services.runtime import features, limits, messages
+from rushes_services.runtime.concepts import embedded_concepts
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.products import Chunk, Scores
 from rushes_services.runtime.service import Service
@@ -33,7 +34,7 @@ class Cascade(stages_pb2_grpc.CascadeServicer):
             scores = Scores(
                 tags=tuple(bank.tags(vectors[rows]) for _, rows in chunk.rows()),
                 par=tuple(bank.par(vectors).tolist()),
-                par_in_context=tuple(bank.par(in_context(vectors, chunk.keyframes)).tolist()),
+                par_in_context=tuple(bank.par_in_context(in_context(vectors, chunk.keyframes)).tolist()),
                 by_model=self._detect(task, chunk, vectors) if AGSDA.name in task.run.folders and len(vectors) else {},
             )
             yield Result(task, scores)
@@ -71,14 +72,13 @@ class Cascade(stages_pb2_grpc.CascadeServicer):
         return self._bank_at(model, self._parts.catalog.concepts.revision())
 
     def _fetch_bank(self, *_version: object) -> tuple[str, ConceptBank]:
-        with self._parts.peers.call("mapper") as channel:
-            request = stages_pb2.StreamConceptEmbeddingsRequest()
-            concepts = list(stages_pb2_grpc.MapperStub(channel).StreamConceptEmbeddings(request, timeout=600))
+        concepts, phrases = embedded_concepts(self._parts), embedded_concepts(self._parts, phrases=True)
         return concepts[0].model, ConceptBank(
             names=[concept.name for concept in concepts],
             vectors=messages.vectors([concept.embedding for concept in concepts]),
             bars=np.array([concept.bar for concept in concepts], np.float32),
             yardstick=np.array([concept.yardstick for concept in concepts]),
+            phrases=messages.vectors([phrase.embedding for phrase in phrases]),
         )
 
 

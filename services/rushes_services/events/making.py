@@ -27,6 +27,7 @@ from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.events import footage
 from rushes_services.events.motion import Watcher
 from rushes_services.runtime import briefs, features, messages
+from rushes_services.runtime.concepts import embedded_concepts
 from rushes_services.runtime.jobs import Announce
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.shelf import EventOrder
@@ -143,8 +144,5 @@ class Making:
         )
 
     def _yardstick(self) -> Yardstick:
-        with self._parts.peers.call("mapper") as channel:
-            request = stages_pb2.StreamConceptEmbeddingsRequest()
-            known = stages_pb2_grpc.MapperStub(channel).StreamConceptEmbeddings(request, timeout=600)
-            built_in = [concept for concept in known if concept.yardstick]
+        built_in = [concept for concept in embedded_concepts(self._parts) if concept.yardstick]
         return Yardstick([one.name for one in built_in], messages.vectors([one.embedding for one in built_in]))

@@ -1,13 +1,13 @@
 """Keeps the library's vocabulary embedded as it changes."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from rushes.features.encoders import TextEncoder
 from rushes.retrieve import prompts
 from rushes.retrieve.mapping import ConceptMap
 from rushes.retrieve.margins import Vectors
-from rushes.retrieve.vocabulary import Vocabulary
+from rushes.retrieve.vocabulary import Vocabulary, phrases
 from rushes_services.mapper.kept import embedded_once
 from rushes_services.runtime.parts import Parts
 
@@ -29,9 +29,9 @@ class ConceptMaps:
             if self._latest is None or self._latest[0] < revision:
                 vocabulary = Vocabulary(self._parts.catalog.concepts.all())
                 vectors = self._embed([concept.prompt for concept in vocabulary.concepts])
-                self._latest = revision, ConceptMap(vocabulary, vectors)
+                self._latest = revision, ConceptMap(vocabulary, vectors, self._embed(phrases()))
             return self._latest[1]
 
-    def _embed(self, texts: list[str]) -> Vectors:
+    def _embed(self, texts: Sequence[str]) -> Vectors:
         model, shipped = self._parts.checkpoint().fingerprint, prompts.unpack(prompts.SHIPPED.read_bytes())
         return embedded_once(self._parts.blobs, model, texts, lambda new: self._encoder().encode(new), shipped)

@@ -10,7 +10,7 @@ from rushes.errors import InvalidArgumentError
 from rushes.features.encoders import TextEncoder, as_trained
 from rushes.retrieve.concept import Concept
 from rushes.retrieve.margins import Vectors, concept_bar, unit
-from rushes.retrieve.vocabulary import built_in
+from rushes.retrieve.vocabulary import built_in, phrases
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.mapper.concept_maps import ConceptMaps
 from rushes_services.mapper.events import EventMapper
@@ -38,7 +38,8 @@ class Mapper(stages_pb2_grpc.MapperServicer):
         if not any(character.isalnum() or not character.isascii() for character in text):
             raise InvalidArgumentError("The query has no words. Say what the picture shows.")
         if request.text:
-            mapping = self._maps.current(wait=False).map_text(text, self._embed(text))
+            concepts = self._maps.current(wait=False)
+            mapping = concepts.map_text(text, self._embed(text), request.keyframes, in_context=request.in_context)
         else:
             concepts = self._maps.current()
             mapping = concepts.map_concept(concepts.vocabulary.get(typed))
@@ -68,6 +69,8 @@ class Mapper(stages_pb2_grpc.MapperServicer):
         self, request: stages_pb2.StreamConceptEmbeddingsRequest, _: grpc.ServicerContext
     ) -> Iterator[stages_pb2.ConceptEmbedding]:
         concepts = self._maps.current()
+        if request.phrases:
+            return map(self._message, map(Concept, phrases()), concepts.phrases)
         return map(self._message, concepts.vocabulary.concepts, concepts.vectors)
 
     def _message(self, concept: Concept, vector: Vectors) -> stages_pb2.ConceptEmbedding:
