@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from benchmarks import (
+    absence,
     agsda,
     banners,
     chapter,
@@ -12,8 +13,10 @@ from benchmarks import (
     events,
     indexing,
     links,
+    load,
     objects,
     oxford,
+    scale,
     searching,
     shots,
     speech,
@@ -24,7 +27,8 @@ from benchmarks import (
 from benchmarks.harness import Bench
 from rushes.features.devices import Device, cores
 
-_ALONE = (indexing.encoder, indexing.job, searching.quality, searching.latency, indexing.memory)
+_ALONE = (indexing.encoder, indexing.job, indexing.memory)
+_SEARCH = (searching.quality, absence.no_match, searching.latency, searching.commands, scale.archive_size, load.load)
 _LEARNING = (training.default, training.few, training.archive, agsda.speed, agsda.size, chapter.tables)
 _EVENTS = (events.motion, events.learnt, events.described, events.other_events, events.ranges, events.marks)
 _FINDING = (oxford.detectors, objects.pairs, objects.frames, objects.find_time, objects.reuse, structure.outlines)
@@ -33,6 +37,7 @@ BENCHMARKS = {
     benchmark.__name__: benchmark
     for benchmark in (
         *_ALONE,
+        *_SEARCH,
         shots.shots,
         shots.shot_cost,
         *_LEARNING,
@@ -42,6 +47,7 @@ BENCHMARKS = {
         web.web,
         cluster.overtaking,
         cluster.soak,
+        scale.ten_million,
     )
 }
 

@@ -94,7 +94,7 @@ def _audit(cluster: Any, sent: set[str]) -> None:
         if "COMPLETE" in one["kind"]
     }
     report("videos", f"{len(sent)} sent, {len(videos)} listed, {sum(v.state == STATE_READY for v in videos)} ready")
-    report("keyframes", f"{keyframes} in the shots, {cluster.parts.index.stats().rows} rows in the index")
+    report("keyframes", f"{keyframes} in the shots, {cluster.parts.index.count()} rows in the index")
     report("shots that a search cannot find", str(len(missing)))
     report("announced complete", f"{len({video for _, video in told})} videos, under {len(told)} ids")
 

@@ -6,18 +6,21 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+import numpy as np
 import psutil
 
 from rushes import Client
 from rushes_services.host.folder import DataFolder
 
 RUSHES = Path(sys.executable).with_name("rushes")
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,8 @@ def measure(*command: object) -> Measured:
         while process.poll() is None:
             with suppress(psutil.Error):
                 peak = max(peak, sum(one.memory_info().rss for one in (process, *process.children(recursive=True))))
-            time.sleep(0.1)
+            with suppress(psutil.TimeoutExpired):
+                process.wait(0.1)
         seconds = time.perf_counter() - began
         output.seek(0)
         errors.seek(0)
@@ -78,8 +82,8 @@ def rushes(library: Path, *arguments: object) -> Measured:
 
 
 @contextmanager
-def serving(library: Path, http: str = "127.0.0.1:0") -> Iterator[Client]:
-    command = [str(RUSHES), "--data", str(library), "serve", "--grpc", "127.0.0.1:0", "--http", http]
+def serving(library: Path, *options: str, http: str = "127.0.0.1:0") -> Iterator[Client]:
+    command = [str(RUSHES), "--data", str(library), *options, "serve", "--grpc", "127.0.0.1:0", "--http", http]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as server:
         try:
             while not (door := DataFolder(library).server()):
@@ -90,6 +94,20 @@ def serving(library: Path, http: str = "127.0.0.1:0") -> Iterator[Client]:
                 yield client
         finally:
             server.terminate()
+
+
+def timed(ask: Callable[[T], object], questions: Iterable[T]) -> list[float]:
+    """Milliseconds for each."""
+    times = []
+    for question in questions:
+        began = time.perf_counter()
+        ask(question)
+        times.append(1000 * (time.perf_counter() - began))
+    return times
+
+
+def spread(times: Sequence[float]) -> str:
+    return f"{np.median(times):.0f} ms median, {np.percentile(times, 95):.0f} ms at the 95th percentile"
 
 
 def report(name: str, value: str) -> None:

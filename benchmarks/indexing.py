@@ -2,13 +2,15 @@
 
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Callable
+from pathlib import Path
 from statistics import median
 
 import numpy as np
 from PIL import Image
 
-from benchmarks import programme
+from benchmarks import plots, programme
 from benchmarks.harness import Bench, measure, report, rushes
 from rushes.features.checkpoint import DEFAULT_MODEL, fetch
 from rushes.features.encoders import ImageEncoder, Vectors
@@ -48,22 +50,32 @@ def encoder(bench: Bench) -> None:
 
 
 def job(bench: Bench) -> None:
-    """Seconds from starting the program until it ends, on ten minutes of 720p."""
-    path = programme.ten_minutes(bench.data, bench.work)
-    alone, usual, ours = [], [], []
+    """Seconds from starting the program until it ends."""
+    videos = {"720p H.264, ten minutes": programme.ten_minutes, "1080i XDCAM, five minutes": programme.xdcam}
+    seconds = {name: _job(bench, name, make(bench.data, bench.work)) for name, make in videos.items()}
+    plots.bars(bench, "indexing", "seconds", seconds)
+
+
+def _job(bench: Bench, name: str, path: Path) -> dict[str, float]:
+    times: defaultdict[str, list[float]] = defaultdict(list)
     for _ in range(bench.rounds):
-        alone.append(measure(sys.executable, "-c", _DECODE_ALONE, path).seconds)
         script = measure(sys.executable, "-m", "benchmarks.usual_script", path)
-        usual.append(script.seconds)
+        times["the usual script"].append(script.seconds)
         with bench.library() as library:
-            ours.append(rushes(library, "index", "--profile", "fast", path).seconds)
+            times["rushes index --profile fast"].append(rushes(library, "index", "--profile", "fast", path).seconds)
             shots = rushes(library, "show", path).lines[0]["shots"]
-    keyframes = sum(len(shot["keyframes"]) for shot in shots)
-    report("decoding alone", f"{median(alone):.1f} s")
-    report("the usual script", f"{median(usual):.1f} s; {script.output.strip()} shots and keyframes")
-    report("the usual script's memory", f"{script.peak_bytes / 1e9:.2f} GB")
-    report("rushes index --profile fast", f"{median(ours):.1f} s; {len(shots)} shots, {keyframes} keyframes")
-    report("speed-up", f"{median(usual) / median(ours):.2f}x")
+            keyframes = [Image.open(file).convert("RGB") for file in (library / "blobs").rglob("*.jpg")]
+        times["decoding alone"].append(measure(sys.executable, "-c", _DECODE_ALONE, path).seconds)
+        model, began = ImageEncoder(fetch(DEFAULT_MODEL)), time.perf_counter()
+        list(model.stream(keyframes))
+        times["Rushes' encoder alone"].append(time.perf_counter() - began)
+    seconds = {way: median(own) for way, own in times.items()}
+    for way, taken in seconds.items():
+        report(f"{name}: {way}", f"{taken:.1f} s")
+    report("the usual script", f"{script.output.strip()} shots and keyframes; {script.peak_bytes / 1e9:.2f} GB")
+    report("Rushes", f"{len(shots)} shots, {len(keyframes)} keyframes")
+    report("speed-up", f"{seconds['the usual script'] / seconds['rushes index --profile fast']:.2f}x")
+    return seconds
 
 
 def memory(bench: Bench) -> None:

@@ -7,6 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 import av
+import av.filter
 
 _RATE = 25
 _EDITED = ("films/*.webm", "films/*.mp4", "shots/*.mp4")
@@ -46,6 +47,31 @@ def hundred_minutes(data: Path, work: Path) -> Path:
                         shift = int(600 * lap / packet.time_base)
                         packet.pts, packet.dts, packet.stream = packet.pts + shift, packet.dts + shift, stream
                         output.mux(packet)
+    return unfinished.rename(path)
+
+
+def xdcam(data: Path, work: Path) -> Path:
+    """Its first five minutes as XDCAM HD422: 1080i MPEG-2 at 50 Mbit a second, in MXF."""
+    path = work / "programme-5.mxf"
+    if path.exists():
+        return path
+    rate = dict.fromkeys(("b", "minrate", "maxrate"), "50M") | {"bufsize": "17825792", "qmin": "1", "lmin": "118"}
+    coding = {"g": "12", "bf": "2", "flags": "+ildct+ilme", "sc_threshold": "1000000000", "intra_vlc": "1", "dc": "10"}
+    with av.open(unfinished := path.with_suffix(".part"), "w", format="mxf") as output:
+        stream = output.add_stream("mpeg2video", _RATE, rate | coding | {"field_order": "tt"})
+        stream.width, stream.height, stream.pix_fmt, stream.thread_type = 1920, 1080, "yuv422p", "AUTO"
+        graph = av.filter.Graph()
+        source = graph.add_buffer(
+            width=1280, height=720, format=av.VideoFormat("yuv420p"), time_base=Fraction(1, _RATE)
+        )
+        # Grain, as a camera has, gives the encoder something to spend its bits on.
+        steps = ("scale", "1920:1080"), ("format", "yuv422p"), ("noise", "c0s=4:c0f=t"), ("setfield", "tff")
+        graph.link_nodes(source, *(graph.add(*step) for step in steps), graph.add("buffersink")).configure()
+        for number, frame in enumerate(islice(_frames(ten_minutes(data, work)), 300 * _RATE)):
+            frame.pts, frame.time_base, frame.pict_type = number, Fraction(1, _RATE), av.video.frame.PictureType.NONE
+            graph.vpush(frame)
+            output.mux(stream.encode(graph.vpull()))
+        output.mux(stream.encode())
     return unfinished.rename(path)
 
 

@@ -1,74 +1,74 @@
 """Search, through the command line and the API: how often the first hit is right, and how soon it comes."""
 
-import csv
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
+from statistics import median
 
 import cv2
 import numpy as np
 
-from benchmarks.harness import Bench, report, rushes, serving
+from benchmarks.captions import Caption, first_captions
+from benchmarks.harness import RUSHES, Bench, measure, report, rushes, serving, spread, timed
 
 
 def quality(bench: Bench) -> None:
-    """R@1 on 200 clips of MSR-VTT: the share of captions whose own clip comes first."""
-    files, captions = _captions(bench)
-    for name, options in (("Rushes, default settings", ()), ("Rushes, --all", ("--all",))):
-        report(name, f"R@1 {_recall(bench, bench.indexed('msrvtt200'), *options):.1f}")
-    report("transformers, the mean of four frames", f"R@1 {_plain_recall(files, captions):.1f}")
+    """R@1: the share of captions whose own clip comes first."""
+    for name in ("msrvtt200", "msvd"):
+        captions = first_captions(bench.data, name, each=4)
+        for way, options in (("default settings", ()), ("--all", ("--all",))):
+            report(f"{name}: Rushes, {way}", f"R@1 {_recall(bench, bench.indexed(name), captions, *options):.1f}")
+        report(f"{name}: transformers, the mean of four frames", f"R@1 {_plain_recall(captions):.1f}")
 
 
 def fusion(bench: Bench) -> None:
     """The same with the full profile, in which the clips' own captions and logos are read."""
     library = bench.indexed("msrvtt200-full", bench.data / "msrvtt200")
-    report("the full profile, pictures alone", f"R@1 {_recall(bench, library, '--in', 'picture'):.1f}")
-    report("the full profile", f"R@1 {_recall(bench, library):.1f}")
+    captions = first_captions(bench.data, "msrvtt200")
+    report("the full profile, pictures alone", f"R@1 {_recall(bench, library, captions, '--in', 'picture'):.1f}")
+    report("the full profile", f"R@1 {_recall(bench, library, captions):.1f}")
 
 
 def latency(bench: Bench) -> None:
     """A text query to a running server, from the client's side. No query is asked twice."""
     from benchmarks.usual_script import PlainTexts
 
-    _, captions = _captions(bench)
+    texts = list(dict.fromkeys(caption.text for caption in first_captions(bench.data, "msrvtt200")))
     with serving(bench.indexed("msrvtt200")) as client:
-        report("Rushes, encoding and search", _timed(lambda text: client.search(text, limit=10), captions))
+        report("Rushes, encoding and search", spread(timed(client.search, texts)[3:]))
     plain = PlainTexts()
-    report("transformers, encoding alone", _timed(lambda text: plain.encode([text]), captions))
+    report("transformers, encoding alone", spread(timed(lambda text: plain.encode([text]), texts)[3:]))
 
 
-def _timed(ask: Callable[[str], object], queries: Sequence[str]) -> str:
-    for warming in ("one", "two", "three"):
-        ask(warming)
-    times = []
-    for query in dict.fromkeys(queries):
-        began = time.perf_counter()
-        ask(query)
-        times.append(1000 * (time.perf_counter() - began))
-    return f"{np.median(times):.0f} ms median, {np.percentile(times, 95):.0f} ms at the 95th percentile"
+def commands(bench: Bench) -> None:
+    """Seconds from starting a command until it ends."""
+
+    def seconds(*arguments: str) -> str:
+        runs = (measure(RUSHES, "--data", library, *arguments) for _ in range(bench.rounds + 2))
+        return f"{median(run.seconds for run in runs):.2f} s"
+
+    library = bench.indexed("msrvtt200")
+    report("rushes --help", seconds("--help"))
+    report("rushes search, with no server", seconds("search", "a band on stage"))
+    with serving(library) as client:
+        client.search("a picture")
+        report("rushes search, beside a server", seconds("search", "a band on stage"))
 
 
-def _captions(bench: Bench) -> tuple[list[Path], list[str]]:
-    folder = bench.data / "msrvtt200"
-    rows = list(csv.DictReader((folder / "captions.csv").read_text("utf-8").splitlines()))
-    return [folder / row["file"] for row in rows], [row["caption"].strip() for row in rows]
-
-
-def _recall(bench: Bench, library: Path, *options: str) -> float:
-    (files, captions), queries = _captions(bench), bench.scratch / "captions.txt"
-    queries.write_text("\n".join(captions), "utf-8")
+def _recall(bench: Bench, library: Path, captions: Sequence[Caption], *options: str) -> float:
+    queries = bench.scratch / "captions.txt"
+    queries.write_text("\n".join(text for _, text in captions), "utf-8")
     hits = rushes(library, "search", "--queries", queries, "--by", "video", "--limit", 1, *options).lines
     first = {hit["query"]: Path(hit["path"]) for hit in hits}
-    return float(100 * np.mean([first.get(caption) == file for file, caption in zip(files, captions, strict=True)]))
+    return float(100 * np.mean([first.get(text) == clip for clip, text in captions]))
 
 
-def _plain_recall(files: Sequence[Path], captions: Sequence[str]) -> float:
+def _plain_recall(captions: Sequence[Caption]) -> float:
     from benchmarks.usual_script import PlainImages, PlainTexts, frames_at
 
-    images, clips = PlainImages(), []
+    images, files, clips = PlainImages(), list(dict.fromkeys(clip for clip, _ in captions)), []
     for file in files:
         length = cv2.VideoCapture(str(file)).get(cv2.CAP_PROP_FRAME_COUNT)
         mean = images.encode(frames_at(file, [int(length * eighth / 8) for eighth in (1, 3, 5, 7)])).mean(axis=0)
         clips.append(mean / np.linalg.norm(mean))
-    first = (PlainTexts().encode(captions) @ np.array(clips).T).argmax(axis=1)
-    return float(100 * np.mean(first == np.arange(len(files))))
+    first = (PlainTexts().encode([text for _, text in captions]) @ np.array(clips).T).argmax(axis=1)
+    return float(100 * np.mean([files[at] == clip for at, (clip, _) in zip(first, captions, strict=True)]))

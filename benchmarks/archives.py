@@ -1,0 +1,131 @@
+"""Makes up an archive of any size from the embeddings of real footage."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from datetime import date, timedelta
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+from sqlalchemy import insert, select
+
+from benchmarks.harness import Bench
+from rushes.features.checkpoint import DEFAULT_MODEL, fetch
+from rushes.learn.arrays import blocks
+from rushes.retrieve import prompts
+from rushes.retrieve.context import in_context
+from rushes.retrieve.margins import Vectors, par, unit
+from rushes.retrieve.vocabulary import built_in
+from rushes.store.catalog import schema
+from rushes.store.catalog.records import VideoFilter
+from rushes.store.entries import Entry
+from rushes.store.index import Points, View
+from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.settings import load
+
+SHOTS = 100  # in each video, of six seconds
+FOLDERS = 100
+FIRST_DAY = date(2000, 1, 1)
+DAYS = 10_000
+
+_SOURCES = ("msrvtt200", "msvd", "corel")
+_AT_ONCE = 250  # videos
+
+
+def opened(library: Path) -> closing[Parts]:
+    return closing(Parts(load({"data": str(library)})))
+
+
+def archive(bench: Bench, shots: int) -> Path:
+    """A library of MSVD's clips, and of videos that exist only in its catalog and its index. It is kept."""
+    library = bench.work / f"archive-{shots}"
+    if not (done := library / "complete").exists():
+        shutil.rmtree(library, ignore_errors=True)
+        shutil.copytree(bench.indexed("msvd"), library, ignore=shutil.ignore_patterns("complete", "index"))
+        with opened(library) as parts:
+            for video in parts.catalog.videos.sample(DEFAULT_MODEL, 1000)[1:]:
+                parts.catalog.intake.delete(video.id)
+            videos = made_up(bench, range(shots // SHOTS))
+            _catalogue(parts, shots // SHOTS)
+            while batch := list(islice(videos, _AT_ONCE)):
+                parts.index.put(batch)
+            parts.index.tidy()
+        done.touch()
+    return library
+
+
+@contextmanager
+def borrowed(bench: Bench, shots: int) -> Iterator[Path]:
+    """A copy to change. LanceDB never rewrites a file, so its files are only linked."""
+    kept = archive(bench, shots)
+    with bench.library() as library:
+        shutil.copytree(kept, library, ignore=shutil.ignore_patterns("index"), dirs_exist_ok=True)
+        shutil.copytree(kept / "index", library / "index", copy_function=os.link)
+        yield library
+
+
+def made_up(bench: Bench, numbers: range) -> Iterator[Points]:
+    """Each shot is a real keyframe, moved by half of the difference between two others and by a little noise."""
+    real, entries = _real(bench)
+    shipped, model = prompts.unpack(prompts.SHIPPED.read_bytes()), fetch(DEFAULT_MODEL).fingerprint
+    yardstick = np.array([shipped[prompts.key(model, concept.prompt)] for concept in built_in()])
+    chance = np.random.default_rng(numbers.start)
+    times = [6.0 * shot + 1 for shot in range(SHOTS)]
+    for number in numbers:
+        base, towards, away = chance.integers(len(real), size=(3, SHOTS))
+        noise = 0.005 * chance.standard_normal((SHOTS, real.shape[1]), np.float32)
+        alone = unit(real[base] + (real[towards] - real[away]) / 2 + noise)
+        vectors, name = {View.ALONE: alone, View.IN_CONTEXT: in_context(alone, times)}, _id(number)
+        own = [
+            replace(
+                entries[row],
+                run_id=name,
+                video_id=name,
+                keyframe=f"videos/{name}/decode-{name}/{round(time * 1e6):012}.jpg",
+                time=time,
+                start=time - 1,
+                end=time + 5,
+            )
+            for row, time in zip(base, times, strict=True)
+        ]
+        yield Points(own, vectors, {view: par(one @ yardstick.T) for view, one in vectors.items()})
+
+
+def _real(bench: Bench) -> tuple[Vectors, list[Entry]]:
+    rows = []
+    for name in _SOURCES:
+        with opened(bench.indexed(name)) as parts:
+            runs = parts.catalog.videos.serving_runs(VideoFilter(), 10_000)
+            for some in blocks(len(runs), 200):
+                rows += parts.index.during([(run, 0, 1e6) for run in runs[some]], 10_000)
+    rows.sort(key=lambda row: row[1].tobytes())  # in one order, whatever ids they were given
+    return np.array([vector for _, vector in rows]), [entry for entry, _ in rows]
+
+
+def _catalogue(parts: Parts, count: int) -> None:
+    """Puts copies of the one video's rows in its place."""
+    with parts.catalog.database.reading() as connection:
+        video, source = (connection.execute(select(one)).mappings().one() for one in (schema.videos, schema.sources))
+        run = connection.execute(select(schema.runs).filter_by(id=video["run_id"])).mappings().one()
+    parts.catalog.intake.delete(video["id"])
+    facts = run["facts"] | {"keyframes": SHOTS, "duration": 6.0 * SHOTS}
+    videos, sources, runs = [], [], []
+    for number, name in enumerate(map(_id, range(count))):
+        ids = dict.fromkeys(("id", "fingerprint", "run_id", "serving_run_id"), name)
+        day, title = FIRST_DAY + timedelta(number * DAYS // count), f"programme {number}"
+        described = {"file_date": day, "title": title, "title_folded": title, "terms": f" {title} "}
+        folders = {stage: f"videos/{name}/{stage}-{name}" for stage in run["folders"]}
+        videos.append({**video, **ids, **described, "number": None})
+        sources.append({**source, "number": None, "video_id": name, "path": f"/archive/{number % FOLDERS}/{name}.mxf"})
+        runs.append({**run, "id": name, "video_id": name, "facts": facts, "duration": 6.0 * SHOTS, "folders": folders})
+    with parts.catalog.database.writing() as connection:
+        for table, rows in ((schema.videos, videos), (schema.sources, sources), (schema.runs, runs)):
+            connection.execute(insert(table), rows)
+
+
+def _id(number: int) -> str:
+    """As scattered as real ids are."""
+    return f"{(number + 1) * 0x9E3779B97F4A7C15 % 2**64:016x}"
