@@ -39,6 +39,7 @@ BENCHMARKS = {
         *_ALONE,
         *_SEARCH,
         shots.shots,
+        shots.shortcut,
         shots.shot_cost,
         *_LEARNING,
         *_EVENTS,

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from PIL import Image
+from scenedetect import AdaptiveDetector, SceneManager, open_video
 from transformers import AutoImageProcessor, AutoTokenizer, SiglipTextModel, SiglipVisionModel
 from transformers.utils import logging
 
@@ -53,9 +54,20 @@ def frames_at(path: Path, numbers: Sequence[int]) -> list[Image.Image]:
     return frames
 
 
-if __name__ == "__main__":
-    from scenedetect import AdaptiveDetector, detect
+def _frames_through_pyav(path: Path, numbers: Sequence[int]) -> list[Image.Image]:
+    video, frames = open_video(str(path), backend="pyav"), []
+    for number in numbers:
+        video.seek(number)
+        frames.append(Image.fromarray(cv2.cvtColor(np.asarray(video.read()), cv2.COLOR_BGR2RGB)))
+    return frames
 
-    shots = detect(sys.argv[1], AdaptiveDetector(), start_in_scene=True)
-    middles = [(start.frame_num + end.frame_num) // 2 for start, end in shots]
-    print(len(PlainImages().encode(frames_at(Path(sys.argv[1]), middles))))
+
+if __name__ == "__main__":
+    path = Path(sys.argv[1])
+    # OpenCV's wheel gives blank frames for interlaced video, so for that PySceneDetect's other backend is used.
+    backend, read = ("pyav", _frames_through_pyav) if path.suffix == ".mxf" else ("opencv", frames_at)
+    scenes = SceneManager()
+    scenes.add_detector(AdaptiveDetector())
+    scenes.detect_scenes(open_video(str(path), backend=backend))
+    middles = [(start.frame_num + end.frame_num) // 2 for start, end in scenes.get_scene_list(start_in_scene=True)]
+    print(len(PlainImages().encode(read(path, middles))))

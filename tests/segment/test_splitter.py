@@ -19,6 +19,7 @@ class Picture:
     time: float
     rgb: np.ndarray
     lost: float = 0
+    repeats: bool = False
 
     def kept(self):
         return self

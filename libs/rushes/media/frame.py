@@ -25,6 +25,7 @@ class VideoFrame:
     geometry: Geometry
     _scaler: VideoReformatter
     _projector: Projector
+    repeats: bool = False
 
     def kept(self) -> "VideoFrame":
         stored = self.stored

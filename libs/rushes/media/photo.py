@@ -34,6 +34,7 @@ class Photo:
     picture: Image.Image
     time: float = 0.0
     lost: float = 0.0
+    repeats: bool = False
 
     def frames(self) -> Iterator["Photo"]:
         yield self

@@ -15,7 +15,8 @@ from rushes.store.entries import Entry, Scope
 from rushes.store.lance import Lance, narrowed
 from rushes.store.upkeep import unindexed_rows
 
-_PARTITIONS = 32
+_PARTITIONS = 32  # All are searched: text lies too far from every picture for the nearest few to hold its matches.
+_LEAST_CHECKED = 100  # rows that are scored again from their full vectors
 _SPARE = 8  # dimensions after the model's own: one holds par, and the ANN index wants a multiple of eight
 
 Vectors = NDArray[np.float32]
@@ -59,7 +60,8 @@ class Index:
             if (table := self._lance.table(self._name)) is None:
                 return []
             query = table.search(vector, vector_column_name=probe.view.value).distance_type("dot")
-            query = narrowed(query.nprobes(_PARTITIONS).refine_factor(5).limit(limit), scope)
+            checked = max(2, _LEAST_CHECKED // limit)
+            query = narrowed(query.nprobes(_PARTITIONS).refine_factor(checked).limit(limit), scope)
             rows = query.select([*Entry.__dataclass_fields__, "_distance"]).to_list()
         return [(1 - row.pop("_distance"), _entry(row)) for row in rows]
 
