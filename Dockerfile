@@ -36,7 +36,7 @@ RUN pip install --no-cache-dir --no-deps --prefix /program .
 FROM system AS gpu
 COPY --from=gpu-packages /opt/rushes /opt/rushes
 COPY --from=program /program /opt/rushes
-ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility
+ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility,video
 USER 10001:10001
 EXPOSE 50051 8080
 ENTRYPOINT ["rushes"]

@@ -30,7 +30,7 @@ run: install
 		echo 'For the web app, run `$(RUSHES) serve` and open http://127.0.0.1:8080'
 
 test: install servers $(WEB)/node_modules
-	$(BIN)/pytest $(ONLY)
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder $(ONLY)
 
 lint: install $(WEB)/node_modules
 	$(BIN)/ruff check
@@ -49,7 +49,7 @@ bench: install servers
 
 gpu-check: install
 	$(BIN)/python -c "from rushes.features.devices import Device; Device.CUDA.resolve()"
-	HF_HUB_OFFLINE=1 $(BIN)/pytest -m gpu tests/features tests/learn tests/detect tests/words
+	HF_HUB_OFFLINE=1 $(BIN)/pytest -m gpu tests/features tests/media tests/learn tests/detect tests/words
 	HF_HUB_OFFLINE=1 $(BIN)/python -m benchmarks.gpu
 
 PROTOC = $(BIN)/python -m grpc_tools.protoc -I proto proto/rushes/v1/*.proto \

@@ -19,6 +19,7 @@ from benchmarks import (
     scale,
     searching,
     shots,
+    sizing,
     speech,
     structure,
     training,
@@ -48,6 +49,7 @@ BENCHMARKS = {
         web.web,
         cluster.overtaking,
         cluster.soak,
+        sizing.sizing,
         scale.ten_million,
     )
 }

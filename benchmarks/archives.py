@@ -36,7 +36,9 @@ _AT_ONCE = 250  # videos
 
 
 def opened(library: Path) -> closing[Parts]:
-    return closing(Parts(load({"data": str(library)})))
+    parts = Parts(load({"data": str(library)}))
+    parts.catalog.database.migrate()
+    return closing(parts)
 
 
 def archive(bench: Bench, shots: int) -> Path:

@@ -30,7 +30,7 @@ def soak(bench: Bench) -> None:
     clips = sorted((bench.data / "ucf10").rglob("*.mp4")) + sorted((bench.data / "msvd").rglob("*.mp4"))
     chance, kills = random.Random(0), 0
     memory: defaultdict[str, list[float]] = defaultdict(list)
-    with _cluster(bench) as cluster, ThreadPoolExecutor(1) as uploader:
+    with deployed(bench) as cluster, ThreadPoolExecutor(1) as uploader:
 
         def upload(clip: Path) -> str:
             time.sleep(0.5)
@@ -42,7 +42,7 @@ def soak(bench: Bench) -> None:
             for name, server in cluster.servers.items():
                 process = psutil.Process(server.process.pid)
                 memory[name].append(sum(one.memory_info().rss for one in (process, *process.children())) / 1e6)
-            cluster.kill_and_restart(chance.choice(STAGES).name)
+            cluster.kill_and_restart(chance.choice([stage for stage in STAGES if not stage.host]).name)
             kills += 1
         cluster.wait_until_idle()
         report("run", f"{len(uploads)} uploads, {kills} kills, {time.monotonic() - began:.0f} s")
@@ -56,7 +56,7 @@ def soak(bench: Bench) -> None:
 def overtaking(bench: Bench) -> None:
     """Seconds from starting an upload until it is searchable, when idle and with 200 videos of back-fill queued."""
     clip, edition = bench.data / "films" / "nasa_13013.mp4", count()
-    with _cluster(bench) as cluster:
+    with deployed(bench) as cluster:
 
         def time_to_searchable() -> float:
             copy = bench.scratch / "fresh.mp4"  # An empty box at the end makes it another file.
@@ -100,12 +100,12 @@ def _audit(cluster: Any, sent: set[str]) -> None:
 
 
 @contextmanager
-def _cluster(bench: Bench) -> Iterator[Any]:
+def deployed(bench: Bench, **settings: str) -> Iterator[Any]:
     with (
         bench.library() as folder,
         Kafka(folder / "kafka") as kafka,
         Postgres() as postgres,
         Minio(folder / "minio") as minio,
-        Deployment(folder, kafka, postgres, minio, **{"kafka.partitions": 12}) as deployment,
+        Deployment(folder, kafka, postgres, minio, **{"kafka.partitions": 12}, **settings) as deployment,
     ):
         yield deployment

@@ -57,7 +57,7 @@ def speech(bench: Bench) -> None:
 
 def full_job(bench: Bench) -> None:
     """The full profile on ten minutes of 720p, with a voice that never stops."""
-    path, script = _narrated(bench)
+    path, script = narrated(bench)
     for _ in range(bench.rounds):
         with bench.library() as library:
             run = rushes(library, "index", path)
@@ -98,7 +98,7 @@ def _without_subtitles(film: Path, folder: Path) -> Path:
     return folder / film.name
 
 
-def _narrated(bench: Bench) -> tuple[Path, list[str]]:
+def narrated(bench: Bench) -> tuple[Path, list[str]]:
     path, notes = bench.work / "narrated-10.mp4", bench.work / "narrated-10.txt"
     if not notes.exists():
         rows = list(csv.DictReader((bench.data / "msvd/captions.csv").read_text("utf-8").splitlines()))

@@ -26,6 +26,16 @@ for name in [name for name in os.environ if name.startswith("RUSHES_")]:
 # A shell ignores Ctrl-C in its background jobs, and the programs under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+# Folders that share servers run in one process.
+_TOGETHER = dict.fromkeys(("cluster", "contracts", "deploy"), "cluster") | dict.fromkeys(("api", "cli"), "api")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        folder = item.path.parent.name
+        item.add_marker(pytest.mark.xdist_group(_TOGETHER.get(folder, folder)))
+
 
 @pytest.fixture(scope="session")
 def checkpoint():

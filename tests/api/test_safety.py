@@ -3,6 +3,7 @@
 import http.client
 import ssl
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 import pytest
@@ -90,6 +91,13 @@ def refusal(call):
     except LimitError as error:
         return str(error)
     return None
+
+
+def test_of_many_searches_at_once_those_past_the_limit_are_refused_and_the_rest_answered(tmp_path, checkpoint):
+    with Rig(tmp_path, limits={"calls": 2}) as rig, ThreadPoolExecutor(12) as pool:
+        refusals = list(pool.map(lambda number: refusal(lambda: rig.client.search(f"{number} horses")), range(12)))
+    assert refusals.count(None) >= 2
+    assert set(refusals) == {None, "The server is at its limit of 2 calls at once. Try again shortly."}
 
 
 def test_past_each_limit_there_is_a_refusal_and_other_calls_go_on(tmp_path):

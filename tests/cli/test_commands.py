@@ -174,6 +174,13 @@ def test_a_video_shows_its_own_edits_as_well_as_the_offer_of_those_that_it_repla
     assert ("After" in ran.out, "rushes edits copy" in ran.err) == (True, True)
 
 
+def test_indexing_says_when_it_keeps_an_editors_title(change, tmp_path):
+    clip = write(tmp_path / "a.mp4", scene("car", 25))
+    assert "editor" not in change("index", clip, "--profile", "fast", "--title", "First", "--date", "2024/3/1").err
+    change("edit", clip, "--title", "Corrected")
+    assert "keeps what an editor typed" in change("index", clip, "--profile", "fast", "--title", "First").err
+
+
 def test_a_second_server_on_the_folder_or_the_port_is_refused(library, tmp_path):
     assert "A server is already running on" in rushes("--data", library.data, "serve", status=1).err
     assert "Address already in use" in rushes("--data", tmp_path, "serve", "--grpc", library.grpc, status=1).err

@@ -25,7 +25,8 @@ def tool(name):
 
 def free_port():
     """One below the range that the system hands to clients, so that it is still free after a restart."""
-    for port in range(20_000 + os.getpid() % 100 * 100, 32_000):
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    for port in range(20_000 + worker % 2 * 6000 + os.getpid() % 50 * 100, 32_000):
         with suppress(OSError), socket.create_server(("127.0.0.1", port)):
             if port not in _given:
                 _given.add(port)

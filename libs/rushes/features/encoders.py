@@ -2,8 +2,9 @@
 
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,7 @@ from rushes.features.cpu import towers
 from rushes.features.cpu.graph import Graph
 from rushes.features.devices import Device, cores
 
+T = TypeVar("T")
 Vectors = NDArray[np.float32]
 _Tower = Callable[[NDArray[Any]], Vectors]
 
@@ -27,12 +29,18 @@ class ImageEncoder:
         with checkpoint.reading():
             self._size = checkpoint.shape("vision").image_size
             self._tower = _tower(checkpoint, "vision", self.device)
+        self._resizers = ThreadPoolExecutor(cores(), "resize")
 
     def stream(self, images: Iterable[Image.Image]) -> Iterator[Vectors]:
         """A unit vector for each image. Takes the images a batch at a time, so they may be lazy."""
-        size = (self._size, self._size)
-        squares = (np.asarray(image.convert("RGB").resize(size, Image.Resampling.BILINEAR)) for image in images)
-        return _in_batches(self._tower, squares, _batch_size(self.device))
+        return _in_batches(self._embed, iter(images), _batch_size(self.device))
+
+    def _embed(self, images: list[Image.Image]) -> Vectors:
+        # One core cannot unpack and resize pictures as fast as a GPU embeds them.
+        return self._tower(np.stack(list(self._resizers.map(self._square, images))))
+
+    def _square(self, image: Image.Image) -> NDArray[np.uint8]:
+        return np.asarray(image.convert("RGB").resize((self._size, self._size), Image.Resampling.BILINEAR))
 
 
 class TextEncoder:
@@ -53,7 +61,8 @@ class TextEncoder:
     def encode(self, texts: Sequence[str]) -> Vectors:
         """Unit vectors, shape (n, d). Letter case and spacing make no difference."""
         rows = (np.array(self._tokenizer.encode(as_trained(text)).ids, np.int64) for text in texts)
-        return np.array(list(_in_batches(self._tower, rows, _batch_size(self.device))), np.float32)
+        vectors = _in_batches(lambda batch: self._tower(np.stack(batch)), rows, _batch_size(self.device))
+        return np.array(list(vectors), np.float32)
 
     def fits(self, text: str) -> bool:
         """Whether the model reads all of the text."""
@@ -88,7 +97,7 @@ def _batch_size(device: Device) -> int:
     return {Device.CUDA: 128, Device.CPU_BFLOAT16: max(cores(), 8)}.get(device, cores())
 
 
-def _in_batches(tower: _Tower, rows: Iterator[NDArray[Any]], size: int) -> Iterator[Vectors]:
-    while batch := list(islice(rows, size)):
-        vectors = tower(np.stack(batch))
+def _in_batches(embed: Callable[[list[T]], Vectors], items: Iterator[T], size: int) -> Iterator[Vectors]:
+    while batch := list(islice(items, size)):
+        vectors = embed(batch)
         yield from vectors / np.linalg.norm(vectors, axis=1, keepdims=True)

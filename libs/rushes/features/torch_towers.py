@@ -17,6 +17,12 @@ def _precision(device: str) -> torch.dtype:
     return torch.float32 if device == "cpu" else torch.float16
 
 
+def _sent(batch: NDArray[np.integer], device: torch.device) -> torch.Tensor:
+    """From pinned memory, a GPU copies it by itself while the first kernels are queued."""
+    tensor = torch.from_numpy(batch)
+    return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor
+
+
 class VisionTower:
     """Maps uint8 RGB pictures of shape (n, size, size, 3) to vectors of shape (n, d)."""
 
@@ -25,7 +31,7 @@ class VisionTower:
 
     def __call__(self, pictures: NDArray[np.uint8]) -> NDArray[np.float32]:
         with torch.inference_mode():
-            pixels = torch.from_numpy(pictures).to(self._model.device).permute(0, 3, 1, 2)
+            pixels = _sent(pictures, self._model.device).permute(0, 3, 1, 2)
             pooled = self._model(pixel_values=(pixels / 127.5 - 1).to(self._model.dtype)).pooler_output
             return np.asarray(pooled.float().cpu())
 
@@ -38,5 +44,5 @@ class TextTower:
 
     def __call__(self, ids: NDArray[np.int64]) -> NDArray[np.float32]:
         with torch.inference_mode():
-            pooled = self._model(input_ids=torch.from_numpy(ids).to(self._model.device)).pooler_output
+            pooled = self._model(input_ids=_sent(ids, self._model.device)).pooler_output
             return np.asarray(pooled.float().cpu())

@@ -8,6 +8,7 @@ import av
 
 from rushes.errors import BadMediaError
 from rushes.media.fine_print import FinePrint
+from rushes.media.hardware import SOFTWARE, accelerator
 from rushes.media.header import SIZE_LIMIT
 from rushes.media.photo import open_photo
 from rushes.media.reel import Reel
@@ -23,16 +24,19 @@ _OPTIONS = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "none", "resy
 
 
 @contextmanager
-def open_reel(file: BinaryIO) -> Iterator[Reel]:
+def open_reel(file: BinaryIO, decoder: str = SOFTWARE) -> Iterator[Reel]:
     """The video or photo in a seekable file. Raises BadMediaError if there is neither."""
     if photo := open_photo(file):
         yield photo
         return
     fine_print = FinePrint.read(file)
     file.seek(0)
+    hardware = accelerator(decoder)
     try:
         # Opening a file decodes its first pictures.
-        container = av.open(file, "r", options=SIZE_LIMIT, container_options=_OPTIONS, metadata_errors="replace")
+        container = av.open(
+            file, "r", options=SIZE_LIMIT, container_options=_OPTIONS, metadata_errors="replace", hwaccel=hardware
+        )
     except av.FFmpegError as error:
         raise BadMediaError(
             "it is not a video or a photo, or its header is damaged or missing. Check that it plays."

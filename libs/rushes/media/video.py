@@ -79,7 +79,8 @@ class Video:
     def hurry(self) -> None:
         """Lets a frame stand in for the next two where little moves, if that is safe and saves much. Call it first."""
         codec, timed = self.stream.codec_context, self.container.format.name.startswith(("mxf", "mov"))
-        self._hurried = timed and codec.name == "mpeg2video" and codec.height >= _HIGH_DEFINITION
+        costly = codec.height >= _HIGH_DEFINITION and not codec.is_hwaccel
+        self._hurried = timed and costly and codec.name == "mpeg2video"
 
     def skim(self) -> None:
         """From here on, passes over the frames that no other is made from, if that leaves several a second."""

@@ -69,7 +69,7 @@ class IndexVideoRequest(_message.Message):
     lane: _video_pb2.Lane.ValueType
     @_builtins.property
     def metadata(self) -> _video_pb2.Metadata:
-        """For a known video, what is set here replaces what it had, and the rest is kept."""
+        """For a known video, what is set here replaces what it had, unless an editor set that. The rest is kept."""
 
     def __init__(
         self,

@@ -49,7 +49,8 @@ def fused(parts: Parts, seen: Query, wording: Wording, pictured: Sequence[str], 
     def ranked(found: Sequence[Mention], pictures: Sequence[Row]) -> Iterator[Row]:
         by_run: defaultdict[str, list[Mention]] = defaultdict(list)
         for mention in sorted(found, key=lambda one: -one.strength):
-            by_run[mention.moment.run_id] += [mention] * (METADATA not in mention.moment.sources)
+            if METADATA not in mention.moment.sources:
+                by_run[mention.moment.run_id].append(mention)
         shown: dict[int, float] = {}  # by a mention's identity: how well its shot matches
         for place, (score, entry) in enumerate(pictures):
             own = [one for one in by_run[entry.run_id] if _during(one.moment, entry)]

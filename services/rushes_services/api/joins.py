@@ -43,7 +43,7 @@ class Joins:
     def _of_part(self, part: Part, scope: Scope) -> Matches:
         query, depth = self._understand(part), 500
         self._warnings += query.warnings
-        while len(rows := query.find(scope, depth)) == depth and rows[-1][0] > query.cut_off.floor:
+        while len(rows := query.find(scope, depth)) == depth and rows[-1][0] > query.cut_off.bar:
             if depth == _MOST:
                 self._warnings.append(f"{part.words!r} is so common that only its best {_MOST:,} matches were joined.")
                 break
@@ -102,7 +102,8 @@ def _merged(one: Entry, other: Entry, *, in_turn: bool) -> Moment:
 
 
 def _evidence(entry: Entry) -> tuple[Still, ...]:
-    return Moment.of(entry).evidence or (Still(entry.keyframe, entry.time, entry.timecode),) * bool(entry.keyframe)
+    own = (Still(entry.keyframe, entry.time, entry.timecode),) if entry.keyframe else ()
+    return Moment.of(entry).evidence or own
 
 
 def _distinct(rows: list[Row]) -> Iterable[Row]:

@@ -117,7 +117,7 @@ class Queries:
             lambda margin: round(margin - mapped.bar, 6),
             _among({concept.name for concept in mapped.concepts}),
             lambda margin: chance(margin - mapped.bar),
-            ("The query is longer than the model reads; its end was left out.",) * mapped.truncated,
+            ("The query is longer than the model reads; its end was left out.",) if mapped.truncated else (),
             finds_shots=True,
             pictured=tuple(mapped.pictured),
         )

@@ -24,12 +24,9 @@ class CutOff:
     bar: float = -math.inf
     gist: frozenset[str] = frozenset()
 
-    @property
-    def floor(self) -> float:
-        return self.bar - BENEFIT_OF_DOUBT if self.gist else self.bar
-
     def passes(self, score: float, entry: Entry) -> bool:
-        return score > self.bar or (score > self.floor and self.gist <= {tag.name for tag in entry.concepts})
+        tagged = self.gist and self.gist <= {tag.name for tag in entry.concepts}
+        return score > (self.bar - BENEFIT_OF_DOUBT if tagged else self.bar)
 
 
 @dataclass(frozen=True)
@@ -67,7 +64,9 @@ class Field:
 
     def rank(self, find: Finder, cut_off: CutOff, count: int) -> list[Row]:
         """The best `count` true matches, with their scores."""
-        depth = 4 * count
+        # Most shots have one keyframe, but a video has many, and a wide filter sifts what the index returns.
+        sifted = self._by_video or (self._wanted != VideoFilter() and self.scope.runs is None)
+        depth = (4 if sifted else 2) * count
         while True:
             rows = sorted(find(self.scope, depth), key=lambda row: (-row[0], row[1].run_id, row[1].time, row[1].start))
             # Rows that tie with the last may have peers that were left out, and pages must agree on the order.
@@ -82,7 +81,8 @@ class Field:
                     and self.scope.admits(entry)
                 ):
                     best.setdefault(entry.video_id if self._by_video else _place(entry), (score, entry))
-            if len(best) >= count or sure_above <= cut_off.floor:
+            # An archive has thousands of rows just under the bar, and is not combed for the few that may pass.
+            if len(best) >= count or sure_above <= cut_off.bar:
                 return list(best.values())[:count]
             depth *= 4
 

@@ -36,7 +36,7 @@ class Scenes:
         advice = (
             "of the videos have no scenes yet, so their hits are shots. `rushes reindex --profile full` finds them."
         )
-        return [f"{lacking:,} {advice}"] * bool(lacking)
+        return [f"{lacking:,} {advice}"] if lacking else []
 
     def read(self, run_ids: Iterable[str]) -> None:
         new = list(set(run_ids) - set(self._known))

@@ -133,6 +133,6 @@ class Follower:
             output.note(f"{state:9}{line.path}: {cause}", "red")
         elif not (self._as_json or self._quiet):
             news = line.outcome if line.outcome != "new" and not (worked and line.outcome == "unchanged") else ""
-            remarks = " ".join([f"({news})"] * bool(news) + list(video.warnings))
+            remarks = " ".join([f"({news})", *video.warnings] if news else video.warnings)
             shown = output.text(f"{state:9}", output.STATE_STYLES[state]) + output.text(line.path)
             output.results.print(shown + output.text(remarks and f"  {remarks}", "dim"), soft_wrap=True)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from rushes.errors import InvalidArgumentError, LimitError, NotFoundError, PermissionDeniedError
+from rushes.text import fold
 from rushes_services.cli import options
 from rushes_services.cli.invocation import Invocation, Need, Session
 from rushes_services.cli.library import find_video
@@ -44,6 +45,7 @@ def index(
     """
     from rushes.client import as_text
     from rushes.v1.library_pb2 import IndexVideoResponse, Outcome
+    from rushes_services.cli import output
     from rushes_services.cli.follow import Follower
 
     lane: Lane = "backfill" if backfill else "fresh"
@@ -64,7 +66,16 @@ def index(
                 follower.refuse(as_text(file), as_text(f"{Path(file).name}: {error.strerror}."))
             else:
                 follower.add(answer.video, Outcome.Name(answer.outcome).removeprefix("OUTCOME_").lower())
+                if _passed_over(metadata, answer.video.metadata):
+                    output.warn(f"{as_text(file)} keeps what an editor typed. Change that with `rushes edit`.")
         return follower.finish()
+
+
+def _passed_over(given: "Metadata", kept: "Metadata") -> bool:
+    typed = [given.title, given.house_id, *given.fields.values()]
+    held = {fold(text) for text in (kept.title, kept.house_id, *kept.fields.values())}
+    other_day = given.transmission_date not in ("", kept.transmission_date)
+    return other_day or any(text.strip() and fold(text) not in held for text in typed)
 
 
 @click.command()

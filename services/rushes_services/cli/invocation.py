@@ -93,6 +93,8 @@ class Invocation:
         host, finished = Host(parts, SERVICES, public=False), False
         if need is Need.WORK:
             host.recover()
+        elif need is Need.SEARCH:  # Its model loads while the index is opened.
+            host.warm_up_meanwhile("mapper")
         host.start(work=need is Need.WORK)
         try:
             with Client(host.rpc.private_address, token=parts.owner_token) as client:

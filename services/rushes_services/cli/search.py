@@ -116,7 +116,7 @@ def search(
             where=where,
             rank_all=rank_all,
             limit=limit or (None if rank_all else _DEFAULT_LIMIT),
-            on_warning=cache(lambda warning: output.note(warning, "yellow")),
+            on_warning=cache(output.warn),
         )
         why_none: Callable[[], str] = cache(lambda: _why_none(session.client, where, rank_all))
         for number, (typed, query) in enumerate(asked, 1):
@@ -177,5 +177,5 @@ def _shrunk(path: Path) -> bytes:
 def _why_none(client: "Client", where: "Filter", rank_all: bool) -> str:
     if client.is_empty():
         return "The library is empty. Try `rushes index FOLDER`."
-    advice = ["Try other words, or --all to see the nearest."] * (not rank_all)
-    return " ".join(advice + ["The filter may be too narrow."] * bool(where.ByteSize()))
+    advice = [] if rank_all else ["Try other words, or --all to see the nearest."]
+    return " ".join([*advice, "The filter may be too narrow."] if where.ByteSize() else advice)

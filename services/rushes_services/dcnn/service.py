@@ -3,6 +3,7 @@
 import io
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -16,7 +17,7 @@ from rushes.detect.features import Feature, features_of, needing_torch
 from rushes.errors import InvalidArgumentError
 from rushes.features.devices import gpu_memory
 from rushes.features.encoders import ImageEncoder, Vectors
-from rushes.learn.arrays import Floats
+from rushes.learn.arrays import Floats, blocks
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.runtime import features, messages, metrics
 from rushes_services.runtime.parts import Parts
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
     from rushes.features.pictures import Pictures
 
 _MOST_IMAGES = 256
+_FETCHED_AHEAD = 256
+_FETCHERS = 16
 
 
 class Dcnn(stages_pb2_grpc.DcnnServicer):
@@ -37,6 +40,7 @@ class Dcnn(stages_pb2_grpc.DcnnServicer):
         self._model = parts.settings.model
         self._network = lru_cache(maxsize=8)(self._load)
         self._one_at_a_time = threading.Lock()  # A network takes every core, or the whole GPU.
+        self._fetchers = ThreadPoolExecutor(_FETCHERS, "fetch")
         self.encoder = Lazy(lambda: ImageEncoder(parts.checkpoint(), parts.settings.device))
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Vectors]]:
@@ -44,7 +48,7 @@ class Dcnn(stages_pb2_grpc.DcnnServicer):
             task.require_model(self._model)
         keyframes = {task: task.read(DECODE).keyframes for task in tasks}
         # One stream for all the tasks, so that short clips and photos fill batches together.
-        vectors = self.encoder().stream(_keyframe(task, time) for task in tasks for time in keyframes[task])
+        vectors = self.encoder().stream(self._pictures([(task, time) for task in tasks for time in keyframes[task]]))
         for task in tasks:
             yield Result(task, np.array(list(islice(vectors, len(keyframes[task]))), np.float32))
 
@@ -60,6 +64,14 @@ class Dcnn(stages_pb2_grpc.DcnnServicer):
         self, request: stages_pb2.DescribeKeyframesRequest, _: grpc.ServicerContext
     ) -> stages_pb2.DescribeKeyframesResponse:
         return features.answer(self._parts.blobs, request, "dcnn", self._describe)
+
+    def _pictures(self, keyframes: Sequence[tuple[Task, float]]) -> Iterator[Image.Image]:
+        """Fetched many at a time, or a GPU would spend its time waiting for S3."""
+        for some in blocks(len(keyframes), _FETCHED_AHEAD):
+            fetches = [(task, self._fetchers.submit(task.outputs.read_keyframe, at)) for task, at in keyframes[some]]
+            for task, jpeg in fetches:
+                task.checkpoint()
+                yield Image.open(io.BytesIO(jpeg.result()))
 
     def _describe(self, feature: Feature, pictures: "Pictures") -> Floats:
         if features_of(feature.name)[0].kind != "network":
@@ -77,11 +89,6 @@ class Dcnn(stages_pb2_grpc.DcnnServicer):
         backbone = Backbone(feature.network, device)
         backbone.load(load(self._parts.shelf.read(feature.fitted, feature.weights_file)))
         return backbone.features
-
-
-def _keyframe(task: Task, time: float) -> Image.Image:
-    task.checkpoint()
-    return Image.open(io.BytesIO(task.outputs.read_keyframe(time)))
 
 
 def build(parts: Parts) -> Service:

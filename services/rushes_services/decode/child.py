@@ -9,6 +9,7 @@ import cv2
 from rushes.errors import BadMediaError
 from rushes.media.cutting import write_clip
 from rushes.media.excerpts import at_rate, towards
+from rushes.media.hardware import SOFTWARE
 from rushes.media.opening import open_reel
 from rushes.media.reel import Frame, Reel
 from rushes.media.video import Video
@@ -36,7 +37,8 @@ Send = Callable[[Event], None]
 
 
 def decode(request: Request, send: Send) -> None:
-    with request.file.open() as stream, open_reel(stream) as reel:
+    decoder = request.decoder if isinstance(request, Split) else SOFTWARE
+    with request.file.open() as stream, open_reel(stream, decoder) as reel:
         if isinstance(request, Excerpts):
             _excerpts(reel, request, send)
         elif isinstance(request, Cut):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from rushes.media.excerpts import Span
 from rushes.media.facts import Facts
+from rushes.media.hardware import SOFTWARE
 from rushes.segment.cues import Cue
 from rushes.segment.shots import Shot
 from rushes.store.files import MediaFile
@@ -14,6 +15,7 @@ from rushes.store.files import MediaFile
 class Split:
     file: MediaFile
     sampling: tuple[float, int] | None = None  # the rate and the longest side of the samples that are wanted
+    decoder: str = SOFTWARE
 
 
 @dataclass(frozen=True)

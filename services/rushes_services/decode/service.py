@@ -93,7 +93,8 @@ class Decode(stages_pb2_grpc.DecodeServicer):
         cues: list[Cue] = []
         sampling = (samples.RATE, samples.SIDE) if samples.are_wanted(self._parts, task.run) else None
         set_aside = samples.Writer(self._parts.blobs, task.run)
-        with closing(self._decoders.run(Split(file, sampling), task.checkpoint)) as events:
+        wanted = Split(file, sampling, self._parts.settings.decoder)
+        with closing(self._decoders.run(wanted, task.checkpoint)) as events:
             for event in events:
                 match event:
                     case Progress(facts, time):

@@ -80,6 +80,15 @@ class Host:
         self.rpc.set_serving()
         self.ready.set()
 
+    def warm_up_meanwhile(self, name: str) -> None:
+        """If that fails, so will the first call that needs the service, and it will say why."""
+
+        def warm_up() -> None:
+            with suppress(Exception):
+                self._services[name].warm_up()
+
+        threading.Thread(target=warm_up, name=name, daemon=True).start()
+
     def trouble(self) -> str | None:
         """Why this process should be restarted, if it should. An outage elsewhere is no reason."""
         if dead := [thread.name for thread in self._threads if not thread.is_alive()]:

@@ -87,7 +87,7 @@ def matches(parts: Parts, found: Sequence[Match]) -> list[pb.Match]:
 def unsearched(parts: Parts) -> tuple[str, ...]:
     count = parts.catalog.videos.count_lacking(HANDCRAFTED.name)
     advice = "were not searched: they have no keypoints yet. `rushes reindex --profile full` gives any that lack them."
-    return (f"{count:,} of the videos {advice}",) * bool(count)
+    return (f"{count:,} of the videos {advice}",) if count else ()
 
 
 def _line(quote: Quote) -> video_pb2.Line:

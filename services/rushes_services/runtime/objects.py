@@ -21,7 +21,8 @@ def appearances(
     with parts.peers.call("handcrafted") as channel:
         for one in stages_pb2_grpc.HandcraftedStub(channel).MatchObject(request, timeout=_PATIENCE):
             checkpoint()
-            found += [one] * bool(one.run_id)
+            if one.run_id:
+                found.append(one)
     return found
 
 

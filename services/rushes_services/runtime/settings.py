@@ -184,6 +184,7 @@ class Settings(BaseSettings):
     speech_languages: Listed[Annotated[str, AfterValidator(_language)]] = ()
     entity_model: Annotated[str, AfterValidator(canonical)] = "dslim/bert-base-NER"
     device: Device = Device.AUTO
+    decoder: Literal["cpu", "cuda", "videotoolbox"] = "cpu"
     chunk_seconds: float = Field(default=120, ge=1)
     proxies: Literal["needed", "all", "none"] = "needed"
     card_templates: dict[str, tuple[str, ...]] = {}

@@ -99,8 +99,9 @@ class Int8Graph:
 
 def _rounded(layer: Linear) -> tuple[NDArray[np.int8], Array, Array]:
     """The weights as integers of shape (in, out), a scale for each output, and a bias that undoes the usual error."""
-    scale = np.maximum(np.abs(layer.weight).max(axis=1), 1e-12) / 127
-    levels = np.rint(layer.weight / scale[:, None])
+    levels = np.abs(layer.weight)
+    scale = np.maximum(levels.max(axis=1), 1e-12) / 127
+    np.rint(np.divide(layer.weight, scale[:, None], out=levels), out=levels)  # in place: this is much of starting up
     usual = layer.usual_input
     error = 0 if usual is None else layer.weight @ usual - scale * (levels @ usual)
     return levels.astype(np.int8).T, scale, layer.bias + error

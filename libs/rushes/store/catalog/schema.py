@@ -19,11 +19,13 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    text,
 )
 
-REVISION = "10"
+REVISION = "11"
 
 _Serial = BigInteger().with_variant(Integer, "sqlite")
+_DISPLACED = text("displaced IS NOT NULL")
 
 tables = MetaData(naming_convention={"ix": "ix_%(table_name)s_%(column_0_N_name)s"})
 
@@ -45,7 +47,9 @@ videos = Table(
     Column("serving_run_id", Text, index=True),
     Column("terms", Text, nullable=False, server_default=""),  # of its metadata, each between spaces
     Column("subtitles", Text, nullable=False, server_default=""),  # a digest of its subtitle files
-    Column("displaced", Double, index=True),  # when its last copy was overwritten; it is then out of sight
+    Column("displaced", Double),  # when its last copy was overwritten; it is then out of sight
+    # Given a whole index, SQLite would walk it for every query that asks for videos in sight.
+    Index(None, "displaced", sqlite_where=_DISPLACED, postgresql_where=_DISPLACED),
     sqlite_autoincrement=True,
 )
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from sqlalchemy import ColumnElement, Connection, Select, delete, func, insert, or_, select, update
+from sqlalchemy import ColumnElement, Connection, Select, delete, func, insert, or_, select, union_all, update
 
 from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.store.catalog.database import Database
@@ -73,9 +73,9 @@ class Videos:
 
     def count_under_other_models(self, model: str) -> int:
         """How many indexed videos a search with this model cannot see."""
-        others = (runs.c.model < model) | (runs.c.model > model)  # Unlike !=, this can use the index.
-        served = select(func.count()).select_from(runs.join(videos, videos.c.serving_run_id == runs.c.id))
-        query = served.where(others, videos.c.displaced.is_(None))
+        # Unlike !=, two ranges can use the index.
+        others = union_all(*(select(runs.c.id).where(side) for side in (runs.c.model < model, runs.c.model > model)))
+        query = select(func.count()).where(videos.c.serving_run_id.in_(others), videos.c.displaced.is_(None))
         with self._database.reading() as connection:
             return connection.scalar(query) or 0
 

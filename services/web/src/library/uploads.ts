@@ -11,7 +11,7 @@ export interface Upload {
   error?: string;
 }
 
-export const SUBTITLES = /\.(srt|vtt|ssa|ass|ttml|dfxp|scc|stl|xml)$/i;
+export const SUBTITLES = /\.(srt|vtt|webvtt|ssa|ass|ttml|dfxp|itt|scc|stl|xml)$/i;
 
 export const uploads = signal<Upload[]>([]);
 /** Rises whenever a file has arrived. */

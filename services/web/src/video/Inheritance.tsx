@@ -1,4 +1,5 @@
 import { Editing } from "v1/editing";
+import { Library } from "v1/library";
 import { call } from "../api/client";
 import { canEdit } from "../api/session";
 import { stored } from "../api/stored";
@@ -16,12 +17,14 @@ export function Inheritance() {
   const decline = () => {
     declined.value = [...declined.value, source];
   };
+  const copy = async () => {
+    await call(Editing.method.copyEdits, { video: desk.id, source });
+    desk.video.value = await call(Library.method.getVideo, { video: desk.id });
+  };
   return (
     <Banner>
       <span class="grow">The file that this one replaced had edits.</span>
-      <Button onClick={() => desk.save(() => call(Editing.method.copyEdits, { video: desk.id, source }))}>
-        Copy them here
-      </Button>
+      <Button onClick={() => desk.save(copy)}>Copy them here</Button>
       <Button onClick={decline}>No, thanks</Button>
     </Banner>
   );

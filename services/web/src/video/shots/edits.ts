@@ -6,14 +6,13 @@ import { type Desk, newId } from "../desk";
 function recut(desk: Desk, summary: string, ...edges: number[]): Promise<boolean> {
   const spans = edges.slice(1).map((end, place) => ({ start: edges[place] as number, end }));
   const whole: Span = { start: edges[0] as number, end: edges.at(-1) as number };
-  const replaced = desk.itemsOf("shot").filter((item) => overlap(item, whole));
   return desk.change(summary, () => {
     if (spans.some(({ start, end }) => end - start < desk.transport.frame - SLACK)) {
       throw new Error("A shot must last for a frame or more.");
     }
     return {
       put: spans.map((span) => ({ id: newId(), ...span, kind: { case: "shot", value: {} } })),
-      remove: replaced,
+      remove: desk.itemsOf("shot").filter((item) => overlap(item, whole)),
     };
   });
 }
