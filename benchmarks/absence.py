@@ -5,8 +5,8 @@ What is there was labelled by a model, which looked at each query's best hits am
 
 import random
 import shutil
-from collections import Counter
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from benchmarks.captions import Caption, first_captions, trecvid
@@ -23,8 +23,10 @@ _ABSENT = "2 6 10 13 16 17 24 32 34 41 43 55 57 71 80 81 89 91 94 95 101 129 141
 _PRESENT = """1 4 5 9 11 12 14 15 19 20 25 29 30 33 37 38 40 42 44 45 48 49 51 52 53 58 60 63 66 67 68 73 74 76 77 83 86
 98 99 100 103 104 106 107 113 115 117 118 120 121 122 123 124 126 131 132 135 137 139 140 144 148 153 154 155 156"""
 
-_SMALL_LIBRARIES = 5  # of each set of clips
+_SMALL_LIBRARIES = 4  # of each set of clips
 _UNITS: tuple[Unit, ...] = ("shot", "video")
+
+Outcomes = defaultdict[tuple[Unit, str], list[bool]]
 
 
 def no_match(bench: Bench) -> None:
@@ -32,21 +34,25 @@ def no_match(bench: Bench) -> None:
     lines, unique = trecvid(bench.data), _unique(bench)
     absent = [text for _, text in unique] + [lines[int(line) - 1] for line in _ABSENT.split()]
     left_out = {clip for clip, _ in unique}
-    kept = {name: [one for one in first_captions(bench.data, name, 2) if one.clip not in left_out] for name in _UNIQUE}
+    # The bars were chosen on a clip's first two captions. Only MSVD has more.
+    tuning = [one for name in _UNIQUE for one in first_captions(bench.data, name, 2) if one.clip not in left_out]
+    fresh = [one for one in first_captions(bench.data, "msvd", 4) if one.clip not in left_out and one not in tuning]
+    captions = {"true first hits stay": tuning, "true first hits stay, of fresh captions": fresh}
 
-    counts, chance = Counter[str](), random.Random(0)
+    outcomes, chance = Outcomes(list), random.Random(0)
     for name in [*_UNIQUE] * _SMALL_LIBRARIES:
-        twenty = chance.sample(sorted({clip for clip, _ in kept[name]}), 20)
+        clips = {clip for clip, _ in first_captions(bench.data, name)}
+        twenty = chance.sample(sorted(clips - left_out), 20)
         with bench.copy(bench.indexed(name)) as library:
-            rushes(library, "delete", *(clip for clip, _ in first_captions(bench.data, name) if clip not in twenty))
+            rushes(library, "delete", *clips.difference(twenty))
             with serving(library) as client:
-                counts += _counted(client, absent, [one for one in kept[name] if one.clip in twenty])
-    _report("20 items", counts)
+                own = {kind: [one for one in listed if one.clip in twenty] for kind, listed in captions.items()}
+                _ask(client, absent, own, [], outcomes)
+    _report("20 items", outcomes)
 
-    captions = [caption for own in kept.values() for caption in own]
-    with serving(_large(bench, captions)) as client:
-        size, present = sum(1 for _ in client.videos()), [lines[int(line) - 1] for line in _PRESENT.split()]
-        _report(f"{size:,} items", _counted(client, absent, captions, present))
+    with serving(_large(bench, tuning)) as client:
+        _ask(client, absent, captions, [lines[int(line) - 1] for line in _PRESENT.split()], outcomes := Outcomes(list))
+        _report(f"{sum(1 for _ in client.videos()):,} items", outcomes)
 
 
 def _unique(bench: Bench) -> list[Caption]:
@@ -62,28 +68,21 @@ def _large(bench: Bench, captions: Sequence[Caption]) -> Path:
     return library
 
 
-def _counted(
-    client: Client, absent: Sequence[str], captions: Sequence[Caption], present: Sequence[str] = ()
-) -> Counter[str]:
-    counts = Counter[str]()
+def _ask(
+    client: Client, absent: list[str], captions: Mapping[str, list[Caption]], present: list[str], outcomes: Outcomes
+) -> None:
+    def first(text: str, by: Unit, *, rank_all: bool = False) -> Path | None:
+        return next((Path(hit.path) for hit in client.search(text, by=by, rank_all=rank_all)), None)
+
     for by in _UNITS:
-
-        def first(text: str, *, rank_all: bool = False, by: Unit = by) -> Path | None:
-            return next((Path(hit.path) for hit in client.search(text, by=by, rank_all=rank_all, limit=1)), None)
-
-        true = [(clip, text) for clip, text in captions if first(text, rank_all=True) == clip]
-        counts[f"{by} absent"], counts[f"{by} true"] = len(absent), len(true) + len(present)
-        counts[f"{by} refused"] = sum(first(text) is None for text in absent)
-        counts[f"{by} kept"] = sum(first(text) == clip for clip, text in true) + sum(
-            bool(first(one)) for one in present
-        )
-    return counts
+        outcomes[by, "absent things get no answer"] += [first(text, by) is None for text in absent]
+        outcomes[by, "TRECVID's present things get one"] += [first(text, by) is not None for text in present]
+        for kind, own in captions.items():
+            true = [(clip, text) for clip, text in own if first(text, by, rank_all=True) == clip]
+            outcomes[by, kind] += [first(text, by) == clip for clip, text in true]
 
 
-def _report(library: str, counts: Counter[str]) -> None:
-    for by in _UNITS:
-        absent, refused, true, kept = (counts[f"{by} {what}"] for what in ("absent", "refused", "true", "kept"))
-        report(
-            f"{library}, by {by}",
-            f"no answer to {refused / absent:.1%} of {absent} absent; {kept / true:.1%} of {true} true first hits stay",
-        )
+def _report(library: str, outcomes: Outcomes) -> None:
+    for (by, kind), own in outcomes.items():
+        if own:
+            report(f"{library}, by {by}: {kind}", f"{sum(own) / len(own):.1%} of {len(own)}")

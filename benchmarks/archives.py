@@ -17,8 +17,8 @@ from rushes.features.checkpoint import DEFAULT_MODEL, fetch
 from rushes.learn.arrays import blocks
 from rushes.retrieve import prompts
 from rushes.retrieve.context import in_context
-from rushes.retrieve.margins import Vectors, par, unit
-from rushes.retrieve.vocabulary import built_in
+from rushes.retrieve.margins import ConceptBank, Vectors, unit
+from rushes.retrieve.vocabulary import built_in, phrases
 from rushes.store.catalog import schema
 from rushes.store.catalog.records import VideoFilter
 from rushes.store.entries import Entry
@@ -72,9 +72,7 @@ def borrowed(bench: Bench, shots: int) -> Iterator[Path]:
 def made_up(bench: Bench, numbers: range) -> Iterator[Points]:
     """Each shot is a real keyframe, moved by half of the difference between two others and by a little noise."""
     real, entries = _real(bench)
-    shipped, model = prompts.unpack(prompts.SHIPPED.read_bytes()), fetch(DEFAULT_MODEL).fingerprint
-    yardstick = np.array([shipped[prompts.key(model, concept.prompt)] for concept in built_in()])
-    chance = np.random.default_rng(numbers.start)
+    bank, chance = _bank(), np.random.default_rng(numbers.start)
     times = [6.0 * shot + 1 for shot in range(SHOTS)]
     for number in numbers:
         base, towards, away = chance.integers(len(real), size=(3, SHOTS))
@@ -93,7 +91,16 @@ def made_up(bench: Bench, numbers: range) -> Iterator[Points]:
             )
             for row, time in zip(base, times, strict=True)
         ]
-        yield Points(own, vectors, {view: par(one @ yardstick.T) for view, one in vectors.items()})
+        yield Points(
+            own, vectors, {View.ALONE: bank.par(alone), View.IN_CONTEXT: bank.par_in_context(vectors[View.IN_CONTEXT])}
+        )
+
+
+def _bank() -> ConceptBank:
+    shipped, model = prompts.unpack(prompts.SHIPPED.read_bytes()), fetch(DEFAULT_MODEL).fingerprint
+    names = [concept.prompt for concept in built_in()]
+    concepts, everyday = (np.array([shipped[prompts.key(model, text)] for text in own]) for own in (names, phrases()))
+    return ConceptBank(names, concepts, np.zeros(len(names), np.float32), np.ones(len(names), bool), everyday)
 
 
 def _real(bench: Bench) -> tuple[Vectors, list[Entry]]:

@@ -37,11 +37,12 @@ def load(bench: Bench) -> None:
 
 
 def _busy(door: Door, texts: list[str], until: float, seed: int) -> list[tuple[str, float]]:
+    """Each query ends in a number, so that it has to be encoded."""
     chance, calls = random.Random(seed), []
     with Client(door.address, token=door.token) as client:
         while time.monotonic() < until:
             where = chance.choice([None, None, Filter(folder=f"/archive/{chance.randrange(archives.FOLDERS)}/")])
-            calls.append(_asked(client, chance.choice(texts), where))
+            calls.append(_asked(client, f"{chance.choice(texts)} {seed}{len(calls)}", where))
     return calls
 
 

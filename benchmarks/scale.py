@@ -21,6 +21,7 @@ from rushes import Client, Filter
 from rushes.features.checkpoint import DEFAULT_MODEL, fetch
 from rushes.features.encoders import TextEncoder
 from rushes.retrieve.vocabulary import Vocabulary
+from rushes.store import upkeep
 from rushes.store.index import View
 from rushes.v1.search_pb2 import Hit
 
@@ -63,6 +64,9 @@ def _measured(bench: Bench, shots: int) -> dict[str, list[float]]:
             report(f"{shots:,}: while indexing", f"recall@{_DEPTH} {recall:.3f}; {memory() / 1e9:.2f} GB")
             _calls(bench, client, shots)
         _upkeep(bench, library, shots)
+        with _server(library, shots) as (client, memory):
+            times["text, just before a rebuild"] = timed(client.search, texts)
+        _rebuild(bench, library, shots)
     for name, own in times.items():
         report(f"{shots:,}: {name}", spread(own))
     return times
@@ -145,14 +149,26 @@ def _calls(bench: Bench, client: Client, shots: int) -> None:
 
 
 def _upkeep(bench: Bench, library: Path, shots: int) -> None:
-    """What the indexer does with the index, in this process."""
+    """What the indexer does with the index, in this process. It leaves as many segments as there can be."""
     new = list(archives.made_up(bench, range(10**6, 10**6 + 300)))
     with archives.opened(library) as parts:
         writing, tidying = list[float](), list[float]()
         for first in range(0, len(new), 100):
             writing += timed(lambda video: parts.index.put([video]), new[first : first + 100])
             tidying += timed(lambda _: parts.index.tidy(), [None])
-        sweeping = timed(lambda video: parts.lance.delete([video.entries[0].run_id]), new[:21])
+        sweeping = timed(lambda video: parts.lance.delete([video.entries[0].run_id]), new)
+        table = parts.lance.table(*parts.lance.names())
+        for video in new[: upkeep.most_segments(shots) - 1 - max(one.num_segments for one in table.list_indices())]:
+            parts.index.put([video])
+            upkeep.tidy(table, {})
     ways = {"writing a video's rows": writing, "sweeping them": sweeping, "upkeep after 10,000 rows": tidying}
     for name, times in ways.items():
         report(f"{shots:,}: {name}", f"{median(times):.0f} ms")
+
+
+def _rebuild(bench: Bench, library: Path, shots: int) -> None:
+    with archives.opened(library) as parts:
+        parts.index.put(list(archives.made_up(bench, range(2 * 10**6, 2 * 10**6 + 100))))
+        (milliseconds,) = timed(lambda _: parts.index.tidy(), [None])
+        segments = max(one.num_segments for one in parts.lance.table(*parts.lance.names()).list_indices())
+    report(f"{shots:,}: the upkeep that rebuilds the index", f"{milliseconds / 1000:.0f} s; segments left: {segments}")

@@ -67,3 +67,14 @@ def test_a_stretch_that_is_lost_is_the_same_gap(edit, tmp_path):
     (damaged := tmp_path / edit.name).write_bytes(data)
     (gap,), (hurried_gap,) = (read(damaged, hurry)[1].gaps for hurry in (False, True))
     assert (hurried_gap.start, hurried_gap.end) == pytest.approx((gap.start, gap.end), abs=0.13)
+
+
+@pytest.mark.parametrize("count", [40, 41, 42])
+def test_a_movie_that_was_trimmed_by_its_edit_list_ends_on_the_same_frames(tmp_path, count):
+    data = bytearray(write(path := tmp_path / "trimmed.mov", slow("bunny", 60), **MPEG2).read_bytes())
+    duration = data.rindex(b"elst") + 12
+    data[duration : duration + 4] = (40 * count).to_bytes(4)  # milliseconds
+    path.write_bytes(data)
+    times, facts = read(path, hurry=True)
+    assert [round(25 * time, 3) for time, *_ in times] == list(range(count))
+    assert facts.duration == pytest.approx(count / 25)

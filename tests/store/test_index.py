@@ -1,4 +1,5 @@
 import threading
+import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
@@ -35,7 +36,7 @@ def test_writing_the_same_rows_again_adds_nothing(index):
     for _ in range(2):
         index.put([points("a", 5), points("b", 3)])
         index.tidy()
-    assert index.count() == 8
+    assert (index.count(), index.count(["b", "c"]), index.count([])) == (8, 3, 0)
 
 
 def test_a_reader_sees_each_write_at_once_and_only_for_its_own_model(lance, index, tmp_path):
@@ -95,7 +96,7 @@ def test_rows_that_are_added_during_upkeep_are_all_there_once(tmp_path, monkeypa
     adder.put([points("old", 10_000)])
     added = 0
     with ThreadPoolExecutor() as pool:
-        upkeeping = pool.submit(lambda: [keeper.tidy() for _ in range(4)])
+        upkeeping = pool.submit(lambda: [(keeper.tidy(), time.sleep(0.2)) for _ in range(4)])
         while not upkeeping.done():
             for _ in range(2):
                 adder.put([points(f"{added}", 3)])

@@ -78,9 +78,12 @@ class Video:
 
     def hurry(self) -> None:
         """Lets a frame stand in for the next two where little moves, if that is safe and saves much. Call it first."""
-        codec, timed = self.stream.codec_context, self.container.format.name.startswith(("mxf", "mov"))
-        costly = codec.height >= _HIGH_DEFINITION and not codec.is_hwaccel
-        self._hurried = timed and costly and codec.name == "mpeg2video"
+        codec, kind = self.stream.codec_context, self.container.format.name
+        in_software = not codec.is_hwaccel or codec.profile == "4:2:2"
+        if codec.name == "mpeg2video" and codec.height >= _HIGH_DEFINITION and in_software:
+            # The decoder holds back the frames that an edit list hides, which the shortcut would need to see.
+            unedited = kind.startswith("mov") and not any(entry.is_discard for entry in self.stream.index_entries)
+            self._hurried = kind == "mxf" or unedited
 
     def skim(self) -> None:
         """From here on, passes over the frames that no other is made from, if that leaves several a second."""

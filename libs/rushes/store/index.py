@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 
 from rushes.retrieve.concept import ConceptScore
 from rushes.store.entries import Entry, Scope
-from rushes.store.lance import Lance, narrowed
+from rushes.store.lance import Lance, among, narrowed
 from rushes.store.upkeep import unindexed_rows
 
 _PARTITIONS = 32  # All are searched: text lies too far from every picture for the nearest few to hold its matches.
 _LEAST_CHECKED = 100  # rows that are scored again from their full vectors
+_COUNTED = 100  # runs
 _SPARE = 8  # dimensions after the model's own: one holds par, and the ANN index wants a multiple of eight
 
 Vectors = NDArray[np.float32]
@@ -109,9 +110,14 @@ class Index:
     def rows_by_run(self) -> Counter[str]:
         return self._lance.rows_by_run(self._name)
 
-    def count(self) -> int:
+    def count(self, runs: Collection[str] | None = None) -> int:
+        """Its rows, or those of some runs. For many runs it is an estimate."""
         with self._lance.explained():
-            return 0 if (table := self._lance.table(self._name)) is None else int(table.count_rows())
+            if (table := self._lance.table(self._name)) is None:
+                return 0
+            if runs is None:
+                return int(table.count_rows())
+            return int(table.count_rows(among(sorted(runs)[:_COUNTED])) * max(len(runs) / _COUNTED, 1))
 
     def count_unindexed(self) -> int:
         with self._lance.explained():

@@ -21,8 +21,8 @@ _ADDING, _UPKEEP = "index", "index-upkeep"
 
 def narrowed(query: Any, scope: Scope, condition: str = "") -> Any:
     conditions = [condition] if condition else []
-    conditions += [] if scope.runs is None else [_among(scope.runs)]
-    conditions += [f"NOT {_among([scope.not_run])}"] if scope.not_run else []
+    conditions += [] if scope.runs is None else [among(scope.runs)]
+    conditions += [f"NOT {among([scope.not_run])}"] if scope.not_run else []
     conditions += [] if scope.min_shot is None else [f"length >= {scope.min_shot:f}"]
     conditions += [] if scope.max_shot is None else [f"length <= {scope.max_shot:f}"]
     return query.where(" AND ".join(conditions), prefilter=True) if conditions else query
@@ -38,6 +38,7 @@ class Lance:
         """`memory` is the most bytes of indexes that are kept at hand."""
         self._location, self._access, self._turn, self._memory = location, access, turn, memory
         self._opened: dict[str, Any] = {}
+        self._tidied: dict[str, int] = {}
 
     def names(self) -> list[str]:
         with self.explained():
@@ -67,7 +68,7 @@ class Lance:
                 table = self._database.create_table(name, schema=rows.schema, exist_ok=True)
             prepare(table)
             # LanceDB's own merge would read every id in the table.
-            of_these_runs = table.search().where(_among(set(rows["run_id"].to_pylist())))
+            of_these_runs = table.search().where(among(set(rows["run_id"].to_pylist())))
             held = of_these_runs.select(["id"]).limit(None).to_arrow()["id"]
             if new := rows.filter(pc.invert(pc.is_in(rows["id"], held))):
                 table.add(new)
@@ -77,14 +78,16 @@ class Lance:
         from lancedb.index import BTree
 
         with self._turn(_UPKEEP), self.explained():
-            if (table := self.table(name)) is not None and upkeep.is_untidy(table, most_unindexed):
+            table = self.table(name)
+            if table is not None and upkeep.is_untidy(table, most_unindexed, self._tidied.get(name, 0)):
                 upkeep.tidy(table, {"run_id": BTree(), **indexes})
+                self._tidied[name] = table.version
 
     def delete(self, run_ids: Collection[str]) -> None:
         """Takes runs out of every table."""
         with self._turn(_UPKEEP), self.explained():
             for name in self.names():
-                self.table(name).delete(_among(run_ids))
+                self.table(name).delete(among(run_ids))
 
     def drop(self, name: str) -> None:
         with self._turn(_UPKEEP), self._turn(_ADDING), self.explained():
@@ -132,5 +135,5 @@ class Lance:
 PLACE = [field for field in Entry.__dataclass_fields__ if field != "concepts"]  # the columns that every table has
 
 
-def _among(run_ids: Collection[str]) -> str:
+def among(run_ids: Collection[str]) -> str:
     return "run_id IN ({})".format(", ".join(f"'{run_id}'" for run_id in run_ids) or "''")  # our own hex, never typed

@@ -11,7 +11,7 @@ _MOST_VERSIONS = 32  # Each write leaves a version, and a small file.
 _MERGING = {"target_rows_per_fragment": 50_000, "materialize_deletions_threshold": 0.3}
 # A vector index takes new rows as a segment of their own, and each segment costs a query what 7,500 rows do.
 _FEW_SEGMENTS = 32
-_ROWS_FOR_A_SEGMENT = 15_000
+_ROWS_FOR_A_SEGMENT = 30_000
 
 
 def unindexed_rows(table: Any) -> int:
@@ -19,11 +19,16 @@ def unindexed_rows(table: Any) -> int:
     return int(max((index.num_unindexed_rows for index in table.list_indices()), default=table.count_rows()))
 
 
-def is_untidy(table: Any, most_unindexed: int) -> bool:
+def most_segments(rows: int) -> int:
+    return max(_FEW_SEGMENTS, rows // _ROWS_FOR_A_SEGMENT)
+
+
+def is_untidy(table: Any, most_unindexed: int, tidied: int) -> bool:
+    """`tidied` is its version when it was last tidied, if that is known."""
     *old, _ = table.list_versions()
     long_ago = datetime.now().astimezone() - 2 * KEEP_VERSIONS
     return (
-        len(old) >= _MOST_VERSIONS
+        sum(version["version"] >= tidied for version in old) >= _MOST_VERSIONS
         or any(version["timestamp"].astimezone() < long_ago for version in old)
         or unindexed_rows(table) >= most_unindexed
     )
@@ -33,7 +38,6 @@ def tidy(table: Any, indexes: Mapping[str, object]) -> None:
     """Merges small files, drops old versions, and brings the indexes up to date. They are given by their columns."""
     table.optimize(cleanup_older_than=KEEP_VERSIONS, compaction_options=_MERGING)
     rows, segments = table.count_rows(), {index.columns[0]: index.num_segments for index in table.list_indices()}
-    most = max(_FEW_SEGMENTS, rows // _ROWS_FOR_A_SEGMENT)
     for column, config in indexes.items():
-        if segments[column] >= most if column in segments else rows >= _INDEX_FROM:
+        if segments[column] >= most_segments(rows) if column in segments else rows >= _INDEX_FROM:
             table.create_index(column, config=config, replace=True)

@@ -45,17 +45,18 @@ def asked(request: pb.SearchRequest) -> Part | Join | None:
 
 
 class Queries:
-    def __init__(self, parts: Parts, by: pb.Unit.ValueType, sources: Collection[str] = ()) -> None:
+    def __init__(self, parts: Parts, by: pb.Unit.ValueType, sources: Collection[str], scope: Scope) -> None:
         if unknown := set(sources) - set(SOURCES):
             raise InvalidArgumentError(f"{min(unknown)[:40]!r} is not a source. Choose from {', '.join(SOURCES)}.")
-        self._sources = sources or SOURCES
+        self._sources, self._scope = sources or SOURCES, scope
         self._parts, self._by_video = parts, by == pb.UNIT_VIDEO
         self.widening = Scenes(parts).widening if by == pb.UNIT_SCENE else lambda query: query
 
-    def understand(self, words: Part | Join | None, image: bytes, scope: Scope) -> Query:
+    def understand(self, words: Part | Join | None, image: bytes) -> Query:
         if isinstance(words, Join):
-            by_shot = Queries(self._parts, pb.UNIT_SHOT, self._sources)
-            return Joins(lambda part: self.widening(by_shot.part(part)), by_video=self._by_video).query(words, scope)
+            by_shot = Queries(self._parts, pb.UNIT_SHOT, self._sources, self._scope)
+            joins = Joins(lambda part: self.widening(by_shot.part(part)), by_video=self._by_video)
+            return joins.query(words, self._scope)
         return self._picture(image, words) if image or words is None else self.part(words)
 
     def part(self, part: Part) -> Query:
@@ -109,8 +110,8 @@ class Queries:
         return Query(find, CutOff(MATCH), warnings=hits.unsearched(self._parts) if detector.kind is Kind.OBJECT else ())
 
     def _words(self, part: Part) -> Query:
-        mapped = self._mapped(part)
-        probe = Probe(messages.vectors([mapped.embedding])[0], View.IN_CONTEXT if self._by_video else View.ALONE, 1)
+        mapped = self._mapped(part, view := View.IN_CONTEXT if self._by_video else View.ALONE)
+        probe = Probe(messages.vectors([mapped.embedding])[0], view, 1)
         return Query(
             partial(self._parts.index.search, probe),
             CutOff(mapped.bar, frozenset(mapped.gist)),
@@ -127,7 +128,7 @@ class Queries:
         vector, names = self._embedded(image)
         probe, bar, shift = Probe(vector, View.ALONE, less_par=0), _ALIKE, 0.0
         if text:
-            mapped = self._mapped(text)
+            mapped = self._mapped(text, View.ALONE)
             vector = vector + _TEXT_WEIGHT * messages.vectors([mapped.embedding])[0]
             probe, names = Probe(vector, View.ALONE, _TEXT_WEIGHT), names | {one.name for one in mapped.concepts}
             bar = shift = _ALIKE_BUT_FOR_TEXT + _TEXT_WEIGHT * mapped.bar
@@ -140,8 +141,9 @@ class Queries:
             finds_shots=True,
         )
 
-    def _mapped(self, part: Part) -> stages_pb2.MapTextResponse:
-        ask = stages_pb2.MapTextRequest(keyframes=self._parts.index.count(), in_context=self._by_video)
+    def _mapped(self, part: Part, view: View) -> stages_pb2.MapTextResponse:
+        searched = self._parts.index.count(self._scope.runs)
+        ask = stages_pb2.MapTextRequest(keyframes=searched, in_context=view is View.IN_CONTEXT)
         setattr(ask, part.kind, part.words)
         with self._parts.peers.call("mapper") as channel:
             mapped = stages_pb2_grpc.MapperStub(channel).MapText(ask, timeout=_PATIENCE)

@@ -15,6 +15,7 @@ Row = tuple[float, Entry]
 Finder = Callable[[Scope, int], Sequence[Row]]  # the best rows, up to a number
 
 _NARROW = 2000  # videos; a filter that passes no more than this is given to the index as a list
+_DOUBTED = 40  # the best rows, which alone may pass under the bar; an archive has thousands just under it
 
 
 @dataclass(frozen=True)
@@ -66,22 +67,17 @@ class Field:
         """The best `count` true matches, with their scores."""
         # Most shots have one keyframe, but a video has many, and a wide filter sifts what the index returns.
         sifted = self._by_video or (self._wanted != VideoFilter() and self.scope.runs is None)
-        depth = (4 if sifted else 2) * count
+        depth = max((4 if sifted else 2) * count, _DOUBTED + 2)
         while True:
             rows = sorted(find(self.scope, depth), key=lambda row: (-row[0], row[1].run_id, row[1].time, row[1].start))
             # Rows that tie with the last may have peers that were left out, and pages must agree on the order.
             sure_above = rows[-1][0] if len(rows) == depth else -math.inf
             serving = self._videos.still_serving(list({entry.run_id for _, entry in rows}), self._wanted)
             best: dict[object, Row] = {}
-            for score, entry in rows:
-                if (
-                    score > sure_above
-                    and entry.run_id in serving
-                    and cut_off.passes(score, entry)
-                    and self.scope.admits(entry)
-                ):
+            for place, (score, entry) in enumerate(rows):
+                passes = cut_off.passes(score, entry) if place < _DOUBTED else score > cut_off.bar
+                if passes and score > sure_above and entry.run_id in serving and self.scope.admits(entry):
                     best.setdefault(entry.video_id if self._by_video else _place(entry), (score, entry))
-            # An archive has thousands of rows just under the bar, and is not combed for the few that may pass.
             if len(best) >= count or sure_above <= cut_off.bar:
                 return list(best.values())[:count]
             depth *= 4

@@ -40,8 +40,8 @@ class Search(search_pb2_grpc.SearchServicer):
         kind = "image" if request.image or not words else "logic" if isinstance(words, Join) else words.kind
         with metrics.QUERY_TIME.labels("marks" if request.marks else kind).time():
             field, end = Field(self._videos, wanted, by_video=by_video), paging.position + size
-            queries = Queries(self._parts, request.by, request.sources)
-            query = queries.understand(words, request.image, field.scope)
+            queries = Queries(self._parts, request.by, request.sources, field.scope)
+            query = queries.understand(words, request.image)
             if request.marks:
                 marks = orders.spans(self._parts, orders.labels_of(request.marks, "Mark"))
                 query = with_marks(self._parts, query, marks, field.scope)

@@ -12,6 +12,7 @@ from functools import partial
 from rushes.bus import Handler
 from rushes.connection import Connection
 from rushes.errors import InvalidArgumentError
+from rushes.features.devices import give_way
 from rushes.store.catalog.records import Lane
 from rushes_services.host.rpc import RpcServer
 from rushes_services.runtime import metrics
@@ -64,7 +65,7 @@ class Host:
             for stage, worker in service.workers.items():
                 for lane in Lane:
                     runner = Runner(stage, lane, worker, self.parts)
-                    self._listen(self.parts.topics.tasks(stage, lane), runner.handle, stage.batch)
+                    self._listen(self.parts.topics.tasks(stage, lane), runner.handle, stage.batch, stage.heavy)
             for topic, handle in service.listeners.items():
                 self._listen(topic, handle, 1)
             for chore in service.chores:
@@ -115,8 +116,10 @@ class Host:
         self.parts.bus.prepare()
         self._topics_exist.set()
 
-    def _listen(self, topic: str, handle: Handler, batch: int) -> None:
+    def _listen(self, topic: str, handle: Handler, batch: int, heavy: bool = False) -> None:
         def consume() -> None:
+            if heavy:
+                give_way()
             if self._topics_exist.wait(1):
                 self.parts.bus.consume(topic, handle, self.parts.stop, batch)
 

@@ -41,6 +41,7 @@ class Stage(Generic[T]):
     batch: int = 1  # the most tasks that it takes at once
     after: tuple["Stage[Any]", ...] = ()  # It waits for these too, but reads nothing of theirs.
     wanted: Callable[[Choices], bool] = lambda choices: True
+    heavy: bool = False  # It computes for long in its own thread, which then yields the processor to queries.
     host: "Stage[Any] | None" = None  # the stage whose service does this one too
 
     @property
@@ -77,7 +78,15 @@ PROXY = Stage(
     wanted=lambda c: c.profile is Profile.FULL,
 )
 HANDCRAFTED = Stage(
-    "handcrafted", "video", (DECODE,), "cpu", Json(Plates), lambda c: None, after=(INDEXER,), wanted=PROXY.wanted
+    "handcrafted",
+    "video",
+    (DECODE,),
+    "cpu",
+    Json(Plates),
+    lambda c: None,
+    after=(INDEXER,),
+    wanted=PROXY.wanted,
+    heavy=True,
 )
 SPEECH = Stage(
     "speech",
@@ -89,7 +98,9 @@ SPEECH = Stage(
     after=(INDEXER,),
     wanted=PROXY.wanted,
 )
-OCR = Stage("ocr", "video", (DECODE,), "cpu", Json(Text), lambda c: None, after=(INDEXER,), wanted=PROXY.wanted)
+OCR = Stage(
+    "ocr", "video", (DECODE,), "cpu", Json(Text), lambda c: None, after=(INDEXER,), wanted=PROXY.wanted, heavy=True
+)
 WORDS = Stage[None](
     "words", "video", (SPEECH, OCR), "cpu", None, lambda c: None, batch=32, wanted=PROXY.wanted, host=INDEXER
 )
@@ -102,6 +113,7 @@ STRUCTURE = Stage(
     lambda c: (c.programmes, c.entity_model),
     after=(INDEXER,),
     wanted=PROXY.wanted,
+    heavy=True,
 )
 EVENTS = Stage[None](
     "events", "video", (DECODE, DCNN, HANDCRAFTED), "cpu", None, lambda c: None, batch=32, after=(INDEXER,)

@@ -66,9 +66,16 @@ class Int8Graph:
     def compile(self, result: Node) -> Callable[[Array], Array]:
         session = self._session(result)
         pool = ThreadPoolExecutor(1, "model") if self._urgent else ThreadPoolExecutor(cores(), "model", give_way)
-        return lambda batch: np.concatenate(
-            list(pool.map(lambda one: session.run(None, {"input": one[None]})[0], batch))
-        )
+
+        def alone(item: Array) -> Array:
+            return np.asarray(session.run(None, {"input": item[None]})[0])
+
+        def run(batch: Array) -> Array:
+            if len(batch) == 1 and not self._urgent:  # It may be a query's picture, which must not wait in line.
+                return alone(batch[0])
+            return np.concatenate(list(pool.map(alone, batch)))
+
+        return run
 
     def _session(self, result: Node) -> Any:
         # The weights are handed over as they lie in memory; in the model's message they would be copied twice.

@@ -45,6 +45,7 @@ export class Timecode {
     const parts = /^(\d\d?)\D?([0-5]\d)\D?([0-5]\d)\D?(\d{2,3})$/.exec(label.trim());
     if (!parts) return undefined;
     const [hours = 0, ownMinutes = 0, seconds = 0, frames = 0] = parts.slice(1).map(Number);
+    if (frames >= this.perSecond) return undefined;
     const minutes = 60 * hours + ownMinutes;
     return (60 * minutes + seconds) * this.perSecond + frames - this.dropped * (minutes - Math.floor(minutes / 10));
   }
