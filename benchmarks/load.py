@@ -38,7 +38,7 @@ def load(bench: Bench) -> None:
 
 def _busy(door: Door, texts: list[str], until: float, seed: int) -> list[tuple[str, float]]:
     """Each query ends in a number, so that it has to be encoded."""
-    chance, calls = random.Random(seed), []
+    chance, calls = random.Random(seed), list[tuple[str, float]]()
     with Client(door.address, token=door.token) as client:
         while time.monotonic() < until:
             where = chance.choice([None, None, Filter(folder=f"/archive/{chance.randrange(archives.FOLDERS)}/")])
