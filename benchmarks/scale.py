@@ -24,6 +24,7 @@ from rushes.retrieve.vocabulary import Vocabulary
 from rushes.store import upkeep
 from rushes.store.index import View
 from rushes.v1.search_pb2 import Hit
+from rushes_services.runtime.parts import Parts
 
 _DEPTH = 20
 _FILTERS = {
@@ -157,18 +158,23 @@ def _upkeep(bench: Bench, library: Path, shots: int) -> None:
             writing += timed(lambda video: parts.index.put([video]), new[first : first + 100])
             tidying += timed(lambda _: parts.index.tidy(), [None])
         sweeping = timed(lambda video: parts.lance.delete([video.entries[0].run_id]), new)
-        table = parts.lance.table(*parts.lance.names())
-        for video in new[: upkeep.most_segments(shots) - 1 - max(one.num_segments for one in table.list_indices())]:
+        for video in new[: upkeep.most_segments(shots) - 1 - _segments(parts)]:
             parts.index.put([video])
-            upkeep.tidy(table, {})
+            upkeep.tidy(parts.lance.table(*parts.lance.names()), {})
     ways = {"writing a video's rows": writing, "sweeping them": sweeping, "upkeep after 10,000 rows": tidying}
     for name, times in ways.items():
         report(f"{shots:,}: {name}", f"{median(times):.0f} ms")
 
 
 def _rebuild(bench: Bench, library: Path, shots: int) -> None:
+    """Adds rows until an upkeep leaves one segment."""
+    new = archives.made_up(bench, range(2 * 10**6, 3 * 10**6))
     with archives.opened(library) as parts:
-        parts.index.put(list(archives.made_up(bench, range(2 * 10**6, 2 * 10**6 + 100))))
-        (milliseconds,) = timed(lambda _: parts.index.tidy(), [None])
-        segments = max(one.num_segments for one in parts.lance.table(*parts.lance.names()).list_indices())
-    report(f"{shots:,}: the upkeep that rebuilds the index", f"{milliseconds / 1000:.0f} s; segments left: {segments}")
+        while _segments(parts) > 1:
+            parts.index.put(list(islice(new, 100)))
+            (milliseconds,) = timed(lambda _: parts.index.tidy(), [None])
+    report(f"{shots:,}: the upkeep that rebuilds the index", f"{milliseconds / 1000:.0f} s")
+
+
+def _segments(parts: Parts) -> int:
+    return int(max(index.num_segments for index in parts.lance.table(*parts.lance.names()).list_indices()))
