@@ -40,7 +40,6 @@ BENCHMARKS = {
         *_ALONE,
         *_SEARCH,
         shots.shots,
-        shots.shortcut,
         shots.shot_cost,
         *_LEARNING,
         *_EVENTS,

@@ -16,7 +16,6 @@ from benchmarks import programme
 from benchmarks.edit import Span, seeded_edit
 from benchmarks.harness import Bench, measure, report
 from rushes.media.opening import open_reel
-from rushes.media.video import Video
 from rushes.segment.shots import Shot, Transition
 from rushes.segment.splitter import split
 from rushes_services.runtime.children import ENVIRONMENT
@@ -68,16 +67,6 @@ def shots(bench: Bench) -> None:
     report("cuts found to the very frame", str(sum(true == span for true, span in pairs if true[0] == true[1])))
 
 
-def shortcut(bench: Bench) -> None:
-    """The XDCAM programme's transitions with calm B-frames passed over, against those found in every frame."""
-    path = programme.xdcam(bench.data, bench.work)
-    every, hurried = (list(ours(path, hurry=hurry)) for hurry in (False, True))
-    pairs = matches(hurried, every)
-    cuts = [true == span for true, span in pairs if true[0] == true[1]]
-    report("transitions", f"{len(pairs)} of {len(every)} found again, and {len(hurried) - len(pairs)} more")
-    report("cuts on the very same frame", f"{sum(cuts)} of {len(cuts)}")
-
-
 def shot_cost(bench: Bench) -> None:
     """Seconds on ten minutes of 720p."""
     path, times = programme.ten_minutes(bench.data, bench.work), defaultdict(list)
@@ -102,10 +91,8 @@ def matches(found: Sequence[Span], truth: Sequence[Span]) -> list[tuple[Span, Sp
     return pairs
 
 
-def ours(path: Path, *, hurry: bool = True) -> dict[Span, Transition]:
+def ours(path: Path) -> dict[Span, Transition]:
     with path.open("rb") as file, open_reel(file) as reel:
-        if hurry and isinstance(reel, Video):
-            reel.hurry()
         found = [shot.transition for shot in split(reel) if isinstance(shot, Shot) and shot.transition]
         rate = reel.facts.frame_rate
     return {(round(t.start * rate), max(round(t.start * rate), round(t.end * rate) - 1)): t for t in found}

@@ -19,7 +19,6 @@ class Picture:
     time: float
     rgb: np.ndarray
     lost: float = 0
-    repeats: bool = False
 
     def kept(self):
         return self

@@ -25,7 +25,6 @@ class VideoFrame:
     geometry: Geometry
     _scaler: VideoReformatter
     _projector: Projector
-    repeats: bool = False
 
     def kept(self) -> "VideoFrame":
         stored = self.stored

@@ -34,7 +34,6 @@ class Photo:
     picture: Image.Image
     time: float = 0.0
     lost: float = 0.0
-    repeats: bool = False
 
     def frames(self) -> Iterator["Photo"]:
         yield self

@@ -23,10 +23,6 @@ class Frame(Protocol):
     def lost(self) -> float:
         """Seconds of damage that come just before it."""
 
-    @property
-    def repeats(self) -> bool:
-        """Whether it was not decoded, and has the picture of the frame before, which is much the same."""
-
     def kept(self) -> "Frame":
         """The same, in no more memory than a keyframe needs."""
 

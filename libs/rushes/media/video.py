@@ -13,7 +13,7 @@ from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
 from rushes.errors import BadMediaError
-from rushes.media import header, shortcut
+from rushes.media import header
 from rushes.media.clock import Clock
 from rushes.media.damage import Damage
 from rushes.media.facts import Facts
@@ -27,7 +27,6 @@ from rushes.media.timecode import Timecode
 _MOST_GAPS = 1000
 _THREADS = 8
 _SKIMMED = 20  # frames a second
-_HIGH_DEFINITION = 720  # lines
 _OPENING = 300  # packets
 _RUN_UP = 1.0  # seconds, for frames that are shown before the keyframe that they need
 _SEQUENCE_HEADER = b"\0\0\1\xb3"  # of MPEG-2
@@ -44,14 +43,12 @@ class Video:
         self._damage = Damage(container.format.name)
         self._opening: list[av.Packet[Any]] = []  # the packets until a frame comes
         self._counted = self._unstamped = False
-        self._hurried = False
         self._one_in = 1  # packets that are decoded
         self._lead = 0.0  # seconds of frames before the first that can be decoded
 
     def frames(self, others: Listener = lambda packet: None) -> Iterator[VideoFrame]:
         """`others` is given the packets of the other streams as they are passed."""
         damage, scaler, projector = self._damage, VideoReformatter(), Projector()
-        last = None
         for frame, geometry in self._shaped(self._decode(others)):
             if not self.clock.end:
                 self.facts = self._with_first_frame(frame, geometry)
@@ -62,8 +59,7 @@ class Video:
             time = clock.tick(frame.dts if self._counted else frame.pts, length, damage.may_hide)
             if damage.passes(frame, time, clock.end):
                 lost = time - damage.gaps[-1].start if damage.gaps and damage.gaps[-1].end == time else 0
-                yield VideoFrame(time, clock.end, lost, frame, geometry, scaler, projector, repeats=frame is last)
-                last = frame
+                yield VideoFrame(time, clock.end, lost, frame, geometry, scaler, projector)
         if not damage.good_until:
             raise BadMediaError(
                 "not one picture in it can be decoded: it is damaged, or its pictures are past the limit of "
@@ -75,15 +71,6 @@ class Video:
     def can_seek(self) -> bool:
         """Whether a frame's time follows from its own timestamp. Known once a frame has been read."""
         return not (self._counted or self._unstamped or header.is_spliced(self.container))
-
-    def hurry(self) -> None:
-        """Lets a frame stand in for the next two where little moves, if that is safe and saves much. Call it first."""
-        codec, kind = self.stream.codec_context, self.container.format.name
-        in_software = not codec.is_hwaccel or codec.profile == "4:2:2"
-        if codec.name == "mpeg2video" and codec.height >= _HIGH_DEFINITION and in_software:
-            # The decoder holds back the frames that an edit list hides, which the shortcut would need to see.
-            unedited = kind.startswith("mov") and not any(entry.is_discard for entry in self.stream.index_entries)
-            self._hurried = kind == "mxf" or unedited
 
     def skim(self) -> None:
         """From here on, passes over the frames that no other is made from, if that leaves several a second."""
@@ -140,11 +127,9 @@ class Video:
             codec.thread_type, codec.thread_count = "AUTO", 0 if (os.cpu_count() or 1) >= _THREADS else _THREADS
             # No other frame is made from those that go unfiltered, so their slight blockiness does not build up.
             codec.options = {**header.SIZE_LIMIT, "skip_loop_filter": "noref"}
-            codec.options |= shortcut.OPTIONS if self._hurried else {}
-        decode = shortcut.Shortcut(codec).decode if self._hurried else codec.decode
         for packet in self._packets(others):
             try:
-                yield from decode(packet)
+                yield from codec.decode(packet)
             except av.FFmpegError:
                 self._damage.fail()
             if packet is None:

@@ -1,7 +1,7 @@
 """Tiny copies of frames, on which every decision about shots and keyframes is made."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -44,9 +44,6 @@ def glimpses(frames: Iterable[Frame]) -> Iterator[Glimpse]:
     last: Glimpse | None = None
     next_candidate = change = 0.0
     for frame in frames:
-        if frame.repeats and last:
-            yield replace(last, time=frame.time, lost=frame.lost, candidate=None)
-            continue
         sampled = frame.yuv(*_SAMPLED)
         pixels = np.asarray(cv2.resize(sampled, _TINY, interpolation=cv2.INTER_AREA), np.uint8)
         last_change, change = change, distance(pixels, last.pixels) if last else 0.0

@@ -48,8 +48,6 @@ def decode(request: Request, send: Send) -> None:
 
 
 def _split(reel: Reel, wanted: Split, send: Send) -> None:
-    if isinstance(reel, Video):
-        reel.hurry()
     frames = _reporting(reel, reel.frames(), send)
     for found in split(reel, _sampling(frames, *wanted.sampling, send) if wanted.sampling else frames):
         send(found if isinstance(found, Shot | Cue) else Keyframe(found.time, _jpeg(found)))
@@ -59,7 +57,7 @@ def _split(reel: Reel, wanted: Split, send: Send) -> None:
 def _sampling(frames: Iterator[Frame], rate: float, side: int, send: Send) -> Iterator[Frame]:
     due = 0.0
     for frame in frames:
-        if frame.time >= due and not frame.repeats:
+        if frame.time >= due:
             send(
                 Sample(frame.time, cv2.imencode(".jpg", frame.grey(side), [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes())
             )
