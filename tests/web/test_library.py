@@ -40,6 +40,7 @@ def test_a_dropped_video_is_indexed_with_its_subtitles_and_their_text_stays_text
     expect(hit).to_contain_text("<script>alert(1)</script>")
     hit.get_by_role("link").first.click()
     expect(page.get_by_role("heading", level=1)).to_have_text(f"{MARKUP}.mp4")
+    expect(page.locator("video")).to_have_js_property("readyState", 4)  # Until it is there, it cannot be played.
     press(page, "Home")
     expect(page.locator(".line[aria-current]")).to_contain_text("Good evening")
     press(page, "l")
