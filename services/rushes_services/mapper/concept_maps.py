@@ -1,7 +1,7 @@
 """Keeps the library's vocabulary embedded as it changes."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from rushes.features.encoders import TextEncoder
 from rushes.retrieve import prompts
@@ -28,10 +28,11 @@ class ConceptMaps:
         with self._building:
             if self._latest is None or self._latest[0] < revision:
                 vocabulary = Vocabulary(self._parts.catalog.concepts.all())
-                vectors = self._embed([concept.prompt for concept in vocabulary.concepts])
-                self._latest = revision, ConceptMap(vocabulary, vectors, self._embed(phrases()))
+                own = [concept.prompt for concept in vocabulary.concepts]
+                vectors = self._embed([*own, *phrases()])
+                self._latest = revision, ConceptMap(vocabulary, vectors[: len(own)], vectors[len(own) :])
             return self._latest[1]
 
-    def _embed(self, texts: Sequence[str]) -> Vectors:
+    def _embed(self, texts: list[str]) -> Vectors:
         model, shipped = self._parts.checkpoint().fingerprint, prompts.unpack(prompts.SHIPPED.read_bytes())
         return embedded_once(self._parts.blobs, model, texts, lambda new: self._encoder().encode(new), shipped)
