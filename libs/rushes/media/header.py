@@ -82,7 +82,8 @@ def frame_rate(stream: av.VideoStream, *, interlaced: bool = False) -> Fraction:
     coded, guessed = stream.codec_context.framerate, stream.guessed_rate
     trusted = coded and (coded == stream.average_rate or (interlaced and guessed == 2 * coded))
     rates = (coded if trusted else None, guessed, stream.average_rate)
-    return next((rate for rate in rates if rate and rate <= 300), _DEFAULT_RATE)
+    rate = next((rate for rate in rates if rate and rate <= 300), _DEFAULT_RATE)
+    return Fraction(rate.numerator, rate.denominator)
 
 
 def _date_recorded(container: InputContainer) -> date | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import av
 
@@ -21,6 +21,8 @@ _CONTAINERS = (
     "wav,w64,aiff,mp3,flac,aac,ac3,eac3"  # opened only to say that they hold no pictures
 )
 _OPTIONS = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "none", "resync_size": str(2**31 - 1)}
+# PyAV 18, which Python 3.11 gets, refuses a file whose tags are not UTF-8 unless it is told to do as 19 always does.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "surrogateescape"} if av.__version__.startswith("18.") else {}
 
 
 @contextmanager
@@ -34,9 +36,7 @@ def open_reel(file: BinaryIO, decoder: str = SOFTWARE) -> Iterator[Reel]:
     hardware = accelerator(decoder)
     try:
         # Opening a file decodes its first pictures.
-        container = av.open(
-            file, "r", options=SIZE_LIMIT, container_options=_OPTIONS, metadata_errors="replace", hwaccel=hardware
-        )
+        container = av.open(file, "r", options=SIZE_LIMIT, container_options=_OPTIONS, hwaccel=hardware, **_ANY_TAGS)
     except av.FFmpegError as error:
         raise BadMediaError(
             "it is not a video or a photo, or its header is damaged or missing. Check that it plays."
