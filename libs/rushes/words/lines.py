@@ -18,6 +18,7 @@ class Line:
     end: float
     text: str
     marks: tuple[tuple[int, float], ...] = ()  # where each word starts in the text, and when; only speech has them
+    confidence: float | None = None  # from 0 to 1: how sure the recogniser was of the words; only speech has it
 
 
 @dataclass(frozen=True)

@@ -58,8 +58,14 @@ class Whisper:
         utterances: Iterable[Utterance],
         languages: Collection[str] = (),
         checkpoint: Callable[[], None] = lambda: None,
+        *,
+        unheard: Callable[[float, float], None] = lambda start, end: None,
     ) -> list[Track]:
-        """One for each language, the most spoken first. `languages` are those that it may choose from."""
+        """Return a track for each language, the most spoken first.
+
+        `languages` are those that the model may choose from. `unheard` is called with the start and the end, in
+        seconds, of each stretch of speech that gave no usable words.
+        """
         found: dict[str, list[Line]] = {}
         spoken: Counter[str] = Counter()
         windows = _windows(utterances)
@@ -70,7 +76,10 @@ class Whisper:
                 clips.append(self._encoded(window, spoken, languages))
             for window, clip, heard in zip(batch, clips, self._hear(clips, beam=1), strict=True):
                 checkpoint()
-                found.setdefault(clip.language, []).extend(lines(_in_place(self._words(clip, heard), window)))
+                words = self._words(clip, heard)
+                if not words:
+                    unheard(window[0].start, window[-1].start + len(window[-1].samples) / RATE)
+                found.setdefault(clip.language, []).extend(lines(_in_place(words, window)))
         ordered = sorted(found, key=lambda language: -len(found[language]))
         return [Track(Source.SPEECH, tuple(found[language]), language) for language in ordered if found[language]]
 
