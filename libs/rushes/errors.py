@@ -21,6 +21,10 @@ class BadMediaError(InvalidArgumentError):
     reason = "BAD_MEDIA"
 
 
+class MediaAwayError(BadMediaError):
+    """A file cannot be read now, through no fault of its bytes. It may be readable later."""
+
+
 class NotFoundError(RushesError):
     """No video, concept or file has that name."""
 

@@ -8,6 +8,7 @@ from rushes import errors
 
 _CODES = {
     errors.BadMediaError: grpc.StatusCode.INVALID_ARGUMENT,
+    errors.MediaAwayError: grpc.StatusCode.INVALID_ARGUMENT,
     errors.InvalidArgumentError: grpc.StatusCode.INVALID_ARGUMENT,
     errors.NotFoundError: grpc.StatusCode.NOT_FOUND,
     errors.ConflictError: grpc.StatusCode.ABORTED,

@@ -5,30 +5,40 @@ import io
 import os
 import re
 import stat
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
+from functools import partial
 from itertools import islice, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Protocol
 from urllib.parse import unquote_to_bytes
 
 import obstore
-from obstore.exceptions import GenericError, InvalidPathError, PermissionDeniedError
+from obstore.exceptions import (
+    GenericError,
+    InvalidPathError,
+    PermissionDeniedError,
+    PreconditionError,
+    UnauthenticatedError,
+)
 from obstore.store import S3Store
 
-from rushes.errors import BadMediaError, InvalidArgumentError, UnavailableError
+from rushes.errors import BadMediaError, InvalidArgumentError, MediaAwayError, RushesError, UnavailableError
 from rushes.store import s3
 from rushes.store.listings import names_starting
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
+    from obstore import GetOptions
 
 _MOST_NEIGHBOURS = 1000
 _READ_AHEAD = 8 * 2**20
 _MISSING = "there is no such file. If it has moved, index it at its new place."
 _FORBIDDEN = "Rushes is not allowed to read it. Check its permissions."
+_ARCHIVED = "it is archived in S3. Restore it, so that Rushes can read it."
+_OVERWRITTEN = "it was overwritten while it was being read. Put it back, or index the new file."
 
 
 @dataclass(frozen=True)
@@ -39,7 +49,11 @@ class Stat:
 
 
 class MediaFile(Protocol):
-    """Each method raises BadMediaError if the file is missing or cannot be read."""
+    """A file of media.
+
+    Each method raises MediaAwayError if the file is missing, forbidden, archived or on a failing disk, and
+    UnavailableError if S3 as a whole does not answer.
+    """
 
     @property
     def uri(self) -> str:
@@ -54,7 +68,18 @@ class MediaFile(Protocol):
     def fingerprint(self) -> str:
         """Equal for two files only if their bytes are. May read the whole file."""
 
-    def open(self) -> BinaryIO: ...
+    def open(self) -> BinaryIO:
+        """Open the file for a `with` block.
+
+        After a read has failed, every later read raises the same error, and so does the end of the block. So a
+        decoder that swallows the error cannot pass it off as damage or as the end of the file.
+        """
+
+    def read_at(self, offset: int, length: int) -> bytes:
+        """Return `length` bytes, or fewer where the file ends, with one read and no read-ahead."""
+
+    def check_readable(self) -> None:
+        """Read one byte. `stat` proves less: it succeeds for a file that is archived or forbidden."""
 
     def neighbours(self, prefix: str) -> Mapping[str, "MediaFile"]:
         """The files in its folder whose names start so, by name. There are none if it cannot be listed."""
@@ -113,7 +138,16 @@ class LocalFile:
 
     def open(self) -> BinaryIO:
         with self._reading():
-            return self.location.open("rb")
+            file = io.FileIO(self.location)
+        return _Stream(_LocalReader(file, self._reading))
+
+    def read_at(self, offset: int, length: int) -> bytes:
+        self.stat()  # Opening a pipe would wait for ever.
+        with self._reading(), io.FileIO(self.location) as file:
+            return os.pread(file.fileno(), length, offset)
+
+    def check_readable(self) -> None:
+        self.read_at(0, 1)
 
     def neighbours(self, prefix: str) -> Mapping[str, MediaFile]:
         return {name: LocalFile(self.location.with_name(name)) for name in names_starting(self.location.parent, prefix)}
@@ -123,11 +157,11 @@ class LocalFile:
         try:
             yield
         except FileNotFoundError as error:
-            raise BadMediaError(_MISSING) from error
+            raise MediaAwayError(_MISSING) from error
         except PermissionError as error:
-            raise BadMediaError(_FORBIDDEN) from error
+            raise MediaAwayError(_FORBIDDEN) from error
         except OSError as error:
-            raise BadMediaError(f"it cannot be read ({error.strerror}). Check the path and the disk.") from error
+            raise MediaAwayError(f"it cannot be read ({error.strerror}). Check the path and the disk.") from error
 
 
 @dataclass(frozen=True)
@@ -149,7 +183,14 @@ class S3File:
 
     def open(self) -> BinaryIO:
         with self._reading() as (bucket, key):
-            return io.BufferedReader(_Ranges(bucket, key, obstore.head(bucket, key)["size"]), _READ_AHEAD)
+            found = obstore.head(bucket, key)
+        return _Stream(_S3Reader(partial(self._fetch, etag=found["e_tag"]), found["size"]), _READ_AHEAD)
+
+    def read_at(self, offset: int, length: int) -> bytes:
+        return self._fetch(offset, length, etag=None)
+
+    def check_readable(self) -> None:
+        self.read_at(0, 1)
 
     def neighbours(self, prefix: str) -> Mapping[str, MediaFile]:
         """Here letter case matters, since a bucket can be listed only from a key on."""
@@ -164,26 +205,42 @@ class S3File:
             return {name: S3File(f"{place}/{name}", self.access) for name in alike if "/" not in name}
         return {}
 
+    def _fetch(self, offset: int, length: int, etag: str | None) -> bytes:
+        """Return a range of the object. Given an ETag, refuse the bytes of any other version."""
+        if length == 0:
+            return b""
+        options: GetOptions = {"range": (offset, offset + length)}
+        if etag:
+            options["if_match"] = etag
+        with self._reading() as (bucket, key):
+            try:
+                return bytes(obstore.get(bucket, key, options=options).bytes())
+            except GenericError as error:
+                if "status code: 416" in str(error):  # The range starts at or past the object's end.
+                    return b""
+                raise
+
     @contextmanager
     def _reading(self) -> Iterator[tuple[S3Store, str]]:
         bucket, key = s3.split(self.uri)
         try:
             yield s3.open_bucket(self.access, bucket), key
         except (FileNotFoundError, InvalidPathError, ValueError) as error:
-            raise BadMediaError(_MISSING) from error
-        except PermissionDeniedError as error:
-            raise BadMediaError(_FORBIDDEN) from error
+            raise MediaAwayError(_MISSING) from error
+        except (PermissionDeniedError, UnauthenticatedError) as error:
+            raise MediaAwayError(_ARCHIVED if "<Code>InvalidObjectState<" in str(error) else _FORBIDDEN) from error
+        except PreconditionError as error:
+            raise MediaAwayError(_OVERWRITTEN) from error
         except GenericError as error:
-            if re.search(r"redirect|status code: 40[04]", str(error)):  # no outage, so waiting would not help
-                raise BadMediaError("S3 turned the request away. Check the bucket's name and region.") from error
-            raise
+            if re.search(r"redirect|status code: 40[04]", str(error)):  # Other buckets may be well.
+                raise MediaAwayError("S3 turned the request away. Check the bucket's name and region.") from error
+            raise UnavailableError(f"S3 cannot be read: {str(error).splitlines()[0]}") from error
 
 
-class _Ranges(io.RawIOBase):
-    """An object as a standard file. obstore's own reader returns a type that FFmpeg and Pillow refuse."""
+class _Reader(io.RawIOBase):
+    """A raw file that remembers its first failure. It has no descriptor, so no library can read around it."""
 
-    def __init__(self, bucket: S3Store, key: str, size: int) -> None:
-        self._bucket, self._key, self._size, self._position = bucket, key, size, 0
+    failure: RushesError | None = None
 
     def readable(self) -> bool:
         return True
@@ -191,17 +248,70 @@ class _Ranges(io.RawIOBase):
     def seekable(self) -> bool:
         return True
 
+    def readinto(self, buffer: "WriteableBuffer") -> int:
+        if self.failure:
+            raise self.failure
+        try:
+            return self._fill(memoryview(buffer))
+        except RushesError as error:
+            self.failure = error
+            raise
+
+    def readall(self) -> bytes:
+        """Read the rest in large pieces. The base class's are so small that S3 would get thousands of requests."""
+        return b"".join(iter(partial(self.read, _READ_AHEAD), b""))
+
+    def _fill(self, buffer: memoryview) -> int:
+        """Read into the buffer from the current position, and return how many bytes came."""
+        raise NotImplementedError
+
+
+class _LocalReader(_Reader):
+    def __init__(self, file: io.FileIO, reading: Callable[[], AbstractContextManager[None]]) -> None:
+        self._file = file
+        self._reading = reading
+        self.name = str(file.name)  # FFmpeg takes the extension as a hint of the format.
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        return self._file.seek(offset, whence)
+
+    def close(self) -> None:
+        super().close()
+        with suppress(OSError):  # Nothing was written, so nothing is lost.
+            self._file.close()
+
+    def _fill(self, buffer: memoryview) -> int:
+        with self._reading():
+            return self._file.readinto(buffer)
+
+
+class _S3Reader(_Reader):
+    """An object as a standard file. obstore's own reader returns a type that FFmpeg and Pillow refuse."""
+
+    def __init__(self, fetch: Callable[[int, int], bytes], size: int) -> None:
+        self._fetch = fetch
+        self._size = size
+        self._position = 0
+
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
         self._position = offset + (0, self._position, self._size)[whence]
         return self._position
 
-    def readinto(self, buffer: "WriteableBuffer") -> int:
-        view = memoryview(buffer)
-        length = max(min(len(view), self._size - self._position), 0)
-        try:
-            if length:
-                view[:length] = obstore.get_range(self._bucket, self._key, start=self._position, length=length)
-        except GenericError as error:
-            raise UnavailableError(f"S3 cannot be read: {str(error).splitlines()[0]}") from error
+    def _fill(self, buffer: memoryview) -> int:
+        length = max(min(len(buffer), self._size - self._position), 0)
+        buffer[:length] = self._fetch(self._position, length)
         self._position += length
         return length
+
+
+class _Stream(io.BufferedReader):
+    """A buffered file whose `with` block ends in its reader's failure, whatever became of that inside the block."""
+
+    def __init__(self, reader: _Reader, buffer_size: int = io.DEFAULT_BUFFER_SIZE) -> None:
+        super().__init__(reader, buffer_size)
+        self._reader = reader
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self.close()
+        if self._reader.failure and isinstance(error, Exception | None):
+            raise self._reader.failure

@@ -9,6 +9,9 @@ from obstore.store import S3Store
 
 SCHEME = "s3://"
 
+# obstore's limit on a whole request is 30 s unless it is given another, and it cannot be turned off.
+_NO_TIMEOUT = timedelta(days=30)
+
 
 @dataclass(frozen=True)
 class S3Access:
@@ -18,12 +21,14 @@ class S3Access:
     region: str | None = None
     access_key_id: str | None = None
     secret_access_key: str | None = field(default=None, repr=False)
+    stall_seconds: float = 120  # A request ends when S3 has sent nothing for this long.
 
     @property
     def options(self) -> dict[str, str]:
         """In the spelling of the object_store crate, which is under both obstore and LanceDB."""
         plain = self.endpoint is not None and self.endpoint.startswith("http://")
-        given = {f"aws_{name}": value for name, value in vars(self).items() if value}
+        names = ("endpoint", "region", "access_key_id", "secret_access_key")
+        given = {f"aws_{name}": getattr(self, name) for name in names if getattr(self, name)}
         return given | ({"allow_http": "true"} if plain else {})
 
 
@@ -41,7 +46,11 @@ def open_bucket(access: S3Access, bucket: str, prefix: str = "") -> S3Store:
         bucket,
         prefix=prefix.strip("/") or None,
         config=cast("None", config),
-        client_options={"allow_http": plain, "timeout": timedelta(minutes=2)},
+        client_options={
+            "allow_http": plain,
+            "timeout": _NO_TIMEOUT,
+            "read_timeout": timedelta(seconds=access.stall_seconds),
+        },
         # The runner waits out long outages; a query should hear of one soon.
         retry_config={"max_retries": 4, "retry_timeout": timedelta(seconds=15)},
     )
