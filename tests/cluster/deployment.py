@@ -13,7 +13,7 @@ from rushes.store import s3
 from rushes.store.catalog.records import Lane
 from rushes.v1.video_pb2 import STATE_INDEXING
 from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.settings import Peers, load
+from rushes_services.runtime.settings import S3, Peers, load
 from rushes_services.runtime.topology import SERVICES, STAGES
 from tests.programs import eventually, start_server
 from tests.servers.processes import free_port
@@ -36,7 +36,7 @@ class Deployment:
             "kafka.brokers": kafka.brokers,
             "kafka.prefix": prefix,
             "kafka.partitions": 2,
-            **{f"s3.{name}": value for name, value in vars(minio.access).items()},
+            **{f"s3.{name}": getattr(minio.access, name) for name in S3.model_fields},
             **{f"tokens.{role}": token for role, token in TOKENS.items()},
             **{f"peers.{name}": self.address(name) for name in Peers.model_fields},
             **overrides,
