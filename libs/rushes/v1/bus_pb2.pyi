@@ -5,9 +5,11 @@ The messages on Kafka. All are sent as protobuf's JSON form, and delivered at le
 The ingest topic carries IndexVideoRequest, and the matches topic Match.
 """
 
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
+from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from rushes.v1 import video_pb2 as _video_pb2
 import builtins as _builtins
@@ -104,6 +106,7 @@ class Announcement(_message.Message):
     KIND_FIELD_NUMBER: _builtins.int
     TIME_FIELD_NUMBER: _builtins.int
     VIDEO_FIELD_NUMBER: _builtins.int
+    LEFT_OUT_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The same each time that this announcement is delivered."""
     kind: Global___Announcement.Kind.ValueType
@@ -115,6 +118,12 @@ class Announcement(_message.Message):
     def video(self) -> _video_pb2.Video:
         """The video as it was at that time."""
 
+    @_builtins.property
+    def left_out(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The fields that were left out because the message would have been too large for Kafka, such as
+        "video.metadata.fields". GetVideo returns them.
+        """
+
     def __init__(
         self,
         *,
@@ -122,10 +131,11 @@ class Announcement(_message.Message):
         kind: Global___Announcement.Kind.ValueType = ...,
         time: _timestamp_pb2.Timestamp | None = ...,
         video: _video_pb2.Video | None = ...,
+        left_out: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["time", b"time", "video", b"video"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "kind", b"kind", "time", b"time", "video", b"video"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "kind", b"kind", "left_out", b"left_out", "time", b"time", "video", b"video"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -140,21 +150,27 @@ class DeadLetter(_message.Message):
     TOPIC_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     VALUE_FIELD_NUMBER: _builtins.int
+    LEFT_OUT_FIELD_NUMBER: _builtins.int
     topic: _builtins.str
     """The topic that it came from."""
     reason: _builtins.str
     value: _builtins.bytes
     """Its first 100,000 bytes."""
+    @_builtins.property
+    def left_out(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The fields that were left out, whole or in part, for their size."""
+
     def __init__(
         self,
         *,
         topic: _builtins.str = ...,
         reason: _builtins.str = ...,
         value: _builtins.bytes = ...,
+        left_out: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["reason", b"reason", "topic", b"topic", "value", b"value"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["left_out", b"left_out", "reason", b"reason", "topic", b"topic", "value", b"value"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -637,6 +637,7 @@ class Match(_message.Message):
     VERSION_FIELD_NUMBER: _builtins.int
     HIT_FIELD_NUMBER: _builtins.int
     TIME_FIELD_NUMBER: _builtins.int
+    LEFT_OUT_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The same each time that it is delivered, and if the same bytes are indexed again."""
     number: _builtins.int
@@ -653,6 +654,10 @@ class Match(_message.Message):
     def time(self) -> _timestamp_pb2.Timestamp:
         """When it was found."""
 
+    @_builtins.property
+    def left_out(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Only on Kafka: the fields that were left out because the message would have been too large. The API returns them."""
+
     def __init__(
         self,
         *,
@@ -663,10 +668,11 @@ class Match(_message.Message):
         version: _builtins.int = ...,
         hit: Global___Hit | None = ...,
         time: _timestamp_pb2.Timestamp | None = ...,
+        left_out: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["hit", b"hit", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["hit", b"hit", "id", b"id", "kind", b"kind", "name", b"name", "number", b"number", "time", b"time", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["hit", b"hit", "id", b"id", "kind", b"kind", "left_out", b"left_out", "name", b"name", "number", b"number", "time", b"time", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
