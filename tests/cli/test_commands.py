@@ -195,7 +195,7 @@ def test_a_master_shows_its_cues_and_its_proxy_can_be_saved_but_over_nothing(cha
     assert (video["shots"][1]["timecode"], video["gaps"], video["playback"]["source"]) == ("10:00:00:00", [], "proxy")
     change("proxy", master, tmp_path / "saved.mp4")
     assert (tmp_path / "saved.mp4").read_bytes() == Path(video["playback"]["path"]).read_bytes()
-    assert "File exists" in change("proxy", master, master, status=1).err
+    assert "exists already" in change("proxy", master, master, status=1).err
     change("index", CAR)
     assert "Browsers play the file itself" in change("proxy", CAR, tmp_path / "none.mp4", status=1).err
     assert not (tmp_path / "none.mp4").exists()

@@ -33,7 +33,7 @@ def test_subtitles_links_and_exports_from_the_command_line(owner, scratch_server
     assert "exists already" in run("export", "--hits", "hits.json", "--format", "clips", "-o", "cut", status=1).err
     assert "Line 1 of the hits" in run("export", "--hits", "other.srt", "--format", "edl", status=1).err
     assert "10:00:00:00 10:00:01:23" in run("export", "a.mp4", "--format", "EDL").out
-    assert "File exists" in run("export", "a.mp4", "--format", "edl", "-o", "b.mp4", status=1).err
+    assert "exists already" in run("export", "a.mp4", "--format", "edl", "-o", "b.mp4", status=1).err
 
     (link,) = run("links", "a.mp4", "--start", "10:00:00:10", "--json").lines
     assert (link["path"], "alike" in link["why"]) == (str(tmp_path / "b.mp4"), True)

@@ -5,13 +5,13 @@ import sys
 import tempfile
 import zipfile
 from collections.abc import Iterator
-from itertools import chain
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
 from rushes.errors import InvalidArgumentError
+from rushes_services.cli import saving
 from rushes_services.cli.invocation import Invocation, Need
 from rushes_services.cli.library import find_video
 
@@ -81,29 +81,23 @@ def export(
         elif form == "clips" and target.suffix.lower() != ".zip":
             output.note(f"Saved {output.count(_unpack(pieces, target), 'clip')} in {target}.")
         else:
-            save(pieces, target)
+            saving.save(pieces, target)
             output.note(f"Saved {target}.")
 
 
-def save(pieces: Iterator[bytes], file: Path) -> None:
-    first = next(pieces)
-    with file.open("xb") as saved:  # A slip of the hand must not overwrite a master.
-        try:
-            saved.writelines(chain([first], pieces))
-        except BaseException:
-            file.unlink()
-            raise
-
-
 def _unpack(pieces: Iterator[bytes], folder: Path) -> int:
+    """Save each clip of a zip archive in the folder, or none if one of their names is taken. Return their number."""
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryFile(dir=folder) as held:
         held.writelines(pieces)
         with zipfile.ZipFile(held) as archive:
-            if taken := [name for name in archive.namelist() if (folder / name).exists()]:
-                raise InvalidArgumentError(f"{folder / taken[0]} exists already. Choose another folder.")
-            archive.extractall(folder)
-            return len(archive.namelist())
+            targets = {name: folder / PurePath(name).name for name in archive.namelist()}
+            for target in targets.values():
+                saving.check_target(target)
+            for name, target in targets.items():
+                with archive.open(name) as clip:
+                    saving.save(saving.pieces_of(clip), target)
+            return len(targets)
 
 
 def _hits(file: BinaryIO) -> list["Hit"]:

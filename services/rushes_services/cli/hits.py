@@ -1,6 +1,5 @@
 """Shows hits: as a table, as JSON, as a TREC run, and as a contact sheet."""
 
-import io
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path, PurePath
@@ -10,15 +9,9 @@ from rich.style import Style
 from rich.text import Text
 
 from rushes.client import Client
-from rushes.errors import InvalidArgumentError
 from rushes.v1.search_pb2 import Hit
 from rushes.v1.video_pb2 import Line
-from rushes_services.cli import output
-
-_TILE = (320, 180)
-_CAPTION = 40  # pixels
-_ACROSS = 5
-_MOST_TILES = 200
+from rushes_services.cli import output, sheets
 
 
 class Report:
@@ -27,7 +20,7 @@ class Report:
         self._tiles: list[tuple[str, Hit]] = []
 
     def add(self, number: int, query: str, hits: Sequence[Hit]) -> None:
-        self._tiles += [(query, hit) for hit in hits[: _MOST_TILES - len(self._tiles)]]
+        self._tiles += [(query, hit) for hit in hits[: sheets.MAX_TILES - len(self._tiles)]]
         if self._form == "json":
             for hit in hits:
                 output.emit(output.hit_record(query, hit))
@@ -43,27 +36,7 @@ class Report:
 
     def save_sheet(self, client: Client, path: Path) -> None:
         if self._tiles:
-            save_sheet(client, self._tiles, path)
-
-
-def save_sheet(client: Client, tiles: Sequence[tuple[str, Hit]], path: Path) -> None:
-    from PIL import Image, ImageDraw, ImageOps
-
-    width, height = _TILE[0] + 8, _TILE[1] + _CAPTION + 8
-    rows = -(-len(tiles) // _ACROSS)
-    sheet = Image.new("RGB", (width * min(len(tiles), _ACROSS) + 8, height * rows + 8), "#181818")
-    for place, (query, hit) in enumerate(tiles):
-        tile = Image.new("RGB", (_TILE[0], _TILE[1] + _CAPTION), "#181818")
-        if hit.keyframe.name:
-            tile.paste(ImageOps.pad(Image.open(io.BytesIO(client.keyframe(hit.keyframe))), _TILE))
-        caption = f"{hit.keyframe.timecode}  {PurePath(hit.path).name}\n{hit.score:.3f}  {query}"
-        ImageDraw.Draw(tile).text((0, _TILE[1] + 4), caption, font_size=13)
-        sheet.paste(tile, (8 + width * (place % _ACROSS), 8 + height * (place // _ACROSS)))
-    try:
-        sheet.save(path)
-    except ValueError:
-        raise InvalidArgumentError(f"{path} is not a picture's name. End it with .jpg or .png.") from None
-    output.note(f"The thumbnails are in {path}.")
+            sheets.save(client, self._tiles, path)
 
 
 def row(hit: Hit, why: str = "") -> list[object]:

@@ -49,8 +49,10 @@ def links(
     as_json: bool,
 ) -> None:
     """Find what other videos have on the subject of VIDEO, or of part of it."""
-    from rushes_services.cli import hits, output
+    from rushes_services.cli import hits, output, sheets
 
+    if sheet:
+        sheets.check_target(sheet)
     with invocation.connect(Need.READ) as session:
         anchor = find_video(session.client, video)
         found = session.client.links(
@@ -73,7 +75,7 @@ def links(
         if not found:
             output.note("No other video has anything related.")
         elif sheet:
-            hits.save_sheet(session.client, [(link.why, link.hit) for link in found], sheet)
+            sheets.save(session.client, [(link.why, link.hit) for link in found], sheet)
 
 
 def _time(typed: str | None, video: "Video", option: str) -> float | None:

@@ -1,10 +1,12 @@
 """The commands that make a deployment ready: prepare and download-model."""
 
-import shutil
+import filecmp
+from collections.abc import Mapping
 from pathlib import Path
 
 import click
 
+from rushes_services.cli import saving
 from rushes_services.cli.invocation import Invocation
 
 
@@ -39,16 +41,23 @@ def download_model(invocation: Invocation, folder: Path | None) -> None:
 
     fetch_model(invocation.settings.model)
     source = checkpoint.fetch(invocation.settings.model).folder
-    if folder:
-        _copy(source, folder, checkpoint.FILES)
+    originals = {Path(name): source / name for name in checkpoint.FILES}
     for place, (model, files) in other_models(invocation.settings).items():
         fetched = checkpoint.download(model, files)
-        if folder:
-            _copy(fetched, folder / place, files)
+        originals |= {Path(place, name): fetched / name for name in files}
+    if folder:
+        _copy({folder / name: original for name, original in originals.items()})
     click.echo(folder or source)
 
 
-def _copy(source: Path, folder: Path, names: tuple[str, ...]) -> None:
-    for name in names if folder.resolve() != source.resolve() else ():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source / name, folder / f"{name}.part").replace(folder / name)  # A part must not pass for it.
+def _copy(originals: Mapping[Path, Path]) -> None:
+    """Make the copies that are missing, or none if another file has the name of one. The keys are their paths."""
+    missing = {}
+    for target, original in originals.items():
+        if not (target.is_file() and filecmp.cmp(original, target, shallow=False)):
+            saving.check_target(target)
+            missing[target] = original
+    for target, original in missing.items():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with original.open("rb") as file:
+            saving.save(saving.pieces_of(file), target)

@@ -4,8 +4,7 @@ from pathlib import Path
 
 import click
 
-from rushes_services.cli import options
-from rushes_services.cli.export import save
+from rushes_services.cli import options, saving
 from rushes_services.cli.invocation import Invocation, Need
 from rushes_services.cli.library import find_video
 
@@ -21,7 +20,7 @@ def proxy(invocation: Invocation, video: str, file: Path, as_json: bool) -> None
 
     with invocation.connect(Need.READ) as session:
         found = find_video(session.client, video)
-        save(session.client.read_proxy(found.id), file)
+        saving.save(session.client.read_proxy(found.id), file)
     if as_json:
         output.emit({"id": found.id, "path": str(file)})
     else:

@@ -99,8 +99,10 @@ def search(
         raise click.UsageError("To save a detector, mark some hits with --right.")
     if as_json and form == "trec":
         raise click.UsageError("Give --json or --format trec, not both.")
-    from rushes_services.cli import hits, marks, output
+    from rushes_services.cli import hits, marks, output, sheets
 
+    if sheet:
+        sheets.check_target(sheet)
     asked = _asked(words, image, {"concept": concepts, "event": events, "saved_object": saved}, queries)
     if (right or wrong) and len(asked) > 1:
         raise click.UsageError("--right and --wrong go with one query.")
