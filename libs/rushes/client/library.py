@@ -13,12 +13,14 @@ from rushes.errors import LimitError
 from rushes.v1 import library_pb2, video_pb2
 from rushes.v1.library_pb2_grpc import LibraryStub
 from rushes.v1.video_pb2 import Filter, Metadata, Video
+from rushes.words.subtitles import MAX_BYTES as MAX_SUBTITLE_BYTES
 
 Profile = Literal["fast", "full"] | None
 Lane = Literal["fresh", "backfill"] | None
 State = Literal["indexing", "ready", "partial", "failed"]
 
-SUBTITLE_BYTES = 3.5 * 2**20
+_MAX_SUBTITLE_FILES = 50
+SUBTITLE_BYTES = _MAX_SUBTITLE_FILES * MAX_SUBTITLE_BYTES  # the most that a video can have
 
 
 class LibraryCalls(Calls):
@@ -48,6 +50,7 @@ class LibraryCalls(Calls):
         on_sent: Callable[[int], None] = lambda count: None,
     ) -> library_pb2.IndexVideoResponse:
         """Sends a file and queues it. Sends nothing if the server has it. `name` defaults to its full path."""
+        first, *later = _batches(subtitles)
         with Path(path).open("rb") as file, self._calling():
             header = library_pb2.UploadHeader(
                 name=name or as_text(Path(path).absolute()),
@@ -56,7 +59,7 @@ class LibraryCalls(Calls):
                 profile=_profile(profile),
                 lane=_lane(lane),
                 metadata=metadata,
-                subtitles=_subtitles(subtitles),
+                subtitles=_subtitles(first),
             )
             file.seek(0)
 
@@ -66,7 +69,10 @@ class LibraryCalls(Calls):
                     yield library_pb2.UploadVideoRequest(data=piece)
                     on_sent(len(piece))
 
-            return self._library.UploadVideo(parts())
+            answer = self._library.UploadVideo(parts())
+        for batch in later:
+            answer.video.CopyFrom(self.change_subtitles(answer.video.id, add=batch))
+        return answer
 
     def video(self, video: Name) -> Video:
         with self._calling():
@@ -135,11 +141,13 @@ class LibraryCalls(Calls):
 
     def change_subtitles(self, video: Name, *, add: Iterable[Name] = (), remove: Iterable[str] = ()) -> Video:
         """`add` are files here, and `remove` the names of those that it has."""
-        request = library_pb2.ChangeSubtitlesRequest(
-            video=as_text(video), add=_subtitles(add), remove=map(as_text, remove)
-        )
-        with self._calling():
-            return self._library.ChangeSubtitles(request)
+        removed = [as_text(name) for name in remove]
+        for batch in _batches(add):
+            request = library_pb2.ChangeSubtitlesRequest(video=as_text(video), add=_subtitles(batch), remove=removed)
+            with self._calling():
+                changed = self._library.ChangeSubtitles(request)
+            removed = []
+        return changed
 
     def outline(self, video: Name) -> video_pb2.Outline:
         """Its scenes and chapters."""
@@ -170,10 +178,24 @@ def _lane(name: Lane) -> video_pb2.Lane.ValueType:
     return video_pb2.Lane.Value(f"LANE_{(name or 'unspecified').upper()}")
 
 
-def _subtitles(paths: Iterable[Name]) -> list[video_pb2.SubtitleFile]:
-    files = list(map(Path, paths))
-    if sum(file.stat().st_size for file in files) > SUBTITLE_BYTES:
-        raise LimitError(
-            f"{SUBTITLE_BYTES / 2**20:g} MiB of subtitles can be sent at once. Send fewer, or save them as SRT."
-        )
+def _batches(paths: Iterable[Name]) -> list[list[Path]]:
+    """Share subtitle files among as many requests as they need, and at least one."""
+    files = [Path(path) for path in paths]
+    if len(files) > _MAX_SUBTITLE_FILES:
+        raise LimitError(f"A video may have {_MAX_SUBTITLE_FILES} subtitle files, and these are {len(files):,}.")
+    batches: list[list[Path]] = [[]]
+    room = MAX_SUBTITLE_BYTES
+    for file in files:
+        size = file.stat().st_size
+        if size > MAX_SUBTITLE_BYTES:
+            raise LimitError(f"{file} is past the limit of {MAX_SUBTITLE_BYTES // 2**20} MiB. Save it as SRT.")
+        if size > room:
+            batches.append([])
+            room = MAX_SUBTITLE_BYTES
+        batches[-1].append(file)
+        room -= size
+    return batches
+
+
+def _subtitles(files: Iterable[Path]) -> list[video_pb2.SubtitleFile]:
     return [video_pb2.SubtitleFile(name=as_text(file.name), data=file.read_bytes()) for file in files]

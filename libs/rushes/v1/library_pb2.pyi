@@ -117,7 +117,7 @@ class UploadVideoRequest(_message.Message):
     HEADER_FIELD_NUMBER: _builtins.int
     DATA_FIELD_NUMBER: _builtins.int
     data: _builtins.bytes
-    """The next piece of the file. 1 MiB is a good size; the limit is 4 MiB."""
+    """The next piece of the file. 1 MiB is a good size; the limit is 32 MiB."""
     @_builtins.property
     def header(self) -> Global___UploadHeader:
         """The first message, and only the first."""
@@ -161,7 +161,7 @@ class UploadHeader(_message.Message):
     def metadata(self) -> _video_pb2.Metadata: ...
     @_builtins.property
     def subtitles(self) -> _containers.RepeatedCompositeFieldContainer[_video_pb2.SubtitleFile]:
-        """With the rest of the header, at most 4 MiB. A video may have 50."""
+        """A video may have 50, of 16 MiB each. With the rest of the header, at most 32 MiB: ChangeSubtitles takes the others."""
 
     def __init__(
         self,

@@ -722,7 +722,7 @@ class EmbedImagesRequest(_message.Message):
     IMAGES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def images(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
-        """From 1 to 256 photos, and at most 4 MiB in all."""
+        """From 1 to 256 photos, and at most 32 MiB in all."""
 
     def __init__(
         self,

@@ -13,6 +13,7 @@ from rushes.store import s3
 from rushes.store.catalog.records import Kind, Lane, Metadata, Profile, State, SubtitleFile, VideoFilter
 from rushes.store.catalog.subtitles import MOST as MOST_SUBTITLES
 from rushes.v1 import detectors_pb2, video_pb2
+from rushes.words.subtitles import MAX_BYTES as MAX_SUBTITLE_BYTES
 from rushes_services.runtime.limits import at_most
 
 _MOST_FIELDS = 100
@@ -53,6 +54,7 @@ def subtitles(given: Sequence[video_pb2.SubtitleFile]) -> list[SubtitleFile]:
     at_most(MOST_SUBTITLES, given, "The request", "subtitle files")
     for file in given:
         at_most(255, file.name, "A subtitle file's name")
+        at_most(MAX_SUBTITLE_BYTES, file.data, f"The subtitle file {file.name!r}", "bytes")
         if not file.name.strip():
             raise InvalidArgumentError("A subtitle file has no name.")
     return [SubtitleFile(file.name.strip(), file.data) for file in given]

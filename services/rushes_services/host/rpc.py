@@ -8,6 +8,7 @@ import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
+from rushes.connection import MAX_REQUEST_BYTES
 from rushes.errors import InvalidArgumentError, UnavailableError
 from rushes_services.runtime.access import Access, is_loopback
 from rushes_services.runtime.gate import Gate
@@ -15,6 +16,7 @@ from rushes_services.runtime.service import Service
 from rushes_services.runtime.settings import Settings
 
 _OPTIONS = (
+    ("grpc.max_receive_message_length", MAX_REQUEST_BYTES),
     ("grpc.so_reuseport", 0),  # or a second server would silently share the port
     # A client that has vanished must not hold its place among the streams for ever.
     ("grpc.keepalive_time_ms", 60_000),

@@ -13,19 +13,22 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 
 from rushes import errors
-from rushes.connection import AUTHOR
+from rushes.connection import ANY_REPLY, AUTHOR, MAX_REQUEST_BYTES, TooLargeError, check_size
 from rushes.status import from_rpc_error
+from rushes.v1.editing_pb2 import GetSessionRequest
 
 COOKIE = "rushes-viewing"
 PROTOBUF = "application/x-protobuf"
 
-_LARGEST = 4 * 2**20  # bytes, as in gRPC
+_MAX_JSON_BYTES = 3 * MAX_REQUEST_BYTES  # JSON may spell a letter of two bytes with six.
+_MAX_UNCHECKED_BYTES = 2**20  # of a body whose token has not been looked at
 _STATUS = {
     errors.InvalidArgumentError: 400,
     errors.UnauthenticatedError: 401,
     errors.PermissionDeniedError: 403,
     errors.NotFoundError: 404,
     errors.ConflictError: 409,
+    TooLargeError: 413,
     errors.LimitError: 429,
     errors.UnavailableError: 503,
     errors.RushesError: 500,
@@ -42,7 +45,7 @@ class Gateway:
     @cached_property
     def _channel(self) -> grpc.aio.Channel:
         """Made on first use, inside the server's event loop."""
-        options = [("grpc.max_receive_message_length", 64 * 2**20), ("grpc.enable_http_proxy", 0)]
+        options = [ANY_REPLY, ("grpc.enable_http_proxy", 0)]
         return grpc.aio.insecure_channel(self._address, options)
 
     def method(self, name: str) -> MethodDescriptor:
@@ -89,19 +92,32 @@ class Gateway:
         return Response(await run_in_threadpool(json_format.MessageToJson, answer), media_type="application/json")
 
     async def body(self, request: Request, name: str) -> Message:
-        data, message = bytearray(), message_factory.GetMessageClass(self.method(name).input_type)()
-        async for piece in request.stream():
-            data += piece
-            if len(data) > _LARGEST:
-                raise errors.LimitError(f"A request may have {_LARGEST // 2**20} MiB.")
+        """Return the request's body as the message that the call takes."""
+        message = message_factory.GetMessageClass(self.method(name).input_type)()
+        data = await self._read(request, MAX_REQUEST_BYTES if _is_protobuf(request) else _MAX_JSON_BYTES)
         try:
             if _is_protobuf(request):
-                return type(message).FromString(bytes(data))
-            return json_format.Parse(bytes(data) or b"{}", message)
+                message.ParseFromString(data)
+            else:
+                await run_in_threadpool(json_format.Parse, data or b"{}", message)
         except (json_format.ParseError, DecodeError, UnicodeError, RecursionError) as error:
             raise errors.InvalidArgumentError(
                 f"The request is not a {message.DESCRIPTOR.name}: {error!a:.300}"
             ) from None
+        check_size(message)
+        return message
+
+    async def _read(self, request: Request, max_bytes: int) -> bytes:
+        """Return the body. Only a caller whom the server knows can make it hold a large one."""
+        data, admitted = bytearray(), False
+        async for piece in request.stream():
+            data += piece
+            if len(data) > max_bytes:
+                raise TooLargeError
+            if len(data) > _MAX_UNCHECKED_BYTES and not admitted:
+                await self.call(request, "Editing/GetSession", GetSessionRequest())
+                admitted = True
+        return bytes(data)
 
 
 def explained(endpoint: Endpoint) -> Endpoint:
