@@ -6,6 +6,8 @@ import time
 from contextlib import ExitStack, closing, contextmanager
 
 import pytest
+from confluent_kafka import OFFSET_END, Consumer, TopicPartition
+from confluent_kafka.admin import AdminClient
 
 from rushes.bus import Message
 from rushes.errors import UnavailableError
@@ -150,3 +152,23 @@ def test_topics_grow_when_more_partitions_are_asked_for_and_never_shrink(kafka, 
     for partitions in (3, 1):
         open_channel(brokers=kafka.brokers, prefix=channel.prefix, partitions=partitions)
     eventually(lambda: kafka.partitions(channel.topic) == 3, 20)
+
+
+def test_a_consumer_commits_its_place_when_the_offsets_and_the_messages_have_expired(kafka, open_channel):
+    """KEDA takes a partition with no committed offset to be as far behind as its end offset."""
+    channel = open_channel(brokers=kafka.brokers)
+    channel.publish(range(10))
+    admin = AdminClient({"bootstrap.servers": kafka.brokers})
+    expiries = admin.delete_records([TopicPartition(channel.topic, number, OFFSET_END) for number in (0, 1)])
+    ends = {partition.partition: expiry.result().low_watermark for partition, expiry in expiries.items()}
+    assert sum(ends.values()) == 10
+    eventually(channel.settled)
+    with closing(Consumer({"bootstrap.servers": kafka.brokers, "group.id": channel.topic})) as onlooker:
+
+        def committed():
+            return {place.partition: place.offset for place in onlooker.committed(list(expiries), 10)}
+
+        assert max(committed().values()) < 0
+        with channel.consumer() as seen:
+            eventually(lambda: committed() == ends, 20)
+    assert seen == []

@@ -13,6 +13,14 @@ class Message:
     value: bytes
 
 
+class TooLargeError(Exception):
+    """The bus holds every message but `refused`, which it will never take at their size."""
+
+    def __init__(self, refused: Sequence[Message]) -> None:
+        super().__init__(f"{len(refused)} messages are larger than the topic {refused[0].topic} allows.")
+        self.refused = refused
+
+
 Handler = Callable[[Sequence[Message]], None]
 
 
@@ -26,6 +34,7 @@ class Bus(Protocol):
         """Blocks until the bus holds every message.
 
         Raises UnavailableError if it cannot be sure of that; some may still be delivered.
+        Raises TooLargeError if some are past the bus's limit, once it holds all the others.
         """
 
     def consume(self, topic: str, handle: Handler, stop: Event, batch: int = 1) -> None:

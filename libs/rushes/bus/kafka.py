@@ -6,11 +6,10 @@ import time
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
-from functools import partial
 
 from confluent_kafka import KafkaError, KafkaException, Producer
 
-from rushes.bus import Handler, Message
+from rushes.bus import Handler, Message, TooLargeError
 from rushes.bus.kafka_admin import Config, KafkaAdmin, TopicShape
 from rushes.bus.kafka_consumer import KafkaConsumer
 from rushes.bus.kafka_lag import KafkaLag
@@ -19,6 +18,7 @@ from rushes.errors import InvalidArgumentError, UnavailableError
 _log = logging.getLogger(__name__)
 
 _PRODUCER = {"enable.idempotence": True, "linger.ms": 2, "message.timeout.ms": 10_000}
+_TOO_LARGE = (KafkaError.MSG_SIZE_TOO_LARGE, KafkaError.RECORD_LIST_TOO_LARGE)
 _EVERY_CLIENT = {
     "client.id": "rushes",
     "allow.auto.create.topics": False,  # The broker would give it one partition.
@@ -52,17 +52,11 @@ class KafkaBus:
         self._admin.shape(self._topics)
 
     def publish(self, messages: Sequence[Message]) -> None:
-        producer, reports = self._producer, [Future[KafkaError | None]() for _ in messages]
-        try:
-            for message, report in zip(messages, reports, strict=True):
-                producer.produce(message.topic, message.value, message.key, on_delivery=partial(_report, report))
-            if failure := next(filter(None, (report.result(60) for report in reports)), None):
-                raise KafkaException(failure)
-        except (KafkaException, BufferError, TimeoutError) as error:
-            cause = error.args[0].str() if isinstance(error, KafkaException) else "it is too far behind"
-            raise UnavailableError(f"Kafka did not take a message: {cause}. {self._last_error}".strip()) from error
-        if messages:
-            self._last_error = ""
+        refused = self._send(messages)
+        if len(messages) > 1:  # A broker refuses a batch as a whole, so each of its messages gets a try alone.
+            refused = [message for message in refused if self._send([message])]
+        if refused:
+            raise TooLargeError(refused)
 
     def consume(self, topic: str, handle: Handler, stop: threading.Event, batch: int = 1) -> None:
         KafkaConsumer(self._config, self._group(topic), topic).run(handle, stop, batch)
@@ -74,6 +68,28 @@ class KafkaBus:
         self._closed.set()
         self._reports.join()
         self._lag.close()
+
+    def _send(self, messages: Sequence[Message]) -> list[Message]:
+        """Send the messages, and return those that were refused for their size."""
+        producer = self._producer
+        try:
+            reports = [_produce(producer, message) for message in messages]
+            failures = [report.result(60) for report in reports]
+        except (BufferError, TimeoutError) as error:
+            raise self._outage("it is too far behind") from error
+        refused = []
+        for message, failure in zip(messages, failures, strict=True):
+            if failure is None:
+                continue
+            if failure.code() not in _TOO_LARGE:
+                raise self._outage(failure.str())
+            refused.append(message)
+        if messages:
+            self._last_error = ""
+        return refused
+
+    def _outage(self, cause: str) -> UnavailableError:
+        return UnavailableError(f"Kafka did not take a message: {cause}. {self._last_error}".strip())
 
     def _group(self, topic: str) -> str:
         return topic if topic.startswith(f"{self._prefix}.") else f"{self._prefix}.{topic}"
@@ -95,5 +111,13 @@ class KafkaBus:
                 _log.warning("Kafka: %s", error.str())
 
 
-def _report(report: Future[KafkaError | None], error: KafkaError | None, _: object) -> None:
-    report.set_result(error)
+def _produce(producer: Producer, message: Message) -> Future[KafkaError | None]:
+    """Queue a message. The future gives its failure, or None once the broker holds it."""
+    report = Future[KafkaError | None]()
+    try:
+        producer.produce(
+            message.topic, message.value, message.key, on_delivery=lambda error, _: report.set_result(error)
+        )
+    except KafkaException as error:
+        report.set_result(error.args[0])
+    return report

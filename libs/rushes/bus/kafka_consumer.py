@@ -18,6 +18,7 @@ _log = logging.getLogger(__name__)
 _CONSUMER = {
     "enable.auto.commit": False,
     "enable.auto.offset.store": False,
+    "enable.partition.eof": True,
     "auto.offset.reset": "earliest",
     "partition.assignment.strategy": "cooperative-sticky",
     "session.timeout.ms": 15_000,  # how long a killed worker's tasks wait for another
@@ -80,13 +81,16 @@ class KafkaConsumer:
     def _poll(self, seconds: float) -> None:
         record = self._consumer.poll(seconds)
         while record is not None:
-            if error := record.error():
-                if error.fatal():
-                    raise KafkaException(error)
-                _log.warning("Kafka, reading %s: %s", self._topic, error.str())
-            else:
+            error = record.error()
+            if error is None:
                 message = Message(self._topic, (record.key() or b"").decode(errors="replace"), record.value() or b"")
                 self._waiting.append(_Held(record.partition() or 0, record.offset() or 0, message))
+            elif error.code() == KafkaError._PARTITION_EOF:
+                self._reach_end(record.partition() or 0, record.offset() or 0)
+            elif error.fatal():
+                raise KafkaException(error)
+            else:
+                _log.warning("Kafka, reading %s: %s", self._topic, error.str())
             record = self._consumer.poll(0) if len(self._waiting) < _READ_AHEAD else None
         if len(self._waiting) >= _READ_AHEAD:  # each time, since partitions may have been added
             self._consumer.pause(self._consumer.assignment())
@@ -96,6 +100,15 @@ class KafkaConsumer:
             self._paused = False
         if time.monotonic() > self._commit_due:
             self._commit()
+
+    def _reach_end(self, partition: int, offset: int) -> None:
+        """Commit the end of a partition that has no work.
+
+        Kafka forgets an idle group's offsets after a week. KEDA then counts every message that the partition ever had
+        as lag, and only a new commit lets it scale the pool down again.
+        """
+        if all(held.partition != partition for held in (*self._in_hand, *self._waiting)):
+            self._to_commit[partition] = offset
 
     def _commit(self) -> None:
         if offsets := [TopicPartition(self._topic, *position) for position in self._to_commit.items()]:

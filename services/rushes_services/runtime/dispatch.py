@@ -1,13 +1,16 @@
 """Puts tasks, news and dead letters on the bus, and reads messages off it."""
 
+import json
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any, TypeVar
 
 from google.protobuf import json_format
 from google.protobuf.message import Message as Proto
 
-from rushes.bus import Bus, Message
+from rushes.bus import Bus, Message, TooLargeError
 from rushes.errors import InvalidArgumentError
 from rushes.store.catalog import Catalog
 from rushes.store.catalog.records import WHOLE, Job, Run
@@ -19,6 +22,13 @@ from rushes_services.runtime.topology import STAGES, Stage, Topics
 P = TypeVar("P", bound=Proto)
 
 _log = logging.getLogger(__name__)
+
+MAX_MESSAGE_BYTES = 900_000  # Kafka's default limit is about 1,000,000, and counts the key as well.
+_MAX_KEY_CHARACTERS = 4096
+_MAX_DEAD_LETTER_KEY_CHARACTERS = 1000
+_MAX_DEAD_LETTER_BYTES = 100_000
+_MAX_REASON_CHARACTERS = 1000
+_SMALL_FIELD_BYTES = 200  # Ids, kinds, states and times are smaller, so they are never left out.
 
 
 class Dispatch:
@@ -60,16 +70,82 @@ class Dispatch:
 
     def announce(self, announcements: Sequence[Announcement]) -> None:
         topic = self._topics.announcements
-        self._bus.publish([Message(topic, one.video.id or one.video.path, _json(one)) for one in announcements])
+        self._tell([_Outgoing(topic, news.video.id or news.video.path, news) for news in announcements])
 
     def matches(self, matches: Sequence[Match]) -> None:
-        self._bus.publish([Message(self._topics.matches, one.hit.video_id, _json(one)) for one in matches])
+        self._tell([_Outgoing(self._topics.matches, match.hit.video_id, match) for match in matches])
 
     def set_aside(self, message: Message, reason: str) -> None:
-        _log.warning("A message on %s was set aside: %s", message.topic, reason[:1000])
-        letter = DeadLetter(topic=message.topic, reason=reason[:1000], value=message.value[:100_000])
-        self._bus.publish([Message(self._topics.dead_letters, message.key[:1000], _json(letter))])
+        reason = reason[:_MAX_REASON_CHARACTERS].encode(errors="backslashreplace").decode()
+        _log.warning("A message on %s was set aside: %s", message.topic, reason)
+        letter = DeadLetter(topic=message.topic, reason=reason, value=message.value[:_MAX_DEAD_LETTER_BYTES])
+        if len(message.value) > _MAX_DEAD_LETTER_BYTES:
+            letter.left_out.append("value")
+        self._tell([_Outgoing(self._topics.dead_letters, message.key[:_MAX_DEAD_LETTER_KEY_CHARACTERS], letter)])
         metrics.DEAD_LETTERS.labels(message.topic).inc()
+
+    def _tell(self, news: Sequence["_Outgoing"]) -> None:
+        """Publish to other systems, leaving out of each message what Kafka has no room for."""
+        for outgoing in news:
+            while len(_json(outgoing.content)) > MAX_MESSAGE_BYTES:
+                _leave_out_largest_field(outgoing.content)
+        while news:
+            news = [outgoing for outgoing in self._publish(news) if self._shrink_or_give_up(outgoing)]
+
+    def _publish(self, news: Sequence["_Outgoing"]) -> list["_Outgoing"]:
+        """Publish what the broker takes, and return the rest. Its limit may be lower than Kafka's default."""
+        messages = [outgoing.message() for outgoing in news]
+        try:
+            self._bus.publish(messages)
+        except TooLargeError as error:
+            return [outgoing for outgoing, message in zip(news, messages, strict=True) if message in error.refused]
+        return []
+
+    def _shrink_or_give_up(self, outgoing: "_Outgoing") -> bool:
+        """Make a refused message smaller and return True, or set it aside if nothing more can be left out."""
+        if _leave_out_largest_field(outgoing.content):
+            return True
+        reason = f"Kafka refuses it for its size. Raise max.message.bytes on the topic {outgoing.topic}."
+        if isinstance(outgoing.content, DeadLetter):
+            _log.error("A dead letter was dropped. %s", reason)
+        else:
+            self.set_aside(outgoing.message(), reason)
+        return False
+
+
+@dataclass(frozen=True)
+class _Outgoing:
+    topic: str
+    key: str
+    content: Announcement | Match | DeadLetter
+
+    def message(self) -> Message:
+        return Message(self.topic, self.key[:_MAX_KEY_CHARACTERS], _json(self.content))
+
+
+def _leave_out_largest_field(content: Announcement | Match | DeadLetter) -> bool:
+    """Clear the largest field and name it in `left_out`. Return False if only small fields remain.
+
+    A field goes whole, since a consumer would take part of a path or of a list for the true value.
+    """
+    size, path, owner = max(_field_sizes(content), key=itemgetter(0))
+    if size <= _SMALL_FIELD_BYTES:
+        return False
+    owner.ClearField(path.rpartition(".")[2])
+    if path not in content.left_out:
+        content.left_out.append(path)
+    return True
+
+
+def _field_sizes(message: Proto, prefix: str = "") -> Iterator[tuple[int, str, Proto]]:
+    """Yield the size in JSON, the path and the owner of each value, list and map at any depth of a message."""
+    as_json = json_format.MessageToDict(message, preserving_proto_field_name=True)
+    for field, value in message.ListFields():
+        if isinstance(value, Proto) and isinstance(as_json[field.name], dict):
+            yield from _field_sizes(value, f"{prefix}{field.name}.")
+        elif field.name != "left_out":
+            size = len(json.dumps(as_json[field.name], ensure_ascii=False).encode())
+            yield size, prefix + field.name, message
 
 
 def parse(message: Message, kind: type[P]) -> P:
