@@ -21,15 +21,22 @@ PATH=$tools/conda/bin:$PATH
 mvn --quiet --batch-mode --file "$here/kafka.pom.xml" dependency:copy-dependencies \
     -DoutputDirectory="$tools/kafka" -Dmaven.repo.local="$tools/maven"
 
-# conda-forge's Prometheus has no promtool, so it comes from Debian's packages unless it is installed already.
-if ! { command -v prometheus && command -v promtool; } >/dev/null; then
-    command -v apt-get >/dev/null || { echo "Install Prometheus, with promtool, and run this again." >&2; exit 1; }
-    mkdir -p "$tools/apt/lists/partial" && cd "$tools/apt"
+# conda-forge has no PgBouncer, and its Prometheus has no promtool. They come from Debian's packages, unless they
+# are installed already.
+if ! { command -v prometheus && command -v promtool && command -v pgbouncer; } >/dev/null; then
+    command -v apt-get >/dev/null || {
+        echo "Install PgBouncer, and Prometheus with promtool, and run this again." >&2
+        exit 1
+    }
+    mkdir -p "$tools/apt/lists/partial" "$tools/apt/archives/partial" && cd "$tools/apt/archives"
     apt="-qq -o Dir::State::Lists=$tools/apt/lists -o Dir::Cache=$tools/apt -o APT::Sandbox::User=$(id -un)"
     # shellcheck disable=SC2086
     apt-get $apt update && apt-get $apt download prometheus
     # shellcheck disable=SC2086
     apt-get $apt download promtool 2>/dev/null || true # a package of its own only from Debian 13
+    # This also fetches the libraries that PgBouncer needs and the machine lacks.
+    # shellcheck disable=SC2086
+    apt-get $apt -o Debug::NoLocking=true install --download-only --reinstall --no-install-recommends pgbouncer
     for package in ./*.deb; do dpkg --extract "$package" "$tools/debian"; done
     cd "$tools" && rm -r "$tools/apt"
 fi

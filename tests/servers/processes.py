@@ -17,7 +17,8 @@ _given = set()
 
 def tool(name):
     """A missing server is a failure, never a skip."""
-    path = os.pathsep.join([str(TOOLS / "conda/bin"), str(TOOLS / "debian/usr/bin"), os.environ["PATH"]])
+    installed = [str(TOOLS / folder) for folder in ("conda/bin", "debian/usr/bin", "debian/usr/sbin")]
+    path = os.pathsep.join([*installed, os.environ["PATH"]])
     if found := shutil.which(name, path=path):
         return found
     raise FileNotFoundError(f"{name} is not installed. `make servers` installs it.")

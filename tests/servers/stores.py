@@ -1,9 +1,10 @@
-"""PostgreSQL, and MinIO for S3."""
+"""PostgreSQL, PgBouncer, and MinIO for S3."""
 
 import os
 import secrets
 import shutil
 import signal
+import socket
 import subprocess
 import tempfile
 from pathlib import Path
@@ -12,9 +13,22 @@ from urllib.request import ProxyHandler, build_opener
 import psycopg
 
 from rushes.store.s3 import S3Access
-from tests.servers.processes import Daemon, free_port, tool
+from tests.servers.processes import TOOLS, Daemon, free_port, tool
 
 fetch = build_opener(ProxyHandler({})).open
+
+_PGBOUNCER = """
+[databases]
+* = host=127.0.0.1 port={postgres_port}
+[pgbouncer]
+listen_addr = 127.0.0.1
+listen_port = {port}
+unix_socket_dir =
+auth_type = trust
+auth_file = users
+pool_mode = transaction
+server_round_robin = 1
+"""
 
 
 class Postgres(Daemon):
@@ -22,9 +36,9 @@ class Postgres(Daemon):
 
     def __init__(self):
         # It will not run as root, and another user cannot enter pytest's folders.
-        self._user = {"user": "nobody"} if os.geteuid() == 0 else {}
-        super().__init__(Path(tempfile.mkdtemp(prefix="rushes-postgres-")), **self._user)
-        if self._user:
+        self.user = {"user": "nobody"} if os.geteuid() == 0 else {}
+        super().__init__(Path(tempfile.mkdtemp(prefix="rushes-postgres-")), **self.user)
+        if self.user:
             shutil.chown(self.folder, "nobody")
         initdb = [
             tool("initdb"),
@@ -35,7 +49,7 @@ class Postgres(Daemon):
             "--no-locale",
             "data",
         ]
-        subprocess.run(initdb, cwd=self.folder, check=True, stdout=subprocess.DEVNULL, **self._user)
+        subprocess.run(initdb, cwd=self.folder, check=True, stdout=subprocess.DEVNULL, **self.user)
 
     def __exit__(self, *_):
         self.stop()
@@ -53,6 +67,27 @@ class Postgres(Daemon):
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE {name}")
         return f"{server}/{name}"
+
+
+class PgBouncer(Daemon):
+    """Pools transactions, and gives each the server connection that has been idle longest."""
+
+    def __init__(self, postgres):
+        libraries = os.pathsep.join(map(str, TOOLS.glob("debian/usr/lib/*-linux-gnu")))
+        super().__init__(postgres.folder / "pgbouncer", env={"LD_LIBRARY_PATH": libraries}, **postgres.user)
+        self._postgres = postgres
+        (self.folder / "users").write_text('"rushes" ""\n')
+        (self.folder / "pgbouncer.ini").write_text(_PGBOUNCER.format(postgres_port=postgres.port, port=self.port))
+
+    def command(self):
+        return [tool("pgbouncer"), "pgbouncer.ini"]
+
+    def answers(self):
+        socket.create_connection(("127.0.0.1", self.port)).close()
+        return True
+
+    def new_database(self):
+        return self._postgres.new_database().replace(f":{self._postgres.port}/", f":{self.port}/")
 
 
 class Minio(Daemon):

@@ -15,6 +15,11 @@ from rushes.errors import InvalidArgumentError, UnavailableError
 from rushes.store.catalog.schema import REVISION
 
 _WRITERS_LOCK = 0x7275736865  # any number that nothing else in the database locks
+# For one transaction. Older servers do not have the last of these.
+_NO_TIMEOUTS = """
+    SELECT set_config(name, '0', true) FROM pg_settings
+    WHERE name IN ('idle_in_transaction_session_timeout', 'lock_timeout', 'statement_timeout', 'transaction_timeout')
+"""
 
 
 class Database:
@@ -55,13 +60,16 @@ class Database:
                 fcntl.flock(lock, fcntl.LOCK_EX)
                 yield
             return
-        # The session's lock, not a transaction's: a long transaction would hold back vacuuming.
-        with self._engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
-            connection.execute(text("SELECT pg_advisory_lock(hashtext(:name))"), {"name": name})
-            try:
-                yield
-            finally:
-                connection.execute(text("SELECT pg_advisory_unlock(hashtext(:name))"), {"name": name})
+        # The lock is a transaction's, since behind PgBouncer a client has no session of its own. The transaction
+        # keeps no snapshot between statements and writes nothing, so however long it is, vacuuming goes on.
+        with (
+            self._engine.connect().execution_options(isolation_level="READ COMMITTED") as connection,
+            connection.begin(),
+        ):
+            connection.exec_driver_sql(_NO_TIMEOUTS)
+            connection.execute(text("SELECT pg_advisory_xact_lock(hashtext(:name))"), {"name": name})
+            connection.exec_driver_sql("SELECT 1")  # A statement with parameters keeps its snapshot until the next.
+            yield
 
     def migrate(self) -> None:
         """Brings the tables up to date, all or nothing. Any number of processes may do so at once."""
@@ -110,7 +118,12 @@ def _postgresql(location: str) -> Engine:
         raise InvalidArgumentError("The catalog must be a URL such as postgresql://user@host/rushes.") from None
     return create_engine(
         url.set(drivername="postgresql+psycopg"),
-        connect_args={"connect_timeout": 5, "keepalives_idle": 30, "tcp_user_timeout": 60_000},
+        connect_args={
+            "connect_timeout": 5,
+            "keepalives_idle": 30,
+            "tcp_user_timeout": 60_000,
+            "prepare_threshold": None,  # Behind PgBouncer, the next transaction may be on a session that lacks it.
+        },
         pool_pre_ping=True,
         pool_size=2,
         max_overflow=6,
