@@ -1,5 +1,6 @@
 """Open video indexing and search for broadcasters."""
 
+import os
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -9,6 +10,10 @@ if TYPE_CHECKING:
     from rushes.v1.video_pb2 import Box, Filter, Metadata
 
 __all__ = ["Box", "Client", "Clip", "Filter", "Kit", "Label", "Metadata", "View", "mark"]
+
+# These libraries report to their makers by default. ONNX Runtime starts to as it is imported, too early for its own
+# `disable_telemetry_events`. So they are turned off here, which runs first in every process that uses Rushes.
+os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1", OPENVINO_TELEMETRY_OPTOUT="1")
 
 
 def __getattr__(name: str) -> object:

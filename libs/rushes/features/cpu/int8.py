@@ -1,6 +1,5 @@
 """Runs a graph in 8-bit integers on ONNX Runtime: the fastest way on a processor without bfloat16."""
 
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -8,15 +7,12 @@ from itertools import count
 from typing import Any
 
 import numpy as np
+import onnxruntime as ort
 from numpy.typing import NDArray
 from onnx import TensorProto, helper
 
 from rushes.features.cpu.graph import Array, Linear, Node, Rounding
 from rushes.features.devices import cores, give_way
-
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is on by default, and read at import.
-
-import onnxruntime as ort
 
 _MICROSOFT = "com.microsoft"
 

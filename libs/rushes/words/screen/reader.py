@@ -1,6 +1,5 @@
 """Finds and reads rows of text in a picture, with the PP-OCR models that come inside RapidOCR."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.metadata import distribution
@@ -42,7 +41,6 @@ class Reader:
     """Safe to share between threads. Each call takes one core, so that it can run beside the decoder."""
 
     def __init__(self) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         from rapidocr import RapidOCR
 
         # Named outright, so that it never asks its own model hub for them.
