@@ -105,18 +105,20 @@ def write(path, *parts, rate=25, codec="libx264", tags=None, times=None, options
         file.metadata.update(tags or {})
         defaults = {"preset": "ultrafast", "crf": "20"} if codec == "libx264" else {}
         stream = file.add_stream(codec, rate, defaults | coding)
-        (stream.width, stream.height), stream.pix_fmt = size, pix_fmt
+        encoder = stream.codec_context
+        (encoder.width, encoder.height), encoder.pix_fmt = size, pix_fmt
         tracks = [file.add_stream(sound_codec, 48000, layout=f"{len(samples)}c") for samples in sound]
         if prepare:
             prepare(stream)
         for number, (picture, time) in enumerate(zip(pictures, times, strict=True)):
             frame = av.VideoFrame.from_ndarray(picture, "rgb24" if picture.dtype == np.uint8 else "rgb48le")
             frame.pts, frame.time_base = time, 1 / Fraction(rate)
-            matrix = "BT2020" if stream.colorspace == 9 else "ITU709" if size[0] * size[1] > 720 * 608 else "ITU601"
+            matrix = "BT2020" if encoder.colorspace == 9 else "ITU709" if size[0] * size[1] > 720 * 608 else "ITU601"
             file.mux(stream.encode(frame.reformat(*size, pix_fmt, dst_colorspace=matrix)))
             for track, samples in zip(tracks, sound, strict=True):
                 part = samples[:, round(number * 48000 / rate) : round((number + 1) * 48000 / rate)]
-                piece = av.AudioFrame.from_ndarray(np.ascontiguousarray(part, np.float32), "fltp", track.layout.name)
+                layout = track.codec_context.layout.name
+                piece = av.AudioFrame.from_ndarray(np.ascontiguousarray(part, np.float32), "fltp", layout)
                 piece.rate, piece.pts, piece.time_base = 48000, round(time * 48000 / rate), Fraction(1, 48000)
                 file.mux(track.encode(piece))
         for each in (stream, *tracks):

@@ -100,7 +100,7 @@ def huge_h264(path):
     """A few kilobytes that would decode to 12000x12000."""
     with av.open(path, "w") as file:
         stream = file.add_stream("libx264", 25, {"preset": "ultrafast", "qp": "51"}, width=12000, height=12000)
-        stream.pix_fmt, stream.thread_count = "gray", 1
+        stream.codec_context.pix_fmt, stream.codec_context.thread_count = "gray", 1
         file.mux(stream.encode(av.VideoFrame.from_ndarray(np.zeros((12000, 12000), np.uint8), "gray")))
         file.mux(stream.encode())
 

@@ -138,10 +138,10 @@ def test_of_two_programmes_the_sound_is_that_of_the_picture(tmp_path):
 def test_sound_may_outlast_a_still(tmp_path):
     with av.open(tmp_path / "a.mov", "w") as file:
         still, sound = (
-            file.add_stream("png", 25, width=320, height=180),
+            file.add_stream("png", 25, width=320, height=180, pix_fmt="rgb24"),
             file.add_stream("pcm_s16le", 48000, layout="mono"),
         )
-        still.pix_fmt, tone = "rgb24", av.AudioFrame.from_ndarray(beep(1.8).astype(np.float32), "fltp", "mono")
+        tone = av.AudioFrame.from_ndarray(beep(1.8).astype(np.float32), "fltp", "mono")
         tone.rate, tone.pts = 48000, 0
         file.mux([*still.encode(av.VideoFrame.from_ndarray(EDIT[0])), *still.encode(), *sound.encode(tone)])
     assert beeps(proxy_of(tmp_path / "a.mov")) == [[1.8], [1.8]]

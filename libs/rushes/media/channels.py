@@ -12,6 +12,7 @@ from rushes.media.clock import Clock
 from rushes.media.damage import Damage
 from rushes.media.header import is_spliced
 from rushes.media.packets import read_packets
+from rushes.media.pyav import fraction
 from rushes.media.sound import Samples, Sound, sound_streams
 from rushes.media.video import Video
 
@@ -36,7 +37,7 @@ def channels(video: Video, rate: int, duration: float) -> Iterator[list[Samples]
 
     next(video.frames(add))  # which sets the clock
     origins, taken, first = deque([video.clock.origin], maxlen=8), 0, None
-    clock = Clock(video.stream.time_base or 1 / video.facts.frame_rate, video.facts.frame_rate, spliced=True)
+    clock = Clock(video.time_base or 1 / video.facts.frame_rate, video.facts.frame_rate, spliced=True)
     video.stream.discard = Discard.default if spliced else Discard.all
     for packet in read_packets(container, video.stream, Damage(container.format.name)):
         add(packet)
@@ -47,7 +48,7 @@ def channels(video: Video, rate: int, duration: float) -> Iterator[list[Samples]
             if (origin := video.clock.origin + (clock.origin - first)) not in origins:
                 origins.append(origin)
         elif not spliced and packet.stream_index in sounds and packet.pts is not None:
-            reached = float(packet.pts * packet.time_base) - origins[0]
+            reached = float(packet.pts * fraction(packet.time_base)) - origins[0]
         while taken < min(reached - _LAG, duration):
             yield take()
             taken += 1

@@ -80,11 +80,17 @@ def _within(frames: Iterable[VideoFrame], start: float, end: float, slack: float
 
 def _deinterlaced(frames: Iterable[VideoFrame]) -> Iterator[VideoFrame]:
     """Left to itself, the projector would show one field, and lose half of the lines."""
-    kinds = groupby(
-        frames, lambda f: f.stored.interlaced_frame and (f.stored.width, f.stored.height, f.stored.format.name)
-    )
-    for interlaced, run in kinds:
-        yield from _filtered(run) if interlaced else run
+    runs = groupby(frames, _interlaced_kind)
+    for kind, run in runs:
+        yield from _filtered(run) if kind else run
+
+
+def _interlaced_kind(frame: VideoFrame) -> tuple[object, ...]:
+    """Return what a filter graph is set up for, or nothing if the frame is progressive."""
+    stored = frame.stored
+    if not stored.interlaced_frame:
+        return ()
+    return stored.width, stored.height, stored.format.name, stored.colorspace, stored.color_range
 
 
 def _filtered(frames: Iterator[VideoFrame]) -> Iterator[VideoFrame]:

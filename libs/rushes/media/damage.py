@@ -9,6 +9,7 @@ from av.container import InputContainer
 
 from rushes.media.facts import Gap
 from rushes.media.header import is_spliced
+from rushes.media.pyav import fraction
 
 # These step over damage without a word. More bytes than this between two packets are no header or padding.
 _LEAST_HOLE = {"matroska,webm": 1000, "mpeg": 1000, "mxf": 1000, "avi": 1000, "flv": 1000, "asf": 20_000}
@@ -74,7 +75,7 @@ class Damage:
             case "dv":
                 short = (container.size or 0) % max(packet.size for packet in self._latest.values()) > 0
             case "matroska,webm" | "flv":  # They state how long the longest stream lasts.
-                ends = (((p.pts or 0) + (p.duration or 0)) * (p.time_base or 0) for p in self._latest.values())
+                ends = (((p.pts or 0) + (p.duration or 0)) * fraction(p.time_base) for p in self._latest.values())
                 short = max(ends) < (container.duration or 0) / av.time_base - 1
             case _:
                 short = is_spliced(container) and unread > max(_UNREAD, self.bytes_read / 20)

@@ -7,8 +7,8 @@ from fractions import Fraction
 import av
 from av.container import InputContainer
 
-from rushes.errors import BadMediaError
 from rushes.media.facts import Facts
+from rushes.media.pyav import fraction
 from rushes.media.timecode import Timecode
 
 MAX_MEGAPIXELS = 64  # 8K is 35
@@ -17,28 +17,10 @@ SIZE_LIMIT = {"max_pixels": str(MAX_MEGAPIXELS * 10**6)}  # as an option for a d
 _DEFAULT_RATE = Fraction(25)
 
 
-def main_stream(container: InputContainer) -> av.VideoStream:
-    """The largest moving picture. Cover art does not count."""
-    streams = [s for s in container.streams.video if not s.disposition & av.stream.Disposition.attached_pic]
-    if not streams:
-        held = "sound" if container.streams.audio else "timed text or data" if len(container.streams) else "a header"
-        raise BadMediaError(f"it holds {held} but no pictures. Rushes indexes video and photos.")
-    readable = [stream for stream in streams if stream.codec_context is not None]
-    if not readable:
-        raise BadMediaError("FFmpeg has no decoder for its pictures. Convert it to another codec.")
-    stream = max(readable, key=lambda stream: stream.width * stream.height)
-    if stream.width * stream.height > MAX_MEGAPIXELS * 10**6:
-        raise BadMediaError(
-            f"its pictures are {stream.width}x{stream.height}, past the limit of {MAX_MEGAPIXELS} megapixels. "
-            "Scale it down."
-        )
-    return stream
-
-
 def header_facts(container: InputContainer, stream: av.VideoStream) -> Facts:
     return Facts(
-        width=round(stream.width * (stream.sample_aspect_ratio or 1)),
-        height=stream.height,
+        width=round(stream.codec_context.width * (fraction(stream.sample_aspect_ratio) or 1)),
+        height=stream.codec_context.height,
         duration=promised_duration(container, stream) or (container.duration or 0) / av.time_base,
         frame_rate=frame_rate(stream),
         recorded=_date_recorded(container),
@@ -54,7 +36,7 @@ def promised_duration(container: InputContainer, stream: av.VideoStream) -> floa
     """How long the header says that the pictures last, or 0. The sound may well last longer."""
     if is_spliced(container):
         return 0.0  # a guess from the first and last timestamps
-    time_base = stream.time_base or 0
+    time_base = fraction(stream.time_base)
     if container.format.name == "avi":
         return float(stream.frames * time_base)
     if stream.duration and container.format.name not in ("asf", "ogg"):
@@ -79,11 +61,11 @@ def start_timecode(
 
 def frame_rate(stream: av.VideoStream, *, interlaced: bool = False) -> Fraction:
     """FFmpeg's guess may be the rate of fields, of the frames that have timestamps, or of the clock's tick."""
-    coded, guessed = stream.codec_context.framerate, stream.guessed_rate
-    trusted = coded and (coded == stream.average_rate or (interlaced and guessed == 2 * coded))
-    rates = (coded if trusted else None, guessed, stream.average_rate)
-    rate = next((rate for rate in rates if rate and rate <= 300), _DEFAULT_RATE)
-    return Fraction(rate.numerator, rate.denominator)
+    coded = fraction(stream.codec_context.framerate)
+    guessed, average = fraction(stream.guessed_rate), fraction(stream.average_rate)
+    trusted = coded and (coded == average or (interlaced and guessed == 2 * coded))
+    rates = (coded if trusted else None, guessed, average)
+    return next((rate for rate in rates if rate and rate <= 300), _DEFAULT_RATE)
 
 
 def _date_recorded(container: InputContainer) -> date | None:

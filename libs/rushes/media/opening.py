@@ -1,17 +1,21 @@
 """Opens a file of unknown kind as a reel, without letting it open anything else."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import av
+from av.container import InputContainer
 
 from rushes.errors import BadMediaError
 from rushes.media.fine_print import FinePrint
 from rushes.media.hardware import SOFTWARE, accelerator
 from rushes.media.header import SIZE_LIMIT
 from rushes.media.photo import open_photo
+from rushes.media.pyav import ANY_TAGS
 from rushes.media.reel import Reel
+from rushes.media.streams import main_picture, picture_tracks
 from rushes.media.video import Video
 
 # Left to itself, FFmpeg follows playlists and concat scripts to other files and URLs, and "plays" text.
@@ -20,9 +24,13 @@ _CONTAINERS = (
     "h264,hevc,mpegvideo,m4v,vc1,dirac,dnxhd,obu,av1,"
     "wav,w64,aiff,mp3,flac,aac,ac3,eac3"  # opened only to say that they hold no pictures
 )
-_OPTIONS = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "none", "resync_size": str(2**31 - 1)}
-# PyAV 18, which Python 3.11 gets, refuses a file whose tags are not UTF-8 unless it is told to do as 19 always does.
-_ANY_TAGS: dict[str, Any] = {"metadata_errors": "surrogateescape"} if av.__version__.startswith("18.") else {}
+_OPTIONS = {
+    "format_whitelist": _CONTAINERS,
+    "protocol_whitelist": "none",
+    # For transport streams: look past damage of any length, and keep a programme's streams when its table changes.
+    "resync_size": str(2**31 - 1),
+    "skip_clear": "1",
+}
 
 
 @contextmanager
@@ -32,14 +40,25 @@ def open_reel(file: BinaryIO, decoder: str = SOFTWARE) -> Iterator[Reel]:
         yield photo
         return
     fine_print = FinePrint.read(file)
+    with _open_container(file, decoder) as container:
+        picture = main_picture(container)
+        if len(picture_tracks(container)) == 1:
+            yield Video(container, picture, fine_print)
+            return
+    with _open_container(file, decoder) as container:  # Choosing among the tracks used up their first packets.
+        yield Video(container, picture, fine_print)
+
+
+def _open_container(file: BinaryIO, decoder: str) -> InputContainer:
     file.seek(0)
     hardware = accelerator(decoder)
     try:
-        # Opening a file decodes its first pictures.
-        container = av.open(file, "r", options=SIZE_LIMIT, container_options=_OPTIONS, hwaccel=hardware, **_ANY_TAGS)
+        with warnings.catch_warnings():
+            # The format is not known until the file is open, so every format is given a transport stream's options.
+            warnings.filterwarnings("ignore", ".*resync_size")
+            # Opening a file decodes its first pictures.
+            return av.open(file, "r", options=SIZE_LIMIT, container_options=_OPTIONS, hwaccel=hardware, **ANY_TAGS)
     except av.FFmpegError as error:
         raise BadMediaError(
             "it is not a video or a photo, or its header is damaged or missing. Check that it plays."
         ) from error
-    with container:
-        yield Video(container, fine_print)

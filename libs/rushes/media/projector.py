@@ -9,9 +9,10 @@ from av.filter import Graph
 from av.video.reformatter import ColorRange, Colorspace
 
 from rushes.media import hdr
+from rushes.media.colour import UNSPECIFIED
 from rushes.media.geometry import Geometry
+from rushes.media.pyav import fraction
 
-_UNSPECIFIED = 2  # in FFmpeg's list of colour matrices
 _STANDARD_DEFINITION = 720 * 608
 
 
@@ -51,7 +52,7 @@ def _graph(frame: av.VideoFrame, geometry: Geometry, size: tuple[int, int], layo
     width, height = inner[::-1] if geometry.transposed else inner
     flags = "area:out_range=pc" if layout == "gray" else "bicubic+accurate_rnd+full_chroma_int"
     scale = f"scale={width}:{height}:flags={flags}"
-    if frame.colorspace == _UNSPECIFIED and not frame.format.is_rgb:  # as players guess
+    if frame.colorspace == UNSPECIFIED and not frame.format.is_rgb:  # as players guess
         usual = "bt709" if geometry.width * geometry.height > _STANDARD_DEFINITION else "bt601"
         scale += f":in_color_matrix={'bt2020' if frame.color_trc in hdr.TRANSFERS else usual}"
     steps = {
@@ -72,7 +73,7 @@ def _graph(frame: av.VideoFrame, geometry: Geometry, size: tuple[int, int], layo
         "buffer",
         video_size=f"{frame.width}x{frame.height}",
         pix_fmt=frame.format.name,
-        time_base=str(frame.time_base or Fraction(1, 25)),
+        time_base=str(fraction(frame.time_base) or Fraction(1, 25)),
         colorspace=str(frame.colorspace),
         range=str(frame.color_range),
     )

@@ -59,9 +59,9 @@ class Writer:
         self._start, self._size = start, _even(fit(facts.width, facts.height, quality.side))
         x264, aac = {**_X264, "crf": str(quality.crf)}, {"aac_coder": "fast", "b": str(quality.sound_bits)}
         self._pictures = container.add_stream("libx264", facts.frame_rate, x264, time_base=Fraction(1, _TICKS))
-        self._pictures.width, self._pictures.height = self._size
         self._pictures.metadata["timecode"] = facts.timecode.at(start)
         codec = self._pictures.codec_context
+        codec.width, codec.height = self._size
         codec.gop_size, codec.thread_type = max(round(facts.frame_rate), 1), "FRAME"
         codec.colorspace = codec.color_primaries = codec.color_trc = codec.color_range = _BT709
         self._audio = container.add_stream("aac", RATE, aac, layout="stereo") if sound else None

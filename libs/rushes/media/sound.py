@@ -8,6 +8,8 @@ import av
 import numpy as np
 from numpy.typing import NDArray
 
+from rushes.media.pyav import fraction
+from rushes.media.streams import own_programme
 from rushes.media.video import Video
 
 Samples = NDArray[np.float32]  # shape (channels, n)
@@ -17,20 +19,19 @@ _ADRIFT = 60  # seconds
 
 
 def sound_streams(video: Video) -> list[av.AudioStream]:
-    streams = [s for s in video.container.streams.audio if s.codec_context is not None and s.channels]
-    if video.container.format.name != "mpegts":
-        return streams
-    # Of several programmes, each lists its sound after its picture.
-    later = [s.index for s in video.container.streams.video if s.index > video.stream.index]
-    return [s for s in streams if video.stream.index < s.index < min(later, default=s.index + 1)] or streams
+    """Return the sound streams of the picture's own programme that can be decoded."""
+    own = own_programme(video.container, video.stream)
+    streams = [stream for stream in video.container.streams.audio if stream.index in own]
+    return [stream for stream in streams if stream.codec_context is not None and stream.codec_context.channels]
 
 
 class Sound:
     def __init__(self, stream: av.AudioStream, *, spliced: bool, rate: int, apart: bool = False) -> None:
         """It is mixed to stereo, unless its channels are wanted `apart`."""
-        self._rate, self._apart, self._channels = rate, apart, max(stream.channels, 3) if apart else 2
+        self._rate, self._apart = rate, apart
+        self._channels = max(stream.codec_context.channels, 3) if apart else 2
         self.packets: deque[av.Packet[Any]] = deque()
-        self._codec, self._time_base, self._spliced = stream.codec_context, stream.time_base or 0, spliced
+        self._codec, self._time_base, self._spliced = stream.codec_context, fraction(stream.time_base), spliced
         self._resampler, self._kind = av.AudioResampler(), ("", "", 0)
         self._ready: Samples = np.zeros((self._channels, 0), np.float32)
         self._taken = 0  # `_ready` begins at this sample.

@@ -22,7 +22,8 @@ class Soundtrack:
 
     def __init__(self, video: Video) -> None:
         streams = sound_streams(video)
-        paired = len(streams) > 1 and all(s.channels == 1 and s.language == streams[0].language for s in streams[:2])
+        mono = [stream for stream in streams[:2] if stream.codec_context.channels == 1]
+        paired = len(mono) == 2 and mono[0].language == mono[1].language
         spliced = is_spliced(video.container)
         self._tracks = {s.index: Sound(s, spliced=spliced, rate=RATE) for s in streams[: 2 if paired else 1]}
         self._video = video

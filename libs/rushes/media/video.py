@@ -15,6 +15,7 @@ from av.video.reformatter import VideoReformatter
 from rushes.errors import BadMediaError
 from rushes.media import header
 from rushes.media.clock import Clock
+from rushes.media.colour import normalise_tags
 from rushes.media.damage import Damage
 from rushes.media.facts import Facts
 from rushes.media.fine_print import FinePrint
@@ -22,6 +23,7 @@ from rushes.media.frame import VideoFrame
 from rushes.media.geometry import Geometry
 from rushes.media.packets import read_packets
 from rushes.media.projector import Projector
+from rushes.media.pyav import fraction
 from rushes.media.timecode import Timecode
 
 _MOST_GAPS = 1000
@@ -35,9 +37,10 @@ Listener = Callable[["av.Packet[Any]"], None]
 
 
 class Video:
-    def __init__(self, container: InputContainer, fine_print: FinePrint) -> None:
+    def __init__(self, container: InputContainer, stream_index: int, fine_print: FinePrint) -> None:
         self.container, self.fine_print = container, fine_print
-        self.stream = stream = header.main_stream(container)
+        self.stream = stream = next(stream for stream in container.streams.video if stream.index == stream_index)
+        self.time_base = fraction(stream.time_base)  # of the pictures' timestamps, or 0 if the file does not state it
         self.facts = header.header_facts(container, stream)
         self.clock = self._new_clock()
         self._damage = Damage(container.format.name)
@@ -50,6 +53,7 @@ class Video:
         """`others` is given the packets of the other streams as they are passed."""
         damage, scaler, projector = self._damage, VideoReformatter(), Projector()
         for frame, geometry in self._shaped(self._decode(others)):
+            normalise_tags(frame)
             if not self.clock.end:
                 self.facts = self._with_first_frame(frame, geometry)
                 self.clock = self._new_clock()
@@ -80,7 +84,7 @@ class Video:
 
     def frames_from(self, time: float, others: Listener = lambda packet: None) -> Iterator[VideoFrame]:
         """From a keyframe before that time. Abandon the frames in hand, and do not trust the facts after this."""
-        stamp = (self.clock.origin + time - _RUN_UP) / (self.stream.time_base or 1)
+        stamp = (self.clock.origin + time - _RUN_UP) / (self.time_base or 1)
         with suppress(av.FFmpegError):  # With no index to seek by, it goes on from the next keyframe.
             self.container.seek(int(stamp), stream=self.stream)
         self.stream.codec_context.flush_buffers()
@@ -91,11 +95,11 @@ class Video:
     @property
     def _one_frame(self) -> Fraction:
         """In the stream's ticks."""
-        return 1 / self.facts.frame_rate / (self.stream.time_base or 1)
+        return 1 / self.facts.frame_rate / (self.time_base or 1)
 
     def _new_clock(self) -> Clock:
         rate = self.facts.frame_rate
-        return Clock(self.stream.time_base or 1 / rate, rate, spliced=header.is_spliced(self.container))
+        return Clock(self.time_base or 1 / rate, rate, spliced=header.is_spliced(self.container))
 
     def _packets(self, others: Listener) -> Iterator["av.Packet[Any] | None"]:
         """None drains the decoder."""
@@ -137,13 +141,13 @@ class Video:
 
     def _shaped(self, frames: Iterator[av.VideoFrame]) -> Iterator[tuple[av.VideoFrame, Geometry]]:
         """A channel may change its size or shape between programmes. A container that overrules the codec cannot."""
-        codec, stated = self.stream.codec_context, self.stream.sample_aspect_ratio
-        overruled = stated and stated != codec.sample_aspect_ratio
+        codec, stated = self.stream.codec_context, fraction(self.stream.sample_aspect_ratio)
+        overruled = stated and stated != fraction(codec.sample_aspect_ratio)
         seen = None
         for frame in frames:
             size = frame.width, frame.height
             if seen is None or frame.key_frame or size != seen[0]:
-                shape = (stated if overruled else codec.sample_aspect_ratio) or Fraction(1)
+                shape = (stated if overruled else fraction(codec.sample_aspect_ratio)) or Fraction(1)
                 if seen != (seen := (size, shape)):
                     geometry = Geometry.of(frame, codec.name, shape)
             yield frame, geometry
@@ -171,7 +175,7 @@ class Video:
     def _frames_before(self, frame: av.VideoFrame, stamps: list[int]) -> int:
         if (stamp := frame.pts) is None or not stamps or self._counted:
             return 0
-        return max(round((stamp - min(stamps)) * (self.stream.time_base or 0) * self.facts.frame_rate), 0)
+        return max(round((stamp - min(stamps)) * self.time_base * self.facts.frame_rate), 0)
 
     def _as_read(self) -> Facts:
         damage, timecode, warnings = self._damage, self.facts.timecode, []

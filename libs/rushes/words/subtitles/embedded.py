@@ -8,13 +8,15 @@ from itertools import chain
 from typing import Any
 
 import av
-from av.stream import Discard, Stream
+from av.stream import Discard, Disposition, Stream
 
 from rushes.errors import InvalidArgumentError
 from rushes.media import header
 from rushes.media.clock import Clock
 from rushes.media.damage import Damage
 from rushes.media.packets import read_packets
+from rushes.media.pyav import fraction
+from rushes.media.streams import own_programme
 from rushes.media.video import Video
 from rushes.words.lines import Source, Track
 from rushes.words.subtitles import cea608, ttml
@@ -44,7 +46,8 @@ class _Sample:
 def embedded(video: Video) -> tuple[list[Track], list[str]]:
     """The tracks, and a warning for each that cannot be read. The video must be freshly opened, and is used up."""
     container, pictures = video.container, video.stream
-    streams = [stream for stream in container.streams if stream.type == "subtitle"]
+    own = own_programme(container, pictures)
+    streams = [stream for stream in container.streams if stream.type == "subtitle" and stream.index in own]
     warnings = [_warning(stream) for stream in streams if _codec(stream) not in _TEXT]
     streams = [stream for stream in streams if _codec(stream) in _TEXT]
     packets = read_packets(container, pictures, Damage(container.format.name))
@@ -59,7 +62,7 @@ def embedded(video: Video) -> tuple[list[Track], list[str]]:
     samples, origin, duration = _gather(video, chain(opening, packets), streams)
     tracks = []
     for stream in streams:
-        name = "closed captions" if stream is pictures else f"stream {stream.index}"
+        name = _name(stream)
         try:
             cues = [Cue(c.start - origin, c.end - origin, c.text) for c in _cues(stream, samples[stream.index])]
         except InvalidArgumentError as error:
@@ -69,6 +72,13 @@ def embedded(video: Video) -> tuple[list[Track], list[str]]:
             language = "" if stream is pictures else language_tag(stream.language or "")
             tracks.append(Track(Source.SUBTITLE, lines, language, name))
     return tracks, warnings
+
+
+def _name(stream: Stream) -> str:
+    """Return a track's name. A forced track holds only a part of what is said, such as the foreign lines."""
+    if stream.type == "video":
+        return "closed captions"
+    return f"stream {stream.index} (forced)" if stream.disposition & Disposition.forced else f"stream {stream.index}"
 
 
 def _codec(stream: Stream) -> str:
@@ -100,7 +110,7 @@ def _gather(
     for stream in video.container.streams:
         if stream.index not in (*samples, pictures.index):
             stream.discard = Discard.all
-    clock = Clock(pictures.time_base or 1 / rate, rate, spliced=spliced)
+    clock = Clock(video.time_base or 1 / rate, rate, spliced=spliced)
     origin = first = None
     for packet in packets:
         if is_picture := packet.stream_index == pictures.index:
@@ -113,7 +123,8 @@ def _gather(
         stamp = packet.dts if packet.pts is None else packet.pts
         if packet.stream_index in samples and stamp is not None:
             jump = clock.origin - first if spliced and first is not None else 0
-            start, length = float(stamp * packet.time_base) - jump, float((packet.duration or 0) * packet.time_base)
+            time_base = fraction(packet.time_base)
+            start, length = float(stamp * time_base) - jump, float((packet.duration or 0) * time_base)
             samples[packet.stream_index].append(
                 _Sample(start, length, _carried(packet) if is_picture else bytes(packet))
             )
@@ -129,7 +140,7 @@ def _first_shown(video: Video, packet: "av.Packet[Any] | None") -> float | None:
         codec.options = dict(header.SIZE_LIMIT)
     with suppress(av.FFmpegError):
         for frame in codec.decode(packet):
-            return float((frame.pts or 0) * (video.stream.time_base or 0))
+            return float((frame.pts or 0) * video.time_base)
     return None
 
 
