@@ -55,6 +55,10 @@ class LimitError(RushesError):
     reason = "LIMIT_EXCEEDED"
 
 
+class BusyError(LimitError):
+    """The server has too many calls in hand. The same request may be taken a moment later."""
+
+
 class UnavailableError(RushesError):
     """Something that Rushes needs is away. No video is to blame, and the same work can be tried again."""
 

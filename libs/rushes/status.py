@@ -15,11 +15,13 @@ _CODES = {
     errors.UnauthenticatedError: grpc.StatusCode.UNAUTHENTICATED,
     errors.PermissionDeniedError: grpc.StatusCode.PERMISSION_DENIED,
     errors.LimitError: grpc.StatusCode.RESOURCE_EXHAUSTED,
+    errors.BusyError: grpc.StatusCode.RESOURCE_EXHAUSTED,
     errors.DiskFullError: grpc.StatusCode.UNAVAILABLE,
     errors.ModelError: grpc.StatusCode.UNAVAILABLE,
     errors.UnavailableError: grpc.StatusCode.UNAVAILABLE,
     errors.RushesError: grpc.StatusCode.INTERNAL,
 }
+RETRY_SECONDS = 1  # how long a caller should leave a busy server
 _LONGEST = 1000  # characters; a status travels in a header, and gRPC drops a large one
 
 
@@ -27,16 +29,21 @@ def to_status(error: errors.RushesError) -> grpc.Status:
     message = str(error) if len(str(error)) <= _LONGEST else f"{str(error)[: _LONGEST - 200]}…{str(error)[-199:]}"
     status = status_pb2.Status(code=_CODES[type(error)].value[0], message=message)
     status.details.add().Pack(error_details_pb2.ErrorInfo(reason=error.reason, domain="rushes"))
+    if isinstance(error, errors.BusyError):
+        status.details.add().Pack(error_details_pb2.RetryInfo(retry_delay={"seconds": RETRY_SECONDS}))
     return rpc_status.to_status(status)
 
 
 def from_rpc_error(error: grpc.RpcError, address: str) -> errors.RushesError:
     status = rpc_status.from_call(error)  # type: ignore[arg-type]
     info = error_details_pb2.ErrorInfo()
+    if status and any(detail.Is(error_details_pb2.RetryInfo.DESCRIPTOR) for detail in status.details):
+        return errors.BusyError(status.message)
     if status and any(detail.Unpack(info) for detail in status.details):
         return next((kind for kind in _CODES if kind.reason == info.reason), errors.RushesError)(status.message)
     if error.code() is grpc.StatusCode.RESOURCE_EXHAUSTED:
-        return errors.LimitError(f"The server at {address} refused: {error.details()}")
+        kind = errors.BusyError if "Concurrent RPC limit" in str(error.details()) else errors.LimitError
+        return kind(f"The server at {address} refused: {error.details()}")
     if error.code() in (
         grpc.StatusCode.UNAVAILABLE,
         grpc.StatusCode.DEADLINE_EXCEEDED,

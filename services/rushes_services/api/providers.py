@@ -9,7 +9,7 @@ from rushes.enrich.europeana import Europeana
 from rushes.enrich.provider import Provider
 from rushes.enrich.web import Web
 from rushes.enrich.wikidata import Wikidata
-from rushes.errors import InvalidArgumentError, LimitError, NotFoundError
+from rushes.errors import BusyError, InvalidArgumentError, NotFoundError
 from rushes_services.runtime.settings import Settings
 
 
@@ -34,7 +34,7 @@ class Providers:
         if name not in self.on:
             raise NotFoundError(f"No provider {name!r} is on. The setting providers.use turns them on.")
         if not self._free[name].acquire(blocking=False):
-            raise LimitError(f"Too many calls are waiting for {self.on[name].name}. Try again shortly.")
+            raise BusyError(f"Too many calls are waiting for {self.on[name].name}. Try again shortly.")
         try:
             yield self.on[name]
         finally:

@@ -19,7 +19,6 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from rushes.errors import RushesError
 from rushes_services.host.process import Host
 from rushes_services.host.rpc import bind
-from rushes_services.runtime.access import is_loopback
 from rushes_services.web.gateway import Gateway
 from rushes_services.web.routes import HEADERS, routes
 
@@ -29,7 +28,6 @@ class HttpServer:
         settings = host.parts.settings
         name = settings.http.rpartition(":")[0]
         self._host = host
-        self._local = is_loopback(name)
         self._socket = bind(settings.http, "--http", settings)
         self.url = f"http{'s' if settings.tls.cert_file else ''}://{name}:{self._socket.getsockname()[1]}"
         app = Starlette(
@@ -37,7 +35,7 @@ class HttpServer:
                 Route("/metrics", self._metrics),
                 Route("/healthz", self._alive),
                 Route("/readyz", self._ready),
-                *(routes(Gateway(host.rpc.private_address, host.public)) if host.public else ()),
+                *(routes(Gateway(host.rpc.private_address, host.public, host.access)) if host.public else ()),
             ],
             middleware=[Middleware(_SameSite, {"localhost", *map(str.lower, (name, *settings.http_hosts))})],
         )
@@ -63,8 +61,7 @@ class HttpServer:
 
     def _metrics(self, request: Request) -> Response:
         try:
-            if not self._local:
-                self._host.access.admit("Metrics", request.headers.get("authorization", ""))
+            self._host.access.admit("Metrics", request.headers.get("authorization", ""))
         except RushesError as error:
             return PlainTextResponse(str(error), 401, {"WWW-Authenticate": "Bearer"})
         return Response(prometheus_client.generate_latest(), media_type=prometheus_client.CONTENT_TYPE_PLAIN_0_0_4)

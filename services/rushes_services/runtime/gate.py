@@ -9,7 +9,7 @@ from typing import Any
 import grpc
 
 from rushes.connection import AUTHOR
-from rushes.errors import LimitError, RushesError
+from rushes.errors import BusyError, RushesError
 from rushes.status import to_status
 from rushes_services.runtime import metrics
 from rushes_services.runtime.access import Access, Role, caller, signature
@@ -27,7 +27,7 @@ class _Limit:
     @contextmanager
     def place(self) -> Iterator[None]:
         if not self._free.acquire(blocking=False):
-            raise LimitError(self._refusal)
+            raise BusyError(self._refusal)
         try:
             yield
         finally:

@@ -1,6 +1,8 @@
 """Passes a browser's calls on to the gRPC server, with its token, so that they meet the same gate as any other."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import suppress
 from functools import cached_property, wraps
 from typing import Any
 
@@ -14,39 +16,52 @@ from starlette.responses import JSONResponse, Response
 
 from rushes import errors
 from rushes.connection import ANY_REPLY, AUTHOR, MAX_REQUEST_BYTES, TooLargeError, check_size
-from rushes.status import from_rpc_error
-from rushes.v1.editing_pb2 import GetSessionRequest
+from rushes.status import RETRY_SECONDS, from_rpc_error
+from rushes_services.runtime.access import Access
 
 COOKIE = "rushes-viewing"
 PROTOBUF = "application/x-protobuf"
 
 _MAX_JSON_BYTES = 3 * MAX_REQUEST_BYTES  # JSON may spell a letter of two bytes with six.
-_MAX_UNCHECKED_BYTES = 2**20  # of a body whose token has not been looked at
+_CHANNEL_OPTIONS = (ANY_REPLY, ("grpc.enable_http_proxy", 0))
 _STATUS = {
     errors.InvalidArgumentError: 400,
     errors.UnauthenticatedError: 401,
     errors.PermissionDeniedError: 403,
     errors.NotFoundError: 404,
     errors.ConflictError: 409,
-    TooLargeError: 413,
-    errors.LimitError: 429,
+    errors.BusyError: 429,
+    errors.LimitError: 413,
     errors.UnavailableError: 503,
     errors.RushesError: 500,
 }
+_ADVICE = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": str(RETRY_SECONDS)}}
 
 Endpoint = Callable[[Request], Awaitable[Response]]
 
 
 class Gateway:
-    def __init__(self, address: str, services: frozenset[str]) -> None:
+    def __init__(self, address: str, services: frozenset[str], access: Access) -> None:
         """`services` are the names of those that browsers may call."""
-        self._address, self._services = address, services
+        self._address, self._services, self._access = address, services, access
+        # Uploads go by the blocking API. When a server refuses in the middle of a stream, asyncio's reports the write
+        # that failed as an internal error, in place of the refusal.
+        self._upload_channel = grpc.insecure_channel(address, _CHANNEL_OPTIONS)
 
     @cached_property
     def _channel(self) -> grpc.aio.Channel:
         """Made on first use, inside the server's event loop."""
-        options = [ANY_REPLY, ("grpc.enable_http_proxy", 0)]
-        return grpc.aio.insecure_channel(self._address, options)
+        return grpc.aio.insecure_channel(self._address, _CHANNEL_OPTIONS)
+
+    def guarded(self, endpoint: Endpoint) -> Endpoint:
+        """Refuse a caller whom the server does not know, before any of the request is read or judged."""
+
+        @wraps(endpoint)
+        async def answer(request: Request) -> Response:
+            self._admit(request, "Editing/GetSession")  # Every known token may call it.
+            return await endpoint(request)
+
+        return explained(answer)
 
     def method(self, name: str) -> MethodDescriptor:
         """By a name such as Library/GetVideo."""
@@ -58,25 +73,52 @@ class Gateway:
                 return found
         raise errors.NotFoundError(f"The API has no call {name[:100]!r}.")
 
-    async def call(self, request: Request, name: str, *messages: Message | AsyncIterator[Message]) -> Any:
-        """The one answer."""
-        (answer,) = [one async for one in self.stream(request, name, *messages)]
+    async def call(self, request: Request, name: str, message: Message) -> Any:
+        """Return the one answer."""
+        (answer,) = [answer async for answer in self.stream(request, name, message)]
         return answer
 
-    async def stream(
-        self, request: Request, name: str, *messages: Message | AsyncIterator[Message]
-    ) -> AsyncIterator[Any]:
-        """On the wire every kind of call is a stream each way."""
-        method = self.method(name)
-        answers = message_factory.GetMessageClass(method.output_type).FromString
+    async def stream(self, request: Request, name: str, message: Message) -> AsyncIterator[Any]:
+        """Yield the answers. On the wire, a single answer is a stream of one."""
         channel: Any = self._channel
-        call = channel.stream_stream(f"/rushes.v1.{name}", lambda one: one.SerializeToString(), answers)(
-            _each(messages), metadata=_credentials(request)
-        )
+        call = channel.unary_stream(*self._signature(name))(message, metadata=_credentials(request))
         try:
             async for answer in call:
                 yield answer
         except grpc.aio.AioRpcError as error:
+            raise from_rpc_error(error, self._address) from None
+        finally:
+            call.cancel()
+
+    async def upload(self, request: Request, name: str, messages: AsyncIterator[Message]) -> Any:
+        """Send a stream of messages, and return the one answer. If the stream breaks, the call is cancelled."""
+        self._admit(request, name)
+        loop, ended = asyncio.get_running_loop(), asyncio.Event()
+
+        async def next_message() -> Message | None:
+            try:
+                return await anext(messages, None)
+            except ClientDisconnect:
+                call.cancel()  # Otherwise the server would take the part that came for the whole.
+                return None
+
+        def blocking() -> Iterator[Message]:
+            while (message := asyncio.run_coroutine_threadsafe(next_message(), loop).result()) is not None:
+                yield message
+
+        def wake(_: object) -> None:
+            with suppress(RuntimeError):  # The server has stopped, and its loop with it.
+                loop.call_soon_threadsafe(ended.set)
+
+        send = self._upload_channel.stream_unary(*self._signature(name))
+        call = send.future(blocking(), metadata=_credentials(request))
+        call.add_done_callback(wake)
+        try:
+            await ended.wait()
+            return call.result()
+        except grpc.FutureCancelledError:
+            raise ClientDisconnect from None
+        except grpc.RpcError as error:
             raise from_rpc_error(error, self._address) from None
         finally:
             call.cancel()
@@ -94,7 +136,8 @@ class Gateway:
     async def body(self, request: Request, name: str) -> Message:
         """Return the request's body as the message that the call takes."""
         message = message_factory.GetMessageClass(self.method(name).input_type)()
-        data = await self._read(request, MAX_REQUEST_BYTES if _is_protobuf(request) else _MAX_JSON_BYTES)
+        self._admit(request, name)
+        data = await _read(request, MAX_REQUEST_BYTES if _is_protobuf(request) else _MAX_JSON_BYTES)
         try:
             if _is_protobuf(request):
                 message.ParseFromString(data)
@@ -107,17 +150,23 @@ class Gateway:
         check_size(message)
         return message
 
-    async def _read(self, request: Request, max_bytes: int) -> bytes:
-        """Return the body. Only a caller whom the server knows can make it hold a large one."""
-        data, admitted = bytearray(), False
-        async for piece in request.stream():
-            data += piece
-            if len(data) > max_bytes:
-                raise TooLargeError
-            if len(data) > _MAX_UNCHECKED_BYTES and not admitted:
-                await self.call(request, "Editing/GetSession", GetSessionRequest())
-                admitted = True
-        return bytes(data)
+    def _admit(self, request: Request, name: str) -> None:
+        """Refuse at once a caller whom the gRPC server would refuse."""
+        self._access.admit(name.partition("/")[2], dict(_credentials(request)).get("authorization", ""))
+
+    def _signature(self, name: str) -> tuple[str, Callable[[Message], bytes], Callable[[bytes], Message]]:
+        """Return a call's path, and the functions that write its requests and read its answers."""
+        answer_class = message_factory.GetMessageClass(self.method(name).output_type)
+        return f"/rushes.v1.{name}", lambda message: message.SerializeToString(), answer_class.FromString
+
+
+async def _read(request: Request, max_bytes: int) -> bytes:
+    data = bytearray()
+    async for piece in request.stream():
+        data += piece
+        if len(data) > max_bytes:
+            raise TooLargeError
+    return bytes(data)
 
 
 def explained(endpoint: Endpoint) -> Endpoint:
@@ -131,7 +180,7 @@ def explained(endpoint: Endpoint) -> Endpoint:
             return Response(status_code=400)
         except errors.RushesError as error:
             status = next(status for kind, status in _STATUS.items() if isinstance(error, kind))
-            return JSONResponse({"reason": error.reason, "message": str(error)}, status)
+            return JSONResponse({"reason": error.reason, "message": str(error)}, status, _ADVICE.get(status))
 
     return answer
 
@@ -146,12 +195,3 @@ def _credentials(request: Request) -> tuple[tuple[str, str], ...]:
     token = request.headers.get("authorization") or (cookie and f"Bearer {cookie}")
     sent = {"authorization": token, AUTHOR: request.headers.get(AUTHOR)}
     return tuple((name, value) for name, value in sent.items() if value and value.isascii() and value.isprintable())
-
-
-async def _each(messages: tuple[Message | AsyncIterator[Message], ...]) -> AsyncIterator[Message]:
-    for message in messages:
-        if isinstance(message, Message):
-            yield message
-        else:
-            async for one in message:
-                yield one

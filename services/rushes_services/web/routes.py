@@ -51,15 +51,16 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
         return FileResponse(_STATIC / "index.html")
 
     return [
+        # These three are what the sign-in page needs. They are the same for every library.
         *(Route(path, page) for path in _PAGES),
         Mount("/static", StaticFiles(directory=_STATIC)),
         Route("/session", explained(session), methods=["POST"]),
-        Route("/api/Exports/Export", explained(transfers.export), methods=["POST"]),
-        Route("/api/{name:path}", explained(gateway.any_call), methods=["POST"]),
-        Route("/uploads/video", explained(transfers.upload), methods=["POST"]),
-        Route("/uploads/vocabulary", explained(transfers.vocabulary), methods=["POST"]),
-        Route("/media/keyframes/{name:path}", explained(transfers.keyframe)),
-        Route("/media/videos/{video}", explained(transfers.video)),
-        Route("/media/videos/{video}/{time:float}", explained(transfers.still)),
-        Route("/media/picture", explained(transfers.picture)),
+        Route("/api/Exports/Export", gateway.guarded(transfers.export), methods=["POST"]),
+        Route("/api/{name:path}", gateway.guarded(gateway.any_call), methods=["POST"]),
+        Route("/uploads/video", gateway.guarded(transfers.upload), methods=["POST"]),
+        Route("/uploads/vocabulary", gateway.guarded(transfers.vocabulary), methods=["POST"]),
+        Route("/media/keyframes/{name:path}", gateway.guarded(transfers.keyframe)),
+        Route("/media/videos/{video}", gateway.guarded(transfers.video)),
+        Route("/media/videos/{video}/{time:float}", gateway.guarded(transfers.still)),
+        Route("/media/picture", gateway.guarded(transfers.picture)),
     ]

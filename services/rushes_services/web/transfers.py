@@ -81,12 +81,13 @@ class Transfers:
         )
 
     async def _send(self, request: Request, name: str, first: UploadVideoRequest | LoadVocabularyRequest) -> Response:
-        async def rest() -> AsyncIterator[Message]:
+        async def messages() -> AsyncIterator[Message]:
+            yield first
             async for piece in request.stream():
                 for at in range(0, len(piece), _PIECE):
                     yield type(first)(data=piece[at : at + _PIECE])
 
-        answer = await self._gateway.call(request, name, first, rest())
+        answer = await self._gateway.upload(request, name, messages())
         return Response(answer.SerializeToString(), media_type=PROTOBUF)
 
 
