@@ -556,10 +556,15 @@ class MatchObjectRequest(_message.Message):
     RUN_IDS_FIELD_NUMBER: _builtins.int
     EVERYWHERE_FIELD_NUMBER: _builtins.int
     LIMIT_FIELD_NUMBER: _builtins.int
+    MIN_DURATION_FIELD_NUMBER: _builtins.int
+    MAX_DURATION_FIELD_NUMBER: _builtins.int
     everywhere: _builtins.bool
     """In all runs instead."""
     limit: _builtins.int
     """It stops looking once it has this many."""
+    min_duration: _builtins.float
+    """In seconds. Appearances that are shorter, or longer, are left out and do not count towards the limit."""
+    max_duration: _builtins.float
     @_builtins.property
     def views(self) -> _containers.RepeatedCompositeFieldContainer[_detectors_pb2.View]: ...
     @_builtins.property
@@ -573,12 +578,21 @@ class MatchObjectRequest(_message.Message):
         run_ids: _abc.Iterable[_builtins.str] | None = ...,
         everywhere: _builtins.bool = ...,
         limit: _builtins.int = ...,
+        min_duration: _builtins.float | None = ...,
+        max_duration: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_max_duration", b"_max_duration", "_min_duration", b"_min_duration", "max_duration", b"max_duration", "min_duration", b"min_duration"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["everywhere", b"everywhere", "limit", b"limit", "run_ids", b"run_ids", "views", b"views"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_duration", b"_max_duration", "_min_duration", b"_min_duration", "everywhere", b"everywhere", "limit", b"limit", "max_duration", b"max_duration", "min_duration", b"min_duration", "run_ids", b"run_ids", "views", b"views"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__max_duration: _TypeAlias = _typing.Literal["max_duration"]  # noqa: Y015
+    _WhichOneofArgType__max_duration: _TypeAlias = _typing.Literal["_max_duration", b"_max_duration"]  # noqa: Y015
+    _WhichOneofReturnType__min_duration: _TypeAlias = _typing.Literal["min_duration"]  # noqa: Y015
+    _WhichOneofArgType__min_duration: _TypeAlias = _typing.Literal["_min_duration", b"_min_duration"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_duration) -> _WhichOneofReturnType__max_duration | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__min_duration) -> _WhichOneofReturnType__min_duration | None: ...
 
 Global___MatchObjectRequest: _TypeAlias = MatchObjectRequest  # noqa: Y015
 
