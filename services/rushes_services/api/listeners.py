@@ -3,32 +3,17 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from urllib.parse import unquote_plus
-
-from pydantic import AliasPath, BaseModel, Field, ValidationError
 
 from rushes.bus import Handler, Message
-from rushes.errors import InvalidArgumentError, PermissionDeniedError
+from rushes.errors import BadMediaError, InvalidArgumentError, PermissionDeniedError
 from rushes.store.catalog.records import Lane
 from rushes.v1.library_pb2 import IndexVideoRequest
 from rushes.words.subtitles.names import is_wanted
 from rushes_services.api.admissions import Admissions, Order
+from rushes_services.api.bucket_events import Spellings, created_objects
 from rushes_services.runtime.dispatch import parse
 from rushes_services.runtime.faults import as_outage
 from rushes_services.runtime.parts import Parts
-
-
-class _Record(BaseModel):
-    event: str = Field(validation_alias="eventName")
-    bucket: str = Field(validation_alias=AliasPath("s3", "bucket", "name"))
-    key: str = Field(validation_alias=AliasPath("s3", "object", "key"))
-
-
-class _Notification(BaseModel):
-    """As Amazon S3, MinIO and Ceph all write it."""
-
-    records: list[_Record] | None = Field(None, validation_alias="Records")
-    event: str = Field("", validation_alias="Event")
 
 
 class Listeners:
@@ -69,19 +54,26 @@ class Listeners:
 
     def _bucket_event(self, message: Message) -> None:
         """Events repeat and overtake each other, so each is only a hint to look at the object as it is now."""
-        try:
-            notification = _Notification.model_validate_json(message.value)
-        except ValidationError as error:
-            raise InvalidArgumentError(f"It is not an S3 event notification: {error.errors()[0]['msg']}.") from None
-        if notification.records is None and notification.event != "s3:TestEvent":
-            raise InvalidArgumentError("It is not an S3 event notification: it has no Records.")
+        uris = [uri for spellings in created_objects(message.value) for uri in self._resolve(spellings)]
         refusals = []
-        for record in notification.records or ():
-            uri = f"s3://{record.bucket}/{unquote_plus(record.key)}"
-            if "ObjectCreated" in record.event and is_wanted(uri) and not self._parts.places.is_our_own(uri):
+        for uri in uris:
+            if is_wanted(uri) and not self._parts.places.is_our_own(uri):
                 try:
                     self._admissions.notice(self._parts.places.file(uri), Order("bucket"))
                 except PermissionDeniedError as error:
                     refusals.append(error)
         if refusals:
             raise refusals[0]
+
+    def _resolve(self, spellings: Spellings) -> Sequence[str]:
+        """Return the spellings that name an object in the media folders, or else the likeliest."""
+        if len(spellings) == 1:
+            return spellings
+        return [uri for uri in spellings if self._exists(uri)] or spellings[:1]
+
+    def _exists(self, uri: str) -> bool:
+        try:
+            self._parts.places.file(uri).stat()
+        except (BadMediaError, PermissionDeniedError):
+            return False
+        return True
