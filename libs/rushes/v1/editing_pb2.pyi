@@ -308,6 +308,7 @@ class Suggestion(_message.Message):
     RANK_FIELD_NUMBER: _builtins.int
     VIDEO_ID_FIELD_NUMBER: _builtins.int
     START_FIELD_NUMBER: _builtins.int
+    WARNING_FIELD_NUMBER: _builtins.int
     provider: _builtins.str
     """The id of its provider; "archive" for a moment in this library; or "found" for a name that was found in the video."""
     source: _builtins.str
@@ -326,6 +327,8 @@ class Suggestion(_message.Message):
     video_id: _builtins.str
     """For the archive."""
     start: _builtins.float
+    warning: _builtins.str
+    """Set if its facts or its picture could not be fetched, and says why. It may then have some that are not here."""
     @_builtins.property
     def facts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Suggestion.Fact]:
         """At most 30."""
@@ -345,10 +348,11 @@ class Suggestion(_message.Message):
         rank: _builtins.int = ...,
         video_id: _builtins.str = ...,
         start: _builtins.float = ...,
+        warning: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["credit", b"credit", "description", b"description", "facts", b"facts", "picture", b"picture", "provider", b"provider", "query", b"query", "rank", b"rank", "source", b"source", "start", b"start", "title", b"title", "uri", b"uri", "video_id", b"video_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["credit", b"credit", "description", b"description", "facts", b"facts", "picture", b"picture", "provider", b"provider", "query", b"query", "rank", b"rank", "source", b"source", "start", b"start", "title", b"title", "uri", b"uri", "video_id", b"video_id", "warning", b"warning"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
