@@ -99,7 +99,7 @@ def wikidata(asked, pictures):
     required = {"action": "query", "prop": "pageimages", "titles": _ITEMS}
     _check_wiki(asked, required, {"piprop": _some("thumbnail|name|original"), "pithumbsize": WIDTHS})
     pages = [
-        {"ns": 0, "title": item} | ({"thumbnail": {"source": f"{pictures}/{item}.jpg"}} if CLAIMS[item] else {})
+        {"ns": 0, "title": item} | ({"thumbnail": {"source": f"{pictures}/{item}.jpg"}} if CLAIMS.get(item) else {})
         for item in asked["titles"].split("|")
     ]
     return {"batchcomplete": True, "query": {"pages": pages}}
@@ -181,6 +181,8 @@ class Handler(BaseHTTPRequestHandler):
         sites = self.server.sites
         if not re.match(r"[\w-]+/\S+ \(.+\)", self.headers.get("User-Agent", "")):
             return 403, {}, b"Please set a user-agent"
+        if sites.failing and sites.failing in self.path:
+            return 500, {}, b""
         if self.server is sites.picture_server:
             return 200, {"Content-Type": "image/jpeg"}, picture(self.path)
         if provider == "europeana" and (key := self.headers.get("X-Api-Key")) != KEY:
@@ -222,6 +224,7 @@ class StandIns:
         """Lets go of what is held back, and behaves well again."""
         self.delays = {}
         self.answers = {}  # by path: the status, headers and body to give instead
+        self.failing = ""  # Requests with this in their address get a 500.
         self.rewrite = lambda answer: answer
         self.requests = []
         self.released.set()

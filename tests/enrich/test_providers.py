@@ -2,6 +2,8 @@ import gzip
 import logging
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from email.utils import formatdate
 from fractions import Fraction
 from types import SimpleNamespace
 from urllib.parse import urlsplit
@@ -9,11 +11,12 @@ from urllib.parse import urlsplit
 import pytest
 from prometheus_client import REGISTRY
 
+from rushes.enrich.dates import date_text
 from rushes.errors import InvalidArgumentError, LimitError, NotFoundError, UnavailableError
 from rushes.v1.editing_pb2 import Card, Item, Suggestion
 from rushes_services.api import items
-from tests.enrich.standins import APIS, KEY, picture
-from tests.programs import eventually
+from tests.enrich.standins import APIS, KEY, claim, picture
+from tests.programs import eventually, rushes
 
 
 @pytest.fixture
@@ -53,6 +56,112 @@ def test_wikidata_s_names_do_not_wait_for_slow_facts(api, sites):
     sites.slow("wikidata", only="wbgetentities")
     person, *_ = api(providers=sites.settings | {"seconds": 1.5}).look_up("wikidata", "Vincent")
     assert (person.title, bool(person.picture), facts(person)) == ("Vincent", True, {})
+    assert person.warning == "The facts are missing: Wikidata did not give them in time. Look it up again."
+
+
+@pytest.mark.parametrize(
+    ("part", "missing"), [("props=claims", "facts"), ("props=labels", "facts"), ("pageimages", "pictures")]
+)
+def test_what_could_not_be_fetched_is_not_shown_as_what_does_not_exist(desk, sites, part, missing):
+    labels = {"provider": "wikidata", "outcome": "incomplete"}
+    before = REGISTRY.get_sample_value("rushes_lookups_total", labels)
+    assert [found.warning for found in desk.look_up("wikidata", "Vincent")] == [""] * 3
+    sites.failing = part
+    for found in desk.look_up("wikidata", "Vincent"):
+        assert found.warning.startswith(f"The {missing} are missing: Wikidata answered with HTTP 500")
+    assert REGISTRY.get_sample_value("rushes_lookups_total", labels) == before + 1
+
+
+def test_the_command_says_that_facts_are_missing_and_fails(sites, tmp_path):
+    sites.failing = "props=claims"
+    ran = rushes("--data", tmp_path, "lookup", "Vincent", "--provider", "wikidata", env=sites.env, status=1)
+    assert ("Dutch painter" in ran.out, ran.err.count("The facts are missing")) == (True, 1)
+
+
+def test_every_result_has_its_facts_however_many_are_asked_for(desk, sites):
+    def crowd(answer):
+        if "search" in answer:
+            person, *_, street = answer["search"]
+            answer["search"] = [*(street | {"id": f"Q{number}"} for number in range(1, 50)), person]
+        return answer
+
+    sites.rewrite = crowd
+    assert facts(desk.look_up("wikidata", "Vincent", limit=50)[49])["Born"] == "1853-03-30"
+
+
+@pytest.mark.parametrize(
+    ("time", "precision", "text"),
+    [
+        ("+1853-03-30", 10, "1853-03"),
+        ("+1853-01-01", 9, "1853"),
+        ("+2019-00-00", 8, "2010s"),
+        ("+1801-00-00", 7, "19th century"),
+        ("+1900-00-00", 7, "19th century"),
+        ("+1150-00-00", 7, "12th century"),
+        ("+2001-00-00", 7, "21st century"),
+        ("+2000-00-00", 6, "2nd millennium"),
+        ("-0044-03-15", 11, "44 BCE"),
+        ("-0500-00-00", 7, "5th century BCE"),
+        ("-2560-00-00", 6, "3rd millennium BCE"),
+        ("-30000-00-00", 5, "c. 30,000 BCE"),
+    ],
+)
+def test_a_date_is_no_more_exact_than_its_precision(time, precision, text):
+    assert date_text({"time": f"{time}T00:00:00Z", "precision": precision}) == text
+
+
+def test_a_date_says_if_it_is_approximate_or_julian(desk, sites):
+    def qualify(answer):
+        claims = answer.get("entities", {}).get("Q901", {}).get("claims")
+        if claims:
+            born = claim(("+1564-00-00T00:00:00Z", 9)) | {"qualifiers": {"P1480": [claim("Q5727902")["mainsnak"]]}}
+            died = claim(("+1616-04-23T00:00:00Z", 11))
+            died["mainsnak"]["datavalue"]["value"]["calendarmodel"] = "http://www.wikidata.org/entity/Q1985786"
+            answer["entities"]["Q901"]["claims"] = {"P569": [born], "P570": [died]}
+        return answer
+
+    sites.rewrite = qualify
+    assert facts(desk.look_up("wikidata", "William")[0]) == {"Born": "c. 1564", "Died": "1616-04-23 (Julian)"}
+
+
+@pytest.mark.parametrize(
+    ("status", "retry_after", "seconds"),
+    [(429, "120", "1[12]."), (503, "120", "1[12]."), (429, "a date", "(59.|600)"), (429, "soon", "[1-5]")],
+)
+def test_a_site_that_asks_for_a_pause_is_sent_nothing_meanwhile(desk, sites, status, retry_after, seconds):
+    retry_after = formatdate(time.time() + 600, usegmt=True) if retry_after == "a date" else retry_after
+    sites.answers["/commons/api.php"] = status, {"Retry-After": retry_after}, b""
+    for _ in range(3):
+        with pytest.raises(UnavailableError, match=f"Try again in {seconds} s.*providers.contact"):
+            desk.look_up("commons", "Delft")
+    assert len(sites.requests) == 1
+
+
+def test_the_contact_is_sent_and_a_site_is_asked_again_after_its_pause(api, sites):
+    client = api(providers=sites.settings | {"contact": "archive@example.org"})
+    sites.answers["/commons/api.php"] = 429, {"Retry-After": "1"}, b""
+    with pytest.raises(UnavailableError, match=r"Try again in 1 s\.$"):
+        client.look_up("commons", "Delft")
+    sites.answers = {}
+
+    def found():
+        with suppress(UnavailableError):
+            return client.look_up("commons", "Delft")
+
+    eventually(found, 10)
+    assert ["archive@example.org)" in headers["User-Agent"] for _, headers in sites.requests] == [True, True]
+
+
+def test_a_search_that_was_not_made_is_not_a_search_with_no_match(api, desk, sites):
+    with pytest.raises(UnavailableError, match="picture hosts"):
+        api(providers=sites.settings | {"wikimedia_pictures": sites.api}).look_up("commons", "Delft")
+    for answer in ({}, {"batchcomplete": True, "warnings": {"search": {"warnings": "The search timed out."}}}):
+        sites.answers["/commons/api.php"] = 200, {}, answer
+        with pytest.raises(UnavailableError, match="did not finish"):
+            desk.look_up("commons", "Delft")
+    sites.answers["/europeana/search.json"] = 200, {}, {"success": False, "itemsCount": 0}
+    with pytest.raises(UnavailableError, match="refused the request"):
+        desk.look_up("europeana", "Delft")
 
 
 def test_commons_gives_plain_text_in_the_order_of_its_search(desk):
@@ -111,11 +220,11 @@ def test_a_bad_answer_is_explained_and_counted(desk, sites):
     labels = {"provider": "commons", "outcome": "unavailable"}
     before = REGISTRY.get_sample_value("rushes_lookups_total", labels)
     answers = {
-        "too many requests": (429, {}, b""),
         "HTTP 302": (302, {"Location": sites.pictures}, b""),
         "not of its API": (200, {}, b"<html>Sign in</html>"),
         "refused the request": (200, {}, {"error": {"code": "maxlag"}}),
         "more than 16 MiB": (200, {"Content-Encoding": "gzip"}, gzip.compress(b" " * 17 * 2**20, 1)),
+        "too many requests": (429, {}, b""),
     }
     for words, answer in answers.items():
         sites.answers["/commons/api.php"] = answer

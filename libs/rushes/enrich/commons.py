@@ -5,6 +5,7 @@ from typing import Any
 
 from rushes.enrich.provider import THUMBNAIL, MediaWiki
 from rushes.enrich.results import Result, listed, plain
+from rushes.enrich.web import SiteError
 
 _METADATA = ("ObjectName", "ImageDescription", "Artist", "LicenseShortName", "DateTimeOriginal")
 
@@ -26,6 +27,8 @@ class Commons(MediaWiki):
             iiextmetadatafilter="|".join(_METADATA),
             iiextmetadatalanguage=language,
         )
+        if "query" not in answer and ("batchcomplete" not in answer or "search" in answer.get("warnings", ())):
+            raise SiteError("did not finish the search. Try again, or try other words.")
         pages = sorted(answer.get("query", {}).get("pages", ()), key=lambda page: page["index"])
         return [self._result(page["title"], page["imageinfo"][0]) for page in pages if page.get("imageinfo")]
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from rushes.enrich.provider import Provider
 from rushes.enrich.results import Result, listed, plain
-from rushes.enrich.web import Web
+from rushes.enrich.web import SiteError, Web
 
 _SYNTAX = re.compile(r'[-+&|!(){}\[\]^"~*?:\\/]|\b(?=(?:AND|OR|NOT)\b)')  # Lucene's
 _LICENCE = re.compile(r"https?://creativecommons\.org/licenses/([a-z-]+)/([\d.]+)")
@@ -25,6 +25,8 @@ class Europeana(Provider):
         words = _SYNTAX.sub(r"\\\g<0>", query)
         asked: dict[str, str | int] = {"query": words, "rows": limit, "thumbnail": "true", "profile": "standard"}
         answer = await self._web.json(self._url, asked, self._key)
+        if not answer["success"]:
+            raise SiteError("refused the request. Try other words, or try later.")
         return [self._result(item, language) for item in answer["items"]] if answer["itemsCount"] else []
 
     def _result(self, item: Mapping[str, Any], language: str) -> Result:

@@ -1,22 +1,26 @@
 """What the outside providers have in common."""
 
+import asyncio
 import io
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, ClassVar, Literal
 
 import httpx2
 from PIL import Image
 
 from rushes.enrich.results import Result, address
-from rushes.enrich.web import SiteError, Web
+from rushes.enrich.web import RateLimitError, SiteError, Web
 from rushes.errors import InvalidArgumentError, UnavailableError
 
 THUMBNAIL = 330  # pixels; Wikimedia serves only some widths
 _LARGEST_PICTURE = 3 * 2**20  # bytes
 _MOST_PIXELS = 50_000_000
 _LONGEST_QUERY = 250  # characters; Wikimedia refuses one of 300
+_MAX_WIKI_REQUESTS = 3  # at once, as Wikimedia asks
+_NEEDS_CONTACT = "It allows ten requests a minute until providers.contact is set to your email address or web page."
 _MEDIA_TYPES = {"JPEG": "image/jpeg", "PNG": "image/png", "WEBP": "image/webp", "GIF": "image/gif"}
 
 
@@ -40,6 +44,9 @@ class Provider(ABC):
     def look_up(self, query: str, language: str = "en", limit: int = 10) -> list[Result]:
         async def usable() -> list[Result]:
             found = await self._search(query[:_LONGEST_QUERY], language.partition("-")[0], limit)
+            pictures = [result.picture for result in found if result.picture]
+            if self.finds == "media" and pictures and not any(map(self._holds, pictures)):
+                raise SiteError("has its pictures at an address that is not followed. Check its picture hosts.")
             checked = [self._checked(one) for one in found]
             return [one for one in checked if one.title and (one.picture or self.finds == "entities")][:limit]
 
@@ -63,7 +70,11 @@ class Provider(ABC):
 
     def _checked(self, result: Result) -> Result:
         picture = result.picture if self._holds(result.picture) else ""
-        return replace(result, uri=address(result.uri, "http://", "https://"), picture=picture).tidied()
+        warning = result.warning
+        if result.picture and not picture:
+            warning += f" The picture is missing: it is not on one of {self.name}'s picture hosts in the settings."
+        uri = address(result.uri, "http://", "https://")
+        return replace(result, uri=uri, picture=picture, warning=warning).tidied()
 
     def _holds(self, url: str) -> bool:
         return _origin(url) in self._picture_hosts
@@ -72,8 +83,19 @@ class Provider(ABC):
 class MediaWiki(Provider):
     """https://www.mediawiki.org/wiki/API:Action_API"""
 
+    @cached_property
+    def _places(self) -> asyncio.Semaphore:
+        return asyncio.Semaphore(_MAX_WIKI_REQUESTS)
+
     async def _ask(self, action: str, **parameters: str | int) -> Any:
-        answer = await self._web.json(self._url, {"action": action, "format": "json", "formatversion": 2, **parameters})
+        asked = {"action": action, "format": "json", "formatversion": 2, **parameters}
+        try:
+            async with self._places:
+                answer = await self._web.json(self._url, asked)
+        except RateLimitError as error:
+            if self._web.has_contact:
+                raise
+            raise SiteError(f"{error} {_NEEDS_CONTACT}") from None
         if "error" in answer:
             raise SiteError(f"refused the request ({answer['error']['code']!a:.40}). Try other words, or try later.")
         return answer

@@ -20,6 +20,7 @@ class Result:
     picture: str = ""
     credit: str = ""
     facts: tuple[tuple[str, str], ...] = ()
+    warning: str = ""  # why its facts or its picture could not be fetched
 
     def tidied(self) -> "Result":
         return Result(
@@ -30,6 +31,7 @@ class Result:
             address(self.picture, "http://", "https://"),
             line(self.credit),
             tuple((key, shown) for key, value in self.facts if (shown := line(value))),
+            line(self.warning),
         )
 
 

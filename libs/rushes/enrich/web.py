@@ -2,8 +2,11 @@
 
 import asyncio
 import json
+import math
 import threading
+import time
 from collections.abc import Callable, Coroutine, Mapping
+from email.utils import parsedate_to_datetime
 from importlib.metadata import version
 from typing import Any, TypeVar
 
@@ -15,10 +18,19 @@ T = TypeVar("T")
 
 _LARGEST_ANSWER = 16 * 2**20  # bytes; Wikidata has about one MiB on a country
 _MOST_REDIRECTS = 3
+_DEFAULT_PAUSE_SECONDS = 5  # after a 429 that does not say how long
+_MAX_PAUSE_SECONDS = 86_400
 
 
 class SiteError(Exception):
     """Its message goes on from the site's name. It never quotes the site, which may echo a key."""
+
+
+class RateLimitError(SiteError):
+    """The site has asked to be left alone for a while."""
+
+    def __init__(self, seconds: float) -> None:
+        super().__init__(f"has had too many requests. Try again in {math.ceil(seconds)} s.")
 
 
 class Web:
@@ -26,6 +38,8 @@ class Web:
 
     def __init__(self, contact: str = "", seconds: float = 5) -> None:
         self.seconds = seconds
+        self.has_contact = "@" in contact or "://" in contact
+        self._paused_until: dict[bytes, float] = {}  # by host and port
         about = "; ".join(filter(None, ("video search for broadcasters", contact)))
         self._agent = f"Rushes/{version('rushes')} ({about}) httpx2/{httpx2.__version__}"
         self._running: tuple[asyncio.AbstractEventLoop, httpx2.AsyncClient] | None = None
@@ -77,9 +91,13 @@ class Web:
         """The status, where it redirects to, and the body."""
         if not self._running:
             raise SiteError("was not asked, as the server is stopping. Try again.")
+        pause = self._paused_until.get(url.netloc, 0) - time.monotonic()
+        if pause > 0:
+            raise RateLimitError(pause)
         body = bytearray()
         try:
             async with self._running[1].stream("GET", url, headers=headers) as answer:
+                self._obey_retry_after(url, answer)
                 async for piece in answer.aiter_bytes():
                     body += piece
                     if len(body) > largest:
@@ -89,6 +107,14 @@ class Web:
             raise SiteError(
                 f"cannot be reached ({type(error).__name__}). Check that the server may connect to {url.host}."
             ) from None
+
+    def _obey_retry_after(self, url: httpx2.URL, answer: httpx2.Response) -> None:
+        """If the site asks for a pause, raise RateLimitError, and send it nothing until the pause is over."""
+        asked = answer.headers.get("retry-after", "")
+        if answer.status_code == 429 or (answer.status_code == 503 and asked):
+            pause = min(max(_seconds_in(asked), 1), _MAX_PAUSE_SECONDS)
+            self._paused_until[url.netloc] = max(self._paused_until.get(url.netloc, 0), time.monotonic() + pause)
+            raise RateLimitError(pause)
 
     def _started(self) -> tuple[asyncio.AbstractEventLoop, httpx2.AsyncClient]:
         with self._turn:
@@ -113,8 +139,16 @@ async def _wind_up(client: httpx2.AsyncClient) -> None:
     await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()}, return_exceptions=True)
 
 
+def _seconds_in(retry_after: str) -> float:
+    """Read a Retry-After header, which holds either seconds or a date."""
+    try:
+        if retry_after.isdecimal():
+            return float(retry_after)
+        return parsedate_to_datetime(retry_after).timestamp() - time.time()
+    except (ValueError, OverflowError):
+        return _DEFAULT_PAUSE_SECONDS
+
+
 def _check(status: int) -> None:
-    if status == 429:
-        raise SiteError("has had too many requests from this server. Try again in a minute.")
     if status != 200:
         raise SiteError(f"answered with HTTP {status}. Try again later, or check its address in the settings.")

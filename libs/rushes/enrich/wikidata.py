@@ -1,10 +1,10 @@
 """Wikidata's items, in three round trips: the search; their pictures and statements; the names in those."""
 
 import asyncio
-import re
 from collections.abc import Awaitable, Mapping, Sequence
 from typing import Any, TypeVar
 
+from rushes.enrich.dates import date_text
 from rushes.enrich.provider import THUMBNAIL, MediaWiki
 from rushes.enrich.results import Result, listed
 from rushes.enrich.web import SiteError
@@ -22,10 +22,10 @@ _FACTS = {
     "Material": ("P186",),
     "Style": ("P135", "P149"),  # movement, or architectural style
 }
-_WITH_FACTS = 10  # results; an item's statements come all together, and can be a megabyte
+_MAX_ITEMS_WITH_CLAIMS = 10  # in one request; an item's statements come all together, and can be a megabyte
+_MAX_ITEMS = 50  # in one request
 _MOST_VALUES = 3
-_MOST_IDS = 50  # in one request
-_YEAR, _MONTH, _DAY = 9, 10, 11  # Wikibase's precisions
+_SOURCING_CIRCUMSTANCES, _CIRCA = "P1480", "Q5727902"
 
 Facts = tuple[tuple[str, str], ...]
 
@@ -41,9 +41,9 @@ class Wikidata(MediaWiki):
         )
         if not (hits := {hit["id"]: hit for hit in answer["search"][:limit]}):
             return []
-        pictures, facts = await asyncio.gather(
-            _if_in_time(self._pictures(list(hits)), until),
-            _if_in_time(self._facts(list(hits)[:_WITH_FACTS], language), until),
+        (pictures, pictures_warning), (facts, facts_warning) = await asyncio.gather(
+            _fetch_or_explain("pictures", self._pictures(list(hits)), until),
+            _fetch_or_explain("facts", self._facts(list(hits), language), until),
         )
         return [
             Result(
@@ -53,6 +53,7 @@ class Wikidata(MediaWiki):
                 hit["concepturi"],
                 pictures.get(item, ""),
                 facts=facts.get(item, ()),
+                warning=f"{facts_warning} {pictures_warning}".strip(),
             )
             for item, hit in hits.items()
         ]
@@ -66,14 +67,16 @@ class Wikidata(MediaWiki):
     async def _facts(self, items: Sequence[str], language: str) -> dict[str, Facts]:
         stated = {
             item: {key: _values(entity.get("claims") or {}, properties) for key, properties in _FACTS.items()}
-            for item, entity in (await self._entities(items, props="claims")).items()
+            for item, entity in (await self._entities(items, _MAX_ITEMS_WITH_CLAIMS, props="claims")).items()
         }
         named = {value["id"] for facts in stated.values() for some in facts.values() for value in some if "id" in value}
-        labelled = await self._entities(sorted(named), props="labels", languages=language, languagefallback=1)
+        labelled = await self._entities(
+            sorted(named), _MAX_ITEMS, props="labels", languages=language, languagefallback=1
+        )
 
         def shown(value: Mapping[str, Any]) -> str:
             if "time" in value:
-                return _date(value["time"], value["precision"])
+                return date_text(value, circa=value["circa"])
             labels = labelled.get(value.get("id", ""), {}).get("labels") or {}
             return str(labels.get(language, {}).get("value", ""))
 
@@ -82,38 +85,42 @@ class Wikidata(MediaWiki):
             for item, facts in stated.items()
         }
 
-    async def _entities(self, items: Sequence[str], **parameters: str | int) -> dict[str, Any]:
-        groups = ("|".join(items[start : start + _MOST_IDS]) for start in range(0, len(items), _MOST_IDS))
-        answers = await asyncio.gather(*(self._ask("wbgetentities", ids=ids, **parameters) for ids in groups))
-        return {item: entity for answer in answers for item, entity in answer["entities"].items()}
+    async def _entities(self, items: Sequence[str], at_once: int, **parameters: str | int) -> dict[str, Any]:
+        groups = ("|".join(items[start : start + at_once]) for start in range(0, len(items), at_once))
+        requests = [self._ask("wbgetentities", ids=ids, **parameters) for ids in groups]
+        entities: dict[str, Any] = {}
+        # All are waited for, since one that was left running would be beyond the reach of the timeout.
+        for answer in await asyncio.gather(*requests, return_exceptions=True):
+            if isinstance(answer, BaseException):
+                raise answer
+            entities |= answer["entities"]
+        return entities
 
 
-async def _if_in_time(extras: Awaitable[dict[str, T]], until: float) -> dict[str, T]:
-    """A name without its picture or its facts is better than no answer."""
+async def _fetch_or_explain(what: str, extras: Awaitable[dict[str, T]], until: float) -> tuple[dict[str, T], str]:
+    """Return the extras, or else a warning. A name without its picture or its facts is better than no answer."""
     try:
         async with asyncio.timeout_at(until):
-            return await extras
-    except (TimeoutError, SiteError):
-        return {}
+            return await extras, ""
+    except TimeoutError:
+        return {}, f"The {what} are missing: Wikidata did not give them in time. Look it up again."
+    except SiteError as error:
+        return {}, f"The {what} are missing: Wikidata {error}"
 
 
-def _values(claims: Mapping[str, Any], properties: Sequence[str]) -> list[Mapping[str, Any]]:
-    """Those of the best rank, for the first property that has any."""
-    for one in properties:
+def _values(claims: Mapping[str, Any], properties: Sequence[str]) -> Sequence[Mapping[str, Any]]:
+    """Return the values of the best rank, for the first property that has any."""
+    for name in properties:
         for rank in ("preferred", "normal"):
-            snaks = [claim["mainsnak"] for claim in claims.get(one, ()) if claim["rank"] == rank]
-            if values := [snak["datavalue"]["value"] for snak in snaks if "datavalue" in snak]:
+            stated = [claim for claim in claims.get(name, ()) if claim["rank"] == rank]
+            values = [_value(claim) for claim in stated if "datavalue" in claim["mainsnak"]]
+            if values:
                 return values[:_MOST_VALUES]
     return []
 
 
-def _date(time: str, precision: int) -> str:
-    if not (parts := re.match(r"([+-])0*(\d+)-(\d\d)-(\d\d)", time)):
-        return ""
-    sign, year, month, day = parts.groups()
-    about = "c. " if precision < _YEAR else ""
-    if sign == "-":
-        return f"{about}{year} BCE"
-    if precision >= _DAY:
-        return f"{year}-{month}-{day}"
-    return f"{year}-{month}" if precision == _MONTH else f"{about}{year}"
+def _value(claim: Mapping[str, Any]) -> dict[str, Any]:
+    """Return a claim's value, with `circa` added to say whether a qualifier calls it approximate."""
+    circumstances = (claim.get("qualifiers") or {}).get(_SOURCING_CIRCUMSTANCES, ())
+    named = [snak["datavalue"]["value"]["id"] for snak in circumstances if "datavalue" in snak]
+    return {**claim["mainsnak"]["datavalue"]["value"], "circa": _CIRCA in named}

@@ -27,7 +27,7 @@ class Enrichment(enrichment_pb2_grpc.EnrichmentServicer):
     def __init__(self, parts: Parts, outside: Providers) -> None:
         self._vocabularies, self._outside = parts.catalog.vocabularies, outside
         for kind in ("vocabulary", *outside.on):
-            for outcome in ("found", "nothing", "unavailable", "busy"):
+            for outcome in ("found", "incomplete", "nothing", "unavailable", "busy"):
                 metrics.LOOKUPS.labels(kind, outcome)
 
     def ListProviders(self, request: pb.ListProvidersRequest, _: ServicerContext) -> pb.ListProvidersResponse:
@@ -50,7 +50,7 @@ class Enrichment(enrichment_pb2_grpc.EnrichmentServicer):
         except (UnavailableError, LimitError) as error:
             metrics.LOOKUPS.labels(kind, "busy" if isinstance(error, LimitError) else "unavailable").inc()
             raise
-        metrics.LOOKUPS.labels(kind, "found" if found else "nothing").inc()
+        metrics.LOOKUPS.labels(kind, _outcome(found)).inc()
         return pb.LookUpResponse(suggestions=[_suggestion(one, provider, query, n) for n, one in enumerate(found, 1)])
 
     def GetPicture(self, request: pb.GetPictureRequest, _: ServicerContext) -> pb.Picture:
@@ -95,6 +95,12 @@ class Enrichment(enrichment_pb2_grpc.EnrichmentServicer):
         return _VOCABULARY + name, [entry.result(name, language) for entry in entries]
 
 
+def _outcome(results: list[Result]) -> str:
+    if any(result.warning for result in results):
+        return "incomplete"
+    return "found" if results else "nothing"
+
+
 def _check_id(provider: str) -> None:
     limits.at_most(len(_VOCABULARY) + limits.NAME, provider, "The provider")
 
@@ -120,4 +126,5 @@ def _suggestion(result: Result, provider: str, query: str, rank: int) -> Suggest
         facts=[Suggestion.Fact(key=key, value=value) for key, value in result.facts],
         query=query,
         rank=rank,
+        warning=result.warning,
     )

@@ -78,6 +78,7 @@ def lookup(invocation: Invocation, text: str, chosen: Sequence[str], language: s
                 found += answer.result()
             except RushesError as error:
                 failures[str(error)] = None
+    failures |= dict.fromkeys(suggestion.warning for suggestion in found if suggestion.warning)
     if as_json:
         for one in found:
             output.emit(output.fields(one))
