@@ -3,13 +3,13 @@
 import csv
 import io
 import re
+import warnings
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import charset_normalizer
-
+from rushes.decoding import decode
 from rushes.errors import InvalidArgumentError, LimitError
 from rushes.text import fold
 
@@ -18,6 +18,18 @@ MAX_BYTES = 20 * 2**20
 _SEPARATORS = ",;\t|"
 _END = "\uffff"  # a last row that no file has
 _HEADER_WITHIN = 50  # rows
+_NAME_IT = "save it in UTF-8, or name its code page in the setting text_encoding, as in --set text_encoding=cp1250"
+
+
+@dataclass(frozen=True)
+class CodePage:
+    """The code page of files that are not Unicode. If it has no name it is guessed, and `on_guess` gets a notice."""
+
+    name: str | None = None
+    on_guess: Callable[[str], None] = warnings.warn
+
+
+GUESSED = CodePage()
 
 
 @dataclass(frozen=True)
@@ -27,18 +39,20 @@ class Row:
     others: Mapping[str, str]  # those that were passed over, by their headings
 
 
-def read_lines(path: Path) -> list[str]:
+def read_lines(path: Path, code_page: CodePage = GUESSED) -> list[str]:
     """The lines that are not blank, trimmed."""
-    return [line.strip() for line in read_text(path).splitlines() if line.strip()]
+    return [line.strip() for line in read_text(path, code_page=code_page).splitlines() if line.strip()]
 
 
-def read_table(path: Path, columns: Mapping[str, Collection[str]], on_ignored: Callable[[str], None]) -> list[Row]:
+def read_table(
+    path: Path, columns: Mapping[str, Collection[str]], on_ignored: Callable[[str], None], code_page: CodePage = GUESSED
+) -> list[Row]:
     """The rows under the header that are not blank.
 
     `columns` gives each column's other headings. The first column must be there; others are passed
     over, and their headings given to `on_ignored`. So is a title above the header, silently.
     """
-    text = read_text(path)
+    text = read_text(path, code_page=code_page)
     column_of = {_plain(heading): name for name, others in columns.items() for heading in (name, *others)}
     required = next(iter(columns))
     candidates = []
@@ -90,15 +104,25 @@ def _plain(heading: str) -> str:
     return re.sub(r"[\W_]", "", fold(heading))
 
 
-def read_text(path: Path, most_bytes: int = MAX_BYTES) -> str:
+def read_text(path: Path, most_bytes: int = MAX_BYTES, code_page: CodePage = GUESSED) -> str:
     with path.open("rb") as file:
-        return decoded(file.read(most_bytes + 1), str(path), most_bytes)
+        return decoded(file.read(most_bytes + 1), str(path), most_bytes, code_page)
 
 
-def decoded(data: bytes, name: str, most_bytes: int) -> str:
+def decoded(data: bytes, name: str, most_bytes: int, code_page: CodePage = GUESSED) -> str:
+    """Return the text of a list or a table. Raises InvalidArgumentError if it is too long, or is not text."""
     if len(data) > most_bytes:
         raise LimitError(f"{name} is past the limit of {most_bytes // 2**20} MiB for a list or a table.")
-    text = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=0.9).best()
-    if text is None or "\0" in str(text):
+    found = decode(data, [code_page.name] if code_page.name else [])
+    if found is None:
+        raise InvalidArgumentError(
+            f"{name} is not plain text in UTF-8 or {code_page.name or 'a usual code page'}. If it is text, {_NAME_IT}."
+        )
+    if "\0" in found.text:
         raise InvalidArgumentError(f"{name} is not plain text. Save it as text or CSV, in UTF-8.")
-    return str(text).replace("\ufeff", "")
+    if found.code_page and not code_page.name:
+        code_page.on_guess(
+            f"{name} is not all in UTF-8, so its code page was taken for {found.code_page}, which gives "
+            f"{found.sample!r}. If that is wrong, {_NAME_IT}."
+        )
+    return found.text

@@ -6,10 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from rushes.decoding import encoding_name
 from rushes.errors import InvalidArgumentError
 from rushes.media.facts import Facts
 from rushes.words.lines import Line, Source, Track
 from rushes.words.subtitles.files import MAX_BYTES, read
+from rushes.words.subtitles.names import videos_of
 from tests.footage import DATA
 
 NTSC = Fraction(30000, 1001)
@@ -340,7 +342,7 @@ def test_real_files_are_read():
 )
 def test_a_code_page_that_no_language_tells_is_a_warning_that_asks_for_one(text, encoding):
     track(srt("00:00:01", text=text).encode(encoding), on_warning=(warnings := []).append)
-    assert ["put its language in its name" in warning for warning in warnings] == [True]
+    assert ["put its code page in its name" in warning for warning in warnings] == [True]
 
 
 @pytest.mark.parametrize("name", ["a.srt", "a.de.srt"])
@@ -354,3 +356,38 @@ def test_a_pasted_byte_in_a_file_in_utf_8_is_a_warning(name):
 def test_unicode_and_ascii_get_no_warning(data):
     track(data, on_warning=(warnings := []).append)
     assert warnings == []
+
+
+CODE_PAGES = [
+    ("cp1250", "Zażółć gęślą jaźń"),
+    ("koi8-r", "Привет, это новости"),
+    ("ISO-8859-7", "Καλημέρα σας"),
+    ("mac-roman", "Grüße aus Köln"),
+    ("big5", "今天的新聞"),
+]
+
+
+@pytest.mark.parametrize(("encoding", "text"), CODE_PAGES)
+def test_a_code_page_that_is_named_is_used_with_no_warning(encoding, text):
+    data, setting = srt("00:00:01", text=text).encode(encoding), encoding_name(encoding)
+    assert texts(data, encoding=setting, on_warning=pytest.fail) == [text]
+    assert texts(data, f"a.{encoding}.srt", on_warning=pytest.fail) == [text]
+    named = track(data, f"a.de.{encoding}.forced.srt", encoding="cp1251", on_warning=pytest.fail)
+    assert (named.language, named.lines[0].text) == ("de", text)
+    assert videos_of(named.name, ["a.mxf"]) == ["a.mxf"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_unicode_is_read_as_unicode_whatever_code_page_is_named(encoding):
+    assert lines(SRT.encode(encoding), "a.cp1251.srt", encoding="cp1250", on_warning=pytest.fail) == SRT_LINES
+
+
+def test_a_setting_that_does_not_suit_the_file_s_language_is_a_warning_that_shows_the_result():
+    track(SRT.encode("cp1252"), "a.de.srt", encoding="cp1251", on_warning=(warnings := []).append)
+    assert ["cp1251, which gives 'GrьЯe aus'" in warning for warning in warnings] == [True]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("text", [text for _, text in CODE_PAGES])
+def test_utf_16_needs_no_byte_order_mark(text, encoding):
+    assert texts(srt("00:00:01", text=text).encode(encoding), on_warning=pytest.fail) == [text]

@@ -10,7 +10,7 @@ from typing import Literal
 from rushes.errors import InvalidArgumentError
 from rushes.media.facts import Facts
 from rushes.text import fold
-from rushes.typed_files import Row, read_table
+from rushes.typed_files import GUESSED, CodePage, Row, read_table
 
 _UNITS = ("time", "tc", "timecode", "s", "sec", "seconds")
 _COLUMNS = {
@@ -60,9 +60,12 @@ class Span:
 
 
 def read_labels(
-    path: Path, on_ignored: Callable[[str], None] = lambda heading: None, of: Literal["concept", "event"] = "concept"
+    path: Path,
+    on_ignored: Callable[[str], None] = lambda heading: None,
+    of: Literal["concept", "event"] = "concept",
+    code_page: CodePage = GUESSED,
 ) -> list[Label]:
-    rows = read_table(path, _COLUMNS | {of: (f"{of}s", f"{of} name")}, on_ignored)
+    rows = read_table(path, _COLUMNS | {of: (f"{of}s", f"{of} name")}, on_ignored, code_page)
     if not any(row.cells[of] for row in rows):
         raise InvalidArgumentError(f"{path} names no {of}. It needs a column `{of}`, and rows under it.")
     _check_other_columns(rows, path)

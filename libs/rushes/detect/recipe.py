@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from rushes.detect.features import features_of
 from rushes.errors import InvalidArgumentError
-from rushes.typed_files import read_text
+from rushes.typed_files import GUESSED, CodePage, read_text
 
 _Word = BeforeValidator(lambda value: "-".join(str(value or "none").lower().replace("_", " ").split()))
 
@@ -52,8 +52,8 @@ def checked(given: Mapping[str, object], source: str = "The recipe") -> Training
         raise InvalidArgumentError(f"{source} has a wrong `{problem['loc'][0]}`: {cause}.") from None
 
 
-def read_recipe(path: Path) -> TrainingRecipe:
+def read_recipe(path: Path, code_page: CodePage = GUESSED) -> TrainingRecipe:
     try:
-        return checked(tomllib.loads(read_text(path)), str(path))
+        return checked(tomllib.loads(read_text(path, code_page=code_page)), str(path))
     except tomllib.TOMLDecodeError as error:
         raise InvalidArgumentError(f"{path} is not TOML: {error}.") from None

@@ -7,15 +7,17 @@ from pathlib import Path
 
 from rushes.errors import InvalidArgumentError
 from rushes.learn.xinfap import Judgement
-from rushes.typed_files import read_text
+from rushes.typed_files import GUESSED, CodePage, read_text
 
 MAX_BYTES = 2**28
 
 
-def read_judgements(path: Path) -> dict[str, dict[str, Judgement]]:
+def read_judgements(path: Path, code_page: CodePage = GUESSED) -> dict[str, dict[str, Judgement]]:
     """By topic and document. With no stratum column, all are of one stratum."""
     topics: dict[str, dict[str, Judgement]] = {}
-    for place, (topic, _, document, *stratum, grade) in _rows(path, (4, 5), "topic 0 document [stratum] relevance"):
+    for place, (topic, _, document, *stratum, grade) in _rows(
+        path, code_page, (4, 5), "topic 0 document [stratum] relevance"
+    ):
         relevance = _number(grade, place)
         judgement = Judgement("".join(stratum), None if relevance < 0 else relevance > 0)
         if topics.setdefault(topic, {}).setdefault(document, judgement) != judgement:
@@ -23,20 +25,20 @@ def read_judgements(path: Path) -> dict[str, dict[str, Judgement]]:
     return topics
 
 
-def read_run(path: Path) -> dict[str, dict[str, float]]:
+def read_run(path: Path, code_page: CodePage = GUESSED) -> dict[str, dict[str, float]]:
     """Scores, by topic and document."""
     topics: dict[str, dict[str, float]] = {}
-    for place, (topic, _, document, _, written, _) in _rows(path, (6,), "topic Q0 document rank score name"):
+    for place, (topic, _, document, _, written, _) in _rows(path, code_page, (6,), "topic Q0 document rank score name"):
         score = _number(written, place)
         if topics.setdefault(topic, {}).setdefault(document, score) != score:
             raise InvalidArgumentError(f"{place}: {document} is scored twice for topic {topic}. Keep one line.")
     return topics
 
 
-def _rows(path: Path, widths: Collection[int], layout: str) -> Iterator[tuple[str, list[str]]]:
+def _rows(path: Path, code_page: CodePage, widths: Collection[int], layout: str) -> Iterator[tuple[str, list[str]]]:
     """A title, a header and comments are passed over: they hold no number where every row has one."""
     started = False
-    for number, line in enumerate(read_text(path, MAX_BYTES).splitlines(), 1):
+    for number, line in enumerate(read_text(path, MAX_BYTES, code_page).splitlines(), 1):
         parts = line.split() if len(line.split()) in widths else line.split(";" if ";" in line else ",")
         cells = [part.strip(' ",;') for part in parts]
         if not any(cells) or cells[0].startswith("#"):

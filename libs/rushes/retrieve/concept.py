@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rushes.errors import InvalidArgumentError
 from rushes.text import fold
-from rushes.typed_files import Row, read_table
+from rushes.typed_files import GUESSED, CodePage, Row, read_table
 
 _COLUMNS = {
     "concept": ("concepts", "name", "concept name"),
@@ -39,10 +39,12 @@ class ConceptScore:
     score: float
 
 
-def read_concepts(path: Path, on_ignored: Callable[[str], None] = lambda heading: None) -> list[Concept]:
+def read_concepts(
+    path: Path, on_ignored: Callable[[str], None] = lambda heading: None, code_page: CodePage = GUESSED
+) -> list[Concept]:
     """The concepts of a table with the column `concept`, and any of the others above."""
     found: dict[str, Concept] = {}
-    for row in read_table(path, _COLUMNS, on_ignored):
+    for row in read_table(path, _COLUMNS, on_ignored, code_page):
         concept = _concept(row, path)
         if found.setdefault(fold(concept.name), concept) != concept:
             raise InvalidArgumentError(f"{path}, line {row.line}: {concept.name} is there twice. Keep one.")

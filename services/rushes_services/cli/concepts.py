@@ -7,6 +7,7 @@ import click
 
 from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes_services.cli import detectors, options
+from rushes_services.cli.code_page import code_page
 from rushes_services.cli.index import retag
 from rushes_services.cli.invocation import Invocation, Need
 
@@ -47,7 +48,7 @@ def add(invocation: Invocation, table: Path, no_retag: bool, as_json: bool) -> i
     from rushes.v1.concepts_pb2 import Concept
     from rushes_services.cli import output
 
-    new = [Concept(**vars(concept)) for concept in read_concepts(table, output.ignored_column)]
+    new = [Concept(**vars(concept)) for concept in read_concepts(table, output.ignored_column, code_page())]
     if not new:
         raise InvalidArgumentError(f"{table} has a header and no concepts under it.")
     with invocation.connect(Need.READ if no_retag else Need.WORK) as session:
@@ -100,7 +101,7 @@ def train(
     from rushes.v1.detectors_pb2 import TrainingRecipe
     from rushes_services.cli import output
 
-    parts = TrainingRecipe(**read_recipe(recipe).model_dump(exclude_unset=True)) if recipe else None
+    parts = TrainingRecipe(**read_recipe(recipe, code_page()).model_dump(exclude_unset=True)) if recipe else None
     given = detectors.read(labels, "concept")
     with invocation.connect(Need.WORK) as session:
         job = session.client.train_concepts(given, exhaustive=exhaustive, recipe=parts)

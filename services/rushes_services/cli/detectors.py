@@ -9,6 +9,7 @@ import click
 
 from rushes.errors import NotFoundError
 from rushes_services.cli import options
+from rushes_services.cli.code_page import code_page
 from rushes_services.cli.invocation import Invocation, Need, Session
 
 if TYPE_CHECKING:
@@ -89,7 +90,7 @@ def read(table: Path, kind: Literal["concept", "event"]) -> list["Label"]:
     from rushes.v1.detectors_pb2 import Label
     from rushes_services.cli import output
 
-    labels = read_labels(table, output.ignored_column, kind)
+    labels = read_labels(table, output.ignored_column, kind, code_page())
     return [Label(**vars(replace(label, video=as_text(label.video), origin=as_text(label.origin)))) for label in labels]
 
 

@@ -7,6 +7,7 @@ import click
 
 from rushes.errors import InvalidArgumentError
 from rushes_services.cli import options
+from rushes_services.cli.code_page import code_page
 
 
 @click.command("eval")
@@ -20,7 +21,7 @@ def evaluate(qrels: Path, run: Path, depth: int, as_json: bool) -> None:
     from rushes.learn.xinfap import xinfap
     from rushes_services.cli import output
 
-    judged, ranked = read_judgements(qrels), read_run(run)
+    judged, ranked = read_judgements(qrels, code_page()), read_run(run, code_page())
     shared = sorted(judged.keys() & ranked.keys(), key=lambda topic: (len(topic), topic))
     if not shared:
         raise InvalidArgumentError(f"No topic of {run}, such as {min(ranked)}, is among those of {qrels}.")

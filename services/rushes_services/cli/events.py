@@ -8,6 +8,7 @@ import click
 
 from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes_services.cli import detectors, options
+from rushes_services.cli.code_page import code_page
 from rushes_services.cli.invocation import Invocation, Need
 
 if TYPE_CHECKING:
@@ -94,7 +95,8 @@ def describe(
     files = sorted(path for path in documents.iterdir() if path.suffix.lower() in (".txt", ".md")) if documents else []
     if documents and not files:
         raise InvalidArgumentError(f"{documents} holds no document. Name each for its concept, as in bicycle.txt.")
-    texts = {path.stem.replace("_", " "): read_text(path) for path in files if not path.name.startswith(".")}
+    visible = [path for path in files if not path.name.startswith(".")]
+    texts = {path.stem.replace("_", " "): read_text(path, code_page=code_page()) for path in visible}
     words, terms = _kit(kit) if kit else text, document_terms(texts, weighting)
     with invocation.connect(Need.WORK) as session:
         detectors.outcome(session, session.client.describe_event(name, words, terms=terms, **how), no_wait, as_json)
@@ -161,6 +163,6 @@ def _kit(path: Path) -> "Kit":
     from rushes.typed_files import read_text
     from rushes.v1.detectors_pb2 import Kit
 
-    if (parsed := kit.parse_kit(read_text(path))) == kit.Kit():
+    if (parsed := kit.parse_kit(read_text(path, code_page=code_page()))) == kit.Kit():
         raise InvalidArgumentError(f"{path} says nothing of the event. Write a title, a description or some cues.")
     return Kit(**vars(parsed))

@@ -29,11 +29,12 @@ from pydantic_settings import (
     SettingsError,
 )
 
+from rushes.decoding import encoding_name
 from rushes.errors import InvalidArgumentError
 from rushes.features import sentences
 from rushes.features.checkpoint import DEFAULT_MODEL, canonical
 from rushes.features.devices import Device
-from rushes.typed_files import read_text
+from rushes.typed_files import CodePage, read_text
 
 T = TypeVar("T")
 
@@ -182,6 +183,7 @@ class Settings(BaseSettings):
     sentence_model: Annotated[str, AfterValidator(canonical)] = sentences.DEFAULT_MODEL
     speech_model: Annotated[str, AfterValidator(canonical)] = "auto"
     speech_languages: Listed[Annotated[str, AfterValidator(_language)]] = ()
+    text_encoding: Annotated[str, AfterValidator(encoding_name)] | None = None
     entity_model: Annotated[str, AfterValidator(canonical)] = "dslim/bert-base-NER"
     device: Device = Device.AUTO
     decoder: Literal["cpu", "cuda", "videotoolbox"] = "cpu"
@@ -221,7 +223,7 @@ def load(flags: Mapping[str, object]) -> Settings:
     if not (first.config or path.is_file()):
         return first
     try:
-        return _validated(nested, tomllib.loads(read_text(path)))
+        return _validated(nested, tomllib.loads(read_text(path, code_page=CodePage(first.text_encoding))))
     except tomllib.TOMLDecodeError as error:
         raise InvalidArgumentError(f"{path} is not TOML: {error}.") from None
 

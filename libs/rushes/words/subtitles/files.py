@@ -2,20 +2,16 @@
 
 from collections.abc import Callable
 
-import charset_normalizer
-
+from rushes.decoding import decode
 from rushes.errors import InvalidArgumentError
 from rushes.media.facts import Facts
 from rushes.words.lines import Source, Track
 from rushes.words.subtitles import MAX_BYTES, cea608, stl, subrip, substation, ttml
-from rushes.words.subtitles.names import language_of, language_tag
+from rushes.words.subtitles.names import code_page_of, language_of, language_tag
 from rushes.words.subtitles.plain import plain_lines
 from rushes.words.subtitles.script import Script
 from rushes.words.subtitles.timing import on_video_clock
 
-_UNICODE = ("utf_8", "utf_16", "utf_16_le", "utf_16_be")
-# Offered several Latin code pages, the detector turns "não" into "năo". So only a language brings in another.
-_USUAL_CODE_PAGES = ("cp1252", "cp1251")
 _CODE_PAGES = {
     language: code_pages.split()
     for code_pages, languages in {
@@ -37,14 +33,21 @@ _CODE_PAGES = {
     for language in languages.split()
 }
 _UNREADABLE = "it holds no subtitles in SRT, WebVTT, SSA, TTML, SCC or EBU STL. Export it as one of those, in UTF-8."
+_NAME_IT = "save it in UTF-8, put its code page in its name, as in six.pl.cp1250.srt, or set text_encoding"
 
 
 def read(
-    data: bytes, name: str, facts: Facts, video_name: str = "", on_warning: Callable[[str], None] = lambda warning: None
+    data: bytes,
+    name: str,
+    facts: Facts,
+    video_name: str = "",
+    on_warning: Callable[[str], None] = lambda warning: None,
+    encoding: str | None = None,
 ) -> Track | None:
     """The lines that fall within the video, or None for an `.xml` file that is not TTML.
 
     Raises InvalidArgumentError if there are none. `video_name` keeps a title's last word from passing for a language.
+    `encoding` is the code page of a file that is not Unicode, unless its name states another.
     `on_warning` is told of a code page that had to be guessed.
     """
     if name.lower().endswith(".xml") and not ttml.is_ttml(data):
@@ -52,7 +55,10 @@ def read(
     if len(data) > MAX_BYTES:
         raise InvalidArgumentError(f"it is past the limit of {MAX_BYTES // 2**20} MiB for subtitles. Export it as SRT.")
     language = language_of(name, video_name)
-    script = stl.parse(data) if stl.is_stl(data) else _parse(data, _text(data, language, on_warning))
+    if stl.is_stl(data):
+        script = stl.parse(data)
+    else:
+        script = _parse(data, _text(data, language, code_page_of(name), encoding, on_warning))
     if not any(cue.text.strip() for cue in script.cues):
         raise InvalidArgumentError("not one subtitle in it has any text. Export it again, or remove it.")
     if not (lines := plain_lines(on_video_clock(script, facts), facts.duration)):
@@ -78,17 +84,23 @@ def _parse(data: bytes, text: str) -> Script:
     raise InvalidArgumentError(_UNREADABLE)
 
 
-def _text(data: bytes, language: str, on_warning: Callable[[str], None]) -> str:
-    code_pages = _CODE_PAGES.get(language.partition("-")[0], _USUAL_CODE_PAGES)
-    found = charset_normalizer.from_bytes(data, cp_isolation=[*_UNICODE, *code_pages], threshold=0.9).best()
-    mend = "save it in UTF-8" if language else "save it in UTF-8, or put its language in its name, as in six.pl.srt"
+def _text(data: bytes, language: str, named: str, setting: str | None, on_warning: Callable[[str], None]) -> str:
+    """Return the text, with a warning if its code page is in doubt. The one `named` by the file beats the `setting`."""
+    usual = _CODE_PAGES.get(language.partition("-")[0], [])
+    stated = named or setting
+    found = decode(data, [stated] if stated else usual)
     if found is None:
-        raise InvalidArgumentError(f"it is not text in an encoding that can be told. If it is text, {mend}.")
-    if found.encoding not in _UNICODE:
-        on_warning(
-            f"it is not all in UTF-8, so its code page was taken for {found.encoding}. If that is wrong, {mend}."
+        raise InvalidArgumentError(
+            f"it is not text in UTF-8 or {stated or 'a usual code page'}. If it is text, {_NAME_IT}."
         )
-    return str(found).replace("\ufeff", "").replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
+    # One setting serves the whole library, so it does not settle a file whose language has another code page.
+    is_settled = named or (setting and (not usual or setting in usual))
+    if found.code_page and not is_settled:
+        on_warning(
+            f"it is not all in UTF-8, so its code page was taken for {found.code_page}, which gives {found.sample!r}. "
+            f"If that is wrong, {_NAME_IT}."
+        )
+    return found.text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _clock(time: float) -> str:

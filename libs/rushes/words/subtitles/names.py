@@ -1,4 +1,4 @@
-"""Which video a subtitle file belongs to, and its language, by its name alone."""
+"""Which video a subtitle file belongs to, and its language and code page, by its name alone."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -7,11 +7,16 @@ from pathlib import PurePath
 
 import langcodes
 
+from rushes.decoding import encoding_name
 from rushes.media.names import is_media
 from rushes.text import fold
 
 _SUFFIXES = frozenset({".ass", ".dfxp", ".itt", ".scc", ".srt", ".ssa", ".stl", ".ttml", ".vtt", ".webvtt", ".xml"})
-_FLAG = "auto|captions?|cc|closed|default|forced|foreign|full|hoh|orig|sdh|subs?|subtitles?|und"
+_CODE_PAGE = (
+    r"cp(?:125[0-8]|437|85[02]|866|874|93[26]|949|950)|windows-125[0-8]|iso-8859-(?:[1-9]|1[013-6])|latin[1-9]|"
+    r"koi8-[ru]|mac-(?:roman|cyrillic|greek|latin2|turkish)|shift-jis|euc-(?:jp|kr)|gbk|gb18030|big5|utf-?8"
+)
+_FLAG = f"{_CODE_PAGE}|auto|captions?|cc|closed|default|forced|foreign|full|hoh|orig|sdh|subs?|subtitles?|und"
 _TAG = r"[a-z]{2,10}(?:[-_](?:han[st]|latn|cyrl))?(?:[-_](?!cc|hi)(?:[a-z]{2}|\d{3}))?"
 # After a language, "hi" is for the hard of hearing and a number tells two tracks apart.
 _TAIL = re.compile(rf"(?:[._-](?:{_FLAG}))*(?:[._-]({_TAG})(?:[._-](?:{_FLAG}|hi|\d\d?))*)??", re.IGNORECASE)
@@ -73,6 +78,16 @@ def language_of(name: str, video_name: str = "") -> str:
         if fold(stem) in _called(video_name):
             break
     return language
+
+
+def code_page_of(name: str) -> str:
+    """Return the code page that a file's name states, or "".
+
+    >>> code_page_of("news.ru.KOI8-R.srt")
+    'koi8_r'
+    """
+    stated = re.findall(rf"[._-]({_CODE_PAGE})(?=[._-])", PurePath(name).name, re.IGNORECASE | re.ASCII)
+    return encoding_name(stated[-1]) if stated else ""
 
 
 def language_tag(code: str) -> str:
