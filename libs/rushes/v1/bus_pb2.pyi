@@ -89,7 +89,9 @@ class Announcement(_message.Message):
         KIND_FAILED: Announcement._Kind.ValueType  # 3
         """The video's `error` says why. A file that was refused before it became a video has no id."""
         KIND_REPLACED: Announcement._Kind.ValueType  # 4
-        """Other bytes are now at its only path, so it has left the library."""
+        """Never sent: a video stays in the library when another file takes its path."""
+        KIND_BLOCKED: Announcement._Kind.ValueType  # 5
+        """The video's `error` says what it waits for. Another announcement follows when that is back."""
 
     class Kind(_Kind, metaclass=_KindEnumTypeWrapper): ...
     KIND_UNSPECIFIED: Announcement.Kind.ValueType  # 0
@@ -100,7 +102,9 @@ class Announcement(_message.Message):
     KIND_FAILED: Announcement.Kind.ValueType  # 3
     """The video's `error` says why. A file that was refused before it became a video has no id."""
     KIND_REPLACED: Announcement.Kind.ValueType  # 4
-    """Other bytes are now at its only path, so it has left the library."""
+    """Never sent: a video stays in the library when another file takes its path."""
+    KIND_BLOCKED: Announcement.Kind.ValueType  # 5
+    """The video's `error` says what it waits for. Another announcement follows when that is back."""
 
     ID_FIELD_NUMBER: _builtins.int
     KIND_FIELD_NUMBER: _builtins.int

@@ -26,15 +26,15 @@ from google.protobuf import field_mask_pb2 as google_dot_protobuf_dot_field__mas
 from rushes.v1 import video_pb2 as rushes_dot_v1_dot_video__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17rushes/v1/library.proto\x12\trushes.v1\x1a google/protobuf/field_mask.proto\x1a\x15rushes/v1/video.proto\"\x8b\x01\n\x11IndexVideoRequest\x12\x0b\n\x03uri\x18\x01 \x01(\t\x12#\n\x07profile\x18\x02 \x01(\x0e\x32\x12.rushes.v1.Profile\x12\x1d\n\x04lane\x18\x03 \x01(\x0e\x32\x0f.rushes.v1.Lane\x12%\n\x08metadata\x18\x04 \x01(\x0b\x32\x13.rushes.v1.Metadata\"Z\n\x12IndexVideoResponse\x12\x1f\n\x05video\x18\x01 \x01(\x0b\x32\x10.rushes.v1.Video\x12#\n\x07outcome\x18\x02 \x01(\x0e\x32\x12.rushes.v1.Outcome\"W\n\x12UploadVideoRequest\x12)\n\x06header\x18\x01 \x01(\x0b\x32\x17.rushes.v1.UploadHeaderH\x00\x12\x0e\n\x04\x64\x61ta\x18\x02 \x01(\x0cH\x00\x42\x06\n\x04part\"\xd7\x01\n\x0cUploadHeader\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nsize_bytes\x18\x02 \x01(\x03\x12\x0e\n\x06sha256\x18\x03 \x01(\t\x12#\n\x07profile\x18\x04 \x01(\x0e\x32\x12.rushes.v1.Profile\x12\x1d\n\x04lane\x18\x05 \x01(\x0e\x32\x0f.rushes.v1.Lane\x12%\n\x08metadata\x18\x06 \x01(\x0b\x32\x13.rushes.v1.Metadata\x12*\n\tsubtitles\x18\x07 \x03(\x0b\x32\x17.rushes.v1.SubtitleFile\" \n\x0fGetVideoRequest\x12\r\n\x05video\x18\x01 \x01(\t\"$\n\x15\x42\x61tchGetVideosRequest\x12\x0b\n\x03ids\x18\x01 \x03(\t\"K\n\x16\x42\x61tchGetVideosResponse\x12 \n\x06videos\x18\x01 \x03(\x0b\x32\x10.rushes.v1.Video\x12\x0f\n\x07held_up\x18\x02 \x01(\t\"\x95\x01\n\x11ListVideosRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\x12!\n\x06\x66ilter\x18\x03 \x01(\x0b\x32\x11.rushes.v1.Filter\x12 \n\x06states\x18\x04 \x03(\x0e\x32\x10.rushes.v1.State\x12\x14\n\x0cnewest_first\x18\x05 \x01(\x08\"O\n\x12ListVideosResponse\x12 \n\x06videos\x18\x01 \x03(\x0b\x32\x10.rushes.v1.Video\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\"\n\x11WatchVideoRequest\x12\r\n\x05video\x18\x01 \x01(\t\"\x9e\x01\n\x12UpdateVideoRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12%\n\x08metadata\x18\x02 \x01(\x0b\x32\x13.rushes.v1.Metadata\x12/\n\x0bupdate_mask\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.FieldMask\x12!\n\x04seen\x18\x04 \x01(\x0b\x32\x13.rushes.v1.Metadata\"#\n\x12\x44\x65leteVideoRequest\x12\r\n\x05video\x18\x01 \x01(\t\"\"\n\x11RetryVideoRequest\x12\r\n\x05video\x18\x01 \x01(\t\"~\n\x13ReindexVideoRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12#\n\x07profile\x18\x02 \x01(\x0e\x32\x12.rushes.v1.Profile\x12\x1d\n\x04lane\x18\x03 \x01(\x0e\x32\x0f.rushes.v1.Lane\x12\x14\n\x0c\x66rom_scratch\x18\x04 \x01(\x08\"H\n\x10ListShotsRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"L\n\x11ListShotsResponse\x12\x1e\n\x05shots\x18\x01 \x03(\x0b\x32\x0f.rushes.v1.Shot\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"G\n\x0fListCuesRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"I\n\x10ListCuesResponse\x12\x1c\n\x04\x63ues\x18\x01 \x03(\x0b\x32\x0e.rushes.v1.Cue\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"H\n\x10ListLinesRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"L\n\x11ListLinesResponse\x12\x1e\n\x05lines\x18\x01 \x03(\x0b\x32\x0f.rushes.v1.Line\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"]\n\x16\x43hangeSubtitlesRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12$\n\x03\x61\x64\x64\x18\x02 \x03(\x0b\x32\x17.rushes.v1.SubtitleFile\x12\x0e\n\x06remove\x18\x03 \x03(\t\"\"\n\x11GetOutlineRequest\x12\r\n\x05video\x18\x01 \x01(\t\"#\n\x12GetPlaybackRequest\x12\r\n\x05video\x18\x01 \x01(\t\"U\n\x10ReadProxyRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12\x0e\n\x06offset\x18\x02 \x01(\x03\x12\r\n\x05limit\x18\x03 \x01(\x03\x12\x13\n\x0bor_original\x18\x04 \x01(\x08\"!\n\x11ReadProxyResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\"?\n\x12GetKeyframeRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05video\x18\x02 \x01(\t\x12\x0c\n\x04time\x18\x03 \x01(\x01\"\x1d\n\rKeyframeImage\x12\x0c\n\x04jpeg\x18\x01 \x01(\x0c*\x84\x01\n\x07Outcome\x12\x17\n\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x0f\n\x0bOUTCOME_NEW\x10\x01\x12\x15\n\x11OUTCOME_UNCHANGED\x10\x02\x12\x13\n\x0fOUTCOME_CHANGED\x10\x03\x12\x11\n\rOUTCOME_MOVED\x10\x04\x12\x10\n\x0cOUTCOME_COPY\x10\x05\x32\xf1\t\n\x07Library\x12I\n\nIndexVideo\x12\x1c.rushes.v1.IndexVideoRequest\x1a\x1d.rushes.v1.IndexVideoResponse\x12M\n\x0bUploadVideo\x12\x1d.rushes.v1.UploadVideoRequest\x1a\x1d.rushes.v1.IndexVideoResponse(\x01\x12\x38\n\x08GetVideo\x12\x1a.rushes.v1.GetVideoRequest\x1a\x10.rushes.v1.Video\x12U\n\x0e\x42\x61tchGetVideos\x12 .rushes.v1.BatchGetVideosRequest\x1a!.rushes.v1.BatchGetVideosResponse\x12I\n\nListVideos\x12\x1c.rushes.v1.ListVideosRequest\x1a\x1d.rushes.v1.ListVideosResponse\x12>\n\nWatchVideo\x12\x1c.rushes.v1.WatchVideoRequest\x1a\x10.rushes.v1.Video0\x01\x12>\n\x0bUpdateVideo\x12\x1d.rushes.v1.UpdateVideoRequest\x1a\x10.rushes.v1.Video\x12>\n\x0b\x44\x65leteVideo\x12\x1d.rushes.v1.DeleteVideoRequest\x1a\x10.rushes.v1.Video\x12<\n\nRetryVideo\x12\x1c.rushes.v1.RetryVideoRequest\x1a\x10.rushes.v1.Video\x12@\n\x0cReindexVideo\x12\x1e.rushes.v1.ReindexVideoRequest\x1a\x10.rushes.v1.Video\x12\x46\n\tListShots\x12\x1b.rushes.v1.ListShotsRequest\x1a\x1c.rushes.v1.ListShotsResponse\x12\x43\n\x08ListCues\x12\x1a.rushes.v1.ListCuesRequest\x1a\x1b.rushes.v1.ListCuesResponse\x12\x46\n\tListLines\x12\x1b.rushes.v1.ListLinesRequest\x1a\x1c.rushes.v1.ListLinesResponse\x12\x46\n\x0f\x43hangeSubtitles\x12!.rushes.v1.ChangeSubtitlesRequest\x1a\x10.rushes.v1.Video\x12>\n\nGetOutline\x12\x1c.rushes.v1.GetOutlineRequest\x1a\x12.rushes.v1.Outline\x12\x41\n\x0bGetPlayback\x12\x1d.rushes.v1.GetPlaybackRequest\x1a\x13.rushes.v1.Playback\x12H\n\tReadProxy\x12\x1b.rushes.v1.ReadProxyRequest\x1a\x1c.rushes.v1.ReadProxyResponse0\x01\x12\x46\n\x0bGetKeyframe\x12\x1d.rushes.v1.GetKeyframeRequest\x1a\x18.rushes.v1.KeyframeImageb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17rushes/v1/library.proto\x12\trushes.v1\x1a google/protobuf/field_mask.proto\x1a\x15rushes/v1/video.proto\"\x8b\x01\n\x11IndexVideoRequest\x12\x0b\n\x03uri\x18\x01 \x01(\t\x12#\n\x07profile\x18\x02 \x01(\x0e\x32\x12.rushes.v1.Profile\x12\x1d\n\x04lane\x18\x03 \x01(\x0e\x32\x0f.rushes.v1.Lane\x12%\n\x08metadata\x18\x04 \x01(\x0b\x32\x13.rushes.v1.Metadata\"Z\n\x12IndexVideoResponse\x12\x1f\n\x05video\x18\x01 \x01(\x0b\x32\x10.rushes.v1.Video\x12#\n\x07outcome\x18\x02 \x01(\x0e\x32\x12.rushes.v1.Outcome\"W\n\x12UploadVideoRequest\x12)\n\x06header\x18\x01 \x01(\x0b\x32\x17.rushes.v1.UploadHeaderH\x00\x12\x0e\n\x04\x64\x61ta\x18\x02 \x01(\x0cH\x00\x42\x06\n\x04part\"\xd7\x01\n\x0cUploadHeader\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nsize_bytes\x18\x02 \x01(\x03\x12\x0e\n\x06sha256\x18\x03 \x01(\t\x12#\n\x07profile\x18\x04 \x01(\x0e\x32\x12.rushes.v1.Profile\x12\x1d\n\x04lane\x18\x05 \x01(\x0e\x32\x0f.rushes.v1.Lane\x12%\n\x08metadata\x18\x06 \x01(\x0b\x32\x13.rushes.v1.Metadata\x12*\n\tsubtitles\x18\x07 \x03(\x0b\x32\x17.rushes.v1.SubtitleFile\" \n\x0fGetVideoRequest\x12\r\n\x05video\x18\x01 \x01(\t\"$\n\x15\x42\x61tchGetVideosRequest\x12\x0b\n\x03ids\x18\x01 \x03(\t\"K\n\x16\x42\x61tchGetVideosResponse\x12 \n\x06videos\x18\x01 \x03(\x0b\x32\x10.rushes.v1.Video\x12\x0f\n\x07held_up\x18\x02 \x01(\t\"\xa9\x01\n\x11ListVideosRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\x12!\n\x06\x66ilter\x18\x03 \x01(\x0b\x32\x11.rushes.v1.Filter\x12 \n\x06states\x18\x04 \x03(\x0e\x32\x10.rushes.v1.State\x12\x14\n\x0cnewest_first\x18\x05 \x01(\x08\x12\x12\n\nunfinished\x18\x06 \x01(\x08\"O\n\x12ListVideosResponse\x12 \n\x06videos\x18\x01 \x03(\x0b\x32\x10.rushes.v1.Video\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\"\n\x11WatchVideoRequest\x12\r\n\x05video\x18\x01 \x01(\t\"\x9e\x01\n\x12UpdateVideoRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12%\n\x08metadata\x18\x02 \x01(\x0b\x32\x13.rushes.v1.Metadata\x12/\n\x0bupdate_mask\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.FieldMask\x12!\n\x04seen\x18\x04 \x01(\x0b\x32\x13.rushes.v1.Metadata\"#\n\x12\x44\x65leteVideoRequest\x12\r\n\x05video\x18\x01 \x01(\t\"\"\n\x11RetryVideoRequest\x12\r\n\x05video\x18\x01 \x01(\t\"~\n\x13ReindexVideoRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12#\n\x07profile\x18\x02 \x01(\x0e\x32\x12.rushes.v1.Profile\x12\x1d\n\x04lane\x18\x03 \x01(\x0e\x32\x0f.rushes.v1.Lane\x12\x14\n\x0c\x66rom_scratch\x18\x04 \x01(\x08\"H\n\x10ListShotsRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"L\n\x11ListShotsResponse\x12\x1e\n\x05shots\x18\x01 \x03(\x0b\x32\x0f.rushes.v1.Shot\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"G\n\x0fListCuesRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"I\n\x10ListCuesResponse\x12\x1c\n\x04\x63ues\x18\x01 \x03(\x0b\x32\x0e.rushes.v1.Cue\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"H\n\x10ListLinesRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"L\n\x11ListLinesResponse\x12\x1e\n\x05lines\x18\x01 \x03(\x0b\x32\x0f.rushes.v1.Line\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"]\n\x16\x43hangeSubtitlesRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12$\n\x03\x61\x64\x64\x18\x02 \x03(\x0b\x32\x17.rushes.v1.SubtitleFile\x12\x0e\n\x06remove\x18\x03 \x03(\t\"\"\n\x11GetOutlineRequest\x12\r\n\x05video\x18\x01 \x01(\t\"#\n\x12GetPlaybackRequest\x12\r\n\x05video\x18\x01 \x01(\t\"U\n\x10ReadProxyRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12\x0e\n\x06offset\x18\x02 \x01(\x03\x12\r\n\x05limit\x18\x03 \x01(\x03\x12\x13\n\x0bor_original\x18\x04 \x01(\x08\"!\n\x11ReadProxyResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\"?\n\x12GetKeyframeRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05video\x18\x02 \x01(\t\x12\x0c\n\x04time\x18\x03 \x01(\x01\"\x1d\n\rKeyframeImage\x12\x0c\n\x04jpeg\x18\x01 \x01(\x0c*\x97\x01\n\x07Outcome\x12\x17\n\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x0f\n\x0bOUTCOME_NEW\x10\x01\x12\x15\n\x11OUTCOME_UNCHANGED\x10\x02\x12\x13\n\x0fOUTCOME_CHANGED\x10\x03\x12\x11\n\rOUTCOME_MOVED\x10\x04\x12\x10\n\x0cOUTCOME_COPY\x10\x05\x12\x11\n\rOUTCOME_GROWN\x10\x06\x32\xf1\t\n\x07Library\x12I\n\nIndexVideo\x12\x1c.rushes.v1.IndexVideoRequest\x1a\x1d.rushes.v1.IndexVideoResponse\x12M\n\x0bUploadVideo\x12\x1d.rushes.v1.UploadVideoRequest\x1a\x1d.rushes.v1.IndexVideoResponse(\x01\x12\x38\n\x08GetVideo\x12\x1a.rushes.v1.GetVideoRequest\x1a\x10.rushes.v1.Video\x12U\n\x0e\x42\x61tchGetVideos\x12 .rushes.v1.BatchGetVideosRequest\x1a!.rushes.v1.BatchGetVideosResponse\x12I\n\nListVideos\x12\x1c.rushes.v1.ListVideosRequest\x1a\x1d.rushes.v1.ListVideosResponse\x12>\n\nWatchVideo\x12\x1c.rushes.v1.WatchVideoRequest\x1a\x10.rushes.v1.Video0\x01\x12>\n\x0bUpdateVideo\x12\x1d.rushes.v1.UpdateVideoRequest\x1a\x10.rushes.v1.Video\x12>\n\x0b\x44\x65leteVideo\x12\x1d.rushes.v1.DeleteVideoRequest\x1a\x10.rushes.v1.Video\x12<\n\nRetryVideo\x12\x1c.rushes.v1.RetryVideoRequest\x1a\x10.rushes.v1.Video\x12@\n\x0cReindexVideo\x12\x1e.rushes.v1.ReindexVideoRequest\x1a\x10.rushes.v1.Video\x12\x46\n\tListShots\x12\x1b.rushes.v1.ListShotsRequest\x1a\x1c.rushes.v1.ListShotsResponse\x12\x43\n\x08ListCues\x12\x1a.rushes.v1.ListCuesRequest\x1a\x1b.rushes.v1.ListCuesResponse\x12\x46\n\tListLines\x12\x1b.rushes.v1.ListLinesRequest\x1a\x1c.rushes.v1.ListLinesResponse\x12\x46\n\x0f\x43hangeSubtitles\x12!.rushes.v1.ChangeSubtitlesRequest\x1a\x10.rushes.v1.Video\x12>\n\nGetOutline\x12\x1c.rushes.v1.GetOutlineRequest\x1a\x12.rushes.v1.Outline\x12\x41\n\x0bGetPlayback\x12\x1d.rushes.v1.GetPlaybackRequest\x1a\x13.rushes.v1.Playback\x12H\n\tReadProxy\x12\x1b.rushes.v1.ReadProxyRequest\x1a\x1c.rushes.v1.ReadProxyResponse0\x01\x12\x46\n\x0bGetKeyframe\x12\x1d.rushes.v1.GetKeyframeRequest\x1a\x18.rushes.v1.KeyframeImageb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'rushes.v1.library_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_OUTCOME']._serialized_start=2255
-  _globals['_OUTCOME']._serialized_end=2387
+  _globals['_OUTCOME']._serialized_start=2275
+  _globals['_OUTCOME']._serialized_end=2426
   _globals['_INDEXVIDEOREQUEST']._serialized_start=96
   _globals['_INDEXVIDEOREQUEST']._serialized_end=235
   _globals['_INDEXVIDEORESPONSE']._serialized_start=237
@@ -50,45 +50,45 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_BATCHGETVIDEOSRESPONSE']._serialized_start=708
   _globals['_BATCHGETVIDEOSRESPONSE']._serialized_end=783
   _globals['_LISTVIDEOSREQUEST']._serialized_start=786
-  _globals['_LISTVIDEOSREQUEST']._serialized_end=935
-  _globals['_LISTVIDEOSRESPONSE']._serialized_start=937
-  _globals['_LISTVIDEOSRESPONSE']._serialized_end=1016
-  _globals['_WATCHVIDEOREQUEST']._serialized_start=1018
-  _globals['_WATCHVIDEOREQUEST']._serialized_end=1052
-  _globals['_UPDATEVIDEOREQUEST']._serialized_start=1055
-  _globals['_UPDATEVIDEOREQUEST']._serialized_end=1213
-  _globals['_DELETEVIDEOREQUEST']._serialized_start=1215
-  _globals['_DELETEVIDEOREQUEST']._serialized_end=1250
-  _globals['_RETRYVIDEOREQUEST']._serialized_start=1252
-  _globals['_RETRYVIDEOREQUEST']._serialized_end=1286
-  _globals['_REINDEXVIDEOREQUEST']._serialized_start=1288
-  _globals['_REINDEXVIDEOREQUEST']._serialized_end=1414
-  _globals['_LISTSHOTSREQUEST']._serialized_start=1416
-  _globals['_LISTSHOTSREQUEST']._serialized_end=1488
-  _globals['_LISTSHOTSRESPONSE']._serialized_start=1490
-  _globals['_LISTSHOTSRESPONSE']._serialized_end=1566
-  _globals['_LISTCUESREQUEST']._serialized_start=1568
-  _globals['_LISTCUESREQUEST']._serialized_end=1639
-  _globals['_LISTCUESRESPONSE']._serialized_start=1641
-  _globals['_LISTCUESRESPONSE']._serialized_end=1714
-  _globals['_LISTLINESREQUEST']._serialized_start=1716
-  _globals['_LISTLINESREQUEST']._serialized_end=1788
-  _globals['_LISTLINESRESPONSE']._serialized_start=1790
-  _globals['_LISTLINESRESPONSE']._serialized_end=1866
-  _globals['_CHANGESUBTITLESREQUEST']._serialized_start=1868
-  _globals['_CHANGESUBTITLESREQUEST']._serialized_end=1961
-  _globals['_GETOUTLINEREQUEST']._serialized_start=1963
-  _globals['_GETOUTLINEREQUEST']._serialized_end=1997
-  _globals['_GETPLAYBACKREQUEST']._serialized_start=1999
-  _globals['_GETPLAYBACKREQUEST']._serialized_end=2034
-  _globals['_READPROXYREQUEST']._serialized_start=2036
-  _globals['_READPROXYREQUEST']._serialized_end=2121
-  _globals['_READPROXYRESPONSE']._serialized_start=2123
-  _globals['_READPROXYRESPONSE']._serialized_end=2156
-  _globals['_GETKEYFRAMEREQUEST']._serialized_start=2158
-  _globals['_GETKEYFRAMEREQUEST']._serialized_end=2221
-  _globals['_KEYFRAMEIMAGE']._serialized_start=2223
-  _globals['_KEYFRAMEIMAGE']._serialized_end=2252
-  _globals['_LIBRARY']._serialized_start=2390
-  _globals['_LIBRARY']._serialized_end=3655
+  _globals['_LISTVIDEOSREQUEST']._serialized_end=955
+  _globals['_LISTVIDEOSRESPONSE']._serialized_start=957
+  _globals['_LISTVIDEOSRESPONSE']._serialized_end=1036
+  _globals['_WATCHVIDEOREQUEST']._serialized_start=1038
+  _globals['_WATCHVIDEOREQUEST']._serialized_end=1072
+  _globals['_UPDATEVIDEOREQUEST']._serialized_start=1075
+  _globals['_UPDATEVIDEOREQUEST']._serialized_end=1233
+  _globals['_DELETEVIDEOREQUEST']._serialized_start=1235
+  _globals['_DELETEVIDEOREQUEST']._serialized_end=1270
+  _globals['_RETRYVIDEOREQUEST']._serialized_start=1272
+  _globals['_RETRYVIDEOREQUEST']._serialized_end=1306
+  _globals['_REINDEXVIDEOREQUEST']._serialized_start=1308
+  _globals['_REINDEXVIDEOREQUEST']._serialized_end=1434
+  _globals['_LISTSHOTSREQUEST']._serialized_start=1436
+  _globals['_LISTSHOTSREQUEST']._serialized_end=1508
+  _globals['_LISTSHOTSRESPONSE']._serialized_start=1510
+  _globals['_LISTSHOTSRESPONSE']._serialized_end=1586
+  _globals['_LISTCUESREQUEST']._serialized_start=1588
+  _globals['_LISTCUESREQUEST']._serialized_end=1659
+  _globals['_LISTCUESRESPONSE']._serialized_start=1661
+  _globals['_LISTCUESRESPONSE']._serialized_end=1734
+  _globals['_LISTLINESREQUEST']._serialized_start=1736
+  _globals['_LISTLINESREQUEST']._serialized_end=1808
+  _globals['_LISTLINESRESPONSE']._serialized_start=1810
+  _globals['_LISTLINESRESPONSE']._serialized_end=1886
+  _globals['_CHANGESUBTITLESREQUEST']._serialized_start=1888
+  _globals['_CHANGESUBTITLESREQUEST']._serialized_end=1981
+  _globals['_GETOUTLINEREQUEST']._serialized_start=1983
+  _globals['_GETOUTLINEREQUEST']._serialized_end=2017
+  _globals['_GETPLAYBACKREQUEST']._serialized_start=2019
+  _globals['_GETPLAYBACKREQUEST']._serialized_end=2054
+  _globals['_READPROXYREQUEST']._serialized_start=2056
+  _globals['_READPROXYREQUEST']._serialized_end=2141
+  _globals['_READPROXYRESPONSE']._serialized_start=2143
+  _globals['_READPROXYRESPONSE']._serialized_end=2176
+  _globals['_GETKEYFRAMEREQUEST']._serialized_start=2178
+  _globals['_GETKEYFRAMEREQUEST']._serialized_end=2241
+  _globals['_KEYFRAMEIMAGE']._serialized_start=2243
+  _globals['_KEYFRAMEIMAGE']._serialized_end=2272
+  _globals['_LIBRARY']._serialized_start=2429
+  _globals['_LIBRARY']._serialized_end=3694
 # @@protoc_insertion_point(module_scope)

@@ -32,11 +32,13 @@ class _OutcomeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Outcome.Value
     OUTCOME_UNCHANGED: _Outcome.ValueType  # 2
     """The same bytes under the same path as before."""
     OUTCOME_CHANGED: _Outcome.ValueType  # 3
-    """Other bytes than this path had. The old video leaves the library, unless a copy of it is known elsewhere."""
+    """Another video than this path had. The one that was there stays in the library."""
     OUTCOME_MOVED: _Outcome.ValueType  # 4
     """The bytes of a known video, whose old path is gone."""
     OUTCOME_COPY: _Outcome.ValueType  # 5
     """The bytes of a known video, which is still at its other paths."""
+    OUTCOME_GROWN: _Outcome.ValueType  # 6
+    """The recording that was at this path, with more of it. The video keeps its id, metadata and edits."""
 
 class Outcome(_Outcome, metaclass=_OutcomeEnumTypeWrapper):
     """What the library made of a file."""
@@ -46,11 +48,13 @@ OUTCOME_NEW: Outcome.ValueType  # 1
 OUTCOME_UNCHANGED: Outcome.ValueType  # 2
 """The same bytes under the same path as before."""
 OUTCOME_CHANGED: Outcome.ValueType  # 3
-"""Other bytes than this path had. The old video leaves the library, unless a copy of it is known elsewhere."""
+"""Another video than this path had. The one that was there stays in the library."""
 OUTCOME_MOVED: Outcome.ValueType  # 4
 """The bytes of a known video, whose old path is gone."""
 OUTCOME_COPY: Outcome.ValueType  # 5
 """The bytes of a known video, which is still at its other paths."""
+OUTCOME_GROWN: Outcome.ValueType  # 6
+"""The recording that was at this path, with more of it. The video keeps its id, metadata and edits."""
 Global___Outcome: _TypeAlias = Outcome  # noqa: Y015
 
 @_typing.final
@@ -258,11 +262,14 @@ class ListVideosRequest(_message.Message):
     FILTER_FIELD_NUMBER: _builtins.int
     STATES_FIELD_NUMBER: _builtins.int
     NEWEST_FIRST_FIELD_NUMBER: _builtins.int
+    UNFINISHED_FIELD_NUMBER: _builtins.int
     page_size: _builtins.int
     """From 1 to 1,000. The default is 100. A page may hold fewer and still not be the last."""
     page_token: _builtins.str
     """The `next_page_token` of the page before."""
     newest_first: _builtins.bool
+    unfinished: _builtins.bool
+    """Only videos that are being indexed, or of which RetryVideo would do a stage again."""
     @_builtins.property
     def filter(self) -> _video_pb2.Filter: ...
     @_builtins.property
@@ -277,10 +284,11 @@ class ListVideosRequest(_message.Message):
         filter: _video_pb2.Filter | None = ...,
         states: _abc.Iterable[_video_pb2.State.ValueType] | None = ...,
         newest_first: _builtins.bool = ...,
+        unfinished: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter", "newest_first", b"newest_first", "page_size", b"page_size", "page_token", b"page_token", "states", b"states"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter", "newest_first", b"newest_first", "page_size", b"page_size", "page_token", b"page_token", "states", b"states", "unfinished", b"unfinished"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -412,6 +420,7 @@ class ReindexVideoRequest(_message.Message):
     FROM_SCRATCH_FIELD_NUMBER: _builtins.int
     video: _builtins.str
     profile: _video_pb2.Profile.ValueType
+    """A video that has a result of the full profile stays full."""
     lane: _video_pb2.Lane.ValueType
     from_scratch: _builtins.bool
     """Redo every stage, decoding too. The default is false."""

@@ -28,7 +28,8 @@ if _version_not_supported:
 
 class LibraryStub:
     """Adds, lists and removes videos. Every call is safe to send again.
-    A `video` in a request is an id, or a path that was indexed.
+    A `video` in a request is an id, or a path that was indexed. A path means the video that is there now, or else the one
+    that was last seen there. One that could mean several videos is INVALID_ARGUMENT, and the message lists them.
     """
 
     def __init__(self, channel):
@@ -131,7 +132,8 @@ class LibraryStub:
 
 class LibraryServicer:
     """Adds, lists and removes videos. Every call is safe to send again.
-    A `video` in a request is an id, or a path that was indexed.
+    A `video` in a request is an id, or a path that was indexed. A path means the video that is there now, or else the one
+    that was last seen there. One that could mean several videos is INVALID_ARGUMENT, and the message lists them.
     """
 
     def IndexVideo(self, request, context):
@@ -192,7 +194,7 @@ class LibraryServicer:
         raise NotImplementedError('Method not implemented!')
 
     def RetryVideo(self, request, context):
-        """Takes up a failed or unfinished video from where it stopped. Needs the editor role.
+        """Takes up a failed, blocked or unfinished video from where it stopped. Needs the editor role.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -200,7 +202,7 @@ class LibraryServicer:
 
     def ReindexVideo(self, request, context):
         """Indexes a video again under today's settings, redoing only what they change. The old results
-        serve until the new are complete. Needs the admin role.
+        serve until the new are complete, and any that cannot be made again is kept. Needs the admin role.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -366,7 +368,8 @@ def add_LibraryServicer_to_server(servicer, server):
  # This class is part of an EXPERIMENTAL API.
 class Library:
     """Adds, lists and removes videos. Every call is safe to send again.
-    A `video` in a request is an id, or a path that was indexed.
+    A `video` in a request is an id, or a path that was indexed. A path means the video that is there now, or else the one
+    that was last seen there. One that could mean several videos is INVALID_ARGUMENT, and the message lists them.
     """
 
     @staticmethod

@@ -15,7 +15,8 @@ GRPC_VERSION: str
 
 class LibraryStub:
     """Adds, lists and removes videos. Every call is safe to send again.
-    A `video` in a request is an id, or a path that was indexed.
+    A `video` in a request is an id, or a path that was indexed. A path means the video that is there now, or else the one
+    that was last seen there. One that could mean several videos is INVALID_ARGUMENT, and the message lists them.
     """
 
     def __init__(self, channel: _grpc.Channel) -> None: ...
@@ -38,10 +39,10 @@ class LibraryStub:
     and any uploaded copy soon after; a file indexed in place is never touched. Needs the admin role.
     """
     RetryVideo: _grpc.UnaryUnaryMultiCallable[_library_pb2.RetryVideoRequest, _video_pb2.Video]
-    """Takes up a failed or unfinished video from where it stopped. Needs the editor role."""
+    """Takes up a failed, blocked or unfinished video from where it stopped. Needs the editor role."""
     ReindexVideo: _grpc.UnaryUnaryMultiCallable[_library_pb2.ReindexVideoRequest, _video_pb2.Video]
     """Indexes a video again under today's settings, redoing only what they change. The old results
-    serve until the new are complete. Needs the admin role.
+    serve until the new are complete, and any that cannot be made again is kept. Needs the admin role.
     """
     ListShots: _grpc.UnaryUnaryMultiCallable[_library_pb2.ListShotsRequest, _library_pb2.ListShotsResponse]
     """Lists a video's shots in order, as far as they are known, with editors' changes."""
@@ -64,7 +65,8 @@ class LibraryStub:
 
 class LibraryServicer(metaclass=_abc_1.ABCMeta):
     """Adds, lists and removes videos. Every call is safe to send again.
-    A `video` in a request is an id, or a path that was indexed.
+    A `video` in a request is an id, or a path that was indexed. A path means the video that is there now, or else the one
+    that was last seen there. One that could mean several videos is INVALID_ARGUMENT, and the message lists them.
     """
 
     @_abc_1.abstractmethod
@@ -139,7 +141,7 @@ class LibraryServicer(metaclass=_abc_1.ABCMeta):
         request: _library_pb2.RetryVideoRequest,
         context: _grpc.ServicerContext,
     ) -> _video_pb2.Video:
-        """Takes up a failed or unfinished video from where it stopped. Needs the editor role."""
+        """Takes up a failed, blocked or unfinished video from where it stopped. Needs the editor role."""
 
     @_abc_1.abstractmethod
     def ReindexVideo(
@@ -148,7 +150,7 @@ class LibraryServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _video_pb2.Video:
         """Indexes a video again under today's settings, redoing only what they change. The old results
-        serve until the new are complete. Needs the admin role.
+        serve until the new are complete, and any that cannot be made again is kept. Needs the admin role.
         """
 
     @_abc_1.abstractmethod

@@ -173,6 +173,7 @@ class Hit(_message.Message):
     TRACK_FIELD_NUMBER: _builtins.int
     SOURCES_FIELD_NUMBER: _builtins.int
     WORDS_FIELD_NUMBER: _builtins.int
+    PATH_REUSED_FIELD_NUMBER: _builtins.int
     video_id: _builtins.str
     path: _builtins.str
     """The video's path. With a folder filter, that of its copy in the folder."""
@@ -188,6 +189,8 @@ class Hit(_message.Message):
     For an image, 1 is the same picture.
     For a trained concept, an event, a query with logic or with marks, it is from 0 to 1, and 0.5 is borderline.
     """
+    path_reused: _builtins.bool
+    """Whether another file has taken `path`, which is then only where the video was last seen."""
     @_builtins.property
     def keyframe(self) -> _video_pb2.Keyframe:
         """Its best moment. Unset for words in a video that is all black."""
@@ -234,10 +237,11 @@ class Hit(_message.Message):
         track: _abc.Iterable[Global___TimedBox] | None = ...,
         sources: _abc.Iterable[_builtins.str] | None = ...,
         words: _abc.Iterable[_video_pb2.Line] | None = ...,
+        path_reused: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["box", b"box", "keyframe", b"keyframe"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["box", b"box", "concepts", b"concepts", "end", b"end", "evidence", b"evidence", "house_id", b"house_id", "keyframe", b"keyframe", "path", b"path", "score", b"score", "sources", b"sources", "start", b"start", "timecode", b"timecode", "title", b"title", "track", b"track", "video_id", b"video_id", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["box", b"box", "concepts", b"concepts", "end", b"end", "evidence", b"evidence", "house_id", b"house_id", "keyframe", b"keyframe", "path", b"path", "path_reused", b"path_reused", "score", b"score", "sources", b"sources", "start", b"start", "timecode", b"timecode", "title", b"title", "track", b"track", "video_id", b"video_id", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -35,6 +35,9 @@ class _StateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_State.ValueType
     STATE_PARTIAL: _State.ValueType  # 3
     """Indexed as far as the file could be read. The warnings say what is missing."""
     STATE_FAILED: _State.ValueType  # 4
+    """A stage has failed. The results of the others serve, and `stages` says which those are."""
+    STATE_BLOCKED: _State.ValueType  # 5
+    """A stage has no result, because the video's file or a model is away. It goes on by itself when that is back."""
 
 class State(_State, metaclass=_StateEnumTypeWrapper):
     """The state of a video's latest indexing."""
@@ -46,6 +49,9 @@ STATE_READY: State.ValueType  # 2
 STATE_PARTIAL: State.ValueType  # 3
 """Indexed as far as the file could be read. The warnings say what is missing."""
 STATE_FAILED: State.ValueType  # 4
+"""A stage has failed. The results of the others serve, and `stages` says which those are."""
+STATE_BLOCKED: State.ValueType  # 5
+"""A stage has no result, because the video's file or a model is away. It goes on by itself when that is back."""
 Global___State: _TypeAlias = State  # noqa: Y015
 
 class _Profile:
@@ -118,6 +124,9 @@ class Video(_message.Message):
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     GAPS_FIELD_NUMBER: _builtins.int
     POSTER_FIELD_NUMBER: _builtins.int
+    STAGES_FIELD_NUMBER: _builtins.int
+    COPIES_FIELD_NUMBER: _builtins.int
+    PATH_REUSED_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Given by the server, and the same for as long as the video is in the library."""
     path: _builtins.str
@@ -126,7 +135,7 @@ class Video(_message.Message):
     """
     state: Global___State.ValueType
     error: _builtins.str
-    """When the state is FAILED: the file's name, the cause and the next step."""
+    """When the state is FAILED or BLOCKED: the file's name, the cause and the next step."""
     searchable: _builtins.bool
     """Whether searches see it. True from its first indexed chunk, and all through a re-index."""
     progress: _builtins.float
@@ -145,9 +154,13 @@ class Video(_message.Message):
     """Frames a second, exactly: "25" or "30000/1001"."""
     start_timecode: _builtins.str
     """The SMPTE label of the first frame."""
+    copies: _builtins.int
+    """How many copies are known, whether `paths` lists them or not."""
+    path_reused: _builtins.bool
+    """Whether another file has taken its only path. It stays in the library, and `path` is where it was last seen."""
     @_builtins.property
     def paths(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Its known copies, oldest first; at most 20 are listed."""
+        """Where its copies were last seen, oldest first; at most 20 are listed."""
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -164,6 +177,10 @@ class Video(_message.Message):
     @_builtins.property
     def poster(self) -> Global___Keyframe:
         """A keyframe to stand for it. Unset until it is searchable and decoded, and if it is all black."""
+
+    @_builtins.property
+    def stages(self) -> _containers.RepeatedCompositeFieldContainer[Global___Stage]:
+        """Each stage of its latest indexing: those of the pictures first, and then those that follow them."""
 
     def __init__(
         self,
@@ -188,14 +205,77 @@ class Video(_message.Message):
         create_time: _timestamp_pb2.Timestamp | None = ...,
         gaps: _abc.Iterable[Global___Gap] | None = ...,
         poster: Global___Keyframe | None = ...,
+        stages: _abc.Iterable[Global___Stage] | None = ...,
+        copies: _builtins.int = ...,
+        path_reused: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "metadata", b"metadata", "poster", b"poster"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "date", b"date", "duration", b"duration", "error", b"error", "frame_rate", b"frame_rate", "gaps", b"gaps", "height", b"height", "id", b"id", "metadata", b"metadata", "path", b"path", "paths", b"paths", "poster", b"poster", "profile", b"profile", "progress", b"progress", "searchable", b"searchable", "size_bytes", b"size_bytes", "start_timecode", b"start_timecode", "state", b"state", "warnings", b"warnings", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["copies", b"copies", "create_time", b"create_time", "date", b"date", "duration", b"duration", "error", b"error", "frame_rate", b"frame_rate", "gaps", b"gaps", "height", b"height", "id", b"id", "metadata", b"metadata", "path", b"path", "path_reused", b"path_reused", "paths", b"paths", "poster", b"poster", "profile", b"profile", "progress", b"progress", "searchable", b"searchable", "size_bytes", b"size_bytes", "stages", b"stages", "start_timecode", b"start_timecode", "state", b"state", "warnings", b"warnings", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Video: _TypeAlias = Video  # noqa: Y015
+
+@_typing.final
+class Stage(_message.Message):
+    """One part of a video's indexing. A stage that fails or is blocked holds back only those that need its output."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    class _State:
+        ValueType = _typing.NewType("ValueType", _builtins.int)
+        V: _TypeAlias = ValueType  # noqa: Y015
+
+    class _StateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[Stage._State.ValueType], _builtins.type):
+        DESCRIPTOR: _descriptor.EnumDescriptor
+        STATE_UNSPECIFIED: Stage._State.ValueType  # 0
+        STATE_WAITING: Stage._State.ValueType  # 1
+        """It is queued, or it needs another stage that has not finished."""
+        STATE_RUNNING: Stage._State.ValueType  # 2
+        STATE_DONE: Stage._State.ValueType  # 3
+        STATE_WARNING: Stage._State.ValueType  # 4
+        """It is done, with a warning."""
+        STATE_BLOCKED: Stage._State.ValueType  # 5
+        """The video's file or a model is away. It goes on by itself when that is back."""
+        STATE_FAILED: Stage._State.ValueType  # 6
+        """RetryVideo tries it again."""
+
+    class State(_State, metaclass=_StateEnumTypeWrapper): ...
+    STATE_UNSPECIFIED: Stage.State.ValueType  # 0
+    STATE_WAITING: Stage.State.ValueType  # 1
+    """It is queued, or it needs another stage that has not finished."""
+    STATE_RUNNING: Stage.State.ValueType  # 2
+    STATE_DONE: Stage.State.ValueType  # 3
+    STATE_WARNING: Stage.State.ValueType  # 4
+    """It is done, with a warning."""
+    STATE_BLOCKED: Stage.State.ValueType  # 5
+    """The video's file or a model is away. It goes on by itself when that is back."""
+    STATE_FAILED: Stage.State.ValueType  # 6
+    """RetryVideo tries it again."""
+
+    NAME_FIELD_NUMBER: _builtins.int
+    STATE_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Such as "decode", "proxy", "subtitles", "speech" or "ocr". More may be added."""
+    state: Global___Stage.State.ValueType
+    reason: _builtins.str
+    """Why it is in that state, and what to do. Empty if it is simply queued, running or done."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        state: Global___Stage.State.ValueType = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "reason", b"reason", "state", b"state"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Stage: _TypeAlias = Stage  # noqa: Y015
 
 @_typing.final
 class Gap(_message.Message):
@@ -591,6 +671,7 @@ class Line(_message.Message):
     LANGUAGE_FIELD_NUMBER: _builtins.int
     TRACK_FIELD_NUMBER: _builtins.int
     HIGHLIGHTS_FIELD_NUMBER: _builtins.int
+    CONFIDENCE_FIELD_NUMBER: _builtins.int
     source: _builtins.str
     """"subtitle", "speech" or "screen". In a hit, also "metadata"."""
     start: _builtins.float
@@ -603,6 +684,8 @@ class Line(_message.Message):
     """A BCP 47 tag, if it is known."""
     track: _builtins.str
     """The subtitles' file or stream; or the field of the metadata."""
+    confidence: _builtins.float
+    """For speech, outside a hit: how sure the recogniser was of the words, from 0 to 1."""
     @_builtins.property
     def highlights(self) -> _containers.RepeatedCompositeFieldContainer[Global___Highlight]:
         """In a hit: the parts of `text` that matched, in order."""
@@ -618,12 +701,15 @@ class Line(_message.Message):
         language: _builtins.str = ...,
         track: _builtins.str = ...,
         highlights: _abc.Iterable[Global___Highlight] | None = ...,
+        confidence: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "confidence", b"confidence"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "highlights", b"highlights", "language", b"language", "source", b"source", "start", b"start", "text", b"text", "timecode", b"timecode", "track", b"track"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "confidence", b"confidence", "end", b"end", "highlights", b"highlights", "language", b"language", "source", b"source", "start", b"start", "text", b"text", "timecode", b"timecode", "track", b"track"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__confidence: _TypeAlias = _typing.Literal["confidence"]  # noqa: Y015
+    _WhichOneofArgType__confidence: _TypeAlias = _typing.Literal["_confidence", b"_confidence"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__confidence) -> _WhichOneofReturnType__confidence | None: ...
 
 Global___Line: _TypeAlias = Line  # noqa: Y015
 
@@ -722,7 +808,7 @@ class Playback(_message.Message):
         DESCRIPTOR: _descriptor.EnumDescriptor
         SOURCE_UNSPECIFIED: Playback._Source.ValueType  # 0
         SOURCE_NONE: Playback._Source.ValueType  # 1
-        """There is none: it is a photo, it was indexed with the fast profile or with proxies off, or it failed."""
+        """There is none: it is a photo, it was indexed with the fast profile or with proxies off, or `reason` says why."""
         SOURCE_PENDING: Playback._Source.ValueType  # 2
         """It will be known when indexing is complete."""
         SOURCE_ORIGINAL: Playback._Source.ValueType  # 3
@@ -733,7 +819,7 @@ class Playback(_message.Message):
     class Source(_Source, metaclass=_SourceEnumTypeWrapper): ...
     SOURCE_UNSPECIFIED: Playback.Source.ValueType  # 0
     SOURCE_NONE: Playback.Source.ValueType  # 1
-    """There is none: it is a photo, it was indexed with the fast profile or with proxies off, or it failed."""
+    """There is none: it is a photo, it was indexed with the fast profile or with proxies off, or `reason` says why."""
     SOURCE_PENDING: Playback.Source.ValueType  # 2
     """It will be known when indexing is complete."""
     SOURCE_ORIGINAL: Playback.Source.ValueType  # 3
@@ -753,7 +839,7 @@ class Playback(_message.Message):
     """Where the server finds it: a path on its disk, or an s3:// URI."""
     size_bytes: _builtins.int
     reason: _builtins.str
-    """Why a proxy was made."""
+    """Why a proxy was made; or why there is nothing to play, such as that the file is away."""
     def __init__(
         self,
         *,

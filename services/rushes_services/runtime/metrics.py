@@ -27,7 +27,7 @@ BATCH_SIZE = Histogram(
 )
 FAILURES = Counter(
     "rushes_failures_total",
-    "Videos that failed, by `cause`: bad_input, or attempts used up.",
+    "Stages that failed, by `cause`: bad_input, or attempts used up.",
     ["stage", "cause"],
 )
 RETRIES = Counter("rushes_retries_total", "Attempts that failed and were made again.", ["stage"])
@@ -54,6 +54,9 @@ MOTION_SECONDS = Counter("rushes_motion_seconds_total", "Seconds of video whose 
 MATCHES = Counter("rushes_matches_total", "Matches of saved events and concepts in new videos.", ["kind"])
 LAG = Gauge("rushes_lag_tasks", "Tasks on the bus that are not yet done.", ["stage", "lane"])
 VIDEOS = Gauge("rushes_videos", "Videos in the library, by state.", ["state"])
+STAGES = Gauge(
+    "rushes_stages", "Videos whose stage is running, done with a warning, blocked or failed.", ["stage", "state"]
+)
 INDEX_ROWS = Gauge("rushes_index_keyframes", "Rows in the search index.")
 GPU_MEMORY = Gauge("rushes_gpu_memory_bytes", "GPU memory that this process holds; 0 on a CPU.")
 QUERY_TIME = Histogram("rushes_query_seconds", "Time to answer a search, encoding included.", ["kind"], buckets=_QUICK)
