@@ -241,6 +241,7 @@ def test_keda_watches_both_lanes_of_every_stage_that_can_scale():
         triggers = [trigger["metadata"] for trigger in spec["triggers"]]
         assert [one["topic"] for one in triggers] == [Topics("newsroom").tasks(stage, lane) for lane in Lane]
         assert all(one["consumerGroup"] == one["topic"] and one["offsetResetPolicy"] == "earliest" for one in triggers)
+        assert "scaleToZeroOnInvalidOffset" not in str(triggers), "A stage with no offsets would never be woken."
         assert spec["scaleTargetRef"]["name"] == deployment["metadata"]["name"]
         assert "replicas" not in deployment["spec"], "An upgrade would undo KEDA's work."
 

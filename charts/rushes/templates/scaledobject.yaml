@@ -31,6 +31,8 @@ spec:
         topic: {{ quote $topic }}
         consumerGroup: {{ quote $topic }}
         lagThreshold: {{ get $service.scaling $lane | int | quote }}
+        {{- /* scaleToZeroOnInvalidOffset would leave a stage at 0 with tasks waiting, once its offsets expire. */}}
+        {{- /* A stage that is woken for nothing commits its offsets, and so goes back to 0. */}}
         offsetResetPolicy: earliest
         version: {{ quote $keda.kafkaVersion }}
         sasl: {{ get $mechanisms $kafka.saslMechanism }}
