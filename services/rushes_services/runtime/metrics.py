@@ -48,7 +48,9 @@ BAD_SUBTITLES = Counter("rushes_unread_subtitles_total", "Subtitle files and str
 EXPORTS = Counter("rushes_exports_total", "Files exported.", ["format"])
 EDITS = Counter("rushes_edits_total", "Editors' changes, by `outcome`: saved, or conflict.", ["outcome"])
 LOOKUPS = Counter(
-    "rushes_lookups_total", "Look-ups, by `outcome`: found, nothing, unavailable or busy.", ["provider", "outcome"]
+    "rushes_lookups_total",
+    "Look-ups, by `outcome`: found, incomplete, nothing, unavailable or busy.",
+    ["provider", "outcome"],
 )
 MOTION_SECONDS = Counter("rushes_motion_seconds_total", "Seconds of video whose motion was extracted for events.")
 MATCHES = Counter("rushes_matches_total", "Matches of saved events and concepts in new videos.", ["kind"])
