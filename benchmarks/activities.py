@@ -58,7 +58,8 @@ def programme(data: Path, work: Path) -> tuple[Path, list[Range]]:
         clips, ranges, count = chance.sample([*shown, *others], len(shown) + len(others)), [], 0
         with av.open(path, "w") as output:
             stream = output.add_stream("libx264", _RATE, {"preset": "veryfast", "crf": "20"})
-            stream.width, stream.height = _SIZE
+            encoder = stream.codec_context
+            encoder.width, encoder.height = _SIZE
             while clips or count < 1800 * _RATE:
                 clip, first = clips.pop() if clips else chance.choice(others), count
                 for count, frame in enumerate(_frames(clip), first + 1):
@@ -80,6 +81,7 @@ def _frames(clip: str) -> Iterator[av.VideoFrame]:
         count, scaler = 0, VideoReformatter()
         for frame in source.decode(video=0):
             time = frame.time  # which the caller changes
+            assert time is not None
             while count / _RATE <= time + 1e-3:
                 yield scaler.reformat(frame, *_SIZE, "yuv420p", threads=1)
                 count += 1

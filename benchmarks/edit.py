@@ -8,6 +8,7 @@ from fractions import Fraction
 from pathlib import Path
 
 import av
+import av.filter
 
 from rushes.segment.training.stock import is_seen
 
@@ -31,7 +32,8 @@ def seeded_edit(data: Path, work: Path, seed: int = 0) -> tuple[Path, list[Span]
         truth: list[tuple[Span, str]] = []
         with av.open(path, "w") as output:
             stream = output.add_stream("libx264", 25, {"preset": "veryfast", "crf": "23"})
-            stream.width, stream.height = _SIZE
+            encoder = stream.codec_context
+            encoder.width, encoder.height = _SIZE
             for number, frame in enumerate(_edited(_takes(data), random.Random(seed), truth)):
                 frame.pts, frame.time_base, frame.pict_type = number, _TICK, av.video.frame.PictureType.NONE
                 output.mux(stream.encode(frame.reformat(format="yuv420p")))

@@ -20,7 +20,8 @@ def write(path: Path, pictures: Iterable[av.VideoFrame], size: tuple[int, int], 
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(unfinished := path.with_suffix(".part"), "w", format="mp4") as output:
         stream = output.add_stream("libx264", RATE, {"preset": "veryfast", "crf": str(crf)})
-        stream.width, stream.height = size
+        encoder = stream.codec_context
+        encoder.width, encoder.height = size
         for number, frame in enumerate(pictures):
             frame.pts, frame.time_base, frame.pict_type = number, Fraction(1, RATE), av.video.frame.PictureType.NONE
             output.mux(stream.encode(frame))

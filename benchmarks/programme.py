@@ -24,7 +24,8 @@ def ten_minutes(data: Path, work: Path) -> Path:
     cut = (islice(_frames(clip), chance.randint(3 * _RATE, 8 * _RATE)) for clip in chance.sample(clips, len(clips)))
     with av.open(unfinished := path.with_suffix(".part"), "w", format="mp4") as output:
         stream = output.add_stream("libx264", _RATE, {"preset": "veryfast"})
-        stream.width, stream.height, stream.bit_rate, stream.thread_type = 1280, 720, 4_000_000, "AUTO"
+        encoder = stream.codec_context
+        encoder.width, encoder.height, encoder.bit_rate, encoder.thread_type = 1280, 720, 4_000_000, "AUTO"
         for number, frame in enumerate(islice(chain.from_iterable(chain(whole, cut)), 600 * _RATE)):
             frame.pts, frame.time_base = number, Fraction(1, _RATE)
             frame.pict_type = av.video.frame.PictureType.NONE
@@ -59,7 +60,8 @@ def xdcam(data: Path, work: Path) -> Path:
     coding = {"g": "12", "bf": "2", "flags": "+ildct+ilme", "sc_threshold": "1000000000", "intra_vlc": "1", "dc": "10"}
     with av.open(unfinished := path.with_suffix(".part"), "w", format="mxf") as output:
         stream = output.add_stream("mpeg2video", _RATE, rate | coding | {"field_order": "tt"})
-        stream.width, stream.height, stream.pix_fmt, stream.thread_type = 1920, 1080, "yuv422p", "AUTO"
+        encoder = stream.codec_context
+        encoder.width, encoder.height, encoder.pix_fmt, encoder.thread_type = 1920, 1080, "yuv422p", "AUTO"
         graph = av.filter.Graph()
         source = graph.add_buffer(
             width=1280, height=720, format=av.VideoFormat("yuv420p"), time_base=Fraction(1, _RATE)

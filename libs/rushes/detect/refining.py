@@ -76,5 +76,6 @@ def _passages(examples: Examples) -> Indices:
 def best_bar(labels: Floats, scores: Floats, share: float) -> float:
     """A share of the best F1. Calibrated scores reach that F1 when they are cut at half of it."""
     precision, recall = precision_and_recall(labels, scores)
-    above_chance = min(2 * np.nanmean(labels), 0.5)  # Where a detector knows nothing, every score is the prevalence.
-    return float(max(share * np.max(2 * precision * recall / (precision + recall)), above_chance))
+    # Where a detector knows nothing, every score is the prevalence.
+    above_chance = min(2 * float(np.nanmean(labels)), 0.5)
+    return max(share * float(np.max(2 * precision * recall / (precision + recall))), above_chance)

@@ -64,4 +64,5 @@ def ranks_of_positives(labels: ArrayLike, scores: ArrayLike) -> Floats:
     """Counted from 1, in rising order."""
     labels, scores = np.asarray(labels), np.asarray(scores)
     positives, negatives = np.sort(scores[labels == 1])[::-1], np.sort(scores[labels == 0])
-    return np.arange(1.0, len(positives) + 1) + len(negatives) - np.searchsorted(negatives, positives)
+    negatives_above = len(negatives) - np.searchsorted(negatives, positives)
+    return np.asarray(np.arange(1.0, len(positives) + 1) + negatives_above)

@@ -47,7 +47,7 @@ class AMTL(LinearClassifier):
             return parts
 
         of_sum, start = design.logistic_gradient(Y), np.stack([design.start(Y) / 2] * 2)
-        outliers = min(self.outliers, np.linalg.norm(of_sum(start.sum(axis=0)), axis=0).max() / 2)
+        outliers = min(self.outliers, float(np.linalg.norm(of_sum(start.sum(axis=0)), axis=0).max()) / 2)
         self.parts_, steps = minimise(
             lambda parts: of_sum(parts.sum(axis=0)), shrink, start, design.curvature / 2, self.tol, self.max_iter
         )

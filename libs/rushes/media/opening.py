@@ -57,8 +57,11 @@ def _open_container(file: BinaryIO, decoder: str) -> InputContainer:
             # The format is not known until the file is open, so every format is given a transport stream's options.
             warnings.filterwarnings("ignore", ".*resync_size")
             # Opening a file decodes its first pictures.
-            return av.open(file, "r", options=SIZE_LIMIT, container_options=_OPTIONS, hwaccel=hardware, **ANY_TAGS)
+            container: InputContainer = av.open(
+                file, "r", options=SIZE_LIMIT, container_options=_OPTIONS, hwaccel=hardware, **ANY_TAGS
+            )
     except av.FFmpegError as error:
         raise BadMediaError(
             "it is not a video or a photo, or its header is damaged or missing. Check that it plays."
         ) from error
+    return container

@@ -33,7 +33,7 @@ def fraction(ratio: Ratio | None) -> Fraction:
 
 def programmes(container: InputContainer) -> list[set[int]]:
     """Return the indexes of the streams in each programme of a multiplex. Other files have no programmes."""
-    if not _IS_18:
+    if hasattr(container, "programs"):
         return [{stream.index for stream in programme.streams} for programme in container.programs]
     if container.format.name != "mpegts":
         return []

@@ -47,8 +47,8 @@ def decide(verdicts: Iterable[Floats]) -> Iterator[Mark]:
 
 def _judge(run: Floats) -> list[Mark]:
     cut, mixed = run[:, Mark.CUT], run[:, Mark.DISSOLVE :]
-    if mixed.sum() > max(cut.sum(), 1) and (cut + mixed.sum(axis=1)).max() > _SURE:
-        return [Mark(Mark.DISSOLVE + mixed.sum(axis=0).argmax())] * len(run)
+    if mixed.sum() > max(float(cut.sum()), 1) and (cut + mixed.sum(axis=1)).max() > _SURE:
+        return [Mark(Mark.DISSOLVE + int(mixed.sum(axis=0).argmax()))] * len(run)
     marks = [Mark.CUT if chance > 0.5 else Mark.DOUBTFUL for chance in cut]
     if Mark.CUT not in marks and len(run) <= 3 and run[:, Mark.CUT :].sum() > _CUT:  # a cut across two fields
         marks[(cut + mixed.sum(axis=1)).argmax()] = Mark.CUT
