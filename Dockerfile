@@ -1,6 +1,6 @@
 # Two targets, cpu (the default) and gpu. docs/operations.md has the commands.
 
-# Debian or Ubuntu, with Python 3.11 or later among its packages.
+# Debian or Ubuntu, whose python3 is 3.11, 3.12 or 3.13.
 ARG BASE=debian:bookworm-slim
 
 FROM ${BASE} AS system
@@ -23,6 +23,7 @@ RUN python -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))
     && pip install --no-cache-dir --constraint requirements.txt --requirement cpu.txt
 
 FROM cpu-packages AS gpu-packages
+# Speech needs CUDA 12's cuBLAS, beside the CUDA 13 that torch brings.
 RUN pip install --no-cache-dir --constraint requirements.txt --requirement gpu.txt nvidia-cublas-cu12
 
 # Apart from its dependencies, so that a change to Rushes makes only a small layer.
@@ -32,11 +33,11 @@ COPY libs libs
 COPY services services
 RUN pip install --no-cache-dir --no-deps --prefix /program .
 
-# torch brings CUDA's libraries. NVIDIA's container runtime adds the driver.
+# torch brings CUDA's libraries. NVIDIA's container runtime adds the driver; GKE only mounts it, in /usr/local/nvidia.
 FROM system AS gpu
 COPY --from=gpu-packages /opt/rushes /opt/rushes
 COPY --from=program /program /opt/rushes
-ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility,video
+ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility,video LD_LIBRARY_PATH=/usr/local/nvidia/lib64 PATH=$PATH:/usr/local/nvidia/bin
 USER 10001:10001
 EXPOSE 50051 8080
 ENTRYPOINT ["rushes"]

@@ -1,9 +1,10 @@
-PYTHON ?= python3
+# The first of these that Rushes supports makes the environment, unless PYTHON names one.
+PYTHON ?= python3 python3.13 python3.12 python3.11
 BIN := .venv/bin
 UV := $(BIN)/uv
 WEB := services/web
 
-.PHONY: install servers run test lint manifests web proto lock concept-vectors shot-detector motion-codebook keypoint-codebook bench gpu-check
+.PHONY: install servers run test test-wheel lint manifests web proto lock concept-vectors shot-detector motion-codebook keypoint-codebook bench gpu-check
 
 install: .venv/.installed
 
@@ -19,18 +20,28 @@ QUERY ?= a man riding a bicycle
 RUSHES = $(BIN)/rushes --data build/sample-library
 endif
 
-# A file that cannot be read is reported, and the search still runs. At a terminal, it goes on to serve the web app.
+# If a file fails, the others are still searched, and then the target fails. At a terminal, it serves the web app instead.
 run: export RUN_QUERY = $(value QUERY)
 run: install
-	@mkdir -p build
-	-$(RUSHES) index "$(patsubst ~/%,$(HOME)/%,$(VIDEOS))"
+	@mkdir -p build && rm -f build/index-failed
+	$(RUSHES) index "$(patsubst ~/%,$(HOME)/%,$(VIDEOS))" || { [ $$? = 1 ] && touch build/index-failed; }
 	$(RUSHES) search --sheet build/hits.jpg -- "$$RUN_QUERY"
 	@echo 'Search again with: $(RUSHES) search "your own words"'
+	@[ ! -e build/index-failed ] || echo 'Not everything was indexed. The reasons are above.' >&2
 	@if [ -t 0 ] && [ -t 1 ]; then echo 'Starting the web app; Ctrl-C stops it.'; exec $(RUSHES) --set log_level=warning serve; fi; \
 		echo 'For the web app, run `$(RUSHES) serve` and open http://127.0.0.1:8080'
+	@[ ! -e build/index-failed ]
 
 test: install servers $(WEB)/node_modules
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder $(ONLY)
+
+# Installs the built wheel in an environment of its own, and tests the main job and all that reads media with it.
+test-wheel: | $(UV)
+	rm -rf build/wheel
+	$(call NEW_VENV,build/wheel/env)
+	$(UV) build --quiet --python build/wheel/env/bin/python --out-dir build/wheel
+	$(UV) pip install --quiet --python build/wheel/env/bin/python --constraint requirements.txt --group dev build/wheel/*.whl
+	build/wheel/env/bin/pytest --numprocesses 2 --dist loadgroup tests/test_main_job.py tests/media tests/words/test_subtitles_*
 
 lint: install $(WEB)/node_modules
 	$(BIN)/ruff check
@@ -81,7 +92,7 @@ keypoint-codebook: install
 		shots/*.mp4 ucf10/*_g0[89]_c01.mp4 $$(cut -d, -f1 corel/train.csv | uniq | awk 'NR % 6 == 0 {print "corel/" $$0}')
 
 lock: | $(UV)
-	$(UV) pip compile pyproject.toml --group dev --universal --python-version 3.11 --quiet \
+	$(UV) pip compile pyproject.toml --group dev --extra speech-gpu --universal --python-version 3.11 --quiet \
 		--no-annotate --custom-compile-command "make lock" --output-file requirements.txt
 
 .tools/.installed: tests/servers/install.sh tests/servers/kafka.pom.xml
@@ -92,9 +103,16 @@ $(WEB)/node_modules: $(WEB)/package-lock.json
 	cd $(WEB) && npm ci --ignore-scripts --silent
 	touch $@
 
+IS_SUPPORTED := import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 13))
+NEW_VENV = @for python in $(PYTHON); do \
+		if "$$python" -c '$(IS_SUPPORTED)' 2>/dev/null; then echo "$$python -m venv $(1)"; exec "$$python" -m venv $(1); fi; \
+	done; \
+	echo 'Rushes needs Python 3.11, 3.12 or 3.13, and found none among: $(PYTHON).' >&2; \
+	echo 'Install one, as with `uv python install 3.13`, and run make again. PYTHON=/path/to/python names one that is not on PATH.' >&2; \
+	exit 1
+
 $(UV):
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Rushes needs Python 3.11 or later. Name one with PYTHON=.")'
-	$(PYTHON) -m venv .venv
+	$(call NEW_VENV,.venv)
 	$(BIN)/python -m pip install --quiet uv
 
 .venv/.installed: requirements.txt pyproject.toml | $(UV)
