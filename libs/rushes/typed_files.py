@@ -18,6 +18,7 @@ MAX_BYTES = 20 * 2**20
 _SEPARATORS = ",;\t|"
 _END = "\uffff"  # a last row that no file has
 _HEADER_WITHIN = 50  # rows
+_CODE_FENCE = re.compile(r"^```\w*(?=\r?$)", re.MULTILINE)  # around a table that was pasted from Markdown
 _NAME_IT = "save it in UTF-8, or name its code page in the setting text_encoding, as in --set text_encoding=cp1250"
 
 
@@ -52,7 +53,7 @@ def read_table(
     `columns` gives each column's other headings. The first column must be there; others are passed
     over, and their headings given to `on_ignored`. So is a title above the header, silently.
     """
-    text = read_text(path, code_page=code_page)
+    text = _CODE_FENCE.sub("", read_text(path, code_page=code_page))
     column_of = {_plain(heading): name for name, others in columns.items() for heading in (name, *others)}
     required = next(iter(columns))
     candidates = []

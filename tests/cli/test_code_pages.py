@@ -12,3 +12,10 @@ def test_a_command_names_the_code_page_that_it_guessed_and_takes_the_one_that_is
 
     named = rushes("--set", "text_encoding=Windows-1250", *command)
     assert (named.lines[0]["topic"], named.err) == ("powódź", "")
+
+
+def test_a_letter_that_the_locale_lacks_is_escaped(tmp_path):
+    (tmp_path / "qrels").write_text("Köln 0 a 1\n", "utf-8")
+    (tmp_path / "run").write_text("Köln Q0 a 1 0.9 mine\n", "utf-8")
+    ascii_locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert "K\\xf6ln" in rushes("--data", "data", "eval", "qrels", "run", cwd=tmp_path, env=ascii_locale).out

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from rushes.decoding import Decoded, decode, encoding_name
 from rushes.errors import InvalidArgumentError
-from rushes.typed_files import CodePage, read_lines
+from rushes.typed_files import CodePage, read_lines, read_table
 
 TEXT = st.text(st.characters(codec="utf-8", exclude_characters="\0\ufeff"), min_size=1)
 SAVED = [
@@ -55,6 +55,13 @@ def test_a_file_that_fits_no_guess_is_refused_until_its_code_page_is_named(tmp_p
     with pytest.raises(InvalidArgumentError, match="text_encoding"):
         read_lines(path)
     assert read_lines(path, CodePage(encoding_name("shift-jis"))) == ["洪水のニュース"]
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_table_pasted_from_markdown_has_no_row_for_its_fence(tmp_path, newline):
+    (path := tmp_path / "labels.csv").write_text("```csv\nfile,concept\na.mxf,flood\n```\n", newline=newline)
+    [row] = read_table(path, {"file": (), "concept": ()}, pytest.fail)
+    assert (row.line, row.cells) == (3, {"file": "a.mxf", "concept": "flood"})
 
 
 def test_naming_utf_8_refuses_anything_else(tmp_path):

@@ -71,6 +71,12 @@ def test_a_stream_of_text_is_on_the_clock_of_the_pictures(kind, codec, data, sta
     assert read(video) == ([("stream 1", "de", [(1, 1.5, "Köln, a < b")])], [])
 
 
+def test_a_stream_that_is_not_utf_8_gives_a_warning():
+    [(_, _, lines)], [warning] = read(film("matroska", "subrip", [(1000, 500, "aus Köln".encode("cp1252"))]))
+    assert lines[0][2].startswith("aus K")
+    assert warning.startswith("The subtitles in stream 1 have lost letters")
+
+
 def test_ttml_in_mp4_is_read():
     document = b'<tt xmlns="http://www.w3.org/ns/ttml"><body><div><p begin="1s" end="2s">Hello</p></div></body></tt>'
     assert read(film("mp4", "ttml", [(0, 3000, document)])) == ([("stream 1", "", [(1, 2, "Hello")])], [])

@@ -1,6 +1,7 @@
 """The `rushes` program: its global options, its commands, and how it ends."""
 
 import gc
+import io
 import os
 import signal
 import sys
@@ -110,6 +111,8 @@ def main() -> NoReturn:
     # The arrays are small, and idle BLAS threads would spin on the cores that the model needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(50_000)  # Starting up makes a million objects, and little garbage.
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A letter that the locale lacks is escaped, as on standard error.
+        sys.stdout.reconfigure(errors="backslashreplace")
     status = _run()
     with suppress(OSError):
         sys.stdout.flush()

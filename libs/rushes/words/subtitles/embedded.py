@@ -71,6 +71,8 @@ def embedded(video: Video) -> tuple[list[Track], list[str]]:
         if lines := plain_lines(cues, duration):
             language = "" if stream is pictures else language_tag(stream.language or "")
             tracks.append(Track(Source.SUBTITLE, lines, language, name))
+        if any("\N{REPLACEMENT CHARACTER}" in line.text for line in lines):
+            warnings.append(f"The subtitles in {name} have lost letters, as they are not all in UTF-8. {_NEXT_STEP}")
     return tracks, warnings
 
 
