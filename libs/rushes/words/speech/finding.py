@@ -7,94 +7,164 @@ import numpy as np
 from numpy.typing import NDArray
 
 RATE = 16_000
-WINDOW = 30 * RATE  # the most that Whisper hears at once
+WINDOW = 30 * RATE  # the most samples that Whisper takes at once
+STEP = 512  # The voice detector gives one probability for this many samples.
+STEP_SECONDS = STEP / RATE
+SPEECH_PROBABILITY = 0.6
 
 Samples = NDArray[np.float32]
 
-_STEP = 512  # samples that get one verdict
-_MEMORY = 128  # steps. After longer than this of music, the detector no longer hears a voice over it.
-_BLOCK = WINDOW // _STEP  # steps
-_SURE, _GOING_ON = 0.6, 0.3
-_PAD = 12  # steps
-_SHORTEST = 8  # steps
-_SILENT = 3e-4  # RMS
-_SAME = 0.95  # correlation
-_LEVEL = 0.1  # RMS
+_BLOCK_STEPS = WINDOW // STEP
+_RESET_STEPS = 128  # After longer than this of music, the detector no longer hears a voice over it.
+_PADDING_STEPS = 12
+_MIN_SPEECH_STEPS = 8
+_FAINT_PROBABILITY = 0.3
+_MIN_FILL_STEPS, _LONG_FILL_STEPS = 16, 64
+_SILENT_RMS, _TARGET_RMS = 3e-4, 0.1
+_SAME_CHANNEL_CORRELATION = 0.95
 
 
 @dataclass(frozen=True)
 class Utterance:
+    """A stretch of one channel in which someone seems to speak."""
+
     start: float
-    samples: Samples
+    samples: Samples  # a whole number of steps
+    probabilities: Samples  # for each step, that it holds speech
+
+    @property
+    def end(self) -> float:
+        return self.start + len(self.samples) / RATE
+
+    def part(self, first: int, end: int) -> "Utterance":
+        """Return the steps from `first` up to `end`."""
+        samples = self.samples[first * STEP : end * STEP]
+        return Utterance(self.start + first * STEP_SECONDS, samples, self.probabilities[first:end])
 
 
 def utterances(seconds: Iterable[Sequence[Samples]]) -> Iterator[list[Utterance]]:
-    """The speech of each half-minute or so, in order. Each item given has every track, of shape (channels, n)."""
+    """Yield the speech of each half-minute or so, in order. Each item given has every track, of shape (channels, n)."""
     held: list[Samples] = []
     passed, stream = 0, iter(seconds)
+    after_speech = False
     while True:
         more = None
         while (not held or held[0].shape[1] < WINDOW) and (more := next(stream, None)):
             held = [np.hstack(pair) for pair in zip(held, more, strict=True)] if held else list(more)
-        if not (steps := min(-(-held[0].shape[1] // _STEP), _BLOCK) if held else 0):
+        if not (steps := min(-(-held[0].shape[1] // STEP), _BLOCK_STEPS) if held else 0):
             return
-        short = max(steps * _STEP - held[0].shape[1], 0)
-        voices = _voices([np.pad(track, ((0, 0), (0, short)))[:, : steps * _STEP] for track in held])
-        chances = np.array([_chances(voice) for voice in voices]).reshape(-1, steps)
-        cut = _pause(chances) if steps == _BLOCK else steps
-        yield [
-            Utterance((passed + first) * _STEP / RATE, _levelled(voices[voice][first * _STEP : end * _STEP]))
-            for first, end, voice in _chosen(chances[:, :cut])
-        ]
-        passed, held = passed + cut, [track[:, cut * _STEP :] for track in held]
+        short = max(steps * STEP - held[0].shape[1], 0)
+        voices = _voices([np.pad(track, ((0, 0), (0, short)))[:, : steps * STEP] for track in held])
+        probabilities = np.array([_speech_probabilities(voice) for voice in voices]).reshape(-1, steps)
+        cut = _block_end(voices, probabilities) if steps == _BLOCK_STEPS else steps
+
+        found = []
+        for first, end, voice in _chosen(probabilities, after_speech):
+            last = min(end, cut)
+            if last - first > _PADDING_STEPS:  # Any less is only the padding of what the next block starts with.
+                samples = _levelled(voices[voice][first * STEP : last * STEP])
+                found.append(Utterance((passed + first) * STEP_SECONDS, samples, probabilities[voice, first:last]))
+        yield found
+
+        after_speech = any(_is_speech(utterance.probabilities) for utterance in found)
+        passed, held = passed + cut, [track[:, cut * STEP :] for track in held]
+
+
+def runs(mask: NDArray[np.bool_]) -> list[tuple[int, int]]:
+    """Return the first index and the end of each run of true values.
+
+    >>> runs(np.array([True, True, False, True]))
+    [(0, 2), (3, 4)]
+    """
+    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def pause_costs(samples: Samples, probabilities: Samples) -> Samples:
+    """Return the harm of cutting at each step: least in a pause, and next least in the lull between two words."""
+    loudness = samples.reshape(-1, STEP).std(axis=1)
+    costs = probabilities + 0.5 * loudness / max(float(loudness.mean()), _SILENT_RMS)
+    return np.convolve(np.pad(costs, 2, "edge"), np.full(5, 0.2, np.float32), "valid")
 
 
 def _voices(tracks: Sequence[Samples]) -> list[Samples]:
-    """Each channel that is not silent or like an earlier one. None is mixed with another, since they may cancel."""
+    """Return each channel that is not silent or like an earlier one. None are mixed, since they may cancel."""
     kept: list[Samples] = []
     for channel in (channel - channel.mean() for track in tracks for channel in track):
-        alike = (abs(channel @ other) > _SAME * np.linalg.norm(channel) * np.linalg.norm(other) for other in kept)
-        if channel.std() > _SILENT and not any(alike):
+        threshold = _SAME_CHANNEL_CORRELATION * np.linalg.norm(channel)
+        is_copy = any(abs(channel @ other) > threshold * np.linalg.norm(other) for other in kept)
+        if channel.std() > _SILENT_RMS and not is_copy:
             kept.append(channel)
     return kept
 
 
-def _chances(voice: Samples) -> Samples:
-    """That each step holds speech, by Silero's detector."""
+def _speech_probabilities(voice: Samples) -> Samples:
+    """Return the probability that each step holds speech, by Silero's detector.
+
+    The detector is slow to hear again after each reset, so two runs that are reset at different steps are averaged.
+    """
     from faster_whisper.vad import get_vad_model
 
-    pieces = (voice[at : at + _MEMORY * _STEP] for at in range(0, len(voice), _MEMORY * _STEP))
-    return np.concatenate([get_vad_model()(_levelled(piece)).ravel() for piece in pieces])
+    passes = []
+    for first_reset in (_RESET_STEPS // 2, _RESET_STEPS):
+        pieces = np.split(voice, range(first_reset * STEP, len(voice), _RESET_STEPS * STEP))
+        passes.append(np.concatenate([get_vad_model()(_levelled(piece)).ravel() for piece in pieces]))
+    return np.asarray(np.mean(passes, axis=0))
 
 
-def _pause(chances: Samples) -> int:
-    """The quietest step of the last third, and of equals the latest."""
-    speaking = np.convolve(chances.max(axis=0, initial=0), np.ones(5) / 5, "same")[: -2 * _PAD]
-    first = 2 * _BLOCK // 3
-    return first + int(np.argmin((speaking - 2e-4 * np.arange(len(speaking)))[first:]))
+def _block_end(voices: Sequence[Samples], probabilities: Samples) -> int:
+    """Return the best pause in the last third of a block, and of equals the latest."""
+    steps = np.arange(2 * _BLOCK_STEPS // 3, _BLOCK_STEPS - 2 * _PADDING_STEPS)
+    if not voices:
+        return int(steps[-1])
+    clearest = voices[int(probabilities.sum(axis=1).argmax())]
+    costs = pause_costs(clearest, probabilities.max(axis=0))
+    return int(steps[np.argmin(costs[steps] - 2e-4 * steps)])
 
 
-def _chosen(chances: Samples) -> list[tuple[int, int, int]]:
-    """Stretches as a first step, an end and a voice. The clearest voice leads, and others fill its silences.
+def _chosen(probabilities: Samples, after_speech: bool) -> list[tuple[int, int, int]]:
+    """Return stretches as a first step, an end and a voice. The clearest voice leads, and others fill its silences.
 
     An earlier track is the main language as a rule, so a later one must be far clearer to lead.
     """
-    clarity = (chances**4).sum(axis=1) * 0.7 ** np.minimum(np.arange(len(chances)), 2)
-    taken, found = np.zeros(chances.shape[1], bool), []
+    clarity = (probabilities**4).sum(axis=1) * 0.7 ** np.minimum(np.arange(len(probabilities)), 2)
+    plain, faint = [], []
     for voice in np.argsort(-clarity, kind="stable").tolist():
-        for first, end in _stretches(chances[voice]):
-            free = np.flatnonzero(~taken[first:end]) + first
-            if len(free) > 0.7 * (end - first) and free[-1] - free[0] < len(free):
-                taken[free] = True
-                found.append((int(free[0]), int(free[-1]) + 1, voice))
-    return sorted(found)
+        for first, end in _stretches(probabilities[voice]):
+            is_plain = _is_speech(probabilities[voice, first:end])
+            (plain if is_plain else faint).append((first, end, voice))
+
+    # The detector doubts a shout, or a voice under applause, as it doubts much music. Only speech nearby tells which.
+    candidates = plain + faint if plain or after_speech else []
+    taken = np.zeros(probabilities.shape[1], bool)
+    chosen = []
+    for first, end, voice in candidates:
+        for start, stop in _fills(~taken[first:end]):
+            taken[first + start : first + stop] = True
+            chosen.append((first + start, first + stop, voice))
+    return sorted(chosen)
 
 
-def _stretches(chances: Samples) -> Iterator[tuple[int, int]]:
-    padded = np.convolve(chances > _GOING_ON, np.ones(2 * _PAD + 1))[_PAD:-_PAD] > 0
-    edges = np.flatnonzero(np.diff(padded, prepend=False, append=False)).reshape(-1, 2).tolist()
-    return ((first, end) for first, end in edges if np.sum(chances[first:end] > _SURE) >= _SHORTEST)
+def _fills(free: NDArray[np.bool_]) -> list[tuple[int, int]]:
+    """Return the parts of a stretch to keep, given the steps in which no clearer voice speaks.
+
+    A stretch that is mostly free is another speaker's turn. One that is mostly taken may be a dub, whose scraps are
+    not wanted.
+    """
+    min_steps = _MIN_FILL_STEPS if free.mean() > 0.5 else _LONG_FILL_STEPS
+    return [(first, end) for first, end in runs(free) if end - first >= min_steps]
+
+
+def _stretches(probabilities: Samples) -> list[tuple[int, int]]:
+    """Return the padded ranges of steps in which there is at least faint speech."""
+    faint = probabilities > _FAINT_PROBABILITY
+    padded = np.convolve(faint, np.ones(2 * _PADDING_STEPS + 1))[_PADDING_STEPS:-_PADDING_STEPS] > 0
+    return [(first, end) for first, end in runs(padded) if faint[first:end].sum() >= _MIN_SPEECH_STEPS]
+
+
+def _is_speech(probabilities: Samples) -> bool:
+    return bool(np.sum(probabilities > SPEECH_PROBABILITY) >= _MIN_SPEECH_STEPS)
 
 
 def _levelled(samples: Samples) -> Samples:
-    return samples * np.float32(_LEVEL / max(float(samples.std()), 10 * _SILENT))
+    return samples * np.float32(_TARGET_RMS / max(float(samples.std()), 10 * _SILENT_RMS))

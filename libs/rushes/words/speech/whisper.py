@@ -1,57 +1,33 @@
-"""Writes utterances down, with their language and the time of each word."""
+"""Writes utterances down, with their language and the time of each word.
 
-import os
-import zlib
-from collections import Counter
+Most windows are read once. One that is in doubt is read again: in the next likeliest language, then with a wider
+search, or in short pieces if the model fell into a loop. Speech that the words leave out gets a window of its own.
+Each of these happens once, so the cost of a window has a bound whatever it holds.
+"""
+
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from rushes.features.devices import Device, cores
-from rushes.words.lines import Line, Source, Track
-from rushes.words.speech import models
-from rushes.words.speech.finding import RATE, WINDOW, Utterance
+from rushes.features.devices import Device
+from rushes.words.lines import Source, Track
+from rushes.words.speech import verdicts
+from rushes.words.speech.finding import Utterance
+from rushes.words.speech.languages import LanguageChooser
+from rushes.words.speech.recogniser import Encoding, Hypothesis, Recogniser, Search
 from rushes.words.speech.sentences import Word, lines
+from rushes.words.speech.windows import Window, packed
 
-_BATCH = 8  # windows. A step of the decoder costs little more for many than for one.
-_BEAM = 5
-_HOP = 160  # samples in a frame of the spectrogram
-_OTHER_LANGUAGE = 0.8  # how sure it must be to leave the language that has been spoken most
-_CLEAR, _LEAST_SCORE, _LEAST_SCORE_IF_QUIET = -0.25, -1.1, -0.6  # mean log-probability of a token
-_LOOP = 2.2  # how far text compresses when it goes round and round
-_SLOWEST = 1.5  # tokens a second; fewer, and it has stopped early
-
-
-@dataclass(frozen=True)
-class _Clip:
-    states: NDArray[Any]  # the encoder's
-    length: int  # samples
-    language: str
-    tokenizer: Any
-
-
-@dataclass(frozen=True, order=True)
-class _Hearing:
-    believed: bool
-    complete: bool
-    score: float
-    tokens: list[int]
+_BATCH_WINDOWS = 8  # A step of the decoder costs little more for many than for one.
+_PIECE_SECONDS = 10.0
 
 
 class Whisper:
     """Safe to share between threads."""
 
     def __init__(self, folder: Path, device: Device) -> None:
-        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # Its threads would spin on the decoder's cores.
-        from faster_whisper import WhisperModel
-
-        where, precision = ("cuda", "float16") if models.can_use_gpu(device) else ("cpu", "int8")
-        self._whisper = WhisperModel(str(models.converted(folder)), where, compute_type=precision, cpu_threads=cores())
+        self._recogniser = Recogniser(folder, device)
 
     def tracks(
         self,
@@ -63,102 +39,114 @@ class Whisper:
     ) -> list[Track]:
         """Return a track for each language, the most spoken first.
 
-        `languages` are those that the model may choose from. `unheard` is called with the start and the end, in
-        seconds, of each stretch of speech that gave no usable words.
+        `languages` are those that the model may choose from. `unheard` is called, in order of time, with the start and
+        the end in seconds of each stretch of speech that gave no usable words.
         """
-        found: dict[str, list[Line]] = {}
-        spoken: Counter[str] = Counter()
-        windows = _windows(utterances)
-        while batch := list(islice(windows, _BATCH)):
-            clips = []
-            for window in batch:
-                checkpoint()
-                clips.append(self._encoded(window, spoken, languages))
-            for window, clip, heard in zip(batch, clips, self._hear(clips, beam=1), strict=True):
-                checkpoint()
-                words = self._words(clip, heard)
-                if not words:
-                    unheard(window[0].start, window[-1].start + len(window[-1].samples) / RATE)
-                found.setdefault(clip.language, []).extend(lines(_in_place(words, window)))
-        ordered = sorted(found, key=lambda language: -len(found[language]))
-        return [Track(Source.SPEECH, tuple(found[language]), language) for language in ordered if found[language]]
-
-    def _encoded(self, window: Sequence[Utterance], spoken: Counter[str], allowed: Collection[str]) -> _Clip:
-        from faster_whisper.tokenizer import Tokenizer
-
-        samples, model = np.concatenate([one.samples for one in window]), self._whisper.model
-        # It was trained on sound that is padded with silence, and does far worse on a padded spectrogram.
-        spectrogram = self._whisper.feature_extractor(np.pad(samples, (0, WINDOW - len(samples))))
-        encoded = model.encode(_stored([spectrogram[:, : WINDOW // _HOP]]), to_cpu=True)
-        language = self._language(encoded, len(samples) // _HOP, spoken, allowed)
-        tokenizer = Tokenizer(self._whisper.hf_tokenizer, model.is_multilingual, "transcribe", language)
-        return _Clip(np.array(encoded)[0], len(samples), language, tokenizer)
-
-    def _language(self, encoded: Any, length: int, spoken: Counter[str], allowed: Collection[str]) -> str:
-        if not self._whisper.model.is_multilingual:
-            return "en"
-        every = {token[2:-2]: chance for token, chance in self._whisper.model.detect_language(encoded)[0]}
-        chances = {language: every[language] for language in allowed if language in every} or every
-        best, total = max(chances, key=chances.__getitem__), sum(chances.values()) or 1
-        spoken.update({language: round(length * chance / total) for language, chance in chances.items()})
-        return best if chances[best] / total >= _OTHER_LANGUAGE else spoken.most_common(1)[0][0]
-
-    def _words(self, clip: _Clip, heard: _Hearing) -> list[Word]:
-        """Most speech is clear at the first hearing. Asked for times as well, it goes wrong in other places."""
-        for timed in (False, True):
-            if not (heard.complete and (timed or heard.score > _CLEAR)):
-                heard = max(heard, *self._hear([clip], _BEAM, timed=timed))
-        if not (heard.believed and heard.tokens):
-            return []
-        (aligned,) = self._whisper.find_alignment(
-            clip.tokenizer, [heard.tokens], _stored([clip.states]), clip.length // _HOP
-        )
-        return [Word(one["word"], float(one["start"]), float(one["end"])) for one in aligned]
-
-    def _hear(self, clips: Sequence[_Clip], beam: int, *, timed: bool = False) -> list[_Hearing]:
-        results = self._whisper.model.generate(
-            _stored([clip.states for clip in clips]),
-            [clip.tokenizer.sot_sequence + [clip.tokenizer.no_timestamps] * (not timed) for clip in clips],
-            beam_size=beam,
-            max_length=min(40 + 24 * max(clip.length for clip in clips) // RATE, 448),  # It writes half of this.
-            return_scores=True,
-            return_no_speech_prob=True,
-            suppress_tokens=[-1, *clips[0].tokenizer.non_speech_tokens],
-        )
-        return list(map(_judged, clips, results))
+        transcription = Transcription(self._recogniser, languages, checkpoint)
+        windows = packed(utterances)
+        while batch := list(islice(windows, _BATCH_WINDOWS)):
+            transcription.add(batch)
+        for start, end in transcription.unheard():
+            unheard(start, end)
+        return transcription.tracks()
 
 
-def _judged(clip: _Clip, result: Any) -> _Hearing:
-    tokens = [token for token in result.sequences_ids[0] if token < clip.tokenizer.eot]
-    text, score = clip.tokenizer.decode(tokens).encode(), result.scores[0]
-    loops = len(text) > _LOOP * len(zlib.compress(text))
-    believed = not loops and score >= (_LEAST_SCORE_IF_QUIET if result.no_speech_prob > 0.6 else _LEAST_SCORE)
-    return _Hearing(believed, believed and len(tokens) >= _SLOWEST * clip.length / RATE, score, tokens)
+class Transcription:
+    """The words of one video, gathered a batch of windows at a time."""
 
+    def __init__(self, recogniser: Recogniser, languages: Collection[str], checkpoint: Callable[[], None]) -> None:
+        self._recogniser = recogniser
+        self._languages = LanguageChooser(languages)
+        self._checkpoint = checkpoint
+        self._words: defaultdict[str, list[Word]] = defaultdict(list)
+        self._unheard: list[tuple[float, float]] = []
 
-def _stored(arrays: Sequence[NDArray[Any]]) -> Any:
-    from ctranslate2 import StorageView
+    def add(self, windows: Sequence[Window]) -> None:
+        pieces, gaps = [], []
+        for encoding, hypothesis in self._first_readings(windows):
+            if hypothesis.derailed and encoding.window.seconds > _PIECE_SECONDS:
+                pieces += encoding.window.split(_PIECE_SECONDS)
+            else:
+                gaps.append(self._keep_words(encoding, hypothesis))
 
-    return StorageView.from_array(np.ascontiguousarray(arrays))
+        for encoding, hypothesis in self._first_readings(pieces):
+            gaps.append(self._keep_words(encoding, hypothesis))
 
+        for encoding, hypothesis in self._first_readings([gap for gap in gaps if gap]):
+            left_out = self._keep_words(encoding, hypothesis)
+            if left_out and left_out.is_certain_speech:
+                self._unheard += left_out.ranges
 
-def _windows(utterances: Iterable[Utterance]) -> Iterator[list[Utterance]]:
-    """A window costs the same however little is in it, so the silences are left out."""
-    window: list[Utterance] = []
-    for utterance in utterances:
-        if window and sum(len(one.samples) for one in (*window, utterance)) > WINDOW:
-            yield window
-            window = []
-        window.append(utterance)
-    if window:
-        yield window
+    def tracks(self) -> list[Track]:
+        tracks = []
+        for language, words in self._words.items():
+            in_order = sorted(words, key=lambda word: word.start)
+            tracks.append(Track(Source.SPEECH, tuple(lines(in_order)), language))
+        tracks.sort(key=lambda track: -sum(line.end - line.start for line in track.lines))
+        return [track for track in tracks if track.lines]
 
+    def unheard(self) -> list[tuple[float, float]]:
+        """Return the ranges of speech that have no words, joined where they touch."""
+        ranges: list[tuple[float, float]] = []
+        for start, end in sorted(self._unheard):
+            touches = ranges and start - ranges[-1][1] < 0.1
+            ranges.append((ranges.pop()[0] if touches else start, end))
+        return ranges
 
-def _in_place(words: Sequence[Word], window: Sequence[Utterance]) -> Iterator[Word]:
-    """On the video's clock. A word takes in the silence before it, so it belongs to the utterance near its end."""
-    edges = np.cumsum([0, *(len(one.samples) / RATE for one in window)]).tolist()
-    for word in words:
-        heard_at = max(word.start, min(word.end, word.start + 1.5) - 0.15)
-        at = min(int(np.searchsorted(edges, heard_at, "right")) - 1, len(window) - 1)
-        start, end = (min(max(time, edges[at]), edges[at + 1]) - edges[at] for time in (word.start, word.end))
-        yield Word(word.text, window[at].start + start, window[at].start + end)
+    def _first_readings(self, windows: Sequence[Window]) -> Iterator[tuple[Encoding, Hypothesis]]:
+        """Yield the greedy hypothesis of each window that may be speech, in the language that suits it best."""
+        for first in range(0, len(windows), _BATCH_WINDOWS):
+            encodings = []
+            for window in windows[first : first + _BATCH_WINDOWS]:
+                self._checkpoint()
+                encodings.append(self._recogniser.encode(window))
+            languages = [self._languages.candidates(encoding)[0] for encoding in encodings]
+            hypotheses = self._recogniser.decode(encodings, languages, Search.GREEDY)
+            for encoding, hypothesis in zip(encodings, hypotheses, strict=True):
+                if verdicts.may_be_speech(encoding.window, hypothesis):
+                    yield encoding, self._in_best_language(encoding, hypothesis)
+
+    def _in_best_language(self, encoding: Encoding, hypothesis: Hypothesis) -> Hypothesis:
+        """Return this reading, or if it is in doubt a better one in another language.
+
+        Whisper takes some accents for languages, such as British English for Welsh.
+        """
+        likeliest, *runners_up = self._languages.candidates(encoding)
+        if likeliest != hypothesis.language:  # The windows before it in the batch have changed the odds.
+            current, other = self._decode(encoding, likeliest, Search.GREEDY), hypothesis
+        elif runners_up and not verdicts.is_confident(hypothesis):
+            current, other = hypothesis, self._decode(encoding, runners_up[0], Search.GREEDY)
+        else:
+            return hypothesis
+        return other if verdicts.is_better_language(encoding, other, current) else current
+
+    def _keep_words(self, encoding: Encoding, hypothesis: Hypothesis) -> Window | None:
+        """Keep the best reading's words, unless the window is music or noise. Return the speech that is left out."""
+        window = encoding.window
+        hypothesis = self._searched_again(encoding, hypothesis)
+        words = self._recogniser.align(encoding, hypothesis) if verdicts.has_usable_words(window, hypothesis) else []
+        if not words:
+            if verdicts.is_surely_speech(window, hypothesis):
+                self._unheard += window.ranges
+            return None
+        self._words[hypothesis.language] += map(window.on_video_clock, words)
+        self._languages.record(hypothesis.language, window.speech_seconds)
+        return window.gaps(words)
+
+    def _searched_again(self, encoding: Encoding, hypothesis: Hypothesis) -> Hypothesis:
+        """Return the best of this hypothesis and those of the other searches that its faults call for."""
+
+        def better_of(search: Search) -> Hypothesis:
+            return max(hypothesis, self._decode(encoding, hypothesis.language, search), key=verdicts.merit)
+
+        if hypothesis.derailed:
+            return better_of(Search.NO_REPEATS)
+        if not verdicts.is_clear(hypothesis):
+            hypothesis = better_of(Search.BEAM)
+        if hypothesis.stopped_early or not verdicts.is_plausible(hypothesis):
+            hypothesis = better_of(Search.TIMED_BEAM)
+        return hypothesis
+
+    def _decode(self, encoding: Encoding, language: str, search: Search) -> Hypothesis:
+        self._checkpoint()
+        return self._recogniser.decode([encoding], [language], search)[0]

@@ -1,0 +1,140 @@
+"""Runs Whisper's network on CTranslate2: it encodes a window, decodes it, and times the words."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rushes.features.devices import Device, cores
+from rushes.words.speech import models
+from rushes.words.speech.finding import WINDOW
+from rushes.words.speech.loops import without_loop
+from rushes.words.speech.scripts import in_own_script
+from rushes.words.speech.sentences import Word, tightened, whole_words
+from rushes.words.speech.windows import Window
+
+_FRAME_SAMPLES = 160  # in a frame of the spectrogram
+_MAX_TOKENS = 224  # half of the decoder's context, as in its training
+_MAX_TOKENS_A_SECOND = 28  # A script that is spelt out in bytes takes over 20, and English about 4.
+_MIN_TOKENS_A_SECOND = 1.5
+
+
+class Search(Enum):
+    """How the decoder chooses its tokens. None samples: CTranslate2 cannot be seeded anew for each window."""
+
+    GREEDY = auto()
+    BEAM = auto()
+    TIMED_BEAM = auto()  # Asked for timestamps as well, the model goes wrong in other places.
+    NO_REPEATS = auto()
+
+
+_SEARCH_OPTIONS: dict[Search, dict[str, float]] = {
+    Search.GREEDY: {"beam_size": 1},
+    Search.BEAM: {"beam_size": 5},
+    Search.TIMED_BEAM: {"beam_size": 5},
+    Search.NO_REPEATS: {"beam_size": 1, "no_repeat_ngram_size": 4, "repetition_penalty": 1.1},
+}
+
+
+@dataclass(frozen=True)
+class Encoding:
+    window: Window
+    states: NDArray[Any]
+    languages: dict[str, float]  # the probability of each
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    """One reading of a window."""
+
+    language: str
+    tokens: list[int]  # without any loop
+    score: float  # the mean log-probability of a token, with any loop
+    no_speech_probability: float
+    derailed: bool  # It fell into a loop, or ran out of tokens. Its score then says nothing.
+    stopped_early: bool
+
+    @property
+    def is_whole(self) -> bool:
+        return not (self.derailed or self.stopped_early)
+
+
+class Recogniser:
+    """Safe to share between threads."""
+
+    def __init__(self, folder: Path, device: Device) -> None:
+        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # Its threads would spin on the decoder's cores.
+        from faster_whisper import WhisperModel
+
+        where, precision = ("cuda", "float16") if models.can_use_gpu(device) else ("cpu", "int8")
+        self._whisper = WhisperModel(str(models.converted(folder)), where, compute_type=precision, cpu_threads=cores())
+
+    def encode(self, window: Window) -> Encoding:
+        model = self._whisper.model
+        # It was trained on sound that is padded with silence, and does far worse on a padded spectrogram.
+        spectrogram = self._whisper.feature_extractor(np.pad(window.samples, (0, WINDOW - len(window.samples))))
+        states = model.encode(_storage([spectrogram[:, : WINDOW // _FRAME_SAMPLES]]), to_cpu=True)
+        detected = model.detect_language(states)[0] if model.is_multilingual else [("<|en|>", 1.0)]
+        languages = {token.strip("<|>"): probability for token, probability in detected}
+        return Encoding(window, np.array(states)[0], languages)
+
+    def decode(self, encodings: Sequence[Encoding], languages: Sequence[str], search: Search) -> list[Hypothesis]:
+        """Return a hypothesis for each encoding, in the language at the same place."""
+        tokenizers = [self._tokenizer(language) for language in languages]
+        no_timestamps = [] if search is Search.TIMED_BEAM else [tokenizers[0].no_timestamps]
+        seconds = max(encoding.window.seconds for encoding in encodings)
+        max_tokens = min(20 + round(_MAX_TOKENS_A_SECOND * seconds), _MAX_TOKENS)
+        results = self._whisper.model.generate(
+            _storage([encoding.states for encoding in encodings]),
+            [tokenizer.sot_sequence + no_timestamps for tokenizer in tokenizers],
+            max_length=2 * max_tokens,  # It writes half of this at most.
+            return_scores=True,
+            return_no_speech_prob=True,
+            suppress_tokens=[-1, *tokenizers[0].non_speech_tokens],
+            **_SEARCH_OPTIONS[search],
+        )
+        hypotheses = []
+        for encoding, tokenizer, result in zip(encodings, tokenizers, results, strict=True):
+            written = result.sequences_ids[0]
+            text_tokens = [token for token in written if token < tokenizer.eot]
+            tokens = without_loop(text_tokens, tokenizer.decode)
+            hypothesis = Hypothesis(
+                language=tokenizer.language_code,
+                tokens=tokens,
+                score=result.scores[0],
+                no_speech_probability=result.no_speech_prob,
+                derailed=len(tokens) < len(text_tokens) or len(written) >= max_tokens,
+                stopped_early=len(tokens) < _MIN_TOKENS_A_SECOND * encoding.window.speech_seconds,
+            )
+            hypotheses.append(hypothesis)
+        return hypotheses
+
+    def align(self, encoding: Encoding, hypothesis: Hypothesis) -> list[Word]:
+        """Return the words of a hypothesis, timed by the window's clock."""
+        if not hypothesis.tokens:
+            return []
+        tokenizer = self._tokenizer(hypothesis.language)
+        frames = len(encoding.window.samples) // _FRAME_SAMPLES
+        (aligned,) = self._whisper.find_alignment(tokenizer, [hypothesis.tokens], _storage([encoding.states]), frames)
+        words = []
+        for entry in aligned:
+            text = in_own_script(entry["word"].replace("\ufffd", ""), hypothesis.language)
+            if text.strip():
+                words.append(Word(text, float(entry["start"]), float(entry["end"]), float(entry["probability"])))
+        return tightened(whole_words(words))
+
+    def _tokenizer(self, language: str) -> Any:
+        from faster_whisper.tokenizer import Tokenizer
+
+        return Tokenizer(self._whisper.hf_tokenizer, self._whisper.model.is_multilingual, "transcribe", language)
+
+
+def _storage(arrays: Sequence[NDArray[Any]]) -> Any:
+    from ctranslate2 import StorageView
+
+    return StorageView.from_array(np.ascontiguousarray(arrays))
