@@ -33,7 +33,8 @@ _SEARCH = (searching.quality, absence.no_match, searching.latency, searching.com
 _LEARNING = (training.default, training.few, training.archive, agsda.speed, agsda.size, chapter.tables)
 _EVENTS = (events.motion, events.learnt, events.described, events.other_events, events.ranges, events.marks)
 _FINDING = (oxford.detectors, objects.pairs, objects.frames, objects.find_time, objects.reuse, structure.outlines)
-_WORDS = (speech.speech, banners.banners, links.links, links.linked_copies, searching.fusion, speech.full_job)
+_SPEECH = (speech.speech, speech.television)
+_WORDS = (*_SPEECH, banners.banners, links.links, links.linked_copies, searching.fusion, speech.full_job)
 BENCHMARKS = {
     benchmark.__name__: benchmark
     for benchmark in (

@@ -3,7 +3,9 @@
 import csv
 import random
 import re
+import time
 from collections.abc import Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
@@ -12,6 +14,15 @@ import numpy as np
 
 from benchmarks import programme
 from benchmarks.harness import Bench, report, rushes
+from rushes.features.checkpoint import download
+from rushes.features.devices import Device
+from rushes.media.channels import channels
+from rushes.media.opening import open_reel
+from rushes.media.video import Video
+from rushes.words.lines import Line
+from rushes.words.speech import models
+from rushes.words.speech.finding import RATE, SPEECH_PROBABILITY, STEP_SECONDS, Utterance, utterances
+from rushes.words.speech.whisper import Whisper
 from rushes.words.terms import terms
 from tests import footage, voices
 
@@ -39,7 +50,8 @@ def speech(bench: Bench) -> None:
         errors = {
             film: _errors(own, [text for _, text in _lines(library, film, "speech")]) for film, own in texts.items()
         }
-        for film, (wrong, total) in {**errors, Path("all"): np.sum(list(errors.values()), axis=0)}.items():
+        errors[Path("all")] = sum(wrong for wrong, _ in errors.values()), sum(total for _, total in errors.values())
+        for film, (wrong, total) in errors.items():
             report(f"word error rate, {film.name}", f"{100 * wrong / total:.1f}% of {total} words")
         for film, own in cues.items():
             firsts = [(start, rushes(library, "search", text, "--limit", 1).lines) for start, text in own]
@@ -53,6 +65,80 @@ def speech(bench: Bench) -> None:
             report(f"lines found first and within 2 s, {film.name}", found)
         for file in wordless:
             report(f"words in {file.name}", str(sum(len(terms(text)) for _, text in _lines(library, file, "speech"))))
+
+
+@dataclass(frozen=True)
+class Transcript:
+    language: str  # that which is spoken most, or "" if there are no words
+    lines: list[Line]
+    speech_times: list[float]  # of each step that the voice detector took for speech
+    unheard_seconds: float
+
+    @property
+    def texts(self) -> list[str]:
+        return [line.text for line in self.lines]
+
+    @property
+    def covered_steps(self) -> int:
+        return sum(any(line.start <= at < line.end for line in self.lines) for at in self.speech_times)
+
+
+def television(bench: Bench) -> None:
+    """Whether real television gets a transcript, and whether music and noise get none."""
+    whisper = Whisper(download(models.ON_CPU, models.FILES), Device.CPU)
+    items = _rows(bench.data / "tv/items.csv")
+    began = time.process_time()
+    transcripts = {item["file"]: _transcribe(whisper, bench.data / "tv/media" / item["file"]) for item in items}
+    cpu_seconds = time.process_time() - began
+
+    spoken = [item for item in items if item["has_speech"] == "yes"]
+    worded = sum(bool(transcripts[item["file"]].lines) for item in spoken)
+    right = sum(transcripts[item["file"]].language == item["language"] for item in spoken)
+    report("items with speech that get words", f"{worded} of {len(spoken)}, {right} in the right language")
+    covered = sum(transcript.covered_steps for transcript in transcripts.values())
+    detected = sum(len(transcript.speech_times) for transcript in transcripts.values())
+    report("detected speech that lies within a line", f"{covered / detected:.1%} of {detected * STEP_SECONDS:.0f} s")
+    report("speech reported as unheard", f"{sum(heard.unheard_seconds for heard in transcripts.values()):.0f} s")
+    report("processor time", f"{cpu_seconds:.0f} s for {sum(float(item['seconds']) for item in items):.0f} s")
+
+    for reference in sorted((bench.data / "tv/references").glob("*.srt")):
+        cues = [block.split("\n", 2)[2] for block in reference.read_text("utf-8").strip().split("\n\n")]
+        wrong, total = _errors(cues, transcripts[f"{reference.stem}.mp4"].texts)
+        report(f"word error rate, {reference.stem}", f"{wrong} of {total} words, {wrong / total:.1%}")
+
+    clips = [row["file"] for row in _rows(bench.data / "sounds/sounds.csv") if row["sound"] != "speech"]
+    heard = [_transcribe(whisper, bench.data / "sounds" / clip) for clip in clips]
+    with_words = [clip for clip, transcript in zip(clips, heard, strict=True) if transcript.lines]
+    report("clips of music and noise that give words", f"{len(with_words)} of {len(clips)} {' '.join(with_words)}")
+    report("those reported as unheard speech", str(sum(transcript.unheard_seconds > 0 for transcript in heard)))
+
+
+def _rows(table: Path) -> list[dict[str, str]]:
+    return list(csv.DictReader(table.read_text("utf-8").splitlines()))
+
+
+def _transcribe(whisper: Whisper, path: Path) -> Transcript:
+    found = _utterances(path)
+    unheard: list[float] = []
+    tracks = whisper.tracks(found, unheard=lambda start, end: unheard.append(end - start))
+    speech_times = []
+    for utterance in found:
+        steps = np.flatnonzero(utterance.probabilities > SPEECH_PROBABILITY)
+        speech_times += (utterance.start + steps * STEP_SECONDS).tolist()
+    lines = sorted((line for track in tracks for line in track.lines), key=lambda line: line.start)
+    return Transcript(tracks[0].language if tracks else "", lines, speech_times, sum(unheard))
+
+
+def _utterances(path: Path) -> list[Utterance]:
+    if path.suffix == ".opus":  # Rushes opens no file that is only sound.
+        with av.open(path) as clip:
+            resampler = av.AudioResampler("fltp", "mono", RATE)
+            frames = [resampled for frame in clip.decode(audio=0) for resampled in resampler.resample(frame)]
+        sound = np.hstack([frame.to_ndarray() for frame in frames]).astype(np.float32)
+        return [utterance for block in utterances([[sound]]) for utterance in block]
+    with path.open("rb") as file, open_reel(file) as video:
+        assert isinstance(video, Video)
+        return [utterance for block in utterances(channels(video, RATE, 3600)) for utterance in block]
 
 
 def full_job(bench: Bench) -> None:
@@ -101,7 +187,7 @@ def _without_subtitles(film: Path, folder: Path) -> Path:
 def narrated(bench: Bench) -> tuple[Path, list[str]]:
     path, notes = bench.work / "narrated-10.mp4", bench.work / "narrated-10.txt"
     if not notes.exists():
-        rows = list(csv.DictReader((bench.data / "msvd/captions.csv").read_text("utf-8").splitlines()))
+        rows = _rows(bench.data / "msvd/captions.csv")
         script, pieces = list[str](), [np.zeros(0)]
         for row in random.Random(0).sample(rows, len(rows)):
             if sum(map(len, pieces)) > 590 * voices.RATE:

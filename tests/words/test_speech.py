@@ -1,15 +1,20 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from rushes.features.checkpoint import download
 from rushes.features.devices import Device
 from rushes.media.channels import channels
 from rushes.media.opening import open_reel
 from rushes.words.speech import models
-from rushes.words.speech.finding import RATE, utterances
+from rushes.words.speech.finding import RATE, STEP, Utterance, utterances
+from rushes.words.speech.loops import without_loop
+from rushes.words.speech.sentences import Word, lines, tightened, whole_words
 from rushes.words.speech.whisper import Whisper
+from rushes.words.speech.windows import Window
 from rushes.words.terms import terms
-from tests.footage import black, write
+from tests.footage import DATA, black, write
 from tests.voices import said, tone, track
 
 NEWS, WEATHER = "The bridge was closed this morning.", "Tomorrow there will be heavy rain."
@@ -52,6 +57,24 @@ def test_two_microphones_are_both_heard_and_a_dub_is_not_heard_twice(tmp_path):
     assert len(found[0].samples) / RATE == pytest.approx(len(said(NEWS)) / 48000 + 0.6, abs=0.4)
 
 
+def test_a_turn_is_kept_when_the_other_microphone_breaks_into_it(tmp_path):
+    host = track(20, at_1=f"{NEWS} {WEATHER} {NEWS}", at_13="Is that so?")
+    guest = track(20, at_11=f"{WEATHER} {NEWS} Thank you.")
+    found = spoken(clip(tmp_path / "a.mov", host[None], guest[None], sound_codec="pcm_s16le"))
+    for time in (11.5, 13.3, 15):
+        assert sum(utterance.start <= time < utterance.end for utterance in found) == 1
+
+
+@pytest.mark.parametrize("lead_in", [0, 0.5, 1, 1.5])
+def test_no_word_is_lost_where_unbroken_speech_is_cut_into_windows(lead_in):
+    sentence = said(NEWS)[::3].astype(np.float32)
+    sound = np.concatenate([np.zeros(round(lead_in * RATE), np.float32), *[sentence] * (30 * RATE // len(sentence))])
+    found = [utterance for block in utterances([[np.pad(sound, (0, 3 * RATE))[None]]]) for utterance in block]
+    for utterance in found:
+        sound[round(utterance.start * RATE) : round(utterance.end * RATE)] = 0
+    assert np.abs(sound).max() < 0.02
+
+
 def test_silence_tone_a_chord_and_noise_hold_no_speech(tmp_path):
     noise = np.random.default_rng(0).normal(0, 0.1, 480_000)
     sound = np.concatenate([0 * noise, tone(10), tone(10, 220, 277, 330), noise])
@@ -80,3 +103,103 @@ def test_words_are_written_down_with_their_language_and_their_times(tmp_path, de
     offset, time = heard.lines[2].marks[-1]
     assert heard.lines[2].text[offset:] == " morning."
     assert 64.8 < time < 64 + len(said(NEWS)) / 48000
+    assert all(0.6 < line.confidence <= 1 for line in heard.lines)
+
+
+@pytest.fixture(scope="module")
+def whisper():
+    return Whisper(download(models.ON_CPU, models.FILES), Device.CPU)
+
+
+def taken_for_speech(samples, probability, start=0.0):
+    """An utterance of sound at 48 kHz, to every step of which the voice detector gave this probability."""
+    steps = len(samples) // (3 * STEP)
+    samples = samples[: 3 * steps * STEP : 3].astype(np.float32)
+    return Utterance(start, samples, np.full(steps, probability, np.float32))
+
+
+def listen(whisper, found, languages=()):
+    unheard = []
+    return whisper.tracks(found, languages, unheard=lambda *times: unheard.append(times)), unheard
+
+
+def test_doubtful_words_are_kept_with_a_low_confidence_and_are_the_same_each_time(whisper):
+    backwards = [taken_for_speech(np.concatenate([said(NEWS), said(WEATHER)])[::-1], 1)]
+    tracks, unheard = listen(whisper, backwards)
+    assert tracks
+    assert unheard == []
+    assert np.mean([line.confidence for line in tracks[0].lines]) < 0.6
+    assert listen(whisper, backwards) == (tracks, unheard)
+
+
+def test_speech_that_gives_no_words_is_reported_and_noise_is_not(whisper):
+    noise = np.random.default_rng(0).normal(0, 0.1, 4 * 48_000)
+    assert listen(whisper, [taken_for_speech(noise, 1, start=60)]) == ([], [(60, pytest.approx(64))])
+    assert listen(whisper, [taken_for_speech(noise, 0.65)]) == ([], [])
+
+
+def test_only_the_languages_named_are_tried(whisper):
+    tracks, _ = listen(whisper, [taken_for_speech(said(NEWS), 1)], ["de", "nl"])
+    assert {track.language for track in tracks} in ({"de"}, {"nl"})
+
+
+@pytest.mark.skipif(not (DATA / "tv").is_dir(), reason="the benchmarks' television items are not at hand")
+@pytest.mark.parametrize(
+    ("item", "seconds", "language", "text"),
+    [
+        ("tv01", 31, "en", "conservative group"),  # The last word falls at the end of a window.
+        ("tv02", 24, "en", "Treasury Select Committee"),  # Whisper takes the accent for Welsh.
+        ("tv03", 38, "en", "Justice is on the"),  # It is shouted over applause.
+        ("tv10", 14, "ml", "\u0d32"),  # Whisper loops, and writes in Tamil letters. This is Malayalam's l.
+    ],
+)
+def test_hard_television_gets_a_transcript_in_its_own_language(whisper, item, seconds, language, text):
+    (heard,), _ = listen(whisper, spoken(DATA / f"tv/media/{item}.mp4", seconds))
+    assert heard.language == language
+    assert text in " ".join(line.text for line in heard.lines)
+    assert sum(line.end - line.start for line in heard.lines) > 0.55 * seconds
+
+
+def characters(codes):
+    return "".join(map(chr, codes))
+
+
+@pytest.mark.parametrize(
+    ("written", "kept"),
+    [
+        ("He said: " + "over and " * 9, "He said: over and"),
+        ("No, no, no. I did not, I did not.", "No, no, no. I did not, I did not."),
+        ("".join(f"the number of units is {n % 10}. " for n in range(12)), "the number of units is 0. "),
+        ("", ""),
+    ],
+)
+def test_a_loop_is_cut_off_and_a_speakers_own_repeats_are_not(written, kept):
+    assert characters(without_loop(list(map(ord, written)), characters)) == kept
+
+
+def test_a_script_of_three_bytes_a_letter_is_not_taken_for_a_loop():
+    hindi = np.random.default_rng(0).integers(0x915, 0x925, 300).tolist()
+    assert without_loop(hindi, characters) == hindi
+
+
+def test_a_passage_that_the_words_skip_is_found_wherever_the_alignment_puts_it():
+    window = Window((taken_for_speech(np.zeros(12 * 48_000), 1, start=100),))
+    for times in ([0, 1, 10, 10.5, 11, 12], [0, 1, 1.1, 10.5, 11, 12], [0, 1, 1.1, 1.3, 11, 12]):
+        aligned = map(Word, [" Yes", ".", " The", " bridge", " fell"], times, times[1:], [1] * 5)
+        words = tightened(whole_words(aligned))
+        ((start, end),) = window.gaps(words).ranges
+        assert (start, end) == pytest.approx((101, 110.25), abs=0.3)
+        assert [line.text for line in lines(words)] == ["Yes.", "The bridge fell"]
+
+
+@given(st.lists(st.integers(13, 300), min_size=1, max_size=3), st.integers(0, 99))
+def test_the_pieces_of_a_window_hold_all_of_it_at_the_same_times(lengths, seed):
+    random = np.random.default_rng(seed)
+    sounds = [random.normal(0, 0.1, 3 * STEP * length) for length in lengths]
+    window = Window(tuple(taken_for_speech(sound, 1, 20.0 * number) for number, sound in enumerate(sounds)))
+    pieces = window.split(10)
+    assert np.array_equal(np.concatenate([piece.samples for piece in pieces]), window.samples)
+    assert max(piece.seconds for piece in pieces) <= 15.1
+    for part in (part for piece in pieces for part in piece.utterances):
+        whole = window.utterances[int(part.start // 20)]
+        assert part.samples[0] == whole.samples[round((part.start - whole.start) * RATE)]

@@ -128,7 +128,8 @@ def _chosen(probabilities: Samples, after_speech: bool) -> list[tuple[int, int, 
     An earlier track is the main language as a rule, so a later one must be far clearer to lead.
     """
     clarity = (probabilities**4).sum(axis=1) * 0.7 ** np.minimum(np.arange(len(probabilities)), 2)
-    plain, faint = [], []
+    plain: list[tuple[int, int, int]] = []
+    faint: list[tuple[int, int, int]] = []
     for voice in np.argsort(-clarity, kind="stable").tolist():
         for first, end in _stretches(probabilities[voice]):
             is_plain = _is_speech(probabilities[voice, first:end])

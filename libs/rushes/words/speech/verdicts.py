@@ -13,6 +13,8 @@ _PLAUSIBLE_SCORE = -1.1
 
 _LIKELY_SILENCE, _UNLIKELY_SILENCE = 0.6, 0.2  # Whisper's own probability that nobody speaks
 _MIN_SPEECH_SHARE = 0.5
+_MIN_SPOKEN_TOKENS_A_SECOND = 2.5
+_MIN_UNHEARD_SECONDS = 4.0
 
 _RIVAL_LANGUAGE_PROBABILITY = 0.05
 _LANGUAGE_MARGIN = 0.2
@@ -53,13 +55,16 @@ def has_usable_words(window: Window, hypothesis: Hypothesis) -> bool:
         return is_plausible(hypothesis) or not seems_silent
     if _is_mostly_speech(window) and _has_voice(hypothesis):
         return True
-    return is_plausible(hypothesis) and not seems_silent
+    is_drawn_out = len(hypothesis.tokens) < _MIN_SPOKEN_TOKENS_A_SECOND * window.speech_seconds
+    seems_sung = is_drawn_out and not _has_voice(hypothesis)
+    return is_plausible(hypothesis) and not seems_silent and not seems_sung
 
 
 def is_surely_speech(window: Window, hypothesis: Hypothesis) -> bool:
     """Return whether someone speaks in a window, whatever became of the words."""
     seems_silent = hypothesis.no_speech_probability > _LIKELY_SILENCE
-    return window.is_certain_speech or (_is_mostly_speech(window) and not seems_silent)
+    goes_on = _is_mostly_speech(window) and window.speech_seconds >= _MIN_UNHEARD_SECONDS
+    return window.is_certain_speech or (goes_on and not seems_silent)
 
 
 def is_better_language(encoding: Encoding, other: Hypothesis, current: Hypothesis) -> bool:
