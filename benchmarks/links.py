@@ -15,6 +15,7 @@ from benchmarks import montage
 from benchmarks.harness import Bench, report, rushes, serving
 from rushes.store.catalog.records import VideoFilter
 from rushes.store.entries import Entry
+from rushes.v1.search_pb2 import UNIT_SCENE
 from rushes_services.api.links import Linker
 from rushes_services.api.ranking import Field
 from rushes_services.runtime.parts import Parts
@@ -47,7 +48,7 @@ def links(bench: Bench) -> None:
         for anchor in anchors:
             run = parts.catalog.videos.get(anchor[0]).serving
             assert run is not None
-            linker = Linker(parts, run, Field(parts.catalog.videos, VideoFilter(f"{bench.work}/"), by_video=False))
+            linker = Linker(parts, run, Field(parts.catalog, VideoFilter(f"{bench.work}/"), UNIT_SCENE))
             linker.widened = _window if windows else linker.widened
             targets = linker.links((anchor[2], min(anchor[2] + 3, anchor[3])), 15 if unjudged else 5, context=context)
             found = [(paths[one.moment.video_id], one.moment.start, one.moment.end) for one in targets]

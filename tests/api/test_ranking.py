@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 from rushes.retrieve.concept import ConceptScore
 from rushes.store.catalog.records import VideoFilter
 from rushes.store.entries import Entry
+from rushes.v1.search_pb2 import UNIT_SHOT
 from rushes_services.api.ranking import CutOff, Field, listed
 
-ALL_SERVING = SimpleNamespace(still_serving=lambda runs, wanted: set(runs))
+NO_CATALOG = SimpleNamespace(videos=None)  # With no filter, rows that are at hand need none.
 
 
 @given(tagged=st.sets(st.integers(0, 299)), above=st.integers(0, 60), count=st.integers(1, 100))
@@ -17,7 +18,7 @@ def test_a_short_page_is_the_start_of_a_long_one_however_many_hits_are_borderlin
         tags = (ConceptScore("dog", 0.6),) if place in tagged else ()
         return (above - place - 0.5) / 1e5, Entry("run", "video", "", place, "", place, place + 1, "", tags)
 
-    field, find = Field(ALL_SERVING, VideoFilter(), by_video=False), listed(map(row, range(300)))
+    field, find = Field(NO_CATALOG, VideoFilter(), UNIT_SHOT), listed(map(row, range(300)))
     short, long = (field.rank(find, CutOff(0, frozenset({"dog"})), size) for size in (count, 1000))
     assert short == long[:count]
     assert {entry.time for _, entry in long} == {*range(above), *(place for place in tagged if place < 40)}

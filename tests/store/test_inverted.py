@@ -27,6 +27,16 @@ def best(segments, seed):
     )[1]
 
 
+def test_plates_that_are_not_searched_crowd_out_none_that_are():
+    """A station's logo is on a thousand plates, and one of them is searched."""
+    logo = describe(grey(0), None, 200).packed()
+    alone = Postings.of(logo, np.zeros(len(logo), int))
+    crowded = Postings.merged([(alone, np.array([plate])) for plate in range(1000)])
+    probe = Probe(Template.of(grey(0), variants=UPRIGHT))
+    plates, votes = probe.votes(crowded, np.arange(1000) == 777)
+    assert (plates.tolist(), votes.tolist()) == ([777], pytest.approx(probe.votes(alone)[1].tolist()))
+
+
 def test_plates_are_found_as_videos_come_and_go_and_segments_stay_few(tmp_path):
     index, sources = InvertedFile(tmp_path), set()
     for number in range(20):

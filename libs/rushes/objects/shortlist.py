@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from rushes.learn.arrays import Floats, Indices
+from rushes.learn.arrays import Floats, Indices, Mask
 from rushes.objects.codebook import CELLS, Cells, Signatures, shipped
 from rushes.objects.keypoints import Keypoints
 from rushes.objects.template import Template
@@ -58,19 +58,21 @@ class Probe:
         self._angles = np.arctan2(template.frames[:, 1, 0], template.frames[:, 0, 0]) / (2 * np.pi)
         self._sizes = np.log2(np.abs(np.linalg.det(template.frames))) / 2
 
-    def votes(self, postings: Postings) -> tuple[Indices, Floats]:
-        """Plates, and the most votes that each has for any one turn and scale of the object."""
-        first, counts = postings.starts[self._cells], np.diff(postings.starts)[self._cells]
-        read = np.minimum(counts, 200 + _CROWDED * len(postings.owners) // CELLS)
-        probes = np.repeat(np.arange(len(read)), read)
-        steps = np.arange(len(probes)) - np.repeat(np.cumsum(read) - read, read)  # 0, 1, 2... within each probe
-        rows = np.repeat(first, read) + steps * np.repeat(counts // read.clip(1), read)  # spread over a crowded cell
-        bits = np.bitwise_count(postings.signatures[rows] ^ np.repeat(self._signatures, read))
+    def votes(self, postings: Postings, wanted: Mask | None = None) -> tuple[Indices, Floats]:
+        """Plates, and the most votes that each has for any one turn and scale of the object.
+
+        `wanted` says for each plate whether it is searched. The others get no votes, and crowd out none.
+        """
+        if wanted is not None and wanted.all():
+            wanted = None
+        size = len(postings.owners) if wanted is None else round(len(postings.owners) * wanted.mean())
+        probes, rows = self._read(postings, wanted, 200 + _CROWDED * size // CELLS)
+        bits = np.bitwise_count(postings.signatures[rows] ^ self._signatures[probes])
         near = np.flatnonzero(bits <= _NEAR)
         ours, owners = probes[near] // _PROBES, postings.owners[rows[near]].astype(np.int64)
         weights = np.exp(-((bits[near] / _SOFTNESS) ** 2))
         # A keypoint that is like many, as those of a station's logo are, says little of any.
-        crowd = np.bincount(ours, weights, len(self._sizes))[ours] * 2**20 / max(len(postings.owners), 2**20)
+        crowd = np.bincount(ours, weights, len(self._sizes))[ours] * 2**20 / max(size, 2**20)
         weights /= np.sqrt(1 + crowd)
 
         turns = ((owners >> 6 & 63) / 64 - self._angles[ours]) * _TURNS
@@ -82,3 +84,24 @@ class Probe:
             totals = np.bincount(places * _TURNS * _OCTAVES + bins, weights, len(plates) * _TURNS * _OCTAVES)
             best = np.maximum(best, totals.reshape(len(plates), _TURNS * _OCTAVES).max(axis=1))
         return plates, best
+
+    def _read(self, postings: Postings, wanted: Mask | None, max_per_cell: int) -> tuple[Indices, Indices]:
+        """Return the pairs to compare: the numbers of the probes, and the rows of the postings."""
+        sizes = np.diff(postings.starts)
+        if wanted is None:
+            return _spread(postings.starts[self._cells], sizes[self._cells], max_per_cell)
+        cells, cell_of_probe = np.unique(self._cells, return_inverse=True)
+        cell_of_row, rows = _spread(postings.starts[cells], sizes[cells], len(postings.owners))
+        kept = wanted[postings.owners[rows] >> 12]
+        counts = np.bincount(cell_of_row[kept], minlength=len(cells))
+        first = np.cumsum(counts) - counts
+        probes, places = _spread(first[cell_of_probe], counts[cell_of_probe], max_per_cell)
+        return probes, rows[kept][places]
+
+
+def _spread(first: Indices, counts: Indices, most: int) -> tuple[Indices, Indices]:
+    """Return up to `most` evenly spaced places in each of some ranges: the ranges' numbers, and the places."""
+    read = np.minimum(counts, most)
+    ranges = np.repeat(np.arange(len(read)), read)
+    steps = np.arange(len(ranges)) - np.repeat(np.cumsum(read) - read, read)  # 0, 1, 2... within each range
+    return ranges, np.repeat(first, read) + steps * np.repeat(counts // read.clip(1), read)

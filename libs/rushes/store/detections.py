@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,22 +27,28 @@ class Detections:
 
     def search(self, model: str, column: int, scope: Scope, limit: int) -> list[tuple[float, Entry]]:
         """The best `limit` rows, best first."""
-        with self._lance.explained():
-            if (table := self._lance.table(_PREFIX + model)) is None:
-                return []
+        return scope.best_serving(partial(self._best, model, column, scope), lambda row: row[1].run_id, limit)
+
+    def _best(self, model: str, column: int, scope: Scope, limit: int) -> list[tuple[float, Entry]]:
+        def best_rows(table: Any) -> list[dict[str, Any]]:
             # Only one column is read for the whole library, and the rest for the winners.
             query = narrowed(table.search(), scope).select([f"c{column}"]).with_row_id(True)
             best = query.order_by([(f"c{column}", "desc")]).limit(limit).to_arrow()["_rowid"].to_pylist()
-            rows = table.take_row_ids(best).select([*PLACE, f"c{column}"]).to_list() if best else []
+            return list(table.take_row_ids(best).select([*PLACE, f"c{column}"]).to_list()) if best else []
+
+        rows: list[dict[str, Any]] = self._lance.read(_PREFIX + model, best_rows, [], pinned=True)
         return sorted(((row.pop(f"c{column}"), Entry(**row)) for row in rows), key=lambda row: -row[0])
 
     def by_shot(self, model: str, run_id: str, columns: Sequence[int]) -> dict[float, NDArray[np.float32]]:
         """Each shot's best scores, by its start."""
         names, best = [f"c{column}" for column in columns], dict[float, NDArray[np.float32]]()
-        with self._lance.explained():
-            if (table := self._lance.table(_PREFIX + model)) is None:
-                return {}
-            rows = narrowed(table.search(), Scope([run_id])).select(["start", *names]).limit(None).to_arrow()
+
+        def of_run(table: Any) -> Any:
+            return narrowed(table.search(), Scope([run_id])).select(["start", *names]).limit(None).to_arrow()
+
+        rows = self._lance.read(_PREFIX + model, of_run, None)
+        if rows is None:
+            return {}
         for start, scores in zip(rows["start"].to_pylist(), np.array([rows[name] for name in names]).T, strict=True):
             best[start] = np.maximum(best.get(start, scores), scores)
         return best

@@ -1,13 +1,16 @@
 """What a search finds, and where it may look."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self, TypeVar
 
 from rushes.retrieve.concept import ConceptScore
 
 PICTURE, METADATA = "picture", "metadata"  # the sources that are not timed text
 
 Box = tuple[float, float, float, float]  # x, y, width and height, in display pixels
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -63,14 +66,55 @@ class Moment(Entry):
 
 @dataclass(frozen=True)
 class Scope:
-    """Which rows a search may return."""
+    """Which rows a search may return. Every source of hits applies it before its limit."""
 
-    runs: Collection[str] | None = None
-    min_shot: float | None = None
+    runs: Collection[str] | None = None  # any number of them; None is for all
+    min_shot: float | None = None  # seconds
     max_shot: float | None = None
     not_run: str = ""
+    recut: Collection[str] = ()  # runs whose shots pass at any length, since editors have given them other lengths
+    # The index also holds rows of runs that do not serve yet, or any more. This picks the others from some runs.
+    serving: Callable[[Collection[str]], Collection[str]] | None = field(default=None, compare=False)
+
+    @property
+    def bounds_length(self) -> bool:
+        return self.min_shot is not None or self.max_shot is not None
+
+    def at_any_length(self) -> Self:
+        return replace(self, min_shot=None, max_shot=None, recut=())
+
+    def within(self, runs: Collection[str]) -> Self:
+        """Return the scope with only these of its runs."""
+        return replace(self, runs=frozenset(filter(self.has_run, runs)))
+
+    def has_run(self, run_id: str) -> bool:
+        return run_id != self.not_run and (self.runs is None or run_id in self.runs)
 
     def admits(self, entry: Entry) -> bool:
         length = round(entry.end - entry.start, 6)
         fits = (self.min_shot or 0) <= length and (self.max_shot is None or length <= self.max_shot)
-        return fits and entry.run_id != self.not_run and (self.runs is None or entry.run_id in self.runs)
+        return (fits or entry.run_id in self.recut) and self.has_run(entry.run_id)
+
+    def best_serving(self, search: Callable[[int], Sequence[T]], run_of: Callable[[T], str], limit: int) -> list[T]:
+        """Return the best `limit` results of a search of the index, without those of runs that do not serve."""
+
+        def served(results: Sequence[T]) -> list[T]:
+            run_ids = set(map(run_of, results))
+            serving = self.serving(run_ids) if self.serving else run_ids
+            return [result for result in results if run_of(result) in serving]
+
+        return best_kept(search, served, limit)
+
+
+def best_kept(search: Callable[[int], Sequence[T]], keep: Callable[[Sequence[T]], list[T]], limit: int) -> list[T]:
+    """Return the best `limit` results that `keep` lets through, searching deeper until there are so many or no more.
+
+    `search` returns its best results up to a number, and fewer only if it has no others.
+    """
+    depth = limit
+    while True:
+        results = search(depth)
+        kept = keep(results)
+        if len(kept) >= limit or len(results) < depth:
+            return kept[:limit]
+        depth *= 4

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,6 @@ from rushes.store.upkeep import unindexed_rows
 
 _PARTITIONS = 32  # All are searched: text lies too far from every picture for the nearest few to hold its matches.
 _LEAST_CHECKED = 100  # rows that are scored again from their full vectors
-_COUNTED = 100  # runs
 _SPARE = 8  # dimensions after the model's own: one holds par, and the ANN index wants a multiple of eight
 
 Vectors = NDArray[np.float32]
@@ -50,51 +50,63 @@ class Index:
         self._name = f"keyframes-{hashlib.sha256(model.encode()).hexdigest()[:16]}"
 
     def exists(self) -> bool:
-        with self._lance.explained():
-            return self._lance.table(self._name) is not None
+        return self._lance.read(self._name, lambda table: True, False)
 
     def search(self, probe: Probe, scope: Scope, limit: int) -> list[tuple[float, Entry]]:
         """The best `limit` rows, best first."""
+        return scope.best_serving(partial(self._nearest, probe, scope), lambda row: row[1].run_id, limit)
+
+    def _nearest(self, probe: Probe, scope: Scope, limit: int) -> list[tuple[float, Entry]]:
         # With par as one more dimension, the dot product is the margin, and the ANN index ranks by it.
         vector = _with_par(probe.vector[None], np.array([-probe.less_par], np.float32))[0]
-        with self._lance.explained():
-            if (table := self._lance.table(self._name)) is None:
-                return []
+
+        def nearest(table: Any) -> list[tuple[float, Entry]]:
             query = table.search(vector, vector_column_name=probe.view.value).distance_type("dot")
             checked = max(2, _LEAST_CHECKED // limit)
             query = narrowed(query.nprobes(_PARTITIONS).refine_factor(checked).limit(limit), scope)
             rows = query.select([*Entry.__dataclass_fields__, "_distance"]).to_list()
-        return [(1 - row.pop("_distance"), _entry(row)) for row in rows]
+            return [(1 - row.pop("_distance"), _entry(row)) for row in rows]
+
+        return self._lance.read(self._name, nearest, [])
 
     def during(self, times: Collection[tuple[str, float, float]], most: int = 2000) -> list[tuple[Entry, Vectors]]:
         """The rows of the shots that touch some ranges, each given as a run's id, a start and an end."""
-        each = (
+        condition = " OR ".join(
             f"(run_id = '{run}' AND `end` > {start + 1e-3:f} AND start < {max(end - 1e-3, start + 1e-3):f})"
             for run, start, end in times
         )
-        with self._lance.explained():
-            if not times or (table := self._lance.table(self._name)) is None:
-                return []
-            query = table.search().where(" OR ".join(each)).select([*Entry.__dataclass_fields__, View.ALONE])
+
+        def touching(table: Any) -> list[tuple[Entry, Vectors]]:
+            query = table.search().where(condition).select([*Entry.__dataclass_fields__, View.ALONE])
             rows = query.limit(most).to_arrow()
-        return list(zip(map(_entry, rows.drop_columns(View.ALONE).to_pylist()), _without_par(rows), strict=True))
+            return list(zip(map(_entry, rows.drop_columns(View.ALONE).to_pylist()), _without_par(rows), strict=True))
+
+        return self._lance.read(self._name, touching, []) if times else []
 
     def vectors(self, entries: Collection[Entry]) -> dict[str, Vectors]:
         """Of those that it has, by their keyframes' names."""
         listed = ", ".join(f"'{entry.keyframe}'" for entry in entries)  # our own names, never typed
-        with self._lance.explained():
-            if not entries or (table := self._lance.table(self._name)) is None:
-                return {}
+
+        def named(table: Any) -> dict[str, Vectors]:
             rows = narrowed(table.search(), Scope({entry.run_id for entry in entries}), f"keyframe IN ({listed})")
             found = rows.select(["keyframe", View.ALONE]).limit(None).to_arrow()
-        return dict(zip(found["keyframe"].to_pylist(), _without_par(found), strict=True))
+            return dict(zip(found["keyframe"].to_pylist(), _without_par(found), strict=True))
 
-    def sample(self, count: int) -> Vectors:
-        """The vectors of rows that are spread evenly through a table that has some."""
-        with self._lance.explained():
-            table = self._lance.table(self._name)
-            offsets = np.unique(np.linspace(0, table.count_rows() - 1, count).astype(int)).tolist()
-            return _without_par(table.take_offsets(offsets).select([View.ALONE]).to_arrow())
+        return self._lance.read(self._name, named, {}) if entries else {}
+
+    def sample(self, runs: Sequence[str], count: int) -> Vectors:
+        """Return the vectors of rows that are spread evenly through some runs."""
+        places = {run_id: place for place, run_id in enumerate(runs)}
+
+        def spread_rows(table: Any) -> Vectors:
+            rows = narrowed(table.search(), Scope(runs)).select(["run_id", "time"]).with_row_id(True).limit(None)
+            ordered = sorted(rows.to_list(), key=lambda row: (places[row["run_id"]], row["time"]))
+            spread = np.linspace(0, len(ordered) - 1, min(count, len(ordered))).round().astype(int)
+            chosen = [ordered[place]["_rowid"] for place in spread]
+            taken = table.take_row_ids(chosen) if chosen else table.search().where("false")
+            return _without_par(taken.select([View.ALONE]).to_arrow())
+
+        return self._lance.read(self._name, spread_rows, np.zeros((0, 0), np.float32), pinned=True)
 
     def put(self, batches: Sequence[Points]) -> None:
         import pyarrow as pa
@@ -111,17 +123,12 @@ class Index:
         return self._lance.rows_by_run(self._name)
 
     def count(self, runs: Collection[str] | None = None) -> int:
-        """Its rows, or those of some runs. For many runs it is an estimate."""
-        with self._lance.explained():
-            if (table := self._lance.table(self._name)) is None:
-                return 0
-            if runs is None:
-                return int(table.count_rows())
-            return int(table.count_rows(among(sorted(runs)[:_COUNTED])) * max(len(runs) / _COUNTED, 1))
+        """Its rows, or those of some runs."""
+        condition = None if runs is None else among(runs)
+        return self._lance.read(self._name, lambda table: int(table.count_rows(condition)), 0)
 
     def count_unindexed(self) -> int:
-        with self._lance.explained():
-            return 0 if (table := self._lance.table(self._name)) is None else unindexed_rows(table)
+        return self._lance.read(self._name, unindexed_rows, 0)
 
     def tidy(self) -> None:
         from lancedb.index import IvfRq

@@ -3,16 +3,17 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import AbstractContextManager
 from datetime import timedelta
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from rushes.errors import UnavailableError
 from rushes.store import s3, upkeep
 from rushes.store.entries import Entry, Scope
 
+T = TypeVar("T")
 Turn = Callable[[str], AbstractContextManager[object]]  # waits until nothing else holds the lock of that name
 
 # Rows can be added during a long upkeep. Two adders could double them, and two deleters undo each other's work.
@@ -23,32 +24,62 @@ def narrowed(query: Any, scope: Scope, condition: str = "") -> Any:
     conditions = [condition] if condition else []
     conditions += [] if scope.runs is None else [among(scope.runs)]
     conditions += [f"NOT {among([scope.not_run])}"] if scope.not_run else []
-    conditions += [] if scope.min_shot is None else [f"length >= {scope.min_shot:f}"]
-    conditions += [] if scope.max_shot is None else [f"length <= {scope.max_shot:f}"]
+    if scope.bounds_length:
+        bounds = [] if scope.min_shot is None else [f"length >= {scope.min_shot:f}"]
+        bounds += [] if scope.max_shot is None else [f"length <= {scope.max_shot:f}"]
+        fits = " AND ".join(bounds)
+        conditions.append(f"({fits} OR {among(scope.recut)})" if scope.recut else fits)
     return query.where(" AND ".join(conditions), prefilter=True) if conditions else query
 
 
 class Lance:
     """Any number of processes may read. Writers take turns.
 
-    Rows may outlive their run for a moment, so check what a search returns against the catalog.
+    Rows may outlive their run, so a search's scope checks them against the catalog.
     """
 
-    def __init__(self, location: str, access: s3.S3Access, turn: Turn, memory: int = 2**30) -> None:
+    def __init__(
+        self,
+        location: str,
+        access: s3.S3Access,
+        turn: Turn,
+        memory: int = 2**30,
+        keep_versions: timedelta = upkeep.KEEP_VERSIONS,
+    ) -> None:
         """`memory` is the most bytes of indexes that are kept at hand."""
         self._location, self._access, self._turn, self._memory = location, access, turn, memory
+        self._keep_versions = keep_versions
         self._opened: dict[str, Any] = {}
         self._tidied: dict[str, int] = {}
 
     def names(self) -> list[str]:
-        with self.explained():
-            return list(self._database.list_tables().tables)
+        return self._attempt(self._names)
 
     def table(self, name: str) -> Any:
-        """None if there is no such table. Use it inside `explained`."""
-        if name not in self._opened and name in self.names():
-            self._opened[name] = self._database.open_table(name)
-        return self._opened.get(name)
+        """Return LanceDB's table, or None if there is none. `read` is the way to use one that explains failures."""
+        table = self._opened.get(name)
+        if table is None and name in self._names():
+            try:
+                table = self._opened[name] = self._database.open_table(name)
+            except ValueError as error:
+                # A table has no version while it is being made, or if the disk filled up then. `add` completes it.
+                if "was not found" not in str(error):
+                    raise
+        return table
+
+    def read(self, name: str, query: Callable[[Any], T], default: T, *, pinned: bool = False) -> T:
+        """Return what `query` reads from a table, or `default` if there is no such table. It may be called twice.
+
+        Each call on a table sees its latest version, unless it is `pinned`, as it must be for row ids to stay good.
+        """
+
+        def attempt() -> T:
+            table = self.table(name)
+            if table is None:
+                return default
+            return query(self._database.open_table(name, version=table.version) if pinned else table)
+
+        return self._attempt(attempt)
 
     def put(self, name: str, entries: Sequence[Entry], more: dict[str, Any]) -> None:
         """Adds rows at one stroke, with `more` columns. A row that is there already is left as it is."""
@@ -63,7 +94,7 @@ class Lance:
         """The same for an Arrow table with `id` and `run_id`. `prepare` is first given the table, perhaps new."""
         import pyarrow.compute as pc
 
-        with self._turn(_ADDING), self.explained():
+        def add_new() -> None:
             if (table := self.table(name)) is None:
                 table = self._database.create_table(name, schema=rows.schema, exist_ok=True)
             prepare(table)
@@ -73,44 +104,60 @@ class Lance:
             if new := rows.filter(pc.invert(pc.is_in(rows["id"], held))):
                 table.add(new)
 
+        with self._turn(_ADDING):
+            self._attempt(add_new)
+
     def tidy(self, name: str, indexes: Mapping[str, object], most_unindexed: int = 10_000) -> None:
         """If it is due. The table is given an index of its runs, and `indexes`, once it is large."""
         from lancedb.index import BTree
 
-        with self._turn(_UPKEEP), self.explained():
-            table = self.table(name)
-            if table is not None and upkeep.is_untidy(table, most_unindexed, self._tidied.get(name, 0)):
-                upkeep.tidy(table, {"run_id": BTree(), **indexes})
+        def tidy_if_due(table: Any) -> None:
+            if upkeep.is_untidy(table, most_unindexed, self._tidied.get(name, 0), self._keep_versions):
+                upkeep.tidy(table, {"run_id": BTree(), **indexes}, self._keep_versions)
                 self._tidied[name] = table.version
+
+        with self._turn(_UPKEEP):
+            self.read(name, tidy_if_due, None)
 
     def delete(self, run_ids: Collection[str]) -> None:
         """Takes runs out of every table."""
-        with self._turn(_UPKEEP), self.explained():
+        with self._turn(_UPKEEP):
             for name in self.names():
-                self.table(name).delete(among(run_ids))
+                self.read(name, lambda table: table.delete(among(run_ids)), None)
 
     def drop(self, name: str) -> None:
-        with self._turn(_UPKEEP), self._turn(_ADDING), self.explained():
+        with self._turn(_UPKEEP), self._turn(_ADDING):
             self._opened.pop(name, None)
-            self._database.drop_table(name, ignore_missing=True)
+            self._attempt(lambda: self._database.drop_table(name, ignore_missing=True))
 
     def rows_by_run(self, name: str) -> Counter[str]:
-        counts: Counter[str] = Counter()
-        with self.explained():
-            table = self.table(name)
-            for batch in () if table is None else table.search().select(["run_id"]).limit(None).to_batches():
+        def count(table: Any) -> Counter[str]:
+            counts: Counter[str] = Counter()
+            for batch in table.search().select(["run_id"]).limit(None).to_batches():
                 counts.update(batch["run_id"].to_pylist())
-        return counts
+            return counts
 
-    @contextmanager
-    def explained(self) -> Iterator[None]:
-        """LanceDB raises the same few types for everything, so only the text tells its storage's failures apart."""
+        return self.read(name, count, Counter())
+
+    def _names(self) -> list[str]:
+        return list(self._database.list_tables().tables)
+
+    def _attempt(self, action: Callable[[], T], *, afresh: bool = False) -> T:
+        """Do something that is safe to repeat, and explain a failure of the storage.
+
+        A file may be missing only because another process has cleaned up or dropped what this one had open. So the
+        index is called damaged only if the file is also missing from tables that were opened `afresh`.
+        """
         try:
-            yield
+            return action()
         except (RuntimeError, OSError, ValueError) as error:
+            # LanceDB raises the same few types for everything, so only the text tells its failures apart.
             cause = re.sub(r",? (location: )?/\S+\.rs:\d+:\d+", "", str(error)).partition("\n")[0]
-            self._opened.clear()  # They may have been replaced.
-            if re.search("not found|corrupt", cause, re.IGNORECASE):
+            self._opened.clear()
+            is_missing = re.search("not found|corrupt", cause, re.IGNORECASE) and "NoSuchBucket" not in str(error)
+            if is_missing and not afresh:
+                return self._attempt(action, afresh=True)
+            if is_missing:
                 raise UnavailableError(
                     f"The search index is damaged. Delete {self._location}, and `rushes retry` or a running server "
                     "builds it again, without decoding."

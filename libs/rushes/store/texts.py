@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from rushes.media.timecode import Timecode
@@ -37,8 +38,7 @@ class Texts:
         self._lance = lance
 
     def exists(self) -> bool:
-        with self._lance.explained():
-            return self._lance.table(_NAME) is not None
+        return self._lance.read(_NAME, lambda table: True, False)
 
     def put(self, placed: Sequence[Placed]) -> None:
         """All the passages of some runs."""
@@ -70,23 +70,24 @@ class Texts:
         wanted = [(Occur.MUST, (PhraseQuery if one[1:] else MatchQuery)(" ".join(one), "terms")) for one in phrases]
         asked = BooleanQuery(wanted) if phrases else MatchQuery(" ".join(sorted(terms)), "terms")
         among = [f"'{source}'" for source in Source if source in sources]
-        with self._lance.explained():
-            if not among or (table := self._lance.table(_NAME)) is None or not table.list_indices():
+        condition = f"source IN ({', '.join(among)})" if len(among) < len(Source) else ""
+
+        def best_in(table: Any, depth: int) -> list[Placed]:
+            if not among or not table.list_indices():
                 return []
-            condition = f"source IN ({', '.join(among)})" if len(among) < len(Source) else ""
-            rows = (
-                narrowed(table.search(asked), Scope(scope.runs, not_run=scope.not_run), condition)
-                .limit(limit)
-                .to_list()
-            )
-        return list(map(_placed, rows))
+            rows = narrowed(table.search(asked), scope.at_any_length(), condition).limit(depth).to_list()
+            return list(map(_placed, rows))
+
+        def best(depth: int) -> list[Placed]:
+            return self._lance.read(_NAME, partial(best_in, depth=depth), [])
+
+        return scope.best_serving(best, lambda placed: placed.run_id, limit)
 
     def rows_by_run(self) -> Counter[str]:
         return self._lance.rows_by_run(_NAME)
 
     def count(self) -> int:
-        with self._lance.explained():
-            return 0 if (table := self._lance.table(_NAME)) is None else int(table.count_rows())
+        return self._lance.read(_NAME, lambda table: int(table.count_rows()), 0)
 
     def tidy(self) -> None:
         self._lance.tidy(_NAME, {}, most_unindexed=500)  # Each query has to split those into terms.

@@ -1,11 +1,13 @@
 """Keeps a search table quick as rows come and go, at a cost for each row that does not grow with the table."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
-KEEP_VERSIONS = timedelta(minutes=10)  # for readers that are part way through a query
+KEEP_VERSIONS = timedelta(minutes=10)  # after they are replaced, for readers that are part way through a query
 
+_FOR_EVER = timedelta(days=3650)
+_LEEWAY = timedelta(seconds=30)  # between our look at the versions and LanceDB's look at the clock
 _INDEX_FROM = 10_000  # rows; below this a scan is as quick
 _MOST_VERSIONS = 32  # Each write leaves a version, and a small file.
 _MERGING = {"target_rows_per_fragment": 50_000, "materialize_deletions_threshold": 0.3}
@@ -23,21 +25,46 @@ def most_segments(rows: int) -> int:
     return max(_FEW_SEGMENTS, rows // _ROWS_FOR_A_SEGMENT)
 
 
-def is_untidy(table: Any, most_unindexed: int, tidied: int) -> bool:
+def expired_before(created: Sequence[datetime], horizon: datetime) -> datetime | None:
+    """Return a time before which every version was replaced by the `horizon`, or None if no version may go.
+
+    `created` has the time of each version, oldest first. LanceDB ages a version from its creation. But one that is
+    days old may have been replaced a moment ago, while a query was reading it.
+    """
+    earlier = [time for time in created if time <= horizon]
+    if not earlier:
+        return None
+    # LanceDB never removes the latest version.
+    cutoff = horizon if len(earlier) == len(created) else earlier[-1] - _LEEWAY
+    return cutoff if len(earlier) > 1 and created[0] < cutoff else None
+
+
+def is_untidy(table: Any, most_unindexed: int, tidied: int, keep: timedelta = KEEP_VERSIONS) -> bool:
     """`tidied` is its version when it was last tidied, if that is known."""
-    *old, _ = table.list_versions()
-    long_ago = datetime.now().astimezone() - 2 * KEEP_VERSIONS
+    versions = table.list_versions()
     return (
-        sum(version["version"] >= tidied for version in old) >= _MOST_VERSIONS
-        or any(version["timestamp"].astimezone() < long_ago for version in old)
+        sum(version["version"] >= tidied for version in versions[:-1]) >= _MOST_VERSIONS
+        or expired_before(_times(versions), _now() - 2 * keep) is not None
         or unindexed_rows(table) >= most_unindexed
     )
 
 
-def tidy(table: Any, indexes: Mapping[str, object]) -> None:
+def tidy(table: Any, indexes: Mapping[str, object], keep: timedelta = KEEP_VERSIONS) -> None:
     """Merges small files, drops old versions, and brings the indexes up to date. They are given by their columns."""
-    table.optimize(cleanup_older_than=KEEP_VERSIONS, compaction_options=_MERGING)
+    # LanceDB merges and cleans up in one call, and takes an age, not a time. So the long part is done first, by itself.
+    table.optimize(cleanup_older_than=_FOR_EVER, compaction_options=_MERGING)
+    cutoff = expired_before(_times(table.list_versions()), _now() - keep)
+    if cutoff:
+        table.optimize(cleanup_older_than=_now() - cutoff, compaction_options=_MERGING)
     rows, segments = table.count_rows(), {index.columns[0]: index.num_segments for index in table.list_indices()}
     for column, config in indexes.items():
         if segments[column] >= most_segments(rows) if column in segments else rows >= _INDEX_FROM:
             table.create_index(column, config=config, replace=True)
+
+
+def _times(versions: Sequence[Mapping[str, Any]]) -> list[datetime]:
+    return [version["timestamp"].astimezone() for version in versions]
+
+
+def _now() -> datetime:
+    return datetime.now().astimezone()

@@ -43,8 +43,13 @@ def fused(parts: Parts, seen: Query, wording: Wording, pictured: Sequence[str], 
             return [] if words_only else list(seen.find(scope, limit))
         # Words beside a phrase in quotes may say what is seen.
         wants_pictures = PICTURE in sources and len(wording.terms) > sum(map(len, wording.phrases))
-        pictures = seen.find(scope, max(limit, _POOL)) if wants_pictures else []
-        return sorted(ranked(found, pictures), key=lambda row: -row[0])[:limit]
+        depth = max(limit, _POOL)
+        while True:
+            pictures = seen.find(scope, depth) if wants_pictures else []
+            rows = sorted(ranked(found, pictures), key=lambda row: -row[0])
+            if len(rows) >= limit or len(pictures) < depth or words_only:
+                return rows[:limit]
+            depth *= 4  # Words have taken the place of many pictures, and a short answer would say that no more exist.
 
     def ranked(found: Sequence[Mention], pictures: Sequence[Row]) -> Iterator[Row]:
         by_run: defaultdict[str, list[Mention]] = defaultdict(list)

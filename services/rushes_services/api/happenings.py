@@ -1,11 +1,13 @@
 """Where the saved events and objects are, for one search for links."""
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, partial
 
 from rushes.detect.model import MATCH
 from rushes.store.catalog.occurrences import Occurrence
+from rushes.store.catalog.records import Detector
 from rushes.store.entries import Entry, Scope
+from rushes_services.api.ranking import Finder, Row
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.topology import DCNN
 
@@ -27,15 +29,21 @@ class Happenings:
                 found[one.name] = max(found.get(one.name, 0), one.score)
         return found
 
-    def elsewhere(self, events: Mapping[str, float], scope: Scope, limit: int) -> list[Entry]:
+    def finders(self, events: Mapping[str, float]) -> list[Finder]:
+        """Return a search for the matches of each of the strongest of these events."""
         best = sorted(events, key=lambda name: -events[name])[:_FOLLOWED]
-        detectors = (detector for detector in self._detectors if detector.summary.name in best)
-        rows = [row for one in detectors for row in self._catalog.occurrences.search(one, DCNN.name, scope, limit)]
-        # An event may run over several scenes; its best keyframe says which.
+        return [partial(self._matches, detector) for detector in self._detectors if detector.summary.name in best]
+
+    def _matches(self, detector: Detector, scope: Scope, limit: int) -> list[Row]:
+        """An event may run over several scenes. Its best keyframe says which, so each match gets that time."""
+        rows = self._catalog.occurrences.search(detector, DCNN.name, scope.at_any_length(), limit)
         return [
-            Entry(one.run_id, one.video_id, one.keyframe, one.time, one.timecode, one.time, one.time + 0.01, "")
+            (
+                score,
+                Entry(one.run_id, one.video_id, one.keyframe, one.time, one.timecode, one.time, one.time + 0.01, ""),
+            )
             for score, one in rows
-            if score > MATCH and scope.admits(one)
+            if score > MATCH
         ]
 
     def _read(self, run_id: str) -> list[Occurrence]:

@@ -13,7 +13,6 @@ from rushes.store.entries import Entry, Moment, Scope, Still
 from rushes_services.api.ranking import CutOff, Query, Row, listed
 
 _MOST = 20_000  # matches of one part
-_NARROW = 2000  # runs
 _SLACK = 1e-3  # seconds
 
 Matches = dict[str, list[Row]]  # by run; the scores are from a half to 1
@@ -27,14 +26,14 @@ class Joins:
         self._warnings: list[str] = []
 
     def query(self, tree: Join, scope: Scope) -> Query:
-        rows = [row for own in self._matches(tree, Scope(scope.runs)).values() for row in _distinct(own)]
+        rows = [row for own in self._matches(tree, scope.at_any_length()).values() for row in _distinct(own)]
         return Query(listed(rows), CutOff(), lambda score: float(f"{score:.7g}"), warnings=tuple(self._warnings))
 
     def _matches(self, tree: Part | Join, scope: Scope) -> Matches:
         if isinstance(tree, Part):
             return self._of_part(tree, scope)
         left = self._matches(tree.left, scope)
-        right = self._matches(tree.right, scope if tree.how == "OR" or len(left) > _NARROW else Scope(list(left)))
+        right = self._matches(tree.right, scope if tree.how == "OR" else scope.within(left))
         if tree.how == "OR":
             return {run: [*left.get(run, ()), *right.get(run, ())] for run in left | right}
         joined = {run: list(self._joined(tree, own, right.get(run, []))) for run, own in left.items()}

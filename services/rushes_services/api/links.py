@@ -4,7 +4,8 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from rushes.store.catalog.edits import CHAPTER
 from rushes.store.catalog.records import Run
 from rushes.store.entries import Entry, Moment, Scope
 from rushes.store.index import Probe, View
+from rushes.store.texts import Placed
 from rushes.structure.outline import Outline
 from rushes.structure.subjects import telling, texts_during
 from rushes.v1 import search_pb2 as pb
@@ -24,7 +26,7 @@ from rushes.words.terms import spaced, terms
 from rushes_services.api import edited, requests
 from rushes_services.api.copies import Copies
 from rushes_services.api.happenings import Happenings
-from rushes_services.api.ranking import CutOff, Field, Row, listed
+from rushes_services.api.ranking import CutOff, Field, Finder, Row, listed
 from rushes_services.api.scenes import Scenes, holding
 from rushes_services.runtime import hits
 from rushes_services.runtime.parts import Parts
@@ -53,7 +55,7 @@ def find_links(parts: Parts, request: pb.FindLinksRequest) -> pb.FindLinksRespon
         raise InvalidArgumentError(f"{request.video} is not indexed with this model yet. See `rushes list`.")
     if not 0 <= request.limit <= _MOST or request.by not in pb.Unit.values():
         raise InvalidArgumentError(f"Ask for 1 to {_MOST} links, by shot, scene or video.")
-    field = Field(parts.catalog.videos, wanted, by_video=request.by == pb.UNIT_VIDEO)
+    field = Field(parts.catalog, wanted, request.by or pb.UNIT_SCENE)
     linker = Linker(parts, run, field, by_shot=request.by == pb.UNIT_SHOT)
     start, end = (getattr(request, edge) if request.HasField(edge) else None for edge in ("start", "end"))
     targets = linker.links(linker.anchor(start, end), request.limit or 10, context=not request.without_context)
@@ -63,7 +65,8 @@ def find_links(parts: Parts, request: pb.FindLinksRequest) -> pb.FindLinksRespon
         for one in targets
         if (hit := found.get((one.moment.video_id, one.moment.start)))
     )
-    return pb.FindLinksResponse(links=links, warnings=() if request.by == pb.UNIT_SHOT else linker.scenes.warnings())
+    warnings = field.warnings + ([] if request.by == pb.UNIT_SHOT else linker.scenes.warnings())
+    return pb.FindLinksResponse(links=links, warnings=dict.fromkeys(warnings))
 
 
 class Linker:
@@ -125,28 +128,49 @@ class Linker:
 
     def _candidates(self, sketch: Sketch, videos: int) -> list[Entry]:
         """The likeliest segments of the likeliest videos."""
-        index, found = self._parts.index, list[Entry]()
-        others = replace(self._field.scope, min_shot=None, max_shot=None, not_run=self._run.id)
+        found: list[Entry] = []
         for vector in sketch.probes():
-            wide = index.search(Probe(vector, View.IN_CONTEXT, 0), others, 20 * videos)
-            runs = list(dict.fromkeys(entry.run_id for _, entry in wide))[:videos]
-            found += self._distinct(
-                [e for _, e in index.search(Probe(vector, View.ALONE, 0), Scope(runs), 15 * videos)], videos
-            )
+            in_context = partial(self._parts.index.search, Probe(vector, View.IN_CONTEXT, 0))
+            runs = list(dict.fromkeys(entry.run_id for entry in self._best(in_context, 20 * videos)))[:videos]
+            alone = partial(self._parts.index.search, Probe(vector, View.ALONE, 0))
+            found += self._distinct(self._best(alone, 15 * videos, runs), videos)
         if sought := {term for word in sketch.keywords for term in terms(word)}:
-            worded = [
-                Entry(one.run_id, one.video_id, "", 0, "", time, time + 0.01, "")
-                for one in self._parts.texts.search((), sought, list(Source), others, 2 * videos)
-                for place, term in enumerate(one.passage.terms)
-                if term in sought and (time := one.passage.starts[one.passage.piece(place)] + 0.2)
-            ]
-            found += self._distinct(worded, videos)
-        return found + self._distinct(self._events.elsewhere(sketch.events, others, videos), videos)
+            found += self._distinct(self._worded(sought, 2 * videos), videos)
+        happening = [entry for find in self._events.finders(sketch.events) for entry in self._best(find, videos)]
+        return found + self._distinct(happening, videos)
+
+    def _best(self, find: Finder, limit: int, runs: Sequence[str] | None = None) -> list[Entry]:
+        """Return the best entries of other videos, or of some runs, whose segments pass the filter."""
+
+        def elsewhere(scope: Scope, depth: int) -> Sequence[Row]:
+            return find(replace(scope, not_run=self._run.id) if runs is None else scope.within(runs), depth)
+
+        return [entry for _, entry in self._field.shortlist(elsewhere, self._reshape, limit)]
+
+    def _worded(self, sought: set[str], limit: int) -> list[Entry]:
+        """Return where the terms are in the best `limit` passages that have one in a segment that passes the filter."""
+
+        def places(placed: Placed) -> list[Entry]:
+            passage = placed.passage
+            pieces = [passage.piece(place) for place, term in enumerate(passage.terms) if term in sought]
+            times = [passage.starts[piece] + 0.2 for piece in pieces]
+            return [Entry(placed.run_id, placed.video_id, "", 0, "", time, time + 0.01, "") for time in times]
+
+        def search(scope: Scope, depth: int) -> list[list[Entry]]:
+            others = replace(scope, not_run=self._run.id)
+            return list(map(places, self._parts.texts.search((), sought, list(Source), others, depth)))
+
+        return list(chain.from_iterable(self._field.shortlist(search, self._reshape, limit, entries_of=list)))
+
+    def _reshape(self, entries: Sequence[Entry]) -> list[Entry]:
+        self.scenes.read(entry.run_id for entry in entries)
+        return [self.widened(entry) for entry in entries]
 
     def _distinct(self, entries: Sequence[Entry], count: int) -> list[Entry]:
-        self.scenes.read(entry.run_id for entry in entries)
-        wide = (self.widened(entry) for entry in entries if not is_title(entry.concepts))
-        return list({(entry.run_id, entry.start): entry for entry in wide}.values())[: 2 * count]
+        wide = self._reshape([entry for entry in entries if not is_title(entry.concepts)])
+        return list({(entry.run_id, entry.start): entry for entry in wide if self._field.fits(entry)}.values())[
+            : 2 * count
+        ]
 
     def _targets(self, sketch: Sketch, candidates: Sequence[Entry]) -> Iterator[Target]:
         by_segment: defaultdict[tuple[str, float, float, str], list[Keyframe]] = defaultdict(list)

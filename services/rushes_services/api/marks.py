@@ -1,27 +1,31 @@
 """Ranks a query's likeliest hits anew, by those that a person has marked."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from rushes.detect.labels import Span
 from rushes.learn.arrays import logit, sigmoid
 from rushes.retrieve.margins import unit
-from rushes.store.entries import Entry, Scope
+from rushes.store.catalog.searchable import Searchable
+from rushes.store.entries import Entry
 from rushes.store.index import Probe, View
-from rushes_services.api.ranking import CutOff, Query, listed
+from rushes_services.api.ranking import CutOff, Field, Query, Reshape, listed
 from rushes_services.runtime.parts import Parts
 
 _POOL = 500  # rows: the query's best, and as many again that look like the right ones
-_LIBRARY = 300  # rows
+_LIBRARY = 300  # rows, which stand for all that is searched
+_SAMPLED_FROM = 10_000  # rows
 _SURE = 3.0  # log-odds; no first answer counts for more than this against the marks
 
 
-def with_marks(parts: Parts, query: Query, marks: Sequence[Span], scope: Scope) -> Query:
+def with_marks(parts: Parts, query: Query, marks: Sequence[Span], field: Field, reshape: Reshape) -> Query:
     """What is marked right comes first, and what is marked wrong is left out."""
     from rushes.events.marks import reranked  # scikit-learn is slow to import
 
-    pool = {_key(entry): (query.chance(score), query.tagged(score, entry)) for score, entry in query.find(scope, _POOL)}
+    likeliest = field.shortlist(query.find, reshape, _POOL)
+    pool = {_key(entry): (query.chance(score), query.tagged(score, entry)) for score, entry in likeliest}
     floor = min((chance for chance, _ in pool.values()), default=0.5)
     shots_only = query.finds_shots
 
@@ -40,7 +44,7 @@ def with_marks(parts: Parts, query: Query, marks: Sequence[Span], scope: Scope) 
     liked = [vector for entry, vector in for_marks if _marked(entry, marks) is True]
     if liked and shots_only:
         probe = Probe(unit(np.mean(liked, axis=0)), View.ALONE, less_par=0)
-        add([entry for _, entry in parts.index.search(probe, scope, _POOL)])
+        add([entry for _, entry in field.shortlist(partial(parts.index.search, probe), reshape, _POOL)])
 
     vectors = parts.index.vectors([entry for _, entry in pool.values()])
     if not (rows := [row for row in pool.values() if row[1].keyframe in vectors]):
@@ -50,7 +54,9 @@ def with_marks(parts: Parts, query: Query, marks: Sequence[Span], scope: Scope) 
     right, wrong = (np.array([one is answer for one in said]) for answer in (True, False))
     prior = _SURE * np.tanh(logit(chances) / _SURE / 2) * 2
     candidates = np.array([vectors[entry.keyframe] for entry in entries])
-    scores = sigmoid(reranked(candidates, prior, right, wrong, parts.index.sample(_LIBRARY))).clip(0, 0.999999)
+    runs = Searchable(parts.catalog.database).sample(parts.settings.model, field.scope, _LIBRARY, _SAMPLED_FROM)
+    library = parts.index.sample(list(runs), _LIBRARY)
+    scores = sigmoid(reranked(candidates, prior, right, wrong, library)).clip(0, 0.999999)
     kept = [(1.0 if right[at] else float(scores[at]), entries[at]) for at in np.flatnonzero(~wrong)]
     return Query(listed(kept), CutOff(0.5), lambda score: float(f"{score:.7g}"), warnings=query.warnings)
 

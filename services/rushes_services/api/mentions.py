@@ -3,11 +3,14 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from rushes.media.timecode import Timecode
 from rushes.store.catalog.records import Run
+from rushes.store.catalog.searchable import Searchable
 from rushes.store.entries import METADATA, Moment, Quote, Scope
 from rushes.store.texts import Placed
+from rushes.v1.editing_pb2 import Item
 from rushes.words.lines import Source
 from rushes.words.matching import Fit, Match, Wording, matches
 from rushes.words.passages import Passage
@@ -17,6 +20,8 @@ from rushes_services.runtime.products import keyframe_key
 from rushes_services.runtime.topology import DECODE
 
 _LEAST = 100  # passages that are judged
+# Videos whose metadata matches equally are ranked in batches, the newest first, so that no page has to read them all.
+_BATCH = 2000
 _TOGETHER = 3.0  # seconds
 # Of equal matches, a name on a banner is where its bearer is seen, and a title is no moment at all.
 _ORDER = (METADATA, Source.SPEECH, Source.SUBTITLE, Source.SCREEN)
@@ -28,21 +33,29 @@ class Mention:
     share: float
     terms: frozenset[str]  # the query's that are there
     moment: Moment
+    batch: int = 0
 
     @property
     def strength(self) -> float:
         """From 0 to 1."""
-        return (self.fit - 1 + 0.96 * self.share + 0.01 * _ORDER.index(self.moment.sources[0])) / len(Fit)
+        tie_break = 0.01 * _ORDER.index(self.moment.sources[0]) - 1e-9 * self.batch
+        return (self.fit - 1 + 0.96 * self.share + tie_break) / len(Fit)
 
 
 def mentions(parts: Parts, wording: Wording, sources: Collection[str], scope: Scope, limit: int) -> list[Mention]:
     """At least the best `limit`, if there are as many."""
     depth, sought = max(2 * limit, _LEAST), wording.sought()
-    placed = parts.texts.search(wording.phrases or wording.unspaced(), sought, sources, scope, depth)
-    found = [_timed(one, match, wording) for one in placed for match in matches(wording, one.passage)]
-    if METADATA in sources:
-        found += _in_metadata(parts, wording, scope, depth)
-    return list(_joined(found))
+    described = list(_in_metadata(parts, wording, scope, max(min(depth, _BATCH), limit))) if METADATA in sources else []
+    while True:
+        placed = parts.texts.search(wording.phrases or wording.unspaced(), sought, sources, scope, depth)
+        by_passage = [[_timed(one, match, wording) for match in matches(wording, one.passage)] for one in placed]
+        timed = list(_joined(chain.from_iterable(by_passage)))
+        # One mention may take up many passages: they overlap, and each track has its own.
+        last = by_passage[-(depth // 4) :]
+        has_more = len(placed) == depth and 2 * sum(map(bool, last)) >= len(last)
+        if len(timed) >= limit or not has_more:
+            return [*timed, *_joined(described)]
+        depth *= 4
 
 
 def _timed(placed: Placed, match: Match, wording: Wording) -> Mention:
@@ -57,18 +70,19 @@ def _timed(placed: Placed, match: Match, wording: Wording) -> Mention:
 def _in_metadata(parts: Parts, wording: Wording, scope: Scope, depth: int) -> Iterator[Mention]:
     """And in editors' chapters and cards."""
     catalog, needed = parts.catalog, wording.phrases or [[term] for term in sorted(wording.telling("en"))]
-    for video in catalog.videos.described_by(needed, scope.runs, depth):
+    searchable = Searchable(catalog.database)
+    for place, video in enumerate(catalog.videos.get_many(searchable.videos_saying(needed, scope, depth))):
         if (run := video.serving) and run.facts:
-            yield from _described(run, wording, video.metadata.texts(), run.facts.poster, 0, run.facts.duration)
-    written = catalog.edits.described_by(needed, depth)
-    serving = {video.id: video.serving for video in catalog.videos.get_many(list({one.video_id for one in written}))}
-    runs = [(run, item) for item in written if (run := serving.get(item.video_id))]
-    stills = [entry for entry, _ in parts.index.during([(run.id, i.content.start, i.content.end) for run, i in runs])]
-    for run, item in runs:
-        start, end = item.content.start, item.content.end
-        own = (one.time for one in stills if one.run_id == run.id and one.start < end and start < one.end)
-        still = min(own, key=lambda time: abs(time - (start + end) / 2), default=None)
-        yield from _described(run, wording, items.texts(items.message(item)), still, start, end)
+            described = _described(run, wording, video.metadata.texts(), run.facts.poster, 0, run.facts.duration)
+            yield from (replace(mention, batch=place // _BATCH) for mention in described)
+    written = searchable.items_saying(needed, scope, depth)
+    serving = {video.id: video.serving for video in catalog.videos.get_many(list(dict(written)))}
+    placed = [(run, content) for video_id, content in written if (run := serving.get(video_id))]
+    stills = [entry for entry, _ in parts.index.during([(run.id, item.start, item.end) for run, item in placed])]
+    for run, item in placed:
+        own = (one.time for one in stills if one.run_id == run.id and one.start < item.end and item.start < one.end)
+        still = min(own, key=lambda time: abs(time - (item.start + item.end) / 2), default=None)
+        yield from _described(run, wording, items.texts(Item.FromString(item.body)), still, item.start, item.end)
 
 
 def _described(

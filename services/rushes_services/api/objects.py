@@ -1,12 +1,14 @@
 """The calls that look for the very same object, or the very same footage."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rushes.errors import InvalidArgumentError
+from rushes.store.catalog.searchable import ALL_RUNS
 from rushes.v1 import search_pb2 as pb
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.api import requests
-from rushes_services.api.ranking import CutOff, Field, listed
+from rushes_services.api.ranking import in_order
 from rushes_services.runtime import hits, limits, metrics, objects
 from rushes_services.runtime.parts import Parts
 
@@ -14,10 +16,13 @@ from rushes_services.runtime.parts import Parts
 def find_object(parts: Parts, request: pb.FindObjectRequest) -> Iterator[pb.FindObjectResponse]:
     wanted, limit = requests.video_filter(request.filter), limits.page_size(request.limit, 100)
     with metrics.QUERY_TIME.labels("object").time():
-        field = Field(parts.catalog.videos, wanted, by_video=False)
-        found = objects.appearances(parts, request.views, field.scope.runs, limit)
+        unbounded = replace(wanted, min_duration=None, max_duration=None)
+        runs = parts.catalog.videos.serving_runs(unbounded, ALL_RUNS)
+        found = objects.appearances(
+            parts, request.views, runs, limit, min_duration=wanted.min_duration, max_duration=wanted.max_duration
+        )
         rows = [(one.hit.score, hits.moment(one.run_id, one.hit)) for one in found]
-        ranked = field.rank(listed(rows), CutOff(), limit)
+        ranked = sorted(rows, key=in_order)[:limit]
     yield from (pb.FindObjectResponse(warning=warning) for warning in hits.unsearched(parts))
     yield from (pb.FindObjectResponse(hit=hit) for hit in hits.hits(parts, ranked, wanted.folder))
 

@@ -2,24 +2,26 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 
 from rushes.detect.model import MATCH
 from rushes.errors import InvalidArgumentError, NotFoundError, UnavailableError
 from rushes.retrieve.concept import ConceptScore
 from rushes.retrieve.logic import Join, Part, parse
-from rushes.retrieve.margins import Vectors, chance
+from rushes.retrieve.margins import LARGE_LIBRARY, Vectors, chance
 from rushes.retrieve.vocabulary import Vocabulary
 from rushes.store.catalog.records import Detector, Kind
+from rushes.store.catalog.searchable import Searchable
 from rushes.store.entries import PICTURE, Entry, Scope
 from rushes.store.index import Probe, View
 from rushes.text import fold
 from rushes.v1 import search_pb2 as pb
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes.words.matching import Wording
+from rushes_services.api.edited import recutter
 from rushes_services.api.fusion import SOURCES, fused
 from rushes_services.api.joins import Joins
-from rushes_services.api.ranking import CutOff, Query, listed
+from rushes_services.api.ranking import CutOff, Query, Reshape, listed
 from rushes_services.api.scenes import Scenes
 from rushes_services.runtime import hits, limits, messages
 from rushes_services.runtime.parts import Parts
@@ -50,7 +52,17 @@ class Queries:
             raise InvalidArgumentError(f"{min(unknown)[:40]!r} is not a source. Choose from {', '.join(SOURCES)}.")
         self._sources, self._scope = sources or SOURCES, scope
         self._parts, self._by_video = parts, by == pb.UNIT_VIDEO
-        self.widening = Scenes(parts).widening if by == pb.UNIT_SCENE else lambda query: query
+        self._scenes = Scenes(parts) if by == pb.UNIT_SCENE else None
+
+    def widening(self, query: Query) -> Query:
+        return self._scenes.widening(query) if self._scenes else query
+
+    def reshaping(self, query: Query) -> Reshape:
+        """Return what gives the query's entries the ranges that their hits will have."""
+        if self._scenes:
+            return self._scenes.reshape
+        recut = recutter(self._parts)
+        return lambda entries: [recut(entry) for entry in entries] if query.finds_shots else entries
 
     def understand(self, words: Part | Join | None, image: bytes) -> Query:
         if isinstance(words, Join):
@@ -142,13 +154,21 @@ class Queries:
         )
 
     def _mapped(self, part: Part, view: View) -> stages_pb2.MapTextResponse:
-        searched = self._parts.index.count(self._scope.runs)
-        ask = stages_pb2.MapTextRequest(keyframes=searched, in_context=view is View.IN_CONTEXT)
+        ask = stages_pb2.MapTextRequest(keyframes=self._keyframes_searched, in_context=view is View.IN_CONTEXT)
         setattr(ask, part.kind, part.words)
         with self._parts.peers.call("mapper") as channel:
             mapped = stages_pb2_grpc.MapperStub(channel).MapText(ask, timeout=_PATIENCE)
         self._require(mapped.model)
         return mapped
+
+    @cached_property
+    def _keyframes_searched(self) -> int:
+        """The number of keyframes in the scope, counted only as far as it raises the bar."""
+        searchable, enough = Searchable(self._parts.catalog.database), LARGE_LIBRARY
+        sampled = searchable.sample(self._parts.settings.model, self._scope, enough, enough)
+        counted = sum(sampled.values())
+        uncounted = [run_id for run_id, keyframes in sampled.items() if not keyframes]
+        return counted + self._parts.index.count(uncounted) if uncounted and counted < enough else counted
 
     def _embedded(self, image: bytes) -> tuple[Vectors, set[str]]:
         """With the concepts that it shows."""

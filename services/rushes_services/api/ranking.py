@@ -1,20 +1,26 @@
 """Ranks shots or videos by their best keyframe, among those that the catalog says may be found."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import compress, islice
+from typing import Any, TypeVar
 
 from rushes.retrieve.concept import ConceptScore
 from rushes.retrieve.margins import BENEFIT_OF_DOUBT
+from rushes.store.catalog import Catalog
 from rushes.store.catalog.records import VideoFilter
+from rushes.store.catalog.searchable import ALL_RUNS, Searchable
 from rushes.store.catalog.videos import Videos
-from rushes.store.entries import METADATA, Entry, Moment, Scope
+from rushes.store.entries import METADATA, Entry, Moment, Scope, best_kept
+from rushes.v1 import search_pb2 as pb
 
+T = TypeVar("T")
 Row = tuple[float, Entry]
-Finder = Callable[[Scope, int], Sequence[Row]]  # the best rows, up to a number
+Finder = Callable[[Scope, int], Sequence[Row]]  # the best rows, up to a number; fewer only if there are no others
+Reshape = Callable[[Sequence[Entry]], Sequence[Entry]]  # from entries as they were found to the ranges of their hits
 
-_NARROW = 2000  # videos; a filter that passes no more than this is given to the index as a list
+_MAX_SIFTED = 20_000  # results of one shortlist whose scenes are read, to learn their lengths
 _DOUBTED = 40  # the best rows, which alone may pass under the bar; an archive has thousands just under it
 
 
@@ -45,6 +51,12 @@ class Query:
         return replace(entry, concepts=tuple(self.tags(score, entry)))
 
 
+def in_order(row: Row) -> tuple[float, str, float, float]:
+    """Return the key that sorts rows best first, and equals in the same order every time."""
+    score, entry = row
+    return -score, entry.run_id, entry.time, entry.start
+
+
 def listed(rows: Iterable[Row]) -> Finder:
     """Finds among rows that are at hand."""
     ordered = sorted(rows, key=lambda row: -row[0])
@@ -52,35 +64,93 @@ def listed(rows: Iterable[Row]) -> Finder:
 
 
 class Field:
-    """All that a filter lets a search find."""
+    """All that a filter lets a search find. It serves one request.
 
-    def __init__(self, videos: Videos, wanted: VideoFilter, *, by_video: bool) -> None:
-        self.scope = Scope()
-        if not by_video:
-            self.scope = Scope(min_shot=wanted.min_duration, max_shot=wanted.max_duration)
+    `scope` is for the sources of hits. It names every run that passes. It bounds the length of shots only where a hit
+    is a shot as it was found, so the lengths of the other hits are checked once their ranges are known.
+    """
+
+    def __init__(self, catalog: Catalog, wanted: VideoFilter, by: pb.Unit.ValueType) -> None:
+        self.warnings: list[str] = []
+        self._by_video = by == pb.UNIT_VIDEO
+        self._lengths = Scope()
+        if not self._by_video:
+            self._lengths = Scope(min_shot=wanted.min_duration, max_shot=wanted.max_duration)
             wanted = replace(wanted, min_duration=None, max_duration=None)
-        if wanted != VideoFilter() and len(runs := videos.serving_runs(wanted, _NARROW + 1)) <= _NARROW:
-            self.scope = replace(self.scope, runs=frozenset(runs))
-        self._videos, self._wanted, self._by_video = videos, wanted, by_video
+
+        self.scope = Scope() if by == pb.UNIT_SCENE else self._lengths
+        if self.scope.bounds_length:
+            self.scope = replace(self.scope, recut=Searchable(catalog.database).recut_runs())
+        if wanted == VideoFilter():  # Listing the whole library would slow the commonest search.
+            self.scope = replace(self.scope, serving=_ServingRuns(catalog.videos))
+        else:
+            self.scope = replace(self.scope, runs=frozenset(catalog.videos.serving_runs(wanted, ALL_RUNS)))
+
+    def fits(self, hit: Entry) -> bool:
+        """Return whether a hit's length passes the filter."""
+        return self._lengths.admits(hit)
+
+    def shortlist(
+        self,
+        find: Callable[[Scope, int], Sequence[T]],
+        reshape: Reshape,
+        limit: int,
+        entries_of: Callable[[Any], Sequence[Entry]] = lambda row: [row[1]],
+    ) -> list[T]:
+        """Return the best `limit` results, as they were found, of those that give a hit whose length passes.
+
+        Results are rows, unless `entries_of` says how to get their entries.
+        """
+        if not self._lengths.bounds_length:
+            return list(find(self.scope, limit))
+
+        def search(depth: int) -> Sequence[T]:
+            results = find(self.scope, min(depth, _MAX_SIFTED))
+            if len(results) == _MAX_SIFTED and len(fitting(results)) < limit:
+                self.warnings.append(f"Few of the nearest {_MAX_SIFTED:,} have that length, and no more were tried.")
+            return results
+
+        def fitting(results: Sequence[T]) -> list[T]:
+            hits = iter(reshape([entry for result in results for entry in entries_of(result)]))
+            passed = [[self.fits(next(hits)) for _ in entries_of(result)] for result in results]
+            return list(compress(results, map(any, passed)))
+
+        return best_kept(search, fitting, limit)
 
     def rank(self, find: Finder, cut_off: CutOff, count: int) -> list[Row]:
         """The best `count` true matches, with their scores."""
-        # Most shots have one keyframe, but a video has many, and a wide filter sifts what the index returns.
-        sifted = self._by_video or (self._wanted != VideoFilter() and self.scope.runs is None)
-        depth = max((4 if sifted else 2) * count, _DOUBTED + 2)
+        # Most shots have one keyframe, but a video has many.
+        depth = max((4 if self._by_video else 2) * count, _DOUBTED + 2)
         while True:
-            rows = sorted(find(self.scope, depth), key=lambda row: (-row[0], row[1].run_id, row[1].time, row[1].start))
+            rows = sorted(find(self.scope, depth), key=in_order)
             # Rows that tie with the last may have peers that were left out, and pages must agree on the order.
             sure_above = rows[-1][0] if len(rows) == depth else -math.inf
-            serving = self._videos.still_serving(list({entry.run_id for _, entry in rows}), self._wanted)
+            fitting = [row for row in rows if self.fits(row[1])]
             best: dict[object, Row] = {}
-            for place, (score, entry) in enumerate(rows):
+            for place, (score, entry) in enumerate(fitting):
                 passes = cut_off.passes(score, entry) if place < _DOUBTED else score > cut_off.bar
-                if passes and score > sure_above and entry.run_id in serving and self.scope.admits(entry):
+                if passes and score > sure_above:
                     best.setdefault(entry.video_id if self._by_video else _place(entry), (score, entry))
-            if len(best) >= count or sure_above <= cut_off.bar:
+            lowest = cut_off.bar - BENEFIT_OF_DOUBT if cut_off.gist and len(fitting) < _DOUBTED else cut_off.bar
+            if len(best) >= count or sure_above <= lowest:
                 return list(best.values())[:count]
             depth *= 4
+
+
+class _ServingRuns:
+    """Picks the runs that serve from some runs. It asks the catalog about each only once."""
+
+    def __init__(self, videos: Videos) -> None:
+        self._videos = videos
+        self._asked: set[str] = set()
+        self._serving: set[str] = set()
+
+    def __call__(self, run_ids: Collection[str]) -> set[str]:
+        new = set(run_ids) - self._asked
+        if new:
+            self._serving |= self._videos.still_serving(list(new), VideoFilter())
+            self._asked |= new
+        return self._serving.intersection(run_ids)
 
 
 def _place(entry: Entry) -> tuple[str, float, bool]:

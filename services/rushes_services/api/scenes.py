@@ -25,9 +25,9 @@ class Scenes:
 
     def widening(self, query: Query) -> Query:
         def find(scope: Scope, limit: int) -> Sequence[Row]:
-            rows = query.find(Scope(scope.runs), limit)
-            self.read(entry.run_id for _, entry in rows)
-            return [(score, self.widened(entry)) for score, entry in rows]
+            rows = query.find(scope, limit)
+            scenes = self.reshape([entry for _, entry in rows])
+            return [(score, scene) for (score, _), scene in zip(rows, scenes, strict=True)]
 
         return replace(query, find=find, warnings=(*query.warnings, *self.warnings()))
 
@@ -42,6 +42,11 @@ class Scenes:
         new = list(set(run_ids) - set(self._known))
         with ThreadPoolExecutor(_READERS) as pool:
             self._known.update(zip(new, pool.map(self._read, new), strict=True))
+
+    def reshape(self, entries: Sequence[Entry]) -> list[Entry]:
+        """Return each entry with the range of its scene."""
+        self.read(entry.run_id for entry in entries)
+        return [self.widened(entry) for entry in entries]
 
     def outline(self, run_id: str) -> Outline | None:
         """Of a run that has been read."""

@@ -36,22 +36,22 @@ class Search(search_pb2_grpc.SearchServicer):
             raise InvalidArgumentError("A search is by shot, scene or video.")
         limits.at_most(limits.MARKS, request.marks, "The search", "marks")
         words, size, paging = asked(request), limits.page_size(request.page_size, 20), requests.Paging(request)
-        wanted, by_video = requests.video_filter(request.filter), request.by == pb.UNIT_VIDEO
+        wanted = requests.video_filter(request.filter)
         kind = "image" if request.image or not words else "logic" if isinstance(words, Join) else words.kind
         with metrics.QUERY_TIME.labels("marks" if request.marks else kind).time():
-            field, end = Field(self._videos, wanted, by_video=by_video), paging.position + size
+            field, end = Field(self._parts.catalog, wanted, request.by), paging.position + size
             queries = Queries(self._parts, request.by, request.sources, field.scope)
             query = queries.understand(words, request.image)
             if request.marks:
                 marks = orders.spans(self._parts, orders.labels_of(request.marks, "Mark"))
-                query = with_marks(self._parts, query, marks, field.scope)
+                query = with_marks(self._parts, query, marks, field, queries.reshaping(query))
             query = queries.widening(recut(self._parts, query) if request.by != pb.UNIT_SCENE else query)
             ranked = field.rank(query.find, CutOff() if request.rank_all else query.cut_off, end + 1)
             page = [(query.shown(score), query.tagged(score, entry)) for score, entry in ranked[paging.position : end]]
             return pb.SearchResponse(
                 hits=hits.hits(self._parts, page, wanted.folder),
                 next_page_token=paging.token(end) if len(ranked) > end else "",
-                warnings=self._warnings(query),
+                warnings=self._warnings(query, field),
             )
 
     def FindObject(self, request: pb.FindObjectRequest, _: ServicerContext) -> Iterator[pb.FindObjectResponse]:
@@ -86,8 +86,8 @@ class Search(search_pb2_grpc.SearchServicer):
             elif self._parts.stop.wait(_WATCH_EVERY):
                 raise UnavailableError(f"The server is stopping. Watch again, after match {after}.")
 
-    def _warnings(self, query: Query) -> list[str]:
-        warnings = list(dict.fromkeys(query.warnings))
+    def _warnings(self, query: Query, field: Field) -> list[str]:
+        warnings = list(dict.fromkeys([*query.warnings, *field.warnings]))
         if unseen := self._videos.count_under_other_models(self._parts.settings.model):
             warnings.append(
                 f"{unseen:,} of the videos have another model, and were not searched. Run `rushes reindex`."

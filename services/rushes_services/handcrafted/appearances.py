@@ -2,7 +2,7 @@
 
 import io
 from collections import deque
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import lru_cache
@@ -16,7 +16,7 @@ from rushes.objects.plates import Plate
 from rushes.objects.template import Box, Template
 from rushes.objects.tracking import Sighting, Timed, Track, track, untracked
 from rushes.store.catalog.records import Run
-from rushes.store.entries import Moment
+from rushes.store.entries import Moment, Scope
 from rushes.v1 import detectors_pb2
 from rushes_services.handcrafted.archive import THREADS, Archive
 from rushes_services.runtime import frames, limits
@@ -49,19 +49,19 @@ def appearances(
     parts: Parts,
     archive: Archive,
     views: Sequence[Template],
-    runs: Collection[str] | None,
+    scope: Scope,
     limit: int,
     found: list[Found],
 ) -> Iterator[None]:
-    """Adds them to `found`, and yields after each step of the work. With no `runs` named, it looks in all."""
-    haystack = archive.among(runs)
+    """Adds them to `found`, and yields after each step of the work. It stops once `limit` are in the scope."""
+    haystack = archive.among(scope.runs)
     with ThreadPoolExecutor(THREADS) as pool:
         work: deque[Future[list[Found]]] = deque()
         for folder, sightings in archive.sightings(views, haystack):
             work.append(pool.submit(_refined, parts, haystack.runs[folder], sightings, archive.stored.plates(folder)))
             while work and (len(work) > 2 * THREADS or len(found) + len(work) >= limit):
                 found += work.popleft().result()
-            if len(found) >= limit:
+            if len(found) >= limit and len(joined(found, scope)) >= limit:
                 break
             yield
         while work:
@@ -121,8 +121,8 @@ def _moment(run: Run, found: Track, time: float, box: Box) -> Moment:
     return replace(whole, evidence=(), box=pixels(box), track=tuple((at, pixels(own)) for at, own in boxes))
 
 
-def joined(found: list[Found]) -> list[Found]:
-    """Best first. Where an object was missed in one plate, the tracks from either side meet."""
+def joined(found: list[Found], scope: Scope) -> list[Found]:
+    """Those in the scope, best first. Where an object was missed in one plate, the tracks from either side meet."""
     kept: list[Found] = []
     for score, later in sorted(found, key=lambda one: (one[1].run_id, one[1].start)):
         if not kept or (earlier := kept[-1][1]).run_id != later.run_id or later.start >= earlier.end - 1e-4:
@@ -133,4 +133,4 @@ def joined(found: list[Found]) -> list[Found]:
         kept.append(
             (score, replace(best, start=earlier.start, start_timecode=earlier.start_timecode, end=end, track=boxes))
         )
-    return sorted(kept, key=lambda one: -one[0])
+    return sorted((one for one in kept if scope.admits(one[1])), key=lambda one: -one[0])

@@ -40,13 +40,12 @@ class Haystack:
     def ranked(self, templates: Sequence[Template]) -> Iterator[Place]:
         """The plates that may hold any of the templates, likeliest first."""
         postings = [segment.postings for segment, _ in self._segments]
+        wanted = [mask for _, mask in self._segments]
         votes: defaultdict[tuple[int, int], float] = defaultdict(float)
         with ThreadPoolExecutor(THREADS) as pool:
             for probe in map(Probe, templates):
-                for at, (plates, own) in enumerate(pool.map(probe.votes, postings)):
-                    _, wanted = self._segments[at]
-                    best = np.argsort(-own)
-                    best = best[wanted[plates[best]]][: max(_MOST_RANKED // len(postings), 2000)]
+                for at, (plates, own) in enumerate(pool.map(probe.votes, postings, wanted)):
+                    best = np.argsort(-own)[: max(_MOST_RANKED // len(postings), 2000)]
                     for plate, vote in zip(plates[best].tolist(), own[best].tolist(), strict=True):
                         votes[at, plate] = max(votes[at, plate], vote)
         return (self._segments[at][0].plate(plate) for at, plate in sorted(votes, key=lambda key: -votes[key]))
@@ -70,11 +69,6 @@ class Archive:
         if run_ids is not None:
             runs = {folder: named for folder, own in runs.items() if (named := [one for one in own if one in run_ids])}
         return Haystack(runs, segments)
-
-    def apart_from(self, video_id: str) -> Haystack:
-        runs, segments = self.refresh()
-        others = {folder: own for folder, own in runs.items() if not folder.startswith(f"videos/{video_id}/")}
-        return Haystack(others, segments)
 
     def _alone(self, run_ids: Collection[str]) -> Haystack:
         """Each new video is searched for every saved object and profile, so this reads nothing of any other."""

@@ -14,7 +14,8 @@ from rushes.objects.plates import EVERY, Plate
 from rushes.objects.template import WHOLE_FRAME, Template
 from rushes.objects.tracking import Sighting, Timed
 from rushes.segment.shots import Shot
-from rushes.store.catalog.records import Run
+from rushes.store.catalog.records import Run, VideoFilter
+from rushes.store.catalog.searchable import ALL_RUNS
 from rushes.store.entries import Moment
 from rushes_services.handcrafted.archive import THREADS, Archive, Haystack
 from rushes_services.runtime import frames
@@ -38,7 +39,8 @@ def copies(parts: Parts, archive: Archive, run: Run, unread: set[str]) -> Iterat
 
     Other videos that may hold a copy, but cannot be read to make sure, are added to `unread`.
     """
-    others = archive.apart_from(run.video_id)
+    serving = frozenset(parts.catalog.videos.serving_runs(VideoFilter(), ALL_RUNS))
+    others = archive.among(serving - {run.id})
     shots = [shot for shot in shots_of(parts, run) if shot.keyframes and others.runs]
     looks = [(shot, time) for shot in shots for time in _times(shot)]
     spans = [

@@ -12,6 +12,7 @@ from rushes import storage
 from rushes.detect.features import Feature, features_of
 from rushes.errors import BadMediaError, InvalidArgumentError, NotFoundError
 from rushes.learn.arrays import Floats
+from rushes.store.entries import Scope
 from rushes.v1 import search_pb2, stages_pb2, stages_pb2_grpc
 from rushes_services.handcrafted.appearances import Found, appearances, joined, templates
 from rushes_services.handcrafted.archive import Archive
@@ -45,10 +46,14 @@ class Handcrafted(stages_pb2_grpc.HandcraftedServicer):
         self, request: stages_pb2.MatchObjectRequest, _: grpc.ServicerContext
     ) -> Iterator[stages_pb2.Appearance]:
         views, runs = templates(request.views), None if request.everywhere else frozenset(request.run_ids)
+        shortest, longest = (
+            getattr(request, bound) if request.HasField(bound) else None for bound in ("min_duration", "max_duration")
+        )
+        scope = Scope(runs, shortest, longest)
         every: list[Found] = []
-        for _step in appearances(self._parts, self.archive, views, runs, max(request.limit, 1), every):
+        for _step in appearances(self._parts, self.archive, views, scope, max(request.limit, 1), every):
             yield stages_pb2.Appearance()
-        for score, found in joined(every):
+        for score, found in joined(every, scope):
             for video in self._parts.catalog.videos.get_many([found.video_id]):
                 yield stages_pb2.Appearance(run_id=found.run_id, hit=hits.hit(self._parts, video, found, score))
 

@@ -14,9 +14,19 @@ def appearances(
     runs: Collection[str] | None,
     limit: int,
     checkpoint: Callable[[], None] = lambda: None,
+    *,
+    min_duration: float | None = None,
+    max_duration: float | None = None,
 ) -> list[stages_pb2.Appearance]:
     """Best first, in some runs or in all."""
-    request = stages_pb2.MatchObjectRequest(views=views, run_ids=runs, everywhere=runs is None, limit=limit)
+    request = stages_pb2.MatchObjectRequest(
+        views=views,
+        run_ids=runs,
+        everywhere=runs is None,
+        limit=limit,
+        min_duration=min_duration,
+        max_duration=max_duration,
+    )
     found = []
     with parts.peers.call("handcrafted") as channel:
         for one in stages_pb2_grpc.HandcraftedStub(channel).MatchObject(request, timeout=_PATIENCE):

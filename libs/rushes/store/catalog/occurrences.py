@@ -9,6 +9,7 @@ from rushes.store.catalog.database import Database
 from rushes.store.catalog.records import Detector
 from rushes.store.catalog.rows import from_json, to_json
 from rushes.store.catalog.schema import detectors, jobs, occurrences, runs, steps, videos
+from rushes.store.catalog.searchable import fitting, rows_in_scope
 from rushes.store.entries import Moment, Scope
 from rushes.text import fold
 
@@ -64,14 +65,11 @@ class Occurrences:
             occurrences.c.name_folded == fold(detector.summary.name),
             occurrences.c.version == detector.version,
             runs.c.folders[stage].as_string() == occurrences.c.folder,
-            *([] if scope.runs is None else [runs.c.id.in_(scope.runs)]),
-            *([] if scope.min_shot is None else [occurrences.c.length >= scope.min_shot]),
-            *([] if scope.max_shot is None else [occurrences.c.length <= scope.max_shot]),
+            fitting(occurrences.c.length, scope),
         ]
-        query = select(occurrences.c.score, occurrences.c.moment, runs.c.id).select_from(served).where(*conditions)
-        with self._database.reading() as connection:
-            rows = connection.execute(query.order_by(occurrences.c.score.desc()).limit(limit))
-            return [(score, replace(from_json(Moment, moment), run_id=run_id)) for score, moment, run_id in rows]
+        query = select(runs.c.id, occurrences.c.score, occurrences.c.moment).select_from(served).where(*conditions)
+        with rows_in_scope(self._database, query.order_by(occurrences.c.score.desc()), scope, limit) as rows:
+            return [(score, replace(from_json(Moment, moment), run_id=run_id)) for run_id, score, moment in rows]
 
     def within(self, folder: str, serving: Collection[Detector], above: float) -> list[tuple[Detector, Occurrence]]:
         """In order of time."""

@@ -1,0 +1,92 @@
+"""What a search reads from the catalog. Each read applies the search's scope before its limit."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any
+
+from sqlalchemy import ColumnElement, Row, Select, and_, func, select, true
+
+from rushes.store.catalog.database import Database
+from rushes.store.catalog.edits import SHOT, Content
+from rushes.store.catalog.schema import items, runs, videos
+from rushes.store.entries import Scope
+
+ALL_RUNS = 2**31 - 1  # the limit with which `Videos.serving_runs` gives every one
+
+_MAX_LISTED_RUNS = 2000  # in one statement; a larger scope is applied to the rows as they come
+_ROWS_AT_ONCE = 200
+
+_SERVED = videos.join(runs, runs.c.id == videos.c.serving_run_id)
+
+
+class Searchable:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def videos_saying(self, phrases: Iterable[Sequence[str]], scope: Scope, limit: int) -> list[str]:
+        """Return the ids of the newest videos whose metadata has every phrase."""
+        query = select(runs.c.id, videos.c.id).select_from(_SERVED).order_by(videos.c.number.desc())
+        query = query.where(*_holding(videos.c.terms, phrases), fitting(runs.c.duration, scope))
+        with rows_in_scope(self._database, query, scope, limit) as rows:
+            return [video_id for _, video_id in rows]
+
+    def items_saying(self, phrases: Iterable[Sequence[str]], scope: Scope, limit: int) -> list[tuple[str, Content]]:
+        """Return the editors' chapters and cards that have every phrase, each with the id of its video."""
+        content = items.c.kind, items.c.start, items.c.end, items.c.body
+        query = select(runs.c.id, videos.c.id, *content).select_from(
+            items.join(_SERVED, items.c.video_id == videos.c.id)
+        )
+        query = query.where(*_holding(items.c.terms, phrases), fitting(items.c.end - items.c.start, scope))
+        query = query.order_by(items.c.start, items.c.id, items.c.video_id)
+        with rows_in_scope(self._database, query, scope, limit) as rows:
+            return [(video_id, Content(*columns)) for _, video_id, *columns in rows]
+
+    def recut_runs(self) -> frozenset[str]:
+        """Return the serving runs of the videos whose shots an editor has changed."""
+        edited = videos.c.id.in_(select(items.c.video_id).where(items.c.kind == SHOT))
+        with self._database.reading() as connection:
+            return frozenset(connection.scalars(select(runs.c.id).select_from(_SERVED).where(edited)))
+
+    def sample(self, model: str, scope: Scope, max_runs: int, enough_keyframes: int) -> dict[str, int]:
+        """Return runs of the scope, each with its number of keyframes, until they have enough among them.
+
+        The runs are as good as random, and the same for the same footage. One that is still being decoded has 0.
+        """
+        keyframes = func.coalesce(runs.c.facts["keyframes"].as_integer(), 0)
+        query = select(runs.c.id, keyframes, runs.c.model).select_from(_SERVED).order_by(videos.c.fingerprint)
+        sampled, total = {}, 0
+        with rows_in_scope(self._database, query, scope) as rows:
+            for run_id, count, its_model in rows:
+                if its_model == model:  # As a condition, this would make SQLite read every run and sort them.
+                    sampled[run_id] = count
+                    total += count
+                if total >= enough_keyframes or len(sampled) >= max_runs:
+                    break
+        return sampled
+
+
+@contextmanager
+def rows_in_scope(
+    database: Database, query: Select[*tuple[Any, ...]], scope: Scope, limit: int | None = None
+) -> Iterator[Iterator[Row[*tuple[Any, ...]]]]:
+    """Give the first rows whose runs are in the scope. The query's first column must be the id of a serving run."""
+    query = query.where(runs.c.id != scope.not_run) if scope.not_run else query
+    if scope.runs is None:
+        query = query.limit(limit)
+    elif len(scope.runs) <= _MAX_LISTED_RUNS:
+        query = query.where(runs.c.id.in_(scope.runs)).limit(limit)
+    query = query.execution_options(yield_per=_ROWS_AT_ONCE)
+    with database.reading() as connection, connection.execute(query) as rows:
+        yield islice((row for row in rows if scope.has_run(row[0])), limit)
+
+
+def fitting(length: ColumnElement[float], scope: Scope) -> ColumnElement[bool]:
+    """Return the condition that a length in seconds is within the scope's bounds, to the microsecond."""
+    bounds = [] if scope.min_shot is None else [length >= scope.min_shot - 5e-7]
+    bounds += [] if scope.max_shot is None else [length <= scope.max_shot + 5e-7]
+    return and_(true(), *bounds)
+
+
+def _holding(terms: ColumnElement[str], phrases: Iterable[Sequence[str]]) -> list[ColumnElement[bool]]:
+    return [terms.contains(f" {' '.join(phrase)} ", autoescape=True) for phrase in phrases]
