@@ -8,8 +8,6 @@ from PIL import Image
 
 from rushes import Client, Metadata
 from rushes.features.checkpoint import DEFAULT_MODEL, fetch, find
-from rushes.store.catalog import Catalog
-from rushes.store.catalog.database import Database
 from rushes_services.host.folder import DataFolder
 from tests import footage
 from tests.programs import serving
@@ -93,7 +91,6 @@ def owner(scratch_server):
         yield client
         for video in client.videos():
             client.delete(video.id)
-        Catalog(Database(scratch_server.data / "catalog.sqlite")).intake.forget_displaced(after=0)
         for concept in client.concepts():
             if not concept.built_in:
                 client.delete_concept(concept.name)

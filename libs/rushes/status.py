@@ -28,7 +28,8 @@ _LONGEST = 1000  # characters; a status travels in a header, and gRPC drops a la
 def to_status(error: errors.RushesError) -> grpc.Status:
     message = str(error) if len(str(error)) <= _LONGEST else f"{str(error)[: _LONGEST - 200]}…{str(error)[-199:]}"
     status = status_pb2.Status(code=_CODES[type(error)].value[0], message=message)
-    status.details.add().Pack(error_details_pb2.ErrorInfo(reason=error.reason, domain="rushes"))
+    metadata = {"away": "true"} if isinstance(error, errors.MediaAwayError) else {}
+    status.details.add().Pack(error_details_pb2.ErrorInfo(reason=error.reason, domain="rushes", metadata=metadata))
     if isinstance(error, errors.BusyError):
         status.details.add().Pack(error_details_pb2.RetryInfo(retry_delay={"seconds": RETRY_SECONDS}))
     return rpc_status.to_status(status)
@@ -40,6 +41,8 @@ def from_rpc_error(error: grpc.RpcError, address: str) -> errors.RushesError:
     if status and any(detail.Is(error_details_pb2.RetryInfo.DESCRIPTOR) for detail in status.details):
         return errors.BusyError(status.message)
     if status and any(detail.Unpack(info) for detail in status.details):
+        if "away" in info.metadata:
+            return errors.MediaAwayError(status.message)
         return next((kind for kind in _CODES if kind.reason == info.reason), errors.RushesError)(status.message)
     if error.code() is grpc.StatusCode.RESOURCE_EXHAUSTED:
         kind = errors.BusyError if "Concurrent RPC limit" in str(error.details()) else errors.LimitError

@@ -51,14 +51,13 @@ def test_a_change_of_one_byte_is_noticed_though_size_and_date_are_put_back(owner
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
     outcome, new = indexed(owner, path)
     assert outcome == pb.OUTCOME_CHANGED
-    assert [video.id for video in owner.videos()] == [new.id] != [old.id]
+    assert [video.id for video in owner.videos()] == [old.id, new.id]
 
 
 def test_a_renamed_video_keeps_its_id_and_title_though_a_new_file_at_its_old_name_is_met_first(owner, tmp_path):
     _, old = indexed(owner, shutil.copy(CAR, tmp_path / "news.mp4"), metadata=Metadata(title="Monday"))
     (tmp_path / "news.mp4").rename(tmp_path / "news_old.mp4")
     indexed(owner, write(tmp_path / "news.mp4", scene("bunny", 5)))
-    assert owner.search("a man in a car") == []
     answer = owner.index(tmp_path / "news_old.mp4")
     assert (answer.outcome, answer.video.id, answer.video.state) == (pb.OUTCOME_MOVED, old.id, STATE_READY)
     assert [(hit.path, hit.title) for hit in owner.search("a man in a car")] == [

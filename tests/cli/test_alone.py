@@ -6,13 +6,17 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 from contextlib import suppress
 
+import grpc
 import psutil
 import pytest
 
+from rushes.v1 import library_pb2 as pb
+from rushes.v1.library_pb2_grpc import LibraryStub
 from tests.footage import BUNNY, CAR, scene, write
-from tests.programs import RUSHES, environment, eventually, rushes
+from tests.programs import RUSHES, environment, eventually, rushes, serving
 
 pytestmark = pytest.mark.usefixtures("checkpoint")
 
@@ -78,20 +82,63 @@ def test_a_missing_model_is_a_clear_message(tmp_path, model, cause, command):
     assert cause in ran.err.splitlines()[-1]
 
 
-@pytest.mark.parametrize("room", ["16k", "700k"], ids=["no room for the catalog", "full part way"])
-def test_a_full_disk_is_a_clear_message_and_indexing_goes_on_once_there_is_room(tmp_path, room):
-    """A small file system is mounted where only this test's commands can see it."""
-    film = write(tmp_path / "film.mp4", *[scene(name, 10) for name in ("bunny", "car", "street") * 6])
-    (tmp_path / "disk").mkdir()
+def on_a_small_disk(folder, room, script):
+    """Runs a script with `disk` mounted where only it can see it. In the script, `r` is the program."""
+    (folder / "disk").mkdir()
     private = ["unshare", "--mount", *([] if os.geteuid() == 0 else ["--map-root-user"]), "sh", "-c"]
     mount = f"mount -t tmpfs -o size={room} none disk"
-    if not shutil.which("unshare") or subprocess.run([*private, mount], cwd=tmp_path).returncode:
+    if not shutil.which("unshare") or subprocess.run([*private, mount], cwd=folder).returncode:
         pytest.skip("cannot mount a small file system here")
-    index = f'"$0" --data disk/data index {film.name}'
-    script = f"{mount}; {index}; echo status $?; mount -o remount,size=50m disk; {index}"
-    done = subprocess.run([*private, script, RUSHES], cwd=tmp_path, env=environment(), capture_output=True, text=True)
+    whole = f'r() {{ "$0" --data disk/data "$@"; }}; {mount}; {script}'
+    return subprocess.run([*private, whole, RUSHES], cwd=folder, env=environment(), capture_output=True, text=True)
+
+
+@pytest.mark.parametrize("room", ["16k", "700k"], ids=["no room for the catalog", "full part way"])
+def test_a_full_disk_is_a_clear_message_and_indexing_goes_on_once_there_is_room(tmp_path, room):
+    write(tmp_path / "film.mp4", *[scene(name, 10) for name in ("bunny", "car", "street") * 6])
+    script = "r index film.mp4; echo status $?; mount -o remount,size=50m disk; r index film.mp4"
+    done = on_a_small_disk(tmp_path, room, script)
     assert done.stderr.startswith("Error: The disk is full. Make room"), done.stderr
     assert (done.stdout.split()[:3], done.returncode) == (["status", "1", "ready"], 0)
+
+
+def test_videos_are_listed_and_deleted_on_a_disk_that_something_else_keeps_full(tmp_path):
+    for name in ("bunny", "car", "street"):
+        write(tmp_path / f"{name}.mp4", scene(name, 10))
+    script = """
+        set -e
+        full() { cat /dev/zero >> disk/filler 2> /dev/null || true; r "$@"; }
+        r index *.mp4 --profile fast > /dev/null
+        full list --json | wc -l
+        full delete bunny.mp4
+        full delete car.mp4
+        full list --json | wc -l
+        ls disk/data/blobs/videos | wc -l
+    """
+    done = on_a_small_disk(tmp_path, "20m", script)
+    assert (done.stdout.split(), done.returncode) == (["3", "1", "1"], 0), done.stderr
+
+
+def test_nothing_is_kept_of_an_upload_during_which_the_server_was_killed(tmp_path):
+    killed = threading.Event()
+
+    def parts():
+        yield pb.UploadVideoRequest(header=pb.UploadHeader(name="a.mxf", size_bytes=2**30))
+        yield from [pb.UploadVideoRequest(data=bytes(2**20))] * 40
+        killed.wait(60)
+
+    def stored():
+        return [path for path in tmp_path.glob("data/blobs/uploads/*/*") if path.is_file()]
+
+    with serving(tmp_path / "data") as server, grpc.insecure_channel(server.grpc) as channel:
+        call = LibraryStub(channel).UploadVideo.future(parts())
+        eventually(stored)
+        server.process.kill()
+        assert call.exception().code() == grpc.StatusCode.UNAVAILABLE
+        killed.set()
+    assert stored()
+    with serving(tmp_path / "data"):
+        eventually(lambda: not stored(), 20)
 
 
 def test_help_imports_nothing_slow():

@@ -59,7 +59,7 @@ def admit(catalog, *args, lane=Lane.FRESH, **kwargs):
 
 def finish(catalog, run):
     for step in STEPS:
-        catalog.runs.record(run.id, *step)
+        catalog.stages.record(run.id, *step)
 
 
 def announced(catalog):
@@ -122,7 +122,7 @@ def test_a_run_completes_with_its_last_step_and_is_announced_once_in_any_order(c
     video, done = admit(catalog).video, set()
     for step in STEPS[:2] + order:
         assert (catalog.videos.get(video.id).run.state is State.READY) == (done == set(STEPS))
-        catalog.runs.record(video.run.id, *step)
+        catalog.stages.record(video.run.id, *step)
         done.add(step)
     assert announced(catalog) == ["searchable", "complete"]
     catalog.intake.delete(video.id)
@@ -146,7 +146,7 @@ def test_a_new_run_shares_what_still_holds_and_replaces_the_old_only_when_comple
 
 def test_a_fresh_request_takes_a_video_out_of_the_back_fill_with_its_work(catalog):
     queued = admit(catalog, lane=Lane.BACKFILL).video.run
-    catalog.runs.record(queued.id, "split", 0)
+    catalog.stages.record(queued.id, "split", 0)
     hurried = admit(catalog).video.run
     assert (hurried.lane, catalog.runs.chunks_done(hurried, "split")) == (Lane.FRESH, {0})
 
@@ -154,7 +154,7 @@ def test_a_fresh_request_takes_a_video_out_of_the_back_fill_with_its_work(catalo
 def test_a_deleted_video_takes_no_more_steps_and_only_a_request_brings_it_back(catalog):
     video = admit(catalog).video
     catalog.intake.delete(video.id)
-    assert catalog.runs.record(video.run.id, "split", 0) is None
+    assert catalog.stages.record(video.run.id, "split", 0) is None
     assert catalog.intake.admit_if_unseen(arrival(), lambda *_: RECIPE, Lane.FRESH) is None
     with pytest.raises(NotFoundError):
         catalog.videos.get("/a.mp4")

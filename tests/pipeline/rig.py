@@ -2,17 +2,20 @@
 
 import importlib
 import random
+import time
 
 from rushes import Client
 from rushes.connection import Connection
 from rushes.store.catalog.records import UNFINISHED, Kind, Lane
+from rushes_services.api.unblocker import Unblocker
 from rushes_services.host.rpc import RpcServer
+from rushes_services.indexer.audit import Audit
 from rushes_services.indexer.reconciler import Reconciler
 from rushes_services.runtime.access import Access, Role
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.runner import Runner
 from rushes_services.runtime.settings import Settings
-from rushes_services.runtime.topology import SERVICES
+from rushes_services.runtime.topology import INDEXER, SERVICES, WORDS
 
 
 class Crash(BaseException):
@@ -46,7 +49,8 @@ class Rig:
     def __init__(self, data, seed=None, **settings):
         data.mkdir(exist_ok=True)
         self.bus = UnrulyBus(seed)
-        self.parts = parts = Parts(Settings(data=data, chunk_seconds=1, **settings), self.bus)
+        self._skipped_seconds = 0
+        self.parts = parts = Parts(Settings(data=data, chunk_seconds=1, **settings), self.bus, self._now)
         parts.catalog.database.migrate()
         self._services = [importlib.import_module(f"rushes_services.{name}.service").build(parts) for name in SERVICES]
         self.workers = {stage: worker for service in self._services for stage, worker in service.workers.items()}
@@ -58,7 +62,7 @@ class Rig:
         self.address = self._rpc.address
         self.client = Client(self.address, token="owner")
         self._listeners = {topic: handle for service in self._services for topic, handle in service.listeners.items()}
-        self.reconciler = Reconciler(parts)
+        self.reconciler = Reconciler(parts, Audit(parts, self.workers[INDEXER], self.workers[WORDS]))
         self.crashes = 0
 
     def __enter__(self):
@@ -69,6 +73,15 @@ class Rig:
         for service in self._services:
             service.close()
         self.parts.close()
+
+    def _now(self):
+        return time.time() + self._skipped_seconds
+
+    def wait(self, seconds):
+        """Lets time pass on the catalog's clock, and has blocked stages looked at and taken up."""
+        self._skipped_seconds += seconds
+        Unblocker(self.parts).poll()
+        self.drain()
 
     def deliver(self, runner, messages):
         runner.handle(messages)
@@ -144,3 +157,26 @@ class Rig:
             "rows": self.parts.index.count(),
             "blobs": len(self.parts.blobs.keys()),
         }
+
+
+def sabotage(rig, stage, error, times, video_id=None):
+    """Makes a stage raise the first few times that it meets a video. Returns the list of its calls."""
+    worker, calls = rig.workers[stage], []
+
+    class Saboteur:
+        def process(self, tasks):
+            if any(video_id in (None, task.run.video_id) for task in tasks):
+                calls.append(tasks)
+                if len(calls) <= times:
+                    raise error
+            return worker.process(tasks)
+
+    rig.workers[stage] = Saboteur()
+    return calls
+
+
+def srt(path, *texts, encoding="utf-8"):
+    """Each text lasts a second."""
+    cues = (f"{n + 1}\n00:00:{n:02},000 --> 00:00:{n + 1:02},000\n{text}\n\n" for n, text in enumerate(texts) if text)
+    path.write_text("".join(cues), encoding)
+    return path

@@ -7,7 +7,7 @@ import av
 import pytest
 
 from rushes.errors import InvalidArgumentError, NotFoundError
-from rushes.v1.video_pb2 import STATE_FAILED, STATE_INDEXING, STATE_READY, Playback
+from rushes.v1.video_pb2 import STATE_BLOCKED, STATE_INDEXING, STATE_READY, Playback
 from rushes_services.runtime.topology import CASCADE, DCNN, DECODE, INDEXER, PROXY
 from tests.footage import CAR, scene, write
 from tests.pipeline.rig import Rig
@@ -48,7 +48,7 @@ def test_it_is_made_after_indexing_and_outlives_the_master_and_a_reindex(rig, ma
     assert rig.parts.blobs.keys() == []
 
 
-def test_with_the_master_gone_neither_a_new_setting_nor_a_failed_reindex_loses_it(tmp_path, master, checkpoint):
+def test_with_the_master_gone_neither_a_new_setting_nor_a_blocked_reindex_loses_it(tmp_path, master, checkpoint):
     with Rig(tmp_path / "data") as rig:
         video = rig.client.index(master).video.id
         rig.drain()
@@ -56,7 +56,7 @@ def test_with_the_master_gone_neither_a_new_setting_nor_a_failed_reindex_loses_i
         master.unlink()
         rig.client.reindex(video, from_scratch=True)
         rig.drain()
-        assert rig.client.video(video).state == STATE_FAILED
+        assert rig.client.video(video).state == STATE_BLOCKED
     for proxies in ("needed", "none", "all"):
         with Rig(tmp_path / "data", proxies=proxies) as rig:
             rig.client.reindex(video)
@@ -65,12 +65,12 @@ def test_with_the_master_gone_neither_a_new_setting_nor_a_failed_reindex_loses_i
             assert (rig.client.video(video).state, b"".join(rig.client.read_proxy(video))) == (STATE_READY, content)
 
 
-def test_a_video_whose_proxy_fails_stays_searchable_until_a_retry_mends_it(rig, master, tmp_path):
+def test_a_video_whose_proxy_is_blocked_stays_searchable_until_a_retry_mends_it(rig, master, tmp_path):
     video = index_all_but_the_proxy(rig, master)
     shutil.move(master, tmp_path / "on tape")
     rig.drain()
-    failed = rig.client.video(video.id)
-    assert (failed.state, "stage could not finish: there is no such file" in failed.error) == (STATE_FAILED, True)
+    blocked = rig.client.video(video.id)
+    assert (blocked.state, "proxy stage is blocked: its file is away" in blocked.error) == (STATE_BLOCKED, True)
     shutil.move(tmp_path / "on tape", master)
     for step in (rig.reconciler.sweep, lambda: rig.client.retry(video.id), rig.reconciler.sweep, rig.drain):
         step()

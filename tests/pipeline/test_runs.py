@@ -12,27 +12,11 @@ from rushes.errors import ModelError, UnavailableError
 from rushes.store.catalog.records import Lane
 from rushes.store.files import LocalFile
 from rushes.v1.concepts_pb2 import Concept
-from rushes.v1.video_pb2 import STATE_FAILED, STATE_INDEXING, STATE_READY
+from rushes.v1.video_pb2 import STATE_BLOCKED, STATE_INDEXING, STATE_READY
 from rushes_services.decode.events import Split
 from rushes_services.runtime.children import Children
 from rushes_services.runtime.topology import CASCADE, DCNN, DECODE, INDEXER
-from tests.pipeline.rig import Rig
-
-
-def sabotage(rig, stage, error, times, video_id=None):
-    """Makes a stage raise the first few times that it meets a video. Returns the list of its calls."""
-    worker, calls = rig.workers[stage], []
-
-    class Saboteur:
-        def process(self, tasks):
-            if any(video_id in (None, task.run.video_id) for task in tasks):
-                calls.append(tasks)
-                if len(calls) <= times:
-                    raise error
-            return worker.process(tasks)
-
-    rig.workers[stage] = Saboteur()
-    return calls
+from tests.pipeline.rig import Rig, sabotage
 
 
 def test_the_first_minutes_are_searchable_before_the_rest(rig, files):
@@ -136,8 +120,6 @@ def test_an_index_from_an_older_backup_is_made_whole(rig, files, clean):
     rig.drain()
     rig.parts.lance.delete([rig.parts.catalog.videos.get(video.id).run.id])
     rig.reconciler.audit()
-    assert [one.id for one in rig.client.videos(states=["indexing"])] == [video.id]
-    rig.drain()
     assert rig.snapshot() == clean
 
 
@@ -184,8 +166,8 @@ def test_a_file_that_changes_in_the_queue_is_not_indexed_under_the_old_one_s_nam
     video = rig.client.index(shutil.copy(files[0], tmp_path / "a.mp4")).video
     shutil.copy(files[1], tmp_path / "a.mp4")
     rig.drain()
-    failed = rig.client.video(video.id)
-    assert (failed.state, "has changed" in failed.error) == (STATE_FAILED, True)
+    blocked = rig.client.video(video.id)
+    assert (blocked.state, "holds other bytes" in blocked.error) == (STATE_BLOCKED, True)
 
 
 @pytest.mark.parametrize(("fate", "told"), [(signal.SIGSEGV, "crashed: Segmentation"), (signal.SIGSTOP, "no picture")])

@@ -17,17 +17,10 @@ from rushes_services.api.admissions import Admissions
 from rushes_services.api.watcher import Watcher
 from rushes_services.runtime.topology import CASCADE, DCNN, DECODE, INDEXER
 from tests.footage import BIKES, bars, black, frames, scene, write
-from tests.pipeline.rig import Rig
+from tests.pipeline.rig import Rig, srt
 from tests.voices import track, with_banner
 
 TINY = {"speech_model": "openai/whisper-tiny"}
-
-
-def srt(path, *texts, encoding="utf-8"):
-    """Each text lasts a second."""
-    cues = (f"{n + 1}\n00:00:{n:02},000 --> 00:00:{n + 1:02},000\n{text}\n\n" for n, text in enumerate(texts) if text)
-    path.write_text("".join(cues), encoding)
-    return path
 
 
 def index(rig, *paths, **options):
@@ -46,7 +39,7 @@ def folder(tmp_path_factory):
     voice = track(6, at_3="The pension reform was delayed again.")[None]
     interview = with_banner(scene("car", 150), range(25, 100), "Ada Lovelace", "Mathematician")
     write(folder / "interview.mov", interview, sound=[voice], tags={"timecode": "10:00:00:00"})
-    write(folder / "cartoon.mp4", scene("bunny", 100), sound=[track(4, at_1="This is never heard.")[None]])
+    write(folder / "cartoon.mp4", scene("bunny", 100), sound=[track(4, at_1="Somebody has stolen the jewels.")[None]])
     srt(
         folder / "Cartoon.EN.SRT",
         "Who rides a bicycle",
@@ -101,10 +94,13 @@ def test_a_phrase_in_quotes_matches_across_lines_without_accents_and_nothing_els
     assert worded.search('"bicycle rides"') == []
 
 
-def test_speech_is_not_listened_to_where_there_are_subtitles(worded, folder):
-    assert {(line.source, line.language, line.track) for line in worded.lines(folder / "cartoon.mp4")} == {
-        ("subtitle", "en", "Cartoon.EN.SRT")
+def test_a_video_with_subtitles_has_a_transcript_too(worded, folder):
+    lines = list(worded.lines(folder / "cartoon.mp4"))
+    assert {(line.source, line.language, line.track) for line in lines} == {
+        ("subtitle", "en", "Cartoon.EN.SRT"),
+        ("speech", "en", ""),
     }
+    assert all(line.HasField("confidence") == (line.source == "speech") for line in lines)
 
 
 @pytest.mark.parametrize(("query", "field"), [("velo city", "title"), ("zweiradredaktion", "Desk")])
@@ -187,7 +183,7 @@ def test_each_service_reads_alone(worded, folder):
     heard = stages_pb2_grpc.SpeechStub(channel).Transcribe(
         stages_pb2.TranscribeRequest(uri=str(folder / "cartoon.mp4"))
     )
-    assert [line.text for line in heard.lines] == ["This is never heard."]
+    assert [line.text for line in heard.lines] == ["Somebody has stolen the jewels."]
     Image.fromarray(with_banner(scene("bunny", 1), range(1), "Emmy Noether")[0]).save(png := io.BytesIO(), "PNG")
     read = stages_pb2_grpc.OcrStub(channel).ReadImage(stages_pb2.ReadImageRequest(image=png.getvalue()))
     assert [line.text for line in read.lines] == ["Emmy Noether"]

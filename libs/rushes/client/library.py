@@ -17,7 +17,7 @@ from rushes.words.subtitles import MAX_BYTES as MAX_SUBTITLE_BYTES
 
 Profile = Literal["fast", "full"] | None
 Lane = Literal["fresh", "backfill"] | None
-State = Literal["indexing", "ready", "partial", "failed"]
+State = Literal["indexing", "ready", "partial", "blocked", "failed"]
 
 _MAX_SUBTITLE_FILES = 50
 SUBTITLE_BYTES = _MAX_SUBTITLE_FILES * MAX_SUBTITLE_BYTES  # the most that a video can have
@@ -78,10 +78,12 @@ class LibraryCalls(Calls):
         with self._calling():
             return self._library.GetVideo(library_pb2.GetVideoRequest(video=as_text(video)))
 
-    def videos(self, *, where: Filter | None = None, states: Iterable[State] = ()) -> Iterator[Video]:
-        """Every video that passes, oldest first."""
+    def videos(
+        self, *, where: Filter | None = None, states: Iterable[State] = (), unfinished: bool = False
+    ) -> Iterator[Video]:
+        """Every video that passes, oldest first. With `unfinished`, only those that `retry` would take up."""
         wanted = [video_pb2.State.Value(f"STATE_{state.upper()}") for state in states]
-        request = library_pb2.ListVideosRequest(page_size=PAGE, filter=where, states=wanted)
+        request = library_pb2.ListVideosRequest(page_size=PAGE, filter=where, states=wanted, unfinished=unfinished)
         return (video for page in self._pages(self._library.ListVideos, request) for video in page.videos)
 
     def is_empty(self) -> bool:
@@ -99,7 +101,7 @@ class LibraryCalls(Calls):
             yield from self._library.WatchVideo(library_pb2.WatchVideoRequest(video=as_text(video)))
 
     def wait(self, video: Name) -> Video:
-        """Blocks until the video is ready, partial or failed."""
+        """Blocks until the video is ready, partial, blocked or failed."""
         *_, last = self.watch(video)
         return last
 

@@ -10,10 +10,15 @@ from rushes.store.files import MediaFile
 from rushes.words.subtitles import MAX_BYTES, names
 
 
-def sidecars(video: MediaFile, allow: Callable[[str], object] = lambda uri: None) -> list[SubtitleFile]:
-    """`allow` raises PermissionDeniedError for a file that may not be read."""
+def sidecars(video: MediaFile, allow: Callable[[str], object] = lambda uri: None) -> list[SubtitleFile] | None:
+    """Return the files, or None if the video's folder cannot be listed, which says nothing of what lies there.
+
+    `allow` raises PermissionDeniedError for a file that may not be read.
+    """
     name = PurePath(video.path)
     near = video.neighbours(name.stem)
+    if not near:  # A listing would at least have the video itself.
+        return None
     return list(filter(None, (_read(near[one], allow) for one in names.beside(name.name, near)[:MOST])))
 
 

@@ -8,19 +8,22 @@ from functools import partial
 from itertools import product
 from typing import Protocol, Self
 
-from rushes.errors import BadMediaError, UnavailableError
+from rushes.errors import BadMediaError, MediaAwayError
 from rushes.store.catalog.intake import Admission, Arrival, RecipeFor
-from rushes.store.catalog.records import Lane, Metadata, Outcome, Profile, Recipe, Run, Source, State, Video
+from rushes.store.catalog.records import Lane, Metadata, Outcome, Profile, Recipe, Source, State, Video
 from rushes.store.files import LocalFile, MediaFile, is_missing, media_file
 from rushes.store.sidecars import sidecars, subtitled_by
+from rushes.store.sketch import Sketch
 from rushes.v1 import video_pb2
 from rushes.v1.bus_pb2 import Announcement
 from rushes.words.subtitles.names import is_subtitles
 from rushes_services.api import requests
-from rushes_services.runtime import logs, messages, metrics, topology
+from rushes_services.runtime import logs, messages, metrics, restarts, topology
 from rushes_services.runtime.parts import Parts
 
 EMPTY = "it is empty. Copy it again."
+
+_COPIES_LOOKED_AT = 3
 
 _log = logging.getLogger(__name__)
 
@@ -108,32 +111,17 @@ class Admissions:
         )
         self._parts.dispatch.announce([announcement])
 
-    def start(self, video: Video, profile: Profile, lane: Lane, *, reuse: bool) -> None:
-        """Starts a new run of a known video, under today's settings."""
-        recipe = self._parts.recipe(profile, video.subtitles)
-        if run := self._parts.catalog.runs.start(video.id, recipe, lane, reuse=reuse):
-            self.queue(run)
-
     def follow_subtitles(self, before: Video) -> None:
         """Has a video's words read again, if its subtitle files are no longer those that it had."""
         video = self._parts.catalog.videos.get(before.id)
         if video.subtitles != before.subtitles and video.run.recipe.profile is Profile.FULL:
-            self.start(video, Profile.FULL, Lane.FRESH, reuse=True)
-
-    def queue(self, run: Run) -> None:
-        """If the bus is away the run is still safe in the catalog, and the reconciler will queue it."""
-        try:
-            if run.state is State.INDEXING:
-                self._parts.dispatch.resume(run)
-        except UnavailableError as error:
-            with logs.about(video_id=run.video_id):
-                _log.warning("Recorded, and will be queued later. %s", error)
+            restarts.restart(self._parts, video, Lane.FRESH)
 
     def _notice_subtitles(self, file: MediaFile, order: Order) -> bool:
         """A video that has yet to come will find them itself."""
         if not self._parts.catalog.sightings.is_unchanged(file.uri, stamp := _stamp(file)):
             for video in subtitled_by(file):
-                known = self._intake.at(video.path)
+                known = self._parts.catalog.copies.at(video.path)
                 if known and Source(video.path, video.uri, _stamp(video)) in known.sources:
                     with suppress(BadMediaError):
                         self.in_place(video, order)
@@ -161,29 +149,54 @@ class Admissions:
         with logs.about(video_id=admission.video.id):
             _log.info("%s: %s.", arrival.source.path, admission.outcome)
         if admission.started:
-            self.queue(admission.video.run)
+            restarts.queue(self._parts, admission.video.run)
 
     def _examine(self, file: MediaFile, order: Order) -> Arrival:
+        occupant = self._parts.catalog.copies.at(file.path)
         try:
             stat = file.stat()
             if not stat.size:
                 raise BadMediaError(EMPTY)
-            source, last_seen = Source(file.path, file.uri, stat.stamp), self._intake.at(file.path)
-            fingerprint = last_seen.fingerprint if last_seen and source in last_seen.sources else file.fingerprint()
+            source = Source(file.path, file.uri, stat.stamp)
+            fingerprint = occupant.fingerprint if occupant and source in occupant.sources else file.fingerprint()
+            known = self._intake.with_fingerprint(fingerprint)
+            sketch = self._sketch_if_lacking(known, file, stat.size)
+            has_grown = occupant and occupant.fingerprint != fingerprint and self._has_grown(occupant, file, stat.size)
             if file.stat().size != stat.size:
                 raise BadMediaError("it is still being written. Index it when it is complete.")
         except BadMediaError as error:
             metrics.ARRIVALS.labels(order.way, "refused").inc()
             raise BadMediaError(messages.naming(file.path, error)) from error
-        known = self._intake.with_fingerprint(fingerprint)
-        # The first copy is the one that hits name, and the last the likeliest to have just moved.
-        elsewhere = [other for other in known.sources if other.path != file.path] if known else []
-        gone = [other for other in {*elsewhere[:3], *elsewhere[-1:]} if self._is_gone(other)]
-        subtitles = sidecars(file, partial(self._parts.places.file, anywhere=order.anywhere))
-        return Arrival(source, fingerprint, stat.size, stat.modified, order.metadata, gone, subtitles)
+        return Arrival(
+            source,
+            fingerprint,
+            stat.size,
+            stat.modified,
+            order.metadata,
+            gone=self._gone_copies(known, file) if known else (),
+            subtitles=sidecars(file, partial(self._parts.places.file, anywhere=order.anywhere)),
+            sketch=sketch,
+            grown_from=occupant.fingerprint if occupant and has_grown else "",
+        )
 
-    def _is_gone(self, source: Source) -> bool:
-        return not source.uploaded and is_missing(media_file(source.uri, self._parts.s3))
+    def _sketch_if_lacking(self, known: Video | None, file: MediaFile, size: int) -> Sketch | None:
+        if known and self._parts.catalog.copies.sketch(known.id):
+            return None
+        with suppress(MediaAwayError):  # An archived object joins the library unread, and waits to be restored.
+            return Sketch.of(file, size)
+        return None
+
+    def _has_grown(self, video: Video, file: MediaFile, size: int) -> bool:
+        sketch = self._parts.catalog.copies.sketch(video.id)
+        with suppress(MediaAwayError):
+            return sketch is not None and sketch.has_grown_into(file, size)
+        return False
+
+    def _gone_copies(self, video: Video, file: MediaFile) -> list[Source]:
+        """Look at a few of a video's other copies: the first, which hits name, and the likeliest to have moved."""
+        others = [source for source in video.sources if source.path != file.path and not source.uploaded]
+        looked_at = {*others[:_COPIES_LOOKED_AT], *others[-1:]}
+        return [source for source in looked_at if is_missing(media_file(source.uri, self._parts.s3))]
 
 
 def _stamp(file: MediaFile) -> str:

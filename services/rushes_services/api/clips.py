@@ -5,7 +5,7 @@ from functools import cache
 
 from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.export.clips import Clip, Master
-from rushes.store.catalog.records import Video
+from rushes.store.catalog.records import State, Video
 from rushes.text import fold
 from rushes.v1 import exports_pb2 as pb
 from rushes.words.lines import Source
@@ -18,14 +18,15 @@ _UNITS = ("shot", "scene", "chapter", *Source)
 _FULL = "`rushes reindex --profile full` finds them, if it has any."
 
 
-def master(video: Video) -> Master:
+def master(parts: Parts, video: Video) -> Master:
     if not (video.serving and video.serving.facts):
         raise InvalidArgumentError(f"{video.sources[0].path} is not indexed yet: it is {video.run.state}.")
-    return Master(video.id, video.sources[0].path, video.serving.facts, video.metadata.title, video.metadata.house_id)
+    path = parts.masters.path_for_export(video)
+    return Master(video.id, path, video.serving.facts, video.metadata.title, video.metadata.house_id)
 
 
 def listed(parts: Parts, given: Sequence[pb.Clip]) -> Iterator[Clip]:
-    find = cache(lambda name: master(parts.catalog.videos.get(name)))
+    find = cache(lambda name: master(parts, parts.catalog.videos.get(name)))
     for number, clip in enumerate(given, 1):
         limits.at_most(limits.QUERY, clip.name, f"The name of clip {number}")
         limits.at_most(10 * limits.QUERY, clip.note, f"The note of clip {number}")
@@ -40,7 +41,7 @@ def listed(parts: Parts, given: Sequence[pb.Clip]) -> Iterator[Clip]:
 
 
 def segments(parts: Parts, video: Video, by: str, track: str) -> list[Clip]:
-    of = master(video)
+    of = master(parts, video)
     if by not in _UNITS:
         raise InvalidArgumentError(f"A video is exported by {', '.join(_UNITS)}; not by {by[:40]!r}.")
     if by == "shot":
@@ -49,7 +50,7 @@ def segments(parts: Parts, video: Video, by: str, track: str) -> list[Clip]:
     if by in list(Source):
         return _lines(parts, video, Source(by), track)
     if not (found := getattr(outline_of(parts, video), f"{by}s")):
-        raise NotFoundError(f"{of.name} has no {by}s yet. {_FULL}")
+        raise NotFoundError(f"{of.name} has no {by}s yet. {_advice(video)}")
     return [
         Clip(
             of,
@@ -63,10 +64,16 @@ def segments(parts: Parts, video: Video, by: str, track: str) -> list[Clip]:
     ]
 
 
+def _advice(video: Video) -> str:
+    if video.run.stopped or video.run.state is State.INDEXING:
+        return "Some of its stages have not finished, and `rushes show` says why."
+    return _FULL
+
+
 def _lines(parts: Parts, video: Video, source: Source, wanted: str) -> list[Clip]:
-    of, tracks = master(video), [track for track in tracks_of(parts, video.serving) if track.source is source]
+    of, tracks = master(parts, video), [track for track in tracks_of(parts, video.serving) if track.source is source]
     if not tracks:
-        raise NotFoundError(f"{of.name} has no lines of the kind {source}. {_FULL}")
+        raise NotFoundError(f"{of.name} has no lines of the kind {source}. {_advice(video)}")
     named = [one for one in tracks if fold(wanted) in (fold(one.name), fold(one.language), one.language.split("-")[0])]
     if wanted and not named:
         has = ", ".join(" ".join(filter(None, (one.name, one.language and f"({one.language})"))) for one in tracks)

@@ -80,10 +80,8 @@ class Editing(editing_pb2_grpc.EditingServicer):
         return video, video.serving.facts
 
     def _edited(self, name: str) -> Video:
-        """By its id, it may be one whose file was overwritten."""
         limits.at_most(4096, name, "The source")
-        by_id = self._videos.get_many([name], displaced=True) if name.isalnum() else []
-        video = by_id[0] if by_id else self._videos.get(name)
+        video = self._videos.get(name)
         if not self._edits.history(video.id, 0, 1):
             raise NotFoundError(f"Nobody has edited {name}.")
         return video

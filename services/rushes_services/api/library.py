@@ -15,7 +15,7 @@ from rushes_services.api.admissions import Admissions, Order
 from rushes_services.api.playback import playback, read_proxy
 from rushes_services.api.shots import outline_of, page_of_shots
 from rushes_services.api.uploads import Uploads
-from rushes_services.runtime import limits, messages
+from rushes_services.runtime import limits, messages, restarts
 from rushes_services.runtime.access import Role, caller, signature
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.products import KEYFRAME_KEY
@@ -56,6 +56,7 @@ class Library(library_pb2_grpc.LibraryServicer):
     def ListVideos(self, request: pb.ListVideosRequest, _: ServicerContext) -> pb.ListVideosResponse:
         size, paging = limits.page_size(request.page_size, 100), requests.Paging(request)
         wanted = replace(requests.video_filter(request.filter), states=frozenset(map(requests.state, request.states)))
+        wanted = replace(wanted, unfinished=request.unfinished)
         response, room, last = pb.ListVideosResponse(), _PAGE_BYTES, paging.position
         for video in self._videos.page(wanted, paging.position, size + 1, newest_first=request.newest_first):
             message = messages.video(video, video.path_in(wanted.folder))
@@ -95,28 +96,29 @@ class Library(library_pb2_grpc.LibraryServicer):
 
     def DeleteVideo(self, request: pb.DeleteVideoRequest, _: ServicerContext) -> video_pb2.Video:
         video = self._videos.get(request.video)
-        self._parts.catalog.intake.delete(video.id)
+        self._parts.reserve.spend_on(lambda: self._parts.catalog.intake.delete(video.id), self._remove_garbage)
         return messages.video(video, request.video)
 
     def RetryVideo(self, request: pb.RetryVideoRequest, _: ServicerContext) -> video_pb2.Video:
         video = self._videos.get(request.video)
-        if video.run.state is State.FAILED:
-            self._admissions.start(video, video.run.recipe.profile, video.run.lane, reuse=True)
+        if video.run.needs_retry:
+            is_whole = video.run.state in (State.READY, State.PARTIAL)
+            restarts.restart(self._parts, video, Lane.BACKFILL if is_whole else video.run.lane)
         else:
-            self._admissions.queue(video.run)
+            restarts.queue(self._parts, video.run)
         return messages.video(self._videos.get(video.id), request.video)
 
     def ReindexVideo(self, request: pb.ReindexVideoRequest, _: ServicerContext) -> video_pb2.Video:
         video = self._videos.get(request.video)
-        profile = requests.profile(request.profile) or video.run.recipe.profile
+        profile = requests.profile(request.profile)
         under_way = video.run.state is State.INDEXING  # Today's news must not fall behind the archive.
         lane = requests.lane(request.lane, video.run.lane if under_way else Lane.BACKFILL)
         if (
             request.from_scratch
             or not under_way
-            or (video.run.recipe, video.run.lane) != (self._parts.recipe(profile, video.subtitles), lane)
+            or (video.run.recipe, video.run.lane) != (restarts.recipe_for(self._parts, video, profile), lane)
         ):
-            self._admissions.start(video, profile, lane, reuse=not request.from_scratch)
+            restarts.restart(self._parts, video, lane, profile, reuse=not request.from_scratch)
         return messages.video(self._videos.get(video.id), request.video)
 
     def ListShots(self, request: pb.ListShotsRequest, _: ServicerContext) -> pb.ListShotsResponse:
@@ -170,6 +172,12 @@ class Library(library_pb2_grpc.LibraryServicer):
             return pb.KeyframeImage(jpeg=self._parts.blobs.get(name))
         except FileNotFoundError:
             raise missing from None
+
+    def _remove_garbage(self) -> None:
+        """Make room without writing to the catalog. The reconciler will finish the sweep."""
+        for item in self._parts.catalog.garbage.due(10 * limits.PAGE):
+            if item.folder:
+                self._parts.blobs.delete_folder(item.folder)
 
     def _keyframe_near(self, video: str, time: float) -> str:
         """From the index, which finds one shot without reading the chunks before it."""

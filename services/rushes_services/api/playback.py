@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from rushes.errors import InvalidArgumentError, NotFoundError
+from rushes.errors import InvalidArgumentError, MediaAwayError, NotFoundError
 from rushes.store.catalog.records import WHOLE, State, Video
 from rushes.v1.video_pb2 import Playback
 from rushes_services.runtime import messages
-from rushes_services.runtime.masters import master
 from rushes_services.runtime.outputs import Outputs
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.topology import PROXY
@@ -37,14 +36,21 @@ def _describe(parts: Parts, video: Video, outputs: Outputs | None) -> Playback:
                 reason=made.reason,
             )
         if made.media_type:
-            newest = video.sources[-1]
-            path = parts.blobs.locate(newest.uri) if newest.uploaded else newest.path
-            return Playback(
-                source=Playback.SOURCE_ORIGINAL, media_type=made.media_type, path=path, size_bytes=video.size
-            )
+            return _original(parts, video, made.media_type)
     elif video.run.state is State.INDEXING and PROXY.name in video.run.folders:
         return Playback(source=Playback.SOURCE_PENDING)
+    elif PROXY.name in video.run.stopped:
+        return Playback(source=Playback.SOURCE_NONE, reason=video.run.notes[PROXY.name].reason)
     return Playback(source=Playback.SOURCE_NONE)
+
+
+def _original(parts: Parts, video: Video, media_type: str) -> Playback:
+    try:
+        with parts.masters.for_request(video.id) as file:
+            path = file.path
+    except MediaAwayError as error:
+        return Playback(source=Playback.SOURCE_NONE, reason=f"its file is away: {error}")
+    return Playback(source=Playback.SOURCE_ORIGINAL, media_type=media_type, path=path, size_bytes=video.size)
 
 
 def read_proxy(parts: Parts, video: Video, offset: int, limit: int, or_original: bool) -> Iterator[bytes]:
@@ -52,13 +58,14 @@ def read_proxy(parts: Parts, video: Video, offset: int, limit: int, or_original:
     found = _describe(parts, video, outputs)
     readable = found.source == Playback.SOURCE_PROXY or (or_original and found.source == Playback.SOURCE_ORIGINAL)
     if outputs is None or not readable:
-        raise NotFoundError(messages.naming(video.sources[0].path, f"it has no proxy. {_WHY_NOT[found.source]}"))
+        cause = f"it cannot be played: {found.reason}" if found.reason else f"it has no proxy. {_WHY_NOT[found.source]}"
+        raise NotFoundError(messages.naming(video.sources[0].path, cause))
     if not 0 <= offset <= found.size_bytes or limit < 0:
         raise InvalidArgumentError(f"The offset must be from 0 to {found.size_bytes}, and the limit at least 0.")
     end = min(offset + (limit or found.size_bytes), found.size_bytes)
     pieces = ((start, min(start + _PIECE, end)) for start in range(offset, end, _PIECE))
     if found.source == Playback.SOURCE_ORIGINAL:
-        with master(parts, video.id) as file, file.open() as stream:
+        with parts.masters.for_request(video.id) as file, file.open() as stream:
             stream.seek(offset)
             yield from (stream.read(last - first) for first, last in pieces)
         return

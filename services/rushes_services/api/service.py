@@ -21,6 +21,7 @@ from rushes_services.api.listeners import Listeners
 from rushes_services.api.programmes import Programmes
 from rushes_services.api.providers import Providers
 from rushes_services.api.search import Search
+from rushes_services.api.unblocker import Unblocker
 from rushes_services.api.watcher import Watcher
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.service import Chore, Service
@@ -28,6 +29,10 @@ from rushes_services.runtime.service import Chore, Service
 
 def build(parts: Parts) -> Service:
     admissions, providers, watch = Admissions(parts), Providers(parts.settings), parts.settings.watch
+    unblocker = Unblocker(parts)
+    chores = [Chore("unblock", 1, unblocker.poll)]
+    if watch.folders:
+        chores.append(Chore("watch", watch.interval, Watcher(parts, admissions).poll))
     return Service(
         servicers={
             "Library": (library_pb2_grpc.add_LibraryServicer_to_server, Library(parts, admissions)),
@@ -40,8 +45,9 @@ def build(parts: Parts) -> Service:
             "Detectors": (detectors_pb2_grpc.add_DetectorsServicer_to_server, Detectors(parts)),
         },
         listeners=Listeners(parts, admissions).by_topic(),
-        chores=[Chore("watch", watch.interval, Watcher(parts, admissions).poll)] if watch.folders else [],
+        chores=chores,
         calls=["mapper", "dcnn", "cascade", "handcrafted", "decode"],
         warm_up=parts.index.exists,
+        recover=unblocker.poll,
         close=providers.close,
     )

@@ -2,10 +2,12 @@
 
 import hashlib
 import secrets
+import time
 from collections.abc import Iterator
 from datetime import datetime
 
 from rushes.errors import BadMediaError, InvalidArgumentError, LimitError
+from rushes.store.catalog.garbage import UPLOAD_LEASE_SECONDS
 from rushes.store.catalog.intake import Admission, Arrival
 from rushes.store.catalog.records import Source
 from rushes.v1.library_pb2 import UploadHeader, UploadVideoRequest
@@ -15,7 +17,7 @@ from rushes_services.runtime import messages
 from rushes_services.runtime.limits import at_most
 from rushes_services.runtime.parts import Parts
 
-_ABANDONED_AFTER = 7 * 86400  # seconds
+_RENEW_EVERY_SECONDS = 60
 
 
 class Uploads:
@@ -31,12 +33,22 @@ class Uploads:
             return self._admit(header, held.uri, known.fingerprint, order)
 
         folder = f"uploads/{secrets.token_hex(16)}"
-        self._parts.catalog.garbage.condemn(folder, _ABANDONED_AFTER)
+        self._parts.catalog.garbage.condemn(folder, UPLOAD_LEASE_SECONDS)
         try:
-            fingerprint = self._store(f"{folder}/original", header, rest)
+            fingerprint = self._store(f"{folder}/original", header, self._leased(folder, rest))
+            self._parts.catalog.garbage.renew_upload(folder)
             return self._admit(header, f"{folder}/original", fingerprint, order)
         finally:
             self._parts.catalog.garbage.hasten(folder)
+
+    def _leased(self, folder: str, parts: Iterator[UploadVideoRequest]) -> Iterator[UploadVideoRequest]:
+        """Pass the parts on, and keep the folder from being swept for as long as they come."""
+        renewed = time.monotonic()
+        for part in parts:
+            if time.monotonic() - renewed > _RENEW_EVERY_SECONDS:
+                self._parts.catalog.garbage.renew_upload(folder)
+                renewed = time.monotonic()
+            yield part
 
     def _check(self, header: UploadHeader) -> None:
         if not header.name.strip():

@@ -87,7 +87,7 @@ class Follower:
             states = ", ".join(f"{number:,} {state}" for state, number in sorted(self._tally.items()))
             speed = f" {output.clock(self._done_seconds)} of video in {output.clock(time.monotonic() - self._began)}."
             output.note(f"{states}.{speed if self._done_seconds >= 1 else ''}")
-        return int("failed" in self._tally)
+        return int("failed" in self._tally or "blocked" in self._tally)
 
     def _wait_for(self, video: Video) -> list[_Line]:
         if video.id not in self._waiting:
@@ -102,7 +102,7 @@ class Follower:
         self._hold_ups.report(answer.held_up)
 
         found = {video.id: video for video in answer.videos}
-        deleted = Video(state=video_pb2.STATE_FAILED, error="It was deleted or replaced before it was indexed.")
+        deleted = Video(state=video_pb2.STATE_FAILED, error="It was deleted before it was indexed.")
         ended = [one for one in asked if found.get(one, deleted).state != video_pb2.STATE_INDEXING]
         for video_id in ended:
             video = found.pop(video_id, deleted)
@@ -130,7 +130,7 @@ class Follower:
             output.emit(output.video_record(video) | {"path": line.path, "outcome": line.outcome or None})
         if video.error:
             cause = video.error.removeprefix(f"{video.path.rpartition('/')[2]}: ")
-            output.note(f"{state:9}{line.path}: {cause}", "red")
+            output.note(f"{state:9}{line.path}: {cause}", output.STATE_STYLES[state])
         elif not (self._as_json or self._quiet):
             news = line.outcome if line.outcome != "new" and not (worked and line.outcome == "unchanged") else ""
             remarks = " ".join([f"({news})", *video.warnings] if news else video.warnings)

@@ -84,15 +84,15 @@ def _passed_over(given: "Metadata", kept: "Metadata") -> bool:
 @options.as_json
 @click.pass_obj
 def retry(invocation: Invocation, videos: tuple[str, ...], no_wait: bool, as_json: bool) -> int:
-    """Take up failed and unfinished videos where they stopped."""
+    """Take up failed, blocked and unfinished videos where they stopped."""
     from rushes_services.cli import output
     from rushes_services.cli.follow import Follower
 
     with invocation.connect(Need.WORK) as session:
         client = session.client
-        chosen = [find_video(client, name) for name in videos] or list(client.videos(states=["failed", "indexing"]))
+        chosen = [find_video(client, name) for name in videos] or list(client.videos(unfinished=True))
         if not chosen:
-            output.note("No video is failed or unfinished.")
+            output.note("No video is failed, blocked or unfinished.")
         with Follower(session, as_json=as_json, wait=not no_wait) as follower:
             for video in chosen:
                 follower.add(client.retry(video.id))
@@ -158,7 +158,7 @@ def _sendable_sidecars(video: Path) -> list[Path]:
     from rushes_services.cli import output
 
     room, sent = SUBTITLE_BYTES, []
-    for file in sorted(sidecars(LocalFile(video)), key=lambda file: len(file.data)):
+    for file in sorted(sidecars(LocalFile(video)) or (), key=lambda file: len(file.data)):
         room -= len(file.data)
         if problem := file.problem or "there is no room for it in the upload. Try `rushes subtitles add`." * (room < 0):
             output.warn(f"{file.name} was not sent: {problem}")

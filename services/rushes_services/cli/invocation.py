@@ -89,14 +89,14 @@ class Invocation:
         if need in (Need.SEARCH, Need.WORK):
             fetch_model(self.settings.model)
         parts = Parts(self.settings)
-        parts.catalog.database.migrate()
-        host, finished = Host(parts, SERVICES, public=False), False
+        parts.reserve.spend_on(parts.catalog.database.migrate)
         if need is Need.WORK:
-            host.recover()
-        elif need is Need.SEARCH:  # Its model loads while the index is opened.
+            parts.reserve.fill()
+        host, finished = Host(parts, SERVICES, public=False), False
+        if need is Need.SEARCH:  # Its model loads while the index is opened.
             host.warm_up_meanwhile("mapper")
-        host.start(work=need is Need.WORK)
         try:
+            host.start(work=need is Need.WORK, recover=need is Need.WORK)
             with Client(host.rpc.private_address, token=parts.owner_token) as client:
                 yield Session(client, own=True)
             finished = True

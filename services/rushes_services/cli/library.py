@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from rushes.errors import NotFoundError
+from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes_services.cli import options
 from rushes_services.cli.invocation import Invocation, Need
 
@@ -16,17 +16,32 @@ if TYPE_CHECKING:
 
 
 def find_video(client: "Client", name: str) -> "Video":
-    """By id, by the name that it was uploaded under, or by a path from the working folder."""
-    with suppress(NotFoundError):
+    """Return the video with this id, this upload's name, or this path from the working folder.
+
+    Raise InvalidArgumentError if the name could mean more than one.
+    """
+    path = name if "://" in name else options.absolute(name)
+    if str(path) == name:
         return client.video(name)
-    return client.video(name if "://" in name else options.absolute(name))
+    try:
+        named = client.video(name)
+    except NotFoundError:
+        return client.video(path)
+    with suppress(NotFoundError):
+        local = client.video(path)
+        if local.id != named.id and name != named.id:
+            raise InvalidArgumentError(
+                f"{name} could mean two videos: {named.id}, which was uploaded under that name, or {local.id}, "
+                f"which is {local.path}. Name one by id."
+            )
+    return named
 
 
 @click.command("list")
 @click.option(
     "--state",
     "states",
-    type=click.Choice(["indexing", "ready", "partial", "failed"], case_sensitive=False),
+    type=click.Choice(["indexing", "ready", "partial", "blocked", "failed"], case_sensitive=False),
     multiple=True,
     help="Only videos in this state.",
 )
@@ -108,12 +123,11 @@ def delete(invocation: Invocation, videos: tuple[str, ...], folder: str | None, 
 
 def _only_in(client: "Client", folder: str) -> Iterator["Video"]:
     from rushes_services.cli import output
-    from rushes_services.runtime.messages import MOST_PATHS
 
     where = options.as_filter({"folder": folder})
     for video in client.videos(where=where):
         if all(path.startswith(f"{where.folder.rstrip('/')}/") for path in video.paths):
-            if len(video.paths) < MOST_PATHS:
+            if len(video.paths) == video.copies:
                 yield video
             else:
                 output.warn(f"{video.path} has more copies than are listed, perhaps elsewhere. Name it to delete it.")
@@ -122,8 +136,8 @@ def _only_in(client: "Client", folder: str) -> Iterator["Video"]:
 def _row(video: "Video") -> list[object]:
     from rushes_services.cli import output
 
-    state, copies = output.state(video), len(video.paths)
-    notes = [video.metadata.title, video.error, *video.warnings, f"{copies} copies." if copies > 1 else ""]
+    state, copies = output.state(video), video.copies
+    notes = [video.metadata.title, video.error, *video.warnings, f"{copies:,} copies." if copies > 1 else ""]
     shown = output.text(f"{video.progress:.0%}" if state == "indexing" else state, output.STATE_STYLES[state])
     return [
         video.id,

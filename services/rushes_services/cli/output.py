@@ -20,7 +20,7 @@ _PLAIN: dict[str, Any] = {"markup": False, "highlight": False, "emoji": False}
 results = Console(width=None if sys.stdout.isatty() else 10_000, **_PLAIN)  # A pipe gets whole lines.
 messages = Console(stderr=True, **_PLAIN)
 
-STATE_STYLES = {"ready": "green", "partial": "yellow", "failed": "red", "indexing": "cyan"}
+STATE_STYLES = {"ready": "green", "partial": "yellow", "blocked": "yellow", "failed": "red", "indexing": "cyan"}
 
 Record = dict[str, Any]
 
@@ -74,11 +74,16 @@ def state(video: video_pb2.Video) -> str:
     return video_pb2.State.Name(video.state).removeprefix("STATE_").lower()
 
 
+def stage_state(stage: video_pb2.Stage) -> str:
+    return video_pb2.Stage.State.Name(stage.state).removeprefix("STATE_").lower()
+
+
 def video_record(video: video_pb2.Video) -> Record:
     return fields(video) | {
         "id": video.id or None,
         "state": state(video),
         "error": video.error or None,
+        "stages": [fields(stage) | {"state": stage_state(stage)} for stage in video.stages],
         "profile": video_pb2.Profile.Name(video.profile).removeprefix("PROFILE_").lower() if video.profile else None,
         "size_bytes": video.size_bytes,  # which protobuf's JSON would quote
     }

@@ -60,6 +60,7 @@ def serve(invocation: Invocation, /, targets: tuple[str, ...], **addresses: str 
         if chosen & {"dcnn", "mapper"}:
             fetch_model(settings.model)
         parts.outages.wait_out(parts.catalog.database.migrate)
+        parts.reserve.fill()
         host.start(work=True)
         if "api" in chosen:
             held.enter_context(folder.advertise(Door(host.rpc.private_address, parts.owner_token)))

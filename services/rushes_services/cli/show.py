@@ -83,13 +83,16 @@ def _facts(known: _Known) -> list[tuple[str, object]]:
     return [
         *(("Path", path) for path in video.paths),
         ("ID", video.id),
+        ("Copies", video.copies > len(video.paths) and f"{video.copies:,}"),
         ("State", output.state(video)),
+        ("Done", ", ".join(stage.name for stage in video.stages if stage.state == stage.STATE_DONE)),
         ("Title", video.metadata.title),
         ("House id", video.metadata.house_id),
         ("Date", video.date),
         ("Length", video.width and output.clock(video.duration)),
         ("Picture", video.width and picture),
-        ("Proxy", playback.reason and f"{playback.path} ({playback.reason})"),
+        ("Proxy", playback.source == playback.SOURCE_PROXY and f"{playback.path} ({playback.reason})"),
+        ("Playback", playback.source == playback.SOURCE_NONE and playback.reason),
         ("Subtitles", ", ".join(dict.fromkeys(line.track for line in known.lines if line.track))),
         *sorted(video.metadata.fields.items()),
         ("Error", video.error),
@@ -98,8 +101,10 @@ def _facts(known: _Known) -> list[tuple[str, object]]:
 
 
 def _tables(known: _Known) -> Iterator[tuple[list[str], list[list[object]]]]:
-    from rushes_services.cli.output import clock
+    from rushes_services.cli.output import clock, stage_state
 
+    stages = [stage for stage in known.video.stages if stage.state != stage.STATE_DONE]
+    yield ["Stage", "State", "Reason"], [[stage.name, stage_state(stage), stage.reason] for stage in stages]
     scenes, chapters = known.outline.scenes, known.outline.chapters
     yield (
         [">Chapter", ">Length", ">Scenes", "Title", "Names"],

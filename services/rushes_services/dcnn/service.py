@@ -52,6 +52,9 @@ class Dcnn(stages_pb2_grpc.DcnnServicer):
         for task in tasks:
             yield Result(task, np.array(list(islice(vectors, len(keyframes[task]))), np.float32))
 
+    def load_model(self) -> ImageEncoder:
+        return self.encoder()
+
     def EmbedImages(
         self, request: stages_pb2.EmbedImagesRequest, _: grpc.ServicerContext
     ) -> stages_pb2.EmbedImagesResponse:

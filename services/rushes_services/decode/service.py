@@ -26,7 +26,7 @@ from rushes_services.decode.events import (
 )
 from rushes_services.runtime import messages, metrics, samples
 from rushes_services.runtime.children import Children
-from rushes_services.runtime.masters import master, named_file
+from rushes_services.runtime.named_files import named_file
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.products import Chunk
 from rushes_services.runtime.service import Service
@@ -43,7 +43,7 @@ class Decode(stages_pb2_grpc.DecodeServicer):
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Chunk]]:
         for task in tasks:
-            with master(self._parts, task.run.video_id) as file:
+            with self._parts.masters.for_task(task.run.video_id) as file:
                 yield from self._split(task, file)
             yield Result(task, None)
 
@@ -62,7 +62,7 @@ class Decode(stages_pb2_grpc.DecodeServicer):
         self, request: stages_pb2.CutClipRequest, context: grpc.ServicerContext
     ) -> Iterator[stages_pb2.CutClipResponse]:
         with (
-            master(self._parts, request.video_id) as file,
+            self._parts.masters.for_request(request.video_id) as file,
             closing(self._decoders.run(Cut(file, request.start, request.end), lambda: None)) as events,
         ):
             wanted = takewhile(lambda _: context.is_active(), events)
@@ -73,7 +73,7 @@ class Decode(stages_pb2_grpc.DecodeServicer):
         in_order = all(0 <= one <= other for one, other in pairwise(edge for span in spans for edge in span))
         if not (in_order and request.rate > 0 and 16 <= request.longest_side <= 1280):
             raise InvalidArgumentError("Send spans in order, a rate above 0, and a longest_side from 16 to 1,280.")
-        with master(self._parts, request.video_id) as file:
+        with self._parts.masters.for_request(request.video_id) as file:
             wanted = Excerpts(
                 file,
                 spans,

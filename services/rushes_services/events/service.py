@@ -6,7 +6,7 @@ from functools import lru_cache
 import grpc
 
 from rushes.bus import Message
-from rushes.errors import InvalidArgumentError
+from rushes.errors import InvalidArgumentError, MediaAwayError
 from rushes.events.model import EventModel
 from rushes.store.catalog.records import Job, JobState, Kind
 from rushes.v1 import search_pb2, stages_pb2, stages_pb2_grpc
@@ -40,10 +40,11 @@ class Events(stages_pb2_grpc.EventsServicer):
             for key in live:
                 task.checkpoint()
                 catalog.occurrences.put(key, find(self.model(key), videos, watch))
-            if HANDCRAFTED.name in task.run.folders:
+            if HANDCRAFTED.name in task.done:
                 Objects(self._parts).tag(task.run, task.checkpoint)
             Standing(self._parts).check(task.run)
-            yield Result(task, None)
+            away = MediaAwayError("its motion could not be read.") if watch.unread else None
+            yield Result(task, None, stands_in_for=away)
 
     def FindEvents(
         self, request: stages_pb2.FindEventsRequest, _: grpc.ServicerContext

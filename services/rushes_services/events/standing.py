@@ -27,12 +27,13 @@ class Standing:
         self._concepts |= {fold(one.summary.name): one.version for one in trained}
 
     def check(self, run: Run) -> None:
-        """Indexing a video again is no news."""
+        """Indexing a video again is no news, unless it has grown."""
         catalog = self._parts.catalog
         if not (self._ranged or self._concepts):
             return
         for video in catalog.videos.get_many([run.video_id]):
-            if video.serving and video.serving.state in (State.READY, State.PARTIAL):
+            served = video.serving
+            if served and served.state in (State.READY, State.PARTIAL) and not served.outgrown:
                 continue
             ranges = catalog.occurrences.within(run.folders[DCNN.name], self._ranged, MATCH)
             findings = [Finding(detector.kind, detector.version, one) for detector, one in ranges]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from typing import BinaryIO
 
-from rushes.errors import BadMediaError
+from rushes.errors import MediaAwayError
 from rushes.objects import plates
 from rushes.objects.keypoints import BYTES, SIDE, describe
 from rushes.objects.plates import Plate
@@ -19,18 +19,22 @@ from rushes_services.runtime.products import Plates
 from rushes_services.runtime.samples import RATE, grey, kept
 from rushes_services.runtime.shots import shots_of
 from rushes_services.runtime.topology import HANDCRAFTED
-from rushes_services.runtime.work import Task
+from rushes_services.runtime.work import Result, Task
 
 _PIECE = 2**23  # bytes
 
 
-def plate(parts: Parts, task: Task) -> Plates:
-    """With no master to read, the keyframes will do."""
+def plate(parts: Parts, task: Task) -> Result[Plates]:
+    """While the master is away, an earlier run's keypoints stand in, or else those of the keyframes."""
     shots = list(shots_of(parts, task.run))
+    away = None
     with tempfile.TemporaryFile() as file:
         try:
             found = list(_described(task, _pictures(parts, task, shots), shots, file))
-        except BadMediaError:
+        except MediaAwayError as error:
+            if HANDCRAFTED.name in task.run.fallbacks:
+                raise
+            away = error
             file.truncate(file.seek(0))
             stills = ((time, grey(task.outputs.read_keyframe(time))) for shot in shots for time in shot.keyframes)
             found = list(_described(task, stills, shots, file))
@@ -38,7 +42,7 @@ def plate(parts: Parts, task: Task) -> Plates:
         file.seek(0)
         if size:
             parts.blobs.put_stream(key, iter(lambda: file.read(_PIECE), b""), size)
-    return Plates(tuple(found))
+    return Result(task, Plates(tuple(found)), stands_in_for=away)
 
 
 def _pictures(parts: Parts, task: Task, shots: list[Shot]) -> Iterator[Timed]:

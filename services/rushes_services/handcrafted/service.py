@@ -40,7 +40,7 @@ class Handcrafted(stages_pb2_grpc.HandcraftedServicer):
         self._extractor = lru_cache(maxsize=64)(self._load)
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Plates]]:
-        return (Result(task, plate(self._parts, task)) for task in tasks)
+        return (plate(self._parts, task) for task in tasks)
 
     def MatchObject(
         self, request: stages_pb2.MatchObjectRequest, _: grpc.ServicerContext

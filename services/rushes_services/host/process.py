@@ -56,9 +56,14 @@ class Host:
         for name in targets:
             parts.peers.add(name, Connection(self.rpc.private_address, service_token))
 
-    def start(self, *, work: bool) -> None:
-        """Answers calls. With `work`, also takes tasks from the bus and does the chores."""
+    def start(self, *, work: bool, recover: bool = False) -> None:
+        """Answer calls. With `work`, also take tasks from the bus and do the chores.
+
+        With `recover`, first find what earlier commands have left to do, so that this one can wait for it.
+        """
         self.rpc.start()
+        for service in self._services.values() if recover else ():
+            service.recover()
         if work:  # Topics come back by themselves if Kafka loses them.
             self._spawn("topics", partial(self._repeat, Chore("topics", 60, self._prepare_bus)))
         for service in self._services.values() if work else ():
@@ -70,10 +75,6 @@ class Host:
                 self._listen(topic, handle, 1)
             for chore in service.chores:
                 self._spawn(chore.name, partial(self._repeat, chore))
-
-    def recover(self) -> None:
-        for service in self._services.values():
-            service.recover()
 
     def warm_up(self) -> None:
         for service in self._services.values():

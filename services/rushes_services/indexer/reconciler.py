@@ -1,12 +1,14 @@
 """Brings the bus, the blobs and the index into line with the catalog."""
 
 import logging
-from collections import Counter
 from contextlib import suppress
 
-from rushes.store.catalog.records import WHOLE, Lane, State
+from rushes.errors import DiskFullError
+from rushes.store.catalog.records import WHOLE, Lane, StageState, State
 from rushes.v1.bus_pb2 import Announcement
+from rushes_services.indexer.audit import Audit
 from rushes_services.runtime import hits, logs, messages, metrics
+from rushes_services.runtime.faults import as_outage
 from rushes_services.runtime.outputs import Outputs
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.service import Chore
@@ -15,16 +17,18 @@ from rushes_services.runtime.topology import DECODE, STAGES
 _log = logging.getLogger(__name__)
 
 _AT_ONCE = 500
-_AUDIT_EVERY = 3600  # seconds
-_KEEP_DISPLACED = 7 * 86400  # seconds
+_MEASURED_STATES = (StageState.RUNNING, StageState.WARNING, StageState.BLOCKED, StageState.FAILED)
 
 
 class Reconciler:
-    def __init__(self, parts: Parts) -> None:
+    def __init__(self, parts: Parts, audit: Audit) -> None:
         self._parts = parts
         self._catalog = parts.catalog
         self._born = parts.catalog.database.now()
-        self._audit_due = 0.0
+        self._audit = audit
+        self._has_counted_keyframes = False
+        # With no Kafka this is the only process that takes uploads, so any that was begun before it is dead.
+        self._has_dead_uploads = not parts.settings.kafka.brokers
         self.chores = (
             Chore("republish", min(parts.settings.overdue_seconds / 4, 10), self.republish),
             Chore("sweep", 2, self.sweep),
@@ -46,12 +50,16 @@ class Reconciler:
 
     def sweep(self) -> None:
         """Removes the blobs and index rows of deleted and superseded runs."""
-        while litter := self._catalog.garbage.due(_AT_ONCE):
+        garbage = self._catalog.garbage
+        if self._has_dead_uploads:
+            self._parts.reserve.spend_on(lambda: garbage.abandon_uploads(silent_since=self._born))
+            self._has_dead_uploads = False
+        while litter := garbage.due(_AT_ONCE):
             for folder in {item.folder for item in litter if item.folder}:
                 self._parts.blobs.delete_folder(folder)
             if run_ids := {item.run_id for item in litter if item.run_id}:
                 self._parts.lance.delete(run_ids)
-            self._catalog.garbage.swept(litter)
+            garbage.swept(litter)
 
     def announce(self) -> None:
         while waiting := self._catalog.announcements.waiting(_AT_ONCE):
@@ -78,37 +86,33 @@ class Reconciler:
         self._parts.detections.drop_all_but(self._catalog.detectors.kept_models)
         self._catalog.runs.forget_retired()
         self._catalog.matches.forget_old()
-        self._catalog.intake.forget_displaced(_KEEP_DISPLACED)
+        self._parts.reserve.fill()
 
     def audit(self) -> None:
-        """Has rows written again that the index has lost, or never had because it was restored from a backup."""
-        now, index = self._catalog.database.now(), self._parts.index
-        if now < self._audit_due and index.exists():
-            return
-        self._count_keyframes()
-        serving = {one.model for one in self._catalog.detectors.active()}.intersection(self._parts.live_models())
-        expected = self._catalog.videos.indexed_keyframes(self._parts.settings.model)  # first, as it is written last
-        passages = self._catalog.videos.indexed_passages(self._parts.settings.model)
-        found, worded = (table.rows_by_run() if expected else Counter() for table in (index, self._parts.texts))
-        for key in serving if expected else ():
-            found &= self._parts.detections.rows_by_run(key)
-        for run_id in (one for one in expected if found[one] < expected[one] or worded[one] < passages.get(one, 0)):
-            if run := self._catalog.runs.repeat(run_id):
-                with logs.about(video_id=run.video_id):
-                    _log.warning("The index lacks some of its rows, which will be written again.")
-                self._parts.dispatch.resume(run)
-        self._audit_due = now + _AUDIT_EVERY
+        if not self._has_counted_keyframes:
+            self._count_keyframes()
+            self._has_counted_keyframes = True
+        self._audit.run_if_due()
 
     def measure(self) -> None:
         counts = self._catalog.runs.count_by_state()
         for state in set(State) - {State.RETIRED}:
             metrics.VIDEOS.labels(state).set(counts.get(state, 0))
+        stages = self._catalog.stages.count_by_state()
+        for stage in STAGES:
+            for stage_state in _MEASURED_STATES:
+                metrics.STAGES.labels(stage.name, stage_state).set(stages.get((stage.name, stage_state), 0))
         for labels, lag in self._lags().items():
             metrics.LAG.labels(*labels).set(lag)
 
     def wind_up(self) -> None:
-        self.sweep()
-        self.tidy()
+        """A full disk only puts this off: the command's own work is done."""
+        try:
+            self.sweep()
+            self.tidy()
+        except Exception as error:
+            if not isinstance(as_outage(error), DiskFullError):
+                raise
 
     def _count_keyframes(self) -> None:
         """The first release did not, and a migration cannot, since only the blobs know them."""

@@ -10,6 +10,7 @@ from rushes.retrieve.context import in_context
 from rushes.store.catalog.records import JobState, Kind
 from rushes.store.index import Points, View
 from rushes.v1 import stages_pb2, stages_pb2_grpc
+from rushes_services.indexer.audit import Audit
 from rushes_services.indexer.reconciler import Reconciler
 from rushes_services.indexer.scoring import Archive, Passage, score
 from rushes_services.indexer.words import Words
@@ -67,11 +68,12 @@ def _points(task: Task, passage: Passage) -> Points:
 
 
 def build(parts: Parts) -> Service:
-    indexer, reconciler = Indexer(parts), Reconciler(parts)
+    indexer, words = Indexer(parts), Words(parts)
+    reconciler = Reconciler(parts, Audit(parts, indexer, words))
     scorer = JobRunner(Kind.CONCEPT, JobState.SCORING, Archive(parts).score, parts)
     return Service(
         servicers={"Indexer": (stages_pb2_grpc.add_IndexerServicer_to_server, indexer)},
-        workers={INDEXER: indexer, WORDS: Words(parts)},
+        workers={INDEXER: indexer, WORDS: words},
         listeners={parts.topics.jobs(JobState.SCORING): scorer.handle},
         chores=reconciler.chores,
         calls=["cascade", "stacking"],

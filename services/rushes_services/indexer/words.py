@@ -8,7 +8,8 @@ from rushes.store.texts import Placed
 from rushes.words.passages import passages
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.shots import nearest, shots_of
-from rushes_services.runtime.topology import DECODE, OCR, SPEECH
+from rushes_services.runtime.topology import DECODE
+from rushes_services.runtime.wholes import tracks_of
 from rushes_services.runtime.work import Result, Task
 
 
@@ -22,11 +23,11 @@ class Words:
 
     def _placed(self, task: Task) -> list[Placed]:
         task.checkpoint()
-        run, texts = task.run, [task.read(SPEECH), task.read(OCR)]
+        run = task.run
         assert run.facts is not None
-        found = list(passages(track for text in texts for track in text.tracks))
-        if (warnings := [warning for text in texts for warning in text.warnings]) or found:
-            self._parts.catalog.runs.note_words(run.id, len(found), warnings)
+        found = list(passages(tracks_of(self._parts, run)))
+        if found:
+            self._parts.catalog.runs.note_passages(run.id, len(found))
         shots = [shot for shot in shots_of(self._parts, run) if shot.keyframes] if found else []
         video = run.id, run.video_id, run.folders[DECODE.name], str(run.facts.frame_rate), run.facts.start_timecode
         return [

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import grpc
 
-from rushes.errors import BadMediaError
+from rushes.errors import MediaAwayError
 from rushes.media.reel import Pixels
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes.words.lines import Line, Source, Track
@@ -19,7 +19,6 @@ from rushes_services.runtime.samples import RATE, SIDE, grey, kept
 from rushes_services.runtime.service import Lazy, Service
 from rushes_services.runtime.shots import shots_of
 from rushes_services.runtime.topology import OCR
-from rushes_services.runtime.wholes import whole
 from rushes_services.runtime.work import Result, Task
 
 
@@ -28,29 +27,30 @@ class Ocr(stages_pb2_grpc.OcrServicer):
         self._parts, self._reader = parts, Lazy(Reader)
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Text]]:
-        return (Result(task, self._text(task)) for task in tasks)
+        return map(self._read, tasks)
 
     def ReadImage(self, request: stages_pb2.ReadImageRequest, _: grpc.ServicerContext) -> stages_pb2.LinesResponse:
         follower = Follower(self._reader(), [0])
         follower.push(0, photo(request.image).grey(SIDE))
         return stages_pb2.LinesResponse(lines=messages.lines(_text(follower.finish(0)).tracks, None))
 
-    def _text(self, task: Task) -> Text:
-        """With no master to read, what was read before will do, or else the keyframes."""
+    def _read(self, task: Task) -> Result[Text]:
+        """While the master is away, an earlier run's text stands in, or else that of the keyframes."""
         run, facts = task.run, task.run.facts
         assert facts is not None
         keyframes = [time for shot in shots_of(self._parts, run) for time in shot.keyframes]
         if samples := kept(self._parts.blobs, run):
-            return self._follow(task, ((time, grey(jpeg)) for time, jpeg in samples), keyframes, facts.duration)
+            pictures = ((time, grey(jpeg)) for time, jpeg in samples)
+            return Result(task, self._follow(task, pictures, keyframes, facts.duration))
         try:
-            with closing(
-                frames.frames(self._parts, run.video_id, [(0, facts.duration)], RATE, SIDE, skim=True)
-            ) as read:
-                return self._follow(task, map(frames.timed, read), keyframes, facts.duration)
-        except BadMediaError:
+            whole_video = [(0.0, facts.duration)]
+            with closing(frames.frames(self._parts, run.video_id, whole_video, RATE, SIDE, skim=True)) as read:
+                return Result(task, self._follow(task, map(frames.timed, read), keyframes, facts.duration))
+        except MediaAwayError as error:
+            if OCR.name in run.fallbacks:
+                raise
             stills = ((time, grey(task.outputs.read_keyframe(time))) for time in keyframes)
-            before = whole(self._parts, self._parts.catalog.videos.get(run.video_id).serving, OCR)
-            return before or self._follow(task, stills, keyframes, facts.duration)
+            return Result(task, self._follow(task, stills, keyframes, facts.duration), stands_in_for=error)
 
     def _follow(self, task: Task, pictures: Iterable[tuple[float, Pixels]], keyframes: list[float], end: float) -> Text:
         # The frame nearest a keyframe is up to half a step before it.

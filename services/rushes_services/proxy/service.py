@@ -12,7 +12,7 @@ from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.proxy.events import Event, Progress, Request, Verdict, Written
 from rushes_services.runtime import metrics
 from rushes_services.runtime.children import Children
-from rushes_services.runtime.masters import master, named_file
+from rushes_services.runtime.named_files import named_file
 from rushes_services.runtime.outputs import Outputs
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.products import Playback
@@ -38,11 +38,11 @@ class Proxy(stages_pb2_grpc.ProxyServicer):
         return stages_pb2.CheckPlaybackResponse(media_type=verdict.media_type, obstacle=verdict.obstacle)
 
     def _inherit(self, task: Task) -> Playback | None:
-        """A proxy outlives a change of settings, since it may be all that is left. Only decoding again replaces it."""
+        """A proxy that is there already is not made again, unless the video has been decoded again."""
         old = self._parts.catalog.videos.get(task.run.video_id).serving
         if not old or old.folders[DECODE.name] != task.run.folders[DECODE.name]:
             return None
-        if PROXY.name not in self._parts.catalog.runs.stages_done(old, WHOLE):
+        if PROXY.name in old.stopped or PROXY.name not in self._parts.catalog.runs.stages_done(old, WHOLE):
             return None
         outputs = Outputs(self._parts.blobs, old)
         if not (playback := outputs.read(PROXY, WHOLE)).proxy_size:
@@ -51,9 +51,7 @@ class Proxy(stages_pb2_grpc.ProxyServicer):
         return playback
 
     def _prepare(self, task: Task) -> Playback:
-        if self._parts.settings.proxies == "none":
-            return Playback("")
-        with master(self._parts, task.run.video_id) as file:
+        with self._parts.masters.for_task(task.run.video_id) as file:
             return self._make_playable(task, file)
 
     def _make_playable(self, task: Task, file: MediaFile) -> Playback:

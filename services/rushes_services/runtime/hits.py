@@ -23,6 +23,7 @@ def hit(parts: Parts, video: Video, entry: Entry, score: float, folder: str = ""
     return pb.Hit(
         video_id=video.id,
         path=video.path_in(folder),
+        path_reused=video.sources[0].replaced,
         title=video.metadata.title,
         house_id=video.metadata.house_id,
         start=entry.start,
@@ -41,7 +42,8 @@ def hit(parts: Parts, video: Video, entry: Entry, score: float, folder: str = ""
 
 def hits(parts: Parts, rows: Sequence[tuple[float, Entry]], folder: str = "") -> list[pb.Hit]:
     """Without those of videos that have just left the library."""
-    videos = {video.id: video for video in parts.catalog.videos.get_many(list({entry.video_id for _, entry in rows}))}
+    ids = list({entry.video_id for _, entry in rows})
+    videos = {video.id: video for video in parts.catalog.videos.get_many(ids, folder)}
     return [
         hit(parts, videos[entry.video_id], entry, score, folder) for score, entry in rows if entry.video_id in videos
     ]

@@ -13,13 +13,14 @@ from rushes.retrieve.concept import ConceptScore
 from rushes.retrieve.margins import Vectors
 from rushes.segment.cues import Cue
 from rushes.segment.shots import Shot
-from rushes.store.catalog.records import Kind, Video
+from rushes.store.catalog.records import Kind, StageState, State, Video
+from rushes.store.catalog.rows import MAX_LISTED_COPIES
 from rushes.v1 import detectors_pb2, stages_pb2, video_pb2
 from rushes.words.lines import Track
 from rushes_services.runtime import limits
 from rushes_services.runtime.products import keyframe_key
 
-MOST_PATHS = 20
+_REPLACED = "Another file has taken its path. If you have the file, index it at its new place."
 
 
 def video(video: Video, named: str = "") -> video_pb2.Video:
@@ -30,7 +31,9 @@ def video(video: Video, named: str = "") -> video_pb2.Video:
     message = video_pb2.Video(
         id=video.id,
         path=path,
-        paths=paths[:MOST_PATHS],
+        paths=paths[:MAX_LISTED_COPIES],
+        copies=video.copies,
+        path_reused=video.sources[0].replaced,
         state=video_pb2.State.Value(f"STATE_{run.state.name}"),
         error=run.error and naming(path, run.error),
         searchable=video.serving is not None,
@@ -45,9 +48,15 @@ def video(video: Video, named: str = "") -> video_pb2.Video:
         date=str(video.date),
         size_bytes=video.size,
         create_time=timestamp(video.created),
+        warnings=_warnings(video),
+        stages=[
+            video_pb2.Stage(
+                name=stage.name, state=video_pb2.Stage.State.Value(f"STATE_{stage.state.name}"), reason=stage.reason
+            )
+            for stage in video.stages
+        ],
     )
     if facts := (video.serving or run).facts:
-        message.warnings.extend((*facts.warnings, *(video.serving or run).warnings))
         if video.serving and (at := facts.poster) is not None:
             name = keyframe_key(video.serving.folders[video.serving.recipe.first], at)
             message.poster.CopyFrom(video_pb2.Keyframe(name=name, time=at, timecode=facts.timecode.at(at)))
@@ -55,6 +64,21 @@ def video(video: Video, named: str = "") -> video_pb2.Video:
         message.duration, message.width, message.height = facts.duration, facts.width, facts.height
         message.frame_rate, message.start_timecode = str(facts.frame_rate), facts.start_timecode
     return message
+
+
+def _warnings(video: Video) -> list[str]:
+    """Return the warnings about the results that searches see, and about what keeps those from being renewed."""
+    shown = video.serving or video.run
+    warnings = list(shown.facts.warnings if shown.facts else ())
+    for stage in shown.folders:
+        if stage in shown.notes:
+            warnings += shown.notes[stage].warnings
+    blocked = [stage for stage in video.stages if stage.state is StageState.BLOCKED]
+    if blocked and video.run.state in (State.READY, State.PARTIAL):  # In any other state, its error says so.
+        warnings.append(f"Blocked at {', '.join(stage.name for stage in blocked)}: {blocked[0].reason}")
+    if video.sources[0].replaced:
+        warnings.append(_REPLACED)
+    return warnings
 
 
 def naming(path: str, cause: object) -> str:
@@ -89,6 +113,7 @@ def lines(tracks: Iterable[Track], timecode: Timecode | None, some: slice = slic
             text=line.text,
             language=track.language,
             track=track.name,
+            confidence=line.confidence,
         )
         for line, track in ordered[some]
     ]

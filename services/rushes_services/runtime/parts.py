@@ -20,9 +20,11 @@ from rushes_services.runtime import topology
 from rushes_services.runtime.buses import open_bus
 from rushes_services.runtime.dispatch import Dispatch
 from rushes_services.runtime.faults import Outages
+from rushes_services.runtime.masters import Masters
 from rushes_services.runtime.pace import Pace
 from rushes_services.runtime.peers import Peers
 from rushes_services.runtime.places import Places
+from rushes_services.runtime.reserve import Reserve
 from rushes_services.runtime.settings import Settings
 from rushes_services.runtime.shelf import Shelf
 
@@ -52,6 +54,8 @@ class Parts:
         self.detections = Detections(self.lance)
         self.texts = Texts(self.lance)
         self.shelf = Shelf(self.blobs)
+        self.masters = Masters(self.catalog, self.blobs, self.s3)
+        self.reserve = Reserve(settings.data)
         self.places = Places(settings, self.s3)
 
         self.topics = topology.Topics(settings.kafka.prefix)
@@ -66,9 +70,19 @@ class Parts:
 
     def choices(self, profile: Profile, subtitles: str = "") -> topology.Choices:
         settings, catalog = self.settings, self.catalog
-        chosen = profile, settings.model, settings.chunk_seconds, catalog.concepts.revision(), settings.proxies
-        words = (settings.speech_model, *sorted(settings.speech_languages)), settings.entity_model, subtitles
-        return topology.Choices(*chosen, self.live_models(), catalog.programmes.digests(), *words)
+        return topology.Choices(
+            profile=profile,
+            model=settings.model,
+            chunk_seconds=settings.chunk_seconds,
+            vocabulary_revision=catalog.concepts.revision(),
+            proxies=settings.proxies,
+            detectors=self.live_models(),
+            programmes=catalog.programmes.digests(),
+            listening=(settings.speech_model, *sorted(settings.speech_languages)),
+            entity_model=settings.entity_model,
+            subtitles=subtitles,
+            text_encoding=settings.text_encoding,
+        )
 
     def recipe(self, profile: Profile, subtitles: str = "") -> Recipe:
         """Today's recipe, for a video whose subtitles have this digest."""

@@ -2,9 +2,10 @@
 
 For each message:
 
-1. The run is failed, finished, deleted or superseded: acknowledge.
+1. The run has ended, or has been deleted or superseded: acknowledge.
 2. An input is not recorded yet: acknowledge. Producers record before they publish, so another will come.
-3. The step is not recorded: compute it, write its blob, and record it if the run is still wanted.
+3. The step is not recorded: compute it, write its blob, and record it if the run is still wanted. If that cannot be
+   done, record that the stage has failed or is blocked.
 4. Publish downstream, even if 3 was skipped: the last worker may have died just before this.
 5. Acknowledge, by returning.
 """
@@ -15,17 +16,17 @@ from functools import partial
 from typing import Generic, TypeVar
 
 from rushes.bus import Message
-from rushes.errors import InvalidArgumentError
-from rushes.store.catalog.records import WHOLE, Lane, Run, State
-from rushes.store.catalog.runs import Recorded
+from rushes.errors import InvalidArgumentError, ModelError
+from rushes.store.catalog.records import WHOLE, Lane, Resource, Run, StageNote, StageState, State
+from rushes.store.catalog.stages import Recorded
 from rushes.v1.bus_pb2 import StageTask
-from rushes_services.runtime import logs, metrics
+from rushes_services.runtime import logs, metrics, notes, restarts
 from rushes_services.runtime.dispatch import parse
 from rushes_services.runtime.faults import as_outage
 from rushes_services.runtime.outputs import Outputs
 from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.topology import Stage, downstream
-from rushes_services.runtime.work import Result, Task, Worker
+from rushes_services.runtime.topology import Stage, dependants, downstream
+from rushes_services.runtime.work import LoadsModel, Result, Task, Worker
 
 T = TypeVar("T")
 
@@ -41,6 +42,7 @@ class Runner(Generic[T]):
         self._worker = worker
         self._parts = parts
         self._runs = parts.catalog.runs
+        self._stages = parts.catalog.stages
         self._checkpoint = partial(parts.pace.checkpoint, lane)
         metrics.expect(stage.name, lane)
 
@@ -50,18 +52,29 @@ class Runner(Generic[T]):
 
     def _handle(self, messages: Sequence[Message]) -> None:
         self._checkpoint()
+        name = self._stage.name
         fresh, repeated = [], []
         for run_id, chunk in dict.fromkeys(filter(None, map(self._read, messages))):
-            if run := self._wanted(run_id):
+            run = self._find(run_id)
+            if run is None or name not in run.folders:
+                continue
+            if run.state is not State.INDEXING:
+                if run.lacking.get(name) is Resource.MODEL:
+                    self._look_for_model()
+            elif name in run.stopped:
+                self._parts.dispatch.resume(run)
+            else:
                 done = self._runs.stages_done(run, chunk)
-                task = Task(run, chunk, Outputs(self._parts.blobs, run), self._checkpoint)
-                if self._stage.name in done:
+                task = Task(run, chunk, Outputs(self._parts.blobs, run), self._checkpoint, frozenset(done))
+                if name in done:
                     repeated.append(task)
                 elif self._stage.can_start(run, done):
                     fresh.append(task)
+        if fresh and self._stage.scope == "video":
+            self._stages.begin([task.run.id for task in fresh], name)
         self._attempt(fresh)
         for task in repeated:
-            chunks = self._runs.chunks_done(task.run, self._stage.name) if task.chunk == WHOLE else {task.chunk}
+            chunks = self._runs.chunks_done(task.run, name) if task.chunk == WHOLE else {task.chunk}
             self._publish(task.run, sorted(chunks))
 
     def _read(self, message: Message) -> tuple[str, int] | None:
@@ -74,16 +87,34 @@ class Runner(Generic[T]):
             return None
         return task.run_id, task.chunk
 
-    def _wanted(self, run_id: str) -> Run | None:
+    def _find(self, run_id: str) -> Run | None:
         run = self._runs.get(run_id)
         if run is None:
             _log.warning("A task names run %s, which is not in the catalog. Do all services share one?", run_id[:40])
         elif run.state is State.RETIRED:  # A worker may have written to it after it was swept.
             self._runs.discard(run_id)
-        return run if run and run.state is State.INDEXING and self._stage.name in run.folders else None
+        return run
+
+    def _is_wanted(self, task: Task) -> bool:
+        run = self._find(task.run.id)
+        return run is not None and run.state is State.INDEXING and self._stage.name not in run.stopped
+
+    def _look_for_model(self) -> None:
+        """Only this stage's own process can tell whether its model is back. If so, every video that waits goes on."""
+        try:
+            if isinstance(self._worker, LoadsModel):
+                self._worker.load_model()
+        except ModelError as error:
+            _log.warning("Still blocked. %s", error)
+            metrics.OUTAGES.labels(error.reason).inc()
+            return
+        for video_id in self._stages.lacking_model(self._stage.name):
+            self._checkpoint()
+            for video in self._parts.catalog.videos.get_many([video_id]):
+                restarts.unblock(self._parts, video)
 
     def _attempt(self, tasks: list[Task]) -> None:
-        """Ends with each task's step recorded, or its run no longer indexing."""
+        """End with each task's step recorded, or its stage stopped, or its run no longer indexing."""
         if not tasks:
             return
         remaining = list(tasks)
@@ -93,12 +124,12 @@ class Runner(Generic[T]):
                     self._compute(remaining)
                 metrics.BATCH_SIZE.labels(self._stage.name).observe(len(tasks))
             except Exception as error:
-                if as_outage(error):
+                if as_outage(error) and not isinstance(error, ModelError):
                     raise
                 if len(tasks) == 1:  # In a batch nobody is to blame yet; each now tries alone.
                     self._blame(tasks[0], error)
         for task in remaining:
-            if self._wanted(task.run.id):
+            if self._is_wanted(task):
                 self._attempt([task])
 
     def _compute(self, remaining: list[Task]) -> None:
@@ -111,31 +142,37 @@ class Runner(Generic[T]):
             raise RuntimeError("the worker gave no result")
 
     def _keep(self, result: Result[T]) -> bool:
-        run, chunk = result.task.run, result.task.chunk if result.chunk is None else result.chunk
+        task = result.task
+        chunk = task.chunk if result.chunk is None else result.chunk
         if result.product is not None:
-            result.task.outputs.write(self._stage, chunk, result.product)
-        recorded = self._runs.record(run.id, self._stage.name, chunk)
+            task.outputs.write(self._stage, chunk, result.product)
+        recorded = self._stages.record(task.run.id, self._stage.name, chunk, notes.finished(self._stage, result))
         if recorded:
-            self._publish(run, [chunk])
-            self._report(run, recorded)
+            self._publish(recorded.run, [chunk])
+            self._report(recorded)
         return recorded is not None
 
     def _publish(self, run: Run, chunks: Sequence[int]) -> None:
-        tasks = []
-        for stage in (stage for stage in downstream(self._stage) if stage.name in run.folders):
-            if stage.scope == "chunk":
-                tasks += [(stage, run, chunk) for chunk in chunks if chunk != WHOLE]
-            elif stage.can_start(run, self._runs.stages_done(run, WHOLE)):
-                tasks.append((stage, run, WHOLE))
+        stages = [stage for stage in downstream(self._stage) if stage.name in run.folders]
+        numbered = [chunk for chunk in chunks if chunk != WHOLE]
+        tasks = [(stage, run, chunk) for stage in stages if stage.scope == "chunk" for chunk in numbered]
+        if video_wide := [stage for stage in stages if stage.scope == "video"]:
+            finished = self._runs.stages_done(run, WHOLE)
+            latest = self._runs.get(run.id) or run  # Another stage may have stopped meanwhile.
+            tasks += [(stage, run, WHOLE) for stage in video_wide if stage.can_start(latest, finished)]
         self._parts.dispatch.tasks(tasks)
 
     def _blame(self, task: Task, error: Exception) -> None:
         stage = self._stage.name
-        if not self._wanted(task.run.id):  # Its inputs were swept from under it.
+        if not self._is_wanted(task):  # Its inputs were swept from under it.
+            return
+        if note := notes.blocked(error):
+            if self._stop(task, note) and isinstance(error, ModelError):
+                metrics.OUTAGES.labels(error.reason).inc()
             return
         if isinstance(error, InvalidArgumentError):
             reason, cause = str(error), "bad_input"
-        elif self._runs.count_attempt(task.run.id, stage, task.chunk) < ATTEMPTS:
+        elif self._stages.count_attempt(task.run.id, stage, task.chunk) < ATTEMPTS:
             _log.warning("An attempt failed, and will be made again.", exc_info=error)
             metrics.RETRIES.labels(stage).inc()
             return
@@ -143,18 +180,27 @@ class Runner(Generic[T]):
             what = str(error).partition("\n")[0][:300] or type(error).__name__
             reason = f"{stage} failed {ATTEMPTS} times ({what}). Run `rushes retry`; if it fails again, report it."
             cause = "attempts"
-        if self._stage.name in task.run.recipe.finishing:
-            reason = f"it was indexed, but the {stage} stage could not finish: {reason}"
-        if self._runs.fail(task.run.id, reason):
-            _log.warning("Failed: %s", reason)
+        if self._stop(task, StageNote(StageState.FAILED, reason)):
             metrics.FAILURES.labels(stage, cause).inc()
 
-    def _report(self, run: Run, recorded: Recorded) -> None:
+    def _stop(self, task: Task, note: StageNote) -> bool:
+        """Give up on the stage, and start those that only waited for it. Return whether the run was still wanted."""
+        recorded = self._stages.stop(task.run.id, self._stage.name, note, dependants(self._stage))
+        if recorded is None:
+            return False
+        _log.warning("%s: %s", note.state.title(), note.reason)
+        if recorded.run.state is State.INDEXING:
+            self._parts.dispatch.resume(recorded.run)
+        self._report(recorded)
+        return True
+
+    def _report(self, recorded: Recorded) -> None:
+        run = recorded.run
         with logs.about(video_id=run.video_id):
             _log.debug("Recorded a step.")
             if recorded.searchable:
                 metrics.TIME_TO_SEARCHABLE.labels(run.lane).observe(self._parts.catalog.database.now() - run.started)
                 _log.info("Searchable.")
-            if recorded.completed and recorded.completed.facts:
-                metrics.VIDEO_SECONDS.labels(run.lane).inc(recorded.completed.facts.duration)
+            if run.state in (State.READY, State.PARTIAL) and run.facts:
+                metrics.VIDEO_SECONDS.labels(run.lane).inc(run.facts.duration)
                 _log.info("Complete.")

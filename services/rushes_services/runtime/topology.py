@@ -27,18 +27,20 @@ class Choices:
     listening: tuple[str, ...]  # the speech model, and the languages that it may choose from
     entity_model: str
     subtitles: str  # the digest of the video's own
+    text_encoding: str | None
 
 
 @dataclass(frozen=True, eq=False)
 class Stage(Generic[T]):
     name: str
     scope: Literal["video", "chunk"]
-    needs: tuple["Stage[Any]", ...]
+    needs: tuple["Stage[Any]", ...]  # It cannot start if one of these has failed or is blocked.
     pool: Literal["cpu", "gpu"]
     product: Format[T] | None
     depends_on: Callable[[Choices], object]  # Its blobs are made again when this, or its version, changes.
     version: int = 1
     batch: int = 1  # the most tasks that it takes at once
+    uses: tuple["Stage[Any]", ...] = ()  # It reads these too, but does without any that has failed or is blocked.
     after: tuple["Stage[Any]", ...] = ()  # It waits for these too, but reads nothing of theirs.
     wanted: Callable[[Choices], bool] = lambda choices: True
     heavy: bool = False  # It computes for long in its own thread, which then yields the processor to queries.
@@ -47,14 +49,24 @@ class Stage(Generic[T]):
     @property
     def waits_for(self) -> tuple["Stage[Any]", ...]:
         """A video-wide stage waits until these are done with every chunk."""
-        return self.needs + self.after
+        return self.needs + self.uses + self.after
 
     def waits_in(self, run: Run) -> list["Stage[Any]"]:
         """A stage that is not in the run's recipe is passed over."""
         return [earlier for earlier in self.waits_for if earlier.name in run.folders]
 
     def can_start(self, run: Run, done: set[str]) -> bool:
-        return done.issuperset(earlier.name for earlier in self.waits_in(run))
+        stopped = run.stopped
+        if self.name in stopped:
+            return False
+        return all(
+            earlier.name in done or (earlier.name in stopped and earlier not in self.needs)
+            for earlier in self.waits_in(run)
+        )
+
+
+def _is_full(choices: Choices) -> bool:
+    return choices.profile is Profile.FULL
 
 
 DECODE = Stage("decode", "video", (), "cpu", Json(Chunk), lambda c: c.chunk_seconds, version=2)
@@ -75,7 +87,7 @@ PROXY = Stage(
     Json(Playback),
     lambda c: c.proxies,
     after=(DECODE, INDEXER),
-    wanted=lambda c: c.profile is Profile.FULL,
+    wanted=lambda c: _is_full(c) and c.proxies != "none",
 )
 HANDCRAFTED = Stage(
     "handcrafted",
@@ -85,7 +97,7 @@ HANDCRAFTED = Stage(
     Json(Plates),
     lambda c: None,
     after=(INDEXER,),
-    wanted=PROXY.wanted,
+    wanted=_is_full,
     heavy=True,
 )
 SPEECH = Stage(
@@ -94,29 +106,44 @@ SPEECH = Stage(
     (DECODE,),
     "cpu",
     Json(Text),
-    lambda c: (c.listening, c.subtitles),
+    lambda c: c.listening,
+    version=2,
     after=(INDEXER,),
-    wanted=PROXY.wanted,
+    wanted=lambda c: _is_full(c) and c.listening[0] != "none",
 )
-OCR = Stage(
-    "ocr", "video", (DECODE,), "cpu", Json(Text), lambda c: None, after=(INDEXER,), wanted=PROXY.wanted, heavy=True
+SUBTITLES = Stage(
+    "subtitles",
+    "video",
+    (DECODE,),
+    "cpu",
+    Json(Text),
+    lambda c: (c.subtitles, c.text_encoding) if c.subtitles else None,
+    after=(INDEXER,),
+    wanted=_is_full,
+    host=SPEECH,
 )
+CAPTIONS = Stage(
+    "captions", "video", (DECODE,), "cpu", Json(Text), lambda c: None, after=(INDEXER,), wanted=_is_full, host=SPEECH
+)
+OCR = Stage("ocr", "video", (DECODE,), "cpu", Json(Text), lambda c: None, after=(INDEXER,), wanted=_is_full, heavy=True)
+TEXT_STAGES = (SUBTITLES, CAPTIONS, SPEECH, OCR)
 WORDS = Stage[None](
-    "words", "video", (SPEECH, OCR), "cpu", None, lambda c: None, batch=32, wanted=PROXY.wanted, host=INDEXER
+    "words", "video", (DECODE,), "cpu", None, lambda c: None, batch=32, uses=TEXT_STAGES, wanted=_is_full, host=INDEXER
 )
 STRUCTURE = Stage(
     "structure",
     "video",
-    (CASCADE, HANDCRAFTED, SPEECH, OCR),
+    (CASCADE,),
     "cpu",
     Json(Outline),
     lambda c: (c.programmes, c.entity_model),
+    uses=(HANDCRAFTED, *TEXT_STAGES),
     after=(INDEXER,),
-    wanted=PROXY.wanted,
+    wanted=_is_full,
     heavy=True,
 )
 EVENTS = Stage[None](
-    "events", "video", (DECODE, DCNN, HANDCRAFTED), "cpu", None, lambda c: None, batch=32, after=(INDEXER,)
+    "events", "video", (DECODE, DCNN, INDEXER), "cpu", None, lambda c: None, batch=32, uses=(HANDCRAFTED,)
 )
 
 # A recipe ends with the indexer.
@@ -128,6 +155,8 @@ STAGES: tuple[Stage[Any], ...] = (
     STACKING,
     PROXY,
     HANDCRAFTED,
+    SUBTITLES,
+    CAPTIONS,
     SPEECH,
     OCR,
     WORDS,
@@ -142,10 +171,18 @@ def downstream(stage: Stage[Any]) -> list[Stage[Any]]:
     return [later for later in STAGES if stage in later.waits_for]
 
 
+def dependants(stage: Stage[Any]) -> set[str]:
+    """Return the names of the stages that cannot be done without this one. None can without decoding."""
+    if stage is DECODE:
+        return {later.name for later in STAGES if later is not DECODE}
+    direct = [later for later in STAGES if stage in later.needs]
+    return {later.name for later in direct}.union(*map(dependants, direct))
+
+
 def recipe(choices: Choices) -> Recipe:
     digests: dict[str, str] = {}
     for stage in (stages := [stage for stage in STAGES if stage.wanted(choices)]):
-        inputs = [digests[needed.name] for needed in stage.needs if needed.name in digests]
+        inputs = [digests[needed.name] for needed in stage.needs + stage.uses if needed.name in digests]
         described = repr((stage.name, stage.version, stage.depends_on(choices), inputs))
         digests[stage.name] = hashlib.sha256(described.encode()).hexdigest()[:16]
     return Recipe(

@@ -1,14 +1,18 @@
 """Reads what a run's video-wide stages have made."""
 
+import re
 from typing import TypeVar
 
 from rushes.store.catalog.records import WHOLE, Run
-from rushes.words.lines import Track
+from rushes.words.lines import Source, Track
 from rushes_services.runtime.outputs import Outputs
 from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.topology import OCR, SPEECH, Stage
+from rushes_services.runtime.products import Text
+from rushes_services.runtime.topology import CAPTIONS, SPEECH, SUBTITLES, TEXT_STAGES, Stage
 
 T = TypeVar("T")
+
+_STREAM_NAME = re.compile(r"closed captions|stream \d+")
 
 
 def whole(parts: Parts, run: Run | None, stage: Stage[T]) -> T | None:
@@ -23,4 +27,20 @@ def whole(parts: Parts, run: Run | None, stage: Stage[T]) -> T | None:
 
 
 def tracks_of(parts: Parts, run: Run | None) -> list[Track]:
-    return [track for stage in (SPEECH, OCR) if (text := whole(parts, run, stage)) for track in text.tracks]
+    """Return the subtitles, speech and screen text that a run has so far. Subtitles with equal lines count once."""
+    distinct: dict[object, Track] = {}
+    for stage in TEXT_STAGES:
+        text = whole(parts, run, stage)
+        if run is None or text is None:
+            continue
+        for track in text.tracks:
+            # Until catalog revision 11 the speech stage read subtitles too, so its blob may stand for three stages.
+            if f"/{SPEECH.name}-" not in run.folders[stage.name] or _maker(track) is stage:
+                distinct.setdefault((track.source, track.lines), track)
+    return list(distinct.values())
+
+
+def _maker(track: Track) -> Stage[Text]:
+    if track.source is Source.SPEECH:
+        return SPEECH
+    return CAPTIONS if _STREAM_NAME.fullmatch(track.name) else SUBTITLES

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, Protocol, TypeVar, runtime_checkable
 
-from rushes.errors import InvalidArgumentError
+from rushes.errors import InvalidArgumentError, MediaAwayError
 from rushes.store.catalog.records import Run
 from rushes_services.runtime.outputs import Outputs
 from rushes_services.runtime.topology import Stage
@@ -23,6 +23,8 @@ class Task:
     outputs: Outputs
     checkpoint: Callable[[], None]
     """Call this often in long work. It shows that the worker lives, gives way to a fresher lane, and may raise."""
+    done: frozenset[str]
+    """The stages that have a result. One that this stage only `uses` may have none."""
 
     def read(self, stage: Stage[T]) -> T:
         return self.outputs.read(stage, self.chunk)
@@ -41,6 +43,8 @@ class Result(Generic[T]):
     task: Task
     product: T | None
     chunk: int | None = None  # if not the task's own: a video-wide task yields its chunks, then itself
+    warnings: tuple[str, ...] = ()  # They become the stage's, and the video's.
+    stands_in_for: MediaAwayError | None = None  # The product is the best that could be made without the master.
 
 
 class Worker(Protocol[T]):
@@ -48,5 +52,14 @@ class Worker(Protocol[T]):
         """Yields a result for each task, and may be abandoned after any of them.
 
         It may be given the same task again, and may be called from two threads at once. Raise
-        InvalidArgumentError if the video is at fault: that fails it at once, with the message.
+        InvalidArgumentError if the video is at fault: that fails the stage at once, with the message.
+        MediaAwayError and ModelError block the stage until the master or the model is back.
         """
+
+
+@runtime_checkable
+class LoadsModel(Protocol):
+    """A worker that can tell whether its model is back without being given a task."""
+
+    def load_model(self) -> object:
+        """Load the model, or raise ModelError."""

@@ -1,6 +1,7 @@
 """The process that reads sound and subtitles."""
 
 from collections.abc import Callable
+from pathlib import PurePath
 
 from rushes.errors import InvalidArgumentError
 from rushes.media.channels import channels
@@ -35,7 +36,8 @@ def _read(file: SubtitleFile, request: ReadFiles) -> Text:
     try:
         if file.problem:
             raise InvalidArgumentError(file.problem)
-        track = files.read(file.data, file.name, request.facts, request.video_name, doubts.append)
+        video_name = PurePath(file.beside or request.video_path).name
+        track = files.read(file.data, file.name, request.facts, video_name, doubts.append, request.encoding)
     except InvalidArgumentError as error:
         return Text(warnings=(f"The subtitles {file.name} were not read: {error}",))
     warnings = tuple(f"The subtitles {file.name} may have wrong letters: {doubt}" for doubt in doubts)

@@ -29,7 +29,8 @@ class ReadStreams:
 class ReadFiles:
     files: Sequence[SubtitleFile]
     facts: Facts
-    video_name: str
+    video_path: str  # for the files that lay beside no copy
+    encoding: str | None  # of the files that are not Unicode
 
 
 Request = Listen | ReadStreams | ReadFiles

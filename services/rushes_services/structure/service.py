@@ -36,7 +36,7 @@ _READERS = 8
 class Structure(stages_pb2_grpc.StructureServicer):
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
-        self._tagger = Lazy(lambda: entities.Tagger(download(parts.settings.entity_model, entities.FILES)))
+        self.load_model = Lazy(lambda: entities.Tagger(download(parts.settings.entity_model, entities.FILES)))
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Outline]]:
         for task in tasks:
@@ -61,7 +61,7 @@ class Structure(stages_pb2_grpc.StructureServicer):
         def find_names(text: str, language: str) -> Iterable[tuple[int, Entity]]:
             checkpoint()
             wanted = self._parts.settings.entity_model != "none" and any(map(str.isupper, text))
-            return self._tagger().entities(text, language) if wanted else ()
+            return self.load_model().entities(text, language) if wanted else ()
 
         return with_subjects(replace(found, titles=tuple(titles)), tracks_of(self._parts, run), find_names)
 

@@ -2,6 +2,7 @@
 
 from rushes.store.catalog.announcements import Announcements
 from rushes.store.catalog.concepts import OwnConcepts
+from rushes.store.catalog.copies import Copies
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.detectors import Detectors
 from rushes.store.catalog.edits import Edits
@@ -15,6 +16,7 @@ from rushes.store.catalog.programmes import Programmes
 from rushes.store.catalog.records import Kind
 from rushes.store.catalog.runs import Runs
 from rushes.store.catalog.sightings import Sightings
+from rushes.store.catalog.stages import Stages
 from rushes.store.catalog.subtitles import Subtitles
 from rushes.store.catalog.videos import Videos
 from rushes.store.catalog.vocabularies import Vocabularies
@@ -26,11 +28,13 @@ class Catalog:
     def __init__(self, database: Database) -> None:
         self.database = database
         self.intake = Intake(database)
+        self.copies = Copies(database)
         self.sightings = Sightings(database)
         self.videos = Videos(database)
         self.subtitles = Subtitles(database)
         self.edits = Edits(database)
         self.runs = Runs(database)
+        self.stages = Stages(database)
         self.concepts = OwnConcepts(database)
         self.detectors = Detectors(database, Kind.CONCEPT)
         self.events = Detectors(database, Kind.EVENT)

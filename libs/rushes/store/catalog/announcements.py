@@ -18,7 +18,7 @@ class Kind(StrEnum):
     SEARCHABLE = "searchable"
     COMPLETE = "complete"
     FAILED = "failed"
-    REPLACED = "replaced"
+    BLOCKED = "blocked"
 
 
 @dataclass(frozen=True)

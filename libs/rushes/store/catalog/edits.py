@@ -13,7 +13,7 @@ from rushes.store.catalog.database import Database
 from rushes.store.catalog.history import Author, Change, Notes
 from rushes.store.catalog.records import Metadata, Video
 from rushes.store.catalog.rows import from_json, load_video, to_json
-from rushes.store.catalog.schema import changes, items, sources, videos
+from rushes.store.catalog.schema import changes, items, sources
 
 CHAPTER, SHOT = "chapter", "shot"  # the kinds that may not overlap
 
@@ -62,11 +62,11 @@ class Edits:
             return _items(connection, *held, limit=limit)
 
     def left_for(self, video_id: str, paths: Collection[str]) -> str:
-        """The latest edited video whose file was overwritten at one of this one's paths, until its edits are copied."""
-        query = select(videos.c.id).join(sources).where(sources.c.path.in_(paths), videos.c.displaced.is_not(None))
+        """Return the latest edited video that had one of this video's paths before it, until its edits are copied."""
+        query = select(sources.c.video_id).where(sources.c.path.in_(paths), sources.c.replaced)
         with self._database.reading() as connection:
-            edited = query.where(videos.c.id.in_(select(changes.c.video_id)))
-            left = str(connection.scalar(edited.order_by(videos.c.displaced.desc()).limit(1)) or "")
+            edited = query.where(sources.c.video_id != video_id, sources.c.video_id.in_(select(changes.c.video_id)))
+            left = str(connection.scalar(edited.order_by(sources.c.number.desc()).limit(1)) or "")
             if left and any(notes.copied_from == left for notes in history.notes_of(connection, video_id)):
                 return ""
             return left
@@ -103,7 +103,7 @@ class Edits:
             if taken := wanted.keys() & held.keys():
                 raise _conflict(held[min(taken)])
             notes = Notes(descriptions.inherit(connection, video, source), source_id)
-            subtitles.inherit(connection, video_id, source_id)
+            subtitles.inherit(connection, video_id, source_id, self._database.now())
             is_repeat = not wanted and notes in history.notes_of(connection, video_id)
             if is_repeat and _video(connection, video_id) == video:
                 return history.page(connection, video_id, 0, 1)[0]

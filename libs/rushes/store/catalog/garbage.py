@@ -5,8 +5,11 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, delete, insert, select
 
+from rushes.errors import UnavailableError
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.schema import garbage
+
+UPLOAD_LEASE_SECONDS = 3600  # An upload that has been silent for so long has been abandoned.
 
 
 @dataclass(frozen=True)
@@ -21,10 +24,24 @@ class Garbage:
         self._database = database
 
     def condemn(self, folder: str, after: float) -> None:
-        """Has a folder swept in `after` seconds, unless a video has taken it by then."""
+        """Has a folder swept in `after` seconds, unless a video or a job has taken it by then."""
         with self._database.writing() as connection:
             reprieve(connection, folder)
             add(connection, self._database.now() + after, folder=folder)
+
+    def renew_upload(self, folder: str) -> None:
+        """Extend the lease of an upload. Raise UnavailableError if it has ended, since the sweep may have begun."""
+        now = self._database.now()
+        leased = garbage.update().where(garbage.c.folder == folder, garbage.c.due > now)
+        with self._database.writing() as connection:
+            if not connection.execute(leased.values(due=now + UPLOAD_LEASE_SECONDS)).rowcount:
+                raise UnavailableError("The upload stood still for too long, and was given up. Send it again.")
+
+    def abandon_uploads(self, silent_since: float) -> None:
+        """End the leases that have not been renewed since that time."""
+        silent = garbage.c.folder.startswith("uploads/") & (garbage.c.due < silent_since + UPLOAD_LEASE_SECONDS)
+        with self._database.writing() as connection:
+            connection.execute(garbage.update().where(silent).values(due=self._database.now()))
 
     def due(self, limit: int) -> list[Litter]:
         query = select(garbage.c.number, garbage.c.folder, garbage.c.run_id)
@@ -33,7 +50,7 @@ class Garbage:
             return [Litter(*row) for row in rows]
 
     def hasten(self, folder: str) -> None:
-        """Has a condemned folder swept now. One that a video has taken is safe."""
+        """Have an upload's folder swept now. One that a video has claimed is safe."""
         with self._database.writing() as connection:
             connection.execute(garbage.update().where(garbage.c.folder == folder).values(due=self._database.now()))
 

@@ -4,14 +4,19 @@ A video has at most two runs that are not retired: its latest, and the one that 
 """
 
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from sqlalchemy import Connection, delete, insert, select, update
 
 from rushes.store.catalog import announcements, garbage
-from rushes.store.catalog.records import WHOLE, Lane, Profile, Recipe, Run, State
-from rushes.store.catalog.rows import count_chunks, folders_finished, load_runs, to_json
-from rushes.store.catalog.schema import occurrences, runs, steps, videos
+from rushes.store.catalog.inheritance import inherit
+from rushes.store.catalog.progress import load_steps, stages_finished
+from rushes.store.catalog.records import WHOLE, Fallback, Lane, Profile, Recipe, Run, StageNote, StageState, State
+from rushes.store.catalog.rows import load_run, load_runs, to_json
+from rushes.store.catalog.schema import occurrences, runs, stage_notes, steps, videos
+
+MIN_RECHECK_SECONDS = 2
+MAX_RECHECK_SECONDS = 6 * 3600
 
 
 def video_folder(video_id: str) -> str:
@@ -23,28 +28,20 @@ def upload_folder(key: str) -> str:
 
 
 def samples_folder(run: Run) -> str:
-    """For what its later stages need only until it is complete."""
+    """Return the folder for what a run's later stages need only until it has ended."""
     return f"{video_folder(run.video_id)}/samples-{run.id}"
 
 
 def start(connection: Connection, video_id: str, recipe: Recipe, lane: Lane, now: float, reuse: bool = True) -> Run:
-    """Starts a run that takes over whatever folders of an earlier one still hold under this recipe.
+    """Start a run that takes over whatever work of the earlier ones still holds under this recipe.
 
     A retired folder is never used again, so sweeping it can harm no later run.
     """
     run_id = secrets.token_hex(8)
-    earlier = _standing(connection, video_id)
-    reusable = {stage for stage in recipe.stages[:-1] if reuse and stage[0] not in recipe.marking}
-
-    def worth(run: Run) -> tuple[bool, int]:
-        """A finished decoding counts for most, since the master may be gone."""
-        shared = reusable & set(run.recipe.stages)
-        return recipe.stages[0] in shared and is_split(connection, run), len(shared)
-
-    donor = max(reversed(earlier), key=worth, default=None)
-    kept = {stage: donor.folders[stage] for stage, _ in reusable & set(donor.recipe.stages)} if donor else {}
-    folders = {stage: f"{video_folder(video_id)}/{stage}-{run_id}" for stage, _ in recipe.stages} | kept
-    facts, decoded = (donor.facts, donor.decoded) if donor and recipe.first in kept else (None, 0.0)
+    earlier = standing(connection, video_id)
+    inherited = inherit(earlier, load_steps(connection, earlier), recipe, reuse=reuse)
+    new_folders = {stage: f"{video_folder(video_id)}/{stage}-{run_id}" for stage, _ in recipe.stages}
+    previous = select(runs.c.blocked_since).join(videos, videos.c.run_id == runs.c.id).where(videos.c.id == video_id)
     connection.execute(
         insert(runs).values(
             id=run_id,
@@ -54,21 +51,38 @@ def start(connection: Connection, video_id: str, recipe: Recipe, lane: Lane, now
             lane=lane,
             state=State.INDEXING,
             error="",
-            folders=folders,
-            facts=facts and to_json(facts),
-            duration=facts and facts.duration,
-            decoded=decoded,
+            folders=new_folders | inherited.folders,
+            fallbacks=stored_fallbacks(inherited.fallbacks),
+            facts=inherited.facts and to_json(inherited.facts),
+            duration=inherited.facts and inherited.facts.duration,
+            decoded=inherited.decoded,
+            blocked_since=connection.scalar(previous) if earlier else None,
             started=now,
             touched=now,
         )
     )
+    for stage, note in inherited.notes.items():
+        write_note(connection, run_id, stage, note)
     connection.execute(update(videos).where(videos.c.id == video_id).values(run_id=run_id))
     _supersede(connection, earlier, now)
-    return Run(run_id, video_id, recipe, lane, State.INDEXING, folders, now, facts=facts, decoded=decoded)
+    run = load_run(connection, run_id)
+    assert run is not None
+    return run
+
+
+def write_note(connection: Connection, run_id: str, stage: str, note: StageNote | None) -> None:
+    connection.execute(delete(stage_notes).filter_by(run_id=run_id, stage=stage))
+    if note:
+        values = vars(note) | {"reason": note.reason.replace("\0", "")}
+        connection.execute(insert(stage_notes).values(run_id=run_id, stage=stage, **values))
+
+
+def stored_fallbacks(fallbacks: Mapping[str, Fallback]) -> dict[str, object] | None:
+    return {stage: to_json(fallback) for stage, fallback in fallbacks.items()} or None
 
 
 def serve_first_chunk(connection: Connection, run: Run, now: float) -> bool:
-    """Lets searches see a run that is not complete, if they see no other. Returns whether they now do."""
+    """Let searches see a run that is not complete, if they see no other. Return whether they now do."""
     unseen = update(videos).where(videos.c.id == run.video_id, videos.c.serving_run_id.is_(None))
     if not connection.execute(unseen.values(serving_run_id=run.id)).rowcount:
         return False
@@ -76,68 +90,120 @@ def serve_first_chunk(connection: Connection, run: Run, now: float) -> bool:
     return True
 
 
-def complete(connection: Connection, run: Run, now: float) -> None:
-    state = State.PARTIAL if run.facts and run.facts.partial else State.READY
-    connection.execute(update(runs).where(runs.c.id == run.id).values(state=state, touched=now))
-    connection.execute(update(videos).where(videos.c.id == run.video_id).values(serving_run_id=run.id))
-    _retire(connection, [other for other in _standing(connection, run.video_id) if other.id != run.id], now)
+def end_if_settled(connection: Connection, run: Run, now: float) -> State:
+    """End a run whose every stage has finished or stopped. Return the state that the run is then in."""
+    finished = stages_finished(connection, run)
+    if set(run.folders) - finished - run.stopped:
+        return State.INDEXING
+    state, error = _verdict(run, finished)
+    connection.execute(update(runs).where(runs.c.id == run.id).values(state=state, error=error, touched=now))
+    _schedule_recheck(connection, run, now)
+    if _should_serve(connection, run, finished):
+        connection.execute(update(videos).where(videos.c.id == run.video_id).values(serving_run_id=run.id))
+        _retire(connection, [other for other in standing(connection, run.video_id) if other.id != run.id], now)
+    elif run.recipe.first not in finished:  # Its first chunks may be of a file that changed as it was read.
+        _stop_serving(connection, run)
     if run.recipe.profile is Profile.FULL:
         garbage.add(connection, now, folder=samples_folder(run))
-    announcements.add(connection, announcements.Kind.COMPLETE, run, now)
+    kinds = {State.FAILED: announcements.Kind.FAILED, State.BLOCKED: announcements.Kind.BLOCKED}
+    announcements.add(connection, kinds.get(state, announcements.Kind.COMPLETE), run, now)
+    return state
 
 
-def fail(connection: Connection, run: Run, error: str, now: float) -> None:
-    connection.execute(update(runs).where(runs.c.id == run.id).values(state=State.FAILED, error=error, touched=now))
-    garbage.add(connection, now, folder=samples_folder(run))
-    if not _is_indexed(connection, run):  # What fails after that takes nothing away.
-        _stop_serving(connection, run)
-    announcements.add(connection, announcements.Kind.FAILED, run, now)
+def outgrow(connection: Connection, video_id: str) -> None:
+    """Keep later runs from using the work that was done on a video before its file grew."""
+    connection.execute(update(runs).where(runs.c.video_id == video_id).values(outgrown=True))
 
 
 def retire_all(connection: Connection, video_id: str, now: float) -> None:
-    _retire(connection, _standing(connection, video_id), now)
+    _retire(connection, standing(connection, video_id), now)
 
 
 def discard(connection: Connection, run: Run, now: float) -> None:
-    """Marks as garbage all of a retired run that no standing run shares."""
-    standing = _standing(connection, run.video_id)
-    unused = set(run.folders.values()) - {folder for other in standing for folder in other.folders.values()}
-    connection.execute(delete(steps).where(steps.c.folder.in_(unused)))
-    connection.execute(delete(occurrences).where(occurrences.c.folder.in_(unused)))
-    for folder in [*unused, samples_folder(run)] if standing else [video_folder(run.video_id)]:
-        garbage.add(connection, now, folder=folder)
+    """Mark as garbage all of a retired run that no standing run shares."""
+    if standing(connection, run.video_id):
+        release(connection, run.video_id, [*_folders_held(run), samples_folder(run)], now)
+    else:
+        _forget(connection, _folders_held(run))
+        garbage.add(connection, now, folder=video_folder(run.video_id))
     garbage.add(connection, now, run_id=run.id)
 
 
+def release(connection: Connection, video_id: str, folders: Iterable[str], now: float) -> None:
+    """Mark as garbage those of a video's folders that no standing run holds."""
+    unused = set(folders)
+    for run in standing(connection, video_id):
+        unused -= _folders_held(run)
+    _forget(connection, unused)
+    for folder in unused:
+        garbage.add(connection, now, folder=folder)
+
+
 def is_split(connection: Connection, run: Run) -> bool:
-    """Whether the first stage has finished, so that the number of chunks is final."""
+    """Return whether the first stage has finished, so that the number of chunks is final."""
     whole = select(steps).where(steps.c.folder == run.folders[run.recipe.first], steps.c.chunk == WHOLE)
     return connection.execute(whole).first() is not None
 
 
-def stages_finished(connection: Connection, run: Run) -> set[str]:
-    """The stages that are done with the whole video, or with its every chunk."""
-    whole, first = folders_finished(connection, [run]), run.folders[run.recipe.first]
-    if first not in whole:
-        return set()
-    chunks = count_chunks(connection, [run])
-    return {stage for stage, folder in run.folders.items() if folder in whole or chunks[folder] == chunks[first]}
+def standing(connection: Connection, video_id: str) -> list[Run]:
+    """Return the video's runs that are not retired, oldest first."""
+    return load_runs(connection, (runs.c.video_id == video_id) & (runs.c.state != State.RETIRED))
+
+
+def _verdict(run: Run, finished: set[str]) -> tuple[State, str]:
+    """Return the state in which a run ends, and its error. A blocked stage that has a result leaves it whole."""
+    notes = {stage: run.notes[stage] for stage in run.folders if stage in run.notes}
+    is_indexed = run.recipe.last in finished
+    for stage, note in notes.items():
+        if note.state is StageState.FAILED:
+            context = f"it was indexed, but the {stage} stage could not finish: " if is_indexed else ""
+            return State.FAILED, context + note.reason
+    for stage, note in notes.items():
+        if note.state is StageState.BLOCKED and stage not in finished:
+            context = f"it was indexed, but the {stage} stage is blocked: " if is_indexed else ""
+            return State.BLOCKED, context + note.reason
+    return State.PARTIAL if run.facts and run.facts.partial else State.READY, ""
+
+
+def _schedule_recheck(connection: Connection, run: Run, now: float) -> None:
+    """If the run before was blocked too, wait as long again, so that a false hope is acted on ever more rarely."""
+    this_run = runs.c.id == run.id
+    since = recheck = None
+    if run.lacking:
+        since = connection.scalar(select(runs.c.blocked_since).where(this_run)) or now
+        recheck = now + min(max(now - since, MIN_RECHECK_SECONDS), MAX_RECHECK_SECONDS)
+    connection.execute(update(runs).where(this_run).values(blocked_since=since, recheck=recheck))
+
+
+def _should_serve(connection: Connection, run: Run, finished: set[str]) -> bool:
+    """A run whose pictures are not all indexed serves only for its words, and only if no other run has more."""
+    if run.recipe.last in finished:
+        return True
+    others = [other for other in standing(connection, run.video_id) if other.id != run.id]
+    has_words = connection.scalar(select(runs.c.passages).where(runs.c.id == run.id))
+    return bool(has_words) and not any(_is_indexed(connection, other) for other in others)
 
 
 def _is_indexed(connection: Connection, run: Run) -> bool:
     return run.recipe.last in stages_finished(connection, run)
 
 
-def _standing(connection: Connection, video_id: str) -> list[Run]:
-    return load_runs(connection, (runs.c.video_id == video_id) & (runs.c.state != State.RETIRED))
+def _folders_held(run: Run) -> set[str]:
+    return {*run.folders.values(), *(fallback.folder for fallback in run.fallbacks.values())}
+
+
+def _forget(connection: Connection, folders: set[str]) -> None:
+    connection.execute(delete(steps).where(steps.c.folder.in_(folders)))
+    connection.execute(delete(occurrences).where(occurrences.c.folder.in_(folders)))
 
 
 def _supersede(connection: Connection, earlier: Iterable[Run], now: float) -> None:
-    """Stops unfinished runs. One that searches see, and that lacks only what follows indexing, serves on."""
-    for run in (run for run in earlier if run.state in (State.INDEXING, State.FAILED)):
-        seen = connection.execute(select(videos.c.id).where(videos.c.serving_run_id == run.id)).first()
-        if seen and _is_indexed(connection, run):
-            connection.execute(update(runs).where(runs.c.id == run.id).values(state=State.FAILED, touched=now))
+    """Retire the earlier runs, but for the one that searches see, unless that is still indexing its pictures."""
+    for run in earlier:
+        is_seen = connection.execute(select(videos.c.id).where(videos.c.serving_run_id == run.id)).first()
+        if is_seen and (run.state is not State.INDEXING or _is_indexed(connection, run)):
+            state = State.FAILED if run.state is State.INDEXING else run.state
+            connection.execute(update(runs).where(runs.c.id == run.id).values(state=state, recheck=None))
         else:
             _retire(connection, [run], now)
 
@@ -145,7 +211,8 @@ def _supersede(connection: Connection, earlier: Iterable[Run], now: float) -> No
 def _retire(connection: Connection, old: Iterable[Run], now: float) -> None:
     for run in old:
         retired = update(runs).where(runs.c.id == run.id)
-        connection.execute(retired.values(state=State.RETIRED, error="", facts=None, touched=now))
+        connection.execute(retired.values(state=State.RETIRED, error="", facts=None, recheck=None, touched=now))
+        connection.execute(delete(stage_notes).filter_by(run_id=run.id))
         _stop_serving(connection, run)
         discard(connection, run, now)
 

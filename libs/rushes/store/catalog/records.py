@@ -16,8 +16,59 @@ class State(StrEnum):
     INDEXING = "indexing"
     READY = "ready"
     PARTIAL = "partial"
+    BLOCKED = "blocked"
     FAILED = "failed"
     RETIRED = "retired"  # superseded, or its video deleted
+
+
+class StageState(StrEnum):
+    WAITING = "waiting"
+    RUNNING = "running"
+    DONE = "done"
+    WARNING = "warning"  # done, with a warning
+    BLOCKED = "blocked"
+    FAILED = "failed"
+
+
+class Resource(StrEnum):
+    """What a blocked stage waits for."""
+
+    MASTER = "master"
+    MODEL = "model"
+
+
+@dataclass(frozen=True)
+class StageNote:
+    """What is known of one stage of a run, besides which of its steps are done.
+
+    A note of WAITING is of a stage that cannot start in this run, because one that it needs has stopped.
+    """
+
+    state: StageState
+    reason: str = ""  # why it is in that state
+    warnings: tuple[str, ...] = ()  # about its result; they are the video's warnings too
+    provisional: bool = False  # Its result serves for now, and the next run makes it again.
+    lacking: Resource | None = None
+
+    @property
+    def stopped(self) -> bool:
+        """Whether this run has given up on the stage."""
+        return self.state in (StageState.WAITING, StageState.BLOCKED, StageState.FAILED)
+
+
+@dataclass(frozen=True)
+class StageStatus:
+    name: str
+    state: StageState
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Fallback:
+    """An earlier run's result for a video-wide stage. It is kept until the stage has made a new one."""
+
+    folder: str
+    warnings: tuple[str, ...] = ()
 
 
 class Profile(StrEnum):
@@ -34,6 +85,7 @@ class Outcome(StrEnum):
     NEW = "new"
     UNCHANGED = "unchanged"
     CHANGED = "changed"
+    GROWN = "grown"
     MOVED = "moved"
     COPY = "copy"
 
@@ -77,7 +129,25 @@ class Run:
     facts: Facts | None = None
     decoded: float = 0.0  # seconds
     finished: float = 0.0  # the share that is done of its proxy
-    warnings: tuple[str, ...] = ()  # about its words
+    notes: Mapping[str, StageNote] = field(default_factory=dict)  # by stage
+    fallbacks: Mapping[str, Fallback] = field(default_factory=dict)  # by stage
+    outgrown: bool = False  # Its file has grown since, so no later run may use its work.
+
+    @property
+    def stopped(self) -> set[str]:
+        """The stages that have failed or are blocked, and those that cannot start without them."""
+        return {stage for stage, note in self.notes.items() if note.stopped}
+
+    @property
+    def lacking(self) -> dict[str, Resource]:
+        """What each blocked stage waits for."""
+        return {stage: note.lacking for stage, note in self.notes.items() if note.lacking}
+
+    @property
+    def needs_retry(self) -> bool:
+        """Whether it has ended with a stage that another run may do better."""
+        unfinished = self.stopped or any(note.provisional for note in self.notes.values())
+        return self.state is State.FAILED or (self.state is not State.INDEXING and bool(unfinished))
 
 
 @dataclass(frozen=True)
@@ -88,6 +158,7 @@ class Source:
     uri: str  # for an upload, its key among the blobs
     stamp: str
     uploaded: bool = False
+    replaced: bool = False  # Other bytes are at this path now. It is kept only as where the video was last seen.
 
 
 @dataclass(frozen=True)
@@ -95,6 +166,7 @@ class SubtitleFile:
     name: str
     data: bytes
     problem: str = ""  # why there are no data
+    beside: str = ""  # the path of the copy that it lay beside, once it is in the catalog
 
 
 @dataclass(frozen=True)
@@ -128,12 +200,13 @@ class Video:
     date: date
     created: float
     metadata: Metadata
-    sources: tuple[Source, ...]
+    sources: tuple[Source, ...]  # oldest first; of very many, only the first, the last and one that was asked about
     run: Run  # the latest
     serving: Run | None  # the one that searches see
     progress: float
-    displaced: bool = False  # overwritten, and kept out of sight for a time in case its bytes turn up elsewhere
     subtitles: str = ""  # a digest of its subtitle files
+    stages: tuple[StageStatus, ...] = ()  # of the latest run
+    copies: int = 1  # how many sources it has in all
 
     def is_searchable_with(self, model: str) -> bool:
         return self.serving is not None and self.serving.recipe.model == model
@@ -206,3 +279,4 @@ class VideoFilter:
     fields: Mapping[str, str] = field(default_factory=dict)
     name: str = ""
     states: frozenset[State] = frozenset()
+    unfinished: bool = False  # It is being indexed, or its latest run needs a retry.

@@ -8,14 +8,29 @@ from functools import cache
 from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, Connection, func, select
+from sqlalchemy import ColumnElement, Connection, Row, func, select
 
 from rushes.media.facts import Facts
-from rushes.store.catalog.records import WHOLE, Lane, Metadata, Recipe, Run, Source, State, Video
-from rushes.store.catalog.schema import fields, runs, sources, steps, videos
+from rushes.store.catalog import progress
+from rushes.store.catalog.records import (
+    Fallback,
+    Lane,
+    Metadata,
+    Recipe,
+    Resource,
+    Run,
+    Source,
+    StageNote,
+    StageState,
+    State,
+    Video,
+)
+from rushes.store.catalog.schema import fields, runs, sources, stage_notes, videos
 from rushes.text import fold
 
 T = TypeVar("T")
+
+MAX_LISTED_COPIES = 20
 
 _adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
@@ -34,6 +49,9 @@ def field_digest(name: str, value: str) -> str:
 
 
 def load_runs(connection: Connection, condition: ColumnElement[bool]) -> list[Run]:
+    """Return the runs that meet a condition, oldest first."""
+    rows = connection.execute(select(runs).where(condition).order_by(runs.c.started)).all()
+    notes = _load_notes(connection, [row.id for row in rows]) if rows else {}
     return [
         Run(
             id=row.id,
@@ -47,29 +65,38 @@ def load_runs(connection: Connection, condition: ColumnElement[bool]) -> list[Ru
             facts=row.facts and from_json(Facts, row.facts),
             decoded=row.decoded,
             finished=row.finished or 0.0,
-            warnings=tuple(row.warnings or ()),
+            notes=notes.get(row.id, {}),
+            fallbacks={stage: from_json(Fallback, stored) for stage, stored in (row.fallbacks or {}).items()},
+            outgrown=row.outgrown,
         )
-        for row in connection.execute(select(runs).where(condition).order_by(runs.c.started))
+        for row in rows
     ]
 
 
-def load_video(connection: Connection, video_id: str) -> Video | None:
-    return next(iter(load_videos(connection, [video_id])), None)
+def load_run(connection: Connection, run_id: str) -> Run | None:
+    return next(iter(load_runs(connection, runs.c.id == run_id)), None)
 
 
-def load_videos(connection: Connection, ids: Sequence[str]) -> list[Video]:
-    """Those of the videos that exist, in the order given."""
-    rows = {row.id: row for row in connection.execute(select(videos).where(videos.c.id.in_(ids)))}
+def load_video(connection: Connection, video_id: str, near: str = "") -> Video | None:
+    return next(iter(load_videos(connection, [video_id], near)), None)
+
+
+def load_videos(connection: Connection, ids: Sequence[str], near: str = "") -> list[Video]:
+    """Return those of the videos that exist, in the order given.
+
+    `near` is a path, or a folder that ends with a separator. A copy there is among a video's sources however many
+    copies it has.
+    """
+    columns = [column for column in videos.c if column.name not in ("sketch", "terms")]
+    rows = {row.id: row for row in connection.execute(select(*columns).where(videos.c.id.in_(ids)))}
     run_ids = {run_id for row in rows.values() for run_id in (row.run_id, row.serving_run_id) if run_id}
-    run = {run.id: run for run in load_runs(connection, runs.c.id.in_(run_ids))}
-    copies: defaultdict[str, list[Source]] = defaultdict(list)
-    for row in connection.execute(select(sources).where(sources.c.video_id.in_(ids)).order_by("number")):
-        copies[row.video_id].append(Source(row.path, row.uri, row.stamp, row.uploaded))
+    run_by_id = {run.id: run for run in load_runs(connection, runs.c.id.in_(run_ids))}
+    listed = _load_sources(connection, {row.id: row.copies for row in rows.values()}, near)
     own_fields: defaultdict[str, dict[str, str]] = defaultdict(dict)
     for row in connection.execute(select(fields).where(fields.c.video_id.in_(ids))):
         own_fields[row.video_id][row.name] = row.value
-    unfinished = [one for one in run.values() if one.state is State.INDEXING]
-    done, whole = count_chunks(connection, unfinished), folders_finished(connection, unfinished)
+    latest = [run_by_id[row.run_id] for row in rows.values()]
+    steps = progress.load_steps(connection, [run for run in latest if run.state not in (State.READY, State.PARTIAL)])
     return [
         Video(
             id=row.id,
@@ -79,38 +106,50 @@ def load_videos(connection: Connection, ids: Sequence[str]) -> list[Video]:
             date=row.transmission_date or row.file_date,
             created=row.created,
             metadata=Metadata(row.title, row.house_id, row.transmission_date, own_fields[row.id]),
-            sources=tuple(copies[row.id]),
-            run=run[row.run_id],
-            serving=run.get(row.serving_run_id),
-            progress=_progress(run[row.run_id], done, whole),
-            displaced=row.displaced is not None,
+            sources=tuple(listed[row.id]),
+            run=run_by_id[row.run_id],
+            serving=run_by_id.get(row.serving_run_id),
+            progress=progress.share_done(run_by_id[row.run_id], steps),
             subtitles=row.subtitles,
+            stages=progress.statuses(run_by_id[row.run_id], steps),
+            copies=row.copies,
         )
         for row in (rows[video_id] for video_id in ids if video_id in rows)
     ]
 
 
-def count_chunks(connection: Connection, of: Collection[Run]) -> defaultdict[str, int]:
-    """How many chunks are recorded in each folder of these runs."""
-    counts: defaultdict[str, int] = defaultdict(int)
-    if folders := [folder for run in of for folder in run.folders.values()]:
-        query = select(steps.c.folder, func.count()).where(steps.c.folder.in_(folders), steps.c.chunk != WHOLE)
-        counts.update(connection.execute(query.group_by(steps.c.folder)).all())
-    return counts
+def to_source(row: Row[Any]) -> Source:
+    return Source(row.path, row.uri, row.stamp, row.uploaded, row.replaced)
 
 
-def folders_finished(connection: Connection, of: Collection[Run]) -> set[str]:
-    """Those of these runs' video-wide stages that are done."""
-    folders = [folder for run in of for folder in run.folders.values()]
-    query = select(steps.c.folder).where(steps.c.folder.in_(folders), steps.c.chunk == WHOLE)
-    return set(connection.scalars(query)) if folders else set()
+def in_folder(folder: str) -> ColumnElement[bool]:
+    """Return the condition that a source lies under a folder. LIKE would not do: SQLite's ignores letter case."""
+    return func.substr(sources.c.path, 1, len(folder)) == folder
 
 
-def _progress(run: Run, done: defaultdict[str, int], whole: set[str]) -> float:
-    if run.state is not State.INDEXING:
-        return float(run.state is not State.FAILED)
-    decoded = min(run.decoded / run.facts.duration, 1) if run.facts and run.facts.duration else 0
-    indexed = done[run.folders[run.recipe.last]] / max(done[run.folders[run.recipe.first]], 1)
-    later = [run.folders[stage] in whole for stage in run.recipe.finishing]
-    finishing, finished = 0.08 * max(len(later) - 1, 0), (sum(later) + run.finished) / (len(later) + 1)
-    return min((1 - finishing) * decoded * (0.4 + 0.6 * indexed) + finishing * finished, 0.99)
+def _load_sources(connection: Connection, counts: dict[str, int], near: str) -> dict[str, list[Source]]:
+    """Return the sources of each video. A video with thousands of copies costs no more than one with twenty."""
+    few = [video_id for video_id, count in counts.items() if count <= MAX_LISTED_COPIES]
+    rows = list(connection.execute(select(sources).where(sources.c.video_id.in_(few))))
+    for video_id in counts.keys() - set(few):
+        own = select(sources).where(sources.c.video_id == video_id)
+        rows += connection.execute(own.order_by(sources.c.number).limit(MAX_LISTED_COPIES))
+        rows += connection.execute(own.order_by(sources.c.number.desc()).limit(1))
+        if near.endswith("/"):
+            rows += connection.execute(own.where(in_folder(near)).order_by(sources.c.number).limit(1))
+        elif near:
+            at_path = connection.execute(select(sources).where(sources.c.path == near))
+            rows += [row for row in at_path if row.video_id == video_id]
+    listed = defaultdict(list)
+    for _, row in sorted({row.number: row for row in rows}.items()):
+        listed[row.video_id].append(to_source(row))
+    return listed
+
+
+def _load_notes(connection: Connection, run_ids: Collection[str]) -> dict[str, dict[str, StageNote]]:
+    notes: defaultdict[str, dict[str, StageNote]] = defaultdict(dict)
+    for row in connection.execute(select(stage_notes).where(stage_notes.c.run_id.in_(run_ids))):
+        lacking = Resource(row.lacking) if row.lacking else None
+        note = StageNote(StageState(row.state), row.reason, tuple(row.warnings), row.provisional, lacking)
+        notes[row.run_id][row.stage] = note
+    return notes

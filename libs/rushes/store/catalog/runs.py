@@ -1,27 +1,19 @@
-"""Runs, and the steps of them that are done. Every change is refused once a run is no longer indexing."""
+"""Starts and finds runs, and tells which of their steps are done."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection
 
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import Connection, delete, func, select, update
 
 from rushes.media.facts import Facts
 from rushes.store.catalog import lifecycle
 from rushes.store.catalog.database import Database
+from rushes.store.catalog.progress import stages_finished
 from rushes.store.catalog.records import WHOLE, Lane, Recipe, Run, State
-from rushes.store.catalog.rows import load_runs, load_video, to_json
-from rushes.store.catalog.schema import attempts, runs, steps, videos
+from rushes.store.catalog.rows import load_run, load_runs, to_json
+from rushes.store.catalog.schema import runs, steps, videos
 
 _REMEMBER_RETIRED = 30 * 86400  # seconds; longer than a message waits on the bus
-
-
-@dataclass(frozen=True)
-class Recorded:
-    """What recording a step brought about."""
-
-    searchable: bool = False
-    completed: Run | None = None
 
 
 class Runs:
@@ -30,22 +22,17 @@ class Runs:
 
     def get(self, run_id: str) -> Run | None:
         with self._database.reading() as connection:
-            return next(iter(load_runs(connection, runs.c.id == run_id)), None)
+            return load_run(connection, run_id)
 
-    def start(self, video_id: str, recipe: Recipe, lane: Lane, *, reuse: bool = True) -> Run | None:
-        """Starts a new run of a video, unless that has been deleted."""
+    def start(
+        self, video_id: str, recipe: Recipe, lane: Lane, *, reuse: bool = True, after: str | None = None
+    ) -> Run | None:
+        """Start a new run of a video, unless that has been deleted, or its latest run is no longer `after`."""
         with self._database.writing() as connection:
-            if load_video(connection, video_id) is None:
+            latest = connection.scalar(select(videos.c.run_id).where(videos.c.id == video_id))
+            if latest is None or after not in (None, latest):
                 return None
             return lifecycle.start(connection, video_id, recipe, lane, self._database.now(), reuse)
-
-    def repeat(self, run_id: str) -> Run | None:
-        """If this run is still the latest, starts one under its very recipe, which writes its index rows again."""
-        with self._database.writing() as connection:
-            latest = runs.c.id.in_(select(videos.c.run_id).where(videos.c.run_id == run_id))
-            for run in load_runs(connection, latest):
-                return lifecycle.start(connection, run.video_id, run.recipe, Lane.BACKFILL, self._database.now())
-            return None
 
     def chunks_done(self, run: Run, stage: str) -> set[int]:
         with self._database.reading() as connection:
@@ -76,26 +63,9 @@ class Runs:
         query = select(steps.c.folder).where(steps.c.folder.in_(run.folders.values()), steps.c.chunk == chunk)
         with self._database.reading() as connection:
             if chunk == WHOLE:
-                return lifecycle.stages_finished(connection, run)
+                return stages_finished(connection, run)
             done = set(connection.scalars(query))
         return {stage for stage, folder in run.folders.items() if folder in done}
-
-    def record(self, run_id: str, stage: str, chunk: int) -> Recorded | None:
-        """Records a step whose blob is written, and completes the run if it was the last. None if refused."""
-        now = self._database.now()
-        with self._database.writing() as connection:
-            run = _indexing(connection, run_id)
-            if run is None:
-                return None
-            step = {"folder": run.folders[stage], "chunk": chunk}
-            if connection.execute(select(steps).filter_by(**step)).first() is None:
-                connection.execute(insert(steps).values(step))
-            connection.execute(update(runs).where(runs.c.id == run_id).values(touched=now))
-            searchable = stage == run.recipe.last and lifecycle.serve_first_chunk(connection, run, now)
-            if lifecycle.stages_finished(connection, run) != set(run.folders):
-                return Recorded(searchable)
-            lifecycle.complete(connection, run, now)
-            return Recorded(searchable, run)
 
     def describe(self, run_id: str, facts: Facts, decoded: float) -> bool:
         """Notes what decoding has found, and how far it has got. Returns whether the run is still wanted."""
@@ -136,25 +106,9 @@ class Runs:
         with self._database.writing() as connection:
             return bool(connection.execute(wanted.values(finished=share, touched=self._database.now())).rowcount)
 
-    def note_words(self, run_id: str, passages: int, warnings: Sequence[str]) -> None:
+    def note_passages(self, run_id: str, passages: int) -> None:
         with self._database.writing() as connection:
-            connection.execute(update(runs).where(runs.c.id == run_id).values(passages=passages, warnings=warnings))
-
-    def count_attempt(self, run_id: str, stage: str, chunk: int) -> int:
-        """Counts a failed attempt at a step, and returns how many there have been."""
-        step = {"run_id": run_id, "stage": stage, "chunk": chunk}
-        with self._database.writing() as connection:
-            count = 1 + (connection.scalar(select(attempts.c["count"]).filter_by(**step)) or 0)
-            connection.execute(delete(attempts).filter_by(**step))
-            connection.execute(insert(attempts).values(**step, count=count))
-            return count
-
-    def fail(self, run_id: str, error: str) -> bool:
-        """Returns whether the run was still indexing."""
-        with self._database.writing() as connection:
-            if run := _indexing(connection, run_id):
-                lifecycle.fail(connection, run, error.replace("\0", ""), self._database.now())
-            return run is not None
+            connection.execute(update(runs).where(runs.c.id == run_id).values(passages=passages))
 
     def discard(self, run_id: str) -> None:
         """Has a retired run swept again, because a worker may have written to it since."""
@@ -208,7 +162,6 @@ class Runs:
     def count_by_state(self) -> dict[State, int]:
         """How many videos there are, by the state of their latest run."""
         query = select(runs.c.state, func.count()).join(videos, videos.c.run_id == runs.c.id)
-        query = query.where(videos.c.displaced.is_(None))
         with self._database.reading() as connection:
             return {State(state): count for state, count in connection.execute(query.group_by(runs.c.state))}
 

@@ -19,13 +19,14 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    false,
     text,
 )
 
-REVISION = "11"
+REVISION = "12"
 
 _Serial = BigInteger().with_variant(Integer, "sqlite")
-_DISPLACED = text("displaced IS NOT NULL")
+_BLOCKED = text("recheck IS NOT NULL")
 
 tables = MetaData(naming_convention={"ix": "ix_%(table_name)s_%(column_0_N_name)s"})
 
@@ -47,9 +48,8 @@ videos = Table(
     Column("serving_run_id", Text, index=True),
     Column("terms", Text, nullable=False, server_default=""),  # of its metadata, each between spaces
     Column("subtitles", Text, nullable=False, server_default=""),  # a digest of its subtitle files
-    Column("displaced", Double),  # when its last copy was overwritten; it is then out of sight
-    # Given a whole index, SQLite would walk it for every query that asks for videos in sight.
-    Index(None, "displaced", sqlite_where=_DISPLACED, postgresql_where=_DISPLACED),
+    Column("copies", Integer, nullable=False, server_default="0"),  # how many sources it has
+    Column("sketch", JSON(none_as_null=True)),  # samples of its bytes; a video from revision 11 may lack them
     sqlite_autoincrement=True,
 )
 
@@ -66,23 +66,27 @@ sources = Table(
     "sources",
     tables,
     Column("number", _Serial, primary_key=True),
-    Column("video_id", ForeignKey("videos.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("video_id", ForeignKey("videos.id", ondelete="CASCADE"), nullable=False),
     Column("path", Text, nullable=False),
     Column("uri", Text, nullable=False),
     Column("stamp", Text, nullable=False),
     Column("uploaded", Boolean, nullable=False),
+    Column("replaced", Boolean, nullable=False, server_default=false()),  # Other bytes are at this path now.
+    Index(None, "video_id", "number"),
     Index(None, "path", postgresql_using="hash"),  # A long path is too much for a B-tree there.
 )
 
-subtitles = Table(
-    "subtitles",
+subtitle_files = Table(
+    "subtitle_files",
     tables,
     Column("video_id", ForeignKey("videos.id", ondelete="CASCADE"), primary_key=True),
+    Column("place", Text, primary_key=True),  # a digest of `beside`; or "sent"; or "left", once that copy has gone
     Column("name_folded", Text, primary_key=True),
     Column("name", Text, nullable=False),
     Column("beside", Text, nullable=False),  # the path of the copy that it lay beside; nothing if it was sent
     Column("digest", Text, nullable=False),
     Column("problem", Text, nullable=False),
+    Column("written", Double, nullable=False),
     Column("data", LargeBinary, nullable=False),  # compressed
 )
 
@@ -137,11 +141,29 @@ runs = Table(
     Column("decoded", Double, nullable=False),
     Column("finished", Double),  # the share that is done of its proxy
     Column("passages", Integer),  # its rows in the index of words
-    Column("warnings", JSON(none_as_null=True)),  # about its words
+    Column("fallbacks", JSON(none_as_null=True)),  # earlier results that it has yet to make again
+    Column("outgrown", Boolean, nullable=False, server_default=false()),  # Its file has grown since.
+    Column("blocked_since", Double),
+    Column("recheck", Double),  # when next to look whether what blocks it is back
     Column("started", Double, nullable=False),
     Column("touched", Double, nullable=False),
     Index(None, "state", "touched"),
     Index(None, "model", "state"),
+    Index(None, "recheck", sqlite_where=_BLOCKED, postgresql_where=_BLOCKED),
+)
+
+# What the steps alone do not tell. A stage that is simply waiting, or simply done, has no row.
+stage_notes = Table(
+    "stage_notes",
+    tables,
+    Column("run_id", ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    Column("stage", Text, primary_key=True),
+    Column("state", Text, nullable=False),
+    Column("reason", Text, nullable=False),
+    Column("warnings", JSON, nullable=False),
+    Column("provisional", Boolean, nullable=False),
+    Column("lacking", Text),
+    Index(None, "state", "stage"),
 )
 
 steps = Table(

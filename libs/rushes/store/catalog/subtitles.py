@@ -1,19 +1,29 @@
-"""Each video's subtitle files, as they came. They are kept here since nothing can make them again."""
+"""Each video's subtitle files, as they came. They are kept here since nothing can make them again.
+
+A file was sent, or lies beside one of the video's copies, or was left behind when that copy moved. Every copy's
+files count, and equal files count once. One that was left behind stays until its counterpart turns up beside
+another copy.
+"""
 
 import hashlib
 import zlib
 from collections.abc import Collection, Sequence
+from pathlib import PurePath
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, delete, func, insert, select, update
 
 from rushes.errors import LimitError, NotFoundError
 from rushes.store.catalog import history
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.records import SubtitleFile
-from rushes.store.catalog.schema import subtitles, videos
+from rushes.store.catalog.schema import subtitle_files as files
+from rushes.store.catalog.schema import videos
 from rushes.text import fold
 
-MOST = 50  # for a video
+MOST = 50  # that may be sent for a video, and that are read beside each of its copies
+
+_SENT, _LEFT = "sent", "left"  # the places that are not a copy's
 
 
 class Subtitles:
@@ -21,64 +31,136 @@ class Subtitles:
         self._database = database
 
     def of(self, video_id: str) -> list[SubtitleFile]:
+        """Return the files that count. The most plainly named comes first, and of equals the latest."""
         with self._database.reading() as connection:
-            files = _files(connection, subtitles.c.video_id == video_id)
-        return sorted(files, key=lambda file: (len(file.name), file.name))
+            rows = []
+            for name, digest in _counted(connection, video_id):
+                chosen = select(files).filter_by(video_id=video_id, name_folded=name, digest=digest)
+                rows.append(connection.execute(chosen.order_by(files.c.written.desc()).limit(1)).one())
+        rows.sort(key=lambda row: (row.place == _LEFT, _tail(row.name, row.beside).count("."), -row.written, row.name))
+        return [_to_file(row) for row in rows]
 
     def change(self, video_id: str, author: str, add: Sequence[SubtitleFile], remove: Collection[str]) -> None:
+        now = self._database.now()
         with self._database.writing() as connection:
             if (before := connection.scalar(select(videos.c.subtitles).filter_by(id=video_id))) is None:
                 raise NotFoundError("The video has just been deleted.")
             for name in remove:
-                named = delete(subtitles).filter_by(video_id=video_id, name_folded=fold(name))
-                if not connection.execute(named).rowcount:
-                    has = connection.scalars(select(subtitles.c.name).filter_by(video_id=video_id)).all()
-                    raise NotFoundError(f"The video has no subtitle file {name!r}. It has {', '.join(has) or 'none'}.")
-            if write(connection, video_id, add) != before:
-                signed = history.Author(author, self._database.now())
-                history.record(connection, video_id, signed, "Changed its subtitles")
+                _remove(connection, video_id, name)
+            add_sent(connection, video_id, add, now)
+            if _note_digest(connection, video_id) != before:
+                history.record(connection, video_id, history.Author(author, now), "Changed its subtitles")
 
 
-def inherit(connection: Connection, video_id: str, source_id: str) -> None:
-    """Gives a video the files that were sent for another, but for the namesakes of those that were sent for itself."""
-    own, theirs = (
-        _files(connection, subtitles.c.video_id == one, subtitles.c.beside == "") for one in (video_id, source_id)
-    )
-    held = {fold(file.name) for file in own}
-    write(connection, video_id, [file for file in theirs if fold(file.name) not in held])
-
-
-def write(connection: Connection, video_id: str, files: Sequence[SubtitleFile], beside: str = "") -> str:
-    """Returns the digest of all that the video then has. Files that are no longer `beside` a path are dropped.
-
-    One that was sent may be an editor's correction, so none that lies beside the video takes its place.
-    """
-    own = subtitles.c.video_id == video_id
-    held = dict(connection.execute(select(subtitles.c.name_folded, subtitles.c.digest).where(own)).all())
-    given = {fold(file.name): file for file in files}
-    if beside and held:
-        gone = delete(subtitles).where(own, subtitles.c.beside == beside, subtitles.c.name_folded.not_in(given))
-        for name in connection.scalars(gone.returning(subtitles.c.name_folded)).all():
-            del held[name]
-        for name in connection.scalars(select(subtitles.c.name_folded).where(own, subtitles.c.beside == "")).all():
-            given.pop(name, None)
-    for name, file in given.items():
-        digest = hashlib.sha256(file.problem.encode() + file.data).hexdigest()[:16]
-        if held.get(name) != digest:
-            held[name], row = digest, {"name": file.name, "problem": file.problem, "data": zlib.compress(file.data)}
-            connection.execute(delete(subtitles).where(own, subtitles.c.name_folded == name))
-            connection.execute(
-                insert(subtitles).values(video_id=video_id, name_folded=name, beside=beside, digest=digest, **row)
-            )
-    if len(held) > MOST and not beside:
+def add_sent(connection: Connection, video_id: str, sent: Sequence[SubtitleFile], now: float) -> None:
+    """Store files that were sent. One may be an editor's correction, so it hides its namesakes beside the video."""
+    if not sent:
+        return
+    for file in sent:
+        _store(connection, video_id, _SENT, file, "", now)
+    if len(_held(connection, video_id, _SENT)) > MOST:
         raise LimitError(f"A video may have {MOST} subtitle files. Remove some.")
-    whole = hashlib.sha256(repr(sorted(held.items())).encode()).hexdigest()[:16] if held else ""
-    connection.execute(
-        update(videos).where(videos.c.id == video_id, videos.c.subtitles != whole).values(subtitles=whole)
-    )
-    return whole
+    _note_digest(connection, video_id)
 
 
-def _files(connection: Connection, *conditions: ColumnElement[bool]) -> list[SubtitleFile]:
-    rows = connection.execute(select(subtitles).where(*conditions))
-    return [SubtitleFile(row.name, zlib.decompress(row.data), row.problem) for row in rows]
+def note_beside(connection: Connection, video_id: str, path: str, sidecars: Sequence[SubtitleFile], now: float) -> None:
+    """Record all the files that lie beside one copy. Those that are no longer there are dropped."""
+    place = _place(path)
+    held = {row.name_folded: row for row in _held(connection, video_id, place)}
+    is_changed = False
+    for file in sidecars:
+        before = held.pop(fold(file.name), None)
+        is_unreadable_for_now = before is not None and file.problem and not before.problem
+        if not is_unreadable_for_now and (before is None or before.digest != _digest(file)):
+            _store(connection, video_id, place, file, path, now)
+            is_changed = True
+
+    readable = [file for file in sidecars if not file.problem]
+    tails = {_tail(file.name, path) for file in readable}
+    digests = {_digest(file) for file in readable}
+    left = _held(connection, video_id, _LEFT) if readable else []
+    succeeded = [row for row in left if _tail(row.name, row.beside) in tails or row.digest in digests]
+    for row in (*held.values(), *succeeded):
+        connection.execute(delete(files).where(_at(video_id, row.place), files.c.name_folded == row.name_folded))
+        is_changed = True
+    if is_changed:
+        _note_digest(connection, video_id)
+
+
+def leave_behind(connection: Connection, video_id: str, path: str, now: float) -> None:
+    """Keep the files that lay beside a copy that has gone, but for those that the video also has elsewhere."""
+    rows = connection.execute(delete(files).where(_at(video_id, _place(path))).returning(files)).all()
+    for row in rows:
+        if not connection.scalar(select(files.c.digest).filter_by(video_id=video_id, digest=row.digest).limit(1)):
+            _store(connection, video_id, _LEFT, _to_file(row), path, now)
+    if rows:
+        _note_digest(connection, video_id)
+
+
+def inherit(connection: Connection, video_id: str, source_id: str, now: float) -> None:
+    """Give a video the files that were sent for another, but for the namesakes of those that were sent for itself."""
+    own_names = {row.name_folded for row in _held(connection, video_id, _SENT)}
+    theirs = connection.execute(select(files).where(_at(source_id, _SENT), files.c.name_folded.not_in(own_names)))
+    add_sent(connection, video_id, [_to_file(row) for row in theirs], now)
+
+
+def _remove(connection: Connection, video_id: str, name: str) -> None:
+    """Remove a file, and the equal ones that it stood for under other names."""
+    counted = _counted(connection, video_id)
+    digests = [digest for folded, digest in counted if folded == fold(name)]
+    named = (files.c.name_folded == fold(name)) | files.c.digest.in_(digests)
+    if not connection.execute(delete(files).where(files.c.video_id == video_id, named)).rowcount:
+        names = connection.scalars(select(files.c.name).filter_by(video_id=video_id).distinct().limit(MOST)).all()
+        raise NotFoundError(f"The video has no subtitle file {name!r}. It has {', '.join(names) or 'none'}.")
+
+
+def _counted(connection: Connection, video_id: str) -> list[tuple[str, str]]:
+    """Return the folded name and the digest of each file that counts."""
+    own = files.c.video_id == video_id
+    sent_names = [row.name_folded for row in _held(connection, video_id, _SENT)]
+    not_hidden = (files.c.place == _SENT) | files.c.name_folded.not_in(sent_names)
+    query = select(func.min(files.c.name_folded), files.c.digest).where(own, not_hidden).group_by(files.c.digest)
+    return sorted((name, digest) for name, digest in connection.execute(query))
+
+
+def _note_digest(connection: Connection, video_id: str) -> str:
+    """Store and return the digest of all the files that count, which is part of the video's recipe."""
+    counted = _counted(connection, video_id)
+    digest = hashlib.sha256(repr(counted).encode()).hexdigest()[:16] if counted else ""
+    connection.execute(update(videos).where(videos.c.id == video_id).values(subtitles=digest))
+    return digest
+
+
+def _store(connection: Connection, video_id: str, place: str, file: SubtitleFile, beside: str, now: float) -> None:
+    key = {"video_id": video_id, "place": place, "name_folded": fold(file.name)}
+    content = {"name": file.name, "problem": file.problem, "digest": _digest(file), "data": zlib.compress(file.data)}
+    connection.execute(delete(files).filter_by(**key))
+    connection.execute(insert(files).values(**key, **content, beside=beside, written=now))
+
+
+def _held(connection: Connection, video_id: str, place: str) -> Sequence[Row[Any]]:
+    """Return the rows of one place, without their data."""
+    columns = files.c["place", "name_folded", "name", "beside", "digest", "problem"]
+    return connection.execute(select(*columns).where(_at(video_id, place))).all()
+
+
+def _at(video_id: str, place: str) -> ColumnElement[bool]:
+    return (files.c.video_id == video_id) & (files.c.place == place)
+
+
+def _place(path: str) -> str:
+    return hashlib.sha256(path.encode()).hexdigest()[:32]
+
+
+def _digest(file: SubtitleFile) -> str:
+    return hashlib.sha256(file.problem.encode() + file.data).hexdigest()[:16]
+
+
+def _tail(name: str, beside: str) -> str:
+    """Return what a sidecar's name adds to its video's, such as `.de.srt`. It is the same after both are renamed."""
+    video = PurePath(beside)
+    return fold(name).removeprefix(fold(video.name)).removeprefix(fold(video.stem))
+
+
+def _to_file(row: Row[Any]) -> SubtitleFile:
+    return SubtitleFile(row.name, zlib.decompress(row.data), row.problem, row.beside)

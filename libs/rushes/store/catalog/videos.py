@@ -6,13 +6,14 @@ from sqlalchemy import ColumnElement, Connection, Select, delete, func, insert, 
 
 from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.store.catalog.database import Database
-from rushes.store.catalog.records import Metadata, State, Video, VideoFilter
-from rushes.store.catalog.rows import field_digest, load_video, load_videos
-from rushes.store.catalog.schema import fields, runs, sources, steps, videos
+from rushes.store.catalog.records import Metadata, StageState, State, Video, VideoFilter
+from rushes.store.catalog.rows import field_digest, in_folder, load_video, load_videos
+from rushes.store.catalog.schema import fields, runs, sources, stage_notes, steps, videos
 from rushes.text import fold
 from rushes.words.terms import spaced
 
 _MOST_IN_FIELDS = 50_000  # characters; an announcement carries them, and must fit in one message
+_MAX_CANDIDATES = 5  # that a message lists
 _AT_ONCE = 2000  # ids in one statement
 
 
@@ -21,20 +22,18 @@ class Videos:
         self._database = database
 
     def get(self, name: str) -> Video:
-        """The video with this id or path."""
+        """Return the video with this id or path. Raise InvalidArgumentError if the name could mean several."""
         with self._database.reading() as connection:
             video = None if "\0" in name else load_video(connection, name) or _at_path(connection, name)
-        if video and not video.displaced:
+        if video:
             return video
         raise NotFoundError(f"No video has the id or path {name}. `rushes list` shows those that there are.")
 
-    def get_many(self, ids: Sequence[str], *, displaced: bool = False) -> list[Video]:
-        """Those that exist, in the order given; with `displaced`, also those whose files were overwritten."""
+    def get_many(self, ids: Sequence[str], folder: str = "") -> list[Video]:
+        """Return those that exist, in the order given. Each lists a copy in `folder`, if it has one."""
         with self._database.reading() as connection:
             parts = (ids[start : start + _AT_ONCE] for start in range(0, len(ids), _AT_ONCE))
-            return [
-                video for part in parts for video in load_videos(connection, part) if displaced or not video.displaced
-            ]
+            return [video for part in parts for video in load_videos(connection, part, folder)]
 
     def page(self, wanted: VideoFilter, after: int, limit: int, *, newest_first: bool = False) -> list[Video]:
         """The first videos after the one of that number, or from the start if it is 0."""
@@ -42,7 +41,7 @@ class Videos:
         query = query.where(number < after if newest_first else number > after) if after else query
         query = query.order_by(number.desc() if newest_first else number)
         with self._database.reading() as connection:
-            return load_videos(connection, connection.scalars(query.limit(limit)).all())
+            return load_videos(connection, connection.scalars(query.limit(limit)).all(), wanted.folder)
 
     def serving_runs(self, wanted: VideoFilter, limit: int) -> list[str]:
         """The ids of up to `limit` runs that searches see, of videos that pass the filter."""
@@ -65,7 +64,7 @@ class Videos:
     def described_by(self, phrases: Iterable[Sequence[str]], among: Collection[str] | None, limit: int) -> list[Video]:
         """The newest videos that searches see, of some runs or of all, whose metadata has every phrase."""
         held = (videos.c.terms.contains(f" {' '.join(phrase)} ", autoescape=True) for phrase in phrases)
-        query = select(videos.c.id).where(videos.c.displaced.is_(None), videos.c.serving_run_id.is_not(None), *held)
+        query = select(videos.c.id).where(videos.c.serving_run_id.is_not(None), *held)
         query = query if among is None else query.where(videos.c.serving_run_id.in_(among))
         with self._database.reading() as connection:
             ids = connection.scalars(query.order_by(videos.c.number.desc()).limit(min(limit, _AT_ONCE))).all()
@@ -75,7 +74,7 @@ class Videos:
         """How many indexed videos a search with this model cannot see."""
         # Unlike !=, two ranges can use the index.
         others = union_all(*(select(runs.c.id).where(side) for side in (runs.c.model < model, runs.c.model > model)))
-        query = select(func.count()).where(videos.c.serving_run_id.in_(others), videos.c.displaced.is_(None))
+        query = select(func.count()).where(videos.c.serving_run_id.in_(others))
         with self._database.reading() as connection:
             return connection.scalar(query) or 0
 
@@ -87,19 +86,20 @@ class Videos:
             return connection.scalar(select(func.count()).select_from(lacking.subquery())) or 0
 
     def indexed_keyframes(self, model: str) -> dict[str, int]:
-        """How many rows the index should have for each complete run, by its id."""
-        return self._rows(model, runs.c.facts["keyframes"].as_integer())
+        """Return how many keyframes the index should have of each run that serves and has indexed all of them."""
+        stopped = select(stage_notes.c.run_id).where(stage_notes.c.stage == "indexer")
+        return self._rows(model, runs.c.facts["keyframes"].as_integer(), runs.c.id.not_in(stopped))
 
     def indexed_passages(self, model: str) -> dict[str, int]:
-        return self._rows(model, runs.c.passages)
+        """Return how many passages the index should have of each run that serves and has indexed its words."""
+        indexed = select(steps.c.folder).where(steps.c.folder == runs.c.folders["words"].as_string()).exists()
+        return self._rows(model, runs.c.passages, indexed)
 
-    def _rows(self, model: str, counted: ColumnElement[int]) -> dict[str, int]:
-        query = select(runs.c.id, counted).join(videos, videos.c.run_id == runs.c.id)
-        complete = runs.c.state.in_([State.READY, State.PARTIAL])
+    def _rows(self, model: str, counted: ColumnElement[int], condition: ColumnElement[bool]) -> dict[str, int]:
+        query = select(runs.c.id, counted).join(videos, videos.c.serving_run_id == runs.c.id)
+        query = query.where(runs.c.state != State.INDEXING, runs.c.model == model, counted > 0, condition)
         with self._database.reading() as connection:
-            return {
-                run_id: count or 0 for run_id, count in connection.execute(query.where(complete, runs.c.model == model))
-            }
+            return dict(connection.execute(query).all())
 
 
 def write_metadata(connection: Connection, video_id: str, metadata: Metadata) -> None:
@@ -125,11 +125,23 @@ def write_metadata(connection: Connection, video_id: str, metadata: Metadata) ->
 
 
 def _at_path(connection: Connection, path: str) -> Video | None:
-    there = select(videos.c.id).join(sources).where(sources.c.path == path, videos.c.displaced.is_(None))
-    ids = connection.scalars(there.distinct().limit(6)).all()
-    if len(ids) > 1:
-        raise InvalidArgumentError(f"Several videos have the path {path}. Name one by id: {', '.join(ids)}.")
-    return load_video(connection, ids[0]) if ids else None
+    """A path means the video that is there now. It means one that was there before only if no other is."""
+    for replaced in (False, True):
+        there = select(sources.c.video_id).filter_by(path=path, replaced=replaced).distinct()
+        ids = connection.scalars(there.order_by(sources.c.video_id).limit(_MAX_CANDIDATES + 1)).all()
+        if len(ids) == 1:
+            return load_video(connection, ids[0], path)
+        if ids:
+            listed = [_described(video) for video in load_videos(connection, ids[:_MAX_CANDIDATES])]
+            if len(ids) > _MAX_CANDIDATES:
+                listed.append("and more, which `rushes list` shows")
+            raise InvalidArgumentError(f"Several videos have the path {path}. Name one by id: {'; '.join(listed)}.")
+    return None
+
+
+def _described(video: Video) -> str:
+    details = [video.metadata.title[:60], str(video.date), f"{video.size:,} bytes"]
+    return f"{video.id} ({', '.join(filter(None, details))})"
 
 
 def _matching(column: ColumnElement[str], run_id: ColumnElement[str], wanted: VideoFilter) -> Select[str]:
@@ -137,11 +149,9 @@ def _matching(column: ColumnElement[str], run_id: ColumnElement[str], wanted: Vi
 
 
 def _conditions(wanted: VideoFilter) -> Iterator[ColumnElement[bool]]:
-    yield videos.c.displaced.is_(None)
     day = func.coalesce(videos.c.transmission_date, videos.c.file_date)
-    if wanted.folder:  # not LIKE, which in SQLite ignores letter case
-        inside = func.substr(sources.c.path, 1, len(wanted.folder)) == wanted.folder
-        yield videos.c.id.in_(select(sources.c.video_id).where(inside))
+    if wanted.folder:
+        yield videos.c.id.in_(select(sources.c.video_id).where(in_folder(wanted.folder)))
     if wanted.from_date:
         yield day >= wanted.from_date
     if wanted.to_date:
@@ -162,3 +172,7 @@ def _conditions(wanted: VideoFilter) -> Iterator[ColumnElement[bool]]:
         yield videos.c.id.in_(select(fields.c.video_id).where(fields.c.digest == field_digest(name, value)))
     if wanted.states:
         yield runs.c.state.in_(wanted.states)
+    if wanted.unfinished:
+        improvable = stage_notes.c.provisional | (stage_notes.c.state == StageState.BLOCKED)
+        has_such_a_stage = runs.c.id.in_(select(stage_notes.c.run_id).where(improvable))
+        yield runs.c.state.in_([State.INDEXING, State.FAILED]) | has_such_a_stage

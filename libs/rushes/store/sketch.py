@@ -1,0 +1,71 @@
+"""A few small samples of a file, by which it is recognised without being read whole."""
+
+import hashlib
+import zlib
+from dataclasses import dataclass
+from typing import Self
+
+from rushes.store.files import MediaFile
+
+SAMPLES = 16
+SAMPLE_BYTES = 4096
+HEADER_BYTES = 2**20  # A recorder writes its header again when it closes the file.
+MIN_DISTINCTIVE_SAMPLES = 3
+
+
+@dataclass(frozen=True)
+class Sample:
+    digest: str
+    blank: bool  # It is all zeros, like the part of a file that a copy has yet to fill.
+    distinctive: bool  # It hardly compresses, so it is pictures or sound, and not padding that any file may have.
+
+    @classmethod
+    def of(cls, data: bytes) -> Self:
+        digest = hashlib.sha256(data).hexdigest()[:16]
+        return cls(digest, blank=not any(data), distinctive=len(zlib.compress(data, 1)) > len(data) / 2 > 32)
+
+
+@dataclass(frozen=True)
+class Sketch:
+    """Samples from the end of each sixteenth of a file. This is a stored format."""
+
+    size: int
+    samples: tuple[Sample, ...]
+
+    @classmethod
+    def of(cls, file: MediaFile, size: int) -> Self:
+        """Sample the first `size` bytes of the file."""
+        ranges = _ranges(size)
+        if size <= HEADER_BYTES:  # In a bucket, one request for a photo is quicker than sixteen.
+            whole = file.read_at(0, size)
+            pieces = [whole[start:end] for start, end in ranges]
+        else:
+            pieces = [file.read_at(start, end - start) for start, end in ranges]
+        return cls(size, tuple(Sample.of(piece) for piece in pieces))
+
+    def has_grown_into(self, file: MediaFile, size: int) -> bool:
+        """Return whether the file is plainly the same recording, with more of it.
+
+        All that was sampled must still be in its place, but for the header and for blank stretches that have since
+        been filled. Two editions of a programme share their titles at most, and so never pass.
+        """
+        if size < self.size:
+            return False
+        later = Sketch.of(file, self.size)
+        evidence = set()
+        has_more = size > self.size
+        for (_, end), before, after in zip(_ranges(self.size), self.samples, later.samples, strict=True):
+            if before == after:
+                if before.distinctive:
+                    evidence.add(before.digest)
+            elif before.blank:
+                has_more = True
+            elif end > min(HEADER_BYTES, self.size / 4):
+                return False
+        return has_more and len(evidence) >= MIN_DISTINCTIVE_SAMPLES
+
+
+def _ranges(size: int) -> list[tuple[int, int]]:
+    length = min(SAMPLE_BYTES, size // SAMPLES)
+    ends = [size * number // SAMPLES for number in range(1, SAMPLES + 1)]
+    return [(end - length, end) for end in ends]

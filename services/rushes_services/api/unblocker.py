@@ -1,0 +1,44 @@
+"""Looks whether what blocked stages wait for is back."""
+
+from typing import Any
+
+from rushes.errors import MediaAwayError, NotFoundError
+from rushes.store.catalog.records import WHOLE, Resource, Run, Video
+from rushes_services.runtime import restarts
+from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.topology import STAGES, Stage
+
+_AT_ONCE = 200  # videos
+
+
+class Unblocker:
+    """It runs in the api, which reaches every master and is never scaled to zero."""
+
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+
+    def poll(self) -> None:
+        catalog = self._parts.catalog
+        lacking_model: dict[Stage[Any], Run] = {}
+        while not self._parts.stop.is_set():
+            video_ids = catalog.stages.take_due_for_recheck(_AT_ONCE)
+            for video in catalog.videos.get_many(video_ids):
+                lacking = video.run.lacking
+                if Resource.MASTER in lacking.values() and self._has_master(video):
+                    restarts.unblock(self._parts, video)
+                else:
+                    lacking_model |= {stage: video.run for stage in STAGES if lacking.get(stage.name) is Resource.MODEL}
+            if len(video_ids) < _AT_ONCE:
+                break
+        # One task is enough to have a stage look for its model, and wakes a pool that has been scaled to zero.
+        if lacking_model:
+            self._parts.dispatch.tasks(
+                (stage, run, WHOLE if stage.scope == "video" else 0) for stage, run in lacking_model.items()
+            )
+
+    def _has_master(self, video: Video) -> bool:
+        try:
+            with self._parts.masters.for_task(video.id):
+                return True
+        except (MediaAwayError, NotFoundError):
+            return False

@@ -1,0 +1,67 @@
+"""The two stages that read subtitles. Neither depends on speech, and only one needs the master."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from rushes.words import rarity
+from rushes.words.lines import Track
+from rushes.words.terms import terms
+from rushes_services.runtime import metrics
+from rushes_services.runtime.children import Children
+from rushes_services.runtime.parts import Parts
+from rushes_services.runtime.products import Text
+from rushes_services.runtime.work import Result, Task
+from rushes_services.speech.events import Event, ReadFiles, ReadStreams, Request
+
+
+class Subtitles:
+    """Reads the subtitle files that the catalog holds for a video."""
+
+    def __init__(self, parts: Parts, children: Children[Request, Event]) -> None:
+        self._parts = parts
+        self._children = children
+
+    def process(self, tasks: Sequence[Task]) -> Iterator[Result[Text]]:
+        for task in tasks:
+            assert task.run.facts is not None
+            video = self._parts.catalog.videos.get(task.run.video_id)
+            files = self._parts.catalog.subtitles.of(video.id)
+            request = ReadFiles(files, task.run.facts, video.sources[-1].path, self._parts.settings.text_encoding)
+            yield _read(self._children, request, task) if files else Result(task, Text())
+
+
+class Captions:
+    """Reads the subtitle streams and closed captions inside a video."""
+
+    def __init__(self, parts: Parts, children: Children[Request, Event]) -> None:
+        self._parts = parts
+        self._children = children
+
+    def process(self, tasks: Sequence[Task]) -> Iterator[Result[Text]]:
+        for task in tasks:
+            with self._parts.masters.for_task(task.run.video_id) as file:
+                result = _read(self._children, ReadStreams(file), task)
+            yield result
+
+
+def _read(children: Children[Request, Event], request: Request, task: Task) -> Result[Text]:
+    """Whatever subtitles do to their reader, it is a warning, and those that were read before are kept."""
+    texts: list[Text] = []
+    try:
+        for event in children.run(request, task.checkpoint):
+            if isinstance(event, Text):
+                texts.append(event)
+    except RuntimeError as error:
+        texts.append(Text(warnings=(f"Some subtitles were not read ({error}). Save them as SRT, or report it.",)))
+    metrics.BAD_SUBTITLES.inc(sum(len(text.warnings) for text in texts if not text.tracks))
+
+    tracks = tuple(_with_language(track) for text in texts for track in text.tracks)
+    for track in tracks:
+        metrics.LINES.labels(track.source).inc(len(track.lines))
+    return Result(task, Text(tracks), warnings=tuple(warning for text in texts for warning in text.warnings))
+
+
+def _with_language(track: Track) -> Track:
+    if track.language:
+        return track
+    return replace(track, language=rarity.language_of(term for line in track.lines for term in terms(line.text)))
