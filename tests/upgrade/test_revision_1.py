@@ -1,4 +1,4 @@
-"""A library that the first release wrote, in today's code.
+"""A library of catalog revision 1, in today's code.
 
 revision-1.tar.gz holds `data`, as commit bc043ae left it, and the `footage` that it indexed at /media/footage. That is
 made of `tests.footage.scene`s of a second each: monday.mov is street and car, from 10:00:00:00; tuesday.mp4 is bunny
@@ -14,8 +14,6 @@ deleted. Never make it again with later code. The hits that are expected here ar
 """
 
 import io
-import tarfile
-from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -23,6 +21,7 @@ from PIL import Image
 from rushes import Client, Filter
 from tests.footage import scene, write
 from tests.programs import eventually, rushes, serving
+from tests.upgrade.archives import unpack
 
 MONDAY, TUESDAY = "/media/footage/news/monday.mov", "/media/footage/news/tuesday.mp4"
 STILL, UPLOAD = "/media/footage/still.jpg", "driver.mp4"
@@ -31,18 +30,22 @@ IN_A_CAR = {(UPLOAD, "00:00:00:00"), (MONDAY, "10:00:01:00")}
 
 @pytest.fixture(scope="module")
 def unpacked(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("revision-1")
-    with tarfile.open(Path(__file__).with_name("revision-1.tar.gz")) as archive:
-        archive.extractall(folder, filter="data")
-    return folder
+    return unpack("revision-1", tmp_path_factory.mktemp("revision-1"))
 
 
 @pytest.fixture(scope="module")
 def old(unpacked, checkpoint):
-    """The tests share this library. Each leaves alone what the others look at, but for the last."""
-    settings = {"RUSHES_MEDIA_FOLDERS": str(unpacked / "footage")}
-    with serving(unpacked / "data", env=settings) as server, Client(server.grpc) as client:
+    """The tests that share this library change nothing in it."""
+    with serving(unpacked / "data") as server, Client(server.grpc) as client:
         yield client
+
+
+@pytest.fixture
+def own(tmp_path, checkpoint):
+    """The same library, for one test alone, with its folder."""
+    settings = {"RUSHES_MEDIA_FOLDERS": str(unpack("revision-1", tmp_path) / "footage")}
+    with serving(tmp_path / "data", env=settings) as server, Client(server.grpc) as client:
+        yield client, tmp_path
 
 
 def places(hits):
@@ -98,7 +101,8 @@ def test_shots_are_exported_in_the_timecode_of_the_source(old):
     assert ("10:00:00:00 10:00:01:00" in edl, "10:00:01:00 10:00:02:00" in edl) == (True, True)
 
 
-def test_videos_can_be_deleted_added_and_indexed_again(old, unpacked):
+def test_videos_can_be_deleted_added_and_indexed_again(own):
+    old, unpacked = own
     still = old.delete(STILL)
     eventually(lambda: not (unpacked / "data/blobs/videos" / still.id).exists(), 10)
     new = write(unpacked / "footage/wednesday.mp4", scene("bunny", 25)[::-1])
@@ -111,7 +115,7 @@ def test_videos_can_be_deleted_added_and_indexed_again(old, unpacked):
     # Tuesday's master is nowhere that the library knows of, so its old results go on serving.
     assert {one["path"]: one["state"] for one in done} == {
         str(moved): "ready",
-        TUESDAY: "failed",
+        TUESDAY: "blocked",
         UPLOAD: "ready",
         str(new): "ready",
     }

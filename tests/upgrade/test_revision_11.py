@@ -1,0 +1,132 @@
+"""A library that commit 49570a3 wrote, in today's code. make_revision_11.py says what it holds."""
+
+import json
+from contextlib import closing, contextmanager
+
+import pytest
+from alembic import command, config
+from sqlalchemy import MetaData, insert
+
+from rushes import Client
+from rushes.store.catalog import Catalog
+from rushes.store.catalog.database import Database
+from rushes.store.catalog.records import VideoFilter
+from rushes.v1.video_pb2 import STATE_READY, Playback
+from rushes_services.cli.output import stage_state
+from tests.pipeline.rig import srt
+from tests.programs import rushes, serving
+from tests.upgrade.archives import unpack
+
+INTERVIEW, SIX, DRIVER = (f"/media/footage/{name}" for name in ("interview.mkv", "six.mkv", "driver.mp4"))
+
+
+class Library:
+    def __init__(self, folder):
+        self.folder = unpack("revision-11", folder)
+        self.expected = json.loads((folder / "expected.json").read_text())
+
+    @contextmanager
+    def served(self):
+        settings = {"RUSHES_SPEECH_MODEL": "openai/whisper-tiny", "RUSHES_MEDIA_FOLDERS": str(self.folder / "footage")}
+        with serving(self.folder / "data", env=settings) as server, Client(server.grpc) as self.client:
+            yield self
+
+    def run(self, *arguments, **options):
+        """The JSON that a command prints, as if the library were where it was made."""
+        printed = rushes("--data", self.folder / "data", *arguments, "--json", **options).out
+        return [json.loads(line) for line in printed.replace(str(self.folder / "data"), "/media/data").splitlines()]
+
+    def said(self, video):
+        return sorted((line.source, line.text) for line in self.client.lines(video))
+
+    @property
+    def monday(self):
+        return next(video for video in self.client.videos() if video.metadata.title == "Monday")
+
+
+@pytest.fixture(scope="module")
+def old(tmp_path_factory, checkpoint):
+    """The tests that share this library change nothing in it."""
+    with Library(tmp_path_factory.mktemp("revision-11")).served() as library:
+        yield library
+
+
+def as_far_as(today, then):
+    """Today's JSON, without the fields that have been added since."""
+    if isinstance(today, dict) and isinstance(then, dict):
+        return {name: as_far_as(value, then[name]) for name, value in today.items() if name in then}
+    if isinstance(today, list) and isinstance(then, list) and len(today) == len(then):
+        return list(map(as_far_as, today, then))
+    return today
+
+
+def test_show_gives_all_that_it_gave(old):
+    for then in old.expected["shown"]:
+        (today,) = old.run("show", then["id"])
+        assert as_far_as(today, then) == then
+
+
+def test_searches_find_what_they_found(old):
+    for query, then in old.expected["found"]:
+        today = [hit for hit in old.run("search", *query) if hit["video_id"] != old.monday.id]
+        assert then, query
+        assert [(hit["video_id"], hit["timecode"]) for hit in today] == [(h["video_id"], h["timecode"]) for h in then]
+    assert old.run("lookup", "Köln", "--language", "en")[0]["title"] == "Cologne"
+
+
+def test_a_video_that_was_hidden_when_its_path_was_reused_is_back_whole(old):
+    monday = old.monday
+    assert (monday.path, monday.path_reused, monday.state) == (SIX, True, STATE_READY)
+    assert [chapter.title for chapter in old.client.outline(monday.id).chapters] == ["Headlines"]
+    assert [hit.video_id for hit in old.client.search('"it is monday"')] == [monday.id]
+    assert b"".join(old.client.read_proxy(monday.id))[4:8] == b"ftyp"
+    assert old.client.edits(SIX).replaced_video_id == monday.id
+
+
+def test_its_stages_say_what_failed_and_what_may_be_missing(old):
+    def unusual(name):
+        return {stage.name: stage_state(stage) for stage in old.client.video(name).stages if stage.reason}
+
+    assert unusual(DRIVER) == {"decode": "failed"}
+    assert unusual("film.mp4") == {"speech": "warning"}
+    assert unusual(SIX) == {"speech": "warning", "subtitles": "warning"}
+
+
+def test_retry_brings_back_dropped_transcripts_and_loses_nothing_whose_master_is_away(tmp_path, checkpoint):
+    with Library(tmp_path).served() as library:
+        before = {name: library.said(name) for name in (INTERVIEW, SIX, library.monday.id)}
+        states = {video["path"]: video["state"] for video in library.run("retry")}
+        assert states == {INTERVIEW: "ready", "film.mp4": "ready", SIX: "ready", DRIVER: "ready"}
+        assert library.said("film.mp4") == [("speech", "Somebody has stolen the jewels."), ("subtitle", "Guten Abend.")]
+        assert {name: library.said(name) for name in before} == before
+        assert library.client.playback(INTERVIEW).source == Playback.SOURCE_PROXY
+        assert "film.mp4" not in [video.path for video in library.client.videos(unfinished=True)]
+
+        # Monday's comes back from tape, with corrected subtitles.
+        srt(tmp_path / "footage/monday-on-tape.srt", "It was Monday.")
+        video = library.client.wait(library.client.index(tmp_path / "footage/monday-on-tape.mkv").video.id)
+        assert (video.metadata.title, library.said(video.id)) == ("Monday", [("subtitle", "It was Monday.")])
+        assert {stage_state(stage) for stage in video.stages} == {"done"}
+
+
+def test_postgresql_is_migrated_as_sqlite_is(tmp_path, postgres):
+    path = unpack("revision-11", tmp_path) / "data/catalog.sqlite"
+    with closing(Database(postgres.new_database())) as cluster, closing(Database(path)) as laptop:
+        with cluster.writing() as target, laptop.reading() as source:
+            alembic = config.Config(attributes={"connection": target})
+            alembic.set_main_option("script_location", "rushes.store.catalog:migrations")
+            command.upgrade(alembic, "11")
+            tables = MetaData()
+            tables.reflect(source)
+            for table in tables.sorted_tables:
+                rows = [dict(row) for row in source.execute(table.select()).mappings()]
+                if rows and table.name not in ("alembic_version", "counters"):
+                    target.execute(insert(table), rows)
+        held = []
+        for database in (cluster, laptop):
+            database.migrate()
+            catalog = Catalog(database)
+            videos = catalog.videos.page(VideoFilter(), 0, 100)
+            held.append([(video, catalog.subtitles.of(video.id)) for video in videos])
+    assert len(held[0]) == 8
+    assert held[0] == held[1]
