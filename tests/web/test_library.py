@@ -1,4 +1,5 @@
 import base64
+import re
 
 from playwright.sync_api import expect
 
@@ -67,6 +68,11 @@ def test_a_failure_gives_its_reason_and_can_be_retried(visit, admin):
     with page.expect_response("**/RetryVideo") as answer:
         push(row, "Retry")
     assert answer.value.ok
+    push(row, "bad.mp4", "link")
+    stages = page.get_by_role("list", name="Stages").get_by_role("listitem")
+    expect(stages.first).to_have_text(re.compile("decode.*not a video.*Failed"))
+    expect(stages.filter(has_text="speech")).to_have_text(re.compile("It needs decode, which has failed.*Waiting"))
+    assert barriers(page) == []
     admin.delete(video.id)
 
 

@@ -17,6 +17,7 @@ import { Vocabularies } from "./Vocabularies";
 const STATES = {
   "All videos": [],
   "Being indexed": [State.INDEXING],
+  Blocked: [State.BLOCKED],
   Failed: [State.FAILED],
   Damaged: [State.PARTIAL],
 };

@@ -12,6 +12,12 @@ import { Thumb } from "../ui/Thumb";
 import { nameOf } from "../ui/words";
 import { forget, start, type Upload } from "./uploads";
 
+const ENDINGS: Partial<Record<State, string>> = {
+  [State.PARTIAL]: "Partial",
+  [State.BLOCKED]: "Blocked",
+  [State.FAILED]: "Failed",
+};
+
 function Working({ doing, share }: { doing: string; share: number }) {
   return (
     <span class="working small quiet">
@@ -25,7 +31,7 @@ export function Status({ video }: { video: Video }) {
   if (video.state === State.INDEXING) {
     return <Working doing={video.searchable ? "Searchable, finishing" : "Indexing"} share={video.progress} />;
   }
-  const state = video.state === State.FAILED ? "Failed" : video.state === State.PARTIAL ? "Partial" : "Ready";
+  const state = ENDINGS[video.state] ?? "Ready";
   return <span class={`tag ${state.toLowerCase()}`}>{state}</span>;
 }
 
@@ -63,15 +69,11 @@ export function VideoRow({ video, onChange }: { video: Video; onChange: () => vo
     <li class="entry">
       <Thumb keyframe={video.poster?.name} />
       <div class="grow">
-        {video.searchable ? (
-          <a class="title" href={momentUrl(video.id)}>
-            {nameOf(video)}
-          </a>
-        ) : (
-          <span class="title">{nameOf(video)}</span>
-        )}
+        <a class="title" href={momentUrl(video.id)}>
+          {nameOf(video)}
+        </a>
         <p class="quiet small">{facts.filter(Boolean).join(" · ")}</p>
-        {video.error && <p class="failure small">{video.error}</p>}
+        {video.error && <p class={`small ${video.state === State.BLOCKED ? "caution" : "failure"}`}>{video.error}</p>}
         {video.warnings.map((warning) => (
           <p key={warning} class="caution small">
             {warning}
@@ -79,7 +81,7 @@ export function VideoRow({ video, onChange }: { video: Video; onChange: () => vo
         ))}
       </div>
       <div class="row">
-        {video.state === State.FAILED && canEdit.value && <Button onClick={retry}>Retry</Button>}
+        {video.error && canEdit.value && <Button onClick={retry}>Retry</Button>}
         <Status video={video} />
         {isAdmin.value && <Button icon="trash" label={`Delete ${nameOf(video)}`} onClick={() => setDeleting(true)} />}
       </div>

@@ -1,5 +1,5 @@
 import { Library } from "v1/library";
-import type { Metadata } from "v1/video";
+import type { Metadata, Video } from "v1/video";
 import { ApiError, call } from "../api/client";
 import { canEdit } from "../api/session";
 import { ExportForm } from "../bin/ExportForm";
@@ -11,6 +11,7 @@ import { Field, FileButton, submitted } from "../ui/Field";
 import { when } from "../ui/words";
 import { undo } from "./actions";
 import { useDesk } from "./desk";
+import { Stages } from "./Stages";
 import { useDraft } from "./useDraft";
 
 const FIELDS = [
@@ -84,6 +85,9 @@ export function Details() {
     Picture: `${width}×${height}, ${Number(desk.transport.timecode.rate.toFixed(3))} frames a second`,
     "Starts at": startTimecode,
   };
+  const show = (video: Video) => {
+    desk.video.value = video;
+  };
   return (
     <div class="scroller padded stack">
       {[error, ...warnings].filter(Boolean).map((warning) => (
@@ -110,6 +114,7 @@ export function Details() {
           </select>
         </Field>
       </ExportForm>
+      <Stages video={desk.video.value} onChange={show} />
       <h2 class="section">History</h2>
       {desk.changes.value.length === 0 && <p class="quiet small">Nobody has edited this video.</p>}
       <ol class="stack" aria-label="History">

@@ -9,7 +9,7 @@ import { useDesk } from "./desk";
 
 const declined = stored<string[]>("declined", []);
 
-/** Offers the edits of the file that this one overwrote. */
+/** Offers the edits of the video that had this path before. */
 export function Inheritance() {
   const desk = useDesk();
   const source = desk.replaced.value;
@@ -23,7 +23,7 @@ export function Inheritance() {
   };
   return (
     <Banner>
-      <span class="grow">The file that this one replaced had edits.</span>
+      <span class="grow">The video that had this path before has edits.</span>
       <Button onClick={() => desk.save(copy)}>Copy them here</Button>
       <Button onClick={decline}>No, thanks</Button>
     </Banner>

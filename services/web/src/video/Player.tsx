@@ -26,11 +26,10 @@ export function Player() {
   const { transport, playback, video } = desk;
   const { width, height, duration } = video.value;
   const pending = playback.value?.source === Playback_Source.PENDING;
-  const why = failed
-    ? "Its file cannot be played."
-    : pending
-      ? "It will play once it is indexed."
-      : "It was indexed without playback.";
+  const obstacle = playback.value?.reason;
+  let why = obstacle ? `It cannot be played: ${obstacle}` : "It was indexed without playback.";
+  if (pending) why = "It will play once it is indexed.";
+  if (failed) why = "Its file cannot be played.";
   return (
     <div class="stage">
       <div class="picture" style={{ "--shape": width / height }}>

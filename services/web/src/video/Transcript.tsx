@@ -1,12 +1,22 @@
 import { computed } from "@preact/signals";
 import { useMemo, useState } from "preact/hooks";
-import type { Line } from "v1/video";
+import type { Line, Stage } from "v1/video";
 import { SOURCES } from "../search/Why";
 import { placeAt } from "../time/spans";
 import { Empty } from "../ui/Empty";
 import { folded } from "../ui/words";
 import { useDesk } from "./desk";
+import { hasResult } from "./Stages";
 import { useCurrent } from "./useCurrent";
+
+const TEXT_STAGES = ["subtitles", "captions", "speech", "ocr"];
+const DOUBTFUL = 0.5; // a line's confidence
+
+function whyNoWords(stages: Stage[]): string {
+  if (stages.length === 0) return "It was indexed with the fast profile, which does not look for words.";
+  if (stages.some(({ name }) => name === "speech")) return "No subtitles, speech or text on screen have been found.";
+  return "No subtitles or text on screen have been found. Speech is turned off in the settings.";
+}
 
 const trackOf = ({ source, language, track }: Line) =>
   source === "subtitle"
@@ -16,7 +26,7 @@ const trackOf = ({ source, language, track }: Line) =>
       : `${SOURCES[source]}`;
 
 export function Transcript({ shown }: { shown: boolean }) {
-  const { transport, lines: every } = useDesk();
+  const { transport, lines: every, video } = useDesk();
   const [{ track, wanted }, setFilter] = useState({ track: "", wanted: "" });
   const tracks = useMemo(() => Map.groupBy(every.value, trackOf), [every.value]);
   const names = [...tracks.keys()].toSorted().toReversed(); // subtitles, speech, and then the screen
@@ -38,10 +48,18 @@ export function Transcript({ shown }: { shown: boolean }) {
     const next = step > 0 ? lines[place.value + 1] : lines.findLast((line) => line.start < here);
     if (next) transport.show(next.start);
   };
+  const stages = video.value.stages.filter((stage) => TEXT_STAGES.includes(stage.name));
+  const doubts = stages
+    .filter((stage) => stage.reason || !hasResult(stage))
+    .map((stage) => (
+      <p key={stage.name} class="caution small">
+        {stage.name}: {stage.reason || "It has not finished yet."}
+      </p>
+    ));
   if (!name)
     return (
       <Empty icon="card" title="No words">
-        <p>No subtitles, speech or text on screen have been found.</p>
+        {doubts.length ? doubts : <p>{whyNoWords(stages)}</p>}
       </Empty>
     );
   return (
@@ -65,6 +83,7 @@ export function Transcript({ shown }: { shown: boolean }) {
           ))}
         </select>
       </div>
+      {doubts.length > 0 && <div class="tools">{doubts}</div>}
       <div ref={list} class="scroller">
         {lines.map((line) => (
           <button
@@ -78,6 +97,7 @@ export function Transcript({ shown }: { shown: boolean }) {
             <span class="code quiet small">{line.timecode}</span>
             <span lang={line.language || undefined} dir="auto">
               {line.text}
+              {(line.confidence ?? 1) < DOUBTFUL && <span class="quiet small"> (unclear)</span>}
             </span>
           </button>
         ))}

@@ -15,6 +15,7 @@ import { Inheritance } from "./Inheritance";
 import { useKeys } from "./keys";
 import { Panels } from "./Panels";
 import { Player } from "./Player";
+import { Stages } from "./Stages";
 import { Timeline } from "./timeline/Timeline";
 
 /** The address says which moment to show, and follows the playhead whenever that rests. */
@@ -80,7 +81,7 @@ export function VideoPage({ id }: { id: string }) {
       <h1>{video ? nameOf(video) : "Video"}</h1>
       {found.error instanceof ApiError && found.error.reason === "NOT_FOUND" ? (
         <Empty icon="film" title="It is not in the library">
-          <p>It may have been deleted, or its file replaced.</p>
+          <p>It may have been deleted.</p>
         </Empty>
       ) : (
         <Problem of={found} />
@@ -90,6 +91,7 @@ export function VideoPage({ id }: { id: string }) {
           <p>{video.error}</p>
         </Empty>
       )}
+      {video && <Stages video={video} onChange={found.reload} />}
     </div>
   );
 }

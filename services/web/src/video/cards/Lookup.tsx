@@ -61,6 +61,7 @@ export function SuggestionRow({ of, children }: { of: Suggestion; children?: Com
         )}
         <p class="small two-lines">{of.description}</p>
         <p class="quiet small clipped">{[of.source, of.credit].filter(Boolean).join(" · ")}</p>
+        {of.warning && <p class="caution small">{of.warning}</p>}
       </div>
       {children}
     </li>
@@ -77,7 +78,7 @@ interface Props {
 export function Lookup({ finds, query, action }: Props) {
   const { id: video } = useDesk();
   const [answers, setAnswers] = useState<[string, Suggestion[] | Error][]>([]);
-  const { value: providers } = useLoad(finds, async () => [
+  const { value: providers, error: unlisted } = useLoad(finds, async () => [
     ...(finds === "media" ? [ARCHIVE] : []),
     ...(await call(Enrichment.method.listProviders, {})).providers.filter((one) => one.finds === finds),
   ]);
@@ -102,6 +103,7 @@ export function Lookup({ finds, query, action }: Props) {
     };
   }, [providers, query, video]);
 
+  if (unlisted) return <p class="caution small">{unlisted.message}</p>;
   if (providers?.length === 0)
     return (
       <p class="quiet small">
@@ -111,6 +113,7 @@ export function Lookup({ finds, query, action }: Props) {
   if (!query.trim()) return null;
   const waiting = providers?.filter(({ name }) => !answers.some(([answered]) => answered === name)) ?? [];
   const found = answers.flatMap(([, answer]) => (answer instanceof Error ? [] : answer));
+  const failed = answers.some(([, answer]) => answer instanceof Error);
   return (
     <>
       <ul class="card list" aria-label="Results" hidden={found.length === 0}>
@@ -122,7 +125,7 @@ export function Lookup({ finds, query, action }: Props) {
       </ul>
       <div class="small" role="status">
         {waiting.length > 0 && <p class="quiet">Asking {waiting.map(({ name }) => name).join(", ")}…</p>}
-        {providers && waiting.length + found.length === 0 && <p class="quiet">Nothing was found.</p>}
+        {providers && !failed && waiting.length + found.length === 0 && <p class="quiet">Nothing was found.</p>}
         {answers.map(
           ([name, answer]) =>
             answer instanceof Error && (
