@@ -130,6 +130,18 @@ RushesVideosFailing:
       rushes_failures_total{stage="decode", cause="attempts"}: 0x10 1x60
       rushes_failures_total{stage="decode", cause="bad_input"}: 0+1x60
 
+RushesStagesBlocked:
+  fires:
+    at: 30
+    labels: {stage: speech, severity: warning}
+    series:
+      rushes_stages{stage="speech", state="blocked"}: 500x10 501x60
+  quiet:
+    at: 30
+    series:
+      rushes_stages{stage="speech", state="blocked"}: 500x10 501x5 500x60
+      rushes_stages{stage="speech", state="warning"}: 0+1x60
+
 RushesMuchBadInput:
   fires:
     at: 30

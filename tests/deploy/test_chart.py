@@ -235,11 +235,13 @@ def test_an_upgrade_stops_the_indexer_before_it_starts_another():
 
 def test_keda_watches_both_lanes_of_every_stage_that_can_scale():
     release = render()
-    assert set(release["ScaledObject"]) == {stage.name for stage in STAGES} - {"indexer", "words"}
-    for stage in (stage for stage in STAGES if stage.name not in ("indexer", "words")):
+    assert set(release["ScaledObject"]) == {stage.name for stage in STAGES if not stage.host} - {"indexer"}
+    for stage in (stage for stage in STAGES if stage.name in release["ScaledObject"]):
         spec, deployment = release["ScaledObject"][stage.name]["spec"], release["Deployment"][stage.name]
         triggers = [trigger["metadata"] for trigger in spec["triggers"]]
-        assert [one["topic"] for one in triggers] == [Topics("newsroom").tasks(stage, lane) for lane in Lane]
+        own = [stage, *(other for other in STAGES if other.host is stage)]
+        assert [one["topic"] for one in triggers] == [Topics("newsroom").tasks(s, lane) for s in own for lane in Lane]
+        assert len({trigger["name"] for trigger in spec["triggers"]}) == len(triggers)
         assert all(one["consumerGroup"] == one["topic"] and one["offsetResetPolicy"] == "earliest" for one in triggers)
         assert "scaleToZeroOnInvalidOffset" not in str(triggers), "A stage with no offsets would never be woken."
         assert spec["scaleTargetRef"]["name"] == deployment["metadata"]["name"]

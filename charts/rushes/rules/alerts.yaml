@@ -96,6 +96,17 @@ groups:
           summary: A video has used up its attempts in {{ $labels.stage }}.
           description: "`rushes list --state failed` gives the reason, and `rushes retry` takes it up again."
 
+      # Masters that have long been on tape are no news, so it is the rise that counts.
+      - alert: RushesStagesBlocked
+        expr: |
+          max by (namespace, stage) (rushes_stages{job="rushes", state="blocked"})
+          > max by (namespace, stage) (min_over_time(rushes_stages{job="rushes", state="blocked"}[1h]))
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: More videos are blocked in {{ $labels.stage }} than an hour ago.
+          description: A file or a model is away, and `rushes list` says which. They go on by themselves when it is back.
+
       - alert: RushesMuchBadInput
         expr: sum by (namespace) (increase(rushes_failures_total{job="rushes", cause="bad_input"}[30m])) >= 10
         labels: {severity: warning}

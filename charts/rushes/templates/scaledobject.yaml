@@ -2,6 +2,7 @@
 {{- $keda := .Values.keda }}
 {{- $secrets := .Values.secrets }}
 {{- $mechanisms := dict "" "none" "PLAIN" "plaintext" "SCRAM-SHA-256" "scram_sha256" "SCRAM-SHA-512" "scram_sha512" }}
+{{- $hosted := dict "speech" (list "subtitles" "captions") }}
 {{- range $name, $service := .Values.services }}
 {{- if and $keda.enabled $service.scaling }}
 ---
@@ -22,10 +23,11 @@ spec:
         scaleDown:
           stabilizationWindowSeconds: {{ $keda.scaleDownAfter }}
   triggers:
+    {{- range $stage := prepend (get $hosted $name | default list) $name }}
     {{- range $lane := list "fresh" "backfill" }}
-    {{- $topic := printf "%s.%s.%s" $kafka.prefix $name $lane }}
+    {{- $topic := printf "%s.%s.%s" $kafka.prefix $stage $lane }}
     - type: kafka
-      name: {{ $lane }}
+      name: {{ ternary $lane (printf "%s-%s" $stage $lane) (eq $stage $name) }}
       metadata:
         bootstrapServers: {{ quote $kafka.brokers }}
         topic: {{ quote $topic }}
@@ -41,6 +43,7 @@ spec:
       authenticationRef:
         name: {{ include "rushes.nameOf" (list $ "kafka") | quote }}
       {{- end }}
+    {{- end }}
     {{- end }}
 {{- end }}
 {{- end }}
