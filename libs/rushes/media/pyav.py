@@ -2,7 +2,7 @@
 
 import re
 from fractions import Fraction
-from typing import Any, Protocol, cast
+from typing import Any, Protocol
 
 import av
 import av.logging
@@ -41,7 +41,7 @@ def programmes(container: InputContainer) -> list[set[int]]:
     level = av.logging.get_level()
     av.logging.set_level(av.logging.INFO)
     try:
-        summary = cast(Any, container).dumps_format()  # Its stubs leave this out.
+        summary = container.dumps_format()
     finally:
         av.logging.set_level(level)
     listed = summary.partition("\n  No Program\n")[0]
