@@ -11,9 +11,8 @@ _CONFIDENT_SCORE = -0.5
 _FAIR_SCORE = -0.8
 _PLAUSIBLE_SCORE = -1.1
 
-_LIKELY_SILENCE, _UNLIKELY_SILENCE = 0.6, 0.2  # Whisper's own probability that nobody speaks
+_LIKELY_SILENCE, _UNLIKELY_SILENCE = 0.6, 0.15  # Whisper's own probability that nobody speaks
 _MIN_SPEECH_SHARE = 0.5
-_MIN_SPOKEN_TOKENS_A_SECOND = 2.5
 _MIN_UNHEARD_SECONDS = 4.0
 
 _RIVAL_LANGUAGE_PROBABILITY = 0.05
@@ -55,9 +54,7 @@ def has_usable_words(window: Window, hypothesis: Hypothesis) -> bool:
         return is_plausible(hypothesis) or not seems_silent
     if _is_mostly_speech(window) and _has_voice(hypothesis):
         return True
-    is_drawn_out = len(hypothesis.tokens) < _MIN_SPOKEN_TOKENS_A_SECOND * window.speech_seconds
-    seems_sung = is_drawn_out and not _has_voice(hypothesis)
-    return is_plausible(hypothesis) and not seems_silent and not seems_sung
+    return is_plausible(hypothesis) and not seems_silent
 
 
 def is_surely_speech(window: Window, hypothesis: Hypothesis) -> bool:

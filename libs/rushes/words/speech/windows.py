@@ -22,8 +22,8 @@ from rushes.words.speech.sentences import Word
 
 MIN_GAP_SECONDS = 1.5  # of speech. The times of words are too rough to tell whether any less was left out.
 
-# The detector is certain of most steps of speech, and of few steps of the song and noise that get past it.
-_CERTAIN_PROBABILITY, _MIN_CERTAIN_SHARE = 0.9, 0.35
+# The detector is certain of many steps of speech, and of few steps of the song and noise that get past it.
+_CERTAIN_PROBABILITY, _MIN_CERTAIN_SHARE = 0.9, 0.2
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Window:
     @property
     def is_certain_speech(self) -> bool:
         certain_seconds = int(np.sum(self.probabilities > _CERTAIN_PROBABILITY)) * STEP_SECONDS
-        return certain_seconds > _MIN_CERTAIN_SHARE * self.speech_seconds
+        return certain_seconds > _MIN_CERTAIN_SHARE * self.seconds
 
     def split(self, seconds: float) -> list["Window"]:
         """Return consecutive pieces of about this length or less, cut in pauses."""
