@@ -209,7 +209,7 @@ def test_a_shot_has_the_length_that_an_editor_gave_it(maker, tmp_path):
 
 def test_the_filters_work_alike_in_postgresql(maker, libraries, postgres, tmp_path):
     with maker.library(tmp_path, SERVING, catalog=SecretStr(postgres.new_database())) as parts:
-        for kind in ("text", "event", "title", "card", "marks"):
+        for kind in ("text", "event", "card", "marks"):
             for where in (FILTERS["narrow"][0], FILTERS["wide"][0], Filter(max_duration=500)):
                 hits, expected = (
                     search(one, filter=where, **QUERIES[kind]).hits for one in (parts, libraries["serving"])

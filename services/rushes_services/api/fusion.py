@@ -12,7 +12,7 @@ from rushes.store.entries import METADATA, PICTURE, Entry, Moment, Scope
 from rushes.words.lines import Source
 from rushes.words.matching import Fit, Wording
 from rushes.words.terms import terms
-from rushes_services.api.mentions import Mention, mentions
+from rushes_services.api.mentions import Mention, Mentions
 from rushes_services.api.ranking import Query, Row
 from rushes_services.runtime.parts import Parts
 
@@ -32,12 +32,13 @@ def fused(parts: Parts, seen: Query, wording: Wording, pictured: Sequence[str], 
     visible, telling, bar = set(terms(" ".join(pictured))), wording.telling("en"), seen.cut_off.bar
     visual = len(visible) / len(visible | telling) if PICTURE in sources else 0
     words_only = bool(wording.phrases) or PICTURE not in sources
+    mentions = Mentions(parts, wording, sources)
 
     def leads(mention: Mention) -> bool:
         return visual <= _MOST_VISUAL[mention.fit]
 
     def find(scope: Scope, limit: int) -> list[Row]:
-        every = mentions(parts, wording, sources, scope, limit)
+        every = mentions.best(scope, limit)
         found = [one for one in every if one.fit > Fit.NAME_ONLY or one.terms - visible]
         if not found:
             return [] if words_only else list(seen.find(scope, limit))

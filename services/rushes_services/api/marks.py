@@ -55,7 +55,7 @@ def with_marks(parts: Parts, query: Query, marks: Sequence[Span], field: Field, 
     prior = _SURE * np.tanh(logit(chances) / _SURE / 2) * 2
     candidates = np.array([vectors[entry.keyframe] for entry in entries])
     runs = Searchable(parts.catalog.database).sample(parts.settings.model, field.scope, _LIBRARY, _SAMPLED_FROM)
-    library = parts.index.sample(list(runs), _LIBRARY)
+    library = parts.index.sample(runs, _LIBRARY)
     scores = sigmoid(reranked(candidates, prior, right, wrong, library)).clip(0, 0.999999)
     kept = [(1.0 if right[at] else float(scores[at]), entries[at]) for at in np.flatnonzero(~wrong)]
     return Query(listed(kept), CutOff(0.5), lambda score: float(f"{score:.7g}"), warnings=query.warnings)

@@ -1,7 +1,7 @@
 """Finds where a query's words are said or written, in a video or in its metadata."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -42,20 +42,39 @@ class Mention:
         return (self.fit - 1 + 0.96 * self.share + tie_break) / len(Fit)
 
 
-def mentions(parts: Parts, wording: Wording, sources: Collection[str], scope: Scope, limit: int) -> list[Mention]:
-    """At least the best `limit`, if there are as many."""
-    depth, sought = max(2 * limit, _LEAST), wording.sought()
-    described = list(_in_metadata(parts, wording, scope, max(min(depth, _BATCH), limit))) if METADATA in sources else []
-    while True:
-        placed = parts.texts.search(wording.phrases or wording.unspaced(), sought, sources, scope, depth)
-        by_passage = [[_timed(one, match, wording) for match in matches(wording, one.passage)] for one in placed]
-        timed = list(_joined(chain.from_iterable(by_passage)))
-        # One mention may take up many passages: they overlap, and each track has its own.
-        last = by_passage[-(depth // 4) :]
-        has_more = len(placed) == depth and 2 * sum(map(bool, last)) >= len(last)
-        if len(timed) >= limit or not has_more:
-            return [*timed, *_joined(described)]
-        depth *= 4
+class Mentions:
+    """Finds one query's words. A search asks again and again, for more each time, so each passage is judged once."""
+
+    def __init__(self, parts: Parts, wording: Wording, sources: Collection[str]) -> None:
+        self._parts, self._wording, self._sources = parts, wording, sources
+        self._judged: dict[Hashable, list[Mention]] = {}
+
+    def best(self, scope: Scope, limit: int) -> list[Mention]:
+        """Return at least the best `limit`, if there are as many."""
+        depth = max(2 * limit, _LEAST)
+        found = self._in_passages(scope, limit, depth)
+        if METADATA in self._sources:
+            found += _joined(_in_metadata(self._parts, self._wording, scope, max(min(depth, _BATCH), limit)))
+        return found
+
+    def _in_passages(self, scope: Scope, limit: int, depth: int) -> list[Mention]:
+        phrases, sought = self._wording.phrases or self._wording.unspaced(), self._wording.sought()
+        while True:
+            by_passage = list(map(self._judge, self._parts.texts.search(phrases, sought, self._sources, scope, depth)))
+            found = list(_joined(chain.from_iterable(by_passage)))
+            # One mention may take up many passages: they overlap, and each track has its own.
+            last = by_passage[-(depth // 4) :]
+            has_more = len(by_passage) == depth and 2 * sum(map(bool, last)) >= len(last)
+            if len(found) >= limit or not has_more:
+                return found
+            depth *= 4
+
+    def _judge(self, placed: Placed) -> list[Mention]:
+        passage = placed.passage
+        key = placed.run_id, passage.source, passage.track, passage.language, tuple(passage.starts), passage.text
+        if key not in self._judged:
+            self._judged[key] = [_timed(placed, match, self._wording) for match in matches(self._wording, passage)]
+        return self._judged[key]
 
 
 def _timed(placed: Placed, match: Match, wording: Wording) -> Mention:

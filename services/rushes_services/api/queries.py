@@ -30,6 +30,7 @@ from rushes_services.runtime.topology import DCNN
 _ALIKE = 0.75  # the least similarity of two pictures that have something in common
 _ALIKE_BUT_FOR_TEXT = 0.65
 _TEXT_WEIGHT = 4.0  # Margins spread about a quarter as widely as the similarities of pictures.
+_COUNTED_FIRST = 100  # runs; so many programmes have all the keyframes that can raise the bar
 _PATIENCE = 600  # seconds; the first call may have to wait for a model
 _NOTHING = Query(listed(()), CutOff(0), lambda score: round(score, 6), chance=chance)
 
@@ -164,11 +165,15 @@ class Queries:
     @cached_property
     def _keyframes_searched(self) -> int:
         """The number of keyframes in the scope, counted only as far as it raises the bar."""
-        searchable, enough = Searchable(self._parts.catalog.database), LARGE_LIBRARY
-        sampled = searchable.sample(self._parts.settings.model, self._scope, enough, enough)
-        counted = sum(sampled.values())
-        uncounted = [run_id for run_id, keyframes in sampled.items() if not keyframes]
-        return counted + self._parts.index.count(uncounted) if uncounted and counted < enough else counted
+        index, model = self._parts.index, self._parts.settings.model
+        if self._scope.runs is None:  # The index's own count would include the rows of runs that do not serve.
+            counted, still_decoding = Searchable(self._parts.catalog.database).count_keyframes(model, LARGE_LIBRARY)
+            return counted + (index.count(still_decoding) if still_decoding else 0)
+        runs = list(self._scope.runs)
+        counted = index.count(runs[:_COUNTED_FIRST])
+        if counted < LARGE_LIBRARY and len(runs) > _COUNTED_FIRST:
+            counted += index.count(runs[_COUNTED_FIRST:])
+        return counted
 
     def _embedded(self, image: bytes) -> tuple[Vectors, set[str]]:
         """With the concepts that it shows."""

@@ -18,6 +18,7 @@ _MAX_LISTED_RUNS = 2000  # in one statement; a larger scope is applied to the ro
 _ROWS_AT_ONCE = 200
 
 _SERVED = videos.join(runs, runs.c.id == videos.c.serving_run_id)
+_KEYFRAMES = func.coalesce(runs.c.facts["keyframes"].as_integer(), 0)  # 0 until the run has been decoded
 
 
 class Searchable:
@@ -48,18 +49,32 @@ class Searchable:
         with self._database.reading() as connection:
             return frozenset(connection.scalars(select(runs.c.id).select_from(_SERVED).where(edited)))
 
-    def sample(self, model: str, scope: Scope, max_runs: int, enough_keyframes: int) -> dict[str, int]:
-        """Return runs of the scope, each with its number of keyframes, until they have enough among them.
+    def count_keyframes(self, model: str, enough: int) -> tuple[int, list[str]]:
+        """Return how many keyframes the serving runs have, and the runs whose number the catalog does not know yet.
 
-        The runs are as good as random, and the same for the same footage. One that is still being decoded has 0.
+        The count may stop once it reaches `enough`. No runs are returned then.
         """
-        keyframes = func.coalesce(runs.c.facts["keyframes"].as_integer(), 0)
-        query = select(runs.c.id, keyframes, runs.c.model).select_from(_SERVED).order_by(videos.c.fingerprint)
-        sampled, total = {}, 0
+        served = select(runs.c.id, _KEYFRAMES.label("keyframes")).select_from(_SERVED).where(runs.c.model == model)
+        with self._database.reading() as connection:
+            for limit in (_ROWS_AT_ONCE, enough, None):  # A few programmes are enough, but photos take thousands.
+                some = served.limit(limit).subquery()
+                total = func.coalesce(func.sum(some.c.keyframes), 0)
+                runs_read, count = connection.execute(select(func.count(), total)).one()
+                if count >= enough:
+                    return enough, []
+                if limit is None or runs_read < limit:
+                    break
+            return count, list(connection.scalars(served.where(_KEYFRAMES == 0)))
+
+    def sample(self, model: str, scope: Scope, max_runs: int, enough_keyframes: int) -> list[str]:
+        """Return runs of the scope that are as good as random, and the same for the same footage."""
+        query = select(runs.c.id, _KEYFRAMES, runs.c.model).select_from(_SERVED).order_by(videos.c.fingerprint)
+        sampled: list[str] = []
+        total = 0
         with rows_in_scope(self._database, query, scope) as rows:
             for run_id, count, its_model in rows:
-                if its_model == model:  # As a condition, this would make SQLite read every run and sort them.
-                    sampled[run_id] = count
+                if its_model == model:  # As a condition, this could make SQLite read every run and sort them.
+                    sampled.append(run_id)
                     total += count
                 if total >= enough_keyframes or len(sampled) >= max_runs:
                     break
