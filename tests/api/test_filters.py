@@ -149,6 +149,13 @@ def test_filtered_links_equal_those_in_a_library_of_only_what_passes(libraries, 
     assert_same(links(libraries["whole"], by=by, filter=FILTERS[passing][0]), expected)
 
 
+@pytest.mark.parametrize("where", [Filter(folder="/nowhere"), Filter(folder="/home/arts", min_duration=999)])
+def test_a_filter_that_nothing_passes_finds_nothing(libraries, where):
+    for request in QUERIES.values():
+        assert not search(libraries["whole"], filter=where, rank_all=True, **request).hits
+    assert not links(libraries["whole"], filter=where)
+
+
 def test_the_bar_rises_with_the_keyframes_that_pass_and_no_others(libraries):
     def scores(passing):
         hits = search(libraries["whole"], text=TEXT, filter=FILTERS[passing][0], rank_all=True, page_size=1000).hits

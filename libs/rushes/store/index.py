@@ -97,16 +97,16 @@ class Index:
     def sample(self, runs: Sequence[str], count: int) -> Vectors:
         """Return the vectors of rows that are spread evenly through some runs."""
         places = {run_id: place for place, run_id in enumerate(runs)}
+        nothing = np.zeros((0, 0), np.float32)
 
         def spread_rows(table: Any) -> Vectors:
             rows = narrowed(table.search(), Scope(runs)).select(["run_id", "time"]).with_row_id(True).limit(None)
             ordered = sorted(rows.to_list(), key=lambda row: (places[row["run_id"]], row["time"]))
             spread = np.linspace(0, len(ordered) - 1, min(count, len(ordered))).round().astype(int)
             chosen = [ordered[place]["_rowid"] for place in spread]
-            taken = table.take_row_ids(chosen) if chosen else table.search().where("false")
-            return _without_par(taken.select([View.ALONE]).to_arrow())
+            return _without_par(table.take_row_ids(chosen).select([View.ALONE]).to_arrow()) if chosen else nothing
 
-        return self._lance.read(self._name, spread_rows, np.zeros((0, 0), np.float32), pinned=True)
+        return self._lance.read(self._name, spread_rows, nothing, pinned=True)
 
     def put(self, batches: Sequence[Points]) -> None:
         import pyarrow as pa

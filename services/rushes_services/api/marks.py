@@ -47,15 +47,16 @@ def with_marks(parts: Parts, query: Query, marks: Sequence[Span], field: Field, 
         add([entry for _, entry in field.shortlist(partial(parts.index.search, probe), reshape, _POOL)])
 
     vectors = parts.index.vectors([entry for _, entry in pool.values()])
-    if not (rows := [row for row in pool.values() if row[1].keyframe in vectors]):
+    rows = [row for row in pool.values() if row[1].keyframe in vectors]
+    runs = Searchable(parts.catalog.database).sample(parts.settings.model, field.scope, _LIBRARY, _SAMPLED_FROM)
+    library = parts.index.sample(runs, _LIBRARY)
+    if not rows or not len(library):
         return query
     chances, entries = np.array([chance for chance, _ in rows]), [entry for _, entry in rows]
     said = [_marked(entry, marks) for entry in entries]
     right, wrong = (np.array([one is answer for one in said]) for answer in (True, False))
     prior = _SURE * np.tanh(logit(chances) / _SURE / 2) * 2
     candidates = np.array([vectors[entry.keyframe] for entry in entries])
-    runs = Searchable(parts.catalog.database).sample(parts.settings.model, field.scope, _LIBRARY, _SAMPLED_FROM)
-    library = parts.index.sample(runs, _LIBRARY)
     scores = sigmoid(reranked(candidates, prior, right, wrong, library)).clip(0, 0.999999)
     kept = [(1.0 if right[at] else float(scores[at]), entries[at]) for at in np.flatnonzero(~wrong)]
     return Query(listed(kept), CutOff(0.5), lambda score: float(f"{score:.7g}"), warnings=query.warnings)
