@@ -17,7 +17,7 @@ _MIN_UNHEARD_SECONDS = 4.0
 
 _RIVAL_LANGUAGE_PROBABILITY = 0.05
 _LANGUAGE_MARGIN = 0.2
-_MAX_LOSS_A_SECOND = 3.0  # in log-probability. By the token, a script that is spelt out in bytes always scores well.
+_MAX_LOSS_A_SECOND = 5.0  # in log-probability. By the token, a script that is spelt out in bytes always scores well.
 
 
 def is_clear(hypothesis: Hypothesis) -> bool:
