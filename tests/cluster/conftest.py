@@ -37,5 +37,4 @@ def cluster(deployment):
     yield deployment
     for video in deployment.client.videos():
         deployment.client.delete(video.id)
-    deployment.parts.catalog.intake.forget_displaced(after=0)
     deployment.wait_until_idle()

@@ -135,7 +135,6 @@ def test_edits_of_an_overwritten_file_are_kept_and_offered_to_its_successor(rig,
     rig.client.change_edits(old, "Made", put=[chapter("a", 0, 2.4, "Kept"), chapter("b", 2.4, 3)])
     new = rig.client.index(write(path, scene("car", 50)), profile="fast").video.id
     rig.drain()
-    rig.parts.catalog.intake.forget_displaced(after=0)
     rig.client.copy_edits(rig.client.edits(new).replaced_video_id, new)
     assert chapters(rig.client, new) == [(0, 2, "Kept")]
 
@@ -170,7 +169,6 @@ def test_metadata_and_sent_subtitles_are_offered_too_whatever_is_edited_first(ri
     call(rig, "ChangeSubtitles", video=old, add=[{"name": "a.srt", "data": b"Corrected"}])
     new = rig.client.index(write(path, scene("car", 50)), profile="fast", metadata=Metadata(house_id="N-2")).video.id
     rig.drain()
-    rig.parts.catalog.intake.forget_displaced(after=0)
     rig.client.change_edits(new, "Made", put=[chapter("a", 0, 1)])
     rig.client.copy_edits(rig.client.edits(new).replaced_video_id, new)
     assert rig.client.video(new).metadata == Metadata(title="Kept", house_id="N-2")

@@ -118,6 +118,8 @@ def test_a_failure_touches_only_what_needs_the_stage_and_a_retry_does_only_that(
     assert (rig.client.video(video_id).state, unusual(rig, video_id)) == (STATE_FAILED, states)
     assert "out of cheese" in reason(rig, video_id, stage.name)
     assert results(rig, video_id)["found"] == found
+    rig.client.search('"never said"', on_warning=(warnings := []).append)
+    assert ["searched only in part" in warning for warning in warnings] == ([] if stage is PROXY else [True])
     rig.reconciler.measure()
     assert REGISTRY.get_sample_value("rushes_stages", {"stage": stage.name, "state": "failed"}) == 1
 

@@ -8,6 +8,7 @@ from rushes.detect.model import MATCH
 from rushes.errors import InvalidArgumentError, UnavailableError
 from rushes.retrieve.logic import Join
 from rushes.store.catalog.records import VideoFilter
+from rushes.store.catalog.searchable import Searchable
 from rushes.v1 import search_pb2 as pb
 from rushes.v1 import search_pb2_grpc
 from rushes_services.api import orders, requests
@@ -19,9 +20,11 @@ from rushes_services.api.queries import Queries, asked
 from rushes_services.api.ranking import CutOff, Field, Query
 from rushes_services.runtime import hits, limits, metrics
 from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.topology import DCNN
+from rushes_services.runtime.topology import DCNN, PROXY, STAGES
 
 _WATCH_EVERY = 0.5  # seconds
+_SEARCHED = [stage.name for stage in STAGES if stage is not PROXY]  # the stages whose results a search may read
+_MAX_COUNTED = 1000  # videos
 
 
 class Search(search_pb2_grpc.SearchServicer):
@@ -88,6 +91,12 @@ class Search(search_pb2_grpc.SearchServicer):
 
     def _warnings(self, query: Query, field: Field) -> list[str]:
         warnings = list(dict.fromkeys([*query.warnings, *field.warnings]))
+        if lacking := Searchable(self._parts.catalog.database).lacking_results(_SEARCHED, field.scope, _MAX_COUNTED):
+            count = f"{len(lacking):,}{' or more' if len(lacking) == _MAX_COUNTED else ''}"
+            warnings.append(
+                f"{count} of the videos were searched only in part, since a stage has failed or is blocked. "
+                "`rushes list --state failed --state blocked` shows them."
+            )
         if unseen := self._videos.count_under_other_models(self._parts.settings.model):
             warnings.append(
                 f"{unseen:,} of the videos have another model, and were not searched. Run `rushes reindex`."

@@ -12,6 +12,7 @@ import click
 
 from rushes.errors import InvalidArgumentError
 from rushes_services.cli import saving
+from rushes_services.cli.code_page import code_page
 from rushes_services.cli.invocation import Invocation, Need
 from rushes_services.cli.library import find_video
 
@@ -107,7 +108,8 @@ def _hits(file: BinaryIO) -> list["Hit"]:
     from rushes.v1.search_pb2 import Hit
 
     found, most = [], 10 * MAX_BYTES
-    for number, line in enumerate(decoded(file.read(most + 1), "The list of hits", most).split("\n"), 1):
+    text = decoded(file.read(most + 1), "The list of hits", most, code_page())
+    for number, line in enumerate(text.split("\n"), 1):
         try:
             if line.strip():
                 record = json.loads(line)

@@ -43,6 +43,8 @@ def row(hit: Hit, why: str = "") -> list[object]:
     # A terminal gets short names that are links; a pipe gets the paths.
     linked = output.results.is_terminal
     video = _link(hit.title or PurePath(hit.path).name, hit.path) if linked else hit.path
+    if hit.path_reused:  # The file at that path is another video.
+        video = f"{hit.title or PurePath(hit.path).name} (no longer at its path; id {hit.video_id})"
     thumbnail = _link(f"at {hit.keyframe.timecode}", hit.keyframe.path) if linked else hit.keyframe.path
     length = output.clock(hit.end - hit.start)
     return [f"{hit.score:.3f}", video, hit.timecode, length, why or _match(hit), thumbnail if hit.keyframe.name else ""]

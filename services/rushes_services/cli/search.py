@@ -10,6 +10,7 @@ import click
 
 from rushes.errors import BadMediaError, InvalidArgumentError, NotFoundError
 from rushes_services.cli import options
+from rushes_services.cli.code_page import code_page
 from rushes_services.cli.invocation import Invocation, Need
 
 if TYPE_CHECKING:
@@ -152,7 +153,7 @@ def _asked(
         return [(" ".join(words), {"text": " ".join(words)})]
     from rushes.typed_files import read_lines
 
-    if lines := read_lines(queries):
+    if lines := read_lines(queries, code_page()):
         return [(line, {"text": line}) for line in lines]
     raise InvalidArgumentError(f"{queries} holds no queries. Write one on each line.")
 

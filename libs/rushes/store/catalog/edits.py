@@ -1,6 +1,6 @@
 """Editors' work. It belongs to a video and not to any run, so no indexing touches it."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -55,11 +55,6 @@ class Edits:
         of_kind = [items.c.kind == kind] if kind else []
         with self._database.reading() as connection:
             return _items(connection, items.c.video_id.in_(video_ids), *of_kind)
-
-    def described_by(self, phrases: Iterable[Sequence[str]], limit: int) -> list[Item]:
-        held = (items.c.terms.contains(f" {' '.join(phrase)} ", autoescape=True) for phrase in phrases)
-        with self._database.reading() as connection:
-            return _items(connection, *held, limit=limit)
 
     def left_for(self, video_id: str, paths: Collection[str]) -> str:
         """Return the latest edited video that had one of this video's paths before it, until its edits are copied."""
@@ -178,7 +173,7 @@ def _content(held: Mapping[str, Item], key: str) -> Content | None:
     return held[key].content if key in held else None
 
 
-def _items(connection: Connection, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Item]:
+def _items(connection: Connection, *conditions: ColumnElement[bool]) -> list[Item]:
     signed = select(items, changes.c.author, changes.c.time).join(changes, changes.c.number == items.c.revision)
     return [
         Item(
@@ -189,5 +184,5 @@ def _items(connection: Connection, *conditions: ColumnElement[bool], limit: int 
             row.author,
             row.time,
         )
-        for row in connection.execute(signed.where(*conditions).order_by(items.c.start, items.c.id).limit(limit))
+        for row in connection.execute(signed.where(*conditions).order_by(items.c.start, items.c.id))
     ]

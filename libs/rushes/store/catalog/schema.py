@@ -163,7 +163,7 @@ stage_notes = Table(
     Column("warnings", JSON, nullable=False),
     Column("provisional", Boolean, nullable=False),
     Column("lacking", Text),
-    Index(None, "state", "stage"),
+    Index(None, "state", "provisional", "stage"),
 )
 
 steps = Table(

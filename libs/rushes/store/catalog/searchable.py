@@ -1,15 +1,16 @@
 """What a search reads from the catalog. Each read applies the search's scope before its limit."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, Select, and_, func, select, true
+from sqlalchemy import ColumnElement, Row, Select, and_, false, func, select, true
 
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.edits import SHOT, Content
-from rushes.store.catalog.schema import items, runs, videos
+from rushes.store.catalog.records import StageState
+from rushes.store.catalog.schema import items, runs, stage_notes, videos
 from rushes.store.entries import Scope
 
 ALL_RUNS = 2**31 - 1  # the limit with which `Videos.serving_runs` gives every one
@@ -65,6 +66,14 @@ class Searchable:
                 if limit is None or runs_read < limit:
                     break
             return count, list(connection.scalars(served.where(_KEYFRAMES == 0)))
+
+    def lacking_results(self, stages: Collection[str], scope: Scope, limit: int) -> set[str]:
+        """Return serving runs in which one of these stages has failed or is blocked, and has no result."""
+        notes = stage_notes.c
+        query = select(runs.c.id).select_from(stage_notes.join(_SERVED, notes.run_id == runs.c.id)).distinct()
+        query = query.where(notes.state.in_([StageState.BLOCKED, StageState.FAILED]), notes.stage.in_(stages))
+        with rows_in_scope(self._database, query.where(notes.provisional == false()), scope, limit) as rows:
+            return {run_id for (run_id,) in rows}
 
     def sample(self, model: str, scope: Scope, max_runs: int, enough_keyframes: int) -> list[str]:
         """Return runs of the scope that are as good as random, and the same for the same footage."""

@@ -1,6 +1,6 @@
 """Finds, lists and describes videos."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from sqlalchemy import ColumnElement, Connection, Select, delete, func, insert, or_, select, union_all, update
 
@@ -60,15 +60,6 @@ class Videos:
         with self._database.reading() as connection:
             parts = (run_ids[start : start + _AT_ONCE] for start in range(0, len(run_ids), _AT_ONCE))
             return {found for part in parts for found in connection.scalars(query.where(runs.c.id.in_(part)))}
-
-    def described_by(self, phrases: Iterable[Sequence[str]], among: Collection[str] | None, limit: int) -> list[Video]:
-        """The newest videos that searches see, of some runs or of all, whose metadata has every phrase."""
-        held = (videos.c.terms.contains(f" {' '.join(phrase)} ", autoescape=True) for phrase in phrases)
-        query = select(videos.c.id).where(videos.c.serving_run_id.is_not(None), *held)
-        query = query if among is None else query.where(videos.c.serving_run_id.in_(among))
-        with self._database.reading() as connection:
-            ids = connection.scalars(query.order_by(videos.c.number.desc()).limit(min(limit, _AT_ONCE))).all()
-            return load_videos(connection, ids) if ids else []
 
     def count_under_other_models(self, model: str) -> int:
         """How many indexed videos a search with this model cannot see."""

@@ -79,7 +79,7 @@ def _add_stage_notes() -> None:
         sa.Column("provisional", sa.Boolean(), nullable=False),
         sa.Column("lacking", sa.Text()),
     )
-    op.create_index("ix_stage_notes_state_stage", "stage_notes", ["state", "stage"])
+    op.create_index("ix_stage_notes_state_provisional_stage", "stage_notes", ["state", "provisional", "stage"])
     op.add_column("runs", sa.Column("fallbacks", sa.JSON(none_as_null=True)))
     op.add_column("runs", sa.Column("outgrown", sa.Boolean(), nullable=False, server_default=sa.false()))
     op.add_column("runs", sa.Column("blocked_since", sa.Double()))
