@@ -87,8 +87,24 @@ def test_a_path_that_only_several_earlier_videos_had_names_none_of_them(rig, dro
         rig.client.delete(drop / "six.mp4")
     assert [video_id in str(refusal.value) for video_id in ids] == [True, True, False]
     rig.client.delete(ids[0])
-    assert rig.client.delete(drop / "six.mp4").id == ids[1]
-    assert rig.client.is_empty()
+    with pytest.raises(InvalidArgumentError, match=f"name its id, {ids[1]}"):
+        rig.client.delete(drop / "six.mp4")
+    assert rig.client.video(drop / "six.mp4").id == ids[1]
+
+
+@pytest.mark.parametrize("mondays", [["It is Monday."], []], ids=["over Monday's", "where there were none"])
+@pytest.mark.parametrize("early_by", [10, 3600], ids=["just before Tuesday's", "a correction long before"])
+def test_subtitles_that_arrive_before_their_programme_are_not_left_to_the_last(rig, drop, mondays, early_by):
+    six = write(drop / "six.mp4", scene("bunny", 25))
+    for text in mondays:
+        srt(drop / "six.srt", text)
+    _, monday = index(rig, six)
+    rig.wait(86400)
+    Admissions(rig.parts).notice(LocalFile(srt(drop / "six.srt", "The new text.")), Order("watch", anywhere=True))
+    rig.wait(early_by)
+    _, tuesday = index(rig, write(six, scene("car", 25)))
+    assert subtitles(rig, monday) == (mondays if early_by == 10 else ["The new text."])
+    assert subtitles(rig, tuesday) == ["The new text."]
 
 
 def test_a_name_that_is_both_an_upload_and_a_file_here_names_neither(rig, drop, monkeypatch):
@@ -123,6 +139,20 @@ def test_a_file_that_has_grown_is_the_same_video_with_its_metadata_and_edits(rig
     assert (answer.outcome, video.id, video.state, video.duration) == (pb.OUTCOME_GROWN, early.id, STATE_READY, 4)
     assert video.metadata == Metadata(title="Typed", house_id="L-1")
     assert [change.summary for change in rig.client.changes(video.id)] == ["Changed its title"]
+
+
+def test_a_video_with_no_sketch_grows_too_and_says_which_results_are_of_the_shorter_file(tmp_path, drop, checkpoint):
+    whole = write(drop / "live.ts", scene("bunny", 50), codec="mpeg2video", b="2M").read_bytes()
+    (drop / "live.ts").write_bytes(whole[: len(whole) // 2])
+    with Rig(tmp_path / "data", speech_model="none") as rig:
+        index(rig, drop / "live.ts")
+        with rig.parts.catalog.database.writing() as connection:  # as catalog revision 11 left it
+            connection.exec_driver_sql("UPDATE videos SET sketch = NULL")
+    (drop / "live.ts").write_bytes(whole)
+    with Rig(tmp_path / "data", speech_model="none", proxies="none") as rig:
+        outcome, video = index(rig, drop / "live.ts")
+    assert outcome == pb.OUTCOME_GROWN
+    assert video.warnings == ["The result of proxy is from before the file grew, and does not cover its end."]
 
 
 def test_a_longer_programme_with_the_same_titles_is_another_video(rig, drop):

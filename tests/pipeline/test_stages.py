@@ -2,12 +2,14 @@
 
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from prometheus_client import REGISTRY
 
-from rushes.errors import ModelError, NotFoundError
+from rushes.errors import MediaAwayError, ModelError, NotFoundError
 from rushes.features.checkpoint import download
+from rushes.store.catalog.records import Lane
 from rushes.v1.video_pb2 import (
     PROFILE_FAST,
     PROFILE_FULL,
@@ -18,7 +20,20 @@ from rushes.v1.video_pb2 import (
 )
 from rushes.words.speech import models
 from rushes_services.cli.output import stage_state
-from rushes_services.runtime.topology import CASCADE, DCNN, DECODE, INDEXER, OCR, PROXY, SPEECH
+from rushes_services.runtime.children import Children
+from rushes_services.runtime.runner import Runner
+from rushes_services.runtime.topology import (
+    CAPTIONS,
+    CASCADE,
+    DCNN,
+    DECODE,
+    INDEXER,
+    OCR,
+    PROXY,
+    SPEECH,
+    SUBTITLES,
+    WORDS,
+)
 from tests.footage import scene, write
 from tests.pipeline.rig import Rig, sabotage, srt
 from tests.voices import track, with_banner
@@ -183,10 +198,72 @@ def test_a_stage_whose_model_is_away_holds_nothing_else_up_and_goes_on_by_itself
 
 def test_a_stage_that_is_blocked_again_and_again_is_tried_ever_more_rarely(rig, files):
     calls = sabotage(rig, CASCADE, ModelError("The model is away."), times=1000)
-    indexed(rig, files[1], profile="fast")
+    indexed(rig, files[0], profile="fast")
     for _ in range(100):
         rig.wait(10)
-    assert 4 <= len(calls) <= 9
+    assert 4 <= len({tasks[0].run.id for tasks in calls}) <= 9
+
+
+def test_the_tasks_of_a_stage_that_has_stopped_bring_no_more(rig, files):
+    sabotage(rig, DCNN, ModelError("The model is away."), times=1000)
+    rig.client.index(files[0])
+    rig.drain(DECODE)
+    assert [rig.step([DCNN]) for _ in range(2)] == [True, False]
+
+
+def test_a_worker_gives_up_a_task_that_another_has_done(rig, files):
+    video_id = rig.client.index(files[1]).video.id
+    rig.drain(DECODE, DCNN, CASCADE, INDEXER)
+    worker = rig.workers[CAPTIONS]
+
+    class Second:
+        def process(self, tasks):
+            first = Runner(CAPTIONS, Lane.FRESH, worker, rig.parts)
+            with ThreadPoolExecutor(1) as other_thread:
+                other_thread.submit(first.handle, rig.bus.on("rushes.captions.fresh")).result()
+            raise MediaAwayError("there is no such file.")
+
+    rig.workers[CAPTIONS] = Second()
+    rig.drain()
+    assert unusual(rig, video_id) == {}
+
+
+@pytest.mark.parametrize("stage", [SUBTITLES, SPEECH, WORDS], ids=lambda stage: stage.name)
+def test_a_stage_that_crashes_in_a_second_run_takes_nothing_away(rig, master, stage, monkeypatch):
+    def crash(*_):
+        raise RuntimeError("the decoder crashed: Killed")
+
+    video_id = indexed(rig, master)
+    before = results(rig, video_id)
+    rig.client.reindex(video_id, from_scratch=True)
+    rig.drain(DECODE, DCNN, CASCADE, INDEXER, PROXY, OCR, CAPTIONS, *{SUBTITLES, SPEECH} - {stage})
+    monkeypatch.setattr(*(rig.parts.texts, "put") if stage is WORDS else (Children, "run"), crash)
+    rig.drain()
+    assert (unusual(rig, video_id)[stage.name], results(rig, video_id)) == ("failed", before)
+
+
+def test_turning_speech_off_in_the_middle_of_a_run_keeps_the_transcript(tmp_path, master, checkpoint):
+    with Rig(tmp_path / "data", **TINY) as rig:
+        video_id = indexed(rig, master)
+        rig.client.reindex(video_id, from_scratch=True)
+    with Rig(tmp_path / "data", **TINY | {"speech_model": "none"}) as rig:
+        rig.reconciler.republish()
+        rig.drain()
+        rig.wait(60)
+        assert (unusual(rig, video_id), results(rig, video_id)["found"]) == ({"speech": "warning"}, EVERY_WORD)
+
+
+def test_a_video_that_never_served_keeps_its_keyframes_and_its_proxy_through_a_new_run(rig, tmp_path):
+    sabotage(rig, DCNN, ValueError("out of cheese"), times=3)
+    video_id = indexed(rig, write(tmp_path / "six.mkv", scene("bunny", 25)))
+    proxy = results(rig, video_id)["proxy"]
+    (tmp_path / "six.mkv").unlink()
+    rig.client.reindex(video_id, from_scratch=True)
+    rig.drain()
+    assert results(rig, video_id)["proxy"] == proxy is not None
+    rig.client.retry(video_id)
+    rig.drain()
+    assert [hit.video_id for hit in rig.client.search("a rabbit")] == [video_id]
 
 
 def test_no_new_run_drops_what_it_cannot_make_again(tmp_path, master, checkpoint):

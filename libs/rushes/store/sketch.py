@@ -12,6 +12,8 @@ SAMPLE_BYTES = 4096
 HEADER_BYTES = 2**20  # A recorder writes its header again when it closes the file.
 MIN_DISTINCTIVE_SAMPLES = 3
 
+_PIECE_BYTES = 8 * 2**20
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -63,6 +65,16 @@ class Sketch:
             elif end > min(HEADER_BYTES, self.size / 4):
                 return False
         return has_more and len(evidence) >= MIN_DISTINCTIVE_SAMPLES
+
+
+def starts_with(file: MediaFile, size: int, fingerprint: str) -> bool:
+    """Return whether a file's first `size` bytes have this fingerprint. This is for videos that have no sketch."""
+    if not fingerprint.startswith("sha256:"):
+        return False
+    digest = hashlib.sha256()
+    for offset in range(0, size, _PIECE_BYTES):
+        digest.update(file.read_at(offset, min(_PIECE_BYTES, size - offset)))
+    return fingerprint == f"sha256:{digest.hexdigest()}"
 
 
 def _ranges(size: int) -> list[tuple[int, int]]:

@@ -13,7 +13,7 @@ from rushes.store.catalog.intake import Admission, Arrival, RecipeFor
 from rushes.store.catalog.records import Lane, Metadata, Outcome, Profile, Recipe, Source, State, Video
 from rushes.store.files import LocalFile, MediaFile, is_missing, media_file
 from rushes.store.sidecars import sidecars, subtitled_by
-from rushes.store.sketch import Sketch
+from rushes.store.sketch import Sketch, starts_with
 from rushes.v1 import video_pb2
 from rushes.v1.bus_pb2 import Announcement
 from rushes.words.subtitles.names import is_subtitles
@@ -113,9 +113,9 @@ class Admissions:
 
     def follow_subtitles(self, before: Video) -> None:
         """Has a video's words read again, if its subtitle files are no longer those that it had."""
-        video = self._parts.catalog.videos.get(before.id)
-        if video.subtitles != before.subtitles and video.run.recipe.profile is Profile.FULL:
-            restarts.restart(self._parts, video, Lane.FRESH)
+        for video in self._parts.catalog.videos.get_many([before.id]):
+            if video.subtitles != before.subtitles and video.run.recipe.profile is Profile.FULL:
+                restarts.restart(self._parts, video, Lane.FRESH)
 
     def _notice_subtitles(self, file: MediaFile, order: Order) -> bool:
         """A video that has yet to come will find them itself."""
@@ -150,6 +150,8 @@ class Admissions:
             _log.info("%s: %s.", arrival.source.path, admission.outcome)
         if admission.started:
             restarts.queue(self._parts, admission.video.run)
+        if admission.predecessor:
+            self.follow_subtitles(admission.predecessor)
 
     def _examine(self, file: MediaFile, order: Order) -> Arrival:
         occupant = self._parts.catalog.copies.at(file.path)
@@ -189,7 +191,9 @@ class Admissions:
     def _has_grown(self, video: Video, file: MediaFile, size: int) -> bool:
         sketch = self._parts.catalog.copies.sketch(video.id)
         with suppress(MediaAwayError):
-            return sketch is not None and sketch.has_grown_into(file, size)
+            if sketch:
+                return sketch.has_grown_into(file, size)
+            return size > video.size and starts_with(file, video.size, video.fingerprint)
         return False
 
     def _gone_copies(self, video: Video, file: MediaFile) -> list[Source]:

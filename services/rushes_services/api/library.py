@@ -96,6 +96,10 @@ class Library(library_pb2_grpc.LibraryServicer):
 
     def DeleteVideo(self, request: pb.DeleteVideoRequest, _: ServicerContext) -> video_pb2.Video:
         video = self._videos.get(request.video)
+        if video.sources[0].replaced and request.video != video.id:  # A repeated call must not take a second video.
+            raise InvalidArgumentError(
+                f"No video is at {request.video} now. To delete the one that was there before, name its id, {video.id}."
+            )
         self._parts.reserve.spend_on(lambda: self._parts.catalog.intake.delete(video.id), self._remove_garbage)
         return messages.video(video, request.video)
 

@@ -119,4 +119,4 @@ def spans(parts: Parts, given: list[Label]) -> tuple[Span, ...]:
 
 
 def _is_embedded(parts: Parts, run: Run) -> bool:
-    return run.state is not State.INDEXING or DCNN.name in parts.catalog.runs.stages_done(run, WHOLE)
+    return run.state in (State.READY, State.PARTIAL) or DCNN.name in parts.catalog.runs.stages_done(run, WHOLE)

@@ -1,6 +1,7 @@
 """Says how a video can be played, and reads its proxy."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rushes.errors import InvalidArgumentError, MediaAwayError, NotFoundError
 from rushes.store.catalog.records import WHOLE, State, Video
@@ -79,4 +80,6 @@ def _finished(parts: Parts, video: Video) -> Outputs | None:
     for run in filter(None, (video.serving, video.run)):
         if PROXY.name in run.folders and parts.catalog.runs.chunks_done(run, PROXY.name):
             return Outputs(parts.blobs, run)
+    if fallback := video.run.fallbacks.get(PROXY.name):
+        return Outputs(parts.blobs, replace(video.run, folders={PROXY.name: fallback.folder}))
     return None

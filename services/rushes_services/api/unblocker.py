@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from rushes.errors import MediaAwayError, NotFoundError
-from rushes.store.catalog.records import WHOLE, Resource, Run, Video
+from rushes.errors import MediaAwayError, NotFoundError, UnavailableError
+from rushes.store.catalog.records import Lane, Resource, Video
 from rushes_services.runtime import restarts
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.topology import STAGES, Stage
@@ -19,7 +19,7 @@ class Unblocker:
 
     def poll(self) -> None:
         catalog = self._parts.catalog
-        lacking_model: dict[Stage[Any], Run] = {}
+        lacking_model: dict[Stage[Any], Lane] = {}
         while not self._parts.stop.is_set():
             video_ids = catalog.stages.take_due_for_recheck(_AT_ONCE)
             for video in catalog.videos.get_many(video_ids):
@@ -27,18 +27,16 @@ class Unblocker:
                 if Resource.MASTER in lacking.values() and self._has_master(video):
                     restarts.unblock(self._parts, video)
                 else:
-                    lacking_model |= {stage: video.run for stage in STAGES if lacking.get(stage.name) is Resource.MODEL}
+                    blocked = [stage for stage in STAGES if lacking.get(stage.name) is Resource.MODEL]
+                    lacking_model |= dict.fromkeys(blocked, video.run.lane)
             if len(video_ids) < _AT_ONCE:
                 break
-        # One task is enough to have a stage look for its model, and wakes a pool that has been scaled to zero.
-        if lacking_model:
-            self._parts.dispatch.tasks(
-                (stage, run, WHOLE if stage.scope == "video" else 0) for stage, run in lacking_model.items()
-            )
+        for stage, lane in lacking_model.items():
+            self._parts.dispatch.look_for_model(stage, lane)
 
     def _has_master(self, video: Video) -> bool:
         try:
             with self._parts.masters.for_task(video.id):
                 return True
-        except (MediaAwayError, NotFoundError):
+        except (MediaAwayError, NotFoundError, UnavailableError):
             return False

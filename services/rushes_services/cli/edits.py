@@ -73,7 +73,7 @@ def undo(invocation: Invocation, video: str, change: int, as_json: bool) -> None
 def copy(invocation: Invocation, source: str, video: str, as_json: bool) -> None:
     """Give VIDEO the edits of SOURCE, such as the version that it replaced."""
     with invocation.connect(Need.READ) as session:
-        named = source if source.isalnum() else find_video(session.client, source).id
+        named = find_video(session.client, source).id
         _print([session.client.copy_edits(named, find_video(session.client, video).id)], as_json)
 
 

@@ -13,7 +13,7 @@ from google.protobuf.message import Message as Proto
 from rushes.bus import Bus, Message, TooLargeError
 from rushes.errors import InvalidArgumentError
 from rushes.store.catalog import Catalog
-from rushes.store.catalog.records import WHOLE, Job, Run
+from rushes.store.catalog.records import WHOLE, Job, Lane, Run
 from rushes.v1.bus_pb2 import Announcement, DeadLetter, JobTask, StageTask
 from rushes.v1.search_pb2 import Match
 from rushes_services.runtime import metrics
@@ -62,7 +62,12 @@ class Dispatch:
                 return {WHOLE} if stage.can_start(run, finished) else set()
             return set.intersection(*(done[needed] for needed in stage.waits_in(run))) - {WHOLE}
 
-        return self.tasks((stage, run, chunk) for stage in stages for chunk in sorted(possible(stage) - done[stage]))
+        going = [stage for stage in stages if stage.name not in run.stopped]
+        return self.tasks((stage, run, chunk) for stage in going for chunk in sorted(possible(stage) - done[stage]))
+
+    def look_for_model(self, stage: Stage[Any], lane: Lane) -> None:
+        """Have a stage try to load its model. This also wakes a pool that has been scaled to zero."""
+        self._bus.publish([Message(self._topics.tasks(stage, lane), "model", _json(StageTask(look_for_model=True)))])
 
     def job(self, job: Job) -> None:
         """All jobs have one key, so they are taken in turn, and the later of two has the last word."""

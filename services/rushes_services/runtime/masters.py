@@ -65,7 +65,11 @@ class Masters:
                 return source.path  # A bucket reports its changes, and a request for each clip would be slow.
             try:
                 file = self._file(source)
-                if self._compare(video, source, file, file.stat()) is not _Match.OTHER:
+                stat = file.stat()
+                match = self._compare(video, source, file, stat)
+                if match in (_Match.ALIKE, _Match.UNKNOWN):
+                    self._verify_meanwhile(video, source, file, stat)
+                if match is not _Match.OTHER:
                     return source.path
             except BadMediaError:
                 last_seen.append(source.path)

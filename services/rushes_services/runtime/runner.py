@@ -17,7 +17,7 @@ from typing import Generic, TypeVar
 
 from rushes.bus import Message
 from rushes.errors import InvalidArgumentError, ModelError
-from rushes.store.catalog.records import WHOLE, Lane, Resource, Run, StageNote, StageState, State
+from rushes.store.catalog.records import WHOLE, Lane, Run, StageNote, StageState, State
 from rushes.store.catalog.stages import Recorded
 from rushes.v1.bus_pb2 import StageTask
 from rushes_services.runtime import logs, metrics, notes, restarts
@@ -54,38 +54,38 @@ class Runner(Generic[T]):
         self._checkpoint()
         name = self._stage.name
         fresh, repeated = [], []
-        for run_id, chunk in dict.fromkeys(filter(None, map(self._read, messages))):
+        asked = [task for task in map(self._read, messages) if task]
+        if any(task.look_for_model for task in asked):
+            self._look_for_model()
+        for run_id, chunk in dict.fromkeys((task.run_id, task.chunk) for task in asked if task.run_id):
             run = self._find(run_id)
-            if run is None or name not in run.folders:
+            if run is None or run.state is not State.INDEXING or name not in run.folders:
                 continue
-            if run.state is not State.INDEXING:
-                if run.lacking.get(name) is Resource.MODEL:
-                    self._look_for_model()
-            elif name in run.stopped:
-                self._parts.dispatch.resume(run)
-            else:
-                done = self._runs.stages_done(run, chunk)
-                task = Task(run, chunk, Outputs(self._parts.blobs, run), self._checkpoint, frozenset(done))
-                if name in done:
-                    repeated.append(task)
-                elif self._stage.can_start(run, done):
-                    fresh.append(task)
+            done = self._runs.stages_done(run, chunk)
+            task = Task(run, chunk, Outputs(self._parts.blobs, run), self._checkpoint, frozenset(done))
+            if name in done or name in run.stopped:
+                repeated.append(task)
+            elif self._stage.can_start(run, done):
+                fresh.append(task)
         if fresh and self._stage.scope == "video":
             self._stages.begin([task.run.id for task in fresh], name)
         self._attempt(fresh)
         for task in repeated:
+            if name in task.run.stopped and task.chunk != WHOLE:
+                continue  # Each of its chunks would publish the same again. The reconciler sends what a crash lost.
             chunks = self._runs.chunks_done(task.run, name) if task.chunk == WHOLE else {task.chunk}
             self._publish(task.run, sorted(chunks))
 
-    def _read(self, message: Message) -> tuple[str, int] | None:
+    def _read(self, message: Message) -> StageTask | None:
         try:
             task = parse(message, StageTask)
-            if not task.run_id.isalnum() or (task.chunk == WHOLE) != (self._stage.scope == "video"):
+            names_a_step = task.run_id.isalnum() and (task.chunk == WHOLE) == (self._stage.scope == "video")
+            if not (names_a_step or task == StageTask(look_for_model=True)):
                 raise InvalidArgumentError(f"It names no run, or no chunk that {self._stage.name} takes.")
         except InvalidArgumentError as error:
             self._parts.dispatch.set_aside(message, str(error))
             return None
-        return task.run_id, task.chunk
+        return task
 
     def _find(self, run_id: str) -> Run | None:
         run = self._runs.get(run_id)
@@ -96,8 +96,11 @@ class Runner(Generic[T]):
         return run
 
     def _is_wanted(self, task: Task) -> bool:
+        """Return whether the task is still to be done. After a rebalance, another worker may have done it."""
         run = self._find(task.run.id)
-        return run is not None and run.state is State.INDEXING and self._stage.name not in run.stopped
+        if run is None or run.state is not State.INDEXING:
+            return False
+        return self._stage.name not in run.stopped | self._runs.stages_done(run, task.chunk)
 
     def _look_for_model(self) -> None:
         """Only this stage's own process can tell whether its model is back. If so, every video that waits goes on."""

@@ -44,6 +44,7 @@ class Result(Generic[T]):
     product: T | None
     chunk: int | None = None  # if not the task's own: a video-wide task yields its chunks, then itself
     warnings: tuple[str, ...] = ()  # They become the stage's, and the video's.
+    provisional: bool = False  # The product lacks something that another try may give.
     stands_in_for: MediaAwayError | None = None  # The product is the best that could be made without the master.
 
 

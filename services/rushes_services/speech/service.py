@@ -6,7 +6,7 @@ from itertools import chain
 
 import grpc
 
-from rushes.errors import InvalidArgumentError, UnavailableError
+from rushes.errors import InvalidArgumentError, ModelError, UnavailableError
 from rushes.features.checkpoint import download
 from rushes.store.files import MediaFile
 from rushes.v1 import stages_pb2, stages_pb2_grpc
@@ -31,11 +31,16 @@ _LONGEST = 86400  # seconds
 class Speech(stages_pb2_grpc.SpeechServicer):
     def __init__(self, parts: Parts, children: Children[Request, Event]) -> None:
         self._parts, self._settings, self._children = parts, parts.settings, children
-        self.load_model = Lazy(self._load)  # not until someone speaks
+        self._whisper = Lazy(self._load)  # not until someone speaks
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Text]]:
         for task in tasks:
             yield self._transcribe(task)
+
+    def load_model(self) -> None:
+        """With speech turned off there is nothing to wait for, since the next run will not have this stage."""
+        if self._settings.speech_model != "none":
+            self._whisper()
 
     def Transcribe(
         self, request: stages_pb2.TranscribeRequest, context: grpc.ServicerContext
@@ -54,7 +59,7 @@ class Speech(stages_pb2_grpc.SpeechServicer):
         facts = task.run.facts
         assert facts is not None
         if self._settings.speech_model == "none":  # The run began before speech was turned off.
-            return Result(task, Text(), warnings=("Its speech was not listened to, since speech_model is none.",))
+            raise ModelError("speech_model is none.")
         with self._parts.masters.for_task(task.run.video_id) as file:
             tracks, unheard = self._listen(file, facts.duration, task.checkpoint)
         metrics.LINES.labels(Source.SPEECH).inc(sum(len(track.lines) for track in tracks))
@@ -75,7 +80,7 @@ class Speech(stages_pb2_grpc.SpeechServicer):
             first = next(spoken, None)
             if first is None:
                 return [], []
-            tracks = self.load_model().tracks(
+            tracks = self._whisper().tracks(
                 chain([first], spoken),
                 self._settings.speech_languages,
                 checkpoint,

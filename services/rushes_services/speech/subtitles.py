@@ -10,6 +10,7 @@ from rushes_services.runtime import metrics
 from rushes_services.runtime.children import Children
 from rushes_services.runtime.parts import Parts
 from rushes_services.runtime.products import Text
+from rushes_services.runtime.topology import CAPTIONS, SUBTITLES, Stage
 from rushes_services.runtime.work import Result, Task
 from rushes_services.speech.events import Event, ReadFiles, ReadStreams, Request
 
@@ -27,7 +28,7 @@ class Subtitles:
             video = self._parts.catalog.videos.get(task.run.video_id)
             files = self._parts.catalog.subtitles.of(video.id)
             request = ReadFiles(files, task.run.facts, video.sources[-1].path, self._parts.settings.text_encoding)
-            yield _read(self._children, request, task) if files else Result(task, Text())
+            yield _read(self._children, request, task, SUBTITLES) if files else Result(task, Text())
 
 
 class Captions:
@@ -40,25 +41,30 @@ class Captions:
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Text]]:
         for task in tasks:
             with self._parts.masters.for_task(task.run.video_id) as file:
-                result = _read(self._children, ReadStreams(file), task)
+                result = _read(self._children, ReadStreams(file), task, CAPTIONS)
             yield result
 
 
-def _read(children: Children[Request, Event], request: Request, task: Task) -> Result[Text]:
-    """Whatever subtitles do to their reader, it is a warning, and those that were read before are kept."""
+def _read(children: Children[Request, Event], request: Request, task: Task, stage: Stage[Text]) -> Result[Text]:
+    """If the reader crashes, what it had read serves until a retry, unless an earlier run has a result to keep."""
     texts: list[Text] = []
+    has_crashed = False
     try:
         for event in children.run(request, task.checkpoint):
             if isinstance(event, Text):
                 texts.append(event)
     except RuntimeError as error:
-        texts.append(Text(warnings=(f"Some subtitles were not read ({error}). Save them as SRT, or report it.",)))
+        if stage.name in task.run.fallbacks:
+            raise
+        has_crashed = True
+        texts.append(Text(warnings=(f"Some subtitles were not read ({error}). Run `rushes retry`, or report it.",)))
     metrics.BAD_SUBTITLES.inc(sum(len(text.warnings) for text in texts if not text.tracks))
 
     tracks = tuple(_with_language(track) for text in texts for track in text.tracks)
     for track in tracks:
         metrics.LINES.labels(track.source).inc(len(track.lines))
-    return Result(task, Text(tracks), warnings=tuple(warning for text in texts for warning in text.warnings))
+    warnings = tuple(warning for text in texts for warning in text.warnings)
+    return Result(task, Text(tracks), warnings=warnings, provisional=has_crashed)
 
 
 def _with_language(track: Track) -> Track:

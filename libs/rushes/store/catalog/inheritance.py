@@ -42,12 +42,19 @@ def latest_results(runs: Sequence[Run], steps: Steps) -> dict[str, Fallback]:
     """Return the latest result that these runs hold of each stage that follows the pictures."""
     results: dict[str, Fallback] = {}
     for run in runs:
-        results.update(run.fallbacks)
+        own = dict(run.fallbacks)
         for stage, folder in run.folders.items():
             if folder in steps.whole and stage not in (run.recipe.first, *run.recipe.marking):
                 note = run.notes.get(stage)
-                results[stage] = Fallback(folder, note.warnings if note else ())
+                own[stage] = Fallback(folder, note.warnings if note else ())
+        for stage, result in own.items():
+            results[stage] = _marked_as_outgrown(result, stage) if run.outgrown else result
     return results
+
+
+def _marked_as_outgrown(result: Fallback, stage: str) -> Fallback:
+    warning = f"The result of {stage} is from before the file grew, and does not cover its end."
+    return result if warning in result.warnings else Fallback(result.folder, (*result.warnings, warning))
 
 
 def _share_work(donors: Sequence[Run], steps: Steps, recipe: Recipe) -> Inheritance:

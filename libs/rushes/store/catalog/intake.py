@@ -36,6 +36,7 @@ class Admission:
     video: Video
     outcome: Outcome
     started: bool  # whether a new run began
+    predecessor: Video | None = None  # the other video that had its path, as that was
 
 
 class Intake:
@@ -80,7 +81,8 @@ def _admit(
     connection: Connection, arrival: Arrival, recipe_for: RecipeFor, lane: Lane, answer: bool, now: float
 ) -> Admission:
     source = arrival.source
-    known, video_id, outcome = _identify(connection, arrival, now)
+    occupant = None if source.uploaded else copies.video_at(connection, source.path)
+    known, video_id, outcome = _identify(connection, arrival, occupant, now)
     if known:
         descriptions.ingest(connection, known, arrival.metadata, now)
     if arrival.sketch:
@@ -98,14 +100,15 @@ def _admit(
     assert video is not None
     if video.run.state is not State.INDEXING and (answer or outcome is not Outcome.UNCHANGED):
         announcements.add_known(connection, video, source.path, now)
-    return Admission(video, outcome, started)
+    return Admission(video, outcome, started, occupant if outcome is Outcome.CHANGED else None)
 
 
-def _identify(connection: Connection, arrival: Arrival, now: float) -> tuple[Video | None, str, Outcome]:
+def _identify(
+    connection: Connection, arrival: Arrival, occupant: Video | None, now: float
+) -> tuple[Video | None, str, Outcome]:
     """Decide which video a file is, and record it there. Return the video as it was, its id, and the outcome."""
     source = arrival.source
     known = _with_fingerprint(connection, arrival.fingerprint, source.path)
-    occupant = None if source.uploaded else copies.video_at(connection, source.path)
     has_grown = occupant is not None and occupant.fingerprint == arrival.grown_from
     if occupant and has_grown and not known and not _upload_folders(connection, occupant.id):
         _grow(connection, occupant, arrival, now)
@@ -120,6 +123,7 @@ def _identify(connection: Connection, arrival: Arrival, now: float) -> tuple[Vid
         gone |= {other.path for other in known.sources if other.replaced and other.path != source.path}
         copies.remove(connection, video_id, gone, now)
     if occupant and occupant.id != video_id:
+        subtitles.hand_over(connection, occupant, source.path, arrival.subtitles or (), now)
         copies.vacate(connection, occupant, source.path, source.stamp, now)
         if known and has_grown:
             descriptions.inherit(connection, known, occupant)

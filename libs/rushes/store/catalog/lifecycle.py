@@ -1,10 +1,11 @@
 """How a run starts, ends and retires, inside a transaction that the caller holds.
 
-A video has at most two runs that are not retired: its latest, and the one that searches see.
+The runs of a video that are not retired are its latest, the one that searches see, and, if neither of those has
+decoded all of it, the last one that did.
 """
 
 import secrets
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from sqlalchemy import Connection, delete, insert, select, update
 
@@ -64,9 +65,9 @@ def start(connection: Connection, video_id: str, recipe: Recipe, lane: Lane, now
     for stage, note in inherited.notes.items():
         write_note(connection, run_id, stage, note)
     connection.execute(update(videos).where(videos.c.id == video_id).values(run_id=run_id))
-    _supersede(connection, earlier, now)
     run = load_run(connection, run_id)
     assert run is not None
+    _supersede(connection, earlier, run, now)
     return run
 
 
@@ -176,12 +177,16 @@ def _schedule_recheck(connection: Connection, run: Run, now: float) -> None:
 
 
 def _should_serve(connection: Connection, run: Run, finished: set[str]) -> bool:
-    """A run whose pictures are not all indexed serves only for its words, and only if no other run has more."""
-    if run.recipe.last in finished:
-        return True
+    """Return whether an ended run takes over: not if that would take pictures or words out of the index."""
     others = [other for other in standing(connection, run.video_id) if other.id != run.id]
-    has_words = connection.scalar(select(runs.c.passages).where(runs.c.id == run.id))
-    return bool(has_words) and not any(_is_indexed(connection, other) for other in others)
+    if run.recipe.last not in finished:
+        return _has_words(connection, run) and not any(_is_indexed(connection, other) for other in others)
+    lacks_words = run.stopped.intersection(run.recipe.marking)
+    return not (lacks_words and any(_has_words(connection, other) for other in others))
+
+
+def _has_words(connection: Connection, run: Run) -> bool:
+    return bool(connection.scalar(select(runs.c.passages).where(runs.c.id == run.id)))
 
 
 def _is_indexed(connection: Connection, run: Run) -> bool:
@@ -197,15 +202,17 @@ def _forget(connection: Connection, folders: set[str]) -> None:
     connection.execute(delete(occurrences).where(occurrences.c.folder.in_(folders)))
 
 
-def _supersede(connection: Connection, earlier: Iterable[Run], now: float) -> None:
-    """Retire the earlier runs, but for the one that searches see, unless that is still indexing its pictures."""
-    for run in earlier:
-        is_seen = connection.execute(select(videos.c.id).where(videos.c.serving_run_id == run.id)).first()
-        if is_seen and (run.state is not State.INDEXING or _is_indexed(connection, run)):
-            state = State.FAILED if run.state is State.INDEXING else run.state
-            connection.execute(update(runs).where(runs.c.id == run.id).values(state=state, recheck=None))
-        else:
-            _retire(connection, [run], now)
+def _supersede(connection: Connection, earlier: Sequence[Run], new: Run, now: float) -> None:
+    """Retire the earlier runs, but for one that searches see, and one that has the only shots and keyframes."""
+    serving = connection.scalar(select(videos.c.serving_run_id).where(videos.c.id == new.video_id))
+    kept = [run for run in earlier if run.id == serving]
+    kept = [run for run in kept if run.state is not State.INDEXING or _is_indexed(connection, run)]
+    if not any(is_split(connection, run) for run in (new, *kept)):
+        kept += [run for run in earlier if is_split(connection, run)][-1:]
+    for run in kept:
+        state = State.FAILED if run.state is State.INDEXING else run.state
+        connection.execute(update(runs).where(runs.c.id == run.id).values(state=state, recheck=None))
+    _retire(connection, [run for run in earlier if run not in kept], now)
 
 
 def _retire(connection: Connection, old: Iterable[Run], now: float) -> None:

@@ -80,7 +80,7 @@ subtitle_files = Table(
     "subtitle_files",
     tables,
     Column("video_id", ForeignKey("videos.id", ondelete="CASCADE"), primary_key=True),
-    Column("place", Text, primary_key=True),  # a digest of `beside`; or "sent"; or "left", once that copy has gone
+    Column("place", Text, primary_key=True),  # as a rule a digest of `beside`; subtitles.py has the others
     Column("name_folded", Text, primary_key=True),
     Column("name", Text, nullable=False),
     Column("beside", Text, nullable=False),  # the path of the copy that it lay beside; nothing if it was sent

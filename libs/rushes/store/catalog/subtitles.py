@@ -2,7 +2,7 @@
 
 A file was sent, or lies beside one of the video's copies, or was left behind when that copy moved. Every copy's
 files count, and equal files count once. One that was left behind stays until its counterpart turns up beside
-another copy.
+another copy. The last version of a file that has changed or gone is kept too, and does not count.
 """
 
 import hashlib
@@ -16,14 +16,18 @@ from sqlalchemy import ColumnElement, Connection, Row, delete, func, insert, sel
 from rushes.errors import LimitError, NotFoundError
 from rushes.store.catalog import history
 from rushes.store.catalog.database import Database
-from rushes.store.catalog.records import SubtitleFile
+from rushes.store.catalog.records import SubtitleFile, Video
 from rushes.store.catalog.schema import subtitle_files as files
 from rushes.store.catalog.schema import videos
 from rushes.text import fold
 
 MOST = 50  # that may be sent for a video, and that are read beside each of its copies
 
+HANDOVER_SECONDS = 15 * 60  # how long before a programme its subtitles may arrive
+
 _SENT, _LEFT = "sent", "left"  # the places that are not a copy's
+_FORMER = "former:"  # before a copy's place, for the versions that lay there before
+_IS_CURRENT = ~files.c.place.startswith(_FORMER)
 
 
 class Subtitles:
@@ -35,7 +39,7 @@ class Subtitles:
         with self._database.reading() as connection:
             rows = []
             for name, digest in _counted(connection, video_id):
-                chosen = select(files).filter_by(video_id=video_id, name_folded=name, digest=digest)
+                chosen = select(files).filter_by(video_id=video_id, name_folded=name, digest=digest).where(_IS_CURRENT)
                 rows.append(connection.execute(chosen.order_by(files.c.written.desc()).limit(1)).one())
         rows.sort(key=lambda row: (row.place == _LEFT, _tail(row.name, row.beside).count("."), -row.written, row.name))
         return [_to_file(row) for row in rows]
@@ -72,6 +76,8 @@ def note_beside(connection: Connection, video_id: str, path: str, sidecars: Sequ
         before = held.pop(fold(file.name), None)
         is_unreadable_for_now = before is not None and file.problem and not before.problem
         if not is_unreadable_for_now and (before is None or before.digest != _digest(file)):
+            if before:
+                _retire(connection, video_id, place, before.name_folded, now)
             _store(connection, video_id, place, file, path, now)
             is_changed = True
 
@@ -80,18 +86,40 @@ def note_beside(connection: Connection, video_id: str, path: str, sidecars: Sequ
     digests = {_digest(file) for file in readable}
     left = _held(connection, video_id, _LEFT) if readable else []
     succeeded = [row for row in left if _tail(row.name, row.beside) in tails or row.digest in digests]
-    for row in (*held.values(), *succeeded):
-        connection.execute(delete(files).where(_at(video_id, row.place), files.c.name_folded == row.name_folded))
-        is_changed = True
-    if is_changed:
+    for row in succeeded:
+        connection.execute(delete(files).filter_by(video_id=video_id, place=_LEFT, name_folded=row.name_folded))
+    for name in held:
+        _retire(connection, video_id, place, name, now)
+    if is_changed or succeeded or held:
         _note_digest(connection, video_id)
+
+
+def hand_over(connection: Connection, video: Video, path: str, sidecars: Sequence[SubtitleFile], now: float) -> None:
+    """Take back the latest changes to the files beside a path that another video, with `sidecars`, has just taken.
+
+    Subtitles are small, so the next programme's often arrive first, and pass for corrections of this one's.
+    """
+    place, lately = _place(path), now - HANDOVER_SECONDS
+    theirs = files.c.digest.in_([_digest(file) for file in sidecars])
+    former = connection.execute(select(files).where(_at(video.id, _FORMER + place), files.c.written >= lately)).all()
+    is_recent: ColumnElement[bool] = files.c.name_folded.in_([row.name_folded for row in former])
+    if video.created < lately:  # Otherwise a new file may have come with the video itself.
+        is_recent |= files.c.written >= lately
+    connection.execute(delete(files).where(_at(video.id, place), theirs, is_recent))
+    present = {row.name_folded for row in _held(connection, video.id, place)}
+    for row in former:
+        if row.name_folded not in present:
+            _store(connection, video.id, place, _to_file(row), path, now)
+    _note_digest(connection, video.id)
 
 
 def leave_behind(connection: Connection, video_id: str, path: str, now: float) -> None:
     """Keep the files that lay beside a copy that has gone, but for those that the video also has elsewhere."""
+    connection.execute(delete(files).where(_at(video_id, _FORMER + _place(path))))
     rows = connection.execute(delete(files).where(_at(video_id, _place(path))).returning(files)).all()
     for row in rows:
-        if not connection.scalar(select(files.c.digest).filter_by(video_id=video_id, digest=row.digest).limit(1)):
+        equal = select(files.c.digest).filter_by(video_id=video_id, digest=row.digest).where(_IS_CURRENT)
+        if not connection.scalar(equal.limit(1)):
             _store(connection, video_id, _LEFT, _to_file(row), path, now)
     if rows:
         _note_digest(connection, video_id)
@@ -110,13 +138,14 @@ def _remove(connection: Connection, video_id: str, name: str) -> None:
     digests = [digest for folded, digest in counted if folded == fold(name)]
     named = (files.c.name_folded == fold(name)) | files.c.digest.in_(digests)
     if not connection.execute(delete(files).where(files.c.video_id == video_id, named)).rowcount:
-        names = connection.scalars(select(files.c.name).filter_by(video_id=video_id).distinct().limit(MOST)).all()
+        current = select(files.c.name).filter_by(video_id=video_id).where(_IS_CURRENT)
+        names = connection.scalars(current.distinct().limit(MOST)).all()
         raise NotFoundError(f"The video has no subtitle file {name!r}. It has {', '.join(names) or 'none'}.")
 
 
 def _counted(connection: Connection, video_id: str) -> list[tuple[str, str]]:
     """Return the folded name and the digest of each file that counts."""
-    own = files.c.video_id == video_id
+    own = (files.c.video_id == video_id) & _IS_CURRENT
     sent_names = [row.name_folded for row in _held(connection, video_id, _SENT)]
     not_hidden = (files.c.place == _SENT) | files.c.name_folded.not_in(sent_names)
     query = select(func.min(files.c.name_folded), files.c.digest).where(own, not_hidden).group_by(files.c.digest)
@@ -136,6 +165,13 @@ def _store(connection: Connection, video_id: str, place: str, file: SubtitleFile
     content = {"name": file.name, "problem": file.problem, "digest": _digest(file), "data": zlib.compress(file.data)}
     connection.execute(delete(files).filter_by(**key))
     connection.execute(insert(files).values(**key, **content, beside=beside, written=now))
+
+
+def _retire(connection: Connection, video_id: str, place: str, name_folded: str, now: float) -> None:
+    """Make a file beside a copy the former version of its name."""
+    key = {"video_id": video_id, "name_folded": name_folded}
+    connection.execute(delete(files).filter_by(**key, place=_FORMER + place))
+    connection.execute(update(files).filter_by(**key, place=place).values(place=_FORMER + place, written=now))
 
 
 def _held(connection: Connection, video_id: str, place: str) -> Sequence[Row[Any]]:
