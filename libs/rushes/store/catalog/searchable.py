@@ -28,8 +28,10 @@ class Searchable:
 
     def videos_saying(self, phrases: Iterable[Sequence[str]], scope: Scope, limit: int) -> list[str]:
         """Return the ids of the newest videos whose metadata has every phrase."""
-        query = select(runs.c.id, videos.c.id).select_from(_SERVED).order_by(videos.c.number.desc())
-        query = query.where(*_holding(videos.c.terms, phrases), fitting(runs.c.duration, scope))
+        query = select(videos.c.serving_run_id, videos.c.id).order_by(videos.c.number.desc())
+        query = query.where(videos.c.serving_run_id.is_not(None), *_holding(videos.c.terms, phrases))
+        if scope.bounds_length:  # Every search for text reads all the videos here, so it joins only if it must.
+            query = query.select_from(_SERVED).where(fitting(runs.c.duration, scope))
         with rows_in_scope(self._database, query, scope, limit) as rows:
             return [video_id for _, video_id in rows]
 
@@ -95,11 +97,12 @@ def rows_in_scope(
     database: Database, query: Select[*tuple[Any, ...]], scope: Scope, limit: int | None = None
 ) -> Iterator[Iterator[Row[*tuple[Any, ...]]]]:
     """Give the first rows whose runs are in the scope. The query's first column must be the id of a serving run."""
-    query = query.where(runs.c.id != scope.not_run) if scope.not_run else query
+    run_id = query.selected_columns[0]
+    query = query.where(run_id != scope.not_run) if scope.not_run else query
     if scope.runs is None:
         query = query.limit(limit)
     elif len(scope.runs) <= _MAX_LISTED_RUNS:
-        query = query.where(runs.c.id.in_(scope.runs)).limit(limit)
+        query = query.where(run_id.in_(scope.runs)).limit(limit)
     query = query.execution_options(yield_per=_ROWS_AT_ONCE)
     with database.reading() as connection, connection.execute(query) as rows:
         yield islice((row for row in rows if scope.has_run(row[0])), limit)
