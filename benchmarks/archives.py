@@ -23,8 +23,8 @@ from rushes.store.catalog import schema
 from rushes.store.catalog.records import VideoFilter
 from rushes.store.entries import Entry
 from rushes.store.index import Points, View
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.settings import load
+from rushes_services.pipeline.context import AppContext
+from rushes_services.platform.settings import load
 
 SHOTS = 100  # in each video, of six seconds
 FOLDERS = 100
@@ -35,10 +35,10 @@ _SOURCES = ("msrvtt200", "msvd", "corel")
 _AT_ONCE = 250  # videos
 
 
-def opened(library: Path) -> closing[Parts]:
-    parts = Parts(load({"data": str(library)}))
-    parts.catalog.database.migrate()
-    return closing(parts)
+def opened(library: Path) -> closing[AppContext]:
+    app = AppContext(load({"data": str(library)}))
+    app.catalog.database.migrate()
+    return closing(app)
 
 
 def archive(bench: Bench, shots: int) -> Path:
@@ -47,14 +47,14 @@ def archive(bench: Bench, shots: int) -> Path:
     if not (done := library / "complete").exists():
         shutil.rmtree(library, ignore_errors=True)
         shutil.copytree(bench.indexed("msvd"), library, ignore=shutil.ignore_patterns("complete", "index"))
-        with opened(library) as parts:
-            for video in parts.catalog.videos.sample(DEFAULT_MODEL, 1000)[1:]:
-                parts.catalog.intake.delete(video.id)
+        with opened(library) as app:
+            for video in app.catalog.videos.sample(DEFAULT_MODEL, 1000)[1:]:
+                app.catalog.intake.delete(video.id)
             videos = made_up(bench, range(shots // SHOTS))
-            _catalogue(parts, shots // SHOTS)
+            _catalogue(app, shots // SHOTS)
             while batch := list(islice(videos, _AT_ONCE)):
-                parts.index.put(batch)
-            parts.index.tidy()
+                app.index.put(batch)
+            app.index.tidy()
         done.touch()
     return library
 
@@ -106,20 +106,20 @@ def _bank() -> ConceptBank:
 def _real(bench: Bench) -> tuple[Vectors, list[Entry]]:
     rows = []
     for name in _SOURCES:
-        with opened(bench.indexed(name)) as parts:
-            runs = parts.catalog.videos.serving_runs(VideoFilter(), 10_000)
+        with opened(bench.indexed(name)) as app:
+            runs = app.catalog.videos.serving_runs(VideoFilter(), 10_000)
             for some in blocks(len(runs), 200):
-                rows += parts.index.during([(run, 0, 1e6) for run in runs[some]], 10_000)
+                rows += app.index.during([(run, 0, 1e6) for run in runs[some]], 10_000)
     rows.sort(key=lambda row: row[1].tobytes())  # in one order, whatever ids they were given
     return np.array([vector for _, vector in rows]), [entry for entry, _ in rows]
 
 
-def _catalogue(parts: Parts, count: int) -> None:
+def _catalogue(app: AppContext, count: int) -> None:
     """Puts copies of the one video's rows in its place."""
-    with parts.catalog.database.reading() as connection:
+    with app.catalog.database.reading() as connection:
         video, source = (connection.execute(select(one)).mappings().one() for one in (schema.videos, schema.sources))
         run = connection.execute(select(schema.runs).filter_by(id=video["run_id"])).mappings().one()
-    parts.catalog.intake.delete(video["id"])
+    app.catalog.intake.delete(video["id"])
     facts = run["facts"] | {"keyframes": SHOTS, "duration": 6.0 * SHOTS}
     videos, sources, runs = [], [], []
     for number, name in enumerate(map(_id, range(count))):
@@ -130,7 +130,7 @@ def _catalogue(parts: Parts, count: int) -> None:
         videos.append({**video, **ids, **described, "number": None})
         sources.append({**source, "number": None, "video_id": name, "path": f"/archive/{number % FOLDERS}/{name}.mxf"})
         runs.append({**run, "id": name, "video_id": name, "facts": facts, "duration": 6.0 * SHOTS, "folders": folders})
-    with parts.catalog.database.writing() as connection:
+    with app.catalog.database.writing() as connection:
         for table, rows in ((schema.videos, videos), (schema.sources, sources), (schema.runs, runs)):
             connection.execute(insert(table), rows)
 

@@ -15,7 +15,7 @@ import psutil
 
 from benchmarks.harness import Bench, report
 from rushes.v1.video_pb2 import STATE_READY
-from rushes_services.runtime.topology import STAGES
+from rushes_services.pipeline.stages import STAGES
 from tests.cluster.deployment import Deployment
 from tests.servers.kafka import Kafka
 from tests.servers.stores import Minio, Postgres
@@ -94,7 +94,7 @@ def _audit(cluster: Any, sent: set[str]) -> None:
         if "COMPLETE" in one["kind"]
     }
     report("videos", f"{len(sent)} sent, {len(videos)} listed, {sum(v.state == STATE_READY for v in videos)} ready")
-    report("keyframes", f"{keyframes} in the shots, {cluster.parts.index.count()} rows in the index")
+    report("keyframes", f"{keyframes} in the shots, {cluster.app.index.count()} rows in the index")
     report("shots that a search cannot find", str(len(missing)))
     report("announced complete", f"{len({video for _, video in told})} videos, under {len(told)} ids")
 

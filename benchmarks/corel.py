@@ -13,10 +13,10 @@ from PIL import Image
 from benchmarks.harness import Bench
 from rushes.detect.features import Feature
 from rushes.learn.arrays import Floats
-from rushes_services.runtime.outputs import Outputs
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.settings import Settings
-from rushes_services.runtime.topology import DCNN
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.outputs import Outputs
+from rushes_services.pipeline.stages import DCNN
+from rushes_services.platform.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -61,9 +61,9 @@ class Corel:
             return feature.handcrafted().fit(Photos(self.paths[self.train])).transform(Photos(self.paths))
         if feature.kind == "network":
             return feature.pretrained().transform(Photos(self.paths))
-        parts = Parts(Settings(data=self.library))
-        runs = (parts.catalog.videos.get(str(path)).run for path in self.paths)
-        return np.concatenate([Outputs(parts.blobs, run).read(DCNN, 0) for run in runs])
+        app = AppContext(Settings(data=self.library))
+        runs = (app.catalog.videos.get(str(path)).run for path in self.paths)
+        return np.concatenate([Outputs(app.blobs, run).read(DCNN, 0) for run in runs])
 
     def _shown(self, table: Path) -> dict[Path, set[str]]:
         shown = defaultdict(set)

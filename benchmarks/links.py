@@ -18,8 +18,8 @@ from rushes.store.entries import Entry
 from rushes.v1.search_pb2 import UNIT_SCENE
 from rushes_services.api.links import Linker
 from rushes_services.api.ranking import Field
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.settings import Settings
+from rushes_services.pipeline.context import AppContext
+from rushes_services.platform.settings import Settings
 
 _SIZE = (320, 240)
 _PROGRAMMES = 24
@@ -43,12 +43,12 @@ def links(bench: Bench) -> None:
     def measure(
         name: str, library: Path, context: bool = True, windows: bool = False, unjudged: Sequence[Item] = ()
     ) -> None:
-        parts, judged = Parts(Settings(data=library)), []
-        paths = {video.id: video.sources[0].path for video in parts.catalog.videos.page(VideoFilter(), 0, 1000)}
+        app, judged = AppContext(Settings(data=library)), []
+        paths = {video.id: video.sources[0].path for video in app.catalog.videos.page(VideoFilter(), 0, 1000)}
         for anchor in anchors:
-            run = parts.catalog.videos.get(anchor[0]).serving
+            run = app.catalog.videos.get(anchor[0]).serving
             assert run is not None
-            linker = Linker(parts, run, Field(parts.catalog, VideoFilter(f"{bench.work}/"), UNIT_SCENE))
+            linker = Linker(app, run, Field(app.catalog, VideoFilter(f"{bench.work}/"), UNIT_SCENE))
             linker.widened = _window if windows else linker.widened
             targets = linker.links((anchor[2], min(anchor[2] + 3, anchor[3])), 15 if unjudged else 5, context=context)
             found = [(paths[one.moment.video_id], one.moment.start, one.moment.end) for one in targets]

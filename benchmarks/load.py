@@ -13,7 +13,7 @@ from benchmarks.harness import Bench, report, serving, spread
 from rushes import Client, Filter
 from rushes.errors import LimitError, RushesError
 from rushes_services.host.folder import DataFolder, Door
-from rushes_services.runtime.settings import Limits
+from rushes_services.platform.settings import Limits
 
 _CLIENTS = 50
 _SECONDS = 300

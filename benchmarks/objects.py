@@ -19,8 +19,8 @@ from rushes.media.reel import Pixels
 from rushes.objects.shortlist import Postings, Probe
 from rushes.objects.template import Template
 from rushes_services.handcrafted.archive import Archive
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.settings import Settings
+from rushes_services.pipeline.context import AppContext
+from rushes_services.platform.settings import Settings
 
 _COPIED = 3 * RATE  # frames
 
@@ -81,7 +81,7 @@ def find_time(bench: Bench) -> None:
     )
     report("keypoints and their index", f"{sum(path.stat().st_size for path in stored) / hours / 1e6:.0f} MB an hour")
 
-    segments = Archive(Parts(Settings(data=library))).refresh()[1]
+    segments = Archive(AppContext(Settings(data=library))).refresh()[1]
     probes = [
         Probe(Template.of(np.asarray(cv2.imdecode(np.frombuffer(one, np.uint8), 0), np.uint8))) for one in pictures
     ]

@@ -24,7 +24,7 @@ from rushes.retrieve.vocabulary import Vocabulary
 from rushes.store import upkeep
 from rushes.store.index import View
 from rushes.v1.search_pb2 import Hit
-from rushes_services.runtime.parts import Parts
+from rushes_services.pipeline.context import AppContext
 
 _DEPTH = 20
 _FILTERS = {
@@ -100,8 +100,8 @@ def _exact(library: Path, texts: Sequence[str]) -> tuple[dict[str, set[str]], li
     queries = np.pad(TextEncoder(fetch(DEFAULT_MODEL)).encode(texts), ((0, 0), (0, 8)))
     queries[:, -8] = -1  # which takes par off
     best, names, times = faiss.ResultHeap(len(texts), _DEPTH, keep_max=True), list[str](), np.zeros(len(texts[::10]))
-    with archives.opened(library) as parts:
-        table = parts.lance.table(*parts.lance.names())
+    with archives.opened(library) as app:
+        table = app.lance.table(*app.lance.names())
         for batch in table.search().select(["keyframe", View.ALONE]).limit(None).to_batches(50_000):
             index = faiss.IndexFlatIP(queries.shape[1])
             index.add(np.asarray(batch[View.ALONE].flatten(), np.float32).reshape(len(batch), -1))
@@ -152,15 +152,15 @@ def _calls(bench: Bench, client: Client, shots: int) -> None:
 def _upkeep(bench: Bench, library: Path, shots: int) -> None:
     """What the indexer does with the index, in this process. It leaves as many segments as there can be."""
     new = list(archives.made_up(bench, range(10**6, 10**6 + 300)))
-    with archives.opened(library) as parts:
+    with archives.opened(library) as app:
         writing, tidying = list[float](), list[float]()
         for first in range(0, len(new), 100):
-            writing += timed(lambda video: parts.index.put([video]), new[first : first + 100])
-            tidying += timed(lambda _: parts.index.tidy(), [None])
-        sweeping = timed(lambda video: parts.lance.delete([video.entries[0].run_id]), new)
-        for video in new[: upkeep.most_segments(shots) - 1 - _segments(parts)]:
-            parts.index.put([video])
-            upkeep.tidy(parts.lance.table(*parts.lance.names()), {})
+            writing += timed(lambda video: app.index.put([video]), new[first : first + 100])
+            tidying += timed(lambda _: app.index.tidy(), [None])
+        sweeping = timed(lambda video: app.lance.delete([video.entries[0].run_id]), new)
+        for video in new[: upkeep.most_segments(shots) - 1 - _segments(app)]:
+            app.index.put([video])
+            upkeep.tidy(app.lance.table(*app.lance.names()), {})
     ways = {"writing a video's rows": writing, "sweeping them": sweeping, "upkeep after 10,000 rows": tidying}
     for name, times in ways.items():
         report(f"{shots:,}: {name}", f"{median(times):.0f} ms")
@@ -169,12 +169,12 @@ def _upkeep(bench: Bench, library: Path, shots: int) -> None:
 def _rebuild(bench: Bench, library: Path, shots: int) -> None:
     """Adds rows until an upkeep leaves one segment."""
     new = archives.made_up(bench, range(2 * 10**6, 3 * 10**6))
-    with archives.opened(library) as parts:
-        while _segments(parts) > 1:
-            parts.index.put(list(islice(new, 100)))
-            (milliseconds,) = timed(lambda _: parts.index.tidy(), [None])
+    with archives.opened(library) as app:
+        while _segments(app) > 1:
+            app.index.put(list(islice(new, 100)))
+            (milliseconds,) = timed(lambda _: app.index.tidy(), [None])
     report(f"{shots:,}: the upkeep that rebuilds the index", f"{milliseconds / 1000:.0f} s")
 
 
-def _segments(parts: Parts) -> int:
-    return int(max(index.num_segments for index in parts.lance.table(*parts.lance.names()).list_indices()))
+def _segments(app: AppContext) -> int:
+    return int(max(index.num_segments for index in app.lance.table(*app.lance.names()).list_indices()))

@@ -18,7 +18,7 @@ from benchmarks.harness import Bench, measure, report
 from rushes.media.opening import open_reel
 from rushes.segment.shots import Shot, Transition
 from rushes.segment.splitter import split
-from rushes_services.runtime.children import ENVIRONMENT
+from rushes_services.platform.child_processes import ENVIRONMENT
 
 _TOLERANCE = 2  # frames
 

@@ -1,1 +1,1 @@
-"""The services of Rushes, the runtime that they share, and the command line."""
+"""The services of Rushes, the platform and the pipeline that they share, and the command line."""

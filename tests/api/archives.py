@@ -21,9 +21,9 @@ from rushes.structure.outline import Outline, Segment
 from rushes.v1.editing_pb2 import Card, Item
 from rushes.words.lines import Line, Source, Track
 from rushes.words.passages import passages
-from rushes_services.runtime.outputs import product_key
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.topology import DCNN, DECODE, STRUCTURE
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.outputs import product_key
+from rushes_services.pipeline.stages import DCNN, DECODE, STRUCTURE
 
 DURATION = 100.0  # seconds, of each video
 CONCEPT, EVENT = "our studio", "town hall"  # the trained detectors
@@ -64,24 +64,24 @@ class Maker:
 
     def __init__(self, rig, video_id, text_vector, picture_vector):
         self._rig, self._text, self._picture = rig, text_vector, picture_vector
-        with rig.parts.catalog.database.reading() as connection:
+        with rig.app.catalog.database.reading() as connection:
             self._video = connection.execute(select(schema.videos).filter_by(id=video_id)).mappings().one()
             self._source = connection.execute(select(schema.sources).filter_by(video_id=video_id)).mappings().one()
             self._run = connection.execute(select(schema.runs).filter_by(video_id=video_id)).mappings().one()
 
     @contextmanager
     def library(self, folder, programmes, **settings):
-        parts = Parts(self._rig.parts.settings.model_copy(update={"data": folder, **settings}), self._rig.bus)
-        parts.catalog.database.migrate()
-        parts.peers = self._rig.parts.peers
-        self.catalogue(parts, [one for one in programmes if one.serving])
-        self._detect(parts, programmes)
-        parts.index.put([self._points(one) for one in programmes])
-        parts.texts.put([placed for one in programmes for placed in _said(one)])
-        yield parts
-        parts.catalog.database.close()
+        app = AppContext(self._rig.app.settings.model_copy(update={"data": folder, **settings}), self._rig.bus)
+        app.catalog.database.migrate()
+        app.peers = self._rig.app.peers
+        self.catalogue(app, [one for one in programmes if one.serving])
+        self._detect(app, programmes)
+        app.index.put([self._points(one) for one in programmes])
+        app.texts.put([placed for one in programmes for placed in _said(one)])
+        yield app
+        app.catalog.database.close()
 
-    def catalogue(self, parts, programmes):
+    def catalogue(self, app, programmes):
         tables = schema.videos, schema.sources, schema.runs, schema.fields, schema.steps, schema.changes, schema.items
         rows = {table: [] for table in tables}
         for one in programmes:
@@ -90,9 +90,9 @@ class Maker:
             if one.number % 25 == 0:  # The others have no scenes yet, and keep their shots.
                 scenes = (Segment(0, one.shots[-1][0], 0.5), Segment(one.shots[-1][0], DURATION, None))
                 key = product_key(STRUCTURE, one.folder(STRUCTURE.name), WHOLE)
-                parts.blobs.put(key, STRUCTURE.product.encode(Outline(scenes, scenes)))
+                app.blobs.put(key, STRUCTURE.product.encode(Outline(scenes, scenes)))
                 rows[schema.steps].append({"folder": one.folder(STRUCTURE.name), "chunk": WHOLE})
-        with parts.catalog.database.writing() as connection:
+        with app.catalog.database.writing() as connection:
             for table in tables:
                 connection.execute(insert(table), rows[table])
 
@@ -128,14 +128,14 @@ class Maker:
         entries = [one.entry(*shot) for shot in one.shots]
         return Points(entries, dict.fromkeys(View, vectors), dict.fromkeys(View, par))
 
-    def _detect(self, parts, programmes):
-        with parts.catalog.database.writing() as connection:
+    def _detect(self, app, programmes):
+        with app.catalog.database.writing() as connection:
             for number, (kind, name) in enumerate({Kind.CONCEPT: CONCEPT, Kind.EVENT: EVENT}.items(), 1):
                 job = {"number": number, "key": kind.value, "state": JobState.DONE, "kind": kind, "switches": {}}
                 job |= dict.fromkeys(("progress", "attempts", "created", "touched"), 0) | {"step": "", "error": ""}
                 connection.execute(insert(schema.jobs), job)
                 summary = to_json(Summary(name, 0, 9, 9, 0, 1, 1, ()))
-                detector = {"name_folded": name, "version": number, "encoder": parts.settings.model, "active": True}
+                detector = {"name_folded": name, "version": number, "encoder": app.settings.model, "active": True}
                 connection.execute(insert(schema.detectors), detector | {"summary": summary})
         entries, scores, occurrences = [], [], {}
         for one in programmes:
@@ -146,8 +146,8 @@ class Maker:
             scores += chance.uniform(low, high, len(spans)).tolist()
             found = [Occurrence(EVENT, chance.uniform(low, high), Moment.of(one.entry(*shot))) for shot in one.shots]
             occurrences[one.folder(DCNN.name)] = found
-        parts.detections.put(Kind.CONCEPT.value, entries, np.array(scores, np.float32)[:, None])
-        parts.catalog.occurrences.put(Kind.EVENT.value, occurrences)
+        app.detections.put(Kind.CONCEPT.value, entries, np.array(scores, np.float32)[:, None])
+        app.catalog.occurrences.put(Kind.EVENT.value, occurrences)
 
 
 def _said(one):

@@ -16,9 +16,9 @@ from rushes.store.catalog.edits import SHOT, Content
 from rushes.v1 import search_pb2 as pb
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes.v1.detectors_pb2 import Label
-from rushes_services.api.search import Search
-from rushes_services.runtime import messages
-from rushes_services.runtime.topology import CASCADE, DCNN, DECODE, HANDCRAFTED, INDEXER
+from rushes_services.api.servicers.search import Search
+from rushes_services.pipeline.stages import CASCADE, DCNN, DECODE, HANDCRAFTED, INDEXER
+from rushes_services.wire import messages
 from tests.api.archives import CONCEPT, EVENT, Maker, Programme
 from tests.footage import poster, scene, set_in, write
 from tests.pipeline.rig import Rig
@@ -86,7 +86,7 @@ def maker(rig, tmp_path_factory):
     clip = write(tmp_path_factory.mktemp("model") / "model.mp4", scene("street", 10))
     video = rig.client.index(clip, profile="fast").video
     rig.drain()
-    with rig.parts.peers.call("mapper") as channel:
+    with rig.app.peers.call("mapper") as channel:
         text = stages_pb2_grpc.MapperStub(channel).MapText(stages_pb2.MapTextRequest(text=TEXT)).embedding
         (picture,) = (
             stages_pb2_grpc.DcnnStub(channel).EmbedImages(stages_pb2.EmbedImagesRequest(images=[PICTURE])).embeddings
@@ -103,12 +103,12 @@ def libraries(maker, tmp_path_factory):
         }
 
 
-def search(parts, **request):
-    return Search(parts).Search(pb.SearchRequest(**request), None)
+def search(app, **request):
+    return Search(app).Search(pb.SearchRequest(**request), None)
 
 
-def links(parts, **request):
-    answer = Search(parts).FindLinks(pb.FindLinksRequest(video=NARROW[3].id, **request), None)
+def links(app, **request):
+    answer = Search(app).FindLinks(pb.FindLinksRequest(video=NARROW[3].id, **request), None)
     return [link.hit for link in answer.links]
 
 
@@ -205,12 +205,12 @@ def test_every_one_of_thousands_of_titles_is_on_one_page(libraries):
 
 
 def test_a_shot_has_the_length_that_an_editor_gave_it(maker, tmp_path):
-    with maker.library(tmp_path, NARROW) as parts:
+    with maker.library(tmp_path, NARROW) as app:
         joined = NARROW[1]  # Its two shots last 4 s each.
-        parts.catalog.edits.change(joined.id, "", "Joined", {"b": Content(SHOT, 0, 8, b"")}, {"b": 0})
-        hits = search(parts, text=TEXT, filter=Filter(min_duration=7, max_duration=9), rank_all=True).hits
+        app.catalog.edits.change(joined.id, "", "Joined", {"b": Content(SHOT, 0, 8, b"")}, {"b": 0})
+        hits = search(app, text=TEXT, filter=Filter(min_duration=7, max_duration=9), rank_all=True).hits
         assert places(hits) == [(joined.id, 0, 8, ["picture"])]
-        short = search(parts, text=TEXT, filter=Filter(max_duration=5), rank_all=True, page_size=1000).hits
+        short = search(app, text=TEXT, filter=Filter(max_duration=5), rank_all=True, page_size=1000).hits
         assert joined.id not in {hit.video_id for hit in short}
 
 
@@ -235,5 +235,5 @@ def test_an_object_is_looked_for_only_where_the_filter_allows(rig, maker, tmp_pa
 
     clear, faint = index(tmp_path / "sport/clear.mp4", 10, 1), index(tmp_path / "home/faint.mp4", 50, 0.5)
     rig.drain(DECODE, DCNN, CASCADE, INDEXER, HANDCRAFTED)
-    maker.catalogue(rig.parts, WIDE)
+    maker.catalogue(rig.app, WIDE)
     assert (found(), found(title="home"), found(min_duration=1)) == ([clear], [faint], [faint])

@@ -13,7 +13,7 @@ from rushes.connection import Connection
 from rushes.errors import LimitError, UnauthenticatedError, UnavailableError
 from rushes.v1.library_pb2 import UploadHeader, UploadVideoRequest, WatchVideoRequest
 from rushes.v1.library_pb2_grpc import LibraryStub
-from rushes_services.runtime.topology import DECODE
+from rushes_services.pipeline.stages import DECODE
 from tests.footage import BUNNY, CAR
 from tests.pipeline.rig import Rig
 from tests.programs import eventually, rushes, serving
@@ -125,5 +125,5 @@ def test_past_each_limit_there_is_a_refusal_and_other_calls_go_on(tmp_path):
         rig.reconciler.sweep()
         assert (
             len(list((tmp_path / "blobs/uploads").iterdir())),
-            len(rig.bus.on(rig.parts.topics.tasks(DECODE, "fresh"))),
+            len(rig.bus.on(rig.app.topics.tasks(DECODE, "fresh"))),
         ) == (1, 1)

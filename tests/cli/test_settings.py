@@ -1,7 +1,7 @@
 import pytest
 
 from rushes.errors import InvalidArgumentError
-from rushes_services.runtime.settings import load
+from rushes_services.platform.settings import load
 
 
 def test_a_flag_beats_a_variable_which_beats_the_file(tmp_path, monkeypatch):

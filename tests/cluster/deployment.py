@@ -12,9 +12,9 @@ from rushes.errors import UnavailableError
 from rushes.store import s3
 from rushes.store.catalog.records import Lane
 from rushes.v1.video_pb2 import STATE_INDEXING
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.settings import S3, Peers, load
-from rushes_services.runtime.topology import SERVICES, STAGES
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.stages import SERVICES, STAGES
+from rushes_services.platform.settings import S3, Peers, load
 from tests.programs import eventually, start_server
 from tests.servers.processes import free_port
 
@@ -44,8 +44,8 @@ class Deployment:
         self.servers = {}
         self.client = Client(self.address("api"), token=TOKENS["admin"])
         flags = {name: value for name, value in self.settings.items() if name != "kafka.options"}
-        self.parts = Parts(load({**flags, "data": folder}))  # for looking behind the API
-        self.topics = self.parts.topics
+        self.app = AppContext(load({**flags, "data": folder}))  # for looking behind the API
+        self.topics = self.app.topics
 
     def __enter__(self):
         try:
@@ -63,7 +63,7 @@ class Deployment:
             server.process.kill()
             server.process.wait()
         self.client.close()
-        self.parts.close()
+        self.app.close()
 
     def address(self, name):
         return f"127.0.0.1:{self._ports[name][0]}"
@@ -96,8 +96,8 @@ class Deployment:
         def idle():
             topics = [self.topics.tasks(stage, lane) for stage in STAGES for lane in Lane]
             with suppress(UnavailableError):
-                busy = any(map(self.parts.bus.lag, [*map(self.topics.ingest, Lane), *topics]))
-                return not (busy or self.parts.catalog.garbage.due(1) or self.parts.catalog.announcements.waiting(1))
+                busy = any(map(self.app.bus.lag, [*map(self.topics.ingest, Lane), *topics]))
+                return not (busy or self.app.catalog.garbage.due(1) or self.app.catalog.announcements.waiting(1))
 
         eventually(idle, 90)
 

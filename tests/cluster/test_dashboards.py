@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from urllib.parse import urlencode
 
-from rushes_services.runtime.topology import SERVICES
+from rushes_services.pipeline.stages import SERVICES
 from tests.footage import BUNNY, CAR
 from tests.programs import eventually
 from tests.servers.processes import Daemon, tool

@@ -10,7 +10,7 @@ import pytest
 
 from rushes.store.catalog.records import WHOLE, Lane
 from rushes.v1.video_pb2 import STATE_FAILED, STATE_READY
-from rushes_services.runtime.topology import DECODE
+from rushes_services.pipeline.stages import DECODE
 from tests.footage import CAR, scene, write
 from tests.programs import eventually
 
@@ -34,7 +34,7 @@ def film(master, tmp_path):
 
 
 def chunks_done(cluster, video, stage):
-    return cluster.parts.catalog.runs.chunks_done(cluster.parts.catalog.videos.get(video.id).run, stage)
+    return cluster.app.catalog.runs.chunks_done(cluster.app.catalog.videos.get(video.id).run, stage)
 
 
 def send(processes, number):
@@ -70,9 +70,9 @@ def assert_whole_and_single(cluster, video):
     starts = [round(1.2 * number, 6) for number in range(SHOTS)]
     assert [shot.start for shot in cluster.client.shots(video.id)] == starts
     assert sorted(hit.start for hit in cluster.client.search(concept="man", rank_all=True, limit=None)) == starts
-    assert cluster.parts.index.count() == SHOTS
+    assert cluster.app.index.count() == SHOTS
     # Keyframes, three products a chunk, keypoints and their plates, four kinds of text, the outline, and no proxy.
-    assert len(cluster.parts.blobs.keys("videos")) == SHOTS + 3 * SHOTS // 2 + 8
+    assert len(cluster.app.blobs.keys("videos")) == SHOTS + 3 * SHOTS // 2 + 8
     told = {
         (one["id"], one["kind"])
         for one in cluster.read(cluster.topics.announcements)
@@ -91,14 +91,14 @@ def test_a_decoder_killed_mid_task(cluster, film):
 @pytest.mark.parametrize(("victim", "before"), [("dcnn", "decode"), ("indexer", "cascade")])
 def test_a_worker_killed_after_writing_its_result_and_before_recording_it(cluster, film, victim, before):
     def written():
-        folder = cluster.parts.catalog.videos.get(video.id).run.folders[victim]
-        return cluster.parts.blobs.keys(folder) or cluster.parts.index.count()
+        folder = cluster.app.catalog.videos.get(video.id).run.folders[victim]
+        return cluster.app.blobs.keys(folder) or cluster.app.index.count()
 
     worker = cluster.servers[victim].process
     worker.send_signal(signal.SIGSTOP)
     video = cluster.client.upload(film).video
     eventually(lambda: len(chunks_done(cluster, video, before) - {WHOLE}) == SHOTS // 2)
-    with cluster.parts.catalog.database.writing() as catalog:  # Nobody else can write meanwhile.
+    with cluster.app.catalog.database.writing() as catalog:  # Nobody else can write meanwhile.
         worker.send_signal(signal.SIGCONT)
         eventually(lambda: catalog.exec_driver_sql("SELECT 1") and written())
         server = cluster.kill_and_restart(victim)
@@ -170,6 +170,6 @@ def test_a_video_deleted_while_it_is_indexed_stays_deleted_and_leaves_nothing(cl
         eventually(lambda: cluster.client.video(video.id).searchable)
         cluster.client.delete(video.id)
         assert cluster.client.search("a rabbit", rank_all=True) == []
-        eventually(lambda: not cluster.parts.blobs.keys("videos"))
+        eventually(lambda: not cluster.app.blobs.keys("videos"))
     cluster.wait_until_idle()
-    assert (list(cluster.client.videos()), cluster.parts.blobs.keys(), cluster.parts.index.count()) == ([], [], 0)
+    assert (list(cluster.client.videos()), cluster.app.blobs.keys(), cluster.app.index.count()) == ([], [], 0)

@@ -76,11 +76,11 @@ def test_a_master_in_a_bucket_has_its_proxy_by_the_time_it_is_announced_complete
 def test_asking_again_for_a_complete_video_is_answered_and_costs_no_work(cluster):
     path = str(shutil.copy(CAR, cluster.media / "again.mp4"))
     cluster.kafka.send(cluster.topics.ingest(Lane.BACKFILL), json.dumps({"uri": path}))
-    run = cluster.parts.catalog.videos.get(only_video(cluster).id).run
+    run = cluster.app.catalog.videos.get(only_video(cluster).id).run
     cluster.kafka.send(cluster.topics.ingest(Lane.FRESH), *[json.dumps({"uri": path})] * 2)
     *_, first, second = told = announcements(cluster, path)
     assert (len(told), first["kind"], first["id"]) == (4, "KIND_COMPLETE", second["id"])
-    assert (run.lane, cluster.parts.catalog.videos.get(path).run) == (Lane.BACKFILL, run)
+    assert (run.lane, cluster.app.catalog.videos.get(path).run) == (Lane.BACKFILL, run)
 
 
 def test_bad_messages_are_set_aside_with_their_reasons_and_block_nothing(cluster):
@@ -119,7 +119,7 @@ def test_a_bucket_s_own_events_index_its_objects_and_replaying_them_backwards_ch
 
     def replay():
         cluster.kafka.send(EVENTS, *(event for event in reversed(cluster.kafka.read(EVENTS)) if b"late" in event))
-        eventually(lambda: cluster.parts.bus.lag(EVENTS) == 0)
+        eventually(lambda: cluster.app.bus.lag(EVENTS) == 0)
         return [video.id for video in cluster.client.videos()]
 
     assert replay() == [new.id]

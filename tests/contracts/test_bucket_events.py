@@ -12,8 +12,8 @@ from rushes.bus import Message
 from rushes.errors import NotFoundError
 from rushes.store import s3
 from rushes_services.api import service
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.settings import S3, Settings
+from rushes_services.pipeline.context import AppContext
+from rushes_services.platform.settings import S3, Settings
 
 TOPIC = "events"
 KEYS = ["a+b.mxf", "a b.mxf", "100%25 Köln + 1.mxf"]
@@ -31,14 +31,14 @@ class Bucket:
             s3={name: getattr(minio.access, name) for name in S3.model_fields},
             kafka={"brokers": kafka.brokers, "prefix": self.name, "partitions": 1, "bucket_events_topic": TOPIC},
         )
-        self._parts = Parts(settings)
-        self._parts.catalog.database.migrate()
-        self._parts.bus.prepare()
-        self._service = service.build(self._parts)
+        self._app = AppContext(settings)
+        self._app.catalog.database.migrate()
+        self._app.bus.prepare()
+        self._service = service.build(self._app)
 
     def close(self):
         self._service.close()
-        self._parts.close()
+        self._app.close()
 
     def put(self, name, folder=None):
         key = f"new media/{folder or secrets.token_hex(4)}/{name}"
@@ -50,12 +50,12 @@ class Bucket:
 
     def is_indexed(self, key):
         try:
-            return bool(self._parts.catalog.videos.get(f"s3://{self.name}/{key}"))
+            return bool(self._app.catalog.videos.get(f"s3://{self.name}/{key}"))
         except NotFoundError:
             return False
 
     def dead_letters(self):
-        return [json.loads(value)["reason"] for value in self._kafka.read(self._parts.topics.dead_letters)]
+        return [json.loads(value)["reason"] for value in self._kafka.read(self._app.topics.dead_letters)]
 
 
 @pytest.fixture(scope="module")

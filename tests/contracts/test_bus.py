@@ -12,9 +12,9 @@ from confluent_kafka.admin import AdminClient
 from rushes.bus import Message
 from rushes.errors import UnavailableError
 from rushes.store.catalog.records import Lane
-from rushes_services.runtime import settings
-from rushes_services.runtime.buses import open_bus
-from rushes_services.runtime.topology import Topics
+from rushes_services.pipeline.buses import open_bus
+from rushes_services.pipeline.stages import Topics
+from rushes_services.platform import settings
 from tests.programs import eventually
 from tests.servers.kafka import PASSWORD, USER
 from tests.servers.processes import free_port

@@ -14,10 +14,10 @@ from rushes.bus import Message
 from rushes.v1.bus_pb2 import Announcement
 from rushes.v1.search_pb2 import Hit, Match
 from rushes.v1.video_pb2 import STATE_READY, Gap, Metadata, Video
-from rushes_services.runtime.buses import open_bus
-from rushes_services.runtime.dispatch import Dispatch
-from rushes_services.runtime.settings import Kafka
-from rushes_services.runtime.topology import Topics
+from rushes_services.pipeline.buses import open_bus
+from rushes_services.pipeline.dispatch import Dispatch
+from rushes_services.pipeline.stages import Topics
+from rushes_services.platform.settings import Kafka
 
 
 class Broker:

@@ -20,7 +20,7 @@ from rushes.store.catalog.records import (
     State,
     VideoFilter,
 )
-from rushes_services.runtime import topology
+from rushes_services.pipeline import stages
 
 STOPS = [StageNote(StageState.FAILED, "bad"), StageNote(StageState.BLOCKED, "away", lacking=Resource.MASTER)]
 
@@ -42,7 +42,7 @@ class Walk:
 
     def recipe(self, *_):
         choose = self.chance.choice
-        choices = topology.Choices(
+        choices = stages.Choices(
             profile=Profile.FULL,
             model=choose("aaab"),
             chunk_seconds=choose([1, 1, 1, 2]),
@@ -55,7 +55,7 @@ class Walk:
             subtitles="",
             text_encoding=None,
         )
-        return topology.recipe(choices)
+        return stages.recipe(choices)
 
     def admit(self):
         path = self.chance.choice(["/a", "/b"])
@@ -67,14 +67,14 @@ class Walk:
 
     def work(self, run):
         done = self.catalog.runs.stages_done(run, WHOLE)
-        left = [stage for stage in topology.STAGES if stage.name in run.folders.keys() - done]
+        left = [stage for stage in stages.STAGES if stage.name in run.folders.keys() - done]
         ready = [stage for stage in left if stage.can_start(run, done)]
         assert ready, "The run is indexing, and no stage can start."
         stage = self.chance.choice(ready)
         if self.chance.random() < 0.15:
-            self.catalog.stages.stop(run.id, stage.name, self.chance.choice(STOPS), topology.dependants(stage))
+            self.catalog.stages.stop(run.id, stage.name, self.chance.choice(STOPS), stages.dependants(stage))
             return
-        if stage.scope == "chunk" or stage is topology.DECODE:
+        if stage.scope == "chunk" or stage is stages.DECODE:
             self.catalog.stages.record(run.id, stage.name, 0)
         if stage.scope == "video":
             self.catalog.stages.record(run.id, stage.name, WHOLE)

@@ -5,19 +5,19 @@ from unittest.mock import patch
 import pytest
 from pydantic import BaseModel
 
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.settings import Settings, load
-from rushes_services.runtime.topology import SERVICES
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.stages import SERVICES
+from rushes_services.platform.settings import Settings, load
 
 
 @pytest.fixture(scope="session")
 def calls(tmp_path_factory):
     """Whom each service calls, by its own account."""
-    parts = Parts(load({"data": tmp_path_factory.mktemp("calls")}))
-    built = {name: importlib.import_module(f"rushes_services.{name}.service").build(parts) for name in SERVICES}
+    app = AppContext(load({"data": tmp_path_factory.mktemp("calls")}))
+    built = {name: importlib.import_module(f"rushes_services.{name}.service").build(app) for name in SERVICES}
     for service in built.values():
         service.close()
-    parts.close()
+    app.close()
     return {name: set(service.calls) for name, service in built.items()}
 
 

@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from rushes.store.catalog.records import Lane
-from rushes_services.runtime.topology import SERVICES, STAGES, Topics
+from rushes_services.pipeline.stages import SERVICES, STAGES, Topics
 from tests.deploy.charts import ALL_ON, CHART, ROOT, render, run
 
 SECRETS = {

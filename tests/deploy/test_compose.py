@@ -7,7 +7,7 @@ from string import Template
 import pytest
 import yaml
 
-from rushes_services.runtime.topology import SERVICES
+from rushes_services.pipeline.stages import SERVICES
 from tests.deploy.charts import ROOT
 
 TEXT = (ROOT / "deploy/compose/compose.yaml").read_text()

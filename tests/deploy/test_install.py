@@ -8,7 +8,7 @@ import subprocess
 import pytest
 import yaml
 
-from rushes_services.runtime.topology import SERVICES
+from rushes_services.pipeline.stages import SERVICES
 from tests.deploy.charts import ALL_ON, CHART, ROOT, Release, render, run
 from tests.servers.processes import Daemon, free_port, tool
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from rushes_services.runtime import metrics
+from rushes_services.platform import metrics
 from tests.deploy.charts import CHART, ROOT, render, run
 
 RULES = CHART / "rules/alerts.yaml"

@@ -5,9 +5,9 @@ import pytest
 from rushes import Client
 from rushes_services.api import service
 from rushes_services.host.rpc import RpcServer
-from rushes_services.runtime.access import Access, Role
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.settings import Settings
+from rushes_services.pipeline.context import AppContext
+from rushes_services.platform.access import Access, Role
+from rushes_services.platform.settings import Settings
 from tests.enrich.standins import standins
 
 
@@ -23,13 +23,13 @@ def api(tmp_path):
     with ExitStack() as stack:
 
         def start(**settings):
-            parts = Parts(Settings(data=tmp_path, **settings))
-            stack.callback(parts.close)
-            parts.catalog.database.migrate()
-            built = service.build(parts)
+            app = AppContext(Settings(data=tmp_path, **settings))
+            stack.callback(app.close)
+            app.catalog.database.migrate()
+            built = service.build(app)
             stack.callback(built.close)
-            access = Access(parts.settings.tokens, owner_token="owner", service_token="service", anonymous=Role.NOBODY)
-            server = RpcServer(parts.settings, access, [built], public=False)
+            access = Access(app.settings.tokens, owner_token="owner", service_token="service", anonymous=Role.NOBODY)
+            server = RpcServer(app.settings, access, [built], public=False)
             server.start()
             stack.callback(server.stop, 0)
             return stack.enter_context(Client(server.address, token="owner"))

@@ -14,7 +14,7 @@ from prometheus_client import REGISTRY
 from rushes.enrich.dates import date_text
 from rushes.errors import InvalidArgumentError, LimitError, NotFoundError, UnavailableError
 from rushes.v1.editing_pb2 import Card, Item, Suggestion
-from rushes_services.api import items
+from rushes_services.api.editing import items
 from tests.enrich.standins import APIS, KEY, claim, picture
 from tests.programs import eventually, rushes
 

@@ -7,15 +7,15 @@ import time
 from rushes import Client
 from rushes.connection import Connection
 from rushes.store.catalog.records import UNFINISHED, Kind, Lane
-from rushes_services.api.unblocker import Unblocker
+from rushes_services.api.ingest.unblocker import Unblocker
 from rushes_services.host.rpc import RpcServer
 from rushes_services.indexer.audit import Audit
 from rushes_services.indexer.reconciler import Reconciler
-from rushes_services.runtime.access import Access, Role
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.runner import Runner
-from rushes_services.runtime.settings import Settings
-from rushes_services.runtime.topology import INDEXER, SERVICES, WORDS
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.runner import Runner
+from rushes_services.pipeline.stages import INDEXER, SERVICES, WORDS
+from rushes_services.platform.access import Access, Role
+from rushes_services.platform.settings import Settings
 
 
 class Crash(BaseException):
@@ -50,19 +50,19 @@ class Rig:
         data.mkdir(exist_ok=True)
         self.bus = UnrulyBus(seed)
         self._skipped_seconds = 0
-        self.parts = parts = Parts(Settings(data=data, chunk_seconds=1, **settings), self.bus, self._now)
-        parts.catalog.database.migrate()
-        self._services = [importlib.import_module(f"rushes_services.{name}.service").build(parts) for name in SERVICES]
+        self.app = app = AppContext(Settings(data=data, chunk_seconds=1, **settings), self.bus, self._now)
+        app.catalog.database.migrate()
+        self._services = [importlib.import_module(f"rushes_services.{name}.service").build(app) for name in SERVICES]
         self.workers = {stage: worker for service in self._services for stage, worker in service.workers.items()}
-        access = Access(parts.settings.tokens, owner_token="owner", service_token="service", anonymous=Role.NOBODY)
-        self._rpc = RpcServer(parts.settings, access, self._services, public=False)
+        access = Access(app.settings.tokens, owner_token="owner", service_token="service", anonymous=Role.NOBODY)
+        self._rpc = RpcServer(app.settings, access, self._services, public=False)
         self._rpc.start()
         for name in SERVICES:
-            parts.peers.add(name, Connection(self._rpc.address, "service"))
+            app.peers.add(name, Connection(self._rpc.address, "service"))
         self.address = self._rpc.address
         self.client = Client(self.address, token="owner")
         self._listeners = {topic: handle for service in self._services for topic, handle in service.listeners.items()}
-        self.reconciler = Reconciler(parts, Audit(parts, self.workers[INDEXER], self.workers[WORDS]))
+        self.reconciler = Reconciler(app, Audit(app, self.workers[INDEXER], self.workers[WORDS]))
         self.crashes = 0
 
     def __enter__(self):
@@ -72,7 +72,7 @@ class Rig:
         self._rpc.stop(0)
         for service in self._services:
             service.close()
-        self.parts.close()
+        self.app.close()
 
     def _now(self):
         return time.time() + self._skipped_seconds
@@ -80,7 +80,7 @@ class Rig:
     def wait(self, seconds):
         """Lets time pass on the catalog's clock, and has blocked stages looked at and taken up."""
         self._skipped_seconds += seconds
-        Unblocker(self.parts).poll()
+        Unblocker(self.app).poll()
         self.drain()
 
     def deliver(self, runner, messages):
@@ -88,7 +88,7 @@ class Rig:
 
     def step(self, only=None):
         """Delivers one batch. Returns False if there was none."""
-        stages = {self.parts.topics.tasks(s, lane): (s, lane) for s in only or self.workers for lane in Lane}
+        stages = {self.app.topics.tasks(s, lane): (s, lane) for s in only or self.workers for lane in Lane}
         topic = next((message.topic for message in self.bus.messages if message.topic in stages), None)
         if topic is None:
             return False
@@ -97,7 +97,7 @@ class Rig:
             : self.bus.chance.randint(1, min(stage.batch, 3)) if self.bus.chance else stage.batch
         ]
         try:
-            self.deliver(Runner(stage, lane, self.workers[stage], self.parts), batch)
+            self.deliver(Runner(stage, lane, self.workers[stage], self.app), batch)
         except Crash:
             self.crashes += 1
         else:
@@ -110,7 +110,7 @@ class Rig:
             pass
 
     def do_jobs(self, *states):
-        for topic in (self.parts.topics.jobs(state, kind) for kind in Kind for state in states or UNFINISHED):
+        for topic in (self.app.topics.jobs(state, kind) for kind in Kind for state in states or UNFINISHED):
             while messages := self.bus.on(topic):
                 self._listeners[topic](messages[:1])
                 self.bus.messages.remove(messages[0])
@@ -154,8 +154,8 @@ class Rig:
             },
             "hits": sorted((hit.path, hit.start, hit.timecode) for hit in hits),
             "best": [(hit.path, hit.start) for hit in hits[:1]],
-            "rows": self.parts.index.count(),
-            "blobs": len(self.parts.blobs.keys()),
+            "rows": self.app.index.count(),
+            "blobs": len(self.app.blobs.keys()),
         }
 
 

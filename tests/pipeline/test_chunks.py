@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rushes.store.catalog.records import Lane, Profile
-from rushes_services.runtime.topology import DECODE
+from rushes_services.pipeline.stages import DECODE
 from tests.footage import bars, black, dissolve, read, scene, write
 from tests.pipeline.rig import Rig
 
@@ -26,8 +26,8 @@ def tape(tmp_path_factory, checkpoint):
 @given(st.floats(1, 12))
 def test_shots_tile_the_video_however_it_is_chunked(tape, seconds):
     rig, video, unchunked = tape
-    recipe = dataclasses.replace(rig.parts.recipe(Profile.FAST), chunk_seconds=seconds)
-    rig.parts.dispatch.resume(rig.parts.catalog.runs.start(video, recipe, Lane.FRESH, reuse=False))
+    recipe = dataclasses.replace(rig.app.recipe(Profile.FAST), chunk_seconds=seconds)
+    rig.app.dispatch.resume(rig.app.catalog.runs.start(video, recipe, Lane.FRESH, reuse=False))
     rig.drain(DECODE)
     shots = [(shot.start, shot.end) for shot in rig.client.shots(video)]
     assert (shots, shots[0][0], shots[-1][1]) == (unchunked, 0, 11.08)

@@ -4,15 +4,15 @@ import pytest
 
 from rushes.v1.video_pb2 import STATE_INDEXING, STATE_READY
 from rushes_services.indexer.reconciler import Reconciler
-from rushes_services.runtime.topology import CASCADE, DCNN, DECODE
+from rushes_services.pipeline.stages import CASCADE, DCNN, DECODE
 from tests.pipeline.rig import Rig
 
 STEPS = {
-    "looking up the run": lambda rig: (rig.parts.catalog.runs, "get"),
-    "checking the inputs": lambda rig: (rig.parts.catalog.runs, "stages_done"),
-    "writing a blob": lambda rig: (rig.parts.blobs, "put"),
-    "writing to the index": lambda rig: (rig.parts.index, "put"),
-    "recording the step": lambda rig: (rig.parts.catalog.runs, "record"),
+    "looking up the run": lambda rig: (rig.app.catalog.runs, "get"),
+    "checking the inputs": lambda rig: (rig.app.catalog.runs, "stages_done"),
+    "writing a blob": lambda rig: (rig.app.blobs, "put"),
+    "writing to the index": lambda rig: (rig.app.index, "put"),
+    "recording the step": lambda rig: (rig.app.catalog.runs, "record"),
     "publishing": lambda rig: (rig.bus, "publish"),
     "all but acknowledging": lambda rig: (rig, "deliver"),
 }
@@ -45,7 +45,7 @@ def test_the_reconciler_makes_good_a_bus_that_lost_everything(rig, files, clean,
         rig.drain(stage)
     rig.bus.messages.clear()
     assert {video.state for video in rig.client.videos()} == {STATE_INDEXING}
-    Reconciler(rig.parts).republish()
+    Reconciler(rig.app).republish()
     rig.drain()
     assert rig.snapshot() == clean
 
@@ -56,16 +56,16 @@ def test_a_deleted_video_leaves_nothing_though_a_worker_writes_after_the_sweep(r
     video = rig.client.index(files[0]).video
     for earlier in (DECODE, DCNN, CASCADE)[: (DECODE, DCNN, CASCADE).index(stage)]:
         rig.drain(earlier)
-    put = rig.parts.blobs.put
+    put = rig.app.blobs.put
 
     def too_late(key, data):
-        rig.parts.catalog.intake.delete(video.id)
+        rig.app.catalog.intake.delete(video.id)
         rig.reconciler.sweep()
         put(key, data)
 
-    rig.parts.blobs.put = too_late
+    rig.app.blobs.put = too_late
     if dies:
-        rig.crash_after(rig.parts.blobs, "put")
+        rig.crash_after(rig.app.blobs, "put")
     rig.drain()
     rig.reconciler.sweep()
-    assert (list(rig.client.videos()), rig.parts.blobs.keys(), rig.parts.index.count()) == ([], [], 0)
+    assert (list(rig.client.videos()), rig.app.blobs.keys(), rig.app.index.count()) == ([], [], 0)

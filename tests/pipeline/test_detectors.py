@@ -14,7 +14,7 @@ from rushes.store.catalog.records import JobState
 from rushes.v1.detectors_pb2 import Job, TrainingRecipe
 from rushes.v1.video_pb2 import STATE_READY
 from rushes_services.indexer.reconciler import Reconciler
-from rushes_services.runtime.topology import AGSDA, CASCADE, DCNN, DECODE, STACKING
+from rushes_services.pipeline.stages import AGSDA, CASCADE, DCNN, DECODE, STACKING
 from tests.footage import stills
 from tests.pipeline.rig import Crash, Rig
 
@@ -121,19 +121,19 @@ def test_a_rollback_passes_over_a_version_that_was_rejected_and_waits_for_no_job
 
 
 def test_a_training_outlives_a_video_that_it_drew_from_the_library(rig, photos):
-    get, readers = rig.parts.blobs.get, threading.Lock()
+    get, readers = rig.app.blobs.get, threading.Lock()
 
     def delete_first(key):
         with readers:
-            if "/dcnn-" in key and rig.parts.blobs.get is delete_first:
-                rig.parts.catalog.intake.delete(doomed)
+            if "/dcnn-" in key and rig.app.blobs.get is delete_first:
+                rig.app.catalog.intake.delete(doomed)
                 rig.reconciler.sweep()
-                rig.parts.blobs.get = get
+                rig.app.blobs.get = get
         return get(key)
 
-    in_order = rig.parts.catalog.videos.sample(rig.parts.settings.model, 25)
+    in_order = rig.app.catalog.videos.sample(rig.app.settings.model, 25)
     doomed, _ = [video.id for video in in_order if "driver" not in video.sources[0].path][-2:]
-    job, rig.parts.blobs.get = start(rig, photos["driver"]), delete_first
+    job, rig.app.blobs.get = start(rig, photos["driver"]), delete_first
     assert done(rig, job).detectors[0].drawn == 21
 
 
@@ -157,22 +157,22 @@ def test_the_pipeline_and_the_job_give_the_same_scores_and_indexing_again_redoes
     by_the_job = scores()
     assert rig.client.index(files[0]).video.state == STATE_READY
     rig.client.reindex(video.id)
-    assert rig.bus.on(rig.parts.topics.tasks(AGSDA, "backfill"))
+    assert rig.bus.on(rig.app.topics.tasks(AGSDA, "backfill"))
     rig.drain(AGSDA, CASCADE)
-    assert rig.bus.on(rig.parts.topics.tasks(STACKING, "backfill"))
+    assert rig.bus.on(rig.app.topics.tasks(STACKING, "backfill"))
     rig.drain()
     assert scores() == pytest.approx(by_the_job, abs=1e-3)
 
 
 def test_scoring_decodes_nothing_and_describes_only_the_keyframes_that_survive(rig, photos):
     def described():
-        return list((rig.parts.settings.data / "blobs").glob("videos/*/decode-*/*.safetensors"))
+        return list((rig.app.settings.data / "blobs").glob("videos/*/decode-*/*.safetensors"))
 
     labels = [Label(video=str(path), concept=NAME) for path in photos["driver"][::2]]
     job = rig.client.train_concepts(labels, recipe=TrainingRecipe(stages=["encoder", "orb"], combiner="late-fusion"))
     rig.do_jobs(JobState.TRAINING)
-    key = rig.parts.catalog.jobs.get(job.number).key
-    rig.parts.shelf.store(key, replace(rig.parts.shelf.model(key), plans=(Plan((0, 1), (0.5,)),)))
+    key = rig.app.catalog.jobs.get(job.number).key
+    rig.app.model_store.store(key, replace(rig.app.model_store.model(key), plans=(Plan((0, 1), (0.5,)),)))
     assert len(described()) == 3 * 25
     for kept in described():
         kept.unlink()
@@ -194,7 +194,7 @@ def test_a_timm_network_can_be_the_only_stage(rig, photos, stage):
 
 def test_a_training_that_fails_or_is_cancelled_leaves_the_old_detector_and_nothing_else(rig, photos, tmp_path):
     done(rig, start(rig, photos["driver"]))
-    blobs = rig.parts.blobs.keys()
+    blobs = rig.app.blobs.keys()
     too_few, no_network = start(rig, photos["rabbit"][:3]), start(rig, photos["rabbit"], stages=[str(tmp_path)])
     late = start(rig, photos["rabbit"])
     rig.do_jobs(JobState.TRAINING)
@@ -205,7 +205,7 @@ def test_a_training_that_fails_or_is_cancelled_leaves_the_old_detector_and_nothi
     assert [job.state for job in rig.client.jobs()] == [Job.STATE_CANCELLED, *[Job.STATE_FAILED] * 2, Job.STATE_DONE]
     assert found(rig) == at_start(photos["driver"])
     rig.reconciler.sweep()
-    assert sorted(rig.parts.blobs.keys()) == sorted(blobs)
+    assert sorted(rig.app.blobs.keys()) == sorted(blobs)
 
 
 def test_a_network_that_cannot_be_fetched_fails_the_training_that_names_it(rig, photos, monkeypatch):
@@ -237,11 +237,11 @@ def test_a_job_goes_on_after_a_crash(rig, photos, step):
     job = start(rig, photos["driver"])
     if step == "losing the bus":
         rig.bus.messages.clear()
-        Reconciler(rig.parts).republish()
+        Reconciler(rig.app).republish()
     else:
-        parts = rig.parts
-        steps = {"storing the model": (parts.shelf, "store"), "recording it": (parts.catalog.jobs, "trained")}
-        mend = rig.crash_after(*steps.get(step, (parts.detections, "put")))
+        app = rig.app
+        steps = {"storing the model": (app.model_store, "store"), "recording it": (app.catalog.jobs, "trained")}
+        mend = rig.crash_after(*steps.get(step, (app.detections, "put")))
         with pytest.raises(Crash):
             rig.do_jobs()
         mend()
@@ -253,7 +253,7 @@ def test_a_training_that_kills_its_process_three_times_is_given_up(rig, photos):
     def die(*_):
         raise Crash
 
-    job, rig.parts.shelf.order = start(rig, photos["driver"]), die
+    job, rig.app.model_store.order = start(rig, photos["driver"]), die
     for _ in range(3):
         with pytest.raises(Crash):
             rig.do_jobs()
@@ -263,17 +263,17 @@ def test_a_training_that_kills_its_process_three_times_is_given_up(rig, photos):
 
 def test_lost_scores_are_made_again_and_those_of_deleted_videos_and_detectors_are_swept(rig, photos):
     (detector,) = done(rig, start(rig, photos["driver"])).detectors
-    rig.parts.detections.drop_all_but(set)
+    rig.app.detections.drop_all_but(set)
     rig.reconciler.audit()
     rig.drain()
     rig.client.delete(photos["driver"][1])
     assert found(rig) == at_start(set(photos["driver"]) - {photos["driver"][1]})
     rig.reconciler.sweep()
-    assert rig.parts.detections.rows_by_run(detector.model).total() == 24
+    assert rig.app.detections.rows_by_run(detector.model).total() == 24
 
     rig.client.delete_detector(NAME)
     with pytest.raises(NotFoundError):
         found(rig)
-    rig.parts.catalog.garbage.hasten(f"detectors/{detector.model}")
+    rig.app.catalog.garbage.hasten(f"detectors/{detector.model}")
     rig.reconciler.wind_up()
-    assert (rig.parts.blobs.keys("detectors"), len(rig.parts.lance.names())) == ([], 1)
+    assert (rig.app.blobs.keys("detectors"), len(rig.app.lance.names())) == ([], 1)

@@ -172,7 +172,7 @@ def test_metadata_and_sent_subtitles_are_offered_too_whatever_is_edited_first(ri
     rig.client.change_edits(new, "Made", put=[chapter("a", 0, 1)])
     rig.client.copy_edits(rig.client.edits(new).replaced_video_id, new)
     assert rig.client.video(new).metadata == Metadata(title="Kept", house_id="N-2")
-    assert [file.data for file in rig.parts.catalog.subtitles.of(new)] == [b"Corrected"]
+    assert [file.data for file in rig.app.catalog.subtitles.of(new)] == [b"Corrected"]
     assert rig.client.edits(new).replaced_video_id == ""
 
 
@@ -187,7 +187,7 @@ def test_a_copy_that_conflicts_changes_nothing(rig, tmp_path):
     made = rig.client.change_edits(new, f"Copied the edits of video {old}", put=[chapter("b", 1, 2)])
     with pytest.raises(ConflictError, match="Nothing was changed"):
         rig.client.copy_edits(old, new)
-    assert (rig.client.video(new).metadata, rig.parts.catalog.subtitles.of(new)) == (Metadata(), [])
+    assert (rig.client.video(new).metadata, rig.app.catalog.subtitles.of(new)) == (Metadata(), [])
     assert (list(rig.client.changes(new)), rig.client.edits(new).replaced_video_id) == ([made], old)
 
 
@@ -198,7 +198,7 @@ def test_indexing_again_leaves_the_subtitles_and_the_title_that_an_editor_gave(r
     call(rig, "UpdateVideo", video=video, metadata={"title": "The editor's"})
     for _ in range(2):
         rig.client.index(path, profile="fast", metadata=Metadata(title="The schedule's", house_id="N-1"))
-    assert [file.data for file in rig.parts.catalog.subtitles.of(video)] == [b"Corrected"]
+    assert [file.data for file in rig.app.catalog.subtitles.of(video)] == [b"Corrected"]
     assert rig.client.video(video).metadata == Metadata(title="The editor's", house_id="N-1")
     assert [(change.summary, change.can_undo) for change in rig.client.changes(video)] == [
         ("Kept the editors' title, and not “The schedule's”", False),

@@ -12,8 +12,8 @@ from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.store.catalog.records import JobState
 from rushes.v1.concepts_pb2 import Concept
 from rushes.v1.detectors_pb2 import DETECTOR_KIND_CONCEPT, DETECTOR_KIND_EVENT, Job
-from rushes_services.runtime import metrics
-from rushes_services.runtime.topology import CASCADE, DCNN, DECODE, INDEXER
+from rushes_services.pipeline.stages import CASCADE, DCNN, DECODE, INDEXER
+from rushes_services.platform import metrics
 from tests.footage import BUNNY, black, frames, scene, swaying, write
 from tests.pipeline.rig import Crash, Rig
 
@@ -107,7 +107,7 @@ def test_motion_is_extracted_once_and_outlives_a_reindex_and_the_master(rig, foo
 
     rig.client.delete(video.id)
     rig.reconciler.sweep()
-    assert not rig.parts.blobs.keys(f"videos/{video.id}")
+    assert not rig.app.blobs.keys(f"videos/{video.id}")
     assert video.id not in {hit.video_id for hit in rig.client.search(event="nodding", rank_all=True)}
     assert list(rig.client.matches(after=0, follow=False)) == []
 
@@ -124,7 +124,7 @@ def test_a_master_that_has_gone_fails_neither_a_video_nor_a_job(rig, footage, tm
 
 
 def test_a_job_reads_the_list_of_videos_once_however_many_batches_they_make(rig, monkeypatch):
-    runs, listed = rig.parts.catalog.runs, []
+    runs, listed = rig.app.catalog.runs, []
     standing = runs.standing
 
     def noted(*arguments):
@@ -209,12 +209,12 @@ def test_a_wrong_description_is_refused_before_any_job(rig, name, how, message):
 def test_a_job_goes_on_after_a_crash_and_a_cancelled_one_leaves_nothing(rig):
     job, restore = (
         rig.client.describe_event("nodding", RABBIT, route="embedding"),
-        rig.crash_after(rig.parts.catalog.occurrences, "put"),
+        rig.crash_after(rig.app.catalog.occurrences, "put"),
     )
     with pytest.raises(Crash):
         rig.do_jobs()
     restore()
-    assert rig.parts.catalog.jobs.get(job.number).state is JobState.SCORING
+    assert rig.app.catalog.jobs.get(job.number).state is JobState.SCORING
     assert len(rig.client.search(event="nodding")) == 6
     done(rig, job)
     assert len(rig.client.search(event="nodding")) == 2
@@ -271,7 +271,7 @@ def test_each_new_video_is_checked_once_against_all_that_is_saved(rig, footage, 
     def told(rig):
         rig.client.add_concepts([Concept(name="Our mascot", description=RABBIT)])
         video = rig.client.index(footage / "new.mov", profile="fast").video
-        restore = rig.crash_after(rig.parts.catalog.matches, "add")
+        restore = rig.crash_after(rig.app.catalog.matches, "add")
         rig.drain()
         restore()
         rig.client.reindex(video.id, from_scratch=True)

@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy.exc import IntegrityError, OperationalError
 
 from rushes.errors import BadMediaError, UnavailableError
-from rushes_services.runtime.faults import as_outage
+from rushes_services.platform.outages import as_outage
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from PIL import Image
 from rushes import Box, Filter, View
 from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.v1.detectors_pb2 import DETECTOR_KIND_OBJECT, Job
-from rushes_services.runtime.topology import CASCADE, DCNN, DECODE, HANDCRAFTED, INDEXER
+from rushes_services.pipeline.stages import CASCADE, DCNN, DECODE, HANDCRAFTED, INDEXER
 from tests.footage import BUNNY, CAR, dissolve, frames, poster, scene, set_in, write
 from tests.pipeline.rig import Rig
 
@@ -95,12 +95,12 @@ def test_objects_outlive_their_index_and_their_master_but_not_their_video(rig, f
     rig.drain()
     assert ("street.mp4", 40, 70) in (before := places(rig.client.find(view(poster()))))
     (tmp_path / "street.mp4").unlink()
-    shutil.rmtree(next(rig.parts.settings.data.glob("keypoints-*")))
+    shutil.rmtree(next(rig.app.settings.data.glob("keypoints-*")))
     assert places(rig.client.find(view(poster()))) == before
     rig.client.delete(video.id)
     rig.reconciler.sweep()
     assert places(rig.client.find(view(poster()))) == before[:2]
-    assert not rig.parts.blobs.keys(f"videos/{video.id}")
+    assert not rig.app.blobs.keys(f"videos/{video.id}")
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from rushes.store.files import LocalFile
 from rushes.v1 import library_pb2 as pb
 from rushes.v1.library_pb2_grpc import LibraryStub
 from rushes.v1.video_pb2 import STATE_READY, Playback
-from rushes_services.api.admissions import Admissions, Order
+from rushes_services.api.ingest.ingestor import Ingestor, Order
 from rushes_services.cli.library import find_video
 from tests.footage import CAR, scene, write
 from tests.pipeline.rig import Rig, srt
@@ -100,7 +100,7 @@ def test_subtitles_that_arrive_before_their_programme_are_not_left_to_the_last(r
         srt(drop / "six.srt", text)
     _, monday = index(rig, six)
     rig.wait(86400)
-    Admissions(rig.parts).notice(LocalFile(srt(drop / "six.srt", "The new text.")), Order("watch", anywhere=True))
+    Ingestor(rig.app).notice(LocalFile(srt(drop / "six.srt", "The new text.")), Order("watch", anywhere=True))
     rig.wait(early_by)
     _, tuesday = index(rig, write(six, scene("car", 25)))
     assert subtitles(rig, monday) == (mondays if early_by == 10 else ["The new text."])
@@ -146,7 +146,7 @@ def test_a_video_with_no_sketch_grows_too_and_says_which_results_are_of_the_shor
     (drop / "live.ts").write_bytes(whole[: len(whole) // 2])
     with Rig(tmp_path / "data", speech_model="none") as rig:
         index(rig, drop / "live.ts")
-        with rig.parts.catalog.database.writing() as connection:  # as catalog revision 11 left it
+        with rig.app.catalog.database.writing() as connection:  # as catalog revision 11 left it
             connection.exec_driver_sql("UPDATE videos SET sketch = NULL")
     (drop / "live.ts").write_bytes(whole)
     with Rig(tmp_path / "data", speech_model="none", proxies="none") as rig:
@@ -218,7 +218,7 @@ def test_no_request_reads_a_whole_master_and_each_change_is_verified_once(rig, d
         return fingerprint(file)
 
     def stored():
-        return rig.parts.catalog.videos.get(video.id).sources[0]
+        return rig.app.catalog.videos.get(video.id).sources[0]
 
     monkeypatch.setattr(LocalFile, "fingerprint", noting)
     path.chmod(0o640)
@@ -237,7 +237,7 @@ def test_no_request_reads_a_whole_master_and_each_change_is_verified_once(rig, d
 
 
 def test_the_thousandth_copy_costs_what_the_thirtieth_did_and_any_copy_can_be_named(rig, files, drop):
-    admissions, instructions = Admissions(rig.parts), [0]
+    ingestor, instructions = Ingestor(rig.app), [0]
 
     def count():
         instructions[0] += 1
@@ -250,7 +250,7 @@ def test_the_thousandth_copy_costs_what_the_thirtieth_did_and_any_copy_can_be_na
         (drop / str(number)).mkdir()
         os.link(photo, drop / f"{number}/a.png")
         before = instructions[0]
-        admissions.in_place(LocalFile(drop / f"{number}/a.png"), Order("call", lane=Lane.FRESH))
+        ingestor.in_place(LocalFile(drop / f"{number}/a.png"), Order("call", lane=Lane.FRESH))
         return instructions[0] - before
 
     photo = shutil.copy(files[1], drop)

@@ -8,7 +8,7 @@ import pytest
 
 from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.v1.video_pb2 import STATE_BLOCKED, STATE_INDEXING, STATE_READY, Playback
-from rushes_services.runtime.topology import CASCADE, DCNN, DECODE, INDEXER, PROXY
+from rushes_services.pipeline.stages import CASCADE, DCNN, DECODE, INDEXER, PROXY
 from tests.footage import CAR, scene, write
 from tests.pipeline.rig import Rig
 
@@ -45,7 +45,7 @@ def test_it_is_made_after_indexing_and_outlives_the_master_and_a_reindex(rig, ma
 
     rig.client.delete(video.id)
     rig.reconciler.sweep()
-    assert rig.parts.blobs.keys() == []
+    assert rig.app.blobs.keys() == []
 
 
 def test_with_the_master_gone_neither_a_new_setting_nor_a_blocked_reindex_loses_it(tmp_path, master, checkpoint):
@@ -91,17 +91,17 @@ def test_a_reindex_while_the_proxy_waits_is_not_undone_by_the_old_run(rig, maste
 
 
 def test_a_video_deleted_while_its_proxy_is_stored_leaves_nothing(rig, master):
-    video, put = index_all_but_the_proxy(rig, master), rig.parts.blobs.put_stream
+    video, put = index_all_but_the_proxy(rig, master), rig.app.blobs.put_stream
 
     def too_late(*arguments):
-        rig.parts.catalog.intake.delete(video.id)
+        rig.app.catalog.intake.delete(video.id)
         rig.reconciler.sweep()
         put(*arguments)
 
-    rig.parts.blobs.put_stream = too_late
+    rig.app.blobs.put_stream = too_late
     rig.drain()
     rig.reconciler.sweep()
-    assert rig.parts.blobs.keys() == []
+    assert rig.app.blobs.keys() == []
 
 
 @pytest.mark.parametrize(

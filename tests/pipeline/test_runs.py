@@ -14,8 +14,8 @@ from rushes.store.files import LocalFile
 from rushes.v1.concepts_pb2 import Concept
 from rushes.v1.video_pb2 import STATE_BLOCKED, STATE_INDEXING, STATE_READY
 from rushes_services.decode.events import Split
-from rushes_services.runtime.children import Children
-from rushes_services.runtime.topology import CASCADE, DCNN, DECODE, INDEXER
+from rushes_services.pipeline.stages import CASCADE, DCNN, DECODE, INDEXER
+from rushes_services.platform.child_processes import ChildProcesses
 from tests.pipeline.rig import Rig, sabotage
 
 
@@ -61,12 +61,12 @@ def test_an_outage_costs_no_attempt(rig, files, outage):
 
 
 def test_a_malformed_task_is_set_aside_with_its_reason_and_blocks_nothing(rig, files):
-    topic = rig.parts.topics.tasks(DCNN, Lane.FRESH)
+    topic = rig.app.topics.tasks(DCNN, Lane.FRESH)
     rig.bus.publish([Message(topic, "", value) for value in (b"\xff\x00", b"[]", b"{}", b'{"runId":"a","chunk":-1}')])
     video = rig.client.index(files[1]).video
     rig.drain(DECODE)
     rig.drain()
-    letters = [json.loads(message.value) for message in rig.bus.on(rig.parts.topics.dead_letters)]
+    letters = [json.loads(message.value) for message in rig.bus.on(rig.app.topics.dead_letters)]
     assert [(letter["topic"], bool(letter["reason"])) for letter in letters] == [(topic, True)] * 4
     assert rig.client.video(video.id).state == STATE_READY
 
@@ -118,7 +118,7 @@ def test_an_index_from_an_older_backup_is_made_whole(rig, files, clean):
     for file in files:
         video = rig.client.index(file).video
     rig.drain()
-    rig.parts.lance.delete([rig.parts.catalog.videos.get(video.id).run.id])
+    rig.app.lance.delete([rig.app.catalog.videos.get(video.id).run.id])
     rig.reconciler.audit()
     assert rig.snapshot() == clean
 
@@ -126,10 +126,10 @@ def test_an_index_from_an_older_backup_is_made_whole(rig, files, clean):
 def test_a_damaged_index_says_what_to_do_and_that_works_with_the_server_running(rig, files):
     rig.client.index(files[1])
     rig.drain()
-    shutil.rmtree(next((rig.parts.settings.data / "index").glob("*/data")))
+    shutil.rmtree(next((rig.app.settings.data / "index").glob("*/data")))
     with pytest.raises(UnavailableError, match="index is damaged. Delete"):
         rig.client.search("a man in a car")
-    shutil.rmtree(rig.parts.settings.data / "index")
+    shutil.rmtree(rig.app.settings.data / "index")
     rig.reconciler.audit()
     rig.drain()
     assert len(rig.client.search("a man in a car")) == 1
@@ -139,11 +139,11 @@ def test_a_reindex_leaves_fresh_work_in_its_lane(rig, files):
     video = rig.client.index(files[1]).video
     rig.client.add_concepts([Concept(name="new")])
     rig.client.reindex(video.id)
-    assert rig.parts.catalog.videos.get(video.id).run.lane is Lane.FRESH
+    assert rig.app.catalog.videos.get(video.id).run.lane is Lane.FRESH
 
 
 def test_other_weights_under_the_model_s_name_are_refused(rig):
-    rig.parts.catalog.models.check(rig.parts.settings.model, "other weights")
+    rig.app.catalog.models.check(rig.app.settings.model, "other weights")
     with pytest.raises(ModelError, match="not those that this library was indexed with"):
         rig.client.search("a man")
 
@@ -172,7 +172,7 @@ def test_a_file_that_changes_in_the_queue_is_not_indexed_under_the_old_one_s_nam
 
 @pytest.mark.parametrize(("fate", "told"), [(signal.SIGSEGV, "crashed: Segmentation"), (signal.SIGSTOP, "no picture")])
 def test_a_decoder_that_crashes_or_hangs_is_replaced(files, fate, told):
-    decoders, others = Children("rushes_services.decode.child", hung_after=5), set(psutil.Process().children())
+    decoders, others = ChildProcesses("rushes_services.decode.child", hung_after=5), set(psutil.Process().children())
     decoders.warm_up()
     (child,) = set(psutil.Process().children()) - others
     with pytest.raises(RuntimeError, match=told):

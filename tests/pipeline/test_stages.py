@@ -20,9 +20,8 @@ from rushes.v1.video_pb2 import (
 )
 from rushes.words.speech import models
 from rushes_services.cli.output import stage_state
-from rushes_services.runtime.children import Children
-from rushes_services.runtime.runner import Runner
-from rushes_services.runtime.topology import (
+from rushes_services.pipeline.runner import Runner
+from rushes_services.pipeline.stages import (
     CAPTIONS,
     CASCADE,
     DCNN,
@@ -34,6 +33,7 @@ from rushes_services.runtime.topology import (
     SUBTITLES,
     WORDS,
 )
+from rushes_services.platform.child_processes import ChildProcesses
 from tests.footage import scene, write
 from tests.pipeline.rig import Rig, sabotage, srt
 from tests.voices import track, with_banner
@@ -158,15 +158,15 @@ def test_stages_whose_master_is_away_are_blocked_and_go_on_by_themselves(rig, ma
     assert results(rig, video_id)["found"] == {"screen", "subtitle"}  # The banner was read from a keyframe.
     assert [listed.id for listed in rig.client.videos(states=["blocked"])] == [video_id]
 
-    run_id = rig.parts.catalog.videos.get(video_id).run.id
+    run_id = rig.app.catalog.videos.get(video_id).run.id
     rig.wait(60)
-    assert rig.parts.catalog.videos.get(video_id).run.id == run_id
+    assert rig.app.catalog.videos.get(video_id).run.id == run_id
     (tmp_path / "away").rename(master.parent)
     rig.wait(60)
     assert (rig.client.video(video_id).state, unusual(rig, video_id)) == (STATE_READY, {})
     assert results(rig, video_id)["found"] == EVERY_WORD
     rig.reconciler.announce()
-    kinds = [json.loads(message.value)["kind"] for message in rig.bus.on(rig.parts.topics.announcements)]
+    kinds = [json.loads(message.value)["kind"] for message in rig.bus.on(rig.app.topics.announcements)]
     assert kinds[-2:] == ["KIND_BLOCKED", "KIND_COMPLETE"]
 
 
@@ -218,7 +218,7 @@ def test_a_worker_gives_up_a_task_that_another_has_done(rig, files):
 
     class Second:
         def process(self, tasks):
-            first = Runner(CAPTIONS, Lane.FRESH, worker, rig.parts)
+            first = Runner(CAPTIONS, Lane.FRESH, worker, rig.app)
             with ThreadPoolExecutor(1) as other_thread:
                 other_thread.submit(first.handle, rig.bus.on("rushes.captions.fresh")).result()
             raise MediaAwayError("there is no such file.")
@@ -237,7 +237,7 @@ def test_a_stage_that_crashes_in_a_second_run_takes_nothing_away(rig, master, st
     before = results(rig, video_id)
     rig.client.reindex(video_id, from_scratch=True)
     rig.drain(DECODE, DCNN, CASCADE, INDEXER, PROXY, OCR, CAPTIONS, *{SUBTITLES, SPEECH} - {stage})
-    monkeypatch.setattr(*(rig.parts.texts, "put") if stage is WORDS else (Children, "run"), crash)
+    monkeypatch.setattr(*(rig.app.texts, "put") if stage is WORDS else (ChildProcesses, "run"), crash)
     rig.drain()
     assert (unusual(rig, video_id)[stage.name], results(rig, video_id)) == ("failed", before)
 
@@ -294,7 +294,7 @@ def test_no_new_run_drops_what_it_cannot_make_again(tmp_path, master, checkpoint
     with Rig(tmp_path / "data", **TINY) as rig:
         rig.client.delete(video_id)
         rig.reconciler.sweep()
-        assert rig.parts.blobs.keys("videos") == []
+        assert rig.app.blobs.keys("videos") == []
 
 
 def test_a_video_with_no_result_of_the_full_profile_may_still_be_made_fast(rig, master):
@@ -311,7 +311,7 @@ def test_a_lost_index_is_rebuilt_for_every_video_that_serves_whatever_its_state(
     (tmp_path / files[1].name).unlink()
     rig.client.reindex(blocked, from_scratch=True)
     rig.drain()
-    shutil.rmtree(rig.parts.settings.data / "index")
+    shutil.rmtree(rig.app.settings.data / "index")
     rig.reconciler.audit()
     assert {hit.video_id for hit in rig.client.search("a man", rank_all=True)} == {failed, blocked}
     assert results(rig, failed)["found"] == EVERY_WORD

@@ -7,9 +7,9 @@ from unittest.mock import Mock
 import pytest
 
 from rushes.store.catalog.records import Lane
-from rushes_services.api.admissions import Admissions
-from rushes_services.api.watcher import Watcher
-from rushes_services.runtime.topology import DECODE
+from rushes_services.api.ingest.ingestor import Ingestor
+from rushes_services.api.ingest.watcher import Watcher
+from rushes_services.pipeline.stages import DECODE
 from tests.pipeline.rig import Rig
 
 
@@ -19,7 +19,7 @@ class Watch:
         self.restart()
 
     def restart(self):
-        self._watcher = Watcher(self.rig.parts, Admissions(self.rig.parts), lambda: self.time)
+        self._watcher = Watcher(self.rig.app, Ingestor(self.rig.app), lambda: self.time)
 
     def after(self, *waits):
         """Polls after each wait. Returns the names in the library."""
@@ -76,7 +76,7 @@ def test_an_archive_that_is_there_at_the_start_is_back_fill(watch, folder, files
     watch.after(0)
     os.utime(shutil.copy(files[1], folder / "dropped.png"), (0, 1e9))
     watch.after(0, 30)
-    lanes = [watch.rig.parts.catalog.videos.get(str(folder / name)).run.lane for name in ("old.mp4", "dropped.png")]
+    lanes = [watch.rig.app.catalog.videos.get(str(folder / name)).run.lane for name in ("old.mp4", "dropped.png")]
     assert lanes == [Lane.BACKFILL, Lane.FRESH]
 
 
@@ -86,5 +86,5 @@ def test_an_empty_file_is_announced_once_and_a_link_out_is_not_followed(watch, f
     watch.after(0, 30)
     watch.restart()
     assert watch.after(0, 30) == []
-    (announcement,) = (json.loads(message.value) for message in watch.rig.bus.on(watch.rig.parts.topics.announcements))
+    (announcement,) = (json.loads(message.value) for message in watch.rig.bus.on(watch.rig.app.topics.announcements))
     assert (announcement["kind"], announcement["video"]["error"][:22]) == ("KIND_FAILED", "empty.mp4: it is empty")

@@ -13,9 +13,9 @@ from rushes import Clip, Filter, Metadata
 from rushes.errors import InvalidArgumentError, LimitError, NotFoundError
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes.v1.video_pb2 import STATE_READY
-from rushes_services.api.admissions import Admissions
-from rushes_services.api.watcher import Watcher
-from rushes_services.runtime.topology import CASCADE, DCNN, DECODE, INDEXER
+from rushes_services.api.ingest.ingestor import Ingestor
+from rushes_services.api.ingest.watcher import Watcher
+from rushes_services.pipeline.stages import CASCADE, DCNN, DECODE, INDEXER
 from tests.footage import BIKES, bars, black, frames, scene, write
 from tests.pipeline.rig import Rig, srt
 from tests.voices import track, with_banner
@@ -209,7 +209,7 @@ def test_pictures_are_found_before_any_words_are_read(plain):
     rig.drain()
     assert rig.client.search('"good evening"')
     rig.reconciler.sweep()
-    assert [key for key in rig.parts.blobs.keys() if "samples" in key] == []  # noqa: SIM118
+    assert [key for key in rig.app.blobs.keys() if "samples" in key] == []  # noqa: SIM118
 
 
 def test_subtitles_that_come_change_and_go_are_followed_without_decoding_again(plain):
@@ -260,7 +260,7 @@ def test_subtitles_are_sent_with_an_upload_or_later(plain, tmp_path):
 
 def test_a_watch_folder_takes_late_subtitles_but_no_link_that_leads_out_of_it(plain, tmp_path):
     rig, path = plain
-    watcher = Watcher(rig.parts, Admissions(rig.parts))
+    watcher = Watcher(rig.app, Ingestor(rig.app))
     path.with_suffix(".fr.srt").symlink_to(srt(tmp_path / "secret.srt", "Not for you."))
     for _ in range(2):
         watcher.poll()
@@ -283,7 +283,7 @@ def test_words_outlive_their_master_and_the_index(tmp_path, folder, checkpoint):
         rig.client.change_subtitles(video.id, add=[srt(tmp_path / "late.srt", "Good evening.")])
         rig.drain()
         assert said(rig, video) == [("subtitle", "Good evening."), *before]
-        rig.parts.lance.drop("passages")
+        rig.app.lance.drop("passages")
         rig.reconciler.audit()
         rig.drain()
         assert rig.client.search('"pension reform"')

@@ -5,7 +5,7 @@ from rushes.structure.outline import Outline, Segment
 from rushes.structure.subjects import with_subjects
 from rushes.words import entities
 from rushes.words.lines import Entity, Line, Source, Track
-from rushes_services.runtime.settings import Settings
+from rushes_services.platform.settings import Settings
 
 
 @pytest.fixture(scope="module")

@@ -12,9 +12,9 @@ from rushes.detect.examples import LIBRARY_SAMPLE
 from rushes.detect.labels import Span, refuse
 from rushes.learn.arrays import Floats, blocks
 from rushes.store.catalog.records import Run, Video
-from rushes_services.runtime.outputs import Outputs
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.topology import DCNN, DECODE
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.outputs import Outputs
+from rushes_services.pipeline.stages import DCNN, DECODE
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -26,14 +26,14 @@ _READERS = 8
 class Footage:
     """Videos come in order of their fingerprints, so the same footage and labels always give the same model."""
 
-    def __init__(self, parts: Parts, on_progress: Callable[[float], None]) -> None:
-        self._parts = parts
+    def __init__(self, app: AppContext, on_progress: Callable[[float], None]) -> None:
+        self._app = app
         self._on_progress = on_progress
         self._places: dict[Keyframe, tuple[Run, int, int]] = {}  # its chunk, and its row there
 
     def labelled(self, spans: Sequence[Span]) -> dict[str, list[Keyframe]]:
-        first, model = {span.video_id: span for span in reversed(spans)}, self._parts.settings.model
-        videos = [v for v in self._parts.catalog.videos.get_many(list(first)) if v.is_searchable_with(model)]
+        first, model = {span.video_id: span for span in reversed(spans)}, self._app.settings.model
+        videos = [v for v in self._app.catalog.videos.get_many(list(first)) if v.is_searchable_with(model)]
         found: dict[str, list[Keyframe]] = {video.id: [] for video in sorted(videos, key=lambda v: v.fingerprint)}
         gone = (span for video_id, span in first.items() if video_id not in found)
         refuse([f"{span.origin}: its video has left the library." for span in gone])
@@ -42,7 +42,7 @@ class Footage:
         return found
 
     def sample(self) -> list[Keyframe]:
-        chance, videos = random.Random(0), self._parts.catalog.videos.sample(self._parts.settings.model, LIBRARY_SAMPLE)
+        chance, videos = random.Random(0), self._app.catalog.videos.sample(self._app.settings.model, LIBRARY_SAMPLE)
         chunks = self._chunks(videos)
         chunks = chance.sample(chunks, min(len(chunks), LIBRARY_SAMPLE))
         keyframes = [keyframe for own in self._read(chunks) for keyframe in own]
@@ -55,18 +55,18 @@ class Footage:
 
         def read(own: list[Keyframe]) -> Floats:
             run, chunk, _ = self._places[own[0]]
-            return Outputs(self._parts.blobs, run).read(DCNN, chunk)[[self._places[one][2] for one in own]]
+            return Outputs(self._app.blobs, run).read(DCNN, chunk)[[self._places[one][2] for one in own]]
 
         return np.concatenate(self._each(read, list(passages.values())))
 
     def _chunks(self, videos: Sequence[Video]) -> list[tuple[Run, int]]:
         runs = [video.serving for video in videos if video.serving]
-        done = (self._parts.catalog.runs.chunks_done_by(runs[some], DCNN.name) for some in blocks(len(runs), _AT_ONCE))
+        done = (self._app.catalog.runs.chunks_done_by(runs[some], DCNN.name) for some in blocks(len(runs), _AT_ONCE))
         return [chunk for some in done for chunk in some]
 
     def _read(self, chunks: Sequence[tuple[Run, int]]) -> list[list[Keyframe]]:
         def read(place: tuple[Run, int]) -> list[Keyframe]:
-            (run, number), outputs = place, Outputs(self._parts.blobs, place[0])
+            (run, number), outputs = place, Outputs(self._app.blobs, place[0])
             chunk = outputs.read(DECODE, number)
             passage = f"{run.video_id}/{number}", len(chunk.keyframes)
             keyframes = [

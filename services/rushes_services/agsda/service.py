@@ -13,30 +13,31 @@ from rushes.features.devices import gpu_memory
 from rushes.learn.arrays import placed
 from rushes.store.catalog.records import Job, JobState, Kind
 from rushes.v1 import stages_pb2, stages_pb2_grpc
-from rushes_services.runtime import messages, metrics
-from rushes_services.runtime.jobs import Announce, JobRunner
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.products import Found
-from rushes_services.runtime.service import Service
-from rushes_services.runtime.shelf import MOST_LOADED
-from rushes_services.runtime.topology import AGSDA, DCNN
-from rushes_services.runtime.work import Result, Task
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.jobs import Announce, JobRunner
+from rushes_services.pipeline.model_store import MOST_LOADED
+from rushes_services.pipeline.products import Found
+from rushes_services.pipeline.service import Service
+from rushes_services.pipeline.stages import AGSDA, DCNN
+from rushes_services.pipeline.work import Result, Task
+from rushes_services.platform import metrics
+from rushes_services.wire import messages
 
 _TRIES = 3
 
 
 class Agsda(stages_pb2_grpc.AgsdaServicer):
-    def __init__(self, parts: Parts) -> None:
-        self._parts = parts
+    def __init__(self, app: AppContext) -> None:
+        self._app = app
         self._stages = lru_cache(MOST_LOADED)(self._place)
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Found]]:
         """Every keyframe has its embedding, so all get the encoder's stage. The cascade asks for any other."""
         for task in tasks:
-            task.require_model(self._parts.settings.model)
+            task.require_model(self._app.settings.model)
         embeddings = {task: vectors for task in tasks if len(vectors := task.read(DCNN))}
         found: dict[Task, Found] = {task: Found({}) for task in tasks}
-        for key in self._parts.live_models() if embeddings else ():
+        for key in self._app.live_models() if embeddings else ():
             for stage in (stage for stage in self._stages(key) if stage.on_embeddings):
                 scores = stage.probabilities([np.concatenate(list(embeddings.values()))])
                 ends = np.cumsum([len(vectors) for vectors in embeddings.values()])
@@ -59,25 +60,25 @@ class Agsda(stages_pb2_grpc.AgsdaServicer):
         return stages_pb2.ScoreFeaturesResponse(scores=messages.matrix(stage.probabilities(features)))
 
     def _place(self, key: str) -> list[Stage]:
-        there = placed(np.zeros(1, np.float32), self._parts.settings.device)
-        return [stage.beside(there) for stage in self._parts.shelf.model(key).stages]
+        there = placed(np.zeros(1, np.float32), self._app.settings.device)
+        return [stage.beside(there) for stage in self._app.model_store.model(key).stages]
 
 
-def _train(parts: Parts, job: Job, announce: Announce) -> None:
+def _train(app: AppContext, job: Job, announce: Announce) -> None:
     from rushes_services.agsda.training import Training  # slow to import
 
     for _ in range(_TRIES):
         with suppress(FileNotFoundError, NotFoundError):  # A video that it was reading has been swept.
-            return Training(parts, job, announce).run()
+            return Training(app, job, announce).run()
     raise NotFoundError("Videos kept being deleted or indexed from scratch while it read them. Train again later.")
 
 
-def build(parts: Parts) -> Service:
-    agsda, trainer = Agsda(parts), JobRunner(Kind.CONCEPT, JobState.TRAINING, partial(_train, parts), parts)
+def build(app: AppContext) -> Service:
+    agsda, trainer = Agsda(app), JobRunner(Kind.CONCEPT, JobState.TRAINING, partial(_train, app), app)
     metrics.GPU_MEMORY.set_function(gpu_memory)
     return Service(
         servicers={"Agsda": (stages_pb2_grpc.add_AgsdaServicer_to_server, agsda)},
         workers={AGSDA: agsda},
-        listeners={parts.topics.jobs(JobState.TRAINING): trainer.handle},
+        listeners={app.topics.jobs(JobState.TRAINING): trainer.handle},
         calls=["mapper", "dcnn", "handcrafted"],
     )

@@ -20,43 +20,44 @@ from rushes.store.catalog.detectors import model_folder
 from rushes.store.catalog.records import Job
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.agsda.footage import Footage
-from rushes_services.runtime import features, messages
-from rushes_services.runtime.concepts import embedded_concepts
-from rushes_services.runtime.jobs import Announce
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.shelf import REPORT
+from rushes_services.peers import features
+from rushes_services.peers.concepts import embedded_concepts
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.jobs import Announce
+from rushes_services.pipeline.model_store import REPORT
+from rushes_services.wire import messages
 
 
 class Training:
     """It is the `Workshop` of its own examples."""
 
-    def __init__(self, parts: Parts, job: Job, announce: Announce) -> None:
-        self._parts, self._job, self._announce = parts, job, announce
-        self._order = order = parts.shelf.order(job.key)
-        footage = Footage(parts, partial(announce, "Reading the examples"))
+    def __init__(self, app: AppContext, job: Job, announce: Announce) -> None:
+        self._app, self._job, self._announce = app, job, announce
+        self._order = order = app.model_store.order(job.key)
+        footage = Footage(app, partial(announce, "Reading the examples"))
         labelled = footage.labelled(order.spans)
         self._examples = gather(order.spans, labelled, footage.sample(), exhaustive=order.exhaustive)
         self._embeddings = footage.embeddings(self._examples.keyframes)
         self._keyframes = [keyframe.name for keyframe in self._examples.keyframes]
 
     def run(self) -> None:
-        parts, job, names = self._parts, self._job, self._names()
+        app, job, names = self._app, self._job, self._names()
         try:
             with threadpool_limits(cores(), "blas"):
                 trained = train(self._examples, names, self._order.recipe, self)
         except ModelError as error:  # Uploads wait for a network that is away, but a recipe may have misspelt it.
             raise InvalidArgumentError(str(error)) from error
         self.announce("Storing the model")
-        parts.shelf.store(job.key, trained.model)
-        parts.shelf.write(job.key, REPORT, report.page(job.number, trained).encode())
-        if not parts.catalog.jobs.trained(job, parts.settings.model, trained.summaries()):
-            parts.catalog.garbage.condemn(model_folder(job.key), 0)  # It was cancelled, and swept, just before.
+        app.model_store.store(job.key, trained.model)
+        app.model_store.write(job.key, REPORT, report.page(job.number, trained).encode())
+        if not app.catalog.jobs.trained(job, app.settings.model, trained.summaries()):
+            app.catalog.garbage.condemn(model_folder(job.key), 0)  # It was cancelled, and swept, just before.
 
     def announce(self, step: str, progress: float = 0.0) -> None:
         self._announce(step, progress)
 
     def place(self, array: Floats) -> Array:
-        return placed(array, self._parts.settings.device)
+        return placed(array, self._app.settings.device)
 
     def describe(self, feature: Feature) -> tuple[Feature, Floats]:
         if feature.name == ENCODER:
@@ -66,36 +67,36 @@ class Training:
             on_progress(0)
             spread = self._keyframes[:: max(len(self._keyframes) // CODEBOOK_PICTURES, 1)]
             request = stages_pb2.PrepareFeatureRequest(name=feature.name, keyframes=spread)
-            with self._parts.peers.call("handcrafted") as channel:
+            with self._app.peers.call("handcrafted") as channel:
                 prepared = stages_pb2_grpc.HandcraftedStub(channel).PrepareFeature(request, timeout=features.PATIENCE)
             feature = Feature(prepared.name, prepared.fitted)
-        return feature, features.ask(self._parts, feature, self._keyframes, on_progress)
+        return feature, features.ask(self._app, feature, self._keyframes, on_progress)
 
     def tune(self, feature: Feature, labels: Floats) -> tuple[Feature, Machine, Floats]:
         with needing_torch():
             from rushes.features.networks import FineTunedNetwork
 
-        network, read = FineTunedNetwork(feature.network, device=self._parts.settings.device), 0
+        network, read = FineTunedNetwork(feature.network, device=self._app.settings.device), 0
 
         def on_read(place: int) -> None:
             nonlocal read
             read += 1
             self.announce(f"Fine-tuning {feature.network}", min(read / (network.passes * len(labels)), 1))
 
-        network.fit(features.Keyframes(self._parts.blobs, self._keyframes, on_read), labels, self._examples.groups)
+        network.fit(features.Keyframes(self._app.blobs, self._keyframes, on_read), labels, self._examples.groups)
         tuned = Feature(feature.name, self._job.key)
-        self._parts.shelf.write(self._job.key, tuned.weights_file, save(network.weights_))
+        self._app.model_store.write(self._job.key, tuned.weights_file, save(network.weights_))
         return tuned, network.machine_, network.held_out_
 
     def _names(self) -> Names:
         """A name alone is a poor prompt. The mapper adds its description, if it is in the vocabulary."""
         vectors, concepts = [], self._examples.concepts
-        with self._parts.peers.call("mapper") as channel:
+        with self._app.peers.call("mapper") as channel:
             mapper = stages_pb2_grpc.MapperStub(channel)
             for place, name in enumerate(concepts):
                 self.announce("Reading the names", place / len(concepts))
                 asked = (stages_pb2.MapTextRequest(text=text) for text in (name, f"a photo of {name}"))
                 mapped = [mapper.MapText(request, timeout=features.PATIENCE).embedding for request in asked]
                 vectors.append(messages.vectors(mapped).sum(axis=0))
-        yardstick = messages.vectors([one.embedding for one in embedded_concepts(self._parts) if one.yardstick])
+        yardstick = messages.vectors([one.embedding for one in embedded_concepts(self._app) if one.yardstick])
         return Names(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), yardstick.astype(np.float16))

@@ -9,24 +9,24 @@ from rushes.store.catalog.records import State, Video
 from rushes.text import fold
 from rushes.v1 import exports_pb2 as pb
 from rushes.words.lines import Source
-from rushes_services.api.shots import outline_of, page_of_shots
-from rushes_services.runtime import limits
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.wholes import tracks_of
+from rushes_services.api.editing.shots import outline_of, page_of_shots
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.results import tracks_of
+from rushes_services.platform import limits
 
 _UNITS = ("shot", "scene", "chapter", *Source)
 _FULL = "`rushes reindex --profile full` finds them, if it has any."
 
 
-def master(parts: Parts, video: Video) -> Master:
+def master(app: AppContext, video: Video) -> Master:
     if not (video.serving and video.serving.facts):
         raise InvalidArgumentError(f"{video.sources[0].path} is not indexed yet: it is {video.run.state}.")
-    path = parts.masters.path_for_export(video)
+    path = app.masters.path_for_export(video)
     return Master(video.id, path, video.serving.facts, video.metadata.title, video.metadata.house_id)
 
 
-def listed(parts: Parts, given: Sequence[pb.Clip]) -> Iterator[Clip]:
-    find = cache(lambda name: master(parts, parts.catalog.videos.get(name)))
+def listed(app: AppContext, given: Sequence[pb.Clip]) -> Iterator[Clip]:
+    find = cache(lambda name: master(app, app.catalog.videos.get(name)))
     for number, clip in enumerate(given, 1):
         limits.at_most(limits.QUERY, clip.name, f"The name of clip {number}")
         limits.at_most(10 * limits.QUERY, clip.note, f"The note of clip {number}")
@@ -40,16 +40,16 @@ def listed(parts: Parts, given: Sequence[pb.Clip]) -> Iterator[Clip]:
         yield Clip(of, clip.start, min(clip.end, of.facts.duration), clip.name, clip.note, tags, score, box)
 
 
-def segments(parts: Parts, video: Video, by: str, track: str) -> list[Clip]:
-    of = master(parts, video)
+def segments(app: AppContext, video: Video, by: str, track: str) -> list[Clip]:
+    of = master(app, video)
     if by not in _UNITS:
         raise InvalidArgumentError(f"A video is exported by {', '.join(_UNITS)}; not by {by[:40]!r}.")
     if by == "shot":
-        shots = enumerate(page_of_shots(parts, video, 0, None)[0], 1)
+        shots = enumerate(page_of_shots(app, video, 0, None)[0], 1)
         return [Clip(of, s.start, s.end, f"Shot {n}", tags=tuple(c.name for c in s.concepts[:5])) for n, s in shots]
     if by in list(Source):
-        return _lines(parts, video, Source(by), track)
-    if not (found := getattr(outline_of(parts, video), f"{by}s")):
+        return _lines(app, video, Source(by), track)
+    if not (found := getattr(outline_of(app, video), f"{by}s")):
         raise NotFoundError(f"{of.name} has no {by}s yet. {_advice(video)}")
     return [
         Clip(
@@ -70,8 +70,8 @@ def _advice(video: Video) -> str:
     return _FULL
 
 
-def _lines(parts: Parts, video: Video, source: Source, wanted: str) -> list[Clip]:
-    of, tracks = master(parts, video), [track for track in tracks_of(parts, video.serving) if track.source is source]
+def _lines(app: AppContext, video: Video, source: Source, wanted: str) -> list[Clip]:
+    of, tracks = master(app, video), [track for track in tracks_of(app, video.serving) if track.source is source]
     if not tracks:
         raise NotFoundError(f"{of.name} has no lines of the kind {source}. {_advice(video)}")
     named = [one for one in tracks if fold(wanted) in (fold(one.name), fold(one.language), one.language.split("-")[0])]

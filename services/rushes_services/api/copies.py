@@ -11,7 +11,7 @@ from rushes.errors import InvalidArgumentError
 from rushes.retrieve.margins import Vectors
 from rushes.store.blobs import Blobs
 from rushes.store.entries import Entry
-from rushes_services.runtime.samples import grey
+from rushes_services.pipeline.samples import grey
 
 if TYPE_CHECKING:
     from rushes.objects.template import Template

@@ -14,7 +14,7 @@ from rushes.words.matching import Fit, Wording
 from rushes.words.terms import terms
 from rushes_services.api.mentions import Mention, Mentions
 from rushes_services.api.ranking import Query, Row
-from rushes_services.runtime.parts import Parts
+from rushes_services.pipeline.context import AppContext
 
 SOURCES = (PICTURE, *Source, METADATA)
 
@@ -27,12 +27,12 @@ _POOL = 100  # the best pictures, which alone can gain that
 _LEAST_NAME = 0.5  # of the query's weight, for a name alone to be a hit
 
 
-def fused(parts: Parts, seen: Query, wording: Wording, pictured: Sequence[str], sources: Collection[str]) -> Query:
+def fused(app: AppContext, seen: Query, wording: Wording, pictured: Sequence[str], sources: Collection[str]) -> Query:
     """`pictured` are the query's words that name something to be seen."""
     visible, telling, bar = set(terms(" ".join(pictured))), wording.telling("en"), seen.cut_off.bar
     visual = len(visible) / len(visible | telling) if PICTURE in sources else 0
     words_only = bool(wording.phrases) or PICTURE not in sources
-    mentions = Mentions(parts, wording, sources)
+    mentions = Mentions(app, wording, sources)
 
     def leads(mention: Mention) -> bool:
         return visual <= _MOST_VISUAL[mention.fit]

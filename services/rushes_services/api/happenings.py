@@ -8,16 +8,16 @@ from rushes.store.catalog.occurrences import Occurrence
 from rushes.store.catalog.records import Detector
 from rushes.store.entries import Entry, Scope
 from rushes_services.api.ranking import Finder, Row
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.topology import DCNN
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.stages import DCNN
 
 _FOLLOWED = 3  # of an anchor's events
 
 
 class Happenings:
-    def __init__(self, parts: Parts) -> None:
-        self._catalog = parts.catalog
-        self._detectors = [*parts.catalog.events.active(), *parts.catalog.objects.active()]
+    def __init__(self, app: AppContext) -> None:
+        self._catalog = app.catalog
+        self._detectors = [*app.catalog.events.active(), *app.catalog.objects.active()]
         self._of = cache(self._read)
 
     def during(self, run_id: str, span: tuple[float, float]) -> dict[str, float]:

@@ -23,15 +23,16 @@ from rushes.v1 import search_pb2 as pb
 from rushes.words.keywords import keywords
 from rushes.words.lines import Source
 from rushes.words.terms import spaced, terms
-from rushes_services.api import edited, requests
+from rushes_services.api import requests
 from rushes_services.api.copies import Copies
+from rushes_services.api.editing import edited
 from rushes_services.api.happenings import Happenings
 from rushes_services.api.ranking import CutOff, Field, Finder, Row, listed
 from rushes_services.api.scenes import Scenes, holding
-from rushes_services.runtime import hits
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.shots import nearest
-from rushes_services.runtime.wholes import tracks_of
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.results import tracks_of
+from rushes_services.pipeline.shots import nearest
+from rushes_services.wire import hits
 
 _MOST = 100  # links
 _VIDEOS = 30  # at least, for each way of searching
@@ -49,17 +50,17 @@ class Target:
     keyframes: Sequence[Keyframe]
 
 
-def find_links(parts: Parts, request: pb.FindLinksRequest) -> pb.FindLinksResponse:
-    video, wanted = parts.catalog.videos.get(request.video), requests.video_filter(request.filter)
-    if not ((run := video.serving) and run.facts and video.is_searchable_with(parts.settings.model)):
+def find_links(app: AppContext, request: pb.FindLinksRequest) -> pb.FindLinksResponse:
+    video, wanted = app.catalog.videos.get(request.video), requests.video_filter(request.filter)
+    if not ((run := video.serving) and run.facts and video.is_searchable_with(app.settings.model)):
         raise InvalidArgumentError(f"{request.video} is not indexed with this model yet. See `rushes list`.")
     if not 0 <= request.limit <= _MOST or request.by not in pb.Unit.values():
         raise InvalidArgumentError(f"Ask for 1 to {_MOST} links, by shot, scene or video.")
-    field = Field(parts.catalog, wanted, request.by or pb.UNIT_SCENE)
-    linker = Linker(parts, run, field, by_shot=request.by == pb.UNIT_SHOT)
+    field = Field(app.catalog, wanted, request.by or pb.UNIT_SCENE)
+    linker = Linker(app, run, field, by_shot=request.by == pb.UNIT_SHOT)
     start, end = (getattr(request, edge) if request.HasField(edge) else None for edge in ("start", "end"))
     targets = linker.links(linker.anchor(start, end), request.limit or 10, context=not request.without_context)
-    found = {(hit.video_id, hit.start): hit for hit in hits.hits(parts, _rows(targets), wanted.folder)}
+    found = {(hit.video_id, hit.start): hit for hit in hits.hits(app, _rows(targets), wanted.folder)}
     links = (
         pb.Link(hit=hit, keywords=one.relation.keywords, likeness=one.relation.likeness, why=one.relation.why)
         for one in targets
@@ -72,14 +73,14 @@ def find_links(parts: Parts, request: pb.FindLinksRequest) -> pb.FindLinksRespon
 class Linker:
     """For one anchor's video."""
 
-    def __init__(self, parts: Parts, run: Run, field: Field, *, by_shot: bool = False) -> None:
+    def __init__(self, app: AppContext, run: Run, field: Field, *, by_shot: bool = False) -> None:
         assert run.facts is not None
-        self._parts, self._run, self._field, self._duration = parts, run, field, run.facts.duration
-        self.scenes = Scenes(parts)
+        self._app, self._run, self._field, self._duration = app, run, field, run.facts.duration
+        self.scenes = Scenes(app)
         self.scenes.read([run.id])
         # From a shot as it was found to what a link leads to.
-        self.widened: Callable[[Entry], Entry] = edited.recutter(parts) if by_shot else self.scenes.widened
-        self._outline, self._events = self.scenes.outline(run.id), Happenings(parts)
+        self.widened: Callable[[Entry], Entry] = edited.recutter(app) if by_shot else self.scenes.widened
+        self._outline, self._events = self.scenes.outline(run.id), Happenings(app)
 
     def anchor(self, start: float | None, end: float | None) -> Span:
         if not 0 <= (start or 0) < min(math.inf if end is None else end, self._duration):
@@ -93,7 +94,7 @@ class Linker:
 
     def links(self, anchor: Span, count: int, *, context: bool) -> list[Target]:
         around = self._context(anchor) if context else anchor
-        keyframes = self._untitled(self._parts.index.during([(self._run.id, *around)], _MOST_KEYFRAMES))
+        keyframes = self._untitled(self._app.index.during([(self._run.id, *around)], _MOST_KEYFRAMES))
         own = _inside(keyframes, anchor)
         sketch = _sketch(own, self._keywords(anchor), self._events.during(self._run.id, anchor))
         if around != anchor:
@@ -103,12 +104,12 @@ class Linker:
             )
         targets = {one.moment: one for one in self._targets(sketch, self._candidates(sketch, max(_VIDEOS, 2 * count)))}
         ranked = self._field.rank(listed(_rows(list(targets.values()))), CutOff(LEAST), len(targets) + 1)
-        copies = Copies(self._parts.blobs, own)
+        copies = Copies(self._app.blobs, own)
         distinct = (targets[Moment.of(entry)] for _, entry in ranked)
         return list(islice((one for one in distinct if not copies.among(one.keyframes)), count))
 
     def _context(self, anchor: Span) -> Span:
-        if chapters := [item.content for item in self._parts.catalog.edits.of([self._run.video_id], CHAPTER)]:
+        if chapters := [item.content for item in self._app.catalog.edits.of([self._run.video_id], CHAPTER)]:
             touched = [
                 (one.start, one.end) for one in chapters if one.start + 1e-4 < anchor[1] and anchor[0] < one.end - 1e-4
             ]
@@ -119,7 +120,7 @@ class Linker:
         return first.start, last.end
 
     def _keywords(self, span: Span) -> list[str]:
-        tracks = telling(tracks_of(self._parts, self._run), self._duration)
+        tracks = telling(tracks_of(self._app, self._run), self._duration)
         outline = self._outline or Outline((), ())
         texts = texts_during(tracks, *span, outline.titles)
         said = spaced(text for text, _ in texts)
@@ -130,9 +131,9 @@ class Linker:
         """The likeliest segments of the likeliest videos."""
         found: list[Entry] = []
         for vector in sketch.probes():
-            in_context = partial(self._parts.index.search, Probe(vector, View.IN_CONTEXT, 0))
+            in_context = partial(self._app.index.search, Probe(vector, View.IN_CONTEXT, 0))
             runs = list(dict.fromkeys(entry.run_id for entry in self._best(in_context, 20 * videos)))[:videos]
-            alone = partial(self._parts.index.search, Probe(vector, View.ALONE, 0))
+            alone = partial(self._app.index.search, Probe(vector, View.ALONE, 0))
             found += self._distinct(self._best(alone, 15 * videos, runs), videos)
         if sought := {term for word in sketch.keywords for term in terms(word)}:
             found += self._distinct(self._worded(sought, 2 * videos), videos)
@@ -158,7 +159,7 @@ class Linker:
 
         def search(scope: Scope, depth: int) -> list[list[Entry]]:
             others = replace(scope, not_run=self._run.id)
-            return list(map(places, self._parts.texts.search((), sought, list(Source), others, depth)))
+            return list(map(places, self._app.texts.search((), sought, list(Source), others, depth)))
 
         return list(chain.from_iterable(self._field.shortlist(search, self._reshape, limit, entries_of=list)))
 
@@ -175,7 +176,7 @@ class Linker:
     def _targets(self, sketch: Sketch, candidates: Sequence[Entry]) -> Iterator[Target]:
         by_segment: defaultdict[tuple[str, float, float, str], list[Keyframe]] = defaultdict(list)
         spans = {(entry.run_id, entry.start, entry.end) for entry in candidates}
-        for keyframe in self._untitled(self._parts.index.during(spans, _MOST_KEYFRAMES)):
+        for keyframe in self._untitled(self._app.index.during(spans, _MOST_KEYFRAMES)):
             wide = self.widened(keyframe[0])
             by_segment[wide.run_id, wide.start, wide.end, wide.start_timecode].append(keyframe)
         for (run_id, start, end, timecode), keyframes in by_segment.items():

@@ -12,7 +12,7 @@ from rushes.store.catalog.searchable import Searchable
 from rushes.store.entries import Entry
 from rushes.store.index import Probe, View
 from rushes_services.api.ranking import CutOff, Field, Query, Reshape, listed
-from rushes_services.runtime.parts import Parts
+from rushes_services.pipeline.context import AppContext
 
 _POOL = 500  # rows: the query's best, and as many again that look like the right ones
 _LIBRARY = 300  # rows, which stand for all that is searched
@@ -20,7 +20,7 @@ _SAMPLED_FROM = 10_000  # rows
 _SURE = 3.0  # log-odds; no first answer counts for more than this against the marks
 
 
-def with_marks(parts: Parts, query: Query, marks: Sequence[Span], field: Field, reshape: Reshape) -> Query:
+def with_marks(app: AppContext, query: Query, marks: Sequence[Span], field: Field, reshape: Reshape) -> Query:
     """What is marked right comes first, and what is marked wrong is left out."""
     from rushes.events.marks import reranked  # scikit-learn is slow to import
 
@@ -35,21 +35,21 @@ def with_marks(parts: Parts, query: Query, marks: Sequence[Span], field: Field, 
 
     serving = {
         video.id: video.serving.id
-        for video in parts.catalog.videos.get_many([m.video_id for m in marks])
+        for video in app.catalog.videos.get_many([m.video_id for m in marks])
         if video.serving
     }
-    for_marks = parts.index.during([(serving[m.video_id], m.start, m.end) for m in marks if m.video_id in serving])
+    for_marks = app.index.during([(serving[m.video_id], m.start, m.end) for m in marks if m.video_id in serving])
     marked = [entry for entry, _ in for_marks]
     add(marked if shots_only else [one for one in marked if not any(_overlap(one, hit) for _, hit in pool.values())])
     liked = [vector for entry, vector in for_marks if _marked(entry, marks) is True]
     if liked and shots_only:
         probe = Probe(unit(np.mean(liked, axis=0)), View.ALONE, less_par=0)
-        add([entry for _, entry in field.shortlist(partial(parts.index.search, probe), reshape, _POOL)])
+        add([entry for _, entry in field.shortlist(partial(app.index.search, probe), reshape, _POOL)])
 
-    vectors = parts.index.vectors([entry for _, entry in pool.values()])
+    vectors = app.index.vectors([entry for _, entry in pool.values()])
     rows = [row for row in pool.values() if row[1].keyframe in vectors]
-    runs = Searchable(parts.catalog.database).sample(parts.settings.model, field.scope, _LIBRARY, _SAMPLED_FROM)
-    library = parts.index.sample(runs, _LIBRARY)
+    runs = Searchable(app.catalog.database).sample(app.settings.model, field.scope, _LIBRARY, _SAMPLED_FROM)
+    library = app.index.sample(runs, _LIBRARY)
     if not rows or not len(library):
         return query
     chances, entries = np.array([chance for chance, _ in rows]), [entry for _, entry in rows]

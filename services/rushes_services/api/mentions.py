@@ -14,10 +14,10 @@ from rushes.v1.editing_pb2 import Item
 from rushes.words.lines import Source
 from rushes.words.matching import Fit, Match, Wording, matches
 from rushes.words.passages import Passage
-from rushes_services.api import items
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.products import keyframe_key
-from rushes_services.runtime.topology import DECODE
+from rushes_services.api.editing import items
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.products import keyframe_key
+from rushes_services.pipeline.stages import DECODE
 
 _LEAST = 100  # passages that are judged
 # Videos whose metadata matches equally are ranked in batches, the newest first, so that no page has to read them all.
@@ -45,8 +45,8 @@ class Mention:
 class Mentions:
     """Finds one query's words. A search asks again and again, for more each time, so each passage is judged once."""
 
-    def __init__(self, parts: Parts, wording: Wording, sources: Collection[str]) -> None:
-        self._parts, self._wording, self._sources = parts, wording, sources
+    def __init__(self, app: AppContext, wording: Wording, sources: Collection[str]) -> None:
+        self._app, self._wording, self._sources = app, wording, sources
         self._judged: dict[Hashable, list[Mention]] = {}
 
     def best(self, scope: Scope, limit: int) -> list[Mention]:
@@ -54,13 +54,13 @@ class Mentions:
         depth = max(2 * limit, _LEAST)
         found = self._in_passages(scope, limit, depth)
         if METADATA in self._sources:
-            found += _joined(_in_metadata(self._parts, self._wording, scope, max(min(depth, _BATCH), limit)))
+            found += _joined(_in_metadata(self._app, self._wording, scope, max(min(depth, _BATCH), limit)))
         return found
 
     def _in_passages(self, scope: Scope, limit: int, depth: int) -> list[Mention]:
         phrases, sought = self._wording.phrases or self._wording.unspaced(), self._wording.sought()
         while True:
-            by_passage = list(map(self._judge, self._parts.texts.search(phrases, sought, self._sources, scope, depth)))
+            by_passage = list(map(self._judge, self._app.texts.search(phrases, sought, self._sources, scope, depth)))
             found = list(_joined(chain.from_iterable(by_passage)))
             # One mention may take up many passages: they overlap, and each track has its own.
             last = by_passage[-(depth // 4) :]
@@ -86,9 +86,9 @@ def _timed(placed: Placed, match: Match, wording: Wording) -> Mention:
     return _mention(match, wording, placed.run_id, placed.video_id, placed.folder, timecode, still, start, end)
 
 
-def _in_metadata(parts: Parts, wording: Wording, scope: Scope, depth: int) -> Iterator[Mention]:
+def _in_metadata(app: AppContext, wording: Wording, scope: Scope, depth: int) -> Iterator[Mention]:
     """And in editors' chapters and cards."""
-    catalog, needed = parts.catalog, wording.phrases or [[term] for term in sorted(wording.telling("en"))]
+    catalog, needed = app.catalog, wording.phrases or [[term] for term in sorted(wording.telling("en"))]
     searchable = Searchable(catalog.database)
     for place, video in enumerate(catalog.videos.get_many(searchable.videos_saying(needed, scope, depth))):
         if (run := video.serving) and run.facts:
@@ -97,7 +97,7 @@ def _in_metadata(parts: Parts, wording: Wording, scope: Scope, depth: int) -> It
     written = searchable.items_saying(needed, scope, depth)
     serving = {video.id: video.serving for video in catalog.videos.get_many(list(dict(written)))}
     placed = [(run, content) for video_id, content in written if (run := serving.get(video_id))]
-    stills = [entry for entry, _ in parts.index.during([(run.id, item.start, item.end) for run, item in placed])]
+    stills = [entry for entry, _ in app.index.during([(run.id, item.start, item.end) for run, item in placed])]
     for run, item in placed:
         own = (one.time for one in stills if one.run_id == run.id and one.start < item.end and item.start < one.end)
         still = min(own, key=lambda time: abs(time - (item.start + item.end) / 2), default=None)

@@ -6,10 +6,10 @@ from dataclasses import replace
 from rushes.errors import InvalidArgumentError, MediaAwayError, NotFoundError
 from rushes.store.catalog.records import WHOLE, State, Video
 from rushes.v1.video_pb2 import Playback
-from rushes_services.runtime import messages
-from rushes_services.runtime.outputs import Outputs
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.topology import PROXY
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.outputs import Outputs
+from rushes_services.pipeline.stages import PROXY
+from rushes_services.wire import messages
 
 _PIECE = 2**20
 
@@ -20,15 +20,15 @@ _WHY_NOT = {
 }
 
 
-def playback(parts: Parts, video: Video) -> Playback:
-    return _describe(parts, video, _finished(parts, video))
+def playback(app: AppContext, video: Video) -> Playback:
+    return _describe(app, video, _finished(app, video))
 
 
-def _describe(parts: Parts, video: Video, outputs: Outputs | None) -> Playback:
+def _describe(app: AppContext, video: Video, outputs: Outputs | None) -> Playback:
     if outputs:
         made = outputs.read(PROXY, WHOLE)
         if made.proxy_size:
-            path = parts.blobs.locate(outputs.proxy_key)
+            path = app.blobs.locate(outputs.proxy_key)
             return Playback(
                 source=Playback.SOURCE_PROXY,
                 media_type=made.media_type,
@@ -37,7 +37,7 @@ def _describe(parts: Parts, video: Video, outputs: Outputs | None) -> Playback:
                 reason=made.reason,
             )
         if made.media_type:
-            return _original(parts, video, made.media_type)
+            return _original(app, video, made.media_type)
     elif video.run.state is State.INDEXING and PROXY.name in video.run.folders:
         return Playback(source=Playback.SOURCE_PENDING)
     elif PROXY.name in video.run.stopped:
@@ -45,18 +45,18 @@ def _describe(parts: Parts, video: Video, outputs: Outputs | None) -> Playback:
     return Playback(source=Playback.SOURCE_NONE)
 
 
-def _original(parts: Parts, video: Video, media_type: str) -> Playback:
+def _original(app: AppContext, video: Video, media_type: str) -> Playback:
     try:
-        with parts.masters.for_request(video.id) as file:
+        with app.masters.for_request(video.id) as file:
             path = file.path
     except MediaAwayError as error:
         return Playback(source=Playback.SOURCE_NONE, reason=f"its file is away: {error}")
     return Playback(source=Playback.SOURCE_ORIGINAL, media_type=media_type, path=path, size_bytes=video.size)
 
 
-def read_proxy(parts: Parts, video: Video, offset: int, limit: int, or_original: bool) -> Iterator[bytes]:
-    outputs = _finished(parts, video)
-    found = _describe(parts, video, outputs)
+def read_proxy(app: AppContext, video: Video, offset: int, limit: int, or_original: bool) -> Iterator[bytes]:
+    outputs = _finished(app, video)
+    found = _describe(app, video, outputs)
     readable = found.source == Playback.SOURCE_PROXY or (or_original and found.source == Playback.SOURCE_ORIGINAL)
     if outputs is None or not readable:
         cause = f"it cannot be played: {found.reason}" if found.reason else f"it has no proxy. {_WHY_NOT[found.source]}"
@@ -66,20 +66,20 @@ def read_proxy(parts: Parts, video: Video, offset: int, limit: int, or_original:
     end = min(offset + (limit or found.size_bytes), found.size_bytes)
     pieces = ((start, min(start + _PIECE, end)) for start in range(offset, end, _PIECE))
     if found.source == Playback.SOURCE_ORIGINAL:
-        with parts.masters.for_request(video.id) as file, file.open() as stream:
+        with app.masters.for_request(video.id) as file, file.open() as stream:
             stream.seek(offset)
             yield from (stream.read(last - first) for first, last in pieces)
         return
     try:
-        yield from (parts.blobs.get_range(outputs.proxy_key, *piece) for piece in pieces)
+        yield from (app.blobs.get_range(outputs.proxy_key, *piece) for piece in pieces)
     except FileNotFoundError:
         raise NotFoundError("The video has just been deleted or indexed again.") from None
 
 
-def _finished(parts: Parts, video: Video) -> Outputs | None:
+def _finished(app: AppContext, video: Video) -> Outputs | None:
     for run in filter(None, (video.serving, video.run)):
-        if PROXY.name in run.folders and parts.catalog.runs.chunks_done(run, PROXY.name):
-            return Outputs(parts.blobs, run)
+        if PROXY.name in run.folders and app.catalog.runs.chunks_done(run, PROXY.name):
+            return Outputs(app.blobs, run)
     if fallback := video.run.fallbacks.get(PROXY.name):
-        return Outputs(parts.blobs, replace(video.run, folders={PROXY.name: fallback.folder}))
+        return Outputs(app.blobs, replace(video.run, folders={PROXY.name: fallback.folder}))
     return None

@@ -10,7 +10,7 @@ from rushes.enrich.provider import Provider
 from rushes.enrich.web import Web
 from rushes.enrich.wikidata import Wikidata
 from rushes.errors import BusyError, InvalidArgumentError, NotFoundError
-from rushes_services.runtime.settings import Settings
+from rushes_services.platform.settings import Settings
 
 
 class Providers:

@@ -18,14 +18,15 @@ from rushes.text import fold
 from rushes.v1 import search_pb2 as pb
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes.words.matching import Wording
-from rushes_services.api.edited import recutter
+from rushes_services.api.editing.edited import recutter
 from rushes_services.api.fusion import SOURCES, fused
 from rushes_services.api.joins import Joins
 from rushes_services.api.ranking import CutOff, Query, Reshape, listed
 from rushes_services.api.scenes import Scenes
-from rushes_services.runtime import hits, limits, messages
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.topology import DCNN
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.stages import DCNN
+from rushes_services.platform import limits
+from rushes_services.wire import hits, messages
 
 _ALIKE = 0.75  # the least similarity of two pictures that have something in common
 _ALIKE_BUT_FOR_TEXT = 0.65
@@ -48,12 +49,12 @@ def asked(request: pb.SearchRequest) -> Part | Join | None:
 
 
 class Queries:
-    def __init__(self, parts: Parts, by: pb.Unit.ValueType, sources: Collection[str], scope: Scope) -> None:
+    def __init__(self, app: AppContext, by: pb.Unit.ValueType, sources: Collection[str], scope: Scope) -> None:
         if unknown := set(sources) - set(SOURCES):
             raise InvalidArgumentError(f"{min(unknown)[:40]!r} is not a source. Choose from {', '.join(SOURCES)}.")
         self._sources, self._scope = sources or SOURCES, scope
-        self._parts, self._by_video = parts, by == pb.UNIT_VIDEO
-        self._scenes = Scenes(parts) if by == pb.UNIT_SCENE else None
+        self._app, self._by_video = app, by == pb.UNIT_VIDEO
+        self._scenes = Scenes(app) if by == pb.UNIT_SCENE else None
 
     def widening(self, query: Query) -> Query:
         return self._scenes.widening(query) if self._scenes else query
@@ -62,12 +63,12 @@ class Queries:
         """Return what gives the query's entries the ranges that their hits will have."""
         if self._scenes:
             return self._scenes.reshape
-        recut = recutter(self._parts)
+        recut = recutter(self._app)
         return lambda entries: [recut(entry) for entry in entries] if query.finds_shots else entries
 
     def understand(self, words: Part | Join | None, image: bytes) -> Query:
         if isinstance(words, Join):
-            by_shot = Queries(self._parts, pb.UNIT_SHOT, self._sources, self._scope)
+            by_shot = Queries(self._app, pb.UNIT_SHOT, self._sources, self._scope)
             joins = Joins(lambda part: self.widening(by_shot.part(part)), by_video=self._by_video)
             return joins.query(words, self._scope)
         return self._picture(image, words) if image or words is None else self.part(words)
@@ -76,22 +77,20 @@ class Queries:
         if part.kind != "text" or not (wording := Wording.of(part.words)).terms:
             return self._seen(part)
         if PICTURE not in self._sources or sum(map(len, wording.phrases)) >= len(wording.terms):
-            return fused(self._parts, _NOTHING, wording, (), self._sources)
+            return fused(self._app, _NOTHING, wording, (), self._sources)
         seen = self._seen(part)
-        return fused(
-            self._parts, seen, wording, wording.terms if seen.pictured is None else seen.pictured, self._sources
-        )
+        return fused(self._app, seen, wording, wording.terms if seen.pictured is None else seen.pictured, self._sources)
 
     def _seen(self, part: Part) -> Query:
         """Text that is a trained detector's name is answered by the detector."""
-        catalog, kinds = self._parts.catalog, [Kind.CONCEPT, Kind.EVENT] if part.kind == "text" else [Kind(part.kind)]
+        catalog, kinds = self._app.catalog, [Kind.CONCEPT, Kind.EVENT] if part.kind == "text" else [Kind(part.kind)]
         if part.kind == "concept":
             if not (trained := self._trained_name(part.words)):
                 return self._words(part)
             part = Part("text", trained)
         named = (one for kind in kinds for one in catalog.detectors_of(kind).active(part.words))
         for detector in (one for one in named if part.kind != "text" or one.summary.positives):
-            if detector.encoder == self._parts.settings.model or detector.kind is Kind.OBJECT:
+            if detector.encoder == self._app.settings.model or detector.kind is Kind.OBJECT:
                 return self._trained(detector) if detector.kind is Kind.CONCEPT else self._ranged(detector)
             stale = f"{detector.summary.name} was made for another model, so only its name was used. Make it again."
             return replace(self._words(Part("text", part.words)), warnings=(stale,))
@@ -103,30 +102,30 @@ class Queries:
 
     def _trained_name(self, concept: str) -> str | None:
         """If the concept, or the one of which it is a synonym, has ever been trained."""
-        detectors = self._parts.catalog.detectors
+        detectors = self._app.catalog.detectors
         if detectors.versions(concept):
             return concept
         if not (trained := detectors.names()):
             return None
-        name = Vocabulary(self._parts.catalog.concepts.all(), trained).get(concept).name
+        name = Vocabulary(self._app.catalog.concepts.all(), trained).get(concept).name
         return name if fold(name) in trained else None
 
     def _trained(self, detector: Detector) -> Query:
         def tags(score: float, _: Entry) -> list[ConceptScore]:
             return [ConceptScore(detector.summary.name, round(score, 3))] if score > MATCH else []
 
-        find = partial(self._parts.detections.search, detector.model, detector.summary.column)
+        find = partial(self._app.detections.search, detector.model, detector.summary.column)
         return Query(find, CutOff(MATCH), lambda score: float(f"{min(score, 1):.7g}"), tags, finds_shots=True)
 
     def _ranged(self, detector: Detector) -> Query:
-        find = partial(self._parts.catalog.occurrences.search, detector, DCNN.name)
-        return Query(find, CutOff(MATCH), warnings=hits.unsearched(self._parts) if detector.kind is Kind.OBJECT else ())
+        find = partial(self._app.catalog.occurrences.search, detector, DCNN.name)
+        return Query(find, CutOff(MATCH), warnings=hits.unsearched(self._app) if detector.kind is Kind.OBJECT else ())
 
     def _words(self, part: Part) -> Query:
         mapped = self._mapped(part, view := View.IN_CONTEXT if self._by_video else View.ALONE)
         probe = Probe(messages.vectors([mapped.embedding])[0], view, 1)
         return Query(
-            partial(self._parts.index.search, probe),
+            partial(self._app.index.search, probe),
             CutOff(mapped.bar, frozenset(mapped.gist)),
             lambda margin: round(margin - mapped.bar, 6),
             _among({concept.name for concept in mapped.concepts}),
@@ -146,7 +145,7 @@ class Queries:
             probe, names = Probe(vector, View.ALONE, _TEXT_WEIGHT), names | {one.name for one in mapped.concepts}
             bar = shift = _ALIKE_BUT_FOR_TEXT + _TEXT_WEIGHT * mapped.bar
         return Query(
-            partial(self._parts.index.search, probe),
+            partial(self._app.index.search, probe),
             CutOff(bar),
             lambda score: round(min(score - shift, 1), 6),
             _among(names),
@@ -157,7 +156,7 @@ class Queries:
     def _mapped(self, part: Part, view: View) -> stages_pb2.MapTextResponse:
         ask = stages_pb2.MapTextRequest(keyframes=self._keyframes_searched, in_context=view is View.IN_CONTEXT)
         setattr(ask, part.kind, part.words)
-        with self._parts.peers.call("mapper") as channel:
+        with self._app.peers.call("mapper") as channel:
             mapped = stages_pb2_grpc.MapperStub(channel).MapText(ask, timeout=_PATIENCE)
         self._require(mapped.model)
         return mapped
@@ -165,9 +164,9 @@ class Queries:
     @cached_property
     def _keyframes_searched(self) -> int:
         """The number of keyframes in the scope, counted only as far as it raises the bar."""
-        index, model = self._parts.index, self._parts.settings.model
+        index, model = self._app.index, self._app.settings.model
         if self._scope.runs is None:  # The index's own count would include the rows of runs that do not serve.
-            counted, still_decoding = Searchable(self._parts.catalog.database).count_keyframes(model, LARGE_LIBRARY)
+            counted, still_decoding = Searchable(self._app.catalog.database).count_keyframes(model, LARGE_LIBRARY)
             return counted + (index.count(still_decoding) if still_decoding else 0)
         runs = list(self._scope.runs)
         counted = index.count(runs[:_COUNTED_FIRST])
@@ -178,18 +177,18 @@ class Queries:
     def _embedded(self, image: bytes) -> tuple[Vectors, set[str]]:
         """With the concepts that it shows."""
         limits.at_most(limits.IMAGE, image, "The image", "bytes")
-        with self._parts.peers.call("dcnn") as channel:
+        with self._app.peers.call("dcnn") as channel:
             ask = stages_pb2.EmbedImagesRequest(images=[image])
             embedded = stages_pb2_grpc.DcnnStub(channel).EmbedImages(ask, timeout=_PATIENCE)
-        with self._parts.peers.call("cascade") as channel:
+        with self._app.peers.call("cascade") as channel:
             score = stages_pb2.ScoreConceptsRequest(embeddings=embedded.embeddings)
             (shown,) = stages_pb2_grpc.CascadeStub(channel).ScoreConcepts(score, timeout=_PATIENCE).results
         self._require(embedded.model)
         return messages.vectors(embedded.embeddings)[0], {concept.name for concept in shown.concepts}
 
     def _require(self, model: str) -> None:
-        if model != self._parts.settings.model:
-            raise UnavailableError(f"The services have different models: {model} and {self._parts.settings.model}.")
+        if model != self._app.settings.model:
+            raise UnavailableError(f"The services have different models: {model} and {self._app.settings.model}.")
 
 
 def _among(names: set[str]) -> Callable[[float, Entry], list[ConceptScore]]:

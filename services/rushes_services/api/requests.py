@@ -14,7 +14,7 @@ from rushes.store.catalog.records import Kind, Lane, Metadata, Profile, State, S
 from rushes.store.catalog.subtitles import MOST as MOST_SUBTITLES
 from rushes.v1 import detectors_pb2, video_pb2
 from rushes.words.subtitles import MAX_BYTES as MAX_SUBTITLE_BYTES
-from rushes_services.runtime.limits import at_most
+from rushes_services.platform.limits import at_most
 
 _MOST_FIELDS = 100
 

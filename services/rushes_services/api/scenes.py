@@ -9,9 +9,9 @@ from rushes.store.catalog.records import Run
 from rushes.store.entries import METADATA, PICTURE, Entry, Moment, Scope
 from rushes.structure.outline import Outline, Segment
 from rushes_services.api.ranking import Query, Row
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.topology import STRUCTURE
-from rushes_services.runtime.wholes import whole
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.results import whole
+from rushes_services.pipeline.stages import STRUCTURE
 
 _READERS = 8
 
@@ -19,8 +19,8 @@ _READERS = 8
 class Scenes:
     """For one search. A video that has no scenes yet keeps its shots."""
 
-    def __init__(self, parts: Parts) -> None:
-        self._parts = parts
+    def __init__(self, app: AppContext) -> None:
+        self._app = app
         self._known: dict[str, tuple[Run, Outline] | None] = {}
 
     def widening(self, query: Query) -> Query:
@@ -32,7 +32,7 @@ class Scenes:
         return replace(query, find=find, warnings=(*query.warnings, *self.warnings()))
 
     def warnings(self) -> list[str]:
-        lacking = self._parts.catalog.videos.count_lacking(STRUCTURE.name)
+        lacking = self._app.catalog.videos.count_lacking(STRUCTURE.name)
         advice = (
             "of the videos have no scenes yet, so their hits are shots. `rushes reindex --profile full` finds them."
         )
@@ -66,8 +66,8 @@ class Scenes:
         return replace(entry, start=first.start, end=last.end, start_timecode=facts.timecode.at(first.start))
 
     def _read(self, run_id: str) -> tuple[Run, Outline] | None:
-        run = self._parts.catalog.runs.get(run_id)
-        return (run, outline) if run and (outline := whole(self._parts, run, STRUCTURE)) else None
+        run = self._app.catalog.runs.get(run_id)
+        return (run, outline) if run and (outline := whole(self._app, run, STRUCTURE)) else None
 
 
 def holding(segments: Sequence[Segment], time: float) -> Segment:

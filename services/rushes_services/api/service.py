@@ -10,44 +10,44 @@ from rushes.v1 import (
     programmes_pb2_grpc,
     search_pb2_grpc,
 )
-from rushes_services.api.admissions import Admissions
-from rushes_services.api.concepts import Concepts
-from rushes_services.api.detectors import Detectors
-from rushes_services.api.editing import Editing
-from rushes_services.api.enrichment import Enrichment
-from rushes_services.api.exports import Exports
-from rushes_services.api.library import Library
-from rushes_services.api.listeners import Listeners
-from rushes_services.api.programmes import Programmes
+from rushes_services.api.ingest.ingestor import Ingestor
+from rushes_services.api.ingest.listeners import Listeners
+from rushes_services.api.ingest.unblocker import Unblocker
+from rushes_services.api.ingest.watcher import Watcher
 from rushes_services.api.providers import Providers
-from rushes_services.api.search import Search
-from rushes_services.api.unblocker import Unblocker
-from rushes_services.api.watcher import Watcher
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.service import Chore, Service
+from rushes_services.api.servicers.concepts import Concepts
+from rushes_services.api.servicers.detectors import Detectors
+from rushes_services.api.servicers.editing import Editing
+from rushes_services.api.servicers.enrichment import Enrichment
+from rushes_services.api.servicers.exports import Exports
+from rushes_services.api.servicers.library import Library
+from rushes_services.api.servicers.programmes import Programmes
+from rushes_services.api.servicers.search import Search
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.service import PeriodicTask, Service
 
 
-def build(parts: Parts) -> Service:
-    admissions, providers, watch = Admissions(parts), Providers(parts.settings), parts.settings.watch
-    unblocker = Unblocker(parts)
-    chores = [Chore("unblock", 1, unblocker.poll)]
+def build(app: AppContext) -> Service:
+    ingestor, providers, watch = Ingestor(app), Providers(app.settings), app.settings.watch
+    unblocker = Unblocker(app)
+    periodic_tasks = [PeriodicTask("unblock", 1, unblocker.poll)]
     if watch.folders:
-        chores.append(Chore("watch", watch.interval, Watcher(parts, admissions).poll))
+        periodic_tasks.append(PeriodicTask("watch", watch.interval, Watcher(app, ingestor).poll))
     return Service(
         servicers={
-            "Library": (library_pb2_grpc.add_LibraryServicer_to_server, Library(parts, admissions)),
-            "Search": (search_pb2_grpc.add_SearchServicer_to_server, Search(parts)),
-            "Concepts": (concepts_pb2_grpc.add_ConceptsServicer_to_server, Concepts(parts.catalog)),
-            "Programmes": (programmes_pb2_grpc.add_ProgrammesServicer_to_server, Programmes(parts)),
-            "Exports": (exports_pb2_grpc.add_ExportsServicer_to_server, Exports(parts)),
-            "Editing": (editing_pb2_grpc.add_EditingServicer_to_server, Editing(parts, admissions)),
-            "Enrichment": (enrichment_pb2_grpc.add_EnrichmentServicer_to_server, Enrichment(parts, providers)),
-            "Detectors": (detectors_pb2_grpc.add_DetectorsServicer_to_server, Detectors(parts)),
+            "Library": (library_pb2_grpc.add_LibraryServicer_to_server, Library(app, ingestor)),
+            "Search": (search_pb2_grpc.add_SearchServicer_to_server, Search(app)),
+            "Concepts": (concepts_pb2_grpc.add_ConceptsServicer_to_server, Concepts(app.catalog)),
+            "Programmes": (programmes_pb2_grpc.add_ProgrammesServicer_to_server, Programmes(app)),
+            "Exports": (exports_pb2_grpc.add_ExportsServicer_to_server, Exports(app)),
+            "Editing": (editing_pb2_grpc.add_EditingServicer_to_server, Editing(app, ingestor)),
+            "Enrichment": (enrichment_pb2_grpc.add_EnrichmentServicer_to_server, Enrichment(app, providers)),
+            "Detectors": (detectors_pb2_grpc.add_DetectorsServicer_to_server, Detectors(app)),
         },
-        listeners=Listeners(parts, admissions).by_topic(),
-        chores=chores,
+        listeners=Listeners(app, ingestor).by_topic(),
+        periodic_tasks=periodic_tasks,
         calls=["mapper", "dcnn", "cascade", "handcrafted", "decode"],
-        warm_up=parts.index.exists,
+        warm_up=app.index.exists,
         recover=unblocker.poll,
         close=providers.close,
     )

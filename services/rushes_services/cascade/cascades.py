@@ -8,12 +8,14 @@ from rushes.detect.features import Feature
 from rushes.learn import plan
 from rushes.learn.arrays import Floats, Indices, blocks
 from rushes.v1 import stages_pb2, stages_pb2_grpc
-from rushes_services.runtime import features, limits, messages
-from rushes_services.runtime.parts import Parts
+from rushes_services.peers import features
+from rushes_services.pipeline.context import AppContext
+from rushes_services.platform import limits
+from rushes_services.wire import messages
 
 
 def run_cascades(
-    parts: Parts,
+    app: AppContext,
     key: str,
     keyframes: Sequence[str],
     embeddings: Floats,
@@ -21,17 +23,17 @@ def run_cascades(
     checkpoint: Callable[[], None] = lambda: None,
 ) -> Floats:
     """`known` is the scores of the encoder's stage, if the pipeline has brought them."""
-    model = parts.shelf.outline(key)
+    model = app.model_store.outline(key)
 
     def describe(feature: Feature, rows: Indices) -> Floats:
         if feature.kind == "encoder":
             return embeddings[rows]
-        return features.ask(parts, feature, [keyframes[row] for row in rows], lambda share: checkpoint())
+        return features.ask(app, feature, [keyframes[row] for row in rows], lambda share: checkpoint())
 
     def score(number: int, rows: Indices) -> Floats:
         matrices = [messages.matrix(describe(feature, rows)) for feature in model.stages[number].features]
         request = stages_pb2.ScoreFeaturesRequest(model=key, stage=number, features=matrices)
-        with parts.peers.call("agsda") as channel:
+        with app.peers.call("agsda") as channel:
             return messages.rows(stages_pb2_grpc.AgsdaStub(channel).ScoreFeatures(request, timeout=600).scores)
 
     def ask(number: int, rows: Indices) -> Floats:

@@ -12,18 +12,20 @@ from rushes.retrieve.context import in_context
 from rushes.retrieve.margins import ConceptBank
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.cascade.cascades import run_cascades
-from rushes_services.runtime import features, limits, messages
-from rushes_services.runtime.concepts import embedded_concepts
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.products import Chunk, Scores
-from rushes_services.runtime.service import Service
-from rushes_services.runtime.topology import AGSDA, CASCADE, DCNN, DECODE
-from rushes_services.runtime.work import Result, Task
+from rushes_services.peers import features
+from rushes_services.peers.concepts import embedded_concepts
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.products import Chunk, Scores
+from rushes_services.pipeline.service import Service
+from rushes_services.pipeline.stages import AGSDA, CASCADE, DCNN, DECODE
+from rushes_services.pipeline.work import Result, Task
+from rushes_services.platform import limits
+from rushes_services.wire import messages
 
 
 class Cascade(stages_pb2_grpc.CascadeServicer):
-    def __init__(self, parts: Parts) -> None:
-        self._parts = parts
+    def __init__(self, app: AppContext) -> None:
+        self._app = app
         self._bank_at = lru_cache(maxsize=1)(self._fetch_bank)
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Scores]]:
@@ -43,7 +45,7 @@ class Cascade(stages_pb2_grpc.CascadeServicer):
         self, request: stages_pb2.ScoreConceptsRequest, _: grpc.ServicerContext
     ) -> stages_pb2.ScoreConceptsResponse:
         limits.at_most(limits.PAGE, request.embeddings, "The request", "embeddings")
-        bank = self._bank(self._parts.settings.model)[1]
+        bank = self._bank(self._app.settings.model)[1]
         width = bank.vectors.shape[1]
         if {len(embedding.values) for embedding in request.embeddings} != {width}:
             raise InvalidArgumentError(f"Send one or more embeddings of {width} values, as EmbedImages gives.")
@@ -58,21 +60,21 @@ class Cascade(stages_pb2_grpc.CascadeServicer):
         keyframes, embeddings = features.checked(request.keyframes, limits.PAGE), messages.rows(request.embeddings)
         if len(keyframes) != len(embeddings):
             raise InvalidArgumentError("Send an embedding for each keyframe.")
-        scores = run_cascades(self._parts, request.model, keyframes, embeddings)
+        scores = run_cascades(self._app, request.model, keyframes, embeddings)
         return stages_pb2.RunCascadesResponse(scores=messages.matrix(scores))
 
     def _detect(self, task: Task, chunk: Chunk, vectors: Floats) -> dict[str, Floats]:
         keyframes, known = list(map(task.outputs.keyframe_key, chunk.keyframes)), task.read(AGSDA).by_model
         return {
-            key: run_cascades(self._parts, key, keyframes, vectors, known.get(key), task.checkpoint)
-            for key in self._parts.live_models()
+            key: run_cascades(self._app, key, keyframes, vectors, known.get(key), task.checkpoint)
+            for key in self._app.live_models()
         }
 
     def _bank(self, model: str) -> tuple[str, ConceptBank]:
-        return self._bank_at(model, self._parts.catalog.concepts.revision())
+        return self._bank_at(model, self._app.catalog.concepts.revision())
 
     def _fetch_bank(self, *_version: object) -> tuple[str, ConceptBank]:
-        concepts, phrases = embedded_concepts(self._parts), embedded_concepts(self._parts, phrases=True)
+        concepts, phrases = embedded_concepts(self._app), embedded_concepts(self._app, phrases=True)
         return concepts[0].model, ConceptBank(
             names=[concept.name for concept in concepts],
             vectors=messages.vectors([concept.embedding for concept in concepts]),
@@ -82,8 +84,8 @@ class Cascade(stages_pb2_grpc.CascadeServicer):
         )
 
 
-def build(parts: Parts) -> Service:
-    cascade = Cascade(parts)
+def build(app: AppContext) -> Service:
+    cascade = Cascade(app)
     return Service(
         servicers={"Cascade": (stages_pb2_grpc.add_CascadeServicer_to_server, cascade)},
         workers={CASCADE: cascade},

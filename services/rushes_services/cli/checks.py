@@ -16,11 +16,11 @@ from rushes.store.catalog.records import Lane, State
 from rushes_services.cli.download import other_models
 from rushes_services.cli.invocation import Invocation, Need
 from rushes_services.host.folder import DataFolder
-from rushes_services.runtime.faults import as_outage
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.service import Lazy
-from rushes_services.runtime.settings import Settings
-from rushes_services.runtime.topology import STAGES
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.service import Lazy
+from rushes_services.pipeline.stages import STAGES
+from rushes_services.platform.outages import as_outage
+from rushes_services.platform.settings import Settings
 
 _LOW_ON_ROOM = 2**30
 
@@ -50,13 +50,13 @@ def _checks(invocation: Invocation) -> dict[str, Callable[[], str]]:
     if invocation.server:
         return {"server": partial(_server, invocation)}
     settings = invocation.settings
-    parts = Lazy(lambda: Parts(settings))
+    app = Lazy(lambda: AppContext(settings))
     checks: dict[str, Callable[[], str]] = {
         "data": partial(_data, settings),
-        "catalog": lambda: _catalog(parts()),
-        "blobs": lambda: _blobs(parts()),
-        "index": lambda: _index(parts()),
-        "bus": lambda: _bus(parts()),
+        "catalog": lambda: _catalog(app()),
+        "blobs": lambda: _blobs(app()),
+        "index": lambda: _index(app()),
+        "bus": lambda: _bus(app()),
         "decoder": _decoder,
         "device": partial(_device, settings),
         "model": partial(_model, settings),
@@ -76,36 +76,36 @@ def _data(settings: Settings) -> str:
     return detail if free > _LOW_ON_ROOM else _Note(f"{detail} Make room: an hour of video takes about 50 MB.")
 
 
-def _catalog(parts: Parts) -> str:
-    parts.catalog.database.migrate()
-    counts = parts.catalog.runs.count_by_state()
+def _catalog(app: AppContext) -> str:
+    app.catalog.database.migrate()
+    counts = app.catalog.runs.count_by_state()
     detail = ", ".join(f"{number:,} {state}" for state, number in sorted(counts.items())) or "No videos yet"
     return _Note(f"{detail}. `rushes retry` takes up the failed.") if State.FAILED in counts else f"{detail}."
 
 
-def _blobs(parts: Parts) -> str:
+def _blobs(app: AppContext) -> str:
     folder = f"check-{secrets.token_hex(8)}"
-    parts.blobs.put(f"{folder}/check", b"check")
-    parts.blobs.get(f"{folder}/check")
-    parts.blobs.delete_folder(folder)
-    return f"{parts.blobs.locate('')} can be written and read."
+    app.blobs.put(f"{folder}/check", b"check")
+    app.blobs.get(f"{folder}/check")
+    app.blobs.delete_folder(folder)
+    return f"{app.blobs.locate('')} can be written and read."
 
 
-def _index(parts: Parts) -> str:
-    if others := parts.catalog.videos.count_under_other_models(parts.settings.model):
+def _index(app: AppContext) -> str:
+    if others := app.catalog.videos.count_under_other_models(app.settings.model):
         raise RushesError(f"{others:,} of the videos were indexed with another model. Run `rushes reindex`.")
-    expected, found = parts.catalog.videos.indexed_keyframes(parts.settings.model), parts.index.rows_by_run()
+    expected, found = app.catalog.videos.indexed_keyframes(app.settings.model), app.index.rows_by_run()
     if lacking := sum(found[run_id] < keyframes for run_id, keyframes in expected.items()):
         raise RushesError(f"It lacks {lacking:,} of the videos. `rushes reindex` puts them back, without decoding.")
     return f"{found.total():,} keyframes."
 
 
-def _bus(parts: Parts) -> str:
-    if not parts.settings.kafka.brokers:
+def _bus(app: AppContext) -> str:
+    if not app.settings.kafka.brokers:
         return "In this process."
-    parts.bus.prepare()
-    waiting = sum(parts.bus.lag(parts.topics.tasks(stage, lane)) for stage in STAGES for lane in Lane)
-    return f"Kafka at {parts.settings.kafka.brokers}, with {waiting:,} tasks waiting."
+    app.bus.prepare()
+    waiting = sum(app.bus.lag(app.topics.tasks(stage, lane)) for stage in STAGES for lane in Lane)
+    return f"Kafka at {app.settings.kafka.brokers}, with {waiting:,} tasks waiting."
 
 
 def _decoder() -> str:

@@ -8,7 +8,7 @@ from rushes.features import checkpoint
 from rushes_services.cli.output import messages, note
 
 if TYPE_CHECKING:
-    from rushes_services.runtime.settings import Settings
+    from rushes_services.platform.settings import Settings
 
 
 def fetch_model(model: str) -> None:

@@ -16,7 +16,7 @@ from rushes.errors import InvalidArgumentError
 
 if TYPE_CHECKING:
     from rushes.client import Client
-    from rushes_services.runtime.settings import Settings
+    from rushes_services.platform.settings import Settings
 
 
 class Need(Enum):
@@ -43,7 +43,7 @@ class Invocation:
 
     @cached_property
     def settings(self) -> "Settings":
-        from rushes_services.runtime.settings import load
+        from rushes_services.platform.settings import load
 
         return load(self.flags)
 
@@ -78,9 +78,9 @@ class Invocation:
         from rushes.client import Client
         from rushes_services.cli.download import fetch_model
         from rushes_services.host.process import Host
-        from rushes_services.runtime import logs
-        from rushes_services.runtime.parts import Parts
-        from rushes_services.runtime.topology import SERVICES
+        from rushes_services.pipeline.context import AppContext
+        from rushes_services.pipeline.stages import SERVICES
+        from rushes_services.platform import logs
 
         if self.settings.log_level == "debug":
             logs.configure(self.settings.log_format, "debug")
@@ -88,16 +88,16 @@ class Invocation:
             logging.disable()
         if need in (Need.SEARCH, Need.WORK):
             fetch_model(self.settings.model)
-        parts = Parts(self.settings)
-        parts.reserve.spend_on(parts.catalog.database.migrate)
+        app = AppContext(self.settings)
+        app.reserve.spend_on(app.catalog.database.migrate)
         if need is Need.WORK:
-            parts.reserve.fill()
-        host, finished = Host(parts, SERVICES, public=False), False
+            app.reserve.fill()
+        host, finished = Host(app, SERVICES, public=False), False
         if need is Need.SEARCH:  # Its model loads while the index is opened.
             host.warm_up_meanwhile("mapper")
         try:
             host.start(work=need is Need.WORK, recover=need is Need.WORK)
-            with Client(host.rpc.private_address, token=parts.owner_token) as client:
+            with Client(host.rpc.private_address, token=app.owner_token) as client:
                 yield Session(client, own=True)
             finished = True
         finally:

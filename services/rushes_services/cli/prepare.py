@@ -18,13 +18,13 @@ def prepare(invocation: Invocation) -> None:
     Every server does this as it starts. Doing it first shows a wrong setting at once.
     """
     from rushes_services.host.folder import DataFolder
-    from rushes_services.runtime.parts import Parts
+    from rushes_services.pipeline.context import AppContext
 
     DataFolder(invocation.settings.data).create()
-    parts = Parts(invocation.settings)
-    parts.catalog.database.migrate()
-    parts.bus.prepare()
-    parts.close()
+    app = AppContext(invocation.settings)
+    app.catalog.database.migrate()
+    app.bus.prepare()
+    app.close()
     click.echo("The catalog and the topics are ready.", err=True)
 
 

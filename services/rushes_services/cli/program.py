@@ -140,7 +140,7 @@ def _run() -> int:
 def _explain(error: Exception) -> str:
     if isinstance(error, RushesError):
         return str(error)
-    from rushes_services.runtime.faults import as_outage
+    from rushes_services.platform.outages import as_outage
 
     if outage := as_outage(error):
         return str(outage)

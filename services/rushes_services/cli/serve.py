@@ -26,10 +26,10 @@ def serve(invocation: Invocation, /, targets: tuple[str, ...], **addresses: str 
     from rushes_services.host.folder import DataFolder, Door
     from rushes_services.host.http import HttpServer
     from rushes_services.host.process import Host
-    from rushes_services.runtime import logs
-    from rushes_services.runtime.parts import Parts
-    from rushes_services.runtime.topology import SERVICES
-    from rushes_services.runtime.work import Stopping
+    from rushes_services.pipeline.context import AppContext
+    from rushes_services.pipeline.stages import SERVICES
+    from rushes_services.platform import logs
+    from rushes_services.platform.outages import Stopping
 
     given = {name: address for name, address in addresses.items() if address}
     settings = replace(invocation, flags={**invocation.flags, **given}).settings
@@ -48,8 +48,8 @@ def serve(invocation: Invocation, /, targets: tuple[str, ...], **addresses: str 
         if not settings.kafka.brokers and not held.enter_context(folder.try_to_work()):
             other = "A server" if folder.server() else "Another rushes command"
             raise UnavailableError(f"{other} is already running on {folder.path}. Stop it, or choose another --data.")
-        parts = Parts(settings)
-        host = Host(parts, [name for name in SERVICES if name in chosen], public=True)
+        app = AppContext(settings)
+        host = Host(app, [name for name in SERVICES if name in chosen], public=True)
         held.callback(host.stop)
         http = HttpServer(host)
         http.start()
@@ -59,11 +59,11 @@ def serve(invocation: Invocation, /, targets: tuple[str, ...], **addresses: str 
 
         if chosen & {"dcnn", "mapper"}:
             fetch_model(settings.model)
-        parts.outages.wait_out(parts.catalog.database.migrate)
-        parts.reserve.fill()
+        app.outages.wait_out(app.catalog.database.migrate)
+        app.reserve.fill()
         host.start(work=True)
         if "api" in chosen:
-            held.enter_context(folder.advertise(Door(host.rpc.private_address, parts.owner_token)))
+            held.enter_context(folder.advertise(Door(host.rpc.private_address, app.owner_token)))
         host.warm_up()
         _log.info("Serving %s: gRPC on %s, HTTP on %s", ", ".join(sorted(chosen)), host.rpc.address, http.url)
         if "api" in chosen and sys.stdout.isatty():
@@ -73,7 +73,7 @@ def serve(invocation: Invocation, /, targets: tuple[str, ...], **addresses: str 
 
 
 def _stop(*_: object) -> None:
-    from rushes_services.runtime.work import Stopping
+    from rushes_services.platform.outages import Stopping
 
     for stop_signal in (signal.SIGTERM, signal.SIGINT):
         signal.signal(stop_signal, signal.SIG_DFL)  # A second signal does not wait.

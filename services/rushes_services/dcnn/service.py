@@ -19,12 +19,14 @@ from rushes.features.devices import gpu_memory
 from rushes.features.encoders import ImageEncoder, Vectors
 from rushes.learn.arrays import Floats, blocks
 from rushes.v1 import stages_pb2, stages_pb2_grpc
-from rushes_services.runtime import features, messages, metrics
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.photos import photo
-from rushes_services.runtime.service import Lazy, Service
-from rushes_services.runtime.topology import DCNN, DECODE
-from rushes_services.runtime.work import Result, Task
+from rushes_services.peers import features
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.service import Lazy, Service
+from rushes_services.pipeline.stages import DCNN, DECODE
+from rushes_services.pipeline.work import Result, Task
+from rushes_services.platform import metrics
+from rushes_services.wire import messages
+from rushes_services.wire.photos import photo
 
 if TYPE_CHECKING:
     from rushes.features.pictures import Pictures
@@ -35,13 +37,13 @@ _FETCHERS = 16
 
 
 class Dcnn(stages_pb2_grpc.DcnnServicer):
-    def __init__(self, parts: Parts) -> None:
-        self._parts = parts
-        self._model = parts.settings.model
+    def __init__(self, app: AppContext) -> None:
+        self._app = app
+        self._model = app.settings.model
         self._network = lru_cache(maxsize=8)(self._load)
         self._one_at_a_time = threading.Lock()  # A network takes every core, or the whole GPU.
         self._fetchers = ThreadPoolExecutor(_FETCHERS, "fetch")
-        self.encoder = Lazy(lambda: ImageEncoder(parts.checkpoint(), parts.settings.device))
+        self.encoder = Lazy(lambda: ImageEncoder(app.checkpoint(), app.settings.device))
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Vectors]]:
         for task in tasks:
@@ -66,7 +68,7 @@ class Dcnn(stages_pb2_grpc.DcnnServicer):
     def DescribeKeyframes(
         self, request: stages_pb2.DescribeKeyframesRequest, _: grpc.ServicerContext
     ) -> stages_pb2.DescribeKeyframesResponse:
-        return features.answer(self._parts.blobs, request, "dcnn", self._describe)
+        return features.answer(self._app.blobs, request, "dcnn", self._describe)
 
     def _pictures(self, keyframes: Sequence[tuple[Task, float]]) -> Iterator[Image.Image]:
         """Fetched many at a time, or a GPU would spend its time waiting for S3."""
@@ -83,19 +85,19 @@ class Dcnn(stages_pb2_grpc.DcnnServicer):
             return self._network(feature)(pictures)
 
     def _load(self, feature: Feature) -> Callable[["Pictures"], Floats]:
-        device = self._parts.settings.device
+        device = self._app.settings.device
         if not feature.tuned:
             return feature.pretrained(device).transform
         with needing_torch():
             from rushes.features.backbone import Backbone
 
         backbone = Backbone(feature.network, device)
-        backbone.load(load(self._parts.shelf.read(feature.fitted, feature.weights_file)))
+        backbone.load(load(self._app.model_store.read(feature.fitted, feature.weights_file)))
         return backbone.features
 
 
-def build(parts: Parts) -> Service:
-    dcnn = Dcnn(parts)
+def build(app: AppContext) -> Service:
+    dcnn = Dcnn(app)
     metrics.DESCRIBED.labels("dcnn")
     metrics.GPU_MEMORY.set_function(gpu_memory)
     return Service(

@@ -28,7 +28,7 @@ from rushes_services.decode.events import (
     Sample,
     Split,
 )
-from rushes_services.runtime.children import now_and_then, scratch_file, serve
+from rushes_services.platform.child_processes import now_and_then, scratch_file, serve
 
 _KEYFRAME_SIDE = 640
 _PIECE = 2**20

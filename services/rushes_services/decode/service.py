@@ -24,32 +24,34 @@ from rushes_services.decode.events import (
     Sample,
     Split,
 )
-from rushes_services.runtime import messages, metrics, samples
-from rushes_services.runtime.children import Children
-from rushes_services.runtime.named_files import named_file
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.products import Chunk
-from rushes_services.runtime.service import Service
-from rushes_services.runtime.topology import DECODE
-from rushes_services.runtime.work import Result, Task
+from rushes_services.pipeline import samples
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.products import Chunk
+from rushes_services.pipeline.service import Service
+from rushes_services.pipeline.stages import DECODE
+from rushes_services.pipeline.work import Result, Task
+from rushes_services.platform import metrics
+from rushes_services.platform.child_processes import ChildProcesses
+from rushes_services.wire import messages
+from rushes_services.wire.named_files import named_file
 
 _BLANK = "Every frame is black or colour bars, so no search for a picture will find it."
 
 
 class Decode(stages_pb2_grpc.DecodeServicer):
-    def __init__(self, parts: Parts, decoders: Children[Request, Event]) -> None:
-        self._parts = parts
+    def __init__(self, app: AppContext, decoders: ChildProcesses[Request, Event]) -> None:
+        self._app = app
         self._decoders = decoders
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Chunk]]:
         for task in tasks:
-            with self._parts.masters.for_task(task.run.video_id) as file:
+            with self._app.masters.for_task(task.run.video_id) as file:
                 yield from self._split(task, file)
             yield Result(task, None)
 
     def DetectShots(self, request: stages_pb2.DetectShotsRequest, _: grpc.ServicerContext) -> Iterator[video_pb2.Shot]:
         with (
-            named_file(self._parts, request.uri) as file,
+            named_file(self._app, request.uri) as file,
             closing(self._decoders.run(Split(file), lambda: None)) as events,
         ):
             for event in events:
@@ -62,7 +64,7 @@ class Decode(stages_pb2_grpc.DecodeServicer):
         self, request: stages_pb2.CutClipRequest, context: grpc.ServicerContext
     ) -> Iterator[stages_pb2.CutClipResponse]:
         with (
-            self._parts.masters.for_request(request.video_id) as file,
+            self._app.masters.for_request(request.video_id) as file,
             closing(self._decoders.run(Cut(file, request.start, request.end), lambda: None)) as events,
         ):
             wanted = takewhile(lambda _: context.is_active(), events)
@@ -73,7 +75,7 @@ class Decode(stages_pb2_grpc.DecodeServicer):
         in_order = all(0 <= one <= other for one, other in pairwise(edge for span in spans for edge in span))
         if not (in_order and request.rate > 0 and 16 <= request.longest_side <= 1280):
             raise InvalidArgumentError("Send spans in order, a rate above 0, and a longest_side from 16 to 1,280.")
-        with self._parts.masters.for_request(request.video_id) as file:
+        with self._app.masters.for_request(request.video_id) as file:
             wanted = Excerpts(
                 file,
                 spans,
@@ -86,14 +88,14 @@ class Decode(stages_pb2_grpc.DecodeServicer):
                 yield from (stages_pb2.Frame(**vars(event)) for event in events if isinstance(event, Grey))
 
     def _split(self, task: Task, file: MediaFile) -> Iterator[Result[Chunk]]:
-        runs, length = self._parts.catalog.runs, task.run.recipe.chunk_seconds
+        runs, length = self._app.catalog.runs, task.run.recipe.chunk_seconds
         kept = runs.chunks_done(task.run, DECODE.name)  # by an attempt that was cut short
         number, keyframes = 0, list[float]()
         shots: list[Shot] = []
         cues: list[Cue] = []
-        sampling = (samples.RATE, samples.SIDE) if samples.are_wanted(self._parts, task.run) else None
-        set_aside = samples.Writer(self._parts.blobs, task.run)
-        wanted = Split(file, sampling, self._parts.settings.decoder)
+        sampling = (samples.RATE, samples.SIDE) if samples.are_wanted(self._app, task.run) else None
+        set_aside = samples.Writer(self._app.blobs, task.run)
+        wanted = Split(file, sampling, self._app.settings.decoder)
         with closing(self._decoders.run(wanted, task.checkpoint)) as events:
             for event in events:
                 match event:
@@ -121,9 +123,9 @@ class Decode(stages_pb2_grpc.DecodeServicer):
                     number, shots, cues = number + 1, [], []
 
 
-def build(parts: Parts) -> Service:
-    decoders = Children[Request, Event](f"{__package__}.child")
-    decode = Decode(parts, decoders)
+def build(app: AppContext) -> Service:
+    decoders = ChildProcesses[Request, Event](f"{__package__}.child")
+    decode = Decode(app, decoders)
     return Service(
         servicers={"Decode": (stages_pb2_grpc.add_DecodeServicer_to_server, decode)},
         workers={DECODE: decode},

@@ -12,8 +12,8 @@ from rushes.learn.arrays import sigmoid
 from rushes.retrieve.concept import ConceptScore
 from rushes.store.catalog.occurrences import Occurrence
 from rushes_services.events.footage import RunTimeline
-from rushes_services.runtime.moments import EVIDENCE, moment
-from rushes_services.runtime.topology import DCNN
+from rushes_services.pipeline.moments import EVIDENCE, moment
+from rushes_services.pipeline.stages import DCNN
 
 
 def find(

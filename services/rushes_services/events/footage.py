@@ -11,9 +11,9 @@ from rushes.events.representation import Window
 from rushes.events.timeline import Timeline
 from rushes.learn.arrays import blocks
 from rushes.store.catalog.records import Run
-from rushes_services.runtime.outputs import Outputs
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.topology import DCNN, DECODE
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.outputs import Outputs
+from rushes_services.pipeline.stages import DCNN, DECODE
 
 _READERS = 8
 _SAMPLED = 400  # videos
@@ -25,20 +25,20 @@ class RunTimeline(Timeline):
     run: Run
 
 
-def timelines(parts: Parts, runs: Sequence[Run]) -> list[RunTimeline]:
+def timelines(app: AppContext, runs: Sequence[Run]) -> list[RunTimeline]:
     """In order, but without the runs that are not wholly embedded, or have been swept."""
     chunks: dict[str, list[int]] = {run.id: [] for run in runs}
     for some in blocks(len(runs), 500):
-        for run, number in parts.catalog.runs.chunks_done_by(runs[some], DCNN.name):
+        for run, number in app.catalog.runs.chunks_done_by(runs[some], DCNN.name):
             chunks[run.id].append(number)
 
     def read(run: Run) -> RunTimeline | None:
-        outputs = Outputs(parts.blobs, run)
+        outputs = Outputs(app.blobs, run)
         try:
             shots = [shot for number in chunks[run.id] for shot in outputs.read(DECODE, number).shots]
             embeddings = [own for number in chunks[run.id] if len(own := outputs.read(DCNN, number))]
         except FileNotFoundError:
-            if parts.catalog.runs.retired_among([run.id]):
+            if app.catalog.runs.retired_among([run.id]):
                 return None
             raise
         # The count of keyframes is known only once decoding has ended.
@@ -51,9 +51,9 @@ def timelines(parts: Parts, runs: Sequence[Run]) -> list[RunTimeline]:
         return [timeline for timeline in pool.map(read, runs) if timeline is not None]
 
 
-def sampled(parts: Parts) -> list[Run]:
+def sampled(app: AppContext) -> list[Run]:
     """As good as random, and the same for the same footage."""
-    videos = parts.catalog.videos.sample(parts.settings.model, _SAMPLED)
+    videos = app.catalog.videos.sample(app.settings.model, _SAMPLED)
     return few_hours([video.serving for video in videos if video.serving])
 
 

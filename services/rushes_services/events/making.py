@@ -26,11 +26,12 @@ from rushes.store.index import Probe, View
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.events import footage
 from rushes_services.events.motion import Watcher
-from rushes_services.runtime import briefs, features, messages
-from rushes_services.runtime.concepts import embedded_concepts
-from rushes_services.runtime.jobs import Announce
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.shelf import EventOrder
+from rushes_services.peers import features
+from rushes_services.peers.concepts import embedded_concepts
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.jobs import Announce
+from rushes_services.pipeline.model_store import EventOrder
+from rushes_services.wire import briefs, messages
 
 _LIKELIEST = 2000  # keyframes, whose videos feedback looks through
 _MOST_VIDEOS = 300
@@ -40,27 +41,27 @@ _UNMAPPED = (
 
 
 class Making:
-    def __init__(self, parts: Parts, job: Job, announce: Announce) -> None:
-        self._parts, self._job, self._announce = parts, job, announce
-        self._watch = Watcher(parts, partial(announce, "Extracting motion"))
+    def __init__(self, app: AppContext, job: Job, announce: Announce) -> None:
+        self._app, self._job, self._announce = app, job, announce
+        self._watch = Watcher(app, partial(announce, "Extracting motion"))
 
     def run(self) -> None:
-        parts, job = self._parts, self._job
-        order = parts.shelf.event_order(job.key)
+        app, job = self._app, self._job
+        order = app.model_store.event_order(job.key)
         with threadpool_limits(cores(), "blas"):
             model, summaries = self._describe(order.name, order.brief) if order.brief else self._train(order)
         if unread := len(self._watch.unread):
             warning = f"{unread:,} of the videos could not be read again, so their motion was not learnt from."
             summaries = [replace(summary, warnings=(*summary.warnings, warning)) for summary in summaries]
-        parts.shelf.store(job.key, model)
-        if not parts.catalog.jobs.trained(job, parts.settings.model, summaries):
-            parts.catalog.garbage.condemn(model_folder(job.key), 0)  # It was cancelled, and swept, just before.
+        app.model_store.store(job.key, model)
+        if not app.catalog.jobs.trained(job, app.settings.model, summaries):
+            app.catalog.garbage.condemn(model_folder(job.key), 0)  # It was cancelled, and swept, just before.
 
     def _train(self, order: EventOrder) -> tuple[EventModel, list[Summary]]:
         self._announce("Reading the examples", 0)
         first = {span.video_id: span for span in reversed(order.spans)}
         runs = self._serving(list(first))
-        read = self._read([*runs, *(sample := footage.sampled(self._parts))])
+        read = self._read([*runs, *(sample := footage.sampled(self._app))])
         present = {run.video_id for run in runs}
         refuse(
             [f"{span.origin}: its video has left the library." for video, span in first.items() if video not in present]
@@ -83,11 +84,11 @@ class Making:
         model = EventModel((name,), (words,), self._yardstick().vectors, None, None, np.array([np.inf]))
         if brief.feedback is not False:
             self._announce("Finding the likeliest clips", 0)
-            rows = self._parts.index.search(Probe(words.vector, View.ALONE, PAR_SHARE), Scope(), _LIKELIEST)
-            best_first = self._parts.catalog.videos.get_many(list(dict.fromkeys(entry.video_id for _, entry in rows)))
+            rows = self._app.index.search(Probe(words.vector, View.ALONE, PAR_SHARE), Scope(), _LIKELIEST)
+            best_first = self._app.catalog.videos.get_many(list(dict.fromkeys(entry.video_id for _, entry in rows)))
             enough = footage.few_hours([video.serving for video in best_first[:_MOST_VIDEOS] if video.serving])
             likeliest = self._serving([run.video_id for run in enough])
-            candidates = footage.windows(self._read([*likeliest, *footage.sampled(self._parts)]).values())
+            candidates = footage.windows(self._read([*likeliest, *footage.sampled(self._app)]).values())
             model = with_feedback(model, candidates, self._watch, forced=bool(brief.feedback))
         used = {
             "embedding": brief.route != "concepts" or not words.concepts,
@@ -111,23 +112,23 @@ class Making:
 
     def _kit(self, name: str) -> Kit:
         """The one that the event was described with, if it was."""
-        earlier = (one.summary.brief for one in self._parts.catalog.events.active(name))
+        earlier = (one.summary.brief for one in self._app.catalog.events.active(name))
         return next((brief.kit for brief in earlier if brief), Kit(name))
 
     def _serving(self, video_ids: list[str]) -> list[Run]:
         """In order of fingerprint, so that the same footage always gives the same model."""
-        videos = sorted(self._parts.catalog.videos.get_many(video_ids), key=lambda video: video.fingerprint)
+        videos = sorted(self._app.catalog.videos.get_many(video_ids), key=lambda video: video.fingerprint)
         return [
-            video.serving for video in videos if video.serving and video.is_searchable_with(self._parts.settings.model)
+            video.serving for video in videos if video.serving and video.is_searchable_with(self._app.settings.model)
         ]
 
     def _read(self, runs: list[Run]) -> dict[str, Timeline]:
         distinct = list({run.id: run for run in runs}.values())
-        return {timeline.run.id: timeline for timeline in footage.timelines(self._parts, distinct)}
+        return {timeline.run.id: timeline for timeline in footage.timelines(self._app, distinct)}
 
     def _words(self, brief: Brief) -> Words:
         try:
-            with self._parts.peers.call("mapper") as channel:
+            with self._app.peers.call("mapper") as channel:
                 request = stages_pb2.MapEventRequest(brief=briefs.message(brief))
                 mapped = stages_pb2_grpc.MapperStub(channel).MapEvent(request, timeout=features.PATIENCE)
         except ModelError as error:  # To wait for it would hold up every later job.
@@ -144,5 +145,5 @@ class Making:
         )
 
     def _yardstick(self) -> Yardstick:
-        built_in = [concept for concept in embedded_concepts(self._parts) if concept.yardstick]
+        built_in = [concept for concept in embedded_concepts(self._app) if concept.yardstick]
         return Yardstick([one.name for one in built_in], messages.vectors([one.embedding for one in built_in]))

@@ -18,9 +18,10 @@ from rushes.features.motion.trajectories import RATE, SIDE, Tracker
 from rushes.learn.arrays import Floats, Indices
 from rushes.media.reel import Pixels
 from rushes_services.events.footage import RunTimeline
-from rushes_services.runtime import frames, metrics
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.topology import DECODE
+from rushes_services.peers import frames
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.stages import DECODE
+from rushes_services.platform import metrics
 
 _log = logging.getLogger(__name__)
 
@@ -34,8 +35,8 @@ ByBeat = dict[int, Floats]
 class Watcher:
     """A `Watch` for timelines of runs. `on_progress` is called often, on the caller's thread, and may raise."""
 
-    def __init__(self, parts: Parts, on_progress: Callable[[float], None]) -> None:
-        self._parts, self._on_progress = parts, on_progress
+    def __init__(self, app: AppContext, on_progress: Callable[[float], None]) -> None:
+        self._app, self._on_progress = app, on_progress
         self.unread: set[str] = set()  # videos
 
     def __call__(self, wanted: Mapping[Timeline, Indices]) -> dict[Timeline, ByBeat]:
@@ -90,18 +91,18 @@ class Watcher:
 
     def _frames(self, timeline: RunTimeline, beats: Indices) -> Generator[tuple[int, Pixels], None, None]:
         spans = zip(timeline.starts[beats].tolist(), timeline.ends[beats].tolist(), strict=True)
-        with closing(frames.frames(self._parts, timeline.run.video_id, spans, RATE, SIDE)) as read:
+        with closing(frames.frames(self._app, timeline.run.video_id, spans, RATE, SIDE)) as read:
             for time, picture in map(frames.timed, read):
                 yield int(np.searchsorted(timeline.starts, time + 2e-4)) - 1, picture
 
     def _kept(self, timeline: RunTimeline) -> ByBeat:
-        arrays = load(data) if (data := self._parts.blobs.find(_key(timeline))) else None
+        arrays = load(data) if (data := self._app.blobs.find(_key(timeline))) else None
         return dict(zip(arrays["beats"].tolist(), arrays["vectors"], strict=True)) if arrays else {}
 
     def _keep(self, timeline: RunTimeline, by_beat: ByBeat) -> None:
         arrays = {"beats": np.array(list(by_beat)), "vectors": np.array(list(by_beat.values()))}
-        self._parts.blobs.put(_key(timeline), save(arrays))
-        self._parts.catalog.runs.discard(timeline.run.id)  # if it was swept meanwhile
+        self._app.blobs.put(_key(timeline), save(arrays))
+        self._app.catalog.runs.discard(timeline.run.id)  # if it was swept meanwhile
 
 
 def _key(timeline: RunTimeline) -> str:

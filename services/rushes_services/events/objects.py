@@ -7,22 +7,23 @@ from rushes.detect.summary import Summary
 from rushes.store.catalog.occurrences import Occurrence
 from rushes.store.catalog.records import Job, Run
 from rushes_services.events.scoring import score_library
-from rushes_services.runtime import hits, objects
-from rushes_services.runtime.jobs import Announce
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.topology import DCNN
+from rushes_services.peers import objects
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.jobs import Announce
+from rushes_services.pipeline.stages import DCNN
+from rushes_services.wire import hits
 
 _MOST_APPEARANCES = 5000  # that one search records
 
 
 class Objects:
-    def __init__(self, parts: Parts) -> None:
-        self._parts, self._catalog = parts, parts.catalog
+    def __init__(self, app: AppContext) -> None:
+        self._app, self._catalog = app, app.catalog
 
     def make(self, job: Job, announce: Announce) -> None:
         """The views are the model."""
-        order = self._parts.shelf.object_order(job.key)
-        objects.check(self._parts, order.views)
+        order = self._app.model_store.object_order(job.key)
+        objects.check(self._app, order.views)
         summary = Summary(
             order.name,
             column=0,
@@ -32,15 +33,15 @@ class Objects:
             held_out_ap=0,
             text_only_ap=0,
             parts=("keypoints",),
-            warnings=hits.unsearched(self._parts),
+            warnings=hits.unsearched(self._app),
         )
-        self._catalog.jobs.trained(job, self._parts.settings.model, [summary])
+        self._catalog.jobs.trained(job, self._app.settings.model, [summary])
 
     def score(self, job: Job, announce: Announce) -> None:
         def search(key: str) -> None:
             self._catalog.occurrences.put(key, self._find(key, None, lambda: announce("Searching the library", 0)))
 
-        score_library(self._parts, job, self._live(), search)
+        score_library(self._app, job, self._live(), search)
 
     def tag(self, run: Run, checkpoint: Callable[[], None]) -> None:
         for key in self._live():
@@ -54,9 +55,9 @@ class Objects:
         self, key: str, run_ids: Sequence[str] | None, checkpoint: Callable[[], None]
     ) -> dict[str, list[Occurrence]]:
         """By the folder of each video's embeddings."""
-        order = self._parts.shelf.object_order(key)
+        order = self._app.model_store.object_order(key)
         found: defaultdict[str, dict[float, Occurrence]] = defaultdict(dict)
-        for one in objects.appearances(self._parts, order.views, run_ids, _MOST_APPEARANCES, checkpoint):
+        for one in objects.appearances(self._app, order.views, run_ids, _MOST_APPEARANCES, checkpoint):
             if run := self._catalog.runs.get(one.run_id):
                 occurrence = Occurrence(order.name, one.hit.score, hits.moment(one.run_id, one.hit))
                 found[run.folders[DCNN.name]][one.hit.start] = occurrence

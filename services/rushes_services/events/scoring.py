@@ -12,19 +12,19 @@ from rushes.store.catalog.records import Job, JobState, Run
 from rushes_services.events import footage
 from rushes_services.events.finding import find
 from rushes_services.events.motion import Watcher
-from rushes_services.runtime import metrics
-from rushes_services.runtime.jobs import Announce
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.topology import DCNN
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.jobs import Announce
+from rushes_services.pipeline.stages import DCNN
+from rushes_services.platform import metrics
 
 _RUNS_AT_ONCE = 500
 _SECONDS_AT_ONCE = 1800
 _SAMPLE = 4000  # windows
 
 
-def score_library(parts: Parts, job: Job, live: Collection[str], score: Callable[[str], None]) -> None:
+def score_library(app: AppContext, job: Job, live: Collection[str], score: Callable[[str], None]) -> None:
     """Calls `score` with the key of each live model that the job switches to, and then swaps their detectors in."""
-    jobs = parts.catalog.jobs
+    jobs = app.catalog.jobs
     for version in sorted(set(job.switches.values())):
         if (made := jobs.get(version)) and made.key in live:
             score(made.key)
@@ -33,16 +33,16 @@ def score_library(parts: Parts, job: Job, live: Collection[str], score: Callable
 
 
 class Archive:
-    def __init__(self, parts: Parts, models: Callable[[str], EventModel]) -> None:
-        self._parts, self._models = parts, models
+    def __init__(self, app: AppContext, models: Callable[[str], EventModel]) -> None:
+        self._app, self._models = app, models
 
     def score(self, job: Job, announce: Announce) -> None:
-        live = self._parts.catalog.events.live_models(self._parts.settings.model)
-        score_library(self._parts, job, live, lambda key: self._score(key, announce))
+        live = self._app.catalog.events.live_models(self._app.settings.model)
+        score_library(self._app, job, live, lambda key: self._score(key, announce))
 
     def _score(self, key: str, announce: Announce) -> None:
-        catalog, model, done = self._parts.catalog, self._models(key), 0.0
-        total = max(catalog.runs.seconds(self._parts.settings.model), 1)
+        catalog, model, done = self._app.catalog, self._models(key), 0.0
+        total = max(catalog.runs.seconds(self._app.settings.model), 1)
         thrift = self._thrift(model, total)
         for runs in self._batches():
             seconds = sum(run.facts.duration for run in runs if run.facts)
@@ -52,13 +52,13 @@ class Archive:
 
             report(0)
             scored = catalog.occurrences.scored(key, [run.folders[DCNN.name] for run in runs])
-            videos = footage.timelines(self._parts, [run for run in runs if run.folders[DCNN.name] not in scored])
-            catalog.occurrences.put(key, find(model, videos, Watcher(self._parts, report), thrift))
+            videos = footage.timelines(self._app, [run for run in runs if run.folders[DCNN.name] not in scored])
+            catalog.occurrences.put(key, find(model, videos, Watcher(self._app, report), thrift))
             done += seconds
 
     def _batches(self) -> Iterator[list[Run]]:
         after = ""
-        while runs := self._parts.catalog.runs.standing(self._parts.settings.model, after, _RUNS_AT_ONCE):
+        while runs := self._app.catalog.runs.standing(self._app.settings.model, after, _RUNS_AT_ONCE):
             after = runs[-1].id
             while batch := footage.few_hours(runs, _SECONDS_AT_ONCE):
                 yield batch
@@ -66,10 +66,10 @@ class Archive:
 
     def _thrift(self, model: EventModel, seconds: float) -> float:
         """How far to raise the gates, for no more of the library to pass them than `motion_hours` allows."""
-        share = 3600 * self._parts.settings.motion_hours / seconds
+        share = 3600 * self._app.settings.motion_hours / seconds
         if share >= 1 or model.second is None:
             return 0
-        sample = footage.some_windows(footage.timelines(self._parts, footage.sampled(self._parts)), _SAMPLE)
+        sample = footage.some_windows(footage.timelines(self._app, footage.sampled(self._app)), _SAMPLE)
         if not (share and sample):
             return np.inf
         return max(float(np.quantile((model.at_a_glance(sample) - model.gates).max(axis=1), 1 - share)), 0)

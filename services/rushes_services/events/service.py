@@ -16,68 +16,69 @@ from rushes_services.events.motion import Watcher
 from rushes_services.events.objects import Objects
 from rushes_services.events.scoring import Archive
 from rushes_services.events.standing import Standing
-from rushes_services.runtime import hits, metrics
-from rushes_services.runtime.jobs import Announce, JobRunner
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.service import Service
-from rushes_services.runtime.shelf import MOST_LOADED
-from rushes_services.runtime.topology import EVENTS, HANDCRAFTED
-from rushes_services.runtime.work import Result, Task
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.jobs import Announce, JobRunner
+from rushes_services.pipeline.model_store import MOST_LOADED
+from rushes_services.pipeline.service import Service
+from rushes_services.pipeline.stages import EVENTS, HANDCRAFTED
+from rushes_services.pipeline.work import Result, Task
+from rushes_services.platform import metrics
+from rushes_services.wire import hits
 
 
 class Events(stages_pb2_grpc.EventsServicer):
-    def __init__(self, parts: Parts) -> None:
-        self._parts = parts
-        self.model = lru_cache(MOST_LOADED)(lambda key: parts.shelf.stored(key, EventModel))
+    def __init__(self, app: AppContext) -> None:
+        self._app = app
+        self.model = lru_cache(MOST_LOADED)(lambda key: app.model_store.stored(key, EventModel))
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[None]]:
-        catalog, encoder = self._parts.catalog, self._parts.settings.model
+        catalog, encoder = self._app.catalog, self._app.settings.model
         for task in tasks:
             task.require_model(encoder)
             live = catalog.events.live_models(encoder)
-            videos = footage.timelines(self._parts, [task.run] if live else [])
-            watch = Watcher(self._parts, lambda _: task.checkpoint())  # noqa: B023
+            videos = footage.timelines(self._app, [task.run] if live else [])
+            watch = Watcher(self._app, lambda _: task.checkpoint())  # noqa: B023
             for key in live:
                 task.checkpoint()
                 catalog.occurrences.put(key, find(self.model(key), videos, watch))
             if HANDCRAFTED.name in task.done:
-                Objects(self._parts).tag(task.run, task.checkpoint)
-            Standing(self._parts).check(task.run)
+                Objects(self._app).tag(task.run, task.checkpoint)
+            Standing(self._app).check(task.run)
             away = MediaAwayError("its motion could not be read.") if watch.unread else None
             yield Result(task, None, stands_in_for=away)
 
     def FindEvents(
         self, request: stages_pb2.FindEventsRequest, _: grpc.ServicerContext
     ) -> Iterator[search_pb2.Occurrence]:
-        model, video = self.model(request.model), self._parts.catalog.videos.get(request.video)
-        if not (video.serving and video.is_searchable_with(self._parts.settings.model)):
+        model, video = self.model(request.model), self._app.catalog.videos.get(request.video)
+        if not (video.serving and video.is_searchable_with(self._app.settings.model)):
             raise InvalidArgumentError(f"{request.video} has not been indexed with this model.")
-        found = find(model, footage.timelines(self._parts, [video.serving]), Watcher(self._parts, lambda _: None))
-        return (hits.occurrence(self._parts, video, Kind.EVENT, one) for own in found.values() for one in own)
+        found = find(model, footage.timelines(self._app, [video.serving]), Watcher(self._app, lambda _: None))
+        return (hits.occurrence(self._app, video, Kind.EVENT, one) for own in found.values() for one in own)
 
 
-def build(parts: Parts) -> Service:
+def build(app: AppContext) -> Service:
     def make(job: Job, announce: Announce) -> None:
         from rushes_services.events.making import Making  # scikit-learn is slow to import
 
-        Making(parts, job, announce).run()
+        Making(app, job, announce).run()
 
     def carry(messages: Sequence[Message]) -> None:
         for runner in runners:
             runner.handle(messages)
 
-    events, objects = Events(parts), Objects(parts)
+    events, objects = Events(app), Objects(app)
     runners = [
-        JobRunner(Kind.EVENT, JobState.TRAINING, make, parts),
-        JobRunner(Kind.EVENT, JobState.SCORING, Archive(parts, events.model).score, parts),
-        JobRunner(Kind.OBJECT, JobState.TRAINING, objects.make, parts),
-        JobRunner(Kind.OBJECT, JobState.SCORING, objects.score, parts),
+        JobRunner(Kind.EVENT, JobState.TRAINING, make, app),
+        JobRunner(Kind.EVENT, JobState.SCORING, Archive(app, events.model).score, app),
+        JobRunner(Kind.OBJECT, JobState.TRAINING, objects.make, app),
+        JobRunner(Kind.OBJECT, JobState.SCORING, objects.score, app),
     ]
     for kind in Kind:
         metrics.MATCHES.labels(kind)
     return Service(
         servicers={"Events": (stages_pb2_grpc.add_EventsServicer_to_server, events)},
         workers={EVENTS: events},
-        listeners={parts.topics.jobs(JobState.TRAINING, Kind.EVENT): carry},
+        listeners={app.topics.jobs(JobState.TRAINING, Kind.EVENT): carry},
         calls=["mapper", "decode", "handcrafted"],
     )

@@ -8,27 +8,27 @@ from rushes.store.catalog.matches import Finding
 from rushes.store.catalog.occurrences import Occurrence
 from rushes.store.catalog.records import WHOLE, Kind, Run, State
 from rushes.text import fold
-from rushes_services.runtime import metrics
-from rushes_services.runtime.moments import moment
-from rushes_services.runtime.outputs import Outputs
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.tags import TrainedTags
-from rushes_services.runtime.topology import CASCADE, DCNN, DECODE
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.moments import moment
+from rushes_services.pipeline.outputs import Outputs
+from rushes_services.pipeline.stages import CASCADE, DCNN, DECODE
+from rushes_services.pipeline.tags import TrainedTags
+from rushes_services.platform import metrics
 
 
 class Standing:
     """The detectors as they are now."""
 
-    def __init__(self, parts: Parts) -> None:
-        self._parts, catalog = parts, parts.catalog
+    def __init__(self, app: AppContext) -> None:
+        self._app, catalog = app, app.catalog
         self._ranged = [*catalog.events.active(), *catalog.objects.active()]
         self._concepts = {fold(concept.name): 0 for concept in catalog.concepts.all()}  # their versions
-        trained = (one for one in catalog.detectors.active() if one.encoder == parts.settings.model)
+        trained = (one for one in catalog.detectors.active() if one.encoder == app.settings.model)
         self._concepts |= {fold(one.summary.name): one.version for one in trained}
 
     def check(self, run: Run) -> None:
         """Indexing a video again is no news, unless it has grown."""
-        catalog = self._parts.catalog
+        catalog = self._app.catalog
         if not (self._ranged or self._concepts):
             return
         for video in catalog.videos.get_many([run.video_id]):
@@ -46,9 +46,9 @@ class Standing:
         """Shots that follow each other and show one concept are one match."""
         if not self._concepts:
             return []
-        outputs, trained = Outputs(self._parts.blobs, run), TrainedTags(self._parts, run)
+        outputs, trained = Outputs(self._app.blobs, run), TrainedTags(self._app, run)
         passages: defaultdict[str, list[list[tuple[float, Shot]]]] = defaultdict(list)
-        for number in sorted(self._parts.catalog.runs.chunks_done(run, DECODE.name) - {WHOLE}):
+        for number in sorted(self._app.catalog.runs.chunks_done(run, DECODE.name) - {WHOLE}):
             for shot, tags in zip(outputs.read(DECODE, number).shots, outputs.read(CASCADE, number).tags, strict=True):
                 for tag in (tag for tag in trained.over(tags, shot) if fold(tag.name) in self._concepts):
                     if not (own := passages[tag.name]) or own[-1][-1][1].end != shot.start:

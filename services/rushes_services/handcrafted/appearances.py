@@ -19,11 +19,12 @@ from rushes.store.catalog.records import Run
 from rushes.store.entries import Moment, Scope
 from rushes.v1 import detectors_pb2
 from rushes_services.handcrafted.archive import THREADS, Archive
-from rushes_services.runtime import frames, limits
-from rushes_services.runtime.moments import moment
-from rushes_services.runtime.outputs import Outputs
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.shots import nearest_keyframe
+from rushes_services.peers import frames
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.moments import moment
+from rushes_services.pipeline.outputs import Outputs
+from rushes_services.pipeline.shots import nearest_keyframe
+from rushes_services.platform import limits
 
 _SURE = 9  # inliers, where there are no pixels to check
 _MOST_BOXES = 5000
@@ -46,7 +47,7 @@ def templates(views: Sequence[detectors_pb2.View]) -> list[Template]:
 
 
 def appearances(
-    parts: Parts,
+    app: AppContext,
     archive: Archive,
     views: Sequence[Template],
     scope: Scope,
@@ -58,7 +59,7 @@ def appearances(
     with ThreadPoolExecutor(THREADS) as pool:
         work: deque[Future[list[Found]]] = deque()
         for folder, sightings in archive.sightings(views, haystack):
-            work.append(pool.submit(_refined, parts, haystack.runs[folder], sightings, archive.stored.plates(folder)))
+            work.append(pool.submit(_refined, app, haystack.runs[folder], sightings, archive.stored.plates(folder)))
             while work and (len(work) > 2 * THREADS or len(found) + len(work) >= limit):
                 found += work.popleft().result()
             if len(found) >= limit and len(joined(found, scope)) >= limit:
@@ -77,17 +78,19 @@ def _template(image: bytes, box: Box | None) -> Template:
     return Template.of(np.asarray(photo.picture.convert("L")), box, shown=(photo.facts.width, photo.facts.height))
 
 
-def _refined(parts: Parts, run_ids: Sequence[str], sightings: list[Sighting], plates: Sequence[Plate]) -> list[Found]:
+def _refined(
+    app: AppContext, run_ids: Sequence[str], sightings: list[Sighting], plates: Sequence[Plate]
+) -> list[Found]:
     """For each of the runs that share these keypoints."""
-    runs = [run for run in map(parts.catalog.runs.get, run_ids) if run and run.facts]
+    runs = [run for run in map(app.catalog.runs.get, run_ids) if run and run.facts]
     if not runs:
         return []
     best = max(sightings[:_OPENING], key=lambda one: one.placement.inliers)
-    outputs, time = Outputs(parts.blobs, runs[0]), best.plate.time
+    outputs, time = Outputs(app.blobs, runs[0]), best.plate.time
     stills: list[bytes] = []
 
     def read(start: float, end: float) -> list[Timed]:
-        got = list(frames.frames(parts, runs[0].video_id, [(start, end)], frames.EVERY_FRAME, SIDE, time))
+        got = list(frames.frames(app, runs[0].video_id, [(start, end)], frames.EVERY_FRAME, SIDE, time))
         stills.extend(frame.jpeg for frame in got if frame.jpeg)
         return list(map(frames.timed, got))
 
@@ -99,11 +102,11 @@ def _refined(parts: Parts, run_ids: Sequence[str], sightings: list[Sighting], pl
         found = untracked(sightings, plates) if max(one.placement.inliers for one in sightings) >= _SURE else None
     if found is None:
         return []
-    if stills and not parts.blobs.find(outputs.keyframe_key(time)):  # No keyframe need show the object.
+    if stills and not app.blobs.find(outputs.keyframe_key(time)):  # No keyframe need show the object.
         outputs.write_keyframe(time, stills[0])
-        parts.catalog.runs.discard(runs[0].id)  # if it was swept meanwhile
+        app.catalog.runs.discard(runs[0].id)  # if it was swept meanwhile
     elif not stills:
-        time = nearest_keyframe(parts, runs[0], time)
+        time = nearest_keyframe(app, runs[0], time)
     score = 0.5 + 0.5 * found.likeness * best.placement.inliers / (best.placement.inliers + 10)
     return [(round(score, 4), _moment(run, found, time, best.box)) for run in runs]
 

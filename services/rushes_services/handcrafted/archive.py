@@ -17,8 +17,8 @@ from rushes.objects.tracking import Sighting
 from rushes.store.catalog.records import WHOLE, State
 from rushes.store.inverted import InvertedFile, Segment
 from rushes_services.handcrafted.stored import Stored
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.topology import HANDCRAFTED
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.stages import HANDCRAFTED
 
 THREADS = min(cores(), 8)
 
@@ -52,9 +52,9 @@ class Haystack:
 
 
 class Archive:
-    def __init__(self, parts: Parts) -> None:
-        self._runs, self.stored = parts.catalog.runs, Stored(parts.blobs)
-        self._inverted = InvertedFile(parts.settings.data / "keypoints-1")  # The number rises with the codebook.
+    def __init__(self, app: AppContext) -> None:
+        self._runs, self.stored = app.catalog.runs, Stored(app.blobs)
+        self._inverted = InvertedFile(app.settings.data / "keypoints-1")  # The number rises with the codebook.
 
     def refresh(self) -> tuple[dict[str, list[str]], list[Segment]]:
         """The runs of each folder of keypoints, and the segments that hold those."""

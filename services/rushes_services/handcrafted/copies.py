@@ -18,10 +18,10 @@ from rushes.store.catalog.records import Run, VideoFilter
 from rushes.store.catalog.searchable import ALL_RUNS
 from rushes.store.entries import Moment
 from rushes_services.handcrafted.archive import THREADS, Archive, Haystack
-from rushes_services.runtime import frames
-from rushes_services.runtime.moments import moment
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.shots import nearest_keyframe, shots_of
+from rushes_services.peers import frames
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.moments import moment
+from rushes_services.pipeline.shots import nearest_keyframe, shots_of
 
 _APART = 0.3  # seconds between the two frames whose change is compared
 _PATIENCE = 6  # plates
@@ -34,19 +34,19 @@ _SHORTEST = 0.5  # seconds
 Copy = tuple[tuple[float, float], float, Moment]  # our range, a score, and theirs
 
 
-def copies(parts: Parts, archive: Archive, run: Run, unread: set[str]) -> Iterator[Copy]:
+def copies(app: AppContext, archive: Archive, run: Run, unread: set[str]) -> Iterator[Copy]:
     """In the order of our shots. Raises BadMediaError if our own master cannot be read.
 
     Other videos that may hold a copy, but cannot be read to make sure, are added to `unread`.
     """
-    serving = frozenset(parts.catalog.videos.serving_runs(VideoFilter(), ALL_RUNS))
+    serving = frozenset(app.catalog.videos.serving_runs(VideoFilter(), ALL_RUNS))
     others = archive.among(serving - {run.id})
-    shots = [shot for shot in shots_of(parts, run) if shot.keyframes and others.runs]
+    shots = [shot for shot in shots_of(app, run) if shot.keyframes and others.runs]
     looks = [(shot, time) for shot in shots for time in _times(shot)]
     spans = [
         (start, min(start + _APART, shot.end)) for shot, time in looks for start in (time, min(time + _APART, shot.end))
     ]
-    read = map(frames.timed, frames.frames(parts, run.video_id, spans, frames.FIRST_OF_EACH, SIDE))
+    read = map(frames.timed, frames.frames(app, run.video_id, spans, frames.FIRST_OF_EACH, SIDE))
     with ThreadPoolExecutor(THREADS) as pool:
         waiting = next(read, None)
         for shot in shots:
@@ -57,7 +57,7 @@ def copies(parts: Parts, archive: Archive, run: Run, unread: set[str]) -> Iterat
             found: list[Copy] = []
             for pair in _pairs(ours):
                 candidates = list(_candidates(archive, others, pair[0], found))
-                found += filter(None, pool.map(partial(_confirmed, parts, shot, pair, unread), candidates))
+                found += filter(None, pool.map(partial(_confirmed, app, shot, pair, unread), candidates))
             yield from _distinct(found)
 
 
@@ -95,16 +95,16 @@ def _candidates(
 
 
 def _confirmed(
-    parts: Parts, shot: Shot, pair: tuple[Timed, Timed], unread: set[str], candidate: tuple[list[str], Sighting]
+    app: AppContext, shot: Shot, pair: tuple[Timed, Timed], unread: set[str], candidate: tuple[list[str], Sighting]
 ) -> Copy | None:
     """What both shots hold, once they are lined up."""
     run_ids, sighting = candidate
     (start, end), time = sighting.plate.shot, sighting.plate.time
-    if not ((run := parts.catalog.runs.get(run_ids[0])) and run.facts):
+    if not ((run := app.catalog.runs.get(run_ids[0])) and run.facts):
         return None
     near = max(time - 1.5 * EVERY, start), min(time + 1.5 * EVERY, end)
     try:
-        theirs = list(map(frames.timed, frames.frames(parts, run.video_id, [near], frames.EVERY_FRAME, SIDE)))
+        theirs = list(map(frames.timed, frames.frames(app, run.video_id, [near], frames.EVERY_FRAME, SIDE)))
     except (BadMediaError, NotFoundError):
         unread.add(run.video_id)
         return None
@@ -115,7 +115,7 @@ def _confirmed(
     if last - first < min(_SHORTEST, 0.9 * (shot.end - shot.start)):
         return None
     score = round(0.5 + 0.5 * sighting.placement.inliers / (sighting.placement.inliers + 30), 4)
-    return (first - offset, last - offset), score, moment(run, first, last, [nearest_keyframe(parts, run, time)], ())
+    return (first - offset, last - offset), score, moment(run, first, last, [nearest_keyframe(app, run, time)], ())
 
 
 def _distinct(found: list[Copy]) -> Iterator[Copy]:

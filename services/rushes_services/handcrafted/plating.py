@@ -13,24 +13,25 @@ from rushes.objects.plates import Plate
 from rushes.objects.tracking import Timed
 from rushes.segment.shots import Shot
 from rushes_services.handcrafted.stored import keypoints_key
-from rushes_services.runtime import frames, metrics
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.products import Plates
-from rushes_services.runtime.samples import RATE, grey, kept
-from rushes_services.runtime.shots import shots_of
-from rushes_services.runtime.topology import HANDCRAFTED
-from rushes_services.runtime.work import Result, Task
+from rushes_services.peers import frames
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.products import Plates
+from rushes_services.pipeline.samples import RATE, grey, kept
+from rushes_services.pipeline.shots import shots_of
+from rushes_services.pipeline.stages import HANDCRAFTED
+from rushes_services.pipeline.work import Result, Task
+from rushes_services.platform import metrics
 
 _PIECE = 2**23  # bytes
 
 
-def plate(parts: Parts, task: Task) -> Result[Plates]:
+def plate(app: AppContext, task: Task) -> Result[Plates]:
     """While the master is away, an earlier run's keypoints stand in, or else those of the keyframes."""
-    shots = list(shots_of(parts, task.run))
+    shots = list(shots_of(app, task.run))
     away = None
     with tempfile.TemporaryFile() as file:
         try:
-            found = list(_described(task, _pictures(parts, task, shots), shots, file))
+            found = list(_described(task, _pictures(app, task, shots), shots, file))
         except MediaAwayError as error:
             if HANDCRAFTED.name in task.run.fallbacks:
                 raise
@@ -41,15 +42,15 @@ def plate(parts: Parts, task: Task) -> Result[Plates]:
         size, key = file.tell(), keypoints_key(task.run.folders[HANDCRAFTED.name])
         file.seek(0)
         if size:
-            parts.blobs.put_stream(key, iter(lambda: file.read(_PIECE), b""), size)
+            app.blobs.put_stream(key, iter(lambda: file.read(_PIECE), b""), size)
     return Result(task, Plates(tuple(found)), stands_in_for=away)
 
 
-def _pictures(parts: Parts, task: Task, shots: list[Shot]) -> Iterator[Timed]:
+def _pictures(app: AppContext, task: Task, shots: list[Shot]) -> Iterator[Timed]:
     """The first frame at hand of each span."""
     spans, keyframes = plates.spans(shots), {time for shot in shots for time in shot.keyframes}
-    if not (samples := kept(parts.blobs, task.run)):
-        with closing(frames.frames(parts, task.run.video_id, spans, frames.FIRST_OF_EACH, SIDE)) as read:
+    if not (samples := kept(app.blobs, task.run)):
+        with closing(frames.frames(app, task.run.video_id, spans, frames.FIRST_OF_EACH, SIDE)) as read:
             yield from map(frames.timed, read)
         return
     time, jpeg = -1.0, b""

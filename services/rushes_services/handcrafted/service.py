@@ -18,12 +18,14 @@ from rushes_services.handcrafted.appearances import Found, appearances, joined, 
 from rushes_services.handcrafted.archive import Archive
 from rushes_services.handcrafted.copies import copies
 from rushes_services.handcrafted.plating import plate
-from rushes_services.runtime import features, hits, limits, messages, metrics
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.products import Plates
-from rushes_services.runtime.service import Chore, Service
-from rushes_services.runtime.topology import HANDCRAFTED
-from rushes_services.runtime.work import Result, Task
+from rushes_services.peers import features
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.products import Plates
+from rushes_services.pipeline.service import PeriodicTask, Service
+from rushes_services.pipeline.stages import HANDCRAFTED
+from rushes_services.pipeline.work import Result, Task
+from rushes_services.platform import limits, metrics
+from rushes_services.wire import hits, messages
 
 if TYPE_CHECKING:
     from rushes.features.handcrafted import HandcraftedFeatures
@@ -35,12 +37,12 @@ _FITTED = re.compile(r"\d{4}-[0-9a-f]+")  # how many pictures it was learnt from
 class Handcrafted(stages_pb2_grpc.HandcraftedServicer):
     """Trainings share a library's codebooks, so that the features kept for one concept serve the next."""
 
-    def __init__(self, parts: Parts) -> None:
-        self._parts, self._blobs, self.archive = parts, parts.blobs, Archive(parts)
+    def __init__(self, app: AppContext) -> None:
+        self._app, self._blobs, self.archive = app, app.blobs, Archive(app)
         self._extractor = lru_cache(maxsize=64)(self._load)
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Plates]]:
-        return (plate(self._parts, task) for task in tasks)
+        return (plate(self._app, task) for task in tasks)
 
     def MatchObject(
         self, request: stages_pb2.MatchObjectRequest, _: grpc.ServicerContext
@@ -51,23 +53,23 @@ class Handcrafted(stages_pb2_grpc.HandcraftedServicer):
         )
         scope = Scope(runs, shortest, longest)
         every: list[Found] = []
-        for _step in appearances(self._parts, self.archive, views, scope, max(request.limit, 1), every):
+        for _step in appearances(self._app, self.archive, views, scope, max(request.limit, 1), every):
             yield stages_pb2.Appearance()
         for score, found in joined(every, scope):
-            for video in self._parts.catalog.videos.get_many([found.video_id]):
-                yield stages_pb2.Appearance(run_id=found.run_id, hit=hits.hit(self._parts, video, found, score))
+            for video in self._app.catalog.videos.get_many([found.video_id]):
+                yield stages_pb2.Appearance(run_id=found.run_id, hit=hits.hit(self._app, video, found, score))
 
     def MatchFootage(
         self, request: stages_pb2.MatchFootageRequest, _: grpc.ServicerContext
     ) -> Iterator[search_pb2.FindReuseResponse]:
-        videos = self._parts.catalog.videos
+        videos = self._app.catalog.videos
         if not ((run := (ours := videos.get(request.video_id)).serving) and run.facts):
             return
         unread: set[str] = set()
         try:
-            for (start, end), score, found in copies(self._parts, self.archive, run, unread):
+            for (start, end), score, found in copies(self._app, self.archive, run, unread):
                 for video in videos.get_many([found.video_id]):
-                    hit = hits.hit(self._parts, video, found, score)
+                    hit = hits.hit(self._app, video, found, score)
                     reuse = search_pb2.Reuse(start=start, end=end, timecode=run.facts.timecode.at(start), hit=hit)
                     yield search_pb2.FindReuseResponse(reuse=reuse)
         except BadMediaError as error:
@@ -109,13 +111,13 @@ def _folder(name: str) -> str:
     return f"codebooks/{name}"
 
 
-def build(parts: Parts) -> Service:
+def build(app: AppContext) -> Service:
     metrics.DESCRIBED.labels("handcrafted")
-    handcrafted = Handcrafted(parts)
+    handcrafted = Handcrafted(app)
     return Service(
         servicers={"Handcrafted": (stages_pb2_grpc.add_HandcraftedServicer_to_server, handcrafted)},
         workers={HANDCRAFTED: handcrafted},
-        chores=[Chore("invert", 60, handcrafted.archive.refresh)],
+        periodic_tasks=[PeriodicTask("invert", 60, handcrafted.archive.refresh)],
         calls=["decode"],
         wind_up=handcrafted.archive.refresh,
     )

@@ -12,9 +12,9 @@ from rushes.objects.shortlist import Postings
 from rushes.store.blobs import Blobs
 from rushes.store.catalog.records import WHOLE
 from rushes.store.inverted import Piece, Segment
-from rushes_services.runtime.outputs import product_key
-from rushes_services.runtime.products import Json, Plates
-from rushes_services.runtime.topology import HANDCRAFTED
+from rushes_services.pipeline.outputs import product_key
+from rushes_services.pipeline.products import Json, Plates
+from rushes_services.pipeline.stages import HANDCRAFTED
 
 _PLATES_AT_ONCE = 1000
 

@@ -25,7 +25,7 @@ from rushes_services.web.routes import HEADERS, routes
 
 class HttpServer:
     def __init__(self, host: Host) -> None:
-        settings = host.parts.settings
+        settings = host.app.settings
         name = settings.http.rpartition(":")[0]
         self._host = host
         self._socket = bind(settings.http, "--http", settings)

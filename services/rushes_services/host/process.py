@@ -15,12 +15,12 @@ from rushes.errors import InvalidArgumentError
 from rushes.features.devices import give_way
 from rushes.store.catalog.records import Lane
 from rushes_services.host.rpc import RpcServer
-from rushes_services.runtime import metrics
-from rushes_services.runtime.access import Access, Role
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.runner import Runner
-from rushes_services.runtime.service import Chore, Service
-from rushes_services.runtime.work import Stopping
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.runner import Runner
+from rushes_services.pipeline.service import PeriodicTask, Service
+from rushes_services.platform import metrics
+from rushes_services.platform.access import Access, Role
+from rushes_services.platform.outages import Stopping
 
 _log = logging.getLogger(__name__)
 
@@ -29,35 +29,35 @@ _GRACE = 20  # seconds
 
 
 class Host:
-    def __init__(self, parts: Parts, targets: Collection[str], *, public: bool) -> None:
+    def __init__(self, app: AppContext, targets: Collection[str], *, public: bool) -> None:
         """A host that is not `public` answers only the owner of the data folder, on a port of its own."""
-        self.parts = parts
+        self.app = app
         self.ready = threading.Event()
         self._topics_exist = threading.Event()
         self._threads: list[threading.Thread] = []
         self._services: dict[str, Service] = {
-            name: importlib.import_module(f"rushes_services.{name}.service").build(parts) for name in targets
+            name: importlib.import_module(f"rushes_services.{name}.service").build(app) for name in targets
         }
         for name, service in self._services.items():
             for peer in set(service.calls) - set(targets):
-                if peer not in parts.peers:
+                if peer not in app.peers:
                     raise InvalidArgumentError(f"{name} calls {peer}. Set peers.{peer}, or add --target {peer}.")
 
         self.public = frozenset(self._services["api"].servicers if "api" in targets else ())  # by gRPC name
-        service_token, tokens = secrets.token_hex(24), parts.settings.tokens
+        service_token, tokens = secrets.token_hex(24), app.settings.tokens
         open_door = public and not any(listed for _, listed in tokens)
         self.access = Access(
             tokens,
-            owner_token=parts.owner_token,
+            owner_token=app.owner_token,
             service_token=service_token,
             anonymous=Role.ADMIN if open_door else Role.NOBODY,
         )
-        self.rpc = RpcServer(parts.settings, self.access, self._services.values(), public=public)
+        self.rpc = RpcServer(app.settings, self.access, self._services.values(), public=public)
         for name in targets:
-            parts.peers.add(name, Connection(self.rpc.private_address, service_token))
+            app.peers.add(name, Connection(self.rpc.private_address, service_token))
 
     def start(self, *, work: bool, recover: bool = False) -> None:
-        """Answer calls. With `work`, also take tasks from the bus and do the chores.
+        """Answer calls. With `work`, also take tasks from the bus and do the periodic_tasks.
 
         With `recover`, first find what earlier commands have left to do, so that this one can wait for it.
         """
@@ -65,16 +65,16 @@ class Host:
         for service in self._services.values() if recover else ():
             service.recover()
         if work:  # Topics come back by themselves if Kafka loses them.
-            self._spawn("topics", partial(self._repeat, Chore("topics", 60, self._prepare_bus)))
+            self._spawn("topics", partial(self._repeat, PeriodicTask("topics", 60, self._prepare_bus)))
         for service in self._services.values() if work else ():
             for stage, worker in service.workers.items():
                 for lane in Lane:
-                    runner = Runner(stage, lane, worker, self.parts)
-                    self._listen(self.parts.topics.tasks(stage, lane), runner.handle, stage.batch, stage.heavy)
+                    runner = Runner(stage, lane, worker, self.app)
+                    self._listen(self.app.topics.tasks(stage, lane), runner.handle, stage.batch, stage.heavy)
             for topic, handle in service.listeners.items():
                 self._listen(topic, handle, 1)
-            for chore in service.chores:
-                self._spawn(chore.name, partial(self._repeat, chore))
+            for periodic_task in service.periodic_tasks:
+                self._spawn(periodic_task.name, partial(self._repeat, periodic_task))
 
     def warm_up(self) -> None:
         for service in self._services.values():
@@ -95,12 +95,12 @@ class Host:
         """Why this process should be restarted, if it should. An outage elsewhere is no reason."""
         if dead := [thread.name for thread in self._threads if not thread.is_alive()]:
             return f"{dead[0]} has stopped"
-        return "a task makes no progress" if self.parts.pace.longest_silence() > _STUCK_AFTER else None
+        return "a task makes no progress" if self.app.pace.longest_silence() > _STUCK_AFTER else None
 
     def stop(self, *, wind_up: bool = False) -> None:
         """Work in hand stops at its next checkpoint, and is delivered again to whoever comes next."""
         self.ready.clear()
-        self.parts.stop.set()
+        self.app.stop.set()
         deadline = time.monotonic() + _GRACE
         self.rpc.stop(_GRACE / 2)
         for thread in self._threads:
@@ -111,10 +111,10 @@ class Host:
         finally:
             for service in self._services.values():
                 service.close()
-            self.parts.close()
+            self.app.close()
 
     def _prepare_bus(self) -> None:
-        self.parts.bus.prepare()
+        self.app.bus.prepare()
         self._topics_exist.set()
 
     def _listen(self, topic: str, handle: Handler, batch: int, heavy: bool = False) -> None:
@@ -122,20 +122,20 @@ class Host:
             if heavy:
                 give_way()
             if self._topics_exist.wait(1):
-                self.parts.bus.consume(topic, handle, self.parts.stop, batch)
+                self.app.bus.consume(topic, handle, self.app.stop, batch)
 
         metrics.DEAD_LETTERS.labels(topic)
-        self._spawn(topic, partial(self._repeat, Chore(topic, 1, consume)))
+        self._spawn(topic, partial(self._repeat, PeriodicTask(topic, 1, consume)))
 
-    def _repeat(self, chore: Chore) -> None:
-        stop = self.parts.stop
+    def _repeat(self, periodic_task: PeriodicTask) -> None:
+        stop = self.app.stop
         with suppress(Stopping):
             while not stop.is_set():
                 try:
-                    self.parts.outages.wait_out(chore.action)
+                    self.app.outages.wait_out(periodic_task.action)
                 except Exception:
-                    _log.exception("%s failed, and will go on.", chore.name)
-                stop.wait(chore.seconds)
+                    _log.exception("%s failed, and will go on.", periodic_task.name)
+                stop.wait(periodic_task.seconds)
 
     def _spawn(self, name: str, action: Callable[[], None]) -> None:
         self._threads.append(threading.Thread(target=action, name=name, daemon=True))

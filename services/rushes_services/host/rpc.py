@@ -10,10 +10,10 @@ from grpc_reflection.v1alpha import reflection
 
 from rushes.connection import MAX_REQUEST_BYTES
 from rushes.errors import InvalidArgumentError, UnavailableError
-from rushes_services.runtime.access import Access, is_loopback
-from rushes_services.runtime.gate import Gate
-from rushes_services.runtime.service import Service
-from rushes_services.runtime.settings import Settings
+from rushes_services.pipeline.service import Service
+from rushes_services.platform.access import Access, is_loopback
+from rushes_services.platform.interceptor import AuthInterceptor
+from rushes_services.platform.settings import Settings
 
 _OPTIONS = (
     ("grpc.max_receive_message_length", MAX_REQUEST_BYTES),
@@ -27,7 +27,7 @@ _OPTIONS = (
 
 class RpcServer:
     def __init__(self, settings: Settings, access: Access, services: Iterable[Service], *, public: bool) -> None:
-        gate = Gate(access, settings.limits)
+        gate = AuthInterceptor(access, settings.limits)
         self._server = grpc.server(
             ThreadPoolExecutor(gate.threads, "rpc"),
             interceptors=[gate],

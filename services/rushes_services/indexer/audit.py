@@ -7,11 +7,12 @@ from itertools import islice
 from typing import Any
 
 from rushes.store.catalog.records import WHOLE, Run
-from rushes_services.runtime import logs
-from rushes_services.runtime.outputs import Outputs
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.topology import INDEXER, WORDS, Stage
-from rushes_services.runtime.work import Stopping, Task, Worker
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.outputs import Outputs
+from rushes_services.pipeline.stages import INDEXER, WORDS, Stage
+from rushes_services.pipeline.work import Task, Worker
+from rushes_services.platform import logs
+from rushes_services.platform.outages import Stopping
 
 _log = logging.getLogger(__name__)
 
@@ -21,34 +22,34 @@ _EVERY_SECONDS = 3600
 class Audit:
     """Compares the index with the runs that searches see, whatever their state, and mends it from the blobs."""
 
-    def __init__(self, parts: Parts, indexer: Worker[None], words: Worker[None]) -> None:
-        self._parts = parts
-        self._catalog = parts.catalog
+    def __init__(self, app: AppContext, indexer: Worker[None], words: Worker[None]) -> None:
+        self._app = app
+        self._catalog = app.catalog
         self._workers: dict[Stage[Any], Worker[None]] = {INDEXER: indexer, WORDS: words}
         self._due = 0.0
 
     def run_if_due(self) -> None:
         """Audit at the start and then hourly, and whenever the whole index has gone."""
         now = self._catalog.database.now()
-        if not self._parts.index.exists() or now >= self._due:
+        if not self._app.index.exists() or now >= self._due:
             self._rewrite(INDEXER, self._lacking_keyframes())
             self._rewrite(WORDS, self._lacking_passages())
             self._due = now + _EVERY_SECONDS
 
     def _lacking_keyframes(self) -> list[str]:
         active = {detector.model for detector in self._catalog.detectors.active()}
-        serving_models = active.intersection(self._parts.live_models())
-        expected = self._catalog.videos.indexed_keyframes(self._parts.settings.model)  # first, as it is written last
+        serving_models = active.intersection(self._app.live_models())
+        expected = self._catalog.videos.indexed_keyframes(self._app.settings.model)  # first, as it is written last
         if not expected:
             return []
-        found = self._parts.index.rows_by_run()
+        found = self._app.index.rows_by_run()
         for key in serving_models:
-            found &= self._parts.detections.rows_by_run(key)
+            found &= self._app.detections.rows_by_run(key)
         return [run_id for run_id, count in expected.items() if found[run_id] < count]
 
     def _lacking_passages(self) -> list[str]:
-        expected = self._catalog.videos.indexed_passages(self._parts.settings.model)
-        found = self._parts.texts.rows_by_run() if expected else Counter()
+        expected = self._catalog.videos.indexed_passages(self._app.settings.model)
+        found = self._app.texts.rows_by_run() if expected else Counter()
         return [run_id for run_id, count in expected.items() if found[run_id] < count]
 
     def _rewrite(self, stage: Stage[Any], run_ids: list[str]) -> None:
@@ -81,8 +82,8 @@ class Audit:
                 yield from (self._task(run, chunk, frozenset()) for chunk in chunks)
 
     def _task(self, run: Run, chunk: int, done: frozenset[str]) -> Task:
-        return Task(run, chunk, Outputs(self._parts.blobs, run), self._checkpoint, done)
+        return Task(run, chunk, Outputs(self._app.blobs, run), self._checkpoint, done)
 
     def _checkpoint(self) -> None:
-        if self._parts.stop.is_set():
+        if self._app.stop.is_set():
             raise Stopping

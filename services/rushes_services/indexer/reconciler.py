@@ -7,12 +7,13 @@ from rushes.errors import DiskFullError
 from rushes.store.catalog.records import WHOLE, Lane, StageState, State
 from rushes.v1.bus_pb2 import Announcement
 from rushes_services.indexer.audit import Audit
-from rushes_services.runtime import hits, logs, messages, metrics
-from rushes_services.runtime.faults import as_outage
-from rushes_services.runtime.outputs import Outputs
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.service import Chore
-from rushes_services.runtime.topology import DECODE, STAGES
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.outputs import Outputs
+from rushes_services.pipeline.service import PeriodicTask
+from rushes_services.pipeline.stages import DECODE, STAGES
+from rushes_services.platform import logs, metrics
+from rushes_services.platform.outages import as_outage
+from rushes_services.wire import hits, messages
 
 _log = logging.getLogger(__name__)
 
@@ -21,29 +22,29 @@ _MEASURED_STATES = (StageState.RUNNING, StageState.WARNING, StageState.BLOCKED, 
 
 
 class Reconciler:
-    def __init__(self, parts: Parts, audit: Audit) -> None:
-        self._parts = parts
-        self._catalog = parts.catalog
-        self._born = parts.catalog.database.now()
+    def __init__(self, app: AppContext, audit: Audit) -> None:
+        self._app = app
+        self._catalog = app.catalog
+        self._born = app.catalog.database.now()
         self._audit = audit
         self._has_counted_keyframes = False
         # With no Kafka this is the only process that takes uploads, so any that was begun before it is dead.
-        self._has_dead_uploads = not parts.settings.kafka.brokers
-        self.chores = (
-            Chore("republish", min(parts.settings.overdue_seconds / 4, 10), self.republish),
-            Chore("sweep", 2, self.sweep),
-            Chore("announce", 0.5, self.announce),
-            Chore("tidy", 60, self.tidy),
-            Chore("audit", 60, self.audit),
-            Chore("measure", 10, self.measure),
+        self._has_dead_uploads = not app.settings.kafka.brokers
+        self.periodic_tasks = (
+            PeriodicTask("republish", min(app.settings.overdue_seconds / 4, 10), self.republish),
+            PeriodicTask("sweep", 2, self.sweep),
+            PeriodicTask("announce", 0.5, self.announce),
+            PeriodicTask("tidy", 60, self.tidy),
+            PeriodicTask("audit", 60, self.audit),
+            PeriodicTask("measure", 10, self.measure),
         )
 
     def republish(self) -> None:
         """Sends again the tasks that the bus has lost, or was never given."""
-        patience, now = self._parts.settings.overdue_seconds, self._catalog.database.now()
-        for job in self._catalog.jobs.overdue(now - patience if self._parts.settings.kafka.brokers else self._born):
-            self._parts.dispatch.job(job)
-        if self._parts.settings.kafka.brokers:  # With nothing queued, a quiet run is surely not just waiting.
+        patience, now = self._app.settings.overdue_seconds, self._catalog.database.now()
+        for job in self._catalog.jobs.overdue(now - patience if self._app.settings.kafka.brokers else self._born):
+            self._app.dispatch.job(job)
+        if self._app.settings.kafka.brokers:  # With nothing queued, a quiet run is surely not just waiting.
             self._republish(before=None if any(self._lags().values()) else now - patience)
         else:  # The bus of one process loses nothing, but it began empty.
             self._republish(before=self._born)
@@ -52,18 +53,18 @@ class Reconciler:
         """Removes the blobs and index rows of deleted and superseded runs."""
         garbage = self._catalog.garbage
         if self._has_dead_uploads:
-            self._parts.reserve.spend_on(lambda: garbage.abandon_uploads(silent_since=self._born))
+            self._app.reserve.spend_on(lambda: garbage.abandon_uploads(silent_since=self._born))
             self._has_dead_uploads = False
         while litter := garbage.due(_AT_ONCE):
             for folder in {item.folder for item in litter if item.folder}:
-                self._parts.blobs.delete_folder(folder)
+                self._app.blobs.delete_folder(folder)
             if run_ids := {item.run_id for item in litter if item.run_id}:
-                self._parts.lance.delete(run_ids)
+                self._app.lance.delete(run_ids)
             garbage.swept(litter)
 
     def announce(self) -> None:
         while waiting := self._catalog.announcements.waiting(_AT_ONCE):
-            self._parts.dispatch.announce(
+            self._app.dispatch.announce(
                 [
                     Announcement(
                         id=one.id,
@@ -76,17 +77,17 @@ class Reconciler:
             )
             self._catalog.announcements.sent(waiting)
         while matches := self._catalog.matches.waiting(_AT_ONCE):
-            self._parts.dispatch.matches(hits.matches(self._parts, matches))
+            self._app.dispatch.matches(hits.matches(self._app, matches))
             self._catalog.matches.sent([match.number for match in matches])
 
     def tidy(self) -> None:
-        metrics.INDEX_ROWS.set(self._parts.index.count())
-        for table in (self._parts.texts, self._parts.index, self._parts.detections):
+        metrics.INDEX_ROWS.set(self._app.index.count())
+        for table in (self._app.texts, self._app.index, self._app.detections):
             table.tidy()
-        self._parts.detections.drop_all_but(self._catalog.detectors.kept_models)
+        self._app.detections.drop_all_but(self._catalog.detectors.kept_models)
         self._catalog.runs.forget_retired()
         self._catalog.matches.forget_old()
-        self._parts.reserve.fill()
+        self._app.reserve.fill()
 
     def audit(self) -> None:
         if not self._has_counted_keyframes:
@@ -118,21 +119,21 @@ class Reconciler:
         """The first release did not, and a migration cannot, since only the blobs know them."""
         runs = self._catalog.runs
         for run in runs.without_poster():
-            outputs, chunks = Outputs(self._parts.blobs, run), sorted(runs.chunks_done(run, DECODE.name) - {WHOLE})
+            outputs, chunks = Outputs(self._app.blobs, run), sorted(runs.chunks_done(run, DECODE.name) - {WHOLE})
             with suppress(FileNotFoundError):  # deleted meanwhile
                 times = [time for chunk in chunks for time in outputs.read(DECODE, chunk).keyframes]
                 if times and run.facts:
                     runs.amend(run.id, run.facts.with_keyframes(times))
 
     def _lags(self) -> dict[tuple[str, Lane], int]:
-        bus, topics = self._parts.bus, self._parts.topics
+        bus, topics = self._app.bus, self._app.topics
         return {(stage.name, lane): bus.lag(topics.tasks(stage, lane)) for stage in STAGES for lane in Lane}
 
     def _republish(self, before: float | None) -> None:
-        while runs := self._catalog.runs.overdue(self._parts.settings.overdue_seconds, _AT_ONCE, before):
+        while runs := self._catalog.runs.overdue(self._app.settings.overdue_seconds, _AT_ONCE, before):
             for run in runs:
                 with logs.about(video_id=run.video_id):
-                    count = self._parts.dispatch.resume(run)
+                    count = self._app.dispatch.resume(run)
                     metrics.REPUBLISHED.inc(count)
                     _log.info("Sent %d overdue tasks again.", count)
             self._catalog.runs.touch([run.id for run in runs])

@@ -16,11 +16,13 @@ from rushes.segment.shots import Shot
 from rushes.store.catalog.records import Job, JobState, Run
 from rushes.store.entries import Entry
 from rushes.v1 import stages_pb2, stages_pb2_grpc
-from rushes_services.runtime import features, limits, messages, metrics
-from rushes_services.runtime.jobs import Announce
-from rushes_services.runtime.outputs import Outputs
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.topology import DCNN, DECODE
+from rushes_services.peers import features
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.jobs import Announce
+from rushes_services.pipeline.outputs import Outputs
+from rushes_services.pipeline.stages import DCNN, DECODE
+from rushes_services.platform import limits, metrics
+from rushes_services.wire import messages
 
 _RUNS_AT_ONCE = 500
 _CHUNKS_IN_A_CALL = 32
@@ -55,7 +57,7 @@ class Passage:
         return cls(chunk.shots, entries, outputs.read(DCNN, number))
 
 
-def score(parts: Parts, key: str, passages: Sequence[Passage]) -> Floats:
+def score(app: AppContext, key: str, passages: Sequence[Passage]) -> Floats:
     """The final scores of all their keyframes, of which there must be some."""
     names = [entry.keyframe for passage in passages for entry in passage.entries]
     embeddings = np.concatenate([passage.embeddings for passage in passages])
@@ -64,10 +66,10 @@ def score(parts: Parts, key: str, passages: Sequence[Passage]) -> Floats:
     for some in blocks(len(names), limits.rows_in_a_message(max(embeddings.shape[1], limits.CONCEPTS))):
         run = stages_pb2.RunCascadesRequest(model=key, keyframes=names[some])
         run.embeddings.CopyFrom(messages.matrix(embeddings[some]))
-        with parts.peers.call("cascade") as channel:
+        with app.peers.call("cascade") as channel:
             first = stages_pb2_grpc.CascadeStub(channel).RunCascades(run, timeout=features.PATIENCE).scores
         refine = stages_pb2.RefineScoresRequest(model=key, scores=first, passages=numbers[some])
-        with parts.peers.call("stacking") as channel:
+        with app.peers.call("stacking") as channel:
             found.append(messages.rows(stages_pb2_grpc.StackingStub(channel).RefineScores(refine, timeout=600).scores))
     return np.concatenate(found)
 
@@ -78,12 +80,12 @@ class Archive:
     That leaves no gap: the job's models were live before it began, so the indexer scores any later chunk with them.
     """
 
-    def __init__(self, parts: Parts) -> None:
-        self._parts = parts
-        self._runs = parts.catalog.runs
+    def __init__(self, app: AppContext) -> None:
+        self._app = app
+        self._runs = app.catalog.runs
 
     def score(self, job: Job, announce: Announce) -> None:
-        catalog, live = self._parts.catalog, self._parts.live_models()
+        catalog, live = self._app.catalog, self._app.live_models()
         trainings = filter(None, map(catalog.jobs.get, sorted(set(job.switches.values()))))
         with ThreadPoolExecutor(_CALLS_AT_ONCE) as pool:
             for key in (training.key for training in trainings if training.key in live):
@@ -94,9 +96,9 @@ class Archive:
             metrics.JOBS.labels(JobState.DONE).inc()
 
     def _unscored(self, key: str, announce: Announce) -> Iterator[list[tuple[Run, int]]]:
-        scored, after, seen = self._parts.detections.rows_by_run(key), "", 0
+        scored, after, seen = self._app.detections.rows_by_run(key), "", 0
         total = max(sum(self._runs.count_by_state().values()), 1)
-        while runs := self._runs.standing(self._parts.settings.model, after, _RUNS_AT_ONCE):
+        while runs := self._runs.standing(self._app.settings.model, after, _RUNS_AT_ONCE):
             lacking = [run for run in runs if not (run.facts and 0 < run.facts.keyframes <= scored[run.id])]
             chunks = self._runs.chunks_done_by(lacking, DCNN.name)
             for some in blocks(len(chunks), _CHUNKS_IN_A_CALL):
@@ -106,10 +108,10 @@ class Archive:
 
     def _score(self, key: str, chunks: list[tuple[Run, int]]) -> list[tuple[list[Entry], Floats]]:
         try:
-            passages = [Passage.read(Outputs(self._parts.blobs, run), run, number) for run, number in chunks]
+            passages = [Passage.read(Outputs(self._app.blobs, run), run, number) for run, number in chunks]
             passages = [passage for passage in passages if passage.entries]
             entries = [entry for passage in passages for entry in passage.entries]
-            return [(entries, score(self._parts, key, passages))] if passages else []
+            return [(entries, score(self._app, key, passages))] if passages else []
         except (FileNotFoundError, NotFoundError):
             if not (retired := self._runs.retired_among({run.id for run, _ in chunks})):
                 raise
@@ -117,6 +119,6 @@ class Archive:
 
     def _write(self, key: str, scored: list[tuple[list[Entry], Floats]]) -> None:
         if entries := [entry for own, _ in scored for entry in own]:
-            self._parts.detections.put(key, entries, np.concatenate([scores for _, scores in scored]))
+            self._app.detections.put(key, entries, np.concatenate([scores for _, scores in scored]))
             for run_id in self._runs.retired_among({entry.run_id for entry in entries}):
                 self._runs.discard(run_id)  # It may have been swept before its rows were written.

@@ -14,21 +14,21 @@ from rushes_services.indexer.audit import Audit
 from rushes_services.indexer.reconciler import Reconciler
 from rushes_services.indexer.scoring import Archive, Passage, score
 from rushes_services.indexer.words import Words
-from rushes_services.runtime.jobs import JobRunner
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.service import Service
-from rushes_services.runtime.topology import CASCADE, INDEXER, STACKING, WORDS
-from rushes_services.runtime.work import Result, Task
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.jobs import JobRunner
+from rushes_services.pipeline.service import Service
+from rushes_services.pipeline.stages import CASCADE, INDEXER, STACKING, WORDS
+from rushes_services.pipeline.work import Result, Task
 
 
 class Indexer(stages_pb2_grpc.IndexerServicer):
-    def __init__(self, parts: Parts) -> None:
-        self._parts = parts
-        self._model = parts.settings.model
+    def __init__(self, app: AppContext) -> None:
+        self._app = app
+        self._model = app.settings.model
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[None]]:
         passages = {task: passage for task in tasks if (passage := self._passage(task)).entries}
-        self._parts.index.put([_points(task, passage) for task, passage in passages.items()])
+        self._app.index.put([_points(task, passage) for task, passage in passages.items()])
         if passages:
             self._put_detections(passages)
         return (Result(task, None) for task in tasks)
@@ -36,9 +36,9 @@ class Indexer(stages_pb2_grpc.IndexerServicer):
     def GetIndexStats(self, request: stages_pb2.GetIndexStatsRequest, _: grpc.ServicerContext) -> stages_pb2.IndexStats:
         return stages_pb2.IndexStats(
             model=self._model,
-            keyframes=self._parts.index.count(),
-            unindexed_keyframes=self._parts.index.count_unindexed(),
-            passages=self._parts.texts.count(),
+            keyframes=self._app.index.count(),
+            unindexed_keyframes=self._app.index.count_unindexed(),
+            passages=self._app.texts.count(),
         )
 
     def _passage(self, task: Task) -> Passage:
@@ -49,12 +49,12 @@ class Indexer(stages_pb2_grpc.IndexerServicer):
     def _put_detections(self, passages: dict[Task, Passage]) -> None:
         """A chunk that set out before a model was live has come without its scores, and is scored now."""
         brought = {task: task.read(STACKING).by_model for task in passages if STACKING.name in task.run.folders}
-        for key in self._parts.live_models():
+        for key in self._app.live_models():
             early = {task: found[key] for task, found in brought.items() if key in found}
             late = [passage for task, passage in passages.items() if task not in early]
-            scores = [*early.values(), *([score(self._parts, key, late)] if late else [])]
+            scores = [*early.values(), *([score(self._app, key, late)] if late else [])]
             entries = [entry for passage in (*map(passages.__getitem__, early), *late) for entry in passage.entries]
-            self._parts.detections.put(key, entries, np.concatenate(scores))
+            self._app.detections.put(key, entries, np.concatenate(scores))
 
 
 def _points(task: Task, passage: Passage) -> Points:
@@ -67,15 +67,15 @@ def _points(task: Task, passage: Passage) -> Points:
     )
 
 
-def build(parts: Parts) -> Service:
-    indexer, words = Indexer(parts), Words(parts)
-    reconciler = Reconciler(parts, Audit(parts, indexer, words))
-    scorer = JobRunner(Kind.CONCEPT, JobState.SCORING, Archive(parts).score, parts)
+def build(app: AppContext) -> Service:
+    indexer, words = Indexer(app), Words(app)
+    reconciler = Reconciler(app, Audit(app, indexer, words))
+    scorer = JobRunner(Kind.CONCEPT, JobState.SCORING, Archive(app).score, app)
     return Service(
         servicers={"Indexer": (stages_pb2_grpc.add_IndexerServicer_to_server, indexer)},
         workers={INDEXER: indexer, WORDS: words},
-        listeners={parts.topics.jobs(JobState.SCORING): scorer.handle},
-        chores=reconciler.chores,
+        listeners={app.topics.jobs(JobState.SCORING): scorer.handle},
+        periodic_tasks=reconciler.periodic_tasks,
         calls=["cascade", "stacking"],
         recover=reconciler.audit,
         wind_up=reconciler.wind_up,

@@ -6,29 +6,29 @@ from collections.abc import Iterator, Sequence
 from rushes.segment.shots import Shot
 from rushes.store.texts import Placed
 from rushes.words.passages import passages
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.shots import nearest, shots_of
-from rushes_services.runtime.topology import DECODE
-from rushes_services.runtime.wholes import tracks_of
-from rushes_services.runtime.work import Result, Task
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.results import tracks_of
+from rushes_services.pipeline.shots import nearest, shots_of
+from rushes_services.pipeline.stages import DECODE
+from rushes_services.pipeline.work import Result, Task
 
 
 class Words:
-    def __init__(self, parts: Parts) -> None:
-        self._parts = parts
+    def __init__(self, app: AppContext) -> None:
+        self._app = app
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[None]]:
-        self._parts.texts.put([placed for task in tasks for placed in self._placed(task)])
+        self._app.texts.put([placed for task in tasks for placed in self._placed(task)])
         return (Result(task, None) for task in tasks)
 
     def _placed(self, task: Task) -> list[Placed]:
         task.checkpoint()
         run = task.run
         assert run.facts is not None
-        found = list(passages(tracks_of(self._parts, run)))
+        found = list(passages(tracks_of(self._app, run)))
         if found:
-            self._parts.catalog.runs.note_passages(run.id, len(found))
-        shots = [shot for shot in shots_of(self._parts, run) if shot.keyframes] if found else []
+            self._app.catalog.runs.note_passages(run.id, len(found))
+        shots = [shot for shot in shots_of(self._app, run) if shot.keyframes] if found else []
         video = run.id, run.video_id, run.folders[DECODE.name], str(run.facts.frame_rate), run.facts.start_timecode
         return [
             Placed(*video, [_still(shots, *piece) for piece in zip(one.starts, one.ends, strict=True) if shots], one)

@@ -9,30 +9,30 @@ from rushes.retrieve.mapping import ConceptMap
 from rushes.retrieve.margins import Vectors
 from rushes.retrieve.vocabulary import Vocabulary, phrases
 from rushes_services.mapper.kept import embedded_once
-from rushes_services.runtime.parts import Parts
+from rushes_services.pipeline.context import AppContext
 
 
 class ConceptMaps:
-    def __init__(self, parts: Parts, encoder: Callable[[], TextEncoder]) -> None:
-        self._parts = parts
+    def __init__(self, app: AppContext, encoder: Callable[[], TextEncoder]) -> None:
+        self._app = app
         self._encoder = encoder
         self._latest: tuple[int, ConceptMap] | None = None
         self._building = threading.Lock()
 
     def current(self, *, wait: bool = True) -> ConceptMap:
         """Unless told to `wait`, gives the map as it was while another thread embeds new concepts."""
-        revision = self._parts.catalog.concepts.revision()
+        revision = self._app.catalog.concepts.revision()
         latest = self._latest
         if latest and (latest[0] >= revision or (not wait and self._building.locked())):
             return latest[1]
         with self._building:
             if self._latest is None or self._latest[0] < revision:
-                vocabulary = Vocabulary(self._parts.catalog.concepts.all())
+                vocabulary = Vocabulary(self._app.catalog.concepts.all())
                 own = [concept.prompt for concept in vocabulary.concepts]
                 vectors = self._embed([*own, *phrases()])
                 self._latest = revision, ConceptMap(vocabulary, vectors[: len(own)], vectors[len(own) :])
             return self._latest[1]
 
     def _embed(self, texts: list[str]) -> Vectors:
-        model, shipped = self._parts.checkpoint().fingerprint, prompts.unpack(prompts.SHIPPED.read_bytes())
-        return embedded_once(self._parts.blobs, model, texts, lambda new: self._encoder().encode(new), shipped)
+        model, shipped = self._app.checkpoint().fingerprint, prompts.unpack(prompts.SHIPPED.read_bytes())
+        return embedded_once(self._app.blobs, model, texts, lambda new: self._encoder().encode(new), shipped)

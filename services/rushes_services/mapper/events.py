@@ -11,18 +11,16 @@ from rushes.features.checkpoint import download
 from rushes.retrieve.concept import ConceptScore
 from rushes.retrieve.vocabulary import Vocabulary
 from rushes_services.mapper.kept import embedded_once
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.service import Lazy
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.service import Lazy
 
 
 class EventMapper:
-    def __init__(self, parts: Parts) -> None:
-        self._blobs = parts.blobs
-        self._encoder = Lazy(
-            lambda: sentences.SentenceEncoder(download(parts.settings.sentence_model, sentences.FILES))
-        )
+    def __init__(self, app: AppContext) -> None:
+        self._blobs = app.blobs
+        self._encoder = Lazy(lambda: sentences.SentenceEncoder(download(app.settings.sentence_model, sentences.FILES)))
         self._models_of = lru_cache(maxsize=1)(self._embed)
-        self._name = hashlib.sha256(parts.settings.sentence_model.encode()).hexdigest()[:16]
+        self._name = hashlib.sha256(app.settings.sentence_model.encode()).hexdigest()[:16]
 
     def concepts(self, brief: Brief, vocabulary: Vocabulary) -> list[ConceptScore]:
         if brief.route == "embedding":

@@ -14,18 +14,19 @@ from rushes.retrieve.vocabulary import built_in, phrases
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.mapper.concept_maps import ConceptMaps
 from rushes_services.mapper.events import EventMapper
-from rushes_services.runtime import briefs, limits, messages
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.service import Lazy, Service
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.service import Lazy, Service
+from rushes_services.platform import limits
+from rushes_services.wire import briefs, messages
 
 
 class Mapper(stages_pb2_grpc.MapperServicer):
-    def __init__(self, parts: Parts) -> None:
-        self._model = parts.settings.model
-        self._encoder = Lazy(lambda: TextEncoder(parts.checkpoint(), parts.settings.device))
-        self._maps = ConceptMaps(parts, self._encoder)
+    def __init__(self, app: AppContext) -> None:
+        self._model = app.settings.model
+        self._encoder = Lazy(lambda: TextEncoder(app.checkpoint(), app.settings.device))
+        self._maps = ConceptMaps(app, self._encoder)
         self._embed = lru_cache(maxsize=1024)(lambda text: self._encoder().encode([text])[0])  # for later pages
-        self._events = EventMapper(parts)
+        self._events = EventMapper(app)
 
     def warm_up(self) -> None:
         self._embed("a picture")
@@ -83,6 +84,6 @@ class Mapper(stages_pb2_grpc.MapperServicer):
         )
 
 
-def build(parts: Parts) -> Service:
-    mapper = Mapper(parts)
+def build(app: AppContext) -> Service:
+    mapper = Mapper(app)
     return Service(servicers={"Mapper": (stages_pb2_grpc.add_MapperServicer_to_server, mapper)}, warm_up=mapper.warm_up)

@@ -11,20 +11,22 @@ from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes.words.lines import Line, Source, Track
 from rushes.words.screen.following import Follower
 from rushes.words.screen.reader import Reader
-from rushes_services.runtime import frames, messages, metrics
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.photos import photo
-from rushes_services.runtime.products import Text
-from rushes_services.runtime.samples import RATE, SIDE, grey, kept
-from rushes_services.runtime.service import Lazy, Service
-from rushes_services.runtime.shots import shots_of
-from rushes_services.runtime.topology import OCR
-from rushes_services.runtime.work import Result, Task
+from rushes_services.peers import frames
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.products import Text
+from rushes_services.pipeline.samples import RATE, SIDE, grey, kept
+from rushes_services.pipeline.service import Lazy, Service
+from rushes_services.pipeline.shots import shots_of
+from rushes_services.pipeline.stages import OCR
+from rushes_services.pipeline.work import Result, Task
+from rushes_services.platform import metrics
+from rushes_services.wire import messages
+from rushes_services.wire.photos import photo
 
 
 class Ocr(stages_pb2_grpc.OcrServicer):
-    def __init__(self, parts: Parts) -> None:
-        self._parts, self._reader = parts, Lazy(Reader)
+    def __init__(self, app: AppContext) -> None:
+        self._app, self._reader = app, Lazy(Reader)
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Text]]:
         return map(self._read, tasks)
@@ -38,13 +40,13 @@ class Ocr(stages_pb2_grpc.OcrServicer):
         """While the master is away, an earlier run's text stands in, or else that of the keyframes."""
         run, facts = task.run, task.run.facts
         assert facts is not None
-        keyframes = [time for shot in shots_of(self._parts, run) for time in shot.keyframes]
-        if samples := kept(self._parts.blobs, run):
+        keyframes = [time for shot in shots_of(self._app, run) for time in shot.keyframes]
+        if samples := kept(self._app.blobs, run):
             pictures = ((time, grey(jpeg)) for time, jpeg in samples)
             return Result(task, self._follow(task, pictures, keyframes, facts.duration))
         try:
             whole_video = [(0.0, facts.duration)]
-            with closing(frames.frames(self._parts, run.video_id, whole_video, RATE, SIDE, skim=True)) as read:
+            with closing(frames.frames(self._app, run.video_id, whole_video, RATE, SIDE, skim=True)) as read:
                 return Result(task, self._follow(task, map(frames.timed, read), keyframes, facts.duration))
         except MediaAwayError as error:
             if OCR.name in run.fallbacks:
@@ -67,9 +69,9 @@ def _text(lines: Sequence[Line]) -> Text:
     return Text((Track(Source.SCREEN, tuple(lines)),) if lines else ())
 
 
-def build(parts: Parts) -> Service:
+def build(app: AppContext) -> Service:
     metrics.LINES.labels(Source.SCREEN)
-    ocr = Ocr(parts)
+    ocr = Ocr(app)
     return Service(
         servicers={"Ocr": (stages_pb2_grpc.add_OcrServicer_to_server, ocr)}, workers={OCR: ocr}, calls=["decode"]
     )

@@ -7,8 +7,8 @@ from rushes.media import playable
 from rushes.media.opening import open_reel
 from rushes.media.proxy import write_proxy
 from rushes.media.video import Video
+from rushes_services.platform.child_processes import now_and_then, scratch_file, serve
 from rushes_services.proxy.events import Event, Progress, Request, Verdict, Written
-from rushes_services.runtime.children import now_and_then, scratch_file, serve
 
 _PIECE = 2**22
 

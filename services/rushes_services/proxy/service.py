@@ -9,21 +9,21 @@ from rushes.errors import NotFoundError
 from rushes.store.catalog.records import WHOLE
 from rushes.store.files import MediaFile
 from rushes.v1 import stages_pb2, stages_pb2_grpc
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.outputs import Outputs
+from rushes_services.pipeline.products import Playback
+from rushes_services.pipeline.service import Service
+from rushes_services.pipeline.stages import DECODE, PROXY
+from rushes_services.pipeline.work import Result, Task
+from rushes_services.platform import metrics
+from rushes_services.platform.child_processes import ChildProcesses
 from rushes_services.proxy.events import Event, Progress, Request, Verdict, Written
-from rushes_services.runtime import metrics
-from rushes_services.runtime.children import Children
-from rushes_services.runtime.named_files import named_file
-from rushes_services.runtime.outputs import Outputs
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.products import Playback
-from rushes_services.runtime.service import Service
-from rushes_services.runtime.topology import DECODE, PROXY
-from rushes_services.runtime.work import Result, Task
+from rushes_services.wire.named_files import named_file
 
 
 class Proxy(stages_pb2_grpc.ProxyServicer):
-    def __init__(self, parts: Parts, children: Children[Request, Event]) -> None:
-        self._parts = parts
+    def __init__(self, app: AppContext, children: ChildProcesses[Request, Event]) -> None:
+        self._app = app
         self._children = children
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Playback]]:
@@ -33,25 +33,25 @@ class Proxy(stages_pb2_grpc.ProxyServicer):
     def CheckPlayback(
         self, request: stages_pb2.CheckPlaybackRequest, _: grpc.ServicerContext
     ) -> stages_pb2.CheckPlaybackResponse:
-        with named_file(self._parts, request.uri) as file:
+        with named_file(self._app, request.uri) as file:
             verdict = self._look(file, lambda: None)
         return stages_pb2.CheckPlaybackResponse(media_type=verdict.media_type, obstacle=verdict.obstacle)
 
     def _inherit(self, task: Task) -> Playback | None:
         """A proxy that is there already is not made again, unless the video has been decoded again."""
-        old = self._parts.catalog.videos.get(task.run.video_id).serving
+        old = self._app.catalog.videos.get(task.run.video_id).serving
         if not old or old.folders[DECODE.name] != task.run.folders[DECODE.name]:
             return None
-        if PROXY.name in old.stopped or PROXY.name not in self._parts.catalog.runs.stages_done(old, WHOLE):
+        if PROXY.name in old.stopped or PROXY.name not in self._app.catalog.runs.stages_done(old, WHOLE):
             return None
-        outputs = Outputs(self._parts.blobs, old)
+        outputs = Outputs(self._app.blobs, old)
         if not (playback := outputs.read(PROXY, WHOLE)).proxy_size:
             return None
-        self._parts.blobs.copy(outputs.proxy_key, task.outputs.proxy_key)
+        self._app.blobs.copy(outputs.proxy_key, task.outputs.proxy_key)
         return playback
 
     def _prepare(self, task: Task) -> Playback:
-        with self._parts.masters.for_task(task.run.video_id) as file:
+        with self._app.masters.for_task(task.run.video_id) as file:
             return self._make_playable(task, file)
 
     def _make_playable(self, task: Task, file: MediaFile) -> Playback:
@@ -60,7 +60,7 @@ class Proxy(stages_pb2_grpc.ProxyServicer):
         reason = verdict.obstacle
         if verdict.media_type and facts.partial:
             reason = "it is damaged"
-        elif verdict.media_type and self._parts.settings.proxies == "all":
+        elif verdict.media_type and self._app.settings.proxies == "all":
             reason = "proxies is set to all"
         if not reason:
             return Playback(verdict.media_type)
@@ -78,18 +78,18 @@ class Proxy(stages_pb2_grpc.ProxyServicer):
             while isinstance(event := next(events), Progress):
                 metrics.PROXY_SECONDS.inc(event.time - reached)
                 reached = event.time
-                if not self._parts.catalog.runs.advance(task.run.id, reached / duration):
+                if not self._app.catalog.runs.advance(task.run.id, reached / duration):
                     raise NotFoundError("The run is no longer wanted.")
             assert isinstance(event, Written)
             pieces = (piece for piece in events if isinstance(piece, bytes))
-            self._parts.blobs.put_stream(task.outputs.proxy_key, pieces, event.size)
+            self._app.blobs.put_stream(task.outputs.proxy_key, pieces, event.size)
         metrics.PROXY_SECONDS.inc(max(duration - reached, 0))
         return event.size
 
 
-def build(parts: Parts) -> Service:
-    children = Children[Request, Event](f"{__package__}.child")
-    proxy = Proxy(parts, children)
+def build(app: AppContext) -> Service:
+    children = ChildProcesses[Request, Event](f"{__package__}.child")
+    proxy = Proxy(app, children)
     return Service(
         servicers={"Proxy": (stages_pb2_grpc.add_ProxyServicer_to_server, proxy)},
         workers={PROXY: proxy},

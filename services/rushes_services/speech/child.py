@@ -11,8 +11,8 @@ from rushes.store.catalog.records import SubtitleFile
 from rushes.words.speech.finding import RATE, utterances
 from rushes.words.subtitles import files
 from rushes.words.subtitles.embedded import embedded
-from rushes_services.runtime.children import serve
-from rushes_services.runtime.products import Text
+from rushes_services.pipeline.products import Text
+from rushes_services.platform.child_processes import serve
 from rushes_services.speech.events import Event, Listen, ReadFiles, Request
 
 

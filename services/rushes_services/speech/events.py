@@ -7,7 +7,7 @@ from rushes.media.facts import Facts
 from rushes.store.catalog.records import SubtitleFile
 from rushes.store.files import MediaFile
 from rushes.words.speech.finding import Utterance
-from rushes_services.runtime.products import Text
+from rushes_services.pipeline.products import Text
 
 
 @dataclass(frozen=True)

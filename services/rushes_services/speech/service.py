@@ -14,23 +14,24 @@ from rushes.words.lines import Source, Track
 from rushes.words.speech import models
 from rushes.words.speech.finding import RATE, Utterance
 from rushes.words.speech.whisper import Whisper
-from rushes_services.runtime import messages, metrics
-from rushes_services.runtime.children import Children
-from rushes_services.runtime.named_files import named_file
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.products import Text
-from rushes_services.runtime.service import Lazy, Service
-from rushes_services.runtime.topology import CAPTIONS, SPEECH, SUBTITLES
-from rushes_services.runtime.work import Result, Task
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.products import Text
+from rushes_services.pipeline.service import Lazy, Service
+from rushes_services.pipeline.stages import CAPTIONS, SPEECH, SUBTITLES
+from rushes_services.pipeline.work import Result, Task
+from rushes_services.platform import metrics
+from rushes_services.platform.child_processes import ChildProcesses
 from rushes_services.speech.events import Event, Listen, Request
 from rushes_services.speech.subtitles import Captions, Subtitles
+from rushes_services.wire import messages
+from rushes_services.wire.named_files import named_file
 
 _LONGEST = 86400  # seconds
 
 
 class Speech(stages_pb2_grpc.SpeechServicer):
-    def __init__(self, parts: Parts, children: Children[Request, Event]) -> None:
-        self._parts, self._settings, self._children = parts, parts.settings, children
+    def __init__(self, app: AppContext, children: ChildProcesses[Request, Event]) -> None:
+        self._app, self._settings, self._children = app, app.settings, children
         self._whisper = Lazy(self._load)  # not until someone speaks
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Text]]:
@@ -51,7 +52,7 @@ class Speech(stages_pb2_grpc.SpeechServicer):
 
         if self._settings.speech_model == "none":
             raise InvalidArgumentError("The server's speech_model is none.")
-        with named_file(self._parts, request.uri) as file:
+        with named_file(self._app, request.uri) as file:
             tracks, _ = self._listen(file, _LONGEST, checkpoint)
         return stages_pb2.LinesResponse(lines=messages.lines(tracks, None))
 
@@ -60,7 +61,7 @@ class Speech(stages_pb2_grpc.SpeechServicer):
         assert facts is not None
         if self._settings.speech_model == "none":  # The run began before speech was turned off.
             raise ModelError("speech_model is none.")
-        with self._parts.masters.for_task(task.run.video_id) as file:
+        with self._app.masters.for_task(task.run.video_id) as file:
             tracks, unheard = self._listen(file, facts.duration, task.checkpoint)
         metrics.LINES.labels(Source.SPEECH).inc(sum(len(track.lines) for track in tracks))
         if not unheard:
@@ -98,13 +99,13 @@ def _counted(utterance: Utterance) -> Utterance:
     return utterance
 
 
-def build(parts: Parts) -> Service:
-    children = Children[Request, Event](f"{__package__}.child", hung_after=1500)
-    speech = Speech(parts, children)
+def build(app: AppContext) -> Service:
+    children = ChildProcesses[Request, Event](f"{__package__}.child", hung_after=1500)
+    speech = Speech(app, children)
     for source in (Source.SUBTITLE, Source.SPEECH):
         metrics.LINES.labels(source)
     return Service(
         servicers={"Speech": (stages_pb2_grpc.add_SpeechServicer_to_server, speech)},
-        workers={SPEECH: speech, SUBTITLES: Subtitles(parts, children), CAPTIONS: Captions(parts, children)},
+        workers={SPEECH: speech, SUBTITLES: Subtitles(app, children), CAPTIONS: Captions(app, children)},
         close=children.close,
     )

@@ -6,46 +6,46 @@ from dataclasses import replace
 from rushes.words import rarity
 from rushes.words.lines import Track
 from rushes.words.terms import terms
-from rushes_services.runtime import metrics
-from rushes_services.runtime.children import Children
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.products import Text
-from rushes_services.runtime.topology import CAPTIONS, SUBTITLES, Stage
-from rushes_services.runtime.work import Result, Task
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.products import Text
+from rushes_services.pipeline.stages import CAPTIONS, SUBTITLES, Stage
+from rushes_services.pipeline.work import Result, Task
+from rushes_services.platform import metrics
+from rushes_services.platform.child_processes import ChildProcesses
 from rushes_services.speech.events import Event, ReadFiles, ReadStreams, Request
 
 
 class Subtitles:
     """Reads the subtitle files that the catalog holds for a video."""
 
-    def __init__(self, parts: Parts, children: Children[Request, Event]) -> None:
-        self._parts = parts
+    def __init__(self, app: AppContext, children: ChildProcesses[Request, Event]) -> None:
+        self._app = app
         self._children = children
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Text]]:
         for task in tasks:
             assert task.run.facts is not None
-            video = self._parts.catalog.videos.get(task.run.video_id)
-            files = self._parts.catalog.subtitles.of(video.id)
-            request = ReadFiles(files, task.run.facts, video.sources[-1].path, self._parts.settings.text_encoding)
+            video = self._app.catalog.videos.get(task.run.video_id)
+            files = self._app.catalog.subtitles.of(video.id)
+            request = ReadFiles(files, task.run.facts, video.sources[-1].path, self._app.settings.text_encoding)
             yield _read(self._children, request, task, SUBTITLES) if files else Result(task, Text())
 
 
 class Captions:
     """Reads the subtitle streams and closed captions inside a video."""
 
-    def __init__(self, parts: Parts, children: Children[Request, Event]) -> None:
-        self._parts = parts
+    def __init__(self, app: AppContext, children: ChildProcesses[Request, Event]) -> None:
+        self._app = app
         self._children = children
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Text]]:
         for task in tasks:
-            with self._parts.masters.for_task(task.run.video_id) as file:
+            with self._app.masters.for_task(task.run.video_id) as file:
                 result = _read(self._children, ReadStreams(file), task, CAPTIONS)
             yield result
 
 
-def _read(children: Children[Request, Event], request: Request, task: Task, stage: Stage[Text]) -> Result[Text]:
+def _read(children: ChildProcesses[Request, Event], request: Request, task: Task, stage: Stage[Text]) -> Result[Text]:
     """If the reader crashes, what it had read serves until a retry, unless an earlier run has a result to keep."""
     texts: list[Text] = []
     has_crashed = False

@@ -7,31 +7,31 @@ import numpy as np
 
 from rushes.errors import InvalidArgumentError
 from rushes.v1 import stages_pb2, stages_pb2_grpc
-from rushes_services.runtime import messages
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.products import Found
-from rushes_services.runtime.service import Service
-from rushes_services.runtime.topology import CASCADE, STACKING
-from rushes_services.runtime.work import Result, Task
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.products import Found
+from rushes_services.pipeline.service import Service
+from rushes_services.pipeline.stages import CASCADE, STACKING
+from rushes_services.pipeline.work import Result, Task
+from rushes_services.wire import messages
 
 
 class Stacking(stages_pb2_grpc.StackingServicer):
-    def __init__(self, parts: Parts) -> None:
-        self._parts = parts
+    def __init__(self, app: AppContext) -> None:
+        self._app = app
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Found]]:
         for task in tasks:
-            first_layer, model = task.read(CASCADE).by_model, self._parts.shelf.outline
+            first_layer, model = task.read(CASCADE).by_model, self._app.model_store.outline
             refined = {
                 key: model(key).refinement(first_layer[key], np.zeros(len(first_layer[key]), np.intp))
-                for key in first_layer.keys() & self._parts.live_models()
+                for key in first_layer.keys() & self._app.live_models()
             }
             yield Result(task, Found(refined))
 
     def RefineScores(
         self, request: stages_pb2.RefineScoresRequest, _: grpc.ServicerContext
     ) -> stages_pb2.RefineScoresResponse:
-        model = self._parts.shelf.outline(request.model)
+        model = self._app.model_store.outline(request.model)
         scores = messages.rows(request.scores, len(model.concepts))
         passages = np.array(request.passages or range(len(scores)))
         if len(passages) != len(scores) or scores.min() < 0 or scores.max() > 1:
@@ -39,8 +39,8 @@ class Stacking(stages_pb2_grpc.StackingServicer):
         return stages_pb2.RefineScoresResponse(scores=messages.matrix(model.refinement(scores, passages)))
 
 
-def build(parts: Parts) -> Service:
-    stacking = Stacking(parts)
+def build(app: AppContext) -> Service:
+    stacking = Stacking(app)
     return Service(
         servicers={"Stacking": (stages_pb2_grpc.add_StackingServicer_to_server, stacking)},
         workers={STACKING: stacking},

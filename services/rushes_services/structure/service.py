@@ -20,23 +20,24 @@ from rushes.structure.subjects import with_subjects
 from rushes.v1 import stages_pb2, stages_pb2_grpc, video_pb2
 from rushes.words import entities
 from rushes.words.lines import Entity
-from rushes_services.runtime import metrics, outlines
-from rushes_services.runtime.outputs import Outputs
-from rushes_services.runtime.parts import Parts
-from rushes_services.runtime.service import Lazy, Service
-from rushes_services.runtime.shots import cues_of
-from rushes_services.runtime.topology import CASCADE, DCNN, DECODE, STRUCTURE
-from rushes_services.runtime.wholes import tracks_of
-from rushes_services.runtime.work import Result, Task
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.outputs import Outputs
+from rushes_services.pipeline.results import tracks_of
+from rushes_services.pipeline.service import Lazy, Service
+from rushes_services.pipeline.shots import cues_of
+from rushes_services.pipeline.stages import CASCADE, DCNN, DECODE, STRUCTURE
+from rushes_services.pipeline.work import Result, Task
+from rushes_services.platform import metrics
 from rushes_services.structure.signs import signs
+from rushes_services.wire import outlines
 
 _READERS = 8
 
 
 class Structure(stages_pb2_grpc.StructureServicer):
-    def __init__(self, parts: Parts) -> None:
-        self._parts = parts
-        self.load_model = Lazy(lambda: entities.Tagger(download(parts.settings.entity_model, entities.FILES)))
+    def __init__(self, app: AppContext) -> None:
+        self._app = app
+        self.load_model = Lazy(lambda: entities.Tagger(download(app.settings.entity_model, entities.FILES)))
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Outline]]:
         for task in tasks:
@@ -45,30 +46,30 @@ class Structure(stages_pb2_grpc.StructureServicer):
             yield Result(task, found)
 
     def OutlineVideo(self, request: stages_pb2.OutlineVideoRequest, _: grpc.ServicerContext) -> video_pb2.Outline:
-        run = self._parts.catalog.videos.get(request.video).serving
-        if not run or CASCADE.name not in self._parts.catalog.runs.stages_done(run, WHOLE):
+        run = self._app.catalog.videos.get(request.video).serving
+        if not run or CASCADE.name not in self._app.catalog.runs.stages_done(run, WHOLE):
             raise InvalidArgumentError(f"{request.video} is not indexed yet. See `rushes list`.")
-        return outlines.message(self._parts, run, self._outline(run, lambda: None))
+        return outlines.message(self._app, run, self._outline(run, lambda: None))
 
     def _outline(self, run: Run, checkpoint: Callable[[], None]) -> Outline:
         assert run.facts is not None
         board = self._storyboard(run, checkpoint)
-        found = outline(board, run.facts.duration, signs(self._parts, run, board, checkpoint))
+        found = outline(board, run.facts.duration, signs(self._app, run, board, checkpoint))
         titles = [
-            (cue.start, cue.end) for cue in cues_of(self._parts, run) if cue.kind in (CueKind.SLATE, CueKind.CREDITS)
+            (cue.start, cue.end) for cue in cues_of(self._app, run) if cue.kind in (CueKind.SLATE, CueKind.CREDITS)
         ]
 
         def find_names(text: str, language: str) -> Iterable[tuple[int, Entity]]:
             checkpoint()
-            wanted = self._parts.settings.entity_model != "none" and any(map(str.isupper, text))
+            wanted = self._app.settings.entity_model != "none" and any(map(str.isupper, text))
             return self.load_model().entities(text, language) if wanted else ()
 
-        return with_subjects(replace(found, titles=tuple(titles)), tracks_of(self._parts, run), find_names)
+        return with_subjects(replace(found, titles=tuple(titles)), tracks_of(self._app, run), find_names)
 
     def _storyboard(self, run: Run, checkpoint: Callable[[], None]) -> Storyboard:
-        outputs, shots, tags, embeddings, palettes = Outputs(self._parts.blobs, run), [], [], [], []
+        outputs, shots, tags, embeddings, palettes = Outputs(self._app.blobs, run), [], [], [], []
         with ThreadPoolExecutor(_READERS) as pool:
-            for number in sorted(self._parts.catalog.runs.chunks_done(run, DECODE.name) - {WHOLE}):
+            for number in sorted(self._app.catalog.runs.chunks_done(run, DECODE.name) - {WHOLE}):
                 checkpoint()
                 chunk = outputs.read(DECODE, number)
                 for shot, own in zip(chunk.shots, outputs.read(CASCADE, number).tags, strict=True):
@@ -82,8 +83,8 @@ class Structure(stages_pb2_grpc.StructureServicer):
         return Storyboard(shots, np.array(embeddings), np.array(palettes), tags)
 
 
-def build(parts: Parts) -> Service:
-    structure = Structure(parts)
+def build(app: AppContext) -> Service:
+    structure = Structure(app)
     for basis in get_args(Basis):
         metrics.OUTLINES.labels(basis)
     return Service(

@@ -7,8 +7,8 @@ from rushes.structure.outline import Signs, firsts
 from rushes.structure.profile import shots_showing
 from rushes.structure.storyboard import Storyboard
 from rushes.v1 import detectors_pb2, programmes_pb2, search_pb2
-from rushes_services.runtime import objects
-from rushes_services.runtime.parts import Parts
+from rushes_services.peers import objects
+from rushes_services.pipeline.context import AppContext
 
 _LARGE = 0.35  # of the frame's height or width: the least of a bumper's picture, and the most of a banner's
 _LONGEST = 20.0  # seconds
@@ -16,7 +16,7 @@ _MOST_SHARE = 0.5  # of the programme; a picture that is there for longer is the
 _MOST = 1000  # appearances
 
 
-def signs(parts: Parts, run: Run, board: Storyboard, checkpoint: Callable[[], None]) -> Signs | None:
+def signs(app: AppContext, run: Run, board: Storyboard, checkpoint: Callable[[], None]) -> Signs | None:
     """Those of the profile that has most, if any has two: one may be only a trailer for that programme."""
     assert run.facts is not None
     if len(board) <= 1:
@@ -24,12 +24,12 @@ def signs(parts: Parts, run: Run, board: Storyboard, checkpoint: Callable[[], No
     facts, found = run.facts, []
 
     def appearances(view: detectors_pb2.View) -> list[search_pb2.Hit]:
-        return [one.hit for one in objects.appearances(parts, [view], [run.id], _MOST, checkpoint)]
+        return [one.hit for one in objects.appearances(app, [view], [run.id], _MOST, checkpoint)]
 
     def is_large(hit: search_pb2.Hit) -> bool:
         return max(hit.box.width / facts.width, hit.box.height / facts.height) >= _LARGE
 
-    for stored in parts.catalog.programmes.all():
+    for stored in app.catalog.programmes.all():
         profile = programmes_pb2.Programme.FromString(stored)
         of_bumper = appearances(profile.bumper) if profile.HasField("bumper") else []
         of_banner = (

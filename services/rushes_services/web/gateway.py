@@ -17,7 +17,7 @@ from starlette.responses import JSONResponse, Response
 from rushes import errors
 from rushes.connection import ANY_REPLY, AUTHOR, MAX_REQUEST_BYTES, TooLargeError, check_size
 from rushes.status import RETRY_SECONDS, from_rpc_error
-from rushes_services.runtime.access import Access
+from rushes_services.platform.access import Access
 
 COOKIE = "rushes-viewing"
 PROTOBUF = "application/x-protobuf"

@@ -9,7 +9,7 @@ from starlette.staticfiles import StaticFiles
 
 from rushes.errors import UnauthenticatedError
 from rushes.v1.editing_pb2 import GetSessionRequest
-from rushes_services.runtime.access import viewing_token
+from rushes_services.platform.access import viewing_token
 from rushes_services.web.gateway import COOKIE, PROTOBUF, Gateway, explained
 from rushes_services.web.transfers import Transfers
 

@@ -1,0 +1,1 @@
+"""Editors' shots, chapters and cards, laid over what the pipeline found."""

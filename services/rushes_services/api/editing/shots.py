@@ -1,0 +1,59 @@
+"""Reads a video's shots and its outline, as editors have left them."""
+
+from rushes.store.catalog.edits import CHAPTER, SHOT
+from rushes.store.catalog.records import Run, Video
+from rushes.v1 import video_pb2
+from rushes_services.api.editing import edited
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.outputs import Outputs
+from rushes_services.pipeline.results import whole
+from rushes_services.pipeline.shots import shots_of, tagged_chunks
+from rushes_services.pipeline.stages import STRUCTURE
+from rushes_services.pipeline.tags import TrainedTags
+from rushes_services.wire import messages, outlines
+
+_CHUNK_STRIDE = 10**6  # A position is a chunk's number times this, plus a shot's place in the chunk.
+
+
+def page_of_shots(
+    app: AppContext, video: Video, position: int, size: int | None
+) -> tuple[list[video_pb2.Shot], int | None]:
+    """Up to `size` shots from `position` on, and the position of the next, if there is one."""
+    run = video.serving or video.run
+    if not (run.facts and (changed := app.catalog.edits.of([video.id], SHOT))):
+        return _as_found(app, run, position, size)
+    found, _ = _as_found(app, run, 0, None)
+    every = edited.shots(found, changed, run.facts.timecode) if found else []
+    end = len(every) if size is None else position + size
+    return every[position:end], end if end < len(every) else None
+
+
+def outline_of(app: AppContext, video: Video) -> video_pb2.Outline:
+    """With the editors' chapters, if there are any."""
+    if not ((run := video.serving) and run.facts):
+        return video_pb2.Outline()
+    found = outlines.message(app, run, made) if (made := whole(app, run, STRUCTURE)) else video_pb2.Outline()
+    if not (chapters := app.catalog.edits.of([video.id], CHAPTER)):
+        return found
+    shots, segments = list(shots_of(app, run)), []
+    for item in chapters:
+        segments.append(segment := edited.chapter(item, found, run.facts.timecode))
+        if (time := edited.thumbnail(item, shots)) is not None:
+            segment.keyframe.CopyFrom(outlines.keyframe(app, run, time))
+    return video_pb2.Outline(scenes=found.scenes, chapters=segments, basis="editor")
+
+
+def _as_found(app: AppContext, run: Run, position: int, size: int | None) -> tuple[list[video_pb2.Shot], int | None]:
+    outputs, trained = Outputs(app.blobs, run), TrainedTags(app, run)
+    first, skip = divmod(position, _CHUNK_STRIDE)
+    page: list[video_pb2.Shot] = []
+    for number, chunk, tags in tagged_chunks(app, run, first):
+        for place in range(skip if number == first else 0, len(chunk.shots)):
+            if len(page) == size:
+                return page, number * _CHUNK_STRIDE + place
+            shot = chunk.shots[place]
+            page.append(messages.shot(shot, chunk.timecode, trained.over(tags[place], shot)))
+            for keyframe in page[-1].keyframes:
+                keyframe.name = outputs.keyframe_key(keyframe.time)
+                keyframe.path = app.blobs.locate(keyframe.name)
+    return page, None

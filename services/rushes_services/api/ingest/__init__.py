@@ -1,0 +1,1 @@
+"""Every way by which a video comes into the library."""

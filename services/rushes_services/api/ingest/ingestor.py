@@ -1,0 +1,212 @@
+"""Takes a file into the library and starts its run. Every way in ends here."""
+
+import hashlib
+import logging
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import product
+from typing import Protocol, Self
+
+from rushes.errors import BadMediaError, MediaAwayError
+from rushes.store.catalog.intake import Admission, Arrival, RecipeFor
+from rushes.store.catalog.records import Lane, Metadata, Outcome, Profile, Recipe, Source, State, Video
+from rushes.store.files import LocalFile, MediaFile, is_missing, media_file
+from rushes.store.sidecars import sidecars, subtitled_by
+from rushes.store.sketch import Sketch, starts_with
+from rushes.v1 import video_pb2
+from rushes.v1.bus_pb2 import Announcement
+from rushes.words.subtitles.names import is_subtitles
+from rushes_services.api import requests
+from rushes_services.pipeline import restarts, stages
+from rushes_services.pipeline.context import AppContext
+from rushes_services.platform import logs, metrics
+from rushes_services.wire import messages
+
+EMPTY = "it is empty. Copy it again."
+
+_COPIES_LOOKED_AT = 3
+
+_log = logging.getLogger(__name__)
+
+
+class _Request(Protocol):
+    @property
+    def profile(self) -> int: ...
+    @property
+    def lane(self) -> int: ...
+    @property
+    def metadata(self) -> video_pb2.Metadata: ...
+
+
+@dataclass(frozen=True)
+class Order:
+    """What is wanted for a file, and by which way it came."""
+
+    way: str
+    profile: Profile | None = None
+    lane: Lane = Lane.FRESH
+    metadata: Metadata = field(default_factory=Metadata)
+    anywhere: bool = False  # whether its sender may name any path
+    answer: bool = False  # whether its sender hears only by announcement
+
+    @classmethod
+    def of(cls, way: str, request: _Request, lane: Lane = Lane.FRESH) -> Self:
+        lane = requests.lane(request.lane, lane)
+        return cls(way, requests.profile(request.profile), lane, requests.metadata(request.metadata))
+
+
+class Ingestor:
+    def __init__(self, app: AppContext) -> None:
+        self._app = app
+        self._intake = app.catalog.intake
+        for labels in product(("call", "upload", "ingest", "bucket", "watch"), (*Outcome, "refused")):
+            metrics.ARRIVALS.labels(*labels)
+
+    def in_place(self, file: MediaFile, order: Order) -> Admission:
+        """Reads the whole file to fingerprint it, unless it is as it was when last seen."""
+        return self.admit(self._examine(file, order), order)
+
+    def admit(self, arrival: Arrival, order: Order) -> Admission:
+        admission = self._intake.admit(arrival, self._recipes(order), order.lane, answer=order.answer)
+        self._follow_up(admission, arrival, order)
+        return admission
+
+    def notice(self, file: MediaFile, order: Order) -> bool:
+        """Takes in a file that nobody asked for by name, if it is there and has not been seen as it is now.
+
+        Returns False if it could not be read, which may pass.
+        """
+        sightings = self._app.catalog.sightings
+        if is_subtitles(file.path):
+            return self._notice_subtitles(file, order)
+        # It may be replaced while we work, and another process be quicker with that; so look until it is seen.
+        while not sightings.is_unchanged(file.uri, stamp := _stamp(file)) and not is_missing(file):
+            try:
+                arrival = self._examine(file, order)
+            except BadMediaError as error:
+                if _stamp(file) == stamp:
+                    self.announce_refusal(file.path, error, stamp.encode())
+                if empty := str(error).endswith(EMPTY):
+                    sightings.note_seen(file.uri, stamp)
+                return empty
+            if admission := self._intake.admit_if_unseen(arrival, self._recipes(order), order.lane):
+                self._follow_up(admission, arrival, order)
+            if isinstance(file, LocalFile):  # The next poll sees any change, and waits for it to settle.
+                break
+        return True
+
+    def announce_refusal(
+        self, path: str, error: Exception, occasion: bytes, metadata: video_pb2.Metadata | None = None
+    ) -> None:
+        """Tells of a file that never became a video. The same `occasion` gives the same id."""
+        _log.warning("Refused: %s", error)
+        metadata = metadata if metadata and metadata.ByteSize() < 100_000 else None  # It has not been checked.
+        video = video_pb2.Video(
+            path=path[:4096], state=video_pb2.STATE_FAILED, error=str(error)[:5000], metadata=metadata
+        )
+        announcement = Announcement(
+            id=f"{hashlib.sha256(path.encode() + occasion).hexdigest()[:16]}-refused",
+            kind=Announcement.KIND_FAILED,
+            time=messages.timestamp(self._app.catalog.database.now()),
+            video=video,
+        )
+        self._app.dispatch.announce([announcement])
+
+    def follow_subtitles(self, before: Video) -> None:
+        """Has a video's words read again, if its subtitle files are no longer those that it had."""
+        for video in self._app.catalog.videos.get_many([before.id]):
+            if video.subtitles != before.subtitles and video.run.recipe.profile is Profile.FULL:
+                restarts.restart(self._app, video, Lane.FRESH)
+
+    def _notice_subtitles(self, file: MediaFile, order: Order) -> bool:
+        """A video that has yet to come will find them itself."""
+        if not self._app.catalog.sightings.is_unchanged(file.uri, stamp := _stamp(file)):
+            for video in subtitled_by(file):
+                known = self._app.catalog.copies.at(video.path)
+                if known and Source(video.path, video.uri, _stamp(video)) in known.sources:
+                    with suppress(BadMediaError):
+                        self.in_place(video, order)
+            self._app.catalog.sightings.note_seen(file.uri, stamp)
+        return True
+
+    def _recipes(self, order: Order) -> RecipeFor:
+        today = self._app.choices(Profile.FULL)
+
+        def recipe_for(known: Video | None, subtitles: str) -> Recipe:
+            had = known.run.recipe.profile if known else None
+            # Asking for less never takes away what a video has.
+            profile = had if had is Profile.FULL else order.profile or had or Profile.FULL
+            choices = replace(today, profile=profile, subtitles=subtitles)
+            if known and known.run.state is not State.FAILED:  # New detectors have scored it by a job of their own.
+                before = known.run.recipe
+                if stages.recipe(replace(choices, detectors=before.detectors)) == before:
+                    return before
+            return stages.recipe(choices)
+
+        return recipe_for
+
+    def _follow_up(self, admission: Admission, arrival: Arrival, order: Order) -> None:
+        metrics.ARRIVALS.labels(order.way, admission.outcome).inc()
+        with logs.about(video_id=admission.video.id):
+            _log.info("%s: %s.", arrival.source.path, admission.outcome)
+        if admission.started:
+            restarts.queue(self._app, admission.video.run)
+        if admission.predecessor:
+            self.follow_subtitles(admission.predecessor)
+
+    def _examine(self, file: MediaFile, order: Order) -> Arrival:
+        occupant = self._app.catalog.copies.at(file.path)
+        try:
+            stat = file.stat()
+            if not stat.size:
+                raise BadMediaError(EMPTY)
+            source = Source(file.path, file.uri, stat.stamp)
+            fingerprint = occupant.fingerprint if occupant and source in occupant.sources else file.fingerprint()
+            known = self._intake.with_fingerprint(fingerprint)
+            sketch = self._sketch_if_lacking(known, file, stat.size)
+            has_grown = occupant and occupant.fingerprint != fingerprint and self._has_grown(occupant, file, stat.size)
+            if file.stat().size != stat.size:
+                raise BadMediaError("it is still being written. Index it when it is complete.")
+        except BadMediaError as error:
+            metrics.ARRIVALS.labels(order.way, "refused").inc()
+            raise BadMediaError(messages.naming(file.path, error)) from error
+        return Arrival(
+            source,
+            fingerprint,
+            stat.size,
+            stat.modified,
+            order.metadata,
+            gone=self._gone_copies(known, file) if known else (),
+            subtitles=sidecars(file, partial(self._app.media_folders.file, anywhere=order.anywhere)),
+            sketch=sketch,
+            grown_from=occupant.fingerprint if occupant and has_grown else "",
+        )
+
+    def _sketch_if_lacking(self, known: Video | None, file: MediaFile, size: int) -> Sketch | None:
+        if known and self._app.catalog.copies.sketch(known.id):
+            return None
+        with suppress(MediaAwayError):  # An archived object joins the library unread, and waits to be restored.
+            return Sketch.of(file, size)
+        return None
+
+    def _has_grown(self, video: Video, file: MediaFile, size: int) -> bool:
+        sketch = self._app.catalog.copies.sketch(video.id)
+        with suppress(MediaAwayError):
+            if sketch:
+                return sketch.has_grown_into(file, size)
+            return size > video.size and starts_with(file, video.size, video.fingerprint)
+        return False
+
+    def _gone_copies(self, video: Video, file: MediaFile) -> list[Source]:
+        """Look at a few of a video's other copies: the first, which hits name, and the likeliest to have moved."""
+        others = [source for source in video.sources if source.path != file.path and not source.uploaded]
+        looked_at = {*others[:_COPIES_LOOKED_AT], *others[-1:]}
+        return [source for source in looked_at if is_missing(media_file(source.uri, self._app.s3))]
+
+
+def _stamp(file: MediaFile) -> str:
+    try:
+        return file.stat().stamp
+    except BadMediaError:
+        return "unreadable"

@@ -1,0 +1,101 @@
+"""Receives an upload. Its blob is marked as garbage before the first byte, so no crash can leave it behind."""
+
+import hashlib
+import secrets
+import time
+from collections.abc import Iterator
+from datetime import datetime
+
+from rushes.errors import BadMediaError, InvalidArgumentError, LimitError
+from rushes.store.catalog.garbage import UPLOAD_LEASE_SECONDS
+from rushes.store.catalog.intake import Admission, Arrival
+from rushes.store.catalog.records import Source
+from rushes.v1.library_pb2 import UploadHeader, UploadVideoRequest
+from rushes_services.api import requests
+from rushes_services.api.ingest.ingestor import EMPTY, Ingestor, Order
+from rushes_services.pipeline.context import AppContext
+from rushes_services.platform.limits import at_most
+from rushes_services.wire import messages
+
+_RENEW_EVERY_SECONDS = 60
+
+
+class Uploads:
+    def __init__(self, app: AppContext, ingestor: Ingestor) -> None:
+        self._app = app
+        self._ingestor = ingestor
+
+    def receive(self, header: UploadHeader, rest: Iterator[UploadVideoRequest]) -> Admission:
+        self._check(header)
+        order = Order.of("upload", header)
+        known = self._app.catalog.intake.with_fingerprint(f"sha256:{header.sha256.lower()}")
+        if known and (held := next((source for source in known.sources if source.uploaded), None)):
+            return self._admit(header, held.uri, known.fingerprint, order)
+
+        folder = f"uploads/{secrets.token_hex(16)}"
+        self._app.catalog.garbage.condemn(folder, UPLOAD_LEASE_SECONDS)
+        try:
+            fingerprint = self._store(f"{folder}/original", header, self._leased(folder, rest))
+            self._app.catalog.garbage.renew_upload(folder)
+            return self._admit(header, f"{folder}/original", fingerprint, order)
+        finally:
+            self._app.catalog.garbage.hasten(folder)
+
+    def _leased(self, folder: str, parts: Iterator[UploadVideoRequest]) -> Iterator[UploadVideoRequest]:
+        """Pass the parts on, and keep the folder from being swept for as long as they come."""
+        renewed = time.monotonic()
+        for part in parts:
+            if time.monotonic() - renewed > _RENEW_EVERY_SECONDS:
+                self._app.catalog.garbage.renew_upload(folder)
+                renewed = time.monotonic()
+            yield part
+
+    def _check(self, header: UploadHeader) -> None:
+        if not header.name.strip():
+            raise InvalidArgumentError("An upload starts with a header that gives its name and size_bytes.")
+        at_most(1024, header.name, "The name")
+        requests.subtitles(header.subtitles)
+        if header.size_bytes <= 0:
+            raise BadMediaError(messages.naming(header.name, f"size_bytes is 0, or {EMPTY}"))
+        limit = self._app.settings.limits.upload_size
+        if header.size_bytes > limit:
+            raise LimitError(
+                messages.naming(
+                    header.name,
+                    f"it is past the upload limit of {limit.human_readable()}. Index it in place.",
+                )
+            )
+
+    def _store(self, key: str, header: UploadHeader, rest: Iterator[UploadVideoRequest]) -> str:
+        digest, received = hashlib.sha256(), 0
+
+        def pieces() -> Iterator[bytes]:
+            nonlocal received
+            for part in rest:
+                received += len(part.data)
+                if received > header.size_bytes:
+                    return
+                digest.update(part.data)
+                yield part.data
+
+        self._app.blobs.put_stream(key, pieces(), header.size_bytes)
+        if received != header.size_bytes:
+            cause = f"what came is not the {header.size_bytes:,} bytes that the header promised"
+        elif header.sha256 and header.sha256.lower() != digest.hexdigest():
+            cause = "the bytes that came do not match its sha256"
+        else:
+            return f"sha256:{digest.hexdigest()}"
+        raise InvalidArgumentError(messages.naming(header.name, f"{cause}. Send it again."))
+
+    def _admit(self, header: UploadHeader, key: str, fingerprint: str, order: Order) -> Admission:
+        today = datetime.now().astimezone().date()
+        arrival = Arrival(
+            Source(header.name, key, "", uploaded=True),
+            fingerprint,
+            header.size_bytes,
+            today,
+            order.metadata,
+            (),
+            requests.subtitles(header.subtitles),
+        )
+        return self._ingestor.admit(arrival, order)

@@ -1,0 +1,79 @@
+"""Watch folders. They are polled, because a network share sends no notice of what other machines write."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, timedelta
+from pathlib import Path
+
+from rushes.errors import BadMediaError, PermissionDeniedError
+from rushes.media.names import walk
+from rushes.store.catalog.records import Lane
+from rushes.store.files import LocalFile, Stat
+from rushes.words.subtitles.names import is_wanted
+from rushes_services.api.ingest.ingestor import Ingestor, Order
+from rushes_services.pipeline.context import AppContext
+
+_log = logging.getLogger(__name__)
+
+_TRY_AGAIN = 600  # seconds
+_ARCHIVE = timedelta(days=1)  # What is older than this, and was there before the watch began, is back-fill.
+
+
+@dataclass
+class _Watched:
+    stat: Stat
+    since: float
+    lane: Lane
+    taken: bool = False
+
+
+class Watcher:
+    def __init__(self, app: AppContext, ingestor: Ingestor, clock: Callable[[], float] = time.monotonic) -> None:
+        self._app = app
+        self._settings = app.settings.watch
+        self._ingestor = ingestor
+        self._clock = clock
+        self._files: dict[Path, _Watched] | None = None
+        self._unreadable: set[str] = set()
+
+    def poll(self) -> None:
+        """Takes in the files that have stood still for long enough."""
+        began = self._clock()
+        self._files = dict(self._look())
+        looked = self._clock()
+        ready = [
+            (path, f) for path, f in self._files.items() if not f.taken and began - f.since >= self._settings.settle
+        ]
+        for path, file in sorted(ready, key=lambda item: item[1].lane is Lane.BACKFILL):
+            try:
+                file.taken = self._ingestor.notice(
+                    self._app.media_folders.file(path.as_uri()), Order("watch", lane=file.lane)
+                )
+            except PermissionDeniedError as error:
+                _log.warning("%s", error)
+                file.taken = True
+            file.since = self._clock() + _TRY_AGAIN  # which matters only if it could not be read
+            # An archive takes long to read; look for fresh files between its pieces.
+            if self._app.stop.is_set() or self._clock() - looked > max(looked - began, self._settings.interval) * 4:
+                return
+
+    def _look(self) -> Iterator[tuple[Path, _Watched]]:
+        problems: list[OSError] = []
+        for folder in self._settings.folders:
+            for path in walk(folder, problems.append, self._app.settings.data, is_wanted):
+                with suppress(BadMediaError):  # gone since it was listed
+                    if not self._app.media_folders.is_our_own(str(path)):
+                        yield path, self._compare(path, LocalFile(path).stat())
+        for problem in problems:
+            if problem.filename not in self._unreadable:
+                _log.warning("%s cannot be watched: %s.", problem.filename, problem.strerror)
+        self._unreadable = {problem.filename for problem in problems}
+
+    def _compare(self, path: Path, stat: Stat) -> _Watched:
+        if self._files and (before := self._files.get(path)) and before.stat == stat:
+            return before
+        old = self._files is None and stat.modified < date.today() - _ARCHIVE  # noqa: DTZ011 - both are local
+        return _Watched(stat, self._clock(), Lane.BACKFILL if old else Lane.FRESH)

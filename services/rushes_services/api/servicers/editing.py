@@ -1,0 +1,110 @@
+"""The Editing calls."""
+
+from collections.abc import Callable
+from functools import partial
+
+from grpc import ServicerContext
+
+from rushes.errors import ConflictError, InvalidArgumentError, NotFoundError
+from rushes.media.facts import Facts
+from rushes.store.catalog.edits import Content
+from rushes.store.catalog.history import Change
+from rushes.store.catalog.records import Video
+from rushes.v1 import editing_pb2 as pb
+from rushes.v1 import editing_pb2_grpc
+from rushes_services.api import requests
+from rushes_services.api.editing import items
+from rushes_services.api.ingest.ingestor import Ingestor
+from rushes_services.pipeline.context import AppContext
+from rushes_services.platform import limits, metrics
+from rushes_services.platform.access import caller, signature
+from rushes_services.wire import messages
+
+_TEMPLATES = {
+    "Person": ("Name", "Role", "Organisation", "About"),
+    "Place": ("Place", "Country", "About"),
+    "Organisation": ("Organisation", "Place", "About"),
+    "Art object": ("Object", "Creator", "Made", "Place", "Material", "Style", "About"),
+}
+
+
+class Editing(editing_pb2_grpc.EditingServicer):
+    def __init__(self, app: AppContext, ingestor: Ingestor) -> None:
+        self._ingestor = ingestor
+        self._videos, self._edits = app.catalog.videos, app.catalog.edits
+        self._templates = app.settings.card_templates or _TEMPLATES
+        for outcome in ("saved", "conflict"):
+            metrics.EDITS.labels(outcome)
+
+    def GetSession(self, request: pb.GetSessionRequest, _: ServicerContext) -> pb.Session:
+        templates = [pb.Session.Template(name=name, keys=keys) for name, keys in self._templates.items()]
+        return pb.Session(role=caller.get().name.lower(), templates=templates, **vars(signature.get()))
+
+    def GetEdits(self, request: pb.GetEditsRequest, _: ServicerContext) -> pb.Edits:
+        video = self._videos.get(request.video)
+        found = self._edits.of([video.id])
+        replaced = self._edits.left_for(video.id, [source.path for source in video.sources[:100]])
+        return pb.Edits(items=map(items.message, found), replaced_video_id=replaced)
+
+    def ChangeEdits(self, request: pb.ChangeEditsRequest, _: ServicerContext) -> pb.Change:
+        limits.at_most(limits.NAME, request.summary, "The summary")
+        video, facts = self._editable(request.video)
+        read = {items.checked_id(item): item.revision for item in (*request.put, *request.remove)}
+        if not 0 < len(read) == len(request.put) + len(request.remove):
+            raise InvalidArgumentError("A change names one item or more, and each once.")
+        wanted: dict[str, Content | None] = dict.fromkeys(read)
+        wanted |= {item.id: items.content(item, facts) for item in request.put}
+        return _saved(lambda author: self._edits.change(video.id, author, request.summary or "Edited", wanted, read))
+
+    def UndoChange(self, request: pb.UndoChangeRequest, _: ServicerContext) -> pb.Change:
+        return _saved(partial(self._edits.undo, self._videos.get(request.video).id, number=request.number))
+
+    def CopyEdits(self, request: pb.CopyEditsRequest, _: ServicerContext) -> pb.Change:
+        video, facts = self._editable(request.video)
+        source = self._edited(request.source)
+        last_frame = facts.duration - 1 / facts.frame_rate
+        inside = [item for item in self._edits.of([source.id]) if item.content.start < last_frame]
+        contents = {item.id: items.content(items.message(item), facts) for item in inside}
+        change = _saved(lambda author: self._edits.copy(video.id, author, source.id, contents))
+        self._ingestor.follow_subtitles(video)
+        return change
+
+    def ListChanges(self, request: pb.ListChangesRequest, _: ServicerContext) -> pb.ListChangesResponse:
+        size, paging = limits.page_size(request.page_size, 100), requests.Paging(request)
+        found = self._edits.history(self._videos.get(request.video).id, paging.position, size + 1)
+        more = paging.token(found[size - 1].number) if len(found) > size else ""
+        return pb.ListChangesResponse(changes=map(_message, found[:size]), next_page_token=more)
+
+    def _editable(self, name: str) -> tuple[Video, Facts]:
+        video = self._videos.get(name)
+        if not (video.serving and video.serving.facts and video.serving.decoded >= video.serving.facts.duration):
+            raise InvalidArgumentError(f"{video.sources[0].path} can be edited once all of it has been read.")
+        return video, video.serving.facts
+
+    def _edited(self, name: str) -> Video:
+        limits.at_most(4096, name, "The source")
+        video = self._videos.get(name)
+        if not self._edits.history(video.id, 0, 1):
+            raise NotFoundError(f"Nobody has edited {name}.")
+        return video
+
+
+def _saved(change: Callable[[str], Change]) -> pb.Change:
+    try:
+        made = change(signature.get().author)
+    except ConflictError:
+        metrics.EDITS.labels("conflict").inc()
+        raise
+    metrics.EDITS.labels("saved").inc()
+    return _message(made)
+
+
+def _message(change: Change) -> pb.Change:
+    return pb.Change(
+        number=change.number,
+        author=change.author,
+        time=messages.timestamp(change.time),
+        summary=change.summary,
+        undoes=change.undoes,
+        can_undo=change.can_undo,
+    )

@@ -1,0 +1,199 @@
+"""The Library calls."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from grpc import ServicerContext
+
+from rushes.errors import ConflictError, InvalidArgumentError, NotFoundError, UnavailableError
+from rushes.store.catalog.intake import Admission
+from rushes.store.catalog.records import Lane, Metadata, State
+from rushes.v1 import library_pb2 as pb
+from rushes.v1 import library_pb2_grpc, video_pb2
+from rushes_services.api import requests
+from rushes_services.api.editing.shots import outline_of, page_of_shots
+from rushes_services.api.ingest.ingestor import Ingestor, Order
+from rushes_services.api.ingest.uploads import Uploads
+from rushes_services.api.playback import playback, read_proxy
+from rushes_services.pipeline import restarts
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.products import KEYFRAME_KEY
+from rushes_services.pipeline.results import tracks_of
+from rushes_services.pipeline.shots import cues_of, nearest
+from rushes_services.platform import limits
+from rushes_services.platform.access import Role, caller, signature
+from rushes_services.wire import messages
+
+_PAGE_BYTES = 3 * 2**20  # Other clients' default limit on a message is 4 MiB.
+_WATCH_EVERY = 0.2  # seconds
+
+
+class Library(library_pb2_grpc.LibraryServicer):
+    def __init__(self, app: AppContext, ingestor: Ingestor) -> None:
+        self._app = app
+        self._videos = app.catalog.videos
+        self._ingestor = ingestor
+        self._uploads = Uploads(app, ingestor)
+
+    def IndexVideo(self, request: pb.IndexVideoRequest, _: ServicerContext) -> pb.IndexVideoResponse:
+        order = replace(Order.of("call", request), anywhere=caller.get() is Role.OWNER)
+        file = self._app.media_folders.file(request.uri, anywhere=order.anywhere)
+        return _admitted(self._ingestor.in_place(file, order), file.path)
+
+    def UploadVideo(
+        self, request_iterator: Iterator[pb.UploadVideoRequest], _: ServicerContext
+    ) -> pb.IndexVideoResponse:
+        header = next(request_iterator, pb.UploadVideoRequest()).header
+        return _admitted(self._uploads.receive(header, request_iterator), header.name)
+
+    def GetVideo(self, request: pb.GetVideoRequest, _: ServicerContext) -> video_pb2.Video:
+        return messages.video(self._videos.get(request.video), request.video)
+
+    def BatchGetVideos(self, request: pb.BatchGetVideosRequest, _: ServicerContext) -> pb.BatchGetVideosResponse:
+        limits.at_most(limits.PAGE, request.ids, "The request", "ids")
+        videos = self._videos.get_many([video_id for video_id in request.ids if video_id.isalnum()])
+        held_up = self._app.outages.needing_a_person
+        return pb.BatchGetVideosResponse(videos=map(messages.video, videos), held_up=str(held_up or ""))
+
+    def ListVideos(self, request: pb.ListVideosRequest, _: ServicerContext) -> pb.ListVideosResponse:
+        size, paging = limits.page_size(request.page_size, 100), requests.Paging(request)
+        wanted = replace(requests.video_filter(request.filter), states=frozenset(map(requests.state, request.states)))
+        wanted = replace(wanted, unfinished=request.unfinished)
+        response, room, last = pb.ListVideosResponse(), _PAGE_BYTES, paging.position
+        for video in self._videos.page(wanted, paging.position, size + 1, newest_first=request.newest_first):
+            message = messages.video(video, video.path_in(wanted.folder))
+            room -= message.ByteSize()
+            if len(response.videos) == size or (response.videos and room < 0):
+                response.next_page_token = paging.token(last)
+                break
+            response.videos.append(message)
+            last = video.number
+        return response
+
+    def WatchVideo(self, request: pb.WatchVideoRequest, context: ServicerContext) -> Iterator[video_pb2.Video]:
+        video, sent = self._videos.get(request.video), None
+        while context.is_active():
+            if (message := messages.video(video, request.video)) != sent:
+                yield (sent := message)
+            if video.run.state is not State.INDEXING:
+                return
+            if self._app.stop.wait(_WATCH_EVERY):
+                raise UnavailableError("The server is stopping. Watch again; nothing is lost.")
+            video = self._videos.get(video.id)
+
+    def UpdateVideo(self, request: pb.UpdateVideoRequest, _: ServicerContext) -> video_pb2.Video:
+        video, given = self._videos.get(request.video), requests.metadata(request.metadata)
+        if unknown := set(request.update_mask.paths) - set(Metadata.__dataclass_fields__):
+            raise InvalidArgumentError(f"The update_mask names {min(unknown)}, which is not a field of Metadata.")
+        chosen = {name: getattr(given, name) for name in request.update_mask.paths}
+        seen = requests.metadata(request.seen) if request.HasField("seen") else None
+
+        def change(old: Metadata) -> Metadata:
+            if seen and any(getattr(old, name) not in (getattr(seen, name), new) for name, new in chosen.items()):
+                raise ConflictError("Someone has changed that in the meantime. Nothing was changed.")
+            return replace(old, **chosen) if chosen else old.overlaid(given)
+
+        changed = self._app.catalog.edits.describe(video.id, signature.get().author, change)
+        return messages.video(changed, request.video)
+
+    def DeleteVideo(self, request: pb.DeleteVideoRequest, _: ServicerContext) -> video_pb2.Video:
+        video = self._videos.get(request.video)
+        if video.sources[0].replaced and request.video != video.id:  # A repeated call must not take a second video.
+            raise InvalidArgumentError(
+                f"No video is at {request.video} now. To delete the one that was there before, name its id, {video.id}."
+            )
+        self._app.reserve.spend_on(lambda: self._app.catalog.intake.delete(video.id), self._remove_garbage)
+        return messages.video(video, request.video)
+
+    def RetryVideo(self, request: pb.RetryVideoRequest, _: ServicerContext) -> video_pb2.Video:
+        video = self._videos.get(request.video)
+        if video.run.needs_retry:
+            is_whole = video.run.state in (State.READY, State.PARTIAL)
+            restarts.restart(self._app, video, Lane.BACKFILL if is_whole else video.run.lane)
+        else:
+            restarts.queue(self._app, video.run)
+        return messages.video(self._videos.get(video.id), request.video)
+
+    def ReindexVideo(self, request: pb.ReindexVideoRequest, _: ServicerContext) -> video_pb2.Video:
+        video = self._videos.get(request.video)
+        profile = requests.profile(request.profile)
+        under_way = video.run.state is State.INDEXING  # Today's news must not fall behind the archive.
+        lane = requests.lane(request.lane, video.run.lane if under_way else Lane.BACKFILL)
+        if (
+            request.from_scratch
+            or not under_way
+            or (video.run.recipe, video.run.lane) != (restarts.recipe_for(self._app, video, profile), lane)
+        ):
+            restarts.restart(self._app, video, lane, profile, reuse=not request.from_scratch)
+        return messages.video(self._videos.get(video.id), request.video)
+
+    def ListShots(self, request: pb.ListShotsRequest, _: ServicerContext) -> pb.ListShotsResponse:
+        size, paging = limits.page_size(request.page_size, 100), requests.Paging(request)
+        shots, position = page_of_shots(self._app, self._videos.get(request.video), paging.position, size)
+        return pb.ListShotsResponse(shots=shots, next_page_token="" if position is None else paging.token(position))
+
+    def ListCues(self, request: pb.ListCuesRequest, _: ServicerContext) -> pb.ListCuesResponse:
+        size, paging = limits.page_size(request.page_size, limits.PAGE), requests.Paging(request)
+        video, end = self._videos.get(request.video), paging.position + size
+        if not (facts := (run := video.serving or video.run).facts):
+            return pb.ListCuesResponse()
+        found = cues_of(self._app, run)
+        cues = (messages.cue(cue, facts.timecode) for cue in found[paging.position : end])
+        return pb.ListCuesResponse(cues=cues, next_page_token=paging.token(end) if end < len(found) else "")
+
+    def ListLines(self, request: pb.ListLinesRequest, _: ServicerContext) -> pb.ListLinesResponse:
+        size, paging = limits.page_size(request.page_size, limits.PAGE), requests.Paging(request)
+        run, end = self._videos.get(request.video).serving, paging.position + size
+        tracks = tracks_of(self._app, run)
+        lines = messages.lines(tracks, run.facts.timecode if run and run.facts else None, slice(paging.position, end))
+        more = end < sum(len(track.lines) for track in tracks)
+        return pb.ListLinesResponse(lines=lines, next_page_token=paging.token(end) if more else "")
+
+    def ChangeSubtitles(self, request: pb.ChangeSubtitlesRequest, _: ServicerContext) -> video_pb2.Video:
+        for name in request.remove:
+            limits.at_most(255, name, "A subtitle file's name")
+        video, added = self._videos.get(request.video), requests.subtitles(request.add)
+        self._app.catalog.subtitles.change(video.id, signature.get().author, added, request.remove)
+        self._ingestor.follow_subtitles(video)
+        return messages.video(self._videos.get(video.id), request.video)
+
+    def GetOutline(self, request: pb.GetOutlineRequest, _: ServicerContext) -> video_pb2.Outline:
+        return outline_of(self._app, self._videos.get(request.video))
+
+    def GetPlayback(self, request: pb.GetPlaybackRequest, _: ServicerContext) -> video_pb2.Playback:
+        return playback(self._app, self._videos.get(request.video))
+
+    def ReadProxy(self, request: pb.ReadProxyRequest, _: ServicerContext) -> Iterator[pb.ReadProxyResponse]:
+        pieces = read_proxy(
+            self._app, self._videos.get(request.video), request.offset, request.limit, request.or_original
+        )
+        return (pb.ReadProxyResponse(data=piece) for piece in pieces)
+
+    def GetKeyframe(self, request: pb.GetKeyframeRequest, _: ServicerContext) -> pb.KeyframeImage:
+        missing = NotFoundError("There is no such keyframe. Its video may have been deleted or indexed again.")
+        name = request.name or self._keyframe_near(request.video, request.time)
+        if not KEYFRAME_KEY.fullmatch(name) or not self._videos.get_many([name.split("/")[1]]):
+            raise missing
+        try:
+            return pb.KeyframeImage(jpeg=self._app.blobs.get(name))
+        except FileNotFoundError:
+            raise missing from None
+
+    def _remove_garbage(self) -> None:
+        """Make room without writing to the catalog. The reconciler will finish the sweep."""
+        for item in self._app.catalog.garbage.due(10 * limits.PAGE):
+            if item.folder:
+                self._app.blobs.delete_folder(item.folder)
+
+    def _keyframe_near(self, video: str, time: float) -> str:
+        """From the index, which finds one shot without reading the chunks before it."""
+        run = self._videos.get(video).serving if video else None
+        rows = self._app.index.during([(run.id, time, time)]) if run and 0 <= time < 1e9 else []
+        names = {entry.time: entry.keyframe for entry, _ in rows}
+        return names[nearest(names, time)] if names else ""
+
+
+def _admitted(admission: Admission, path: str) -> pb.IndexVideoResponse:
+    return pb.IndexVideoResponse(
+        video=messages.video(admission.video, path), outcome=pb.Outcome.Value(f"OUTCOME_{admission.outcome.name}")
+    )

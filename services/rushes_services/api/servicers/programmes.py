@@ -1,0 +1,43 @@
+"""The Programmes calls."""
+
+from grpc import ServicerContext
+
+from rushes.errors import InvalidArgumentError, NotFoundError
+from rushes.v1 import programmes_pb2 as pb
+from rushes.v1 import programmes_pb2_grpc
+from rushes_services.api.training.orders import checked_name
+from rushes_services.peers import objects
+from rushes_services.pipeline.context import AppContext
+from rushes_services.platform import limits
+
+
+class Programmes(programmes_pb2_grpc.ProgrammesServicer):
+    def __init__(self, app: AppContext) -> None:
+        self._app, self._programmes = app, app.catalog.programmes
+
+    def SaveProgramme(self, request: pb.SaveProgrammeRequest, _: ServicerContext) -> pb.Programme:
+        profile = request.programme
+        profile.name = checked_name(profile.name, "programme")
+        if not (views := [getattr(profile, part) for part in ("bumper", "banner") if profile.HasField(part)]):
+            raise InvalidArgumentError("A profile needs a picture of the bumper, of the name banner, or of both.")
+        objects.check(self._app, views)
+        self._programmes.save(profile.name, profile.SerializeToString(deterministic=True))
+        return _bare(profile)
+
+    def ListProgrammes(self, request: pb.ListProgrammesRequest, _: ServicerContext) -> pb.ListProgrammesResponse:
+        return pb.ListProgrammesResponse(
+            programmes=[_bare(pb.Programme.FromString(one)) for one in self._programmes.all()]
+        )
+
+    def DeleteProgramme(self, request: pb.DeleteProgrammeRequest, _: ServicerContext) -> pb.Programme:
+        limits.at_most(limits.NAME, request.name, "The name")
+        if stored := self._programmes.remove(request.name):
+            return _bare(pb.Programme.FromString(stored))
+        raise NotFoundError(f"There is no programme {request.name!r}. `rushes programmes list` shows them.")
+
+
+def _bare(profile: pb.Programme) -> pb.Programme:
+    for view in (profile.bumper, profile.banner):
+        if view.image:
+            view.ClearField("image")
+    return profile

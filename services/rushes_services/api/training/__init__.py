@@ -1,0 +1,1 @@
+"""Checks requests to train detectors, and to roll them back."""

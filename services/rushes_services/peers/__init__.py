@@ -1,0 +1,1 @@
+"""The calls that one service makes to another."""

@@ -1,0 +1,85 @@
+"""Features that only some keyframes need: asked for over gRPC, and kept beside the keyframe."""
+
+import hashlib
+import io
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PIL import Image
+
+from rushes.detect.features import Feature
+from rushes.errors import InvalidArgumentError, NotFoundError
+from rushes.learn.arrays import Floats, blocks
+from rushes.store.blobs import Blobs
+from rushes.v1 import stages_pb2, stages_pb2_grpc
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.products import KEYFRAME_KEY, Array
+from rushes_services.platform import metrics
+from rushes_services.wire import messages
+
+if TYPE_CHECKING:
+    from rushes.features.pictures import Pictures
+
+AT_ONCE = 64  # keyframes
+PATIENCE = 1200  # seconds; the first call may have to wait for a network's download
+
+
+@dataclass(frozen=True)
+class Keyframes:
+    """Their pictures, each read when it is needed."""
+
+    blobs: Blobs
+    names: Sequence[str]
+    on_read: Callable[[int], None] = lambda place: None
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __getitem__(self, place: int) -> Image.Image:
+        self.on_read(place)
+        if jpeg := self.blobs.find(self.names[place]):
+            return Image.open(io.BytesIO(jpeg))
+        raise NotFoundError("A keyframe is gone: its video has been deleted or indexed from scratch. Try again.")
+
+
+def ask(app: AppContext, feature: Feature, keyframes: Sequence[str], on_progress: Callable[[float], None]) -> Floats:
+    """Of whichever service makes this feature."""
+    handcrafted, named, found = feature.kind == "handcrafted", stages_pb2.Feature(**vars(feature)), []
+    for some in blocks(len(keyframes), AT_ONCE):
+        on_progress(some.start / len(keyframes))
+        request = stages_pb2.DescribeKeyframesRequest(feature=named, keyframes=keyframes[some])
+        with app.peers.call("handcrafted" if handcrafted else "dcnn") as channel:
+            stub = (stages_pb2_grpc.HandcraftedStub if handcrafted else stages_pb2_grpc.DcnnStub)(channel)
+            found.append(messages.rows(stub.DescribeKeyframes(request, timeout=PATIENCE).features))
+    return np.concatenate(found)
+
+
+def answer(
+    blobs: Blobs,
+    request: stages_pb2.DescribeKeyframesRequest,
+    service: str,
+    describe: Callable[[Feature, "Pictures"], Floats],
+) -> stages_pb2.DescribeKeyframesResponse:
+    """Computes only what has not been kept."""
+    feature = Feature(request.feature.name, request.feature.fitted)
+    digest = hashlib.sha256(repr((feature.name, feature.fitted)).encode()).hexdigest()[:16]
+    keys = {name: f"{name.removesuffix('.jpg')}-{digest}.safetensors" for name in checked(request.keyframes, AT_ONCE)}
+    kept = {name: data for name, key in keys.items() if (data := blobs.find(key))}
+    if new := [name for name in keys if name not in kept]:
+        for name, vector in zip(new, describe(feature, Keyframes(blobs, new)), strict=True):
+            kept[name] = Array().encode(vector)
+            blobs.put(keys[name], kept[name])
+        metrics.DESCRIBED.labels(service).inc(len(new))
+        for folder, name in {name.rpartition("/")[0]: name for name in new}.items():
+            if not blobs.find(name):  # Its video was swept while we worked.
+                blobs.delete_folder(folder)
+    vectors = np.array([Array().decode(kept[name]) for name in request.keyframes])
+    return stages_pb2.DescribeKeyframesResponse(features=messages.matrix(vectors))
+
+
+def checked(keyframes: Sequence[str], most: int) -> list[str]:
+    if not 1 <= len(keyframes) <= most or not all(map(KEYFRAME_KEY.fullmatch, keyframes)):
+        raise InvalidArgumentError(f"Send the names of from 1 to {most:,} keyframes, as hits and shots give them.")
+    return list(keyframes)

@@ -1,0 +1,38 @@
+"""Asks decode for frames of a video that has been indexed."""
+
+from collections.abc import Generator, Iterable
+
+import numpy as np
+
+from rushes.media.excerpts import Span
+from rushes.media.reel import Pixels
+from rushes.v1 import stages_pb2, stages_pb2_grpc
+from rushes_services.pipeline.context import AppContext
+
+EVERY_FRAME, FIRST_OF_EACH = 1000.0, 1e-6  # rates
+
+
+def frames(
+    app: AppContext,
+    video_id: str,
+    spans: Iterable[Span],
+    rate: float,
+    side: int,
+    still: float | None = None,
+    *,
+    skim: bool = False,
+) -> Generator[stages_pb2.Frame, None, None]:
+    """Raises MediaAwayError if the master is away. To stop early costs decode a process."""
+    request = stages_pb2.ReadFramesRequest(video_id=video_id, rate=rate, longest_side=side, still=still, skim=skim)
+    for start, end in spans:
+        request.spans.add(start=start, end=end)
+    with app.peers.call("decode") as channel:
+        stream = stages_pb2_grpc.DecodeStub(channel).ReadFrames(request)
+        try:
+            yield from stream
+        finally:
+            stream.cancel()
+
+
+def timed(frame: stages_pb2.Frame) -> tuple[float, Pixels]:
+    return frame.time, np.frombuffer(frame.pixels, np.uint8).reshape(-1, frame.width)

@@ -1,0 +1,41 @@
+"""Asks handcrafted where an object appears."""
+
+from collections.abc import Callable, Collection, Sequence
+
+from rushes.v1 import detectors_pb2, stages_pb2, stages_pb2_grpc
+from rushes_services.pipeline.context import AppContext
+
+_PATIENCE = 7200  # seconds
+
+
+def appearances(
+    app: AppContext,
+    views: Sequence[detectors_pb2.View],
+    runs: Collection[str] | None,
+    limit: int,
+    checkpoint: Callable[[], None] = lambda: None,
+    *,
+    min_duration: float | None = None,
+    max_duration: float | None = None,
+) -> list[stages_pb2.Appearance]:
+    """Best first, in some runs or in all."""
+    request = stages_pb2.MatchObjectRequest(
+        views=views,
+        run_ids=runs,
+        everywhere=runs is None,
+        limit=limit,
+        min_duration=min_duration,
+        max_duration=max_duration,
+    )
+    found = []
+    with app.peers.call("handcrafted") as channel:
+        for one in stages_pb2_grpc.HandcraftedStub(channel).MatchObject(request, timeout=_PATIENCE):
+            checkpoint()
+            if one.run_id:
+                found.append(one)
+    return found
+
+
+def check(app: AppContext, views: Sequence[detectors_pb2.View]) -> None:
+    """Raises InvalidArgumentError if they could not be found anywhere."""
+    appearances(app, views, (), 0)

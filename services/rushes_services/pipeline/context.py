@@ -1,0 +1,97 @@
+"""The stores, the bus and the rest that a process's services share. The only place that chooses among them."""
+
+import secrets
+import threading
+import time
+from collections.abc import Callable
+
+from rushes.bus import Bus
+from rushes.features.checkpoint import Checkpoint, fetch
+from rushes.store.blobs import Blobs
+from rushes.store.catalog import Catalog
+from rushes.store.catalog.database import Database
+from rushes.store.catalog.records import Profile, Recipe
+from rushes.store.detections import Detections
+from rushes.store.index import Index
+from rushes.store.lance import Lance
+from rushes.store.s3 import S3Access
+from rushes.store.texts import Texts
+from rushes_services.pipeline import stages
+from rushes_services.pipeline.buses import open_bus
+from rushes_services.pipeline.dispatch import Dispatch
+from rushes_services.pipeline.masters import Masters
+from rushes_services.pipeline.model_store import ModelStore
+from rushes_services.platform.media_folders import MediaFolders
+from rushes_services.platform.outages import Outages
+from rushes_services.platform.pace import Pace
+from rushes_services.platform.peers import Peers
+from rushes_services.platform.reserve import Reserve
+from rushes_services.platform.settings import Settings
+
+
+class AppContext:
+    def __init__(self, settings: Settings, bus: Bus | None = None, clock: Callable[[], float] = time.time) -> None:
+        self.settings = settings
+        self.stop = threading.Event()
+        self.pace = Pace(self.stop)
+        self.outages = Outages(self.stop)
+        self.owner_token = secrets.token_hex(24)
+        self.peers = Peers(settings)
+
+        secret = settings.s3.secret_access_key
+        self.s3 = S3Access(
+            settings.s3.endpoint,
+            settings.s3.region,
+            settings.s3.access_key_id,
+            (secret and secret.get_secret_value()) or None,
+        )
+        catalog = settings.catalog.get_secret_value() if settings.catalog else settings.data / "catalog.sqlite"
+        self.catalog = Catalog(Database(catalog, clock))
+        self.blobs = Blobs(settings.blobs or str(settings.data / "blobs"), self.s3)
+        index = settings.index or str(settings.data / "index")
+        self.lance = Lance(index, self.s3, self.catalog.database.exclusively, settings.index_memory)
+        self.index = Index(self.lance, settings.model)
+        self.detections = Detections(self.lance)
+        self.texts = Texts(self.lance)
+        self.model_store = ModelStore(self.blobs)
+        self.masters = Masters(self.catalog, self.blobs, self.s3)
+        self.reserve = Reserve(settings.data)
+        self.media_folders = MediaFolders(settings, self.s3)
+
+        self.topics = stages.Topics(settings.kafka.prefix)
+        self.bus = bus or open_bus(settings.kafka)
+        self.dispatch = Dispatch(self.bus, self.topics, self.catalog)
+
+    def checkpoint(self) -> Checkpoint:
+        """The model's files, fetched if need be."""
+        checkpoint = fetch(self.settings.model)
+        self.catalog.models.check(self.settings.model, checkpoint.fingerprint)
+        return checkpoint
+
+    def choices(self, profile: Profile, subtitles: str = "") -> stages.Choices:
+        settings, catalog = self.settings, self.catalog
+        return stages.Choices(
+            profile=profile,
+            model=settings.model,
+            chunk_seconds=settings.chunk_seconds,
+            vocabulary_revision=catalog.concepts.revision(),
+            proxies=settings.proxies,
+            detectors=self.live_models(),
+            programmes=catalog.programmes.digests(),
+            listening=(settings.speech_model, *sorted(settings.speech_languages)),
+            entity_model=settings.entity_model,
+            subtitles=subtitles,
+            text_encoding=settings.text_encoding,
+        )
+
+    def recipe(self, profile: Profile, subtitles: str = "") -> Recipe:
+        """Today's recipe, for a video whose subtitles have this digest."""
+        return stages.recipe(self.choices(profile, subtitles))
+
+    def live_models(self) -> tuple[str, ...]:
+        return self.catalog.detectors.live_models(self.settings.model)
+
+    def close(self) -> None:
+        self.peers.close()
+        self.bus.close()
+        self.catalog.database.close()

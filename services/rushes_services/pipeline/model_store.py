@@ -1,0 +1,86 @@
+"""Where trained models lie among the blobs. A model never changes, so it may be cached for ever."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import TypeVar
+
+from rushes import storage
+from rushes.detect.labels import Span
+from rushes.detect.model import Model, Stage
+from rushes.detect.recipe import TrainingRecipe
+from rushes.errors import NotFoundError
+from rushes.events.brief import Brief
+from rushes.store.blobs import Blobs
+from rushes.store.catalog.detectors import model_folder
+from rushes.v1.detectors_pb2 import SaveObjectRequest
+from rushes_services.pipeline.products import Json
+
+T = TypeVar("T")
+
+REPORT = "report.html"
+VIEWS = "views.binpb"
+MOST_LIVE = 100  # models; each chunk is scored with all that are live
+MOST_LOADED = 2 * MOST_LIVE
+
+
+@dataclass(frozen=True)
+class Order:
+    """What a model is to be trained on. It is kept with the model."""
+
+    spans: tuple[Span, ...]
+    exhaustive: bool
+    recipe: TrainingRecipe
+
+
+@dataclass(frozen=True)
+class EventOrder:
+    """Either labels, or a name and its brief."""
+
+    spans: tuple[Span, ...] = ()
+    exhaustive: bool = False
+    motion: bool | None = None
+    names: bool = True
+    name: str = ""
+    brief: Brief | None = None
+
+
+class ModelStore:
+    def __init__(self, blobs: Blobs) -> None:
+        self._blobs = blobs
+        self.outline = lru_cache(MOST_LOADED)(self._outline)
+
+    def read(self, key: str, name: str) -> bytes:
+        if key.isalnum() and len(key) < 100 and (data := self._blobs.find(f"{model_folder(key)}/{name}")):
+            return data
+        raise NotFoundError(f"There is no model {key[:40]!r}. It may have been removed.")
+
+    def write(self, key: str, name: str, data: bytes) -> None:
+        self._blobs.put(f"{model_folder(key)}/{name}", data)
+
+    def place_order(self, key: str, order: Order | EventOrder) -> None:
+        self.write(key, "order.json", Json(type(order)).encode(order))
+
+    def order(self, key: str) -> Order:
+        return Json(Order).decode(self.read(key, "order.json"))
+
+    def event_order(self, key: str) -> EventOrder:
+        return Json(EventOrder).decode(self.read(key, "order.json"))
+
+    def object_order(self, key: str) -> SaveObjectRequest:
+        return SaveObjectRequest.FromString(self.read(key, VIEWS))
+
+    def store(self, key: str, model: object) -> None:
+        self.write(key, "model.safetensors", storage.pack(model))
+
+    def model(self, key: str) -> Model:
+        return self.stored(key, Model)
+
+    def stored(self, key: str, kind: type[T]) -> T:
+        if isinstance(model := storage.unpack(self.read(key, "model.safetensors")), kind):
+            return model
+        raise NotFoundError(f"The model {key} is of another kind.")
+
+    def _outline(self, key: str) -> Model:
+        """Without its base classifiers, which are nearly all of its size, and which only agsda runs."""
+        model = self.model(key)
+        return replace(model, stages=tuple(Stage(stage.name, stage.features, ()) for stage in model.stages))

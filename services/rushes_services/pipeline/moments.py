@@ -1,0 +1,28 @@
+"""Gives a range of a run its timecodes and keyframes."""
+
+from collections.abc import Sequence
+
+from rushes.retrieve.concept import ConceptScore
+from rushes.store.catalog.records import Run
+from rushes.store.entries import Moment, Still
+from rushes_services.pipeline.products import keyframe_key
+from rushes_services.pipeline.stages import DECODE
+
+EVIDENCE = 3  # keyframes
+
+
+def moment(run: Run, start: float, end: float, times: Sequence[float], concepts: Sequence[ConceptScore]) -> Moment:
+    """`times` are those of its keyframes, best first."""
+    assert run.facts is not None
+    at = run.facts.timecode.at
+    stills = [Still(keyframe_key(run.folders[DECODE.name], time), time, at(time)) for time in times[:EVIDENCE]]
+    return Moment(
+        run.id,
+        run.video_id,
+        **vars(stills[0]),
+        start=start,
+        end=end,
+        start_timecode=at(start),
+        concepts=tuple(concepts),
+        evidence=tuple(sorted(stills, key=lambda still: still.time)),
+    )

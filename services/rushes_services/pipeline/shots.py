@@ -1,0 +1,55 @@
+"""Reads a run's shots and cues back from its chunks."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+
+from rushes.retrieve.concept import ConceptScore
+from rushes.segment.cues import Cue, merged, pictured_slate
+from rushes.segment.shots import Shot
+from rushes.store.catalog.records import WHOLE, Run
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.outputs import Outputs
+from rushes_services.pipeline.products import Chunk
+from rushes_services.pipeline.stages import CASCADE, DECODE
+
+Tags = Sequence[ConceptScore]  # of one shot, best first
+
+
+def shots_of(app: AppContext, run: Run) -> Iterator[Shot]:
+    outputs, chunks = Outputs(app.blobs, run), app.catalog.runs.chunks_done(run, DECODE.name) - {WHOLE}
+    return (shot for number in sorted(chunks) for shot in outputs.read(DECODE, number).shots)
+
+
+def tagged_chunks(app: AppContext, run: Run, first: int = 0) -> Iterator[tuple[int, Chunk, Sequence[Tags]]]:
+    """Each decoded chunk from `first` on, with its number and each shot's tags, which are empty until it is scored."""
+    outputs, number = Outputs(app.blobs, run), first
+    decoded, scored = (app.catalog.runs.chunks_done(run, stage.name) for stage in (DECODE, CASCADE))
+    while number in decoded:
+        chunk = outputs.read(DECODE, number)
+        yield number, chunk, outputs.read(CASCADE, number).tags if number in scored else [()] * len(chunk.shots)
+        number += 1
+
+
+def cues_of(app: AppContext, run: Run) -> list[Cue]:
+    """Those that decoding found, and those that only the model can see."""
+    found: list[Cue] = []
+    for _, chunk, all_tags in tagged_chunks(app, run):
+        found += chunk.cues
+        for shot, tags in zip(chunk.shots, all_tags, strict=True):
+            if tags and (slate := pictured_slate(shot, tags[0].name, found)):
+                found.append(slate)
+    return merged(found)
+
+
+def nearest(keyframes: Iterable[float], time: float, start: float = 0, end: float = math.inf) -> float:
+    """The keyframe that is nearest a time. One within `[start, end)` goes before any other.
+
+    >>> nearest([1.0, 5.0], 2.5), nearest([1.0, 5.0], 2.5, start=2)
+    (1.0, 5.0)
+    """
+    return min(keyframes, key=lambda keyframe: (not start <= keyframe < end, abs(keyframe - time)))
+
+
+def nearest_keyframe(app: AppContext, run: Run, time: float) -> float:
+    """In the shot at that time, which must have one."""
+    return nearest(next(shot for shot in shots_of(app, run) if shot.end > time + 1e-4).keyframes, time)

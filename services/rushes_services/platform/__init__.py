@@ -1,0 +1,1 @@
+"""What every service stands on: settings, logs, metrics, authentication and outages. It knows no stage."""

@@ -1,0 +1,98 @@
+"""Who is calling, and what they may call."""
+
+import hashlib
+import hmac
+import ipaddress
+import re
+from contextvars import ContextVar
+from dataclasses import dataclass
+from enum import IntEnum
+from urllib.parse import unquote
+
+from rushes.errors import PermissionDeniedError, UnauthenticatedError
+from rushes.text import printable
+from rushes_services.platform.settings import Tokens
+
+
+class Role(IntEnum):
+    """Each may do all that those before it may, except that an editor is not a service."""
+
+    NOBODY = 0
+    READER = 1
+    SERVICE = 2
+    EDITOR = 3
+    ADMIN = 4
+    OWNER = 5  # of the data folder, who may name any path
+
+
+_NEEDED = {
+    Role.READER: "ServerReflectionInfo Search GetVideo BatchGetVideos ListVideos WatchVideo ListShots GetKeyframe "
+    "ListCues GetPlayback ReadProxy ListConcepts MapText StreamConceptEmbeddings EmbedImages "
+    "ScoreConcepts GetIndexStats Metrics ListDetectors GetTrainingReport WatchJob ListJobs ScoreFeatures RefineScores "
+    "GetOutline ListProgrammes FindObject FindReuse MapEvent ListOccurrences WatchMatches "
+    "ListLines FindLinks Export ReadImage GetSession GetEdits ListChanges ListLabels ListProviders LookUp GetPicture",
+    Role.SERVICE: "DescribeKeyframes PrepareFeature RunCascades ReadFrames FindEvents MatchObject MatchFootage CutClip",
+    Role.EDITOR: "IndexVideo UploadVideo UpdateVideo RetryVideo DetectShots CheckPlayback OutlineVideo "
+    "ChangeSubtitles Transcribe ChangeEdits UndoChange CopyEdits TrainConcepts TrainEvents DescribeEvent SaveObject "
+    "RollBackDetectors CancelJob",
+}
+_ROLE_FOR = {method: role for role, methods in _NEEDED.items() for method in methods.split()}
+
+caller: ContextVar[Role] = ContextVar("caller", default=Role.NOBODY)
+signature: ContextVar["Signature"] = ContextVar("signature")
+
+_NAMED = re.compile(r"([A-Za-z][\w .@-]{0,59}):.{16,}")
+
+
+@dataclass(frozen=True)
+class Signature:
+    author: str
+    named: bool  # by the token, and not just on the caller's word
+
+
+def viewing_token(token: str) -> str:
+    """It gives a reader's role and no more, so it may go in a cookie, which every port of the host is sent."""
+    return hmac.new(token.encode(), b"viewing", "sha256").hexdigest()
+
+
+class Access:
+    def __init__(self, tokens: Tokens, *, owner_token: str, service_token: str, anonymous: Role) -> None:
+        self._anonymous = anonymous
+        given = {token.get_secret_value(): Role[name.upper()] for name, listed in tokens for token in listed}
+        given |= {owner_token: Role.OWNER, service_token: Role.SERVICE}
+        given |= {viewing_token(token): Role.READER for token in given}
+        # Looked up by digest, so that how long a guess takes says nothing of the token.
+        self._roles = {_digest(f"Bearer {token}"): role for token, role in given.items()}
+
+    def admit(self, method: str, authorization: str) -> Role:
+        """The caller's role, if it is enough. A call that is not listed needs an admin."""
+        role = self._roles.get(_digest(authorization), self._anonymous)
+        needed = _ROLE_FOR.get(method, Role.ADMIN)
+        if role >= needed and (role, needed) != (Role.EDITOR, Role.SERVICE):
+            return role
+        if role is Role.NOBODY:
+            raise UnauthenticatedError("The server needs a token that it knows. Give one with RUSHES_TOKEN or --token.")
+        raise PermissionDeniedError(
+            f"{method} needs the {needed.name.lower()} role; this token's is {role.name.lower()}."
+        )
+
+    def sign(self, authorization: str, claimed: str) -> Signature:
+        """`claimed` is the name that the caller gives, percent-encoded."""
+        role, name = self._roles.get(digest := _digest(authorization)), printable(unquote(claimed).strip())[:60]
+        if role and (named := _NAMED.fullmatch(authorization.removeprefix("Bearer "))):
+            return Signature(named[1], named=True)
+        if role is None or role is Role.OWNER:
+            return Signature(name or "someone on the server's machine", named=False)
+        token = f"{role.name.lower()} token {digest.hex()[:6]}"
+        return Signature(f"{name} ({token})" if name else token, named=False)
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+def _digest(text: str) -> bytes:
+    return hashlib.sha256(text.encode()).digest()

@@ -1,0 +1,149 @@
+"""Long-lived child processes that read media. FFmpeg can crash or hang on a strange file, and takes only one down."""
+
+import errno
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager, suppress
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection
+from typing import Any, BinaryIO, Generic, TypeVar
+
+from rushes.errors import DiskFullError, RushesError
+from rushes.features.devices import give_way
+
+Request = TypeVar("Request")
+Event = TypeVar("Event")
+
+# A child's arrays are too small to share among threads, and come and go too fast to give back to the system.
+ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",
+    "OPENCV_FOR_THREADS_NUM": "1",
+    "MALLOC_MMAP_THRESHOLD_": str(2**25),
+    "MALLOC_TRIM_THRESHOLD_": str(2**26),
+}
+
+_MOST_IDLE = 2
+_WAKE = 0.25  # seconds
+
+
+class ChildProcesses(Generic[Request, Event]):
+    """One process for each request in hand. Each runs `module`, which calls `serve`."""
+
+    def __init__(self, module: str, hung_after: float = 300) -> None:
+        self._module = module
+        self._idle: list[_Child] = []
+        self._hung_after = hung_after
+
+    def warm_up(self) -> None:
+        self._idle.append(_Child(self._module))
+
+    def run(self, request: Request, checkpoint: Callable[[], None]) -> Generator[Event, None, None]:
+        """The child's events. Raises what it raised, or RuntimeError if it crashes or hangs."""
+        child, finished = self._take(), False
+        try:
+            child.pipe.send(request)
+            while not finished:
+                event = child.receive(checkpoint, self._hung_after)
+                finished = event is None or isinstance(event, Exception)
+                if isinstance(event, Exception):
+                    raise event
+                if not finished:
+                    yield event
+        finally:
+            if finished and len(self._idle) < _MOST_IDLE:
+                self._idle.append(child)
+            else:
+                child.kill()
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().kill()
+
+    def _take(self) -> "_Child":
+        while True:
+            try:
+                child = self._idle.pop()
+            except IndexError:
+                return _Child(self._module)
+            if child.process.poll() is None:
+                return child
+
+
+def serve(work: Callable[[Request, Callable[[Event], None]], None]) -> None:
+    """The child's side. `work` is given each request, and the means to send its events."""
+    parent = Connection(int(sys.argv[1]))
+    give_way()
+    with suppress(EOFError, OSError):  # The parent has gone.
+        while True:
+            request = parent.recv()
+            try:
+                work(request, parent.send)
+            except RushesError as error:
+                parent.send(error)
+            except Exception as error:
+                parent.send(RuntimeError(f"{type(error).__name__}: {error}"))
+            else:
+                parent.send(None)
+
+
+def now_and_then(send: Callable[[Event], None]) -> Callable[[Event], None]:
+    """Sends the first event, and then one a second."""
+    due = 0.0
+
+    def perhaps(event: Event) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            send(event)
+            due = time.monotonic() + 1
+
+    return perhaps
+
+
+@contextmanager
+def scratch_file() -> Iterator[BinaryIO]:
+    """It has no name, so a kill leaves nothing behind."""
+    try:
+        with tempfile.TemporaryFile() as file:
+            yield file
+    except OSError as error:
+        if error.errno == errno.ENOSPC:
+            raise DiskFullError(
+                f"{tempfile.gettempdir()} has no room for a video. Make room, or set TMPDIR."
+            ) from error
+        raise
+
+
+class _Child:
+    def __init__(self, module: str) -> None:
+        self.pipe, theirs = Pipe()
+        with theirs:
+            self.process = subprocess.Popen(
+                [sys.executable, "-P", "-m", module, str(theirs.fileno())],
+                pass_fds=[theirs.fileno()],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                env=os.environ | ENVIRONMENT,
+                process_group=0,  # Ctrl-C is for the parent; a child that died of it would cost an attempt.
+            )
+
+    def receive(self, checkpoint: Callable[[], None], hung_after: float) -> Any:
+        for _ in range(round(hung_after / _WAKE)):
+            checkpoint()
+            if self.pipe.poll(_WAKE):
+                try:
+                    return self.pipe.recv()
+                except (EOFError, OSError):
+                    status = self.process.wait()
+                    how = signal.strsignal(-status) if status < 0 else f"status {status}"
+                    raise RuntimeError(f"the decoder crashed: {how}") from None
+        raise RuntimeError(f"the decoder gave no picture for {hung_after:.0f} s")
+
+    def kill(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        self.pipe.close()

@@ -1,0 +1,1 @@
+"""Turns the library's values into the API's messages, and back."""

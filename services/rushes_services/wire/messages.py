@@ -1,0 +1,154 @@
+"""Turns the library's values into the API's messages."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import PurePath
+
+import numpy as np
+from google.protobuf.timestamp_pb2 import Timestamp
+
+from rushes.errors import InvalidArgumentError
+from rushes.learn.arrays import Floats
+from rushes.media.timecode import Timecode
+from rushes.retrieve.concept import ConceptScore
+from rushes.retrieve.margins import Vectors
+from rushes.segment.cues import Cue
+from rushes.segment.shots import Shot
+from rushes.store.catalog.records import Kind, StageState, State, Video
+from rushes.store.catalog.rows import MAX_LISTED_COPIES
+from rushes.v1 import detectors_pb2, stages_pb2, video_pb2
+from rushes.words.lines import Track
+from rushes_services.pipeline.products import keyframe_key
+from rushes_services.platform import limits
+
+_REPLACED = "Another file has taken its path. If you have the file, index it at its new place."
+
+
+def video(video: Video, named: str = "") -> video_pb2.Video:
+    """`named` is the copy that the caller asked about, if any."""
+    paths = list(dict.fromkeys(source.path for source in video.sources))
+    path = named if named in paths else paths[0]
+    run, metadata = video.run, video.metadata
+    message = video_pb2.Video(
+        id=video.id,
+        path=path,
+        paths=paths[:MAX_LISTED_COPIES],
+        copies=video.copies,
+        path_reused=video.sources[0].replaced,
+        state=video_pb2.State.Value(f"STATE_{run.state.name}"),
+        error=run.error and naming(path, run.error),
+        searchable=video.serving is not None,
+        progress=round(video.progress, 3),
+        profile=video_pb2.Profile.Value(f"PROFILE_{run.recipe.profile.name}"),
+        metadata=video_pb2.Metadata(
+            title=metadata.title,
+            house_id=metadata.house_id,
+            transmission_date=str(metadata.transmission_date or ""),
+            fields=metadata.fields,
+        ),
+        date=str(video.date),
+        size_bytes=video.size,
+        create_time=timestamp(video.created),
+        warnings=_warnings(video),
+        stages=[
+            video_pb2.Stage(
+                name=stage.name, state=video_pb2.Stage.State.Value(f"STATE_{stage.state.name}"), reason=stage.reason
+            )
+            for stage in video.stages
+        ],
+    )
+    if facts := (video.serving or run).facts:
+        if video.serving and (at := facts.poster) is not None:
+            name = keyframe_key(video.serving.folders[video.serving.recipe.first], at)
+            message.poster.CopyFrom(video_pb2.Keyframe(name=name, time=at, timecode=facts.timecode.at(at)))
+        message.gaps.extend(video_pb2.Gap(start=gap.start, end=gap.end) for gap in facts.gaps)
+        message.duration, message.width, message.height = facts.duration, facts.width, facts.height
+        message.frame_rate, message.start_timecode = str(facts.frame_rate), facts.start_timecode
+    return message
+
+
+def _warnings(video: Video) -> list[str]:
+    """Return the warnings about the results that searches see, and about what keeps those from being renewed."""
+    shown = video.serving or video.run
+    warnings = list(shown.facts.warnings if shown.facts else ())
+    for stage in shown.folders:
+        if stage in shown.notes:
+            warnings += shown.notes[stage].warnings
+    blocked = [stage for stage in video.stages if stage.state is StageState.BLOCKED]
+    if blocked and video.run.state in (State.READY, State.PARTIAL):  # In any other state, its error says so.
+        warnings.append(f"Blocked at {', '.join(stage.name for stage in blocked)}: {blocked[0].reason}")
+    if video.sources[0].replaced:
+        warnings.append(_REPLACED)
+    return warnings
+
+
+def naming(path: str, cause: object) -> str:
+    return f"{PurePath(path).name or path}: {cause}"
+
+
+def shot(shot: Shot, timecode: Timecode, tags: Iterable[ConceptScore] = ()) -> video_pb2.Shot:
+    into = shot.transition
+    return video_pb2.Shot(
+        start=shot.start,
+        end=shot.end,
+        timecode=timecode.at(shot.start),
+        transition=video_pb2.Transition(kind=into.kind.value, start=into.start, end=into.end) if into else None,
+        keyframes=[video_pb2.Keyframe(time=time, timecode=timecode.at(time)) for time in shot.keyframes],
+        concepts=scores(tags),
+    )
+
+
+def cue(cue: Cue, timecode: Timecode) -> video_pb2.Cue:
+    return video_pb2.Cue(kind=cue.kind.value, start=cue.start, end=cue.end, timecode=timecode.at(cue.start))
+
+
+def lines(tracks: Iterable[Track], timecode: Timecode | None, some: slice = slice(None)) -> list[video_pb2.Line]:
+    """In order of time."""
+    ordered = sorted(((line, track) for track in tracks for line in track.lines), key=lambda pair: pair[0].start)
+    return [
+        video_pb2.Line(
+            source=track.source,
+            start=line.start,
+            end=line.end,
+            timecode=timecode.at(line.start) if timecode else "",
+            text=line.text,
+            language=track.language,
+            track=track.name,
+            confidence=line.confidence,
+        )
+        for line, track in ordered[some]
+    ]
+
+
+def scores(tags: Iterable[ConceptScore]) -> list[video_pb2.ConceptScore]:
+    return [video_pb2.ConceptScore(name=tag.name, score=tag.score) for tag in tags]
+
+
+def kind(kind: Kind) -> detectors_pb2.DetectorKind.ValueType:
+    return detectors_pb2.DetectorKind.Value(f"DETECTOR_KIND_{kind.name}")
+
+
+def embedding(vector: Vectors) -> stages_pb2.Embedding:
+    return stages_pb2.Embedding(values=vector.tolist())
+
+
+def vectors(embeddings: Sequence[stages_pb2.Embedding]) -> Vectors:
+    return np.array([embedding.values for embedding in embeddings], np.float32)
+
+
+def matrix(rows: Floats) -> stages_pb2.Matrix:
+    return stages_pb2.Matrix(columns=rows.shape[1], values=rows.astype("<f4").tobytes())
+
+
+def rows(matrix: stages_pb2.Matrix, columns: int | None = None) -> Vectors:
+    """Raises InvalidArgumentError unless it is whole, finite, and as wide as asked."""
+    columns = columns or max(matrix.columns, 1)
+    count, odd = divmod(len(matrix.values), 4 * columns)
+    if matrix.columns == columns and 1 <= count <= limits.PAGE and not odd:
+        found = np.frombuffer(matrix.values, "<f4").reshape(count, columns).copy()
+        if np.isfinite(found).all():
+            return found
+    raise InvalidArgumentError(f"Send a matrix of 1 to {limits.PAGE:,} rows, each of {columns} finite numbers.")
+
+
+def timestamp(seconds: float) -> Timestamp:
+    return Timestamp(seconds=int(seconds), nanos=int(seconds % 1 * 1000) * 10**6)

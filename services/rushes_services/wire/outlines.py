@@ -1,0 +1,31 @@
+"""A run's scenes and chapters, as the API gives them."""
+
+from rushes.store.catalog.records import Run
+from rushes.structure.outline import Outline, Segment
+from rushes.v1 import video_pb2
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.outputs import Outputs
+
+
+def message(app: AppContext, run: Run, outline: Outline) -> video_pb2.Outline:
+    assert run.facts is not None
+    at = run.facts.timecode.at
+
+    def segment(of: Segment) -> video_pb2.Segment:
+        found = video_pb2.Segment(
+            start=of.start, end=of.end, timecode=at(of.start), title=of.title, keywords=of.keywords
+        )
+        found.entities.extend(video_pb2.Entity(**vars(entity)) for entity in of.entities)
+        if of.keyframe is not None:
+            found.keyframe.CopyFrom(keyframe(app, run, of.keyframe))
+        return found
+
+    return video_pb2.Outline(
+        scenes=map(segment, outline.scenes), chapters=map(segment, outline.chapters), basis=outline.basis
+    )
+
+
+def keyframe(app: AppContext, run: Run, time: float) -> video_pb2.Keyframe:
+    assert run.facts is not None
+    name = Outputs(app.blobs, run).keyframe_key(time)
+    return video_pb2.Keyframe(name=name, time=time, timecode=run.facts.timecode.at(time), path=app.blobs.locate(name))
