@@ -14,6 +14,7 @@ from sqlalchemy import insert, select
 
 from benchmarks.harness import Bench
 from rushes.features.checkpoint import DEFAULT_MODEL, fetch
+from rushes.features.registry import DEFAULT_ENCODER
 from rushes.learn.arrays import blocks
 from rushes.retrieve import prompts
 from rushes.retrieve.context import in_context
@@ -100,7 +101,8 @@ def _bank() -> ConceptBank:
     shipped, model = prompts.unpack(prompts.SHIPPED.read_bytes()), fetch(DEFAULT_MODEL).fingerprint
     names = [concept.prompt for concept in built_in()]
     concepts, everyday = (np.array([shipped[prompts.key(model, text)] for text in own]) for own in (names, phrases()))
-    return ConceptBank(names, concepts, np.zeros(len(names), np.float32), np.ones(len(names), bool), everyday)
+    bars, yardstick = np.zeros(len(names), np.float32), np.ones(len(names), bool)
+    return ConceptBank(names, concepts, bars, yardstick, everyday, DEFAULT_ENCODER.calibration.text)
 
 
 def _real(bench: Bench) -> tuple[Vectors, list[Entry]]:

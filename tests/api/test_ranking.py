@@ -19,6 +19,6 @@ def test_a_short_page_is_the_start_of_a_long_one_however_many_hits_are_borderlin
         return (above - place - 0.5) / 1e5, Entry("run", "video", "", place, "", place, place + 1, "", tags)
 
     field, find = Field(NO_CATALOG, VideoFilter(), UNIT_SHOT), listed(map(row, range(300)))
-    short, long = (field.rank(find, CutOff(0, frozenset({"dog"})), size) for size in (count, 1000))
+    short, long = (field.rank(find, CutOff(0, frozenset({"dog"}), 0.015), size) for size in (count, 1000))
     assert short == long[:count]
     assert {entry.time for _, entry in long} == {*range(above), *(place for place in tagged if place < 40)}

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from rushes.errors import InvalidArgumentError
-from rushes.features.checkpoint import FILES
+from rushes.features.registry import DEFAULT_ENCODER
 from rushes_services.cli import saving
 from tests.programs import rushes
 
@@ -61,7 +61,7 @@ def test_a_sheet_with_a_wrong_name_is_refused_before_the_search(run):
 
 
 def test_models_are_copied_again_but_never_over_other_files(run, checkpoint, tmp_path):
-    theirs = tmp_path / "tuned" / FILES[-1]
+    theirs = tmp_path / "tuned" / DEFAULT_ENCODER.files[-1]
     theirs.parent.mkdir()
     theirs.write_text("a week of training")
     assert "exists already" in run(*ONLY_THE_ENCODER, "download-model", "tuned", status=1).err
@@ -69,12 +69,12 @@ def test_models_are_copied_again_but_never_over_other_files(run, checkpoint, tmp
 
     small = tmp_path / "small"
     small.mkdir()
-    for name in FILES:  # The large files are links, which saves copying them.
+    for name in DEFAULT_ENCODER.files:  # The large files are links, which saves copying them.
         if (checkpoint.folder / name).stat().st_size > 2**20:
             (small / name).symlink_to(checkpoint.folder / name)
     for _ in range(2):
         run(*ONLY_THE_ENCODER, "download-model", small)
-    assert sorted(path.name for path in small.iterdir()) == sorted(FILES)
+    assert sorted(path.name for path in small.iterdir()) == sorted(DEFAULT_ENCODER.files)
     assert (small / "config.json").read_bytes() == (checkpoint.folder / "config.json").read_bytes()
 
 

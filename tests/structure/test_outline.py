@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rushes.features.registry import DEFAULT_ENCODER
 from rushes.retrieve.concept import ConceptScore
 from rushes.retrieve.margins import unit
 from rushes.segment.shots import Shot, Transition, TransitionKind
@@ -31,7 +32,7 @@ def board(script):
         [ConceptScore("news anchor" if place in "AB" else f"place {place}", 0.9), ConceptScore("day", 0.8)]
         for place in places
     ]
-    return Storyboard(shots, looks, looks, tags), time
+    return Storyboard(shots, looks, looks, tags, DEFAULT_ENCODER.calibration.structure), time
 
 
 def split(script, kind, **signs):

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from rushes.features.calibration import PictureCalibration
 from rushes.learn import AGSDA
 from rushes.learn.arrays import Floats, Mask
 
@@ -10,22 +11,27 @@ _TRUST = 8.0  # log-odds between the wrong and the right
 _SUSPECT = 0.2  # of the library's sample, which is passed over: those most like the right ones
 
 
-def reranked(candidates: Floats, prior: Floats, right: Mask, wrong: Mask, library: Floats) -> Floats:
+def reranked(
+    candidates: Floats, prior: Floats, right: Mask, wrong: Mask, library: Floats, calibration: PictureCalibration
+) -> Floats:
     """Log-odds for each candidate's vector: what it had, with what AGSDA makes of the marks.
 
     Marks that are all wrong say nothing of what is right, so they only sink what is very like them.
     """
     if right.any():
-        return np.asarray(prior + _TRUST * (_likeness(candidates, right, wrong, library) - 0.25))
+        return np.asarray(prior + _TRUST * (_likeness(candidates, right, wrong, library, calibration) - 0.25))
     if wrong.any():
-        return np.asarray(prior - 2 * _TRUST * np.maximum(_likeness(candidates, wrong, right, library) - 0.6, 0))
+        likeness = _likeness(candidates, wrong, right, library, calibration)
+        return np.asarray(prior - 2 * _TRUST * np.maximum(likeness - 0.6, 0))
     return prior
 
 
-def _likeness(candidates: Floats, these: Mask, others: Mask, library: Floats) -> Floats:
+def _likeness(
+    candidates: Floats, these: Mask, others: Mask, library: Floats, calibration: PictureCalibration
+) -> Floats:
     """1 for a typical one of `these`, and 0 for the `others` and the library at large."""
     nearness = (library @ candidates[these].T).max(axis=1)
-    background = library[(nearness <= np.quantile(nearness, 1 - _SUSPECT)) & (nearness < 0.95)]
+    background = library[(nearness <= np.quantile(nearness, 1 - _SUSPECT)) & (nearness < calibration.near_duplicate)]
     X = np.vstack([candidates[these], candidates[others], background])
     if len(X) == these.sum():
         return np.ones(len(candidates))

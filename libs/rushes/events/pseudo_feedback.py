@@ -13,6 +13,7 @@ import numpy as np
 from rushes.events.model import EventModel, Judge
 from rushes.events.representation import Watch, Window, motion
 from rushes.events.timeline import Timeline
+from rushes.features.calibration import Calibration
 from rushes.learn import AGSDA
 from rushes.learn.arrays import Floats, Indices, numbered
 from rushes.learn.calibration import standardise
@@ -26,9 +27,11 @@ _AGREEMENT = 0.2  # the least correlation of motion's held-out scores with the w
 _LOWEST_GATE = -4.0
 
 
-def with_feedback(model: EventModel, candidates: Sequence[Window], watch: Watch, *, forced: bool = False) -> EventModel:
+def with_feedback(
+    model: EventModel, candidates: Sequence[Window], watch: Watch, calibration: Calibration, *, forced: bool = False
+) -> EventModel:
     """A model of one described event, with a second judge if that helps. `candidates` hold its likeliest windows."""
-    said = model.at_a_glance(candidates)[:, 0] if candidates else np.zeros(0)
+    said = model.at_a_glance(candidates, calibration)[:, 0] if candidates else np.zeros(0)
     order = _spread(candidates, np.argsort(-said, kind="stable"))
     seeds = int(np.clip(_SEED_SHARE * len(order), _LEAST_SEEDS, _MOST_SEEDS))
     if len(order) < 5 * seeds or said[order[seeds - 1]] <= 0:

@@ -9,10 +9,11 @@ from typing import Self
 import numpy as np
 
 from rushes.events.timeline import Timeline
+from rushes.features.calibration import Calibration
 from rushes.features.motion.codebook import LENGTH
 from rushes.features.motion.trajectories import DURATION
 from rushes.learn.arrays import Floats, Indices, Mask, sigmoid
-from rushes.retrieve.margins import SPREAD, par, unit
+from rushes.retrieve.margins import par, unit
 
 Window = tuple[Timeline, int]  # and the beat at its middle
 
@@ -26,14 +27,15 @@ class Looks:
 
     embeddings: Floats  # (windows, d), of length 1
     yardstick: Floats  # (concepts, d): the built-in concepts
+    calibration: Calibration
 
     @classmethod
-    def of(cls, windows: Sequence[Window], yardstick: Floats) -> Self:
+    def of(cls, windows: Sequence[Window], yardstick: Floats, calibration: Calibration) -> Self:
         pooled = []
         for timeline, beats in _by_video(windows):
             members, weights = timeline.windows(beats)
             pooled.append(np.einsum("nw,nwd->nd", weights, timeline.embeddings[timeline.nearest[members]]))
-        return cls(unit(np.concatenate(pooled, dtype=np.float32)), yardstick)
+        return cls(unit(np.concatenate(pooled, dtype=np.float32)), yardstick, calibration)
 
     @cached_property
     def par(self) -> Floats:
@@ -42,11 +44,12 @@ class Looks:
     @cached_property
     def model_vectors(self) -> Floats:
         """How far each built-in concept shows, from 0 to 1."""
-        return np.asarray(sigmoid((self._similarity - self.par[:, None]) / SPREAD))
+        return np.asarray(sigmoid((self._similarity - self.par[:, None]) / self.calibration.text.temperature))
 
     def shown(self, concepts: Floats, bars: Floats) -> Floats:
         """The same for any concepts. At 0.5 a shot would be tagged."""
-        return np.asarray(sigmoid((self.embeddings @ concepts.T - self.par[:, None] - bars) / SPREAD))
+        excess = self.embeddings @ concepts.T - self.par[:, None] - bars
+        return np.asarray(sigmoid(excess / self.calibration.text.temperature))
 
     def parts(self) -> list[Floats]:
         return [self.embeddings, unit(np.sqrt(self.model_vectors))]

@@ -13,6 +13,7 @@ from rushes.events.model import EventModel, Judge
 from rushes.events.representation import Looks, Watch, motion
 from rushes.events.tuning import tuned
 from rushes.events.words import Words
+from rushes.features.calibration import Calibration
 from rushes.learn import AGSDA
 from rushes.learn.arrays import Floats, Indices, Mask
 from rushes.learn.metrics import average_precision, average_precisions
@@ -24,7 +25,6 @@ _GAIN = 0.1  # of the AP that the keyframes leave to be won
 _TELLING = 0.6  # the share of the negatives that a positive outranks
 _GATE_ROOM = 2.0  # log-odds under the weakest positives
 _GATES = (-7.0, -4.0)  # the lowest and the highest
-_ONE_PLACE = (0.93, 0.95, 0.97)  # similarity
 _EVIDENCE = 6  # concepts
 
 
@@ -39,18 +39,21 @@ def train(
     words: Sequence[Words],
     yardstick: Yardstick,
     watch: Watch,
+    calibration: Calibration,
     *,
     use_motion: bool | None = None,
     use_words: bool = True,
 ) -> tuple[EventModel, list[Summary]]:
     """`use_motion` overrules validation."""
-    looks = Looks.of(examples.windows, yardstick.vectors)
+    looks = Looks.of(examples.windows, yardstick.vectors, calibration)
     said = np.stack([own.log_odds(looks) for own in words], axis=1)
     doubtful, settings = bool(examples.drawn.any()), _settings(examples, looks)
 
     def judge(parts: Sequence[Floats], labels: Floats, rows: Indices) -> tuple[Judge, Floats]:
         evidence = said[rows] if use_words else None
-        return tuned(parts, evidence, labels, examples.near[rows], settings[rows], doubtful=doubtful)
+        return tuned(
+            parts, evidence, labels, examples.near[rows], settings[rows], calibration.events, doubtful=doubtful
+        )
 
     def cleansed(parts: Sequence[Floats], rows: Indices) -> tuple[Judge, Floats]:
         """Each judge has its own suspects: a clip that looks like nothing special may move like the event."""
@@ -85,7 +88,7 @@ def _settings(examples: Examples, looks: Looks) -> Indices:
     The bar for that is raised until every event has positives and negatives in enough groups.
     """
     groups, likeness = examples.groups, looks.embeddings @ looks.embeddings.T
-    for bar in _ONE_PLACE:
+    for bar in looks.calibration.events.same_place_similarities:
         merged = connected_components((likeness > bar) | (groups[:, None] == groups))[1]
         sides = (merged[own == side] for own in examples.labels.T for side in (0, 1))
         if all(np.bincount(side).max() <= len(side) / 2 for side in sides):

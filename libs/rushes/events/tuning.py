@@ -10,6 +10,7 @@ from rushes.detect.refining import best_bar
 from rushes.detect.stages import mix
 from rushes.events.model import Judge
 from rushes.events.representation import joined, scales
+from rushes.features.calibration import EventCalibration
 from rushes.learn import AGSDAClassifier
 from rushes.learn.arrays import Floats, Indices, Mask, logit, sigmoid
 from rushes.learn.metrics import mean_average_precision
@@ -19,7 +20,6 @@ _RIDGE, _SMOOTH_RIDGE = 0.2, 0.5
 _CLEAR_GAIN = 0.005  # MAP, which a choice needs to replace the usual one
 _HANDFUL = 8  # groups with positives
 _BELIEF = 0.3  # in the words, beside a judge that has seen motion too
-_ROOM = 0.08  # similarity, under the least typical positive
 _BAR = 0.5  # of the best F1
 
 
@@ -31,7 +31,14 @@ class Choice:
 
 
 def tuned(
-    parts: Sequence[Floats], said: Floats | None, labels: Floats, near: Mask, groups: Indices, *, doubtful: bool
+    parts: Sequence[Floats],
+    said: Floats | None,
+    labels: Floats,
+    near: Mask,
+    groups: Indices,
+    calibration: EventCalibration,
+    *,
+    doubtful: bool,
 ) -> tuple[Judge, Floats]:
     """With its log-odds for each sample, whose group is left out.
 
@@ -66,13 +73,14 @@ def tuned(
         scale, (trust, offset) = np.ones(labels.shape[1]), np.zeros((2, labels.shape[1]))
         held_out = classifier.held_out_.astype(np.float64)
     bars = logit(np.array([best_bar(*pair, _BAR) for pair in zip(labels.T, sigmoid(held_out).T, strict=True)]))
-    judge = Judge(classifier.machine_.then(scale, offset - bars), by, trust, *_familiar(parts[0], labels))
+    centres, floors = _familiar(parts[0], labels, calibration.familiarity_allowance)
+    judge = Judge(classifier.machine_.then(scale, offset - bars), by, trust, centres, floors)
     return judge, held_out - bars
 
 
-def _familiar(embeddings: Floats, labels: Floats) -> tuple[Floats, Floats]:
+def _familiar(embeddings: Floats, labels: Floats, allowance: float) -> tuple[Floats, Floats]:
     """Each event's centre, and a similarity to it that is under that of all its positives and most of its negatives."""
     centres = unit((labels == 1).T @ embeddings)
     likeness = embeddings @ centres.T
     negatives = np.nanquantile(np.where(labels == 0, likeness, np.nan), 0.25, axis=0)
-    return centres, np.minimum(negatives, np.min(likeness, axis=0, where=labels == 1, initial=1) - _ROOM)
+    return centres, np.minimum(negatives, np.min(likeness, axis=0, where=labels == 1, initial=1) - allowance)

@@ -8,7 +8,6 @@ import numpy as np
 from rushes.events.brief import Distance
 from rushes.events.representation import Looks
 from rushes.learn.arrays import Floats, logit
-from rushes.retrieve.margins import SPREAD
 
 # How like the event's weights, the greatest of which is 1, each window's scores for those concepts are: from 0 to 1.
 # The third argument is the length of each window's whole model vector.
@@ -19,12 +18,6 @@ LIKENESSES: dict[Distance, Callable[[Floats, Floats, Floats], Floats]] = {
     "chi2": lambda w, shown, _: 1 - ((w - shown) ** 2 / (w + shown)).sum(axis=1) / len(w),
     "euclidean": lambda w, shown, _: 1 - np.linalg.norm(w - shown, axis=1) / np.sqrt(len(w)),
 }
-
-# A search takes all of a picture's par off. Among activities that look alike, much of par is the activity itself.
-PAR_SHARE = 0.5
-
-_USUAL_PAR = 0.085
-_BAR = 0.01
 
 
 @dataclass(frozen=True)
@@ -40,8 +33,11 @@ class Words:
 
     def log_odds(self, looks: Looks) -> Floats:
         """On the scale of a search's margins: 0 is a borderline match."""
-        expected = PAR_SHARE * looks.par + (1 - PAR_SHARE) * _USUAL_PAR
-        direct = (looks.embeddings @ self.vector - expected - _BAR) / SPREAD
+        calibration = looks.calibration.events
+        share = calibration.background_share
+        expected = share * looks.par + (1 - share) * calibration.usual_background
+        excess = looks.embeddings @ self.vector - expected - calibration.threshold
+        direct = excess / looks.calibration.text.temperature
         if not (self.share and self.concepts):
             return np.asarray(direct - self.shift)
         shown, length = self.shown(looks), np.linalg.norm(looks.model_vectors, axis=1)

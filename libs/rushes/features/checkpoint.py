@@ -11,10 +11,9 @@ from pathlib import Path
 from typing import Any, Literal
 
 from rushes.errors import ModelError
+from rushes.features.registry import DEFAULT_ENCODER, EncoderSpec, encoder_spec
 
-DEFAULT_MODEL = "google/siglip2-base-patch16-224"
-
-FILES = ("config.json", "tokenizer.json", "model.safetensors")
+DEFAULT_MODEL = DEFAULT_ENCODER.name
 
 Side = Literal["vision", "text"]
 Progress = Callable[[int, int], None]  # bytes so far, bytes in all
@@ -34,6 +33,7 @@ class Shape:
 @dataclass(frozen=True)
 class Checkpoint:
     folder: Path
+    spec: EncoderSpec = DEFAULT_ENCODER
 
     @property
     def weights(self) -> Path:
@@ -66,7 +66,7 @@ class Checkpoint:
 
     def shape(self, side: Side) -> Shape:
         config = json.loads((self.folder / "config.json").read_bytes())
-        if config.get("model_type") != "siglip":
+        if config.get("model_type") != self.spec.model_type:
             raise ModelError(f"{self.folder} is not a fixed-resolution SigLIP model. Try {DEFAULT_MODEL}.")
         given = config.get(f"{side}_config", {})
         return Shape(**{name: given[name] for name in Shape.__dataclass_fields__ if name in given})
@@ -74,15 +74,18 @@ class Checkpoint:
 
 def find(model: str) -> Checkpoint | None:
     """The model, if all of it is on this machine. Never uses the network."""
-    return Checkpoint(folder) if (folder := at_hand(model, FILES)) else None
+    spec = encoder_spec(model)
+    folder = at_hand(model, spec.files, spec.revision)
+    return Checkpoint(folder, spec) if folder else None
 
 
 def fetch(model: str, progress: Progress = lambda done, total: None) -> Checkpoint:
     """The model, downloaded first if it has to be."""
-    return Checkpoint(download(model, FILES, progress))
+    spec = encoder_spec(model)
+    return Checkpoint(download(model, spec.files, spec.revision, progress), spec)
 
 
-def at_hand(model: str, files: Sequence[str]) -> Path | None:
+def at_hand(model: str, files: Sequence[str], revision: str | None = None) -> Path | None:
     """The folder that holds these files of any model, which is a name on the hub or that folder itself."""
     from huggingface_hub import try_to_load_from_cache
 
@@ -94,29 +97,31 @@ def at_hand(model: str, files: Sequence[str]) -> Path | None:
             )
         return Path(model)
     try:
-        cached = [try_to_load_from_cache(model, name) for name in files]
+        cached = [try_to_load_from_cache(model, name, revision=revision) for name in files]
     except ValueError as error:
         raise ModelError(f"The model {model} is neither a folder nor a name such as {DEFAULT_MODEL}.") from error
     return Path(str(cached[0])).parent if all(isinstance(path, str) for path in cached) else None
 
 
-def download(model: str, files: Sequence[str], progress: Progress = lambda done, total: None) -> Path:
+def download(
+    model: str, files: Sequence[str], revision: str | None = None, progress: Progress = lambda done, total: None
+) -> Path:
     """The same, downloaded first if it has to be."""
     from huggingface_hub import hf_hub_download
 
-    if folder := at_hand(model, files):
+    if folder := at_hand(model, files, revision):
         return folder
     with _asking_the_hub(model):
-        first, *_ = (hf_hub_download(model, name, tqdm_class=_bar(progress)) for name in files)
+        first, *_ = (hf_hub_download(model, name, revision=revision, tqdm_class=_bar(progress)) for name in files)
     return Path(first).parent
 
 
-def check_offered(model: str, file: str = FILES[-1]) -> None:
+def check_offered(model: str, file: str, revision: str | None = None) -> None:
     """Raises ModelError unless the hub can be reached and has the model."""
     from huggingface_hub import get_hf_file_metadata, hf_hub_url
 
     with _asking_the_hub(model):
-        get_hf_file_metadata(hf_hub_url(model, file))
+        get_hf_file_metadata(hf_hub_url(model, file, revision=revision))
 
 
 @contextmanager

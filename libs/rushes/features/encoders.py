@@ -1,6 +1,5 @@
 """Embeds pictures and text in one space, where the dot product says how well they match."""
 
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
@@ -29,6 +28,7 @@ class ImageEncoder:
         with checkpoint.reading():
             self._size = checkpoint.shape("vision").image_size
             self._tower = _tower(checkpoint, "vision", self.device)
+        self._resampling = Image.Resampling[checkpoint.spec.preprocessing.resampling]
         self._resizers = ThreadPoolExecutor(cores(), "resize")
 
     def stream(self, images: Iterable[Image.Image]) -> Iterator[Vectors]:
@@ -40,7 +40,7 @@ class ImageEncoder:
         return self._tower(np.stack(list(self._resizers.map(self._square, images))))
 
     def _square(self, image: Image.Image) -> NDArray[np.uint8]:
-        return np.asarray(image.convert("RGB").resize((self._size, self._size), Image.Resampling.BILINEAR))
+        return np.asarray(image.convert("RGB").resize((self._size, self._size), self._resampling))
 
 
 class TextEncoder:
@@ -51,6 +51,7 @@ class TextEncoder:
         with checkpoint.reading():
             length = checkpoint.shape("text").max_position_embeddings
             self._tower = _tower(checkpoint, "text", self.device)
+        self._preprocessing = checkpoint.spec.preprocessing
         self._tokenizer = Tokenizer.from_file(str(checkpoint.tokenizer))
         self._tokenizer.encode_special_tokens = True  # A typed "<eos>" is text.
         self._tokenizer.enable_truncation(length)
@@ -60,18 +61,13 @@ class TextEncoder:
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         """Unit vectors, shape (n, d). Letter case and spacing make no difference."""
-        rows = (np.array(self._tokenizer.encode(as_trained(text)).ids, np.int64) for text in texts)
+        rows = (np.array(self._tokenizer.encode(self._preprocessing.text(text)).ids, np.int64) for text in texts)
         vectors = _in_batches(lambda batch: self._tower(np.stack(batch)), rows, _batch_size(self.device))
         return np.array(list(vectors), np.float32)
 
     def fits(self, text: str) -> bool:
         """Whether the model reads all of the text."""
-        return not self._tokenizer.encode(as_trained(text)).overflowing
-
-
-def as_trained(text: str) -> str:
-    """Text as the model saw it in training: lower case, with single spaces."""
-    return " ".join(unicodedata.normalize("NFKC", text).lower().split())
+        return not self._tokenizer.encode(self._preprocessing.text(text)).overflowing
 
 
 def _tower(checkpoint: Checkpoint, side: Side, device: Device) -> _Tower:

@@ -27,12 +27,14 @@ class VisionTower:
     """Maps uint8 RGB pictures of shape (n, size, size, 3) to vectors of shape (n, d)."""
 
     def __init__(self, checkpoint: Checkpoint, device: str) -> None:
+        self._preprocessing = checkpoint.spec.preprocessing
         self._model = SiglipVisionModel.from_pretrained(checkpoint.folder, dtype=_precision(device)).to(device)
 
     def __call__(self, pictures: NDArray[np.uint8]) -> NDArray[np.float32]:
         with torch.inference_mode():
             pixels = _sent(pictures, self._model.device).permute(0, 3, 1, 2)
-            pooled = self._model(pixel_values=(pixels / 127.5 - 1).to(self._model.dtype)).pooler_output
+            scaled = pixels / self._preprocessing.pixel_scale + self._preprocessing.pixel_offset
+            pooled = self._model(pixel_values=scaled.to(self._model.dtype)).pooler_output
             return np.asarray(pooled.float().cpu())
 
 

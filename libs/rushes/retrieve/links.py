@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from rushes.features.calibration import LinkCalibration
 from rushes.retrieve.concept import ConceptScore
 from rushes.retrieve.margins import Vectors, unit
 from rushes.retrieve.vocabulary import uninformative
@@ -15,10 +16,8 @@ from rushes.words.terms import terms
 
 LEAST = 0.3  # the score of a link
 
-_UNLIKE, _SAME = 0.6, 0.95  # cosines between pictures
 _LOOKS, _CONCEPTS, _WORDS, _EVENTS = 0.8, 0.5, 0.85, 0.9  # the most that each can give alone
 _CONTEXT = 0.5  # its weight, where the anchor's is 1
-_OTHER_SUBJECT = 0.72  # the cosine below which a keyframe of the context says nothing of the anchor
 _MOST_PROBES = 4
 _TITLES = frozenset(
     {
@@ -61,24 +60,25 @@ class Sketch:
                 pooled[tag.name] = max(pooled.get(tag.name, 0), (2 * tag.score - 1) * weight)
         return pooled
 
-    def in_context(self, context: "Sketch") -> "Sketch":
+    def in_context(self, context: "Sketch", calibration: LinkCalibration) -> "Sketch":
         """The context's pictures count as far as they are like its own, and never for more than they do."""
         keywords = {word: _CONTEXT * weight for word, weight in context.keywords.items()} | dict(self.keywords)
         if not (len(self.vectors) and len(context.vectors)):
             return Sketch(self.vectors, self.tags, keywords, self.events)
-        nearness = ((context.vectors @ self.vectors.T).max(axis=1) - _OTHER_SUBJECT).clip(0) / (1 - _OTHER_SUBJECT)
+        floor = calibration.same_subject
+        nearness = ((context.vectors @ self.vectors.T).max(axis=1) - floor).clip(0) / (1 - floor)
         shares = nearness * min(len(self.vectors) / max(nearness.sum(), 1e-9), 1)
         weights = [1.0] * len(self.vectors) + shares.tolist()
         return Sketch(
             np.vstack([self.vectors, context.vectors]), [*self.tags, *context.tags], keywords, self.events, weights
         )
 
-    def probes(self) -> list[Vectors]:
+    def probes(self, calibration: LinkCalibration) -> list[Vectors]:
         """What to search for: its mean, and those of its keyframes that are far from that and from each other."""
         found = [self.looks] if len(self.vectors) else []
         while 0 < len(found) < _MOST_PROBES:
             nearest = np.where(np.equal(self.weights or 1, 1), (self.vectors @ np.array(found).T).max(axis=1), 1)
-            if nearest.min() > 0.85:
+            if nearest.min() > calibration.covered_by_probe:
                 break
             found.append(self.vectors[nearest.argmin()])
         return found
@@ -107,13 +107,15 @@ def is_title(tags: Tags) -> bool:
     return any(tag.name in _TITLES and tag.score > 0.7 for tag in tags[:2])
 
 
-def relation(anchor: Sketch, other: Sketch) -> Relation:
+def relation(anchor: Sketch, other: Sketch, calibration: LinkCalibration) -> Relation:
     """Each kind of evidence can make a link alone, and they add up as chances do."""
     likeness = concepts = 0.0
     shared = {name: min(own, other.concepts[name]) for name, own in anchor.concepts.items() if name in other.concepts}
     if len(anchor.vectors) and len(other.vectors):
-        cosine = (anchor.looks @ other.looks + np.mean((other.vectors @ np.array(anchor.probes()).T).max(axis=1))) / 2
-        likeness = float(np.clip((cosine - _UNLIKE) / (_SAME - _UNLIKE), 0, 1))
+        probes = np.array(anchor.probes(calibration))
+        unlike, same = calibration.similarity_range
+        cosine = (anchor.looks @ other.looks + np.mean((other.vectors @ probes.T).max(axis=1))) / 2
+        likeness = float(np.clip((cosine - unlike) / (same - unlike), 0, 1))
         sizes = math.hypot(*anchor.concepts.values()) * math.hypot(*other.concepts.values())
         concepts = sum(anchor.concepts[name] * other.concepts[name] for name in shared) / max(sizes, 1e-9)
     said = _shared_words(anchor.keywords, other.keywords)

@@ -13,27 +13,17 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from rushes.features.calibration import TextCalibration
 from rushes.retrieve.concept import Concept, ConceptScore
 
 Vectors = NDArray[np.float32]
 
 _PAR_CONCEPTS = 16
-_PASSAGE_SHARE = 0.75  # of a passage's par that ranks videos best
-_PASSAGE_REST = 0.0135  # brings that share back to the level of a picture's par
 _MOST_TAGS = 16
 
-_BROAD_BAR = -0.022
-_CONCEPT_BAR = 0.0
 _SENTENCE = 7  # words
 LARGE_LIBRARY = 5000  # keyframes; more do not raise the bar
 _LIBRARY_SIZES = (80, LARGE_LIBRARY)  # keyframes
-_SENTENCE_BARS = (0.014, 0.027)  # at those sizes
-_IN_CONTEXT = 0.008  # how much lower they are for passages, of which fewer match by luck
-_EVERYDAY = (0.5, 0.8)  # a text's likeness to the nearest built-in phrase
-_EVERYDAY_ALLOWANCES = (0, 0.018)
-
-SPREAD = 0.01  # the margin over the bar that takes a score from 0.5 to 0.73
-BENEFIT_OF_DOUBT = 0.015  # how far under the bar a shot may be, if it is tagged with all that the text names
 
 
 def unit(vectors: NDArray[np.floating]) -> Vectors:
@@ -41,16 +31,16 @@ def unit(vectors: NDArray[np.floating]) -> Vectors:
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9), np.float32)
 
 
-def chance(excess: float) -> float:
+def chance(excess: float, calibration: TextCalibration) -> float:
     """A margin's excess over its bar, as a score from 0 to 1. It is not a probability."""
-    return 1 / (1 + math.exp(min(-excess / SPREAD, 700)))
+    return 1 / (1 + math.exp(min(-excess / calibration.temperature, 700)))
 
 
-def concept_bar(concept: Concept) -> float:
-    return _BROAD_BAR if concept.broad else _CONCEPT_BAR
+def concept_bar(concept: Concept, calibration: TextCalibration) -> float:
+    return calibration.broad_concept_threshold if concept.broad else calibration.concept_threshold
 
 
-def text_bar(text: str, everyday: float, keyframes: int, *, in_context: bool) -> float:
+def text_bar(text: str, everyday: float, keyframes: int, calibration: TextCalibration, *, in_context: bool) -> float:
     """One word's is a concept's.
 
     The more that a text says, the further its true pictures stand above par; less so if it is an `everyday` thing
@@ -59,9 +49,10 @@ def text_bar(text: str, everyday: float, keyframes: int, *, in_context: bool) ->
     # Scripts written without spaces take about two characters to the word.
     words = len(re.findall(r"[\u0e00-\u0eff\u3040-\u9fff]{1,2}|[^\s\u0e00-\u0eff\u3040-\u9fff]+", text))
     length = min(math.log(max(words, 1), _SENTENCE), 1)
-    bar = np.interp(math.log(max(keyframes, 1)), np.log(_LIBRARY_SIZES), _SENTENCE_BARS)
-    bar -= np.interp(everyday, _EVERYDAY, _EVERYDAY_ALLOWANCES) + (_IN_CONTEXT if in_context else 0)
-    return _CONCEPT_BAR + length * float(bar)
+    bar = np.interp(math.log(max(keyframes, 1)), np.log(_LIBRARY_SIZES), calibration.sentence_thresholds)
+    allowance = np.interp(everyday, calibration.everyday_similarities, (0, calibration.everyday_allowance))
+    bar -= allowance + (calibration.passage_allowance if in_context else 0)
+    return calibration.concept_threshold + length * float(bar)
 
 
 def par(to_yardstick: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -79,6 +70,7 @@ class ConceptBank:
     bars: NDArray[np.float32]  # (concepts,)
     yardstick: NDArray[np.bool_]  # (concepts,); those that set par
     phrases: Vectors  # (phrases, d)
+    calibration: TextCalibration
 
     def par(self, pictures: Vectors) -> NDArray[np.float32]:
         """Shape (n,) for pictures of shape (n, d)."""
@@ -87,7 +79,8 @@ class ConceptBank:
     def par_in_context(self, passages: Vectors) -> NDArray[np.float32]:
         """Videos are asked for in sentences, so the built-in phrases count too (after Bogolin and others, 2022)."""
         yardstick = np.vstack([self.vectors[self.yardstick], self.phrases])
-        return _PASSAGE_SHARE * par(passages @ yardstick.T) + _PASSAGE_REST
+        share, offset = self.calibration.passage_background_share, self.calibration.passage_background_offset
+        return share * par(passages @ yardstick.T) + offset
 
     def tags(self, pictures: Vectors) -> tuple[ConceptScore, ...]:
         """The concepts that clear their bar in any of the pictures, best first, scored from 0.5 to 1."""
@@ -96,7 +89,7 @@ class ConceptBank:
         similarity = pictures @ self.vectors.T
         excess = (similarity - self._par(similarity)[:, None]).max(axis=0) - self.bars
         best = [place for place in np.argsort(-excess)[:_MOST_TAGS] if excess[place] > 0]
-        return tuple(ConceptScore(self.names[at], round(chance(excess[at]), 3)) for at in best)
+        return tuple(ConceptScore(self.names[at], round(chance(excess[at], self.calibration), 3)) for at in best)
 
     def _par(self, similarity: NDArray[np.float32]) -> NDArray[np.float32]:
         return par(similarity[:, self.yardstick])

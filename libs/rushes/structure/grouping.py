@@ -21,7 +21,7 @@ def grouped(board: Storyboard, scenes: Indices, known: Indices) -> Indices:
     sums = np.vstack([np.zeros(centred.shape[1]), np.cumsum(centred * lengths[:, None], axis=0)])[edges]
     weights, times = np.append(0, np.cumsum(lengths))[edges], np.append(board.starts, board.ends[-1])[edges]
     spread = np.average(np.sum(centred**2, axis=1), weights=lengths)
-    price = _PRICE * max(spread, 0.1) * np.log(2 + weights[-1] / 10)
+    price = _PRICE * max(spread, board.calibration.min_variance) * np.log(2 + weights[-1] / 10)
 
     shortest = max(_SHORTEST, _LEAST_SHARE * (times[-1] - times[0]))
     best, before = np.full(len(edges), -np.inf), np.zeros(len(edges), np.intp)

@@ -13,17 +13,16 @@ _LEAST_ITEM = 12.0  # seconds between two returns; any sooner is the same one
 _LEAST_SPREAD = 0.45  # of the programme, from the first return to the last
 _MOST_SHARE = 0.6  # of its length
 
-_SAME_BUMPER, _LONGEST_BUMPER = 0.9, 10.0
-_SAME_ANCHOR, _SAME_STUDIO = 0.87, 0.7  # looks, and colours
+_LONGEST_BUMPER = 10.0  # seconds
+_SAME_STUDIO = 0.7  # the similarity of colours
 _LEAST_LINK = 3.0  # seconds that an anchorperson speaks, as a rule
 _OPENS_WITHIN = 0.25  # of the programme
-_UNMISTAKABLE = 0.94  # looks so alike that nobody need be seen in them
 
 
 def bumpers(board: Storyboard) -> Mask:
     """The very same short shot, just as long each time."""
     found, lengths = np.zeros(len(board), bool), board.ends - board.starts
-    for alike in _families(board, lengths <= _LONGEST_BUMPER, _SAME_BUMPER, _SAME_STUDIO):
+    for alike in _families(board, lengths <= _LONGEST_BUMPER, board.calibration.same_bumper, _SAME_STUDIO):
         usual = np.median(lengths[alike])
         exact = alike[np.abs(lengths[alike] - usual) <= 0.3 + 0.05 * usual]
         if len(exact) >= 0.7 * len(alike) and _keeps_returning(board, exact):
@@ -36,9 +35,9 @@ def anchors(board: Storyboard, among: Mask) -> Mask:
     found, lengths = np.zeros(len(board), bool), board.ends - board.starts
     people = {concept.name for concept in built_in() if concept.group == "people"}
     speaks = np.array([any(tag.name in people for tag in tags) for tags in board.tags])
-    for alike in _families(board, among, _SAME_ANCHOR, _SAME_STUDIO):
+    for alike in _families(board, among, board.calibration.same_anchor, _SAME_STUDIO):
         early = board.starts[alike[0]] - board.starts[0] <= _OPENS_WITHIN * (board.ends[-1] - board.starts[0])
-        fixed = np.median(board.looks[alike] @ board.looks[alike].T) >= _UNMISTAKABLE
+        fixed = np.median(board.looks[alike] @ board.looks[alike].T) >= board.calibration.fixed_camera
         if early and np.median(lengths[alike]) >= _LEAST_LINK and (fixed or speaks[alike].mean() >= 0.5):
             found[alike] |= _keeps_returning(board, alike)
     return found

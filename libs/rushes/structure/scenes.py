@@ -14,7 +14,7 @@ from rushes.structure.storyboard import Storyboard
 _GRAPHS = 400  # of each kind
 _REACH = (1, 5)  # shots
 _LONGEST_LINK = 60.0  # seconds between two shots
-_ALIKE_LOOKS, _ALIKE_COLOURS = (0.76, 0.91), (0.6, 0.9)
+_ALIKE_COLOURS = (0.6, 0.9)
 _COLOURS_SHARE = 0.35  # of the vote
 _BRIEF, _SURE = 5.0, 0.8  # A scene of fewer seconds than this needs that share of the vote.
 _PAUSE = 1.0  # seconds of black that end a scene whatever is on either side
@@ -23,7 +23,7 @@ _PAUSE = 1.0  # seconds of black that end a scene whatever is on either side
 def votes(board: Storyboard) -> Floats:
     """For each shot but the first, the share of the graphs in which it starts a scene."""
     chance = np.random.default_rng(0)
-    by_looks = _uncrossed(board, board.looks, _ALIKE_LOOKS, chance)
+    by_looks = _uncrossed(board, board.looks, board.calibration.same_scene_range, chance)
     by_colours = _uncrossed(board, board.palettes, _ALIKE_COLOURS, chance)
     paused = board.starts[1:] - board.ends[:-1] >= _PAUSE
     return np.asarray(np.maximum((1 - _COLOURS_SHARE) * by_looks + _COLOURS_SHARE * by_colours, paused))

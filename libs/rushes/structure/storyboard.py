@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from rushes.features.calibration import StructureCalibration
 from rushes.learn.arrays import Floats, Indices
 from rushes.retrieve.concept import ConceptScore
 from rushes.retrieve.margins import unit
@@ -24,6 +25,7 @@ class Storyboard:
     embeddings: Floats  # (keyframes, d)
     colours: Floats  # (keyframes, bins)
     tags: Sequence[Sequence[ConceptScore]]  # for each shot
+    calibration: StructureCalibration  # of the encoder that made the embeddings
 
     def __len__(self) -> int:
         return len(self.shots)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from rushes.errors import InvalidArgumentError
+from rushes.features.calibration import PictureCalibration
 from rushes.retrieve.margins import Vectors
 from rushes.store.blobs import Blobs
 from rushes.store.entries import Entry
@@ -16,15 +17,15 @@ from rushes_services.pipeline.samples import grey
 if TYPE_CHECKING:
     from rushes.objects.template import Template
 
-_SURELY, _PERHAPS = 0.97, 0.82  # cosines
 _PAIRS = 2
 _SIDE = 320  # pixels
 _LEAST_INLIERS = 20
 
 
 class Copies:
-    def __init__(self, blobs: Blobs, anchor: Sequence[tuple[Entry, Vectors]]) -> None:
+    def __init__(self, blobs: Blobs, anchor: Sequence[tuple[Entry, Vectors]], calibration: PictureCalibration) -> None:
         self._blobs, self._anchor = blobs, anchor
+        self._calibration = calibration
         self._template = cache(self._prepared)
 
     def among(self, keyframes: Sequence[tuple[Entry, Vectors]]) -> bool:
@@ -32,10 +33,11 @@ class Copies:
         if not self._anchor:
             return False
         cosines = np.array([ours for _, ours in self._anchor]) @ np.array([theirs for _, theirs in keyframes]).T
-        if cosines.max() >= _SURELY:
+        if cosines.max() >= self._calibration.certain_copy:
             return True
         nearest = zip(*np.unravel_index(np.argsort(-cosines, axis=None)[:_PAIRS], cosines.shape), strict=True)
-        return any(cosines[a, b] >= _PERHAPS and self._line_up(self._anchor[a][0], keyframes[b][0]) for a, b in nearest)
+        possible = [pair for pair in nearest if cosines[pair] >= self._calibration.possible_copy]
+        return any(self._line_up(self._anchor[a][0], keyframes[b][0]) for a, b in possible)
 
     def _line_up(self, ours: Entry, theirs: Entry) -> bool:
         from rushes.objects.keypoints import describe

@@ -20,10 +20,7 @@ SOURCES = (PICTURE, *Source, METADATA)
 
 # For each fit to lead: the most of a query that may name things to be seen.
 _MOST_VISUAL = {Fit.NAME_OR_QUOTATION: 1, Fit.PHRASE: 0.5, Fit.ALL_WORDS: 0.4, Fit.NAME_ONLY: -1}
-_LEAD = 0.5  # over the bar, where no picture comes
-_FOLLOW = 0.0005  # over the bar, at most
-_NAMED = 0.02  # for a shot in which a name from the query is said or shown
-_POOL = 100  # the best pictures, which alone can gain that
+_POOL = 100  # the best pictures, which alone can gain from a name
 _LEAST_NAME = 0.5  # of the query's weight, for a name alone to be a hit
 
 
@@ -32,6 +29,7 @@ def fused(app: AppContext, seen: Query, wording: Wording, pictured: Sequence[str
     visible, telling, bar = set(terms(" ".join(pictured))), wording.telling("en"), seen.cut_off.bar
     visual = len(visible) / len(visible | telling) if PICTURE in sources else 0
     words_only = bool(wording.phrases) or PICTURE not in sources
+    calibration = app.calibration.fusion
     mentions = Mentions(app, wording, sources)
 
     def leads(mention: Mention) -> bool:
@@ -60,7 +58,7 @@ def fused(app: AppContext, seen: Query, wording: Wording, pictured: Sequence[str
         shown: dict[int, float] = {}  # by a mention's identity: how well its shot matches
         for place, (score, entry) in enumerate(pictures):
             own = [one for one in by_run[entry.run_id] if _during(one.moment, entry)]
-            score += _NAMED * (place < _POOL and any(one.fit is Fit.NAME_ONLY for one in own))
+            score += calibration.name_bonus * (place < _POOL and any(one.fit is Fit.NAME_ONLY for one in own))
             if passes := seen.cut_off.passes(score, entry):
                 shown |= {id(one): score - bar for one in own if id(one) not in shown}
             if not words_only and not (own and leads(own[0]) and own[0].moment.start >= entry.start - 1):
@@ -69,9 +67,10 @@ def fused(app: AppContext, seen: Query, wording: Wording, pictured: Sequence[str
             moment, excess = mention.moment, shown.get(id(mention))
             if leads(mention):
                 both = moment if excess is None else replace(moment, sources=(*moment.sources, PICTURE))
-                yield bar + _LEAD + 0.4 * mention.strength + (max(excess or 0, 0) if words_only else 0), both
+                score = bar + calibration.leading_bonus + 0.4 * mention.strength
+                yield score + (max(excess or 0, 0) if words_only else 0), both
             elif excess is None and (mention.fit > Fit.NAME_ONLY or mention.share >= _LEAST_NAME):
-                yield bar + _FOLLOW * mention.strength, moment
+                yield bar + calibration.following_bonus * mention.strength, moment
 
     return replace(seen, find=find, finds_shots=seen.finds_shots and not words_only)
 

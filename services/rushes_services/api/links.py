@@ -100,11 +100,12 @@ class Linker:
         if around != anchor:
             names = {entry.keyframe for entry, _ in own}
             sketch = sketch.in_context(
-                _sketch([k for k in keyframes if k[0].keyframe not in names], self._keywords(around), {})
+                _sketch([k for k in keyframes if k[0].keyframe not in names], self._keywords(around), {}),
+                self._app.calibration.links,
             )
         targets = {one.moment: one for one in self._targets(sketch, self._candidates(sketch, max(_VIDEOS, 2 * count)))}
         ranked = self._field.rank(listed(_rows(list(targets.values()))), CutOff(LEAST), len(targets) + 1)
-        copies = Copies(self._app.blobs, own)
+        copies = Copies(self._app.blobs, own, self._app.calibration.pictures)
         distinct = (targets[Moment.of(entry)] for _, entry in ranked)
         return list(islice((one for one in distinct if not copies.among(one.keyframes)), count))
 
@@ -130,7 +131,7 @@ class Linker:
     def _candidates(self, sketch: Sketch, videos: int) -> list[Entry]:
         """The likeliest segments of the likeliest videos."""
         found: list[Entry] = []
-        for vector in sketch.probes():
+        for vector in sketch.probes(self._app.calibration.links):
             in_context = partial(self._app.index.search, Probe(vector, View.IN_CONTEXT, 0))
             runs = list(dict.fromkeys(entry.run_id for entry in self._best(in_context, 20 * videos)))[:videos]
             alone = partial(self._app.index.search, Probe(vector, View.ALONE, 0))
@@ -183,7 +184,7 @@ class Linker:
             scene = (outline := self.scenes.outline(run_id)) and holding(outline.scenes, start + 1e-4)
             words = [*scene.keywords, *(entity.name for entity in scene.entities)] if scene else []
             theirs = _sketch(keyframes, words, self._events.during(run_id, (start, end)))
-            related = relation(sketch, theirs)
+            related = relation(sketch, theirs, self._app.calibration.links)
             best = keyframes[int(np.argmax(theirs.vectors @ (sketch if len(sketch.vectors) else theirs).looks))][0]
             moment = replace(Moment.of(best), start=start, end=end, start_timecode=timecode, concepts=related.concepts)
             yield Target(moment, related, keyframes)

@@ -57,7 +57,7 @@ def with_marks(app: AppContext, query: Query, marks: Sequence[Span], field: Fiel
     right, wrong = (np.array([one is answer for one in said]) for answer in (True, False))
     prior = _SURE * np.tanh(logit(chances) / _SURE / 2) * 2
     candidates = np.array([vectors[entry.keyframe] for entry in entries])
-    scores = sigmoid(reranked(candidates, prior, right, wrong, library)).clip(0, 0.999999)
+    scores = sigmoid(reranked(candidates, prior, right, wrong, library, app.calibration.pictures)).clip(0, 0.999999)
     kept = [(1.0 if right[at] else float(scores[at]), entries[at]) for at in np.flatnonzero(~wrong)]
     return Query(listed(kept), CutOff(0.5), lambda score: float(f"{score:.7g}"), warnings=query.warnings)
 

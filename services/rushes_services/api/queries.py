@@ -28,12 +28,8 @@ from rushes_services.pipeline.stages import DCNN
 from rushes_services.platform import limits
 from rushes_services.wire import hits, messages
 
-_ALIKE = 0.75  # the least similarity of two pictures that have something in common
-_ALIKE_BUT_FOR_TEXT = 0.65
-_TEXT_WEIGHT = 4.0  # Margins spread about a quarter as widely as the similarities of pictures.
 _COUNTED_FIRST = 100  # runs; so many programmes have all the keyframes that can raise the bar
 _PATIENCE = 600  # seconds; the first call may have to wait for a model
-_NOTHING = Query(listed(()), CutOff(0), lambda score: round(score, 6), chance=chance)
 
 
 def asked(request: pb.SearchRequest) -> Part | Join | None:
@@ -77,7 +73,9 @@ class Queries:
         if part.kind != "text" or not (wording := Wording.of(part.words)).terms:
             return self._seen(part)
         if PICTURE not in self._sources or sum(map(len, wording.phrases)) >= len(wording.terms):
-            return fused(self._app, _NOTHING, wording, (), self._sources)
+            to_chance = partial(chance, calibration=self._app.calibration.text)
+            nothing = Query(listed(()), CutOff(0), lambda score: round(score, 6), chance=to_chance)
+            return fused(self._app, nothing, wording, (), self._sources)
         seen = self._seen(part)
         return fused(self._app, seen, wording, wording.terms if seen.pictured is None else seen.pictured, self._sources)
 
@@ -126,10 +124,10 @@ class Queries:
         probe = Probe(messages.vectors([mapped.embedding])[0], view, 1)
         return Query(
             partial(self._app.index.search, probe),
-            CutOff(mapped.bar, frozenset(mapped.gist)),
+            CutOff(mapped.bar, frozenset(mapped.gist), self._app.calibration.text.tag_allowance),
             lambda margin: round(margin - mapped.bar, 6),
             _among({concept.name for concept in mapped.concepts}),
-            lambda margin: chance(margin - mapped.bar),
+            lambda margin: chance(margin - mapped.bar, self._app.calibration.text),
             ("The query is longer than the model reads; its end was left out.",) if mapped.truncated else (),
             finds_shots=True,
             pictured=tuple(mapped.pictured),
@@ -138,18 +136,20 @@ class Queries:
     def _picture(self, image: bytes, text: Part | None) -> Query:
         """With text, the score is the sum of the two; it is 0 where both are borderline."""
         vector, names = self._embedded(image)
-        probe, bar, shift = Probe(vector, View.ALONE, less_par=0), _ALIKE, 0.0
+        calibration = self._app.calibration
+        text_weight = calibration.pictures.text_weight
+        probe, bar, shift = Probe(vector, View.ALONE, less_par=0), calibration.pictures.threshold, 0.0
         if text:
             mapped = self._mapped(text, View.ALONE)
-            vector = vector + _TEXT_WEIGHT * messages.vectors([mapped.embedding])[0]
-            probe, names = Probe(vector, View.ALONE, _TEXT_WEIGHT), names | {one.name for one in mapped.concepts}
-            bar = shift = _ALIKE_BUT_FOR_TEXT + _TEXT_WEIGHT * mapped.bar
+            vector = vector + text_weight * messages.vectors([mapped.embedding])[0]
+            probe, names = Probe(vector, View.ALONE, text_weight), names | {one.name for one in mapped.concepts}
+            bar = shift = calibration.pictures.threshold_with_text + text_weight * mapped.bar
         return Query(
             partial(self._app.index.search, probe),
             CutOff(bar),
             lambda score: round(min(score - shift, 1), 6),
             _among(names),
-            lambda score: chance((score - bar) / _TEXT_WEIGHT),
+            lambda score: chance((score - bar) / text_weight, calibration.text),
             finds_shots=True,
         )
 

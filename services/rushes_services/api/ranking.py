@@ -7,7 +7,6 @@ from itertools import compress, islice
 from typing import Any, TypeVar
 
 from rushes.retrieve.concept import ConceptScore
-from rushes.retrieve.margins import BENEFIT_OF_DOUBT
 from rushes.store.catalog import Catalog
 from rushes.store.catalog.records import VideoFilter
 from rushes.store.catalog.searchable import ALL_RUNS, Searchable
@@ -30,10 +29,11 @@ class CutOff:
 
     bar: float = -math.inf
     gist: frozenset[str] = frozenset()
+    tag_allowance: float = 0.0  # how far under the bar an entry may be, if it is tagged with all of the gist
 
     def passes(self, score: float, entry: Entry) -> bool:
         tagged = self.gist and self.gist <= {tag.name for tag in entry.concepts}
-        return score > (self.bar - BENEFIT_OF_DOUBT if tagged else self.bar)
+        return score > (self.bar - self.tag_allowance if tagged else self.bar)
 
 
 @dataclass(frozen=True)
@@ -131,7 +131,7 @@ class Field:
                 passes = cut_off.passes(score, entry) if place < _DOUBTED else score > cut_off.bar
                 if passes and score > sure_above:
                     best.setdefault(entry.video_id if self._by_video else _place(entry), (score, entry))
-            lowest = cut_off.bar - BENEFIT_OF_DOUBT if cut_off.gist and len(fitting) < _DOUBTED else cut_off.bar
+            lowest = cut_off.bar - cut_off.tag_allowance if cut_off.gist and len(fitting) < _DOUBTED else cut_off.bar
             if len(best) >= count or sure_above <= lowest:
                 return list(best.values())[:count]
             depth *= 4

@@ -7,6 +7,7 @@ import grpc
 import numpy as np
 
 from rushes.errors import InvalidArgumentError
+from rushes.features.registry import encoder_spec
 from rushes.learn.arrays import Floats
 from rushes.retrieve.context import in_context
 from rushes.retrieve.margins import ConceptBank
@@ -81,6 +82,7 @@ class Cascade(stages_pb2_grpc.CascadeServicer):
             bars=np.array([concept.bar for concept in concepts], np.float32),
             yardstick=np.array([concept.yardstick for concept in concepts]),
             phrases=messages.vectors([phrase.embedding for phrase in phrases]),
+            calibration=encoder_spec(concepts[0].model).calibration.text,
         )
 
 

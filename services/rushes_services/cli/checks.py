@@ -12,6 +12,7 @@ from typing import Literal
 from rushes.errors import RushesError, UnavailableError
 from rushes.features import checkpoint
 from rushes.features.devices import Device
+from rushes.features.registry import encoder_spec
 from rushes.store.catalog.records import Lane, State
 from rushes_services.cli.download import other_models
 from rushes_services.cli.invocation import Invocation, Need
@@ -128,7 +129,8 @@ def _model(settings: Settings) -> str:
 
     found = checkpoint.find(settings.model)
     if found is None:
-        checkpoint.check_offered(settings.model)
+        spec = encoder_spec(settings.model)
+        checkpoint.check_offered(spec.name, spec.files[-1], spec.revision)
         return _Note(f"{settings.model} is not on this machine yet. The first `rushes index` downloads it.")
     colours = ["red", "green", "blue"]
     encoder = ImageEncoder(found, settings.device)

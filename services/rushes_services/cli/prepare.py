@@ -40,14 +40,14 @@ def download_model(invocation: Invocation, folder: Path | None) -> None:
     from rushes_services.cli.download import fetch_model, other_models
 
     fetch_model(invocation.settings.model)
-    source = checkpoint.fetch(invocation.settings.model).folder
-    originals = {Path(name): source / name for name in checkpoint.FILES}
+    source = checkpoint.fetch(invocation.settings.model)
+    originals = {Path(name): source.folder / name for name in source.spec.files}
     for place, (model, files) in other_models(invocation.settings).items():
         fetched = checkpoint.download(model, files)
         originals |= {Path(place, name): fetched / name for name in files}
     if folder:
         _copy({folder / name: original for name, original in originals.items()})
-    click.echo(folder or source)
+    click.echo(folder or source.folder)
 
 
 def _copy(originals: Mapping[Path, Path]) -> None:

@@ -8,6 +8,7 @@ from rushes.detect.model import MATCH
 from rushes.events.model import EventModel
 from rushes.events.ranges import Stretch, stretches
 from rushes.events.representation import Looks, Watch
+from rushes.features.calibration import Calibration
 from rushes.learn.arrays import sigmoid
 from rushes.retrieve.concept import ConceptScore
 from rushes.store.catalog.occurrences import Occurrence
@@ -17,16 +18,17 @@ from rushes_services.pipeline.stages import DCNN
 
 
 def find(
-    model: EventModel, videos: Sequence[RunTimeline], watch: Watch, thrift: float = 0
+    model: EventModel, videos: Sequence[RunTimeline], watch: Watch, calibration: Calibration, thrift: float = 0
 ) -> dict[str, list[Occurrence]]:
     """By the folder of each video's embeddings."""
     if not videos:
         return {}
-    log_odds = model.log_odds([(video, beat) for video in videos for beat in range(len(video))], watch, thrift)
+    windows = [(video, beat) for video in videos for beat in range(len(video))]
+    log_odds = model.log_odds(windows, watch, calibration, thrift)
     by_video = np.split(log_odds, np.cumsum(list(map(len, videos)))[:-1])
     return {
         video.run.folders[DCNN.name]: [
-            _occurrence(model, column, video, stretch)
+            _occurrence(model, column, video, stretch, calibration)
             for column in range(len(model.events))
             for stretch in stretches(video, own[:, column])
         ]
@@ -34,9 +36,11 @@ def find(
     }
 
 
-def _occurrence(model: EventModel, column: int, video: RunTimeline, stretch: Stretch) -> Occurrence:
+def _occurrence(
+    model: EventModel, column: int, video: RunTimeline, stretch: Stretch, calibration: Calibration
+) -> Occurrence:
     words, rows = model.words[column], list(dict.fromkeys(video.nearest[stretch.beats].tolist()))[:EVIDENCE]
-    shown = words.shown(Looks(video.embeddings[rows].astype(np.float32), model.yardstick)).max(axis=0)
+    shown = words.shown(Looks(video.embeddings[rows].astype(np.float32), model.yardstick, calibration)).max(axis=0)
     present = (at for at in np.argsort(-shown) if shown[at] > MATCH)
     concepts = [ConceptScore(words.concepts[at], round(float(shown[at]), 3)) for at in present]
     found = moment(video.run, stretch.start, stretch.end, video.times[rows].tolist(), concepts)

@@ -16,7 +16,7 @@ from rushes.events.model import EventModel
 from rushes.events.pseudo_feedback import with_feedback
 from rushes.events.timeline import Timeline
 from rushes.events.training import Yardstick, train
-from rushes.events.words import PAR_SHARE, Words
+from rushes.events.words import Words
 from rushes.features.devices import cores
 from rushes.retrieve.concept import ConceptScore
 from rushes.store.catalog.detectors import model_folder
@@ -74,7 +74,13 @@ class Making:
         words, yardstick = [self._words(Brief(kit, route="embedding")) for kit in kits], self._yardstick()
         self._announce("Learning", 0)
         model, summaries = train(
-            examples, words, yardstick, self._watch, use_motion=order.motion, use_words=order.names
+            examples,
+            words,
+            yardstick,
+            self._watch,
+            self._app.calibration,
+            use_motion=order.motion,
+            use_words=order.names,
         )
         return model, [replace(summary, brief=Brief(kit)) for summary, kit in zip(summaries, kits, strict=True)]
 
@@ -84,12 +90,13 @@ class Making:
         model = EventModel((name,), (words,), self._yardstick().vectors, None, None, np.array([np.inf]))
         if brief.feedback is not False:
             self._announce("Finding the likeliest clips", 0)
-            rows = self._app.index.search(Probe(words.vector, View.ALONE, PAR_SHARE), Scope(), _LIKELIEST)
+            probe = Probe(words.vector, View.ALONE, self._app.calibration.events.background_share)
+            rows = self._app.index.search(probe, Scope(), _LIKELIEST)
             best_first = self._app.catalog.videos.get_many(list(dict.fromkeys(entry.video_id for _, entry in rows)))
             enough = footage.few_hours([video.serving for video in best_first[:_MOST_VIDEOS] if video.serving])
             likeliest = self._serving([run.video_id for run in enough])
             candidates = footage.windows(self._read([*likeliest, *footage.sampled(self._app)]).values())
-            model = with_feedback(model, candidates, self._watch, forced=bool(brief.feedback))
+            model = with_feedback(model, candidates, self._watch, self._app.calibration, forced=bool(brief.feedback))
         used = {
             "embedding": brief.route != "concepts" or not words.concepts,
             "concepts": bool(words.concepts),

@@ -53,7 +53,8 @@ class Archive:
             report(0)
             scored = catalog.occurrences.scored(key, [run.folders[DCNN.name] for run in runs])
             videos = footage.timelines(self._app, [run for run in runs if run.folders[DCNN.name] not in scored])
-            catalog.occurrences.put(key, find(model, videos, Watcher(self._app, report), thrift))
+            watch = Watcher(self._app, report)
+            catalog.occurrences.put(key, find(model, videos, watch, self._app.calibration, thrift))
             done += seconds
 
     def _batches(self) -> Iterator[list[Run]]:
@@ -72,4 +73,5 @@ class Archive:
         sample = footage.some_windows(footage.timelines(self._app, footage.sampled(self._app)), _SAMPLE)
         if not (share and sample):
             return np.inf
-        return max(float(np.quantile((model.at_a_glance(sample) - model.gates).max(axis=1), 1 - share)), 0)
+        over_gates = model.at_a_glance(sample, self._app.calibration) - model.gates
+        return max(float(np.quantile(over_gates.max(axis=1), 1 - share)), 0)

@@ -40,7 +40,7 @@ class Events(stages_pb2_grpc.EventsServicer):
             watch = Watcher(self._app, lambda _: task.checkpoint())  # noqa: B023
             for key in live:
                 task.checkpoint()
-                catalog.occurrences.put(key, find(self.model(key), videos, watch))
+                catalog.occurrences.put(key, find(self.model(key), videos, watch, self._app.calibration))
             if HANDCRAFTED.name in task.done:
                 Objects(self._app).tag(task.run, task.checkpoint)
             Standing(self._app).check(task.run)
@@ -53,7 +53,8 @@ class Events(stages_pb2_grpc.EventsServicer):
         model, video = self.model(request.model), self._app.catalog.videos.get(request.video)
         if not (video.serving and video.is_searchable_with(self._app.settings.model)):
             raise InvalidArgumentError(f"{request.video} has not been indexed with this model.")
-        found = find(model, footage.timelines(self._app, [video.serving]), Watcher(self._app, lambda _: None))
+        timelines = footage.timelines(self._app, [video.serving])
+        found = find(model, timelines, Watcher(self._app, lambda _: None), self._app.calibration)
         return (hits.occurrence(self._app, video, Kind.EVENT, one) for own in found.values() for one in own)
 
 

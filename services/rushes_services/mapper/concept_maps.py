@@ -30,7 +30,8 @@ class ConceptMaps:
                 vocabulary = Vocabulary(self._app.catalog.concepts.all())
                 own = [concept.prompt for concept in vocabulary.concepts]
                 vectors = self._embed([*own, *phrases()])
-                self._latest = revision, ConceptMap(vocabulary, vectors[: len(own)], vectors[len(own) :])
+                calibration = self._app.calibration.text
+                self._latest = revision, ConceptMap(vocabulary, vectors[: len(own)], vectors[len(own) :], calibration)
             return self._latest[1]
 
     def _embed(self, texts: list[str]) -> Vectors:

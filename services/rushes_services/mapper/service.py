@@ -7,7 +7,8 @@ import grpc
 import numpy as np
 
 from rushes.errors import InvalidArgumentError
-from rushes.features.encoders import TextEncoder, as_trained
+from rushes.features.encoders import TextEncoder
+from rushes.features.registry import encoder_spec
 from rushes.retrieve.concept import Concept
 from rushes.retrieve.margins import Vectors, concept_bar, unit
 from rushes.retrieve.vocabulary import built_in, phrases
@@ -22,7 +23,7 @@ from rushes_services.wire import briefs, messages
 
 class Mapper(stages_pb2_grpc.MapperServicer):
     def __init__(self, app: AppContext) -> None:
-        self._model = app.settings.model
+        self._spec = encoder_spec(app.settings.model)
         self._encoder = Lazy(lambda: TextEncoder(app.checkpoint(), app.settings.device))
         self._maps = ConceptMaps(app, self._encoder)
         self._embed = lru_cache(maxsize=1024)(lambda text: self._encoder().encode([text])[0])  # for later pages
@@ -35,7 +36,7 @@ class Mapper(stages_pb2_grpc.MapperServicer):
     def MapText(self, request: stages_pb2.MapTextRequest, _: grpc.ServicerContext) -> stages_pb2.MapTextResponse:
         typed = request.text or request.concept
         limits.at_most(limits.QUERY, typed, "The query")
-        text = as_trained(typed)
+        text = self._spec.preprocessing.text(typed)
         if not any(character.isalnum() or not character.isascii() for character in text):
             raise InvalidArgumentError("The query has no words. Say what the picture shows.")
         if request.text:
@@ -47,7 +48,7 @@ class Mapper(stages_pb2_grpc.MapperServicer):
         return stages_pb2.MapTextResponse(
             embedding=messages.embedding(mapping.vector),
             concepts=messages.scores(mapping.concepts),
-            model=self._model,
+            model=self._spec.name,
             truncated=bool(request.text) and not self._encoder().fits(text),
             bar=mapping.bar,
             gist=mapping.gist,
@@ -57,8 +58,8 @@ class Mapper(stages_pb2_grpc.MapperServicer):
     def MapEvent(self, request: stages_pb2.MapEventRequest, _: grpc.ServicerContext) -> stages_pb2.MapEventResponse:
         concepts = self._maps.current()
         brief = briefs.checked(request.brief, concepts.vocabulary)
-        vector = np.sum([self._embed(as_trained(text)) for text in brief.kit.prompts()], axis=0)
-        response = stages_pb2.MapEventResponse(embedding=messages.embedding(unit(vector)), model=self._model)
+        vector = np.sum([self._embed(self._spec.preprocessing.text(text)) for text in brief.kit.prompts()], axis=0)
+        response = stages_pb2.MapEventResponse(embedding=messages.embedding(unit(vector)), model=self._spec.name)
         for chosen in self._events.concepts(brief, concepts.vocabulary):
             concept = concepts.vocabulary.get(chosen.name)
             response.concepts.add(
@@ -79,8 +80,8 @@ class Mapper(stages_pb2_grpc.MapperServicer):
             name=concept.name,
             embedding=messages.embedding(vector),
             yardstick=concept in built_in(),
-            model=self._model,
-            bar=concept_bar(concept),
+            model=self._spec.name,
+            bar=concept_bar(concept, self._spec.calibration.text),
         )
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from rushes.bus import Bus
 from rushes.features.checkpoint import Checkpoint, fetch
+from rushes.features.registry import encoder_spec
 from rushes.store.blobs import Blobs
 from rushes.store.catalog import Catalog
 from rushes.store.catalog.database import Database
@@ -32,6 +33,7 @@ from rushes_services.platform.settings import Settings
 class AppContext:
     def __init__(self, settings: Settings, bus: Bus | None = None, clock: Callable[[], float] = time.time) -> None:
         self.settings = settings
+        self.calibration = encoder_spec(settings.model).calibration
         self.stop = threading.Event()
         self.pace = Pace(self.stop)
         self.outages = Outages(self.stop)

@@ -12,6 +12,7 @@ from PIL import Image
 
 from rushes.errors import InvalidArgumentError
 from rushes.features.checkpoint import download
+from rushes.features.registry import encoder_spec
 from rushes.segment.cues import CueKind
 from rushes.store.catalog.records import WHOLE, Run
 from rushes.structure.outline import Basis, Outline, outline
@@ -80,7 +81,8 @@ class Structure(stages_pb2_grpc.StructureServicer):
                 palettes += [
                     colours(Image.open(io.BytesIO(jpeg))) for jpeg in pool.map(outputs.read_keyframe, chunk.keyframes)
                 ]
-        return Storyboard(shots, np.array(embeddings), np.array(palettes), tags)
+        calibration = encoder_spec(run.recipe.model).calibration.structure
+        return Storyboard(shots, np.array(embeddings), np.array(palettes), tags, calibration)
 
 
 def build(app: AppContext) -> Service:

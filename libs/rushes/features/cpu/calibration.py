@@ -52,9 +52,12 @@ def _measure(checkpoint: Checkpoint, photos: list[str]) -> None:
         if name.endswith(("q_proj", "fc1", "fc2")) and "layers" in name:
             layer.register_forward_pre_hook(partial(note, name.removeprefix("vision_model.")))
     size = (checkpoint.shape("vision").image_size,) * 2
-    pictures = np.array([Image.open(photo).convert("RGB").resize(size, Image.Resampling.BILINEAR) for photo in photos])
+    preprocessing = checkpoint.spec.preprocessing
+    resampling = Image.Resampling[preprocessing.resampling]
+    pictures = np.array([Image.open(photo).convert("RGB").resize(size, resampling) for photo in photos])
     with torch.inference_mode():
-        model(pixel_values=torch.from_numpy(pictures).permute(0, 3, 1, 2) / 127.5 - 1)
+        pixels = torch.from_numpy(pictures).permute(0, 3, 1, 2)
+        model(pixel_values=pixels / preprocessing.pixel_scale + preprocessing.pixel_offset)
     save_file(figures, _path(checkpoint))
 
 

@@ -18,6 +18,7 @@ class VisionTower:
 
     def __init__(self, checkpoint: Checkpoint, graph: Graph) -> None:
         tower = _Builder(checkpoint, "vision", graph)
+        self._preprocessing = checkpoint.spec.preprocessing
         patch = tower.layer("embeddings.patch_embedding")
         self._patch = patch.weight.shape[-1]
         self._across = tower.shape.image_size // self._patch
@@ -29,7 +30,8 @@ class VisionTower:
         count, across, patch = len(pictures), self._across, self._patch
         grid = pictures[:, : across * patch, : across * patch].reshape(count, across, patch, across, patch, 3)
         patches = grid.transpose(0, 1, 3, 5, 2, 4).reshape(count, across**2, -1)
-        return self._run(np.divide(patches, 127.5, dtype=np.float32) - 1)[:, 0]
+        scaled = np.divide(patches, self._preprocessing.pixel_scale, dtype=np.float32)
+        return self._run(scaled + np.float32(self._preprocessing.pixel_offset))[:, 0]
 
 
 class TextTower:

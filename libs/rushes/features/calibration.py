@@ -1,0 +1,126 @@
+"""The thresholds that belong to one encoder. Their values are in its entry, in `registry`.
+
+Every similarity here is a cosine. A picture's *background similarity* is its mean similarity to the built-in concepts
+that suit it best, and a text's *margin* for that picture is its similarity less the background similarity.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class TextCalibration:
+    """How text is matched with pictures, in a search and in tagging."""
+
+    temperature: float
+    """A margin that exceeds its threshold by this much takes a score from 0.5 to 0.73."""
+    concept_threshold: float
+    """A picture shows a concept, or matches one word, if its margin is above this."""
+    broad_concept_threshold: float
+    """A broad concept, such as "man", is seldom a picture's subject, so it has this lower threshold."""
+    sentence_thresholds: tuple[float, float]
+    """A full sentence adds the first of these to the threshold in a small library, and the second in a large one."""
+    everyday_similarities: tuple[float, float]
+    """A text is wholly unusual at the first of these similarities to the nearest built-in phrase, and wholly
+    everyday at the second, once the mean of the concepts is taken off both."""
+    everyday_allowance: float
+    """The threshold of a wholly everyday sentence is lower by this much."""
+    passage_allowance: float
+    """A sentence's threshold is lower by this much in a search by video, since fewer passages match by luck."""
+    tag_allowance: float
+    """A shot that is tagged with every concept that the text names may be this far under the threshold."""
+    passage_background_share: float
+    """A search by video takes off this share of a passage's background similarity."""
+    passage_background_offset: float
+    """Adding this brings that share back to the level of one picture's background similarity."""
+    related_concept_similarity: float
+    """A concept is related to a text at this similarity, once the mean of the concepts is taken off both."""
+    synonym_similarity: float
+    """At this similarity, measured in the same way, the text names the concept in other words or another language."""
+
+
+@dataclass(frozen=True)
+class FusionCalibration:
+    """Where a match in what is said or written ranks among the pictures. Each value is a margin."""
+
+    leading_bonus: float
+    """Words that lead the ranking score at least this far over the threshold, where no picture comes."""
+    following_bonus: float
+    """Words that follow the pictures score at most this far over the threshold."""
+    name_bonus: float
+    """A shot gains this if a name from the query is said or shown in it."""
+
+
+@dataclass(frozen=True)
+class PictureCalibration:
+    """How pictures are matched with pictures."""
+
+    threshold: float
+    """Two pictures have something in common at this similarity."""
+    threshold_with_text: float
+    """This takes the place of `threshold` where the query has text beside its picture."""
+    text_weight: float
+    """The similarities of pictures spread about this many times as widely as the margins of text."""
+    near_duplicate: float
+    """A keyframe that is this similar to a marked one is never used as a negative example."""
+    possible_copy: float
+    """At this similarity a keyframe may be a cropped or captioned copy, so its keypoints are compared."""
+    certain_copy: float
+    """At this similarity a keyframe is a copy, with no further check."""
+
+
+@dataclass(frozen=True)
+class LinkCalibration:
+    """How related segments are found."""
+
+    similarity_range: tuple[float, float]
+    """Two segments' likeness rises from 0 to 1 between these similarities."""
+    same_subject: float
+    """A keyframe of the context that is less similar than this to the anchor says nothing about it."""
+    covered_by_probe: float
+    """A keyframe that is more similar than this to one that is searched for needs no search of its own."""
+
+
+@dataclass(frozen=True)
+class EventCalibration:
+    """How events are scored. A change to the first four alters the scores of events that are already stored."""
+
+    background_share: float
+    """Only this share of a window's background similarity is taken off, since much of it is the activity itself."""
+    usual_background: float
+    """This typical background similarity stands in for the remaining share."""
+    threshold: float
+    """A window matches an event's words if its margin is above this."""
+    unfamiliarity_penalty: float
+    """A window loses this many log-odds for each unit of similarity by which it is unlike the examples."""
+    familiarity_allowance: float
+    """A window is still like the examples if it is this much further from their centre than the least typical one."""
+    same_place_similarities: tuple[float, ...]
+    """Clips that are more similar than one of these were shot in one place. Validation uses the lowest that it can."""
+
+
+@dataclass(frozen=True)
+class StructureCalibration:
+    """How shots are grouped into scenes and chapters."""
+
+    same_scene_range: tuple[float, float]
+    """Each graph that votes on the scenes draws its threshold for linking two shots from this range."""
+    same_bumper: float
+    """Two shots may be the same bumper at this similarity."""
+    same_anchor: float
+    """Two shots may show the same anchorperson at this similarity."""
+    fixed_camera: float
+    """Returning shots that are this similar count as an anchorperson's even if no person is tagged in them."""
+    min_variance: float
+    """A programme's embeddings are taken to vary at least this much, so that a uniform one is not split on noise."""
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """All that turns one encoder's similarities into scores and decisions."""
+
+    text: TextCalibration
+    fusion: FusionCalibration
+    pictures: PictureCalibration
+    links: LinkCalibration
+    events: EventCalibration
+    structure: StructureCalibration

@@ -1,0 +1,113 @@
+"""The encoders that Rushes knows. To add one, write its entry here and list it in `ENCODERS`."""
+
+import unicodedata
+from dataclasses import dataclass, replace
+
+from rushes.features.calibration import (
+    Calibration,
+    EventCalibration,
+    FusionCalibration,
+    LinkCalibration,
+    PictureCalibration,
+    StructureCalibration,
+    TextCalibration,
+)
+
+
+@dataclass(frozen=True)
+class Preprocessing:
+    """How pictures and text were prepared when the model was trained."""
+
+    resampling: str
+    """This filter of Pillow's squeezes a whole picture into the model's square."""
+    pixel_scale: float
+    pixel_offset: float
+    """The model reads each byte of a picture as `byte / pixel_scale + pixel_offset`."""
+    lower_case: bool
+
+    def text(self, text: str) -> str:
+        """Return the text as the model would have seen it in training, with single spaces."""
+        text = unicodedata.normalize("NFKC", text)
+        return " ".join((text.lower() if self.lower_case else text).split())
+
+
+@dataclass(frozen=True)
+class EncoderSpec:
+    """A model that embeds pictures and text in one space, with all that Rushes must know to use it."""
+
+    name: str
+    """This is its name on the model hub, or the absolute path of its folder."""
+    revision: str | None
+    """This commit is downloaded from the hub. None means the latest."""
+    model_type: str
+    """Its config.json must name this architecture, which is the one that the towers are built for."""
+    files: tuple[str, ...]
+    preprocessing: Preprocessing
+    calibration: Calibration
+
+
+# The values were set by trial on development footage. Each comment names the benchmarks, in docs/benchmarks.md, that
+# they were tried on or that measure them. Run those again after a change.
+SIGLIP2_BASE = EncoderSpec(
+    name="google/siglip2-base-patch16-224",
+    revision="75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
+    model_type="siglip",
+    files=("config.json", "tokenizer.json", "model.safetensors"),
+    preprocessing=Preprocessing(resampling="BILINEAR", pixel_scale=127.5, pixel_offset=-1, lower_case=True),
+    calibration=Calibration(
+        # The thresholds and allowances were chosen on `no_match`, so that 19 true first hits in 20 stay.
+        # The passage's share is the one that ranks the captions of `quality` best.
+        text=TextCalibration(
+            temperature=0.01,
+            concept_threshold=0.0,
+            broad_concept_threshold=-0.022,
+            sentence_thresholds=(0.014, 0.027),
+            everyday_similarities=(0.5, 0.8),
+            everyday_allowance=0.018,
+            passage_allowance=0.008,
+            tag_allowance=0.015,
+            passage_background_share=0.75,
+            passage_background_offset=0.0135,
+            related_concept_similarity=0.45,
+            synonym_similarity=0.5,
+        ),
+        # These follow from the scale of the margins, on which 0.05 over the threshold is a strong match.
+        fusion=FusionCalibration(leading_bonus=0.5, following_bonus=0.0005, name_bonus=0.02),
+        # These were set by judgement, and no benchmark measures them on their own.
+        pictures=PictureCalibration(
+            threshold=0.75,
+            threshold_with_text=0.65,
+            text_weight=4.0,
+            near_duplicate=0.95,
+            possible_copy=0.82,
+            certain_copy=0.97,
+        ),
+        # `links` measures these.
+        links=LinkCalibration(similarity_range=(0.6, 0.95), same_subject=0.72, covered_by_probe=0.85),
+        # These were tried on the benchmarks of events, both described and trained.
+        events=EventCalibration(
+            background_share=0.5,
+            usual_background=0.085,
+            threshold=0.01,
+            unfamiliarity_penalty=50.0,
+            familiarity_allowance=0.08,
+            same_place_similarities=(0.93, 0.95, 0.97),
+        ),
+        # These were chosen on one synthetic programme in each style of `outlines`, which scores other programmes.
+        structure=StructureCalibration(
+            same_scene_range=(0.76, 0.91), same_bumper=0.9, same_anchor=0.87, fixed_camera=0.94, min_variance=0.1
+        ),
+    ),
+)
+
+ENCODERS = {spec.name: spec for spec in [SIGLIP2_BASE]}
+DEFAULT_ENCODER = SIGLIP2_BASE
+
+
+def encoder_spec(model: str) -> EncoderSpec:
+    """Return the entry for a name on the hub or a folder.
+
+    A model that has no entry is taken to be a SigLIP like the default. It borrows that one's preprocessing and
+    calibration, and is not pinned.
+    """
+    return ENCODERS.get(model) or replace(DEFAULT_ENCODER, name=model, revision=None)
