@@ -1,4 +1,4 @@
-"""A collection of W3C Web Annotations, as JSON-LD or as Turtle. Both are the same graph."""
+"""Writes a collection of W3C Web Annotations as JSON-LD, or the same graph as Turtle."""
 
 import json
 import math
@@ -7,12 +7,14 @@ from collections.abc import Sequence
 from typing import Any
 from uuid import NAMESPACE_URL, uuid5
 
+from pyoxigraph import BlankNode, RdfFormat, Triple, parse, serialize
+
 from rushes.export.clips import Clip, Master
 from rushes.export.plain import line, lines, percent_encoded
 
 Node = dict[str, Any]
 
-_CONTEXT = "http://www.w3.org/ns/anno.jsonld"
+_CONTEXT_URL = "http://www.w3.org/ns/anno.jsonld"
 _PREFIXES = {
     "as": "http://www.w3.org/ns/activitystreams#",
     "dc": "http://purl.org/dc/elements/1.1/",
@@ -23,38 +25,50 @@ _PREFIXES = {
     "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
     "xsd": "http://www.w3.org/2001/XMLSchema#",
 }
-_TERMS = {  # What the context makes of each. The others are in `oa:` under their own names.
+# This is the part of the context at _CONTEXT_URL that is used. It is repeated here so that no export needs the network.
+_CONTEXT = {
+    **_PREFIXES,
+    "@vocab": _PREFIXES["oa"],
+    "id": "@id",
+    "type": "@type",
     "AnnotationCollection": "as:OrderedCollection",
     "AnnotationPage": "as:OrderedCollectionPage",
     "Image": "dctypes:StillImage",
     "Video": "dctypes:MovingImage",
     "body": "oa:hasBody",
-    "conformsTo": "dcterms:conformsTo",
-    "dcterms:identifier": "dcterms:identifier",
+    "conformsTo": {"@id": "dcterms:conformsTo", "@type": "@id"},
     "first": "as:first",
     "format": "dc:format",
-    "items": "as:items",
+    "items": {"@id": "as:items", "@container": "@list"},
     "label": "rdfs:label",
-    "motivation": "oa:motivatedBy",
-    "purpose": "oa:hasPurpose",
+    "motivation": {"@id": "oa:motivatedBy", "@type": "@vocab"},
+    "purpose": {"@id": "oa:hasPurpose", "@type": "@vocab"},
     "selector": "oa:hasSelector",
     "source": "oa:hasSource",
     "target": "oa:hasTarget",
-    "total": "as:totalItems",
-    "type": "a",
+    "total": {"@id": "as:totalItems", "@type": "xsd:nonNegativeInteger"},
     "value": "rdf:value",
 }
 _ABSOLUTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
 
 
 def write_jsonld(title: str, clips: Sequence[Clip]) -> bytes:
-    return json.dumps({"@context": _CONTEXT, **_collection(title, clips)}, ensure_ascii=False).encode() + b"\n"
+    return json.dumps({"@context": _CONTEXT_URL, **_collection(title, clips)}, ensure_ascii=False).encode() + b"\n"
 
 
 def write_turtle(title: str, clips: Sequence[Clip]) -> bytes:
-    statements = [f"@prefix {prefix}: <{iri}> ." for prefix, iri in _PREFIXES.items()]
-    _turtle(_collection(title, clips), statements)
-    return "\n".join([*statements, ""]).encode()
+    document = json.dumps({"@context": _CONTEXT, **_collection(title, clips)})
+    numbered: dict[BlankNode, BlankNode] = {}
+
+    def stable(term: Any) -> Any:
+        """Replace the parser's random name for a blank node, so that the same clips always give the same file."""
+        if isinstance(term, BlankNode):
+            return numbered.setdefault(term, BlankNode(f"b{len(numbered)}"))
+        return term
+
+    quads = parse(document, RdfFormat.JSON_LD, lenient=True)  # A strict parser would drop a master with an odd IRI.
+    triples = [Triple(stable(quad.subject), quad.predicate, stable(quad.object)) for quad in quads]
+    return serialize(triples, format=RdfFormat.TURTLE, prefixes=_PREFIXES) or b""
 
 
 def _collection(title: str, clips: Sequence[Clip]) -> Node:
@@ -105,33 +119,3 @@ def _fragment(clip: Clip) -> str:
         left, top = max(round(x), 0), max(round(y), 0)
         parts.append(f"xywh={left},{top},{max(round(x + width) - left, 1)},{max(round(y + height) - top, 1)}")
     return "&".join(parts)
-
-
-def _turtle(node: Node, statements: list[str]) -> str:
-    """How to refer to the node. One with an id gets a statement of its own."""
-    pairs = [f"{_term(key)} {_object(key, value, statements)}" for key, value in node.items() if key != "id"]
-    if "id" not in node:
-        return f"[ {' ; '.join(pairs)} ]"
-    statements.append(f"\n<{node['id']}> " + " ;\n    ".join(pairs) + " .")
-    return f"<{node['id']}>"
-
-
-def _object(key: str, value: Any, statements: list[str]) -> str:
-    match key, value:
-        case "items", _:
-            return "(\n        " + "\n        ".join(_turtle(item, statements) for item in value) + "\n    )"
-        case _, list():
-            return ",\n        ".join(_turtle(item, statements) for item in value)
-        case _, dict():
-            return _turtle(value, statements)
-        case "type" | "motivation" | "purpose", _:
-            return _term(value)
-        case "conformsTo", _:
-            return f"<{value}>"
-        case "total", _:
-            return f'"{value}"^^xsd:nonNegativeInteger'
-    return json.dumps(value, ensure_ascii=False)  # Turtle has JSON's escapes.
-
-
-def _term(word: str) -> str:
-    return _TERMS.get(word, f"oa:{word}")

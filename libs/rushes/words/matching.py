@@ -42,7 +42,11 @@ class Wording:
 
     @cached_property
     def forms(self) -> dict[str, str]:
-        """The query's term that each term may stand for: itself, or its singular or plural."""
+        """Map each term that may match to the query's term that it stands for: itself, or its singular or plural.
+
+        No library is used: a stemmer would change the stored terms, and an inflector knows only English, while a final
+        s also serves French and Spanish.
+        """
         long = [one for one in self.terms if len(one) > 3 and one.isalpha()]
         others = {form: one for one in long for form in (f"{one}s", one.removesuffix("s"))}
         return others | {one: one for one in chain(self.terms, *self.phrases)}

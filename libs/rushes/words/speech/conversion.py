@@ -1,4 +1,7 @@
-"""Rewrites a Whisper checkpoint, as transformers saves it, for CTranslate2. Its own converter would need torch."""
+"""Rewrites a Whisper checkpoint, as transformers saves it, for CTranslate2.
+
+CTranslate2's own converter is not used: it needs torch and transformers, which the CPU image does not have.
+"""
 
 import json
 import shutil

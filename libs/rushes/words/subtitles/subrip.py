@@ -1,4 +1,7 @@
-"""SubRip, and WebVTT, which grew out of it. A cue runs from one line of times to the next, whatever is blank."""
+"""Reads SubRip, and WebVTT, which grew out of it. A cue runs from one line of times to the next, whatever is blank.
+
+pysubs2 is not used: it reads WebVTT's notes and mistimed cues as text, and ignores the timestamp maps of HLS.
+"""
 
 import re
 

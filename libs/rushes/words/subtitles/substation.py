@@ -1,4 +1,7 @@
-"""SubStation Alpha, plain and advanced. Its `Format` line says which fields an event has."""
+"""Reads SubStation Alpha, plain and advanced. A file's `Format` line says which fields its events have.
+
+pysubs2 is not used: it ignores that line, and so loses the text of a file that has other fields than the usual ten.
+"""
 
 import re
 
