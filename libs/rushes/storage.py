@@ -1,7 +1,7 @@
-"""Fitted models as safetensors: arrays, and JSON that says how they go together. Reading one runs no code of its."""
+"""Fitted models as safetensors: arrays, and JSON that says how they go together. A model file holds no code."""
 
 import json
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -9,59 +9,70 @@ from numpy.typing import NDArray
 from safetensors.numpy import load, save
 
 from rushes.errors import ModelError
+from rushes.types.stored import from_fields, to_fields
 
 FORMAT = 1
 
-# These names and their objects' attributes are the stored format.
-_KINDS = {
-    "rushes.detect.features": "Feature",
-    "rushes.detect.model": "Model Names Refinement Stage",
-    "rushes.events.model": "EventModel Judge",
-    "rushes.events.words": "Words",
-    "rushes.features.aggregation": "VLAD FisherVector",
-    "rushes.features.handcrafted": "HandcraftedFeatures",
-    "rushes.features.motion.codebook": "Codebook",
-    "rushes.features.reduction": "ChannelPCA RandomProjection",
-    "rushes.learn.kernel": "Machine",
-    "rushes.learn.plan": "Plan",
-    "rushes.objects.codebook": "KeypointCodebook",
-    "rushes.learn.stacking": "CalibratedLabelRanking LabelPowerset MLkNN TiedPowerset",
+# The tag on the left is stored and never changes. The class on the right is imported only when a model has its tag.
+CLASSES = {
+    "CalibratedLabelRanking": "rushes.learn.stacking:CalibratedLabelRanking",
+    "ChannelPCA": "rushes.features.reduction:ChannelPCA",
+    "Codebook": "rushes.features.motion.codebook:Codebook",
+    "EventModel": "rushes.events.model:EventModel",
+    "Feature": "rushes.detect.features:Feature",
+    "FisherVector": "rushes.features.aggregation:FisherVector",
+    "HandcraftedFeatures": "rushes.features.handcrafted:HandcraftedFeatures",
+    "Judge": "rushes.events.model:Judge",
+    "KeypointCodebook": "rushes.objects.codebook:KeypointCodebook",
+    "LabelPowerset": "rushes.learn.stacking:LabelPowerset",
+    "MLkNN": "rushes.learn.stacking:MLkNN",
+    "Machine": "rushes.learn.kernel:Machine",
+    "Model": "rushes.detect.model:Model",
+    "Names": "rushes.detect.model:Names",
+    "Plan": "rushes.learn.plan:Plan",
+    "RandomProjection": "rushes.features.reduction:RandomProjection",
+    "Refinement": "rushes.detect.model:Refinement",
+    "Stage": "rushes.detect.model:Stage",
+    "TiedPowerset": "rushes.learn.stacking:TiedPowerset",
+    "VLAD": "rushes.features.aggregation:VLAD",
+    "Words": "rushes.events.words:Words",
 }
-_HOME = {kind: module for module, kinds in _KINDS.items() for kind in kinds.split()}
+_TAGS = {path: tag for tag, path in CLASSES.items()}
 
 
 def pack(model: object) -> bytes:
+    """Return a model's file. It may hold arrays, plain values, sequences and instances of `CLASSES`."""
     arrays: dict[str, NDArray[Any]] = {}
 
-    def described(value: Any) -> object:
+    def describe(value: Any) -> object:
         if isinstance(value, np.ndarray):
-            arrays[name := str(len(arrays))] = np.ascontiguousarray(value)
+            name = str(len(arrays))
+            arrays[name] = np.ascontiguousarray(value)
             return {"array": name}
         if isinstance(value, np.generic):
             return value.item()
-        if type(value).__name__ not in _HOME:
+        path = f"{type(value).__module__}:{type(value).__name__}"
+        if path not in _TAGS:
             raise TypeError(f"A {type(value).__name__} cannot be stored.")
-        return {"kind": type(value).__name__, "state": vars(value)}
+        return {"kind": _TAGS[path], "state": to_fields(value)}
 
-    layout = json.dumps({"format": FORMAT, "model": model}, default=described)
+    layout = json.dumps({"format": FORMAT, "model": model}, default=describe)
     return save(arrays | {"layout": np.frombuffer(layout.encode(), np.uint8)})
 
 
 def unpack(data: bytes) -> Any:
-    """Every sequence comes back as a tuple."""
+    """Return the model in a file. Every sequence comes back as a tuple."""
     arrays = load(data)
     layout = json.loads(arrays["layout"].tobytes())
     if layout["format"] > FORMAT:
         raise ModelError("This model was stored by a later release. Upgrade Rushes to use it.")
 
-    def built(value: Any) -> object:
+    def build(value: Any) -> object:
         match value:
             case {"array": name}:
                 return arrays[name]
-            case {"kind": kind, "state": state}:
-                made = object.__new__(getattr(import_module(_HOME[kind]), kind))
-                vars(made).update({name: built(part) for name, part in state.items()})
-                return made
-        return tuple(map(built, value)) if isinstance(value, list) else value
+            case {"kind": tag, "state": state}:
+                return from_fields(resolve_name(CLASSES[tag]), {name: build(part) for name, part in state.items()})
+        return tuple(map(build, value)) if isinstance(value, list) else value
 
-    return built(layout["model"])
+    return build(layout["model"])

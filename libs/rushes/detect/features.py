@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from rushes.errors import InvalidArgumentError
 from rushes.features.devices import Device
+from rushes.types.stored import stored
 
 if TYPE_CHECKING:
     from rushes.features.handcrafted import HandcraftedFeatures
@@ -22,6 +23,7 @@ _MILLISECONDS = {"orb": 5, "brisk": 12, "sift": 20, "surf": 30}  # roughly, for 
 _NETWORK_MILLISECONDS = 100
 
 
+@stored("name fitted")
 @dataclass(frozen=True)
 class Feature:
     name: str

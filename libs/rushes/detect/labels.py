@@ -11,6 +11,7 @@ from rushes.errors import InvalidArgumentError
 from rushes.media.facts import Facts
 from rushes.text import fold
 from rushes.typed_files import GUESSED, CodePage, Row, read_table
+from rushes.types.stored import stored
 
 _UNITS = ("time", "tc", "timecode", "s", "sec", "seconds")
 _COLUMNS = {
@@ -42,6 +43,7 @@ class Label:
     near: bool = False  # absent, but something like it is there
 
 
+@stored("video_id concept start end absent origin near")
 @dataclass(frozen=True)
 class Span:
     """A label whose video has been found, and whose times have been read. An empty one is the shot at that moment."""

@@ -12,6 +12,7 @@ from rushes.learn.kernel import Machine
 from rushes.learn.plan import Plan
 from rushes.learn.temporal import rerank
 from rushes.retrieve.margins import Vectors, par
+from rushes.types.stored import stored
 
 if TYPE_CHECKING:
     from rushes.learn.base import MultiLabelClassifier
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 MATCH = 0.5  # the final score above which a keyframe shows a concept
 
 
+@stored("vectors yardstick")
 @dataclass(frozen=True)
 class Names:
     """What the concepts' names say of a picture, with no example: the margins of a text search."""
@@ -30,6 +32,7 @@ class Names:
         return np.asarray(embeddings @ self.vectors.T - par(embeddings @ self.yardstick.T)[:, None])
 
 
+@stored("name features machines names trust")
 @dataclass(frozen=True)
 class Stage:
     """The mean probability of one base classifier for each feature."""
@@ -55,6 +58,7 @@ class Stage:
         return replace(self, machines=tuple(machine.beside(other) for machine in self.machines))
 
 
+@stored("bars pulls stacker share")
 @dataclass(frozen=True)
 class Refinement:
     """From the cascades' scores to the final ones."""
@@ -70,6 +74,7 @@ class Refinement:
         return np.asarray(sigmoid(logit(rerank(scores, passages, self.pulls)) - logit(self.bars)), np.float32)
 
 
+@stored("concepts stages plans refinement")
 @dataclass(frozen=True)
 class Model:
     concepts: tuple[str, ...]

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 from rushes.events.brief import Brief
 from rushes.retrieve.concept import ConceptScore
+from rushes.types.stored import stored
 
 
+@stored("name column positives negatives drawn held_out_ap text_only_ap parts warnings concepts brief")
 @dataclass(frozen=True)
 class Summary:
     name: str

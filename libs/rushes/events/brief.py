@@ -6,6 +6,7 @@ from typing import Literal
 
 from rushes.events.kit import Kit
 from rushes.retrieve.concept import ConceptScore
+from rushes.types.stored import stored
 
 Route = Literal["fused", "concepts", "embedding"]
 Cues = Literal["all", "visual", "title"]  # D1.6's Minimum, Visual and Title
@@ -15,6 +16,7 @@ Distance = Literal["intersection", "cosine", "kullback", "chi2", "euclidean"]
 _MAPPED, _CHOSEN = 0.1, 0.5  # the concepts' share of a fused score
 
 
+@stored("kit concepts terms route cues reduction distance feedback")
 @dataclass(frozen=True)
 class Brief:
     kit: Kit

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from rushes.text import fold
+from rushes.types.stored import stored
 
 _HEADINGS = {
     "title": "title, name, event, event name, event title",
@@ -25,6 +26,7 @@ _NOTHING = ("none", "n/a", "tbc", "tbd")
 _HEADED = re.compile(r"(.{1,40}?)((?<!\d):|:(?!\d)|[=\t\uff1a]|\s[-\u2013\u2014]\s|$)(.*)")
 
 
+@stored("title description visual audio")
 @dataclass(frozen=True)
 class Kit:
     title: str = ""

@@ -10,10 +10,12 @@ from rushes.events.words import Words
 from rushes.features.calibration import Calibration
 from rushes.learn.arrays import Floats, blocks
 from rushes.learn.kernel import Machine
+from rushes.types.stored import stored
 
 _AT_ONCE = 1024  # windows
 
 
+@stored("machine scales trust centres floors")
 @dataclass(frozen=True)
 class Judge:
     """Log-odds for each event, above 0 for a match: a classifier's, with what the words say."""
@@ -33,6 +35,7 @@ class Judge:
         return np.asarray(log_odds)
 
 
+@stored("events words yardstick first second gates")
 @dataclass(frozen=True)
 class EventModel:
     """A cascade of two. The first judge reads keyframes, and the second motion too, where the first sees a chance."""

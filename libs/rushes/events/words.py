@@ -8,6 +8,7 @@ import numpy as np
 from rushes.events.brief import Distance
 from rushes.events.representation import Looks
 from rushes.learn.arrays import Floats, logit
+from rushes.types.stored import stored
 
 # How like the event's weights, the greatest of which is 1, each window's scores for those concepts are: from 0 to 1.
 # The third argument is the length of each window's whole model vector.
@@ -20,6 +21,7 @@ LIKENESSES: dict[Distance, Callable[[Floats, Floats, Floats], Floats]] = {
 }
 
 
+@stored("vector concepts concept_vectors bars weights distance share shift")
 @dataclass(frozen=True)
 class Words:
     vector: Floats  # (d,)

@@ -19,6 +19,7 @@ from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from rushes.learn.arrays import Floats
+from rushes.types.stored import stored
 
 
 class Aggregator(TransformerMixin, BaseEstimator, ABC):
@@ -51,6 +52,7 @@ class Aggregator(TransformerMixin, BaseEstimator, ABC):
     def _encode(self, descriptors: Floats) -> Floats: ...
 
 
+@stored("words random_state words_ n_features_in_ feature_names_in_")
 class VLAD(Aggregator):
     """For each word of a codebook, the sum of how the descriptors nearest to it differ from it. Length: words * d."""
 
@@ -64,6 +66,7 @@ class VLAD(Aggregator):
         return np.asarray(members @ (descriptors - self.words_[nearest]))
 
 
+@stored("words random_state weights_ means_ variances_ n_features_in_ feature_names_in_")
 class FisherVector(Aggregator):
     """How the descriptors pull on the means and deviations of a Gaussian mixture. Length: 2 * words * d."""
 

@@ -13,12 +13,14 @@ from rushes.features.devices import cores
 from rushes.features.pictures import Picture, PictureEstimator, Pictures, as_rgb
 from rushes.features.reduction import ChannelPCA, RandomProjection
 from rushes.learn.arrays import Floats
+from rushes.types.stored import stored
 
 CODEBOOK_PICTURES = 128
 
 _ENCODINGS = {"vlad": VLAD, "fisher": FisherVector}
 
 
+@stored("descriptor colour encoding components by_channel words length random_state pca_ codebook_ projection_")
 class HandcraftedFeatures(TransformerMixin, PictureEstimator):
     """Fitting learns the PCA and the codebook, from at most 128 of the pictures. It needs no labels.
 

@@ -11,10 +11,12 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from rushes.learn.arrays import Floats
+from rushes.types.stored import stored
 
 _FLOATS = [np.float64, np.float32]
 
 
+@stored("components channels mean_ components_ n_features_in_ feature_names_in_")
 class ChannelPCA(TransformerMixin, BaseEstimator):
     """PCA of each colour channel's part of a descriptor, which share `components` evenly. One channel is plain PCA."""
 
@@ -36,6 +38,7 @@ class ChannelPCA(TransformerMixin, BaseEstimator):
         return np.asarray((validate_data(self, X, dtype=_FLOATS, reset=False) - self.mean_) @ self.components_.T)
 
 
+@stored("components terms random_state inputs_ weights_ n_features_in_ feature_names_in_")
 class RandomProjection(TransformerMixin, BaseEstimator):
     """A very sparse one: each output sums `terms` of the inputs, with random signs. Distances are nearly kept."""
 

@@ -7,6 +7,7 @@ import numpy as np
 from array_api_compat import array_namespace
 
 from rushes.learn.arrays import Array, Floats, blocks, like, take, to_host
+from rushes.types.stored import stored
 
 _BLOCK = 2048  # rows of a kernel matrix at a time
 _FAR = 30  # kernel widths from the centre, past which a difference of squares needs double precision
@@ -43,6 +44,7 @@ def median_gamma(X: Array) -> float:
     return 1 / float(np.median(distances[distances > bulk / 20]))
 
 
+@stored("centre weights bias support gamma")
 @dataclass(frozen=True)
 class Machine:
     """The map x -> φ(x - centre) @ weights + bias. φ is the kernel against `support`; with none, the identity."""

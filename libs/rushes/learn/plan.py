@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from rushes.learn.arrays import Floats, Indices
+from rushes.types.stored import stored
 
 
+@stored("stages thresholds")
 @dataclass(frozen=True)
 class Plan:
     """A keyframe goes on from a stage if it scores at least that stage's threshold. The last stage has none."""

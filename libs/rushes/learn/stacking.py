@@ -14,10 +14,12 @@ from rushes.learn.arrays import Array, Floats, Indices, blocks, logit, sigmoid, 
 from rushes.learn.base import MultiLabelClassifier
 from rushes.learn.kernel import Machine
 from rushes.learn.linear import Design, logistic_regression, minimise, ridge_shrink
+from rushes.types.stored import stored
 
 _BLOCK = 512  # samples, or pairs of concepts, at a time
 
 
+@stored("least most_sets C tol sets_ machine_ n_features_in_ feature_names_in_ multilabel_ classes_")
 class LabelPowerset(MultiLabelClassifier):
     """Each set of labels that occurs is a class of one softmax regression. A concept sums the sets that hold it.
 
@@ -71,6 +73,7 @@ def _softmax_regression(X: Floats, targets: Floats, C: float, tol: float) -> Mac
     return design.machine(minimise(gradient, ridge_shrink(0.5 / C), start, design.curvature / 2, tol, 500)[0])
 
 
+@stored("sharpness popularity most_sets sets_ bias_ n_features_in_ feature_names_in_ multilabel_ classes_")
 class TiedPowerset(MultiLabelClassifier):
     """Label Powerset with no weights of its own, for when there are too few samples to learn a vector for each set.
 
@@ -100,6 +103,7 @@ class TiedPowerset(MultiLabelClassifier):
         return logit(np.concatenate(list(parts)))
 
 
+@stored("C pairs_ machine_ n_features_in_ feature_names_in_ multilabel_ classes_")
 class CalibratedLabelRanking(MultiLabelClassifier):
     """A logistic regression for each pair of concepts, and for each concept against a neutral label (CLR).
 
@@ -128,6 +132,9 @@ class CalibratedLabelRanking(MultiLabelClassifier):
         return np.asarray(shares[:, :-1] - shares[:, -1:])
 
 
+@stored(
+    "neighbours smoothing samples_ labels_ neighbours_ table_ n_features_in_ feature_names_in_ multilabel_ classes_"
+)
 class MLkNN(MultiLabelClassifier):
     """Bayes' rule on how many of a sample's nearest neighbours show each concept (Zhang and Zhou, 2007)."""
 

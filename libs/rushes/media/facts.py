@@ -7,8 +7,10 @@ from fractions import Fraction
 from typing import Self
 
 from rushes.media.timecode import Timecode
+from rushes.types.stored import stored
 
 
+@stored("start end")
 @dataclass(frozen=True)
 class Gap:
     """The seconds `[start, end)`, whose frames are lost or too damaged to use."""
@@ -17,6 +19,7 @@ class Gap:
     end: float
 
 
+@stored("width height duration frame_rate start_timecode recorded warnings partial gaps keyframes poster")
 @dataclass(frozen=True)
 class Facts:
     """The size is as displayed: turned upright, with square pixels."""

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Self
 
+from rushes.types.stored import stored
+
 _LABEL = re.compile(r"(\d{1,2})[:;.](\d\d)[:;.](\d\d)([:;.,])(\d{2,3})")
 
 
+@stored("rate first_frame drop_frame")
 @dataclass(frozen=True)
 class Timecode:
     """The timecode track of one video.

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from rushes import storage
 from rushes.learn.arrays import Floats, blocks
+from rushes.types.stored import stored
 
 SHIPPED = Path(__file__).with_name("codebook.safetensors")  # Stored keypoints depend on it.
 
@@ -23,6 +24,7 @@ _REACH = 2.6  # standard deviations that the sixteen levels span each way
 _AT_ONCE = 8192
 
 
+@stored("mean axes step words planes")
 @dataclass(frozen=True)
 class KeypointCodebook:
     """A cell is a word for each half of a descriptor (Babenko and Lempitsky). A signature places it inside its cell."""

@@ -10,6 +10,7 @@ import numpy as np
 from rushes.media.excerpts import Span
 from rushes.media.reel import Pixels
 from rushes.segment.shots import Shot
+from rushes.types.stored import stored
 
 EVERY = 2.0  # seconds at most, while the picture changes
 
@@ -19,6 +20,7 @@ _CELL = 8  # pixels
 _CHANGE = 14  # grey levels, in a cell's mean
 
 
+@stored("time shot width height rows")
 @dataclass(frozen=True)
 class Plate:
     time: float

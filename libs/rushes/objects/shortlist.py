@@ -11,6 +11,7 @@ from rushes.learn.arrays import Floats, Indices, Mask
 from rushes.objects.codebook import CELLS, Cells, Signatures, shipped
 from rushes.objects.keypoints import Keypoints
 from rushes.objects.template import Template
+from rushes.types.stored import stored
 
 MOST_PLATES = 2**20  # in one set of postings
 
@@ -20,6 +21,7 @@ _CROWDED = 12  # times a cell's usual size; only so many of its postings are rea
 _TURNS, _OCTAVES = 8, 16  # bins
 
 
+@stored("starts signatures owners")
 @dataclass(frozen=True)
 class Postings:
     """Keypoints in order of cell, twelve bytes each."""

@@ -8,6 +8,7 @@ from pathlib import Path
 from rushes.errors import InvalidArgumentError
 from rushes.text import fold
 from rushes.typed_files import GUESSED, CodePage, Row, read_table
+from rushes.types.stored import stored
 
 _COLUMNS = {
     "concept": ("concepts", "name", "concept name"),
@@ -19,6 +20,7 @@ _COLUMNS = {
 _ANSWERS = dict.fromkeys(["yes", "y", "true", "1", "x"], True) | dict.fromkeys(["no", "n", "false", "0", ""], False)
 
 
+@stored("name group synonyms description broad")
 @dataclass(frozen=True)
 class Concept:
     name: str
@@ -33,6 +35,7 @@ class Concept:
         return self.description or self.name
 
 
+@stored("name score")
 @dataclass(frozen=True)
 class ConceptScore:
     name: str

@@ -2,23 +2,25 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from enum import StrEnum, auto
+from enum import StrEnum
 
 import cv2
 
 from rushes.segment.glimpse import Glimpse
 from rushes.segment.patterns import Lettering
 from rushes.segment.shots import Shot
+from rushes.types.stored import stored
 
 
 class CueKind(StrEnum):
-    BLACK = auto()
-    BARS = auto()
-    SLATE = auto()
-    CREDITS = auto()
-    FREEZE = auto()
+    BLACK = "black"
+    BARS = "bars"
+    SLATE = "slate"
+    CREDITS = "credits"
+    FREEZE = "freeze"
 
 
+@stored("kind start end")
 @dataclass(frozen=True)
 class Cue:
     kind: CueKind

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from rushes.types.stored import stored
+
 
 class TransitionKind(StrEnum):
     CUT = "cut"
@@ -11,6 +13,7 @@ class TransitionKind(StrEnum):
     WIPE = "wipe"
 
 
+@stored("kind start end")
 @dataclass(frozen=True)
 class Transition:
     """The frames `[start, end)` that belong to neither shot alone. A cut has none."""
@@ -20,6 +23,7 @@ class Transition:
     end: float
 
 
+@stored("start end transition keyframes")
 @dataclass(frozen=True)
 class Shot:
     """The frames `[start, end)`. Shots tile a reel: a gradual transition is split at its middle."""

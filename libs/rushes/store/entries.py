@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self, TypeVar
 
 from rushes.retrieve.concept import ConceptScore
+from rushes.types.stored import stored
 
 PICTURE, METADATA = "picture", "metadata"  # the sources that are not timed text
 
@@ -28,6 +29,7 @@ class Entry:
     concepts: tuple[ConceptScore, ...] = ()
 
 
+@stored("keyframe time timecode")
 @dataclass(frozen=True)
 class Still:
     keyframe: str
@@ -35,6 +37,7 @@ class Still:
     timecode: str
 
 
+@stored("source start end timecode text highlights language track")
 @dataclass(frozen=True)
 class Quote:
     """Words that matched, with a few on each side."""
@@ -49,6 +52,7 @@ class Quote:
     track: str = ""
 
 
+@stored("run_id video_id keyframe time timecode start end start_timecode concepts evidence box track words sources")
 @dataclass(frozen=True)
 class Moment(Entry):
     """A range of time that need not be a shot, and its best keyframe."""

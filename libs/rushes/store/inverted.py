@@ -16,11 +16,13 @@ from pathlib import Path
 import numpy as np
 
 from rushes.objects.shortlist import MOST_PLATES, Postings
+from rushes.types.stored import from_fields, stored, stored_names, to_fields
 
 _FULL = 24_000_000  # postings; a merge holds about forty bytes for each
 _FAN = 8  # segments of a size that are merged into one
 
 
+@stored("source first count")
 @dataclass(frozen=True)
 class Piece:
     """Some of one video's plates."""
@@ -91,9 +93,9 @@ class InvertedFile:
         opened = {name: segment for name, segment in self._opened.items() if name not in old}
         for segment in _merged(parts, sources):
             (folder := self._folder / secrets.token_hex(8)).mkdir()
-            for column, values in vars(segment.postings).items():
+            for column, values in to_fields(segment.postings).items():
                 np.save(folder / column, values)
-            (folder / "pieces.json").write_text(json.dumps([vars(piece) for piece in segment.pieces]))
+            (folder / "pieces.json").write_text(json.dumps([to_fields(piece) for piece in segment.pieces]))
             opened[folder.name] = self._open(folder.name)
         (draft := self._folder / "draft.json").write_text(json.dumps(list(opened)))
         draft.replace(self._folder / "segments.json")
@@ -102,9 +104,10 @@ class InvertedFile:
             shutil.rmtree(stray)
 
     def _open(self, name: str) -> Segment:
-        columns = (np.load(self._folder / name / f"{column}.npy", "r") for column in Postings.__dataclass_fields__)
-        pieces = json.loads((self._folder / name / "pieces.json").read_text())
-        return Segment(Postings(*map(np.asarray, columns)), [Piece(**piece) for piece in pieces])
+        folder, columns = self._folder / name, stored_names(Postings).values()
+        arrays = {column: np.asarray(np.load(folder / f"{column}.npy", "r")) for column in columns}
+        pieces = json.loads((folder / "pieces.json").read_text())
+        return Segment(from_fields(Postings, arrays), [from_fields(Piece, piece) for piece in pieces])
 
 
 def _merged(parts: Sequence[Segment], sources: Collection[str]) -> Iterator[Segment]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from rushes.store.files import MediaFile
+from rushes.types.stored import stored
 
 SAMPLES = 16
 SAMPLE_BYTES = 4096
@@ -15,6 +16,7 @@ MIN_DISTINCTIVE_SAMPLES = 3
 _PIECE_BYTES = 8 * 2**20
 
 
+@stored("digest blank distinctive")
 @dataclass(frozen=True)
 class Sample:
     digest: str
@@ -27,6 +29,7 @@ class Sample:
         return cls(digest, blank=not any(data), distinctive=len(zlib.compress(data, 1)) > len(data) / 2 > 32)
 
 
+@stored("size samples")
 @dataclass(frozen=True)
 class Sketch:
     """Samples from the end of each sixteenth of a file. This is a stored format."""

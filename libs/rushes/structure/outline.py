@@ -14,6 +14,7 @@ from rushes.structure.grouping import grouped
 from rushes.structure.profile import introduced
 from rushes.structure.scenes import scenes
 from rushes.structure.storyboard import Storyboard
+from rushes.types.stored import stored
 from rushes.words.lines import Entity
 
 Basis = Literal["profile", "bumper", "anchor", "scenes"]
@@ -22,6 +23,7 @@ _TITLE_WORDS = 3
 _LEAST_CHAPTER = 3.0  # seconds
 
 
+@stored("start end keyframe title keywords entities")
 @dataclass(frozen=True)
 class Segment:
     start: float
@@ -32,6 +34,7 @@ class Segment:
     entities: tuple[Entity, ...] = ()
 
 
+@stored("scenes chapters basis titles")
 @dataclass(frozen=True)
 class Outline:
     scenes: tuple[Segment, ...]

@@ -1,15 +1,18 @@
 """Timed text. This is a stored format."""
 
 from dataclasses import dataclass
-from enum import StrEnum, auto
+from enum import StrEnum
+
+from rushes.types.stored import stored
 
 
 class Source(StrEnum):
-    SUBTITLE = auto()
-    SPEECH = auto()
-    SCREEN = auto()
+    SUBTITLE = "subtitle"
+    SPEECH = "speech"
+    SCREEN = "screen"
 
 
+@stored("start end text marks confidence")
 @dataclass(frozen=True)
 class Line:
     """Plain text with single spaces, said or shown during `[start, end)`."""
@@ -21,6 +24,7 @@ class Line:
     confidence: float | None = None  # from 0 to 1: how sure the recogniser was of the words; only speech has it
 
 
+@stored("source lines language name")
 @dataclass(frozen=True)
 class Track:
     source: Source
@@ -29,6 +33,7 @@ class Track:
     name: str = ""  # the file or the stream that it came from
 
 
+@stored("name kind")
 @dataclass(frozen=True)
 class Entity:
     name: str

@@ -12,6 +12,7 @@ from rushes.errors import NotFoundError
 from rushes.events.brief import Brief
 from rushes.store.blobs import Blobs
 from rushes.store.catalog.detectors import model_folder
+from rushes.types.stored import stored
 from rushes.v1.detectors_pb2 import SaveObjectRequest
 from rushes_services.pipeline.products import Json
 
@@ -23,6 +24,7 @@ MOST_LIVE = 100  # models; each chunk is scored with all that are live
 MOST_LOADED = 2 * MOST_LIVE
 
 
+@stored("spans exhaustive recipe")
 @dataclass(frozen=True)
 class Order:
     """What a model is to be trained on. It is kept with the model."""
@@ -32,6 +34,7 @@ class Order:
     recipe: TrainingRecipe
 
 
+@stored("spans exhaustive motion names name brief")
 @dataclass(frozen=True)
 class EventOrder:
     """Either labels, or a name and its brief."""

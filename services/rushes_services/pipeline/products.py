@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Annotated, Any, Generic, Protocol, TypeVar
 
 import numpy as np
-from pydantic import BeforeValidator, PlainSerializer, TypeAdapter
+from pydantic import BeforeValidator, PlainSerializer
 from safetensors.numpy import load, save
 
 from rushes.media.timecode import Timecode
@@ -16,6 +16,7 @@ from rushes.retrieve.concept import ConceptScore
 from rushes.retrieve.margins import Vectors
 from rushes.segment.cues import Cue
 from rushes.segment.shots import Shot
+from rushes.types.stored import json_adapter, stored
 from rushes.words.lines import Track
 
 T = TypeVar("T")
@@ -29,6 +30,7 @@ def _as_text(arrays: dict[str, Any]) -> str:
 ByModel = Annotated[dict[str, Any], PlainSerializer(_as_text), BeforeValidator(lambda text: load(b64decode(text)))]
 
 
+@stored("timecode shots cues")
 @dataclass(frozen=True)
 class Chunk:
     """About two minutes of whole shots."""
@@ -48,6 +50,7 @@ class Chunk:
             yield shot, slice(first, first := first + len(shot.keyframes))
 
 
+@stored("tags par par_in_context by_model")
 @dataclass(frozen=True)
 class Scores:
     tags: tuple[tuple[ConceptScore, ...], ...]  # for each shot
@@ -56,11 +59,13 @@ class Scores:
     by_model: ByModel = field(default_factory=dict)
 
 
+@stored("by_model")
 @dataclass(frozen=True)
 class Found:
     by_model: ByModel
 
 
+@stored("media_type reason proxy_size")
 @dataclass(frozen=True)
 class Playback:
     media_type: str  # none for a photo, or with proxies off
@@ -68,11 +73,13 @@ class Playback:
     proxy_size: int = 0  # 0 if it has none
 
 
+@stored("plates")
 @dataclass(frozen=True)
 class Plates:
     plates: tuple[Plate, ...]  # Their keypoints are in a blob beside this.
 
 
+@stored("tracks warnings")
 @dataclass(frozen=True)
 class Text:
     tracks: tuple[Track, ...] = ()
@@ -91,7 +98,7 @@ class Json(Generic[T]):
     suffix = "json"
 
     def __init__(self, kind: type[T]) -> None:
-        self._adapter = TypeAdapter(kind)
+        self._adapter = json_adapter(kind)
 
     def encode(self, product: T) -> bytes:
         return self._adapter.dump_json(product)

@@ -10,6 +10,7 @@ import numpy as np
 from rushes import storage
 from rushes.features.motion.trajectories import WIDTHS
 from rushes.learn.arrays import Floats
+from rushes.types.stored import stored
 
 if TYPE_CHECKING:  # scikit-learn is slow to import, and every command loads this.
     from rushes.features.aggregation import FisherVector
@@ -22,6 +23,7 @@ _WORDS = 64
 _LIVELY = 40  # trajectories; with fewer, a stretch is partly still
 
 
+@stored("reductions mixtures")
 @dataclass(frozen=True)
 class Codebook:
     """For each of HOG, HOF, MBHx and MBHy: PCA to half its width, and a Gaussian mixture."""

@@ -12,6 +12,7 @@ from rushes.store.catalog.database import Database
 from rushes.store.catalog.records import Run, Video
 from rushes.store.catalog.rows import from_json, load_video, to_json
 from rushes.store.catalog.schema import announcements
+from rushes.types.stored import stored
 
 
 class Kind(StrEnum):
@@ -21,6 +22,7 @@ class Kind(StrEnum):
     BLOCKED = "blocked"
 
 
+@stored("id kind time video path")
 @dataclass(frozen=True)
 class Announcement:
     id: str

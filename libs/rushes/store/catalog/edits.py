@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
-from pydantic import ConfigDict
 from sqlalchemy import ColumnElement, Connection, delete, insert, select
 
 from rushes.errors import ConflictError, LimitError, NotFoundError
@@ -14,18 +13,16 @@ from rushes.store.catalog.history import Author, Change, Notes
 from rushes.store.catalog.records import Metadata, Video
 from rushes.store.catalog.rows import from_json, load_video, to_json
 from rushes.store.catalog.schema import changes, items, sources
+from rushes.types.stored import stored
 
 CHAPTER, SHOT = "chapter", "shot"  # the kinds that may not overlap
 
 _MOST, _MOST_BYTES = 20_000, 3 * 2**20
 
 
+@stored("kind start end body terms")
 @dataclass(frozen=True)
 class Content:
-    """This is a stored format."""
-
-    __pydantic_config__ = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
-
     kind: str
     start: float
     end: float

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, func, insert, select
 from rushes.errors import NotFoundError
 from rushes.store.catalog.rows import from_json, to_json
 from rushes.store.catalog.schema import changes, videos
+from rushes.types.stored import stored
 
 _NOTES = "_notes"  # their key among a change's steps; no item's id has an underscore
 
@@ -25,6 +26,7 @@ class Change:
     can_undo: bool
 
 
+@stored("typed copied_from")
 @dataclass(frozen=True)
 class Notes:
     """What a change did besides its steps. This is a stored format."""

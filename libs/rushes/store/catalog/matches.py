@@ -13,10 +13,12 @@ from rushes.store.catalog.records import Kind, Video
 from rushes.store.catalog.rows import from_json, to_json
 from rushes.store.catalog.schema import matches, videos
 from rushes.text import fold
+from rushes.types.stored import stored
 
 _KEEP = 30 * 86400  # seconds
 
 
+@stored("kind version occurrence")
 @dataclass(frozen=True)
 class Finding:
     kind: Kind

@@ -12,8 +12,10 @@ from rushes.store.catalog.schema import detectors, jobs, occurrences, runs, step
 from rushes.store.catalog.searchable import fitting, rows_in_scope
 from rushes.store.entries import Moment, Scope
 from rushes.text import fold
+from rushes.types.stored import stored
 
 
+@stored("name score moment")
 @dataclass(frozen=True)
 class Occurrence:
     name: str  # of an event, an object or a concept

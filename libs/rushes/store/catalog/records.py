@@ -8,6 +8,7 @@ from typing import Self
 
 from rushes.detect.summary import Summary
 from rushes.media.facts import Facts
+from rushes.types.stored import stored
 
 WHOLE = -1  # the chunk number of a step that covers the whole video
 
@@ -37,6 +38,7 @@ class Resource(StrEnum):
     MODEL = "model"
 
 
+@stored("state reason warnings provisional lacking")
 @dataclass(frozen=True)
 class StageNote:
     """What is known of one stage of a run, besides which of its steps are done.
@@ -56,6 +58,7 @@ class StageNote:
         return self.state in (StageState.WAITING, StageState.BLOCKED, StageState.FAILED)
 
 
+@stored("name state reason")
 @dataclass(frozen=True)
 class StageStatus:
     name: str
@@ -63,6 +66,7 @@ class StageStatus:
     reason: str = ""
 
 
+@stored("folder warnings")
 @dataclass(frozen=True)
 class Fallback:
     """An earlier run's result for a video-wide stage. It is kept until the stage has made a new one."""
@@ -90,6 +94,7 @@ class Outcome(StrEnum):
     COPY = "copy"
 
 
+@stored("profile model chunk_seconds stages detectors finishing marking")
 @dataclass(frozen=True)
 class Recipe:
     """The stages in use, each with a digest of its own settings and those of its inputs.
@@ -114,6 +119,7 @@ class Recipe:
         return self.stages[-1][0]
 
 
+@stored("id video_id recipe lane state folders started error facts decoded finished notes fallbacks outgrown")
 @dataclass(frozen=True)
 class Run:
     """One video under one recipe."""
@@ -150,6 +156,7 @@ class Run:
         return self.state is State.FAILED or (self.state is not State.INDEXING and bool(unfinished))
 
 
+@stored("path uri stamp uploaded replaced")
 @dataclass(frozen=True)
 class Source:
     """One copy of a video."""
@@ -169,6 +176,7 @@ class SubtitleFile:
     beside: str = ""  # the path of the copy that it lay beside, once it is in the catalog
 
 
+@stored("title house_id transmission_date fields")
 @dataclass(frozen=True)
 class Metadata:
     title: str = ""
@@ -191,6 +199,7 @@ class Metadata:
         )
 
 
+@stored("id number fingerprint size date created metadata sources run serving progress subtitles stages copies")
 @dataclass(frozen=True)
 class Video:
     id: str

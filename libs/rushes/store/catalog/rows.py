@@ -3,11 +3,9 @@
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
-from functools import cache
+from collections.abc import Collection, Sequence
 from typing import Any, TypeVar
 
-from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Connection, Row, func, select
 
 from rushes.media.facts import Facts
@@ -27,21 +25,19 @@ from rushes.store.catalog.records import (
 )
 from rushes.store.catalog.schema import fields, runs, sources, stage_notes, videos
 from rushes.text import fold
+from rushes.types.stored import json_adapter
 
 T = TypeVar("T")
 
 MAX_LISTED_COPIES = 20
 
-_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
-
 
 def to_json(value: object) -> Any:
-    return _adapter(type(value)).dump_python(value, mode="json")
+    return json_adapter(type(value)).dump_python(value, mode="json")
 
 
 def from_json(kind: type[T], stored: object) -> T:
-    value: T = _adapter(kind).validate_python(stored)
-    return value
+    return json_adapter(kind).validate_python(stored)
 
 
 def field_digest(name: str, value: str) -> str:

@@ -1,0 +1,203 @@
+"""Pins the stored formats. A sample or a name here changes only to gain a field, or with a format's new version."""
+
+import doctest
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from pkgutil import resolve_name
+
+import numpy as np
+import pytest
+from safetensors.numpy import load
+
+from rushes import storage
+from rushes.detect.summary import Summary
+from rushes.learn.stacking import MLkNN
+from rushes.media.facts import Facts
+from rushes.objects.shortlist import Postings
+from rushes.retrieve.concept import Concept
+from rushes.store.catalog.announcements import Announcement
+from rushes.store.catalog.edits import Content
+from rushes.store.catalog.history import Notes
+from rushes.store.catalog.matches import Finding
+from rushes.store.catalog.records import Fallback, Recipe
+from rushes.store.catalog.rows import from_json, to_json
+from rushes.store.entries import Moment
+from rushes.store.inverted import Piece
+from rushes.store.sketch import Sketch
+from rushes.structure.outline import Outline
+from rushes.types import stored as stored_module
+from rushes.types.stored import from_fields, json_adapter, schema_nodes, stored, stored_names, to_fields
+from rushes_services.pipeline.model_store import EventOrder, Order
+from rushes_services.pipeline.products import Chunk, Found, Json, Plates, Playback, Scores, Text
+
+ROOT = Path(__file__).parents[2]
+SAMPLES = Path(__file__).with_name("stored")
+
+JSON_FORMATS = {
+    "announcement": Announcement,
+    "change-notes": Notes,
+    "chunk": Chunk,
+    "concept": Concept,
+    "detector-summary": Summary,
+    "edited-item": Content,
+    "event-order": EventOrder,
+    "fallback": Fallback,
+    "file-sketch": Sketch,
+    "keypoint-frames": Plates,
+    "match": Finding,
+    "media-info": Facts,
+    "model-scores": Found,
+    "occurrence": Moment,
+    "outline": Outline,
+    "playback": Playback,
+    "recipe": Recipe,
+    "scores": Scores,
+    "text": Text,
+    "training-order": Order,
+}
+
+# The values of each enumeration within those formats.
+ENUMERATIONS = {
+    "agsda agsda-mtl linear-svm kernel-svm logistic-bag lasso-mtl amtl cmtl",
+    "all visual title",
+    "black bars slate credits freeze",
+    "cascade late-fusion pruned-fusion",
+    "concept event object",
+    "cut dissolve fade wipe",
+    "fast full",
+    "fresh backfill",
+    "fused concepts embedding",
+    "hausdorff l2 frobenius l-inf max",
+    "indexing ready partial blocked failed retired",
+    "intersection cosine kullback chi2 euclidean",
+    "master model",
+    "none lp ppt tied-lp clr ml-knn",
+    "profile bumper anchor scenes",
+    "searchable complete failed blocked",
+    "subtitle speech screen",
+    "waiting running done warning blocked failed",
+}
+
+INPUTS, OUTPUTS = "n_features_in_ feature_names_in_ ", "multilabel_ classes_"
+MODEL_FIELDS = {
+    "CalibratedLabelRanking": "C pairs_ machine_ " + INPUTS + OUTPUTS,
+    "ChannelPCA": "components channels mean_ components_ " + INPUTS,
+    "Codebook": "reductions mixtures",
+    "EventModel": "events words yardstick first second gates",
+    "Feature": "name fitted",
+    "FisherVector": "words random_state weights_ means_ variances_ " + INPUTS,
+    "HandcraftedFeatures": "descriptor colour encoding components by_channel words length random_state "
+    "pca_ codebook_ projection_",
+    "Judge": "machine scales trust centres floors",
+    "KeypointCodebook": "mean axes step words planes",
+    "LabelPowerset": "least most_sets C tol sets_ machine_ " + INPUTS + OUTPUTS,
+    "MLkNN": "neighbours smoothing samples_ labels_ neighbours_ table_ " + INPUTS + OUTPUTS,
+    "Machine": "centre weights bias support gamma",
+    "Model": "concepts stages plans refinement",
+    "Names": "vectors yardstick",
+    "Plan": "stages thresholds",
+    "RandomProjection": "components terms random_state inputs_ weights_ " + INPUTS,
+    "Refinement": "bars pulls stacker share",
+    "Stage": "name features machines names trust",
+    "TiedPowerset": "sharpness popularity most_sets sets_ bias_ " + INPUTS + OUTPUTS,
+    "VLAD": "words random_state words_ " + INPUTS,
+    "Words": "vector concepts concept_vectors bars weights distance share shift",
+}
+
+
+def nodes(kind):
+    schemas = [json_adapter(cls).core_schema for cls in JSON_FORMATS.values()]
+    return [node for node in schema_nodes(schemas) if node.get("type") == kind]
+
+
+@pytest.mark.parametrize("name", JSON_FORMATS)
+def test_a_stored_sample_is_read_and_written_again_byte_for_byte(name):
+    """Every field of a sample is set, so one that is gained, lost or renamed changes what is written."""
+    sample, cls = (SAMPLES / f"{name}.json").read_bytes().strip(), JSON_FORMATS[name]
+    assert Json(cls).encode(Json(cls).decode(sample)) == sample
+    assert to_json(from_json(cls, json.loads(sample))) == json.loads(sample)
+
+
+def test_enumerations_keep_their_stored_values():
+    values = [[member.value for member in node["members"]] for node in nodes("enum")]
+    values += [node["expected"] for node in nodes("literal")]
+    assert {" ".join(names) for names in values} == ENUMERATIONS
+
+
+def test_each_model_class_keeps_its_tag_and_fields():
+    declared = {tag: set(stored_names(resolve_name(path)).values()) for tag, path in storage.CLASSES.items()}
+    assert declared == {tag: set(names.split()) for tag, names in MODEL_FIELDS.items()}
+
+
+def test_the_keypoint_cache_keeps_its_fields():
+    assert list(stored_names(Piece).values()) == ["source", "first", "count"]
+    assert list(stored_names(Postings).values()) == ["starts", "signatures", "owners"]
+
+
+def test_every_stored_class_is_pinned_here():
+    pinned = {node["cls"] for node in nodes("dataclass")} | set(map(resolve_name, storage.CLASSES.values()))
+    sources = [*ROOT.glob("libs/rushes/**/*.py"), *ROOT.glob("services/rushes_services/**/*.py")]
+    declared = sum(path.read_text().count("\n@stored(") for path in sources)
+    assert declared == len(pinned | {Piece, Postings}), "Add a sample of the new format to JSON_FORMATS."
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "tests/detect/stored/format-1.safetensors",
+        "tests/events/stored/format-1.safetensors",
+        "libs/rushes/features/motion/codebook.safetensors",
+        "libs/rushes/objects/codebook.safetensors",
+    ],
+)
+def test_a_model_file_is_read_and_written_again_byte_for_byte(path):
+    data = (ROOT / path).read_bytes()
+    assert storage.pack(storage.unpack(data)) == data
+
+
+def test_a_renamed_attribute_keeps_its_stored_name():
+    @stored("time", par="background")
+    @dataclass(frozen=True)
+    class Keyframe:
+        time: float
+        background: float
+
+    fields = {"time": 1.0, "par": 0.5}
+    assert to_json(Keyframe(1.0, 0.5)) == to_fields(Keyframe(1.0, 0.5)) == fields
+    assert from_json(Keyframe, fields) == from_fields(Keyframe, fields) == Keyframe(1.0, 0.5)
+    outcome = doctest.testmod(stored_module)
+    assert outcome.attempted
+    assert not outcome.failed
+
+
+def test_a_dataclass_whose_fields_differ_from_its_format_cannot_be_defined():
+    with pytest.raises(TypeError, match="differ in background, par"):
+
+        @stored("time par")
+        @dataclass
+        class Keyframe:
+            time: float
+            background: float
+
+
+def test_a_format_cannot_hold_a_class_with_no_stored_names():
+    @dataclass
+    class Inner:
+        time: float
+
+    @stored("parts")
+    @dataclass
+    class Outer:
+        parts: tuple[Inner, ...]
+
+    with pytest.raises(TypeError, match="Inner cannot be stored"):
+        to_json(Outer(()))
+
+
+def test_an_estimator_with_an_unlisted_attribute_is_not_stored():
+    model = MLkNN().fit(np.eye(4), np.eye(4))
+    assert json.loads(load(storage.pack(model))["layout"].tobytes())["model"]["kind"] == "MLkNN"
+    model.counts_ = np.zeros(4)
+    with pytest.raises(TypeError, match="does not list counts_"):
+        storage.pack(model)
