@@ -14,8 +14,8 @@ from benchmarks.corel import Corel
 from benchmarks.harness import Bench, measure, report
 from rushes.detect.features import ENCODER, Feature
 from rushes.learn import AGSDAClassifier
-from rushes.learn.arrays import Floats
 from rushes.learn.metrics import mean_average_precision
+from rushes.types.arrays import Floats
 
 Scorer = Callable[[Floats], Floats]
 

@@ -18,12 +18,13 @@ from rushes.features.registry import DEFAULT_ENCODER
 from rushes.learn.arrays import blocks
 from rushes.retrieve import prompts
 from rushes.retrieve.context import in_context
-from rushes.retrieve.margins import ConceptBank, Vectors, unit
+from rushes.retrieve.margins import ConceptBank, unit
 from rushes.retrieve.vocabulary import built_in, phrases
 from rushes.store.catalog import schema
 from rushes.store.catalog.records import VideoFilter
 from rushes.store.entries import Entry
 from rushes.store.index import Points, View
+from rushes.types.arrays import Vectors
 from rushes_services.pipeline.context import AppContext
 from rushes_services.platform.settings import load
 

@@ -13,10 +13,11 @@ from benchmarks.harness import Bench, report
 from rushes import learn
 from rushes.detect.features import Feature, features_of
 from rushes.detect.model import model_vectors
-from rushes.learn.arrays import Floats, sigmoid
+from rushes.learn.arrays import sigmoid
 from rushes.learn.base import BaseClassifier
 from rushes.learn.fusion import Combiner
 from rushes.learn.metrics import average_precisions, map_at_3, mean_average_precision, paired_t_test
+from rushes.types.arrays import Floats
 
 STAGES = ("orb", "surf", "sift", "timm/resnet18.a1_in1k:classes", "timm/resnet50.a1_in1k", "encoder")
 COSTS = [len(features_of(stage)) for stage in STAGES]  # in base classifiers

@@ -12,7 +12,7 @@ from PIL import Image
 
 from benchmarks.harness import Bench
 from rushes.detect.features import Feature
-from rushes.learn.arrays import Floats
+from rushes.types.arrays import Floats
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.outputs import Outputs
 from rushes_services.pipeline.stages import DCNN

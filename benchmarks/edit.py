@@ -12,7 +12,7 @@ import av.filter
 
 from rushes.segment.training.stock import is_seen
 
-Span = tuple[int, int]  # first and last frame; a cut is the new shot's first frame twice
+FrameRange = tuple[int, int]  # first and last frame; a cut is the new shot's first frame twice
 
 _SIZE = (640, 360)
 _TICK = Fraction(1, 25)
@@ -25,11 +25,11 @@ _GRADUAL = {
 }
 
 
-def seeded_edit(data: Path, work: Path, seed: int = 0) -> tuple[Path, list[Span], list[str]]:
+def seeded_edit(data: Path, work: Path, seed: int = 0) -> tuple[Path, list[FrameRange], list[str]]:
     """The video, its transitions and their kinds. Every third is gradual, of 6 to 50 frames. Kept for the next run."""
     path, notes = work / f"edit-{seed}.mp4", work / f"edit-{seed}.json"
     if not notes.exists():
-        truth: list[tuple[Span, str]] = []
+        truth: list[tuple[FrameRange, str]] = []
         with av.open(path, "w") as output:
             stream = output.add_stream("libx264", 25, {"preset": "veryfast", "crf": "23"})
             encoder = stream.codec_context
@@ -60,7 +60,7 @@ def _takes(data: Path) -> list[list[tuple[Path, range]]]:
 
 
 def _edited(
-    takes: list[list[tuple[Path, range]]], chance: random.Random, truth: list[tuple[Span, str]]
+    takes: list[list[tuple[Path, range]]], chance: random.Random, truth: list[tuple[FrameRange, str]]
 ) -> Iterator[av.VideoFrame]:
     kinds = ["cut", "cut", "gradual"] * (_TRANSITIONS // 3)
     overlaps = [0 if kind == "cut" else chance.randint(6, 50) for kind in chance.sample(kinds, len(kinds))]

@@ -18,7 +18,8 @@ from rushes.features.checkpoint import DEFAULT_MODEL, Checkpoint, find
 from rushes.features.devices import Device, cores, gpu_memory
 from rushes.features.encoders import ImageEncoder
 from rushes.learn import AGSDAClassifier
-from rushes.learn.arrays import Array, Floats, to_host
+from rushes.learn.arrays import Array, to_host
+from rushes.types.arrays import Floats
 
 
 def encoder(device: Device, count: int) -> None:

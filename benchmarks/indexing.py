@@ -13,7 +13,8 @@ from PIL import Image
 from benchmarks import plots, programme
 from benchmarks.harness import Bench, measure, report, rushes
 from rushes.features.checkpoint import DEFAULT_MODEL, fetch
-from rushes.features.encoders import ImageEncoder, Vectors
+from rushes.features.encoders import ImageEncoder
+from rushes.types.arrays import Vectors
 
 _DECODE_ALONE = """
 import av, sys

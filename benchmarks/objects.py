@@ -15,9 +15,10 @@ from benchmarks.harness import Bench, report, rushes, serving
 from benchmarks.staged import RATE, read, staged, write
 from benchmarks.structure import hour
 from rushes import View
-from rushes.media.reel import Pixels
-from rushes.objects.shortlist import Postings, Probe
+from rushes.objects.shortlist import Probe
 from rushes.objects.template import Template
+from rushes.types.arrays import Pixels
+from rushes.types.postings import Postings
 from rushes_services.handcrafted.archive import Archive
 from rushes_services.pipeline.context import AppContext
 from rushes_services.platform.settings import Settings

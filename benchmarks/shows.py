@@ -18,7 +18,7 @@ from PIL import Image
 
 from benchmarks.activities import exercises
 from benchmarks.staged import RATE, read, write
-from rushes.media.reel import Pixels
+from rushes.types.arrays import Pixels
 
 STYLES = ("magazine", "antiques", "news", "plain")
 

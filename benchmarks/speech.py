@@ -19,11 +19,11 @@ from rushes.features.devices import Device
 from rushes.media.channels import channels
 from rushes.media.opening import open_reel
 from rushes.media.video import Video
-from rushes.words.lines import Line
+from rushes.text.terms import terms
+from rushes.types.lines import Line
 from rushes.words.speech import models
 from rushes.words.speech.finding import RATE, SPEECH_PROBABILITY, STEP_SECONDS, Utterance, utterances
 from rushes.words.speech.whisper import Whisper
-from rushes.words.terms import terms
 from tests import footage, voices
 
 _SINTEL_CUES = (7, 8, 11, 12)  # those of the film that are in its trailer

@@ -11,8 +11,8 @@ from benchmarks.corel import Corel
 from benchmarks.harness import Bench, report, rushes, serving
 from rushes import Label
 from rushes.detect.features import ENCODER, Feature
-from rushes.learn.arrays import Floats
 from rushes.learn.metrics import mean_average_precision
+from rushes.types.arrays import Floats
 from rushes.v1.detectors_pb2 import Job, TrainingRecipe
 
 

@@ -8,7 +8,6 @@ from itertools import pairwise
 import numpy as np
 from sqlalchemy import insert, select
 
-from rushes.detect.summary import Summary
 from rushes.retrieve.margins import unit
 from rushes.store.catalog import schema
 from rushes.store.catalog.occurrences import Occurrence
@@ -18,9 +17,10 @@ from rushes.store.entries import Entry, Moment
 from rushes.store.index import Points, View
 from rushes.store.texts import Placed
 from rushes.structure.outline import Outline, Segment
+from rushes.text.passages import passages
+from rushes.types.detectors import DetectorSummary
+from rushes.types.lines import Line, Source, Track
 from rushes.v1.editing_pb2 import Card, Item
-from rushes.words.lines import Line, Source, Track
-from rushes.words.passages import passages
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.outputs import product_key
 from rushes_services.pipeline.stages import DCNN, DECODE, STRUCTURE
@@ -134,7 +134,7 @@ class Maker:
                 job = {"number": number, "key": kind.value, "state": JobState.DONE, "kind": kind, "switches": {}}
                 job |= dict.fromkeys(("progress", "attempts", "created", "touched"), 0) | {"step": "", "error": ""}
                 connection.execute(insert(schema.jobs), job)
-                summary = to_json(Summary(name, 0, 9, 9, 0, 1, 1, ()))
+                summary = to_json(DetectorSummary(name, 0, 9, 9, 0, 1, 1, ()))
                 detector = {"name_folded": name, "version": number, "encoder": app.settings.model, "active": True}
                 connection.execute(insert(schema.detectors), detector | {"summary": summary})
         entries, scores, occurrences = [], [], {}

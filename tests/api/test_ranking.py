@@ -3,9 +3,9 @@ from types import SimpleNamespace
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rushes.retrieve.concept import ConceptScore
 from rushes.store.catalog.records import VideoFilter
 from rushes.store.entries import Entry
+from rushes.types.concepts import ConceptScore
 from rushes.v1.search_pb2 import UNIT_SHOT
 from rushes_services.api.ranking import CutOff, Field, listed
 

@@ -13,14 +13,14 @@ from hypothesis import strategies as st
 from sqlalchemy import text
 
 from rushes.errors import NotFoundError, UnavailableError
-from rushes.media.facts import Facts
-from rushes.retrieve.concept import Concept
 from rushes.store.catalog import Catalog
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.edits import Content
 from rushes.store.catalog.intake import Arrival
 from rushes.store.catalog.records import WHOLE, Lane, Metadata, Outcome, Profile, Recipe, Source, State, VideoFilter
 from rushes.store.catalog.schema import tables
+from rushes.types.concepts import Concept
+from rushes.types.media import MediaInfo
 
 RECIPE = Recipe(Profile.FULL, "model", 120, (("split", "1"), ("score", "1"), ("index", "1")))
 RESCORED = Recipe(Profile.FULL, "model", 120, (("split", "1"), ("score", "2"), ("index", "2")))
@@ -175,7 +175,7 @@ def test_filters_mean_the_same_in_both(catalog):
     long = "/news/" + "".join(chr(0x4E00 + n * 7919 % 20000) for n in range(1300))
     first = admit(catalog, long, "a", title="İstanbul_100%", fields={"Desk": "x" * 10_000}).video
     second = admit(catalog, "/News/b.mp4", "b", title="istanbulX100", transmission_date=date(1999, 1, 1)).video
-    catalog.runs.describe(first.run.id, Facts(1, 1, 60.5, Fraction(30000, 1001), recorded=date(2010, 1, 1)), 0)
+    catalog.runs.describe(first.run.id, MediaInfo(1, 1, 60.5, Fraction(30000, 1001), recorded=date(2010, 1, 1)), 0)
     for wanted, expected in [
         (VideoFilter(folder="/news/"), first),
         (VideoFilter(title="_100"), first),

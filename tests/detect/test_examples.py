@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from rushes.detect.answers import Keyframe
 from rushes.detect.examples import gather
-from rushes.detect.labels import Span
+from rushes.detect.labels import LabelledRange
 from rushes.errors import InvalidArgumentError
 
 # Five videos of five shots, each ten seconds long, with keyframes at its second and its sixth second.
@@ -18,7 +18,7 @@ FOOTAGE = {
 
 
 def label(video, concept, start=0, end=50, absent=False, line=1):
-    return Span(video, concept, start, end, absent, f"line {line}")
+    return LabelledRange(video, concept, start, end, absent, f"line {line}")
 
 
 def gathered(spans, library="", exhaustive=False):

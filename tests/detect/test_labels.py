@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from rushes.detect.labels import Label, read_labels, seconds, span
 from rushes.detect.recipe import read_recipe
 from rushes.errors import InvalidArgumentError
-from rushes.media.facts import Facts
+from rushes.types.media import MediaInfo
 
-PROGRAMME = Facts(1920, 1080, 600, Fraction(25), "10:00:00:00")
+PROGRAMME = MediaInfo(1920, 1080, 600, Fraction(25), "10:00:00:00")
 CLEAN = "file,concept,start,end,label\nday 1/a.mp4,flood,2.52,62,yes\nb.mp4,flood,,,no\nc.mp4,,,,\n"
 
 
@@ -92,7 +92,7 @@ def test_a_time_that_cannot_be_meant_is_refused(start, end, cause):
 def test_a_comma_that_could_be_decimal_or_mark_thousands_is_refused_where_both_would_fit():
     assert seconds("1,204", PROGRAMME) == 1.204
     with pytest.raises(InvalidArgumentError, match="could be 1204 seconds or 1.204"):
-        seconds("1,204", Facts(1, 1, 1800, Fraction(25)))
+        seconds("1,204", MediaInfo(1, 1, 1800, Fraction(25)))
 
 
 @given(
@@ -102,7 +102,7 @@ def test_a_comma_that_could_be_decimal_or_mark_thousands_is_refused_where_both_w
     st.integers(0, 80_000),
 )
 def test_the_timecode_that_rushes_shows_for_a_frame_names_that_frame(track, frame):
-    facts = Facts(1, 1, 3600, Fraction(track[0]), track[1])
+    facts = MediaInfo(1, 1, 3600, Fraction(track[0]), track[1])
     for label in (facts.timecode.label(frame), facts.timecode.label(frame).replace(";", ":")):
         assert seconds(label, facts) == pytest.approx(float(frame / facts.frame_rate), abs=1e-6)
 

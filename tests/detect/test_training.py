@@ -14,7 +14,7 @@ from rushes import storage
 from rushes.detect import recipe, report
 from rushes.detect.answers import Keyframe
 from rushes.detect.examples import gather
-from rushes.detect.labels import Span
+from rushes.detect.labels import LabelledRange
 from rushes.detect.model import Names
 from rushes.detect.training import train
 from rushes.errors import ModelError
@@ -40,7 +40,8 @@ class World:
     def train(self, rows, *, positives_only=False, library=(), **parts):
         cells = [(row, c) for row in rows for c, shown in enumerate(self.truth[row]) if shown or not positives_only]
         spans = [
-            Span(self.keyframes[row].video_id, f"<i>c{c}", row, row + 1, not self.truth[row, c], "") for row, c in cells
+            LabelledRange(self.keyframes[row].video_id, f"<i>c{c}", row, row + 1, not self.truth[row, c], "")
+            for row, c in cells
         ]
         footage = {span.video_id: [] for span in spans}
         for keyframe in self.keyframes:

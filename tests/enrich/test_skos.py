@@ -5,6 +5,7 @@ import pytest
 from rdflib import Graph
 
 from rushes.enrich import rdf, skos
+from rushes.enrich.entry import entry_result
 from rushes.errors import InvalidArgumentError, LimitError
 
 TURTLE = Path(__file__).with_name("names.ttl").read_bytes()
@@ -12,7 +13,7 @@ TURTLE = Path(__file__).with_name("names.ttl").read_bytes()
 
 def read(data, name, language="en"):
     pieces = (data[start : start + 100] for start in range(0, len(data), 100))
-    return {one.title: one for one in (entry.result("Names", language) for entry in skos.entries(pieces, name))}
+    return {one.title: one for one in (entry_result(entry, "Names", language) for entry in skos.entries(pieces, name))}
 
 
 def xml(label, doctype="", about="https://example.org/a", encoding="utf-8"):

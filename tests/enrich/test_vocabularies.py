@@ -5,11 +5,12 @@ import pytest
 from sqlalchemy import func, select
 
 from rushes.enrich import skos
-from rushes.enrich.entry import Entry, Text
+from rushes.enrich.entry import entry_result
 from rushes.errors import ConflictError, InvalidArgumentError, NotFoundError
 from rushes.store.catalog import schema, vocabularies
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.vocabularies import Vocabularies, Vocabulary
+from rushes.types.vocabulary import Entry, Text
 from rushes.v1.enrichment_pb2 import LoadVocabularyRequest
 from tests.programs import eventually, rushes
 
@@ -30,7 +31,7 @@ def named(*labels):
 
 
 def titles(store, query, limit=10):
-    return [entry.result("", "en").title for entry in store.look_up("names", query, limit)[1]]
+    return [entry_result(entry, "", "en").title for entry in store.look_up("names", query, limit)[1]]
 
 
 def rows(database):

@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rushes.events.kit import Kit, parse_kit
+from rushes.events.kit import parse_kit
 from rushes.events.language import document_terms, event_terms
+from rushes.types.events import Kit
 
 KIT = Kit("Changing a tyre", "Someone takes a wheel off a car.", ("jack", "spare wheel", "kneeling"), ("clanking",))
 

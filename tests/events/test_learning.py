@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from rushes import storage
-from rushes.detect.labels import Span, read_labels
+from rushes.detect.labels import LabelledRange, read_labels
 from rushes.errors import InvalidArgumentError
 from rushes.events.examples import gather
 from rushes.events.marks import reranked
@@ -33,7 +33,7 @@ def examples(library=(), exhaustive=False, **clips):
     footage = {f"{name}{n}": clip for name, own in clips.items() for n, clip in enumerate(own)}
     names = {"near": "event", "no": "event", "background": ""}
     spans = [
-        Span(f"{name}{n}", names.get(name, name), 0, 6, name in ("no", "near"), f"line {n}", name == "near")
+        LabelledRange(f"{name}{n}", names.get(name, name), 0, 6, name in ("no", "near"), f"line {n}", name == "near")
         for name, own in clips.items()
         for n in range(len(own))
     ]
@@ -94,15 +94,15 @@ def test_near_misses_draw_the_line_between_an_event_and_its_like(studio):
 
 def test_the_shorter_label_wins_and_the_order_of_rows_does_not_matter():
     footage = {name: of_shots(6, 6, 6) for name in "abc"}
-    spans = [Span(name, "talk", 0, 18, False, "row") for name in "abc"] + [
-        Span(n, "", 6, 12, False, "row") for n in "ab"
+    spans = [LabelledRange(name, "talk", 0, 18, False, "row") for name in "abc"] + [
+        LabelledRange(n, "", 6, 12, False, "row") for n in "ab"
     ]
-    spans.append(Span("all black", "", 0, 5, False, "row"))
+    spans.append(LabelledRange("all black", "", 0, 5, False, "row"))
     found = [gather(order, footage, [], exhaustive=False) for order in (spans, spans[::-1])]
     assert found[0].windows == found[1].windows
     assert [beat for (_, beat), label in zip(found[0].windows, found[0].labels, strict=True) if label == 0] == [4, 4]
     with pytest.raises(InvalidArgumentError, match="disagrees with"):
-        gather([*spans, Span("c", "Talk", 0, 18, True, "row")], footage, [], exhaustive=False)
+        gather([*spans, LabelledRange("c", "Talk", 0, 18, True, "row")], footage, [], exhaustive=False)
     with pytest.raises(InvalidArgumentError, match="row: 'talk' has too few examples: 2"):
         gather([*spans[:2], *spans[3:]], footage, [], exhaustive=False)
 

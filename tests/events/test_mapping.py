@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from rushes.events.kit import Kit
 from rushes.events.language import event_terms
 from rushes.events.relatedness import REDUCTIONS, ConceptModels, adaptive_k
 from rushes.events.words import LIKENESSES
 from rushes.features import sentences
 from rushes.features.checkpoint import download
 from rushes.retrieve.vocabulary import Vocabulary
+from rushes.types.events import Kit
 
 
 @pytest.fixture(scope="module")

@@ -4,13 +4,13 @@ from fractions import Fraction
 
 from rushes.export import FORMATS
 from rushes.export.clips import Clip, Master
-from rushes.media.facts import Facts
+from rushes.types.media import MediaInfo
 
 FILM_RATE, NTSC_RATE = Fraction(24000, 1001), Fraction(30000, 1001)
 
 
 def master(name, rate=25, timecode="10:00:00:00", duration=7200, **more):
-    return Master(name, f"/media/{name}.mxf", Facts(1920, 1080, duration, Fraction(rate), timecode), **more)
+    return Master(name, f"/media/{name}.mxf", MediaInfo(1920, 1080, duration, Fraction(rate), timecode), **more)
 
 
 def frames_of(source, first, stop, **more):
@@ -24,7 +24,7 @@ def export(kind, *clips, title="Selects"):
 PAL = master("news", title="Six O'Clock", house_id="N-17")
 FILM = master("film", FILM_RATE, "01:00:00:00")
 DROP = master("drop", NTSC_RATE, "00:59:00;02")
-PHOTO = Master("photo", "/media/still.png", Facts(800, 600, 0.04, Fraction(25)))
+PHOTO = Master("photo", "/media/still.png", MediaInfo(800, 600, 0.04, Fraction(25)))
 
 # An hour of drop-frame is 107,892 frames, and its 59th minute has 1,798.
 AN_HOUR_IN = [

@@ -7,7 +7,7 @@ import pytest
 from PIL import ExifTags, Image
 
 from rushes.errors import BadMediaError
-from rushes.media.names import walk
+from rushes.filenames.media import walk
 from tests.footage import BIKES, CAR, read, scene
 
 

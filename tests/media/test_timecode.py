@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rushes.media.clock import Clock
-from rushes.media.timecode import Timecode
+from rushes.types.timecode import Timecode
 
 NTSC = Fraction(30000, 1001)
 tracks = st.sampled_from(

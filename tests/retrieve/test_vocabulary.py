@@ -8,9 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rushes.errors import InvalidArgumentError, NotFoundError
-from rushes.retrieve.concept import Concept, read_concepts
+from rushes.retrieve.concept import read_concepts
 from rushes.retrieve.context import in_context
 from rushes.retrieve.vocabulary import Vocabulary, built_in
+from rushes.types.concepts import Concept
 
 ROWS = [
     ["concept", "synonyms", "description"],

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rushes.media.facts import Facts
 from rushes.segment.shots import Shot
 from rushes.segment.splitter import split
+from rushes.types.media import MediaInfo
 from tests.footage import BIKES, BIKES_CUTS, black, dissolve, frames, read, scene
 
 
@@ -32,7 +32,7 @@ class Edit:
 
     def __init__(self, *parts):
         self.pictures = np.concatenate(parts)
-        self.facts = Facts(320, 180, len(self.pictures) / 25, Fraction(25))
+        self.facts = MediaInfo(320, 180, len(self.pictures) / 25, Fraction(25))
         self.shots = [found for found in split(self) if isinstance(found, Shot)]
         self.starts = [round(shot.start * 25) for shot in self.shots]
         self.keyframes = [round(time * 25) for shot in self.shots for time in shot.keyframes]

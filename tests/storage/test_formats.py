@@ -11,11 +11,7 @@ import pytest
 from safetensors.numpy import load
 
 from rushes import storage
-from rushes.detect.summary import Summary
 from rushes.learn.stacking import MLkNN
-from rushes.media.facts import Facts
-from rushes.objects.shortlist import Postings
-from rushes.retrieve.concept import Concept
 from rushes.store.catalog.announcements import Announcement
 from rushes.store.catalog.edits import Content
 from rushes.store.catalog.history import Notes
@@ -27,6 +23,10 @@ from rushes.store.inverted import Piece
 from rushes.store.sketch import Sketch
 from rushes.structure.outline import Outline
 from rushes.types import stored as stored_module
+from rushes.types.concepts import Concept
+from rushes.types.detectors import DetectorSummary
+from rushes.types.media import MediaInfo
+from rushes.types.postings import Postings
 from rushes.types.stored import from_fields, json_adapter, schema_nodes, stored, stored_names, to_fields
 from rushes_services.pipeline.model_store import EventOrder, Order
 from rushes_services.pipeline.products import Chunk, Found, Json, Plates, Playback, Scores, Text
@@ -39,14 +39,14 @@ JSON_FORMATS = {
     "change-notes": Notes,
     "chunk": Chunk,
     "concept": Concept,
-    "detector-summary": Summary,
+    "detector-summary": DetectorSummary,
     "edited-item": Content,
     "event-order": EventOrder,
     "fallback": Fallback,
     "file-sketch": Sketch,
     "keypoint-frames": Plates,
     "match": Finding,
-    "media-info": Facts,
+    "media-info": MediaInfo,
     "model-scores": Found,
     "occurrence": Moment,
     "outline": Outline,

@@ -3,9 +3,10 @@ import numpy as np
 import pytest
 
 from rushes.objects.keypoints import describe
-from rushes.objects.shortlist import Postings, Probe
+from rushes.objects.shortlist import Probe, postings_of
 from rushes.objects.template import UPRIGHT, Template
 from rushes.store.inverted import InvertedFile, Piece, Segment
+from rushes.types.postings import Postings
 from tests.footage import poster
 
 
@@ -16,7 +17,7 @@ def grey(seed):
 def read(source):
     """Video n has two plates, of the posters 2n and 2n + 1."""
     plates = [describe(grey(2 * int(source) + plate), None, 200).packed() for plate in (0, 1)]
-    postings = Postings.of(np.vstack(plates), np.repeat([0, 1], list(map(len, plates))))
+    postings = postings_of(np.vstack(plates), np.repeat([0, 1], list(map(len, plates))))
     return [Segment(postings, [Piece(source, 0, 2)])]
 
 
@@ -30,7 +31,7 @@ def best(segments, seed):
 def test_plates_that_are_not_searched_crowd_out_none_that_are():
     """A station's logo is on a thousand plates, and one of them is searched."""
     logo = describe(grey(0), None, 200).packed()
-    alone = Postings.of(logo, np.zeros(len(logo), int))
+    alone = postings_of(logo, np.zeros(len(logo), int))
     crowded = Postings.merged([(alone, np.array([plate])) for plate in range(1000)])
     probe = Probe(Template.of(grey(0), variants=UPRIGHT))
     plates, votes = probe.votes(crowded, np.arange(1000) == 777)

@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rushes.features.registry import DEFAULT_ENCODER
-from rushes.retrieve.concept import ConceptScore
 from rushes.retrieve.margins import unit
 from rushes.segment.shots import Shot, Transition, TransitionKind
 from rushes.structure.outline import Signs, outline
 from rushes.structure.storyboard import Storyboard
+from rushes.types.concepts import ConceptScore
 
 LENGTHS = {"|": 2, "A": 6, "B": 6}  # seconds, of a bumper and two presenters; any other shot has five
 

@@ -2,12 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rushes.text.passages import STRIDE, passages
+from rushes.text.terms import spans, terms
+from rushes.types.lines import Line, Source, Track
 from rushes.words.keywords import keywords
-from rushes.words.lines import Line, Source, Track
 from rushes.words.matching import Fit, Wording, matches
-from rushes.words.passages import STRIDE, passages
 from rushes.words.rarity import language_of
-from rushes.words.terms import spans, terms
 
 
 def track(*texts, language="en"):

@@ -7,13 +7,13 @@ from rushes.features.checkpoint import download
 from rushes.features.devices import Device
 from rushes.media.channels import channels
 from rushes.media.opening import open_reel
+from rushes.text.terms import terms
 from rushes.words.speech import models
 from rushes.words.speech.finding import RATE, STEP, Utterance, utterances
 from rushes.words.speech.loops import without_loop
 from rushes.words.speech.sentences import Word, lines, tightened, whole_words
 from rushes.words.speech.whisper import Whisper
 from rushes.words.speech.windows import Window
-from rushes.words.terms import terms
 from tests.footage import DATA, black, write
 from tests.voices import said, tone, track
 

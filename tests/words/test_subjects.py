@@ -3,8 +3,8 @@ import pytest
 from rushes.features.checkpoint import download
 from rushes.structure.outline import Outline, Segment
 from rushes.structure.subjects import with_subjects
+from rushes.types.lines import Entity, Line, Source, Track
 from rushes.words import entities
-from rushes.words.lines import Entity, Line, Source, Track
 from rushes_services.platform.settings import Settings
 
 

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from rushes.decoding import encoding_name
 from rushes.errors import InvalidArgumentError
-from rushes.media.facts import Facts
-from rushes.words.lines import Line, Source, Track
+from rushes.filenames.subtitles import videos_of
+from rushes.types.lines import Line, Source, Track
+from rushes.types.media import MediaInfo
 from rushes.words.subtitles.files import MAX_BYTES, read
-from rushes.words.subtitles.names import videos_of
 from tests.footage import DATA
 
 NTSC = Fraction(30000, 1001)
@@ -32,7 +32,7 @@ quick = settings(max_examples=60, deadline=None, derandomize=True)
 
 
 def track(data, name="a.srt", duration=60, timecode="00:00:00:00", rate=Fraction(25), **more):
-    facts = Facts(16, 9, duration, rate, timecode)
+    facts = MediaInfo(16, 9, duration, rate, timecode)
     return read(data.encode() if isinstance(data, str) else data, name, facts, **more)
 
 

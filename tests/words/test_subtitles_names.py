@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from rushes.words.subtitles.names import beside, is_subtitles, language_of, video_stems, videos_of
+from rushes.filenames.subtitles import beside, is_subtitles, language_of, video_stems, videos_of
 
 
 def test_subtitles_are_known_by_extension_in_any_case_unless_hidden():
@@ -63,5 +63,5 @@ def test_the_last_word_of_a_title_is_no_language():
 
 
 def test_names_are_judged_without_loading_a_decoder():
-    code = "import sys, rushes.words.subtitles.names; sys.exit(bool({'av', 'ttconv', 'numpy'} & set(sys.modules)))"
+    code = "import sys, rushes.filenames.subtitles; sys.exit(bool({'av', 'ttconv', 'numpy'} & set(sys.modules)))"
     subprocess.run([sys.executable, "-c", code], check=True)

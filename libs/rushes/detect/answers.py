@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rushes.detect.labels import Span, refuse
-from rushes.learn.arrays import Floats, Indices, evenly
+from rushes.detect.labels import LabelledRange, refuse
+from rushes.learn.arrays import evenly
 from rushes.text import fold
+from rushes.types.arrays import Floats, Indices
 
 _MOST_PER_VIDEO = 2000  # keyframes; leaving a video out costs the cube of this
 
@@ -24,10 +25,12 @@ class Keyframe:
     passage_size: int  # keyframes
 
 
-Answers = dict[Keyframe, dict[str, Span]]  # by folded concept, the label that decides it
+Answers = dict[Keyframe, dict[str, LabelledRange]]  # by folded concept, the label that decides it
 
 
-def answer(spans: Sequence[Span], footage: Mapping[str, Sequence[Keyframe]]) -> tuple[Answers, list[Span]]:
+def answer(
+    spans: Sequence[LabelledRange], footage: Mapping[str, Sequence[Keyframe]]
+) -> tuple[Answers, list[LabelledRange]]:
     """Of the labels that cover a keyframe, the shortest decides. Also returns the positives that cover none."""
     answers: Answers = defaultdict(dict)
     times = {video: np.array([(one.time, one.start, one.end) for one in own]) for video, own in footage.items()}
@@ -43,7 +46,7 @@ def answer(spans: Sequence[Span], footage: Mapping[str, Sequence[Keyframe]]) -> 
     return answers, blank
 
 
-def _covered(label: Span, times: Floats) -> Indices:
+def _covered(label: LabelledRange, times: Floats) -> Indices:
     """The keyframes inside a span. If it falls between them, the nearest of the shot that it is most in."""
     time, start, end = times.T
     inside = np.arange(*np.searchsorted(time, [label.start - 1e-4, label.end - 1e-4]))

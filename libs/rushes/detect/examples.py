@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from rushes.detect.answers import Keyframe, answer, thinned
-from rushes.detect.labels import Span, refuse
+from rushes.detect.labels import LabelledRange, refuse
 from rushes.errors import LimitError
-from rushes.learn.arrays import Floats, Indices, Mask, numbered
+from rushes.learn.arrays import numbered
 from rushes.text import fold
+from rushes.types.arrays import Floats, Indices, Mask
 
 LEAST_SHOTS = 3  # that show a concept
 MOST_SAMPLES = 200_000
@@ -36,7 +37,11 @@ class Examples:
 
 
 def gather(
-    spans: Sequence[Span], footage: Mapping[str, Sequence[Keyframe]], library: Iterable[Keyframe], *, exhaustive: bool
+    spans: Sequence[LabelledRange],
+    footage: Mapping[str, Sequence[Keyframe]],
+    library: Iterable[Keyframe],
+    *,
+    exhaustive: bool,
 ) -> Examples:
     """`footage` has all of each labelled video's keyframes; `library` is a sample of all that there is.
 
@@ -82,7 +87,7 @@ def gather(
 
 
 def _shortages(
-    spans: Sequence[Span], warnings: Mapping[str, Sequence[str]], labels: Floats, shots: Indices
+    spans: Sequence[LabelledRange], warnings: Mapping[str, Sequence[str]], labels: Floats, shots: Indices
 ) -> list[str]:
     first, problems = {fold(one.concept): one for one in reversed(spans)}, []
     for name, own in zip(warnings, labels.T, strict=True):

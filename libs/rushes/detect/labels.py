@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Literal
 
 from rushes.errors import InvalidArgumentError
-from rushes.media.facts import Facts
 from rushes.text import fold
 from rushes.typed_files import GUESSED, CodePage, Row, read_table
+from rushes.types.media import MediaInfo
 from rushes.types.stored import stored
 
 _UNITS = ("time", "tc", "timecode", "s", "sec", "seconds")
@@ -45,7 +45,7 @@ class Label:
 
 @stored("video_id concept start end absent origin near")
 @dataclass(frozen=True)
-class Span:
+class LabelledRange:
     """A label whose video has been found, and whose times have been read. An empty one is the shot at that moment."""
 
     video_id: str
@@ -107,7 +107,7 @@ def _video(cell: str, table: Path) -> str:
     return cell if "://" in cell else os.path.normpath(table.absolute().parent / os.path.expanduser(written))  # noqa: PTH111
 
 
-def span(label: Label, video_id: str, facts: Facts) -> Span:
+def span(label: Label, video_id: str, facts: MediaInfo) -> LabelledRange:
     start, end = 0.0, facts.duration
     if label.start.strip():
         start = end = seconds(label.start, facts)
@@ -120,7 +120,7 @@ def span(label: Label, video_id: str, facts: Facts) -> Span:
         )
     if end < start:
         raise InvalidArgumentError(f"it ends at {label.end}, before it starts at {label.start}.")
-    return Span(
+    return LabelledRange(
         video_id,
         " ".join(label.concept.split()),
         start,
@@ -131,7 +131,7 @@ def span(label: Label, video_id: str, facts: Facts) -> Span:
     )
 
 
-def seconds(written: str, facts: Facts) -> float:
+def seconds(written: str, facts: MediaInfo) -> float:
     """From the first frame. A time that would be outside the video is read the other way, if that puts it inside.
 
     So for a video that starts at 10:00:00:00, both 10:00:05:00 and 00:00:05:00 are 5, and so are 0:05 and 10:00:05.

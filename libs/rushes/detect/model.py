@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from rushes.detect.features import Feature
-from rushes.learn.arrays import Array, Floats, Indices, like, logit, sigmoid, to_host
+from rushes.learn.arrays import Array, like, logit, sigmoid, to_host
 from rushes.learn.kernel import Machine
 from rushes.learn.plan import Plan
 from rushes.learn.temporal import rerank
-from rushes.retrieve.margins import Vectors, par
+from rushes.retrieve.margins import par
+from rushes.types.arrays import Floats, Indices, Vectors
 from rushes.types.stored import stored
 
 if TYPE_CHECKING:

@@ -8,10 +8,10 @@ from rushes import learn
 from rushes.detect.examples import Examples
 from rushes.detect.model import Refinement, model_vectors
 from rushes.detect.recipe import TrainingRecipe
-from rushes.learn.arrays import Floats, Indices
 from rushes.learn.base import MultiLabelClassifier, cross_validate
 from rushes.learn.metrics import average_precisions, precision_and_recall
 from rushes.learn.temporal import rerank
+from rushes.types.arrays import Floats, Indices
 
 _STACKERS: dict[str, Callable[[], MultiLabelClassifier]] = {
     "lp": learn.LabelPowerset,

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 from jinja2 import Environment, StrictUndefined
 
-from rushes.detect.summary import Summary
 from rushes.detect.training import Trained
-from rushes.learn.arrays import Floats
 from rushes.learn.metrics import average_precision, paired_t_test, precision_and_recall
+from rushes.types.arrays import Floats
+from rushes.types.detectors import DetectorSummary
 
 _TEMPLATE = Path(__file__).with_name("report.html")
 _POINTS = 50  # in a curve
@@ -25,7 +25,7 @@ class _Step:
 
 @dataclass(frozen=True)
 class _Section:
-    summary: Summary
+    summary: DetectorSummary
     trained: str  # the points of a polyline, in a square of 100
     text_only: str
     precision: float  # of what a search would show
@@ -49,7 +49,7 @@ def page(version: int, trained: Trained) -> str:
     )
 
 
-def _section(trained: Trained, summary: Summary) -> _Section:
+def _section(trained: Trained, summary: DetectorSummary) -> _Section:
     column, model = summary.column, trained.model
     labels, plan, by_stage = trained.examples.labels[:, column], model.plans[column], trained.stage_scores[column]
     shown = labels[(trained.scores[:, column] > model.refinement.bars[column]) & ~np.isnan(labels)]

@@ -11,12 +11,13 @@ from rushes.detect.model import Names, Stage
 from rushes.detect.recipe import TrainingRecipe
 from rushes.detect.workshop import Workshop
 from rushes.errors import InvalidArgumentError
-from rushes.learn.arrays import Floats, Indices, Mask, sigmoid
+from rushes.learn.arrays import sigmoid
 from rushes.learn.base import BaseClassifier
 from rushes.learn.calibration import platt, softened, standardise
 from rushes.learn.kernel import Machine
 from rushes.learn.newton import fit_each, logistic
 from rushes.learn.single_task import MOST_KERNEL_SAMPLES
+from rushes.types.arrays import Floats, Indices, Mask
 
 _HANDFUL, _PLENTY = 20, 50  # positives
 _OTHERS: dict[str, Callable[[], BaseClassifier]] = {

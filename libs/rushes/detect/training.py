@@ -11,12 +11,13 @@ from rushes.detect.model import Model, Names, Stage
 from rushes.detect.recipe import TrainingRecipe
 from rushes.detect.refining import refine
 from rushes.detect.stages import Lessons
-from rushes.detect.summary import Summary
 from rushes.detect.workshop import Workshop
-from rushes.learn.arrays import Floats, Mask, logit
+from rushes.learn.arrays import logit
 from rushes.learn.fusion import Combiner
 from rushes.learn.metrics import average_precision, average_precisions, mean_average_precision
 from rushes.learn.plan import Plan
+from rushes.types.arrays import Floats, Mask
+from rushes.types.detectors import DetectorSummary
 
 _UNDERSTUDY = "orb"  # the cheapest feature that sees what the encoder does not: grain, colour and fine pattern
 _WEAK = 0.6  # AP
@@ -34,10 +35,10 @@ class Trained:
     scores: Floats  # (samples, concepts)
     text_only: Floats
 
-    def summaries(self) -> list[Summary]:
+    def summaries(self) -> list[DetectorSummary]:
         return [self._summary(column) for column in range(len(self.model.concepts))]
 
-    def _summary(self, column: int) -> Summary:
+    def _summary(self, column: int) -> DetectorSummary:
         examples, refinement = self.examples, self.model.refinement
         labels, drawn = examples.labels[:, column], examples.count_shots(examples.drawn[:, column])
         parts = [self.model.stages[stage].name for stage in self.model.plans[column].stages]
@@ -46,7 +47,7 @@ class Trained:
         if refinement.pulls[column]:
             parts.append("temporal")
         trained, text_only = (average_precision(labels, own[:, column]) for own in (self.scores, self.text_only))
-        return Summary(
+        return DetectorSummary(
             name=self.model.concepts[column],
             column=column,
             positives=examples.count_shots(labels == 1),

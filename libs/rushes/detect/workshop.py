@@ -3,8 +3,9 @@
 from typing import Protocol
 
 from rushes.detect.features import Feature
-from rushes.learn.arrays import Array, Floats
+from rushes.learn.arrays import Array
 from rushes.learn.kernel import Machine
+from rushes.types.arrays import Floats
 
 
 class Workshop(Protocol):

@@ -1,43 +1,27 @@
-"""An entry of a vocabulary."""
-
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+"""Shows an entry of a vocabulary as the result of a look-up."""
 
 from rushes.enrich.results import Result, listed
+from rushes.types.vocabulary import Entry
 
-_MOST_SHOWN = 10
-
-
-class Text(NamedTuple):
-    role: str  # "preferred", "alternative" or "hidden" for a label; "definition", "note" or "broader"
-    language: str
-    value: str
+_MAX_TEXTS = 10  # of one role
 
 
-@dataclass(frozen=True)
-class Entry:
-    uri: str
-    texts: Sequence[Text]
+def entry_result(entry: Entry, source: str, language: str) -> Result:
+    """Return an entry as a result, in the nearest language that it has."""
+    title, *others = _texts(entry, language, "preferred") + _texts(entry, language, "alternative")
+    about = _texts(entry, language, "definition") or _texts(entry, language, "note")
+    facts = ("Also called", listed(others)), ("Broader", listed(_texts(entry, language, "broader")))
+    return Result(source, title, " ".join(about), entry.uri, facts=facts).tidied()
 
-    @property
-    def labels(self) -> list[Text]:
-        return [text for text in self.texts if text.role in ("preferred", "alternative", "hidden")]
 
-    def result(self, source: str, language: str) -> Result:
-        title, *others = self._in(language, "preferred") + self._in(language, "alternative")
-        about = self._in(language, "definition") or self._in(language, "note")
-        facts = ("Also called", listed(others)), ("Broader", listed(self._in(language, "broader")))
-        return Result(source, title, " ".join(about), self.uri, facts=facts).tidied()
+def _texts(entry: Entry, language: str, role: str) -> list[str]:
+    """Return an entry's texts of one role, in the nearest language that has any."""
+    texts = [text for text in entry.texts if text.role == role]
+    wanted = [language.partition("-")[0], "", "en"]
 
-    def _in(self, language: str, role: str) -> list[str]:
-        """In the nearest language that there is."""
-        texts = [text for text in self.texts if text.role == role]
-        wanted = [language.partition("-")[0], "", "en"]
+    def distance(tag: str) -> tuple[int, bool, str]:
+        main = tag.partition("-")[0]
+        return wanted.index(main) if main in wanted else len(wanted), tag != language.lower(), tag
 
-        def distance(tag: str) -> tuple[int, bool, str]:
-            main = tag.partition("-")[0]
-            return wanted.index(main) if main in wanted else len(wanted), tag != language.lower(), tag
-
-        nearest = min((text.language for text in texts), key=distance, default="")
-        return [text.value for text in texts if text.language == nearest][:_MOST_SHOWN]
+    nearest = min((text.language for text in texts), key=distance, default="")
+    return [text.value for text in texts if text.language == nearest][:_MAX_TEXTS]

@@ -8,9 +8,9 @@ from itertools import groupby, islice
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad
 
 from rushes.enrich import rdf
-from rushes.enrich.entry import Entry, Text
 from rushes.enrich.results import LONGEST, line
 from rushes.errors import InvalidArgumentError, LimitError
+from rushes.types.vocabulary import Entry, Text
 
 MOST_ENTRIES = 1_000_000
 MOST_STATEMENTS = 20_000_000  # of those that are read

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from rushes.detect.examples import ONE_VIDEO, validation_groups
-from rushes.detect.labels import Span, refuse
+from rushes.detect.labels import LabelledRange, refuse
 from rushes.errors import LimitError
 from rushes.events.representation import Window
 from rushes.events.timeline import Timeline
-from rushes.learn.arrays import Floats, Indices, Mask, evenly, numbered
+from rushes.learn.arrays import evenly, numbered
 from rushes.text import fold
+from rushes.types.arrays import Floats, Indices, Mask
 
 LEAST_CLIPS = 3
 MOST_WINDOWS = 5000  # that are labelled
@@ -38,12 +39,12 @@ class Examples:
 
 
 def gather(
-    spans: Sequence[Span], footage: Mapping[str, Timeline], library: Sequence[Window], *, exhaustive: bool
+    spans: Sequence[LabelledRange], footage: Mapping[str, Timeline], library: Sequence[Window], *, exhaustive: bool
 ) -> Examples:
     """`footage` has each labelled video by its id, but for any that is all black. `library` is a sample of all."""
     first = {fold(span.concept): span for span in reversed(spans) if span.concept}
     column = {name: place for place, name in enumerate(sorted(first))}
-    by_video: dict[str, list[Span]] = {video: [] for video in footage}
+    by_video: dict[str, list[LabelledRange]] = {video: [] for video in footage}
     for span in (span for span in spans if span.video_id in footage):
         by_video[span.video_id].append(span)
     said = {footage[video]: _answers(own, footage[video], column, exhaustive) for video, own in by_video.items()}
@@ -82,7 +83,7 @@ def gather(
 
 
 def _answers(
-    spans: Sequence[Span], timeline: Timeline, column: Mapping[str, int], exhaustive: bool
+    spans: Sequence[LabelledRange], timeline: Timeline, column: Mapping[str, int], exhaustive: bool
 ) -> tuple[Indices, Indices]:
     """For each beat and event, what the shortest label that covers it says; and each beat's shortest label."""
     answers, owners = np.full((len(timeline), len(column)), _UNSAID), np.full(len(timeline), -1)
@@ -113,7 +114,7 @@ def _clips(timeline: Timeline, owners: Indices) -> list[Indices]:
     return found
 
 
-def _shortage(first: Span, positives: int, labels: Floats) -> str | None:
+def _shortage(first: LabelledRange, positives: int, labels: Floats) -> str | None:
     about = f"{first.origin}: {first.concept!r}"
     if positives < LEAST_CLIPS:
         advice = f"Label at least {LEAST_CLIPS} clips that show it, and are not black or bars; or describe it."

@@ -1,10 +1,9 @@
 """An event kit: the words that describe an event, and the ways in which people type one."""
 
 import re
-from dataclasses import dataclass
 
 from rushes.text import fold
-from rushes.types.stored import stored
+from rushes.types.events import Kit
 
 _HEADINGS = {
     "title": "title, name, event, event name, event title",
@@ -24,20 +23,6 @@ _REMARK = re.compile(r"\s*\([^()]{1,40}\)(?=\s*:)")  # as in "Audio (optional):"
 _EXCLUDING = re.compile(r"\b(not?|never|negative|without|ignore|exclu\w+)\b|n['\u2019]t\b")
 _NOTHING = ("none", "n/a", "tbc", "tbd")
 _HEADED = re.compile(r"(.{1,40}?)((?<!\d):|:(?!\d)|[=\t\uff1a]|\s[-\u2013\u2014]\s|$)(.*)")
-
-
-@stored("title description visual audio")
-@dataclass(frozen=True)
-class Kit:
-    title: str = ""
-    description: str = ""
-    visual: tuple[str, ...] = ()  # cues, such as "bike", "ramp" and "jumping"
-    audio: tuple[str, ...] = ()
-
-    def prompts(self) -> list[str]:
-        """The texts whose mean is its embedding. Pictures know nothing of sound."""
-        cues = ", ".join((self.title, *self.visual)) if self.visual else ""
-        return [text for text in (self.title, self.description, cues) if text]
 
 
 def parse_kit(text: str) -> Kit:

@@ -6,10 +6,9 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
-from rushes.events.brief import Cues
-from rushes.events.kit import Kit
-from rushes.retrieve.concept import Concept
 from rushes.text import fold
+from rushes.types.concepts import Concept
+from rushes.types.events import Cues, Kit
 
 Weighting = Literal["frequency", "tf-idf"]
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from rushes.features.calibration import PictureCalibration
 from rushes.learn import AGSDA
-from rushes.learn.arrays import Floats, Mask
+from rushes.types.arrays import Floats, Mask
 
 _RIDGE = 0.3
 _TRUST = 8.0  # log-odds between the wrong and the right

@@ -8,8 +8,9 @@ import numpy as np
 from rushes.events.representation import Looks, Watch, Window, joined, motion
 from rushes.events.words import Words
 from rushes.features.calibration import Calibration
-from rushes.learn.arrays import Floats, blocks
+from rushes.learn.arrays import blocks
 from rushes.learn.kernel import Machine
+from rushes.types.arrays import Floats
 from rushes.types.stored import stored
 
 _AT_ONCE = 1024  # windows

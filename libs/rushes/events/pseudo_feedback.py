@@ -15,8 +15,9 @@ from rushes.events.representation import Watch, Window, motion
 from rushes.events.timeline import Timeline
 from rushes.features.calibration import Calibration
 from rushes.learn import AGSDA
-from rushes.learn.arrays import Floats, Indices, numbered
+from rushes.learn.arrays import numbered
 from rushes.learn.calibration import standardise
+from rushes.types.arrays import Floats, Indices
 
 _SHORTLIST, _BACKGROUND = 300, 40  # windows
 _SEED_SHARE, _LEAST_SEEDS, _MOST_SEEDS = 0.03, 4, 12

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rushes.events.timeline import Timeline
-from rushes.learn.arrays import Floats, Indices
+from rushes.types.arrays import Floats, Indices
 
 _CUTAWAY = 6.0  # seconds; the longest break that an event survives
 _BRIEF = 1.0  # seconds, at which a range loses _DOUBT / 2

@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from rushes.events.brief import Reduction
 from rushes.events.language import concept_terms, names_of
-from rushes.learn.arrays import Floats, Indices
-from rushes.retrieve.concept import Concept, ConceptScore
+from rushes.types.arrays import Floats, Indices
+from rushes.types.concepts import Concept, ConceptScore
+from rushes.types.events import Reduction
 
 Encode = Callable[[Sequence[str]], Floats]
 

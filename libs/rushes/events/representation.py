@@ -12,8 +12,9 @@ from rushes.events.timeline import Timeline
 from rushes.features.calibration import Calibration
 from rushes.features.motion.codebook import LENGTH
 from rushes.features.motion.trajectories import DURATION
-from rushes.learn.arrays import Floats, Indices, Mask, sigmoid
+from rushes.learn.arrays import sigmoid
 from rushes.retrieve.margins import par, unit
+from rushes.types.arrays import Floats, Indices, Mask
 
 Window = tuple[Timeline, int]  # and the beat at its middle
 

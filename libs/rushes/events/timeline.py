@@ -9,8 +9,8 @@ from typing import Self
 
 import numpy as np
 
-from rushes.learn.arrays import Floats, Indices
 from rushes.segment.shots import Shot
+from rushes.types.arrays import Floats, Indices
 
 STRIDE = 3  # beats between windows that count as separate samples
 

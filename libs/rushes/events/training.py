@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from rushes.detect.summary import Summary
 from rushes.detect.training import cautions, without_suspects
 from rushes.events.examples import Examples
 from rushes.events.model import EventModel, Judge
@@ -15,9 +14,10 @@ from rushes.events.tuning import tuned
 from rushes.events.words import Words
 from rushes.features.calibration import Calibration
 from rushes.learn import AGSDA
-from rushes.learn.arrays import Floats, Indices, Mask
 from rushes.learn.metrics import average_precision, average_precisions
-from rushes.retrieve.concept import ConceptScore
+from rushes.types.arrays import Floats, Indices, Mask
+from rushes.types.concepts import ConceptScore
+from rushes.types.detectors import DetectorSummary
 
 _WATCHED = 60  # drawn windows whose motion is extracted: this many of the hardest, and as many others
 _SUSPECT, _CLEANSINGS = 0.6, 2
@@ -43,7 +43,7 @@ def train(
     *,
     use_motion: bool | None = None,
     use_words: bool = True,
-) -> tuple[EventModel, list[Summary]]:
+) -> tuple[EventModel, list[DetectorSummary]]:
     """`use_motion` overrules validation."""
     looks = Looks.of(examples.windows, yardstick.vectors, calibration)
     said = np.stack([own.log_odds(looks) for own in words], axis=1)
@@ -137,10 +137,10 @@ def _explained(words: Words, looks: Looks, labels: Floats, yardstick: Yardstick)
     )
 
 
-def _summary(model: EventModel, examples: Examples, column: int, held_out: Floats, said: Floats) -> Summary:
+def _summary(model: EventModel, examples: Examples, column: int, held_out: Floats, said: Floats) -> DetectorSummary:
     labels, words = examples.labels[:, column], model.words[column]
     trained, text_only = (average_precision(labels, own) for own in (held_out, said))
-    return Summary(
+    return DetectorSummary(
         name=model.events[column],
         column=column,
         positives=examples.count_clips(labels == 1),

@@ -12,9 +12,10 @@ from rushes.events.model import Judge
 from rushes.events.representation import joined, scales
 from rushes.features.calibration import EventCalibration
 from rushes.learn import AGSDAClassifier
-from rushes.learn.arrays import Floats, Indices, Mask, logit, sigmoid
+from rushes.learn.arrays import logit, sigmoid
 from rushes.learn.metrics import mean_average_precision
 from rushes.retrieve.margins import unit
+from rushes.types.arrays import Floats, Indices, Mask
 
 _RIDGE, _SMOOTH_RIDGE = 0.2, 0.5
 _CLEAR_GAIN = 0.005  # MAP, which a choice needs to replace the usual one

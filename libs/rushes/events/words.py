@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rushes.events.brief import Distance
 from rushes.events.representation import Looks
-from rushes.learn.arrays import Floats, logit
+from rushes.learn.arrays import logit
+from rushes.types.arrays import Floats
+from rushes.types.events import Distance
 from rushes.types.stored import stored
 
 # How like the event's weights, the greatest of which is 1, each window's scores for those concepts are: from 0 to 1.

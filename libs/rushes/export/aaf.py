@@ -11,7 +11,7 @@ import aaf2
 from rushes.export.clips import Clip
 from rushes.export.plain import line
 from rushes.export.timeline import Edit, Source, Timeline
-from rushes.media.timecode import Timecode
+from rushes.types.timecode import Timecode
 
 _SLOTS = {1: ("picture", 1), 2: ("sound", 1), 3: ("sound", 2)}  # a master's: kind and track number, by id
 _TIMECODE_SLOT, _MARKER_SLOT = 4, 5

@@ -6,9 +6,8 @@ from pathlib import PurePosixPath
 
 from rushes.errors import InvalidArgumentError
 from rushes.export.plain import line, lines, percent_encoded
-from rushes.media.facts import Facts
-
-Box = tuple[float, float, float, float]  # x, y, width and height, in display pixels
+from rushes.types.media import MediaInfo
+from rushes.types.ranges import Box
 
 
 @dataclass(frozen=True)
@@ -17,7 +16,7 @@ class Master:
 
     id: str
     path: str
-    facts: Facts
+    facts: MediaInfo
     title: str = ""
     house_id: str = ""
 

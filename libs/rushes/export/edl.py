@@ -10,7 +10,7 @@ from rushes.errors import InvalidArgumentError
 from rushes.export.clips import Clip
 from rushes.export.plain import line
 from rushes.export.timeline import Edit, Source, Timeline
-from rushes.media.timecode import Timecode
+from rushes.types.timecode import Timecode
 
 MOST_EVENTS = 999
 

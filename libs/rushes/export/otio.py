@@ -8,7 +8,7 @@ from opentimelineio import core, opentime, schema
 from rushes.export.clips import Clip
 from rushes.export.plain import line, lines
 from rushes.export.timeline import Edit, Timeline
-from rushes.media.timecode import Timecode
+from rushes.types.timecode import Timecode
 
 
 def write(title: str, clips: Sequence[Clip]) -> bytes:

@@ -9,7 +9,7 @@ from typing import Self
 
 from rushes.errors import InvalidArgumentError
 from rushes.export.clips import Clip, Master
-from rushes.media.timecode import Timecode
+from rushes.types.timecode import Timecode
 
 PHOTO_SECONDS = 5
 NTSC = Fraction(1000, 1001)

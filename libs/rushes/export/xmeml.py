@@ -9,8 +9,8 @@ from rushes.errors import InvalidArgumentError
 from rushes.export.clips import Clip
 from rushes.export.plain import line
 from rushes.export.timeline import NTSC, Edit, Source, Timeline
-from rushes.media.facts import Facts
-from rushes.media.timecode import Timecode
+from rushes.types.media import MediaInfo
+from rushes.types.timecode import Timecode
 
 _TRACKS = (("video", 1), ("audio", 1), ("audio", 2))
 
@@ -85,7 +85,7 @@ def _describe(file: Element, source: Source) -> None:
         _add(_add(media, "audio", channelcount=2), "samplecharacteristics", depth=16, samplerate=48000)
 
 
-def _picture(parent: Element, facts: Facts, rate: Fraction) -> None:
+def _picture(parent: Element, facts: MediaInfo, rate: Fraction) -> None:
     _rate(
         _add(parent, "samplecharacteristics", width=facts.width, height=facts.height, pixelaspectratio="square"), rate
     )

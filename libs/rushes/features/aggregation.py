@@ -18,7 +18,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from rushes.learn.arrays import Floats
+from rushes.types.arrays import Floats
 from rushes.types.stored import stored
 
 

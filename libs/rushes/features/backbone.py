@@ -14,7 +14,8 @@ from rushes.errors import InvalidArgumentError
 from rushes.features.checkpoint import download
 from rushes.features.devices import Device
 from rushes.features.pictures import Pictures, as_rgb
-from rushes.learn.arrays import Floats, blocks
+from rushes.learn.arrays import blocks
+from rushes.types.arrays import Floats
 
 _FILES = ("config.json", "model.safetensors")
 _BATCH = 32

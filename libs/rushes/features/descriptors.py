@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rushes.errors import InvalidArgumentError
+from rushes.types.arrays import Pixels
 
 Descriptor = Literal["sift", "surf", "orb", "brisk"]
 Colour = Literal["grey", "rgb", "opponent"]
-Pixels = NDArray[np.uint8]
 
 _SIZE = (256, 192)  # Every picture is brought to this, so that a patch covers the same share of each.
 _BORDER = 32  # pixels mirrored round it, so that no point is dropped for lying near the edge

@@ -14,9 +14,9 @@ from rushes.features.checkpoint import Checkpoint, Side
 from rushes.features.cpu import towers
 from rushes.features.cpu.graph import Graph
 from rushes.features.devices import Device, cores
+from rushes.types.arrays import Vectors
 
 T = TypeVar("T")
-Vectors = NDArray[np.float32]
 _Tower = Callable[[NDArray[Any]], Vectors]
 
 

@@ -12,7 +12,7 @@ from rushes.features.descriptors import Colour, Descriptor, dense
 from rushes.features.devices import cores
 from rushes.features.pictures import Picture, PictureEstimator, Pictures, as_rgb
 from rushes.features.reduction import ChannelPCA, RandomProjection
-from rushes.learn.arrays import Floats
+from rushes.types.arrays import Floats
 from rushes.types.stored import stored
 
 CODEBOOK_PICTURES = 128

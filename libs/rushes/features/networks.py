@@ -13,11 +13,12 @@ from sklearn.utils.validation import check_is_fitted
 from rushes.features.backbone import Backbone
 from rushes.features.pictures import PictureEstimator, Pictures, Selection
 from rushes.learn import inputs
-from rushes.learn.arrays import Floats, Indices, blocks, sigmoid
+from rushes.learn.arrays import blocks, sigmoid
 from rushes.learn.base import FOLDS, cross_validate
 from rushes.learn.calibration import platt
 from rushes.learn.kernel import Machine
 from rushes.learn.linear import Design, logistic_regression
+from rushes.types.arrays import Floats, Indices
 
 _BATCH = 16
 

@@ -10,7 +10,7 @@ from sklearn.decomposition import PCA
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from rushes.learn.arrays import Floats
+from rushes.types.arrays import Floats
 from rushes.types.stored import stored
 
 _FLOATS = [np.float64, np.float32]

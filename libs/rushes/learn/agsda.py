@@ -13,10 +13,11 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from rushes.learn import inputs, subclasses
-from rushes.learn.arrays import Array, Floats, Indices, like, take, to_host
+from rushes.learn.arrays import Array, like, take, to_host
 from rushes.learn.kernel import Machine, median_gamma
 from rushes.learn.metrics import mean_average_precision
 from rushes.learn.ridge import ExactRidge, LandmarkRidge, Ridge
+from rushes.types.arrays import Floats, Indices
 
 _WIDTHS, _RIDGES = (1, 0.5, 2), (1, 1 / 3, 3)  # what a search multiplies each by
 _SEARCH_ON = 4000  # samples

@@ -7,12 +7,13 @@ from scipy.linalg import block_diag
 from sklearn.base import clone
 
 from rushes.learn.agsda import AGSDA
-from rushes.learn.arrays import Array, Floats, Indices, take, to_host
+from rushes.learn.arrays import Array, take, to_host
 from rushes.learn.base import BaseClassifier, cross_validate
 from rushes.learn.calibration import standardise
 from rushes.learn.kernel import Machine
 from rushes.learn.linear import LinearClassifier
 from rushes.learn.newton import fit_each, squared_hinge
+from rushes.types.arrays import Floats, Indices
 
 
 class AGSDAClassifier(BaseClassifier):

@@ -10,11 +10,9 @@ from array_api_compat import array_namespace, device, is_cupy_array, is_torch_ar
 from numpy.typing import NDArray
 
 from rushes.features.devices import Device
+from rushes.types.arrays import Floats, Indices
 
 Array = Any  # of any library that follows the array API standard
-Floats = NDArray[np.floating[Any]]
-Indices = NDArray[np.intp]
-Mask = NDArray[np.bool_]
 
 
 def to_host(array: Array) -> NDArray[Any]:

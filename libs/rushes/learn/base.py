@@ -13,9 +13,10 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from rushes.learn import inputs
-from rushes.learn.arrays import Array, Floats, Indices, sigmoid, to_host
+from rushes.learn.arrays import Array, sigmoid, to_host
 from rushes.learn.calibration import platt
 from rushes.learn.kernel import Machine
+from rushes.types.arrays import Floats, Indices
 
 FOLDS = 3
 

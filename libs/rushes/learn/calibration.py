@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rushes.learn.arrays import Floats
 from rushes.learn.newton import fit_each, logistic
+from rushes.types.arrays import Floats
 
 _LEAST_SLOPE = 0.05  # for each standard deviation
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from rushes.learn.arrays import Floats
 from rushes.learn.fusion import Combiner, gain
 from rushes.learn.plan import Plan
+from rushes.types.arrays import Floats
 
 
 class Cascade(Combiner):

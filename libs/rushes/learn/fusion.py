@@ -11,9 +11,9 @@ from sklearn.utils import Tags, column_or_1d
 from sklearn.utils.validation import check_is_fitted
 
 from rushes.learn import inputs
-from rushes.learn.arrays import Floats
 from rushes.learn.metrics import at_ranks, ranks_of_positives
 from rushes.learn.plan import Plan
+from rushes.types.arrays import Floats
 
 
 class Combiner(ClassifierMixin, BaseEstimator, ABC):

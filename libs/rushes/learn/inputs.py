@@ -11,7 +11,8 @@ from sklearn.utils import assert_all_finite, check_consistent_length, column_or_
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
-from rushes.learn.arrays import Array, Floats, Indices, to_host
+from rushes.learn.arrays import Array, to_host
+from rushes.types.arrays import Floats, Indices
 
 
 def samples(estimator: BaseEstimator, X: Array, *, fitting: bool) -> Array:

@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 from array_api_compat import array_namespace
 
-from rushes.learn.arrays import Array, Floats, blocks, like, take, to_host
+from rushes.learn.arrays import Array, blocks, like, take, to_host
+from rushes.types.arrays import Floats
 from rushes.types.stored import stored
 
 _BLOCK = 2048  # rows of a kernel matrix at a time

@@ -7,9 +7,10 @@ from typing import Self
 
 import numpy as np
 
-from rushes.learn.arrays import Array, Floats, Indices, sigmoid, to_host
+from rushes.learn.arrays import Array, sigmoid, to_host
 from rushes.learn.base import BaseClassifier, cross_validate
 from rushes.learn.kernel import Machine
+from rushes.types.arrays import Floats, Indices
 
 
 @dataclass(frozen=True)

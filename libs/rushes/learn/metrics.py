@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rushes.learn.arrays import Floats
+from rushes.types.arrays import Floats
 
 
 def precision_and_recall(labels: ArrayLike, scores: ArrayLike) -> tuple[Floats, Floats]:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rushes.learn.arrays import Floats
 from rushes.learn.linear import Design, LinearClassifier, minimise
+from rushes.types.arrays import Floats
 
 
 class LassoMTL(LinearClassifier):

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from rushes.learn.arrays import Floats, blocks, sigmoid
+from rushes.learn.arrays import blocks, sigmoid
+from rushes.types.arrays import Floats
 
 Loss = Callable[[Floats, Floats], tuple[Floats, Floats, Floats]]  # (outputs, targets) -> value, slope, curvature
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rushes.learn.arrays import Floats, Indices
+from rushes.types.arrays import Floats, Indices
 from rushes.types.stored import stored
 
 

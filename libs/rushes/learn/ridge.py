@@ -8,8 +8,9 @@ from abc import ABC, abstractmethod
 import numpy as np
 from array_api_compat import array_namespace, device
 
-from rushes.learn.arrays import Array, Indices, blocks, take
+from rushes.learn.arrays import Array, blocks, take
 from rushes.learn.kernel import gaussian
+from rushes.types.arrays import Indices
 
 _LEAF = 128  # rows; a block this small is factorised directly
 _BLOCK = 2048

@@ -6,10 +6,11 @@ import numpy as np
 from sklearn.svm import SVC
 from sklearn.utils import check_random_state
 
-from rushes.learn.arrays import Array, Floats, Indices, to_host
+from rushes.learn.arrays import Array, to_host
 from rushes.learn.base import BaseClassifier, cross_validate
 from rushes.learn.kernel import Machine, gaussian, median_gamma
 from rushes.learn.linear import Design, LinearClassifier, logistic_regression, minimise, ridge_shrink
+from rushes.types.arrays import Floats, Indices
 
 MOST_KERNEL_SAMPLES = 20_000
 

@@ -10,10 +10,11 @@ from itertools import combinations
 import numpy as np
 from scipy.special import softmax
 
-from rushes.learn.arrays import Array, Floats, Indices, blocks, logit, sigmoid, to_host
+from rushes.learn.arrays import Array, blocks, logit, sigmoid, to_host
 from rushes.learn.base import MultiLabelClassifier
 from rushes.learn.kernel import Machine
 from rushes.learn.linear import Design, logistic_regression, minimise, ridge_shrink
+from rushes.types.arrays import Floats, Indices
 from rushes.types.stored import stored
 
 _BLOCK = 512  # samples, or pairs of concepts, at a time

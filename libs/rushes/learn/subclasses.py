@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
-from rushes.learn.arrays import Floats, Indices
+from rushes.types.arrays import Floats, Indices
 
 
 def split(X: Floats, classes: Indices, count: int, seed: int) -> Indices:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rushes.learn.arrays import Floats, Indices
+from rushes.types.arrays import Floats, Indices
 
 
 def rerank(scores: Floats, videos: Indices, pull: float | Floats = 0.4, reach: int = 2, power: float = 2.0) -> Floats:

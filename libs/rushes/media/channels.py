@@ -13,8 +13,9 @@ from rushes.media.damage import Damage
 from rushes.media.header import is_spliced
 from rushes.media.packets import read_packets
 from rushes.media.pyav import fraction
-from rushes.media.sound import Samples, Sound, sound_streams
+from rushes.media.sound import Sound, sound_streams
 from rushes.media.video import Video
+from rushes.types.arrays import Samples
 
 _MOST_STREAMS = 32
 _LAG = 5  # seconds, by which time every stream has come and the clock has met any splice

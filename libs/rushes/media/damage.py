@@ -7,9 +7,9 @@ from typing import Any
 import av
 from av.container import InputContainer
 
-from rushes.media.facts import Gap
 from rushes.media.header import is_spliced
 from rushes.media.pyav import fraction
+from rushes.types.media import Gap
 
 # These step over damage without a word. More bytes than this between two packets are no header or padding.
 _LEAST_HOLE = {"matroska,webm": 1000, "mpeg": 1000, "mxf": 1000, "avi": 1000, "flv": 1000, "asf": 20_000}

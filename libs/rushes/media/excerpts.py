@@ -4,14 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from rushes.media.reel import Frame, Reel
 from rushes.media.video import Video
-
-Span = tuple[float, float]  # seconds: [start, end)
+from rushes.types.ranges import TimeRange
 
 _SLACK = 1e-4  # seconds
 _WORTH_A_SEEK = 8.0
 
 
-def towards(reel: Reel, spans: Sequence[Span], *, skim: bool = False) -> Iterator[Frame]:
+def towards(reel: Reel, spans: Sequence[TimeRange], *, skim: bool = False) -> Iterator[Frame]:
     """The frames of spans that are in order, with as few of the others as the file allows. `skim` leaves out many."""
     frames = reel.frames()
     yield (frame := next(frames))  # which sets the clock
@@ -28,7 +27,7 @@ def towards(reel: Reel, spans: Sequence[Span], *, skim: bool = False) -> Iterato
             yield (frame := later)
 
 
-def at_rate(frames: Iterable[Frame], spans: Sequence[Span], rate: float) -> Iterator[Frame]:
+def at_rate(frames: Iterable[Frame], spans: Sequence[TimeRange], rate: float) -> Iterator[Frame]:
     """Those that start inside a span, and no more than `rate` of them a second."""
     ahead, due = list(reversed(spans)), 0.0
     for frame in frames:

@@ -10,7 +10,8 @@ from PIL import Image
 
 from rushes.media.geometry import Geometry
 from rushes.media.projector import Projector
-from rushes.media.reel import Pixels, fit
+from rushes.media.reel import fit
+from rushes.types.arrays import Pixels
 
 _KEPT_WHOLE = 2048 * 1152  # pixels
 _KEPT_SIDE = 960

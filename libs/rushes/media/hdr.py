@@ -7,7 +7,7 @@ import numpy as np
 from av.video.reformatter import ColorTrc
 from numpy.typing import NDArray
 
-from rushes.media.reel import Pixels
+from rushes.types.arrays import Pixels
 
 TRANSFERS = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)  # PQ and HLG
 

@@ -7,9 +7,9 @@ from fractions import Fraction
 import av
 from av.container import InputContainer
 
-from rushes.media.facts import Facts
 from rushes.media.pyav import fraction
-from rushes.media.timecode import Timecode
+from rushes.types.media import MediaInfo
+from rushes.types.timecode import Timecode
 
 MAX_MEGAPIXELS = 64  # 8K is 35
 SIZE_LIMIT = {"max_pixels": str(MAX_MEGAPIXELS * 10**6)}  # as an option for a decoder
@@ -17,8 +17,8 @@ SIZE_LIMIT = {"max_pixels": str(MAX_MEGAPIXELS * 10**6)}  # as an option for a d
 _DEFAULT_RATE = Fraction(25)
 
 
-def header_facts(container: InputContainer, stream: av.VideoStream) -> Facts:
-    return Facts(
+def header_facts(container: InputContainer, stream: av.VideoStream) -> MediaInfo:
+    return MediaInfo(
         width=round(stream.codec_context.width * (fraction(stream.sample_aspect_ratio) or 1)),
         height=stream.codec_context.height,
         duration=promised_duration(container, stream) or (container.duration or 0) / av.time_base,

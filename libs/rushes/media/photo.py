@@ -13,8 +13,9 @@ import pi_heif
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from rushes.errors import BadMediaError
-from rushes.media.facts import Facts
-from rushes.media.reel import Pixels, fit
+from rushes.media.reel import fit
+from rushes.types.arrays import Pixels
+from rushes.types.media import MediaInfo
 
 MAX_MEGAPIXELS = 250
 
@@ -30,7 +31,7 @@ Image.MAX_IMAGE_PIXELS = None  # `open_photo` has a limit of its own, and words 
 class Photo:
     """Both the reel and its only frame."""
 
-    facts: Facts
+    facts: MediaInfo
     picture: Image.Image
     time: float = 0.0
     lost: float = 0.0
@@ -77,7 +78,7 @@ def _read(image: Image.Image) -> Photo:
     image.draft(None, (_WORKING_SIDE, _WORKING_SIDE))
     picture = _as_rgb(ImageOps.exif_transpose(image))
     picture.thumbnail((_WORKING_SIDE, _WORKING_SIDE))
-    return Photo(Facts(width, height, float(1 / _RATE), _RATE, recorded=taken), picture)
+    return Photo(MediaInfo(width, height, float(1 / _RATE), _RATE, recorded=taken), picture)
 
 
 def _as_rgb(image: Image.Image) -> Image.Image:

@@ -10,12 +10,12 @@ import numpy as np
 from av.container import OutputContainer
 from av.video.frame import PictureType
 
-from rushes.media.facts import Facts
 from rushes.media.frame import VideoFrame
 from rushes.media.projector import Projector
 from rushes.media.reel import fit
 from rushes.media.soundtrack import RATE, Soundtrack
 from rushes.media.video import Video
+from rushes.types.media import MediaInfo
 
 SIDE = 960
 SOUND_LAG = 3.0  # seconds
@@ -53,7 +53,7 @@ class Writer:
     """Encodes frames and their sound as H.264 and AAC. The source's time `start` becomes time 0."""
 
     def __init__(
-        self, container: OutputContainer, facts: Facts, sound: Soundtrack, quality: Quality, start: float = 0.0
+        self, container: OutputContainer, facts: MediaInfo, sound: Soundtrack, quality: Quality, start: float = 0.0
     ) -> None:
         self._container, self._sound, self._projector = container, sound, Projector()
         self._start, self._size = start, _even(fit(facts.width, facts.height, quality.side))

@@ -3,13 +3,10 @@
 from collections.abc import Iterator
 from typing import Protocol
 
-import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
-from rushes.media.facts import Facts
-
-Pixels = NDArray[np.uint8]
+from rushes.types.arrays import Pixels
+from rushes.types.media import MediaInfo
 
 
 class Frame(Protocol):
@@ -38,7 +35,7 @@ class Frame(Protocol):
 
 class Reel(Protocol):
     @property
-    def facts(self) -> Facts:
+    def facts(self) -> MediaInfo:
         """The header's word until `frames` is exhausted; after that, what was really read."""
 
     def frames(self) -> Iterator[Frame]:

@@ -6,13 +6,11 @@ from typing import Any
 
 import av
 import numpy as np
-from numpy.typing import NDArray
 
 from rushes.media.pyav import fraction
 from rushes.media.streams import own_programme
 from rushes.media.video import Video
-
-Samples = NDArray[np.float32]  # shape (channels, n)
+from rushes.types.arrays import Samples
 
 _SLACK = 0.02  # seconds. A timestamp this close to where the last sound ended is only rounded.
 _ADRIFT = 60  # seconds

@@ -7,8 +7,9 @@ import av
 import numpy as np
 
 from rushes.media.header import is_spliced
-from rushes.media.sound import Samples, Sound, sound_streams
+from rushes.media.sound import Sound, sound_streams
 from rushes.media.video import Video
+from rushes.types.arrays import Samples
 
 RATE = 48_000
 

@@ -17,14 +17,14 @@ from rushes.media import header
 from rushes.media.clock import Clock
 from rushes.media.colour import normalise_tags
 from rushes.media.damage import Damage
-from rushes.media.facts import Facts
 from rushes.media.fine_print import FinePrint
 from rushes.media.frame import VideoFrame
 from rushes.media.geometry import Geometry
 from rushes.media.packets import read_packets
 from rushes.media.projector import Projector
 from rushes.media.pyav import fraction
-from rushes.media.timecode import Timecode
+from rushes.types.media import MediaInfo
+from rushes.types.timecode import Timecode
 
 _MOST_GAPS = 1000
 _THREADS = 8
@@ -152,7 +152,7 @@ class Video:
                     geometry = Geometry.of(frame, codec.name, shape)
             yield frame, geometry
 
-    def _with_first_frame(self, frame: av.VideoFrame, geometry: Geometry) -> Facts:
+    def _with_first_frame(self, frame: av.VideoFrame, geometry: Geometry) -> MediaInfo:
         """A timecode is that of the first frame stored, or of its group; the first that can be shown may be later."""
         opening, self._opening, kind = self._opening, [], self.container.format.name
         # AVI stores no presentation times, nor does some MXF. Those that FFmpeg makes up are in decoding order.
@@ -177,7 +177,7 @@ class Video:
             return 0
         return max(round((stamp - min(stamps)) * self.time_base * self.facts.frame_rate), 0)
 
-    def _as_read(self) -> Facts:
+    def _as_read(self) -> MediaInfo:
         damage, timecode, warnings = self._damage, self.facts.timecode, []
         if gaps := damage.gaps:
             first = f"from {timecode.at(gaps[0].start)} to {timecode.at(gaps[0].end)}"

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from math import isqrt
 from pathlib import Path
 from typing import Self
 
@@ -9,17 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rushes import storage
-from rushes.learn.arrays import Floats, blocks
+from rushes.learn.arrays import blocks
+from rushes.types.arrays import Floats
+from rushes.types.postings import CELLS, Cells, Signatures
 from rushes.types.stored import stored
 
 SHIPPED = Path(__file__).with_name("codebook.safetensors")  # Stored keypoints depend on it.
 
-Cells = NDArray[np.uint16]
-Signatures = NDArray[np.uint64]
 
 _WIDTH = 32  # dimensions, of four bits each
-_WORDS = 256  # for each half of them
-CELLS = _WORDS**2
+_WORDS = isqrt(CELLS)  # for each half of them
 _REACH = 2.6  # standard deviations that the sixteen levels span each way
 _AT_ONCE = 8192
 

@@ -3,10 +3,9 @@
 import cv2
 import numpy as np
 
-from rushes.learn.arrays import Floats
-from rushes.media.reel import Pixels
 from rushes.objects.matching import is_plausible, magnification
 from rushes.objects.template import Template
+from rushes.types.arrays import Floats, Pixels
 
 _SIDE = 96  # pixels, the most at which the object is followed
 _MARGIN = 16

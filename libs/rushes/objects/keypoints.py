@@ -8,9 +8,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from rushes.learn.arrays import Floats, Indices, Mask
-from rushes.media.reel import Pixels
 from rushes.objects.codebook import shipped
+from rushes.types.arrays import Floats, Indices, Mask, Pixels
 
 SIDE = 640  # pixels, the longest of a frame that is searched
 BYTES = 20

@@ -3,10 +3,9 @@
 import cv2
 import numpy as np
 
-from rushes.learn.arrays import Floats
-from rushes.media.reel import Pixels
 from rushes.objects.matching import magnification, projected
 from rushes.objects.template import Template
+from rushes.types.arrays import Floats, Pixels
 
 PRESENT = 0.4  # the likeness of an object that is there, if much of it is hidden
 

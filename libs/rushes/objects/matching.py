@@ -6,9 +6,9 @@ from typing import Any
 import cv2
 import numpy as np
 
-from rushes.learn.arrays import Floats, Indices, Mask
 from rushes.objects.keypoints import Keypoints
 from rushes.objects.template import Template, frames_of
+from rushes.types.arrays import Floats, Indices, Mask
 
 _RATIO = 0.9
 _SAME_PLACE = 0.04  # of the template's size

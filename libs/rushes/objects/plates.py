@@ -7,9 +7,9 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from rushes.media.excerpts import Span
-from rushes.media.reel import Pixels
 from rushes.segment.shots import Shot
+from rushes.types.arrays import Pixels
+from rushes.types.ranges import TimeRange
 from rushes.types.stored import stored
 
 EVERY = 2.0  # seconds at most, while the picture changes
@@ -24,15 +24,15 @@ _CHANGE = 14  # grey levels, in a cell's mean
 @dataclass(frozen=True)
 class Plate:
     time: float
-    shot: Span
+    shot: TimeRange
     width: int  # of the picture that was described
     height: int
     rows: tuple[int, int]  # its place among the video's keypoints
 
 
-def spans(shots: Iterable[Shot]) -> list[Span]:
+def spans(shots: Iterable[Shot]) -> list[TimeRange]:
     """The first frame of each may be a plate. They keep clear of a shot's ends, which may hold a transition."""
-    found: list[Span] = []
+    found: list[TimeRange] = []
     for shot in (shot for shot in shots if shot.keyframes):
         count = int(np.ceil((shot.end - shot.start) / EVERY))
         starts = shot.start + (np.arange(count) + 0.5) * (shot.end - shot.start) / count

@@ -6,11 +6,10 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from rushes.learn.arrays import Floats
-from rushes.media.reel import Pixels
 from rushes.objects.follower import Follower
 from rushes.objects.likeness import likeness
 from rushes.objects.tracking import Sighting, Timed
+from rushes.types.arrays import Floats, Pixels
 
 STILL = math.inf  # in place of an offset, where nothing moves to line the two up by
 

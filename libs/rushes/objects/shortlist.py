@@ -1,19 +1,13 @@
 """Which of an archive's plates may hold an object: Hamming embedding, with weak geometry (Jégou and others, 2008)."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Self
-
 import numpy as np
 from numpy.typing import NDArray
 
-from rushes.learn.arrays import Floats, Indices, Mask
-from rushes.objects.codebook import CELLS, Cells, Signatures, shipped
+from rushes.objects.codebook import shipped
 from rushes.objects.keypoints import Keypoints
 from rushes.objects.template import Template
-from rushes.types.stored import stored
-
-MOST_PLATES = 2**20  # in one set of postings
+from rushes.types.arrays import Floats, Indices, Mask
+from rushes.types.postings import CELLS, SHAPE_BITS, Postings
 
 _PROBES = 4
 _NEAR, _SOFTNESS = 20, 12  # bits of 64
@@ -21,36 +15,11 @@ _CROWDED = 12  # times a cell's usual size; only so many of its postings are rea
 _TURNS, _OCTAVES = 8, 16  # bins
 
 
-@stored("starts signatures owners")
-@dataclass(frozen=True)
-class Postings:
-    """Keypoints in order of cell, twelve bytes each."""
-
-    starts: NDArray[np.int64]  # of each cell, and then the end
-    signatures: Signatures
-    owners: NDArray[np.uint32]  # twenty bits of plate, six of angle and six of size
-
-    @classmethod
-    def of(cls, packed: NDArray[np.uint8], plates: Indices) -> Self:
-        cells, signatures = shipped().located(Keypoints.unpacked(packed).descriptors)
-        shape = np.ascontiguousarray(packed[:, :4]).view("<u4")[:, 0] >> 20
-        return cls._sorted(cells[:, 0], signatures[:, 0], plates.astype(np.uint32) << 12 | shape)
-
-    @classmethod
-    def merged(cls, parts: Sequence[tuple[Self, Indices]]) -> Self:
-        """Each part comes with its plates' new numbers, or -1 for one that is dropped."""
-        columns = []
-        for part, numbers in parts:
-            kept = (plates := numbers[part.owners >> 12]) >= 0
-            cells = np.repeat(np.arange(CELLS, dtype=np.uint16), np.diff(part.starts))
-            owners = plates[kept].astype(np.uint32) << 12 | part.owners[kept] & 4095
-            columns.append((cells[kept], part.signatures[kept], owners))
-        return cls._sorted(*map(np.concatenate, zip(*columns, strict=True)))
-
-    @classmethod
-    def _sorted(cls, cells: Cells, signatures: Signatures, owners: NDArray[np.uint32]) -> Self:
-        order = np.argsort(cells, kind="stable")
-        return cls(np.append(0, np.cumsum(np.bincount(cells, minlength=CELLS))), signatures[order], owners[order])
+def postings_of(packed: NDArray[np.uint8], frames: Indices) -> Postings:
+    """Return the postings of packed keypoints, given the number of each keypoint's frame."""
+    cells, signatures = shipped().located(Keypoints.unpacked(packed).descriptors)
+    shapes = np.ascontiguousarray(packed[:, :4]).view("<u4")[:, 0] >> (32 - SHAPE_BITS)
+    return Postings.from_unsorted(cells[:, 0], signatures[:, 0], frames.astype(np.uint32) << SHAPE_BITS | shapes)
 
 
 class Probe:
@@ -79,7 +48,7 @@ class Probe:
 
         turns = ((owners >> 6 & 63) / 64 - self._angles[ours]) * _TURNS
         octaves = (owners & 63) / 8 - self._sizes[ours] + _OCTAVES / 2
-        plates, places = np.unique(owners >> 12, return_inverse=True)
+        plates, places = np.unique(owners >> SHAPE_BITS, return_inverse=True)
         best = np.zeros(len(plates))
         for shift in (0, 0.5):  # so that no cluster is split by the edge of a bin
             bins = np.floor(turns + shift).astype(int) % _TURNS * _OCTAVES + (octaves + shift).astype(int) % _OCTAVES
@@ -94,7 +63,7 @@ class Probe:
             return _spread(postings.starts[self._cells], sizes[self._cells], max_per_cell)
         cells, cell_of_probe = np.unique(self._cells, return_inverse=True)
         cell_of_row, rows = _spread(postings.starts[cells], sizes[cells], len(postings.owners))
-        kept = wanted[postings.owners[rows] >> 12]
+        kept = wanted[postings.owners[rows] >> SHAPE_BITS]
         counts = np.bincount(cell_of_row[kept], minlength=len(cells))
         first = np.cumsum(counts) - counts
         probes, places = _spread(first[cell_of_probe], counts[cell_of_probe], max_per_cell)

@@ -8,11 +8,9 @@ import cv2
 import numpy as np
 
 from rushes.errors import InvalidArgumentError
-from rushes.learn.arrays import Floats
-from rushes.media.reel import Pixels
 from rushes.objects.keypoints import Describe, Keypoints, describe
-
-Box = tuple[float, float, float, float]  # x, y, width and height
+from rushes.types.arrays import Floats, Pixels
+from rushes.types.ranges import Box
 
 _SIDE, _LEAST_SIDE = 400, 120  # pixels, the longest of the object
 _MARGIN = 0.08  # of that, kept round it so that a keypoint at its edge has surroundings

@@ -6,13 +6,13 @@ from itertools import chain, islice, pairwise
 
 import numpy as np
 
-from rushes.learn.arrays import Floats
-from rushes.media.reel import Pixels
 from rushes.objects.follower import Follower
 from rushes.objects.likeness import PRESENT, likeness
 from rushes.objects.matching import Placement, projected
 from rushes.objects.plates import EVERY, Plate
-from rushes.objects.template import Box, Template
+from rushes.objects.template import Template
+from rushes.types.arrays import Floats, Pixels
+from rushes.types.ranges import Box
 
 Timed = tuple[float, Pixels]
 Read = Callable[[float, float], list[Timed]]  # every frame of [start, end)

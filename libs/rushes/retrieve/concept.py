@@ -1,14 +1,13 @@
-"""A concept, and the table in which people write them."""
+"""Reads the tables in which people write concepts."""
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
 from rushes.errors import InvalidArgumentError
 from rushes.text import fold
 from rushes.typed_files import GUESSED, CodePage, Row, read_table
-from rushes.types.stored import stored
+from rushes.types.concepts import Concept
 
 _COLUMNS = {
     "concept": ("concepts", "name", "concept name"),
@@ -18,28 +17,6 @@ _COLUMNS = {
     "broad": (),
 }
 _ANSWERS = dict.fromkeys(["yes", "y", "true", "1", "x"], True) | dict.fromkeys(["no", "n", "false", "0", ""], False)
-
-
-@stored("name group synonyms description broad")
-@dataclass(frozen=True)
-class Concept:
-    name: str
-    group: str = ""
-    synonyms: tuple[str, ...] = ()
-    description: str = ""
-    broad: bool = False  # in many pictures, and the subject of few
-
-    @property
-    def prompt(self) -> str:
-        """What the model looks for."""
-        return self.description or self.name
-
-
-@stored("name score")
-@dataclass(frozen=True)
-class ConceptScore:
-    name: str
-    score: float
 
 
 def read_concepts(

@@ -8,11 +8,12 @@ from functools import cached_property
 import numpy as np
 
 from rushes.features.calibration import LinkCalibration
-from rushes.retrieve.concept import ConceptScore
-from rushes.retrieve.margins import Vectors, unit
+from rushes.retrieve.margins import unit
 from rushes.retrieve.vocabulary import uninformative
+from rushes.text.terms import terms
+from rushes.types.arrays import Vectors
+from rushes.types.concepts import ConceptScore
 from rushes.words.rarity import rarity
-from rushes.words.terms import terms
 
 LEAST = 0.3  # the score of a link
 

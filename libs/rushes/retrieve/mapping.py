@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from rushes.features.calibration import TextCalibration
-from rushes.retrieve.concept import Concept, ConceptScore
-from rushes.retrieve.margins import Vectors, concept_bar, text_bar, unit
+from rushes.retrieve.margins import concept_bar, text_bar, unit
 from rushes.retrieve.vocabulary import Vocabulary
+from rushes.types.arrays import Vectors
+from rushes.types.concepts import Concept, ConceptScore
 
 _MOST_RELATED = 8
 

@@ -14,9 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rushes.features.calibration import TextCalibration
-from rushes.retrieve.concept import Concept, ConceptScore
-
-Vectors = NDArray[np.float32]
+from rushes.types.arrays import Vectors
+from rushes.types.concepts import Concept, ConceptScore
 
 _PAR_CONCEPTS = 16
 _MOST_TAGS = 16

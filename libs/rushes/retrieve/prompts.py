@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load, save
 
-from rushes.retrieve.margins import Vectors
+from rushes.types.arrays import Vectors
 
 SHIPPED = Path(__file__).with_name("concepts.safetensors")
 

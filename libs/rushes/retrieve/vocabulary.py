@@ -8,8 +8,9 @@ from functools import cache
 from pathlib import Path
 
 from rushes.errors import NotFoundError
-from rushes.retrieve.concept import Concept, read_concepts
+from rushes.retrieve.concept import read_concepts
 from rushes.text import fold
+from rushes.types.concepts import Concept
 
 _TABLE = Path(__file__).with_name("concepts.csv")
 _PHRASES = Path(__file__).with_name("phrases.txt")

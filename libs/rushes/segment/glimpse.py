@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from rushes.media.reel import Frame, Pixels
+from rushes.media.reel import Frame
 from rushes.segment.patterns import Lettering, find_lettering, is_bars, is_black
+from rushes.types.arrays import Pixels
 
 _SAMPLED = (192, 108)
 _TINY = (64, 36)

@@ -2,8 +2,9 @@
 
 from collections import deque
 
-from rushes.media.reel import Frame, Pixels
+from rushes.media.reel import Frame
 from rushes.segment.glimpse import Glimpse, distance
+from rushes.types.arrays import Pixels
 
 _SEARCH = 1.5  # seconds over which the sharpest frame is sought
 _LEAST_GAP = 4.0  # seconds between keyframes

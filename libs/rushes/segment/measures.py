@@ -13,9 +13,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from rushes.media.reel import Pixels
-
-Floats = NDArray[np.floating[Any]]
+from rushes.types.arrays import Floats, Pixels
 
 REACH = 16  # frames on each side of the one that is measured
 _REACHES = (1, 2, 4, 8, REACH)

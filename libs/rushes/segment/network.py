@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file
 
-from rushes.segment.measures import Floats
+from rushes.types.arrays import Floats
 
 WEIGHTS = Path(__file__).with_name("network.safetensors")
 DILATIONS = (1, 2, 4, 8, 16, 24, 1)

@@ -6,8 +6,7 @@ from itertools import groupby
 import cv2
 import numpy as np
 
-from rushes.media.reel import Pixels
-from rushes.segment.measures import Floats
+from rushes.types.arrays import Floats, Pixels
 
 _BLACK = np.array([[0, 104, 104], [32, 152, 152]], float)  # least and most; video black is (16, 128, 128)
 _LOGO = 0.012  # of the picture

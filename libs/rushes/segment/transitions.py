@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from rushes.segment import measures, network
 from rushes.segment.glimpse import Glimpse
-from rushes.segment.measures import Floats
 from rushes.segment.network import Mark
+from rushes.types.arrays import Floats
 
 _BLOCK = 64  # frames that are worked on at once
 _LONGEST = 600  # frames that are judged as one

@@ -4,12 +4,12 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self, TypeVar
 
-from rushes.retrieve.concept import ConceptScore
+from rushes.types.concepts import ConceptScore
+from rushes.types.ranges import Box
 from rushes.types.stored import stored
 
 PICTURE, METADATA = "picture", "metadata"  # the sources that are not timed text
 
-Box = tuple[float, float, float, float]  # x, y, width and height, in display pixels
 
 T = TypeVar("T")
 

@@ -11,16 +11,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rushes.retrieve.concept import ConceptScore
 from rushes.store.entries import Entry, Scope
 from rushes.store.lance import Lance, among, narrowed
 from rushes.store.upkeep import unindexed_rows
+from rushes.types.arrays import Vectors
+from rushes.types.concepts import ConceptScore
 
 _PARTITIONS = 32  # All are searched: text lies too far from every picture for the nearest few to hold its matches.
 _LEAST_CHECKED = 100  # rows that are scored again from their full vectors
 _SPARE = 8  # dimensions after the model's own: one holds par, and the ANN index wants a multiple of eight
-
-Vectors = NDArray[np.float32]
 
 
 class View(StrEnum):

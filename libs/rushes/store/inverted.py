@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rushes.objects.shortlist import MOST_PLATES, Postings
+from rushes.types.postings import MAX_FRAMES, Postings
 from rushes.types.stored import from_fields, stored, stored_names, to_fields
 
 _FULL = 24_000_000  # postings; a merge holds about forty bytes for each
@@ -119,6 +119,6 @@ def _merged(parts: Sequence[Segment], sources: Collection[str]) -> Iterator[Segm
         renumbered.append((part.postings, np.where(alive, sum(one.count for one in pieces) + alive.cumsum() - 1, -1)))
         pieces += [piece for piece in part.pieces if piece.source in sources]
         size, plates = sum(len(postings.owners) for postings, _ in renumbered), sum(one.count for one in pieces)
-        if place == len(parts) - 1 or size > _FULL / 2 or plates + parts[place + 1].starts[-1] > MOST_PLATES:
+        if place == len(parts) - 1 or size > _FULL / 2 or plates + parts[place + 1].starts[-1] > MAX_FRAMES:
             yield from [Segment(Postings.merged(renumbered), pieces)] if pieces else ()
             pieces, renumbered = [], []

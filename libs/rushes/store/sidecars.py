@@ -4,10 +4,11 @@ from collections.abc import Callable
 from pathlib import PurePath
 
 from rushes.errors import BadMediaError, PermissionDeniedError
+from rushes.filenames.subtitles import beside, video_stems, videos_of
 from rushes.store.catalog.records import SubtitleFile
 from rushes.store.catalog.subtitles import MOST
 from rushes.store.files import MediaFile
-from rushes.words.subtitles import MAX_BYTES, names
+from rushes.types.lines import MAX_SUBTITLE_BYTES
 
 
 def sidecars(video: MediaFile, allow: Callable[[str], object] = lambda uri: None) -> list[SubtitleFile] | None:
@@ -19,13 +20,13 @@ def sidecars(video: MediaFile, allow: Callable[[str], object] = lambda uri: None
     near = video.neighbours(name.stem)
     if not near:  # A listing would at least have the video itself.
         return None
-    return list(filter(None, (_read(near[one], allow) for one in names.beside(name.name, near)[:MOST])))
+    return list(filter(None, (_read(near[one], allow) for one in beside(name.name, near)[:MOST])))
 
 
 def subtitled_by(subtitles: MediaFile) -> list[MediaFile]:
     name = PurePath(subtitles.path).name
-    near = subtitles.neighbours(PurePath(names.video_stems(name)[-1]).stem)
-    return [near[one] for one in names.videos_of(name, near)]
+    near = subtitles.neighbours(PurePath(video_stems(name)[-1]).stem)
+    return [near[one] for one in videos_of(name, near)]
 
 
 def _read(file: MediaFile, allow: Callable[[str], object]) -> SubtitleFile | None:
@@ -35,7 +36,7 @@ def _read(file: MediaFile, allow: Callable[[str], object]) -> SubtitleFile | Non
         allow(file.uri)
         file.stat()
         with file.open() as stream:
-            data = stream.read(MAX_BYTES + 1)
+            data = stream.read(MAX_SUBTITLE_BYTES + 1)
     except PermissionDeniedError:
         problem = "it is a link to a file outside the server's media folders."
     except BadMediaError as error:

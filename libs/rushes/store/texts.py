@@ -7,11 +7,11 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from rushes.media.timecode import Timecode
 from rushes.store.entries import Scope
 from rushes.store.lance import Lance, narrowed
-from rushes.words.lines import Source
-from rushes.words.passages import Passage
+from rushes.text.passages import Passage
+from rushes.types.lines import Source
+from rushes.types.timecode import Timecode
 
 _NAME = "passages"
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rushes.learn.arrays import Indices
 from rushes.structure.storyboard import Storyboard
+from rushes.types.arrays import Indices
 
 _SHORTEST, _LONGEST = 15.0, 1800.0  # seconds
 _LEAST_SHARE = 0.03  # of the programme

@@ -7,15 +7,15 @@ from typing import Literal
 
 import numpy as np
 
-from rushes.learn.arrays import Indices, Mask
 from rushes.retrieve.vocabulary import uninformative
 from rushes.structure import recurring
 from rushes.structure.grouping import grouped
 from rushes.structure.profile import introduced
 from rushes.structure.scenes import scenes
 from rushes.structure.storyboard import Storyboard
+from rushes.types.arrays import Indices, Mask
+from rushes.types.lines import Entity
 from rushes.types.stored import stored
-from rushes.words.lines import Entity
 
 Basis = Literal["profile", "bumper", "anchor", "scenes"]
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rushes.learn.arrays import Indices, Mask
-from rushes.media.excerpts import Span
 from rushes.structure.storyboard import Storyboard
+from rushes.types.arrays import Indices, Mask
+from rushes.types.ranges import TimeRange
 
 
-def shots_showing(board: Storyboard, spans: Sequence[Span]) -> Mask:
+def shots_showing(board: Storyboard, spans: Sequence[TimeRange]) -> Mask:
     """The shots that are mostly inside one of the spans, or that hold most of one."""
     shown = np.zeros(len(board), bool)
     for start, end in spans:

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rushes.learn.arrays import Indices, Mask, blocks
+from rushes.learn.arrays import blocks
 from rushes.retrieve.vocabulary import built_in
 from rushes.structure.storyboard import Storyboard
+from rushes.types.arrays import Indices, Mask
 
 _LEAST_RETURNS = 3
 _LEAST_ITEM = 12.0  # seconds between two returns; any sooner is the same one

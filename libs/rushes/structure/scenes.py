@@ -8,8 +8,8 @@ from bisect import bisect_left
 
 import numpy as np
 
-from rushes.learn.arrays import Floats, Indices
 from rushes.structure.storyboard import Storyboard
+from rushes.types.arrays import Floats, Indices
 
 _GRAPHS = 400  # of each kind
 _REACH = (1, 5)  # shots

@@ -9,10 +9,10 @@ import numpy as np
 from PIL import Image
 
 from rushes.features.calibration import StructureCalibration
-from rushes.learn.arrays import Floats, Indices
-from rushes.retrieve.concept import ConceptScore
 from rushes.retrieve.margins import unit
 from rushes.segment.shots import Shot, TransitionKind
+from rushes.types.arrays import Floats, Indices
+from rushes.types.concepts import ConceptScore
 
 _BINS = [12, 4, 4]  # of hue, saturation and value
 

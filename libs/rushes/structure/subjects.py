@@ -8,9 +8,9 @@ from itertools import accumulate
 from typing import Generic, TypeVar
 
 from rushes.structure.outline import Outline, Segment
+from rushes.text.terms import terms
+from rushes.types.lines import Entity, Line, Source, Track
 from rushes.words.keywords import Text, keywords
-from rushes.words.lines import Entity, Line, Source, Track
-from rushes.words.terms import terms
 
 T = TypeVar("T")
 FindNames = Callable[[str, str], Iterable[tuple[int, Entity]]]  # given a text and its language

@@ -9,9 +9,10 @@ from safetensors.numpy import load_file
 
 from rushes.errors import ModelError
 from rushes.features.cpu.graph import Array, Linear, Node, Rounding
-from rushes.words.lines import Entity
+from rushes.text.terms import spans, term
+from rushes.types.lines import Entity
+from rushes.types.ranges import CharacterRange
 from rushes.words.rarity import COMMON, rarity
-from rushes.words.terms import Span, spans, term
 
 FILES = ("config.json", "vocab.txt", "model.safetensors")
 
@@ -47,10 +48,10 @@ class Tagger:
             if confidence >= _LEAST_CONFIDENCE and len(name) > 1 and (plausible or not ordinary):
                 yield start, Entity(name, _KINDS.get(kind, "other"))
 
-    def _mentions(self, text: str) -> list[tuple[str, Span, float]]:
+    def _mentions(self, text: str) -> list[tuple[str, CharacterRange, float]]:
         from scipy.special import softmax
 
-        found: list[tuple[str, Span, float]] = []
+        found: list[tuple[str, CharacterRange, float]] = []
         encoded, inside = self._tokenizer.encode(text), False
         for part in (encoded, *encoded.overflowing):
             chances = softmax(self._tag(np.array(part.ids)), axis=1)

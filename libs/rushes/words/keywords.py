@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
+from rushes.text.terms import is_unspaced, spans, term
 from rushes.words.rarity import rarity
-from rushes.words.terms import is_unspaced, spans, term
 
 _LEAST_RARITY, _LEAST_IN_A_PAIR = 3.9, 3.6
 _MOST_RARITY = 6.0  # Rarer words are no better, and are often misheard.

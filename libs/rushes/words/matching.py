@@ -8,9 +8,10 @@ from functools import cached_property
 from itertools import chain, pairwise
 from typing import Self
 
-from rushes.words.passages import STRIDE, Passage
+from rushes.text.passages import STRIDE, Passage
+from rushes.text.terms import is_unspaced, terms
+from rushes.types.ranges import CharacterRange
 from rushes.words.rarity import COMMON, rarity
-from rushes.words.terms import Span, is_unspaced, terms
 
 _QUOTED = re.compile(
     r'(?<![a-zA-Z0-9])["\u201c\u201d\u201e\u00ab\u00bb\u300c](.*?)["\u201c\u201d\u00ab\u00bb\u300d]', re.DOTALL
@@ -72,12 +73,12 @@ class Match:
     fit: Fit
     share: float  # of the query's weight, from 0 to 1
 
-    def excerpt(self) -> tuple[str, list[Span]]:
+    def excerpt(self) -> tuple[str, list[CharacterRange]]:
         """The words with a few on each side, and where in those the matches are."""
         spans, text = self.passage.spans, self.passage.text
         before, after = self.places[0] - _AROUND, self.places[-1] + _AROUND + 1
         first, end = spans[before][0] if before > 0 else 0, spans[after][0] if after < len(spans) else None
-        marked: list[Span] = []
+        marked: list[CharacterRange] = []
         for place in self.places:
             start = marked.pop()[0] if place - 1 in self.places else spans[place][0] - first
             marked.append((start, spans[place][1] - first))

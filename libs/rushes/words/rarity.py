@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 from itertools import islice
 
-from rushes.words.terms import is_unspaced, term
+from rushes.text.terms import is_unspaced, term
 
 # Rarity is minus the logarithm, to base 10, of a word's share of all words.
 UNKNOWN = 7.0

@@ -9,9 +9,10 @@ import numpy as np
 
 from rushes.detect.answers import Keyframe
 from rushes.detect.examples import LIBRARY_SAMPLE
-from rushes.detect.labels import Span, refuse
-from rushes.learn.arrays import Floats, blocks
+from rushes.detect.labels import LabelledRange, refuse
+from rushes.learn.arrays import blocks
 from rushes.store.catalog.records import Run, Video
+from rushes.types.arrays import Floats
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.outputs import Outputs
 from rushes_services.pipeline.stages import DCNN, DECODE
@@ -31,7 +32,7 @@ class Footage:
         self._on_progress = on_progress
         self._places: dict[Keyframe, tuple[Run, int, int]] = {}  # its chunk, and its row there
 
-    def labelled(self, spans: Sequence[Span]) -> dict[str, list[Keyframe]]:
+    def labelled(self, spans: Sequence[LabelledRange]) -> dict[str, list[Keyframe]]:
         first, model = {span.video_id: span for span in reversed(spans)}, self._app.settings.model
         videos = [v for v in self._app.catalog.videos.get_many(list(first)) if v.is_searchable_with(model)]
         found: dict[str, list[Keyframe]] = {video.id: [] for video in sorted(videos, key=lambda v: v.fingerprint)}

@@ -14,10 +14,11 @@ from rushes.detect.training import train
 from rushes.errors import InvalidArgumentError, ModelError
 from rushes.features.devices import cores
 from rushes.features.handcrafted import CODEBOOK_PICTURES
-from rushes.learn.arrays import Array, Floats, placed
+from rushes.learn.arrays import Array, placed
 from rushes.learn.kernel import Machine
 from rushes.store.catalog.detectors import model_folder
 from rushes.store.catalog.records import Job
+from rushes.types.arrays import Floats
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.agsda.footage import Footage
 from rushes_services.peers import features

@@ -7,8 +7,8 @@ from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.export.clips import Clip, Master
 from rushes.store.catalog.records import State, Video
 from rushes.text import fold
+from rushes.types.lines import Source
 from rushes.v1 import exports_pb2 as pb
-from rushes.words.lines import Source
 from rushes_services.api.editing.shots import outline_of, page_of_shots
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.results import tracks_of

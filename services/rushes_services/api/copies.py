@@ -9,9 +9,9 @@ import numpy as np
 
 from rushes.errors import InvalidArgumentError
 from rushes.features.calibration import PictureCalibration
-from rushes.retrieve.margins import Vectors
 from rushes.store.blobs import Blobs
 from rushes.store.entries import Entry
+from rushes.types.arrays import Vectors
 from rushes_services.pipeline.samples import grey
 
 if TYPE_CHECKING:

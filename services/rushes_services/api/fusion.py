@@ -9,9 +9,9 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from rushes.store.entries import METADATA, PICTURE, Entry, Moment, Scope
-from rushes.words.lines import Source
+from rushes.text.terms import terms
+from rushes.types.lines import Source
 from rushes.words.matching import Fit, Wording
-from rushes.words.terms import terms
 from rushes_services.api.mentions import Mention, Mentions
 from rushes_services.api.ranking import Query, Row
 from rushes_services.pipeline.context import AppContext

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from rushes.learn.arrays import Floats
 from rushes.retrieve.logic import Join, Part
 from rushes.store.entries import Entry, Moment, Scope, Still
+from rushes.types.arrays import Floats
 from rushes_services.api.ranking import CutOff, Query, Row, listed
 
 _MOST = 20_000  # matches of one part

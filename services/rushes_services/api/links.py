@@ -11,7 +11,6 @@ import numpy as np
 
 from rushes.errors import InvalidArgumentError
 from rushes.retrieve.links import LEAST, Relation, Sketch, is_title, relation
-from rushes.retrieve.margins import Vectors
 from rushes.store.catalog.edits import CHAPTER
 from rushes.store.catalog.records import Run
 from rushes.store.entries import Entry, Moment, Scope
@@ -19,10 +18,12 @@ from rushes.store.index import Probe, View
 from rushes.store.texts import Placed
 from rushes.structure.outline import Outline
 from rushes.structure.subjects import telling, texts_during
+from rushes.text.terms import spaced, terms
+from rushes.types.arrays import Vectors
+from rushes.types.lines import Source
+from rushes.types.ranges import TimeRange
 from rushes.v1 import search_pb2 as pb
 from rushes.words.keywords import keywords
-from rushes.words.lines import Source
-from rushes.words.terms import spaced, terms
 from rushes_services.api import requests
 from rushes_services.api.copies import Copies
 from rushes_services.api.editing import edited
@@ -39,7 +40,6 @@ _VIDEOS = 30  # at least, for each way of searching
 _KEYWORDS = 12
 _MOST_KEYFRAMES = 20_000
 
-Span = tuple[float, float]
 Keyframe = tuple[Entry, Vectors]
 
 
@@ -82,7 +82,7 @@ class Linker:
         self.widened: Callable[[Entry], Entry] = edited.recutter(app) if by_shot else self.scenes.widened
         self._outline, self._events = self.scenes.outline(run.id), Happenings(app)
 
-    def anchor(self, start: float | None, end: float | None) -> Span:
+    def anchor(self, start: float | None, end: float | None) -> TimeRange:
         if not 0 <= (start or 0) < min(math.inf if end is None else end, self._duration):
             raise InvalidArgumentError(
                 f"The anchor must start before its end, and the video lasts {self._duration:.2f} s."
@@ -92,7 +92,7 @@ class Linker:
             return (scene.start, scene.end) if scene else (start, start)
         return start or 0, min(end or math.inf, self._duration)
 
-    def links(self, anchor: Span, count: int, *, context: bool) -> list[Target]:
+    def links(self, anchor: TimeRange, count: int, *, context: bool) -> list[Target]:
         around = self._context(anchor) if context else anchor
         keyframes = self._untitled(self._app.index.during([(self._run.id, *around)], _MOST_KEYFRAMES))
         own = _inside(keyframes, anchor)
@@ -109,7 +109,7 @@ class Linker:
         distinct = (targets[Moment.of(entry)] for _, entry in ranked)
         return list(islice((one for one in distinct if not copies.among(one.keyframes)), count))
 
-    def _context(self, anchor: Span) -> Span:
+    def _context(self, anchor: TimeRange) -> TimeRange:
         if chapters := [item.content for item in self._app.catalog.edits.of([self._run.video_id], CHAPTER)]:
             touched = [
                 (one.start, one.end) for one in chapters if one.start + 1e-4 < anchor[1] and anchor[0] < one.end - 1e-4
@@ -120,7 +120,7 @@ class Linker:
         first, last = (holding(self._outline.chapters, time) for time in (anchor[0] + 1e-4, anchor[1] - 1e-4))
         return first.start, last.end
 
-    def _keywords(self, span: Span) -> list[str]:
+    def _keywords(self, span: TimeRange) -> list[str]:
         tracks = telling(tracks_of(self._app, self._run), self._duration)
         outline = self._outline or Outline((), ())
         texts = texts_during(tracks, *span, outline.titles)
@@ -199,7 +199,7 @@ class Linker:
         return [keyframe for keyframe in keyframes if not titled(keyframe[0])]
 
 
-def _inside(keyframes: Sequence[Keyframe], span: Span) -> list[Keyframe]:
+def _inside(keyframes: Sequence[Keyframe], span: TimeRange) -> list[Keyframe]:
     """Those that are in it; or, if none is, the nearest of the shots that it touches."""
     start, end = span
     after, before = start + 1e-3, max(end - 1e-3, start + 1e-3)

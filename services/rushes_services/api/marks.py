@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from rushes.detect.labels import Span
+from rushes.detect.labels import LabelledRange
 from rushes.learn.arrays import logit, sigmoid
 from rushes.retrieve.margins import unit
 from rushes.store.catalog.searchable import Searchable
@@ -20,7 +20,7 @@ _SAMPLED_FROM = 10_000  # rows
 _SURE = 3.0  # log-odds; no first answer counts for more than this against the marks
 
 
-def with_marks(app: AppContext, query: Query, marks: Sequence[Span], field: Field, reshape: Reshape) -> Query:
+def with_marks(app: AppContext, query: Query, marks: Sequence[LabelledRange], field: Field, reshape: Reshape) -> Query:
     """What is marked right comes first, and what is marked wrong is left out."""
     from rushes.events.marks import reranked  # scikit-learn is slow to import
 
@@ -70,7 +70,7 @@ def _overlap(one: Entry, other: Entry) -> bool:
     return one.video_id == other.video_id and one.start < other.end and other.start < one.end
 
 
-def _marked(entry: Entry, marks: Sequence[Span]) -> bool | None:
+def _marked(entry: Entry, marks: Sequence[LabelledRange]) -> bool | None:
     """Whether it is right, by the shortest mark that it overlaps."""
     own = (
         m

@@ -5,15 +5,15 @@ from collections.abc import Collection, Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from rushes.media.timecode import Timecode
 from rushes.store.catalog.records import Run
 from rushes.store.catalog.searchable import Searchable
 from rushes.store.entries import METADATA, Moment, Quote, Scope
 from rushes.store.texts import Placed
+from rushes.text.passages import Passage
+from rushes.types.lines import Source
+from rushes.types.timecode import Timecode
 from rushes.v1.editing_pb2 import Item
-from rushes.words.lines import Source
 from rushes.words.matching import Fit, Match, Wording, matches
-from rushes.words.passages import Passage
 from rushes_services.api.editing import items
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.products import keyframe_key

@@ -6,15 +6,16 @@ from functools import cached_property, partial
 
 from rushes.detect.model import MATCH
 from rushes.errors import InvalidArgumentError, NotFoundError, UnavailableError
-from rushes.retrieve.concept import ConceptScore
 from rushes.retrieve.logic import Join, Part, parse
-from rushes.retrieve.margins import LARGE_LIBRARY, Vectors, chance
+from rushes.retrieve.margins import LARGE_LIBRARY, chance
 from rushes.retrieve.vocabulary import Vocabulary
 from rushes.store.catalog.records import Detector, Kind
 from rushes.store.catalog.searchable import Searchable
 from rushes.store.entries import PICTURE, Entry, Scope
 from rushes.store.index import Probe, View
 from rushes.text import fold
+from rushes.types.arrays import Vectors
+from rushes.types.concepts import ConceptScore
 from rushes.v1 import search_pb2 as pb
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes.words.matching import Wording

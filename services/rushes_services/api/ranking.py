@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from itertools import compress, islice
 from typing import Any, TypeVar
 
-from rushes.retrieve.concept import ConceptScore
 from rushes.store.catalog import Catalog
 from rushes.store.catalog.records import VideoFilter
 from rushes.store.catalog.searchable import ALL_RUNS, Searchable
 from rushes.store.catalog.videos import Videos
 from rushes.store.entries import METADATA, Entry, Moment, Scope, best_kept
+from rushes.types.concepts import ConceptScore
 from rushes.v1 import search_pb2 as pb
 
 T = TypeVar("T")

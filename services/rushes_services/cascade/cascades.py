@@ -6,7 +6,8 @@ import numpy as np
 
 from rushes.detect.features import Feature
 from rushes.learn import plan
-from rushes.learn.arrays import Floats, Indices, blocks
+from rushes.learn.arrays import blocks
+from rushes.types.arrays import Floats, Indices
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.peers import features
 from rushes_services.pipeline.context import AppContext

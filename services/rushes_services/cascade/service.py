@@ -8,9 +8,9 @@ import numpy as np
 
 from rushes.errors import InvalidArgumentError
 from rushes.features.registry import encoder_spec
-from rushes.learn.arrays import Floats
 from rushes.retrieve.context import in_context
 from rushes.retrieve.margins import ConceptBank
+from rushes.types.arrays import Floats
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.cascade.cascades import run_cascades
 from rushes_services.peers import features

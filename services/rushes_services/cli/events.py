@@ -159,10 +159,12 @@ events.add_command(detectors.remove("event"))
 
 
 def _kit(path: Path) -> "Kit":
-    from rushes.events import kit
+    from rushes.events.kit import parse_kit
     from rushes.typed_files import read_text
+    from rushes.types import events
     from rushes.v1.detectors_pb2 import Kit
 
-    if (parsed := kit.parse_kit(read_text(path, code_page=code_page()))) == kit.Kit():
+    parsed = parse_kit(read_text(path, code_page=code_page()))
+    if parsed == events.Kit():
         raise InvalidArgumentError(f"{path} says nothing of the event. Write a title, a description or some cues.")
     return Kit(**vars(parsed))

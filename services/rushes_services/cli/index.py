@@ -169,7 +169,7 @@ def _sendable_sidecars(video: Path) -> list[Path]:
 
 def _files(paths: tuple[str, ...], data: Path | None, refuse: Callable[[str, str], None]) -> Iterator[str | Path]:
     from rushes.client import as_text
-    from rushes.media.names import walk
+    from rushes.filenames.media import walk
     from rushes_services.cli import output
 
     def unreadable(error: OSError) -> None:

@@ -79,7 +79,7 @@ def links(
 
 
 def _time(typed: str | None, video: "Video", option: str) -> float | None:
-    from rushes.media.timecode import Timecode
+    from rushes.types.timecode import Timecode
 
     try:
         if typed and typed.replace(";", ":").count(":") == 3 and video.frame_rate:

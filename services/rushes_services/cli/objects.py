@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from rushes.errors import InvalidArgumentError
+from rushes.types.ranges import Box
 from rushes_services.cli import detectors, options
 from rushes_services.cli.invocation import Invocation, Need
 from rushes_services.cli.library import find_video
@@ -18,8 +19,6 @@ from rushes_services.cli.search import read_photo
 if TYPE_CHECKING:
     from rushes.v1.detectors_pb2 import View
     from rushes.v1.video_pb2 import Filter
-
-Box = tuple[float, float, float, float]
 
 
 def box(text: str) -> Box:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from rushes.types.ranges import Box
 from rushes_services.cli import objects, options
 from rushes_services.cli.index import retag
 from rushes_services.cli.invocation import Invocation, Need
@@ -33,9 +34,9 @@ def add(
     invocation: Invocation,
     name: str,
     bumper: Path | None,
-    bumper_box: objects.Box | None,
+    bumper_box: Box | None,
     banner: Path | None,
-    banner_box: objects.Box | None,
+    banner_box: Box | None,
     cuts: bool,
     no_retag: bool,
     as_json: bool,

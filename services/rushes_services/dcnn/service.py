@@ -16,8 +16,9 @@ from safetensors.numpy import load
 from rushes.detect.features import Feature, features_of, needing_torch
 from rushes.errors import InvalidArgumentError
 from rushes.features.devices import gpu_memory
-from rushes.features.encoders import ImageEncoder, Vectors
-from rushes.learn.arrays import Floats, blocks
+from rushes.features.encoders import ImageEncoder
+from rushes.learn.arrays import blocks
+from rushes.types.arrays import Floats, Vectors
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.peers import features
 from rushes_services.pipeline.context import AppContext

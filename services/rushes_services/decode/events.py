@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rushes.media.excerpts import Span
-from rushes.media.facts import Facts
 from rushes.media.hardware import SOFTWARE
 from rushes.segment.cues import Cue
 from rushes.segment.shots import Shot
 from rushes.store.files import MediaFile
+from rushes.types.media import MediaInfo
+from rushes.types.ranges import TimeRange
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Excerpts:
     """Asks for grey frames."""
 
     file: MediaFile
-    spans: Sequence[Span]
+    spans: Sequence[TimeRange]
     rate: float
     longest_side: int
     still: float | None
@@ -43,7 +43,7 @@ class Cut:
 class Progress:
     """Comes first, and then every second or so."""
 
-    facts: Facts
+    facts: MediaInfo
     time: float
 
 
@@ -63,7 +63,7 @@ class Sample:
 
 @dataclass(frozen=True)
 class Finished:
-    facts: Facts
+    facts: MediaInfo
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from rushes.events.ranges import Stretch, stretches
 from rushes.events.representation import Looks, Watch
 from rushes.features.calibration import Calibration
 from rushes.learn.arrays import sigmoid
-from rushes.retrieve.concept import ConceptScore
 from rushes.store.catalog.occurrences import Occurrence
+from rushes.types.concepts import ConceptScore
 from rushes_services.events.footage import RunTimeline
 from rushes_services.pipeline.moments import EVIDENCE, moment
 from rushes_services.pipeline.stages import DCNN

@@ -7,22 +7,21 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from rushes.detect.labels import refuse
-from rushes.detect.summary import Summary
 from rushes.errors import InvalidArgumentError, ModelError
-from rushes.events.brief import Brief
 from rushes.events.examples import LIBRARY_SAMPLE, gather
-from rushes.events.kit import Kit
 from rushes.events.model import EventModel
 from rushes.events.pseudo_feedback import with_feedback
 from rushes.events.timeline import Timeline
 from rushes.events.training import Yardstick, train
 from rushes.events.words import Words
 from rushes.features.devices import cores
-from rushes.retrieve.concept import ConceptScore
 from rushes.store.catalog.detectors import model_folder
 from rushes.store.catalog.records import Job, Run
 from rushes.store.entries import Scope
 from rushes.store.index import Probe, View
+from rushes.types.concepts import ConceptScore
+from rushes.types.detectors import DetectorSummary
+from rushes.types.events import EventSpec, Kit
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.events import footage
 from rushes_services.events.motion import Watcher
@@ -57,7 +56,7 @@ class Making:
         if not app.catalog.jobs.trained(job, app.settings.model, summaries):
             app.catalog.garbage.condemn(model_folder(job.key), 0)  # It was cancelled, and swept, just before.
 
-    def _train(self, order: EventOrder) -> tuple[EventModel, list[Summary]]:
+    def _train(self, order: EventOrder) -> tuple[EventModel, list[DetectorSummary]]:
         self._announce("Reading the examples", 0)
         first = {span.video_id: span for span in reversed(order.spans)}
         runs = self._serving(list(first))
@@ -71,7 +70,7 @@ class Making:
         examples = gather(order.spans, labelled, library, exhaustive=order.exhaustive)
 
         kits = [self._kit(name) for name in examples.events]
-        words, yardstick = [self._words(Brief(kit, route="embedding")) for kit in kits], self._yardstick()
+        words, yardstick = [self._words(EventSpec(kit, route="embedding")) for kit in kits], self._yardstick()
         self._announce("Learning", 0)
         model, summaries = train(
             examples,
@@ -82,9 +81,9 @@ class Making:
             use_motion=order.motion,
             use_words=order.names,
         )
-        return model, [replace(summary, brief=Brief(kit)) for summary, kit in zip(summaries, kits, strict=True)]
+        return model, [replace(summary, brief=EventSpec(kit)) for summary, kit in zip(summaries, kits, strict=True)]
 
-    def _describe(self, name: str, brief: Brief) -> tuple[EventModel, list[Summary]]:
+    def _describe(self, name: str, brief: EventSpec) -> tuple[EventModel, list[DetectorSummary]]:
         self._announce("Reading the words", 0)
         words = self._words(brief)
         model = EventModel((name,), (words,), self._yardstick().vectors, None, None, np.array([np.inf]))
@@ -102,7 +101,7 @@ class Making:
             "concepts": bool(words.concepts),
             "feedback": model.second is not None,
         }
-        summary = Summary(
+        summary = DetectorSummary(
             name,
             column=0,
             positives=0,
@@ -133,7 +132,7 @@ class Making:
         distinct = list({run.id: run for run in runs}.values())
         return {timeline.run.id: timeline for timeline in footage.timelines(self._app, distinct)}
 
-    def _words(self, brief: Brief) -> Words:
+    def _words(self, brief: EventSpec) -> Words:
         try:
             with self._app.peers.call("mapper") as channel:
                 request = stages_pb2.MapEventRequest(brief=briefs.message(brief))

@@ -15,8 +15,7 @@ from rushes.events.timeline import Timeline
 from rushes.features.devices import cores
 from rushes.features.motion.codebook import shipped, still
 from rushes.features.motion.trajectories import RATE, SIDE, Tracker
-from rushes.learn.arrays import Floats, Indices
-from rushes.media.reel import Pixels
+from rushes.types.arrays import Floats, Indices, Pixels
 from rushes_services.events.footage import RunTimeline
 from rushes_services.peers import frames
 from rushes_services.pipeline.context import AppContext

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from rushes.detect.summary import Summary
 from rushes.store.catalog.occurrences import Occurrence
 from rushes.store.catalog.records import Job, Run
+from rushes.types.detectors import DetectorSummary
 from rushes_services.events.scoring import score_library
 from rushes_services.peers import objects
 from rushes_services.pipeline.context import AppContext
@@ -24,7 +24,7 @@ class Objects:
         """The views are the model."""
         order = self._app.model_store.object_order(job.key)
         objects.check(self._app, order.views)
-        summary = Summary(
+        summary = DetectorSummary(
             order.name,
             column=0,
             positives=len(order.views),

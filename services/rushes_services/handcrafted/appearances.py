@@ -13,10 +13,11 @@ from rushes.errors import BadMediaError, InvalidArgumentError, NotFoundError
 from rushes.media.photo import open_photo
 from rushes.objects.keypoints import SIDE
 from rushes.objects.plates import Plate
-from rushes.objects.template import Box, Template
+from rushes.objects.template import Template
 from rushes.objects.tracking import Sighting, Timed, Track, track, untracked
 from rushes.store.catalog.records import Run
 from rushes.store.entries import Moment, Scope
+from rushes.types.ranges import Box
 from rushes.v1 import detectors_pb2
 from rushes_services.handcrafted.archive import THREADS, Archive
 from rushes_services.peers import frames

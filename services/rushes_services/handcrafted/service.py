@@ -11,8 +11,8 @@ import grpc
 from rushes import storage
 from rushes.detect.features import Feature, features_of
 from rushes.errors import BadMediaError, InvalidArgumentError, NotFoundError
-from rushes.learn.arrays import Floats
 from rushes.store.entries import Scope
+from rushes.types.arrays import Floats
 from rushes.v1 import search_pb2, stages_pb2, stages_pb2_grpc
 from rushes_services.handcrafted.appearances import Found, appearances, joined, templates
 from rushes_services.handcrafted.archive import Archive

@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 from rushes.learn.arrays import blocks
 from rushes.objects.keypoints import BYTES, Keypoints
 from rushes.objects.plates import Plate
-from rushes.objects.shortlist import Postings
+from rushes.objects.shortlist import postings_of
 from rushes.store.blobs import Blobs
 from rushes.store.catalog.records import WHOLE
 from rushes.store.inverted import Piece, Segment
+from rushes.types.postings import Postings
 from rushes_services.pipeline.outputs import product_key
 from rushes_services.pipeline.products import Json, Plates
 from rushes_services.pipeline.stages import HANDCRAFTED
@@ -41,7 +42,7 @@ class Stored:
             for some in blocks(max(len(every), 1), _PLATES_AT_ONCE):
                 counts = [plate.rows[1] - plate.rows[0] for plate in every[some]]
                 first = every[some.start].rows[0] if every else 0
-                postings = Postings.of(
+                postings = postings_of(
                     self._rows(folder, first, first + sum(counts)), np.arange(len(counts)).repeat(counts)
                 )
                 found.append(Segment(postings, [Piece(folder, some.start, len(counts))]))

@@ -10,11 +10,11 @@ from typing import Self
 import numpy as np
 
 from rushes.errors import NotFoundError
-from rushes.learn.arrays import Floats, blocks
-from rushes.retrieve.margins import Vectors
+from rushes.learn.arrays import blocks
 from rushes.segment.shots import Shot
 from rushes.store.catalog.records import Job, JobState, Run
 from rushes.store.entries import Entry
+from rushes.types.arrays import Floats, Vectors
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.peers import features
 from rushes_services.pipeline.context import AppContext

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from rushes.segment.shots import Shot
 from rushes.store.texts import Placed
-from rushes.words.passages import passages
+from rushes.text.passages import passages
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.results import tracks_of
 from rushes_services.pipeline.shots import nearest, shots_of

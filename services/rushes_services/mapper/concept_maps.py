@@ -6,8 +6,8 @@ from collections.abc import Callable
 from rushes.features.encoders import TextEncoder
 from rushes.retrieve import prompts
 from rushes.retrieve.mapping import ConceptMap
-from rushes.retrieve.margins import Vectors
 from rushes.retrieve.vocabulary import Vocabulary, phrases
+from rushes.types.arrays import Vectors
 from rushes_services.mapper.kept import embedded_once
 from rushes_services.pipeline.context import AppContext
 

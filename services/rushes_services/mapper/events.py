@@ -3,13 +3,13 @@
 import hashlib
 from functools import lru_cache
 
-from rushes.events.brief import Brief
 from rushes.events.language import event_terms
 from rushes.events.relatedness import ConceptModels
 from rushes.features import sentences
 from rushes.features.checkpoint import download
-from rushes.retrieve.concept import ConceptScore
 from rushes.retrieve.vocabulary import Vocabulary
+from rushes.types.concepts import ConceptScore
+from rushes.types.events import EventSpec
 from rushes_services.mapper.kept import embedded_once
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.service import Lazy
@@ -22,7 +22,7 @@ class EventMapper:
         self._models_of = lru_cache(maxsize=1)(self._embed)
         self._name = hashlib.sha256(app.settings.sentence_model.encode()).hexdigest()[:16]
 
-    def concepts(self, brief: Brief, vocabulary: Vocabulary) -> list[ConceptScore]:
+    def concepts(self, brief: EventSpec, vocabulary: Vocabulary) -> list[ConceptScore]:
         if brief.route == "embedding":
             return []
         if brief.concepts:

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from rushes.retrieve import prompts
-from rushes.retrieve.margins import Vectors
 from rushes.store.blobs import Blobs
+from rushes.types.arrays import Vectors
 
 _log = logging.getLogger(__name__)
 

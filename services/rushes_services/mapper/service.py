@@ -9,9 +9,10 @@ import numpy as np
 from rushes.errors import InvalidArgumentError
 from rushes.features.encoders import TextEncoder
 from rushes.features.registry import encoder_spec
-from rushes.retrieve.concept import Concept
-from rushes.retrieve.margins import Vectors, concept_bar, unit
+from rushes.retrieve.margins import concept_bar, unit
 from rushes.retrieve.vocabulary import built_in, phrases
+from rushes.types.arrays import Vectors
+from rushes.types.concepts import Concept
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.mapper.concept_maps import ConceptMaps
 from rushes_services.mapper.events import EventMapper

@@ -6,9 +6,9 @@ from contextlib import closing
 import grpc
 
 from rushes.errors import MediaAwayError
-from rushes.media.reel import Pixels
+from rushes.types.arrays import Pixels
+from rushes.types.lines import Line, Source, Track
 from rushes.v1 import stages_pb2, stages_pb2_grpc
-from rushes.words.lines import Line, Source, Track
 from rushes.words.screen.following import Follower
 from rushes.words.screen.reader import Reader
 from rushes_services.peers import frames

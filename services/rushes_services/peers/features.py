@@ -11,8 +11,9 @@ from PIL import Image
 
 from rushes.detect.features import Feature
 from rushes.errors import InvalidArgumentError, NotFoundError
-from rushes.learn.arrays import Floats, blocks
+from rushes.learn.arrays import blocks
 from rushes.store.blobs import Blobs
+from rushes.types.arrays import Floats
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.products import KEYFRAME_KEY, Array

@@ -4,8 +4,8 @@ from collections.abc import Generator, Iterable
 
 import numpy as np
 
-from rushes.media.excerpts import Span
-from rushes.media.reel import Pixels
+from rushes.types.arrays import Pixels
+from rushes.types.ranges import TimeRange
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.pipeline.context import AppContext
 
@@ -15,7 +15,7 @@ EVERY_FRAME, FIRST_OF_EACH = 1000.0, 1e-6  # rates
 def frames(
     app: AppContext,
     video_id: str,
-    spans: Iterable[Span],
+    spans: Iterable[TimeRange],
     rate: float,
     side: int,
     still: float | None = None,

@@ -5,13 +5,13 @@ from functools import lru_cache
 from typing import TypeVar
 
 from rushes import storage
-from rushes.detect.labels import Span
+from rushes.detect.labels import LabelledRange
 from rushes.detect.model import Model, Stage
 from rushes.detect.recipe import TrainingRecipe
 from rushes.errors import NotFoundError
-from rushes.events.brief import Brief
 from rushes.store.blobs import Blobs
 from rushes.store.catalog.detectors import model_folder
+from rushes.types.events import EventSpec
 from rushes.types.stored import stored
 from rushes.v1.detectors_pb2 import SaveObjectRequest
 from rushes_services.pipeline.products import Json
@@ -29,7 +29,7 @@ MOST_LOADED = 2 * MOST_LIVE
 class Order:
     """What a model is to be trained on. It is kept with the model."""
 
-    spans: tuple[Span, ...]
+    spans: tuple[LabelledRange, ...]
     exhaustive: bool
     recipe: TrainingRecipe
 
@@ -39,12 +39,12 @@ class Order:
 class EventOrder:
     """Either labels, or a name and its brief."""
 
-    spans: tuple[Span, ...] = ()
+    spans: tuple[LabelledRange, ...] = ()
     exhaustive: bool = False
     motion: bool | None = None
     names: bool = True
     name: str = ""
-    brief: Brief | None = None
+    brief: EventSpec | None = None
 
 
 class ModelStore:

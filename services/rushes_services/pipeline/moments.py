@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from rushes.retrieve.concept import ConceptScore
 from rushes.store.catalog.records import Run
 from rushes.store.entries import Moment, Still
+from rushes.types.concepts import ConceptScore
 from rushes_services.pipeline.products import keyframe_key
 from rushes_services.pipeline.stages import DECODE
 

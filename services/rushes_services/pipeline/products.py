@@ -10,14 +10,14 @@ import numpy as np
 from pydantic import BeforeValidator, PlainSerializer
 from safetensors.numpy import load, save
 
-from rushes.media.timecode import Timecode
 from rushes.objects.plates import Plate
-from rushes.retrieve.concept import ConceptScore
-from rushes.retrieve.margins import Vectors
 from rushes.segment.cues import Cue
 from rushes.segment.shots import Shot
+from rushes.types.arrays import Vectors
+from rushes.types.concepts import ConceptScore
+from rushes.types.lines import Track
 from rushes.types.stored import json_adapter, stored
-from rushes.words.lines import Track
+from rushes.types.timecode import Timecode
 
 T = TypeVar("T")
 

@@ -4,7 +4,7 @@ import re
 from typing import TypeVar
 
 from rushes.store.catalog.records import WHOLE, Run
-from rushes.words.lines import Source, Track
+from rushes.types.lines import Source, Track
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.outputs import Outputs
 from rushes_services.pipeline.products import Text

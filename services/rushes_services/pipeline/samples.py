@@ -11,10 +11,10 @@ import numpy as np
 from PIL import Image
 from safetensors.numpy import load, save
 
-from rushes.media.reel import Pixels
 from rushes.store.blobs import Blobs
 from rushes.store.catalog.lifecycle import samples_folder
 from rushes.store.catalog.records import Run
+from rushes.types.arrays import Pixels
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.stages import OCR
 

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 
-from rushes.retrieve.concept import ConceptScore
 from rushes.segment.cues import Cue, merged, pictured_slate
 from rushes.segment.shots import Shot
 from rushes.store.catalog.records import WHOLE, Run
+from rushes.types.concepts import ConceptScore
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.outputs import Outputs
 from rushes_services.pipeline.products import Chunk

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 import numpy as np
 
 from rushes.detect.model import MATCH
-from rushes.retrieve.concept import ConceptScore
 from rushes.segment.shots import Shot
 from rushes.store.catalog.records import Run
 from rushes.text import fold
+from rushes.types.concepts import ConceptScore
 from rushes_services.pipeline.context import AppContext
 
 

@@ -59,7 +59,7 @@ def _address(address: str) -> str:
 
 
 def _language(code: str) -> str:
-    from rushes.words.subtitles.names import language_tag
+    from rushes.filenames.subtitles import language_tag
 
     if tag := language_tag(code):
         return tag.partition("-")[0]

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rushes.media.facts import Facts
 from rushes.store.catalog.records import SubtitleFile
 from rushes.store.files import MediaFile
+from rushes.types.media import MediaInfo
 from rushes.words.speech.finding import Utterance
 from rushes_services.pipeline.products import Text
 
@@ -28,7 +28,7 @@ class ReadStreams:
 @dataclass(frozen=True)
 class ReadFiles:
     files: Sequence[SubtitleFile]
-    facts: Facts
+    facts: MediaInfo
     video_path: str  # for the files that lay beside no copy
     encoding: str | None  # of the files that are not Unicode
 

@@ -9,8 +9,8 @@ import grpc
 from rushes.errors import InvalidArgumentError, ModelError, UnavailableError
 from rushes.features.checkpoint import download
 from rushes.store.files import MediaFile
+from rushes.types.lines import Source, Track
 from rushes.v1 import stages_pb2, stages_pb2_grpc
-from rushes.words.lines import Source, Track
 from rushes.words.speech import models
 from rushes.words.speech.finding import RATE, Utterance
 from rushes.words.speech.whisper import Whisper

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from rushes.text.terms import terms
+from rushes.types.lines import Track
 from rushes.words import rarity
-from rushes.words.lines import Track
-from rushes.words.terms import terms
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.products import Text
 from rushes_services.pipeline.stages import CAPTIONS, SUBTITLES, Stage

@@ -5,17 +5,16 @@ from dataclasses import asdict
 from typing import Any, get_args
 
 from rushes.errors import InvalidArgumentError
-from rushes.events.brief import Brief, Cues, Distance, Reduction, Route
-from rushes.events.kit import Kit
-from rushes.retrieve.concept import ConceptScore
 from rushes.retrieve.vocabulary import Vocabulary
+from rushes.types.concepts import ConceptScore
+from rushes.types.events import Cues, Distance, EventSpec, Kit, Reduction, Route
 from rushes.v1 import detectors_pb2 as pb
 from rushes_services.platform import limits
 
 _CHOICES = {"route": Route, "cues": Cues, "reduction": Reduction, "distance": Distance}
 
 
-def checked(given: pb.EventBrief, vocabulary: Vocabulary, name: str = "") -> Brief:
+def checked(given: pb.EventBrief, vocabulary: Vocabulary, name: str = "") -> EventSpec:
     """`name` stands in for a title that is missing."""
     choices: dict[str, Any] = {field: value for field in _CHOICES if (value := getattr(given, field).lower())}
     for field, value in choices.items():
@@ -25,7 +24,7 @@ def checked(given: pb.EventBrief, vocabulary: Vocabulary, name: str = "") -> Bri
     for concept, own in given.terms.items():
         limits.at_most(limits.NAME, concept, "A concept's name")
         _check_list(50, list(own.terms), f"terms for {concept}")
-    return Brief(
+    return EventSpec(
         kit=_kit(given.kit, name),
         concepts=_weights(given, vocabulary),
         terms={vocabulary.get(concept).name: tuple(own.terms) for concept, own in given.terms.items()},
@@ -34,7 +33,7 @@ def checked(given: pb.EventBrief, vocabulary: Vocabulary, name: str = "") -> Bri
     )
 
 
-def message(brief: Brief) -> pb.EventBrief:
+def message(brief: EventSpec) -> pb.EventBrief:
     terms = {name: pb.EventBrief.Terms(terms=own) for name, own in brief.terms.items()}
     fields: dict[str, Any] = asdict(brief) | {"terms": terms}
     return pb.EventBrief(**fields)

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from rushes.store.catalog.matches import Match
 from rushes.store.catalog.occurrences import Occurrence
 from rushes.store.catalog.records import Kind, Video
-from rushes.store.entries import Box, Entry, Moment, Quote, Still
+from rushes.store.entries import Entry, Moment, Quote, Still
+from rushes.types.ranges import Box
 from rushes.v1 import search_pb2 as pb
 from rushes.v1 import video_pb2
 from rushes_services.pipeline.context import AppContext

@@ -7,16 +7,15 @@ import numpy as np
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from rushes.errors import InvalidArgumentError
-from rushes.learn.arrays import Floats
-from rushes.media.timecode import Timecode
-from rushes.retrieve.concept import ConceptScore
-from rushes.retrieve.margins import Vectors
 from rushes.segment.cues import Cue
 from rushes.segment.shots import Shot
 from rushes.store.catalog.records import Kind, StageState, State, Video
 from rushes.store.catalog.rows import MAX_LISTED_COPIES
+from rushes.types.arrays import Floats, Vectors
+from rushes.types.concepts import ConceptScore
+from rushes.types.lines import Track
+from rushes.types.timecode import Timecode
 from rushes.v1 import detectors_pb2, stages_pb2, video_pb2
-from rushes.words.lines import Track
 from rushes_services.pipeline.products import keyframe_key
 from rushes_services.platform import limits
 

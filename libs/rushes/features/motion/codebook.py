@@ -9,7 +9,7 @@ import numpy as np
 
 from rushes import storage
 from rushes.features.motion.trajectories import WIDTHS
-from rushes.learn.arrays import Floats
+from rushes.types.arrays import Floats
 from rushes.types.stored import stored
 
 if TYPE_CHECKING:  # scikit-learn is slow to import, and every command loads this.

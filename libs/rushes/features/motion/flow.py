@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from rushes.learn.arrays import Floats, Mask
-from rushes.media.reel import Pixels
+from rushes.types.arrays import Floats, Mask, Pixels
 
 _SPACING = 12  # pixels between the points that the camera's motion is fitted to
 _LEAST_POINTS = 20

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from rushes.features.motion.flow import Step
-from rushes.learn.arrays import Floats
+from rushes.types.arrays import Floats
 
 BINS = {"hog": 8, "hof": 9, "mbhx": 8, "mbhy": 8}  # The flow's ninth counts what stands still.
 

@@ -6,8 +6,7 @@ import numpy as np
 
 from rushes.features.motion.flow import Flow, Step
 from rushes.features.motion.histograms import BINS, Histograms
-from rushes.learn.arrays import Floats
-from rushes.media.reel import Pixels
+from rushes.types.arrays import Floats, Pixels
 
 RATE = 12.5  # frames a second
 SIDE = 320  # pixels, the longest

@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from rushes.media.reel import Pixels
 from rushes.segment.training.canvas import BLACK, HEIGHT, WHITE, WIDTH, Array, Dice, X, Y, blend, blurred
 from rushes.segment.training.graphics import captioned
 from rushes.segment.training.stock import SIZE, Stock
+from rushes.types.arrays import Pixels
 
 
 @dataclass(frozen=True)

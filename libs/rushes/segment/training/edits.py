@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from rushes.media.reel import Pixels
 from rushes.segment.network import Mark
 from rushes.segment.training import camera, graphics
 from rushes.segment.training.canvas import BLACK, HEIGHT, WIDTH, Array, Dice, blurred
 from rushes.segment.training.effects import EFFECTS, dissolve
 from rushes.segment.training.stock import Stock
+from rushes.types.arrays import Pixels
 
 Marks = NDArray[np.int8]
 

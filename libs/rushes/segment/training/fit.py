@@ -7,8 +7,8 @@ import torch
 from numpy.typing import NDArray
 from torch import nn
 
-from rushes.segment.measures import Floats
 from rushes.segment.network import DILATIONS, REACH, Mark
+from rushes.types.arrays import Floats
 
 _WIDTH = 64
 _BATCH = 8

@@ -10,7 +10,7 @@ import av
 import cv2
 import numpy as np
 
-from rushes.media.reel import Pixels
+from rushes.types.arrays import Pixels
 
 SIZE = (160, 90)
 _SHORTEST = 40  # frames

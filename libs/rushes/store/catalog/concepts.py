@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from sqlalchemy import Connection, delete, func, insert, select, update
 
 from rushes.errors import LimitError
-from rushes.retrieve.concept import Concept
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.rows import from_json, to_json
 from rushes.store.catalog.schema import concepts, counters
 from rushes.text import fold
+from rushes.types.concepts import Concept
 
 MAX_CONCEPTS = 20_000
 

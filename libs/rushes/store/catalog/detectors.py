@@ -2,13 +2,13 @@
 
 from sqlalchemy import ColumnElement, Connection, delete, select, true, update
 
-from rushes.detect.summary import Summary
 from rushes.store.catalog import garbage
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.records import Detector, Job, JobState, Kind
 from rushes.store.catalog.rows import from_json
 from rushes.store.catalog.schema import detectors, jobs
 from rushes.text import fold
+from rushes.types.detectors import DetectorSummary
 
 KEPT_VERSIONS = 10  # of each detector
 
@@ -97,7 +97,7 @@ def _load(connection: Connection, condition: ColumnElement[bool]) -> list[Detect
             row.encoder,
             row.active,
             row.replaced or 0,
-            from_json(Summary, row.summary),
+            from_json(DetectorSummary, row.summary),
             row.created,
             Kind(row.kind),
             row.author,

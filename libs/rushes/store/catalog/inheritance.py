@@ -8,9 +8,9 @@ replacement is recorded.
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from rushes.media.facts import Facts
 from rushes.store.catalog.progress import Steps
 from rushes.store.catalog.records import Fallback, Recipe, Run, StageNote, StageState
+from rushes.types.media import MediaInfo
 
 _TURNED_OFF = "The settings turn it off. Its earlier result is kept."
 
@@ -20,7 +20,7 @@ class Inheritance:
     folders: dict[str, str] = field(default_factory=dict)
     notes: dict[str, StageNote] = field(default_factory=dict)
     fallbacks: dict[str, Fallback] = field(default_factory=dict)
-    facts: Facts | None = None
+    facts: MediaInfo | None = None
     decoded: float = 0.0
 
 

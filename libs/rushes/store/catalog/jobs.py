@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from sqlalchemy import ColumnElement, Connection, delete, insert, select, true, update
 
-from rushes.detect.summary import Summary
 from rushes.store.catalog import detectors, garbage, schema
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.records import UNFINISHED, Job, JobState, Kind
 from rushes.store.catalog.rows import to_json
 from rushes.store.catalog.schema import jobs
 from rushes.text import fold
+from rushes.types.detectors import DetectorSummary
 
 _WAITING = {"step": "Waiting", "progress": 0.0, "attempts": 0}
 
@@ -55,7 +55,7 @@ class Jobs:
         with self._database.writing() as connection:
             return self._change(connection, job, step=step, progress=progress)
 
-    def trained(self, job: Job, encoder: str, summaries: Sequence[Summary]) -> bool:
+    def trained(self, job: Job, encoder: str, summaries: Sequence[DetectorSummary]) -> bool:
         """Records the detectors of a model that is stored. From now on, new chunks are scored with it."""
         switches = {fold(summary.name): job.number for summary in summaries}
         shared = {"version": job.number, "encoder": encoder, "active": False}

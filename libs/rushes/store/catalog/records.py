@@ -6,8 +6,8 @@ from datetime import date
 from enum import StrEnum
 from typing import Self
 
-from rushes.detect.summary import Summary
-from rushes.media.facts import Facts
+from rushes.types.detectors import DetectorSummary
+from rushes.types.media import MediaInfo
 from rushes.types.stored import stored
 
 WHOLE = -1  # the chunk number of a step that covers the whole video
@@ -132,7 +132,7 @@ class Run:
     folders: Mapping[str, str]  # each stage's blobs; shared with an earlier run whose work still holds
     started: float
     error: str = ""
-    facts: Facts | None = None
+    facts: MediaInfo | None = None
     decoded: float = 0.0  # seconds
     finished: float = 0.0  # the share that is done of its proxy
     notes: Mapping[str, StageNote] = field(default_factory=dict)  # by stage
@@ -270,7 +270,7 @@ class Detector:
     encoder: str
     active: bool
     replaced: int  # the version that served until this was trained; 0 for none
-    summary: Summary
+    summary: DetectorSummary
     created: float
     kind: Kind
     author: str

@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 
 from sqlalchemy import ColumnElement, Connection, Row, func, select
 
-from rushes.media.facts import Facts
 from rushes.store.catalog import progress
 from rushes.store.catalog.records import (
     Fallback,
@@ -25,6 +24,7 @@ from rushes.store.catalog.records import (
 )
 from rushes.store.catalog.schema import fields, runs, sources, stage_notes, videos
 from rushes.text import fold
+from rushes.types.media import MediaInfo
 from rushes.types.stored import json_adapter
 
 T = TypeVar("T")
@@ -58,7 +58,7 @@ def load_runs(connection: Connection, condition: ColumnElement[bool]) -> list[Ru
             folders=row.folders,
             started=row.started,
             error=row.error,
-            facts=row.facts and from_json(Facts, row.facts),
+            facts=row.facts and from_json(MediaInfo, row.facts),
             decoded=row.decoded,
             finished=row.finished or 0.0,
             notes=notes.get(row.id, {}),

@@ -5,13 +5,13 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection, delete, func, select, update
 
-from rushes.media.facts import Facts
 from rushes.store.catalog import lifecycle
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.progress import stages_finished
 from rushes.store.catalog.records import WHOLE, Lane, Recipe, Run, State
 from rushes.store.catalog.rows import load_run, load_runs, to_json
 from rushes.store.catalog.schema import runs, steps, videos
+from rushes.types.media import MediaInfo
 
 _REMEMBER_RETIRED = 30 * 86400  # seconds; longer than a message waits on the bus
 
@@ -67,7 +67,7 @@ class Runs:
             done = set(connection.scalars(query))
         return {stage for stage, folder in run.folders.items() if folder in done}
 
-    def describe(self, run_id: str, facts: Facts, decoded: float) -> bool:
+    def describe(self, run_id: str, facts: MediaInfo, decoded: float) -> bool:
         """Notes what decoding has found, and how far it has got. Returns whether the run is still wanted."""
         with self._database.writing() as connection:
             run = _indexing(connection, run_id)
@@ -94,7 +94,7 @@ class Runs:
         with self._database.reading() as connection:
             return [run for run in load_runs(connection, lacking) if lifecycle.is_split(connection, run)]
 
-    def amend(self, run_id: str, facts: Facts) -> None:
+    def amend(self, run_id: str, facts: MediaInfo) -> None:
         """Unlike `describe`, this may follow decoding."""
         standing = update(runs).where(runs.c.id == run_id, runs.c.state != State.RETIRED)
         with self._database.writing() as connection:

@@ -10,7 +10,7 @@ from rushes.store.catalog.records import Metadata, StageState, State, Video, Vid
 from rushes.store.catalog.rows import field_digest, in_folder, load_video, load_videos
 from rushes.store.catalog.schema import fields, runs, sources, stage_notes, steps, videos
 from rushes.text import fold
-from rushes.words.terms import spaced
+from rushes.text.terms import spaced
 
 _MOST_IN_FIELDS = 50_000  # characters; an announcement carries them, and must fit in one message
 _MAX_CANDIDATES = 5  # that a message lists

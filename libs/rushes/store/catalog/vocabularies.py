@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Table, and_, delete, func, insert, select, tuple_, update
 
-from rushes.enrich.entry import Entry, Text
 from rushes.errors import ConflictError, LimitError
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.schema import vocabularies
 from rushes.store.catalog.schema import vocabulary_entries as entries
 from rushes.store.catalog.schema import vocabulary_keys as keys
 from rushes.text import fold
-from rushes.words.terms import spaced, terms
+from rushes.text.terms import spaced, terms
+from rushes.types.vocabulary import Entry, Text
 
 _MOST = 50  # A look-up asks each.
 _BATCH = 2000  # rows in one turn at the writers' lock

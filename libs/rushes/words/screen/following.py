@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from rushes.media.reel import Pixels
-from rushes.words.lines import Line
-from rushes.words.screen.reader import Box, Reader
+from rushes.types.arrays import Pixels
+from rushes.types.lines import Line
+from rushes.words.screen.reader import Reader, TextRegion
 from rushes.words.screen.strokes import has_lettering, kept_share, strokes, widened
 
 _LEAST_SCORE, _LEAST_SCORE_IF_SHORT = 0.85, 0.97
@@ -21,7 +21,7 @@ _CLOCK = re.compile(r"[A-Z]{0,3}\W*\d\d?([:;.]\d\d){1,3}\W*([AP]M)?")
 @dataclass
 class _Row:
     text: str
-    box: Box
+    box: TextRegion
     strokes: Pixels
     start: float
     end: float
@@ -38,7 +38,7 @@ class Follower:
         self._reader, self._anyway = reader, sorted(anyway, reverse=True)
         self._showing: list[_Row] = []
         self._gone: list[_Row] = []
-        self._clocks: list[Box] = []
+        self._clocks: list[TextRegion] = []
         self._last: tuple[float, Pixels] | None = None
         self._searched: Pixels | None = None
         self._rest = self._rest_until = 0.0

@@ -7,14 +7,15 @@ from importlib.metadata import distribution
 import cv2
 import numpy as np
 
-from rushes.media.reel import Pixels, fit
+from rushes.media.reel import fit
+from rushes.types.arrays import Pixels
 
 _SEARCHED_SIDE = 640  # pixels. Rows are found in a copy of this size, and read in the picture itself.
 _LEAST_HEIGHT = 9  # pixels
 
 
 @dataclass(frozen=True)
-class Box:
+class TextRegion:
     left: int
     top: int
     right: int
@@ -31,10 +32,10 @@ class Box:
     def of(self, picture: Pixels) -> Pixels:
         return picture[self.top : self.bottom, self.left : self.right]
 
-    def shared(self, other: "Box") -> float:
+    def shared(self, other: "TextRegion") -> float:
         """The share of this box that is inside another."""
         left, top = max(self.left, other.left), max(self.top, other.top)
-        return Box(left, top, min(self.right, other.right), min(self.bottom, other.bottom)).area / self.area
+        return TextRegion(left, top, min(self.right, other.right), min(self.bottom, other.bottom)).area / self.area
 
 
 class Reader:
@@ -59,7 +60,7 @@ class Reader:
         )
         self._ocr(np.zeros((64, 64, 3), np.uint8))  # which loads the detector
 
-    def find(self, picture: Pixels) -> list[Box]:
+    def find(self, picture: Pixels) -> list[TextRegion]:
         """The rows of a grey picture that are about level."""
         height, width = picture.shape
         size = [max(round(side / 32), 1) * 32 for side in fit(width, height, _SEARCHED_SIDE)]
@@ -68,13 +69,15 @@ class Reader:
         ).boxes
         boxes = []
         for corners in () if found is None else found * [width / size[0], height / size[1]]:
-            box = Box(*corners.min(axis=0).astype(int).tolist(), *np.ceil(corners.max(axis=0)).astype(int).tolist())
+            box = TextRegion(
+                *corners.min(axis=0).astype(int).tolist(), *np.ceil(corners.max(axis=0)).astype(int).tolist()
+            )
             level = box.height < 1.6 * np.linalg.norm(corners[3] - corners[0])
             if level and _LEAST_HEIGHT <= box.height <= box.right - box.left:
                 boxes.append(box)
         return boxes
 
-    def read(self, picture: Pixels, boxes: Sequence[Box]) -> list[tuple[str, float]]:
+    def read(self, picture: Pixels, boxes: Sequence[TextRegion]) -> list[tuple[str, float]]:
         """The text of each, and how sure it is, from 0 to 1."""
         if not boxes:
             return []

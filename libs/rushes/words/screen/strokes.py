@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from rushes.media.reel import Pixels
+from rushes.types.arrays import Pixels
 
 _CONTRAST = 56  # grey levels across a stroke's edge
 _CELL = 8  # pixels

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from rushes.types.arrays import Samples
+
 RATE = 16_000
 WINDOW = 30 * RATE  # the most samples that Whisper takes at once
 STEP = 512  # The voice detector gives one probability for this many samples.
 STEP_SECONDS = STEP / RATE
 SPEECH_PROBABILITY = 0.6
 
-Samples = NDArray[np.float32]
 
 _BLOCK_STEPS = WINDOW // STEP
 _RESET_STEPS = 128  # After longer than this of music, the detector no longer hears a voice over it.

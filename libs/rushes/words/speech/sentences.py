@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 from statistics import fmean
 
-from rushes.words.lines import Line
+from rushes.types.lines import Line
 
 _PAUSE_SECONDS = 1.0
 _USUAL_WORD_SECONDS, _MAX_WORD_SECONDS = 0.5, 1.5

@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 
 from rushes.features.devices import Device
-from rushes.words.lines import Source, Track
+from rushes.types.lines import Source, Track
 from rushes.words.speech import verdicts
 from rushes.words.speech.finding import Utterance
 from rushes.words.speech.languages import LanguageChooser

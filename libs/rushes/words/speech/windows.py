@@ -8,16 +8,8 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from rushes.words.speech.finding import (
-    RATE,
-    SPEECH_PROBABILITY,
-    STEP_SECONDS,
-    WINDOW,
-    Samples,
-    Utterance,
-    pause_costs,
-    runs,
-)
+from rushes.types.arrays import Samples
+from rushes.words.speech.finding import RATE, SPEECH_PROBABILITY, STEP_SECONDS, WINDOW, Utterance, pause_costs, runs
 from rushes.words.speech.sentences import Word
 
 MIN_GAP_SECONDS = 1.5  # of speech. The times of words are too rough to tell whether any less was left out.

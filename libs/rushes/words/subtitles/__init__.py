@@ -1,3 +1,1 @@
 """Subtitles and closed captions, from the files beside a video and from the streams in it."""
-
-MAX_BYTES = 16 * 2**20

@@ -17,7 +17,7 @@ from ttconv.scc.codes.special_characters import SccSpecialCharacter
 from ttconv.scc.word import SccWord
 
 from rushes.errors import InvalidArgumentError
-from rushes.media.timecode import Timecode
+from rushes.types.timecode import Timecode
 from rushes.words.subtitles.script import Cue, Script
 
 RATE = Fraction(30000, 1001)  # pairs of bytes a second

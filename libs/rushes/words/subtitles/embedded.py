@@ -11,6 +11,7 @@ import av
 from av.stream import Discard, Disposition, Stream
 
 from rushes.errors import InvalidArgumentError
+from rushes.filenames.subtitles import language_tag
 from rushes.media import header
 from rushes.media.clock import Clock
 from rushes.media.damage import Damage
@@ -18,10 +19,9 @@ from rushes.media.packets import read_packets
 from rushes.media.pyav import fraction
 from rushes.media.streams import own_programme
 from rushes.media.video import Video
-from rushes.words.lines import Source, Track
+from rushes.types.lines import Source, Track
 from rushes.words.subtitles import cea608, ttml
 from rushes.words.subtitles.markup import without_overrides, without_tags
-from rushes.words.subtitles.names import language_tag
 from rushes.words.subtitles.plain import plain_lines
 from rushes.words.subtitles.script import Cue
 

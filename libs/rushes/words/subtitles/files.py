@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from rushes.decoding import decode
 from rushes.errors import InvalidArgumentError
-from rushes.media.facts import Facts
-from rushes.words.lines import Source, Track
-from rushes.words.subtitles import MAX_BYTES, cea608, stl, subrip, substation, ttml
-from rushes.words.subtitles.names import code_page_of, language_of, language_tag
+from rushes.filenames.subtitles import code_page_of, language_of, language_tag
+from rushes.types.lines import MAX_SUBTITLE_BYTES, Source, Track
+from rushes.types.media import MediaInfo
+from rushes.words.subtitles import cea608, stl, subrip, substation, ttml
 from rushes.words.subtitles.plain import plain_lines
 from rushes.words.subtitles.script import Script
 from rushes.words.subtitles.timing import on_video_clock
@@ -39,7 +39,7 @@ _NAME_IT = "save it in UTF-8, put its code page in its name, as in six.pl.cp1250
 def read(
     data: bytes,
     name: str,
-    facts: Facts,
+    facts: MediaInfo,
     video_name: str = "",
     on_warning: Callable[[str], None] = lambda warning: None,
     encoding: str | None = None,
@@ -52,8 +52,10 @@ def read(
     """
     if name.lower().endswith(".xml") and not ttml.is_ttml(data):
         return None
-    if len(data) > MAX_BYTES:
-        raise InvalidArgumentError(f"it is past the limit of {MAX_BYTES // 2**20} MiB for subtitles. Export it as SRT.")
+    if len(data) > MAX_SUBTITLE_BYTES:
+        raise InvalidArgumentError(
+            f"it is past the limit of {MAX_SUBTITLE_BYTES // 2**20} MiB for subtitles. Export it as SRT."
+        )
     language = language_of(name, video_name)
     if stl.is_stl(data):
         script = stl.parse(data)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import regex
 
-from rushes.words.lines import Line
+from rushes.types.lines import Line
 from rushes.words.subtitles.script import Cue
 
 # A terminal's colours, and characters that draw nothing. The two joiners are part of Persian and Indian spelling.

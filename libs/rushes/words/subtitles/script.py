@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rushes.media.timecode import Timecode
+from rushes.types.timecode import Timecode
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from contextlib import suppress
 from ttconv.stl import iso6937
 from ttconv.stl.datafile import DataFile
 
-from rushes.media.timecode import Timecode
+from rushes.types.timecode import Timecode
 from rushes.words.subtitles.script import Cue, Script
 
 _HEADER = 1024  # bytes

@@ -2,8 +2,8 @@
 
 from fractions import Fraction
 
-from rushes.media.facts import Facts
-from rushes.media.timecode import Timecode
+from rushes.types.media import MediaInfo
+from rushes.types.timecode import Timecode
 from rushes.words.subtitles.script import Cue, Script
 
 _WALL_CLOCK = Timecode(Fraction(100))
@@ -11,12 +11,12 @@ _LINE_UP = 600  # seconds: the most that comes before a programme's hour
 _NEARLY_AN_HOUR = 3600 - _LINE_UP
 
 
-def on_video_clock(script: Script, facts: Facts) -> list[Cue]:
+def on_video_clock(script: Script, facts: MediaInfo) -> list[Cue]:
     """The cues, of which there is at least one, in seconds from the first frame. Some may lie outside the video."""
     return _counted_from(_origin(script, facts), script)
 
 
-def _origin(script: Script, facts: Facts) -> float:
+def _origin(script: Script, facts: MediaInfo) -> float:
     def held(origin: float) -> int:
         return sum(cue.end > 0 and cue.start < facts.duration for cue in _counted_from(origin, script))
 
@@ -35,7 +35,7 @@ def _origin(script: Script, facts: Facts) -> float:
     return origin if script.timecode or held(origin) > held(0.0) else 0.0
 
 
-def _own_start(facts: Facts, timecode: Timecode) -> float:
+def _own_start(facts: MediaInfo, timecode: Timecode) -> float:
     """The video's first label as the file would count it, which may be at another rate or with no frames dropped."""
     label = facts.timecode.label(0)
     return timecode.time_of(f"{label[:8]}:00") + float(int(label[9:]) / facts.frame_rate)

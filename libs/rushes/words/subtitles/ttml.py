@@ -14,7 +14,7 @@ from xml.parsers import expat
 from ttconv.imsc.attributes import DropMode, TemporalAttributeParsingContext, TimeBase, parse_time_expression
 
 from rushes.errors import InvalidArgumentError
-from rushes.media.timecode import Timecode
+from rushes.types.timecode import Timecode
 from rushes.words.subtitles.script import Cue, Script
 
 _ELEMENT = re.compile(rb"<!--.*?(?:-->|\Z)|<(?:[\w.-]++:)?([\w.-]++)", re.DOTALL)

@@ -7,11 +7,12 @@ from dataclasses import replace
 from functools import cache
 from itertools import pairwise
 
-from rushes.media.timecode import Timecode
 from rushes.segment.shots import Shot
 from rushes.store.catalog.edits import SHOT, Item
 from rushes.store.catalog.records import Run
 from rushes.store.entries import PICTURE, Entry, Moment, Scope
+from rushes.types.ranges import TimeRange
+from rushes.types.timecode import Timecode
 from rushes.v1 import video_pb2 as pb
 from rushes_services.api.editing import items
 from rushes_services.api.ranking import Query, Row
@@ -20,8 +21,6 @@ from rushes_services.pipeline.shots import nearest
 
 _SLACK = 2e-3  # seconds; Matroska rounds its times to the millisecond
 _AT_ONCE = 2000  # videos in one statement
-
-Span = tuple[float, float]
 
 
 def shots(found: Sequence[pb.Shot], edited: Sequence[Item], timecode: Timecode) -> list[pb.Shot]:
@@ -91,14 +90,14 @@ def recutter(app: AppContext) -> Callable[[Entry], Entry]:
     """The same for one entry at a time. It reads each video's cuts once, so it serves one request."""
 
     @cache
-    def cuts(video_id: str, run_id: str) -> tuple[Run | None, list[Span]]:
+    def cuts(video_id: str, run_id: str) -> tuple[Run | None, list[TimeRange]]:
         spans = _spans(app.catalog.edits.of([video_id], SHOT))
         return app.catalog.runs.get(run_id) if spans else None, spans
 
     return lambda entry: _recut(entry, *cuts(entry.video_id, entry.run_id))
 
 
-def _recut(entry: Entry, run: Run | None, spans: Sequence[Span]) -> Entry:
+def _recut(entry: Entry, run: Run | None, spans: Sequence[TimeRange]) -> Entry:
     if not (run and run.facts) or Moment.of(entry).sources[0] != PICTURE:
         return entry
     start, end = _covering(spans, entry.time + _SLACK, 0) or (
@@ -108,10 +107,10 @@ def _recut(entry: Entry, run: Run | None, spans: Sequence[Span]) -> Entry:
     return replace(entry, start=start, end=end, start_timecode=run.facts.timecode.at(start))
 
 
-def _spans(edited: Sequence[Item]) -> list[Span]:
+def _spans(edited: Sequence[Item]) -> list[TimeRange]:
     return [(item.content.start, item.content.end) for item in edited]
 
 
-def _covering(spans: Sequence[Span], time: float, slack: float) -> Span | None:
+def _covering(spans: Sequence[TimeRange], time: float, slack: float) -> TimeRange | None:
     at = bisect_right(spans, (time + slack, float("inf"))) - 1
     return spans[at] if at >= 0 and time < spans[at][1] + slack else None

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from google.protobuf.message import Message
 
 from rushes.errors import InvalidArgumentError
-from rushes.media.facts import Facts
 from rushes.store.catalog.edits import Content, Item
+from rushes.text.terms import spaced
+from rushes.types.media import MediaInfo
 from rushes.v1 import editing_pb2 as pb
-from rushes.words.terms import spaced
 from rushes_services.platform import limits
 from rushes_services.wire import messages
 
@@ -26,7 +26,7 @@ def checked_id(item: pb.Item) -> str:
     return item.id
 
 
-def content(item: pb.Item, facts: Facts) -> Content:
+def content(item: pb.Item, facts: MediaInfo) -> Content:
     if not (kind := item.WhichOneof("kind")):
         raise InvalidArgumentError("An item must be a chapter, a shot, a card or an enrichment.")
     start, end = (_on_a_frame(time, facts) for time in (item.start, item.end))
@@ -54,7 +54,7 @@ def texts(item: pb.Item) -> Iterator[tuple[str, str]]:
     yield from (("card", field.value) for field in item.card.fields)
 
 
-def _on_a_frame(time: float, facts: Facts) -> float:
+def _on_a_frame(time: float, facts: MediaInfo) -> float:
     if math.isnan(time) or time < 0:
         return -1
     is_last = time > facts.duration - 0.5 / facts.frame_rate

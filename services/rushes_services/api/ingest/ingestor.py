@@ -9,6 +9,7 @@ from itertools import product
 from typing import Protocol, Self
 
 from rushes.errors import BadMediaError, MediaAwayError
+from rushes.filenames.subtitles import is_subtitles
 from rushes.store.catalog.intake import Admission, Arrival, RecipeFor
 from rushes.store.catalog.records import Lane, Metadata, Outcome, Profile, Recipe, Source, State, Video
 from rushes.store.files import LocalFile, MediaFile, is_missing, media_file
@@ -16,7 +17,6 @@ from rushes.store.sidecars import sidecars, subtitled_by
 from rushes.store.sketch import Sketch, starts_with
 from rushes.v1 import video_pb2
 from rushes.v1.bus_pb2 import Announcement
-from rushes.words.subtitles.names import is_subtitles
 from rushes_services.api import requests
 from rushes_services.pipeline import restarts, stages
 from rushes_services.pipeline.context import AppContext

@@ -6,9 +6,9 @@ from functools import partial
 
 from rushes.bus import Handler, Message
 from rushes.errors import BadMediaError, InvalidArgumentError, PermissionDeniedError
+from rushes.filenames.subtitles import is_wanted
 from rushes.store.catalog.records import Lane
 from rushes.v1.library_pb2 import IndexVideoRequest
-from rushes.words.subtitles.names import is_wanted
 from rushes_services.api.ingest.bucket_events import Spellings, created_objects
 from rushes_services.api.ingest.ingestor import Ingestor, Order
 from rushes_services.pipeline.context import AppContext

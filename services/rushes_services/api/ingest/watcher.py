@@ -9,10 +9,10 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from rushes.errors import BadMediaError, PermissionDeniedError
-from rushes.media.names import walk
+from rushes.filenames.media import walk
+from rushes.filenames.subtitles import is_wanted
 from rushes.store.catalog.records import Lane
 from rushes.store.files import LocalFile, Stat
-from rushes.words.subtitles.names import is_wanted
 from rushes_services.api.ingest.ingestor import Ingestor, Order
 from rushes_services.pipeline.context import AppContext
 

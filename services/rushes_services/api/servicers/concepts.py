@@ -3,11 +3,11 @@
 from grpc import ServicerContext
 
 from rushes.errors import InvalidArgumentError, NotFoundError
-from rushes.retrieve.concept import Concept
 from rushes.retrieve.vocabulary import Vocabulary, built_in
 from rushes.store.catalog import Catalog
 from rushes.store.catalog.records import Detector
 from rushes.text import fold
+from rushes.types.concepts import Concept
 from rushes.v1 import concepts_pb2 as pb
 from rushes.v1 import concepts_pb2_grpc
 from rushes_services.api import requests

@@ -6,10 +6,10 @@ from functools import partial
 from grpc import ServicerContext
 
 from rushes.errors import ConflictError, InvalidArgumentError, NotFoundError
-from rushes.media.facts import Facts
 from rushes.store.catalog.edits import Content
 from rushes.store.catalog.history import Change
 from rushes.store.catalog.records import Video
+from rushes.types.media import MediaInfo
 from rushes.v1 import editing_pb2 as pb
 from rushes.v1 import editing_pb2_grpc
 from rushes_services.api import requests
@@ -75,7 +75,7 @@ class Editing(editing_pb2_grpc.EditingServicer):
         more = paging.token(found[size - 1].number) if len(found) > size else ""
         return pb.ListChangesResponse(changes=map(_message, found[:size]), next_page_token=more)
 
-    def _editable(self, name: str) -> tuple[Video, Facts]:
+    def _editable(self, name: str) -> tuple[Video, MediaInfo]:
         video = self._videos.get(name)
         if not (video.serving and video.serving.facts and video.serving.decoded >= video.serving.facts.duration):
             raise InvalidArgumentError(f"{video.sources[0].path} can be edited once all of it has been read.")

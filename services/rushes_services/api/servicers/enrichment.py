@@ -6,14 +6,15 @@ from itertools import chain
 from grpc import ServicerContext
 
 from rushes.enrich import skos
-from rushes.enrich.entry import Entry
+from rushes.enrich.entry import entry_result
 from rushes.enrich.results import Result
 from rushes.errors import InvalidArgumentError, LimitError, NotFoundError, UnavailableError
+from rushes.filenames.subtitles import language_tag
 from rushes.store.catalog.vocabularies import Vocabulary
+from rushes.types.vocabulary import Entry
 from rushes.v1 import enrichment_pb2 as pb
 from rushes.v1 import enrichment_pb2_grpc
 from rushes.v1.editing_pb2 import Suggestion
-from rushes.words.subtitles.names import language_tag
 from rushes_services.api.providers import Providers
 from rushes_services.api.training.orders import checked_name
 from rushes_services.pipeline.context import AppContext
@@ -92,7 +93,7 @@ class Enrichment(enrichment_pb2_grpc.EnrichmentServicer):
         if not (found := self._vocabularies.look_up(typed := provider.removeprefix(_VOCABULARY), query, limit)):
             raise _no_vocabulary(typed)
         name, entries = found
-        return _VOCABULARY + name, [entry.result(name, language) for entry in entries]
+        return _VOCABULARY + name, [entry_result(entry, name, language) for entry in entries]
 
 
 def _outcome(results: list[Result]) -> str:

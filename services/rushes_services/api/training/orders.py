@@ -7,12 +7,12 @@ from itertools import chain, islice
 from google.protobuf.json_format import MessageToDict
 
 from rushes.detect import labels, recipe
-from rushes.detect.labels import Label, Span
+from rushes.detect.labels import Label, LabelledRange
 from rushes.errors import InvalidArgumentError, LimitError, NotFoundError
-from rushes.media.facts import Facts
 from rushes.retrieve.vocabulary import Vocabulary
 from rushes.store.catalog.records import WHOLE, Kind, Run, State
 from rushes.text import fold
+from rushes.types.media import MediaInfo
 from rushes.v1 import detectors_pb2 as pb
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.model_store import EventOrder, Order
@@ -90,9 +90,9 @@ def _named(
     return given
 
 
-def spans(app: AppContext, given: list[Label]) -> tuple[Span, ...]:
+def spans(app: AppContext, given: list[Label]) -> tuple[LabelledRange, ...]:
     @cache
-    def find(name: str) -> tuple[str, Facts] | str:
+    def find(name: str) -> tuple[str, MediaInfo] | str:
         """The video's id and facts, or what is wrong."""
         try:
             video = app.catalog.videos.get(name)

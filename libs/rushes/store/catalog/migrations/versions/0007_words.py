@@ -5,7 +5,7 @@ from collections import defaultdict
 import sqlalchemy as sa
 from alembic import op
 
-from rushes.words.terms import spaced
+from rushes.text.terms import spaced
 
 revision = "7"
 down_revision = "6"

@@ -6,6 +6,8 @@ from functools import lru_cache
 
 import regex
 
+from rushes.types.ranges import CharacterRange
+
 # A script that is written without spaces is searched a character at a time.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\u30fc\uff70]"
 _LETTER = rf"[[\p{{L}}\p{{N}}]--{_UNSPACED}]"
@@ -19,8 +21,6 @@ _WORD = regex.compile(
 _ACCENTS = regex.compile(r"[\u0300-\u036f\u0591-\u05c7\u064b-\u0655\u0640\u00ad\u200c\u200d\s.,]")
 _UNDIVIDED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "\u0131": "i", "æ": "ae", "œ": "oe"})
 _LONGEST = 40  # characters
-
-Span = tuple[int, int]  # of characters
 
 
 def terms(text: str) -> list[str]:
@@ -37,7 +37,7 @@ def spaced(texts: Iterable[str]) -> str:
     return f" {' '.join(found)} " if found else ""
 
 
-def spans(text: str) -> list[Span]:
+def spans(text: str) -> list[CharacterRange]:
     """Where each of its terms is."""
     return [found.span() for found in _WORD.finditer(text)]
 

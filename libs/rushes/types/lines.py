@@ -5,6 +5,8 @@ from enum import StrEnum
 
 from rushes.types.stored import stored
 
+MAX_SUBTITLE_BYTES = 16 * 2**20  # the largest subtitle file that is read
+
 
 class Source(StrEnum):
     SUBTITLE = "subtitle"

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from rushes.words.lines import Line, Source, Track
-from rushes.words.terms import Span, spans, terms
+from rushes.text.terms import spans, terms
+from rushes.types.lines import Line, Source, Track
+from rushes.types.ranges import CharacterRange
 
 STRIDE = 40  # terms. A passage has twice as many, so every run of this many is whole in one.
 
@@ -28,7 +29,7 @@ class Passage:
         return terms(self.text)
 
     @cached_property
-    def spans(self) -> list[Span]:
+    def spans(self) -> list[CharacterRange]:
         return spans(self.text)
 
     def piece(self, place: int) -> int:

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from rushes.events.brief import Brief
-from rushes.retrieve.concept import ConceptScore
+from rushes.types.concepts import ConceptScore
+from rushes.types.events import EventSpec
 from rushes.types.stored import stored
 
 
 @stored("name column positives negatives drawn held_out_ap text_only_ap parts warnings concepts brief")
 @dataclass(frozen=True)
-class Summary:
+class DetectorSummary:
     name: str
     column: int  # its place in the model's scores
     positives: int  # shots of a concept, or clips of an event; none if it was described
@@ -20,4 +20,4 @@ class Summary:
     parts: tuple[str, ...]
     warnings: tuple[str, ...] = ()
     concepts: tuple[ConceptScore, ...] = ()  # that stand for an event, with their weights
-    brief: Brief | None = None  # an event's words
+    brief: EventSpec | None = None  # an event's words

@@ -8,7 +8,7 @@ from pathlib import PurePath
 import langcodes
 
 from rushes.decoding import encoding_name
-from rushes.media.names import is_media
+from rushes.filenames.media import is_media
 from rushes.text import fold
 
 _SUFFIXES = frozenset({".ass", ".dfxp", ".itt", ".scc", ".srt", ".ssa", ".stl", ".ttml", ".vtt", ".webvtt", ".xml"})

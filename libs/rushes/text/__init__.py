@@ -1,4 +1,4 @@
-"""How users' text is compared and shown."""
+"""How users' text is compared, shown, and split into the terms and passages that are indexed."""
 
 import unicodedata
 

@@ -6,8 +6,8 @@ from datetime import date
 from fractions import Fraction
 from typing import Self
 
-from rushes.media.timecode import Timecode
 from rushes.types.stored import stored
+from rushes.types.timecode import Timecode
 
 
 @stored("start end")
@@ -21,7 +21,7 @@ class Gap:
 
 @stored("width height duration frame_rate start_timecode recorded warnings partial gaps keyframes poster")
 @dataclass(frozen=True)
-class Facts:
+class MediaInfo:
     """The size is as displayed: turned upright, with square pixels."""
 
     width: int
