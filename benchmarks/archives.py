@@ -123,7 +123,7 @@ def _catalogue(app: AppContext, count: int) -> None:
         video, source = (connection.execute(select(one)).mappings().one() for one in (schema.videos, schema.sources))
         run = connection.execute(select(schema.runs).filter_by(id=video["run_id"])).mappings().one()
     app.catalog.intake.delete(video["id"])
-    facts = run["facts"] | {"keyframes": SHOTS, "duration": 6.0 * SHOTS}
+    info = run["facts"] | {"keyframes": SHOTS, "duration": 6.0 * SHOTS}
     videos, sources, runs = [], [], []
     for number, name in enumerate(map(_id, range(count))):
         ids = dict.fromkeys(("id", "fingerprint", "run_id", "serving_run_id"), name)
@@ -132,7 +132,7 @@ def _catalogue(app: AppContext, count: int) -> None:
         folders = {stage: f"videos/{name}/{stage}-{name}" for stage in run["folders"]}
         videos.append({**video, **ids, **described, "number": None})
         sources.append({**source, "number": None, "video_id": name, "path": f"/archive/{number % FOLDERS}/{name}.mxf"})
-        runs.append({**run, "id": name, "video_id": name, "facts": facts, "duration": 6.0 * SHOTS, "folders": folders})
+        runs.append({**run, "id": name, "video_id": name, "facts": info, "duration": 6.0 * SHOTS, "folders": folders})
     with app.catalog.database.writing() as connection:
         for table, rows in ((schema.videos, videos), (schema.sources, sources), (schema.runs, runs)):
             connection.execute(insert(table), rows)

@@ -15,7 +15,7 @@ import numpy as np
 from benchmarks import programme
 from benchmarks.edit import FrameRange, seeded_edit
 from benchmarks.harness import Bench, measure, report
-from rushes.media.opening import open_reel
+from rushes.media.opening import open_media
 from rushes.segment.shots import Shot, Transition
 from rushes.segment.splitter import split
 from rushes_services.platform.child_processes import ENVIRONMENT
@@ -24,19 +24,19 @@ _TOLERANCE = 2  # frames
 
 _TIMED = """
 import sys, time, av
-from rushes.media.opening import open_reel
+from rushes.media.opening import open_media
 from rushes.segment.splitter import split
 began = time.perf_counter()
-with open(sys.argv[1], "rb") as file, {opening} as reel:
+with open(sys.argv[1], "rb") as file, {opening} as media:
     {setting}
     for _ in {loop}: pass
 print(time.perf_counter() - began)
 """
 _AS_IN_THE_SERVICE = ("env", *(f"{name}={value}" for name, value in ENVIRONMENT.items()))
 _WAYS = {
-    "plain decoding": ("av.open(file)", "reel.streams.video[0].thread_type = 'AUTO'", "reel.decode(video=0)"),
-    "Rushes' decoding": ("open_reel(file)", "pass", "reel.frames()"),
-    "with shots, keyframes and cues": ("open_reel(file)", "pass", "split(reel)"),
+    "plain decoding": ("av.open(file)", "media.streams.video[0].thread_type = 'AUTO'", "media.decode(video=0)"),
+    "Rushes' decoding": ("open_media(file)", "pass", "media.frames()"),
+    "with shots, keyframes and cues": ("open_media(file)", "pass", "split(media)"),
 }
 
 
@@ -92,9 +92,9 @@ def matches(found: Sequence[FrameRange], truth: Sequence[FrameRange]) -> list[tu
 
 
 def ours(path: Path) -> dict[FrameRange, Transition]:
-    with path.open("rb") as file, open_reel(file) as reel:
-        found = [shot.transition for shot in split(reel) if isinstance(shot, Shot) and shot.transition]
-        rate = reel.facts.frame_rate
+    with path.open("rb") as file, open_media(file) as media:
+        found = [shot.transition for shot in split(media) if isinstance(shot, Shot) and shot.transition]
+        rate = media.info.frame_rate
     return {(round(t.start * rate), max(round(t.start * rate), round(t.end * rate) - 1)): t for t in found}
 
 

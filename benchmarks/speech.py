@@ -17,7 +17,7 @@ from benchmarks.harness import Bench, report, rushes
 from rushes.features.checkpoint import download
 from rushes.features.devices import Device
 from rushes.media.channels import channels
-from rushes.media.opening import open_reel
+from rushes.media.opening import open_media
 from rushes.media.video import Video
 from rushes.text.terms import terms
 from rushes.types.lines import Line
@@ -136,7 +136,7 @@ def _utterances(path: Path) -> list[Utterance]:
             frames = [resampled for frame in clip.decode(audio=0) for resampled in resampler.resample(frame)]
         sound = np.hstack([frame.to_ndarray() for frame in frames]).astype(np.float32)
         return [utterance for block in utterances([[sound]]) for utterance in block]
-    with path.open("rb") as file, open_reel(file) as video:
+    with path.open("rb") as file, open_media(file) as video:
         assert isinstance(video, Video)
         return [utterance for block in utterances(channels(video, RATE, 3600)) for utterance in block]
 

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from rushes.media.opening import open_reel
+from rushes.media.opening import open_media
 from rushes.segment.cues import Cue
 from rushes.segment.shots import Shot
 from rushes.segment.splitter import split
@@ -129,13 +129,13 @@ def write(path, *parts, rate=25, codec="libx264", tags=None, times=None, options
 def read(path):
     """A file's facts, its shots, and its keyframes' pictures by time."""
     shots, pictures = [], {}
-    with path.open("rb") as file, open_reel(file) as reel:
-        for found in split(reel):
+    with path.open("rb") as file, open_media(file) as media:
+        for found in split(media):
             if isinstance(found, Shot):
                 shots.append(found)
             elif not isinstance(found, Cue):
                 pictures[found.time] = found.image(640)
-        return reel.facts, shots, pictures
+        return media.info, shots, pictures
 
 
 def stills(folder):

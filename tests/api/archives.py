@@ -103,9 +103,9 @@ class Maker:
         yield schema.videos, {**self._video, **ids, **described, "number": 100 + one.number}
         path = f"/{'/'.join(one.desks)}/{one.id}.mxf"
         yield schema.sources, {**self._source, "number": 100 + one.number, "video_id": one.id, "path": path}
-        facts = self._run["facts"] | {"keyframes": len(one.shots), "duration": DURATION, "poster": 0.5}
+        info = self._run["facts"] | {"keyframes": len(one.shots), "duration": DURATION, "poster": 0.5}
         folders = {stage: one.folder(stage) for stage in (*self._run["folders"], STRUCTURE.name)}
-        own = {"id": one.id, "video_id": one.id, "facts": facts, "duration": DURATION, "folders": folders}
+        own = {"id": one.id, "video_id": one.id, "facts": info, "duration": DURATION, "folders": folders}
         yield schema.runs, {**self._run, **own}
         for desk in one.desks:
             yield schema.fields, {"video_id": one.id, "name": desk, "value": "y", "digest": field_digest(desk, "y")}

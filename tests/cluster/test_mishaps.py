@@ -71,7 +71,7 @@ def assert_whole_and_single(cluster, video):
     assert [shot.start for shot in cluster.client.shots(video.id)] == starts
     assert sorted(hit.start for hit in cluster.client.search(concept="man", rank_all=True, limit=None)) == starts
     assert cluster.app.index.count() == SHOTS
-    # Keyframes, three products a chunk, keypoints and their plates, four kinds of text, the outline, and no proxy.
+    # Keyframes, three products a chunk, keypoints and their frames, four kinds of text, the outline, and no proxy.
     assert len(cluster.app.blobs.keys("videos")) == SHOTS + 3 * SHOTS // 2 + 8
     told = {
         (one["id"], one["kind"])

@@ -186,7 +186,7 @@ def test_filters_mean_the_same_in_both(catalog):
     ]:
         assert [video.id for video in catalog.videos.page(wanted, 0, 9)] == [expected.id]
     assert catalog.videos.indexed_keyframes("model") == {}
-    assert catalog.videos.get(long).run.facts.frame_rate == Fraction(30000, 1001)
+    assert catalog.videos.get(long).run.info.frame_rate == Fraction(30000, 1001)
 
 
 def test_the_vocabulary_s_revision_rises_only_when_it_changes(catalog):

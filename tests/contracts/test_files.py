@@ -14,7 +14,7 @@ from obstore.exceptions import GenericError
 from PIL import Image
 
 from rushes.errors import BadMediaError, MediaAwayError
-from rushes.media.opening import open_reel
+from rushes.media.opening import open_media
 from rushes.store.blobs import Blobs
 from rushes.store.files import LocalFile, is_missing, media_file
 from rushes.store.s3 import S3Access
@@ -68,7 +68,7 @@ def test_an_archived_object_is_away_until_it_is_restored(front, bucket):
     assert not is_missing(file)
     with pytest.raises(MediaAwayError, match="Restore it"):
         file.check_readable()
-    with pytest.raises(MediaAwayError, match="Restore it"), file.open() as stream, open_reel(stream):
+    with pytest.raises(MediaAwayError, match="Restore it"), file.open() as stream, open_media(stream):
         pass
     front.archived, front.ranges = False, []
     file.check_readable()
@@ -99,8 +99,8 @@ def test_an_object_that_changes_between_two_reads_is_away(bucket, minio, new_siz
 def test_a_disk_that_fails_under_a_video_stops_the_decoder(tmp_path):
     path = tmp_path / "a.mp4"
     path.write_bytes(Path(footage.BIKES).read_bytes())
-    with closing(LocalFile(path).open()) as stream, open_reel(stream) as reel:
-        frames = reel.frames()
+    with closing(LocalFile(path).open()) as stream, open_media(stream) as media:
+        frames = media.frames()
         next(frames)
         break_disk_under(path)
         with pytest.raises(MediaAwayError, match="Check the path and the disk"):

@@ -102,9 +102,9 @@ def test_a_comma_that_could_be_decimal_or_mark_thousands_is_refused_where_both_w
     st.integers(0, 80_000),
 )
 def test_the_timecode_that_rushes_shows_for_a_frame_names_that_frame(track, frame):
-    facts = MediaInfo(1, 1, 3600, Fraction(track[0]), track[1])
-    for label in (facts.timecode.label(frame), facts.timecode.label(frame).replace(";", ":")):
-        assert seconds(label, facts) == pytest.approx(float(frame / facts.frame_rate), abs=1e-6)
+    info = MediaInfo(1, 1, 3600, Fraction(track[0]), track[1])
+    for label in (info.timecode.label(frame), info.timecode.label(frame).replace(";", ":")):
+        assert seconds(label, info) == pytest.approx(float(frame / info.frame_rate), abs=1e-6)
 
 
 def test_a_recipe_is_read_in_any_letter_case_and_a_wrong_one_says_what_there_is(tmp_path):

@@ -14,7 +14,7 @@ def master(name, rate=25, timecode="10:00:00:00", duration=7200, **more):
 
 
 def frames_of(source, first, stop, **more):
-    return Clip(source, float(first / source.facts.frame_rate), float(stop / source.facts.frame_rate), **more)
+    return Clip(source, float(first / source.info.frame_rate), float(stop / source.info.frame_rate), **more)
 
 
 def export(kind, *clips, title="Selects"):

@@ -75,7 +75,7 @@ def test_a_clip_after_midnight_has_the_new_day_s_labels():
         ([Clip(master("sport", 50), 0, 1)], "sport.mxf has 50"),
         ([Clip(master("late", timecode="23:59:00:00"), 59, 60)], "late.mxf passes midnight"),
         ([Clip(master("late", NTSC_RATE, "23:59:00;02"), 59, 61)], "late.mxf passes midnight"),
-        ([Clip(replace(PAL, facts=replace(PAL.facts, duration=9e4)), 87_000, 87_001)], "passes midnight"),
+        ([Clip(replace(PAL, info=replace(PAL.info, duration=9e4)), 87_000, 87_001)], "passes midnight"),
         ([Clip(PAL, 0, 3600)] * 23, "together run"),
     ],
 )

@@ -61,7 +61,7 @@ def test_picture_and_sound_have_the_source_s_timecode(read, kind, clip, source_i
 @pytest.mark.parametrize("kind", ["otio", "xml"])
 @settings(max_examples=25)
 @given(
-    rate=st.sampled_from([24, 25, 50, NTSC_RATE, NTSC_RATE * 2, FILM.facts.frame_rate]),
+    rate=st.sampled_from([24, 25, 50, NTSC_RATE, NTSC_RATE * 2, FILM.info.frame_rate]),
     first=st.integers(0, 160_000),
     count=st.integers(1, 9000),
 )

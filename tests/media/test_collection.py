@@ -15,5 +15,5 @@ def test_it_is_read_whole_or_refused_with_the_cause(path):
         with pytest.raises(BadMediaError, match="timed text or data but no pictures"):
             read(path)
         return
-    facts, shots, pictures = read(path)
-    assert (facts.warnings, shots[-1].end, bool(pictures)) == ((), facts.duration, True)
+    info, shots, pictures = read(path)
+    assert (info.warnings, shots[-1].end, bool(pictures)) == ((), info.duration, True)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from rushes.media.cutting import write_clip
-from rushes.media.opening import open_reel
+from rushes.media.opening import open_media
 from rushes.media.proxy import write_proxy
 from tests.footage import scene, write
 
@@ -21,12 +21,12 @@ BT601 = {"color_primaries": "6", "color_trc": "6", "colorspace": "6"}
 
 def first_pictures(data):
     """Return the first picture as a keyframe, in the proxy and in a clip."""
-    with open_reel(io.BytesIO(data)) as video:
+    with open_media(io.BytesIO(data)) as video:
         frame = next(video.frames()).kept()
         assert (frame.yuv(16, 9).shape, frame.grey(64).shape) == ((9, 16, 3), (48, 64))
         pictures = [np.asarray(frame.image(64))]
     for make in (write_proxy, lambda video, output: write_clip(video, 0, 0.08, output)):
-        with open_reel(io.BytesIO(data)) as video:
+        with open_media(io.BytesIO(data)) as video:
             make(video, output := io.BytesIO())
         output.seek(0)
         with av.open(output) as file:

@@ -8,7 +8,7 @@ import pytest
 
 from rushes.errors import InvalidArgumentError
 from rushes.media.cutting import write_clip
-from rushes.media.opening import open_reel
+from rushes.media.opening import open_media
 from rushes.media.playable import obstacle
 from rushes.media.video import Video
 from tests.footage import BIKES, BIKES_CUTS, BUNNY, frames, scene, write
@@ -18,7 +18,7 @@ NTSC = Fraction(30000, 1001)
 
 
 def cut(source, start, end, folder, **more):
-    with source.open("rb") as file, open_reel(file) as video, (folder / "clip.mp4").open("wb") as output:
+    with source.open("rb") as file, open_media(file) as video, (folder / "clip.mp4").open("wb") as output:
         write_clip(video, start, end, output, **more)
     return folder / "clip.mp4"
 
@@ -65,8 +65,8 @@ def test_a_shot_of_a_real_video_has_its_own_frames_and_none_of_its_neighbours(tm
     clip = cut(BIKES, first / 25, stop / 25, tmp_path)
     errors = np.abs(frames(clip).astype(int) - frames(BIKES)[first:stop]).mean(axis=(1, 2, 3))
     assert errors.max() < 3
-    with clip.open("rb") as file, open_reel(file) as video:
-        assert (video.facts.width, video.facts.height, obstacle(video)) == (640, 272, None)
+    with clip.open("rb") as file, open_media(file) as video:
+        assert (video.info.width, video.info.height, obstacle(video)) == (640, 272, None)
 
 
 def test_real_sound_is_in_step(tmp_path):

@@ -40,13 +40,13 @@ def test_damage_in_the_middle_is_a_gap_and_moves_nothing_after_it(tmp_path, name
     length = place.stop - place.start
     content[place] = bytes(length) if filling == "zeros" else np.random.default_rng(0).bytes(length)
     path.write_bytes(content)
-    facts, shots, pictures = read(path)
-    (gap,) = facts.gaps
+    info, shots, pictures = read(path)
+    (gap,) = info.gaps
     assert 30 <= round(25 * gap.start) <= 38
     assert 48 <= round(25 * gap.end) <= 64
-    assert (shots[-1].start, facts.duration, facts.partial) == (3.6, 4.8, True)
-    assert facts.warnings == (
-        f"Damaged frames were passed over from {facts.timecode.at(gap.start)} to {facts.timecode.at(gap.end)}.",
+    assert (shots[-1].start, info.duration, info.partial) == (3.6, 4.8, True)
+    assert info.warnings == (
+        f"Damaged frames were passed over from {info.timecode.at(gap.start)} to {info.timecode.at(gap.end)}.",
     )
     assert not [time for time in pictures if gap.start <= time < gap.end]
 
@@ -56,8 +56,8 @@ def test_long_damage_in_a_transport_stream_is_not_taken_for_a_splice(tmp_path):
     content, place = bytearray(path.read_bytes()), bytes_of(path, 30, 370)
     content[place] = bytes(place.stop - place.start)
     path.write_bytes(content)
-    facts, shots, _ = read(path)
-    assert (len(facts.gaps), shots[-1].start) == (1, 16)
+    info, shots, _ = read(path)
+    assert (len(info.gaps), shots[-1].start) == (1, 16)
 
 
 @pytest.mark.parametrize("name", KINDS)
@@ -74,9 +74,9 @@ def test_a_file_cut_short_is_partial_with_what_could_be_read(tmp_path, name):
                 copy.mux(packet)
         path = moved
     path.write_bytes(path.read_bytes()[: bytes_of(path, 60, 61).start + 300])
-    facts, shots, _ = read(path)
-    assert (facts.partial, "cut short" in facts.warnings[0]) == (True, True)
-    assert 2.2 < shots[-1].end == facts.duration < 2.6
+    info, shots, _ = read(path)
+    assert (info.partial, "cut short" in info.warnings[0]) == (True, True)
+    assert 2.2 < shots[-1].end == info.duration < 2.6
 
 
 @pytest.mark.parametrize(
@@ -92,8 +92,8 @@ def test_a_file_cut_short_is_partial_though_its_pictures_state_no_length(tmp_pat
 def test_a_recording_that_begins_between_keyframes_is_not_damaged(tmp_path):
     path = write(tmp_path / "a.ts", EDIT, g="10")
     path.write_bytes(path.read_bytes()[bytes_of(path, 15, 16).start - 40 :])
-    facts, shots, _ = read(path)
-    assert (facts.warnings, shots[1].start) == ((), 2.8)
+    info, shots, _ = read(path)
+    assert (info.warnings, shots[1].start) == ((), 2.8)
 
 
 def huge_h264(path):
@@ -116,11 +116,11 @@ def test_an_absurd_picture_size_is_refused_before_memory_is_spent(tmp_path, name
         read(path)
     script = """
 import contextlib, psutil, sys, threading
-from rushes.media.opening import open_reel
+from rushes.media.opening import open_media
 before = most = psutil.Process().memory_info().rss
 def read():
-    with contextlib.suppress(Exception), open(sys.argv[1], "rb") as file, open_reel(file) as reel:
-        list(reel.frames())
+    with contextlib.suppress(Exception), open(sys.argv[1], "rb") as file, open_media(file) as media:
+        list(media.frames())
 (reader := threading.Thread(target=read)).start()
 while reader.is_alive():
     most = max(most, psutil.Process().memory_info().rss)

@@ -93,10 +93,10 @@ def difference(picture, frames):
 
 
 def check(path, timecode="00:00:00:10", size=(320, 180), rate=25, shown=EDIT):
-    facts, shots, pictures = read(path)
-    assert [shot.start for shot in shots] + [facts.duration] == pytest.approx([0, 10 / rate, 18 / rate], abs=1e-3)
-    assert (facts.timecode.at(shots[1].start), (facts.width, facts.height)) == (timecode, size)
-    assert (facts.frame_rate, facts.warnings) == (rate, ())
+    info, shots, pictures = read(path)
+    assert [shot.start for shot in shots] + [info.duration] == pytest.approx([0, 10 / rate, 18 / rate], abs=1e-3)
+    assert (info.timecode.at(shots[1].start), (info.width, info.height)) == (timecode, size)
+    assert (info.frame_rate, info.warnings) == (rate, ())
     for picture, frames in zip(pictures.values(), (shown[:10], shown[10:]), strict=True):
         assert picture.width / picture.height == pytest.approx(size[0] / size[1], rel=0.01)
         assert difference(picture, frames) < 6
@@ -186,15 +186,15 @@ def test_a_timecode_track_that_counts_pairs_of_frames_is_read_as_such(tmp_path):
 
 @pytest.mark.parametrize(("name", "options"), [("a.ts", {"muxrate": "8000000"}), ("a.mp4", {}), ("a.h264", {})])
 def test_h264_with_a_packet_for_each_field_has_one_frame_for_each_two(tmp_path, name, options):
-    facts, shots, _ = read(write_fields(tmp_path / name, 50, options))
-    assert (facts.frame_rate, facts.duration, facts.warnings, len(shots)) == (25, pytest.approx(2), (), 1)
+    info, shots, _ = read(write_fields(tmp_path / name, 50, options))
+    assert (info.frame_rate, info.duration, info.warnings, len(shots)) == (25, pytest.approx(2), (), 1)
 
 
 @pytest.mark.parametrize(("name", "options"), [("a.mkv", {}), ("a.mp4", {}), ("a.ts", {"muxrate": "4000000"})])
 def test_a_variable_rate_is_followed(tmp_path, name, options):
-    facts, shots, _ = read(write(tmp_path / name, EDIT, times=[*range(0, 30, 3), *range(30, 38)], options=options))
-    assert ([shot.start for shot in shots], facts.warnings) == ([0, 1.2], ())
-    assert facts.timecode.at(shots[1].start) == "00:00:01:05"
+    info, shots, _ = read(write(tmp_path / name, EDIT, times=[*range(0, 30, 3), *range(30, 38)], options=options))
+    assert ([shot.start for shot in shots], info.warnings) == ([0, 1.2], ())
+    assert info.timecode.at(shots[1].start) == "00:00:01:05"
 
 
 def test_an_edit_list_hides_the_frames_before_it(tmp_path):
@@ -208,10 +208,10 @@ def test_a_recording_may_change_size_and_shape_and_start_its_clock_again(tmp_pat
         write(tmp_path / "2.ts", scene("car", 30), codec=codec, b="2M", size=(480, 480), aspect="4/3"),
     ]
     (tmp_path / "a.ts").write_bytes(b"".join(part.read_bytes() for part in parts))
-    facts, shots, pictures = read(tmp_path / "a.ts")
+    info, shots, pictures = read(tmp_path / "a.ts")
     assert [(shot.start, shot.end) for shot in shots] == [(0, 1.2), (1.2, 2.4)]
     assert [picture.size for picture in pictures.values()] == [(320, 180), (640, 480)]
-    assert (facts.width, facts.height, facts.warnings) == (320, 180, ())
+    assert (info.width, info.height, info.warnings) == (320, 180, ())
 
 
 def test_timecode_allows_for_opening_frames_that_cannot_be_decoded(tmp_path):
@@ -262,10 +262,10 @@ def test_tags_need_not_be_utf8(tmp_path, suffix):
 
 @pytest.mark.parametrize(("name", "codec"), [("a.mp4", "libx264"), ("a.mxf", "mpeg2video"), ("a.webm", "libvpx")])
 def test_one_frame_is_one_shot(tmp_path, name, codec):
-    facts, (shot,), pictures = read(write(tmp_path / name, EDIT[:1], codec=codec, tags=TEN))
-    assert (shot.start, shot.end, list(pictures), facts.start_timecode) == (0, 0.04, [0], "10:00:00:00")
+    info, (shot,), pictures = read(write(tmp_path / name, EDIT[:1], codec=codec, tags=TEN))
+    assert (shot.start, shot.end, list(pictures), info.start_timecode) == (0, 0.04, [0], "10:00:00:00")
 
 
 def test_the_date_comes_from_the_container(tmp_path):
-    facts, _, _ = read(write(tmp_path / "a.mov", EDIT, tags={"creation_time": "2019-05-01T12:00:00Z"}))
-    assert facts.recorded == date(2019, 5, 1)
+    info, _, _ = read(write(tmp_path / "a.mov", EDIT, tags={"creation_time": "2019-05-01T12:00:00Z"}))
+    assert info.recorded == date(2019, 5, 1)

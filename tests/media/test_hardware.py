@@ -4,15 +4,15 @@ from av.codec.hwaccel import hwdevices_available
 
 from rushes.errors import UnavailableError
 from rushes.features.devices import Device
-from rushes.media.opening import open_reel
+from rushes.media.opening import open_media
 from tests.footage import BIKES
 
 HAS_CUDA = Device.AUTO.allows_cuda()
 
 
 def decoded(decoder):
-    with BIKES.open("rb") as file, open_reel(file, decoder) as reel:
-        return {frame.time: frame.yuv(64, 36) for frame in reel.frames()}, reel
+    with BIKES.open("rb") as file, open_media(file, decoder) as media:
+        return {frame.time: frame.yuv(64, 36) for frame in media.frames()}, media
 
 
 @pytest.mark.parametrize("decoder", ["cuda", "videotoolbox"])
@@ -26,7 +26,7 @@ def test_a_decoder_that_is_not_there_is_an_outage_and_not_a_bad_file(decoder):
 @pytest.mark.gpu
 @pytest.mark.skipif(not HAS_CUDA, reason="no GPU")
 def test_a_gpu_gives_the_same_frames():
-    (expected, plain), (found, reel) = decoded("cpu"), decoded("cuda")
-    assert reel.stream.codec_context.is_hwaccel
-    assert (list(found), reel.facts) == (list(expected), plain.facts)
+    (expected, plain), (found, media) = decoded("cpu"), decoded("cuda")
+    assert media.stream.codec_context.is_hwaccel
+    assert (list(found), media.info) == (list(expected), plain.info)
     assert max(np.abs(found[time].astype(int) - expected[time]).mean() for time in expected) < 2

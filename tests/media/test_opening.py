@@ -12,9 +12,9 @@ from tests.footage import BIKES, CAR, read, scene
 
 
 def test_a_real_clip_has_the_facts_that_ffprobe_gives():
-    facts, _, _ = read(CAR)
-    assert (facts.frame_rate, facts.duration, facts.partial) == (Fraction(30000, 1001), pytest.approx(4.004), False)
-    assert (facts.width, facts.height) == (193, 144)  # stored as 176x144, with pixels of 128:117
+    info, _, _ = read(CAR)
+    assert (info.frame_rate, info.duration, info.partial) == (Fraction(30000, 1001), pytest.approx(4.004), False)
+    assert (info.width, info.height) == (193, 144)  # stored as 176x144, with pixels of 128:117
 
 
 @pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "tif"])
@@ -22,8 +22,8 @@ def test_a_photo_is_one_upright_shot(tmp_path, suffix):
     upright, exif = scene("car", 1)[0], Image.Exif()
     exif[ExifTags.Base.Orientation] = 6
     Image.fromarray(np.rot90(upright)).save(tmp_path / f"a.{suffix}", exif=exif)
-    facts, (shot,), pictures = read(tmp_path / f"a.{suffix}")
-    assert (facts.width, facts.height, shot.keyframes) == (320, 180, (0,))
+    info, (shot,), pictures = read(tmp_path / f"a.{suffix}")
+    assert (info.width, info.height, shot.keyframes) == (320, 180, (0,))
     assert np.abs(np.asarray(pictures[0]) - upright.astype(int)).mean() < 8
 
 

@@ -6,7 +6,7 @@ import av
 import numpy as np
 import pytest
 
-from rushes.media.opening import open_reel
+from rushes.media.opening import open_media
 from rushes.media.playable import obstacle
 from rushes.media.proxy import write_proxy
 from tests.footage import BIKES, bars, read, scene, write
@@ -23,13 +23,13 @@ def beep(at, channels=1, only=None):
 
 
 def proxy_of(path):
-    with path.open("rb") as file, open_reel(file) as video, path.with_name("proxy.mp4").open("wb") as output:
+    with path.open("rb") as file, open_media(file) as video, path.with_name("proxy.mp4").open("wb") as output:
         write_proxy(video, output)
     return path.with_name("proxy.mp4")
 
 
 def times(path):
-    with path.open("rb") as file, open_reel(file) as video:
+    with path.open("rb") as file, open_media(file) as video:
         return [frame.time for frame in video.frames()]
 
 
@@ -43,7 +43,7 @@ def beeps(path, within=0.005):
 
 
 def why(path):
-    with path.open("rb") as file, open_reel(file) as video:
+    with path.open("rb") as file, open_media(file) as video:
         return obstacle(video)
 
 

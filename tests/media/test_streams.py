@@ -12,7 +12,7 @@ from av.stream import Disposition
 
 from rushes.media.channels import channels
 from rushes.media.cutting import write_clip
-from rushes.media.opening import open_reel
+from rushes.media.opening import open_media
 from rushes.media.proxy import write_proxy
 from rushes.words.subtitles.embedded import embedded
 from tests.footage import CAR, read, scene
@@ -77,12 +77,12 @@ def pitch_of(samples):
 
 def pitches_heard(data):
     """Return the pitch of each stream that the transcript would be made from."""
-    with open_reel(io.BytesIO(data)) as video:
+    with open_media(io.BytesIO(data)) as video:
         return [pitch_of(samples[0]) for samples in next(channels(video, RATE, 1), [])]
 
 
 def pitches_written(data, write):
-    with open_reel(io.BytesIO(data)) as video:
+    with open_media(io.BytesIO(data)) as video:
         write(video, output := io.BytesIO())
     output.seek(0)
     with av.open(output) as file:
@@ -121,7 +121,7 @@ def test_a_recording_without_its_programme_tables_keeps_its_sound():
 @pytest.mark.parametrize(("subtitled", "plain", "count"), [(LARGE, SMALL, 1), (SMALL, LARGE, 0)])
 def test_only_the_subtitles_of_the_picture_s_programme_count(subtitled, plain, count):
     data = multiplex([(picture, plain)], [(picture, subtitled), (teletext, None)])
-    with open_reel(io.BytesIO(data)) as video:
+    with open_media(io.BytesIO(data)) as video:
         _, unread = embedded(video)
     assert len(unread) == count
 
@@ -132,15 +132,15 @@ def test_only_the_subtitles_of_the_picture_s_programme_count(subtitled, plain, c
 def test_a_larger_still_that_is_not_marked_as_a_cover_is_not_the_film(tmp_path, kind, cover_frames, cover_first):
     tracks = [(picture, SMALL), (picture, LARGE, cover_frames)]
     (tmp_path / "film").write_bytes(muxed(kind, tracks[:: -1 if cover_first else 1]))
-    facts, _, _ = read(tmp_path / "film")
-    assert (facts.height, facts.duration, facts.warnings) == (SMALL[1], pytest.approx(1), ())
+    info, _, _ = read(tmp_path / "film")
+    assert (info.height, info.duration, info.warnings) == (SMALL[1], pytest.approx(1), ())
 
 
 @pytest.mark.parametrize(("small_frames", "large_frames"), [(25, 25), (25, 10), (1, 1), (1, 3)])
 def test_of_tracks_that_are_alike_the_largest_is_the_film(tmp_path, small_frames, large_frames):
     (tmp_path / "film").write_bytes(muxed("matroska", [(picture, SMALL, small_frames), (picture, LARGE, large_frames)]))
-    facts, _, _ = read(tmp_path / "film")
-    assert (facts.height, facts.duration) == (LARGE[1], pytest.approx(large_frames / 25))
+    info, _, _ = read(tmp_path / "film")
+    assert (info.height, info.duration) == (LARGE[1], pytest.approx(large_frames / 25))
 
 
 @pytest.mark.parametrize(("disposition", "name"), [(Disposition.forced, "stream 1 (forced)"), (0, "stream 1")])
@@ -152,16 +152,16 @@ def test_a_forced_subtitle_track_says_so_in_its_name(disposition, name):
         packet.pts, packet.dts, packet.duration = 1, 1, 10
         return lambda: [packet]
 
-    with open_reel(io.BytesIO(muxed("matroska", [(picture, SMALL), (subtitles,)]))) as video:
+    with open_media(io.BytesIO(muxed("matroska", [(picture, SMALL), (subtitles,)]))) as video:
         [track], _ = embedded(video)
     assert track.name == name
 
 
 def test_reading_a_file_prints_no_warning_and_gives_plain_numbers():
     with warnings.catch_warnings(action="error"):
-        facts, _, _ = read(CAR)
+        info, _, _ = read(CAR)
         assert pitches_written(multiplex([(picture, LARGE), (tone, 500)]), write_proxy) == [500]
-    assert (type(facts.frame_rate), type(facts.duration), type(facts.width)) == (Fraction, float, int)
+    assert (type(info.frame_rate), type(info.duration), type(info.width)) == (Fraction, float, int)
 
 
 @pytest.mark.parametrize("tag", ["language", "timecode", "creation_time", "DURATION"])
@@ -178,9 +178,9 @@ def test_a_tag_that_is_not_utf8_never_reaches_what_is_stored(tag):
     data = muxed("matroska", [(picture, SMALL), (subtitles,)], {"write_crc32": "0"})
     assert b"q@q" in data
     data = data.replace(b"q@q", b"d\xe9u").replace(tag[:-1].upper().encode() + b"@", tag.upper().encode())
-    with open_reel(io.BytesIO(data)) as video:
+    with open_media(io.BytesIO(data)) as video:
         [track], _ = embedded(video)
-    with open_reel(io.BytesIO(data)) as video:
+    with open_media(io.BytesIO(data)) as video:
         write_proxy(video, io.BytesIO())
     assert (track.name, track.language) == ("stream 1", "")
-    assert (video.facts.start_timecode, video.facts.recorded, video.facts.warnings) == ("00:00:00:00", None, ())
+    assert (video.info.start_timecode, video.info.recorded, video.info.warnings) == ("00:00:00:00", None, ())

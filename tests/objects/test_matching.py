@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from rushes.errors import InvalidArgumentError
 from rushes.objects.keypoints import Keypoints, describe
-from rushes.objects.likeness import PRESENT, likeness
 from rushes.objects.matching import place, projected
 from rushes.objects.template import Template
+from rushes.objects.verification import PRESENT, pixel_similarity
 from tests.footage import BIKES, BUNNY, frames, poster
 
 
@@ -23,7 +23,7 @@ def street(frame=150):
 def found(template, picture):
     """Its corners, from keypoints as they are stored."""
     at = place(template, Keypoints.unpacked(describe(picture, None, 1000).packed()))
-    there = at and likeness(template, at.homography, picture) >= PRESENT
+    there = at and pixel_similarity(template, at.homography, picture) >= PRESENT
     return projected(at.homography, template.corners) if there else None
 
 
@@ -56,7 +56,7 @@ def test_at_the_edge_of_the_frame_a_side_is_the_object_but_a_corner_is_not(templ
     picture = street()
     picture[100 : 100 + rows, -50:] = grey(poster())[:rows, :50]
     shift = np.array([[1.0, 0, 590], [0, 1, 100], [0, 0, 1]])
-    assert (likeness(template, shift, picture) >= PRESENT) == there
+    assert (pixel_similarity(template, shift, picture) >= PRESENT) == there
 
 
 def test_a_logo_and_a_ticker_in_both_pictures_make_no_match_and_hide_none():

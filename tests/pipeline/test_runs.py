@@ -178,5 +178,5 @@ def test_a_decoder_that_crashes_or_hangs_is_replaced(files, fate, told):
     with pytest.raises(RuntimeError, match=told):
         list(decoders.run(Split(LocalFile(files[0])), lambda: child.is_running() and os.kill(child.pid, fate)))
     assert not child.is_running()
-    assert list(decoders.run(Split(LocalFile(files[0])), lambda: None))[-1].facts.duration == 4
+    assert list(decoders.run(Split(LocalFile(files[0])), lambda: None))[-1].info.duration == 4
     decoders.close()

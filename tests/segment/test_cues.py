@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from rushes.media.opening import open_reel
+from rushes.media.opening import open_media
 from rushes.segment.cues import Cue, CueKind, merged, pictured_slate
 from rushes.segment.shots import Shot
 from rushes.segment.splitter import split
@@ -30,8 +30,8 @@ def roll(count, rise=3):
 
 
 def cues(path):
-    with path.open("rb") as file, open_reel(file) as reel:
-        found = merged(one for one in split(reel) if isinstance(one, Cue))
+    with path.open("rb") as file, open_media(file) as media:
+        found = merged(one for one in split(media) if isinstance(one, Cue))
     return [(cue.kind, pytest.approx(cue.start, abs=0.25), pytest.approx(cue.end, abs=0.25)) for cue in found]
 
 

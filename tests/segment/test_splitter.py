@@ -28,11 +28,11 @@ class Picture:
 
 
 class Edit:
-    """A reel of frames in memory, at 25 a second."""
+    """A video of frames in memory, at 25 a second."""
 
     def __init__(self, *parts):
         self.pictures = np.concatenate(parts)
-        self.facts = MediaInfo(320, 180, len(self.pictures) / 25, Fraction(25))
+        self.info = MediaInfo(320, 180, len(self.pictures) / 25, Fraction(25))
         self.shots = [found for found in split(self) if isinstance(found, Shot)]
         self.starts = [round(shot.start * 25) for shot in self.shots]
         self.keyframes = [round(time * 25) for shot in self.shots for time in shot.keyframes]
@@ -96,7 +96,7 @@ def test_a_whip_pan_is_no_transition():
     assert Edit(np.stack(pan)).starts == [0]
 
 
-def test_the_detector_holds_only_a_few_seconds_however_long_the_reel():
+def test_the_detector_holds_only_a_few_seconds_however_long_the_video():
     read_so_far, pictures = [], np.concatenate([scene("bunny", 50), scene("car", 50)])
 
     def endless():
@@ -156,7 +156,7 @@ def test_shots_tile_any_edit_and_keyframes_lie_in_their_steady_part(script):
         overlap = min(overlap, length, len(pictures))
         pictures = dissolve(pictures, new, overlap) if overlap else np.concatenate([pictures, new])
     edit = Edit(pictures)
-    assert (edit.shots[0].start, edit.shots[-1].end) == (0, edit.facts.duration)
+    assert (edit.shots[0].start, edit.shots[-1].end) == (0, edit.info.duration)
     assert all(before.end == after.start for before, after in pairwise(edit.shots))
     spans = [shot.transition for shot in edit.shots[1:]]
     for shot in edit.shots:

@@ -2,7 +2,7 @@ import numpy as np
 import torch
 
 from rushes.segment import measures, network
-from rushes.segment.network import Mark, Network
+from rushes.segment.network import FrameRole, Network
 from rushes.segment.training.edits import edit
 from rushes.segment.training.fit import Model, fit
 from rushes.segment.training.stock import Stock, read_frames
@@ -18,8 +18,8 @@ def test_training_learns_to_find_cuts_and_numpy_agrees_with_torch():
     weights = fit(inputs[:12].astype(np.float16), marks[:12], 25, lambda loss: None)
 
     verdicts = np.stack([Network(weights)(unseen) for unseen in inputs[12:]])
-    is_cut = marks[12:, network.REACH : -network.REACH] == Mark.CUT
-    assert verdicts[is_cut, Mark.CUT].mean() > 10 * verdicts[~is_cut, Mark.CUT].mean()
+    is_cut = marks[12:, network.REACH : -network.REACH] == FrameRole.CUT
+    assert verdicts[is_cut, FrameRole.CUT].mean() > 10 * verdicts[~is_cut, FrameRole.CUT].mean()
 
     model = Model(weights["mean"], weights["deviation"]).eval()
     model.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})

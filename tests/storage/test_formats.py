@@ -29,7 +29,7 @@ from rushes.types.media import MediaInfo
 from rushes.types.postings import Postings
 from rushes.types.stored import from_fields, json_adapter, schema_nodes, stored, stored_names, to_fields
 from rushes_services.pipeline.model_store import EventOrder, Order
-from rushes_services.pipeline.products import Chunk, Found, Json, Plates, Playback, Scores, Text
+from rushes_services.pipeline.products import Chunk, Found, Json, KeypointFrames, Playback, Scores, Text
 
 ROOT = Path(__file__).parents[2]
 SAMPLES = Path(__file__).with_name("stored")
@@ -44,7 +44,7 @@ JSON_FORMATS = {
     "event-order": EventOrder,
     "fallback": Fallback,
     "file-sketch": Sketch,
-    "keypoint-frames": Plates,
+    "keypoint-frames": KeypointFrames,
     "match": Finding,
     "media-info": MediaInfo,
     "model-scores": Found,

@@ -15,27 +15,31 @@ def grey(seed):
 
 
 def read(source):
-    """Video n has two plates, of the posters 2n and 2n + 1."""
-    plates = [describe(grey(2 * int(source) + plate), None, 200).packed() for plate in (0, 1)]
-    postings = postings_of(np.vstack(plates), np.repeat([0, 1], list(map(len, plates))))
+    """Video n has two keypoint frames, of the posters 2n and 2n + 1."""
+    keypoint_frames = [
+        describe(grey(2 * int(source) + keypoint_frame), None, 200).packed() for keypoint_frame in (0, 1)
+    ]
+    postings = postings_of(np.vstack(keypoint_frames), np.repeat([0, 1], list(map(len, keypoint_frames))))
     return [Segment(postings, [Piece(source, 0, 2)])]
 
 
 def best(segments, seed):
     probe = Probe(Template.of(cv2.rotate(grey(seed), cv2.ROTATE_90_CLOCKWISE), variants=UPRIGHT))
     return max(
-        (vote, one.plate(plate)) for one in segments for plate, vote in zip(*probe.votes(one.postings), strict=True)
+        (vote, one.frame(keypoint_frame))
+        for one in segments
+        for keypoint_frame, vote in zip(*probe.votes(one.postings), strict=True)
     )[1]
 
 
 def test_plates_that_are_not_searched_crowd_out_none_that_are():
-    """A station's logo is on a thousand plates, and one of them is searched."""
+    """A station's logo is on a thousand keypoint frames, and one of them is searched."""
     logo = describe(grey(0), None, 200).packed()
     alone = postings_of(logo, np.zeros(len(logo), int))
-    crowded = Postings.merged([(alone, np.array([plate])) for plate in range(1000)])
+    crowded = Postings.merged([(alone, np.array([keypoint_frame])) for keypoint_frame in range(1000)])
     probe = Probe(Template.of(grey(0), variants=UPRIGHT))
-    plates, votes = probe.votes(crowded, np.arange(1000) == 777)
-    assert (plates.tolist(), votes.tolist()) == ([777], pytest.approx(probe.votes(alone)[1].tolist()))
+    keypoint_frames, votes = probe.votes(crowded, np.arange(1000) == 777)
+    assert (keypoint_frames.tolist(), votes.tolist()) == ([777], pytest.approx(probe.votes(alone)[1].tolist()))
 
 
 def test_plates_are_found_as_videos_come_and_go_and_segments_stay_few(tmp_path):

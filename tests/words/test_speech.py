@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from rushes.features.checkpoint import download
 from rushes.features.devices import Device
 from rushes.media.channels import channels
-from rushes.media.opening import open_reel
+from rushes.media.opening import open_media
 from rushes.text.terms import terms
 from rushes.words.speech import models
 from rushes.words.speech.finding import RATE, STEP, Utterance, utterances
@@ -21,8 +21,8 @@ NEWS, WEATHER = "The bridge was closed this morning.", "Tomorrow there will be h
 
 
 def spoken(path, duration=100):
-    with path.open("rb") as file, open_reel(file) as reel:
-        return [one for some in utterances(channels(reel, RATE, duration)) for one in some]
+    with path.open("rb") as file, open_media(file) as media:
+        return [one for some in utterances(channels(media, RATE, duration)) for one in some]
 
 
 def clip(path, *sound, **how):

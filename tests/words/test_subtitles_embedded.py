@@ -4,7 +4,7 @@ from fractions import Fraction
 import av
 import pytest
 
-from rushes.media.opening import open_reel
+from rushes.media.opening import open_media
 from rushes.words.subtitles.embedded import embedded
 from tests.footage import DATA
 
@@ -51,7 +51,7 @@ def carrying(packet, pair, codec):
 
 
 def read(data):
-    with open_reel(io.BytesIO(data)) as video:
+    with open_media(io.BytesIO(data)) as video:
         tracks, warnings = embedded(video)
     return [(t.name, t.language, [(line.start, line.end, line.text) for line in t.lines]) for t in tracks], warnings
 
@@ -108,7 +108,7 @@ def test_a_stream_that_cannot_be_read_gives_a_warning(kind, codec, cause):
 
 
 def test_with_no_subtitles_nothing_is_decoded_and_the_end_is_not_reached():
-    with open_reel(io.BytesIO(film("mp4"))) as video:
+    with open_media(io.BytesIO(film("mp4"))) as video:
         assert embedded(video) == ([], [])
         assert not video.stream.codec_context.is_open
         assert next(video.container.demux()).size

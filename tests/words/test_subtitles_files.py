@@ -32,20 +32,20 @@ quick = settings(max_examples=60, deadline=None, derandomize=True)
 
 
 def track(data, name="a.srt", duration=60, timecode="00:00:00:00", rate=Fraction(25), **more):
-    facts = MediaInfo(16, 9, duration, rate, timecode)
-    return read(data.encode() if isinstance(data, str) else data, name, facts, **more)
+    info = MediaInfo(16, 9, duration, rate, timecode)
+    return read(data.encode() if isinstance(data, str) else data, name, info, **more)
 
 
-def lines(*given, **facts):
-    return [(line.start, line.end, line.text) for line in track(*given, **facts).lines]
+def lines(*given, **info):
+    return [(line.start, line.end, line.text) for line in track(*given, **info).lines]
 
 
-def texts(*given, **facts):
-    return [text for _, _, text in lines(*given, **facts)]
+def texts(*given, **info):
+    return [text for _, _, text in lines(*given, **info)]
 
 
-def starts(*given, **facts):
-    return [start for start, _, _ in lines(*given, **facts)]
+def starts(*given, **info):
+    return [start for start, _, _ in lines(*given, **info)]
 
 
 def srt(*times, text="Hello"):

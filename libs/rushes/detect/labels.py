@@ -107,16 +107,16 @@ def _video(cell: str, table: Path) -> str:
     return cell if "://" in cell else os.path.normpath(table.absolute().parent / os.path.expanduser(written))  # noqa: PTH111
 
 
-def span(label: Label, video_id: str, facts: MediaInfo) -> LabelledRange:
-    start, end = 0.0, facts.duration
+def span(label: Label, video_id: str, info: MediaInfo) -> LabelledRange:
+    start, end = 0.0, info.duration
     if label.start.strip():
-        start = end = seconds(label.start, facts)
+        start = end = seconds(label.start, info)
     if label.end.strip():
-        end = seconds(label.end, facts)
-    if start >= facts.duration:
-        first = facts.start_timecode
+        end = seconds(label.end, info)
+    if start >= info.duration:
+        first = info.start_timecode
         raise InvalidArgumentError(
-            f"{label.start} is not in the video, which starts at {first} and lasts {facts.duration:.2f} s."
+            f"{label.start} is not in the video, which starts at {first} and lasts {info.duration:.2f} s."
         )
     if end < start:
         raise InvalidArgumentError(f"it ends at {label.end}, before it starts at {label.start}.")
@@ -124,20 +124,20 @@ def span(label: Label, video_id: str, facts: MediaInfo) -> LabelledRange:
         video_id,
         " ".join(label.concept.split()),
         start,
-        min(end, facts.duration),
+        min(end, info.duration),
         label.absent,
         label.origin,
         label.near,
     )
 
 
-def seconds(written: str, facts: MediaInfo) -> float:
+def seconds(written: str, info: MediaInfo) -> float:
     """From the first frame. A time that would be outside the video is read the other way, if that puts it inside.
 
     So for a video that starts at 10:00:00:00, both 10:00:05:00 and 00:00:05:00 are 5, and so are 0:05 and 10:00:05.
     """
-    track, text = facts.timecode, written.strip()
-    if _THOUSANDS.fullmatch(text) and int(whole := text.replace(",", "")) <= facts.duration:
+    track, text = info.timecode, written.strip()
+    if _THOUSANDS.fullmatch(text) and int(whole := text.replace(",", "")) <= info.duration:
         raise InvalidArgumentError(f"{text} could be {whole} seconds or {text.replace(',', '.')}. Write one of those.")
     try:
         if clock := _CLOCK.fullmatch(text):
@@ -149,9 +149,9 @@ def seconds(written: str, facts: MediaInfo) -> float:
             readings = [track.time_of(text), type(track)(track.rate, drop_frame=track.drop_frame).time_of(text)]
     except ValueError:
         raise InvalidArgumentError(
-            f"{text[:40]!r} is not a time in this video. Write seconds, or a timecode such as {facts.start_timecode}."
+            f"{text[:40]!r} is not a time in this video. Write seconds, or a timecode such as {info.start_timecode}."
         ) from None
-    return round(next((time for time in readings if time <= facts.duration), min(readings)), 6)
+    return round(next((time for time in readings if time <= info.duration), min(readings)), 6)
 
 
 def refuse(problems: list[str]) -> None:

@@ -79,15 +79,15 @@ class _Writer:
         return mob
 
     def _picture(self, source: Source) -> Any:
-        facts = source.master.facts
+        info = source.master.info
         return self._descriptor(
             "CDCIDescriptor",
             source.master.url,
             SampleRate=str(source.timecode.rate),
             Length=source.length,
-            StoredWidth=facts.width,
-            StoredHeight=facts.height,
-            ImageAspectRatio=f"{facts.width}/{facts.height}",
+            StoredWidth=info.width,
+            StoredHeight=info.height,
+            ImageAspectRatio=f"{info.width}/{info.height}",
             FrameLayout="FullFrame",
             VideoLineMap=[0, 0],
             ComponentWidth=8,

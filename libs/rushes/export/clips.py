@@ -16,13 +16,13 @@ class Master:
 
     id: str
     path: str
-    facts: MediaInfo
+    info: MediaInfo
     title: str = ""
     house_id: str = ""
 
     @property
     def is_photo(self) -> bool:
-        return round(self.facts.duration * self.facts.frame_rate) <= 1
+        return round(self.info.duration * self.info.frame_rate) <= 1
 
     @property
     def file_name(self) -> str:
@@ -65,7 +65,7 @@ class Clip:
     @property
     def frames(self) -> range:
         """To the nearest frame, counted from the master's first. There is at least one."""
-        rate = self.master.facts.frame_rate
+        rate = self.master.info.frame_rate
         first = round(self.start * rate)
         return range(first, max(round(self.end * rate), first + 1))
 

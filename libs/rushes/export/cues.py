@@ -52,7 +52,7 @@ def _timed(clips: Sequence[Clip]) -> list[tuple[float, float, Clip]]:
 
 
 def _end(clip: Clip) -> float:
-    least = PHOTO_SECONDS if clip.master.is_photo else 1 / float(clip.master.facts.frame_rate)
+    least = PHOTO_SECONDS if clip.master.is_photo else 1 / float(clip.master.info.frame_rate)
     return max(clip.end, clip.start + least)
 
 

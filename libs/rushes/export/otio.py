@@ -42,7 +42,7 @@ def _details(clip: Clip) -> dict[str, object]:
     return {
         "video_id": line(clip.master.id),
         "house_id": line(clip.master.house_id),
-        "start_timecode": clip.master.facts.start_timecode,  # OTIO's own times do not say whether frames are dropped.
+        "start_timecode": clip.master.info.start_timecode,  # OTIO's own times do not say whether frames are dropped.
         "note": lines(clip.note),
         "tags": [line(tag) for tag in clip.tags],
         "score": None if clip.score is None else float(clip.score),

@@ -20,7 +20,7 @@ def write(title: str, clips: Sequence[Clip]) -> bytes:
 
 
 def _row(clip: Clip) -> list[str]:
-    master, track, frames = clip.master, clip.master.facts.timecode, clip.frames
+    master, track, frames = clip.master, clip.master.info.timecode, clip.frames
     return [
         *map(_text, (clip.name, master.title, master.house_id)),
         track.label(frames.start),

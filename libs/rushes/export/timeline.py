@@ -67,7 +67,7 @@ class Timeline:
 
 def _track(master: Master) -> Timecode:
     """Some files state 30000/1001 as 29.97."""
-    track = master.facts.timecode
+    track = master.info.timecode
     ntsc = round(track.rate) * NTSC
     return replace(track, rate=ntsc) if math.isclose(track.rate, ntsc, rel_tol=2e-6) else track
 
@@ -82,15 +82,15 @@ def _record_track(tracks: list[Timecode]) -> Timecode:
 def _source(master: Master, track: Timecode | None, record: Timecode) -> Source:
     if track is None:
         return Source(master, replace(record, first_frame=0), PHOTO_SECONDS * max(round(record.rate), 1))
-    return Source(master, track, round(master.facts.duration * track.rate))
+    return Source(master, track, round(master.info.duration * track.rate))
 
 
 def _frames(clip: Clip, source: Source) -> range:
     if clip.master.is_photo:
         return range(source.length)
-    if clip.start >= clip.master.facts.duration:
+    if clip.start >= clip.master.info.duration:
         raise InvalidArgumentError(
-            f"A clip starts {clip.start:g} s into {clip.master.name}, which lasts {clip.master.facts.duration:g} s. "
+            f"A clip starts {clip.start:g} s into {clip.master.name}, which lasts {clip.master.info.duration:g} s. "
             "Start it earlier, or leave it out."
         )
     return range(min(clip.frames.start, source.length - 1), min(clip.frames.stop, source.length))

@@ -24,7 +24,7 @@ def write(title: str, clips: Sequence[Clip]) -> bytes:
     media = _add(sequence, "media")
     video, audio = _add(media, "video"), _add(media, "audio")
     model = min(timeline.sources, key=lambda s: (s.master.is_photo, s.timecode.rate != timeline.timecode.rate))
-    _picture(_add(video, "format"), model.master.facts, timeline.timecode.rate)
+    _picture(_add(video, "format"), model.master.info, timeline.timecode.rate)
     _fill([_add(video, "track"), _add(audio, "track"), _add(audio, "track")], timeline)
     indent(root, "\t")
     return f'<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE xmeml>\n{tostring(root, "unicode")}\n'.encode()
@@ -80,15 +80,13 @@ def _describe(file: Element, source: Source) -> None:
     if reel := line(master.house_id):
         _add(timecode, "reel", name=reel)
     media = _add(file, "media")
-    _picture(_add(media, "video"), master.facts, source.timecode.rate)
+    _picture(_add(media, "video"), master.info, source.timecode.rate)
     if not master.is_photo:
         _add(_add(media, "audio", channelcount=2), "samplecharacteristics", depth=16, samplerate=48000)
 
 
-def _picture(parent: Element, facts: MediaInfo, rate: Fraction) -> None:
-    _rate(
-        _add(parent, "samplecharacteristics", width=facts.width, height=facts.height, pixelaspectratio="square"), rate
-    )
+def _picture(parent: Element, info: MediaInfo, rate: Fraction) -> None:
+    _rate(_add(parent, "samplecharacteristics", width=info.width, height=info.height, pixelaspectratio="square"), rate)
 
 
 def _timecode(parent: Element, track: Timecode) -> Element:

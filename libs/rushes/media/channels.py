@@ -9,7 +9,7 @@ import numpy as np
 from av.stream import Discard
 
 from rushes.media.clock import Clock
-from rushes.media.damage import Damage
+from rushes.media.damage import DamageTracker
 from rushes.media.header import is_spliced
 from rushes.media.packets import read_packets
 from rushes.media.pyav import fraction
@@ -38,9 +38,9 @@ def channels(video: Video, rate: int, duration: float) -> Iterator[list[Samples]
 
     next(video.frames(add))  # which sets the clock
     origins, taken, first = deque([video.clock.origin], maxlen=8), 0, None
-    clock = Clock(video.time_base or 1 / video.facts.frame_rate, video.facts.frame_rate, spliced=True)
+    clock = Clock(video.time_base or 1 / video.info.frame_rate, video.info.frame_rate, spliced=True)
     video.stream.discard = Discard.default if spliced else Discard.all
-    for packet in read_packets(container, video.stream, Damage(container.format.name)):
+    for packet in read_packets(container, video.stream, DamageTracker(container.format.name)):
         add(packet)
         reached = 0.0
         if spliced and packet.stream_index == video.stream.index and packet.dts is not None:

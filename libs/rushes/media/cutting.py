@@ -30,11 +30,11 @@ def write_clip(
         raise InvalidArgumentError(f"A clip cannot run from {start:g} s to {end:g} s. Give an end after its start.")
     frames, sound = _from_before(video, start)
     frames = _followed(frames, sound, start, on_frame)
-    cut = _deinterlaced(_within(frames, start, end, slack=0.5 / float(video.facts.frame_rate)))
+    cut = _deinterlaced(_within(frames, start, end, slack=0.5 / float(video.info.frame_rate)))
     if (last := next(cut, None)) is None:
         raise InvalidArgumentError(f"The pictures end before {start:g} s, where the clip starts. Start it earlier.")
     with av.open(output, "w", format="mp4") as container:
-        writer = Writer(container, video.facts, sound, _QUALITY, last.time)
+        writer = Writer(container, video.info, sound, _QUALITY, last.time)
         writer.add(last)
         for last in cut:
             writer.add(last)
@@ -47,7 +47,7 @@ def _from_before(video: Video, start: float) -> tuple[Iterator[VideoFrame], Soun
     sound = Soundtrack(video)
     first = next(frames := video.frames(sound.add))  # which sets the clock
     if video.can_seek and start > _WORTH_A_SEEK:
-        for target in (min(start, video.facts.duration or start), 0.0):  # With a poor index, a seek may land too late.
+        for target in (min(start, video.info.duration or start), 0.0):  # With a poor index, a seek may land too late.
             sound = Soundtrack(video)
             if (first := next(frames := video.frames_from(target, sound.add))).time <= start:
                 break

@@ -18,7 +18,7 @@ _DECODER_DELAY = 40  # frames that may come out between a packet going in and it
 _LONGEST_WAIT = 5.0  # seconds for a clean keyframe, after which a flawed picture is better than none
 
 
-class Damage:
+class DamageTracker:
     def __init__(self, container_format: str) -> None:
         self.gaps: list[Gap] = []
         self.bytes_read = 0

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from rushes.media.reel import Frame, Reel
+from rushes.media.source import Frame, MediaSource
 from rushes.media.video import Video
 from rushes.types.ranges import TimeRange
 
@@ -10,17 +10,17 @@ _SLACK = 1e-4  # seconds
 _WORTH_A_SEEK = 8.0
 
 
-def towards(reel: Reel, spans: Sequence[TimeRange], *, skim: bool = False) -> Iterator[Frame]:
+def frames_covering(media: MediaSource, spans: Sequence[TimeRange], *, skim: bool = False) -> Iterator[Frame]:
     """The frames of spans that are in order, with as few of the others as the file allows. `skim` leaves out many."""
-    frames = reel.frames()
+    frames = media.frames()
     yield (frame := next(frames))  # which sets the clock
-    if skim and isinstance(reel, Video):
-        reel.skim()
-    seeking = isinstance(reel, Video) and reel.can_seek
+    if skim and isinstance(media, Video):
+        media.skim()
+    seeking = isinstance(media, Video) and media.can_seek
     for start, end in spans:
         time = frame.time
-        if seeking and isinstance(reel, Video) and start - time > _WORTH_A_SEEK:
-            frames = reel.frames_from(start)
+        if seeking and isinstance(media, Video) and start - time > _WORTH_A_SEEK:
+            frames = media.frames_from(start)
             yield (frame := next(frames, frame))
             seeking = frame.time > time - _WORTH_A_SEEK  # Keyframes may be so rare that seeking only loses ground.
         while frame.time < end - _SLACK and (later := next(frames, None)):

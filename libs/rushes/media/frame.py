@@ -8,9 +8,9 @@ import numpy as np
 from av.video.reformatter import VideoReformatter
 from PIL import Image
 
+from rushes.media.converter import FrameConverter
 from rushes.media.geometry import Geometry
-from rushes.media.projector import Projector
-from rushes.media.reel import fit
+from rushes.media.source import fit
 from rushes.types.arrays import Pixels
 
 _KEPT_WHOLE = 2048 * 1152  # pixels
@@ -25,7 +25,7 @@ class VideoFrame:
     stored: av.VideoFrame
     geometry: Geometry
     _scaler: VideoReformatter
-    _projector: Projector
+    _converter: FrameConverter
 
     def kept(self) -> "VideoFrame":
         stored = self.stored
@@ -43,9 +43,9 @@ class VideoFrame:
         return np.asarray(cv2.merge(planes), np.uint8)
 
     def grey(self, longest_side: int) -> Pixels:
-        shown = self._projector.show(self.stored, self.geometry, fit(*self.geometry.shown, longest_side), "gray")
+        shown = self._converter.convert(self.stored, self.geometry, fit(*self.geometry.shown, longest_side), "gray")
         return np.asarray(shown.to_ndarray(), np.uint8)
 
     def image(self, longest_side: int) -> Image.Image:
-        shown = self._projector.show(self.stored, self.geometry, fit(*self.geometry.shown, longest_side), "rgb24")
+        shown = self._converter.convert(self.stored, self.geometry, fit(*self.geometry.shown, longest_side), "rgb24")
         return Image.fromarray(shown.to_ndarray())

@@ -17,7 +17,7 @@ SIZE_LIMIT = {"max_pixels": str(MAX_MEGAPIXELS * 10**6)}  # as an option for a d
 _DEFAULT_RATE = Fraction(25)
 
 
-def header_facts(container: InputContainer, stream: av.VideoStream) -> MediaInfo:
+def header_info(container: InputContainer, stream: av.VideoStream) -> MediaInfo:
     return MediaInfo(
         width=round(stream.codec_context.width * (fraction(stream.sample_aspect_ratio) or 1)),
         height=stream.codec_context.height,

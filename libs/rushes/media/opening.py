@@ -9,12 +9,12 @@ import av
 from av.container import InputContainer
 
 from rushes.errors import BadMediaError
-from rushes.media.fine_print import FinePrint
 from rushes.media.hardware import SOFTWARE, accelerator
 from rushes.media.header import SIZE_LIMIT
 from rushes.media.photo import open_photo
 from rushes.media.pyav import ANY_TAGS
-from rushes.media.reel import Reel
+from rushes.media.raw_header import RawHeader
+from rushes.media.source import MediaSource
 from rushes.media.streams import main_picture, picture_tracks
 from rushes.media.video import Video
 
@@ -34,19 +34,19 @@ _OPTIONS = {
 
 
 @contextmanager
-def open_reel(file: BinaryIO, decoder: str = SOFTWARE) -> Iterator[Reel]:
+def open_media(file: BinaryIO, decoder: str = SOFTWARE) -> Iterator[MediaSource]:
     """The video or photo in a seekable file. Raises BadMediaError if there is neither."""
     if photo := open_photo(file):
         yield photo
         return
-    fine_print = FinePrint.read(file)
+    raw_header = RawHeader.read(file)
     with _open_container(file, decoder) as container:
         picture = main_picture(container)
         if len(picture_tracks(container)) == 1:
-            yield Video(container, picture, fine_print)
+            yield Video(container, picture, raw_header)
             return
     with _open_container(file, decoder) as container:  # Choosing among the tracks used up their first packets.
-        yield Video(container, picture, fine_print)
+        yield Video(container, picture, raw_header)
 
 
 def _open_container(file: BinaryIO, decoder: str) -> InputContainer:

@@ -13,7 +13,7 @@ import pi_heif
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from rushes.errors import BadMediaError
-from rushes.media.reel import fit
+from rushes.media.source import fit
 from rushes.types.arrays import Pixels
 from rushes.types.media import MediaInfo
 
@@ -31,7 +31,7 @@ Image.MAX_IMAGE_PIXELS = None  # `open_photo` has a limit of its own, and words 
 class Photo:
     """Both the reel and its only frame."""
 
-    facts: MediaInfo
+    info: MediaInfo
     picture: Image.Image
     time: float = 0.0
     lost: float = 0.0

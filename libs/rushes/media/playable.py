@@ -28,7 +28,7 @@ def obstacle(video: Video) -> str | None:
     first = next(video.frames()).stored
     obstacles = {
         f"its pixels are {first.format.name}": first.format.name not in ("yuv420p", "yuvj420p"),
-        "it is Matroska": media_type(video) == "video/webm" and not video.fine_print.is_webm,
+        "it is Matroska": media_type(video) == "video/webm" and not video.raw_header.is_webm,
         "it is interlaced": first.interlaced_frame,
         "it is HDR": first.color_trc in hdr.TRANSFERS,
         "it has several picture tracks": video.stream.index != container.streams.video[0].index,

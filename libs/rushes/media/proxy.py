@@ -10,10 +10,10 @@ import numpy as np
 from av.container import OutputContainer
 from av.video.frame import PictureType
 
+from rushes.media.converter import FrameConverter
 from rushes.media.frame import VideoFrame
-from rushes.media.projector import Projector
-from rushes.media.reel import fit
 from rushes.media.soundtrack import RATE, Soundtrack
+from rushes.media.source import fit
 from rushes.media.video import Video
 from rushes.types.media import MediaInfo
 
@@ -41,35 +41,35 @@ def write_proxy(video: Video, output: BinaryIO, on_frame: Callable[[float], None
     sound, writer = Soundtrack(video), None
     with av.open(output, "w", format="mp4") as container:
         for frame in video.frames(sound.add):
-            writer = writer or Writer(container, video.facts, sound, _PROXY)
+            writer = writer or Writer(container, video.info, sound, _PROXY)
             sound.follow_clock()
             writer.add(frame)
             on_frame(frame.time)
         assert writer is not None
-        writer.finish(video.facts.duration, (video.container.duration or 0) / av.time_base)
+        writer.finish(video.info.duration, (video.container.duration or 0) / av.time_base)
 
 
 class Writer:
     """Encodes frames and their sound as H.264 and AAC. The source's time `start` becomes time 0."""
 
     def __init__(
-        self, container: OutputContainer, facts: MediaInfo, sound: Soundtrack, quality: Quality, start: float = 0.0
+        self, container: OutputContainer, info: MediaInfo, sound: Soundtrack, quality: Quality, start: float = 0.0
     ) -> None:
-        self._container, self._sound, self._projector = container, sound, Projector()
-        self._start, self._size = start, _even(fit(facts.width, facts.height, quality.side))
+        self._container, self._sound, self._converter = container, sound, FrameConverter()
+        self._start, self._size = start, _even(fit(info.width, info.height, quality.side))
         x264, aac = {**_X264, "crf": str(quality.crf)}, {"aac_coder": "fast", "b": str(quality.sound_bits)}
-        self._pictures = container.add_stream("libx264", facts.frame_rate, x264, time_base=Fraction(1, _TICKS))
-        self._pictures.metadata["timecode"] = facts.timecode.at(start)
+        self._pictures = container.add_stream("libx264", info.frame_rate, x264, time_base=Fraction(1, _TICKS))
+        self._pictures.metadata["timecode"] = info.timecode.at(start)
         codec = self._pictures.codec_context
         codec.width, codec.height = self._size
-        codec.gop_size, codec.thread_type = max(round(facts.frame_rate), 1), "FRAME"
+        codec.gop_size, codec.thread_type = max(round(info.frame_rate), 1), "FRAME"
         codec.colorspace = codec.color_primaries = codec.color_trc = codec.color_range = _BT709
         self._audio = container.add_stream("aac", RATE, aac, layout="stereo") if sound else None
         self._samples = 0
         self._lengths: dict[int, int] = {}  # of the frames that the encoder holds, by timestamp
 
     def add(self, frame: VideoFrame) -> None:
-        picture = self._projector.show(frame.stored, frame.geometry, self._size, "yuv420p")
+        picture = self._converter.convert(frame.stored, frame.geometry, self._size, "yuv420p")
         picture.pts = self._ticks(frame.time) if frame.time > frame.lost else 0  # The first covers any gap before it.
         picture.time_base, picture.pict_type = Fraction(1, _TICKS), PictureType.NONE
         self._lengths[picture.pts] = self._ticks(frame.end) - picture.pts

@@ -16,13 +16,13 @@ from rushes.errors import BadMediaError
 from rushes.media import header
 from rushes.media.clock import Clock
 from rushes.media.colour import normalise_tags
-from rushes.media.damage import Damage
-from rushes.media.fine_print import FinePrint
+from rushes.media.converter import FrameConverter
+from rushes.media.damage import DamageTracker
 from rushes.media.frame import VideoFrame
 from rushes.media.geometry import Geometry
 from rushes.media.packets import read_packets
-from rushes.media.projector import Projector
 from rushes.media.pyav import fraction
+from rushes.media.raw_header import RawHeader
 from rushes.types.media import MediaInfo
 from rushes.types.timecode import Timecode
 
@@ -37,13 +37,13 @@ Listener = Callable[["av.Packet[Any]"], None]
 
 
 class Video:
-    def __init__(self, container: InputContainer, stream_index: int, fine_print: FinePrint) -> None:
-        self.container, self.fine_print = container, fine_print
+    def __init__(self, container: InputContainer, stream_index: int, raw_header: RawHeader) -> None:
+        self.container, self.raw_header = container, raw_header
         self.stream = stream = next(stream for stream in container.streams.video if stream.index == stream_index)
         self.time_base = fraction(stream.time_base)  # of the pictures' timestamps, or 0 if the file does not state it
-        self.facts = header.header_facts(container, stream)
+        self.info = header.header_info(container, stream)
         self.clock = self._new_clock()
-        self._damage = Damage(container.format.name)
+        self._damage = DamageTracker(container.format.name)
         self._opening: list[av.Packet[Any]] = []  # the packets until a frame comes
         self._counted = self._unstamped = False
         self._one_in = 1  # packets that are decoded
@@ -51,11 +51,11 @@ class Video:
 
     def frames(self, others: Listener = lambda packet: None) -> Iterator[VideoFrame]:
         """`others` is given the packets of the other streams as they are passed."""
-        damage, scaler, projector = self._damage, VideoReformatter(), Projector()
+        damage, scaler, converter = self._damage, VideoReformatter(), FrameConverter()
         for frame, geometry in self._shaped(self._decode(others)):
             normalise_tags(frame)
             if not self.clock.end:
-                self.facts = self._with_first_frame(frame, geometry)
+                self.info = self._with_first_frame(frame, geometry)
                 self.clock = self._new_clock()
             clock, length = self.clock, frame.duration
             if frame.interlaced_frame and length < 0.6 * self._one_frame:  # its first field's, where each is a packet
@@ -63,13 +63,13 @@ class Video:
             time = clock.tick(frame.dts if self._counted else frame.pts, length, damage.may_hide)
             if damage.passes(frame, time, clock.end):
                 lost = time - damage.gaps[-1].start if damage.gaps and damage.gaps[-1].end == time else 0
-                yield VideoFrame(time, clock.end, lost, frame, geometry, scaler, projector)
+                yield VideoFrame(time, clock.end, lost, frame, geometry, scaler, converter)
         if not damage.good_until:
             raise BadMediaError(
                 "not one picture in it can be decoded: it is damaged, or its pictures are past the limit of "
                 f"{header.MAX_MEGAPIXELS} megapixels. Export it again."
             )
-        self.facts = self._as_read()
+        self.info = self._as_read()
 
     @property
     def can_seek(self) -> bool:
@@ -78,7 +78,7 @@ class Video:
 
     def skim(self) -> None:
         """From here on, passes over the frames that no other is made from, if that leaves several a second."""
-        if self.facts.frame_rate > _SKIMMED and not (self._counted or self._unstamped):
+        if self.info.frame_rate > _SKIMMED and not (self._counted or self._unstamped):
             codec = self.stream.codec_context
             codec.skip_frame, self._one_in = "NONREF", 4 if codec.codec.intra_only else 1
 
@@ -88,17 +88,17 @@ class Video:
         with suppress(av.FFmpegError):  # With no index to seek by, it goes on from the next keyframe.
             self.container.seek(int(stamp), stream=self.stream)
         self.stream.codec_context.flush_buffers()
-        self._damage = Damage(self.container.format.name)
+        self._damage = DamageTracker(self.container.format.name)
         self.clock.expect_jump()
         return self.frames(others)
 
     @property
     def _one_frame(self) -> Fraction:
         """In the stream's ticks."""
-        return 1 / self.facts.frame_rate / (self.time_base or 1)
+        return 1 / self.info.frame_rate / (self.time_base or 1)
 
     def _new_clock(self) -> Clock:
-        rate = self.facts.frame_rate
+        rate = self.info.frame_rate
         return Clock(self.time_base or 1 / rate, rate, spliced=header.is_spliced(self.container))
 
     def _packets(self, others: Listener) -> Iterator["av.Packet[Any] | None"]:
@@ -159,34 +159,34 @@ class Video:
         unordered = kind == "mxf" and self.stream.codec_context.name == "h264" and all(p.pts == p.dts for p in opening)
         self._counted, self._unstamped = kind == "avi" or unordered, frame.pts is None
         rate = header.frame_rate(self.stream, interlaced=frame.interlaced_frame)
-        self.facts, stamps = replace(self.facts, frame_rate=rate), [packet.pts or 0 for packet in opening]
+        self.info, stamps = replace(self.info, frame_rate=rate), [packet.pts or 0 for packet in opening]
         lead = self._frames_before(frame, stamps)
         self._lead = float(lead / rate)
-        start = header.start_timecode(self.container, self.stream, rate, self.fine_print.timecode_base)
+        start = header.start_timecode(self.container, self.stream, rate, self.raw_header.timecode_base)
         if not (start and start.first_frame):
             with suppress(ValueError):  # MPEG-2 keeps its timecode with the pictures.
                 in_group = Timecode.starting_at(frame.metadata.get("timecode", ""), rate)
                 key = next((number for number, packet in enumerate(opening) if packet.is_keyframe), 0)
                 start, lead = in_group, self._frames_before(frame, stamps[key:])
         width, height = geometry.shown
-        label = start.label(lead) if start else self.facts.start_timecode
-        return replace(self.facts, width=width, height=height, start_timecode=label)
+        label = start.label(lead) if start else self.info.start_timecode
+        return replace(self.info, width=width, height=height, start_timecode=label)
 
     def _frames_before(self, frame: av.VideoFrame, stamps: list[int]) -> int:
         if (stamp := frame.pts) is None or not stamps or self._counted:
             return 0
-        return max(round((stamp - min(stamps)) * self.time_base * self.facts.frame_rate), 0)
+        return max(round((stamp - min(stamps)) * self.time_base * self.info.frame_rate), 0)
 
     def _as_read(self) -> MediaInfo:
-        damage, timecode, warnings = self._damage, self.facts.timecode, []
+        damage, timecode, warnings = self._damage, self.info.timecode, []
         if gaps := damage.gaps:
             first = f"from {timecode.at(gaps[0].start)} to {timecode.at(gaps[0].end)}"
             more = f", and in {len(gaps) - 1} more gaps ({sum(g.end - g.start for g in gaps):.1f} s in all)"
             warnings.append(f"Damaged frames were passed over {first}{more if gaps[1:] else ''}.")
         duration, promised = damage.good_until, header.promised_duration(self.container, self.stream) - self._lead
-        if duration < promised - max(0.5, 3 / float(self.facts.frame_rate)):
+        if duration < promised - max(0.5, 3 / float(self.info.frame_rate)):
             warnings.append(f"The pictures end after {duration:.1f} s of {promised:.1f} s: it is cut short.")
         elif damage.ends_badly(self.container):
             warnings.append(f"The pictures break off after {duration:.1f} s: it is cut short, or its end is damaged.")
         gaps_kept = tuple(gaps[:_MOST_GAPS])
-        return replace(self.facts, duration=duration, warnings=tuple(warnings), partial=bool(warnings), gaps=gaps_kept)
+        return replace(self.info, duration=duration, warnings=tuple(warnings), partial=bool(warnings), gaps=gaps_kept)

@@ -8,7 +8,7 @@ import numpy as np
 
 from rushes import storage
 from rushes.media.excerpts import at_rate
-from rushes.media.opening import open_reel
+from rushes.media.opening import open_media
 from rushes.objects.codebook import SHIPPED, KeypointCodebook
 from rushes.objects.keypoints import SIDE, root_sift
 
@@ -16,8 +16,8 @@ _SAMPLE = 100_000
 
 found = []
 for name in sys.argv[1:]:
-    with Path(name).open("rb") as file, open_reel(file) as reel:
-        pictures = (frame.grey(SIDE) for frame in at_rate(reel.frames(), [(0, math.inf)], 0.3))
+    with Path(name).open("rb") as file, open_media(file) as media:
+        pictures = (frame.grey(SIDE) for frame in at_rate(media.frames(), [(0, math.inf)], 0.3))
         found += [root_sift(picture, None, 600).descriptors for picture in pictures]
 SHIPPED.write_bytes(
     storage.pack(KeypointCodebook.fit(np.random.default_rng(0).permutation(np.vstack(found))[:_SAMPLE]))

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from rushes.objects.follower import Follower
-from rushes.objects.likeness import likeness
+from rushes.objects.flow_tracker import FlowTracker
 from rushes.objects.tracking import Sighting, Timed
+from rushes.objects.verification import pixel_similarity
 from rushes.types.arrays import Floats, Pixels
 
 STILL = math.inf  # in place of an offset, where nothing moves to line the two up by
@@ -42,8 +42,8 @@ def offset(sighting: Sighting, ours: Sequence[Timed], theirs: Sequence[Timed]) -
             cv2.warpPerspective(picture.astype(np.float32), back, fine, flags=_BACK, borderValue=np.nan), size
         )
 
-    placed, anchor = {}, int(np.argmin(np.abs(times - sighting.plate.time)))
-    follower = Follower(template, np.eye(3), template.picture)  # From our frame: theirs may have a caption.
+    placed, anchor = {}, int(np.argmin(np.abs(times - sighting.frame.time)))
+    follower = FlowTracker(template, np.eye(3), template.picture)  # From our frame: theirs may have a caption.
     for onward in (range(anchor, len(theirs)), range(anchor, -1, -1)):
         homography = sighting.placement.homography
         for at in onward:
@@ -53,7 +53,7 @@ def offset(sighting: Sighting, ours: Sequence[Timed], theirs: Sequence[Timed]) -
     change, found = _above_noise(other_small - first_small), {}
     for at in sorted(merits, key=lambda at: -merits[at])[:_TRIED]:
         homography = follower.moved(placed[at], theirs[at][1])
-        if (alike := likeness(template, homography, theirs[at][1])) >= _ALIKE:
+        if (alike := pixel_similarity(template, homography, theirs[at][1])) >= _ALIKE:
             then = theirs[int(np.argmin(np.abs(times - times[at] - (other_time - time))))][1]
             now = unwarped(theirs[at][1], homography)
             their_change = _above_noise(unwarped(then, homography) - now)

@@ -48,13 +48,13 @@ class Probe:
 
         turns = ((owners >> 6 & 63) / 64 - self._angles[ours]) * _TURNS
         octaves = (owners & 63) / 8 - self._sizes[ours] + _OCTAVES / 2
-        plates, places = np.unique(owners >> SHAPE_BITS, return_inverse=True)
-        best = np.zeros(len(plates))
+        keypoint_frames, places = np.unique(owners >> SHAPE_BITS, return_inverse=True)
+        best = np.zeros(len(keypoint_frames))
         for shift in (0, 0.5):  # so that no cluster is split by the edge of a bin
             bins = np.floor(turns + shift).astype(int) % _TURNS * _OCTAVES + (octaves + shift).astype(int) % _OCTAVES
-            totals = np.bincount(places * _TURNS * _OCTAVES + bins, weights, len(plates) * _TURNS * _OCTAVES)
-            best = np.maximum(best, totals.reshape(len(plates), _TURNS * _OCTAVES).max(axis=1))
-        return plates, best
+            totals = np.bincount(places * _TURNS * _OCTAVES + bins, weights, len(keypoint_frames) * _TURNS * _OCTAVES)
+            best = np.maximum(best, totals.reshape(len(keypoint_frames), _TURNS * _OCTAVES).max(axis=1))
+        return keypoint_frames, best
 
     def _read(self, postings: Postings, wanted: Mask | None, max_per_cell: int) -> tuple[Indices, Indices]:
         """Return the pairs to compare: the numbers of the probes, and the rows of the postings."""

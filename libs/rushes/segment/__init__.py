@@ -1,1 +1,1 @@
-"""Splits a reel into shots, and picks the keyframes that stand for them."""
+"""Splits a video into shots, and picks the keyframes that stand for them."""

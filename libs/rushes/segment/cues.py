@@ -1,4 +1,4 @@
-"""Technical cues: the stretches of a reel that are not programme, or are at fault."""
+"""Technical cues: the stretches of a video that are not programme, or are at fault."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from enum import StrEnum
 
 import cv2
 
-from rushes.segment.glimpse import Glimpse
+from rushes.segment.analysis import AnalysisFrame
 from rushes.segment.patterns import Lettering
 from rushes.segment.shots import Shot
 from rushes.types.stored import stored
@@ -52,12 +52,12 @@ class _Card:
         self.looks, self.rises = self.looks + 1, self.rises + lettering.risen_from(self.last)
         self.last, self.most_lines = lettering, max(self.most_lines, lettering.lines)
 
-    def kind(self, *, closes_reel: bool) -> CueKind | None:
+    def kind(self, *, closes_video: bool) -> CueKind | None:
         if self.rises > max(self.looks / 3, 3):
             return CueKind.CREDITS
         if self.in_leader:
             return CueKind.SLATE if self.after_bars or self.most_lines >= 3 else None
-        return CueKind.CREDITS if closes_reel and self.most_lines >= 2 else None
+        return CueKind.CREDITS if closes_video and self.most_lines >= 2 else None
 
 
 class CueFinder:
@@ -65,31 +65,31 @@ class CueFinder:
 
     def __init__(self) -> None:
         self._open: dict[CueKind, float] = {}
-        self._anchor: Glimpse | None = None  # the first frame of those that are all the same
+        self._anchor: AnalysisFrame | None = None  # the first frame of those that are all the same
         self._card: _Card | None = None
         self._on_card = False
         self._programme = 0.0  # seconds of it since the start, or since bars
         self._seen_bars = False
         self._time = 0.0
 
-    def push(self, glimpse: Glimpse) -> Iterator[Cue]:
-        end = glimpse.time - glimpse.lost
+    def push(self, frame: AnalysisFrame) -> Iterator[Cue]:
+        end = frame.time - frame.lost
         self._pass_time(end)
-        self._time = glimpse.time
-        if self._anchor is None or glimpse.lost or _differ(self._anchor, glimpse):
+        self._time = frame.time
+        if self._anchor is None or frame.lost or _differ(self._anchor, frame):
             yield from self._close(CueKind.FREEZE, end)
-            self._anchor = glimpse
-        yield from self._follow_cards(glimpse)
-        still = not (glimpse.black or glimpse.bars or self._on_card)
-        for kind, holds in ((CueKind.BLACK, glimpse.black), (CueKind.BARS, glimpse.bars), (CueKind.FREEZE, still)):
+            self._anchor = frame
+        yield from self._follow_cards(frame)
+        still = not (frame.black or frame.bars or self._on_card)
+        for kind, holds in ((CueKind.BLACK, frame.black), (CueKind.BARS, frame.bars), (CueKind.FREEZE, still)):
             if holds:
-                self._open.setdefault(kind, glimpse.time)
+                self._open.setdefault(kind, frame.time)
             else:
                 yield from self._close(kind, end)
 
     def finish(self, end: float) -> Iterator[Cue]:
         self._pass_time(end)
-        yield from self._close_card(closes_reel=True)
+        yield from self._close_card(closes_video=True)
         for kind in list(self._open):
             yield from self._close(kind, end)
 
@@ -101,23 +101,23 @@ class CueFinder:
         elif CueKind.BLACK not in self._open:
             self._programme += end - self._time
 
-    def _follow_cards(self, glimpse: Glimpse) -> Iterator[Cue]:
+    def _follow_cards(self, frame: AnalysisFrame) -> Iterator[Cue]:
         """Only candidates are searched for lettering; the frames after one are taken to be like it."""
-        lettering = glimpse.candidate.lettering if glimpse.candidate else None
-        if glimpse.candidate or glimpse.black or glimpse.bars:
+        lettering = frame.candidate.lettering if frame.candidate else None
+        if frame.candidate or frame.black or frame.bars:
             self._on_card = lettering is not None
         if card := self._card:
             patience = _BETWEEN_CREDITS if lettering and not card.in_leader else _INTERRUPTION
-            if not glimpse.black and glimpse.time - card.end > patience:
-                yield from self._close_card(closes_reel=False)
+            if not frame.black and frame.time - card.end > patience:
+                yield from self._close_card(closes_video=False)
         if lettering:
             in_leader = self._programme < 1
-            self._card = self._card or _Card(glimpse.time, glimpse.time, lettering, in_leader, self._seen_bars)
+            self._card = self._card or _Card(frame.time, frame.time, lettering, in_leader, self._seen_bars)
             self._card.see(lettering)
 
-    def _close_card(self, *, closes_reel: bool) -> Iterator[Cue]:
+    def _close_card(self, *, closes_video: bool) -> Iterator[Cue]:
         card, self._card = self._card, None
-        if card and (kind := card.kind(closes_reel=closes_reel)) and card.end - card.start >= _SHORTEST[kind]:
+        if card and (kind := card.kind(closes_video=closes_video)) and card.end - card.start >= _SHORTEST[kind]:
             yield Cue(kind, card.start, card.end)
 
     def _close(self, kind: CueKind, end: float) -> Iterator[Cue]:
@@ -144,7 +144,7 @@ def merged(cues: Iterable[Cue]) -> list[Cue]:
     return sorted(result, key=lambda cue: cue.start)
 
 
-def _differ(a: Glimpse, b: Glimpse) -> bool:
+def _differ(a: AnalysisFrame, b: AnalysisFrame) -> bool:
     """Coding makes a frozen picture shimmer a little, but moves no part of it."""
     apart = cv2.absdiff(a.pixels, b.pixels).reshape(len(a.pixels), -1)
     return cv2.countNonZero(cv2.threshold(apart, _NOISE, 1, cv2.THRESH_BINARY)[1]) > 3

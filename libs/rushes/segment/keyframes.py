@@ -2,8 +2,8 @@
 
 from collections import deque
 
-from rushes.media.reel import Frame
-from rushes.segment.glimpse import Glimpse, distance
+from rushes.media.source import Frame
+from rushes.segment.analysis import AnalysisFrame, distance
 from rushes.types.arrays import Pixels
 
 _SEARCH = 1.5  # seconds over which the sharpest frame is sought
@@ -19,23 +19,23 @@ class KeyframePicker:
 
     def __init__(self) -> None:
         self._start: float | None = None
-        self._waiting: Glimpse | None = None
+        self._waiting: AnalysisFrame | None = None
         self._search_ends: float | None = None
         self._best: tuple[tuple[bool, float], Frame, Pixels] | None = None
         self._recent: deque[Pixels] = deque(maxlen=4)
         self._last_time = 0.0
 
-    def offer(self, glimpse: Glimpse) -> Frame | None:
+    def offer(self, frame: AnalysisFrame) -> Frame | None:
         """Returns a keyframe as soon as one is settled."""
         if self._start is None:
-            self._start = glimpse.time
-        if glimpse.candidate is None:
+            self._start = frame.time
+        if frame.candidate is None:
             return None
         # A frame waits for the next, which proves that it was not the last of the shot.
         if self._waiting:
             self._weigh(self._waiting, inside=self._waiting.time >= self._start + _EDGE)
-        self._waiting = glimpse
-        if self._search_ends is not None and glimpse.time >= self._search_ends:
+        self._waiting = frame
+        if self._search_ends is not None and frame.time >= self._search_ends:
             return self._settle()
         return None
 
@@ -45,21 +45,21 @@ class KeyframePicker:
             self._weigh(self._waiting, inside=False)
         return self._settle()
 
-    def _weigh(self, glimpse: Glimpse, *, inside: bool) -> None:
-        if glimpse.candidate is None or not self._is_new(glimpse):
+    def _weigh(self, frame: AnalysisFrame, *, inside: bool) -> None:
+        if frame.candidate is None or not self._is_new(frame):
             return
         if self._search_ends is None:
-            self._search_ends = glimpse.time + _SEARCH
-        merit = (inside and not glimpse.candidate.doubtful, glimpse.candidate.sharpness)
+            self._search_ends = frame.time + _SEARCH
+        merit = (inside and not frame.candidate.doubtful, frame.candidate.sharpness)
         if self._best is None or merit > self._best[0]:
-            self._best = merit, glimpse.candidate.frame, glimpse.pixels
+            self._best = merit, frame.candidate.frame, frame.pixels
 
-    def _is_new(self, glimpse: Glimpse) -> bool:
+    def _is_new(self, frame: AnalysisFrame) -> bool:
         if not self._recent:
             return True
-        since = glimpse.time - self._last_time
+        since = frame.time - self._last_time
         needed = max(_NEW_VIEW / (1 + since / _PATIENCE), _NOISE)
-        return since >= _LEAST_GAP and all(distance(glimpse.pixels, seen) > needed for seen in self._recent)
+        return since >= _LEAST_GAP and all(distance(frame.pixels, seen) > needed for seen in self._recent)
 
     def _settle(self) -> Frame | None:
         if self._best is None:

@@ -15,7 +15,7 @@ DILATIONS = (1, 2, 4, 8, 16, 24, 1)
 REACH = sum(DILATIONS)  # frames on each side that bear on a verdict
 
 
-class Mark(IntEnum):
+class FrameRole(IntEnum):
     STEADY = 0
     DOUBTFUL = 1  # within a shot, but a poor keyframe, as in a flash
     CUT = 2  # the first frame after one
@@ -25,7 +25,7 @@ class Mark(IntEnum):
 
     @property
     def is_mixed(self) -> bool:
-        return self >= Mark.DISSOLVE
+        return self >= FrameRole.DISSOLVE
 
 
 class Network:

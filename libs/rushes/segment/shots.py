@@ -26,7 +26,7 @@ class Transition:
 @stored("start end transition keyframes")
 @dataclass(frozen=True)
 class Shot:
-    """The frames `[start, end)`. Shots tile a reel: a gradual transition is split at its middle."""
+    """The frames `[start, end)`. Shots tile a video: a gradual transition is split at its middle."""
 
     start: float
     end: float

@@ -1,14 +1,14 @@
-"""Turns a reel into a stream of keyframes, shots and cues, in constant memory."""
+"""Turns a video into a stream of keyframes, shots and cues, in constant memory."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from rushes.media.reel import Frame, Reel
+from rushes.media.source import Frame, MediaSource
+from rushes.segment.analysis import AnalysisFrame, analysis_frames
 from rushes.segment.cues import Cue, CueFinder
-from rushes.segment.glimpse import Glimpse, glimpses
 from rushes.segment.keyframes import KeyframePicker
-from rushes.segment.network import Mark
+from rushes.segment.network import FrameRole
 from rushes.segment.shots import Shot, Transition, TransitionKind
 from rushes.segment.transitions import mark_transitions
 
@@ -17,17 +17,17 @@ _BLACK_IN_FADE = 2.0  # seconds of black that a fade may hold
 _SETTLE = 0.08  # seconds of steady picture that end a gradual transition
 
 
-def split(reel: Reel, frames: Iterable[Frame] | None = None) -> Iterator[Frame | Shot | Cue]:
+def split(media: MediaSource, frames: Iterable[Frame] | None = None) -> Iterator[Frame | Shot | Cue]:
     """Yields each shot when it ends, after its keyframes. The last comes after every cue.
 
-    `frames` stands in for the reel's own.
+    `frames` stands in for the video's own.
     """
     splitter, cues = _Splitter(), CueFinder()
-    for glimpse, mark in mark_transitions(glimpses(frames or reel.frames())):
-        yield from cues.push(glimpse)
-        yield from splitter.push(glimpse, mark)
-    yield from cues.finish(reel.facts.duration)
-    yield from splitter.finish(reel.facts.duration)
+    for frame, mark in mark_transitions(analysis_frames(frames or media.frames())):
+        yield from cues.push(frame)
+        yield from splitter.push(frame, mark)
+    yield from cues.finish(media.info.duration)
+    yield from splitter.finish(media.info.duration)
 
 
 @dataclass
@@ -38,19 +38,19 @@ class _Gap:
     times: list[float] = field(default_factory=list)  # of all but the black frames
     black_start: float | None = None
     black_end: float | None = None
-    fallback: Glimpse | None = None
-    marks: Counter[Mark] = field(default_factory=Counter)
+    fallback: AnalysisFrame | None = None
+    marks: Counter[FrameRole] = field(default_factory=Counter)
 
-    def add(self, glimpse: Glimpse) -> None:
-        if glimpse.black:
-            self.black_start = glimpse.time if self.black_start is None else self.black_start
+    def add(self, frame: AnalysisFrame) -> None:
+        if frame.black:
+            self.black_start = frame.time if self.black_start is None else self.black_start
             self.black_end = None
             return
-        self.times.append(glimpse.time)
+        self.times.append(frame.time)
         if self.black_start is not None and self.black_end is None:
-            self.black_end = glimpse.time
-        if glimpse.candidate and (not self.fallback or glimpse.pixels.std() > self.fallback.pixels.std()):
-            self.fallback = glimpse
+            self.black_end = frame.time
+        if frame.candidate and (not self.fallback or frame.pixels.std() > self.fallback.pixels.std()):
+            self.fallback = frame
 
     def transitions(self, end: float) -> list[tuple[float, Transition]]:
         """Each new shot's start, and the way into it. Long black is a shot, so there may be two."""
@@ -76,34 +76,34 @@ class _Splitter:
         self._picker = KeyframePicker()
         self._has_picture = False
         self._gap: _Gap | None = None
-        self._settling: list[Glimpse] = []
+        self._settling: list[AnalysisFrame] = []
 
-    def push(self, glimpse: Glimpse, mark: Mark) -> Iterator[Frame | Shot]:
-        if mark is Mark.DOUBTFUL and glimpse.candidate:
-            glimpse = replace(glimpse, candidate=replace(glimpse.candidate, doubtful=True))
-        if mark is Mark.CUT:
+    def push(self, frame: AnalysisFrame, mark: FrameRole) -> Iterator[Frame | Shot]:
+        if mark is FrameRole.DOUBTFUL and frame.candidate:
+            frame = replace(frame, candidate=replace(frame.candidate, doubtful=True))
+        if mark is FrameRole.CUT:
             yield from self._settle()
         # A dark scene may dip into black without ending.
-        if mark.is_mixed or (glimpse.black and (self._gap or mark is Mark.CUT or not self._has_picture)):
-            self._gap = self._gap or _Gap(glimpse.time)
-            for unsettled in (*self._settling, glimpse):  # a few frames missed inside one transition
+        if mark.is_mixed or (frame.black and (self._gap or mark is FrameRole.CUT or not self._has_picture)):
+            self._gap = self._gap or _Gap(frame.time)
+            for unsettled in (*self._settling, frame):  # a few frames missed inside one transition
                 self._gap.add(unsettled)
             self._settling.clear()
             self._gap.marks[mark] += 1
         elif self._gap:
-            self._settling.append(glimpse)
-            if glimpse.time - self._settling[0].time >= _SETTLE:
+            self._settling.append(frame)
+            if frame.time - self._settling[0].time >= _SETTLE:
                 yield from self._settle()
         else:
-            if mark is Mark.CUT and self._has_picture:
-                yield from self._open(glimpse.time, _fade(glimpse.time, glimpse.time))
-            yield from self._offer(glimpse)
+            if mark is FrameRole.CUT and self._has_picture:
+                yield from self._open(frame.time, _fade(frame.time, frame.time))
+            yield from self._offer(frame)
 
     def finish(self, end: float) -> Iterator[Frame | Shot]:
         yield from self._settle()
         if gap := self._gap:
             had_picture = self._has_picture
-            if not had_picture and gap.fallback:  # all of the reel is one fade: better than nothing
+            if not had_picture and gap.fallback:  # all of the video is one fade: better than nothing
                 yield from self._offer(gap.fallback)
             *black, _ = gap.transitions(end)
             for start, transition in black if had_picture else ():
@@ -112,19 +112,19 @@ class _Splitter:
 
     def _settle(self) -> Iterator[Frame | Shot]:
         """Ends the gap at the first steady frame after it."""
-        if not self._gap or not any(glimpse.candidate or glimpse.bars for glimpse in self._settling):
+        if not self._gap or not any(frame.candidate or frame.bars for frame in self._settling):
             return
         transitions = self._gap.transitions(self._settling[0].time)
-        # A reel that fades up starts with that shot, not with one before it.
+        # A video that fades up starts with that shot, not with one before it.
         for start, transition in transitions[1:] if not self._has_picture else transitions:
             yield from self._open(start, transition)
         settled, self._settling, self._gap = self._settling, [], None
-        for glimpse in settled:
-            yield from self._offer(glimpse)
+        for frame in settled:
+            yield from self._offer(frame)
 
-    def _offer(self, glimpse: Glimpse) -> Iterator[Frame]:
+    def _offer(self, frame: AnalysisFrame) -> Iterator[Frame]:
         self._has_picture = True
-        yield from self._keep(self._picker.offer(glimpse))
+        yield from self._keep(self._picker.offer(frame))
 
     def _keep(self, keyframe: Frame | None) -> Iterator[Frame]:
         if keyframe is not None:

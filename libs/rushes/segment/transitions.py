@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rushes.segment import measures, network
-from rushes.segment.glimpse import Glimpse
-from rushes.segment.network import Mark
+from rushes.segment.analysis import AnalysisFrame
+from rushes.segment.network import FrameRole
 from rushes.types.arrays import Floats
 
 _BLOCK = 64  # frames that are worked on at once
@@ -21,9 +21,9 @@ _SURE = 0.7
 _CUT = 0.6
 
 
-def mark_transitions(glimpses: Iterable[Glimpse]) -> Iterator[tuple[Glimpse, Mark]]:
+def mark_transitions(glimpses: Iterable[AnalysisFrame]) -> Iterator[tuple[AnalysisFrame, FrameRole]]:
     """Marks every frame, about a hundred frames after it arrives."""
-    waiting: deque[Glimpse] = deque()
+    waiting: deque[AnalysisFrame] = deque()
 
     def pictures() -> Iterator[NDArray[Any]]:
         for glimpse in glimpses:
@@ -36,22 +36,26 @@ def mark_transitions(glimpses: Iterable[Glimpse]) -> Iterator[tuple[Glimpse, Mar
         yield waiting.popleft(), mark
 
 
-def decide(verdicts: Iterable[Floats]) -> Iterator[Mark]:
+def decide(verdicts: Iterable[Floats]) -> Iterator[FrameRole]:
     """Turns each frame's probabilities into its mark. A run of frames that may be a transition is judged whole."""
-    for changing, run in groupby(verdicts, lambda verdict: verdict[Mark.STEADY] + verdict[Mark.DOUBTFUL] < 1 - _LIKELY):
+    for changing, run in groupby(
+        verdicts, lambda verdict: verdict[FrameRole.STEADY] + verdict[FrameRole.DOUBTFUL] < 1 - _LIKELY
+    ):
         if not changing:
-            yield from (Mark.STEADY if verdict[Mark.STEADY] > 1 - _POSSIBLE else Mark.DOUBTFUL for verdict in run)
+            yield from (
+                FrameRole.STEADY if verdict[FrameRole.STEADY] > 1 - _POSSIBLE else FrameRole.DOUBTFUL for verdict in run
+            )
         while changing and (part := list(islice(run, _LONGEST))):
             yield from _judge(np.array(part))
 
 
-def _judge(run: Floats) -> list[Mark]:
-    cut, mixed = run[:, Mark.CUT], run[:, Mark.DISSOLVE :]
+def _judge(run: Floats) -> list[FrameRole]:
+    cut, mixed = run[:, FrameRole.CUT], run[:, FrameRole.DISSOLVE :]
     if mixed.sum() > max(float(cut.sum()), 1) and (cut + mixed.sum(axis=1)).max() > _SURE:
-        return [Mark(Mark.DISSOLVE + int(mixed.sum(axis=0).argmax()))] * len(run)
-    marks = [Mark.CUT if chance > 0.5 else Mark.DOUBTFUL for chance in cut]
-    if Mark.CUT not in marks and len(run) <= 3 and run[:, Mark.CUT :].sum() > _CUT:  # a cut across two fields
-        marks[(cut + mixed.sum(axis=1)).argmax()] = Mark.CUT
+        return [FrameRole(FrameRole.DISSOLVE + int(mixed.sum(axis=0).argmax()))] * len(run)
+    marks = [FrameRole.CUT if chance > 0.5 else FrameRole.DOUBTFUL for chance in cut]
+    if FrameRole.CUT not in marks and len(run) <= 3 and run[:, FrameRole.CUT :].sum() > _CUT:  # a cut across two fields
+        marks[(cut + mixed.sum(axis=1)).argmax()] = FrameRole.CUT
     return marks
 
 

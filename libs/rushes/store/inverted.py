@@ -25,7 +25,7 @@ _FAN = 8  # segments of a size that are merged into one
 @stored("source first count")
 @dataclass(frozen=True)
 class Piece:
-    """Some of one video's plates."""
+    """Some of one video's keypoint frames."""
 
     source: str  # the folder of its keypoints
     first: int
@@ -35,13 +35,13 @@ class Piece:
 @dataclass(frozen=True)
 class Segment:
     postings: Postings
-    pieces: Sequence[Piece]  # whose plates, in order, are those of the postings
+    pieces: Sequence[Piece]  # whose keypoint frames, in order, are those of the postings
 
     @cached_property
     def starts(self) -> np.ndarray:
         return np.cumsum([0, *(piece.count for piece in self.pieces)])
 
-    def plate(self, number: int) -> tuple[str, int]:
+    def frame(self, number: int) -> tuple[str, int]:
         at = int(np.searchsorted(self.starts, number, "right")) - 1
         return self.pieces[at].source, self.pieces[at].first + number - int(self.starts[at])
 
@@ -118,7 +118,10 @@ def _merged(parts: Sequence[Segment], sources: Collection[str]) -> Iterator[Segm
         alive = np.repeat([piece.source in sources for piece in part.pieces], [piece.count for piece in part.pieces])
         renumbered.append((part.postings, np.where(alive, sum(one.count for one in pieces) + alive.cumsum() - 1, -1)))
         pieces += [piece for piece in part.pieces if piece.source in sources]
-        size, plates = sum(len(postings.owners) for postings, _ in renumbered), sum(one.count for one in pieces)
-        if place == len(parts) - 1 or size > _FULL / 2 or plates + parts[place + 1].starts[-1] > MAX_FRAMES:
+        size, keypoint_frames = (
+            sum(len(postings.owners) for postings, _ in renumbered),
+            sum(one.count for one in pieces),
+        )
+        if place == len(parts) - 1 or size > _FULL / 2 or keypoint_frames + parts[place + 1].starts[-1] > MAX_FRAMES:
             yield from [Segment(Postings.merged(renumbered), pieces)] if pieces else ()
             pieces, renumbered = [], []

@@ -33,7 +33,7 @@ class MediaInfo:
     warnings: tuple[str, ...] = ()
     partial: bool = False
     gaps: tuple[Gap, ...] = ()
-    keyframes: int = 0  # how many were picked; known only once the reel has been split
+    keyframes: int = 0  # how many were picked; known only once the video has been split
     poster: float | None = None  # the time of one of them
 
     def with_keyframes(self, times: Sequence[float]) -> Self:

@@ -19,10 +19,10 @@ _FULL = "`rushes reindex --profile full` finds them, if it has any."
 
 
 def master(app: AppContext, video: Video) -> Master:
-    if not (video.serving and video.serving.facts):
+    if not (video.serving and video.serving.info):
         raise InvalidArgumentError(f"{video.sources[0].path} is not indexed yet: it is {video.run.state}.")
     path = app.masters.path_for_export(video)
-    return Master(video.id, path, video.serving.facts, video.metadata.title, video.metadata.house_id)
+    return Master(video.id, path, video.serving.info, video.metadata.title, video.metadata.house_id)
 
 
 def listed(app: AppContext, given: Sequence[pb.Clip]) -> Iterator[Clip]:
@@ -32,12 +32,12 @@ def listed(app: AppContext, given: Sequence[pb.Clip]) -> Iterator[Clip]:
         limits.at_most(10 * limits.QUERY, clip.note, f"The note of clip {number}")
         limits.at_most(100, clip.tags, f"Clip {number}", "tags")
         of = find(clip.video)
-        if not 0 <= clip.start < min(clip.end, of.facts.duration):
+        if not 0 <= clip.start < min(clip.end, of.info.duration):
             span = f"from {clip.start:g} s to {clip.end:g} s"
-            raise InvalidArgumentError(f"Clip {number} runs {span}, and {of.name} lasts {of.facts.duration:g} s.")
+            raise InvalidArgumentError(f"Clip {number} runs {span}, and {of.name} lasts {of.info.duration:g} s.")
         box = (clip.box.x, clip.box.y, clip.box.width, clip.box.height) if clip.HasField("box") else None
         score, tags = clip.score if clip.HasField("score") else None, tuple(tag[: limits.NAME] for tag in clip.tags)
-        yield Clip(of, clip.start, min(clip.end, of.facts.duration), clip.name, clip.note, tags, score, box)
+        yield Clip(of, clip.start, min(clip.end, of.info.duration), clip.name, clip.note, tags, score, box)
 
 
 def segments(app: AppContext, video: Video, by: str, track: str) -> list[Clip]:

@@ -52,7 +52,7 @@ class Target:
 
 def find_links(app: AppContext, request: pb.FindLinksRequest) -> pb.FindLinksResponse:
     video, wanted = app.catalog.videos.get(request.video), requests.video_filter(request.filter)
-    if not ((run := video.serving) and run.facts and video.is_searchable_with(app.settings.model)):
+    if not ((run := video.serving) and run.info and video.is_searchable_with(app.settings.model)):
         raise InvalidArgumentError(f"{request.video} is not indexed with this model yet. See `rushes list`.")
     if not 0 <= request.limit <= _MOST or request.by not in pb.Unit.values():
         raise InvalidArgumentError(f"Ask for 1 to {_MOST} links, by shot, scene or video.")
@@ -74,8 +74,8 @@ class Linker:
     """For one anchor's video."""
 
     def __init__(self, app: AppContext, run: Run, field: Field, *, by_shot: bool = False) -> None:
-        assert run.facts is not None
-        self._app, self._run, self._field, self._duration = app, run, field, run.facts.duration
+        assert run.info is not None
+        self._app, self._run, self._field, self._duration = app, run, field, run.info.duration
         self.scenes = Scenes(app)
         self.scenes.read([run.id])
         # From a shot as it was found to what a link leads to.

@@ -91,8 +91,8 @@ def _in_metadata(app: AppContext, wording: Wording, scope: Scope, depth: int) ->
     catalog, needed = app.catalog, wording.phrases or [[term] for term in sorted(wording.telling("en"))]
     searchable = Searchable(catalog.database)
     for place, video in enumerate(catalog.videos.get_many(searchable.videos_saying(needed, scope, depth))):
-        if (run := video.serving) and run.facts:
-            described = _described(run, wording, video.metadata.texts(), run.facts.poster, 0, run.facts.duration)
+        if (run := video.serving) and run.info:
+            described = _described(run, wording, video.metadata.texts(), run.info.poster, 0, run.info.duration)
             yield from (replace(mention, batch=place // _BATCH) for mention in described)
     written = searchable.items_saying(needed, scope, depth)
     serving = {video.id: video.serving for video in catalog.videos.get_many(list(dict(written)))}
@@ -109,9 +109,9 @@ def _described(
 ) -> Iterator[Mention]:
     for name, text in texts:
         for match in matches(wording, Passage(METADATA, "", " ".join(text.split()), [0], [0], [0], name)):
-            if facts := run.facts:
+            if info := run.info:
                 yield _mention(
-                    match, wording, run.id, run.video_id, run.folders[DECODE.name], facts.timecode, still, start, end
+                    match, wording, run.id, run.video_id, run.folders[DECODE.name], info.timecode, still, start, end
                 )
 
 

@@ -53,7 +53,7 @@ class Scenes:
         return known[1] if (known := self._known[run_id]) else None
 
     def widened(self, entry: Entry) -> Entry:
-        if not ((known := self._known[entry.run_id]) and (facts := known[0].facts)):
+        if not ((known := self._known[entry.run_id]) and (info := known[0].info)):
             return entry
         # Words belong to the scene in which they start, however long they run on.
         worded = isinstance(entry, Moment) and PICTURE not in entry.sources and METADATA not in entry.sources
@@ -63,7 +63,7 @@ class Scenes:
             else [entry.start + 1e-4, entry.end - 1e-4]
         )
         first, last = (holding(known[1].scenes, time) for time in ends)
-        return replace(entry, start=first.start, end=last.end, start_timecode=facts.timecode.at(first.start))
+        return replace(entry, start=first.start, end=last.end, start_timecode=info.timecode.at(first.start))
 
     def _read(self, run_id: str) -> tuple[Run, Outline] | None:
         run = self._app.catalog.runs.get(run_id)

@@ -132,7 +132,7 @@ def view(path: Path, box: Box | None) -> "View":
     photo = read_photo(path)
     try:
         picture, (x, y, width, height) = cut_out(
-            photo.grey(max(photo.picture.size)), box, (photo.facts.width, photo.facts.height)
+            photo.grey(max(photo.picture.size)), box, (photo.info.width, photo.info.height)
         )
     except InvalidArgumentError as error:
         raise InvalidArgumentError(f"{path}: {error}") from error

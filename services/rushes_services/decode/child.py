@@ -8,10 +8,10 @@ import cv2
 
 from rushes.errors import BadMediaError
 from rushes.media.cutting import write_clip
-from rushes.media.excerpts import at_rate, towards
+from rushes.media.excerpts import at_rate, frames_covering
 from rushes.media.hardware import SOFTWARE
-from rushes.media.opening import open_reel
-from rushes.media.reel import Frame, Reel
+from rushes.media.opening import open_media
+from rushes.media.source import Frame, MediaSource
 from rushes.media.video import Video
 from rushes.segment.cues import Cue
 from rushes.segment.shots import Shot
@@ -38,20 +38,20 @@ Send = Callable[[Event], None]
 
 def decode(request: Request, send: Send) -> None:
     decoder = request.decoder if isinstance(request, Split) else SOFTWARE
-    with request.file.open() as stream, open_reel(stream, decoder) as reel:
+    with request.file.open() as stream, open_media(stream, decoder) as media:
         if isinstance(request, Excerpts):
-            _excerpts(reel, request, send)
+            _excerpts(media, request, send)
         elif isinstance(request, Cut):
-            _cut(reel, request, send)
+            _cut(media, request, send)
         else:
-            _split(reel, request, send)
+            _split(media, request, send)
 
 
-def _split(reel: Reel, wanted: Split, send: Send) -> None:
-    frames = _reporting(reel, reel.frames(), send)
-    for found in split(reel, _sampling(frames, *wanted.sampling, send) if wanted.sampling else frames):
+def _split(media: MediaSource, wanted: Split, send: Send) -> None:
+    frames = _reporting(media, media.frames(), send)
+    for found in split(media, _sampling(frames, *wanted.sampling, send) if wanted.sampling else frames):
         send(found if isinstance(found, Shot | Cue) else Keyframe(found.time, _jpeg(found)))
-    send(Finished(reel.facts))
+    send(Finished(media.info))
 
 
 def _sampling(frames: Iterator[Frame], rate: float, side: int, send: Send) -> Iterator[Frame]:
@@ -65,28 +65,28 @@ def _sampling(frames: Iterator[Frame], rate: float, side: int, send: Send) -> It
         yield frame
 
 
-def _excerpts(reel: Reel, wanted: Excerpts, send: Send) -> None:
-    frames = _reporting(reel, towards(reel, wanted.spans, skim=wanted.skim), send)
+def _excerpts(media: MediaSource, wanted: Excerpts, send: Send) -> None:
+    frames = _reporting(media, frames_covering(media, wanted.spans, skim=wanted.skim), send)
     for frame in at_rate(frames, wanted.spans, wanted.rate):
         grey, in_colour = frame.grey(wanted.longest_side), frame.time == wanted.still
         send(Grey(frame.time, grey.shape[1], grey.tobytes(), _jpeg(frame) if in_colour else b""))
 
 
-def _cut(reel: Reel, wanted: Cut, send: Send) -> None:
-    if not isinstance(reel, Video):
+def _cut(media: MediaSource, wanted: Cut, send: Send) -> None:
+    if not isinstance(media, Video):
         raise BadMediaError("it is a photo, so no clip can be cut from it. Leave it out.")
     report = now_and_then(send)
     with scratch_file() as clip:
-        write_clip(reel, wanted.start, wanted.end, clip, lambda reached: report(Progress(reel.facts, reached)))
+        write_clip(media, wanted.start, wanted.end, clip, lambda reached: report(Progress(media.info, reached)))
         clip.seek(0)
         while piece := clip.read(_PIECE):
             send(piece)
 
 
-def _reporting(reel: Reel, frames: Iterator[Frame], send: Send) -> Iterator[Frame]:
+def _reporting(media: MediaSource, frames: Iterator[Frame], send: Send) -> Iterator[Frame]:
     report = now_and_then(send)
     for frame in frames:
-        report(Progress(reel.facts, frame.time))
+        report(Progress(media.info, frame.time))
         yield frame
 
 

@@ -43,7 +43,7 @@ class Cut:
 class Progress:
     """Comes first, and then every second or so."""
 
-    facts: MediaInfo
+    info: MediaInfo
     time: float
 
 
@@ -63,7 +63,7 @@ class Sample:
 
 @dataclass(frozen=True)
 class Finished:
-    facts: MediaInfo
+    info: MediaInfo
 
 
 @dataclass(frozen=True)

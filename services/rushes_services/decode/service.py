@@ -56,7 +56,7 @@ class Decode(stages_pb2_grpc.DecodeServicer):
         ):
             for event in events:
                 if isinstance(event, Progress):
-                    timecode = event.facts.timecode
+                    timecode = event.info.timecode
                 elif isinstance(event, Shot):
                     yield messages.shot(event, timecode)
 
@@ -99,8 +99,8 @@ class Decode(stages_pb2_grpc.DecodeServicer):
         with closing(self._decoders.run(wanted, task.checkpoint)) as events:
             for event in events:
                 match event:
-                    case Progress(facts, time):
-                        if not runs.describe(task.run.id, facts, time):
+                    case Progress(info, time):
+                        if not runs.describe(task.run.id, info, time):
                             raise NotFoundError("The run is no longer wanted.")
                     case Keyframe(time, jpeg):
                         keyframes.append(time)
@@ -112,14 +112,14 @@ class Decode(stages_pb2_grpc.DecodeServicer):
                         shots.append(event)
                     case Cue():
                         cues.append(event)
-                    case Finished(facts):
+                    case Finished(info):
                         set_aside.finish()
-                        warnings = facts.warnings if keyframes else (*facts.warnings, _BLANK)
-                        facts = replace(facts.with_keyframes(keyframes), warnings=warnings)
-                        runs.describe(task.run.id, facts, facts.duration)
-                        metrics.DAMAGED_SECONDS.inc(sum(gap.end - gap.start for gap in facts.gaps))
+                        warnings = info.warnings if keyframes else (*info.warnings, _BLANK)
+                        info = replace(info.with_keyframes(keyframes), warnings=warnings)
+                        runs.describe(task.run.id, info, info.duration)
+                        metrics.DAMAGED_SECONDS.inc(sum(gap.end - gap.start for gap in info.gaps))
                 if shots and (isinstance(event, Finished) or shots[-1].end - shots[0].start >= length):
-                    yield Result(task, Chunk(facts.timecode, tuple(shots), tuple(cues)), number)
+                    yield Result(task, Chunk(info.timecode, tuple(shots), tuple(cues)), number)
                     number, shots, cues = number + 1, [], []
 
 

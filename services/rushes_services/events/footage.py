@@ -42,9 +42,9 @@ def timelines(app: AppContext, runs: Sequence[Run]) -> list[RunTimeline]:
                 return None
             raise
         # The count of keyframes is known only once decoding has ended.
-        if not (run.facts and 0 < run.facts.keyframes == sum(map(len, embeddings))):
+        if not (run.info and 0 < run.info.keyframes == sum(map(len, embeddings))):
             return None
-        timeline = Timeline.of(shots, np.concatenate(embeddings, dtype=np.float16), float(run.facts.frame_rate))
+        timeline = Timeline.of(shots, np.concatenate(embeddings, dtype=np.float16), float(run.info.frame_rate))
         return RunTimeline(**vars(timeline), run=run)
 
     with ThreadPoolExecutor(_READERS) as pool:
@@ -59,7 +59,7 @@ def sampled(app: AppContext) -> list[Run]:
 
 def few_hours(runs: list[Run], most: float = _MOST_SECONDS) -> list[Run]:
     """The first of them, until they last for `most` seconds."""
-    ends = np.cumsum([run.facts.duration if run.facts else 0 for run in runs])
+    ends = np.cumsum([run.info.duration if run.info else 0 for run in runs])
     return runs[: np.searchsorted(ends, most) + 1]
 
 

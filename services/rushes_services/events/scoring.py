@@ -45,7 +45,7 @@ class Archive:
         total = max(catalog.runs.seconds(self._app.settings.model), 1)
         thrift = self._thrift(model, total)
         for runs in self._batches():
-            seconds = sum(run.facts.duration for run in runs if run.facts)
+            seconds = sum(run.info.duration for run in runs if run.info)
 
             def report(share: float, done: float = done, seconds: float = seconds) -> None:
                 announce("Searching the library", min((done + share * seconds) / total, 1))

@@ -11,8 +11,8 @@ import numpy as np
 
 from rushes.errors import BadMediaError, InvalidArgumentError, NotFoundError
 from rushes.media.photo import open_photo
+from rushes.objects.keypoint_frames import KeypointFrame
 from rushes.objects.keypoints import SIDE
-from rushes.objects.plates import Plate
 from rushes.objects.template import Template
 from rushes.objects.tracking import Sighting, Timed, Track, track, untracked
 from rushes.store.catalog.records import Run
@@ -29,7 +29,7 @@ from rushes_services.platform import limits
 
 _SURE = 9  # inliers, where there are no pixels to check
 _MOST_BOXES = 5000
-_OPENING = 7  # plates; an appearance is shown by the best of its first few
+_OPENING = 7  # keypoint frames; an appearance is shown by the best of its first few
 
 Found = tuple[float, Moment]
 
@@ -60,7 +60,9 @@ def appearances(
     with ThreadPoolExecutor(THREADS) as pool:
         work: deque[Future[list[Found]]] = deque()
         for folder, sightings in archive.sightings(views, haystack):
-            work.append(pool.submit(_refined, app, haystack.runs[folder], sightings, archive.stored.plates(folder)))
+            work.append(
+                pool.submit(_refined, app, haystack.runs[folder], sightings, archive.stored.keypoint_frames(folder))
+            )
             while work and (len(work) > 2 * THREADS or len(found) + len(work) >= limit):
                 found += work.popleft().result()
             if len(found) >= limit and len(joined(found, scope)) >= limit:
@@ -76,18 +78,18 @@ def _template(image: bytes, box: Box | None) -> Template:
     limits.at_most(limits.IMAGE, image, "The image", "bytes")
     if (photo := open_photo(io.BytesIO(image))) is None:
         raise BadMediaError("The image is not a photo. Send a JPEG, PNG or WebP.")
-    return Template.of(np.asarray(photo.picture.convert("L")), box, shown=(photo.facts.width, photo.facts.height))
+    return Template.of(np.asarray(photo.picture.convert("L")), box, shown=(photo.info.width, photo.info.height))
 
 
 def _refined(
-    app: AppContext, run_ids: Sequence[str], sightings: list[Sighting], plates: Sequence[Plate]
+    app: AppContext, run_ids: Sequence[str], sightings: list[Sighting], keypoint_frames: Sequence[KeypointFrame]
 ) -> list[Found]:
     """For each of the runs that share these keypoints."""
-    runs = [run for run in map(app.catalog.runs.get, run_ids) if run and run.facts]
+    runs = [run for run in map(app.catalog.runs.get, run_ids) if run and run.info]
     if not runs:
         return []
     best = max(sightings[:_OPENING], key=lambda one: one.placement.inliers)
-    outputs, time = Outputs(app.blobs, runs[0]), best.plate.time
+    outputs, time = Outputs(app.blobs, runs[0]), best.frame.time
     stills: list[bytes] = []
 
     def read(start: float, end: float) -> list[Timed]:
@@ -100,7 +102,9 @@ def _refined(
         if found and not stills:  # Tracking reads only the ends of a long appearance.
             read(time, time + 0.01)
     except (BadMediaError, NotFoundError):
-        found = untracked(sightings, plates) if max(one.placement.inliers for one in sightings) >= _SURE else None
+        found = (
+            untracked(sightings, keypoint_frames) if max(one.placement.inliers for one in sightings) >= _SURE else None
+        )
     if found is None:
         return []
     if stills and not app.blobs.find(outputs.keyframe_key(time)):  # No keyframe need show the object.
@@ -108,13 +112,13 @@ def _refined(
         app.catalog.runs.discard(runs[0].id)  # if it was swept meanwhile
     elif not stills:
         time = nearest_keyframe(app, runs[0], time)
-    score = 0.5 + 0.5 * found.likeness * best.placement.inliers / (best.placement.inliers + 10)
+    score = 0.5 + 0.5 * found.pixel_similarity * best.placement.inliers / (best.placement.inliers + 10)
     return [(round(score, 4), _moment(run, found, time, best.box)) for run in runs]
 
 
 def _moment(run: Run, found: Track, time: float, box: Box) -> Moment:
-    assert run.facts is not None
-    size = [run.facts.width, run.facts.height] * 2
+    assert run.info is not None
+    size = [run.info.width, run.info.height] * 2
 
     def pixels(shares: Box) -> Box:
         x, y, width, height = np.multiply(shares, size).round(1).tolist()
@@ -126,7 +130,7 @@ def _moment(run: Run, found: Track, time: float, box: Box) -> Moment:
 
 
 def joined(found: list[Found], scope: Scope) -> list[Found]:
-    """Those in the scope, best first. Where an object was missed in one plate, the tracks from either side meet."""
+    """Return those in the scope, best first. Where one keypoint frame missed the object, the tracks around it meet."""
     kept: list[Found] = []
     for score, later in sorted(found, key=lambda one: (one[1].run_id, one[1].start)):
         if not kept or (earlier := kept[-1][1]).run_id != later.run_id or later.start >= earlier.end - 1e-4:

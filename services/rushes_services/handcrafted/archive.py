@@ -1,4 +1,4 @@
-"""Finds the plates that hold an object, among all that have been stored."""
+"""Finds the keypoint frames that hold an object, among all that have been stored."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -9,8 +9,8 @@ from itertools import count, islice, takewhile
 import numpy as np
 
 from rushes.features.devices import cores
+from rushes.objects.keypoint_frames import KeypointFrame
 from rushes.objects.matching import place
-from rushes.objects.plates import Plate
 from rushes.objects.shortlist import Probe
 from rushes.objects.template import Template
 from rushes.objects.tracking import Sighting
@@ -22,10 +22,10 @@ from rushes_services.pipeline.stages import HANDCRAFTED
 
 THREADS = min(cores(), 8)
 
-_PATIENCE = 24  # plates in a row that do not hold it
-_MOST_RANKED = 20_000  # plates
+_PATIENCE = 24  # keypoint frames in a row that do not hold it
+_MOST_RANKED = 20_000  # keypoint frames
 
-Place = tuple[str, int]  # a folder of keypoints, and a plate's number in it
+Place = tuple[str, int]  # a folder of keypoints, and a keypoint frame's number in it
 
 
 class Haystack:
@@ -38,17 +38,20 @@ class Haystack:
         self._segments = [(one, mask.repeat(np.diff(one.starts))) for one, mask in masks if mask.any()]
 
     def ranked(self, templates: Sequence[Template]) -> Iterator[Place]:
-        """The plates that may hold any of the templates, likeliest first."""
+        """The keypoint frames that may hold any of the templates, likeliest first."""
         postings = [segment.postings for segment, _ in self._segments]
         wanted = [mask for _, mask in self._segments]
         votes: defaultdict[tuple[int, int], float] = defaultdict(float)
         with ThreadPoolExecutor(THREADS) as pool:
             for probe in map(Probe, templates):
-                for at, (plates, own) in enumerate(pool.map(probe.votes, postings, wanted)):
+                for at, (keypoint_frames, own) in enumerate(pool.map(probe.votes, postings, wanted)):
                     best = np.argsort(-own)[: max(_MOST_RANKED // len(postings), 2000)]
-                    for plate, vote in zip(plates[best].tolist(), own[best].tolist(), strict=True):
-                        votes[at, plate] = max(votes[at, plate], vote)
-        return (self._segments[at][0].plate(plate) for at, plate in sorted(votes, key=lambda key: -votes[key]))
+                    for keypoint_frame, vote in zip(keypoint_frames[best].tolist(), own[best].tolist(), strict=True):
+                        votes[at, keypoint_frame] = max(votes[at, keypoint_frame], vote)
+        return (
+            self._segments[at][0].frame(keypoint_frame)
+            for at, keypoint_frame in sorted(votes, key=lambda key: -votes[key])
+        )
 
 
 class Archive:
@@ -82,13 +85,13 @@ class Archive:
         self,
         templates: Sequence[Template],
         haystack: Haystack,
-        passed_over: Callable[[str, Plate], bool] = lambda folder, plate: False,
+        passed_over: Callable[[str, KeypointFrame], bool] = lambda folder, keypoint_frame: False,
         patience: int = _PATIENCE,
         reach: int | None = None,
     ) -> Iterator[tuple[str, list[Sighting]]]:
-        """Each run of plates in a shot that hold it, likeliest first, with their folder.
+        """Each run of keypoint frames in a shot that hold it, likeliest first, with their folder.
 
-        `reach` limits how many plates a run may have on each side of its likeliest.
+        `reach` limits how many keypoint frames a run may have on each side of its likeliest.
         """
         tried: dict[Place, Sighting | None] = {}
         taken: set[Place] = set()
@@ -97,18 +100,20 @@ class Archive:
             if where not in tried:
                 tried[where] = None
                 with suppress(FileNotFoundError):  # Its video has just been swept.
-                    seen = self.stored.keypoints(where[0], plate := self.stored.plates(where[0])[where[1]])
-                    found = (Sighting(plate, one, placed) for one in templates if (placed := place(one, seen)))
+                    seen = self.stored.keypoints(
+                        where[0], keypoint_frame := self.stored.keypoint_frames(where[0])[where[1]]
+                    )
+                    found = (Sighting(keypoint_frame, one, placed) for one in templates if (placed := place(one, seen)))
                     tried[where] = max(found, key=lambda one: one.placement.inliers, default=None)
             return tried[where]
 
         def is_wanted(where: Place) -> bool:
             with suppress(FileNotFoundError):
-                return not passed_over(where[0], self.stored.plates(where[0])[where[1]])
+                return not passed_over(where[0], self.stored.keypoint_frames(where[0])[where[1]])
             return False
 
         def beside(folder: str, number: int, step: int) -> list[int]:
-            every = self.stored.plates(folder)
+            every = self.stored.keypoint_frames(folder)
             in_shot = takewhile(
                 lambda n: 0 <= n < len(every) and every[n].shot == every[number].shot, count(number + step, step)
             )

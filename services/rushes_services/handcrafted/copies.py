@@ -9,8 +9,8 @@ from itertools import islice
 
 from rushes.errors import BadMediaError, InvalidArgumentError, NotFoundError
 from rushes.objects import reuse
+from rushes.objects.keypoint_frames import EVERY, KeypointFrame
 from rushes.objects.keypoints import SIDE
-from rushes.objects.plates import EVERY, Plate
 from rushes.objects.template import WHOLE_FRAME, Template
 from rushes.objects.tracking import Sighting, Timed
 from rushes.segment.shots import Shot
@@ -24,7 +24,7 @@ from rushes_services.pipeline.moments import moment
 from rushes_services.pipeline.shots import nearest_keyframe, shots_of
 
 _APART = 0.3  # seconds between the two frames whose change is compared
-_PATIENCE = 6  # plates
+_PATIENCE = 6  # keypoint frames
 _MOST_CANDIDATES = 20  # for each look at a shot
 _FROM_ONE_SHOT = 2
 _LOOK_EVERY = 4.0  # seconds
@@ -80,8 +80,8 @@ def _candidates(
     """The likeliest few of each other shot, but for the footage that is already known to be a copy of this."""
     known = [theirs for (start, end), _, theirs in found if start <= ours[0] < end]
 
-    def is_known(folder: str, plate: Plate) -> bool:
-        return any(one.run_id in others.runs[folder] and one.start <= plate.time < one.end for one in known)
+    def is_known(folder: str, keypoint_frame: KeypointFrame) -> bool:
+        return any(one.run_id in others.runs[folder] and one.start <= keypoint_frame.time < one.end for one in known)
 
     taken: Counter[object] = Counter()
     with suppress(InvalidArgumentError):  # A flat picture cannot be told from any other.
@@ -89,8 +89,8 @@ def _candidates(
         runs = archive.sightings([template], others, is_known, patience=_PATIENCE, reach=1)
         for folder, sightings in islice(runs, _MOST_CANDIDATES):
             best = max(sightings, key=lambda one: one.placement.inliers)
-            taken[folder, best.plate.shot] += 1
-            if best.placement.inliers >= _LEAST_INLIERS and taken[folder, best.plate.shot] <= _FROM_ONE_SHOT:
+            taken[folder, best.frame.shot] += 1
+            if best.placement.inliers >= _LEAST_INLIERS and taken[folder, best.frame.shot] <= _FROM_ONE_SHOT:
                 yield others.runs[folder], best
 
 
@@ -99,8 +99,8 @@ def _confirmed(
 ) -> Copy | None:
     """What both shots hold, once they are lined up."""
     run_ids, sighting = candidate
-    (start, end), time = sighting.plate.shot, sighting.plate.time
-    if not ((run := app.catalog.runs.get(run_ids[0])) and run.facts):
+    (start, end), time = sighting.frame.shot, sighting.frame.time
+    if not ((run := app.catalog.runs.get(run_ids[0])) and run.info):
         return None
     near = max(time - 1.5 * EVERY, start), min(time + 1.5 * EVERY, end)
     try:

@@ -17,10 +17,10 @@ from rushes.v1 import search_pb2, stages_pb2, stages_pb2_grpc
 from rushes_services.handcrafted.appearances import Found, appearances, joined, templates
 from rushes_services.handcrafted.archive import Archive
 from rushes_services.handcrafted.copies import copies
-from rushes_services.handcrafted.plating import plate
+from rushes_services.handcrafted.extraction import store_keypoints
 from rushes_services.peers import features
 from rushes_services.pipeline.context import AppContext
-from rushes_services.pipeline.products import Plates
+from rushes_services.pipeline.products import KeypointFrames
 from rushes_services.pipeline.service import PeriodicTask, Service
 from rushes_services.pipeline.stages import HANDCRAFTED
 from rushes_services.pipeline.work import Result, Task
@@ -41,8 +41,8 @@ class Handcrafted(stages_pb2_grpc.HandcraftedServicer):
         self._app, self._blobs, self.archive = app, app.blobs, Archive(app)
         self._extractor = lru_cache(maxsize=64)(self._load)
 
-    def process(self, tasks: Sequence[Task]) -> Iterator[Result[Plates]]:
-        return (plate(self._app, task) for task in tasks)
+    def process(self, tasks: Sequence[Task]) -> Iterator[Result[KeypointFrames]]:
+        return (store_keypoints(self._app, task) for task in tasks)
 
     def MatchObject(
         self, request: stages_pb2.MatchObjectRequest, _: grpc.ServicerContext
@@ -63,14 +63,14 @@ class Handcrafted(stages_pb2_grpc.HandcraftedServicer):
         self, request: stages_pb2.MatchFootageRequest, _: grpc.ServicerContext
     ) -> Iterator[search_pb2.FindReuseResponse]:
         videos = self._app.catalog.videos
-        if not ((run := (ours := videos.get(request.video_id)).serving) and run.facts):
+        if not ((run := (ours := videos.get(request.video_id)).serving) and run.info):
             return
         unread: set[str] = set()
         try:
             for (start, end), score, found in copies(self._app, self.archive, run, unread):
                 for video in videos.get_many([found.video_id]):
                     hit = hits.hit(self._app, video, found, score)
-                    reuse = search_pb2.Reuse(start=start, end=end, timecode=run.facts.timecode.at(start), hit=hit)
+                    reuse = search_pb2.Reuse(start=start, end=end, timecode=run.info.timecode.at(start), hit=hit)
                     yield search_pb2.FindReuseResponse(reuse=reuse)
         except BadMediaError as error:
             raise BadMediaError(messages.naming(ours.sources[0].path, error)) from error

@@ -1,4 +1,4 @@
-"""Reads a video's keypoints back: a plate at a time, or as segments of the inverted file."""
+"""Reads a video's keypoints back: a keypoint frame at a time, or as segments of the inverted file."""
 
 from functools import lru_cache
 
@@ -6,15 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rushes.learn.arrays import blocks
+from rushes.objects.keypoint_frames import KeypointFrame
 from rushes.objects.keypoints import BYTES, Keypoints
-from rushes.objects.plates import Plate
 from rushes.objects.shortlist import postings_of
 from rushes.store.blobs import Blobs
 from rushes.store.catalog.records import WHOLE
 from rushes.store.inverted import Piece, Segment
 from rushes.types.postings import Postings
 from rushes_services.pipeline.outputs import product_key
-from rushes_services.pipeline.products import Json, Plates
+from rushes_services.pipeline.products import Json, KeypointFrames
 from rushes_services.pipeline.stages import HANDCRAFTED
 
 _PLATES_AT_ONCE = 1000
@@ -29,18 +29,18 @@ class Stored:
 
     def __init__(self, blobs: Blobs) -> None:
         self._blobs = blobs
-        self.plates = lru_cache(256)(self._plates)
+        self.keypoint_frames = lru_cache(256)(self._keypoint_frames)
         self.whole = lru_cache(8)(self._whole)
 
-    def keypoints(self, folder: str, plate: Plate) -> Keypoints:
-        return Keypoints.unpacked(self._rows(folder, *plate.rows))
+    def keypoints(self, folder: str, keypoint_frame: KeypointFrame) -> Keypoints:
+        return Keypoints.unpacked(self._rows(folder, *keypoint_frame.rows))
 
     def segments(self, folder: str) -> list[Segment]:
-        """A video with no plate has an empty one, and one that has just been swept has none."""
+        """A video with no keypoint frame has an empty one, and one that has just been swept has none."""
         try:
-            every, found = self.plates(folder), []
+            every, found = self.keypoint_frames(folder), []
             for some in blocks(max(len(every), 1), _PLATES_AT_ONCE):
-                counts = [plate.rows[1] - plate.rows[0] for plate in every[some]]
+                counts = [keypoint_frame.rows[1] - keypoint_frame.rows[0] for keypoint_frame in every[some]]
                 first = every[some.start].rows[0] if every else 0
                 postings = postings_of(
                     self._rows(folder, first, first + sum(counts)), np.arange(len(counts)).repeat(counts)
@@ -57,8 +57,8 @@ class Stored:
         numbered = [(one.postings, piece.first + np.arange(piece.count)) for one in segments for piece in one.pieces]
         return [Segment(Postings.merged(numbered), [piece for one in segments for piece in one.pieces])]
 
-    def _plates(self, folder: str) -> tuple[Plate, ...]:
-        return Json(Plates).decode(self._blobs.get(product_key(HANDCRAFTED, folder, WHOLE))).plates
+    def _keypoint_frames(self, folder: str) -> tuple[KeypointFrame, ...]:
+        return Json(KeypointFrames).decode(self._blobs.get(product_key(HANDCRAFTED, folder, WHOLE))).keypoint_frames
 
     def _rows(self, folder: str, first: int, end: int) -> NDArray[np.uint8]:
         data = self._blobs.get_range(keypoints_key(folder), first * BYTES, end * BYTES) if end > first else b""

@@ -73,7 +73,7 @@ class Audit:
         for run in filter(None, map(self._catalog.runs.get, run_ids)):
             with logs.about(video_id=run.video_id):
                 _log.warning("The index lacks some of its rows, which will be written again.")
-            if run.facts is None:  # It has just been retired.
+            if run.info is None:  # It has just been retired.
                 continue
             if stage.scope == "video":
                 yield self._task(run, WHOLE, frozenset(self._catalog.runs.stages_done(run, WHOLE)))

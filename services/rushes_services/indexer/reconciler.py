@@ -122,8 +122,8 @@ class Reconciler:
             outputs, chunks = Outputs(self._app.blobs, run), sorted(runs.chunks_done(run, DECODE.name) - {WHOLE})
             with suppress(FileNotFoundError):  # deleted meanwhile
                 times = [time for chunk in chunks for time in outputs.read(DECODE, chunk).keyframes]
-                if times and run.facts:
-                    runs.amend(run.id, run.facts.with_keyframes(times))
+                if times and run.info:
+                    runs.amend(run.id, run.info.with_keyframes(times))
 
     def _lags(self) -> dict[tuple[str, Lane], int]:
         bus, topics = self._app.bus, self._app.topics

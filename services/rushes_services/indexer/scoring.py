@@ -99,7 +99,7 @@ class Archive:
         scored, after, seen = self._app.detections.rows_by_run(key), "", 0
         total = max(sum(self._runs.count_by_state().values()), 1)
         while runs := self._runs.standing(self._app.settings.model, after, _RUNS_AT_ONCE):
-            lacking = [run for run in runs if not (run.facts and 0 < run.facts.keyframes <= scored[run.id])]
+            lacking = [run for run in runs if not (run.info and 0 < run.info.keyframes <= scored[run.id])]
             chunks = self._runs.chunks_done_by(lacking, DCNN.name)
             for some in blocks(len(chunks), _CHUNKS_IN_A_CALL):
                 announce("Scoring the library", min((seen + len(runs) * some.start / len(chunks)) / total, 1))

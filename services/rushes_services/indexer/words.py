@@ -24,12 +24,12 @@ class Words:
     def _placed(self, task: Task) -> list[Placed]:
         task.checkpoint()
         run = task.run
-        assert run.facts is not None
+        assert run.info is not None
         found = list(passages(tracks_of(self._app, run)))
         if found:
             self._app.catalog.runs.note_passages(run.id, len(found))
         shots = [shot for shot in shots_of(self._app, run) if shot.keyframes] if found else []
-        video = run.id, run.video_id, run.folders[DECODE.name], str(run.facts.frame_rate), run.facts.start_timecode
+        video = run.id, run.video_id, run.folders[DECODE.name], str(run.info.frame_rate), run.info.start_timecode
         return [
             Placed(*video, [_still(shots, *piece) for piece in zip(one.starts, one.ends, strict=True) if shots], one)
             for one in found

@@ -38,21 +38,21 @@ class Ocr(stages_pb2_grpc.OcrServicer):
 
     def _read(self, task: Task) -> Result[Text]:
         """While the master is away, an earlier run's text stands in, or else that of the keyframes."""
-        run, facts = task.run, task.run.facts
-        assert facts is not None
+        run, info = task.run, task.run.info
+        assert info is not None
         keyframes = [time for shot in shots_of(self._app, run) for time in shot.keyframes]
         if samples := kept(self._app.blobs, run):
             pictures = ((time, grey(jpeg)) for time, jpeg in samples)
-            return Result(task, self._follow(task, pictures, keyframes, facts.duration))
+            return Result(task, self._follow(task, pictures, keyframes, info.duration))
         try:
-            whole_video = [(0.0, facts.duration)]
+            whole_video = [(0.0, info.duration)]
             with closing(frames.frames(self._app, run.video_id, whole_video, RATE, SIDE, skim=True)) as read:
-                return Result(task, self._follow(task, map(frames.timed, read), keyframes, facts.duration))
+                return Result(task, self._follow(task, map(frames.timed, read), keyframes, info.duration))
         except MediaAwayError as error:
             if OCR.name in run.fallbacks:
                 raise
             stills = ((time, grey(task.outputs.read_keyframe(time))) for time in keyframes)
-            return Result(task, self._follow(task, stills, keyframes, facts.duration), stands_in_for=error)
+            return Result(task, self._follow(task, stills, keyframes, info.duration), stands_in_for=error)
 
     def _follow(self, task: Task, pictures: Iterable[tuple[float, Pixels]], keyframes: list[float], end: float) -> Text:
         # The frame nearest a keyframe is up to half a step before it.

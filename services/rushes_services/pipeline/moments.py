@@ -13,8 +13,8 @@ EVIDENCE = 3  # keyframes
 
 def moment(run: Run, start: float, end: float, times: Sequence[float], concepts: Sequence[ConceptScore]) -> Moment:
     """`times` are those of its keyframes, best first."""
-    assert run.facts is not None
-    at = run.facts.timecode.at
+    assert run.info is not None
+    at = run.info.timecode.at
     stills = [Still(keyframe_key(run.folders[DECODE.name], time), time, at(time)) for time in times[:EVIDENCE]]
     return Moment(
         run.id,

@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import BeforeValidator, PlainSerializer
 from safetensors.numpy import load, save
 
-from rushes.objects.plates import Plate
+from rushes.objects.keypoint_frames import KeypointFrame
 from rushes.segment.cues import Cue
 from rushes.segment.shots import Shot
 from rushes.types.arrays import Vectors
@@ -73,10 +73,10 @@ class Playback:
     proxy_size: int = 0  # 0 if it has none
 
 
-@stored("plates")
+@stored(plates="keypoint_frames")
 @dataclass(frozen=True)
-class Plates:
-    plates: tuple[Plate, ...]  # Their keypoints are in a blob beside this.
+class KeypointFrames:
+    keypoint_frames: tuple[KeypointFrame, ...]  # Their keypoints are in a blob beside this.
 
 
 @stored("tracks warnings")

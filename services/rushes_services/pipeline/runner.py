@@ -205,6 +205,6 @@ class Runner(Generic[T]):
             if recorded.searchable:
                 metrics.TIME_TO_SEARCHABLE.labels(run.lane).observe(self._app.catalog.database.now() - run.started)
                 _log.info("Searchable.")
-            if run.state in (State.READY, State.PARTIAL) and run.facts:
-                metrics.VIDEO_SECONDS.labels(run.lane).inc(run.facts.duration)
+            if run.state in (State.READY, State.PARTIAL) and run.info:
+                metrics.VIDEO_SECONDS.labels(run.lane).inc(run.info.duration)
                 _log.info("Complete.")

@@ -8,7 +8,7 @@ from typing import Any, Generic, Literal, TypeVar
 from rushes.retrieve.vocabulary import built_in_digest
 from rushes.store.catalog.records import UNFINISHED, JobState, Kind, Lane, Profile, Recipe, Run
 from rushes.structure.outline import Outline
-from rushes_services.pipeline.products import Array, Chunk, Format, Found, Json, Plates, Playback, Scores, Text
+from rushes_services.pipeline.products import Array, Chunk, Format, Found, Json, KeypointFrames, Playback, Scores, Text
 
 T = TypeVar("T")
 
@@ -94,7 +94,7 @@ HANDCRAFTED = Stage(
     "video",
     (DECODE,),
     "cpu",
-    Json(Plates),
+    Json(KeypointFrames),
     lambda c: None,
     after=(INDEXER,),
     wanted=_is_full,

@@ -39,7 +39,7 @@ JOB_TIME = Histogram("rushes_job_seconds", "Time spent on a job's training, or i
 DESCRIBED = Counter(
     "rushes_described_keyframes_total", "Keyframes whose features were computed for a later stage.", ["maker"]
 )
-PLATES = Counter("rushes_plates_total", "Frames whose keypoints were stored, for finding objects.")
+KEYPOINT_FRAMES = Counter("rushes_plates_total", "Frames whose keypoints were stored, for finding objects.")
 OUTLINES = Counter("rushes_outlines_total", "Videos split into chapters, by what those were found by.", ["basis"])
 SPEECH_SECONDS = Counter("rushes_speech_seconds_total", "Seconds of speech that Whisper has listened to.")
 OCR_FRAMES = Counter("rushes_ocr_frames_total", "Frames that were searched for text.")

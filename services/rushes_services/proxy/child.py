@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 
 from rushes.media import playable
-from rushes.media.opening import open_reel
+from rushes.media.opening import open_media
 from rushes.media.proxy import write_proxy
 from rushes.media.video import Video
 from rushes_services.platform.child_processes import now_and_then, scratch_file, serve
@@ -14,15 +14,15 @@ _PIECE = 2**22
 
 
 def answer(request: Request, send: Callable[[Event], None]) -> None:
-    with request.file.open() as stream, open_reel(stream) as reel:
-        if not isinstance(reel, Video):
+    with request.file.open() as stream, open_media(stream) as media:
+        if not isinstance(media, Video):
             send(Verdict())
         elif request.transcode:
-            _transcode(reel, send)
-        elif obstacle := playable.obstacle(reel):
+            _transcode(media, send)
+        elif obstacle := playable.obstacle(media):
             send(Verdict(obstacle=obstacle))
         else:
-            send(Verdict(playable.media_type(reel)))
+            send(Verdict(playable.media_type(media)))
 
 
 def _transcode(video: Video, send: Callable[[Event], None]) -> None:

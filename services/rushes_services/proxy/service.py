@@ -55,16 +55,16 @@ class Proxy(stages_pb2_grpc.ProxyServicer):
             return self._make_playable(task, file)
 
     def _make_playable(self, task: Task, file: MediaFile) -> Playback:
-        verdict, facts = self._look(file, task.checkpoint), task.run.facts
-        assert facts is not None
+        verdict, info = self._look(file, task.checkpoint), task.run.info
+        assert info is not None
         reason = verdict.obstacle
-        if verdict.media_type and facts.partial:
+        if verdict.media_type and info.partial:
             reason = "it is damaged"
         elif verdict.media_type and self._app.settings.proxies == "all":
             reason = "proxies is set to all"
         if not reason:
             return Playback(verdict.media_type)
-        return Playback("video/mp4", reason, self._transcode(task, file, facts.duration))
+        return Playback("video/mp4", reason, self._transcode(task, file, info.duration))
 
     def _look(self, file: MediaFile, checkpoint: Callable[[], None]) -> Verdict:
         (verdict,) = self._children.run(Request(file, transcode=False), checkpoint)

@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 from rushes.errors import InvalidArgumentError
 from rushes.media.channels import channels
-from rushes.media.opening import open_reel
+from rushes.media.opening import open_media
 from rushes.media.video import Video
 from rushes.store.catalog.records import SubtitleFile
 from rushes.words.speech.finding import RATE, utterances
@@ -21,12 +21,12 @@ def answer(request: Request, send: Callable[[Event], None]) -> None:
         for file in request.files:
             send(_read(file, request))
         return
-    with request.file.open() as stream, open_reel(stream) as reel:
-        if isinstance(reel, Video) and isinstance(request, Listen):
-            for found in utterances(channels(reel, RATE, request.duration)):
+    with request.file.open() as stream, open_media(stream) as media:
+        if isinstance(media, Video) and isinstance(request, Listen):
+            for found in utterances(channels(media, RATE, request.duration)):
                 send(found)
-        elif isinstance(reel, Video):
-            tracks, warnings = embedded(reel)
+        elif isinstance(media, Video):
+            tracks, warnings = embedded(media)
             send(Text(tuple(tracks)))
             send(Text(warnings=tuple(warnings)))
 
@@ -37,7 +37,7 @@ def _read(file: SubtitleFile, request: ReadFiles) -> Text:
         if file.problem:
             raise InvalidArgumentError(file.problem)
         video_name = PurePath(file.beside or request.video_path).name
-        track = files.read(file.data, file.name, request.facts, video_name, doubts.append, request.encoding)
+        track = files.read(file.data, file.name, request.info, video_name, doubts.append, request.encoding)
     except InvalidArgumentError as error:
         return Text(warnings=(f"The subtitles {file.name} were not read: {error}",))
     warnings = tuple(f"The subtitles {file.name} may have wrong letters: {doubt}" for doubt in doubts)

@@ -28,7 +28,7 @@ class ReadStreams:
 @dataclass(frozen=True)
 class ReadFiles:
     files: Sequence[SubtitleFile]
-    facts: MediaInfo
+    info: MediaInfo
     video_path: str  # for the files that lay beside no copy
     encoding: str | None  # of the files that are not Unicode
 

@@ -57,17 +57,17 @@ class Speech(stages_pb2_grpc.SpeechServicer):
         return stages_pb2.LinesResponse(lines=messages.lines(tracks, None))
 
     def _transcribe(self, task: Task) -> Result[Text]:
-        facts = task.run.facts
-        assert facts is not None
+        info = task.run.info
+        assert info is not None
         if self._settings.speech_model == "none":  # The run began before speech was turned off.
             raise ModelError("speech_model is none.")
         with self._app.masters.for_task(task.run.video_id) as file:
-            tracks, unheard = self._listen(file, facts.duration, task.checkpoint)
+            tracks, unheard = self._listen(file, info.duration, task.checkpoint)
         metrics.LINES.labels(Source.SPEECH).inc(sum(len(track.lines) for track in tracks))
         if not unheard:
             return Result(task, Text(tuple(tracks)))
         seconds = max(sum(end - start for start, end in unheard), 1)
-        first = facts.timecode.at(unheard[0][0])
+        first = info.timecode.at(unheard[0][0])
         warning = f"{seconds:.0f} s of its speech could not be made out, first at {first}. Try a larger speech_model."
         return Result(task, Text(tuple(tracks)), warnings=(warning,))
 

@@ -24,10 +24,10 @@ class Subtitles:
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Text]]:
         for task in tasks:
-            assert task.run.facts is not None
+            assert task.run.info is not None
             video = self._app.catalog.videos.get(task.run.video_id)
             files = self._app.catalog.subtitles.of(video.id)
-            request = ReadFiles(files, task.run.facts, video.sources[-1].path, self._app.settings.text_encoding)
+            request = ReadFiles(files, task.run.info, video.sources[-1].path, self._app.settings.text_encoding)
             yield _read(self._children, request, task, SUBTITLES) if files else Result(task, Text())
 
 

@@ -53,9 +53,9 @@ class Structure(stages_pb2_grpc.StructureServicer):
         return outlines.message(self._app, run, self._outline(run, lambda: None))
 
     def _outline(self, run: Run, checkpoint: Callable[[], None]) -> Outline:
-        assert run.facts is not None
+        assert run.info is not None
         board = self._storyboard(run, checkpoint)
-        found = outline(board, run.facts.duration, signs(self._app, run, board, checkpoint))
+        found = outline(board, run.info.duration, signs(self._app, run, board, checkpoint))
         titles = [
             (cue.start, cue.end) for cue in cues_of(self._app, run) if cue.kind in (CueKind.SLATE, CueKind.CREDITS)
         ]

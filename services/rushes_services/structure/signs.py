@@ -18,16 +18,16 @@ _MOST = 1000  # appearances
 
 def signs(app: AppContext, run: Run, board: Storyboard, checkpoint: Callable[[], None]) -> Signs | None:
     """Those of the profile that has most, if any has two: one may be only a trailer for that programme."""
-    assert run.facts is not None
+    assert run.info is not None
     if len(board) <= 1:
         return None
-    facts, found = run.facts, []
+    info, found = run.info, []
 
     def appearances(view: detectors_pb2.View) -> list[search_pb2.Hit]:
         return [one.hit for one in objects.appearances(app, [view], [run.id], _MOST, checkpoint)]
 
     def is_large(hit: search_pb2.Hit) -> bool:
-        return max(hit.box.width / facts.width, hit.box.height / facts.height) >= _LARGE
+        return max(hit.box.width / info.width, hit.box.height / info.height) >= _LARGE
 
     for stored in app.catalog.programmes.all():
         profile = programmes_pb2.Programme.FromString(stored)
@@ -39,7 +39,7 @@ def signs(app: AppContext, run: Run, board: Storyboard, checkpoint: Callable[[],
         )
         bumpers = [(hit.start, hit.end) for hit in of_bumper if is_large(hit) and hit.end - hit.start <= _LONGEST]
         banners = [(hit.start, hit.end) for hit in of_banner]
-        if sum(end - start for start, end in banners) > _MOST_SHARE * facts.duration:
+        if sum(end - start for start, end in banners) > _MOST_SHARE * info.duration:
             banners = []
         found.append(Signs(shots_showing(board, bumpers), shots_showing(board, banners), not profile.cuts))
     best = max(found, key=_count, default=None)

@@ -55,20 +55,20 @@ def video(video: Video, named: str = "") -> video_pb2.Video:
             for stage in video.stages
         ],
     )
-    if facts := (video.serving or run).facts:
-        if video.serving and (at := facts.poster) is not None:
+    if info := (video.serving or run).info:
+        if video.serving and (at := info.poster) is not None:
             name = keyframe_key(video.serving.folders[video.serving.recipe.first], at)
-            message.poster.CopyFrom(video_pb2.Keyframe(name=name, time=at, timecode=facts.timecode.at(at)))
-        message.gaps.extend(video_pb2.Gap(start=gap.start, end=gap.end) for gap in facts.gaps)
-        message.duration, message.width, message.height = facts.duration, facts.width, facts.height
-        message.frame_rate, message.start_timecode = str(facts.frame_rate), facts.start_timecode
+            message.poster.CopyFrom(video_pb2.Keyframe(name=name, time=at, timecode=info.timecode.at(at)))
+        message.gaps.extend(video_pb2.Gap(start=gap.start, end=gap.end) for gap in info.gaps)
+        message.duration, message.width, message.height = info.duration, info.width, info.height
+        message.frame_rate, message.start_timecode = str(info.frame_rate), info.start_timecode
     return message
 
 
 def _warnings(video: Video) -> list[str]:
     """Return the warnings about the results that searches see, and about what keeps those from being renewed."""
     shown = video.serving or video.run
-    warnings = list(shown.facts.warnings if shown.facts else ())
+    warnings = list(shown.info.warnings if shown.info else ())
     for stage in shown.folders:
         if stage in shown.notes:
             warnings += shown.notes[stage].warnings

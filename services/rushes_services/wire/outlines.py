@@ -8,8 +8,8 @@ from rushes_services.pipeline.outputs import Outputs
 
 
 def message(app: AppContext, run: Run, outline: Outline) -> video_pb2.Outline:
-    assert run.facts is not None
-    at = run.facts.timecode.at
+    assert run.info is not None
+    at = run.info.timecode.at
 
     def segment(of: Segment) -> video_pb2.Segment:
         found = video_pb2.Segment(
@@ -26,6 +26,6 @@ def message(app: AppContext, run: Run, outline: Outline) -> video_pb2.Outline:
 
 
 def keyframe(app: AppContext, run: Run, time: float) -> video_pb2.Keyframe:
-    assert run.facts is not None
+    assert run.info is not None
     name = Outputs(app.blobs, run).keyframe_key(time)
-    return video_pb2.Keyframe(name=name, time=time, timecode=run.facts.timecode.at(time), path=app.blobs.locate(name))
+    return video_pb2.Keyframe(name=name, time=time, timecode=run.info.timecode.at(time), path=app.blobs.locate(name))

@@ -10,13 +10,13 @@ from rushes import storage
 from rushes.features.motion.codebook import SHIPPED, Codebook
 from rushes.features.motion.trajectories import RATE, SIDE, Tracker
 from rushes.media.excerpts import at_rate
-from rushes.media.opening import open_reel
+from rushes.media.opening import open_media
 
 _SAMPLE = 50_000  # trajectories
 
 found = []
 for name in sys.argv[1:]:
-    with Path(name).open("rb") as file, open_reel(file) as reel:
-        tracker, frames = Tracker(), at_rate(reel.frames(), [(0, math.inf)], RATE)
+    with Path(name).open("rb") as file, open_media(file) as media:
+        tracker, frames = Tracker(), at_rate(media.frames(), [(0, math.inf)], RATE)
         found += [tracker.offer(frame.grey(SIDE))[::5].copy() for frame in frames]
 SHIPPED.write_bytes(storage.pack(Codebook.fit(np.random.default_rng(0).permutation(np.vstack(found))[:_SAMPLE])))

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from rushes.segment.network import Mark
+from rushes.segment.network import FrameRole
 from rushes.segment.training import camera, graphics
 from rushes.segment.training.canvas import BLACK, HEIGHT, WIDTH, Array, Dice, blurred
 from rushes.segment.training.effects import EFFECTS, dissolve
@@ -21,12 +21,12 @@ def edit(stock: Stock, seed: int, count: int) -> tuple[Pixels, Marks]:
     if dice.chance(0.15):  # Frames are repeated, as in a cartoon or a change of rate.
         shown = (np.arange(count) / dice.pick([1.2, 1.25, 2, 2, 3])).astype(int)
         frames, marks = frames[shown], marks[shown]
-        marks[(np.diff(shown, prepend=-1) == 0) & (marks == Mark.CUT)] = Mark.STEADY
+        marks[(np.diff(shown, prepend=-1) == 0) & (marks == FrameRole.CUT)] = FrameRole.STEADY
     if dice.chance(0.1):  # It begins or ends here, and the detector sees that frame held.
         first, last = dice.pick([(int(dice.integers(60, 150)), count), (0, count - int(dice.integers(60, 150)))])
         shown = np.arange(count).clip(first, last)
         frames, marks = frames[shown], np.where(shown == np.arange(count), marks[shown], 0).astype(np.int8)
-        marks[shown[0]] *= marks[shown[0]] != Mark.CUT
+        marks[shown[0]] *= marks[shown[0]] != FrameRole.CUT
     return frames, marks
 
 
@@ -48,7 +48,7 @@ def _assemble(dice: Dice, stock: Stock, count: int) -> tuple[Array, Marks]:
             same_scene = dice.chance(0.05 if lead_in else 0.15)
             take = take if same_scene else camera.scenery(dice, stock)
             shot, flashed = camera.film(dice, stock, take, length, grade if one_look else camera.Grade.random(dice))
-        marks[start : start + length] = np.where(flashed, Mark.DOUBTFUL, Mark.STEADY)
+        marks[start : start + length] = np.where(flashed, FrameRole.DOUBTFUL, FrameRole.STEADY)
         if end:
             shot[:lead_in], marks[start : start + max(lead_in, 1)] = _join(
                 dice, frames[start - 1 : end], shot, same_scene
@@ -58,20 +58,20 @@ def _assemble(dice: Dice, stock: Stock, count: int) -> tuple[Array, Marks]:
     return frames[:count], marks[:count]
 
 
-def _join(dice: Dice, old: Array, new: Array, same_scene: bool) -> tuple[Array, Mark]:
+def _join(dice: Dice, old: Array, new: Array, same_scene: bool) -> tuple[Array, FrameRole]:
     """The overlap of two shots. `old` begins one frame before it."""
     length = len(old) - 1
     motion = np.abs(new[length + 1] - new[length]).mean() if same_scene else 0
     if np.abs(old[-1] - new[length]).mean() < 0.7 + 2 * motion + same_scene:  # It passes for a dropped frame.
-        return old[1:], Mark.STEADY
+        return old[1:], FrameRole.STEADY
     if not length:
-        return old[1:], Mark.CUT
+        return old[1:], FrameRole.CUT
     progress = np.arange(1, length + 1, dtype=np.float32) / (length + 1)
     if dice.chance(0.25):  # eased
         progress = (progress + 2 * progress**2 * (3 - 2 * progress)) / 3
-    effect, mark = dice.pick(EFFECTS) if length > 3 else (dissolve, Mark.DISSOLVE)
+    effect, mark = dice.pick(EFFECTS) if length > 3 else (dissolve, FrameRole.DISSOLVE)
     if min(np.ptp(old[0, ..., 0]), np.ptp(new[length, ..., 0])) == 0:  # to or from black
-        effect, mark = dissolve, Mark.FADE
+        effect, mark = dissolve, FrameRole.FADE
     return effect(dice, old[1:], new[:length], progress), mark
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from rushes.segment.network import Mark
+from rushes.segment.network import FrameRole
 from rushes.segment.training.canvas import BLACK, HEIGHT, WHITE, WIDTH, Array, Dice, X, Y, blend, blurred, moved
 
 Effect = Callable[[Dice, Array, Array, Array], Array]
@@ -88,11 +88,11 @@ def stinger(dice: Dice, old: Array, new: Array, progress: Array) -> Array:
     return blend(blend(old, new, progress > 0.5), logo, outline < dice.uniform(0.9, 1.5) * peak[:, None, None])
 
 
-EFFECTS: tuple[tuple[Effect, Mark], ...] = (
-    *[(dissolve, Mark.DISSOLVE)] * 13,
-    *[(fancy_dissolve, Mark.DISSOLVE)] * 2,
-    *[(fade, Mark.FADE)] * 4,
-    *[(wipe, Mark.WIPE)] * 4,
-    (push, Mark.WIPE),
-    (stinger, Mark.WIPE),
+EFFECTS: tuple[tuple[Effect, FrameRole], ...] = (
+    *[(dissolve, FrameRole.DISSOLVE)] * 13,
+    *[(fancy_dissolve, FrameRole.DISSOLVE)] * 2,
+    *[(fade, FrameRole.FADE)] * 4,
+    *[(wipe, FrameRole.WIPE)] * 4,
+    (push, FrameRole.WIPE),
+    (stinger, FrameRole.WIPE),
 )

@@ -7,12 +7,12 @@ import torch
 from numpy.typing import NDArray
 from torch import nn
 
-from rushes.segment.network import DILATIONS, REACH, Mark
+from rushes.segment.network import DILATIONS, REACH, FrameRole
 from rushes.types.arrays import Floats
 
 _WIDTH = 64
 _BATCH = 8
-_WEIGHT = {Mark.CUT: 6.0, Mark.DOUBTFUL: 2.0}  # They are a frame long, and would be lost among the rest.
+_WEIGHT = {FrameRole.CUT: 6.0, FrameRole.DOUBTFUL: 2.0}  # They are a frame long, and would be lost among the rest.
 
 
 class Model(nn.Module):
@@ -23,7 +23,7 @@ class Model(nn.Module):
         self.read, self.narrow = nn.Linear(len(mean), 2 * _WIDTH), nn.Linear(2 * _WIDTH, _WIDTH)
         self.look = nn.ModuleList(nn.Linear(3 * _WIDTH, _WIDTH) for _ in DILATIONS)
         self.mix = nn.ModuleList(nn.Linear(_WIDTH, _WIDTH) for _ in DILATIONS)
-        self.judge = nn.Linear(_WIDTH, len(Mark))
+        self.judge = nn.Linear(_WIDTH, len(FrameRole))
 
     def forward(self, measures: torch.Tensor) -> torch.Tensor:
         scaled = (measures - self.mean) / self.deviation
@@ -46,7 +46,7 @@ def fit(
     inputs, targets = torch.from_numpy(measures), torch.from_numpy(marks[:, REACH:-REACH]).long()
     optimiser = torch.optim.AdamW(model.parameters(), weight_decay=0.1, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, epochs * -(-len(inputs) // _BATCH), pct_start=0.1)
-    weights = torch.tensor([_WEIGHT.get(mark, 1.0) for mark in Mark])
+    weights = torch.tensor([_WEIGHT.get(mark, 1.0) for mark in FrameRole])
     for _ in range(epochs):
         losses = []
         for batch in torch.randperm(len(inputs)).split(_BATCH):

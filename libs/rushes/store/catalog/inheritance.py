@@ -20,7 +20,7 @@ class Inheritance:
     folders: dict[str, str] = field(default_factory=dict)
     notes: dict[str, StageNote] = field(default_factory=dict)
     fallbacks: dict[str, Fallback] = field(default_factory=dict)
-    facts: MediaInfo | None = None
+    info: MediaInfo | None = None
     decoded: float = 0.0
 
 
@@ -71,7 +71,7 @@ def _share_work(donors: Sequence[Run], steps: Steps, recipe: Recipe) -> Inherita
         if note and note.state is StageState.WARNING:
             shared.notes[stage] = note
     if recipe.first in shared.folders:
-        shared.facts, shared.decoded = donor.facts, donor.decoded
+        shared.info, shared.decoded = donor.info, donor.decoded
     return shared
 
 

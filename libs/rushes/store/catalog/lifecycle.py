@@ -54,8 +54,8 @@ def start(connection: Connection, video_id: str, recipe: Recipe, lane: Lane, now
             error="",
             folders=new_folders | inherited.folders,
             fallbacks=stored_fallbacks(inherited.fallbacks),
-            facts=inherited.facts and to_json(inherited.facts),
-            duration=inherited.facts and inherited.facts.duration,
+            facts=inherited.info and to_json(inherited.info),
+            duration=inherited.info and inherited.info.duration,
             decoded=inherited.decoded,
             blocked_since=connection.scalar(previous) if earlier else None,
             started=now,
@@ -163,7 +163,7 @@ def _verdict(run: Run, finished: set[str]) -> tuple[State, str]:
         if note.state is StageState.BLOCKED and stage not in finished:
             context = f"it was indexed, but the {stage} stage is blocked: " if is_indexed else ""
             return State.BLOCKED, context + note.reason
-    return State.PARTIAL if run.facts and run.facts.partial else State.READY, ""
+    return State.PARTIAL if run.info and run.info.partial else State.READY, ""
 
 
 def _schedule_recheck(connection: Connection, run: Run, now: float) -> None:

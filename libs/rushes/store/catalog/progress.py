@@ -53,7 +53,7 @@ def share_done(run: Run, steps: Steps) -> float:
         return 1.0
     if run.state is State.FAILED:
         return 0.0
-    decoded = min(run.decoded / run.facts.duration, 1) if run.facts and run.facts.duration else 0
+    decoded = min(run.decoded / run.info.duration, 1) if run.info and run.info.duration else 0
     indexed = steps.chunks[run.folders[run.recipe.last]] / max(steps.chunks[run.folders[run.recipe.first]], 1)
     pictures = decoded * (0.4 + 0.6 * indexed)
 
@@ -80,6 +80,6 @@ def _status(run: Run, stage: str, is_finished: bool, steps: Steps) -> StageStatu
     if not is_finished:
         has_begun = run.state is State.INDEXING and steps.chunks[run.folders[stage]] > 0
         return StageStatus(stage, StageState.RUNNING if has_begun else StageState.WAITING)
-    if stage == run.recipe.first and run.facts and run.facts.warnings:
-        return StageStatus(stage, StageState.WARNING, " ".join(run.facts.warnings))
+    if stage == run.recipe.first and run.info and run.info.warnings:
+        return StageStatus(stage, StageState.WARNING, " ".join(run.info.warnings))
     return StageStatus(stage, StageState.DONE)

@@ -119,7 +119,7 @@ class Recipe:
         return self.stages[-1][0]
 
 
-@stored("id video_id recipe lane state folders started error facts decoded finished notes fallbacks outgrown")
+@stored("id video_id recipe lane state folders started error decoded finished notes fallbacks outgrown", facts="info")
 @dataclass(frozen=True)
 class Run:
     """One video under one recipe."""
@@ -132,7 +132,7 @@ class Run:
     folders: Mapping[str, str]  # each stage's blobs; shared with an earlier run whose work still holds
     started: float
     error: str = ""
-    facts: MediaInfo | None = None
+    info: MediaInfo | None = None
     decoded: float = 0.0  # seconds
     finished: float = 0.0  # the share that is done of its proxy
     notes: Mapping[str, StageNote] = field(default_factory=dict)  # by stage

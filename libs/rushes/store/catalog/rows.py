@@ -58,7 +58,7 @@ def load_runs(connection: Connection, condition: ColumnElement[bool]) -> list[Ru
             folders=row.folders,
             started=row.started,
             error=row.error,
-            facts=row.facts and from_json(MediaInfo, row.facts),
+            info=row.facts and from_json(MediaInfo, row.facts),
             decoded=row.decoded,
             finished=row.finished or 0.0,
             notes=notes.get(row.id, {}),

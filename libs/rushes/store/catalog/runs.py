@@ -67,7 +67,7 @@ class Runs:
             done = set(connection.scalars(query))
         return {stage for stage, folder in run.folders.items() if folder in done}
 
-    def describe(self, run_id: str, facts: MediaInfo, decoded: float) -> bool:
+    def describe(self, run_id: str, info: MediaInfo, decoded: float) -> bool:
         """Notes what decoding has found, and how far it has got. Returns whether the run is still wanted."""
         with self._database.writing() as connection:
             run = _indexing(connection, run_id)
@@ -78,14 +78,14 @@ class Runs:
                 update(runs)
                 .where(runs.c.id == run_id)
                 .values(
-                    facts=to_json(facts),
-                    duration=facts.duration,
+                    facts=to_json(info),
+                    duration=info.duration,
                     decoded=decoded,
                     touched=self._database.now(),
                 )
             )
-            if facts.recorded:
-                connection.execute(update(videos).where(videos.c.id == run.video_id).values(file_date=facts.recorded))
+            if info.recorded:
+                connection.execute(update(videos).where(videos.c.id == run.video_id).values(file_date=info.recorded))
             return True
 
     def without_poster(self) -> list[Run]:
@@ -94,11 +94,11 @@ class Runs:
         with self._database.reading() as connection:
             return [run for run in load_runs(connection, lacking) if lifecycle.is_split(connection, run)]
 
-    def amend(self, run_id: str, facts: MediaInfo) -> None:
+    def amend(self, run_id: str, info: MediaInfo) -> None:
         """Unlike `describe`, this may follow decoding."""
         standing = update(runs).where(runs.c.id == run_id, runs.c.state != State.RETIRED)
         with self._database.writing() as connection:
-            connection.execute(standing.values(facts=to_json(facts)))
+            connection.execute(standing.values(facts=to_json(info)))
 
     def advance(self, run_id: str, share: float) -> bool:
         """Notes how far its proxy has got. Returns whether the run is still wanted."""

@@ -7,7 +7,7 @@ from importlib.metadata import distribution
 import cv2
 import numpy as np
 
-from rushes.media.reel import fit
+from rushes.media.source import fit
 from rushes.types.arrays import Pixels
 
 _SEARCHED_SIDE = 640  # pixels. Rows are found in a copy of this size, and read in the picture itself.

@@ -14,7 +14,7 @@ from rushes.errors import InvalidArgumentError
 from rushes.filenames.subtitles import language_tag
 from rushes.media import header
 from rushes.media.clock import Clock
-from rushes.media.damage import Damage
+from rushes.media.damage import DamageTracker
 from rushes.media.packets import read_packets
 from rushes.media.pyav import fraction
 from rushes.media.streams import own_programme
@@ -50,7 +50,7 @@ def embedded(video: Video) -> tuple[list[Track], list[str]]:
     streams = [stream for stream in container.streams if stream.type == "subtitle" and stream.index in own]
     warnings = [_warning(stream) for stream in streams if _codec(stream) not in _TEXT]
     streams = [stream for stream in streams if _codec(stream) in _TEXT]
-    packets = read_packets(container, pictures, Damage(container.format.name))
+    packets = read_packets(container, pictures, DamageTracker(container.format.name))
     opening = list(_opening(video, packets))
     if any(packet.stream_index == pictures.index and _A53.search(memoryview(packet)) for packet in opening):
         if container.format.name in _UNSTAMPED and pictures.codec_context.has_b_frames:
@@ -107,7 +107,7 @@ def _gather(
     video: Video, packets: Iterator["av.Packet[Any]"], streams: list[Stream]
 ) -> tuple[dict[int, list[_Sample]], float, float]:
     """Each stream's samples, with any splices closed; the timestamp of the first frame; and the video's length."""
-    pictures, rate, spliced = video.stream, video.facts.frame_rate, header.is_spliced(video.container)
+    pictures, rate, spliced = video.stream, video.info.frame_rate, header.is_spliced(video.container)
     samples: dict[int, list[_Sample]] = {stream.index: [] for stream in streams}
     for stream in video.container.streams:
         if stream.index not in (*samples, pictures.index):
@@ -131,7 +131,7 @@ def _gather(
                 _Sample(start, length, _carried(packet) if is_picture else bytes(packet))
             )
     origin = _first_shown(video, None) if origin is None else origin
-    duration = clock.end if pictures.index in samples else video.facts.duration
+    duration = clock.end if pictures.index in samples else video.info.duration
     return samples, origin or 0.0, duration or float("inf")
 
 

@@ -39,7 +39,7 @@ _NAME_IT = "save it in UTF-8, put its code page in its name, as in six.pl.cp1250
 def read(
     data: bytes,
     name: str,
-    facts: MediaInfo,
+    info: MediaInfo,
     video_name: str = "",
     on_warning: Callable[[str], None] = lambda warning: None,
     encoding: str | None = None,
@@ -63,11 +63,11 @@ def read(
         script = _parse(data, _text(data, language, code_page_of(name), encoding, on_warning))
     if not any(cue.text.strip() for cue in script.cues):
         raise InvalidArgumentError("not one subtitle in it has any text. Export it again, or remove it.")
-    if not (lines := plain_lines(on_video_clock(script, facts), facts.duration)):
+    if not (lines := plain_lines(on_video_clock(script, info), info.duration)):
         start, end = min(cue.start for cue in script.cues), max(cue.start for cue in script.cues)
         raise InvalidArgumentError(
             f"none of its subtitles falls within the video: they start from {_clock(start)} to {_clock(end)}, and the "
-            f"video lasts {facts.duration:.1f} s from {facts.start_timecode}. Check that they are this video's."
+            f"video lasts {info.duration:.1f} s from {info.start_timecode}. Check that they are this video's."
         )
     return Track(Source.SUBTITLE, lines, language or language_tag(script.language), name)
 

@@ -11,14 +11,14 @@ _LINE_UP = 600  # seconds: the most that comes before a programme's hour
 _NEARLY_AN_HOUR = 3600 - _LINE_UP
 
 
-def on_video_clock(script: Script, facts: MediaInfo) -> list[Cue]:
+def on_video_clock(script: Script, info: MediaInfo) -> list[Cue]:
     """The cues, of which there is at least one, in seconds from the first frame. Some may lie outside the video."""
-    return _counted_from(_origin(script, facts), script)
+    return _counted_from(_origin(script, info), script)
 
 
-def _origin(script: Script, facts: MediaInfo) -> float:
+def _origin(script: Script, info: MediaInfo) -> float:
     def held(origin: float) -> int:
-        return sum(cue.end > 0 and cue.start < facts.duration for cue in _counted_from(origin, script))
+        return sum(cue.end > 0 and cue.start < info.duration for cue in _counted_from(origin, script))
 
     first, timecode = min(cue.start for cue in script.cues), script.timecode or _WALL_CLOCK
     if not script.timecode and first < _NEARLY_AN_HOUR:
@@ -28,17 +28,17 @@ def _origin(script: Script, facts: MediaInfo) -> float:
     hours = {(cue.start + early) // hour * hour for cue in script.cues[:2] for early in (0, _LINE_UP)}
     stated = [] if script.programme_start is None else [script.programme_start]
     origin = max([*stated, *sorted(hours)], key=held)
-    if (own := _own_start(facts, timecode)) and held(own):
+    if (own := _own_start(info, timecode)) and held(own):
         # Subtitles that count from zero reach the 01:00:00:00 of a long video, and do not match it for that.
         by_chance = own - origin >= _NEARLY_AN_HOUR and held(origin) == len(script.cues)
         origin = origin if by_chance else own
     return origin if script.timecode or held(origin) > held(0.0) else 0.0
 
 
-def _own_start(facts: MediaInfo, timecode: Timecode) -> float:
+def _own_start(info: MediaInfo, timecode: Timecode) -> float:
     """The video's first label as the file would count it, which may be at another rate or with no frames dropped."""
-    label = facts.timecode.label(0)
-    return timecode.time_of(f"{label[:8]}:00") + float(int(label[9:]) / facts.frame_rate)
+    label = info.timecode.label(0)
+    return timecode.time_of(f"{label[:8]}:00") + float(int(label[9:]) / info.frame_rate)
 
 
 def _counted_from(origin: float, script: Script) -> list[Cue]:

@@ -98,13 +98,13 @@ def recutter(app: AppContext) -> Callable[[Entry], Entry]:
 
 
 def _recut(entry: Entry, run: Run | None, spans: Sequence[TimeRange]) -> Entry:
-    if not (run and run.facts) or Moment.of(entry).sources[0] != PICTURE:
+    if not (run and run.info) or Moment.of(entry).sources[0] != PICTURE:
         return entry
     start, end = _covering(spans, entry.time + _SLACK, 0) or (
         max([entry.start, *(end for _, end in spans if end <= entry.time + _SLACK)]),
         min([entry.end, *(start for start, _ in spans if start > entry.time)]),
     )
-    return replace(entry, start=start, end=end, start_timecode=run.facts.timecode.at(start))
+    return replace(entry, start=start, end=end, start_timecode=run.info.timecode.at(start))
 
 
 def _spans(edited: Sequence[Item]) -> list[TimeRange]:

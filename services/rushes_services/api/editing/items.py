@@ -26,10 +26,10 @@ def checked_id(item: pb.Item) -> str:
     return item.id
 
 
-def content(item: pb.Item, facts: MediaInfo) -> Content:
+def content(item: pb.Item, info: MediaInfo) -> Content:
     if not (kind := item.WhichOneof("kind")):
         raise InvalidArgumentError("An item must be a chapter, a shot, a card or an enrichment.")
-    start, end = (_on_a_frame(time, facts) for time in (item.start, item.end))
+    start, end = (_on_a_frame(time, info) for time in (item.start, item.end))
     if not 0 <= start < end:
         raise InvalidArgumentError(f"A {kind} must start inside the video, and last for a frame or more.")
     if kind in ("card", "enrichment") and not getattr(item, kind).title.strip():
@@ -54,11 +54,11 @@ def texts(item: pb.Item) -> Iterator[tuple[str, str]]:
     yield from (("card", field.value) for field in item.card.fields)
 
 
-def _on_a_frame(time: float, facts: MediaInfo) -> float:
+def _on_a_frame(time: float, info: MediaInfo) -> float:
     if math.isnan(time) or time < 0:
         return -1
-    is_last = time > facts.duration - 0.5 / facts.frame_rate
-    return facts.duration if is_last else float(round(time * facts.frame_rate) / facts.frame_rate)
+    is_last = time > info.duration - 0.5 / info.frame_rate
+    return info.duration if is_last else float(round(time * info.frame_rate) / info.frame_rate)
 
 
 def _check(part: Message) -> None:

@@ -20,24 +20,24 @@ def page_of_shots(
 ) -> tuple[list[video_pb2.Shot], int | None]:
     """Up to `size` shots from `position` on, and the position of the next, if there is one."""
     run = video.serving or video.run
-    if not (run.facts and (changed := app.catalog.edits.of([video.id], SHOT))):
+    if not (run.info and (changed := app.catalog.edits.of([video.id], SHOT))):
         return _as_found(app, run, position, size)
     found, _ = _as_found(app, run, 0, None)
-    every = edited.shots(found, changed, run.facts.timecode) if found else []
+    every = edited.shots(found, changed, run.info.timecode) if found else []
     end = len(every) if size is None else position + size
     return every[position:end], end if end < len(every) else None
 
 
 def outline_of(app: AppContext, video: Video) -> video_pb2.Outline:
     """With the editors' chapters, if there are any."""
-    if not ((run := video.serving) and run.facts):
+    if not ((run := video.serving) and run.info):
         return video_pb2.Outline()
     found = outlines.message(app, run, made) if (made := whole(app, run, STRUCTURE)) else video_pb2.Outline()
     if not (chapters := app.catalog.edits.of([video.id], CHAPTER)):
         return found
     shots, segments = list(shots_of(app, run)), []
     for item in chapters:
-        segments.append(segment := edited.chapter(item, found, run.facts.timecode))
+        segments.append(segment := edited.chapter(item, found, run.info.timecode))
         if (time := edited.thumbnail(item, shots)) is not None:
             segment.keyframe.CopyFrom(outlines.keyframe(app, run, time))
     return video_pb2.Outline(scenes=found.scenes, chapters=segments, basis="editor")

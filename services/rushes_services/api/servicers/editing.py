@@ -48,23 +48,23 @@ class Editing(editing_pb2_grpc.EditingServicer):
 
     def ChangeEdits(self, request: pb.ChangeEditsRequest, _: ServicerContext) -> pb.Change:
         limits.at_most(limits.NAME, request.summary, "The summary")
-        video, facts = self._editable(request.video)
+        video, info = self._editable(request.video)
         read = {items.checked_id(item): item.revision for item in (*request.put, *request.remove)}
         if not 0 < len(read) == len(request.put) + len(request.remove):
             raise InvalidArgumentError("A change names one item or more, and each once.")
         wanted: dict[str, Content | None] = dict.fromkeys(read)
-        wanted |= {item.id: items.content(item, facts) for item in request.put}
+        wanted |= {item.id: items.content(item, info) for item in request.put}
         return _saved(lambda author: self._edits.change(video.id, author, request.summary or "Edited", wanted, read))
 
     def UndoChange(self, request: pb.UndoChangeRequest, _: ServicerContext) -> pb.Change:
         return _saved(partial(self._edits.undo, self._videos.get(request.video).id, number=request.number))
 
     def CopyEdits(self, request: pb.CopyEditsRequest, _: ServicerContext) -> pb.Change:
-        video, facts = self._editable(request.video)
+        video, info = self._editable(request.video)
         source = self._edited(request.source)
-        last_frame = facts.duration - 1 / facts.frame_rate
+        last_frame = info.duration - 1 / info.frame_rate
         inside = [item for item in self._edits.of([source.id]) if item.content.start < last_frame]
-        contents = {item.id: items.content(items.message(item), facts) for item in inside}
+        contents = {item.id: items.content(items.message(item), info) for item in inside}
         change = _saved(lambda author: self._edits.copy(video.id, author, source.id, contents))
         self._ingestor.follow_subtitles(video)
         return change
@@ -77,9 +77,9 @@ class Editing(editing_pb2_grpc.EditingServicer):
 
     def _editable(self, name: str) -> tuple[Video, MediaInfo]:
         video = self._videos.get(name)
-        if not (video.serving and video.serving.facts and video.serving.decoded >= video.serving.facts.duration):
+        if not (video.serving and video.serving.info and video.serving.decoded >= video.serving.info.duration):
             raise InvalidArgumentError(f"{video.sources[0].path} can be edited once all of it has been read.")
-        return video, video.serving.facts
+        return video, video.serving.info
 
     def _edited(self, name: str) -> Video:
         limits.at_most(4096, name, "The source")

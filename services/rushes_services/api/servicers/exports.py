@@ -63,7 +63,7 @@ class Exports(exports_pb2_grpc.ExportsServicer):
         sink = _Sink()
         with zipfile.ZipFile(sink, "w") as archive:
             for number, clip in enumerate(chosen, 1):
-                timecode = re.sub(r"\D", "", clip.master.facts.timecode.at(clip.start))
+                timecode = re.sub(r"\D", "", clip.master.info.timecode.at(clip.start))
                 name = f"{number:03} {_plain(PurePath(clip.master.file_name).stem)} {timecode}.mp4"
                 with archive.open(name, "w", force_zip64=True) as entry:
                     for piece in self._cut(clip):

@@ -135,17 +135,17 @@ class Library(library_pb2_grpc.LibraryServicer):
     def ListCues(self, request: pb.ListCuesRequest, _: ServicerContext) -> pb.ListCuesResponse:
         size, paging = limits.page_size(request.page_size, limits.PAGE), requests.Paging(request)
         video, end = self._videos.get(request.video), paging.position + size
-        if not (facts := (run := video.serving or video.run).facts):
+        if not (info := (run := video.serving or video.run).info):
             return pb.ListCuesResponse()
         found = cues_of(self._app, run)
-        cues = (messages.cue(cue, facts.timecode) for cue in found[paging.position : end])
+        cues = (messages.cue(cue, info.timecode) for cue in found[paging.position : end])
         return pb.ListCuesResponse(cues=cues, next_page_token=paging.token(end) if end < len(found) else "")
 
     def ListLines(self, request: pb.ListLinesRequest, _: ServicerContext) -> pb.ListLinesResponse:
         size, paging = limits.page_size(request.page_size, limits.PAGE), requests.Paging(request)
         run, end = self._videos.get(request.video).serving, paging.position + size
         tracks = tracks_of(self._app, run)
-        lines = messages.lines(tracks, run.facts.timecode if run and run.facts else None, slice(paging.position, end))
+        lines = messages.lines(tracks, run.info.timecode if run and run.info else None, slice(paging.position, end))
         more = end < sum(len(track.lines) for track in tracks)
         return pb.ListLinesResponse(lines=lines, next_page_token=paging.token(end) if more else "")
 

@@ -98,11 +98,11 @@ def spans(app: AppContext, given: list[Label]) -> tuple[LabelledRange, ...]:
             video = app.catalog.videos.get(name)
         except NotFoundError:
             return f"{name[:1000]} is not in the library. Check the name, or index it first."
-        if not (video.serving and video.serving.facts and _is_embedded(app, video.serving)):
+        if not (video.serving and video.serving.info and _is_embedded(app, video.serving)):
             return f"{name} is not indexed yet: it is {video.run.state}. See `rushes list`."
         if not video.is_searchable_with(app.settings.model):
             return f"{name} was indexed with another model. Run `rushes reindex`."
-        return video.id, video.serving.facts
+        return video.id, video.serving.info
 
     found_spans, problems = [], dict[str, str]()  # Each is told once, at its first row.
     for label in given:

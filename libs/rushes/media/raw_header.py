@@ -14,7 +14,7 @@ _QUICKTIME_TIMECODE = re.compile(rb"stsd.{12}tmcd.{16}(....)(....)", re.DOTALL)
 
 
 @dataclass(frozen=True)
-class FinePrint:
+class RawHeader:
     timecode_base: int | None  # labels in a second of the timecode track
     is_webm: bool
 

@@ -7,15 +7,15 @@ from contextlib import closing
 from typing import BinaryIO
 
 from rushes.errors import MediaAwayError
-from rushes.objects import plates
+from rushes.objects import keypoint_frames
+from rushes.objects.keypoint_frames import KeypointFrame
 from rushes.objects.keypoints import BYTES, SIDE, describe
-from rushes.objects.plates import Plate
 from rushes.objects.tracking import Timed
 from rushes.segment.shots import Shot
 from rushes_services.handcrafted.stored import keypoints_key
 from rushes_services.peers import frames
 from rushes_services.pipeline.context import AppContext
-from rushes_services.pipeline.products import Plates
+from rushes_services.pipeline.products import KeypointFrames
 from rushes_services.pipeline.samples import RATE, grey, kept
 from rushes_services.pipeline.shots import shots_of
 from rushes_services.pipeline.stages import HANDCRAFTED
@@ -25,7 +25,7 @@ from rushes_services.platform import metrics
 _PIECE = 2**23  # bytes
 
 
-def plate(app: AppContext, task: Task) -> Result[Plates]:
+def store_keypoints(app: AppContext, task: Task) -> Result[KeypointFrames]:
     """While the master is away, an earlier run's keypoints stand in, or else those of the keyframes."""
     shots = list(shots_of(app, task.run))
     away = None
@@ -43,12 +43,12 @@ def plate(app: AppContext, task: Task) -> Result[Plates]:
         file.seek(0)
         if size:
             app.blobs.put_stream(key, iter(lambda: file.read(_PIECE), b""), size)
-    return Result(task, Plates(tuple(found)), stands_in_for=away)
+    return Result(task, KeypointFrames(tuple(found)), stands_in_for=away)
 
 
 def _pictures(app: AppContext, task: Task, shots: list[Shot]) -> Iterator[Timed]:
     """The first frame at hand of each span."""
-    spans, keyframes = plates.spans(shots), {time for shot in shots for time in shot.keyframes}
+    spans, keyframes = keypoint_frames.spans(shots), {time for shot in shots for time in shot.keyframes}
     if not (samples := kept(app.blobs, task.run)):
         with closing(frames.frames(app, task.run.video_id, spans, frames.FIRST_OF_EACH, SIDE)) as read:
             yield from map(frames.timed, read)
@@ -64,14 +64,16 @@ def _pictures(app: AppContext, task: Task, shots: list[Shot]) -> Iterator[Timed]
             yield time, grey(jpeg, SIDE)
 
 
-def _described(task: Task, pictures: Iterable[Timed], shots: list[Shot], file: BinaryIO) -> Iterator[Plate]:
+def _described(task: Task, pictures: Iterable[Timed], shots: list[Shot], file: BinaryIO) -> Iterator[KeypointFrame]:
     def watched() -> Iterator[Timed]:
         for picture in pictures:
             task.checkpoint()
             yield picture
 
-    for time, shot, picture, most in plates.chosen(watched(), shots):
+    for time, shot, picture, most in keypoint_frames.chosen(watched(), shots):
         first = file.tell() // BYTES
         file.write(describe(picture, None, most).packed().tobytes())
-        metrics.PLATES.inc()
-        yield Plate(time, (shot.start, shot.end), picture.shape[1], picture.shape[0], (first, file.tell() // BYTES))
+        metrics.KEYPOINT_FRAMES.inc()
+        yield KeypointFrame(
+            time, (shot.start, shot.end), picture.shape[1], picture.shape[0], (first, file.tell() // BYTES)
+        )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from rushes.media.reel import Frame
+from rushes.media.source import Frame
 from rushes.segment.patterns import Lettering, find_lettering, is_bars, is_black
 from rushes.types.arrays import Pixels
 
@@ -26,7 +26,7 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Glimpse:
+class AnalysisFrame:
     time: float
     lost: float  # seconds of damage just before it
     pixels: Pixels  # YUV, shape (36, 64, 3)
@@ -40,9 +40,9 @@ def distance(a: Pixels, b: Pixels) -> float:
     return cv2.norm(a, b, cv2.NORM_L1) * 3 / a.size
 
 
-def glimpses(frames: Iterable[Frame]) -> Iterator[Glimpse]:
+def analysis_frames(frames: Iterable[Frame]) -> Iterator[AnalysisFrame]:
     """Shrinks each frame. Keeps five a second whole, and any that may open a shot, so memory stays small."""
-    last: Glimpse | None = None
+    last: AnalysisFrame | None = None
     next_candidate = change = 0.0
     for frame in frames:
         sampled = frame.yuv(*_SAMPLED)
@@ -53,7 +53,7 @@ def glimpses(frames: Iterable[Frame]) -> Iterator[Glimpse]:
         if not (black or bars) and (jumps or frame.time >= next_candidate):
             candidate = Candidate(frame.kept(), _sharpness(sampled), find_lettering(sampled))
             next_candidate = frame.time + _CANDIDATE_EVERY - 1e-3
-        last = Glimpse(frame.time, frame.lost, pixels, black, bars, candidate)
+        last = AnalysisFrame(frame.time, frame.lost, pixels, black, bars, candidate)
         yield last
 
 

@@ -16,14 +16,14 @@ from rushes.media.pyav import fraction
 _STANDARD_DEFINITION = 720 * 608
 
 
-class Projector:
+class FrameConverter:
     """Gives pictures that are progressive, upright and SDR, with square pixels. YUV is BT.709, of limited range."""
 
     def __init__(self) -> None:
         self._setting: tuple[object, ...] = ()
         self._graph = Graph()
 
-    def show(
+    def convert(
         self,
         frame: av.VideoFrame,
         geometry: Geometry,

@@ -22,7 +22,7 @@ _CHANGE = 14  # grey levels, in a cell's mean
 
 @stored("time shot width height rows")
 @dataclass(frozen=True)
-class Plate:
+class KeypointFrame:
     time: float
     shot: TimeRange
     width: int  # of the picture that was described

@@ -12,7 +12,7 @@ _MARGIN = 16
 _FOR_PERSPECTIVE = 25  # points
 
 
-class Follower:
+class FlowTracker:
     """Each frame is unwarped by the last placement, and compared with the first. So errors do not build up."""
 
     def __init__(self, template: Template, homography: Floats, picture: Pixels) -> None:

@@ -33,9 +33,9 @@ class Frame(Protocol):
         """A good copy as displayed, shrunk to fit."""
 
 
-class Reel(Protocol):
+class MediaSource(Protocol):
     @property
-    def facts(self) -> MediaInfo:
+    def info(self) -> MediaInfo:
         """The header's word until `frames` is exhausted; after that, what was really read."""
 
     def frames(self) -> Iterator[Frame]:

@@ -16,7 +16,7 @@ _AGREES = 0.6  # correlation
 _LEAST_SHOWN = 0.2  # of the object: another picture may share a corner with it
 
 
-def likeness(template: Template, homography: Floats, picture: Pixels) -> float:
+def pixel_similarity(template: Template, homography: Floats, picture: Pixels) -> float:
     """The share of the template's textured blocks, of those in view, that correlate with the picture's."""
     height, width = template.picture.shape
     shown = magnification(template, homography)
