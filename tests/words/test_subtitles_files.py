@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from rushes.decoding import encoding_name
 from rushes.errors import InvalidArgumentError
 from rushes.filenames.subtitles import videos_of
-from rushes.types.lines import Line, Source, Track
+from rushes.types.lines import MAX_SUBTITLE_BYTES, Line, Source, Track
 from rushes.types.media import MediaInfo
-from rushes.words.subtitles.files import MAX_BYTES, read
+from rushes.words.subtitles.files import read
 from tests.footage import DATA
 
 NTSC = Fraction(30000, 1001)
@@ -190,7 +190,7 @@ def test_ebu_tt_counts_from_its_start_of_programme():
 
 
 @pytest.mark.parametrize(
-    "data", [b"", b"<clip><tt>1</tt></clip>", b"<!-- <tt> --><clip", b"<a>" + bytes(MAX_BYTES)], ids=len
+    "data", [b"", b"<clip><tt>1</tt></clip>", b"<!-- <tt> --><clip", b"<a>" + bytes(MAX_SUBTITLE_BYTES)], ids=len
 )
 def test_other_xml_is_no_fault(data):
     assert track(data, "a.XML") is None
@@ -281,7 +281,7 @@ def test_lines_are_cut_to_fit_the_video():
     [
         (b"", "it is empty"),
         (b"Dear Ann,", "it holds no subtitles"),
-        (bytes(MAX_BYTES + 1), "past the limit of 16 MiB"),
+        (bytes(MAX_SUBTITLE_BYTES + 1), "past the limit of 16 MiB"),
         (srt("00:20:00"), "none of its subtitles falls within the video: they start from 00:20:00"),
         (srt("00:00:01", text=""), "not one subtitle in it has any text"),
         (SRT.replace("04,000", "O4,000"), "the times in line 7"),
