@@ -85,7 +85,7 @@ def test_a_bad_file_is_refused_by_name(name, data, words):
         read(data, name)
 
 
-@pytest.mark.parametrize(("module", "limit"), [(skos, "MOST_ENTRIES"), (skos, "MOST_STATEMENTS"), (rdf, "LARGEST")])
+@pytest.mark.parametrize(("module", "limit"), [(skos, "MAX_ENTRIES"), (skos, "MAX_STATEMENTS"), (rdf, "MAX_BYTES")])
 def test_a_file_past_a_limit_is_refused(module, limit, monkeypatch):
     monkeypatch.setattr(module, limit, 4)
     with pytest.raises(LimitError, match="a.ttl .*Split it"):

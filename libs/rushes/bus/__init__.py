@@ -25,20 +25,20 @@ Handler = Callable[[Sequence[Message]], None]
 
 
 class Bus(Protocol):
-    """Delivers every message at least once, in no promised order. Safe to share between threads."""
+    """Delivers every message at least once, in no promised order. It is safe to share between threads."""
 
     def prepare(self) -> None:
-        """Creates whatever topics are missing. Safe to repeat. May raise UnavailableError."""
+        """Create whatever topics are missing. This is safe to repeat, and may raise UnavailableError."""
 
     def publish(self, messages: Sequence[Message]) -> None:
-        """Blocks until the bus holds every message.
+        """Block until the bus holds every message.
 
         Raises UnavailableError if it cannot be sure of that; some may still be delivered.
         Raises TooLargeError if some are past the bus's limit, once it holds all the others.
         """
 
     def consume(self, topic: str, handle: Handler, stop: Event, batch: int = 1) -> None:
-        """Passes the topic's messages to `handle` until `stop` is set. Consumers of one topic share them.
+        """Pass the topic's messages to `handle` until `stop` is set. Consumers of one topic share them.
 
         `handle` gets from one to `batch` messages, one call at a time, and may take as long as it needs.
         Its return acknowledges them. If it raises, so does this, and they are delivered again.
@@ -46,7 +46,7 @@ class Bus(Protocol):
         """
 
     def lag(self, topic: str) -> int:
-        """How many of the topic's messages are not yet acknowledged. May raise UnavailableError."""
+        """Return how many of the topic's messages are not yet acknowledged. This may raise UnavailableError."""
 
     def close(self) -> None:
-        """Lets go of connections. Call it after every `consume` has returned."""
+        """Release the connections. Call this after every `consume` has returned."""

@@ -1,4 +1,4 @@
-"""The bus of a cluster."""
+"""Implements the bus on Kafka, for a cluster."""
 
 import logging
 import threading
@@ -49,7 +49,7 @@ class KafkaBus:
         self._reports.start()
 
     def prepare(self) -> None:
-        self._admin.shape(self._topics)
+        self._admin.ensure_topics(self._topics)
 
     def publish(self, messages: Sequence[Message]) -> None:
         refused = self._send(messages)
@@ -62,7 +62,7 @@ class KafkaBus:
         KafkaConsumer(self._config, self._group(topic), topic).run(handle, stop, batch)
 
     def lag(self, topic: str) -> int:
-        return self._lag.of(self._group(topic), topic)
+        return self._lag.measure(self._group(topic), topic)
 
     def close(self) -> None:
         self._closed.set()

@@ -1,4 +1,4 @@
-"""Creates topics."""
+"""Creates Kafka's topics."""
 
 import logging
 import threading
@@ -17,7 +17,7 @@ Config = Mapping[str, Any]
 
 _log = logging.getLogger(__name__)
 
-PATIENCE = 10  # seconds
+TIMEOUT_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -30,37 +30,44 @@ class KafkaAdmin:
     def __init__(self, config: Config, last_error: Callable[[], str]) -> None:
         self._config = dict(config)
         self._client = AdminClient(self._config)
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
         self._last_error = last_error
 
-    def shape(self, wanted: Mapping[str, TopicShape]) -> None:
-        """Creates the topics that are missing, and adds partitions to those with too few. Never takes any away."""
-        with self._asking():
-            cluster = self._client.list_topics(timeout=PATIENCE)
-            have = {name: len(topic.partitions) for name, topic in cluster.topics.items()}
-            new = [
-                NewTopic(name, shape.partitions, shape.replication or min(len(cluster.brokers), 3))
-                for name, shape in wanted.items()
-                if name not in have
-            ]
-            for creation in self._client.create_topics(new, request_timeout=3 * PATIENCE).values() if new else ():
-                error = creation.exception()
-                if error and error.args[0].code() != KafkaError.TOPIC_ALREADY_EXISTS:  # another process was first
-                    raise error
-            few = [NewPartitions(n, s.partitions) for n, s in wanted.items() if 0 < have.get(n, 0) < s.partitions]
-            for name, growth in self._client.create_partitions(few, request_timeout=PATIENCE).items() if few else ():
-                if error := growth.exception():
-                    _log.warning("%s keeps its %d partitions: %s", name, have[name], error.args[0].str())
+    def ensure_topics(self, wanted: Mapping[str, TopicShape]) -> None:
+        """Create the topics that are missing, and add partitions to those with too few. None is ever taken away."""
+        with self._using_client():
+            cluster = self._client.list_topics(timeout=TIMEOUT_SECONDS)
+            partitions = {name: len(topic.partitions) for name, topic in cluster.topics.items()}
+            missing, too_small = [], []
+            for name, shape in wanted.items():
+                if name not in partitions:
+                    missing.append(NewTopic(name, shape.partitions, shape.replication or min(len(cluster.brokers), 3)))
+                elif 0 < partitions[name] < shape.partitions:
+                    too_small.append(NewPartitions(name, shape.partitions))
+            if missing:
+                for creation in self._client.create_topics(missing, request_timeout=3 * TIMEOUT_SECONDS).values():
+                    error = creation.exception()
+                    if error and error.args[0].code() != KafkaError.TOPIC_ALREADY_EXISTS:  # Another process was first.
+                        raise error
+            if too_small:
+                for name, growth in self._client.create_partitions(too_small, request_timeout=TIMEOUT_SECONDS).items():
+                    error = growth.exception()
+                    if error:
+                        _log.warning("%s keeps its %d partitions: %s", name, partitions[name], error.args[0].str())
 
     @contextmanager
-    def _asking(self) -> Iterator[None]:
-        with self._turn:
+    def _using_client(self) -> Iterator[None]:
+        with self._lock:
             try:
                 yield
             except KafkaException as error:
                 self._client.poll(0)
                 # One that has lived through a broker's restart can time out for ever after.
                 self._client = AdminClient(self._config)
-                cause = f"{error.args[0].str()}. {self._last_error()}".strip()
-                raise UnavailableError(f"Kafka cannot be used: {cause}") from error
+                raise unavailable(error, self._last_error()) from error
             self._client.poll(0)  # or its errors would pile up unread
+
+
+def unavailable(error: KafkaException, last_error: str) -> UnavailableError:
+    """Word a failed call. The last error that any connection reported often gives the real cause."""
+    return UnavailableError(f"Kafka cannot be used: {error.args[0].str()}. {last_error}".strip())

@@ -5,8 +5,7 @@ from collections.abc import Callable
 
 from confluent_kafka import Consumer, KafkaException, TopicPartition
 
-from rushes.bus.kafka_admin import PATIENCE, Config
-from rushes.errors import UnavailableError
+from rushes.bus.kafka_admin import TIMEOUT_SECONDS, Config, unavailable
 
 
 class KafkaLag:
@@ -18,33 +17,34 @@ class KafkaLag:
     def __init__(self, config: Config, last_error: Callable[[], str]) -> None:
         self._config = {**config, "enable.auto.commit": False}
         self._last_error = last_error
-        self._onlookers: dict[str, Consumer] = {}
-        self._turn = threading.Lock()
+        self._consumers: dict[str, Consumer] = {}
+        self._lock = threading.Lock()
 
-    def of(self, group: str, topic: str) -> int:
-        with self._turn:
-            if group not in self._onlookers:
-                self._onlookers[group] = Consumer({**self._config, "group.id": group})
+    def measure(self, group: str, topic: str) -> int:
+        with self._lock:
+            if group not in self._consumers:
+                self._consumers[group] = Consumer({**self._config, "group.id": group})
             try:
-                return _measure(self._onlookers[group], topic)
+                return _measure(self._consumers[group], topic)
             except KafkaException as error:
-                self._onlookers.pop(group).close()
-                cause = f"{error.args[0].str()}. {self._last_error()}".strip()
-                raise UnavailableError(f"Kafka cannot be used: {cause}") from error
+                self._consumers.pop(group).close()
+                raise unavailable(error, self._last_error()) from error
 
     def close(self) -> None:
-        with self._turn:
-            while self._onlookers:
-                self._onlookers.popitem()[1].close()
+        with self._lock:
+            while self._consumers:
+                self._consumers.popitem()[1].close()
 
 
-def _measure(onlooker: Consumer, topic: str) -> int:
+def _measure(consumer: Consumer, topic: str) -> int:
     try:
-        numbers = onlooker.list_topics(topic, PATIENCE).topics[topic].partitions
+        numbers = consumer.list_topics(topic, TIMEOUT_SECONDS).topics[topic].partitions
     finally:
-        onlooker.poll(0)  # or its errors would pile up unread
+        consumer.poll(0)  # or its errors would pile up unread
+    if not numbers:
+        return 0
     lag = 0
-    for done in onlooker.committed([TopicPartition(topic, number) for number in numbers], PATIENCE) if numbers else ():
-        first, end = onlooker.get_watermark_offsets(done, PATIENCE)
-        lag += max(end - max(done.offset, first), 0)
+    for position in consumer.committed([TopicPartition(topic, number) for number in numbers], TIMEOUT_SECONDS):
+        first, end = consumer.get_watermark_offsets(position, TIMEOUT_SECONDS)
+        lag += max(end - max(position.offset, first), 0)
     return lag

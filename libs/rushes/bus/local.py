@@ -1,4 +1,4 @@
-"""The bus of a single process. It forgets all when the process ends; the catalog remembers."""
+"""Implements the bus inside one process. It forgets everything when the process ends, but the catalog remembers."""
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Sequence
@@ -6,7 +6,7 @@ from threading import Condition, Event
 
 from rushes.bus import Handler, Message
 
-_STOP_CHECK = 0.05  # seconds
+_STOP_CHECK_SECONDS = 0.05
 
 
 class LocalBus:
@@ -22,16 +22,17 @@ class LocalBus:
 
     def publish(self, messages: Sequence[Message]) -> None:
         with self._changed:
-            for message in (m for m in messages if m.topic not in self._unread):
-                self._queues[message.topic].append(message)
-                self._unacknowledged[message.topic] += 1
+            for message in messages:
+                if message.topic not in self._unread:
+                    self._queues[message.topic].append(message)
+                    self._unacknowledged[message.topic] += 1
             self._changed.notify_all()
 
     def consume(self, topic: str, handle: Handler, stop: Event, batch: int = 1) -> None:
         while not stop.is_set():
             with self._changed:
                 queue = self._queues[topic]
-                self._changed.wait_for(queue.__len__, _STOP_CHECK)
+                self._changed.wait_for(queue.__len__, _STOP_CHECK_SECONDS)
                 messages = [queue.popleft() for _ in range(min(batch, len(queue)))]
             if messages:
                 self._deliver(topic, messages, handle)

@@ -1,4 +1,4 @@
-"""What all of the client's calls share."""
+"""Holds what all of the client's calls share."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -8,21 +8,21 @@ from rushes.connection import Connection
 
 Name = str | os.PathLike[str]  # a video's id, or a path that was indexed
 
-PAGE = 1000
+PAGE_SIZE = 1000
 
-_PIECE = 2**20  # bytes
+_PIECE_BYTES = 2**20
 
 
-class _Paged(Protocol):
+class _PagedRequest(Protocol):
     page_token: str
 
 
-class _Page(Protocol):
+class _PagedResponse(Protocol):
     next_page_token: str
 
 
-Request = TypeVar("Request", bound=_Paged)
-Response = TypeVar("Response", bound=_Page)
+Request = TypeVar("Request", bound=_PagedRequest)
+Response = TypeVar("Response", bound=_PagedResponse)
 
 
 class Calls:
@@ -40,11 +40,11 @@ class Calls:
 
 
 def as_text(name: Name) -> str:
-    """Text that protobuf accepts: bytes that are not UTF-8 are spelt out, as the server spells them."""
+    """Return a name as text that protobuf accepts. Bytes that are not UTF-8 are spelt out as the server spells them."""
     return os.fsencode(name if isinstance(name, str) else os.path.normpath(name)).decode(errors="backslashreplace")
 
 
 def pieces(file: BinaryIO) -> Iterator[bytes]:
-    """gRPC reads these on a thread of its own, which may outlive the call and the file."""
-    while not file.closed and (piece := file.read(_PIECE)):
+    """Yield a file in pieces until it ends or is closed, since gRPC's reading thread may outlive the call."""
+    while not file.closed and (piece := file.read(_PIECE_BYTES)):
         yield piece

@@ -1,8 +1,8 @@
-"""The client's calls for the concepts that shots are tagged with."""
+"""Holds the client's calls for the concepts that shots are tagged with."""
 
 from collections.abc import Iterable, Iterator
 
-from rushes.client.calls import PAGE, Calls, as_text
+from rushes.client.calls import PAGE_SIZE, Calls, as_text
 from rushes.connection import Connection
 from rushes.v1 import concepts_pb2 as pb
 from rushes.v1.concepts_pb2_grpc import ConceptsStub
@@ -14,8 +14,9 @@ class ConceptCalls(Calls):
         self._concepts = ConceptsStub(connection.channel)
 
     def concepts(self) -> Iterator[pb.Concept]:
-        request = pb.ListConceptsRequest(page_size=PAGE)
-        return (one for page in self._pages(self._concepts.ListConcepts, request) for one in page.concepts)
+        """Yield every concept that shots are tagged with."""
+        request = pb.ListConceptsRequest(page_size=PAGE_SIZE)
+        return (concept for page in self._pages(self._concepts.ListConcepts, request) for concept in page.concepts)
 
     def add_concepts(self, concepts: Iterable[pb.Concept]) -> list[pb.Concept]:
         with self._calling():

@@ -1,10 +1,10 @@
-"""The client's calls that make detectors, and follow their jobs."""
+"""Holds the client's calls that make detectors, and follow their jobs."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Literal
 
-from rushes.client.calls import PAGE, Calls, as_text
+from rushes.client.calls import PAGE_SIZE, Calls, as_text
 from rushes.connection import Connection
 from rushes.v1 import detectors_pb2
 from rushes.v1.detectors_pb2 import EventBrief, Job, Kit, Label, View
@@ -13,7 +13,7 @@ from rushes.v1.video_pb2 import ConceptScore
 
 Kind = Literal["concept", "event", "object"]
 
-_LABELS = 500  # in one message
+_LABELS_PER_MESSAGE = 500
 
 
 class DetectorCalls(Calls):
@@ -28,18 +28,19 @@ class DetectorCalls(Calls):
         exhaustive: bool = False,
         recipe: detectors_pb2.TrainingRecipe | None = None,
     ) -> Job:
-        """Starts a training. `wait_for_job` gives its detectors."""
+        """Start to train concepts from labels. `wait_for_job` gives the detectors."""
         request = detectors_pb2.TrainConceptsRequest
-        requests = (request(labels=some, exhaustive=exhaustive, recipe=recipe) for some in _batches(labels))
+        requests = (request(labels=batch, exhaustive=exhaustive, recipe=recipe) for batch in _batches(labels))
         with self._calling():
             return self._detectors.TrainConcepts(requests)
 
     def train_events(
         self, labels: Iterable[Label], *, exhaustive: bool = False, motion: bool | None = None, names: bool = True
     ) -> Job:
+        """Start to train events from labels. `wait_for_job` gives the detectors."""
         request = detectors_pb2.TrainEventsRequest
         requests = (
-            request(labels=some, exhaustive=exhaustive, motion=motion, names=names) for some in _batches(labels)
+            request(labels=batch, exhaustive=exhaustive, motion=motion, names=names) for batch in _batches(labels)
         )
         with self._calling():
             return self._detectors.TrainEvents(requests)
@@ -57,11 +58,16 @@ class DetectorCalls(Calls):
         distance: str = "",
         feedback: bool | None = None,
     ) -> Job:
-        """Starts to make an event from a sentence, a kit or just its name. The options are those of EventBrief."""
+        """Start to make an event from a sentence, a kit or just its name. The options are those of EventBrief."""
         brief = EventBrief(
             kit=Kit(title=as_text(words)) if isinstance(words, str) else words,
-            concepts=[ConceptScore(name=as_text(one), score=weight) for one, weight in (concepts or {}).items()],
-            terms={as_text(concept): EventBrief.Terms(terms=own) for concept, own in (terms or {}).items()},
+            concepts=[
+                ConceptScore(name=as_text(concept), score=weight) for concept, weight in (concepts or {}).items()
+            ],
+            terms={
+                as_text(concept): EventBrief.Terms(terms=concept_terms)
+                for concept, concept_terms in (terms or {}).items()
+            },
             route=route,
             cues=cues,
             reduction=reduction,
@@ -72,11 +78,12 @@ class DetectorCalls(Calls):
             return self._detectors.DescribeEvent(detectors_pb2.DescribeEventRequest(name=as_text(name), brief=brief))
 
     def save_object(self, name: str, *views: View) -> Job:
+        """Start to save an object, as these views show it, and to find it in the library."""
         with self._calling():
             return self._detectors.SaveObject(detectors_pb2.SaveObjectRequest(name=as_text(name), views=views))
 
     def roll_back(self, names: Iterable[str] = (), *, to: int | None = None, kind: Kind = "concept") -> Job:
-        """Starts to bring back the versions before, or version `to`. With no names, undoes the newest training."""
+        """Start to bring back the versions before, or version `to`. With no names, undo the newest training."""
         request = detectors_pb2.RollBackDetectorsRequest(names=map(as_text, names), version=to, kind=_kind(kind))
         with self._calling():
             return self._detectors.RollBackDetectors(request)
@@ -85,9 +92,9 @@ class DetectorCalls(Calls):
         self, name: str = "", *, all_versions: bool = False, kind: Kind = "concept"
     ) -> Iterator[detectors_pb2.Detector]:
         request = detectors_pb2.ListDetectorsRequest(
-            name=as_text(name), all_versions=all_versions, page_size=PAGE, kind=_kind(kind)
+            name=as_text(name), all_versions=all_versions, page_size=PAGE_SIZE, kind=_kind(kind)
         )
-        return (one for page in self._pages(self._detectors.ListDetectors, request) for one in page.detectors)
+        return (detector for page in self._pages(self._detectors.ListDetectors, request) for detector in page.detectors)
 
     def delete_detector(self, name: str, *, kind: Kind = "concept") -> list[detectors_pb2.Detector]:
         request = detectors_pb2.DeleteDetectorRequest(name=as_text(name), kind=_kind(kind))
@@ -95,22 +102,22 @@ class DetectorCalls(Calls):
             return list(self._detectors.DeleteDetector(request).detectors)
 
     def training_report(self, version: int) -> str:
-        """As HTML."""
+        """Return a training's report as HTML."""
         with self._calling():
             return self._detectors.GetTrainingReport(detectors_pb2.GetTrainingReportRequest(version=version)).html
 
     def jobs(self, *, unfinished: bool = False) -> Iterator[Job]:
-        """Newest first."""
+        """Yield the jobs, newest first."""
         request = detectors_pb2.ListJobsRequest(unfinished=unfinished)
         return (job for page in self._pages(self._detectors.ListJobs, request) for job in page.jobs)
 
     def watch_job(self, number: int) -> Iterator[Job]:
-        """The job now and at each change, until it has ended."""
+        """Yield the job now and at each change, until it has ended."""
         with self._calling():
             yield from self._detectors.WatchJob(detectors_pb2.WatchJobRequest(number=number))
 
     def wait_for_job(self, number: int) -> Job:
-        """Blocks until the job is done, failed or cancelled."""
+        """Block until the job is done, failed or cancelled, and return it."""
         return deque(self.watch_job(number), maxlen=1)[0]
 
     def cancel_job(self, number: int) -> Job:
@@ -120,7 +127,7 @@ class DetectorCalls(Calls):
 
 def _batches(labels: Iterable[Label]) -> list[list[Label]]:
     given = list(labels)
-    return [given[at : at + _LABELS] for at in range(0, len(given), _LABELS)]
+    return [given[start : start + _LABELS_PER_MESSAGE] for start in range(0, len(given), _LABELS_PER_MESSAGE)]
 
 
 def _kind(name: Kind) -> detectors_pb2.DetectorKind.ValueType:

@@ -1,8 +1,8 @@
-"""The client's calls for editors' work."""
+"""Holds the client's calls for editors' work."""
 
 from collections.abc import Iterable, Iterator
 
-from rushes.client.calls import PAGE, Calls, Name, as_text
+from rushes.client.calls import PAGE_SIZE, Calls, Name, as_text
 from rushes.connection import Connection
 from rushes.v1 import editing_pb2 as pb
 from rushes.v1.editing_pb2_grpc import EditingStub
@@ -20,7 +20,7 @@ class EditingCalls(Calls):
     def change_edits(
         self, video: Name, summary: str, *, put: Iterable[pb.Item] = (), remove: Iterable[pb.Item] = ()
     ) -> pb.Change:
-        """Raises ConflictError if someone has changed one of the items since it was read."""
+        """Put and remove items as one change. Raises ConflictError if one has been changed since it was read."""
         request = pb.ChangeEditsRequest(video=as_text(video), summary=summary, put=put, remove=remove)
         with self._calling():
             return self._editing.ChangeEdits(request)
@@ -34,6 +34,6 @@ class EditingCalls(Calls):
             return self._editing.CopyEdits(pb.CopyEditsRequest(video=as_text(video), source=as_text(source)))
 
     def changes(self, video: Name) -> Iterator[pb.Change]:
-        """Newest first."""
-        request = pb.ListChangesRequest(video=as_text(video), page_size=PAGE)
-        return (one for page in self._pages(self._editing.ListChanges, request) for one in page.changes)
+        """Yield the changes that editors have made to a video, newest first."""
+        request = pb.ListChangesRequest(video=as_text(video), page_size=PAGE_SIZE)
+        return (change for page in self._pages(self._editing.ListChanges, request) for change in page.changes)

@@ -1,4 +1,4 @@
-"""The client's calls for look-ups and vocabularies."""
+"""Holds the client's calls for look-ups and vocabularies."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,7 +16,7 @@ class EnrichmentCalls(Calls):
         self._enrichment = EnrichmentStub(connection.channel)
 
     def providers(self) -> list[pb.Provider]:
-        """The vocabularies, and then the outside providers that are on."""
+        """Return the vocabularies, and then the outside providers that are on."""
         with self._calling():
             return list(self._enrichment.ListProviders(pb.ListProvidersRequest()).providers)
 
@@ -33,7 +33,7 @@ class EnrichmentCalls(Calls):
             return self._enrichment.GetPicture(request)
 
     def load_vocabulary(self, name: str, path: Name) -> pb.Provider:
-        """Sends a SKOS file, which takes the place of any vocabulary of that name."""
+        """Send a SKOS file, which takes the place of any vocabulary of that name."""
         with Path(path).open("rb") as file, self._calling():
 
             def parts() -> Iterator[pb.LoadVocabularyRequest]:

@@ -1,4 +1,4 @@
-"""The client's calls that export."""
+"""Holds the client's calls that export."""
 
 from collections.abc import Iterable, Iterator
 
@@ -15,12 +15,12 @@ class ExportCalls(Calls):
         self._exports = ExportsStub(connection.channel)
 
     def export(self, video: Name, form: str, *, by: str = "shot", track: str = "", title: str = "") -> Iterator[bytes]:
-        """A video's segments as one file, in pieces."""
+        """Export a video's segments as one file, which comes in pieces."""
         return self._export(ExportRequest(format=form, video=as_text(video), by=by, track=track, title=as_text(title)))
 
     def export_clips(self, clips: Iterable[Hit | Clip], form: str, *, title: str = "") -> Iterator[bytes]:
-        """Any list of hits as one file, in pieces."""
-        listed = (_clip(one) if isinstance(one, Hit) else one for one in clips)
+        """Export any list of hits or clips as one file, which comes in pieces."""
+        listed = (_clip(clip) if isinstance(clip, Hit) else clip for clip in clips)
         return self._export(ExportRequest(format=form, clips=listed, title=as_text(title)))
 
     def _export(self, request: ExportRequest) -> Iterator[bytes]:

@@ -1,4 +1,4 @@
-"""The client's calls that add videos, and read what is known of them."""
+"""Holds the client's calls that add videos, and read what is known of them."""
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -7,7 +7,7 @@ from typing import Literal
 
 from google.protobuf.field_mask_pb2 import FieldMask
 
-from rushes.client.calls import PAGE, Calls, Name, as_text, pieces
+from rushes.client.calls import PAGE_SIZE, Calls, Name, as_text, pieces
 from rushes.connection import Connection
 from rushes.errors import LimitError
 from rushes.types.lines import MAX_SUBTITLE_BYTES
@@ -31,7 +31,7 @@ class LibraryCalls(Calls):
     def index(
         self, uri: Name, *, profile: Profile = None, lane: Lane = None, metadata: Metadata | None = None
     ) -> library_pb2.IndexVideoResponse:
-        """Queues a file that the server can reach: a path, or s3://bucket/key."""
+        """Queue a file that the server can reach: a path, or s3://bucket/key."""
         if not (isinstance(uri, str) and "://" in uri):
             uri = Path(uri).absolute().as_uri()  # which also carries a name that is not UTF-8
         request = library_pb2.IndexVideoRequest(uri=uri, profile=_profile(profile), lane=_lane(lane), metadata=metadata)
@@ -49,7 +49,7 @@ class LibraryCalls(Calls):
         subtitles: Iterable[Name] = (),
         on_sent: Callable[[int], None] = lambda count: None,
     ) -> library_pb2.IndexVideoResponse:
-        """Sends a file and queues it. Sends nothing if the server has it. `name` defaults to its full path."""
+        """Send a file and queue it. Nothing is sent if the server has it. `name` defaults to its full path."""
         first, *later = _batches(subtitles)
         with Path(path).open("rb") as file, self._calling():
             header = library_pb2.UploadHeader(
@@ -81,9 +81,9 @@ class LibraryCalls(Calls):
     def videos(
         self, *, where: Filter | None = None, states: Iterable[State] = (), unfinished: bool = False
     ) -> Iterator[Video]:
-        """Every video that passes, oldest first. With `unfinished`, only those that `retry` would take up."""
+        """Yield every video that passes, oldest first. `unfinished` keeps only those that `retry` would take up."""
         wanted = [video_pb2.State.Value(f"STATE_{state.upper()}") for state in states]
-        request = library_pb2.ListVideosRequest(page_size=PAGE, filter=where, states=wanted, unfinished=unfinished)
+        request = library_pb2.ListVideosRequest(page_size=PAGE_SIZE, filter=where, states=wanted, unfinished=unfinished)
         return (video for page in self._pages(self._library.ListVideos, request) for video in page.videos)
 
     def is_empty(self) -> bool:
@@ -91,22 +91,22 @@ class LibraryCalls(Calls):
             return not self._library.ListVideos(library_pb2.ListVideosRequest(page_size=1)).videos
 
     def poll(self, ids: Sequence[str]) -> library_pb2.BatchGetVideosResponse:
-        """Up to 1,000 videos at once."""
+        """Return the present state of up to 1,000 videos at once."""
         with self._calling():
             return self._library.BatchGetVideos(library_pb2.BatchGetVideosRequest(ids=ids))
 
     def watch(self, video: Name) -> Iterator[Video]:
-        """The video now and at each change, until it is no longer being indexed."""
+        """Yield the video now and at each change, until it is no longer being indexed."""
         with self._calling():
             yield from self._library.WatchVideo(library_pb2.WatchVideoRequest(video=as_text(video)))
 
     def wait(self, video: Name) -> Video:
-        """Blocks until the video is ready, partial, blocked or failed."""
+        """Block until the video is ready, partial, blocked or failed, and return it."""
         *_, last = self.watch(video)
         return last
 
     def update(self, video: Name, metadata: Metadata, *, replace: Iterable[str] = ()) -> Video:
-        """Sets what `metadata` sets, or, given `replace`, exactly those fields."""
+        """Set the fields that `metadata` sets, or exactly those that `replace` names."""
         request = library_pb2.UpdateVideoRequest(
             video=as_text(video), metadata=metadata, update_mask=FieldMask(paths=replace)
         )
@@ -129,7 +129,7 @@ class LibraryCalls(Calls):
             return self._library.ReindexVideo(request)
 
     def shots(self, video: Name) -> Iterator[video_pb2.Shot]:
-        request = library_pb2.ListShotsRequest(video=as_text(video), page_size=PAGE)
+        request = library_pb2.ListShotsRequest(video=as_text(video), page_size=PAGE_SIZE)
         return (shot for page in self._pages(self._library.ListShots, request) for shot in page.shots)
 
     def cues(self, video: Name) -> Iterator[video_pb2.Cue]:
@@ -137,12 +137,12 @@ class LibraryCalls(Calls):
         return (cue for page in self._pages(self._library.ListCues, request) for cue in page.cues)
 
     def lines(self, video: Name) -> Iterator[video_pb2.Line]:
-        """Its subtitles, speech and screen text."""
+        """Yield a video's subtitles, speech and screen text."""
         request = library_pb2.ListLinesRequest(video=as_text(video))
         return (line for page in self._pages(self._library.ListLines, request) for line in page.lines)
 
     def change_subtitles(self, video: Name, *, add: Iterable[Name] = (), remove: Iterable[str] = ()) -> Video:
-        """`add` are files here, and `remove` the names of those that it has."""
+        """Send the subtitle files in `add`, and take away those of the video's own that `remove` names."""
         removed = [as_text(name) for name in remove]
         for batch in _batches(add):
             request = library_pb2.ChangeSubtitlesRequest(video=as_text(video), add=_subtitles(batch), remove=removed)
@@ -152,7 +152,7 @@ class LibraryCalls(Calls):
         return changed
 
     def outline(self, video: Name) -> video_pb2.Outline:
-        """Its scenes and chapters."""
+        """Return a video's scenes and chapters."""
         with self._calling():
             return self._library.GetOutline(library_pb2.GetOutlineRequest(video=as_text(video)))
 
@@ -161,13 +161,13 @@ class LibraryCalls(Calls):
             return self._library.GetPlayback(library_pb2.GetPlaybackRequest(video=as_text(video)))
 
     def read_proxy(self, video: Name, offset: int = 0, limit: int = 0) -> Iterator[bytes]:
-        """Its H.264 proxy, in pieces. With no `limit`, to the end."""
+        """Yield a video's H.264 proxy in pieces. With no `limit`, it is read to the end."""
         request = library_pb2.ReadProxyRequest(video=as_text(video), offset=offset, limit=limit)
         with self._calling():
             yield from (piece.data for piece in self._library.ReadProxy(request))
 
     def keyframe(self, keyframe: video_pb2.Keyframe) -> bytes:
-        """Its picture, as JPEG."""
+        """Return a keyframe's picture as JPEG."""
         with self._calling():
             return self._library.GetKeyframe(library_pb2.GetKeyframeRequest(name=keyframe.name)).jpeg
 

@@ -1,4 +1,4 @@
-"""The client's calls for programme profiles."""
+"""Holds the client's calls for programme profiles."""
 
 from rushes.client.calls import Calls, as_text
 from rushes.connection import Connection
@@ -15,7 +15,7 @@ class ProgrammeCalls(Calls):
     def save_programme(
         self, name: str, *, bumper: View | None = None, banner: View | None = None, cuts: bool = False
     ) -> pb.Programme:
-        """It applies to new videos, and to those that are indexed again."""
+        """Save a programme's profile. It applies to new videos, and to those that are indexed again."""
         profile = pb.Programme(name=as_text(name), bumper=bumper, banner=banner, cuts=cuts)
         with self._calling():
             return self._programmes.SaveProgramme(pb.SaveProgrammeRequest(programme=profile))

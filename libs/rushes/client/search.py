@@ -1,10 +1,10 @@
-"""The client's calls that find moments."""
+"""Holds the client's calls that find moments."""
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Literal
 
-from rushes.client.calls import PAGE, Calls, Name, as_text
+from rushes.client.calls import PAGE_SIZE, Calls, Name, as_text
 from rushes.connection import Connection
 from rushes.v1 import search_pb2
 from rushes.v1.detectors_pb2 import Label, View
@@ -35,8 +35,9 @@ class SearchCalls(Calls):
         limit: int | None = 20,
         on_warning: Callable[[str], None] = lambda warning: None,
     ) -> list[search_pb2.Hit]:
-        """The best hits for text, a photo or both, or for one that is named. With no `limit`, all of them.
+        """Return the best hits for text, a photo or both, or for a named concept, event or saved object.
 
+        A `limit` of None returns them all.
         `marks` are hits that were right or wrong: see `mark`. `sources` says where text is looked for.
         """
         given = {"text": text, "concept": concept, "event": event, "object": saved_object}
@@ -47,18 +48,19 @@ class SearchCalls(Calls):
             image=image or b"",
             marks=marks,
             sources=sources,
-            by=search_pb2.Unit.Value(f"UNIT_{by.upper()}"),
+            by=_unit(by),
             filter=where,
             rank_all=rank_all,
-            page_size=min(limit or PAGE, PAGE),
+            page_size=min(limit or PAGE_SIZE, PAGE_SIZE),
         )
         for field, value in words.items():
             setattr(request, field, value)
 
         def hits() -> Iterator[search_pb2.Hit]:
             for page in self._pages(self._search.Search, request):
-                for warning in () if request.page_token else page.warnings:
-                    on_warning(warning)
+                if not request.page_token:
+                    for warning in page.warnings:
+                        on_warning(warning)
                 yield from page.hits
 
         return list(islice(hits(), limit))
@@ -70,19 +72,19 @@ class SearchCalls(Calls):
         limit: int = 100,
         on_warning: Callable[[str], None] = lambda warning: None,
     ) -> list[search_pb2.Hit]:
-        """Every appearance of the very object that these are views of, best first."""
+        """Return every appearance of the very object that these are views of, best first."""
+        request = search_pb2.FindObjectRequest(views=views, filter=where, limit=limit)
         with self._calling():
-            answers = list(
-                self._search.FindObject(search_pb2.FindObjectRequest(views=views, filter=where, limit=limit))
-            )
-        for answer in (answer for answer in answers if answer.warning):
-            on_warning(answer.warning)
+            answers = list(self._search.FindObject(request))
+        for answer in answers:
+            if answer.warning:
+                on_warning(answer.warning)
         return [answer.hit for answer in answers if not answer.warning]
 
     def reuse(
         self, video: Name, *, on_warning: Callable[[str], None] = lambda warning: None
     ) -> Iterator[search_pb2.Reuse]:
-        """Where a video's shots appear in other videos."""
+        """Yield each place where a video's shots appear in other videos."""
         with self._calling():
             for answer in self._search.FindReuse(search_pb2.FindReuseRequest(video=as_text(video))):
                 if answer.warning:
@@ -102,13 +104,13 @@ class SearchCalls(Calls):
         limit: int = 10,
         on_warning: Callable[[str], None] = lambda warning: None,
     ) -> list[search_pb2.Link]:
-        """Segments of other videos that are related to this one, or to part of it."""
+        """Return the segments of other videos that are related to this one, or to a part of it."""
         request = search_pb2.FindLinksRequest(
             video=as_text(video),
             start=start,
             end=end,
             without_context=not context,
-            by=search_pb2.Unit.Value(f"UNIT_{by.upper()}"),
+            by=_unit(by),
             filter=where,
             limit=limit,
         )
@@ -119,17 +121,23 @@ class SearchCalls(Calls):
         return list(answer.links)
 
     def occurrences(self, video: Name) -> Iterator[search_pb2.Occurrence]:
-        """Where the saved events and objects are in a video."""
-        request = search_pb2.ListOccurrencesRequest(video=as_text(video), page_size=PAGE)
-        return (one for page in self._pages(self._search.ListOccurrences, request) for one in page.occurrences)
+        """Yield each occurrence of a saved event or object in a video."""
+        request = search_pb2.ListOccurrencesRequest(video=as_text(video), page_size=PAGE_SIZE)
+        return (
+            occurrence for page in self._pages(self._search.ListOccurrences, request) for occurrence in page.occurrences
+        )
 
     def matches(self, *, after: int | None = None, follow: bool = True) -> Iterator[search_pb2.Match]:
-        """What saved events and concepts find in new videos: from now on, or `after` the match of that number."""
+        """Yield what saved detectors find in new videos: from now on, or `after` the match of that number."""
         request = search_pb2.WatchMatchesRequest(after=after, stop_when_caught_up=not follow)
         with self._calling():
             yield from self._search.WatchMatches(request)
 
 
 def mark(hit: search_pb2.Hit, *, right: bool) -> Label:
-    """For a search's `marks`. Give it an `event` or a `concept`, and it can be trained on."""
+    """Mark a hit as right or wrong, for a search's `marks`. With an `event` or a `concept` it can be trained on."""
     return Label(video=hit.video_id, start=f"{hit.start:f}", end=f"{hit.end:f}", absent=not right)
+
+
+def _unit(name: Unit) -> search_pb2.Unit.ValueType:
+    return search_pb2.Unit.Value(f"UNIT_{name.upper()}")

@@ -1,1 +1,1 @@
-"""What is known beyond the library: SKOS vocabularies, Wikidata, Wikimedia Commons and Europeana."""
+"""Looks up what is known beyond the library, in SKOS vocabularies, Wikidata, Wikimedia Commons and Europeana."""

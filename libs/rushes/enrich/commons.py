@@ -1,9 +1,9 @@
-"""Wikimedia Commons' files. https://www.mediawiki.org/wiki/API:Imageinfo"""
+"""Searches the files of Wikimedia Commons. https://www.mediawiki.org/wiki/API:Imageinfo"""
 
 from collections.abc import Mapping
 from typing import Any
 
-from rushes.enrich.provider import THUMBNAIL, MediaWiki
+from rushes.enrich.provider import THUMBNAIL_WIDTH, MediaWiki
 from rushes.enrich.results import Result, listed, plain
 from rushes.enrich.web import SiteError
 
@@ -15,7 +15,7 @@ class Commons(MediaWiki):
     finds = "media"
 
     async def _search(self, query: str, language: str, limit: int) -> list[Result]:
-        answer = await self._ask(
+        answer = await self._call_api(
             "query",
             generator="search",
             gsrsearch=f"filetype:bitmap|drawing|video {query}",
@@ -23,7 +23,7 @@ class Commons(MediaWiki):
             gsrlimit=limit,
             prop="imageinfo",
             iiprop="url|extmetadata",
-            iiurlwidth=THUMBNAIL,
+            iiurlwidth=THUMBNAIL_WIDTH,
             iiextmetadatafilter="|".join(_METADATA),
             iiextmetadatalanguage=language,
         )
@@ -33,8 +33,9 @@ class Commons(MediaWiki):
         return [self._result(page["title"], page["imageinfo"][0]) for page in pages if page.get("imageinfo")]
 
     def _result(self, page: str, file: Mapping[str, Any]) -> Result:
-        given = file.get("extmetadata") or {}
-        title, description, maker, licence, date = (plain(str(given.get(k, {}).get("value", ""))) for k in _METADATA)
+        metadata = file.get("extmetadata") or {}
+        values = [metadata.get(key, {}).get("value", "") for key in _METADATA]
+        title, description, maker, licence, date = (plain(str(value)) for value in values)
         return Result(
             self.name,
             title or page.partition(":")[2].rpartition(".")[0],

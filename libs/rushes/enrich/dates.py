@@ -1,4 +1,4 @@
-"""Wikidata's dates in words, no more exact than they are stated. https://www.wikidata.org/wiki/Help:Dates"""
+"""Puts Wikidata's dates in words, no more exactly than they are stated. https://www.wikidata.org/wiki/Help:Dates"""
 
 import re
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""Europeana's records, by its Search API. https://europeana.atlassian.net/wiki/spaces/EF/pages/2385739812"""
+"""Searches Europeana's records. https://europeana.atlassian.net/wiki/spaces/EF/pages/2385739812"""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -8,7 +8,7 @@ from rushes.enrich.provider import Provider
 from rushes.enrich.results import Result, listed, plain
 from rushes.enrich.web import SiteError, Web
 
-_SYNTAX = re.compile(r'[-+&|!(){}\[\]^"~*?:\\/]|\b(?=(?:AND|OR|NOT)\b)')  # Lucene's
+_LUCENE_SYNTAX = re.compile(r'[-+&|!(){}\[\]^"~*?:\\/]|\b(?=(?:AND|OR|NOT)\b)')
 _LICENCE = re.compile(r"https?://creativecommons\.org/licenses/([a-z-]+)/([\d.]+)")
 _RIGHTS = {"/publicdomain/mark/": "Public domain", "/publicdomain/zero/": "CC0", "/vocab/InC/": "In copyright"}
 
@@ -22,9 +22,9 @@ class Europeana(Provider):
         self._key = key
 
     async def _search(self, query: str, language: str, limit: int) -> list[Result]:
-        words = _SYNTAX.sub(r"\\\g<0>", query)
-        asked: dict[str, str | int] = {"query": words, "rows": limit, "thumbnail": "true", "profile": "standard"}
-        answer = await self._web.json(self._url, asked, self._key)
+        words = _LUCENE_SYNTAX.sub(r"\\\g<0>", query)
+        parameters: dict[str, str | int] = {"query": words, "rows": limit, "thumbnail": "true", "profile": "standard"}
+        answer = await self._web.json(self._url, parameters, self._key)
         if not answer["success"]:
             raise SiteError("refused the request. Try other words, or try later.")
         return [self._result(item, language) for item in answer["items"]] if answer["itemsCount"] else []

@@ -1,4 +1,4 @@
-"""What the outside providers have in common."""
+"""Holds what the outside providers have in common."""
 
 import asyncio
 import io
@@ -15,10 +15,10 @@ from rushes.enrich.results import Result, address
 from rushes.enrich.web import RateLimitError, SiteError, Web
 from rushes.errors import InvalidArgumentError, UnavailableError
 
-THUMBNAIL = 330  # pixels; Wikimedia serves only some widths
-_LARGEST_PICTURE = 3 * 2**20  # bytes
-_MOST_PIXELS = 50_000_000
-_LONGEST_QUERY = 250  # characters; Wikimedia refuses one of 300
+THUMBNAIL_WIDTH = 330  # pixels; Wikimedia serves only some widths
+_MAX_PICTURE_BYTES = 3 * 2**20
+_MAX_PIXELS = 50_000_000
+_MAX_QUERY_LENGTH = 250  # characters; Wikimedia refuses one of 300
 _MAX_WIKI_REQUESTS = 3  # at once, as Wikimedia asks
 _NEEDS_CONTACT = "It allows ten requests a minute until providers.contact is set to your email address or web page."
 _MEDIA_TYPES = {"JPEG": "image/jpeg", "PNG": "image/png", "WEBP": "image/webp", "GIF": "image/gif"}
@@ -31,34 +31,38 @@ class Picture:
 
 
 class Provider(ABC):
-    """Its calls block for `web.seconds` at most, and raise UnavailableError if the site is to blame."""
+    """An outside source of suggestions.
+
+    Its calls block for `web.seconds` at most, and raise UnavailableError if the site is to blame.
+    """
 
     name: ClassVar[str]
     finds: ClassVar[Literal["entities", "media"]]
 
     def __init__(self, web: Web, url: str, picture_hosts: Sequence[str]) -> None:
-        """Each of `picture_hosts` is as https://host."""
+        """Each of `picture_hosts` is written as https://host."""
         self._web, self._url = web, url
         self._picture_hosts = {_origin(host) for host in picture_hosts} - {None}
 
     def look_up(self, query: str, language: str = "en", limit: int = 10) -> list[Result]:
         async def usable() -> list[Result]:
-            found = await self._search(query[:_LONGEST_QUERY], language.partition("-")[0], limit)
-            pictures = [result.picture for result in found if result.picture]
-            if self.finds == "media" and pictures and not any(map(self._holds, pictures)):
+            results = await self._search(query[:_MAX_QUERY_LENGTH], language.partition("-")[0], limit)
+            pictures = [result.picture for result in results if result.picture]
+            if self.finds == "media" and pictures and not any(map(self._is_picture_host, pictures)):
                 raise SiteError("has its pictures at an address that is not followed. Check its picture hosts.")
-            checked = [self._checked(one) for one in found]
-            return [one for one in checked if one.title and (one.picture or self.finds == "entities")][:limit]
+            checked = [self._checked(result) for result in results]
+            titled = [result for result in checked if result.title]
+            return [result for result in titled if result.picture or self.finds == "entities"][:limit]
 
         return self._web.finish(self.name, usable())
 
     def picture(self, url: str) -> Picture:
-        if not self._holds(url):
+        if not self._is_picture_host(url):
             raise InvalidArgumentError(f"That is not a picture of {self.name}. Give a suggestion's `picture`.")
-        data = self._web.finish(self.name, self._web.file(url, self._holds, _LARGEST_PICTURE))
+        data = self._web.finish(self.name, self._web.file(url, self._is_picture_host, _MAX_PICTURE_BYTES))
         try:
             with Image.open(io.BytesIO(data), formats=list(_MEDIA_TYPES)) as image:
-                if image.width * image.height <= _MOST_PIXELS:
+                if image.width * image.height <= _MAX_PIXELS:
                     return Picture(_MEDIA_TYPES.get(image.format or "", "image/jpeg"), data)  # Else it is an MPO.
         except (OSError, ValueError, Image.DecompressionBombError):
             pass
@@ -66,32 +70,32 @@ class Provider(ABC):
 
     @abstractmethod
     async def _search(self, query: str, language: str, limit: int) -> list[Result]:
-        """Best first. The texts are plain, and need not be tidy."""
+        """Return the site's results, best first. Their texts must be plain, but need not be tidy."""
 
     def _checked(self, result: Result) -> Result:
-        picture = result.picture if self._holds(result.picture) else ""
+        picture = result.picture if self._is_picture_host(result.picture) else ""
         warning = result.warning
         if result.picture and not picture:
             warning += f" The picture is missing: it is not on one of {self.name}'s picture hosts in the settings."
         uri = address(result.uri, "http://", "https://")
         return replace(result, uri=uri, picture=picture, warning=warning).tidied()
 
-    def _holds(self, url: str) -> bool:
+    def _is_picture_host(self, url: str) -> bool:
         return _origin(url) in self._picture_hosts
 
 
 class MediaWiki(Provider):
-    """https://www.mediawiki.org/wiki/API:Action_API"""
+    """A provider that speaks MediaWiki's Action API. https://www.mediawiki.org/wiki/API:Action_API"""
 
     @cached_property
-    def _places(self) -> asyncio.Semaphore:
+    def _request_slots(self) -> asyncio.Semaphore:
         return asyncio.Semaphore(_MAX_WIKI_REQUESTS)
 
-    async def _ask(self, action: str, **parameters: str | int) -> Any:
-        asked = {"action": action, "format": "json", "formatversion": 2, **parameters}
+    async def _call_api(self, action: str, **parameters: str | int) -> Any:
+        query_string = {"action": action, "format": "json", "formatversion": 2, **parameters}
         try:
-            async with self._places:
-                answer = await self._web.json(self._url, asked)
+            async with self._request_slots:
+                answer = await self._web.json(self._url, query_string)
         except RateLimitError as error:
             if self._web.has_contact:
                 raise
@@ -102,7 +106,7 @@ class MediaWiki(Provider):
 
 
 def _origin(text: str) -> tuple[str, str, int | None] | None:
-    """Read by the parser that will make the request."""
+    """Return a web address's scheme, host and port, as read by the parser that will make the request."""
     try:
         url = httpx2.URL(text)
         return (url.scheme, url.host, url.port) if url.scheme in ("http", "https") and not url.userinfo else None

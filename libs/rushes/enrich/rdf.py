@@ -16,17 +16,18 @@ from rushes.errors import InvalidArgumentError, LimitError
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
-LARGEST = 2 * 2**30  # bytes, unpacked
-_PIECE = 2**16
-_LONGEST_ENTITY = 200  # characters
-_LONGEST_ELEMENT = 2**20  # bytes from one tag to the next
+MAX_BYTES = 2 * 2**30  # when unpacked
+_PIECE_BYTES = 2**16
+_MAX_ENTITY_LENGTH = 200  # characters
+_MAX_ELEMENT_BYTES = 2**20  # from one tag to the next
 _SYNTAXES = {".ttl": RdfFormat.TURTLE, ".nt": RdfFormat.N_TRIPLES} | dict.fromkeys(
     (".rdf", ".xml", ".owl", ".skos"), RdfFormat.RDF_XML
 )
 
 
 def statements(pieces: Iterable[bytes], name: str) -> Iterator[Quad]:
-    if not (syntax := _SYNTAXES.get(PurePath(name.lower().removesuffix(".gz")).suffix)):
+    syntax = _SYNTAXES.get(PurePath(name.lower().removesuffix(".gz")).suffix)
+    if not syntax:
         raise InvalidArgumentError(f"{name} must end in .ttl, .rdf or .nt, with or without .gz. Rename or convert it.")
     try:
         pieces = _bounded(_unpacked(pieces), name)
@@ -47,15 +48,16 @@ def statements(pieces: Iterable[bytes], name: str) -> Iterator[Quad]:
 def _unpacked(pieces: Iterable[bytes]) -> Iterator[bytes]:
     packed = _file(pieces)
     file = gzip.GzipFile(fileobj=packed) if packed.peek(2).startswith(b"\x1f\x8b") else packed
-    while piece := file.read(_PIECE):
+    while piece := file.read(_PIECE_BYTES):
         yield piece
 
 
 def _bounded(pieces: Iterable[bytes], name: str) -> Iterator[bytes]:
     size = 0
     for piece in pieces:
-        if (size := size + len(piece)) > LARGEST:
-            raise LimitError(f"{name} is past the limit of {LARGEST / 2**30:g} GiB, unpacked. Split it.")
+        size += len(piece)
+        if size > MAX_BYTES:
+            raise LimitError(f"{name} is past the limit of {MAX_BYTES / 2**30:g} GiB, unpacked. Split it.")
         yield piece
 
 
@@ -63,7 +65,7 @@ def _as_utf8(pieces: Iterable[bytes]) -> Iterator[bytes]:
     file = _file(pieces)
     wide = file.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     text = io.TextIOWrapper(file, "utf-16" if wide else "utf-8-sig")
-    while piece := text.read(_PIECE):
+    while piece := text.read(_PIECE_BYTES):
         yield piece.encode()
 
 
@@ -86,7 +88,7 @@ class _PlainXml:
         for piece in pieces:
             self._since_tag += len(piece)
             parser.Parse(piece)
-            if self._since_tag > _LONGEST_ELEMENT:
+            if self._since_tag > _MAX_ELEMENT_BYTES:
                 raise LimitError(f"{self._name} has a text of more than a megabyte. Take it out.")
             yield "".join(self._written).encode()
             self._written.clear()
@@ -95,10 +97,11 @@ class _PlainXml:
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         self._since_tag = 0
-        self._written.append(f"<{tag}" + "".join([f' {k}="{_escaped(v)}"' for k, v in attributes.items()]) + ">")
+        written = "".join([f' {name}="{_escaped(value)}"' for name, value in attributes.items()])
+        self._written.append(f"<{tag}{written}>")
 
     def _check_entity(self, value: str | None) -> None:
-        if value is None or "&" in value or len(value) > _LONGEST_ENTITY:
+        if value is None or "&" in value or len(value) > _MAX_ENTITY_LENGTH:
             self._refuse("an entity that is long, or names a file or another entity")
 
     def _refuse(self, what: str) -> NoReturn:
@@ -110,10 +113,10 @@ def _escaped(text: str) -> str:
 
 
 def _file(pieces: Iterable[bytes]) -> io.BufferedReader:
-    return io.BufferedReader(_Joined(pieces), _PIECE)
+    return io.BufferedReader(_PiecesReader(pieces), _PIECE_BYTES)
 
 
-class _Joined(io.RawIOBase):
+class _PiecesReader(io.RawIOBase):
     def __init__(self, pieces: Iterable[bytes]) -> None:
         self._pieces, self._rest = filter(None, pieces), memoryview(b"")
 

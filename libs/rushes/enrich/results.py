@@ -1,14 +1,14 @@
-"""What a look-up finds, in a form that is safe to show and to keep."""
+"""Defines what a look-up finds, in a form that is safe to show and to keep."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from html.parser import HTMLParser
 
-LONGEST = 2000  # characters
-_LONGEST_TITLE = 1000
+MAX_LENGTH = 2000  # characters
+_MAX_TITLE_LENGTH = 1000
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
-_BREAKS = ("br", "p", "div", "li", "dd", "dt", "td", "th")
+_BLOCK_TAGS = ("br", "p", "div", "li", "dd", "dt", "td", "th")
 
 
 @dataclass(frozen=True)
@@ -23,41 +23,45 @@ class Result:
     warning: str = ""  # why its facts or its picture could not be fetched
 
     def tidied(self) -> "Result":
+        """Return the result with each text on one line of bounded length, and without any unsafe address."""
+        facts = [(key, line(value)) for key, value in self.facts]
         return Result(
             line(self.source),
-            line(self.title, _LONGEST_TITLE),
+            line(self.title, _MAX_TITLE_LENGTH),
             line(self.description),
             address(self.uri, "http://", "https://", "urn:"),
             address(self.picture, "http://", "https://"),
             line(self.credit),
-            tuple((key, shown) for key, value in self.facts if (shown := line(value))),
+            tuple((key, value) for key, value in facts if value),
             line(self.warning),
         )
 
 
-def line(text: str, longest: int = LONGEST) -> str:
+def line(text: str, max_length: int = MAX_LENGTH) -> str:
+    """Return the text on one line with single spaces, cut short with an ellipsis if it is too long."""
     text = " ".join(_CONTROLS.sub(" ", text).split())
-    return text if len(text) <= longest else f"{text[: longest - 1]}…"
+    return text if len(text) <= max_length else f"{text[: max_length - 1]}…"
 
 
-def address(text: str, *starts: str) -> str:
-    """It is nothing if it starts otherwise, or is too long: half an address names something else."""
-    return text if text.lower().startswith(starts) and len(text) <= LONGEST and not _CONTROLS.search(text) else ""
+def address(text: str, *schemes: str) -> str:
+    """Return the address, or "" if it has another scheme or is too long. Half an address names something else."""
+    return text if text.lower().startswith(schemes) and len(text) <= MAX_LENGTH and not _CONTROLS.search(text) else ""
 
 
 def listed(texts: Iterable[str]) -> str:
+    """Join the distinct texts with commas."""
     return ", ".join(dict.fromkeys(filter(None, texts)))
 
 
 def plain(html: str) -> str:
-    """The words that a browser would show."""
-    reader = _Words()
-    reader.feed(html[: 10 * LONGEST].replace("<![", "<!"))  # The parser raises on a section that it does not know.
+    """Return the words that a browser would show."""
+    reader = _VisibleText()
+    reader.feed(html[: 10 * MAX_LENGTH].replace("<![", "<!"))  # The parser raises on a section that it does not know.
     reader.close()
     return line("".join(reader.words))
 
 
-class _Words(HTMLParser):
+class _VisibleText(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
         self.words: list[str] = []
@@ -67,13 +71,13 @@ class _Words(HTMLParser):
         unseen = tag in ("div", "span") and re.search(r"display:\s*none", dict(attrs).get("style") or "")
         if unseen or tag in ("script", "style", *self._hidden[-1:]):
             self._hidden.append(tag)
-        if tag in _BREAKS:
+        if tag in _BLOCK_TAGS:
             self.words.append(" ")
 
     def handle_endtag(self, tag: str) -> None:
         if self._hidden[-1:] == [tag]:
             self._hidden.pop()
-        if tag in _BREAKS:
+        if tag in _BLOCK_TAGS:
             self.words.append(" ")
 
     def handle_data(self, data: str) -> None:

@@ -8,13 +8,13 @@ from itertools import groupby, islice
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad
 
 from rushes.enrich import rdf
-from rushes.enrich.results import LONGEST, line
+from rushes.enrich.results import MAX_LENGTH, line
 from rushes.errors import InvalidArgumentError, LimitError
 from rushes.types.vocabulary import Entry, Text
 
-MOST_ENTRIES = 1_000_000
-MOST_STATEMENTS = 20_000_000  # of those that are read
-_MOST_TEXTS = 2000  # of one entry
+MAX_ENTRIES = 1_000_000
+MAX_STATEMENTS = 20_000_000  # of those that are read
+_MAX_TEXTS = 2000  # of one entry
 
 _SKOS, _XL = "http://www.w3.org/2004/02/skos/core#", "http://www.w3.org/2008/05/skos-xl#"
 _RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
@@ -45,26 +45,26 @@ _TEXTS = """SELECT entries.subject, role, language, value FROM entries CROSS JOI
 
 
 def entries(pieces: Iterable[bytes], name: str) -> Iterator[Entry]:
-    """All that has a label, but for schemes and collections. The whole file is checked before the first is given."""
+    """Yield all that has a label, except schemes and collections. The whole file is checked before the first."""
     with closing(sqlite3.connect("")) as scratch:
         scratch.executescript("""PRAGMA journal_mode=OFF;
             CREATE TABLE texts (subject, role, language, value); CREATE TABLE links (subject, role, object)""")
         rows = _rows(rdf.statements(pieces, name))
-        for is_text, alike in groupby(islice(rows, MOST_STATEMENTS), lambda row: len(row) == 4):
+        for is_text, alike in groupby(islice(rows, MAX_STATEMENTS), lambda row: len(row) == 4):
             into = "texts VALUES (?, ?, ?, ?)" if is_text else "links VALUES (?, ?, ?)"
             scratch.executemany(f"INSERT INTO {into}", alike)
         if next(rows, None):
-            raise LimitError(f"{name} has more than {MOST_STATEMENTS:,} labels, notes and links. Split it.")
+            raise LimitError(f"{name} has more than {MAX_STATEMENTS:,} labels, notes and links. Split it.")
         scratch.executescript(_GATHER)
         (count,) = scratch.execute("SELECT count(*) FROM entries").fetchone()
         if not count:
             raise InvalidArgumentError(f"{name} has nothing with a skos:prefLabel. Check that it is SKOS.")
-        if count > MOST_ENTRIES:
-            raise LimitError(f"{name} has {count:,} entries; the limit is {MOST_ENTRIES:,}. Split it.")
-        for subject, found in groupby(scratch.execute(_TEXTS), lambda row: row[0]):
-            texts = list(dict.fromkeys(Text(*row[1:]) for row in found))
-            if len(texts) > _MOST_TEXTS:
-                raise LimitError(f"{name} has more than {_MOST_TEXTS:,} labels and notes for {subject}. Take some out.")
+        if count > MAX_ENTRIES:
+            raise LimitError(f"{name} has {count:,} entries; the limit is {MAX_ENTRIES:,}. Split it.")
+        for subject, subject_rows in groupby(scratch.execute(_TEXTS), lambda row: row[0]):
+            texts = list(dict.fromkeys(Text(*row[1:]) for row in subject_rows))
+            if len(texts) > _MAX_TEXTS:
+                raise LimitError(f"{name} has more than {_MAX_TEXTS:,} labels and notes for {subject}. Take some out.")
             yield Entry(subject, texts)
 
 
@@ -83,5 +83,5 @@ def _rows(statements: Iterable[Quad]) -> Iterator[tuple[str, ...]]:
 
 
 def _node(term: object) -> str:
-    """One that is cut stays too long to pass for an address."""
-    return term.value[: LONGEST + 1] if isinstance(term, NamedNode | BlankNode) else ""
+    """Return a node's name. A long one is cut, but stays too long to pass for an address."""
+    return term.value[: MAX_LENGTH + 1] if isinstance(term, NamedNode | BlankNode) else ""

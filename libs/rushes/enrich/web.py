@@ -1,4 +1,4 @@
-"""Requests to other sites, each bounded in time and in size."""
+"""Makes requests to other sites, each bounded in time and in size."""
 
 import asyncio
 import json
@@ -16,14 +16,14 @@ from rushes.errors import NotFoundError, UnavailableError
 
 T = TypeVar("T")
 
-_LARGEST_ANSWER = 16 * 2**20  # bytes; Wikidata has about one MiB on a country
-_MOST_REDIRECTS = 3
+_MAX_ANSWER_BYTES = 16 * 2**20  # Wikidata has about one MiB on a country.
+_MAX_REDIRECTS = 3
 _DEFAULT_PAUSE_SECONDS = 5  # after a 429 that does not say how long
 _MAX_PAUSE_SECONDS = 86_400
 
 
 class SiteError(Exception):
-    """Its message goes on from the site's name. It never quotes the site, which may echo a key."""
+    """A site failed. The message continues from the site's name, and never quotes the site, which may echo a key."""
 
 
 class RateLimitError(SiteError):
@@ -34,7 +34,7 @@ class RateLimitError(SiteError):
 
 
 class Web:
-    """The requests run on an event loop, since only there can one be stopped at any point."""
+    """An HTTP client whose requests run on an event loop, since only there can one be stopped at any point."""
 
     def __init__(self, contact: str = "", seconds: float = 5) -> None:
         self.seconds = seconds
@@ -43,10 +43,10 @@ class Web:
         about = "; ".join(filter(None, ("video search for broadcasters", contact)))
         self._agent = f"Rushes/{version('rushes')} ({about}) httpx2/{httpx2.__version__}"
         self._running: tuple[asyncio.AbstractEventLoop, httpx2.AsyncClient] | None = None
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
 
     def finish(self, site: str, work: Coroutine[Any, Any, T]) -> T:
-        """Blocks until the work is done, or its time is up."""
+        """Run the work on the loop, and block until it is done or its time is up."""
         loop, _ = self._started()
         try:
             return asyncio.run_coroutine_threadsafe(asyncio.wait_for(work, self.seconds), loop).result()
@@ -61,17 +61,17 @@ class Web:
 
     async def json(self, url: str, parameters: Mapping[str, str | int], key: str = "") -> Any:
         headers = {"X-Api-Key": key} if key else {}
-        status, _, body = await self._get(httpx2.URL(url).copy_merge_params(parameters), headers, _LARGEST_ANSWER)
+        status, _, body = await self._get(httpx2.URL(url).copy_merge_params(parameters), headers, _MAX_ANSWER_BYTES)
         if key and status in (401, 403):
             raise SiteError("refused the key. Check it in the settings.")
         _check(status)
         return json.loads(body.replace(key.encode(), b"") if key else body)
 
-    async def file(self, url: str, allowed: Callable[[str], bool], largest: int) -> bytes:
-        for _ in range(_MOST_REDIRECTS + 1):
+    async def file(self, url: str, allowed: Callable[[str], bool], max_bytes: int) -> bytes:
+        for _ in range(_MAX_REDIRECTS + 1):
             if not allowed(url):
                 break
-            status, location, body = await self._get(httpx2.URL(url), {}, largest)
+            status, location, body = await self._get(httpx2.URL(url), {}, max_bytes)
             if status in (404, 410):
                 raise NotFoundError("The provider no longer has that picture.")
             if not location:
@@ -81,14 +81,14 @@ class Web:
         raise SiteError("redirected to an address that is not followed. Check its picture hosts in the settings.")
 
     def close(self) -> None:
-        with self._turn:
+        with self._lock:
             if self._running:
                 (loop, client), self._running = self._running, None
-                asyncio.run_coroutine_threadsafe(_wind_up(client), loop).result()
+                asyncio.run_coroutine_threadsafe(_shut_down(client), loop).result()
                 loop.call_soon_threadsafe(loop.stop)
 
-    async def _get(self, url: httpx2.URL, headers: Mapping[str, str], largest: int) -> tuple[int, str, bytes]:
-        """The status, where it redirects to, and the body."""
+    async def _get(self, url: httpx2.URL, headers: Mapping[str, str], max_bytes: int) -> tuple[int, str, bytes]:
+        """Return the status, the address that it redirects to if any, and the body."""
         if not self._running:
             raise SiteError("was not asked, as the server is stopping. Try again.")
         pause = self._paused_until.get(url.netloc, 0) - time.monotonic()
@@ -100,8 +100,8 @@ class Web:
                 self._obey_retry_after(url, answer)
                 async for piece in answer.aiter_bytes():
                     body += piece
-                    if len(body) > largest:
-                        raise SiteError(f"sent more than {largest // 2**20} MiB. Ask for something else.")
+                    if len(body) > max_bytes:
+                        raise SiteError(f"sent more than {max_bytes // 2**20} MiB. Ask for something else.")
                 return answer.status_code, str(answer.next_request.url) if answer.next_request else "", bytes(body)
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             raise SiteError(
@@ -117,7 +117,7 @@ class Web:
             raise RateLimitError(pause)
 
     def _started(self) -> tuple[asyncio.AbstractEventLoop, httpx2.AsyncClient]:
-        with self._turn:
+        with self._lock:
             if not self._running:
                 client = httpx2.AsyncClient(
                     headers={"User-Agent": self._agent, "Accept-Encoding": "gzip"},
@@ -134,7 +134,7 @@ def _run(loop: asyncio.AbstractEventLoop) -> None:
     loop.close()
 
 
-async def _wind_up(client: httpx2.AsyncClient) -> None:
+async def _shut_down(client: httpx2.AsyncClient) -> None:
     await client.aclose()
     await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()}, return_exceptions=True)
 

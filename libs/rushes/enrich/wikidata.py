@@ -1,11 +1,11 @@
-"""Wikidata's items, in three round trips: the search; their pictures and statements; the names in those."""
+"""Searches Wikidata in three round trips: for the items, their pictures and statements, and the names in those."""
 
 import asyncio
 from collections.abc import Awaitable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from rushes.enrich.dates import date_text
-from rushes.enrich.provider import THUMBNAIL, MediaWiki
+from rushes.enrich.provider import THUMBNAIL_WIDTH, MediaWiki
 from rushes.enrich.results import Result, listed
 from rushes.enrich.web import SiteError
 
@@ -24,7 +24,7 @@ _FACTS = {
 }
 _MAX_ITEMS_WITH_CLAIMS = 10  # in one request; an item's statements come all together, and can be a megabyte
 _MAX_ITEMS = 50  # in one request
-_MOST_VALUES = 3
+_MAX_VALUES = 3
 _SOURCING_CIRCUMSTANCES, _CIRCA = "P1480", "Q5727902"
 
 Facts = tuple[tuple[str, str], ...]
@@ -35,15 +35,16 @@ class Wikidata(MediaWiki):
     finds = "entities"
 
     async def _search(self, query: str, language: str, limit: int) -> list[Result]:
-        until = asyncio.get_running_loop().time() + 0.8 * self._web.seconds
-        answer = await self._ask(
+        deadline = asyncio.get_running_loop().time() + 0.8 * self._web.seconds
+        answer = await self._call_api(
             "wbsearchentities", search=query, language=language, uselang=language, type="item", limit=limit
         )
-        if not (hits := {hit["id"]: hit for hit in answer["search"][:limit]}):
+        hits = {hit["id"]: hit for hit in answer["search"][:limit]}
+        if not hits:
             return []
         (pictures, pictures_warning), (facts, facts_warning) = await asyncio.gather(
-            _fetch_or_explain("pictures", self._pictures(list(hits)), until),
-            _fetch_or_explain("facts", self._facts(list(hits), language), until),
+            _fetch_or_explain("pictures", self._pictures(list(hits)), deadline),
+            _fetch_or_explain("facts", self._facts(list(hits), language), deadline),
         )
         return [
             Result(
@@ -59,8 +60,8 @@ class Wikidata(MediaWiki):
         ]
 
     async def _pictures(self, items: Sequence[str]) -> dict[str, str]:
-        answer = await self._ask(
-            "query", prop="pageimages", titles="|".join(items), piprop="thumbnail", pithumbsize=THUMBNAIL
+        answer = await self._call_api(
+            "query", prop="pageimages", titles="|".join(items), piprop="thumbnail", pithumbsize=THUMBNAIL_WIDTH
         )
         return {page["title"]: page["thumbnail"]["source"] for page in answer["query"]["pages"] if "thumbnail" in page}
 
@@ -69,7 +70,8 @@ class Wikidata(MediaWiki):
             item: {key: _values(entity.get("claims") or {}, properties) for key, properties in _FACTS.items()}
             for item, entity in (await self._entities(items, _MAX_ITEMS_WITH_CLAIMS, props="claims")).items()
         }
-        named = {value["id"] for facts in stated.values() for some in facts.values() for value in some if "id" in value}
+        every_value = [value for facts in stated.values() for values in facts.values() for value in values]
+        named = {value["id"] for value in every_value if "id" in value}
         labelled = await self._entities(
             sorted(named), _MAX_ITEMS, props="labels", languages=language, languagefallback=1
         )
@@ -81,13 +83,13 @@ class Wikidata(MediaWiki):
             return str(labels.get(language, {}).get("value", ""))
 
         return {
-            item: tuple((key, listed(map(shown, some))) for key, some in facts.items())
+            item: tuple((key, listed(map(shown, values))) for key, values in facts.items())
             for item, facts in stated.items()
         }
 
-    async def _entities(self, items: Sequence[str], at_once: int, **parameters: str | int) -> dict[str, Any]:
-        groups = ("|".join(items[start : start + at_once]) for start in range(0, len(items), at_once))
-        requests = [self._ask("wbgetentities", ids=ids, **parameters) for ids in groups]
+    async def _entities(self, items: Sequence[str], batch_size: int, **parameters: str | int) -> dict[str, Any]:
+        groups = ("|".join(items[start : start + batch_size]) for start in range(0, len(items), batch_size))
+        requests = [self._call_api("wbgetentities", ids=ids, **parameters) for ids in groups]
         entities: dict[str, Any] = {}
         # All are waited for, since one that was left running would be beyond the reach of the timeout.
         for answer in await asyncio.gather(*requests, return_exceptions=True):
@@ -97,10 +99,10 @@ class Wikidata(MediaWiki):
         return entities
 
 
-async def _fetch_or_explain(what: str, extras: Awaitable[dict[str, T]], until: float) -> tuple[dict[str, T], str]:
+async def _fetch_or_explain(what: str, extras: Awaitable[dict[str, T]], deadline: float) -> tuple[dict[str, T], str]:
     """Return the extras, or else a warning. A name without its picture or its facts is better than no answer."""
     try:
-        async with asyncio.timeout_at(until):
+        async with asyncio.timeout_at(deadline):
             return await extras, ""
     except TimeoutError:
         return {}, f"The {what} are missing: Wikidata did not give them in time. Look it up again."
@@ -115,7 +117,7 @@ def _values(claims: Mapping[str, Any], properties: Sequence[str]) -> Sequence[Ma
             stated = [claim for claim in claims.get(name, ()) if claim["rank"] == rank]
             values = [_value(claim) for claim in stated if "datavalue" in claim["mainsnak"]]
             if values:
-                return values[:_MOST_VALUES]
+                return values[:_MAX_VALUES]
     return []
 
 

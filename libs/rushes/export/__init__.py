@@ -14,7 +14,7 @@ class Format:
     _writer: str  # by name, so that its libraries are imported only when it is used
 
     def write(self, title: str, clips: Sequence[Clip]) -> bytes:
-        """Raises InvalidArgumentError if the format cannot state these clips truly."""
+        """Return the file's bytes. Raises InvalidArgumentError if the format cannot state these clips truly."""
         writer: Callable[[str, Sequence[Clip]], bytes] = resolve_name(f"{__name__}.{self._writer}")
         return writer(title, clips)
 

@@ -1,4 +1,4 @@
-"""An AAF composition that links to its masters, and holds no media."""
+"""Writes an AAF composition that links to its masters, and holds no media."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -15,8 +15,8 @@ from rushes.types.timecode import Timecode
 
 _SLOTS = {1: ("picture", 1), 2: ("sound", 1), 3: ("sound", 2)}  # a master's: kind and track number, by id
 _TIMECODE_SLOT, _MARKER_SLOT = 4, 5
-_COMPOSED = 10  # added to the composition's ids, or OpenTimelineIO hangs its markers on a master's slot
-_LONGEST_TEXT = 16_000  # characters; a property holds 64 KB of UTF-16
+_COMPOSITION_SLOT_OFFSET = 10  # Without it, OpenTimelineIO hangs the markers on a master's slot.
+_MAX_TEXT_LENGTH = 16_000  # characters; a property holds 64 KB of UTF-16
 _SAMPLE_RATE = 48_000
 
 
@@ -37,19 +37,21 @@ class _Writer:
 
     def compose(self, title: str, timeline: Timeline) -> None:
         masters = {source.master.id: self._master(source) for source in timeline.sources}
-        composition, rate = self._mob("CompositionMob", line(title)), timeline.timecode.rate
+        rate = timeline.timecode.rate
+        composition = self._mob("CompositionMob", line(title))
         composition.usage = "Usage_TopLevel"
         for slot, (kind, _) in _SLOTS.items():
             parts = [self._part(edit, masters[edit.source.master.id], slot) for edit in timeline.edits]
-            self._slot(composition, _COMPOSED + slot, rate, self._sequence(kind, parts, timeline.length))
+            self._slot(composition, _COMPOSITION_SLOT_OFFSET + slot, rate, self._sequence(kind, parts, timeline.length))
         self._timecode(composition, timeline.timecode, timeline.length)
         markers = self._create.EventMobSlot(_MARKER_SLOT)
-        markers.edit_rate, markers["PhysicalTrackNumber"].value = str(rate), 1
+        markers.edit_rate = str(rate)
+        markers["PhysicalTrackNumber"].value = 1
         markers.segment = self._sequence("DescriptiveMetadata", [self._marker(edit) for edit in timeline.edits])
         composition.slots.append(markers)
 
     def _part(self, edit: Edit, master: Any, slot: int) -> Any:
-        """A reference counts at the rate of the slot that it is in, not of the one that it refers to."""
+        """Return an edit's component in one slot. It counts at the rate of that slot, and not at the master's."""
         kind = _SLOTS[slot][0]
         if kind == "sound" and edit.source.master.is_photo:
             return self._create.Filler(kind, len(edit.record))
@@ -58,8 +60,9 @@ class _Writer:
     def _marker(self, edit: Edit) -> Any:
         marker = self._create.DescriptiveMarker()
         marker.media_kind, marker.length = "DescriptiveMetadata", 1
-        marker["Position"].value, marker["DescribedSlots"].value = edit.record.start, {_COMPOSED + 1}
-        marker["Comment"].value = f"{edit.clip.label}\n{edit.clip.comment}".strip()[:_LONGEST_TEXT]
+        marker["Position"].value = edit.record.start
+        marker["DescribedSlots"].value = {_COMPOSITION_SLOT_OFFSET + 1}
+        marker["Comment"].value = f"{edit.clip.label}\n{edit.clip.comment}".strip()[:_MAX_TEXT_LENGTH]
         return marker
 
     def _master(self, source: Source) -> Any:
@@ -75,7 +78,7 @@ class _Writer:
                 self._slot(file, slot, rate, self._create.SourceClip(0, length, origin.mob_id, slot, kind))
                 self._slot(mob, slot, rate, self._create.SourceClip(0, length, file.mob_id, slot, kind))
         if house_id := line(master.house_id):
-            mob.comments["House ID"] = house_id[:_LONGEST_TEXT]
+            mob.comments["House ID"] = house_id[:_MAX_TEXT_LENGTH]
         return mob
 
     def _picture(self, source: Source) -> Any:
@@ -109,14 +112,14 @@ class _Writer:
 
     def _descriptor(self, kind: str, url: str, **properties: object) -> Any:
         descriptor, locator = self._create.from_name(kind), self._create.NetworkLocator()
-        locator["URLString"].value = url[:_LONGEST_TEXT]
+        locator["URLString"].value = url[:_MAX_TEXT_LENGTH]
         descriptor["Locator"].append(locator)
         for name, value in properties.items():
             descriptor[name].value = value
         return descriptor
 
     def _mob(self, kind: str, name: str) -> Any:
-        mob = self._create.from_name(kind, name[:_LONGEST_TEXT] or "Untitled")
+        mob = self._create.from_name(kind, name[:_MAX_TEXT_LENGTH] or "Untitled")
         self._mobs.append(mob)
         return mob
 
@@ -132,5 +135,7 @@ class _Writer:
 
     def _slot(self, mob: Any, slot_id: int, rate: Fraction, segment: Any) -> None:
         slot = self._create.TimelineMobSlot(slot_id, segment=segment, edit_rate=str(rate))
-        slot["PhysicalTrackNumber"].value = 1 if slot_id == _TIMECODE_SLOT else _SLOTS[slot_id % _COMPOSED][1]
+        slot["PhysicalTrackNumber"].value = (
+            1 if slot_id == _TIMECODE_SLOT else _SLOTS[slot_id % _COMPOSITION_SLOT_OFFSET][1]
+        )
         mob.slots.append(slot)

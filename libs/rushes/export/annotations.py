@@ -72,25 +72,30 @@ def write_turtle(title: str, clips: Sequence[Clip]) -> bytes:
 
 
 def _collection(title: str, clips: Sequence[Clip]) -> Node:
-    items = [_named(_annotation(clip), number) for number, clip in enumerate(clips)]
+    items = [_with_id(_annotation(clip), number) for number, clip in enumerate(clips)]
     collection: Node = {"type": "AnnotationCollection", "label": line(title), "total": len(items)}
     if items:
-        collection["first"] = _named({"type": "AnnotationPage", "items": items})
-    return _named(collection)
+        collection["first"] = _with_id({"type": "AnnotationPage", "items": items})
+    return _with_id(collection)
 
 
-def _named(node: Node, place: int = 0) -> Node:
-    """The same content in the same place has the same id in every export."""
+def _with_id(node: Node, place: int = 0) -> Node:
+    """Return the node with an id, which is the same in every export for the same content in the same place."""
     return {"id": uuid5(NAMESPACE_URL, json.dumps([node, place])).urn, **node}
 
 
 def _annotation(clip: Clip) -> Node:
     texts = [("describing", lines(clip.name)), ("commenting", lines(clip.note))]
     texts += [("tagging", line(tag)) for tag in clip.tags]
-    texts += [] if clip.score is None else [("assessing", f"{clip.score:.4f}")]
-    bodies = [{"type": "TextualBody", "purpose": why, "format": "text/plain", "value": it} for why, it in texts if it]
-    said = {"motivation": "describing", "body": bodies} if bodies else {"motivation": "bookmarking"}
-    return {"type": "Annotation", **said, "target": _target(clip)}
+    if clip.score is not None:
+        texts.append(("assessing", f"{clip.score:.4f}"))
+    bodies = [
+        {"type": "TextualBody", "purpose": purpose, "format": "text/plain", "value": text}
+        for purpose, text in texts
+        if text
+    ]
+    content = {"motivation": "describing", "body": bodies} if bodies else {"motivation": "bookmarking"}
+    return {"type": "Annotation", **content, "target": _target(clip)}
 
 
 def _target(clip: Clip) -> Node:
@@ -98,7 +103,8 @@ def _target(clip: Clip) -> Node:
     source = {"id": _iri(master), "type": "Image" if master.is_photo else "Video", "label": master.name}
     if house_id := line(master.house_id):
         source["dcterms:identifier"] = house_id
-    if not (fragment := _fragment(clip)):
+    fragment = _fragment(clip)
+    if not fragment:
         return source
     selector = {"type": "FragmentSelector", "conformsTo": "http://www.w3.org/TR/media-frags/", "value": fragment}
     return {"id": f"{source['id']}#{fragment}", "type": "SpecificResource", "source": source, "selector": selector}

@@ -1,4 +1,4 @@
-"""What is exported: clips, each a stretch of a master."""
+"""Defines what is exported: clips, each of which is a stretch of a master."""
 
 import math
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from rushes.types.ranges import Box
 
 @dataclass(frozen=True)
 class Master:
-    """`path` is absolute, an s3:// URI, or the name that an upload was sent under."""
+    """A video's original file. `path` is absolute, an s3:// URI, or the name that an upload was sent under."""
 
     id: str
     path: str
@@ -34,7 +34,7 @@ class Master:
 
     @property
     def url(self) -> str:
-        """Where the file is. That of an upload is relative."""
+        """Return the file's URL, which for an upload is relative."""
         if self.path.startswith("s3://"):
             return "s3://" + percent_encoded(self.path.removeprefix("s3://"))
         return ("file://" if self.path.startswith("/") else "") + percent_encoded(self.path)
@@ -42,7 +42,7 @@ class Master:
 
 @dataclass(frozen=True)
 class Clip:
-    """The seconds `[start, end)`, from the master's first frame."""
+    """A stretch of a master: the seconds `[start, end)`, counted from its first frame."""
 
     master: Master
     start: float
@@ -64,7 +64,7 @@ class Clip:
 
     @property
     def frames(self) -> range:
-        """To the nearest frame, counted from the master's first. There is at least one."""
+        """Return the clip's frames, rounded to the nearest and counted from the master's first. There is always one."""
         rate = self.master.info.frame_rate
         first = round(self.start * rate)
         return range(first, max(round(self.end * rate), first + 1))
@@ -75,5 +75,5 @@ class Clip:
 
     @property
     def comment(self) -> str:
-        """The note, and the tags on a line of their own."""
+        """Return the note, followed by the tags on a line of their own."""
         return lines(f"{self.note}\n{', '.join(map(line, self.tags))}")

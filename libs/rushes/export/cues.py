@@ -1,4 +1,4 @@
-"""WebVTT and SubRip, with a cue for each clip."""
+"""Writes WebVTT and SubRip, with a cue for each clip."""
 
 import html
 import re
@@ -27,12 +27,12 @@ def _vtt_text(text: str) -> str:
 
 
 def _srt_text(text: str) -> str:
-    """SubRip has no escapes, so the signs that would open markup give way to their wide forms."""
+    """Replace the signs that would open markup with their wide forms, since SubRip has no escapes."""
     return _without_times(_SUBRIP_MARKUP.sub(lambda sign: chr(ord(sign[0]) + _FULL_WIDTH), text))
 
 
 def _without_times(text: str) -> str:
-    """Some readers start a cue at any line with two times in it. A word joiner hides them, and is not seen."""
+    """Hide any times behind an invisible word joiner, since some readers start a cue at any line that has two."""
     return _TIME.sub("\\1\u2060\\2", text)
 
 
@@ -43,7 +43,7 @@ def _cues(clips: Sequence[Clip], point: str, escaped: Callable[[str], str]) -> I
 
 
 def _timed(clips: Sequence[Clip]) -> list[tuple[float, float, Clip]]:
-    """At the video's own times if there is only one; otherwise as the clips lie on a timeline."""
+    """Return each clip with its start and end: in the video if there is only one, and otherwise on a timeline."""
     if len({clip.master.id for clip in clips}) <= 1:
         return [(clip.start, _end(clip), clip) for clip in sorted(clips, key=lambda clip: clip.start)]
     timeline = Timeline.of(clips)
@@ -52,8 +52,8 @@ def _timed(clips: Sequence[Clip]) -> list[tuple[float, float, Clip]]:
 
 
 def _end(clip: Clip) -> float:
-    least = PHOTO_SECONDS if clip.master.is_photo else 1 / float(clip.master.info.frame_rate)
-    return max(clip.end, clip.start + least)
+    min_length = PHOTO_SECONDS if clip.master.is_photo else 1 / float(clip.master.info.frame_rate)
+    return max(clip.end, clip.start + min_length)
 
 
 def _clock(time: float, point: str) -> str:

@@ -1,4 +1,4 @@
-"""A CMX 3600 edit decision list."""
+"""Writes a CMX 3600 edit decision list."""
 
 import re
 import unicodedata
@@ -12,14 +12,14 @@ from rushes.export.plain import line
 from rushes.export.timeline import Edit, Source, Timeline
 from rushes.types.timecode import Timecode
 
-MOST_EVENTS = 999
+MAX_EVENTS = 999
 
-_RESERVED = ("AX", "AUX", "BL", "BLK", "BLACK", "BARS")  # Readers take these for signals, not reels.
+_RESERVED_REELS = ("AX", "AUX", "BL", "BLK", "BLACK", "BARS")  # Readers take these for signals, not reels.
 
 
 def write(title: str, clips: Sequence[Clip]) -> bytes:
-    if len(clips) > MOST_EVENTS:
-        raise _refusal(f"holds {MOST_EVENTS} events, and there are {len(clips)} clips")
+    if len(clips) > MAX_EVENTS:
+        raise _refusal(f"holds {MAX_EVENTS} events, and there are {len(clips)} clips")
     timeline = Timeline.of(clips)
     _check(timeline)
     return "".join(f"{text}\r\n" for text in _statements(title, timeline)).encode()
@@ -51,8 +51,8 @@ def _span(track: Timecode, frames: range) -> str:
 
 
 def _reels(sources: list[Source]) -> dict[str, str]:
-    """By master: its house id or file name in eight letters and digits, ending in a number if that is taken."""
-    reels, taken, numbers = {}, set(_RESERVED), count(1)
+    """Name each master's reel: its house id or file name in eight letters and digits, numbered if that is taken."""
+    reels, taken, numbers = {}, set(_RESERVED_REELS), count(1)
     for master in (source.master for source in sources):
         reel = stem = _letters(master.house_id) or _letters(PurePosixPath(master.path).stem) or "REEL"
         while reel in taken:
@@ -76,17 +76,17 @@ def _check(timeline: Timeline) -> None:
             raise _refusal(f"has one frame rate, here {float(record.rate):.5g}, and {name} has {float(rate):.5g}")
         if _is_ambiguous(edit):
             raise _refusal(f"has no dates, and the timecode of a clip of {name} passes midnight")
-    if record.first_frame + timeline.length >= _day(record):
+    if record.first_frame + timeline.length >= _frames_a_day(record):
         raise _refusal("has no dates, and the clips together run from 01:00:00:00 past midnight")
 
 
 def _is_ambiguous(edit: Edit) -> bool:
-    """Whether its out point reads as before its in point, or its labels come earlier in the master too."""
-    track, day = edit.source.timecode, _day(edit.source.timecode)
+    """Return whether an edit's out point reads as before its in point, or its labels occur twice in the master."""
+    track, day = edit.source.timecode, _frames_a_day(edit.source.timecode)
     return (track.first_frame + edit.frames.start) % day + len(edit.frames) >= day or edit.frames.stop > day
 
 
-def _day(track: Timecode) -> int:
+def _frames_a_day(track: Timecode) -> int:
     return Timecode.starting_at("24:00:00;00" if track.drop_frame else "24:00:00:00", track.rate).first_frame
 
 

@@ -1,4 +1,4 @@
-"""An OpenTimelineIO timeline, in which each clip keeps its own rate."""
+"""Writes an OpenTimelineIO timeline, in which each clip keeps its own rate."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -15,7 +15,8 @@ def write(title: str, clips: Sequence[Clip]) -> bytes:
     timeline = Timeline.of(clips)
     picture, sound = schema.Track("V1", kind="Video"), schema.Track("A1", kind="Audio")
     for edit in timeline.edits:
-        picture.append(shown := _clip(edit))
+        shown = _clip(edit)
+        picture.append(shown)
         sound.append(schema.Gap(duration=shown.duration()) if edit.source.master.is_photo else _clip(edit))
         shown.markers.append(schema.Marker(edit.clip.label, shown.source_range, comment=edit.clip.comment))
         shown.metadata["rushes"] = _details(edit.clip)
@@ -32,10 +33,9 @@ def _clip(edit: Edit) -> Any:
 
 
 def _range(track: Timecode, frames: range) -> Any:
-    start, length = (
-        opentime.RationalTime(n, float(track.rate)) for n in (track.first_frame + frames.start, len(frames))
-    )
-    return opentime.TimeRange(start, length)
+    rate = float(track.rate)
+    start = opentime.RationalTime(track.first_frame + frames.start, rate)
+    return opentime.TimeRange(start, opentime.RationalTime(len(frames), rate))
 
 
 def _details(clip: Clip) -> dict[str, object]:

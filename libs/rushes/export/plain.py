@@ -8,17 +8,17 @@ _NOT_CHARACTERS = re.compile(r"[\ud800-\udfff\ufffe\uffff]")
 
 
 def line(text: str) -> str:
-    """On one line, with only characters that UTF-8 and XML allow."""
+    """Return the text on one line, with only the characters that UTF-8 and XML allow."""
     return _NOT_CHARACTERS.sub("\ufffd", _CONTROLS.sub(" ", text)).strip()
 
 
 def lines(text: str) -> str:
-    """The same, but it keeps its line breaks. No line is blank."""
+    """Clean each line of the text as `line` does, and drop those that are blank."""
     return "\n".join(filter(None, map(line, text.splitlines())))
 
 
 def percent_encoded(text: str) -> str:
-    """A file name that is not UTF-8 keeps its bytes."""
+    """Return the text as it is written in a URL. A file name that is not UTF-8 keeps its bytes."""
     try:
         return quote(text, errors="surrogateescape")
     except UnicodeEncodeError:

@@ -1,4 +1,4 @@
-"""CSV for spreadsheets, with a row for each clip."""
+"""Writes CSV for spreadsheets, with a row for each clip."""
 
 import csv
 import io

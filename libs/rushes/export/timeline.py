@@ -26,6 +26,8 @@ class Source:
 
 @dataclass(frozen=True)
 class Edit:
+    """One clip in its place on a timeline."""
+
     clip: Clip
     source: Source
     frames: range  # of the source, at its own rate
@@ -35,7 +37,7 @@ class Edit:
 
 @dataclass(frozen=True)
 class Timeline:
-    """It starts at 01:00:00:00, and has the rate that most of its clips have."""
+    """Clips laid end to end. The timeline starts at 01:00:00:00, and has the rate that most of its clips have."""
 
     timecode: Timecode
     sources: list[Source]
@@ -49,15 +51,15 @@ class Timeline:
         tracks = {key: _track(master) for key, master in masters.items() if not master.is_photo}
         record = _record_track([tracks[clip.master.id] for clip in clips if clip.master.id in tracks])
         sources = {key: _source(master, tracks.get(key), record) for key, master in masters.items()}
-        edits, at = [], 0
+        edits, position = [], 0
         for clip in clips:
             source = sources[clip.master.id]
             frames, ratio = _frames(clip, source), record.rate / source.timecode.rate
             # Rounding inwards shows no frame of the shots on either side.
             first = math.ceil(frames.start * ratio)
             conformed = range(first, max(math.floor(frames.stop * ratio), first + 1))
-            edits.append(Edit(clip, source, frames, conformed, range(at, at + len(conformed))))
-            at += len(conformed)
+            edits.append(Edit(clip, source, frames, conformed, range(position, position + len(conformed))))
+            position += len(conformed)
         return cls(record, list(sources.values()), edits)
 
     @property
@@ -66,7 +68,7 @@ class Timeline:
 
 
 def _track(master: Master) -> Timecode:
-    """Some files state 30000/1001 as 29.97."""
+    """Return a master's timecode at its exact rate, since some files state 30000/1001 as 29.97."""
     track = master.info.timecode
     ntsc = round(track.rate) * NTSC
     return replace(track, rate=ntsc) if math.isclose(track.rate, ntsc, rel_tol=2e-6) else track

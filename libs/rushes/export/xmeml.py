@@ -1,4 +1,4 @@
-"""Final Cut Pro 7 XML, which Premiere and Resolve import."""
+"""Writes Final Cut Pro 7 XML, which Premiere and Resolve import."""
 
 import math
 from collections.abc import Sequence
@@ -23,8 +23,9 @@ def write(title: str, clips: Sequence[Clip]) -> bytes:
     _timecode(sequence, timeline.timecode)
     media = _add(sequence, "media")
     video, audio = _add(media, "video"), _add(media, "audio")
-    model = min(timeline.sources, key=lambda s: (s.master.is_photo, s.timecode.rate != timeline.timecode.rate))
-    _picture(_add(video, "format"), model.master.info, timeline.timecode.rate)
+    rate = timeline.timecode.rate
+    typical = min(timeline.sources, key=lambda source: (source.master.is_photo, source.timecode.rate != rate))
+    _picture(_add(video, "format"), typical.master.info, rate)
     _fill([_add(video, "track"), _add(audio, "track"), _add(audio, "track")], timeline)
     indent(root, "\t")
     return f'<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE xmeml>\n{tostring(root, "unicode")}\n'.encode()
@@ -32,7 +33,8 @@ def write(title: str, clips: Sequence[Clip]) -> bytes:
 
 def _check(timeline: Timeline) -> None:
     for source in timeline.sources:
-        if (rate := source.timecode.rate) not in (round(rate), round(rate) * NTSC):
+        rate = source.timecode.rate
+        if rate not in (round(rate), round(rate) * NTSC):
             raise InvalidArgumentError(
                 f"Final Cut XML has only whole and NTSC frame rates, and {source.master.name} has {float(rate):.5g}. "
                 "Export otio instead."
@@ -41,13 +43,14 @@ def _check(timeline: Timeline) -> None:
 
 def _fill(tracks: list[Element], timeline: Timeline) -> None:
     files: dict[str, str] = {}
-    heard = 0
+    audio_clips = 0
     for number, edit in enumerate(timeline.edits, 1):
         master = edit.source.master
-        heard += not master.is_photo
+        audio_clips += not master.is_photo
         ids = [f"{kind}{index}-{number}" for kind, index in _TRACKS[: 1 if master.is_photo else None]]
         for track, item_id, (kind, index) in zip(tracks, ids, _TRACKS, strict=False):
-            item, is_new = _item(track, edit, timeline.timecode.rate), master.id not in files
+            is_new = master.id not in files
+            item = _item(track, edit, timeline.timecode.rate)
             item.set("id", item_id)
             file = SubElement(item, "file", id=files.setdefault(master.id, f"file-{len(files) + 1}"))
             if is_new:
@@ -55,13 +58,13 @@ def _fill(tracks: list[Element], timeline: Timeline) -> None:
             _add(item, "sourcetrack", mediatype=kind, trackindex=index)
             if kind == "video":
                 _add(item, "marker", name=edit.clip.label, comment=edit.clip.comment, in_=edit.conformed.start, out=-1)
-            for other, (its_kind, its_track) in zip(ids, _TRACKS, strict=False):
-                place = number if its_kind == "video" else heard
-                _add(item, "link", linkclipref=other, mediatype=its_kind, trackindex=its_track, clipindex=place)
+            for other, (other_kind, other_track) in zip(ids, _TRACKS, strict=False):
+                place = number if other_kind == "video" else audio_clips
+                _add(item, "link", linkclipref=other, mediatype=other_kind, trackindex=other_track, clipindex=place)
 
 
 def _item(track: Element, edit: Edit, rate: Fraction) -> Element:
-    """Premiere and Resolve count `in` and `out` at the sequence's rate, whatever rate the item states."""
+    """Add a clip item. Premiere and Resolve count its `in` and `out` at the sequence's rate, whatever it states."""
     length = math.ceil(edit.source.length * rate / edit.source.timecode.rate)
     item = _add(track, "clipitem", name=edit.clip.label, enabled="TRUE", duration=max(length, edit.conformed.stop))
     _rate(item, rate)
@@ -86,7 +89,8 @@ def _describe(file: Element, source: Source) -> None:
 
 
 def _picture(parent: Element, info: MediaInfo, rate: Fraction) -> None:
-    _rate(_add(parent, "samplecharacteristics", width=info.width, height=info.height, pixelaspectratio="square"), rate)
+    picture = _add(parent, "samplecharacteristics", width=info.width, height=info.height, pixelaspectratio="square")
+    _rate(picture, rate)
 
 
 def _timecode(parent: Element, track: Timecode) -> Element:
@@ -101,7 +105,8 @@ def _rate(parent: Element, rate: Fraction) -> None:
 
 
 def _add(parent: Element, tag: str, **children: str | int) -> Element:
-    _set(element := SubElement(parent, tag), **children)
+    element = SubElement(parent, tag)
+    _set(element, **children)
     return element
 
 

@@ -1,4 +1,4 @@
-"""From a picture's many local descriptors to one vector.
+"""Aggregates a picture's many local descriptors into one vector.
 
 X has shape (pictures, descriptors, d). With shape (pictures, d), each picture has one descriptor.
 """
@@ -23,7 +23,7 @@ from rushes.types.stored import stored
 
 
 class Aggregator(TransformerMixin, BaseEstimator, ABC):
-    """The vector's entries are square-rooted, which tames a pattern that repeats, and its length is 1."""
+    """The base of the encodings. Each vector is square-rooted, which tames repeating patterns, and has length 1."""
 
     def __init__(self, *, words: int = 64, random_state: Any = 0) -> None:
         self.words = words
@@ -54,7 +54,7 @@ class Aggregator(TransformerMixin, BaseEstimator, ABC):
 
 @stored("words random_state words_ n_features_in_ feature_names_in_")
 class VLAD(Aggregator):
-    """For each word of a codebook, the sum of how the descriptors nearest to it differ from it. Length: words * d."""
+    """Sums, for each word of a codebook, how its nearest descriptors differ from it. A vector has words * d values."""
 
     def _learn(self, descriptors: Floats, words: int) -> None:
         clusters = KMeans(words, n_init=1, max_iter=30, random_state=self.random_state).fit(descriptors)
@@ -68,7 +68,7 @@ class VLAD(Aggregator):
 
 @stored("words random_state weights_ means_ variances_ n_features_in_ feature_names_in_")
 class FisherVector(Aggregator):
-    """How the descriptors pull on the means and deviations of a Gaussian mixture. Length: 2 * words * d."""
+    """Measures how descriptors pull on a Gaussian mixture's means and deviations. A vector has 2 * words * d values."""
 
     def _learn(self, descriptors: Floats, words: int) -> None:
         floor = 1e-3 * float(descriptors.var(axis=0).mean()) or 1.0

@@ -1,4 +1,4 @@
-"""A timm network, from the model hub or a folder, and the pictures that it expects."""
+"""Loads a timm network from the model hub or a folder, and prepares the pictures that it expects."""
 
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ from rushes.learn.arrays import blocks
 from rushes.types.arrays import Floats
 
 _FILES = ("config.json", "model.safetensors")
-_BATCH = 32
+_BATCH_SIZE = 32
 
 
 class Backbone:
@@ -36,7 +36,7 @@ class Backbone:
         self._config = timm.data.resolve_model_data_config(self.module)
 
     def pixels(self, pictures: Pictures, rows: Any) -> Any:
-        """The whole of each picture is kept: a centre crop would lose half of a wide one."""
+        """Return some rows of the pictures as a batch. Each is squeezed, since a crop would lose half of a wide one."""
         size = self._config["input_size"][:0:-1]
         squares = np.array([as_rgb(pictures[row]).resize(size, Image.Resampling.BICUBIC) for row in rows])
         mean, deviation = (torch.tensor(self._config[name], device=self.device) for name in ("mean", "std"))
@@ -47,11 +47,11 @@ class Backbone:
 
     def describe(self, pictures: Pictures, *, pooled: bool = True) -> Floats:
         with torch.inference_mode():
-            batches = (self.pixels(pictures, range(len(pictures))[rows]) for rows in blocks(len(pictures), _BATCH))
+            batches = (self.pixels(pictures, range(len(pictures))[rows]) for rows in blocks(len(pictures), _BATCH_SIZE))
             return np.concatenate([self.forward(pixels, pooled=pooled).cpu().numpy() for pixels in batches])
 
     def features(self, pictures: Pictures, *, pooled: bool = True) -> Floats:
-        """At length 1."""
+        """Return each picture's output, scaled to length 1."""
         return np.asarray(normalize(self.describe(pictures, pooled=pooled)))
 
     def weights(self) -> dict[str, NDArray[Any]]:

@@ -1,4 +1,4 @@
-"""The thresholds that belong to one encoder. Their values are in its entry, in `registry`.
+"""Defines the thresholds that belong to one encoder. Their values are in its entry, in `registry`.
 
 Every similarity here is a cosine. A picture's *background similarity* is its mean similarity to the built-in concepts
 that suit it best, and a text's *margin* for that picture is its similarity less the background similarity.

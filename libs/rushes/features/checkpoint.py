@@ -20,7 +20,7 @@ Progress = Callable[[int, int], None]  # bytes so far, bytes in all
 
 
 @dataclass(frozen=True)
-class Shape:
+class TowerConfig:
     """One tower's part of config.json. Checkpoints leave out what is the same as the base model's."""
 
     num_hidden_layers: int = 12
@@ -32,6 +32,8 @@ class Shape:
 
 @dataclass(frozen=True)
 class Checkpoint:
+    """A model's files on this machine, with its entry in the registry."""
+
     folder: Path
     spec: EncoderSpec = DEFAULT_ENCODER
 
@@ -45,7 +47,7 @@ class Checkpoint:
 
     @cached_property
     def fingerprint(self) -> str:
-        """The same for the same model, wherever it lies and whatever it is called."""
+        """Return a digest that is the same for the same model, wherever it lies and whatever it is called."""
         from safetensors import safe_open
 
         with self.reading(), safe_open(self.weights, "numpy") as weights:
@@ -54,7 +56,7 @@ class Checkpoint:
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        """Words the failures of whatever reads the model's files inside it."""
+        """Turn any failure to read the model's files inside this context into a ModelError."""
         from safetensors import SafetensorError
 
         try:
@@ -64,33 +66,34 @@ class Checkpoint:
                 f"The model in {self.folder} is damaged ({error}). Delete that folder and download it again."
             ) from error
 
-    def shape(self, side: Side) -> Shape:
+    def tower_config(self, side: Side) -> TowerConfig:
         config = json.loads((self.folder / "config.json").read_bytes())
         if config.get("model_type") != self.spec.model_type:
             raise ModelError(f"{self.folder} is not a fixed-resolution SigLIP model. Try {DEFAULT_MODEL}.")
         given = config.get(f"{side}_config", {})
-        return Shape(**{name: given[name] for name in Shape.__dataclass_fields__ if name in given})
+        return TowerConfig(**{name: given[name] for name in TowerConfig.__dataclass_fields__ if name in given})
 
 
 def find(model: str) -> Checkpoint | None:
-    """The model, if all of it is on this machine. Never uses the network."""
+    """Return the model if all of it is on this machine. This never uses the network."""
     spec = encoder_spec(model)
     folder = at_hand(model, spec.files, spec.revision)
     return Checkpoint(folder, spec) if folder else None
 
 
 def fetch(model: str, progress: Progress = lambda done, total: None) -> Checkpoint:
-    """The model, downloaded first if it has to be."""
+    """Return the model, after downloading it if need be."""
     spec = encoder_spec(model)
     return Checkpoint(download(model, spec.files, spec.revision, progress), spec)
 
 
 def at_hand(model: str, files: Sequence[str], revision: str | None = None) -> Path | None:
-    """The folder that holds these files of any model, which is a name on the hub or that folder itself."""
+    """Return the folder that holds these files of a model, if they are here. `model` is a hub's name or a folder."""
     from huggingface_hub import try_to_load_from_cache
 
     if Path(model).is_absolute():
-        if missing := [name for name in files if not Path(model, name).is_file()]:
+        missing = [name for name in files if not Path(model, name).is_file()]
+        if missing:
             raise ModelError(
                 f"The model folder {model} has no {missing[0]}. Make one with `rushes download-model FOLDER`, "
                 "or leave the setting out."
@@ -106,18 +109,21 @@ def at_hand(model: str, files: Sequence[str], revision: str | None = None) -> Pa
 def download(
     model: str, files: Sequence[str], revision: str | None = None, progress: Progress = lambda done, total: None
 ) -> Path:
-    """The same, downloaded first if it has to be."""
+    """Return the folder that holds these files of a model, after downloading them if need be."""
     from huggingface_hub import hf_hub_download
 
-    if folder := at_hand(model, files, revision):
+    folder = at_hand(model, files, revision)
+    if folder:
         return folder
     with _asking_the_hub(model):
-        first, *_ = (hf_hub_download(model, name, revision=revision, tqdm_class=_bar(progress)) for name in files)
+        first, *_ = (
+            hf_hub_download(model, name, revision=revision, tqdm_class=_progress_bar(progress)) for name in files
+        )
     return Path(first).parent
 
 
 def check_offered(model: str, file: str, revision: str | None = None) -> None:
-    """Raises ModelError unless the hub can be reached and has the model."""
+    """Raise ModelError unless the hub can be reached and has the model."""
     from huggingface_hub import get_hf_file_metadata, hf_hub_url
 
     with _asking_the_hub(model):
@@ -137,12 +143,12 @@ def _asking_the_hub(model: str) -> Iterator[None]:
 
 
 def canonical(model: str) -> str:
-    """One spelling for each model: its name on the hub, or its folder's absolute path."""
+    """Return the one spelling of a model: its name on the hub, or its folder's absolute path."""
     is_folder = model.startswith((".", "~", "/")) or Path(model).is_dir()
     return str(Path(model).expanduser().absolute()) if is_folder else model
 
 
-def _bar(progress: Progress) -> Any:
+def _progress_bar(progress: Progress) -> Any:
     from tqdm import tqdm
 
     class Bar(tqdm):

@@ -1,4 +1,4 @@
-"""Local descriptors on a dense grid: SIFT, SURF, ORB and BRISK, of the grey picture or of each colour channel."""
+"""Computes SIFT, SURF, ORB or BRISK descriptors on a dense grid, of the grey picture or of each colour channel."""
 
 from collections.abc import Callable
 from functools import cache
@@ -22,13 +22,16 @@ _OPPONENT = np.array([[1 / 2, -1 / 2, 0, 127.5], [1 / 4, 1 / 4, -1 / 2, 127.5], 
 
 
 def dense(picture: Pixels, descriptor: Descriptor, colour: Colour, step: int = 12) -> NDArray[np.float32]:
-    """Shape (points, channels * length), for an RGB picture. Binary descriptors are spelt out as 0 and 1."""
+    """Describe an RGB picture, in shape (points, channels * length). Binary descriptors are spelt out as 0 and 1."""
     small = cv2.resize(picture, _SIZE, interpolation=cv2.INTER_AREA)
     padded = cv2.copyMakeBorder(small, _BORDER, _BORDER, _BORDER, _BORDER, cv2.BORDER_REFLECT_101)
-    if colour != "rgb":
-        padded = cv2.cvtColor(padded, cv2.COLOR_RGB2GRAY) if colour == "grey" else cv2.transform(padded, _OPPONENT)
+    if colour == "grey":
+        padded = cv2.cvtColor(padded, cv2.COLOR_RGB2GRAY)
+    elif colour == "opponent":
+        padded = cv2.transform(padded, _OPPONENT)
     xs, ys = (range(_BORDER + step // 2, _BORDER + side, step) for side in _SIZE)
-    points, describe = [(x, y) for y in ys for x in xs], _DESCRIBE[descriptor]
+    points = [(x, y) for y in ys for x in xs]
+    describe = _DESCRIBE[descriptor]
     return np.hstack([describe(channel, points) for channel in cv2.split(padded)], dtype=np.float32)
 
 
@@ -58,7 +61,7 @@ def _brisk(channel: Any, points: list[tuple[int, int]]) -> NDArray[Any]:
 
 @cache
 def _brisk_pattern() -> Any:
-    """It takes longer to make than to use."""
+    """Return a shared extractor, since one takes longer to make than to use."""
     return cv2.BRISK.create()
 
 

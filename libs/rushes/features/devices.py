@@ -1,4 +1,4 @@
-"""Which hardware runs the model."""
+"""Chooses the hardware that runs a model."""
 
 import ctypes
 import math
@@ -10,7 +10,7 @@ from pathlib import Path
 
 from rushes.errors import ModelError
 
-_BACKGROUND = 10  # niceness
+_BACKGROUND_NICENESS = 10
 
 
 class Device(StrEnum):
@@ -21,7 +21,7 @@ class Device(StrEnum):
     CPU_INT8 = "cpu-int8"
 
     def resolve(self) -> "Device":
-        """CUDA, CPU_BFLOAT16 or CPU_INT8: the fastest that this choice allows on this machine."""
+        """Return CUDA, CPU_BFLOAT16 or CPU_INT8: the fastest that this choice allows on this machine."""
         if self.allows_cuda():
             return Device.CUDA
         if self in (Device.AUTO, Device.CPU):
@@ -38,7 +38,7 @@ class Device(StrEnum):
 
 
 def cores() -> int:
-    """How many threads this process can run at once, within a container's quota."""
+    """Return how many threads this process can run at once, within a container's quota."""
     count = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     with suppress(OSError, ValueError):  # no such file, or the word "max"
         quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
@@ -47,13 +47,13 @@ def cores() -> int:
 
 
 def give_way() -> None:
-    """Has this thread, and those that it starts, yield the processor to queries. Only Linux ranks threads singly."""
+    """Make this thread, and those that it starts, yield the processor to queries. Only Linux ranks single threads."""
     if sys.platform == "linux":
-        os.setpriority(os.PRIO_PROCESS, 0, max(os.getpriority(os.PRIO_PROCESS, 0), _BACKGROUND))
+        os.setpriority(os.PRIO_PROCESS, 0, max(os.getpriority(os.PRIO_PROCESS, 0), _BACKGROUND_NICENESS))
 
 
 def gpu_memory() -> int:
-    """Bytes of GPU memory that this process holds."""
+    """Return the bytes of GPU memory that this process holds."""
     torch = sys.modules.get("torch")
     return int(torch.cuda.memory_reserved()) if torch and torch.cuda.is_initialized() else 0
 

@@ -21,18 +21,18 @@ _Tower = Callable[[NDArray[Any]], Vectors]
 
 
 class ImageEncoder:
-    """Loads the vision tower alone. Safe to share between threads."""
+    """Embeds pictures, and loads only the vision tower. It is safe to share between threads."""
 
     def __init__(self, checkpoint: Checkpoint, device: Device = Device.AUTO) -> None:
         self.device = device.resolve()
         with checkpoint.reading():
-            self._size = checkpoint.shape("vision").image_size
+            self._size = checkpoint.tower_config("vision").image_size
             self._tower = _tower(checkpoint, "vision", self.device)
         self._resampling = Image.Resampling[checkpoint.spec.preprocessing.resampling]
         self._resizers = ThreadPoolExecutor(cores(), "resize")
 
     def stream(self, images: Iterable[Image.Image]) -> Iterator[Vectors]:
-        """A unit vector for each image. Takes the images a batch at a time, so they may be lazy."""
+        """Yield a unit vector for each image. The images are taken a batch at a time, so they may be lazy."""
         return _in_batches(self._embed, iter(images), _batch_size(self.device))
 
     def _embed(self, images: list[Image.Image]) -> Vectors:
@@ -44,12 +44,12 @@ class ImageEncoder:
 
 
 class TextEncoder:
-    """Loads the text tower alone. Safe to share between threads."""
+    """Embeds text, and loads only the text tower. It is safe to share between threads."""
 
     def __init__(self, checkpoint: Checkpoint, device: Device = Device.AUTO) -> None:
         self.device = device.resolve()
         with checkpoint.reading():
-            length = checkpoint.shape("text").max_position_embeddings
+            length = checkpoint.tower_config("text").max_position_embeddings
             self._tower = _tower(checkpoint, "text", self.device)
         self._preprocessing = checkpoint.spec.preprocessing
         self._tokenizer = Tokenizer.from_file(str(checkpoint.tokenizer))
@@ -60,18 +60,18 @@ class TextEncoder:
         self._tokenizer.enable_padding(length=length, pad_id=pad["pad_id"])
 
     def encode(self, texts: Sequence[str]) -> Vectors:
-        """Unit vectors, shape (n, d). Letter case and spacing make no difference."""
+        """Return unit vectors, in shape (n, d). Each text is first prepared as the model's entry says."""
         rows = (np.array(self._tokenizer.encode(self._preprocessing.text(text)).ids, np.int64) for text in texts)
         vectors = _in_batches(lambda batch: self._tower(np.stack(batch)), rows, _batch_size(self.device))
         return np.array(list(vectors), np.float32)
 
     def fits(self, text: str) -> bool:
-        """Whether the model reads all of the text."""
+        """Return whether the model reads all of the text."""
         return not self._tokenizer.encode(self._preprocessing.text(text)).overflowing
 
 
 def _tower(checkpoint: Checkpoint, side: Side, device: Device) -> _Tower:
-    """Each runtime is imported only where it is used."""
+    """Load one tower for a device. Each runtime is imported only where it is used."""
     if device is Device.CUDA:
         from rushes.features import torch_towers
 
@@ -89,7 +89,7 @@ def _tower(checkpoint: Checkpoint, side: Side, device: Device) -> _Tower:
 
 
 def _batch_size(device: Device) -> int:
-    """No more than keeps the device busy: fresh work waits for back-fill to finish its batch."""
+    """Return just enough to keep the device busy, since fresh work waits for back-fill to finish its batch."""
     return {Device.CUDA: 128, Device.CPU_BFLOAT16: max(cores(), 8)}.get(device, cores())
 
 

@@ -1,4 +1,4 @@
-"""A picture as one vector, with no neural network: dense descriptors, PCA, VLAD or Fisher, random projection."""
+"""Describes a picture with no neural network: dense descriptors, PCA, VLAD or Fisher, then random projection."""
 
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Literal, Self, get_args
@@ -22,14 +22,14 @@ _ENCODINGS = {"vlad": VLAD, "fisher": FisherVector}
 
 @stored("descriptor colour encoding components by_channel words length random_state pca_ codebook_ projection_")
 class HandcraftedFeatures(TransformerMixin, PictureEstimator):
-    """Fitting learns the PCA and the codebook, from at most 128 of the pictures. It needs no labels.
+    """Turns pictures into vectors. Fitting learns the PCA and the codebook from at most 128, and needs no labels.
 
     Parameters
     ----------
     components : the length of a descriptor after PCA.
     by_channel : whether each colour channel has a PCA of its own.
     words : the size of the codebook.
-    length : of the vector, after random projection.
+    length : the length of a vector after random projection.
     """
 
     def __init__(

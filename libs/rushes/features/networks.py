@@ -1,4 +1,4 @@
-"""Any timm network, in the three ways of the papers: as a feature generator, a direct classifier, and fine-tuned."""
+"""Uses any timm network in the three ways of the papers: for features, as a direct classifier, and fine-tuned."""
 
 from functools import lru_cache
 from typing import Any, Literal, Self
@@ -20,7 +20,7 @@ from rushes.learn.kernel import Machine
 from rushes.learn.linear import Design, logistic_regression
 from rushes.types.arrays import Floats, Indices
 
-_BATCH = 16
+_BATCH_SIZE = 16
 
 _pretrained = lru_cache(maxsize=8)(Backbone)
 
@@ -47,11 +47,11 @@ class NetworkFeatures(TransformerMixin, PictureEstimator):
         return self
 
     def transform(self, X: Pictures) -> Floats:
-        """Vectors of length 1."""
+        """Return a vector of length 1 for each picture."""
         return _pretrained(self.network, self.device).features(X, pooled=self.layer == "pooled")
 
     def predict_proba(self, X: Pictures) -> Floats:
-        """Direct classification, over the network's own classes."""
+        """Return each picture's probabilities over the network's own classes."""
         return np.asarray(softmax(_pretrained(self.network, self.device).describe(X, pooled=False), axis=1))
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -66,12 +66,12 @@ class FineTunedNetwork(TransformerMixin, PictureEstimator):
 
     Parameters
     ----------
-    share : of the layers, counted from the top, that are trained.
+    share : the share of the layers, counted from the top, that are trained.
 
     Attributes
     ----------
-    weights_ : the tuned network's.
-    machine_ : from `transform`'s features to each concept's log-odds.
+    weights_ : the tuned network's weights.
+    machine_ : the map from `transform`'s features to each concept's log-odds.
     """
 
     def __init__(
@@ -93,18 +93,20 @@ class FineTunedNetwork(TransformerMixin, PictureEstimator):
 
     @property
     def passes(self) -> int:
-        """How often fitting reads each picture."""
+        """Return how often fitting reads each picture."""
         return 2 + FOLDS * self.epochs
 
     def fit(self, X: Pictures, y: Any, groups: ArrayLike | None = None) -> Self:
-        Y, features = inputs.labels(y, len(X))[0], NetworkFeatures(self.network, device=self.device).transform(X)
+        Y = inputs.labels(y, len(X))[0]
+        features = NetworkFeatures(self.network, device=self.device).transform(X)
 
         def score(train: Indices, test: Indices) -> Floats:
             backbone, head = self._tune(Selection(X, train), Y[train], features[train])
             return np.asarray(head(backbone.features(Selection(X, test))))
 
         held_out = cross_validate(score, Y, inputs.group_numbers(groups, len(Y)))
-        (self._backbone, head), (slope, offset) = self._tune(X, Y, features), platt(held_out, Y)
+        self._backbone, head = self._tune(X, Y, features)
+        slope, offset = platt(held_out, Y)
         self.weights_, self.machine_ = self._backbone.weights(), head.then(slope, offset)
         self.held_out_ = (held_out * slope + offset).astype(np.float32)
         return self
@@ -114,7 +116,7 @@ class FineTunedNetwork(TransformerMixin, PictureEstimator):
         return self._backbone.features(X)
 
     def predict_proba(self, X: Pictures) -> Floats:
-        """Direct classification, with a column for each concept."""
+        """Return each picture's probabilities, with a column for each concept."""
         features = self.transform(X)
         return np.asarray(sigmoid(self.machine_(features)))
 
@@ -125,10 +127,14 @@ class FineTunedNetwork(TransformerMixin, PictureEstimator):
             torch.tensor(array, device=backbone.device) for array in (probe.centre, probe.weights, probe.bias, Y)
         )
         layers = list(backbone.module.requires_grad_(False).parameters())
-        trained = [one.requires_grad_() for one in (*layers[round(len(layers) * (1 - self.share)) :], weights, bias)]
-        optimiser, random = torch.optim.AdamW(trained, self.rate), np.random.default_rng(self.random_state)
-        for order in (random.permutation(len(Y)) for _ in range(self.epochs)):
-            for rows in (order[batch].tolist() for batch in blocks(len(Y), _BATCH)):
+        upper_layers = layers[round(len(layers) * (1 - self.share)) :]
+        trained = [tensor.requires_grad_() for tensor in (*upper_layers, weights, bias)]
+        optimiser = torch.optim.AdamW(trained, self.rate)
+        random = np.random.default_rng(self.random_state)
+        for _ in range(self.epochs):
+            order = random.permutation(len(Y))
+            for batch in blocks(len(Y), _BATCH_SIZE):
+                rows = order[batch].tolist()
                 pixels, wanted = backbone.pixels(X, rows), labels[rows]
                 vectors = torch.nn.functional.normalize(backbone.forward(pixels))
                 losses = torch.nn.functional.binary_cross_entropy_with_logits(

@@ -1,4 +1,4 @@
-"""What the estimators that take pictures have in common."""
+"""Holds what the estimators that take pictures have in common."""
 
 from dataclasses import dataclass
 from typing import Protocol
@@ -13,7 +13,7 @@ Picture = Image.Image | NDArray[np.uint8]
 
 
 class Pictures(Protocol):
-    """Of any sizes. Each is asked for when it is needed, so a list will do, and so will something lazy."""
+    """A sequence of pictures of any sizes. Each is asked for only when it is needed, so the sequence may be lazy."""
 
     def __len__(self) -> int: ...
 
@@ -22,6 +22,8 @@ class Pictures(Protocol):
 
 @dataclass(frozen=True)
 class Selection:
+    """Some rows of a sequence of pictures."""
+
     pictures: Pictures
     rows: NDArray[np.intp]
 

@@ -1,4 +1,4 @@
-"""Linear maps to fewer dimensions. scikit-learn fits them; only arrays are kept, so that they can be stored."""
+"""Maps vectors linearly to fewer dimensions. Only arrays are kept after fitting, so that the maps can be stored."""
 
 from typing import Any, Self
 
@@ -18,7 +18,7 @@ _FLOATS = [np.float64, np.float32]
 
 @stored("components channels mean_ components_ n_features_in_ feature_names_in_")
 class ChannelPCA(TransformerMixin, BaseEstimator):
-    """PCA of each colour channel's part of a descriptor, which share `components` evenly. One channel is plain PCA."""
+    """Runs PCA on each colour channel's part of a descriptor. The channels share `components` evenly."""
 
     def __init__(self, *, components: int = 80, channels: int = 1) -> None:
         self.components = components
@@ -40,7 +40,7 @@ class ChannelPCA(TransformerMixin, BaseEstimator):
 
 @stored("components terms random_state inputs_ weights_ n_features_in_ feature_names_in_")
 class RandomProjection(TransformerMixin, BaseEstimator):
-    """A very sparse one: each output sums `terms` of the inputs, with random signs. Distances are nearly kept."""
+    """A very sparse projection that nearly keeps distances. Each output sums `terms` inputs, with random signs."""
 
     def __init__(self, *, components: int = 1024, terms: int = 64, random_state: Any = 0) -> None:
         self.components = components

@@ -1,4 +1,4 @@
-"""The encoders that Rushes knows. To add one, write its entry here and list it in `ENCODERS`."""
+"""Lists the encoders that Rushes knows. To add one, write its entry here and put it in `ENCODERS`."""
 
 import unicodedata
 from dataclasses import dataclass, replace

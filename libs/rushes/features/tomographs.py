@@ -1,4 +1,4 @@
-"""Tomographs (Sidiropoulos and others, 2014): a shot's motion as two pictures, for any feature to describe."""
+"""Shows a shot's motion as two pictures, for any feature to describe (Sidiropoulos and others, 2014)."""
 
 from collections.abc import Iterable
 
@@ -6,20 +6,21 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-_MOST_LINES = 512
+_MAX_LINES = 512
 
 
 def tomographs(frames: Iterable[NDArray[np.uint8]]) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
-    """Each frame's middle row stacked downwards, and its middle column stacked rightwards, at the frames' size.
+    """Return the frames' middle rows stacked downwards, and their middle columns stacked rightwards.
 
-    A long shot is thinned evenly as it goes by, so the frames may be a stream of any length.
+    Both pictures have the frames' size. A long shot is thinned evenly as it goes by, so the frames may be a stream of
+    any length.
     """
     rows, columns, every = [], [], 1
     for number, frame in enumerate(frames):
         if number % every == 0:
             rows.append(frame[len(frame) // 2].copy())
             columns.append(frame[:, frame.shape[1] // 2].copy())
-        if len(rows) > _MOST_LINES:
+        if len(rows) > _MAX_LINES:
             rows, columns, every = rows[::2], columns[::2], 2 * every
     if not rows:
         raise ValueError("A tomograph needs at least one frame.")

@@ -1,4 +1,4 @@
-"""SigLIP through transformers: the GPU path, and in float32 the reference for every other."""
+"""Runs SigLIP through transformers. This is the GPU's path, and in float32 the reference for every other."""
 
 import numpy as np
 import torch
@@ -17,8 +17,8 @@ def _precision(device: str) -> torch.dtype:
     return torch.float32 if device == "cpu" else torch.float16
 
 
-def _sent(batch: NDArray[np.integer], device: torch.device) -> torch.Tensor:
-    """From pinned memory, a GPU copies it by itself while the first kernels are queued."""
+def _to_device(batch: NDArray[np.integer], device: torch.device) -> torch.Tensor:
+    """Send a batch to the device. A GPU copies from pinned memory by itself, while the first kernels are queued."""
     tensor = torch.from_numpy(batch)
     return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor
 
@@ -32,7 +32,7 @@ class VisionTower:
 
     def __call__(self, pictures: NDArray[np.uint8]) -> NDArray[np.float32]:
         with torch.inference_mode():
-            pixels = _sent(pictures, self._model.device).permute(0, 3, 1, 2)
+            pixels = _to_device(pictures, self._model.device).permute(0, 3, 1, 2)
             scaled = pixels / self._preprocessing.pixel_scale + self._preprocessing.pixel_offset
             pooled = self._model(pixel_values=scaled.to(self._model.dtype)).pooler_output
             return np.asarray(pooled.float().cpu())
@@ -46,5 +46,5 @@ class TextTower:
 
     def __call__(self, ids: NDArray[np.int64]) -> NDArray[np.float32]:
         with torch.inference_mode():
-            pooled = self._model(input_ids=_sent(ids, self._model.device)).pooler_output
+            pooled = self._model(input_ids=_to_device(ids, self._model.device)).pooler_output
             return np.asarray(pooled.float().cpu())

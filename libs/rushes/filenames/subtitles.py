@@ -1,4 +1,4 @@
-"""Which video a subtitle file belongs to, and its language and code page, by its name alone."""
+"""Tells from a subtitle file's name which video it belongs to, and what its language and code page are."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -31,38 +31,40 @@ _SPELLED_OUT = dict(pair.split(":") for pair in _NAMES.split())
 
 
 def is_subtitles(name: str) -> bool:
-    """Whether a file of this name may hold subtitles. Hidden files are half-copied, or not subtitles."""
+    """Return whether a file of this name may hold subtitles. Hidden files are half-copied, or not subtitles."""
     path = PurePath(name)
     return path.suffix.lower() in _SUFFIXES and not path.name.startswith(".")
 
 
 def is_wanted(name: str) -> bool:
+    """Return whether a file of this name may be media or subtitles."""
     return is_media(name) or is_subtitles(name)
 
 
 def video_stems(subtitle_name: str) -> list[str]:
-    """What its video may be called, with or without an extension. The likeliest is first.
+    """Return what the subtitles' video may be called, with or without an extension. The likeliest name is first.
 
     >>> video_stems("news.de.forced.srt")
     ['news.de.forced', 'news.de', 'news']
     """
-    return [stem for stem, _ in _readings(subtitle_name)]
+    return [stem for stem, _ in _splits(subtitle_name)]
 
 
 def videos_of(subtitle_name: str, names: Iterable[str]) -> list[str]:
-    """Of the names in its folder, the videos that it belongs to: several, if they differ only in extension."""
-    videos = [(name, _called(name)) for name in names if is_media(name)]
+    """Return those of a folder's names that are the subtitles' video. Several differ only in extension."""
+    videos = [(name, _folded_names(name)) for name in names if is_media(name)]
     for stem in map(fold, video_stems(subtitle_name)):
-        if found := [name for name, called in videos if stem in called]:
-            return found
+        owners = [name for name, called in videos if stem in called]
+        if owners:
+            return owners
     return []
 
 
 def beside(video_name: str, names: Iterable[str]) -> list[str]:
-    """Of the names in a video's folder, those of its subtitles, in order."""
-    stem, called = fold(PurePath(video_name).stem), _called(video_name)
+    """Return those of a folder's names that are the video's subtitles, in order."""
+    stem, called = fold(PurePath(video_name).stem), _folded_names(video_name)
     alike = [name for name in names if fold(PurePath(name).name).startswith(stem)]
-    taken = {each for name in alike if is_media(name) for each in _called(name)} | called
+    taken = {each for name in alike if is_media(name) for each in _folded_names(name)} | called
 
     def owner(name: str) -> str | None:
         return next((stem for stem in map(fold, video_stems(name)) if stem in taken), None)
@@ -71,11 +73,14 @@ def beside(video_name: str, names: Iterable[str]) -> list[str]:
 
 
 def language_of(name: str, video_name: str = "") -> str:
-    """A BCP 47 tag, or "". With the video's name, `let_it_be.srt` is not taken for Belarusian."""
+    """Return the BCP 47 tag that a file's name states, or "".
+
+    Given the video's name, it does not take `let_it_be.srt` for Belarusian.
+    """
     language = ""
-    for stem, stated in _readings(name):
+    for stem, stated in _splits(name):
         language = stated or language
-        if fold(stem) in _called(video_name):
+        if fold(stem) in _folded_names(video_name):
             break
     return language
 
@@ -91,7 +96,7 @@ def code_page_of(name: str) -> str:
 
 
 def language_tag(code: str) -> str:
-    """The BCP 47 form of a code such as `ger` or `en_gb`. It is "" if that names no language."""
+    """Return the BCP 47 form of a code such as `ger` or `en_gb`, or "" if it names no language."""
     with suppress(ValueError):
         language = langcodes.Language.get(code.strip())
         if language.is_valid() and language.language not in (None, "mis", "mul", "zxx"):
@@ -99,13 +104,13 @@ def language_tag(code: str) -> str:
     return ""
 
 
-def _called(video_name: str) -> set[str]:
+def _folded_names(video_name: str) -> set[str]:
     path = PurePath(video_name)
     return {fold(path.name), fold(path.stem)}
 
 
-def _readings(name: str) -> Iterator[tuple[str, str]]:
-    """Each way to split a name into a stem and a tail that only describes subtitles, with the tail's language."""
+def _splits(name: str) -> Iterator[tuple[str, str]]:
+    """Yield each stem that leaves a tail which only describes subtitles, with the language that the tail states."""
     stem = PurePath(name).stem
     for cut in range(len(stem), 0, -1):
         if tail := _TAIL.fullmatch(stem, cut):
@@ -115,7 +120,7 @@ def _readings(name: str) -> Iterator[tuple[str, str]]:
 
 
 def _language_in_name(word: str) -> str:
-    """Nearly any three letters are the code of some language, so only the widely written ones count."""
+    """Return a word's language tag, or "". Nearly any three letters are some code, so only well-known ones count."""
     tag = "" if word in _DATES else language_tag(_SPELLED_OUT.get(word, word))
     language = tag.partition("-")[0]
     return tag if len(language) == 2 or language in _THREE_LETTERS else ""

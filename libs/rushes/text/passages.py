@@ -11,11 +11,13 @@ from rushes.types.ranges import CharacterRange
 
 STRIDE = 40  # terms. A passage has twice as many, so every run of this many is whole in one.
 
-_PAUSE = 8.0  # seconds, across which no phrase runs
+_PAUSE_SECONDS = 8.0  # No phrase runs across a pause this long.
 
 
 @dataclass(frozen=True)
 class Passage:
+    """A stretch of one track's text, with the times of its pieces."""
+
     source: str
     language: str
     text: str
@@ -33,21 +35,22 @@ class Passage:
         return spans(self.text)
 
     def piece(self, place: int) -> int:
-        """The piece that holds a term."""
+        """Return the number of the timed piece that holds the term at this place."""
         return max(bisect_right(self.offsets, self.spans[place][0]) - 1, 0)
 
 
 def passages(tracks: Iterable[Track]) -> Iterator[Passage]:
+    """Yield the passages of each track, in order."""
     for track in tracks:
-        for lines in _unbroken(track):
-            yield from _cut(_joined(track, lines))
+        for lines in _runs_of_lines(track):
+            yield from _overlapping(_joined(track, lines))
 
 
-def _unbroken(track: Track) -> Iterator[list[Line]]:
-    """What is on screen together is one line already."""
+def _runs_of_lines(track: Track) -> Iterator[list[Line]]:
+    """Split a track at its pauses. Each line of screen text stands alone, since it holds all that was shown at once."""
     run: list[Line] = []
     for line in track.lines:
-        if run and (track.source is Source.SCREEN or line.start - run[-1].end > _PAUSE):
+        if run and (track.source is Source.SCREEN or line.start - run[-1].end > _PAUSE_SECONDS):
             yield run
             run = []
         run.append(line)
@@ -55,23 +58,28 @@ def _unbroken(track: Track) -> Iterator[list[Line]]:
 
 
 def _joined(track: Track, lines: Sequence[Line]) -> Passage:
-    offsets, starts, ends, length = list[int](), list[float](), list[float](), 0
+    offsets, starts, ends = [], [], []
+    length = 0
     for line in lines:
         for offset, start in line.marks or [(0, line.start)]:
             offsets.append(length + offset)
             starts.append(start)
             ends.append(line.end)
         length += len(line.text) + 1
-    return Passage(
-        track.source, track.language, " ".join(line.text for line in lines), offsets, starts, ends, track.name
-    )
+    text = " ".join(line.text for line in lines)
+    return Passage(track.source, track.language, text, offsets, starts, ends, track.name)
 
 
-def _cut(whole: Passage) -> Iterator[Passage]:
+def _overlapping(whole: Passage) -> Iterator[Passage]:
+    """Cut a passage of any length into passages of twice STRIDE terms, which start STRIDE apart."""
     count = len(whole.spans)
-    for first in range(0, max(count - STRIDE, 1) if count else 0, STRIDE):
+    if not count:
+        return
+    for first in range(0, max(count - STRIDE, 1), STRIDE):
         end = min(first + 2 * STRIDE, count)
-        begins, pieces = whole.spans[first][0] if first else 0, slice(whole.piece(first), whole.piece(end - 1) + 1)
-        text = whole.text[begins : whole.spans[end][0] if end < count else None].rstrip()
-        offsets = [max(offset - begins, 0) for offset in whole.offsets[pieces]]
+        text_start = whole.spans[first][0] if first else 0
+        text_end = whole.spans[end][0] if end < count else None
+        text = whole.text[text_start:text_end].rstrip()
+        pieces = slice(whole.piece(first), whole.piece(end - 1) + 1)
+        offsets = [max(offset - text_start, 0) for offset in whole.offsets[pieces]]
         yield replace(whole, text=text, offsets=offsets, starts=whole.starts[pieces], ends=whole.ends[pieces])

@@ -1,8 +1,9 @@
-"""The words of a text as they are searched: with no letter case, accent or punctuation."""
+"""Splits a text into terms, which are its words as they are searched: with no letter case, accent or punctuation."""
 
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import chain
 
 import regex
 
@@ -19,12 +20,13 @@ _WORD = regex.compile(
     regex.V1,
 )
 _ACCENTS = regex.compile(r"[\u0300-\u036f\u0591-\u05c7\u064b-\u0655\u0640\u00ad\u200c\u200d\s.,]")
-_UNDIVIDED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "\u0131": "i", "æ": "ae", "œ": "oe"})
-_LONGEST = 40  # characters
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "\u0131": "i", "æ": "ae", "œ": "oe"})
+_MAX_TERM_LENGTH = 40  # characters
 
 
 def terms(text: str) -> list[str]:
-    """
+    """Return the terms of a text, in order.
+
     >>> terms("L'École de Łódź")
     ['l', 'ecole', 'de', 'lodz']
     """
@@ -32,21 +34,25 @@ def terms(text: str) -> list[str]:
 
 
 def spaced(texts: Iterable[str]) -> str:
-    """The terms of all of them, with a space on each side of each."""
-    found = [one for text in texts for one in terms(text)]
-    return f" {' '.join(found)} " if found else ""
+    """Return the terms of all the texts as one string, with a space on both sides of every term."""
+    every = list(chain.from_iterable(map(terms, texts)))
+    return f" {' '.join(every)} " if every else ""
 
 
 def spans(text: str) -> list[CharacterRange]:
-    """Where each of its terms is."""
-    return [found.span() for found in _WORD.finditer(text)]
+    """Return the range of characters that each of the text's terms comes from."""
+    return [word.span() for word in _WORD.finditer(text)]
 
 
 @lru_cache(50_000)
 def term(word: str) -> str:
-    apart = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", word).casefold())
-    return unicodedata.normalize("NFC", _ACCENTS.sub("", apart)).translate(_UNDIVIDED)[:_LONGEST] or "_"
+    """Return the term that one word is searched by."""
+    decomposed = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", word).casefold())
+    return (
+        unicodedata.normalize("NFC", _ACCENTS.sub("", decomposed)).translate(_PLAIN_LETTERS)[:_MAX_TERM_LENGTH] or "_"
+    )
 
 
 def is_unspaced(term: str) -> bool:
+    """Return whether a term is in a script that is written without spaces."""
     return bool(regex.match(_UNSPACED, term))

@@ -1,1 +1,1 @@
-"""What is said and written in a video: subtitles, speech and text on screen, and the names and keywords in them."""
+"""Finds what is said and written in a video: subtitles, speech and text on screen, and their names and keywords."""

@@ -16,13 +16,15 @@ from rushes.words.rarity import COMMON, rarity
 _QUOTED = re.compile(
     r'(?<![a-zA-Z0-9])["\u201c\u201d\u201e\u00ab\u00bb\u300c](.*?)["\u201c\u201d\u00ab\u00bb\u300d]', re.DOTALL
 )
-_SLACK = 4  # terms that may stand among the query's, besides one for each of them
-_NEARLY = 0.6  # of a quotation's terms and of their weight, where it is misheard or misremembered
-_QUOTATION = 6  # terms
-_AROUND = 8  # terms that are shown on each side
+_MAX_EXTRA_TERMS = 4  # that may stand among the query's, besides one for each of them
+_MIN_QUOTED_SHARE = 0.6  # of a quotation's terms and of their weight, where it is misheard or misremembered
+_MIN_QUOTATION_TERMS = 6
+_CONTEXT_TERMS = 8  # that are shown on each side of a match
 
 
 class Fit(IntEnum):
+    """The kinds of match, from the weakest to the strongest."""
+
     NAME_ONLY = auto()  # A name in the query is there, and the rest is not.
     ALL_WORDS = auto()  # near each other, in any order
     PHRASE = auto()  # word for word; or nearly, if it is long
@@ -31,7 +33,7 @@ class Fit(IntEnum):
 
 @dataclass(frozen=True)
 class Wording:
-    """What a query asks of the words."""
+    """A query as it is matched against words: its terms, and the phrases that it has in quotes."""
 
     terms: tuple[str, ...]
     phrases: tuple[tuple[str, ...], ...] = ()  # those in quotes, which must be there word for word
@@ -48,115 +50,138 @@ class Wording:
         No library is used: a stemmer would change the stored terms, and an inflector knows only English, while a final
         s also serves French and Spanish.
         """
-        long = [one for one in self.terms if len(one) > 3 and one.isalpha()]
-        others = {form: one for one in long for form in (f"{one}s", one.removesuffix("s"))}
-        return others | {one: one for one in chain(self.terms, *self.phrases)}
+        long = [term for term in self.terms if len(term) > 3 and term.isalpha()]
+        inflected = {form: term for term in long for form in (f"{term}s", term.removesuffix("s"))}
+        return inflected | {term: term for term in chain(self.terms, *self.phrases)}
 
     def sought(self) -> set[str]:
-        """The terms by which passages are fetched. Only a quotation needs its common ones."""
-        wanted = self.terms if len(self.terms) >= _QUOTATION else self.telling("en")
-        return {form for form, one in self.forms.items() if one in wanted}
+        """Return the terms by which passages are fetched. Only a quotation needs its common terms."""
+        wanted = self.terms if len(self.terms) >= _MIN_QUOTATION_TERMS else self.telling("en")
+        return {form for form, term in self.forms.items() if term in wanted}
 
     def unspaced(self) -> list[tuple[str, ...]]:
-        """Characters make a word only in their order, so such a query is one phrase."""
+        """Return the query as one phrase if its script has no spaces, since characters make a word only in order."""
         return [self.terms] if any(map(is_unspaced, self.terms)) else []
 
     def telling(self, language: str) -> set[str]:
-        """The terms that are not common; or, if none is, all."""
-        return {one for one in self.terms if rarity(one, language) > COMMON} or set(self.terms)
+        """Return the terms that are not common in the language, or all the terms if every one is common."""
+        return {term for term in self.terms if rarity(term, language) > COMMON} or set(self.terms)
 
 
 @dataclass(frozen=True)
 class Match:
+    """One place in a passage that matches a query."""
+
     passage: Passage
     places: Sequence[int]  # of the terms that matched
     fit: Fit
     share: float  # of the query's weight, from 0 to 1
 
     def excerpt(self) -> tuple[str, list[CharacterRange]]:
-        """The words with a few on each side, and where in those the matches are."""
-        spans, text = self.passage.spans, self.passage.text
-        before, after = self.places[0] - _AROUND, self.places[-1] + _AROUND + 1
-        first, end = spans[before][0] if before > 0 else 0, spans[after][0] if after < len(spans) else None
-        marked: list[CharacterRange] = []
+        """Return the matching words with a few on each side, and the ranges of that text to highlight."""
+        spans = self.passage.spans
+        before = self.places[0] - _CONTEXT_TERMS
+        after = self.places[-1] + _CONTEXT_TERMS + 1
+        first = spans[before][0] if before > 0 else 0
+        end = spans[after][0] if after < len(spans) else None
+        highlights: list[CharacterRange] = []
         for place in self.places:
-            start = marked.pop()[0] if place - 1 in self.places else spans[place][0] - first
-            marked.append((start, spans[place][1] - first))
-        return text[first:end].rstrip(), marked
+            start = highlights.pop()[0] if place - 1 in self.places else spans[place][0] - first
+            highlights.append((start, spans[place][1] - first))
+        return self.passage.text[first:end].rstrip(), highlights
 
 
 def matches(wording: Wording, passage: Passage) -> Iterator[Match]:
-    """In order of time, and not overlapping."""
-    judge = _Judge(wording, passage)
-    found = list(judge.quoted() if wording.phrases else judge.loose())
+    """Return the passage's matches in order of time. Where two overlap, only the better is kept."""
+    matcher = _Matcher(wording, passage)
+    candidates = list(matcher.quoted() if wording.phrases else matcher.loose())
     kept: list[Match] = []
-    for match in sorted(found, key=lambda match: (-match.fit, -match.share, match.places[-1] - match.places[0])):
+    for match in sorted(candidates, key=lambda match: (-match.fit, -match.share, match.places[-1] - match.places[0])):
         if all(match.places[-1] < other.places[0] or other.places[-1] < match.places[0] for other in kept):
             kept.append(match)
     return iter(sorted(kept, key=lambda match: match.places[0]))
 
 
-class _Judge:
+class _Matcher:
+    """Matches one query against one passage. A place is the index of a term in the passage."""
+
     def __init__(self, wording: Wording, passage: Passage) -> None:
-        self._wording, self._passage, self._terms = wording, passage, passage.terms
-        self._weights = {one: max(rarity(one, passage.language) - 2, 0.3) for one in wording.terms}
-        self._telling = wording.telling(passage.language)
+        self._wording = wording
+        self._passage = passage
+        self._terms = passage.terms
+        self._weights = {term: max(rarity(term, passage.language) - 2, 0.3) for term in wording.terms}
+        self._informative = wording.telling(passage.language)
 
     def quoted(self) -> Iterator[Match]:
-        """At each place of the first phrase, with the nearest of each other."""
-        first, *others = (self._runs(phrase) for phrase in self._wording.phrases)
-        for run in first if all(others) else ():
+        """Yield a match wherever the first phrase occurs, joined with the nearest occurrence of each other phrase."""
+        first, *others = (self._occurrences(phrase) for phrase in self._wording.phrases)
+        if not all(others):
+            return
+        for run in first:
             nearest = (min(runs, key=lambda other: abs(other[0] - run[0])) for runs in others)
             places = sorted(set(run).union(*nearest))
             yield Match(self._passage, places, Fit.NAME_OR_QUOTATION, self._share(range(len(self._terms))))
 
     def loose(self) -> Iterator[Match]:
+        """Yield the matches of a query that has no quotes: word for word, and then with its terms near each other."""
         asked = self._wording.terms
-        for run in self._runs(asked):
-            special = len(asked) >= _QUOTATION or (len(asked) > 1 and self._is_name(run))
+        for run in self._occurrences(asked):
+            special = len(asked) >= _MIN_QUOTATION_TERMS or (len(asked) > 1 and self._is_name(run))
             yield Match(self._passage, run, Fit.NAME_OR_QUOTATION if special else Fit.PHRASE, 1)
         if self._wording.unspaced():
             return
-        known = [place for place, one in enumerate(self._terms) if one in self._wording.forms]
-        for at, start in enumerate(known):
-            firsts: dict[str, int] = {}
-            for place in (place for place in known[at:] if place < start + 2 * len(asked) + _SLACK):
-                firsts.setdefault(self._stands_for(place), place)
-            if match := self._among(sorted(firsts.values()), known[at:]):
+        matching = [place for place, term in enumerate(self._terms) if term in self._wording.forms]
+        for index, start in enumerate(matching):
+            onwards = matching[index:]
+            first_places: dict[str, int] = {}
+            for place in onwards:
+                if place < start + 2 * len(asked) + _MAX_EXTRA_TERMS:
+                    first_places.setdefault(self._query_term(place), place)
+            places = sorted(first_places.values())
+            match = self._near_quotation(places, onwards) or self._all_words_or_name(places)
+            if match:
                 yield match
 
-    def _among(self, places: list[int], known: list[int]) -> Match | None:
-        found, share, asked = set(map(self._stands_for, places)), self._share(places), self._wording.terms
-        if len(asked) >= _QUOTATION and share + len(found) / len(self._weights) >= 2 * _NEARLY:
-            within = [place for place in known if place < places[0] + len(asked) + _SLACK // 2]
-            pairs = {(self._stands_for(a), self._stands_for(a + 1)) for a in within if a + 1 in within}
-            kept = sum(pair in pairs for pair in pairwise(asked)) / (len(asked) - 1)
-            if kept >= 0.4:
-                return Match(self._passage, within, Fit.PHRASE, 0.99 * share * (0.5 + kept / 2))
-        telling = [place for place in places if self._stands_for(place) in self._telling]
-        if found >= self._telling:
-            together = telling[-1] - telling[0] < len(telling) + 1
-            is_name = len(telling) == len(asked) > 1 and together and self._is_name(telling)
-            return Match(self._passage, telling, Fit.NAME_OR_QUOTATION if is_name else Fit.ALL_WORDS, 0.9 * share)
-        named = [place for place in telling if self._is_name([place]) and self._weights[self._stands_for(place)] > 2.3]
-        return Match(self._passage, named, Fit.NAME_ONLY, self._share(named)) if named else None
+    def _near_quotation(self, places: list[int], onwards: list[int]) -> Match | None:
+        """Match a long query that has most of its terms here, and enough of them in the same order."""
+        asked, share = self._wording.terms, self._share(places)
+        if len(asked) < _MIN_QUOTATION_TERMS or share + len(places) / len(self._weights) < 2 * _MIN_QUOTED_SHARE:
+            return None
+        within = [place for place in onwards if place < places[0] + len(asked) + _MAX_EXTRA_TERMS // 2]
+        pairs = {(self._query_term(place), self._query_term(place + 1)) for place in within if place + 1 in within}
+        in_order = sum(pair in pairs for pair in pairwise(asked)) / (len(asked) - 1)
+        if in_order < 0.4:
+            return None
+        return Match(self._passage, within, Fit.PHRASE, 0.99 * share * (0.5 + in_order / 2))
 
-    def _runs(self, phrase: Sequence[str]) -> list[list[int]]:
+    def _all_words_or_name(self, places: list[int]) -> Match | None:
+        """Match all of the query's informative terms, or else those of them that are rare names."""
+        informative = [place for place in places if self._query_term(place) in self._informative]
+        if len(informative) == len(self._informative):
+            adjacent = informative[-1] - informative[0] <= len(informative)
+            is_name = len(informative) == len(self._wording.terms) > 1 and adjacent and self._is_name(informative)
+            fit = Fit.NAME_OR_QUOTATION if is_name else Fit.ALL_WORDS
+            return Match(self._passage, informative, fit, 0.9 * self._share(places))
+        rare = [place for place in informative if self._weights[self._query_term(place)] > 2.3]
+        names = [place for place in rare if self._is_name([place])]
+        return Match(self._passage, names, Fit.NAME_ONLY, self._share(names)) if names else None
+
+    def _occurrences(self, phrase: Sequence[str]) -> list[list[int]]:
+        """Return the places of each exact occurrence of the phrase."""
         size, wanted = len(phrase), list(phrase)
-        starts = (
-            at for at, one in enumerate(self._terms) if one == wanted[0] and self._terms[at : at + size] == wanted
-        )
-        return [list(range(at, at + size)) for at in starts]
+        starts = [place for place, term in enumerate(self._terms) if term == wanted[0]]
+        return [list(range(start, start + size)) for start in starts if self._terms[start : start + size] == wanted]
 
-    def _stands_for(self, place: int) -> str:
+    def _query_term(self, place: int) -> str:
         return self._wording.forms[self._terms[place]]
 
     def _share(self, places: Sequence[int]) -> float:
-        found = {self._wording.forms.get(self._terms[place]) for place in places}
-        return sum(weight for one, weight in self._weights.items() if one in found) / sum(self._weights.values())
+        """Return the share of the query's weight that the terms at these places have."""
+        present = {self._wording.forms.get(self._terms[place]) for place in places}
+        return sum(weight for term, weight in self._weights.items() if term in present) / sum(self._weights.values())
 
     def _is_name(self, places: Sequence[int]) -> bool:
-        """Whether the first and the last have capitals, as in a name."""
+        """Return whether the first and the last of these words have capitals, as in a name."""
         text, spans = self._passage.text, self._passage.spans
         ends = (places[0], places[-1])
         return all(text[spans[place][0]].isupper() for place in ends) and self._terms[ends[0]] not in ("a", "an", "i")

@@ -1,4 +1,4 @@
-"""How rare a word is in its language, by wordfreq's lists. It does not depend on what is in the library."""
+"""Says how rare a word is in its language, by wordfreq's lists. That does not depend on what is in the library."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -11,27 +11,28 @@ from rushes.text.terms import is_unspaced, term
 UNKNOWN = 7.0
 COMMON = 3.3  # A word that is no rarer than this, such as "from" or "really", says nothing of the subject.
 
-_CHARACTER = 3.5
-_TELLING = 400  # the commonest words, by which a language is known
+_UNSPACED_CHARACTER = 3.5
+_WORDS_TO_IDENTIFY = 400  # the commonest words, by which a language is known
 
 
 def rarity(term: str, language: str) -> float:
-    """A language that is not known, or has no list, is taken for English."""
-    return _CHARACTER if is_unspaced(term) else _rarities(_listed(language)).get(term, UNKNOWN)
+    """Return a term's rarity. A language that is not known, or has no list, is taken for English."""
+    return _UNSPACED_CHARACTER if is_unspaced(term) else _rarities(_list_for(language)).get(term, UNKNOWN)
 
 
 def language_of(terms: Iterable[str]) -> str:
-    """The language whose commonest words these most are; or nothing, if they are too few to say."""
+    """Return the language whose commonest words best fit these terms, or "" if they are too few to say."""
     counts = Counter(islice(terms, 2000))
-    shares = {
-        language: sum((COMMON + 1 - common[one]) * count for one, count in counts.items() if one in common)
-        for language, common in _commonest().items()
-    }
-    best = max(shares, key=shares.__getitem__)
-    return best if shares[best] >= 10 else ""
+    scores = {}
+    for language, rarities in _commonest_words().items():
+        known = [word for word in counts if word in rarities]
+        scores[language] = sum((COMMON + 1 - rarities[word]) * counts[word] for word in known)
+    best = max(scores, key=scores.__getitem__)
+    return best if scores[best] >= 10 else ""
 
 
-def _listed(language: str) -> str:
+def _list_for(language: str) -> str:
+    """Return the code of the word list that serves a language."""
     code = language.partition("-")[0]
     code = {"no": "nb", "nn": "nb", "hr": "sh", "sr": "sh", "bs": "sh", "tl": "fil"}.get(code, code)
     return code if code in _files() else "en"
@@ -50,17 +51,19 @@ def _rarities(language: str) -> Mapping[str, float]:
 
 
 @cache
-def _commonest() -> Mapping[str, Mapping[str, float]]:
-    return {language: _read(language, _TELLING) for language in _files()}
+def _commonest_words() -> Mapping[str, Mapping[str, float]]:
+    return {language: _read(language, _WORDS_TO_IDENTIFY) for language in _files()}
 
 
 def _read(language: str, count: int | None) -> Mapping[str, float]:
+    """Return the rarity of the commonest `count` words of a language, or of all its words."""
     import wordfreq
 
     bands = wordfreq.read_cBpack(_files()[language])  # Each is a hundredth rarer than the last.
-    found: dict[str, float] = {}
-    for word, band in islice(((word, band) for band, words in enumerate(bands) for word in words), count):
+    rarities: dict[str, float] = {}
+    commonest_first = ((word, band) for band, words in enumerate(bands) for word in words)
+    for word, band in islice(commonest_first, count):
         # An apostrophe ends a term, so "don't" makes both "don" and "t" common.
         for part in word.split("'"):
-            found.setdefault(part if part.isascii() else term(part), band / 100)
-    return found
+            rarities.setdefault(part if part.isascii() else term(part), band / 100)
+    return rarities

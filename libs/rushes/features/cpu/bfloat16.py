@@ -20,7 +20,7 @@ def supported() -> bool:
 
 
 class Bfloat16Graph:
-    """On a processor without bfloat16 it runs in float32."""
+    """Builds a graph for OpenVINO. On a processor without bfloat16 it runs in float32."""
 
     def input(self, tokens: int, width: int) -> Node:
         self._input = op.parameter([-1, tokens, width], np.float32)
@@ -54,10 +54,10 @@ class Bfloat16Graph:
             "ENABLE_CPU_PINNING": False,  # The decoder shares these cores.
         }
         request = ov.Core().compile_model(ov.Model([result], [self._input]), "CPU", config).create_infer_request()
-        turn = threading.Lock()
+        lock = threading.Lock()
 
         def run(batch: Array) -> Array:
-            with turn:
+            with lock:
                 return np.array(request.infer([batch])[0], np.float32)
 
         return run

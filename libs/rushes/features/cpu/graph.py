@@ -1,4 +1,4 @@
-"""The few operations that a transformer is made of. Each runtime builds its own graph from them."""
+"""Names the few operations that a transformer is made of. Each runtime builds its own graph from them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ class Graph(Protocol):
     def add(self, x: Node, y: Node | Array) -> Node: ...
 
     def linear(self, x: Node, layers: Sequence[Linear]) -> list[Node]:
-        """Applies each layer to the same input."""
+        """Apply each layer to the same input."""
 
     def normalise(self, x: Node, scale: Array, shift: Array, epsilon: float) -> Node: ...
 
@@ -43,7 +43,7 @@ class Graph(Protocol):
     def attend(self, query: Node, key: Node, value: Node, heads: int, width: int) -> Node: ...
 
     def last_token(self, x: Node) -> Node:
-        """Shape (batch, 1, width)."""
+        """Return the last token, in shape (batch, 1, width)."""
 
     def compile(self, result: Node) -> Callable[[Array], Array]:
-        """The function from the input to `result`. It is safe to share between threads."""
+        """Return the function from the input to `result`. It is safe to share between threads."""

@@ -18,7 +18,7 @@ _MICROSOFT = "com.microsoft"
 
 
 class Int8Graph:
-    """Each item of a batch is run alone, so that its neighbours have no effect on how it is rounded."""
+    """Builds a graph for ONNX Runtime. Each item of a batch runs alone, so that no other affects its rounding."""
 
     def __init__(self, *, urgent: bool = False) -> None:
         """An `urgent` graph puts several cores on one item. Any other gives each item a core, when that is free."""
@@ -39,12 +39,12 @@ class Int8Graph:
             return [self.add(self._op("MatMul", x, layer.weight.T), layer.bias) for layer in layers]
         multiply = partial(self._op, "DynamicQuantizeMatMul", domain=_MICROSOFT)
         if layers[0].rounding is Rounding.WHOLE:
-            return [multiply(x, levels, scale, "", bias) for levels, scale, bias in map(_rounded, layers)]
+            return [multiply(x, levels, scale, "", bias) for levels, scale, bias in map(_quantised, layers)]
         size = self.add(self._op("ReduceMax", self._op("Abs", x), axes=[-1]), np.array(1e-6, np.float32))
         even = self._op("Div", x, size)
         return [
             self.add(self._op("Mul", multiply(even, levels, scale), size), bias)
-            for levels, scale, bias in map(_rounded, layers)
+            for levels, scale, bias in map(_quantised, layers)
         ]
 
     def normalise(self, x: Node, scale: Array, shift: Array, epsilon: float) -> Node:
@@ -91,17 +91,19 @@ class Int8Graph:
         return ort.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
 
     def _op(self, kind: str, *inputs: Node | NDArray[Any], **attributes: Any) -> Node:
-        names = [one if isinstance(one, str) else self._constant(one) for one in inputs]
-        self._nodes.append(helper.make_node(kind, names, [name := next(self._names)], **attributes))
+        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
+        name = next(self._names)
+        self._nodes.append(helper.make_node(kind, names, [name], **attributes))
         return name
 
     def _constant(self, array: NDArray[Any]) -> str:
-        self._constants[name := next(self._names)] = np.ascontiguousarray(array)
+        name = next(self._names)
+        self._constants[name] = np.ascontiguousarray(array)
         return name
 
 
-def _rounded(layer: Linear) -> tuple[NDArray[np.int8], Array, Array]:
-    """The weights as integers of shape (in, out), a scale for each output, and a bias that undoes the usual error."""
+def _quantised(layer: Linear) -> tuple[NDArray[np.int8], Array, Array]:
+    """Return integer weights of shape (in, out), a scale for each output, and a bias that undoes the usual error."""
     levels = np.abs(layer.weight)
     scale = np.maximum(levels.max(axis=1), 1e-12) / 127
     np.rint(np.divide(layer.weight, scale[:, None], out=levels), out=levels)  # in place: this is much of starting up

@@ -1,16 +1,16 @@
-"""SigLIP's two towers, under the names that transformers gives their weights."""
+"""Builds SigLIP's two towers from their weights, which have the names that transformers gives them."""
 
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import safe_open
 
 from rushes.features.checkpoint import Checkpoint, Side
-from rushes.features.cpu import calibration
-from rushes.features.cpu.calibration import Channels
+from rushes.features.cpu import activations
+from rushes.features.cpu.activations import ChannelStatistics
 from rushes.features.cpu.graph import Array, Graph, Linear, Node, Rounding
 
 # Rounding in the first MLPs does more harm than in all the other layers together.
-_DELICATE_LAYERS = 1
+_UNQUANTISED_LAYERS = 1
 
 
 class VisionTower:
@@ -21,7 +21,7 @@ class VisionTower:
         self._preprocessing = checkpoint.spec.preprocessing
         patch = tower.layer("embeddings.patch_embedding")
         self._patch = patch.weight.shape[-1]
-        self._across = tower.shape.image_size // self._patch
+        self._across = tower.config.image_size // self._patch
         patches = graph.input(self._across**2, 3 * self._patch**2)
         (tokens,) = graph.linear(patches, [Linear(patch.weight.reshape(len(patch.bias), -1), patch.bias)])
         self._run = graph.compile(tower.attention_pool(tower.encoder(tokens)))
@@ -54,28 +54,28 @@ class TextTower:
 
 class _Builder:
     def __init__(self, checkpoint: Checkpoint, side: Side, graph: Graph) -> None:
-        self.shape = checkpoint.shape(side)
+        self.config = checkpoint.tower_config(side)
         self._file, self._side, self._graph = checkpoint.weights, side, graph
-        self._usual = calibration.load(checkpoint) if side == "vision" else {}
+        self._statistics = activations.load(checkpoint) if side == "vision" else {}
         self.positions = self._weight("embeddings.position_embedding.weight")
 
     def encoder(self, x: Node) -> Node:
         graph = self._graph
         x = graph.add(x, self.positions)
-        for number in range(self.shape.num_hidden_layers):
+        for number in range(self.config.num_hidden_layers):
             name = f"encoder.layers.{number}"
             *projections, out = (
                 self.layer(f"{name}.self_attn.{p}_proj", Rounding.BY_TOKEN) for p in ("q", "k", "v", "out")
             )
             attended = self._attend(
-                *self.normed(f"{name}.layer_norm1", x, projections, self._usual.get(f"{name}.self_attn.q_proj"))
+                *self.normed(f"{name}.layer_norm1", x, projections, self._statistics.get(f"{name}.self_attn.q_proj"))
             )
             x = graph.add(x, *graph.linear(attended, [out]))
             x = self._mlp(
                 f"{name}.layer_norm2",
                 f"{name}.mlp",
                 x,
-                Rounding.NEVER if number < _DELICATE_LAYERS else Rounding.BY_TOKEN,
+                Rounding.NEVER if number < _UNQUANTISED_LAYERS else Rounding.BY_TOKEN,
             )
         return x
 
@@ -88,42 +88,45 @@ class _Builder:
         (x,) = self._graph.linear(self._attend(query, key, value), [self.layer("head.attention.out_proj")])
         return self._mlp("head.layernorm", "head.mlp", x, Rounding.NEVER)
 
-    def normed(self, norm: str, x: Node, layers: list[Linear], usual: Channels | None = None) -> list[Node]:
-        """Layer norm and then linear layers, rearranged so that rounding loses less; the result is the same.
+    def normed(
+        self, norm: str, x: Node, layers: list[Linear], statistics: ChannelStatistics | None = None
+    ) -> list[Node]:
+        """Apply a layer norm and then linear layers, rearranged so that rounding loses less. The result is the same.
 
         A few channels are far larger than the rest. Each is centred, and half of its size is moved into the
-        weights, as in SmoothQuant (Xiao and others, 2023). With no figures, the norm's own stand in.
+        weights, as in SmoothQuant (Xiao and others, 2023). With no statistics, the norm's weights stand in.
         """
         scale, shift = self._weight(f"{norm}.weight"), self._weight(f"{norm}.bias")
-        known = usual or Channels(shift, np.abs(scale))
-        columns = sum(np.einsum("oi,oi->i", squared := one.weight**2, squared) for one in layers) ** 0.25
+        known = statistics or ChannelStatistics(shift, np.abs(scale))
+        squares = (layer.weight**2 for layer in layers)
+        columns = sum(np.einsum("oi,oi->i", squared, squared) for squared in squares) ** 0.25
         smoothing = np.sqrt(np.maximum(known.spread, 1e-3) / np.maximum(columns, 1e-6)).astype(np.float32)
         moved = [
             Linear(
-                one.weight * smoothing,
-                one.bias + one.weight @ known.mean,
-                Rounding.WHOLE if usual and one.rounding is Rounding.BY_TOKEN else one.rounding,
+                layer.weight * smoothing,
+                layer.bias + layer.weight @ known.mean,
+                Rounding.WHOLE if statistics and layer.rounding is Rounding.BY_TOKEN else layer.rounding,
             )
-            for one in layers
+            for layer in layers
         ]
-        epsilon = self.shape.layer_norm_eps
+        epsilon = self.config.layer_norm_eps
         return self._graph.linear(
             self._graph.normalise(x, scale / smoothing, (shift - known.mean) / smoothing, epsilon), moved
         )
 
     def layer(self, name: str, rounding: Rounding = Rounding.NEVER) -> Linear:
-        usual = self._usual.get(name)
+        usual = self._statistics.get(name)
         return Linear(
             self._weight(f"{name}.weight"), self._weight(f"{name}.bias"), rounding, usual.mean if usual else None
         )
 
     def _mlp(self, norm: str, name: str, x: Node, rounding: Rounding) -> Node:
         graph = self._graph
-        hidden = self.normed(norm, x, [self.layer(f"{name}.fc1", rounding)], self._usual.get(f"{name}.fc1"))
+        hidden = self.normed(norm, x, [self.layer(f"{name}.fc1", rounding)], self._statistics.get(f"{name}.fc1"))
         return graph.add(x, *graph.linear(graph.gelu(*hidden), [self.layer(f"{name}.fc2", rounding)]))
 
     def _attend(self, query: Node, key: Node, value: Node) -> Node:
-        return self._graph.attend(query, key, value, self.shape.num_attention_heads, self.positions.shape[1])
+        return self._graph.attend(query, key, value, self.config.num_attention_heads, self.positions.shape[1])
 
     def _weight(self, name: str) -> Array:
         with safe_open(self._file, "numpy") as weights:  # opened each time, so that its pages are let go

@@ -1,1 +1,1 @@
-"""How things move: improved dense trajectories (Wang and Schmid, 2013), as Fisher vectors."""
+"""Describes how things move, by improved dense trajectories (Wang and Schmid, 2013) as Fisher vectors."""

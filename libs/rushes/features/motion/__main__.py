@@ -12,11 +12,12 @@ from rushes.features.motion.trajectories import RATE, SIDE, Tracker
 from rushes.media.excerpts import at_rate
 from rushes.media.opening import open_media
 
-_SAMPLE = 50_000  # trajectories
+_MAX_TRAJECTORIES = 50_000
 
-found = []
+trajectories = []
 for name in sys.argv[1:]:
     with Path(name).open("rb") as file, open_media(file) as media:
         tracker, frames = Tracker(), at_rate(media.frames(), [(0, math.inf)], RATE)
-        found += [tracker.offer(frame.grey(SIDE))[::5].copy() for frame in frames]
-SHIPPED.write_bytes(storage.pack(Codebook.fit(np.random.default_rng(0).permutation(np.vstack(found))[:_SAMPLE])))
+        trajectories += [tracker.offer(frame.grey(SIDE))[::5].copy() for frame in frames]
+sample = np.random.default_rng(0).permutation(np.vstack(trajectories))[:_MAX_TRAJECTORIES]
+SHIPPED.write_bytes(storage.pack(Codebook.fit(sample)))

@@ -20,13 +20,13 @@ SHIPPED = Path(__file__).with_name("codebook.safetensors")  # Stored detectors a
 LENGTH = 4096
 
 _WORDS = 64
-_LIVELY = 40  # trajectories; with fewer, a stretch is partly still
+_FULL_MOTION_TRAJECTORIES = 40  # With fewer, a stretch is partly still.
 
 
 @stored("reductions mixtures")
 @dataclass(frozen=True)
 class Codebook:
-    """For each of HOG, HOF, MBHx and MBHy: PCA to half its width, and a Gaussian mixture."""
+    """Holds a PCA to half the width, and a Gaussian mixture, for each of HOG, HOF, MBHx and MBHy."""
 
     reductions: tuple["ChannelPCA", ...]
     mixtures: tuple["FisherVector", ...]
@@ -42,16 +42,18 @@ class Codebook:
         return cls(reductions, tuple(FisherVector(words=_WORDS).fit(part) for part in reduced))
 
     def encode(self, trajectories: Floats) -> Floats:
-        """The four Fisher vectors, projected to LENGTH. Its length is 1, and its last entry stands for stillness."""
+        """Return the four Fisher vectors, projected to one unit vector whose last entry stands for stillness."""
         if not len(trajectories):
             return still()
-        each = zip(self.reductions, self.mixtures, _parts(trajectories), strict=True)
-        fisher = np.hstack([mixture.transform(pca.transform(part)[None]) for pca, mixture, part in each])
-        vector, life = _projection(fisher.shape[1]).transform(fisher)[0], min(len(trajectories) / _LIVELY, 1)
-        return np.append(vector * np.sqrt(life) / np.linalg.norm(vector), np.sqrt(1 - life)).astype(np.float32)
+        stages = zip(self.reductions, self.mixtures, _parts(trajectories), strict=True)
+        fisher = np.hstack([mixture.transform(pca.transform(part)[None]) for pca, mixture, part in stages])
+        vector = _projection(fisher.shape[1]).transform(fisher)[0]
+        moving = min(len(trajectories) / _FULL_MOTION_TRAJECTORIES, 1)
+        return np.append(vector * np.sqrt(moving) / np.linalg.norm(vector), np.sqrt(1 - moving)).astype(np.float32)
 
 
 def still() -> Floats:
+    """Return the vector of a stretch in which nothing moves."""
     return np.eye(1, LENGTH, LENGTH - 1, np.float32).ravel()
 
 

@@ -10,8 +10,8 @@ import numpy as np
 from rushes.media.source import fit
 from rushes.types.arrays import Pixels
 
-_SEARCHED_SIDE = 640  # pixels. Rows are found in a copy of this size, and read in the picture itself.
-_LEAST_HEIGHT = 9  # pixels
+_DETECTION_SIDE = 640  # pixels. Rows are found in a copy of this size, and read in the picture itself.
+_MIN_HEIGHT = 9  # pixels
 
 
 @dataclass(frozen=True)
@@ -33,13 +33,16 @@ class TextRegion:
         return picture[self.top : self.bottom, self.left : self.right]
 
     def shared(self, other: "TextRegion") -> float:
-        """The share of this box that is inside another."""
+        """Return the share of this region that is inside another."""
         left, top = max(self.left, other.left), max(self.top, other.top)
         return TextRegion(left, top, min(self.right, other.right), min(self.bottom, other.bottom)).area / self.area
 
 
 class Reader:
-    """Safe to share between threads. Each call takes one core, so that it can run beside the decoder."""
+    """Detects and recognises text. It is safe to share between threads.
+
+    Each call takes one core, so that it can run beside the decoder.
+    """
 
     def __init__(self) -> None:
         from rapidocr import RapidOCR
@@ -61,24 +64,25 @@ class Reader:
         self._ocr(np.zeros((64, 64, 3), np.uint8))  # which loads the detector
 
     def find(self, picture: Pixels) -> list[TextRegion]:
-        """The rows of a grey picture that are about level."""
+        """Return the boxes of those rows of text in a grey picture that are about level."""
         height, width = picture.shape
-        size = [max(round(side / 32), 1) * 32 for side in fit(width, height, _SEARCHED_SIDE)]
-        found = self._ocr.text_det(
-            _as_colour(np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_AREA), np.uint8))
-        ).boxes
+        size = [max(round(side / 32), 1) * 32 for side in fit(width, height, _DETECTION_SIDE)]
+        small = np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_AREA), np.uint8)
+        detected = self._ocr.text_det(_as_colour(small)).boxes
+        if detected is None:
+            return []
         boxes = []
-        for corners in () if found is None else found * [width / size[0], height / size[1]]:
-            box = TextRegion(
-                *corners.min(axis=0).astype(int).tolist(), *np.ceil(corners.max(axis=0)).astype(int).tolist()
-            )
+        for corners in detected * [width / size[0], height / size[1]]:
+            left, top = corners.min(axis=0).astype(int).tolist()
+            right, bottom = np.ceil(corners.max(axis=0)).astype(int).tolist()
+            box = TextRegion(left, top, right, bottom)
             level = box.height < 1.6 * np.linalg.norm(corners[3] - corners[0])
-            if level and _LEAST_HEIGHT <= box.height <= box.right - box.left:
+            if level and _MIN_HEIGHT <= box.height <= box.right - box.left:
                 boxes.append(box)
         return boxes
 
     def read(self, picture: Pixels, boxes: Sequence[TextRegion]) -> list[tuple[str, float]]:
-        """The text of each, and how sure it is, from 0 to 1."""
+        """Return the text in each box, with a confidence from 0 to 1."""
         if not boxes:
             return []
         read = self._ocr.recognize_txt([_as_colour(box.of(picture)) for box in boxes])

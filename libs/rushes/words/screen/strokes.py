@@ -5,37 +5,37 @@ import numpy as np
 
 from rushes.types.arrays import Pixels
 
-_CONTRAST = 56  # grey levels across a stroke's edge
+_MIN_CONTRAST = 56  # grey levels across a stroke's edge
 _CELL = 8  # pixels
-_BUSY = 0.14  # of a cell's pixels
-_SHORTEST = 6  # cells in a row
-_NEAR = np.ones((3, 3), np.uint8)
+_MIN_STROKE_DENSITY = 0.14  # of a cell's pixels
+_MIN_ROW_CELLS = 6  # cells in a row
+_NEIGHBOURHOOD = np.ones((3, 3), np.uint8)
 
 
 def strokes(picture: Pixels) -> Pixels:
-    """255 at the sharp upright edges, which letters have in plenty, and 0 elsewhere."""
+    """Return a mask that is 255 at sharp upright edges, which letters have in plenty, and 0 elsewhere."""
     across = cv2.absdiff(picture[:, 2:], picture[:, :-2])
-    sharp = cv2.threshold(across, _CONTRAST, 255, cv2.THRESH_BINARY)[1]
+    sharp = cv2.threshold(across, _MIN_CONTRAST, 255, cv2.THRESH_BINARY)[1]
     return np.asarray(cv2.copyMakeBorder(sharp, 0, 0, 1, 1, cv2.BORDER_CONSTANT), np.uint8)
 
 
 def widened(strokes: Pixels) -> Pixels:
-    return np.asarray(cv2.dilate(strokes, _NEAR), np.uint8)
+    return np.asarray(cv2.dilate(strokes, _NEIGHBOURHOOD), np.uint8)
 
 
 def has_lettering(strokes: Pixels) -> bool:
-    """Whether they crowd together along a row."""
+    """Return whether the strokes crowd together along a row, as those of letters do."""
     size = [max(side // _CELL, 1) for side in strokes.shape[::-1]]
     cells = cv2.resize(strokes[: size[1] * _CELL, : size[0] * _CELL], size, interpolation=cv2.INTER_AREA)
-    return bool(cv2.blur(cells, (_SHORTEST, 2), borderType=cv2.BORDER_CONSTANT).max() > 255 * _BUSY)
+    return bool(cv2.blur(cells, (_MIN_ROW_CELLS, 2), borderType=cv2.BORDER_CONSTANT).max() > 255 * _MIN_STROKE_DENSITY)
 
 
 def kept_share(before: Pixels, now: Pixels) -> float:
-    """Of the strokes that there were, in the part of the row where fewest are left. One letter may have changed."""
-    parts = max(before.shape[1] // (2 * before.shape[0]), 1)
-    had, left = (
-        np.add.reduceat(np.count_nonzero(one, axis=0), np.arange(parts) * before.shape[1] // parts)
-        for one in (before, before & now)
-    )
+    """Return the share of a row's strokes that are still there, in its worst part, since one letter may change."""
+    height, width = before.shape
+    parts = max(width // (2 * height), 1)
+    starts = np.arange(parts) * width // parts
+    had = np.add.reduceat(np.count_nonzero(before, axis=0), starts)
+    kept = np.add.reduceat(np.count_nonzero(before & now, axis=0), starts)
     enough = had > had.max() / 4
-    return float(np.min(left[enough] / had[enough])) if enough.any() else 0.0
+    return float(np.min(kept[enough] / had[enough])) if enough.any() else 0.0

@@ -17,13 +17,12 @@ from tokenizers import Tokenizer
 def convert(source: Path, target: Path) -> None:
     from ctranslate2.specs import WhisperSpec
 
-    config, generation = (
-        json.loads((source / f"{name}.json").read_bytes()) for name in ("config", "generation_config")
-    )
+    config = json.loads((source / "config.json").read_bytes())
+    generation = json.loads((source / "generation_config.json").read_bytes())
     weights = load_file(source / "model.safetensors")
 
     def linear(spec: Any, *names: str) -> None:
-        """Several that share an input are one. The keys' has no bias."""
+        """Fill one layer from all those that share its input. The keys' projection has no bias, so it gets zeros."""
         parts = [weights[f"model.{name}.weight"] for name in names]
         biases = (weights.get(f"model.{name}.bias", np.zeros(len(parts[0]), parts[0].dtype)) for name in names)
         spec.weight, spec.bias = np.concatenate(parts), np.concatenate(list(biases))
@@ -37,7 +36,10 @@ def convert(source: Path, target: Path) -> None:
             linear(layer, *(f"{name}.{part}_proj" for part in group.split()))
 
     spec = WhisperSpec(
-        *(config[f"{side}_{of}"] for side in ("encoder", "decoder") for of in ("layers", "attention_heads"))
+        config["encoder_layers"],
+        config["encoder_attention_heads"],
+        config["decoder_layers"],
+        config["decoder_attention_heads"],
     )
     linear(spec.encoder.conv1, "encoder.conv1")
     linear(spec.encoder.conv2, "encoder.conv2")

@@ -1,1 +1,1 @@
-"""Subtitles and closed captions, from the files beside a video and from the streams in it."""
+"""Reads subtitles and closed captions, from the files beside a video and from the streams in it."""

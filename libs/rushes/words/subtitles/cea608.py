@@ -1,4 +1,4 @@
-"""CEA-608 closed captions, and the Scenarist files (SCC) that hold them.
+"""Reads CEA-608 closed captions, and the Scenarist files (SCC) that hold them.
 
 ttconv names the codes. Its own reader draws each state of the screen, where a search needs each row once.
 """
@@ -23,14 +23,14 @@ from rushes.words.subtitles.script import Cue, Script
 RATE = Fraction(30000, 1001)  # pairs of bytes a second
 SCC_LINE = re.compile(r"^[ \t]*+(\d\d:\d\d:\d\d([:;.,])\d\d)((?:[ \t]++[0-9a-fA-F]{4}\b)++)", re.MULTILINE)
 
-_LINGER = 5.0  # seconds that words stay, if nothing takes them away
+_LINGER_SECONDS = 5.0  # that words stay, if nothing takes them away
 _MODES = {"RCL": "pop-on", "RDC": "paint-on", "TR": "text", "RTD": "text"} | {f"RU{n}": "roll-up" for n in (2, 3, 4)}
 
 _word = cache(SccWord.from_value)
 
 
 def parse(text: str) -> Script:
-    """The text holds at least one `SCC_LINE`."""
+    """Read the cues of a text in which `SCC_LINE` matches at least one line."""
     lines = SCC_LINE.findall(text)
     timecode = Timecode(RATE, drop_frame=lines[0][1] != ":")
 
@@ -47,45 +47,47 @@ def parse(text: str) -> Script:
 
 
 def captions(pairs: Iterable[tuple[float, int]]) -> list[Cue]:
-    """The first channel, CC1, from the first field's pairs of bytes and their times."""
-    screen, previous, ours = _Screen(), None, True
+    """Decode the first channel, CC1, from the first field's pairs of bytes and their times."""
+    screen, previous, is_first_channel = _Screen(), None, True
     for time, pair in pairs:
         word = _word(pair & 0x7F7F)
         if not word.value:
             continue
         if not word.is_code():
-            if ours and word.byte_1 >= 0x20:
+            if is_first_channel and word.byte_1 >= 0x20:
                 screen.write(time, word.to_text())
         elif word is previous:  # Codes are sent twice.
             word = None
         elif code := word.get_code():
-            ours = word.get_channel() is SccChannel.CHANNEL_1
-            if ours:
-                screen.obey(time, code)
+            is_first_channel = word.get_channel() is SccChannel.CHANNEL_1
+            if is_first_channel:
+                screen.apply(time, code)
         previous = word
     screen.clear(None)
     return screen.cues
 
 
 class _Screen:
-    """Captions that pop on are loaded unseen, then shown whole. Others are written in view, a row at a time."""
+    """A decoder's screen. Captions that pop on are loaded unseen and shown whole. Others are written in view."""
 
     def __init__(self) -> None:
         self.cues: list[Cue] = []
         self._mode, self._row = "roll-up", 15
         self._loaded: dict[int, list[str]] = {}
         self._shown: list[str] = []
-        self._since = self._written = 0.0
+        self._shown_at = self._written_at = 0.0
         self._popped = False
 
     def write(self, time: float, text: str) -> None:
         if self._mode in ("roll-up", "paint-on"):
             if self._popped:
                 self.clear(time)
-            self._since, self._written = self._since if self._shown else time, time
+            if not self._shown:
+                self._shown_at = time
+            self._written_at = time
         self._cursor().extend(text)
 
-    def obey(self, time: float, code: object) -> None:
+    def apply(self, time: float, code: object) -> None:
         match code:
             case SccPreambleAddressCode():
                 if self._mode == "paint-on" and code.get_row() != self._row:
@@ -104,9 +106,9 @@ class _Screen:
 
     def clear(self, time: float | None) -> None:
         if text := "".join(self._shown).strip():
-            fades = self._written + _LINGER
+            fades = self._written_at + _LINGER_SECONDS
             end = fades if time is None or (time > fades and not self._popped) else time
-            self.cues.append(Cue(self._since, end, text))
+            self.cues.append(Cue(self._shown_at, end, text))
         self._shown, self._popped = [], False
 
     def _control(self, time: float, name: str) -> None:
@@ -117,7 +119,10 @@ class _Screen:
         elif name == "EOC":
             self.clear(time)
             self._shown = ["\n".join("".join(row) for _, row in sorted(self._loaded.items()))]
-            self._since, self._written, self._popped, self._mode, self._loaded = time, time, True, "pop-on", {}
+            self._shown_at = self._written_at = time
+            self._popped = True
+            self._mode = "pop-on"
+            self._loaded = {}
         elif name == "EDM" or (name == "CR" and self._mode in ("roll-up", "paint-on")):
             self.clear(time)
         elif name == "ENM":
@@ -130,7 +135,7 @@ class _Screen:
             row.append(" ")
 
     def _cursor(self) -> list[str]:
-        """The row that is being written. The text service is no caption, and goes nowhere."""
+        """Return the row that is being written. The text service is no caption, so its row is thrown away."""
         if self._mode == "pop-on":
             return self._loaded.setdefault(self._row, [])
         return [] if self._mode == "text" or self._popped else self._shown

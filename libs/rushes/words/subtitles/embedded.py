@@ -1,4 +1,4 @@
-"""Subtitles in a video's own file: streams of text, and closed captions that ride in the pictures' packets."""
+"""Reads the subtitles in a video's own file: streams of text, and closed captions inside the pictures' packets."""
 
 import re
 from collections.abc import Iterator
@@ -25,14 +25,14 @@ from rushes.words.subtitles.markup import without_overrides, without_tags
 from rushes.words.subtitles.plain import plain_lines
 from rushes.words.subtitles.script import Cue
 
-_TEXT = frozenset({"ass", "ssa", "mov_text", "srt", "subrip", "text", "webvtt", "ttml", "cc_dec"})
-_BITMAPS = frozenset({"dvbsub", "dvdsub", "pgssub", "xsub"})
+_TEXT_CODECS = frozenset({"ass", "ssa", "mov_text", "srt", "subrip", "text", "webvtt", "ttml", "cc_dec"})
+_BITMAP_CODECS = frozenset({"dvbsub", "dvdsub", "pgssub", "xsub"})
 _ASS_FIELDS = 8  # before the text
 # ATSC A/53, in an SEI message or in MPEG-2's user data. A pattern that starts with a fixed text is found far sooner.
 _A53 = re.compile(rb"GA94(?:(?<=\xb5\x00\x31GA94)|(?<=\x00\x01\xb2GA94))\x03(.).", re.DOTALL)
-_CARRIERS = ("h264", "hevc", "mpeg2video")
-_UNSTAMPED = ("avi", "h264", "hevc")  # These do not say in which order their pictures are shown.
-_OPENING = 30  # pictures; an encoder that carries captions pads each one, even while nobody speaks
+_CODECS_WITH_CAPTIONS = ("h264", "hevc", "mpeg2video")
+_UNTIMED_CONTAINERS = ("avi", "h264", "hevc")  # These do not say in which order their pictures are shown.
+_PICTURES_TO_PROBE = 30  # An encoder that carries captions pads every picture, even while nobody speaks.
 _NEXT_STEP = "To search them, put them beside the video as a file, such as SRT or EBU STL."
 
 
@@ -44,16 +44,18 @@ class _Sample:
 
 
 def embedded(video: Video) -> tuple[list[Track], list[str]]:
-    """The tracks, and a warning for each that cannot be read. The video must be freshly opened, and is used up."""
+    """Return the tracks, and a warning for each that cannot be read. This uses up a freshly opened video."""
     container, pictures = video.container, video.stream
-    own = own_programme(container, pictures)
-    streams = [stream for stream in container.streams if stream.type == "subtitle" and stream.index in own]
-    warnings = [_warning(stream) for stream in streams if _codec(stream) not in _TEXT]
-    streams = [stream for stream in streams if _codec(stream) in _TEXT]
+    programme_streams = own_programme(container, pictures)
+    streams = [
+        stream for stream in container.streams if stream.type == "subtitle" and stream.index in programme_streams
+    ]
+    warnings = [_warning(stream) for stream in streams if _codec(stream) not in _TEXT_CODECS]
+    streams = [stream for stream in streams if _codec(stream) in _TEXT_CODECS]
     packets = read_packets(container, pictures, DamageTracker(container.format.name))
     opening = list(_opening(video, packets))
     if any(packet.stream_index == pictures.index and _A53.search(memoryview(packet)) for packet in opening):
-        if container.format.name in _UNSTAMPED and pictures.codec_context.has_b_frames:
+        if container.format.name in _UNTIMED_CONTAINERS and pictures.codec_context.has_b_frames:
             warnings.append(f"The closed captions were not read, as this container does not time them. {_NEXT_STEP}")
         else:
             streams.append(pictures)
@@ -64,11 +66,12 @@ def embedded(video: Video) -> tuple[list[Track], list[str]]:
     for stream in streams:
         name = _name(stream)
         try:
-            cues = [Cue(c.start - origin, c.end - origin, c.text) for c in _cues(stream, samples[stream.index])]
+            stated = _cues(stream, samples[stream.index])
         except InvalidArgumentError as error:
             warnings.append(f"The subtitles in {name} were not read: {error}")
             continue
-        if lines := plain_lines(cues, duration):
+        lines = plain_lines([Cue(cue.start - origin, cue.end - origin, cue.text) for cue in stated], duration)
+        if lines:
             language = "" if stream is pictures else language_tag(stream.language or "")
             tracks.append(Track(Source.SUBTITLE, lines, language, name))
         if any("\N{REPLACEMENT CHARACTER}" in line.text for line in lines):
@@ -84,20 +87,23 @@ def _name(stream: Stream) -> str:
 
 
 def _codec(stream: Stream) -> str:
-    """PyAV names only what it can decode. In MP4, subtitles that it cannot are TTML; elsewhere, mostly teletext."""
+    """Return a stream's codec. PyAV names only those that it can decode.
+
+    Subtitles that it cannot decode are TTML in MP4, and mostly teletext elsewhere.
+    """
     if stream.codec_context is None:
         return "ttml" if "mp4" in stream.container.format.name else ""
     return stream.codec_context.name
 
 
 def _warning(stream: Stream) -> str:
-    kind = "pictures" if _codec(stream) in _BITMAPS else "teletext, or in another format that cannot be decoded"
+    kind = "pictures" if _codec(stream) in _BITMAP_CODECS else "teletext, or in another format that cannot be decoded"
     return f"The subtitles in stream {stream.index} were not read, as they are {kind}. {_NEXT_STEP}"
 
 
 def _opening(video: Video, packets: Iterator["av.Packet[Any]"]) -> Iterator["av.Packet[Any]"]:
-    """Enough to tell whether the pictures carry captions."""
-    left = _OPENING if _codec(video.stream) in _CARRIERS else 0
+    """Yield enough of the first packets to tell whether the pictures carry captions."""
+    left = _PICTURES_TO_PROBE if _codec(video.stream) in _CODECS_WITH_CAPTIONS else 0
     while left and (packet := next(packets, None)) is not None:
         left -= packet.stream_index == video.stream.index
         yield packet
@@ -106,7 +112,7 @@ def _opening(video: Video, packets: Iterator["av.Packet[Any]"]) -> Iterator["av.
 def _gather(
     video: Video, packets: Iterator["av.Packet[Any]"], streams: list[Stream]
 ) -> tuple[dict[int, list[_Sample]], float, float]:
-    """Each stream's samples, with any splices closed; the timestamp of the first frame; and the video's length."""
+    """Return each stream's samples with any splices closed, the first frame's timestamp, and the video's length."""
     pictures, rate, spliced = video.stream, video.info.frame_rate, header.is_spliced(video.container)
     samples: dict[int, list[_Sample]] = {stream.index: [] for stream in streams}
     for stream in video.container.streams:
@@ -115,9 +121,11 @@ def _gather(
     clock = Clock(video.time_base or 1 / rate, rate, spliced=spliced)
     origin = first = None
     for packet in packets:
-        if is_picture := packet.stream_index == pictures.index:
+        is_picture = packet.stream_index == pictures.index
+        if is_picture:
             clock.tick(packet.dts, packet.duration)
-            first = clock.origin if first is None and packet.dts is not None else first
+            if first is None and packet.dts is not None:
+                first = clock.origin
             if origin is None:
                 origin = _first_shown(video, packet)
             elif pictures.index not in samples:
@@ -127,16 +135,15 @@ def _gather(
             jump = clock.origin - first if spliced and first is not None else 0
             time_base = fraction(packet.time_base)
             start, length = float(stamp * time_base) - jump, float((packet.duration or 0) * time_base)
-            samples[packet.stream_index].append(
-                _Sample(start, length, _carried(packet) if is_picture else bytes(packet))
-            )
+            data = _caption_data(packet) if is_picture else bytes(packet)
+            samples[packet.stream_index].append(_Sample(start, length, data))
     origin = _first_shown(video, None) if origin is None else origin
     duration = clock.end if pictures.index in samples else video.info.duration
     return samples, origin or 0.0, duration or float("inf")
 
 
 def _first_shown(video: Video, packet: "av.Packet[Any] | None") -> float | None:
-    """The timestamp of the first frame that can be decoded, if this packet brings it out. None drains the decoder."""
+    """Return the timestamp of the first frame, if this packet brings it out. A packet of None drains the decoder."""
     codec = video.stream.codec_context
     if not codec.is_open:
         codec.options = dict(header.SIZE_LIMIT)
@@ -146,10 +153,10 @@ def _first_shown(video: Video, packet: "av.Packet[Any] | None") -> float | None:
     return None
 
 
-def _carried(packet: "av.Packet[Any]") -> bytes:
-    """A picture's caption data, which is three bytes for each pair."""
+def _caption_data(packet: "av.Packet[Any]") -> bytes:
+    """Return a picture's caption data, which is three bytes for each pair."""
     data = memoryview(packet)
-    return b"".join(data[found.end() : found.end() + 3 * (found[1][0] & 0x1F)] for found in _A53.finditer(data))
+    return b"".join(data[marker.end() : marker.end() + 3 * (marker[1][0] & 0x1F)] for marker in _A53.finditer(data))
 
 
 def _cues(stream: Stream, samples: list[_Sample]) -> list[Cue]:
@@ -162,7 +169,7 @@ def _cues(stream: Stream, samples: list[_Sample]) -> list[Cue]:
 
 
 def _pairs(sample: _Sample) -> Iterator[tuple[float, int]]:
-    """Those that are marked as valid and of the first field."""
+    """Return the sample's pairs of bytes that are valid and of the first field, with their times."""
     data, frame = sample.data, float(1 / cea608.RATE)
     pairs = (data[place + 1 : place + 3] for place in range(0, len(data) - 2, 3) if data[place] & 0b111 == 0b100)
     return ((sample.stamp + count * frame, int.from_bytes(pair)) for count, pair in enumerate(pairs))

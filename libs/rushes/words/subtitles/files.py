@@ -33,7 +33,7 @@ _CODE_PAGES = {
     for language in languages.split()
 }
 _UNREADABLE = "it holds no subtitles in SRT, WebVTT, SSA, TTML, SCC or EBU STL. Export it as one of those, in UTF-8."
-_NAME_IT = "save it in UTF-8, put its code page in its name, as in six.pl.cp1250.srt, or set text_encoding"
+_ADVICE = "save it in UTF-8, put its code page in its name, as in six.pl.cp1250.srt, or set text_encoding"
 
 
 def read(
@@ -44,11 +44,11 @@ def read(
     on_warning: Callable[[str], None] = lambda warning: None,
     encoding: str | None = None,
 ) -> Track | None:
-    """The lines that fall within the video, or None for an `.xml` file that is not TTML.
+    """Return the lines that fall within the video, or None for an `.xml` file that is not TTML.
 
-    Raises InvalidArgumentError if there are none. `video_name` keeps a title's last word from passing for a language.
-    `encoding` is the code page of a file that is not Unicode, unless its name states another.
-    `on_warning` is told of a code page that had to be guessed.
+    Raises InvalidArgumentError if there are no such lines. `video_name` keeps a title's last word from passing for a
+    language. `encoding` is the code page of a file that is not Unicode, unless its name states another. `on_warning` is
+    told of a code page that had to be guessed.
     """
     if name.lower().endswith(".xml") and not ttml.is_ttml(data):
         return None
@@ -63,7 +63,8 @@ def read(
         script = _parse(data, _text(data, language, code_page_of(name), encoding, on_warning))
     if not any(cue.text.strip() for cue in script.cues):
         raise InvalidArgumentError("not one subtitle in it has any text. Export it again, or remove it.")
-    if not (lines := plain_lines(on_video_clock(script, info), info.duration)):
+    lines = plain_lines(on_video_clock(script, info), info.duration)
+    if not lines:
         start, end = min(cue.start for cue in script.cues), max(cue.start for cue in script.cues)
         raise InvalidArgumentError(
             f"none of its subtitles falls within the video: they start from {_clock(start)} to {_clock(end)}, and the "
@@ -90,19 +91,19 @@ def _text(data: bytes, language: str, named: str, setting: str | None, on_warnin
     """Return the text, with a warning if its code page is in doubt. The one `named` by the file beats the `setting`."""
     usual = _CODE_PAGES.get(language.partition("-")[0], [])
     stated = named or setting
-    found = decode(data, [stated] if stated else usual)
-    if found is None:
+    guess = decode(data, [stated] if stated else usual)
+    if guess is None:
         raise InvalidArgumentError(
-            f"it is not text in UTF-8 or {stated or 'a usual code page'}. If it is text, {_NAME_IT}."
+            f"it is not text in UTF-8 or {stated or 'a usual code page'}. If it is text, {_ADVICE}."
         )
     # One setting serves the whole library, so it does not settle a file whose language has another code page.
     is_settled = named or (setting and (not usual or setting in usual))
-    if found.code_page and not is_settled:
+    if guess.code_page and not is_settled:
         on_warning(
-            f"it is not all in UTF-8, so its code page was taken for {found.code_page}, which gives {found.sample!r}. "
-            f"If that is wrong, {_NAME_IT}."
+            f"it is not all in UTF-8, so its code page was taken for {guess.code_page}, which gives {guess.sample!r}. "
+            f"If that is wrong, {_ADVICE}."
         )
-    return found.text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
+    return guess.text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _clock(time: float) -> str:

@@ -10,7 +10,7 @@ _TAG = re.compile(
     r"|\{\\[^{}]*\}|\{/?(?:[ibu]|bold|italic|underline)\}",
     re.IGNORECASE,
 )
-_READING = re.compile(r"<r[tp](?:\.[^\s<>]*)?>[^<]*(?:</r[tp]>)?", re.IGNORECASE)
+_RUBY_READING = re.compile(r"<r[tp](?:\.[^\s<>]*)?>[^<]*(?:</r[tp]>)?", re.IGNORECASE)
 _BREAK = re.compile(r"<br ?/?>|(?-i:\\N)", re.IGNORECASE)
 _ENTITY = re.compile(r"&#?\w{1,32};")
 _OVERRIDE = re.compile(r"(?<!\\)\{([^{}]*)\}")
@@ -20,17 +20,18 @@ _ESCAPED = {"N": "\n", "n": "\n", "h": " "}
 
 
 def without_tags(text: str) -> str:
-    """Of SubRip and WebVTT."""
-    text = _TAG.sub("", _READING.sub("", _BREAK.sub("\n", text))).replace("\\h", " ")
+    """Return the plain text of a cue in SubRip or WebVTT."""
+    text = _TAG.sub("", _RUBY_READING.sub("", _BREAK.sub("\n", text))).replace("\\h", " ")
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
 def without_overrides(text: str) -> str:
-    """Of SubStation Alpha, where all that is in braces is a code or a comment."""
+    """Return the plain text of an event in SubStation Alpha, where all that is in braces is a code or a comment."""
     first, *rest = _OVERRIDE.split(text)
     kept, drawing = [first], False
     for codes, words in zip(rest[::2], rest[1::2], strict=True):
-        if scales := _DRAWING.findall(codes):
+        scales = _DRAWING.findall(codes)
+        if scales:
             drawing = scales[-1] != "0"
         if not drawing:
             kept.append(words)

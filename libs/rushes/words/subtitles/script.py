@@ -1,4 +1,4 @@
-"""Subtitles as a file states them, before they are put on a video's clock."""
+"""Holds subtitles as a file states them, before they are put on a video's clock."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -15,18 +15,21 @@ TIMES = re.compile(r"^[ \t]*+(?:\d++[ \t]++)?(-?\d++:\d[^\s>-]*+)[ \t]*+-{1,3} ?
 
 _NOT_A_CUE = re.compile(r"\n\n(?:NOTE\s|STYLE\n|REGION\n)|\nWEBVTT\b")
 _LANGUAGE = re.compile(r"^Language: *(\S+)", re.MULTILINE)
-_MAP = re.compile(r"^X-TIMESTAMP-MAP=(?=.*LOCAL:(\d{1,9}(?::\d\d){1,2}\.\d{3}))(?=.*MPEGTS:(\d{1,20}))", re.MULTILINE)
+_TIMESTAMP_MAP = re.compile(
+    r"^X-TIMESTAMP-MAP=(?=.*LOCAL:(\d{1,9}(?::\d\d){1,2}\.\d{3}))(?=.*MPEGTS:(\d{1,20}))", re.MULTILINE
+)
 _MPEG_RATE = 90_000
 _MPEG_WRAP = 2**33 / _MPEG_RATE
 
 
 def parse(text: str) -> Script:
-    """The text holds at least one line of `TIMES`."""
-    found = list(TIMES.finditer(text))
-    head = text[: found[0].start()]
-    is_vtt, numbered = head.lstrip().startswith("WEBVTT"), head.rstrip().rpartition("\n")[2].strip().isdecimal()
-    cues, befores = [], [head]
-    for times, following in zip(found, [*found[1:], None], strict=True):
+    """Read the cues of a text in which `TIMES` matches at least one line."""
+    time_lines = list(TIMES.finditer(text))
+    head = text[: time_lines[0].start()]
+    is_vtt = head.lstrip().startswith("WEBVTT")
+    numbered = head.rstrip().rpartition("\n")[2].strip().isdecimal()
+    cues, preceding_texts = [], [head]
+    for times, following in zip(time_lines, [*time_lines[1:], None], strict=True):
         try:
             start, end = seconds(times[1]), seconds(times[2])
         except ValueError:
@@ -35,30 +38,36 @@ def parse(text: str) -> Script:
                 f"the times in line {line} cannot be read. Write them like 00:01:02,500 --> 00:01:04,000."
             ) from None
         body = text[times.end() : following.start() if following else None]
-        befores.append(body)
+        preceding_texts.append(body)
         if following:
             body = _without_next_name(body, numbered=numbered, named=is_vtt)
-        cues.append(Cue(start, end, without_tags(_NOT_A_CUE.split(body, 1)[0] if is_vtt else body)))
+        if is_vtt:
+            body = _NOT_A_CUE.split(body, 1)[0]
+        cues.append(Cue(start, end, without_tags(body)))
     language = _LANGUAGE.search(head)
-    return Script(_mapped(cues, befores), language[1] if language else "")
+    return Script(_on_one_clock(cues, preceding_texts), language[1] if language else "")
 
 
 def _without_next_name(body: str, *, numbered: bool, named: bool) -> str:
-    """What follows a cue's times ends with the next one's number, or in WebVTT with any name, or with neither."""
+    """Remove the next cue's number, or in WebVTT its name, if the text after a cue's times ends with one."""
     words = body.rstrip()
     before, _, last = words.rpartition("\n")
-    close, apart = body.count("\n", len(words)) == 1, "\n" in before[len(before.rstrip()) :]
+    touches_times = body.count("\n", len(words)) == 1
+    follows_blank = "\n" in before[len(before.rstrip()) :]
     if last.strip().isdecimal():
-        return before if (numbered and (close or before.strip())) or (close and apart) else body
-    return before if named and close and apart else body
+        return before if (numbered and (touches_times or before.strip())) or (touches_times and follows_blank) else body
+    return before if named and touches_times and follows_blank else body
 
 
-def _mapped(cues: list[Cue], befores: list[str]) -> list[Cue]:
-    """Each segment of HLS ties a time of its own to one of the transport stream. The first tie is the first frame."""
+def _on_one_clock(cues: list[Cue], preceding_texts: list[str]) -> list[Cue]:
+    """Put the segments of HLS on one clock.
+
+    Each segment ties a time of its own to one of the transport stream. The first such tie is the first frame.
+    """
     mapped: list[Cue] = []
     shift, origin = 0.0, None
-    for cue, before in zip(cues, befores, strict=False):
-        for local, stamp in _MAP.findall(before):
+    for cue, preceding in zip(cues, preceding_texts, strict=False):
+        for local, stamp in _TIMESTAMP_MAP.findall(preceding):
             origin = int(stamp) if origin is None else origin
             shift = (int(stamp) - origin) / _MPEG_RATE - seconds(local)
         if origin is None or (not mapped and cue.start + shift < 0):

@@ -20,8 +20,10 @@ def parse(text: str) -> Script:
     for number, line in enumerate(text.split("\n"), 1):
         kind, _, rest = line.partition(":")
         kind = kind.strip().lower()
-        if kind == "format" and "text" in (stated := [field.strip() for field in rest.lower().split(",")]):
-            fields = stated
+        if kind == "format":
+            stated = [field.strip() for field in rest.lower().split(",")]
+            if "text" in stated:  # The styles have a `Format` line too.
+                fields = stated
         elif kind == "dialogue":
             event = dict(zip(fields, rest.split(",", len(fields) - 1), strict=False))
             try:
