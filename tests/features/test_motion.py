@@ -15,7 +15,7 @@ def grey(pictures):
 
 def trajectories(pictures):
     tracker = Tracker()
-    return np.vstack([tracker.offer(picture) for picture in pictures])
+    return np.vstack([tracker.push(picture) for picture in pictures])
 
 
 def filmed(pan=0, zoom=0, walk=(0, 0), count=10):
@@ -42,7 +42,7 @@ def test_a_point_is_followed_on_the_screen_and_its_flow_is_taken_against_the_gro
     paths = follow(steps)
     paths = paths[:, (np.abs(paths[0] - [155, 90]) < 20).all(axis=1)]  # well inside the face
     assert np.median(paths[-1] - paths[0], axis=0) == pytest.approx([8 * 3, 0], abs=1)
-    assert np.median(steps[0].own[70:110, 130:180], axis=(0, 1)) == pytest.approx([3 + 2, 0], abs=0.3)
+    assert np.median(steps[0].residual[70:110, 130:180], axis=(0, 1)) == pytest.approx([3 + 2, 0], abs=0.3)
 
 
 def test_each_histogram_counts_the_direction_that_it_is_named_for():

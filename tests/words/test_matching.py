@@ -6,7 +6,7 @@ from rushes.text.passages import STRIDE, passages
 from rushes.text.terms import spans, terms
 from rushes.types.lines import Line, Source, Track
 from rushes.words.keywords import keywords
-from rushes.words.matching import Fit, Wording, matches
+from rushes.words.matching import MatchKind, WordQuery, matches
 from rushes.words.rarity import language_of
 
 
@@ -15,7 +15,7 @@ def track(*texts, language="en"):
 
 
 def found(query, *texts):
-    return [match for passage in passages([track(*texts)]) for match in matches(Wording.of(query), passage)]
+    return [match for passage in passages([track(*texts)]) for match in matches(WordQuery.of(query), passage)]
 
 
 def marked(match):
@@ -69,19 +69,19 @@ def test_a_phrase_in_quotes_must_be_there_word_for_word(query):
 
 
 def test_a_mark_for_inches_opens_no_phrase():
-    assert not Wording.of('a 12" record and a 7" single').phrases
+    assert not WordQuery.of('a 12" record and a 7" single').phrases
 
 
 @pytest.mark.parametrize(
     ("query", "fit"),
     [
-        ("tiger woods", Fit.NAME_OR_QUOTATION),
-        ("woods, tiger", Fit.NAME_OR_QUOTATION),
-        ("has won the tournament for the fifth time", Fit.NAME_OR_QUOTATION),
-        ("he won the tournament for a fifth time", Fit.PHRASE),
-        ("fifth time", Fit.PHRASE),
-        ("fifth tournaments", Fit.ALL_WORDS),
-        ("augusta from a helicopter", Fit.NAME_ONLY),
+        ("tiger woods", MatchKind.NAME_OR_QUOTATION),
+        ("woods, tiger", MatchKind.NAME_OR_QUOTATION),
+        ("has won the tournament for the fifth time", MatchKind.NAME_OR_QUOTATION),
+        ("he won the tournament for a fifth time", MatchKind.PHRASE),
+        ("fifth time", MatchKind.PHRASE),
+        ("fifth tournaments", MatchKind.ALL_WORDS),
+        ("augusta from a helicopter", MatchKind.NAME_ONLY),
         ("tournament from a helicopter", None),
     ],
 )
@@ -110,5 +110,5 @@ def test_keywords_are_what_is_rare_in_the_language_that_is_spoken():
 
 
 def test_a_quotation_late_in_a_long_query_has_its_terms_known():
-    wording = Wording.of(" ".join(f"w{n}" for n in range(2 * STRIDE)) + ' "red bus"')
-    assert [wording.forms[one] for one in wording.phrases[0]] == ["red", "bus"]
+    word_query = WordQuery.of(" ".join(f"w{n}" for n in range(2 * STRIDE)) + ' "red bus"')
+    assert [word_query.forms[one] for one in word_query.phrases[0]] == ["red", "bus"]

@@ -1,22 +1,22 @@
 import cv2
 import pytest
 
-from rushes.words.screen.following import Follower
-from rushes.words.screen.reader import Reader
+from rushes.words.screen.reader import TextReader
+from rushes.words.screen.tracking import TextTracker
 from tests.footage import scene
 from tests.voices import with_banner
 
 
 @pytest.fixture(scope="module")
 def reader():
-    return Reader()
+    return TextReader()
 
 
 def follow(reader, pictures):
     """Each picture is half a second."""
-    follower = Follower(reader)
-    searches = sum(follower.push(n / 2, cv2.cvtColor(one, cv2.COLOR_RGB2GRAY)) for n, one in enumerate(pictures))
-    return [(line.start, line.end, line.text) for line in follower.finish(len(pictures) / 2)], searches
+    tracker = TextTracker(reader)
+    searches = sum(tracker.push(n / 2, cv2.cvtColor(one, cv2.COLOR_RGB2GRAY)) for n, one in enumerate(pictures))
+    return [(line.start, line.end, line.text) for line in tracker.finish(len(pictures) / 2)], searches
 
 
 def test_a_banner_over_moving_pictures_is_read_once_with_its_role(reader):

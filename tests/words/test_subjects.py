@@ -10,7 +10,7 @@ from rushes_services.platform.settings import Settings
 
 @pytest.fixture(scope="module")
 def tagger():
-    return entities.Tagger(download(Settings().entity_model, entities.FILES))
+    return entities.EntityTagger(download(Settings().entity_model, entities.FILES))
 
 
 def test_each_scene_gets_its_own_names_and_keywords_and_never_the_logo(tagger):

@@ -6,7 +6,7 @@ from typing import Any
 
 from rushes.enrich.provider import Provider
 from rushes.enrich.results import Result, listed, plain
-from rushes.enrich.web import SiteError, Web
+from rushes.enrich.web import SiteError, WebClient
 
 _LUCENE_SYNTAX = re.compile(r'[-+&|!(){}\[\]^"~*?:\\/]|\b(?=(?:AND|OR|NOT)\b)')
 _LICENCE = re.compile(r"https?://creativecommons\.org/licenses/([a-z-]+)/([\d.]+)")
@@ -17,7 +17,7 @@ class Europeana(Provider):
     name = "Europeana"
     finds = "media"
 
-    def __init__(self, web: Web, url: str, picture_hosts: Sequence[str], key: str) -> None:
+    def __init__(self, web: WebClient, url: str, picture_hosts: Sequence[str], key: str) -> None:
         super().__init__(web, url, picture_hosts)
         self._key = key
 

@@ -12,7 +12,7 @@ import httpx2
 from PIL import Image
 
 from rushes.enrich.results import Result, address
-from rushes.enrich.web import RateLimitError, SiteError, Web
+from rushes.enrich.web import RateLimitError, SiteError, WebClient
 from rushes.errors import InvalidArgumentError, UnavailableError
 
 THUMBNAIL_WIDTH = 330  # pixels; Wikimedia serves only some widths
@@ -39,7 +39,7 @@ class Provider(ABC):
     name: ClassVar[str]
     finds: ClassVar[Literal["entities", "media"]]
 
-    def __init__(self, web: Web, url: str, picture_hosts: Sequence[str]) -> None:
+    def __init__(self, web: WebClient, url: str, picture_hosts: Sequence[str]) -> None:
         """Each of `picture_hosts` is written as https://host."""
         self._web, self._url = web, url
         self._picture_hosts = {_origin(host) for host in picture_hosts} - {None}
@@ -54,12 +54,12 @@ class Provider(ABC):
             titled = [result for result in checked if result.title]
             return [result for result in titled if result.picture or self.finds == "entities"][:limit]
 
-        return self._web.finish(self.name, usable())
+        return self._web.run(self.name, usable())
 
     def picture(self, url: str) -> Picture:
         if not self._is_picture_host(url):
             raise InvalidArgumentError(f"That is not a picture of {self.name}. Give a suggestion's `picture`.")
-        data = self._web.finish(self.name, self._web.file(url, self._is_picture_host, _MAX_PICTURE_BYTES))
+        data = self._web.run(self.name, self._web.file(url, self._is_picture_host, _MAX_PICTURE_BYTES))
         try:
             with Image.open(io.BytesIO(data), formats=list(_MEDIA_TYPES)) as image:
                 if image.width * image.height <= _MAX_PIXELS:

@@ -33,7 +33,7 @@ class RateLimitError(SiteError):
         super().__init__(f"has had too many requests. Try again in {math.ceil(seconds)} s.")
 
 
-class Web:
+class WebClient:
     """An HTTP client whose requests run on an event loop, since only there can one be stopped at any point."""
 
     def __init__(self, contact: str = "", seconds: float = 5) -> None:
@@ -45,7 +45,7 @@ class Web:
         self._running: tuple[asyncio.AbstractEventLoop, httpx2.AsyncClient] | None = None
         self._lock = threading.Lock()
 
-    def finish(self, site: str, work: Coroutine[Any, Any, T]) -> T:
+    def run(self, site: str, work: Coroutine[Any, Any, T]) -> T:
         """Run the work on the loop, and block until it is done or its time is up."""
         loop, _ = self._started()
         try:

@@ -77,7 +77,7 @@ class Checkpoint:
 def find(model: str) -> Checkpoint | None:
     """Return the model if all of it is on this machine. This never uses the network."""
     spec = encoder_spec(model)
-    folder = at_hand(model, spec.files, spec.revision)
+    folder = local_folder(model, spec.files, spec.revision)
     return Checkpoint(folder, spec) if folder else None
 
 
@@ -87,7 +87,7 @@ def fetch(model: str, progress: Progress = lambda done, total: None) -> Checkpoi
     return Checkpoint(download(model, spec.files, spec.revision, progress), spec)
 
 
-def at_hand(model: str, files: Sequence[str], revision: str | None = None) -> Path | None:
+def local_folder(model: str, files: Sequence[str], revision: str | None = None) -> Path | None:
     """Return the folder that holds these files of a model, if they are here. `model` is a hub's name or a folder."""
     from huggingface_hub import try_to_load_from_cache
 
@@ -112,7 +112,7 @@ def download(
     """Return the folder that holds these files of a model, after downloading them if need be."""
     from huggingface_hub import hf_hub_download
 
-    folder = at_hand(model, files, revision)
+    folder = local_folder(model, files, revision)
     if folder:
         return folder
     with _asking_the_hub(model):
@@ -122,7 +122,7 @@ def download(
     return Path(first).parent
 
 
-def check_offered(model: str, file: str, revision: str | None = None) -> None:
+def check_on_hub(model: str, file: str, revision: str | None = None) -> None:
     """Raise ModelError unless the hub can be reached and has the model."""
     from huggingface_hub import get_hf_file_metadata, hf_hub_url
 

@@ -46,7 +46,7 @@ def cores() -> int:
     return count
 
 
-def give_way() -> None:
+def lower_priority() -> None:
     """Make this thread, and those that it starts, yield the processor to queries. Only Linux ranks single threads."""
     if sys.platform == "linux":
         os.setpriority(os.PRIO_PROCESS, 0, max(os.getpriority(os.PRIO_PROCESS, 0), _BACKGROUND_NICENESS))

@@ -33,7 +33,7 @@ def terms(text: str) -> list[str]:
     return [term(word) for word in _WORD.findall(text)]
 
 
-def spaced(texts: Iterable[str]) -> str:
+def joined_terms(texts: Iterable[str]) -> str:
     """Return the terms of all the texts as one string, with a space on both sides of every term."""
     every = list(chain.from_iterable(map(terms, texts)))
     return f" {' '.join(every)} " if every else ""

@@ -29,7 +29,7 @@ class _Mention:
     confidence: float
 
 
-class Tagger:
+class EntityTagger:
     """Recognises named entities. It is safe to share between threads."""
 
     def __init__(self, folder: Path) -> None:

@@ -22,7 +22,7 @@ _MIN_QUOTATION_TERMS = 6
 _CONTEXT_TERMS = 8  # that are shown on each side of a match
 
 
-class Fit(IntEnum):
+class MatchKind(IntEnum):
     """The kinds of match, from the weakest to the strongest."""
 
     NAME_ONLY = auto()  # A name in the query is there, and the rest is not.
@@ -32,7 +32,7 @@ class Fit(IntEnum):
 
 
 @dataclass(frozen=True)
-class Wording:
+class WordQuery:
     """A query as it is matched against words: its terms, and the phrases that it has in quotes."""
 
     terms: tuple[str, ...]
@@ -54,16 +54,16 @@ class Wording:
         inflected = {form: term for term in long for form in (f"{term}s", term.removesuffix("s"))}
         return inflected | {term: term for term in chain(self.terms, *self.phrases)}
 
-    def sought(self) -> set[str]:
+    def search_terms(self) -> set[str]:
         """Return the terms by which passages are fetched. Only a quotation needs its common terms."""
-        wanted = self.terms if len(self.terms) >= _MIN_QUOTATION_TERMS else self.telling("en")
+        wanted = self.terms if len(self.terms) >= _MIN_QUOTATION_TERMS else self.informative_terms("en")
         return {form for form, term in self.forms.items() if term in wanted}
 
-    def unspaced(self) -> list[tuple[str, ...]]:
+    def unspaced_phrases(self) -> list[tuple[str, ...]]:
         """Return the query as one phrase if its script has no spaces, since characters make a word only in order."""
         return [self.terms] if any(map(is_unspaced, self.terms)) else []
 
-    def telling(self, language: str) -> set[str]:
+    def informative_terms(self, language: str) -> set[str]:
         """Return the terms that are not common in the language, or all the terms if every one is common."""
         return {term for term in self.terms if rarity(term, language) > COMMON} or set(self.terms)
 
@@ -74,7 +74,7 @@ class Match:
 
     passage: Passage
     places: Sequence[int]  # of the terms that matched
-    fit: Fit
+    fit: MatchKind
     share: float  # of the query's weight, from 0 to 1
 
     def excerpt(self) -> tuple[str, list[CharacterRange]]:
@@ -91,10 +91,10 @@ class Match:
         return self.passage.text[first:end].rstrip(), highlights
 
 
-def matches(wording: Wording, passage: Passage) -> Iterator[Match]:
+def matches(word_query: WordQuery, passage: Passage) -> Iterator[Match]:
     """Return the passage's matches in order of time. Where two overlap, only the better is kept."""
-    matcher = _Matcher(wording, passage)
-    candidates = list(matcher.quoted() if wording.phrases else matcher.loose())
+    matcher = _Matcher(word_query, passage)
+    candidates = list(matcher.quoted() if word_query.phrases else matcher.loose())
     kept: list[Match] = []
     for match in sorted(candidates, key=lambda match: (-match.fit, -match.share, match.places[-1] - match.places[0])):
         if all(match.places[-1] < other.places[0] or other.places[-1] < match.places[0] for other in kept):
@@ -105,32 +105,32 @@ def matches(wording: Wording, passage: Passage) -> Iterator[Match]:
 class _Matcher:
     """Matches one query against one passage. A place is the index of a term in the passage."""
 
-    def __init__(self, wording: Wording, passage: Passage) -> None:
-        self._wording = wording
+    def __init__(self, word_query: WordQuery, passage: Passage) -> None:
+        self._word_query = word_query
         self._passage = passage
         self._terms = passage.terms
-        self._weights = {term: max(rarity(term, passage.language) - 2, 0.3) for term in wording.terms}
-        self._informative = wording.telling(passage.language)
+        self._weights = {term: max(rarity(term, passage.language) - 2, 0.3) for term in word_query.terms}
+        self._informative = word_query.informative_terms(passage.language)
 
     def quoted(self) -> Iterator[Match]:
         """Yield a match wherever the first phrase occurs, joined with the nearest occurrence of each other phrase."""
-        first, *others = (self._occurrences(phrase) for phrase in self._wording.phrases)
+        first, *others = (self._occurrences(phrase) for phrase in self._word_query.phrases)
         if not all(others):
             return
         for run in first:
             nearest = (min(runs, key=lambda other: abs(other[0] - run[0])) for runs in others)
             places = sorted(set(run).union(*nearest))
-            yield Match(self._passage, places, Fit.NAME_OR_QUOTATION, self._share(range(len(self._terms))))
+            yield Match(self._passage, places, MatchKind.NAME_OR_QUOTATION, self._share(range(len(self._terms))))
 
     def loose(self) -> Iterator[Match]:
         """Yield the matches of a query that has no quotes: word for word, and then with its terms near each other."""
-        asked = self._wording.terms
+        asked = self._word_query.terms
         for run in self._occurrences(asked):
             special = len(asked) >= _MIN_QUOTATION_TERMS or (len(asked) > 1 and self._is_name(run))
-            yield Match(self._passage, run, Fit.NAME_OR_QUOTATION if special else Fit.PHRASE, 1)
-        if self._wording.unspaced():
+            yield Match(self._passage, run, MatchKind.NAME_OR_QUOTATION if special else MatchKind.PHRASE, 1)
+        if self._word_query.unspaced_phrases():
             return
-        matching = [place for place, term in enumerate(self._terms) if term in self._wording.forms]
+        matching = [place for place, term in enumerate(self._terms) if term in self._word_query.forms]
         for index, start in enumerate(matching):
             onwards = matching[index:]
             first_places: dict[str, int] = {}
@@ -144,7 +144,7 @@ class _Matcher:
 
     def _near_quotation(self, places: list[int], onwards: list[int]) -> Match | None:
         """Match a long query that has most of its terms here, and enough of them in the same order."""
-        asked, share = self._wording.terms, self._share(places)
+        asked, share = self._word_query.terms, self._share(places)
         if len(asked) < _MIN_QUOTATION_TERMS or share + len(places) / len(self._weights) < 2 * _MIN_QUOTED_SHARE:
             return None
         within = [place for place in onwards if place < places[0] + len(asked) + _MAX_EXTRA_TERMS // 2]
@@ -152,19 +152,19 @@ class _Matcher:
         in_order = sum(pair in pairs for pair in pairwise(asked)) / (len(asked) - 1)
         if in_order < 0.4:
             return None
-        return Match(self._passage, within, Fit.PHRASE, 0.99 * share * (0.5 + in_order / 2))
+        return Match(self._passage, within, MatchKind.PHRASE, 0.99 * share * (0.5 + in_order / 2))
 
     def _all_words_or_name(self, places: list[int]) -> Match | None:
         """Match all of the query's informative terms, or else those of them that are rare names."""
         informative = [place for place in places if self._query_term(place) in self._informative]
         if len(informative) == len(self._informative):
             adjacent = informative[-1] - informative[0] <= len(informative)
-            is_name = len(informative) == len(self._wording.terms) > 1 and adjacent and self._is_name(informative)
-            fit = Fit.NAME_OR_QUOTATION if is_name else Fit.ALL_WORDS
+            is_name = len(informative) == len(self._word_query.terms) > 1 and adjacent and self._is_name(informative)
+            fit = MatchKind.NAME_OR_QUOTATION if is_name else MatchKind.ALL_WORDS
             return Match(self._passage, informative, fit, 0.9 * self._share(places))
         rare = [place for place in informative if self._weights[self._query_term(place)] > 2.3]
         names = [place for place in rare if self._is_name([place])]
-        return Match(self._passage, names, Fit.NAME_ONLY, self._share(names)) if names else None
+        return Match(self._passage, names, MatchKind.NAME_ONLY, self._share(names)) if names else None
 
     def _occurrences(self, phrase: Sequence[str]) -> list[list[int]]:
         """Return the places of each exact occurrence of the phrase."""
@@ -173,11 +173,11 @@ class _Matcher:
         return [list(range(start, start + size)) for start in starts if self._terms[start : start + size] == wanted]
 
     def _query_term(self, place: int) -> str:
-        return self._wording.forms[self._terms[place]]
+        return self._word_query.forms[self._terms[place]]
 
     def _share(self, places: Sequence[int]) -> float:
         """Return the share of the query's weight that the terms at these places have."""
-        present = {self._wording.forms.get(self._terms[place]) for place in places}
+        present = {self._word_query.forms.get(self._terms[place]) for place in places}
         return sum(weight for term, weight in self._weights.items() if term in present) / sum(self._weights.values())
 
     def _is_name(self, places: Sequence[int]) -> bool:

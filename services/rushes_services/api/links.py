@@ -18,7 +18,7 @@ from rushes.store.index import Probe, View
 from rushes.store.texts import Placed
 from rushes.structure.outline import Outline
 from rushes.structure.subjects import telling, texts_during
-from rushes.text.terms import spaced, terms
+from rushes.text.terms import joined_terms, terms
 from rushes.types.arrays import Vectors
 from rushes.types.lines import Source
 from rushes.types.ranges import TimeRange
@@ -124,8 +124,8 @@ class Linker:
         tracks = telling(tracks_of(self._app, self._run), self._duration)
         outline = self._outline or Outline((), ())
         texts = texts_during(tracks, *span, outline.titles)
-        said = spaced(text for text, _ in texts)
-        names = [one.name for scene in outline.scenes for one in scene.entities if spaced([one.name]) in said]
+        said = joined_terms(text for text, _ in texts)
+        names = [one.name for scene in outline.scenes for one in scene.entities if joined_terms([one.name]) in said]
         return [*list(dict.fromkeys(names))[:_KEYWORDS], *keywords(texts, _KEYWORDS)]
 
     def _candidates(self, sketch: Sketch, videos: int) -> list[Entry]:

@@ -13,7 +13,7 @@ from rushes.text.passages import Passage
 from rushes.types.lines import Source
 from rushes.types.timecode import Timecode
 from rushes.v1.editing_pb2 import Item
-from rushes.words.matching import Fit, Match, Wording, matches
+from rushes.words.matching import Match, MatchKind, WordQuery, matches
 from rushes_services.api.editing import items
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.products import keyframe_key
@@ -29,7 +29,7 @@ _ORDER = (METADATA, Source.SPEECH, Source.SUBTITLE, Source.SCREEN)
 
 @dataclass(frozen=True)
 class Mention:
-    fit: Fit
+    fit: MatchKind
     share: float
     terms: frozenset[str]  # the query's that are there
     moment: Moment
@@ -39,14 +39,14 @@ class Mention:
     def strength(self) -> float:
         """From 0 to 1."""
         tie_break = 0.01 * _ORDER.index(self.moment.sources[0]) - 1e-9 * self.batch
-        return (self.fit - 1 + 0.96 * self.share + tie_break) / len(Fit)
+        return (self.fit - 1 + 0.96 * self.share + tie_break) / len(MatchKind)
 
 
 class Mentions:
     """Finds one query's words. A search asks again and again, for more each time, so each passage is judged once."""
 
-    def __init__(self, app: AppContext, wording: Wording, sources: Collection[str]) -> None:
-        self._app, self._wording, self._sources = app, wording, sources
+    def __init__(self, app: AppContext, word_query: WordQuery, sources: Collection[str]) -> None:
+        self._app, self._word_query, self._sources = app, word_query, sources
         self._judged: dict[Hashable, list[Mention]] = {}
 
     def best(self, scope: Scope, limit: int) -> list[Mention]:
@@ -54,11 +54,14 @@ class Mentions:
         depth = max(2 * limit, _LEAST)
         found = self._in_passages(scope, limit, depth)
         if METADATA in self._sources:
-            found += _joined(_in_metadata(self._app, self._wording, scope, max(min(depth, _BATCH), limit)))
+            found += _joined(_in_metadata(self._app, self._word_query, scope, max(min(depth, _BATCH), limit)))
         return found
 
     def _in_passages(self, scope: Scope, limit: int, depth: int) -> list[Mention]:
-        phrases, sought = self._wording.phrases or self._wording.unspaced(), self._wording.sought()
+        phrases, sought = (
+            self._word_query.phrases or self._word_query.unspaced_phrases(),
+            self._word_query.search_terms(),
+        )
         while True:
             by_passage = list(map(self._judge, self._app.texts.search(phrases, sought, self._sources, scope, depth)))
             found = list(_joined(chain.from_iterable(by_passage)))
@@ -73,26 +76,28 @@ class Mentions:
         passage = placed.passage
         key = placed.run_id, passage.source, passage.track, passage.language, tuple(passage.starts), passage.text
         if key not in self._judged:
-            self._judged[key] = [_timed(placed, match, self._wording) for match in matches(self._wording, passage)]
+            self._judged[key] = [
+                _timed(placed, match, self._word_query) for match in matches(self._word_query, passage)
+            ]
         return self._judged[key]
 
 
-def _timed(placed: Placed, match: Match, wording: Wording) -> Mention:
+def _timed(placed: Placed, match: Match, word_query: WordQuery) -> Mention:
     passage, timecode = placed.passage, placed.timecode
     first, last = passage.piece(match.places[0]), passage.piece(match.places[-1])
     start = _on_a_frame(passage.starts[first], timecode)
     end = max(_on_a_frame(max(passage.ends[first : last + 1]), timecode), start + float(1 / timecode.rate))
     still = placed.stills[first] if placed.stills else None
-    return _mention(match, wording, placed.run_id, placed.video_id, placed.folder, timecode, still, start, end)
+    return _mention(match, word_query, placed.run_id, placed.video_id, placed.folder, timecode, still, start, end)
 
 
-def _in_metadata(app: AppContext, wording: Wording, scope: Scope, depth: int) -> Iterator[Mention]:
+def _in_metadata(app: AppContext, word_query: WordQuery, scope: Scope, depth: int) -> Iterator[Mention]:
     """And in editors' chapters and cards."""
-    catalog, needed = app.catalog, wording.phrases or [[term] for term in sorted(wording.telling("en"))]
+    catalog, needed = app.catalog, word_query.phrases or [[term] for term in sorted(word_query.informative_terms("en"))]
     searchable = Searchable(catalog.database)
     for place, video in enumerate(catalog.videos.get_many(searchable.videos_saying(needed, scope, depth))):
         if (run := video.serving) and run.info:
-            described = _described(run, wording, video.metadata.texts(), run.info.poster, 0, run.info.duration)
+            described = _described(run, word_query, video.metadata.texts(), run.info.poster, 0, run.info.duration)
             yield from (replace(mention, batch=place // _BATCH) for mention in described)
     written = searchable.items_saying(needed, scope, depth)
     serving = {video.id: video.serving for video in catalog.videos.get_many(list(dict(written)))}
@@ -101,23 +106,23 @@ def _in_metadata(app: AppContext, wording: Wording, scope: Scope, depth: int) ->
     for run, item in placed:
         own = (one.time for one in stills if one.run_id == run.id and one.start < item.end and item.start < one.end)
         still = min(own, key=lambda time: abs(time - (item.start + item.end) / 2), default=None)
-        yield from _described(run, wording, items.texts(Item.FromString(item.body)), still, item.start, item.end)
+        yield from _described(run, word_query, items.texts(Item.FromString(item.body)), still, item.start, item.end)
 
 
 def _described(
-    run: Run, wording: Wording, texts: Iterable[tuple[str, str]], still: float | None, start: float, end: float
+    run: Run, word_query: WordQuery, texts: Iterable[tuple[str, str]], still: float | None, start: float, end: float
 ) -> Iterator[Mention]:
     for name, text in texts:
-        for match in matches(wording, Passage(METADATA, "", " ".join(text.split()), [0], [0], [0], name)):
+        for match in matches(word_query, Passage(METADATA, "", " ".join(text.split()), [0], [0], [0], name)):
             if info := run.info:
                 yield _mention(
-                    match, wording, run.id, run.video_id, run.folders[DECODE.name], info.timecode, still, start, end
+                    match, word_query, run.id, run.video_id, run.folders[DECODE.name], info.timecode, still, start, end
                 )
 
 
 def _mention(
     match: Match,
-    wording: Wording,
+    word_query: WordQuery,
     run_id: str,
     video_id: str,
     folder: str,
@@ -132,7 +137,7 @@ def _mention(
     )
     keyframe = "" if still is None else keyframe_key(folder, still)
     place = run_id, video_id, keyframe, time, timecode.at(time), start, end, timecode.at(start)
-    terms = frozenset(wording.forms[passage.terms[place]] for place in match.places)
+    terms = frozenset(word_query.forms[passage.terms[place]] for place in match.places)
     return Mention(match.fit, match.share, terms, Moment(*place, words=(quote,), sources=(passage.source,)))
 
 

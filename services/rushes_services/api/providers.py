@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from rushes.enrich.commons import Commons
 from rushes.enrich.europeana import Europeana
 from rushes.enrich.provider import Provider
-from rushes.enrich.web import Web
+from rushes.enrich.web import WebClient
 from rushes.enrich.wikidata import Wikidata
 from rushes.errors import BusyError, InvalidArgumentError, NotFoundError
 from rushes_services.platform.settings import Settings
@@ -18,7 +18,7 @@ class Providers:
         chosen, key = settings.providers, settings.providers.europeana_key.get_secret_value()
         if "europeana" in chosen.use and not key:
             raise InvalidArgumentError("Europeana needs a key. Set providers.europeana_key, or take it out of use.")
-        self._web = web = Web(chosen.contact, chosen.seconds)
+        self._web = web = WebClient(chosen.contact, chosen.seconds)
         known = {
             "wikidata": Wikidata(web, chosen.wikidata_url, chosen.wikimedia_pictures),
             "commons": Commons(web, chosen.commons_url, chosen.wikimedia_pictures),

@@ -18,7 +18,7 @@ from rushes.types.arrays import Vectors
 from rushes.types.concepts import ConceptScore
 from rushes.v1 import search_pb2 as pb
 from rushes.v1 import stages_pb2, stages_pb2_grpc
-from rushes.words.matching import Wording
+from rushes.words.matching import WordQuery
 from rushes_services.api.editing.edited import recutter
 from rushes_services.api.fusion import SOURCES, fused
 from rushes_services.api.joins import Joins
@@ -71,14 +71,16 @@ class Queries:
         return self._picture(image, words) if image or words is None else self.part(words)
 
     def part(self, part: Part) -> Query:
-        if part.kind != "text" or not (wording := Wording.of(part.words)).terms:
+        if part.kind != "text" or not (word_query := WordQuery.of(part.words)).terms:
             return self._seen(part)
-        if PICTURE not in self._sources or sum(map(len, wording.phrases)) >= len(wording.terms):
+        if PICTURE not in self._sources or sum(map(len, word_query.phrases)) >= len(word_query.terms):
             to_chance = partial(chance, calibration=self._app.calibration.text)
             nothing = Query(listed(()), CutOff(0), lambda score: round(score, 6), chance=to_chance)
-            return fused(self._app, nothing, wording, (), self._sources)
+            return fused(self._app, nothing, word_query, (), self._sources)
         seen = self._seen(part)
-        return fused(self._app, seen, wording, wording.terms if seen.pictured is None else seen.pictured, self._sources)
+        return fused(
+            self._app, seen, word_query, word_query.terms if seen.pictured is None else seen.pictured, self._sources
+        )
 
     def _seen(self, part: Part) -> Query:
         """Text that is a trained detector's name is answered by the detector."""

@@ -130,7 +130,7 @@ def _model(settings: Settings) -> str:
     found = checkpoint.find(settings.model)
     if found is None:
         spec = encoder_spec(settings.model)
-        checkpoint.check_offered(spec.name, spec.files[-1], spec.revision)
+        checkpoint.check_on_hub(spec.name, spec.files[-1], spec.revision)
         return _Note(f"{settings.model} is not on this machine yet. The first `rushes index` downloads it.")
     colours = ["red", "green", "blue"]
     encoder = ImageEncoder(found, settings.device)
@@ -149,9 +149,9 @@ def _words(settings: Settings) -> str:
     from rushes.words.speech.models import can_use_gpu
 
     models = other_models(settings)
-    absent = [name for name, files in models.values() if not checkpoint.at_hand(name, files)]
+    absent = [name for name, files in models.values() if not checkpoint.local_folder(name, files)]
     for name in absent:
-        checkpoint.check_offered(name, "config.json")
+        checkpoint.check_on_hub(name, "config.json")
     if "speech" in models and settings.device.allows_cuda() and not can_use_gpu(settings.device):
         return _Note("Speech is transcribed on the CPU, for want of CUDA 12's cuBLAS. Install rushes[speech-gpu].")
     if absent:

@@ -78,7 +78,7 @@ class Watcher:
             with closing(self._frames(timeline, beats)) as pictures:
                 for beat, own in groupby(pictures, key=lambda frame: frame[0]):
                     tracker = Tracker()
-                    trajectories = np.vstack([tracker.offer(picture) for _, picture in own])
+                    trajectories = np.vstack([tracker.push(picture) for _, picture in own])
                     found[beat] = shipped().encode(trajectories).astype(np.float16)
                     metrics.MOTION_SECONDS.inc(timeline.ends[beat] - timeline.starts[beat])
                     if stop.is_set():

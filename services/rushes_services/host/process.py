@@ -12,7 +12,7 @@ from functools import partial
 from rushes.bus import Handler
 from rushes.connection import Connection
 from rushes.errors import InvalidArgumentError
-from rushes.features.devices import give_way
+from rushes.features.devices import lower_priority
 from rushes.store.catalog.records import Lane
 from rushes_services.host.rpc import RpcServer
 from rushes_services.pipeline.context import AppContext
@@ -120,7 +120,7 @@ class Host:
     def _listen(self, topic: str, handle: Handler, batch: int, heavy: bool = False) -> None:
         def consume() -> None:
             if heavy:
-                give_way()
+                lower_priority()
             if self._topics_exist.wait(1):
                 self.app.bus.consume(topic, handle, self.app.stop, batch)
 

@@ -9,8 +9,8 @@ from rushes.errors import MediaAwayError
 from rushes.types.arrays import Pixels
 from rushes.types.lines import Line, Source, Track
 from rushes.v1 import stages_pb2, stages_pb2_grpc
-from rushes.words.screen.following import Follower
-from rushes.words.screen.reader import Reader
+from rushes.words.screen.reader import TextReader
+from rushes.words.screen.tracking import TextTracker
 from rushes_services.peers import frames
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.products import Text
@@ -26,15 +26,15 @@ from rushes_services.wire.photos import photo
 
 class Ocr(stages_pb2_grpc.OcrServicer):
     def __init__(self, app: AppContext) -> None:
-        self._app, self._reader = app, Lazy(Reader)
+        self._app, self._reader = app, Lazy(TextReader)
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Text]]:
         return map(self._read, tasks)
 
     def ReadImage(self, request: stages_pb2.ReadImageRequest, _: grpc.ServicerContext) -> stages_pb2.LinesResponse:
-        follower = Follower(self._reader(), [0])
-        follower.push(0, photo(request.image).grey(SIDE))
-        return stages_pb2.LinesResponse(lines=messages.lines(_text(follower.finish(0)).tracks, None))
+        tracker = TextTracker(self._reader(), [0])
+        tracker.push(0, photo(request.image).grey(SIDE))
+        return stages_pb2.LinesResponse(lines=messages.lines(_text(tracker.finish(0)).tracks, None))
 
     def _read(self, task: Task) -> Result[Text]:
         """While the master is away, an earlier run's text stands in, or else that of the keyframes."""
@@ -56,11 +56,11 @@ class Ocr(stages_pb2_grpc.OcrServicer):
 
     def _follow(self, task: Task, pictures: Iterable[tuple[float, Pixels]], keyframes: list[float], end: float) -> Text:
         # The frame nearest a keyframe is up to half a step before it.
-        follower = Follower(self._reader(), (time - 0.5 / RATE for time in keyframes))
+        tracker = TextTracker(self._reader(), (time - 0.5 / RATE for time in keyframes))
         for time, picture in pictures:
             task.checkpoint()
-            metrics.OCR_FRAMES.inc(follower.push(time, picture))
-        lines = follower.finish(end)
+            metrics.OCR_FRAMES.inc(tracker.push(time, picture))
+        lines = tracker.finish(end)
         metrics.LINES.labels(Source.SCREEN).inc(len(lines))
         return _text(lines)
 

@@ -14,7 +14,7 @@ from multiprocessing.connection import Connection
 from typing import Any, BinaryIO, Generic, TypeVar
 
 from rushes.errors import DiskFullError, RushesError
-from rushes.features.devices import give_way
+from rushes.features.devices import lower_priority
 
 Request = TypeVar("Request")
 Event = TypeVar("Event")
@@ -77,7 +77,7 @@ class ChildProcesses(Generic[Request, Event]):
 def serve(work: Callable[[Request, Callable[[Event], None]], None]) -> None:
     """The child's side. `work` is given each request, and the means to send its events."""
     parent = Connection(int(sys.argv[1]))
-    give_way()
+    lower_priority()
     with suppress(EOFError, OSError):  # The parent has gone.
         while True:
             request = parent.recv()

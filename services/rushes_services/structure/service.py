@@ -38,7 +38,7 @@ _READERS = 8
 class Structure(stages_pb2_grpc.StructureServicer):
     def __init__(self, app: AppContext) -> None:
         self._app = app
-        self.load_model = Lazy(lambda: entities.Tagger(download(app.settings.entity_model, entities.FILES)))
+        self.load_model = Lazy(lambda: entities.EntityTagger(download(app.settings.entity_model, entities.FILES)))
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Outline]]:
         for task in tasks:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper
 
 from rushes.features.cpu.graph import Array, Linear, Node, Rounding
-from rushes.features.devices import cores, give_way
+from rushes.features.devices import cores, lower_priority
 
 _MICROSOFT = "com.microsoft"
 
@@ -61,7 +61,7 @@ class Int8Graph:
 
     def compile(self, result: Node) -> Callable[[Array], Array]:
         session = self._session(result)
-        pool = ThreadPoolExecutor(1, "model") if self._urgent else ThreadPoolExecutor(cores(), "model", give_way)
+        pool = ThreadPoolExecutor(1, "model") if self._urgent else ThreadPoolExecutor(cores(), "model", lower_priority)
 
         def alone(item: Array) -> Array:
             return np.asarray(session.run(None, {"input": item[None]})[0])

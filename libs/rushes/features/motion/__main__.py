@@ -18,6 +18,6 @@ trajectories = []
 for name in sys.argv[1:]:
     with Path(name).open("rb") as file, open_media(file) as media:
         tracker, frames = Tracker(), at_rate(media.frames(), [(0, math.inf)], RATE)
-        trajectories += [tracker.offer(frame.grey(SIDE))[::5].copy() for frame in frames]
+        trajectories += [tracker.push(frame.grey(SIDE))[::5].copy() for frame in frames]
 sample = np.random.default_rng(0).permutation(np.vstack(trajectories))[:_MAX_TRAJECTORIES]
 SHIPPED.write_bytes(storage.pack(Codebook.fit(sample)))

@@ -32,7 +32,7 @@ class Tracker:
         self._flow, self._last = Flow(), np.zeros((0, 0), np.uint8)
         self._steps: deque[tuple[Step, Histograms]] = deque()
 
-    def offer(self, frame: Pixels) -> Floats:
+    def push(self, frame: Pixels) -> Floats:
         """Return the trajectories that end at this frame, each as a row of HOG, HOF, MBHx and MBHy."""
         before, self._last = self._last, frame
         if before.shape != frame.shape or min(frame.shape) < _MIN_SIDE:

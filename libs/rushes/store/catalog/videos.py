@@ -10,7 +10,7 @@ from rushes.store.catalog.records import Metadata, StageState, State, Video, Vid
 from rushes.store.catalog.rows import field_digest, in_folder, load_video, load_videos
 from rushes.store.catalog.schema import fields, runs, sources, stage_notes, steps, videos
 from rushes.text import fold
-from rushes.text.terms import spaced
+from rushes.text.terms import joined_terms
 
 _MOST_IN_FIELDS = 50_000  # characters; an announcement carries them, and must fit in one message
 _MAX_CANDIDATES = 5  # that a message lists
@@ -105,7 +105,7 @@ def write_metadata(connection: Connection, video_id: str, metadata: Metadata) ->
             house_id=metadata.house_id,
             house_id_folded=fold(metadata.house_id),
             transmission_date=metadata.transmission_date,
-            terms=spaced(text for _, text in metadata.texts()),
+            terms=joined_terms(text for _, text in metadata.texts()),
         )
     )
     connection.execute(delete(fields).where(fields.c.video_id == video_id))

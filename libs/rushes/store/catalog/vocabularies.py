@@ -14,7 +14,7 @@ from rushes.store.catalog.schema import vocabularies
 from rushes.store.catalog.schema import vocabulary_entries as entries
 from rushes.store.catalog.schema import vocabulary_keys as keys
 from rushes.text import fold
-from rushes.text.terms import spaced, terms
+from rushes.text.terms import joined_terms, terms
 from rushes.types.vocabulary import Entry, Text
 
 _MOST = 50  # A look-up asks each.
@@ -78,13 +78,13 @@ class Vocabularies:
 
     def look_up(self, name: str, query: str, limit: int) -> tuple[str, list[Entry]] | None:
         """The vocabulary's name, and the entries with a label in which each word of the query starts a word."""
-        words, whole = terms(query[:_INDEXED]), spaced([query[:_INDEXED]])[:_INDEXED]
+        words, whole = terms(query[:_INDEXED]), joined_terms([query[:_INDEXED]])[:_INDEXED]
         with self._database.reading() as connection:
             live = connection.execute(select(vocabularies.c.edition, vocabularies.c.name).where(_live(name))).first()
             if not (live and words):
                 return (live.name, []) if live else None
             found = _labels(connection, _starting(live.edition, whole.rstrip()))
-            turned = [spaced(words[n:] + words[:n]) for n in range(1, len(words))]  # as "Gogh, Vincent van"
+            turned = [joined_terms(words[n:] + words[:n]) for n in range(1, len(words))]  # as "Gogh, Vincent van"
             found += _labels(connection, (keys.c.edition == live.edition) & keys.c.key.in_(turned))
             rarest = min(sorted(set(words), key=len)[-4:], key=lambda word: _count(connection, live.edition, word))
             others = (keys.c.terms.contains(f" {word}", autoescape=True) for word in set(words) - {rarest})
@@ -165,7 +165,7 @@ def _retire(connection: Connection, which: ColumnElement[bool]) -> list[Vocabula
 def _keys(number: int, entry: Entry, labels: Iterator[int]) -> Iterator[_Key]:
     preferred: dict[str, bool] = {}
     for text in entry.labels:
-        whole = spaced([text.value[:_INDEXED]])[:_INDEXED]
+        whole = joined_terms([text.value[:_INDEXED]])[:_INDEXED]
         preferred[whole] = preferred.get(whole, False) or text.role == "preferred"
     for whole, label in zip(filter(None, preferred), labels, strict=False):
         yield from (_Key(key, label, number, whole, preferred[whole]) for key in {whole, *whole.split()})

@@ -38,7 +38,7 @@ class TextRegion:
         return TextRegion(left, top, min(self.right, other.right), min(self.bottom, other.bottom)).area / self.area
 
 
-class Reader:
+class TextReader:
     """Detects and recognises text. It is safe to share between threads.
 
     Each call takes one core, so that it can run beside the decoder.

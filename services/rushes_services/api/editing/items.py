@@ -8,7 +8,7 @@ from google.protobuf.message import Message
 
 from rushes.errors import InvalidArgumentError
 from rushes.store.catalog.edits import Content, Item
-from rushes.text.terms import spaced
+from rushes.text.terms import joined_terms
 from rushes.types.media import MediaInfo
 from rushes.v1 import editing_pb2 as pb
 from rushes_services.platform import limits
@@ -37,7 +37,7 @@ def content(item: pb.Item, info: MediaInfo) -> Content:
     body = pb.Item(**{kind: getattr(item, kind)})
     _check(body)
     return Content(
-        kind, start, end, body.SerializeToString(deterministic=True), spaced(text for _, text in texts(body))
+        kind, start, end, body.SerializeToString(deterministic=True), joined_terms(text for _, text in texts(body))
     )
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 import sqlalchemy as sa
 from alembic import op
 
-from rushes.text.terms import spaced
+from rushes.text.terms import joined_terms
 
 revision = "7"
 down_revision = "6"
@@ -28,5 +28,5 @@ def upgrade() -> None:
     for query in ("SELECT id, title, house_id FROM videos", "SELECT video_id, value FROM fields"):
         for video_id, *values in connection.execute(sa.text(query)):
             texts[video_id] += values
-    if rows := [{"id": video_id, "terms": spaced(own)} for video_id, own in texts.items()]:
+    if rows := [{"id": video_id, "terms": joined_terms(own)} for video_id, own in texts.items()]:
         connection.execute(sa.text("UPDATE videos SET terms = :terms WHERE id = :id"), rows)

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from rushes.types.arrays import Pixels
 from rushes.types.lines import Line
-from rushes.words.screen.reader import Reader, TextRegion
+from rushes.words.screen.reader import TextReader, TextRegion
 from rushes.words.screen.strokes import has_lettering, kept_share, strokes, widened
 
 _MIN_SCORE = 0.85
@@ -28,14 +28,14 @@ class _Row:
     end: float
 
 
-class Follower:
+class TextTracker:
     """Tracks the text in a video. Push grey frames in order, about two a second, and then call `finish`.
 
     A frame is searched if it has strokes that have stood still since the one before, and were not there at the last
     search. So is the first frame at or after each of `forced_times`, for text that moves with the camera.
     """
 
-    def __init__(self, reader: Reader, forced_times: Iterable[float] = ()) -> None:
+    def __init__(self, reader: TextReader, forced_times: Iterable[float] = ()) -> None:
         self._reader = reader
         self._forced_times = sorted(forced_times, reverse=True)
         self._showing: list[_Row] = []
