@@ -20,7 +20,7 @@ from rushes.media.channels import channels
 from rushes.media.opening import open_media
 from rushes.media.video import Video
 from rushes.text.terms import terms
-from rushes.types.lines import Line
+from rushes.types.annotations import Annotation
 from rushes.words.speech import models
 from rushes.words.speech.finding import RATE, SPEECH_PROBABILITY, STEP_SECONDS, Utterance, utterances
 from rushes.words.speech.whisper import Whisper
@@ -70,7 +70,7 @@ def speech(bench: Bench) -> None:
 @dataclass(frozen=True)
 class Transcript:
     language: str  # that which is spoken most, or "" if there are no words
-    lines: list[Line]
+    lines: list[Annotation]
     speech_times: list[float]  # of each step that the voice detector took for speech
     unheard_seconds: float
 
@@ -125,7 +125,7 @@ def _transcribe(whisper: Whisper, path: Path) -> Transcript:
     for utterance in found:
         steps = np.flatnonzero(utterance.probabilities > SPEECH_PROBABILITY)
         speech_times += (utterance.start + steps * STEP_SECONDS).tolist()
-    lines = sorted((line for track in tracks for line in track.lines), key=lambda line: line.start)
+    lines = sorted((line for track in tracks for line in track.annotations), key=lambda line: line.start)
     return Transcript(tracks[0].language if tracks else "", lines, speech_times, sum(unheard))
 
 

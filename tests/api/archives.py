@@ -18,8 +18,8 @@ from rushes.store.index import Points, View
 from rushes.store.texts import Placed
 from rushes.structure.outline import Outline, Segment
 from rushes.text.passages import passages
+from rushes.types.annotations import Annotation, Track, TrackName
 from rushes.types.detectors import DetectorSummary
-from rushes.types.lines import Line, Source, Track
 from rushes.v1.editing_pb2 import Card, Item
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.outputs import product_key
@@ -155,9 +155,9 @@ def _said(one):
     if not one.loud and one.number % 25:
         return
     start, _ = one.shots[-1]
-    line = Line(start, start + 2, "the flood defences")
+    line = Annotation(start, start + 2, "the flood defences")
     if not one.loud:
         line = replace(line, end=start + 20, text=f"{line.text} are to be built again before the winter")
-    tracks = [Track(Source.SUBTITLE, (line,), "en", name) for name in "abcd"]
+    tracks = [Track(TrackName.SUBTITLE, (line,), "en", name) for name in "abcd"]
     for passage in passages(tracks[:1] if one.loud else tracks):
         yield Placed(one.id, one.id, one.folder(DECODE.name), "25", "00:00:00:00", [start + 0.5], passage)

@@ -29,7 +29,7 @@ from rushes.types.media import MediaInfo
 from rushes.types.postings import Postings
 from rushes.types.stored import from_fields, json_adapter, schema_nodes, stored, stored_names, to_fields
 from rushes_services.pipeline.model_store import EventOrder, Order
-from rushes_services.pipeline.products import Chunk, Found, Json, KeypointFrames, Playback, Scores, Text
+from rushes_services.pipeline.products import Annotations, Chunk, Found, Json, KeypointFrames, Playback, Scores
 
 ROOT = Path(__file__).parents[2]
 SAMPLES = Path(__file__).with_name("stored")
@@ -53,7 +53,7 @@ JSON_FORMATS = {
     "playback": Playback,
     "recipe": Recipe,
     "scores": Scores,
-    "text": Text,
+    "text": Annotations,
     "training-order": Order,
 }
 
@@ -75,7 +75,6 @@ ENUMERATIONS = {
     "none lp ppt tied-lp clr ml-knn",
     "profile bumper anchor scenes",
     "searchable complete failed blocked",
-    "subtitle speech screen",
     "waiting running done warning blocked failed",
 }
 

@@ -4,14 +4,16 @@ from hypothesis import strategies as st
 
 from rushes.text.passages import STRIDE, passages
 from rushes.text.terms import spans, terms
-from rushes.types.lines import Line, Source, Track
+from rushes.types.annotations import Annotation, Track, TrackName
 from rushes.words.keywords import keywords
 from rushes.words.matching import MatchKind, WordQuery, matches
 from rushes.words.rarity import language_of
 
 
 def track(*texts, language="en"):
-    return Track(Source.SUBTITLE, tuple(Line(2 * n, 2 * n + 2, text) for n, text in enumerate(texts)), language)
+    return Track(
+        TrackName.SUBTITLE, tuple(Annotation(2 * n, 2 * n + 2, text) for n, text in enumerate(texts)), language
+    )
 
 
 def found(query, *texts):
@@ -96,8 +98,8 @@ def test_characters_match_only_in_their_order():
 
 
 def test_no_phrase_runs_across_a_long_pause():
-    lines = Line(0, 2, "the crown"), Line(60, 62, "jewels are")
-    assert [one.text for one in passages([Track(Source.SPEECH, lines)])] == ["the crown", "jewels are"]
+    lines = Annotation(0, 2, "the crown"), Annotation(60, 62, "jewels are")
+    assert [one.text for one in passages([Track(TrackName.SPEECH, lines)])] == ["the crown", "jewels are"]
 
 
 def test_keywords_are_what_is_rare_in_the_language_that_is_spoken():

@@ -98,12 +98,12 @@ def test_words_are_written_down_with_their_language_and_their_times(tmp_path, de
         pytest.skip("no GPU, or no cuBLAS 12")
     (heard,) = transcript(tmp_path, device)
     assert heard.language == "en"
-    assert [terms(line.text) for line in heard.lines] == [terms(NEWS), terms(WEATHER), terms(NEWS)]
-    assert [line.start for line in heard.lines] == pytest.approx([2, 29, 64], abs=0.5)
-    offset, time = heard.lines[2].marks[-1]
-    assert heard.lines[2].text[offset:] == " morning."
+    assert [terms(line.text) for line in heard.annotations] == [terms(NEWS), terms(WEATHER), terms(NEWS)]
+    assert [line.start for line in heard.annotations] == pytest.approx([2, 29, 64], abs=0.5)
+    offset, time = heard.annotations[2].marks[-1]
+    assert heard.annotations[2].text[offset:] == " morning."
     assert 64.8 < time < 64 + len(said(NEWS)) / 48000
-    assert all(0.6 < line.confidence <= 1 for line in heard.lines)
+    assert all(0.6 < line.score <= 1 for line in heard.annotations)
 
 
 @pytest.fixture(scope="module")
@@ -128,7 +128,7 @@ def test_doubtful_words_are_kept_with_a_low_confidence_and_are_the_same_each_tim
     tracks, unheard = listen(whisper, backwards)
     assert tracks
     assert unheard == []
-    assert np.mean([line.confidence for line in tracks[0].lines]) < 0.6
+    assert np.mean([line.score for line in tracks[0].annotations]) < 0.6
     assert listen(whisper, backwards) == (tracks, unheard)
 
 
@@ -156,8 +156,8 @@ def test_only_the_languages_named_are_tried(whisper):
 def test_hard_television_gets_a_transcript_in_its_own_language(whisper, item, seconds, language, text):
     (heard,), _ = listen(whisper, spoken(DATA / f"tv/media/{item}.mp4", seconds))
     assert heard.language == language
-    assert text in " ".join(line.text for line in heard.lines)
-    assert sum(line.end - line.start for line in heard.lines) > 0.55 * seconds
+    assert text in " ".join(line.text for line in heard.annotations)
+    assert sum(line.end - line.start for line in heard.annotations) > 0.55 * seconds
 
 
 def characters(codes):

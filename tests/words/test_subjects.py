@@ -3,7 +3,8 @@ import pytest
 from rushes.features.checkpoint import download
 from rushes.structure.outline import Outline, Segment
 from rushes.structure.subjects import with_subjects
-from rushes.types.lines import Entity, Line, Source, Track
+from rushes.types.annotations import Annotation, Track, TrackName
+from rushes.types.words import Entity
 from rushes.words import entities
 from rushes_services.platform.settings import Settings
 
@@ -15,13 +16,13 @@ def tagger():
 
 def test_each_scene_gets_its_own_names_and_keywords_and_never_the_logo(tagger):
     said = (
-        Line(1, 4, "Marie Curie moved from Warsaw to Paris."),
-        Line(5, 9, "There Curie discovered radium, and radium made her famous."),
-        Line(101, 105, "The Red Cross is sending sandbags to Venice."),
+        Annotation(1, 4, "Marie Curie moved from Warsaw to Paris."),
+        Annotation(5, 9, "There Curie discovered radium, and radium made her famous."),
+        Annotation(101, 105, "The Red Cross is sending sandbags to Venice."),
     )
-    shown = Line(0, 200, "Eurovision"), Line(110, 114, "NIELS BOHR PHYSICIST")
+    shown = Annotation(0, 200, "Eurovision"), Annotation(110, 114, "NIELS BOHR PHYSICIST")
     scenes = Segment(0, 100, None), Segment(100, 200, None)
-    tracks = [Track(Source.SUBTITLE, said, "en"), Track(Source.SCREEN, shown)]
+    tracks = [Track(TrackName.SUBTITLE, said, "en"), Track(TrackName.SCREEN, shown)]
     found = with_subjects(Outline(scenes, (Segment(0, 200, None, "Old"),)), tracks, tagger.entities)
     first, second = found.scenes
     assert first.entities == (Entity("Marie Curie", "person"), Entity("Warsaw", "place"), Entity("Paris", "place"))

@@ -53,7 +53,9 @@ def carrying(packet, pair, codec):
 def read(data):
     with open_media(io.BytesIO(data)) as video:
         tracks, warnings = embedded(video)
-    return [(t.name, t.language, [(line.start, line.end, line.text) for line in t.lines]) for t in tracks], warnings
+    return [
+        (t.origin, t.language, [(line.start, line.end, line.text) for line in t.annotations]) for t in tracks
+    ], warnings
 
 
 @pytest.mark.parametrize("start", [0, 7])

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from rushes.decoding import encoding_name
 from rushes.errors import InvalidArgumentError
 from rushes.filenames.subtitles import videos_of
-from rushes.types.lines import MAX_SUBTITLE_BYTES, Line, Source, Track
+from rushes.types.annotations import Annotation, Track, TrackName
 from rushes.types.media import MediaInfo
+from rushes.types.words import MAX_SUBTITLE_BYTES
 from rushes.words.subtitles.files import read
 from tests.footage import DATA
 
@@ -37,7 +38,7 @@ def track(data, name="a.srt", duration=60, timecode="00:00:00:00", rate=Fraction
 
 
 def lines(*given, **info):
-    return [(line.start, line.end, line.text) for line in track(*given, **info).lines]
+    return [(line.start, line.end, line.text) for line in track(*given, **info).annotations]
 
 
 def texts(*given, **info):
@@ -76,7 +77,7 @@ def scc(*rows):
 
 
 def test_a_file_becomes_a_track_with_its_name_and_language():
-    expected = Track(Source.SUBTITLE, tuple(Line(*line) for line in SRT_LINES), "de", "news.de.vtt")
+    expected = Track(TrackName.SUBTITLE, tuple(Annotation(*line) for line in SRT_LINES), "de", "news.de.vtt")
     assert track(SRT, "news.de.vtt") == expected
 
 
@@ -373,8 +374,8 @@ def test_a_code_page_that_is_named_is_used_with_no_warning(encoding, text):
     assert texts(data, encoding=setting, on_warning=pytest.fail) == [text]
     assert texts(data, f"a.{encoding}.srt", on_warning=pytest.fail) == [text]
     named = track(data, f"a.de.{encoding}.forced.srt", encoding="cp1251", on_warning=pytest.fail)
-    assert (named.language, named.lines[0].text) == ("de", text)
-    assert videos_of(named.name, ["a.mxf"]) == ["a.mxf"]
+    assert (named.language, named.annotations[0].text) == ("de", text)
+    assert videos_of(named.origin, ["a.mxf"]) == ["a.mxf"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

@@ -10,7 +10,7 @@ from google.protobuf.field_mask_pb2 import FieldMask
 from rushes.client.calls import PAGE_SIZE, Calls, Name, as_text, pieces
 from rushes.connection import Connection
 from rushes.errors import LimitError
-from rushes.types.lines import MAX_SUBTITLE_BYTES
+from rushes.types.words import MAX_SUBTITLE_BYTES
 from rushes.v1 import library_pb2, video_pb2
 from rushes.v1.library_pb2_grpc import LibraryStub
 from rushes.v1.video_pb2 import Filter, Metadata, Video

@@ -8,7 +8,7 @@ from rushes.filenames.subtitles import beside, video_stems, videos_of
 from rushes.store.catalog.records import SubtitleFile
 from rushes.store.catalog.subtitles import MOST
 from rushes.store.files import MediaFile
-from rushes.types.lines import MAX_SUBTITLE_BYTES
+from rushes.types.words import MAX_SUBTITLE_BYTES
 
 
 def sidecars(video: MediaFile, allow: Callable[[str], object] = lambda uri: None) -> list[SubtitleFile] | None:

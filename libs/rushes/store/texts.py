@@ -10,7 +10,7 @@ from typing import Any
 from rushes.store.entries import Scope
 from rushes.store.lance import Lance, narrowed
 from rushes.text.passages import Passage
-from rushes.types.lines import Source
+from rushes.types.annotations import TrackName
 from rushes.types.timecode import Timecode
 
 _NAME = "passages"
@@ -69,8 +69,8 @@ class Texts:
 
         wanted = [(Occur.MUST, (PhraseQuery if one[1:] else MatchQuery)(" ".join(one), "terms")) for one in phrases]
         asked = BooleanQuery(wanted) if phrases else MatchQuery(" ".join(sorted(terms)), "terms")
-        among = [f"'{source}'" for source in Source if source in sources]
-        condition = f"source IN ({', '.join(among)})" if len(among) < len(Source) else ""
+        among = [f"'{source}'" for source in TrackName if source in sources]
+        condition = f"source IN ({', '.join(among)})" if len(among) < len(TrackName) else ""
 
         def best_in(table: Any, depth: int) -> list[Placed]:
             if not among or not table.list_indices():

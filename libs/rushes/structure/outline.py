@@ -14,8 +14,8 @@ from rushes.structure.profile import introduced
 from rushes.structure.scenes import scenes
 from rushes.structure.storyboard import Storyboard
 from rushes.types.arrays import Indices, Mask
-from rushes.types.lines import Entity
 from rushes.types.stored import stored
+from rushes.types.words import Entity
 
 Basis = Literal["profile", "bumper", "anchor", "scenes"]
 

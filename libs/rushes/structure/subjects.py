@@ -9,7 +9,8 @@ from typing import Generic, TypeVar
 
 from rushes.structure.outline import Outline, Segment
 from rushes.text.terms import terms
-from rushes.types.lines import Entity, Line, Source, Track
+from rushes.types.annotations import Annotation, Track, TrackName
+from rushes.types.words import Entity
 from rushes.words.keywords import Text, keywords
 
 T = TypeVar("T")
@@ -32,7 +33,7 @@ class _Timeline(Generic[T]):
 
 def with_subjects(outline: Outline, tracks: Sequence[Track], find_names: FindNames) -> Outline:
     tracks = telling(tracks, outline.scenes[-1].end)
-    texts = _Timeline((_middle(line), (line.text, track.language)) for track in tracks for line in track.lines)
+    texts = _Timeline((_middle(line), (line.text, track.language)) for track in tracks for line in track.annotations)
     names = _Timeline(mention for track in tracks for mention in _mentions(track, find_names))
 
     def described(segment: Segment, titled: bool) -> Segment:
@@ -53,15 +54,21 @@ def telling(tracks: Sequence[Track], duration: float) -> list[Track]:
 
     The screen is taken to be in the language that is spoken.
     """
-    subtitles = [track for track in tracks if track.source is Source.SUBTITLE]
-    full = (track for track in subtitles if 2 * len(track.lines) >= max(len(other.lines) for other in subtitles))
-    chosen = [*list(full)[:1], *(track for track in tracks if track.source is Source.SPEECH)]
-    for screen in (track for track in tracks if track.source is Source.SCREEN):
+    subtitles = [track for track in tracks if track.name == TrackName.SUBTITLE]
+    full = (
+        track for track in subtitles if 2 * len(track.annotations) >= max(len(other.annotations) for other in subtitles)
+    )
+    chosen = [*list(full)[:1], *(track for track in tracks if track.name == TrackName.SPEECH)]
+    for screen in (track for track in tracks if track.name == TrackName.SCREEN):
         shown: Counter[str] = Counter()
-        for line in screen.lines:
+        for line in screen.annotations:
             shown[line.text] += round(line.end - line.start)
-        own = (one for one in screen.lines if one.end - one.start < _LOGO and shown[one.text] < max(duration / 2, 30))
-        chosen.append(replace(screen, lines=tuple(own), language=chosen[0].language if chosen else screen.language))
+        own = (
+            one for one in screen.annotations if one.end - one.start < _LOGO and shown[one.text] < max(duration / 2, 30)
+        )
+        chosen.append(
+            replace(screen, annotations=tuple(own), language=chosen[0].language if chosen else screen.language)
+        )
     return chosen
 
 
@@ -72,21 +79,21 @@ def texts_during(
     return [
         (line.text, track.language)
         for track in tracks
-        for line in track.lines
+        for line in track.annotations
         if line.start < end and start < line.end
-        if track.source is not Source.SCREEN or not any(first <= _middle(line) < last for first, last in titles)
+        if track.name != TrackName.SCREEN or not any(first <= _middle(line) < last for first, last in titles)
     ]
 
 
-def _middle(line: Line) -> float:
+def _middle(line: Annotation) -> float:
     return (line.start + min(line.end, line.start + 5)) / 2
 
 
 def _mentions(track: Track, find_names: FindNames) -> Iterator[tuple[float, Entity]]:
     """Lines are read several at once, since a name is known by the words around it."""
-    batches: list[list[Line]] = []
-    for line in track.lines:
-        if not batches or sum(len(one.text) for one in batches[-1]) > _AT_ONCE or track.source is Source.SCREEN:
+    batches: list[list[Annotation]] = []
+    for line in track.annotations:
+        if not batches or sum(len(one.text) for one in batches[-1]) > _AT_ONCE or track.name == TrackName.SCREEN:
             batches.append([])
         batches[-1].append(line)
     known: dict[str, list[tuple[int, Entity]]] = {}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from rushes.text.terms import spans, terms
-from rushes.types.lines import Line, Source, Track
+from rushes.types.annotations import Annotation, Track, TrackName
 from rushes.types.ranges import CharacterRange
 
 STRIDE = 40  # terms. A passage has twice as many, so every run of this many is whole in one.
@@ -46,18 +46,18 @@ def passages(tracks: Iterable[Track]) -> Iterator[Passage]:
             yield from _overlapping(_joined(track, lines))
 
 
-def _runs_of_lines(track: Track) -> Iterator[list[Line]]:
+def _runs_of_lines(track: Track) -> Iterator[list[Annotation]]:
     """Split a track at its pauses. Each line of screen text stands alone, since it holds all that was shown at once."""
-    run: list[Line] = []
-    for line in track.lines:
-        if run and (track.source is Source.SCREEN or line.start - run[-1].end > _PAUSE_SECONDS):
+    run: list[Annotation] = []
+    for line in track.annotations:
+        if run and (track.name == TrackName.SCREEN or line.start - run[-1].end > _PAUSE_SECONDS):
             yield run
             run = []
         run.append(line)
     yield run
 
 
-def _joined(track: Track, lines: Sequence[Line]) -> Passage:
+def _joined(track: Track, lines: Sequence[Annotation]) -> Passage:
     offsets, starts, ends = [], [], []
     length = 0
     for line in lines:
@@ -67,7 +67,7 @@ def _joined(track: Track, lines: Sequence[Line]) -> Passage:
             ends.append(line.end)
         length += len(line.text) + 1
     text = " ".join(line.text for line in lines)
-    return Passage(track.source, track.language, text, offsets, starts, ends, track.name)
+    return Passage(track.name, track.language, text, offsets, starts, ends, track.origin)
 
 
 def _overlapping(whole: Passage) -> Iterator[Passage]:

@@ -11,7 +11,7 @@ from safetensors.numpy import load_file
 from rushes.errors import ModelError
 from rushes.features.cpu.graph import Array, Linear, Node, Rounding
 from rushes.text.terms import spans, term
-from rushes.types.lines import Entity
+from rushes.types.words import Entity
 from rushes.words.rarity import COMMON, rarity
 
 FILES = ("config.json", "vocab.txt", "model.safetensors")

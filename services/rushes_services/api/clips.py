@@ -7,14 +7,14 @@ from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.export.clips import Clip, Master
 from rushes.store.catalog.records import State, Video
 from rushes.text import fold
-from rushes.types.lines import Source
+from rushes.types.annotations import TrackName
 from rushes.v1 import exports_pb2 as pb
 from rushes_services.api.editing.shots import outline_of, page_of_shots
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.results import tracks_of
 from rushes_services.platform import limits
 
-_UNITS = ("shot", "scene", "chapter", *Source)
+_UNITS = ("shot", "scene", "chapter", *TrackName)
 _FULL = "`rushes reindex --profile full` finds them, if it has any."
 
 
@@ -47,8 +47,8 @@ def segments(app: AppContext, video: Video, by: str, track: str) -> list[Clip]:
     if by == "shot":
         shots = enumerate(page_of_shots(app, video, 0, None)[0], 1)
         return [Clip(of, s.start, s.end, f"Shot {n}", tags=tuple(c.name for c in s.concepts[:5])) for n, s in shots]
-    if by in list(Source):
-        return _lines(app, video, Source(by), track)
+    if by in list(TrackName):
+        return _lines(app, video, TrackName(by), track)
     if not (found := getattr(outline_of(app, video), f"{by}s")):
         raise NotFoundError(f"{of.name} has no {by}s yet. {_advice(video)}")
     return [
@@ -70,16 +70,18 @@ def _advice(video: Video) -> str:
     return _FULL
 
 
-def _lines(app: AppContext, video: Video, source: Source, wanted: str) -> list[Clip]:
-    of, tracks = master(app, video), [track for track in tracks_of(app, video.serving) if track.source is source]
+def _lines(app: AppContext, video: Video, source: TrackName, wanted: str) -> list[Clip]:
+    of, tracks = master(app, video), [track for track in tracks_of(app, video.serving) if track.name == source]
     if not tracks:
         raise NotFoundError(f"{of.name} has no lines of the kind {source}. {_advice(video)}")
-    named = [one for one in tracks if fold(wanted) in (fold(one.name), fold(one.language), one.language.split("-")[0])]
+    named = [
+        one for one in tracks if fold(wanted) in (fold(one.origin), fold(one.language), one.language.split("-")[0])
+    ]
     if wanted and not named:
-        has = ", ".join(" ".join(filter(None, (one.name, one.language and f"({one.language})"))) for one in tracks)
+        has = ", ".join(" ".join(filter(None, (one.origin, one.language and f"({one.language})"))) for one in tracks)
         raise NotFoundError(f"{of.name} has no such track. It has {has}.")
     # Speech in several languages is one transcript; subtitles in several are not.
-    chosen = named[:1] if wanted else tracks if source is Source.SPEECH else tracks[:1]
+    chosen = named[:1] if wanted else tracks if source is TrackName.SPEECH else tracks[:1]
     return sorted(
-        (Clip(of, one.start, one.end, one.text) for track in chosen for one in track.lines), key=lambda c: c.start
+        (Clip(of, one.start, one.end, one.text) for track in chosen for one in track.annotations), key=lambda c: c.start
     )

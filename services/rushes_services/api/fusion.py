@@ -10,13 +10,13 @@ from dataclasses import replace
 
 from rushes.store.entries import METADATA, PICTURE, Entry, Moment, Scope
 from rushes.text.terms import terms
-from rushes.types.lines import Source
+from rushes.types.annotations import TrackName
 from rushes.words.matching import MatchKind, WordQuery
 from rushes_services.api.mentions import Mention, Mentions
 from rushes_services.api.ranking import Query, Row
 from rushes_services.pipeline.context import AppContext
 
-SOURCES = (PICTURE, *Source, METADATA)
+SOURCES = (PICTURE, *TrackName, METADATA)
 
 # For each fit to lead: the most of a query that may name things to be seen.
 _MOST_VISUAL = {

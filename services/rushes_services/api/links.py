@@ -19,8 +19,8 @@ from rushes.store.texts import Placed
 from rushes.structure.outline import Outline
 from rushes.structure.subjects import telling, texts_during
 from rushes.text.terms import joined_terms, terms
+from rushes.types.annotations import TrackName
 from rushes.types.arrays import Vectors
-from rushes.types.lines import Source
 from rushes.types.ranges import TimeRange
 from rushes.v1 import search_pb2 as pb
 from rushes.words.keywords import keywords
@@ -160,7 +160,7 @@ class Linker:
 
         def search(scope: Scope, depth: int) -> list[list[Entry]]:
             others = replace(scope, not_run=self._run.id)
-            return list(map(places, self._app.texts.search((), sought, list(Source), others, depth)))
+            return list(map(places, self._app.texts.search((), sought, list(TrackName), others, depth)))
 
         return list(chain.from_iterable(self._field.shortlist(search, self._reshape, limit, entries_of=list)))
 

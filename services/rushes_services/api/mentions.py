@@ -10,7 +10,7 @@ from rushes.store.catalog.searchable import Searchable
 from rushes.store.entries import METADATA, Moment, Quote, Scope
 from rushes.store.texts import Placed
 from rushes.text.passages import Passage
-from rushes.types.lines import Source
+from rushes.types.annotations import TrackName
 from rushes.types.timecode import Timecode
 from rushes.v1.editing_pb2 import Item
 from rushes.words.matching import Match, MatchKind, WordQuery, matches
@@ -24,7 +24,7 @@ _LEAST = 100  # passages that are judged
 _BATCH = 2000
 _TOGETHER = 3.0  # seconds
 # Of equal matches, a name on a banner is where its bearer is seen, and a title is no moment at all.
-_ORDER = (METADATA, Source.SPEECH, Source.SUBTITLE, Source.SCREEN)
+_ORDER = (METADATA, TrackName.SPEECH, TrackName.SUBTITLE, TrackName.SCREEN)
 
 
 @dataclass(frozen=True)

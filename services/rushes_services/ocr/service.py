@@ -6,14 +6,14 @@ from contextlib import closing
 import grpc
 
 from rushes.errors import MediaAwayError
+from rushes.types.annotations import Annotation, Track, TrackName
 from rushes.types.arrays import Pixels
-from rushes.types.lines import Line, Source, Track
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes.words.screen.reader import TextReader
 from rushes.words.screen.tracking import TextTracker
 from rushes_services.peers import frames
 from rushes_services.pipeline.context import AppContext
-from rushes_services.pipeline.products import Text
+from rushes_services.pipeline.products import Annotations
 from rushes_services.pipeline.samples import RATE, SIDE, grey, kept
 from rushes_services.pipeline.service import Lazy, Service
 from rushes_services.pipeline.shots import shots_of
@@ -28,7 +28,7 @@ class Ocr(stages_pb2_grpc.OcrServicer):
     def __init__(self, app: AppContext) -> None:
         self._app, self._reader = app, Lazy(TextReader)
 
-    def process(self, tasks: Sequence[Task]) -> Iterator[Result[Text]]:
+    def process(self, tasks: Sequence[Task]) -> Iterator[Result[Annotations]]:
         return map(self._read, tasks)
 
     def ReadImage(self, request: stages_pb2.ReadImageRequest, _: grpc.ServicerContext) -> stages_pb2.LinesResponse:
@@ -36,7 +36,7 @@ class Ocr(stages_pb2_grpc.OcrServicer):
         tracker.push(0, photo(request.image).grey(SIDE))
         return stages_pb2.LinesResponse(lines=messages.lines(_text(tracker.finish(0)).tracks, None))
 
-    def _read(self, task: Task) -> Result[Text]:
+    def _read(self, task: Task) -> Result[Annotations]:
         """While the master is away, an earlier run's text stands in, or else that of the keyframes."""
         run, info = task.run, task.run.info
         assert info is not None
@@ -54,23 +54,25 @@ class Ocr(stages_pb2_grpc.OcrServicer):
             stills = ((time, grey(task.outputs.read_keyframe(time))) for time in keyframes)
             return Result(task, self._follow(task, stills, keyframes, info.duration), stands_in_for=error)
 
-    def _follow(self, task: Task, pictures: Iterable[tuple[float, Pixels]], keyframes: list[float], end: float) -> Text:
+    def _follow(
+        self, task: Task, pictures: Iterable[tuple[float, Pixels]], keyframes: list[float], end: float
+    ) -> Annotations:
         # The frame nearest a keyframe is up to half a step before it.
         tracker = TextTracker(self._reader(), (time - 0.5 / RATE for time in keyframes))
         for time, picture in pictures:
             task.checkpoint()
             metrics.OCR_FRAMES.inc(tracker.push(time, picture))
         lines = tracker.finish(end)
-        metrics.LINES.labels(Source.SCREEN).inc(len(lines))
+        metrics.LINES.labels(TrackName.SCREEN).inc(len(lines))
         return _text(lines)
 
 
-def _text(lines: Sequence[Line]) -> Text:
-    return Text((Track(Source.SCREEN, tuple(lines)),) if lines else ())
+def _text(lines: Sequence[Annotation]) -> Annotations:
+    return Annotations((Track(TrackName.SCREEN, tuple(lines)),) if lines else ())
 
 
 def build(app: AppContext) -> Service:
-    metrics.LINES.labels(Source.SCREEN)
+    metrics.LINES.labels(TrackName.SCREEN)
     ocr = Ocr(app)
     return Service(
         servicers={"Ocr": (stages_pb2_grpc.add_OcrServicer_to_server, ocr)}, workers={OCR: ocr}, calls=["decode"]

@@ -13,9 +13,9 @@ from safetensors.numpy import load, save
 from rushes.objects.keypoint_frames import KeypointFrame
 from rushes.segment.cues import Cue
 from rushes.segment.shots import Shot
+from rushes.types.annotations import Track
 from rushes.types.arrays import Vectors
 from rushes.types.concepts import ConceptScore
-from rushes.types.lines import Track
 from rushes.types.stored import json_adapter, stored
 from rushes.types.timecode import Timecode
 
@@ -81,7 +81,7 @@ class KeypointFrames:
 
 @stored("tracks warnings")
 @dataclass(frozen=True)
-class Text:
+class Annotations:
     tracks: tuple[Track, ...] = ()
     warnings: tuple[str, ...] = ()
 

@@ -4,10 +4,10 @@ import re
 from typing import TypeVar
 
 from rushes.store.catalog.records import WHOLE, Run
-from rushes.types.lines import Source, Track
+from rushes.types.annotations import Track, TrackName
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.outputs import Outputs
-from rushes_services.pipeline.products import Text
+from rushes_services.pipeline.products import Annotations
 from rushes_services.pipeline.stages import CAPTIONS, SPEECH, SUBTITLES, TEXT_STAGES, Stage
 
 T = TypeVar("T")
@@ -36,11 +36,11 @@ def tracks_of(app: AppContext, run: Run | None) -> list[Track]:
         for track in text.tracks:
             # Until catalog revision 11 the speech stage read subtitles too, so its blob may stand for three stages.
             if f"/{SPEECH.name}-" not in run.folders[stage.name] or _maker(track) is stage:
-                distinct.setdefault((track.source, track.lines), track)
+                distinct.setdefault((track.name, track.annotations), track)
     return list(distinct.values())
 
 
-def _maker(track: Track) -> Stage[Text]:
-    if track.source is Source.SPEECH:
+def _maker(track: Track) -> Stage[Annotations]:
+    if track.name == TrackName.SPEECH:
         return SPEECH
-    return CAPTIONS if _STREAM_NAME.fullmatch(track.name) else SUBTITLES
+    return CAPTIONS if _STREAM_NAME.fullmatch(track.origin) else SUBTITLES

@@ -8,7 +8,17 @@ from typing import Any, Generic, Literal, TypeVar
 from rushes.retrieve.vocabulary import built_in_digest
 from rushes.store.catalog.records import UNFINISHED, JobState, Kind, Lane, Profile, Recipe, Run
 from rushes.structure.outline import Outline
-from rushes_services.pipeline.products import Array, Chunk, Format, Found, Json, KeypointFrames, Playback, Scores, Text
+from rushes_services.pipeline.products import (
+    Annotations,
+    Array,
+    Chunk,
+    Format,
+    Found,
+    Json,
+    KeypointFrames,
+    Playback,
+    Scores,
+)
 
 T = TypeVar("T")
 
@@ -105,7 +115,7 @@ SPEECH = Stage(
     "video",
     (DECODE,),
     "cpu",
-    Json(Text),
+    Json(Annotations),
     lambda c: c.listening,
     version=2,
     after=(INDEXER,),
@@ -116,16 +126,26 @@ SUBTITLES = Stage(
     "video",
     (DECODE,),
     "cpu",
-    Json(Text),
+    Json(Annotations),
     lambda c: (c.subtitles, c.text_encoding) if c.subtitles else None,
     after=(INDEXER,),
     wanted=_is_full,
     host=SPEECH,
 )
 CAPTIONS = Stage(
-    "captions", "video", (DECODE,), "cpu", Json(Text), lambda c: None, after=(INDEXER,), wanted=_is_full, host=SPEECH
+    "captions",
+    "video",
+    (DECODE,),
+    "cpu",
+    Json(Annotations),
+    lambda c: None,
+    after=(INDEXER,),
+    wanted=_is_full,
+    host=SPEECH,
 )
-OCR = Stage("ocr", "video", (DECODE,), "cpu", Json(Text), lambda c: None, after=(INDEXER,), wanted=_is_full, heavy=True)
+OCR = Stage(
+    "ocr", "video", (DECODE,), "cpu", Json(Annotations), lambda c: None, after=(INDEXER,), wanted=_is_full, heavy=True
+)
 TEXT_STAGES = (SUBTITLES, CAPTIONS, SPEECH, OCR)
 WORDS = Stage[None](
     "words", "video", (DECODE,), "cpu", None, lambda c: None, batch=32, uses=TEXT_STAGES, wanted=_is_full, host=INDEXER

@@ -11,7 +11,7 @@ from rushes.store.catalog.records import SubtitleFile
 from rushes.words.speech.finding import RATE, utterances
 from rushes.words.subtitles import files
 from rushes.words.subtitles.embedded import embedded
-from rushes_services.pipeline.products import Text
+from rushes_services.pipeline.products import Annotations
 from rushes_services.platform.child_processes import serve
 from rushes_services.speech.events import Event, Listen, ReadFiles, Request
 
@@ -27,11 +27,11 @@ def answer(request: Request, send: Callable[[Event], None]) -> None:
                 send(found)
         elif isinstance(media, Video):
             tracks, warnings = embedded(media)
-            send(Text(tuple(tracks)))
-            send(Text(warnings=tuple(warnings)))
+            send(Annotations(tuple(tracks)))
+            send(Annotations(warnings=tuple(warnings)))
 
 
-def _read(file: SubtitleFile, request: ReadFiles) -> Text:
+def _read(file: SubtitleFile, request: ReadFiles) -> Annotations:
     doubts: list[str] = []
     try:
         if file.problem:
@@ -39,9 +39,9 @@ def _read(file: SubtitleFile, request: ReadFiles) -> Text:
         video_name = PurePath(file.beside or request.video_path).name
         track = files.read(file.data, file.name, request.info, video_name, doubts.append, request.encoding)
     except InvalidArgumentError as error:
-        return Text(warnings=(f"The subtitles {file.name} were not read: {error}",))
+        return Annotations(warnings=(f"The subtitles {file.name} were not read: {error}",))
     warnings = tuple(f"The subtitles {file.name} may have wrong letters: {doubt}" for doubt in doubts)
-    return Text((track,) if track else (), warnings)
+    return Annotations((track,) if track else (), warnings)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from rushes.store.catalog.records import SubtitleFile
 from rushes.store.files import MediaFile
 from rushes.types.media import MediaInfo
 from rushes.words.speech.finding import Utterance
-from rushes_services.pipeline.products import Text
+from rushes_services.pipeline.products import Annotations
 
 
 @dataclass(frozen=True)
@@ -34,4 +34,4 @@ class ReadFiles:
 
 
 Request = Listen | ReadStreams | ReadFiles
-Event = Text | list[Utterance]  # The warnings of a Text with no tracks are of subtitles that were not read.
+Event = Annotations | list[Utterance]  # Warnings that come with no tracks are of subtitles that were not read.

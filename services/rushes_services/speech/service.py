@@ -9,13 +9,13 @@ import grpc
 from rushes.errors import InvalidArgumentError, ModelError, UnavailableError
 from rushes.features.checkpoint import download
 from rushes.store.files import MediaFile
-from rushes.types.lines import Source, Track
+from rushes.types.annotations import Track, TrackName
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes.words.speech import models
 from rushes.words.speech.finding import RATE, Utterance
 from rushes.words.speech.whisper import Whisper
 from rushes_services.pipeline.context import AppContext
-from rushes_services.pipeline.products import Text
+from rushes_services.pipeline.products import Annotations
 from rushes_services.pipeline.service import Lazy, Service
 from rushes_services.pipeline.stages import CAPTIONS, SPEECH, SUBTITLES
 from rushes_services.pipeline.work import Result, Task
@@ -34,7 +34,7 @@ class Speech(stages_pb2_grpc.SpeechServicer):
         self._app, self._settings, self._children = app, app.settings, children
         self._whisper = Lazy(self._load)  # not until someone speaks
 
-    def process(self, tasks: Sequence[Task]) -> Iterator[Result[Text]]:
+    def process(self, tasks: Sequence[Task]) -> Iterator[Result[Annotations]]:
         for task in tasks:
             yield self._transcribe(task)
 
@@ -56,20 +56,20 @@ class Speech(stages_pb2_grpc.SpeechServicer):
             tracks, _ = self._listen(file, _LONGEST, checkpoint)
         return stages_pb2.LinesResponse(lines=messages.lines(tracks, None))
 
-    def _transcribe(self, task: Task) -> Result[Text]:
+    def _transcribe(self, task: Task) -> Result[Annotations]:
         info = task.run.info
         assert info is not None
         if self._settings.speech_model == "none":  # The run began before speech was turned off.
             raise ModelError("speech_model is none.")
         with self._app.masters.for_task(task.run.video_id) as file:
             tracks, unheard = self._listen(file, info.duration, task.checkpoint)
-        metrics.LINES.labels(Source.SPEECH).inc(sum(len(track.lines) for track in tracks))
+        metrics.LINES.labels(TrackName.SPEECH).inc(sum(len(track.annotations) for track in tracks))
         if not unheard:
-            return Result(task, Text(tuple(tracks)))
+            return Result(task, Annotations(tuple(tracks)))
         seconds = max(sum(end - start for start, end in unheard), 1)
         first = info.timecode.at(unheard[0][0])
         warning = f"{seconds:.0f} s of its speech could not be made out, first at {first}. Try a larger speech_model."
-        return Result(task, Text(tuple(tracks)), warnings=(warning,))
+        return Result(task, Annotations(tuple(tracks)), warnings=(warning,))
 
     def _listen(
         self, file: MediaFile, duration: float, checkpoint: Callable[[], None]
@@ -102,7 +102,7 @@ def _counted(utterance: Utterance) -> Utterance:
 def build(app: AppContext) -> Service:
     children = ChildProcesses[Request, Event](f"{__package__}.child", hung_after=1500)
     speech = Speech(app, children)
-    for source in (Source.SUBTITLE, Source.SPEECH):
+    for source in (TrackName.SUBTITLE, TrackName.SPEECH):
         metrics.LINES.labels(source)
     return Service(
         servicers={"Speech": (stages_pb2_grpc.add_SpeechServicer_to_server, speech)},

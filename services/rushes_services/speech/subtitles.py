@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from rushes.text.terms import terms
-from rushes.types.lines import Track
+from rushes.types.annotations import Track
 from rushes.words import rarity
 from rushes_services.pipeline.context import AppContext
-from rushes_services.pipeline.products import Text
+from rushes_services.pipeline.products import Annotations
 from rushes_services.pipeline.stages import CAPTIONS, SUBTITLES, Stage
 from rushes_services.pipeline.work import Result, Task
 from rushes_services.platform import metrics
@@ -22,13 +22,13 @@ class Subtitles:
         self._app = app
         self._children = children
 
-    def process(self, tasks: Sequence[Task]) -> Iterator[Result[Text]]:
+    def process(self, tasks: Sequence[Task]) -> Iterator[Result[Annotations]]:
         for task in tasks:
             assert task.run.info is not None
             video = self._app.catalog.videos.get(task.run.video_id)
             files = self._app.catalog.subtitles.of(video.id)
             request = ReadFiles(files, task.run.info, video.sources[-1].path, self._app.settings.text_encoding)
-            yield _read(self._children, request, task, SUBTITLES) if files else Result(task, Text())
+            yield _read(self._children, request, task, SUBTITLES) if files else Result(task, Annotations())
 
 
 class Captions:
@@ -38,36 +38,40 @@ class Captions:
         self._app = app
         self._children = children
 
-    def process(self, tasks: Sequence[Task]) -> Iterator[Result[Text]]:
+    def process(self, tasks: Sequence[Task]) -> Iterator[Result[Annotations]]:
         for task in tasks:
             with self._app.masters.for_task(task.run.video_id) as file:
                 result = _read(self._children, ReadStreams(file), task, CAPTIONS)
             yield result
 
 
-def _read(children: ChildProcesses[Request, Event], request: Request, task: Task, stage: Stage[Text]) -> Result[Text]:
+def _read(
+    children: ChildProcesses[Request, Event], request: Request, task: Task, stage: Stage[Annotations]
+) -> Result[Annotations]:
     """If the reader crashes, what it had read serves until a retry, unless an earlier run has a result to keep."""
-    texts: list[Text] = []
+    texts: list[Annotations] = []
     has_crashed = False
     try:
         for event in children.run(request, task.checkpoint):
-            if isinstance(event, Text):
+            if isinstance(event, Annotations):
                 texts.append(event)
     except RuntimeError as error:
         if stage.name in task.run.fallbacks:
             raise
         has_crashed = True
-        texts.append(Text(warnings=(f"Some subtitles were not read ({error}). Run `rushes retry`, or report it.",)))
+        texts.append(
+            Annotations(warnings=(f"Some subtitles were not read ({error}). Run `rushes retry`, or report it.",))
+        )
     metrics.BAD_SUBTITLES.inc(sum(len(text.warnings) for text in texts if not text.tracks))
 
     tracks = tuple(_with_language(track) for text in texts for track in text.tracks)
     for track in tracks:
-        metrics.LINES.labels(track.source).inc(len(track.lines))
+        metrics.LINES.labels(track.name).inc(len(track.annotations))
     warnings = tuple(warning for text in texts for warning in text.warnings)
-    return Result(task, Text(tracks), warnings=warnings, provisional=has_crashed)
+    return Result(task, Annotations(tracks), warnings=warnings, provisional=has_crashed)
 
 
 def _with_language(track: Track) -> Track:
     if track.language:
         return track
-    return replace(track, language=rarity.language_of(term for line in track.lines for term in terms(line.text)))
+    return replace(track, language=rarity.language_of(term for line in track.annotations for term in terms(line.text)))

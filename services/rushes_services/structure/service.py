@@ -18,7 +18,7 @@ from rushes.store.catalog.records import WHOLE, Run
 from rushes.structure.outline import Basis, Outline, outline
 from rushes.structure.storyboard import Storyboard, colours
 from rushes.structure.subjects import with_subjects
-from rushes.types.lines import Entity
+from rushes.types.words import Entity
 from rushes.v1 import stages_pb2, stages_pb2_grpc, video_pb2
 from rushes.words import entities
 from rushes_services.pipeline.context import AppContext

@@ -11,9 +11,9 @@ from rushes.segment.cues import Cue
 from rushes.segment.shots import Shot
 from rushes.store.catalog.records import Kind, StageState, State, Video
 from rushes.store.catalog.rows import MAX_LISTED_COPIES
+from rushes.types.annotations import Track
 from rushes.types.arrays import Floats, Vectors
 from rushes.types.concepts import ConceptScore
-from rushes.types.lines import Track
 from rushes.types.timecode import Timecode
 from rushes.v1 import detectors_pb2, stages_pb2, video_pb2
 from rushes_services.pipeline.products import keyframe_key
@@ -102,17 +102,17 @@ def cue(cue: Cue, timecode: Timecode) -> video_pb2.Cue:
 
 def lines(tracks: Iterable[Track], timecode: Timecode | None, some: slice = slice(None)) -> list[video_pb2.Line]:
     """In order of time."""
-    ordered = sorted(((line, track) for track in tracks for line in track.lines), key=lambda pair: pair[0].start)
+    ordered = sorted(((line, track) for track in tracks for line in track.annotations), key=lambda pair: pair[0].start)
     return [
         video_pb2.Line(
-            source=track.source,
+            source=track.name,
             start=line.start,
             end=line.end,
             timecode=timecode.at(line.start) if timecode else "",
             text=line.text,
             language=track.language,
-            track=track.name,
-            confidence=line.confidence,
+            track=track.origin,
+            confidence=line.score,
         )
         for line, track in ordered[some]
     ]

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from rushes.types.annotations import Annotation
 from rushes.types.arrays import Pixels
-from rushes.types.lines import Line
 from rushes.words.screen.reader import TextReader, TextRegion
 from rushes.words.screen.strokes import has_lettering, kept_share, strokes, widened
 
@@ -64,7 +64,7 @@ class TextTracker:
         self._last = time, now
         return searched
 
-    def finish(self, end: float) -> list[Line]:
+    def finish(self, end: float) -> list[Annotation]:
         """Return every line that was shown, in order. `end` is the time at which the frames ended."""
         for row in self._showing:
             row.end = end
@@ -137,7 +137,7 @@ def _rejoined(rows: Iterable[_Row]) -> Iterator[_Row]:
             yield row
 
 
-def _lines(rows: Iterable[_Row], end: float) -> Iterator[Line]:
+def _lines(rows: Iterable[_Row], end: float) -> Iterator[Annotation]:
     """Make one line of the rows that appear together and touch, as a name does with the role under it."""
     together: dict[float, list[list[_Row]]] = {}
     for row in sorted(rows, key=lambda row: row.box.top):
@@ -149,7 +149,7 @@ def _lines(rows: Iterable[_Row], end: float) -> Iterator[Line]:
             blocks.append([row])
     for start, blocks in together.items():
         for block in blocks:
-            yield Line(start, min(max(row.end for row in block), end), _text(_in_order(block)))
+            yield Annotation(start, min(max(row.end for row in block), end), _text(_in_order(block)))
 
 
 def _text(rows: Sequence[_Row]) -> str:

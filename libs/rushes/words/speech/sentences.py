@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 from statistics import fmean
 
-from rushes.types.lines import Line
+from rushes.types.annotations import Annotation
 
 _PAUSE_SECONDS = 1.0
 _USUAL_WORD_SECONDS, _MAX_WORD_SECONDS = 0.5, 1.5
@@ -61,7 +61,7 @@ def tightened(aligned: Sequence[Word]) -> list[Word]:
     return words
 
 
-def lines(words: Iterable[Word]) -> Iterator[Line]:
+def lines(words: Iterable[Word]) -> Iterator[Annotation]:
     held: list[Word] = []
     for word in words:
         if held and _breaks(held, word):
@@ -85,10 +85,10 @@ def _ends_sentence(text: str) -> bool:
     return text.endswith(_STOPS) and not text.endswith(_TITLES)
 
 
-def _line(words: Sequence[Word]) -> Line:
+def _line(words: Sequence[Word]) -> Annotation:
     texts = [words[0].text.lstrip(), *(word.text for word in words[1:])]
     marks = zip(accumulate(map(len, texts), initial=0), (round(word.start, 2) for word in words), strict=False)
     start = round(words[0].start, 2)
     end = round(max(words[-1].end, start + 0.2), 2)
     confidence = round(fmean(word.probability for word in words), 2)
-    return Line(start, end, "".join(texts), tuple(marks), confidence)
+    return Annotation(start, end, "".join(texts), tuple(marks), confidence)

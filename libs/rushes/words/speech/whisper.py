@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 
 from rushes.features.devices import Device
-from rushes.types.lines import Source, Track
+from rushes.types.annotations import Track, TrackName
 from rushes.words.speech import verdicts
 from rushes.words.speech.finding import Utterance
 from rushes.words.speech.languages import LanguageChooser
@@ -81,9 +81,9 @@ class Transcription:
         tracks = []
         for language, words in self._words.items():
             in_order = sorted(words, key=lambda word: word.start)
-            tracks.append(Track(Source.SPEECH, tuple(lines(in_order)), language))
-        tracks.sort(key=lambda track: -sum(line.end - line.start for line in track.lines))
-        return [track for track in tracks if track.lines]
+            tracks.append(Track(TrackName.SPEECH, tuple(lines(in_order)), language))
+        tracks.sort(key=lambda track: -sum(line.end - line.start for line in track.annotations))
+        return [track for track in tracks if track.annotations]
 
     def unheard(self) -> list[tuple[float, float]]:
         """Return the ranges of speech that have no words, joined where they touch."""

@@ -19,7 +19,7 @@ from rushes.media.packets import read_packets
 from rushes.media.pyav import fraction
 from rushes.media.streams import own_programme
 from rushes.media.video import Video
-from rushes.types.lines import Source, Track
+from rushes.types.annotations import Track, TrackName
 from rushes.words.subtitles import cea608, ttml
 from rushes.words.subtitles.markup import without_overrides, without_tags
 from rushes.words.subtitles.plain import plain_lines
@@ -73,7 +73,7 @@ def embedded(video: Video) -> tuple[list[Track], list[str]]:
         lines = plain_lines([Cue(cue.start - origin, cue.end - origin, cue.text) for cue in stated], duration)
         if lines:
             language = "" if stream is pictures else language_tag(stream.language or "")
-            tracks.append(Track(Source.SUBTITLE, lines, language, name))
+            tracks.append(Track(TrackName.SUBTITLE, lines, language, name))
         if any("\N{REPLACEMENT CHARACTER}" in line.text for line in lines):
             warnings.append(f"The subtitles in {name} have lost letters, as they are not all in UTF-8. {_NEXT_STEP}")
     return tracks, warnings

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from rushes.decoding import decode
 from rushes.errors import InvalidArgumentError
 from rushes.filenames.subtitles import code_page_of, language_of, language_tag
-from rushes.types.lines import MAX_SUBTITLE_BYTES, Source, Track
+from rushes.types.annotations import Track, TrackName
 from rushes.types.media import MediaInfo
+from rushes.types.words import MAX_SUBTITLE_BYTES
 from rushes.words.subtitles import cea608, stl, subrip, substation, ttml
 from rushes.words.subtitles.plain import plain_lines
 from rushes.words.subtitles.script import Script
@@ -70,7 +71,7 @@ def read(
             f"none of its subtitles falls within the video: they start from {_clock(start)} to {_clock(end)}, and the "
             f"video lasts {info.duration:.1f} s from {info.start_timecode}. Check that they are this video's."
         )
-    return Track(Source.SUBTITLE, lines, language or language_tag(script.language), name)
+    return Track(TrackName.SUBTITLE, lines, language or language_tag(script.language), name)
 
 
 def _parse(data: bytes, text: str) -> Script:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import regex
 
-from rushes.types.lines import Line
+from rushes.types.annotations import Annotation
 from rushes.words.subtitles.script import Cue
 
 # A terminal's colours, and characters that draw nothing. The two joiners are part of Persian and Indian spelling.
@@ -19,9 +19,9 @@ _MAX_ROLLED_ROWS = 4
 _DEFAULT_SECONDS = 2.0  # for a cue that does not end after it starts
 
 
-def plain_lines(cues: Iterable[Cue], duration: float) -> tuple[Line, ...]:
+def plain_lines(cues: Iterable[Cue], duration: float) -> tuple[Annotation, ...]:
     """Return the lines that are shown during a video of this length, in order, and cut to fit it."""
-    lines: list[Line] = []
+    lines: list[Annotation] = []
     shown: list[str] = []
     shown_until = 0.0
     for cue in sorted(cues, key=lambda cue: cue.start):
@@ -34,7 +34,7 @@ def plain_lines(cues: Iterable[Cue], duration: float) -> tuple[Line, ...]:
         # Between two cues that roll, YouTube puts one of a hundredth of a second.
         new = rows[_rolled(shown, rows) :] if touches or end - start < _MAX_GAP_SECONDS else rows
         if new:
-            lines.append(Line(start, end, _CJK_BREAK.sub("", "\n".join(new)).replace("\n", " ")))
+            lines.append(Annotation(start, end, _CJK_BREAK.sub("", "\n".join(new)).replace("\n", " ")))
         elif touches and end > lines[-1].end:
             lines[-1] = replace(lines[-1], end=end)
         shown, shown_until = rows, end

@@ -146,7 +146,7 @@ class Library(library_pb2_grpc.LibraryServicer):
         run, end = self._videos.get(request.video).serving, paging.position + size
         tracks = tracks_of(self._app, run)
         lines = messages.lines(tracks, run.info.timecode if run and run.info else None, slice(paging.position, end))
-        more = end < sum(len(track.lines) for track in tracks)
+        more = end < sum(len(track.annotations) for track in tracks)
         return pb.ListLinesResponse(lines=lines, next_page_token=paging.token(end) if more else "")
 
     def ChangeSubtitles(self, request: pb.ChangeSubtitlesRequest, _: ServicerContext) -> video_pb2.Video:

@@ -1,0 +1,41 @@
+"""An annotation is anything that is said about a range of a video. Annotations of one kind lie on one track."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from rushes.types.ranges import Box
+from rushes.types.stored import stored
+
+
+class TrackName(StrEnum):
+    """The tracks that Rushes' own methods refer to. A stage may name any other track with a plain string."""
+
+    SUBTITLE = "subtitle"
+    SPEECH = "speech"
+    SCREEN = "screen"
+
+
+@stored("start end text marks box attributes", confidence="score")
+@dataclass(frozen=True)
+class Annotation:
+    """A label, or a line of words, that holds during the seconds `[start, end)`."""
+
+    start: float
+    end: float
+    text: str  # plain, on one line, with single spaces
+    marks: tuple[tuple[int, float], ...] = ()  # where each word starts in the text, and when, if that is known
+    score: float | None = None  # how sure the method is, from 0 to 1
+    box: Box | None = None  # where it is in the picture
+    attributes: Mapping[str, str] = field(default_factory=dict, hash=False)
+
+
+@stored("language", source="name", lines="annotations", name="origin")
+@dataclass(frozen=True)
+class Track:
+    """A video's annotations on one track. A video has one of these for each language and origin."""
+
+    name: str
+    annotations: tuple[Annotation, ...]  # in order of start
+    language: str = ""  # a BCP 47 tag, if it is known
+    origin: str = ""  # the subtitle file or the stream that it came from
