@@ -15,7 +15,7 @@ from rushes.detect import recipe, report
 from rushes.detect.answers import Keyframe
 from rushes.detect.examples import gather
 from rushes.detect.labels import LabelledRange
-from rushes.detect.model import Names
+from rushes.detect.model import NameScorer
 from rushes.detect.training import train
 from rushes.errors import ModelError
 from rushes.learn import plan
@@ -31,7 +31,7 @@ class World:
             (random.normal(size=(count, 24)) + truth * strength @ np.eye(concepts, 24)).astype(np.float32)
             for strength in (plain, plain_elsewhere)
         )
-        self.names = Names(np.eye(concepts, 24, dtype=np.float32), np.zeros((1, 24), np.float32))
+        self.names = NameScorer(np.eye(concepts, 24, dtype=np.float32), np.zeros((1, 24), np.float32))
         self.keyframes = [
             Keyframe(str(row // per_video), row, row, row + 1, "", str(row // per_video), per_video)
             for row in range(count)
@@ -141,7 +141,7 @@ def test_temporal_reranking_is_kept_for_a_concept_that_lasts_and_only_if_whole_p
         world.train(rows, stages="encoder") for rows in (range(1000), np.arange(1000).reshape(-1, 20)[::2].flat)
     )
     assert ["temporal" in summary.parts for summary in whole.summaries()] == [True, False]
-    assert not ranges.model.refinement.pulls.any()
+    assert not ranges.model.refinement.smoothing.any()
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from rushes.events.pseudo_feedback import with_feedback
 from rushes.events.training import train
 from rushes.features.registry import DEFAULT_ENCODER
 from rushes.learn.metrics import average_precision
-from tests.events.timelines import YARDSTICK, Studio, of_shots, words
+from tests.events.timelines import REFERENCE_BANK, Studio, of_shots, words
 
 CALIBRATION = DEFAULT_ENCODER.calibration
 
@@ -45,7 +45,7 @@ def test_motion_is_kept_only_for_the_events_that_looks_cannot_tell_apart(studio)
     labelled = examples(
         exhaustive=True, **{name: [studio.clip(*kind) for _ in range(10)] for name, kind in kinds.items()}
     )
-    model, summaries = train(labelled, [words(0), words(0), words(2)], YARDSTICK, studio, CALIBRATION)
+    model, summaries = train(labelled, [words(0), words(0), words(2)], REFERENCE_BANK, studio, CALIBRATION)
     assert [one.parts for one in summaries] == [("keyframes", "motion")] * 2 + [("keyframes",)]
     assert summaries[2].concepts[0].name == "concept 2"
 
@@ -57,7 +57,7 @@ def test_motion_is_kept_only_for_the_events_that_looks_cannot_tell_apart(studio)
 
 def test_nothing_is_watched_where_looks_are_enough(studio):
     labelled = examples(event=[studio.clip(0, 0) for _ in range(5)], no=[studio.clip(1, 0) for _ in range(5)])
-    model, _ = train(labelled, [words(0)], YARDSTICK, studio, CALIBRATION)
+    model, _ = train(labelled, [words(0)], REFERENCE_BANK, studio, CALIBRATION)
     assert (
         model.log_odds(middles([studio.clip(0, 3), studio.clip(1, 3)]), studio, CALIBRATION)[:, 0] > 0
     ).tolist() == [True, False]
@@ -66,19 +66,19 @@ def test_nothing_is_watched_where_looks_are_enough(studio):
 
 def test_a_video_that_cannot_be_read_is_judged_by_its_keyframes(studio):
     labelled = examples(event=[studio.clip(0, 0) for _ in range(9)], no=[studio.clip(n % 2, 1) for n in range(18)])
-    model, new = train(labelled, [words(0)], YARDSTICK, studio, CALIBRATION)[0], middles([studio.clip(0, 1)])
+    model, new = train(labelled, [words(0)], REFERENCE_BANK, studio, CALIBRATION)[0], middles([studio.clip(0, 1)])
     assert (
         model.log_odds(new, lambda wanted: {}, CALIBRATION)
-        == model.at_a_glance(new, CALIBRATION)
+        == model.keyframe_log_odds(new, CALIBRATION)
         != model.log_odds(new, studio, CALIBRATION)
     )
-    assert train(labelled, [words(0)], YARDSTICK, lambda wanted: {}, CALIBRATION)[0].second is None
+    assert train(labelled, [words(0)], REFERENCE_BANK, lambda wanted: {}, CALIBRATION)[0].second is None
 
 
 def test_three_clips_find_their_like_though_the_library_that_gives_the_negatives_holds_them(studio):
     library = [studio.clip(n % 6, n % 6) for n in range(90)]
     model, (summary,) = train(
-        examples(library, event=[studio.clip(0, 0) for _ in range(3)]), [words(7)], YARDSTICK, studio, CALIBRATION
+        examples(library, event=[studio.clip(0, 0) for _ in range(3)]), [words(7)], REFERENCE_BANK, studio, CALIBRATION
     )
     assert (summary.positives, summary.drawn) == (3, 90)
     assert np.flatnonzero(model.log_odds(middles(library), studio, CALIBRATION) > 0).tolist() == list(range(0, 90, 6))
@@ -88,7 +88,9 @@ def test_near_misses_draw_the_line_between_an_event_and_its_like(studio):
     event, near, others = ([studio.clip(*kind) for _ in range(8)] for kind in ((0, 0), (0, 1), (3, 3)))
     new = middles([studio.clip(0, 0), studio.clip(0, 1)])
     for given, expected in (({}, [True, True]), ({"near": near}, [True, False])):
-        model, _ = train(examples(event=event, background=others, **given), [words(0)], YARDSTICK, studio, CALIBRATION)
+        model, _ = train(
+            examples(event=event, background=others, **given), [words(0)], REFERENCE_BANK, studio, CALIBRATION
+        )
         assert (model.log_odds(new, studio, CALIBRATION)[:, 0] > 0).tolist() == expected
 
 
@@ -125,7 +127,7 @@ def test_pseudo_relevance_feedback_is_kept_only_where_motion_agrees_with_the_wor
     shown = np.arange(150) % 6 == 0
     library = middles([studio.clip(n % 6, n % 6 if telling else n // 6 % 5, noise=1.6) for n in range(150)])
     hazy = replace(words(0), vector=2 * (words(0).vector + 0.9 * words(1).vector))
-    plain = EventModel(("event",), (hazy,), YARDSTICK.vectors, None, None, np.array([np.inf]))
+    plain = EventModel(("event",), (hazy,), REFERENCE_BANK.vectors, None, None, np.array([np.inf]))
     model = with_feedback(plain, library, studio, CALIBRATION)
     assert (model.second is not None) == telling
     before, after = (

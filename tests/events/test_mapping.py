@@ -3,7 +3,7 @@ import pytest
 
 from rushes.events.language import event_terms
 from rushes.events.relatedness import REDUCTIONS, ConceptModels, adaptive_k
-from rushes.events.words import LIKENESSES
+from rushes.events.zero_shot import SIMILARITIES
 from rushes.features import sentences
 from rushes.features.checkpoint import download
 from rushes.retrieve.vocabulary import Vocabulary
@@ -57,9 +57,9 @@ def test_k_follows_how_far_the_best_stand_out():
     ]
 
 
-@pytest.mark.parametrize("distance", LIKENESSES)
+@pytest.mark.parametrize("distance", SIMILARITIES)
 def test_every_distance_prefers_more_of_the_event_s_concepts(distance):
     weights, shown = np.array([1, 0.5]), np.array([[1, 0.5], [1, 0.01], [0.01, 0.5], [0.01, 0.01]])
-    likeness = LIKENESSES[distance](weights, shown, np.full(4, np.linalg.norm(weights)))
+    likeness = SIMILARITIES[distance](weights, shown, np.full(4, np.linalg.norm(weights)))
     assert (np.diff(likeness) < 0).all()
     assert (likeness[0], likeness[-1] >= 0) == (pytest.approx(1), True)

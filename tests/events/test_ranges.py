@@ -5,14 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rushes.events.ranges import stretches
+from rushes.events.ranges import event_ranges
 from rushes.events.timeline import Timeline
 from rushes.segment.shots import Shot
 from tests.events.timelines import of_shots
 
 
 def matches(timeline, log_odds):
-    return [(one.start, one.end) for one in stretches(timeline, np.array(log_odds, float)) if one.log_odds > 0]
+    return [(one.start, one.end) for one in event_ranges(timeline, np.array(log_odds, float)) if one.log_odds > 0]
 
 
 def test_beats_tile_the_shots_that_have_pictures_and_take_the_nearest_keyframe():
@@ -49,7 +49,7 @@ def test_black_ends_an_event_and_a_flicker_is_none():
 def test_every_video_has_a_range_and_none_overlap(lengths, seed):
     timeline = of_shots(*lengths)
     log_odds = np.random.default_rng(seed).normal(seed % 5 - 3, 2, len(timeline))
-    found = stretches(timeline, log_odds)
+    found = event_ranges(timeline, log_odds)
     assert found
     assert all(one.start < one.end <= other.start for one, other in pairwise(found))
     assert set(np.flatnonzero(log_odds > 0)) <= {beat for one in found for beat in one.beats}

@@ -3,8 +3,8 @@
 import numpy as np
 
 from rushes.events.timeline import Timeline
-from rushes.events.training import Yardstick
-from rushes.events.words import Words
+from rushes.events.training import ReferenceBank
+from rushes.events.zero_shot import ZeroShotScorer
 from rushes.features.motion.codebook import LENGTH
 from rushes.retrieve.margins import unit
 from rushes.segment.shots import Shot
@@ -12,7 +12,7 @@ from rushes.segment.shots import Shot
 WIDTH = 64
 _CHANCE = np.random.default_rng(0)
 LOOKS, MOVES = unit(_CHANCE.normal(size=(8, WIDTH))), unit(_CHANCE.normal(size=(8, LENGTH)))
-YARDSTICK = Yardstick(
+REFERENCE_BANK = ReferenceBank(
     [f"concept {n}" for n in range(32)], 0.15 * np.vstack([LOOKS, unit(_CHANCE.normal(size=(24, WIDTH)))])
 )
 
@@ -24,7 +24,7 @@ def of_shots(*lengths, black=(), embeddings=None):
 
 
 def words(look):
-    return Words(0.16 * LOOKS[look], (), np.zeros((0, WIDTH), np.float32), np.zeros(0), np.zeros(0))
+    return ZeroShotScorer(0.16 * LOOKS[look], (), np.zeros((0, WIDTH), np.float32), np.zeros(0), np.zeros(0))
 
 
 class Studio:

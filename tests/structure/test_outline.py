@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from rushes.features.registry import DEFAULT_ENCODER
 from rushes.retrieve.margins import unit
 from rushes.segment.shots import Shot, Transition, TransitionKind
-from rushes.structure.outline import Signs, outline
+from rushes.structure.outline import ProfileMatches, outline
 from rushes.structure.storyboard import Storyboard
 from rushes.types.concepts import ConceptScore
 
@@ -40,7 +40,7 @@ def split(script, kind, **signs):
     story, end = board(script)
     places = script.replace(" ", "").replace("~", "")
     marked = (np.array([place in signs.get(part, "") for place in places]) for part in ("bumpers", "banners"))
-    found = outline(story, end, Signs(*marked, signs.get("dissolves", True)) if signs else None)
+    found = outline(story, end, ProfileMatches(*marked, signs.get("dissolves", True)) if signs else None)
     starts = {one.start for one in getattr(found, kind)}
     return "".join("/" * (shot.start in starts) + place for shot, place in zip(story.shots, places, strict=True))[1:]
 

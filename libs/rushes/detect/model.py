@@ -8,7 +8,7 @@ import numpy as np
 
 from rushes.detect.features import Feature
 from rushes.learn.arrays import Array, like, logit, sigmoid, to_host
-from rushes.learn.kernel import Machine
+from rushes.learn.kernel import KernelMachine
 from rushes.learn.plan import Plan
 from rushes.learn.temporal import rerank
 from rushes.retrieve.margins import par
@@ -21,28 +21,28 @@ if TYPE_CHECKING:
 MATCH = 0.5  # the final score above which a keyframe shows a concept
 
 
-@stored("vectors yardstick")
+@stored("vectors", yardstick="reference_bank")
 @dataclass(frozen=True)
-class Names:
+class NameScorer:
     """What the concepts' names say of a picture, with no example: the margins of a text search."""
 
     vectors: Vectors  # (concepts, d)
-    yardstick: Vectors  # the built-in concepts, as they were at training
+    reference_bank: Vectors  # the built-in concepts, as they were at training
 
     def margins(self, embeddings: Vectors) -> Vectors:
-        return np.asarray(embeddings @ self.vectors.T - par(embeddings @ self.yardstick.T)[:, None])
+        return np.asarray(embeddings @ self.vectors.T - par(embeddings @ self.reference_bank.T)[:, None])
 
 
-@stored("name features machines names trust")
+@stored("name features machines names", trust="text_weights")
 @dataclass(frozen=True)
 class Stage:
     """The mean probability of one base classifier for each feature."""
 
     name: str
     features: tuple[Feature, ...]
-    machines: tuple[Machine, ...]
-    names: Names | None = None  # only at the encoder's stage
-    trust: Floats | None = None  # (concepts,): the log-odds that a name's margin of 1 adds
+    machines: tuple[KernelMachine, ...]
+    names: NameScorer | None = None  # only at the encoder's stage
+    text_weights: Floats | None = None  # (concepts,): the log-odds that a name's margin of 1 adds
 
     @property
     def on_embeddings(self) -> bool:
@@ -51,28 +51,28 @@ class Stage:
     def probabilities(self, features: Sequence[Floats]) -> Floats:
         pairs = zip(self.machines, features, strict=True)
         log_odds = np.array([to_host(machine(like(machine.bias, own))) for machine, own in pairs])
-        if self.names and self.trust is not None:
-            log_odds += self.trust * self.names.margins(features[0])
+        if self.names and self.text_weights is not None:
+            log_odds += self.text_weights * self.names.margins(features[0])
         return np.asarray(sigmoid(log_odds).mean(axis=0), np.float32)
 
     def beside(self, other: Array) -> Self:
         return replace(self, machines=tuple(machine.beside(other) for machine in self.machines))
 
 
-@stored("bars pulls stacker share")
+@stored("stacker share", bars="thresholds", pulls="smoothing")
 @dataclass(frozen=True)
 class Refinement:
     """From the cascades' scores to the final ones."""
 
-    bars: Floats  # (concepts,): the score that is a borderline match, and becomes 0.5
-    pulls: Floats  # (concepts,): of temporal re-ranking
+    thresholds: Floats  # (concepts,): the score that is a borderline match, and becomes 0.5
+    smoothing: Floats  # (concepts,): of temporal re-ranking
     stacker: "MultiLabelClassifier | None" = None
     share: float = 0.0  # the second layer's, in its mean with the first
 
     def __call__(self, scores: Floats, passages: Indices) -> Floats:
         if self.stacker:
             scores = (1 - self.share) * scores + self.share * self.stacker.predict_proba(model_vectors(scores))
-        return np.asarray(sigmoid(logit(rerank(scores, passages, self.pulls)) - logit(self.bars)), np.float32)
+        return np.asarray(sigmoid(logit(rerank(scores, passages, self.smoothing)) - logit(self.thresholds)), np.float32)
 
 
 @stored("concepts stages plans refinement")

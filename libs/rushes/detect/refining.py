@@ -34,10 +34,10 @@ def refine(scores: Floats, labels: Floats, examples: Examples, recipe: TrainingR
     passages = _passages(examples)
     gains = average_precisions(labels, rerank(scores, passages, _PULL)) - average_precisions(labels, scores)
     wanted = gains > _LEAST_GAIN if recipe.temporal is None else np.full(len(gains), recipe.temporal)
-    pulls = np.where(wanted, _PULL, 0)
-    scores = rerank(scores, passages, pulls)
-    bars = np.array([best_bar(*pair, _BAR) for pair in zip(labels.T, scores.T, strict=True)])
-    return Refinement(bars, pulls, stacker, share), scores
+    smoothing = np.where(wanted, _PULL, 0)
+    scores = rerank(scores, passages, smoothing)
+    thresholds = np.array([best_threshold(*pair, _BAR) for pair in zip(labels.T, scores.T, strict=True)])
+    return Refinement(thresholds, smoothing, stacker, share), scores
 
 
 def _stack(
@@ -73,7 +73,7 @@ def _passages(examples: Examples) -> Indices:
     return np.where(whole, chunks, len(names) + np.arange(len(chunks)))
 
 
-def best_bar(labels: Floats, scores: Floats, share: float) -> float:
+def best_threshold(labels: Floats, scores: Floats, share: float) -> float:
     """A share of the best F1. Calibrated scores reach that F1 when they are cut at half of it."""
     precision, recall = precision_and_recall(labels, scores)
     # Where a detector knows nothing, every score is the prevalence.

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from jinja2 import Environment, StrictUndefined
 
-from rushes.detect.training import Trained
+from rushes.detect.training import TrainingResult
 from rushes.learn.metrics import average_precision, paired_t_test, precision_and_recall
 from rushes.types.arrays import Floats
 from rushes.types.detectors import DetectorSummary
@@ -33,7 +33,7 @@ class _Section:
     steps: list[_Step]
 
 
-def page(version: int, trained: Trained) -> str:
+def page(version: int, trained: TrainingResult) -> str:
     summaries = trained.summaries()
     figures = np.array([(summary.held_out_ap, summary.text_only_ap) for summary in summaries]).T
     return (
@@ -49,10 +49,10 @@ def page(version: int, trained: Trained) -> str:
     )
 
 
-def _section(trained: Trained, summary: DetectorSummary) -> _Section:
+def _section(trained: TrainingResult, summary: DetectorSummary) -> _Section:
     column, model = summary.column, trained.model
     labels, plan, by_stage = trained.examples.labels[:, column], model.plans[column], trained.stage_scores[column]
-    shown = labels[(trained.scores[:, column] > model.refinement.bars[column]) & ~np.isnan(labels)]
+    shown = labels[(trained.scores[:, column] > model.refinement.thresholds[column]) & ~np.isnan(labels)]
     steps = zip(plan.stages, plan.reach(by_stage), (*plan.thresholds, None), strict=True)
     return _Section(
         summary,

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from rushes import learn
+from rushes.detect.context import TrainingContext
 from rushes.detect.features import Feature, features_of
-from rushes.detect.model import Names, Stage
+from rushes.detect.model import NameScorer, Stage
 from rushes.detect.recipe import TrainingRecipe
-from rushes.detect.workshop import Workshop
 from rushes.errors import InvalidArgumentError
 from rushes.learn.arrays import sigmoid
 from rushes.learn.base import BaseClassifier
 from rushes.learn.calibration import platt, softened, standardise
-from rushes.learn.kernel import Machine
+from rushes.learn.kernel import KernelMachine
 from rushes.learn.newton import fit_each, logistic
 from rushes.learn.single_task import MOST_KERNEL_SAMPLES
 from rushes.types.arrays import Floats, Indices, Mask
@@ -35,32 +35,32 @@ _TELLING = 0.8  # deviations by which the positives must stand out under their n
 
 
 @dataclass(frozen=True)
-class Lessons:
+class StageTrainer:
     """Labels, and how to learn from them."""
 
     labels: Floats
     drawn: Mask
     groups: Indices
     recipe: TrainingRecipe
-    names: Names
-    workshop: Workshop
+    names: NameScorer
+    context: TrainingContext
 
     def stage(self, name: str) -> tuple[Stage, Floats]:
         """With its held-out probabilities."""
         features, machines, held_out = zip(*map(self._learn, features_of(name)), strict=True)
         if features[0].kind != "encoder" or not self.recipe.names:
             return Stage(name, features, machines), sigmoid(np.array(held_out)).mean(axis=0)
-        margins = self.names.margins(self.workshop.describe(features[0])[1])
-        scale, trust, offset = mix(held_out[0], margins, self.labels)
-        stage = Stage(name, features, (machines[0].then(scale, offset),), self.names, trust)
-        return stage, sigmoid(scale * held_out[0] + trust * margins + offset)
+        margins = self.names.margins(self.context.describe(features[0])[1])
+        scale, text_weights, offset = fit_name_weights(held_out[0], margins, self.labels)
+        stage = Stage(name, features, (machines[0].then(scale, offset),), self.names, text_weights)
+        return stage, sigmoid(scale * held_out[0] + text_weights * margins + offset)
 
-    def _learn(self, feature: Feature) -> tuple[Feature, Machine, Floats]:
+    def _learn(self, feature: Feature) -> tuple[Feature, KernelMachine, Floats]:
         if feature.tuned:
-            return self.workshop.tune(feature, self.labels)
-        fitted, values = self.workshop.describe(feature)
-        self.workshop.announce(f"Learning from {feature.name}")
-        classifier = self._classifier(feature).fit(self.workshop.place(values), self.labels, self.groups)
+            return self.context.tune(feature, self.labels)
+        fitted, values = self.context.describe(feature)
+        self.context.announce(f"Learning from {feature.name}")
+        classifier = self._classifier(feature).fit(self.context.place(values), self.labels, self.groups)
         return fitted, classifier.machine_.beside(values), classifier.held_out_
 
     def _classifier(self, feature: Feature) -> BaseClassifier:
@@ -83,7 +83,9 @@ class Lessons:
         )
 
 
-def mix(log_odds: Floats, margins: Floats, labels: Floats, belief: float = 1) -> tuple[Floats, Floats, Floats]:
+def fit_name_weights(
+    log_odds: Floats, margins: Floats, labels: Floats, belief: float = 1
+) -> tuple[Floats, Floats, Floats]:
     """For each concept, the a, b and c that make a * log_odds + b * margins + c the calibrated log-odds.
 
     A few examples cannot say how far to trust a name, so they only move the mix from a prior. But they can

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rushes import learn
+from rushes.detect.context import TrainingContext
 from rushes.detect.examples import Examples
 from rushes.detect.features import ENCODER, Feature
-from rushes.detect.model import Model, Names, Stage
+from rushes.detect.model import Model, NameScorer, Stage
 from rushes.detect.recipe import TrainingRecipe
 from rushes.detect.refining import refine
-from rushes.detect.stages import Lessons
-from rushes.detect.workshop import Workshop
+from rushes.detect.stages import StageTrainer
 from rushes.learn.arrays import logit
 from rushes.learn.fusion import Combiner
 from rushes.learn.metrics import average_precision, average_precisions, mean_average_precision
@@ -26,7 +26,7 @@ _MOST_AUDITIONED = 10_000  # samples
 
 
 @dataclass(frozen=True)
-class Trained:
+class TrainingResult:
     """A model, and how it did on samples that were held out."""
 
     model: Model
@@ -44,7 +44,7 @@ class Trained:
         parts = [self.model.stages[stage].name for stage in self.model.plans[column].stages]
         if refinement.stacker:
             parts.append("stacking")
-        if refinement.pulls[column]:
+        if refinement.smoothing[column]:
             parts.append("temporal")
         trained, text_only = (average_precision(labels, own[:, column]) for own in (self.scores, self.text_only))
         return DetectorSummary(
@@ -56,35 +56,37 @@ class Trained:
             held_out_ap=round(trained, 4),
             text_only_ap=round(text_only, 4),
             parts=tuple(parts),
-            warnings=(*examples.warnings[column], *cautions(labels, trained, text_only)),
+            warnings=(*examples.warnings[column], *quality_warnings(labels, trained, text_only)),
         )
 
 
-def train(examples: Examples, names: Names, recipe: TrainingRecipe, workshop: Workshop) -> Trained:
-    lessons = Lessons(examples.labels, examples.drawn, examples.groups, recipe, names, workshop)
+def train(examples: Examples, names: NameScorer, recipe: TrainingRecipe, context: TrainingContext) -> TrainingResult:
+    trainer = StageTrainer(examples.labels, examples.drawn, examples.groups, recipe, names, context)
     if examples.drawn.any():
-        rough = replace(lessons, recipe=TrainingRecipe(names=recipe.names, search=False)).stage(ENCODER)[1]
-        lessons = replace(lessons, labels=without_suspects(examples.labels, examples.drawn, logit(rough)))
-    labels, learnt = lessons.labels, [lessons.stage(name) for name in recipe.stages or [ENCODER]]
+        rough = replace(trainer, recipe=TrainingRecipe(names=recipe.names, search=False)).stage(ENCODER)[1]
+        trainer = replace(trainer, labels=unlabel_likely_positives(examples.labels, examples.drawn, logit(rough)))
+    labels, learnt = trainer.labels, [trainer.stage(name) for name in recipe.stages or [ENCODER]]
     if not recipe.stages and _wants_more(labels, learnt[0][1]):
-        learnt.append(lessons.stage(_UNDERSTUDY))
+        learnt.append(trainer.stage(_UNDERSTUDY))
 
     stages, scores = [stage for stage, _ in learnt], np.stack([held_out.T for _, held_out in learnt], axis=2)
     combiner, plans = _combiner(stages, [held_out for _, held_out in learnt], labels, recipe), []
     for column, own in enumerate(labels.T):
-        workshop.announce("Arranging the cascades", column / len(scores))
+        context.announce("Arranging the cascades", column / len(scores))
         plans.append(combiner.fit(scores[column, ~np.isnan(own)], own[~np.isnan(own)] == 1).plan_)
     first = np.stack([plan.rank(own) for plan, own in zip(plans, scores, strict=True)], axis=1)
-    workshop.announce("Trying a second layer")
+    context.announce("Trying a second layer")
     refinement, final = refine(first, labels, examples, recipe)
 
     used = sorted({stage for plan in plans for stage in plan.stages})
     renumbered = tuple(Plan(tuple(map(used.index, plan.stages)), plan.thresholds) for plan in plans)
     model = Model(examples.concepts, tuple(stages[stage] for stage in used), renumbered, refinement)
-    return Trained(model, examples, scores[..., used], final, names.margins(workshop.describe(Feature(ENCODER))[1]))
+    return TrainingResult(
+        model, examples, scores[..., used], final, names.margins(context.describe(Feature(ENCODER))[1])
+    )
 
 
-def cautions(labels: Floats, trained: float, text_only: float) -> list[str]:
+def quality_warnings(labels: Floats, trained: float, text_only: float) -> list[str]:
     """What a detector's held-out AP, and that of its name, give cause to say."""
     chance = np.nanmean(labels)
     if trained < min(3 * chance, chance + 0.15):
@@ -94,7 +96,7 @@ def cautions(labels: Floats, trained: float, text_only: float) -> list[str]:
     return []
 
 
-def without_suspects(labels: Floats, among: Mask, log_odds: Floats, way: float = 0.75) -> Floats:
+def unlabel_likely_positives(labels: Floats, among: Mask, log_odds: Floats, way: float = 0.75) -> Floats:
     """The library holds the very shots that are wanted. Of those drawn as negatives, unlabel the likeliest.
 
     Those are more than `way` of the way from the negatives to the positives.

@@ -10,8 +10,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from rushes.events.model import EventModel, Judge
-from rushes.events.representation import Watch, Window, motion
+from rushes.events.model import EventClassifier, EventModel
+from rushes.events.representation import MotionReader, Window, motion
 from rushes.events.timeline import Timeline
 from rushes.features.calibration import Calibration
 from rushes.learn import AGSDA
@@ -29,10 +29,15 @@ _LOWEST_GATE = -4.0
 
 
 def with_feedback(
-    model: EventModel, candidates: Sequence[Window], watch: Watch, calibration: Calibration, *, forced: bool = False
+    model: EventModel,
+    candidates: Sequence[Window],
+    read_motion: MotionReader,
+    calibration: Calibration,
+    *,
+    forced: bool = False,
 ) -> EventModel:
     """A model of one described event, with a second judge if that helps. `candidates` hold its likeliest windows."""
-    said = model.at_a_glance(candidates, calibration)[:, 0] if candidates else np.zeros(0)
+    said = model.keyframe_log_odds(candidates, calibration)[:, 0] if candidates else np.zeros(0)
     order = _spread(candidates, np.argsort(-said, kind="stable"))
     seeds = int(np.clip(_SEED_SHARE * len(order), _LEAST_SEEDS, _MOST_SEEDS))
     if len(order) < 5 * seeds or said[order[seeds - 1]] <= 0:
@@ -40,7 +45,7 @@ def with_feedback(
     gate = max(said[order[:_SHORTLIST][-1]], _LOWEST_GATE)
     short, rest = order[said[order] >= gate][:_SHORTLIST], np.flatnonzero(said < gate)
     rows = np.sort(np.concatenate([short, np.random.default_rng(0).permutation(rest)[:_BACKGROUND]]))
-    moving, seen = motion([candidates[row] for row in rows], watch)
+    moving, seen = motion([candidates[row] for row in rows], read_motion)
     if seen.sum() < 5 * seeds:
         return model
     windows, moving, said = [candidates[row] for row in rows[seen]], moving[seen], said[rows[seen]]
@@ -56,7 +61,7 @@ def with_feedback(
         fused = said + scale * held_out + shift
     # A match must now move somewhat as the seeds do; less so where most of those watched were matches themselves.
     bar = max(float(np.median((fused - said)[np.argsort(-fused)[:seeds]]) / 2 * np.mean(said <= 0)), 0)
-    second = Judge(agsda.machine_.then(scale, shift), np.array([0, 0, 1], np.float32), np.ones(1, np.float32))
+    second = EventClassifier(agsda.machine_.then(scale, shift), np.array([0, 0, 1], np.float32), np.ones(1, np.float32))
     return replace(model, words=(replace(model.words[0], shift=bar),), second=second, gates=np.array([gate - bar]))
 
 

@@ -15,14 +15,14 @@ _SIGHTING_EVERY = 150  # beats
 
 
 @dataclass(frozen=True)
-class Stretch:
+class EventRange:
     beats: Indices  # its own, best first; not those of a cutaway
     start: float
     end: float
     log_odds: float  # above 0 for a match
 
 
-def stretches(timeline: Timeline, log_odds: Floats) -> list[Stretch]:
+def event_ranges(timeline: Timeline, log_odds: Floats) -> list[EventRange]:
     """Every match; and the nearest misses, so that any video can be ranked. No two overlap."""
     found = [_stretch(timeline, log_odds, beats) for beats in _bridged(timeline, _runs(np.flatnonzero(log_odds > 0)))]
     free = np.ones(len(timeline), bool)
@@ -64,9 +64,9 @@ def _seconds(timeline: Timeline, beats: Indices) -> float:
     return float(np.sum(timeline.ends[beats] - timeline.starts[beats]))
 
 
-def _stretch(timeline: Timeline, log_odds: Floats, beats: Indices) -> Stretch:
+def _stretch(timeline: Timeline, log_odds: Floats, beats: Indices) -> EventRange:
     mean = np.average(log_odds[beats], weights=timeline.ends[beats] - timeline.starts[beats] + 1e-6)
     doubt = _DOUBT * _BRIEF**2 / (_BRIEF**2 + _seconds(timeline, beats) ** 2)
     doubt *= len(timeline) > len(beats)  # A photo, or a clip that is all event, is no flicker.
     best = beats[np.argsort(-log_odds[beats], kind="stable")]
-    return Stretch(best, float(timeline.starts[beats[0]]), float(timeline.ends[beats[-1]]), float(mean - doubt))
+    return EventRange(best, float(timeline.starts[beats[0]]), float(timeline.ends[beats[-1]]), float(mean - doubt))

@@ -19,24 +19,24 @@ from rushes.types.arrays import Floats, Indices, Mask
 Window = tuple[Timeline, int]  # and the beat at its middle
 
 # Gives the motion of beats. It leaves out a video that can no longer be read.
-Watch = Callable[[Mapping[Timeline, Indices]], Mapping[Timeline, Mapping[int, Floats]]]
+MotionReader = Callable[[Mapping[Timeline, Indices]], Mapping[Timeline, Mapping[int, Floats]]]
 
 
 @dataclass(frozen=True)
-class Looks:
+class WindowFeatures:
     """What the keyframes say of some windows. It costs no decoding."""
 
     embeddings: Floats  # (windows, d), of length 1
-    yardstick: Floats  # (concepts, d): the built-in concepts
+    reference_bank: Floats  # (concepts, d): the built-in concepts
     calibration: Calibration
 
     @classmethod
-    def of(cls, windows: Sequence[Window], yardstick: Floats, calibration: Calibration) -> Self:
+    def of(cls, windows: Sequence[Window], reference_bank: Floats, calibration: Calibration) -> Self:
         pooled = []
         for timeline, beats in _by_video(windows):
             members, weights = timeline.windows(beats)
             pooled.append(np.einsum("nw,nwd->nd", weights, timeline.embeddings[timeline.nearest[members]]))
-        return cls(unit(np.concatenate(pooled, dtype=np.float32)), yardstick, calibration)
+        return cls(unit(np.concatenate(pooled, dtype=np.float32)), reference_bank, calibration)
 
     @cached_property
     def par(self) -> Floats:
@@ -47,9 +47,9 @@ class Looks:
         """How far each built-in concept shows, from 0 to 1."""
         return np.asarray(sigmoid((self._similarity - self.par[:, None]) / self.calibration.text.temperature))
 
-    def shown(self, concepts: Floats, bars: Floats) -> Floats:
+    def shown(self, concepts: Floats, thresholds: Floats) -> Floats:
         """The same for any concepts. At 0.5 a shot would be tagged."""
-        excess = self.embeddings @ concepts.T - self.par[:, None] - bars
+        excess = self.embeddings @ concepts.T - self.par[:, None] - thresholds
         return np.asarray(sigmoid(excess / self.calibration.text.temperature))
 
     def parts(self) -> list[Floats]:
@@ -57,16 +57,16 @@ class Looks:
 
     @cached_property
     def _similarity(self) -> Floats:
-        return np.asarray(self.embeddings @ self.yardstick.T, np.float32)
+        return np.asarray(self.embeddings @ self.reference_bank.T, np.float32)
 
 
-def motion(windows: Sequence[Window], watch: Watch) -> tuple[Floats, Mask]:
+def motion(windows: Sequence[Window], read_motion: MotionReader) -> tuple[Floats, Mask]:
     """Each window's, at length 1; and which of them have any. A photo, or a very short shot, has none."""
     known = np.array([timeline.ends[beat] - timeline.starts[beat] > DURATION for timeline, beat in windows], bool)
     wanted: dict[Timeline, Indices] = {}
     for timeline, beats in _by_video(list(compress(windows, known))):
         wanted[timeline] = np.union1d(wanted.get(timeline, beats), timeline.windows(beats)[0])
-    seen, pooled = watch(wanted), np.zeros((len(windows), LENGTH), np.float32)
+    seen, pooled = read_motion(wanted), np.zeros((len(windows), LENGTH), np.float32)
     known &= np.array([timeline in seen for timeline, _ in windows], bool)
     for row in np.flatnonzero(known).tolist():
         timeline, beat = windows[row]

@@ -6,9 +6,9 @@ from functools import cache
 
 import numpy as np
 
-from rushes.detect.refining import best_bar
-from rushes.detect.stages import mix
-from rushes.events.model import Judge
+from rushes.detect.refining import best_threshold
+from rushes.detect.stages import fit_name_weights
+from rushes.events.model import EventClassifier
 from rushes.events.representation import joined, scales
 from rushes.features.calibration import EventCalibration
 from rushes.learn import AGSDAClassifier
@@ -25,13 +25,13 @@ _BAR = 0.5  # of the best F1
 
 
 @dataclass(frozen=True)
-class Choice:
+class Hyperparameters:
     ridge: float
     motion: float = 0.7  # its share of the distances, if there is any; embeddings and model vectors halve the rest
     near: float = 0.0  # what a near miss is taught as: a negative, a positive, or not at all
 
 
-def tuned(
+def fit_classifier(
     parts: Sequence[Floats],
     said: Floats | None,
     labels: Floats,
@@ -40,7 +40,7 @@ def tuned(
     calibration: EventCalibration,
     *,
     doubtful: bool,
-) -> tuple[Judge, Floats]:
+) -> tuple[EventClassifier, Floats]:
     """With its log-odds for each sample, whose group is left out.
 
     `said` is what the words say, if they count. Validation would reward learning `doubtful` labels' errors.
@@ -49,16 +49,16 @@ def tuned(
     has_motion = len(parts) > 2
 
     @cache
-    def fit(choice: Choice) -> tuple[Floats, AGSDAClassifier]:
+    def fit(choice: Hyperparameters) -> tuple[Floats, AGSDAClassifier]:
         share = choice.motion if has_motion else 0
         by = scales(parts, [(1 - share) / 2, (1 - share) / 2, share][: len(parts)])
         taught = np.where(near, choice.near, labels)
         return by, AGSDAClassifier(ridge=choice.ridge, folds=few).fit(joined(parts, by), taught, groups)
 
-    def merit(choice: Choice) -> float:
+    def merit(choice: Hyperparameters) -> float:
         return mean_average_precision(labels, fit(choice)[1].held_out_)
 
-    best = Choice(ridge=_SMOOTH_RIDGE if doubtful else _RIDGE)
+    best = Hyperparameters(ridge=_SMOOTH_RIDGE if doubtful else _RIDGE)
     options: dict[str, tuple[float, ...]] = {"near": (np.nan, 1.0) if near.any() else ()}
     if not (few or doubtful):
         options |= {"ridge": (0.05, 1.0), "motion": (0.4,) if has_motion else ()}
@@ -68,15 +68,17 @@ def tuned(
 
     by, classifier = fit(best)
     if said is not None:
-        scale, trust, offset = mix(classifier.held_out_, said, labels, _BELIEF if has_motion else 1)
-        held_out = scale * classifier.held_out_ + offset + trust * said
+        scale, text_weights, offset = fit_name_weights(classifier.held_out_, said, labels, _BELIEF if has_motion else 1)
+        held_out = scale * classifier.held_out_ + offset + text_weights * said
     else:
-        scale, (trust, offset) = np.ones(labels.shape[1]), np.zeros((2, labels.shape[1]))
+        scale, (text_weights, offset) = np.ones(labels.shape[1]), np.zeros((2, labels.shape[1]))
         held_out = classifier.held_out_.astype(np.float64)
-    bars = logit(np.array([best_bar(*pair, _BAR) for pair in zip(labels.T, sigmoid(held_out).T, strict=True)]))
+    thresholds = logit(
+        np.array([best_threshold(*pair, _BAR) for pair in zip(labels.T, sigmoid(held_out).T, strict=True)])
+    )
     centres, floors = _familiar(parts[0], labels, calibration.familiarity_allowance)
-    judge = Judge(classifier.machine_.then(scale, offset - bars), by, trust, centres, floors)
-    return judge, held_out - bars
+    judge = EventClassifier(classifier.machine_.then(scale, offset - thresholds), by, text_weights, centres, floors)
+    return judge, held_out - thresholds
 
 
 def _familiar(embeddings: Floats, labels: Floats, allowance: float) -> tuple[Floats, Floats]:

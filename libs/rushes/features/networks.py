@@ -16,7 +16,7 @@ from rushes.learn import inputs
 from rushes.learn.arrays import blocks, sigmoid
 from rushes.learn.base import FOLDS, cross_validate
 from rushes.learn.calibration import platt
-from rushes.learn.kernel import Machine
+from rushes.learn.kernel import KernelMachine
 from rushes.learn.linear import Design, logistic_regression
 from rushes.types.arrays import Floats, Indices
 
@@ -120,7 +120,7 @@ class FineTunedNetwork(TransformerMixin, PictureEstimator):
         features = self.transform(X)
         return np.asarray(sigmoid(self.machine_(features)))
 
-    def _tune(self, X: Pictures, Y: Floats, features: Floats) -> tuple[Backbone, Machine]:
+    def _tune(self, X: Pictures, Y: Floats, features: Floats) -> tuple[Backbone, KernelMachine]:
         backbone, design = Backbone(self.network, self.device), Design.of(features)
         probe = design.machine(logistic_regression(design, Y, C=3.0)[0])
         centre, weights, bias, labels = (
@@ -143,4 +143,4 @@ class FineTunedNetwork(TransformerMixin, PictureEstimator):
                 optimiser.zero_grad()
                 losses.backward()
                 optimiser.step()
-        return backbone, Machine(probe.centre, weights.detach().cpu().numpy(), bias.detach().cpu().numpy())
+        return backbone, KernelMachine(probe.centre, weights.detach().cpu().numpy(), bias.detach().cpu().numpy())

@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from rushes.learn import inputs, subclasses
 from rushes.learn.arrays import Array, like, take, to_host
-from rushes.learn.kernel import Machine, median_gamma
+from rushes.learn.kernel import KernelMachine, median_gamma
 from rushes.learn.metrics import mean_average_precision
 from rushes.learn.ridge import ExactRidge, LandmarkRidge, Ridge
 from rushes.types.arrays import Floats, Indices
@@ -110,7 +110,7 @@ class AGSDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
     def _solve(
         self, X: Array, centre: Array, known: Array, groups: Indices, random: np.random.RandomState
-    ) -> tuple[Machine, Floats]:
+    ) -> tuple[KernelMachine, Floats]:
         gamma = median_gamma(X) / self.width_
         weights, held_out = np.zeros_like(self.targets_), np.zeros_like(self.targets_)
         for rows, columns in _training_sets(known, self.targets_.shape[1] // known.shape[1]):
@@ -121,7 +121,7 @@ class AGSDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             held_out[np.ix_(rows, columns)] = to_host(targets - ridge.errors_left_out(duals, groups[rows]))
         support = np.flatnonzero(weights.any(axis=1))
         bias = like(X, np.zeros(weights.shape[1]))
-        machine = Machine(centre, like(X, weights[support]), bias, take(X, support), gamma)
+        machine = KernelMachine(centre, like(X, weights[support]), bias, take(X, support), gamma)
         if not known.all():
             unlabelled = np.repeat(~known, weights.shape[1] // known.shape[1], axis=1)
             held_out[unlabelled] = to_host(machine(X + centre))[unlabelled]

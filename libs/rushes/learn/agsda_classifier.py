@@ -10,7 +10,7 @@ from rushes.learn.agsda import AGSDA
 from rushes.learn.arrays import Array, take, to_host
 from rushes.learn.base import BaseClassifier, cross_validate
 from rushes.learn.calibration import standardise
-from rushes.learn.kernel import Machine
+from rushes.learn.kernel import KernelMachine
 from rushes.learn.linear import LinearClassifier
 from rushes.learn.newton import fit_each, squared_hinge
 from rushes.types.arrays import Floats, Indices
@@ -57,7 +57,7 @@ class AGSDAClassifier(BaseClassifier):
         self.folds = folds
         self.random_state = random_state
 
-    def _learn(self, X: Array, Y: Floats, groups: Indices) -> tuple[Machine, Floats]:
+    def _learn(self, X: Array, Y: Floats, groups: Indices) -> tuple[KernelMachine, Floats]:
         agsda = AGSDA(**{name: getattr(self, name) for name in AGSDA().get_params()}).fit(X, Y, groups)
         self.ridge_, self.width_ = agsda.ridge_, agsda.width_
         Z = _by_folds(agsda, X, Y, groups) if self.folds else agsda.held_out_

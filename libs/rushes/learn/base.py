@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 from rushes.learn import inputs
 from rushes.learn.arrays import Array, sigmoid, to_host
 from rushes.learn.calibration import platt
-from rushes.learn.kernel import Machine
+from rushes.learn.kernel import KernelMachine
 from rushes.types.arrays import Floats, Indices
 
 FOLDS = 3
@@ -87,7 +87,7 @@ class BaseClassifier(MultiLabelClassifier):
         return self.machine_(X)
 
     @abstractmethod
-    def _learn(self, X: Array, Y: Floats, groups: Indices) -> tuple[Machine, Floats]:
+    def _learn(self, X: Array, Y: Floats, groups: Indices) -> tuple[KernelMachine, Floats]:
         """The uncalibrated machine, and its held-out scores."""
 
 

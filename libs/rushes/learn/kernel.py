@@ -47,7 +47,7 @@ def median_gamma(X: Array) -> float:
 
 @stored("centre weights bias support gamma")
 @dataclass(frozen=True)
-class Machine:
+class KernelMachine:
     """The map x -> φ(x - centre) @ weights + bias. φ is the kernel against `support`; with none, the identity."""
 
     centre: Array  # (d,)

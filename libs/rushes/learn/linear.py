@@ -9,7 +9,7 @@ import numpy as np
 
 from rushes.learn.arrays import Array, sigmoid, to_host
 from rushes.learn.base import BaseClassifier, cross_validate
-from rushes.learn.kernel import Machine
+from rushes.learn.kernel import KernelMachine
 from rushes.types.arrays import Floats, Indices
 
 
@@ -48,8 +48,8 @@ class Design:
         W[-1] = np.log((np.sum(Y == 1, axis=0) + 0.5) / (np.sum(Y == 0, axis=0) + 0.5)) / self.matrix[0, -1]
         return W
 
-    def machine(self, W: Floats) -> Machine:
-        return Machine(self.centre, W[:-1] / self.scale, W[-1] * self.matrix[0, -1])
+    def machine(self, W: Floats) -> KernelMachine:
+        return KernelMachine(self.centre, W[:-1] / self.scale, W[-1] * self.matrix[0, -1])
 
 
 def minimise(
@@ -99,10 +99,10 @@ def logistic_regression(
 class LinearClassifier(BaseClassifier):
     """Held out by three-fold cross-validation. `weights_` is the solution on the `Design`, before calibration."""
 
-    def _learn(self, X: Array, Y: Floats, groups: Indices) -> tuple[Machine, Floats]:
+    def _learn(self, X: Array, Y: Floats, groups: Indices) -> tuple[KernelMachine, Floats]:
         samples = to_host(X)
 
-        def fitted(rows: Indices) -> Machine:
+        def fitted(rows: Indices) -> KernelMachine:
             design = Design.of(samples[rows])
             self.weights_, self.n_iter_ = self._solve(design, Y[rows].astype(samples.dtype))
             return design.machine(self.weights_)

@@ -8,7 +8,7 @@ from sklearn.utils import check_random_state
 
 from rushes.learn.arrays import Array, to_host
 from rushes.learn.base import BaseClassifier, cross_validate
-from rushes.learn.kernel import Machine, gaussian, median_gamma
+from rushes.learn.kernel import KernelMachine, gaussian, median_gamma
 from rushes.learn.linear import Design, LinearClassifier, logistic_regression, minimise, ridge_shrink
 from rushes.types.arrays import Floats, Indices
 
@@ -63,7 +63,7 @@ class KernelSVM(BaseClassifier):
         self.C = C
         self.width = width
 
-    def _learn(self, X: Array, Y: Floats, groups: Indices) -> tuple[Machine, Floats]:
+    def _learn(self, X: Array, Y: Floats, groups: Indices) -> tuple[KernelMachine, Floats]:
         if len(Y) > MOST_KERNEL_SAMPLES:
             raise ValueError(f"A kernel SVM takes at most {MOST_KERNEL_SAMPLES:,} samples. AGSDA takes any number.")
         centre = to_host(X).mean(axis=0)
@@ -77,7 +77,7 @@ class KernelSVM(BaseClassifier):
 
         weights, bias = self._solve(gram, Y)
         support = np.flatnonzero(weights.any(axis=1))
-        machine = Machine(centre, weights[support], bias, samples[support], gamma)
+        machine = KernelMachine(centre, weights[support], bias, samples[support], gamma)
         return machine.beside(X), cross_validate(score, Y, groups)
 
     def _solve(self, gram: Floats, Y: Floats) -> tuple[Floats, Floats]:

@@ -12,7 +12,7 @@ from scipy.special import softmax
 
 from rushes.learn.arrays import Array, blocks, logit, sigmoid, to_host
 from rushes.learn.base import MultiLabelClassifier
-from rushes.learn.kernel import Machine
+from rushes.learn.kernel import KernelMachine
 from rushes.learn.linear import Design, logistic_regression, minimise, ridge_shrink
 from rushes.types.arrays import Floats, Indices
 from rushes.types.stored import stored
@@ -62,7 +62,7 @@ def _cover(labels: frozenset[int], largest_first: list[frozenset[int]]) -> Itera
                 return
 
 
-def _softmax_regression(X: Floats, targets: Floats, C: float, tol: float) -> Machine:
+def _softmax_regression(X: Floats, targets: Floats, C: float, tol: float) -> KernelMachine:
     design = Design.of(X)
 
     def gradient(W: Floats) -> Floats:

@@ -16,7 +16,7 @@ def grouped(board: Storyboard, scenes: Indices, known: Indices) -> Indices:
     Each starts at one of the `scenes`, and all that are `known` are kept.
     """
     lengths = np.minimum(board.ends - board.starts, 10)  # One long take is not worth more than a few shots.
-    centred = board.looks - np.average(board.looks, axis=0, weights=lengths)
+    centred = board.shot_embeddings - np.average(board.shot_embeddings, axis=0, weights=lengths)
     edges = np.union1d(np.union1d(scenes, known), [0, len(board)])
     sums = np.vstack([np.zeros(centred.shape[1]), np.cumsum(centred * lengths[:, None], axis=0)])[edges]
     weights, times = np.append(0, np.cumsum(lengths))[edges], np.append(board.starts, board.ends[-1])[edges]

@@ -44,7 +44,7 @@ class Outline:
 
 
 @dataclass(frozen=True)
-class Signs:
+class ProfileMatches:
     """The shots in which a profile's pictures were found."""
 
     bumpers: Mask
@@ -52,7 +52,7 @@ class Signs:
     dissolves: bool  # whether an item starts at one; if not, at any change of scene
 
 
-def outline(board: Storyboard, duration: float, signs: Signs | None = None) -> Outline:
+def outline(board: Storyboard, duration: float, signs: ProfileMatches | None = None) -> Outline:
     if not len(board):
         return Outline(whole := (Segment(0, duration, None),), whole)
     scene_starts = scenes(board)
@@ -70,7 +70,7 @@ def outline(board: Storyboard, duration: float, signs: Signs | None = None) -> O
     return Outline(segments(np.union1d(scene_starts, starts), False), segments(starts, True), basis)
 
 
-def _chapters(board: Storyboard, scene_starts: Indices, signs: Signs | None) -> tuple[Basis, Indices, Mask]:
+def _chapters(board: Storyboard, scene_starts: Indices, signs: ProfileMatches | None) -> tuple[Basis, Indices, Mask]:
     """A bumper or an anchorperson opens its chapter. Also returns the shots that are those."""
     if signs and (signs.bumpers.any() or signs.banners.any()):
         opening = firsts(signs.bumpers)
@@ -100,8 +100,8 @@ def _body(first: int, end: int, furniture: Mask) -> Indices:
 
 def _thumbnail(board: Storyboard, shots: Indices) -> float:
     """A keyframe of the shot that is most like the rest."""
-    typical = (board.ends - board.starts)[shots] @ board.looks[shots]
-    keyframes = board.shots[int(shots[np.argmax(board.looks[shots] @ typical)])].keyframes
+    typical = (board.ends - board.starts)[shots] @ board.shot_embeddings[shots]
+    keyframes = board.shots[int(shots[np.argmax(board.shot_embeddings[shots] @ typical)])].keyframes
     return keyframes[(len(keyframes) - 1) // 2]
 
 

@@ -38,7 +38,9 @@ def anchors(board: Storyboard, among: Mask) -> Mask:
     speaks = np.array([any(tag.name in people for tag in tags) for tags in board.tags])
     for alike in _families(board, among, board.calibration.same_anchor, _SAME_STUDIO):
         early = board.starts[alike[0]] - board.starts[0] <= _OPENS_WITHIN * (board.ends[-1] - board.starts[0])
-        fixed = np.median(board.looks[alike] @ board.looks[alike].T) >= board.calibration.fixed_camera
+        fixed = (
+            np.median(board.shot_embeddings[alike] @ board.shot_embeddings[alike].T) >= board.calibration.fixed_camera
+        )
         if early and np.median(lengths[alike]) >= _LEAST_LINK and (fixed or speaks[alike].mean() >= 0.5):
             found[alike] |= _keeps_returning(board, alike)
     return found
@@ -64,10 +66,13 @@ def _keeps_returning(board: Storyboard, shots: Indices) -> bool:
 def _families(board: Storyboard, among: Mask, same_looks: float, same_colours: float) -> Iterator[Indices]:
     """Each is a shot with all that are like it, and no shot is in two. Those of the most returns come first."""
     shots = np.flatnonzero(among)
-    looks, palettes = board.looks[shots], board.palettes[shots]
+    shot_embeddings, shot_colours = board.shot_embeddings[shots], board.shot_colours[shots]
 
     def alike(some: slice) -> Mask:
-        return np.asarray((looks[some] @ looks.T >= same_looks) & (palettes[some] @ palettes.T >= same_colours))
+        return np.asarray(
+            (shot_embeddings[some] @ shot_embeddings.T >= same_looks)
+            & (shot_colours[some] @ shot_colours.T >= same_colours)
+        )
 
     counts = [len(returns(board, shots[row])) for some in blocks(len(shots), 1024) for row in alike(some)]
     free = np.ones(len(shots), bool)

@@ -23,8 +23,8 @@ _PAUSE = 1.0  # seconds of black that end a scene whatever is on either side
 def votes(board: Storyboard) -> Floats:
     """For each shot but the first, the share of the graphs in which it starts a scene."""
     chance = np.random.default_rng(0)
-    by_looks = _uncrossed(board, board.looks, board.calibration.same_scene_range, chance)
-    by_colours = _uncrossed(board, board.palettes, _ALIKE_COLOURS, chance)
+    by_looks = _uncrossed(board, board.shot_embeddings, board.calibration.same_scene_range, chance)
+    by_colours = _uncrossed(board, board.shot_colours, _ALIKE_COLOURS, chance)
     paused = board.starts[1:] - board.ends[:-1] >= _PAUSE
     return np.asarray(np.maximum((1 - _COLOURS_SHARE) * by_looks + _COLOURS_SHARE * by_colours, paused))
 

@@ -46,12 +46,12 @@ class Storyboard:
         )
 
     @cached_property
-    def looks(self) -> Floats:
+    def shot_embeddings(self) -> Floats:
         """Each shot's mean embedding."""
         return self._by_shot(self.embeddings)
 
     @cached_property
-    def palettes(self) -> Floats:
+    def shot_colours(self) -> Floats:
         return self._by_shot(self.colours)
 
     def _by_shot(self, rows: Floats) -> Floats:

@@ -9,13 +9,13 @@ from threadpoolctl import threadpool_limits
 from rushes.detect import report
 from rushes.detect.examples import gather
 from rushes.detect.features import ENCODER, Feature, needing_torch
-from rushes.detect.model import Names
+from rushes.detect.model import NameScorer
 from rushes.detect.training import train
 from rushes.errors import InvalidArgumentError, ModelError
 from rushes.features.devices import cores
 from rushes.features.handcrafted import CODEBOOK_PICTURES
 from rushes.learn.arrays import Array, placed
-from rushes.learn.kernel import Machine
+from rushes.learn.kernel import KernelMachine
 from rushes.store.catalog.detectors import model_folder
 from rushes.store.catalog.records import Job
 from rushes.types.arrays import Floats
@@ -73,7 +73,7 @@ class Training:
             feature = Feature(prepared.name, prepared.fitted)
         return feature, features.ask(self._app, feature, self._keyframes, on_progress)
 
-    def tune(self, feature: Feature, labels: Floats) -> tuple[Feature, Machine, Floats]:
+    def tune(self, feature: Feature, labels: Floats) -> tuple[Feature, KernelMachine, Floats]:
         with needing_torch():
             from rushes.features.networks import FineTunedNetwork
 
@@ -89,7 +89,7 @@ class Training:
         self._app.model_store.write(self._job.key, tuned.weights_file, save(network.weights_))
         return tuned, network.machine_, network.held_out_
 
-    def _names(self) -> Names:
+    def _names(self) -> NameScorer:
         """A name alone is a poor prompt. The mapper adds its description, if it is in the vocabulary."""
         vectors, concepts = [], self._examples.concepts
         with self._app.peers.call("mapper") as channel:
@@ -100,4 +100,4 @@ class Training:
                 mapped = [mapper.MapText(request, timeout=features.PATIENCE).embedding for request in asked]
                 vectors.append(messages.vectors(mapped).sum(axis=0))
         yardstick = messages.vectors([one.embedding for one in embedded_concepts(self._app) if one.yardstick])
-        return Names(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), yardstick.astype(np.float16))
+        return NameScorer(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), yardstick.astype(np.float16))

@@ -6,8 +6,8 @@ import numpy as np
 
 from rushes.detect.model import MATCH
 from rushes.events.model import EventModel
-from rushes.events.ranges import Stretch, stretches
-from rushes.events.representation import Looks, Watch
+from rushes.events.ranges import EventRange, event_ranges
+from rushes.events.representation import MotionReader, WindowFeatures
 from rushes.features.calibration import Calibration
 from rushes.learn.arrays import sigmoid
 from rushes.store.catalog.occurrences import Occurrence
@@ -18,7 +18,7 @@ from rushes_services.pipeline.stages import DCNN
 
 
 def find(
-    model: EventModel, videos: Sequence[RunTimeline], watch: Watch, calibration: Calibration, thrift: float = 0
+    model: EventModel, videos: Sequence[RunTimeline], watch: MotionReader, calibration: Calibration, thrift: float = 0
 ) -> dict[str, list[Occurrence]]:
     """By the folder of each video's embeddings."""
     if not videos:
@@ -30,17 +30,19 @@ def find(
         video.run.folders[DCNN.name]: [
             _occurrence(model, column, video, stretch, calibration)
             for column in range(len(model.events))
-            for stretch in stretches(video, own[:, column])
+            for stretch in event_ranges(video, own[:, column])
         ]
         for video, own in zip(videos, by_video, strict=True)
     }
 
 
 def _occurrence(
-    model: EventModel, column: int, video: RunTimeline, stretch: Stretch, calibration: Calibration
+    model: EventModel, column: int, video: RunTimeline, stretch: EventRange, calibration: Calibration
 ) -> Occurrence:
     words, rows = model.words[column], list(dict.fromkeys(video.nearest[stretch.beats].tolist()))[:EVIDENCE]
-    shown = words.shown(Looks(video.embeddings[rows].astype(np.float32), model.yardstick, calibration)).max(axis=0)
+    shown = words.shown(
+        WindowFeatures(video.embeddings[rows].astype(np.float32), model.reference_bank, calibration)
+    ).max(axis=0)
     present = (at for at in np.argsort(-shown) if shown[at] > MATCH)
     concepts = [ConceptScore(words.concepts[at], round(float(shown[at]), 3)) for at in present]
     found = moment(video.run, stretch.start, stretch.end, video.times[rows].tolist(), concepts)

@@ -12,8 +12,8 @@ from rushes.events.examples import LIBRARY_SAMPLE, gather
 from rushes.events.model import EventModel
 from rushes.events.pseudo_feedback import with_feedback
 from rushes.events.timeline import Timeline
-from rushes.events.training import Yardstick, train
-from rushes.events.words import Words
+from rushes.events.training import ReferenceBank, train
+from rushes.events.zero_shot import ZeroShotScorer
 from rushes.features.devices import cores
 from rushes.store.catalog.detectors import model_folder
 from rushes.store.catalog.records import Job, Run
@@ -132,7 +132,7 @@ class Making:
         distinct = list({run.id: run for run in runs}.values())
         return {timeline.run.id: timeline for timeline in footage.timelines(self._app, distinct)}
 
-    def _words(self, brief: EventSpec) -> Words:
+    def _words(self, brief: EventSpec) -> ZeroShotScorer:
         try:
             with self._app.peers.call("mapper") as channel:
                 request = stages_pb2.MapEventRequest(brief=briefs.message(brief))
@@ -140,16 +140,16 @@ class Making:
         except ModelError as error:  # To wait for it would hold up every later job.
             raise InvalidArgumentError(str(error)) from error
         vector, concepts = messages.vectors([mapped.embedding])[0], [one.concept for one in mapped.concepts]
-        return Words(
+        return ZeroShotScorer(
             vector=vector,
             concepts=tuple(concept.name for concept in concepts),
             concept_vectors=messages.vectors([concept.embedding for concept in concepts]).reshape(-1, len(vector)),
-            bars=np.array([concept.bar for concept in concepts], np.float32),
+            thresholds=np.array([concept.bar for concept in concepts], np.float32),
             weights=np.array([one.weight for one in mapped.concepts]),
             distance=brief.distance,
             share=brief.share,
         )
 
-    def _yardstick(self) -> Yardstick:
+    def _yardstick(self) -> ReferenceBank:
         built_in = [concept for concept in embedded_concepts(self._app) if concept.yardstick]
-        return Yardstick([one.name for one in built_in], messages.vectors([one.embedding for one in built_in]))
+        return ReferenceBank([one.name for one in built_in], messages.vectors([one.embedding for one in built_in]))

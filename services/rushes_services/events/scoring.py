@@ -73,5 +73,5 @@ class Archive:
         sample = footage.some_windows(footage.timelines(self._app, footage.sampled(self._app)), _SAMPLE)
         if not (share and sample):
             return np.inf
-        over_gates = model.at_a_glance(sample, self._app.calibration) - model.gates
+        over_gates = model.keyframe_log_odds(sample, self._app.calibration) - model.gates
         return max(float(np.quantile(over_gates.max(axis=1), 1 - share)), 0)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from rushes.store.catalog.records import Run
-from rushes.structure.outline import Signs, firsts
+from rushes.structure.outline import ProfileMatches, firsts
 from rushes.structure.profile import shots_showing
 from rushes.structure.storyboard import Storyboard
 from rushes.v1 import detectors_pb2, programmes_pb2, search_pb2
@@ -16,7 +16,7 @@ _MOST_SHARE = 0.5  # of the programme; a picture that is there for longer is the
 _MOST = 1000  # appearances
 
 
-def signs(app: AppContext, run: Run, board: Storyboard, checkpoint: Callable[[], None]) -> Signs | None:
+def signs(app: AppContext, run: Run, board: Storyboard, checkpoint: Callable[[], None]) -> ProfileMatches | None:
     """Those of the profile that has most, if any has two: one may be only a trailer for that programme."""
     assert run.info is not None
     if len(board) <= 1:
@@ -41,11 +41,11 @@ def signs(app: AppContext, run: Run, board: Storyboard, checkpoint: Callable[[],
         banners = [(hit.start, hit.end) for hit in of_banner]
         if sum(end - start for start, end in banners) > _MOST_SHARE * info.duration:
             banners = []
-        found.append(Signs(shots_showing(board, bumpers), shots_showing(board, banners), not profile.cuts))
+        found.append(ProfileMatches(shots_showing(board, bumpers), shots_showing(board, banners), not profile.cuts))
     best = max(found, key=_count, default=None)
     return best if best and _count(best) >= 2 else None
 
 
-def _count(signs: Signs) -> int:
+def _count(signs: ProfileMatches) -> int:
     """Of showings. One may run over a cut."""
     return sum(len(firsts(shots)) for shots in (signs.bumpers, signs.banners & ~signs.bumpers))

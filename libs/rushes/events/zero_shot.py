@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rushes.events.representation import Looks
+from rushes.events.representation import WindowFeatures
 from rushes.learn.arrays import logit
 from rushes.types.arrays import Floats
 from rushes.types.events import Distance
@@ -13,7 +13,7 @@ from rushes.types.stored import stored
 
 # How like the event's weights, the greatest of which is 1, each window's scores for those concepts are: from 0 to 1.
 # The third argument is the length of each window's whole model vector.
-LIKENESSES: dict[Distance, Callable[[Floats, Floats, Floats], Floats]] = {
+SIMILARITIES: dict[Distance, Callable[[Floats, Floats, Floats], Floats]] = {
     "intersection": lambda w, shown, _: np.minimum(w, shown).sum(axis=1) / w.sum(),
     "cosine": lambda w, shown, length: shown @ w / (np.linalg.norm(w) * length),
     "kullback": lambda w, shown, _: np.exp(np.log(np.minimum(shown / w, 1) + 1e-9) @ w / w.sum()),
@@ -22,31 +22,31 @@ LIKENESSES: dict[Distance, Callable[[Floats, Floats, Floats], Floats]] = {
 }
 
 
-@stored("vector concepts concept_vectors bars weights distance share shift")
+@stored("vector concepts concept_vectors weights distance share shift", bars="thresholds")
 @dataclass(frozen=True)
-class Words:
+class ZeroShotScorer:
     vector: Floats  # (d,)
     concepts: tuple[str, ...]
     concept_vectors: Floats  # (k, d)
-    bars: Floats  # (k,)
+    thresholds: Floats  # (k,)
     weights: Floats  # (k,)
     distance: Distance = "intersection"
     share: float = 0.0  # the concepts', from 0 to 1; the rest is the embedding's
     shift: float = 0.0  # log-odds by which feedback has raised the bar
 
-    def log_odds(self, looks: Looks) -> Floats:
+    def log_odds(self, features: WindowFeatures) -> Floats:
         """On the scale of a search's margins: 0 is a borderline match."""
-        calibration = looks.calibration.events
+        calibration = features.calibration.events
         share = calibration.background_share
-        expected = share * looks.par + (1 - share) * calibration.usual_background
-        excess = looks.embeddings @ self.vector - expected - calibration.threshold
-        direct = excess / looks.calibration.text.temperature
+        expected = share * features.par + (1 - share) * calibration.usual_background
+        excess = features.embeddings @ self.vector - expected - calibration.threshold
+        direct = excess / features.calibration.text.temperature
         if not (self.share and self.concepts):
             return np.asarray(direct - self.shift)
-        shown, length = self.shown(looks), np.linalg.norm(looks.model_vectors, axis=1)
-        likeness = LIKENESSES[self.distance](self.weights / self.weights.max(), shown, length)
+        shown, length = self.shown(features), np.linalg.norm(features.model_vectors, axis=1)
+        likeness = SIMILARITIES[self.distance](self.weights / self.weights.max(), shown, length)
         fused = (1 - self.share) * direct + self.share * logit(likeness.clip(1e-6, 0.99))
         return np.asarray(fused - self.shift, np.float32)
 
-    def shown(self, looks: Looks) -> Floats:
-        return looks.shown(self.concept_vectors, self.bars)
+    def shown(self, features: WindowFeatures) -> Floats:
+        return features.shown(self.concept_vectors, self.thresholds)
