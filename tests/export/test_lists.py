@@ -90,6 +90,10 @@ def test_json_ld_and_turtle_are_one_graph_with_the_clips_in_order():
     assert (first != again, one.value(photo, OA.motivatedBy)) == (True, OA.bookmarking)
 
 
+def test_the_same_clips_give_the_same_turtle():
+    assert export("turtle", FOUND, FOUND) == export("turtle", FOUND, FOUND)
+
+
 def test_no_clips_make_an_empty_list_but_no_timeline():
     assert (export("vtt"), export("srt"), rows()) == (b"WEBVTT Selects\n\n", b"", [])
     for kind in ("jsonld", "turtle"):
