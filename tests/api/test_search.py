@@ -76,7 +76,7 @@ def test_a_picture_finds_the_shot_that_it_came_from(client):
         (Filter(fields={"desk": "KÖLN"}), {"bikes.mp4"}),
         (Filter(fields={"desk": "London"}, house_id="N-17"), set()),
     ],
-    ids=lambda value: str(value).replace("\n", " "),
+    ids=lambda value: " ".join(sorted(value) if isinstance(value, set) else str(value).split()),
 )
 def test_a_filter_narrows_searches_and_lists_alike(client, where, expected):
     assert names(client.search("anything", by="video", rank_all=True, where=where)) == expected

@@ -62,7 +62,7 @@ class Rig:
         self.address = self._rpc.address
         self.client = Client(self.address, token="owner")
         self._listeners = {topic: handle for service in self._services for topic, handle in service.listeners.items()}
-        self.reconciler = Reconciler(app, Audit(app, self.workers[INDEXER], self.workers[WORDS]))
+        self.reconciler = self.new_reconciler()
         self.crashes = 0
 
     def __enter__(self):
@@ -73,6 +73,10 @@ class Rig:
         for service in self._services:
             service.close()
         self.app.close()
+
+    def new_reconciler(self):
+        """As a process that has just started has."""
+        return Reconciler(self.app, Audit(self.app, self.workers[INDEXER], self.workers[WORDS]))
 
     def _now(self):
         return time.time() + self._skipped_seconds

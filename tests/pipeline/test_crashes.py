@@ -3,7 +3,6 @@
 import pytest
 
 from rushes.v1.video_pb2 import STATE_INDEXING, STATE_READY
-from rushes_services.indexer.reconciler import Reconciler
 from rushes_services.pipeline.stages import CASCADE, DCNN, DECODE
 from tests.pipeline.rig import Rig
 
@@ -45,7 +44,7 @@ def test_the_reconciler_makes_good_a_bus_that_lost_everything(rig, files, clean,
         rig.drain(stage)
     rig.bus.messages.clear()
     assert {video.state for video in rig.client.videos()} == {STATE_INDEXING}
-    Reconciler(rig.app).republish()
+    rig.new_reconciler().republish()
     rig.drain()
     assert rig.snapshot() == clean
 

@@ -13,7 +13,6 @@ from rushes.learn.plan import Plan
 from rushes.store.catalog.records import JobState
 from rushes.v1.detectors_pb2 import Job, TrainingRecipe
 from rushes.v1.video_pb2 import STATE_READY
-from rushes_services.indexer.reconciler import Reconciler
 from rushes_services.pipeline.stages import AGSDA, CASCADE, DCNN, DECODE, STACKING
 from tests.footage import stills
 from tests.pipeline.rig import Crash, Rig
@@ -237,7 +236,7 @@ def test_a_job_goes_on_after_a_crash(rig, photos, step):
     job = start(rig, photos["driver"])
     if step == "losing the bus":
         rig.bus.messages.clear()
-        Reconciler(rig.app).republish()
+        rig.new_reconciler().republish()
     else:
         app = rig.app
         steps = {"storing the model": (app.model_store, "store"), "recording it": (app.catalog.jobs, "trained")}

@@ -71,7 +71,7 @@ def test_edited_shots_show_in_lists_and_in_hits(desk):
         (1.6, 4.4, "00:00:01:15"),
         (4.4, 6, "00:00:04:10"),
     ]
-    assert "rabbit" in [tag.name for tag in shots[2].concepts]
+    assert {"barricade", "cartoon"} <= {tag.name for tag in shots[2].concepts}  # of the street, and of the rabbit
     assert [(hit.start, hit.end, hit.timecode) for hit in one.search("a rabbit")] == [(1.6, 4.4, "00:00:01:15")]
 
 

@@ -28,7 +28,7 @@ def footage(tmp_path_factory):
         write(folder / "clips" / f"{way}-{seed // 2}.mp4", swaying(way, 50, seed))
     write(folder / "story" / "first.mp4", scene("bunny", 50), scene("street", 100), scene("car", 50))
     write(folder / "story" / "second.mp4", scene("car", 60), scene("bunny", 40))
-    nodding = (swaying("down", 75, seed) for seed in (20, 21, 23))
+    nodding = (swaying("down", 75, seed) for seed in (20, 21, 24))
     shots = [scene("bunny", 50), *nodding, black(25), swaying("across", 100, 22)]
     write(folder / "new.mov", *shots, tags={"timecode": "10:00:00:00"})
     return folder

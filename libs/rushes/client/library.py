@@ -20,7 +20,6 @@ Lane = Literal["fresh", "backfill"] | None
 State = Literal["indexing", "ready", "partial", "blocked", "failed"]
 
 _MAX_SUBTITLE_FILES = 50
-SUBTITLE_BYTES = _MAX_SUBTITLE_FILES * MAX_SUBTITLE_BYTES  # the most that a video can have
 
 
 class LibraryCalls(Calls):

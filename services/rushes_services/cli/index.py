@@ -152,15 +152,17 @@ def _queue_reindex(
 
 
 def _sendable_sidecars(video: Path) -> list[Path]:
-    from rushes.client.library import SUBTITLE_BYTES
     from rushes.store.files import LocalFile
     from rushes.store.sidecars import sidecars
+    from rushes.types.lines import MAX_SUBTITLE_BYTES
     from rushes_services.cli import output
 
-    room, sent = SUBTITLE_BYTES, []
-    for file in sorted(sidecars(LocalFile(video)) or (), key=lambda file: len(file.data)):
-        room -= len(file.data)
-        if problem := file.problem or "there is no room for it in the upload. Try `rushes subtitles add`." * (room < 0):
+    sent = []
+    for file in sidecars(LocalFile(video)) or ():
+        problem = file.problem
+        if len(file.data) > MAX_SUBTITLE_BYTES:
+            problem = f"it is past the limit of {MAX_SUBTITLE_BYTES // 2**20} MiB. Save it as SRT."
+        if problem:
             output.warn(f"{file.name} was not sent: {problem}")
         else:
             sent.append(video.with_name(file.name))
