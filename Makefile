@@ -77,7 +77,7 @@ manifests: servers
 	deploy/render.sh
 
 concept-vectors: install
-	$(BIN)/python -m rushes.retrieve.prompts
+	$(BIN)/python -m rushes.concepts.prompts
 
 shot-detector: install
 	$(BIN)/python -m rushes.segment.training "$(or $(DATA),../shared/data)"

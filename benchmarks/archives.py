@@ -13,18 +13,19 @@ import numpy as np
 from sqlalchemy import insert, select
 
 from benchmarks.harness import Bench
+from rushes.concepts import prompts
+from rushes.concepts.context import in_context
+from rushes.concepts.margins import ConceptBank, unit
+from rushes.concepts.vocabulary import built_in, phrases
 from rushes.features.checkpoint import DEFAULT_MODEL, fetch
 from rushes.features.registry import DEFAULT_ENCODER
 from rushes.learn.arrays import blocks
-from rushes.retrieve import prompts
-from rushes.retrieve.context import in_context
-from rushes.retrieve.margins import ConceptBank, unit
-from rushes.retrieve.vocabulary import built_in, phrases
 from rushes.store.catalog import schema
 from rushes.store.catalog.records import VideoFilter
-from rushes.store.entries import Entry
-from rushes.store.index import Points, View
+from rushes.store.index import Points
 from rushes.types.arrays import Vectors
+from rushes.types.hits import KeyframeRecord
+from rushes.types.search import View
 from rushes_services.pipeline.context import AppContext
 from rushes_services.platform.settings import load
 
@@ -106,7 +107,7 @@ def _bank() -> ConceptBank:
     return ConceptBank(names, concepts, bars, yardstick, everyday, DEFAULT_ENCODER.calibration.text)
 
 
-def _real(bench: Bench) -> tuple[Vectors, list[Entry]]:
+def _real(bench: Bench) -> tuple[Vectors, list[KeyframeRecord]]:
     rows = []
     for name in _SOURCES:
         with opened(bench.indexed(name)) as app:

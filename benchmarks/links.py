@@ -14,7 +14,7 @@ import numpy as np
 from benchmarks import montage
 from benchmarks.harness import Bench, report, rushes, serving
 from rushes.store.catalog.records import VideoFilter
-from rushes.store.entries import Entry
+from rushes.types.hits import KeyframeRecord
 from rushes.v1.search_pb2 import UNIT_SCENE
 from rushes_services.api.links import Linker
 from rushes_services.api.ranking import Field
@@ -97,7 +97,7 @@ def linked_copies(bench: Bench) -> None:
     report("anchors with a link to their own copy", f"{wrong} of {_COPIES}")
 
 
-def _window(entry: Entry) -> Entry:
+def _window(entry: KeyframeRecord) -> KeyframeRecord:
     start = (entry.time or entry.start) // _WINDOW * _WINDOW
     return replace(entry, start=start, end=start + _WINDOW, start_timecode="")
 

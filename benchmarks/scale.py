@@ -18,11 +18,11 @@ from benchmarks import archives, plots, programme
 from benchmarks.captions import trecvid
 from benchmarks.harness import Bench, report, serving, spread, timed
 from rushes import Client, Filter
+from rushes.concepts.vocabulary import Vocabulary
 from rushes.features.checkpoint import DEFAULT_MODEL, fetch
 from rushes.features.encoders import TextEncoder
-from rushes.retrieve.vocabulary import Vocabulary
 from rushes.store import upkeep
-from rushes.store.index import View
+from rushes.types.search import View
 from rushes.v1.search_pb2 import Hit
 from rushes_services.pipeline.context import AppContext
 

@@ -8,18 +8,18 @@ from itertools import pairwise
 import numpy as np
 from sqlalchemy import insert, select
 
-from rushes.retrieve.margins import unit
+from rushes.concepts.margins import unit
 from rushes.store.catalog import schema
 from rushes.store.catalog.occurrences import Occurrence
-from rushes.store.catalog.records import WHOLE, JobState, Kind
+from rushes.store.catalog.records import WHOLE, JobState
 from rushes.store.catalog.rows import field_digest, to_json
-from rushes.store.entries import Entry, Moment
-from rushes.store.index import Points, View
-from rushes.store.texts import Placed
+from rushes.store.index import Points
 from rushes.structure.outline import Outline, Segment
-from rushes.text.passages import passages
+from rushes.text.passages import PlacedPassage, passages
 from rushes.types.annotations import Annotation, Track, TrackName
-from rushes.types.detectors import DetectorSummary
+from rushes.types.detectors import DetectorSummary, Kind
+from rushes.types.hits import KeyframeRecord, SegmentHit
+from rushes.types.search import View
 from rushes.v1.editing_pb2 import Card, Item
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.outputs import product_key
@@ -56,7 +56,7 @@ class Programme:
 
     def entry(self, start, end):
         keyframe = f"{self.folder(DECODE.name)}/{round((start + 0.5) * 1e6):012}.jpg"
-        return Entry(self.id, self.id, keyframe, start + 0.5, "", start, end, "")
+        return KeyframeRecord(self.id, self.id, keyframe, start + 0.5, "", start, end, "")
 
 
 class Maker:
@@ -144,7 +144,9 @@ class Maker:
             low, high = (0.9, 1) if one.loud else (0.2, 0.9)
             entries += [one.entry(*span) for span in spans]
             scores += chance.uniform(low, high, len(spans)).tolist()
-            found = [Occurrence(EVENT, chance.uniform(low, high), Moment.of(one.entry(*shot))) for shot in one.shots]
+            found = [
+                Occurrence(EVENT, chance.uniform(low, high), SegmentHit.of(one.entry(*shot))) for shot in one.shots
+            ]
             occurrences[one.folder(DCNN.name)] = found
         app.detections.put(Kind.CONCEPT.value, entries, np.array(scores, np.float32)[:, None])
         app.catalog.occurrences.put(Kind.EVENT.value, occurrences)
@@ -160,4 +162,4 @@ def _said(one):
         line = replace(line, end=start + 20, text=f"{line.text} are to be built again before the winter")
     tracks = [Track(TrackName.SUBTITLE, (line,), "en", name) for name in "abcd"]
     for passage in passages(tracks[:1] if one.loud else tracks):
-        yield Placed(one.id, one.id, one.folder(DECODE.name), "25", "00:00:00:00", [start + 0.5], passage)
+        yield PlacedPassage(one.id, one.id, one.folder(DECODE.name), "25", "00:00:00:00", [start + 0.5], passage)

@@ -1,7 +1,8 @@
 import pytest
 
-from rushes.retrieve.logic import parse
-from rushes.store.entries import Entry, Scope
+from rushes.search.parser import parse
+from rushes.types.hits import KeyframeRecord
+from rushes.types.search import SearchScope
 from rushes_services.api.joins import Joins
 from rushes_services.api.ranking import CutOff, Query, listed
 
@@ -17,10 +18,12 @@ RANGES = {
 
 def found(text):
     def part(part):
-        rows = [(0.9, Entry("run", "video", "", start, "", start, end, "")) for start, end in RANGES[part.words]]
+        rows = [
+            (0.9, KeyframeRecord("run", "video", "", start, "", start, end, "")) for start, end in RANGES[part.words]
+        ]
         return Query(listed(rows), CutOff(0.5))
 
-    rows = Joins(part, by_video=False).query(parse(text), Scope()).find(Scope(), 99)
+    rows = Joins(part, by_video=False).query(parse(text), SearchScope()).find(SearchScope(), 99)
     return sorted((entry.start, entry.end) for _, entry in rows)
 
 

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rushes.store.catalog.records import VideoFilter
-from rushes.store.entries import Entry
 from rushes.types.concepts import ConceptScore
+from rushes.types.hits import KeyframeRecord
 from rushes.v1.search_pb2 import UNIT_SHOT
 from rushes_services.api.ranking import CutOff, Field, listed
 
@@ -16,7 +16,7 @@ NO_CATALOG = SimpleNamespace(videos=None)  # With no filter, rows that are at ha
 def test_a_short_page_is_the_start_of_a_long_one_however_many_hits_are_borderline(tagged, above, count):
     def row(place):
         tags = (ConceptScore("dog", 0.6),) if place in tagged else ()
-        return (above - place - 0.5) / 1e5, Entry("run", "video", "", place, "", place, place + 1, "", tags)
+        return (above - place - 0.5) / 1e5, KeyframeRecord("run", "video", "", place, "", place, place + 1, "", tags)
 
     field, find = Field(NO_CATALOG, VideoFilter(), UNIT_SHOT), listed(map(row, range(300)))
     short, long = (field.rank(find, CutOff(0, frozenset({"dog"}), 0.015), size) for size in (count, 1000))

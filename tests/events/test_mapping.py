@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
+from rushes.concepts.vocabulary import Vocabulary
 from rushes.events.language import event_terms
 from rushes.events.relatedness import REDUCTIONS, ConceptModels, adaptive_k
 from rushes.events.zero_shot import SIMILARITIES
 from rushes.features import sentences
 from rushes.features.checkpoint import download
-from rushes.retrieve.vocabulary import Vocabulary
 from rushes.types.events import Kit
 
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from rushes.concepts.margins import unit
 from rushes.events.timeline import Timeline
 from rushes.events.training import ReferenceBank
 from rushes.events.zero_shot import ZeroShotScorer
 from rushes.features.motion.codebook import LENGTH
-from rushes.retrieve.margins import unit
 from rushes.segment.shots import Shot
 
 WIDTH = 64

@@ -10,13 +10,13 @@ import torch
 from PIL import Image
 
 from benchmarks.usual_script import PlainImages, PlainTexts
+from rushes.concepts import prompts
+from rushes.concepts.vocabulary import built_in, phrases
 from rushes.errors import ModelError
 from rushes.features import torch_towers
 from rushes.features.checkpoint import Checkpoint, fetch
 from rushes.features.devices import Device
 from rushes.features.encoders import ImageEncoder, TextEncoder
-from rushes.retrieve import prompts
-from rushes.retrieve.vocabulary import built_in, phrases
 from tests.footage import BIKES, BUNNY, CAR, frames
 
 DEVICES = [

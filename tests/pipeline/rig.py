@@ -6,7 +6,8 @@ import time
 
 from rushes import Client
 from rushes.connection import Connection
-from rushes.store.catalog.records import UNFINISHED, Kind, Lane
+from rushes.store.catalog.records import UNFINISHED, Lane
+from rushes.types.detectors import Kind
 from rushes_services.api.ingest.unblocker import Unblocker
 from rushes_services.host.rpc import RpcServer
 from rushes_services.indexer.audit import Audit

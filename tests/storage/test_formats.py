@@ -18,13 +18,13 @@ from rushes.store.catalog.history import Notes
 from rushes.store.catalog.matches import Finding
 from rushes.store.catalog.records import Fallback, Recipe
 from rushes.store.catalog.rows import from_json, to_json
-from rushes.store.entries import Moment
 from rushes.store.inverted import Piece
 from rushes.store.sketch import Sketch
 from rushes.structure.outline import Outline
 from rushes.types import stored as stored_module
 from rushes.types.concepts import Concept
 from rushes.types.detectors import DetectorSummary
+from rushes.types.hits import SegmentHit
 from rushes.types.media import MediaInfo
 from rushes.types.postings import Postings
 from rushes.types.stored import from_fields, json_adapter, schema_nodes, stored, stored_names, to_fields
@@ -48,7 +48,7 @@ JSON_FORMATS = {
     "match": Finding,
     "media-info": MediaInfo,
     "model-scores": Found,
-    "occurrence": Moment,
+    "occurrence": SegmentHit,
     "outline": Outline,
     "playback": Playback,
     "recipe": Recipe,

@@ -9,16 +9,17 @@ import pytest
 
 from rushes.store import upkeep
 from rushes.store.detections import Detections
-from rushes.store.entries import Entry, Scope
-from rushes.store.index import Index, Points, Probe, View
+from rushes.store.index import Index, Points
 from rushes.store.lance import Lance
 from rushes.store.s3 import S3Access
+from rushes.types.hits import KeyframeRecord
+from rushes.types.search import Probe, SearchScope, View
 
 
 def points(run, count, seed=0, par=0.0):
     vectors = np.random.default_rng(seed).standard_normal((count, 64), np.float32)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-    entries = [Entry(run, "v", f"k/{n}.jpg", n, "", n, 2 * n + 1, "", ()) for n in range(count)]
+    entries = [KeyframeRecord(run, "v", f"k/{n}.jpg", n, "", n, 2 * n + 1, "", ()) for n in range(count)]
     return Points(entries, dict.fromkeys(View, vectors), dict.fromkeys(View, np.full(count, par)))
 
 
@@ -41,22 +42,22 @@ def test_writing_the_same_rows_again_adds_nothing(index):
 
 def test_a_reader_sees_each_write_at_once_and_only_for_its_own_model(lance, index, tmp_path):
     reader, other = (Index(Lance(str(tmp_path), S3Access(), nullcontext), model) for model in ("a model", "another"))
-    probe = Probe(points("a", 1).vectors[View.ALONE][0], View.ALONE, less_par=False)
-    assert reader.search(probe, Scope(), 9) == []
+    probe = Probe(points("a", 1).vectors[View.ALONE][0], View.ALONE, background_weight=False)
+    assert reader.search(probe, SearchScope(), 9) == []
     index.put([points("a", 2)])
-    assert len(reader.search(probe, Scope(), 9)) == 2
+    assert len(reader.search(probe, SearchScope(), 9)) == 2
     index.put([points("b", 3)])
     lance.delete(["a"])
-    assert [entry.run_id for _, entry in reader.search(probe, Scope(), 9)] == ["b"] * 3
-    assert other.search(probe, Scope(), 9) == []
+    assert [entry.run_id for _, entry in reader.search(probe, SearchScope(), 9)] == ["b"] * 3
+    assert other.search(probe, SearchScope(), 9) == []
 
 
 def test_a_margin_is_similarity_less_par_and_filters_come_before_the_limit(index):
     index.put([points("a", 50, par=0.25), points("b", 50, seed=1)])
     vector = points("a", 50).vectors[View.ALONE][7]
-    ((score, best),) = index.search(Probe(vector, View.ALONE, less_par=True), Scope(), 1)
+    ((score, best),) = index.search(Probe(vector, View.ALONE, background_weight=True), SearchScope(), 1)
     assert (best.run_id, best.time, score) == ("a", 7, pytest.approx(0.75, abs=0.002))
-    narrowed = index.search(Probe(vector, View.ALONE, True), Scope(["b"], min_shot=3, max_shot=4), 2)
+    narrowed = index.search(Probe(vector, View.ALONE, True), SearchScope(["b"], min_length=3, max_length=4), 2)
     assert {(entry.run_id, entry.time) for _, entry in narrowed} == {("b", 2), ("b", 3)}
 
 
@@ -70,7 +71,9 @@ def test_a_large_index_finds_what_an_exact_search_finds_in_old_rows_and_new(inde
     found = 0
     for query in points("", 20, seed=2).vectors[View.ALONE]:
         exact = {entries[row] for row in np.argsort(-vectors @ query)[:10]}
-        found += len(exact & {entry for _, entry in index.search(Probe(query, View.IN_CONTEXT, True), Scope(), 10)})
+        found += len(
+            exact & {entry for _, entry in index.search(Probe(query, View.IN_CONTEXT, True), SearchScope(), 10)}
+        )
     assert found >= 190
 
 
@@ -84,7 +87,7 @@ def test_an_index_that_grows_a_little_at_a_time_is_made_whole_again(lance, index
         segments.append(max(one.num_segments for one in lance.table(*lance.names()).list_indices()))
     assert segments == [1, 2, 3, 1, 2, 3, 1, 2]
     vector = points("5", 20, seed=5).vectors[View.ALONE][3]
-    ((_, best),) = index.search(Probe(vector, View.ALONE, 0), Scope(), 1)
+    ((_, best),) = index.search(Probe(vector, View.ALONE, 0), SearchScope(), 1)
     assert (best.run_id, best.time, index.count()) == ("5", 3, 10_140)
 
 
@@ -110,10 +113,12 @@ def test_detections_rank_by_one_concept_within_a_scope_and_go_with_their_run_or_
     detections, scores = Detections(lance), np.random.default_rng(0).uniform(size=(2, 50, 3)).astype(np.float32)
     for run, own in zip("aba", [*scores, scores[0]], strict=True):
         detections.put("model", points(run, 50).entries, own)
-    assert [score for score, _ in detections.search("model", 1, Scope(), 5)] == sorted(scores[..., 1].flat)[:-6:-1]
-    ((_, best),) = detections.search("model", 2, Scope(["b"], max_shot=10), 1)
+    assert [score for score, _ in detections.search("model", 1, SearchScope(), 5)] == sorted(scores[..., 1].flat)[
+        :-6:-1
+    ]
+    ((_, best),) = detections.search("model", 2, SearchScope(["b"], max_length=10), 1)
     assert (best.run_id, best.time) == ("b", scores[1, :10, 2].argmax())
-    assert detections.search("model", 0, Scope([]), 5) == detections.search("another", 0, Scope(), 5) == []
+    assert detections.search("model", 0, SearchScope([]), 5) == detections.search("another", 0, SearchScope(), 5) == []
     assert detections.by_shot("model", "b", [2, 0])[7].tolist() == scores[1, 7, [2, 0]].tolist()
     lance.delete(["a"])
     detections.tidy()

@@ -17,10 +17,10 @@ from hypothesis import strategies as st
 from rushes.errors import UnavailableError
 from rushes.store import upkeep
 from rushes.store.detections import Detections
-from rushes.store.entries import Scope
-from rushes.store.index import Index, Probe, View
+from rushes.store.index import Index
 from rushes.store.lance import Lance
 from rushes.store.s3 import S3Access
+from rushes.types.search import Probe, SearchScope, View
 from tests.programs import eventually
 from tests.store.test_index import points
 
@@ -84,9 +84,9 @@ def test_a_query_that_outlasts_its_version_is_answered_from_the_next(tmp_path):
 def test_a_table_that_another_process_has_dropped_is_not_damage(tmp_path):
     reader, keeper = (Detections(opened(tmp_path)[0]) for _ in range(2))
     keeper.put("old", points("a", 3).entries, np.ones((3, 1), np.float32))
-    assert len(reader.search("old", 0, Scope(), 9)) == 3
+    assert len(reader.search("old", 0, SearchScope(), 9)) == 3
     keeper.drop_all_but(set)
-    assert reader.search("old", 0, Scope(), 9) == []
+    assert reader.search("old", 0, SearchScope(), 9) == []
 
 
 def test_files_that_are_really_missing_are_damage(tmp_path):
@@ -94,7 +94,7 @@ def test_files_that_are_really_missing_are_damage(tmp_path):
     index.put([points("a", 3)])
     shutil.rmtree(next(tmp_path.glob("*/data")))
     with pytest.raises(UnavailableError, match="index is damaged"):
-        index.search(PROBE, Scope(), 1)
+        index.search(PROBE, SearchScope(), 1)
 
 
 def test_a_missing_bucket_is_not_damage(minio):
@@ -119,7 +119,7 @@ def fill_a_small_disk(folder):
     lance, index = opened(disk / "index")
     for number in range(35):
         index.put([points(f"{number}", 300, seed=number)])
-    best, scores = index.search(PROBE, Scope(), 1), np.ones((3, 1), np.float32)
+    best, scores = index.search(PROBE, SearchScope(), 1), np.ones((3, 1), np.float32)
     writes = [
         index.tidy,
         lambda: Detections(lance).put("new", points("a", 3).entries, scores),
@@ -132,10 +132,10 @@ def fill_a_small_disk(folder):
             with pytest.raises(UnavailableError, match="No space left"):
                 write()
             reader_lance, reader = opened(disk / "index")
-            assert (reader.search(PROBE, Scope(), 1), reader.count()) == (best, 10_500)
-            assert Detections(reader_lance).search("new", 0, Scope(), 9) == []
+            assert (reader.search(PROBE, SearchScope(), 1), reader.count()) == (best, 10_500)
+            assert Detections(reader_lance).search("new", 0, SearchScope(), 9) == []
     (disk / "filler").unlink()
     lance.delete(["34"])
     for write in writes:
         write()
-    assert (index.count(), len(Detections(lance).search("new", 0, Scope(), 9))) == (13_200, 3)
+    assert (index.count(), len(Detections(lance).search("new", 0, SearchScope(), 9))) == (13_200, 3)

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rushes.concepts.margins import unit
 from rushes.features.registry import DEFAULT_ENCODER
-from rushes.retrieve.margins import unit
 from rushes.segment.shots import Shot, Transition, TransitionKind
 from rushes.structure.outline import ProfileMatches, outline
 from rushes.structure.storyboard import Storyboard

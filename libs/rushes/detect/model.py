@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
+from rushes.concepts.margins import background_similarity
 from rushes.detect.features import Feature
 from rushes.learn.arrays import Array, like, logit, sigmoid, to_host
 from rushes.learn.kernel import KernelMachine
 from rushes.learn.plan import Plan
 from rushes.learn.temporal import rerank
-from rushes.retrieve.margins import par
 from rushes.types.arrays import Floats, Indices, Vectors
 from rushes.types.stored import stored
 
@@ -30,7 +30,9 @@ class NameScorer:
     reference_bank: Vectors  # the built-in concepts, as they were at training
 
     def margins(self, embeddings: Vectors) -> Vectors:
-        return np.asarray(embeddings @ self.vectors.T - par(embeddings @ self.reference_bank.T)[:, None])
+        return np.asarray(
+            embeddings @ self.vectors.T - background_similarity(embeddings @ self.reference_bank.T)[:, None]
+        )
 
 
 @stored("name features machines names", trust="text_weights")

@@ -8,12 +8,12 @@ from typing import Self
 
 import numpy as np
 
+from rushes.concepts.margins import background_similarity, unit
 from rushes.events.timeline import Timeline
 from rushes.features.calibration import Calibration
 from rushes.features.motion.codebook import LENGTH
 from rushes.features.motion.trajectories import DURATION
 from rushes.learn.arrays import sigmoid
-from rushes.retrieve.margins import par, unit
 from rushes.types.arrays import Floats, Indices, Mask
 
 Window = tuple[Timeline, int]  # and the beat at its middle
@@ -40,7 +40,7 @@ class WindowFeatures:
 
     @cached_property
     def par(self) -> Floats:
-        return par(self._similarity)
+        return background_similarity(self._similarity)
 
     @cached_property
     def model_vectors(self) -> Floats:

@@ -6,6 +6,7 @@ from functools import cache
 
 import numpy as np
 
+from rushes.concepts.margins import unit
 from rushes.detect.refining import best_threshold
 from rushes.detect.stages import fit_name_weights
 from rushes.events.model import EventClassifier
@@ -14,7 +15,6 @@ from rushes.features.calibration import EventCalibration
 from rushes.learn import AGSDAClassifier
 from rushes.learn.arrays import logit, sigmoid
 from rushes.learn.metrics import mean_average_precision
-from rushes.retrieve.margins import unit
 from rushes.types.arrays import Floats, Indices, Mask
 
 _RIDGE, _SMOOTH_RIDGE = 0.2, 0.5

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rushes.store.entries import Entry, Scope
 from rushes.store.lance import PLACE, Lance, narrowed
+from rushes.types.hits import KeyframeRecord
+from rushes.types.search import SearchScope
 
 _PREFIX = "detections-"
 
@@ -20,16 +21,16 @@ class Detections:
     def __init__(self, lance: Lance) -> None:
         self._lance = lance
 
-    def put(self, model: str, entries: Sequence[Entry], scores: NDArray[np.float32]) -> None:
+    def put(self, model: str, entries: Sequence[KeyframeRecord], scores: NDArray[np.float32]) -> None:
         if entries:
             columns = {f"c{column}": np.ascontiguousarray(own, np.float32) for column, own in enumerate(scores.T)}
             self._lance.put(_PREFIX + model, entries, columns)
 
-    def search(self, model: str, column: int, scope: Scope, limit: int) -> list[tuple[float, Entry]]:
+    def search(self, model: str, column: int, scope: SearchScope, limit: int) -> list[tuple[float, KeyframeRecord]]:
         """The best `limit` rows, best first."""
         return scope.best_serving(partial(self._best, model, column, scope), lambda row: row[1].run_id, limit)
 
-    def _best(self, model: str, column: int, scope: Scope, limit: int) -> list[tuple[float, Entry]]:
+    def _best(self, model: str, column: int, scope: SearchScope, limit: int) -> list[tuple[float, KeyframeRecord]]:
         def best_rows(table: Any) -> list[dict[str, Any]]:
             # Only one column is read for the whole library, and the rest for the winners.
             query = narrowed(table.search(), scope).select([f"c{column}"]).with_row_id(True)
@@ -37,14 +38,14 @@ class Detections:
             return list(table.take_row_ids(best).select([*PLACE, f"c{column}"]).to_list()) if best else []
 
         rows: list[dict[str, Any]] = self._lance.read(_PREFIX + model, best_rows, [], pinned=True)
-        return sorted(((row.pop(f"c{column}"), Entry(**row)) for row in rows), key=lambda row: -row[0])
+        return sorted(((row.pop(f"c{column}"), KeyframeRecord(**row)) for row in rows), key=lambda row: -row[0])
 
     def by_shot(self, model: str, run_id: str, columns: Sequence[int]) -> dict[float, NDArray[np.float32]]:
         """Each shot's best scores, by its start."""
         names, best = [f"c{column}" for column in columns], dict[float, NDArray[np.float32]]()
 
         def of_run(table: Any) -> Any:
-            return narrowed(table.search(), Scope([run_id])).select(["start", *names]).limit(None).to_arrow()
+            return narrowed(table.search(), SearchScope([run_id])).select(["start", *names]).limit(None).to_arrow()
 
         rows = self._lance.read(_PREFIX + model, of_run, None)
         if rows is None:

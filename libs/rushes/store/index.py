@@ -4,43 +4,31 @@ import hashlib
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rushes.store.entries import Entry, Scope
 from rushes.store.lance import Lance, among, narrowed
 from rushes.store.upkeep import unindexed_rows
 from rushes.types.arrays import Vectors
 from rushes.types.concepts import ConceptScore
+from rushes.types.hits import KeyframeRecord
+from rushes.types.search import Probe, SearchScope, View
 
 _PARTITIONS = 32  # All are searched: text lies too far from every picture for the nearest few to hold its matches.
 _LEAST_CHECKED = 100  # rows that are scored again from their full vectors
 _SPARE = 8  # dimensions after the model's own: one holds par, and the ANN index wants a multiple of eight
 
 
-class View(StrEnum):
-    ALONE = "alone"
-    IN_CONTEXT = "in_context"
-
-
 @dataclass(frozen=True)
 class Points:
     """Entries, with their vectors and par in each view."""
 
-    entries: Sequence[Entry]
+    entries: Sequence[KeyframeRecord]
     vectors: Mapping[View, Vectors]  # (n, d)
     par: Mapping[View, NDArray[np.float32]]  # (n,)
-
-
-@dataclass(frozen=True)
-class Probe:
-    vector: Vectors
-    view: View
-    less_par: float  # 1 makes the score a margin, and 0 plain similarity
 
 
 class Index:
@@ -51,43 +39,45 @@ class Index:
     def exists(self) -> bool:
         return self._lance.read(self._name, lambda table: True, False)
 
-    def search(self, probe: Probe, scope: Scope, limit: int) -> list[tuple[float, Entry]]:
+    def search(self, probe: Probe, scope: SearchScope, limit: int) -> list[tuple[float, KeyframeRecord]]:
         """The best `limit` rows, best first."""
         return scope.best_serving(partial(self._nearest, probe, scope), lambda row: row[1].run_id, limit)
 
-    def _nearest(self, probe: Probe, scope: Scope, limit: int) -> list[tuple[float, Entry]]:
+    def _nearest(self, probe: Probe, scope: SearchScope, limit: int) -> list[tuple[float, KeyframeRecord]]:
         # With par as one more dimension, the dot product is the margin, and the ANN index ranks by it.
-        vector = _with_par(probe.vector[None], np.array([-probe.less_par], np.float32))[0]
+        vector = _with_par(probe.vector[None], np.array([-probe.background_weight], np.float32))[0]
 
-        def nearest(table: Any) -> list[tuple[float, Entry]]:
+        def nearest(table: Any) -> list[tuple[float, KeyframeRecord]]:
             query = table.search(vector, vector_column_name=probe.view.value).distance_type("dot")
             checked = max(2, _LEAST_CHECKED // limit)
             query = narrowed(query.nprobes(_PARTITIONS).refine_factor(checked).limit(limit), scope)
-            rows = query.select([*Entry.__dataclass_fields__, "_distance"]).to_list()
+            rows = query.select([*KeyframeRecord.__dataclass_fields__, "_distance"]).to_list()
             return [(1 - row.pop("_distance"), _entry(row)) for row in rows]
 
         return self._lance.read(self._name, nearest, [])
 
-    def during(self, times: Collection[tuple[str, float, float]], most: int = 2000) -> list[tuple[Entry, Vectors]]:
+    def during(
+        self, times: Collection[tuple[str, float, float]], most: int = 2000
+    ) -> list[tuple[KeyframeRecord, Vectors]]:
         """The rows of the shots that touch some ranges, each given as a run's id, a start and an end."""
         condition = " OR ".join(
             f"(run_id = '{run}' AND `end` > {start + 1e-3:f} AND start < {max(end - 1e-3, start + 1e-3):f})"
             for run, start, end in times
         )
 
-        def touching(table: Any) -> list[tuple[Entry, Vectors]]:
-            query = table.search().where(condition).select([*Entry.__dataclass_fields__, View.ALONE])
+        def touching(table: Any) -> list[tuple[KeyframeRecord, Vectors]]:
+            query = table.search().where(condition).select([*KeyframeRecord.__dataclass_fields__, View.ALONE])
             rows = query.limit(most).to_arrow()
             return list(zip(map(_entry, rows.drop_columns(View.ALONE).to_pylist()), _without_par(rows), strict=True))
 
         return self._lance.read(self._name, touching, []) if times else []
 
-    def vectors(self, entries: Collection[Entry]) -> dict[str, Vectors]:
+    def vectors(self, entries: Collection[KeyframeRecord]) -> dict[str, Vectors]:
         """Of those that it has, by their keyframes' names."""
         listed = ", ".join(f"'{entry.keyframe}'" for entry in entries)  # our own names, never typed
 
         def named(table: Any) -> dict[str, Vectors]:
-            rows = narrowed(table.search(), Scope({entry.run_id for entry in entries}), f"keyframe IN ({listed})")
+            rows = narrowed(table.search(), SearchScope({entry.run_id for entry in entries}), f"keyframe IN ({listed})")
             found = rows.select(["keyframe", View.ALONE]).limit(None).to_arrow()
             return dict(zip(found["keyframe"].to_pylist(), _without_par(found), strict=True))
 
@@ -99,7 +89,7 @@ class Index:
         nothing = np.zeros((0, 0), np.float32)
 
         def spread_rows(table: Any) -> Vectors:
-            rows = narrowed(table.search(), Scope(runs)).select(["run_id", "time"]).with_row_id(True).limit(None)
+            rows = narrowed(table.search(), SearchScope(runs)).select(["run_id", "time"]).with_row_id(True).limit(None)
             ordered = sorted(rows.to_list(), key=lambda row: (places[row["run_id"]], row["time"]))
             spread = np.linspace(0, len(ordered) - 1, min(count, len(ordered))).round().astype(int)
             chosen = [ordered[place]["_rowid"] for place in spread]
@@ -145,5 +135,5 @@ def _without_par(rows: Any) -> Vectors:
     return np.asarray(column.flatten(), np.float32).reshape(-1, column.type.list_size)[:, :-_SPARE]
 
 
-def _entry(row: dict[str, Any]) -> Entry:
-    return Entry(**{**row, "concepts": tuple(ConceptScore(**tag) for tag in row["concepts"])})
+def _entry(row: dict[str, Any]) -> KeyframeRecord:
+    return KeyframeRecord(**{**row, "concepts": tuple(ConceptScore(**tag) for tag in row["concepts"])})

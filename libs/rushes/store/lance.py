@@ -11,7 +11,8 @@ from typing import Any, TypeVar
 
 from rushes.errors import UnavailableError
 from rushes.store import s3, upkeep
-from rushes.store.entries import Entry, Scope
+from rushes.types.hits import KeyframeRecord
+from rushes.types.search import SearchScope
 
 T = TypeVar("T")
 Turn = Callable[[str], AbstractContextManager[object]]  # waits until nothing else holds the lock of that name
@@ -20,13 +21,13 @@ Turn = Callable[[str], AbstractContextManager[object]]  # waits until nothing el
 _ADDING, _UPKEEP = "index", "index-upkeep"
 
 
-def narrowed(query: Any, scope: Scope, condition: str = "") -> Any:
+def narrowed(query: Any, scope: SearchScope, condition: str = "") -> Any:
     conditions = [condition] if condition else []
     conditions += [] if scope.runs is None else [among(scope.runs)]
-    conditions += [f"NOT {among([scope.not_run])}"] if scope.not_run else []
+    conditions += [f"NOT {among([scope.excluded_run])}"] if scope.excluded_run else []
     if scope.bounds_length:
-        bounds = [] if scope.min_shot is None else [f"length >= {scope.min_shot:f}"]
-        bounds += [] if scope.max_shot is None else [f"length <= {scope.max_shot:f}"]
+        bounds = [] if scope.min_length is None else [f"length >= {scope.min_length:f}"]
+        bounds += [] if scope.max_length is None else [f"length <= {scope.max_length:f}"]
         fits = " AND ".join(bounds)
         conditions.append(f"({fits} OR {among(scope.recut)})" if scope.recut else fits)
     return query.where(" AND ".join(conditions), prefilter=True) if conditions else query
@@ -81,7 +82,7 @@ class Lance:
 
         return self._attempt(attempt)
 
-    def put(self, name: str, entries: Sequence[Entry], more: dict[str, Any]) -> None:
+    def put(self, name: str, entries: Sequence[KeyframeRecord], more: dict[str, Any]) -> None:
         """Adds rows at one stroke, with `more` columns. A row that is there already is left as it is."""
         import pyarrow as pa
 
@@ -179,7 +180,9 @@ class Lance:
         )
 
 
-PLACE = [field for field in Entry.__dataclass_fields__ if field != "concepts"]  # the columns that every table has
+PLACE = [
+    field for field in KeyframeRecord.__dataclass_fields__ if field != "concepts"
+]  # the columns that every table has
 
 
 def among(run_ids: Collection[str]) -> str:

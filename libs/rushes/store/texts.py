@@ -2,35 +2,15 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from rushes.store.entries import Scope
 from rushes.store.lance import Lance, narrowed
-from rushes.text.passages import Passage
+from rushes.text.passages import Passage, PlacedPassage
 from rushes.types.annotations import TrackName
-from rushes.types.timecode import Timecode
+from rushes.types.search import SearchScope
 
 _NAME = "passages"
-
-
-@dataclass(frozen=True)
-class Placed:
-    """A passage, with all that is needed to show a hit in it."""
-
-    run_id: str
-    video_id: str
-    folder: str  # of its keyframes
-    rate: str
-    start_timecode: str  # of the video
-    stills: Sequence[float]  # for each of the passage's pieces, the time of a keyframe; none if the video has none
-    passage: Passage
-
-    @property
-    def timecode(self) -> Timecode:
-        return Timecode.starting_at(self.start_timecode, Fraction(self.rate))
 
 
 class Texts:
@@ -40,7 +20,7 @@ class Texts:
     def exists(self) -> bool:
         return self._lance.read(_NAME, lambda table: True, False)
 
-    def put(self, placed: Sequence[Placed]) -> None:
+    def put(self, placed: Sequence[PlacedPassage]) -> None:
         """All the passages of some runs."""
         import pyarrow as pa
 
@@ -61,9 +41,9 @@ class Texts:
         phrases: Sequence[Sequence[str]],
         terms: Collection[str],
         sources: Collection[str],
-        scope: Scope,
+        scope: SearchScope,
         limit: int,
-    ) -> list[Placed]:
+    ) -> list[PlacedPassage]:
         """The passages that have every phrase; or, with none, any of the terms. They are ranked by BM25."""
         from lancedb.query import BooleanQuery, MatchQuery, Occur, PhraseQuery
 
@@ -72,13 +52,13 @@ class Texts:
         among = [f"'{source}'" for source in TrackName if source in sources]
         condition = f"source IN ({', '.join(among)})" if len(among) < len(TrackName) else ""
 
-        def best_in(table: Any, depth: int) -> list[Placed]:
+        def best_in(table: Any, depth: int) -> list[PlacedPassage]:
             if not among or not table.list_indices():
                 return []
             rows = narrowed(table.search(asked), scope.at_any_length(), condition).limit(depth).to_list()
             return list(map(_placed, rows))
 
-        def best(depth: int) -> list[Placed]:
+        def best(depth: int) -> list[PlacedPassage]:
             return self._lance.read(_NAME, partial(best_in, depth=depth), [])
 
         return scope.best_serving(best, lambda placed: placed.run_id, limit)
@@ -102,7 +82,7 @@ def _index_terms(table: Any) -> None:
         table.create_index("terms", config=config)
 
 
-def _placed(row: dict[str, Any]) -> Placed:
+def _placed(row: dict[str, Any]) -> PlacedPassage:
     row["passage"] = passage = Passage(**{name: row[name] for name in Passage.__dataclass_fields__})
     vars(passage)["terms"] = row["terms"].split()  # which saves working them out again
-    return Placed(**{name: row[name] for name in Placed.__dataclass_fields__})
+    return PlacedPassage(**{name: row[name] for name in PlacedPassage.__dataclass_fields__})

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from rushes.retrieve.vocabulary import uninformative
+from rushes.concepts.vocabulary import uninformative
 from rushes.structure import recurring
 from rushes.structure.grouping import grouped
 from rushes.structure.profile import introduced

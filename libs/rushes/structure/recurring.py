@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from rushes.concepts.vocabulary import built_in
 from rushes.learn.arrays import blocks
-from rushes.retrieve.vocabulary import built_in
 from rushes.structure.storyboard import Storyboard
 from rushes.types.arrays import Indices, Mask
 

@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from rushes.concepts.margins import unit
 from rushes.features.calibration import StructureCalibration
-from rushes.retrieve.margins import unit
 from rushes.segment.shots import Shot, TransitionKind
 from rushes.types.arrays import Floats, Indices
 from rushes.types.concepts import ConceptScore

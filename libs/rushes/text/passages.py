@@ -3,11 +3,13 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 
 from rushes.text.terms import spans, terms
 from rushes.types.annotations import Annotation, Track, TrackName
 from rushes.types.ranges import CharacterRange
+from rushes.types.timecode import Timecode
 
 STRIDE = 40  # terms. A passage has twice as many, so every run of this many is whole in one.
 
@@ -83,3 +85,20 @@ def _overlapping(whole: Passage) -> Iterator[Passage]:
         pieces = slice(whole.piece(first), whole.piece(end - 1) + 1)
         offsets = [max(offset - text_start, 0) for offset in whole.offsets[pieces]]
         yield replace(whole, text=text, offsets=offsets, starts=whole.starts[pieces], ends=whole.ends[pieces])
+
+
+@dataclass(frozen=True)
+class PlacedPassage:
+    """A passage, with all that is needed to show a hit in it."""
+
+    run_id: str
+    video_id: str
+    folder: str  # of its keyframes
+    rate: str
+    start_timecode: str  # of the video
+    stills: Sequence[float]  # for each of the passage's pieces, the time of a keyframe; none if the video has none
+    passage: Passage
+
+    @property
+    def timecode(self) -> Timecode:
+        return Timecode.starting_at(self.start_timecode, Fraction(self.rate))

@@ -1,6 +1,7 @@
 """What is said of one detector."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 from rushes.types.concepts import ConceptScore
 from rushes.types.events import EventSpec
@@ -21,3 +22,26 @@ class DetectorSummary:
     warnings: tuple[str, ...] = ()
     concepts: tuple[ConceptScore, ...] = ()  # that stand for an event, with their weights
     brief: EventSpec | None = None  # an event's words
+
+
+class Kind(StrEnum):
+    """Of a detector. Each kind has its own names."""
+
+    CONCEPT = "concept"
+    EVENT = "event"
+    OBJECT = "object"
+
+
+@dataclass(frozen=True)
+class Detector:
+    """One concept or event of a model."""
+
+    version: int  # the number of the job that trained it
+    model: str  # that job's key
+    encoder: str
+    active: bool
+    replaced: int  # the version that served until this was trained; 0 for none
+    summary: DetectorSummary
+    created: float
+    kind: Kind
+    author: str

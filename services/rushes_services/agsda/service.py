@@ -11,7 +11,8 @@ from rushes.detect.model import Stage
 from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.features.devices import gpu_memory
 from rushes.learn.arrays import placed
-from rushes.store.catalog.records import Job, JobState, Kind
+from rushes.store.catalog.records import Job, JobState
+from rushes.types.detectors import Kind
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.jobs import Announce, JobRunner

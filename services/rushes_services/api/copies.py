@@ -10,8 +10,8 @@ import numpy as np
 from rushes.errors import InvalidArgumentError
 from rushes.features.calibration import PictureCalibration
 from rushes.store.blobs import Blobs
-from rushes.store.entries import Entry
 from rushes.types.arrays import Vectors
+from rushes.types.hits import KeyframeRecord
 from rushes_services.pipeline.samples import grey
 
 if TYPE_CHECKING:
@@ -23,12 +23,14 @@ _LEAST_INLIERS = 20
 
 
 class Copies:
-    def __init__(self, blobs: Blobs, anchor: Sequence[tuple[Entry, Vectors]], calibration: PictureCalibration) -> None:
+    def __init__(
+        self, blobs: Blobs, anchor: Sequence[tuple[KeyframeRecord, Vectors]], calibration: PictureCalibration
+    ) -> None:
         self._blobs, self._anchor = blobs, anchor
         self._calibration = calibration
         self._template = cache(self._prepared)
 
-    def among(self, keyframes: Sequence[tuple[Entry, Vectors]]) -> bool:
+    def among(self, keyframes: Sequence[tuple[KeyframeRecord, Vectors]]) -> bool:
         """A copy that is cropped or captioned has moved as far as another take; only its keypoints give it away."""
         if not self._anchor:
             return False
@@ -39,7 +41,7 @@ class Copies:
         possible = [pair for pair in nearest if cosines[pair] >= self._calibration.possible_copy]
         return any(self._line_up(self._anchor[a][0], keyframes[b][0]) for a, b in possible)
 
-    def _line_up(self, ours: Entry, theirs: Entry) -> bool:
+    def _line_up(self, ours: KeyframeRecord, theirs: KeyframeRecord) -> bool:
         from rushes.objects.keypoints import describe
         from rushes.objects.matching import place
 

@@ -8,9 +8,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from rushes.store.entries import METADATA, PICTURE, Entry, Moment, Scope
 from rushes.text.terms import terms
 from rushes.types.annotations import TrackName
+from rushes.types.hits import METADATA, PICTURE, KeyframeRecord, SegmentHit
+from rushes.types.search import SearchScope
 from rushes.words.matching import MatchKind, WordQuery
 from rushes_services.api.mentions import Mention, Mentions
 from rushes_services.api.ranking import Query, Row
@@ -42,7 +43,7 @@ def fused(
     def leads(mention: Mention) -> bool:
         return visual <= _MOST_VISUAL[mention.fit]
 
-    def find(scope: Scope, limit: int) -> list[Row]:
+    def find(scope: SearchScope, limit: int) -> list[Row]:
         every = mentions.best(scope, limit)
         found = [one for one in every if one.fit > MatchKind.NAME_ONLY or one.terms - visible]
         if not found:
@@ -82,9 +83,9 @@ def fused(
     return replace(seen, find=find, finds_shots=seen.finds_shots and not words_only)
 
 
-def _during(words: Moment, shot: Entry) -> bool:
+def _during(words: SegmentHit, shot: KeyframeRecord) -> bool:
     return (words.start < shot.end - 0.2 and shot.start + 0.2 < words.end) or words.keyframe == shot.keyframe
 
 
-def _with_words(shot: Entry, words: Moment) -> Moment:
-    return replace(Moment.of(shot), words=words.words, sources=(PICTURE, *words.sources))
+def _with_words(shot: KeyframeRecord, words: SegmentHit) -> SegmentHit:
+    return replace(SegmentHit.of(shot), words=words.words, sources=(PICTURE, *words.sources))

@@ -5,8 +5,9 @@ from functools import cache, partial
 
 from rushes.detect.model import MATCH
 from rushes.store.catalog.occurrences import Occurrence
-from rushes.store.catalog.records import Detector
-from rushes.store.entries import Entry, Scope
+from rushes.types.detectors import Detector
+from rushes.types.hits import KeyframeRecord
+from rushes.types.search import SearchScope
 from rushes_services.api.ranking import Finder, Row
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.stages import DCNN
@@ -34,13 +35,15 @@ class Happenings:
         best = sorted(events, key=lambda name: -events[name])[:_FOLLOWED]
         return [partial(self._matches, detector) for detector in self._detectors if detector.summary.name in best]
 
-    def _matches(self, detector: Detector, scope: Scope, limit: int) -> list[Row]:
+    def _matches(self, detector: Detector, scope: SearchScope, limit: int) -> list[Row]:
         """An event may run over several scenes. Its best keyframe says which, so each match gets that time."""
         rows = self._catalog.occurrences.search(detector, DCNN.name, scope.at_any_length(), limit)
         return [
             (
                 score,
-                Entry(one.run_id, one.video_id, one.keyframe, one.time, one.timecode, one.time, one.time + 0.01, ""),
+                KeyframeRecord(
+                    one.run_id, one.video_id, one.keyframe, one.time, one.timecode, one.time, one.time + 0.01, ""
+                ),
             )
             for score, one in rows
             if score > MATCH

@@ -7,9 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from rushes.retrieve.logic import Join, Part
-from rushes.store.entries import Entry, Moment, Scope, Still
+from rushes.search.parser import Join, Part
 from rushes.types.arrays import Floats
+from rushes.types.hits import KeyframeRecord, SegmentHit, Still
+from rushes.types.search import SearchScope
 from rushes_services.api.ranking import CutOff, Query, Row, listed
 
 _MOST = 20_000  # matches of one part
@@ -25,11 +26,11 @@ class Joins:
         self._understand, self._by_video = understand, by_video
         self._warnings: list[str] = []
 
-    def query(self, tree: Join, scope: Scope) -> Query:
+    def query(self, tree: Join, scope: SearchScope) -> Query:
         rows = [row for own in self._matches(tree, scope.at_any_length()).values() for row in _distinct(own)]
         return Query(listed(rows), CutOff(), lambda score: float(f"{score:.7g}"), warnings=tuple(self._warnings))
 
-    def _matches(self, tree: Part | Join, scope: Scope) -> Matches:
+    def _matches(self, tree: Part | Join, scope: SearchScope) -> Matches:
         if isinstance(tree, Part):
             return self._of_part(tree, scope)
         left = self._matches(tree.left, scope)
@@ -39,7 +40,7 @@ class Joins:
         joined = {run: list(self._joined(tree, own, right.get(run, []))) for run, own in left.items()}
         return {run: own for run, own in joined.items() if own}
 
-    def _of_part(self, part: Part, scope: Scope) -> Matches:
+    def _of_part(self, part: Part, scope: SearchScope) -> Matches:
         query, depth = self._understand(part), 500
         self._warnings += query.warnings
         while len(rows := query.find(scope, depth)) == depth and rows[-1][0] > query.cut_off.bar:
@@ -83,7 +84,7 @@ def _columns(rows: list[Row]) -> Floats:
     return np.reshape([(score, entry.start, entry.end, entry.time) for score, entry in rows], (-1, 4)).T
 
 
-def _merged(one: Entry, other: Entry, *, in_turn: bool) -> Moment:
+def _merged(one: KeyframeRecord, other: KeyframeRecord, *, in_turn: bool) -> SegmentHit:
     """From the start of one to the end of the other; or what they share, if anything."""
     first, end = one, other.end if in_turn else one.end
     if not in_turn and max(one.start, other.start) < min(one.end, other.end):
@@ -91,18 +92,18 @@ def _merged(one: Entry, other: Entry, *, in_turn: bool) -> Moment:
     stills = {still.time: still for entry in (one, other) for still in _evidence(entry)}
     tags = {tag.name: tag for tag in (*other.concepts, *one.concepts)}
     return replace(
-        Moment.of(first),
-        words=tuple(dict.fromkeys(quote for entry in (one, other) for quote in Moment.of(entry).words)),
-        sources=tuple(dict.fromkeys(source for entry in (one, other) for source in Moment.of(entry).sources)),
+        SegmentHit.of(first),
+        words=tuple(dict.fromkeys(quote for entry in (one, other) for quote in SegmentHit.of(entry).words)),
+        sources=tuple(dict.fromkeys(source for entry in (one, other) for source in SegmentHit.of(entry).sources)),
         end=end,
         concepts=tuple(sorted(tags.values(), key=lambda tag: -tag.score)),
         evidence=tuple(stills[time] for time in sorted(stills)),
     )
 
 
-def _evidence(entry: Entry) -> tuple[Still, ...]:
+def _evidence(entry: KeyframeRecord) -> tuple[Still, ...]:
     own = (Still(entry.keyframe, entry.time, entry.timecode),) if entry.keyframe else ()
-    return Moment.of(entry).evidence or own
+    return SegmentHit.of(entry).evidence or own
 
 
 def _distinct(rows: list[Row]) -> Iterable[Row]:

@@ -10,18 +10,18 @@ from itertools import chain, islice
 import numpy as np
 
 from rushes.errors import InvalidArgumentError
-from rushes.retrieve.links import LEAST, Relation, Sketch, is_title, relation
+from rushes.search.links.relation import LEAST, Relation, Sketch, is_title, relation
 from rushes.store.catalog.edits import CHAPTER
 from rushes.store.catalog.records import Run
-from rushes.store.entries import Entry, Moment, Scope
-from rushes.store.index import Probe, View
-from rushes.store.texts import Placed
 from rushes.structure.outline import Outline
 from rushes.structure.subjects import telling, texts_during
+from rushes.text.passages import PlacedPassage
 from rushes.text.terms import joined_terms, terms
 from rushes.types.annotations import TrackName
 from rushes.types.arrays import Vectors
+from rushes.types.hits import KeyframeRecord, SegmentHit
 from rushes.types.ranges import TimeRange
+from rushes.types.search import Probe, SearchScope, View
 from rushes.v1 import search_pb2 as pb
 from rushes.words.keywords import keywords
 from rushes_services.api import requests
@@ -40,12 +40,12 @@ _VIDEOS = 30  # at least, for each way of searching
 _KEYWORDS = 12
 _MOST_KEYFRAMES = 20_000
 
-Keyframe = tuple[Entry, Vectors]
+Keyframe = tuple[KeyframeRecord, Vectors]
 
 
 @dataclass(frozen=True)
 class Target:
-    moment: Moment
+    moment: SegmentHit
     relation: Relation
     keyframes: Sequence[Keyframe]
 
@@ -79,7 +79,9 @@ class Linker:
         self.scenes = Scenes(app)
         self.scenes.read([run.id])
         # From a shot as it was found to what a link leads to.
-        self.widened: Callable[[Entry], Entry] = edited.recutter(app) if by_shot else self.scenes.widened
+        self.widened: Callable[[KeyframeRecord], KeyframeRecord] = (
+            edited.recutter(app) if by_shot else self.scenes.widened
+        )
         self._outline, self._events = self.scenes.outline(run.id), Happenings(app)
 
     def anchor(self, start: float | None, end: float | None) -> TimeRange:
@@ -106,7 +108,7 @@ class Linker:
         targets = {one.moment: one for one in self._targets(sketch, self._candidates(sketch, max(_VIDEOS, 2 * count)))}
         ranked = self._field.rank(listed(_rows(list(targets.values()))), CutOff(LEAST), len(targets) + 1)
         copies = Copies(self._app.blobs, own, self._app.calibration.pictures)
-        distinct = (targets[Moment.of(entry)] for _, entry in ranked)
+        distinct = (targets[SegmentHit.of(entry)] for _, entry in ranked)
         return list(islice((one for one in distinct if not copies.among(one.keyframes)), count))
 
     def _context(self, anchor: TimeRange) -> TimeRange:
@@ -128,9 +130,9 @@ class Linker:
         names = [one.name for scene in outline.scenes for one in scene.entities if joined_terms([one.name]) in said]
         return [*list(dict.fromkeys(names))[:_KEYWORDS], *keywords(texts, _KEYWORDS)]
 
-    def _candidates(self, sketch: Sketch, videos: int) -> list[Entry]:
+    def _candidates(self, sketch: Sketch, videos: int) -> list[KeyframeRecord]:
         """The likeliest segments of the likeliest videos."""
-        found: list[Entry] = []
+        found: list[KeyframeRecord] = []
         for vector in sketch.probes(self._app.calibration.links):
             in_context = partial(self._app.index.search, Probe(vector, View.IN_CONTEXT, 0))
             runs = list(dict.fromkeys(entry.run_id for entry in self._best(in_context, 20 * videos)))[:videos]
@@ -141,40 +143,40 @@ class Linker:
         happening = [entry for find in self._events.finders(sketch.events) for entry in self._best(find, videos)]
         return found + self._distinct(happening, videos)
 
-    def _best(self, find: Finder, limit: int, runs: Sequence[str] | None = None) -> list[Entry]:
+    def _best(self, find: Finder, limit: int, runs: Sequence[str] | None = None) -> list[KeyframeRecord]:
         """Return the best entries of other videos, or of some runs, whose segments pass the filter."""
 
-        def elsewhere(scope: Scope, depth: int) -> Sequence[Row]:
-            return find(replace(scope, not_run=self._run.id) if runs is None else scope.within(runs), depth)
+        def elsewhere(scope: SearchScope, depth: int) -> Sequence[Row]:
+            return find(replace(scope, excluded_run=self._run.id) if runs is None else scope.within(runs), depth)
 
         return [entry for _, entry in self._field.shortlist(elsewhere, self._reshape, limit)]
 
-    def _worded(self, sought: set[str], limit: int) -> list[Entry]:
+    def _worded(self, sought: set[str], limit: int) -> list[KeyframeRecord]:
         """Return where the terms are in the best `limit` passages that have one in a segment that passes the filter."""
 
-        def places(placed: Placed) -> list[Entry]:
+        def places(placed: PlacedPassage) -> list[KeyframeRecord]:
             passage = placed.passage
             pieces = [passage.piece(place) for place, term in enumerate(passage.terms) if term in sought]
             times = [passage.starts[piece] + 0.2 for piece in pieces]
-            return [Entry(placed.run_id, placed.video_id, "", 0, "", time, time + 0.01, "") for time in times]
+            return [KeyframeRecord(placed.run_id, placed.video_id, "", 0, "", time, time + 0.01, "") for time in times]
 
-        def search(scope: Scope, depth: int) -> list[list[Entry]]:
-            others = replace(scope, not_run=self._run.id)
+        def search(scope: SearchScope, depth: int) -> list[list[KeyframeRecord]]:
+            others = replace(scope, excluded_run=self._run.id)
             return list(map(places, self._app.texts.search((), sought, list(TrackName), others, depth)))
 
         return list(chain.from_iterable(self._field.shortlist(search, self._reshape, limit, entries_of=list)))
 
-    def _reshape(self, entries: Sequence[Entry]) -> list[Entry]:
+    def _reshape(self, entries: Sequence[KeyframeRecord]) -> list[KeyframeRecord]:
         self.scenes.read(entry.run_id for entry in entries)
         return [self.widened(entry) for entry in entries]
 
-    def _distinct(self, entries: Sequence[Entry], count: int) -> list[Entry]:
+    def _distinct(self, entries: Sequence[KeyframeRecord], count: int) -> list[KeyframeRecord]:
         wide = self._reshape([entry for entry in entries if not is_title(entry.concepts)])
         return list({(entry.run_id, entry.start): entry for entry in wide if self._field.fits(entry)}.values())[
             : 2 * count
         ]
 
-    def _targets(self, sketch: Sketch, candidates: Sequence[Entry]) -> Iterator[Target]:
+    def _targets(self, sketch: Sketch, candidates: Sequence[KeyframeRecord]) -> Iterator[Target]:
         by_segment: defaultdict[tuple[str, float, float, str], list[Keyframe]] = defaultdict(list)
         spans = {(entry.run_id, entry.start, entry.end) for entry in candidates}
         for keyframe in self._untitled(self._app.index.during(spans, _MOST_KEYFRAMES)):
@@ -186,13 +188,15 @@ class Linker:
             theirs = _sketch(keyframes, words, self._events.during(run_id, (start, end)))
             related = relation(sketch, theirs, self._app.calibration.links)
             best = keyframes[int(np.argmax(theirs.vectors @ (sketch if len(sketch.vectors) else theirs).looks))][0]
-            moment = replace(Moment.of(best), start=start, end=end, start_timecode=timecode, concepts=related.concepts)
+            moment = replace(
+                SegmentHit.of(best), start=start, end=end, start_timecode=timecode, concepts=related.concepts
+            )
             yield Target(moment, related, keyframes)
 
     def _untitled(self, keyframes: Sequence[Keyframe]) -> list[Keyframe]:
         """Black and bars have no keyframes in the first place."""
 
-        def titled(entry: Entry) -> bool:
+        def titled(entry: KeyframeRecord) -> bool:
             titles = outline.titles if (outline := self.scenes.outline(entry.run_id)) else ()
             return is_title(entry.concepts) or any(start <= entry.time < end for start, end in titles)
 

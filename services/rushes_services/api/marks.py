@@ -5,12 +5,12 @@ from functools import partial
 
 import numpy as np
 
+from rushes.concepts.margins import unit
 from rushes.detect.labels import LabelledRange
 from rushes.learn.arrays import logit, sigmoid
-from rushes.retrieve.margins import unit
 from rushes.store.catalog.searchable import Searchable
-from rushes.store.entries import Entry
-from rushes.store.index import Probe, View
+from rushes.types.hits import KeyframeRecord
+from rushes.types.search import Probe, View
 from rushes_services.api.ranking import CutOff, Field, Query, Reshape, listed
 from rushes_services.pipeline.context import AppContext
 
@@ -29,7 +29,7 @@ def with_marks(app: AppContext, query: Query, marks: Sequence[LabelledRange], fi
     floor = min((chance for chance, _ in pool.values()), default=0.5)
     shots_only = query.finds_shots
 
-    def add(entries: Sequence[Entry]) -> None:
+    def add(entries: Sequence[KeyframeRecord]) -> None:
         for entry in entries:
             pool.setdefault(_key(entry), (min(floor, 0.5), query.tagged(-np.inf, entry)))
 
@@ -43,7 +43,7 @@ def with_marks(app: AppContext, query: Query, marks: Sequence[LabelledRange], fi
     add(marked if shots_only else [one for one in marked if not any(_overlap(one, hit) for _, hit in pool.values())])
     liked = [vector for entry, vector in for_marks if _marked(entry, marks) is True]
     if liked and shots_only:
-        probe = Probe(unit(np.mean(liked, axis=0)), View.ALONE, less_par=0)
+        probe = Probe(unit(np.mean(liked, axis=0)), View.ALONE, background_weight=0)
         add([entry for _, entry in field.shortlist(partial(app.index.search, probe), reshape, _POOL)])
 
     vectors = app.index.vectors([entry for _, entry in pool.values()])
@@ -62,15 +62,15 @@ def with_marks(app: AppContext, query: Query, marks: Sequence[LabelledRange], fi
     return Query(listed(kept), CutOff(0.5), lambda score: float(f"{score:.7g}"), warnings=query.warnings)
 
 
-def _key(entry: Entry) -> tuple[str, str, float]:
+def _key(entry: KeyframeRecord) -> tuple[str, str, float]:
     return entry.run_id, entry.keyframe, entry.start
 
 
-def _overlap(one: Entry, other: Entry) -> bool:
+def _overlap(one: KeyframeRecord, other: KeyframeRecord) -> bool:
     return one.video_id == other.video_id and one.start < other.end and other.start < one.end
 
 
-def _marked(entry: Entry, marks: Sequence[LabelledRange]) -> bool | None:
+def _marked(entry: KeyframeRecord, marks: Sequence[LabelledRange]) -> bool | None:
     """Whether it is right, by the shortest mark that it overlaps."""
     own = (
         m

@@ -7,16 +7,15 @@ from itertools import chain
 
 from rushes.store.catalog.records import Run
 from rushes.store.catalog.searchable import Searchable
-from rushes.store.entries import METADATA, Moment, Quote, Scope
-from rushes.store.texts import Placed
-from rushes.text.passages import Passage
+from rushes.text.passages import Passage, PlacedPassage
 from rushes.types.annotations import TrackName
+from rushes.types.hits import METADATA, Quote, SegmentHit, keyframe_key
+from rushes.types.search import SearchScope
 from rushes.types.timecode import Timecode
 from rushes.v1.editing_pb2 import Item
 from rushes.words.matching import Match, MatchKind, WordQuery, matches
 from rushes_services.api.editing import items
 from rushes_services.pipeline.context import AppContext
-from rushes_services.pipeline.products import keyframe_key
 from rushes_services.pipeline.stages import DECODE
 
 _LEAST = 100  # passages that are judged
@@ -32,7 +31,7 @@ class Mention:
     fit: MatchKind
     share: float
     terms: frozenset[str]  # the query's that are there
-    moment: Moment
+    moment: SegmentHit
     batch: int = 0
 
     @property
@@ -49,7 +48,7 @@ class Mentions:
         self._app, self._word_query, self._sources = app, word_query, sources
         self._judged: dict[Hashable, list[Mention]] = {}
 
-    def best(self, scope: Scope, limit: int) -> list[Mention]:
+    def best(self, scope: SearchScope, limit: int) -> list[Mention]:
         """Return at least the best `limit`, if there are as many."""
         depth = max(2 * limit, _LEAST)
         found = self._in_passages(scope, limit, depth)
@@ -57,7 +56,7 @@ class Mentions:
             found += _joined(_in_metadata(self._app, self._word_query, scope, max(min(depth, _BATCH), limit)))
         return found
 
-    def _in_passages(self, scope: Scope, limit: int, depth: int) -> list[Mention]:
+    def _in_passages(self, scope: SearchScope, limit: int, depth: int) -> list[Mention]:
         phrases, sought = (
             self._word_query.phrases or self._word_query.unspaced_phrases(),
             self._word_query.search_terms(),
@@ -72,7 +71,7 @@ class Mentions:
                 return found
             depth *= 4
 
-    def _judge(self, placed: Placed) -> list[Mention]:
+    def _judge(self, placed: PlacedPassage) -> list[Mention]:
         passage = placed.passage
         key = placed.run_id, passage.source, passage.track, passage.language, tuple(passage.starts), passage.text
         if key not in self._judged:
@@ -82,7 +81,7 @@ class Mentions:
         return self._judged[key]
 
 
-def _timed(placed: Placed, match: Match, word_query: WordQuery) -> Mention:
+def _timed(placed: PlacedPassage, match: Match, word_query: WordQuery) -> Mention:
     passage, timecode = placed.passage, placed.timecode
     first, last = passage.piece(match.places[0]), passage.piece(match.places[-1])
     start = _on_a_frame(passage.starts[first], timecode)
@@ -91,7 +90,7 @@ def _timed(placed: Placed, match: Match, word_query: WordQuery) -> Mention:
     return _mention(match, word_query, placed.run_id, placed.video_id, placed.folder, timecode, still, start, end)
 
 
-def _in_metadata(app: AppContext, word_query: WordQuery, scope: Scope, depth: int) -> Iterator[Mention]:
+def _in_metadata(app: AppContext, word_query: WordQuery, scope: SearchScope, depth: int) -> Iterator[Mention]:
     """And in editors' chapters and cards."""
     catalog, needed = app.catalog, word_query.phrases or [[term] for term in sorted(word_query.informative_terms("en"))]
     searchable = Searchable(catalog.database)
@@ -138,7 +137,7 @@ def _mention(
     keyframe = "" if still is None else keyframe_key(folder, still)
     place = run_id, video_id, keyframe, time, timecode.at(time), start, end, timecode.at(start)
     terms = frozenset(word_query.forms[passage.terms[place]] for place in match.places)
-    return Mention(match.fit, match.share, terms, Moment(*place, words=(quote,), sources=(passage.source,)))
+    return Mention(match.fit, match.share, terms, SegmentHit(*place, words=(quote,), sources=(passage.source,)))
 
 
 def _on_a_frame(time: float, timecode: Timecode) -> float:

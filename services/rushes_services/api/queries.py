@@ -4,18 +4,18 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import cached_property, partial
 
+from rushes.concepts.margins import LARGE_LIBRARY, chance
+from rushes.concepts.vocabulary import Vocabulary
 from rushes.detect.model import MATCH
 from rushes.errors import InvalidArgumentError, NotFoundError, UnavailableError
-from rushes.retrieve.logic import Join, Part, parse
-from rushes.retrieve.margins import LARGE_LIBRARY, chance
-from rushes.retrieve.vocabulary import Vocabulary
-from rushes.store.catalog.records import Detector, Kind
+from rushes.search.parser import Join, Part, parse
 from rushes.store.catalog.searchable import Searchable
-from rushes.store.entries import PICTURE, Entry, Scope
-from rushes.store.index import Probe, View
 from rushes.text import fold
 from rushes.types.arrays import Vectors
 from rushes.types.concepts import ConceptScore
+from rushes.types.detectors import Detector, Kind
+from rushes.types.hits import PICTURE, KeyframeRecord
+from rushes.types.search import Probe, SearchScope, View
 from rushes.v1 import search_pb2 as pb
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes.words.matching import WordQuery
@@ -46,7 +46,7 @@ def asked(request: pb.SearchRequest) -> Part | Join | None:
 
 
 class Queries:
-    def __init__(self, app: AppContext, by: pb.Unit.ValueType, sources: Collection[str], scope: Scope) -> None:
+    def __init__(self, app: AppContext, by: pb.Unit.ValueType, sources: Collection[str], scope: SearchScope) -> None:
         if unknown := set(sources) - set(SOURCES):
             raise InvalidArgumentError(f"{min(unknown)[:40]!r} is not a source. Choose from {', '.join(SOURCES)}.")
         self._sources, self._scope = sources or SOURCES, scope
@@ -112,7 +112,7 @@ class Queries:
         return name if fold(name) in trained else None
 
     def _trained(self, detector: Detector) -> Query:
-        def tags(score: float, _: Entry) -> list[ConceptScore]:
+        def tags(score: float, _: KeyframeRecord) -> list[ConceptScore]:
             return [ConceptScore(detector.summary.name, round(score, 3))] if score > MATCH else []
 
         find = partial(self._app.detections.search, detector.model, detector.summary.column)
@@ -141,7 +141,7 @@ class Queries:
         vector, names = self._embedded(image)
         calibration = self._app.calibration
         text_weight = calibration.pictures.text_weight
-        probe, bar, shift = Probe(vector, View.ALONE, less_par=0), calibration.pictures.threshold, 0.0
+        probe, bar, shift = Probe(vector, View.ALONE, background_weight=0), calibration.pictures.threshold, 0.0
         if text:
             mapped = self._mapped(text, View.ALONE)
             vector = vector + text_weight * messages.vectors([mapped.embedding])[0]
@@ -194,5 +194,5 @@ class Queries:
             raise UnavailableError(f"The services have different models: {model} and {self._app.settings.model}.")
 
 
-def _among(names: set[str]) -> Callable[[float, Entry], list[ConceptScore]]:
+def _among(names: set[str]) -> Callable[[float, KeyframeRecord], list[ConceptScore]]:
     return lambda score, entry: [tag for tag in entry.concepts if tag.name in names]

@@ -10,14 +10,17 @@ from rushes.store.catalog import Catalog
 from rushes.store.catalog.records import VideoFilter
 from rushes.store.catalog.searchable import ALL_RUNS, Searchable
 from rushes.store.catalog.videos import Videos
-from rushes.store.entries import METADATA, Entry, Moment, Scope, best_kept
 from rushes.types.concepts import ConceptScore
+from rushes.types.hits import METADATA, KeyframeRecord, SegmentHit
+from rushes.types.search import SearchScope, best_kept
 from rushes.v1 import search_pb2 as pb
 
 T = TypeVar("T")
-Row = tuple[float, Entry]
-Finder = Callable[[Scope, int], Sequence[Row]]  # the best rows, up to a number; fewer only if there are no others
-Reshape = Callable[[Sequence[Entry]], Sequence[Entry]]  # from entries as they were found to the ranges of their hits
+Row = tuple[float, KeyframeRecord]
+Finder = Callable[[SearchScope, int], Sequence[Row]]  # the best rows, up to a number; fewer only if there are no others
+Reshape = Callable[
+    [Sequence[KeyframeRecord]], Sequence[KeyframeRecord]
+]  # from entries as they were found to the ranges of their hits
 
 _MAX_SIFTED = 20_000  # results of one shortlist whose scenes are read, to learn their lengths
 _DOUBTED = 40  # the best rows, which alone may pass under the bar; an archive has thousands just under it
@@ -31,7 +34,7 @@ class CutOff:
     gist: frozenset[str] = frozenset()
     tag_allowance: float = 0.0  # how far under the bar an entry may be, if it is tagged with all of the gist
 
-    def passes(self, score: float, entry: Entry) -> bool:
+    def passes(self, score: float, entry: KeyframeRecord) -> bool:
         tagged = self.gist and self.gist <= {tag.name for tag in entry.concepts}
         return score > (self.bar - self.tag_allowance if tagged else self.bar)
 
@@ -41,13 +44,15 @@ class Query:
     find: Finder
     cut_off: CutOff
     shown: Callable[[float], float] = float  # a row's score as a hit has it
-    tags: Callable[[float, Entry], Iterable[ConceptScore]] = lambda score, entry: entry.concepts  # the query's own
+    tags: Callable[[float, KeyframeRecord], Iterable[ConceptScore]] = lambda score, entry: (
+        entry.concepts
+    )  # the query's own
     chance: Callable[[float], float] = float  # the score from 0 to 1, with a half at the bar
     warnings: tuple[str, ...] = ()
     finds_shots: bool = False  # and not other ranges
     pictured: tuple[str, ...] | None = None  # its words that name something to be seen, if not all do
 
-    def tagged(self, score: float, entry: Entry) -> Entry:
+    def tagged(self, score: float, entry: KeyframeRecord) -> KeyframeRecord:
         return replace(entry, concepts=tuple(self.tags(score, entry)))
 
 
@@ -73,12 +78,12 @@ class Field:
     def __init__(self, catalog: Catalog, wanted: VideoFilter, by: pb.Unit.ValueType) -> None:
         self.warnings: list[str] = []
         self._by_video = by == pb.UNIT_VIDEO
-        self._lengths = Scope()
+        self._lengths = SearchScope()
         if not self._by_video:
-            self._lengths = Scope(min_shot=wanted.min_duration, max_shot=wanted.max_duration)
+            self._lengths = SearchScope(min_length=wanted.min_duration, max_length=wanted.max_duration)
             wanted = replace(wanted, min_duration=None, max_duration=None)
 
-        self.scope = Scope() if by == pb.UNIT_SCENE else self._lengths
+        self.scope = SearchScope() if by == pb.UNIT_SCENE else self._lengths
         if self.scope.bounds_length:
             self.scope = replace(self.scope, recut=Searchable(catalog.database).recut_runs())
         if wanted == VideoFilter():  # Listing the whole library would slow the commonest search.
@@ -86,16 +91,16 @@ class Field:
         else:
             self.scope = replace(self.scope, runs=frozenset(catalog.videos.serving_runs(wanted, ALL_RUNS)))
 
-    def fits(self, hit: Entry) -> bool:
+    def fits(self, hit: KeyframeRecord) -> bool:
         """Return whether a hit's length passes the filter."""
         return self._lengths.admits(hit)
 
     def shortlist(
         self,
-        find: Callable[[Scope, int], Sequence[T]],
+        find: Callable[[SearchScope, int], Sequence[T]],
         reshape: Reshape,
         limit: int,
-        entries_of: Callable[[Any], Sequence[Entry]] = lambda row: [row[1]],
+        entries_of: Callable[[Any], Sequence[KeyframeRecord]] = lambda row: [row[1]],
     ) -> list[T]:
         """Return the best `limit` results, as they were found, of those that give a hit whose length passes.
 
@@ -153,6 +158,6 @@ class _ServingRuns:
         return self._serving.intersection(run_ids)
 
 
-def _place(entry: Entry) -> tuple[str, float, bool]:
+def _place(entry: KeyframeRecord) -> tuple[str, float, bool]:
     """A match in the metadata starts where the first shot does, and is not that shot."""
-    return entry.video_id, entry.start, isinstance(entry, Moment) and entry.sources == (METADATA,)
+    return entry.video_id, entry.start, isinstance(entry, SegmentHit) and entry.sources == (METADATA,)

@@ -10,8 +10,9 @@ from google.protobuf.message import Message
 
 from rushes.errors import InvalidArgumentError
 from rushes.store import s3
-from rushes.store.catalog.records import Kind, Lane, Metadata, Profile, State, SubtitleFile, VideoFilter
+from rushes.store.catalog.records import Lane, Metadata, Profile, State, SubtitleFile, VideoFilter
 from rushes.store.catalog.subtitles import MOST as MOST_SUBTITLES
+from rushes.types.detectors import Kind
 from rushes.types.words import MAX_SUBTITLE_BYTES
 from rushes.v1 import detectors_pb2, video_pb2
 from rushes_services.platform.limits import at_most

@@ -6,8 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from rushes.store.catalog.records import Run
-from rushes.store.entries import METADATA, PICTURE, Entry, Moment, Scope
 from rushes.structure.outline import Outline, Segment
+from rushes.types.hits import METADATA, PICTURE, KeyframeRecord, SegmentHit
+from rushes.types.search import SearchScope
 from rushes_services.api.ranking import Query, Row
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.results import whole
@@ -24,7 +25,7 @@ class Scenes:
         self._known: dict[str, tuple[Run, Outline] | None] = {}
 
     def widening(self, query: Query) -> Query:
-        def find(scope: Scope, limit: int) -> Sequence[Row]:
+        def find(scope: SearchScope, limit: int) -> Sequence[Row]:
             rows = query.find(scope, limit)
             scenes = self.reshape([entry for _, entry in rows])
             return [(score, scene) for (score, _), scene in zip(rows, scenes, strict=True)]
@@ -43,7 +44,7 @@ class Scenes:
         with ThreadPoolExecutor(_READERS) as pool:
             self._known.update(zip(new, pool.map(self._read, new), strict=True))
 
-    def reshape(self, entries: Sequence[Entry]) -> list[Entry]:
+    def reshape(self, entries: Sequence[KeyframeRecord]) -> list[KeyframeRecord]:
         """Return each entry with the range of its scene."""
         self.read(entry.run_id for entry in entries)
         return [self.widened(entry) for entry in entries]
@@ -52,11 +53,11 @@ class Scenes:
         """Of a run that has been read."""
         return known[1] if (known := self._known[run_id]) else None
 
-    def widened(self, entry: Entry) -> Entry:
+    def widened(self, entry: KeyframeRecord) -> KeyframeRecord:
         if not ((known := self._known[entry.run_id]) and (info := known[0].info)):
             return entry
         # Words belong to the scene in which they start, however long they run on.
-        worded = isinstance(entry, Moment) and PICTURE not in entry.sources and METADATA not in entry.sources
+        worded = isinstance(entry, SegmentHit) and PICTURE not in entry.sources and METADATA not in entry.sources
         ends = (
             [min(entry.start + 0.5, (entry.start + entry.end) / 2)] * 2
             if worded

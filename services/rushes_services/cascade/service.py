@@ -6,10 +6,10 @@ from functools import lru_cache
 import grpc
 import numpy as np
 
+from rushes.concepts.context import in_context
+from rushes.concepts.margins import ConceptBank
 from rushes.errors import InvalidArgumentError
 from rushes.features.registry import encoder_spec
-from rushes.retrieve.context import in_context
-from rushes.retrieve.margins import ConceptBank
 from rushes.types.arrays import Floats
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.cascade.cascades import run_cascades

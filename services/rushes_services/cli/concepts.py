@@ -44,7 +44,7 @@ def add(invocation: Invocation, table: Path, no_retag: bool, as_json: bool) -> i
 
     Its columns are concept and, if you like, description (what the picture shows), synonyms and group.
     """
-    from rushes.retrieve.concept import read_concepts
+    from rushes.concepts.tables import read_concepts
     from rushes.v1.concepts_pb2 import Concept
     from rushes_services.cli import output
 

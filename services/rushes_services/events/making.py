@@ -17,11 +17,10 @@ from rushes.events.zero_shot import ZeroShotScorer
 from rushes.features.devices import cores
 from rushes.store.catalog.detectors import model_folder
 from rushes.store.catalog.records import Job, Run
-from rushes.store.entries import Scope
-from rushes.store.index import Probe, View
 from rushes.types.concepts import ConceptScore
 from rushes.types.detectors import DetectorSummary
 from rushes.types.events import EventSpec, Kit
+from rushes.types.search import Probe, SearchScope, View
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.events import footage
 from rushes_services.events.motion import Watcher
@@ -90,7 +89,7 @@ class Making:
         if brief.feedback is not False:
             self._announce("Finding the likeliest clips", 0)
             probe = Probe(words.vector, View.ALONE, self._app.calibration.events.background_share)
-            rows = self._app.index.search(probe, Scope(), _LIKELIEST)
+            rows = self._app.index.search(probe, SearchScope(), _LIKELIEST)
             best_first = self._app.catalog.videos.get_many(list(dict.fromkeys(entry.video_id for _, entry in rows)))
             enough = footage.few_hours([video.serving for video in best_first[:_MOST_VIDEOS] if video.serving])
             likeliest = self._serving([run.video_id for run in enough])

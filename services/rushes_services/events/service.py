@@ -8,7 +8,8 @@ import grpc
 from rushes.bus import Message
 from rushes.errors import InvalidArgumentError, MediaAwayError
 from rushes.events.model import EventModel
-from rushes.store.catalog.records import Job, JobState, Kind
+from rushes.store.catalog.records import Job, JobState
+from rushes.types.detectors import Kind
 from rushes.v1 import search_pb2, stages_pb2, stages_pb2_grpc
 from rushes_services.events import footage
 from rushes_services.events.finding import find

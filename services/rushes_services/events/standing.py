@@ -6,8 +6,9 @@ from rushes.detect.model import MATCH
 from rushes.segment.shots import Shot
 from rushes.store.catalog.matches import Finding
 from rushes.store.catalog.occurrences import Occurrence
-from rushes.store.catalog.records import WHOLE, Kind, Run, State
+from rushes.store.catalog.records import WHOLE, Run, State
 from rushes.text import fold
+from rushes.types.detectors import Kind
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.moments import moment
 from rushes_services.pipeline.outputs import Outputs

@@ -16,8 +16,9 @@ from rushes.objects.keypoints import SIDE
 from rushes.objects.template import Template
 from rushes.objects.tracking import Sighting, Timed, Track, track, untracked
 from rushes.store.catalog.records import Run
-from rushes.store.entries import Moment, Scope
+from rushes.types.hits import SegmentHit
 from rushes.types.ranges import Box
+from rushes.types.search import SearchScope
 from rushes.v1 import detectors_pb2
 from rushes_services.handcrafted.archive import THREADS, Archive
 from rushes_services.peers import frames
@@ -31,7 +32,7 @@ _SURE = 9  # inliers, where there are no pixels to check
 _MOST_BOXES = 5000
 _OPENING = 7  # keypoint frames; an appearance is shown by the best of its first few
 
-Found = tuple[float, Moment]
+Found = tuple[float, SegmentHit]
 
 
 def templates(views: Sequence[detectors_pb2.View]) -> list[Template]:
@@ -51,7 +52,7 @@ def appearances(
     app: AppContext,
     archive: Archive,
     views: Sequence[Template],
-    scope: Scope,
+    scope: SearchScope,
     limit: int,
     found: list[Found],
 ) -> Iterator[None]:
@@ -116,7 +117,7 @@ def _refined(
     return [(round(score, 4), _moment(run, found, time, best.box)) for run in runs]
 
 
-def _moment(run: Run, found: Track, time: float, box: Box) -> Moment:
+def _moment(run: Run, found: Track, time: float, box: Box) -> SegmentHit:
     assert run.info is not None
     size = [run.info.width, run.info.height] * 2
 
@@ -129,7 +130,7 @@ def _moment(run: Run, found: Track, time: float, box: Box) -> Moment:
     return replace(whole, evidence=(), box=pixels(box), track=tuple((at, pixels(own)) for at, own in boxes))
 
 
-def joined(found: list[Found], scope: Scope) -> list[Found]:
+def joined(found: list[Found], scope: SearchScope) -> list[Found]:
     """Return those in the scope, best first. Where one keypoint frame missed the object, the tracks around it meet."""
     kept: list[Found] = []
     for score, later in sorted(found, key=lambda one: (one[1].run_id, one[1].start)):

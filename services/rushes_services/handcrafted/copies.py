@@ -16,7 +16,7 @@ from rushes.objects.tracking import Sighting, Timed
 from rushes.segment.shots import Shot
 from rushes.store.catalog.records import Run, VideoFilter
 from rushes.store.catalog.searchable import ALL_RUNS
-from rushes.store.entries import Moment
+from rushes.types.hits import SegmentHit
 from rushes_services.handcrafted.archive import THREADS, Archive, Haystack
 from rushes_services.peers import frames
 from rushes_services.pipeline.context import AppContext
@@ -31,7 +31,7 @@ _LOOK_EVERY = 4.0  # seconds
 _LEAST_INLIERS = 12
 _SHORTEST = 0.5  # seconds
 
-Copy = tuple[tuple[float, float], float, Moment]  # our range, a score, and theirs
+Copy = tuple[tuple[float, float], float, SegmentHit]  # our range, a score, and theirs
 
 
 def copies(app: AppContext, archive: Archive, run: Run, unread: set[str]) -> Iterator[Copy]:
@@ -119,7 +119,7 @@ def _confirmed(
 
 
 def _distinct(found: list[Copy]) -> Iterator[Copy]:
-    kept: list[Moment] = []
+    kept: list[SegmentHit] = []
     for copy in sorted(found, key=lambda copy: -copy[1]):
         theirs = copy[2]
         if not any(one.run_id == theirs.run_id and one.start < theirs.end and theirs.start < one.end for one in kept):

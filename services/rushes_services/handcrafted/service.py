@@ -11,8 +11,8 @@ import grpc
 from rushes import storage
 from rushes.detect.features import Feature, features_of
 from rushes.errors import BadMediaError, InvalidArgumentError, NotFoundError
-from rushes.store.entries import Scope
 from rushes.types.arrays import Floats
+from rushes.types.search import SearchScope
 from rushes.v1 import search_pb2, stages_pb2, stages_pb2_grpc
 from rushes_services.handcrafted.appearances import Found, appearances, joined, templates
 from rushes_services.handcrafted.archive import Archive
@@ -51,7 +51,7 @@ class Handcrafted(stages_pb2_grpc.HandcraftedServicer):
         shortest, longest = (
             getattr(request, bound) if request.HasField(bound) else None for bound in ("min_duration", "max_duration")
         )
-        scope = Scope(runs, shortest, longest)
+        scope = SearchScope(runs, shortest, longest)
         every: list[Found] = []
         for _step in appearances(self._app, self.archive, views, scope, max(request.limit, 1), every):
             yield stages_pb2.Appearance()

@@ -13,8 +13,8 @@ from rushes.errors import NotFoundError
 from rushes.learn.arrays import blocks
 from rushes.segment.shots import Shot
 from rushes.store.catalog.records import Job, JobState, Run
-from rushes.store.entries import Entry
 from rushes.types.arrays import Floats, Vectors
+from rushes.types.hits import KeyframeRecord
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.peers import features
 from rushes_services.pipeline.context import AppContext
@@ -34,14 +34,14 @@ class Passage:
     """A chunk's keyframes."""
 
     shots: tuple[Shot, ...]
-    entries: list[Entry]
+    entries: list[KeyframeRecord]
     embeddings: Vectors
 
     @classmethod
     def read(cls, outputs: Outputs, run: Run, number: int) -> Self:
         chunk = outputs.read(DECODE, number)
         entries = [
-            Entry(
+            KeyframeRecord(
                 run_id=run.id,
                 video_id=run.video_id,
                 keyframe=outputs.keyframe_key(time),
@@ -106,7 +106,7 @@ class Archive:
                 yield chunks[some]
             after, seen = runs[-1].id, seen + len(runs)
 
-    def _score(self, key: str, chunks: list[tuple[Run, int]]) -> list[tuple[list[Entry], Floats]]:
+    def _score(self, key: str, chunks: list[tuple[Run, int]]) -> list[tuple[list[KeyframeRecord], Floats]]:
         try:
             passages = [Passage.read(Outputs(self._app.blobs, run), run, number) for run, number in chunks]
             passages = [passage for passage in passages if passage.entries]
@@ -117,7 +117,7 @@ class Archive:
                 raise
             return self._score(key, [(run, number) for run, number in chunks if run.id not in retired])
 
-    def _write(self, key: str, scored: list[tuple[list[Entry], Floats]]) -> None:
+    def _write(self, key: str, scored: list[tuple[list[KeyframeRecord], Floats]]) -> None:
         if entries := [entry for own, _ in scored for entry in own]:
             self._app.detections.put(key, entries, np.concatenate([scores for _, scores in scored]))
             for run_id in self._runs.retired_among({entry.run_id for entry in entries}):

@@ -6,9 +6,11 @@ from dataclasses import replace
 import grpc
 import numpy as np
 
-from rushes.retrieve.context import in_context
-from rushes.store.catalog.records import JobState, Kind
-from rushes.store.index import Points, View
+from rushes.concepts.context import in_context
+from rushes.store.catalog.records import JobState
+from rushes.store.index import Points
+from rushes.types.detectors import Kind
+from rushes.types.search import View
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.indexer.audit import Audit
 from rushes_services.indexer.reconciler import Reconciler

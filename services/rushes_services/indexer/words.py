@@ -4,8 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
 from rushes.segment.shots import Shot
-from rushes.store.texts import Placed
-from rushes.text.passages import passages
+from rushes.text.passages import PlacedPassage, passages
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.results import tracks_of
 from rushes_services.pipeline.shots import nearest, shots_of
@@ -21,7 +20,7 @@ class Words:
         self._app.texts.put([placed for task in tasks for placed in self._placed(task)])
         return (Result(task, None) for task in tasks)
 
-    def _placed(self, task: Task) -> list[Placed]:
+    def _placed(self, task: Task) -> list[PlacedPassage]:
         task.checkpoint()
         run = task.run
         assert run.info is not None
@@ -31,7 +30,9 @@ class Words:
         shots = [shot for shot in shots_of(self._app, run) if shot.keyframes] if found else []
         video = run.id, run.video_id, run.folders[DECODE.name], str(run.info.frame_rate), run.info.start_timecode
         return [
-            Placed(*video, [_still(shots, *piece) for piece in zip(one.starts, one.ends, strict=True) if shots], one)
+            PlacedPassage(
+                *video, [_still(shots, *piece) for piece in zip(one.starts, one.ends, strict=True) if shots], one
+            )
             for one in found
         ]
 

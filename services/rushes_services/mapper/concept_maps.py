@@ -3,10 +3,10 @@
 import threading
 from collections.abc import Callable
 
+from rushes.concepts import prompts
+from rushes.concepts.mapping import ConceptMap
+from rushes.concepts.vocabulary import Vocabulary, phrases
 from rushes.features.encoders import TextEncoder
-from rushes.retrieve import prompts
-from rushes.retrieve.mapping import ConceptMap
-from rushes.retrieve.vocabulary import Vocabulary, phrases
 from rushes.types.arrays import Vectors
 from rushes_services.mapper.kept import embedded_once
 from rushes_services.pipeline.context import AppContext

@@ -3,11 +3,11 @@
 import hashlib
 from functools import lru_cache
 
+from rushes.concepts.vocabulary import Vocabulary
 from rushes.events.language import event_terms
 from rushes.events.relatedness import ConceptModels
 from rushes.features import sentences
 from rushes.features.checkpoint import download
-from rushes.retrieve.vocabulary import Vocabulary
 from rushes.types.concepts import ConceptScore
 from rushes.types.events import EventSpec
 from rushes_services.mapper.kept import embedded_once

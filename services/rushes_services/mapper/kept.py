@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from rushes.retrieve import prompts
+from rushes.concepts import prompts
 from rushes.store.blobs import Blobs
 from rushes.types.arrays import Vectors
 

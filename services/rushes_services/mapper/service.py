@@ -6,11 +6,11 @@ from functools import lru_cache
 import grpc
 import numpy as np
 
+from rushes.concepts.margins import concept_threshold, unit
+from rushes.concepts.vocabulary import built_in, phrases
 from rushes.errors import InvalidArgumentError
 from rushes.features.encoders import TextEncoder
 from rushes.features.registry import encoder_spec
-from rushes.retrieve.margins import concept_bar, unit
-from rushes.retrieve.vocabulary import built_in, phrases
 from rushes.types.arrays import Vectors
 from rushes.types.concepts import Concept
 from rushes.v1 import stages_pb2, stages_pb2_grpc
@@ -82,7 +82,7 @@ class Mapper(stages_pb2_grpc.MapperServicer):
             embedding=messages.embedding(vector),
             yardstick=concept in built_in(),
             model=self._spec.name,
-            bar=concept_bar(concept, self._spec.calibration.text),
+            bar=concept_threshold(concept, self._spec.calibration.text),
         )
 
 

@@ -7,7 +7,8 @@ from functools import partial
 
 from rushes.bus import Message
 from rushes.errors import InvalidArgumentError, RushesError
-from rushes.store.catalog.records import Job, JobState, Kind
+from rushes.store.catalog.records import Job, JobState
+from rushes.types.detectors import Kind
 from rushes.v1.bus_pb2 import JobTask
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.dispatch import parse

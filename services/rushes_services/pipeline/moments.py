@@ -3,20 +3,19 @@
 from collections.abc import Sequence
 
 from rushes.store.catalog.records import Run
-from rushes.store.entries import Moment, Still
 from rushes.types.concepts import ConceptScore
-from rushes_services.pipeline.products import keyframe_key
+from rushes.types.hits import SegmentHit, Still, keyframe_key
 from rushes_services.pipeline.stages import DECODE
 
 EVIDENCE = 3  # keyframes
 
 
-def moment(run: Run, start: float, end: float, times: Sequence[float], concepts: Sequence[ConceptScore]) -> Moment:
+def moment(run: Run, start: float, end: float, times: Sequence[float], concepts: Sequence[ConceptScore]) -> SegmentHit:
     """`times` are those of its keyframes, best first."""
     assert run.info is not None
     at = run.info.timecode.at
     stills = [Still(keyframe_key(run.folders[DECODE.name], time), time, at(time)) for time in times[:EVIDENCE]]
-    return Moment(
+    return SegmentHit(
         run.id,
         run.video_id,
         **vars(stills[0]),

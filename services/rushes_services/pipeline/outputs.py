@@ -4,7 +4,7 @@ from typing import TypeVar
 
 from rushes.store.blobs import Blobs
 from rushes.store.catalog.records import WHOLE, Run
-from rushes_services.pipeline.products import keyframe_key
+from rushes.types.hits import keyframe_key
 from rushes_services.pipeline.stages import DECODE, PROXY, Stage
 
 T = TypeVar("T")

@@ -118,7 +118,3 @@ class Array:
 
 
 KEYFRAME_KEY = re.compile(r"videos/[0-9a-f]+/decode-[0-9a-f]+/[0-9]+\.jpg")
-
-
-def keyframe_key(decode_folder: str, time: float) -> str:
-    return f"{decode_folder}/{round(time * 1e6):012}.jpg"

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
-from rushes.retrieve.vocabulary import built_in_digest
-from rushes.store.catalog.records import UNFINISHED, JobState, Kind, Lane, Profile, Recipe, Run
+from rushes.concepts.vocabulary import built_in_digest
+from rushes.store.catalog.records import UNFINISHED, JobState, Lane, Profile, Recipe, Run
 from rushes.structure.outline import Outline
+from rushes.types.detectors import Kind
 from rushes_services.pipeline.products import (
     Annotations,
     Array,

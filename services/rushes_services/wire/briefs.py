@@ -4,8 +4,8 @@ import math
 from dataclasses import asdict
 from typing import Any, get_args
 
+from rushes.concepts.vocabulary import Vocabulary
 from rushes.errors import InvalidArgumentError
-from rushes.retrieve.vocabulary import Vocabulary
 from rushes.types.concepts import ConceptScore
 from rushes.types.events import Cues, Distance, EventSpec, Kit, Reduction, Route
 from rushes.v1 import detectors_pb2 as pb

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from rushes.store.catalog.matches import Match
 from rushes.store.catalog.occurrences import Occurrence
-from rushes.store.catalog.records import Kind, Video
-from rushes.store.entries import Entry, Moment, Quote, Still
+from rushes.store.catalog.records import Video
+from rushes.types.detectors import Kind
+from rushes.types.hits import KeyframeRecord, Quote, SegmentHit, Still
 from rushes.types.ranges import Box
 from rushes.v1 import search_pb2 as pb
 from rushes.v1 import video_pb2
@@ -14,13 +15,13 @@ from rushes_services.pipeline.stages import HANDCRAFTED
 from rushes_services.wire import messages
 
 
-def hit(app: AppContext, video: Video, entry: Entry, score: float, folder: str = "") -> pb.Hit:
-    def keyframe(of: Entry | Still) -> video_pb2.Keyframe:
+def hit(app: AppContext, video: Video, entry: KeyframeRecord, score: float, folder: str = "") -> pb.Hit:
+    def keyframe(of: KeyframeRecord | Still) -> video_pb2.Keyframe:
         return video_pb2.Keyframe(
             name=of.keyframe, time=of.time, timecode=of.timecode, path=app.blobs.locate(of.keyframe)
         )
 
-    found = Moment.of(entry)
+    found = SegmentHit.of(entry)
     return pb.Hit(
         video_id=video.id,
         path=video.path_in(folder),
@@ -41,18 +42,18 @@ def hit(app: AppContext, video: Video, entry: Entry, score: float, folder: str =
     )
 
 
-def hits(app: AppContext, rows: Sequence[tuple[float, Entry]], folder: str = "") -> list[pb.Hit]:
+def hits(app: AppContext, rows: Sequence[tuple[float, KeyframeRecord]], folder: str = "") -> list[pb.Hit]:
     """Without those of videos that have just left the library."""
     ids = list({entry.video_id for _, entry in rows})
     videos = {video.id: video for video in app.catalog.videos.get_many(ids, folder)}
     return [hit(app, videos[entry.video_id], entry, score, folder) for score, entry in rows if entry.video_id in videos]
 
 
-def moment(run_id: str, appearance: pb.Hit) -> Moment:
+def moment(run_id: str, appearance: pb.Hit) -> SegmentHit:
     """An object's hit, turned back."""
     still, boxes = appearance.keyframe, [appearance.box, *(one.box for one in appearance.track)]
     box, *track = ((one.x, one.y, one.width, one.height) for one in boxes)
-    return Moment(
+    return SegmentHit(
         run_id,
         appearance.video_id,
         *(still.name, still.time, still.timecode),

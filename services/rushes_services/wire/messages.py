@@ -9,14 +9,15 @@ from google.protobuf.timestamp_pb2 import Timestamp
 from rushes.errors import InvalidArgumentError
 from rushes.segment.cues import Cue
 from rushes.segment.shots import Shot
-from rushes.store.catalog.records import Kind, StageState, State, Video
+from rushes.store.catalog.records import StageState, State, Video
 from rushes.store.catalog.rows import MAX_LISTED_COPIES
 from rushes.types.annotations import Track
 from rushes.types.arrays import Floats, Vectors
 from rushes.types.concepts import ConceptScore
+from rushes.types.detectors import Kind
+from rushes.types.hits import keyframe_key
 from rushes.types.timecode import Timecode
 from rushes.v1 import detectors_pb2, stages_pb2, video_pb2
-from rushes_services.pipeline.products import keyframe_key
 from rushes_services.platform import limits
 
 _REPLACED = "Another file has taken its path. If you have the file, index it at its new place."

@@ -13,13 +13,13 @@ from rushes.store.catalog.matches import Matches
 from rushes.store.catalog.models import Models
 from rushes.store.catalog.occurrences import Occurrences
 from rushes.store.catalog.programmes import Programmes
-from rushes.store.catalog.records import Kind
 from rushes.store.catalog.runs import Runs
 from rushes.store.catalog.sightings import Sightings
 from rushes.store.catalog.stages import Stages
 from rushes.store.catalog.subtitles import Subtitles
 from rushes.store.catalog.videos import Videos
 from rushes.store.catalog.vocabularies import Vocabularies
+from rushes.types.detectors import Kind
 
 
 class Catalog:

@@ -4,11 +4,11 @@ from sqlalchemy import ColumnElement, Connection, delete, select, true, update
 
 from rushes.store.catalog import garbage
 from rushes.store.catalog.database import Database
-from rushes.store.catalog.records import Detector, Job, JobState, Kind
+from rushes.store.catalog.records import Job, JobState
 from rushes.store.catalog.rows import from_json
 from rushes.store.catalog.schema import detectors, jobs
 from rushes.text import fold
-from rushes.types.detectors import DetectorSummary
+from rushes.types.detectors import Detector, DetectorSummary, Kind
 
 KEPT_VERSIONS = 10  # of each detector
 

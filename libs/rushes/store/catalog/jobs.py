@@ -6,11 +6,11 @@ from sqlalchemy import ColumnElement, Connection, delete, insert, select, true, 
 
 from rushes.store.catalog import detectors, garbage, schema
 from rushes.store.catalog.database import Database
-from rushes.store.catalog.records import UNFINISHED, Job, JobState, Kind
+from rushes.store.catalog.records import UNFINISHED, Job, JobState
 from rushes.store.catalog.rows import to_json
 from rushes.store.catalog.schema import jobs
 from rushes.text import fold
-from rushes.types.detectors import DetectorSummary
+from rushes.types.detectors import DetectorSummary, Kind
 
 _WAITING = {"step": "Waiting", "progress": 0.0, "attempts": 0}
 

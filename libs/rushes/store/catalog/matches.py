@@ -9,10 +9,11 @@ from sqlalchemy import ColumnElement, delete, func, insert, select, update
 
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.occurrences import Occurrence
-from rushes.store.catalog.records import Kind, Video
+from rushes.store.catalog.records import Video
 from rushes.store.catalog.rows import from_json, to_json
 from rushes.store.catalog.schema import matches, videos
 from rushes.text import fold
+from rushes.types.detectors import Kind
 from rushes.types.stored import stored
 
 _KEEP = 30 * 86400  # seconds

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from sqlalchemy import delete, insert, select
 
 from rushes.store.catalog.database import Database
-from rushes.store.catalog.records import Detector
 from rushes.store.catalog.rows import from_json, to_json
 from rushes.store.catalog.schema import detectors, jobs, occurrences, runs, steps, videos
 from rushes.store.catalog.searchable import fitting, rows_in_scope
-from rushes.store.entries import Moment, Scope
 from rushes.text import fold
+from rushes.types.detectors import Detector
+from rushes.types.hits import SegmentHit
+from rushes.types.search import SearchScope
 from rushes.types.stored import stored
 
 
@@ -20,7 +21,7 @@ from rushes.types.stored import stored
 class Occurrence:
     name: str  # of an event, an object or a concept
     score: float  # from 0 to 1; above a half for a match
-    moment: Moment
+    moment: SegmentHit
 
 
 class Occurrences:
@@ -59,7 +60,7 @@ class Occurrences:
         with self._database.reading() as connection:
             return set(connection.scalars(query.distinct()))
 
-    def search(self, detector: Detector, stage: str, scope: Scope, limit: int) -> list[tuple[float, Moment]]:
+    def search(self, detector: Detector, stage: str, scope: SearchScope, limit: int) -> list[tuple[float, SegmentHit]]:
         """The best in the runs that searches see. `stage` names the one whose folder they belong to."""
         served = occurrences.join(videos, videos.c.id == occurrences.c.video_id)
         served = served.join(runs, runs.c.id == videos.c.serving_run_id)
@@ -71,7 +72,7 @@ class Occurrences:
         ]
         query = select(runs.c.id, occurrences.c.score, occurrences.c.moment).select_from(served).where(*conditions)
         with rows_in_scope(self._database, query.order_by(occurrences.c.score.desc()), scope, limit) as rows:
-            return [(score, replace(from_json(Moment, moment), run_id=run_id)) for run_id, score, moment in rows]
+            return [(score, replace(from_json(SegmentHit, moment), run_id=run_id)) for run_id, score, moment in rows]
 
     def within(self, folder: str, serving: Collection[Detector], above: float) -> list[tuple[Detector, Occurrence]]:
         """In order of time."""
@@ -79,7 +80,7 @@ class Occurrences:
         query = select(occurrences).where(occurrences.c.folder == folder, occurrences.c.score > above)
         with self._database.reading() as connection:
             return [
-                (detector, Occurrence(detector.summary.name, row.score, from_json(Moment, row.moment)))
+                (detector, Occurrence(detector.summary.name, row.score, from_json(SegmentHit, row.moment)))
                 for row in connection.execute(query.order_by(occurrences.c.start, occurrences.c.name_folded))
                 if (detector := names.get((row.name_folded, row.version)))
             ]

@@ -6,7 +6,7 @@ from datetime import date
 from enum import StrEnum
 from typing import Self
 
-from rushes.types.detectors import DetectorSummary
+from rushes.types.detectors import Kind
 from rushes.types.media import MediaInfo
 from rushes.types.stored import stored
 
@@ -225,14 +225,6 @@ class Video:
         return next((s.path for s in self.sources if s.path.startswith(folder)), self.sources[0].path)
 
 
-class Kind(StrEnum):
-    """Of a detector. Each kind has its own names."""
-
-    CONCEPT = "concept"
-    EVENT = "event"
-    OBJECT = "object"
-
-
 class JobState(StrEnum):
     TRAINING = "training"
     SCORING = "scoring"
@@ -256,21 +248,6 @@ class Job:
     error: str
     attempts: int
     switches: Mapping[str, int]  # the version that each detector will have, by its folded name; 0 for none
-    created: float
-    kind: Kind
-    author: str
-
-
-@dataclass(frozen=True)
-class Detector:
-    """One concept or event of a model."""
-
-    version: int  # the number of the job that trained it
-    model: str  # that job's key
-    encoder: str
-    active: bool
-    replaced: int  # the version that served until this was trained; 0 for none
-    summary: DetectorSummary
     created: float
     kind: Kind
     author: str

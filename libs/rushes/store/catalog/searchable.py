@@ -11,7 +11,7 @@ from rushes.store.catalog.database import Database
 from rushes.store.catalog.edits import SHOT, Content
 from rushes.store.catalog.records import StageState
 from rushes.store.catalog.schema import items, runs, stage_notes, videos
-from rushes.store.entries import Scope
+from rushes.types.search import SearchScope
 
 ALL_RUNS = 2**31 - 1  # the limit with which `Videos.serving_runs` gives every one
 
@@ -26,7 +26,7 @@ class Searchable:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def videos_saying(self, phrases: Iterable[Sequence[str]], scope: Scope, limit: int) -> list[str]:
+    def videos_saying(self, phrases: Iterable[Sequence[str]], scope: SearchScope, limit: int) -> list[str]:
         """Return the ids of the newest videos whose metadata has every phrase."""
         query = select(videos.c.serving_run_id, videos.c.id).order_by(videos.c.number.desc())
         query = query.where(videos.c.serving_run_id.is_not(None), *_holding(videos.c.terms, phrases))
@@ -35,7 +35,9 @@ class Searchable:
         with rows_in_scope(self._database, query, scope, limit) as rows:
             return [video_id for _, video_id in rows]
 
-    def items_saying(self, phrases: Iterable[Sequence[str]], scope: Scope, limit: int) -> list[tuple[str, Content]]:
+    def items_saying(
+        self, phrases: Iterable[Sequence[str]], scope: SearchScope, limit: int
+    ) -> list[tuple[str, Content]]:
         """Return the editors' chapters and cards that have every phrase, each with the id of its video."""
         content = items.c.kind, items.c.start, items.c.end, items.c.body
         query = select(runs.c.id, videos.c.id, *content).select_from(
@@ -69,7 +71,7 @@ class Searchable:
                     break
             return count, list(connection.scalars(served.where(_KEYFRAMES == 0)))
 
-    def lacking_results(self, stages: Collection[str], scope: Scope, limit: int) -> set[str]:
+    def lacking_results(self, stages: Collection[str], scope: SearchScope, limit: int) -> set[str]:
         """Return serving runs in which one of these stages has failed or is blocked, and has no result."""
         notes = stage_notes.c
         query = select(runs.c.id).select_from(stage_notes.join(_SERVED, notes.run_id == runs.c.id)).distinct()
@@ -77,7 +79,7 @@ class Searchable:
         with rows_in_scope(self._database, query.where(notes.provisional == false()), scope, limit) as rows:
             return {run_id for (run_id,) in rows}
 
-    def sample(self, model: str, scope: Scope, max_runs: int, enough_keyframes: int) -> list[str]:
+    def sample(self, model: str, scope: SearchScope, max_runs: int, enough_keyframes: int) -> list[str]:
         """Return runs of the scope that are as good as random, and the same for the same footage."""
         query = select(runs.c.id, _KEYFRAMES, runs.c.model).select_from(_SERVED).order_by(videos.c.fingerprint)
         sampled: list[str] = []
@@ -94,11 +96,11 @@ class Searchable:
 
 @contextmanager
 def rows_in_scope(
-    database: Database, query: Select[*tuple[Any, ...]], scope: Scope, limit: int | None = None
+    database: Database, query: Select[*tuple[Any, ...]], scope: SearchScope, limit: int | None = None
 ) -> Iterator[Iterator[Row[*tuple[Any, ...]]]]:
     """Give the first rows whose runs are in the scope. The query's first column must be the id of a serving run."""
     run_id = query.selected_columns[0]
-    query = query.where(run_id != scope.not_run) if scope.not_run else query
+    query = query.where(run_id != scope.excluded_run) if scope.excluded_run else query
     if scope.runs is None:
         query = query.limit(limit)
     elif len(scope.runs) <= _MAX_LISTED_RUNS:
@@ -108,10 +110,10 @@ def rows_in_scope(
         yield islice((row for row in rows if scope.has_run(row[0])), limit)
 
 
-def fitting(length: ColumnElement[float], scope: Scope) -> ColumnElement[bool]:
+def fitting(length: ColumnElement[float], scope: SearchScope) -> ColumnElement[bool]:
     """Return the condition that a length in seconds is within the scope's bounds, to the microsecond."""
-    bounds = [] if scope.min_shot is None else [length >= scope.min_shot - 5e-7]
-    bounds += [] if scope.max_shot is None else [length <= scope.max_shot + 5e-7]
+    bounds = [] if scope.min_length is None else [length >= scope.min_length - 5e-7]
+    bounds += [] if scope.max_length is None else [length <= scope.max_length + 5e-7]
     return and_(true(), *bounds)
 
 

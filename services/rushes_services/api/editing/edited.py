@@ -10,8 +10,9 @@ from itertools import pairwise
 from rushes.segment.shots import Shot
 from rushes.store.catalog.edits import SHOT, Item
 from rushes.store.catalog.records import Run
-from rushes.store.entries import PICTURE, Entry, Moment, Scope
+from rushes.types.hits import PICTURE, KeyframeRecord, SegmentHit
 from rushes.types.ranges import TimeRange
+from rushes.types.search import SearchScope
 from rushes.types.timecode import Timecode
 from rushes.v1 import video_pb2 as pb
 from rushes_services.api.editing import items
@@ -70,7 +71,7 @@ def thumbnail(item: Item, found: Sequence[Shot]) -> float | None:
 def recut(app: AppContext, query: Query) -> Query:
     """Gives each hit that is a shot the range that editors have given that."""
 
-    def find(scope: Scope, limit: int) -> Sequence[Row]:
+    def find(scope: SearchScope, limit: int) -> Sequence[Row]:
         rows, by_video = query.find(scope, limit), defaultdict[str, list[Item]](list)
         ids = list({entry.video_id for _, entry in rows})
         for at in range(0, len(ids), _AT_ONCE):
@@ -86,7 +87,7 @@ def recut(app: AppContext, query: Query) -> Query:
     return replace(query, find=find) if query.finds_shots else query
 
 
-def recutter(app: AppContext) -> Callable[[Entry], Entry]:
+def recutter(app: AppContext) -> Callable[[KeyframeRecord], KeyframeRecord]:
     """The same for one entry at a time. It reads each video's cuts once, so it serves one request."""
 
     @cache
@@ -97,8 +98,8 @@ def recutter(app: AppContext) -> Callable[[Entry], Entry]:
     return lambda entry: _recut(entry, *cuts(entry.video_id, entry.run_id))
 
 
-def _recut(entry: Entry, run: Run | None, spans: Sequence[TimeRange]) -> Entry:
-    if not (run and run.info) or Moment.of(entry).sources[0] != PICTURE:
+def _recut(entry: KeyframeRecord, run: Run | None, spans: Sequence[TimeRange]) -> KeyframeRecord:
+    if not (run and run.info) or SegmentHit.of(entry).sources[0] != PICTURE:
         return entry
     start, end = _covering(spans, entry.time + _SLACK, 0) or (
         max([entry.start, *(end for _, end in spans if end <= entry.time + _SLACK)]),

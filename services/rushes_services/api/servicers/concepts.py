@@ -2,12 +2,12 @@
 
 from grpc import ServicerContext
 
+from rushes.concepts.vocabulary import Vocabulary, built_in
 from rushes.errors import InvalidArgumentError, NotFoundError
-from rushes.retrieve.vocabulary import Vocabulary, built_in
 from rushes.store.catalog import Catalog
-from rushes.store.catalog.records import Detector
 from rushes.text import fold
 from rushes.types.concepts import Concept
+from rushes.types.detectors import Detector
 from rushes.v1 import concepts_pb2 as pb
 from rushes.v1 import concepts_pb2_grpc
 from rushes_services.api import requests

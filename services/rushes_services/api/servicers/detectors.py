@@ -9,8 +9,9 @@ from grpc import ServicerContext
 
 from rushes.errors import InvalidArgumentError, LimitError, NotFoundError, UnavailableError
 from rushes.store.catalog.detectors import model_folder
-from rushes.store.catalog.records import UNFINISHED, Detector, Job, JobState, Kind
+from rushes.store.catalog.records import UNFINISHED, Job, JobState
 from rushes.text import fold
+from rushes.types.detectors import Detector, Kind
 from rushes.v1 import detectors_pb2 as pb
 from rushes.v1 import detectors_pb2_grpc
 from rushes_services.api import requests

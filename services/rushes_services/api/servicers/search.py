@@ -6,7 +6,7 @@ from grpc import ServicerContext
 
 from rushes.detect.model import MATCH
 from rushes.errors import InvalidArgumentError, UnavailableError
-from rushes.retrieve.logic import Join
+from rushes.search.parser import Join
 from rushes.store.catalog.records import VideoFilter
 from rushes.store.catalog.searchable import Searchable
 from rushes.v1 import search_pb2 as pb

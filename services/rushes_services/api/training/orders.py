@@ -6,12 +6,13 @@ from itertools import chain, islice
 
 from google.protobuf.json_format import MessageToDict
 
+from rushes.concepts.vocabulary import Vocabulary
 from rushes.detect import labels, recipe
 from rushes.detect.labels import Label, LabelledRange
 from rushes.errors import InvalidArgumentError, LimitError, NotFoundError
-from rushes.retrieve.vocabulary import Vocabulary
-from rushes.store.catalog.records import WHOLE, Kind, Run, State
+from rushes.store.catalog.records import WHOLE, Run, State
 from rushes.text import fold
+from rushes.types.detectors import Kind
 from rushes.types.media import MediaInfo
 from rushes.v1 import detectors_pb2 as pb
 from rushes_services.pipeline.context import AppContext

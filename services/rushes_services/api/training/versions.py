@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from rushes.errors import InvalidArgumentError, NotFoundError
-from rushes.store.catalog.records import Detector
 from rushes.text import fold
+from rushes.types.detectors import Detector
 
 
 def rolled_back(kept: Sequence[Detector], names: Sequence[str], to: int | None, encoder: str) -> dict[str, int]:

@@ -35,11 +35,13 @@ def chance(excess: float, calibration: TextCalibration) -> float:
     return 1 / (1 + math.exp(min(-excess / calibration.temperature, 700)))
 
 
-def concept_bar(concept: Concept, calibration: TextCalibration) -> float:
+def concept_threshold(concept: Concept, calibration: TextCalibration) -> float:
     return calibration.broad_concept_threshold if concept.broad else calibration.concept_threshold
 
 
-def text_bar(text: str, everyday: float, keyframes: int, calibration: TextCalibration, *, in_context: bool) -> float:
+def text_threshold(
+    text: str, everyday: float, keyframes: int, calibration: TextCalibration, *, in_context: bool
+) -> float:
     """One word's is a concept's.
 
     The more that a text says, the further its true pictures stand above par; less so if it is an `everyday` thing
@@ -54,7 +56,7 @@ def text_bar(text: str, everyday: float, keyframes: int, calibration: TextCalibr
     return calibration.concept_threshold + length * float(bar)
 
 
-def par(to_yardstick: NDArray[np.float32]) -> NDArray[np.float32]:
+def background_similarity(to_yardstick: NDArray[np.float32]) -> NDArray[np.float32]:
     """Each picture's, from its similarity to each built-in concept."""
     best = np.partition(to_yardstick, -min(_PAR_CONCEPTS, to_yardstick.shape[1]), axis=1)[:, -_PAR_CONCEPTS:]
     return np.asarray(best.mean(axis=1), np.float32)
@@ -79,7 +81,7 @@ class ConceptBank:
         """Videos are asked for in sentences, so the built-in phrases count too (after Bogolin and others, 2022)."""
         yardstick = np.vstack([self.vectors[self.yardstick], self.phrases])
         share, offset = self.calibration.passage_background_share, self.calibration.passage_background_offset
-        return share * par(passages @ yardstick.T) + offset
+        return share * background_similarity(passages @ yardstick.T) + offset
 
     def tags(self, pictures: Vectors) -> tuple[ConceptScore, ...]:
         """The concepts that clear their bar in any of the pictures, best first, scored from 0.5 to 1."""
@@ -91,4 +93,4 @@ class ConceptBank:
         return tuple(ConceptScore(self.names[at], round(chance(excess[at], self.calibration), 3)) for at in best)
 
     def _par(self, similarity: NDArray[np.float32]) -> NDArray[np.float32]:
-        return par(similarity[:, self.yardstick])
+        return background_similarity(similarity[:, self.yardstick])

@@ -34,9 +34,9 @@ def unpack(data: bytes) -> dict[int, Vectors]:
 
 
 if __name__ == "__main__":
+    from rushes.concepts.vocabulary import built_in, phrases
     from rushes.features.checkpoint import DEFAULT_MODEL, fetch
     from rushes.features.encoders import TextEncoder
-    from rushes.retrieve.vocabulary import built_in, phrases
 
     checkpoint, shipped = fetch(DEFAULT_MODEL), unpack(SHIPPED.read_bytes())
     texts = [*(concept.prompt for concept in built_in()), *phrases()]

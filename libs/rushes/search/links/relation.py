@@ -7,9 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
+from rushes.concepts.margins import unit
+from rushes.concepts.vocabulary import uninformative
 from rushes.features.calibration import LinkCalibration
-from rushes.retrieve.margins import unit
-from rushes.retrieve.vocabulary import uninformative
 from rushes.text.terms import terms
 from rushes.types.arrays import Vectors
 from rushes.types.concepts import ConceptScore

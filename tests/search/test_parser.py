@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rushes.errors import InvalidArgumentError
-from rushes.retrieve.logic import Join, Part, parse
+from rushes.search.parser import Join, Part, parse
 
 A, B, C = (Part("text", words) for words in ("a dog", "rain", "a bus"))
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rushes.concepts.margins import concept_threshold, text_threshold, unit
+from rushes.concepts.vocabulary import Vocabulary
 from rushes.features.calibration import TextCalibration
-from rushes.retrieve.margins import concept_bar, text_bar, unit
-from rushes.retrieve.vocabulary import Vocabulary
 from rushes.types.arrays import Vectors
 from rushes.types.concepts import Concept, ConceptScore
 
@@ -36,18 +36,18 @@ class ConceptMap:
         self._centred, self._centred_phrases = unit(vectors - self._centre), unit(phrases - self._centre)
 
     def map_concept(self, concept: Concept) -> Mapping:
-        bar = concept_bar(concept, self._calibration)
+        bar = concept_threshold(concept, self._calibration)
         return Mapping(self.vectors[self._row[concept]], bar, (ConceptScore(concept.name, 1),))
 
     def map_text(self, text: str, vector: Vectors, keyframes: int = 0, *, in_context: bool = False) -> Mapping:
         """`vector` is the text's own embedding, and `keyframes` the size of the library."""
         centred = unit(vector - self._centre)
         everyday = float(np.max(self._centred_phrases @ centred))
-        bar = text_bar(text, everyday, keyframes, self._calibration, in_context=in_context)
+        bar = text_threshold(text, everyday, keyframes, self._calibration, in_context=in_context)
         likeness = self._centred @ centred
         if concept := self.vocabulary.called(text):
             # A bare word is a poor prompt; its concept's description steadies it.
-            vector, bar = unit(vector + self.vectors[self._row[concept]]), concept_bar(concept, self._calibration)
+            vector, bar = unit(vector + self.vectors[self._row[concept]]), concept_threshold(concept, self._calibration)
         scores = {concept.name: 1.0 for concept in self.vocabulary.mentioned_in(text)}
         named = tuple(scores)
         for row in np.argsort(-likeness)[:_MOST_RELATED]:

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rushes.concepts.context import in_context
+from rushes.concepts.tables import read_concepts
+from rushes.concepts.vocabulary import Vocabulary, built_in
 from rushes.errors import InvalidArgumentError, NotFoundError
-from rushes.retrieve.concept import read_concepts
-from rushes.retrieve.context import in_context
-from rushes.retrieve.vocabulary import Vocabulary, built_in
 from rushes.types.concepts import Concept
 
 ROWS = [

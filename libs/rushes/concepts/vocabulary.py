@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
+from rushes.concepts.tables import read_concepts
 from rushes.errors import NotFoundError
-from rushes.retrieve.concept import read_concepts
 from rushes.text import fold
 from rushes.types.concepts import Concept
 

@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rushes.concepts.margins import ConceptBank, text_threshold, unit
 from rushes.features.registry import DEFAULT_ENCODER
-from rushes.retrieve.margins import ConceptBank, text_bar, unit
 
 CALIBRATION = DEFAULT_ENCODER.calibration.text
 SENTENCE = "a man is riding a horse along a beach"
@@ -12,16 +12,16 @@ LIKENESSES, SIZES = st.floats(-1, 1), st.integers(0, 10**8)
 
 @given(everyday=LIKENESSES, keyframes=SIZES, in_context=st.booleans())
 def test_one_word_has_the_same_bar_in_any_library(everyday, keyframes, in_context):
-    assert text_bar("Pferd", everyday, keyframes, CALIBRATION, in_context=in_context) == 0
+    assert text_threshold("Pferd", everyday, keyframes, CALIBRATION, in_context=in_context) == 0
 
 
 @given(everyday=LIKENESSES, sizes=st.lists(SIZES, min_size=2, max_size=2).map(sorted))
 def test_a_sentences_bar_rises_with_the_library_but_is_the_same_in_all_archives(everyday, sizes):
     small, large, five_thousand = (
-        text_bar(SENTENCE, everyday, size, CALIBRATION, in_context=False) for size in (*sizes, 5000)
+        text_threshold(SENTENCE, everyday, size, CALIBRATION, in_context=False) for size in (*sizes, 5000)
     )
     assert small <= large <= five_thousand
-    assert text_bar(SENTENCE, everyday, 80, CALIBRATION, in_context=False) < five_thousand
+    assert text_threshold(SENTENCE, everyday, 80, CALIBRATION, in_context=False) < five_thousand
 
 
 def test_a_passage_that_suits_every_phrase_loses_to_one_that_suits_only_the_query():

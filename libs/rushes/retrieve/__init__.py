@@ -1,1 +1,0 @@
-"""Ranking, and the mapping of text to concepts."""

@@ -1,0 +1,67 @@
+"""What a search finds."""
+
+from dataclasses import dataclass
+
+from rushes.types.concepts import ConceptScore
+from rushes.types.ranges import Box
+from rushes.types.stored import stored
+
+PICTURE, METADATA = "picture", "metadata"  # the sources that are not timed text
+
+
+@dataclass(frozen=True)
+class KeyframeRecord:
+    """A keyframe, and the shot that it stands for."""
+
+    run_id: str
+    video_id: str
+    keyframe: str  # its blob
+    time: float
+    timecode: str
+    start: float
+    end: float
+    start_timecode: str
+    concepts: tuple[ConceptScore, ...] = ()
+
+
+@stored("keyframe time timecode")
+@dataclass(frozen=True)
+class Still:
+    keyframe: str
+    time: float
+    timecode: str
+
+
+@stored("source start end timecode text highlights language track")
+@dataclass(frozen=True)
+class Quote:
+    """Words that matched, with a few on each side."""
+
+    source: str
+    start: float
+    end: float
+    timecode: str
+    text: str
+    highlights: tuple[tuple[int, int], ...]
+    language: str = ""
+    track: str = ""
+
+
+@stored("run_id video_id keyframe time timecode start end start_timecode concepts evidence box track words sources")
+@dataclass(frozen=True)
+class SegmentHit(KeyframeRecord):
+    """A range of time that need not be a shot, and its best keyframe."""
+
+    evidence: tuple[Still, ...] = ()  # in order of time
+    box: Box | None = None  # an object's, at the keyframe
+    track: tuple[tuple[float, Box], ...] = ()
+    words: tuple[Quote, ...] = ()
+    sources: tuple[str, ...] = (PICTURE,)  # what matched, the strongest first
+
+    @classmethod
+    def of(cls, entry: KeyframeRecord) -> "SegmentHit":
+        return cls(**vars(entry))
+
+
+def keyframe_key(decode_folder: str, time: float) -> str:
+    return f"{decode_folder}/{round(time * 1e6):012}.jpg"
