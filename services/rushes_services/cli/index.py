@@ -154,7 +154,7 @@ def _queue_reindex(
 def _sendable_sidecars(video: Path) -> list[Path]:
     from rushes.store.files import LocalFile
     from rushes.store.sidecars import sidecars
-    from rushes.types.lines import MAX_SUBTITLE_BYTES
+    from rushes.types.words import MAX_SUBTITLE_BYTES
     from rushes_services.cli import output
 
     sent = []
