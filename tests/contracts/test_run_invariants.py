@@ -21,6 +21,7 @@ from rushes.store.catalog.records import (
     VideoFilter,
 )
 from rushes_services.pipeline import stages
+from rushes_services.platform.settings import Settings
 
 STOPS = [StageNote(StageState.FAILED, "bad"), StageNote(StageState.BLOCKED, "away", lacking=Resource.MASTER)]
 
@@ -42,18 +43,14 @@ class Walk:
 
     def recipe(self, *_):
         choose = self.chance.choice
-        choices = stages.Choices(
-            profile=Profile.FULL,
+        settings = Settings(
             model=choose("aaab"),
             chunk_seconds=choose([1, 1, 1, 2]),
-            vocabulary_revision=0,
             proxies=choose(["needed", "needed", "none"]),
-            detectors=(),
-            programmes=(),
-            listening=(choose(["base", "base", "small", "none"]),),
-            entity_model="none",
-            subtitles="",
-            text_encoding=None,
+            speech_model=choose(["base", "base", "small", "none"]),
+        )
+        choices = stages.Choices(
+            settings, Profile.FULL, vocabulary_revision=0, detectors=(), programmes=(), subtitles=""
         )
         return stages.recipe(choices)
 

@@ -1,24 +1,17 @@
-import importlib
 import os
 from unittest.mock import patch
 
 import pytest
 from pydantic import BaseModel
 
-from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.stages import SERVICES
 from rushes_services.platform.settings import Settings, load
 
 
 @pytest.fixture(scope="session")
-def calls(tmp_path_factory):
-    """Whom each service calls, by its own account."""
-    app = AppContext(load({"data": tmp_path_factory.mktemp("calls")}))
-    built = {name: importlib.import_module(f"rushes_services.{name}.service").build(app) for name in SERVICES}
-    for service in built.values():
-        service.close()
-    app.close()
-    return {name: set(service.calls) for name, service in built.items()}
+def calls():
+    """The services that each service calls."""
+    return {name: set(service.calls) for name, service in SERVICES.items()}
 
 
 @pytest.fixture

@@ -239,7 +239,7 @@ def test_keda_watches_both_lanes_of_every_stage_that_can_scale():
     for stage in (stage for stage in STAGES if stage.name in release["ScaledObject"]):
         spec, deployment = release["ScaledObject"][stage.name]["spec"], release["Deployment"][stage.name]
         triggers = [trigger["metadata"] for trigger in spec["triggers"]]
-        own = [stage, *(other for other in STAGES if other.host is stage)]
+        own = [stage, *(other for other in STAGES if other.host == stage.name)]
         assert [one["topic"] for one in triggers] == [Topics("newsroom").tasks(s, lane) for s in own for lane in Lane]
         assert len({trigger["name"] for trigger in spec["triggers"]}) == len(triggers)
         assert all(one["consumerGroup"] == one["topic"] and one["offsetResetPolicy"] == "earliest" for one in triggers)

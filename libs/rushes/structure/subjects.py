@@ -50,26 +50,28 @@ def with_subjects(outline: Outline, tracks: Sequence[Track], find_names: FindNam
 
 
 def telling(tracks: Sequence[Track], duration: float) -> list[Track]:
-    """All that was heard, one track of subtitles, and the screen's text without the station's logo.
+    """Return the tracks of words that tell what a video is about.
 
-    The screen is taken to be in the language that is spoken.
+    Of its subtitles only one track counts. The screen's text loses the station's logo, and is taken to be in the
+    language that is spoken.
     """
     subtitles = [track for track in tracks if track.name == TrackName.SUBTITLE]
-    full = (
-        track for track in subtitles if 2 * len(track.annotations) >= max(len(other.annotations) for other in subtitles)
-    )
-    chosen = [*list(full)[:1], *(track for track in tracks if track.name == TrackName.SPEECH)]
-    for screen in (track for track in tracks if track.name == TrackName.SCREEN):
-        shown: Counter[str] = Counter()
-        for line in screen.annotations:
-            shown[line.text] += round(line.end - line.start)
-        own = (
-            one for one in screen.annotations if one.end - one.start < _LOGO and shown[one.text] < max(duration / 2, 30)
-        )
-        chosen.append(
-            replace(screen, annotations=tuple(own), language=chosen[0].language if chosen else screen.language)
-        )
+    most_lines = max((len(track.annotations) for track in subtitles), default=0)
+    chosen = [track for track in subtitles if 2 * len(track.annotations) >= most_lines][:1]
+    chosen += [track for track in tracks if track.name not in (TrackName.SUBTITLE, TrackName.SCREEN)]
+    for track in tracks:
+        if track.name == TrackName.SCREEN:
+            language = chosen[0].language if chosen else track.language
+            chosen.append(replace(track, annotations=_without_logo(track.annotations, duration), language=language))
     return chosen
+
+
+def _without_logo(lines: Sequence[Annotation], duration: float) -> tuple[Annotation, ...]:
+    seconds_shown: Counter[str] = Counter()
+    for line in lines:
+        seconds_shown[line.text] += round(line.end - line.start)
+    limit = max(duration / 2, 30)
+    return tuple(line for line in lines if line.end - line.start < _LOGO and seconds_shown[line.text] < limit)
 
 
 def texts_during(

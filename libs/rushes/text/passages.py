@@ -1,13 +1,13 @@
 """Cuts tracks into the overlapping passages that are indexed, so that a phrase may run from one line into the next."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
 from rushes.text.terms import spans, terms
-from rushes.types.annotations import Annotation, Track, TrackName
+from rushes.types.annotations import Annotation, Track
 from rushes.types.ranges import CharacterRange
 from rushes.types.timecode import Timecode
 
@@ -41,18 +41,18 @@ class Passage:
         return max(bisect_right(self.offsets, self.spans[place][0]) - 1, 0)
 
 
-def passages(tracks: Iterable[Track]) -> Iterator[Passage]:
-    """Yield the passages of each track, in order."""
+def passages(tracks: Iterable[Track], standalone: Collection[str] = ()) -> Iterator[Passage]:
+    """Yield the passages of each track, in order. On a track in `standalone`, none spans two annotations."""
     for track in tracks:
-        for lines in _runs_of_lines(track):
+        for lines in _runs_of_lines(track, track.name in standalone):
             yield from _overlapping(_joined(track, lines))
 
 
-def _runs_of_lines(track: Track) -> Iterator[list[Annotation]]:
-    """Split a track at its pauses. Each line of screen text stands alone, since it holds all that was shown at once."""
+def _runs_of_lines(track: Track, is_standalone: bool) -> Iterator[list[Annotation]]:
+    """Split a track at its pauses, or after every annotation if each stands alone."""
     run: list[Annotation] = []
     for line in track.annotations:
-        if run and (track.name == TrackName.SCREEN or line.start - run[-1].end > _PAUSE_SECONDS):
+        if run and (is_standalone or line.start - run[-1].end > _PAUSE_SECONDS):
             yield run
             run = []
         run.append(line)

@@ -39,3 +39,17 @@ class Track:
     annotations: tuple[Annotation, ...]  # in order of start
     language: str = ""  # a BCP 47 tag, if it is known
     origin: str = ""  # the subtitle file or the stream that it came from
+
+
+@dataclass(frozen=True)
+class TrackSpec:
+    """How a track is searched, exported and shown. The stage that writes the track declares this."""
+
+    name: str  # one word in lower case and in the singular, as `search --in` and `export --by` take it
+    title: str  # what people read, as on the timeline
+    tag: str = ""  # the word that marks a hit on this track, if that is not the title
+    has_words: bool = False  # It holds what is said or written, not labels, so it feeds transcripts and keywords.
+    is_prose: bool = False  # A phrase may run on from one annotation into the next.
+    has_alternatives: bool = False  # Its languages and origins say the same thing, so an export takes only one.
+    is_searchable: bool = True
+    priority: int = 0  # Of equally good matches, the one on the track with the highest priority comes first.

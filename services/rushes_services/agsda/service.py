@@ -81,5 +81,4 @@ def build(app: AppContext) -> Service:
         servicers={"Agsda": (stages_pb2_grpc.add_AgsdaServicer_to_server, agsda)},
         workers={AGSDA: agsda},
         listeners={app.topics.jobs(JobState.TRAINING): trainer.handle},
-        calls=["mapper", "dcnn", "handcrafted"],
     )

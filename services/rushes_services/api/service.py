@@ -46,7 +46,6 @@ def build(app: AppContext) -> Service:
         },
         listeners=Listeners(app, ingestor).by_topic(),
         periodic_tasks=periodic_tasks,
-        calls=["mapper", "dcnn", "cascade", "handcrafted", "decode"],
         warm_up=app.index.exists,
         recover=unblocker.poll,
         close=providers.close,

@@ -91,5 +91,4 @@ def build(app: AppContext) -> Service:
     return Service(
         servicers={"Cascade": (stages_pb2_grpc.add_CascadeServicer_to_server, cascade)},
         workers={CASCADE: cascade},
-        calls=["mapper", "agsda", "dcnn", "handcrafted"],
     )

@@ -82,5 +82,4 @@ def build(app: AppContext) -> Service:
         servicers={"Events": (stages_pb2_grpc.add_EventsServicer_to_server, events)},
         workers={EVENTS: events},
         listeners={app.topics.jobs(JobState.TRAINING, Kind.EVENT): carry},
-        calls=["mapper", "decode", "handcrafted"],
     )

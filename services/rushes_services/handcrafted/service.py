@@ -118,6 +118,5 @@ def build(app: AppContext) -> Service:
         servicers={"Handcrafted": (stages_pb2_grpc.add_HandcraftedServicer_to_server, handcrafted)},
         workers={HANDCRAFTED: handcrafted},
         periodic_tasks=[PeriodicTask("invert", 60, handcrafted.archive.refresh)],
-        calls=["decode"],
         wind_up=handcrafted.archive.refresh,
     )

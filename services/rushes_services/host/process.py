@@ -18,6 +18,7 @@ from rushes_services.host.rpc import RpcServer
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.runner import Runner
 from rushes_services.pipeline.service import PeriodicTask, Service
+from rushes_services.pipeline.stages import SERVICES
 from rushes_services.platform import metrics
 from rushes_services.platform.access import Access, Role
 from rushes_services.platform.outages import Stopping
@@ -38,8 +39,8 @@ class Host:
         self._services: dict[str, Service] = {
             name: importlib.import_module(f"rushes_services.{name}.service").build(app) for name in targets
         }
-        for name, service in self._services.items():
-            for peer in set(service.calls) - set(targets):
+        for name in targets:
+            for peer in set(SERVICES[name].calls) - set(targets):
                 if peer not in app.peers:
                     raise InvalidArgumentError(f"{name} calls {peer}. Set peers.{peer}, or add --target {peer}.")
 

@@ -78,7 +78,6 @@ def build(app: AppContext) -> Service:
         workers={INDEXER: indexer, WORDS: words},
         listeners={app.topics.jobs(JobState.SCORING): scorer.handle},
         periodic_tasks=reconciler.periodic_tasks,
-        calls=["cascade", "stacking"],
         recover=reconciler.audit,
         wind_up=reconciler.wind_up,
     )

@@ -1,14 +1,14 @@
-"""Puts a video's subtitles, speech and screen text in the index."""
+"""Puts the text of a video's searchable tracks in the index."""
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
 from rushes.segment.shots import Shot
-from rushes.text.passages import PlacedPassage, passages
+from rushes.text.passages import Passage, PlacedPassage, passages
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.results import tracks_of
 from rushes_services.pipeline.shots import nearest, shots_of
-from rushes_services.pipeline.stages import DECODE
+from rushes_services.pipeline.stages import DECODE, SEARCHED_TRACKS, TRACKS
 from rushes_services.pipeline.work import Result, Task
 
 
@@ -24,21 +24,25 @@ class Words:
         task.checkpoint()
         run = task.run
         assert run.info is not None
-        found = list(passages(tracks_of(self._app, run)))
-        if found:
-            self._app.catalog.runs.note_passages(run.id, len(found))
-        shots = [shot for shot in shots_of(self._app, run) if shot.keyframes] if found else []
+        tracks = tracks_of(self._app, run, SEARCHED_TRACKS)
+        found = list(passages(tracks, standalone=[name for name, spec in TRACKS.items() if not spec.is_prose]))
+        if not found:
+            return []
+        self._app.catalog.runs.note_passages(run.id, len(found))
+        shots = [shot for shot in shots_of(self._app, run) if shot.keyframes]
         video = run.id, run.video_id, run.folders[DECODE.name], str(run.info.frame_rate), run.info.start_timecode
-        return [
-            PlacedPassage(
-                *video, [_still(shots, *piece) for piece in zip(one.starts, one.ends, strict=True) if shots], one
-            )
-            for one in found
-        ]
+        return [PlacedPassage(*video, _stills(shots, passage), passage) for passage in found]
+
+
+def _stills(shots: Sequence[Shot], passage: Passage) -> list[float]:
+    """Return the time of a keyframe for each timed piece of a passage, or none if the video has no keyframes."""
+    if not shots:
+        return []
+    return [_still(shots, start, end) for start, end in zip(passage.starts, passage.ends, strict=True)]
 
 
 def _still(shots: Sequence[Shot], start: float, end: float) -> float:
-    """The nearest keyframe of the shot in which a piece of text gets going."""
+    """Return the nearest keyframe of the shot in which a piece of text gets going."""
     time = min(start + 1, (start + end) / 2)
     shot = shots[max(bisect_right(shots, time, key=lambda shot: shot.start) - 1, 0)]
     return nearest(shot.keyframes, time, start, end)

@@ -34,7 +34,7 @@ class Ocr(stages_pb2_grpc.OcrServicer):
     def ReadImage(self, request: stages_pb2.ReadImageRequest, _: grpc.ServicerContext) -> stages_pb2.LinesResponse:
         tracker = TextTracker(self._reader(), [0])
         tracker.push(0, photo(request.image).grey(SIDE))
-        return stages_pb2.LinesResponse(lines=messages.lines(_text(tracker.finish(0)).tracks, None))
+        return stages_pb2.LinesResponse(lines=messages.lines(_product(tracker.finish(0)).tracks, None))
 
     def _read(self, task: Task) -> Result[Annotations]:
         """While the master is away, an earlier run's text stands in, or else that of the keyframes."""
@@ -62,18 +62,13 @@ class Ocr(stages_pb2_grpc.OcrServicer):
         for time, picture in pictures:
             task.checkpoint()
             metrics.OCR_FRAMES.inc(tracker.push(time, picture))
-        lines = tracker.finish(end)
-        metrics.LINES.labels(TrackName.SCREEN).inc(len(lines))
-        return _text(lines)
+        return _product(tracker.finish(end))
 
 
-def _text(lines: Sequence[Annotation]) -> Annotations:
+def _product(lines: Sequence[Annotation]) -> Annotations:
     return Annotations((Track(TrackName.SCREEN, tuple(lines)),) if lines else ())
 
 
 def build(app: AppContext) -> Service:
-    metrics.LINES.labels(TrackName.SCREEN)
     ocr = Ocr(app)
-    return Service(
-        servicers={"Ocr": (stages_pb2_grpc.add_OcrServicer_to_server, ocr)}, workers={OCR: ocr}, calls=["decode"]
-    )
+    return Service(servicers={"Ocr": (stages_pb2_grpc.add_OcrServicer_to_server, ocr)}, workers={OCR: ocr})

@@ -71,19 +71,13 @@ class AppContext:
         return checkpoint
 
     def choices(self, profile: Profile, subtitles: str = "") -> stages.Choices:
-        settings, catalog = self.settings, self.catalog
         return stages.Choices(
+            settings=self.settings,
             profile=profile,
-            model=settings.model,
-            chunk_seconds=settings.chunk_seconds,
-            vocabulary_revision=catalog.concepts.revision(),
-            proxies=settings.proxies,
+            vocabulary_revision=self.catalog.concepts.revision(),
             detectors=self.live_models(),
-            programmes=catalog.programmes.digests(),
-            listening=(settings.speech_model, *sorted(settings.speech_languages)),
-            entity_model=settings.entity_model,
+            programmes=self.catalog.programmes.digests(),
             subtitles=subtitles,
-            text_encoding=settings.text_encoding,
         )
 
     def recipe(self, profile: Profile, subtitles: str = "") -> Recipe:

@@ -82,6 +82,8 @@ class KeypointFrames:
 @stored("tracks warnings")
 @dataclass(frozen=True)
 class Annotations:
+    """The product of every stage that annotates a video."""
+
     tracks: tuple[Track, ...] = ()
     warnings: tuple[str, ...] = ()
 

@@ -1,22 +1,28 @@
-"""Reads what a run's video-wide stages have made."""
+"""Reads what a run's video-wide stages have made, and every track of annotations."""
 
 import re
+from collections.abc import Collection, Iterator
 from typing import TypeVar
 
-from rushes.store.catalog.records import WHOLE, Run
-from rushes.types.annotations import Track, TrackName
+from rushes.detect.model import MATCH
+from rushes.store.catalog.occurrences import Occurrence
+from rushes.store.catalog.records import WHOLE, Detector, Kind, Run
+from rushes.types.annotations import Annotation, Track, TrackName
+from rushes_services.pipeline import stages
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.outputs import Outputs
 from rushes_services.pipeline.products import Annotations
-from rushes_services.pipeline.stages import CAPTIONS, SPEECH, SUBTITLES, TEXT_STAGES, Stage
+from rushes_services.pipeline.shots import cues_of
+from rushes_services.pipeline.stages import Stage
 
 T = TypeVar("T")
 
 _STREAM_NAME = re.compile(r"closed captions|stream \d+")
+_DETECTOR_TRACKS = {Kind.EVENT: stages.EVENT_TRACK.name, Kind.OBJECT: stages.OBJECT_TRACK.name}
 
 
 def whole(app: AppContext, run: Run | None, stage: Stage[T]) -> T | None:
-    """None until it has been made, and once it has been swept."""
+    """Return a video-wide stage's product, or None before it has been made and after it has been swept."""
     if run and stage.name in run.folders and WHOLE in app.catalog.runs.chunks_done(run, stage.name):
         try:
             return Outputs(app.blobs, run).read(stage, WHOLE)
@@ -26,21 +32,55 @@ def whole(app: AppContext, run: Run | None, stage: Stage[T]) -> T | None:
     return None
 
 
-def tracks_of(app: AppContext, run: Run | None) -> list[Track]:
-    """Return the subtitles, speech and screen text that a run has so far. Subtitles with equal lines count once."""
+def tracks_of(app: AppContext, run: Run | None, names: Collection[str] = stages.WORD_TRACKS) -> list[Track]:
+    """Return what a run has so far on the named tracks. Equal annotations from two origins count once."""
     distinct: dict[object, Track] = {}
-    for stage in TEXT_STAGES:
-        text = whole(app, run, stage)
-        if run is None or text is None:
-            continue
-        for track in text.tracks:
-            # Until catalog revision 11 the speech stage read subtitles too, so its blob may stand for three stages.
-            if f"/{SPEECH.name}-" not in run.folders[stage.name] or _maker(track) is stage:
-                distinct.setdefault((track.name, track.annotations), track)
+    for track in _read_tracks(app, run, set(names)) if run else ():
+        if track.name in names:
+            distinct.setdefault((track.name, track.annotations), track)
     return list(distinct.values())
 
 
-def _maker(track: Track) -> Stage[Annotations]:
-    if track.name == TrackName.SPEECH:
-        return SPEECH
-    return CAPTIONS if _STREAM_NAME.fullmatch(track.origin) else SUBTITLES
+def occurrences_of(app: AppContext, run: Run) -> list[tuple[Detector, Occurrence]]:
+    """Return where the saved events and objects are in a run, in order of time."""
+    detectors = [*app.catalog.events.active(), *app.catalog.objects.active()]
+    return app.catalog.occurrences.within(run.folders[stages.DCNN.name], detectors, MATCH)
+
+
+def _read_tracks(app: AppContext, run: Run, names: set[str]) -> Iterator[Track]:
+    """Yield the tracks of each stage that writes any of the named ones."""
+    for stage in stages.ANNOTATORS:
+        if names.intersection(track.name for track in stage.tracks):
+            yield from _stored_tracks(app, run, stage)
+    if names.intersection(_DETECTOR_TRACKS.values()):
+        yield from _detector_tracks(app, run)
+    if stages.CUE_TRACK.name in names:
+        cues = tuple(Annotation(cue.start, cue.end, cue.kind.value) for cue in cues_of(app, run))
+        if cues:
+            yield Track(stages.CUE_TRACK.name, cues)
+
+
+def _stored_tracks(app: AppContext, run: Run, stage: Stage[Annotations]) -> list[Track]:
+    product = whole(app, run, stage)
+    if product is None:
+        return []
+    # Until catalog revision 11 the speech stage read subtitles too, so its blob may stand for three stages.
+    if f"/{stages.SPEECH.name}-" in run.folders[stage.name]:
+        return [track for track in product.tracks if _present_writer(track) is stage]
+    return list(product.tracks)
+
+
+def _present_writer(track: Track) -> Stage[Annotations]:
+    """Return the stage that would now write a track that is in the speech stage's blob."""
+    if track.name != TrackName.SUBTITLE:
+        return stages.SPEECH
+    return stages.CAPTIONS if _STREAM_NAME.fullmatch(track.origin) else stages.SUBTITLES
+
+
+def _detector_tracks(app: AppContext, run: Run) -> list[Track]:
+    by_track: dict[str, list[Annotation]] = {}
+    for detector, occurrence in occurrences_of(app, run):
+        moment = occurrence.moment
+        annotation = Annotation(moment.start, moment.end, occurrence.name, score=occurrence.score, box=moment.box)
+        by_track.setdefault(_DETECTOR_TRACKS[detector.kind], []).append(annotation)
+    return [Track(name, tuple(annotations)) for name, annotations in by_track.items()]

@@ -24,7 +24,8 @@ from rushes_services.pipeline import notes, restarts
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.dispatch import parse
 from rushes_services.pipeline.outputs import Outputs
-from rushes_services.pipeline.stages import Stage, dependants, downstream
+from rushes_services.pipeline.products import Annotations
+from rushes_services.pipeline.stages import ANNOTATORS, Stage, dependants, downstream
 from rushes_services.pipeline.work import LoadsModel, Result, Task, Worker
 from rushes_services.platform import logs, metrics
 from rushes_services.platform.outages import as_outage
@@ -46,6 +47,8 @@ class Runner(Generic[T]):
         self._stages = app.catalog.stages
         self._checkpoint = partial(app.pace.checkpoint, lane)
         metrics.expect(stage.name, lane)
+        for track in stage.tracks if stage in ANNOTATORS else ():
+            metrics.LINES.labels(track.name)
 
     def handle(self, messages: Sequence[Message]) -> None:
         with self._app.pace.working(self._lane), logs.about(stage=self._stage.name):
@@ -148,6 +151,8 @@ class Runner(Generic[T]):
     def _keep(self, result: Result[T]) -> bool:
         task = result.task
         chunk = task.chunk if result.chunk is None else result.chunk
+        if isinstance(result.product, Annotations):
+            self._count(result.product)
         if result.product is not None:
             task.outputs.write(self._stage, chunk, result.product)
         recorded = self._stages.record(task.run.id, self._stage.name, chunk, notes.finished(self._stage, result))
@@ -155,6 +160,14 @@ class Runner(Generic[T]):
             self._publish(recorded.run, [chunk])
             self._report(recorded)
         return recorded is not None
+
+    def _count(self, product: Annotations) -> None:
+        """Count a product's annotations. A track that the table does not declare would never be read, so it raises."""
+        declared = {spec.name for spec in self._stage.tracks}
+        for track in product.tracks:
+            if track.name not in declared:
+                raise RuntimeError(f"it wrote the track {track.name}, which its line in the stage table lacks")
+            metrics.LINES.labels(track.name).inc(len(track.annotations))
 
     def _publish(self, run: Run, chunks: Sequence[int]) -> None:
         stages = [stage for stage in downstream(self._stage) if stage.name in run.folders]

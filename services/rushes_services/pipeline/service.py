@@ -23,11 +23,11 @@ class PeriodicTask:
 
 @dataclass(frozen=True)
 class Service:
-    servicers: Mapping[str, tuple[Callable[[Any, Any], None], object]]  # by gRPC name: its `add_…`, and itself
+    # For each gRPC service by name, this holds its generated `add_…` function and the servicer.
+    servicers: Mapping[str, tuple[Callable[[Any, Any], None], object]] = field(default_factory=dict)
     workers: Mapping[Stage[Any], Worker[Any]] = field(default_factory=dict)
     listeners: Mapping[str, Handler] = field(default_factory=dict)  # by topic
     periodic_tasks: Sequence[PeriodicTask] = ()
-    calls: Sequence[str] = ()  # the peers that it needs
     warm_up: Callable[[], object] = lambda: None  # A server is ready once this has returned.
     recover: Callable[[], object] = lambda: None  # for a command, before its work: finds what is left to do
     wind_up: Callable[[], object] = lambda: None  # for a command that has done its work

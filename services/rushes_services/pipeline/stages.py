@@ -1,4 +1,7 @@
-"""The one table of stages, topics and pools. Topics are created from it, and the chart is checked against it."""
+"""The table of stages. Recipes, tracks, topics, services and the chart all follow from it.
+
+docs/extending.md shows how to add a stage.
+"""
 
 import hashlib
 from collections.abc import Callable, Iterator
@@ -7,55 +10,53 @@ from typing import Any, Generic, Literal, TypeVar
 
 from rushes.concepts.vocabulary import built_in_digest
 from rushes.store.catalog.records import UNFINISHED, JobState, Lane, Profile, Recipe, Run
-from rushes.structure.outline import Outline
 from rushes.types.detectors import Kind
-from rushes_services.pipeline.products import (
-    Annotations,
-    Array,
-    Chunk,
-    Format,
-    Found,
-    Json,
-    KeypointFrames,
-    Playback,
-    Scores,
-)
+from rushes.structure.outline import Outline
+from rushes.types.annotations import TrackName, TrackSpec
+from rushes_services.pipeline import products
+from rushes_services.pipeline.products import Annotations, Json
+from rushes_services.platform.settings import Settings
 
 T = TypeVar("T")
+
+Pool = Literal["cpu", "gpu"]
+Volume = Literal["media", "models"]
 
 
 @dataclass(frozen=True)
 class Choices:
-    """All that a recipe depends on."""
+    """Everything that a recipe may depend on."""
 
+    settings: Settings
     profile: Profile
-    model: str
-    chunk_seconds: float
     vocabulary_revision: int
-    proxies: str
     detectors: tuple[str, ...]  # the keys of the live models
     programmes: tuple[str, ...]  # the digests of their profiles
-    listening: tuple[str, ...]  # the speech model, and the languages that it may choose from
-    entity_model: str
-    subtitles: str  # the digest of the video's own
-    text_encoding: str | None
+    subtitles: str  # the digest of the video's subtitle files
 
 
 @dataclass(frozen=True, eq=False)
 class Stage(Generic[T]):
     name: str
     scope: Literal["video", "chunk"]
-    needs: tuple["Stage[Any]", ...]  # It cannot start if one of these has failed or is blocked.
-    pool: Literal["cpu", "gpu"]
-    product: Format[T] | None
-    depends_on: Callable[[Choices], object]  # Its blobs are made again when this, or its version, changes.
-    version: int = 1
-    batch: int = 1  # the most tasks that it takes at once
+    product: products.Format[T] | None
+    needs: tuple["Stage[Any]", ...] = ()  # It cannot start if one of these has failed or is blocked.
     uses: tuple["Stage[Any]", ...] = ()  # It reads these too, but does without any that has failed or is blocked.
     after: tuple["Stage[Any]", ...] = ()  # It waits for these too, but reads nothing of theirs.
+    tracks: tuple[TrackSpec, ...] = ()
+    version: int = 1
+    depends_on: Callable[[Choices], object] = lambda choices: None  # It is done again when this or its version changes.
     wanted: Callable[[Choices], bool] = lambda choices: True
+    batch: int = 1  # the most tasks that it takes at once
     heavy: bool = False  # It computes for long in its own thread, which then yields the processor to queries.
-    host: "Stage[Any] | None" = None  # the stage whose service does this one too
+    pool: Pool = "cpu"
+    calls: tuple[str, ...] = ()  # the services that it calls
+    mounts: tuple[Volume, ...] = ()  # the volumes that its pod reads
+    host: str = ""  # the stage whose service does this one too
+
+    @property
+    def service(self) -> str:
+        return self.host or self.name
 
     @property
     def waits_for(self) -> tuple["Stage[Any]", ...]:
@@ -63,7 +64,7 @@ class Stage(Generic[T]):
         return self.needs + self.uses + self.after
 
     def waits_in(self, run: Run) -> list["Stage[Any]"]:
-        """A stage that is not in the run's recipe is passed over."""
+        """Return the stages that it waits for in a run. One that is not in the run's recipe is passed over."""
         return [earlier for earlier in self.waits_for if earlier.name in run.folders]
 
     def can_start(self, run: Run, done: set[str]) -> bool:
@@ -80,94 +81,172 @@ def _is_full(choices: Choices) -> bool:
     return choices.profile is Profile.FULL
 
 
-DECODE = Stage("decode", "video", (), "cpu", Json(Chunk), lambda c: c.chunk_seconds, version=2)
-DCNN = Stage("dcnn", "chunk", (DECODE,), "gpu", Array(), lambda c: c.model, batch=16)
+# Cues, events and objects are stored with the shots and in the catalog, and results.py reads them as annotations.
+CUE_TRACK = TrackSpec("cue", "Cues", is_searchable=False)
+EVENT_TRACK = TrackSpec("event", "Events", is_searchable=False)
+OBJECT_TRACK = TrackSpec("object", "Objects", is_searchable=False)
+
+DECODE = Stage(
+    "decode",
+    "video",
+    Json(products.Chunk),
+    tracks=(CUE_TRACK,),
+    version=2,
+    depends_on=lambda choices: choices.settings.chunk_seconds,
+    mounts=("media",),
+)
+DCNN = Stage(
+    "dcnn",
+    "chunk",
+    products.Array(),
+    needs=(DECODE,),
+    depends_on=lambda choices: choices.settings.model,
+    batch=16,
+    pool="gpu",
+    mounts=("models",),
+)
 AGSDA = Stage(
-    "agsda", "chunk", (DCNN,), "gpu", Json(Found), lambda c: c.detectors, batch=16, wanted=lambda c: bool(c.detectors)
+    "agsda",
+    "chunk",
+    Json(products.Found),
+    needs=(DCNN,),
+    depends_on=lambda choices: choices.detectors,
+    wanted=lambda choices: bool(choices.detectors),
+    batch=16,
+    pool="gpu",
+    calls=("mapper", "dcnn", "handcrafted"),
+    mounts=("models",),
 )
 CASCADE = Stage(
-    "cascade", "chunk", (DCNN, AGSDA), "cpu", Json(Scores), lambda c: (built_in_digest(), c.vocabulary_revision)
+    "cascade",
+    "chunk",
+    Json(products.Scores),
+    needs=(DCNN, AGSDA),
+    depends_on=lambda choices: (built_in_digest(), choices.vocabulary_revision),
+    calls=("mapper", "agsda", "dcnn", "handcrafted"),
 )
-STACKING = Stage("stacking", "chunk", (CASCADE,), "cpu", Json(Found), lambda c: None, wanted=AGSDA.wanted)
-INDEXER = Stage[None]("indexer", "chunk", (CASCADE, STACKING), "cpu", None, lambda c: None, batch=128)
+STACKING = Stage("stacking", "chunk", Json(products.Found), needs=(CASCADE,), wanted=AGSDA.wanted)
+INDEXER = Stage[None]("indexer", "chunk", None, needs=(CASCADE, STACKING), batch=128, calls=("cascade", "stacking"))
 PROXY = Stage(
     "proxy",
     "video",
-    (),
-    "cpu",
-    Json(Playback),
-    lambda c: c.proxies,
+    Json(products.Playback),
     after=(DECODE, INDEXER),
-    wanted=lambda c: _is_full(c) and c.proxies != "none",
+    depends_on=lambda choices: choices.settings.proxies,
+    wanted=lambda choices: _is_full(choices) and choices.settings.proxies != "none",
+    mounts=("media",),
 )
 HANDCRAFTED = Stage(
     "handcrafted",
     "video",
-    (DECODE,),
-    "cpu",
-    Json(KeypointFrames),
-    lambda c: None,
+    Json(products.KeypointFrames),
+    needs=(DECODE,),
     after=(INDEXER,),
     wanted=_is_full,
     heavy=True,
+    calls=("decode",),
 )
-SPEECH = Stage(
-    "speech",
-    "video",
-    (DECODE,),
-    "cpu",
-    Json(Annotations),
-    lambda c: c.listening,
-    version=2,
-    after=(INDEXER,),
-    wanted=lambda c: _is_full(c) and c.listening[0] != "none",
-)
-SUBTITLES = Stage(
+
+ANNOTATORS: list[Stage[Annotations]] = []
+
+
+def _annotator(
+    name: str,
+    *tracks: TrackSpec,
+    needs: tuple[Stage[Any], ...] = (),
+    uses: tuple[Stage[Any], ...] = (),
+    version: int = 1,
+    depends_on: Callable[[Choices], object] = lambda choices: None,
+    wanted: Callable[[Choices], bool] = lambda choices: True,
+    heavy: bool = False,
+    pool: Pool = "cpu",
+    calls: tuple[str, ...] = (),
+    mounts: tuple[Volume, ...] = (),
+    host: str = "",
+) -> Stage[Annotations]:
+    """Add a stage of the full profile that annotates a whole video, once its pictures are searchable."""
+    stage = Stage(
+        name,
+        "video",
+        Json(Annotations),
+        needs=(DECODE, *needs),
+        uses=uses,
+        after=(INDEXER,),
+        tracks=tracks,
+        version=version,
+        depends_on=depends_on,
+        wanted=lambda choices: _is_full(choices) and wanted(choices),
+        heavy=heavy,
+        pool=pool,
+        calls=calls,
+        mounts=mounts,
+        host=host,
+    )
+    ANNOTATORS.append(stage)
+    return stage
+
+
+SUBTITLES = _annotator(
     "subtitles",
-    "video",
-    (DECODE,),
-    "cpu",
-    Json(Annotations),
-    lambda c: (c.subtitles, c.text_encoding) if c.subtitles else None,
-    after=(INDEXER,),
-    wanted=_is_full,
-    host=SPEECH,
+    TrackSpec(
+        TrackName.SUBTITLE, "Subtitles", "Subtitle", has_words=True, is_prose=True, has_alternatives=True, priority=2
+    ),
+    depends_on=lambda choices: (choices.subtitles, choices.settings.text_encoding) if choices.subtitles else None,
+    host="speech",
 )
-CAPTIONS = Stage(
-    "captions",
-    "video",
-    (DECODE,),
-    "cpu",
-    Json(Annotations),
-    lambda c: None,
-    after=(INDEXER,),
-    wanted=_is_full,
-    host=SPEECH,
+CAPTIONS = _annotator("captions", *SUBTITLES.tracks, mounts=("media",), host="speech")
+SPEECH = _annotator(
+    "speech",
+    TrackSpec(TrackName.SPEECH, "Speech", "Said", has_words=True, is_prose=True, priority=1),
+    version=2,
+    depends_on=lambda choices: (choices.settings.speech_model, *sorted(choices.settings.speech_languages)),
+    wanted=lambda choices: choices.settings.speech_model != "none",
+    mounts=("media", "models"),
 )
-OCR = Stage(
-    "ocr", "video", (DECODE,), "cpu", Json(Annotations), lambda c: None, after=(INDEXER,), wanted=_is_full, heavy=True
+OCR = _annotator(
+    "ocr",
+    # A name on a banner is where its bearer is seen, so this track has the highest priority.
+    TrackSpec(TrackName.SCREEN, "Text on screen", "On screen", has_words=True, priority=3),
+    heavy=True,
+    calls=("decode",),
 )
-TEXT_STAGES = (SUBTITLES, CAPTIONS, SPEECH, OCR)
+# Add a new annotator above this line.
+
 WORDS = Stage[None](
-    "words", "video", (DECODE,), "cpu", None, lambda c: None, batch=32, uses=TEXT_STAGES, wanted=_is_full, host=INDEXER
+    "words",
+    "video",
+    None,
+    needs=(DECODE,),
+    uses=tuple(stage for stage in ANNOTATORS if any(track.is_searchable for track in stage.tracks)),
+    wanted=_is_full,
+    batch=32,
+    host="indexer",
 )
 STRUCTURE = Stage(
     "structure",
     "video",
-    (CASCADE,),
-    "cpu",
     Json(Outline),
-    lambda c: (c.programmes, c.entity_model),
-    uses=(HANDCRAFTED, *TEXT_STAGES),
+    needs=(CASCADE,),
+    uses=(HANDCRAFTED, *(stage for stage in ANNOTATORS if any(track.has_words for track in stage.tracks))),
     after=(INDEXER,),
+    depends_on=lambda choices: (choices.programmes, choices.settings.entity_model),
     wanted=_is_full,
     heavy=True,
+    calls=("handcrafted",),
+    mounts=("models",),
 )
 EVENTS = Stage[None](
-    "events", "video", (DECODE, DCNN, INDEXER), "cpu", None, lambda c: None, batch=32, uses=(HANDCRAFTED,)
+    "events",
+    "video",
+    None,
+    needs=(DECODE, DCNN, INDEXER),
+    uses=(HANDCRAFTED,),
+    tracks=(EVENT_TRACK, OBJECT_TRACK),
+    batch=32,
+    calls=("mapper", "decode", "handcrafted"),
 )
 
-# A recipe ends with the indexer.
+# A recipe begins with decode and ends with the indexer.
 STAGES: tuple[Stage[Any], ...] = (
     DECODE,
     DCNN,
@@ -176,16 +255,46 @@ STAGES: tuple[Stage[Any], ...] = (
     STACKING,
     PROXY,
     HANDCRAFTED,
-    SUBTITLES,
-    CAPTIONS,
-    SPEECH,
-    OCR,
+    *ANNOTATORS,
     WORDS,
     STRUCTURE,
     EVENTS,
     INDEXER,
 )
-SERVICES = (*(stage.name for stage in STAGES if not stage.host), "mapper", "api")
+
+# Every track by its name, in the order in which they are shown: technical cues come last.
+TRACKS = {track.name: track for stage in (*STAGES[1:], DECODE) for track in stage.tracks}
+WORD_TRACKS = tuple(name for name, track in TRACKS.items() if track.has_words)
+# The tracks that a search looks in, from the lowest priority to the highest.
+SEARCHED_TRACKS = tuple(
+    track.name for track in sorted(TRACKS.values(), key=lambda track: track.priority) if track.is_searchable
+)
+
+
+@dataclass(frozen=True)
+class ServiceSpec:
+    """What one `rushes serve --target` does, and what its pod needs."""
+
+    stages: tuple[str, ...] = ()
+    pool: Pool = "cpu"
+    calls: tuple[str, ...] = ()
+    mounts: tuple[Volume, ...] = ()
+
+
+def _service_of(host: Stage[Any]) -> ServiceSpec:
+    stages = [host, *(stage for stage in STAGES if stage.host == host.name)]
+    return ServiceSpec(
+        stages=tuple(stage.name for stage in stages),
+        pool="gpu" if any(stage.pool == "gpu" for stage in stages) else "cpu",
+        calls=tuple(dict.fromkeys(peer for stage in stages for peer in stage.calls)),
+        mounts=tuple(dict.fromkeys(volume for stage in stages for volume in stage.mounts)),
+    )
+
+
+SERVICES = {stage.name: _service_of(stage) for stage in STAGES if not stage.host} | {
+    "mapper": ServiceSpec(mounts=("models",)),
+    "api": ServiceSpec(calls=("mapper", "dcnn", "cascade", "handcrafted", "decode"), mounts=("media",)),
+}
 
 
 def downstream(stage: Stage[Any]) -> list[Stage[Any]]:
@@ -201,19 +310,21 @@ def dependants(stage: Stage[Any]) -> set[str]:
 
 
 def recipe(choices: Choices) -> Recipe:
+    """Return the stages that are wanted, each with a digest of what its result depends on."""
+    stages = [stage for stage in STAGES if stage.wanted(choices)]
     digests: dict[str, str] = {}
-    for stage in (stages := [stage for stage in STAGES if stage.wanted(choices)]):
+    for stage in stages:
         inputs = [digests[needed.name] for needed in stage.needs + stage.uses if needed.name in digests]
         described = repr((stage.name, stage.version, stage.depends_on(choices), inputs))
         digests[stage.name] = hashlib.sha256(described.encode()).hexdigest()[:16]
     return Recipe(
         choices.profile,
-        choices.model,
-        choices.chunk_seconds,
+        choices.settings.model,
+        choices.settings.chunk_seconds,
         tuple(digests.items()),
         choices.detectors,
         finishing=tuple(stage.name for stage in stages[1:] if stage.scope == "video"),
-        marking=tuple(stage.name for stage in stages if stage.host is INDEXER),
+        marking=tuple(stage.name for stage in stages if stage.host == INDEXER.name),
     )
 
 

@@ -9,7 +9,7 @@ import grpc
 from rushes.errors import InvalidArgumentError, ModelError, UnavailableError
 from rushes.features.checkpoint import download
 from rushes.store.files import MediaFile
-from rushes.types.annotations import Track, TrackName
+from rushes.types.annotations import Track
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes.words.speech import models
 from rushes.words.speech.finding import RATE, Utterance
@@ -26,7 +26,7 @@ from rushes_services.speech.subtitles import Captions, Subtitles
 from rushes_services.wire import messages
 from rushes_services.wire.named_files import named_file
 
-_LONGEST = 86400  # seconds
+MAX_SECONDS = 86400  # of a file that Transcribe is given
 
 
 class Speech(stages_pb2_grpc.SpeechServicer):
@@ -53,7 +53,7 @@ class Speech(stages_pb2_grpc.SpeechServicer):
         if self._settings.speech_model == "none":
             raise InvalidArgumentError("The server's speech_model is none.")
         with named_file(self._app, request.uri) as file:
-            tracks, _ = self._listen(file, _LONGEST, checkpoint)
+            tracks, _ = self._listen(file, MAX_SECONDS, checkpoint)
         return stages_pb2.LinesResponse(lines=messages.lines(tracks, None))
 
     def _transcribe(self, task: Task) -> Result[Annotations]:
@@ -63,7 +63,6 @@ class Speech(stages_pb2_grpc.SpeechServicer):
             raise ModelError("speech_model is none.")
         with self._app.masters.for_task(task.run.video_id) as file:
             tracks, unheard = self._listen(file, info.duration, task.checkpoint)
-        metrics.LINES.labels(TrackName.SPEECH).inc(sum(len(track.annotations) for track in tracks))
         if not unheard:
             return Result(task, Annotations(tuple(tracks)))
         seconds = max(sum(end - start for start, end in unheard), 1)
@@ -102,8 +101,6 @@ def _counted(utterance: Utterance) -> Utterance:
 def build(app: AppContext) -> Service:
     children = ChildProcesses[Request, Event](f"{__package__}.child", hung_after=1500)
     speech = Speech(app, children)
-    for source in (TrackName.SUBTITLE, TrackName.SPEECH):
-        metrics.LINES.labels(source)
     return Service(
         servicers={"Speech": (stages_pb2_grpc.add_SpeechServicer_to_server, speech)},
         workers={SPEECH: speech, SUBTITLES: Subtitles(app, children), CAPTIONS: Captions(app, children)},

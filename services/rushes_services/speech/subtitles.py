@@ -49,25 +49,22 @@ def _read(
     children: ChildProcesses[Request, Event], request: Request, task: Task, stage: Stage[Annotations]
 ) -> Result[Annotations]:
     """If the reader crashes, what it had read serves until a retry, unless an earlier run has a result to keep."""
-    texts: list[Annotations] = []
+    parts: list[Annotations] = []
     has_crashed = False
     try:
         for event in children.run(request, task.checkpoint):
             if isinstance(event, Annotations):
-                texts.append(event)
+                parts.append(event)
     except RuntimeError as error:
         if stage.name in task.run.fallbacks:
             raise
         has_crashed = True
-        texts.append(
-            Annotations(warnings=(f"Some subtitles were not read ({error}). Run `rushes retry`, or report it.",))
-        )
-    metrics.BAD_SUBTITLES.inc(sum(len(text.warnings) for text in texts if not text.tracks))
+        warning = f"Some subtitles were not read ({error}). Run `rushes retry`, or report it."
+        parts.append(Annotations(warnings=(warning,)))
+    metrics.BAD_SUBTITLES.inc(sum(len(part.warnings) for part in parts if not part.tracks))
 
-    tracks = tuple(_with_language(track) for text in texts for track in text.tracks)
-    for track in tracks:
-        metrics.LINES.labels(track.name).inc(len(track.annotations))
-    warnings = tuple(warning for text in texts for warning in text.warnings)
+    tracks = tuple(_with_language(track) for part in parts for track in part.tracks)
+    warnings = tuple(warning for part in parts for warning in part.warnings)
     return Result(task, Annotations(tracks), warnings=warnings, provisional=has_crashed)
 
 

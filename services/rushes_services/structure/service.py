@@ -92,5 +92,4 @@ def build(app: AppContext) -> Service:
     return Service(
         servicers={"Structure": (stages_pb2_grpc.add_StructureServicer_to_server, structure)},
         workers={STRUCTURE: structure},
-        calls=["handcrafted"],
     )
