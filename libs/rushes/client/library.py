@@ -131,6 +131,19 @@ class LibraryCalls(Calls):
         request = library_pb2.ListShotsRequest(video=as_text(video), page_size=PAGE_SIZE)
         return (shot for page in self._pages(self._library.ListShots, request) for shot in page.shots)
 
+    def tracks(self) -> list[video_pb2.TrackSpec]:
+        """Return a description of each track of annotations that the server knows."""
+        with self._calling():
+            return list(self._library.ListAnnotations(library_pb2.ListAnnotationsRequest()).tracks)
+
+    def annotations(
+        self, video: Name, *tracks: str, start: float = 0, end: float | None = None
+    ) -> Iterator[video_pb2.Annotation]:
+        """Yield a video's annotations that overlap the seconds `[start, end)`, on the named tracks or else on all."""
+        request = library_pb2.ListAnnotationsRequest(video=as_text(video), tracks=tracks, start=start, end=end)
+        pages = self._pages(self._library.ListAnnotations, request)
+        return (annotation for page in pages for annotation in page.annotations)
+
     def cues(self, video: Name) -> Iterator[video_pb2.Cue]:
         request = library_pb2.ListCuesRequest(video=as_text(video))
         return (cue for page in self._pages(self._library.ListCues, request) for cue in page.cues)

@@ -1,6 +1,7 @@
 """An annotation is anything that is said about a range of a video. Annotations of one kind lie on one track."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -29,6 +30,10 @@ class Annotation:
     box: Box | None = None  # where it is in the picture
     attributes: Mapping[str, str] = field(default_factory=dict, hash=False)
 
+    def overlaps(self, start: float, end: float) -> bool:
+        """Return whether any of it lies in `[start, end)`. One with no length lies where it starts."""
+        return self.start < end and (start < self.end or start <= self.start)
+
 
 @stored("language", source="name", lines="annotations", name="origin")
 @dataclass(frozen=True)
@@ -53,3 +58,10 @@ class TrackSpec:
     has_alternatives: bool = False  # Its languages and origins say the same thing, so an export takes only one.
     is_searchable: bool = True
     priority: int = 0  # Of equally good matches, the one on the track with the highest priority comes first.
+
+
+def in_order(tracks: Iterable[Track], start: float = 0, end: float = math.inf) -> list[tuple[Track, Annotation]]:
+    """Return each annotation that overlaps `[start, end)` with its track, in order of start and then of track."""
+    pairs = [(track, annotation) for track in tracks for annotation in track.annotations]
+    overlapping = [(track, annotation) for track, annotation in pairs if annotation.overlaps(start, end)]
+    return sorted(overlapping, key=lambda pair: pair[1].start)

@@ -38,7 +38,7 @@ class ExportRequest(_message.Message):
     video: _builtins.str
     """An id or a path."""
     by: _builtins.str
-    """The video's segments: "shot", which is the default, "scene", "chapter", "subtitle", "speech" or "screen"."""
+    """The video's segments: "shot", which is the default, "scene", "chapter", or the name of a track, such as "speech"."""
     track: _builtins.str
     """For subtitles or speech: a BCP 47 tag, or a track's name. The default is the first track."""
     title: _builtins.str

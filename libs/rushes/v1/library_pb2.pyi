@@ -492,6 +492,79 @@ class ListShotsResponse(_message.Message):
 Global___ListShotsResponse: _TypeAlias = ListShotsResponse  # noqa: Y015
 
 @_typing.final
+class ListAnnotationsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VIDEO_FIELD_NUMBER: _builtins.int
+    TRACKS_FIELD_NUMBER: _builtins.int
+    START_FIELD_NUMBER: _builtins.int
+    END_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    video: _builtins.str
+    """An id or a path. Without one, the response only describes the tracks."""
+    start: _builtins.float
+    """Only annotations that overlap the seconds [start, end) are listed. The default is all of the video."""
+    end: _builtins.float
+    page_size: _builtins.int
+    """From 1 to 1,000, which is the default."""
+    page_token: _builtins.str
+    """The `next_page_token` of the page before."""
+    @_builtins.property
+    def tracks(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The names of the tracks to list. The default is all of them."""
+
+    def __init__(
+        self,
+        *,
+        video: _builtins.str = ...,
+        tracks: _abc.Iterable[_builtins.str] | None = ...,
+        start: _builtins.float = ...,
+        end: _builtins.float | None = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_end", b"_end", "end", b"end"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_end", b"_end", "end", b"end", "page_size", b"page_size", "page_token", b"page_token", "start", b"start", "tracks", b"tracks", "video", b"video"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__end: _TypeAlias = _typing.Literal["end"]  # noqa: Y015
+    _WhichOneofArgType__end: _TypeAlias = _typing.Literal["_end", b"_end"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__end) -> _WhichOneofReturnType__end | None: ...
+
+Global___ListAnnotationsRequest: _TypeAlias = ListAnnotationsRequest  # noqa: Y015
+
+@_typing.final
+class ListAnnotationsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ANNOTATIONS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    TRACKS_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def annotations(self) -> _containers.RepeatedCompositeFieldContainer[_video_pb2.Annotation]: ...
+    @_builtins.property
+    def tracks(self) -> _containers.RepeatedCompositeFieldContainer[_video_pb2.TrackSpec]:
+        """Every track that this server knows, in the order in which to show them. Each page has them all."""
+
+    def __init__(
+        self,
+        *,
+        annotations: _abc.Iterable[_video_pb2.Annotation] | None = ...,
+        next_page_token: _builtins.str = ...,
+        tracks: _abc.Iterable[_video_pb2.TrackSpec] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["annotations", b"annotations", "next_page_token", b"next_page_token", "tracks", b"tracks"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListAnnotationsResponse: _TypeAlias = ListAnnotationsResponse  # noqa: Y015
+
+@_typing.final
 class ListCuesRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 

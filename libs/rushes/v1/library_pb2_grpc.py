@@ -93,6 +93,11 @@ class LibraryStub:
                 request_serializer=rushes_dot_v1_dot_library__pb2.ListShotsRequest.SerializeToString,
                 response_deserializer=rushes_dot_v1_dot_library__pb2.ListShotsResponse.FromString,
                 _registered_method=True)
+        self.ListAnnotations = channel.unary_unary(
+                '/rushes.v1.Library/ListAnnotations',
+                request_serializer=rushes_dot_v1_dot_library__pb2.ListAnnotationsRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_library__pb2.ListAnnotationsResponse.FromString,
+                _registered_method=True)
         self.ListCues = channel.unary_unary(
                 '/rushes.v1.Library/ListCues',
                 request_serializer=rushes_dot_v1_dot_library__pb2.ListCuesRequest.SerializeToString,
@@ -215,15 +220,22 @@ class LibraryServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListAnnotations(self, request, context):
+        """Lists what is said about ranges of a video, in order of start, as far as it is known. It also describes the tracks.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListCues(self, request, context):
-        """Lists a video's technical cues in order, as far as they are known.
+        """Lists the annotations on the track "cue", which are a video's technical cues.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ListLines(self, request, context):
-        """Lists a video's subtitles, speech and screen text, in order of time.
+        """Lists the annotations on the tracks that have words, such as subtitles, speech and screen text.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -322,6 +334,11 @@ def add_LibraryServicer_to_server(servicer, server):
                     servicer.ListShots,
                     request_deserializer=rushes_dot_v1_dot_library__pb2.ListShotsRequest.FromString,
                     response_serializer=rushes_dot_v1_dot_library__pb2.ListShotsResponse.SerializeToString,
+            ),
+            'ListAnnotations': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListAnnotations,
+                    request_deserializer=rushes_dot_v1_dot_library__pb2.ListAnnotationsRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_library__pb2.ListAnnotationsResponse.SerializeToString,
             ),
             'ListCues': grpc.unary_unary_rpc_method_handler(
                     servicer.ListCues,
@@ -659,6 +676,33 @@ class Library:
             '/rushes.v1.Library/ListShots',
             rushes_dot_v1_dot_library__pb2.ListShotsRequest.SerializeToString,
             rushes_dot_v1_dot_library__pb2.ListShotsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListAnnotations(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rushes.v1.Library/ListAnnotations',
+            rushes_dot_v1_dot_library__pb2.ListAnnotationsRequest.SerializeToString,
+            rushes_dot_v1_dot_library__pb2.ListAnnotationsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -46,10 +46,12 @@ class LibraryStub:
     """
     ListShots: _grpc.UnaryUnaryMultiCallable[_library_pb2.ListShotsRequest, _library_pb2.ListShotsResponse]
     """Lists a video's shots in order, as far as they are known, with editors' changes."""
+    ListAnnotations: _grpc.UnaryUnaryMultiCallable[_library_pb2.ListAnnotationsRequest, _library_pb2.ListAnnotationsResponse]
+    """Lists what is said about ranges of a video, in order of start, as far as it is known. It also describes the tracks."""
     ListCues: _grpc.UnaryUnaryMultiCallable[_library_pb2.ListCuesRequest, _library_pb2.ListCuesResponse]
-    """Lists a video's technical cues in order, as far as they are known."""
+    """Lists the annotations on the track "cue", which are a video's technical cues."""
     ListLines: _grpc.UnaryUnaryMultiCallable[_library_pb2.ListLinesRequest, _library_pb2.ListLinesResponse]
-    """Lists a video's subtitles, speech and screen text, in order of time."""
+    """Lists the annotations on the tracks that have words, such as subtitles, speech and screen text."""
     ChangeSubtitles: _grpc.UnaryUnaryMultiCallable[_library_pb2.ChangeSubtitlesRequest, _video_pb2.Video]
     """Adds and removes subtitle files. A video of the full profile is then indexed again, as far as they matter.
     Needs the editor role.
@@ -162,12 +164,20 @@ class LibraryServicer(metaclass=_abc_1.ABCMeta):
         """Lists a video's shots in order, as far as they are known, with editors' changes."""
 
     @_abc_1.abstractmethod
+    def ListAnnotations(
+        self,
+        request: _library_pb2.ListAnnotationsRequest,
+        context: _grpc.ServicerContext,
+    ) -> _library_pb2.ListAnnotationsResponse:
+        """Lists what is said about ranges of a video, in order of start, as far as it is known. It also describes the tracks."""
+
+    @_abc_1.abstractmethod
     def ListCues(
         self,
         request: _library_pb2.ListCuesRequest,
         context: _grpc.ServicerContext,
     ) -> _library_pb2.ListCuesResponse:
-        """Lists a video's technical cues in order, as far as they are known."""
+        """Lists the annotations on the track "cue", which are a video's technical cues."""
 
     @_abc_1.abstractmethod
     def ListLines(
@@ -175,7 +185,7 @@ class LibraryServicer(metaclass=_abc_1.ABCMeta):
         request: _library_pb2.ListLinesRequest,
         context: _grpc.ServicerContext,
     ) -> _library_pb2.ListLinesResponse:
-        """Lists a video's subtitles, speech and screen text, in order of time."""
+        """Lists the annotations on the tracks that have words, such as subtitles, speech and screen text."""
 
     @_abc_1.abstractmethod
     def ChangeSubtitles(

@@ -92,7 +92,7 @@ class SearchRequest(_message.Message):
 
     @_builtins.property
     def sources(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Where `text` is looked for: any of "picture", "subtitle", "speech", "screen" and "metadata". The default is all."""
+        """Where `text` is looked for: "picture", "metadata", and any searchable track, such as "speech". The default is all."""
 
     @_builtins.property
     def filter(self) -> _video_pb2.Filter: ...
@@ -213,7 +213,7 @@ class Hit(_message.Message):
 
     @_builtins.property
     def sources(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """What matched, the strongest first: "picture", "subtitle", "speech", "screen" or "metadata"."""
+        """What matched, the strongest first: "picture", "metadata", or the name of a track, such as "speech"."""
 
     @_builtins.property
     def words(self) -> _containers.RepeatedCompositeFieldContainer[_video_pb2.Line]:

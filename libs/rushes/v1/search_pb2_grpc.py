@@ -100,7 +100,8 @@ class SearchServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListOccurrences(self, request, context):
-        """Lists where the saved events and objects are in one video, in order of time.
+        """Lists where the saved events and objects are in one video, in order of time. These are the annotations on the
+        tracks "event" and "object", each with the keyframes and boxes that show it.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -25,7 +25,9 @@ class SearchStub:
     FindLinks: _grpc.UnaryUnaryMultiCallable[_search_pb2.FindLinksRequest, _search_pb2.FindLinksResponse]
     """Returns the segments of other videos that are related to part of one, best first."""
     ListOccurrences: _grpc.UnaryUnaryMultiCallable[_search_pb2.ListOccurrencesRequest, _search_pb2.ListOccurrencesResponse]
-    """Lists where the saved events and objects are in one video, in order of time."""
+    """Lists where the saved events and objects are in one video, in order of time. These are the annotations on the
+    tracks "event" and "object", each with the keyframes and boxes that show it.
+    """
     WatchMatches: _grpc.UnaryStreamMultiCallable[_search_pb2.WatchMatchesRequest, _search_pb2.Match]
     """Sends what the saved events and concepts find in new videos, oldest first. Matches are kept for 30 days."""
 
@@ -70,7 +72,9 @@ class SearchServicer(metaclass=_abc_1.ABCMeta):
         request: _search_pb2.ListOccurrencesRequest,
         context: _grpc.ServicerContext,
     ) -> _search_pb2.ListOccurrencesResponse:
-        """Lists where the saved events and objects are in one video, in order of time."""
+        """Lists where the saved events and objects are in one video, in order of time. These are the annotations on the
+        tracks "event" and "object", each with the keyframes and boxes that show it.
+        """
 
     @_abc_1.abstractmethod
     def WatchMatches(

@@ -1082,7 +1082,7 @@ class IndexStats(_message.Message):
     unindexed_keyframes: _builtins.int
     """Rows that each query still scans one by one."""
     passages: _builtins.int
-    """Rows of subtitles, speech and screen text, of up to 80 words each."""
+    """Rows of text from the searchable tracks, of up to 80 words each."""
     def __init__(
         self,
         *,

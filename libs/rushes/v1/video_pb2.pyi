@@ -658,6 +658,140 @@ class Entity(_message.Message):
 Global___Entity: _TypeAlias = Entity  # noqa: Y015
 
 @_typing.final
+class Annotation(_message.Message):
+    """A label, or a line of words, that holds during the seconds [start, end)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class AttributesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    TRACK_FIELD_NUMBER: _builtins.int
+    START_FIELD_NUMBER: _builtins.int
+    END_FIELD_NUMBER: _builtins.int
+    TIMECODE_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    SCORE_FIELD_NUMBER: _builtins.int
+    BOX_FIELD_NUMBER: _builtins.int
+    LANGUAGE_FIELD_NUMBER: _builtins.int
+    ORIGIN_FIELD_NUMBER: _builtins.int
+    ATTRIBUTES_FIELD_NUMBER: _builtins.int
+    track: _builtins.str
+    """The name of its track, such as "speech" or "cue"."""
+    start: _builtins.float
+    end: _builtins.float
+    timecode: _builtins.str
+    """The SMPTE label of `start`."""
+    text: _builtins.str
+    """The label or the words, as plain text on one line."""
+    score: _builtins.float
+    """How sure the method was, from 0 to 1, if it says."""
+    language: _builtins.str
+    """A BCP 47 tag, if the language is known."""
+    origin: _builtins.str
+    """The subtitle file or the stream that it came from, if any."""
+    @_builtins.property
+    def box(self) -> Global___Box:
+        """Where it is in the picture, if that is known."""
+
+    @_builtins.property
+    def attributes(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Whatever else its stage says of it."""
+
+    def __init__(
+        self,
+        *,
+        track: _builtins.str = ...,
+        start: _builtins.float = ...,
+        end: _builtins.float = ...,
+        timecode: _builtins.str = ...,
+        text: _builtins.str = ...,
+        score: _builtins.float | None = ...,
+        box: Global___Box | None = ...,
+        language: _builtins.str = ...,
+        origin: _builtins.str = ...,
+        attributes: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_score", b"_score", "box", b"box", "score", b"score"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_score", b"_score", "attributes", b"attributes", "box", b"box", "end", b"end", "language", b"language", "origin", b"origin", "score", b"score", "start", b"start", "text", b"text", "timecode", b"timecode", "track", b"track"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__score: _TypeAlias = _typing.Literal["score"]  # noqa: Y015
+    _WhichOneofArgType__score: _TypeAlias = _typing.Literal["_score", b"_score"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__score) -> _WhichOneofReturnType__score | None: ...
+
+Global___Annotation: _TypeAlias = Annotation  # noqa: Y015
+
+@_typing.final
+class TrackSpec(_message.Message):
+    """Describes one track of annotations."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    TAG_FIELD_NUMBER: _builtins.int
+    HAS_WORDS_FIELD_NUMBER: _builtins.int
+    IS_PROSE_FIELD_NUMBER: _builtins.int
+    HAS_ALTERNATIVES_FIELD_NUMBER: _builtins.int
+    IS_SEARCHABLE_FIELD_NUMBER: _builtins.int
+    STAGES_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The name that requests use, such as "screen"."""
+    title: _builtins.str
+    """The name that people read, such as "Text on screen"."""
+    tag: _builtins.str
+    """The word that marks a hit on this track, such as "On screen"."""
+    has_words: _builtins.bool
+    """Whether it holds what is said or written. If not, it holds labels."""
+    is_prose: _builtins.bool
+    """Whether a phrase may run on from one annotation into the next."""
+    has_alternatives: _builtins.bool
+    """Whether its languages and origins say the same thing, as subtitles do."""
+    is_searchable: _builtins.bool
+    """Whether a search for text looks in it."""
+    @_builtins.property
+    def stages(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The stages that write it. Their states in `Video.stages` say whether it is complete."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        title: _builtins.str = ...,
+        tag: _builtins.str = ...,
+        has_words: _builtins.bool = ...,
+        is_prose: _builtins.bool = ...,
+        has_alternatives: _builtins.bool = ...,
+        is_searchable: _builtins.bool = ...,
+        stages: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["has_alternatives", b"has_alternatives", "has_words", b"has_words", "is_prose", b"is_prose", "is_searchable", b"is_searchable", "name", b"name", "stages", b"stages", "tag", b"tag", "title", b"title"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TrackSpec: _TypeAlias = TrackSpec  # noqa: Y015
+
+@_typing.final
 class Line(_message.Message):
     """Words that are said or shown during [start, end)."""
 
@@ -673,7 +807,7 @@ class Line(_message.Message):
     HIGHLIGHTS_FIELD_NUMBER: _builtins.int
     CONFIDENCE_FIELD_NUMBER: _builtins.int
     source: _builtins.str
-    """"subtitle", "speech" or "screen". In a hit, also "metadata"."""
+    """The name of a track, such as "subtitle", "speech" or "screen". In a hit, it may also be "metadata"."""
     start: _builtins.float
     end: _builtins.float
     timecode: _builtins.str

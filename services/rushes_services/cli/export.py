@@ -39,10 +39,10 @@ _BINARY = ("aaf", "clips")
 )
 @click.option(
     "--by",
-    type=click.Choice(["shot", "scene", "chapter", "subtitle", "speech", "screen"], case_sensitive=False),
+    metavar="shot|scene|chapter|TRACK",
     default="shot",
     show_default=True,
-    help="What one clip of VIDEO is.",
+    help="What one clip of VIDEO is. A TRACK, such as subtitle or speech, gives one for each of its annotations.",
 )
 @click.option("--track", default="", metavar="LANGUAGE|NAME", help="Which subtitles.  [default: the first]")
 @click.option("--title", default="", help="Of the timeline.")
@@ -107,8 +107,9 @@ def _hits(file: BinaryIO) -> list["Hit"]:
     from rushes.typed_files import MAX_BYTES, decoded
     from rushes.v1.search_pb2 import Hit
 
-    found, most = [], 10 * MAX_BYTES
-    text = decoded(file.read(most + 1), "The list of hits", most, code_page())
+    hits = []
+    limit = 10 * MAX_BYTES
+    text = decoded(file.read(limit + 1), "The list of hits", limit, code_page())
     for number, line in enumerate(text.split("\n"), 1):
         try:
             if line.strip():
@@ -117,9 +118,9 @@ def _hits(file: BinaryIO) -> list["Hit"]:
                 kept |= {name: record[name] for name in ("start", "end")}
                 kept["video_id"] = record.get("video_id") or record["path"]
                 kept["box"] = record.get("box") and dict(zip(("x", "y", "width", "height"), record["box"], strict=True))
-                found.append(ParseDict(kept, Hit(), ignore_unknown_fields=True))
+                hits.append(ParseDict(kept, Hit(), ignore_unknown_fields=True))
         except (ValueError, KeyError, TypeError, ParseError):
             raise InvalidArgumentError(
                 f"Line {number} of the hits is not JSON with a video_id, a start and an end. Search with --json."
             ) from None
-    return found
+    return hits

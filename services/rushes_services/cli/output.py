@@ -46,7 +46,7 @@ def emit(record: Mapping[str, object]) -> None:
 
 
 def table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
-    """A heading that starts with > is for a column of numbers, which never wraps."""
+    """Print a table. A heading that starts with > is for a column of numbers, which never wraps."""
     columns = (
         Column(h.removeprefix(">"), justify="right", no_wrap=True) if h.startswith(">") else Column(h, overflow="fold")
         for h in headings
@@ -100,9 +100,21 @@ def detector_record(detector: detectors_pb2.Detector) -> Record:
 
 def occurrence_record(occurrence: search_pb2.Occurrence) -> Record:
     shared = {"video_id", "path", "title", "house_id"}
-    return {"name": occurrence.name} | {
-        key: own for key, own in _hit_fields(occurrence.hit).items() if key not in shared
+    hit = {key: value for key, value in _hit_fields(occurrence.hit).items() if key not in shared}
+    return {"name": occurrence.name} | hit
+
+
+def annotation_record(annotation: video_pb2.Annotation) -> Record:
+    """Return the JSON of a label. Its attributes are fields of their own."""
+    record = {
+        "name": annotation.text or None,
+        "start": annotation.start,
+        "end": annotation.end,
+        "timecode": annotation.timecode,
+        "score": annotation.score if annotation.HasField("score") else None,
+        "box": box(annotation.box) if annotation.HasField("box") else None,
     }
+    return dict(sorted(annotation.attributes.items())) | record
 
 
 def playback_record(playback: video_pb2.Playback) -> Record:
@@ -123,7 +135,7 @@ def box(box: video_pb2.Box) -> list[float]:
 
 
 def _hit_fields(hit: search_pb2.Hit) -> Record:
-    track = [{"time": one.time, "box": box(one.box)} for one in hit.track]
+    track = [{"time": timed.time, "box": box(timed.box)} for timed in hit.track]
     return fields(hit) | {
         "thumbnail": hit.keyframe.path or None,
         "box": box(hit.box) if track else None,

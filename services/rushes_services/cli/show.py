@@ -1,7 +1,6 @@
-"""The show command."""
+"""The show command. It asks the server which tracks there are, so it shows those that this code does not know."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import click
@@ -11,21 +10,11 @@ from rushes_services.cli.invocation import Invocation, Need
 from rushes_services.cli.library import find_video
 
 if TYPE_CHECKING:
-    from rushes.v1.search_pb2 import Occurrence
-    from rushes.v1.video_pb2 import Cue, Line, Outline, Playback, Shot, Video
+    from rushes.client import Client
+    from rushes.v1.video_pb2 import Annotation, Outline, Playback, Shot, TrackSpec, Video
 
-_MOST_LINES = 40
-
-
-@dataclass(frozen=True)
-class _Known:
-    video: "Video"
-    playback: "Playback"
-    outline: "Outline"
-    shots: Sequence["Shot"]
-    cues: Sequence["Cue"]
-    lines: Sequence["Line"]
-    occurrences: Sequence["Occurrence"]
+_MAX_LINES = 40  # of words, in the table
+_MAX_NAMES = 5  # of concepts or entities, in one cell
 
 
 @click.command()
@@ -39,48 +28,57 @@ def show(invocation: Invocation, video: str, as_json: bool) -> None:
     with invocation.connect(Need.READ) as session:
         client = session.client
         found = find_video(client, video)
-        timed = [*client.shots(found.id)], [*client.cues(found.id)], [*client.lines(found.id)]
-        known = _Known(
-            found, client.playback(found.id), client.outline(found.id), *timed, [*client.occurrences(found.id)]
-        )
+        playback = client.playback(found.id)
+        outline = client.outline(found.id)
+        shots = list(client.shots(found.id))
+        tracks = client.tracks()
+        annotated = _annotation_records(client, found.id, tracks) if as_json else {}
+        annotations = [] if as_json else list(client.annotations(found.id))
     if as_json:
-        output.emit(_record(known))
+        output.emit(_record(found, playback, outline, shots) | annotated)
         return
-    for name, value in _facts(known):
-        if value:
-            output.results.print(output.text(f"{name:9} ", "dim") + output.text(value), soft_wrap=True)
-    for headings, rows in _tables(known):
-        if rows:
-            output.results.print()
-            output.table(headings, rows)
-    if len(known.lines) > _MOST_LINES:
-        output.note(f"--json and `rushes export` give all {len(known.lines):,} lines.")
+    _print_facts(found, playback, annotations)
+    _print_structure(found, outline, shots)
+    _print_annotations(tracks, annotations)
 
 
-def _record(known: _Known) -> dict[str, object]:
+def _record(video: "Video", playback: "Playback", outline: "Outline", shots: Sequence["Shot"]) -> dict[str, object]:
     from rushes_services.cli import output
 
-    record = output.video_record(known.video) | {
-        "playback": output.playback_record(known.playback),
-        "shots": list(map(output.shot_record, known.shots)),
-        "cues": list(map(output.fields, known.cues)),
-        "text": list(map(output.fields, known.lines)),
-    }
-    for kind, segments in (("scenes", known.outline.scenes), ("chapters", known.outline.chapters)):
-        record[kind] = [output.fields(one) | {"thumbnail": one.keyframe.path or None} for one in segments]
-    for kind in ("event", "object"):
-        record[f"{kind}s"] = [
-            output.occurrence_record(one) for one in known.occurrences if output.kind(one.kind) == kind
-        ]
+    record = output.video_record(video)
+    record["playback"] = output.playback_record(playback)
+    record["shots"] = [output.shot_record(shot) for shot in shots]
+    for key, segments in (("scenes", outline.scenes), ("chapters", outline.chapters)):
+        record[key] = [output.fields(segment) | {"thumbnail": segment.keyframe.path or None} for segment in segments]
     return record
 
 
-def _facts(known: _Known) -> list[tuple[str, object]]:
+def _annotation_records(client: "Client", video_id: str, tracks: Sequence["TrackSpec"]) -> dict[str, object]:
+    """Return all words under `text`, and each track of labels under its name in the plural."""
     from rushes_services.cli import output
 
-    video, playback = known.video, known.playback
+    # Lines, cues, events and objects have fields of their own, which their list calls give.
+    records: dict[str, object] = {
+        "cues": [output.fields(cue) for cue in client.cues(video_id)],
+        "text": [output.fields(line) for line in client.lines(video_id)],
+    }
+    occurrences = list(client.occurrences(video_id))
+    for kind in ("event", "object"):
+        of_kind = [occurrence for occurrence in occurrences if output.kind(occurrence.kind) == kind]
+        records[f"{kind}s"] = [output.occurrence_record(occurrence) for occurrence in of_kind]
+    for track in tracks:
+        key = f"{track.name}s"
+        if not track.has_words and key not in records:
+            records[key] = [output.annotation_record(label) for label in client.annotations(video_id, track.name)]
+    return records
+
+
+def _print_facts(video: "Video", playback: "Playback", annotations: Sequence["Annotation"]) -> None:
+    from rushes_services.cli import output
+
     picture = f"{video.width}x{video.height} at {video.frame_rate} frames a second, from {video.start_timecode}"
-    return [
+    origins = dict.fromkeys(annotation.origin for annotation in annotations if annotation.origin)
+    facts = [
         *(("Path", path) for path in video.paths),
         ("ID", video.id),
         ("Copies", video.copies > len(video.paths) and f"{video.copies:,}"),
@@ -93,50 +91,60 @@ def _facts(known: _Known) -> list[tuple[str, object]]:
         ("Picture", video.width and picture),
         ("Proxy", playback.source == playback.SOURCE_PROXY and f"{playback.path} ({playback.reason})"),
         ("Playback", playback.source == playback.SOURCE_NONE and playback.reason),
-        ("Subtitles", ", ".join(dict.fromkeys(line.track for line in known.lines if line.track))),
+        ("Subtitles", ", ".join(origins)),
         *sorted(video.metadata.fields.items()),
         ("Error", video.error),
         *(("Warning", warning) for warning in video.warnings),
     ]
+    for name, value in facts:
+        if value:
+            output.results.print(output.text(f"{name:9} ", "dim") + output.text(value), soft_wrap=True)
 
 
-def _tables(known: _Known) -> Iterator[tuple[list[str], list[list[object]]]]:
+def _print_structure(video: "Video", outline: "Outline", shots: Sequence["Shot"]) -> None:
     from rushes_services.cli.output import clock, stage_state
 
-    stages = [stage for stage in known.video.stages if stage.state != stage.STATE_DONE]
-    yield ["Stage", "State", "Reason"], [[stage.name, stage_state(stage), stage.reason] for stage in stages]
-    scenes, chapters = known.outline.scenes, known.outline.chapters
-    yield (
-        [">Chapter", ">Length", ">Scenes", "Title", "Names"],
-        [
-            [
-                one.timecode,
-                clock(one.end - one.start),
-                sum(one.start <= scene.start < one.end for scene in scenes),
-                one.title,
-                ", ".join(entity.name for entity in one.entities[:5]),
-            ]
-            for one in chapters
-            if len(scenes) > 1 or one.keywords
-        ],
-    )
-    yield (
-        [">Shot", ">Timecode", ">Length", ">In", ">Keyframes", "Concepts"],
-        [
-            [
-                number,
-                one.timecode,
-                clock(one.end - one.start),
-                one.transition.kind,
-                len(one.keyframes),
-                ", ".join(concept.name for concept in one.concepts[:5]),
-            ]
-            for number, one in enumerate(known.shots, 1)
-        ],
-    )
-    yield (
-        ["Event or object", ">Timecode", ">Length"],
-        [[one.name, one.hit.timecode, clock(one.hit.end - one.hit.start)] for one in known.occurrences],
-    )
-    yield ["Cue", ">Timecode", ">Length"], [[cue.kind, cue.timecode, clock(cue.end - cue.start)] for cue in known.cues]
-    yield [">Timecode", ">Source", "Text"], [[one.timecode, one.source, one.text] for one in known.lines[:_MOST_LINES]]
+    stages = [
+        [stage.name, stage_state(stage), stage.reason] for stage in video.stages if stage.state != stage.STATE_DONE
+    ]
+    _print_table(["Stage", "State", "Reason"], stages)
+
+    rows = []
+    for chapter in outline.chapters:
+        if len(outline.scenes) > 1 or chapter.keywords:
+            scenes = sum(chapter.start <= scene.start < chapter.end for scene in outline.scenes)
+            names = ", ".join(entity.name for entity in chapter.entities[:_MAX_NAMES])
+            rows.append([chapter.timecode, clock(chapter.end - chapter.start), scenes, chapter.title, names])
+    _print_table([">Chapter", ">Length", ">Scenes", "Title", "Names"], rows)
+
+    rows = []
+    for number, shot in enumerate(shots, 1):
+        length = clock(shot.end - shot.start)
+        concepts = ", ".join(concept.name for concept in shot.concepts[:_MAX_NAMES])
+        rows.append([number, shot.timecode, length, shot.transition.kind, len(shot.keyframes), concepts])
+    _print_table([">Shot", ">Timecode", ">Length", ">In", ">Keyframes", "Concepts"], rows)
+
+
+def _print_annotations(tracks: Sequence["TrackSpec"], annotations: Sequence["Annotation"]) -> None:
+    """Print a table for each track of labels, and one for all words."""
+    from rushes_services.cli.output import clock, note
+
+    word_tracks = {track.name for track in tracks if track.has_words}
+    for track in tracks:
+        if not track.has_words:
+            labels = [annotation for annotation in annotations if annotation.track == track.name]
+            rows = [[label.text, label.timecode, clock(label.end - label.start)] for label in labels]
+            _print_table([track.name.capitalize(), ">Timecode", ">Length"], rows)
+
+    lines = [[line.timecode, line.track, line.text] for line in annotations if line.track in word_tracks]
+    _print_table([">Timecode", ">Source", "Text"], lines[:_MAX_LINES])
+    if len(lines) > _MAX_LINES:
+        note(f"--json and `rushes export` give all {len(lines):,} lines.")
+
+
+def _print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    from rushes_services.cli import output
+
+    if rows:
+        output.results.print()
+        output.table(headings, rows)

@@ -20,7 +20,7 @@ from rushes_services.pipeline.shots import shots_of
 from rushes_services.pipeline.stages import OCR
 from rushes_services.pipeline.work import Result, Task
 from rushes_services.platform import metrics
-from rushes_services.wire import messages
+from rushes_services.wire import annotations
 from rushes_services.wire.photos import photo
 
 
@@ -34,7 +34,7 @@ class Ocr(stages_pb2_grpc.OcrServicer):
     def ReadImage(self, request: stages_pb2.ReadImageRequest, _: grpc.ServicerContext) -> stages_pb2.LinesResponse:
         tracker = TextTracker(self._reader(), [0])
         tracker.push(0, photo(request.image).grey(SIDE))
-        return stages_pb2.LinesResponse(lines=messages.lines(_product(tracker.finish(0)).tracks, None))
+        return stages_pb2.LinesResponse(lines=annotations.lines(_product(tracker.finish(0)).tracks))
 
     def _read(self, task: Task) -> Result[Annotations]:
         """While the master is away, an earlier run's text stands in, or else that of the keyframes."""

@@ -27,7 +27,7 @@ class Role(IntEnum):
 
 _NEEDED = {
     Role.READER: "ServerReflectionInfo Search GetVideo BatchGetVideos ListVideos WatchVideo ListShots GetKeyframe "
-    "ListCues GetPlayback ReadProxy ListConcepts MapText StreamConceptEmbeddings EmbedImages "
+    "ListAnnotations ListCues GetPlayback ReadProxy ListConcepts MapText StreamConceptEmbeddings EmbedImages "
     "ScoreConcepts GetIndexStats Metrics ListDetectors GetTrainingReport WatchJob ListJobs ScoreFeatures RefineScores "
     "GetOutline ListProgrammes FindObject FindReuse MapEvent ListOccurrences WatchMatches "
     "ListLines FindLinks Export ReadImage GetSession GetEdits ListChanges ListLabels ListProviders LookUp GetPicture",

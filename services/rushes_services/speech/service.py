@@ -23,7 +23,7 @@ from rushes_services.platform import metrics
 from rushes_services.platform.child_processes import ChildProcesses
 from rushes_services.speech.events import Event, Listen, Request
 from rushes_services.speech.subtitles import Captions, Subtitles
-from rushes_services.wire import messages
+from rushes_services.wire import annotations
 from rushes_services.wire.named_files import named_file
 
 MAX_SECONDS = 86400  # of a file that Transcribe is given
@@ -54,7 +54,7 @@ class Speech(stages_pb2_grpc.SpeechServicer):
             raise InvalidArgumentError("The server's speech_model is none.")
         with named_file(self._app, request.uri) as file:
             tracks, _ = self._listen(file, MAX_SECONDS, checkpoint)
-        return stages_pb2.LinesResponse(lines=messages.lines(tracks, None))
+        return stages_pb2.LinesResponse(lines=annotations.lines(tracks))
 
     def _transcribe(self, task: Task) -> Result[Annotations]:
         info = task.run.info

@@ -35,8 +35,8 @@ def hit(app: AppContext, video: Video, entry: KeyframeRecord, score: float, fold
         keyframe=keyframe(entry) if entry.keyframe else None,
         concepts=messages.scores(entry.concepts),
         evidence=map(keyframe, found.evidence),
-        box=found.box and _box(found.box),
-        track=[pb.TimedBox(time=time, box=_box(box)) for time, box in found.track],
+        box=found.box and messages.box(found.box),
+        track=[pb.TimedBox(time=time, box=messages.box(box)) for time, box in found.track],
         sources=found.sources,
         words=map(_line, found.words),
     )
@@ -96,7 +96,3 @@ def _line(quote: Quote) -> video_pb2.Line:
     line = video_pb2.Line(**{name: value for name, value in vars(quote).items() if name != "highlights"})
     line.highlights.extend(video_pb2.Highlight(start=start, end=end) for start, end in quote.highlights)
     return line
-
-
-def _box(box: Box) -> video_pb2.Box:
-    return video_pb2.Box(x=box[0], y=box[1], width=box[2], height=box[3])

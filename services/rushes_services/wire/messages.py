@@ -7,24 +7,23 @@ import numpy as np
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from rushes.errors import InvalidArgumentError
-from rushes.segment.cues import Cue
 from rushes.segment.shots import Shot
 from rushes.store.catalog.records import StageState, State, Video
 from rushes.store.catalog.rows import MAX_LISTED_COPIES
-from rushes.types.annotations import Track
 from rushes.types.arrays import Floats, Vectors
 from rushes.types.concepts import ConceptScore
 from rushes.types.detectors import Kind
 from rushes.types.hits import keyframe_key
+from rushes.types.ranges import Box
 from rushes.types.timecode import Timecode
 from rushes.v1 import detectors_pb2, stages_pb2, video_pb2
 from rushes_services.platform import limits
 
-_REPLACED = "Another file has taken its path. If you have the file, index it at its new place."
+_PATH_REUSED_WARNING = "Another file has taken its path. If you have the file, index it at its new place."
 
 
 def video(video: Video, named: str = "") -> video_pb2.Video:
-    """`named` is the copy that the caller asked about, if any."""
+    """Return a video's message. Its `path` is the copy that the caller has `named`, if any."""
     paths = list(dict.fromkeys(source.path for source in video.sources))
     path = named if named in paths else paths[0]
     run, metadata = video.run, video.metadata
@@ -56,10 +55,12 @@ def video(video: Video, named: str = "") -> video_pb2.Video:
             for stage in video.stages
         ],
     )
-    if info := (video.serving or run).info:
-        if video.serving and (at := info.poster) is not None:
-            name = keyframe_key(video.serving.folders[video.serving.recipe.first], at)
-            message.poster.CopyFrom(video_pb2.Keyframe(name=name, time=at, timecode=info.timecode.at(at)))
+    info = (video.serving or run).info
+    if info:
+        if video.serving and info.poster is not None:
+            name = keyframe_key(video.serving.folders[video.serving.recipe.first], info.poster)
+            poster = video_pb2.Keyframe(name=name, time=info.poster, timecode=info.timecode.at(info.poster))
+            message.poster.CopyFrom(poster)
         message.gaps.extend(video_pb2.Gap(start=gap.start, end=gap.end) for gap in info.gaps)
         message.duration, message.width, message.height = info.duration, info.width, info.height
         message.frame_rate, message.start_timecode = str(info.frame_rate), info.start_timecode
@@ -77,7 +78,7 @@ def _warnings(video: Video) -> list[str]:
     if blocked and video.run.state in (State.READY, State.PARTIAL):  # In any other state, its error says so.
         warnings.append(f"Blocked at {', '.join(stage.name for stage in blocked)}: {blocked[0].reason}")
     if video.sources[0].replaced:
-        warnings.append(_REPLACED)
+        warnings.append(_PATH_REUSED_WARNING)
     return warnings
 
 
@@ -97,26 +98,9 @@ def shot(shot: Shot, timecode: Timecode, tags: Iterable[ConceptScore] = ()) -> v
     )
 
 
-def cue(cue: Cue, timecode: Timecode) -> video_pb2.Cue:
-    return video_pb2.Cue(kind=cue.kind.value, start=cue.start, end=cue.end, timecode=timecode.at(cue.start))
-
-
-def lines(tracks: Iterable[Track], timecode: Timecode | None, some: slice = slice(None)) -> list[video_pb2.Line]:
-    """In order of time."""
-    ordered = sorted(((line, track) for track in tracks for line in track.annotations), key=lambda pair: pair[0].start)
-    return [
-        video_pb2.Line(
-            source=track.name,
-            start=line.start,
-            end=line.end,
-            timecode=timecode.at(line.start) if timecode else "",
-            text=line.text,
-            language=track.language,
-            track=track.origin,
-            confidence=line.score,
-        )
-        for line, track in ordered[some]
-    ]
+def box(box: Box) -> video_pb2.Box:
+    x, y, width, height = box
+    return video_pb2.Box(x=x, y=y, width=width, height=height)
 
 
 def scores(tags: Iterable[ConceptScore]) -> list[video_pb2.ConceptScore]:
@@ -140,7 +124,7 @@ def matrix(rows: Floats) -> stages_pb2.Matrix:
 
 
 def rows(matrix: stages_pb2.Matrix, columns: int | None = None) -> Vectors:
-    """Raises InvalidArgumentError unless it is whole, finite, and as wide as asked."""
+    """Return a matrix's rows. Raise InvalidArgumentError unless it is whole, finite, and as wide as asked."""
     columns = columns or max(matrix.columns, 1)
     count, odd = divmod(len(matrix.values), 4 * columns)
     if matrix.columns == columns and 1 <= count <= limits.PAGE and not odd:

@@ -19,10 +19,10 @@ from rushes_services.platform import limits, metrics
 from rushes_services.wire import messages
 
 _CUT = "clips"
-_MOST = {"aaf": 2000, _CUT: 2000}  # clips
-_MOST_OTHERWISE = 20_000
-_MOST_CUT = 4 * 3600  # seconds
-_PIECE = 2**20
+_MAX_CLIPS = 20_000
+_MAX_CLIPS_BY_FORMAT = {"aaf": 2000, _CUT: 2000}
+_MAX_CUT_SECONDS = 4 * 3600
+_PIECE_BYTES = 2**20
 
 
 class Exports(exports_pb2_grpc.ExportsServicer):
@@ -32,21 +32,23 @@ class Exports(exports_pb2_grpc.ExportsServicer):
             metrics.EXPORTS.labels(name)
 
     def Export(self, request: pb.ExportRequest, _: ServicerContext) -> Iterator[pb.ExportResponse]:
-        if (name := request.format.lower()) not in (*FORMATS, _CUT):
+        name = request.format.lower()
+        if name not in (*FORMATS, _CUT):
             raise InvalidArgumentError(f"{name[:40]!r} is not a format. Choose one of {', '.join(FORMATS)} or {_CUT}.")
         limits.at_most(limits.QUERY, request.title, "The title")
         title, chosen = self._chosen(request)
-        if len(chosen) > (most := _MOST.get(name, _MOST_OTHERWISE)):
-            raise LimitError(f"There are {len(chosen):,} clips, and {name} takes {most:,}. Export them in parts.")
+        limit = _MAX_CLIPS_BY_FORMAT.get(name, _MAX_CLIPS)
+        if len(chosen) > limit:
+            raise LimitError(f"There are {len(chosen):,} clips, and {name} takes {limit:,}. Export them in parts.")
         if name == _CUT:
-            if sum(clip.end - clip.start for clip in chosen) > _MOST_CUT:
-                raise LimitError(f"At most {_MOST_CUT // 3600} hours are cut at once. Export them in parts.")
+            if sum(clip.end - clip.start for clip in chosen) > _MAX_CUT_SECONDS:
+                raise LimitError(f"At most {_MAX_CUT_SECONDS // 3600} hours are cut at once. Export them in parts.")
             suffix, media_type, pieces = ".zip", "application/zip", self._zipped(chosen)
         else:
             data = FORMATS[name].write(title, chosen)
-            pieces = (data[at : at + _PIECE] for at in range(0, len(data), _PIECE))
+            pieces = (data[at : at + _PIECE_BYTES] for at in range(0, len(data), _PIECE_BYTES))
             suffix, media_type = FORMATS[name].suffix, FORMATS[name].media_type
-        yield pb.ExportResponse(data=next(pieces, b""), media_type=media_type, file_name=_plain(title) + suffix)
+        yield pb.ExportResponse(data=next(pieces, b""), media_type=media_type, file_name=_file_name(title) + suffix)
         yield from (pb.ExportResponse(data=piece) for piece in pieces)
         metrics.EXPORTS.labels(name).inc()
 
@@ -64,7 +66,7 @@ class Exports(exports_pb2_grpc.ExportsServicer):
         with zipfile.ZipFile(sink, "w") as archive:
             for number, clip in enumerate(chosen, 1):
                 timecode = re.sub(r"\D", "", clip.master.info.timecode.at(clip.start))
-                name = f"{number:03} {_plain(PurePath(clip.master.file_name).stem)} {timecode}.mp4"
+                name = f"{number:03} {_file_name(PurePath(clip.master.file_name).stem)} {timecode}.mp4"
                 with archive.open(name, "w", force_zip64=True) as entry:
                     for piece in self._cut(clip):
                         entry.write(piece)
@@ -85,7 +87,7 @@ class Exports(exports_pb2_grpc.ExportsServicer):
 
 
 class _Sink(io.BytesIO):
-    """It cannot seek, so the archive is written front to back."""
+    """A buffer that cannot seek, so that the archive is written from front to back."""
 
     def seek(self, offset: int, whence: int = 0) -> int:
         raise io.UnsupportedOperation
@@ -96,9 +98,9 @@ class _Sink(io.BytesIO):
     def taken(self) -> Iterable[bytes]:
         data = self.getvalue()
         self.truncate(super().seek(0))
-        return [data[at : at + _PIECE] for at in range(0, len(data), _PIECE)]
+        return [data[at : at + _PIECE_BYTES] for at in range(0, len(data), _PIECE_BYTES)]
 
 
-def _plain(name: str) -> str:
-    """Fit to name a file on any system."""
+def _file_name(name: str) -> str:
+    """Return a name that a file can have on any system."""
     return re.sub(r"[^\w ,()-]+", "_", name)[:60].strip(" _-") or "export"

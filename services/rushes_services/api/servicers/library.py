@@ -1,13 +1,15 @@
 """The Library calls."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from grpc import ServicerContext
 
 from rushes.errors import ConflictError, InvalidArgumentError, NotFoundError, UnavailableError
 from rushes.store.catalog.intake import Admission
-from rushes.store.catalog.records import Lane, Metadata, State
+from rushes.store.catalog.records import Lane, Metadata, Run, State
+from rushes.types.annotations import in_order
 from rushes.v1 import library_pb2 as pb
 from rushes.v1 import library_pb2_grpc, video_pb2
 from rushes_services.api import requests
@@ -19,13 +21,14 @@ from rushes_services.pipeline import restarts
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.products import KEYFRAME_KEY
 from rushes_services.pipeline.results import tracks_of
-from rushes_services.pipeline.shots import cues_of, nearest
+from rushes_services.pipeline.shots import nearest
+from rushes_services.pipeline.stages import CUE_TRACK, TRACKS, WORD_TRACKS
 from rushes_services.platform import limits
 from rushes_services.platform.access import Role, caller, signature
-from rushes_services.wire import messages
+from rushes_services.wire import annotations, messages
 
 _PAGE_BYTES = 3 * 2**20  # Other clients' default limit on a message is 4 MiB.
-_WATCH_EVERY = 0.2  # seconds
+_WATCH_INTERVAL_SECONDS = 0.2
 
 
 class Library(library_pb2_grpc.LibraryServicer):
@@ -73,11 +76,13 @@ class Library(library_pb2_grpc.LibraryServicer):
     def WatchVideo(self, request: pb.WatchVideoRequest, context: ServicerContext) -> Iterator[video_pb2.Video]:
         video, sent = self._videos.get(request.video), None
         while context.is_active():
-            if (message := messages.video(video, request.video)) != sent:
-                yield (sent := message)
+            message = messages.video(video, request.video)
+            if message != sent:
+                yield message
+                sent = message
             if video.run.state is not State.INDEXING:
                 return
-            if self._app.stop.wait(_WATCH_EVERY):
+            if self._app.stop.wait(_WATCH_INTERVAL_SECONDS):
                 raise UnavailableError("The server is stopping. Watch again; nothing is lost.")
             video = self._videos.get(video.id)
 
@@ -132,22 +137,29 @@ class Library(library_pb2_grpc.LibraryServicer):
         shots, position = page_of_shots(self._app, self._videos.get(request.video), paging.position, size)
         return pb.ListShotsResponse(shots=shots, next_page_token="" if position is None else paging.token(position))
 
+    def ListAnnotations(self, request: pb.ListAnnotationsRequest, _: ServicerContext) -> pb.ListAnnotationsResponse:
+        for name in request.tracks:
+            if name not in TRACKS:
+                raise InvalidArgumentError(f"{name[:40]!r} is not a track. Choose among {', '.join(TRACKS)}.")
+        end = request.end if request.HasField("end") else math.inf
+        if not 0 <= request.start < end:
+            raise InvalidArgumentError("Give a start of 0 or more, and an end after it.")
+        specs = [annotations.track_spec(spec) for spec in TRACKS.values()]
+        if not request.video:
+            return pb.ListAnnotationsResponse(tracks=specs)
+        video = self._videos.get(request.video)
+        names = request.tracks or TRACKS
+        page, token = self._annotations(request, video.serving or video.run, names, request.start, end)
+        return pb.ListAnnotationsResponse(annotations=page, next_page_token=token, tracks=specs)
+
     def ListCues(self, request: pb.ListCuesRequest, _: ServicerContext) -> pb.ListCuesResponse:
-        size, paging = limits.page_size(request.page_size, limits.PAGE), requests.Paging(request)
-        video, end = self._videos.get(request.video), paging.position + size
-        if not (info := (run := video.serving or video.run).info):
-            return pb.ListCuesResponse()
-        found = cues_of(self._app, run)
-        cues = (messages.cue(cue, info.timecode) for cue in found[paging.position : end])
-        return pb.ListCuesResponse(cues=cues, next_page_token=paging.token(end) if end < len(found) else "")
+        video = self._videos.get(request.video)
+        page, token = self._annotations(request, video.serving or video.run, [CUE_TRACK.name])
+        return pb.ListCuesResponse(cues=map(annotations.as_cue, page), next_page_token=token)
 
     def ListLines(self, request: pb.ListLinesRequest, _: ServicerContext) -> pb.ListLinesResponse:
-        size, paging = limits.page_size(request.page_size, limits.PAGE), requests.Paging(request)
-        run, end = self._videos.get(request.video).serving, paging.position + size
-        tracks = tracks_of(self._app, run)
-        lines = messages.lines(tracks, run.info.timecode if run and run.info else None, slice(paging.position, end))
-        more = end < sum(len(track.annotations) for track in tracks)
-        return pb.ListLinesResponse(lines=lines, next_page_token=paging.token(end) if more else "")
+        page, token = self._annotations(request, self._videos.get(request.video).serving, WORD_TRACKS)
+        return pb.ListLinesResponse(lines=map(annotations.as_line, page), next_page_token=token)
 
     def ChangeSubtitles(self, request: pb.ChangeSubtitlesRequest, _: ServicerContext) -> video_pb2.Video:
         for name in request.remove:
@@ -179,6 +191,27 @@ class Library(library_pb2_grpc.LibraryServicer):
         except FileNotFoundError:
             raise missing from None
 
+    def _annotations(
+        self,
+        request: pb.ListAnnotationsRequest | pb.ListCuesRequest | pb.ListLinesRequest,
+        run: Run | None,
+        names: Collection[str],
+        start: float = 0,
+        end: float = math.inf,
+    ) -> tuple[list[video_pb2.Annotation], str]:
+        """Return the page of a run's annotations that a request asks for, and the token of the next page."""
+        size = limits.page_size(request.page_size, limits.PAGE)
+        paging = requests.Paging(request)
+        if not (run and run.info):
+            return [], ""
+        timecode = run.info.timecode
+        ordered = in_order(tracks_of(self._app, run, names), start, end)
+        stop = paging.position + size
+        page = [
+            annotations.message(track, annotation, timecode) for track, annotation in ordered[paging.position : stop]
+        ]
+        return page, paging.token(stop) if stop < len(ordered) else ""
+
     def _remove_garbage(self) -> None:
         """Make room without writing to the catalog. The reconciler will finish the sweep."""
         for item in self._app.catalog.garbage.due(10 * limits.PAGE):
@@ -186,7 +219,7 @@ class Library(library_pb2_grpc.LibraryServicer):
                 self._app.blobs.delete_folder(item.folder)
 
     def _keyframe_near(self, video: str, time: float) -> str:
-        """From the index, which finds one shot without reading the chunks before it."""
+        """Return the name of the keyframe nearest a time. The index finds it without reading the earlier chunks."""
         run = self._videos.get(video).serving if video else None
         rows = self._app.index.during([(run.id, time, time)]) if run and 0 <= time < 1e9 else []
         names = {entry.time: entry.keyframe for entry, _ in rows}

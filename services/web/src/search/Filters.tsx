@@ -1,18 +1,24 @@
+import { trackSpecs } from "../api/tracks";
 import { ask, type Question } from "./question";
 
 type Name = "by" | "in" | "lasting" | "from" | "to" | "named";
 
-const CHOICES = {
-  by: { "": "shots", scene: "scenes", video: "whole videos" },
-  in: {
+const UNITS = { "": "shots", scene: "scenes", video: "whole videos" };
+const LENGTHS = { "": "any length", "-5": "under 5 s", "5-30": "5 to 30 s", "30-": "over 30 s" };
+
+/** Returns the places in which a search can look. The tracks of running speech are offered as one. */
+function sources(): Record<string, string> {
+  const searchable = trackSpecs.value.filter((spec) => spec.isSearchable);
+  const said = searchable.filter((spec) => spec.isProse).map((spec) => spec.name);
+  const others = searchable.filter((spec) => !spec.isProse).map((spec) => [spec.name, spec.title.toLowerCase()]);
+  return {
     "": "anything",
     picture: "the pictures",
-    "speech,subtitle": "what is said",
-    screen: "text on screen",
+    [said.toSorted().join()]: "what is said",
+    ...Object.fromEntries(others),
     metadata: "titles and notes",
-  },
-  lasting: { "": "any length", "-5": "under 5 s", "5-30": "5 to 30 s", "30-": "over 30 s" },
-};
+  };
+}
 
 /** The filters, as one sentence. */
 export function Filters({ question }: { question: Question }) {
@@ -21,11 +27,11 @@ export function Filters({ question }: { question: Question }) {
     class: question[name] ? "set" : "",
     onChange: (event: { currentTarget: { value: string } }) => ask({ [name]: event.currentTarget.value }),
   });
-  const choice = (words: string, name: keyof typeof CHOICES) => (
+  const choice = (words: string, name: Name, choices: Record<string, string>) => (
     <label>
       {words}
       <select {...control(name)}>
-        {Object.entries(CHOICES[name]).map(([value, text]) => (
+        {Object.entries(choices).map(([value, text]) => (
           <option key={value} value={value}>
             {text}
           </option>
@@ -35,9 +41,9 @@ export function Filters({ question }: { question: Question }) {
   );
   return (
     <fieldset class="filters" aria-label="Filters">
-      {choice("Show", "by")}
-      {choice("that match", "in")}
-      {choice("lasting", "lasting")}
+      {choice("Show", "by", UNITS)}
+      {choice("that match", "in", sources())}
+      {choice("lasting", "lasting", LENGTHS)}
       <label>
         dated from <input type="date" {...control("from")} />
       </label>

@@ -1,13 +1,6 @@
 import type { Hit } from "v1/search";
 import type { Line } from "v1/video";
-
-export const SOURCES: Record<string, string> = {
-  picture: "Seen",
-  speech: "Said",
-  subtitle: "Subtitle",
-  screen: "On screen",
-  metadata: "Noted",
-};
+import { trackSpec } from "../api/tracks";
 
 const LEAD = 12; // characters before the first match
 
@@ -25,6 +18,11 @@ function Highlighted({ line }: { line: Line }) {
   );
 }
 
+function tagOf(source: string, line?: Line): string | undefined {
+  if (source === "picture") return "Seen";
+  return source === "metadata" ? line?.track : trackSpec(source)?.tag;
+}
+
 /** Says what matched. */
 export function Why({ hit }: { hit: Hit }) {
   const seen = hit.concepts
@@ -37,7 +35,7 @@ export function Why({ hit }: { hit: Hit }) {
         const line = hit.words.find((one) => one.source === source);
         return (
           <p key={source} class="why">
-            <span class={`tag ${source}`}>{source === "metadata" ? line?.track : SOURCES[source]}</span>{" "}
+            <span class={`tag ${source}`}>{tagOf(source, line)}</span>{" "}
             {line ? <Highlighted line={line} /> : seen || "The picture matches"}
           </p>
         );

@@ -2,6 +2,7 @@ import { Library } from "v1/library";
 import type { Metadata, Video } from "v1/video";
 import { ApiError, call } from "../api/client";
 import { canEdit } from "../api/session";
+import { trackSpecs } from "../api/tracks";
 import { ExportForm } from "../bin/ExportForm";
 import { addSubtitles } from "../library/uploads";
 import { notify } from "../shell/notices";
@@ -19,14 +20,11 @@ const FIELDS = [
   ["houseId", "house_id", "House id"],
   ["transmissionDate", "transmission_date", "Transmission date"],
 ] as const;
-const UNITS = {
-  shot: "Shots",
-  scene: "Scenes",
-  chapter: "Chapters",
-  subtitle: "Subtitles",
-  speech: "Speech",
-  screen: "Text on screen",
-};
+const UNITS = [
+  { name: "shot", title: "Shots" },
+  { name: "scene", title: "Scenes" },
+  { name: "chapter", title: "Chapters" },
+];
 
 function About() {
   const desk = useDesk();
@@ -106,9 +104,9 @@ export function Details() {
       <ExportForm what={(form) => ({ video: desk.id, by: String(form.get("by")) })}>
         <Field label="What">
           <select name="by">
-            {Object.entries(UNITS).map(([by, name]) => (
-              <option key={by} value={by}>
-                {name}
+            {[...UNITS, ...trackSpecs.value].map(({ name, title }) => (
+              <option key={name} value={name}>
+                {title}
               </option>
             ))}
           </select>

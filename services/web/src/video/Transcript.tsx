@@ -1,7 +1,7 @@
 import { computed } from "@preact/signals";
 import { useMemo, useState } from "preact/hooks";
-import type { Line, Stage } from "v1/video";
-import { SOURCES } from "../search/Why";
+import type { Annotation, Stage } from "v1/video";
+import { trackSpec, trackSpecs } from "../api/tracks";
 import { placeAt } from "../time/spans";
 import { Empty } from "../ui/Empty";
 import { folded } from "../ui/words";
@@ -9,7 +9,6 @@ import { useDesk } from "./desk";
 import { hasResult } from "./Stages";
 import { useCurrent } from "./useCurrent";
 
-const TEXT_STAGES = ["subtitles", "captions", "speech", "ocr"];
 const DOUBTFUL = 0.5; // a line's confidence
 
 function whyNoWords(stages: Stage[]): string {
@@ -18,18 +17,24 @@ function whyNoWords(stages: Stage[]): string {
   return "No subtitles or text on screen have been found. Speech is turned off in the settings.";
 }
 
-const trackOf = ({ source, language, track }: Line) =>
-  source === "subtitle"
-    ? `Subtitles: ${[language, track].filter(Boolean).join(", ")}`
-    : source === "speech"
-      ? "Speech"
-      : `${SOURCES[source]}`;
+function titleOf({ track, language, origin }: Annotation): string {
+  const spec = trackSpec(track);
+  const title = spec?.title ?? track;
+  return spec?.hasAlternatives ? `${title}: ${[language, origin].filter(Boolean).join(", ")}` : title;
+}
+
+/** Groups a video's words by what the menu calls them, in the order of the tracks. */
+function transcripts(annotations: Annotation[]): Map<string, Annotation[]> {
+  const specs = trackSpecs.value.filter((spec) => spec.hasWords);
+  const lines = specs.flatMap((spec) => annotations.filter(({ track }) => track === spec.name));
+  return Map.groupBy(lines, titleOf);
+}
 
 export function Transcript({ shown }: { shown: boolean }) {
-  const { transport, lines: every, video } = useDesk();
+  const { transport, annotations, video } = useDesk();
   const [{ track, wanted }, setFilter] = useState({ track: "", wanted: "" });
-  const tracks = useMemo(() => Map.groupBy(every.value, trackOf), [every.value]);
-  const names = [...tracks.keys()].toSorted().toReversed(); // subtitles, speech, and then the screen
+  const tracks = useMemo(() => transcripts(annotations.value), [annotations.value]);
+  const names = [...tracks.keys()];
   const name = tracks.has(track) ? track : (names[0] ?? "");
   const lines = useMemo(
     () => tracks.get(name)?.filter(({ text }) => folded(text).includes(folded(wanted))) ?? [],
@@ -48,7 +53,8 @@ export function Transcript({ shown }: { shown: boolean }) {
     const next = step > 0 ? lines[place.value + 1] : lines.findLast((line) => line.start < here);
     if (next) transport.show(next.start);
   };
-  const stages = video.value.stages.filter((stage) => TEXT_STAGES.includes(stage.name));
+  const writers = trackSpecs.value.flatMap((spec) => (spec.hasWords ? spec.stages : []));
+  const stages = video.value.stages.filter((stage) => writers.includes(stage.name));
   const doubts = stages
     .filter((stage) => stage.reason || !hasResult(stage))
     .map((stage) => (
@@ -97,7 +103,7 @@ export function Transcript({ shown }: { shown: boolean }) {
             <span class="code quiet small">{line.timecode}</span>
             <span lang={line.language || undefined} dir="auto">
               {line.text}
-              {(line.confidence ?? 1) < DOUBTFUL && <span class="quiet small"> (unclear)</span>}
+              {(line.score ?? 1) < DOUBTFUL && <span class="quiet small"> (unclear)</span>}
             </span>
           </button>
         ))}

@@ -5,7 +5,7 @@ import { useContext } from "preact/hooks";
 import { type Change, Editing, type Item, ItemSchema } from "v1/editing";
 import { Library } from "v1/library";
 import { type Occurrence, Search } from "v1/search";
-import type { Cue, Keyframe, Line, Outline, Playback, Shot, Video } from "v1/video";
+import type { Annotation, Keyframe, Outline, Playback, Shot, Video } from "v1/video";
 import { all, call } from "../api/client";
 import { attempt } from "../shell/notices";
 import { holds, overlap, placeAt, type Span } from "../time/spans";
@@ -34,8 +34,8 @@ export class Desk {
   readonly transport;
   readonly playback = signal<Playback>();
   readonly shots = signal<Shot[]>([]);
-  readonly cues = signal<Cue[]>([]);
-  readonly lines = signal<Line[]>([]);
+  readonly annotations = signal<Annotation[]>([]);
+  /** The annotations of events and objects again, with their pictures and moving boxes. */
   readonly occurrences = signal<Occurrence[]>([]);
   readonly outline = signal<Outline>();
   readonly items = signal<Item[]>([]);
@@ -94,13 +94,9 @@ export class Desk {
     await Promise.all([
       call(Library.method.getPlayback, { video }).then(into(this.playback)),
       all(
-        (paging) => call(Library.method.listCues, { video, ...paging }),
-        (page) => page.cues,
-      ).then(into(this.cues)),
-      all(
-        (paging) => call(Library.method.listLines, { video, ...paging }),
-        (page) => page.lines,
-      ).then(into(this.lines)),
+        (paging) => call(Library.method.listAnnotations, { video, ...paging }),
+        (page) => page.annotations,
+      ).then(into(this.annotations)),
       all(
         (paging) => call(Search.method.listOccurrences, { video, ...paging }),
         (page) => page.occurrences,

@@ -59,7 +59,12 @@ export class Painter {
         context.fillRect(left, top, Math.max(right - left - 1, 1), height);
       }
       context.fillStyle = ink;
-      for (const [block, left, room] of shown) this.content(block, left, top, room, height);
+      let covered = -Infinity; // Of blocks that overlap, only the first gets its label.
+      for (const [block, left, room] of shown) {
+        if (block.label && left < covered) continue;
+        this.content(block, left, top, room, height);
+        covered = left + room;
+      }
       top += height + GAP;
     }
     this.fetchPictures();

@@ -1,4 +1,4 @@
-import { DetectorKind } from "v1/detectors";
+import { trackSpecs } from "../../api/tracks";
 import type { Span } from "../../time/spans";
 import { titleOf } from "../chapters/edits";
 import type { Desk } from "../desk";
@@ -18,6 +18,9 @@ export interface Track {
 export const RULER = 22; // pixels
 export const GAP = 3;
 
+const HUES = [310, 155, 20, 190, 110, 280]; // of the tracks of labels, in turn
+const WORDS_HUE = 240;
+
 /** Runs of shots whose best concept is the same. */
 function concepts(desk: Desk): Block[] {
   const runs: Block[] = [];
@@ -29,10 +32,22 @@ function concepts(desk: Desk): Block[] {
   return runs;
 }
 
+const block = ({ start, end }: Span, label?: string): Block => ({ start, end, label });
+
+/** Returns a lane for each track of labels, and for each track of words on which this video has any. */
+function annotated(desk: Desk): Track[] {
+  const byTrack = Map.groupBy(desk.annotations.value, (annotation) => annotation.track);
+  const labels = trackSpecs.value.filter((spec) => !spec.hasWords);
+  const words = trackSpecs.value.filter((spec) => spec.hasWords && byTrack.has(spec.name));
+  return [...labels, ...words].map((spec, place) => ({
+    name: spec.title,
+    height: 16,
+    hue: spec.hasWords ? WORDS_HUE : (HUES[place % HUES.length] as number),
+    blocks: (byTrack.get(spec.name) ?? []).map((annotation) => block(annotation, annotation.text)),
+  }));
+}
+
 export function tracksOf(desk: Desk): Track[] {
-  const block = ({ start, end }: Span, label?: string): Block => ({ start, end, label });
-  const found = (wanted: DetectorKind) =>
-    desk.occurrences.value.flatMap(({ kind, hit, name }) => (kind === wanted && hit ? block(hit, name) : []));
   const shots = desk.shots.value.map(({ start, end, keyframes }) => ({ start, end, keyframe: keyframes[0]?.name }));
   return [
     { name: "Chapters", height: 24, hue: 45, blocks: desk.chapters.value.map((one) => block(one, titleOf(one))) },
@@ -44,9 +59,7 @@ export function tracksOf(desk: Desk): Track[] {
     },
     { name: "Shots", height: 40, hue: 255, blocks: shots },
     { name: "Concepts", height: 18, hue: 215, blocks: concepts(desk) },
-    { name: "Events", height: 16, hue: 310, blocks: found(DetectorKind.EVENT) },
-    { name: "Objects", height: 16, hue: 155, blocks: found(DetectorKind.OBJECT) },
-    { name: "Cues", height: 16, hue: 20, blocks: desk.cues.value.map((one) => block(one, one.kind)) },
+    ...annotated(desk),
   ];
 }
 
