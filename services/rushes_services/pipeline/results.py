@@ -6,9 +6,9 @@ from typing import TypeVar
 
 from rushes.detect.model import MATCH
 from rushes.store.catalog.occurrences import Occurrence
-from rushes.store.catalog.records import WHOLE, Detector, Run
-from rushes.types.detectors import Kind
+from rushes.store.catalog.records import WHOLE, Run
 from rushes.types.annotations import Annotation, Track, TrackName
+from rushes.types.detectors import Detector, Kind
 from rushes_services.pipeline import stages
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.outputs import Outputs

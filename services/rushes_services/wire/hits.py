@@ -7,7 +7,6 @@ from rushes.store.catalog.occurrences import Occurrence
 from rushes.store.catalog.records import Video
 from rushes.types.detectors import Kind
 from rushes.types.hits import KeyframeRecord, Quote, SegmentHit, Still
-from rushes.types.ranges import Box
 from rushes.v1 import search_pb2 as pb
 from rushes.v1 import video_pb2
 from rushes_services.pipeline.context import AppContext
