@@ -73,7 +73,8 @@ proto: install
 web: install $(WEB)/node_modules
 	cd $(WEB) && npm run --silent generate && npm run --silent build
 
-manifests: servers
+manifests: install servers
+	$(BIN)/python deploy/sync_services.py
 	deploy/render.sh
 
 concept-vectors: install

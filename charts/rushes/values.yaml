@@ -52,6 +52,7 @@ pools:
 
 # One entry is one Deployment. With KEDA, `scaling` takes the place of `replicas`, and its `fresh` and `backfill`
 # are how many waiting tasks of that lane ask for one replica. With no GPU, move dcnn and agsda to the cpu pool.
+# In the gpu pool, speech runs a larger Whisper. `make manifests` writes `is`, `calls` and `pool` from the stage table.
 services:
   api:
     is: [public, mediaReader]
@@ -64,27 +65,27 @@ services:
     pool: cpu
     replicas: 2
     scaling: {min: 1, max: 12, fresh: 1, backfill: 4}
-    resources: {requests: {cpu: "2", memory: 1Gi, ephemeral-storage: 20Gi}, limits: {memory: 4Gi}}
+    resources: {requests: {cpu: '2', memory: 1Gi, ephemeral-storage: 20Gi}, limits: {memory: 4Gi}}
   dcnn:
     is: [stage, modelReader]
     pool: gpu
     replicas: 1
     scaling: {min: 1, max: 4, fresh: 16, backfill: 128}
-    resources: {requests: {cpu: "2", memory: 3Gi}, limits: {memory: 6Gi}}
+    resources: {requests: {cpu: '2', memory: 3Gi}, limits: {memory: 6Gi}}
   handcrafted:
     is: [stage]
     calls: [decode]
     pool: cpu
     replicas: 1
     scaling: {min: 1, max: 8, fresh: 2, backfill: 8}
-    resources: {requests: {cpu: "2", memory: 1Gi, ephemeral-storage: 20Gi}, limits: {memory: 4Gi}}
+    resources: {requests: {cpu: '2', memory: 1Gi, ephemeral-storage: 20Gi}, limits: {memory: 4Gi}}
   agsda:
     is: [stage, modelReader]
     calls: [mapper, dcnn, handcrafted]
     pool: gpu
     replicas: 1
     scaling: {min: 1, max: 2, fresh: 64, backfill: 512}
-    resources: {requests: {cpu: "2", memory: 2Gi}, limits: {memory: 12Gi}}
+    resources: {requests: {cpu: '2', memory: 2Gi}, limits: {memory: 12Gi}}
   cascade:
     is: [stage]
     calls: [mapper, agsda, dcnn, handcrafted]
@@ -104,20 +105,20 @@ services:
     pool: cpu
     replicas: 1
     scaling: {min: 1, max: 8, fresh: 4, backfill: 32}
-    resources: {requests: {cpu: "2", memory: 1Gi}, limits: {memory: 6Gi}}
-  speech:  # In the gpu pool it runs a larger Whisper.
+    resources: {requests: {cpu: '2', memory: 1Gi}, limits: {memory: 6Gi}}
+  speech:
     is: [stage, mediaReader, modelReader]
     pool: cpu
     replicas: 1
     scaling: {min: 1, max: 12, fresh: 1, backfill: 4}
-    resources: {requests: {cpu: "2", memory: 1Gi, ephemeral-storage: 5Gi}, limits: {memory: 8Gi}}
+    resources: {requests: {cpu: '2', memory: 1Gi, ephemeral-storage: 5Gi}, limits: {memory: 8Gi}}
   ocr:
     is: [stage]
     calls: [decode]
     pool: cpu
     replicas: 1
     scaling: {min: 1, max: 12, fresh: 1, backfill: 4}
-    resources: {requests: {cpu: "1", memory: 1Gi}, limits: {memory: 3Gi}}
+    resources: {requests: {cpu: '1', memory: 1Gi}, limits: {memory: 3Gi}}
   structure:
     is: [stage, modelReader]
     calls: [handcrafted]
@@ -130,18 +131,18 @@ services:
     pool: cpu
     replicas: 1
     scaling: {min: 1, max: 8, fresh: 2, backfill: 8}
-    resources: {requests: {cpu: "2", memory: 1Gi, ephemeral-storage: 10Gi}, limits: {memory: 4Gi}}
+    resources: {requests: {cpu: '2', memory: 1Gi, ephemeral-storage: 10Gi}, limits: {memory: 4Gi}}
   mapper:
     is: [modelReader]
     pool: cpu
     replicas: 2
-    resources: {requests: {cpu: "1", memory: 2Gi}, limits: {memory: 3Gi}}
+    resources: {requests: {cpu: '1', memory: 2Gi}, limits: {memory: 3Gi}}
   indexer:
     is: [stage, single]
     calls: [cascade, stacking]
     pool: cpu
     replicas: 1
-    resources: {requests: {cpu: "1", memory: 2Gi}, limits: {memory: 8Gi}}
+    resources: {requests: {cpu: '1', memory: 2Gi}, limits: {memory: 8Gi}}
 
 prepare:  # the Job that migrates the catalog and creates the topics
   pool: cpu

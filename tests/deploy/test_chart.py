@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from deploy import sync_services as sync
 from rushes.store.catalog.records import Lane
 from rushes_services.pipeline.stages import SERVICES, STAGES, Topics
 from tests.deploy.charts import ALL_ON, CHART, ROOT, render, run
@@ -55,6 +56,12 @@ def test_the_plain_manifests_are_the_charts(tmp_path):
     run("sh", ROOT / "deploy/render.sh", tmp_path)
     fresh, kept = ({file.name: file.read_text() for file in one.iterdir()} for one in (tmp_path, ROOT / "deploy/k8s"))
     assert kept == fresh, "Run `make manifests`."
+
+
+def test_the_chart_and_the_compose_file_follow_the_stage_table():
+    values, compose = sync.VALUES.read_text(), sync.COMPOSE.read_text()
+    fresh = sync.synced_values(values), sync.stages_by_service(), sync.synced_compose(compose)
+    assert fresh == (values, sync.STAGES.read_text(), compose), "Run `make manifests`."
 
 
 def test_every_service_has_a_deployment_that_runs_it():

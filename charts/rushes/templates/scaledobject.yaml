@@ -2,7 +2,7 @@
 {{- $keda := .Values.keda }}
 {{- $secrets := .Values.secrets }}
 {{- $mechanisms := dict "" "none" "PLAIN" "plaintext" "SCRAM-SHA-256" "scram_sha256" "SCRAM-SHA-512" "scram_sha512" }}
-{{- $hosted := dict "speech" (list "subtitles" "captions") }}
+{{- $stages := .Files.Get "stages.yaml" | fromYaml }}
 {{- range $name, $service := .Values.services }}
 {{- if and $keda.enabled $service.scaling }}
 ---
@@ -23,7 +23,7 @@ spec:
         scaleDown:
           stabilizationWindowSeconds: {{ $keda.scaleDownAfter }}
   triggers:
-    {{- range $stage := prepend (get $hosted $name | default list) $name }}
+    {{- range $stage := get $stages $name | default (list $name) }}
     {{- range $lane := list "fresh" "backfill" }}
     {{- $topic := printf "%s.%s.%s" $kafka.prefix $stage $lane }}
     - type: kafka

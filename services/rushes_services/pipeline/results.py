@@ -37,7 +37,7 @@ def tracks_of(app: AppContext, run: Run | None, names: Collection[str] = stages.
     """Return what a run has so far on the named tracks. Equal annotations from two origins count once."""
     distinct: dict[object, Track] = {}
     for track in _read_tracks(app, run, set(names)) if run else ():
-        if track.name in names:
+        if track.name in names and track.annotations:
             distinct.setdefault((track.name, track.annotations), track)
     return list(distinct.values())
 
@@ -57,8 +57,7 @@ def _read_tracks(app: AppContext, run: Run, names: set[str]) -> Iterator[Track]:
         yield from _detector_tracks(app, run)
     if stages.CUE_TRACK.name in names:
         cues = tuple(Annotation(cue.start, cue.end, cue.kind.value) for cue in cues_of(app, run))
-        if cues:
-            yield Track(stages.CUE_TRACK.name, cues)
+        yield Track(stages.CUE_TRACK.name, cues)
 
 
 def _stored_tracks(app: AppContext, run: Run, stage: Stage[Annotations]) -> list[Track]:

@@ -1,0 +1,13 @@
+# The stages that each service does. `make manifests` writes this from the stage table.
+decode: [decode]
+dcnn: [dcnn]
+agsda: [agsda]
+cascade: [cascade]
+stacking: [stacking]
+proxy: [proxy]
+handcrafted: [handcrafted]
+speech: [speech, subtitles, captions]
+ocr: [ocr]
+structure: [structure]
+events: [events]
+indexer: [indexer, words]
