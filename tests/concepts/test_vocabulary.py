@@ -75,7 +75,7 @@ def test_a_table_reads_the_same_however_it_was_saved(
         (b"concept,description\ndog,a dog, barking\n", "line 2: more cells than the header"),
         (b'concept,description\ndog,"a dog\ncat,a cat\n', "line 2: a quotation mark is not closed"),
         (b'concept,description\ndog,"a dog\ncat\n', "line 2: a quotation mark is not closed"),
-        (b"concept\ndog\n```\n", "line 3: the concept has no name"),
+        (b"concept\ndog\n***\n", "line 3: the concept has no name"),
         (b"concept,description\ndog,a dog\nDog,a hot dog\n", "line 3: Dog is there twice"),
         (b"concept,description\n,a dog\n", "line 2: the concept has no name"),
         (b"PK\x03\x04\x00\x00\x08\x00\x81\x8d", "not plain text"),

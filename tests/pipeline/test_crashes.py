@@ -11,7 +11,7 @@ STEPS = {
     "checking the inputs": lambda rig: (rig.app.catalog.runs, "stages_done"),
     "writing a blob": lambda rig: (rig.app.blobs, "put"),
     "writing to the index": lambda rig: (rig.app.index, "put"),
-    "recording the step": lambda rig: (rig.app.catalog.runs, "record"),
+    "recording the step": lambda rig: (rig.app.catalog.stages, "record"),
     "publishing": lambda rig: (rig.bus, "publish"),
     "all but acknowledging": lambda rig: (rig, "deliver"),
 }
