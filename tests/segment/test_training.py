@@ -5,13 +5,13 @@ from rushes.segment import measures, network
 from rushes.segment.network import FrameRole, Network
 from rushes.segment.training.edits import edit
 from rushes.segment.training.fit import Model, fit
-from rushes.segment.training.stock import Stock, read_frames
+from rushes.segment.training.stock import SourceFootage, read_frames
 from tests.footage import BUNNY, CAR
 
 
 def test_training_learns_to_find_cuts_and_numpy_agrees_with_torch():
     takes = [read_frames(BUNNY), read_frames(CAR)]
-    stock = Stock((takes,), np.concatenate(takes)[::8])
+    stock = SourceFootage((takes,), np.concatenate(takes)[::8])
     edits = [edit(stock, seed, 400) for seed in range(18)]
     inputs = np.stack([measures.measure(frames) for frames, _ in edits])
     marks = np.stack([marks[measures.REACH : -measures.REACH] for _, marks in edits])

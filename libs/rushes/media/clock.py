@@ -3,7 +3,7 @@
 import math
 from fractions import Fraction
 
-_JUMP = 10  # seconds
+_SPLICE_SECONDS = 10  # In a spliced stream, a longer step forward is a splice.
 
 
 class Clock:
@@ -17,36 +17,37 @@ class Clock:
         # All is counted in ticks so short that a timestamp, a frame and a hundredth of one are whole numbers.
         self._second = 100 * time_base.denominator * rate.numerator
         self._stamp, self._frame = int(time_base * self._second), int(self._second / rate)
-        self._longest_step = _JUMP * self._second if spliced else math.inf
+        self._longest_step = _SPLICE_SECONDS * self._second if spliced else math.inf
         self._origin: int | None = None
         self._last = self._end = 0
 
     @property
     def end(self) -> float:
-        """When the latest frame ends."""
+        """Return the time at which the latest frame ends."""
         return self._end / self._second
 
     @property
     def origin(self) -> float:
-        """The timestamp, in seconds, that stands for time 0. It changes at each splice."""
+        """Return the timestamp, in seconds, that stands for time 0. It changes at each splice."""
         return (self._origin or 0) / self._second
 
     def expect_jump(self) -> None:
-        """After a seek, the next timestamp is right however far back it lies."""
+        """Accept the next timestamp however far back it lies, as is right after a seek."""
         self._last = -self._frame
 
     def tick(self, stamp: int | None, length: int | None, may_hide: float = 0) -> float:
-        """The time of the next frame, whose timestamp and length may be missing or wrong.
+        """Return the time of the next frame, whose timestamp and length may be missing or wrong.
 
         `may_hide` is how many seconds damage may just have swallowed. A step of up to that is no splice.
         """
         longest_step = self._longest_step + may_hide * self._second
-        before, self._last = self._last, self._end if stamp is None else self._place(stamp * self._stamp, longest_step)
-        lasts = (length or 0) * self._stamp
-        if lasts < self._frame // 4:  # Some files give every frame the length of one tick.
+        before = self._last
+        self._last = self._end if stamp is None else self._place(stamp * self._stamp, longest_step)
+        duration = (length or 0) * self._stamp
+        if duration < self._frame // 4:  # Some files give every frame the length of one tick.
             step = self._last - before
-            lasts = step if self._frame // 50 < step <= 3 * self._frame else self._frame
-        self._end = self._last + lasts
+            duration = step if self._frame // 50 < step <= 3 * self._frame else self._frame
+        self._end = self._last + duration
         return self._last / self._second
 
     def _place(self, stamp: int, longest_step: float) -> int:

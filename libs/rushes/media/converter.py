@@ -30,12 +30,11 @@ class FrameConverter:
         size: tuple[int, int],
         layout: Literal["rgb24", "yuv420p", "gray"],
     ) -> av.VideoFrame:
-        """A picture of another shape than `size` gets black bars."""
+        """Return the frame as it should be seen. A picture of another shape than `size` gets black bars."""
         is_hdr = frame.color_trc in hdr.TRANSFERS
         colours = frame.format.name, frame.colorspace, frame.color_range, is_hdr
-        if (
-            setting := (frame.width, frame.height, frame.interlaced_frame, colours, geometry, size, layout)
-        ) != self._setting:
+        setting = (frame.width, frame.height, frame.interlaced_frame, colours, geometry, size, layout)
+        if setting != self._setting:
             self._setting, self._graph = setting, _graph(frame, geometry, size, "rgb48le" if is_hdr else layout)
         self._graph.vpush(frame)
         shown = self._graph.vpull()
@@ -83,6 +82,7 @@ def _graph(frame: av.VideoFrame, geometry: Geometry, size: tuple[int, int], layo
 
 
 def _within(shape: tuple[int, int], size: tuple[int, int]) -> tuple[int, int]:
+    """Return the largest size of this shape that fits in `size`, or `size` itself if that is nearly the same."""
     scale = min(size[0] / shape[0], size[1] / shape[1])
     width, height = (max(round(side * scale / 2) * 2, 2) for side in shape)
     return size if size[0] - width < 6 and size[1] - height < 6 else (min(width, size[0]), min(height, size[1]))

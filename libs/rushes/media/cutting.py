@@ -9,29 +9,30 @@ import av
 from av.filter import Graph
 
 from rushes.errors import InvalidArgumentError
+from rushes.media.excerpts import MIN_SEEK_SECONDS
 from rushes.media.frame import VideoFrame
 from rushes.media.proxy import SOUND_LAG, Quality, Writer
 from rushes.media.soundtrack import Soundtrack
 from rushes.media.video import Video
 
 _QUALITY = Quality(side=16_384, crf=18, sound_bits=192_000)  # x264 takes no longer side.
-_WORTH_A_SEEK = 8.0  # seconds
 
 
 def write_clip(
     video: Video, start: float, end: float, output: BinaryIO, on_frame: Callable[[float], None] = lambda time: None
 ) -> None:
-    """The seconds `[start, end)`, each to the nearest frame. `video` must be freshly opened, and `output` seekable.
+    """Write the seconds `[start, end)` of a video, each rounded to the nearest frame.
 
-    `on_frame` is given the source's time of each frame that is read, in the clip or not.
-    Raises InvalidArgumentError if the video has no frame there.
+    `video` must be freshly opened, and `output` seekable. `on_frame` is given the source's time of each frame that is
+    read, in the clip or not. Raises InvalidArgumentError if the video has no frame there.
     """
     if not 0 <= start < end:
         raise InvalidArgumentError(f"A clip cannot run from {start:g} s to {end:g} s. Give an end after its start.")
-    frames, sound = _from_before(video, start)
-    frames = _followed(frames, sound, start, on_frame)
-    cut = _deinterlaced(_within(frames, start, end, slack=0.5 / float(video.info.frame_rate)))
-    if (last := next(cut, None)) is None:
+    frames, sound = _read_from_before(video, start)
+    frames = _track_sound(frames, sound, start, on_frame)
+    cut = _deinterlaced(_trim(frames, start, end, slack=0.5 / float(video.info.frame_rate)))
+    last = next(cut, None)
+    if last is None:
         raise InvalidArgumentError(f"The pictures end before {start:g} s, where the clip starts. Start it earlier.")
     with av.open(output, "w", format="mp4") as container:
         writer = Writer(container, video.info, sound, _QUALITY, last.time)
@@ -43,21 +44,25 @@ def write_clip(
         writer.finish(last.end, last.end)
 
 
-def _from_before(video: Video, start: float) -> tuple[Iterator[VideoFrame], Soundtrack]:
+def _read_from_before(video: Video, start: float) -> tuple[Iterator[VideoFrame], Soundtrack]:
+    """Return the frames from some time before `start`, and the soundtrack that reading them feeds."""
     sound = Soundtrack(video)
-    first = next(frames := video.frames(sound.add))  # which sets the clock
-    if video.can_seek and start > _WORTH_A_SEEK:
+    frames = video.frames(sound.add)
+    first = next(frames)  # This sets the clock.
+    if video.can_seek and start > MIN_SEEK_SECONDS:
         for target in (min(start, video.info.duration or start), 0.0):  # With a poor index, a seek may land too late.
             sound = Soundtrack(video)
-            if (first := next(frames := video.frames_from(target, sound.add))).time <= start:
+            frames = video.frames_from(target, sound.add)
+            first = next(frames)
+            if first.time <= start:
                 break
     return chain([first], frames), sound
 
 
-def _followed(
+def _track_sound(
     frames: Iterable[VideoFrame], sound: Soundtrack, start: float, on_frame: Callable[[float], None]
 ) -> Iterator[VideoFrame]:
-    """The sound before the clip is dropped on the way, so that an hour of it is never held."""
+    """Pass the frames on, and drop the sound before the clip on the way, so that an hour of it is never held."""
     for frame in frames:
         sound.follow_clock()
         sound.skip_to(min(frame.time, start) - SOUND_LAG)
@@ -65,8 +70,8 @@ def _followed(
         yield frame
 
 
-def _within(frames: Iterable[VideoFrame], start: float, end: float, slack: float) -> Iterator[VideoFrame]:
-    """Each frame lasts until the next. One that is held across either end of the clip is cut there."""
+def _trim(frames: Iterable[VideoFrame], start: float, end: float, slack: float) -> Iterator[VideoFrame]:
+    """Yield the frames of a range, each lasting until the next. A frame held across either end is cut there."""
     for frame, following in pairwise(chain(frames, [None])):
         assert frame is not None
         until = following.time if following else frame.end
@@ -79,7 +84,7 @@ def _within(frames: Iterable[VideoFrame], start: float, end: float, slack: float
 
 
 def _deinterlaced(frames: Iterable[VideoFrame]) -> Iterator[VideoFrame]:
-    """Left to itself, the projector would show one field, and lose half of the lines."""
+    """Yield progressive frames. The converter alone would show one field, and lose half of the lines."""
     runs = groupby(frames, _interlaced_kind)
     for kind, run in runs:
         yield from _filtered(run) if kind else run
@@ -94,6 +99,7 @@ def _interlaced_kind(frame: VideoFrame) -> tuple[object, ...]:
 
 
 def _filtered(frames: Iterator[VideoFrame]) -> Iterator[VideoFrame]:
+    """Yield a run of interlaced frames of one kind, deinterlaced by FFmpeg's bwdif filter."""
     held, graph = next(frames), Graph()
     stored = held.stored
     source = graph.add(

@@ -13,8 +13,8 @@ from rushes.media.geometry import Geometry
 from rushes.media.source import fit
 from rushes.types.arrays import Pixels
 
-_KEPT_WHOLE = 2048 * 1152  # pixels
-_KEPT_SIDE = 960
+_MAX_UNSCALED_PIXELS = 2048 * 1152
+_SHRUNK_SIDE = 960
 
 
 @dataclass(frozen=True)
@@ -30,10 +30,10 @@ class VideoFrame:
     def kept(self) -> "VideoFrame":
         stored = self.stored
         # At a low rate every frame is kept, and there is time to shrink it.
-        most = _KEPT_WHOLE if self.end - self.time < 0.09 or stored.interlaced_frame else _KEPT_SIDE**2
-        if stored.width * stored.height <= most:
+        max_pixels = _MAX_UNSCALED_PIXELS if self.end - self.time < 0.09 or stored.interlaced_frame else _SHRUNK_SIDE**2
+        if stored.width * stored.height <= max_pixels:
             return self
-        size = fit(stored.width, stored.height, _KEPT_SIDE)
+        size = fit(stored.width, stored.height, _SHRUNK_SIDE)
         return replace(self, stored=VideoReformatter().reformat(stored, *size, interpolation="AREA", threads=1))
 
     def yuv(self, width: int, height: int) -> Pixels:

@@ -36,6 +36,6 @@ class Geometry:
 
     @property
     def shown(self) -> tuple[int, int]:
-        """Width and height, in square pixels."""
+        """Return the width and height as displayed, in square pixels."""
         width, height = max(round(self.width * self.pixel_shape), 1), self.height - self.hidden_lines
         return (height, width) if self.transposed else (width, height)

@@ -12,7 +12,10 @@ SOFTWARE = "cpu"
 
 @cache
 def accelerator(decoder: str) -> HWAccel | None:
-    """Software still decodes what the hardware cannot, such as XDCAM's 4:2:2. Missing hardware is no file's fault."""
+    """Return the hardware decoder of a name, or None for software. Raises UnavailableError if it is missing.
+
+    Software still decodes what the hardware cannot, such as XDCAM's 4:2:2.
+    """
     if decoder == SOFTWARE:
         return None
     if decoder not in hwdevices_available():

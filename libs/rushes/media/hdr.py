@@ -18,7 +18,7 @@ _TO_BT709 = np.array([[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-
 
 
 def tone_map(signal: NDArray[np.uint16], transfer: int) -> Pixels:
-    """Takes 16-bit BT.2020 RGB, and returns 8-bit BT.709 RGB with the highlights rolled off."""
+    """Turn 16-bit BT.2020 RGB into 8-bit BT.709 RGB, with the highlights rolled off."""
     light = _linear(transfer).take(signal)
     if transfer == ColorTrc.ARIB_STD_B67:  # HLG holds the light of the scene; a screen applies a gamma of 1.2.
         light *= cv2.pow(cv2.transform(light, _LUMINANCE), 0.2)[..., None] * (1000 / _WHITE)
@@ -32,7 +32,7 @@ def tone_map(signal: NDArray[np.uint16], transfer: int) -> Pixels:
 
 @cache
 def _linear(transfer: int) -> NDArray[np.float32]:
-    """The light of each 16-bit code, by ITU-R BT.2100."""
+    """Return the linear light of each 16-bit code, by ITU-R BT.2100."""
     code = np.linspace(0, 1, 2**16)
     if transfer == ColorTrc.ARIB_STD_B67:
         light = np.where(code <= 0.5, code**2 / 3, (np.exp((code - 0.55991073) / 0.17883277) + 0.28466892) / 12)

@@ -28,12 +28,12 @@ def header_info(container: InputContainer, stream: av.VideoStream) -> MediaInfo:
 
 
 def is_spliced(container: InputContainer) -> bool:
-    """Whether the format lets timestamps jump, as a transport stream does."""
+    """Return whether the format lets timestamps jump, as a transport stream does."""
     return av.format.Flags.ts_discont in av.format.Flags(container.format.flags)
 
 
 def promised_duration(container: InputContainer, stream: av.VideoStream) -> float:
-    """How long the header says that the pictures last, or 0. The sound may well last longer."""
+    """Return how long the header says that the pictures last, or 0. The sound may well last longer."""
     if is_spliced(container):
         return 0.0  # a guess from the first and last timestamps
     time_base = fraction(stream.time_base)
@@ -50,7 +50,10 @@ def promised_duration(container: InputContainer, stream: av.VideoStream) -> floa
 def start_timecode(
     container: InputContainer, stream: av.VideoStream, rate: Fraction, base: int | None
 ) -> Timecode | None:
-    """At 50 and 60 frames a second, a track may count pairs of frames, and have half that `base`."""
+    """Return the timecode track that the tags state, if any does.
+
+    `base` is the track's labels in a second. At 50 and 60 frames a second, a track may count pairs of frames.
+    """
     step = 2 if base == round(rate) / 2 else 1
     for tags in (stream.metadata, container.metadata, *(other.metadata for other in container.streams)):
         with suppress(ValueError):
@@ -60,7 +63,7 @@ def start_timecode(
 
 
 def frame_rate(stream: av.VideoStream, *, interlaced: bool = False) -> Fraction:
-    """FFmpeg's guess may be the rate of fields, of the frames that have timestamps, or of the clock's tick."""
+    """Return the frame rate. FFmpeg's guess may be that of fields, of stamped frames, or of the clock's tick."""
     coded = fraction(stream.codec_context.framerate)
     guessed, average = fraction(stream.guessed_rate), fraction(stream.average_rate)
     trusted = coded and (coded == average or (interlaced and guessed == 2 * coded))

@@ -1,4 +1,4 @@
-"""Opens a file of unknown kind as a reel, without letting it open anything else."""
+"""Opens a file of unknown kind as a video or a photo, without letting it open anything else."""
 
 import warnings
 from collections.abc import Iterator
@@ -35,7 +35,7 @@ _OPTIONS = {
 
 @contextmanager
 def open_media(file: BinaryIO, decoder: str = SOFTWARE) -> Iterator[MediaSource]:
-    """The video or photo in a seekable file. Raises BadMediaError if there is neither."""
+    """Open the video or photo in a seekable file. Raises BadMediaError if there is neither."""
     if photo := open_photo(file):
         yield photo
         return

@@ -1,4 +1,4 @@
-"""A photo, read as a reel of one frame."""
+"""A photo, read as a video of one frame."""
 
 import warnings
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ Image.MAX_IMAGE_PIXELS = None  # `open_photo` has a limit of its own, and words 
 
 @dataclass(frozen=True)
 class Photo:
-    """Both the reel and its only frame."""
+    """A photo is both a `MediaSource` and its only `Frame`."""
 
     info: MediaInfo
     picture: Image.Image
@@ -53,7 +53,7 @@ class Photo:
 
 
 def open_photo(file: BinaryIO) -> Photo | None:
-    """The photo in `file`, or None if it holds something else, such as video or an animation."""
+    """Return the photo in `file`, or None if it holds something else, such as video or an animation."""
     try:
         with warnings.catch_warnings(action="ignore"):  # Odd tags are no concern of the user's.
             image = Image.open(file, formats=_FORMATS)

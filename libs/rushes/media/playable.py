@@ -4,26 +4,26 @@ from rushes.media import hdr
 from rushes.media.video import Video
 
 # For each container: the media type to serve it as, and the codecs that browsers know in it.
-_KNOWN = {
+_BROWSER_FORMATS = {
     "mov,mp4,m4a,3gp,3g2,mj2": ("video/mp4", {"h264", "aac", "mp3"}),
     "matroska,webm": ("video/webm", {"vp8", "vp9", "opus", "vorbis"}),
 }
-_MOST_BITS = 40e6  # a second
+_MAX_BIT_RATE = 40e6  # bits a second
 
 
 def media_type(video: Video) -> str:
-    return _KNOWN[video.container.format.name][0]
+    return _BROWSER_FORMATS[video.container.format.name][0]
 
 
 def obstacle(video: Video) -> str | None:
-    """What stands in a browser's way, if anything does. Reads the first frame."""
+    """Return why a browser cannot play the video, or None if it can. This reads the first frame."""
     container = video.container
-    if container.format.name not in _KNOWN:
+    if container.format.name not in _BROWSER_FORMATS:
         return f"its container is {container.format.long_name}"
-    _, known = _KNOWN[container.format.name]
+    _, codecs = _BROWSER_FORMATS[container.format.name]
     for stream in (video.stream, *container.streams.audio):
         codec = stream.codec_context.codec.canonical_name if stream.codec_context else "unknown"
-        if codec not in known:
+        if codec not in codecs:
             return f"its {stream.type} is {codec}, in {container.format.long_name}"
     first = next(video.frames()).stored
     obstacles = {
@@ -32,10 +32,10 @@ def obstacle(video: Video) -> str | None:
         "it is interlaced": first.interlaced_frame,
         "it is HDR": first.color_trc in hdr.TRANSFERS,
         "it has several picture tracks": video.stream.index != container.streams.video[0].index,
-        "its bit rate is too high to stream": (container.bit_rate or 0) > _MOST_BITS,
+        "its bit rate is too high to stream": (container.bit_rate or 0) > _MAX_BIT_RATE,
         "it has no index to seek by": not container.duration,
         # Browsers differ over which frames of such files they show, and when.
         "it has an edit list": any(entry.is_discard for entry in video.stream.index_entries),
         "its clock does not start at its first frame": abs(first.time or 0) > 0.002,
     }
-    return next((reason for reason, stands in obstacles.items() if stands), None)
+    return next((reason for reason, applies in obstacles.items() if applies), None)

@@ -37,7 +37,7 @@ _PROXY = Quality(SIDE, crf=24, sound_bits=128_000)
 
 
 def write_proxy(video: Video, output: BinaryIO, on_frame: Callable[[float], None] = lambda time: None) -> None:
-    """`output` must be seekable. Where the source has a gap, the picture before it is held."""
+    """Write a video's proxy to a seekable file. Where the source has a gap, the picture before it is held."""
     sound, writer = Soundtrack(video), None
     with av.open(output, "w", format="mp4") as container:
         for frame in video.frames(sound.add):
@@ -74,14 +74,15 @@ class Writer:
         picture.time_base, picture.pict_type = Fraction(1, _TICKS), PictureType.NONE
         self._lengths[picture.pts] = self._ticks(frame.end) - picture.pts
         self._encode(picture)
-        self._sound_until(frame.time - SOUND_LAG, least=RATE // 2)
+        self._sound_until(frame.time - SOUND_LAG, min_samples=RATE // 2)
 
     def finish(self, end: float, longest: float) -> None:
-        """Sound may outlast the pictures, as under a still, up to the `longest` that any stream is said to be."""
+        """Flush the encoders. Sound may outlast the pictures, as under a still, up to the time `longest`."""
         self._encode(None)
-        self._sound_until(end, least=1)
+        self._sound_until(end, min_samples=1)
         while self._sound.remains and end < longest - 0.1:
-            self._sound_until(end := min(end + 0.1, longest), least=1)
+            end = min(end + 0.1, longest)
+            self._sound_until(end, min_samples=1)
         if self._audio:
             self._container.mux(self._audio.encode())
 
@@ -93,8 +94,12 @@ class Writer:
             packet.duration = self._lengths.pop(packet.pts or 0)
             self._container.mux(packet)
 
-    def _sound_until(self, time: float, least: int) -> None:
-        while self._audio and (count := min(round((time - self._start) * RATE) - self._samples, RATE)) >= least:
+    def _sound_until(self, time: float, min_samples: int) -> None:
+        """Encode the sound up to a time, in pieces of at most a second and at least `min_samples` samples."""
+        while self._audio:
+            count = min(round((time - self._start) * RATE) - self._samples, RATE)
+            if count < min_samples:
+                break
             self._sound.skip_to(self._start)
             frame = av.AudioFrame.from_ndarray(np.nan_to_num(self._sound.take(count)), "fltp", "stereo")
             frame.rate, frame.pts, frame.time_base = RATE, self._samples, Fraction(1, RATE)

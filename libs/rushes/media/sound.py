@@ -12,8 +12,8 @@ from rushes.media.streams import own_programme
 from rushes.media.video import Video
 from rushes.types.arrays import Samples
 
-_SLACK = 0.02  # seconds. A timestamp this close to where the last sound ended is only rounded.
-_ADRIFT = 60  # seconds
+_ROUNDING_SECONDS = 0.02  # A timestamp this close to where the last sound ended is only rounded.
+_MAX_DRIFT_SECONDS = 60  # Sound that lies further ahead than this has a wrong timestamp.
 
 
 def sound_streams(video: Video) -> list[av.AudioStream]:
@@ -25,7 +25,7 @@ def sound_streams(video: Video) -> list[av.AudioStream]:
 
 class Sound:
     def __init__(self, stream: av.AudioStream, *, spliced: bool, rate: int, apart: bool = False) -> None:
-        """It is mixed to stereo, unless its channels are wanted `apart`."""
+        """Mix the stream to stereo, unless its channels are wanted `apart`."""
         self._rate, self._apart = rate, apart
         self._channels = max(stream.codec_context.channels, 3) if apart else 2
         self.packets: deque[av.Packet[Any]] = deque()
@@ -40,6 +40,7 @@ class Sound:
         return bool(self.packets or self._ready.size)
 
     def take(self, count: int, origins: deque[float]) -> Samples:
+        """Return the next `count` samples, with silence where there is no sound. `origins` are the clock's so far."""
         taken = self._advance(count, origins)
         return np.pad(taken, ((0, 0), (0, count - taken.shape[1])))
 
@@ -53,8 +54,8 @@ class Sound:
             if start < self._taken + count:
                 with suppress(av.FFmpegError):  # Damage is silence.
                     for frame in self._codec.decode(self.packets[0]):
-                        self._lay(self._samples(frame), self._place(frame.pts, origins))
-            elif not self._spliced or start < self._taken + _ADRIFT * self._rate:
+                        self._append(self._samples(frame), self._place(frame.pts, origins))
+            elif not self._spliced or start < self._taken + _MAX_DRIFT_SECONDS * self._rate:
                 break
             self.packets.popleft()
         taken, self._ready = self._ready[:, :count], self._ready[:, count:]
@@ -62,18 +63,18 @@ class Sound:
         return taken
 
     def _place(self, stamp: int | None, origins: deque[float]) -> int:
-        """Of the stretches between splices, a sound belongs to the one that puts it nearest the last."""
+        """Return the sample at which a timestamp lies, by the origin that puts it nearest the latest sound."""
         if stamp is None:
             return self._end or 0
         last = max(self._end or 0, self._taken - self._rate)
         starts = (round((stamp * self._time_base - origin) * self._rate) for origin in origins)
         start = min(starts, key=lambda start: abs(start - last))
-        return self._end if self._end is not None and abs(start - self._end) < _SLACK * self._rate else start
+        return self._end if self._end is not None and abs(start - self._end) < _ROUNDING_SECONDS * self._rate else start
 
-    def _lay(self, samples: Samples, start: int) -> None:
+    def _append(self, samples: Samples, start: int) -> None:
         self._end = start + samples.shape[1]
         silence = start - self._taken - self._ready.shape[1]
-        if silence < _ADRIFT * self._rate:
+        if silence < _MAX_DRIFT_SECONDS * self._rate:
             self._ready = np.hstack(
                 [self._ready, np.zeros((self._channels, max(silence, 0)), np.float32), samples[:, max(-silence, 0) :]]
             )
@@ -81,7 +82,8 @@ class Sound:
     def _samples(self, frame: av.AudioFrame) -> Samples:
         # Channels with no layout, such as IMX's eight, are tracks of their own and must not be mixed.
         apart = self._apart or (frame.layout.nb_channels > 2 and frame.layout.name.endswith("channels"))
-        if (kind := (frame.format.name, frame.layout.name, frame.rate)) != self._kind:
+        kind = (frame.format.name, frame.layout.name, frame.rate)
+        if kind != self._kind:
             self._kind = kind
             self._resampler = av.AudioResampler("flt", frame.layout if apart else "stereo", self._rate)
         # A channel may go from stereo to surround between programmes; the fronts and the centre come first.

@@ -15,10 +15,10 @@ RATE = 48_000
 
 
 class Soundtrack:
-    """The first track; or, where each channel is a track of its own as in MXF, the first two.
+    """Reads the first sound track; or, where each channel is a track of its own as in MXF, the first two.
 
-    Give it packets as they are read, and take the sound some seconds behind the pictures, by which time
-    the clock has met any splice.
+    Give it packets as they are read, and take the sound some seconds behind the pictures, by which time the clock has
+    met any splice.
     """
 
     def __init__(self, video: Video) -> None:
@@ -42,16 +42,17 @@ class Soundtrack:
             track.packets.append(packet)
 
     def follow_clock(self) -> None:
-        """Call it at each frame."""
-        if (origin := self._video.clock.origin) not in self._origins:
+        """Note the clock's origin. It must be called at each frame."""
+        origin = self._video.clock.origin
+        if origin not in self._origins:
             self._origins.append(origin)
 
     def take(self, count: int) -> Samples:
-        """The next `count` samples, in stereo. Where there is no sound they are silent."""
+        """Return the next `count` samples, in stereo. Where there is no sound they are silent."""
         taken = [track.take(count, self._origins) for track in self._tracks.values()]
         return np.stack([taken[0][0], taken[-1][1]])
 
     def skip_to(self, time: float) -> None:
-        """Passes over whatever is left of the sound before that time."""
+        """Pass over whatever is left of the sound before a time."""
         for track in self._tracks.values():
             track.skip_to(round(time * RATE), self._origins)

@@ -26,11 +26,11 @@ from rushes.media.raw_header import RawHeader
 from rushes.types.media import MediaInfo
 from rushes.types.timecode import Timecode
 
-_MOST_GAPS = 1000
+_MAX_GAPS = 1000
 _THREADS = 8
-_SKIMMED = 20  # frames a second
-_OPENING = 300  # packets
-_RUN_UP = 1.0  # seconds, for frames that are shown before the keyframe that they need
+_MIN_SKIM_RATE = 20  # frames a second
+_MAX_OPENING_PACKETS = 300
+_PREROLL_SECONDS = 1.0  # for frames that are shown before the keyframe that they need
 _SEQUENCE_HEADER = b"\0\0\1\xb3"  # of MPEG-2
 
 Listener = Callable[["av.Packet[Any]"], None]
@@ -45,14 +45,14 @@ class Video:
         self.clock = self._new_clock()
         self._damage = DamageTracker(container.format.name)
         self._opening: list[av.Packet[Any]] = []  # the packets until a frame comes
-        self._counted = self._unstamped = False
-        self._one_in = 1  # packets that are decoded
+        self._timed_by_dts = self._unstamped = False
+        self._decode_every = 1  # Only one packet in so many is decoded.
         self._lead = 0.0  # seconds of frames before the first that can be decoded
 
     def frames(self, others: Listener = lambda packet: None) -> Iterator[VideoFrame]:
-        """`others` is given the packets of the other streams as they are passed."""
+        """Yield every frame that is fit to use. `others` is given the packets of the other streams on the way."""
         damage, scaler, converter = self._damage, VideoReformatter(), FrameConverter()
-        for frame, geometry in self._shaped(self._decode(others)):
+        for frame, geometry in self._with_geometry(self._decode(others)):
             normalise_tags(frame)
             if not self.clock.end:
                 self.info = self._with_first_frame(frame, geometry)
@@ -60,7 +60,7 @@ class Video:
             clock, length = self.clock, frame.duration
             if frame.interlaced_frame and length < 0.6 * self._one_frame:  # its first field's, where each is a packet
                 length = round(self._one_frame)
-            time = clock.tick(frame.dts if self._counted else frame.pts, length, damage.may_hide)
+            time = clock.tick(frame.dts if self._timed_by_dts else frame.pts, length, damage.may_hide)
             if damage.passes(frame, time, clock.end):
                 lost = time - damage.gaps[-1].start if damage.gaps and damage.gaps[-1].end == time else 0
                 yield VideoFrame(time, clock.end, lost, frame, geometry, scaler, converter)
@@ -69,22 +69,22 @@ class Video:
                 "not one picture in it can be decoded: it is damaged, or its pictures are past the limit of "
                 f"{header.MAX_MEGAPIXELS} megapixels. Export it again."
             )
-        self.info = self._as_read()
+        self.info = self._final_info()
 
     @property
     def can_seek(self) -> bool:
-        """Whether a frame's time follows from its own timestamp. Known once a frame has been read."""
-        return not (self._counted or self._unstamped or header.is_spliced(self.container))
+        """Return whether a frame's time follows from its own timestamp. This is known once a frame has been read."""
+        return not (self._timed_by_dts or self._unstamped or header.is_spliced(self.container))
 
     def skim(self) -> None:
-        """From here on, passes over the frames that no other is made from, if that leaves several a second."""
-        if self.info.frame_rate > _SKIMMED and not (self._counted or self._unstamped):
+        """From here on, pass over the frames that no other is made from, if that leaves several a second."""
+        if self.info.frame_rate > _MIN_SKIM_RATE and not (self._timed_by_dts or self._unstamped):
             codec = self.stream.codec_context
-            codec.skip_frame, self._one_in = "NONREF", 4 if codec.codec.intra_only else 1
+            codec.skip_frame, self._decode_every = "NONREF", 4 if codec.codec.intra_only else 1
 
     def frames_from(self, time: float, others: Listener = lambda packet: None) -> Iterator[VideoFrame]:
-        """From a keyframe before that time. Abandon the frames in hand, and do not trust the facts after this."""
-        stamp = (self.clock.origin + time - _RUN_UP) / (self.time_base or 1)
+        """Return the frames from a keyframe before a time. Abandon any in hand, and do not trust `info` after this."""
+        stamp = (self.clock.origin + time - _PREROLL_SECONDS) / (self.time_base or 1)
         with suppress(av.FFmpegError):  # With no index to seek by, it goes on from the next keyframe.
             self.container.seek(int(stamp), stream=self.stream)
         self.stream.codec_context.flush_buffers()
@@ -94,7 +94,7 @@ class Video:
 
     @property
     def _one_frame(self) -> Fraction:
-        """In the stream's ticks."""
+        """Return the length of a frame, in the stream's ticks."""
         return 1 / self.info.frame_rate / (self.time_base or 1)
 
     def _new_clock(self) -> Clock:
@@ -102,19 +102,19 @@ class Video:
         return Clock(self.time_base or 1 / rate, rate, spliced=header.is_spliced(self.container))
 
     def _packets(self, others: Listener) -> Iterator["av.Packet[Any] | None"]:
-        """None drains the decoder."""
+        """Yield the picture's packets, and None wherever the decoder should be drained."""
         is_mpeg2, size, numbers = self.stream.codec_context.name == "mpeg2video", b"", count()
         for packet in read_packets(self.container, self.stream, self._damage):
             if packet.stream_index != self.stream.index:
                 others(packet)
                 continue
-            if next(numbers) % self._one_in:
+            if next(numbers) % self._decode_every:
                 continue
             if (
                 not self.clock.end
                 and packet.pts is not None
                 and not packet.is_discard
-                and len(self._opening) < _OPENING
+                and len(self._opening) < _MAX_OPENING_PACKETS
             ):
                 self._opening.append(packet)
             if is_mpeg2 and (head := bytes(memoryview(packet)[:8])).startswith(_SEQUENCE_HEADER):
@@ -139,8 +139,11 @@ class Video:
             if packet is None:
                 codec.flush_buffers()
 
-    def _shaped(self, frames: Iterator[av.VideoFrame]) -> Iterator[tuple[av.VideoFrame, Geometry]]:
-        """A channel may change its size or shape between programmes. A container that overrules the codec cannot."""
+    def _with_geometry(self, frames: Iterator[av.VideoFrame]) -> Iterator[tuple[av.VideoFrame, Geometry]]:
+        """Yield each frame with its geometry.
+
+        A channel may change its size or shape between programmes. A container that overrules the codec cannot.
+        """
         codec, stated = self.stream.codec_context, fraction(self.stream.sample_aspect_ratio)
         overruled = stated and stated != fraction(codec.sample_aspect_ratio)
         seen = None
@@ -148,16 +151,20 @@ class Video:
             size = frame.width, frame.height
             if seen is None or frame.key_frame or size != seen[0]:
                 shape = (stated if overruled else fraction(codec.sample_aspect_ratio)) or Fraction(1)
-                if seen != (seen := (size, shape)):
+                if seen != (size, shape):
+                    seen = size, shape
                     geometry = Geometry.of(frame, codec.name, shape)
             yield frame, geometry
 
     def _with_first_frame(self, frame: av.VideoFrame, geometry: Geometry) -> MediaInfo:
-        """A timecode is that of the first frame stored, or of its group; the first that can be shown may be later."""
+        """Return the information that the first decoded frame gives: the size, the rate and the timecode.
+
+        A timecode is that of the first frame stored, or of its group; the first that can be shown may be later.
+        """
         opening, self._opening, kind = self._opening, [], self.container.format.name
         # AVI stores no presentation times, nor does some MXF. Those that FFmpeg makes up are in decoding order.
         unordered = kind == "mxf" and self.stream.codec_context.name == "h264" and all(p.pts == p.dts for p in opening)
-        self._counted, self._unstamped = kind == "avi" or unordered, frame.pts is None
+        self._timed_by_dts, self._unstamped = kind == "avi" or unordered, frame.pts is None
         rate = header.frame_rate(self.stream, interlaced=frame.interlaced_frame)
         self.info, stamps = replace(self.info, frame_rate=rate), [packet.pts or 0 for packet in opening]
         lead = self._frames_before(frame, stamps)
@@ -173,11 +180,12 @@ class Video:
         return replace(self.info, width=width, height=height, start_timecode=label)
 
     def _frames_before(self, frame: av.VideoFrame, stamps: list[int]) -> int:
-        if (stamp := frame.pts) is None or not stamps or self._counted:
+        if frame.pts is None or not stamps or self._timed_by_dts:
             return 0
-        return max(round((stamp - min(stamps)) * self.time_base * self.info.frame_rate), 0)
+        return max(round((frame.pts - min(stamps)) * self.time_base * self.info.frame_rate), 0)
 
-    def _as_read(self) -> MediaInfo:
+    def _final_info(self) -> MediaInfo:
+        """Return the information once all frames are read, with the true duration, the gaps and any warnings."""
         damage, timecode, warnings = self._damage, self.info.timecode, []
         if gaps := damage.gaps:
             first = f"from {timecode.at(gaps[0].start)} to {timecode.at(gaps[0].end)}"
@@ -188,5 +196,5 @@ class Video:
             warnings.append(f"The pictures end after {duration:.1f} s of {promised:.1f} s: it is cut short.")
         elif damage.ends_badly(self.container):
             warnings.append(f"The pictures break off after {duration:.1f} s: it is cut short, or its end is damaged.")
-        gaps_kept = tuple(gaps[:_MOST_GAPS])
+        gaps_kept = tuple(gaps[:_MAX_GAPS])
         return replace(self.info, duration=duration, warnings=tuple(warnings), partial=bool(warnings), gaps=gaps_kept)

@@ -1,4 +1,4 @@
-"""What makes SIFT descriptors small, and sorts them into the cells of an inverted multi-index."""
+"""The codebook that makes SIFT descriptors small, and sorts them into the cells of an inverted multi-index."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -20,8 +20,8 @@ SHIPPED = Path(__file__).with_name("codebook.safetensors")  # Stored keypoints d
 
 _WIDTH = 32  # dimensions, of four bits each
 _WORDS = isqrt(CELLS)  # for each half of them
-_REACH = 2.6  # standard deviations that the sixteen levels span each way
-_AT_ONCE = 8192
+_QUANTISED_DEVIATIONS = 2.6  # that the sixteen levels span each way
+_BATCH_SIZE = 8192
 
 
 @stored("mean axes step words planes")
@@ -39,14 +39,20 @@ class KeypointCodebook:
     def fit(cls, descriptors: Floats) -> Self:
         from sklearn.cluster import KMeans
 
-        chance, mean = np.random.default_rng(0), descriptors.mean(axis=0)
+        rng, mean = np.random.default_rng(0), descriptors.mean(axis=0)
         principal = np.linalg.eigh(np.cov(descriptors.T))[1][:, ::-1][:, :_WIDTH]
-        turns = [np.linalg.qr(chance.normal(size=(size, size)))[0] for size in (16, 16, _WIDTH, _WIDTH)]
-        axes = np.hstack([principal[:, half::2] @ turns[half] for half in (0, 1)]).astype(np.float32)
+        rotations = [np.linalg.qr(rng.normal(size=(size, size)))[0] for size in (16, 16, _WIDTH, _WIDTH)]
+        axes = np.hstack([principal[:, half::2] @ rotations[half] for half in (0, 1)]).astype(np.float32)
         reduced = (descriptors - mean) @ axes
         words = [KMeans(_WORDS, n_init=1, max_iter=25, random_state=0).fit(half) for half in np.hsplit(reduced, 2)]
-        centres = np.array([one.cluster_centers_ for one in words], np.float32)
-        return cls(mean, axes, float(_REACH * reduced.std() / 8), centres, np.hstack(turns[2:], dtype=np.float32))
+        centres = np.array([kmeans.cluster_centers_ for kmeans in words], np.float32)
+        return cls(
+            mean,
+            axes,
+            float(_QUANTISED_DEVIATIONS * reduced.std() / 8),
+            centres,
+            np.hstack(rotations[2:], dtype=np.float32),
+        )
 
     def reduced(self, descriptors: Floats) -> Floats:
         return np.asarray((descriptors - self.mean) @ self.axes, np.float32)
@@ -60,20 +66,27 @@ class KeypointCodebook:
         return np.asarray((levels - np.float32(7.5)) * np.float32(self.step))
 
     def located(self, reduced: Floats, probes: int = 1) -> tuple[Cells, Signatures]:
-        """Each one's nearest cells, and its signature in each: both of shape (n, probes)."""
-        parts = [self._located(reduced[some], probes) for some in blocks(max(len(reduced), 1), _AT_ONCE)]
-        return np.concatenate([cells for cells, _ in parts]), np.concatenate([marks for _, marks in parts])
+        """Return each descriptor's nearest cells, and its signature in each. Both have shape (n, probes)."""
+        parts = [self._located(reduced[rows], probes) for rows in blocks(max(len(reduced), 1), _BATCH_SIZE)]
+        return np.concatenate([cells for cells, _ in parts]), np.concatenate([signatures for _, signatures in parts])
 
     def _located(self, reduced: Floats, probes: int) -> tuple[Cells, Signatures]:
-        far = np.sum(self.words**2, axis=2)[:, None] - 2 * np.stack(np.hsplit(reduced, 2)) @ self.words.mT
-        each = min(probes, 6)
-        near = far.argmin(axis=2, keepdims=True) if each == 1 else np.argpartition(far, each, axis=2)[..., :each]
-        first, second = np.take_along_axis(far, near, axis=2)
-        pairs = np.argsort((first[:, :, None] + second[:, None]).reshape(len(reduced), each * each))[:, :probes]
-        one, other = np.take_along_axis(near[0], pairs // each, 1), np.take_along_axis(near[1], pairs % each, 1)
-        of_words = self.words @ np.stack(np.vsplit(self.planes, 2))
-        sides = (reduced @ self.planes)[:, None] > of_words[0, one] + of_words[1, other]
-        return (one * _WORDS + other).astype(np.uint16), np.packbits(sides, axis=2).view(np.uint64)[..., 0]
+        distances = np.sum(self.words**2, axis=2)[:, None] - 2 * np.stack(np.hsplit(reduced, 2)) @ self.words.mT
+        per_half = min(probes, 6)
+        near = (
+            distances.argmin(axis=2, keepdims=True)
+            if per_half == 1
+            else np.argpartition(distances, per_half, axis=2)[..., :per_half]
+        )
+        first, second = np.take_along_axis(distances, near, axis=2)
+        pairs = np.argsort((first[:, :, None] + second[:, None]).reshape(len(reduced), per_half * per_half))[:, :probes]
+        first_word, second_word = (
+            np.take_along_axis(near[0], pairs // per_half, 1),
+            np.take_along_axis(near[1], pairs % per_half, 1),
+        )
+        word_projections = self.words @ np.stack(np.vsplit(self.planes, 2))
+        sides = (reduced @ self.planes)[:, None] > word_projections[0, first_word] + word_projections[1, second_word]
+        return (first_word * _WORDS + second_word).astype(np.uint16), np.packbits(sides, axis=2).view(np.uint64)[..., 0]
 
 
 @cache

@@ -28,16 +28,18 @@ class Keypoints:
     def __len__(self) -> int:
         return len(self.points)
 
-    def __getitem__(self, some: Indices | Mask) -> Self:
-        return type(self)(*(part[some] for part in vars(self).values()))
+    def __getitem__(self, rows: Indices | Mask) -> Self:
+        return type(self)(*(part[rows] for part in vars(self).values()))
 
     @classmethod
-    def of(cls, found: "list[cv2.KeyPoint]", descriptors: Floats) -> Self:
-        x, y, sizes, angles = np.array([(*one.pt, one.size, one.angle) for one in found], np.float32).reshape(-1, 4).T
+    def of(cls, detected: "list[cv2.KeyPoint]", descriptors: Floats) -> Self:
+        x, y, sizes, angles = (
+            np.array([(*point.pt, point.size, point.angle) for point in detected], np.float32).reshape(-1, 4).T
+        )
         return cls(np.stack([x, y], axis=1), sizes, np.radians(angles), descriptors)
 
     def packed(self) -> NDArray[np.uint8]:
-        """Shape (n, BYTES). The picture must be no larger than SIDE."""
+        """Return the stored bytes, of shape (n, BYTES). The picture must be no larger than SIDE."""
         x, y = np.rint(self.points * 1023 / SIDE).clip(0, 1023).astype(np.uint32).T
         size = np.rint(_SIZE_STEP * np.log2(self.sizes)).clip(0, 63).astype(np.uint32)
         angle = np.rint(self.angles * 32 / np.pi).astype(np.uint32) % 64
@@ -55,16 +57,18 @@ class Keypoints:
 Describe = Callable[[Pixels, Pixels | None, int], Keypoints]  # a picture, where to look in it, and the most to keep
 
 
-def root_sift(picture: Pixels, mask: Pixels | None, most: int) -> Keypoints:
-    """The strongest, with descriptors of 128 numbers and length 1."""
-    sift = cv2.SIFT.create(0 if mask is not None else most, contrastThreshold=_CONTRAST, enable_precise_upscale=True)
-    found, descriptors = sift.detectAndCompute(picture, mask)
-    counts = np.asarray(descriptors if found else np.zeros((0, 128)), np.float32)
-    every = Keypoints.of(list(found), np.sqrt(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)))
-    return every[np.argsort([-one.response for one in found], kind="stable")[:most]]
+def root_sift(picture: Pixels, mask: Pixels | None, max_keypoints: int) -> Keypoints:
+    """Return the strongest keypoints, with RootSIFT descriptors of 128 numbers and length 1."""
+    sift = cv2.SIFT.create(
+        0 if mask is not None else max_keypoints, contrastThreshold=_CONTRAST, enable_precise_upscale=True
+    )
+    detected, descriptors = sift.detectAndCompute(picture, mask)
+    counts = np.asarray(descriptors if detected else np.zeros((0, 128)), np.float32)
+    keypoints = Keypoints.of(list(detected), np.sqrt(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)))
+    return keypoints[np.argsort([-point.response for point in detected], kind="stable")[:max_keypoints]]
 
 
-def describe(picture: Pixels, mask: Pixels | None, most: int) -> Keypoints:
-    """RootSIFT in the codebook's few dimensions: what is stored and matched."""
-    found = root_sift(picture, mask, most)
-    return Keypoints(found.points, found.sizes, found.angles, shipped().reduced(found.descriptors))
+def describe(picture: Pixels, mask: Pixels | None, max_keypoints: int) -> Keypoints:
+    """Return keypoints as they are stored and matched: with RootSIFT in the codebook's few dimensions."""
+    keypoints = root_sift(picture, mask, max_keypoints)
+    return Keypoints(keypoints.points, keypoints.sizes, keypoints.angles, shipped().reduced(keypoints.descriptors))

@@ -12,9 +12,9 @@ from rushes.objects.keypoints import Describe, Keypoints, describe
 from rushes.types.arrays import Floats, Pixels
 from rushes.types.ranges import Box
 
-_SIDE, _LEAST_SIDE = 400, 120  # pixels, the longest of the object
+_MAX_SIDE, _MIN_SIDE = 400, 120  # pixels, the longest of the object
 _MARGIN = 0.08  # of that, kept round it so that a keypoint at its edge has surroundings
-_LEAST_KEYPOINTS = 8
+_MIN_KEYPOINTS = 8
 
 # The scale, the tilt, how many directions it is tilted in, and the most keypoints kept from each.
 Variants = tuple[tuple[float, float, int, int], ...]
@@ -25,7 +25,7 @@ TILTED: Variants = (*UPRIGHT, (0.7, 1.9, 5, 220), (0.3, 1.6, 4, 60))
 
 @dataclass(frozen=True)
 class Template:
-    """Positions are in `picture`, whichever variant a keypoint came from."""
+    """An object's picture and keypoints. Positions are in `picture`, whichever variant a keypoint came from."""
 
     picture: Pixels
     keypoints: Keypoints
@@ -40,29 +40,32 @@ class Template:
         by: Describe = describe,
         shown: tuple[int, int] | None = None,
     ) -> Self:
-        """Raises InvalidArgumentError if the box is outside the photo, or has too little in it."""
+        """Make the template of a box in a photo. Raises InvalidArgumentError if the box is outside it, or too plain."""
         surroundings, (left, top, width, height) = cut_out(photo, box, shown)
         mask = np.zeros_like(surroundings)
         mask[top : top + height, left : left + width] = 255
-        found, frames = [], []
-        for scale, tilt, directions, most in variants:
-            for turn in np.arange(directions) * 180 / directions:
-                warp, variant, inside = _variant(surroundings, mask, scale, tilt, turn)
-                own, back = by(variant, inside, most), cv2.invertAffineTransform(warp)
-                points = own.points @ back[:, :2].T + back[:, 2] - [left, top]
-                found.append(Keypoints(points.astype(np.float32), own.sizes, own.angles, own.descriptors))
-                frames.append(back[:, :2] @ frames_of(own))
-        if len(np.unique(np.vstack([own.points for own in found[:2]]) // 6, axis=0)) < _LEAST_KEYPOINTS:
+        by_variant, frames = [], []
+        for scale, tilt, directions, max_keypoints in variants:
+            for angle in np.arange(directions) * 180 / directions:
+                warp, variant, inside = _variant(surroundings, mask, scale, tilt, angle)
+                part, back = by(variant, inside, max_keypoints), cv2.invertAffineTransform(warp)
+                points = part.points @ back[:, :2].T + back[:, 2] - [left, top]
+                by_variant.append(Keypoints(points.astype(np.float32), part.sizes, part.angles, part.descriptors))
+                frames.append(back[:, :2] @ frames_of(part))
+        if len(np.unique(np.vstack([part.points for part in by_variant[:2]]) // 6, axis=0)) < _MIN_KEYPOINTS:
             raise InvalidArgumentError(
                 "The picture has too little texture to be found again: it needs corners, lettering or a pattern. "
                 "Try a larger box or a sharper picture; for things that only look like it, use `search --image`."
             )
-        keypoints = Keypoints(*map(np.concatenate, zip(*(vars(own).values() for own in found), strict=True)))
+        keypoints = Keypoints(*map(np.concatenate, zip(*(vars(part).values() for part in by_variant), strict=True)))
         return cls(surroundings[top : top + height, left : left + width].copy(), keypoints, np.concatenate(frames))
 
     @cached_property
     def distances(self) -> Floats:
-        """A descriptor with a 1 added, times this, is its squared distance to each of these, less its own length."""
+        """Return the matrix that gives a descriptor's squared distance to each of the template's.
+
+        Append a 1 to the descriptor, multiply by this, and add the descriptor's own squared length.
+        """
         return np.vstack([-2 * self.keypoints.descriptors.T, np.sum(self.keypoints.descriptors**2, axis=1)])
 
     @cached_property
@@ -72,6 +75,7 @@ class Template:
 
 
 def frames_of(keypoints: Keypoints) -> Floats:
+    """Return each keypoint's affine frame, of shape (n, 2, 2): the map from a unit keypoint to it."""
     cos, sin = keypoints.sizes * np.cos(keypoints.angles), keypoints.sizes * np.sin(keypoints.angles)
     return np.moveaxis(np.array([[cos, -sin], [sin, cos]]), 2, 0)
 
@@ -79,7 +83,7 @@ def frames_of(keypoints: Keypoints) -> Floats:
 def cut_out(
     photo: Pixels, box: Box | None, shown: tuple[int, int] | None = None
 ) -> tuple[Pixels, tuple[int, int, int, int]]:
-    """The object and a margin, at a workable size; and where in that it is.
+    """Return the object and a margin, at a workable size, and the object's box within that.
 
     `shown` is the size that the box was drawn on, if the photo has been shrunk since.
     """
@@ -93,7 +97,7 @@ def cut_out(
         )
     shrunk, size = photo.shape[1] / size[0], np.array(photo.shape[::-1])
     low, high, longest = low * shrunk, high * shrunk, max(width * shrunk, height * shrunk, 1)
-    margin, scale = _MARGIN * longest, np.clip(longest, _LEAST_SIDE, _SIDE) / longest
+    margin, scale = _MARGIN * longest, np.clip(longest, _MIN_SIDE, _MAX_SIDE) / longest
     first, last = np.floor(low - margin).clip(0, size - 1).astype(int), np.ceil(high + margin).clip(1, size).astype(int)
     crop = photo[first[1] : last[1], first[0] : last[0]]
     shape = np.maximum(np.rint((last - first) * scale), 1).astype(int)
@@ -104,7 +108,7 @@ def cut_out(
 
 
 def _variant(picture: Pixels, mask: Pixels, scale: float, tilt: float, turn: float) -> tuple[Floats, Pixels, Pixels]:
-    """Turned, and then squeezed, as in Morel and Yu's ASIFT. With the map that does it, and the object's mask."""
+    """Turn and squeeze a picture, as in Morel and Yu's ASIFT. Return the map, the picture and the object's mask."""
     height, width = picture.shape
     warp = cv2.getRotationMatrix2D((0, 0), turn, 1)
     corners = np.array([[0, 0], [width, 0], [0, height], [width, height]]) @ warp[:, :2].T

@@ -10,8 +10,8 @@ from rushes.media.source import Frame
 from rushes.segment.patterns import Lettering, find_lettering, is_bars, is_black
 from rushes.types.arrays import Pixels
 
-_SAMPLED = (192, 108)
-_TINY = (64, 36)
+_SAMPLED_SIZE = (192, 108)
+_TINY_SIZE = (64, 36)
 _CANDIDATE_EVERY = 0.2  # seconds
 
 
@@ -36,17 +36,17 @@ class AnalysisFrame:
 
 
 def distance(a: Pixels, b: Pixels) -> float:
-    """The mean over the picture of |ΔY| + |ΔU| + |ΔV|."""
+    """Return the mean over the picture of |ΔY| + |ΔU| + |ΔV|."""
     return cv2.norm(a, b, cv2.NORM_L1) * 3 / a.size
 
 
 def analysis_frames(frames: Iterable[Frame]) -> Iterator[AnalysisFrame]:
-    """Shrinks each frame. Keeps five a second whole, and any that may open a shot, so memory stays small."""
+    """Yield a tiny copy of each frame. Only five a second, and any that may open a shot, are also kept whole."""
     last: AnalysisFrame | None = None
     next_candidate = change = 0.0
     for frame in frames:
-        sampled = frame.yuv(*_SAMPLED)
-        pixels = np.asarray(cv2.resize(sampled, _TINY, interpolation=cv2.INTER_AREA), np.uint8)
+        sampled = frame.yuv(*_SAMPLED_SIZE)
+        pixels = np.asarray(cv2.resize(sampled, _TINY_SIZE, interpolation=cv2.INTER_AREA), np.uint8)
         last_change, change = change, distance(pixels, last.pixels) if last else 0.0
         black, bars, candidate = is_black(pixels), is_bars(pixels), None
         jumps = last is not None and (last.black or last.bars or change > 1.5 * last_change + 4)

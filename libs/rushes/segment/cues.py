@@ -28,11 +28,11 @@ class Cue:
     end: float
 
 
-_SHORTEST = {CueKind.BLACK: 0.4, CueKind.BARS: 0.4, CueKind.SLATE: 0.9, CueKind.CREDITS: 1.9, CueKind.FREEZE: 1.9}
-_INTERRUPTION = 0.7  # seconds of something else that do not end a card
-_BETWEEN_CREDITS = 3.0  # seconds of black
-_LEADER = 90  # seconds from bars to programme
-_NOISE = 6  # levels
+_MIN_SECONDS = {CueKind.BLACK: 0.4, CueKind.BARS: 0.4, CueKind.SLATE: 0.9, CueKind.CREDITS: 1.9, CueKind.FREEZE: 1.9}
+_MAX_INTERRUPTION = 0.7  # seconds of something else that do not end a card
+_MAX_BLACK_IN_CREDITS = 3.0  # seconds of black
+_MAX_LEADER = 90  # seconds from bars to programme
+_NOISE_LEVELS = 6
 
 
 @dataclass
@@ -45,15 +45,15 @@ class _Card:
     in_leader: bool
     after_bars: bool
     most_lines: int = 0
-    looks: int = 0
+    frames_seen: int = 0
     rises: int = 0
 
     def see(self, lettering: Lettering) -> None:
-        self.looks, self.rises = self.looks + 1, self.rises + lettering.risen_from(self.last)
+        self.frames_seen, self.rises = self.frames_seen + 1, self.rises + lettering.risen_from(self.last)
         self.last, self.most_lines = lettering, max(self.most_lines, lettering.lines)
 
     def kind(self, *, closes_video: bool) -> CueKind | None:
-        if self.rises > max(self.looks / 3, 3):
+        if self.rises > max(self.frames_seen / 3, 3):
             return CueKind.CREDITS
         if self.in_leader:
             return CueKind.SLATE if self.after_bars or self.most_lines >= 3 else None
@@ -61,7 +61,7 @@ class _Card:
 
 
 class CueFinder:
-    """Push every frame in order, then finish. Each cue comes once it has ended."""
+    """Finds cues in a stream of frames. Push every frame in order, then finish. Each cue comes once it has ended."""
 
     def __init__(self) -> None:
         self._open: dict[CueKind, float] = {}
@@ -102,13 +102,13 @@ class CueFinder:
             self._programme += end - self._time
 
     def _follow_cards(self, frame: AnalysisFrame) -> Iterator[Cue]:
-        """Only candidates are searched for lettering; the frames after one are taken to be like it."""
+        """Extend or close the card in hand. Frames after a candidate are taken to have its lettering."""
         lettering = frame.candidate.lettering if frame.candidate else None
         if frame.candidate or frame.black or frame.bars:
             self._on_card = lettering is not None
         if card := self._card:
-            patience = _BETWEEN_CREDITS if lettering and not card.in_leader else _INTERRUPTION
-            if not frame.black and frame.time - card.end > patience:
+            max_break = _MAX_BLACK_IN_CREDITS if lettering and not card.in_leader else _MAX_INTERRUPTION
+            if not frame.black and frame.time - card.end > max_break:
                 yield from self._close_card(closes_video=False)
         if lettering:
             in_leader = self._programme < 1
@@ -117,24 +117,33 @@ class CueFinder:
 
     def _close_card(self, *, closes_video: bool) -> Iterator[Cue]:
         card, self._card = self._card, None
-        if card and (kind := card.kind(closes_video=closes_video)) and card.end - card.start >= _SHORTEST[kind]:
+        if card is None:
+            return
+        kind = card.kind(closes_video=closes_video)
+        if kind and card.end - card.start >= _MIN_SECONDS[kind]:
             yield Cue(kind, card.start, card.end)
 
     def _close(self, kind: CueKind, end: float) -> Iterator[Cue]:
-        if (start := self._open.pop(kind, None)) is not None and end - start >= _SHORTEST[kind] - 1e-6:
+        start = self._open.pop(kind, None)
+        if start is not None and end - start >= _MIN_SECONDS[kind] - 1e-6:
             yield Cue(kind, start, end)
 
 
 def pictured_slate(shot: Shot, concept: str, cues: Iterable[Cue]) -> Cue | None:
-    """A slate that is no plain card, if the shot's best concept is one. Quizzes count down too, but not after bars."""
+    """Return a slate cue if the shot's best concept is a clapperboard, or a countdown in the leader.
+
+    Quizzes count down too, but not after bars.
+    """
     if concept not in ("clapperboard", "countdown"):
         return None
-    in_leader = shot.start == 0 or any(cue.kind is CueKind.BARS and 0 <= shot.end - cue.end < _LEADER for cue in cues)
+    in_leader = shot.start == 0 or any(
+        cue.kind is CueKind.BARS and 0 <= shot.end - cue.end < _MAX_LEADER for cue in cues
+    )
     return Cue(CueKind.SLATE, shot.start, shot.end) if concept == "clapperboard" or in_leader else None
 
 
 def merged(cues: Iterable[Cue]) -> list[Cue]:
-    """In order of time, with those of one kind that touch made one."""
+    """Return the cues in order of time, with those of one kind that touch made one."""
     result: list[Cue] = []
     for cue in sorted(cues, key=lambda cue: (cue.kind, cue.start)):
         if result and result[-1].kind is cue.kind and cue.start <= result[-1].end:
@@ -145,6 +154,6 @@ def merged(cues: Iterable[Cue]) -> list[Cue]:
 
 
 def _differ(a: AnalysisFrame, b: AnalysisFrame) -> bool:
-    """Coding makes a frozen picture shimmer a little, but moves no part of it."""
+    """Return whether two frames differ. Coding makes a frozen picture shimmer a little, but moves no part of it."""
     apart = cv2.absdiff(a.pixels, b.pixels).reshape(len(a.pixels), -1)
-    return cv2.countNonZero(cv2.threshold(apart, _NOISE, 1, cv2.THRESH_BINARY)[1]) > 3
+    return cv2.countNonZero(cv2.threshold(apart, _NOISE_LEVELS, 1, cv2.THRESH_BINARY)[1]) > 3

@@ -26,16 +26,16 @@ _QUADRANT = np.add.outer(np.arange(18) // 9 * 2, np.arange(32) // 16).astype(np.
 
 
 def measure(frames: Pixels) -> Floats:
-    """Takes YUV of shape (n + 2 * REACH, 36, 64, 3), and returns a row for each of the middle n."""
+    """Return a row of measures for each of the middle n frames of YUV of shape (n + 2 * REACH, 36, 64, 3)."""
     views, count = _Views.of(frames), len(frames) - 2 * REACH
 
     def at(offset: int) -> _Views:
         return views[REACH + offset : REACH + offset + count]
 
     now, last = at(0), at(-1)
-    columns = [*_alone(now, last), *_pair(last, now), *_unexplained(last.luma, now.luma)]
+    columns = [*_frame_measures(now, last), *_pair_measures(last, now), *_motion_residuals(last.luma, now.luma)]
     for reach in _REACHES:
-        columns += [*_pair(at(-reach), at(reach)), *_triple(at(-reach), now, at(reach))]
+        columns += [*_pair_measures(at(-reach), at(reach)), *_triple_measures(at(-reach), now, at(reach))]
     return np.vstack([column.T for column in columns], dtype=np.float32).T
 
 
@@ -75,7 +75,8 @@ class _Views:
         return _Views(*(view[frames] for view in vars(self).values()))
 
 
-def _alone(now: _Views, last: _Views) -> Iterator[Floats]:
+def _frame_measures(now: _Views, last: _Views) -> Iterator[Floats]:
+    """Yield the measures of a frame itself, and of how and where it differs from the one before."""
     yield from (now.brightness / 255, np.log(now.contrast), np.log(now.texture.mean(axis=1)))
     yield np.log1p(np.abs(now.chroma).mean(axis=(1, 2, 3)))
     yield _squash(now.brightness - last.brightness)
@@ -85,11 +86,13 @@ def _alone(now: _Views, last: _Views) -> Iterator[Floats]:
     change = _cells(np.abs(now.luma - last.luma)) ** 2 + 0.01
     change /= change.sum(axis=1, keepdims=True)
     for axis in np.meshgrid(*(np.linspace(-1, 1, cells) for cells in _CELLS), indexing="ij"):
-        yield from (middle := change @ axis.ravel(), change @ axis.ravel() ** 2 - middle**2)
+        middle = change @ axis.ravel()
+        yield middle
+        yield change @ axis.ravel() ** 2 - middle**2
 
 
-def _pair(old: _Views, new: _Views) -> Iterator[Floats]:
-    """How unlike two pictures are, by measures that light, motion and captions each upset differently."""
+def _pair_measures(old: _Views, new: _Views) -> Iterator[Floats]:
+    """Yield how unlike two pictures are, by measures that light, motion and captions each upset differently."""
     change = _cells(np.abs(new.luma - old.luma))
     yield np.log(_ranked(change) + 0.2)
     yield np.log(change.mean(axis=1) + 0.1)
@@ -100,11 +103,11 @@ def _pair(old: _Views, new: _Views) -> Iterator[Floats]:
     yield np.log(1.002 - _cosine(old.colours, new.colours, floor=0))
     yield np.log(1.002 - _cosine(old.local_colours, new.local_colours, floor=0))
     relit = (old.rough - old.brightness[:, None, None]) * (new.contrast / old.contrast)[:, None, None]
-    yield from _unexplained(np.clip(relit + new.brightness[:, None, None], 0, 255), new.rough)
+    yield from _motion_residuals(np.clip(relit + new.brightness[:, None, None], 0, 255), new.rough)
 
 
-def _unexplained(old: Floats, new: Floats) -> Iterator[Floats]:
-    """What is left of a change when each 3x4 block, and when the whole picture, may move by two pixels."""
+def _motion_residuals(old: Floats, new: Floats) -> Iterator[Floats]:
+    """Yield what is left of a change when each 3x4 block, and when the whole picture, may move by two pixels."""
     count, height, width = new.shape
     # With time as the last axis, every step below works on long rows.
     before, after = (np.ascontiguousarray(np.moveaxis(pictures, 0, -1), np.int16) for pictures in (4 * old, 4 * new))
@@ -118,11 +121,11 @@ def _unexplained(old: Floats, new: Floats) -> Iterator[Floats]:
         yield np.log(left / 48 + 0.2)
 
 
-def _triple(old: _Views, now: _Views, new: _Views) -> Iterator[Floats]:
-    """How a picture lies between two others.
+def _triple_measures(old: _Views, now: _Views, new: _Views) -> Iterator[Floats]:
+    """Yield measures of how a picture lies between two others.
 
-    A dissolve takes two steps the same way, and is flatter than its ends. A wipe's two steps change
-    different places. Motion's second step partly undoes its first.
+    A dissolve takes two steps the same way, and is flatter than its ends. A wipe's two steps change different places.
+    Motion's second step partly undoes its first.
     """
     first, second = now.luma - old.luma, new.luma - now.luma
     yield _cosine(first, second)
@@ -143,17 +146,19 @@ def _triple(old: _Views, now: _Views, new: _Views) -> Iterator[Floats]:
 
 
 def _histograms(pictures: Floats) -> Floats:
-    """Shape (n, 4, bins). Each quadrant's sums to 1."""
-    places = 4 * np.arange(len(pictures), dtype=np.int32)[:, None, None] + _QUADRANT
-    for channel, (least, most, levels) in enumerate(_BINS):
-        level = (pictures[..., channel].clip(least, most) - least) * ((levels - 1) / (most - least)) + _DITHER[channel]
-        places = places * levels + level.astype(np.int32)
-    counts = np.bincount(places.ravel(), minlength=4 * len(pictures) * math.prod(levels for *_, levels in _BINS))
+    """Return a colour histogram for each quadrant, of shape (n, 4, bins). Each sums to 1."""
+    bins = 4 * np.arange(len(pictures), dtype=np.int32)[:, None, None] + _QUADRANT
+    for channel, (lowest, highest, levels) in enumerate(_BINS):
+        level = (pictures[..., channel].clip(lowest, highest) - lowest) * ((levels - 1) / (highest - lowest)) + _DITHER[
+            channel
+        ]
+        bins = bins * levels + level.astype(np.int32)
+    counts = np.bincount(bins.ravel(), minlength=4 * len(pictures) * math.prod(levels for *_, levels in _BINS))
     return counts.reshape(len(pictures), 4, -1).astype(np.float32) / (9 * 16)
 
 
 def _shrink(pictures: NDArray[Any], height: int, width: int) -> NDArray[Any]:
-    """Averages over whole blocks, so the pictures can go through OpenCV as one tall strip."""
+    """Shrink pictures by averaging whole blocks, which lets them go through OpenCV as one tall strip."""
     strip = pictures.reshape(-1, *pictures.shape[2:])
     small = cv2.resize(strip, (width, len(pictures) * height), interpolation=cv2.INTER_AREA)
     return small.reshape(len(pictures), height, width, *pictures.shape[3:])
@@ -168,7 +173,7 @@ def _ranked(cells: Floats) -> Floats:
 
 
 def _cosine(a: Floats, b: Floats, floor: float = 0.05) -> Floats:
-    """Tends to 0 where the mean square of either is under `floor`, and so only noise."""
+    """Return the cosine between rows. It tends to 0 where either's mean square is under `floor`, and so only noise."""
     a, b = a.reshape(len(a), -1), b.reshape(len(b), -1)
     noise = floor * a.shape[1]
     cosine: Floats = np.vecdot(a, b) / np.sqrt((np.vecdot(a, a) + noise) * (np.vecdot(b, b) + noise))

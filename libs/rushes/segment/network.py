@@ -12,7 +12,7 @@ from rushes.types.arrays import Floats
 
 WEIGHTS = Path(__file__).with_name("network.safetensors")
 DILATIONS = (1, 2, 4, 8, 16, 24, 1)
-REACH = sum(DILATIONS)  # frames on each side that bear on a verdict
+REACH = sum(DILATIONS)  # frames on each side that bear on a frame's role
 
 
 class FrameRole(IntEnum):
@@ -35,7 +35,7 @@ class Network:
         self._weights = {name: array.astype(np.float32) for name, array in weights.items()}
 
     def __call__(self, measures: Floats) -> Floats:
-        """Takes n + 2 * REACH rows, and returns the probability of each Mark for the middle n."""
+        """Return the probability of each `FrameRole` for the middle n of n + 2 * REACH rows."""
         scaled = (measures - self._weights["mean"]) / self._weights["deviation"]
         state = self._layer("narrow", np.maximum(self._layer("read", scaled), 0))
         for number, step in enumerate(DILATIONS):
@@ -52,4 +52,5 @@ class Network:
 
 @cache
 def trained() -> Network:
+    """Return the network with the shipped weights."""
     return Network(load_file(WEIGHTS))

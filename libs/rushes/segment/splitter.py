@@ -12,20 +12,20 @@ from rushes.segment.network import FrameRole
 from rushes.segment.shots import Shot, Transition, TransitionKind
 from rushes.segment.transitions import mark_transitions
 
-_BLACK_SHOT = 0.4  # seconds of black between cuts that make a shot of their own
-_BLACK_IN_FADE = 2.0  # seconds of black that a fade may hold
-_SETTLE = 0.08  # seconds of steady picture that end a gradual transition
+_MIN_BLACK_SHOT = 0.4  # seconds of black between cuts that make a shot of their own
+_MAX_BLACK_IN_FADE = 2.0  # seconds of black that a fade may hold
+_SETTLE_SECONDS = 0.08  # of steady picture that end a gradual transition
 
 
 def split(media: MediaSource, frames: Iterable[Frame] | None = None) -> Iterator[Frame | Shot | Cue]:
-    """Yields each shot when it ends, after its keyframes. The last comes after every cue.
+    """Yield each shot when it ends, after its keyframes. The last shot comes after every cue.
 
-    `frames` stands in for the video's own.
+    `frames`, if given, are read in place of the source's own.
     """
     splitter, cues = _Splitter(), CueFinder()
-    for frame, mark in mark_transitions(analysis_frames(frames or media.frames())):
+    for frame, role in mark_transitions(analysis_frames(frames or media.frames())):
         yield from cues.push(frame)
-        yield from splitter.push(frame, mark)
+        yield from splitter.push(frame, role)
     yield from cues.finish(media.info.duration)
     yield from splitter.finish(media.info.duration)
 
@@ -39,7 +39,7 @@ class _Gap:
     black_start: float | None = None
     black_end: float | None = None
     fallback: AnalysisFrame | None = None
-    marks: Counter[FrameRole] = field(default_factory=Counter)
+    roles: Counter[FrameRole] = field(default_factory=Counter)
 
     def add(self, frame: AnalysisFrame) -> None:
         if frame.black:
@@ -53,13 +53,13 @@ class _Gap:
             self.fallback = frame
 
     def transitions(self, end: float) -> list[tuple[float, Transition]]:
-        """Each new shot's start, and the way into it. Long black is a shot, so there may be two."""
+        """Return each new shot's start, and the transition into it. Long black is a shot, so there may be two."""
         if self.black_start is None:
             middle = self.times[len(self.times) // 2]
-            ((mark, _),) = self.marks.most_common(1)
-            return [(middle, Transition(TransitionKind[mark.name], self.start, end))]
+            ((role, _),) = self.roles.most_common(1)
+            return [(middle, Transition(TransitionKind[role.name], self.start, end))]
         dark, light = self.black_start, end if self.black_end is None else self.black_end
-        if light - dark < (_BLACK_IN_FADE if self.times else _BLACK_SHOT):
+        if light - dark < (_MAX_BLACK_IN_FADE if self.times else _MIN_BLACK_SHOT):
             return [(light, _fade(self.start, end))]
         return [(dark, _fade(self.start, dark)), (light, _fade(light, end))]
 
@@ -78,24 +78,24 @@ class _Splitter:
         self._gap: _Gap | None = None
         self._settling: list[AnalysisFrame] = []
 
-    def push(self, frame: AnalysisFrame, mark: FrameRole) -> Iterator[Frame | Shot]:
-        if mark is FrameRole.DOUBTFUL and frame.candidate:
+    def push(self, frame: AnalysisFrame, role: FrameRole) -> Iterator[Frame | Shot]:
+        if role is FrameRole.DOUBTFUL and frame.candidate:
             frame = replace(frame, candidate=replace(frame.candidate, doubtful=True))
-        if mark is FrameRole.CUT:
+        if role is FrameRole.CUT:
             yield from self._settle()
         # A dark scene may dip into black without ending.
-        if mark.is_mixed or (frame.black and (self._gap or mark is FrameRole.CUT or not self._has_picture)):
+        if role.is_mixed or (frame.black and (self._gap or role is FrameRole.CUT or not self._has_picture)):
             self._gap = self._gap or _Gap(frame.time)
             for unsettled in (*self._settling, frame):  # a few frames missed inside one transition
                 self._gap.add(unsettled)
             self._settling.clear()
-            self._gap.marks[mark] += 1
+            self._gap.roles[role] += 1
         elif self._gap:
             self._settling.append(frame)
-            if frame.time - self._settling[0].time >= _SETTLE:
+            if frame.time - self._settling[0].time >= _SETTLE_SECONDS:
                 yield from self._settle()
         else:
-            if mark is FrameRole.CUT and self._has_picture:
+            if role is FrameRole.CUT and self._has_picture:
                 yield from self._open(frame.time, _fade(frame.time, frame.time))
             yield from self._offer(frame)
 
@@ -111,7 +111,7 @@ class _Splitter:
         yield from self._close(end)
 
     def _settle(self) -> Iterator[Frame | Shot]:
-        """Ends the gap at the first steady frame after it."""
+        """End the gap at the first steady frame after it."""
         if not self._gap or not any(frame.candidate or frame.bars for frame in self._settling):
             return
         transitions = self._gap.transitions(self._settling[0].time)

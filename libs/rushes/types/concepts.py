@@ -16,7 +16,7 @@ class Concept:
 
     @property
     def prompt(self) -> str:
-        """What the model looks for."""
+        """Return the text that the encoder looks for."""
         return self.description or self.name
 
 

@@ -1,4 +1,4 @@
-"""What is said of one detector."""
+"""The summary of a detector, as the catalog keeps it."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -11,6 +11,8 @@ from rushes.types.stored import stored
 @stored("name column positives negatives drawn held_out_ap text_only_ap parts warnings concepts brief")
 @dataclass(frozen=True)
 class DetectorSummary:
+    """What a detector was made from, and how well it did on held-out examples."""
+
     name: str
     column: int  # its place in the model's scores
     positives: int  # shots of a concept, or clips of an event; none if it was described

@@ -1,4 +1,4 @@
-"""What is asked for when an event is described, and how."""
+"""The description of an event in words, and how it is to be turned into a detector."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,19 +12,21 @@ Cues = Literal["all", "visual", "title"]  # D1.6's Minimum, Visual and Title
 Reduction = Literal["hausdorff", "l2", "frobenius", "l-inf", "max"]
 Distance = Literal["intersection", "cosine", "kullback", "chi2", "euclidean"]
 
-_MAPPED, _CHOSEN = 0.1, 0.5  # the concepts' share of a fused score
+_MAPPED_SHARE, _CHOSEN_SHARE = 0.1, 0.5  # the share of a fused score that mapped or chosen concepts have
 
 
 @stored("title description visual audio")
 @dataclass(frozen=True)
 class Kit:
+    """An event kit is the words that describe an event."""
+
     title: str = ""
     description: str = ""
     visual: tuple[str, ...] = ()  # cues, such as "bike", "ramp" and "jumping"
     audio: tuple[str, ...] = ()
 
     def prompts(self) -> list[str]:
-        """The texts whose mean is its embedding. Pictures know nothing of sound."""
+        """Return the texts whose mean is the event's embedding. Audio cues are left out, since it matches pictures."""
         cues = ", ".join((self.title, *self.visual)) if self.visual else ""
         return [text for text in (self.title, self.description, cues) if text]
 
@@ -32,6 +34,8 @@ class Kit:
 @stored("kit concepts terms route cues reduction distance feedback")
 @dataclass(frozen=True)
 class EventSpec:
+    """An event's kit, with the choices for mapping it to concepts and scoring it."""
+
     kit: Kit
     concepts: tuple[ConceptScore, ...] = ()  # chosen by a person, in place of the mapping
     terms: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # more for concepts' language models, by name
@@ -43,4 +47,5 @@ class EventSpec:
 
     @property
     def share(self) -> float:
-        return {"concepts": 1.0, "embedding": 0.0}.get(self.route, _CHOSEN if self.concepts else _MAPPED)
+        """Return the concepts' share of the event's score. The rest is the embedding's."""
+        return {"concepts": 1.0, "embedding": 0.0}.get(self.route, _CHOSEN_SHARE if self.concepts else _MAPPED_SHARE)

@@ -13,7 +13,7 @@ from rushes.types.timecode import Timecode
 @stored("start end")
 @dataclass(frozen=True)
 class Gap:
-    """The seconds `[start, end)`, whose frames are lost or too damaged to use."""
+    """A gap is the seconds `[start, end)` whose frames are lost or too damaged to use."""
 
     start: float
     end: float
@@ -22,7 +22,7 @@ class Gap:
 @stored("width height duration frame_rate start_timecode recorded warnings partial gaps keyframes poster")
 @dataclass(frozen=True)
 class MediaInfo:
-    """The size is as displayed: turned upright, with square pixels."""
+    """The size, length, timing and condition of a video or photo. The size is upright, with square pixels."""
 
     width: int
     height: int
@@ -37,6 +37,7 @@ class MediaInfo:
     poster: float | None = None  # the time of one of them
 
     def with_keyframes(self, times: Sequence[float]) -> Self:
+        """Return a copy that counts these keyframes, and has one of them as its poster."""
         poster = times[len(times) // 3] if times else None  # past any slate or titles
         return replace(self, keyframes=len(times), poster=poster)
 

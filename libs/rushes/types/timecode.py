@@ -25,7 +25,7 @@ class Timecode:
 
     @classmethod
     def starting_at(cls, label: str, rate: Fraction) -> Self:
-        """The track whose first frame has this label. Raises ValueError if it is not a timecode."""
+        """Return the track whose first frame has this label. Raises ValueError if it is not a timecode."""
         match = _LABEL.fullmatch(label.strip())
         if not match:
             raise ValueError(f"{label!r} is not a timecode")
@@ -33,13 +33,14 @@ class Timecode:
         return cls(rate, track._count(match), track.drop_frame)
 
     def at(self, time: float) -> str:
-        """The label of the frame shown `time` seconds after the first."""
+        """Return the label of the frame that is shown `time` seconds after the first."""
         return self.label(round(time * self.rate))
 
     def time_of(self, label: str) -> float:
-        """Seconds from the first frame to the next that has this label. Raises ValueError if it is not a timecode.
+        """Return the seconds from the first frame to the next that has this label.
 
-        The track says whether frames are dropped, whichever separator was typed.
+        The track says whether frames are dropped, whichever separator was typed. Raises ValueError if the label is not
+        a timecode.
         """
         match = _LABEL.fullmatch(label.strip())
         if not match or max(int(match[2]), int(match[3])) > 59 or int(match[5]) >= self._per_second:
@@ -48,7 +49,7 @@ class Timecode:
         return float((self._count(match) - self.first_frame) % day / self.rate)
 
     def label(self, frame: int) -> str:
-        """The label of a frame, counted from the video's first. Labels wrap at midnight."""
+        """Return the label of a frame, counted from the video's first. Labels wrap at midnight."""
         count = self.first_frame + frame
         if self.drop_frame:
             # Nine minutes in ten skip their first labels, which keeps the count in step with the clock.
@@ -61,7 +62,7 @@ class Timecode:
         return f"{hours % 24:02}:{minutes:02}:{seconds:02}{';' if self.drop_frame else ':'}{frames:02}"
 
     def _count(self, label: re.Match[str]) -> int:
-        """Frames since midnight."""
+        """Return the number of frames from midnight to a label."""
         hours, minutes, seconds, frames = (int(label[group]) for group in (1, 2, 3, 5))
         minutes += 60 * hours
         return (60 * minutes + seconds) * self._per_second + frames - self._dropped * (minutes - minutes // 10)

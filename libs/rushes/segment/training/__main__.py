@@ -10,9 +10,9 @@ from tqdm import tqdm
 
 from rushes.segment.measures import REACH, measure
 from rushes.segment.network import WEIGHTS
-from rushes.segment.training.edits import Marks, edit
+from rushes.segment.training.edits import Roles, edit
 from rushes.segment.training.fit import fit
-from rushes.segment.training.stock import Stock
+from rushes.segment.training.stock import SourceFootage
 
 _LENGTH = 720  # frames
 
@@ -24,15 +24,15 @@ _LENGTH = 720  # frames
 def main(data: Path, edits: int, epochs: int) -> None:
     """Train the shot detector on the footage in DATA, which docs/benchmarks.md describes, and save its weights."""
     cv2.setNumThreads(0)
-    stock = Stock.load(data)
+    stock = SourceFootage.load(data)
 
-    def example(seed: int) -> tuple[NDArray[np.float16], Marks]:
-        frames, marks = edit(stock, seed, _LENGTH)
-        return measure(frames).astype(np.float16), marks[REACH:-REACH]
+    def example(seed: int) -> tuple[NDArray[np.float16], Roles]:
+        frames, roles = edit(stock, seed, _LENGTH)
+        return measure(frames).astype(np.float16), roles[REACH:-REACH]
 
     with ThreadPoolExecutor(2) as pool:
-        measures, marks = map(np.stack, zip(*tqdm(pool.map(example, range(edits)), total=edits), strict=True))
-    save_file(fit(measures, marks, epochs, lambda loss: click.echo(f"loss {loss:.4f}")), WEIGHTS)
+        measures, roles = map(np.stack, zip(*tqdm(pool.map(example, range(edits)), total=edits), strict=True))
+    save_file(fit(measures, roles, epochs, lambda loss: click.echo(f"loss {loss:.4f}")), WEIGHTS)
 
 
 main()

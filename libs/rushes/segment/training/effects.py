@@ -5,87 +5,85 @@ from collections.abc import Callable
 import numpy as np
 
 from rushes.segment.network import FrameRole
-from rushes.segment.training.canvas import BLACK, HEIGHT, WHITE, WIDTH, Array, Dice, X, Y, blend, blurred, moved
+from rushes.segment.training.canvas import BLACK, HEIGHT, WHITE, WIDTH, Array, Sampler, X, Y, blend, blurred, moved
 
-Effect = Callable[[Dice, Array, Array, Array], Array]
+Effect = Callable[[Sampler, Array, Array, Array], Array]
 
 
-def dissolve(dice: Dice, old: Array, new: Array, progress: Array) -> Array:
-    if dice.chance(0.15):  # in linear light, as on film
+def dissolve(rng: Sampler, old: Array, new: Array, progress: Array) -> Array:
+    if rng.chance(0.15):  # in linear light, as on film
         return np.sqrt(blend(old**2, new**2, progress))
     return blend(old, new, progress)
 
 
-def fancy_dissolve(dice: Dice, old: Array, new: Array, progress: Array) -> Array:
+def fancy_dissolve(rng: Sampler, old: Array, new: Array, progress: Array) -> Array:
     peak = 1 - np.abs(2 * progress - 1)
-    match dice.pick(["blur", "zoom", "glow", "luma"]):
+    match rng.pick(["blur", "zoom", "glow", "luma"]):
         case "blur":
-            softness = 1 + dice.uniform(3, 20) * peak
-            return blurred(blend(old, new, progress), softness, softness ** dice.pick([0, 1]))
+            softness = 1 + rng.uniform(3, 20) * peak
+            return blurred(blend(old, new, progress), softness, softness ** rng.pick([0, 1]))
         case "zoom":
-            return blend(moved(old, 1 + dice.uniform(0.5, 4) * progress, 0 * peak, 0 * peak), new, progress)
+            return blend(moved(old, 1 + rng.uniform(0.5, 4) * progress, 0 * peak, 0 * peak), new, progress)
         case "glow":
-            return blend(blend(old, new, progress), dice.colour() / 2 + WHITE / 2, peak[:, None, None] * dice.clouds(2))
+            return blend(blend(old, new, progress), rng.colour() / 2 + WHITE / 2, peak[:, None, None] * rng.clouds(2))
         case _:
-            return blend(old, new, np.clip(2 * progress[:, None, None] - dice.pick([old, new])[..., 0] / 255, 0, 1))
+            return blend(old, new, np.clip(2 * progress[:, None, None] - rng.pick([old, new])[..., 0] / 255, 0, 1))
 
 
-def fade(dice: Dice, old: Array, new: Array, progress: Array) -> Array:
-    """Through a colour. Either half may be a cut."""
-    colour, lowest = dice.pick([BLACK, BLACK, BLACK, WHITE, WHITE, dice.colour()]), dice.pick([0.5, dice.random()])
+def fade(rng: Sampler, old: Array, new: Array, progress: Array) -> Array:
+    """Fade through a colour. Either half may be a cut."""
+    colour, lowest = rng.pick([BLACK, BLACK, BLACK, WHITE, WHITE, rng.colour()]), rng.pick([0.5, rng.random()])
     depth = np.where(progress < lowest, progress / lowest, (1 - progress) / (1 - lowest))
-    depth = np.minimum(depth * dice.pick([1, 1, 1.2, 1.6]), 1)
+    depth = np.minimum(depth * rng.pick([1, 1, 1.2, 1.6]), 1)
     return blend(blend(old, new, progress >= lowest), colour, depth)
 
 
-def wipe(dice: Dice, old: Array, new: Array, progress: Array) -> Array:
-    angle = dice.pick([0, 0, np.pi / 2, dice.uniform(0, np.pi)])
+def wipe(rng: Sampler, old: Array, new: Array, progress: Array) -> Array:
+    angle = rng.pick([0, 0, np.pi / 2, rng.uniform(0, np.pi)])
     line = X * np.cos(angle) + Y * np.sin(angle)
     patterns = [
         *[line] * 5,
         np.abs(line),  # barn doors
         np.hypot(X * 16 / 9, Y),  # iris
         np.maximum(np.abs(X), np.abs(Y)),  # box
-        np.maximum(X * dice.pick([1, -1]), Y * dice.pick([1, -1])),  # corner
+        np.maximum(X * rng.pick([1, -1]), Y * rng.pick([1, -1])),  # corner
         np.arctan2(X, Y),  # clock
-        line * dice.integers(2, 6) % 1 + dice.pick([0, 1]) * line,  # blinds
+        line * rng.integers(2, 6) % 1 + rng.pick([0, 1]) * line,  # blinds
         X * 4 % 1 + (X * 4 // 1 + Y * 3 // 1) % 2,  # chequers
-        dice.clouds(int(dice.integers(2, 18))),
+        rng.clouds(int(rng.integers(2, 18))),
     ]
-    order = dice.pick(patterns) * dice.pick([1, -1])
-    softness = dice.pick([0.02, 0.02, dice.scale(0.03, 0.8)])
+    order = rng.pick(patterns) * rng.pick([1, -1])
+    softness = rng.pick([0.02, 0.02, rng.scale(0.03, 0.8)])
     past = progress[:, None, None] * (1 + softness) - (order - order.min()) / np.ptp(order)
     frames = blend(old, new, np.clip(past / softness, 0, 1))
-    if dice.chance(0.2):  # a border, or a graphic that sweeps across
-        frames = blend(
-            frames, blend(dice.colour(), dice.colour(), dice.clouds(4)[None]), abs(past) < dice.scale(0.02, 0.5)
-        )
+    if rng.chance(0.2):  # a border, or a graphic that sweeps across
+        frames = blend(frames, blend(rng.colour(), rng.colour(), rng.clouds(4)[None]), abs(past) < rng.scale(0.02, 0.5))
     return frames
 
 
-def push(dice: Dice, old: Array, new: Array, progress: Array) -> Array:
-    """One picture slides or shrinks off the other, or pushes it away."""
-    backwards = dice.chance(0.5)
+def push(rng: Sampler, old: Array, new: Array, progress: Array) -> Array:
+    """Slide or shrink one picture off the other, or push it away."""
+    backwards = rng.chance(0.5)
     top, under, gone = (new, old, 1 - progress) if backwards else (old, new, progress)
-    right, down = dice.pick([(WIDTH, 0), (-WIDTH, 0), (0, HEIGHT), (0, -HEIGHT)])
+    right, down = rng.pick([(WIDTH, 0), (-WIDTH, 0), (0, HEIGHT), (0, -HEIGHT)])
     zoom = np.ones_like(gone)
-    match dice.pick(["push", "push", "slide", "shrink"]):
+    match rng.pick(["push", "push", "slide", "shrink"]):
         case "push":
             pushed = moved(under, zoom, right * (gone - 1), down * (gone - 1))
             return np.asarray(pushed + moved(top, zoom, right * gone, down * gone))
         case "shrink":
-            zoom, right, down = 1 - gone, *(dice.uniform(-0.5, 0.5, 2) * (WIDTH, HEIGHT) * dice.pick([0, 1]))
+            zoom, right, down = 1 - gone, *(rng.uniform(-0.5, 0.5, 2) * (WIDTH, HEIGHT) * rng.pick([0, 1]))
     cover = moved(np.ones_like(top), zoom, right * gone, down * gone)
     return np.asarray(under * (1 - cover) + moved(top, zoom, right * gone, down * gone))
 
 
-def stinger(dice: Dice, old: Array, new: Array, progress: Array) -> Array:
-    """A graphic swells to hide a cut, as before a replay."""
+def stinger(rng: Sampler, old: Array, new: Array, progress: Array) -> Array:
+    """Swell a graphic to hide a cut, as before a replay."""
     peak = 1 - np.abs(2 * progress - 1)
-    logo = blend(dice.colour(), dice.colour(), (dice.clouds(int(dice.integers(2, 8))) > 0.5)[None])
+    logo = blend(rng.colour(), rng.colour(), (rng.clouds(int(rng.integers(2, 8))) > 0.5)[None])
     logo = moved(np.repeat(logo, len(old), axis=0), 1 + progress, 0 * peak, 0 * peak)
-    outline = dice.pick([np.hypot(X, Y) / 1.42, np.maximum(np.abs(X), np.abs(Y)), dice.clouds(3)])
-    return blend(blend(old, new, progress > 0.5), logo, outline < dice.uniform(0.9, 1.5) * peak[:, None, None])
+    outline = rng.pick([np.hypot(X, Y) / 1.42, np.maximum(np.abs(X), np.abs(Y)), rng.clouds(3)])
+    return blend(blend(old, new, progress > 0.5), logo, outline < rng.uniform(0.9, 1.5) * peak[:, None, None])
 
 
 EFFECTS: tuple[tuple[Effect, FrameRole], ...] = (

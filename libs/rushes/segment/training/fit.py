@@ -12,7 +12,10 @@ from rushes.types.arrays import Floats
 
 _WIDTH = 64
 _BATCH = 8
-_WEIGHT = {FrameRole.CUT: 6.0, FrameRole.DOUBTFUL: 2.0}  # They are a frame long, and would be lost among the rest.
+_CLASS_WEIGHTS = {
+    FrameRole.CUT: 6.0,
+    FrameRole.DOUBTFUL: 2.0,
+}  # They are a frame long, and would be lost among the rest.
 
 
 class Model(nn.Module):
@@ -37,16 +40,16 @@ class Model(nn.Module):
 
 
 def fit(
-    measures: NDArray[np.float16], marks: NDArray[np.int8], epochs: int, on_epoch: Callable[[float], None]
+    measures: NDArray[np.float16], roles: NDArray[np.int8], epochs: int, on_epoch: Callable[[float], None]
 ) -> dict[str, Floats]:
-    """Takes measures of shape (edits, frames, measures) and their marks. Returns weights for `Network`."""
+    """Return weights for `Network`, given measures of shape (edits, frames, measures) and each frame's role."""
     torch.manual_seed(0)
     sample = measures[:200].astype(np.float32)
     model = Model(sample.mean(axis=(0, 1)), sample.std(axis=(0, 1)))
-    inputs, targets = torch.from_numpy(measures), torch.from_numpy(marks[:, REACH:-REACH]).long()
+    inputs, targets = torch.from_numpy(measures), torch.from_numpy(roles[:, REACH:-REACH]).long()
     optimiser = torch.optim.AdamW(model.parameters(), weight_decay=0.1, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, epochs * -(-len(inputs) // _BATCH), pct_start=0.1)
-    weights = torch.tensor([_WEIGHT.get(mark, 1.0) for mark in FrameRole])
+    weights = torch.tensor([_CLASS_WEIGHTS.get(role, 1.0) for role in FrameRole])
     for _ in range(epochs):
         losses = []
         for batch in torch.randperm(len(inputs)).split(_BATCH):
