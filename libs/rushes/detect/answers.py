@@ -1,4 +1,4 @@
-"""What labelled spans of time say of each keyframe."""
+"""Works out what the labelled ranges say of each keyframe."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -11,7 +11,7 @@ from rushes.learn.arrays import evenly
 from rushes.text import fold
 from rushes.types.arrays import Floats, Indices
 
-_MOST_PER_VIDEO = 2000  # keyframes; leaving a video out costs the cube of this
+_MAX_PER_VIDEO = 2000  # keyframes; leaving a video out costs the cube of this
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,15 +31,22 @@ Answers = dict[Keyframe, dict[str, LabelledRange]]  # by folded concept, the lab
 def answer(
     spans: Sequence[LabelledRange], footage: Mapping[str, Sequence[Keyframe]]
 ) -> tuple[Answers, list[LabelledRange]]:
-    """Of the labels that cover a keyframe, the shortest decides. Also returns the positives that cover none."""
+    """Return each keyframe's labels, and the positive labels that cover no keyframe.
+
+    Of the labels of one concept that cover a keyframe, the shortest decides.
+    """
     answers: Answers = defaultdict(dict)
-    times = {video: np.array([(one.time, one.start, one.end) for one in own]) for video, own in footage.items()}
+    times = {
+        video: np.array([(keyframe.time, keyframe.start, keyframe.end) for keyframe in keyframes])
+        for video, keyframes in footage.items()
+    }
     problems, blank = {}, []
-    for label in sorted(spans, key=lambda one: one.length):
-        if not len(places := _covered(label, times[label.video_id].reshape(-1, 3))) and not label.absent:
+    for label in sorted(spans, key=lambda label: label.length):
+        rows = _covered(label, times[label.video_id].reshape(-1, 3))
+        if not len(rows) and not label.absent:
             blank.append(label)
-        for place in places:
-            first = answers[footage[label.video_id][place]].setdefault(fold(label.concept), label)
+        for row in rows:
+            first = answers[footage[label.video_id][row]].setdefault(fold(label.concept), label)
             if label.concept and first.absent != label.absent and first.length == label.length:
                 problems[label] = f"{label.origin}: it says the opposite of {first.origin}. Keep one."
     refuse(list(problems.values()))
@@ -47,7 +54,7 @@ def answer(
 
 
 def _covered(label: LabelledRange, times: Floats) -> Indices:
-    """The keyframes inside a span. If it falls between them, the nearest of the shot that it is most in."""
+    """Return the keyframes inside a range; or, if it falls between them, the nearest of the shot that it is most in."""
     time, start, end = times.T
     inside = np.arange(*np.searchsorted(time, [label.start - 1e-4, label.end - 1e-4]))
     if len(inside) or not len(time):
@@ -60,12 +67,12 @@ def _covered(label: LabelledRange, times: Floats) -> Indices:
 
 
 def thinned(keyframes: Sequence[Keyframe], answers: Answers) -> list[Keyframe]:
-    """One video's that are labelled. If they are too many, the commonest answers give way, and the rare stay."""
-    alike = defaultdict(list)
+    """Return one video's labelled keyframes. If they are too many, the commonest answers are thinned out first."""
+    by_answer = defaultdict(list)
     for keyframe in filter(answers.__contains__, keyframes):
-        alike[frozenset((name, label.absent) for name, label in answers[keyframe].items())].append(keyframe)
+        by_answer[frozenset((name, label.absent) for name, label in answers[keyframe].items())].append(keyframe)
     kept: list[Keyframe] = []
-    for done, own in enumerate(sorted(alike.values(), key=len)):
-        share = max((_MOST_PER_VIDEO - len(kept)) // (len(alike) - done), 1)
-        kept += [own[place] for place in evenly(len(own), share)]
+    for done, group in enumerate(sorted(by_answer.values(), key=len)):
+        share = max((_MAX_PER_VIDEO - len(kept)) // (len(by_answer) - done), 1)
+        kept += [group[index] for index in evenly(len(group), share)]
     return kept

@@ -9,16 +9,16 @@ from rushes.types.arrays import Floats
 
 
 class TrainingContext(Protocol):
-    """It knows the training set. Any method may raise, to stop the training."""
+    """Gives a training its features, its device and its progress report. Any method may raise, to stop it."""
 
     def announce(self, step: str, progress: float = 0.0) -> None:
-        """Says what the training is about to do."""
+        """Say what the training is about to do."""
 
     def describe(self, feature: Feature) -> tuple[Feature, Floats]:
-        """The feature as it was fitted, and its value for every sample."""
+        """Return the feature as it was fitted, and its value for every sample of the training set."""
 
     def tune(self, feature: Feature, labels: Floats) -> tuple[Feature, KernelMachine, Floats]:
-        """Fine-tunes a network. Returns it as a feature, its last layer, and held-out log-odds."""
+        """Fine-tune a network. Return it as a feature, with its last layer and its held-out log-odds."""
 
     def place(self, array: Floats) -> Array:
-        """The array on the device that should do the algebra."""
+        """Return the array on the device that should do the algebra."""

@@ -37,7 +37,7 @@ class Feature:
 
     @property
     def cost(self) -> float:
-        """Every keyframe has the encoder's vector already."""
+        """Return roughly how many milliseconds it takes for a keyframe. The encoder's vector is there already."""
         if self.kind == "handcrafted":
             return _MILLISECONDS[self.name.partition("-")[0]]
         return 0 if self.kind == "encoder" else _NETWORK_MILLISECONDS
@@ -52,7 +52,7 @@ class Feature:
 
     @property
     def weights_file(self) -> str:
-        """In the folder of the model that tuned it."""
+        """Return the name of its tuned weights, in the folder of the model that tuned it."""
         return f"tuned-{hashlib.sha256(self.network.encode()).hexdigest()[:16]}.safetensors"
 
     def handcrafted(self) -> "HandcraftedFeatures":
@@ -78,7 +78,7 @@ def needing_torch() -> Iterator[None]:
 
 
 def features_of(stage: str) -> tuple[Feature, ...]:
-    """A descriptor with no colour stands for all three, as in the papers.
+    """Return the features that a stage names. A descriptor with no colour stands for all three, as in the papers.
 
     >>> [feature.name for feature in features_of("ORB")]
     ['orb-grey-vlad', 'orb-rgb-vlad', 'orb-opponent-vlad']
@@ -86,7 +86,7 @@ def features_of(stage: str) -> tuple[Feature, ...]:
     if match := _HANDCRAFTED.fullmatch(stage):
         descriptor, colour, encoding = (part.lower().replace("gray", "grey") for part in match.groups(""))
         colours = [colour] if colour else ["grey", "rgb", "opponent"]
-        return tuple(Feature(f"{descriptor}-{one}-{encoding or 'vlad'}") for one in colours)
+        return tuple(Feature(f"{descriptor}-{space}-{encoding or 'vlad'}") for space in colours)
     if stage.lower() == ENCODER:
         return (Feature(ENCODER),)
     if _NETWORK.fullmatch(stage) and len(stage) <= 200:

@@ -27,12 +27,12 @@ _CLOCK = re.compile(r"(?:(?:(\d{1,3}):)?(\d{1,4}):(?=[0-5]\d(?!\d)))?(\d{1,9}(?:
 _TIME = re.compile(r"[\d:;.,]+ ?s?")
 _THOUSANDS = re.compile(r"[1-9]\d?,\d{3}")
 _ABOUT_TIME = re.compile(r"(?<![a-z])(start|begin|end|stop|time|tc|frame(?!.?rate)|duration|length)", re.IGNORECASE)
-_MOST_NAMED = 5  # problems in one message
+_MAX_NAMED_PROBLEMS = 5  # in one message
 
 
 @dataclass(frozen=True)
 class Label:
-    """As it was written."""
+    """A label as it was written, before its video is found and its times are read."""
 
     video: str
     concept: str  # or event; none for a background example
@@ -74,9 +74,10 @@ def read_labels(
     labels, problems, near = [], [], _NEAR if of == "event" else []
     for row in rows:
         cells, origin = row.cells, f"{path.name[-150:]}, line {row.line}"
+        answer = fold(cells["label"])
         if not cells["file"]:
             problems.append(f"{origin}: it names no file.")
-        elif (answer := fold(cells["label"])) not in ("", *_YES, *_NO, *near):
+        elif answer not in ("", *_YES, *_NO, *near):
             advice = "Write yes, no or near." if near else "Write yes or no."
             problems.append(f"{origin}: `label` is {cells['label'][:40]!r}. {advice}")
         else:
@@ -87,7 +88,7 @@ def read_labels(
 
 
 def _check_other_columns(rows: list[Row], path: Path) -> None:
-    """To pass over one that holds the answers or the times would train on the wrong shots."""
+    """Refuse an unknown column that seems to hold answers or times. Ignoring it would train on the wrong shots."""
     filled = {column for row in rows for column, cell in row.cells.items() if cell}
     for heading in dict.fromkeys(heading for row in rows for heading in row.others):
         values = {fold(row.others.get(heading, "")) for row in rows} - {""}
@@ -108,6 +109,7 @@ def _video(cell: str, table: Path) -> str:
 
 
 def span(label: Label, video_id: str, info: MediaInfo) -> LabelledRange:
+    """Return the range of its video that a label covers. Raises InvalidArgumentError if it is outside the video."""
     start, end = 0.0, info.duration
     if label.start.strip():
         start = end = seconds(label.start, info)
@@ -132,12 +134,14 @@ def span(label: Label, video_id: str, info: MediaInfo) -> LabelledRange:
 
 
 def seconds(written: str, info: MediaInfo) -> float:
-    """From the first frame. A time that would be outside the video is read the other way, if that puts it inside.
+    """Return a written time as seconds from the first frame.
 
-    So for a video that starts at 10:00:00:00, both 10:00:05:00 and 00:00:05:00 are 5, and so are 0:05 and 10:00:05.
+    A time that would be outside the video is read the other way, if that puts it inside. So for a video that starts at
+    10:00:00:00, both 10:00:05:00 and 00:00:05:00 are 5, and so are 0:05 and 10:00:05.
     """
     track, text = info.timecode, written.strip()
-    if _THOUSANDS.fullmatch(text) and int(whole := text.replace(",", "")) <= info.duration:
+    whole = text.replace(",", "")
+    if _THOUSANDS.fullmatch(text) and int(whole) <= info.duration:
         raise InvalidArgumentError(f"{text} could be {whole} seconds or {text.replace(',', '.')}. Write one of those.")
     try:
         if clock := _CLOCK.fullmatch(text):
@@ -155,7 +159,7 @@ def seconds(written: str, info: MediaInfo) -> float:
 
 
 def refuse(problems: list[str]) -> None:
-    """Raises one error that names the first few, if there are any."""
+    """Raise one error that names the first few problems, if there are any."""
     if problems:
-        named, rest = " ".join(problems[:_MOST_NAMED]), problems[_MOST_NAMED:]
+        named, rest = " ".join(problems[:_MAX_NAMED_PROBLEMS]), problems[_MAX_NAMED_PROBLEMS:]
         raise InvalidArgumentError(f"{named} There are {len(rest):,} more." if rest else named)

@@ -1,4 +1,4 @@
-"""A trained model: all that is needed to score keyframes for some concepts. This is a stored format."""
+"""A trained model: all that is needed to score keyframes for some concepts."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -24,7 +24,7 @@ MATCH = 0.5  # the final score above which a keyframe shows a concept
 @stored("vectors", yardstick="reference_bank")
 @dataclass(frozen=True)
 class NameScorer:
-    """What the concepts' names say of a picture, with no example: the margins of a text search."""
+    """Scores pictures by the concepts' names alone, with the margins of a text search."""
 
     vectors: Vectors  # (concepts, d)
     reference_bank: Vectors  # the built-in concepts, as they were at training
@@ -38,7 +38,7 @@ class NameScorer:
 @stored("name features machines names", trust="text_weights")
 @dataclass(frozen=True)
 class Stage:
-    """The mean probability of one base classifier for each feature."""
+    """A stage of a cascade. Its score is the mean probability of one base classifier for each feature."""
 
     name: str
     features: tuple[Feature, ...]
@@ -52,7 +52,7 @@ class Stage:
 
     def probabilities(self, features: Sequence[Floats]) -> Floats:
         pairs = zip(self.machines, features, strict=True)
-        log_odds = np.array([to_host(machine(like(machine.bias, own))) for machine, own in pairs])
+        log_odds = np.array([to_host(machine(like(machine.bias, values))) for machine, values in pairs])
         if self.names and self.text_weights is not None:
             log_odds += self.text_weights * self.names.margins(features[0])
         return np.asarray(sigmoid(log_odds).mean(axis=0), np.float32)
@@ -64,10 +64,10 @@ class Stage:
 @stored("stacker share", bars="thresholds", pulls="smoothing")
 @dataclass(frozen=True)
 class Refinement:
-    """From the cascades' scores to the final ones."""
+    """Turns the cascades' scores into the final ones, by stacking, temporal re-ranking and thresholds."""
 
     thresholds: Floats  # (concepts,): the score that is a borderline match, and becomes 0.5
-    smoothing: Floats  # (concepts,): of temporal re-ranking
+    smoothing: Floats  # (concepts,): how far temporal re-ranking pulls a score towards its neighbours
     stacker: "MultiLabelClassifier | None" = None
     share: float = 0.0  # the second layer's, in its mean with the first
 

@@ -27,7 +27,7 @@ def _known(stages: tuple[str, ...]) -> tuple[str, ...]:
 
 
 class TrainingRecipe(BaseModel):
-    """docs/training.md explains each."""
+    """The choices for a training. docs/training.md explains each."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 

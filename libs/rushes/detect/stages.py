@@ -16,11 +16,11 @@ from rushes.learn.base import BaseClassifier
 from rushes.learn.calibration import platt, softened, standardise
 from rushes.learn.kernel import KernelMachine
 from rushes.learn.newton import fit_each, logistic
-from rushes.learn.single_task import MOST_KERNEL_SAMPLES
+from rushes.learn.single_task import MAX_KERNEL_SAMPLES
 from rushes.types.arrays import Floats, Indices, Mask
 
-_HANDFUL, _PLENTY = 20, 50  # positives
-_OTHERS: dict[str, Callable[[], BaseClassifier]] = {
+_VERY_FEW_POSITIVES, _ENOUGH_POSITIVES = 20, 50
+_CLASSIFIERS: dict[str, Callable[[], BaseClassifier]] = {
     "linear-svm": learn.LinearSVM,
     "kernel-svm": learn.KernelSVM,
     "logistic-bag": learn.LogisticBag,
@@ -30,13 +30,13 @@ _OTHERS: dict[str, Callable[[], BaseClassifier]] = {
 }
 
 # The prior on mixing examples with a name, in log-odds for each standard deviation of either score.
-_WEIGHT, _FIRMNESS = 0.7, 30.0
-_TELLING = 0.8  # deviations by which the positives must stand out under their name, for it to be half believed
+_PRIOR_WEIGHT, _PRIOR_PENALTY = 0.7, 30.0
+_NAME_DEVIATIONS = 0.8  # deviations by which the positives must stand out under their name, for it to be half believed
 
 
 @dataclass(frozen=True)
 class StageTrainer:
-    """Labels, and how to learn from them."""
+    """Trains stages from a set of labels, as a recipe says."""
 
     labels: Floats
     drawn: Mask
@@ -46,7 +46,7 @@ class StageTrainer:
     context: TrainingContext
 
     def stage(self, name: str) -> tuple[Stage, Floats]:
-        """With its held-out probabilities."""
+        """Train the stage of a name, and return it with its held-out probabilities."""
         features, machines, held_out = zip(*map(self._learn, features_of(name)), strict=True)
         if features[0].kind != "encoder" or not self.recipe.names:
             return Stage(name, features, machines), sigmoid(np.array(held_out)).mean(axis=0)
@@ -65,38 +65,48 @@ class StageTrainer:
 
     def _classifier(self, feature: Feature) -> BaseClassifier:
         recipe = self.recipe
-        if recipe.classifier == "kernel-svm" and len(self.labels) > MOST_KERNEL_SAMPLES:
-            raise InvalidArgumentError(f"kernel-svm takes at most {MOST_KERNEL_SAMPLES:,} keyframes. Use agsda.")
-        if kind := _OTHERS.get(recipe.classifier):
+        if recipe.classifier == "kernel-svm" and len(self.labels) > MAX_KERNEL_SAMPLES:
+            raise InvalidArgumentError(f"kernel-svm takes at most {MAX_KERNEL_SAMPLES:,} keyframes. Use agsda.")
+        if kind := _CLASSIFIERS.get(recipe.classifier):
             return kind()
         # Few or doubtful labels want a smoother fit. Held-out AP cannot tell: it rewards learning their errors.
         positives = np.sum(self.labels == 1, axis=0)
-        few = np.median(positives) < _PLENTY
-        doubtful = self.drawn.any(axis=0).mean() >= 0.5
-        worth_a_search = feature.kind == "encoder" and not few and not np.isnan(self.labels).any() and not doubtful
+        few = np.median(positives) < _ENOUGH_POSITIVES
+        noisy = self.drawn.any(axis=0).mean() >= 0.5
+        worth_a_search = feature.kind == "encoder" and not few and not np.isnan(self.labels).any() and not noisy
         return learn.AGSDAClassifier(
             subclasses=recipe.subclasses,
-            ridge=(1.0 if few else 0.3) * (3 if doubtful else 1),
+            ridge=(1.0 if few else 0.3) * (3 if noisy else 1),
             search=worth_a_search if recipe.search is None else recipe.search,
             head=learn.LassoMTL() if recipe.classifier == "agsda-mtl" else None,
-            folds=recipe.subclasses == 1 and positives.min() < _HANDFUL,
+            folds=recipe.subclasses == 1 and positives.min() < _VERY_FEW_POSITIVES,
         )
 
 
 def fit_name_weights(
-    log_odds: Floats, margins: Floats, labels: Floats, belief: float = 1
+    log_odds: Floats, margins: Floats, labels: Floats, prior_scale: float = 1
 ) -> tuple[Floats, Floats, Floats]:
-    """For each concept, the a, b and c that make a * log_odds + b * margins + c the calibrated log-odds.
+    """Return, for each concept, the a, b and c that make a * log_odds + b * margins + c the calibrated log-odds.
 
     A few examples cannot say how far to trust a name, so they only move the mix from a prior. But they can
-    show that it is just a name, such as "studio B", and then the prior gives it no weight. `belief` scales the prior.
+    show that it is just a name, such as "studio B", and then the prior gives it no weight.
+    `prior_scale` multiplies the name's weight in the prior.
     """
     (scale, shift), (name_scale, name_shift) = standardise(log_odds), standardise(margins)
     both = np.stack([log_odds * scale + shift, margins * name_scale + name_shift], axis=2, dtype=np.float32)
-    standing = np.mean(both[..., 1], axis=0, where=labels == 1)
-    prior = _WEIGHT * np.stack([np.ones_like(standing), belief * sigmoid(4 * (standing - _TELLING))], axis=1)
-    weights = fit_each(both, softened(labels), logistic, prior, _FIRMNESS)[0].clip([0.05, 0])
+    positives_mean = np.mean(both[..., 1], axis=0, where=labels == 1)
+    prior = _PRIOR_WEIGHT * np.stack(
+        [np.ones_like(positives_mean), prior_scale * sigmoid(4 * (positives_mean - _NAME_DEVIATIONS))], axis=1
+    )
+    weights = fit_each(both, softened(labels), logistic, prior, _PRIOR_PENALTY)[0].clip([0.05, 0])
     slope, offset = platt(np.sum(both * weights.astype(np.float32), axis=2), labels)
-    own, name = slope * weights.T
-    found = np.array([own * scale, name * name_scale, own * shift + name * name_shift + offset], np.float32)
-    return found[0], found[1], found[2]
+    classifier_weight, name_weight = slope * weights.T
+    coefficients = np.array(
+        [
+            classifier_weight * scale,
+            name_weight * name_scale,
+            classifier_weight * shift + name_weight * name_shift + offset,
+        ],
+        np.float32,
+    )
+    return coefficients[0], coefficients[1], coefficients[2]

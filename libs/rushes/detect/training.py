@@ -1,4 +1,4 @@
-"""From examples to a model. Each part is judged on held-out scores, and kept only if it earns its place."""
+"""Trains a model from examples. Each part is judged on held-out scores, and kept only if it helps."""
 
 from dataclasses import dataclass, replace
 
@@ -19,10 +19,10 @@ from rushes.learn.plan import Plan
 from rushes.types.arrays import Floats, Mask
 from rushes.types.detectors import DetectorSummary
 
-_UNDERSTUDY = "orb"  # the cheapest feature that sees what the encoder does not: grain, colour and fine pattern
-_WEAK = 0.6  # AP
-_LEAST_TO_JUDGE = 20  # positives
-_MOST_AUDITIONED = 10_000  # samples
+_SECOND_FEATURE = "orb"  # the cheapest feature that sees what the encoder does not: grain, colour and fine pattern
+_WEAK_AP = 0.6
+_MIN_POSITIVES_TO_COMPARE = 20
+_MAX_SAMPLES_TO_COMPARE = 10_000
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class TrainingResult:
             parts.append("stacking")
         if refinement.smoothing[column]:
             parts.append("temporal")
-        trained, text_only = (average_precision(labels, own[:, column]) for own in (self.scores, self.text_only))
+        trained, text_only = (average_precision(labels, scores[:, column]) for scores in (self.scores, self.text_only))
         return DetectorSummary(
             name=self.model.concepts[column],
             column=column,
@@ -61,20 +61,21 @@ class TrainingResult:
 
 
 def train(examples: Examples, names: NameScorer, recipe: TrainingRecipe, context: TrainingContext) -> TrainingResult:
+    """Train the stages, arrange each concept's cascade, and choose what follows the cascades."""
     trainer = StageTrainer(examples.labels, examples.drawn, examples.groups, recipe, names, context)
     if examples.drawn.any():
         rough = replace(trainer, recipe=TrainingRecipe(names=recipe.names, search=False)).stage(ENCODER)[1]
         trainer = replace(trainer, labels=unlabel_likely_positives(examples.labels, examples.drawn, logit(rough)))
     labels, learnt = trainer.labels, [trainer.stage(name) for name in recipe.stages or [ENCODER]]
-    if not recipe.stages and _wants_more(labels, learnt[0][1]):
-        learnt.append(trainer.stage(_UNDERSTUDY))
+    if not recipe.stages and _needs_second_feature(labels, learnt[0][1]):
+        learnt.append(trainer.stage(_SECOND_FEATURE))
 
     stages, scores = [stage for stage, _ in learnt], np.stack([held_out.T for _, held_out in learnt], axis=2)
     combiner, plans = _combiner(stages, [held_out for _, held_out in learnt], labels, recipe), []
-    for column, own in enumerate(labels.T):
+    for column, values in enumerate(labels.T):
         context.announce("Arranging the cascades", column / len(scores))
-        plans.append(combiner.fit(scores[column, ~np.isnan(own)], own[~np.isnan(own)] == 1).plan_)
-    first = np.stack([plan.rank(own) for plan, own in zip(plans, scores, strict=True)], axis=1)
+        plans.append(combiner.fit(scores[column, ~np.isnan(values)], values[~np.isnan(values)] == 1).plan_)
+    first = np.stack([plan.rank(values) for plan, values in zip(plans, scores, strict=True)], axis=1)
     context.announce("Trying a second layer")
     refinement, final = refine(first, labels, examples, recipe)
 
@@ -87,7 +88,7 @@ def train(examples: Examples, names: NameScorer, recipe: TrainingRecipe, context
 
 
 def quality_warnings(labels: Floats, trained: float, text_only: float) -> list[str]:
-    """What a detector's held-out AP, and that of its name, give cause to say."""
+    """Return the warnings that a detector's held-out AP, and that of its name alone, call for."""
     chance = np.nanmean(labels)
     if trained < min(3 * chance, chance + 0.15):
         return ["It does little better than chance. Check that the examples are alike, and label more."]
@@ -96,31 +97,35 @@ def quality_warnings(labels: Floats, trained: float, text_only: float) -> list[s
     return []
 
 
-def unlabel_likely_positives(labels: Floats, among: Mask, log_odds: Floats, way: float = 0.75) -> Floats:
-    """The library holds the very shots that are wanted. Of those drawn as negatives, unlabel the likeliest.
+def unlabel_likely_positives(labels: Floats, among: Mask, log_odds: Floats, fraction: float = 0.75) -> Floats:
+    """Return the labels without the drawn negatives that are likely to be positives.
 
-    Those are more than `way` of the way from the negatives to the positives.
+    The library holds the very shots that are wanted. A likely positive scores more than `fraction` of the way from the
+    negatives to the positives.
     """
     labels = labels.copy()
-    for own, drawn, scores in zip(labels.T, among.T, log_odds.T, strict=True):
+    for column, drawn, scores in zip(labels.T, among.T, log_odds.T, strict=True):
         if drawn.any():
-            low, high = np.quantile(scores[own == 0], 0.25), scores[own == 1].mean()
-            own[drawn & (scores > max(low + way * (high - low), np.quantile(scores[own == 0], 0.4)))] = np.nan
+            low, high = np.quantile(scores[column == 0], 0.25), scores[column == 1].mean()
+            column[drawn & (scores > max(low + fraction * (high - low), np.quantile(scores[column == 0], 0.4)))] = (
+                np.nan
+            )
     return labels
 
 
-def _wants_more(labels: Floats, scores: Floats) -> bool:
-    """Whether some concept is served poorly, and has examples enough to show that another feature helps."""
-    weak = (average_precisions(labels, scores) < _WEAK) & (np.sum(labels == 1, axis=0) >= _LEAST_TO_JUDGE)
-    return len(labels) <= _MOST_AUDITIONED and bool(weak.any())
+def _needs_second_feature(labels: Floats, scores: Floats) -> bool:
+    """Return whether some concept is served poorly, and has examples enough to show that another feature helps."""
+    weak = (average_precisions(labels, scores) < _WEAK_AP) & (np.sum(labels == 1, axis=0) >= _MIN_POSITIVES_TO_COMPARE)
+    return len(labels) <= _MAX_SAMPLES_TO_COMPARE and bool(weak.any())
 
 
 def _combiner(stages: list[Stage], held_out: list[Floats], labels: Floats, recipe: TrainingRecipe) -> Combiner:
-    """The benefit of the doubt goes to the encoder, which costs nothing; without it, to the best stage overall."""
+    """Return the recipe's combiner. A cascade favours the encoder, which costs nothing, or else the best stage."""
     if recipe.combiner != "cascade":
         return learn.LateFusion() if recipe.combiner == "late-fusion" else learn.PrunedFusion()
     merits = [
-        stage.on_embeddings + mean_average_precision(labels, own) for stage, own in zip(stages, held_out, strict=True)
+        stage.on_embeddings + mean_average_precision(labels, scores)
+        for stage, scores in zip(stages, held_out, strict=True)
     ]
     costs = [sum(feature.cost for feature in stage.features) for stage in stages]
     return learn.Cascade(beam=recipe.beam, costs=costs, favourite=int(np.argmax(merits)))

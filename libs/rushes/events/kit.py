@@ -1,4 +1,4 @@
-"""An event kit: the words that describe an event, and the ways in which people type one."""
+"""Parses an event kit, in the many ways in which people type one."""
 
 import re
 
@@ -26,7 +26,10 @@ _HEADED = re.compile(r"(.{1,40}?)((?<!\d):|:(?!\d)|[=\t\uff1a]|\s[-\u2013\u2014]
 
 
 def parse_kit(text: str) -> Kit:
-    """Any part may be missing. Under no heading, a list is of visual cues, and other lines are the description."""
+    """Parse a kit, of which any part may be missing.
+
+    Under no heading, a list is of visual cues, and other lines are the description.
+    """
     parts: dict[str, list[str]] = {part: [] for part in _HEADINGS}
     current, bare_opening = "", False
     for written in text.splitlines():
@@ -50,10 +53,12 @@ def parse_kit(text: str) -> Kit:
 
 
 def _heading(line: str, *, bulleted: bool) -> tuple[str, str]:
-    """The part that a line starts, if any, and the rest of it."""
-    heading, colon, rest = headed.groups() if (headed := _HEADED.fullmatch(_REMARK.sub("", line))) else ("", "", "")
+    """Return the part that a line starts, if any, and the rest of the line."""
+    headed = _HEADED.fullmatch(_REMARK.sub("", line))
+    heading, colon, rest = headed.groups() if headed else ("", "", "")
     words = re.findall(r"[^\W_]+", fold(heading))
-    if (part := _PART.get(" ".join(words))) and (colon or not bulleted):
+    part = _PART.get(" ".join(words))
+    if part and (colon or not bulleted):
         return part, _bare(rest)
     if colon != ":" or not words:
         return "", line

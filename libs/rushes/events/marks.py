@@ -7,34 +7,38 @@ from rushes.learn import AGSDA
 from rushes.types.arrays import Floats, Mask
 
 _RIDGE = 0.3
-_TRUST = 8.0  # log-odds between the wrong and the right
-_SUSPECT = 0.2  # of the library's sample, which is passed over: those most like the right ones
+_MARK_WEIGHT = 8.0  # log-odds between the wrong and the right
+_EXCLUDED_SHARE = 0.2  # of the library's sample, which is passed over: those most like the right ones
 
 
 def reranked(
     candidates: Floats, prior: Floats, right: Mask, wrong: Mask, library: Floats, calibration: PictureCalibration
 ) -> Floats:
-    """Log-odds for each candidate's vector: what it had, with what AGSDA makes of the marks.
+    """Return each candidate's log-odds: its prior, plus what AGSDA makes of the marks.
 
     Marks that are all wrong say nothing of what is right, so they only sink what is very like them.
     """
     if right.any():
-        return np.asarray(prior + _TRUST * (_likeness(candidates, right, wrong, library, calibration) - 0.25))
+        return np.asarray(prior + _MARK_WEIGHT * (_projection(candidates, right, wrong, library, calibration) - 0.25))
     if wrong.any():
-        likeness = _likeness(candidates, wrong, right, library, calibration)
-        return np.asarray(prior - 2 * _TRUST * np.maximum(likeness - 0.6, 0))
+        projection = _projection(candidates, wrong, right, library, calibration)
+        return np.asarray(prior - 2 * _MARK_WEIGHT * np.maximum(projection - 0.6, 0))
     return prior
 
 
-def _likeness(
+def _projection(
     candidates: Floats, these: Mask, others: Mask, library: Floats, calibration: PictureCalibration
 ) -> Floats:
-    """1 for a typical one of `these`, and 0 for the `others` and the library at large."""
+    """Return a score for each candidate: 1 for a typical one of `these`, and 0 for the `others` and the library."""
     nearness = (library @ candidates[these].T).max(axis=1)
-    background = library[(nearness <= np.quantile(nearness, 1 - _SUSPECT)) & (nearness < calibration.near_duplicate)]
+    background = library[
+        (nearness <= np.quantile(nearness, 1 - _EXCLUDED_SHARE)) & (nearness < calibration.near_duplicate)
+    ]
     X = np.vstack([candidates[these], candidates[others], background])
     if len(X) == these.sum():
         return np.ones(len(candidates))
     learnt = AGSDA(ridge=_RIDGE).fit(X, np.arange(len(X)) < these.sum()).transform(np.vstack([candidates, X]))[:, 0]
-    ours, theirs = np.split(learnt[len(candidates) :], [these.sum()])
-    return np.asarray((learnt[: len(candidates)] - theirs.mean()) / max(ours.mean() - theirs.mean(), 1e-9))
+    marked_scores, other_scores = np.split(learnt[len(candidates) :], [these.sum()])
+    return np.asarray(
+        (learnt[: len(candidates)] - other_scores.mean()) / max(marked_scores.mean() - other_scores.mean(), 1e-9)
+    )

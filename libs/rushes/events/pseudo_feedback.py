@@ -20,12 +20,12 @@ from rushes.learn.calibration import standardise
 from rushes.types.arrays import Floats, Indices
 
 _SHORTLIST, _BACKGROUND = 300, 40  # windows
-_SEED_SHARE, _LEAST_SEEDS, _MOST_SEEDS = 0.03, 4, 12
+_SEED_SHARE, _MIN_SEEDS, _MAX_SEEDS = 0.03, 4, 12
 _RIDGE = 2.0
 _ROUNDS = 3
 _WEIGHT = 3.0  # log-odds for each standard deviation
-_AGREEMENT = 0.2  # the least correlation of motion's held-out scores with the words', beyond what luck gives
-_LOWEST_GATE = -4.0
+_MIN_CORRELATION = 0.2  # of motion's held-out scores with the words', beyond what luck gives
+_MIN_GATE = -4.0
 
 
 def with_feedback(
@@ -36,37 +36,48 @@ def with_feedback(
     *,
     forced: bool = False,
 ) -> EventModel:
-    """A model of one described event, with a second judge if that helps. `candidates` hold its likeliest windows."""
-    said = model.keyframe_log_odds(candidates, calibration)[:, 0] if candidates else np.zeros(0)
-    order = _spread(candidates, np.argsort(-said, kind="stable"))
-    seeds = int(np.clip(_SEED_SHARE * len(order), _LEAST_SEEDS, _MOST_SEEDS))
-    if len(order) < 5 * seeds or said[order[seeds - 1]] <= 0:
-        return model
-    gate = max(said[order[:_SHORTLIST][-1]], _LOWEST_GATE)
-    short, rest = order[said[order] >= gate][:_SHORTLIST], np.flatnonzero(said < gate)
-    rows = np.sort(np.concatenate([short, np.random.default_rng(0).permutation(rest)[:_BACKGROUND]]))
-    moving, seen = motion([candidates[row] for row in rows], read_motion)
-    if seen.sum() < 5 * seeds:
-        return model
-    windows, moving, said = [candidates[row] for row in rows[seen]], moving[seen], said[rows[seen]]
-    groups = _groups(windows, said, seeds)
+    """Return the model of a described event, with a classifier of motion if that helps.
 
-    fused, enough = said, _AGREEMENT + 2 / np.sqrt(len(said))
-    for done in range(_ROUNDS):
-        agsda, held_out = _learn(moving, fused, seeds, groups)
-        if not (done or forced or (np.ptp(held_out) and np.corrcoef(held_out, said)[0, 1] > enough)):
+    `candidates` must hold the event's likeliest windows.
+    """
+    text_scores = model.keyframe_log_odds(candidates, calibration)[:, 0] if candidates else np.zeros(0)
+    order = _spread(candidates, np.argsort(-text_scores, kind="stable"))
+    seeds = int(np.clip(_SEED_SHARE * len(order), _MIN_SEEDS, _MAX_SEEDS))
+    if len(order) < 5 * seeds or text_scores[order[seeds - 1]] <= 0:
+        return model
+    gate = max(text_scores[order[:_SHORTLIST][-1]], _MIN_GATE)
+    short, rest = order[text_scores[order] >= gate][:_SHORTLIST], np.flatnonzero(text_scores < gate)
+    rows = np.sort(np.concatenate([short, np.random.default_rng(0).permutation(rest)[:_BACKGROUND]]))
+    motions, has_motion = motion([candidates[row] for row in rows], read_motion)
+    if has_motion.sum() < 5 * seeds:
+        return model
+    windows, motions, text_scores = (
+        [candidates[row] for row in rows[has_motion]],
+        motions[has_motion],
+        text_scores[rows[has_motion]],
+    )
+    groups = _groups(windows, text_scores, seeds)
+
+    fused, enough = text_scores, _MIN_CORRELATION + 2 / np.sqrt(len(text_scores))
+    for round_number in range(_ROUNDS):
+        agsda, held_out = _learn(motions, fused, seeds, groups)
+        if not (round_number or forced or (np.ptp(held_out) and np.corrcoef(held_out, text_scores)[0, 1] > enough)):
             return model
         scale = _WEIGHT * standardise(held_out[:, None])[0]
         shift = -scale * np.median(held_out)  # so that an ordinary clip stays level with those that are not watched
-        fused = said + scale * held_out + shift
+        fused = text_scores + scale * held_out + shift
     # A match must now move somewhat as the seeds do; less so where most of those watched were matches themselves.
-    bar = max(float(np.median((fused - said)[np.argsort(-fused)[:seeds]]) / 2 * np.mean(said <= 0)), 0)
+    threshold = max(
+        float(np.median((fused - text_scores)[np.argsort(-fused)[:seeds]]) / 2 * np.mean(text_scores <= 0)), 0
+    )
     second = EventClassifier(agsda.machine_.then(scale, shift), np.array([0, 0, 1], np.float32), np.ones(1, np.float32))
-    return replace(model, words=(replace(model.words[0], shift=bar),), second=second, gates=np.array([gate - bar]))
+    return replace(
+        model, words=(replace(model.words[0], shift=threshold),), second=second, gates=np.array([gate - threshold])
+    )
 
 
 def _learn(X: Floats, scores: Floats, seeds: int, groups: Indices) -> tuple[AGSDA, Floats]:
-    """The best are taught as positives, the next as many are passed over, and the rest are negatives."""
+    """Fit AGSDA with the best as positives, the next as many passed over, and the rest as negatives."""
     ranks = np.argsort(np.argsort(-scores, kind="stable"))
     labels = np.where(ranks < seeds, 1.0, np.where(ranks < 2 * seeds, np.nan, 0.0))
     agsda = AGSDA(ridge=_RIDGE).fit(X, labels[:, None], groups)
@@ -74,19 +85,19 @@ def _learn(X: Floats, scores: Floats, seeds: int, groups: Indices) -> tuple[AGSD
 
 
 def _spread(candidates: Sequence[Window], order: Indices) -> Indices:
-    """The best window of each shot; and few enough of each video that one programme does not fill the shortlist."""
-    most = -(-_SHORTLIST // max(len({timeline for timeline, _ in candidates}), 1))
+    """Return the best window of each shot, and so few of each video that no programme fills the shortlist."""
+    per_video = -(-_SHORTLIST // max(len({timeline for timeline, _ in candidates}), 1))
     shots: defaultdict[Timeline, set[int]] = defaultdict(set)
     kept = []
     for row in order:
         timeline, beat = candidates[row]
-        if len(shots[timeline]) < most and timeline.shots[beat] not in shots[timeline]:
+        if len(shots[timeline]) < per_video and timeline.shots[beat] not in shots[timeline]:
             shots[timeline].add(timeline.shots[beat])
             kept.append(row)
     return np.array(kept, np.intp)
 
 
-def _groups(windows: Sequence[Window], said: Floats, seeds: int) -> Indices:
-    """Videos; or shots, if the seeds are from too few videos to leave one out."""
-    by_video = len({windows[row][0] for row in np.argsort(-said)[:seeds]}) > 2
+def _groups(windows: Sequence[Window], text_scores: Floats, seeds: int) -> Indices:
+    """Return validation groups: videos, or shots if the seeds are from too few videos to leave one out."""
+    by_video = len({windows[row][0] for row in np.argsort(-text_scores)[:seeds]}) > 2
     return numbered(timeline if by_video else (timeline, timeline.shots[beat]) for timeline, beat in windows)

@@ -1,4 +1,4 @@
-"""From a score at each beat to the ranges of time in which an event happens."""
+"""Turns a score at each beat into the ranges of time in which an event happens."""
 
 from dataclasses import dataclass
 
@@ -7,11 +7,11 @@ import numpy as np
 from rushes.events.timeline import Timeline
 from rushes.types.arrays import Floats, Indices
 
-_CUTAWAY = 6.0  # seconds; the longest break that an event survives
-_BRIEF = 1.0  # seconds, at which a range loses _DOUBT / 2
-_DOUBT = 2.0  # log-odds
-_RIDGE = 1.5  # log-odds under a peak that still belong to it
-_SIGHTING_EVERY = 150  # beats
+_MAX_CUTAWAY_SECONDS = 6.0  # the longest break that an event survives
+_FLICKER_SECONDS = 1.0  # A range of this length loses half of the penalty.
+_FLICKER_PENALTY = 2.0  # log-odds
+_PEAK_DEPTH = 1.5  # log-odds under a peak that still belong to it
+_BEATS_PER_NEAR_MISS = 150
 
 
 @dataclass(frozen=True)
@@ -23,19 +23,21 @@ class EventRange:
 
 
 def event_ranges(timeline: Timeline, log_odds: Floats) -> list[EventRange]:
-    """Every match; and the nearest misses, so that any video can be ranked. No two overlap."""
-    found = [_stretch(timeline, log_odds, beats) for beats in _bridged(timeline, _runs(np.flatnonzero(log_odds > 0)))]
+    """Return every match, and the nearest misses so that any video can be ranked. No two overlap."""
+    ranges = [
+        _event_range(timeline, log_odds, beats) for beats in _bridged(timeline, _runs(np.flatnonzero(log_odds > 0)))
+    ]
     free = np.ones(len(timeline), bool)
-    for stretch in found:
-        free[stretch.beats.min() : stretch.beats.max() + 1] = False
-    for _ in range(len(timeline) // _SIGHTING_EVERY + (not found)):
+    for event_range in ranges:
+        free[event_range.beats.min() : event_range.beats.max() + 1] = False
+    for _ in range(len(timeline) // _BEATS_PER_NEAR_MISS + (not ranges)):
         if free.any():
             peak = np.argmax(np.where(free, log_odds, -np.inf))
-            alike = free & (timeline.shots == timeline.shots[peak]) & (log_odds > log_odds[peak] - _RIDGE)
+            alike = free & (timeline.shots == timeline.shots[peak]) & (log_odds > log_odds[peak] - _PEAK_DEPTH)
             beats = next(run for run in _runs(np.flatnonzero(alike)) if peak in run)
-            found.append(_stretch(timeline, log_odds, beats))
+            ranges.append(_event_range(timeline, log_odds, beats))
             free[beats] = False
-    return sorted(found, key=lambda stretch: stretch.start)
+    return sorted(ranges, key=lambda event_range: event_range.start)
 
 
 def _runs(beats: Indices) -> list[Indices]:
@@ -43,12 +45,13 @@ def _runs(beats: Indices) -> list[Indices]:
 
 
 def _bridged(timeline: Timeline, runs: list[Indices]) -> list[Indices]:
-    """A break is part of the event if it is short, and much shorter than what lies on either side."""
+    """Join runs across each break that is short, and much shorter than what lies on either side."""
     pieces = [piece for run in runs for piece in np.split(run, 1 + np.flatnonzero(_gaps(timeline, run) > 0))]
     kept: list[Indices] = []
     for run in pieces:
-        while kept and (gap := timeline.starts[run[0]] - timeline.ends[kept[-1][-1]]) <= _CUTAWAY:
-            if gap > min(_seconds(timeline, run), _seconds(timeline, kept[-1])) / 2:
+        while kept:
+            gap = timeline.starts[run[0]] - timeline.ends[kept[-1][-1]]
+            if gap > _MAX_CUTAWAY_SECONDS or gap > min(_seconds(timeline, run), _seconds(timeline, kept[-1])) / 2:
                 break
             run = np.concatenate([kept.pop(), run])
         kept.append(run)
@@ -56,7 +59,7 @@ def _bridged(timeline: Timeline, runs: list[Indices]) -> list[Indices]:
 
 
 def _gaps(timeline: Timeline, run: Indices) -> Floats:
-    """Black lies between beats that follow each other."""
+    """Return the seconds between the beats of a run. They are positive where black lies between two."""
     return np.asarray(timeline.starts[run[1:]] - timeline.ends[run[:-1]] - 1e-6)
 
 
@@ -64,9 +67,9 @@ def _seconds(timeline: Timeline, beats: Indices) -> float:
     return float(np.sum(timeline.ends[beats] - timeline.starts[beats]))
 
 
-def _stretch(timeline: Timeline, log_odds: Floats, beats: Indices) -> EventRange:
+def _event_range(timeline: Timeline, log_odds: Floats, beats: Indices) -> EventRange:
     mean = np.average(log_odds[beats], weights=timeline.ends[beats] - timeline.starts[beats] + 1e-6)
-    doubt = _DOUBT * _BRIEF**2 / (_BRIEF**2 + _seconds(timeline, beats) ** 2)
-    doubt *= len(timeline) > len(beats)  # A photo, or a clip that is all event, is no flicker.
+    penalty = _FLICKER_PENALTY * _FLICKER_SECONDS**2 / (_FLICKER_SECONDS**2 + _seconds(timeline, beats) ** 2)
+    penalty *= len(timeline) > len(beats)  # A photo, or a clip that is all event, is no flicker.
     best = beats[np.argsort(-log_odds[beats], kind="stable")]
-    return EventRange(best, float(timeline.starts[beats[0]]), float(timeline.ends[beats[-1]]), float(mean - doubt))
+    return EventRange(best, float(timeline.starts[beats[0]]), float(timeline.ends[beats[-1]]), float(mean - penalty))

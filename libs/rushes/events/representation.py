@@ -24,7 +24,7 @@ MotionReader = Callable[[Mapping[Timeline, Indices]], Mapping[Timeline, Mapping[
 
 @dataclass(frozen=True)
 class WindowFeatures:
-    """What the keyframes say of some windows. It costs no decoding."""
+    """The features of some windows that come from their keyframes, and so cost no decoding."""
 
     embeddings: Floats  # (windows, d), of length 1
     reference_bank: Floats  # (concepts, d): the built-in concepts
@@ -39,17 +39,18 @@ class WindowFeatures:
         return cls(unit(np.concatenate(pooled, dtype=np.float32)), reference_bank, calibration)
 
     @cached_property
-    def par(self) -> Floats:
+    def background(self) -> Floats:
+        """Return each window's background similarity: its mean over the nearest reference concepts."""
         return background_similarity(self._similarity)
 
     @cached_property
     def model_vectors(self) -> Floats:
-        """How far each built-in concept shows, from 0 to 1."""
-        return np.asarray(sigmoid((self._similarity - self.par[:, None]) / self.calibration.text.temperature))
+        """Return how far each window shows each built-in concept, from 0 to 1."""
+        return np.asarray(sigmoid((self._similarity - self.background[:, None]) / self.calibration.text.temperature))
 
     def shown(self, concepts: Floats, thresholds: Floats) -> Floats:
-        """The same for any concepts. At 0.5 a shot would be tagged."""
-        excess = self.embeddings @ concepts.T - self.par[:, None] - thresholds
+        """Return how far each window shows each of any concepts, from 0 to 1. At 0.5 a shot would be tagged."""
+        excess = self.embeddings @ concepts.T - self.background[:, None] - thresholds
         return np.asarray(sigmoid(excess / self.calibration.text.temperature))
 
     def parts(self) -> list[Floats]:
@@ -61,31 +62,31 @@ class WindowFeatures:
 
 
 def motion(windows: Sequence[Window], read_motion: MotionReader) -> tuple[Floats, Mask]:
-    """Each window's, at length 1; and which of them have any. A photo, or a very short shot, has none."""
+    """Return each window's motion vector, of length 1, and which windows have one. A photo or a short shot has none."""
     known = np.array([timeline.ends[beat] - timeline.starts[beat] > DURATION for timeline, beat in windows], bool)
     wanted: dict[Timeline, Indices] = {}
     for timeline, beats in _by_video(list(compress(windows, known))):
         wanted[timeline] = np.union1d(wanted.get(timeline, beats), timeline.windows(beats)[0])
-    seen, pooled = read_motion(wanted), np.zeros((len(windows), LENGTH), np.float32)
-    known &= np.array([timeline in seen for timeline, _ in windows], bool)
+    by_beat, pooled = read_motion(wanted), np.zeros((len(windows), LENGTH), np.float32)
+    known &= np.array([timeline in by_beat for timeline, _ in windows], bool)
     for row in np.flatnonzero(known).tolist():
         timeline, beat = windows[row]
         (members,), (weights,) = timeline.windows(np.array([beat]))
-        pooled[row] = weights @ np.array([seen[timeline][member] for member in members], np.float32)
+        pooled[row] = weights @ np.array([by_beat[timeline][member] for member in members], np.float32)
     return unit(pooled), known
 
 
 def scales(parts: Sequence[Floats], shares: Sequence[float]) -> Floats:
-    """What to multiply each part by, for it to have that share of the distances between samples."""
+    """Return what to multiply each part by, for it to have its share of the distances between samples."""
     spreads = np.array([np.sum(np.var(part, axis=0)) for part in parts])
     return np.asarray(np.sqrt(np.divide(shares, np.maximum(spreads, 1e-4))), np.float32)
 
 
 def joined(parts: Sequence[Floats], by: Floats) -> Floats:
-    """A part whose scale is 0 is left out."""
+    """Return the scaled parts side by side. A part whose scale is 0 is left out."""
     return np.hstack([part * scale for part, scale in zip(parts, by, strict=True) if scale], dtype=np.float32)
 
 
 def _by_video(windows: Sequence[Window]) -> list[tuple[Timeline, Indices]]:
     runs = groupby(windows, key=lambda window: window[0])
-    return [(timeline, np.array([beat for _, beat in own], np.intp)) for timeline, own in runs]
+    return [(timeline, np.array([beat for _, beat in run], np.intp)) for timeline, run in runs]

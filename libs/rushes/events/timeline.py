@@ -14,13 +14,13 @@ from rushes.types.arrays import Floats, Indices
 
 STRIDE = 3  # beats between windows that count as separate samples
 
-_BEAT = 2.0  # seconds
+_BEAT_SECONDS = 2.0
 _WEIGHTS = np.array([1, 2, 3, 2, 1], np.float32)  # of a window's beats
 
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
-    """Shots with no keyframe, which are black or bars, have no beats."""
+    """A video's beats and keyframes. Shots with no keyframe, which are black or bars, have no beats."""
 
     starts: Floats  # (beats,)
     ends: Floats
@@ -31,12 +31,14 @@ class Timeline:
 
     @classmethod
     def of(cls, shots: Sequence[Shot], embeddings: Floats, rate: float = 25) -> Self:
-        """Beats start on frames, of which there are `rate` a second."""
+        """Cut a video's shots into beats. Those start on frames, of which there are `rate` a second."""
         beats, times = [], list[float]()
         for number, shot in enumerate(shots):
             if not shot.keyframes:
                 continue
-            edges = np.linspace(shot.start, shot.end, max(round((shot.end - shot.start) / max(_BEAT, 1 / rate)), 1) + 1)
+            edges = np.linspace(
+                shot.start, shot.end, max(round((shot.end - shot.start) / max(_BEAT_SECONDS, 1 / rate)), 1) + 1
+            )
             edges[1:-1] = shot.start + np.rint((edges[1:-1] - shot.start) * rate) / rate
             halfway = np.convolve(shot.keyframes, [0.5, 0.5])[1:-1]
             nearest = len(times) + np.searchsorted(halfway, (edges[:-1] + edges[1:]) / 2)
@@ -49,7 +51,7 @@ class Timeline:
         return len(self.starts)
 
     def windows(self, beats: Indices) -> tuple[Indices, Floats]:
-        """The beats in each one's window, shape (n, 5), and their weights, which sum to 1."""
+        """Return the beats in each beat's window, of shape (n, 5), and their weights, which sum to 1."""
         around = beats[:, None] + np.arange(len(_WEIGHTS)) - len(_WEIGHTS) // 2
         inside = (
             (around >= 0) & (around < len(self)) & (self.shots.take(around, mode="clip") == self.shots[beats, None])
@@ -58,13 +60,13 @@ class Timeline:
         return np.where(inside, around, beats[:, None]), weights / weights.sum(axis=1, keepdims=True)
 
     def spaced(self, beats: Indices) -> Indices:
-        """Of beats in rising order, the middles of runs of up to STRIDE that follow each other in a shot."""
+        """Return the middle of each run of up to STRIDE beats that follow each other in a shot. `beats` must rise."""
         runs = np.split(beats, 1 + np.flatnonzero((np.diff(beats) > 1) | (np.diff(self.shots[beats]) != 0)))
         pieces = (piece for run in runs if len(run) for piece in np.array_split(run, -(-len(run) // STRIDE)))
         return np.array([piece[len(piece) // 2] for piece in pieces], np.intp)
 
     def covered(self, start: float, end: float) -> Indices:
-        """The beats whose middles are in a range; or, if it is too short, the one that it is most in.
+        """Return the beats whose middles are in a range; or, if it is too short, the one that it is most in.
 
         An empty range is the whole shot at that moment.
         """

@@ -1,4 +1,4 @@
-"""Fits one judge by AGSDA, with the few choices that it has made by cross-validation."""
+"""Fits one event classifier by AGSDA, and chooses its few hyperparameters by cross-validation."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -18,10 +18,10 @@ from rushes.learn.metrics import mean_average_precision
 from rushes.types.arrays import Floats, Indices, Mask
 
 _RIDGE, _SMOOTH_RIDGE = 0.2, 0.5
-_CLEAR_GAIN = 0.005  # MAP, which a choice needs to replace the usual one
-_HANDFUL = 8  # groups with positives
-_BELIEF = 0.3  # in the words, beside a judge that has seen motion too
-_BAR = 0.5  # of the best F1
+_MIN_GAIN = 0.005  # MAP, which a choice needs to replace the usual one
+_FEW_GROUPS = 8  # groups with positives
+_TEXT_PRIOR_WITH_MOTION = 0.3  # scales the words' prior weight, in a classifier that reads motion too
+_THRESHOLD_SHARE = 0.5  # of the best F1
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Hyperparameters:
 
 def fit_classifier(
     parts: Sequence[Floats],
-    said: Floats | None,
+    text_scores: Floats | None,
     labels: Floats,
     near: Mask,
     groups: Indices,
@@ -41,21 +41,24 @@ def fit_classifier(
     *,
     doubtful: bool,
 ) -> tuple[EventClassifier, Floats]:
-    """With its log-odds for each sample, whose group is left out.
+    """Return a classifier, and its log-odds for each sample with that sample's group left out.
 
-    `said` is what the words say, if they count. Validation would reward learning `doubtful` labels' errors.
+    `text_scores` are the words' log-odds, if they count. With `doubtful` labels few choices are made, since validation
+    would reward learning their errors.
     """
-    few = min(len(np.unique(groups[own == 1])) for own in labels.T) < _HANDFUL
+    few = min(len(np.unique(groups[column == 1])) for column in labels.T) < _FEW_GROUPS
     has_motion = len(parts) > 2
 
     @cache
     def fit(choice: Hyperparameters) -> tuple[Floats, AGSDAClassifier]:
         share = choice.motion if has_motion else 0
-        by = scales(parts, [(1 - share) / 2, (1 - share) / 2, share][: len(parts)])
+        part_scales = scales(parts, [(1 - share) / 2, (1 - share) / 2, share][: len(parts)])
         taught = np.where(near, choice.near, labels)
-        return by, AGSDAClassifier(ridge=choice.ridge, folds=few).fit(joined(parts, by), taught, groups)
+        return part_scales, AGSDAClassifier(ridge=choice.ridge, folds=few).fit(
+            joined(parts, part_scales), taught, groups
+        )
 
-    def merit(choice: Hyperparameters) -> float:
+    def held_out_map(choice: Hyperparameters) -> float:
         return mean_average_precision(labels, fit(choice)[1].held_out_)
 
     best = Hyperparameters(ridge=_SMOOTH_RIDGE if doubtful else _RIDGE)
@@ -64,26 +67,30 @@ def fit_classifier(
         options |= {"ridge": (0.05, 1.0), "motion": (0.4,) if has_motion else ()}
     for name, values in options.items():
         rivals = (replace(best, **{name: value}) for value in values)
-        best = max([best, *rivals], key=lambda choice: merit(choice) + _CLEAR_GAIN * (choice == best))
+        best = max([best, *rivals], key=lambda choice: held_out_map(choice) + _MIN_GAIN * (choice == best))
 
-    by, classifier = fit(best)
-    if said is not None:
-        scale, text_weights, offset = fit_name_weights(classifier.held_out_, said, labels, _BELIEF if has_motion else 1)
-        held_out = scale * classifier.held_out_ + offset + text_weights * said
+    part_scales, classifier = fit(best)
+    if text_scores is not None:
+        scale, text_weights, offset = fit_name_weights(
+            classifier.held_out_, text_scores, labels, _TEXT_PRIOR_WITH_MOTION if has_motion else 1
+        )
+        held_out = scale * classifier.held_out_ + offset + text_weights * text_scores
     else:
         scale, (text_weights, offset) = np.ones(labels.shape[1]), np.zeros((2, labels.shape[1]))
         held_out = classifier.held_out_.astype(np.float64)
     thresholds = logit(
-        np.array([best_threshold(*pair, _BAR) for pair in zip(labels.T, sigmoid(held_out).T, strict=True)])
+        np.array([best_threshold(*pair, _THRESHOLD_SHARE) for pair in zip(labels.T, sigmoid(held_out).T, strict=True)])
     )
     centres, floors = _familiar(parts[0], labels, calibration.familiarity_allowance)
-    judge = EventClassifier(classifier.machine_.then(scale, offset - thresholds), by, text_weights, centres, floors)
-    return judge, held_out - thresholds
+    event_classifier = EventClassifier(
+        classifier.machine_.then(scale, offset - thresholds), part_scales, text_weights, centres, floors
+    )
+    return event_classifier, held_out - thresholds
 
 
 def _familiar(embeddings: Floats, labels: Floats, allowance: float) -> tuple[Floats, Floats]:
-    """Each event's centre, and a similarity to it that is under that of all its positives and most of its negatives."""
+    """Return each event's centre, and a similarity to it that is under all its positives' and most negatives'."""
     centres = unit((labels == 1).T @ embeddings)
-    likeness = embeddings @ centres.T
-    negatives = np.nanquantile(np.where(labels == 0, likeness, np.nan), 0.25, axis=0)
-    return centres, np.minimum(negatives, np.min(likeness, axis=0, where=labels == 1, initial=1) - allowance)
+    similarity = embeddings @ centres.T
+    negatives = np.nanquantile(np.where(labels == 0, similarity, np.nan), 0.25, axis=0)
+    return centres, np.minimum(negatives, np.min(similarity, axis=0, where=labels == 1, initial=1) - allowance)

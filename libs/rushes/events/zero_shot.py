@@ -1,4 +1,4 @@
-"""What an event's words say of a window, with no example: through the joint embedding, and through concepts."""
+"""Scores a window from an event's words, with no example: through the joint embedding, and through concepts."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -32,20 +32,20 @@ class ZeroShotScorer:
     weights: Floats  # (k,)
     distance: Distance = "intersection"
     share: float = 0.0  # the concepts', from 0 to 1; the rest is the embedding's
-    shift: float = 0.0  # log-odds by which feedback has raised the bar
+    shift: float = 0.0  # log-odds by which feedback has raised the threshold
 
     def log_odds(self, features: WindowFeatures) -> Floats:
-        """On the scale of a search's margins: 0 is a borderline match."""
+        """Return each window's log-odds, on the scale of a search's margins: 0 is a borderline match."""
         calibration = features.calibration.events
         share = calibration.background_share
-        expected = share * features.par + (1 - share) * calibration.usual_background
+        expected = share * features.background + (1 - share) * calibration.usual_background
         excess = features.embeddings @ self.vector - expected - calibration.threshold
         direct = excess / features.calibration.text.temperature
         if not (self.share and self.concepts):
             return np.asarray(direct - self.shift)
         shown, length = self.shown(features), np.linalg.norm(features.model_vectors, axis=1)
-        likeness = SIMILARITIES[self.distance](self.weights / self.weights.max(), shown, length)
-        fused = (1 - self.share) * direct + self.share * logit(likeness.clip(1e-6, 0.99))
+        similarity = SIMILARITIES[self.distance](self.weights / self.weights.max(), shown, length)
+        fused = (1 - self.share) * direct + self.share * logit(similarity.clip(1e-6, 0.99))
         return np.asarray(fused - self.shift, np.float32)
 
     def shown(self, features: WindowFeatures) -> Floats:

@@ -20,7 +20,7 @@ from rushes.learn.ridge import ExactRidge, LandmarkRidge, Ridge
 from rushes.types.arrays import Floats, Indices
 
 _WIDTHS, _RIDGES = (1, 0.5, 2), (1, 1 / 3, 3)  # what a search multiplies each by
-_SEARCH_ON = 4000  # samples
+_MAX_SEARCH_SAMPLES = 4000
 
 
 class AGSDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -76,7 +76,7 @@ class AGSDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         numbers, random = inputs.group_numbers(groups, len(Y)), check_random_state(self.random_state)
         centre = array_namespace(X).mean(X, axis=0)
         X = X - centre
-        self.ridge_, self.width_ = self._best(X, Y, numbers, random) if self.search else (self.ridge, self.width)
+        self.ridge_, self.width_ = self._search(X, Y, numbers, random) if self.search else (self.ridge, self.width)
         joint = classes is not None and len(classes) > 2
         problems = Y.argmax(axis=1, keepdims=True).astype(np.float32) if joint else Y
         self.targets_ = self._targets(X, problems, random)
@@ -95,9 +95,9 @@ class AGSDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         return tags
 
     def _targets(self, X: Array, problems: Floats, random: np.random.RandomState) -> Floats:
-        """A problem is a column of class numbers. One with few samples leaves some of its directions empty."""
-        each = int(np.nanmax(problems, initial=1) + 1) * self.subclasses - 1
-        targets = np.zeros((*problems.shape, each), to_host(X[0, :]).dtype)
+        """Return each sample's target. A problem is a column of class numbers; a small one leaves directions empty."""
+        directions = int(np.nanmax(problems, initial=1) + 1) * self.subclasses - 1
+        targets = np.zeros((*problems.shape, directions), to_host(X[0, :]).dtype)
         points = to_host(X) if self.subclasses > 1 else None
         for column, problem in enumerate(problems.T):
             known = np.flatnonzero(~np.isnan(problem))
@@ -111,13 +111,14 @@ class AGSDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     def _solve(
         self, X: Array, centre: Array, known: Array, groups: Indices, random: np.random.RandomState
     ) -> tuple[KernelMachine, Floats]:
+        """Return the projection, and each training sample's projection with its group left out."""
         gamma = median_gamma(X) / self.width_
         weights, held_out = np.zeros_like(self.targets_), np.zeros_like(self.targets_)
         for rows, columns in _training_sets(known, self.targets_.shape[1] // known.shape[1]):
             ridge = self._factorise(X if len(rows) == len(known) else take(X, rows), gamma, random)
             targets = like(X, self.targets_[np.ix_(rows, columns)])
-            duals, found = ridge.solve(targets)
-            weights[np.ix_(rows[ridge.support], columns)] = to_host(found)
+            duals, support_weights = ridge.solve(targets)
+            weights[np.ix_(rows[ridge.support], columns)] = to_host(support_weights)
             held_out[np.ix_(rows, columns)] = to_host(targets - ridge.errors_left_out(duals, groups[rows]))
         support = np.flatnonzero(weights.any(axis=1))
         bias = like(X, np.zeros(weights.shape[1]))
@@ -132,22 +133,26 @@ class AGSDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             return ExactRidge(X, gamma, self.ridge_)
         return LandmarkRidge(X, gamma, self.ridge_, np.sort(random.choice(X.shape[0], self.landmarks, replace=False)))
 
-    def _best(self, X: Array, Y: Floats, groups: Indices, random: np.random.RandomState) -> tuple[float, float]:
-        rows = np.sort(random.permutation(len(Y))[:_SEARCH_ON])
+    def _search(self, X: Array, Y: Floats, groups: Indices, random: np.random.RandomState) -> tuple[float, float]:
+        """Return the ridge and the width that give the best held-out MAP on a sample of X."""
+        rows = np.sort(random.permutation(len(Y))[:_MAX_SEARCH_SAMPLES])
         X, Y, groups = take(X, rows), Y[rows], groups[rows]
 
-        def merit(choice: tuple[float, float]) -> float:
+        def held_out_map(choice: tuple[float, float]) -> float:
             trial = AGSDA(ridge=choice[0], width=choice[1]).fit(X, Y, groups)
             return mean_average_precision(Y, trial.held_out_)
 
-        return max(((self.ridge * more, self.width * wider) for more, wider in product(_RIDGES, _WIDTHS)), key=merit)
+        return max(
+            ((self.ridge * more, self.width * wider) for more, wider in product(_RIDGES, _WIDTHS)), key=held_out_map
+        )
 
 
-def _training_sets(known: Array, each: int) -> Iterator[tuple[Indices, Indices]]:
-    """Each set of labelled samples, with the columns of all the problems that share it."""
+def _training_sets(known: Array, directions: int) -> Iterator[tuple[Indices, Indices]]:
+    """Yield each set of labelled samples, with the columns of all the problems that share it."""
     sharing: defaultdict[bytes, list[int]] = defaultdict(list)
     for problem, mask in enumerate(known.T):
         sharing[np.packbits(mask).tobytes()].append(problem)
     for problems in sharing.values():
-        if len(rows := np.flatnonzero(known[:, problems[0]])):
-            yield rows, (each * np.array(problems)[:, None] + np.arange(each)).ravel()
+        rows = np.flatnonzero(known[:, problems[0]])
+        if len(rows):
+            yield rows, (directions * np.array(problems)[:, None] + np.arange(directions)).ravel()

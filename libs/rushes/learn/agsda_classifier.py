@@ -17,7 +17,7 @@ from rushes.types.arrays import Floats, Indices
 
 
 class AGSDAClassifier(BaseClassifier):
-    """For each concept, a linear SVM on its held-out AGSDA projections, and Platt's scaling on that.
+    """Fits a linear SVM for each concept on its held-out AGSDA projections, and Platt's scaling on that.
 
     Parameters
     ----------
@@ -77,6 +77,7 @@ class AGSDAClassifier(BaseClassifier):
 
 
 def _by_folds(fitted: AGSDA, X: Array, Y: Floats, groups: Indices) -> Floats:
+    """Return each sample's projection by a copy of `fitted` that was trained on the other folds."""
     if fitted.subclasses > 1:
         raise ValueError("Folds need one subclass: each fold would find different ones.")
     agsda = clone(fitted).set_params(ridge=fitted.ridge_, width=fitted.width_, search=False)

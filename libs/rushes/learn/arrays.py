@@ -16,13 +16,14 @@ Array = Any  # of any library that follows the array API standard
 
 
 def to_host(array: Array) -> NDArray[Any]:
+    """Return an array of any library as NumPy's."""
     if is_torch_array(array) or is_cupy_array(array):
         return np.asarray(to_device(array, "cpu"))
     return array if isinstance(array, np.ndarray) else np.from_dlpack(array)
 
 
 def placed(array: Floats, setting: Device) -> Array:
-    """On the GPU, if the setting allows one: as CuPy's, or where that is not installed, as torch's."""
+    """Return the array on the GPU if the setting allows one: as CuPy's, or where that is not installed, as torch's."""
     if not setting.allows_cuda():
         return array
     if find_spec("cupy"):
@@ -31,7 +32,7 @@ def placed(array: Floats, setting: Device) -> Array:
 
 
 def like(other: Array, values: Floats) -> Array:
-    """The values in the other's library and precision, on its device."""
+    """Return the values in the other array's library and precision, on its device."""
     return array_namespace(other).asarray(np.ascontiguousarray(values), dtype=other.dtype, device=device(other))
 
 
@@ -41,27 +42,28 @@ def take(array: Array, indices: Indices, axis: int = 0) -> Array:
 
 
 def blocks(count: int, size: int) -> Iterator[slice]:
+    """Return the slices that split `count` items into blocks of `size`."""
     return (slice(start, min(start + size, count)) for start in range(0, count, size))
 
 
-def evenly(count: int, most: int) -> Indices:
-    """Up to `most` places among `count`, spread from the first to the last."""
-    return np.linspace(0, count - 1, min(most, count)).round().astype(np.intp)
+def evenly(count: int, limit: int) -> Indices:
+    """Return up to `limit` indices below `count`, spread evenly from the first to the last."""
+    return np.linspace(0, count - 1, min(limit, count)).round().astype(np.intp)
 
 
 def numbered(values: Iterable[Hashable]) -> Indices:
-    """Equal values get the same number, counted from 0 in order of first appearance."""
+    """Return a number for each value. Equal values get the same one, counted from 0 in order of first appearance."""
     numbers: dict[Hashable, int] = {}
     return np.array([numbers.setdefault(value, len(numbers)) for value in values], np.intp)
 
 
 def sigmoid(log_odds: Array) -> Array:
-    """Exact in both tails, where ranking still needs the digits."""
+    """Return the logistic function. It is exact in both tails, where ranking still needs the digits."""
     xp = array_namespace(log_odds)
     small = xp.exp(-xp.abs(log_odds))
     return xp.where(log_odds < 0, small, xp.ones_like(small)) / (1 + small)
 
 
 def logit(probabilities: Floats) -> Floats:
-    kept = np.clip(probabilities.astype(np.float64), 1e-30, 1 - 1e-12)
-    return np.asarray(np.log(kept) - np.log1p(-kept), probabilities.dtype)
+    clipped = np.clip(probabilities.astype(np.float64), 1e-30, 1 - 1e-12)
+    return np.asarray(np.log(clipped) - np.log1p(-clipped), probabilities.dtype)

@@ -33,7 +33,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
         return self
 
     def decision_function(self, X: Array) -> Array:
-        """Log-odds, of shape (n, concepts); or (n,) for a vector of two classes."""
+        """Return log-odds, of shape (n, concepts); or (n,) if `y` was a vector of two classes."""
         check_is_fitted(self)
         log_odds = self._log_odds(inputs.samples(self, X, fitting=False))
         return log_odds if self.multilabel_ or log_odds.shape[1] > 1 else log_odds[:, 0]
@@ -43,8 +43,8 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
         xp = array_namespace(log_odds)
         if self.multilabel_:
             return sigmoid(log_odds)
-        chances = sigmoid(xp.stack([-log_odds, log_odds], axis=1) if log_odds.ndim == 1 else log_odds)
-        return chances / xp.sum(chances, axis=1, keepdims=True)
+        probabilities = sigmoid(xp.stack([-log_odds, log_odds], axis=1) if log_odds.ndim == 1 else log_odds)
+        return probabilities / xp.sum(probabilities, axis=1, keepdims=True)
 
     def predict(self, X: Array) -> NDArray[Any]:
         log_odds = to_host(self.decision_function(X))
@@ -74,7 +74,8 @@ class BaseClassifier(MultiLabelClassifier):
     """
 
     def _fit(self, X: Array, Y: Floats, groups: Indices) -> None:
-        if len(lacking := np.flatnonzero(~((Y == 1).any(axis=0) & (Y == 0).any(axis=0)))):
+        lacking = np.flatnonzero(~((Y == 1).any(axis=0) & (Y == 0).any(axis=0)))
+        if len(lacking):
             warnings.warn(
                 f"Columns {lacking} lack positives or negatives, so nothing is learnt for them.", stacklevel=3
             )
@@ -88,11 +89,11 @@ class BaseClassifier(MultiLabelClassifier):
 
     @abstractmethod
     def _learn(self, X: Array, Y: Floats, groups: Indices) -> tuple[KernelMachine, Floats]:
-        """The uncalibrated machine, and its held-out scores."""
+        """Return the uncalibrated machine, and its held-out scores."""
 
 
 def cross_validate(score: Callable[[Indices, Indices], Floats], Y: Floats, groups: Indices) -> Floats:
-    """Every sample's scores, from `score(training rows, held-out rows)`. With a single group, they are in sample."""
+    """Return every sample's scores, from `score(training rows, held-out rows)`. With one group, they are in sample."""
     fold, scores = _folds(Y, groups), np.zeros(Y.shape, np.float32)
     for number in np.unique(fold):
         train, test = np.flatnonzero(fold != number), np.flatnonzero(fold == number)
@@ -101,7 +102,7 @@ def cross_validate(score: Callable[[Indices, Indices], Floats], Y: Floats, group
 
 
 def _folds(Y: Floats, groups: Indices) -> Indices:
-    """Deals the groups out in order of their rarest concept, so that every fold has its share of each."""
+    """Return each sample's fold. Groups are dealt out in order of their rarest concept, so every fold has its share."""
     rarity = np.argsort(np.argsort(np.sum(Y == 1, axis=0), kind="stable"))
     rarest = np.full(groups.max() + 1, len(rarity))
     np.minimum.at(rarest, groups, np.where(Y == 1, rarity, len(rarity)).min(axis=1))

@@ -5,26 +5,26 @@ import numpy as np
 from rushes.learn.newton import fit_each, logistic
 from rushes.types.arrays import Floats
 
-_LEAST_SLOPE = 0.05  # for each standard deviation
+_MIN_SLOPE = 0.05  # for each standard deviation
 
 
 def standardise(scores: Floats) -> tuple[Floats, Floats]:
-    """The scale and shift that give each column a mean of 0 and a deviation of 1."""
+    """Return the scale and shift that give each column a mean of 0 and a deviation of 1."""
     deviation = scores.std(axis=0, dtype=np.float64)
     scale = 1 / np.where(deviation > 1e-6 * np.abs(scores).max(axis=0), deviation, np.inf)
     return scale, -scale * scores.mean(axis=0, dtype=np.float64)
 
 
 def softened(Y: Floats) -> Floats:
-    """Platt's targets, which keep a few examples that separate perfectly from claiming certainty."""
+    """Return Platt's targets, which keep a few examples that separate perfectly from claiming certainty."""
     positives, negatives = np.sum(Y == 1, axis=0), np.sum(Y == 0, axis=0)
     return np.asarray(Y * (positives + 1) / (positives + 2) + (1 - Y) / (negatives + 2), np.float32)
 
 
 def platt(scores: Floats, Y: Floats) -> tuple[Floats, Floats]:
-    """A slope and an offset for each column. The slope is positive: a few unlucky examples never invert a ranking."""
+    """Return a slope and an offset for each column. The slope is positive, so bad luck never inverts a ranking."""
     scale, shift = standardise(scores)
     standard = scores * scale.astype(scores.dtype) + shift.astype(scores.dtype)
     slope, offset = fit_each(standard[..., None], softened(Y), logistic, np.ones((Y.shape[1], 1)), 0.1)
-    slope, scale = np.maximum(slope[:, 0], _LEAST_SLOPE), np.where(scale > 0, scale, 1)
+    slope, scale = np.maximum(slope[:, 0], _MIN_SLOPE), np.where(scale > 0, scale, 1)
     return slope * scale, slope * shift + offset

@@ -57,25 +57,28 @@ class Cascade(Combiner):
         best = max(singles, key=lambda plan: gain(plan, scores, labels) - self.thrift * costs[plan.stages[0]])
         favourite = best.stages[0] if self.favourite is None else self.favourite
 
-        def merit(plan: Plan) -> float:
+        def objective(plan: Plan) -> float:
             cost = plan.reach(scores) @ costs[list(plan.stages)]
-            doubt = len(set(plan.stages) - {favourite}) / np.sqrt(min(positives, 50))  # AP at 50 rests on no more
-            return float(gain(plan, scores, labels) - self.thrift * cost - self.caution * doubt)
+            luck = len(set(plan.stages) - {favourite}) / np.sqrt(min(positives, 50))  # AP at 50 rests on no more
+            return float(gain(plan, scores, labels) - self.thrift * cost - self.caution * luck)
 
-        kept = heapq.nlargest(self.beam, singles, key=merit)
+        kept = heapq.nlargest(self.beam, singles, key=objective)
         finalists = [kept[0]]
         for _ in range(count - 1):
-            kept = heapq.nlargest(self.beam, (longer for plan in kept for longer in self._extended(plan)), key=merit)
+            kept = heapq.nlargest(
+                self.beam, (longer for plan in kept for longer in self._extended(plan)), key=objective
+            )
             finalists.append(kept[0])
-        return max(finalists, key=merit)
+        return max(finalists, key=objective)
 
     def _thresholds(self, scores: Floats, prevalence: float) -> list[list[float]]:
-        """For each stage: from one that passes all, to one that passes only as many as there are positives."""
+        """Return the thresholds to try for each stage. They pass from all samples down to as many as are positive."""
         passing = np.geomspace(1, prevalence, self.quantiles)[1:]
-        found = np.quantile(scores, 1 - passing, axis=0, method="lower").reshape(len(passing), scores.shape[1])
-        return [np.union1d([0], column[column < 1]).tolist() for column in found.T]
+        quantiles = np.quantile(scores, 1 - passing, axis=0, method="lower").reshape(len(passing), scores.shape[1])
+        return [np.union1d([0], column[column < 1]).tolist() for column in quantiles.T]
 
     def _extended(self, plan: Plan) -> Iterator[Plan]:
+        """Yield every plan that has one more stage just before the last."""
         *early, last = plan.stages
         for stage, thresholds in enumerate(self.candidates_):
             for threshold in thresholds if stage not in plan.stages else ():

@@ -17,7 +17,7 @@ from rushes.types.arrays import Floats
 
 
 class Combiner(ClassifierMixin, BaseEstimator, ABC):
-    """X has a column for each stage: its probability for one concept, held out if X is for fitting.
+    """Combines stages. X has a column for each: its probability for one concept, held out if X is for fitting.
 
     Attributes
     ----------
@@ -34,8 +34,8 @@ class Combiner(ClassifierMixin, BaseEstimator, ABC):
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
-        chance = self.plan_.rank(inputs.samples(self, X, fitting=False).clip(0, 1))
-        return np.stack([1 - chance, chance], axis=1)
+        probability = self.plan_.rank(inputs.samples(self, X, fitting=False).clip(0, 1))
+        return np.stack([1 - probability, probability], axis=1)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         chosen = self.predict_proba(X).argmax(axis=1)
@@ -52,20 +52,20 @@ class Combiner(ClassifierMixin, BaseEstimator, ABC):
 
 
 def gain(plan: Plan, scores: Floats, labels: Floats) -> float:
-    """The paper's objective: the mean of AP at 50, at 100 and over all."""
+    """Return the paper's objective: the mean of AP at 50, at 100 and over all."""
     ranks = ranks_of_positives(labels, plan.rank(scores))
     return sum(at_ranks(ranks, k) for k in (50, 100, None)) / 3 if len(ranks) else 0.0
 
 
 class LateFusion(Combiner):
-    """The mean of all the stages."""
+    """Scores a sample by the mean of all the stages."""
 
     def _search(self, scores: Floats, labels: Floats) -> Plan:
         return _mean_of(tuple(range(scores.shape[1])))
 
 
 class PrunedFusion(Combiner):
-    """The mean of whichever stages rank best together. Every subset is tried, so there may be at most 12."""
+    """Scores by the mean of the stages that rank best together. Every subset is tried, so there may be at most 12."""
 
     def _search(self, scores: Floats, labels: Floats) -> Plan:
         stages = range(scores.shape[1])

@@ -16,7 +16,7 @@ from rushes.types.arrays import Floats, Indices
 
 
 def samples(estimator: BaseEstimator, X: Array, *, fitting: bool) -> Array:
-    """As scikit-learn checks them, except that another library's array stays on its device."""
+    """Return X, checked as scikit-learn checks it, except that another library's array stays on its device."""
     if is_numpy_array(X) or not is_array_api_obj(X):
         return validate_data(estimator, X, reset=fitting, dtype=[np.float64, np.float32])
     xp, X = array_namespace(X), X.detach() if is_torch_array(X) else X
@@ -27,7 +27,7 @@ def samples(estimator: BaseEstimator, X: Array, *, fitting: bool) -> Array:
 
 
 def labels(y: Any, count: int) -> tuple[Floats, NDArray[Any] | None]:
-    """A matrix of 1, 0 and NaN; and, if `y` was a vector, its classes. Two classes make one column."""
+    """Return a matrix of 1, 0 and NaN; and, if `y` was a vector, its classes. Two classes make one column."""
     if y is None:
         raise ValueError("This estimator requires y to be passed, but the target y is None.")
     y = y.toarray() if issparse(y) else to_host(y) if is_array_api_obj(y) else np.asarray(y)
@@ -39,15 +39,15 @@ def labels(y: Any, count: int) -> tuple[Floats, NDArray[Any] | None]:
     y = column_or_1d(y, warn=True)
     assert_all_finite(y, input_name="y")
     check_classification_targets(y)
-    classes, found = np.unique(y, return_inverse=True)
+    classes, numbers = np.unique(y, return_inverse=True)
     if len(classes) < 2:
         raise ValueError("The labels have only one class, so there is nothing to tell apart.")
     first = 1 if len(classes) == 2 else 0
-    return np.eye(len(classes), dtype=np.float32)[found, first:], classes
+    return np.eye(len(classes), dtype=np.float32)[numbers, first:], classes
 
 
 def group_numbers(groups: ArrayLike | None, count: int) -> Indices:
-    """With no groups, each sample is its own."""
+    """Return each sample's group as a number. With no groups, each sample is its own."""
     if groups is None:
         return np.arange(count)
     groups = to_host(groups) if is_array_api_obj(groups) else np.asarray(groups)

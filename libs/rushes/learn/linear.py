@@ -38,12 +38,12 @@ class Design:
         return cls(np.hstack([standard, constant]), centre, scale, curvature)
 
     def logistic_gradient(self, Y: Floats) -> Callable[[Floats], Floats]:
-        """Of the summed loss. Its Lipschitz constant is a quarter of the curvature."""
+        """Return the gradient of the summed logistic loss. Its Lipschitz constant is a quarter of the curvature."""
         known, targets = ~np.isnan(Y), np.nan_to_num(Y)
         return lambda W: self.matrix.T @ (known * (sigmoid(self.matrix @ W) - targets))
 
     def start(self, Y: Floats) -> Floats:
-        """No weights, and each concept's prior log-odds."""
+        """Return the weights to start from: zero, with each concept's prior log-odds as its bias."""
         W = np.zeros((self.matrix.shape[1], Y.shape[1]), self.matrix.dtype)
         W[-1] = np.log((np.sum(Y == 1, axis=0) + 0.5) / (np.sum(Y == 0, axis=0) + 0.5)) / self.matrix[0, -1]
         return W
@@ -60,12 +60,12 @@ def minimise(
     tol: float,
     max_iter: int,
 ) -> tuple[Floats, int]:
-    """FISTA with restarts, until the projected gradient is `tol` of the first. Returns the steps taken, too.
+    """Run FISTA with restarts until the projected gradient is `tol` of the first. Return W and the steps taken.
 
     `shrink(W, step)` is the penalty's proximal map, and may work in place.
     """
     W = ahead = start
-    momentum, first = 1.0, 0.0
+    momentum, first_move = 1.0, 0.0
     for steps in range(1, max_iter + 1):  # noqa: B007
         new = shrink(ahead - gradient(ahead) / lipschitz, 1 / lipschitz)
         moved = float(np.linalg.norm(new - ahead))
@@ -73,13 +73,14 @@ def minimise(
             momentum = 1.0
         following = (1 + (1 + 4 * momentum**2) ** 0.5) / 2
         W, ahead, momentum = new, new + (momentum - 1) / following * (new - W), following
-        if moved <= tol * (first := first or moved):
+        first_move = first_move or moved
+        if moved <= tol * first_move:
             break
     return W, steps
 
 
 def ridge_shrink(penalty: float) -> Callable[[Floats, float], Floats]:
-    """For penalty |W|², leaving the bias alone."""
+    """Return the proximal map of penalty |W|², which leaves the bias alone."""
 
     def shrink(W: Floats, step: float) -> Floats:
         W[:-1] /= 1 + 2 * step * penalty
@@ -91,13 +92,13 @@ def ridge_shrink(penalty: float) -> Callable[[Floats, float], Floats]:
 def logistic_regression(
     design: Design, Y: Floats, C: float, tol: float = 3e-3, max_iter: int = 300
 ) -> tuple[Floats, int]:
-    """One for each column of Y, minimising loss + |w|² / 2C."""
+    """Fit a regression for each column of Y, minimising loss + |w|² / 2C. Return W and the steps taken."""
     gradient, shrink = design.logistic_gradient(Y), ridge_shrink(0.5 / C)
     return minimise(gradient, shrink, design.start(Y), design.curvature / 4, tol, max_iter)
 
 
 class LinearClassifier(BaseClassifier):
-    """Held out by three-fold cross-validation. `weights_` is the solution on the `Design`, before calibration."""
+    """A linear classifier, held out by three folds. `weights_` is the solution on the `Design`, before calibration."""
 
     def _learn(self, X: Array, Y: Floats, groups: Indices) -> tuple[KernelMachine, Floats]:
         samples = to_host(X)
@@ -112,4 +113,4 @@ class LinearClassifier(BaseClassifier):
 
     @abstractmethod
     def _solve(self, design: Design, Y: Floats) -> tuple[Floats, int]:
-        """Weights of shape (d + 1, concepts), and the steps taken."""
+        """Return weights of shape (d + 1, concepts), and the steps taken."""

@@ -40,16 +40,21 @@ class AMTL(LinearClassifier):
 
     def _solve(self, design: Design, Y: Floats) -> tuple[Floats, int]:
         def shrink(parts: Floats, step: float) -> Floats:
-            shared, own = parts[:, :-1]
+            shared, specific = parts[:, :-1]
             values, directions = _spectrum(shared)
-            shared[:] = shared @ ((directions * _kept(values, step * self.low_rank)) @ directions.T)
-            own *= _kept(np.linalg.norm(own, axis=0), step * outliers)
+            shared[:] = shared @ ((directions * _soft_threshold_share(values, step * self.low_rank)) @ directions.T)
+            specific *= _soft_threshold_share(np.linalg.norm(specific, axis=0), step * outliers)
             return parts
 
-        of_sum, start = design.logistic_gradient(Y), np.stack([design.start(Y) / 2] * 2)
-        outliers = min(self.outliers, float(np.linalg.norm(of_sum(start.sum(axis=0)), axis=0).max()) / 2)
+        gradient_of_sum, start = design.logistic_gradient(Y), np.stack([design.start(Y) / 2] * 2)
+        outliers = min(self.outliers, float(np.linalg.norm(gradient_of_sum(start.sum(axis=0)), axis=0).max()) / 2)
         self.parts_, steps = minimise(
-            lambda parts: of_sum(parts.sum(axis=0)), shrink, start, design.curvature / 2, self.tol, self.max_iter
+            lambda parts: gradient_of_sum(parts.sum(axis=0)),
+            shrink,
+            start,
+            design.curvature / 2,
+            self.tol,
+            self.max_iter,
         )
         return self.parts_.sum(axis=0), steps
 
@@ -71,13 +76,13 @@ class CMTL(LinearClassifier):
         self.max_iter = max_iter
 
     def _solve(self, design: Design, Y: Floats) -> tuple[Floats, int]:
-        of_loss, weight = design.logistic_gradient(Y), self.strength * self.eta * (1 + self.eta)
+        loss_gradient, weight = design.logistic_gradient(Y), self.strength * self.eta * (1 + self.eta)
 
         def gradient(W: Floats) -> Floats:
             values, directions = _spectrum(W[:-1])
             shares = self._shares(values)
             self.assignment_ = (directions * shares) @ directions.T
-            total = of_loss(W)
+            total = loss_gradient(W)
             total[:-1] += 2 * weight * W[:-1] @ ((directions / (self.eta + shares)) @ directions.T).astype(W.dtype)
             return total
 
@@ -85,7 +90,7 @@ class CMTL(LinearClassifier):
         return minimise(gradient, lambda W, step: W, design.start(Y), lipschitz, self.tol, self.max_iter)
 
     def _shares(self, values: Floats) -> Floats:
-        """M's eigenvalues: clip(level * value - η, 0, 1), at the level where they sum to the number of clusters."""
+        """Return M's eigenvalues: clip(level * value - η, 0, 1), at the level where they sum to `clusters`."""
         values = values + 1e-9 * (values.max() or 1)
         levels = np.sort(np.concatenate([self.eta / values, (1 + self.eta) / values]))  # where the sum bends
         totals = (levels[:, None] * values - self.eta).clip(0, 1).sum(axis=1)
@@ -93,12 +98,12 @@ class CMTL(LinearClassifier):
 
 
 def _spectrum(W: Floats) -> tuple[Floats, Floats]:
-    """Singular values and right singular vectors, from the small side."""
+    """Return W's singular values and right singular vectors, computed from its small side."""
     wide = W.astype(np.float64)
     squares, directions = np.linalg.eigh(wide.T @ wide)
     return np.sqrt(squares.clip(0)), directions
 
 
-def _kept(lengths: Floats, cut: float) -> Floats:
-    """The share of each length that is left when `cut` is taken off it."""
+def _soft_threshold_share(lengths: Floats, cut: float) -> Floats:
+    """Return the share of each length that is left when `cut` is taken off it."""
     return np.asarray(np.maximum(lengths - cut, 0) / np.maximum(lengths, 1e-30))

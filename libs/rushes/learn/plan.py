@@ -18,12 +18,12 @@ class Plan:
     thresholds: tuple[float, ...] = ()
 
     def depths(self, scores: Floats) -> Indices:
-        """How many stages each sample passes. `scores` has a column for each stage; those not met may be NaN."""
+        """Return how many stages each sample passes. `scores` has a column for each stage; those not met may be NaN."""
         passes = scores[:, self.stages[:-1]] >= np.array(self.thresholds, scores.dtype)
         return np.asarray(np.cumprod(passes, axis=1).sum(axis=1))
 
     def rank(self, scores: Floats) -> Floats:
-        """From 0 to 1: by how many stages a sample passes, and then by the mean of those that it meets.
+        """Score samples from 0 to 1: by how many stages each passes, and then by the mean of those that it meets.
 
         Each depth has a band of the scale to itself. The bands are as wide as the thresholds, so the result stays
         near a probability, and is the plain mean if no stage rejects anything.
@@ -34,12 +34,12 @@ class Plan:
         return np.asarray(edges[depths] + np.diff(edges)[depths] * total / (depths + limits[depths]))
 
     def reach(self, scores: Floats) -> Floats:
-        """The share of the samples that meets each stage, in order."""
+        """Return the share of the samples that meets each stage, in order."""
         return np.asarray((self.depths(scores)[:, None] >= np.arange(len(self.stages))).mean(axis=0))
 
 
 def run(plans: Sequence[Plan], count: int, ask: Callable[[int, Indices], Floats]) -> Floats:
-    """Ranks `count` samples under each concept's plan. Shape (count, concepts).
+    """Return the scores of `count` samples under each concept's plan, of shape (count, concepts).
 
     `ask(stage, rows)` gives all the concepts' scores at one stage. It is asked about a sample only if some
     concept's cascade has brought it that far, and never twice.
@@ -48,10 +48,10 @@ def run(plans: Sequence[Plan], count: int, ask: Callable[[int, Indices], Floats]
     scores = np.full((len(plans), count, stages), np.nan, np.float32)
     for depth in range(max(len(plan.stages) for plan in plans)):
         wanted = np.zeros((stages, count), bool)
-        for plan, own in zip(plans, scores, strict=True):
+        for plan, plan_scores in zip(plans, scores, strict=True):
             if depth < len(plan.stages):
-                wanted[plan.stages[depth]] |= plan.depths(own) >= depth
+                wanted[plan.stages[depth]] |= plan.depths(plan_scores) >= depth
         for stage, rows in enumerate(map(np.flatnonzero, wanted & np.isnan(scores[0].T))):
             if len(rows):
                 scores[:, rows, stage] = ask(stage, rows).T
-    return np.stack([plan.rank(own) for plan, own in zip(plans, scores, strict=True)], axis=1)
+    return np.stack([plan.rank(plan_scores) for plan, plan_scores in zip(plans, scores, strict=True)], axis=1)

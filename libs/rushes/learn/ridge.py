@@ -12,8 +12,8 @@ from rushes.learn.arrays import Array, blocks, take
 from rushes.learn.kernel import gaussian
 from rushes.types.arrays import Indices
 
-_LEAF = 128  # rows; a block this small is factorised directly
-_BLOCK = 2048
+_LEAF_ROWS = 128  # A block this small is factorised directly
+_BLOCK_ROWS = 2048
 
 
 class Ridge(ABC):
@@ -21,14 +21,14 @@ class Ridge(ABC):
 
     @abstractmethod
     def solve(self, targets: Array) -> tuple[Array, Array]:
-        """(K + λI)⁻¹ V, and the weights over `support` that project a new sample."""
+        """Return (K + λI)⁻¹ V, and the weights over `support` that project a new sample."""
 
     @abstractmethod
     def inverse_blocks(self, groups: Indices) -> Array:
-        """The diagonal blocks of (K + λI)⁻¹, shape (g, size, size), for samples of shape (g, size)."""
+        """Return the diagonal blocks of (K + λI)⁻¹, of shape (g, size, size), for samples of shape (g, size)."""
 
     def errors_left_out(self, duals: Array, groups: Indices) -> Array:
-        """By how much each sample's projection would miss its target, had its whole group not been there.
+        """Return by how much each sample's projection would miss its target, had its whole group not been there.
 
         For a group G that is ([(K + λI)⁻¹]_GG)⁻¹ w_G. Groups of one size are solved together.
         """
@@ -36,16 +36,16 @@ class Ridge(ABC):
         order, errors = np.lexsort((groups, sizes)), []
         for size in np.unique(sizes).tolist():
             alike = order[sizes[order] == size].reshape(-1, size)
-            for members in (alike[part] for part in blocks(len(alike), max(_BLOCK // size, 1))):
-                own = xp.reshape(take(duals, members.ravel()), (*members.shape, -1))
+            for members in (alike[part] for part in blocks(len(alike), max(_BLOCK_ROWS // size, 1))):
+                group_duals = xp.reshape(take(duals, members.ravel()), (*members.shape, -1))
                 inverse = self.inverse_blocks(members)
-                error = own / inverse if size == 1 else xp.linalg.solve(inverse, own)
+                error = group_duals / inverse if size == 1 else xp.linalg.solve(inverse, group_duals)
                 errors.append(xp.reshape(error, (members.size, -1)))
         return take(xp.concat(errors), np.argsort(order))
 
 
 class ExactRidge(Ridge):
-    """Takes memory for two or three matrices of n by n."""
+    """Solves exactly. It takes memory for two or three matrices of n by n."""
 
     def __init__(self, X: Array, gamma: float, ridge: float) -> None:
         self.support = np.arange(X.shape[0])
@@ -60,17 +60,17 @@ class ExactRidge(Ridge):
 
 
 class LandmarkRidge(Ridge):
-    """The same for Nyström's approximation of K. Takes memory for one matrix of n by the number of landmarks."""
+    """Solves for Nyström's approximation of K. It takes memory for one matrix of n by the number of landmarks."""
 
     def __init__(self, X: Array, gamma: float, ridge: float, landmarks: Indices) -> None:
         xp, points = array_namespace(X), take(X, landmarks)
-        self.support, self._ridge = landmarks, max(ridge, _least_ridge(X))
+        self.support, self._ridge = landmarks, max(ridge, _min_ridge(X))
         whiten = inverse_root(gaussian(points, points, gamma), 0)
         features = xp.empty((X.shape[0], len(landmarks)), dtype=X.dtype, device=device(X))  # K ≈ F Fᵀ
-        for rows in blocks(X.shape[0], _BLOCK):
+        for rows in blocks(X.shape[0], _BLOCK_ROWS):
             features[rows, :] = gaussian(X[rows, :], points, gamma) @ whiten
         root = inverse_root(features.mT @ features, self._ridge)
-        for rows in blocks(X.shape[0], _BLOCK):
+        for rows in blocks(X.shape[0], _BLOCK_ROWS):
             features[rows, :] = features[rows, :] @ root
         self._basis, self._whiten, self._root = features, whiten, root  # (K + λI)⁻¹ = (I - basis basisᵀ) / λ
 
@@ -83,18 +83,19 @@ class LandmarkRidge(Ridge):
 
 
 def inverse_root(matrix: Array, ridge: float) -> Array:
-    """The upper triangle R with R Rᵀ = (matrix + ridge I)⁻¹: the inverse of Cholesky's factor. Overwrites `matrix`.
+    """Return the upper triangle R with R Rᵀ = (matrix + ridge I)⁻¹, which is the inverse of Cholesky's factor.
 
-    The ridge is raised, if need be, above the rounding error, so that repeated samples cannot break it.
+    It overwrites `matrix`. The ridge is raised, if need be, above the rounding error, so that repeated samples cannot
+    break it.
     """
-    _invert(matrix, 0, matrix.shape[0], max(ridge, _least_ridge(matrix)))
+    _invert(matrix, 0, matrix.shape[0], max(ridge, _min_ridge(matrix)))
     return matrix
 
 
 def _invert(A: Array, start: int, end: int, ridge: float) -> None:
-    """By halves, since the standard has no triangular solve. Each half is a Schur complement."""
+    """Invert a block's factor in place by Schur complements, since the array API has no triangular solve."""
     xp, whole = array_namespace(A), slice(start, end)
-    if end - start <= _LEAF:
+    if end - start <= _LEAF_ROWS:
         lower = xp.linalg.cholesky(A[whole, whole] + ridge * _identity(end - start, A))
         A[whole, whole] = xp.linalg.inv(lower).mT
         return
@@ -108,7 +109,7 @@ def _invert(A: Array, start: int, end: int, ridge: float) -> None:
     A[bottom, top] = 0
 
 
-def _least_ridge(array: Array) -> float:
+def _min_ridge(array: Array) -> float:
     return float(8 * array.shape[0] * array_namespace(array).finfo(array.dtype).eps)
 
 

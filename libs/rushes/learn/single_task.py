@@ -12,7 +12,7 @@ from rushes.learn.kernel import KernelMachine, gaussian, median_gamma
 from rushes.learn.linear import Design, LinearClassifier, logistic_regression, minimise, ridge_shrink
 from rushes.types.arrays import Floats, Indices
 
-MOST_KERNEL_SAMPLES = 20_000
+MAX_KERNEL_SAMPLES = 20_000
 
 
 class LinearSVM(LinearClassifier):
@@ -35,7 +35,7 @@ class LinearSVM(LinearClassifier):
 
 
 class LogisticBag(LinearClassifier):
-    """The mean log-odds of logistic regressions that each see all the positives and their own share of negatives."""
+    """Averages the log-odds of logistic regressions, which each see all positives and their own share of negatives."""
 
     def __init__(
         self, *, models: int = 5, C: float = 10.0, tol: float = 1e-3, max_iter: int = 500, random_state: Any = 0
@@ -57,15 +57,15 @@ class LogisticBag(LinearClassifier):
 
 
 class KernelSVM(BaseClassifier):
-    """An SVM for each concept, all on one Gaussian kernel matrix. `width` is as in `AGSDA`."""
+    """Fits an SVM for each concept, all on one Gaussian kernel matrix. `width` is as in `AGSDA`."""
 
     def __init__(self, *, C: float = 1.0, width: float = 1.0) -> None:
         self.C = C
         self.width = width
 
     def _learn(self, X: Array, Y: Floats, groups: Indices) -> tuple[KernelMachine, Floats]:
-        if len(Y) > MOST_KERNEL_SAMPLES:
-            raise ValueError(f"A kernel SVM takes at most {MOST_KERNEL_SAMPLES:,} samples. AGSDA takes any number.")
+        if len(Y) > MAX_KERNEL_SAMPLES:
+            raise ValueError(f"A kernel SVM takes at most {MAX_KERNEL_SAMPLES:,} samples. AGSDA takes any number.")
         centre = to_host(X).mean(axis=0)
         samples = to_host(X) - centre
         gamma = median_gamma(samples) / self.width
@@ -84,7 +84,7 @@ class KernelSVM(BaseClassifier):
         weights, bias = np.zeros(Y.shape), np.where((Y == 0).any(axis=0), -1.0, 1.0)
         for concept in np.flatnonzero((Y == 1).any(axis=0) & (Y == 0).any(axis=0)):
             rows = np.flatnonzero(~np.isnan(Y[:, concept]))
-            own = gram if len(rows) == len(Y) else gram[np.ix_(rows, rows)]
-            svm = SVC(C=self.C, kernel="precomputed").fit(own, Y[rows, concept])
+            labelled_gram = gram if len(rows) == len(Y) else gram[np.ix_(rows, rows)]
+            svm = SVC(C=self.C, kernel="precomputed").fit(labelled_gram, Y[rows, concept])
             weights[rows[svm.support_], concept], bias[concept] = svm.dual_coef_[0], svm.intercept_[0]
         return weights, bias

@@ -35,18 +35,20 @@ class LabelPowerset(MultiLabelClassifier):
         self.tol = tol
 
     def _fit(self, X: Array, Y: Floats, groups: Indices) -> None:
-        own = [frozenset(np.flatnonzero(row == 1).tolist()) for row in Y]
-        counts = Counter(own)
-        common = [one for one, count in counts.most_common(self.most_sets) if count >= self.least]
+        label_sets = [frozenset(np.flatnonzero(row == 1).tolist()) for row in Y]
+        counts = Counter(label_sets)
+        common = [label_set for label_set, count in counts.most_common(self.most_sets) if count >= self.least]
         singles = [frozenset({concept}) for concept in range(Y.shape[1])]  # so that no concept is pruned away
-        sets = {one: place for place, one in enumerate(dict.fromkeys([*common, *singles, frozenset[int]()]))}
+        sets = {
+            label_set: place for place, label_set in enumerate(dict.fromkeys([*common, *singles, frozenset[int]()]))
+        }
         largest_first = sorted(sets, key=len, reverse=True)
-        parts = {one: [sets[part] for part in _cover(one, largest_first)] for one in counts}
+        parts = {label_set: [sets[part] for part in _cover(label_set, largest_first)] for label_set in counts}
         targets = np.zeros((len(Y), len(sets)), np.float32)
-        for row, one in enumerate(own):
-            targets[row, parts[one]] = 1 / len(parts[one])
+        for row, label_set in enumerate(label_sets):
+            targets[row, parts[label_set]] = 1 / len(parts[label_set])
         used = targets.any(axis=0)
-        self.sets_ = np.array([[concept in one for concept in range(Y.shape[1])] for one in sets])[used]
+        self.sets_ = np.array([[concept in label_set for concept in range(Y.shape[1])] for label_set in sets])[used]
         self.machine_ = _softmax_regression(to_host(X), targets[:, used], self.C, self.tol)
 
     def _log_odds(self, X: Array) -> Floats:
@@ -54,11 +56,13 @@ class LabelPowerset(MultiLabelClassifier):
 
 
 def _cover(labels: frozenset[int], largest_first: list[frozenset[int]]) -> Iterator[frozenset[int]]:
+    """Yield the largest known sets that together cover a set of labels."""
     left = set(labels)
     for part in largest_first:
         if part <= labels and (part & left or not labels):
             yield part
-            if not (left := left - part):
+            left -= part
+            if not left:
                 return
 
 
@@ -118,8 +122,8 @@ class CalibratedLabelRanking(MultiLabelClassifier):
         design, worth = Design.of(to_host(X)), np.hstack([Y == 1, np.full((len(Y), 1), 0.5)])
         self.pairs_ = np.array(list(combinations(range(worth.shape[1]), 2)))
         weights = []
-        for some in blocks(len(self.pairs_), _BLOCK):
-            lead = worth[:, self.pairs_[some, 0]] - worth[:, self.pairs_[some, 1]]
+        for pairs in blocks(len(self.pairs_), _BLOCK):
+            lead = worth[:, self.pairs_[pairs, 0]] - worth[:, self.pairs_[pairs, 1]]
             wins = np.where(lead == 0, np.nan, lead > 0).astype(design.matrix.dtype)
             weights.append(logistic_regression(design, wins, self.C)[0])
         self.machine_ = design.machine(np.hstack(weights))
@@ -159,7 +163,10 @@ class MLkNN(MultiLabelClassifier):
         return np.take_along_axis(self.table_, self._count(to_host(X)), axis=0)
 
     def _count(self, X: Floats, groups: Indices | None = None) -> Indices:
-        """Given the `groups` of the training samples, those of its own are a sample's last choice of neighbour."""
+        """Return how many of each sample's neighbours show each concept.
+
+        Given the `groups` of the training samples, those of its own group are a sample's last choice of neighbour.
+        """
         counts, lengths = [], np.sum(self.samples_**2, axis=1)
         for rows in blocks(len(X), _BLOCK):
             distances = lengths - 2 * X[rows] @ self.samples_.T

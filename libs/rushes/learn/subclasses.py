@@ -10,16 +10,16 @@ from rushes.types.arrays import Floats, Indices
 
 
 def split(X: Floats, classes: Indices, count: int, seed: int) -> Indices:
-    """Numbers the subclasses that k-means finds in each class: `count` of them, or fewer if samples repeat."""
-    found = classes * count
-    for members in (np.flatnonzero(classes == one) for one in np.unique(classes)):
+    """Return each sample's subclass. k-means makes `count` in each class, or fewer if samples repeat."""
+    numbers = classes * count
+    for members in (np.flatnonzero(classes == label) for label in np.unique(classes)):
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            found[members] += KMeans(min(count, len(members)), n_init=1, random_state=seed).fit_predict(X[members])
-    return np.unique(found, return_inverse=True)[1]
+            numbers[members] += KMeans(min(count, len(members)), n_init=1, random_state=seed).fit_predict(X[members])
+    return np.unique(numbers, return_inverse=True)[1]
 
 
 def targets(classes: Indices, subclasses: Indices) -> Floats:
-    """Shape (n, subclasses - 1): orthonormal columns that sum to zero, the most telling first."""
+    """Return targets of shape (n, subclasses - 1): orthonormal columns that sum to zero, most discriminant first."""
     total, sizes = len(classes), np.bincount(subclasses)
     class_of = np.zeros(len(sizes), np.intp)
     class_of[subclasses] = classes

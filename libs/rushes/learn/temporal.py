@@ -6,7 +6,7 @@ from rushes.types.arrays import Floats, Indices
 
 
 def rerank(scores: Floats, videos: Indices, pull: float | Floats = 0.4, reach: int = 2, power: float = 2.0) -> Floats:
-    """Each score x becomes x^(1 - pull) z^pull, where z is the power mean of those within `reach` rows of it.
+    """Replace each score x with x^(1 - pull) z^pull, where z is the power mean of those within `reach` rows of it.
 
     `scores` has shape (keyframes, concepts), from 0 to 1. A video's rows are together, in order of time, and
     `videos` says which video each is from. A keyframe that is alone keeps its score. Each concept may have its

@@ -13,7 +13,7 @@ MAX_BYTES = 2**28
 
 
 def read_judgements(path: Path, code_page: CodePage = GUESSED) -> dict[str, dict[str, Judgement]]:
-    """By topic and document. With no stratum column, all are of one stratum."""
+    """Return the judgements by topic and document. With no stratum column, all are of one stratum."""
     topics: dict[str, dict[str, Judgement]] = {}
     for place, (topic, _, document, *stratum, grade) in _rows(
         path, code_page, (4, 5), "topic 0 document [stratum] relevance"
@@ -26,7 +26,7 @@ def read_judgements(path: Path, code_page: CodePage = GUESSED) -> dict[str, dict
 
 
 def read_run(path: Path, code_page: CodePage = GUESSED) -> dict[str, dict[str, float]]:
-    """Scores, by topic and document."""
+    """Return a run's scores by topic and document."""
     topics: dict[str, dict[str, float]] = {}
     for place, (topic, _, document, _, written, _) in _rows(path, code_page, (6,), "topic Q0 document rank score name"):
         score = _number(written, place)
@@ -36,7 +36,7 @@ def read_run(path: Path, code_page: CodePage = GUESSED) -> dict[str, dict[str, f
 
 
 def _rows(path: Path, code_page: CodePage, widths: Collection[int], layout: str) -> Iterator[tuple[str, list[str]]]:
-    """A title, a header and comments are passed over: they hold no number where every row has one."""
+    """Yield each row's place and cells. A title, a header and comments are passed over, since they hold no number."""
     started = False
     for number, line in enumerate(read_text(path, MAX_BYTES, code_page).splitlines(), 1):
         parts = line.split() if len(line.split()) in widths else line.split(";" if ";" in line else ",")
@@ -54,7 +54,8 @@ def _rows(path: Path, code_page: CodePage, widths: Collection[int], layout: str)
 
 def _number(text: str, place: str) -> float:
     try:
-        if math.isfinite(value := float(text)):
+        value = float(text)
+        if math.isfinite(value):
             return value
     except ValueError:
         pass

@@ -9,14 +9,14 @@ _EPSILON = 1e-5  # With nothing judged in a stratum, a third of it is taken to b
 
 @dataclass(frozen=True, slots=True)
 class Judgement:
-    """Of a document in the pool. `relevant` is None if it was not in the sample."""
+    """The judgement of a document in the pool. `relevant` is None if it was not in the sample."""
 
     stratum: str
     relevant: bool | None
 
 
 def xinfap(judgements: Mapping[str, Judgement], scores: Mapping[str, float], depth: int) -> float:
-    """Of one topic's first `depth` documents. Where the whole pool is judged, this is AP at that depth."""
+    """Return xinfAP of a topic's first `depth` documents. Where the whole pool is judged, it is AP at that depth."""
     whole = _Tally()
     for judgement in judgements.values():
         whole.add(judgement)
@@ -25,15 +25,15 @@ def xinfap(judgements: Mapping[str, Judgement], scores: Mapping[str, float], dep
     ranking = sorted(scores, key=lambda document: (scores[document], document), reverse=True)[:depth]
     above, total = _Tally(), 0.0
     for rank, document in enumerate(ranking, 1):
-        if found := judgements.get(document):
-            if found.relevant:
-                total += weight[found.stratum] * (1 + above.likely_relevant()) / rank
-            above.add(found)
+        if ranked := judgements.get(document):
+            if ranked.relevant:
+                total += weight[ranked.stratum] * (1 + above.likely_relevant()) / rank
+            above.add(ranked)
     return total / min(relevant, depth) if relevant else 0.0
 
 
 class _Tally:
-    """Counts by stratum."""
+    """Counts the pooled, judged and relevant documents of each stratum."""
 
     def __init__(self) -> None:
         self.pooled, self.judged, self.relevant = Counter[str](), Counter[str](), Counter[str]()

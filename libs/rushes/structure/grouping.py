@@ -1,17 +1,17 @@
-"""Chapters for a programme that gives no sign of them: runs of scenes that belong together."""
+"""Makes chapters for a programme that gives no sign of them, from runs of scenes that belong together."""
 
 import numpy as np
 
 from rushes.structure.storyboard import Storyboard
 from rushes.types.arrays import Indices
 
-_SHORTEST, _LONGEST = 15.0, 1800.0  # seconds
-_LEAST_SHARE = 0.03  # of the programme
-_PRICE = 1.5  # of one more chapter: seconds of footage, at the programme's usual distance from its mean
+_MIN_SECONDS, _MAX_SECONDS = 15.0, 1800.0
+_MIN_SHARE = 0.03  # of the programme
+_CHAPTER_PENALTY = 1.5  # of one more chapter: seconds of footage, at the programme's usual distance from its mean
 
 
 def grouped(board: Storyboard, scenes: Indices, known: Indices) -> Indices:
-    """The first shots of the chapters that leave least variance, at a price for each (Potapov and others).
+    """Return the first shots of the chapters that leave least variance, with a penalty for each (Potapov and others).
 
     Each starts at one of the `scenes`, and all that are `known` are kept.
     """
@@ -21,19 +21,19 @@ def grouped(board: Storyboard, scenes: Indices, known: Indices) -> Indices:
     sums = np.vstack([np.zeros(centred.shape[1]), np.cumsum(centred * lengths[:, None], axis=0)])[edges]
     weights, times = np.append(0, np.cumsum(lengths))[edges], np.append(board.starts, board.ends[-1])[edges]
     spread = np.average(np.sum(centred**2, axis=1), weights=lengths)
-    price = _PRICE * max(spread, board.calibration.min_variance) * np.log(2 + weights[-1] / 10)
+    penalty = _CHAPTER_PENALTY * max(spread, board.calibration.min_variance) * np.log(2 + weights[-1] / 10)
 
-    shortest = max(_SHORTEST, _LEAST_SHARE * (times[-1] - times[0]))
+    shortest = max(_MIN_SECONDS, _MIN_SHARE * (times[-1] - times[0]))
     best, before = np.full(len(edges), -np.inf), np.zeros(len(edges), np.intp)
     best[0] = 0
     for end in range(1, len(edges)):
         since = known[known < edges[end]].max(initial=0)
         first = min(
-            max(int(np.searchsorted(times, times[end] - _LONGEST)), int(np.searchsorted(edges, since))), end - 1
+            max(int(np.searchsorted(times, times[end] - _MAX_SECONDS)), int(np.searchsorted(edges, since))), end - 1
         )
         explained = np.sum((sums[end] - sums[first:end]) ** 2, axis=1) / (weights[end] - weights[first:end])
-        merits = best[first:end] + explained - price * np.where(times[end] - times[first:end] < shortest, 100, 1)
-        best[end], before[end] = merits.max(), first + np.argmax(merits)
+        scores = best[first:end] + explained - penalty * np.where(times[end] - times[first:end] < shortest, 100, 1)
+        best[end], before[end] = scores.max(), first + np.argmax(scores)
     starts = [len(edges) - 1]
     while starts[-1]:
         starts.append(before[starts[-1]])

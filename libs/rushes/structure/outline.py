@@ -1,4 +1,4 @@
-"""A programme's scenes and chapters. Each kind tiles it, and a chapter is whole scenes. This is a stored format."""
+"""Finds a programme's scenes and chapters. Each kind tiles it, and a chapter is whole scenes."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ from rushes.types.words import Entity
 Basis = Literal["profile", "bumper", "anchor", "scenes"]
 
 _TITLE_WORDS = 3
-_LEAST_CHAPTER = 3.0  # seconds
+_MIN_CHAPTER_SECONDS = 3.0
 
 
 @stored("start end keyframe title keywords entities")
@@ -52,17 +52,18 @@ class ProfileMatches:
     dissolves: bool  # whether an item starts at one; if not, at any change of scene
 
 
-def outline(board: Storyboard, duration: float, signs: ProfileMatches | None = None) -> Outline:
+def outline(board: Storyboard, duration: float, matches: ProfileMatches | None = None) -> Outline:
     if not len(board):
-        return Outline(whole := (Segment(0, duration, None),), whole)
+        whole = (Segment(0, duration, None),)
+        return Outline(whole, whole)
     scene_starts = scenes(board)
-    basis, starts, furniture = _chapters(board, scene_starts, signs)
-    starts = np.union1d(starts[board.ends[-1] - board.starts[starts] > _LEAST_CHAPTER], 0)
-    starts = starts[np.append(True, np.diff(board.starts[starts]) > _LEAST_CHAPTER)]
+    basis, starts, recurring_shots = _chapters(board, scene_starts, matches)
+    starts = np.union1d(starts[board.ends[-1] - board.starts[starts] > _MIN_CHAPTER_SECONDS], 0)
+    starts = starts[np.append(True, np.diff(board.starts[starts]) > _MIN_CHAPTER_SECONDS)]
 
     def segments(opening: Indices, titled: bool) -> tuple[Segment, ...]:
         times, edges = [0.0, *board.starts[opening[1:]].tolist(), duration], [*opening.tolist(), len(board)]
-        bodies = [_body(first, end, furniture) for first, end in pairwise(edges)]
+        bodies = [_body(first, end, recurring_shots) for first, end in pairwise(edges)]
         titles = _titles(board, bodies) if titled else [""] * len(bodies)
         each = zip(pairwise(times), bodies, titles, strict=True)
         return tuple(Segment(start, end, _thumbnail(board, body), title) for (start, end), body, title in each)
@@ -70,15 +71,16 @@ def outline(board: Storyboard, duration: float, signs: ProfileMatches | None = N
     return Outline(segments(np.union1d(scene_starts, starts), False), segments(starts, True), basis)
 
 
-def _chapters(board: Storyboard, scene_starts: Indices, signs: ProfileMatches | None) -> tuple[Basis, Indices, Mask]:
-    """A bumper or an anchorperson opens its chapter. Also returns the shots that are those."""
-    if signs and (signs.bumpers.any() or signs.banners.any()):
-        opening = firsts(signs.bumpers)
-        after = np.flatnonzero(np.append(False, signs.bumpers[:-1] & ~signs.bumpers[1:]))
+def _chapters(board: Storyboard, scene_starts: Indices, matches: ProfileMatches | None) -> tuple[Basis, Indices, Mask]:
+    """Return what the chapters rest on, their first shots, and the shots of the bumpers or anchors that open them."""
+    if matches and (matches.bumpers.any() or matches.banners.any()):
+        opening = firsts(matches.bumpers)
+        after = np.flatnonzero(np.append(False, matches.bumpers[:-1] & ~matches.bumpers[1:]))
         items = introduced(
-            signs.banners & ~signs.bumpers, np.union1d(after, board.dissolves if signs.dissolves else scene_starts)
+            matches.banners & ~matches.bumpers,
+            np.union1d(after, board.dissolves if matches.dissolves else scene_starts),
         )
-        return "profile", np.union1d(opening, np.setdiff1d(items, after)), signs.bumpers
+        return "profile", np.union1d(opening, np.setdiff1d(items, after)), matches.bumpers
     bumpers = recurring.bumpers(board)
     anchors = recurring.anchors(board, ~bumpers)
     known = recurring.returns(board, np.flatnonzero(bumpers | anchors))
@@ -90,31 +92,35 @@ def _chapters(board: Storyboard, scene_starts: Indices, signs: ProfileMatches | 
 
 
 def firsts(shots: Mask) -> Indices:
+    """Return the first shot of each run of marked shots."""
     return np.flatnonzero(shots & ~np.append(False, shots[:-1]))
 
 
-def _body(first: int, end: int, furniture: Mask) -> Indices:
+def _body(first: int, end: int, recurring_shots: Mask) -> Indices:
+    """Return a segment's shots without its bumpers and anchors, unless it has no others."""
     shots = np.arange(first, end)
-    return shots if furniture[shots].all() else shots[~furniture[shots]]
+    return shots if recurring_shots[shots].all() else shots[~recurring_shots[shots]]
 
 
 def _thumbnail(board: Storyboard, shots: Indices) -> float:
-    """A keyframe of the shot that is most like the rest."""
+    """Return the time of a keyframe of the shot that is most like the rest."""
     typical = (board.ends - board.starts)[shots] @ board.shot_embeddings[shots]
     keyframes = board.shots[int(shots[np.argmax(board.shot_embeddings[shots] @ typical)])].keyframes
     return keyframes[(len(keyframes) - 1) // 2]
 
 
 def _titles(board: Storyboard, chapters: list[Indices]) -> list[str]:
-    """The concepts that each shows for longest, of those that the others do not all show."""
+    """Return a title for each chapter: the concepts that it shows for longest, of those that not all chapters show."""
     shown = [defaultdict[str, float](float) for _ in chapters]
     for weights, shots in zip(shown, chapters, strict=True):
         for shot in shots.tolist():
             for tag in (tag for tag in board.tags[shot] if tag.name not in uninformative()):
                 weights[tag.name] += (board.ends[shot] - board.starts[shot]) * (tag.score - 0.5) ** 2
     spread = Counter(name for weights in shown for name in _greatest(weights, 2 * _TITLE_WORDS))
-    telling = ({name: own / max(spread[name], 1) ** 0.5 for name, own in weights.items()} for weights in shown)
-    titles = (", ".join(_greatest(weights, _TITLE_WORDS)) for weights in telling)
+    distinctive = (
+        {name: weight / max(spread[name], 1) ** 0.5 for name, weight in weights.items()} for weights in shown
+    )
+    titles = (", ".join(_greatest(weights, _TITLE_WORDS)) for weights in distinctive)
     return [title[:1].upper() + title[1:] for title in titles]
 
 

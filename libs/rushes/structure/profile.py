@@ -10,7 +10,7 @@ from rushes.types.ranges import TimeRange
 
 
 def shots_showing(board: Storyboard, spans: Sequence[TimeRange]) -> Mask:
-    """The shots that are mostly inside one of the spans, or that hold most of one."""
+    """Return which shots are mostly inside one of the ranges, or hold most of one."""
     shown = np.zeros(len(board), bool)
     for start, end in spans:
         shared = np.minimum(board.ends, end) - np.maximum(board.starts, start)
@@ -19,7 +19,7 @@ def shots_showing(board: Storyboard, spans: Sequence[TimeRange]) -> Mask:
 
 
 def introduced(banners: Mask, edges: Indices) -> Indices:
-    """The first shot of each item that has a name banner. `edges` are the shots at which an item may start.
+    """Return the first shot of each item that has a name banner. `edges` are the shots at which an item may start.
 
     An item starts at the last dissolve before its banner. Any dissolve after that, with no banner, is part of it.
     """

@@ -19,7 +19,7 @@ _BINS = [12, 4, 4]  # of hue, saturation and value
 
 @dataclass(frozen=True)
 class Storyboard:
-    """Only the shots that have a keyframe. Black between two of them is a hint of a boundary."""
+    """The shots of a programme that have a keyframe. Black between two of them is a hint of a boundary."""
 
     shots: Sequence[Shot]
     embeddings: Floats  # (keyframes, d)
@@ -40,14 +40,14 @@ class Storyboard:
 
     @cached_property
     def dissolves(self) -> Indices:
-        """The shots that start with anything but a cut."""
+        """Return the shots that start with anything but a cut."""
         return np.flatnonzero(
             [bool(shot.transition and shot.transition.kind != TransitionKind.CUT) for shot in self.shots]
         )
 
     @cached_property
     def shot_embeddings(self) -> Floats:
-        """Each shot's mean embedding."""
+        """Return each shot's mean embedding."""
         return self._by_shot(self.embeddings)
 
     @cached_property
@@ -59,7 +59,7 @@ class Storyboard:
 
 
 def colours(picture: Image.Image) -> Floats:
-    """Its HSV histogram's square root, so that a dot product is Bhattacharyya's coefficient."""
+    """Return the square root of a picture's HSV histogram, so that a dot product is Bhattacharyya's coefficient."""
     picture.draft("RGB", (80, 45))
     hsv = cv2.cvtColor(np.asarray(picture.convert("RGB").resize((64, 36))), cv2.COLOR_RGB2HSV)
     return unit(np.sqrt(cv2.calcHist([hsv], [0, 1, 2], None, _BINS, [0, 180, 0, 256, 0, 256]).ravel()))
