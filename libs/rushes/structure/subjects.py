@@ -16,10 +16,10 @@ from rushes.words.keywords import Text, keywords
 T = TypeVar("T")
 FindNames = Callable[[str, str], Iterable[tuple[int, Entity]]]  # given a text and its language
 
-_MOST_NAMES = 12
+_MAX_NAMES = 12
 _TITLE_WORDS = 3
-_LOGO = 90.0  # seconds. Text that stays longer, or for most of a programme, is the station's and not the item's.
-_AT_ONCE = 500  # characters
+_MAX_CAPTION_SECONDS = 90.0  # Text that stays longer, or for most of a programme, is the station's and not the item's.
+_BATCH_CHARACTERS = 500
 
 
 class _Timeline(Generic[T]):
@@ -27,19 +27,20 @@ class _Timeline(Generic[T]):
         self._items = sorted(items, key=lambda item: item[0])
 
     def during(self, segment: Segment) -> list[T]:
-        first, end = (bisect_left(self._items, at, key=lambda item: item[0]) for at in (segment.start, segment.end))
+        first, end = (bisect_left(self._items, time, key=lambda item: item[0]) for time in (segment.start, segment.end))
         return [item for _, item in self._items[first:end]]
 
 
 def with_subjects(outline: Outline, tracks: Sequence[Track], find_names: FindNames) -> Outline:
-    tracks = telling(tracks, outline.scenes[-1].end)
+    """Return the outline with each segment's keywords and names, and with titles made of a chapter's keywords."""
+    tracks = informative_tracks(tracks, outline.scenes[-1].end)
     texts = _Timeline((_middle(line), (line.text, track.language)) for track in tracks for line in track.annotations)
     names = _Timeline(mention for track in tracks for mention in _mentions(track, find_names))
 
     def described(segment: Segment, titled: bool) -> Segment:
         words = keywords(texts.during(segment))
         title = ", ".join(words[:_TITLE_WORDS]) if titled and len(words) >= _TITLE_WORDS else segment.title
-        entities = _gathered(names.during(segment))
+        entities = _top_entities(names.during(segment))
         return replace(segment, title=title[:1].upper() + title[1:], keywords=tuple(words), entities=entities)
 
     return replace(
@@ -49,7 +50,7 @@ def with_subjects(outline: Outline, tracks: Sequence[Track], find_names: FindNam
     )
 
 
-def telling(tracks: Sequence[Track], duration: float) -> list[Track]:
+def informative_tracks(tracks: Sequence[Track], duration: float) -> list[Track]:
     """Return the tracks of words that tell what a video is about.
 
     Of its subtitles only one track counts. The screen's text loses the station's logo, and is taken to be in the
@@ -71,13 +72,15 @@ def _without_logo(lines: Sequence[Annotation], duration: float) -> tuple[Annotat
     for line in lines:
         seconds_shown[line.text] += round(line.end - line.start)
     limit = max(duration / 2, 30)
-    return tuple(line for line in lines if line.end - line.start < _LOGO and seconds_shown[line.text] < limit)
+    return tuple(
+        line for line in lines if line.end - line.start < _MAX_CAPTION_SECONDS and seconds_shown[line.text] < limit
+    )
 
 
 def texts_during(
     tracks: Sequence[Track], start: float, end: float, titles: Sequence[tuple[float, float]]
 ) -> list[Text]:
-    """Without what is on screen during `titles`."""
+    """Return the texts that overlap a range, without what is on screen during `titles`."""
     return [
         (line.text, track.language)
         for track in tracks
@@ -92,10 +95,14 @@ def _middle(line: Annotation) -> float:
 
 
 def _mentions(track: Track, find_names: FindNames) -> Iterator[tuple[float, Entity]]:
-    """Lines are read several at once, since a name is known by the words around it."""
+    """Yield each name in a track with its time. Lines are read in batches, since the words around a name mark it."""
     batches: list[list[Annotation]] = []
     for line in track.annotations:
-        if not batches or sum(len(one.text) for one in batches[-1]) > _AT_ONCE or track.name == TrackName.SCREEN:
+        if (
+            not batches
+            or sum(len(earlier.text) for earlier in batches[-1]) > _BATCH_CHARACTERS
+            or track.name == TrackName.SCREEN
+        ):
             batches.append([])
         batches[-1].append(line)
     known: dict[str, list[tuple[int, Entity]]] = {}
@@ -103,13 +110,13 @@ def _mentions(track: Track, find_names: FindNames) -> Iterator[tuple[float, Enti
         text, ends = " ".join(line.text for line in lines), list(accumulate(len(line.text) + 1 for line in lines))
         if text not in known:
             known[text] = list(find_names(text, track.language))
-        yield from ((_middle(lines[bisect_right(ends, place)]), entity) for place, entity in known[text])
+        yield from ((_middle(lines[bisect_right(ends, offset)]), entity) for offset, entity in known[text])
 
 
-def _gathered(mentions: Sequence[Entity]) -> tuple[Entity, ...]:
-    """Each once. A surname counts for the full name."""
-    keys = {one: tuple(terms(one.name)) for one in mentions}
-    people = {key[-1:]: key for one, key in keys.items() if one.kind == "person" and key[1:]}
-    counts = Counter(people.get(keys[one], keys[one]) for one in mentions)
-    usual = {keys[one]: one for one, _ in reversed(Counter(mentions).most_common())}
-    return tuple(usual[key] for key, _ in counts.most_common(_MOST_NAMES))
+def _top_entities(mentions: Sequence[Entity]) -> tuple[Entity, ...]:
+    """Return the most mentioned entities, each once. A surname counts for the full name."""
+    keys = {entity: tuple(terms(entity.name)) for entity in mentions}
+    people = {key[-1:]: key for entity, key in keys.items() if entity.kind == "person" and key[1:]}
+    counts = Counter(people.get(keys[entity], keys[entity]) for entity in mentions)
+    usual = {keys[entity]: entity for entity, _ in reversed(Counter(mentions).most_common())}
+    return tuple(usual[key] for key, _ in counts.most_common(_MAX_NAMES))

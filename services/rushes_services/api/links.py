@@ -14,7 +14,7 @@ from rushes.search.links.relation import LEAST, Relation, Sketch, is_title, rela
 from rushes.store.catalog.edits import CHAPTER
 from rushes.store.catalog.records import Run
 from rushes.structure.outline import Outline
-from rushes.structure.subjects import telling, texts_during
+from rushes.structure.subjects import informative_tracks, texts_during
 from rushes.text.passages import PlacedPassage
 from rushes.text.terms import joined_terms, terms
 from rushes.types.annotations import TrackName
@@ -123,7 +123,7 @@ class Linker:
         return first.start, last.end
 
     def _keywords(self, span: TimeRange) -> list[str]:
-        tracks = telling(tracks_of(self._app, self._run), self._duration)
+        tracks = informative_tracks(tracks_of(self._app, self._run), self._duration)
         outline = self._outline or Outline((), ())
         texts = texts_during(tracks, *span, outline.titles)
         said = joined_terms(text for text, _ in texts)
