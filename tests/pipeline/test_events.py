@@ -83,6 +83,9 @@ def test_events_that_differ_only_in_motion_are_told_apart_and_found_across_chunk
     video = rig.client.index(footage / "new.mov", profile="fast").video
     rig.drain()
     nodding, shaking = rig.client.occurrences(video.id)
+    assert [(one.text, one.start, one.end) for one in rig.client.annotations(video.id, "event")] == [
+        (one.name, one.hit.start, one.hit.end) for one in (nodding, shaking)
+    ]
     assert [(one.name, one.hit.timecode, one.hit.end) for one in (nodding, shaking)] == [
         ("Nodding", "10:00:02:00", 11),
         ("Shaking", "10:00:12:00", 16),

@@ -119,6 +119,8 @@ def test_a_saved_object_tags_the_library_and_any_video_on_its_way(rig, footage, 
     expected = [("gallery.mov", 37, 112), ("photo.png", 0, 1), ("street.mp4", 40, 70)]
     assert places(rig.client.search(saved_object="the poster")) == expected
     (tag,) = rig.client.occurrences(video.id)
+    (annotation,) = rig.client.annotations(video.id, "object", "event")
+    assert (annotation.track, annotation.text, annotation.box) == ("object", tag.name, tag.hit.box)
     assert (tag.name, tag.kind, round(tag.hit.box.x / 4)) == ("The Poster", DETECTOR_KIND_OBJECT, 20)
     assert [one.name for one in rig.client.matches(after=0, follow=False)] == ["The Poster"]
     assert places(rig.client.search("bicycles in a street THEN object:the poster")) == [("street.mp4", 0, 70)]

@@ -65,6 +65,19 @@ def places(hits):
     return [(hit.path.rpartition("/")[2], hit.sources[0]) for hit in hits]
 
 
+def test_lines_and_cues_are_views_of_a_videos_annotations(worded, folder):
+    radio = folder / "radio.mp4"
+    cue, subtitle = worded.annotations(radio)
+    assert (cue.track, cue.text, cue.start, cue.end) == ("cue", "black", 0, 3)
+    assert (subtitle.track, subtitle.origin, subtitle.start, subtitle.end) == ("subtitle", "radio.srt", 1, 2)
+    assert [(one.kind, one.start, one.end) for one in worded.cues(radio)] == [("black", 0, 3)]
+    assert [(one.source, one.track, one.text) for one in worded.lines(radio)] == [
+        ("subtitle", "radio.srt", subtitle.text)
+    ]
+    assert list(worded.annotations(radio, start=2)) == [cue]
+    assert b"00:00:00,000 --> 00:00:03,000\nblack" in b"".join(worded.export(radio, "srt", by="cue"))
+
+
 def test_a_quotation_is_found_at_its_moment_in_the_source_timecode(worded):
     first, *_ = worded.search("the pension reform was delayed")
     assert places([first]) == [("interview.mov", "speech")]

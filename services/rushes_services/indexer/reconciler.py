@@ -17,7 +17,7 @@ from rushes_services.wire import hits, messages
 
 _log = logging.getLogger(__name__)
 
-_AT_ONCE = 500
+_BATCH_SIZE = 500
 _MEASURED_STATES = (StageState.RUNNING, StageState.WARNING, StageState.BLOCKED, StageState.FAILED)
 
 
@@ -25,7 +25,7 @@ class Reconciler:
     def __init__(self, app: AppContext, audit: Audit) -> None:
         self._app = app
         self._catalog = app.catalog
-        self._born = app.catalog.database.now()
+        self._started = app.catalog.database.now()
         self._audit = audit
         self._has_counted_keyframes = False
         # With no Kafka this is the only process that takes uploads, so any that was begun before it is dead.
@@ -40,43 +40,45 @@ class Reconciler:
         )
 
     def republish(self) -> None:
-        """Sends again the tasks that the bus has lost, or was never given."""
-        patience, now = self._app.settings.overdue_seconds, self._catalog.database.now()
-        for job in self._catalog.jobs.overdue(now - patience if self._app.settings.kafka.brokers else self._born):
+        """Send again the tasks that the bus has lost, or was never given."""
+        overdue_seconds, now = self._app.settings.overdue_seconds, self._catalog.database.now()
+        for job in self._catalog.jobs.overdue(
+            now - overdue_seconds if self._app.settings.kafka.brokers else self._started
+        ):
             self._app.dispatch.job(job)
         if self._app.settings.kafka.brokers:  # With nothing queued, a quiet run is surely not just waiting.
-            self._republish(before=None if any(self._lags().values()) else now - patience)
-        else:  # The bus of one process loses nothing, but it began empty.
-            self._republish(before=self._born)
+            self._republish(before=None if any(self._lags().values()) else now - overdue_seconds)
+        else:  # The bus of announcement process loses nothing, but it began empty.
+            self._republish(before=self._started)
 
     def sweep(self) -> None:
-        """Removes the blobs and index rows of deleted and superseded runs."""
+        """Remove the blobs and index rows of deleted and superseded runs."""
         garbage = self._catalog.garbage
         if self._has_dead_uploads:
-            self._app.reserve.spend_on(lambda: garbage.abandon_uploads(silent_since=self._born))
+            self._app.reserve.spend_on(lambda: garbage.abandon_uploads(silent_since=self._started))
             self._has_dead_uploads = False
-        while litter := garbage.due(_AT_ONCE):
-            for folder in {item.folder for item in litter if item.folder}:
+        while items := garbage.due(_BATCH_SIZE):
+            for folder in {item.folder for item in items if item.folder}:
                 self._app.blobs.delete_folder(folder)
-            if run_ids := {item.run_id for item in litter if item.run_id}:
+            if run_ids := {item.run_id for item in items if item.run_id}:
                 self._app.lance.delete(run_ids)
-            garbage.swept(litter)
+            garbage.swept(items)
 
     def announce(self) -> None:
-        while waiting := self._catalog.announcements.waiting(_AT_ONCE):
+        while waiting := self._catalog.announcements.waiting(_BATCH_SIZE):
             self._app.dispatch.announce(
                 [
                     Announcement(
-                        id=one.id,
-                        kind=Announcement.Kind.Value(f"KIND_{one.kind.name}"),
-                        time=messages.timestamp(one.time),
-                        video=messages.video(one.video, one.path),
+                        id=announcement.id,
+                        kind=Announcement.Kind.Value(f"KIND_{announcement.kind.name}"),
+                        time=messages.timestamp(announcement.time),
+                        video=messages.video(announcement.video, announcement.path),
                     )
-                    for one in waiting.values()
+                    for announcement in waiting.values()
                 ]
             )
             self._catalog.announcements.sent(waiting)
-        while matches := self._catalog.matches.waiting(_AT_ONCE):
+        while matches := self._catalog.matches.waiting(_BATCH_SIZE):
             self._app.dispatch.matches(hits.matches(self._app, matches))
             self._catalog.matches.sent([match.number for match in matches])
 
@@ -107,7 +109,7 @@ class Reconciler:
             metrics.LAG.labels(*labels).set(lag)
 
     def wind_up(self) -> None:
-        """A full disk only puts this off: the command's own work is done."""
+        """Sweep and tidy as a command ends. A full disk only puts this off, since the command's own work is done."""
         try:
             self.sweep()
             self.tidy()
@@ -116,7 +118,7 @@ class Reconciler:
                 raise
 
     def _count_keyframes(self) -> None:
-        """The first release did not, and a migration cannot, since only the blobs know them."""
+        """Count the keyframes of the first release's runs. A migration cannot, since only the blobs know them."""
         runs = self._catalog.runs
         for run in runs.without_poster():
             outputs, chunks = Outputs(self._app.blobs, run), sorted(runs.chunks_done(run, DECODE.name) - {WHOLE})
@@ -130,7 +132,7 @@ class Reconciler:
         return {(stage.name, lane): bus.lag(topics.tasks(stage, lane)) for stage in STAGES for lane in Lane}
 
     def _republish(self, before: float | None) -> None:
-        while runs := self._catalog.runs.overdue(self._app.settings.overdue_seconds, _AT_ONCE, before):
+        while runs := self._catalog.runs.overdue(self._app.settings.overdue_seconds, _BATCH_SIZE, before):
             for run in runs:
                 with logs.about(video_id=run.video_id):
                     count = self._app.dispatch.resume(run)

@@ -30,8 +30,8 @@ _CALLS_AT_ONCE = 8  # They spread over the replicas of cascade.
 
 
 @dataclass(frozen=True)
-class Passage:
-    """A chunk's keyframes."""
+class EmbeddedChunk:
+    """A chunk's shots, and a record and an embedding for each of its keyframes."""
 
     shots: tuple[Shot, ...]
     entries: list[KeyframeRecord]
@@ -57,25 +57,25 @@ class Passage:
         return cls(chunk.shots, entries, outputs.read(DCNN, number))
 
 
-def score(app: AppContext, key: str, passages: Sequence[Passage]) -> Floats:
-    """The final scores of all their keyframes, of which there must be some."""
-    names = [entry.keyframe for passage in passages for entry in passage.entries]
-    embeddings = np.concatenate([passage.embeddings for passage in passages])
-    numbers = np.repeat(range(len(passages)), [len(passage.entries) for passage in passages])
-    found = []
-    for some in blocks(len(names), limits.rows_in_a_message(max(embeddings.shape[1], limits.CONCEPTS))):
-        run = stages_pb2.RunCascadesRequest(model=key, keyframes=names[some])
-        run.embeddings.CopyFrom(messages.matrix(embeddings[some]))
+def score(app: AppContext, key: str, chunks: Sequence[EmbeddedChunk]) -> Floats:
+    """Return a model's final scores for every keyframe of the chunks, which must have batch."""
+    names = [entry.keyframe for chunk in chunks for entry in chunk.entries]
+    embeddings = np.concatenate([chunk.embeddings for chunk in chunks])
+    chunk_numbers = np.repeat(range(len(chunks)), [len(chunk.entries) for chunk in chunks])
+    scores = []
+    for rows in blocks(len(names), limits.rows_in_a_message(max(embeddings.shape[1], limits.CONCEPTS))):
+        run = stages_pb2.RunCascadesRequest(model=key, keyframes=names[rows])
+        run.embeddings.CopyFrom(messages.matrix(embeddings[rows]))
         with app.peers.call("cascade") as channel:
-            first = stages_pb2_grpc.CascadeStub(channel).RunCascades(run, timeout=features.PATIENCE).scores
-        refine = stages_pb2.RefineScoresRequest(model=key, scores=first, passages=numbers[some])
+            first_layer = stages_pb2_grpc.CascadeStub(channel).RunCascades(run, timeout=features.PATIENCE).scores
+        refine = stages_pb2.RefineScoresRequest(model=key, scores=first_layer, passages=chunk_numbers[rows])
         with app.peers.call("stacking") as channel:
-            found.append(messages.rows(stages_pb2_grpc.StackingStub(channel).RefineScores(refine, timeout=600).scores))
-    return np.concatenate(found)
+            scores.append(messages.rows(stages_pb2_grpc.StackingStub(channel).RefineScores(refine, timeout=600).scores))
+    return np.concatenate(scores)
 
 
-class Archive:
-    """A job's second part. It scores every chunk that is embedded by the time that it looks.
+class LibraryScorer:
+    """Does a job's second part: it scores every chunk that is embedded by the time that it looks.
 
     That leaves no gap: the job's models were live before it began, so the indexer scores any later chunk with them.
     """
@@ -90,8 +90,9 @@ class Archive:
         with ThreadPoolExecutor(_CALLS_AT_ONCE) as pool:
             for key in (training.key for training in trainings if training.key in live):
                 batches = self._unscored(key, announce)
-                while some := list(islice(batches, _CALLS_AT_ONCE)):
-                    self._write(key, [part for parts in pool.map(partial(self._score, key), some) for part in parts])
+                while calls := list(islice(batches, _CALLS_AT_ONCE)):
+                    answers = pool.map(partial(self._score, key), calls)
+                    self._write(key, [part for answer in answers for part in answer])
         if catalog.jobs.finish(job):
             metrics.JOBS.labels(JobState.DONE).inc()
 
@@ -101,24 +102,26 @@ class Archive:
         while runs := self._runs.standing(self._app.settings.model, after, _RUNS_AT_ONCE):
             lacking = [run for run in runs if not (run.info and 0 < run.info.keyframes <= scored[run.id])]
             chunks = self._runs.chunks_done_by(lacking, DCNN.name)
-            for some in blocks(len(chunks), _CHUNKS_IN_A_CALL):
-                announce("Scoring the library", min((seen + len(runs) * some.start / len(chunks)) / total, 1))
-                yield chunks[some]
+            for batch in blocks(len(chunks), _CHUNKS_IN_A_CALL):
+                announce("Scoring the library", min((seen + len(runs) * batch.start / len(chunks)) / total, 1))
+                yield chunks[batch]
             after, seen = runs[-1].id, seen + len(runs)
 
     def _score(self, key: str, chunks: list[tuple[Run, int]]) -> list[tuple[list[KeyframeRecord], Floats]]:
         try:
-            passages = [Passage.read(Outputs(self._app.blobs, run), run, number) for run, number in chunks]
-            passages = [passage for passage in passages if passage.entries]
-            entries = [entry for passage in passages for entry in passage.entries]
-            return [(entries, score(self._app, key, passages))] if passages else []
+            embedded = [EmbeddedChunk.read(Outputs(self._app.blobs, run), run, number) for run, number in chunks]
+            embedded = [chunk for chunk in embedded if chunk.entries]
+            entries = [entry for chunk in embedded for entry in chunk.entries]
+            return [(entries, score(self._app, key, embedded))] if embedded else []
         except (FileNotFoundError, NotFoundError):
-            if not (retired := self._runs.retired_among({run.id for run, _ in chunks})):
+            retired = self._runs.retired_among({run.id for run, _ in chunks})
+            if not retired:
                 raise
             return self._score(key, [(run, number) for run, number in chunks if run.id not in retired])
 
     def _write(self, key: str, scored: list[tuple[list[KeyframeRecord], Floats]]) -> None:
-        if entries := [entry for own, _ in scored for entry in own]:
+        entries = [entry for part, _ in scored for entry in part]
+        if entries:
             self._app.detections.put(key, entries, np.concatenate([scores for _, scores in scored]))
             for run_id in self._runs.retired_among({entry.run_id for entry in entries}):
                 self._runs.discard(run_id)  # It may have been swept before its rows were written.

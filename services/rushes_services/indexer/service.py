@@ -14,7 +14,7 @@ from rushes.types.search import View
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.indexer.audit import Audit
 from rushes_services.indexer.reconciler import Reconciler
-from rushes_services.indexer.scoring import Archive, Passage, score
+from rushes_services.indexer.scoring import EmbeddedChunk, LibraryScorer, score
 from rushes_services.indexer.words import Words
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.jobs import JobRunner
@@ -29,10 +29,11 @@ class Indexer(stages_pb2_grpc.IndexerServicer):
         self._model = app.settings.model
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[None]]:
-        passages = {task: passage for task in tasks if (passage := self._passage(task)).entries}
-        self._app.index.put([_points(task, passage) for task, passage in passages.items()])
-        if passages:
-            self._put_detections(passages)
+        chunks = {task: self._read(task) for task in tasks}
+        chunks = {task: chunk for task, chunk in chunks.items() if chunk.entries}
+        self._app.index.put([_points(task, chunk) for task, chunk in chunks.items()])
+        if chunks:
+            self._put_detections(chunks)
         return (Result(task, None) for task in tasks)
 
     def GetIndexStats(self, request: stages_pb2.GetIndexStatsRequest, _: grpc.ServicerContext) -> stages_pb2.IndexStats:
@@ -43,28 +44,31 @@ class Indexer(stages_pb2_grpc.IndexerServicer):
             passages=self._app.texts.count(),
         )
 
-    def _passage(self, task: Task) -> Passage:
+    def _read(self, task: Task) -> EmbeddedChunk:
         task.require_model(self._model)
         task.checkpoint()
-        return Passage.read(task.outputs, task.run, task.chunk)
+        return EmbeddedChunk.read(task.outputs, task.run, task.chunk)
 
-    def _put_detections(self, passages: dict[Task, Passage]) -> None:
-        """A chunk that set out before a model was live has come without its scores, and is scored now."""
-        brought = {task: task.read(STACKING).by_model for task in passages if STACKING.name in task.run.folders}
+    def _put_detections(self, chunks: dict[Task, EmbeddedChunk]) -> None:
+        """Write each live model's scores. A chunk that set out before the model was live is scored now."""
+        brought = {task: task.read(STACKING).by_model for task in chunks if STACKING.name in task.run.folders}
         for key in self._app.live_models():
-            early = {task: found[key] for task, found in brought.items() if key in found}
-            late = [passage for task, passage in passages.items() if task not in early]
-            scores = [*early.values(), *([score(self._app, key, late)] if late else [])]
-            entries = [entry for passage in (*map(passages.__getitem__, early), *late) for entry in passage.entries]
+            scored = [task for task in chunks if key in brought.get(task, ())]
+            unscored = [task for task in chunks if task not in scored]
+            scores = [brought[task][key] for task in scored]
+            if unscored:
+                scores.append(score(self._app, key, [chunks[task] for task in unscored]))
+            entries = [entry for task in scored + unscored for entry in chunks[task].entries]
             self._app.detections.put(key, entries, np.concatenate(scores))
 
 
-def _points(task: Task, passage: Passage) -> Points:
-    scores, vectors = task.read(CASCADE), passage.embeddings
-    tags = (own for shot, own in zip(passage.shots, scores.tags, strict=True) for _ in shot.keyframes)
+def _points(task: Task, chunk: EmbeddedChunk) -> Points:
+    scores = task.read(CASCADE)
+    keyframe_tags = [tags for shot, tags in zip(chunk.shots, scores.tags, strict=True) for _ in shot.keyframes]
+    times = [entry.time for entry in chunk.entries]
     return Points(
-        [replace(entry, concepts=own) for entry, own in zip(passage.entries, tags, strict=True)],
-        vectors={View.ALONE: vectors, View.IN_CONTEXT: in_context(vectors, [entry.time for entry in passage.entries])},
+        [replace(entry, concepts=tags) for entry, tags in zip(chunk.entries, keyframe_tags, strict=True)],
+        vectors={View.ALONE: chunk.embeddings, View.IN_CONTEXT: in_context(chunk.embeddings, times)},
         par={View.ALONE: np.array(scores.par), View.IN_CONTEXT: np.array(scores.par_in_context)},
     )
 
@@ -72,7 +76,7 @@ def _points(task: Task, passage: Passage) -> Points:
 def build(app: AppContext) -> Service:
     indexer, words = Indexer(app), Words(app)
     reconciler = Reconciler(app, Audit(app, indexer, words))
-    scorer = JobRunner(Kind.CONCEPT, JobState.SCORING, Archive(app).score, app)
+    scorer = JobRunner(Kind.CONCEPT, JobState.SCORING, LibraryScorer(app).score, app)
     return Service(
         servicers={"Indexer": (stages_pb2_grpc.add_IndexerServicer_to_server, indexer)},
         workers={INDEXER: indexer, WORDS: words},

@@ -37,7 +37,7 @@ class Ocr(stages_pb2_grpc.OcrServicer):
         return stages_pb2.LinesResponse(lines=annotations.lines(_product(tracker.finish(0)).tracks))
 
     def _read(self, task: Task) -> Result[Annotations]:
-        """While the master is away, an earlier run's text stands in, or else that of the keyframes."""
+        """Read a video's text. While the master is away, an earlier run's stands in, or else the keyframes'."""
         run, info = task.run, task.run.info
         assert info is not None
         keyframes = [time for shot in shots_of(self._app, run) for time in shot.keyframes]

@@ -65,7 +65,7 @@ class AppContext:
         self.dispatch = Dispatch(self.bus, self.topics, self.catalog)
 
     def checkpoint(self) -> Checkpoint:
-        """The model's files, fetched if need be."""
+        """Return the model's files, and fetch them if need be."""
         checkpoint = fetch(self.settings.model)
         self.catalog.models.check(self.settings.model, checkpoint.fingerprint)
         return checkpoint
@@ -81,7 +81,7 @@ class AppContext:
         )
 
     def recipe(self, profile: Profile, subtitles: str = "") -> Recipe:
-        """Today's recipe, for a video whose subtitles have this digest."""
+        """Return today's recipe for a video whose subtitles have this digest."""
         return stages.recipe(self.choices(profile, subtitles))
 
     def live_models(self) -> tuple[str, ...]:

@@ -38,7 +38,7 @@ class Dispatch:
         self._catalog = catalog
 
     def tasks(self, tasks: Iterable[tuple[Stage[Any], Run, int]]) -> int:
-        """Publishes (stage, run, chunk) for each stage that its run uses. Returns how many those were."""
+        """Publish each (stage, run, chunk) whose run uses that stage, and return how many those were."""
         messages = [
             Message(
                 self._topics.tasks(stage, run.lane),
@@ -52,7 +52,7 @@ class Dispatch:
         return len(messages)
 
     def resume(self, run: Run) -> int:
-        """Publishes every step of a run that is not done and has its inputs. Returns how many."""
+        """Publish every step of a run that is not done and has its inputs, and return how many there were."""
         stages = [stage for stage in STAGES if stage.name in run.folders]
         done = {stage: self._catalog.runs.chunks_done(run, stage.name) for stage in stages}
 
@@ -70,7 +70,7 @@ class Dispatch:
         self._bus.publish([Message(self._topics.tasks(stage, lane), "model", _json(StageTask(look_for_model=True)))])
 
     def job(self, job: Job) -> None:
-        """All jobs have one key, so they are taken in turn, and the later of two has the last word."""
+        """Publish a job. All jobs have one key, so they are taken in turn, and the later of two wins."""
         self._bus.publish([Message(self._topics.jobs(job.state, job.kind), "jobs", _json(JobTask(job=job.number)))])
 
     def announce(self, announcements: Sequence[Announcement]) -> None:

@@ -17,13 +17,13 @@ from rushes_services.platform.outages import Stopping, as_outage
 
 Announce = Callable[[str, float], None]  # A step, and how far it has got. It raises if the work should stop.
 
-_ATTEMPTS = 3
-_REPORT_EVERY = 0.5  # seconds
+_MAX_ATTEMPTS = 3
+_REPORT_INTERVAL_SECONDS = 0.5
 
 _log = logging.getLogger(__name__)
 
 
-class _Unwanted(Exception):
+class _Cancelled(Exception):
     """The job has been cancelled."""
 
 
@@ -52,22 +52,22 @@ class JobRunner:
         with self._app.catalog.database.exclusively(f"{self._kind}-{self._state}"):
             job = self._jobs.get(number)
             if job and (job.kind, job.state) == (self._kind, self._state):
-                if job.attempts < _ATTEMPTS:
+                if job.attempts < _MAX_ATTEMPTS:
                     self._attempt(job)
                 else:
-                    cause = f"Its process died {_ATTEMPTS} times, perhaps for want of memory."
+                    cause = f"Its process died {_MAX_ATTEMPTS} times, perhaps for want of memory."
                     self._fail(job, f"{cause} Give it more, or use fewer labels.")
         job = self._jobs.get(number)
         if job and (job.kind, JobState.TRAINING) == (self._kind, self._state) and job.state is JobState.SCORING:
             self._app.dispatch.job(job)
 
     def _attempt(self, job: Job) -> None:
-        """The attempt is counted first, since one that runs out of memory has no chance to say so."""
+        """Do the job. The attempt is counted first, since one that runs out of memory has no chance to say so."""
         self._jobs.count_attempt(job)
         try:
             with metrics.JOB_TIME.labels(self._state).time():
                 self._work(job, self._announcer(job))
-        except _Unwanted:
+        except _Cancelled:
             _log.info("Job %d was cancelled.", job.number)
         except (Stopping, Exception) as error:
             if isinstance(error, Stopping) or as_outage(error):
@@ -86,9 +86,9 @@ class JobRunner:
             if self._app.stop.is_set():
                 raise Stopping
             if step != last or time.monotonic() > due:
-                last, due = step, time.monotonic() + _REPORT_EVERY
+                last, due = step, time.monotonic() + _REPORT_INTERVAL_SECONDS
                 if not self._jobs.advance(job, step, progress):
-                    raise _Unwanted
+                    raise _Cancelled
 
         return announce
 

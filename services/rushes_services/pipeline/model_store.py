@@ -84,6 +84,6 @@ class ModelStore:
         raise NotFoundError(f"The model {key} is of another kind.")
 
     def _outline(self, key: str) -> Model:
-        """Without its base classifiers, which are nearly all of its size, and which only agsda runs."""
+        """Return a model without its base classifiers. Those are nearly all of its size, and only agsda runs them."""
         model = self.model(key)
         return replace(model, stages=tuple(Stage(stage.name, stage.features, ()) for stage in model.stages))

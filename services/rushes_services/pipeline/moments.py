@@ -11,7 +11,7 @@ EVIDENCE = 3  # keyframes
 
 
 def moment(run: Run, start: float, end: float, times: Sequence[float], concepts: Sequence[ConceptScore]) -> SegmentHit:
-    """`times` are those of its keyframes, best first."""
+    """Return the hit for a range of a run, given the times of its keyframes, best first."""
     assert run.info is not None
     at = run.info.timecode.at
     stills = [Still(keyframe_key(run.folders[DECODE.name], time), time, at(time)) for time in times[:EVIDENCE]]

@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 
 def _as_text(arrays: dict[str, Any]) -> str:
-    return b64encode(save({key: np.ascontiguousarray(one, np.float32) for key, one in arrays.items()})).decode()
+    return b64encode(save({key: np.ascontiguousarray(array, np.float32) for key, array in arrays.items()})).decode()
 
 
 # By the key of a trained model: a row for each keyframe, and a column for each of its concepts.
@@ -44,10 +44,12 @@ class Chunk:
         return [time for shot in self.shots for time in shot.keyframes]
 
     def rows(self) -> Iterator[tuple[Shot, slice]]:
-        """Each shot, and its rows in an array that has one for each keyframe."""
+        """Yield each shot with its rows in an array that has one row for each keyframe."""
         first = 0
         for shot in self.shots:
-            yield shot, slice(first, first := first + len(shot.keyframes))
+            end = first + len(shot.keyframes)
+            yield shot, slice(first, end)
+            first = end
 
 
 @stored("tags par par_in_context by_model")

@@ -173,7 +173,8 @@ class Runner(Generic[T]):
         stages = [stage for stage in downstream(self._stage) if stage.name in run.folders]
         numbered = [chunk for chunk in chunks if chunk != WHOLE]
         tasks = [(stage, run, chunk) for stage in stages if stage.scope == "chunk" for chunk in numbered]
-        if video_wide := [stage for stage in stages if stage.scope == "video"]:
+        video_wide = [stage for stage in stages if stage.scope == "video"]
+        if video_wide:
             finished = self._runs.stages_done(run, WHOLE)
             latest = self._runs.get(run.id) or run  # Another stage may have stopped meanwhile.
             tasks += [(stage, run, WHOLE) for stage in video_wide if stage.can_start(latest, finished)]

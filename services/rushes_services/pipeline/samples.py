@@ -21,15 +21,15 @@ from rushes_services.pipeline.stages import OCR
 RATE = 2.0  # frames a second
 SIDE = 1280  # pixels
 
-_IN_A_BLOB = 120
-_MOST_WAITING = 10 * 3600  # seconds of video, or about 5 GB
+_FRAMES_PER_BLOB = 120
+_MAX_WAITING_SECONDS = 10 * 3600  # of video, which is about 5 GB
 
 Sample = tuple[float, bytes]  # a time, and a JPEG
 
 
 def are_wanted(app: AppContext, run: Run) -> bool:
-    """Not if decode has run far ahead of their readers."""
-    return OCR.name in run.folders and app.catalog.runs.seconds_unfinished() < _MOST_WAITING
+    """Return whether decode should set frames aside. It should not once it is far ahead of their readers."""
+    return OCR.name in run.folders and app.catalog.runs.seconds_unfinished() < _MAX_WAITING_SECONDS
 
 
 class Writer:
@@ -39,12 +39,12 @@ class Writer:
         self._held: list[Sample] = []
 
     def add(self, sample: Sample) -> None:
-        (self._first if len(self._first) < _IN_A_BLOB else self._held).append(sample)
-        if len(self._held) == _IN_A_BLOB:
+        (self._first if len(self._first) < _FRAMES_PER_BLOB else self._held).append(sample)
+        if len(self._held) == _FRAMES_PER_BLOB:
             self._put(next(self._numbers), self._held)
 
     def finish(self) -> None:
-        """The first blob is written last, so that whoever finds it finds them all."""
+        """Write what is left. The first blob is written last, so that whoever finds it finds them all."""
         if self._held:
             self._put(next(self._numbers), self._held)
         if self._first:
@@ -56,7 +56,7 @@ class Writer:
 
 
 def kept(blobs: Blobs, run: Run) -> Iterator[Sample] | None:
-    """In order of time."""
+    """Return the frames that were set aside for a run, in order of time, or None if there are none."""
 
     def read(data: bytes | None) -> Iterator[Sample]:
         for number in count(1):
@@ -65,7 +65,8 @@ def kept(blobs: Blobs, run: Run) -> Iterator[Sample] | None:
             yield from sorted((float(time), jpeg.tobytes()) for time, jpeg in load(data).items())
             data = blobs.find(_key(run, number))
 
-    return read(first) if (first := blobs.find(_key(run, 0))) else None
+    first = blobs.find(_key(run, 0))
+    return read(first) if first else None
 
 
 def grey(picture: bytes, longest_side: int = SIDE) -> Pixels:

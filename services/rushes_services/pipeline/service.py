@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class PeriodicTask:
-    """Done at the start and then at intervals. If it fails, it is simply done again next time."""
+    """Work that is done at the start and then at intervals. If it fails, it is simply done again next time."""
 
     name: str
     seconds: float
@@ -35,15 +35,15 @@ class Service:
 
 
 class Lazy(Generic[T]):
-    """Made on first use, once, however many threads ask. If that fails, the next to ask tries again."""
+    """A value that is made on first use, once, however many threads ask. If that fails, the next to ask tries again."""
 
     def __init__(self, make: Callable[[], T]) -> None:
         self._make = make
         self._made: list[T] = []
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
 
     def __call__(self) -> T:
-        with self._turn:
+        with self._lock:
             if not self._made:
                 self._made.append(self._make())
             return self._made[0]

@@ -21,7 +21,7 @@ def shots_of(app: AppContext, run: Run) -> Iterator[Shot]:
 
 
 def tagged_chunks(app: AppContext, run: Run, first: int = 0) -> Iterator[tuple[int, Chunk, Sequence[Tags]]]:
-    """Each decoded chunk from `first` on, with its number and each shot's tags, which are empty until it is scored."""
+    """Yield each decoded chunk from `first` on, with its number and its shots' tags, if it has been scored."""
     outputs, number = Outputs(app.blobs, run), first
     decoded, scored = (app.catalog.runs.chunks_done(run, stage.name) for stage in (DECODE, CASCADE))
     while number in decoded:
@@ -31,18 +31,19 @@ def tagged_chunks(app: AppContext, run: Run, first: int = 0) -> Iterator[tuple[i
 
 
 def cues_of(app: AppContext, run: Run) -> list[Cue]:
-    """Those that decoding found, and those that only the model can see."""
-    found: list[Cue] = []
+    """Return the cues that decoding found, and those that only the model can see."""
+    cues: list[Cue] = []
     for _, chunk, all_tags in tagged_chunks(app, run):
-        found += chunk.cues
+        cues += chunk.cues
         for shot, tags in zip(chunk.shots, all_tags, strict=True):
-            if tags and (slate := pictured_slate(shot, tags[0].name, found)):
-                found.append(slate)
-    return merged(found)
+            slate = pictured_slate(shot, tags[0].name, cues) if tags else None
+            if slate:
+                cues.append(slate)
+    return merged(cues)
 
 
 def nearest(keyframes: Iterable[float], time: float, start: float = 0, end: float = math.inf) -> float:
-    """The keyframe that is nearest a time. One within `[start, end)` goes before any other.
+    """Return the keyframe that is nearest a time. One within `[start, end)` goes before any other.
 
     >>> nearest([1.0, 5.0], 2.5), nearest([1.0, 5.0], 2.5, start=2)
     (1.0, 5.0)
@@ -51,5 +52,6 @@ def nearest(keyframes: Iterable[float], time: float, start: float = 0, end: floa
 
 
 def nearest_keyframe(app: AppContext, run: Run, time: float) -> float:
-    """In the shot at that time, which must have one."""
-    return nearest(next(shot for shot in shots_of(app, run) if shot.end > time + 1e-4).keyframes, time)
+    """Return the nearest keyframe of the shot at a time. That shot must have one."""
+    shot = next(shot for shot in shots_of(app, run) if shot.end > time + 1e-4)
+    return nearest(shot.keyframes, time)

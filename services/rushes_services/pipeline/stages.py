@@ -55,10 +55,6 @@ class Stage(Generic[T]):
     host: str = ""  # the stage whose service does this one too
 
     @property
-    def service(self) -> str:
-        return self.host or self.name
-
-    @property
     def waits_for(self) -> tuple["Stage[Any]", ...]:
         """A video-wide stage waits until these are done with every chunk."""
         return self.needs + self.uses + self.after

@@ -15,16 +15,17 @@ from rushes_services.pipeline.context import AppContext
 
 class TrainedTags:
     def __init__(self, app: AppContext, run: Run) -> None:
-        serving = [one for one in app.catalog.detectors.active() if one.encoder == run.recipe.model]
+        serving = [detector for detector in app.catalog.detectors.active() if detector.encoder == run.recipe.model]
         self._trained = {fold(detector.summary.name) for detector in serving}
         self._by_start: defaultdict[float, list[ConceptScore]] = defaultdict(list)
         for model in {detector.model for detector in serving}:
             concepts = [detector.summary for detector in serving if detector.model == model]
-            for start, scores in app.detections.by_shot(model, run.id, [one.column for one in concepts]).items():
+            columns = [concept.column for concept in concepts]
+            for start, scores in app.detections.by_shot(model, run.id, columns).items():
                 found = np.flatnonzero(scores > MATCH)
                 self._by_start[start] += [ConceptScore(concepts[at].name, round(float(scores[at]), 3)) for at in found]
 
     def over(self, by_name: Iterable[ConceptScore], shot: Shot) -> list[ConceptScore]:
-        """Best first."""
+        """Return a shot's tags, best first, with the trained detectors' scores in place of those found by name."""
         kept = [tag for tag in by_name if fold(tag.name) not in self._trained]
         return sorted([*self._by_start[shot.start], *kept], key=lambda tag: -tag.score)

@@ -26,7 +26,7 @@ class Task:
         return self.outputs.read(stage, self.chunk)
 
     def require_model(self, model: str) -> None:
-        """Vectors of different models must never meet."""
+        """Raise unless the run began with this model, since vectors of different models must never meet."""
         if model != self.run.recipe.model:
             raise InvalidArgumentError(
                 f"its indexing began with the model {self.run.recipe.model}, and the model is now {model}. "
@@ -46,7 +46,7 @@ class Result(Generic[T]):
 
 class Worker(Protocol[T]):
     def process(self, tasks: Sequence[Task]) -> Iterable[Result[T]]:
-        """Yields a result for each task, and may be abandoned after any of them.
+        """Yield a result for each task. The caller may stop after any of them.
 
         It may be given the same task again, and may be called from two threads at once. Raise
         InvalidArgumentError if the video is at fault: that fails the stage at once, with the message.

@@ -12,7 +12,7 @@ from rushes_services.pipeline.products import Annotations
 
 @dataclass(frozen=True)
 class Listen:
-    """Asks for its utterances, a list for each half-minute."""
+    """Asks for a file's utterances, which come as a list for each half-minute."""
 
     file: MediaFile
     duration: float
@@ -20,7 +20,7 @@ class Listen:
 
 @dataclass(frozen=True)
 class ReadStreams:
-    """Asks for the subtitles inside it."""
+    """Asks for the subtitles inside a file."""
 
     file: MediaFile
 

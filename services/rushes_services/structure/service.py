@@ -29,7 +29,7 @@ from rushes_services.pipeline.shots import cues_of
 from rushes_services.pipeline.stages import CASCADE, DCNN, DECODE, STRUCTURE
 from rushes_services.pipeline.work import Result, Task
 from rushes_services.platform import metrics
-from rushes_services.structure.signs import signs
+from rushes_services.structure.profiles import match_profiles
 from rushes_services.wire import outlines
 
 _READERS = 8
@@ -55,7 +55,7 @@ class Structure(stages_pb2_grpc.StructureServicer):
     def _outline(self, run: Run, checkpoint: Callable[[], None]) -> Outline:
         assert run.info is not None
         board = self._storyboard(run, checkpoint)
-        found = outline(board, run.info.duration, signs(self._app, run, board, checkpoint))
+        found = outline(board, run.info.duration, match_profiles(self._app, run, board, checkpoint))
         titles = [
             (cue.start, cue.end) for cue in cues_of(self._app, run) if cue.kind in (CueKind.SLATE, CueKind.CREDITS)
         ]
@@ -68,15 +68,16 @@ class Structure(stages_pb2_grpc.StructureServicer):
         return with_subjects(replace(found, titles=tuple(titles)), tracks_of(self._app, run), find_names)
 
     def _storyboard(self, run: Run, checkpoint: Callable[[], None]) -> Storyboard:
-        outputs, shots, tags, embeddings, palettes = Outputs(self._app.blobs, run), [], [], [], []
+        outputs = Outputs(self._app.blobs, run)
+        shots, tags, embeddings, palettes = [], [], [], []
         with ThreadPoolExecutor(_READERS) as pool:
             for number in sorted(self._app.catalog.runs.chunks_done(run, DECODE.name) - {WHOLE}):
                 checkpoint()
                 chunk = outputs.read(DECODE, number)
-                for shot, own in zip(chunk.shots, outputs.read(CASCADE, number).tags, strict=True):
+                for shot, shot_tags in zip(chunk.shots, outputs.read(CASCADE, number).tags, strict=True):
                     if shot.keyframes:
                         shots.append(shot)
-                        tags.append(own)
+                        tags.append(shot_tags)
                 embeddings += list(outputs.read(DCNN, number))
                 palettes += [
                     colours(Image.open(io.BytesIO(jpeg))) for jpeg in pool.map(outputs.read_keyframe, chunk.keyframes)
