@@ -4,7 +4,7 @@ BIN := .venv/bin
 UV := $(BIN)/uv
 WEB := services/web
 
-.PHONY: install servers run test test-wheel lint manifests web proto lock concept-vectors shot-detector motion-codebook keypoint-codebook bench gpu-check
+.PHONY: install servers run test test-quick test-wheel lint manifests web proto lock concept-vectors shot-detector motion-codebook keypoint-codebook bench gpu-check
 
 install: .venv/.installed
 
@@ -34,6 +34,10 @@ run: install
 
 test: install servers $(WEB)/node_modules
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder $(ONLY)
+
+# The tests that need no model, server or network, and are not marked slow. It ends by naming the slowest of them.
+test-quick: install
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow" --durations 5 --quiet $(ONLY)
 
 # Installs the built wheel in an environment of its own, and tests the main job and all that reads media with it.
 test-wheel: | $(UV)

@@ -158,7 +158,7 @@ def _upkeep(bench: Bench, library: Path, shots: int) -> None:
             writing += timed(lambda video: app.index.put([video]), new[first : first + 100])
             tidying += timed(lambda _: app.index.tidy(), [None])
         sweeping = timed(lambda video: app.lance.delete([video.entries[0].run_id]), new)
-        for video in new[: upkeep.most_segments(shots) - 1 - _segments(app)]:
+        for video in new[: upkeep.DEFAULT_POLICY.max_segments(shots) - 1 - _segments(app)]:
             app.index.put([video])
             upkeep.tidy(app.lance.table(*app.lance.names()), {})
     ways = {"writing a video's rows": writing, "sweeping them": sweeping, "upkeep after 10,000 rows": tidying}

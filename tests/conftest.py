@@ -14,6 +14,8 @@ from tests.programs import serving
 from tests.servers.kafka import Kafka
 from tests.servers.stores import Minio, Postgres
 
+pytest_plugins = ["tests.tiers"]
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )

@@ -44,6 +44,7 @@ def get(guarded, path, **headers):
     return connection.getresponse().status
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flag", ["--grpc", "--http"])
 def test_listening_beyond_loopback_without_tokens_is_refused(tmp_path, flag):
     ran = rushes("--data", tmp_path, "serve", "--grpc=127.0.0.1:0", f"{flag}=0.0.0.0:0", status=1)
@@ -100,6 +101,7 @@ def test_of_many_searches_at_once_those_past_the_limit_are_refused_and_the_rest_
     assert set(refusals) == {None, "The server is at its limit of 2 calls at once. Try again shortly."}
 
 
+@pytest.mark.slow
 def test_past_each_limit_there_is_a_refusal_and_other_calls_go_on(tmp_path):
     with Rig(tmp_path, limits={"upload_size": "1 MB", "streams": 1, "uploads": 1}) as rig:
         assert "past the upload limit" in refusal(lambda: rig.client.upload(BUNNY))

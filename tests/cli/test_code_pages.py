@@ -1,4 +1,8 @@
+import pytest
+
 from tests.programs import rushes
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_command_names_the_code_page_that_it_guessed_and_takes_the_one_that_is_set(tmp_path):

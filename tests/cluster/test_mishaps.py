@@ -50,7 +50,7 @@ def decoder_held(cluster, film):
 
     def inch_forward():
         send(now := decoders(), signal.SIGCONT)
-        time.sleep(0.02)
+        time.sleep(0.02)  # This is the decoder's slice of time. `eventually` gives as many as it needs.
         send(now, signal.SIGSTOP)
         return chunks_done(cluster, video, "decode")
 
@@ -126,7 +126,7 @@ def test_a_rebalance_mid_task(cluster, film):
 
 def test_a_task_that_outlasts_the_poll_interval(cluster, film):
     with decoder_held(cluster, film) as video:
-        time.sleep(7)  # The interval is four seconds.
+        cluster.kafka.outlast_poll_interval(6000)  # The cluster's is four seconds.
         assert cluster.kafka.members(cluster.topics.tasks(DECODE, Lane.FRESH)) == [2]
     assert_whole_and_single(cluster, video)
     assert not [line for line in cluster.log("decode") if "poll interval" in line["message"]]

@@ -9,7 +9,7 @@ from rushes.store.files import is_missing, media_file
 from rushes.store.s3 import S3Access
 
 
-@pytest.fixture(params=["folder", "s3"])
+@pytest.fixture(params=["folder", pytest.param("s3", marks=pytest.mark.slow)])
 def place(request, tmp_path):
     if request.param == "folder":
         return str(tmp_path / "blobs"), S3Access()

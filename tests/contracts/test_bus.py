@@ -2,7 +2,6 @@
 
 import secrets
 import threading
-import time
 from contextlib import ExitStack, closing, contextmanager
 
 import pytest
@@ -71,7 +70,7 @@ def open_channel():
         yield prepared
 
 
-@pytest.fixture(params=["local", "kafka"])
+@pytest.fixture(params=["local", pytest.param("kafka", marks=pytest.mark.slow)])
 def channel(request, open_channel):
     return open_channel(brokers=request.getfixturevalue("kafka").brokers if request.param == "kafka" else "")
 
@@ -125,7 +124,7 @@ def test_a_task_that_outlasts_the_poll_interval_is_delivered_once(kafka, open_ch
     impatient = {"max.poll.interval.ms": 2000, "session.timeout.ms": 2000, "heartbeat.interval.ms": 300}
     channel = open_channel(brokers=kafka.brokers, options=impatient)
     channel.publish([1])
-    with channel.consumer(lambda messages: time.sleep(6)) as seen:
+    with channel.consumer(lambda messages: kafka.outlast_poll_interval(4000)) as seen:
         eventually(channel.settled, 30)
     assert seen == [1]
 

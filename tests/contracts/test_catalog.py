@@ -34,7 +34,7 @@ class Clock:
         return self.time
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)])
 def location(request, tmp_path):
     return tmp_path / "c.sqlite" if request.param == "sqlite" else request.getfixturevalue("postgres").new_database()
 

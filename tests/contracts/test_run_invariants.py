@@ -23,6 +23,8 @@ from rushes.store.catalog.records import (
 from rushes_services.pipeline import stages
 from rushes_services.platform.settings import Settings
 
+pytestmark = pytest.mark.slow
+
 STOPS = [StageNote(StageState.FAILED, "bad"), StageNote(StageState.BLOCKED, "away", lacking=Resource.MASTER)]
 
 

@@ -11,6 +11,8 @@ from rushes.store.catalog.records import Lane
 from rushes_services.pipeline.stages import SERVICES, STAGES, Topics
 from tests.deploy.charts import ALL_ON, CHART, ROOT, render, run
 
+pytestmark = pytest.mark.slow
+
 SECRETS = {
     "rushes-catalog": {"url": "postgresql://rushes:pa$(SERVICE)@db/rushes"},
     "rushes-catalog-authority": {"ca.crt": "the catalog's authority"},

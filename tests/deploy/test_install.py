@@ -12,6 +12,8 @@ from rushes_services.pipeline.stages import SERVICES
 from tests.deploy.charts import ALL_ON, CHART, ROOT, Release, render, run
 from tests.servers.processes import Daemon, free_port, tool
 
+pytestmark = pytest.mark.slow
+
 # The server stores these kinds as they come. Their operators' own schemas are not checked.
 CUSTOM_KINDS = {
     "ScaledObject": "keda.sh/v1alpha1",

@@ -10,6 +10,8 @@ import yaml
 from rushes_services.platform import metrics
 from tests.deploy.charts import CHART, ROOT, render, run
 
+pytestmark = pytest.mark.slow
+
 RULES = CHART / "rules/alerts.yaml"
 CASES = yaml.safe_load(Path(__file__).with_name("alerts.yaml").read_text())
 DASHBOARDS = sorted(CHART.glob("dashboards/*.json"))

@@ -4,6 +4,8 @@ import pytest
 
 from tests.deploy.charts import refusal
 
+pytestmark = pytest.mark.slow
+
 SCALING = {"min": 1, "max": 2, "fresh": 1, "backfill": 1}
 
 

@@ -20,6 +20,8 @@ from rushes.detect.training import train
 from rushes.errors import ModelError
 from rushes.learn import plan
 
+pytestmark = pytest.mark.slow
+
 
 class World:
     """Each concept is a direction among the embeddings, and among the other features, as plain as it is asked to be."""

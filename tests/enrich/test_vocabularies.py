@@ -7,7 +7,7 @@ from sqlalchemy import func, select
 from rushes.enrich import skos
 from rushes.enrich.entry import entry_result
 from rushes.errors import ConflictError, InvalidArgumentError, NotFoundError
-from rushes.store.catalog import schema, vocabularies
+from rushes.store.catalog import schema
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.vocabularies import Vocabularies, Vocabulary
 from rushes.types.vocabulary import Entry, Text
@@ -17,7 +17,7 @@ from tests.programs import eventually, rushes
 NAMES = Path(__file__).with_name("names.ttl")
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)])
 def database(request, tmp_path):
     sqlite = request.param == "sqlite"
     database = Database(tmp_path / "c.sqlite" if sqlite else request.getfixturevalue("postgres").new_database())
@@ -64,9 +64,8 @@ def test_the_exact_label_comes_first_among_many(database):
     assert titles(store, "東京") == ["東京都"]
 
 
-def test_a_vocabulary_is_replaced_whole_or_not_at_all(database, monkeypatch):
-    monkeypatch.setattr(vocabularies, "_BATCH", 2)
-    store = Vocabularies(database)
+def test_a_vocabulary_is_replaced_whole_or_not_at_all(database):
+    store = Vocabularies(database, batch_size=2)
     store.replace("Names", named("old"))
 
     def failing():
@@ -84,9 +83,8 @@ def test_a_vocabulary_is_replaced_whole_or_not_at_all(database, monkeypatch):
     assert rows(database) == [1, 1, 2]
 
 
-def test_a_load_that_stands_still_is_swept_by_the_next(database, monkeypatch):
-    monkeypatch.setattr(vocabularies, "_BATCH", 2)
-    store, later = Vocabularies(database), database.now() + 7200
+def test_a_load_that_stands_still_is_swept_by_the_next(database):
+    store, later = Vocabularies(database, batch_size=2), database.now() + 7200
 
     def stalled():
         yield from named(*"abc")

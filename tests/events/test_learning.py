@@ -16,6 +16,8 @@ from rushes.features.registry import DEFAULT_ENCODER
 from rushes.learn.metrics import average_precision
 from tests.events.timelines import REFERENCE_BANK, Studio, of_shots, words
 
+pytestmark = pytest.mark.slow
+
 CALIBRATION = DEFAULT_ENCODER.calibration
 
 

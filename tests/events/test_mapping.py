@@ -9,6 +9,8 @@ from rushes.features import sentences
 from rushes.features.checkpoint import download
 from rushes.types.events import Kit
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def mapped():

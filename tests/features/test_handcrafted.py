@@ -16,6 +16,8 @@ from rushes.features.reduction import ChannelPCA, RandomProjection
 from rushes.features.tomographs import tomographs
 from tests.footage import black, scene
 
+pytestmark = pytest.mark.slow
+
 LENGTHS = {"sift": 128, "surf": 64, "orb": 256, "brisk": 512}
 PICTURES = [picture for name in ("bunny", "car", "street") for picture in scene(name, 30)[[9, 15]]]
 

@@ -10,6 +10,8 @@ from rushes.features.devices import Device
 from rushes.features.networks import FineTunedNetwork, NetworkFeatures
 from tests.footage import scene
 
+pytestmark = pytest.mark.slow
+
 NETWORK = "timm/resnet18.a1_in1k"
 
 

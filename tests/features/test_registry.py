@@ -24,6 +24,7 @@ def cache(tmp_path, monkeypatch):
     return add
 
 
+@pytest.mark.slow
 def test_the_default_stays_at_its_revision_when_the_hub_moves_on(cache):
     pinned = cache(DEFAULT_ENCODER.name, DEFAULT_ENCODER.revision)
     assert find(DEFAULT_ENCODER.name).folder == pinned
@@ -31,6 +32,7 @@ def test_the_default_stays_at_its_revision_when_the_hub_moves_on(cache):
     assert find(DEFAULT_ENCODER.name).folder == pinned
 
 
+@pytest.mark.slow
 def test_a_model_with_no_entry_is_found_at_any_revision_or_in_a_folder(cache):
     snapshot = cache("someone/siglip", LATER_REVISION)
     for model in ("someone/siglip", str(snapshot)):

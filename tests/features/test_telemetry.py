@@ -8,6 +8,8 @@ import pytest
 from rushes.features import sentences
 from rushes.features.checkpoint import download
 
+pytestmark = pytest.mark.slow
+
 # Python's own network calls are refused before they are made. Those of native code are known by the files that
 # go with them: ONNX Runtime writes a device id and a queue of events under the home folder as soon as it reports.
 PRELUDE = """

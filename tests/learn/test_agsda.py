@@ -164,6 +164,7 @@ def on_cuda(X):
     return torch.asarray(X, device="cuda")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "move",
     [on_a_strict_device, torch.asarray, *(pytest.param(move, marks=pytest.mark.gpu) for move in (on_cupy, on_cuda))],

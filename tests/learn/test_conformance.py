@@ -8,6 +8,8 @@ from rushes import learn
 from rushes.features.aggregation import VLAD, FisherVector
 from rushes.features.reduction import ChannelPCA, RandomProjection
 
+pytestmark = pytest.mark.slow
+
 QUICK = {"tol": 0.02}
 
 

@@ -13,6 +13,7 @@ from tests.programs import rushes
 RUN = "7 Q0 a 1 0.9 x\n7 Q0 b 2 0.8 x\n7 Q0 c 3 0.7 x\n"
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not DATA.exists(), reason="DATA names no folder of footage; see docs/benchmarks.md")
 @pytest.mark.parametrize("depth", [100, 1000])
 def test_it_agrees_with_nist_s_script_to_four_decimals(depth):
@@ -35,6 +36,7 @@ def test_a_sampled_document_stands_for_those_of_its_stratum_that_were_not():
     assert xinfap(judgements, {"unpooled": 2, "b": 1}, 1000) == pytest.approx(2 * (1 / 2) / 3)
 
 
+@pytest.mark.slow
 def test_the_command_scores_topics_in_both_files_and_says_what_it_left_out(tmp_path):
     (tmp_path / "qrels").write_text("7 0 a 0\n7 0 b 1\n7 0 c 0\n8 0 a 1\n")
     (tmp_path / "run").write_text(RUN + "9 Q0 a 1 1 x\n")

@@ -5,6 +5,8 @@ import pytest
 from rushes.errors import BadMediaError
 from tests.footage import DATA, read
 
+pytestmark = pytest.mark.slow
+
 FILES = sorted(path for folder in ("formats", "films") for path in DATA.glob(f"{folder}/*") if path.suffix != ".vtt")
 
 

@@ -12,6 +12,8 @@ from rushes.media.opening import open_media
 from rushes.media.proxy import write_proxy
 from tests.footage import scene, write
 
+pytestmark = pytest.mark.slow
+
 PICTURES = scene("bunny", 3)[:, 60:108, 100:164]
 # Every value that ITU-T H.273 defines, the reserved ones among them, and two that lie far beyond.
 VALUES = [*range(24), 128, 255]

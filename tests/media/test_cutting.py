@@ -13,6 +13,8 @@ from rushes.media.playable import obstacle
 from rushes.media.video import Video
 from tests.footage import BIKES, BIKES_CUTS, BUNNY, frames, scene, write
 
+pytestmark = pytest.mark.slow
+
 MPEG2 = {"codec": "mpeg2video", "b": "1M", "bf": "2"}
 NTSC = Fraction(30000, 1001)
 

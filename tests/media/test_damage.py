@@ -10,6 +10,8 @@ import pytest
 from rushes.errors import BadMediaError
 from tests.footage import read, scene, write
 
+pytestmark = pytest.mark.slow
+
 EDIT = np.concatenate([scene("bunny", 90), scene("car", 30)])
 KINDS = {
     "a.mp4": {"g": "10", "bf": "2", "options": {}},

@@ -16,6 +16,7 @@ def seen(path, read):
         return {frame.time: np.asarray(frame.image(64)) for frame in read(media)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "coding", "seeks"),
     [

@@ -13,6 +13,8 @@ from PIL import Image
 from tests.footage import read, scene, write
 from tests.media.fields import write_fields
 
+pytestmark = pytest.mark.slow
+
 EDIT = np.concatenate([scene("bunny", 10), scene("car", 8)])
 NTSC = Fraction(30000, 1001)
 INTERLACED = {"flags": "+ildct+ilme"}

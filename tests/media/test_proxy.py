@@ -11,6 +11,8 @@ from rushes.media.playable import obstacle
 from rushes.media.proxy import write_proxy
 from tests.footage import BIKES, bars, read, scene, write
 
+pytestmark = pytest.mark.slow
+
 EDIT = np.concatenate([scene("bunny", 30), scene("car", 20)])
 MPEG2 = {"codec": "mpeg2video", "b": "2M", "bf": "2"}
 

@@ -90,6 +90,7 @@ def pitches_written(data, write):
     return [pitch_of(samples) for samples in sounds]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sound_first", [False, True])
 @pytest.mark.parametrize("order", list(permutations(range(3))), ids=str)
 def test_only_the_sound_of_the_picture_s_programme_is_heard(order, sound_first):
@@ -126,6 +127,7 @@ def test_only_the_subtitles_of_the_picture_s_programme_count(subtitled, plain, c
     assert len(unread) == count
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cover_first", [False, True])
 @pytest.mark.parametrize("cover_frames", [1, 2])
 @pytest.mark.parametrize("kind", ["mov", "mp4", "matroska", "avi", "mpegts", "nut"])
@@ -154,7 +156,7 @@ def test_a_forced_subtitle_track_says_so_in_its_name(disposition, name):
 
     with open_media(io.BytesIO(muxed("matroska", [(picture, SMALL), (subtitles,)]))) as video:
         [track], _ = embedded(video)
-    assert track.name == name
+    assert track.origin == name
 
 
 def test_reading_a_file_prints_no_warning_and_gives_plain_numbers():
@@ -182,5 +184,5 @@ def test_a_tag_that_is_not_utf8_never_reaches_what_is_stored(tag):
         [track], _ = embedded(video)
     with open_media(io.BytesIO(data)) as video:
         write_proxy(video, io.BytesIO())
-    assert (track.name, track.language) == ("stream 1", "")
+    assert (track.origin, track.language) == ("stream 1", "")
     assert (video.info.start_timecode, video.info.recorded, video.info.warnings) == ("00:00:00:00", None, ())

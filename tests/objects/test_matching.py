@@ -11,6 +11,8 @@ from rushes.objects.template import Template
 from rushes.objects.verification import PRESENT, pixel_similarity
 from tests.footage import BIKES, BUNNY, frames, poster
 
+pytestmark = pytest.mark.slow
+
 
 def grey(picture):
     return cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)

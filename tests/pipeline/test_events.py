@@ -3,6 +3,7 @@
 import io
 import json
 import shutil
+from functools import partial
 
 import pytest
 from PIL import Image
@@ -12,6 +13,7 @@ from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.store.catalog.records import JobState
 from rushes.v1.concepts_pb2 import Concept
 from rushes.v1.detectors_pb2 import DETECTOR_KIND_CONCEPT, DETECTOR_KIND_EVENT, Job
+from rushes_services.events.scoring import Archive
 from rushes_services.pipeline.stages import CASCADE, DCNN, DECODE, INDEXER
 from rushes_services.platform import metrics
 from tests.footage import BUNNY, black, frames, scene, swaying, write
@@ -126,21 +128,22 @@ def test_a_master_that_has_gone_fails_neither_a_video_nor_a_job(rig, footage, tm
     assert "1 of the videos could not be read" in detector.warnings[0]
 
 
-def test_a_job_reads_the_list_of_videos_once_however_many_batches_they_make(rig, monkeypatch):
-    runs, listed = rig.app.catalog.runs, []
-    standing = runs.standing
+def test_a_job_reads_the_list_of_videos_once_however_many_batches_they_make(indexed, tmp_path, monkeypatch):
+    listed = []
 
     def noted(*arguments):
         page = standing(*arguments)
         listed.extend(run.video_id for run in page)
         return page
 
-    monkeypatch.setattr(runs, "standing", noted)
-    monkeypatch.setattr("rushes_services.events.scoring._SECONDS_AT_ONCE", 0)
-    done(rig, rig.client.describe_event("cycling", feedback=False))
-    videos = {video.id for video in rig.client.videos()}
-    assert sorted(listed) == sorted(videos)
-    assert {hit.video_id for hit in rig.client.search(event="cycling", by="video", rank_all=True)} == videos
+    monkeypatch.setattr("rushes_services.events.service.Archive", partial(Archive, batch_seconds=0))
+    with Rig(shutil.copytree(indexed, tmp_path / "data")) as rig:
+        standing = rig.app.catalog.runs.standing
+        monkeypatch.setattr(rig.app.catalog.runs, "standing", noted)
+        done(rig, rig.client.describe_event("cycling", feedback=False))
+        videos = {video.id for video in rig.client.videos()}
+        assert sorted(listed) == sorted(videos)
+        assert {hit.video_id for hit in rig.client.search(event="cycling", by="video", rank_all=True)} == videos
 
 
 def test_the_library_s_motion_is_held_to_its_hours(indexed, footage, tmp_path):

@@ -2,6 +2,7 @@
 
 import io
 import shutil
+from functools import partial
 
 import cv2
 import numpy as np
@@ -11,6 +12,7 @@ from PIL import Image
 from rushes import Box, Filter, View
 from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.v1.detectors_pb2 import DETECTOR_KIND_OBJECT, Job
+from rushes_services.handcrafted.stored import Stored
 from rushes_services.pipeline.stages import CASCADE, DCNN, DECODE, HANDCRAFTED, INDEXER
 from tests.footage import BUNNY, CAR, dissolve, frames, poster, scene, set_in, write
 from tests.pipeline.rig import Rig
@@ -129,14 +131,16 @@ def test_a_saved_object_tags_the_library_and_any_video_on_its_way(rig, footage, 
         rig.client.search(saved_object="the poster")
 
 
-def test_a_new_video_is_searched_for_saved_objects_without_listing_the_library(rig, footage, monkeypatch):
-    rig.client.save_object("The Poster", view(poster()))
-    rig.do_jobs()
-    monkeypatch.delattr("rushes.store.catalog.runs.Runs.finished_folders")
-    monkeypatch.setattr("rushes_services.handcrafted.stored._PLATES_AT_ONCE", 1)  # as if it were long
-    video = rig.client.index(footage / "street.mp4").video
-    rig.drain()
-    assert places(one.hit for one in rig.client.occurrences(video.id)) == [("street.mp4", 40, 70)]
+def test_a_new_video_is_searched_for_saved_objects_without_listing_the_library(indexed, footage, tmp_path, monkeypatch):
+    as_if_videos_were_long = partial(Stored, frames_per_segment=1)
+    monkeypatch.setattr("rushes_services.handcrafted.archive.Stored", as_if_videos_were_long)
+    with Rig(shutil.copytree(indexed, tmp_path / "data"), proxies="none") as rig:
+        rig.client.save_object("The Poster", view(poster()))
+        rig.do_jobs()
+        monkeypatch.delattr("rushes.store.catalog.runs.Runs.finished_folders")
+        video = rig.client.index(footage / "street.mp4").video
+        rig.drain()
+        assert places(one.hit for one in rig.client.occurrences(video.id)) == [("street.mp4", 40, 70)]
 
 
 def test_reused_footage_is_lined_up_and_another_take_is_passed_over(rig, tmp_path):

@@ -170,6 +170,7 @@ def test_a_file_that_changes_in_the_queue_is_not_indexed_under_the_old_one_s_nam
     assert (blocked.state, "holds other bytes" in blocked.error) == (STATE_BLOCKED, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("fate", "told"), [(signal.SIGSEGV, "crashed: Segmentation"), (signal.SIGSTOP, "no picture")])
 def test_a_decoder_that_crashes_or_hangs_is_replaced(files, fate, told):
     decoders, others = ChildProcesses("rushes_services.decode.child", hung_after=5), set(psutil.Process().children())

@@ -12,6 +12,8 @@ from rushes_services.api.ingest.watcher import Watcher
 from rushes_services.pipeline.stages import DECODE
 from tests.pipeline.rig import Rig
 
+pytestmark = pytest.mark.slow
+
 
 class Watch:
     def __init__(self, rig):

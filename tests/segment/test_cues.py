@@ -8,6 +8,8 @@ from rushes.segment.shots import Shot
 from rushes.segment.splitter import split
 from tests.footage import BIKES, BUNNY, CAR, bars, black, dissolve, read, scene, write
 
+pytestmark = pytest.mark.slow
+
 SLATE = "Programme: Evening Report\nHouse id: N-17\nDuration: 00:28:30\nSound: 1 and 2 stereo"
 
 

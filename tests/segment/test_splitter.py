@@ -147,6 +147,7 @@ def test_a_long_shot_gets_more_keyframes_only_where_it_changes():
 pieces = st.tuples(st.sampled_from(["bunny", "car", "street", "black"]), st.integers(1, 60), st.integers(0, 20))
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(st.lists(pieces, min_size=1, max_size=5))
 def test_shots_tile_any_edit_and_keyframes_lie_in_their_steady_part(script):

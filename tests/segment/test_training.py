@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 import torch
 
 from rushes.segment import measures, network
@@ -7,6 +8,8 @@ from rushes.segment.training.edits import edit
 from rushes.segment.training.fit import Model, fit
 from rushes.segment.training.stock import SourceFootage, read_frames
 from tests.footage import BUNNY, CAR
+
+pytestmark = pytest.mark.slow
 
 
 def test_training_learns_to_find_cuts_and_numpy_agrees_with_torch():

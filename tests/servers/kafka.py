@@ -1,13 +1,15 @@
 """Apache Kafka: one KRaft node, with a plain port and one for SASL over TLS."""
 
+import secrets
 import socket
 import subprocess
 import time
 from contextlib import closing
 
 from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaException, Producer, TopicPartition
-from confluent_kafka.admin import AdminClient
+from confluent_kafka.admin import AdminClient, NewTopic
 
+from tests.programs import eventually
 from tests.servers.processes import TOOLS, Daemon, free_port, tool
 
 USER, PASSWORD = "rushes", "a password"
@@ -95,6 +97,17 @@ class Kafka(Daemon):
         admin = AdminClient(self._client)
         described = admin.describe_consumer_groups([group])[group].result()
         return [len(member.assignment.topic_partitions) for member in described.members]
+
+    def outlast_poll_interval(self, milliseconds):
+        """Return once a consumer that has this interval, and stops polling now, has lost its place in its group."""
+        name = f"idle-{secrets.token_hex(4)}"
+        admin = AdminClient(self._client)
+        admin.create_topics([NewTopic(name, 1, 1)])[name].result()
+        timeouts = {"max.poll.interval.ms": milliseconds, "session.timeout.ms": milliseconds}
+        with closing(Consumer({**self._client, **timeouts, "heartbeat.interval.ms": 300, "group.id": name})) as idle:
+            idle.subscribe([name])
+            eventually(lambda: idle.poll(0.1) is None and idle.assignment())
+            eventually(lambda: not self.members(name))
 
     def read(self, topic):
         """All that is on a topic now."""

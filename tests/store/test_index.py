@@ -1,5 +1,4 @@
 import threading
-import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
@@ -7,13 +6,14 @@ from contextlib import nullcontext
 import numpy as np
 import pytest
 
-from rushes.store import upkeep
 from rushes.store.detections import Detections
 from rushes.store.index import Index, Points
 from rushes.store.lance import Lance
 from rushes.store.s3 import S3Access
+from rushes.store.upkeep import UpkeepPolicy
 from rushes.types.hits import KeyframeRecord
 from rushes.types.search import Probe, SearchScope, View
+from tests.programs import eventually
 
 
 def points(run, count, seed=0, par=0.0):
@@ -61,6 +61,7 @@ def test_a_margin_is_similarity_less_par_and_filters_come_before_the_limit(index
     assert {(entry.run_id, entry.time) for _, entry in narrowed} == {("b", 2), ("b", 3)}
 
 
+@pytest.mark.slow
 def test_a_large_index_finds_what_an_exact_search_finds_in_old_rows_and_new(index):
     old, new = points("old", 12_000), points("new", 200, seed=1)
     index.put([old])
@@ -77,9 +78,10 @@ def test_a_large_index_finds_what_an_exact_search_finds_in_old_rows_and_new(inde
     assert found >= 190
 
 
-def test_an_index_that_grows_a_little_at_a_time_is_made_whole_again(lance, index, monkeypatch):
-    monkeypatch.setattr(upkeep, "_MOST_VERSIONS", 1)
-    monkeypatch.setattr(upkeep, "_FEW_SEGMENTS", 4)
+@pytest.mark.slow
+def test_an_index_that_grows_a_little_at_a_time_is_made_whole_again(tmp_path):
+    lance = Lance(str(tmp_path), S3Access(), nullcontext, policy=UpkeepPolicy(max_versions=1, small_table_segments=4))
+    index = Index(lance, "a model")
     segments = []
     for number, count in enumerate([10_000, *[20] * 7]):
         index.put([points(f"{number}", count, seed=number)])
@@ -91,15 +93,24 @@ def test_an_index_that_grows_a_little_at_a_time_is_made_whole_again(lance, index
     assert (best.run_id, best.time, index.count()) == ("5", 3, 10_140)
 
 
-def test_rows_that_are_added_during_upkeep_are_all_there_once(tmp_path, monkeypatch):
-    monkeypatch.setattr(upkeep, "_MOST_VERSIONS", 1)
-    monkeypatch.setattr(upkeep, "_FEW_SEGMENTS", 2)
+@pytest.mark.slow
+def test_rows_that_are_added_during_upkeep_are_all_there_once(tmp_path):
+    policy = UpkeepPolicy(max_versions=1, small_table_segments=2)
     locks = defaultdict(threading.Lock)
-    adder, keeper = (Index(Lance(str(tmp_path), S3Access(), locks.__getitem__), "a model") for _ in range(2))
+    adder, keeper = (
+        Index(Lance(str(tmp_path), S3Access(), locks.__getitem__, policy=policy), "a model") for _ in range(2)
+    )
     adder.put([points("old", 10_000)])
     added = 0
+
+    def tidy_four_times():
+        for _ in range(4):
+            before = added
+            keeper.tidy()
+            eventually(lambda before=before: added > before + 1)  # so that the next upkeep has work to do
+
     with ThreadPoolExecutor() as pool:
-        upkeeping = pool.submit(lambda: [(keeper.tidy(), time.sleep(0.2)) for _ in range(4)])
+        upkeeping = pool.submit(tidy_four_times)
         while not upkeeping.done():
             for _ in range(2):
                 adder.put([points(f"{added}", 3)])

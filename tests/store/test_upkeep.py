@@ -24,7 +24,10 @@ from rushes.types.search import Probe, SearchScope, View
 from tests.programs import eventually
 from tests.store.test_index import points
 
+pytestmark = pytest.mark.slow
+
 KEEP = timedelta(seconds=2)
+POLICY = upkeep.UpkeepPolicy(keep_versions=KEEP)
 PROBE = Probe(points("a", 1).vectors[View.ALONE][0], View.ALONE, 0)
 
 
@@ -38,14 +41,14 @@ def age(table):
 
 
 def test_a_version_is_kept_from_when_it_was_replaced_and_then_goes(tmp_path):
-    lance, index = opened(tmp_path, keep_versions=KEEP)
+    lance, index = opened(tmp_path, policy=POLICY)
     index.put([points(run, 50) for run in "abcdefghij"])
     lance.delete(["a"])
     table = lance.table(*lance.names())
     eventually(lambda: age(table) > 2 * KEEP)  # The library has been quiet.
     reader = lancedb.connect(tmp_path).open_table(table.name, version=table.version)
     lance.delete(["b"])
-    upkeep.tidy(table, {}, KEEP)
+    upkeep.tidy(table, {}, POLICY)
     assert len(reader.to_arrow()) == 450
 
     eventually(lambda: index.tidy() or len(table.list_versions()) == 1, 30)

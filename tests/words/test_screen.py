@@ -6,6 +6,8 @@ from rushes.words.screen.tracking import TextTracker
 from tests.footage import scene
 from tests.voices import with_banner
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def reader():

@@ -17,6 +17,8 @@ from rushes.words.speech.windows import Window
 from tests.footage import DATA, black, write
 from tests.voices import said, tone, track
 
+pytestmark = pytest.mark.slow
+
 NEWS, WEATHER = "The bridge was closed this morning.", "Tomorrow there will be heavy rain."
 
 

@@ -8,6 +8,8 @@ from rushes.types.words import Entity
 from rushes.words import entities
 from rushes_services.platform.settings import Settings
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def tagger():

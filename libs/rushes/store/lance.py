@@ -45,11 +45,11 @@ class Lance:
         access: s3.S3Access,
         turn: Turn,
         memory: int = 2**30,
-        keep_versions: timedelta = upkeep.KEEP_VERSIONS,
+        policy: upkeep.UpkeepPolicy = upkeep.DEFAULT_POLICY,
     ) -> None:
         """`memory` is the most bytes of indexes that are kept at hand."""
         self._location, self._access, self._turn, self._memory = location, access, turn, memory
-        self._keep_versions = keep_versions
+        self._policy = policy
         self._opened: dict[str, Any] = {}
         self._tidied: dict[str, int] = {}
 
@@ -113,8 +113,8 @@ class Lance:
         from lancedb.index import BTree
 
         def tidy_if_due(table: Any) -> None:
-            if upkeep.is_untidy(table, most_unindexed, self._tidied.get(name, 0), self._keep_versions):
-                upkeep.tidy(table, {"run_id": BTree(), **indexes}, self._keep_versions)
+            if upkeep.is_untidy(table, most_unindexed, self._tidied.get(name, 0), self._policy):
+                upkeep.tidy(table, {"run_id": BTree(), **indexes}, self._policy)
                 self._tidied[name] = table.version
 
         with self._turn(_UPKEEP):

@@ -1,28 +1,37 @@
 """Keeps a search table quick as rows come and go, at a cost for each row that does not grow with the table."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
-
-KEEP_VERSIONS = timedelta(minutes=10)  # after they are replaced, for readers that are part way through a query
 
 _FOR_EVER = timedelta(days=3650)
 _LEEWAY = timedelta(seconds=30)  # between our look at the versions and LanceDB's look at the clock
 _INDEX_FROM = 10_000  # rows; below this a scan is as quick
-_MOST_VERSIONS = 32  # Each write leaves a version, and a small file.
 _MERGING = {"target_rows_per_fragment": 50_000, "materialize_deletions_threshold": 0.3}
 # A vector index takes new rows as a segment of their own, and each segment costs a query what 7,500 rows do.
-_FEW_SEGMENTS = 32
 _ROWS_FOR_A_SEGMENT = 30_000
+
+
+@dataclass(frozen=True)
+class UpkeepPolicy:
+    """When a table is tidied, and when its vector index is built afresh."""
+
+    keep_versions: timedelta = timedelta(minutes=10)  # after they are replaced, for queries that are part way through
+    max_versions: int = 32  # between two upkeeps. Each write leaves a version, and a small file.
+    small_table_segments: int = 32
+
+    def max_segments(self, rows: int) -> int:
+        """Return the number of segments at which the vector index of a table of this size is built afresh."""
+        return max(self.small_table_segments, rows // _ROWS_FOR_A_SEGMENT)
+
+
+DEFAULT_POLICY = UpkeepPolicy()
 
 
 def unindexed_rows(table: Any) -> int:
     """Those that every query has to scan."""
     return int(max((index.num_unindexed_rows for index in table.list_indices()), default=table.count_rows()))
-
-
-def most_segments(rows: int) -> int:
-    return max(_FEW_SEGMENTS, rows // _ROWS_FOR_A_SEGMENT)
 
 
 def expired_before(created: Sequence[datetime], horizon: datetime) -> datetime | None:
@@ -39,26 +48,27 @@ def expired_before(created: Sequence[datetime], horizon: datetime) -> datetime |
     return cutoff if len(earlier) > 1 and created[0] < cutoff else None
 
 
-def is_untidy(table: Any, most_unindexed: int, tidied: int, keep: timedelta = KEEP_VERSIONS) -> bool:
+def is_untidy(table: Any, most_unindexed: int, tidied: int, policy: UpkeepPolicy) -> bool:
     """`tidied` is its version when it was last tidied, if that is known."""
     versions = table.list_versions()
     return (
-        sum(version["version"] >= tidied for version in versions[:-1]) >= _MOST_VERSIONS
-        or expired_before(_times(versions), _now() - 2 * keep) is not None
+        sum(version["version"] >= tidied for version in versions[:-1]) >= policy.max_versions
+        or expired_before(_times(versions), _now() - 2 * policy.keep_versions) is not None
         or unindexed_rows(table) >= most_unindexed
     )
 
 
-def tidy(table: Any, indexes: Mapping[str, object], keep: timedelta = KEEP_VERSIONS) -> None:
+def tidy(table: Any, indexes: Mapping[str, object], policy: UpkeepPolicy = DEFAULT_POLICY) -> None:
     """Merges small files, drops old versions, and brings the indexes up to date. They are given by their columns."""
     # LanceDB merges and cleans up in one call, and takes an age, not a time. So the long part is done first, by itself.
     table.optimize(cleanup_older_than=_FOR_EVER, compaction_options=_MERGING)
-    cutoff = expired_before(_times(table.list_versions()), _now() - keep)
+    cutoff = expired_before(_times(table.list_versions()), _now() - policy.keep_versions)
     if cutoff:
         table.optimize(cleanup_older_than=_now() - cutoff, compaction_options=_MERGING)
     rows, segments = table.count_rows(), {index.columns[0]: index.num_segments for index in table.list_indices()}
     for column, config in indexes.items():
-        if segments[column] >= most_segments(rows) if column in segments else rows >= _INDEX_FROM:
+        is_due = segments[column] >= policy.max_segments(rows) if column in segments else rows >= _INDEX_FROM
+        if is_due:
             table.create_index(column, config=config, replace=True)
 
 

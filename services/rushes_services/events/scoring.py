@@ -18,7 +18,6 @@ from rushes_services.pipeline.stages import DCNN
 from rushes_services.platform import metrics
 
 _RUNS_AT_ONCE = 500
-_SECONDS_AT_ONCE = 1800
 _SAMPLE = 4000  # windows
 
 
@@ -33,8 +32,9 @@ def score_library(app: AppContext, job: Job, live: Collection[str], score: Calla
 
 
 class Archive:
-    def __init__(self, app: AppContext, models: Callable[[str], EventModel]) -> None:
+    def __init__(self, app: AppContext, models: Callable[[str], EventModel], batch_seconds: float = 1800) -> None:
         self._app, self._models = app, models
+        self._batch_seconds = batch_seconds
 
     def score(self, job: Job, announce: Announce) -> None:
         live = self._app.catalog.events.live_models(self._app.settings.model)
@@ -61,7 +61,7 @@ class Archive:
         after = ""
         while runs := self._app.catalog.runs.standing(self._app.settings.model, after, _RUNS_AT_ONCE):
             after = runs[-1].id
-            while batch := footage.few_hours(runs, _SECONDS_AT_ONCE):
+            while batch := footage.few_hours(runs, self._batch_seconds):
                 yield batch
                 runs = runs[len(batch) :]
 

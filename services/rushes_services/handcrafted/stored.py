@@ -17,8 +17,6 @@ from rushes_services.pipeline.outputs import product_key
 from rushes_services.pipeline.products import Json, KeypointFrames
 from rushes_services.pipeline.stages import HANDCRAFTED
 
-_PLATES_AT_ONCE = 1000
-
 
 def keypoints_key(folder: str) -> str:
     return f"{folder}/keypoints.bin"
@@ -27,8 +25,9 @@ def keypoints_key(folder: str) -> str:
 class Stored:
     """A folder's keypoints never change, so what is read of it is cached."""
 
-    def __init__(self, blobs: Blobs) -> None:
+    def __init__(self, blobs: Blobs, frames_per_segment: int = 1000) -> None:
         self._blobs = blobs
+        self._frames_per_segment = frames_per_segment
         self.keypoint_frames = lru_cache(256)(self._keypoint_frames)
         self.whole = lru_cache(8)(self._whole)
 
@@ -39,7 +38,7 @@ class Stored:
         """A video with no keypoint frame has an empty one, and one that has just been swept has none."""
         try:
             every, found = self.keypoint_frames(folder), []
-            for some in blocks(max(len(every), 1), _PLATES_AT_ONCE):
+            for some in blocks(max(len(every), 1), self._frames_per_segment):
                 counts = [keypoint_frame.rows[1] - keypoint_frame.rows[0] for keypoint_frame in every[some]]
                 first = every[some.start].rows[0] if every else 0
                 postings = postings_of(

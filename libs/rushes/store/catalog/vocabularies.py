@@ -18,7 +18,6 @@ from rushes.text.terms import joined_terms, terms
 from rushes.types.vocabulary import Entry, Text
 
 _MOST = 50  # A look-up asks each.
-_BATCH = 2000  # rows in one turn at the writers' lock
 _SORTED = 100_000  # keys. In order, a batch of them touches few of the index's pages.
 _ABANDONED_AFTER = 3600  # seconds
 _INDEXED = 200  # characters of a label
@@ -43,8 +42,10 @@ class _Key(NamedTuple):
 class Vocabularies:
     """Loading and removing take many transactions, but readers see all of a vocabulary or none."""
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, batch_size: int = 2000) -> None:
+        """`batch_size` is the number of rows that are written in one turn at the writers' lock."""
         self._database = database
+        self._batch_size = batch_size
 
     def all(self) -> list[Vocabulary]:
         live = select(vocabularies.c.name, vocabularies.c.entries).filter_by(state="live")
@@ -99,14 +100,14 @@ class Vocabularies:
         numbered, labels, size = enumerate(given), count(), 0
         waiting: list[_Key] = []
         while True:
-            batch = list(islice(numbered, _BATCH))
+            batch = list(islice(numbered, self._batch_size))
             size += len(batch)
             self._write(edition, entries, [{"entry": n, "uri": one.uri, "texts": one.texts} for n, one in batch])
             waiting += (key for number, one in batch for key in _keys(number, one, labels))
             if len(waiting) >= _SORTED or not batch:
                 waiting.sort()
-                for start in range(0, len(waiting), _BATCH):
-                    self._write(edition, keys, [key._asdict() for key in waiting[start : start + _BATCH]])
+                for start in range(0, len(waiting), self._batch_size):
+                    self._write(edition, keys, [key._asdict() for key in waiting[start : start + self._batch_size]])
                 waiting.clear()
             if not batch:
                 return size
@@ -136,7 +137,7 @@ class Vocabularies:
     def _delete_some(self, table: Table, edition: int) -> bool:
         """Says whether there may be more."""
         order, rows = list(table.primary_key)[1:], delete(table).filter_by(edition=edition)
-        beyond = select(*order).filter_by(edition=edition).order_by(*order).offset(5 * _BATCH).limit(1)
+        beyond = select(*order).filter_by(edition=edition).order_by(*order).offset(5 * self._batch_size).limit(1)
         with self._database.writing() as connection:
             kept = connection.execute(beyond).first()
             connection.execute(rows.where(tuple_(*order) < tuple(kept)) if kept else rows)
