@@ -12,7 +12,7 @@ from benchmarks.captions import captions, trecvid
 from benchmarks.harness import Bench, report, serving, spread
 from rushes import Client, Filter
 from rushes.errors import LimitError, RushesError
-from rushes_services.host.folder import DataFolder, Door
+from rushes_services.host.folder import DataFolder, ServerEndpoint
 from rushes_services.platform.settings import Limits
 
 _CLIENTS = 50
@@ -36,7 +36,7 @@ def load(bench: Bench) -> None:
         report(f"of {crowd} at once: {outcome}", f"{count}; {spread([ms for one, ms in at_once if one == outcome])}")
 
 
-def _busy(door: Door, texts: list[str], until: float, seed: int) -> list[tuple[str, float]]:
+def _busy(door: ServerEndpoint, texts: list[str], until: float, seed: int) -> list[tuple[str, float]]:
     """Each query ends in a number, so that it has to be encoded."""
     chance, calls = random.Random(seed), list[tuple[str, float]]()
     with Client(door.address, token=door.token) as client:
@@ -46,7 +46,7 @@ def _busy(door: Door, texts: list[str], until: float, seed: int) -> list[tuple[s
     return calls
 
 
-def _once(door: Door, start: threading.Barrier, number: int) -> tuple[str, float]:
+def _once(door: ServerEndpoint, start: threading.Barrier, number: int) -> tuple[str, float]:
     with Client(door.address, token=door.token) as client:
         time.sleep(number / 100)
         client.is_empty()  # which connects

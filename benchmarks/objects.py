@@ -19,7 +19,7 @@ from rushes.objects.shortlist import Probe
 from rushes.objects.template import Template
 from rushes.types.arrays import Pixels
 from rushes.types.postings import Postings
-from rushes_services.handcrafted.archive import Archive
+from rushes_services.handcrafted.keypoint_index import KeypointIndex
 from rushes_services.pipeline.context import AppContext
 from rushes_services.platform.settings import Settings
 
@@ -82,7 +82,7 @@ def find_time(bench: Bench) -> None:
     )
     report("keypoints and their index", f"{sum(path.stat().st_size for path in stored) / hours / 1e6:.0f} MB an hour")
 
-    segments = Archive(AppContext(Settings(data=library))).refresh()[1]
+    segments = KeypointIndex(AppContext(Settings(data=library))).refresh()[1]
     probes = [
         Probe(Template.of(np.asarray(cv2.imdecode(np.frombuffer(one, np.uint8), 0), np.uint8))) for one in pictures
     ]

@@ -31,4 +31,4 @@ def test_an_event_is_learnt_though_its_service_is_killed_and_a_match_reaches_kaf
     assert (video.id, 3) in [(hit.video_id, hit.start) for hit in client.search(event="nodding")]
 
     for detector in client.delete_detector("nodding", kind="event"):
-        cluster.app.catalog.garbage.hasten(f"detectors/{detector.model}")
+        cluster.app.catalog.garbage.expedite_deletion(f"detectors/{detector.model}")

@@ -34,5 +34,5 @@ def test_a_detector_is_swapped_in_under_queries_though_its_trainer_is_killed(clu
     assert upload.id in [hit.video_id for hit in client.search(concept="take one")]
 
     for detector in client.delete_detector("take one"):
-        cluster.app.catalog.garbage.hasten(f"detectors/{detector.model}")
+        cluster.app.catalog.garbage.expedite_deletion(f"detectors/{detector.model}")
     cluster.app.blobs.delete_folder("codebooks")

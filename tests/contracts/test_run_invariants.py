@@ -84,7 +84,7 @@ def holdings(catalog):
     doomed, held = {item.folder for item in catalog.garbage.due(10**4)}, set()
     for video in catalog.videos.page(VideoFilter(), 0, 100):
         with catalog.database.reading() as connection:
-            runs = lifecycle.standing(connection, video.id)
+            runs = lifecycle.unretired(connection, video.id)
         folders = {folder for run in runs for folder in run.folders.values()}
         folders |= {fallback.folder for run in runs for fallback in run.fallbacks.values()}
         assert (len(runs) <= 3, video.copies, folders & doomed) == (True, len(video.sources), set())

@@ -252,7 +252,7 @@ def test_a_training_that_kills_its_process_three_times_is_given_up(rig, photos):
     def die(*_):
         raise Crash
 
-    job, rig.app.model_store.order = start(rig, photos["driver"]), die
+    job, rig.app.model_store.training_spec = start(rig, photos["driver"]), die
     for _ in range(3):
         with pytest.raises(Crash):
             rig.do_jobs()
@@ -273,6 +273,6 @@ def test_lost_scores_are_made_again_and_those_of_deleted_videos_and_detectors_ar
     rig.client.delete_detector(NAME)
     with pytest.raises(NotFoundError):
         found(rig)
-    rig.app.catalog.garbage.hasten(f"detectors/{detector.model}")
+    rig.app.catalog.garbage.expedite_deletion(f"detectors/{detector.model}")
     rig.reconciler.wind_up()
     assert (rig.app.blobs.keys("detectors"), len(rig.app.lance.names())) == ([], 1)

@@ -13,7 +13,7 @@ from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.store.catalog.records import JobState
 from rushes.v1.concepts_pb2 import Concept
 from rushes.v1.detectors_pb2 import DETECTOR_KIND_CONCEPT, DETECTOR_KIND_EVENT, Job
-from rushes_services.events.scoring import Archive
+from rushes_services.events.scoring import LibraryScorer
 from rushes_services.pipeline.stages import CASCADE, DCNN, DECODE, INDEXER
 from rushes_services.platform import metrics
 from tests.footage import BUNNY, black, frames, scene, swaying, write
@@ -136,10 +136,10 @@ def test_a_job_reads_the_list_of_videos_once_however_many_batches_they_make(inde
         listed.extend(run.video_id for run in page)
         return page
 
-    monkeypatch.setattr("rushes_services.events.service.Archive", partial(Archive, batch_seconds=0))
+    monkeypatch.setattr("rushes_services.events.service.LibraryScorer", partial(LibraryScorer, batch_seconds=0))
     with Rig(shutil.copytree(indexed, tmp_path / "data")) as rig:
-        standing = rig.app.catalog.runs.standing
-        monkeypatch.setattr(rig.app.catalog.runs, "standing", noted)
+        standing = rig.app.catalog.runs.unretired
+        monkeypatch.setattr(rig.app.catalog.runs, "unretired", noted)
         done(rig, rig.client.describe_event("cycling", feedback=False))
         videos = {video.id for video in rig.client.videos()}
         assert sorted(listed) == sorted(videos)

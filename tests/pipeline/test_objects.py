@@ -12,7 +12,7 @@ from PIL import Image
 from rushes import Box, Filter, View
 from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.v1.detectors_pb2 import DETECTOR_KIND_OBJECT, Job
-from rushes_services.handcrafted.stored import Stored
+from rushes_services.handcrafted.keypoint_store import KeypointStore
 from rushes_services.pipeline.stages import CASCADE, DCNN, DECODE, HANDCRAFTED, INDEXER
 from tests.footage import BUNNY, CAR, dissolve, frames, poster, scene, set_in, write
 from tests.pipeline.rig import Rig
@@ -132,8 +132,8 @@ def test_a_saved_object_tags_the_library_and_any_video_on_its_way(rig, footage, 
 
 
 def test_a_new_video_is_searched_for_saved_objects_without_listing_the_library(indexed, footage, tmp_path, monkeypatch):
-    as_if_videos_were_long = partial(Stored, frames_per_segment=1)
-    monkeypatch.setattr("rushes_services.handcrafted.archive.Stored", as_if_videos_were_long)
+    as_if_videos_were_long = partial(KeypointStore, frames_per_segment=1)
+    monkeypatch.setattr("rushes_services.handcrafted.keypoint_index.KeypointStore", as_if_videos_were_long)
     with Rig(shutil.copytree(indexed, tmp_path / "data"), proxies="none") as rig:
         rig.client.save_object("The Poster", view(poster()))
         rig.do_jobs()

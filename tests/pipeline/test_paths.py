@@ -15,7 +15,7 @@ from rushes.store.files import LocalFile
 from rushes.v1 import library_pb2 as pb
 from rushes.v1.library_pb2_grpc import LibraryStub
 from rushes.v1.video_pb2 import STATE_READY, Playback
-from rushes_services.api.ingest.ingestor import Ingestor, Order
+from rushes_services.api.ingest.ingestor import IngestOptions, Ingestor
 from rushes_services.cli.library import find_video
 from tests.footage import CAR, scene, write
 from tests.pipeline.rig import Rig, srt
@@ -100,7 +100,7 @@ def test_subtitles_that_arrive_before_their_programme_are_not_left_to_the_last(r
         srt(drop / "six.srt", text)
     _, monday = index(rig, six)
     rig.wait(86400)
-    Ingestor(rig.app).notice(LocalFile(srt(drop / "six.srt", "The new text.")), Order("watch", anywhere=True))
+    Ingestor(rig.app).notice(LocalFile(srt(drop / "six.srt", "The new text.")), IngestOptions("watch", anywhere=True))
     rig.wait(early_by)
     _, tuesday = index(rig, write(six, scene("car", 25)))
     assert subtitles(rig, monday) == (mondays if early_by == 10 else ["The new text."])
@@ -250,7 +250,7 @@ def test_the_thousandth_copy_costs_what_the_thirtieth_did_and_any_copy_can_be_na
         (drop / str(number)).mkdir()
         os.link(photo, drop / f"{number}/a.png")
         before = instructions[0]
-        ingestor.in_place(LocalFile(drop / f"{number}/a.png"), Order("call", lane=Lane.FRESH))
+        ingestor.in_place(LocalFile(drop / f"{number}/a.png"), IngestOptions("call", lane=Lane.FRESH))
         return instructions[0] - before
 
     photo = shutil.copy(files[1], drop)

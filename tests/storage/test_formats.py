@@ -28,7 +28,7 @@ from rushes.types.hits import SegmentHit
 from rushes.types.media import MediaInfo
 from rushes.types.postings import Postings
 from rushes.types.stored import from_fields, json_adapter, schema_nodes, stored, stored_names, to_fields
-from rushes_services.pipeline.model_store import EventOrder, Order
+from rushes_services.pipeline.model_store import EventTrainingSpec, TrainingSpec
 from rushes_services.pipeline.products import Annotations, Chunk, Found, Json, KeypointFrames, Playback, Scores
 
 ROOT = Path(__file__).parents[2]
@@ -41,7 +41,7 @@ JSON_FORMATS = {
     "concept": Concept,
     "detector-summary": DetectorSummary,
     "edited-item": Content,
-    "event-order": EventOrder,
+    "event-order": EventTrainingSpec,
     "fallback": Fallback,
     "file-sketch": Sketch,
     "keypoint-frames": KeypointFrames,
@@ -54,7 +54,7 @@ JSON_FORMATS = {
     "recipe": Recipe,
     "scores": Scores,
     "text": Annotations,
-    "training-order": Order,
+    "training-order": TrainingSpec,
 }
 
 # The values of each enumeration within those formats.

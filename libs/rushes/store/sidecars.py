@@ -6,7 +6,7 @@ from pathlib import PurePath
 from rushes.errors import BadMediaError, PermissionDeniedError
 from rushes.filenames.subtitles import beside, video_stems, videos_of
 from rushes.store.catalog.records import SubtitleFile
-from rushes.store.catalog.subtitles import MOST
+from rushes.store.catalog.subtitles import MAX_SUBTITLE_FILES
 from rushes.store.files import MediaFile
 from rushes.types.words import MAX_SUBTITLE_BYTES
 
@@ -20,7 +20,7 @@ def sidecars(video: MediaFile, allow: Callable[[str], object] = lambda uri: None
     near = video.neighbours(name.stem)
     if not near:  # A listing would at least have the video itself.
         return None
-    return list(filter(None, (_read(near[one], allow) for one in beside(name.name, near)[:MOST])))
+    return list(filter(None, (_read(near[one], allow) for one in beside(name.name, near)[:MAX_SUBTITLE_FILES])))
 
 
 def subtitled_by(subtitles: MediaFile) -> list[MediaFile]:

@@ -16,7 +16,7 @@ from rushes.types.detectors import Kind
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.jobs import Announce, JobRunner
-from rushes_services.pipeline.model_store import MOST_LOADED
+from rushes_services.pipeline.model_store import MAX_LOADED_MODELS
 from rushes_services.pipeline.products import Found
 from rushes_services.pipeline.service import Service
 from rushes_services.pipeline.stages import AGSDA, DCNN
@@ -30,7 +30,7 @@ _TRIES = 3
 class Agsda(stages_pb2_grpc.AgsdaServicer):
     def __init__(self, app: AppContext) -> None:
         self._app = app
-        self._stages = lru_cache(MOST_LOADED)(self._place)
+        self._stages = lru_cache(MAX_LOADED_MODELS)(self._place)
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Found]]:
         """Every keyframe has its embedding, so all get the encoder's stage. The cascade asks for any other."""

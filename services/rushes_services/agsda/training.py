@@ -20,7 +20,7 @@ from rushes.store.catalog.detectors import model_folder
 from rushes.store.catalog.records import Job
 from rushes.types.arrays import Floats
 from rushes.v1 import stages_pb2, stages_pb2_grpc
-from rushes_services.agsda.footage import Footage
+from rushes_services.agsda.keyframes import KeyframeReader
 from rushes_services.peers import features
 from rushes_services.peers.concepts import embedded_concepts
 from rushes_services.pipeline.context import AppContext
@@ -34,8 +34,8 @@ class Training:
 
     def __init__(self, app: AppContext, job: Job, announce: Announce) -> None:
         self._app, self._job, self._announce = app, job, announce
-        self._order = order = app.model_store.order(job.key)
-        footage = Footage(app, partial(announce, "Reading the examples"))
+        self._order = order = app.model_store.training_spec(job.key)
+        footage = KeyframeReader(app, partial(announce, "Reading the examples"))
         labelled = footage.labelled(order.spans)
         self._examples = gather(order.spans, labelled, footage.sample(), exhaustive=order.exhaustive)
         self._embeddings = footage.embeddings(self._examples.keyframes)
@@ -52,7 +52,7 @@ class Training:
         app.model_store.store(job.key, trained.model)
         app.model_store.write(job.key, REPORT, report.page(job.number, trained).encode())
         if not app.catalog.jobs.trained(job, app.settings.model, trained.summaries()):
-            app.catalog.garbage.condemn(model_folder(job.key), 0)  # It was cancelled, and swept, just before.
+            app.catalog.garbage.schedule_deletion(model_folder(job.key), 0)  # It was cancelled, and swept, just before.
 
     def announce(self, step: str, progress: float = 0.0) -> None:
         self._announce(step, progress)
@@ -69,7 +69,9 @@ class Training:
             spread = self._keyframes[:: max(len(self._keyframes) // CODEBOOK_PICTURES, 1)]
             request = stages_pb2.PrepareFeatureRequest(name=feature.name, keyframes=spread)
             with self._app.peers.call("handcrafted") as channel:
-                prepared = stages_pb2_grpc.HandcraftedStub(channel).PrepareFeature(request, timeout=features.PATIENCE)
+                prepared = stages_pb2_grpc.HandcraftedStub(channel).PrepareFeature(
+                    request, timeout=features.TIMEOUT_SECONDS
+                )
             feature = Feature(prepared.name, prepared.fitted)
         return feature, features.ask(self._app, feature, self._keyframes, on_progress)
 
@@ -97,7 +99,7 @@ class Training:
             for place, name in enumerate(concepts):
                 self.announce("Reading the names", place / len(concepts))
                 asked = (stages_pb2.MapTextRequest(text=text) for text in (name, f"a photo of {name}"))
-                mapped = [mapper.MapText(request, timeout=features.PATIENCE).embedding for request in asked]
+                mapped = [mapper.MapText(request, timeout=features.TIMEOUT_SECONDS).embedding for request in asked]
                 vectors.append(messages.vectors(mapped).sum(axis=0))
         yardstick = messages.vectors([one.embedding for one in embedded_concepts(self._app) if one.yardstick])
         return NameScorer(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), yardstick.astype(np.float16))

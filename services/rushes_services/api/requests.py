@@ -11,7 +11,7 @@ from google.protobuf.message import Message
 from rushes.errors import InvalidArgumentError
 from rushes.store import s3
 from rushes.store.catalog.records import Lane, Metadata, Profile, State, SubtitleFile, VideoFilter
-from rushes.store.catalog.subtitles import MOST as MOST_SUBTITLES
+from rushes.store.catalog.subtitles import MAX_SUBTITLE_FILES
 from rushes.types.detectors import Kind
 from rushes.types.words import MAX_SUBTITLE_BYTES
 from rushes.v1 import detectors_pb2, video_pb2
@@ -52,7 +52,7 @@ def metadata(given: video_pb2.Metadata) -> Metadata:
 
 
 def subtitles(given: Sequence[video_pb2.SubtitleFile]) -> list[SubtitleFile]:
-    at_most(MOST_SUBTITLES, given, "The request", "subtitle files")
+    at_most(MAX_SUBTITLE_FILES, given, "The request", "subtitle files")
     for file in given:
         at_most(255, file.name, "A subtitle file's name")
         at_most(MAX_SUBTITLE_BYTES, file.data, f"The subtitle file {file.name!r}", "bytes")

@@ -39,7 +39,7 @@ def run_cascades(
 
     def ask(number: int, rows: Indices) -> Floats:
         if not model.stages[number].on_embeddings:
-            at_once = features.AT_ONCE
+            at_once = features.BATCH_SIZE
         elif known is None:
             at_once = limits.rows_in_a_message(embeddings.shape[1])
         else:

@@ -23,7 +23,7 @@ _log = logging.getLogger(__name__)
 def serve(invocation: Invocation, /, targets: tuple[str, ...], **addresses: str | None) -> None:
     """Run the services, the API and the web app until stopped."""
     from rushes_services.cli.download import fetch_model
-    from rushes_services.host.folder import DataFolder, Door
+    from rushes_services.host.folder import DataFolder, ServerEndpoint
     from rushes_services.host.http import HttpServer
     from rushes_services.host.process import Host
     from rushes_services.pipeline.context import AppContext
@@ -63,7 +63,7 @@ def serve(invocation: Invocation, /, targets: tuple[str, ...], **addresses: str 
         app.reserve.fill()
         host.start(work=True)
         if "api" in chosen:
-            held.enter_context(folder.advertise(Door(host.rpc.private_address, app.owner_token)))
+            held.enter_context(folder.advertise(ServerEndpoint(host.rpc.private_address, app.owner_token)))
         host.warm_up()
         _log.info("Serving %s: gRPC on %s, HTTP on %s", ", ".join(sorted(chosen)), host.rpc.address, http.url)
         if "api" in chosen and sys.stdout.isatty():

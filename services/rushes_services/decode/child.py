@@ -28,7 +28,7 @@ from rushes_services.decode.events import (
     Sample,
     Split,
 )
-from rushes_services.platform.child_processes import now_and_then, scratch_file, serve
+from rushes_services.platform.child_processes import scratch_file, serve, throttled
 
 _KEYFRAME_SIDE = 640
 _PIECE = 2**20
@@ -75,7 +75,7 @@ def _excerpts(media: MediaSource, wanted: Excerpts, send: Send) -> None:
 def _cut(media: MediaSource, wanted: Cut, send: Send) -> None:
     if not isinstance(media, Video):
         raise BadMediaError("it is a photo, so no clip can be cut from it. Leave it out.")
-    report = now_and_then(send)
+    report = throttled(send)
     with scratch_file() as clip:
         write_clip(media, wanted.start, wanted.end, clip, lambda reached: report(Progress(media.info, reached)))
         clip.seek(0)
@@ -84,7 +84,7 @@ def _cut(media: MediaSource, wanted: Cut, send: Send) -> None:
 
 
 def _reporting(media: MediaSource, frames: Iterator[Frame], send: Send) -> Iterator[Frame]:
-    report = now_and_then(send)
+    report = throttled(send)
     for frame in frames:
         report(Progress(media.info, frame.time))
         yield frame

@@ -16,7 +16,7 @@ from rushes.features.devices import cores
 from rushes.features.motion.codebook import shipped, still
 from rushes.features.motion.trajectories import RATE, SIDE, Tracker
 from rushes.types.arrays import Floats, Indices, Pixels
-from rushes_services.events.footage import RunTimeline
+from rushes_services.events.timelines import RunTimeline
 from rushes_services.peers import frames
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.stages import DECODE
@@ -31,7 +31,7 @@ _BLOB = "motion-1.safetensors"  # The number rises with any change to the beats,
 ByBeat = dict[int, Floats]
 
 
-class Watcher:
+class CachedMotionReader:
     """A `Watch` for timelines of runs. `on_progress` is called often, on the caller's thread, and may raise."""
 
     def __init__(self, app: AppContext, on_progress: Callable[[float], None]) -> None:

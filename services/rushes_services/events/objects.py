@@ -22,7 +22,7 @@ class Objects:
 
     def make(self, job: Job, announce: Announce) -> None:
         """The views are the model."""
-        order = self._app.model_store.object_order(job.key)
+        order = self._app.model_store.object_spec(job.key)
         objects.check(self._app, order.views)
         summary = DetectorSummary(
             order.name,
@@ -55,7 +55,7 @@ class Objects:
         self, key: str, run_ids: Sequence[str] | None, checkpoint: Callable[[], None]
     ) -> dict[str, list[Occurrence]]:
         """By the folder of each video's embeddings."""
-        order = self._app.model_store.object_order(key)
+        order = self._app.model_store.object_spec(key)
         found: defaultdict[str, dict[float, Occurrence]] = defaultdict(dict)
         for one in objects.appearances(self._app, order.views, run_ids, _MOST_APPEARANCES, checkpoint):
             if run := self._catalog.runs.get(one.run_id):

@@ -9,9 +9,9 @@ import numpy as np
 
 from rushes.events.model import EventModel
 from rushes.store.catalog.records import Job, JobState, Run
-from rushes_services.events import footage
-from rushes_services.events.finding import find
-from rushes_services.events.motion import Watcher
+from rushes_services.events import timelines
+from rushes_services.events.detection import find
+from rushes_services.events.motion import CachedMotionReader
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.jobs import Announce
 from rushes_services.pipeline.stages import DCNN
@@ -31,7 +31,7 @@ def score_library(app: AppContext, job: Job, live: Collection[str], score: Calla
         metrics.JOBS.labels(JobState.DONE).inc()
 
 
-class Archive:
+class LibraryScorer:
     def __init__(self, app: AppContext, models: Callable[[str], EventModel], batch_seconds: float = 1800) -> None:
         self._app, self._models = app, models
         self._batch_seconds = batch_seconds
@@ -52,16 +52,16 @@ class Archive:
 
             report(0)
             scored = catalog.occurrences.scored(key, [run.folders[DCNN.name] for run in runs])
-            videos = footage.timelines(self._app, [run for run in runs if run.folders[DCNN.name] not in scored])
-            watch = Watcher(self._app, report)
+            videos = timelines.read_timelines(self._app, [run for run in runs if run.folders[DCNN.name] not in scored])
+            watch = CachedMotionReader(self._app, report)
             catalog.occurrences.put(key, find(model, videos, watch, self._app.calibration, thrift))
             done += seconds
 
     def _batches(self) -> Iterator[list[Run]]:
         after = ""
-        while runs := self._app.catalog.runs.standing(self._app.settings.model, after, _RUNS_AT_ONCE):
+        while runs := self._app.catalog.runs.unretired(self._app.settings.model, after, _RUNS_AT_ONCE):
             after = runs[-1].id
-            while batch := footage.few_hours(runs, self._batch_seconds):
+            while batch := timelines.up_to_duration(runs, self._batch_seconds):
                 yield batch
                 runs = runs[len(batch) :]
 
@@ -70,7 +70,9 @@ class Archive:
         share = 3600 * self._app.settings.motion_hours / seconds
         if share >= 1 or model.second is None:
             return 0
-        sample = footage.some_windows(footage.timelines(self._app, footage.sampled(self._app)), _SAMPLE)
+        sample = timelines.sample_windows(
+            timelines.read_timelines(self._app, timelines.sample_runs(self._app)), _SAMPLE
+        )
         if not (share and sample):
             return np.inf
         over_gates = model.keyframe_log_odds(sample, self._app.calibration) - model.gates

@@ -11,15 +11,15 @@ from rushes.events.model import EventModel
 from rushes.store.catalog.records import Job, JobState
 from rushes.types.detectors import Kind
 from rushes.v1 import search_pb2, stages_pb2, stages_pb2_grpc
-from rushes_services.events import footage
-from rushes_services.events.finding import find
-from rushes_services.events.motion import Watcher
+from rushes_services.events import timelines
+from rushes_services.events.detection import find
+from rushes_services.events.motion import CachedMotionReader
 from rushes_services.events.objects import Objects
-from rushes_services.events.scoring import Archive
-from rushes_services.events.standing import Standing
+from rushes_services.events.scoring import LibraryScorer
+from rushes_services.events.standing import StandingDetectors
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.jobs import Announce, JobRunner
-from rushes_services.pipeline.model_store import MOST_LOADED
+from rushes_services.pipeline.model_store import MAX_LOADED_MODELS
 from rushes_services.pipeline.service import Service
 from rushes_services.pipeline.stages import EVENTS, HANDCRAFTED
 from rushes_services.pipeline.work import Result, Task
@@ -30,21 +30,21 @@ from rushes_services.wire import hits
 class Events(stages_pb2_grpc.EventsServicer):
     def __init__(self, app: AppContext) -> None:
         self._app = app
-        self.model = lru_cache(MOST_LOADED)(lambda key: app.model_store.stored(key, EventModel))
+        self.model = lru_cache(MAX_LOADED_MODELS)(lambda key: app.model_store.stored(key, EventModel))
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[None]]:
         catalog, encoder = self._app.catalog, self._app.settings.model
         for task in tasks:
             task.require_model(encoder)
             live = catalog.events.live_models(encoder)
-            videos = footage.timelines(self._app, [task.run] if live else [])
-            watch = Watcher(self._app, lambda _: task.checkpoint())  # noqa: B023
+            videos = timelines.read_timelines(self._app, [task.run] if live else [])
+            watch = CachedMotionReader(self._app, lambda _: task.checkpoint())  # noqa: B023
             for key in live:
                 task.checkpoint()
                 catalog.occurrences.put(key, find(self.model(key), videos, watch, self._app.calibration))
             if HANDCRAFTED.name in task.done:
                 Objects(self._app).tag(task.run, task.checkpoint)
-            Standing(self._app).check(task.run)
+            StandingDetectors(self._app).check(task.run)
             away = MediaAwayError("its motion could not be read.") if watch.unread else None
             yield Result(task, None, stands_in_for=away)
 
@@ -54,16 +54,16 @@ class Events(stages_pb2_grpc.EventsServicer):
         model, video = self.model(request.model), self._app.catalog.videos.get(request.video)
         if not (video.serving and video.is_searchable_with(self._app.settings.model)):
             raise InvalidArgumentError(f"{request.video} has not been indexed with this model.")
-        timelines = footage.timelines(self._app, [video.serving])
-        found = find(model, timelines, Watcher(self._app, lambda _: None), self._app.calibration)
+        videos = timelines.read_timelines(self._app, [video.serving])
+        found = find(model, videos, CachedMotionReader(self._app, lambda _: None), self._app.calibration)
         return (hits.occurrence(self._app, video, Kind.EVENT, one) for own in found.values() for one in own)
 
 
 def build(app: AppContext) -> Service:
     def make(job: Job, announce: Announce) -> None:
-        from rushes_services.events.making import Making  # scikit-learn is slow to import
+        from rushes_services.events.training import EventTraining  # scikit-learn is slow to import
 
-        Making(app, job, announce).run()
+        EventTraining(app, job, announce).run()
 
     def carry(messages: Sequence[Message]) -> None:
         for runner in runners:
@@ -72,7 +72,7 @@ def build(app: AppContext) -> Service:
     events, objects = Events(app), Objects(app)
     runners = [
         JobRunner(Kind.EVENT, JobState.TRAINING, make, app),
-        JobRunner(Kind.EVENT, JobState.SCORING, Archive(app, events.model).score, app),
+        JobRunner(Kind.EVENT, JobState.SCORING, LibraryScorer(app, events.model).score, app),
         JobRunner(Kind.OBJECT, JobState.TRAINING, objects.make, app),
         JobRunner(Kind.OBJECT, JobState.SCORING, objects.score, app),
     ]

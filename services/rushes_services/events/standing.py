@@ -17,7 +17,7 @@ from rushes_services.pipeline.tags import TrainedTags
 from rushes_services.platform import metrics
 
 
-class Standing:
+class StandingDetectors:
     """The detectors as they are now."""
 
     def __init__(self, app: AppContext) -> None:

@@ -20,7 +20,7 @@ from rushes.types.hits import SegmentHit
 from rushes.types.ranges import Box
 from rushes.types.search import SearchScope
 from rushes.v1 import detectors_pb2
-from rushes_services.handcrafted.archive import THREADS, Archive
+from rushes_services.handcrafted.keypoint_index import THREADS, KeypointIndex
 from rushes_services.peers import frames
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.moments import moment
@@ -50,7 +50,7 @@ def templates(views: Sequence[detectors_pb2.View]) -> list[Template]:
 
 def appearances(
     app: AppContext,
-    archive: Archive,
+    archive: KeypointIndex,
     views: Sequence[Template],
     scope: SearchScope,
     limit: int,

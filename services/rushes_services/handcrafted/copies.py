@@ -17,7 +17,7 @@ from rushes.segment.shots import Shot
 from rushes.store.catalog.records import Run, VideoFilter
 from rushes.store.catalog.searchable import ALL_RUNS
 from rushes.types.hits import SegmentHit
-from rushes_services.handcrafted.archive import THREADS, Archive, Haystack
+from rushes_services.handcrafted.keypoint_index import THREADS, Corpus, KeypointIndex
 from rushes_services.peers import frames
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.moments import moment
@@ -34,7 +34,7 @@ _SHORTEST = 0.5  # seconds
 Copy = tuple[tuple[float, float], float, SegmentHit]  # our range, a score, and theirs
 
 
-def copies(app: AppContext, archive: Archive, run: Run, unread: set[str]) -> Iterator[Copy]:
+def copies(app: AppContext, archive: KeypointIndex, run: Run, unread: set[str]) -> Iterator[Copy]:
     """In the order of our shots. Raises BadMediaError if our own master cannot be read.
 
     Other videos that may hold a copy, but cannot be read to make sure, are added to `unread`.
@@ -75,7 +75,7 @@ def _pairs(ours: Sequence[Timed]) -> Iterator[tuple[Timed, Timed]]:
 
 
 def _candidates(
-    archive: Archive, others: Haystack, ours: Timed, found: Sequence[Copy]
+    archive: KeypointIndex, others: Corpus, ours: Timed, found: Sequence[Copy]
 ) -> Iterator[tuple[list[str], Sighting]]:
     """The likeliest few of each other shot, but for the footage that is already known to be a copy of this."""
     known = [theirs for (start, end), _, theirs in found if start <= ours[0] < end]

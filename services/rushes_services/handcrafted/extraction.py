@@ -12,7 +12,7 @@ from rushes.objects.keypoint_frames import KeypointFrame
 from rushes.objects.keypoints import BYTES, SIDE, describe
 from rushes.objects.tracking import Timed
 from rushes.segment.shots import Shot
-from rushes_services.handcrafted.stored import keypoints_key
+from rushes_services.handcrafted.keypoint_store import keypoints_key
 from rushes_services.peers import frames
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.products import KeypointFrames

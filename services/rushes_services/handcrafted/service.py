@@ -15,9 +15,9 @@ from rushes.types.arrays import Floats
 from rushes.types.search import SearchScope
 from rushes.v1 import search_pb2, stages_pb2, stages_pb2_grpc
 from rushes_services.handcrafted.appearances import Found, appearances, joined, templates
-from rushes_services.handcrafted.archive import Archive
 from rushes_services.handcrafted.copies import copies
 from rushes_services.handcrafted.extraction import store_keypoints
+from rushes_services.handcrafted.keypoint_index import KeypointIndex
 from rushes_services.peers import features
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.products import KeypointFrames
@@ -38,7 +38,7 @@ class Handcrafted(stages_pb2_grpc.HandcraftedServicer):
     """Trainings share a library's codebooks, so that the features kept for one concept serve the next."""
 
     def __init__(self, app: AppContext) -> None:
-        self._app, self._blobs, self.archive = app, app.blobs, Archive(app)
+        self._app, self._blobs, self.archive = app, app.blobs, KeypointIndex(app)
         self._extractor = lru_cache(maxsize=64)(self._load)
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[KeypointFrames]]:

@@ -12,7 +12,7 @@ from rushes.errors import InvalidArgumentError
 
 
 @dataclass(frozen=True)
-class Door:
+class ServerEndpoint:
     """How the folder's owner reaches the server that runs on it."""
 
     address: str
@@ -40,7 +40,7 @@ class DataFolder:
             yield _try_lock(lock.fileno(), fcntl.LOCK_EX)
 
     @contextmanager
-    def advertise(self, door: Door) -> Iterator[None]:
+    def advertise(self, door: ServerEndpoint) -> Iterator[None]:
         with tempfile.NamedTemporaryFile("w", dir=self.path, delete=False) as file:  # which only we can read
             json.dump(asdict(door), file)
             file.flush()
@@ -48,11 +48,11 @@ class DataFolder:
             Path(file.name).replace(self._door)
             yield
 
-    def server(self) -> Door | None:
+    def server(self) -> ServerEndpoint | None:
         """The way in to the server that runs on this folder, if one does."""
         with suppress(FileNotFoundError, NotADirectoryError), self._door.open() as file:
             if not _try_lock(file.fileno(), fcntl.LOCK_SH):
-                return Door(**json.load(file))
+                return ServerEndpoint(**json.load(file))
         return None
 
 

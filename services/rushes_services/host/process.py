@@ -96,7 +96,7 @@ class Host:
         """Why this process should be restarted, if it should. An outage elsewhere is no reason."""
         if dead := [thread.name for thread in self._threads if not thread.is_alive()]:
             return f"{dead[0]} has stopped"
-        return "a task makes no progress" if self.app.pace.longest_silence() > _STUCK_AFTER else None
+        return "a task makes no progress" if self.app.work_tracker.longest_silence() > _STUCK_AFTER else None
 
     def stop(self, *, wind_up: bool = False) -> None:
         """Work in hand stops at its next checkpoint, and is delivered again to whoever comes next."""

@@ -67,7 +67,7 @@ def score(app: AppContext, key: str, chunks: Sequence[EmbeddedChunk]) -> Floats:
         run = stages_pb2.RunCascadesRequest(model=key, keyframes=names[rows])
         run.embeddings.CopyFrom(messages.matrix(embeddings[rows]))
         with app.peers.call("cascade") as channel:
-            first_layer = stages_pb2_grpc.CascadeStub(channel).RunCascades(run, timeout=features.PATIENCE).scores
+            first_layer = stages_pb2_grpc.CascadeStub(channel).RunCascades(run, timeout=features.TIMEOUT_SECONDS).scores
         refine = stages_pb2.RefineScoresRequest(model=key, scores=first_layer, passages=chunk_numbers[rows])
         with app.peers.call("stacking") as channel:
             scores.append(messages.rows(stages_pb2_grpc.StackingStub(channel).RefineScores(refine, timeout=600).scores))
@@ -99,7 +99,7 @@ class LibraryScorer:
     def _unscored(self, key: str, announce: Announce) -> Iterator[list[tuple[Run, int]]]:
         scored, after, seen = self._app.detections.rows_by_run(key), "", 0
         total = max(sum(self._runs.count_by_state().values()), 1)
-        while runs := self._runs.standing(self._app.settings.model, after, _RUNS_AT_ONCE):
+        while runs := self._runs.unretired(self._app.settings.model, after, _RUNS_AT_ONCE):
             lacking = [run for run in runs if not (run.info and 0 < run.info.keyframes <= scored[run.id])]
             chunks = self._runs.chunks_done_by(lacking, DCNN.name)
             for batch in blocks(len(chunks), _CHUNKS_IN_A_CALL):

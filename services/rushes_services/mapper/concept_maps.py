@@ -8,7 +8,7 @@ from rushes.concepts.mapping import ConceptMap
 from rushes.concepts.vocabulary import Vocabulary, phrases
 from rushes.features.encoders import TextEncoder
 from rushes.types.arrays import Vectors
-from rushes_services.mapper.kept import embedded_once
+from rushes_services.mapper.embedding_cache import embedded_once
 from rushes_services.pipeline.context import AppContext
 
 

@@ -10,7 +10,7 @@ from rushes.features import sentences
 from rushes.features.checkpoint import download
 from rushes.types.concepts import ConceptScore
 from rushes.types.events import EventSpec
-from rushes_services.mapper.kept import embedded_once
+from rushes_services.mapper.embedding_cache import embedded_once
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.service import Lazy
 

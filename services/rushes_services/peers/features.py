@@ -23,8 +23,8 @@ from rushes_services.wire import messages
 if TYPE_CHECKING:
     from rushes.features.pictures import Pictures
 
-AT_ONCE = 64  # keyframes
-PATIENCE = 1200  # seconds; the first call may have to wait for a network's download
+BATCH_SIZE = 64  # keyframes
+TIMEOUT_SECONDS = 1200  # seconds; the first call may have to wait for a network's download
 
 
 @dataclass(frozen=True)
@@ -48,12 +48,12 @@ class Keyframes:
 def ask(app: AppContext, feature: Feature, keyframes: Sequence[str], on_progress: Callable[[float], None]) -> Floats:
     """Of whichever service makes this feature."""
     handcrafted, named, found = feature.kind == "handcrafted", stages_pb2.Feature(**vars(feature)), []
-    for some in blocks(len(keyframes), AT_ONCE):
+    for some in blocks(len(keyframes), BATCH_SIZE):
         on_progress(some.start / len(keyframes))
         request = stages_pb2.DescribeKeyframesRequest(feature=named, keyframes=keyframes[some])
         with app.peers.call("handcrafted" if handcrafted else "dcnn") as channel:
             stub = (stages_pb2_grpc.HandcraftedStub if handcrafted else stages_pb2_grpc.DcnnStub)(channel)
-            found.append(messages.rows(stub.DescribeKeyframes(request, timeout=PATIENCE).features))
+            found.append(messages.rows(stub.DescribeKeyframes(request, timeout=TIMEOUT_SECONDS).features))
     return np.concatenate(found)
 
 
@@ -66,7 +66,9 @@ def answer(
     """Computes only what has not been kept."""
     feature = Feature(request.feature.name, request.feature.fitted)
     digest = hashlib.sha256(repr((feature.name, feature.fitted)).encode()).hexdigest()[:16]
-    keys = {name: f"{name.removesuffix('.jpg')}-{digest}.safetensors" for name in checked(request.keyframes, AT_ONCE)}
+    keys = {
+        name: f"{name.removesuffix('.jpg')}-{digest}.safetensors" for name in checked(request.keyframes, BATCH_SIZE)
+    }
     kept = {name: data for name, key in keys.items() if (data := blobs.find(key))}
     if new := [name for name in keys if name not in kept]:
         for name, vector in zip(new, describe(feature, Keyframes(blobs, new)), strict=True):

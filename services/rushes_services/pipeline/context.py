@@ -24,10 +24,10 @@ from rushes_services.pipeline.masters import Masters
 from rushes_services.pipeline.model_store import ModelStore
 from rushes_services.platform.media_folders import MediaFolders
 from rushes_services.platform.outages import Outages
-from rushes_services.platform.pace import Pace
 from rushes_services.platform.peers import Peers
 from rushes_services.platform.reserve import Reserve
 from rushes_services.platform.settings import Settings
+from rushes_services.platform.work_tracker import WorkTracker
 
 
 class AppContext:
@@ -35,7 +35,7 @@ class AppContext:
         self.settings = settings
         self.calibration = encoder_spec(settings.model).calibration
         self.stop = threading.Event()
-        self.pace = Pace(self.stop)
+        self.work_tracker = WorkTracker(self.stop)
         self.outages = Outages(self.stop)
         self.owner_token = secrets.token_hex(24)
         self.peers = Peers(settings)

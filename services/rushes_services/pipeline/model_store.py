@@ -20,13 +20,13 @@ T = TypeVar("T")
 
 REPORT = "report.html"
 VIEWS = "views.binpb"
-MOST_LIVE = 100  # models; each chunk is scored with all that are live
-MOST_LOADED = 2 * MOST_LIVE
+MAX_LIVE_MODELS = 100  # models; each chunk is scored with all that are live
+MAX_LOADED_MODELS = 2 * MAX_LIVE_MODELS
 
 
 @stored("spans exhaustive recipe")
 @dataclass(frozen=True)
-class Order:
+class TrainingSpec:
     """What a model is to be trained on. It is kept with the model."""
 
     spans: tuple[LabelledRange, ...]
@@ -36,7 +36,7 @@ class Order:
 
 @stored("spans exhaustive motion names name brief")
 @dataclass(frozen=True)
-class EventOrder:
+class EventTrainingSpec:
     """Either labels, or a name and its brief."""
 
     spans: tuple[LabelledRange, ...] = ()
@@ -50,7 +50,7 @@ class EventOrder:
 class ModelStore:
     def __init__(self, blobs: Blobs) -> None:
         self._blobs = blobs
-        self.outline = lru_cache(MOST_LOADED)(self._outline)
+        self.outline = lru_cache(MAX_LOADED_MODELS)(self._outline)
 
     def read(self, key: str, name: str) -> bytes:
         if key.isalnum() and len(key) < 100 and (data := self._blobs.find(f"{model_folder(key)}/{name}")):
@@ -60,16 +60,16 @@ class ModelStore:
     def write(self, key: str, name: str, data: bytes) -> None:
         self._blobs.put(f"{model_folder(key)}/{name}", data)
 
-    def place_order(self, key: str, order: Order | EventOrder) -> None:
-        self.write(key, "order.json", Json(type(order)).encode(order))
+    def store_spec(self, key: str, spec: TrainingSpec | EventTrainingSpec) -> None:
+        self.write(key, "order.json", Json(type(spec)).encode(spec))
 
-    def order(self, key: str) -> Order:
-        return Json(Order).decode(self.read(key, "order.json"))
+    def training_spec(self, key: str) -> TrainingSpec:
+        return Json(TrainingSpec).decode(self.read(key, "order.json"))
 
-    def event_order(self, key: str) -> EventOrder:
-        return Json(EventOrder).decode(self.read(key, "order.json"))
+    def event_spec(self, key: str) -> EventTrainingSpec:
+        return Json(EventTrainingSpec).decode(self.read(key, "order.json"))
 
-    def object_order(self, key: str) -> SaveObjectRequest:
+    def object_spec(self, key: str) -> SaveObjectRequest:
         return SaveObjectRequest.FromString(self.read(key, VIEWS))
 
     def store(self, key: str, model: object) -> None:

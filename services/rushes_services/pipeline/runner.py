@@ -45,13 +45,13 @@ class Runner(Generic[T]):
         self._app = app
         self._runs = app.catalog.runs
         self._stages = app.catalog.stages
-        self._checkpoint = partial(app.pace.checkpoint, lane)
+        self._checkpoint = partial(app.work_tracker.checkpoint, lane)
         metrics.expect(stage.name, lane)
         for track in stage.tracks if stage in ANNOTATORS else ():
             metrics.LINES.labels(track.name)
 
     def handle(self, messages: Sequence[Message]) -> None:
-        with self._app.pace.working(self._lane), logs.about(stage=self._stage.name):
+        with self._app.work_tracker.working(self._lane), logs.about(stage=self._stage.name):
             self._app.outages.wait_out(lambda: self._handle(messages), self._checkpoint)
 
     def _handle(self, messages: Sequence[Message]) -> None:

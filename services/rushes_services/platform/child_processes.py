@@ -91,7 +91,7 @@ def serve(work: Callable[[Request, Callable[[Event], None]], None]) -> None:
                 parent.send(None)
 
 
-def now_and_then(send: Callable[[Event], None]) -> Callable[[Event], None]:
+def throttled(send: Callable[[Event], None]) -> Callable[[Event], None]:
     """Sends the first event, and then one a second."""
     due = 0.0
 

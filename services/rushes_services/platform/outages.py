@@ -55,7 +55,7 @@ class Outages:
         self._waiting: dict[int, tuple[UnavailableError, float]] = {}
 
     @property
-    def needing_a_person(self) -> UnavailableError | None:
+    def needing_attention(self) -> UnavailableError | None:
         """An outage that will not pass by itself, or has not."""
         for outage, since in self._waiting.copy().values():
             if isinstance(outage, DiskFullError | ModelError) or time.monotonic() - since > _LASTING:

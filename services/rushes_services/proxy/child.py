@@ -7,7 +7,7 @@ from rushes.media import playable
 from rushes.media.opening import open_media
 from rushes.media.proxy import write_proxy
 from rushes.media.video import Video
-from rushes_services.platform.child_processes import now_and_then, scratch_file, serve
+from rushes_services.platform.child_processes import scratch_file, serve, throttled
 from rushes_services.proxy.events import Event, Progress, Request, Verdict, Written
 
 _PIECE = 2**22
@@ -26,7 +26,7 @@ def answer(request: Request, send: Callable[[Event], None]) -> None:
 
 
 def _transcode(video: Video, send: Callable[[Event], None]) -> None:
-    report = now_and_then(send)
+    report = throttled(send)
     with scratch_file() as proxy:
         write_proxy(video, proxy, lambda reached: report(Progress(reached)))
         send(Written(proxy.seek(0, os.SEEK_END)))

@@ -74,7 +74,7 @@ def place(connection: Connection, video_id: str, source: Source) -> None:
     if source.uploaded:  # One stored copy serves every name. A second stays garbage, and is swept.
         stored = connection.scalar(select(sources.c.uri).filter_by(video_id=video_id, uploaded=True).limit(1))
         if stored is None:
-            garbage.reprieve(connection, lifecycle.upload_folder(source.uri))
+            garbage.cancel_deletion(connection, lifecycle.upload_folder(source.uri))
         source = replace(source, uri=stored or source.uri)
     same = update(sources).where(_is_source(connection, video_id, source.path, source.uploaded))
     if not connection.execute(same.values(**vars(source))).rowcount:

@@ -28,7 +28,7 @@ def ingest(connection: Connection, video: Video, given: Metadata, now: float) ->
         history.record(connection, video.id, author, _summary(video.metadata, wanted))
     for name, value in offered.items():
         summary = f"Kept the editors' {name}, and not “{value}”"
-        if name in typed and not history.has_said(connection, video.id, summary):
+        if name in typed and not history.has_summary(connection, video.id, summary):
             history.record(connection, video.id, author, summary)
 
 

@@ -13,7 +13,7 @@ UPLOAD_LEASE_SECONDS = 3600  # An upload that has been silent for so long has be
 
 
 @dataclass(frozen=True)
-class Litter:
+class GarbageEntry:
     number: int
     folder: str | None  # of blobs
     run_id: str | None  # of index rows
@@ -23,10 +23,10 @@ class Garbage:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def condemn(self, folder: str, after: float) -> None:
+    def schedule_deletion(self, folder: str, after: float) -> None:
         """Has a folder swept in `after` seconds, unless a video or a job has taken it by then."""
         with self._database.writing() as connection:
-            reprieve(connection, folder)
+            cancel_deletion(connection, folder)
             add(connection, self._database.now() + after, folder=folder)
 
     def renew_upload(self, folder: str) -> None:
@@ -43,18 +43,18 @@ class Garbage:
         with self._database.writing() as connection:
             connection.execute(garbage.update().where(silent).values(due=self._database.now()))
 
-    def due(self, limit: int) -> list[Litter]:
+    def due(self, limit: int) -> list[GarbageEntry]:
         query = select(garbage.c.number, garbage.c.folder, garbage.c.run_id)
         with self._database.reading() as connection:
             rows = connection.execute(query.where(garbage.c.due <= self._database.now()).limit(limit))
-            return [Litter(*row) for row in rows]
+            return [GarbageEntry(*row) for row in rows]
 
-    def hasten(self, folder: str) -> None:
+    def expedite_deletion(self, folder: str) -> None:
         """Have an upload's folder swept now. One that a video has claimed is safe."""
         with self._database.writing() as connection:
             connection.execute(garbage.update().where(garbage.c.folder == folder).values(due=self._database.now()))
 
-    def swept(self, litter: Collection[Litter]) -> None:
+    def swept(self, litter: Collection[GarbageEntry]) -> None:
         with self._database.writing() as connection:
             connection.execute(delete(garbage).where(garbage.c.number.in_([item.number for item in litter])))
 
@@ -63,5 +63,5 @@ def add(connection: Connection, due: float, *, folder: str | None = None, run_id
     connection.execute(insert(garbage).values(folder=folder, run_id=run_id, due=due))
 
 
-def reprieve(connection: Connection, folder: str) -> None:
+def cancel_deletion(connection: Connection, folder: str) -> None:
     connection.execute(delete(garbage).where(garbage.c.folder == folder))

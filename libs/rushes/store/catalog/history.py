@@ -88,5 +88,5 @@ def notes_of(connection: Connection, video_id: str) -> list[Notes]:
     return [from_json(Notes, stored) for stored in connection.scalars(query) if stored]
 
 
-def has_said(connection: Connection, video_id: str, summary: str) -> bool:
+def has_summary(connection: Connection, video_id: str, summary: str) -> bool:
     return connection.scalar(select(changes.c.number).filter_by(video_id=video_id, summary=summary)) is not None

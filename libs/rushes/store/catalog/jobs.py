@@ -24,7 +24,7 @@ class Jobs:
         now = self._database.now()
         values = {"key": key, "state": state, "switches": switches, "error": "", "created": now, "touched": now}
         with self._database.writing() as connection:
-            garbage.reprieve(connection, detectors.model_folder(key))
+            garbage.cancel_deletion(connection, detectors.model_folder(key))
             connection.execute(insert(jobs).values(values | _WAITING | {"kind": kind, "author": author}))
             return _load(connection, jobs.c.key == key)[0]
 

@@ -39,7 +39,7 @@ def start(connection: Connection, video_id: str, recipe: Recipe, lane: Lane, now
     A retired folder is never used again, so sweeping it can harm no later run.
     """
     run_id = secrets.token_hex(8)
-    earlier = standing(connection, video_id)
+    earlier = unretired(connection, video_id)
     inherited = inherit(earlier, load_steps(connection, earlier), recipe, reuse=reuse)
     new_folders = {stage: f"{video_folder(video_id)}/{stage}-{run_id}" for stage, _ in recipe.stages}
     previous = select(runs.c.blocked_since).join(videos, videos.c.run_id == runs.c.id).where(videos.c.id == video_id)
@@ -101,7 +101,7 @@ def end_if_settled(connection: Connection, run: Run, now: float) -> State:
     _schedule_recheck(connection, run, now)
     if _should_serve(connection, run, finished):
         connection.execute(update(videos).where(videos.c.id == run.video_id).values(serving_run_id=run.id))
-        _retire(connection, [other for other in standing(connection, run.video_id) if other.id != run.id], now)
+        _retire(connection, [other for other in unretired(connection, run.video_id) if other.id != run.id], now)
     elif run.recipe.first not in finished:  # Its first chunks may be of a file that changed as it was read.
         _stop_serving(connection, run)
     if run.recipe.profile is Profile.FULL:
@@ -117,12 +117,12 @@ def outgrow(connection: Connection, video_id: str) -> None:
 
 
 def retire_all(connection: Connection, video_id: str, now: float) -> None:
-    _retire(connection, standing(connection, video_id), now)
+    _retire(connection, unretired(connection, video_id), now)
 
 
 def discard(connection: Connection, run: Run, now: float) -> None:
-    """Mark as garbage all of a retired run that no standing run shares."""
-    if standing(connection, run.video_id):
+    """Mark as garbage all of a retired run that no unretired run shares."""
+    if unretired(connection, run.video_id):
         release(connection, run.video_id, [*_folders_held(run), samples_folder(run)], now)
     else:
         _forget(connection, _folders_held(run))
@@ -131,9 +131,9 @@ def discard(connection: Connection, run: Run, now: float) -> None:
 
 
 def release(connection: Connection, video_id: str, folders: Iterable[str], now: float) -> None:
-    """Mark as garbage those of a video's folders that no standing run holds."""
+    """Mark as garbage those of a video's folders that no unretired run holds."""
     unused = set(folders)
-    for run in standing(connection, video_id):
+    for run in unretired(connection, video_id):
         unused -= _folders_held(run)
     _forget(connection, unused)
     for folder in unused:
@@ -146,7 +146,7 @@ def is_split(connection: Connection, run: Run) -> bool:
     return connection.execute(whole).first() is not None
 
 
-def standing(connection: Connection, video_id: str) -> list[Run]:
+def unretired(connection: Connection, video_id: str) -> list[Run]:
     """Return the video's runs that are not retired, oldest first."""
     return load_runs(connection, (runs.c.video_id == video_id) & (runs.c.state != State.RETIRED))
 
@@ -178,7 +178,7 @@ def _schedule_recheck(connection: Connection, run: Run, now: float) -> None:
 
 def _should_serve(connection: Connection, run: Run, finished: set[str]) -> bool:
     """Return whether an ended run takes over: not if that would take pictures or words out of the index."""
-    others = [other for other in standing(connection, run.video_id) if other.id != run.id]
+    others = [other for other in unretired(connection, run.video_id) if other.id != run.id]
     if run.recipe.last not in finished:
         return _has_words(connection, run) and not any(_is_indexed(connection, other) for other in others)
     lacks_words = run.stopped.intersection(run.recipe.marking)

@@ -38,7 +38,7 @@ class Runs:
         with self._database.reading() as connection:
             return set(connection.scalars(select(steps.c.chunk).where(steps.c.folder == run.folders[stage])))
 
-    def standing(self, model: str, after: str, limit: int) -> list[Run]:
+    def unretired(self, model: str, after: str, limit: int) -> list[Run]:
         """The first of a model's runs that are not retired, of those whose id is above `after`."""
         wanted = select(runs.c.id).where(runs.c.model == model, runs.c.state != State.RETIRED, runs.c.id > after)
         with self._database.reading() as connection:

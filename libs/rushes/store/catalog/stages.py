@@ -86,7 +86,7 @@ class Stages:
     def with_results(self, video_id: str) -> set[str]:
         """Return the stages that follow the pictures and for which the video holds a result."""
         with self._database.reading() as connection:
-            standing = lifecycle.standing(connection, video_id)
+            standing = lifecycle.unretired(connection, video_id)
             return set(latest_results(standing, load_steps(connection, standing)))
 
     def take_due_for_recheck(self, limit: int) -> list[str]:

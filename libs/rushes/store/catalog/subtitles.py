@@ -21,7 +21,7 @@ from rushes.store.catalog.schema import subtitle_files as files
 from rushes.store.catalog.schema import videos
 from rushes.text import fold
 
-MOST = 50  # that may be sent for a video, and that are read beside each of its copies
+MAX_SUBTITLE_FILES = 50  # that may be sent for a video, and that are read beside each of its copies
 
 HANDOVER_SECONDS = 15 * 60  # how long before a programme its subtitles may arrive
 
@@ -62,8 +62,8 @@ def add_sent(connection: Connection, video_id: str, sent: Sequence[SubtitleFile]
         return
     for file in sent:
         _store(connection, video_id, _SENT, file, "", now)
-    if len(_held(connection, video_id, _SENT)) > MOST:
-        raise LimitError(f"A video may have {MOST} subtitle files. Remove some.")
+    if len(_held(connection, video_id, _SENT)) > MAX_SUBTITLE_FILES:
+        raise LimitError(f"A video may have {MAX_SUBTITLE_FILES} subtitle files. Remove some.")
     _note_digest(connection, video_id)
 
 
@@ -139,7 +139,7 @@ def _remove(connection: Connection, video_id: str, name: str) -> None:
     named = (files.c.name_folded == fold(name)) | files.c.digest.in_(digests)
     if not connection.execute(delete(files).where(files.c.video_id == video_id, named)).rowcount:
         current = select(files.c.name).filter_by(video_id=video_id).where(_IS_CURRENT)
-        names = connection.scalars(current.distinct().limit(MOST)).all()
+        names = connection.scalars(current.distinct().limit(MAX_SUBTITLE_FILES)).all()
         raise NotFoundError(f"The video has no subtitle file {name!r}. It has {', '.join(names) or 'none'}.")
 
 

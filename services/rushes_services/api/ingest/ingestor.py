@@ -40,7 +40,7 @@ class _Request(Protocol):
 
 
 @dataclass(frozen=True)
-class Order:
+class IngestOptions:
     """What is wanted for a file, and by which way it came."""
 
     way: str
@@ -63,16 +63,16 @@ class Ingestor:
         for labels in product(("call", "upload", "ingest", "bucket", "watch"), (*Outcome, "refused")):
             metrics.ARRIVALS.labels(*labels)
 
-    def in_place(self, file: MediaFile, order: Order) -> Admission:
+    def in_place(self, file: MediaFile, order: IngestOptions) -> Admission:
         """Reads the whole file to fingerprint it, unless it is as it was when last seen."""
         return self.admit(self._examine(file, order), order)
 
-    def admit(self, arrival: Arrival, order: Order) -> Admission:
+    def admit(self, arrival: Arrival, order: IngestOptions) -> Admission:
         admission = self._intake.admit(arrival, self._recipes(order), order.lane, answer=order.answer)
         self._follow_up(admission, arrival, order)
         return admission
 
-    def notice(self, file: MediaFile, order: Order) -> bool:
+    def notice(self, file: MediaFile, order: IngestOptions) -> bool:
         """Takes in a file that nobody asked for by name, if it is there and has not been seen as it is now.
 
         Returns False if it could not be read, which may pass.
@@ -119,7 +119,7 @@ class Ingestor:
             if video.subtitles != before.subtitles and video.run.recipe.profile is Profile.FULL:
                 restarts.restart(self._app, video, Lane.FRESH)
 
-    def _notice_subtitles(self, file: MediaFile, order: Order) -> bool:
+    def _notice_subtitles(self, file: MediaFile, order: IngestOptions) -> bool:
         """A video that has yet to come will find them itself."""
         if not self._app.catalog.sightings.is_unchanged(file.uri, stamp := _stamp(file)):
             for video in subtitled_by(file):
@@ -130,7 +130,7 @@ class Ingestor:
             self._app.catalog.sightings.note_seen(file.uri, stamp)
         return True
 
-    def _recipes(self, order: Order) -> RecipeFor:
+    def _recipes(self, order: IngestOptions) -> RecipeFor:
         today = self._app.choices(Profile.FULL)
 
         def recipe_for(known: Video | None, subtitles: str) -> Recipe:
@@ -146,7 +146,7 @@ class Ingestor:
 
         return recipe_for
 
-    def _follow_up(self, admission: Admission, arrival: Arrival, order: Order) -> None:
+    def _follow_up(self, admission: Admission, arrival: Arrival, order: IngestOptions) -> None:
         metrics.ARRIVALS.labels(order.way, admission.outcome).inc()
         with logs.about(video_id=admission.video.id):
             _log.info("%s: %s.", arrival.source.path, admission.outcome)
@@ -155,7 +155,7 @@ class Ingestor:
         if admission.predecessor:
             self.follow_subtitles(admission.predecessor)
 
-    def _examine(self, file: MediaFile, order: Order) -> Arrival:
+    def _examine(self, file: MediaFile, order: IngestOptions) -> Arrival:
         occupant = self._app.catalog.copies.at(file.path)
         try:
             stat = file.stat()

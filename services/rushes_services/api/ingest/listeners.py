@@ -10,7 +10,7 @@ from rushes.filenames.subtitles import is_wanted
 from rushes.store.catalog.records import Lane
 from rushes.v1.library_pb2 import IndexVideoRequest
 from rushes_services.api.ingest.bucket_events import Spellings, created_objects
-from rushes_services.api.ingest.ingestor import Ingestor, Order
+from rushes_services.api.ingest.ingestor import IngestOptions, Ingestor
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.dispatch import parse
 from rushes_services.platform.outages import as_outage
@@ -45,7 +45,7 @@ class Listeners:
     def _ingest(self, message: Message, lane: Lane) -> None:
         request = parse(message, IndexVideoRequest)
         try:
-            order = replace(Order.of("ingest", request, lane), answer=True)
+            order = replace(IngestOptions.of("ingest", request, lane), answer=True)
             self._ingestor.in_place(self._app.media_folders.file(request.uri), order)
         except (InvalidArgumentError, PermissionDeniedError) as error:
             if request.uri:  # Whoever sent it is waiting to hear.
@@ -59,7 +59,7 @@ class Listeners:
         for uri in uris:
             if is_wanted(uri) and not self._app.media_folders.is_our_own(uri):
                 try:
-                    self._ingestor.notice(self._app.media_folders.file(uri), Order("bucket"))
+                    self._ingestor.notice(self._app.media_folders.file(uri), IngestOptions("bucket"))
                 except PermissionDeniedError as error:
                     refusals.append(error)
         if refusals:

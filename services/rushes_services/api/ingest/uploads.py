@@ -12,7 +12,7 @@ from rushes.store.catalog.intake import Admission, Arrival
 from rushes.store.catalog.records import Source
 from rushes.v1.library_pb2 import UploadHeader, UploadVideoRequest
 from rushes_services.api import requests
-from rushes_services.api.ingest.ingestor import EMPTY, Ingestor, Order
+from rushes_services.api.ingest.ingestor import EMPTY, IngestOptions, Ingestor
 from rushes_services.pipeline.context import AppContext
 from rushes_services.platform.limits import at_most
 from rushes_services.wire import messages
@@ -27,19 +27,19 @@ class Uploads:
 
     def receive(self, header: UploadHeader, rest: Iterator[UploadVideoRequest]) -> Admission:
         self._check(header)
-        order = Order.of("upload", header)
+        order = IngestOptions.of("upload", header)
         known = self._app.catalog.intake.with_fingerprint(f"sha256:{header.sha256.lower()}")
         if known and (held := next((source for source in known.sources if source.uploaded), None)):
             return self._admit(header, held.uri, known.fingerprint, order)
 
         folder = f"uploads/{secrets.token_hex(16)}"
-        self._app.catalog.garbage.condemn(folder, UPLOAD_LEASE_SECONDS)
+        self._app.catalog.garbage.schedule_deletion(folder, UPLOAD_LEASE_SECONDS)
         try:
             fingerprint = self._store(f"{folder}/original", header, self._leased(folder, rest))
             self._app.catalog.garbage.renew_upload(folder)
             return self._admit(header, f"{folder}/original", fingerprint, order)
         finally:
-            self._app.catalog.garbage.hasten(folder)
+            self._app.catalog.garbage.expedite_deletion(folder)
 
     def _leased(self, folder: str, parts: Iterator[UploadVideoRequest]) -> Iterator[UploadVideoRequest]:
         """Pass the parts on, and keep the folder from being swept for as long as they come."""
@@ -87,7 +87,7 @@ class Uploads:
             return f"sha256:{digest.hexdigest()}"
         raise InvalidArgumentError(messages.naming(header.name, f"{cause}. Send it again."))
 
-    def _admit(self, header: UploadHeader, key: str, fingerprint: str, order: Order) -> Admission:
+    def _admit(self, header: UploadHeader, key: str, fingerprint: str, order: IngestOptions) -> Admission:
         today = datetime.now().astimezone().date()
         arrival = Arrival(
             Source(header.name, key, "", uploaded=True),

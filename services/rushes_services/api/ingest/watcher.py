@@ -13,7 +13,7 @@ from rushes.filenames.media import walk
 from rushes.filenames.subtitles import is_wanted
 from rushes.store.catalog.records import Lane
 from rushes.store.files import LocalFile, Stat
-from rushes_services.api.ingest.ingestor import Ingestor, Order
+from rushes_services.api.ingest.ingestor import IngestOptions, Ingestor
 from rushes_services.pipeline.context import AppContext
 
 _log = logging.getLogger(__name__)
@@ -50,7 +50,7 @@ class Watcher:
         for path, file in sorted(ready, key=lambda item: item[1].lane is Lane.BACKFILL):
             try:
                 file.taken = self._ingestor.notice(
-                    self._app.media_folders.file(path.as_uri()), Order("watch", lane=file.lane)
+                    self._app.media_folders.file(path.as_uri()), IngestOptions("watch", lane=file.lane)
                 )
             except PermissionDeniedError as error:
                 _log.warning("%s", error)

@@ -15,10 +15,10 @@ from rushes.types.detectors import Detector, Kind
 from rushes.v1 import detectors_pb2 as pb
 from rushes.v1 import detectors_pb2_grpc
 from rushes_services.api import requests
-from rushes_services.api.training import orders
+from rushes_services.api.training import specs
 from rushes_services.api.training.versions import rolled_back
 from rushes_services.pipeline.context import AppContext
-from rushes_services.pipeline.model_store import MOST_LIVE, REPORT, VIEWS, EventOrder, Order
+from rushes_services.pipeline.model_store import MAX_LIVE_MODELS, REPORT, VIEWS, EventTrainingSpec, TrainingSpec
 from rushes_services.platform import limits
 from rushes_services.platform.access import signature
 from rushes_services.wire import messages
@@ -33,17 +33,17 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
         self._jobs, self._of = app.catalog.jobs, app.catalog.detectors_of
 
     def TrainConcepts(self, request_iterator: Iterator[pb.TrainConceptsRequest], _: ServicerContext) -> pb.Job:
-        return self._place(Kind.CONCEPT, orders.concept_order(self._app, request_iterator))
+        return self._place(Kind.CONCEPT, specs.concept_spec(self._app, request_iterator))
 
     def TrainEvents(self, request_iterator: Iterator[pb.TrainEventsRequest], _: ServicerContext) -> pb.Job:
-        return self._place(Kind.EVENT, orders.event_order(self._app, request_iterator))
+        return self._place(Kind.EVENT, specs.event_spec(self._app, request_iterator))
 
     def DescribeEvent(self, request: pb.DescribeEventRequest, _: ServicerContext) -> pb.Job:
-        order = orders.description(self._app, request)
+        order = specs.description(self._app, request)
         return self._place(Kind.EVENT, order, order.name)
 
     def SaveObject(self, request: pb.SaveObjectRequest, _: ServicerContext) -> pb.Job:
-        request.name = orders.checked_name(request.name, Kind.OBJECT)
+        request.name = specs.checked_name(request.name, Kind.OBJECT)
         key = self._reserve(Kind.OBJECT, [request.name])
         self._app.model_store.write(key, VIEWS, request.SerializeToString())
         return self._start(key, Kind.OBJECT, JobState.TRAINING, {})
@@ -72,8 +72,8 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
         kind, paging, shelf = requests.kind(request.kind), requests.Paging(request), self._app.model_store
         if kind is Kind.OBJECT or not (serving := self._of(kind).active(request.name)):
             return pb.ListLabelsResponse()
-        order = (shelf.order if kind is Kind.CONCEPT else shelf.event_order)(serving[0].model)
-        found = orders.labels_for(order, request.name)
+        order = (shelf.training_spec if kind is Kind.CONCEPT else shelf.event_spec)(serving[0].model)
+        found = specs.labels_for(order, request.name)
         end = paging.position + limits.page_size(request.page_size, limits.PAGE)
         page = found[paging.position : end]
         held = {video.id for video in self._app.catalog.videos.get_many(list({label.video for label in page}))}
@@ -116,20 +116,23 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
             raise InvalidArgumentError(f"Job {job.number} has ended already: it is {job.state}.")
         return self._message(job)
 
-    def _place(self, kind: Kind, order: Order | EventOrder, name: str = "") -> pb.Job:
+    def _place(self, kind: Kind, order: TrainingSpec | EventTrainingSpec, name: str = "") -> pb.Job:
         key = self._reserve(kind, [name, *(span.concept for span in order.spans)])
-        self._app.model_store.place_order(key, order)
+        self._app.model_store.store_spec(key, order)
         return self._start(key, kind, JobState.TRAINING, {})
 
     def _reserve(self, kind: Kind, names: Iterable[str]) -> str:
         """The key of a new model, which will replace the detectors of these names."""
         named, key = set(map(fold, names)), secrets.token_hex(8)
-        if len({one.model for one in self._of(kind).active() if fold(one.summary.name) not in named}) >= MOST_LIVE:
+        if (
+            len({one.model for one in self._of(kind).active() if fold(one.summary.name) not in named})
+            >= MAX_LIVE_MODELS
+        ):
             raise LimitError(
-                f"Detectors from {MOST_LIVE} jobs are serving, which is the limit. "
+                f"Detectors from {MAX_LIVE_MODELS} jobs are serving, which is the limit. "
                 "Remove some, or train several from one table."
             )
-        self._app.catalog.garbage.condemn(model_folder(key), _UNCLAIMED)
+        self._app.catalog.garbage.schedule_deletion(model_folder(key), _UNCLAIMED)
         return key
 
     def _start(self, key: str, kind: Kind, state: JobState, switches: Mapping[str, int]) -> pb.Job:
@@ -159,7 +162,7 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
             error=job.error,
             author=job.author,
             create_time=messages.timestamp(job.created),
-            held_up=str(self._app.outages.needing_a_person or "") if job.state in UNFINISHED else "",
+            held_up=str(self._app.outages.needing_attention or "") if job.state in UNFINISHED else "",
         )
 
     def _with_detectors(self, job: Job) -> pb.Job:

@@ -16,7 +16,7 @@ from rushes.v1 import enrichment_pb2 as pb
 from rushes.v1 import enrichment_pb2_grpc
 from rushes.v1.editing_pb2 import Suggestion
 from rushes_services.api.providers import Providers
-from rushes_services.api.training.orders import checked_name
+from rushes_services.api.training.specs import checked_name
 from rushes_services.pipeline.context import AppContext
 from rushes_services.platform import limits, metrics
 

@@ -14,7 +14,7 @@ from rushes.v1 import library_pb2 as pb
 from rushes.v1 import library_pb2_grpc, video_pb2
 from rushes_services.api import requests
 from rushes_services.api.editing.shots import outline_of, page_of_shots
-from rushes_services.api.ingest.ingestor import Ingestor, Order
+from rushes_services.api.ingest.ingestor import IngestOptions, Ingestor
 from rushes_services.api.ingest.uploads import Uploads
 from rushes_services.api.playback import playback, read_proxy
 from rushes_services.pipeline import restarts
@@ -39,7 +39,7 @@ class Library(library_pb2_grpc.LibraryServicer):
         self._uploads = Uploads(app, ingestor)
 
     def IndexVideo(self, request: pb.IndexVideoRequest, _: ServicerContext) -> pb.IndexVideoResponse:
-        order = replace(Order.of("call", request), anywhere=caller.get() is Role.OWNER)
+        order = replace(IngestOptions.of("call", request), anywhere=caller.get() is Role.OWNER)
         file = self._app.media_folders.file(request.uri, anywhere=order.anywhere)
         return _admitted(self._ingestor.in_place(file, order), file.path)
 
@@ -55,7 +55,7 @@ class Library(library_pb2_grpc.LibraryServicer):
     def BatchGetVideos(self, request: pb.BatchGetVideosRequest, _: ServicerContext) -> pb.BatchGetVideosResponse:
         limits.at_most(limits.PAGE, request.ids, "The request", "ids")
         videos = self._videos.get_many([video_id for video_id in request.ids if video_id.isalnum()])
-        held_up = self._app.outages.needing_a_person
+        held_up = self._app.outages.needing_attention
         return pb.BatchGetVideosResponse(videos=map(messages.video, videos), held_up=str(held_up or ""))
 
     def ListVideos(self, request: pb.ListVideosRequest, _: ServicerContext) -> pb.ListVideosResponse:

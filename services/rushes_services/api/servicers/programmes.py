@@ -5,7 +5,7 @@ from grpc import ServicerContext
 from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.v1 import programmes_pb2 as pb
 from rushes.v1 import programmes_pb2_grpc
-from rushes_services.api.training.orders import checked_name
+from rushes_services.api.training.specs import checked_name
 from rushes_services.peers import objects
 from rushes_services.pipeline.context import AppContext
 from rushes_services.platform import limits

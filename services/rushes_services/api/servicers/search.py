@@ -18,7 +18,7 @@ from rushes_services.api.marks import with_marks
 from rushes_services.api.objects import find_object, find_reuse
 from rushes_services.api.queries import Queries, asked
 from rushes_services.api.ranking import CutOff, Field, Query
-from rushes_services.api.training import orders
+from rushes_services.api.training import specs
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.stages import DCNN, PROXY, STAGES
 from rushes_services.platform import limits, metrics
@@ -48,7 +48,7 @@ class Search(search_pb2_grpc.SearchServicer):
             queries = Queries(self._app, request.by, request.sources, field.scope)
             query = queries.understand(words, request.image)
             if request.marks:
-                marks = orders.spans(self._app, orders.labels_of(request.marks, "Mark"))
+                marks = specs.spans(self._app, specs.labels_of(request.marks, "Mark"))
                 query = with_marks(self._app, query, marks, field, queries.reshaping(query))
             query = queries.widening(recut(self._app, query) if request.by != pb.UNIT_SCENE else query)
             ranked = field.rank(query.find, CutOff() if request.rank_all else query.cut_off, end + 1)

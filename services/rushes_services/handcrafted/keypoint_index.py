@@ -16,7 +16,7 @@ from rushes.objects.template import Template
 from rushes.objects.tracking import Sighting
 from rushes.store.catalog.records import WHOLE, State
 from rushes.store.inverted import InvertedFile, Segment
-from rushes_services.handcrafted.stored import Stored
+from rushes_services.handcrafted.keypoint_store import KeypointStore
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.stages import HANDCRAFTED
 
@@ -28,7 +28,7 @@ _MOST_RANKED = 20_000  # keypoint frames
 Place = tuple[str, int]  # a folder of keypoints, and a keypoint frame's number in it
 
 
-class Haystack:
+class Corpus:
     """The videos that one search looks in."""
 
     def __init__(self, runs: Mapping[str, list[str]], segments: Sequence[Segment]) -> None:
@@ -54,9 +54,9 @@ class Haystack:
         )
 
 
-class Archive:
+class KeypointIndex:
     def __init__(self, app: AppContext) -> None:
-        self._runs, self.stored = app.catalog.runs, Stored(app.blobs)
+        self._runs, self.stored = app.catalog.runs, KeypointStore(app.blobs)
         self._inverted = InvertedFile(app.settings.data / "keypoints-1")  # The number rises with the codebook.
 
     def refresh(self) -> tuple[dict[str, list[str]], list[Segment]]:
@@ -64,27 +64,27 @@ class Archive:
         runs = self._runs.finished_folders(HANDCRAFTED.name)
         return runs, self._inverted.covering(runs.keys(), lambda folder: iter(self.stored.segments(folder)))
 
-    def among(self, run_ids: Collection[str] | None) -> Haystack:
+    def among(self, run_ids: Collection[str] | None) -> Corpus:
         """Some runs, or all."""
         if run_ids is not None and len(run_ids) <= 1:
             return self._alone(run_ids)
         runs, segments = self.refresh()
         if run_ids is not None:
             runs = {folder: named for folder, own in runs.items() if (named := [one for one in own if one in run_ids])}
-        return Haystack(runs, segments)
+        return Corpus(runs, segments)
 
-    def _alone(self, run_ids: Collection[str]) -> Haystack:
+    def _alone(self, run_ids: Collection[str]) -> Corpus:
         """Each new video is searched for every saved object and profile, so this reads nothing of any other."""
         for run in map(self._runs.get, run_ids):
             folder = run.folders.get(HANDCRAFTED.name) if run and run.state is not State.RETIRED else None
             if run and folder and WHOLE in self._runs.chunks_done(run, HANDCRAFTED.name):
-                return Haystack({folder: [run.id]}, self.stored.whole(folder))
-        return Haystack({}, [])
+                return Corpus({folder: [run.id]}, self.stored.whole(folder))
+        return Corpus({}, [])
 
     def sightings(
         self,
         templates: Sequence[Template],
-        haystack: Haystack,
+        haystack: Corpus,
         passed_over: Callable[[str, KeypointFrame], bool] = lambda folder, keypoint_frame: False,
         patience: int = _PATIENCE,
         reach: int | None = None,

@@ -25,7 +25,7 @@ class RunTimeline(Timeline):
     run: Run
 
 
-def timelines(app: AppContext, runs: Sequence[Run]) -> list[RunTimeline]:
+def read_timelines(app: AppContext, runs: Sequence[Run]) -> list[RunTimeline]:
     """In order, but without the runs that are not wholly embedded, or have been swept."""
     chunks: dict[str, list[int]] = {run.id: [] for run in runs}
     for some in blocks(len(runs), 500):
@@ -51,13 +51,13 @@ def timelines(app: AppContext, runs: Sequence[Run]) -> list[RunTimeline]:
         return [timeline for timeline in pool.map(read, runs) if timeline is not None]
 
 
-def sampled(app: AppContext) -> list[Run]:
+def sample_runs(app: AppContext) -> list[Run]:
     """As good as random, and the same for the same footage."""
     videos = app.catalog.videos.sample(app.settings.model, _SAMPLED)
-    return few_hours([video.serving for video in videos if video.serving])
+    return up_to_duration([video.serving for video in videos if video.serving])
 
 
-def few_hours(runs: list[Run], most: float = _MOST_SECONDS) -> list[Run]:
+def up_to_duration(runs: list[Run], most: float = _MOST_SECONDS) -> list[Run]:
     """The first of them, until they last for `most` seconds."""
     ends = np.cumsum([run.info.duration if run.info else 0 for run in runs])
     return runs[: np.searchsorted(ends, most) + 1]
@@ -67,6 +67,6 @@ def windows(of: Iterable[Timeline]) -> list[Window]:
     return [(timeline, beat) for timeline in of for beat in timeline.spaced(np.arange(len(timeline))).tolist()]
 
 
-def some_windows(of: Iterable[Timeline], count: int) -> list[Window]:
+def sample_windows(of: Iterable[Timeline], count: int) -> list[Window]:
     every = windows(of)
     return random.Random(0).sample(every, min(count, len(every)))

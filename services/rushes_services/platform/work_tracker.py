@@ -12,7 +12,7 @@ _HANDOVER = 0.15  # seconds that fresh work may take to pass from one stage to t
 _LONGEST_YIELD = 10  # seconds; then back-fill takes one step, so that it never quite starves
 
 
-class Pace:
+class WorkTracker:
     def __init__(self, stop: threading.Event) -> None:
         self._stop = stop
         self._beats: dict[int, tuple[Lane, float]] = {}

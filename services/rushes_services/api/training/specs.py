@@ -16,7 +16,7 @@ from rushes.types.detectors import Kind
 from rushes.types.media import MediaInfo
 from rushes.v1 import detectors_pb2 as pb
 from rushes_services.pipeline.context import AppContext
-from rushes_services.pipeline.model_store import EventOrder, Order
+from rushes_services.pipeline.model_store import EventTrainingSpec, TrainingSpec
 from rushes_services.pipeline.stages import DCNN
 from rushes_services.platform import limits
 from rushes_services.wire import briefs
@@ -24,23 +24,25 @@ from rushes_services.wire import briefs
 _MOST_LABELS, _MOST_EVENT_LABELS = 500_000, 5000
 
 
-def concept_order(app: AppContext, stream: Iterator[pb.TrainConceptsRequest]) -> Order:
+def concept_spec(app: AppContext, stream: Iterator[pb.TrainConceptsRequest]) -> TrainingSpec:
     first = next(stream, pb.TrainConceptsRequest())
     wanted = recipe.checked(MessageToDict(first.recipe, preserving_proto_field_name=True))
     given = _named(chain([first], stream), Kind.CONCEPT, _MOST_LABELS, limits.CONCEPTS)
-    return Order(spans(app, given), first.exhaustive, wanted)
+    return TrainingSpec(spans(app, given), first.exhaustive, wanted)
 
 
-def event_order(app: AppContext, stream: Iterator[pb.TrainEventsRequest]) -> EventOrder:
+def event_spec(app: AppContext, stream: Iterator[pb.TrainEventsRequest]) -> EventTrainingSpec:
     first = next(stream, pb.TrainEventsRequest())
     given = _named(chain([first], stream), Kind.EVENT, _MOST_EVENT_LABELS, limits.EVENTS)
     motion = first.motion if first.HasField("motion") else None
-    return EventOrder(spans(app, given), first.exhaustive, motion, first.names or not first.HasField("names"))
+    return EventTrainingSpec(spans(app, given), first.exhaustive, motion, first.names or not first.HasField("names"))
 
 
-def description(app: AppContext, request: pb.DescribeEventRequest) -> EventOrder:
+def description(app: AppContext, request: pb.DescribeEventRequest) -> EventTrainingSpec:
     name = checked_name(request.name, Kind.EVENT)
-    return EventOrder(name=name, brief=briefs.checked(request.brief, Vocabulary(app.catalog.concepts.all()), name))
+    return EventTrainingSpec(
+        name=name, brief=briefs.checked(request.brief, Vocabulary(app.catalog.concepts.all()), name)
+    )
 
 
 def checked_name(typed: str, kind: str) -> str:
@@ -65,7 +67,7 @@ def labels_of(given: Iterable[pb.Label], called: str = "Label") -> list[Label]:
     ]
 
 
-def labels_for(order: Order | EventOrder, name: str) -> list[pb.Label]:
+def labels_for(order: TrainingSpec | EventTrainingSpec, name: str) -> list[pb.Label]:
     """Labels that would teach one of an order's detectors the same, by itself."""
     own = [span for span in order.spans if fold(span.concept) == fold(name)]
     taken = {span.video_id for span in own}

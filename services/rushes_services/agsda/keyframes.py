@@ -24,7 +24,7 @@ _AT_ONCE = 500
 _READERS = 8
 
 
-class Footage:
+class KeyframeReader:
     """Videos come in order of their fingerprints, so the same footage and labels always give the same model."""
 
     def __init__(self, app: AppContext, on_progress: Callable[[float], None]) -> None:

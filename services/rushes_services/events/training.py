@@ -22,13 +22,13 @@ from rushes.types.detectors import DetectorSummary
 from rushes.types.events import EventSpec, Kit
 from rushes.types.search import Probe, SearchScope, View
 from rushes.v1 import stages_pb2, stages_pb2_grpc
-from rushes_services.events import footage
-from rushes_services.events.motion import Watcher
+from rushes_services.events import timelines
+from rushes_services.events.motion import CachedMotionReader
 from rushes_services.peers import features
 from rushes_services.peers.concepts import embedded_concepts
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.jobs import Announce
-from rushes_services.pipeline.model_store import EventOrder
+from rushes_services.pipeline.model_store import EventTrainingSpec
 from rushes_services.wire import briefs, messages
 
 _LIKELIEST = 2000  # keyframes, whose videos feedback looks through
@@ -38,14 +38,14 @@ _UNMAPPED = (
 )
 
 
-class Making:
+class EventTraining:
     def __init__(self, app: AppContext, job: Job, announce: Announce) -> None:
         self._app, self._job, self._announce = app, job, announce
-        self._watch = Watcher(app, partial(announce, "Extracting motion"))
+        self._watch = CachedMotionReader(app, partial(announce, "Extracting motion"))
 
     def run(self) -> None:
         app, job = self._app, self._job
-        order = app.model_store.event_order(job.key)
+        order = app.model_store.event_spec(job.key)
         with threadpool_limits(cores(), "blas"):
             model, summaries = self._describe(order.name, order.brief) if order.brief else self._train(order)
         if unread := len(self._watch.unread):
@@ -53,19 +53,19 @@ class Making:
             summaries = [replace(summary, warnings=(*summary.warnings, warning)) for summary in summaries]
         app.model_store.store(job.key, model)
         if not app.catalog.jobs.trained(job, app.settings.model, summaries):
-            app.catalog.garbage.condemn(model_folder(job.key), 0)  # It was cancelled, and swept, just before.
+            app.catalog.garbage.schedule_deletion(model_folder(job.key), 0)  # It was cancelled, and swept, just before.
 
-    def _train(self, order: EventOrder) -> tuple[EventModel, list[DetectorSummary]]:
+    def _train(self, order: EventTrainingSpec) -> tuple[EventModel, list[DetectorSummary]]:
         self._announce("Reading the examples", 0)
         first = {span.video_id: span for span in reversed(order.spans)}
         runs = self._serving(list(first))
-        read = self._read([*runs, *(sample := footage.sampled(self._app))])
+        read = self._read([*runs, *(sample := timelines.sample_runs(self._app))])
         present = {run.video_id for run in runs}
         refuse(
             [f"{span.origin}: its video has left the library." for video, span in first.items() if video not in present]
         )
         labelled = {run.video_id: read[run.id] for run in runs if run.id in read}
-        library = footage.some_windows((read[run.id] for run in sample if run.id in read), LIBRARY_SAMPLE)
+        library = timelines.sample_windows((read[run.id] for run in sample if run.id in read), LIBRARY_SAMPLE)
         examples = gather(order.spans, labelled, library, exhaustive=order.exhaustive)
 
         kits = [self._kit(name) for name in examples.events]
@@ -91,9 +91,9 @@ class Making:
             probe = Probe(words.vector, View.ALONE, self._app.calibration.events.background_share)
             rows = self._app.index.search(probe, SearchScope(), _LIKELIEST)
             best_first = self._app.catalog.videos.get_many(list(dict.fromkeys(entry.video_id for _, entry in rows)))
-            enough = footage.few_hours([video.serving for video in best_first[:_MOST_VIDEOS] if video.serving])
+            enough = timelines.up_to_duration([video.serving for video in best_first[:_MOST_VIDEOS] if video.serving])
             likeliest = self._serving([run.video_id for run in enough])
-            candidates = footage.windows(self._read([*likeliest, *footage.sampled(self._app)]).values())
+            candidates = timelines.windows(self._read([*likeliest, *timelines.sample_runs(self._app)]).values())
             model = with_feedback(model, candidates, self._watch, self._app.calibration, forced=bool(brief.feedback))
         used = {
             "embedding": brief.route != "concepts" or not words.concepts,
@@ -129,13 +129,13 @@ class Making:
 
     def _read(self, runs: list[Run]) -> dict[str, Timeline]:
         distinct = list({run.id: run for run in runs}.values())
-        return {timeline.run.id: timeline for timeline in footage.timelines(self._app, distinct)}
+        return {timeline.run.id: timeline for timeline in timelines.read_timelines(self._app, distinct)}
 
     def _words(self, brief: EventSpec) -> ZeroShotScorer:
         try:
             with self._app.peers.call("mapper") as channel:
                 request = stages_pb2.MapEventRequest(brief=briefs.message(brief))
-                mapped = stages_pb2_grpc.MapperStub(channel).MapEvent(request, timeout=features.PATIENCE)
+                mapped = stages_pb2_grpc.MapperStub(channel).MapEvent(request, timeout=features.TIMEOUT_SECONDS)
         except ModelError as error:  # To wait for it would hold up every later job.
             raise InvalidArgumentError(str(error)) from error
         vector, concepts = messages.vectors([mapped.embedding])[0], [one.concept for one in mapped.concepts]

@@ -12,7 +12,7 @@ from rushes.features.calibration import Calibration
 from rushes.learn.arrays import sigmoid
 from rushes.store.catalog.occurrences import Occurrence
 from rushes.types.concepts import ConceptScore
-from rushes_services.events.footage import RunTimeline
+from rushes_services.events.timelines import RunTimeline
 from rushes_services.pipeline.moments import EVIDENCE, moment
 from rushes_services.pipeline.stages import DCNN
 

@@ -22,7 +22,7 @@ def keypoints_key(folder: str) -> str:
     return f"{folder}/keypoints.bin"
 
 
-class Stored:
+class KeypointStore:
     """A folder's keypoints never change, so what is read of it is cached."""
 
     def __init__(self, blobs: Blobs, frames_per_segment: int = 1000) -> None:
