@@ -165,7 +165,7 @@ def test_a_waiting_run_is_chased_ever_more_rarely(catalog):
     run, chased = admit(catalog).video.run, []
     for second in range(0, 1000, 10):
         catalog.database.now.time = 1000 + second
-        if catalog.runs.overdue(patience=55, limit=9):
+        if catalog.runs.overdue(idle_seconds=55, limit=9):
             catalog.runs.touch([run.id])
             chased.append(second)
     assert chased == [60, 130, 270, 550]

@@ -1,4 +1,4 @@
-"""Keyframes, arrays, proxies and uploads, in a folder or a bucket. A blob appears whole or not at all."""
+"""Stores keyframes, arrays, proxies and uploads in a folder or a bucket. A blob appears whole or not at all."""
 
 import shutil
 import tempfile
@@ -10,7 +10,7 @@ from obstore.store import LocalStore, S3Store
 
 from rushes.store import s3
 
-_PART = 16 * 2**20  # S3 allows 10,000 parts, so this allows 156 GiB; larger blobs get larger parts.
+_PART_BYTES = 16 * 2**20  # S3 allows 10,000 parts, so this allows 156 GiB; larger blobs get larger parts.
 
 
 class Blobs:
@@ -26,12 +26,12 @@ class Blobs:
         self._store.put(key, data)
 
     def put_stream(self, key: str, pieces: Iterable[bytes], size: int) -> None:
-        """Stores about `size` bytes in bounded memory. If `pieces` raises, nothing is stored."""
-        part = max(_PART, size // 9000)
+        """Store about `size` bytes in bounded memory. If `pieces` raises, nothing is stored."""
+        part = max(_PART_BYTES, size // 9000)
         self._store.put(key, iter(pieces), use_multipart=True, chunk_size=part, max_concurrency=2)
 
     def get(self, key: str) -> bytes:
-        """Raises FileNotFoundError if there is no such blob."""
+        """Return a blob, or raise FileNotFoundError if there is none with this key."""
         return bytes(self._store.get(key).bytes())
 
     def find(self, key: str) -> bytes | None:
@@ -41,12 +41,12 @@ class Blobs:
             return None
 
     def copy(self, source: str, target: str) -> None:
-        """By way of a file, since S3's own copy stops at 5 GB."""
+        """Copy a blob by way of a temporary file, since S3's own copy stops at 5 GB."""
         with tempfile.TemporaryFile() as file:
             file.writelines(self._store.get(source).stream())
             size = file.tell()
             file.seek(0)
-            self.put_stream(target, iter(lambda: file.read(_PART), b""), size)
+            self.put_stream(target, iter(lambda: file.read(_PART_BYTES), b""), size)
 
     def get_range(self, key: str, start: int, end: int) -> bytes:
         return bytes(self._store.get_range(key, start=start, end=end))
@@ -62,5 +62,5 @@ class Blobs:
             self._store.delete(keys)
 
     def locate(self, key: str) -> str:
-        """The blob's path on this machine, or its s3:// URI."""
+        """Return the blob's path on this machine, or its s3:// URI."""
         return f"{self._location}/{key}"

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
     from obstore import GetOptions
 
-_MOST_NEIGHBOURS = 1000
+_MAX_NEIGHBOURS = 1000
 _READ_AHEAD = 8 * 2**20
 _MISSING = "there is no such file. If it has moved, index it at its new place."
 _FORBIDDEN = "Rushes is not allowed to read it. Check its permissions."
@@ -57,16 +57,16 @@ class MediaFile(Protocol):
 
     @property
     def uri(self) -> str:
-        """Exact, for finding the file again."""
+        """The exact address, by which the file can be found again."""
 
     @property
     def path(self) -> str:
-        """For people."""
+        """The path as it is shown to people."""
 
     def stat(self) -> Stat: ...
 
     def fingerprint(self) -> str:
-        """Equal for two files only if their bytes are. May read the whole file."""
+        """Return a text that is equal for two files only if their bytes are. This may read the whole file."""
 
     def open(self) -> BinaryIO:
         """Open the file for a `with` block.
@@ -82,11 +82,11 @@ class MediaFile(Protocol):
         """Read one byte. `stat` proves less: it succeeds for a file that is archived or forbidden."""
 
     def neighbours(self, prefix: str) -> Mapping[str, "MediaFile"]:
-        """The files in its folder whose names start so, by name. There are none if it cannot be listed."""
+        """Return by name the files in its folder that start with `prefix`, or none if it cannot be listed."""
 
 
 def media_file(uri: str, access: s3.S3Access) -> MediaFile:
-    """The file at an absolute path, a file:// URI or an s3:// URI."""
+    """Return the file at an absolute path, a file:// URI or an s3:// URI."""
     if uri.startswith(s3.SCHEME) and all(s3.split(uri)):
         return S3File(uri, access)
     path = _local_path(uri)
@@ -96,7 +96,7 @@ def media_file(uri: str, access: s3.S3Access) -> MediaFile:
 
 
 def is_missing(file: MediaFile) -> bool:
-    """True only if the file is surely not there; one that cannot be read may be."""
+    """Return True only if the file is surely not there. One that cannot be read may still be."""
     try:
         file.stat()
     except BadMediaError as error:
@@ -124,12 +124,12 @@ class LocalFile:
 
     def stat(self) -> Stat:
         with self._reading():
-            found = self.location.stat()
-        if not stat.S_ISREG(found.st_mode):
+            status = self.location.stat()
+        if not stat.S_ISREG(status.st_mode):
             raise BadMediaError("it is a folder, a pipe or a device, not a file.")
         # A copying tool may put the old modification time back; it cannot do that to the change time.
-        stamp = f"{found.st_size}:{found.st_mtime_ns}:{found.st_ctime_ns}"
-        return Stat(found.st_size, datetime.fromtimestamp(found.st_mtime, UTC).astimezone().date(), stamp)
+        stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+        return Stat(status.st_size, datetime.fromtimestamp(status.st_mtime, UTC).astimezone().date(), stamp)
 
     def fingerprint(self) -> str:
         # Every byte counts: at a constant bit rate, a corrected master keeps its size, head and tail.
@@ -175,16 +175,16 @@ class S3File:
 
     def stat(self) -> Stat:
         with self._reading() as (bucket, key):
-            found = obstore.head(bucket, key)
-        return Stat(found["size"], found["last_modified"].date(), f"{found['size']}:{found['e_tag']}")
+            head = obstore.head(bucket, key)
+        return Stat(head["size"], head["last_modified"].date(), f"{head['size']}:{head['e_tag']}")
 
     def fingerprint(self) -> str:
         return f"etag:{self.stat().stamp}"  # S3 has read every byte, so there is no need to fetch them.
 
     def open(self) -> BinaryIO:
         with self._reading() as (bucket, key):
-            found = obstore.head(bucket, key)
-        return _Stream(_S3Reader(partial(self._fetch, etag=found["e_tag"]), found["size"]), _READ_AHEAD)
+            head = obstore.head(bucket, key)
+        return _Stream(_S3Reader(partial(self._fetch, etag=head["e_tag"]), head["size"]), _READ_AHEAD)
 
     def read_at(self, offset: int, length: int) -> bytes:
         return self._fetch(offset, length, etag=None)
@@ -193,7 +193,7 @@ class S3File:
         self.read_at(0, 1)
 
     def neighbours(self, prefix: str) -> Mapping[str, MediaFile]:
-        """Here letter case matters, since a bucket can be listed only from a key on."""
+        """Return the objects that start with `prefix`. Case matters, since a bucket is listed only from a key on."""
         (bucket, key), place = s3.split(self.uri), self.uri.rpartition("/")[0]
         folder = key[: key.rfind("/") + 1]
         with suppress(PermissionDeniedError, InvalidPathError, ValueError):
@@ -201,7 +201,7 @@ class S3File:
                 folder or None, offset=(folder + prefix).rstrip("/") or None
             )
             names = (entry["path"].removeprefix(folder) for page in pages for entry in page)
-            alike = islice(takewhile(lambda name: name.startswith(prefix), names), _MOST_NEIGHBOURS)
+            alike = islice(takewhile(lambda name: name.startswith(prefix), names), _MAX_NEIGHBOURS)
             return {name: S3File(f"{place}/{name}", self.access) for name in alike if "/" not in name}
         return {}
 

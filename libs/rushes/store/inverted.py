@@ -18,8 +18,8 @@ import numpy as np
 from rushes.types.postings import MAX_FRAMES, Postings
 from rushes.types.stored import from_fields, stored, stored_names, to_fields
 
-_FULL = 24_000_000  # postings; a merge holds about forty bytes for each
-_FAN = 8  # segments of a size that are merged into one
+_MAX_POSTINGS = 24_000_000  # A merge holds about forty bytes for each.
+_MERGE_FACTOR = 8  # segments of a size that are merged into one
 
 
 @stored("source first count")
@@ -51,7 +51,7 @@ class InvertedFile:
         self._folder, self._opened = folder, dict[str, Segment]()
 
     def covering(self, sources: Collection[str], read: Callable[[str], Iterator[Segment]]) -> list[Segment]:
-        """Segments that hold these sources, and perhaps some that have gone. `read` gives those of one that is new."""
+        """Return segments that hold these sources, and perhaps some that have gone. `read` gives a new source's."""
         if not (sources or self._folder.exists()):
             return []
         self._folder.mkdir(parents=True, exist_ok=True)
@@ -66,38 +66,41 @@ class InvertedFile:
             waiting: list[Segment] = []
             for source in sorted(set(sources) - known):
                 waiting += read(source)
-                if sum(len(one.postings.owners) for one in waiting) > _FULL / _FAN or len(waiting) > 200:
+                waiting_postings = sum(len(segment.postings.owners) for segment in waiting)
+                if waiting_postings > _MAX_POSTINGS / _MERGE_FACTOR or len(waiting) > 200:
                     self._replace([], waiting, sources)
                     waiting = []
             self._replace([], waiting, sources)
-            while untidy := self._untidy(sources):
-                self._replace(untidy, [self._opened[name] for name in untidy], sources)
+            while due := self._due_for_merge(sources):
+                self._replace(due, [self._opened[name] for name in due], sources)
             return list(self._opened.values())
 
-    def _untidy(self, sources: Collection[str]) -> list[str]:
-        """One that is mostly dead, or several of a size."""
+    def _due_for_merge(self, sources: Collection[str]) -> list[str]:
+        """Return the segments to merge next: one that is mostly dead, or several of a size."""
         for name, segment in self._opened.items():
             if 2 * sum(piece.source in sources for piece in segment.pieces) <= len(segment.pieces):
                 return [name]
         sizes = {name: len(segment.postings.owners) for name, segment in self._opened.items()}
-        small = sorted((name for name in sizes if sizes[name] < _FULL / 2), key=sizes.__getitem__)
-        for _, alike in groupby(small, key=lambda name: int(np.log(sizes[name] + 10**5) / np.log(_FAN))):
-            if len(names := list(alike)) >= _FAN:
-                return names[:_FAN]
+        small = sorted((name for name in sizes if sizes[name] < _MAX_POSTINGS / 2), key=sizes.__getitem__)
+        for _, alike in groupby(small, key=lambda name: int(np.log(sizes[name] + 10**5) / np.log(_MERGE_FACTOR))):
+            if len(names := list(alike)) >= _MERGE_FACTOR:
+                return names[:_MERGE_FACTOR]
         return []
 
     def _replace(self, old: Sequence[str], parts: Sequence[Segment], sources: Collection[str]) -> None:
-        """At one stroke, since only what is listed counts."""
+        """Replace the `old` segments with `parts`. The change is atomic, since only what is listed counts."""
         if not parts:
             return
         opened = {name: segment for name, segment in self._opened.items() if name not in old}
         for segment in _merged(parts, sources):
-            (folder := self._folder / secrets.token_hex(8)).mkdir()
+            folder = self._folder / secrets.token_hex(8)
+            folder.mkdir()
             for column, values in to_fields(segment.postings).items():
                 np.save(folder / column, values)
             (folder / "pieces.json").write_text(json.dumps([to_fields(piece) for piece in segment.pieces]))
             opened[folder.name] = self._open(folder.name)
-        (draft := self._folder / "draft.json").write_text(json.dumps(list(opened)))
+        draft = self._folder / "draft.json"
+        draft.write_text(json.dumps(list(opened)))
         draft.replace(self._folder / "segments.json")
         self._opened = opened
         for stray in (path for path in self._folder.iterdir() if path.is_dir() and path.name not in opened):
@@ -111,17 +114,17 @@ class InvertedFile:
 
 
 def _merged(parts: Sequence[Segment], sources: Collection[str]) -> Iterator[Segment]:
-    """Without the sources that have gone, and in as few segments as have room."""
+    """Merge segments into as few as have room, leaving out the sources that have gone."""
     pieces: list[Piece] = []
     renumbered: list[tuple[Postings, np.ndarray]] = []
-    for place, part in enumerate(parts):
+    for index, part in enumerate(parts):
         alive = np.repeat([piece.source in sources for piece in part.pieces], [piece.count for piece in part.pieces])
-        renumbered.append((part.postings, np.where(alive, sum(one.count for one in pieces) + alive.cumsum() - 1, -1)))
+        first = sum(piece.count for piece in pieces)
+        renumbered.append((part.postings, np.where(alive, first + alive.cumsum() - 1, -1)))
         pieces += [piece for piece in part.pieces if piece.source in sources]
-        size, keypoint_frames = (
-            sum(len(postings.owners) for postings, _ in renumbered),
-            sum(one.count for one in pieces),
-        )
-        if place == len(parts) - 1 or size > _FULL / 2 or keypoint_frames + parts[place + 1].starts[-1] > MAX_FRAMES:
+        size = sum(len(postings.owners) for postings, _ in renumbered)
+        keypoint_frames = sum(piece.count for piece in pieces)
+        is_last = index == len(parts) - 1
+        if is_last or size > _MAX_POSTINGS / 2 or keypoint_frames + parts[index + 1].starts[-1] > MAX_FRAMES:
             yield from [Segment(Postings.merged(renumbered), pieces)] if pieces else ()
             pieces, renumbered = [], []

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from rushes.text import fold
 
-_SETTLED = 3  # seconds, after which any change to a folder gives it another time
+_SETTLED_SECONDS = 3  # after which any change to a folder gives it another time
 
 
 def names_starting(folder: Path, prefix: str) -> list[str]:
-    """In any letter case. There are none if the folder cannot be listed."""
+    """Return the names that start with `prefix` in any letter case, or none if the folder cannot be listed."""
     try:
         changed = folder.stat().st_ctime_ns
-        names = _listing(folder, changed if time.time() - changed / 1e9 > _SETTLED else time.time_ns())
+        names = _listing(folder, changed if time.time() - changed / 1e9 > _SETTLED_SECONDS else time.time_ns())
     except OSError:
         return []
     first, end = (bisect_left(names, (edge,)) for edge in (fold(prefix), fold(prefix) + "\U0010ffff"))

@@ -1,4 +1,4 @@
-"""How to reach S3, for blobs, the index and media alike."""
+"""Opens S3 buckets, for blobs, the index and media alike."""
 
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -15,7 +15,7 @@ _NO_TIMEOUT = timedelta(days=30)
 
 @dataclass(frozen=True)
 class S3Access:
-    """What is left unset comes from the usual AWS variables, or from the pod's or the machine's role."""
+    """How to reach S3. What is left unset comes from the usual AWS variables, or the pod's or the machine's role."""
 
     endpoint: str | None = None
     region: str | None = None
@@ -25,7 +25,7 @@ class S3Access:
 
     @property
     def options(self) -> dict[str, str]:
-        """In the spelling of the object_store crate, which is under both obstore and LanceDB."""
+        """The options as the object_store crate spells them. It is under both obstore and LanceDB."""
         plain = self.endpoint is not None and self.endpoint.startswith("http://")
         names = ("endpoint", "region", "access_key_id", "secret_access_key")
         given = {f"aws_{name}": getattr(self, name) for name in names if getattr(self, name)}
@@ -33,7 +33,7 @@ class S3Access:
 
 
 def split(uri: str) -> tuple[str, str]:
-    """The bucket and the key. The key is taken as written: `%`, `?` and `#` are part of it."""
+    """Return a URI's bucket and key. The key is taken as written: `%`, `?` and `#` are part of it."""
     bucket, _, key = uri.removeprefix(SCHEME).partition("/")
     return bucket, key
 

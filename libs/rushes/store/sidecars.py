@@ -20,17 +20,18 @@ def sidecars(video: MediaFile, allow: Callable[[str], object] = lambda uri: None
     near = video.neighbours(name.stem)
     if not near:  # A listing would at least have the video itself.
         return None
-    return list(filter(None, (_read(near[one], allow) for one in beside(name.name, near)[:MAX_SUBTITLE_FILES])))
+    files = (_read(near[neighbour], allow) for neighbour in beside(name.name, near)[:MAX_SUBTITLE_FILES])
+    return list(filter(None, files))
 
 
 def subtitled_by(subtitles: MediaFile) -> list[MediaFile]:
     name = PurePath(subtitles.path).name
     near = subtitles.neighbours(PurePath(video_stems(name)[-1]).stem)
-    return [near[one] for one in videos_of(name, near)]
+    return [near[neighbour] for neighbour in videos_of(name, near)]
 
 
 def _read(file: MediaFile, allow: Callable[[str], object]) -> SubtitleFile | None:
-    """None for XML that is not subtitles, such as an asset manager's metadata."""
+    """Read a subtitle file. Return None for XML that is not subtitles, such as an asset manager's metadata."""
     name, data, problem = PurePath(file.path).name, b"", ""
     try:
         allow(file.uri)

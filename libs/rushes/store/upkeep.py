@@ -7,7 +7,7 @@ from typing import Any
 
 _FOR_EVER = timedelta(days=3650)
 _LEEWAY = timedelta(seconds=30)  # between our look at the versions and LanceDB's look at the clock
-_INDEX_FROM = 10_000  # rows; below this a scan is as quick
+_MIN_INDEXED_ROWS = 10_000  # Below this, a scan is as quick.
 _MERGING = {"target_rows_per_fragment": 50_000, "materialize_deletions_threshold": 0.3}
 # A vector index takes new rows as a segment of their own, and each segment costs a query what 7,500 rows do.
 _ROWS_FOR_A_SEGMENT = 30_000
@@ -30,7 +30,7 @@ DEFAULT_POLICY = UpkeepPolicy()
 
 
 def unindexed_rows(table: Any) -> int:
-    """Those that every query has to scan."""
+    """Return the number of rows that every query has to scan."""
     return int(max((index.num_unindexed_rows for index in table.list_indices()), default=table.count_rows()))
 
 
@@ -48,18 +48,18 @@ def expired_before(created: Sequence[datetime], horizon: datetime) -> datetime |
     return cutoff if len(earlier) > 1 and created[0] < cutoff else None
 
 
-def is_untidy(table: Any, most_unindexed: int, tidied: int, policy: UpkeepPolicy) -> bool:
-    """`tidied` is its version when it was last tidied, if that is known."""
+def is_untidy(table: Any, max_unindexed: int, tidied: int, policy: UpkeepPolicy) -> bool:
+    """Return whether a table is due to be tidied. `tidied` is its version when it last was, if that is known."""
     versions = table.list_versions()
     return (
         sum(version["version"] >= tidied for version in versions[:-1]) >= policy.max_versions
         or expired_before(_times(versions), _now() - 2 * policy.keep_versions) is not None
-        or unindexed_rows(table) >= most_unindexed
+        or unindexed_rows(table) >= max_unindexed
     )
 
 
 def tidy(table: Any, indexes: Mapping[str, object], policy: UpkeepPolicy = DEFAULT_POLICY) -> None:
-    """Merges small files, drops old versions, and brings the indexes up to date. They are given by their columns."""
+    """Merge small files, drop old versions, and bring the indexes up to date. `indexes` is keyed by column."""
     # LanceDB merges and cleans up in one call, and takes an age, not a time. So the long part is done first, by itself.
     table.optimize(cleanup_older_than=_FOR_EVER, compaction_options=_MERGING)
     cutoff = expired_before(_times(table.list_versions()), _now() - policy.keep_versions)
@@ -67,7 +67,7 @@ def tidy(table: Any, indexes: Mapping[str, object], policy: UpkeepPolicy = DEFAU
         table.optimize(cleanup_older_than=_now() - cutoff, compaction_options=_MERGING)
     rows, segments = table.count_rows(), {index.columns[0]: index.num_segments for index in table.list_indices()}
     for column, config in indexes.items():
-        is_due = segments[column] >= policy.max_segments(rows) if column in segments else rows >= _INDEX_FROM
+        is_due = segments[column] >= policy.max_segments(rows) if column in segments else rows >= _MIN_INDEXED_ROWS
         if is_due:
             table.create_index(column, config=config, replace=True)
 

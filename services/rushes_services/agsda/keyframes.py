@@ -20,50 +20,55 @@ from rushes_services.pipeline.stages import DCNN, DECODE
 A = TypeVar("A")
 B = TypeVar("B")
 
-_AT_ONCE = 500
-_READERS = 8
+_BATCH_SIZE = 500
+_READER_THREADS = 8
 
 
 class KeyframeReader:
-    """Videos come in order of their fingerprints, so the same footage and labels always give the same model."""
+    """Reads videos in order of their fingerprints, so that the same footage and labels always give the same model."""
 
     def __init__(self, app: AppContext, on_progress: Callable[[float], None]) -> None:
         self._app = app
         self._on_progress = on_progress
-        self._places: dict[Keyframe, tuple[Run, int, int]] = {}  # its chunk, and its row there
+        self._locations: dict[Keyframe, tuple[Run, int, int]] = {}  # its chunk, and its row there
 
     def labelled(self, spans: Sequence[LabelledRange]) -> dict[str, list[Keyframe]]:
         first, model = {span.video_id: span for span in reversed(spans)}, self._app.settings.model
-        videos = [v for v in self._app.catalog.videos.get_many(list(first)) if v.is_searchable_with(model)]
-        found: dict[str, list[Keyframe]] = {video.id: [] for video in sorted(videos, key=lambda v: v.fingerprint)}
-        gone = (span for video_id, span in first.items() if video_id not in found)
+        videos = [video for video in self._app.catalog.videos.get_many(list(first)) if video.is_searchable_with(model)]
+        by_video: dict[str, list[Keyframe]] = {
+            video.id: [] for video in sorted(videos, key=lambda video: video.fingerprint)
+        }
+        gone = (span for video_id, span in first.items() if video_id not in by_video)
         refuse([f"{span.origin}: its video has left the library." for span in gone])
         for keyframes in filter(None, self._read(self._chunks(videos))):
-            found[keyframes[0].video_id] += keyframes
-        return found
+            by_video[keyframes[0].video_id] += keyframes
+        return by_video
 
     def sample(self) -> list[Keyframe]:
-        chance, videos = random.Random(0), self._app.catalog.videos.sample(self._app.settings.model, LIBRARY_SAMPLE)
+        rng, videos = random.Random(0), self._app.catalog.videos.sample(self._app.settings.model, LIBRARY_SAMPLE)
         chunks = self._chunks(videos)
-        chunks = chance.sample(chunks, min(len(chunks), LIBRARY_SAMPLE))
-        keyframes = [keyframe for own in self._read(chunks) for keyframe in own]
-        return chance.sample(keyframes, min(len(keyframes), LIBRARY_SAMPLE))
+        chunks = rng.sample(chunks, min(len(chunks), LIBRARY_SAMPLE))
+        keyframes = [keyframe for in_chunk in self._read(chunks) for keyframe in in_chunk]
+        return rng.sample(keyframes, min(len(keyframes), LIBRARY_SAMPLE))
 
     def embeddings(self, keyframes: Sequence[Keyframe]) -> Floats:
         passages: dict[str, list[Keyframe]] = {}
         for keyframe in keyframes:
             passages.setdefault(keyframe.passage, []).append(keyframe)
 
-        def read(own: list[Keyframe]) -> Floats:
-            run, chunk, _ = self._places[own[0]]
-            return Outputs(self._app.blobs, run).read(DCNN, chunk)[[self._places[one][2] for one in own]]
+        def read(in_chunk: list[Keyframe]) -> Floats:
+            run, chunk, _ = self._locations[in_chunk[0]]
+            rows = [self._locations[keyframe][2] for keyframe in in_chunk]
+            return Outputs(self._app.blobs, run).read(DCNN, chunk)[rows]
 
-        return np.concatenate(self._each(read, list(passages.values())))
+        return np.concatenate(self._read_in_parallel(read, list(passages.values())))
 
     def _chunks(self, videos: Sequence[Video]) -> list[tuple[Run, int]]:
         runs = [video.serving for video in videos if video.serving]
-        done = (self._app.catalog.runs.chunks_done_by(runs[some], DCNN.name) for some in blocks(len(runs), _AT_ONCE))
-        return [chunk for some in done for chunk in some]
+        done = (
+            self._app.catalog.runs.chunks_done_by(runs[batch], DCNN.name) for batch in blocks(len(runs), _BATCH_SIZE)
+        )
+        return [chunk for batch in done for chunk in batch]
 
     def _read(self, chunks: Sequence[tuple[Run, int]]) -> list[list[Keyframe]]:
         def read(place: tuple[Run, int]) -> list[Keyframe]:
@@ -75,15 +80,15 @@ class KeyframeReader:
                 for shot in chunk.shots
                 for time in shot.keyframes
             ]
-            self._places |= {keyframe: (run, number, row) for row, keyframe in enumerate(keyframes)}
+            self._locations |= {keyframe: (run, number, row) for row, keyframe in enumerate(keyframes)}
             return keyframes
 
-        return self._each(read, chunks)
+        return self._read_in_parallel(read, chunks)
 
-    def _each(self, read: Callable[[A], B], items: Sequence[A]) -> list[B]:
-        found: list[B] = []
-        with ThreadPoolExecutor(_READERS) as pool:
-            for some in blocks(len(items), _AT_ONCE):
-                self._on_progress(some.start / len(items))
-                found += pool.map(read, items[some])
-        return found
+    def _read_in_parallel(self, read: Callable[[A], B], items: Sequence[A]) -> list[B]:
+        results: list[B] = []
+        with ThreadPoolExecutor(_READER_THREADS) as pool:
+            for batch in blocks(len(items), _BATCH_SIZE):
+                self._on_progress(batch.start / len(items))
+                results += pool.map(read, items[batch])
+        return results

@@ -24,27 +24,28 @@ from rushes_services.pipeline.work import Result, Task
 from rushes_services.platform import metrics
 from rushes_services.wire import messages
 
-_TRIES = 3
+_MAX_ATTEMPTS = 3
 
 
 class Agsda(stages_pb2_grpc.AgsdaServicer):
     def __init__(self, app: AppContext) -> None:
         self._app = app
-        self._stages = lru_cache(MAX_LOADED_MODELS)(self._place)
+        self._stages = lru_cache(MAX_LOADED_MODELS)(self._load_onto_device)
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Found]]:
-        """Every keyframe has its embedding, so all get the encoder's stage. The cascade asks for any other."""
+        """Score every keyframe with the encoder's stage, since all have an embedding. The cascade asks for the rest."""
         for task in tasks:
             task.require_model(self._app.settings.model)
-        embeddings = {task: vectors for task in tasks if len(vectors := task.read(DCNN))}
-        found: dict[Task, Found] = {task: Found({}) for task in tasks}
+        read = {task: task.read(DCNN) for task in tasks}
+        embeddings = {task: vectors for task, vectors in read.items() if len(vectors)}
+        results: dict[Task, Found] = {task: Found({}) for task in tasks}
         for key in self._app.live_models() if embeddings else ():
             for stage in (stage for stage in self._stages(key) if stage.on_embeddings):
                 scores = stage.probabilities([np.concatenate(list(embeddings.values()))])
                 ends = np.cumsum([len(vectors) for vectors in embeddings.values()])
-                for task, own in zip(embeddings, np.split(scores, ends[:-1]), strict=True):
-                    found[task].by_model[key] = own
-        return (Result(task, found[task]) for task in tasks)
+                for task, task_scores in zip(embeddings, np.split(scores, ends[:-1]), strict=True):
+                    results[task].by_model[key] = task_scores
+        return (Result(task, results[task]) for task in tasks)
 
     def ScoreFeatures(
         self, request: stages_pb2.ScoreFeaturesRequest, _: grpc.ServicerContext
@@ -60,15 +61,15 @@ class Agsda(stages_pb2_grpc.AgsdaServicer):
             raise InvalidArgumentError(f"Send a matrix for each of {names}, all with the same rows.")
         return stages_pb2.ScoreFeaturesResponse(scores=messages.matrix(stage.probabilities(features)))
 
-    def _place(self, key: str) -> list[Stage]:
-        there = placed(np.zeros(1, np.float32), self._app.settings.device)
-        return [stage.beside(there) for stage in self._app.model_store.model(key).stages]
+    def _load_onto_device(self, key: str) -> list[Stage]:
+        on_device = placed(np.zeros(1, np.float32), self._app.settings.device)
+        return [stage.beside(on_device) for stage in self._app.model_store.model(key).stages]
 
 
 def _train(app: AppContext, job: Job, announce: Announce) -> None:
     from rushes_services.agsda.training import Training  # slow to import
 
-    for _ in range(_TRIES):
+    for _ in range(_MAX_ATTEMPTS):
         with suppress(FileNotFoundError, NotFoundError):  # A video that it was reading has been swept.
             return Training(app, job, announce).run()
     raise NotFoundError("Videos kept being deleted or indexed from scratch while it read them. Train again later.")

@@ -1,4 +1,4 @@
-"""One training job: fetches what `rushes.detect` needs, and stores what it makes."""
+"""Runs one training job: fetches what `rushes.detect` needs, and stores the model that it makes."""
 
 from functools import partial
 
@@ -30,22 +30,22 @@ from rushes_services.wire import messages
 
 
 class Training:
-    """It is the `Workshop` of its own examples."""
+    """A training job for concepts. It also supplies the features of its examples, when `train` asks for them."""
 
     def __init__(self, app: AppContext, job: Job, announce: Announce) -> None:
         self._app, self._job, self._announce = app, job, announce
-        self._order = order = app.model_store.training_spec(job.key)
-        footage = KeyframeReader(app, partial(announce, "Reading the examples"))
-        labelled = footage.labelled(order.spans)
-        self._examples = gather(order.spans, labelled, footage.sample(), exhaustive=order.exhaustive)
-        self._embeddings = footage.embeddings(self._examples.keyframes)
+        self._spec = spec = app.model_store.training_spec(job.key)
+        reader = KeyframeReader(app, partial(announce, "Reading the examples"))
+        labelled = reader.labelled(spec.spans)
+        self._examples = gather(spec.spans, labelled, reader.sample(), exhaustive=spec.exhaustive)
+        self._embeddings = reader.embeddings(self._examples.keyframes)
         self._keyframes = [keyframe.name for keyframe in self._examples.keyframes]
 
     def run(self) -> None:
         app, job, names = self._app, self._job, self._names()
         try:
             with threadpool_limits(cores(), "blas"):
-                trained = train(self._examples, names, self._order.recipe, self)
+                trained = train(self._examples, names, self._spec.recipe, self)
         except ModelError as error:  # Uploads wait for a network that is away, but a recipe may have misspelt it.
             raise InvalidArgumentError(str(error)) from error
         self.announce("Storing the model")
@@ -92,14 +92,16 @@ class Training:
         return tuned, network.machine_, network.held_out_
 
     def _names(self) -> NameScorer:
-        """A name alone is a poor prompt. The mapper adds its description, if it is in the vocabulary."""
+        """Embed the concepts' names. A name alone is a poor prompt, so the mapper adds any description that it has."""
         vectors, concepts = [], self._examples.concepts
         with self._app.peers.call("mapper") as channel:
             mapper = stages_pb2_grpc.MapperStub(channel)
-            for place, name in enumerate(concepts):
-                self.announce("Reading the names", place / len(concepts))
-                asked = (stages_pb2.MapTextRequest(text=text) for text in (name, f"a photo of {name}"))
-                mapped = [mapper.MapText(request, timeout=features.TIMEOUT_SECONDS).embedding for request in asked]
+            for number, name in enumerate(concepts):
+                self.announce("Reading the names", number / len(concepts))
+                requests = (stages_pb2.MapTextRequest(text=text) for text in (name, f"a photo of {name}"))
+                mapped = [mapper.MapText(request, timeout=features.TIMEOUT_SECONDS).embedding for request in requests]
                 vectors.append(messages.vectors(mapped).sum(axis=0))
-        yardstick = messages.vectors([one.embedding for one in embedded_concepts(self._app) if one.yardstick])
-        return NameScorer(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), yardstick.astype(np.float16))
+        reference_bank = messages.vectors(
+            [concept.embedding for concept in embedded_concepts(self._app) if concept.yardstick]
+        )
+        return NameScorer(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), reference_bank.astype(np.float16))

@@ -11,9 +11,9 @@ from rushes_services.pipeline.outputs import Outputs
 from rushes_services.pipeline.stages import PROXY
 from rushes_services.wire import messages
 
-_PIECE = 2**20
+_PIECE_BYTES = 2**20
 
-_WHY_NOT = {
+_WHY_NO_PROXY = {
     Playback.SOURCE_NONE: "Videos get one when they are indexed with the full profile, and `proxies` is not none.",
     Playback.SOURCE_PENDING: "It is still being indexed.",
     Playback.SOURCE_ORIGINAL: "Browsers play the file itself. For one anyway, set proxies=all and reindex.",
@@ -21,23 +21,23 @@ _WHY_NOT = {
 
 
 def playback(app: AppContext, video: Video) -> Playback:
-    return _describe(app, video, _finished(app, video))
+    return _describe(app, video, _proxy_outputs(app, video))
 
 
 def _describe(app: AppContext, video: Video, outputs: Outputs | None) -> Playback:
     if outputs:
-        made = outputs.read(PROXY, WHOLE)
-        if made.proxy_size:
+        product = outputs.read(PROXY, WHOLE)
+        if product.proxy_size:
             path = app.blobs.locate(outputs.proxy_key)
             return Playback(
                 source=Playback.SOURCE_PROXY,
-                media_type=made.media_type,
+                media_type=product.media_type,
                 path=path,
-                size_bytes=made.proxy_size,
-                reason=made.reason,
+                size_bytes=product.proxy_size,
+                reason=product.reason,
             )
-        if made.media_type:
-            return _original(app, video, made.media_type)
+        if product.media_type:
+            return _original(app, video, product.media_type)
     elif video.run.state is State.INDEXING and PROXY.name in video.run.folders:
         return Playback(source=Playback.SOURCE_PENDING)
     elif PROXY.name in video.run.stopped:
@@ -55,17 +55,21 @@ def _original(app: AppContext, video: Video, media_type: str) -> Playback:
 
 
 def read_proxy(app: AppContext, video: Video, offset: int, limit: int, or_original: bool) -> Iterator[bytes]:
-    outputs = _finished(app, video)
-    found = _describe(app, video, outputs)
-    readable = found.source == Playback.SOURCE_PROXY or (or_original and found.source == Playback.SOURCE_ORIGINAL)
+    outputs = _proxy_outputs(app, video)
+    media = _describe(app, video, outputs)
+    readable = media.source == Playback.SOURCE_PROXY or (or_original and media.source == Playback.SOURCE_ORIGINAL)
     if outputs is None or not readable:
-        cause = f"it cannot be played: {found.reason}" if found.reason else f"it has no proxy. {_WHY_NOT[found.source]}"
+        cause = (
+            f"it cannot be played: {media.reason}"
+            if media.reason
+            else f"it has no proxy. {_WHY_NO_PROXY[media.source]}"
+        )
         raise NotFoundError(messages.naming(video.sources[0].path, cause))
-    if not 0 <= offset <= found.size_bytes or limit < 0:
-        raise InvalidArgumentError(f"The offset must be from 0 to {found.size_bytes}, and the limit at least 0.")
-    end = min(offset + (limit or found.size_bytes), found.size_bytes)
-    pieces = ((start, min(start + _PIECE, end)) for start in range(offset, end, _PIECE))
-    if found.source == Playback.SOURCE_ORIGINAL:
+    if not 0 <= offset <= media.size_bytes or limit < 0:
+        raise InvalidArgumentError(f"The offset must be from 0 to {media.size_bytes}, and the limit at least 0.")
+    end = min(offset + (limit or media.size_bytes), media.size_bytes)
+    pieces = ((start, min(start + _PIECE_BYTES, end)) for start in range(offset, end, _PIECE_BYTES))
+    if media.source == Playback.SOURCE_ORIGINAL:
         with app.masters.for_request(video.id) as file, file.open() as stream:
             stream.seek(offset)
             yield from (stream.read(last - first) for first, last in pieces)
@@ -76,7 +80,7 @@ def read_proxy(app: AppContext, video: Video, offset: int, limit: int, or_origin
         raise NotFoundError("The video has just been deleted or indexed again.") from None
 
 
-def _finished(app: AppContext, video: Video) -> Outputs | None:
+def _proxy_outputs(app: AppContext, video: Video) -> Outputs | None:
     for run in filter(None, (video.serving, video.run)):
         if PROXY.name in run.folders and app.catalog.runs.chunks_done(run, PROXY.name):
             return Outputs(app.blobs, run)

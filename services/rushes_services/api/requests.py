@@ -17,25 +17,25 @@ from rushes.types.words import MAX_SUBTITLE_BYTES
 from rushes.v1 import detectors_pb2, video_pb2
 from rushes_services.platform.limits import at_most
 
-_MOST_FIELDS = 100
+_MAX_FIELDS = 100
 
 
 def profile(given: int) -> Profile | None:
-    name = _named(video_pb2.Profile.items(), given, "profile")
+    name = _enum_name(video_pb2.Profile.items(), given, "profile")
     return Profile[name] if name else None
 
 
 def lane(given: int, default: Lane) -> Lane:
-    name = _named(video_pb2.Lane.items(), given, "lane")
+    name = _enum_name(video_pb2.Lane.items(), given, "lane")
     return Lane[name] if name else default
 
 
 def kind(given: int) -> Kind:
-    return Kind[_named(detectors_pb2.DetectorKind.items(), given, "kind").removeprefix("KIND_") or "CONCEPT"]
+    return Kind[_enum_name(detectors_pb2.DetectorKind.items(), given, "kind").removeprefix("KIND_") or "CONCEPT"]
 
 
 def state(given: int) -> State:
-    if name := _named(video_pb2.State.items(), given, "state"):
+    if name := _enum_name(video_pb2.State.items(), given, "state"):
         return State[name]
     raise InvalidArgumentError("STATE_UNSPECIFIED is not a state to list.")
 
@@ -103,8 +103,8 @@ class Paging:
         return f"{position}-{self._digest}"
 
 
-def _named(values: Iterable[tuple[str, int]], given: int, what: str) -> str:
-    """An enum value's name without its prefix, or nothing for UNSPECIFIED."""
+def _enum_name(values: Iterable[tuple[str, int]], given: int, what: str) -> str:
+    """Return an enum value's name without its prefix, or an empty string for UNSPECIFIED."""
     for name, number in values:
         if number == given:
             return name.partition("_")[2] if given else ""
@@ -114,7 +114,7 @@ def _named(values: Iterable[tuple[str, int]], given: int, what: str) -> str:
 def _check_text(given: video_pb2.Metadata | video_pb2.Filter) -> None:
     at_most(1000, given.title, "The title")
     at_most(200, given.house_id, "The house id")
-    at_most(_MOST_FIELDS, given.fields, "The request", "fields")
+    at_most(_MAX_FIELDS, given.fields, "The request", "fields")
     for name, value in given.fields.items():
         at_most(200, name, "A field's name")
         at_most(10_000, value, f"The field {name}")

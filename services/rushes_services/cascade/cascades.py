@@ -23,7 +23,7 @@ def run_cascades(
     known: Floats | None = None,
     checkpoint: Callable[[], None] = lambda: None,
 ) -> Floats:
-    """`known` is the scores of the encoder's stage, if the pipeline has brought them."""
+    """Return each keyframe's scores. `known` has those of the encoder's stage, if the pipeline has computed them."""
     model = app.model_store.outline(key)
 
     def describe(feature: Feature, rows: Indices) -> Floats:
@@ -39,11 +39,11 @@ def run_cascades(
 
     def ask(number: int, rows: Indices) -> Floats:
         if not model.stages[number].on_embeddings:
-            at_once = features.BATCH_SIZE
+            batch_size = features.BATCH_SIZE
         elif known is None:
-            at_once = limits.rows_in_a_message(embeddings.shape[1])
+            batch_size = limits.rows_in_a_message(embeddings.shape[1])
         else:
             return known[rows]
-        return np.concatenate([score(number, rows[some]) for some in blocks(len(rows), at_once)])
+        return np.concatenate([score(number, rows[batch]) for batch in blocks(len(rows), batch_size)])
 
     return plan.run(model.plans, len(keyframes), ask)

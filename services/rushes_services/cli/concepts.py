@@ -30,8 +30,8 @@ def list_concepts(invocation: Invocation, group: str | None, own: bool, as_json:
     from rushes.text import fold
 
     with invocation.connect(Need.READ) as session:
-        listed = [one for one in session.client.concepts() if not (own and one.built_in) or one.version]
-    _print([one for one in listed if group is None or fold(one.group) == fold(group)], as_json)
+        listed = [concept for concept in session.client.concepts() if not (own and concept.built_in) or concept.version]
+    _print([concept for concept in listed if group is None or fold(concept.group) == fold(group)], as_json)
 
 
 @concepts.command()
@@ -72,7 +72,7 @@ def remove(invocation: Invocation, names: tuple[str, ...], no_retag: bool, as_js
         if unknown := next((name for name in names if fold(name) not in trained | added), None):
             raise NotFoundError(f"The library has no concept {unknown!r} of its own. Built-in concepts stay.")
         wanted = dict.fromkeys(map(fold, names))
-        versions = [one for name in wanted if name in trained for one in client.delete_detector(name)]
+        versions = [detector for name in wanted if name in trained for detector in client.delete_detector(name)]
         added = {fold(concept.name) for concept in client.concepts() if not concept.built_in}  # without the trained
         removed = [client.delete_concept(name) for name in wanted if name in added]
         if versions:
@@ -127,5 +127,8 @@ def _print(listed: list["Concept"], as_json: bool) -> None:
         for concept in listed:
             output.emit(output.fields(concept))
     else:
-        rows = ([one.name, one.version or "", one.group, ", ".join(one.synonyms), one.description] for one in listed)
+        rows = (
+            [concept.name, concept.version or "", concept.group, ", ".join(concept.synonyms), concept.description]
+            for concept in listed
+        )
         output.table(["Concept", ">Trained", "Group", "Synonyms", "Description"], rows)

@@ -1,4 +1,4 @@
-"""What the commands for concepts' and events' detectors share: labels, jobs, versions, and how they are shown."""
+"""Holds what the commands for concepts and events share: labels, jobs, versions, and how they are shown."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -40,8 +40,8 @@ def commands(kind: "Kind") -> list[click.Command]:
         from rushes_services.cli import output
 
         with invocation.connect(Need.READ) as session:
-            if found := list(session.client.detectors(name, all_versions=True, kind=kind)):
-                print_detectors(found, as_json)
+            if listed := list(session.client.detectors(name, all_versions=True, kind=kind)):
+                print_detectors(listed, as_json)
             else:
                 output.note(
                     "Nothing has been trained by that name." if name else f"Try `rushes {kind}s train LABELS.csv`."
@@ -58,8 +58,8 @@ def listing(kind: "Kind", summary: str, example: str) -> click.Command:
         from rushes_services.cli import output
 
         with invocation.connect(Need.READ) as session:
-            if found := list(session.client.detectors(kind=kind)):
-                print_detectors(found, as_json)
+            if listed := list(session.client.detectors(kind=kind)):
+                print_detectors(listed, as_json)
             else:
                 output.note(f"There is none yet. Try `{example}`.")
 
@@ -75,11 +75,11 @@ def remove(kind: "Kind") -> click.Command:
         from rushes.text import fold
 
         with invocation.connect(Need.SWEEP) as session:
-            known = {fold(one.name) for one in session.client.detectors(all_versions=True, kind=kind)}
+            known = {fold(detector.name) for detector in session.client.detectors(all_versions=True, kind=kind)}
             if unknown := next((name for name in names if fold(name) not in known), None):
                 raise NotFoundError(f"There is no {kind} {unknown!r}. `rushes {kind}s list` shows them.")
             removed = (session.client.delete_detector(name, kind=kind) for name in dict.fromkeys(map(fold, names)))
-            print_detectors([one for versions in removed for one in versions], as_json)
+            print_detectors([detector for versions in removed for detector in versions], as_json)
 
     return command
 
@@ -137,13 +137,16 @@ def print_detectors(detectors: Sequence["Detector"], as_json: bool) -> None:
             output.emit(output.detector_record(detector))
         return
     if output.kind(detectors[0].kind) == "object":
-        output.table(["Object", ">Version", ">Views"], ([one.name, one.version, one.positives] for one in detectors))
+        output.table(
+            ["Object", ">Version", ">Views"],
+            ([detector.name, detector.version, detector.positives] for detector in detectors),
+        )
         return
     headings = ["Concept", ">Version", ">Yes", ">No", ">Held-out AP", ">Text only", "Parts"]
     rows = list(map(_row, detectors))
-    if len(detectors) > 1 and len({one.version for one in detectors}) == 1 and detectors[0].positives:
-        figures = zip(*((one.held_out_ap, one.text_only_ap) for one in detectors), strict=True)
-        rows.append(["Mean", "", "", "", *(f"{100 * sum(each) / len(each):.1f}" for each in figures)])
+    if len(detectors) > 1 and len({detector.version for detector in detectors}) == 1 and detectors[0].positives:
+        figures = zip(*((detector.held_out_ap, detector.text_only_ap) for detector in detectors), strict=True)
+        rows.append(["Mean", "", "", "", *(f"{100 * sum(column) / len(column):.1f}" for column in figures)])
     if output.kind(detectors[0].kind) == "event":
         headings = ["Event", *headings[1:], "Concepts"]
         for row, detector in zip(rows, detectors, strict=False):

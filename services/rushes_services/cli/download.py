@@ -1,4 +1,4 @@
-"""The first download of a model, with a progress bar."""
+"""Downloads a model for the first time, with a progress bar."""
 
 from typing import TYPE_CHECKING
 
@@ -22,14 +22,14 @@ def fetch_model(model: str) -> None:
 
 
 def other_models(settings: "Settings") -> dict[str, tuple[str, tuple[str, ...]]]:
-    """Those that are fetched when first needed, with their files, by the folder that `download-model` gives each."""
+    """Return the models that are fetched when first needed, with their files, by their `download-model` folder."""
     from rushes.features import sentences
     from rushes.words import entities
     from rushes.words.speech import models
 
-    every = {
+    by_folder = {
         "sentences": (settings.sentence_model, sentences.FILES),
         "speech": (models.chosen(settings.speech_model, settings.device), models.FILES),
         "entities": (settings.entity_model, entities.FILES),
     }
-    return {place: model for place, model in every.items() if model[0] != "none"}
+    return {folder: model for folder, model in by_folder.items() if model[0] != "none"}

@@ -27,9 +27,9 @@ def list_items(invocation: Invocation, video: str, as_json: bool) -> None:
     from rushes_services.cli import output
 
     with invocation.connect(Need.READ) as session:
-        found = session.client.edits(find_video(session.client, video).id)
+        video_edits = session.client.edits(find_video(session.client, video).id)
     rows = []
-    for item in found.items:
+    for item in video_edits.items:
         kind = str(item.WhichOneof("kind"))
         rows.append(
             [kind, f"{item.start:.2f}", f"{item.end:.2f}", getattr(getattr(item, kind), "title", ""), item.author]
@@ -38,8 +38,10 @@ def list_items(invocation: Invocation, video: str, as_json: bool) -> None:
             output.emit(output.fields(item) | {"kind": kind, "revision": item.revision})
     if rows and not as_json:
         output.table(["Kind", ">Start", ">End", "Title", "By"], rows)
-    if found.replaced_video_id:
-        output.note(f"The file that this one replaced had edits: `rushes edits copy {found.replaced_video_id} VIDEO`.")
+    if video_edits.replaced_video_id:
+        output.note(
+            f"The file that this one replaced had edits: `rushes edits copy {video_edits.replaced_video_id} VIDEO`."
+        )
     elif not rows:
         output.note("Nobody has edited it.")
 
@@ -85,7 +87,7 @@ def _print(changes: list["Change"], as_json: bool) -> None:
             output.emit(output.fields(change) | {"number": change.number, "undoes": change.undoes or None})
     else:
         rows = (
-            [one.number, f"{one.time.ToDatetime(UTC).astimezone():%Y-%m-%d %H:%M}", one.author, one.summary]
-            for one in changes
+            [change.number, f"{change.time.ToDatetime(UTC).astimezone():%Y-%m-%d %H:%M}", change.author, change.summary]
+            for change in changes
         )
         output.table([">Change", ">When", "By", "What"], rows)

@@ -38,7 +38,7 @@ def add(invocation: Invocation, name: str, file: Path, as_json: bool) -> None:
 def list_vocabularies(invocation: Invocation, as_json: bool) -> None:
     """List the vocabularies."""
     with invocation.connect(Need.READ) as session:
-        _print([one for one in session.client.providers() if one.id.startswith("vocabulary:")], as_json)
+        _print([provider for provider in session.client.providers() if provider.id.startswith("vocabulary:")], as_json)
 
 
 @vocabularies.command()
@@ -68,26 +68,30 @@ def lookup(invocation: Invocation, text: str, chosen: Sequence[str], language: s
     """Look a name up in the vocabularies, and in the outside providers that are on."""
     from rushes_services.cli import output
 
-    found: list[Suggestion] = []
+    suggestions: list[Suggestion] = []
     failures: dict[str, None] = {}
     with invocation.connect(Need.READ) as session, ThreadPoolExecutor(8) as pool:
-        if not (asked := chosen or [one.id for one in session.client.providers()]):
+        if not (asked := chosen or [provider.id for provider in session.client.providers()]):
             raise NotFoundError("There is nowhere to look. Run `rushes vocabularies add`, or set providers.use.")
-        for answer in [pool.submit(session.client.look_up, one, text, language=language, limit=limit) for one in asked]:
+        look_up = session.client.look_up
+        answers = [pool.submit(look_up, provider, text, language=language, limit=limit) for provider in asked]
+        for answer in answers:
             try:
-                found += answer.result()
+                suggestions += answer.result()
             except RushesError as error:
                 failures[str(error)] = None
-    failures |= dict.fromkeys(suggestion.warning for suggestion in found if suggestion.warning)
+    failures |= dict.fromkeys(suggestion.warning for suggestion in suggestions if suggestion.warning)
     if as_json:
-        for one in found:
-            output.emit(output.fields(one))
-    elif found:
-        rows = ([one.title, one.description, one.source, one.uri] for one in found)
+        for suggestion in suggestions:
+            output.emit(output.fields(suggestion))
+    elif suggestions:
+        rows = (
+            [suggestion.title, suggestion.description, suggestion.source, suggestion.uri] for suggestion in suggestions
+        )
         output.table(["Title", "Description", "Source", "Address"], rows)
     for failure in failures:
         output.note(failure, "red")
-    if not (found or failures):
+    if not (suggestions or failures):
         output.note("Nothing was found.")
     return int(bool(failures))
 
@@ -96,7 +100,9 @@ def _print(listed: Sequence["Provider"], as_json: bool) -> None:
     from rushes_services.cli import output
 
     if as_json:
-        for one in listed:
-            output.emit(output.fields(one))
+        for vocabulary in listed:
+            output.emit(output.fields(vocabulary))
     else:
-        output.table(["Vocabulary", ">Entries"], ([one.name, f"{one.entries:,}"] for one in listed))
+        output.table(
+            ["Vocabulary", ">Entries"], ([vocabulary.name, f"{vocabulary.entries:,}"] for vocabulary in listed)
+        )

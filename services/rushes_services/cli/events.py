@@ -22,7 +22,7 @@ def _choice(name: str, choices: str, explanation: str) -> Callable[[options.F], 
 
 def _weights(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict[str, float | None]:
     try:
-        return {name: float(weight) if weight else None for name, _, weight in (one.partition("=") for one in given)}
+        return {name: float(weight) if weight else None for name, _, weight in (pair.partition("=") for pair in given)}
     except ValueError:
         raise click.BadParameter("write NAME, or NAME=WEIGHT with a number such as 0.5.") from None
 
@@ -45,7 +45,7 @@ def events() -> None:
 @options.no_wait
 @options.as_json
 @click.pass_obj
-def train(invocation: Invocation, /, labels: Path, no_wait: bool, as_json: bool, **how: Any) -> None:
+def train(invocation: Invocation, /, labels: Path, no_wait: bool, as_json: bool, **settings: Any) -> None:
     """Learn events from labelled clips, and find them in the library.
 
     LABELS is a CSV file with the columns file and event and, if you like, start, end and label (yes, no or near).
@@ -53,7 +53,7 @@ def train(invocation: Invocation, /, labels: Path, no_wait: bool, as_json: bool,
     """
     given = detectors.read(labels, "event")
     with invocation.connect(Need.WORK) as session:
-        detectors.outcome(session, session.client.train_events(given, **how), no_wait, as_json)
+        detectors.outcome(session, session.client.train_events(given, **settings), no_wait, as_json)
 
 
 @events.command()
@@ -84,7 +84,7 @@ def describe(
     weighting: Any,
     no_wait: bool,
     as_json: bool,
-    **how: Any,
+    **settings: Any,
 ) -> None:
     """Make an event from words alone, and find it in the library."""
     if text is not None and kit:
@@ -99,7 +99,9 @@ def describe(
     texts = {path.stem.replace("_", " "): read_text(path, code_page=code_page()) for path in visible}
     words, terms = _kit(kit) if kit else text, document_terms(texts, weighting)
     with invocation.connect(Need.WORK) as session:
-        detectors.outcome(session, session.client.describe_event(name, words, terms=terms, **how), no_wait, as_json)
+        detectors.outcome(
+            session, session.client.describe_event(name, words, terms=terms, **settings), no_wait, as_json
+        )
 
 
 @events.command()

@@ -13,8 +13,8 @@ from rushes.v1.video_pb2 import Video
 from rushes_services.cli import jobs, output
 from rushes_services.cli.invocation import Session
 
-_POLL_EVERY = 0.2  # seconds
-_POLL_AT_ONCE = 100  # Work is done roughly in order, so only the head of the queue moves.
+_POLL_SECONDS = 0.2
+_POLL_BATCH_SIZE = 100  # Work is done roughly in order, so only the head of the queue moves.
 
 
 @dataclass(frozen=True)
@@ -64,23 +64,23 @@ class Follower:
         self._progress.stop()
 
     def add(self, video: Video, outcome: str = "") -> None:
-        """Prints a line for the video under this path: now if it is done, or else when it is."""
+        """Print a line for the video under this path: now if it is done, or else when it is."""
         self._lines += 1
         if video.state == video_pb2.STATE_INDEXING and self._wait:
             self._wait_for(video).append(_Line(video.path, outcome))
         else:
             self._print(video, _Line(video.path, outcome), worked=False)
-        if time.monotonic() > self._polled + 2 * _POLL_EVERY:
+        if time.monotonic() > self._polled + 2 * _POLL_SECONDS:
             self._poll()
 
     def refuse(self, path: str, error: str) -> None:
         self.add(Video(path=path, state=video_pb2.STATE_FAILED, error=error))
 
     def finish(self) -> int:
-        """Waits for the rest, and returns the exit status."""
+        """Wait for the remaining videos, and return the exit status."""
         while self._waiting:
             if not self._poll():
-                time.sleep(_POLL_EVERY)
+                time.sleep(_POLL_SECONDS)
         self._progress.stop()
         jobs.resume(self._session)
         if self._tally and not self._as_json:
@@ -95,23 +95,23 @@ class Follower:
         return self._waiting.setdefault(video.id, [])
 
     def _poll(self) -> bool:
-        """Returns whether many have ended, so that more may have."""
-        asked = list(islice(self._waiting, _POLL_AT_ONCE))
+        """Print the videos that have ended. Return whether many have, so that more may have too."""
+        asked = list(islice(self._waiting, _POLL_BATCH_SIZE))
         answer = self._session.client.poll(asked)
         self._polled = time.monotonic()
         self._hold_ups.report(answer.held_up)
 
-        found = {video.id: video for video in answer.videos}
+        videos = {video.id: video for video in answer.videos}
         deleted = Video(state=video_pb2.STATE_FAILED, error="It was deleted before it was indexed.")
-        ended = [one for one in asked if found.get(one, deleted).state != video_pb2.STATE_INDEXING]
+        ended = [video_id for video_id in asked if videos.get(video_id, deleted).state != video_pb2.STATE_INDEXING]
         for video_id in ended:
-            video = found.pop(video_id, deleted)
+            video = videos.pop(video_id, deleted)
             self._done_bytes += video.size_bytes
             self._done_seconds += video.duration * video.progress
             for line in self._waiting.pop(video_id):
                 self._print(video, line, worked=True)
-        self._show_progress(list(found.values()))
-        return len(ended) > _POLL_AT_ONCE // 2
+        self._show_progress(list(videos.values()))
+        return len(ended) > _POLL_BATCH_SIZE // 2
 
     def _show_progress(self, unfinished: list[Video]) -> None:
         seconds = self._done_seconds + sum(video.duration * video.progress for video in unfinished)

@@ -66,16 +66,16 @@ def index(
                 follower.refuse(as_text(file), as_text(f"{Path(file).name}: {error.strerror}."))
             else:
                 follower.add(answer.video, Outcome.Name(answer.outcome).removeprefix("OUTCOME_").lower())
-                if _passed_over(metadata, answer.video.metadata):
+                if _was_ignored(metadata, answer.video.metadata):
                     output.warn(f"{as_text(file)} keeps what an editor typed. Change that with `rushes edit`.")
         return follower.finish()
 
 
-def _passed_over(given: "Metadata", kept: "Metadata") -> bool:
+def _was_ignored(given: "Metadata", kept: "Metadata") -> bool:
     typed = [given.title, given.house_id, *given.fields.values()]
-    held = {fold(text) for text in (kept.title, kept.house_id, *kept.fields.values())}
+    stored_texts = {fold(text) for text in (kept.title, kept.house_id, *kept.fields.values())}
     other_day = given.transmission_date not in ("", kept.transmission_date)
-    return other_day or any(text.strip() and fold(text) not in held for text in typed)
+    return other_day or any(text.strip() and fold(text) not in stored_texts for text in typed)
 
 
 @click.command()
@@ -130,7 +130,7 @@ def reindex(
 
 
 def retag(session: Session) -> int:
-    """Brings the library up to date after a change of concepts or profiles. Returns the exit status."""
+    """Bring the library up to date after a change of concepts or profiles, and return the exit status."""
     from rushes_services.cli.follow import Follower
 
     with Follower(session, as_json=False, quiet=True) as follower:
@@ -180,9 +180,9 @@ def _files(paths: tuple[str, ...], data: Path | None, refuse: Callable[[str, str
     for given in paths:
         path = given if "://" in given else options.absolute(given)
         if isinstance(path, Path) and path.is_dir():
-            found = list(walk(path, unreadable, skip=data))  # The data folder's keyframes are not new photos.
-            if not found:
+            files = list(walk(path, unreadable, skip=data))  # The data folder's keyframes are not new photos.
+            if not files:
                 output.warn(f"{path} holds no videos or photos.")
-            yield from found
+            yield from files
         else:
             yield path

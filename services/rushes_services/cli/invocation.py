@@ -1,4 +1,4 @@
-"""Finds a command its server: the one named, the one on the data folder, or one in this process."""
+"""Finds a server for a command: the one named, the one on the data folder, or one in this process."""
 
 import logging
 import time
@@ -58,20 +58,20 @@ class Invocation:
                 yield Session(client, own=False)
             return
         folder, waited = DataFolder(self.settings.data), False
-        while not (door := folder.server()):
+        while not (endpoint := folder.server()):
             if self.settings.kafka.brokers:
                 raise InvalidArgumentError("These settings are a cluster's. Name its api with --server HOST:PORT.")
             folder.create()
-            with ExitStack() as held:
-                mine = need in (Need.SWEEP, Need.WORK) and held.enter_context(folder.try_to_work())
-                if mine or need is not Need.WORK:
-                    yield from self._in_this_process(need, mine)
+            with ExitStack() as stack:
+                is_sole_worker = need in (Need.SWEEP, Need.WORK) and stack.enter_context(folder.try_to_work())
+                if is_sole_worker or need is not Need.WORK:
+                    yield from self._in_this_process(need, is_sole_worker)
                     return
             if not waited:
                 click.echo(f"Waiting for another command that is indexing into {folder.path}.", err=True)
             waited = True
             time.sleep(0.5)
-        with Client(door.address, token=door.token) as client:
+        with Client(endpoint.address, token=endpoint.token) as client:
             yield Session(client, own=False)
 
     def _in_this_process(self, need: Need, sole_worker: bool) -> Iterator[Session]:

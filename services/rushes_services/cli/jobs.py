@@ -12,7 +12,7 @@ from rushes_services.cli.invocation import Session
 
 
 class HoldUps:
-    """Tells of what the server is waiting for, once. With the services in this process, it ends the command."""
+    """Reports once what the server is waiting for. With the services in this process, it ends the command instead."""
 
     def __init__(self, session: Session) -> None:
         self._own, self._last = session.own, ""
@@ -37,7 +37,7 @@ def follow(session: Session, number: int) -> Job:
 
 
 def finish(session: Session, number: int) -> Job:
-    """Raises unless it is done. Ctrl-C cancels it."""
+    """Follow a job to its end, and raise unless it is done. Ctrl-C cancels it."""
     try:
         job = follow(session, number)
     except KeyboardInterrupt:
@@ -50,7 +50,7 @@ def finish(session: Session, number: int) -> Job:
 
 
 def resume(session: Session) -> None:
-    """A command that has started the services itself waits for the jobs that a killed one left."""
+    """Wait for the jobs that a killed command left, if this command has started the services itself."""
     for job in reversed(list(session.client.jobs(unfinished=True))) if session.own else ():
         output.note(
             f"Going on with job {job.number}. `rushes {output.kind(job.kind)}s cancel {job.number}` would end it."

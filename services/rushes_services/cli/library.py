@@ -82,14 +82,14 @@ def edit(invocation: Invocation, video: str, metadata: "Metadata", clear: tuple[
     from rushes_services.cli import output
 
     with invocation.connect(Need.READ) as session:
-        found = find_video(session.client, video)
+        edited = find_video(session.client, video)
         if cleared := [{"date": "transmission_date"}.get(name, name.replace("-", "_")) for name in clear]:
-            session.client.update(found.id, metadata, replace=cleared)
-        found = session.client.update(found.id, metadata)
+            session.client.update(edited.id, metadata, replace=cleared)
+        edited = session.client.update(edited.id, metadata)
     if as_json:
-        output.emit(output.video_record(found))
+        output.emit(output.video_record(edited))
     else:
-        output.note(f"Updated {found.path}.")
+        output.note(f"Updated {edited.path}.")
 
 
 @click.command()

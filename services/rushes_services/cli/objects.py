@@ -53,11 +53,11 @@ def find(
 
     views, warn = _views(images, boxes), cache(output.warn)
     with invocation.connect(Need.READ) as session:
-        found = session.client.find(*views, where=where, limit=limit, on_warning=warn)
-    if not found:
+        hits = session.client.find(*views, where=where, limit=limit, on_warning=warn)
+    if not hits:
         output.note("It does not appear in the library. For things that look like it, use `rushes search --image`.")
     elif as_json:
-        for hit in found:
+        for hit in hits:
             output.emit(output.hit_record(str(images[0]), hit))
     else:
         rows = (
@@ -69,10 +69,10 @@ def find(
                 hit.keyframe.timecode,
                 ",".join(f"{side:.0f}" for side in output.box(hit.box)),
             ]
-            for hit in found
+            for hit in hits
         )
         output.table([">Score", "Video", ">Timecode", ">Length", ">Best at", "Box there"], rows)
-    if len(found) == limit:
+    if len(hits) == limit:
         output.note("There may be more. Raise --limit, or narrow the search with a filter.")
 
 
@@ -86,11 +86,11 @@ def reuse(invocation: Invocation, video: str, as_json: bool) -> None:
 
     rows = []
     with invocation.connect(Need.READ) as session:
-        for one in session.client.reuse(find_video(session.client, video).id, on_warning=output.warn):
-            ours = {"source_start": one.start, "source_end": one.end, "source_timecode": one.timecode}
-            rows.append([one.timecode, output.clock(one.end - one.start), one.hit.path, one.hit.timecode])
+        for copy in session.client.reuse(find_video(session.client, video).id, on_warning=output.warn):
+            ours = {"source_start": copy.start, "source_end": copy.end, "source_timecode": copy.timecode}
+            rows.append([copy.timecode, output.clock(copy.end - copy.start), copy.hit.path, copy.hit.timecode])
             if as_json:
-                output.emit(output.hit_record(video, one.hit) | ours)
+                output.emit(output.hit_record(video, copy.hit) | ours)
     if not rows:
         output.note("None of its shots appears in another video.")
     elif not as_json:
@@ -123,7 +123,7 @@ objects.add_command(detectors.remove("object"))
 
 
 def view(path: Path, box: Box | None) -> "View":
-    """Cut out here, so that a photo of any size is small enough to send and to keep."""
+    """Return a view of an object. It is cut out here, so that a photo of any size is small enough to send and keep."""
     from PIL import Image
 
     from rushes.objects.template import cut_out
@@ -136,11 +136,12 @@ def view(path: Path, box: Box | None) -> "View":
         )
     except InvalidArgumentError as error:
         raise InvalidArgumentError(f"{path}: {error}") from error
-    Image.fromarray(picture).save(png := io.BytesIO(), "PNG")
+    png = io.BytesIO()
+    Image.fromarray(picture).save(png, "PNG")
     return detectors_pb2.View(image=png.getvalue(), box=video_pb2.Box(x=x, y=y, width=width, height=height))
 
 
 def _views(images: tuple[Path, ...], boxes: tuple[Box, ...]) -> list["View"]:
     if boxes and len(boxes) != len(images):
         raise click.UsageError("Give a --box for each IMAGE, or for none.")
-    return [view(path, own) for path, own in zip(images, boxes or [None] * len(images), strict=True)]
+    return [view(path, its_box) for path, its_box in zip(images, boxes or [None] * len(images), strict=True)]

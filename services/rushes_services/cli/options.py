@@ -55,17 +55,18 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 def absolute(path: str) -> Path:
-    """With links left as they are, so that a video keeps the path by which it was named."""
+    """Return an absolute path with its links left as they are, so that a video keeps the path that named it."""
     return Path(os.path.normpath(Path(path).absolute()))
 
 
 def _gathered(name: str, make: Callable[[Mapping[str, Any]], object], **options: Any) -> Callable[[F], F]:
-    """Adds options to a command, which receives them as one argument."""
+    """Add options to a command, which receives them as one argument."""
 
     def decorate(command: F) -> F:
         @wraps(command)
         def gathering(*args: object, **given: object) -> object:
-            ours = {field: value for field in options if (value := given.pop(field)) not in (None, {})}
+            values = {field: given.pop(field) for field in options}
+            ours = {field: value for field, value in values.items() if value not in (None, {})}
             return command(*args, **given, **{name: make(ours)})
 
         for field, (flag, settings) in reversed(options.items()):

@@ -76,12 +76,20 @@ def _print(profiles: Sequence["Programme"], as_json: bool) -> None:
     from rushes_services.cli import output
 
     records = [
-        {"name": one.name, "bumper": one.HasField("bumper"), "banner": one.HasField("banner"), "cuts": one.cuts}
-        for one in profiles
+        {
+            "name": profile.name,
+            "bumper": profile.HasField("bumper"),
+            "banner": profile.HasField("banner"),
+            "cuts": profile.cuts,
+        }
+        for profile in profiles
     ]
     if as_json:
         for record in records:
             output.emit(record)
     else:
-        rows = ([one["name"], *("yes" * bool(one[part]) for part in ("bumper", "banner", "cuts"))] for one in records)
+        rows = (
+            [record["name"], *("yes" * bool(record[part]) for part in ("bumper", "banner", "cuts"))]
+            for record in records
+        )
         output.table(["Programme", "Bumper", "Banner", "Cuts"], rows)

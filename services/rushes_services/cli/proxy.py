@@ -19,9 +19,9 @@ def proxy(invocation: Invocation, video: str, file: Path, as_json: bool) -> None
     from rushes_services.cli import output
 
     with invocation.connect(Need.READ) as session:
-        found = find_video(session.client, video)
-        saving.save(session.client.read_proxy(found.id), file)
+        chosen = find_video(session.client, video)
+        saving.save(session.client.read_proxy(chosen.id), file)
     if as_json:
-        output.emit({"id": found.id, "path": str(file)})
+        output.emit({"id": chosen.id, "path": str(file)})
     else:
         output.note(f"Saved {file}.")

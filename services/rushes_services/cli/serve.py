@@ -42,18 +42,18 @@ def serve(invocation: Invocation, /, targets: tuple[str, ...], **addresses: str 
         )
     logs.configure(settings.log_format, settings.log_level)
 
-    with ExitStack() as held, suppress(Stopping):
+    with ExitStack() as stack, suppress(Stopping):
         folder = DataFolder(settings.data)
         folder.create()
-        if not settings.kafka.brokers and not held.enter_context(folder.try_to_work()):
+        if not settings.kafka.brokers and not stack.enter_context(folder.try_to_work()):
             other = "A server" if folder.server() else "Another rushes command"
             raise UnavailableError(f"{other} is already running on {folder.path}. Stop it, or choose another --data.")
         app = AppContext(settings)
         host = Host(app, [name for name in SERVICES if name in chosen], public=True)
-        held.callback(host.stop)
+        stack.callback(host.stop)
         http = HttpServer(host)
         http.start()
-        held.callback(http.stop)
+        stack.callback(http.stop)
         for stop_signal in (signal.SIGTERM, signal.SIGINT):
             signal.signal(stop_signal, _stop)
 
@@ -63,7 +63,7 @@ def serve(invocation: Invocation, /, targets: tuple[str, ...], **addresses: str 
         app.reserve.fill()
         host.start(work=True)
         if "api" in chosen:
-            held.enter_context(folder.advertise(ServerEndpoint(host.rpc.private_address, app.owner_token)))
+            stack.enter_context(folder.advertise(ServerEndpoint(host.rpc.private_address, app.owner_token)))
         host.warm_up()
         _log.info("Serving %s: gRPC on %s, HTTP on %s", ", ".join(sorted(chosen)), host.rpc.address, http.url)
         if "api" in chosen and sys.stdout.isatty():

@@ -21,7 +21,7 @@ MAX_TILES = 200
 _TILE = (320, 180)  # pixels
 _CAPTION = 40  # pixels
 _MARGIN = 8  # pixels
-_ACROSS = 5
+_COLUMNS = 5
 _BACKGROUND = "#181818"
 _MAX_BYTES = 2**27  # more than the largest sheet with no compression
 
@@ -43,15 +43,15 @@ def save(client: Client, tiles: Sequence[tuple[str, Hit]], path: Path) -> None:
 
 def _drawn(client: Client, tiles: Sequence[tuple[str, Hit]]) -> Image.Image:
     width, height = _TILE[0] + _MARGIN, _TILE[1] + _CAPTION + _MARGIN
-    columns, rows = min(len(tiles), _ACROSS), -(-len(tiles) // _ACROSS)
+    columns, rows = min(len(tiles), _COLUMNS), -(-len(tiles) // _COLUMNS)
     sheet = Image.new("RGB", (width * columns + _MARGIN, height * rows + _MARGIN), _BACKGROUND)
-    for place, (query, hit) in enumerate(tiles):
+    for index, (query, hit) in enumerate(tiles):
         tile = Image.new("RGB", (_TILE[0], _TILE[1] + _CAPTION), _BACKGROUND)
         if hit.keyframe.name:
             tile.paste(ImageOps.pad(Image.open(io.BytesIO(client.keyframe(hit.keyframe))), _TILE))
         caption = f"{hit.keyframe.timecode}  {PurePath(hit.path).name}\n{hit.score:.3f}  {query}"
         ImageDraw.Draw(tile).text((0, _TILE[1] + 4), caption, font_size=13)
-        row, column = divmod(place, _ACROSS)
+        row, column = divmod(index, _COLUMNS)
         sheet.paste(tile, (_MARGIN + width * column, _MARGIN + height * row))
     return sheet
 

@@ -32,9 +32,9 @@ from rushes_services.wire.photos import photo
 if TYPE_CHECKING:
     from rushes.features.pictures import Pictures
 
-_MOST_IMAGES = 256
-_FETCHED_AHEAD = 256
-_FETCHERS = 16
+_MAX_IMAGES = 256
+_PREFETCHED_KEYFRAMES = 256
+_FETCH_THREADS = 16
 
 
 class Dcnn(stages_pb2_grpc.DcnnServicer):
@@ -42,8 +42,8 @@ class Dcnn(stages_pb2_grpc.DcnnServicer):
         self._app = app
         self._model = app.settings.model
         self._network = lru_cache(maxsize=8)(self._load)
-        self._one_at_a_time = threading.Lock()  # A network takes every core, or the whole GPU.
-        self._fetchers = ThreadPoolExecutor(_FETCHERS, "fetch")
+        self._network_lock = threading.Lock()  # A network takes every core, or the whole GPU.
+        self._fetchers = ThreadPoolExecutor(_FETCH_THREADS, "fetch")
         self.encoder = Lazy(lambda: ImageEncoder(app.checkpoint(), app.settings.device))
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Vectors]]:
@@ -61,8 +61,8 @@ class Dcnn(stages_pb2_grpc.DcnnServicer):
     def EmbedImages(
         self, request: stages_pb2.EmbedImagesRequest, _: grpc.ServicerContext
     ) -> stages_pb2.EmbedImagesResponse:
-        if not 1 <= len(request.images) <= _MOST_IMAGES:
-            raise InvalidArgumentError(f"Send from 1 to {_MOST_IMAGES} images.")
+        if not 1 <= len(request.images) <= _MAX_IMAGES:
+            raise InvalidArgumentError(f"Send from 1 to {_MAX_IMAGES} images.")
         vectors = self.encoder().stream(photo(image).picture for image in request.images)
         return stages_pb2.EmbedImagesResponse(embeddings=map(messages.embedding, vectors), model=self._model)
 
@@ -72,9 +72,11 @@ class Dcnn(stages_pb2_grpc.DcnnServicer):
         return features.answer(self._app.blobs, request, "dcnn", self._describe)
 
     def _pictures(self, keyframes: Sequence[tuple[Task, float]]) -> Iterator[Image.Image]:
-        """Fetched many at a time, or a GPU would spend its time waiting for S3."""
-        for some in blocks(len(keyframes), _FETCHED_AHEAD):
-            fetches = [(task, self._fetchers.submit(task.outputs.read_keyframe, at)) for task, at in keyframes[some]]
+        """Yield the keyframes' pictures. Many are fetched at a time, or a GPU would spend its time waiting for S3."""
+        for batch in blocks(len(keyframes), _PREFETCHED_KEYFRAMES):
+            fetches = [
+                (task, self._fetchers.submit(task.outputs.read_keyframe, time)) for task, time in keyframes[batch]
+            ]
             for task, jpeg in fetches:
                 task.checkpoint()
                 yield Image.open(io.BytesIO(jpeg.result()))
@@ -82,7 +84,7 @@ class Dcnn(stages_pb2_grpc.DcnnServicer):
     def _describe(self, feature: Feature, pictures: "Pictures") -> Floats:
         if features_of(feature.name)[0].kind != "network":
             raise InvalidArgumentError(f"{feature.name} is not a timm network.")
-        with self._one_at_a_time:
+        with self._network_lock:
             return self._network(feature)(pictures)
 
     def _load(self, feature: Feature) -> Callable[["Pictures"], Floats]:

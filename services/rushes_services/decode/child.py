@@ -1,4 +1,4 @@
-"""The decoder's own process."""
+"""Runs the decoder in a process of its own."""
 
 import io
 import math
@@ -31,7 +31,7 @@ from rushes_services.decode.events import (
 from rushes_services.platform.child_processes import scratch_file, serve, throttled
 
 _KEYFRAME_SIDE = 640
-_PIECE = 2**20
+_PIECE_BYTES = 2**20
 
 Send = Callable[[Event], None]
 
@@ -47,10 +47,10 @@ def decode(request: Request, send: Send) -> None:
             _split(media, request, send)
 
 
-def _split(media: MediaSource, wanted: Split, send: Send) -> None:
+def _split(media: MediaSource, request: Split, send: Send) -> None:
     frames = _reporting(media, media.frames(), send)
-    for found in split(media, _sampling(frames, *wanted.sampling, send) if wanted.sampling else frames):
-        send(found if isinstance(found, Shot | Cue) else Keyframe(found.time, _jpeg(found)))
+    for item in split(media, _sampling(frames, *request.sampling, send) if request.sampling else frames):
+        send(item if isinstance(item, Shot | Cue) else Keyframe(item.time, _jpeg(item)))
     send(Finished(media.info))
 
 
@@ -65,21 +65,21 @@ def _sampling(frames: Iterator[Frame], rate: float, side: int, send: Send) -> It
         yield frame
 
 
-def _excerpts(media: MediaSource, wanted: Excerpts, send: Send) -> None:
-    frames = _reporting(media, frames_covering(media, wanted.spans, skim=wanted.skim), send)
-    for frame in at_rate(frames, wanted.spans, wanted.rate):
-        grey, in_colour = frame.grey(wanted.longest_side), frame.time == wanted.still
+def _excerpts(media: MediaSource, request: Excerpts, send: Send) -> None:
+    frames = _reporting(media, frames_covering(media, request.spans, skim=request.skim), send)
+    for frame in at_rate(frames, request.spans, request.rate):
+        grey, in_colour = frame.grey(request.longest_side), frame.time == request.still
         send(Grey(frame.time, grey.shape[1], grey.tobytes(), _jpeg(frame) if in_colour else b""))
 
 
-def _cut(media: MediaSource, wanted: Cut, send: Send) -> None:
+def _cut(media: MediaSource, request: Cut, send: Send) -> None:
     if not isinstance(media, Video):
         raise BadMediaError("it is a photo, so no clip can be cut from it. Leave it out.")
     report = throttled(send)
     with scratch_file() as clip:
-        write_clip(media, wanted.start, wanted.end, clip, lambda reached: report(Progress(media.info, reached)))
+        write_clip(media, request.start, request.end, clip, lambda reached: report(Progress(media.info, reached)))
         clip.seek(0)
-        while piece := clip.read(_PIECE):
+        while piece := clip.read(_PIECE_BYTES):
             send(piece)
 
 

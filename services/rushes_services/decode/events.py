@@ -1,4 +1,4 @@
-"""What the decoder's process is asked, and what it tells the service."""
+"""Defines the requests that the decoder's process takes, and the events that it sends back."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class Split:
 
 @dataclass(frozen=True)
 class Excerpts:
-    """Asks for grey frames."""
+    """A request for the grey frames of some ranges."""
 
     file: MediaFile
     spans: Sequence[TimeRange]
@@ -32,7 +32,7 @@ class Excerpts:
 
 @dataclass(frozen=True)
 class Cut:
-    """Asks for the bytes of an MP4 file."""
+    """A request for a clip, as the bytes of an MP4 file."""
 
     file: MediaFile
     start: float
@@ -41,7 +41,7 @@ class Cut:
 
 @dataclass(frozen=True)
 class Progress:
-    """Comes first, and then every second or so."""
+    """How far decoding has got. It is the first event, and then comes every second or so."""
 
     info: MediaInfo
     time: float
@@ -49,7 +49,7 @@ class Progress:
 
 @dataclass(frozen=True)
 class Keyframe:
-    """Comes before its shot."""
+    """A keyframe's picture. It is sent before its shot."""
 
     time: float
     jpeg: bytes

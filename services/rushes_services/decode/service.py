@@ -35,7 +35,7 @@ from rushes_services.platform.child_processes import ChildProcesses
 from rushes_services.wire import messages
 from rushes_services.wire.named_files import named_file
 
-_BLANK = "Every frame is black or colour bars, so no search for a picture will find it."
+_BLANK_WARNING = "Every frame is black or colour bars, so no search for a picture will find it."
 
 
 class Decode(stages_pb2_grpc.DecodeServicer):
@@ -72,11 +72,11 @@ class Decode(stages_pb2_grpc.DecodeServicer):
 
     def ReadFrames(self, request: stages_pb2.ReadFramesRequest, _: grpc.ServicerContext) -> Iterator[stages_pb2.Frame]:
         spans = [(span.start, span.end) for span in request.spans]
-        in_order = all(0 <= one <= other for one, other in pairwise(edge for span in spans for edge in span))
+        in_order = all(0 <= earlier <= later for earlier, later in pairwise(edge for span in spans for edge in span))
         if not (in_order and request.rate > 0 and 16 <= request.longest_side <= 1280):
             raise InvalidArgumentError("Send spans in order, a rate above 0, and a longest_side from 16 to 1,280.")
         with self._app.masters.for_request(request.video_id) as file:
-            wanted = Excerpts(
+            excerpts = Excerpts(
                 file,
                 spans,
                 request.rate,
@@ -84,19 +84,19 @@ class Decode(stages_pb2_grpc.DecodeServicer):
                 request.still if request.HasField("still") else None,
                 request.skim,
             )
-            with closing(self._decoders.run(wanted, lambda: None)) as events:
+            with closing(self._decoders.run(excerpts, lambda: None)) as events:
                 yield from (stages_pb2.Frame(**vars(event)) for event in events if isinstance(event, Grey))
 
     def _split(self, task: Task, file: MediaFile) -> Iterator[Result[Chunk]]:
         runs, length = self._app.catalog.runs, task.run.recipe.chunk_seconds
-        kept = runs.chunks_done(task.run, DECODE.name)  # by an attempt that was cut short
+        chunks_done = runs.chunks_done(task.run, DECODE.name)  # by an attempt that was cut short
         number, keyframes = 0, list[float]()
         shots: list[Shot] = []
         cues: list[Cue] = []
         sampling = (samples.RATE, samples.SIDE) if samples.are_wanted(self._app, task.run) else None
-        set_aside = samples.Writer(self._app.blobs, task.run)
-        wanted = Split(file, sampling, self._app.settings.decoder)
-        with closing(self._decoders.run(wanted, task.checkpoint)) as events:
+        sample_writer = samples.Writer(self._app.blobs, task.run)
+        request = Split(file, sampling, self._app.settings.decoder)
+        with closing(self._decoders.run(request, task.checkpoint)) as events:
             for event in events:
                 match event:
                     case Progress(info, time):
@@ -104,17 +104,17 @@ class Decode(stages_pb2_grpc.DecodeServicer):
                             raise NotFoundError("The run is no longer wanted.")
                     case Keyframe(time, jpeg):
                         keyframes.append(time)
-                        if number not in kept:
+                        if number not in chunks_done:
                             task.outputs.write_keyframe(time, jpeg)
                     case Sample(time, jpeg):
-                        set_aside.add((time, jpeg))
+                        sample_writer.add((time, jpeg))
                     case Shot():
                         shots.append(event)
                     case Cue():
                         cues.append(event)
                     case Finished(info):
-                        set_aside.finish()
-                        warnings = info.warnings if keyframes else (*info.warnings, _BLANK)
+                        sample_writer.finish()
+                        warnings = info.warnings if keyframes else (*info.warnings, _BLANK_WARNING)
                         info = replace(info.with_keyframes(keyframes), warnings=warnings)
                         runs.describe(task.run.id, info, info.duration)
                         metrics.DAMAGED_SECONDS.inc(sum(gap.end - gap.start for gap in info.gaps))

@@ -18,32 +18,36 @@ from rushes_services.pipeline.stages import DCNN
 
 
 def find(
-    model: EventModel, videos: Sequence[RunTimeline], watch: MotionReader, calibration: Calibration, thrift: float = 0
+    model: EventModel,
+    videos: Sequence[RunTimeline],
+    read_motion: MotionReader,
+    calibration: Calibration,
+    gate_offset: float = 0,
 ) -> dict[str, list[Occurrence]]:
-    """By the folder of each video's embeddings."""
+    """Return the occurrences of a model's events, by the folder of each video's embeddings."""
     if not videos:
         return {}
     windows = [(video, beat) for video in videos for beat in range(len(video))]
-    log_odds = model.log_odds(windows, watch, calibration, thrift)
+    log_odds = model.log_odds(windows, read_motion, calibration, gate_offset)
     by_video = np.split(log_odds, np.cumsum(list(map(len, videos)))[:-1])
     return {
         video.run.folders[DCNN.name]: [
-            _occurrence(model, column, video, stretch, calibration)
+            _occurrence(model, column, video, event_range, calibration)
             for column in range(len(model.events))
-            for stretch in event_ranges(video, own[:, column])
+            for event_range in event_ranges(video, video_log_odds[:, column])
         ]
-        for video, own in zip(videos, by_video, strict=True)
+        for video, video_log_odds in zip(videos, by_video, strict=True)
     }
 
 
 def _occurrence(
-    model: EventModel, column: int, video: RunTimeline, stretch: EventRange, calibration: Calibration
+    model: EventModel, column: int, video: RunTimeline, event_range: EventRange, calibration: Calibration
 ) -> Occurrence:
-    words, rows = model.words[column], list(dict.fromkeys(video.nearest[stretch.beats].tolist()))[:EVIDENCE]
+    words, rows = model.words[column], list(dict.fromkeys(video.nearest[event_range.beats].tolist()))[:EVIDENCE]
     shown = words.shown(
         WindowFeatures(video.embeddings[rows].astype(np.float32), model.reference_bank, calibration)
     ).max(axis=0)
-    present = (at for at in np.argsort(-shown) if shown[at] > MATCH)
-    concepts = [ConceptScore(words.concepts[at], round(float(shown[at]), 3)) for at in present]
-    found = moment(video.run, stretch.start, stretch.end, video.times[rows].tolist(), concepts)
-    return Occurrence(model.events[column], float(sigmoid(np.array(stretch.log_odds))), found)
+    present = (index for index in np.argsort(-shown) if shown[index] > MATCH)
+    concepts = [ConceptScore(words.concepts[index], round(float(shown[index]), 3)) for index in present]
+    hit = moment(video.run, event_range.start, event_range.end, video.times[rows].tolist(), concepts)
+    return Occurrence(model.events[column], float(sigmoid(np.array(event_range.log_odds))), hit)

@@ -1,4 +1,4 @@
-"""A job's second part: finds a model's events in every video that is embedded by the time that it looks.
+"""Carries out the second part of an event job: finding a model's events in every video that is embedded by then.
 
 That leaves no gap: the model was live before this began, so the pipeline runs it on any later video.
 """
@@ -17,16 +17,16 @@ from rushes_services.pipeline.jobs import Announce
 from rushes_services.pipeline.stages import DCNN
 from rushes_services.platform import metrics
 
-_RUNS_AT_ONCE = 500
-_SAMPLE = 4000  # windows
+_RUNS_PER_PAGE = 500
+_SAMPLED_WINDOWS = 4000
 
 
 def score_library(app: AppContext, job: Job, live: Collection[str], score: Callable[[str], None]) -> None:
-    """Calls `score` with the key of each live model that the job switches to, and then swaps their detectors in."""
+    """Call `score` with the key of each live model that the job switches to, and then swap their detectors in."""
     jobs = app.catalog.jobs
     for version in sorted(set(job.switches.values())):
-        if (made := jobs.get(version)) and made.key in live:
-            score(made.key)
+        if (training_job := jobs.get(version)) and training_job.key in live:
+            score(training_job.key)
     if jobs.finish(job):
         metrics.JOBS.labels(JobState.DONE).inc()
 
@@ -43,7 +43,7 @@ class LibraryScorer:
     def _score(self, key: str, announce: Announce) -> None:
         catalog, model, done = self._app.catalog, self._models(key), 0.0
         total = max(catalog.runs.seconds(self._app.settings.model), 1)
-        thrift = self._thrift(model, total)
+        gate_offset = self._gate_offset(model, total)
         for runs in self._batches():
             seconds = sum(run.info.duration for run in runs if run.info)
 
@@ -53,25 +53,25 @@ class LibraryScorer:
             report(0)
             scored = catalog.occurrences.scored(key, [run.folders[DCNN.name] for run in runs])
             videos = timelines.read_timelines(self._app, [run for run in runs if run.folders[DCNN.name] not in scored])
-            watch = CachedMotionReader(self._app, report)
-            catalog.occurrences.put(key, find(model, videos, watch, self._app.calibration, thrift))
+            read_motion = CachedMotionReader(self._app, report)
+            catalog.occurrences.put(key, find(model, videos, read_motion, self._app.calibration, gate_offset))
             done += seconds
 
     def _batches(self) -> Iterator[list[Run]]:
         after = ""
-        while runs := self._app.catalog.runs.unretired(self._app.settings.model, after, _RUNS_AT_ONCE):
+        while runs := self._app.catalog.runs.unretired(self._app.settings.model, after, _RUNS_PER_PAGE):
             after = runs[-1].id
             while batch := timelines.up_to_duration(runs, self._batch_seconds):
                 yield batch
                 runs = runs[len(batch) :]
 
-    def _thrift(self, model: EventModel, seconds: float) -> float:
-        """How far to raise the gates, for no more of the library to pass them than `motion_hours` allows."""
+    def _gate_offset(self, model: EventModel, seconds: float) -> float:
+        """Return how far to raise the gates, so that no more of the library passes them than `motion_hours` allows."""
         share = 3600 * self._app.settings.motion_hours / seconds
         if share >= 1 or model.second is None:
             return 0
         sample = timelines.sample_windows(
-            timelines.read_timelines(self._app, timelines.sample_runs(self._app)), _SAMPLE
+            timelines.read_timelines(self._app, timelines.sample_runs(self._app)), _SAMPLED_WINDOWS
         )
         if not (share and sample):
             return np.inf

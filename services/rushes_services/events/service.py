@@ -38,14 +38,14 @@ class Events(stages_pb2_grpc.EventsServicer):
             task.require_model(encoder)
             live = catalog.events.live_models(encoder)
             videos = timelines.read_timelines(self._app, [task.run] if live else [])
-            watch = CachedMotionReader(self._app, lambda _: task.checkpoint())  # noqa: B023
+            read_motion = CachedMotionReader(self._app, lambda _: task.checkpoint())  # noqa: B023
             for key in live:
                 task.checkpoint()
-                catalog.occurrences.put(key, find(self.model(key), videos, watch, self._app.calibration))
+                catalog.occurrences.put(key, find(self.model(key), videos, read_motion, self._app.calibration))
             if HANDCRAFTED.name in task.done:
                 Objects(self._app).tag(task.run, task.checkpoint)
             StandingDetectors(self._app).check(task.run)
-            away = MediaAwayError("its motion could not be read.") if watch.unread else None
+            away = MediaAwayError("its motion could not be read.") if read_motion.unread else None
             yield Result(task, None, stands_in_for=away)
 
     def FindEvents(
@@ -55,23 +55,27 @@ class Events(stages_pb2_grpc.EventsServicer):
         if not (video.serving and video.is_searchable_with(self._app.settings.model)):
             raise InvalidArgumentError(f"{request.video} has not been indexed with this model.")
         videos = timelines.read_timelines(self._app, [video.serving])
-        found = find(model, videos, CachedMotionReader(self._app, lambda _: None), self._app.calibration)
-        return (hits.occurrence(self._app, video, Kind.EVENT, one) for own in found.values() for one in own)
+        by_folder = find(model, videos, CachedMotionReader(self._app, lambda _: None), self._app.calibration)
+        return (
+            hits.occurrence(self._app, video, Kind.EVENT, occurrence)
+            for in_folder in by_folder.values()
+            for occurrence in in_folder
+        )
 
 
 def build(app: AppContext) -> Service:
-    def make(job: Job, announce: Announce) -> None:
+    def train_events(job: Job, announce: Announce) -> None:
         from rushes_services.events.training import EventTraining  # scikit-learn is slow to import
 
         EventTraining(app, job, announce).run()
 
-    def carry(messages: Sequence[Message]) -> None:
+    def handle_jobs(messages: Sequence[Message]) -> None:
         for runner in runners:
             runner.handle(messages)
 
     events, objects = Events(app), Objects(app)
     runners = [
-        JobRunner(Kind.EVENT, JobState.TRAINING, make, app),
+        JobRunner(Kind.EVENT, JobState.TRAINING, train_events, app),
         JobRunner(Kind.EVENT, JobState.SCORING, LibraryScorer(app, events.model).score, app),
         JobRunner(Kind.OBJECT, JobState.TRAINING, objects.make, app),
         JobRunner(Kind.OBJECT, JobState.SCORING, objects.score, app),
@@ -81,5 +85,5 @@ def build(app: AppContext) -> Service:
     return Service(
         servicers={"Events": (stages_pb2_grpc.add_EventsServicer_to_server, events)},
         workers={EVENTS: events},
-        listeners={app.topics.jobs(JobState.TRAINING, Kind.EVENT): carry},
+        listeners={app.topics.jobs(JobState.TRAINING, Kind.EVENT): handle_jobs},
     )

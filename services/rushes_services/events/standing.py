@@ -18,44 +18,49 @@ from rushes_services.platform import metrics
 
 
 class StandingDetectors:
-    """The detectors as they are now."""
+    """The detectors that check each new video, as they were when this was made."""
 
     def __init__(self, app: AppContext) -> None:
         self._app, catalog = app, app.catalog
-        self._ranged = [*catalog.events.active(), *catalog.objects.active()]
+        self._range_detectors = [*catalog.events.active(), *catalog.objects.active()]
         self._concepts = {fold(concept.name): 0 for concept in catalog.concepts.all()}  # their versions
-        trained = (one for one in catalog.detectors.active() if one.encoder == app.settings.model)
-        self._concepts |= {fold(one.summary.name): one.version for one in trained}
+        trained = (detector for detector in catalog.detectors.active() if detector.encoder == app.settings.model)
+        self._concepts |= {fold(detector.summary.name): detector.version for detector in trained}
 
     def check(self, run: Run) -> None:
-        """Indexing a video again is no news, unless it has grown."""
+        """Record a run's matches. A video that is indexed again has no new ones, unless it has grown."""
         catalog = self._app.catalog
-        if not (self._ranged or self._concepts):
+        if not (self._range_detectors or self._concepts):
             return
         for video in catalog.videos.get_many([run.video_id]):
             served = video.serving
             if served and served.state in (State.READY, State.PARTIAL) and not served.outgrown:
                 continue
-            ranges = catalog.occurrences.within(run.folders[DCNN.name], self._ranged, MATCH)
-            findings = [Finding(detector.kind, detector.version, one) for detector, one in ranges]
-            findings += [Finding(Kind.CONCEPT, self._concepts[fold(one.name)], one) for one in self._shown(run)]
+            ranges = catalog.occurrences.within(run.folders[DCNN.name], self._range_detectors, MATCH)
+            findings = [Finding(detector.kind, detector.version, occurrence) for detector, occurrence in ranges]
+            findings += [
+                Finding(Kind.CONCEPT, self._concepts[fold(occurrence.name)], occurrence)
+                for occurrence in self._concept_occurrences(run)
+            ]
             findings.sort(key=lambda finding: finding.occurrence.moment.start)
             for finding in catalog.matches.add(video, findings) if findings else ():
                 metrics.MATCHES.labels(finding.kind).inc()
 
-    def _shown(self, run: Run) -> list[Occurrence]:
-        """Shots that follow each other and show one concept are one match."""
+    def _concept_occurrences(self, run: Run) -> list[Occurrence]:
+        """Return where the concepts are shown. Consecutive shots that show one concept are one occurrence."""
         if not self._concepts:
             return []
         outputs, trained = Outputs(self._app.blobs, run), TrainedTags(self._app, run)
-        passages: defaultdict[str, list[list[tuple[float, Shot]]]] = defaultdict(list)
+        by_concept: defaultdict[str, list[list[tuple[float, Shot]]]] = defaultdict(list)
         for number in sorted(self._app.catalog.runs.chunks_done(run, DECODE.name) - {WHOLE}):
             for shot, tags in zip(outputs.read(DECODE, number).shots, outputs.read(CASCADE, number).tags, strict=True):
                 for tag in (tag for tag in trained.over(tags, shot) if fold(tag.name) in self._concepts):
-                    if not (own := passages[tag.name]) or own[-1][-1][1].end != shot.start:
-                        own.append([])
-                    own[-1].append((tag.score, shot))
-        return [_joined(run, name, shots) for name, own in passages.items() for shots in own]
+                    sequences = by_concept[tag.name]
+                    previous_end = sequences[-1][-1][1].end if sequences else None
+                    if previous_end != shot.start:
+                        sequences.append([])
+                    sequences[-1].append((tag.score, shot))
+        return [_joined(run, name, shots) for name, sequences in by_concept.items() for shots in sequences]
 
 
 def _joined(run: Run, name: str, shots: list[tuple[float, Shot]]) -> Occurrence:

@@ -1,4 +1,4 @@
-"""Where a video's shots appear in other videos."""
+"""Finds where a video's shots appear in other videos."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -23,28 +23,30 @@ from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.moments import moment
 from rushes_services.pipeline.shots import nearest_keyframe, shots_of
 
-_APART = 0.3  # seconds between the two frames whose change is compared
-_PATIENCE = 6  # keypoint frames
-_MOST_CANDIDATES = 20  # for each look at a shot
-_FROM_ONE_SHOT = 2
-_LOOK_EVERY = 4.0  # seconds
-_LEAST_INLIERS = 12
-_SHORTEST = 0.5  # seconds
+_PAIR_GAP_SECONDS = 0.3  # between the two frames whose change is compared
+_MAX_MISSES = 6  # keypoint frames
+_MAX_CANDIDATES = 20  # for each probe of a shot
+_MAX_CANDIDATES_PER_SHOT = 2
+_PROBE_EVERY_SECONDS = 4.0
+_MIN_INLIERS = 12
+_MIN_COPY_SECONDS = 0.5
 
 Copy = tuple[tuple[float, float], float, SegmentHit]  # our range, a score, and theirs
 
 
-def copies(app: AppContext, archive: KeypointIndex, run: Run, unread: set[str]) -> Iterator[Copy]:
-    """In the order of our shots. Raises BadMediaError if our own master cannot be read.
+def copies(app: AppContext, index: KeypointIndex, run: Run, unread: set[str]) -> Iterator[Copy]:
+    """Yield the copies in the order of our shots. Raise BadMediaError if our own master cannot be read.
 
     Other videos that may hold a copy, but cannot be read to make sure, are added to `unread`.
     """
     serving = frozenset(app.catalog.videos.serving_runs(VideoFilter(), ALL_RUNS))
-    others = archive.among(serving - {run.id})
+    others = index.among(serving - {run.id})
     shots = [shot for shot in shots_of(app, run) if shot.keyframes and others.runs]
-    looks = [(shot, time) for shot in shots for time in _times(shot)]
+    probes = [(shot, time) for shot in shots for time in _times(shot)]
     spans = [
-        (start, min(start + _APART, shot.end)) for shot, time in looks for start in (time, min(time + _APART, shot.end))
+        (start, min(start + _PAIR_GAP_SECONDS, shot.end))
+        for shot, time in probes
+        for start in (time, min(time + _PAIR_GAP_SECONDS, shot.end))
     ]
     read = map(frames.timed, frames.frames(app, run.video_id, spans, frames.FIRST_OF_EACH, SIDE))
     with ThreadPoolExecutor(THREADS) as pool:
@@ -54,50 +56,52 @@ def copies(app: AppContext, archive: KeypointIndex, run: Run, unread: set[str]) 
             while waiting and waiting[0] < shot.end - 1e-4:
                 ours.append(waiting)
                 waiting = next(read, None)
-            found: list[Copy] = []
+            confirmed: list[Copy] = []
             for pair in _pairs(ours):
-                candidates = list(_candidates(archive, others, pair[0], found))
-                found += filter(None, pool.map(partial(_confirmed, app, shot, pair, unread), candidates))
-            yield from _distinct(found)
+                candidates = list(_candidates(index, others, pair[0], confirmed))
+                confirmed += filter(None, pool.map(partial(_confirmed, app, shot, pair, unread), candidates))
+            yield from _distinct(confirmed)
 
 
 def _times(shot: Shot) -> list[float]:
     length = shot.end - shot.start
-    count = max(round(length / _LOOK_EVERY), 1)
-    return [max(shot.start + (n + 0.5) * length / count - _APART, shot.start) for n in range(count)]
+    count = max(round(length / _PROBE_EVERY_SECONDS), 1)
+    return [max(shot.start + (n + 0.5) * length / count - _PAIR_GAP_SECONDS, shot.start) for n in range(count)]
 
 
 def _pairs(ours: Sequence[Timed]) -> Iterator[tuple[Timed, Timed]]:
     waiting = list(ours)
     while waiting:
         first = waiting.pop(0)
-        yield first, waiting.pop(0) if waiting and waiting[0][0] - first[0] < 2 * _APART else first
+        yield first, waiting.pop(0) if waiting and waiting[0][0] - first[0] < 2 * _PAIR_GAP_SECONDS else first
 
 
 def _candidates(
-    archive: KeypointIndex, others: Corpus, ours: Timed, found: Sequence[Copy]
+    index: KeypointIndex, others: Corpus, ours: Timed, confirmed: Sequence[Copy]
 ) -> Iterator[tuple[list[str], Sighting]]:
-    """The likeliest few of each other shot, but for the footage that is already known to be a copy of this."""
-    known = [theirs for (start, end), _, theirs in found if start <= ours[0] < end]
+    """Yield the likeliest few sightings in each other shot, but not in footage that is known to be a copy already."""
+    known = [theirs for (start, end), _, theirs in confirmed if start <= ours[0] < end]
 
     def is_known(folder: str, keypoint_frame: KeypointFrame) -> bool:
-        return any(one.run_id in others.runs[folder] and one.start <= keypoint_frame.time < one.end for one in known)
+        return any(
+            copy.run_id in others.runs[folder] and copy.start <= keypoint_frame.time < copy.end for copy in known
+        )
 
     taken: Counter[object] = Counter()
     with suppress(InvalidArgumentError):  # A flat picture cannot be told from any other.
         template = Template.of(ours[1], variants=WHOLE_FRAME)
-        runs = archive.sightings([template], others, is_known, patience=_PATIENCE, reach=1)
-        for folder, sightings in islice(runs, _MOST_CANDIDATES):
-            best = max(sightings, key=lambda one: one.placement.inliers)
+        runs = index.sightings([template], others, is_known, max_misses=_MAX_MISSES, reach=1)
+        for folder, sightings in islice(runs, _MAX_CANDIDATES):
+            best = max(sightings, key=lambda sighting: sighting.placement.inliers)
             taken[folder, best.frame.shot] += 1
-            if best.placement.inliers >= _LEAST_INLIERS and taken[folder, best.frame.shot] <= _FROM_ONE_SHOT:
+            if best.placement.inliers >= _MIN_INLIERS and taken[folder, best.frame.shot] <= _MAX_CANDIDATES_PER_SHOT:
                 yield others.runs[folder], best
 
 
 def _confirmed(
     app: AppContext, shot: Shot, pair: tuple[Timed, Timed], unread: set[str], candidate: tuple[list[str], Sighting]
 ) -> Copy | None:
-    """What both shots hold, once they are lined up."""
+    """Line two shots up, and return the range that both hold, or None if the candidate is no copy."""
     run_ids, sighting = candidate
     (start, end), time = sighting.frame.shot, sighting.frame.time
     if not ((run := app.catalog.runs.get(run_ids[0])) and run.info):
@@ -112,16 +116,18 @@ def _confirmed(
         return None
     offset = start - shot.start if offset == reuse.STILL else offset
     first, last = max(shot.start + offset, start), min(shot.end + offset, end)
-    if last - first < min(_SHORTEST, 0.9 * (shot.end - shot.start)):
+    if last - first < min(_MIN_COPY_SECONDS, 0.9 * (shot.end - shot.start)):
         return None
     score = round(0.5 + 0.5 * sighting.placement.inliers / (sighting.placement.inliers + 30), 4)
     return (first - offset, last - offset), score, moment(run, first, last, [nearest_keyframe(app, run, time)], ())
 
 
-def _distinct(found: list[Copy]) -> Iterator[Copy]:
+def _distinct(confirmed: list[Copy]) -> Iterator[Copy]:
     kept: list[SegmentHit] = []
-    for copy in sorted(found, key=lambda copy: -copy[1]):
+    for copy in sorted(confirmed, key=lambda copy: -copy[1]):
         theirs = copy[2]
-        if not any(one.run_id == theirs.run_id and one.start < theirs.end and theirs.start < one.end for one in kept):
+        if not any(
+            other.run_id == theirs.run_id and other.start < theirs.end and theirs.start < other.end for other in kept
+        ):
             kept.append(theirs)
             yield copy

@@ -22,32 +22,32 @@ from rushes_services.pipeline.stages import HANDCRAFTED
 from rushes_services.pipeline.work import Result, Task
 from rushes_services.platform import metrics
 
-_PIECE = 2**23  # bytes
+_PIECE_BYTES = 2**23
 
 
 def store_keypoints(app: AppContext, task: Task) -> Result[KeypointFrames]:
-    """While the master is away, an earlier run's keypoints stand in, or else those of the keyframes."""
+    """Store a video's keypoints. While the master is away, an earlier run's stand in, or else the keyframes'."""
     shots = list(shots_of(app, task.run))
     away = None
     with tempfile.TemporaryFile() as file:
         try:
-            found = list(_described(task, _pictures(app, task, shots), shots, file))
+            described = list(_described(task, _pictures(app, task, shots), shots, file))
         except MediaAwayError as error:
             if HANDCRAFTED.name in task.run.fallbacks:
                 raise
             away = error
             file.truncate(file.seek(0))
             stills = ((time, grey(task.outputs.read_keyframe(time))) for shot in shots for time in shot.keyframes)
-            found = list(_described(task, stills, shots, file))
+            described = list(_described(task, stills, shots, file))
         size, key = file.tell(), keypoints_key(task.run.folders[HANDCRAFTED.name])
         file.seek(0)
         if size:
-            app.blobs.put_stream(key, iter(lambda: file.read(_PIECE), b""), size)
-    return Result(task, KeypointFrames(tuple(found)), stands_in_for=away)
+            app.blobs.put_stream(key, iter(lambda: file.read(_PIECE_BYTES), b""), size)
+    return Result(task, KeypointFrames(tuple(described)), stands_in_for=away)
 
 
 def _pictures(app: AppContext, task: Task, shots: list[Shot]) -> Iterator[Timed]:
-    """The first frame at hand of each span."""
+    """Yield the first available frame of each span that needs a keypoint frame."""
     spans, keyframes = keypoint_frames.spans(shots), {time for shot in shots for time in shot.keyframes}
     if not (samples := kept(app.blobs, task.run)):
         with closing(frames.frames(app, task.run.video_id, spans, frames.FIRST_OF_EACH, SIDE)) as read:
@@ -70,9 +70,9 @@ def _described(task: Task, pictures: Iterable[Timed], shots: list[Shot], file: B
             task.checkpoint()
             yield picture
 
-    for time, shot, picture, most in keypoint_frames.chosen(watched(), shots):
+    for time, shot, picture, max_keypoints in keypoint_frames.chosen(watched(), shots):
         first = file.tell() // BYTES
-        file.write(describe(picture, None, most).packed().tobytes())
+        file.write(describe(picture, None, max_keypoints).packed().tobytes())
         metrics.KEYPOINT_FRAMES.inc()
         yield KeypointFrame(
             time, (shot.start, shot.end), picture.shape[1], picture.shape[0], (first, file.tell() // BYTES)

@@ -22,109 +22,117 @@ from rushes_services.pipeline.stages import HANDCRAFTED
 
 THREADS = min(cores(), 8)
 
-_PATIENCE = 24  # keypoint frames in a row that do not hold it
-_MOST_RANKED = 20_000  # keypoint frames
+_MAX_MISSES = 24  # keypoint frames in a row that do not hold the object
+_MAX_RANKED_FRAMES = 20_000
 
-Place = tuple[str, int]  # a folder of keypoints, and a keypoint frame's number in it
+FrameLocation = tuple[str, int]  # a folder of keypoints, and a keypoint frame's number in it
 
 
 class Corpus:
     """The videos that one search looks in."""
 
     def __init__(self, runs: Mapping[str, list[str]], segments: Sequence[Segment]) -> None:
-        """`runs` are by their folder of keypoints. The segments may hold other folders too."""
+        """Take the runs by their folder of keypoints. The segments may hold other folders too."""
         self.runs = runs
-        masks = ((one, np.array([piece.source in runs for piece in one.pieces])) for one in segments)
-        self._segments = [(one, mask.repeat(np.diff(one.starts))) for one, mask in masks if mask.any()]
+        masks = ((segment, np.array([piece.source in runs for piece in segment.pieces])) for segment in segments)
+        self._segments = [(segment, mask.repeat(np.diff(segment.starts))) for segment, mask in masks if mask.any()]
 
-    def ranked(self, templates: Sequence[Template]) -> Iterator[Place]:
-        """The keypoint frames that may hold any of the templates, likeliest first."""
+    def ranked(self, templates: Sequence[Template]) -> Iterator[FrameLocation]:
+        """Return the keypoint frames that may hold any of the templates, likeliest first."""
         postings = [segment.postings for segment, _ in self._segments]
-        wanted = [mask for _, mask in self._segments]
+        masks = [mask for _, mask in self._segments]
         votes: defaultdict[tuple[int, int], float] = defaultdict(float)
         with ThreadPoolExecutor(THREADS) as pool:
             for probe in map(Probe, templates):
-                for at, (keypoint_frames, own) in enumerate(pool.map(probe.votes, postings, wanted)):
-                    best = np.argsort(-own)[: max(_MOST_RANKED // len(postings), 2000)]
-                    for keypoint_frame, vote in zip(keypoint_frames[best].tolist(), own[best].tolist(), strict=True):
-                        votes[at, keypoint_frame] = max(votes[at, keypoint_frame], vote)
+                for number, (keypoint_frames, frame_votes) in enumerate(pool.map(probe.votes, postings, masks)):
+                    best = np.argsort(-frame_votes)[: max(_MAX_RANKED_FRAMES // len(postings), 2000)]
+                    for keypoint_frame, vote in zip(
+                        keypoint_frames[best].tolist(), frame_votes[best].tolist(), strict=True
+                    ):
+                        votes[number, keypoint_frame] = max(votes[number, keypoint_frame], vote)
         return (
-            self._segments[at][0].frame(keypoint_frame)
-            for at, keypoint_frame in sorted(votes, key=lambda key: -votes[key])
+            self._segments[number][0].frame(keypoint_frame)
+            for number, keypoint_frame in sorted(votes, key=lambda key: -votes[key])
         )
 
 
 class KeypointIndex:
     def __init__(self, app: AppContext) -> None:
-        self._runs, self.stored = app.catalog.runs, KeypointStore(app.blobs)
+        self._runs, self.store = app.catalog.runs, KeypointStore(app.blobs)
         self._inverted = InvertedFile(app.settings.data / "keypoints-1")  # The number rises with the codebook.
 
     def refresh(self) -> tuple[dict[str, list[str]], list[Segment]]:
-        """The runs of each folder of keypoints, and the segments that hold those."""
+        """Update the inverted file. Return the runs of each folder of keypoints, and the segments that hold them."""
         runs = self._runs.finished_folders(HANDCRAFTED.name)
-        return runs, self._inverted.covering(runs.keys(), lambda folder: iter(self.stored.segments(folder)))
+        return runs, self._inverted.covering(runs.keys(), lambda folder: iter(self.store.segments(folder)))
 
     def among(self, run_ids: Collection[str] | None) -> Corpus:
-        """Some runs, or all."""
+        """Return the corpus of these runs, or of all runs if `run_ids` is None."""
         if run_ids is not None and len(run_ids) <= 1:
-            return self._alone(run_ids)
+            return self._single_run(run_ids)
         runs, segments = self.refresh()
         if run_ids is not None:
-            runs = {folder: named for folder, own in runs.items() if (named := [one for one in own if one in run_ids])}
+            named = {folder: [run_id for run_id in ids if run_id in run_ids] for folder, ids in runs.items()}
+            runs = {folder: ids for folder, ids in named.items() if ids}
         return Corpus(runs, segments)
 
-    def _alone(self, run_ids: Collection[str]) -> Corpus:
-        """Each new video is searched for every saved object and profile, so this reads nothing of any other."""
+    def _single_run(self, run_ids: Collection[str]) -> Corpus:
+        """Return the corpus of one run, without reading any other.
+
+        Each new video is searched for every saved object and profile.
+        """
         for run in map(self._runs.get, run_ids):
             folder = run.folders.get(HANDCRAFTED.name) if run and run.state is not State.RETIRED else None
             if run and folder and WHOLE in self._runs.chunks_done(run, HANDCRAFTED.name):
-                return Corpus({folder: [run.id]}, self.stored.whole(folder))
+                return Corpus({folder: [run.id]}, self.store.whole(folder))
         return Corpus({}, [])
 
     def sightings(
         self,
         templates: Sequence[Template],
-        haystack: Corpus,
-        passed_over: Callable[[str, KeypointFrame], bool] = lambda folder, keypoint_frame: False,
-        patience: int = _PATIENCE,
+        corpus: Corpus,
+        is_excluded: Callable[[str, KeypointFrame], bool] = lambda folder, keypoint_frame: False,
+        max_misses: int = _MAX_MISSES,
         reach: int | None = None,
     ) -> Iterator[tuple[str, list[Sighting]]]:
-        """Each run of keypoint frames in a shot that hold it, likeliest first, with their folder.
+        """Yield each sequence of a shot's keypoint frames that hold the object, likeliest first, with its folder.
 
-        `reach` limits how many keypoint frames a run may have on each side of its likeliest.
+        `reach` limits how many keypoint frames a sequence may have on each side of its likeliest.
         """
-        tried: dict[Place, Sighting | None] = {}
-        taken: set[Place] = set()
+        tried: dict[FrameLocation, Sighting | None] = {}
+        taken: set[FrameLocation] = set()
 
-        def sight(where: Place) -> Sighting | None:
-            if where not in tried:
-                tried[where] = None
+        def sight(location: FrameLocation) -> Sighting | None:
+            if location not in tried:
+                tried[location] = None
                 with suppress(FileNotFoundError):  # Its video has just been swept.
-                    seen = self.stored.keypoints(
-                        where[0], keypoint_frame := self.stored.keypoint_frames(where[0])[where[1]]
-                    )
-                    found = (Sighting(keypoint_frame, one, placed) for one in templates if (placed := place(one, seen)))
-                    tried[where] = max(found, key=lambda one: one.placement.inliers, default=None)
-            return tried[where]
+                    folder, number = location
+                    frame = self.store.keypoint_frames(folder)[number]
+                    keypoints = self.store.keypoints(folder, frame)
+                    placements = ((template, place(template, keypoints)) for template in templates)
+                    candidates = (Sighting(frame, template, placed) for template, placed in placements if placed)
+                    tried[location] = max(candidates, key=lambda candidate: candidate.placement.inliers, default=None)
+            return tried[location]
 
-        def is_wanted(where: Place) -> bool:
+        def is_wanted(location: FrameLocation) -> bool:
             with suppress(FileNotFoundError):
-                return not passed_over(where[0], self.stored.keypoint_frames(where[0])[where[1]])
+                return not is_excluded(location[0], self.store.keypoint_frames(location[0])[location[1]])
             return False
 
         def beside(folder: str, number: int, step: int) -> list[int]:
-            every = self.stored.keypoint_frames(folder)
+            frames = self.store.keypoint_frames(folder)
             in_shot = takewhile(
-                lambda n: 0 <= n < len(every) and every[n].shot == every[number].shot, count(number + step, step)
+                lambda n: 0 <= n < len(frames) and frames[n].shot == frames[number].shot, count(number + step, step)
             )
             return list(takewhile(lambda n: (folder, n) not in taken and sight((folder, n)), islice(in_shot, reach)))
 
-        ranked, misses = filter(is_wanted, haystack.ranked(templates)), 0
+        ranked, misses = filter(is_wanted, corpus.ranked(templates)), 0
         with ThreadPoolExecutor(THREADS) as pool:
-            while misses < patience and (some := list(islice(ranked, 2 * THREADS))):
-                for (folder, number), found in zip(some, list(pool.map(sight, some)), strict=True):
-                    misses = 0 if found else misses + 1
-                    if found and (folder, number) not in taken:
+            while misses < max_misses and (batch := list(islice(ranked, 2 * THREADS))):
+                for (folder, number), sighting in zip(batch, list(pool.map(sight, batch)), strict=True):
+                    misses = 0 if sighting else misses + 1
+                    if sighting and (folder, number) not in taken:
                         numbers = [*reversed(beside(folder, number, -1)), number, *beside(folder, number, 1)]
-                        taken.update((folder, one) for one in numbers)
-                        yield folder, [own for one in numbers if (own := tried[folder, one])]
+                        locations = [(folder, neighbour) for neighbour in numbers]
+                        taken.update(locations)
+                        yield folder, list(filter(None, (tried[location] for location in locations)))

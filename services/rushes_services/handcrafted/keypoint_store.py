@@ -23,7 +23,7 @@ def keypoints_key(folder: str) -> str:
 
 
 class KeypointStore:
-    """A folder's keypoints never change, so what is read of it is cached."""
+    """Reads stored keypoints. A folder's keypoints never change, so what is read of it is cached."""
 
     def __init__(self, blobs: Blobs, frames_per_segment: int = 1000) -> None:
         self._blobs = blobs
@@ -35,26 +35,28 @@ class KeypointStore:
         return Keypoints.unpacked(self._rows(folder, *keypoint_frame.rows))
 
     def segments(self, folder: str) -> list[Segment]:
-        """A video with no keypoint frame has an empty one, and one that has just been swept has none."""
+        """Return a folder's segments: one empty one if it has no keypoint frame, and none if it has just been swept."""
         try:
-            every, found = self.keypoint_frames(folder), []
-            for some in blocks(max(len(every), 1), self._frames_per_segment):
-                counts = [keypoint_frame.rows[1] - keypoint_frame.rows[0] for keypoint_frame in every[some]]
-                first = every[some.start].rows[0] if every else 0
+            frames, segments = self.keypoint_frames(folder), []
+            for batch in blocks(max(len(frames), 1), self._frames_per_segment):
+                counts = [keypoint_frame.rows[1] - keypoint_frame.rows[0] for keypoint_frame in frames[batch]]
+                first = frames[batch.start].rows[0] if frames else 0
                 postings = postings_of(
                     self._rows(folder, first, first + sum(counts)), np.arange(len(counts)).repeat(counts)
                 )
-                found.append(Segment(postings, [Piece(folder, some.start, len(counts))]))
+                segments.append(Segment(postings, [Piece(folder, batch.start, len(counts))]))
         except FileNotFoundError:
             return []
-        return found
+        return segments
 
     def _whole(self, folder: str) -> list[Segment]:
-        """Its segments, merged into one."""
+        """Return a folder's segments, merged into one."""
         if len(segments := self.segments(folder)) <= 1:
             return segments
-        numbered = [(one.postings, piece.first + np.arange(piece.count)) for one in segments for piece in one.pieces]
-        return [Segment(Postings.merged(numbered), [piece for one in segments for piece in one.pieces])]
+        numbered = [
+            (segment.postings, piece.first + np.arange(piece.count)) for segment in segments for piece in segment.pieces
+        ]
+        return [Segment(Postings.merged(numbered), [piece for segment in segments for piece in segment.pieces])]
 
     def _keypoint_frames(self, folder: str) -> tuple[KeypointFrame, ...]:
         return Json(KeypointFrames).decode(self._blobs.get(product_key(HANDCRAFTED, folder, WHOLE))).keypoint_frames

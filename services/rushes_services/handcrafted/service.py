@@ -14,7 +14,7 @@ from rushes.errors import BadMediaError, InvalidArgumentError, NotFoundError
 from rushes.types.arrays import Floats
 from rushes.types.search import SearchScope
 from rushes.v1 import search_pb2, stages_pb2, stages_pb2_grpc
-from rushes_services.handcrafted.appearances import Found, appearances, joined, templates
+from rushes_services.handcrafted.appearances import ScoredHit, appearances, joined, templates
 from rushes_services.handcrafted.copies import copies
 from rushes_services.handcrafted.extraction import store_keypoints
 from rushes_services.handcrafted.keypoint_index import KeypointIndex
@@ -35,10 +35,13 @@ _FITTED = re.compile(r"\d{4}-[0-9a-f]+")  # how many pictures it was learnt from
 
 
 class Handcrafted(stages_pb2_grpc.HandcraftedServicer):
-    """Trainings share a library's codebooks, so that the features kept for one concept serve the next."""
+    """Serves keypoints and features.
+
+    Trainings share a library's codebooks, so one concept's cached features serve the next.
+    """
 
     def __init__(self, app: AppContext) -> None:
-        self._app, self._blobs, self.archive = app, app.blobs, KeypointIndex(app)
+        self._app, self._blobs, self.index = app, app.blobs, KeypointIndex(app)
         self._extractor = lru_cache(maxsize=64)(self._load)
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[KeypointFrames]]:
@@ -52,24 +55,26 @@ class Handcrafted(stages_pb2_grpc.HandcraftedServicer):
             getattr(request, bound) if request.HasField(bound) else None for bound in ("min_duration", "max_duration")
         )
         scope = SearchScope(runs, shortest, longest)
-        every: list[Found] = []
-        for _step in appearances(self._app, self.archive, views, scope, max(request.limit, 1), every):
+        matches: list[ScoredHit] = []
+        for _step in appearances(self._app, self.index, views, scope, max(request.limit, 1), matches):
             yield stages_pb2.Appearance()
-        for score, found in joined(every, scope):
-            for video in self._app.catalog.videos.get_many([found.video_id]):
-                yield stages_pb2.Appearance(run_id=found.run_id, hit=hits.hit(self._app, video, found, score))
+        for score, match in joined(matches, scope):
+            for video in self._app.catalog.videos.get_many([match.video_id]):
+                yield stages_pb2.Appearance(run_id=match.run_id, hit=hits.hit(self._app, video, match, score))
 
     def MatchFootage(
         self, request: stages_pb2.MatchFootageRequest, _: grpc.ServicerContext
     ) -> Iterator[search_pb2.FindReuseResponse]:
         videos = self._app.catalog.videos
-        if not ((run := (ours := videos.get(request.video_id)).serving) and run.info):
+        ours = videos.get(request.video_id)
+        run = ours.serving
+        if not (run and run.info):
             return
         unread: set[str] = set()
         try:
-            for (start, end), score, found in copies(self._app, self.archive, run, unread):
-                for video in videos.get_many([found.video_id]):
-                    hit = hits.hit(self._app, video, found, score)
+            for (start, end), score, copy in copies(self._app, self.index, run, unread):
+                for video in videos.get_many([copy.video_id]):
+                    hit = hits.hit(self._app, video, copy, score)
                     reuse = search_pb2.Reuse(start=start, end=end, timecode=run.info.timecode.at(start), hit=hit)
                     yield search_pb2.FindReuseResponse(reuse=reuse)
         except BadMediaError as error:
@@ -117,6 +122,6 @@ def build(app: AppContext) -> Service:
     return Service(
         servicers={"Handcrafted": (stages_pb2_grpc.add_HandcraftedServicer_to_server, handcrafted)},
         workers={HANDCRAFTED: handcrafted},
-        periodic_tasks=[PeriodicTask("invert", 60, handcrafted.archive.refresh)],
-        wind_up=handcrafted.archive.refresh,
+        periodic_tasks=[PeriodicTask("invert", 60, handcrafted.index.refresh)],
+        wind_up=handcrafted.index.refresh,
     )

@@ -1,4 +1,4 @@
-"""Who has the data folder. The locks are the system's, so a killed process leaves none behind."""
+"""Tells which process has the data folder. The locks are the system's, so a killed process leaves none behind."""
 
 import fcntl
 import json
@@ -13,7 +13,7 @@ from rushes.errors import InvalidArgumentError
 
 @dataclass(frozen=True)
 class ServerEndpoint:
-    """How the folder's owner reaches the server that runs on it."""
+    """The address and the token by which the folder's owner reaches the server that runs on it."""
 
     address: str
     token: str
@@ -22,7 +22,7 @@ class ServerEndpoint:
 class DataFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._door = path / "server.json"
+        self._endpoint_file = path / "server.json"
 
     def create(self) -> None:
         try:
@@ -35,22 +35,22 @@ class DataFolder:
 
     @contextmanager
     def try_to_work(self) -> Iterator[bool]:
-        """Whether this process may do the indexing, which only one at a time may."""
+        """Yield whether this process may do the indexing, which only one at a time may."""
         with (self.path / "work.lock").open("ab") as lock:
             yield _try_lock(lock.fileno(), fcntl.LOCK_EX)
 
     @contextmanager
-    def advertise(self, door: ServerEndpoint) -> Iterator[None]:
+    def advertise(self, endpoint: ServerEndpoint) -> Iterator[None]:
         with tempfile.NamedTemporaryFile("w", dir=self.path, delete=False) as file:  # which only we can read
-            json.dump(asdict(door), file)
+            json.dump(asdict(endpoint), file)
             file.flush()
             fcntl.flock(file, fcntl.LOCK_EX)
-            Path(file.name).replace(self._door)
+            Path(file.name).replace(self._endpoint_file)
             yield
 
     def server(self) -> ServerEndpoint | None:
-        """The way in to the server that runs on this folder, if one does."""
-        with suppress(FileNotFoundError, NotADirectoryError), self._door.open() as file:
+        """Return the endpoint of the server that runs on this folder, if one does."""
+        with suppress(FileNotFoundError, NotADirectoryError), self._endpoint_file.open() as file:
             if not _try_lock(file.fileno(), fcntl.LOCK_SH):
                 return ServerEndpoint(**json.load(file))
         return None

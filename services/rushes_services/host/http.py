@@ -1,4 +1,4 @@
-"""The process's HTTP server: metrics, the probes for liveness and readiness, and with the api the web app."""
+"""Serves HTTP: the metrics, the probes for liveness and readiness, and, beside the api, the web app."""
 
 import ipaddress
 import threading

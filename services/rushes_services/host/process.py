@@ -25,8 +25,8 @@ from rushes_services.platform.outages import Stopping
 
 _log = logging.getLogger(__name__)
 
-_STUCK_AFTER = 1800  # seconds with no checkpoint
-_GRACE = 20  # seconds
+_STUCK_AFTER_SECONDS = 1800  # with no checkpoint
+_GRACE_SECONDS = 20
 
 
 class Host:
@@ -46,19 +46,19 @@ class Host:
 
         self.public = frozenset(self._services["api"].servicers if "api" in targets else ())  # by gRPC name
         service_token, tokens = secrets.token_hex(24), app.settings.tokens
-        open_door = public and not any(listed for _, listed in tokens)
+        needs_no_token = public and not any(listed for _, listed in tokens)
         self.access = Access(
             tokens,
             owner_token=app.owner_token,
             service_token=service_token,
-            anonymous=Role.ADMIN if open_door else Role.NOBODY,
+            anonymous=Role.ADMIN if needs_no_token else Role.NOBODY,
         )
         self.rpc = RpcServer(app.settings, self.access, self._services.values(), public=public)
         for name in targets:
             app.peers.add(name, Connection(self.rpc.private_address, service_token))
 
     def start(self, *, work: bool, recover: bool = False) -> None:
-        """Answer calls. With `work`, also take tasks from the bus and do the periodic_tasks.
+        """Answer calls. With `work`, also take tasks from the bus and run the periodic tasks.
 
         With `recover`, first find what earlier commands have left to do, so that this one can wait for it.
         """
@@ -84,7 +84,7 @@ class Host:
         self.ready.set()
 
     def warm_up_meanwhile(self, name: str) -> None:
-        """If that fails, so will the first call that needs the service, and it will say why."""
+        """Warm a service up in the background. If that fails, the first call that needs it fails too, and says why."""
 
         def warm_up() -> None:
             with suppress(Exception):
@@ -93,17 +93,17 @@ class Host:
         threading.Thread(target=warm_up, name=name, daemon=True).start()
 
     def trouble(self) -> str | None:
-        """Why this process should be restarted, if it should. An outage elsewhere is no reason."""
+        """Return why this process should be restarted, if it should. An outage elsewhere is no reason."""
         if dead := [thread.name for thread in self._threads if not thread.is_alive()]:
             return f"{dead[0]} has stopped"
-        return "a task makes no progress" if self.app.work_tracker.longest_silence() > _STUCK_AFTER else None
+        return "a task makes no progress" if self.app.work_tracker.longest_silence() > _STUCK_AFTER_SECONDS else None
 
     def stop(self, *, wind_up: bool = False) -> None:
-        """Work in hand stops at its next checkpoint, and is delivered again to whoever comes next."""
+        """Stop the services. Work in hand stops at its next checkpoint, and is delivered again to the next process."""
         self.ready.clear()
         self.app.stop.set()
-        deadline = time.monotonic() + _GRACE
-        self.rpc.stop(_GRACE / 2)
+        deadline = time.monotonic() + _GRACE_SECONDS
+        self.rpc.stop(_GRACE_SECONDS / 2)
         for thread in self._threads:
             thread.join(max(deadline - time.monotonic(), 0))
         try:

@@ -1,4 +1,4 @@
-"""The process's gRPC server: its services, health and reflection."""
+"""Serves gRPC: the process's services, health checks and reflection."""
 
 import socket
 from collections.abc import Iterable
@@ -27,12 +27,12 @@ _OPTIONS = (
 
 class RpcServer:
     def __init__(self, settings: Settings, access: Access, services: Iterable[Service], *, public: bool) -> None:
-        gate = AuthInterceptor(access, settings.limits)
+        interceptor = AuthInterceptor(access, settings.limits)
         self._server = grpc.server(
-            ThreadPoolExecutor(gate.threads, "rpc"),
-            interceptors=[gate],
+            ThreadPoolExecutor(interceptor.threads, "rpc"),
+            interceptors=[interceptor],
             options=_OPTIONS,
-            maximum_concurrent_rpcs=gate.threads,
+            maximum_concurrent_rpcs=interceptor.threads,
         )
         self._names = [""]
         for service in services:
@@ -47,7 +47,7 @@ class RpcServer:
 
         # The public port's certificate need not name loopback, so this process and its owner have their own.
         self.private_address = f"127.0.0.1:{self._server.add_insecure_port('127.0.0.1:0')}"
-        self.address = self._open_to_all(settings) if public else self.private_address
+        self.address = self._add_public_port(settings) if public else self.private_address
 
     def start(self) -> None:
         self._server.start()
@@ -60,7 +60,7 @@ class RpcServer:
         self._health.enter_graceful_shutdown()
         self._server.stop(grace).wait()
 
-    def _open_to_all(self, settings: Settings) -> str:
+    def _add_public_port(self, settings: Settings) -> str:
         bind(settings.grpc, "--grpc", settings).close()  # gRPC would not say why it cannot have the port
         tls = settings.tls
         if (tls.cert_file is None) != (tls.key_file is None):
@@ -78,7 +78,7 @@ class RpcServer:
 
 
 def bind(address: str, flag: str, settings: Settings) -> socket.socket:
-    """A listening socket. Refuses to listen beyond this machine with no tokens."""
+    """Return a listening socket. Refuse to listen beyond this machine if there are no tokens."""
     host, _, port = address.rpartition(":")
     if not is_loopback(host) and not any(listed for _, listed in settings.tokens):
         raise InvalidArgumentError(

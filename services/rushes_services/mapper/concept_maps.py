@@ -20,7 +20,7 @@ class ConceptMaps:
         self._building = threading.Lock()
 
     def current(self, *, wait: bool = True) -> ConceptMap:
-        """Unless told to `wait`, gives the map as it was while another thread embeds new concepts."""
+        """Return the concept map. Without `wait`, return the previous one while another thread embeds new concepts."""
         revision = self._app.catalog.concepts.revision()
         latest = self._latest
         if latest and (latest[0] >= revision or (not wait and self._building.locked())):
@@ -28,10 +28,11 @@ class ConceptMaps:
         with self._building:
             if self._latest is None or self._latest[0] < revision:
                 vocabulary = Vocabulary(self._app.catalog.concepts.all())
-                own = [concept.prompt for concept in vocabulary.concepts]
-                vectors = self._embed([*own, *phrases()])
+                concept_prompts = [concept.prompt for concept in vocabulary.concepts]
+                vectors = self._embed([*concept_prompts, *phrases()])
                 calibration = self._app.calibration.text
-                self._latest = revision, ConceptMap(vocabulary, vectors[: len(own)], vectors[len(own) :], calibration)
+                count = len(concept_prompts)
+                self._latest = revision, ConceptMap(vocabulary, vectors[:count], vectors[count:], calibration)
             return self._latest[1]
 
     def _embed(self, texts: list[str]) -> Vectors:

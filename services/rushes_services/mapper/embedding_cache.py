@@ -15,13 +15,14 @@ _log = logging.getLogger(__name__)
 def embedded_once(
     blobs: Blobs, model: str, texts: Sequence[str], encode: Callable[[list[str]], Vectors], shipped: prompts.Embedded
 ) -> Vectors:
-    """`model` is a fingerprint."""
+    """Return the texts' embeddings, and encode only those that are not cached. `model` is a fingerprint."""
     keys, blob = [prompts.key(model, text) for text in texts], f"models/{model}/prompts.safetensors"
-    own = prompts.unpack(data) if (data := blobs.find(blob)) else {}
-    if new := {key: text for key, text in zip(keys, texts, strict=True) if key not in own and key not in shipped}:
+    cached = prompts.unpack(data) if (data := blobs.find(blob)) else {}
+    new = {key: text for key, text in zip(keys, texts, strict=True) if key not in cached and key not in shipped}
+    if new:
         _log.info("Embedding %d texts of the vocabulary.", len(new))
-        packed = prompts.pack(own | dict(zip(new, encode(list(new.values())), strict=True)))
+        packed = prompts.pack(cached | dict(zip(new, encode(list(new.values())), strict=True)))
         blobs.put(blob, packed)
-        own = prompts.unpack(packed)  # rounded as the next process will find them
-    known = {**own, **shipped}
+        cached = prompts.unpack(packed)  # rounded as the next process will find them
+    known = {**cached, **shipped}
     return np.array([known[key] for key in keys])

@@ -1,4 +1,4 @@
-"""Features that only some keyframes need: asked for over gRPC, and kept beside the keyframe."""
+"""Fetches over gRPC the features that only some keyframes need, and caches them beside the keyframe."""
 
 import hashlib
 import io
@@ -24,37 +24,37 @@ if TYPE_CHECKING:
     from rushes.features.pictures import Pictures
 
 BATCH_SIZE = 64  # keyframes
-TIMEOUT_SECONDS = 1200  # seconds; the first call may have to wait for a network's download
+TIMEOUT_SECONDS = 1200  # The first call may have to wait for a network's download.
 
 
 @dataclass(frozen=True)
 class Keyframes:
-    """Their pictures, each read when it is needed."""
+    """A sequence of keyframes' pictures, each of which is read when it is needed."""
 
     blobs: Blobs
     names: Sequence[str]
-    on_read: Callable[[int], None] = lambda place: None
+    on_read: Callable[[int], None] = lambda index: None
 
     def __len__(self) -> int:
         return len(self.names)
 
-    def __getitem__(self, place: int) -> Image.Image:
-        self.on_read(place)
-        if jpeg := self.blobs.find(self.names[place]):
+    def __getitem__(self, index: int) -> Image.Image:
+        self.on_read(index)
+        if jpeg := self.blobs.find(self.names[index]):
             return Image.open(io.BytesIO(jpeg))
         raise NotFoundError("A keyframe is gone: its video has been deleted or indexed from scratch. Try again.")
 
 
 def ask(app: AppContext, feature: Feature, keyframes: Sequence[str], on_progress: Callable[[float], None]) -> Floats:
-    """Of whichever service makes this feature."""
-    handcrafted, named, found = feature.kind == "handcrafted", stages_pb2.Feature(**vars(feature)), []
-    for some in blocks(len(keyframes), BATCH_SIZE):
-        on_progress(some.start / len(keyframes))
-        request = stages_pb2.DescribeKeyframesRequest(feature=named, keyframes=keyframes[some])
+    """Return the keyframes' values of a feature, from whichever service makes it."""
+    handcrafted, named, batches = feature.kind == "handcrafted", stages_pb2.Feature(**vars(feature)), []
+    for batch in blocks(len(keyframes), BATCH_SIZE):
+        on_progress(batch.start / len(keyframes))
+        request = stages_pb2.DescribeKeyframesRequest(feature=named, keyframes=keyframes[batch])
         with app.peers.call("handcrafted" if handcrafted else "dcnn") as channel:
             stub = (stages_pb2_grpc.HandcraftedStub if handcrafted else stages_pb2_grpc.DcnnStub)(channel)
-            found.append(messages.rows(stub.DescribeKeyframes(request, timeout=TIMEOUT_SECONDS).features))
-    return np.concatenate(found)
+            batches.append(messages.rows(stub.DescribeKeyframes(request, timeout=TIMEOUT_SECONDS).features))
+    return np.concatenate(batches)
 
 
 def answer(
@@ -63,26 +63,27 @@ def answer(
     service: str,
     describe: Callable[[Feature, "Pictures"], Floats],
 ) -> stages_pb2.DescribeKeyframesResponse:
-    """Computes only what has not been kept."""
+    """Answer a DescribeKeyframes call, computing only the features that are not cached."""
     feature = Feature(request.feature.name, request.feature.fitted)
     digest = hashlib.sha256(repr((feature.name, feature.fitted)).encode()).hexdigest()[:16]
     keys = {
         name: f"{name.removesuffix('.jpg')}-{digest}.safetensors" for name in checked(request.keyframes, BATCH_SIZE)
     }
-    kept = {name: data for name, key in keys.items() if (data := blobs.find(key))}
-    if new := [name for name in keys if name not in kept]:
+    blobs_read = {name: blobs.find(key) for name, key in keys.items()}
+    cached = {name: data for name, data in blobs_read.items() if data}
+    if new := [name for name in keys if name not in cached]:
         for name, vector in zip(new, describe(feature, Keyframes(blobs, new)), strict=True):
-            kept[name] = Array().encode(vector)
-            blobs.put(keys[name], kept[name])
+            cached[name] = Array().encode(vector)
+            blobs.put(keys[name], cached[name])
         metrics.DESCRIBED.labels(service).inc(len(new))
         for folder, name in {name.rpartition("/")[0]: name for name in new}.items():
             if not blobs.find(name):  # Its video was swept while we worked.
                 blobs.delete_folder(folder)
-    vectors = np.array([Array().decode(kept[name]) for name in request.keyframes])
+    vectors = np.array([Array().decode(cached[name]) for name in request.keyframes])
     return stages_pb2.DescribeKeyframesResponse(features=messages.matrix(vectors))
 
 
-def checked(keyframes: Sequence[str], most: int) -> list[str]:
-    if not 1 <= len(keyframes) <= most or not all(map(KEYFRAME_KEY.fullmatch, keyframes)):
-        raise InvalidArgumentError(f"Send the names of from 1 to {most:,} keyframes, as hits and shots give them.")
+def checked(keyframes: Sequence[str], limit: int) -> list[str]:
+    if not 1 <= len(keyframes) <= limit or not all(map(KEYFRAME_KEY.fullmatch, keyframes)):
+        raise InvalidArgumentError(f"Send the names of from 1 to {limit:,} keyframes, as hits and shots give them.")
     return list(keyframes)

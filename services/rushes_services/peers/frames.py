@@ -22,7 +22,7 @@ def frames(
     *,
     skim: bool = False,
 ) -> Generator[stages_pb2.Frame, None, None]:
-    """Raises MediaAwayError if the master is away. To stop early costs decode a process."""
+    """Yield grey frames, or raise MediaAwayError if the master is away. To stop early costs decode a process."""
     request = stages_pb2.ReadFramesRequest(video_id=video_id, rate=rate, longest_side=side, still=still, skim=skim)
     for start, end in spans:
         request.spans.add(start=start, end=end)

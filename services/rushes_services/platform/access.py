@@ -1,4 +1,4 @@
-"""Who is calling, and what they may call."""
+"""Decides who is calling, and what they may call."""
 
 import hashlib
 import hmac
@@ -15,7 +15,7 @@ from rushes_services.platform.settings import Tokens
 
 
 class Role(IntEnum):
-    """Each may do all that those before it may, except that an editor is not a service."""
+    """A caller's role. Each may do all that those before it may, except that an editor is not a service."""
 
     NOBODY = 0
     READER = 1
@@ -25,7 +25,7 @@ class Role(IntEnum):
     OWNER = 5  # of the data folder, who may name any path
 
 
-_NEEDED = {
+_METHODS_BY_ROLE = {
     Role.READER: "ServerReflectionInfo Search GetVideo BatchGetVideos ListVideos WatchVideo ListShots GetKeyframe "
     "ListAnnotations ListCues GetPlayback ReadProxy ListConcepts MapText StreamConceptEmbeddings EmbedImages "
     "ScoreConcepts GetIndexStats Metrics ListDetectors GetTrainingReport WatchJob ListJobs ScoreFeatures RefineScores "
@@ -36,12 +36,12 @@ _NEEDED = {
     "ChangeSubtitles Transcribe ChangeEdits UndoChange CopyEdits TrainConcepts TrainEvents DescribeEvent SaveObject "
     "RollBackDetectors CancelJob",
 }
-_ROLE_FOR = {method: role for role, methods in _NEEDED.items() for method in methods.split()}
+_ROLE_FOR = {method: role for role, methods in _METHODS_BY_ROLE.items() for method in methods.split()}
 
 caller: ContextVar[Role] = ContextVar("caller", default=Role.NOBODY)
 signature: ContextVar["Signature"] = ContextVar("signature")
 
-_NAMED = re.compile(r"([A-Za-z][\w .@-]{0,59}):.{16,}")
+_NAMED_TOKEN = re.compile(r"([A-Za-z][\w .@-]{0,59}):.{16,}")
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Signature:
 
 
 def viewing_token(token: str) -> str:
-    """It gives a reader's role and no more, so it may go in a cookie, which every port of the host is sent."""
+    """Return a token with only a reader's role. It may go in a cookie, which every port of the host is sent."""
     return hmac.new(token.encode(), b"viewing", "sha256").hexdigest()
 
 
@@ -65,7 +65,7 @@ class Access:
         self._roles = {_digest(f"Bearer {token}"): role for token, role in given.items()}
 
     def admit(self, method: str, authorization: str) -> Role:
-        """The caller's role, if it is enough. A call that is not listed needs an admin."""
+        """Return the caller's role, or raise if it is not enough. A call that is not listed needs an admin."""
         role = self._roles.get(_digest(authorization), self._anonymous)
         needed = _ROLE_FOR.get(method, Role.ADMIN)
         if role >= needed and (role, needed) != (Role.EDITOR, Role.SERVICE):
@@ -77,9 +77,11 @@ class Access:
         )
 
     def sign(self, authorization: str, claimed: str) -> Signature:
-        """`claimed` is the name that the caller gives, percent-encoded."""
-        role, name = self._roles.get(digest := _digest(authorization)), printable(unquote(claimed).strip())[:60]
-        if role and (named := _NAMED.fullmatch(authorization.removeprefix("Bearer "))):
+        """Return the name under which a caller's changes are recorded. `claimed` is the one given, percent-encoded."""
+        digest = _digest(authorization)
+        role = self._roles.get(digest)
+        name = printable(unquote(claimed).strip())[:60]
+        if role and (named := _NAMED_TOKEN.fullmatch(authorization.removeprefix("Bearer "))):
             return Signature(named[1], named=True)
         if role is None or role is Role.OWNER:
             return Signature(name or "someone on the server's machine", named=False)

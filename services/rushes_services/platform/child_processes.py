@@ -1,4 +1,4 @@
-"""Long-lived child processes that read media. FFmpeg can crash or hang on a strange file, and takes only one down."""
+"""Reads media in long-lived child processes. FFmpeg can crash or hang on a strange file, and takes only one down."""
 
 import errno
 import os
@@ -27,12 +27,12 @@ ENVIRONMENT = {
     "MALLOC_TRIM_THRESHOLD_": str(2**26),
 }
 
-_MOST_IDLE = 2
-_WAKE = 0.25  # seconds
+_MAX_IDLE = 2
+_POLL_SECONDS = 0.25
 
 
 class ChildProcesses(Generic[Request, Event]):
-    """One process for each request in hand. Each runs `module`, which calls `serve`."""
+    """A pool with one process for each request in hand. Each runs `module`, which calls `serve`."""
 
     def __init__(self, module: str, hung_after: float = 300) -> None:
         self._module = module
@@ -43,7 +43,7 @@ class ChildProcesses(Generic[Request, Event]):
         self._idle.append(_Child(self._module))
 
     def run(self, request: Request, checkpoint: Callable[[], None]) -> Generator[Event, None, None]:
-        """The child's events. Raises what it raised, or RuntimeError if it crashes or hangs."""
+        """Yield the child's events. Raise what it raised, or RuntimeError if it crashes or hangs."""
         child, finished = self._take(), False
         try:
             child.pipe.send(request)
@@ -55,7 +55,7 @@ class ChildProcesses(Generic[Request, Event]):
                 if not finished:
                     yield event
         finally:
-            if finished and len(self._idle) < _MOST_IDLE:
+            if finished and len(self._idle) < _MAX_IDLE:
                 self._idle.append(child)
             else:
                 child.kill()
@@ -75,7 +75,7 @@ class ChildProcesses(Generic[Request, Event]):
 
 
 def serve(work: Callable[[Request, Callable[[Event], None]], None]) -> None:
-    """The child's side. `work` is given each request, and the means to send its events."""
+    """Answer the parent's requests, in the child. `work` is given each request, and a function to send its events."""
     parent = Connection(int(sys.argv[1]))
     lower_priority()
     with suppress(EOFError, OSError):  # The parent has gone.
@@ -92,21 +92,21 @@ def serve(work: Callable[[Request, Callable[[Event], None]], None]) -> None:
 
 
 def throttled(send: Callable[[Event], None]) -> Callable[[Event], None]:
-    """Sends the first event, and then one a second."""
+    """Return a function that sends the first event, and then at most one a second."""
     due = 0.0
 
-    def perhaps(event: Event) -> None:
+    def send_if_due(event: Event) -> None:
         nonlocal due
         if time.monotonic() >= due:
             send(event)
             due = time.monotonic() + 1
 
-    return perhaps
+    return send_if_due
 
 
 @contextmanager
 def scratch_file() -> Iterator[BinaryIO]:
-    """It has no name, so a kill leaves nothing behind."""
+    """Open a temporary file. It has no name, so a kill leaves nothing behind."""
     try:
         with tempfile.TemporaryFile() as file:
             yield file
@@ -132,9 +132,9 @@ class _Child:
             )
 
     def receive(self, checkpoint: Callable[[], None], hung_after: float) -> Any:
-        for _ in range(round(hung_after / _WAKE)):
+        for _ in range(round(hung_after / _POLL_SECONDS)):
             checkpoint()
-            if self.pipe.poll(_WAKE):
+            if self.pipe.poll(_POLL_SECONDS):
                 try:
                     return self.pipe.recv()
                 except (EOFError, OSError):

@@ -1,4 +1,4 @@
-"""What every gRPC call passes through: the token check, the limits, error mapping and metrics."""
+"""Applies to every gRPC call the token check, the limits, error mapping and metrics."""
 
 import logging
 import threading
@@ -19,13 +19,13 @@ from rushes_services.platform.settings import Limits
 _log = logging.getLogger(__name__)
 
 
-class _Limit:
+class _ConcurrencyLimit:
     def __init__(self, size: int, of: str) -> None:
         self._free = threading.Semaphore(size)
         self._refusal = f"The server is at its limit of {size} {of} at once. Try again shortly."
 
     @contextmanager
-    def place(self) -> Iterator[None]:
+    def slot(self) -> Iterator[None]:
         if not self._free.acquire(blocking=False):
             raise BusyError(self._refusal)
         try:
@@ -37,9 +37,9 @@ class _Limit:
 class AuthInterceptor(grpc.ServerInterceptor):
     def __init__(self, access: Access, limits: Limits) -> None:
         self._access = access
-        self._calls = _Limit(limits.calls, "calls")
-        self._streams = _Limit(limits.streams, "streams")
-        self._uploads = _Limit(limits.uploads, "uploads")
+        self._calls = _ConcurrencyLimit(limits.calls, "calls")
+        self._streams = _ConcurrencyLimit(limits.streams, "streams")
+        self._uploads = _ConcurrencyLimit(limits.uploads, "uploads")
         # Each call may make one to a service in this process; a few more threads are left to refuse with.
         self.threads = 2 * limits.calls + limits.streams + limits.uploads + 32
 
@@ -51,11 +51,11 @@ class AuthInterceptor(grpc.ServerInterceptor):
         behaviour, method = getattr(handler, kind), details.method.rpartition("/")[2]
 
         def answer(request: object, context: grpc.ServicerContext) -> object:
-            with self._passing(method, context, self._uploads if handler.request_streaming else self._calls):
+            with self._guarded(method, context, self._uploads if handler.request_streaming else self._calls):
                 return behaviour(request, context)
 
         def stream(request: object, context: grpc.ServicerContext) -> Iterator[object]:
-            with self._passing(method, context, self._streams):
+            with self._guarded(method, context, self._streams):
                 yield from behaviour(request, context)
 
         if details.method.startswith("/grpc.health."):  # Open to all, and it holds no thread.
@@ -63,13 +63,15 @@ class AuthInterceptor(grpc.ServerInterceptor):
         return handler._replace(**{kind: stream if handler.response_streaming else answer})
 
     @contextmanager
-    def _passing(self, method: str, context: grpc.ServicerContext, limit: _Limit) -> Iterator[None]:
+    def _guarded(self, method: str, context: grpc.ServicerContext, limit: _ConcurrencyLimit) -> Iterator[None]:
         try:
-            sent = {name: str(value) for name, value in context.invocation_metadata()}
-            caller.set(role := self._access.admit(method, authorization := sent.get("authorization", "")))
-            signature.set(self._access.sign(authorization, sent.get(AUTHOR, "")))
-            # A service calls on behalf of someone who already has a place.
-            with nullcontext() if role is Role.SERVICE else limit.place():
+            metadata = {name: str(value) for name, value in context.invocation_metadata()}
+            authorization = metadata.get("authorization", "")
+            role = self._access.admit(method, authorization)
+            caller.set(role)
+            signature.set(self._access.sign(authorization, metadata.get(AUTHOR, "")))
+            # A service calls on behalf of someone who already has a slot.
+            with nullcontext() if role is Role.SERVICE else limit.slot():
                 yield
         except Exception as error:
             known = error if isinstance(error, RushesError) else as_outage(error)

@@ -22,7 +22,7 @@ def at_most(limit: int, value: Sized, what: str, units: str = "characters") -> N
 
 
 def rows_in_a_message(columns: int) -> int:
-    """How many rows of a matrix fit in one call."""
+    """Return how many rows of a matrix fit in one call."""
     return min(IMAGE // (4 * columns), PAGE)
 
 

@@ -1,4 +1,4 @@
-"""Log lines for people or for machines. Whatever is logged while working on a video carries its id."""
+"""Formats log lines for people or for machines. Whatever is logged while working on a video carries its id."""
 
 import json
 import logging
@@ -15,7 +15,7 @@ _about: ContextVar[tuple[tuple[str, object], ...]] = ContextVar("about", default
 
 @contextmanager
 def about(**fields: object) -> Iterator[None]:
-    """Adds these fields to every line logged inside it."""
+    """Add these fields to every line that is logged inside the block."""
     before = _about.set((*_about.get(), *fields.items()))
     try:
         yield

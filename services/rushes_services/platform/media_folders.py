@@ -1,4 +1,4 @@
-"""Which files a caller may name."""
+"""Decides which files a caller may name."""
 
 import os
 from pathlib import Path
@@ -12,13 +12,13 @@ from rushes_services.platform.settings import Settings
 class MediaFolders:
     def __init__(self, settings: Settings, access: S3Access) -> None:
         self._access = access
-        self._own = tuple(f"{place}/" for place in (settings.data, settings.blobs, settings.index) if place)
+        self._store_prefixes = tuple(f"{place}/" for place in (settings.data, settings.blobs, settings.index) if place)
         self._prefixes = tuple(f"{place}/" for place in settings.media_folders if place.startswith(SCHEME))
         folders = (Path(place) for place in settings.media_folders if not place.startswith(SCHEME))
         self._folders = (*folders, *settings.watch.folders)
 
     def file(self, uri: str, *, anywhere: bool = False) -> MediaFile:
-        """The file, if it is in a media folder. The refusal is the same whether or not it exists."""
+        """Return the file, if it is in a media folder. The refusal is the same whether or not it exists."""
         file = media_file(uri, self._access)
         if not (anywhere or self._holds(file)):
             raise PermissionDeniedError(
@@ -27,8 +27,8 @@ class MediaFolders:
         return file
 
     def is_our_own(self, path: str) -> bool:
-        """Whether Rushes wrote it. Its stores may lie inside a media folder, and keyframes are not new photos."""
-        return path.startswith(self._own)
+        """Return whether Rushes wrote a file. Its stores may lie in a media folder, and keyframes are not photos."""
+        return path.startswith(self._store_prefixes)
 
     def _holds(self, file: MediaFile) -> bool:
         if isinstance(file, LocalFile):

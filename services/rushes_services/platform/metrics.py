@@ -1,47 +1,59 @@
-"""Every metric. docs/operations.md says which to watch."""
+"""Defines every metric. docs/operations.md says which to watch."""
 
 from prometheus_client import Counter, Gauge, Histogram, disable_created_metrics
 
 disable_created_metrics()  # type: ignore[no-untyped-call]
 
-_SLOW = (0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 14400, 86400)
-_QUICK = (0.005, 0.01, 0.025, 0.05, 0.1, 0.2, 0.35, 0.5, 1, 2.5, 5, 10)
+_SLOW_BUCKETS = (0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 14400, 86400)
+_QUICK_BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.2, 0.35, 0.5, 1, 2.5, 5, 10)
 
 ARRIVALS = Counter(
-    "rushes_arrivals_total", "Files offered, by the way in and by what was made of them.", ["way", "outcome"]
+    "rushes_arrivals_total",
+    "Files offered for indexing, by the way that they came in and by outcome.",
+    ["way", "outcome"],
 )
 VIDEO_SECONDS = Counter(
-    "rushes_video_seconds_total", "Seconds of video whose indexing is complete. Its rate is speed.", ["lane"]
+    "rushes_video_seconds_total",
+    "Seconds of video whose indexing is complete. Its rate is the indexing speed.",
+    ["lane"],
 )
 PROXY_SECONDS = Counter("rushes_proxy_seconds_total", "Seconds of video transcoded for browsers.")
-DAMAGED_SECONDS = Counter("rushes_damaged_seconds_total", "Seconds of video passed over as gaps.")
+DAMAGED_SECONDS = Counter("rushes_damaged_seconds_total", "Seconds of damaged video that were skipped.")
 TIME_TO_SEARCHABLE = Histogram(
     "rushes_time_to_searchable_seconds",
-    "From a video's arrival until it can first be found.",
+    "Time from a video's arrival until searches can first find it.",
     ["lane"],
-    buckets=_SLOW,
+    buckets=_SLOW_BUCKETS,
 )
-STAGE_TIME = Histogram("rushes_stage_seconds", "Time spent on one batch of tasks.", ["stage"], buckets=_SLOW)
+STAGE_TIME = Histogram("rushes_stage_seconds", "Time spent on one batch of tasks.", ["stage"], buckets=_SLOW_BUCKETS)
 BATCH_SIZE = Histogram(
-    "rushes_batch_size", "Tasks worked on at once.", ["stage"], buckets=(1, 2, 4, 8, 16, 32, 64, 128)
+    "rushes_batch_size", "Number of tasks in one batch.", ["stage"], buckets=(1, 2, 4, 8, 16, 32, 64, 128)
 )
 FAILURES = Counter(
     "rushes_failures_total",
-    "Stages that failed, by `cause`: bad_input, or attempts used up.",
+    "Stages that failed, by `cause`: bad_input, or attempts if all of those were used up.",
     ["stage", "cause"],
 )
-RETRIES = Counter("rushes_retries_total", "Attempts that failed and were made again.", ["stage"])
-OUTAGES = Counter("rushes_outage_waits_total", "Waits for a store, the bus, a peer or the model.", ["reason"])
-DEAD_LETTERS = Counter("rushes_dead_letters_total", "Messages set aside.", ["topic"])
+RETRIES = Counter("rushes_retries_total", "Failed attempts at a task that were retried.", ["stage"])
+OUTAGES = Counter(
+    "rushes_outage_waits_total",
+    "Waits because a store, the bus, another service or a model was unavailable.",
+    ["reason"],
+)
+DEAD_LETTERS = Counter(
+    "rushes_dead_letters_total", "Messages that could not be handled and were set aside as dead letters.", ["topic"]
+)
 REPUBLISHED = Counter("rushes_republished_tasks_total", "Overdue tasks that the reconciler sent again.")
 JOBS = Counter("rushes_jobs_total", "Trainings and rollbacks that have ended, by `outcome`.", ["outcome"])
-JOB_TIME = Histogram("rushes_job_seconds", "Time spent on a job's training, or its scoring.", ["part"], buckets=_SLOW)
+JOB_TIME = Histogram(
+    "rushes_job_seconds", "Time spent on a job's training, or its scoring.", ["part"], buckets=_SLOW_BUCKETS
+)
 DESCRIBED = Counter(
-    "rushes_described_keyframes_total", "Keyframes whose features were computed for a later stage.", ["maker"]
+    "rushes_described_keyframes_total", "Keyframes whose features were computed for a cascade's later stage.", ["maker"]
 )
 KEYPOINT_FRAMES = Counter("rushes_plates_total", "Frames whose keypoints were stored, for finding objects.")
-OUTLINES = Counter("rushes_outlines_total", "Videos split into chapters, by what those were found by.", ["basis"])
-SPEECH_SECONDS = Counter("rushes_speech_seconds_total", "Seconds of speech that Whisper has listened to.")
+OUTLINES = Counter("rushes_outlines_total", "Videos split into chapters, by the `basis` of the split.", ["basis"])
+SPEECH_SECONDS = Counter("rushes_speech_seconds_total", "Seconds of speech that Whisper has transcribed.")
 OCR_FRAMES = Counter("rushes_ocr_frames_total", "Frames that were searched for text.")
 LINES = Counter("rushes_lines_total", "Lines of subtitles, speech and screen text that were found.", ["source"])
 BAD_SUBTITLES = Counter("rushes_unread_subtitles_total", "Subtitle files and streams that could not be read.")
@@ -49,7 +61,7 @@ EXPORTS = Counter("rushes_exports_total", "Files exported.", ["format"])
 EDITS = Counter("rushes_edits_total", "Editors' changes, by `outcome`: saved, or conflict.", ["outcome"])
 LOOKUPS = Counter(
     "rushes_lookups_total",
-    "Look-ups, by `outcome`: found, incomplete, nothing, unavailable or busy.",
+    "Look-ups in vocabularies and outside providers, by `outcome`: found, incomplete, nothing, unavailable or busy.",
     ["provider", "outcome"],
 )
 MOTION_SECONDS = Counter("rushes_motion_seconds_total", "Seconds of video whose motion was extracted for events.")
@@ -59,14 +71,18 @@ VIDEOS = Gauge("rushes_videos", "Videos in the library, by state.", ["state"])
 STAGES = Gauge(
     "rushes_stages", "Videos whose stage is running, done with a warning, blocked or failed.", ["stage", "state"]
 )
-INDEX_ROWS = Gauge("rushes_index_keyframes", "Rows in the search index.")
+INDEX_ROWS = Gauge("rushes_index_keyframes", "Keyframes in the search index.")
 GPU_MEMORY = Gauge("rushes_gpu_memory_bytes", "GPU memory that this process holds; 0 on a CPU.")
-QUERY_TIME = Histogram("rushes_query_seconds", "Time to answer a search, encoding included.", ["kind"], buckets=_QUICK)
-CALLS = Counter("rushes_grpc_calls_total", "Calls answered, by gRPC status.", ["method", "code"])
+QUERY_TIME = Histogram(
+    "rushes_query_seconds", "Time to answer a search, encoding included.", ["kind"], buckets=_QUICK_BUCKETS
+)
+CALLS = Counter(
+    "rushes_grpc_calls_total", "gRPC calls that were answered, by method and status code.", ["method", "code"]
+)
 
 
 def expect(stage: str, lane: str) -> None:
-    """Starts a runner's series at zero. Prometheus sees no increase in one that first appears at 1."""
+    """Start a runner's series at zero. Prometheus sees no increase in one that first appears at 1."""
     for of_stage in (STAGE_TIME, BATCH_SIZE, RETRIES):
         of_stage.labels(stage)
     for of_lane in (VIDEO_SECONDS, TIME_TO_SEARCHABLE):

@@ -16,10 +16,10 @@ T = TypeVar("T")
 
 _log = logging.getLogger(__name__)
 
-_NO_ROOM = ("no space left on device", "disk is full", "disk quota exceeded", "not enough space on the disk")
-_CATALOG_AWAY = (sqlalchemy.exc.OperationalError, sqlalchemy.exc.InterfaceError, sqlalchemy.exc.TimeoutError)
-_LONGEST_WAIT = 10  # seconds
-_LASTING = 20  # seconds
+_DISK_FULL_MESSAGES = ("no space left on device", "disk is full", "disk quota exceeded", "not enough space on the disk")
+_CATALOG_ERRORS = (sqlalchemy.exc.OperationalError, sqlalchemy.exc.InterfaceError, sqlalchemy.exc.TimeoutError)
+_MAX_PAUSE_SECONDS = 10
+_ATTENTION_AFTER_SECONDS = 20
 
 
 class Stopping(BaseException):
@@ -27,18 +27,18 @@ class Stopping(BaseException):
 
 
 def as_outage(error: Exception) -> UnavailableError | None:
-    """The error in words fit to show, if it is the fault of something that Rushes stands on."""
+    """Return the error in words fit to show if it is the fault of something that Rushes depends on, or else None."""
     if isinstance(error, RushesError) and not isinstance(error, UnavailableError):
         return None  # Its text may quote a file's name, or a message.
     original = getattr(error, "orig", error)  # the driver's, without the values that SQLAlchemy's quotes
     cannot_grow = getattr(original, "sqlite_errorname", "") == "SQLITE_IOERR_SHMSIZE"
     # SQLite, obstore and LanceDB each wrap the system's error in one of their own, with only its text.
-    if cannot_grow or any(words in str(original).lower() for words in _NO_ROOM):
+    if cannot_grow or any(words in str(original).lower() for words in _DISK_FULL_MESSAGES):
         return DiskFullError("The disk is full. Make room, and indexing will go on from where it stopped.")
     if isinstance(error, UnavailableError):
         return error
     cause = str(original).strip().partition("\n")[0]
-    if isinstance(error, _CATALOG_AWAY) or (
+    if isinstance(error, _CATALOG_ERRORS) or (
         isinstance(error, sqlalchemy.exc.DBAPIError) and error.connection_invalidated
     ):
         return UnavailableError(f"The catalog cannot be used: {cause}")
@@ -56,14 +56,14 @@ class Outages:
 
     @property
     def needing_attention(self) -> UnavailableError | None:
-        """An outage that will not pass by itself, or has not."""
+        """An outage that will not pass by itself, or has lasted too long."""
         for outage, since in self._waiting.copy().values():
-            if isinstance(outage, DiskFullError | ModelError) or time.monotonic() - since > _LASTING:
+            if isinstance(outage, DiskFullError | ModelError) or time.monotonic() - since > _ATTENTION_AFTER_SECONDS:
                 return outage
         return None
 
     def wait_out(self, action: Callable[[], T], waiting: Callable[[], None] = lambda: None) -> T:
-        """Tries until the action ends in anything but an outage. Raises Stopping if the process stops first."""
+        """Try an action until it ends in anything but an outage. Raise Stopping if the process stops first."""
         pause, since = 0.25, None
         try:
             while True:
@@ -74,10 +74,11 @@ class Outages:
                         raise
                     _log.warning("Waiting %.1f s. %s", pause, outage)
                     metrics.OUTAGES.labels(outage.reason).inc()
-                    self._waiting[threading.get_ident()] = outage, (since := since or time.monotonic())
+                    since = since or time.monotonic()
+                    self._waiting[threading.get_ident()] = outage, since
                 waiting()
                 if self._stop.wait(pause):
                     raise Stopping
-                pause = min(2 * pause, _LONGEST_WAIT)
+                pause = min(2 * pause, _MAX_PAUSE_SECONDS)
         finally:
             self._waiting.pop(threading.get_ident(), None)

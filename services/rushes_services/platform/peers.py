@@ -1,4 +1,4 @@
-"""Calls from one service to another. They go over gRPC even inside one process."""
+"""Connects one service to another. The calls go over gRPC even inside one process."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

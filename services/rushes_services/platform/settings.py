@@ -213,7 +213,7 @@ class Settings(BaseSettings):
 
 
 def load(flags: Mapping[str, object]) -> Settings:
-    """`flags` are by dotted name, such as `kafka.brokers`."""
+    """Return the settings. `flags` are keyed by dotted name, such as `kafka.brokers`."""
     nested: dict[str, Any] = {}
     for name, value in flags.items():
         section, _, key = name.replace("-", "_").rpartition(".")

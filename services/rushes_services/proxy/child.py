@@ -1,4 +1,4 @@
-"""The transcoder's own process."""
+"""Runs the transcoder in a process of its own."""
 
 import os
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from rushes.media.video import Video
 from rushes_services.platform.child_processes import scratch_file, serve, throttled
 from rushes_services.proxy.events import Event, Progress, Request, Verdict, Written
 
-_PIECE = 2**22
+_PIECE_BYTES = 2**22
 
 
 def answer(request: Request, send: Callable[[Event], None]) -> None:
@@ -31,7 +31,7 @@ def _transcode(video: Video, send: Callable[[Event], None]) -> None:
         write_proxy(video, proxy, lambda reached: report(Progress(reached)))
         send(Written(proxy.seek(0, os.SEEK_END)))
         proxy.seek(0)
-        while piece := proxy.read(_PIECE):
+        while piece := proxy.read(_PIECE_BYTES):
             send(piece)
 
 

@@ -1,4 +1,4 @@
-"""What the service and the transcoder's process say to each other."""
+"""Defines the messages between the proxy service and the transcoder's process."""
 
 from dataclasses import dataclass
 
@@ -8,12 +8,12 @@ from rushes.store.files import MediaFile
 @dataclass(frozen=True)
 class Request:
     file: MediaFile
-    transcode: bool  # or only look
+    transcode: bool  # If not, the file is only inspected.
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """The answer to a look. A photo has neither field."""
+    """Whether browsers can play a file. A photo has neither field."""
 
     media_type: str = ""  # if browsers play it
     obstacle: str = ""  # if they do not
@@ -26,7 +26,7 @@ class Progress:
 
 @dataclass(frozen=True)
 class Written:
-    """The proxy's bytes follow."""
+    """The size of a finished proxy. Its bytes follow."""
 
     size: int
 

@@ -34,11 +34,11 @@ class Proxy(stages_pb2_grpc.ProxyServicer):
         self, request: stages_pb2.CheckPlaybackRequest, _: grpc.ServicerContext
     ) -> stages_pb2.CheckPlaybackResponse:
         with named_file(self._app, request.uri) as file:
-            verdict = self._look(file, lambda: None)
+            verdict = self._inspect(file, lambda: None)
         return stages_pb2.CheckPlaybackResponse(media_type=verdict.media_type, obstacle=verdict.obstacle)
 
     def _inherit(self, task: Task) -> Playback | None:
-        """A proxy that is there already is not made again, unless the video has been decoded again."""
+        """Copy the serving run's proxy, if it has one and the video has not been decoded again since."""
         old = self._app.catalog.videos.get(task.run.video_id).serving
         if not old or old.folders[DECODE.name] != task.run.folders[DECODE.name]:
             return None
@@ -55,7 +55,7 @@ class Proxy(stages_pb2_grpc.ProxyServicer):
             return self._make_playable(task, file)
 
     def _make_playable(self, task: Task, file: MediaFile) -> Playback:
-        verdict, info = self._look(file, task.checkpoint), task.run.info
+        verdict, info = self._inspect(file, task.checkpoint), task.run.info
         assert info is not None
         reason = verdict.obstacle
         if verdict.media_type and info.partial:
@@ -66,13 +66,13 @@ class Proxy(stages_pb2_grpc.ProxyServicer):
             return Playback(verdict.media_type)
         return Playback("video/mp4", reason, self._transcode(task, file, info.duration))
 
-    def _look(self, file: MediaFile, checkpoint: Callable[[], None]) -> Verdict:
+    def _inspect(self, file: MediaFile, checkpoint: Callable[[], None]) -> Verdict:
         (verdict,) = self._children.run(Request(file, transcode=False), checkpoint)
         assert isinstance(verdict, Verdict)
         return verdict
 
     def _transcode(self, task: Task, file: MediaFile, duration: float) -> int:
-        """Stores the proxy, and returns its size."""
+        """Store the proxy, and return its size."""
         with closing(self._children.run(Request(file, transcode=True), task.checkpoint)) as events:
             reached = 0.0
             while isinstance(event := next(events), Progress):

@@ -1,4 +1,4 @@
-"""Passes a browser's calls on to the gRPC server, with its token, so that they meet the same gate as any other."""
+"""Passes a browser's calls on to the gRPC server, with its token, so that they meet the same checks as any other."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
@@ -35,14 +35,14 @@ _STATUS = {
     errors.UnavailableError: 503,
     errors.RushesError: 500,
 }
-_ADVICE = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": str(RETRY_SECONDS)}}
+_HEADERS_BY_STATUS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": str(RETRY_SECONDS)}}
 
 Endpoint = Callable[[Request], Awaitable[Response]]
 
 
 class Gateway:
     def __init__(self, address: str, services: frozenset[str], access: Access) -> None:
-        """`services` are the names of those that browsers may call."""
+        """Take the gRPC server's address, and the names of the services that browsers may call."""
         self._address, self._services, self._access = address, services, access
         # Uploads go by the blocking API. When a server refuses in the middle of a stream, asyncio's reports the write
         # that failed as an internal error, in place of the refusal.
@@ -50,7 +50,7 @@ class Gateway:
 
     @cached_property
     def _channel(self) -> grpc.aio.Channel:
-        """Made on first use, inside the server's event loop."""
+        """The asyncio channel. It is made on first use, inside the server's event loop."""
         return grpc.aio.insecure_channel(self._address, _CHANNEL_OPTIONS)
 
     def guarded(self, endpoint: Endpoint) -> Endpoint:
@@ -64,13 +64,13 @@ class Gateway:
         return explained(answer)
 
     def method(self, name: str) -> MethodDescriptor:
-        """By a name such as Library/GetVideo."""
+        """Return the method with a name such as Library/GetVideo."""
         service, _, method = name.partition("/")
         if service in self._services:
             methods = descriptor_pool.Default().FindServiceByName(f"rushes.v1.{service}").methods_by_name
             if method in methods:
-                found: MethodDescriptor = methods[method]
-                return found
+                descriptor: MethodDescriptor = methods[method]
+                return descriptor
         raise errors.NotFoundError(f"The API has no call {name[:100]!r}.")
 
     async def call(self, request: Request, name: str, message: Message) -> Any:
@@ -124,7 +124,7 @@ class Gateway:
             call.cancel()
 
     async def any_call(self, request: Request) -> Response:
-        """One message in and one out, as JSON or as protobuf."""
+        """Answer a call that takes one message and returns one, as JSON or as protobuf."""
         method = self.method(name := request.path_params["name"])
         if method.server_streaming:
             raise errors.InvalidArgumentError(f"{name} sends a stream. Call it over gRPC.")
@@ -170,7 +170,7 @@ async def _read(request: Request, max_bytes: int) -> bytes:
 
 
 def explained(endpoint: Endpoint) -> Endpoint:
-    """Answers a RushesError with its status, reason and message."""
+    """Wrap an endpoint, so that a RushesError is answered with its status, reason and message."""
 
     @wraps(endpoint)
     async def answer(request: Request) -> Response:
@@ -180,7 +180,7 @@ def explained(endpoint: Endpoint) -> Endpoint:
             return Response(status_code=400)
         except errors.RushesError as error:
             status = next(status for kind, status in _STATUS.items() if isinstance(error, kind))
-            return JSONResponse({"reason": error.reason, "message": str(error)}, status, _ADVICE.get(status))
+            return JSONResponse({"reason": error.reason, "message": str(error)}, status, _HEADERS_BY_STATUS.get(status))
 
     return answer
 
@@ -190,7 +190,10 @@ def _is_protobuf(request: Request) -> bool:
 
 
 def _credentials(request: Request) -> tuple[tuple[str, str], ...]:
-    """A picture or a video cannot send a header, so those have the cookie."""
+    """Return the caller's token and name as gRPC metadata.
+
+    A picture or a video cannot send a header, so those use the cookie.
+    """
     cookie = request.cookies.get(COOKIE) if request.method != "POST" else None
     token = request.headers.get("authorization") or (cookie and f"Bearer {cookie}")
     sent = {"authorization": token, AUTHOR: request.headers.get(AUTHOR)}

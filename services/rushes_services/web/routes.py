@@ -31,13 +31,16 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
     transfers = Transfers(gateway)
 
     async def session(request: Request) -> Response:
-        """The caller's Session, and a cookie for pictures. With no token that will do, it is empty, and is no error."""
+        """Return the caller's Session, and set a cookie for pictures.
+
+        Without a good token it is empty, and is no error.
+        """
         token = request.headers.get("authorization", "").removeprefix("Bearer ")
         try:
-            found = await gateway.call(request, "Editing/GetSession", GetSessionRequest())
+            answer = await gateway.call(request, "Editing/GetSession", GetSessionRequest())
         except UnauthenticatedError:
-            found, token = None, ""
-        response = Response(found.SerializeToString() if found else b"", media_type=PROTOBUF)
+            answer, token = None, ""
+        response = Response(answer.SerializeToString() if answer else b"", media_type=PROTOBUF)
         if token:
             secure = request.headers.get("origin", "").startswith("https:")
             response.set_cookie(

@@ -16,9 +16,9 @@ from rushes.v1.library_pb2 import UploadVideoRequest
 from rushes_services.web.gateway import PROTOBUF, Gateway
 
 _RANGE = re.compile(r"bytes=(\d{0,18})-(\d{0,18})")
-_MOST_AT_ONCE = 8 * 2**20  # bytes. A paused player would otherwise hold one of the server's streams for ever.
-_PIECE = 2**20
-_KEPT = {"Cache-Control": "private, max-age=86400, immutable"}
+_MAX_RANGE_BYTES = 8 * 2**20  # A paused player would otherwise hold one of the server's streams for ever.
+_PIECE_BYTES = 2**20
+_CACHE_HEADERS = {"Cache-Control": "private, max-age=86400, immutable"}
 
 
 class Transfers:
@@ -26,20 +26,21 @@ class Transfers:
         self._gateway = gateway
 
     async def keyframe(self, request: Request) -> Response:
-        asked = library_pb2.GetKeyframeRequest(name=request.path_params["name"])
-        found = await self._gateway.call(request, "Library/GetKeyframe", asked)
-        return Response(found.jpeg, headers=_KEPT, media_type="image/jpeg")
+        call_request = library_pb2.GetKeyframeRequest(name=request.path_params["name"])
+        answer = await self._gateway.call(request, "Library/GetKeyframe", call_request)
+        return Response(answer.jpeg, headers=_CACHE_HEADERS, media_type="image/jpeg")
 
     async def still(self, request: Request) -> Response:
-        asked = library_pb2.GetKeyframeRequest(**request.path_params)
-        return Response((await self._gateway.call(request, "Library/GetKeyframe", asked)).jpeg, media_type="image/jpeg")
+        call_request = library_pb2.GetKeyframeRequest(**request.path_params)
+        answer = await self._gateway.call(request, "Library/GetKeyframe", call_request)
+        return Response(answer.jpeg, media_type="image/jpeg")
 
     async def picture(self, request: Request) -> Response:
-        asked = enrichment_pb2.GetPictureRequest(
+        call_request = enrichment_pb2.GetPictureRequest(
             **{name: request.query_params.get(name, "") for name in ("provider", "picture")}
         )
-        found = await self._gateway.call(request, "Enrichment/GetPicture", asked)
-        return Response(found.data, headers=_KEPT, media_type=found.media_type)
+        answer = await self._gateway.call(request, "Enrichment/GetPicture", call_request)
+        return Response(answer.data, headers=_CACHE_HEADERS, media_type=answer.media_type)
 
     async def video(self, request: Request) -> Response:
         video = request.path_params["video"]
@@ -47,9 +48,9 @@ class Transfers:
         if not (size := playback.size_bytes):
             raise NotFoundError("The video has nothing that a browser can play.")
         start, end, status, headers = 0, size, 200, {"Accept-Ranges": "bytes"}
-        if (asked := _RANGE.fullmatch(request.headers.get("range", ""))) and any(asked.groups()):
-            start = int(asked[1]) if asked[1] else max(size - int(asked[2]), 0)
-            end = min(int(asked[2]) + 1 if all(asked.groups()) else start + _MOST_AT_ONCE, size)
+        if (byte_range := _RANGE.fullmatch(request.headers.get("range", ""))) and any(byte_range.groups()):
+            start = int(byte_range[1]) if byte_range[1] else max(size - int(byte_range[2]), 0)
+            end = min(int(byte_range[2]) + 1 if all(byte_range.groups()) else start + _MAX_RANGE_BYTES, size)
             if start >= end:
                 return Response(status_code=416, headers={"Content-Range": f"bytes */{size}"})
             status, headers["Content-Range"] = 206, f"bytes {start}-{end - 1}/{size}"
@@ -62,8 +63,8 @@ class Transfers:
             name = f"attachment; filename*=UTF-8''{quote(first.file_name, safe='')}"
             return {"Content-Type": first.media_type, "Content-Disposition": name}
 
-        asked = await self._gateway.body(request, "Exports/Export")
-        return await _streamed(self._gateway.stream(request, "Exports/Export", asked), headers)
+        call_request = await self._gateway.body(request, "Exports/Export")
+        return await _streamed(self._gateway.stream(request, "Exports/Export", call_request), headers)
 
     async def upload(self, request: Request) -> Response:
         size = request.headers.get("content-length", "")
@@ -84,8 +85,8 @@ class Transfers:
         async def messages() -> AsyncIterator[Message]:
             yield first
             async for piece in request.stream():
-                for at in range(0, len(piece), _PIECE):
-                    yield type(first)(data=piece[at : at + _PIECE])
+                for offset in range(0, len(piece), _PIECE_BYTES):
+                    yield type(first)(data=piece[offset : offset + _PIECE_BYTES])
 
         answer = await self._gateway.upload(request, name, messages())
         return Response(answer.SerializeToString(), media_type=PROTOBUF)
@@ -94,7 +95,7 @@ class Transfers:
 async def _streamed(
     answers: AsyncIterator[Any], headers: Callable[[Any], Mapping[str, str]], status: int = 200
 ) -> Response:
-    """The first piece is waited for, so that a refusal can still have its own status."""
+    """Return a streamed response. The first piece is awaited here, so that a refusal can still have its own status."""
     first = await anext(answers)
 
     async def pieces() -> AsyncIterator[bytes]:

@@ -1,4 +1,7 @@
-"""News for other systems. It is stored with the change that it tells of, so neither happens alone."""
+"""Stores announcements for other systems.
+
+Each is written with the change that it tells of, so neither happens alone.
+"""
 
 import hashlib
 import json
@@ -37,7 +40,7 @@ class Announcements:
         self._database = database
 
     def waiting(self, limit: int) -> dict[int, Announcement]:
-        """The oldest, by their numbers."""
+        """Return the oldest announcements that have not been sent, by their numbers."""
         with self._database.reading() as connection:
             rows = connection.execute(select(announcements).order_by("number").limit(limit))
             return {row.number: from_json(Announcement, row.announcement) for row in rows}
@@ -53,7 +56,7 @@ def add(connection: Connection, kind: Kind, run: Run, now: float) -> None:
 
 
 def add_known(connection: Connection, video: Video, path: str, now: float) -> None:
-    """Tells that a file needs no work, being a video that is complete."""
+    """Announce that a file needs no work, because it is a video that is complete."""
     asked = hashlib.sha256(json.dumps([path, to_json(video.metadata)], sort_keys=True).encode()).hexdigest()[:12]
     _insert(connection, Announcement(f"{video.run.id}-{Kind.COMPLETE}-{asked}", Kind.COMPLETE, now, video, path))
 

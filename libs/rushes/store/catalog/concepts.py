@@ -21,7 +21,7 @@ class OwnConcepts:
         self._database = database
 
     def revision(self) -> int:
-        """Rises with each change."""
+        """Return a number that rises with each change to the concepts."""
         with self._database.reading() as connection:
             return connection.scalar(select(counters.c.value).where(_REVISION)) or 0
 
@@ -37,7 +37,8 @@ class OwnConcepts:
             if not changed:
                 return
             connection.execute(delete(concepts).where(concepts.c.name_folded.in_(changed)))
-            connection.execute(insert(concepts), [{"name_folded": n, "concept": c} for n, c in changed.items()])
+            rows = [{"name_folded": name, "concept": concept} for name, concept in changed.items()]
+            connection.execute(insert(concepts), rows)
             if (connection.scalar(select(func.count()).select_from(concepts)) or 0) > MAX_CONCEPTS:
                 raise LimitError(f"A library holds at most {MAX_CONCEPTS:,} concepts of its own. Remove some.")
             _revise(connection)

@@ -33,11 +33,11 @@ class Copies:
         if video.copies <= len(video.sources):
             yield from video.sources
             return
-        own = select(sources).where(sources.c.video_id == video.id).order_by(sources.c.number)
+        query = select(sources).where(sources.c.video_id == video.id).order_by(sources.c.number)
         after = 0
         while True:
             with self._database.reading() as connection:
-                rows = connection.execute(own.where(sources.c.number > after).limit(_PAGE)).all()
+                rows = connection.execute(query.where(sources.c.number > after).limit(_PAGE)).all()
             if not rows:
                 return
             yield from map(to_source, rows)
@@ -64,8 +64,8 @@ class Copies:
 
 
 def video_at(connection: Connection, path: str) -> Video | None:
-    there = select(sources.c.video_id).where(sources.c.path == path, ~sources.c.uploaded, ~sources.c.replaced)
-    video_id = connection.scalar(there)
+    query = select(sources.c.video_id).where(sources.c.path == path, ~sources.c.uploaded, ~sources.c.replaced)
+    video_id = connection.scalar(query)
     return load_video(connection, video_id, path) if video_id else None
 
 

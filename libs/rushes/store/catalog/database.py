@@ -23,17 +23,17 @@ _NO_TIMEOUTS = """
 
 
 class Database:
-    """Writers take turns, as they must in SQLite. That is fast enough, and leaves no race to reason about."""
+    """The catalog's database. Writers take turns, as they must in SQLite: that is fast enough, and leaves no races."""
 
     def __init__(self, location: str | Path, clock: Callable[[], float] = time.time) -> None:
         self.now = clock
         self._sqlite = isinstance(location, Path)
         self._engine = _sqlite(location) if isinstance(location, Path) else _postgresql(location)
-        self._turn = threading.Lock()  # SQLite's own way of waiting is to sleep and try again.
+        self._write_lock = threading.Lock()  # SQLite's own way of waiting is to sleep and try again.
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
-        """A view of the catalog at one moment."""
+        """Open a transaction that sees the catalog as it is at one moment."""
         with self._engine.connect() as connection:
             connection.exec_driver_sql(
                 "BEGIN" if self._sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
@@ -42,7 +42,7 @@ class Database:
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
-        with self._turn, self._engine.begin() as connection:
+        with self._write_lock, self._engine.begin() as connection:
             connection.exec_driver_sql(
                 "BEGIN IMMEDIATE"
                 if self._sqlite
@@ -54,7 +54,7 @@ class Database:
 
     @contextmanager
     def exclusively(self, name: str) -> Iterator[None]:
-        """Waits until no other thread or process is inside a block of the same name."""
+        """Wait until no other thread or process is inside a block of the same name."""
         if self._sqlite:
             with Path(f"{self._engine.url.database}-{name}.lock").open("ab") as lock:
                 fcntl.flock(lock, fcntl.LOCK_EX)
@@ -72,7 +72,7 @@ class Database:
             yield
 
     def migrate(self) -> None:
-        """Brings the tables up to date, all or nothing. Any number of processes may do so at once."""
+        """Bring the tables up to date, all or nothing. Any number of processes may do so at once."""
         with self.reading() as connection:
             if _revision(connection) == int(REVISION):
                 return

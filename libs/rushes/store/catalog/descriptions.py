@@ -1,4 +1,4 @@
-"""Changes to a video's metadata. Each is in its history, and no ingest replaces what an editor has typed."""
+"""Changes a video's metadata. Each change is in its history, and no ingest replaces what an editor has typed."""
 
 from collections.abc import Collection, Mapping
 
@@ -18,12 +18,13 @@ def edit(connection: Connection, video: Video, author: Author, wanted: Metadata)
 
 
 def ingest(connection: Connection, video: Video, given: Metadata, now: float) -> None:
-    """Lays `given` over what the video has. What gives way to an editor's words is told in the history, once."""
+    """Lay `given` over the video's metadata. A value that gives way to an editor's is noted in the history, once."""
     author, offered = Author("ingest", now), _changed(video.metadata, video.metadata.overlaid(given))
     if not offered:
         return
     typed = _typed(connection, video)
-    if (wanted := video.metadata.overlaid(_without(given, typed))) != video.metadata:
+    wanted = video.metadata.overlaid(_without(given, typed))
+    if wanted != video.metadata:
         write_metadata(connection, video.id, wanted)
         history.record(connection, video.id, author, _summary(video.metadata, wanted))
     for name, value in offered.items():
@@ -33,25 +34,26 @@ def ingest(connection: Connection, video: Video, given: Metadata, now: float) ->
 
 
 def inherit(connection: Connection, video: Video, source: Video) -> dict[str, str]:
-    """Gives a video another's metadata, where it has none of its own. Returns what editors had typed of that."""
-    write_metadata(connection, video.id, wanted := source.metadata.overlaid(video.metadata))
+    """Give a video another's metadata, where it has none of its own. Return the part that editors had typed."""
+    wanted = source.metadata.overlaid(video.metadata)
+    write_metadata(connection, video.id, wanted)
     return dict(_typed(connection, source).items() & _named(wanted).items())
 
 
 def _typed(connection: Connection, video: Video) -> dict[str, str]:
-    """What editors have set, and have not cleared since."""
+    """Return the values that editors have set, and have not cleared since."""
     latest = {name: value for notes in history.notes_of(connection, video.id) for name, value in notes.typed.items()}
     return {name: value for name, value in latest.items() if value}
 
 
 def _named(metadata: Metadata) -> Mapping[str, str]:
-    """Each value, by the name that the history gives it. These names are stored."""
-    own = {
+    """Return each value by the name that the history gives it. These names are stored."""
+    standard = {
         "title": metadata.title,
         "house id": metadata.house_id,
         "transmission date": str(metadata.transmission_date or ""),
     }
-    return own | {f"field {name}": value for name, value in metadata.fields.items()}
+    return standard | {f"field {name}": value for name, value in metadata.fields.items()}
 
 
 def _without(metadata: Metadata, names: Collection[str]) -> Metadata:
@@ -64,13 +66,13 @@ def _without(metadata: Metadata, names: Collection[str]) -> Metadata:
 
 
 def _changed(old: Metadata, new: Metadata) -> dict[str, str]:
-    """The new values of those that differ."""
+    """Return the new value of each field that differs."""
     was, now = _named(old), _named(new)
     return {name: now.get(name, "") for name in {**was, **now} if was.get(name) != now.get(name)}
 
 
 def _summary(old: Metadata, new: Metadata) -> str:
-    """With what was there before, so that it can be put back."""
+    """Describe a change, with the values that were there before, so that they can be put back."""
     was = _named(old)
     parts = (f"{name} from “{was[name]}”" if was.get(name) else name for name in _changed(old, new))
     return f"Changed its {', and its '.join(parts)}"

@@ -12,7 +12,7 @@ from rushes.types.detectors import Detector, DetectorSummary, Kind
 
 KEPT_VERSIONS = 10  # of each detector
 
-_SWEEP_AFTER = 3600  # seconds, for work that is part way through a model
+_SWEEP_AFTER_SECONDS = 3600  # This leaves time for work that is part way through a model.
 
 
 def model_folder(key: str) -> str:
@@ -20,50 +20,50 @@ def model_folder(key: str) -> str:
 
 
 class Detectors:
-    """Those of one kind. A detector is seen here once the job that trained it is done."""
+    """The detectors of one kind. A detector is seen here once the job that trained it is done."""
 
     def __init__(self, database: Database, kind: Kind) -> None:
-        self._database, self._ours = database, jobs.c.kind == kind
+        self._database, self._is_of_kind = database, jobs.c.kind == kind
 
     def versions(self, name: str | None = None) -> list[Detector]:
-        """In order of name, and newest first."""
+        """Return every kept version, in order of name and then newest first."""
         with self._database.reading() as connection:
-            return _load(connection, self._ours & _named(name))
+            return _load(connection, self._is_of_kind & _named(name))
 
     def active(self, name: str | None = None) -> list[Detector]:
         with self._database.reading() as connection:
-            return _load(connection, self._ours & detectors.c.active & _named(name))
+            return _load(connection, self._is_of_kind & detectors.c.active & _named(name))
 
     def names(self) -> set[str]:
-        """Folded."""
-        query = select(detectors.c.name_folded).join(jobs).where(self._ours, jobs.c.state == JobState.DONE)
+        """Return the detectors' folded names."""
+        query = select(detectors.c.name_folded).join(jobs).where(self._is_of_kind, jobs.c.state == JobState.DONE)
         with self._database.reading() as connection:
             return set(connection.scalars(query.distinct()))
 
     def live_models(self, encoder: str | None) -> tuple[str, ...]:
-        """The keys of the models that must score each new chunk: those that serve, and those that are about to."""
+        """Return the keys of the models that must score each new chunk: those that serve, or are about to."""
         with self._database.reading() as connection:
             scoring = connection.scalars(select(jobs.c.switches).where(jobs.c.state == JobState.SCORING))
             coming = {version for switches in scoring for version in switches.values()}
             live = detectors.c.active | detectors.c.version.in_(coming)
             live &= true() if encoder is None else detectors.c.encoder == encoder
-            query = select(jobs.c.key).join(detectors).where(self._ours, live)
+            query = select(jobs.c.key).join(detectors).where(self._is_of_kind, live)
             return tuple(sorted(connection.scalars(query.distinct())))
 
     def kept_models(self) -> set[str]:
         with self._database.reading() as connection:
-            return set(connection.scalars(select(jobs.c.key).join(detectors).where(self._ours).distinct()))
+            return set(connection.scalars(select(jobs.c.key).join(detectors).where(self._is_of_kind).distinct()))
 
     def remove(self, name: str) -> list[Detector]:
         with self._database.writing() as connection:
-            removed = _load(connection, self._ours & _named(name))
+            removed = _load(connection, self._is_of_kind & _named(name))
             for detector in removed:
                 forget(connection, fold(name), detector.version, self._database.now())
             return removed
 
 
 def switch(connection: Connection, job: Job, now: float) -> None:
-    """Makes each of the job's versions its name's active one, and forgets the oldest that are too many."""
+    """Make each of the job's versions the active one of its name, and forget the oldest if there are too many."""
     for name, version in job.switches.items():
         named = _named(name) & detectors.c.version.in_(select(jobs.c.number).filter_by(kind=job.kind))
         before = connection.scalar(select(detectors.c.version).where(named, detectors.c.active))
@@ -75,11 +75,11 @@ def switch(connection: Connection, job: Job, now: float) -> None:
 
 
 def forget(connection: Connection, name: str, version: int, now: float) -> None:
-    """A model goes with its last detector."""
+    """Delete one version of a detector. Its model is deleted with the last detector that uses it."""
     connection.execute(delete(detectors).filter_by(name_folded=name, version=version))
     if connection.execute(select(detectors.c.version).filter_by(version=version).limit(1)).first() is None:
         key = connection.execute(select(jobs.c.key).filter_by(number=version)).scalar_one()
-        garbage.add(connection, now + _SWEEP_AFTER, folder=model_folder(key))
+        garbage.add(connection, now + _SWEEP_AFTER_SECONDS, folder=model_folder(key))
 
 
 def _named(name: str | None) -> ColumnElement[bool]:

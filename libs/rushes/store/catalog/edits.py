@@ -1,4 +1,4 @@
-"""Editors' work. It belongs to a video and not to any run, so no indexing touches it."""
+"""Stores editors' work. It belongs to a video and not to any run, so no indexing touches it."""
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from rushes.types.stored import stored
 
 CHAPTER, SHOT = "chapter", "shot"  # the kinds that may not overlap
 
-_MOST, _MOST_BYTES = 20_000, 3 * 2**20
+_MAX_ITEMS, _MAX_BYTES = 20_000, 3 * 2**20
 
 
 @stored("kind start end body terms")
@@ -48,7 +48,7 @@ class Edits:
         self._database = database
 
     def of(self, video_ids: Collection[str], kind: str | None = None) -> list[Item]:
-        """In order of start."""
+        """Return the videos' items in order of start."""
         of_kind = [items.c.kind == kind] if kind else []
         with self._database.reading() as connection:
             return _items(connection, items.c.video_id.in_(video_ids), *of_kind)
@@ -64,46 +64,49 @@ class Edits:
             return left
 
     def change(self, video_id: str, author: str, summary: str, wanted: Wanted, read: Mapping[str, int]) -> Change:
-        """`read` has the revision of each item that the author saw."""
+        """Apply a change, unless it conflicts with another.
+
+        `read` has the revision of each item that the author saw.
+        """
         with self._database.writing() as connection:
-            held = _held(connection, video_id)
-            is_repeat = all(_content(held, key) == content for key, content in wanted.items())
+            current = _current_items(connection, video_id)
+            is_repeat = all(_content(current, key) == content for key, content in wanted.items())
             if is_repeat and (latest := history.page(connection, video_id, 0, 1)):
                 return latest[0]
             for key in wanted:
-                if read[key] != (held[key].revision if key in held else 0):
-                    raise _conflict(held.get(key))
-            return _apply(connection, video_id, self._signed(author), summary, held, wanted)
+                if read[key] != (current[key].revision if key in current else 0):
+                    raise _conflict(current.get(key))
+            return _apply(connection, video_id, self._signed(author), summary, current, wanted)
 
     def undo(self, video_id: str, author: str, number: int) -> Change:
         with self._database.writing() as connection:
             summary, steps = history.undoable(connection, video_id, number)
-            held, wanted = _held(connection, video_id), {}
+            current, wanted = _current_items(connection, video_id), {}
             for key, step in steps.items():
                 wanted[key], after = (stored and from_json(Content, stored) for stored in step)
-                if _content(held, key) != after:
-                    raise _conflict(held.get(key))
+                if _content(current, key) != after:
+                    raise _conflict(current.get(key))
             summary = summary.removeprefix("Undid: ") if summary.startswith("Undid: ") else f"Undid: {summary}"
-            return _apply(connection, video_id, self._signed(author), summary, held, wanted, undoes=number)
+            return _apply(connection, video_id, self._signed(author), summary, current, wanted, undoes=number)
 
     def copy(self, video_id: str, author: str, source_id: str, contents: Mapping[str, Content]) -> Change:
-        """Gives a video these items of another; and its metadata and sent subtitles, where it has none of its own."""
+        """Give a video these items of another, and its metadata and sent subtitles where it has none of its own."""
         with self._database.writing() as connection:
             video, source = _video(connection, video_id), _video(connection, source_id)
-            held = _held(connection, video_id)
-            wanted = {key: content for key, content in contents.items() if _content(held, key) != content}
-            if taken := wanted.keys() & held.keys():
-                raise _conflict(held[min(taken)])
+            current = _current_items(connection, video_id)
+            wanted = {key: content for key, content in contents.items() if _content(current, key) != content}
+            if taken := wanted.keys() & current.keys():
+                raise _conflict(current[min(taken)])
             notes = Notes(descriptions.inherit(connection, video, source), source_id)
             subtitles.inherit(connection, video_id, source_id, self._database.now())
             is_repeat = not wanted and notes in history.notes_of(connection, video_id)
             if is_repeat and _video(connection, video_id) == video:
                 return history.page(connection, video_id, 0, 1)[0]
             summary = f"Copied the edits of video {source_id}"
-            return _apply(connection, video_id, self._signed(author), summary, held, wanted, notes=notes)
+            return _apply(connection, video_id, self._signed(author), summary, current, wanted, notes=notes)
 
     def describe(self, video_id: str, author: str, change: Callable[[Metadata], Metadata]) -> Video:
-        """Changes a video's metadata, and returns the video as it then is."""
+        """Change a video's metadata, and return the video as it then is."""
         with self._database.writing() as connection:
             video = _video(connection, video_id)
             descriptions.edit(connection, video, self._signed(author), change(video.metadata))
@@ -122,32 +125,38 @@ def _apply(
     video_id: str,
     author: Author,
     summary: str,
-    held: Mapping[str, Item],
+    current: Mapping[str, Item],
     wanted: Wanted,
     *,
     undoes: int = 0,
     notes: Notes | None = None,
 ) -> Change:
-    _check(held, wanted)
-    steps = {key: [one and to_json(one) for one in (_content(held, key), new)] for key, new in wanted.items()}
+    _check(current, wanted)
+    steps = {
+        key: [version and to_json(version) for version in (_content(current, key), new)] for key, new in wanted.items()
+    }
     change = history.record(connection, video_id, author, summary, steps=steps, undoes=undoes, notes=notes)
-    connection.execute(delete(items).where(items.c.video_id == video_id, items.c.id.in_(held.keys() & wanted.keys())))
+    connection.execute(
+        delete(items).where(items.c.video_id == video_id, items.c.id.in_(current.keys() & wanted.keys()))
+    )
     row = {"video_id": video_id, "revision": change.number}
     if rows := [row | {"id": key} | vars(content) for key, content in wanted.items() if content]:
         connection.execute(insert(items), rows)
     return change
 
 
-def _check(held: Mapping[str, Item], wanted: Wanted) -> None:
-    after: Wanted = {**{key: item.content for key, item in held.items()}, **wanted}
+def _check(current: Mapping[str, Item], wanted: Wanted) -> None:
+    after: Wanted = {**{key: item.content for key, item in current.items()}, **wanted}
     kept = {key: content for key, content in after.items() if content}
-    if len(kept) > _MOST or sum(len(content.body) for content in kept.values()) > _MOST_BYTES:
-        raise LimitError(f"A video may have {_MOST:,} items, of {_MOST_BYTES // 2**20} MiB in all. Remove some.")
+    if len(kept) > _MAX_ITEMS or sum(len(content.body) for content in kept.values()) > _MAX_BYTES:
+        raise LimitError(f"A video may have {_MAX_ITEMS:,} items, of {_MAX_BYTES // 2**20} MiB in all. Remove some.")
     for kind in (CHAPTER, SHOT):
         ordered = sorted((key for key in kept if kept[key].kind == kind), key=lambda key: kept[key].start)
         for first, second in pairwise(ordered):
             if kept[first].end > kept[second].start + 1e-6:
-                other = next((f", which {held[key].author} made" for key in (first, second) if key not in wanted), "")
+                other = next(
+                    (f", which {current[key].author} made" for key in (first, second) if key not in wanted), ""
+                )
                 raise ConflictError(f"That {kind} would overlap another{other}. Nothing was changed.")
 
 
@@ -162,12 +171,12 @@ def _video(connection: Connection, video_id: str) -> Video:
     raise NotFoundError("The video has just been deleted.")
 
 
-def _held(connection: Connection, video_id: str) -> dict[str, Item]:
+def _current_items(connection: Connection, video_id: str) -> dict[str, Item]:
     return {item.id: item for item in _items(connection, items.c.video_id == video_id)}
 
 
-def _content(held: Mapping[str, Item], key: str) -> Content | None:
-    return held[key].content if key in held else None
+def _content(current: Mapping[str, Item], key: str) -> Content | None:
+    return current[key].content if key in current else None
 
 
 def _items(connection: Connection, *conditions: ColumnElement[bool]) -> list[Item]:

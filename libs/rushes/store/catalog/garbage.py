@@ -1,4 +1,4 @@
-"""Blobs and index rows that are to be swept. An entry goes only once its sweep is done."""
+"""Lists the blobs and index rows that are to be swept. An entry goes only once its sweep is done."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ class Garbage:
         self._database = database
 
     def schedule_deletion(self, folder: str, after: float) -> None:
-        """Has a folder swept in `after` seconds, unless a video or a job has taken it by then."""
+        """Have a folder swept in `after` seconds, unless a video or a job has taken it by then."""
         with self._database.writing() as connection:
             cancel_deletion(connection, folder)
             add(connection, self._database.now() + after, folder=folder)
@@ -54,9 +54,9 @@ class Garbage:
         with self._database.writing() as connection:
             connection.execute(garbage.update().where(garbage.c.folder == folder).values(due=self._database.now()))
 
-    def swept(self, litter: Collection[GarbageEntry]) -> None:
+    def swept(self, entries: Collection[GarbageEntry]) -> None:
         with self._database.writing() as connection:
-            connection.execute(delete(garbage).where(garbage.c.number.in_([item.number for item in litter])))
+            connection.execute(delete(garbage).where(garbage.c.number.in_([entry.number for entry in entries])))
 
 
 def add(connection: Connection, due: float, *, folder: str | None = None, run_id: str | None = None) -> None:

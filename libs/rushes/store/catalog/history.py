@@ -1,4 +1,4 @@
-"""Who changed what in each video, and when."""
+"""Records who changed what in each video, and when."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -37,7 +37,7 @@ class Notes:
 
 @dataclass(frozen=True)
 class Author:
-    """Signs the changes of one transaction."""
+    """Who makes the changes of one transaction, and when."""
 
     name: str
     time: float
@@ -66,7 +66,7 @@ def record(
 
 
 def page(connection: Connection, video_id: str, before: int, limit: int) -> list[Change]:
-    """Newest first: those before the change of that number, or all if it is 0."""
+    """Return the changes before the one of that number, or all of them if it is 0, newest first."""
     can_undo = func.coalesce(changes.c.steps[_NOTES, "can_undo"].as_boolean(), changes.c.steps.is_not(None))
     columns = changes.c["number", "author", "time", "summary", "undoes"]
     query = select(*columns, can_undo.label("can_undo")).where(changes.c.video_id == video_id)
@@ -75,7 +75,7 @@ def page(connection: Connection, video_id: str, before: int, limit: int) -> list
 
 
 def undoable(connection: Connection, video_id: str, number: int) -> tuple[str, Steps]:
-    """A change's summary and its steps."""
+    """Return a change's summary and its steps, or raise NotFoundError if it cannot be taken back."""
     row = connection.execute(select(changes).filter_by(video_id=video_id, number=number)).first()
     if row and (steps := {key: step for key, step in (row.steps or {}).items() if key != _NOTES}):
         return row.summary, steps
@@ -83,7 +83,7 @@ def undoable(connection: Connection, video_id: str, number: int) -> tuple[str, S
 
 
 def notes_of(connection: Connection, video_id: str) -> list[Notes]:
-    """Oldest first."""
+    """Return the notes of a video's changes, oldest first."""
     query = select(changes.c.steps[_NOTES]).where(changes.c.video_id == video_id).order_by(changes.c.number)
     return [from_json(Notes, stored) for stored in connection.scalars(query) if stored]
 

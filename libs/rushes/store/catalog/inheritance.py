@@ -42,12 +42,12 @@ def latest_results(runs: Sequence[Run], steps: Steps) -> dict[str, Fallback]:
     """Return the latest result that these runs hold of each stage that follows the pictures."""
     results: dict[str, Fallback] = {}
     for run in runs:
-        own = dict(run.fallbacks)
+        run_results = dict(run.fallbacks)
         for stage, folder in run.folders.items():
             if folder in steps.whole and stage not in (run.recipe.first, *run.recipe.marking):
                 note = run.notes.get(stage)
-                own[stage] = Fallback(folder, note.warnings if note else ())
-        for stage, result in own.items():
+                run_results[stage] = Fallback(folder, note.warnings if note else ())
+        for stage, result in run_results.items():
             results[stage] = _marked_as_outgrown(result, stage) if run.outgrown else result
     return results
 
@@ -59,7 +59,7 @@ def _marked_as_outgrown(result: Fallback, stage: str) -> Fallback:
 
 def _share_work(donors: Sequence[Run], steps: Steps, recipe: Recipe) -> Inheritance:
     def worth(run: Run) -> tuple[bool, int]:
-        """A finished decoding counts for most, since the master may be gone."""
+        """Rank a run as a donor. A finished decoding counts for most, since the master may be gone."""
         stages = _reusable(run, steps, recipe)
         return recipe.first in stages and run.folders[recipe.first] in steps.whole, len(stages)
 

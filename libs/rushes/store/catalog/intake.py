@@ -48,18 +48,18 @@ class Intake:
             return _with_fingerprint(connection, fingerprint)
 
     def admit(self, arrival: Arrival, recipe_for: RecipeFor, lane: Lane, *, answer: bool = False) -> Admission:
-        """Records a file, and starts a run unless its video has one under the same recipe that has not stopped short.
+        """Record a file, and start a run unless its video has one under the same recipe that has not stopped short.
 
         With `answer`, a complete video is announced even if nothing about it is new.
         """
         with self._database.writing() as connection:
-            _sight(connection, arrival)
+            _note_sighting(connection, arrival)
             return _admit(connection, arrival, recipe_for, lane, answer, self._database.now())
 
     def admit_if_unseen(self, arrival: Arrival, recipe_for: RecipeFor, lane: Lane) -> Admission | None:
-        """The same, unless these bytes have been seen at this place before."""
+        """Admit a file, unless these bytes have been seen at this place before."""
         with self._database.writing() as connection:
-            if _sight(connection, arrival):
+            if _note_sighting(connection, arrival):
                 return _admit(connection, arrival, recipe_for, lane, False, self._database.now())
             occupant = copies.video_at(connection, arrival.source.path)
             if occupant and occupant.fingerprint == arrival.fingerprint:  # Only its stamp is new.
@@ -72,7 +72,7 @@ class Intake:
                 _delete(connection, video, self._database.now())
 
 
-def _sight(connection: Connection, arrival: Arrival) -> bool:
+def _note_sighting(connection: Connection, arrival: Arrival) -> bool:
     source = arrival.source
     return source.uploaded or sightings.note(connection, source.uri, source.stamp, arrival.fingerprint)
 

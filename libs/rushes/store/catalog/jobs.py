@@ -1,4 +1,4 @@
-"""Jobs: a training or a rollback, and the scoring of the library that follows. Nothing takes effect until the end."""
+"""Records jobs: a training or a rollback, and the scoring that follows. Nothing takes effect until a job's end."""
 
 from collections.abc import Mapping, Sequence
 
@@ -20,7 +20,7 @@ class Jobs:
         self._database = database
 
     def start(self, key: str, kind: Kind, state: JobState, switches: Mapping[str, int], author: str) -> Job:
-        """Takes over the blobs in the key's folder."""
+        """Start a job, which takes over the blobs in the key's folder."""
         now = self._database.now()
         values = {"key": key, "state": state, "switches": switches, "error": "", "created": now, "touched": now}
         with self._database.writing() as connection:
@@ -33,21 +33,21 @@ class Jobs:
             return next(iter(_load(connection, jobs.c.number == number)), None)
 
     def page(self, before: int | None, limit: int, *, unfinished: bool) -> list[Job]:
-        """Newest first."""
+        """Return the jobs before the one of that number, newest first."""
         earlier = jobs.c.number < before if before else true()
         with self._database.reading() as connection:
             return _load(connection, earlier & (jobs.c.state.in_(UNFINISHED) if unfinished else true()), limit)
 
     def overdue(self, before: float) -> list[Job]:
-        """The unfinished jobs that nothing has touched since then. This touches them."""
-        quiet = jobs.c.state.in_(UNFINISHED) & (jobs.c.touched < before)
+        """Return the unfinished jobs that nothing has touched since that time, and touch them."""
+        is_overdue = jobs.c.state.in_(UNFINISHED) & (jobs.c.touched < before)
         with self._database.writing() as connection:
-            found = _load(connection, quiet)
-            connection.execute(update(jobs).where(quiet).values(touched=self._database.now()))
-            return found[::-1]
+            overdue = _load(connection, is_overdue)
+            connection.execute(update(jobs).where(is_overdue).values(touched=self._database.now()))
+            return overdue[::-1]
 
     def count_attempt(self, job: Job, change: int = 1) -> bool:
-        """Each of these returns whether the job was still in the state that the caller knows."""
+        """Count an attempt. Like the other updates, return whether the job was still in the state the caller knows."""
         with self._database.writing() as connection:
             return self._change(connection, job, attempts=jobs.c.attempts + change)
 
@@ -56,24 +56,24 @@ class Jobs:
             return self._change(connection, job, step=step, progress=progress)
 
     def trained(self, job: Job, encoder: str, summaries: Sequence[DetectorSummary]) -> bool:
-        """Records the detectors of a model that is stored. From now on, new chunks are scored with it."""
+        """Record the detectors of a model that is stored. From now on, new chunks are scored with it."""
         switches = {fold(summary.name): job.number for summary in summaries}
         shared = {"version": job.number, "encoder": encoder, "active": False}
-        rows = [shared | {"name_folded": fold(one.name), "summary": to_json(one)} for one in summaries]
+        rows = [shared | {"name_folded": fold(summary.name), "summary": to_json(summary)} for summary in summaries]
         with self._database.writing() as connection:
-            if wanted := self._change(connection, job, state=JobState.SCORING, switches=switches, **_WAITING):
+            if is_current := self._change(connection, job, state=JobState.SCORING, switches=switches, **_WAITING):
                 connection.execute(insert(schema.detectors), rows)
-            return wanted
+            return is_current
 
     def finish(self, job: Job) -> bool:
-        """Swaps its detectors in, all at once."""
+        """End a job, and swap all of its detectors in at once."""
         with self._database.writing() as connection:
-            if wanted := self._change(connection, job, state=JobState.DONE, step="", progress=1.0):
+            if is_current := self._change(connection, job, state=JobState.DONE, step="", progress=1.0):
                 detectors.switch(connection, job, self._database.now())
-            return wanted
+            return is_current
 
     def abandon(self, number: int, state: JobState, error: str = "") -> bool:
-        """Ends a job as failed or cancelled, and forgets what it trained. Returns whether it was unfinished."""
+        """End a job as failed or cancelled, and forget what it trained. Return whether it was unfinished."""
         with self._database.writing() as connection:
             for job in _load(connection, (jobs.c.number == number) & jobs.c.state.in_(UNFINISHED)):
                 self._change(connection, job, state=state, error=error.replace("\0", ""), step="", switches={})

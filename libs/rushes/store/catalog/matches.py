@@ -1,4 +1,4 @@
-"""What standing detectors have found in new videos, in the order in which it was found."""
+"""Records what standing detectors have found in new videos, in the order in which it was found."""
 
 import hashlib
 import json
@@ -16,7 +16,7 @@ from rushes.text import fold
 from rushes.types.detectors import Kind
 from rushes.types.stored import stored
 
-_KEEP = 30 * 86400  # seconds
+_RETENTION_SECONDS = 30 * 86400
 
 
 @stored("kind version occurrence")
@@ -40,7 +40,7 @@ class Matches:
         self._database = database
 
     def add(self, video: Video, findings: Sequence[Finding]) -> list[Finding]:
-        """Returns those that were new."""
+        """Record a video's findings, and return those that were new."""
         new, now = {_id(video, finding): finding for finding in findings}, self._database.now()
         with self._database.writing() as connection:
             if connection.scalar(select(videos.c.id).filter_by(id=video.id)) is None:
@@ -49,7 +49,8 @@ class Matches:
                 new.pop(known, None)
             shared = {"video_id": video.id, "created": now, "sent": False}
             if new:
-                connection.execute(insert(matches), [shared | {"id": k, "match": to_json(v)} for k, v in new.items()])
+                rows = [shared | {"id": match_id, "match": to_json(finding)} for match_id, finding in new.items()]
+                connection.execute(insert(matches), rows)
             return list(new.values())
 
     def after(self, number: int, limit: int) -> list[Match]:
@@ -60,7 +61,7 @@ class Matches:
             return connection.scalar(select(func.max(matches.c.number))) or 0
 
     def waiting(self, limit: int) -> list[Match]:
-        """The oldest that have not been put on the bus."""
+        """Return the oldest matches that have not been put on the bus."""
         return self._load(~matches.c.sent, limit)
 
     def sent(self, numbers: Collection[int]) -> None:
@@ -69,7 +70,9 @@ class Matches:
 
     def forget_old(self) -> None:
         with self._database.writing() as connection:
-            connection.execute(delete(matches).where(matches.c.sent, matches.c.created < self._database.now() - _KEEP))
+            connection.execute(
+                delete(matches).where(matches.c.sent, matches.c.created < self._database.now() - _RETENTION_SECONDS)
+            )
 
     def _load(self, condition: ColumnElement[bool], limit: int) -> list[Match]:
         with self._database.reading() as connection:
@@ -78,7 +81,7 @@ class Matches:
 
 
 def _id(video: Video, finding: Finding) -> str:
-    """It depends only on the video's bytes, the detector's name and where the match starts."""
-    found = finding.occurrence
-    about = json.dumps([video.fingerprint, finding.kind, fold(found.name), round(found.moment.start, 3)])
+    """Return a match's id, which depends only on the video's bytes, the detector and where the match starts."""
+    occurrence = finding.occurrence
+    about = json.dumps([video.fingerprint, finding.kind, fold(occurrence.name), round(occurrence.moment.start, 3)])
     return hashlib.sha256(about.encode()).hexdigest()[:24]

@@ -12,7 +12,7 @@ class Models:
         self._database = database
 
     def check(self, name: str, fingerprint: str) -> None:
-        """Notes a model's first use, and raises ModelError if the name has meant other weights."""
+        """Note a model's first use, and raise ModelError if its name has meant other weights."""
         with self._database.writing() as connection:
             known = connection.scalar(select(models.c.fingerprint).where(models.c.name == name))
             if known is None:

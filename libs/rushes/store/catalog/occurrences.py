@@ -1,4 +1,4 @@
-"""Where each event and object is. The rows belong to a folder of embeddings, and go with it or with their detector."""
+"""Records where events and objects occur. The rows are deleted with their folder of embeddings, or their detector."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -29,27 +29,27 @@ class Occurrences:
         self._database = database
 
     def put(self, model: str, by_folder: Mapping[str, Sequence[Occurrence]]) -> None:
-        """Replaces what a model has found. Passes over folders and detectors that have gone meanwhile."""
-        own = select(detectors.c.name_folded, detectors.c.version).join(jobs).where(jobs.c.key == model)
+        """Replace what a model has found, passing over folders and detectors that have gone meanwhile."""
+        of_model = select(detectors.c.name_folded, detectors.c.version).join(jobs).where(jobs.c.key == model)
         with self._database.writing() as connection:
-            versions = {row.name_folded: row.version for row in connection.execute(own)}
-            standing = set(connection.scalars(select(steps.c.folder).where(steps.c.folder.in_(by_folder)).distinct()))
+            versions = {row.name_folded: row.version for row in connection.execute(of_model)}
+            existing = set(connection.scalars(select(steps.c.folder).where(steps.c.folder.in_(by_folder)).distinct()))
             stale = occurrences.c.folder.in_(by_folder) & occurrences.c.version.in_(set(versions.values()))
             connection.execute(delete(occurrences).where(stale))
             rows = [
                 {
-                    "name_folded": fold(one.name),
-                    "version": versions[fold(one.name)],
+                    "name_folded": fold(occurrence.name),
+                    "version": versions[fold(occurrence.name)],
                     "folder": folder,
-                    "start": one.moment.start,
-                    "length": round(one.moment.end - one.moment.start, 6),
-                    "video_id": one.moment.video_id,
-                    "score": one.score,
-                    "moment": to_json(one.moment),
+                    "start": occurrence.moment.start,
+                    "length": round(occurrence.moment.end - occurrence.moment.start, 6),
+                    "video_id": occurrence.moment.video_id,
+                    "score": occurrence.score,
+                    "moment": to_json(occurrence.moment),
                 }
-                for folder in standing
-                for one in by_folder[folder]
-                if fold(one.name) in versions
+                for folder in existing
+                for occurrence in by_folder[folder]
+                if fold(occurrence.name) in versions
             ]
             if rows:
                 connection.execute(insert(occurrences), rows)
@@ -61,7 +61,7 @@ class Occurrences:
             return set(connection.scalars(query.distinct()))
 
     def search(self, detector: Detector, stage: str, scope: SearchScope, limit: int) -> list[tuple[float, SegmentHit]]:
-        """The best in the runs that searches see. `stage` names the one whose folder they belong to."""
+        """Return a detector's best occurrences in the runs that searches see. They belong to the folder of `stage`."""
         served = occurrences.join(videos, videos.c.id == occurrences.c.video_id)
         served = served.join(runs, runs.c.id == videos.c.serving_run_id)
         conditions = [
@@ -75,12 +75,14 @@ class Occurrences:
             return [(score, replace(from_json(SegmentHit, moment), run_id=run_id)) for run_id, score, moment in rows]
 
     def within(self, folder: str, serving: Collection[Detector], above: float) -> list[tuple[Detector, Occurrence]]:
-        """In order of time."""
-        names = {(fold(one.summary.name), one.version): one for one in serving}
+        """Return the detectors' occurrences in one folder that score more than `above`, in order of time."""
+        by_version = {(fold(candidate.summary.name), candidate.version): candidate for candidate in serving}
         query = select(occurrences).where(occurrences.c.folder == folder, occurrences.c.score > above)
+        results = []
         with self._database.reading() as connection:
-            return [
-                (detector, Occurrence(detector.summary.name, row.score, from_json(SegmentHit, row.moment)))
-                for row in connection.execute(query.order_by(occurrences.c.start, occurrences.c.name_folded))
-                if (detector := names.get((row.name_folded, row.version)))
-            ]
+            for row in connection.execute(query.order_by(occurrences.c.start, occurrences.c.name_folded)):
+                detector = by_version.get((row.name_folded, row.version))
+                if detector:
+                    hit = from_json(SegmentHit, row.moment)
+                    results.append((detector, Occurrence(detector.summary.name, row.score, hit)))
+        return results

@@ -9,7 +9,7 @@ from rushes.store.catalog.database import Database
 from rushes.store.catalog.schema import programmes
 from rushes.text import fold
 
-_MOST = 20  # Each is looked for in every video.
+_MAX_PROFILES = 20  # Each is looked for in every video.
 
 
 class Programmes:
@@ -28,8 +28,8 @@ class Programmes:
         row = {"name_folded": fold(name), "digest": hashlib.sha256(profile).hexdigest()[:16], "profile": profile}
         with self._database.writing() as connection:
             connection.execute(delete(programmes).filter_by(name_folded=fold(name)))
-            if connection.execute(select(func.count()).select_from(programmes)).scalar_one() >= _MOST:
-                raise LimitError(f"A library may have {_MOST} programme profiles. Remove one.")
+            if connection.execute(select(func.count()).select_from(programmes)).scalar_one() >= _MAX_PROFILES:
+                raise LimitError(f"A library may have {_MAX_PROFILES} programme profiles. Remove one.")
             connection.execute(insert(programmes).values(row))
 
     def remove(self, name: str) -> bytes | None:

@@ -185,11 +185,11 @@ class Metadata:
     fields: Mapping[str, str] = field(default_factory=dict)
 
     def texts(self) -> list[tuple[str, str]]:
-        """All that a search looks in, each with its name."""
+        """Return each text that a search looks in, with its name."""
         return [("title", self.title), ("house id", self.house_id), *self.fields.items()]
 
     def overlaid(self, other: Self) -> Self:
-        """This, with whatever `other` sets."""
+        """Return this metadata with every value that `other` sets laid over it."""
         return replace(
             self,
             title=other.title or self.title,
@@ -221,8 +221,8 @@ class Video:
         return self.serving is not None and self.serving.recipe.model == model
 
     def path_in(self, folder: str) -> str:
-        """The first copy in the folder; or, if there is none, the first copy."""
-        return next((s.path for s in self.sources if s.path.startswith(folder)), self.sources[0].path)
+        """Return the path of the first copy in the folder or, if there is none, of the first copy."""
+        return next((source.path for source in self.sources if source.path.startswith(folder)), self.sources[0].path)
 
 
 class JobState(StrEnum):

@@ -128,11 +128,11 @@ def _load_sources(connection: Connection, counts: dict[str, int], near: str) -> 
     few = [video_id for video_id, count in counts.items() if count <= MAX_LISTED_COPIES]
     rows = list(connection.execute(select(sources).where(sources.c.video_id.in_(few))))
     for video_id in counts.keys() - set(few):
-        own = select(sources).where(sources.c.video_id == video_id)
-        rows += connection.execute(own.order_by(sources.c.number).limit(MAX_LISTED_COPIES))
-        rows += connection.execute(own.order_by(sources.c.number.desc()).limit(1))
+        of_video = select(sources).where(sources.c.video_id == video_id)
+        rows += connection.execute(of_video.order_by(sources.c.number).limit(MAX_LISTED_COPIES))
+        rows += connection.execute(of_video.order_by(sources.c.number.desc()).limit(1))
         if near.endswith("/"):
-            rows += connection.execute(own.where(in_folder(near)).order_by(sources.c.number).limit(1))
+            rows += connection.execute(of_video.where(in_folder(near)).order_by(sources.c.number).limit(1))
         elif near:
             at_path = connection.execute(select(sources).where(sources.c.path == near))
             rows += [row for row in at_path if row.video_id == video_id]

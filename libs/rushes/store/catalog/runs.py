@@ -13,7 +13,7 @@ from rushes.store.catalog.rows import load_run, load_runs, to_json
 from rushes.store.catalog.schema import runs, steps, videos
 from rushes.types.media import MediaInfo
 
-_REMEMBER_RETIRED = 30 * 86400  # seconds; longer than a message waits on the bus
+_RETIRED_RETENTION_SECONDS = 30 * 86400  # longer than a message waits on the bus
 
 
 class Runs:
@@ -39,11 +39,11 @@ class Runs:
             return set(connection.scalars(select(steps.c.chunk).where(steps.c.folder == run.folders[stage])))
 
     def unretired(self, model: str, after: str, limit: int) -> list[Run]:
-        """The first of a model's runs that are not retired, of those whose id is above `after`."""
+        """Return a page of a model's runs that are not retired: the first of those whose id is above `after`."""
         wanted = select(runs.c.id).where(runs.c.model == model, runs.c.state != State.RETIRED, runs.c.id > after)
         with self._database.reading() as connection:
-            found = load_runs(connection, runs.c.id.in_(wanted.order_by(runs.c.id).limit(limit)))
-        return sorted(found, key=lambda run: run.id)
+            page = load_runs(connection, runs.c.id.in_(wanted.order_by(runs.c.id).limit(limit)))
+        return sorted(page, key=lambda run: run.id)
 
     def retired_among(self, run_ids: Collection[str]) -> set[str]:
         query = select(runs.c.id).where(runs.c.id.in_(run_ids), runs.c.state == State.RETIRED)
@@ -51,7 +51,7 @@ class Runs:
             return set(connection.scalars(query))
 
     def chunks_done_by(self, many: Collection[Run], stage: str) -> list[tuple[Run, int]]:
-        """The chunks that a stage has done of any of these runs, in order."""
+        """Return the chunks that a stage has done of any of these runs, in order."""
         query = select(steps).where(steps.c.folder.in_([run.folders[stage] for run in many]), steps.c.chunk != WHOLE)
         chunks = defaultdict(list)
         with self._database.reading() as connection:
@@ -68,7 +68,7 @@ class Runs:
         return {stage for stage, folder in run.folders.items() if folder in done}
 
     def describe(self, run_id: str, info: MediaInfo, decoded: float) -> bool:
-        """Notes what decoding has found, and how far it has got. Returns whether the run is still wanted."""
+        """Note what decoding has found, and how far it has got. Return whether the run is still wanted."""
         with self._database.writing() as connection:
             run = _indexing(connection, run_id)
             # A second decoder, on the heels of one that has finished, knows only what the header says.
@@ -89,19 +89,19 @@ class Runs:
             return True
 
     def without_poster(self) -> list[Run]:
-        """Decoded runs that name no poster: those of a release that noted none, and those that are all black."""
+        """Return the decoded runs that have no poster, because their release noted none or they are all black."""
         lacking = runs.c.facts.is_not(None) & runs.c.facts["poster"].as_float().is_(None)
         with self._database.reading() as connection:
             return [run for run in load_runs(connection, lacking) if lifecycle.is_split(connection, run)]
 
     def amend(self, run_id: str, info: MediaInfo) -> None:
-        """Unlike `describe`, this may follow decoding."""
-        standing = update(runs).where(runs.c.id == run_id, runs.c.state != State.RETIRED)
+        """Replace a run's media info. Unlike `describe`, this may follow decoding."""
+        unretired = update(runs).where(runs.c.id == run_id, runs.c.state != State.RETIRED)
         with self._database.writing() as connection:
-            connection.execute(standing.values(facts=to_json(info)))
+            connection.execute(unretired.values(facts=to_json(info)))
 
     def advance(self, run_id: str, share: float) -> bool:
-        """Notes how far its proxy has got. Returns whether the run is still wanted."""
+        """Note how far a run's proxy has got. Return whether the run is still wanted."""
         wanted = update(runs).where(runs.c.id == run_id, runs.c.state == State.INDEXING)
         with self._database.writing() as connection:
             return bool(connection.execute(wanted.values(finished=share, touched=self._database.now())).rowcount)
@@ -111,20 +111,20 @@ class Runs:
             connection.execute(update(runs).where(runs.c.id == run_id).values(passages=passages))
 
     def discard(self, run_id: str) -> None:
-        """Has a retired run swept again, because a worker may have written to it since."""
+        """Have a retired run swept again, because a worker may have written to it since."""
         with self._database.writing() as connection:
             for run in load_runs(connection, (runs.c.id == run_id) & (runs.c.state == State.RETIRED)):
                 lifecycle.discard(connection, run, self._database.now())
 
-    def overdue(self, patience: float, limit: int, before: float | None = None) -> list[Run]:
-        """Unfinished runs that nothing has touched for `patience` seconds, nor for half of their age.
+    def overdue(self, idle_seconds: float, limit: int, before: float | None = None) -> list[Run]:
+        """Return the unfinished runs that nothing has touched for `idle_seconds`, nor for half of their age.
 
-        So a run that waits in a long queue is chased ever more rarely. With `before`, instead, all that
+        So a run that waits in a long queue is chased ever more rarely. With `before`, return all that
         nothing has touched since then.
         """
         now = self._database.now()
-        quiet = (runs.c.touched < now - patience) & (runs.c.touched - runs.c.started < now - runs.c.touched)
-        due = select(runs.c.id).where(runs.c.state == State.INDEXING, runs.c.touched < before if before else quiet)
+        is_idle = (runs.c.touched < now - idle_seconds) & (runs.c.touched - runs.c.started < now - runs.c.touched)
+        due = select(runs.c.id).where(runs.c.state == State.INDEXING, runs.c.touched < before if before else is_idle)
         with self._database.reading() as connection:
             return load_runs(connection, runs.c.id.in_(due.order_by(runs.c.started).limit(limit)))
 
@@ -133,34 +133,34 @@ class Runs:
             connection.execute(update(runs).where(runs.c.id.in_(run_ids)).values(touched=self._database.now()))
 
     def forget_retired(self) -> None:
-        long_ago = self._database.now() - _REMEMBER_RETIRED
+        long_ago = self._database.now() - _RETIRED_RETENTION_SECONDS
         with self._database.writing() as connection:
             connection.execute(delete(runs).where(runs.c.state == State.RETIRED, runs.c.touched < long_ago))
 
     def finished_folders(self, stage: str) -> dict[str, list[str]]:
-        """The folders that a video-wide stage has finished, each with its runs: the one that serves first."""
+        """Return the folders that a video-wide stage has finished, each with its runs, the serving one first."""
         folder = runs.c.folders[stage].as_string()
         done = runs.join(steps, (steps.c.folder == folder) & (steps.c.chunk == WHOLE))
         query = select(folder, runs.c.id).select_from(done).where(runs.c.state != State.RETIRED)
-        found = defaultdict(list)
+        by_folder = defaultdict(list)
         with self._database.reading() as connection:
             for name, run_id in connection.execute(query.order_by(runs.c.started)):
-                found[name].append(run_id)
-        return dict(found)
+                by_folder[name].append(run_id)
+        return dict(by_folder)
 
     def seconds(self, model: str) -> float:
-        """How much video a model has indexed, or is indexing."""
+        """Return how many seconds of video a model has indexed, or is indexing."""
         query = select(func.sum(runs.c.duration)).where(runs.c.model == model, runs.c.state != State.RETIRED)
         with self._database.reading() as connection:
             return connection.scalar(query) or 0.0
 
     def seconds_unfinished(self) -> float:
-        """How much video has been decoded, of runs that are still indexing."""
+        """Return how many seconds of video have been decoded by runs that are still indexing."""
         with self._database.reading() as connection:
             return connection.scalar(select(func.sum(runs.c.decoded)).where(runs.c.state == State.INDEXING)) or 0.0
 
     def count_by_state(self) -> dict[State, int]:
-        """How many videos there are, by the state of their latest run."""
+        """Return how many videos there are, by the state of their latest run."""
         query = select(runs.c.state, func.count()).join(videos, videos.c.run_id == runs.c.id)
         with self._database.reading() as connection:
             return {State(state): count for state, count in connection.execute(query.group_by(runs.c.state))}

@@ -26,7 +26,7 @@ class Sightings:
 
 
 def note(connection: Connection, uri: str, stamp: str, fingerprint: str) -> bool:
-    """Returns whether other bytes were there before, or none."""
+    """Record what is at a place now. Return whether other bytes were there before, or none."""
     here = sightings.c.place == _place(uri)
     before = connection.scalar(delete(sightings).where(here).returning(sightings.c.fingerprint))
     connection.execute(insert(sightings).values(place=_place(uri), stamp=stamp, fingerprint=fingerprint))

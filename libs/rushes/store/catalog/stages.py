@@ -32,7 +32,7 @@ class Stages:
         """Note that a video-wide stage is running."""
         with self._database.writing() as connection:
             for run_id in run_ids:
-                run = _at_work(connection, run_id, stage)
+                run = _active_run(connection, run_id, stage)
                 if run and stage not in stages_finished(connection, run):
                     lifecycle.write_note(connection, run_id, stage, StageNote(StageState.RUNNING))
 
@@ -40,7 +40,7 @@ class Stages:
         """Record a step whose blob is written, and end the run if it was the last. Return None if it is refused."""
         now = self._database.now()
         with self._database.writing() as connection:
-            run = _at_work(connection, run_id, stage)
+            run = _active_run(connection, run_id, stage)
             if run is None:
                 return None
             step = {"folder": run.folders[stage], "chunk": chunk}
@@ -59,7 +59,7 @@ class Stages:
         """
         now = self._database.now()
         with self._database.writing() as connection:
-            run = _at_work(connection, run_id, stage)
+            run = _active_run(connection, run_id, stage)
             finished = stages_finished(connection, run) if run else set()
             if run is None or stage in finished:
                 return None
@@ -86,8 +86,8 @@ class Stages:
     def with_results(self, video_id: str) -> set[str]:
         """Return the stages that follow the pictures and for which the video holds a result."""
         with self._database.reading() as connection:
-            standing = lifecycle.unretired(connection, video_id)
-            return set(latest_results(standing, load_steps(connection, standing)))
+            unretired = lifecycle.unretired(connection, video_id)
+            return set(latest_results(unretired, load_steps(connection, unretired)))
 
     def take_due_for_recheck(self, limit: int) -> list[str]:
         """Return the ids of videos with a blocked stage that are due a look, and set the time of the next.
@@ -123,7 +123,7 @@ class Stages:
             return {(name, StageState(noted)): count for name, noted, count in rows}
 
 
-def _at_work(connection: Connection, run_id: str, stage: str) -> Run | None:
+def _active_run(connection: Connection, run_id: str, stage: str) -> Run | None:
     """Return the run, if it is indexing and has not given up on the stage."""
     run = load_run(connection, run_id)
     return run if run and run.state is State.INDEXING and stage not in run.stopped else None

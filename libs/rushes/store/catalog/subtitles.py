@@ -62,7 +62,7 @@ def add_sent(connection: Connection, video_id: str, sent: Sequence[SubtitleFile]
         return
     for file in sent:
         _store(connection, video_id, _SENT, file, "", now)
-    if len(_held(connection, video_id, _SENT)) > MAX_SUBTITLE_FILES:
+    if len(_rows_at(connection, video_id, _SENT)) > MAX_SUBTITLE_FILES:
         raise LimitError(f"A video may have {MAX_SUBTITLE_FILES} subtitle files. Remove some.")
     _note_digest(connection, video_id)
 
@@ -70,10 +70,10 @@ def add_sent(connection: Connection, video_id: str, sent: Sequence[SubtitleFile]
 def note_beside(connection: Connection, video_id: str, path: str, sidecars: Sequence[SubtitleFile], now: float) -> None:
     """Record all the files that lie beside one copy. Those that are no longer there are dropped."""
     place = _place(path)
-    held = {row.name_folded: row for row in _held(connection, video_id, place)}
+    stored = {row.name_folded: row for row in _rows_at(connection, video_id, place)}
     is_changed = False
     for file in sidecars:
-        before = held.pop(fold(file.name), None)
+        before = stored.pop(fold(file.name), None)
         is_unreadable_for_now = before is not None and file.problem and not before.problem
         if not is_unreadable_for_now and (before is None or before.digest != _digest(file)):
             if before:
@@ -84,13 +84,13 @@ def note_beside(connection: Connection, video_id: str, path: str, sidecars: Sequ
     readable = [file for file in sidecars if not file.problem]
     tails = {_tail(file.name, path) for file in readable}
     digests = {_digest(file) for file in readable}
-    left = _held(connection, video_id, _LEFT) if readable else []
+    left = _rows_at(connection, video_id, _LEFT) if readable else []
     succeeded = [row for row in left if _tail(row.name, row.beside) in tails or row.digest in digests]
     for row in succeeded:
         connection.execute(delete(files).filter_by(video_id=video_id, place=_LEFT, name_folded=row.name_folded))
-    for name in held:
+    for name in stored:
         _retire(connection, video_id, place, name, now)
-    if is_changed or succeeded or held:
+    if is_changed or succeeded or stored:
         _note_digest(connection, video_id)
 
 
@@ -106,7 +106,7 @@ def hand_over(connection: Connection, video: Video, path: str, sidecars: Sequenc
     if video.created < lately:  # Otherwise a new file may have come with the video itself.
         is_recent |= files.c.written >= lately
     connection.execute(delete(files).where(_at(video.id, place), theirs, is_recent))
-    present = {row.name_folded for row in _held(connection, video.id, place)}
+    present = {row.name_folded for row in _rows_at(connection, video.id, place)}
     for row in former:
         if row.name_folded not in present:
             _store(connection, video.id, place, _to_file(row), path, now)
@@ -127,7 +127,7 @@ def leave_behind(connection: Connection, video_id: str, path: str, now: float) -
 
 def inherit(connection: Connection, video_id: str, source_id: str, now: float) -> None:
     """Give a video the files that were sent for another, but for the namesakes of those that were sent for itself."""
-    own_names = {row.name_folded for row in _held(connection, video_id, _SENT)}
+    own_names = {row.name_folded for row in _rows_at(connection, video_id, _SENT)}
     theirs = connection.execute(select(files).where(_at(source_id, _SENT), files.c.name_folded.not_in(own_names)))
     add_sent(connection, video_id, [_to_file(row) for row in theirs], now)
 
@@ -145,10 +145,10 @@ def _remove(connection: Connection, video_id: str, name: str) -> None:
 
 def _counted(connection: Connection, video_id: str) -> list[tuple[str, str]]:
     """Return the folded name and the digest of each file that counts."""
-    own = (files.c.video_id == video_id) & _IS_CURRENT
-    sent_names = [row.name_folded for row in _held(connection, video_id, _SENT)]
+    is_current = (files.c.video_id == video_id) & _IS_CURRENT
+    sent_names = [row.name_folded for row in _rows_at(connection, video_id, _SENT)]
     not_hidden = (files.c.place == _SENT) | files.c.name_folded.not_in(sent_names)
-    query = select(func.min(files.c.name_folded), files.c.digest).where(own, not_hidden).group_by(files.c.digest)
+    query = select(func.min(files.c.name_folded), files.c.digest).where(is_current, not_hidden).group_by(files.c.digest)
     return sorted((name, digest) for name, digest in connection.execute(query))
 
 
@@ -174,7 +174,7 @@ def _retire(connection: Connection, video_id: str, place: str, name_folded: str,
     connection.execute(update(files).filter_by(**key, place=place).values(place=_FORMER + place, written=now))
 
 
-def _held(connection: Connection, video_id: str, place: str) -> Sequence[Row[Any]]:
+def _rows_at(connection: Connection, video_id: str, place: str) -> Sequence[Row[Any]]:
     """Return the rows of one place, without their data."""
     columns = files.c["place", "name_folded", "name", "beside", "digest", "problem"]
     return connection.execute(select(*columns).where(_at(video_id, place))).all()

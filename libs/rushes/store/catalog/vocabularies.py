@@ -17,12 +17,12 @@ from rushes.text import fold
 from rushes.text.terms import joined_terms, terms
 from rushes.types.vocabulary import Entry, Text
 
-_MOST = 50  # A look-up asks each.
-_SORTED = 100_000  # keys. In order, a batch of them touches few of the index's pages.
-_ABANDONED_AFTER = 3600  # seconds
-_INDEXED = 200  # characters of a label
-_CANDIDATES = 300
-_COMMON = 20_000  # labels; no word's are counted further
+_MAX_VOCABULARIES = 50  # A look-up asks each.
+_KEYS_PER_SORT = 100_000  # In order, a batch of them touches few of the index's pages.
+_ABANDONED_AFTER_SECONDS = 3600
+_INDEXED_CHARACTERS = 200  # of a label
+_MAX_CANDIDATES = 300
+_MAX_COUNTED_LABELS = 20_000  # of one word
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class _Key(NamedTuple):
 
 
 class Vocabularies:
-    """Loading and removing take many transactions, but readers see all of a vocabulary or none."""
+    """The vocabularies. Loading and removing take many transactions, but readers see all of a vocabulary or none."""
 
     def __init__(self, database: Database, batch_size: int = 2000) -> None:
         """`batch_size` is the number of rows that are written in one turn at the writers' lock."""
@@ -50,7 +50,9 @@ class Vocabularies:
     def all(self) -> list[Vocabulary]:
         live = select(vocabularies.c.name, vocabularies.c.entries).filter_by(state="live")
         with self._database.reading() as connection:
-            return sorted((Vocabulary(*row) for row in connection.execute(live)), key=lambda one: fold(one.name))
+            return sorted(
+                (Vocabulary(*row) for row in connection.execute(live)), key=lambda vocabulary: fold(vocabulary.name)
+            )
 
     def replace(self, name: str, given: Iterable[Entry]) -> Vocabulary:
         row = {"name": name, "name_folded": fold(name), "state": "loading", "entries": 0}
@@ -65,7 +67,7 @@ class Vocabularies:
                 _retire(connection, _live(name))
                 self._touch(connection, edition, state="live", entries=size)
         finally:
-            stale = vocabularies.c.touched < self._database.now() - _ABANDONED_AFTER
+            stale = vocabularies.c.touched < self._database.now() - _ABANDONED_AFTER_SECONDS
             with self._database.writing() as connection:
                 _retire(connection, (vocabularies.c.state == "loading") & (stale | (vocabularies.c.edition == edition)))
             self._sweep()
@@ -78,20 +80,21 @@ class Vocabularies:
         return removed[0] if removed else None
 
     def look_up(self, name: str, query: str, limit: int) -> tuple[str, list[Entry]] | None:
-        """The vocabulary's name, and the entries with a label in which each word of the query starts a word."""
-        words, whole = terms(query[:_INDEXED]), joined_terms([query[:_INDEXED]])[:_INDEXED]
+        """Return the vocabulary's name, and the entries with a label in which each word of the query starts a word."""
+        words = terms(query[:_INDEXED_CHARACTERS])
+        whole = joined_terms([query[:_INDEXED_CHARACTERS]])[:_INDEXED_CHARACTERS]
         with self._database.reading() as connection:
             live = connection.execute(select(vocabularies.c.edition, vocabularies.c.name).where(_live(name))).first()
             if not (live and words):
                 return (live.name, []) if live else None
-            found = _labels(connection, _starting(live.edition, whole.rstrip()))
-            turned = [joined_terms(words[n:] + words[:n]) for n in range(1, len(words))]  # as "Gogh, Vincent van"
-            found += _labels(connection, (keys.c.edition == live.edition) & keys.c.key.in_(turned))
+            candidates = _labels(connection, _starting(live.edition, whole.rstrip()))
+            rotations = [joined_terms(words[n:] + words[:n]) for n in range(1, len(words))]  # as "Gogh, Vincent van"
+            candidates += _labels(connection, (keys.c.edition == live.edition) & keys.c.key.in_(rotations))
             rarest = min(sorted(set(words), key=len)[-4:], key=lambda word: _count(connection, live.edition, word))
             others = (keys.c.terms.contains(f" {word}", autoescape=True) for word in set(words) - {rarest})
-            found += _labels(connection, and_(_starting(live.edition, rarest), *others))
-            found.sort(key=lambda key: _distance(key, words, whole))
-            best = list(dict.fromkeys(key.entry for key in found))[:limit]
+            candidates += _labels(connection, and_(_starting(live.edition, rarest), *others))
+            candidates.sort(key=lambda key: _distance(key, words, whole))
+            best = list(dict.fromkeys(key.entry for key in candidates))[:limit]
             rows = connection.execute(select(entries).filter_by(edition=live.edition).where(entries.c.entry.in_(best)))
             stored = {row.entry: Entry(row.uri, [Text(*text) for text in row.texts]) for row in rows}
             return live.name, [stored[number] for number in best]
@@ -102,9 +105,10 @@ class Vocabularies:
         while True:
             batch = list(islice(numbered, self._batch_size))
             size += len(batch)
-            self._write(edition, entries, [{"entry": n, "uri": one.uri, "texts": one.texts} for n, one in batch])
-            waiting += (key for number, one in batch for key in _keys(number, one, labels))
-            if len(waiting) >= _SORTED or not batch:
+            rows = [{"entry": number, "uri": entry.uri, "texts": entry.texts} for number, entry in batch]
+            self._write(edition, entries, rows)
+            waiting += (key for number, entry in batch for key in _keys(number, entry, labels))
+            if len(waiting) >= _KEYS_PER_SORT or not batch:
                 waiting.sort()
                 for start in range(0, len(waiting), self._batch_size):
                     self._write(edition, keys, [key._asdict() for key in waiting[start : start + self._batch_size]])
@@ -135,7 +139,7 @@ class Vocabularies:
                 connection.execute(delete(vocabularies).filter_by(edition=edition))
 
     def _delete_some(self, table: Table, edition: int) -> bool:
-        """Says whether there may be more."""
+        """Delete a batch of an edition's rows, and return whether there may be more."""
         order, rows = list(table.primary_key)[1:], delete(table).filter_by(edition=edition)
         beyond = select(*order).filter_by(edition=edition).order_by(*order).offset(5 * self._batch_size).limit(1)
         with self._database.writing() as connection:
@@ -154,8 +158,8 @@ def _live(name: str) -> ColumnElement[bool]:
 
 def _check_room(connection: Connection, name: str) -> None:
     others = select(func.count()).where(vocabularies.c.state == "live", ~_live(name))
-    if connection.execute(others).scalar_one() >= _MOST:
-        raise LimitError(f"A library may have {_MOST} vocabularies. Remove one.")
+    if connection.execute(others).scalar_one() >= _MAX_VOCABULARIES:
+        raise LimitError(f"A library may have {_MAX_VOCABULARIES} vocabularies. Remove one.")
 
 
 def _retire(connection: Connection, which: ColumnElement[bool]) -> list[Vocabulary]:
@@ -166,7 +170,7 @@ def _retire(connection: Connection, which: ColumnElement[bool]) -> list[Vocabula
 def _keys(number: int, entry: Entry, labels: Iterator[int]) -> Iterator[_Key]:
     preferred: dict[str, bool] = {}
     for text in entry.labels:
-        whole = joined_terms([text.value[:_INDEXED]])[:_INDEXED]
+        whole = joined_terms([text.value[:_INDEXED_CHARACTERS]])[:_INDEXED_CHARACTERS]
         preferred[whole] = preferred.get(whole, False) or text.role == "preferred"
     for whole, label in zip(filter(None, preferred), labels, strict=False):
         yield from (_Key(key, label, number, whole, preferred[whole]) for key in {whole, *whole.split()})
@@ -177,18 +181,23 @@ def _starting(edition: int, prefix: str) -> ColumnElement[bool]:
 
 
 def _count(connection: Connection, edition: int, prefix: str) -> int:
-    some = select(keys.c.key).where(_starting(edition, prefix)).order_by(keys.c.key).limit(_COMMON).subquery()
-    return connection.execute(select(func.count()).select_from(some)).scalar_one()
+    capped = (
+        select(keys.c.key).where(_starting(edition, prefix)).order_by(keys.c.key).limit(_MAX_COUNTED_LABELS).subquery()
+    )
+    return connection.execute(select(func.count()).select_from(capped)).scalar_one()
 
 
 def _labels(connection: Connection, which: ColumnElement[bool]) -> list[_Key]:
-    """A key sorts before all that go on from it, so the exact ones are never cut off."""
-    first = select(*keys.c[_Key._fields]).where(which).order_by(keys.c.key, keys.c.label).limit(_CANDIDATES)
+    """Return the first keys that meet a condition.
+
+    A key sorts before its extensions, so exact ones are never cut off.
+    """
+    first = select(*keys.c[_Key._fields]).where(which).order_by(keys.c.key, keys.c.label).limit(_MAX_CANDIDATES)
     return [_Key(*row) for row in connection.execute(first)]
 
 
 def _distance(key: _Key, words: Sequence[str], whole: str) -> tuple[object, ...]:
-    own = key.terms.split()
-    exact = key.terms != whole, sorted(own) != sorted(words)
-    near = not set(words) <= set(own), not key.terms.startswith(whole.rstrip())
+    key_words = key.terms.split()
+    exact = key.terms != whole, sorted(key_words) != sorted(words)
+    near = not set(words) <= set(key_words), not key.terms.startswith(whole.rstrip())
     return *exact, *near, not key.preferred, len(key.terms), key.terms, key.entry

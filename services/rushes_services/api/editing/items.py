@@ -1,4 +1,4 @@
-"""Editors' items, between the API's messages and the catalog."""
+"""Converts editors' items between the API's messages and the catalog."""
 
 import math
 import re
@@ -14,10 +14,10 @@ from rushes.v1 import editing_pb2 as pb
 from rushes_services.platform import limits
 from rushes_services.wire import messages
 
-_LONGEST = {"title": 1000, "key": 200, "template": 200, "description": 10_000, "value": 10_000}
-_LONGEST_OTHERWISE = 2000
-_MOST_REPEATED = 100
-_NO_PAGE = re.compile(r"\s*(javascript|data|vbscript|file|blob):", re.IGNORECASE)
+_MAX_LENGTHS = {"title": 1000, "key": 200, "template": 200, "description": 10_000, "value": 10_000}
+_DEFAULT_MAX_LENGTH = 2000
+_MAX_REPEATED = 100
+_UNSAFE_SCHEME = re.compile(r"\s*(javascript|data|vbscript|file|blob):", re.IGNORECASE)
 
 
 def checked_id(item: pb.Item) -> str:
@@ -29,7 +29,7 @@ def checked_id(item: pb.Item) -> str:
 def content(item: pb.Item, info: MediaInfo) -> Content:
     if not (kind := item.WhichOneof("kind")):
         raise InvalidArgumentError("An item must be a chapter, a shot, a card or an enrichment.")
-    start, end = (_on_a_frame(time, info) for time in (item.start, item.end))
+    start, end = (_snap_to_frame(time, info) for time in (item.start, item.end))
     if not 0 <= start < end:
         raise InvalidArgumentError(f"A {kind} must start inside the video, and last for a frame or more.")
     if kind in ("card", "enrichment") and not getattr(item, kind).title.strip():
@@ -42,19 +42,19 @@ def content(item: pb.Item, info: MediaInfo) -> Content:
 
 
 def message(item: Item) -> pb.Item:
-    found = pb.Item(id=item.id, revision=item.revision, author=item.author, time=messages.timestamp(item.time))
-    found.start, found.end = item.content.start, item.content.end
-    found.MergeFromString(item.content.body)
-    return found
+    result = pb.Item(id=item.id, revision=item.revision, author=item.author, time=messages.timestamp(item.time))
+    result.start, result.end = item.content.start, item.content.end
+    result.MergeFromString(item.content.body)
+    return result
 
 
 def texts(item: pb.Item) -> Iterator[tuple[str, str]]:
-    """All that a search looks in, each with its name."""
+    """Yield each text of an item that a search looks in, with the name of its source."""
     yield from (("chapter", item.chapter.title), ("chapter", item.chapter.description), ("card", item.card.title))
     yield from (("card", field.value) for field in item.card.fields)
 
 
-def _on_a_frame(time: float, info: MediaInfo) -> float:
+def _snap_to_frame(time: float, info: MediaInfo) -> float:
     if math.isnan(time) or time < 0:
         return -1
     is_last = time > info.duration - 0.5 / info.frame_rate
@@ -64,13 +64,13 @@ def _on_a_frame(time: float, info: MediaInfo) -> float:
 def _check(part: Message) -> None:
     for field, value in part.ListFields():
         if field.is_repeated:
-            limits.at_most(_MOST_REPEATED, value, "The item", field.name)
-        for one in value if field.is_repeated else [value]:
-            if isinstance(one, Message):
-                _check(one)
-            elif isinstance(one, str):
-                limits.at_most(_LONGEST.get(field.name, _LONGEST_OTHERWISE), one, f"The {field.name}")
-                if field.name == "uri" and _NO_PAGE.match(one):
-                    raise InvalidArgumentError(f"{one[:40]!r} is not the address of a page.")
-            elif not math.isfinite(one):
-                raise InvalidArgumentError(f"The {field.name} is {one}. Give a time.")
+            limits.at_most(_MAX_REPEATED, value, "The item", field.name)
+        for element in value if field.is_repeated else [value]:
+            if isinstance(element, Message):
+                _check(element)
+            elif isinstance(element, str):
+                limits.at_most(_MAX_LENGTHS.get(field.name, _DEFAULT_MAX_LENGTH), element, f"The {field.name}")
+                if field.name == "uri" and _UNSAFE_SCHEME.match(element):
+                    raise InvalidArgumentError(f"{element[:40]!r} is not the address of a page.")
+            elif not math.isfinite(element):
+                raise InvalidArgumentError(f"The {field.name} is {element}. Give a time.")

@@ -18,41 +18,45 @@ _CHUNK_STRIDE = 10**6  # A position is a chunk's number times this, plus a shot'
 def page_of_shots(
     app: AppContext, video: Video, position: int, size: int | None
 ) -> tuple[list[video_pb2.Shot], int | None]:
-    """Up to `size` shots from `position` on, and the position of the next, if there is one."""
+    """Return up to `size` shots from `position` on, and the position of the next shot if there is one."""
     run = video.serving or video.run
     if not (run.info and (changed := app.catalog.edits.of([video.id], SHOT))):
-        return _as_found(app, run, position, size)
-    found, _ = _as_found(app, run, 0, None)
-    every = edited.shots(found, changed, run.info.timecode) if found else []
-    end = len(every) if size is None else position + size
-    return every[position:end], end if end < len(every) else None
+        return _detected_shots(app, run, position, size)
+    detected, _ = _detected_shots(app, run, 0, None)
+    all_shots = edited.shots(detected, changed, run.info.timecode) if detected else []
+    end = len(all_shots) if size is None else position + size
+    return all_shots[position:end], end if end < len(all_shots) else None
 
 
 def outline_of(app: AppContext, video: Video) -> video_pb2.Outline:
-    """With the editors' chapters, if there are any."""
+    """Return a video's outline. Editors' chapters, if there are any, replace the detected ones."""
     if not ((run := video.serving) and run.info):
         return video_pb2.Outline()
-    found = outlines.message(app, run, made) if (made := whole(app, run, STRUCTURE)) else video_pb2.Outline()
+    structure = whole(app, run, STRUCTURE)
+    detected = outlines.message(app, run, structure) if structure else video_pb2.Outline()
     if not (chapters := app.catalog.edits.of([video.id], CHAPTER)):
-        return found
+        return detected
     shots, segments = list(shots_of(app, run)), []
     for item in chapters:
-        segments.append(segment := edited.chapter(item, found, run.info.timecode))
+        segment = edited.chapter(item, detected, run.info.timecode)
+        segments.append(segment)
         if (time := edited.thumbnail(item, shots)) is not None:
             segment.keyframe.CopyFrom(outlines.keyframe(app, run, time))
-    return video_pb2.Outline(scenes=found.scenes, chapters=segments, basis="editor")
+    return video_pb2.Outline(scenes=detected.scenes, chapters=segments, basis="editor")
 
 
-def _as_found(app: AppContext, run: Run, position: int, size: int | None) -> tuple[list[video_pb2.Shot], int | None]:
+def _detected_shots(
+    app: AppContext, run: Run, position: int, size: int | None
+) -> tuple[list[video_pb2.Shot], int | None]:
     outputs, trained = Outputs(app.blobs, run), TrainedTags(app, run)
     first, skip = divmod(position, _CHUNK_STRIDE)
     page: list[video_pb2.Shot] = []
     for number, chunk, tags in tagged_chunks(app, run, first):
-        for place in range(skip if number == first else 0, len(chunk.shots)):
+        for index in range(skip if number == first else 0, len(chunk.shots)):
             if len(page) == size:
-                return page, number * _CHUNK_STRIDE + place
-            shot = chunk.shots[place]
-            page.append(messages.shot(shot, chunk.timecode, trained.over(tags[place], shot)))
+                return page, number * _CHUNK_STRIDE + index
+            shot = chunk.shots[index]
+            page.append(messages.shot(shot, chunk.timecode, trained.over(tags[index], shot)))
             for keyframe in page[-1].keyframes:
                 keyframe.name = outputs.keyframe_key(keyframe.time)
                 keyframe.path = app.blobs.locate(keyframe.name)

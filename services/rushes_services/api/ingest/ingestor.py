@@ -25,7 +25,7 @@ from rushes_services.wire import messages
 
 EMPTY = "it is empty. Copy it again."
 
-_COPIES_LOOKED_AT = 3
+_MAX_COPIES_CHECKED = 3
 
 _log = logging.getLogger(__name__)
 
@@ -41,7 +41,7 @@ class _Request(Protocol):
 
 @dataclass(frozen=True)
 class IngestOptions:
-    """What is wanted for a file, and by which way it came."""
+    """The options with which a file is to be indexed, and the way by which it came in."""
 
     way: str
     profile: Profile | None = None
@@ -63,35 +63,35 @@ class Ingestor:
         for labels in product(("call", "upload", "ingest", "bucket", "watch"), (*Outcome, "refused")):
             metrics.ARRIVALS.labels(*labels)
 
-    def in_place(self, file: MediaFile, order: IngestOptions) -> Admission:
-        """Reads the whole file to fingerprint it, unless it is as it was when last seen."""
-        return self.admit(self._examine(file, order), order)
+    def in_place(self, file: MediaFile, options: IngestOptions) -> Admission:
+        """Admit a file where it lies. All of it is read for its fingerprint, unless it is as it was last seen."""
+        return self.admit(self._examine(file, options), options)
 
-    def admit(self, arrival: Arrival, order: IngestOptions) -> Admission:
-        admission = self._intake.admit(arrival, self._recipes(order), order.lane, answer=order.answer)
-        self._follow_up(admission, arrival, order)
+    def admit(self, arrival: Arrival, options: IngestOptions) -> Admission:
+        admission = self._intake.admit(arrival, self._recipes(options), options.lane, answer=options.answer)
+        self._follow_up(admission, arrival, options)
         return admission
 
-    def notice(self, file: MediaFile, order: IngestOptions) -> bool:
-        """Takes in a file that nobody asked for by name, if it is there and has not been seen as it is now.
+    def notice(self, file: MediaFile, options: IngestOptions) -> bool:
+        """Admit a file that nobody asked for by name, if it is there and has not been seen as it is now.
 
-        Returns False if it could not be read, which may pass.
+        Return False if it could not be read, which may pass.
         """
         sightings = self._app.catalog.sightings
         if is_subtitles(file.path):
-            return self._notice_subtitles(file, order)
+            return self._notice_subtitles(file, options)
         # It may be replaced while we work, and another process be quicker with that; so look until it is seen.
         while not sightings.is_unchanged(file.uri, stamp := _stamp(file)) and not is_missing(file):
             try:
-                arrival = self._examine(file, order)
+                arrival = self._examine(file, options)
             except BadMediaError as error:
                 if _stamp(file) == stamp:
                     self.announce_refusal(file.path, error, stamp.encode())
                 if empty := str(error).endswith(EMPTY):
                     sightings.note_seen(file.uri, stamp)
                 return empty
-            if admission := self._intake.admit_if_unseen(arrival, self._recipes(order), order.lane):
-                self._follow_up(admission, arrival, order)
+            if admission := self._intake.admit_if_unseen(arrival, self._recipes(options), options.lane):
+                self._follow_up(admission, arrival, options)
             if isinstance(file, LocalFile):  # The next poll sees any change, and waits for it to settle.
                 break
         return True
@@ -99,7 +99,7 @@ class Ingestor:
     def announce_refusal(
         self, path: str, error: Exception, occasion: bytes, metadata: video_pb2.Metadata | None = None
     ) -> None:
-        """Tells of a file that never became a video. The same `occasion` gives the same id."""
+        """Announce that a file was refused before it became a video. The same `occasion` gives the same id."""
         _log.warning("Refused: %s", error)
         metadata = metadata if metadata and metadata.ByteSize() < 100_000 else None  # It has not been checked.
         video = video_pb2.Video(
@@ -114,30 +114,30 @@ class Ingestor:
         self._app.dispatch.announce([announcement])
 
     def follow_subtitles(self, before: Video) -> None:
-        """Has a video's words read again, if its subtitle files are no longer those that it had."""
+        """Have a video's words read again, if its subtitle files are no longer those that it had."""
         for video in self._app.catalog.videos.get_many([before.id]):
             if video.subtitles != before.subtitles and video.run.recipe.profile is Profile.FULL:
                 restarts.restart(self._app, video, Lane.FRESH)
 
-    def _notice_subtitles(self, file: MediaFile, order: IngestOptions) -> bool:
-        """A video that has yet to come will find them itself."""
+    def _notice_subtitles(self, file: MediaFile, options: IngestOptions) -> bool:
+        """Admit again each known video that a subtitle file belongs to. A video that comes later finds it itself."""
         if not self._app.catalog.sightings.is_unchanged(file.uri, stamp := _stamp(file)):
             for video in subtitled_by(file):
                 known = self._app.catalog.copies.at(video.path)
                 if known and Source(video.path, video.uri, _stamp(video)) in known.sources:
                     with suppress(BadMediaError):
-                        self.in_place(video, order)
+                        self.in_place(video, options)
             self._app.catalog.sightings.note_seen(file.uri, stamp)
         return True
 
-    def _recipes(self, order: IngestOptions) -> RecipeFor:
-        today = self._app.choices(Profile.FULL)
+    def _recipes(self, options: IngestOptions) -> RecipeFor:
+        current = self._app.choices(Profile.FULL)
 
         def recipe_for(known: Video | None, subtitles: str) -> Recipe:
-            had = known.run.recipe.profile if known else None
+            earlier = known.run.recipe.profile if known else None
             # Asking for less never takes away what a video has.
-            profile = had if had is Profile.FULL else order.profile or had or Profile.FULL
-            choices = replace(today, profile=profile, subtitles=subtitles)
+            profile = earlier if earlier is Profile.FULL else options.profile or earlier or Profile.FULL
+            choices = replace(current, profile=profile, subtitles=subtitles)
             if known and known.run.state is not State.FAILED:  # New detectors have scored it by a job of their own.
                 before = known.run.recipe
                 if stages.recipe(replace(choices, detectors=before.detectors)) == before:
@@ -146,8 +146,8 @@ class Ingestor:
 
         return recipe_for
 
-    def _follow_up(self, admission: Admission, arrival: Arrival, order: IngestOptions) -> None:
-        metrics.ARRIVALS.labels(order.way, admission.outcome).inc()
+    def _follow_up(self, admission: Admission, arrival: Arrival, options: IngestOptions) -> None:
+        metrics.ARRIVALS.labels(options.way, admission.outcome).inc()
         with logs.about(video_id=admission.video.id):
             _log.info("%s: %s.", arrival.source.path, admission.outcome)
         if admission.started:
@@ -155,7 +155,7 @@ class Ingestor:
         if admission.predecessor:
             self.follow_subtitles(admission.predecessor)
 
-    def _examine(self, file: MediaFile, order: IngestOptions) -> Arrival:
+    def _examine(self, file: MediaFile, options: IngestOptions) -> Arrival:
         occupant = self._app.catalog.copies.at(file.path)
         try:
             stat = file.stat()
@@ -169,16 +169,16 @@ class Ingestor:
             if file.stat().size != stat.size:
                 raise BadMediaError("it is still being written. Index it when it is complete.")
         except BadMediaError as error:
-            metrics.ARRIVALS.labels(order.way, "refused").inc()
+            metrics.ARRIVALS.labels(options.way, "refused").inc()
             raise BadMediaError(messages.naming(file.path, error)) from error
         return Arrival(
             source,
             fingerprint,
             stat.size,
             stat.modified,
-            order.metadata,
+            options.metadata,
             gone=self._gone_copies(known, file) if known else (),
-            subtitles=sidecars(file, partial(self._app.media_folders.file, anywhere=order.anywhere)),
+            subtitles=sidecars(file, partial(self._app.media_folders.file, anywhere=options.anywhere)),
             sketch=sketch,
             grown_from=occupant.fingerprint if occupant and has_grown else "",
         )
@@ -201,7 +201,7 @@ class Ingestor:
     def _gone_copies(self, video: Video, file: MediaFile) -> list[Source]:
         """Look at a few of a video's other copies: the first, which hits name, and the likeliest to have moved."""
         others = [source for source in video.sources if source.path != file.path and not source.uploaded]
-        looked_at = {*others[:_COPIES_LOOKED_AT], *others[-1:]}
+        looked_at = {*others[:_MAX_COPIES_CHECKED], *others[-1:]}
         return [source for source in looked_at if is_missing(media_file(source.uri, self._app.s3))]
 
 

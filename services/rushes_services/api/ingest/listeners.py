@@ -1,4 +1,4 @@
-"""The ways in that come over the bus: ingest messages, and a bucket's events."""
+"""Takes in the files that are announced on the bus, by ingest messages or by a bucket's events."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -23,20 +23,20 @@ class Listeners:
 
     def by_topic(self) -> dict[str, Handler]:
         kafka = self._app.settings.kafka
-        acts: dict[str, Callable[[Message], None]] = {}
+        actions: dict[str, Callable[[Message], None]] = {}
         if kafka.brokers:
-            acts = {self._app.topics.ingest(lane): partial(self._ingest, lane=lane) for lane in Lane}
+            actions = {self._app.topics.ingest(lane): partial(self._ingest, lane=lane) for lane in Lane}
         if kafka.bucket_events_topic:
-            acts[kafka.bucket_events_topic] = self._bucket_event
-        return {topic: partial(self._handle, act) for topic, act in acts.items()}
+            actions[kafka.bucket_events_topic] = self._bucket_event
+        return {topic: partial(self._handle, action) for topic, action in actions.items()}
 
-    def _handle(self, act: Callable[[Message], None], messages: Sequence[Message]) -> None:
+    def _handle(self, action: Callable[[Message], None], messages: Sequence[Message]) -> None:
         for message in messages:
-            self._app.outages.wait_out(partial(self._act_or_set_aside, act, message))
+            self._app.outages.wait_out(partial(self._run_or_set_aside, action, message))
 
-    def _act_or_set_aside(self, act: Callable[[Message], None], message: Message) -> None:
+    def _run_or_set_aside(self, action: Callable[[Message], None], message: Message) -> None:
         try:
-            act(message)
+            action(message)
         except Exception as error:
             if as_outage(error):
                 raise
@@ -45,15 +45,15 @@ class Listeners:
     def _ingest(self, message: Message, lane: Lane) -> None:
         request = parse(message, IndexVideoRequest)
         try:
-            order = replace(IngestOptions.of("ingest", request, lane), answer=True)
-            self._ingestor.in_place(self._app.media_folders.file(request.uri), order)
+            options = replace(IngestOptions.of("ingest", request, lane), answer=True)
+            self._ingestor.in_place(self._app.media_folders.file(request.uri), options)
         except (InvalidArgumentError, PermissionDeniedError) as error:
             if request.uri:  # Whoever sent it is waiting to hear.
                 self._ingestor.announce_refusal(request.uri, error, message.value, request.metadata)
             raise
 
     def _bucket_event(self, message: Message) -> None:
-        """Events repeat and overtake each other, so each is only a hint to look at the object as it is now."""
+        """Look at each object as it is now. Events repeat and overtake each other, so each is only a hint."""
         uris = [uri for spellings in created_objects(message.value) for uri in self._resolve(spellings)]
         refusals = []
         for uri in uris:

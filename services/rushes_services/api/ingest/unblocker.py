@@ -1,4 +1,4 @@
-"""Looks whether what blocked stages wait for is back."""
+"""Restarts blocked stages once the master or the model that they wait for is back."""
 
 from typing import Any
 
@@ -8,11 +8,14 @@ from rushes_services.pipeline import restarts
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.stages import STAGES, Stage
 
-_AT_ONCE = 200  # videos
+_BATCH_SIZE = 200  # videos
 
 
 class Unblocker:
-    """It runs in the api, which reaches every master and is never scaled to zero."""
+    """Polls for what blocked stages need.
+
+    It runs in the api, which reaches every master and is never scaled to zero.
+    """
 
     def __init__(self, app: AppContext) -> None:
         self._app = app
@@ -21,7 +24,7 @@ class Unblocker:
         catalog = self._app.catalog
         lacking_model: dict[Stage[Any], Lane] = {}
         while not self._app.stop.is_set():
-            video_ids = catalog.stages.take_due_for_recheck(_AT_ONCE)
+            video_ids = catalog.stages.take_due_for_recheck(_BATCH_SIZE)
             for video in catalog.videos.get_many(video_ids):
                 lacking = video.run.lacking
                 if Resource.MASTER in lacking.values() and self._has_master(video):
@@ -29,7 +32,7 @@ class Unblocker:
                 else:
                     blocked = [stage for stage in STAGES if lacking.get(stage.name) is Resource.MODEL]
                     lacking_model |= dict.fromkeys(blocked, video.run.lane)
-            if len(video_ids) < _AT_ONCE:
+            if len(video_ids) < _BATCH_SIZE:
                 break
         for stage, lane in lacking_model.items():
             self._app.dispatch.look_for_model(stage, lane)

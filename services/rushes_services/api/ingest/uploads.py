@@ -27,17 +27,17 @@ class Uploads:
 
     def receive(self, header: UploadHeader, rest: Iterator[UploadVideoRequest]) -> Admission:
         self._check(header)
-        order = IngestOptions.of("upload", header)
+        options = IngestOptions.of("upload", header)
         known = self._app.catalog.intake.with_fingerprint(f"sha256:{header.sha256.lower()}")
-        if known and (held := next((source for source in known.sources if source.uploaded), None)):
-            return self._admit(header, held.uri, known.fingerprint, order)
+        if known and (stored_copy := next((source for source in known.sources if source.uploaded), None)):
+            return self._admit(header, stored_copy.uri, known.fingerprint, options)
 
         folder = f"uploads/{secrets.token_hex(16)}"
         self._app.catalog.garbage.schedule_deletion(folder, UPLOAD_LEASE_SECONDS)
         try:
             fingerprint = self._store(f"{folder}/original", header, self._leased(folder, rest))
             self._app.catalog.garbage.renew_upload(folder)
-            return self._admit(header, f"{folder}/original", fingerprint, order)
+            return self._admit(header, f"{folder}/original", fingerprint, options)
         finally:
             self._app.catalog.garbage.expedite_deletion(folder)
 
@@ -87,15 +87,15 @@ class Uploads:
             return f"sha256:{digest.hexdigest()}"
         raise InvalidArgumentError(messages.naming(header.name, f"{cause}. Send it again."))
 
-    def _admit(self, header: UploadHeader, key: str, fingerprint: str, order: IngestOptions) -> Admission:
+    def _admit(self, header: UploadHeader, key: str, fingerprint: str, options: IngestOptions) -> Admission:
         today = datetime.now().astimezone().date()
         arrival = Arrival(
             Source(header.name, key, "", uploaded=True),
             fingerprint,
             header.size_bytes,
             today,
-            order.metadata,
+            options.metadata,
             (),
             requests.subtitles(header.subtitles),
         )
-        return self._ingestor.admit(arrival, order)
+        return self._ingestor.admit(arrival, options)

@@ -1,4 +1,4 @@
-"""Watch folders. They are polled, because a network share sends no notice of what other machines write."""
+"""Polls the watch folders, because a network share sends no notice of what other machines write."""
 
 import logging
 import time
@@ -18,12 +18,12 @@ from rushes_services.pipeline.context import AppContext
 
 _log = logging.getLogger(__name__)
 
-_TRY_AGAIN = 600  # seconds
-_ARCHIVE = timedelta(days=1)  # What is older than this, and was there before the watch began, is back-fill.
+_RETRY_SECONDS = 600
+_BACKFILL_AGE = timedelta(days=1)  # What is older than this, and was there before the watch began, is back-fill.
 
 
 @dataclass
-class _Watched:
+class _WatchedFile:
     stat: Stat
     since: float
     lane: Lane
@@ -36,16 +36,18 @@ class Watcher:
         self._settings = app.settings.watch
         self._ingestor = ingestor
         self._clock = clock
-        self._files: dict[Path, _Watched] | None = None
+        self._files: dict[Path, _WatchedFile] | None = None
         self._unreadable: set[str] = set()
 
     def poll(self) -> None:
-        """Takes in the files that have stood still for long enough."""
+        """Take in the files that have stood still for long enough."""
         began = self._clock()
-        self._files = dict(self._look())
+        self._files = dict(self._scan())
         looked = self._clock()
         ready = [
-            (path, f) for path, f in self._files.items() if not f.taken and began - f.since >= self._settings.settle
+            (path, file)
+            for path, file in self._files.items()
+            if not file.taken and began - file.since >= self._settings.settle
         ]
         for path, file in sorted(ready, key=lambda item: item[1].lane is Lane.BACKFILL):
             try:
@@ -55,12 +57,12 @@ class Watcher:
             except PermissionDeniedError as error:
                 _log.warning("%s", error)
                 file.taken = True
-            file.since = self._clock() + _TRY_AGAIN  # which matters only if it could not be read
+            file.since = self._clock() + _RETRY_SECONDS  # which matters only if it could not be read
             # An archive takes long to read; look for fresh files between its pieces.
             if self._app.stop.is_set() or self._clock() - looked > max(looked - began, self._settings.interval) * 4:
                 return
 
-    def _look(self) -> Iterator[tuple[Path, _Watched]]:
+    def _scan(self) -> Iterator[tuple[Path, _WatchedFile]]:
         problems: list[OSError] = []
         for folder in self._settings.folders:
             for path in walk(folder, problems.append, self._app.settings.data, is_wanted):
@@ -72,8 +74,8 @@ class Watcher:
                 _log.warning("%s cannot be watched: %s.", problem.filename, problem.strerror)
         self._unreadable = {problem.filename for problem in problems}
 
-    def _compare(self, path: Path, stat: Stat) -> _Watched:
+    def _compare(self, path: Path, stat: Stat) -> _WatchedFile:
         if self._files and (before := self._files.get(path)) and before.stat == stat:
             return before
-        old = self._files is None and stat.modified < date.today() - _ARCHIVE  # noqa: DTZ011 - both are local
-        return _Watched(stat, self._clock(), Lane.BACKFILL if old else Lane.FRESH)
+        old = self._files is None and stat.modified < date.today() - _BACKFILL_AGE  # noqa: DTZ011 - both are local
+        return _WatchedFile(stat, self._clock(), Lane.BACKFILL if old else Lane.FRESH)

@@ -16,26 +16,30 @@ from rushes_services.platform import limits
 
 class Concepts(concepts_pb2_grpc.ConceptsServicer):
     def __init__(self, catalog: Catalog) -> None:
-        self._own, self._detectors = catalog.concepts, catalog.detectors
+        self._added_concepts, self._detectors = catalog.concepts, catalog.detectors
 
     def ListConcepts(self, request: pb.ListConceptsRequest, _: ServicerContext) -> pb.ListConceptsResponse:
         trained = {fold(detector.summary.name): detector for detector in self._detectors.active()}
-        concepts = Vocabulary(self._own.all(), (detector.summary.name for detector in trained.values())).concepts
+        concepts = Vocabulary(
+            self._added_concepts.all(), (detector.summary.name for detector in trained.values())
+        ).concepts
         paging = requests.Paging(request)
         end = paging.position + limits.page_size(request.page_size, 100)
         return pb.ListConceptsResponse(
-            concepts=[_message(one, trained.get(fold(one.name))) for one in concepts[paging.position : end]],
+            concepts=[
+                _message(concept, trained.get(fold(concept.name))) for concept in concepts[paging.position : end]
+            ],
             next_page_token=paging.token(end) if end < len(concepts) else "",
         )
 
     def AddConcepts(self, request: pb.AddConceptsRequest, _: ServicerContext) -> pb.AddConceptsResponse:
         concepts = list(map(_checked, request.concepts))
-        self._own.add(concepts)
+        self._added_concepts.add(concepts)
         return pb.AddConceptsResponse(concepts=map(_message, concepts))
 
     def DeleteConcept(self, request: pb.DeleteConceptRequest, _: ServicerContext) -> pb.Concept:
         limits.at_most(limits.NAME, request.name, "The name")
-        if concept := self._own.remove(request.name):
+        if concept := self._added_concepts.remove(request.name):
             return _message(concept)
         raise NotFoundError(f"The library has no concept {request.name!r} of its own. Built-in concepts stay.")
 

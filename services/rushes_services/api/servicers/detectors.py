@@ -23,24 +23,24 @@ from rushes_services.platform import limits
 from rushes_services.platform.access import signature
 from rushes_services.wire import messages
 
-_WATCH_EVERY = 0.2  # seconds
-_UNCLAIMED = 3600  # seconds after which an order that no job has taken is swept
+_POLL_SECONDS = 0.2
+_UNCLAIMED_SECONDS = 3600  # after which a spec that no job has taken is swept
 
 
 class Detectors(detectors_pb2_grpc.DetectorsServicer):
     def __init__(self, app: AppContext) -> None:
         self._app = app
-        self._jobs, self._of = app.catalog.jobs, app.catalog.detectors_of
+        self._jobs, self._detectors_of = app.catalog.jobs, app.catalog.detectors_of
 
     def TrainConcepts(self, request_iterator: Iterator[pb.TrainConceptsRequest], _: ServicerContext) -> pb.Job:
-        return self._place(Kind.CONCEPT, specs.concept_spec(self._app, request_iterator))
+        return self._submit(Kind.CONCEPT, specs.concept_spec(self._app, request_iterator))
 
     def TrainEvents(self, request_iterator: Iterator[pb.TrainEventsRequest], _: ServicerContext) -> pb.Job:
-        return self._place(Kind.EVENT, specs.event_spec(self._app, request_iterator))
+        return self._submit(Kind.EVENT, specs.event_spec(self._app, request_iterator))
 
     def DescribeEvent(self, request: pb.DescribeEventRequest, _: ServicerContext) -> pb.Job:
-        order = specs.description(self._app, request)
-        return self._place(Kind.EVENT, order, order.name)
+        spec = specs.description(self._app, request)
+        return self._submit(Kind.EVENT, spec, spec.name)
 
     def SaveObject(self, request: pb.SaveObjectRequest, _: ServicerContext) -> pb.Job:
         request.name = specs.checked_name(request.name, Kind.OBJECT)
@@ -53,43 +53,45 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
         self._require_no_job()
         version = request.version if request.HasField("version") else None
         kind = requests.kind(request.kind)
-        switches = rolled_back(self._of(kind).versions(), request.names, version, self._app.settings.model)
+        switches = rolled_back(self._detectors_of(kind).versions(), request.names, version, self._app.settings.model)
         return self._start(secrets.token_hex(8), kind, JobState.SCORING, switches)
 
     def ListDetectors(self, request: pb.ListDetectorsRequest, _: ServicerContext) -> pb.ListDetectorsResponse:
         limits.at_most(limits.NAME, request.name, "The name")
-        detectors = self._of(requests.kind(request.kind))
-        found = (detectors.versions if request.all_versions else detectors.active)(request.name or None)
+        detectors = self._detectors_of(requests.kind(request.kind))
+        listed = (detectors.versions if request.all_versions else detectors.active)(request.name or None)
         paging = requests.Paging(request)
         end = paging.position + limits.page_size(request.page_size, 100)
         return pb.ListDetectorsResponse(
-            detectors=map(self._detector, found[paging.position : end]),
-            next_page_token=paging.token(end) if end < len(found) else "",
+            detectors=map(self._detector, listed[paging.position : end]),
+            next_page_token=paging.token(end) if end < len(listed) else "",
         )
 
     def ListLabels(self, request: pb.ListLabelsRequest, _: ServicerContext) -> pb.ListLabelsResponse:
         limits.at_most(limits.NAME, request.name, "The name")
-        kind, paging, shelf = requests.kind(request.kind), requests.Paging(request), self._app.model_store
-        if kind is Kind.OBJECT or not (serving := self._of(kind).active(request.name)):
+        kind, paging, model_store = requests.kind(request.kind), requests.Paging(request), self._app.model_store
+        if kind is Kind.OBJECT or not (serving := self._detectors_of(kind).active(request.name)):
             return pb.ListLabelsResponse()
-        order = (shelf.training_spec if kind is Kind.CONCEPT else shelf.event_spec)(serving[0].model)
-        found = specs.labels_for(order, request.name)
+        spec = (model_store.training_spec if kind is Kind.CONCEPT else model_store.event_spec)(serving[0].model)
+        labels = specs.labels_for(spec, request.name)
         end = paging.position + limits.page_size(request.page_size, limits.PAGE)
-        page = found[paging.position : end]
-        held = {video.id for video in self._app.catalog.videos.get_many(list({label.video for label in page}))}
-        more = paging.token(end) if end < len(found) else ""
-        return pb.ListLabelsResponse(labels=[label for label in page if label.video in held], next_page_token=more)
+        page = labels[paging.position : end]
+        in_library = {video.id for video in self._app.catalog.videos.get_many(list({label.video for label in page}))}
+        next_token = paging.token(end) if end < len(labels) else ""
+        return pb.ListLabelsResponse(
+            labels=[label for label in page if label.video in in_library], next_page_token=next_token
+        )
 
     def DeleteDetector(self, request: pb.DeleteDetectorRequest, _: ServicerContext) -> pb.DeleteDetectorResponse:
         limits.at_most(limits.NAME, request.name, "The name")
         self._require_no_job()
-        if removed := self._of(requests.kind(request.kind)).remove(request.name):
+        if removed := self._detectors_of(requests.kind(request.kind)).remove(request.name):
             return pb.DeleteDetectorResponse(detectors=map(self._detector, removed))
         raise NotFoundError(f"No detector has been trained for {request.name!r}.")
 
     def GetTrainingReport(self, request: pb.GetTrainingReportRequest, _: ServicerContext) -> pb.TrainingReport:
         job = self._jobs.get(request.version)
-        if job is None or job.key not in self._of(Kind.CONCEPT).kept_models():
+        if job is None or job.key not in self._detectors_of(Kind.CONCEPT).kept_models():
             raise NotFoundError(f"There is no version {request.version}. `rushes concepts versions` lists them.")
         return pb.TrainingReport(html=self._app.model_store.read(job.key, REPORT).decode())
 
@@ -101,14 +103,14 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
                 yield (sent := message)
             if job.state not in UNFINISHED:
                 return
-            if self._app.stop.wait(_WATCH_EVERY):
+            if self._app.stop.wait(_POLL_SECONDS):
                 raise UnavailableError("The server is stopping. The job will go on; `rushes concepts jobs` shows it.")
 
     def ListJobs(self, request: pb.ListJobsRequest, _: ServicerContext) -> pb.ListJobsResponse:
         size, paging = limits.page_size(request.page_size, 100), requests.Paging(request)
         jobs = self._jobs.page(paging.position, size + 1, unfinished=request.unfinished)
-        more = paging.token(jobs[size - 1].number) if len(jobs) > size else ""
-        return pb.ListJobsResponse(jobs=map(self._message, jobs[:size]), next_page_token=more)
+        next_token = paging.token(jobs[size - 1].number) if len(jobs) > size else ""
+        return pb.ListJobsResponse(jobs=map(self._message, jobs[:size]), next_page_token=next_token)
 
     def CancelJob(self, request: pb.CancelJobRequest, _: ServicerContext) -> pb.Job:
         self._jobs.abandon(request.number, JobState.CANCELLED)
@@ -116,23 +118,22 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
             raise InvalidArgumentError(f"Job {job.number} has ended already: it is {job.state}.")
         return self._message(job)
 
-    def _place(self, kind: Kind, order: TrainingSpec | EventTrainingSpec, name: str = "") -> pb.Job:
-        key = self._reserve(kind, [name, *(span.concept for span in order.spans)])
-        self._app.model_store.store_spec(key, order)
+    def _submit(self, kind: Kind, spec: TrainingSpec | EventTrainingSpec, name: str = "") -> pb.Job:
+        key = self._reserve(kind, [name, *(span.concept for span in spec.spans)])
+        self._app.model_store.store_spec(key, spec)
         return self._start(key, kind, JobState.TRAINING, {})
 
     def _reserve(self, kind: Kind, names: Iterable[str]) -> str:
-        """The key of a new model, which will replace the detectors of these names."""
+        """Return the key of a new model, which will replace the detectors of these names."""
         named, key = set(map(fold, names)), secrets.token_hex(8)
-        if (
-            len({one.model for one in self._of(kind).active() if fold(one.summary.name) not in named})
-            >= MAX_LIVE_MODELS
-        ):
+        active = self._detectors_of(kind).active()
+        remaining_models = {detector.model for detector in active if fold(detector.summary.name) not in named}
+        if len(remaining_models) >= MAX_LIVE_MODELS:
             raise LimitError(
                 f"Detectors from {MAX_LIVE_MODELS} jobs are serving, which is the limit. "
                 "Remove some, or train several from one table."
             )
-        self._app.catalog.garbage.schedule_deletion(model_folder(key), _UNCLAIMED)
+        self._app.catalog.garbage.schedule_deletion(model_folder(key), _UNCLAIMED_SECONDS)
         return key
 
     def _start(self, key: str, kind: Kind, state: JobState, switches: Mapping[str, int]) -> pb.Job:
@@ -142,7 +143,7 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
         return self._message(job)
 
     def _require_no_job(self) -> None:
-        """It would end later, and overrule what is asked now."""
+        """Refuse while a job is unfinished. It would end later, and overrule what is asked now."""
         for job in self._jobs.page(None, 1, unfinished=True):
             cancel = f"`rushes {job.kind}s cancel {job.number}`"
             raise InvalidArgumentError(f"Job {job.number} is still {job.state}. Wait for it, or end it: {cancel}.")
@@ -168,13 +169,16 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
     def _with_detectors(self, job: Job) -> pb.Job:
         message = self._message(job)
         if job.state is JobState.DONE:
-            kept = {(fold(one.summary.name), one.version): one for one in self._of(job.kind).versions()}
-            spelt = {name: one.summary.name for (name, _), one in kept.items()}
+            versions = {
+                (fold(stored.summary.name), stored.version): stored
+                for stored in self._detectors_of(job.kind).versions()
+            }
+            spellings = {name: stored.summary.name for (name, _), stored in versions.items()}
             for name, version in sorted(job.switches.items()):
-                if detector := kept.get((name, version)):
+                if detector := versions.get((name, version)):
                     message.detectors.append(self._detector(detector))
                 else:
-                    message.detectors.add(name=spelt.get(name, name), version=version, kind=messages.kind(job.kind))
+                    message.detectors.add(name=spellings.get(name, name), version=version, kind=messages.kind(job.kind))
         return message
 
     def _detector(self, detector: Detector) -> pb.Detector:

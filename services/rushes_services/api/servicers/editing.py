@@ -42,19 +42,21 @@ class Editing(editing_pb2_grpc.EditingServicer):
 
     def GetEdits(self, request: pb.GetEditsRequest, _: ServicerContext) -> pb.Edits:
         video = self._videos.get(request.video)
-        found = self._edits.of([video.id])
+        edited = self._edits.of([video.id])
         replaced = self._edits.left_for(video.id, [source.path for source in video.sources[:100]])
-        return pb.Edits(items=map(items.message, found), replaced_video_id=replaced)
+        return pb.Edits(items=map(items.message, edited), replaced_video_id=replaced)
 
     def ChangeEdits(self, request: pb.ChangeEditsRequest, _: ServicerContext) -> pb.Change:
         limits.at_most(limits.NAME, request.summary, "The summary")
         video, info = self._editable(request.video)
-        read = {items.checked_id(item): item.revision for item in (*request.put, *request.remove)}
-        if not 0 < len(read) == len(request.put) + len(request.remove):
+        revisions = {items.checked_id(item): item.revision for item in (*request.put, *request.remove)}
+        if not 0 < len(revisions) == len(request.put) + len(request.remove):
             raise InvalidArgumentError("A change names one item or more, and each once.")
-        wanted: dict[str, Content | None] = dict.fromkeys(read)
+        wanted: dict[str, Content | None] = dict.fromkeys(revisions)
         wanted |= {item.id: items.content(item, info) for item in request.put}
-        return _saved(lambda author: self._edits.change(video.id, author, request.summary or "Edited", wanted, read))
+        return _saved(
+            lambda author: self._edits.change(video.id, author, request.summary or "Edited", wanted, revisions)
+        )
 
     def UndoChange(self, request: pb.UndoChangeRequest, _: ServicerContext) -> pb.Change:
         return _saved(partial(self._edits.undo, self._videos.get(request.video).id, number=request.number))
@@ -71,9 +73,9 @@ class Editing(editing_pb2_grpc.EditingServicer):
 
     def ListChanges(self, request: pb.ListChangesRequest, _: ServicerContext) -> pb.ListChangesResponse:
         size, paging = limits.page_size(request.page_size, 100), requests.Paging(request)
-        found = self._edits.history(self._videos.get(request.video).id, paging.position, size + 1)
-        more = paging.token(found[size - 1].number) if len(found) > size else ""
-        return pb.ListChangesResponse(changes=map(_message, found[:size]), next_page_token=more)
+        changes = self._edits.history(self._videos.get(request.video).id, paging.position, size + 1)
+        next_token = paging.token(changes[size - 1].number) if len(changes) > size else ""
+        return pb.ListChangesResponse(changes=map(_message, changes[:size]), next_page_token=next_token)
 
     def _editable(self, name: str) -> tuple[Video, MediaInfo]:
         video = self._videos.get(name)
@@ -91,12 +93,12 @@ class Editing(editing_pb2_grpc.EditingServicer):
 
 def _saved(change: Callable[[str], Change]) -> pb.Change:
     try:
-        made = change(signature.get().author)
+        saved = change(signature.get().author)
     except ConflictError:
         metrics.EDITS.labels("conflict").inc()
         raise
     metrics.EDITS.labels("saved").inc()
-    return _message(made)
+    return _message(saved)
 
 
 def _message(change: Change) -> pb.Change:

@@ -21,7 +21,7 @@ from rushes_services.pipeline.context import AppContext
 from rushes_services.platform import limits, metrics
 
 _VOCABULARY = "vocabulary:"
-_MOST = 50  # suggestions
+_MAX_SUGGESTIONS = 50
 
 
 class Enrichment(enrichment_pb2_grpc.EnrichmentServicer):
@@ -32,7 +32,9 @@ class Enrichment(enrichment_pb2_grpc.EnrichmentServicer):
                 metrics.LOOKUPS.labels(kind, outcome)
 
     def ListProviders(self, request: pb.ListProvidersRequest, _: ServicerContext) -> pb.ListProvidersResponse:
-        outside = [pb.Provider(id=key, name=one.name, finds=one.finds) for key, one in self._outside.on.items()]
+        outside = [
+            pb.Provider(id=key, name=provider.name, finds=provider.finds) for key, provider in self._outside.on.items()
+        ]
         return pb.ListProvidersResponse(providers=[*map(_provider, self._vocabularies.all()), *outside])
 
     def LookUp(self, request: pb.LookUpRequest, _: ServicerContext) -> pb.LookUpResponse:
@@ -43,16 +45,18 @@ class Enrichment(enrichment_pb2_grpc.EnrichmentServicer):
             raise InvalidArgumentError("The query is empty. Give a name, or the start of one.")
         if not (language := language_tag(request.language or "en")):
             raise InvalidArgumentError(f"{request.language!r} names no language. Give a tag such as de or en-GB.")
-        if not 0 <= request.limit <= _MOST:
-            raise InvalidArgumentError(f"limit is {request.limit:,}; it must be from 1 to {_MOST}.")
+        if not 0 <= request.limit <= _MAX_SUGGESTIONS:
+            raise InvalidArgumentError(f"limit is {request.limit:,}; it must be from 1 to {_MAX_SUGGESTIONS}.")
         kind = request.provider.partition(":")[0]
         try:
-            provider, found = self._ask(request.provider, query, language, request.limit or 10)
+            provider, results = self._ask(request.provider, query, language, request.limit or 10)
         except (UnavailableError, LimitError) as error:
             metrics.LOOKUPS.labels(kind, "busy" if isinstance(error, LimitError) else "unavailable").inc()
             raise
-        metrics.LOOKUPS.labels(kind, _outcome(found)).inc()
-        return pb.LookUpResponse(suggestions=[_suggestion(one, provider, query, n) for n, one in enumerate(found, 1)])
+        metrics.LOOKUPS.labels(kind, _outcome(results)).inc()
+        return pb.LookUpResponse(
+            suggestions=[_suggestion(result, provider, query, rank) for rank, result in enumerate(results, 1)]
+        )
 
     def GetPicture(self, request: pb.GetPictureRequest, _: ServicerContext) -> pb.Picture:
         _check_id(request.provider)
@@ -86,11 +90,13 @@ class Enrichment(enrichment_pb2_grpc.EnrichmentServicer):
         raise _no_vocabulary(request.name)
 
     def _ask(self, provider: str, query: str, language: str, limit: int) -> tuple[str, list[Result]]:
-        """The provider's id as it is listed, and its results."""
+        """Return the provider's id as it is listed, and its results."""
         if not provider.startswith(_VOCABULARY):
             with self._outside.asking(provider) as outside:
                 return provider, outside.look_up(query, language, limit)
-        if not (found := self._vocabularies.look_up(typed := provider.removeprefix(_VOCABULARY), query, limit)):
+        typed = provider.removeprefix(_VOCABULARY)
+        found = self._vocabularies.look_up(typed, query, limit)
+        if not found:
             raise _no_vocabulary(typed)
         name, entries = found
         return _VOCABULARY + name, [entry_result(entry, name, language) for entry in entries]

@@ -22,21 +22,21 @@ class Programmes(programmes_pb2_grpc.ProgrammesServicer):
             raise InvalidArgumentError("A profile needs a picture of the bumper, of the name banner, or of both.")
         objects.check(self._app, views)
         self._programmes.save(profile.name, profile.SerializeToString(deterministic=True))
-        return _bare(profile)
+        return _without_images(profile)
 
     def ListProgrammes(self, request: pb.ListProgrammesRequest, _: ServicerContext) -> pb.ListProgrammesResponse:
         return pb.ListProgrammesResponse(
-            programmes=[_bare(pb.Programme.FromString(one)) for one in self._programmes.all()]
+            programmes=[_without_images(pb.Programme.FromString(stored)) for stored in self._programmes.all()]
         )
 
     def DeleteProgramme(self, request: pb.DeleteProgrammeRequest, _: ServicerContext) -> pb.Programme:
         limits.at_most(limits.NAME, request.name, "The name")
         if stored := self._programmes.remove(request.name):
-            return _bare(pb.Programme.FromString(stored))
+            return _without_images(pb.Programme.FromString(stored))
         raise NotFoundError(f"There is no programme {request.name!r}. `rushes programmes list` shows them.")
 
 
-def _bare(profile: pb.Programme) -> pb.Programme:
+def _without_images(profile: pb.Programme) -> pb.Programme:
     for view in (profile.bumper, profile.banner):
         if view.image:
             view.ClearField("image")

@@ -1,4 +1,4 @@
-"""Checks a request to make detectors, so that whatever is wrong with its labels is said at once, and by row."""
+"""Checks a request to make detectors, so that whatever is wrong with its labels is reported at once, and by row."""
 
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -21,19 +21,19 @@ from rushes_services.pipeline.stages import DCNN
 from rushes_services.platform import limits
 from rushes_services.wire import briefs
 
-_MOST_LABELS, _MOST_EVENT_LABELS = 500_000, 5000
+_MAX_LABELS, _MAX_EVENT_LABELS = 500_000, 5000
 
 
 def concept_spec(app: AppContext, stream: Iterator[pb.TrainConceptsRequest]) -> TrainingSpec:
     first = next(stream, pb.TrainConceptsRequest())
     wanted = recipe.checked(MessageToDict(first.recipe, preserving_proto_field_name=True))
-    given = _named(chain([first], stream), Kind.CONCEPT, _MOST_LABELS, limits.CONCEPTS)
+    given = _read_labels(chain([first], stream), Kind.CONCEPT, _MAX_LABELS, limits.CONCEPTS)
     return TrainingSpec(spans(app, given), first.exhaustive, wanted)
 
 
 def event_spec(app: AppContext, stream: Iterator[pb.TrainEventsRequest]) -> EventTrainingSpec:
     first = next(stream, pb.TrainEventsRequest())
-    given = _named(chain([first], stream), Kind.EVENT, _MOST_EVENT_LABELS, limits.EVENTS)
+    given = _read_labels(chain([first], stream), Kind.EVENT, _MAX_EVENT_LABELS, limits.EVENTS)
     motion = first.motion if first.HasField("motion") else None
     return EventTrainingSpec(spans(app, given), first.exhaustive, motion, first.names or not first.HasField("names"))
 
@@ -55,48 +55,51 @@ def checked_name(typed: str, kind: str) -> str:
 def labels_of(given: Iterable[pb.Label], called: str = "Label") -> list[Label]:
     return [
         Label(
-            video=one.video,
-            concept=one.concept or one.event,
-            start=one.start,
-            end=one.end,
-            absent=one.absent or one.near,
-            origin=one.origin[: limits.NAME] or f"{called} {number}",
-            near=one.near,
+            video=label.video,
+            concept=label.concept or label.event,
+            start=label.start,
+            end=label.end,
+            absent=label.absent or label.near,
+            origin=label.origin[: limits.NAME] or f"{called} {number}",
+            near=label.near,
         )
-        for number, one in enumerate(given, 1)
+        for number, label in enumerate(given, 1)
     ]
 
 
-def labels_for(order: TrainingSpec | EventTrainingSpec, name: str) -> list[pb.Label]:
-    """Labels that would teach one of an order's detectors the same, by itself."""
-    own = [span for span in order.spans if fold(span.concept) == fold(name)]
-    taken = {span.video_id for span in own}
+def labels_for(spec: TrainingSpec | EventTrainingSpec, name: str) -> list[pb.Label]:
+    """Return the labels that would train one of a spec's detectors in the same way by itself."""
+    own_spans = [span for span in spec.spans if fold(span.concept) == fold(name)]
+    labelled_videos = {span.video_id for span in own_spans}
     others = [
-        s for s in order.spans if s.video_id not in taken and (not s.concept or (order.exhaustive and not s.absent))
+        span
+        for span in spec.spans
+        if span.video_id not in labelled_videos and (not span.concept or (spec.exhaustive and not span.absent))
     ]
-    said = {(s.video_id, s.start, s.end): (True, False) for s in others}  # whether it is absent, and whether near
-    said |= {(s.video_id, s.start, s.end): (s.absent, s.near) for s in own}
+    # Each range has whether it is absent, and whether it is a near miss.
+    verdicts = {(span.video_id, span.start, span.end): (True, False) for span in others}
+    verdicts |= {(span.video_id, span.start, span.end): (span.absent, span.near) for span in own_spans}
     return [
         pb.Label(video=video, start=f"{start:f}", end=f"{end:f}" if end > start else "", absent=absent, near=near)
-        for (video, start, end), (absent, near) in said.items()
+        for (video, start, end), (absent, near) in verdicts.items()
     ]
 
 
-def _named(
-    stream: Iterable[pb.TrainConceptsRequest | pb.TrainEventsRequest], kind: Kind, most: int, most_names: int
+def _read_labels(
+    stream: Iterable[pb.TrainConceptsRequest | pb.TrainEventsRequest], kind: Kind, max_labels: int, max_names: int
 ) -> list[Label]:
-    given = labels_of(islice((one for request in stream for one in request.labels), most + 1))
-    if len(given) > most:
-        raise LimitError(f"A training of {kind}s takes at most {most:,} labels.")
-    if not 1 <= len({fold(label.concept) for label in given} - {""}) <= most_names:
-        raise InvalidArgumentError(f"The labels must name from 1 to {most_names:,} {kind}s.")
+    given = labels_of(islice((label for request in stream for label in request.labels), max_labels + 1))
+    if len(given) > max_labels:
+        raise LimitError(f"A training of {kind}s takes at most {max_labels:,} labels.")
+    if not 1 <= len({fold(label.concept) for label in given} - {""}) <= max_names:
+        raise InvalidArgumentError(f"The labels must name from 1 to {max_names:,} {kind}s.")
     return given
 
 
 def spans(app: AppContext, given: list[Label]) -> tuple[LabelledRange, ...]:
     @cache
     def find(name: str) -> tuple[str, MediaInfo] | str:
-        """The video's id and facts, or what is wrong."""
+        """Return the video's id and media info, or a message that says what is wrong."""
         try:
             video = app.catalog.videos.get(name)
         except NotFoundError:
@@ -107,19 +110,19 @@ def spans(app: AppContext, given: list[Label]) -> tuple[LabelledRange, ...]:
             return f"{name} was indexed with another model. Run `rushes reindex`."
         return video.id, video.serving.info
 
-    found_spans, problems = [], dict[str, str]()  # Each is told once, at its first row.
+    ranges, problems = [], dict[str, str]()  # Each is told once, at its first row.
     for label in given:
         try:
             limits.at_most(limits.NAME, label.concept, "the name")
             if label.concept.strip() and not any(map(str.isalnum, label.concept)):
                 raise InvalidArgumentError(f"a name needs a letter or a digit; {label.concept!r} has none.")
-            if isinstance(found := find(label.video), str):
-                raise InvalidArgumentError(found)
-            found_spans.append(labels.span(label, *found))
+            if isinstance(video_or_problem := find(label.video), str):
+                raise InvalidArgumentError(video_or_problem)
+            ranges.append(labels.span(label, *video_or_problem))
         except InvalidArgumentError as error:
             problems.setdefault(str(error), label.origin)
     labels.refuse([f"{origin}: {problem}" for problem, origin in problems.items()])
-    return tuple(found_spans)
+    return tuple(ranges)
 
 
 def _is_embedded(app: AppContext, run: Run) -> bool:

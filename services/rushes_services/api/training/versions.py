@@ -9,12 +9,12 @@ from rushes.types.detectors import Detector
 
 
 def rolled_back(kept: Sequence[Detector], names: Sequence[str], to: int | None, encoder: str) -> dict[str, int]:
-    """By folded name. Version 0 is the name alone."""
+    """Return the version that each detector is to have, by its folded name. Version 0 means the name alone."""
     history: defaultdict[str, dict[int, Detector]] = defaultdict(dict)
     for detector in kept:
         history[fold(detector.summary.name)][detector.version] = detector
     switches = {}
-    for name in names or _all_meant(kept, to):
+    for name in names or _default_names(kept, to):
         if not (versions := history.get(fold(name))):
             raise NotFoundError(f"No detector has been trained for {name[:200]!r}.")
         active = next((version for version, detector in versions.items() if detector.active), 0)
@@ -29,7 +29,7 @@ def rolled_back(kept: Sequence[Detector], names: Sequence[str], to: int | None, 
     return switches
 
 
-def _all_meant(kept: Sequence[Detector], to: int | None) -> list[str]:
+def _default_names(kept: Sequence[Detector], to: int | None) -> list[str]:
     serving = [detector for detector in kept if detector.active]
     version = to or max((detector.version for detector in serving), default=0)
     if names := [detector.summary.name for detector in (kept if to else serving) if detector.version == version]:
