@@ -95,7 +95,9 @@ def made_up(bench: Bench, numbers: range) -> Iterator[Points]:
             for row, time in zip(base, times, strict=True)
         ]
         yield Points(
-            own, vectors, {View.ALONE: bank.par(alone), View.IN_CONTEXT: bank.par_in_context(vectors[View.IN_CONTEXT])}
+            own,
+            vectors,
+            {View.ALONE: bank.background(alone), View.IN_CONTEXT: bank.background_in_context(vectors[View.IN_CONTEXT])},
         )
 
 
@@ -103,8 +105,8 @@ def _bank() -> ConceptBank:
     shipped, model = prompts.unpack(prompts.SHIPPED.read_bytes()), fetch(DEFAULT_MODEL).fingerprint
     names = [concept.prompt for concept in built_in()]
     concepts, everyday = (np.array([shipped[prompts.key(model, text)] for text in own]) for own in (names, phrases()))
-    bars, yardstick = np.zeros(len(names), np.float32), np.ones(len(names), bool)
-    return ConceptBank(names, concepts, bars, yardstick, everyday, DEFAULT_ENCODER.calibration.text)
+    thresholds, is_reference = np.zeros(len(names), np.float32), np.ones(len(names), bool)
+    return ConceptBank(names, concepts, thresholds, is_reference, everyday, DEFAULT_ENCODER.calibration.text)
 
 
 def _real(bench: Bench) -> tuple[Vectors, list[KeyframeRecord]]:

@@ -13,11 +13,13 @@ import numpy as np
 
 from benchmarks import montage
 from benchmarks.harness import Bench, report, rushes, serving
+from rushes.search.links.linker import Linker
+from rushes.search.query import Unit
+from rushes.search.shaping import Shaper
 from rushes.store.catalog.records import VideoFilter
 from rushes.types.hits import KeyframeRecord
-from rushes.v1.search_pb2 import UNIT_SCENE
-from rushes_services.api.links import Linker
-from rushes_services.api.ranking import Field
+from rushes_services.api.scopes import scope_for
+from rushes_services.api.search.backend import backend_for
 from rushes_services.pipeline.context import AppContext
 from rushes_services.platform.settings import Settings
 
@@ -48,10 +50,13 @@ def links(bench: Bench) -> None:
         for anchor in anchors:
             run = app.catalog.videos.get(anchor[0]).serving
             assert run is not None
-            linker = Linker(app, run, Field(app.catalog, VideoFilter(f"{bench.work}/"), UNIT_SCENE))
-            linker.widened = _window if windows else linker.widened
+            assert run.info is not None
+            scope = scope_for(app, VideoFilter(f"{bench.work}/"), Unit.SCENE)
+            linker = Linker(
+                backend_for(app), run.id, run.info.duration, scope, Unit.SCENE, _Windows() if windows else None
+            )
             targets = linker.links((anchor[2], min(anchor[2] + 3, anchor[3])), 15 if unjudged else 5, context=context)
-            found = [(paths[one.moment.video_id], one.moment.start, one.moment.end) for one in targets]
+            found = [(paths[one.hit.video_id], one.hit.start, one.hit.end) for one in targets]
             judged += _judged([one for one in found if not _during(unjudged, *one)][:5], anchor, items)
         means = np.sum(judged, axis=0) / (5 * len(anchors))
         report(f"P@5, {name}", "overlap {:.3f}, binned {:.3f}, tolerance {:.3f}".format(*means))
@@ -95,6 +100,13 @@ def linked_copies(bench: Bench) -> None:
                 for item, (start, end) in zip(chosen, spans, strict=True)
             )
     report("anchors with a link to their own copy", f"{wrong} of {_COPIES}")
+
+
+class _Windows(Shaper):
+    """Makes links lead to fixed windows of time, in the place of scenes."""
+
+    def reshape(self, records: Sequence[KeyframeRecord]) -> Sequence[KeyframeRecord]:
+        return list(map(_window, records))
 
 
 def _window(entry: KeyframeRecord) -> KeyframeRecord:

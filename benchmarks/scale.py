@@ -157,7 +157,7 @@ def _upkeep(bench: Bench, library: Path, shots: int) -> None:
         for first in range(0, len(new), 100):
             writing += timed(lambda video: app.index.put([video]), new[first : first + 100])
             tidying += timed(lambda _: app.index.tidy(), [None])
-        sweeping = timed(lambda video: app.lance.delete([video.entries[0].run_id]), new)
+        sweeping = timed(lambda video: app.lance.delete([video.records[0].run_id]), new)
         for video in new[: upkeep.DEFAULT_POLICY.max_segments(shots) - 1 - _segments(app)]:
             app.index.put([video])
             upkeep.tidy(app.lance.table(*app.lance.names()), {})

@@ -11,12 +11,12 @@ LIKENESSES, SIZES = st.floats(-1, 1), st.integers(0, 10**8)
 
 
 @given(everyday=LIKENESSES, keyframes=SIZES, in_context=st.booleans())
-def test_one_word_has_the_same_bar_in_any_library(everyday, keyframes, in_context):
+def test_one_word_has_the_same_threshold_in_any_library(everyday, keyframes, in_context):
     assert text_threshold("Pferd", everyday, keyframes, CALIBRATION, in_context=in_context) == 0
 
 
 @given(everyday=LIKENESSES, sizes=st.lists(SIZES, min_size=2, max_size=2).map(sorted))
-def test_a_sentences_bar_rises_with_the_library_but_is_the_same_in_all_archives(everyday, sizes):
+def test_a_sentences_threshold_rises_with_the_library_but_is_the_same_in_all_archives(everyday, sizes):
     small, large, five_thousand = (
         text_threshold(SENTENCE, everyday, size, CALIBRATION, in_context=False) for size in (*sizes, 5000)
     )
@@ -29,4 +29,4 @@ def test_a_passage_that_suits_every_phrase_loses_to_one_that_suits_only_the_quer
     bank = ConceptBank(["one"], concept[None], np.zeros(1), np.ones(1, bool), np.tile(everyday, (16, 1)), CALIBRATION)
     hub, particular = passages = unit(np.array([query + everyday, query + 1.2 * other]))
     assert hub @ query > particular @ query
-    assert np.argmax(passages @ query - bank.par_in_context(passages)) == 1
+    assert np.argmax(passages @ query - bank.background_in_context(passages)) == 1

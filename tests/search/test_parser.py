@@ -5,9 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rushes.errors import InvalidArgumentError
-from rushes.search.parser import Join, Part, parse
+from rushes.search.parser import parse
+from rushes.search.query import Join, Leaf
 
-A, B, C = (Part("text", words) for words in ("a dog", "rain", "a bus"))
+A, B, C = (Leaf("text", words) for words in ("a dog", "rain", "a bus"))
 
 
 @pytest.mark.parametrize(
@@ -28,7 +29,7 @@ A, B, C = (Part("text", words) for words in ("a dog", "rain", "a bus"))
     ],
 )
 def test_ordinary_text_is_left_whole(text):
-    assert parse(text) == Part("text", text)
+    assert parse(text) == Leaf("text", text)
 
 
 @pytest.mark.parametrize(
@@ -47,14 +48,14 @@ def test_ordinary_text_is_left_whole(text):
         ("a dog AND rain THEN a bus", Join("THEN", Join("AND", A, B), C, 60)),
         (
             'Event: "Stop AND search" OR concept:flood',
-            Join("OR", Part("event", "Stop AND search"), Part("concept", "flood")),
+            Join("OR", Leaf("event", "Stop AND search"), Leaf("concept", "flood")),
         ),
         ("a dog then rain within two minutes?", Join("THEN", A, B, 120)),
         ("a dog then rain within 1:30", Join("THEN", A, B, 90)),
         ("a dog then rain within a minute", Join("THEN", A, B, 60)),
-        ("event:town hall", Part("event", "town hall")),
-        ("(BBC) AND (ITV)", Join("AND", Part("text", "BBC"), Part("text", "ITV"))),
-        ("狗 AND 雨", Join("AND", Part("text", "狗"), Part("text", "雨"))),
+        ("event:town hall", Leaf("event", "town hall")),
+        ("(BBC) AND (ITV)", Join("AND", Leaf("text", "BBC"), Leaf("text", "ITV"))),
+        ("狗 AND 雨", Join("AND", Leaf("text", "狗"), Leaf("text", "雨"))),
     ],
 )
 def test_logic_is_read_as_people_mean_it(text, tree):
@@ -81,4 +82,4 @@ def test_broken_logic_is_explained(text, message):
 @given(st.lists(st.sampled_from(["AND", "OR", "NOT", "THEN", "then", "within 3 s", "(", ")", '"', "x", "event:", ""])))
 def test_any_query_is_read_or_refused(tokens):
     with suppress(InvalidArgumentError):
-        assert isinstance(parse(" ".join(tokens)), Part | Join)
+        assert isinstance(parse(" ".join(tokens)), Leaf | Join)

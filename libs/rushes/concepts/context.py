@@ -9,7 +9,7 @@ _REACH = 15.0  # seconds each way
 
 
 def in_context(vectors: NDArray[np.float32], times: Sequence[float]) -> NDArray[np.float32]:
-    """Each vector averaged with the mean of those near it in time, at length 1. `times` must rise.
+    """Return each vector averaged with the mean of those near it in time, at length 1. `times` must rise.
 
     For a short clip this is the mean of its best frame and its average frame, which ranks clips better
     than either. In a long programme it keeps one good passage from drowning in the rest.

@@ -1,8 +1,8 @@
 """How well text matches a picture, on one scale for every text and picture.
 
-Raw similarity will not do: some pictures are like every text, and some like none. So a picture's *par*
-is its mean similarity to the sixteen built-in concepts that suit it best, and a text's *margin* is its
-similarity less that par. A true match is a margin that clears the text's *bar*.
+Raw similarity will not do: some pictures are like every text, and some like none. So a picture's *background
+similarity* is its mean similarity to the sixteen concepts of a *reference bank* that suit it best, and a text's
+*margin* is its similarity less that. A true match is a margin that is over the text's *threshold*.
 """
 
 import math
@@ -17,21 +17,21 @@ from rushes.features.calibration import TextCalibration
 from rushes.types.arrays import Vectors
 from rushes.types.concepts import Concept, ConceptScore
 
-_PAR_CONCEPTS = 16
-_MOST_TAGS = 16
+_NEAREST_REFERENCES = 16
+MAX_TAGS = 16
 
-_SENTENCE = 7  # words
-LARGE_LIBRARY = 5000  # keyframes; more do not raise the bar
+_SENTENCE_WORDS = 7  # words
+LARGE_LIBRARY = 5000  # keyframes; more do not raise the threshold
 _LIBRARY_SIZES = (80, LARGE_LIBRARY)  # keyframes
 
 
 def unit(vectors: NDArray[np.floating]) -> Vectors:
-    """At length 1, or 0."""
+    """Return the vectors scaled to length 1. One of length 0 stays as it is."""
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9), np.float32)
 
 
 def chance(excess: float, calibration: TextCalibration) -> float:
-    """A margin's excess over its bar, as a score from 0 to 1. It is not a probability."""
+    """Return a margin's excess over its threshold as a score from 0 to 1. It is not a probability."""
     return 1 / (1 + math.exp(min(-excess / calibration.temperature, 700)))
 
 
@@ -42,23 +42,25 @@ def concept_threshold(concept: Concept, calibration: TextCalibration) -> float:
 def text_threshold(
     text: str, everyday: float, keyframes: int, calibration: TextCalibration, *, in_context: bool
 ) -> float:
-    """One word's is a concept's.
+    """Return the margin over which a picture matches a text. For one word, it is the same as for a concept.
 
-    The more that a text says, the further its true pictures stand above par; less so if it is an `everyday` thing
+    The more that a text says, the higher the margins of its true pictures; less so if it is an `everyday` thing
     to say. And the more `keyframes` are searched, the higher the luckiest wrong one scores.
     """
     # Scripts written without spaces take about two characters to the word.
     words = len(re.findall(r"[\u0e00-\u0eff\u3040-\u9fff]{1,2}|[^\s\u0e00-\u0eff\u3040-\u9fff]+", text))
-    length = min(math.log(max(words, 1), _SENTENCE), 1)
-    bar = np.interp(math.log(max(keyframes, 1)), np.log(_LIBRARY_SIZES), calibration.sentence_thresholds)
+    length = min(math.log(max(words, 1), _SENTENCE_WORDS), 1)
+    threshold = np.interp(math.log(max(keyframes, 1)), np.log(_LIBRARY_SIZES), calibration.sentence_thresholds)
     allowance = np.interp(everyday, calibration.everyday_similarities, (0, calibration.everyday_allowance))
-    bar -= allowance + (calibration.passage_allowance if in_context else 0)
-    return calibration.concept_threshold + length * float(bar)
+    threshold -= allowance + (calibration.passage_allowance if in_context else 0)
+    return calibration.concept_threshold + length * float(threshold)
 
 
-def background_similarity(to_yardstick: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Each picture's, from its similarity to each built-in concept."""
-    best = np.partition(to_yardstick, -min(_PAR_CONCEPTS, to_yardstick.shape[1]), axis=1)[:, -_PAR_CONCEPTS:]
+def background_similarity(similarities: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Return each picture's mean over its 16 nearest reference concepts, from similarities of shape (n, concepts)."""
+    best = np.partition(similarities, -min(_NEAREST_REFERENCES, similarities.shape[1]), axis=1)[
+        :, -_NEAREST_REFERENCES:
+    ]
     return np.asarray(best.mean(axis=1), np.float32)
 
 
@@ -68,29 +70,32 @@ class ConceptBank:
 
     names: Sequence[str]
     vectors: Vectors  # (concepts, d)
-    bars: NDArray[np.float32]  # (concepts,)
-    yardstick: NDArray[np.bool_]  # (concepts,); those that set par
+    thresholds: NDArray[np.float32]  # (concepts,)
+    is_reference: NDArray[np.bool_]  # (concepts,); those that make up the reference bank
     phrases: Vectors  # (phrases, d)
     calibration: TextCalibration
 
-    def par(self, pictures: Vectors) -> NDArray[np.float32]:
-        """Shape (n,) for pictures of shape (n, d)."""
-        return self._par(pictures @ self.vectors.T)
+    def background(self, pictures: Vectors) -> NDArray[np.float32]:
+        """Return the background similarities, of shape (n,), of pictures of shape (n, d)."""
+        return self._background(pictures @ self.vectors.T)
 
-    def par_in_context(self, passages: Vectors) -> NDArray[np.float32]:
-        """Videos are asked for in sentences, so the built-in phrases count too (after Bogolin and others, 2022)."""
-        yardstick = np.vstack([self.vectors[self.yardstick], self.phrases])
+    def background_in_context(self, passages: Vectors) -> NDArray[np.float32]:
+        """Return the background similarities for a search by video.
+
+        Videos are asked for in sentences, so the built-in phrases count too (after Bogolin and others, 2022).
+        """
+        reference_bank = np.vstack([self.vectors[self.is_reference], self.phrases])
         share, offset = self.calibration.passage_background_share, self.calibration.passage_background_offset
-        return share * background_similarity(passages @ yardstick.T) + offset
+        return share * background_similarity(passages @ reference_bank.T) + offset
 
     def tags(self, pictures: Vectors) -> tuple[ConceptScore, ...]:
-        """The concepts that clear their bar in any of the pictures, best first, scored from 0.5 to 1."""
+        """Return the concepts that any of the pictures shows, best first, scored from 0.5 to 1."""
         if not len(pictures):
             return ()
         similarity = pictures @ self.vectors.T
-        excess = (similarity - self._par(similarity)[:, None]).max(axis=0) - self.bars
-        best = [place for place in np.argsort(-excess)[:_MOST_TAGS] if excess[place] > 0]
+        excess = (similarity - self._background(similarity)[:, None]).max(axis=0) - self.thresholds
+        best = [place for place in np.argsort(-excess)[:MAX_TAGS] if excess[place] > 0]
         return tuple(ConceptScore(self.names[at], round(chance(excess[at], self.calibration), 3)) for at in best)
 
-    def _par(self, similarity: NDArray[np.float32]) -> NDArray[np.float32]:
-        return background_similarity(similarity[:, self.yardstick])
+    def _background(self, similarity: NDArray[np.float32]) -> NDArray[np.float32]:
+        return background_similarity(similarity[:, self.is_reference])

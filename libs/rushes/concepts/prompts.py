@@ -19,7 +19,7 @@ Embedded = Mapping[int, Vectors]  # by `key`
 
 
 def key(model: str, prompt: str) -> int:
-    """`model` is a checkpoint's fingerprint."""
+    """Return the key of a prompt's embedding. `model` is a checkpoint's fingerprint."""
     return int.from_bytes(hashlib.sha256(f"{model} {prompt}".encode()).digest()[:8], signed=True)
 
 

@@ -22,7 +22,7 @@ _ANSWERS = dict.fromkeys(["yes", "y", "true", "1", "x"], True) | dict.fromkeys([
 def read_concepts(
     path: Path, on_ignored: Callable[[str], None] = lambda heading: None, code_page: CodePage = GUESSED
 ) -> list[Concept]:
-    """The concepts of a table with the column `concept`, and any of the others above."""
+    """Return the concepts of a table with the column `concept`, and any of the others above."""
     found: dict[str, Concept] = {}
     for row in read_table(path, _COLUMNS, on_ignored, code_page):
         concept = _concept(row, path)

@@ -24,7 +24,7 @@ def built_in() -> frozenset[Concept]:
 
 @cache
 def phrases() -> tuple[str, ...]:
-    """Everyday descriptions of video, against which a query is measured."""
+    """Return everyday descriptions of video, against which a query is measured."""
     return tuple(_PHRASES.read_text("utf-8").splitlines())
 
 
@@ -35,7 +35,7 @@ def built_in_digest() -> str:
 
 @cache
 def uninformative() -> frozenset[str]:
-    """The concepts that say how something was filmed, or nothing."""
+    """Return the concepts that say how something was filmed, or nothing."""
     kinds = frozenset(one.name for one in built_in() if one.broad or one.group in ("graphics", "shot types"))
     return kinds | {"music video", "silent film", "horror film"}
 
@@ -60,16 +60,16 @@ class Vocabulary:
         raise NotFoundError(f"There is no concept {name!r}. {advice}")
 
     def called(self, text: str) -> Concept | None:
-        """The concept that the whole text names: "Horse", "a horse" and "horses" all do."""
+        """Return the concept that the whole text names: "Horse", "a horse" and "horses" all do."""
         words = _words(text)
         return self._lookup(words) or (self._lookup(words[1:]) if words[:1] in (("a",), ("an",), ("the",)) else None)
 
     def mentioned_in(self, text: str) -> list[Concept]:
-        """The concepts whose name or synonym is somewhere in the text."""
+        """Return the concepts whose name or synonym is somewhere in the text."""
         return list(dict.fromkeys(filter(None, map(self._lookup, _runs_of_words(text)))))
 
     def naming_words(self, text: str) -> list[str]:
-        """The words of those names and synonyms, as the text has them."""
+        """Return the words of a text that are part of a concept's name or synonym."""
         return list(dict.fromkeys(word for run in _runs_of_words(text) if self._lookup(run) for word in run))
 
     def _lookup(self, words: tuple[str, ...]) -> Concept | None:

@@ -8,14 +8,14 @@ part   = "(" query ")" | concept:NAME | event:NAME | object:NAME | words
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Literal, cast
+from typing import cast
 
 from rushes.errors import InvalidArgumentError
+from rushes.search.query import Join, Leaf, LeafKind
 
-MOST_PARTS = 8
+MAX_LEAVES = 8
 
-_USUAL_GAP = 60.0  # seconds
+_DEFAULT_GAP_SECONDS = 60.0
 _UNITS = {"s": 1, "m": 60, "h": 3600}
 _QUOTED = r'"[^"]*"|\u201c[^\u201d]*\u201d'
 _NUMBERS = {
@@ -31,44 +31,33 @@ _TOKEN = re.compile(rf"{_QUOTED}|(?P<token>[()]|(?<![^\s()])(?:AND|OR|NOT|(?i:(?
 _NAMED = re.compile(r"(concept|event|object)\s*:(.*)", re.IGNORECASE | re.DOTALL)
 
 
-@dataclass(frozen=True)
-class Part:
-    kind: Literal["text", "concept", "event", "object"]
-    words: str
+def parse(text: str) -> Leaf | Join:
+    """Return a query's tree. Plain text is one leaf.
 
+    The operators are in capitals, so "a cat and a dog" is plain. One that stands between other words in capitals, as
+    in "DO NOT ENTER", is plain too. "then" may be in any case if a "within 30 s" follows.
 
-@dataclass(frozen=True)
-class Join:
-    how: Literal["AND", "OR", "NOT", "THEN"]
-    left: "Part | Join"
-    right: "Part | Join"
-    gap: float = 0.0  # for THEN, the most seconds between the two
-
-
-def parse(text: str) -> Part | Join:
-    """Plain text is one part. The operators are in capitals, so that "a cat and a dog" is plain.
-
-    One that stands between other words in capitals, as in "DO NOT ENTER", is plain too. "then" may be in any case if a
-    "within 30 s" follows.
+    >>> tree = parse("a street NOT concept:car")
+    >>> tree.operator, tree.left, tree.right
+    ('NOT', Leaf(kind='text', words='a street'), Leaf(kind='concept', words='car'))
     """
     tokens = list(_tokens(text))
-    parts = [token for token in tokens if isinstance(token, Part)]
     if not any(token in ("AND", "OR", "NOT", "THEN") for token in tokens[:-1]):
-        return _part(text) if re.match(r'\s*\w+:(\S|\s+["\u201c])', text) else Part("text", text)
-    if "THEN" in tokens and (
-        late := re.search(r"\bwithin\b.*\b(sec|min|hour).*", parts[-1].words if parts else "", re.IGNORECASE)
-    ):
-        raise InvalidArgumentError(f"{late[0]!r} is not a time that can be read. Write it as in: within 90 s.")
-    if len(parts) > MOST_PARTS or tokens.count("(") > 2 * MOST_PARTS:
-        raise InvalidArgumentError(f"A query may have at most {MOST_PARTS} parts.")
-    ahead = ["", *reversed(tokens)]
+        return _leaf(text) if re.match(r'\s*\w+:(\S|\s+["\u201c])', text) else Leaf("text", text)
+    leaves = [token for token in tokens if isinstance(token, Leaf)]
+    unread_time = re.search(r"\bwithin\b.*\b(sec|min|hour).*", leaves[-1].words if leaves else "", re.IGNORECASE)
+    if "THEN" in tokens and unread_time:
+        raise InvalidArgumentError(f"{unread_time[0]!r} is not a time that can be read. Write it as in: within 90 s.")
+    if len(leaves) > MAX_LEAVES or tokens.count("(") > 2 * MAX_LEAVES:
+        raise InvalidArgumentError(f"A query may have at most {MAX_LEAVES} parts.")
+    ahead = ["", *reversed(tokens)]  # a stack, with the next token on top and an empty one to mark the end
     tree = _either(ahead)
     if ahead != [""]:
         raise InvalidArgumentError(f"The query has {_shown(ahead[-1])} where AND, OR, NOT or THEN should be.")
     return tree
 
 
-Token = Part | str | float  # a float is a WITHIN
+Token = Leaf | str | float  # a float is a WITHIN
 
 
 def _tokens(text: str) -> Iterator[Token]:
@@ -79,12 +68,13 @@ def _tokens(text: str) -> Iterator[Token]:
         timed = mark["within"] or (word.upper() == "THEN" and mark.start() < last_within)
         if word.isalpha() and not timed and (not word.isupper() or _among_capitals(mark)):
             continue
-        if any(map(str.isalnum, words := text[read : mark.start()])):
-            yield _part(words.strip(" ,;"))
+        words = text[read : mark.start()]
+        if any(map(str.isalnum, words)):
+            yield _leaf(words.strip(" ,;"))
         yield _seconds(mark) if mark["within"] else word.upper()
         read = mark.end()
     if any(map(str.isalnum, text[read:])):
-        yield _part(text[read:].strip(" ,;"))
+        yield _leaf(text[read:].strip(" ,;"))
 
 
 def _among_capitals(mark: re.Match[str]) -> bool:
@@ -100,35 +90,35 @@ def _seconds(within: re.Match[str]) -> float:
     return float(amount) * _UNITS[within["unit"][0].lower()]
 
 
-def _part(words: str) -> Part:
+def _leaf(words: str) -> Leaf:
     if named := _NAMED.fullmatch(words.strip()):
-        return Part(cast(Literal["concept", "event", "object"], named[1].lower()), named[2].strip(' "\u201c\u201d'))
-    return Part("text", words)
+        return Leaf(cast(LeafKind, named[1].lower()), named[2].strip(' "\u201c\u201d'))
+    return Leaf("text", words)
 
 
-def _either(ahead: list[Token]) -> Part | Join:
+def _either(ahead: list[Token]) -> Leaf | Join:
     tree = _in_order(ahead)
     while _take(ahead, "OR"):
         tree = Join("OR", tree, _in_order(ahead))
     return tree
 
 
-def _in_order(ahead: list[Token]) -> Part | Join:
-    """A WITHIN also holds for the THENs before it that have none of their own."""
-    tree, steps = _all(ahead), list[Part | Join]()
+def _in_order(ahead: list[Token]) -> Leaf | Join:
+    """Read steps joined by THEN. A WITHIN also holds for the THENs before it that have none of their own."""
+    tree, steps = _all(ahead), list[Leaf | Join]()
     while True:
         if _take(ahead, "THEN"):
             steps.append(_all(ahead))
             continue
         if not steps:
             return tree
-        gap = cast(float, ahead.pop()) if isinstance(ahead[-1], float) else _USUAL_GAP
+        gap = cast(float, ahead.pop()) if isinstance(ahead[-1], float) else _DEFAULT_GAP_SECONDS
         while steps:
             tree = Join("THEN", tree, steps.pop(0), gap)
 
 
-def _all(ahead: list[Token]) -> Part | Join:
-    wanted, unwanted = list[Part | Join](), list[Part | Join]()
+def _all(ahead: list[Token]) -> Leaf | Join:
+    wanted, unwanted = list[Leaf | Join](), list[Leaf | Join]()
     while not (wanted or unwanted) or _take(ahead, "AND") or ahead[-1] == "NOT":
         (unwanted if _take(ahead, "NOT") else wanted).append(_single(ahead))
     if not wanted:
@@ -141,8 +131,8 @@ def _all(ahead: list[Token]) -> Part | Join:
     return tree
 
 
-def _single(ahead: list[Token]) -> Part | Join:
-    if isinstance(part := ahead[-1], Part):
+def _single(ahead: list[Token]) -> Leaf | Join:
+    if isinstance(part := ahead[-1], Leaf):
         ahead.pop()
         return part
     if not _take(ahead, "("):
@@ -158,6 +148,6 @@ def _take(ahead: list[Token], token: str) -> bool:
 
 
 def _shown(token: Token) -> str:
-    return (
-        repr(token.words) if isinstance(token, Part) else "WITHIN" if isinstance(token, float) else token or "its end"
-    )
+    if isinstance(token, Leaf):
+        return repr(token.words)
+    return "WITHIN" if isinstance(token, float) else token or "its end"

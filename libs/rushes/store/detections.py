@@ -2,14 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rushes.store.lance import PLACE, Lance, narrowed
-from rushes.types.hits import KeyframeRecord
+from rushes.types.hits import KeyframeRecord, Scored
 from rushes.types.search import SearchScope
 
 _PREFIX = "detections-"
@@ -21,16 +20,14 @@ class Detections:
     def __init__(self, lance: Lance) -> None:
         self._lance = lance
 
-    def put(self, model: str, entries: Sequence[KeyframeRecord], scores: NDArray[np.float32]) -> None:
-        if entries:
-            columns = {f"c{column}": np.ascontiguousarray(own, np.float32) for column, own in enumerate(scores.T)}
-            self._lance.put(_PREFIX + model, entries, columns)
+    def put(self, model: str, records: Sequence[KeyframeRecord], scores: NDArray[np.float32]) -> None:
+        if records:
+            columns = {f"c{column}": np.ascontiguousarray(values, np.float32) for column, values in enumerate(scores.T)}
+            self._lance.put(_PREFIX + model, records, columns)
 
-    def search(self, model: str, column: int, scope: SearchScope, limit: int) -> list[tuple[float, KeyframeRecord]]:
-        """The best `limit` rows, best first."""
-        return scope.best_serving(partial(self._best, model, column, scope), lambda row: row[1].run_id, limit)
+    def search(self, model: str, column: int, scope: SearchScope, limit: int) -> list[Scored]:
+        """Return the best `limit` rows, best first. They may be of runs that do not serve."""
 
-    def _best(self, model: str, column: int, scope: SearchScope, limit: int) -> list[tuple[float, KeyframeRecord]]:
         def best_rows(table: Any) -> list[dict[str, Any]]:
             # Only one column is read for the whole library, and the rest for the winners.
             query = narrowed(table.search(), scope).select([f"c{column}"]).with_row_id(True)
@@ -41,7 +38,7 @@ class Detections:
         return sorted(((row.pop(f"c{column}"), KeyframeRecord(**row)) for row in rows), key=lambda row: -row[0])
 
     def by_shot(self, model: str, run_id: str, columns: Sequence[int]) -> dict[float, NDArray[np.float32]]:
-        """Each shot's best scores, by its start."""
+        """Return each shot's best scores, by its start."""
         names, best = [f"c{column}" for column in columns], dict[float, NDArray[np.float32]]()
 
         def of_run(table: Any) -> Any:
@@ -62,7 +59,7 @@ class Detections:
             self._lance.tidy(_PREFIX + model, {})
 
     def drop_all_but(self, kept: Callable[[], Collection[str]]) -> None:
-        """`kept` is asked last, so that a model which is trained meanwhile is safe."""
+        """Drop the other models' tables. `kept` is asked last, so that a model that is trained meanwhile is safe."""
         for model in self._models().difference(kept()):
             self._lance.drop(_PREFIX + model)
 

@@ -4,7 +4,6 @@ import hashlib
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,21 +13,23 @@ from rushes.store.lance import Lance, among, narrowed
 from rushes.store.upkeep import unindexed_rows
 from rushes.types.arrays import Vectors
 from rushes.types.concepts import ConceptScore
-from rushes.types.hits import KeyframeRecord
+from rushes.types.hits import KeyframeRecord, Scored
 from rushes.types.search import Probe, SearchScope, View
 
 _PARTITIONS = 32  # All are searched: text lies too far from every picture for the nearest few to hold its matches.
-_LEAST_CHECKED = 100  # rows that are scored again from their full vectors
-_SPARE = 8  # dimensions after the model's own: one holds par, and the ANN index wants a multiple of eight
+_MIN_RESCORED = 100  # rows that are scored again from their full vectors
+_SPARE_DIMENSIONS = (
+    8  # dimensions after the model's own: one holds the background similarity, and ANN wants a multiple of 8
+)
 
 
 @dataclass(frozen=True)
 class Points:
-    """Entries, with their vectors and par in each view."""
+    """Keyframes, with their vectors and background similarities in each view."""
 
-    entries: Sequence[KeyframeRecord]
+    records: Sequence[KeyframeRecord]
     vectors: Mapping[View, Vectors]  # (n, d)
-    par: Mapping[View, NDArray[np.float32]]  # (n,)
+    background: Mapping[View, NDArray[np.float32]]  # (n,)
 
 
 class Index:
@@ -39,27 +40,24 @@ class Index:
     def exists(self) -> bool:
         return self._lance.read(self._name, lambda table: True, False)
 
-    def search(self, probe: Probe, scope: SearchScope, limit: int) -> list[tuple[float, KeyframeRecord]]:
-        """The best `limit` rows, best first."""
-        return scope.best_serving(partial(self._nearest, probe, scope), lambda row: row[1].run_id, limit)
+    def search(self, probe: Probe, scope: SearchScope, limit: int) -> list[Scored]:
+        """Return the best `limit` rows, best first. They may be of runs that do not serve."""
+        # With the background similarity as one more dimension, the dot product is the margin, which ANN can rank by.
+        vector = _with_background(probe.vector[None], np.array([-probe.background_weight], np.float32))[0]
 
-    def _nearest(self, probe: Probe, scope: SearchScope, limit: int) -> list[tuple[float, KeyframeRecord]]:
-        # With par as one more dimension, the dot product is the margin, and the ANN index ranks by it.
-        vector = _with_par(probe.vector[None], np.array([-probe.background_weight], np.float32))[0]
-
-        def nearest(table: Any) -> list[tuple[float, KeyframeRecord]]:
+        def nearest(table: Any) -> list[Scored]:
             query = table.search(vector, vector_column_name=probe.view.value).distance_type("dot")
-            checked = max(2, _LEAST_CHECKED // limit)
+            checked = max(2, _MIN_RESCORED // limit)
             query = narrowed(query.nprobes(_PARTITIONS).refine_factor(checked).limit(limit), scope)
             rows = query.select([*KeyframeRecord.__dataclass_fields__, "_distance"]).to_list()
-            return [(1 - row.pop("_distance"), _entry(row)) for row in rows]
+            return [(1 - row.pop("_distance"), _record(row)) for row in rows]
 
         return self._lance.read(self._name, nearest, [])
 
     def during(
-        self, times: Collection[tuple[str, float, float]], most: int = 2000
+        self, times: Collection[tuple[str, float, float]], limit: int = 2000
     ) -> list[tuple[KeyframeRecord, Vectors]]:
-        """The rows of the shots that touch some ranges, each given as a run's id, a start and an end."""
+        """Return the rows of the shots that touch some ranges, each given as a run's id, a start and an end."""
         condition = " OR ".join(
             f"(run_id = '{run}' AND `end` > {start + 1e-3:f} AND start < {max(end - 1e-3, start + 1e-3):f})"
             for run, start, end in times
@@ -67,21 +65,25 @@ class Index:
 
         def touching(table: Any) -> list[tuple[KeyframeRecord, Vectors]]:
             query = table.search().where(condition).select([*KeyframeRecord.__dataclass_fields__, View.ALONE])
-            rows = query.limit(most).to_arrow()
-            return list(zip(map(_entry, rows.drop_columns(View.ALONE).to_pylist()), _without_par(rows), strict=True))
+            rows = query.limit(limit).to_arrow()
+            return list(
+                zip(map(_record, rows.drop_columns(View.ALONE).to_pylist()), _without_background(rows), strict=True)
+            )
 
         return self._lance.read(self._name, touching, []) if times else []
 
-    def vectors(self, entries: Collection[KeyframeRecord]) -> dict[str, Vectors]:
-        """Of those that it has, by their keyframes' names."""
-        listed = ", ".join(f"'{entry.keyframe}'" for entry in entries)  # our own names, never typed
+    def vectors(self, records: Collection[KeyframeRecord]) -> dict[str, Vectors]:
+        """Return the vectors of those records that the index has, by their keyframes' names."""
+        listed = ", ".join(f"'{record.keyframe}'" for record in records)  # our own names, never typed
 
         def named(table: Any) -> dict[str, Vectors]:
-            rows = narrowed(table.search(), SearchScope({entry.run_id for entry in entries}), f"keyframe IN ({listed})")
+            rows = narrowed(
+                table.search(), SearchScope({record.run_id for record in records}), f"keyframe IN ({listed})"
+            )
             found = rows.select(["keyframe", View.ALONE]).limit(None).to_arrow()
-            return dict(zip(found["keyframe"].to_pylist(), _without_par(found), strict=True))
+            return dict(zip(found["keyframe"].to_pylist(), _without_background(found), strict=True))
 
-        return self._lance.read(self._name, named, {}) if entries else {}
+        return self._lance.read(self._name, named, {}) if records else {}
 
     def sample(self, runs: Sequence[str], count: int) -> Vectors:
         """Return the vectors of rows that are spread evenly through some runs."""
@@ -93,26 +95,31 @@ class Index:
             ordered = sorted(rows.to_list(), key=lambda row: (places[row["run_id"]], row["time"]))
             spread = np.linspace(0, len(ordered) - 1, min(count, len(ordered))).round().astype(int)
             chosen = [ordered[place]["_rowid"] for place in spread]
-            return _without_par(table.take_row_ids(chosen).select([View.ALONE]).to_arrow()) if chosen else nothing
+            return (
+                _without_background(table.take_row_ids(chosen).select([View.ALONE]).to_arrow()) if chosen else nothing
+            )
 
         return self._lance.read(self._name, spread_rows, nothing, pinned=True)
 
     def put(self, batches: Sequence[Points]) -> None:
         import pyarrow as pa
 
-        if entries := [entry for batch in batches for entry in batch.entries]:
+        if records := [record for batch in batches for record in batch.records]:
             tags = pa.list_(pa.struct({"name": pa.string(), "score": pa.float64()}))
-            columns = {"concepts": pa.array([[vars(tag) for tag in entry.concepts] for entry in entries], tags)}
+            columns = {"concepts": pa.array([[vars(tag) for tag in record.concepts] for record in records], tags)}
             for view in View:
-                wide = np.vstack([_with_par(one.vectors[view], one.par[view]) for one in batches], dtype=np.float16)
+                wide = np.vstack(
+                    [_with_background(batch.vectors[view], batch.background[view]) for batch in batches],
+                    dtype=np.float16,
+                )
                 columns[view.value] = pa.FixedSizeListArray.from_arrays(wide.ravel(), wide.shape[1])
-            self._lance.put(self._name, entries, columns)
+            self._lance.put(self._name, records, columns)
 
     def rows_by_run(self) -> Counter[str]:
         return self._lance.rows_by_run(self._name)
 
     def count(self, runs: Collection[str] | None = None) -> int:
-        """Its rows, or those of some runs."""
+        """Return the number of rows, of all runs or of some."""
         condition = None if runs is None else among(runs)
         return self._lance.read(self._name, lambda table: int(table.count_rows(condition)), 0)
 
@@ -126,14 +133,14 @@ class Index:
         self._lance.tidy(self._name, {view.value: codes for view in View})
 
 
-def _with_par(vectors: Vectors, par: NDArray[np.float32]) -> Vectors:
-    return np.hstack([vectors, par[:, None], np.zeros((len(vectors), _SPARE - 1), np.float32)])
+def _with_background(vectors: Vectors, background: NDArray[np.float32]) -> Vectors:
+    return np.hstack([vectors, background[:, None], np.zeros((len(vectors), _SPARE_DIMENSIONS - 1), np.float32)])
 
 
-def _without_par(rows: Any) -> Vectors:
+def _without_background(rows: Any) -> Vectors:
     column = rows[View.ALONE].combine_chunks()
-    return np.asarray(column.flatten(), np.float32).reshape(-1, column.type.list_size)[:, :-_SPARE]
+    return np.asarray(column.flatten(), np.float32).reshape(-1, column.type.list_size)[:, :-_SPARE_DIMENSIONS]
 
 
-def _entry(row: dict[str, Any]) -> KeyframeRecord:
+def _record(row: dict[str, Any]) -> KeyframeRecord:
     return KeyframeRecord(**{**row, "concepts": tuple(ConceptScore(**tag) for tag in row["concepts"])})

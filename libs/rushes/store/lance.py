@@ -22,6 +22,7 @@ _ADDING, _UPKEEP = "index", "index-upkeep"
 
 
 def narrowed(query: Any, scope: SearchScope, condition: str = "") -> Any:
+    """Return a LanceDB query that applies a scope, and any other condition, before its limit."""
     conditions = [condition] if condition else []
     conditions += [] if scope.runs is None else [among(scope.runs)]
     conditions += [f"NOT {among([scope.excluded_run])}"] if scope.excluded_run else []
@@ -36,7 +37,7 @@ def narrowed(query: Any, scope: SearchScope, condition: str = "") -> Any:
 class Lance:
     """Any number of processes may read. Writers take turns.
 
-    Rows may outlive their run, so a search's scope checks them against the catalog.
+    Rows may outlive their run, so a search checks them against the catalog.
     """
 
     def __init__(
@@ -82,17 +83,17 @@ class Lance:
 
         return self._attempt(attempt)
 
-    def put(self, name: str, entries: Sequence[KeyframeRecord], more: dict[str, Any]) -> None:
-        """Adds rows at one stroke, with `more` columns. A row that is there already is left as it is."""
+    def put(self, name: str, records: Sequence[KeyframeRecord], more: dict[str, Any]) -> None:
+        """Add rows at one stroke, with `more` columns. A row that is there already is left as it is."""
         import pyarrow as pa
 
-        columns = {field: [getattr(entry, field) for entry in entries] for field in PLACE}
-        columns["id"] = [f"{entry.run_id}/{entry.keyframe.rpartition('/')[2]}" for entry in entries]
-        columns["length"] = [round(entry.end - entry.start, 6) for entry in entries]
+        columns = {field: [getattr(record, field) for record in records] for field in PLACE}
+        columns["id"] = [f"{record.run_id}/{record.keyframe.rpartition('/')[2]}" for record in records]
+        columns["length"] = [round(record.end - record.start, 6) for record in records]
         self.add(name, pa.table(columns | more))
 
     def add(self, name: str, rows: Any, prepare: Callable[[Any], None] = lambda table: None) -> None:
-        """The same for an Arrow table with `id` and `run_id`. `prepare` is first given the table, perhaps new."""
+        """Add the new rows of an Arrow table that has `id` and `run_id`. `prepare` is first given the stored table."""
         import pyarrow.compute as pc
 
         def add_new() -> None:
@@ -109,7 +110,7 @@ class Lance:
             self._attempt(add_new)
 
     def tidy(self, name: str, indexes: Mapping[str, object], most_unindexed: int = 10_000) -> None:
-        """If it is due. The table is given an index of its runs, and `indexes`, once it is large."""
+        """Tidy a table if that is due. Once it is large, it is given an index of its runs, and `indexes`."""
         from lancedb.index import BTree
 
         def tidy_if_due(table: Any) -> None:
@@ -121,7 +122,7 @@ class Lance:
             self.read(name, tidy_if_due, None)
 
     def delete(self, run_ids: Collection[str]) -> None:
-        """Takes runs out of every table."""
+        """Take runs out of every table."""
         with self._turn(_UPKEEP):
             for name in self.names():
                 self.read(name, lambda table: table.delete(among(run_ids)), None)

@@ -2,12 +2,10 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from functools import partial
 from typing import Any
 
 from rushes.store.lance import Lance, narrowed
 from rushes.text.passages import Passage, PlacedPassage
-from rushes.types.annotations import TrackName
 from rushes.types.search import SearchScope
 
 _NAME = "passages"
@@ -21,15 +19,15 @@ class Texts:
         return self._lance.read(_NAME, lambda table: True, False)
 
     def put(self, placed: Sequence[PlacedPassage]) -> None:
-        """All the passages of some runs."""
+        """Add all the passages of some runs."""
         import pyarrow as pa
 
         numbers: Counter[str] = Counter()
         rows = []
-        for one in placed:
-            numbers[one.run_id] += 1
-            keys = {"id": f"{one.run_id}/{numbers[one.run_id]}", "terms": " ".join(one.passage.terms)}
-            rows.append(vars(one) | vars(one.passage) | keys)
+        for item in placed:
+            numbers[item.run_id] += 1
+            keys = {"id": f"{item.run_id}/{numbers[item.run_id]}", "terms": " ".join(item.passage.terms)}
+            rows.append(vars(item) | vars(item.passage) | keys)
         texts = ("id", "terms", "run_id", "video_id", "folder", "rate", "start_timecode", "source", "language", "track")
         schema = dict.fromkeys((*texts, "text"), pa.string()) | {"offsets": pa.list_(pa.int32())}
         schema |= dict.fromkeys(("starts", "ends", "stills"), pa.list_(pa.float64()))
@@ -40,28 +38,31 @@ class Texts:
         self,
         phrases: Sequence[Sequence[str]],
         terms: Collection[str],
-        sources: Collection[str],
+        sources: Collection[str] | None,
         scope: SearchScope,
         limit: int,
     ) -> list[PlacedPassage]:
-        """The passages that have every phrase; or, with none, any of the terms. They are ranked by BM25."""
+        """Return the passages that have every phrase; or, with none, any of the terms. They are ranked by BM25.
+
+        `sources` are names of tracks, never typed text; None is for all. Rows may be of runs that do not serve.
+        """
         from lancedb.query import BooleanQuery, MatchQuery, Occur, PhraseQuery
 
-        wanted = [(Occur.MUST, (PhraseQuery if one[1:] else MatchQuery)(" ".join(one), "terms")) for one in phrases]
-        asked = BooleanQuery(wanted) if phrases else MatchQuery(" ".join(sorted(terms)), "terms")
-        among = [f"'{source}'" for source in TrackName if source in sources]
-        condition = f"source IN ({', '.join(among)})" if len(among) < len(TrackName) else ""
+        if sources is not None and not sources:
+            return []
+        required = [(PhraseQuery if phrase[1:] else MatchQuery)(" ".join(phrase), "terms") for phrase in phrases]
+        query = MatchQuery(" ".join(sorted(terms)), "terms")
+        if required:
+            query = BooleanQuery([(Occur.MUST, phrase) for phrase in required])
+        condition = "source IN ({})".format(", ".join(f"'{source}'" for source in sources)) if sources else ""
 
-        def best_in(table: Any, depth: int) -> list[PlacedPassage]:
-            if not among or not table.list_indices():
+        def best(table: Any) -> list[PlacedPassage]:
+            if not table.list_indices():
                 return []
-            rows = narrowed(table.search(asked), scope.at_any_length(), condition).limit(depth).to_list()
+            rows = narrowed(table.search(query), scope.at_any_length(), condition).limit(limit).to_list()
             return list(map(_placed, rows))
 
-        def best(depth: int) -> list[PlacedPassage]:
-            return self._lance.read(_NAME, partial(best_in, depth=depth), [])
-
-        return scope.best_serving(best, lambda placed: placed.run_id, limit)
+        return self._lance.read(_NAME, best, [])
 
     def rows_by_run(self) -> Counter[str]:
         return self._lance.rows_by_run(_NAME)

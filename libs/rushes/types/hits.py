@@ -23,10 +23,18 @@ class KeyframeRecord:
     start_timecode: str
     concepts: tuple[ConceptScore, ...] = ()
 
+    def overlaps(self, other: "KeyframeRecord") -> bool:
+        return self.video_id == other.video_id and self.start < other.end and other.start < self.end
+
+
+Scored = tuple[float, KeyframeRecord]  # a hit with its score
+
 
 @stored("keyframe time timecode")
 @dataclass(frozen=True)
 class Still:
+    """A keyframe that is shown as evidence for a hit."""
+
     keyframe: str
     time: float
     timecode: str
@@ -59,9 +67,11 @@ class SegmentHit(KeyframeRecord):
     sources: tuple[str, ...] = (PICTURE,)  # what matched, the strongest first
 
     @classmethod
-    def of(cls, entry: KeyframeRecord) -> "SegmentHit":
-        return cls(**vars(entry))
+    def of(cls, record: KeyframeRecord) -> "SegmentHit":
+        """Return any record as a hit. A plain keyframe's only source is its picture."""
+        return cls(**vars(record))
 
 
 def keyframe_key(decode_folder: str, time: float) -> str:
+    """Return the name of the blob that holds the keyframe at a time."""
     return f"{decode_folder}/{round(time * 1e6):012}.jpg"

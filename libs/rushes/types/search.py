@@ -1,7 +1,7 @@
 """What a search asks of an index: where it may look, and for which vector."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Self, TypeVar
 
@@ -13,21 +13,25 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class SearchScope:
-    """Which rows a search may return. Every source of hits applies it before its limit."""
+    """Where one call may look. Every read of a video applies it, and does so before any limit."""
 
-    runs: Collection[str] | None = None  # any number of them; None is for all
-    min_length: float | None = None  # seconds
+    runs: Collection[str] | None = None  # any number of runs that serve; None is for all
+    min_length: float | None = None  # of a hit, in seconds
     max_length: float | None = None
     excluded_run: str = ""
     recut: Collection[str] = ()  # runs whose shots pass at any length, since editors have given them other lengths
-    # The index also holds rows of runs that do not serve yet, or any more. This picks the others from some runs.
-    serving: Callable[[Collection[str]], Collection[str]] | None = field(default=None, compare=False)
+    caller: str = ""  # What is kept from one call is shown only to the same caller.
 
     @property
     def bounds_length(self) -> bool:
         return self.min_length is not None or self.max_length is not None
 
+    def unfiltered(self) -> Self:
+        """Return all that the same caller may read. A video that a request names need not pass its filters."""
+        return type(self)(caller=self.caller)
+
     def at_any_length(self) -> Self:
+        """Return the scope without its bounds on length."""
         return replace(self, min_length=None, max_length=None, recut=())
 
     def within(self, runs: Collection[str]) -> Self:
@@ -37,20 +41,14 @@ class SearchScope:
     def has_run(self, run_id: str) -> bool:
         return run_id != self.excluded_run and (self.runs is None or run_id in self.runs)
 
-    def admits(self, entry: KeyframeRecord) -> bool:
-        length = round(entry.end - entry.start, 6)
-        fits = (self.min_length or 0) <= length and (self.max_length is None or length <= self.max_length)
-        return (fits or entry.run_id in self.recut) and self.has_run(entry.run_id)
+    def fits(self, hit: KeyframeRecord) -> bool:
+        """Return whether a hit with its final range is of a length that passes."""
+        length = round(hit.end - hit.start, 6)
+        return (self.min_length or 0) <= length and (self.max_length is None or length <= self.max_length)
 
-    def best_serving(self, search: Callable[[int], Sequence[T]], run_of: Callable[[T], str], limit: int) -> list[T]:
-        """Return the best `limit` results of a search of the index, without those of runs that do not serve."""
-
-        def served(results: Sequence[T]) -> list[T]:
-            run_ids = set(map(run_of, results))
-            serving = self.serving(run_ids) if self.serving else run_ids
-            return [result for result in results if run_of(result) in serving]
-
-        return best_kept(search, served, limit)
+    def admits(self, record: KeyframeRecord) -> bool:
+        """Return whether a retriever may give a record, whose range an editor's cuts may yet change."""
+        return (self.fits(record) or record.run_id in self.recut) and self.has_run(record.run_id)
 
 
 def best_kept(search: Callable[[int], Sequence[T]], keep: Callable[[Sequence[T]], list[T]], limit: int) -> list[T]:
@@ -68,12 +66,16 @@ def best_kept(search: Callable[[int], Sequence[T]], keep: Callable[[Sequence[T]]
 
 
 class View(StrEnum):
+    """Which of a keyframe's two vectors is searched: its own, or its blend with those around it."""
+
     ALONE = "alone"
     IN_CONTEXT = "in_context"
 
 
 @dataclass(frozen=True)
 class Probe:
+    """A vector to search for. A score is its similarity, less a multiple of the background similarity."""
+
     vector: Vectors
     view: View
     background_weight: float  # 1 makes the score a margin, and 0 plain similarity

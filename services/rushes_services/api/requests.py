@@ -85,22 +85,22 @@ def video_filter(given: video_pb2.Filter) -> VideoFilter:
 
 
 class Paging:
-    """A page token is a position, and a digest of the request that it is good for."""
+    """A page token is a position, and a digest of the request that it is good for. A bookmark may follow."""
 
     def __init__(self, request: Message) -> None:
         question = type(request)()
         question.CopyFrom(request)
-        token = getattr(request, "page_token", "")
+        token, _, self.bookmark = str(getattr(request, "page_token", "")).partition("~")
         question.ClearField("page_token")
         question.ClearField("page_size")
         self._digest = hashlib.sha256(question.SerializeToString(deterministic=True)).hexdigest()[:12]
         position, _, digest = token.partition("-")
-        if token and not (position.isdecimal() and len(position) < 18 and digest == self._digest):
+        if (token or self.bookmark) and not (position.isdecimal() and len(position) < 18 and digest == self._digest):
             raise InvalidArgumentError("The page_token is not from this request. Start again without it.")
         self.position = int(position or 0)
 
-    def token(self, position: int) -> str:
-        return f"{position}-{self._digest}"
+    def token(self, position: int, bookmark: str = "") -> str:
+        return f"{position}-{self._digest}~{bookmark}".removesuffix("~")
 
 
 def _enum_name(values: Iterable[tuple[str, int]], given: int, what: str) -> str:

@@ -36,8 +36,8 @@ class Cascade(stages_pb2_grpc.CascadeServicer):
             chunk, vectors = task.read(DECODE), task.read(DCNN).reshape(-1, bank.vectors.shape[1])
             scores = Scores(
                 tags=tuple(bank.tags(vectors[rows]) for _, rows in chunk.rows()),
-                par=tuple(bank.par(vectors).tolist()),
-                par_in_context=tuple(bank.par_in_context(in_context(vectors, chunk.keyframes)).tolist()),
+                par=tuple(bank.background(vectors).tolist()),
+                par_in_context=tuple(bank.background_in_context(in_context(vectors, chunk.keyframes)).tolist()),
                 by_model=self._detect(task, chunk, vectors) if AGSDA.name in task.run.folders and len(vectors) else {},
             )
             yield Result(task, scores)
@@ -79,8 +79,8 @@ class Cascade(stages_pb2_grpc.CascadeServicer):
         return concepts[0].model, ConceptBank(
             names=[concept.name for concept in concepts],
             vectors=messages.vectors([concept.embedding for concept in concepts]),
-            bars=np.array([concept.bar for concept in concepts], np.float32),
-            yardstick=np.array([concept.yardstick for concept in concepts]),
+            thresholds=np.array([concept.bar for concept in concepts], np.float32),
+            is_reference=np.array([concept.yardstick for concept in concepts]),
             phrases=messages.vectors([phrase.embedding for phrase in phrases]),
             calibration=encoder_spec(concepts[0].model).calibration.text,
         )

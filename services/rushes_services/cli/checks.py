@@ -14,6 +14,7 @@ from rushes.features import checkpoint
 from rushes.features.devices import Device
 from rushes.features.registry import encoder_spec
 from rushes.store.catalog.records import Lane, State
+from rushes.types.search import SearchScope
 from rushes_services.cli.download import other_models
 from rushes_services.cli.invocation import Invocation, Need
 from rushes_services.host.folder import DataFolder
@@ -93,7 +94,7 @@ def _blobs(app: AppContext) -> str:
 
 
 def _index(app: AppContext) -> str:
-    if others := app.catalog.videos.count_under_other_models(app.settings.model):
+    if others := app.catalog.searchable.count_under_other_models(app.settings.model, SearchScope()):
         raise RushesError(f"{others:,} of the videos were indexed with another model. Run `rushes reindex`.")
     expected, found = app.catalog.videos.indexed_keyframes(app.settings.model), app.index.rows_by_run()
     if lacking := sum(found[run_id] < keyframes for run_id, keyframes in expected.items()):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from rushes.store.catalog.occurrences import Occurrence
 from rushes.store.catalog.records import Job, Run
 from rushes.types.detectors import DetectorSummary
+from rushes.types.search import SearchScope
 from rushes_services.events.scoring import score_library
 from rushes_services.peers import objects
 from rushes_services.pipeline.context import AppContext
@@ -33,7 +34,7 @@ class Objects:
             held_out_ap=0,
             text_only_ap=0,
             parts=("keypoints",),
-            warnings=hits.unsearched(self._app),
+            warnings=hits.unsearched(self._app, SearchScope()),
         )
         self._catalog.jobs.trained(job, self._app.settings.model, [summary])
 
@@ -59,6 +60,6 @@ class Objects:
         found: defaultdict[str, dict[float, Occurrence]] = defaultdict(dict)
         for one in objects.appearances(self._app, order.views, run_ids, _MOST_APPEARANCES, checkpoint):
             if run := self._catalog.runs.get(one.run_id):
-                occurrence = Occurrence(order.name, one.hit.score, hits.moment(one.run_id, one.hit))
+                occurrence = Occurrence(order.name, one.hit.score, hits.segment_hit(one.run_id, one.hit))
                 found[run.folders[DCNN.name]][one.hit.start] = occurrence
         return {folder: list(own.values()) for folder, own in found.items()}

@@ -3,6 +3,7 @@
 import logging
 from contextlib import suppress
 
+from rushes.types.search import SearchScope
 from rushes.errors import DiskFullError
 from rushes.store.catalog.records import WHOLE, Lane, StageState, State
 from rushes.v1.bus_pb2 import Announcement
@@ -79,7 +80,7 @@ class Reconciler:
             )
             self._catalog.announcements.sent(waiting)
         while matches := self._catalog.matches.waiting(_BATCH_SIZE):
-            self._app.dispatch.matches(hits.matches(self._app, matches))
+            self._app.dispatch.matches(hits.matches(self._app, matches, SearchScope()))
             self._catalog.matches.sent([match.number for match in matches])
 
     def tidy(self) -> None:

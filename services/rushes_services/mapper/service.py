@@ -51,7 +51,7 @@ class Mapper(stages_pb2_grpc.MapperServicer):
             concepts=messages.scores(mapping.concepts),
             model=self._spec.name,
             truncated=bool(request.text) and not self._encoder().fits(text),
-            bar=mapping.bar,
+            bar=mapping.threshold,
             gist=mapping.gist,
             pictured=mapping.pictured,
         )

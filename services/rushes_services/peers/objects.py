@@ -1,8 +1,8 @@
 """Asks handcrafted where an object appears."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
-from rushes.v1 import detectors_pb2, stages_pb2, stages_pb2_grpc
+from rushes.v1 import detectors_pb2, search_pb2, stages_pb2, stages_pb2_grpc
 from rushes_services.pipeline.context import AppContext
 
 _PATIENCE = 7200  # seconds
@@ -39,3 +39,14 @@ def appearances(
 def check(app: AppContext, views: Sequence[detectors_pb2.View]) -> None:
     """Raises InvalidArgumentError if they could not be found anywhere."""
     appearances(app, views, (), 0)
+
+
+def reuse(app: AppContext, video_id: str) -> Iterator[search_pb2.FindReuseResponse]:
+    """Yield the places at which other videos have a video's footage, and any warnings, as they are found."""
+    with app.peers.call("handcrafted") as channel:
+        request = stages_pb2.MatchFootageRequest(video_id=video_id)
+        stream = stages_pb2_grpc.HandcraftedStub(channel).MatchFootage(request)
+        try:
+            yield from stream
+        finally:
+            stream.cancel()

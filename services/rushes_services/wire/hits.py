@@ -1,38 +1,43 @@
 """Turns what has been found into the API's hits and matches."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from rushes.store.catalog.matches import Match
 from rushes.store.catalog.occurrences import Occurrence
 from rushes.store.catalog.records import Video
 from rushes.types.detectors import Kind
-from rushes.types.hits import KeyframeRecord, Quote, SegmentHit, Still
+from rushes.types.hits import KeyframeRecord, Quote, Scored, SegmentHit, Still
+from rushes.types.search import SearchScope
 from rushes.v1 import search_pb2 as pb
 from rushes.v1 import video_pb2
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.stages import HANDCRAFTED
 from rushes_services.wire import messages
 
+if TYPE_CHECKING:
+    from rushes.search.links.linker import Link
 
-def hit(app: AppContext, video: Video, entry: KeyframeRecord, score: float, folder: str = "") -> pb.Hit:
+
+def hit(app: AppContext, video: Video, record: KeyframeRecord, score: float, folder: str = "") -> pb.Hit:
     def keyframe(of: KeyframeRecord | Still) -> video_pb2.Keyframe:
         return video_pb2.Keyframe(
             name=of.keyframe, time=of.time, timecode=of.timecode, path=app.blobs.locate(of.keyframe)
         )
 
-    found = SegmentHit.of(entry)
+    found = SegmentHit.of(record)
     return pb.Hit(
         video_id=video.id,
         path=video.path_in(folder),
         path_reused=video.sources[0].replaced,
         title=video.metadata.title,
         house_id=video.metadata.house_id,
-        start=entry.start,
-        end=entry.end,
-        timecode=entry.start_timecode,
+        start=record.start,
+        end=record.end,
+        timecode=record.start_timecode,
         score=score,
-        keyframe=keyframe(entry) if entry.keyframe else None,
-        concepts=messages.scores(entry.concepts),
+        keyframe=keyframe(record) if record.keyframe else None,
+        concepts=messages.scores(record.concepts),
         evidence=map(keyframe, found.evidence),
         box=found.box and messages.box(found.box),
         track=[pb.TimedBox(time=time, box=messages.box(box)) for time, box in found.track],
@@ -41,24 +46,39 @@ def hit(app: AppContext, video: Video, entry: KeyframeRecord, score: float, fold
     )
 
 
-def hits(app: AppContext, rows: Sequence[tuple[float, KeyframeRecord]], folder: str = "") -> list[pb.Hit]:
-    """Without those of videos that have just left the library."""
-    ids = list({entry.video_id for _, entry in rows})
-    videos = {video.id: video for video in app.catalog.videos.get_many(ids, folder)}
-    return [hit(app, videos[entry.video_id], entry, score, folder) for score, entry in rows if entry.video_id in videos]
+def hits(app: AppContext, scored: Sequence[Scored], scope: SearchScope, folder: str = "") -> list[pb.Hit]:
+    """Return the hits' messages, without those of videos that have just left the library."""
+    videos = _videos(app, (record for _, record in scored), scope, folder)
+    kept = [(score, record) for score, record in scored if record.video_id in videos]
+    return [hit(app, videos[record.video_id], record, score, folder) for score, record in kept]
 
 
-def moment(run_id: str, appearance: pb.Hit) -> SegmentHit:
-    """An object's hit, turned back."""
-    still, boxes = appearance.keyframe, [appearance.box, *(one.box for one in appearance.track)]
-    box, *track = ((one.x, one.y, one.width, one.height) for one in boxes)
+def links(app: AppContext, found: Sequence["Link"], scope: SearchScope, folder: str = "") -> list[pb.Link]:
+    """Return the links' messages, without those to videos that have just left the library."""
+    videos = _videos(app, (link.hit for link in found), scope, folder)
+    return [
+        pb.Link(
+            hit=hit(app, videos[link.hit.video_id], link.hit, link.relation.score, folder),
+            keywords=link.relation.keywords,
+            likeness=link.relation.likeness,
+            why=link.relation.why,
+        )
+        for link in found
+        if link.hit.video_id in videos
+    ]
+
+
+def segment_hit(run_id: str, appearance: pb.Hit) -> SegmentHit:
+    """Return the hit that the message of an object's appearance stands for."""
+    still, boxes = appearance.keyframe, [appearance.box, *(timed.box for timed in appearance.track)]
+    box, *track = ((box.x, box.y, box.width, box.height) for box in boxes)
     return SegmentHit(
         run_id,
         appearance.video_id,
         *(still.name, still.time, still.timecode),
         *(appearance.start, appearance.end, appearance.timecode),
         box=box,
-        track=tuple(zip((one.time for one in appearance.track), track, strict=True)),
+        track=tuple(zip((timed.time for timed in appearance.track), track, strict=True)),
     )
 
 
@@ -66,29 +86,38 @@ def occurrence(app: AppContext, video: Video, kind: Kind, found: Occurrence) -> 
     return pb.Occurrence(name=found.name, kind=messages.kind(kind), hit=hit(app, video, found.moment, found.score))
 
 
-def matches(app: AppContext, found: Sequence[Match]) -> list[pb.Match]:
-    """Without those of videos that have just left the library."""
-    ids = list({match.finding.occurrence.moment.video_id for match in found})
-    videos = {video.id: video for video in app.catalog.videos.get_many(ids)}
-    return [
-        pb.Match(
-            id=match.id,
-            number=match.number,
-            kind=messages.kind(match.finding.kind),
-            name=what.name,
-            version=match.finding.version,
-            hit=hit(app, videos[what.moment.video_id], what.moment, what.score),
-            time=messages.timestamp(match.time),
-        )
-        for match in found
-        if (what := match.finding.occurrence).moment.video_id in videos
-    ]
+def matches(app: AppContext, found: Sequence[Match], scope: SearchScope) -> list[pb.Match]:
+    """Return the messages of those matches whose videos are in the scope."""
+    videos = _videos(app, (match.finding.occurrence.moment for match in found), scope)
+    kept = [match for match in found if match.finding.occurrence.moment.video_id in videos]
+    return [_match(app, videos[match.finding.occurrence.moment.video_id], match) for match in kept]
 
 
-def unsearched(app: AppContext) -> tuple[str, ...]:
-    count = app.catalog.videos.count_lacking(HANDCRAFTED.name)
+def unsearched(app: AppContext, scope: SearchScope) -> tuple[str, ...]:
+    """Return the warning, if timed is due, that objects could not be looked for in some videos."""
+    count = app.catalog.searchable.count_lacking(HANDCRAFTED.name, scope)
     advice = "were not searched: they have no keypoints yet. `rushes reindex --profile full` gives any that lack them."
     return (f"{count:,} of the videos {advice}",) if count else ()
+
+
+def _videos(
+    app: AppContext, records: Iterable[KeyframeRecord], scope: SearchScope, folder: str = ""
+) -> dict[str, Video]:
+    ids = list({record.video_id for record in records})
+    return {video.id: video for video in app.catalog.searchable.videos(ids, scope, folder)}
+
+
+def _match(app: AppContext, video: Video, match: Match) -> pb.Match:
+    occurrence = match.finding.occurrence
+    return pb.Match(
+        id=match.id,
+        number=match.number,
+        kind=messages.kind(match.finding.kind),
+        name=occurrence.name,
+        version=match.finding.version,
+        hit=hit(app, video, occurrence.moment, occurrence.score),
+        time=messages.timestamp(match.time),
+    )
 
 
 def _line(quote: Quote) -> video_pb2.Line:

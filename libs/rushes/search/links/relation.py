@@ -15,11 +15,11 @@ from rushes.types.arrays import Vectors
 from rushes.types.concepts import ConceptScore
 from rushes.words.rarity import rarity
 
-LEAST = 0.3  # the score of a link
+MIN_LINK_SCORE = 0.3
 
 _LOOKS, _CONCEPTS, _WORDS, _EVENTS = 0.8, 0.5, 0.85, 0.9  # the most that each can give alone
-_CONTEXT = 0.5  # its weight, where the anchor's is 1
-_MOST_PROBES = 4
+_CONTEXT_WEIGHT = 0.5  # where the anchor's is 1
+_MAX_PROBES = 4
 _TITLES = frozenset(
     {
         "black screen",
@@ -39,8 +39,8 @@ Tags = Sequence[ConceptScore]
 
 
 @dataclass(frozen=True)
-class Sketch:
-    """A segment, without its titles."""
+class SegmentSummary:
+    """What a segment shows and says, leaving out its slates and credits."""
 
     vectors: Vectors  # (keyframes, d)
     tags: Sequence[Tags]  # for each keyframe
@@ -49,44 +49,46 @@ class Sketch:
     weights: Sequence[float] | None = None  # of the keyframes, up to 1
 
     @cached_property
-    def looks(self) -> Vectors:
+    def mean_vector(self) -> Vectors:
         return unit(np.average(self.vectors, axis=0, weights=self.weights))
 
     @cached_property
     def concepts(self) -> dict[str, float]:
-        """Max-pooled: each at its best in any keyframe."""
+        """Each concept's best weight in any keyframe, from 0 to 1."""
         pooled: dict[str, float] = {}
         for tags, weight in zip(self.tags, self.weights or [1] * len(self.tags), strict=True):
             for tag in (tag for tag in tags if tag.name not in uninformative()):
                 pooled[tag.name] = max(pooled.get(tag.name, 0), (2 * tag.score - 1) * weight)
         return pooled
 
-    def in_context(self, context: "Sketch", calibration: LinkCalibration) -> "Sketch":
-        """The context's pictures count as far as they are like its own, and never for more than they do."""
-        keywords = {word: _CONTEXT * weight for word, weight in context.keywords.items()} | dict(self.keywords)
+    def in_context(self, context: "SegmentSummary", calibration: LinkCalibration) -> "SegmentSummary":
+        """Add a context. Its pictures count as far as they are like the segment's weight, and never for more."""
+        keywords = {word: _CONTEXT_WEIGHT * weight for word, weight in context.keywords.items()} | dict(self.keywords)
         if not (len(self.vectors) and len(context.vectors)):
-            return Sketch(self.vectors, self.tags, keywords, self.events)
+            return SegmentSummary(self.vectors, self.tags, keywords, self.events)
         floor = calibration.same_subject
         nearness = ((context.vectors @ self.vectors.T).max(axis=1) - floor).clip(0) / (1 - floor)
         shares = nearness * min(len(self.vectors) / max(nearness.sum(), 1e-9), 1)
         weights = [1.0] * len(self.vectors) + shares.tolist()
-        return Sketch(
+        return SegmentSummary(
             np.vstack([self.vectors, context.vectors]), [*self.tags, *context.tags], keywords, self.events, weights
         )
 
     def probes(self, calibration: LinkCalibration) -> list[Vectors]:
-        """What to search for: its mean, and those of its keyframes that are far from that and from each other."""
-        found = [self.looks] if len(self.vectors) else []
-        while 0 < len(found) < _MOST_PROBES:
-            nearest = np.where(np.equal(self.weights or 1, 1), (self.vectors @ np.array(found).T).max(axis=1), 1)
+        """Return the vectors to search for: the mean, and the keyframes that are far from it and from each other."""
+        probes = [self.mean_vector] if len(self.vectors) else []
+        while 0 < len(probes) < _MAX_PROBES:
+            nearest = np.where(np.equal(self.weights or 1, 1), (self.vectors @ np.array(probes).T).max(axis=1), 1)
             if nearest.min() > calibration.covered_by_probe:
                 break
-            found.append(self.vectors[nearest.argmin()])
-        return found
+            probes.append(self.vectors[nearest.argmin()])
+        return probes
 
 
 @dataclass(frozen=True)
 class Relation:
+    """How related two segments are, and what they have in common."""
+
     score: float
     likeness: float
     concepts: tuple[ConceptScore, ...]
@@ -95,7 +97,7 @@ class Relation:
 
     @property
     def why(self) -> str:
-        shown = dict.fromkeys([*self.events, *(one.name for one in self.concepts)])
+        shown = dict.fromkeys([*self.events, *(tag.name for tag in self.concepts)])
         reasons = [
             f"Both mention {_listed(self.keywords)}." if self.keywords else "",
             f"Both show {_listed(shown)}." if shown else "",
@@ -108,22 +110,24 @@ def is_title(tags: Tags) -> bool:
     return any(tag.name in _TITLES and tag.score > 0.7 for tag in tags[:2])
 
 
-def relation(anchor: Sketch, other: Sketch, calibration: LinkCalibration) -> Relation:
-    """Each kind of evidence can make a link alone, and they add up as chances do."""
+def relation(anchor: SegmentSummary, other: SegmentSummary, calibration: LinkCalibration) -> Relation:
+    """Compare two segments. Each kind of evidence can make a link alone, and they add up as chances do."""
     likeness = concepts = 0.0
-    shared = {name: min(own, other.concepts[name]) for name, own in anchor.concepts.items() if name in other.concepts}
+    shared = {
+        name: min(weight, other.concepts[name]) for name, weight in anchor.concepts.items() if name in other.concepts
+    }
     if len(anchor.vectors) and len(other.vectors):
         probes = np.array(anchor.probes(calibration))
         unlike, same = calibration.similarity_range
-        cosine = (anchor.looks @ other.looks + np.mean((other.vectors @ probes.T).max(axis=1))) / 2
+        cosine = (anchor.mean_vector @ other.mean_vector + np.mean((other.vectors @ probes.T).max(axis=1))) / 2
         likeness = float(np.clip((cosine - unlike) / (same - unlike), 0, 1))
         sizes = math.hypot(*anchor.concepts.values()) * math.hypot(*other.concepts.values())
         concepts = sum(anchor.concepts[name] * other.concepts[name] for name in shared) / max(sizes, 1e-9)
     said = _shared_words(anchor.keywords, other.keywords)
     words = 1 - math.exp(-sum(said.values()) / 10)
     both = {
-        name: (2 * own - 1) * (2 * other.events[name] - 1)
-        for name, own in anchor.events.items()
+        name: (2 * weight - 1) * (2 * other.events[name] - 1)
+        for name, weight in anchor.events.items()
         if name in other.events
     }
     events = math.sqrt(max(both.values(), default=0))
@@ -134,12 +138,15 @@ def relation(anchor: Sketch, other: Sketch, calibration: LinkCalibration) -> Rel
 
 
 def _shared_words(ours: Mapping[str, float], theirs: Iterable[str]) -> dict[str, float]:
-    """Each of ours that they have in full, with how much that says. No term counts twice."""
-    their_terms, said, counted = {term for word in theirs for term in terms(word)}, {}, set[str]()
+    """Return each of our keywords that they have in full, with how much that says. No term counts twice."""
+    their_terms = {term for word in theirs for term in terms(word)}
+    said = {}
+    counted: set[str] = set()
     for word in sorted(ours, key=len, reverse=True):
-        if (own := set(terms(word))) <= their_terms and own - counted:
-            said[word] = ours[word] * sum(max(min(rarity(term, "en"), 6) - 3, 0) for term in own - counted)
-            counted |= own
+        our_terms = set(terms(word))
+        if our_terms <= their_terms and our_terms - counted:
+            said[word] = ours[word] * sum(max(min(rarity(term, "en"), 6) - 3, 0) for term in our_terms - counted)
+            counted |= our_terms
     return said
 
 

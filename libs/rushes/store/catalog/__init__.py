@@ -14,6 +14,7 @@ from rushes.store.catalog.models import Models
 from rushes.store.catalog.occurrences import Occurrences
 from rushes.store.catalog.programmes import Programmes
 from rushes.store.catalog.runs import Runs
+from rushes.store.catalog.searchable import Searchable
 from rushes.store.catalog.sightings import Sightings
 from rushes.store.catalog.stages import Stages
 from rushes.store.catalog.subtitles import Subtitles
@@ -31,6 +32,7 @@ class Catalog:
         self.copies = Copies(database)
         self.sightings = Sightings(database)
         self.videos = Videos(database)
+        self.searchable = Searchable(database)
         self.subtitles = Subtitles(database)
         self.edits = Edits(database)
         self.runs = Runs(database)

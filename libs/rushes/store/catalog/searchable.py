@@ -1,16 +1,20 @@
 """What a search reads from the catalog. Each read applies the search's scope before its limit."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, Select, and_, false, func, select, true
+from sqlalchemy import ColumnElement, Row, Select, and_, false, func, select, true, union_all
 
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.edits import SHOT, Content
-from rushes.store.catalog.records import StageState
-from rushes.store.catalog.schema import items, runs, stage_notes, videos
+from rushes.store.catalog.records import Run, StageState, Video
+from rushes.store.catalog.rows import load_runs
+from rushes.store.catalog.schema import items, runs, stage_notes, steps, videos
+from rushes.store.catalog.videos import Videos, unknown_video
+from rushes.types.ranges import TimeRange
 from rushes.types.search import SearchScope
 
 ALL_RUNS = 2**31 - 1  # the limit with which `Videos.serving_runs` gives every one
@@ -23,8 +27,36 @@ _KEYFRAMES = func.coalesce(runs.c.facts["keyframes"].as_integer(), 0)  # 0 until
 
 
 class Searchable:
+    """The videos as one scope sees them. A video that is outside it looks like one that does not exist."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._videos = Videos(database)
+
+    def video(self, name: str, scope: SearchScope) -> Video:
+        """Return the video with this id or path. Raise NotFoundError if the scope has none."""
+        video = self._videos.get(name)
+        if not _has_video(scope, video):
+            raise unknown_video(name)
+        return video
+
+    def videos(self, ids: Sequence[str], scope: SearchScope, folder: str = "") -> list[Video]:
+        """Return those of the videos that are in the scope, in the order given. Each lists any copy in `folder`."""
+        return [video for video in self._videos.get_many(ids, folder) if _has_video(scope, video)]
+
+    def runs(self, run_ids: Iterable[str], scope: SearchScope) -> list[Run]:
+        """Return those of the runs that are in the scope."""
+        wanted = list(filter(scope.has_run, run_ids))
+        loaded: list[Run] = []
+        for start in range(0, len(wanted), _MAX_LISTED_RUNS):
+            with self._database.reading() as connection:
+                loaded += load_runs(connection, runs.c.id.in_(wanted[start : start + _MAX_LISTED_RUNS]))
+        return loaded
+
+    def serving_runs(self, scope: SearchScope, limit: int | None = None) -> list[str]:
+        """Return the ids of the scope's runs."""
+        with rows_in_scope(self._database, select(runs.c.id).select_from(_SERVED), scope, limit) as rows:
+            return [run_id for (run_id,) in rows]
 
     def videos_saying(self, phrases: Iterable[Sequence[str]], scope: SearchScope, limit: int) -> list[str]:
         """Return the ids of the newest videos whose metadata has every phrase."""
@@ -38,15 +70,25 @@ class Searchable:
     def items_saying(
         self, phrases: Iterable[Sequence[str]], scope: SearchScope, limit: int
     ) -> list[tuple[str, Content]]:
-        """Return the editors' chapters and cards that have every phrase, each with the id of its video."""
+        """Return the editors' chapters and cards that have every phrase, each with the id of its run."""
         content = items.c.kind, items.c.start, items.c.end, items.c.body
-        query = select(runs.c.id, videos.c.id, *content).select_from(
-            items.join(_SERVED, items.c.video_id == videos.c.id)
-        )
+        query = select(runs.c.id, *content).select_from(items.join(_SERVED, items.c.video_id == videos.c.id))
         query = query.where(*_holding(items.c.terms, phrases), fitting(items.c.end - items.c.start, scope))
         query = query.order_by(items.c.start, items.c.id, items.c.video_id)
         with rows_in_scope(self._database, query, scope, limit) as rows:
-            return [(video_id, Content(*columns)) for _, video_id, *columns in rows]
+            return [(run_id, Content(*columns)) for run_id, *columns in rows]
+
+    def edited_ranges(self, kind: str, scope: SearchScope) -> dict[str, list[TimeRange]]:
+        """Return the editors' shots or chapters, in order of time, by the id of each run that has any."""
+        query = select(runs.c.id, items.c.start, items.c.end).join_from(
+            runs, items, items.c.video_id == runs.c.video_id
+        )
+        query = query.where(items.c.kind == kind).order_by(items.c.start)
+        by_run = defaultdict(list)
+        with rows_in_scope(self._database, query, scope) as rows:
+            for run_id, start, end in rows:
+                by_run[run_id].append((start, end))
+        return dict(by_run)
 
     def recut_runs(self) -> frozenset[str]:
         """Return the serving runs of the videos whose shots an editor has changed."""
@@ -71,6 +113,17 @@ class Searchable:
                     break
             return count, list(connection.scalars(served.where(_KEYFRAMES == 0)))
 
+    def count_under_other_models(self, model: str, scope: SearchScope) -> int:
+        """Return how many indexed videos a search with this model cannot see."""
+        # Unlike !=, two ranges can use the index.
+        others = union_all(*(select(runs.c.id).where(side) for side in (runs.c.model < model, runs.c.model > model)))
+        return self._count(select(videos.c.serving_run_id).where(videos.c.serving_run_id.in_(others)), scope)
+
+    def count_lacking(self, stage: str, scope: SearchScope) -> int:
+        """Return how many videos have not been through a video-wide stage."""
+        done = select(steps.c.folder).where(steps.c.folder == runs.c.folders[stage].as_string()).exists()
+        return self._count(select(runs.c.id).select_from(_SERVED).where(~done), scope)
+
     def lacking_results(self, stages: Collection[str], scope: SearchScope, limit: int) -> set[str]:
         """Return serving runs in which one of these stages has failed or is blocked, and has no result."""
         notes = stage_notes.c
@@ -92,6 +145,13 @@ class Searchable:
                 if total >= enough_keyframes or len(sampled) >= max_runs:
                     break
         return sampled
+
+    def _count(self, query: Select[str], scope: SearchScope) -> int:
+        if scope.runs is None and not scope.excluded_run:
+            with self._database.reading() as connection:
+                return connection.scalar(select(func.count()).select_from(query.subquery())) or 0
+        with rows_in_scope(self._database, query, scope) as rows:
+            return sum(1 for _ in rows)
 
 
 @contextmanager
@@ -115,6 +175,10 @@ def fitting(length: ColumnElement[float], scope: SearchScope) -> ColumnElement[b
     bounds = [] if scope.min_length is None else [length >= scope.min_length - 5e-7]
     bounds += [] if scope.max_length is None else [length <= scope.max_length + 5e-7]
     return and_(true(), *bounds)
+
+
+def _has_video(scope: SearchScope, video: Video) -> bool:
+    return scope.has_run((video.serving or video.run).id)
 
 
 def _holding(terms: ColumnElement[str], phrases: Iterable[Sequence[str]]) -> list[ColumnElement[bool]]:

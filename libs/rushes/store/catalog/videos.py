@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from sqlalchemy import ColumnElement, Connection, Select, delete, func, insert, or_, select, union_all, update
+from sqlalchemy import ColumnElement, Connection, Select, delete, func, insert, or_, select, update
 
 from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.store.catalog.database import Database
@@ -27,7 +27,7 @@ class Videos:
             video = None if "\0" in name else load_video(connection, name) or _at_path(connection, name)
         if video:
             return video
-        raise NotFoundError(f"No video has the id or path {name}. `rushes list` shows those that there are.")
+        raise unknown_video(name)
 
     def get_many(self, ids: Sequence[str], folder: str = "") -> list[Video]:
         """Return those that exist, in the order given. Each lists a copy in `folder`, if it has one."""
@@ -61,21 +61,6 @@ class Videos:
             parts = (run_ids[start : start + _AT_ONCE] for start in range(0, len(run_ids), _AT_ONCE))
             return {found for part in parts for found in connection.scalars(query.where(runs.c.id.in_(part)))}
 
-    def count_under_other_models(self, model: str) -> int:
-        """How many indexed videos a search with this model cannot see."""
-        # Unlike !=, two ranges can use the index.
-        others = union_all(*(select(runs.c.id).where(side) for side in (runs.c.model < model, runs.c.model > model)))
-        query = select(func.count()).where(videos.c.serving_run_id.in_(others))
-        with self._database.reading() as connection:
-            return connection.scalar(query) or 0
-
-    def count_lacking(self, stage: str) -> int:
-        """How many of the videos that searches see have not been through a video-wide stage."""
-        done = select(steps.c.folder).where(steps.c.folder == runs.c.folders[stage].as_string()).exists()
-        with self._database.reading() as connection:
-            lacking = _matching(videos.c.id, videos.c.serving_run_id, VideoFilter()).where(~done)
-            return connection.scalar(select(func.count()).select_from(lacking.subquery())) or 0
-
     def indexed_keyframes(self, model: str) -> dict[str, int]:
         """Return how many keyframes the index should have of each run that serves and has indexed all of them."""
         stopped = select(stage_notes.c.run_id).where(stage_notes.c.stage == "indexer")
@@ -91,6 +76,10 @@ class Videos:
         query = query.where(runs.c.state != State.INDEXING, runs.c.model == model, counted > 0, condition)
         with self._database.reading() as connection:
             return dict(connection.execute(query).all())
+
+
+def unknown_video(name: str) -> NotFoundError:
+    return NotFoundError(f"No video has the id or path {name}. `rushes list` shows those that there are.")
 
 
 def write_metadata(connection: Connection, video_id: str, metadata: Metadata) -> None:

@@ -1,0 +1,61 @@
+"""Puts a retriever's true matches in order, with one hit for each shot, scene or video."""
+
+import math
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from rushes.search.query import Unit
+from rushes.search.retrievers import Retriever
+from rushes.search.scoring import Threshold
+from rushes.types.hits import METADATA, KeyframeRecord, Scored, SegmentHit
+from rushes.types.search import SearchScope
+
+MAX_BORDERLINE = 40  # the best hits, which alone may pass under the threshold; an archive has thousands just under it
+
+SortKey = tuple[float, str, float, float]
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """The best hits of a search, in order."""
+
+    hits: list[Scored]
+    is_complete: bool  # If so, a deeper search would add nothing.
+
+
+def sort_key(hit: Scored) -> SortKey:
+    """Return the key that sorts hits best first, and equals in the same order every time."""
+    score, record = hit
+    return -score, record.run_id, record.time, record.start
+
+
+def rank(retriever: Retriever, threshold: Threshold, unit: Unit, scope: SearchScope, count: int) -> Ranking:
+    """Rank at least `count` true matches, if there are as many, and any more that are found on the way."""
+    keyframes_per_hit = 4 if unit is Unit.VIDEO else 2
+    depth = max(keyframes_per_hit * count, MAX_BORDERLINE + 2)
+    while True:
+        candidates = sorted(retriever.find(scope, depth), key=sort_key)
+        # Those that tie with the last may have peers that were left out, and pages must agree on the order.
+        sure_above = candidates[-1][0] if len(candidates) == depth else -math.inf
+        fitting = [(score, record) for score, record in candidates if scope.fits(record)]
+        best: dict[Hashable, Scored] = {}
+        for place, (score, record) in enumerate(fitting):
+            passes = threshold.passes(score, record) if place < MAX_BORDERLINE else score > threshold.score
+            if passes and score > sure_above:
+                best.setdefault(_identity(record, unit), (score, record))
+
+        may_be_borderline = threshold.gist and len(fitting) < MAX_BORDERLINE
+        lowest_match = threshold.score - (threshold.tag_allowance if may_be_borderline else 0)
+        found_all = sure_above <= lowest_match
+        if found_all or len(best) >= count:
+            return Ranking(list(best.values()), is_complete=found_all and not retriever.stopped_early())
+        depth *= 4
+
+
+def _identity(record: KeyframeRecord, unit: Unit) -> Hashable:
+    """Return what two records share if they are the same hit."""
+    if unit is Unit.VIDEO:
+        return record.video_id
+    # A match in the metadata starts where the first shot does, and is not that shot.
+    is_metadata = isinstance(record, SegmentHit) and record.sources == (METADATA,)
+    return record.video_id, record.start, is_metadata

@@ -1,0 +1,1 @@
+"""Connects `rushes.search` to this installation: its stores, its other services and its messages."""

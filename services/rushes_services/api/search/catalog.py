@@ -1,0 +1,97 @@
+"""What a search reads from the catalog and the blobs."""
+
+from collections.abc import Collection, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from rushes.search.backend import Description, Phrases
+from rushes.store.catalog.edits import CHAPTER, SHOT
+from rushes.store.catalog.records import Run, VideoFilter
+from rushes.structure.outline import Outline
+from rushes.types.annotations import Track
+from rushes.types.arrays import Pixels
+from rushes.types.hits import KeyframeRecord
+from rushes.types.media import MediaInfo
+from rushes.types.ranges import TimeRange
+from rushes.types.search import SearchScope
+from rushes.types.timecode import Timecode
+from rushes.v1.editing_pb2 import Item
+from rushes_services.api.editing import items
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.results import tracks_of, whole
+from rushes_services.pipeline.samples import grey
+from rushes_services.pipeline.stages import DECODE, STRUCTURE
+
+_READER_THREADS = 8
+
+
+class StoredCatalog:
+    """Implements `rushes.search.backend.Catalog` for one request."""
+
+    def __init__(self, app: AppContext) -> None:
+        self._app = app
+        self._searchable = app.catalog.searchable
+        self._checked: set[str] = set()
+        self._serving: set[str] = set()
+
+    def serving(self, run_ids: Collection[str], scope: SearchScope) -> set[str]:
+        in_scope = set(filter(scope.has_run, run_ids))
+        if unchecked := in_scope - self._checked:
+            self._serving |= self._app.catalog.videos.still_serving(list(unchecked), VideoFilter())
+            self._checked |= unchecked
+        return in_scope & self._serving
+
+    def runs_of(self, video_ids: Sequence[str], scope: SearchScope) -> Mapping[str, str]:
+        return {video.id: video.serving.id for video in self._searchable.videos(video_ids, scope) if video.serving}
+
+    def described_videos(self, phrases: Phrases, scope: SearchScope, limit: int) -> Sequence[Description]:
+        descriptions = []
+        for video in self._searchable.videos(self._searchable.videos_saying(phrases, scope, limit), scope):
+            if video.serving and video.serving.info:
+                info = video.serving.info
+                descriptions.append(
+                    _description(video.serving, info, video.metadata.texts(), (0, info.duration), info.poster)
+                )
+        return descriptions
+
+    def described_ranges(self, phrases: Phrases, scope: SearchScope, limit: int) -> Sequence[Description]:
+        written = self._searchable.items_saying(phrases, scope, limit)
+        runs = {run.id: run for run in self._searchable.runs({run_id for run_id, _ in written}, scope)}
+        descriptions = []
+        for run_id, content in written:
+            run = runs.get(run_id)
+            if run and run.info:
+                texts = list(items.texts(Item.FromString(content.body)))
+                descriptions.append(_description(run, run.info, texts, (content.start, content.end), None))
+        return descriptions
+
+    def edited_shots(
+        self, run_ids: Collection[str], scope: SearchScope
+    ) -> Mapping[str, tuple[Sequence[TimeRange], Timecode]]:
+        shots = self._searchable.edited_ranges(SHOT, scope.within(run_ids))
+        return {run.id: (shots[run.id], run.info.timecode) for run in self._searchable.runs(shots, scope) if run.info}
+
+    def edited_chapters(self, run_id: str, scope: SearchScope) -> Sequence[TimeRange]:
+        return self._searchable.edited_ranges(CHAPTER, scope.within([run_id])).get(run_id, [])
+
+    def outlines(self, run_ids: Collection[str], scope: SearchScope) -> Mapping[str, tuple[Outline, Timecode]]:
+        runs = self._searchable.runs(run_ids, scope)
+        with ThreadPoolExecutor(_READER_THREADS) as pool:
+            outlines = zip(runs, pool.map(lambda run: whole(self._app, run, STRUCTURE), runs), strict=True)
+            return {run.id: (outline, run.info.timecode) for run, outline in outlines if outline and run.info}
+
+    def count_without_scenes(self, scope: SearchScope) -> int:
+        return self._searchable.count_lacking(STRUCTURE.name, scope)
+
+    def tracks(self, run_id: str, scope: SearchScope) -> Sequence[Track]:
+        return [track for run in self._searchable.runs([run_id], scope) for track in tracks_of(self._app, run)]
+
+    def grey_keyframe(self, record: KeyframeRecord, longest_side: int, scope: SearchScope) -> Pixels:
+        if not scope.has_run(record.run_id):
+            raise FileNotFoundError(record.keyframe)
+        return grey(self._app.blobs.get(record.keyframe), longest_side)
+
+
+def _description(
+    run: Run, info: MediaInfo, texts: Sequence[tuple[str, str]], span: TimeRange, still: float | None
+) -> Description:
+    return Description(run.id, run.video_id, run.folders[DECODE.name], info.timecode, texts, *span, still)

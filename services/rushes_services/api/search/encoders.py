@@ -1,0 +1,52 @@
+"""The search's encoders, which are the mapper, dcnn and cascade services."""
+
+from rushes.concepts.mapping import TextMapping
+from rushes.errors import UnavailableError
+from rushes.types.arrays import Vectors
+from rushes.types.concepts import ConceptScore
+from rushes.v1 import stages_pb2, stages_pb2_grpc
+from rushes_services.pipeline.context import AppContext
+from rushes_services.wire import messages
+
+_TIMEOUT_SECONDS = 600  # The first call may have to wait for a model.
+
+
+class RemoteEncoders:
+    """Implements `rushes.search.backend.Encoders`."""
+
+    def __init__(self, app: AppContext) -> None:
+        self._peers = app.peers
+        self._model = app.settings.model
+
+    def map_text(self, text: str, keyframes: int, *, in_context: bool) -> TextMapping:
+        return self._map(stages_pb2.MapTextRequest(text=text, keyframes=keyframes, in_context=in_context))
+
+    def map_concept(self, name: str) -> TextMapping:
+        return self._map(stages_pb2.MapTextRequest(concept=name))
+
+    def embed_picture(self, image: bytes) -> tuple[Vectors, set[str]]:
+        with self._peers.call("dcnn") as channel:
+            embed = stages_pb2.EmbedImagesRequest(images=[image])
+            embedded = stages_pb2_grpc.DcnnStub(channel).EmbedImages(embed, timeout=_TIMEOUT_SECONDS)
+        with self._peers.call("cascade") as channel:
+            score = stages_pb2.ScoreConceptsRequest(embeddings=embedded.embeddings)
+            (shown,) = stages_pb2_grpc.CascadeStub(channel).ScoreConcepts(score, timeout=_TIMEOUT_SECONDS).results
+        self._check_model(embedded.model)
+        return messages.vectors(embedded.embeddings)[0], {concept.name for concept in shown.concepts}
+
+    def _map(self, request: stages_pb2.MapTextRequest) -> TextMapping:
+        with self._peers.call("mapper") as channel:
+            mapped = stages_pb2_grpc.MapperStub(channel).MapText(request, timeout=_TIMEOUT_SECONDS)
+        self._check_model(mapped.model)
+        return TextMapping(
+            vector=messages.vectors([mapped.embedding])[0],
+            threshold=mapped.bar,
+            concepts=tuple(ConceptScore(concept.name, concept.score) for concept in mapped.concepts),
+            gist=tuple(mapped.gist),
+            pictured=tuple(mapped.pictured),
+            truncated=mapped.truncated,
+        )
+
+    def _check_model(self, model: str) -> None:
+        if model != self._model:
+            raise UnavailableError(f"The services have different models: {model} and {self._model}.")

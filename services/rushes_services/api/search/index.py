@@ -1,0 +1,130 @@
+"""The search's index and detectors. The tables also hold rows of runs that do not serve, which are left out here."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
+from typing import TypeVar
+
+from rushes.concepts.vocabulary import Vocabulary
+from rushes.detect.model import MATCH
+from rushes.search.backend import Catalog, Keyframe, Phrases
+from rushes.text import fold
+from rushes.text.passages import PlacedPassage
+from rushes.types.arrays import Vectors
+from rushes.types.detectors import Detector, Kind
+from rushes.types.hits import KeyframeRecord, Scored, SegmentHit
+from rushes.types.search import Probe, SearchScope, best_kept
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.stages import DCNN
+from rushes_services.wire import hits
+
+T = TypeVar("T")
+
+_RUNS_COUNTED_FIRST = 100  # So many programmes have all the keyframes that can raise a threshold.
+_MAX_SAMPLED_KEYFRAMES = 10_000  # from which a sample is drawn
+
+
+class StoredIndex:
+    """Implements `rushes.search.backend.Index` with the embedded index."""
+
+    def __init__(self, app: AppContext, catalog: Catalog, word_sources: Sequence[str]) -> None:
+        self._app = app
+        self._catalog = catalog
+        self._word_sources = word_sources
+
+    def nearest(self, probe: Probe, scope: SearchScope, limit: int) -> Sequence[Scored]:
+        return _best_serving(self._catalog, partial(self._app.index.search, probe), scope, limit, _run_of_hit)
+
+    def passages(
+        self, phrases: Phrases, terms: Collection[str], sources: Collection[str], scope: SearchScope, limit: int
+    ) -> Sequence[PlacedPassage]:
+        chosen = [source for source in self._word_sources if source in sources]
+        search = partial(
+            self._app.texts.search, phrases, terms, chosen if len(chosen) < len(self._word_sources) else None
+        )
+        return _best_serving(self._catalog, search, scope, limit, lambda placed: placed.run_id)
+
+    def count_keyframes(self, scope: SearchScope, enough: int) -> int:
+        index = self._app.index
+        if scope.runs is None:  # The index's own count would include the rows of runs that do not serve.
+            count, still_decoding = self._app.catalog.searchable.count_keyframes(self._app.settings.model, enough)
+            return count + (index.count(still_decoding) if still_decoding else 0)
+        runs = list(scope.runs)
+        count = index.count(runs[:_RUNS_COUNTED_FIRST])
+        if count < enough and len(runs) > _RUNS_COUNTED_FIRST:
+            count += index.count(runs[_RUNS_COUNTED_FIRST:])
+        return count
+
+    def keyframes_during(
+        self, ranges: Collection[tuple[str, float, float]], scope: SearchScope, limit: int
+    ) -> Sequence[Keyframe]:
+        return self._app.index.during([(run, start, end) for run, start, end in ranges if scope.has_run(run)], limit)
+
+    def vectors(self, records: Collection[KeyframeRecord], scope: SearchScope) -> Mapping[str, Vectors]:
+        return self._app.index.vectors([record for record in records if scope.has_run(record.run_id)])
+
+    def sample(self, scope: SearchScope, count: int) -> Vectors:
+        runs = self._app.catalog.searchable.sample(self._app.settings.model, scope, count, _MAX_SAMPLED_KEYFRAMES)
+        return self._app.index.sample(runs, count)
+
+
+class StoredDetectors:
+    """Implements `rushes.search.backend.Detectors`. Concepts' scores are in the index, and the rest in the catalog."""
+
+    def __init__(self, app: AppContext, catalog: Catalog) -> None:
+        self._app = app
+        self._catalog = catalog
+
+    def active(self, kind: Kind, name: str | None = None) -> Sequence[Detector]:
+        return self._app.catalog.detectors_of(kind).active(name)
+
+    def exists(self, kind: Kind, name: str) -> bool:
+        return bool(self._app.catalog.detectors_of(kind).versions(name))
+
+    def trained_name(self, concept: str) -> str | None:
+        if self.exists(Kind.CONCEPT, concept):
+            return concept
+        trained = self._app.catalog.detectors.names()
+        if not trained:
+            return None
+        name = Vocabulary(self._app.catalog.concepts.all(), trained).get(concept).name
+        return name if fold(name) in trained else None
+
+    def best(self, detector: Detector, scope: SearchScope, limit: int) -> Sequence[Scored]:
+        if detector.kind is not Kind.CONCEPT:
+            return self._app.catalog.occurrences.search(detector, DCNN.name, scope, limit)
+        search = partial(self._app.detections.search, detector.model, detector.summary.column)
+        return _best_serving(self._catalog, search, scope, limit, _run_of_hit)
+
+    def matches_in(
+        self, run_id: str, detectors: Collection[Detector], scope: SearchScope
+    ) -> Sequence[tuple[str, float, SegmentHit]]:
+        matches = []
+        for run in self._app.catalog.searchable.runs([run_id], scope):
+            for _, occurrence in self._app.catalog.occurrences.within(run.folders[DCNN.name], detectors, MATCH):
+                matches.append((occurrence.name, occurrence.score, occurrence.moment))
+        return matches
+
+    def warnings(self, detector: Detector, scope: SearchScope) -> tuple[str, ...]:
+        return hits.unsearched(self._app, scope) if detector.kind is Kind.OBJECT else ()
+
+
+def _best_serving(
+    catalog: Catalog,
+    search: Callable[[SearchScope, int], Sequence[T]],
+    scope: SearchScope,
+    limit: int,
+    run_of: Callable[[T], str],
+) -> Sequence[T]:
+    """Return the best results of a search of a table, without those of runs that do not serve."""
+    if scope.runs is not None:  # A scope lists only runs that serve.
+        return search(scope, limit)
+
+    def served(results: Sequence[T]) -> list[T]:
+        serving = catalog.serving(set(map(run_of, results)), scope)
+        return [result for result in results if run_of(result) in serving]
+
+    return best_kept(partial(search, scope), served, limit)
+
+
+def _run_of_hit(hit: Scored) -> str:
+    return hit[1].run_id

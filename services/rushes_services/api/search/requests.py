@@ -1,0 +1,53 @@
+"""Checks a search's message, and turns it into the search package's values."""
+
+from rushes.errors import InvalidArgumentError
+from rushes.search.parser import parse
+from rushes.search.query import Join, Leaf, Picture, Query, SearchRequest, Unit
+from rushes.v1 import search_pb2 as pb
+from rushes_services.api.training import specs
+from rushes_services.pipeline.context import AppContext
+from rushes_services.platform import limits
+
+UNITS = {pb.UNIT_SHOT: Unit.SHOT, pb.UNIT_SCENE: Unit.SCENE, pb.UNIT_VIDEO: Unit.VIDEO}
+
+
+def search_request(app: AppContext, message: pb.SearchRequest) -> SearchRequest:
+    if message.by not in pb.Unit.values():
+        raise InvalidArgumentError("A search is by shot, scene or video.")
+    limits.at_most(limits.MARKS, message.marks, "The search", "marks")
+    return SearchRequest(
+        query=_query(message),
+        unit=UNITS.get(message.by, Unit.SHOT),
+        sources=tuple(message.sources),
+        marks=specs.spans(app, specs.labels_of(message.marks, "Mark")) if message.marks else (),
+        rank_all=message.rank_all,
+    )
+
+
+def metric_kind(request: SearchRequest) -> str:
+    """Return the label under which a request's time is measured."""
+    if request.marks:
+        return "marks"
+    match request.query:
+        case Picture():
+            return "image"
+        case Join():
+            return "logic"
+        case Leaf(kind):
+            return kind
+
+
+def _query(message: pb.SearchRequest) -> Query:
+    limits.at_most(limits.QUERY, message.text or message.concept or message.event or message.object, "The query")
+    limits.at_most(limits.IMAGE, message.image, "The image", "bytes")
+    kind = message.WhichOneof("query")
+    if kind is None and message.image:
+        return Picture(message.image)
+    if kind is None:
+        raise InvalidArgumentError("A search needs text, an image, a concept, an event or an object.")
+    tree = parse(message.text) if kind == "text" else Leaf(kind, getattr(message, kind))
+    if not message.image:
+        return tree
+    if isinstance(tree, Join) or tree.kind != "text":
+        raise InvalidArgumentError("A picture goes only with plain text, not with a concept, an event or logic.")
+    return Picture(message.image, tree)
