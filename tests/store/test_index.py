@@ -68,7 +68,7 @@ def test_a_large_index_finds_what_an_exact_search_finds_in_old_rows_and_new(inde
     index.tidy()
     index.put([new, old])
     assert (index.count(), index.count_unindexed()) == (12_200, 200)
-    vectors, entries = np.vstack([old.vectors[View.ALONE], new.vectors[View.ALONE]]), [*old.entries, *new.entries]
+    vectors, entries = np.vstack([old.vectors[View.ALONE], new.vectors[View.ALONE]]), [*old.records, *new.records]
     found = 0
     for query in points("", 20, seed=2).vectors[View.ALONE]:
         exact = {entries[row] for row in np.argsort(-vectors @ query)[:10]}
@@ -123,7 +123,7 @@ def test_rows_that_are_added_during_upkeep_are_all_there_once(tmp_path):
 def test_detections_rank_by_one_concept_within_a_scope_and_go_with_their_run_or_their_model(lance):
     detections, scores = Detections(lance), np.random.default_rng(0).uniform(size=(2, 50, 3)).astype(np.float32)
     for run, own in zip("aba", [*scores, scores[0]], strict=True):
-        detections.put("model", points(run, 50).entries, own)
+        detections.put("model", points(run, 50).records, own)
     assert [score for score, _ in detections.search("model", 1, SearchScope(), 5)] == sorted(scores[..., 1].flat)[
         :-6:-1
     ]

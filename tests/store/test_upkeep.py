@@ -86,7 +86,7 @@ def test_a_query_that_outlasts_its_version_is_answered_from_the_next(tmp_path):
 
 def test_a_table_that_another_process_has_dropped_is_not_damage(tmp_path):
     reader, keeper = (Detections(opened(tmp_path)[0]) for _ in range(2))
-    keeper.put("old", points("a", 3).entries, np.ones((3, 1), np.float32))
+    keeper.put("old", points("a", 3).records, np.ones((3, 1), np.float32))
     assert len(reader.search("old", 0, SearchScope(), 9)) == 3
     keeper.drop_all_but(set)
     assert reader.search("old", 0, SearchScope(), 9) == []
@@ -125,7 +125,7 @@ def fill_a_small_disk(folder):
     best, scores = index.search(PROBE, SearchScope(), 1), np.ones((3, 1), np.float32)
     writes = [
         index.tidy,
-        lambda: Detections(lance).put("new", points("a", 3).entries, scores),
+        lambda: Detections(lance).put("new", points("a", 3).records, scores),
         lambda: index.put([points("new", 3000, seed=99, par=9)]),
     ]
     for room in (0, 4096, 8192, 100_000):

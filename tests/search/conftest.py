@@ -1,0 +1,8 @@
+import pytest
+
+from tests.search.library import Library
+
+
+@pytest.fixture
+def archive():
+    return Library()
