@@ -80,7 +80,7 @@ class MentionFinder:
         last = passage.piece(match.places[-1])
         start = _on_a_frame(passage.starts[first], timecode)
         end = _on_a_frame(max(passage.ends[first : last + 1]), timecode)
-        end = max(end, start + float(1 / timecode.rate))
+        end = max(end, start + timecode.rate.denominator / timecode.rate.numerator)
         still = placed.stills[first] if placed.stills else None
         return self._mention(
             match, Description(placed.run_id, placed.video_id, placed.folder, timecode, (), start, end, still)
@@ -145,7 +145,8 @@ def _middle_still(description: Description, shots: Sequence[KeyframeRecord]) -> 
 
 
 def _on_a_frame(time: float, timecode: Timecode) -> float:
-    return float(round(time * timecode.rate) / timecode.rate)
+    frames, seconds = timecode.rate.as_integer_ratio()  # Arithmetic on fractions is slow.
+    return round(time * (frames / seconds)) * seconds / frames
 
 
 def _merged(mentions: Iterable[Mention]) -> list[Mention]:

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from rushes.text.terms import spans, terms
 from rushes.types.annotations import Annotation, Track
@@ -101,4 +101,9 @@ class PlacedPassage:
 
     @property
     def timecode(self) -> Timecode:
-        return Timecode.starting_at(self.start_timecode, Fraction(self.rate))
+        return _timecode(self.start_timecode, self.rate)
+
+
+@lru_cache(1024)  # A search asks for that of each passage, and a video has many.
+def _timecode(start: str, rate: str) -> Timecode:
+    return Timecode.starting_at(start, Fraction(rate))

@@ -15,6 +15,7 @@ _UNSPACED_CHARACTER = 3.5
 _WORDS_TO_IDENTIFY = 400  # the commonest words, by which a language is known
 
 
+@lru_cache(4096)  # A search asks about the same few terms for every passage.
 def rarity(term: str, language: str) -> float:
     """Return a term's rarity. A language that is not known, or has no list, is taken for English."""
     return _UNSPACED_CHARACTER if is_unspaced(term) else _rarities(_list_for(language)).get(term, UNKNOWN)

@@ -3,9 +3,9 @@
 import logging
 from contextlib import suppress
 
-from rushes.types.search import SearchScope
 from rushes.errors import DiskFullError
 from rushes.store.catalog.records import WHOLE, Lane, StageState, State
+from rushes.types.search import SearchScope
 from rushes.v1.bus_pb2 import Announcement
 from rushes_services.indexer.audit import Audit
 from rushes_services.pipeline.context import AppContext

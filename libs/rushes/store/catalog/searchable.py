@@ -1,5 +1,6 @@
 """What a search reads from the catalog. Each read applies the search's scope before its limit."""
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -103,14 +104,16 @@ class Searchable:
         """
         served = select(runs.c.id, _KEYFRAMES.label("keyframes")).select_from(_SERVED).where(runs.c.model == model)
         with self._database.reading() as connection:
-            for limit in (_ROWS_AT_ONCE, enough, None):  # A few programmes are enough, but photos take thousands.
+            limit = _ROWS_AT_ONCE  # A few programmes are enough, but photos take thousands.
+            while True:
                 some = served.limit(limit).subquery()
                 total = func.coalesce(func.sum(some.c.keyframes), 0)
                 runs_read, count = connection.execute(select(func.count(), total)).one()
                 if count >= enough:
                     return enough, []
-                if limit is None or runs_read < limit:
+                if runs_read < limit:
                     break
+                limit = math.ceil(1.1 * limit * enough / max(count, 1))  # as many as should suffice
             return count, list(connection.scalars(served.where(_KEYFRAMES == 0)))
 
     def count_under_other_models(self, model: str, scope: SearchScope) -> int:
