@@ -282,11 +282,11 @@ class RefineScoresRequest(_message.Message):
     """A Detector's `model`."""
     @_builtins.property
     def scores(self) -> Global___Matrix:
-        """As RunCascades gives them, with each passage's keyframes together and in order of time."""
+        """As RunCascades gives them, with each chunk's keyframes together and in order of time."""
 
     @_builtins.property
     def passages(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """For each row, a number that it shares with the rest of its passage. By default each stands alone."""
+        """For each row, a number that it shares with the rest of its chunk of video. By default each stands alone."""
 
     def __init__(
         self,
@@ -854,7 +854,7 @@ class MapTextRequest(_message.Message):
     concept: _builtins.str
     """The name or a synonym of a concept."""
     keyframes: _builtins.int
-    """How many keyframes will be searched. The bar rises with them, from 80 to 5,000."""
+    """How many keyframes will be searched. The threshold rises with them, from 80 to 5,000."""
     in_context: _builtins.bool
     """Whether they will be seen in context, as in a search by video."""
     def __init__(
@@ -900,7 +900,7 @@ class MapTextResponse(_message.Message):
 
     @_builtins.property
     def gist(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The concepts that sum the text up. A shot that is tagged with them all needs a little less than the bar."""
+        """The concepts that sum the text up. A shot that is tagged with them all needs a little less than the threshold."""
 
     @_builtins.property
     def pictured(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -1003,7 +1003,7 @@ class StreamConceptEmbeddingsRequest(_message.Message):
 
     PHRASES_FIELD_NUMBER: _builtins.int
     phrases: _builtins.bool
-    """Streams the built-in phrases, which are part of the yardstick for a search by video, instead of the concepts."""
+    """Streams the built-in phrases, which are part of the reference bank for a search by video, instead of the concepts."""
     def __init__(
         self,
         *,
@@ -1028,7 +1028,7 @@ class ConceptEmbedding(_message.Message):
     BAR_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     yardstick: _builtins.bool
-    """Whether it is one of the built-in concepts as shipped, which are the yardstick for all scores."""
+    """Whether it is one of the built-in concepts as shipped, which are the reference bank for all scores."""
     model: _builtins.str
     """The model that made the embedding."""
     bar: _builtins.float
