@@ -1,4 +1,4 @@
-"""What `rushes doctor` checks. Each check tries the real thing, and says what it found."""
+"""Runs the checks of `rushes doctor`. Each tries the real thing, and says what it found."""
 
 import os
 import secrets
@@ -24,7 +24,7 @@ from rushes_services.pipeline.stages import STAGES
 from rushes_services.platform.outages import as_outage
 from rushes_services.platform.settings import Settings
 
-_LOW_ON_ROOM = 2**30
+_MIN_FREE_BYTES = 2**30
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Finding:
 
 
 class _Note(str):
-    """Worth knowing, and not a fault."""
+    """A check's detail that is worth knowing, and is not a fault."""
 
 
 def run(invocation: Invocation) -> Iterator[Finding]:
@@ -75,7 +75,7 @@ def _data(settings: Settings) -> str:
         raise RushesError(f"{settings.data} cannot be written to. Choose another folder with --data.")
     free = shutil.disk_usage(settings.data).free
     detail = f"{settings.data}, with {free / 2**30:.1f} GiB free."
-    return detail if free > _LOW_ON_ROOM else _Note(f"{detail} Make room: an hour of video takes about 50 MB.")
+    return detail if free > _MIN_FREE_BYTES else _Note(f"{detail} Make room: an hour of video takes about 50 MB.")
 
 
 def _catalog(app: AppContext) -> str:
@@ -96,10 +96,10 @@ def _blobs(app: AppContext) -> str:
 def _index(app: AppContext) -> str:
     if others := app.catalog.searchable.count_under_other_models(app.settings.model, SearchScope()):
         raise RushesError(f"{others:,} of the videos were indexed with another model. Run `rushes reindex`.")
-    expected, found = app.catalog.videos.indexed_keyframes(app.settings.model), app.index.rows_by_run()
-    if lacking := sum(found[run_id] < keyframes for run_id, keyframes in expected.items()):
+    expected, indexed = app.catalog.videos.indexed_keyframes(app.settings.model), app.index.rows_by_run()
+    if lacking := sum(indexed[run_id] < keyframes for run_id, keyframes in expected.items()):
         raise RushesError(f"It lacks {lacking:,} of the videos. `rushes reindex` puts them back, without decoding.")
-    return f"{found.total():,} keyframes."
+    return f"{indexed.total():,} keyframes."
 
 
 def _bus(app: AppContext) -> str:
@@ -128,20 +128,20 @@ def _model(settings: Settings) -> str:
 
     from rushes.features.encoders import ImageEncoder, TextEncoder
 
-    found = checkpoint.find(settings.model)
-    if found is None:
+    local = checkpoint.find(settings.model)
+    if local is None:
         spec = encoder_spec(settings.model)
         checkpoint.check_on_hub(spec.name, spec.files[-1], spec.revision)
         return _Note(f"{settings.model} is not on this machine yet. The first `rushes index` downloads it.")
     colours = ["red", "green", "blue"]
-    encoder = ImageEncoder(found, settings.device)
+    encoder = ImageEncoder(local, settings.device)
     began = time.perf_counter()
     pictures = list(encoder.stream(Image.new("RGB", (64, 64), colour) for colour in colours))
     speed = len(colours) / (time.perf_counter() - began)
-    texts = TextEncoder(found, settings.device).encode([f"a plain {colour} background" for colour in colours])
+    texts = TextEncoder(local, settings.device).encode([f"a plain {colour} background" for colour in colours])
     if [int((texts @ picture).argmax()) for picture in pictures] != [0, 1, 2]:
         raise RushesError(
-            f"{settings.model} cannot tell red, green and blue apart. Delete {found.folder}, and fetch it again."
+            f"{settings.model} cannot tell red, green and blue apart. Delete {local.folder}, and fetch it again."
         )
     return f"{settings.model} works, at about {speed:.0f} pictures a second."
 

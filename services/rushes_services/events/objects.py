@@ -1,4 +1,4 @@
-"""Saved objects. Handcrafted finds them; here they are recorded, as events are."""
+"""Records where saved objects appear, just as events are recorded. The handcrafted service finds them."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -14,7 +14,7 @@ from rushes_services.pipeline.jobs import Announce
 from rushes_services.pipeline.stages import DCNN
 from rushes_services.wire import hits
 
-_MOST_APPEARANCES = 5000  # that one search records
+_MAX_APPEARANCES = 5000  # that one search records
 
 
 class Objects:
@@ -22,13 +22,13 @@ class Objects:
         self._app, self._catalog = app, app.catalog
 
     def make(self, job: Job, announce: Announce) -> None:
-        """The views are the model."""
-        order = self._app.model_store.object_spec(job.key)
-        objects.check(self._app, order.views)
+        """Check and record a saved object. There is nothing to train, since its views are the model."""
+        spec = self._app.model_store.object_spec(job.key)
+        objects.check(self._app, spec.views)
         summary = DetectorSummary(
-            order.name,
+            spec.name,
             column=0,
-            positives=len(order.views),
+            positives=len(spec.views),
             negatives=0,
             drawn=0,
             held_out_ap=0,
@@ -55,11 +55,12 @@ class Objects:
     def _find(
         self, key: str, run_ids: Sequence[str] | None, checkpoint: Callable[[], None]
     ) -> dict[str, list[Occurrence]]:
-        """By the folder of each video's embeddings."""
-        order = self._app.model_store.object_spec(key)
-        found: defaultdict[str, dict[float, Occurrence]] = defaultdict(dict)
-        for one in objects.appearances(self._app, order.views, run_ids, _MOST_APPEARANCES, checkpoint):
-            if run := self._catalog.runs.get(one.run_id):
-                occurrence = Occurrence(order.name, one.hit.score, hits.segment_hit(one.run_id, one.hit))
-                found[run.folders[DCNN.name]][one.hit.start] = occurrence
-        return {folder: list(own.values()) for folder, own in found.items()}
+        """Return an object's occurrences, by the folder of each video's embeddings."""
+        spec = self._app.model_store.object_spec(key)
+        by_folder: defaultdict[str, dict[float, Occurrence]] = defaultdict(dict)
+        for appearance in objects.appearances(self._app, spec.views, run_ids, _MAX_APPEARANCES, checkpoint):
+            if run := self._catalog.runs.get(appearance.run_id):
+                hit = appearance.hit
+                occurrence = Occurrence(spec.name, hit.score, hits.segment_hit(appearance.run_id, hit))
+                by_folder[run.folders[DCNN.name]][hit.start] = occurrence
+        return {folder: list(by_start.values()) for folder, by_start in by_folder.items()}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from rushes.v1 import detectors_pb2, search_pb2, stages_pb2, stages_pb2_grpc
 from rushes_services.pipeline.context import AppContext
 
-_PATIENCE = 7200  # seconds
+_TIMEOUT_SECONDS = 7200
 
 
 def appearances(
@@ -18,7 +18,7 @@ def appearances(
     min_duration: float | None = None,
     max_duration: float | None = None,
 ) -> list[stages_pb2.Appearance]:
-    """Best first, in some runs or in all."""
+    """Return an object's appearances, best first, in these runs or, if `runs` is None, in all."""
     request = stages_pb2.MatchObjectRequest(
         views=views,
         run_ids=runs,
@@ -27,17 +27,17 @@ def appearances(
         min_duration=min_duration,
         max_duration=max_duration,
     )
-    found = []
+    results = []
     with app.peers.call("handcrafted") as channel:
-        for one in stages_pb2_grpc.HandcraftedStub(channel).MatchObject(request, timeout=_PATIENCE):
+        for appearance in stages_pb2_grpc.HandcraftedStub(channel).MatchObject(request, timeout=_TIMEOUT_SECONDS):
             checkpoint()
-            if one.run_id:
-                found.append(one)
-    return found
+            if appearance.run_id:
+                results.append(appearance)
+    return results
 
 
 def check(app: AppContext, views: Sequence[detectors_pb2.View]) -> None:
-    """Raises InvalidArgumentError if they could not be found anywhere."""
+    """Raise InvalidArgumentError if these views could not be found anywhere."""
     appearances(app, views, (), 0)
 
 

@@ -27,10 +27,10 @@ class Reserve:
     def fill(self) -> None:
         """Set aside as much as the disk can easily spare."""
         with suppress(OSError), self._path.open("ab") as file:
-            held = file.tell()
-            wanted = min(MAX_BYTES, int((held + shutil.disk_usage(self._path).free) * MAX_SHARE_OF_FREE_ROOM))
-            if wanted - held >= MIN_WITHDRAWAL_BYTES:
-                file.write(os.urandom(wanted - held))  # A file system that compresses would keep no room for zeros.
+            reserved = file.tell()
+            wanted = min(MAX_BYTES, int((reserved + shutil.disk_usage(self._path).free) * MAX_SHARE_OF_FREE_ROOM))
+            if wanted - reserved >= MIN_WITHDRAWAL_BYTES:
+                file.write(os.urandom(wanted - reserved))  # A file system that compresses would keep no room for zeros.
 
     def spend_on(self, action: Callable[[], T], make_room: Callable[[], object] = lambda: None) -> T:
         """Do an action. For as long as it fails for want of room, free half of the reserve and try again."""
@@ -47,7 +47,7 @@ class Reserve:
 
     def _withdraw(self) -> bool:
         """Free half of the reserve, and return whether there was any."""
-        held = self._path.stat().st_size if self._path.exists() else 0
-        if held:
-            os.truncate(self._path, max(held - max(held // 2, MIN_WITHDRAWAL_BYTES), 0))
-        return held > 0
+        reserved = self._path.stat().st_size if self._path.exists() else 0
+        if reserved:
+            os.truncate(self._path, max(reserved - max(reserved // 2, MIN_WITHDRAWAL_BYTES), 0))
+        return reserved > 0

@@ -12,9 +12,9 @@ from rushes.store.catalog.schema import fields, runs, sources, stage_notes, step
 from rushes.text import fold
 from rushes.text.terms import joined_terms
 
-_MOST_IN_FIELDS = 50_000  # characters; an announcement carries them, and must fit in one message
+_MAX_FIELD_CHARACTERS = 50_000  # An announcement carries them, and must fit in one message.
 _MAX_CANDIDATES = 5  # that a message lists
-_AT_ONCE = 2000  # ids in one statement
+_BATCH_SIZE = 2000  # ids in one statement
 
 
 class Videos:
@@ -32,11 +32,11 @@ class Videos:
     def get_many(self, ids: Sequence[str], folder: str = "") -> list[Video]:
         """Return those that exist, in the order given. Each lists a copy in `folder`, if it has one."""
         with self._database.reading() as connection:
-            parts = (ids[start : start + _AT_ONCE] for start in range(0, len(ids), _AT_ONCE))
+            parts = (ids[start : start + _BATCH_SIZE] for start in range(0, len(ids), _BATCH_SIZE))
             return [video for part in parts for video in load_videos(connection, part, folder)]
 
     def page(self, wanted: VideoFilter, after: int, limit: int, *, newest_first: bool = False) -> list[Video]:
-        """The first videos after the one of that number, or from the start if it is 0."""
+        """Return the first videos after the one of that number, or from the start if it is 0."""
         query, number = _matching(videos.c.id, videos.c.run_id, wanted), videos.c.number
         query = query.where(number < after if newest_first else number > after) if after else query
         query = query.order_by(number.desc() if newest_first else number)
@@ -44,22 +44,22 @@ class Videos:
             return load_videos(connection, connection.scalars(query.limit(limit)).all(), wanted.folder)
 
     def serving_runs(self, wanted: VideoFilter, limit: int) -> list[str]:
-        """The ids of up to `limit` runs that searches see, of videos that pass the filter."""
+        """Return the ids of up to `limit` runs that searches see, of videos that pass the filter."""
         with self._database.reading() as connection:
             return list(connection.scalars(_matching(runs.c.id, videos.c.serving_run_id, wanted).limit(limit)))
 
     def sample(self, model: str, limit: int) -> list[Video]:
-        """Videos that a search with this model sees: as good as random, and the same for the same footage."""
+        """Return a sample of the videos that this model sees: as good as random, and the same for the same footage."""
         query = _matching(videos.c.id, videos.c.serving_run_id, VideoFilter()).where(runs.c.model == model)
         with self._database.reading() as connection:
             return load_videos(connection, connection.scalars(query.order_by(videos.c.fingerprint).limit(limit)).all())
 
     def still_serving(self, run_ids: Sequence[str], wanted: VideoFilter) -> set[str]:
-        """Those of the runs that searches see, of videos that pass the filter."""
+        """Return those of the runs that searches see, of videos that pass the filter."""
         query = _matching(runs.c.id, videos.c.serving_run_id, wanted)
         with self._database.reading() as connection:
-            parts = (run_ids[start : start + _AT_ONCE] for start in range(0, len(run_ids), _AT_ONCE))
-            return {found for part in parts for found in connection.scalars(query.where(runs.c.id.in_(part)))}
+            parts = (run_ids[start : start + _BATCH_SIZE] for start in range(0, len(run_ids), _BATCH_SIZE))
+            return {run_id for part in parts for run_id in connection.scalars(query.where(runs.c.id.in_(part)))}
 
     def indexed_keyframes(self, model: str) -> dict[str, int]:
         """Return how many keyframes the index should have of each run that serves and has indexed all of them."""
@@ -83,8 +83,10 @@ def unknown_video(name: str) -> NotFoundError:
 
 
 def write_metadata(connection: Connection, video_id: str, metadata: Metadata) -> None:
-    if sum(len(name) + len(value) for name, value in metadata.fields.items()) > _MOST_IN_FIELDS:
-        raise InvalidArgumentError(f"A video's fields may hold {_MOST_IN_FIELDS:,} characters in all. Take some out.")
+    if sum(len(name) + len(value) for name, value in metadata.fields.items()) > _MAX_FIELD_CHARACTERS:
+        raise InvalidArgumentError(
+            f"A video's fields may hold {_MAX_FIELD_CHARACTERS:,} characters in all. Take some out."
+        )
     connection.execute(
         update(videos)
         .where(videos.c.id == video_id)
@@ -105,7 +107,7 @@ def write_metadata(connection: Connection, video_id: str, metadata: Metadata) ->
 
 
 def _at_path(connection: Connection, path: str) -> Video | None:
-    """A path means the video that is there now. It means one that was there before only if no other is."""
+    """Return the video that is at a path now or, only if there is none, one that was there before."""
     for replaced in (False, True):
         there = select(sources.c.video_id).filter_by(path=path, replaced=replaced).distinct()
         ids = connection.scalars(there.order_by(sources.c.video_id).limit(_MAX_CANDIDATES + 1)).all()
@@ -145,7 +147,7 @@ def _conditions(wanted: VideoFilter) -> Iterator[ColumnElement[bool]]:
     if wanted.name:
         named = select(sources.c.video_id).where(sources.c.path.icontains(wanted.name, autoescape=True))
         folded = (videos.c.title_folded, videos.c.house_id_folded)
-        yield or_(videos.c.id.in_(named), *(one.contains(fold(wanted.name), autoescape=True) for one in folded))
+        yield or_(videos.c.id.in_(named), *(column.contains(fold(wanted.name), autoescape=True) for column in folded))
     if wanted.house_id:
         yield videos.c.house_id_folded == fold(wanted.house_id)
     for name, value in wanted.fields.items():

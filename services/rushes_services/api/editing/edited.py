@@ -15,22 +15,23 @@ from rushes_services.pipeline.shots import nearest
 _SLACK = 2e-3  # seconds; Matroska rounds its times to the millisecond
 
 
-def shots(found: Sequence[pb.Shot], edited: Sequence[Item], timecode: Timecode) -> list[pb.Shot]:
-    spans, starts = _spans(edited), [shot.start for shot in found]
-    kept = [start for start in (*starts, found[-1].end) if not range_at(spans, start, _SLACK)]
+def shots(detected: Sequence[pb.Shot], edited: Sequence[Item], timecode: Timecode) -> list[pb.Shot]:
+    spans, starts = _spans(edited), [shot.start for shot in detected]
+    kept = [start for start in (*starts, detected[-1].end) if not range_at(spans, start, _SLACK)]
     edges = sorted({*kept, *(edge for span in spans for edge in span)})
 
     def shot(start: float, end: float) -> pb.Shot:
-        parts = found[max(bisect_right(starts, start + _SLACK) - 1, 0) : bisect_left(starts, end - _SLACK)]
+        parts = detected[max(bisect_right(starts, start + _SLACK) - 1, 0) : bisect_left(starts, end - _SLACK)]
         tags = sorted((tag for part in parts for tag in part.concepts), key=lambda tag: tag.score)
-        own = parts and abs(parts[0].start - start) <= _SLACK
-        transition = parts[0].transition if own else pb.Transition(kind="cut", start=start, end=start)
+        is_detected = parts and abs(parts[0].start - start) <= _SLACK
+        transition = parts[0].transition if is_detected else pb.Transition(kind="cut", start=start, end=start)
+        keyframes = (keyframe for part in parts for keyframe in part.keyframes)
         return pb.Shot(
             start=start,
             end=end,
             timecode=timecode.at(start),
             transition=transition if start else None,
-            keyframes=[one for part in parts for one in part.keyframes if start - _SLACK <= one.time < end - _SLACK],
+            keyframes=[keyframe for keyframe in keyframes if start - _SLACK <= keyframe.time < end - _SLACK],
             concepts=sorted({tag.name: tag for tag in tags}.values(), key=lambda tag: -tag.score)[:16],
         )
 
@@ -38,24 +39,28 @@ def shots(found: Sequence[pb.Shot], edited: Sequence[Item], timecode: Timecode) 
 
 
 def chapter(item: Item, outline: pb.Outline, timecode: Timecode) -> pb.Segment:
-    """With the keywords and names of the scenes that are mostly in it, or that hold most of it."""
-    own, start, end = items.message(item).chapter, item.content.start, item.content.end
+    """Return a chapter with the keywords and names of the scenes that are mostly in it, or that hold most of it."""
+    typed, start, end = items.message(item).chapter, item.content.start, item.content.end
     segment = pb.Segment(
-        start=start, end=end, timecode=timecode.at(start), title=own.title, description=own.description
+        start=start, end=end, timecode=timecode.at(start), title=typed.title, description=typed.description
     )
     scenes = [
-        s for s in outline.scenes if min(s.end, end) - max(s.start, start) > min(s.end - s.start, end - start) / 2
+        scene
+        for scene in outline.scenes
+        if min(scene.end, end) - max(scene.start, start) > min(scene.end - scene.start, end - start) / 2
     ]
     segment.keywords.extend(list(dict.fromkeys(word for scene in scenes for word in scene.keywords))[:8])
-    segment.entities.extend(list({one.name: one for scene in scenes for one in scene.entities}.values())[:12])
+    entities = {entity.name: entity for scene in scenes for entity in scene.entities}
+    segment.entities.extend(list(entities.values())[:12])
     return segment
 
 
-def thumbnail(item: Item, found: Sequence[Shot]) -> float | None:
-    """The time of a chapter's keyframe: the nearest to the one that was chosen, or else to its middle."""
-    own, start, end = items.message(item).chapter, item.content.start, item.content.end
-    wanted = own.thumbnail if own.HasField("thumbnail") else (start + end) / 2
-    times = [one for shot in found if shot.start < end - _SLACK and start + _SLACK < shot.end for one in shot.keyframes]
+def thumbnail(item: Item, detected: Sequence[Shot]) -> float | None:
+    """Return the time of a chapter's keyframe: the nearest to the one that was chosen, or else to its middle."""
+    typed, start, end = items.message(item).chapter, item.content.start, item.content.end
+    wanted = typed.thumbnail if typed.HasField("thumbnail") else (start + end) / 2
+    overlapping = (shot for shot in detected if shot.start < end - _SLACK and start + _SLACK < shot.end)
+    times = [time for shot in overlapping for time in shot.keyframes]
     return nearest(times, wanted, start, end) if times else None
 
 

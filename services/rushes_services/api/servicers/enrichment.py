@@ -95,10 +95,10 @@ class Enrichment(enrichment_pb2_grpc.EnrichmentServicer):
             with self._outside.asking(provider) as outside:
                 return provider, outside.look_up(query, language, limit)
         typed = provider.removeprefix(_VOCABULARY)
-        found = self._vocabularies.look_up(typed, query, limit)
-        if not found:
+        answer = self._vocabularies.look_up(typed, query, limit)
+        if not answer:
             raise _no_vocabulary(typed)
-        name, entries = found
+        name, entries = answer
         return _VOCABULARY + name, [entry_result(entry, name, language) for entry in entries]
 
 
