@@ -44,9 +44,10 @@ _DEFAULT_LIMIT = 10
 @click.option(
     "--in",
     "sources",
-    type=click.Choice(["picture", "subtitle", "speech", "screen", "metadata"], case_sensitive=False),
+    metavar="picture|metadata|TRACK",
+    type=str.lower,
     multiple=True,
-    help="Look for TEXT only there.  [default: everywhere]",
+    help="Look for TEXT only there. A TRACK is one such as subtitle, speech or screen.  [default: everywhere]",
 )
 @click.option("--all", "rank_all", is_flag=True, help="Rank everything, with no relevance cut-off.")
 @click.option("--right", metavar="VIDEO[@TIME]", multiple=True, help="Rank anew, knowing that this hit is right.")

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from grpc import ServicerContext
 
-from rushes.detect.model import MATCH
 from rushes.errors import InvalidArgumentError, UnavailableError
 from rushes.search.links.linker import Linker
 from rushes.search.paging import Cursor, RankingCache
@@ -20,7 +19,7 @@ from rushes_services.api.search.coverage import coverage_warnings
 from rushes_services.api.search.requests import UNITS, metric_kind, search_request
 from rushes_services.peers import objects
 from rushes_services.pipeline.context import AppContext
-from rushes_services.pipeline.stages import DCNN
+from rushes_services.pipeline.results import occurrences_of
 from rushes_services.platform import limits, metrics
 from rushes_services.wire import hits
 
@@ -102,12 +101,10 @@ class Search(search_pb2_grpc.SearchServicer):
                 yield answer
 
     def ListOccurrences(self, request: pb.ListOccurrencesRequest, _: ServicerContext) -> pb.ListOccurrencesResponse:
-        catalog = self._app.catalog
         video = self._searchable.video(request.video, scope_for(self._app))
         paging = requests.Paging(request)
         end = paging.position + limits.page_size(request.page_size, 100)
-        folder = (video.serving or video.run).folders[DCNN.name]
-        occurrences = catalog.occurrences.within(folder, [*catalog.events.active(), *catalog.objects.active()], MATCH)
+        occurrences = occurrences_of(self._app, video.serving or video.run)
         page = occurrences[paging.position : end]
         return pb.ListOccurrencesResponse(
             occurrences=[hits.occurrence(self._app, video, detector.kind, seen) for detector, seen in page],
