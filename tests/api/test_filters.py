@@ -12,7 +12,9 @@ from PIL import Image
 from pydantic import SecretStr
 
 from rushes import Filter, Metadata, View
+from rushes.errors import NotFoundError
 from rushes.store.catalog.edits import SHOT, Content
+from rushes.types.search import SearchScope
 from rushes.v1 import search_pb2 as pb
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes.v1.detectors_pb2 import Label
@@ -156,7 +158,7 @@ def test_a_filter_that_nothing_passes_finds_nothing(libraries, where):
     assert not links(libraries["whole"], filter=where)
 
 
-def test_the_bar_rises_with_the_keyframes_that_pass_and_no_others(libraries):
+def test_the_threshold_rises_with_the_keyframes_that_pass_and_no_others(libraries):
     def scores(passing):
         hits = search(libraries["whole"], text=TEXT, filter=FILTERS[passing][0], rank_all=True, page_size=1000).hits
         return {(hit.video_id, hit.start): hit.score for hit in hits}
@@ -214,12 +216,36 @@ def test_a_shot_has_the_length_that_an_editor_gave_it(maker, tmp_path):
         assert joined.id not in {hit.video_id for hit in short}
 
 
+def test_a_token_goes_on_without_a_deleted_video_in_the_same_process_and_in_another(maker, tmp_path):
+    with maker.library(tmp_path, NARROW) as app:
+        request = {"text": TEXT, "by": pb.UNIT_VIDEO, "page_size": 5}
+        ranking = [hit.video_id for hit in search(app, **request | {"page_size": 11}).hits]
+        replica = Search(app)
+        token = replica.Search(pb.SearchRequest(**request), None).next_page_token
+        for deleted in (ranking[0], ranking.pop(6)):
+            app.catalog.intake.delete(deleted)
+        for servicer in (replica, Search(app)):
+            page = servicer.Search(pb.SearchRequest(page_token=token, **request), None)
+            assert [hit.video_id for hit in page.hits] == ranking[5:]
+
+
+def test_a_video_outside_the_scope_is_like_one_that_does_not_exist(libraries):
+    searchable, inside, outside = libraries["narrow"].catalog.searchable, NARROW[1].id, NARROW[2].id
+    scope = SearchScope({inside})
+    assert searchable.video(inside, scope).id == inside
+    with pytest.raises(NotFoundError, match=f"No video has the id or path {outside}"):
+        searchable.video(outside, scope)
+    assert [video.id for video in searchable.videos([outside, inside], scope)] == [inside]
+    assert [run.id for run in searchable.runs([outside, inside], scope)] == searchable.serving_runs(scope) == [inside]
+    assert [searchable.count_lacking("structure", each) for each in (scope, SearchScope())] == [1, 144]
+
+
 def test_the_filters_work_alike_in_postgresql(maker, libraries, postgres, tmp_path):
-    with maker.library(tmp_path, SERVING, catalog=SecretStr(postgres.new_database())) as parts:
+    with maker.library(tmp_path, SERVING, catalog=SecretStr(postgres.new_database())) as app:
         for kind in ("text", "event", "card", "marks"):
             for where in (FILTERS["narrow"][0], FILTERS["wide"][0], Filter(max_duration=500)):
                 hits, expected = (
-                    search(one, filter=where, **QUERIES[kind]).hits for one in (parts, libraries["serving"])
+                    search(one, filter=where, **QUERIES[kind]).hits for one in (app, libraries["serving"])
                 )
                 assert_same(hits, expected)
 

@@ -10,6 +10,7 @@ from rushes.text import fold
 from rushes.types.annotations import Track, TrackSpec, in_order
 from rushes.v1 import exports_pb2 as pb
 from rushes_services.api.editing.shots import outline_of, page_of_shots
+from rushes_services.api.scopes import visible_video
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.results import tracks_of
 from rushes_services.pipeline.stages import TRACKS
@@ -26,7 +27,7 @@ def master(app: AppContext, video: Video) -> Master:
 
 
 def listed(app: AppContext, given: Sequence[pb.Clip]) -> Iterator[Clip]:
-    find = cache(lambda name: master(app, app.catalog.videos.get(name)))
+    find = cache(lambda name: master(app, visible_video(app, name)))
     for number, clip in enumerate(given, 1):
         limits.at_most(limits.QUERY, clip.name, f"The name of clip {number}")
         limits.at_most(10 * limits.QUERY, clip.note, f"The note of clip {number}")

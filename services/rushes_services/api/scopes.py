@@ -1,9 +1,10 @@
 """The one place where a caller and a filter become the scope that reads of videos take."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from rushes.search.query import Unit
-from rushes.store.catalog.records import VideoFilter
+from rushes.store.catalog.records import Video, VideoFilter
 from rushes.store.catalog.searchable import ALL_RUNS
 from rushes.types.search import SearchScope
 from rushes_services.pipeline.context import AppContext
@@ -24,3 +25,13 @@ def scope_for(app: AppContext, wanted: VideoFilter = _NO_FILTER, unit: Unit = Un
     if wanted != _NO_FILTER:  # Listing the whole library would slow the commonest search.
         scope = replace(scope, runs=frozenset(app.catalog.videos.serving_runs(wanted, ALL_RUNS)))
     return scope
+
+
+def visible_video(app: AppContext, name: str) -> Video:
+    """Return the video with this id or path. Raise NotFoundError unless the current call may read one."""
+    return app.catalog.searchable.video(name, scope_for(app))
+
+
+def visible_videos(app: AppContext, ids: Sequence[str]) -> list[Video]:
+    """Return those of the videos that the current call may read, in the order given."""
+    return app.catalog.searchable.videos(ids, scope_for(app))

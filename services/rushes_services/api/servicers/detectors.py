@@ -15,6 +15,7 @@ from rushes.types.detectors import Detector, Kind
 from rushes.v1 import detectors_pb2 as pb
 from rushes.v1 import detectors_pb2_grpc
 from rushes_services.api import requests
+from rushes_services.api.scopes import visible_videos
 from rushes_services.api.training import specs
 from rushes_services.api.training.versions import rolled_back
 from rushes_services.pipeline.context import AppContext
@@ -76,7 +77,7 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
         labels = specs.labels_for(spec, request.name)
         end = paging.position + limits.page_size(request.page_size, limits.PAGE)
         page = labels[paging.position : end]
-        in_library = {video.id for video in self._app.catalog.videos.get_many(list({label.video for label in page}))}
+        in_library = {video.id for video in visible_videos(self._app, list({label.video for label in page}))}
         next_token = paging.token(end) if end < len(labels) else ""
         return pb.ListLabelsResponse(
             labels=[label for label in page if label.video in in_library], next_page_token=next_token

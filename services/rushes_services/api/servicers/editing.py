@@ -15,6 +15,7 @@ from rushes.v1 import editing_pb2_grpc
 from rushes_services.api import requests
 from rushes_services.api.editing import items
 from rushes_services.api.ingest.ingestor import Ingestor
+from rushes_services.api.scopes import visible_video
 from rushes_services.pipeline.context import AppContext
 from rushes_services.platform import limits, metrics
 from rushes_services.platform.access import caller, signature
@@ -31,7 +32,8 @@ _TEMPLATES = {
 class Editing(editing_pb2_grpc.EditingServicer):
     def __init__(self, app: AppContext, ingestor: Ingestor) -> None:
         self._ingestor = ingestor
-        self._videos, self._edits = app.catalog.videos, app.catalog.edits
+        self._app = app
+        self._edits = app.catalog.edits
         self._templates = app.settings.card_templates or _TEMPLATES
         for outcome in ("saved", "conflict"):
             metrics.EDITS.labels(outcome)
@@ -41,7 +43,7 @@ class Editing(editing_pb2_grpc.EditingServicer):
         return pb.Session(role=caller.get().name.lower(), templates=templates, **vars(signature.get()))
 
     def GetEdits(self, request: pb.GetEditsRequest, _: ServicerContext) -> pb.Edits:
-        video = self._videos.get(request.video)
+        video = visible_video(self._app, request.video)
         edited = self._edits.of([video.id])
         replaced = self._edits.left_for(video.id, [source.path for source in video.sources[:100]])
         return pb.Edits(items=map(items.message, edited), replaced_video_id=replaced)
@@ -59,7 +61,7 @@ class Editing(editing_pb2_grpc.EditingServicer):
         )
 
     def UndoChange(self, request: pb.UndoChangeRequest, _: ServicerContext) -> pb.Change:
-        return _saved(partial(self._edits.undo, self._videos.get(request.video).id, number=request.number))
+        return _saved(partial(self._edits.undo, visible_video(self._app, request.video).id, number=request.number))
 
     def CopyEdits(self, request: pb.CopyEditsRequest, _: ServicerContext) -> pb.Change:
         video, info = self._editable(request.video)
@@ -73,19 +75,19 @@ class Editing(editing_pb2_grpc.EditingServicer):
 
     def ListChanges(self, request: pb.ListChangesRequest, _: ServicerContext) -> pb.ListChangesResponse:
         size, paging = limits.page_size(request.page_size, 100), requests.Paging(request)
-        changes = self._edits.history(self._videos.get(request.video).id, paging.position, size + 1)
+        changes = self._edits.history(visible_video(self._app, request.video).id, paging.position, size + 1)
         next_token = paging.token(changes[size - 1].number) if len(changes) > size else ""
         return pb.ListChangesResponse(changes=map(_message, changes[:size]), next_page_token=next_token)
 
     def _editable(self, name: str) -> tuple[Video, MediaInfo]:
-        video = self._videos.get(name)
+        video = visible_video(self._app, name)
         if not (video.serving and video.serving.info and video.serving.decoded >= video.serving.info.duration):
             raise InvalidArgumentError(f"{video.sources[0].path} can be edited once all of it has been read.")
         return video, video.serving.info
 
     def _edited(self, name: str) -> Video:
         limits.at_most(4096, name, "The source")
-        video = self._videos.get(name)
+        video = visible_video(self._app, name)
         if not self._edits.history(video.id, 0, 1):
             raise NotFoundError(f"Nobody has edited {name}.")
         return video

@@ -14,6 +14,7 @@ from rushes.export.clips import Clip
 from rushes.v1 import exports_pb2 as pb
 from rushes.v1 import exports_pb2_grpc, stages_pb2, stages_pb2_grpc
 from rushes_services.api import clips
+from rushes_services.api.scopes import visible_video
 from rushes_services.pipeline.context import AppContext
 from rushes_services.platform import limits, metrics
 from rushes_services.wire import messages
@@ -57,7 +58,7 @@ class Exports(exports_pb2_grpc.ExportsServicer):
             raise InvalidArgumentError("Give a video or clips, not both.")
         if not request.video:
             return request.title or "Rushes", list(clips.listed(self._app, request.clips))
-        video = self._app.catalog.videos.get(request.video)
+        video = visible_video(self._app, request.video)
         title = request.title or video.metadata.title or PurePath(video.sources[0].path).stem
         return title, clips.segments(self._app, video, request.by.lower() or "shot", request.track)
 

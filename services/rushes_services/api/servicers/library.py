@@ -17,6 +17,7 @@ from rushes_services.api.editing.shots import outline_of, page_of_shots
 from rushes_services.api.ingest.ingestor import IngestOptions, Ingestor
 from rushes_services.api.ingest.uploads import Uploads
 from rushes_services.api.playback import playback, read_proxy
+from rushes_services.api.scopes import visible_video, visible_videos
 from rushes_services.pipeline import restarts
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.products import KEYFRAME_KEY
@@ -50,11 +51,11 @@ class Library(library_pb2_grpc.LibraryServicer):
         return _admitted(self._uploads.receive(header, request_iterator), header.name)
 
     def GetVideo(self, request: pb.GetVideoRequest, _: ServicerContext) -> video_pb2.Video:
-        return messages.video(self._videos.get(request.video), request.video)
+        return messages.video(visible_video(self._app, request.video), request.video)
 
     def BatchGetVideos(self, request: pb.BatchGetVideosRequest, _: ServicerContext) -> pb.BatchGetVideosResponse:
         limits.at_most(limits.PAGE, request.ids, "The request", "ids")
-        videos = self._videos.get_many([video_id for video_id in request.ids if video_id.isalnum()])
+        videos = visible_videos(self._app, [video_id for video_id in request.ids if video_id.isalnum()])
         held_up = self._app.outages.needing_attention
         return pb.BatchGetVideosResponse(videos=map(messages.video, videos), held_up=str(held_up or ""))
 
@@ -74,7 +75,7 @@ class Library(library_pb2_grpc.LibraryServicer):
         return response
 
     def WatchVideo(self, request: pb.WatchVideoRequest, context: ServicerContext) -> Iterator[video_pb2.Video]:
-        video, sent = self._videos.get(request.video), None
+        video, sent = visible_video(self._app, request.video), None
         while context.is_active():
             message = messages.video(video, request.video)
             if message != sent:
@@ -84,10 +85,10 @@ class Library(library_pb2_grpc.LibraryServicer):
                 return
             if self._app.stop.wait(_WATCH_INTERVAL_SECONDS):
                 raise UnavailableError("The server is stopping. Watch again; nothing is lost.")
-            video = self._videos.get(video.id)
+            video = visible_video(self._app, video.id)
 
     def UpdateVideo(self, request: pb.UpdateVideoRequest, _: ServicerContext) -> video_pb2.Video:
-        video, given = self._videos.get(request.video), requests.metadata(request.metadata)
+        video, given = visible_video(self._app, request.video), requests.metadata(request.metadata)
         if unknown := set(request.update_mask.paths) - set(Metadata.__dataclass_fields__):
             raise InvalidArgumentError(f"The update_mask names {min(unknown)}, which is not a field of Metadata.")
         chosen = {name: getattr(given, name) for name in request.update_mask.paths}
@@ -102,7 +103,7 @@ class Library(library_pb2_grpc.LibraryServicer):
         return messages.video(changed, request.video)
 
     def DeleteVideo(self, request: pb.DeleteVideoRequest, _: ServicerContext) -> video_pb2.Video:
-        video = self._videos.get(request.video)
+        video = visible_video(self._app, request.video)
         if video.sources[0].replaced and request.video != video.id:  # A repeated call must not take a second video.
             raise InvalidArgumentError(
                 f"No video is at {request.video} now. To delete the one that was there before, name its id, {video.id}."
@@ -111,16 +112,16 @@ class Library(library_pb2_grpc.LibraryServicer):
         return messages.video(video, request.video)
 
     def RetryVideo(self, request: pb.RetryVideoRequest, _: ServicerContext) -> video_pb2.Video:
-        video = self._videos.get(request.video)
+        video = visible_video(self._app, request.video)
         if video.run.needs_retry:
             is_whole = video.run.state in (State.READY, State.PARTIAL)
             restarts.restart(self._app, video, Lane.BACKFILL if is_whole else video.run.lane)
         else:
             restarts.queue(self._app, video.run)
-        return messages.video(self._videos.get(video.id), request.video)
+        return messages.video(visible_video(self._app, video.id), request.video)
 
     def ReindexVideo(self, request: pb.ReindexVideoRequest, _: ServicerContext) -> video_pb2.Video:
-        video = self._videos.get(request.video)
+        video = visible_video(self._app, request.video)
         profile = requests.profile(request.profile)
         under_way = video.run.state is State.INDEXING  # Today's news must not fall behind the archive.
         lane = requests.lane(request.lane, video.run.lane if under_way else Lane.BACKFILL)
@@ -130,11 +131,11 @@ class Library(library_pb2_grpc.LibraryServicer):
             or (video.run.recipe, video.run.lane) != (restarts.recipe_for(self._app, video, profile), lane)
         ):
             restarts.restart(self._app, video, lane, profile, reuse=not request.from_scratch)
-        return messages.video(self._videos.get(video.id), request.video)
+        return messages.video(visible_video(self._app, video.id), request.video)
 
     def ListShots(self, request: pb.ListShotsRequest, _: ServicerContext) -> pb.ListShotsResponse:
         size, paging = limits.page_size(request.page_size, 100), requests.Paging(request)
-        shots, position = page_of_shots(self._app, self._videos.get(request.video), paging.position, size)
+        shots, position = page_of_shots(self._app, visible_video(self._app, request.video), paging.position, size)
         return pb.ListShotsResponse(shots=shots, next_page_token="" if position is None else paging.token(position))
 
     def ListAnnotations(self, request: pb.ListAnnotationsRequest, _: ServicerContext) -> pb.ListAnnotationsResponse:
@@ -147,44 +148,44 @@ class Library(library_pb2_grpc.LibraryServicer):
         specs = [annotations.track_spec(spec) for spec in TRACKS.values()]
         if not request.video:
             return pb.ListAnnotationsResponse(tracks=specs)
-        video = self._videos.get(request.video)
+        video = visible_video(self._app, request.video)
         names = request.tracks or TRACKS
         page, token = self._annotations(request, video.serving or video.run, names, request.start, end)
         return pb.ListAnnotationsResponse(annotations=page, next_page_token=token, tracks=specs)
 
     def ListCues(self, request: pb.ListCuesRequest, _: ServicerContext) -> pb.ListCuesResponse:
-        video = self._videos.get(request.video)
+        video = visible_video(self._app, request.video)
         page, token = self._annotations(request, video.serving or video.run, [CUE_TRACK.name])
         return pb.ListCuesResponse(cues=map(annotations.as_cue, page), next_page_token=token)
 
     def ListLines(self, request: pb.ListLinesRequest, _: ServicerContext) -> pb.ListLinesResponse:
-        page, token = self._annotations(request, self._videos.get(request.video).serving, WORD_TRACKS)
+        page, token = self._annotations(request, visible_video(self._app, request.video).serving, WORD_TRACKS)
         return pb.ListLinesResponse(lines=map(annotations.as_line, page), next_page_token=token)
 
     def ChangeSubtitles(self, request: pb.ChangeSubtitlesRequest, _: ServicerContext) -> video_pb2.Video:
         for name in request.remove:
             limits.at_most(255, name, "A subtitle file's name")
-        video, added = self._videos.get(request.video), requests.subtitles(request.add)
+        video, added = visible_video(self._app, request.video), requests.subtitles(request.add)
         self._app.catalog.subtitles.change(video.id, signature.get().author, added, request.remove)
         self._ingestor.follow_subtitles(video)
-        return messages.video(self._videos.get(video.id), request.video)
+        return messages.video(visible_video(self._app, video.id), request.video)
 
     def GetOutline(self, request: pb.GetOutlineRequest, _: ServicerContext) -> video_pb2.Outline:
-        return outline_of(self._app, self._videos.get(request.video))
+        return outline_of(self._app, visible_video(self._app, request.video))
 
     def GetPlayback(self, request: pb.GetPlaybackRequest, _: ServicerContext) -> video_pb2.Playback:
-        return playback(self._app, self._videos.get(request.video))
+        return playback(self._app, visible_video(self._app, request.video))
 
     def ReadProxy(self, request: pb.ReadProxyRequest, _: ServicerContext) -> Iterator[pb.ReadProxyResponse]:
         pieces = read_proxy(
-            self._app, self._videos.get(request.video), request.offset, request.limit, request.or_original
+            self._app, visible_video(self._app, request.video), request.offset, request.limit, request.or_original
         )
         return (pb.ReadProxyResponse(data=piece) for piece in pieces)
 
     def GetKeyframe(self, request: pb.GetKeyframeRequest, _: ServicerContext) -> pb.KeyframeImage:
         missing = NotFoundError("There is no such keyframe. Its video may have been deleted or indexed again.")
         name = request.name or self._keyframe_near(request.video, request.time)
-        if not KEYFRAME_KEY.fullmatch(name) or not self._videos.get_many([name.split("/")[1]]):
+        if not KEYFRAME_KEY.fullmatch(name) or not visible_videos(self._app, [name.split("/")[1]]):
             raise missing
         try:
             return pb.KeyframeImage(jpeg=self._app.blobs.get(name))
@@ -220,7 +221,7 @@ class Library(library_pb2_grpc.LibraryServicer):
 
     def _keyframe_near(self, video: str, time: float) -> str:
         """Return the name of the keyframe nearest a time. The index finds it without reading the earlier chunks."""
-        run = self._videos.get(video).serving if video else None
+        run = visible_video(self._app, video).serving if video else None
         rows = self._app.index.during([(run.id, time, time)]) if run and 0 <= time < 1e9 else []
         names = {entry.time: entry.keyframe for entry, _ in rows}
         return names[nearest(names, time)] if names else ""

@@ -13,7 +13,7 @@ from rushes.search.searcher import Searcher
 from rushes.v1 import search_pb2 as pb
 from rushes.v1 import search_pb2_grpc
 from rushes_services.api import requests
-from rushes_services.api.scopes import scope_for
+from rushes_services.api.scopes import scope_for, visible_video
 from rushes_services.api.search.backend import backend_for
 from rushes_services.api.search.coverage import coverage_warnings
 from rushes_services.api.search.requests import UNITS, metric_kind, search_request
@@ -101,7 +101,7 @@ class Search(search_pb2_grpc.SearchServicer):
                 yield answer
 
     def ListOccurrences(self, request: pb.ListOccurrencesRequest, _: ServicerContext) -> pb.ListOccurrencesResponse:
-        video = self._searchable.video(request.video, scope_for(self._app))
+        video = visible_video(self._app, request.video)
         paging = requests.Paging(request)
         end = paging.position + limits.page_size(request.page_size, 100)
         occurrences = occurrences_of(self._app, video.serving or video.run)

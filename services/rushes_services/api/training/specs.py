@@ -15,6 +15,7 @@ from rushes.text import fold
 from rushes.types.detectors import Kind
 from rushes.types.media import MediaInfo
 from rushes.v1 import detectors_pb2 as pb
+from rushes_services.api.scopes import visible_video
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.model_store import EventTrainingSpec, TrainingSpec
 from rushes_services.pipeline.stages import DCNN
@@ -101,7 +102,7 @@ def spans(app: AppContext, given: list[Label]) -> tuple[LabelledRange, ...]:
     def find(name: str) -> tuple[str, MediaInfo] | str:
         """Return the video's id and media info, or a message that says what is wrong."""
         try:
-            video = app.catalog.videos.get(name)
+            video = visible_video(app, name)
         except NotFoundError:
             return f"{name[:1000]} is not in the library. Check the name, or index it first."
         if not (video.serving and video.serving.info and _is_embedded(app, video.serving)):
