@@ -80,6 +80,10 @@ def test_the_pages_own_test_passes(source):
     run_in(source, sys.executable, "-m", "pytest", "--quiet", "tests/features/test_palette.py")
 
 
+def test_the_import_rules_hold_with_no_change(source):
+    run_in(source, Path(sys.executable).with_name("lint-imports"), "--no-cache")
+
+
 def test_it_is_searched(server, client, reel):
     (hit,) = rushes("--server", server.grpc, "search", "monochrome", "--in", "palette", "--json").lines
     assert (hit["source"], hit["text"], hit["start"], hit["end"]) == ("palette", "monochrome", 2, 4)
