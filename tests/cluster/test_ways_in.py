@@ -113,8 +113,8 @@ def test_a_bucket_s_own_events_index_its_objects_and_replaying_them_backwards_ch
     old = only_video(cluster)
     assert (old.path, old.state) == (uri, STATE_READY)
     cluster.put_object(key, write(tmp_path / "new.mp4", scene("bunny", 10)).read_bytes())
-    eventually(lambda: old.id not in {video.id for video in cluster.client.videos()})
-    new = only_video(cluster)
+    eventually(lambda: cluster.client.video(old.id).path_reused)
+    new = cluster.finished(uri)
     assert new.duration == 0.4
 
     def replay():
@@ -122,9 +122,9 @@ def test_a_bucket_s_own_events_index_its_objects_and_replaying_them_backwards_ch
         eventually(lambda: cluster.app.bus.lag(EVENTS) == 0)
         return [video.id for video in cluster.client.videos()]
 
-    assert replay() == [new.id]
+    assert replay() == [old.id, new.id]
     cluster.client.delete(new.id)
-    assert replay() == []
+    assert replay() == [old.id]
 
 
 def test_a_file_dropped_in_a_watch_folder_becomes_searchable(cluster):

@@ -145,7 +145,9 @@ class Masters:
 
         def verify() -> None:
             try:
-                self._verify(video, source, file, stat)
+                current = self._catalog.videos.get(video.id)  # It may have been verified since it was looked at.
+                if source in self._catalog.copies.of(current):
+                    self._verify(video, source, file, stat)
             except Exception as error:
                 _log.warning("%s could not be verified: %s", file.path, error)
             finally:
