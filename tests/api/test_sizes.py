@@ -3,6 +3,7 @@
 import io
 import json
 import random
+from contextlib import contextmanager
 
 import httpx2
 import pytest
@@ -34,10 +35,14 @@ def server(tmp_path_factory, checkpoint):
         yield server
 
 
+def owner_of(server):
+    door = DataFolder(server.data).server()
+    return Client(door.address, token=door.token)
+
+
 @pytest.fixture(scope="module")
 def client(server):
-    door = DataFolder(server.data).server()
-    with Client(door.address, token=door.token) as client:
+    with owner_of(server) as client:
         yield client
 
 
@@ -48,6 +53,12 @@ def video(client):
 
 @pytest.fixture(scope="module")
 def post(server):
+    with posting_to(server) as post:
+        yield post
+
+
+@contextmanager
+def posting_to(server):
     def send(call, request, form="application/x-protobuf"):
         body = MessageToJson(request, indent=None) if form == "application/json" else request.SerializeToString()
         return web.post(f"/api/{call}", content=body, headers={"content-type": form})
@@ -157,9 +168,11 @@ def test_a_full_batch_of_videos_with_full_metadata_is_answered(client, post, vid
     client.update(video, Metadata(), replace=["fields"])
 
 
-def test_20_000_described_concepts_are_added_at_once(client, post):
+def test_20_000_described_concepts_are_added_at_once(tmp_path, checkpoint):
+    """This has a server of its own, since any later upload to it would have to embed them all."""
     chance = random.Random(0)
     concepts = [Concept(name=f"own {number}", description=chance.randbytes(250).hex()) for number in range(20_001)]
-    refusal = post("Concepts/AddConcepts", AddConceptsRequest(concepts=concepts))
-    assert "at most 20,000 concepts" in refusal.json()["message"]
-    assert len(client.add_concepts(concepts[:-1])) == 20_000
+    with serving(tmp_path / "data") as server, owner_of(server) as client, posting_to(server) as post:
+        refusal = post("Concepts/AddConcepts", AddConceptsRequest(concepts=concepts))
+        assert "at most 20,000 concepts" in refusal.json()["message"]
+        assert len(client.add_concepts(concepts[:-1])) == 20_000
