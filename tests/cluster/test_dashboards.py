@@ -5,6 +5,7 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 from rushes_services.pipeline.stages import SERVICES
+from tests.cluster.deployment import TOKENS
 from tests.footage import BUNNY, CAR
 from tests.programs import eventually
 from tests.servers.processes import Daemon, tool
@@ -24,6 +25,7 @@ class Prometheus(Daemon):
             for name in SERVICES
         ]
         scrape = {"job_name": "rushes", "scrape_interval": "1s", "static_configs": targets}
+        scrape["authorization"] = {"credentials": TOKENS["reader"]}
         (folder / "prometheus.yml").write_text(json.dumps({"scrape_configs": [scrape]}))
 
     def command(self):

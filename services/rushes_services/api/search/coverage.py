@@ -19,6 +19,6 @@ def coverage_warnings(app: AppContext, scope: SearchScope) -> list[str]:
         )
     if unseen := searchable.count_under_other_models(app.settings.model, scope.unfiltered()):
         warnings.append(f"{unseen:,} of the videos have another model, and were not searched. Run `rushes reindex`.")
-    elif not app.index.exists() and searchable.serving_runs(scope.unfiltered(), 1):
+    elif not (lacking or app.index.exists()) and searchable.serving_runs(scope.unfiltered(), 1):
         warnings.append("The search index is missing or empty. `rushes reindex` builds it again, without decoding.")
     return warnings
