@@ -1,7 +1,7 @@
 """Shows hits: as a table, as JSON, as a TREC run, and as a contact sheet."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import cycle, pairwise
 from pathlib import Path, PurePath
 from urllib.parse import quote
 
@@ -15,6 +15,8 @@ from rushes_services.cli import output, sheets
 
 
 class Report:
+    """Prints each query's hits in one format, and gathers their thumbnails for a contact sheet."""
+
     def __init__(self, form: str, by: str, *, headed: bool) -> None:
         self._form, self._by, self._headed = form, by, headed
         self._tiles: list[tuple[str, Hit]] = []
@@ -40,7 +42,7 @@ class Report:
 
 
 def row(hit: Hit, why: str = "") -> list[object]:
-    # A terminal gets short names that are links; a pipe gets the paths.
+    """Return a hit's cells in a table. A terminal gets short names that are links, and a pipe gets the paths."""
     linked = output.results.is_terminal
     video = _link(hit.title or PurePath(hit.path).name, hit.path) if linked else hit.path
     if hit.path_reused:  # The file at that path is another video.
@@ -58,8 +60,9 @@ def _match(hit: Hit) -> Text:
 
 
 def _highlighted(line: Line) -> Text:
-    edges = [0, *(edge for one in line.highlights for edge in (one.start, one.end)), len(line.text)]
-    return Text().join(output.text(line.text[a:b], "bold" * (at % 2)) for at, (a, b) in enumerate(pairwise(edges)))
+    edges = [0, *(edge for span in line.highlights for edge in (span.start, span.end)), len(line.text)]
+    pieces = [line.text[start:end] for start, end in pairwise(edges)]
+    return Text().join(output.text(piece, style) for piece, style in zip(pieces, cycle(["", "bold"])))
 
 
 def _link(label: str, path: str) -> Text:

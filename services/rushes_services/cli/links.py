@@ -55,7 +55,7 @@ def links(
         sheets.check_target(sheet)
     with invocation.connect(Need.READ) as session:
         anchor = find_video(session.client, video)
-        found = session.client.links(
+        related = session.client.links(
             anchor.id,
             _time(start, anchor, "--start"),
             _time(end, anchor, "--end"),
@@ -66,16 +66,16 @@ def links(
             on_warning=output.warn,
         )
         if as_json:
-            for link in found:
+            for link in related:
                 reasons = {"keywords": list(link.keywords), "likeness": link.likeness, "why": link.why}
                 output.emit(output.hit_record(video, link.hit) | reasons)
-        elif found:
+        elif related:
             headings = [">Score", "Video", ">Timecode", ">Length", "Why", "Thumbnail"]
-            output.table(headings, (hits.row(link.hit, link.why) for link in found))
-        if not found:
+            output.table(headings, (hits.row(link.hit, link.why) for link in related))
+        if not related:
             output.note("No other video has anything related.")
         elif sheet:
-            sheets.save(session.client, [(link.why, link.hit) for link in found], sheet)
+            sheets.save(session.client, [(link.why, link.hit) for link in related], sheet)
 
 
 def _time(typed: str | None, video: "Video", option: str) -> float | None:

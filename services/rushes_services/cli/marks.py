@@ -13,21 +13,25 @@ _TIMED = re.compile(r"(.+?)(?:@([\d:;.,]+)(?:-([\d:;.,]+))?)?", re.DOTALL)
 
 
 def labels(client: Client, right: Sequence[str], wrong: Sequence[str]) -> list[Label]:
-    found = []
+    """Return the marks that were typed as VIDEO, VIDEO@TIME or VIDEO@START-END."""
+    marks = []
     for place, typed in enumerate((*right, *wrong)):
-        video, start, end = parts.groups("") if (parts := _TIMED.fullmatch(typed)) else (typed, "", "")
-        origin, absent = as_text(typed), place >= len(right)
-        found.append(Label(video=find_video(client, video).id, start=start, end=end, absent=absent, origin=origin))
-    return found
+        parts = _TIMED.fullmatch(typed)
+        name, start, end = parts.groups("") if parts else (typed, "", "")
+        video = find_video(client, name)
+        marks.append(Label(video=video.id, start=start, end=end, absent=place >= len(right), origin=as_text(typed)))
+    return marks
 
 
 def as_found(marks: Sequence[Label], hits: Sequence[Hit]) -> list[Label]:
-    """A time in an event's range meant that range, and not the whole shot. Hits that are marked right score 1."""
-    ranges = [mark(hit, right=True) for hit in hits if hit.score == 1 and hit.evidence]
-    return [*ranges, *(one for one in marks if one.absent or one.video not in {own.video for own in ranges})]
+    """Return the marks to train on. A time in an event's range meant that range, and not the whole shot."""
+    ranges = [mark(hit, right=True) for hit in hits if hit.score == 1 and hit.evidence]  # Right hits score 1.
+    replaced = {label.video for label in ranges}
+    return [*ranges, *(label for label in marks if label.absent or label.video not in replaced)]
 
 
 def save(session: Session, marks: Sequence[Label], *, event: str | None, concept: str | None) -> None:
+    """Train an event, a concept or both on the marks, and wait for that."""
     for kind, name in (("event", event), ("concept", concept)):
         if name:
             for label in marks:

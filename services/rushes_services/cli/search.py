@@ -125,13 +125,13 @@ def search(
         why_none: Callable[[], str] = cache(lambda: _why_none(session.client, where, rank_all))
         for number, (typed, query) in enumerate(asked, 1):
             try:
-                found = find(**query)
+                ranked = find(**query)
             except (InvalidArgumentError, NotFoundError) as error:
                 output.note(f"Error: {f'query {number}: ' if len(asked) > 1 else ''}{error}", "red")
                 failed = True
                 continue
-            report.add(number, typed, found)
-            if not found:
+            report.add(number, typed, ranked)
+            if not ranked:
                 output.note(f"No match for {typed!r}. {why_none()}")
         if sheet:
             report.save_sheet(session.client, sheet)
@@ -144,7 +144,7 @@ def search(
 def _asked(
     words: tuple[str, ...], image: Path | None, named: dict[str, tuple[str, ...]], queries: Path | None
 ) -> list[tuple[str, dict[str, Any]]]:
-    """Each query as it was typed, and as arguments for the client."""
+    """Return each query as it was typed, and as arguments for the client."""
     if image:
         return [(" ".join((str(image), *words)), {"image": _shrunk(image), "text": " ".join(words) or None})]
     for kind, names in named.items():
@@ -173,8 +173,9 @@ def read_photo(path: Path) -> "Photo":
 
 
 def _shrunk(path: Path) -> bytes:
-    """A photo of any size, small enough to send."""
-    read_photo(path).image(640).save(small := io.BytesIO(), "PNG")
+    """Return a photo of any size as a PNG that is small enough to send."""
+    small = io.BytesIO()
+    read_photo(path).image(640).save(small, "PNG")
     return small.getvalue()
 
 
