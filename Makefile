@@ -45,7 +45,7 @@ test-wheel: | $(UV)
 	$(call NEW_VENV,build/wheel/env)
 	$(UV) build --quiet --python build/wheel/env/bin/python --out-dir build/wheel
 	$(UV) pip install --quiet --python build/wheel/env/bin/python --constraint requirements.txt --group dev build/wheel/*.whl
-	build/wheel/env/bin/pytest --numprocesses 2 --dist loadgroup tests/test_main_job.py tests/media tests/words/test_subtitles_*
+	build/wheel/env/bin/pytest --numprocesses 2 --dist loadgroup tests/test_main_job.py tests/media tests/filenames tests/words/test_subtitles_*
 
 lint: install $(WEB)/node_modules
 	$(BIN)/ruff check

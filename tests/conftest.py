@@ -1,6 +1,8 @@
 import os
 import shutil
 import signal
+from collections import defaultdict
+from functools import cache
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -8,8 +10,10 @@ from PIL import Image
 
 from rushes import Client, Metadata
 from rushes.features.checkpoint import DEFAULT_MODEL, fetch, find
+from rushes.features.encoders import ImageEncoder, TextEncoder
 from rushes_services.host.folder import DataFolder
 from tests import footage
+from tests.pipeline.rig import Rig
 from tests.programs import serving
 from tests.servers.kafka import Kafka
 from tests.servers.stores import Minio, Postgres
@@ -26,19 +30,31 @@ for name in [name for name in os.environ if name.startswith("RUSHES_")]:
 # A shell ignores Ctrl-C in its background jobs, and the programs under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
-# Folders that share servers run in one process.
-_TOGETHER = dict.fromkeys(("cluster", "contracts", "deploy"), "cluster") | dict.fromkeys(("api", "cli"), "api")
+# Files that need these fixtures run in one process, so that each server starts once. The rest run a folder at a time.
+_GROUPS = {"kafka": "cluster", "minio": "cluster", "library": "library", "scratch_server": "library"}
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    fixtures_by_file = defaultdict(set)
     for item in items:
-        folder = item.path.parent.name
-        item.add_marker(pytest.mark.xdist_group(_TOGETHER.get(folder, folder)))
+        fixtures_by_file[item.path].update(item.fixturenames)
+    for item in items:
+        groups = [group for fixture, group in _GROUPS.items() if fixture in fixtures_by_file[item.path]]
+        item.add_marker(pytest.mark.xdist_group(groups[0] if groups else item.path.parent.name))
 
 
 @pytest.fixture(scope="session")
-def checkpoint():
+def one_of_each_encoder():
+    """Loading them for each rig would take longer than the tests do."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("rushes_services.dcnn.service.ImageEncoder", cache(ImageEncoder))
+        patch.setattr("rushes_services.mapper.service.TextEncoder", cache(TextEncoder))
+        yield
+
+
+@pytest.fixture(scope="session")
+def checkpoint(one_of_each_encoder):
     if os.environ.get("HF_HUB_OFFLINE") and not find(DEFAULT_MODEL):
         pytest.skip("offline, and the model is not on this machine")
     return fetch(DEFAULT_MODEL)
@@ -53,6 +69,15 @@ def media(tmp_path_factory):
         shutil.copy(clip, root / folder)
     Image.fromarray(footage.frames(footage.BUNNY)[70]).save(root / "cartoons" / "still.png")
     return root
+
+
+@pytest.fixture(scope="session")
+def files(tmp_path_factory):
+    """A programme of four chunks, one of them black, that needs a proxy; and a photo."""
+    folder = tmp_path_factory.mktemp("files")
+    Image.fromarray(footage.scene("car", 50)[-1]).save(folder / "photo.png")
+    shots = footage.scene("street", 30), footage.scene("bunny", 30), footage.black(30), footage.scene("car", 10)
+    return [footage.write(folder / "programme.mkv", *shots), folder / "photo.png"]
 
 
 @pytest.fixture(scope="session")
@@ -96,6 +121,12 @@ def owner(scratch_server):
         for concept in client.concepts():
             if not concept.built_in:
                 client.delete_concept(concept.name)
+
+
+@pytest.fixture
+def rig(tmp_path, checkpoint):
+    with Rig(tmp_path / "data") as rig:
+        yield rig
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,7 @@
 """The rules that the tests themselves keep."""
 
 import socket
+from pathlib import Path
 
 import grpc
 import pytest
@@ -9,6 +10,17 @@ from rushes.features.checkpoint import DEFAULT_MODEL, fetch
 from rushes.words.screen.reader import TextReader
 from tests.programs import rushes
 from tests.servers.stores import Minio
+
+ROOT = Path(__file__).parents[1]
+WHOLE_SYSTEM = {"cluster", "deploy", "extending", "upgrade", "web"}
+
+
+def test_each_folder_of_tests_is_named_for_the_source_that_it_tests():
+    source = {
+        path.stem for package in ("libs/rushes", "services/rushes_services") for path in (ROOT / package).iterdir()
+    }
+    folders = {path.parent.name for path in ROOT.glob("tests/*/test_*.py")}
+    assert folders - source - WHOLE_SYSTEM == set()
 
 
 @pytest.mark.parametrize(
