@@ -3,6 +3,8 @@
 import re
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from itertools import count
 
 import httpx2
 import pytest
@@ -102,9 +104,14 @@ def test_a_busy_server_says_when_to_try_again_and_keeps_nothing_of_a_broken_uplo
         with Client(server.grpc, token=TOKENS["reader"]) as client:
             return [provider.name for provider in client.providers()]
 
-    path = "/uploads/vocabulary?file_name=a.nt&name="
-    with unfinished_upload(server, f"{path}first"), unfinished_upload(server, f"{path}second"):
-        eventually(lambda: upload().status_code == 429, 30)
+    def hold_another_and_see_if_it_is_busy():
+        # One that arrives while `upload` has the last place is refused, so two need not be enough.
+        held.enter_context(unfinished_upload(server, f"{path}broken{next(numbers)}"))
+        return upload().status_code == 429
+
+    path, numbers = "/uploads/vocabulary?file_name=a.nt&name=", count()
+    with ExitStack() as held:
+        eventually(hold_another_and_see_if_it_is_busy, 30)
         answers = list(ThreadPoolExecutor(4).map(lambda _: upload(), range(40)))
         assert {(answer.status_code, answer.headers["retry-after"]) for answer in answers} == {(429, "1")}
     eventually(lambda: http.post(f"{path}whole", headers=bearer("admin"), content=TURTLE).status_code == 200, 30)
