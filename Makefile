@@ -37,7 +37,7 @@ test: install servers $(WEB)/node_modules
 
 # The tests that need no model, server or network, and are not marked slow. It ends by naming the slowest of them.
 test-quick: install
-	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow" --durations 5 --quiet $(ONLY)
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow" --durations 5 --quiet $(ONLY)
 
 # Installs the built wheel in an environment of its own, and tests the main job and all that reads media with it.
 test-wheel: | $(UV)
