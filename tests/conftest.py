@@ -1,6 +1,9 @@
+import ctypes
+import gc
 import os
 import shutil
 import signal
+import sys
 from collections import defaultdict
 from functools import cache
 
@@ -32,6 +35,9 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # Files that need these fixtures run in one process, so that each server starts once. The rest run a folder at a time.
 _GROUPS = {"kafka": "cluster", "minio": "cluster", "library": "library", "scratch_server": "library"}
+_RIGS_BETWEEN_COLLECTIONS = 3
+
+_shared_servers = []  # the requests of those that run, which last only as long as a group does
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -42,6 +48,27 @@ def pytest_collection_modifyitems(items):
     for item in items:
         groups = [group for fixture, group in _GROUPS.items() if fixture in fixtures_by_file[item.path]]
         item.add_marker(pytest.mark.xdist_group(groups[0] if groups else item.path.parent.name))
+
+
+def _group(item):
+    return item and item.get_closest_marker("xdist_group").args
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_teardown(item, nextitem):
+    """Gives memory back as the tests go on. Each server holds 2 GB of models, and each rig up to 1 GB."""
+    try:
+        return (yield)
+    finally:
+        while _shared_servers and _group(nextitem) != _group(item):
+            request = _shared_servers.pop()
+            request._fixturedef.finish(request)  # pytest has no scope for a group. A later test would start another.
+        is_last_of_its_file = nextitem is None or nextitem.path != item.path
+        if "checkpoint" in item.fixturenames and (is_last_of_its_file or Rig.closed >= _RIGS_BETWEEN_COLLECTIONS):
+            Rig.closed = 0
+            gc.collect()
+            if sys.platform == "linux":
+                ctypes.CDLL("libc.so.6").malloc_trim(0)
 
 
 @pytest.fixture(scope="session")
@@ -81,7 +108,7 @@ def files(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def library(tmp_path_factory, media, checkpoint):
+def library(request, tmp_path_factory, media, checkpoint):
     """A running server that has indexed `media`. Tests must leave its library as they found it."""
     described = {
         "bigbuckbunny.mp4": Metadata(title="Big Buck Bunny", transmission_date="2008-04-10"),
@@ -92,6 +119,7 @@ def library(tmp_path_factory, media, checkpoint):
         "carphone_pristine.mp4": Metadata(transmission_date="1995-01-01", fields={"Desk": "London"}),
     }
     with serving(tmp_path_factory.mktemp("library") / "data", env={"RUSHES_MEDIA_FOLDERS": str(media)}) as server:
+        _shared_servers.append(request)
         with Client(server.grpc) as client:
             for name, metadata in described.items():
                 client.wait(client.index(next(media.rglob(name)), metadata=metadata).video.id)
@@ -105,8 +133,9 @@ def client(library):
 
 
 @pytest.fixture(scope="session")
-def scratch_server(tmp_path_factory, checkpoint):
+def scratch_server(request, tmp_path_factory, checkpoint):
     with serving(tmp_path_factory.mktemp("scratch") / "data", env={"RUSHES_CHUNK_SECONDS": "2"}) as server:
+        _shared_servers.append(request)
         yield server
 
 

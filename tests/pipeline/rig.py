@@ -47,6 +47,8 @@ class UnrulyBus:
 
 
 class Rig:
+    closed = 0  # how many wait for the garbage collector to free their models
+
     def __init__(self, data, seed=None, **settings):
         data.mkdir(exist_ok=True)
         self.bus = UnrulyBus(seed)
@@ -70,10 +72,12 @@ class Rig:
         return self
 
     def __exit__(self, *_):
+        self.client.close()  # gRPC would pass its back-off on to the next client of the same port.
         self._rpc.stop(0)
         for service in self._services:
             service.close()
         self.app.close()
+        Rig.closed += 1
 
     def new_reconciler(self):
         """As a process that has just started has."""
