@@ -25,10 +25,13 @@ class Subtitles:
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Annotations]]:
         for task in tasks:
             assert task.run.info is not None
+            files = self._app.catalog.subtitles.of(task.run.video_id)
+            if not files:
+                yield Result(task, Annotations())
+                continue
             video = self._app.catalog.videos.get(task.run.video_id)
-            files = self._app.catalog.subtitles.of(video.id)
             request = ReadFiles(files, task.run.info, video.sources[-1].path, self._app.settings.text_encoding)
-            yield _read(self._children, request, task, SUBTITLES) if files else Result(task, Annotations())
+            yield _read(self._children, request, task, SUBTITLES)
 
 
 class Captions:

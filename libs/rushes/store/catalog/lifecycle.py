@@ -111,6 +111,11 @@ def end_if_settled(connection: Connection, run: Run, now: float) -> State:
     return state
 
 
+def recheck_time(now: float, wait: float) -> float:
+    """Return when to look again for what blocks a run: after `wait` seconds, held within the bounds."""
+    return now + min(max(wait, MIN_RECHECK_SECONDS), MAX_RECHECK_SECONDS)
+
+
 def outgrow(connection: Connection, video_id: str) -> None:
     """Keep later runs from using the work that was done on a video before its file grew."""
     connection.execute(update(runs).where(runs.c.video_id == video_id).values(outgrown=True))
@@ -172,7 +177,7 @@ def _schedule_recheck(connection: Connection, run: Run, now: float) -> None:
     since = recheck = None
     if run.lacking:
         since = connection.scalar(select(runs.c.blocked_since).where(this_run)) or now
-        recheck = now + min(max(now - since, MIN_RECHECK_SECONDS), MAX_RECHECK_SECONDS)
+        recheck = recheck_time(now, now - since)
     connection.execute(update(runs).where(this_run).values(blocked_since=since, recheck=recheck))
 
 

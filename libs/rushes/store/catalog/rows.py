@@ -44,6 +44,11 @@ def field_digest(name: str, value: str) -> str:
     return hashlib.sha256(json.dumps([fold(name), fold(value)]).encode()).hexdigest()[:32]
 
 
+def place_digest(place: str) -> str:
+    """Return a key for a path or a URI, which may itself be too long for an index."""
+    return hashlib.sha256(place.encode()).hexdigest()[:32]
+
+
 def load_runs(connection: Connection, condition: ColumnElement[bool]) -> list[Run]:
     """Return the runs that meet a condition, oldest first."""
     rows = connection.execute(select(runs).where(condition).order_by(runs.c.started)).all()
@@ -71,6 +76,11 @@ def load_runs(connection: Connection, condition: ColumnElement[bool]) -> list[Ru
 
 def load_run(connection: Connection, run_id: str) -> Run | None:
     return next(iter(load_runs(connection, runs.c.id == run_id)), None)
+
+
+def load_indexing_run(connection: Connection, run_id: str) -> Run | None:
+    """Return the run, unless it has ended or been retired."""
+    return next(iter(load_runs(connection, (runs.c.id == run_id) & (runs.c.state == State.INDEXING))), None)
 
 
 def load_video(connection: Connection, video_id: str, near: str = "") -> Video | None:

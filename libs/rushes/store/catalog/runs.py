@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from sqlalchemy import Connection, delete, func, select, update
+from sqlalchemy import delete, func, select, update
 
 from rushes.store.catalog import lifecycle
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.progress import stages_finished
 from rushes.store.catalog.records import WHOLE, Lane, Recipe, Run, State
-from rushes.store.catalog.rows import load_run, load_runs, to_json
+from rushes.store.catalog.rows import load_indexing_run, load_run, load_runs, to_json
 from rushes.store.catalog.schema import runs, steps, videos
 from rushes.types.media import MediaInfo
 
@@ -70,7 +70,7 @@ class Runs:
     def describe(self, run_id: str, info: MediaInfo, decoded: float) -> bool:
         """Note what decoding has found, and how far it has got. Return whether the run is still wanted."""
         with self._database.writing() as connection:
-            run = _indexing(connection, run_id)
+            run = load_indexing_run(connection, run_id)
             # A second decoder, on the heels of one that has finished, knows only what the header says.
             if run is None or lifecycle.is_split(connection, run):
                 return run is not None
@@ -164,7 +164,3 @@ class Runs:
         query = select(runs.c.state, func.count()).join(videos, videos.c.run_id == runs.c.id)
         with self._database.reading() as connection:
             return {State(state): count for state, count in connection.execute(query.group_by(runs.c.state))}
-
-
-def _indexing(connection: Connection, run_id: str) -> Run | None:
-    return next(iter(load_runs(connection, (runs.c.id == run_id) & (runs.c.state == State.INDEXING))), None)

@@ -9,8 +9,8 @@ from rushes.store.catalog import lifecycle
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.inheritance import latest_results
 from rushes.store.catalog.progress import load_steps, stages_finished
-from rushes.store.catalog.records import WHOLE, Resource, Run, StageNote, StageState, State
-from rushes.store.catalog.rows import load_run
+from rushes.store.catalog.records import WHOLE, Resource, Run, StageNote, StageState
+from rushes.store.catalog.rows import load_indexing_run, load_run
 from rushes.store.catalog.schema import attempts, runs, stage_notes, steps, videos
 
 _FALLEN_BACK = "Its earlier result serves meanwhile."
@@ -102,9 +102,8 @@ class Stages:
             return []
         with self._database.writing() as connection:
             for run_id, _, since in rows:
-                wait = min(max((now - since) / 10, lifecycle.MIN_RECHECK_SECONDS), lifecycle.MAX_RECHECK_SECONDS)
                 still_blocked = update(runs).where(runs.c.id == run_id, runs.c.recheck.is_not(None))
-                connection.execute(still_blocked.values(recheck=now + wait))
+                connection.execute(still_blocked.values(recheck=lifecycle.recheck_time(now, (now - since) / 10)))
         return [row.video_id for row in rows]
 
     def lacking_model(self, stage: str) -> list[str]:
@@ -125,8 +124,8 @@ class Stages:
 
 def _active_run(connection: Connection, run_id: str, stage: str) -> Run | None:
     """Return the run, if it is indexing and has not given up on the stage."""
-    run = load_run(connection, run_id)
-    return run if run and run.state is State.INDEXING and stage not in run.stopped else None
+    run = load_indexing_run(connection, run_id)
+    return run if run and stage not in run.stopped else None
 
 
 def _resolve_fallback(connection: Connection, run: Run, stage: str, chosen: str, now: float) -> None:

@@ -17,6 +17,7 @@ from rushes.errors import LimitError, NotFoundError
 from rushes.store.catalog import history
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.records import SubtitleFile, Video
+from rushes.store.catalog.rows import place_digest
 from rushes.store.catalog.schema import subtitle_files as files
 from rushes.store.catalog.schema import videos
 from rushes.text import fold
@@ -69,7 +70,7 @@ def add_sent(connection: Connection, video_id: str, sent: Sequence[SubtitleFile]
 
 def note_beside(connection: Connection, video_id: str, path: str, sidecars: Sequence[SubtitleFile], now: float) -> None:
     """Record all the files that lie beside one copy. Those that are no longer there are dropped."""
-    place = _place(path)
+    place = place_digest(path)
     stored = {row.name_folded: row for row in _rows_at(connection, video_id, place)}
     is_changed = False
     for file in sidecars:
@@ -99,7 +100,7 @@ def hand_over(connection: Connection, video: Video, path: str, sidecars: Sequenc
 
     Subtitles are small, so the next programme's often arrive first, and pass for corrections of this one's.
     """
-    place, lately = _place(path), now - HANDOVER_SECONDS
+    place, lately = place_digest(path), now - HANDOVER_SECONDS
     theirs = files.c.digest.in_([_digest(file) for file in sidecars])
     former = connection.execute(select(files).where(_at(video.id, _FORMER + place), files.c.written >= lately)).all()
     is_recent: ColumnElement[bool] = files.c.name_folded.in_([row.name_folded for row in former])
@@ -115,8 +116,8 @@ def hand_over(connection: Connection, video: Video, path: str, sidecars: Sequenc
 
 def leave_behind(connection: Connection, video_id: str, path: str, now: float) -> None:
     """Keep the files that lay beside a copy that has gone, but for those that the video also has elsewhere."""
-    connection.execute(delete(files).where(_at(video_id, _FORMER + _place(path))))
-    rows = connection.execute(delete(files).where(_at(video_id, _place(path))).returning(files)).all()
+    connection.execute(delete(files).where(_at(video_id, _FORMER + place_digest(path))))
+    rows = connection.execute(delete(files).where(_at(video_id, place_digest(path))).returning(files)).all()
     for row in rows:
         equal = select(files.c.digest).filter_by(video_id=video_id, digest=row.digest).where(_IS_CURRENT)
         if not connection.scalar(equal.limit(1)):
@@ -182,10 +183,6 @@ def _rows_at(connection: Connection, video_id: str, place: str) -> Sequence[Row[
 
 def _at(video_id: str, place: str) -> ColumnElement[bool]:
     return (files.c.video_id == video_id) & (files.c.place == place)
-
-
-def _place(path: str) -> str:
-    return hashlib.sha256(path.encode()).hexdigest()[:32]
 
 
 def _digest(file: SubtitleFile) -> str:
