@@ -1,6 +1,7 @@
-import { useEffect, useId, useRef, useState } from "preact/hooks";
+import { useEffect, useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useLoad } from "../api/useLoad";
 import { attempt } from "../shell/notices";
+import { isReturning } from "../shell/route";
 import { Button } from "../ui/Button";
 import { FileButton, submitted } from "../ui/Field";
 import { Icon } from "../ui/Icon";
@@ -34,7 +35,9 @@ export function SearchBox({ question }: { question: Question }) {
   const terms = useLoad("terms", loadTerms).value ?? [];
   const dropping = useDrop(searchByPicture);
   useEffect(() => setTyped(question.q), [question.q]);
-  useEffect(() => input.current?.focus(), [input]);
+  useLayoutEffect(() => {
+    if (!isReturning()) input.current?.focus();
+  }, [input]);
 
   const offered = active === undefined ? [] : suggest(terms, typed);
   const pictured = Boolean(question.like || question.picture);

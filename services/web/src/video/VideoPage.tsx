@@ -5,7 +5,7 @@ import { State, type Video } from "v1/video";
 import { ApiError, call } from "../api/client";
 import { detectorsVersion } from "../api/jobs";
 import { useLoad, usePolling } from "../api/useLoad";
-import { momentUrl, route, useTitle } from "../shell/route";
+import { momentUrl, rewriteAddress, route, useTitle } from "../shell/route";
 import { Empty, Problem } from "../ui/Empty";
 import { nameOf } from "../ui/words";
 import { Controls } from "./Controls";
@@ -32,7 +32,7 @@ function useAddress({ id, transport }: Desk): void {
         if (transport.speed.value) return;
         const time = transport.time.value;
         const address = momentUrl(id, time, transport.markIn.value === time ? transport.markOut.value : undefined);
-        const timer = setTimeout(() => location.pathname.endsWith(id) && history.replaceState(null, "", address), 150);
+        const timer = setTimeout(() => location.pathname.endsWith(id) && rewriteAddress(address), 150);
         return () => clearTimeout(timer);
       }),
     [id, transport],
