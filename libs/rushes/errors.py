@@ -4,9 +4,16 @@ from typing import ClassVar
 
 
 class RushesError(Exception):
-    """A failure whose message is fit to show. `reason` names its kind and never changes."""
+    """A failure whose message is fit to show. `reason` names its kind and never changes.
+
+    A message that speaks of commands, ids or a request's fields has `in_app` too, which says it in the web app's words.
+    """
 
     reason: ClassVar[str] = "INTERNAL"
+
+    def __init__(self, message: str = "", *, in_app: str = "") -> None:
+        super().__init__(message)
+        self.in_app = in_app
 
 
 class InvalidArgumentError(RushesError):

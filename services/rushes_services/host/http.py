@@ -20,7 +20,7 @@ from rushes.errors import RushesError
 from rushes_services.host.process import Host
 from rushes_services.host.rpc import bind
 from rushes_services.web.gateway import Gateway
-from rushes_services.web.routes import HEADERS, routes
+from rushes_services.web.routes import HEADERS, not_found, routes
 
 
 class HttpServer:
@@ -37,6 +37,7 @@ class HttpServer:
                 Route("/readyz", self._ready),
                 *(routes(Gateway(host.rpc.private_address, host.public, host.access)) if host.public else ()),
             ],
+            exception_handlers={404: not_found} if host.public else None,
             middleware=[Middleware(_SameSite, {"localhost", *map(str.lower, (name, *settings.http_hosts))})],
         )
         config = uvicorn.Config(

@@ -180,7 +180,10 @@ def explained(endpoint: Endpoint) -> Endpoint:
             return Response(status_code=400)
         except errors.RushesError as error:
             status = next(status for kind, status in _STATUS.items() if isinstance(error, kind))
-            return JSONResponse({"reason": error.reason, "message": str(error)}, status, _HEADERS_BY_STATUS.get(status))
+            refusal = {"reason": error.reason, "message": str(error)}
+            if error.in_app:
+                refusal["appMessage"] = error.in_app
+            return JSONResponse(refusal, status, _HEADERS_BY_STATUS.get(status))
 
     return answer
 

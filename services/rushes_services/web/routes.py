@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from starlette.requests import Request
-from starlette.responses import FileResponse, Response
+from starlette.responses import FileResponse, HTMLResponse, PlainTextResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
@@ -27,6 +27,13 @@ _STATIC = Path(__file__).with_name("static")
 _PAGES = ("/", "/library", "/videos/{video}", "/detectors", "/bin")
 
 
+async def not_found(request: Request, _: Exception) -> Response:
+    """Answer a mistyped address. A person gets the app, which shows the way home."""
+    if "text/html" in request.headers.get("accept", ""):
+        return HTMLResponse((_STATIC / "index.html").read_bytes(), 404)
+    return PlainTextResponse("Not Found", 404)
+
+
 def routes(gateway: Gateway) -> list[BaseRoute]:
     transfers = Transfers(gateway)
 
@@ -43,9 +50,8 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
         response = Response(answer.SerializeToString() if answer else b"", media_type=PROTOBUF)
         if token:
             secure = request.headers.get("origin", "").startswith("https:")
-            response.set_cookie(
-                COOKIE, viewing_token(token), path="/media", secure=secure, httponly=True, samesite="strict"
-            )
+            # It is not HttpOnly, since the page must be able to delete it when the server cannot be reached.
+            response.set_cookie(COOKIE, viewing_token(token), path="/media", secure=secure, samesite="strict")
         else:
             response.delete_cookie(COOKIE, path="/media")
         return response

@@ -18,7 +18,8 @@ from rushes_services.web.gateway import PROTOBUF, Gateway
 _RANGE = re.compile(r"bytes=(\d{0,18})-(\d{0,18})")
 _MAX_RANGE_BYTES = 8 * 2**20  # A paused player would otherwise hold one of the server's streams for ever.
 _PIECE_BYTES = 2**20
-_CACHE_HEADERS = {"Cache-Control": "private, max-age=86400, immutable"}
+# With Vary, a browser shows nothing from its cache to whoever comes after the user has signed out.
+_CACHE_HEADERS = {"Cache-Control": "private, max-age=86400, immutable", "Vary": "Cookie, Authorization"}
 
 
 class Transfers:

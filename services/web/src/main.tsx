@@ -1,4 +1,5 @@
 import "./styles/index.css";
+import "./ui/presses";
 import { render } from "preact";
 import { App } from "./shell/App";
 

@@ -7,10 +7,11 @@ import {
   type MessageShape,
   toBinary,
 } from "@bufbuild/protobuf";
-import { stored } from "./stored";
+import { storedForAll } from "./stored";
 
-export const credentials = stored("credentials", { token: "", name: "" });
+export const credentials = storedForAll("credentials", { token: "", name: "" });
 
+/** A refusal or an outage. Its message is in the app's words. */
 export class ApiError extends Error {
   constructor(
     readonly reason: string,
@@ -20,9 +21,18 @@ export class ApiError extends Error {
   }
 }
 
+export const hasReason = (error: unknown, ...reasons: string[]) =>
+  error instanceof ApiError && reasons.includes(error.reason);
+
 type Method<I extends DescMessage, O extends DescMessage> = DescMethod & { input: I; output: O };
 
-const UNREACHABLE = new ApiError("UNAVAILABLE", "The server does not answer. Check that it is running.");
+/** The first search after a restart waits for the model. A call that takes longer than this has lost its connection. */
+const CALL_TIMEOUT_MS = 120_000;
+const UNREACHABLE = new ApiError("UNAVAILABLE", "The server does not answer. Check your connection, and try again.");
+
+function unreachable(): never {
+  throw UNREACHABLE;
+}
 
 function headers(): Record<string, string> {
   const { token, name } = credentials.peek();
@@ -33,18 +43,25 @@ function headers(): Record<string, string> {
   };
 }
 
-function refusal(status: number, text: string): ApiError {
-  if (!text.startsWith("{")) return new ApiError("UNAVAILABLE", `The server answered ${status}. ${text.slice(0, 200)}`);
-  const { reason, message } = JSON.parse(text);
-  return new ApiError(reason, message);
+/** Rushes refuses in JSON. Any other answer is from a proxy in front of it. */
+function refusal(status: number, mediaType: string | null, text: string): ApiError {
+  if (mediaType === "application/json") {
+    const { reason, message, appMessage } = JSON.parse(text);
+    return new ApiError(reason, appMessage ?? message);
+  }
+  if (status >= 500) return UNREACHABLE;
+  const cause = status === 413 ? "takes nothing as large as this" : `refused this with the status ${status}`;
+  return new ApiError("PERMISSION_DENIED", `The web server ${cause}. Tell whoever runs Rushes.`);
 }
 
 export async function post(path: string, body?: BodyInit, signal?: AbortSignal): Promise<Response> {
-  const response = await fetch(path, { method: "POST", headers: headers(), body, signal }).catch(() => {
-    throw UNREACHABLE;
-  });
-  if (!response.ok) throw refusal(response.status, await response.text());
-  return response;
+  const response = await fetch(path, { method: "POST", headers: headers(), body, signal }).catch(unreachable);
+  if (response.ok) return response;
+  throw refusal(response.status, response.headers.get("content-type"), await response.text().catch(unreachable));
+}
+
+export async function read<O extends DescMessage>(response: Response, schema: O): Promise<MessageShape<O>> {
+  return fromBinary(schema, new Uint8Array(await response.arrayBuffer().catch(unreachable)));
 }
 
 export function send<I extends DescMessage>(
@@ -61,8 +78,9 @@ export async function call<I extends DescMessage, O extends DescMessage>(
   request: MessageInitShape<I>,
   signal?: AbortSignal,
 ): Promise<MessageShape<O>> {
-  const response = await send<I>(method, request, signal);
-  return fromBinary<O>(method.output, new Uint8Array(await response.arrayBuffer()));
+  const timeout = AbortSignal.timeout(CALL_TIMEOUT_MS);
+  const response = await send<I>(method, request, signal ? AbortSignal.any([signal, timeout]) : timeout);
+  return read<O>(response, method.output);
 }
 
 /** Follows a list through all of its pages. */
@@ -98,7 +116,7 @@ export function upload<O extends DescMessage>(
     request.onload = () => {
       const data = new Uint8Array(request.response);
       if (request.status === 200) resolve(fromBinary(answer, data));
-      else reject(refusal(request.status, new TextDecoder().decode(data)));
+      else reject(refusal(request.status, request.getResponseHeader("content-type"), new TextDecoder().decode(data)));
     };
     signal?.addEventListener("abort", () => request.abort());
     request.send(file);

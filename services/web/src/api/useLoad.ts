@@ -1,31 +1,115 @@
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { hasReason } from "./client";
+import { onSignOut } from "./session";
 
 interface State<T> {
   value?: T;
   error?: Error;
+  /** It stays false during a refresh, which the user did not ask for. */
   loading: boolean;
 }
 
-export type Loaded<T> = State<T> & { reload: () => void };
+export type Loaded<T> = State<T> & {
+  /** Loads again, and shows that it does. */
+  reload: () => void;
+  /** Loads again unnoticed. If the server is away or busy, what is shown stays. */
+  refresh: () => void;
+};
 
-/** Loads again whenever `key` changes. The last value stays meanwhile, and a late answer to an old key is dropped. */
-export function useLoad<T>(key: string, load: (signal: AbortSignal) => Promise<T>): Loaded<T> {
-  const [state, setState] = useState<State<T>>({ loading: true });
-  const [turn, setTurn] = useState(0);
-  useEffect(() => {
-    const control = new AbortController();
-    const settle = (next: State<T>) => control.signal.aborted || setState((old) => ({ value: old.value, ...next }));
-    settle({ loading: true });
-    load(control.signal).then(
-      (value) => settle({ value, loading: false }),
-      (error) => settle({ error, loading: false }),
-    );
-    return () => control.abort();
-  }, [key, turn]);
-  return { ...state, reload: () => setTurn((old) => old + 1) };
+interface Options {
+  /** Remember the answer under its key, which must be unique in the app. It is then shown at once, and not loaded. */
+  keep?: boolean;
 }
 
-/** Loads again some time after each answer. */
+interface LiveOptions<T> extends Options {
+  /** Says whether the value shows work in progress, which is followed more closely. */
+  hurry?: (value: T) => boolean;
+}
+
+const MAX_KEPT = 30;
+const HEARTBEAT_MS = 3000;
+const HURRIED_MS = 700;
+
+const kept = new Map<string, unknown>();
+const refreshers = new Set<() => void>();
+
+onSignOut(() => kept.clear());
+
+function remember(key: string, value: unknown): void {
+  kept.delete(key);
+  kept.set(key, value);
+  for (const oldest of [...kept.keys()].slice(0, -MAX_KEPT)) kept.delete(oldest);
+}
+
+/** Loads again whenever `key` changes. The last value stays meanwhile, and a late answer to an old key is dropped. */
+export function useLoad<T>(key: string, load: (signal: AbortSignal) => Promise<T>, { keep }: Options = {}): Loaded<T> {
+  const [state, setState] = useState<State<T> & { key?: string }>({ loading: true });
+  const latest = useRef({ key, load, control: new AbortController() });
+  Object.assign(latest.current, { key, load });
+
+  const start = (quietly: boolean) => {
+    const { key, load } = latest.current;
+    const control = new AbortController();
+    latest.current.control.abort();
+    latest.current.control = control;
+    const settle = (next: (old: typeof state) => State<T>) => {
+      if (!control.signal.aborted) setState((old) => ({ value: old.value, ...next(old), key }));
+    };
+    const succeed = (value: T) => {
+      if (keep && !control.signal.aborted) remember(key, value);
+      settle(() => ({ value, loading: false }));
+    };
+    const fail = (error: Error) => {
+      const willPass = quietly && hasReason(error, "UNAVAILABLE", "LIMIT_EXCEEDED", "UNAUTHENTICATED");
+      settle((old) => (willPass && !old.loading ? old : { error, loading: false }));
+    };
+    if (!quietly) settle(() => ({ loading: true }));
+    load(control.signal).then(succeed, fail);
+  };
+
+  const remembered = keep && kept.has(key) ? { value: kept.get(key) as T, loading: false } : undefined;
+  useEffect(() => {
+    if (remembered) setState({ ...remembered, key });
+    else start(false);
+    return () => latest.current.control.abort();
+  }, [key]);
+  const current = state.key === key ? state : (remembered ?? { value: state.value, loading: true });
+  return { ...current, reload: () => start(false), refresh: () => start(true) };
+}
+
+/** Loads as useLoad does, and then keeps the value true: every few seconds, and at each call of refreshPage. */
+export function useLive<T>(
+  key: string,
+  load: (signal: AbortSignal) => Promise<T>,
+  { hurry, ...options }: LiveOptions<T> = {},
+): Loaded<T> {
+  const pending = useRef(0);
+  const counted = async (signal: AbortSignal) => {
+    pending.current++;
+    return load(signal).finally(() => pending.current--);
+  };
+  const loaded = useLoad(key, counted, options);
+  const period = loaded.value !== undefined && hurry?.(loaded.value) ? HURRIED_MS : HEARTBEAT_MS;
+  useEffect(() => {
+    const timer = setInterval(() => document.hidden || pending.current || loaded.refresh(), period);
+    refreshers.add(loaded.refresh);
+    return () => {
+      clearInterval(timer);
+      refreshers.delete(loaded.refresh);
+    };
+  }, [period]);
+  return loaded;
+}
+
+/** Brings all that is live on the page up to date now. */
+export function refreshPage(): void {
+  for (const refresh of refreshers) refresh();
+}
+
+addEventListener("online", refreshPage);
+addEventListener("visibilitychange", () => document.hidden || refreshPage());
+
+/** Loads again some time after each answer. Use useLive in its place. */
 export function usePolling({ loading, reload }: Loaded<unknown>, milliseconds: number): void {
   useEffect(() => {
     const timer = loading ? undefined : setTimeout(reload, milliseconds);

@@ -1,6 +1,7 @@
 import { signal } from "@preact/signals";
 import { IndexVideoResponseSchema, Library, Outcome } from "v1/library";
 import { call, upload } from "../api/client";
+import { guardUnsaved, onSignOut } from "../api/session";
 import { attempt, notify } from "../shell/notices";
 
 export interface Upload {
@@ -74,4 +75,5 @@ export function addFiles(files: File[]): void {
   for (const video of videos) start(video, owned.get(video) ?? []);
 }
 
-addEventListener("beforeunload", (event) => uploads.value.some((one) => !one.error) && event.preventDefault());
+guardUnsaved(() => uploads.value.some((one) => !one.error));
+onSignOut(() => uploads.value.forEach(forget));

@@ -1,21 +1,33 @@
 import { credentials } from "../api/client";
-import { session, signIn, signOut } from "../api/session";
-import { stored } from "../api/stored";
+import { hasUnsavedWork, session, signIn, signOut } from "../api/session";
+import { storedForAll } from "../api/stored";
 import { Button } from "../ui/Button";
+import { confirmed } from "../ui/confirm";
 import { Dialog } from "../ui/Dialog";
 import { Field } from "../ui/Field";
-import { attempt } from "./notices";
+import { go } from "./route";
 
-export const theme = stored("theme", "light dark");
+export const theme = storedForAll("theme", "light dark");
 theme.subscribe((scheme) => {
   document.documentElement.style.colorScheme = scheme;
 });
 
+async function leave(): Promise<void> {
+  const question = {
+    title: "Sign out, and lose what is not saved?",
+    text: "You have text that is not saved, or a file that is still uploading.",
+    confirm: "Sign out anyway",
+  };
+  if (hasUnsavedWork() && !(await confirmed(question))) return;
+  signOut();
+  go("/", { replace: true });
+}
+
 export function Account({ onClose }: { onClose: () => void }) {
   const { token, name } = credentials.value;
-  const save = (form: FormData) => {
-    theme.value = String(form.get("theme"));
-    return attempt(() => signIn({ token, name: String(form.get("name") ?? name).trim() }));
+  const save = (fields: FormData) => {
+    theme.value = String(fields.get("theme"));
+    return signIn(token, String(fields.get("name") ?? name).trim());
   };
   return (
     <Dialog title="Account" confirm="Save" onConfirm={save} onClose={onClose}>
@@ -34,7 +46,7 @@ export function Account({ onClose }: { onClose: () => void }) {
           <option value="dark">Dark</option>
         </select>
       </Field>
-      {token && <Button onClick={() => attempt(signOut)}>Sign out</Button>}
+      {token && <Button onClick={leave}>Sign out</Button>}
     </Dialog>
   );
 }

@@ -1,33 +1,53 @@
-import { session, signIn } from "../api/session";
-import { useLoad } from "../api/useLoad";
+import { checkSession, resumeSession, session } from "../api/session";
+import { useLive } from "../api/useLoad";
 import { BinPage } from "../bin/BinPage";
 import { DetectorsPage } from "../detectors/DetectorsPage";
 import { LibraryPage } from "../library/LibraryPage";
 import { SearchPage } from "../search/SearchPage";
-import { Problem } from "../ui/Empty";
+import { Confirmation } from "../ui/confirm";
+import { Empty, Problem } from "../ui/Empty";
 import { VideoPage } from "../video/VideoPage";
 import { Header } from "./Header";
 import { NoticeList } from "./NoticeList";
-import { route } from "./route";
+import { route, useTitle } from "./route";
 import { SignIn } from "./SignIn";
 
-function Page() {
-  const [, page, id = ""] = route.value.pathname.split("/");
-  if (page === "videos") return <VideoPage key={id} id={id} />;
-  if (page === "library") return <LibraryPage />;
-  if (page === "detectors") return <DetectorsPage />;
-  return page === "bin" ? <BinPage /> : <SearchPage />;
+function NoSuchPage() {
+  useTitle("No such page");
+  return (
+    <div class="page narrow">
+      <h1 class="unseen">No such page</h1>
+      <Empty icon="search" title="There is no page at this address">
+        <p>It may have been mistyped, or cut short when it was sent.</p>
+        <a class="button primary" href="/">
+          Search the archive
+        </a>
+      </Empty>
+    </div>
+  );
 }
 
-export function App() {
-  const greeting = useLoad("session", () => signIn());
-  if (!session.value)
-    return greeting.error ? (
-      <main>
-        <Problem of={greeting} />
-      </main>
-    ) : null;
-  if (!session.value.role) return <SignIn />;
+function Page() {
+  const [, page, id] = route.value.pathname.split("/");
+  if (!page) return <SearchPage />;
+  if (page === "videos" && id) return <VideoPage key={id} id={id} />;
+  if (page === "library" && !id) return <LibraryPage />;
+  if (page === "detectors" && !id) return <DetectorsPage />;
+  if (page === "bin") return <BinPage />;
+  return <NoSuchPage />;
+}
+
+/** Stands in for the app until the server has said who the user is. */
+function Connecting() {
+  return (
+    <main>
+      <Problem of={useLive("session", resumeSession)} />
+    </main>
+  );
+}
+
+function SignedIn() {
+  useLive("session", checkSession);
   return (
     <>
       <button type="button" class="skip" onClick={() => document.querySelector("main")?.focus()}>
@@ -38,6 +58,12 @@ export function App() {
         <Page />
       </main>
       <NoticeList />
+      <Confirmation />
     </>
   );
+}
+
+export function App() {
+  if (session.value === undefined) return <Connecting />;
+  return session.value ? <SignedIn /> : <SignIn />;
 }

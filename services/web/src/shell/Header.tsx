@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { session } from "../api/session";
+import { isOffline, session } from "../api/session";
 import { bin } from "../bin/bin";
 import { Button } from "../ui/Button";
 import { Icon, type IconName } from "../ui/Icon";
@@ -30,6 +30,11 @@ export function Header() {
           </a>
         ))}
       </nav>
+      {isOffline.value && (
+        <span class="tag failed" role="status" title="What you see may be out of date. Rushes keeps trying.">
+          No connection
+        </span>
+      )}
       <Button icon="person" label={`Account: ${session.value?.author}`} onClick={() => setOpen(true)} />
       {open && <Account onClose={() => setOpen(false)} />}
     </header>

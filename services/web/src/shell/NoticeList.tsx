@@ -7,7 +7,7 @@ export function NoticeList() {
       {[...notices.value].map(([id, { text, failed, progress, action }]) => (
         <div key={id} class={`notice ${failed ? "failed" : ""}`} role={failed ? "alert" : undefined}>
           <span class="grow">{text}</span>
-          {action && <Button onClick={() => attempt(action.run).then(() => dismiss(id))}>{action.label}</Button>}
+          {action && <Button onClick={async () => (await attempt(action.run)) && dismiss(id)}>{action.label}</Button>}
           <Button icon="close" label="Dismiss" onClick={() => dismiss(id)} />
           {progress !== undefined && <progress value={progress || undefined} aria-label="Progress" />}
         </div>

@@ -1,27 +1,31 @@
 import { useState } from "preact/hooks";
 import { credentials } from "../api/client";
-import { signIn } from "../api/session";
+import { hasUnsavedWork, signIn } from "../api/session";
 import { Button } from "../ui/Button";
-import { Field, submitted } from "../ui/Field";
+import { Field } from "../ui/Field";
+import { Form } from "../ui/Form";
+import { attempt } from "./notices";
 import { useTitle } from "./route";
+
+async function submit(fields: FormData): Promise<void> {
+  const [token = "", name = ""] = ["token", "name"].map((field) => String(fields.get(field)).trim());
+  const fitsInHeader = /^[ -~]+$/.test(token);
+  if (!(fitsInHeader && (await signIn(token, name)))) throw new Error("The server does not know that token.");
+}
 
 export function SignIn() {
   const [problem, setProblem] = useState("");
   useTitle("Sign in");
-  const submit = async (form: FormData) => {
-    const [token = "", name = ""] = ["token", "name"].map((field) => String(form.get(field)).trim());
-    try {
-      if (!(/^[ -~]+$/.test(token) && (await signIn({ token, name }))))
-        setProblem("The server does not know that token.");
-    } catch (error) {
-      setProblem((error as Error).message);
-    }
-  };
   return (
     <main class="sign-in">
-      <form class="card stack" onSubmit={submitted(submit)}>
+      <Form class="card stack" onSubmit={(fields) => attempt(() => submit(fields), setProblem)}>
         <img src="/static/icon.svg" alt="" width={44} height={44} />
         <h1>Sign in to Rushes</h1>
+        {hasUnsavedWork() && (
+          <p role="status">
+            You have been signed out. Sign in as the same person, and what you had typed is still there.
+          </p>
+        )}
         <Field label="Your name">
           <input name="name" defaultValue={credentials.peek().name} maxLength={60} autocomplete="username" />
         </Field>
@@ -37,7 +41,7 @@ export function SignIn() {
           Sign in
         </Button>
         <p class="quiet small">Whoever runs this server can give you a token.</p>
-      </form>
+      </Form>
     </main>
   );
 }

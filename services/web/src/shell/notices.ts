@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
-import { ApiError } from "../api/client";
-import { signIn } from "../api/session";
+import { onSignOut } from "../api/session";
+import { refreshPage } from "../api/useLoad";
 
 export interface Notice {
   text: string;
@@ -28,14 +28,23 @@ export function notify(notice: Notice) {
   return { update, close: () => dismiss(id) };
 }
 
-/** Does something that was asked for, and says why if it fails. Resolves to whether it worked. */
-export async function attempt(action: () => unknown): Promise<boolean> {
+const notifyFailure = (text: string) => notify({ text, failed: true });
+
+/**
+ * Does something that the user asked for, says why if it fails, and brings the page up to date.
+ * Resolves to whether it worked. An action that has already said why it failed may resolve to false.
+ */
+export async function attempt(action: () => unknown, report: (why: string) => void = notifyFailure): Promise<boolean> {
   try {
-    await action();
-    return true;
+    return (await action()) !== false;
   } catch (error) {
-    notify({ text: (error as Error).message, failed: true });
-    if (error instanceof ApiError && error.reason === "UNAUTHENTICATED") await signIn();
+    report((error as Error).message);
     return false;
+  } finally {
+    refreshPage();
   }
 }
+
+onSignOut(() => {
+  notices.value = new Map();
+});

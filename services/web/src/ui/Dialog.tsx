@@ -1,12 +1,14 @@
 import type { ComponentChildren } from "preact";
-import { useId, useLayoutEffect, useRef } from "preact/hooks";
+import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { attempt } from "../shell/notices";
 import { Button } from "./Button";
-import { submitted } from "./Field";
+import { Form } from "./Form";
 
 interface Props {
   title: string;
   confirm?: string;
-  onConfirm?: (form: FormData) => unknown;
+  /** The dialog closes once this has worked. If it throws or gives false, the dialog stays as it is. */
+  onConfirm?: (fields: FormData) => unknown;
   onClose: () => void;
   children: ComponentChildren;
 }
@@ -14,17 +16,23 @@ interface Props {
 export function Dialog({ title, confirm, onConfirm, onClose, children }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
   const heading = useId();
+  const [problem, setProblem] = useState("");
   useLayoutEffect(() => dialog.current?.showModal(), []);
   const close = () => dialog.current?.close();
-  const submit = (form: FormData) => {
-    close();
-    onConfirm?.(form);
+  const submit = async (fields: FormData) => {
+    setProblem("");
+    if (await attempt(() => onConfirm?.(fields), setProblem)) close();
   };
   return (
     <dialog ref={dialog} class="card" aria-labelledby={heading} onClose={onClose}>
-      <form class="stack" onSubmit={submitted(submit)}>
+      <Form class="stack" onSubmit={submit}>
         <h2 id={heading}>{title}</h2>
         {children}
+        {problem && (
+          <p class="failure" role="alert">
+            {problem}
+          </p>
+        )}
         <div class="row end">
           <Button onClick={close}>{confirm ? "Cancel" : "Close"}</Button>
           {confirm && (
@@ -33,7 +41,7 @@ export function Dialog({ title, confirm, onConfirm, onClose, children }: Props) 
             </Button>
           )}
         </div>
-      </form>
+      </Form>
     </dialog>
   );
 }

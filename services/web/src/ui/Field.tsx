@@ -11,7 +11,7 @@ export function Field({ label, children }: { label: string; children: ComponentC
   );
 }
 
-/** A form's handler, given its fields. */
+/** A form's handler, given its fields. Use Form in its place. */
 export function submitted(handle: (form: FormData) => unknown) {
   return (event: Event) => {
     event.preventDefault();

@@ -41,8 +41,8 @@ export function Controls() {
         {speed !== 0 && speed !== 1 && <span class="tag">{speed}×</span>}
       </div>
       <div class="row tight">
-        <Button icon="first" label="Previous cut" onClick={() => toShot(desk, -1)} />
-        <Button icon="back" label="Back one frame" onClick={() => transport.step(-1)} />
+        <Button repeats icon="first" label="Previous cut" onClick={() => toShot(desk, -1)} />
+        <Button repeats icon="back" label="Back one frame" onClick={() => transport.step(-1)} />
         <Button
           primary
           icon={speed ? "pause" : "play"}
@@ -50,8 +50,8 @@ export function Controls() {
           disabled={!desk.playback.value?.mediaType}
           onClick={() => transport.toggle()}
         />
-        <Button icon="on" label="On one frame" onClick={() => transport.step(1)} />
-        <Button icon="last" label="Next cut" onClick={() => toShot(desk, 1)} />
+        <Button repeats icon="on" label="On one frame" onClick={() => transport.step(1)} />
+        <Button repeats icon="last" label="Next cut" onClick={() => toShot(desk, 1)} />
         <Button
           icon={muted ? "muted" : "sound"}
           label="Mute"

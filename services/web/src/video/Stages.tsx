@@ -1,8 +1,7 @@
 import { Library } from "v1/library";
-import { type Stage, Stage_State, State, type Video } from "v1/video";
+import { Profile, type Stage, Stage_State, State, type Video } from "v1/video";
 import { call } from "../api/client";
-import { canEdit } from "../api/session";
-import { attempt } from "../shell/notices";
+import { canEdit, isAdmin } from "../api/session";
 import { Button } from "../ui/Button";
 
 /** Each state's label, and the class of its tag. */
@@ -20,13 +19,20 @@ export const hasResult = ({ state }: Stage) => state === Stage_State.DONE || sta
 
 /** The state of each stage of a video's indexing, with its reason. */
 export function Stages({ video, onChange }: { video: Video; onChange: (video: Video) => void }) {
-  const retry = () => attempt(async () => onChange(await call(Library.method.retryVideo, { video: video.id })));
+  const retry = async () => onChange(await call(Library.method.retryVideo, { video: video.id }));
+  const reindex = async () =>
+    onChange(await call(Library.method.reindexVideo, { video: video.id, profile: Profile.FULL }));
   const canRetry = canEdit.value && video.state !== State.INDEXING && video.stages.some((stage) => stage.reason);
   return (
     <>
       <div class="row">
         <h2 class="section grow">Indexing</h2>
         {canRetry && <Button onClick={retry}>Retry</Button>}
+        {isAdmin.value && video.state !== State.INDEXING && (
+          <Button title="Do whatever the full profile lacks or would now do otherwise. Edits stay." onClick={reindex}>
+            Reindex
+          </Button>
+        )}
       </div>
       <ul class="stack" aria-label="Stages">
         {video.stages.map((stage) => {

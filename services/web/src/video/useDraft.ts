@@ -1,8 +1,10 @@
 import { useState } from "preact/hooks";
+import { guardUnsaved, onSignOut } from "../api/session";
 
 const drafts = new Map<string, unknown>();
 
-addEventListener("beforeunload", (event) => drafts.size > 0 && event.preventDefault());
+guardUnsaved(() => drafts.size > 0);
+onSignOut(() => drafts.clear());
 
 /** What has been typed and not saved. It is still there after a visit to another page. Set undefined to drop it. */
 export function useDraft<T>(key: string) {
