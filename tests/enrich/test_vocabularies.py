@@ -103,7 +103,7 @@ def test_a_vocabulary_is_a_provider_until_it_is_removed(api, sites):
     (found,) = client.look_up("vocabulary:house names", "colo", language="de")
     assert (found.title, found.source, found.provider) == ("Köln", "House names", "vocabulary:House names")
     client.delete_vocabulary("house names")
-    with pytest.raises(NotFoundError, match="rushes vocabularies list"):
+    with pytest.raises(NotFoundError, match="There is no vocabulary"):
         client.look_up("vocabulary:House names", "colo")
 
 

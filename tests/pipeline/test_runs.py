@@ -108,7 +108,7 @@ def test_a_lost_index_is_noticed_and_rebuilt_without_the_media(tmp_path, files, 
     (tmp_path / files[1].name).unlink()
     with Rig(tmp_path / "data") as rig:
         assert rig.client.search("a man in a car", on_warning=(warnings := []).append) == []
-        assert "rushes reindex" in warnings[0]
+        assert "Reindex" in warnings[0]
         rig.client.reindex(video.id)
         rig.drain()
         assert len(rig.client.search("a man in a car")) == 1

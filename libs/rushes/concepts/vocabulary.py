@@ -56,7 +56,7 @@ class Vocabulary:
         if concept := self._by_name.get(fold(name)) or self.called(name):
             return concept
         near = difflib.get_close_matches(fold(name), self._by_name, n=3)
-        advice = f"Did you mean {' or '.join(near)}?" if near else "`rushes concepts list` shows them all."
+        advice = f"Did you mean {' or '.join(near)}?" if near else "Describe it in plain words instead."
         raise NotFoundError(f"There is no concept {name!r}. {advice}")
 
     def called(self, text: str) -> Concept | None:

@@ -96,7 +96,8 @@ def local_folder(model: str, files: Sequence[str], revision: str | None = None) 
         if missing:
             raise ModelError(
                 f"The model folder {model} has no {missing[0]}. Make one with `rushes download-model FOLDER`, "
-                "or leave the setting out."
+                "or leave the setting out.",
+                in_app="The server's model is incomplete. Tell whoever runs Rushes.",
             )
         return Path(model)
     try:

@@ -55,7 +55,7 @@ class Template:
         if len(np.unique(np.vstack([part.points for part in by_variant[:2]]) // 6, axis=0)) < _MIN_KEYPOINTS:
             raise InvalidArgumentError(
                 "The picture has too little texture to be found again: it needs corners, lettering or a pattern. "
-                "Try a larger box or a sharper picture; for things that only look like it, use `search --image`."
+                "Try a larger box or a sharper picture; for things that only look like it, search with the picture."
             )
         keypoints = Keypoints(*map(np.concatenate, zip(*(vars(part).values() for part in by_variant), strict=True)))
         return cls(surroundings[top : top + height, left : left + width].copy(), keypoints, np.concatenate(frames))

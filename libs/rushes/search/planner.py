@@ -93,9 +93,9 @@ class Planner:
         if active := self._backend.detectors.active(kind, name):
             return self._for_detector(active[0], name, view)
         if kind is Kind.OBJECT:
-            raise NotFoundError(f"There is no object {name!r}. `rushes objects save` makes one.")
+            raise NotFoundError(f"There is no object {name!r}. Check its name, or save one from a picture.")
         if not self._backend.detectors.exists(kind, name):
-            raise NotFoundError(f"There is no event {name!r}. `rushes events describe` or `train` makes one.")
+            raise NotFoundError(f"There is no event {name!r}. Check its name, or make one from words or examples.")
         return self._described(name, view)  # With no version serving, its name is all that there is.
 
     def _trained_or_described(self, text: str, kinds: Sequence[Kind], view: View) -> Retriever:

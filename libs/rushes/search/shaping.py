@@ -84,7 +84,7 @@ class Scenes(Shaper):
     @cached_property
     def warnings(self) -> tuple[str, ...]:
         count = self._catalog.count_without_scenes(self._scope.unfiltered())
-        advice = "so their hits are shots. `rushes reindex --profile full` finds them."
+        advice = "so their hits are shots. Reindex them with the full profile."
         return (f"{count:,} of the videos have no scenes yet, {advice}",) if count else ()
 
     def read(self, run_ids: Iterable[str]) -> None:

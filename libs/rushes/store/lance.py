@@ -162,7 +162,8 @@ class Lance:
             if is_missing:
                 raise UnavailableError(
                     f"The search index is damaged. Delete {self._location}, and `rushes retry` or a running server "
-                    "builds it again, without decoding."
+                    "builds it again, without decoding.",
+                    in_app="The search index is damaged. Tell whoever runs Rushes, who can have it built again.",
                 ) from error
             if re.search(r"\(IO\)|IO error|object.?store|S3 error|os error", cause, re.IGNORECASE):
                 raise UnavailableError(f"The search index cannot be used: {cause}") from error

@@ -105,5 +105,5 @@ def _named(tracks: Sequence[Track], wanted: str, source: Master) -> Track:
 
 def _advice(video: Video) -> str:
     if video.run.stopped or video.run.state is State.INDEXING:
-        return "Some of its stages have not finished, and `rushes show` says why."
-    return "`rushes reindex --profile full` finds them, if it has any."
+        return "Some of its stages have not finished, and each says why."
+    return "Reindexing it with the full profile finds them, if it has any."

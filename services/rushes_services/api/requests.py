@@ -96,7 +96,10 @@ class Paging:
         self._digest = hashlib.sha256(question.SerializeToString(deterministic=True)).hexdigest()[:12]
         position, _, digest = token.partition("-")
         if (token or self.bookmark) and not (position.isdecimal() and len(position) < 18 and digest == self._digest):
-            raise InvalidArgumentError("The page_token is not from this request. Start again without it.")
+            raise InvalidArgumentError(
+                "The page_token is not from this request. Start again without it.",
+                in_app="This list has changed. Start again from its first page.",
+            )
         self.position = int(position or 0)
 
     def token(self, position: int, bookmark: str = "") -> str:

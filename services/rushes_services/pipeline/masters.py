@@ -22,7 +22,7 @@ from rushes.store.sketch import Sketch
 _log = logging.getLogger(__name__)
 
 _REPLACED = "its path holds other bytes now. Index the file at its new place, or, if it has grown, where it is."
-_UNVERIFIED = "it has been written to, and is yet to be checked. Try again shortly, or run `rushes index` on it."
+_UNVERIFIED = "it has been written to, and is yet to be checked. Try again shortly, or index the file again."
 _CHANGED = "it changed while it was being read. Index it again when it is complete."
 
 

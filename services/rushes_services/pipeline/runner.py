@@ -196,7 +196,7 @@ class Runner(Generic[T]):
             return
         else:
             what = str(error).partition("\n")[0][:300] or type(error).__name__
-            reason = f"{stage} failed {ATTEMPTS} times ({what}). Run `rushes retry`; if it fails again, report it."
+            reason = f"{stage} failed {ATTEMPTS} times ({what}). Retry it; if it fails again, report it."
             cause = "attempts"
         if self._stop(task, StageNote(StageState.FAILED, reason)):
             metrics.FAILURES.labels(stage, cause).inc()

@@ -29,8 +29,7 @@ class Task:
         """Raise unless the run began with this model, since vectors of different models must never meet."""
         if model != self.run.recipe.model:
             raise InvalidArgumentError(
-                f"its indexing began with the model {self.run.recipe.model}, and the model is now {model}. "
-                "Run `rushes retry`."
+                f"its indexing began with the model {self.run.recipe.model}, and the model is now {model}. Retry it."
             )
 
 

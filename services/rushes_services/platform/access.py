@@ -71,9 +71,13 @@ class Access:
         if role >= needed and (role, needed) != (Role.EDITOR, Role.SERVICE):
             return role
         if role is Role.NOBODY:
-            raise UnauthenticatedError("The server needs a token that it knows. Give one with RUSHES_TOKEN or --token.")
+            raise UnauthenticatedError(
+                "The server needs a token that it knows. Give one with RUSHES_TOKEN or --token.",
+                in_app="You have been signed out. Sign in again.",
+            )
         raise PermissionDeniedError(
-            f"{method} needs the {needed.name.lower()} role; this token's is {role.name.lower()}."
+            f"{method} needs the {needed.name.lower()} role; this token's is {role.name.lower()}.",
+            in_app=f"That needs the {needed.name.lower()} role. Ask whoever runs Rushes for it.",
         )
 
     def sign(self, authorization: str, claimed: str) -> Signature:

@@ -81,7 +81,11 @@ class AuthInterceptor(grpc.ServerInterceptor):
             if known is None:
                 _log.exception("%s failed.", method)
             status = to_status(
-                known or RushesError(f"{method} failed inside the server. RUSHES_LOG_LEVEL=debug logs why.")
+                known
+                or RushesError(
+                    f"{method} failed inside the server. RUSHES_LOG_LEVEL=debug logs why.",
+                    in_app="Something failed inside the server. If it happens again, tell whoever runs Rushes.",
+                )
             )
             metrics.CALLS.labels(method, status.code.name).inc()
             context.abort_with_status(status)

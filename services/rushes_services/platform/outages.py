@@ -18,6 +18,7 @@ _log = logging.getLogger(__name__)
 
 _DISK_FULL_MESSAGES = ("no space left on device", "disk is full", "disk quota exceeded", "not enough space on the disk")
 _CATALOG_ERRORS = (sqlalchemy.exc.OperationalError, sqlalchemy.exc.InterfaceError, sqlalchemy.exc.TimeoutError)
+_STORE_AWAY = "The server cannot reach its storage. Try again shortly, and if it goes on, tell whoever runs Rushes."
 _MAX_PAUSE_SECONDS = 10
 _ATTENTION_AFTER_SECONDS = 20
 
@@ -41,9 +42,9 @@ def as_outage(error: Exception) -> UnavailableError | None:
     if isinstance(error, _CATALOG_ERRORS) or (
         isinstance(error, sqlalchemy.exc.DBAPIError) and error.connection_invalidated
     ):
-        return UnavailableError(f"The catalog cannot be used: {cause}")
+        return UnavailableError(f"The catalog cannot be used: {cause}", in_app=_STORE_AWAY)
     if isinstance(error, obstore.exceptions.BaseError):
-        return UnavailableError(f"The file store cannot be used: {cause}")
+        return UnavailableError(f"The file store cannot be used: {cause}", in_app=_STORE_AWAY)
     return None
 
 

@@ -67,7 +67,7 @@ class Speech(stages_pb2_grpc.SpeechServicer):
             return Result(task, Annotations(tuple(tracks)))
         seconds = max(sum(end - start for start, end in unheard), 1)
         first = info.timecode.at(unheard[0][0])
-        warning = f"{seconds:.0f} s of its speech could not be made out, first at {first}. Try a larger speech_model."
+        warning = f"{seconds:.0f} s of its speech could not be made out, first at {first}. Try a larger model."
         return Result(task, Annotations(tuple(tracks)), warnings=(warning,))
 
     def _listen(

@@ -62,7 +62,7 @@ def _read(
         if stage.name in task.run.fallbacks:
             raise
         has_crashed = True
-        warning = f"Some subtitles were not read ({error}). Run `rushes retry`, or report it."
+        warning = f"Some subtitles were not read ({error}). Retry the video, or report it."
         parts.append(Annotations(warnings=(warning,)))
     metrics.BAD_SUBTITLES.inc(sum(len(part.warnings) for part in parts if not part.tracks))
 

@@ -49,7 +49,7 @@ class Structure(stages_pb2_grpc.StructureServicer):
     def OutlineVideo(self, request: stages_pb2.OutlineVideoRequest, _: grpc.ServicerContext) -> video_pb2.Outline:
         run = self._app.catalog.videos.get(request.video).serving
         if not run or CASCADE.name not in self._app.catalog.runs.stages_done(run, WHOLE):
-            raise InvalidArgumentError(f"{request.video} is not indexed yet. See `rushes list`.")
+            raise InvalidArgumentError(f"{request.video} is not indexed yet. Try again when it is.")
         return outlines.message(self._app, run, self._outline(run, lambda: None))
 
     def _outline(self, run: Run, checkpoint: Callable[[], None]) -> Outline:

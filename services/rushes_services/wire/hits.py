@@ -94,9 +94,9 @@ def matches(app: AppContext, found: Sequence[Match], scope: SearchScope) -> list
 
 
 def unsearched(app: AppContext, scope: SearchScope) -> tuple[str, ...]:
-    """Return the warning, if timed is due, that objects could not be looked for in some videos."""
+    """Return the warning, if one is due, that objects could not be looked for in some videos."""
     count = app.catalog.searchable.count_lacking(HANDCRAFTED.name, scope)
-    advice = "were not searched: they have no keypoints yet. `rushes reindex --profile full` gives any that lack them."
+    advice = "were not searched: they have no keypoints yet. Reindex them with the full profile."
     return (f"{count:,} of the videos {advice}",) if count else ()
 
 

@@ -20,5 +20,6 @@ class Models:
             elif known != fingerprint:
                 raise ModelError(
                     f"The weights of {name} are not those that this library was indexed with. Put the old ones "
-                    "back; or put the new in a folder of another name, set the model to it, and run `rushes reindex`."
+                    "back; or put the new in a folder of another name, set the model to it, and run `rushes reindex`.",
+                    in_app="The server's model is not the one that indexed this library. Tell whoever runs Rushes.",
                 )

@@ -79,7 +79,10 @@ class Videos:
 
 
 def unknown_video(name: str) -> NotFoundError:
-    return NotFoundError(f"No video has the id or path {name}. `rushes list` shows those that there are.")
+    return NotFoundError(
+        f"No video has the id or path {name}. `rushes list` shows those that there are.",
+        in_app="That video is no longer in the library. Somebody may have deleted it.",
+    )
 
 
 def write_metadata(connection: Connection, video_id: str, metadata: Metadata) -> None:
@@ -116,7 +119,7 @@ def _at_path(connection: Connection, path: str) -> Video | None:
         if ids:
             listed = [_described(video) for video in load_videos(connection, ids[:_MAX_CANDIDATES])]
             if len(ids) > _MAX_CANDIDATES:
-                listed.append("and more, which `rushes list` shows")
+                listed.append("and more")
             raise InvalidArgumentError(f"Several videos have the path {path}. Name one by id: {'; '.join(listed)}.")
     return None
 

@@ -56,7 +56,7 @@ class Uploads:
         at_most(1024, header.name, "The name")
         requests.subtitles(header.subtitles)
         if header.size_bytes <= 0:
-            raise BadMediaError(messages.naming(header.name, f"size_bytes is 0, or {EMPTY}"))
+            raise BadMediaError(messages.naming(header.name, EMPTY))
         limit = self._app.settings.limits.upload_size
         if header.size_bytes > limit:
             raise LimitError(

@@ -15,10 +15,10 @@ def coverage_warnings(app: AppContext, scope: SearchScope) -> list[str]:
         count = f"{len(lacking):,}{' or more' if len(lacking) == _MAX_COUNTED else ''}"
         warnings.append(
             f"{count} of the videos were searched only in part, since a stage has failed or is blocked. "
-            "`rushes list --state failed --state blocked` shows them."
+            "The library lists them as failed or blocked, with the cause."
         )
     if unseen := searchable.count_under_other_models(app.settings.model, scope.unfiltered()):
-        warnings.append(f"{unseen:,} of the videos have another model, and were not searched. Run `rushes reindex`.")
+        warnings.append(f"{unseen:,} of the videos have another model, and were not searched. Reindex them.")
     elif not (lacking or app.index.exists()) and searchable.serving_runs(scope.unfiltered(), 1):
-        warnings.append("The search index is missing or empty. `rushes reindex` builds it again, without decoding.")
+        warnings.append("The search index is missing or empty. Reindexing builds it again, without decoding.")
     return warnings

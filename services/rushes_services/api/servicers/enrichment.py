@@ -113,7 +113,7 @@ def _check_id(provider: str) -> None:
 
 
 def _no_vocabulary(name: str) -> NotFoundError:
-    return NotFoundError(f"There is no vocabulary {name!r}. `rushes vocabularies list` shows them.")
+    return NotFoundError(f"There is no vocabulary {name!r}. It may have been removed.")
 
 
 def _provider(vocabulary: Vocabulary) -> pb.Provider:

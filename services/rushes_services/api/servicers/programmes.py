@@ -33,7 +33,7 @@ class Programmes(programmes_pb2_grpc.ProgrammesServicer):
         limits.at_most(limits.NAME, request.name, "The name")
         if stored := self._programmes.remove(request.name):
             return _without_images(pb.Programme.FromString(stored))
-        raise NotFoundError(f"There is no programme {request.name!r}. `rushes programmes list` shows them.")
+        raise NotFoundError(f"There is no programme {request.name!r}. It may have been removed.")
 
 
 def _without_images(profile: pb.Programme) -> pb.Programme:

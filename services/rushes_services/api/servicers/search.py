@@ -61,7 +61,7 @@ class Search(search_pb2_grpc.SearchServicer):
             video = self._searchable.video(request.video, scope.unfiltered())
             run = video.serving
             if not (run and run.info and video.is_searchable_with(self._app.settings.model)):
-                raise InvalidArgumentError(f"{request.video} is not indexed with this model yet. See `rushes list`.")
+                raise InvalidArgumentError("The video is not indexed with this model yet. Wait, or reindex it.")
             linker = Linker(backend_for(self._app), run.id, run.info.duration, scope, unit)
             links = linker.links(linker.anchor(start, end), request.limit or 10, context=not request.without_context)
             return pb.FindLinksResponse(
@@ -91,9 +91,7 @@ class Search(search_pb2_grpc.SearchServicer):
         scope = scope_for(self._app)
         video = self._searchable.video(request.video, scope)
         if not video.serving:
-            raise InvalidArgumentError(
-                f"{request.video} is not indexed yet: it is {video.run.state}. See `rushes list`."
-            )
+            raise InvalidArgumentError(f"{request.video} is not indexed yet: it is {video.run.state}.")
         for warning in hits.unsearched(self._app, scope):
             yield pb.FindReuseResponse(warning=warning)
         for answer in objects.reuse(self._app, video.id):

@@ -11,7 +11,7 @@ revision = "12"
 down_revision = "11"
 
 _PAGE = 1000
-_DOUBTED = "An earlier release may have left speech out of its transcript. `rushes retry` listens again."
+_DOUBTED = "An earlier release may have left speech out of its transcript. Retry it to listen again."
 
 _runs = sa.table(
     "runs",
