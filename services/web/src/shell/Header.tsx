@@ -3,6 +3,7 @@ import { isOffline, session } from "../api/session";
 import { bin } from "../bin/bin";
 import { Button } from "../ui/Button";
 import { Icon, type IconName } from "../ui/Icon";
+import { UnsavedButton } from "../ui/Unsaved";
 import { Account } from "./Account";
 import { route } from "./route";
 
@@ -35,6 +36,7 @@ export function Header() {
           No connection
         </span>
       )}
+      <UnsavedButton />
       <Button icon="person" label={`Account: ${session.value?.author}`} onClick={() => setOpen(true)} />
       {open && <Account onClose={() => setOpen(false)} />}
     </header>
