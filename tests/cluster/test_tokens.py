@@ -4,6 +4,7 @@ import pytest
 from rushes import Client
 from rushes.errors import PermissionDeniedError
 from rushes.v1 import (
+    bins_pb2,
     concepts_pb2,
     detectors_pb2,
     editing_pb2,
@@ -50,6 +51,7 @@ METHODS = [
         editing_pb2,
         enrichment_pb2,
         exports_pb2,
+        bins_pb2,
         stages_pb2,
     )
     for service in module.DESCRIPTOR.services_by_name.values()

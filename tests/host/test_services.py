@@ -35,6 +35,7 @@ NAMES = [
     "Speech",
     "Ocr",
     "Exports",
+    "Bins",
 ]
 SERVICES = [f"rushes.v1.{name}" for name in NAMES]
 

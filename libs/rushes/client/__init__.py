@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Self
 
+from rushes.client.bins import BinCalls
 from rushes.client.calls import as_text
 from rushes.client.concepts import ConceptCalls
 from rushes.client.detectors import DetectorCalls
@@ -14,11 +15,13 @@ from rushes.client.library import Lane, LibraryCalls, Profile, State
 from rushes.client.programmes import ProgrammeCalls
 from rushes.client.search import SearchCalls, Unit, mark
 from rushes.connection import Connection
+from rushes.v1.bins_pb2 import BinClip
 from rushes.v1.detectors_pb2 import Kit, Label, View
 from rushes.v1.exports_pb2 import Clip
 from rushes.v1.video_pb2 import Box, Filter, Metadata
 
 __all__ = [
+    "BinClip",
     "Box",
     "Client",
     "Clip",
@@ -37,7 +40,15 @@ __all__ = [
 
 
 class Client(
-    LibraryCalls, SearchCalls, ExportCalls, EditingCalls, EnrichmentCalls, ConceptCalls, DetectorCalls, ProgrammeCalls
+    LibraryCalls,
+    SearchCalls,
+    ExportCalls,
+    BinCalls,
+    EditingCalls,
+    EnrichmentCalls,
+    ConceptCalls,
+    DetectorCalls,
+    ProgrammeCalls,
 ):
     """Talks to `rushes serve`.
 

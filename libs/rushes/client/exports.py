@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from rushes.client.calls import Calls, Name, as_text
 from rushes.connection import Connection
-from rushes.v1.exports_pb2 import Clip, ExportRequest
+from rushes.v1.exports_pb2 import CheckExportRequest, Clip, ExportCheck, ExportRequest
 from rushes.v1.exports_pb2_grpc import ExportsStub
 from rushes.v1.search_pb2 import Hit
 
@@ -20,15 +20,29 @@ class ExportCalls(Calls):
 
     def export_clips(self, clips: Iterable[Hit | Clip], form: str, *, title: str = "") -> Iterator[bytes]:
         """Export any list of hits or clips as one file, which comes in pieces."""
-        listed = (_clip(clip) if isinstance(clip, Hit) else clip for clip in clips)
-        return self._export(ExportRequest(format=form, clips=listed, title=as_text(title)))
+        return self._export(ExportRequest(format=form, clips=map(as_clip, clips), title=as_text(title)))
+
+    def export_bin(self, bin_id: str, form: str = "", *, title: str = "") -> Iterator[bytes]:
+        """Export a bin as one file, in its own format unless another is given. Clips of deleted videos are left out."""
+        return self._export(ExportRequest(format=form, bin=bin_id, title=as_text(title)))
+
+    def check_export(
+        self, video: Name = "", *, by: str = "shot", track: str = "", clips: Iterable[Hit | Clip] = (), bin_id: str = ""
+    ) -> ExportCheck:
+        """Return which formats would be refused for a video's segments, some clips or a bin, and why."""
+        request = ExportRequest(video=as_text(video), by=by, track=track, clips=map(as_clip, clips), bin=bin_id)
+        with self._calling():
+            return self._exports.CheckExport(CheckExportRequest(export=request))
 
     def _export(self, request: ExportRequest) -> Iterator[bytes]:
         with self._calling():
             yield from (piece.data for piece in self._exports.Export(request))
 
 
-def _clip(hit: Hit) -> Clip:
+def as_clip(hit: Hit | Clip) -> Clip:
+    """Return a hit as a clip, and a clip as it is."""
+    if isinstance(hit, Clip):
+        return hit
     return Clip(
         video=hit.video_id,
         start=hit.start,

@@ -2,31 +2,53 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pkgutil import resolve_name
 
+from rushes.errors import RushesError
+from rushes.export import cues, edl, timeline, xmeml
 from rushes.export.clips import Clip
+from rushes.export.refusals import Refusal, too_many
 
 
 @dataclass(frozen=True)
 class Format:
+    name: str
     suffix: str
     media_type: str
     _writer: str  # by name, so that its libraries are imported only when it is used
+    _check: Callable[[Sequence[Clip]], list[Refusal]] = lambda clips: []
+    max_clips: int = 20_000
+
+    def refusals(self, clips: Sequence[Clip]) -> list[Refusal]:
+        """Return why the format cannot state these clips truly. If there is no cause, `write` takes them."""
+        return too_many(clips, self.max_clips, self.name) or self._check(clips)
 
     def write(self, title: str, clips: Sequence[Clip]) -> bytes:
-        """Return the file's bytes. Raises InvalidArgumentError if the format cannot state these clips truly."""
+        """Return the file's bytes, or raise the first of `refusals`."""
+        if refusals := self.refusals(clips):
+            raise error_for(refusals[0], clips)
         writer: Callable[[str, Sequence[Clip]], bytes] = resolve_name(f"{__name__}.{self._writer}")
         return writer(title, clips)
 
 
-FORMATS: Mapping[str, Format] = {
-    "edl": Format(".edl", "text/plain; charset=utf-8", "edl:write"),
-    "otio": Format(".otio", "application/vnd.pixar.opentimelineio+json", "otio:write"),
-    "xml": Format(".xml", "application/xml", "xmeml:write"),
-    "aaf": Format(".aaf", "application/octet-stream", "aaf:write"),
-    "vtt": Format(".vtt", "text/vtt; charset=utf-8", "cues:write_vtt"),
-    "srt": Format(".srt", "application/x-subrip; charset=utf-8", "cues:write_srt"),
-    "csv": Format(".csv", "text/csv; charset=utf-8", "table:write"),
-    "jsonld": Format(".jsonld", "application/ld+json", "annotations:write_jsonld"),
-    "turtle": Format(".ttl", "text/turtle; charset=utf-8", "annotations:write_turtle"),
-}
+_FORMATS = (
+    Format("edl", ".edl", "text/plain; charset=utf-8", "edl:write", edl.refusals),
+    Format("otio", ".otio", "application/vnd.pixar.opentimelineio+json", "otio:write", timeline.refusals),
+    Format("xml", ".xml", "application/xml", "xmeml:write", xmeml.refusals),
+    Format("aaf", ".aaf", "application/octet-stream", "aaf:write", timeline.refusals, max_clips=2000),
+    Format("vtt", ".vtt", "text/vtt; charset=utf-8", "cues:write_vtt", cues.refusals),
+    Format("srt", ".srt", "application/x-subrip; charset=utf-8", "cues:write_srt", cues.refusals),
+    Format("csv", ".csv", "text/csv; charset=utf-8", "table:write"),
+    Format("jsonld", ".jsonld", "application/ld+json", "annotations:write_jsonld"),
+    Format("turtle", ".ttl", "text/turtle; charset=utf-8", "annotations:write_turtle"),
+)
+FORMATS: Mapping[str, Format] = {form.name: form for form in _FORMATS}
+
+
+def error_for(refusal: Refusal, clips: Sequence[Clip]) -> RushesError:
+    """Return a refusal as an error that suggests up to two formats which do take these clips."""
+    working = (form.name for form in _FORMATS if not form.refusals(clips))
+    suggested = " or ".join(islice(working, 2))
+    advice = f"Export {suggested} instead." if suggested else "Export them in parts."
+    return refusal.error(f"{refusal.cause} {advice}")

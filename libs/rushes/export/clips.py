@@ -70,6 +70,14 @@ class Clip:
         return range(first, max(round(self.end * rate), first + 1))
 
     @property
+    def past_the_end(self) -> str:
+        """Return a sentence that says so if the clip starts after its video has ended, and otherwise nothing."""
+        master = self.master
+        if master.is_photo or self.start < master.info.duration:
+            return ""
+        return f"A clip starts {self.start:g} s into {master.name}, which lasts {master.info.duration:g} s."
+
+    @property
     def label(self) -> str:
         return line(self.name) or self.master.name
 

@@ -6,11 +6,17 @@ from collections.abc import Callable, Iterator, Sequence
 
 from rushes.export.clips import Clip
 from rushes.export.plain import line, lines
+from rushes.export.refusals import Refusal
 from rushes.export.timeline import PHOTO_SECONDS, Timeline
+from rushes.export.timeline import refusals as timeline_refusals
 
 _SUBRIP_MARKUP = re.compile(r"[<{]|\\(?=[Nnh])|(?<=--)>")
 _FULL_WIDTH = 0xFEE0  # from an ASCII sign to its wide form
 _TIME = re.compile(r"(:\d+)([.,]\d)")
+
+
+def refusals(clips: Sequence[Clip]) -> list[Refusal]:
+    return [] if _are_of_one_video(clips) else timeline_refusals(clips)
 
 
 def write_vtt(title: str, clips: Sequence[Clip]) -> bytes:
@@ -44,11 +50,15 @@ def _cues(clips: Sequence[Clip], point: str, escaped: Callable[[str], str]) -> I
 
 def _timed(clips: Sequence[Clip]) -> list[tuple[float, float, Clip]]:
     """Return each clip with its start and end: in the video if there is only one, and otherwise on a timeline."""
-    if len({clip.master.id for clip in clips}) <= 1:
+    if _are_of_one_video(clips):
         return [(clip.start, _end(clip), clip) for clip in sorted(clips, key=lambda clip: clip.start)]
     timeline = Timeline.of(clips)
     rate = float(timeline.timecode.rate)
     return [(edit.record.start / rate, edit.record.stop / rate, edit.clip) for edit in timeline.edits]
+
+
+def _are_of_one_video(clips: Sequence[Clip]) -> bool:
+    return len({clip.master.id for clip in clips}) <= 1
 
 
 def _end(clip: Clip) -> float:

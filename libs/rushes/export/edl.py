@@ -6,23 +6,34 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from pathlib import PurePosixPath
 
-from rushes.errors import InvalidArgumentError
 from rushes.export.clips import Clip
 from rushes.export.plain import line
+from rushes.export.refusals import Refusal, by_cause
 from rushes.export.timeline import Edit, Source, Timeline
+from rushes.export.timeline import refusals as timeline_refusals
 from rushes.types.timecode import Timecode
 
 MAX_EVENTS = 999
 
+_RATES = (24, 25, 30)  # frames in a second of timecode
 _RESERVED_REELS = ("AX", "AUX", "BL", "BLK", "BLACK", "BARS")  # Readers take these for signals, not reels.
 
 
-def write(title: str, clips: Sequence[Clip]) -> bytes:
+def refusals(clips: Sequence[Clip]) -> list[Refusal]:
     if len(clips) > MAX_EVENTS:
-        raise _refusal(f"holds {MAX_EVENTS} events, and there are {len(clips)} clips")
+        return [Refusal(f"An EDL holds {MAX_EVENTS} events, and there are {len(clips):,} clips.")]
+    if not clips:
+        return timeline_refusals(clips)
     timeline = Timeline.of(clips)
-    _check(timeline)
-    return "".join(f"{text}\r\n" for text in _statements(title, timeline)).encode()
+    record = timeline.timecode
+    refused = timeline_refusals(clips) + by_cause(_cause(edit, record) for edit in timeline.edits)
+    if record.first_frame + timeline.length >= _frames_a_day(record):
+        refused.append(Refusal("An EDL has no dates, and the clips together run from 01:00:00:00 past midnight."))
+    return refused
+
+
+def write(title: str, clips: Sequence[Clip]) -> bytes:
+    return "".join(f"{text}\r\n" for text in _statements(title, Timeline.of(clips))).encode()
 
 
 def _statements(title: str, timeline: Timeline) -> Iterator[str]:
@@ -66,18 +77,18 @@ def _letters(text: str) -> str:
     return re.sub("[^A-Z0-9]", "", unicodedata.normalize("NFKD", text).upper())[:8]
 
 
-def _check(timeline: Timeline) -> None:
-    record = timeline.timecode
-    for edit in timeline.edits:
-        name, rate = edit.source.master.name, edit.source.timecode.rate
-        if round(rate) not in (24, 25, 30):
-            raise _refusal(f"counts 24, 25 or 30 frames a second, and {name} has {float(rate):.5g}")
-        if rate != record.rate:
-            raise _refusal(f"has one frame rate, here {float(record.rate):.5g}, and {name} has {float(rate):.5g}")
-        if _is_ambiguous(edit):
-            raise _refusal(f"has no dates, and the timecode of a clip of {name} passes midnight")
-    if record.first_frame + timeline.length >= _frames_a_day(record):
-        raise _refusal("has no dates, and the clips together run from 01:00:00:00 past midnight")
+def _cause(edit: Edit, record: Timecode) -> str:
+    """Return why an EDL cannot state an edit, or nothing if it can."""
+    master, rate = edit.source.master, edit.source.timecode.rate
+    if master.is_photo:  # It takes the others' rate, so it is never to blame.
+        return ""
+    if round(rate) not in _RATES:
+        return f"An EDL counts 24, 25 or 30 frames a second, and {master.name} has {float(rate):.5g}."
+    if rate != record.rate and round(record.rate) in _RATES:
+        return f"An EDL has one frame rate, here {float(record.rate):.5g}, and {master.name} has {float(rate):.5g}."
+    if _is_ambiguous(edit):
+        return f"An EDL has no dates, and the timecode of a clip of {master.name} passes midnight."
+    return ""
 
 
 def _is_ambiguous(edit: Edit) -> bool:
@@ -88,7 +99,3 @@ def _is_ambiguous(edit: Edit) -> bool:
 
 def _frames_a_day(track: Timecode) -> int:
     return Timecode.starting_at("24:00:00;00" if track.drop_frame else "24:00:00:00", track.rate).first_frame
-
-
-def _refusal(cause: str) -> InvalidArgumentError:
-    return InvalidArgumentError(f"An EDL {cause}. Export otio or xml instead.")

@@ -17,6 +17,11 @@ def lines(text: str) -> str:
     return "\n".join(filter(None, map(line, text.splitlines())))
 
 
+def file_name(text: str) -> str:
+    """Return a name that a file can have on any system."""
+    return re.sub(r"[^\w ,()-]+", "_", text)[:60].strip(" _-") or "export"
+
+
 def percent_encoded(text: str) -> str:
     """Return the text as it is written in a URL. A file name that is not UTF-8 keeps its bytes."""
     try:

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Self
 
-from rushes.errors import InvalidArgumentError
 from rushes.export.clips import Clip, Master
+from rushes.export.refusals import Refusal, by_cause
 from rushes.types.timecode import Timecode
 
 PHOTO_SECONDS = 5
@@ -45,10 +45,9 @@ class Timeline:
 
     @classmethod
     def of(cls, clips: Sequence[Clip]) -> Self:
-        if not clips:
-            raise InvalidArgumentError("There are no clips, and a timeline needs one. Choose some, or export csv.")
+        """Lay out clips, of which there must be one at least."""
         masters = {clip.master.id: clip.master for clip in clips}
-        tracks = {key: _track(master) for key, master in masters.items() if not master.is_photo}
+        tracks = {key: exact_track(master) for key, master in masters.items() if not master.is_photo}
         record = _record_track([tracks[clip.master.id] for clip in clips if clip.master.id in tracks])
         sources = {key: _source(master, tracks.get(key), record) for key, master in masters.items()}
         edits, position = [], 0
@@ -67,7 +66,14 @@ class Timeline:
         return self.edits[-1].record.stop
 
 
-def _track(master: Master) -> Timecode:
+def refusals(clips: Sequence[Clip]) -> list[Refusal]:
+    """Return why the clips cannot be laid on any timeline."""
+    if not clips:
+        return [Refusal("There are no clips, and a timeline needs one.")]
+    return by_cause(clip.past_the_end for clip in clips)
+
+
+def exact_track(master: Master) -> Timecode:
     """Return a master's timecode at its exact rate, since some files state 30000/1001 as 29.97."""
     track = master.info.timecode
     ntsc = round(track.rate) * NTSC
@@ -90,9 +96,4 @@ def _source(master: Master, track: Timecode | None, record: Timecode) -> Source:
 def _frames(clip: Clip, source: Source) -> range:
     if clip.master.is_photo:
         return range(source.length)
-    if clip.start >= clip.master.info.duration:
-        raise InvalidArgumentError(
-            f"A clip starts {clip.start:g} s into {clip.master.name}, which lasts {clip.master.info.duration:g} s. "
-            "Start it earlier, or leave it out."
-        )
     return range(min(clip.frames.start, source.length - 1), min(clip.frames.stop, source.length))

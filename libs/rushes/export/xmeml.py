@@ -5,19 +5,23 @@ from collections.abc import Sequence
 from fractions import Fraction
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from rushes.errors import InvalidArgumentError
-from rushes.export.clips import Clip
+from rushes.export.clips import Clip, Master
 from rushes.export.plain import line
-from rushes.export.timeline import NTSC, Edit, Source, Timeline
+from rushes.export.refusals import Refusal, by_cause
+from rushes.export.timeline import NTSC, Edit, Source, Timeline, exact_track
+from rushes.export.timeline import refusals as timeline_refusals
 from rushes.types.media import MediaInfo
 from rushes.types.timecode import Timecode
 
 _TRACKS = (("video", 1), ("audio", 1), ("audio", 2))
 
 
+def refusals(clips: Sequence[Clip]) -> list[Refusal]:
+    return timeline_refusals(clips) + by_cause(_cause(clip.master) for clip in clips)
+
+
 def write(title: str, clips: Sequence[Clip]) -> bytes:
     timeline, root = Timeline.of(clips), Element("xmeml", version="4")
-    _check(timeline)
     sequence = _add(root, "sequence", name=line(title), duration=timeline.length)
     _rate(sequence, timeline.timecode.rate)
     _timecode(sequence, timeline.timecode)
@@ -31,14 +35,12 @@ def write(title: str, clips: Sequence[Clip]) -> bytes:
     return f'<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE xmeml>\n{tostring(root, "unicode")}\n'.encode()
 
 
-def _check(timeline: Timeline) -> None:
-    for source in timeline.sources:
-        rate = source.timecode.rate
-        if rate not in (round(rate), round(rate) * NTSC):
-            raise InvalidArgumentError(
-                f"Final Cut XML has only whole and NTSC frame rates, and {source.master.name} has {float(rate):.5g}. "
-                "Export otio instead."
-            )
+def _cause(master: Master) -> str:
+    """Return why the XML cannot state a master's rate, or nothing if it can."""
+    rate = exact_track(master).rate
+    if master.is_photo or rate in (round(rate), round(rate) * NTSC):
+        return ""
+    return f"Final Cut XML has only whole and NTSC frame rates, and {master.name} has {float(rate):.5g}."
 
 
 def _fill(tracks: list[Element], timeline: Timeline) -> None:

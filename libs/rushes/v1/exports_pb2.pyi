@@ -21,7 +21,7 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class ExportRequest(_message.Message):
-    """Give a video, or clips."""
+    """Give a video, clips, or a bin."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -31,8 +31,9 @@ class ExportRequest(_message.Message):
     TRACK_FIELD_NUMBER: _builtins.int
     CLIPS_FIELD_NUMBER: _builtins.int
     TITLE_FIELD_NUMBER: _builtins.int
+    BIN_FIELD_NUMBER: _builtins.int
     format: _builtins.str
-    """Required. "edl", "otio", "xml", "aaf", "vtt", "srt", "csv", "jsonld", "turtle", or "clips" for a ZIP of MP4 files.
+    """Required, unless a bin gives it. "edl", "otio", "xml", "aaf", "vtt", "srt", "csv", "jsonld", "turtle", or "clips" for a ZIP of MP4 files.
     docs/export.md has the limits of each.
     """
     video: _builtins.str
@@ -42,7 +43,9 @@ class ExportRequest(_message.Message):
     track: _builtins.str
     """For subtitles or speech: a BCP 47 tag, or a track's name. The default is the first track."""
     title: _builtins.str
-    """Of the timeline. The default is the video's title or name. At most 1,000 characters."""
+    """Of the timeline. The default is the video's title or name, or the bin's name. At most 1,000 characters."""
+    bin: _builtins.str
+    """A bin's id. Its clips that no format can state, such as those of a deleted video, are left out."""
     @_builtins.property
     def clips(self) -> _containers.RepeatedCompositeFieldContainer[Global___Clip]:
         """In the order wanted."""
@@ -56,10 +59,11 @@ class ExportRequest(_message.Message):
         track: _builtins.str = ...,
         clips: _abc.Iterable[Global___Clip] | None = ...,
         title: _builtins.str = ...,
+        bin: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["by", b"by", "clips", b"clips", "format", b"format", "title", b"title", "track", b"track", "video", b"video"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bin", b"bin", "by", b"by", "clips", b"clips", "format", b"format", "title", b"title", "track", b"track", "video", b"video"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -142,3 +146,109 @@ class ExportResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ExportResponse: _TypeAlias = ExportResponse  # noqa: Y015
+
+@_typing.final
+class CheckExportRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EXPORT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def export(self) -> Global___ExportRequest:
+        """Its format is not looked at."""
+
+    def __init__(
+        self,
+        *,
+        export: Global___ExportRequest | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["export", b"export"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["export", b"export"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CheckExportRequest: _TypeAlias = CheckExportRequest  # noqa: Y015
+
+@_typing.final
+class ExportCheck(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class Problem(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        CAUSE_FIELD_NUMBER: _builtins.int
+        PLACES_FIELD_NUMBER: _builtins.int
+        CLIP_IDS_FIELD_NUMBER: _builtins.int
+        cause: _builtins.str
+        """Whole sentences, fit to show."""
+        @_builtins.property
+        def places(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+            """The clips to blame, by their places in the request, the video's segments or the bin, counted from 0.
+            There are none if the list as a whole is to blame.
+            """
+
+        @_builtins.property
+        def clip_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+            """For a bin: the ids of those clips."""
+
+        def __init__(
+            self,
+            *,
+            cause: _builtins.str = ...,
+            places: _abc.Iterable[_builtins.int] | None = ...,
+            clip_ids: _abc.Iterable[_builtins.str] | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["cause", b"cause", "clip_ids", b"clip_ids", "places", b"places"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class Format(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        NAME_FIELD_NUMBER: _builtins.int
+        PROBLEMS_FIELD_NUMBER: _builtins.int
+        name: _builtins.str
+        """As in ExportRequest."""
+        @_builtins.property
+        def problems(self) -> _containers.RepeatedCompositeFieldContainer[Global___ExportCheck.Problem]:
+            """Export takes the format if there are none."""
+
+        def __init__(
+            self,
+            *,
+            name: _builtins.str = ...,
+            problems: _abc.Iterable[Global___ExportCheck.Problem] | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "problems", b"problems"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    FORMATS_FIELD_NUMBER: _builtins.int
+    LEFT_OUT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def formats(self) -> _containers.RepeatedCompositeFieldContainer[Global___ExportCheck.Format]:
+        """Every format."""
+
+    @_builtins.property
+    def left_out(self) -> _containers.RepeatedCompositeFieldContainer[Global___ExportCheck.Problem]:
+        """The clips of a bin that every export leaves out."""
+
+    def __init__(
+        self,
+        *,
+        formats: _abc.Iterable[Global___ExportCheck.Format] | None = ...,
+        left_out: _abc.Iterable[Global___ExportCheck.Problem] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["formats", b"formats", "left_out", b"left_out"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExportCheck: _TypeAlias = ExportCheck  # noqa: Y015

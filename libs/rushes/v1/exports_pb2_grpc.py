@@ -40,6 +40,11 @@ class ExportsStub:
                 request_serializer=rushes_dot_v1_dot_exports__pb2.ExportRequest.SerializeToString,
                 response_deserializer=rushes_dot_v1_dot_exports__pb2.ExportResponse.FromString,
                 _registered_method=True)
+        self.CheckExport = channel.unary_unary(
+                '/rushes.v1.Exports/CheckExport',
+                request_serializer=rushes_dot_v1_dot_exports__pb2.CheckExportRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_exports__pb2.ExportCheck.FromString,
+                _registered_method=True)
 
 
 class ExportsServicer:
@@ -53,6 +58,13 @@ class ExportsServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def CheckExport(self, request, context):
+        """Says which formats Export would refuse, why, and for which clips.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_ExportsServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -60,6 +72,11 @@ def add_ExportsServicer_to_server(servicer, server):
                     servicer.Export,
                     request_deserializer=rushes_dot_v1_dot_exports__pb2.ExportRequest.FromString,
                     response_serializer=rushes_dot_v1_dot_exports__pb2.ExportResponse.SerializeToString,
+            ),
+            'CheckExport': grpc.unary_unary_rpc_method_handler(
+                    servicer.CheckExport,
+                    request_deserializer=rushes_dot_v1_dot_exports__pb2.CheckExportRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_exports__pb2.ExportCheck.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -90,6 +107,33 @@ class Exports:
             '/rushes.v1.Exports/Export',
             rushes_dot_v1_dot_exports__pb2.ExportRequest.SerializeToString,
             rushes_dot_v1_dot_exports__pb2.ExportResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CheckExport(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rushes.v1.Exports/CheckExport',
+            rushes_dot_v1_dot_exports__pb2.CheckExportRequest.SerializeToString,
+            rushes_dot_v1_dot_exports__pb2.ExportCheck.FromString,
             options,
             channel_credentials,
             insecure,

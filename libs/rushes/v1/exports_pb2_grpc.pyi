@@ -18,6 +18,8 @@ class ExportsStub:
     def __init__(self, channel: _grpc.Channel) -> None: ...
     Export: _grpc.UnaryStreamMultiCallable[_exports_pb2.ExportRequest, _exports_pb2.ExportResponse]
     """Streams one file."""
+    CheckExport: _grpc.UnaryUnaryMultiCallable[_exports_pb2.CheckExportRequest, _exports_pb2.ExportCheck]
+    """Says which formats Export would refuse, why, and for which clips."""
 
 class ExportsServicer(metaclass=_abc_1.ABCMeta):
     """Takes results to an edit suite, a spreadsheet or another archive."""
@@ -29,5 +31,13 @@ class ExportsServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _abc.Iterator[_exports_pb2.ExportResponse]:
         """Streams one file."""
+
+    @_abc_1.abstractmethod
+    def CheckExport(
+        self,
+        request: _exports_pb2.CheckExportRequest,
+        context: _grpc.ServicerContext,
+    ) -> _exports_pb2.ExportCheck:
+        """Says which formats Export would refuse, why, and for which clips."""
 
 def add_ExportsServicer_to_server(servicer: ExportsServicer, server: _grpc.Server) -> None: ...

@@ -1,16 +1,20 @@
 """Turns an export's request into its clips."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cache
+from pathlib import PurePath
 
 from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.export.clips import Clip, Master
+from rushes.export.refusals import Refusal, by_cause
+from rushes.store.catalog.bins import BinClip
 from rushes.store.catalog.records import State, Video
 from rushes.text import fold
 from rushes.types.annotations import Track, TrackSpec, in_order
 from rushes.v1 import exports_pb2 as pb
 from rushes_services.api.editing.shots import outline_of, page_of_shots
-from rushes_services.api.scopes import visible_video
+from rushes_services.api.scopes import visible_video, visible_videos
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.results import tracks_of
 from rushes_services.pipeline.stages import TRACKS
@@ -19,34 +23,120 @@ from rushes_services.platform import limits
 _UNITS = ("shot", "scene", "chapter", *TRACKS)
 
 
-def master(app: AppContext, video: Video) -> Master:
+@dataclass(frozen=True)
+class Selection:
+    """What a request asks to export."""
+
+    title: str
+    clips: Sequence[Clip]
+    videos: Sequence[Video]  # that the clips are of
+    places: Sequence[int]  # where each clip stands among all that were asked for
+    # The rest are a bin's. The places in `left_out` count all of its clips.
+    format: str = ""
+    clip_ids: Sequence[str] = ()
+    left_out: Sequence[Refusal] = ()
+
+
+def select(app: AppContext, request: pb.ExportRequest) -> Selection:
+    limits.at_most(limits.QUERY, request.title, "The title")
+    if sum(map(bool, (request.video, request.clips, request.bin))) > 1:
+        raise InvalidArgumentError("Give a video, clips or a bin, and only one of them.")
+    if request.bin:
+        return _of_bin(app, request)
+    if not request.video:
+        return _listed(app, request)
+    video = visible_video(app, request.video)
+    title = request.title or video.metadata.title or PurePath(video.sources[0].path).stem
+    clips = _segments(app, video, request.by.lower() or "shot", request.track)
+    return Selection(title, clips, [video], range(len(clips)))
+
+
+def bin_id(given: str) -> str:
+    """Return a bin's id from a request, once it is fit to be looked up."""
+    limits.at_most(limits.QUERY, given, "The bin's id")
+    return given
+
+
+def videos_by_id(app: AppContext, ids: Iterable[str]) -> dict[str, Video]:
+    """Return those of the videos that the current call may read. An id may be given many times."""
+    return {video.id: video for video in visible_videos(app, list(set(ids)))}
+
+
+def check_texts(clip: pb.Clip, number: int) -> None:
+    limits.at_most(limits.QUERY, clip.name, f"The name of clip {number}")
+    limits.at_most(10 * limits.QUERY, clip.note, f"The note of clip {number}")
+    limits.at_most(100, clip.tags, f"Clip {number}", "tags")
+
+
+def _listed(app: AppContext, request: pb.ExportRequest) -> Selection:
+    videos = []
+
+    @cache
+    def find(name: str) -> Master:
+        video = visible_video(app, name)
+        videos.append(video)
+        return _master(app, video)
+
+    clips = []
+    for number, clip in enumerate(request.clips, 1):
+        check_texts(clip, number)
+        clips.append(_clip(clip, find(clip.video), f"Clip {number}"))
+    return Selection(request.title or "Rushes", clips, videos, range(len(clips)))
+
+
+def _of_bin(app: AppContext, request: pb.ExportRequest) -> Selection:
+    """Select a bin's clips. One that no format could state is left out, so that it blocks nothing."""
+    record, rows = app.catalog.bins.with_clips(bin_id(request.bin))
+    videos = videos_by_id(app, (row.video_id for row in rows))
+    find = cache(lambda video_id: _master(app, videos[video_id]))
+
+    def clip_of(row: BinClip) -> Clip:
+        if row.video_id not in videos:
+            raise InvalidArgumentError(f"{row.video_title} has been deleted from the library.")
+        source = find(row.video_id)
+        stored = pb.Clip.FromString(row.body)
+        stored.name = stored.name or source.name
+        return _clip(stored, source, "A clip")
+
+    by_place = {}
+    causes = [""] * len(rows)
+    for place, row in enumerate(rows):
+        try:
+            by_place[place] = clip_of(row)
+        except InvalidArgumentError as error:
+            causes[place] = str(error)
+    return Selection(
+        title=request.title or record.name,
+        clips=list(by_place.values()),
+        videos=list(videos.values()),
+        places=list(by_place),
+        format=record.format,
+        clip_ids=[row.id for row in rows],
+        left_out=by_cause(causes),
+    )
+
+
+def _master(app: AppContext, video: Video) -> Master:
     if not (video.serving and video.serving.info):
-        raise InvalidArgumentError(f"{video.sources[0].path} is not indexed yet: it is {video.run.state}.")
+        raise InvalidArgumentError(f"{video.name} is not indexed yet: it is {video.run.state}.")
     path = app.masters.path_for_export(video)
     return Master(video.id, path, video.serving.info, video.metadata.title, video.metadata.house_id)
 
 
-def listed(app: AppContext, given: Sequence[pb.Clip]) -> Iterator[Clip]:
-    find = cache(lambda name: master(app, visible_video(app, name)))
-    for number, clip in enumerate(given, 1):
-        limits.at_most(limits.QUERY, clip.name, f"The name of clip {number}")
-        limits.at_most(10 * limits.QUERY, clip.note, f"The note of clip {number}")
-        limits.at_most(100, clip.tags, f"Clip {number}", "tags")
-        source = find(clip.video)
-        if not 0 <= clip.start < min(clip.end, source.info.duration):
-            span = f"from {clip.start:g} s to {clip.end:g} s"
-            raise InvalidArgumentError(
-                f"Clip {number} runs {span}, and {source.name} lasts {source.info.duration:g} s."
-            )
-        box = (clip.box.x, clip.box.y, clip.box.width, clip.box.height) if clip.HasField("box") else None
-        score = clip.score if clip.HasField("score") else None
-        tags = tuple(tag[: limits.NAME] for tag in clip.tags)
-        yield Clip(source, clip.start, min(clip.end, source.info.duration), clip.name, clip.note, tags, score, box)
+def _clip(clip: pb.Clip, source: Master, called: str) -> Clip:
+    end = min(clip.end, source.info.duration)
+    if not 0 <= clip.start < end:
+        span = f"from {clip.start:g} s to {clip.end:g} s"
+        raise InvalidArgumentError(f"{called} runs {span}, and {source.name} lasts {source.info.duration:g} s.")
+    box = (clip.box.x, clip.box.y, clip.box.width, clip.box.height) if clip.HasField("box") else None
+    score = clip.score if clip.HasField("score") else None
+    tags = tuple(tag[: limits.NAME] for tag in clip.tags)
+    return Clip(source, clip.start, end, clip.name, clip.note, tags, score, box)
 
 
-def segments(app: AppContext, video: Video, by: str, wanted: str) -> list[Clip]:
+def _segments(app: AppContext, video: Video, by: str, wanted: str) -> list[Clip]:
     """Return a clip for each shot, scene or chapter of a video, or for each annotation on the track `by`."""
-    source = master(app, video)
+    source = _master(app, video)
     if by not in _UNITS:
         raise InvalidArgumentError(f"A video is exported by {', '.join(_UNITS)}; not by {by[:40]!r}.")
     if by == "shot":

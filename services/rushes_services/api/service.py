@@ -1,6 +1,7 @@
 """The api service."""
 
 from rushes.v1 import (
+    bins_pb2_grpc,
     concepts_pb2_grpc,
     detectors_pb2_grpc,
     editing_pb2_grpc,
@@ -15,6 +16,7 @@ from rushes_services.api.ingest.listeners import Listeners
 from rushes_services.api.ingest.unblocker import Unblocker
 from rushes_services.api.ingest.watcher import Watcher
 from rushes_services.api.providers import Providers
+from rushes_services.api.servicers.bins import Bins
 from rushes_services.api.servicers.concepts import Concepts
 from rushes_services.api.servicers.detectors import Detectors
 from rushes_services.api.servicers.editing import Editing
@@ -40,6 +42,7 @@ def build(app: AppContext) -> Service:
             "Concepts": (concepts_pb2_grpc.add_ConceptsServicer_to_server, Concepts(app.catalog)),
             "Programmes": (programmes_pb2_grpc.add_ProgrammesServicer_to_server, Programmes(app)),
             "Exports": (exports_pb2_grpc.add_ExportsServicer_to_server, Exports(app)),
+            "Bins": (bins_pb2_grpc.add_BinsServicer_to_server, Bins(app)),
             "Editing": (editing_pb2_grpc.add_EditingServicer_to_server, Editing(app, ingestor)),
             "Enrichment": (enrichment_pb2_grpc.add_EnrichmentServicer_to_server, Enrichment(app, providers)),
             "Detectors": (detectors_pb2_grpc.add_DetectorsServicer_to_server, Detectors(app)),

@@ -17,26 +17,32 @@ from rushes_services.cli.invocation import Invocation, Need
 from rushes_services.cli.library import find_video
 
 if TYPE_CHECKING:
+    from rushes.v1.exports_pb2 import ExportCheck
     from rushes.v1.search_pb2 import Hit
 
 _FORMATS = ("edl", "otio", "xml", "aaf", "vtt", "srt", "csv", "jsonld", "turtle", "clips")
 _BINARY = ("aaf", "clips")
 
-
-@click.command()
-@click.argument("video", required=False)
-@click.option(
+FORMAT = click.Choice(_FORMATS, case_sensitive=False)
+hits_option = click.option(
     "--hits",
     type=click.File("rb"),
     help="In place of VIDEO: what search, find or links printed with --json. - is a pipe.",
 )
-@click.option(
-    "--format",
-    "form",
-    required=True,
-    type=click.Choice(_FORMATS, case_sensitive=False),
-    help="xml is Final Cut's; clips are MP4 files.",
+output_option = click.option(
+    "--output",
+    "-o",
+    "target",
+    type=click.Path(path_type=Path),
+    help="A new file; or for clips, a folder or a new .zip.  [default: standard output]",
 )
+
+
+@click.command()
+@click.argument("video", required=False)
+@hits_option
+@click.option("--format", "form", type=FORMAT, help="Required. xml is Final Cut's; clips are MP4 files.")
+@click.option("--check", is_flag=True, help="In place of --format: say which formats would be refused, and why.")
 @click.option(
     "--by",
     metavar="shot|scene|chapter|TRACK",
@@ -46,19 +52,14 @@ _BINARY = ("aaf", "clips")
 )
 @click.option("--track", default="", metavar="LANGUAGE|NAME", help="Which subtitles.  [default: the first]")
 @click.option("--title", default="", help="Of the timeline.")
-@click.option(
-    "--output",
-    "-o",
-    "target",
-    type=click.Path(path_type=Path),
-    help="A new file; or for clips, a folder or a new .zip.  [default: standard output]",
-)
+@output_option
 @click.pass_obj
 def export(
     invocation: Invocation,
     video: str | None,
     hits: BinaryIO | None,
-    form: str,
+    form: str | None,
+    check: bool,
     by: str,
     track: str,
     title: str,
@@ -67,23 +68,45 @@ def export(
     """Export a video's segments, or a list of hits, for an edit suite or a catalogue."""
     if (video is None) == (hits is None):
         raise click.UsageError("Give VIDEO or --hits.")
-    if not target and form in _BINARY and sys.stdout.isatty():
-        raise click.UsageError("This format is not text. Give --output.")
+    if (form is not None) == check:
+        raise click.UsageError("Give --format or --check.")
+    listed = read_hits(hits) if hits else []  # first, since the search that makes them may be using the library
+    with invocation.connect(Need.READ) as session:
+        client = session.client
+        video_id = find_video(client, video).id if video else ""
+        if form is None:
+            print_formats(client.check_export(video_id, by=by, track=track, clips=listed))
+        elif video_id:
+            write(client.export(video_id, form, by=by, track=track, title=title), form, target)
+        else:
+            write(client.export_clips(listed, form, title=title), form, target)
+
+
+def write(pieces: Iterator[bytes], form: str, target: Path | None) -> None:
+    """Save an export as `--output` says, or else print it."""
     from rushes_services.cli import output
 
-    listed = _hits(hits) if hits else []  # first, since the search that makes them may be using the library
-    with invocation.connect(Need.READ) as session:
-        if video:
-            pieces = session.client.export(find_video(session.client, video).id, form, by=by, track=track, title=title)
-        else:
-            pieces = session.client.export_clips(listed, form, title=title)
-        if not target:
-            sys.stdout.buffer.writelines(pieces)
-        elif form == "clips" and target.suffix.lower() != ".zip":
-            output.note(f"Saved {output.count(_unpack(pieces, target), 'clip')} in {target}.")
-        else:
-            saving.save(pieces, target)
-            output.note(f"Saved {target}.")
+    if not target:
+        if form in _BINARY and sys.stdout.isatty():
+            raise click.UsageError("This format is not text. Give --output.")
+        sys.stdout.buffer.writelines(pieces)
+    elif form == "clips" and target.suffix.lower() != ".zip":
+        output.note(f"Saved {output.count(_unpack(pieces, target), 'clip')} in {target}.")
+    else:
+        saving.save(pieces, target)
+        output.note(f"Saved {target}.")
+
+
+def print_formats(check: "ExportCheck") -> None:
+    from rushes_services.cli import output
+
+    rows = []
+    for form in check.formats:
+        causes = [problem.cause for problem in form.problems[:3]]
+        if len(form.problems) > len(causes):
+            causes.append(f"There are {len(form.problems):,} such causes in all.")
+        rows.append([form.name, "no" if causes else "yes", " ".join(causes)])
+    output.table(["Format", "Works", "Why not"], rows)
 
 
 def _unpack(pieces: Iterator[bytes], folder: Path) -> int:
@@ -101,7 +124,7 @@ def _unpack(pieces: Iterator[bytes], folder: Path) -> int:
             return len(targets)
 
 
-def _hits(file: BinaryIO) -> list["Hit"]:
+def read_hits(file: BinaryIO) -> list["Hit"]:
     from google.protobuf.json_format import ParseDict, ParseError
 
     from rushes.typed_files import MAX_BYTES, decoded

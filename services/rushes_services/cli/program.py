@@ -13,6 +13,7 @@ import click
 from rushes.errors import RushesError
 from rushes.text import printable
 from rushes_services.cli import (
+    bins,
     concepts,
     doctor,
     edits,
@@ -80,6 +81,7 @@ for command in (
     show.show,
     links.links,
     export.export,
+    bins.bins,
     edits.edits,
     subtitles.subtitles,
     proxy.proxy,

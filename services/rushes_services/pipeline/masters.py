@@ -51,6 +51,10 @@ class Masters:
         """Do as `for_task` does, but trust a file's size and samples, so as to answer at once."""
         return self._using(self._catalog.videos.get(video_id), may_hash=False)
 
+    def check_at_hand(self, video: Video) -> None:
+        """Raise MediaAwayError if `for_request` would find no copy now."""
+        self._find(video, may_hash=False)
+
     def path_for_export(self, video: Video) -> str:
         """Return the path by which an edit suite should link the video.
 

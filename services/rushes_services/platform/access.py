@@ -26,7 +26,8 @@ class Role(IntEnum):
 
 
 _METHODS_BY_ROLE = {
-    Role.READER: "ServerReflectionInfo Search GetVideo BatchGetVideos ListVideos WatchVideo ListShots GetKeyframe "
+    Role.READER: "CreateBin GetBin ListBins ChangeBin DeleteBin CheckExport "
+    "ServerReflectionInfo Search GetVideo BatchGetVideos ListVideos WatchVideo ListShots GetKeyframe "
     "ListAnnotations ListCues GetPlayback ReadProxy ListConcepts MapText StreamConceptEmbeddings EmbedImages "
     "ScoreConcepts GetIndexStats Metrics ListDetectors GetTrainingReport WatchJob ListJobs ScoreFeatures RefineScores "
     "GetOutline ListProgrammes FindObject FindReuse MapEvent ListOccurrences WatchMatches "
@@ -48,6 +49,7 @@ _NAMED_TOKEN = re.compile(r"([A-Za-z][\w .@-]{0,59}):.{16,}")
 class Signature:
     author: str
     named: bool  # by the token, and not just on the caller's word
+    account: str = ""  # who owns what the caller makes; unlike the author, it never rests on the caller's word
 
 
 def viewing_token(token: str) -> str:
@@ -86,11 +88,11 @@ class Access:
         role = self._roles.get(digest)
         name = printable(unquote(claimed).strip())[:60]
         if role and (named := _NAMED_TOKEN.fullmatch(authorization.removeprefix("Bearer "))):
-            return Signature(named[1], named=True)
+            return Signature(named[1], named=True, account=f"name:{named[1]}")
         if role is None or role is Role.OWNER:
-            return Signature(name or "someone on the server's machine", named=False)
+            return Signature(name or "someone on the server's machine", named=False, account="local")
         token = f"{role.name.lower()} token {digest.hex()[:6]}"
-        return Signature(f"{name} ({token})" if name else token, named=False)
+        return Signature(f"{name} ({token})" if name else token, named=False, account=f"token:{digest.hex()[:32]}")
 
 
 def is_loopback(host: str) -> bool:

@@ -58,6 +58,11 @@ OCR_FRAMES = Counter("rushes_ocr_frames_total", "Frames that were searched for t
 LINES = Counter("rushes_lines_total", "Annotations that stages have written, by their track.", ["source"])
 BAD_SUBTITLES = Counter("rushes_unread_subtitles_total", "Subtitle files and streams that could not be read.")
 EXPORTS = Counter("rushes_exports_total", "Files exported.", ["format"])
+BIN_CHANGES = Counter(
+    "rushes_bin_changes_total",
+    "Changes to bins, by `operation`: create, add, remove, restore, move, name, format or delete.",
+    ["operation"],
+)
 EDITS = Counter("rushes_edits_total", "Editors' changes, by `outcome`: saved, or conflict.", ["outcome"])
 LOOKUPS = Counter(
     "rushes_lookups_total",

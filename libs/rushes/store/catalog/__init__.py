@@ -1,6 +1,7 @@
 """The record of what is in the library and how far its indexing has got, in SQLite or PostgreSQL."""
 
 from rushes.store.catalog.announcements import Announcements
+from rushes.store.catalog.bins import Bins
 from rushes.store.catalog.concepts import OwnConcepts
 from rushes.store.catalog.copies import Copies
 from rushes.store.catalog.database import Database
@@ -45,6 +46,7 @@ class Catalog:
         self.matches = Matches(database)
         self.programmes = Programmes(database)
         self.vocabularies = Vocabularies(database)
+        self.bins = Bins(database)
         self.jobs = Jobs(database)
         self.models = Models(database)
         self.garbage = Garbage(database)

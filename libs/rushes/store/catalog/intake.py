@@ -7,7 +7,7 @@ from datetime import date
 
 from sqlalchemy import Connection, delete, insert, select, update
 
-from rushes.store.catalog import announcements, copies, descriptions, garbage, lifecycle, sightings, subtitles
+from rushes.store.catalog import announcements, bins, copies, descriptions, garbage, lifecycle, sightings, subtitles
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.records import Lane, Metadata, Outcome, Recipe, Run, Source, State, SubtitleFile, Video
 from rushes.store.catalog.rows import load_video, to_json
@@ -178,6 +178,7 @@ def _grow(connection: Connection, video: Video, arrival: Arrival, now: float) ->
 def _delete(connection: Connection, video: Video, now: float) -> None:
     for folder in _upload_folders(connection, video.id):
         garbage.add(connection, now, folder=folder)
+    bins.note_deleted(connection, video)
     connection.execute(delete(videos).where(videos.c.id == video.id))
     lifecycle.retire_all(connection, video.id, now)
 

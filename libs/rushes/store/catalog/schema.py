@@ -23,7 +23,7 @@ from sqlalchemy import (
     text,
 )
 
-REVISION = "12"
+REVISION = "13"
 
 _Serial = BigInteger().with_variant(Integer, "sqlite")
 _BLOCKED = text("recheck IS NOT NULL")
@@ -312,6 +312,34 @@ matches = Table(
     Column("sent", Boolean, nullable=False, index=True),
     Column("match", JSON, nullable=False),
     sqlite_autoincrement=True,
+)
+
+bins = Table(
+    "bins",
+    tables,
+    Column("number", _Serial, primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
+    Column("name", Text, nullable=False),
+    Column("format", Text, nullable=False),
+    Column("owner", Text, nullable=False, index=True),  # the account that made it
+    Column("author", Text, nullable=False),
+    Column("revision", Integer, nullable=False),
+    Column("updated", Double, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+bin_clips = Table(
+    "bin_clips",
+    tables,
+    Column("bin_id", ForeignKey("bins.id", ondelete="CASCADE"), primary_key=True),
+    Column("id", Text, primary_key=True),
+    Column("position", BigInteger, nullable=False),
+    Column("removed", Integer),  # the bin's revision at which it was taken out
+    Column("video_id", Text, nullable=False, index=True),  # A clip outlives its video.
+    Column("video_title", Text, nullable=False),
+    Column("timecode", Text, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("body", LargeBinary, nullable=False),
 )
 
 counters = Table(

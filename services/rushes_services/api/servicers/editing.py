@@ -40,7 +40,8 @@ class Editing(editing_pb2_grpc.EditingServicer):
 
     def GetSession(self, request: pb.GetSessionRequest, _: ServicerContext) -> pb.Session:
         templates = [pb.Session.Template(name=name, keys=keys) for name, keys in self._templates.items()]
-        return pb.Session(role=caller.get().name.lower(), templates=templates, **vars(signature.get()))
+        signed = signature.get()
+        return pb.Session(role=caller.get().name.lower(), templates=templates, author=signed.author, named=signed.named)
 
     def GetEdits(self, request: pb.GetEditsRequest, _: ServicerContext) -> pb.Edits:
         video = visible_video(self._app, request.video)

@@ -1,107 +1,75 @@
-"""The Exports call."""
+"""The Exports calls."""
 
-import io
-import re
-import zipfile
-from collections.abc import Iterable, Iterator, Sequence
-from pathlib import PurePath
+from collections.abc import Iterator, Sequence
 
 from grpc import ServicerContext
 
-from rushes.errors import BadMediaError, InvalidArgumentError, LimitError
-from rushes.export import FORMATS
-from rushes.export.clips import Clip
+from rushes.errors import InvalidArgumentError, NotFoundError
+from rushes.export import FORMATS, error_for
+from rushes.export.plain import file_name
+from rushes.export.refusals import Refusal
 from rushes.v1 import exports_pb2 as pb
-from rushes.v1 import exports_pb2_grpc, stages_pb2, stages_pb2_grpc
-from rushes_services.api import clips
-from rushes_services.api.scopes import visible_video
+from rushes.v1 import exports_pb2_grpc
+from rushes_services.api import clips, cutting
 from rushes_services.pipeline.context import AppContext
-from rushes_services.platform import limits, metrics
-from rushes_services.wire import messages
+from rushes_services.platform import metrics
 
-_CUT = "clips"
-_MAX_CLIPS = 20_000
-_MAX_CLIPS_BY_FORMAT = {"aaf": 2000, _CUT: 2000}
-_MAX_CUT_SECONDS = 4 * 3600
+_NAMES = (*FORMATS, cutting.NAME)
 _PIECE_BYTES = 2**20
+
+
+def format_name(given: str) -> str:
+    """Return the name of a format in lower case. Raise InvalidArgumentError if there is no such format."""
+    if given.lower() not in _NAMES:
+        choices = f"{', '.join(FORMATS)} or {cutting.NAME}"
+        raise InvalidArgumentError(f"{given[:40]!r} is not a format. Choose one of {choices}.")
+    return given.lower()
 
 
 class Exports(exports_pb2_grpc.ExportsServicer):
     def __init__(self, app: AppContext) -> None:
         self._app = app
-        for name in (*FORMATS, _CUT):
+        for name in _NAMES:
             metrics.EXPORTS.labels(name)
 
     def Export(self, request: pb.ExportRequest, _: ServicerContext) -> Iterator[pb.ExportResponse]:
-        name = request.format.lower()
-        if name not in (*FORMATS, _CUT):
-            raise InvalidArgumentError(f"{name[:40]!r} is not a format. Choose one of {', '.join(FORMATS)} or {_CUT}.")
-        limits.at_most(limits.QUERY, request.title, "The title")
-        title, chosen = self._chosen(request)
-        limit = _MAX_CLIPS_BY_FORMAT.get(name, _MAX_CLIPS)
-        if len(chosen) > limit:
-            raise LimitError(f"There are {len(chosen):,} clips, and {name} takes {limit:,}. Export them in parts.")
-        if name == _CUT:
-            if sum(clip.end - clip.start for clip in chosen) > _MAX_CUT_SECONDS:
-                raise LimitError(f"At most {_MAX_CUT_SECONDS // 3600} hours are cut at once. Export them in parts.")
-            suffix, media_type, pieces = ".zip", "application/zip", self._zipped(chosen)
+        chosen = clips.select(self._app, request)
+        name = format_name(request.format or chosen.format)
+        if refusals := self._refusals(name, chosen):
+            raise error_for(refusals[0], chosen.clips)
+        if name == cutting.NAME:
+            suffix, media_type, pieces = ".zip", "application/zip", cutting.zipped(self._app, chosen.clips)
         else:
-            data = FORMATS[name].write(title, chosen)
+            data = FORMATS[name].write(chosen.title, chosen.clips)
             pieces = (data[at : at + _PIECE_BYTES] for at in range(0, len(data), _PIECE_BYTES))
             suffix, media_type = FORMATS[name].suffix, FORMATS[name].media_type
-        yield pb.ExportResponse(data=next(pieces, b""), media_type=media_type, file_name=_file_name(title) + suffix)
+        saved_as = file_name(chosen.title) + suffix
+        yield pb.ExportResponse(data=next(pieces, b""), media_type=media_type, file_name=saved_as)
         yield from (pb.ExportResponse(data=piece) for piece in pieces)
         metrics.EXPORTS.labels(name).inc()
 
-    def _chosen(self, request: pb.ExportRequest) -> tuple[str, list[Clip]]:
-        if request.video and request.clips:
-            raise InvalidArgumentError("Give a video or clips, not both.")
-        if not request.video:
-            return request.title or "Rushes", list(clips.listed(self._app, request.clips))
-        video = visible_video(self._app, request.video)
-        title = request.title or video.metadata.title or PurePath(video.sources[0].path).stem
-        return title, clips.segments(self._app, video, request.by.lower() or "shot", request.track)
-
-    def _zipped(self, chosen: Sequence[Clip]) -> Iterator[bytes]:
-        sink = _Sink()
-        with zipfile.ZipFile(sink, "w") as archive:
-            for number, clip in enumerate(chosen, 1):
-                timecode = re.sub(r"\D", "", clip.master.info.timecode.at(clip.start))
-                name = f"{number:03} {_file_name(PurePath(clip.master.file_name).stem)} {timecode}.mp4"
-                with archive.open(name, "w", force_zip64=True) as entry:
-                    for piece in self._cut(clip):
-                        entry.write(piece)
-                        yield from sink.taken()
-        yield from sink.taken()
-
-    def _cut(self, clip: Clip) -> Iterator[bytes]:
-        request = stages_pb2.CutClipRequest(video_id=clip.master.id, start=clip.start, end=clip.end)
+    def CheckExport(self, request: pb.CheckExportRequest, _: ServicerContext) -> pb.ExportCheck:
+        answer = pb.ExportCheck()
         try:
-            with self._app.peers.call("decode") as channel:
-                stream = stages_pb2_grpc.DecodeStub(channel).CutClip(request)
-                try:
-                    yield from (piece.data for piece in stream)
-                finally:
-                    stream.cancel()
-        except BadMediaError as error:
-            raise BadMediaError(messages.naming(clip.master.path, error)) from error
+            chosen = clips.select(self._app, request.export)
+        except (InvalidArgumentError, NotFoundError) as error:  # A video with no chapters yet, for example.
+            for name in _NAMES:
+                answer.formats.add(name=name).problems.add(cause=str(error))
+            return answer
+        for name in _NAMES:
+            problems = answer.formats.add(name=name).problems
+            for refusal in self._refusals(name, chosen):
+                places = [chosen.places[place] for place in refusal.places]
+                problems.append(_problem(refusal.cause, places, chosen))
+        answer.left_out.extend(_problem(refusal.cause, refusal.places, chosen) for refusal in chosen.left_out)
+        return answer
+
+    def _refusals(self, name: str, chosen: clips.Selection) -> list[Refusal]:
+        if name == cutting.NAME:
+            return cutting.refusals(self._app, chosen.clips, chosen.videos)
+        return FORMATS[name].refusals(chosen.clips)
 
 
-class _Sink(io.BytesIO):
-    """A buffer that cannot seek, so that the archive is written from front to back."""
-
-    def seek(self, offset: int, whence: int = 0) -> int:
-        raise io.UnsupportedOperation
-
-    def tell(self) -> int:
-        raise io.UnsupportedOperation
-
-    def taken(self) -> Iterable[bytes]:
-        data = self.getvalue()
-        self.truncate(super().seek(0))
-        return [data[at : at + _PIECE_BYTES] for at in range(0, len(data), _PIECE_BYTES)]
-
-
-def _file_name(name: str) -> str:
-    """Return a name that a file can have on any system."""
-    return re.sub(r"[^\w ,()-]+", "_", name)[:60].strip(" _-") or "export"
+def _problem(cause: str, places: Sequence[int], chosen: clips.Selection) -> pb.ExportCheck.Problem:
+    clip_ids = [chosen.clip_ids[place] for place in places] if chosen.clip_ids else []
+    return pb.ExportCheck.Problem(cause=cause, places=places, clip_ids=clip_ids)
