@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import StrEnum
-from pathlib import PurePath
 from typing import Self
 
 from rushes.types.detectors import Kind
@@ -217,11 +216,6 @@ class Video:
     subtitles: str = ""  # a digest of its subtitle files
     stages: tuple[StageStatus, ...] = ()  # of the latest run
     copies: int = 1  # how many sources it has in all
-
-    @property
-    def name(self) -> str:
-        """What a person calls it: its title, or else the name of its file."""
-        return self.metadata.title or PurePath(self.sources[0].path).name
 
     def is_searchable_with(self, model: str) -> bool:
         return self.serving is not None and self.serving.recipe.model == model
