@@ -25,7 +25,7 @@ from rushes.store.catalog.records import VideoFilter
 from rushes.store.index import Points
 from rushes.types.arrays import Vectors
 from rushes.types.hits import KeyframeRecord
-from rushes.types.search import View
+from rushes.types.search import WHOLE_LIBRARY, View
 from rushes_services.pipeline.context import AppContext
 from rushes_services.platform.settings import load
 
@@ -113,7 +113,7 @@ def _real(bench: Bench) -> tuple[Vectors, list[KeyframeRecord]]:
     rows = []
     for name in _SOURCES:
         with opened(bench.indexed(name)) as app:
-            runs = app.catalog.videos.serving_runs(VideoFilter(), 10_000)
+            runs = app.catalog.videos.serving_runs(VideoFilter(), WHOLE_LIBRARY)
             for some in blocks(len(runs), 200):
                 rows += app.index.during([(run, 0, 1e6) for run in runs[some]], 10_000)
     rows.sort(key=lambda row: row[1].tobytes())  # in one order, whatever ids they were given

@@ -18,6 +18,7 @@ from rushes.search.query import Unit
 from rushes.search.shaping import Shaper
 from rushes.store.catalog.records import VideoFilter
 from rushes.types.hits import KeyframeRecord
+from rushes.types.search import WHOLE_LIBRARY
 from rushes_services.api.scopes import scope_for
 from rushes_services.api.search.backend import backend_for
 from rushes_services.pipeline.context import AppContext
@@ -46,7 +47,9 @@ def links(bench: Bench) -> None:
         name: str, library: Path, context: bool = True, windows: bool = False, unjudged: Sequence[Item] = ()
     ) -> None:
         app, judged = AppContext(Settings(data=library)), []
-        paths = {video.id: video.sources[0].path for video in app.catalog.videos.page(VideoFilter(), 0, 1000)}
+        paths = {
+            video.id: video.sources[0].path for video in app.catalog.videos.page(VideoFilter(), WHOLE_LIBRARY, 0, 1000)
+        }
         for anchor in anchors:
             run = app.catalog.videos.get(anchor[0]).serving
             assert run is not None

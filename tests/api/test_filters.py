@@ -231,7 +231,7 @@ def test_a_token_goes_on_without_a_deleted_video_in_the_same_process_and_in_anot
 
 def test_a_video_outside_the_scope_is_like_one_that_does_not_exist(libraries):
     searchable, inside, outside = libraries["narrow"].catalog.searchable, NARROW[1].id, NARROW[2].id
-    scope = SearchScope({inside})
+    scope = SearchScope(readable={inside: inside}).unfiltered()
     assert searchable.video(inside, scope).id == inside
     with pytest.raises(NotFoundError, match=f"No video has the id or path {outside}"):
         searchable.video(outside, scope)

@@ -21,6 +21,7 @@ from rushes.store.catalog.records import WHOLE, Lane, Metadata, Outcome, Profile
 from rushes.store.catalog.schema import tables
 from rushes.types.concepts import Concept
 from rushes.types.media import MediaInfo
+from rushes.types.search import WHOLE_LIBRARY, SearchScope
 
 RECIPE = Recipe(Profile.FULL, "model", 120, (("split", "1"), ("score", "1"), ("index", "1")))
 RESCORED = Recipe(Profile.FULL, "model", 120, (("split", "1"), ("score", "2"), ("index", "2")))
@@ -184,7 +185,10 @@ def test_filters_mean_the_same_in_both(catalog):
         (VideoFilter(min_duration=60.5), first),
         (VideoFilter(to_date=date(2000, 1, 1)), second),
     ]:
-        assert [video.id for video in catalog.videos.page(wanted, 0, 9)] == [expected.id]
+        assert [video.id for video in catalog.videos.page(wanted, WHOLE_LIBRARY, 0, 9)] == [expected.id]
+    among_many = SearchScope(readable=dict.fromkeys([second.id, *map(str, range(70_000))]))
+    assert [video.id for video in catalog.videos.page(VideoFilter(), among_many, 0, 1)] == [second.id]
+    assert catalog.videos.page(VideoFilter(), SearchScope(readable={}), 0, 1) == []
     assert catalog.videos.indexed_keyframes("model") == {}
     assert catalog.videos.get(long).run.info.frame_rate == Fraction(30000, 1001)
 

@@ -20,6 +20,7 @@ from rushes.store.catalog.records import (
     State,
     VideoFilter,
 )
+from rushes.types.search import WHOLE_LIBRARY
 from rushes_services.pipeline import stages
 from rushes_services.platform.settings import Settings
 
@@ -35,7 +36,7 @@ class Walk:
         self.catalog, self.chance = catalog, random.Random(seed)
 
     def step(self):
-        videos, luck = self.catalog.videos.page(VideoFilter(), 0, 2), self.chance.random()
+        videos, luck = self.catalog.videos.page(VideoFilter(), WHOLE_LIBRARY, 0, 2), self.chance.random()
         if not videos or luck < 0.04:
             return self.admit()
         video = self.chance.choice(videos)
@@ -82,7 +83,7 @@ class Walk:
 def holdings(catalog):
     """Each video's id with each thing that it has, having checked that none of its folders is to be swept."""
     doomed, held = {item.folder for item in catalog.garbage.due(10**4)}, set()
-    for video in catalog.videos.page(VideoFilter(), 0, 100):
+    for video in catalog.videos.page(VideoFilter(), WHOLE_LIBRARY, 0, 100):
         with catalog.database.reading() as connection:
             runs = lifecycle.unretired(connection, video.id)
         folders = {folder for run in runs for folder in run.folders.values()}

@@ -11,6 +11,7 @@ from rushes import Client
 from rushes.store.catalog import Catalog
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.records import VideoFilter
+from rushes.types.search import WHOLE_LIBRARY
 from rushes.v1.video_pb2 import STATE_READY, Playback
 from rushes_services.cli.output import stage_state
 from tests.pipeline.rig import srt
@@ -126,7 +127,7 @@ def test_postgresql_is_migrated_as_sqlite_is(tmp_path, postgres):
         for database in (cluster, laptop):
             database.migrate()
             catalog = Catalog(database)
-            videos = catalog.videos.page(VideoFilter(), 0, 100)
+            videos = catalog.videos.page(VideoFilter(), WHOLE_LIBRARY, 0, 100)
             held.append([(video, catalog.subtitles.of(video.id)) for video in videos])
     assert len(held[0]) == 8
     assert held[0] == held[1]

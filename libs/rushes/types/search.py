@@ -1,6 +1,6 @@
 """What a search asks of an index: where it may look, and for which vector."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Self, TypeVar
@@ -21,6 +21,7 @@ class SearchScope:
     excluded_run: str = ""
     recut: Collection[str] = ()  # runs whose shots pass at any length, since editors have given them other lengths
     caller: str = ""  # What is kept from one call is shown only to the same caller.
+    readable: Mapping[str, str | None] | None = None  # the caller's videos, each with its serving run; None is for all
 
     @property
     def bounds_length(self) -> bool:
@@ -28,7 +29,8 @@ class SearchScope:
 
     def unfiltered(self) -> Self:
         """Return all that the same caller may read. A video that a request names need not pass its filters."""
-        return type(self)(caller=self.caller)
+        runs = None if self.readable is None else frozenset(filter(None, self.readable.values()))
+        return type(self)(runs, caller=self.caller, readable=self.readable)
 
     def at_any_length(self) -> Self:
         """Return the scope without its bounds on length."""
@@ -37,6 +39,10 @@ class SearchScope:
     def within(self, runs: Collection[str]) -> Self:
         """Return the scope with only these of its runs."""
         return replace(self, runs=frozenset(filter(self.has_run, runs)))
+
+    def has_video(self, video_id: str) -> bool:
+        """Return whether the caller may read a video, which need not pass the filters or have a run that serves."""
+        return self.readable is None or video_id in self.readable
 
     def has_run(self, run_id: str) -> bool:
         return run_id != self.excluded_run and (self.runs is None or run_id in self.runs)
@@ -49,6 +55,9 @@ class SearchScope:
     def admits(self, record: KeyframeRecord) -> bool:
         """Return whether a retriever may give a record, whose range an editor's cuts may yet change."""
         return (self.fits(record) or record.run_id in self.recut) and self.has_run(record.run_id)
+
+
+WHOLE_LIBRARY = SearchScope()  # for work that is done for no caller
 
 
 def best_kept(search: Callable[[int], Sequence[T]], keep: Callable[[Sequence[T]], list[T]], limit: int) -> list[T]:

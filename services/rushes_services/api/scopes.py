@@ -1,29 +1,26 @@
-"""The one place where a caller and a filter become the scope that reads of videos take."""
+"""Narrows the caller's scope by a request's filter. Every read of a video takes the result."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from rushes.search.query import Unit
 from rushes.store.catalog.records import Video, VideoFilter
-from rushes.store.catalog.searchable import ALL_RUNS
 from rushes.types.search import SearchScope
 from rushes_services.pipeline.context import AppContext
-from rushes_services.platform.access import signature
 
 _NO_FILTER = VideoFilter()
 
 
 def scope_for(app: AppContext, wanted: VideoFilter = _NO_FILTER, unit: Unit = Unit.SHOT) -> SearchScope:
     """Return what the current call may read. The filter's durations are those of hits, unless a hit is a video."""
-    signed = signature.get(None)
-    scope = SearchScope(caller=signed.author if signed else "")
+    scope = app.caller_scope()
     if unit is not Unit.VIDEO:
         scope = replace(scope, min_length=wanted.min_duration, max_length=wanted.max_duration)
         wanted = replace(wanted, min_duration=None, max_duration=None)
     if unit is Unit.SHOT and scope.bounds_length:
         scope = replace(scope, recut=app.catalog.searchable.recut_runs())
     if wanted != _NO_FILTER:  # Listing the whole library would slow the commonest search.
-        scope = replace(scope, runs=frozenset(app.catalog.videos.serving_runs(wanted, ALL_RUNS)))
+        scope = replace(scope, runs=frozenset(app.catalog.videos.serving_runs(wanted, scope)))
     return scope
 
 

@@ -14,9 +14,9 @@ from rushes.objects.keypoints import SIDE
 from rushes.objects.template import WHOLE_FRAME, Template
 from rushes.objects.tracking import Sighting, Timed
 from rushes.segment.shots import Shot
-from rushes.store.catalog.records import Run, VideoFilter
-from rushes.store.catalog.searchable import ALL_RUNS
+from rushes.store.catalog.records import Run
 from rushes.types.hits import SegmentHit
+from rushes.types.search import WHOLE_LIBRARY
 from rushes_services.handcrafted.keypoint_index import THREADS, Corpus, KeypointIndex
 from rushes_services.peers import frames
 from rushes_services.pipeline.context import AppContext
@@ -39,7 +39,7 @@ def copies(app: AppContext, index: KeypointIndex, run: Run, unread: set[str]) ->
 
     Other videos that may hold a copy, but cannot be read to make sure, are added to `unread`.
     """
-    serving = frozenset(app.catalog.videos.serving_runs(VideoFilter(), ALL_RUNS))
+    serving = frozenset(app.catalog.searchable.serving_runs(WHOLE_LIBRARY))
     others = index.among(serving - {run.id})
     shots = [shot for shot in shots_of(app, run) if shot.keyframes and others.runs]
     probes = [(shot, time) for shot in shots for time in _times(shot)]

@@ -11,17 +11,19 @@ from rushes.features.registry import encoder_spec
 from rushes.store.blobs import Blobs
 from rushes.store.catalog import Catalog
 from rushes.store.catalog.database import Database
-from rushes.store.catalog.records import Profile, Recipe
+from rushes.store.catalog.records import Profile, Recipe, VideoFilter
 from rushes.store.detections import Detections
 from rushes.store.index import Index
 from rushes.store.lance import Lance
 from rushes.store.s3 import S3Access
 from rushes.store.texts import Texts
+from rushes.types.search import SearchScope
 from rushes_services.pipeline import stages
 from rushes_services.pipeline.buses import open_bus
 from rushes_services.pipeline.dispatch import Dispatch
 from rushes_services.pipeline.masters import Masters
 from rushes_services.pipeline.model_store import ModelStore
+from rushes_services.platform.access import signature
 from rushes_services.platform.media_folders import MediaFolders
 from rushes_services.platform.outages import Outages
 from rushes_services.platform.peers import Peers
@@ -39,6 +41,7 @@ class AppContext:
         self.outages = Outages(self.stop)
         self.owner_token = secrets.token_hex(24)
         self.peers = Peers(settings)
+        self.rights: Callable[[str], VideoFilter] = lambda caller: VideoFilter()  # Each caller may read every video.
 
         secret = settings.s3.secret_access_key
         self.s3 = S3Access(
@@ -63,6 +66,14 @@ class AppContext:
         self.topics = stages.Topics(settings.kafka.prefix)
         self.bus = bus or open_bus(settings.kafka)
         self.dispatch = Dispatch(self.bus, self.topics, self.catalog)
+
+    def caller_scope(self) -> SearchScope:
+        """Return all that the current call may read: the videos that pass its caller's filter in `rights`."""
+        signed = signature.get(None)
+        caller = signed.author if signed else ""
+        allowed = self.rights(caller)
+        readable = None if allowed == VideoFilter() else self.catalog.videos.runs_by_video(allowed)
+        return SearchScope(caller=caller, readable=readable).unfiltered()
 
     def checkpoint(self) -> Checkpoint:
         """Return the model's files, and fetch them if need be."""

@@ -14,11 +14,9 @@ from rushes.store.catalog.edits import SHOT, Content
 from rushes.store.catalog.records import Run, StageState, Video
 from rushes.store.catalog.rows import load_runs
 from rushes.store.catalog.schema import items, runs, stage_notes, steps, videos
-from rushes.store.catalog.videos import Videos, unknown_video
+from rushes.store.catalog.videos import Videos
 from rushes.types.ranges import TimeRange
 from rushes.types.search import SearchScope
-
-ALL_RUNS = 2**31 - 1  # the limit with which `Videos.serving_runs` gives every one
 
 _MAX_LISTED_RUNS = 2000  # in one statement; a larger scope is applied to the rows as they come
 _ROWS_AT_ONCE = 200
@@ -36,14 +34,12 @@ class Searchable:
 
     def video(self, name: str, scope: SearchScope) -> Video:
         """Return the video with this id or path. Raise NotFoundError if the scope has none."""
-        video = self._videos.get(name)
-        if not _has_video(scope, video):
-            raise unknown_video(name)
-        return video
+        return self._videos.get(name, scope)
 
     def videos(self, ids: Sequence[str], scope: SearchScope, folder: str = "") -> list[Video]:
         """Return those of the videos that are in the scope, in the order given. Each lists any copy in `folder`."""
-        return [video for video in self._videos.get_many(ids, folder) if _has_video(scope, video)]
+        readable = self._videos.get_many(list(filter(scope.has_video, ids)), folder)
+        return [video for video in readable if not video.serving or scope.has_run(video.serving.id)]
 
     def runs(self, run_ids: Iterable[str], scope: SearchScope) -> list[Run]:
         """Return those of the runs that are in the scope."""
@@ -178,10 +174,6 @@ def fitting(length: ColumnElement[float], scope: SearchScope) -> ColumnElement[b
     bounds = [] if scope.min_length is None else [length >= scope.min_length - 5e-7]
     bounds += [] if scope.max_length is None else [length <= scope.max_length + 5e-7]
     return and_(true(), *bounds)
-
-
-def _has_video(scope: SearchScope, video: Video) -> bool:
-    return scope.has_run((video.serving or video.run).id)
 
 
 def _holding(terms: ColumnElement[str], phrases: Iterable[Sequence[str]]) -> list[ColumnElement[bool]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from sqlalchemy import ColumnElement, Connection, Select, delete, func, insert, or_, select, update
+from sqlalchemy import ColumnElement, Connection, Select, bindparam, delete, func, insert, or_, select, true, update
 
 from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.store.catalog.database import Database
@@ -11,6 +11,7 @@ from rushes.store.catalog.rows import field_digest, in_folder, load_video, load_
 from rushes.store.catalog.schema import fields, runs, sources, stage_notes, steps, videos
 from rushes.text import fold
 from rushes.text.terms import joined_terms
+from rushes.types.search import WHOLE_LIBRARY, SearchScope
 
 _MAX_FIELD_CHARACTERS = 50_000  # An announcement carries them, and must fit in one message.
 _MAX_CANDIDATES = 5  # that a message lists
@@ -21,11 +22,11 @@ class Videos:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def get(self, name: str) -> Video:
+    def get(self, name: str, scope: SearchScope = WHOLE_LIBRARY) -> Video:
         """Return the video with this id or path. Raise InvalidArgumentError if the name could mean several."""
         with self._database.reading() as connection:
-            video = None if "\0" in name else load_video(connection, name) or _at_path(connection, name)
-        if video:
+            video = None if "\0" in name else load_video(connection, name) or _at_path(connection, name, scope)
+        if video and scope.has_video(video.id):
             return video
         raise unknown_video(name)
 
@@ -35,18 +36,28 @@ class Videos:
             parts = (ids[start : start + _BATCH_SIZE] for start in range(0, len(ids), _BATCH_SIZE))
             return [video for part in parts for video in load_videos(connection, part, folder)]
 
-    def page(self, wanted: VideoFilter, after: int, limit: int, *, newest_first: bool = False) -> list[Video]:
+    def page(
+        self, wanted: VideoFilter, scope: SearchScope, after: int, limit: int, *, newest_first: bool = False
+    ) -> list[Video]:
         """Return the first videos after the one of that number, or from the start if it is 0."""
-        query, number = _matching(videos.c.id, videos.c.run_id, wanted), videos.c.number
+        query = _matching(videos.c.id, videos.c.run_id, wanted).where(is_readable(videos.c.id, scope))
+        number = videos.c.number
         query = query.where(number < after if newest_first else number > after) if after else query
         query = query.order_by(number.desc() if newest_first else number)
         with self._database.reading() as connection:
             return load_videos(connection, connection.scalars(query.limit(limit)).all(), wanted.folder)
 
-    def serving_runs(self, wanted: VideoFilter, limit: int) -> list[str]:
-        """Return the ids of up to `limit` runs that searches see, of videos that pass the filter."""
+    def serving_runs(self, wanted: VideoFilter, scope: SearchScope) -> list[str]:
+        """Return the ids of the runs that searches see, of the scope's videos that pass the filter."""
+        query = _matching(runs.c.id, videos.c.serving_run_id, wanted).where(is_readable(videos.c.id, scope))
         with self._database.reading() as connection:
-            return list(connection.scalars(_matching(runs.c.id, videos.c.serving_run_id, wanted).limit(limit)))
+            return list(connection.scalars(query).all())
+
+    def runs_by_video(self, wanted: VideoFilter) -> dict[str, str | None]:
+        """Return the id of each video that passes the filter, with that of its serving run if it has one."""
+        query = _matching(videos.c.id, videos.c.run_id, wanted).add_columns(videos.c.serving_run_id)
+        with self._database.reading() as connection:
+            return dict(connection.execute(query).tuples().all())
 
     def sample(self, model: str, limit: int) -> list[Video]:
         """Return a sample of the videos that this model sees: as good as random, and the same for the same footage."""
@@ -76,6 +87,14 @@ class Videos:
         query = query.where(runs.c.state != State.INDEXING, runs.c.model == model, counted > 0, condition)
         with self._database.reading() as connection:
             return dict(connection.execute(query).all())
+
+
+def is_readable(video_id: ColumnElement[str], scope: SearchScope) -> ColumnElement[bool]:
+    """Return the condition that the scope's caller may read a video."""
+    if scope.readable is None:
+        return true()
+    # The ids are written into the statement, since there may be more of them than it can have parameters.
+    return video_id.in_(bindparam(None, list(scope.readable), expanding=True, literal_execute=True))
 
 
 def unknown_video(name: str) -> NotFoundError:
@@ -109,10 +128,11 @@ def write_metadata(connection: Connection, video_id: str, metadata: Metadata) ->
         )
 
 
-def _at_path(connection: Connection, path: str) -> Video | None:
+def _at_path(connection: Connection, path: str, scope: SearchScope) -> Video | None:
     """Return the video that is at a path now or, only if there is none, one that was there before."""
     for replaced in (False, True):
         there = select(sources.c.video_id).filter_by(path=path, replaced=replaced).distinct()
+        there = there.where(is_readable(sources.c.video_id, scope))
         ids = connection.scalars(there.order_by(sources.c.video_id).limit(_MAX_CANDIDATES + 1)).all()
         if len(ids) == 1:
             return load_video(connection, ids[0], path)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from grpc import ServicerContext
 
-from rushes.errors import ConflictError, InvalidArgumentError, NotFoundError, UnavailableError
+from rushes.errors import ConflictError, InvalidArgumentError, NotFoundError, PermissionDeniedError, UnavailableError
 from rushes.store.catalog.intake import Admission
 from rushes.store.catalog.records import Lane, Metadata, Run, State
 from rushes.types.annotations import in_order
@@ -17,7 +17,7 @@ from rushes_services.api.editing.shots import outline_of, page_of_shots
 from rushes_services.api.ingest.ingestor import IngestOptions, Ingestor
 from rushes_services.api.ingest.uploads import Uploads
 from rushes_services.api.playback import playback, read_proxy
-from rushes_services.api.scopes import visible_video, visible_videos
+from rushes_services.api.scopes import scope_for, visible_video, visible_videos
 from rushes_services.pipeline import restarts
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.products import KEYFRAME_KEY
@@ -42,13 +42,13 @@ class Library(library_pb2_grpc.LibraryServicer):
     def IndexVideo(self, request: pb.IndexVideoRequest, _: ServicerContext) -> pb.IndexVideoResponse:
         order = replace(IngestOptions.of("call", request), anywhere=caller.get() is Role.OWNER)
         file = self._app.media_folders.file(request.uri, anywhere=order.anywhere)
-        return _admitted(self._ingestor.in_place(file, order), file.path)
+        return self._admitted(self._ingestor.in_place(file, order), file.path)
 
     def UploadVideo(
         self, request_iterator: Iterator[pb.UploadVideoRequest], _: ServicerContext
     ) -> pb.IndexVideoResponse:
         header = next(request_iterator, pb.UploadVideoRequest()).header
-        return _admitted(self._uploads.receive(header, request_iterator), header.name)
+        return self._admitted(self._uploads.receive(header, request_iterator), header.name)
 
     def GetVideo(self, request: pb.GetVideoRequest, _: ServicerContext) -> video_pb2.Video:
         return messages.video(visible_video(self._app, request.video), request.video)
@@ -64,7 +64,8 @@ class Library(library_pb2_grpc.LibraryServicer):
         wanted = replace(requests.video_filter(request.filter), states=frozenset(map(requests.state, request.states)))
         wanted = replace(wanted, unfinished=request.unfinished)
         response, room, last = pb.ListVideosResponse(), _PAGE_BYTES, paging.position
-        for video in self._videos.page(wanted, paging.position, size + 1, newest_first=request.newest_first):
+        scope = scope_for(self._app)
+        for video in self._videos.page(wanted, scope, paging.position, size + 1, newest_first=request.newest_first):
             message = messages.video(video, video.path_in(wanted.folder))
             room -= message.ByteSize()
             if len(response.videos) == size or (response.videos and room < 0):
@@ -213,6 +214,12 @@ class Library(library_pb2_grpc.LibraryServicer):
         ]
         return page, paging.token(stop) if stop < len(ordered) else ""
 
+    def _admitted(self, admission: Admission, path: str) -> pb.IndexVideoResponse:
+        if not scope_for(self._app).has_video(admission.video.id):
+            raise PermissionDeniedError(f"{path} is in the library, but not among the videos that you may see.")
+        outcome = pb.Outcome.Value(f"OUTCOME_{admission.outcome.name}")
+        return pb.IndexVideoResponse(video=messages.video(admission.video, path), outcome=outcome)
+
     def _remove_garbage(self) -> None:
         """Make room without writing to the catalog. The reconciler will finish the sweep."""
         for item in self._app.catalog.garbage.due(10 * limits.PAGE):
@@ -225,9 +232,3 @@ class Library(library_pb2_grpc.LibraryServicer):
         rows = self._app.index.during([(run.id, time, time)]) if run and 0 <= time < 1e9 else []
         names = {entry.time: entry.keyframe for entry, _ in rows}
         return names[nearest(names, time)] if names else ""
-
-
-def _admitted(admission: Admission, path: str) -> pb.IndexVideoResponse:
-    return pb.IndexVideoResponse(
-        video=messages.video(admission.video, path), outcome=pb.Outcome.Value(f"OUTCOME_{admission.outcome.name}")
-    )
