@@ -149,12 +149,6 @@ class Run:
         """What each blocked stage waits for."""
         return {stage: note.lacking for stage, note in self.notes.items() if note.lacking}
 
-    @property
-    def needs_retry(self) -> bool:
-        """Whether it has ended with a stage that another run may do better."""
-        unfinished = self.stopped or any(note.provisional for note in self.notes.values())
-        return self.state is State.FAILED or (self.state is not State.INDEXING and bool(unfinished))
-
 
 @stored("path uri stamp uploaded replaced")
 @dataclass(frozen=True)
@@ -265,4 +259,4 @@ class VideoFilter:
     fields: Mapping[str, str] = field(default_factory=dict)
     name: str = ""
     states: frozenset[State] = frozenset()
-    unfinished: bool = False  # It is being indexed, or its latest run needs a retry.
+    unfinished: bool = False  # It is being indexed, or has a stage that another run may do better.

@@ -72,6 +72,12 @@ class Videos:
             parts = (run_ids[start : start + _BATCH_SIZE] for start in range(0, len(run_ids), _BATCH_SIZE))
             return {run_id for part in parts for run_id in connection.scalars(query.where(runs.c.id.in_(part)))}
 
+    def passes(self, video_id: str, wanted: VideoFilter) -> bool:
+        """Return whether a video, with its latest run, passes the filter."""
+        query = _matching(videos.c.id, videos.c.run_id, wanted).where(videos.c.id == video_id)
+        with self._database.reading() as connection:
+            return connection.scalar(query) is not None
+
     def indexed_keyframes(self, model: str) -> dict[str, int]:
         """Return how many keyframes the index should have of each run that serves and has indexed all of them."""
         stopped = select(stage_notes.c.run_id).where(stage_notes.c.stage == "indexer")

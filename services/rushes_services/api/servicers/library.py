@@ -8,7 +8,7 @@ from grpc import ServicerContext
 
 from rushes.errors import ConflictError, InvalidArgumentError, NotFoundError, PermissionDeniedError, UnavailableError
 from rushes.store.catalog.intake import Admission
-from rushes.store.catalog.records import Lane, Metadata, Run, State
+from rushes.store.catalog.records import Lane, Metadata, Run, State, VideoFilter
 from rushes.types.annotations import in_order
 from rushes.v1 import library_pb2 as pb
 from rushes.v1 import library_pb2_grpc, video_pb2
@@ -114,7 +114,7 @@ class Library(library_pb2_grpc.LibraryServicer):
 
     def RetryVideo(self, request: pb.RetryVideoRequest, _: ServicerContext) -> video_pb2.Video:
         video = visible_video(self._app, request.video)
-        if video.run.needs_retry:
+        if video.run.state is not State.INDEXING and self._videos.passes(video.id, VideoFilter(unfinished=True)):
             is_whole = video.run.state in (State.READY, State.PARTIAL)
             restarts.restart(self._app, video, Lane.BACKFILL if is_whole else video.run.lane)
         else:
