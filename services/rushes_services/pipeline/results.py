@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from typing import TypeVar
 
 from rushes.detect.model import MATCH
 from rushes.store.catalog.occurrences import Occurrence
 from rushes.store.catalog.records import WHOLE, Run
 from rushes.types.annotations import Annotation, Track, TrackName
-from rushes.types.detectors import Detector, Kind
+from rushes.types.detectors import Kind
 from rushes_services.pipeline import stages
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.outputs import Outputs
@@ -19,17 +20,22 @@ from rushes_services.pipeline.stages import Stage
 T = TypeVar("T")
 
 _STREAM_NAME = re.compile(r"closed captions|stream \d+")
-_DETECTOR_TRACKS = {Kind.EVENT: stages.EVENT_TRACK.name, Kind.OBJECT: stages.OBJECT_TRACK.name}
+
+DETECTOR_TRACKS = {Kind.EVENT: stages.EVENT_TRACK.name, Kind.OBJECT: stages.OBJECT_TRACK.name}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Detected(Annotation):
+    """An annotation on a detector's track also has the keyframes and boxes that a hit shows."""
+
+    kind: Kind
+    occurrence: Occurrence
 
 
 def whole(app: AppContext, run: Run | None, stage: Stage[T]) -> T | None:
     """Return a video-wide stage's product, or None before it has been made and after it has been swept."""
-    if run and stage.name in run.folders and WHOLE in app.catalog.runs.chunks_done(run, stage.name):
-        try:
-            return Outputs(app.blobs, run).read(stage, WHOLE)
-        except FileNotFoundError:
-            if not app.catalog.runs.retired_among([run.id]):
-                raise
+    if run and stage.name in app.catalog.runs.stages_recorded(run, WHOLE):
+        return _unless_swept(app, run, stage)
     return None
 
 
@@ -42,26 +48,32 @@ def tracks_of(app: AppContext, run: Run | None, names: Collection[str] = stages.
     return list(distinct.values())
 
 
-def occurrences_of(app: AppContext, run: Run) -> list[tuple[Detector, Occurrence]]:
-    """Return where the saved events and objects are in a run, in order of time."""
-    detectors = [*app.catalog.events.active(), *app.catalog.objects.active()]
-    return app.catalog.occurrences.within(run.folders[stages.DCNN.name], detectors, MATCH)
-
-
 def _read_tracks(app: AppContext, run: Run, names: set[str]) -> Iterator[Track]:
     """Yield the tracks of each stage that writes any of the named ones."""
-    for stage in stages.ANNOTATORS:
-        if names.intersection(track.name for track in stage.tracks):
+    writers = [stage for stage in stages.ANNOTATORS if names.intersection(track.name for track in stage.tracks)]
+    recorded = app.catalog.runs.stages_recorded(run, WHOLE) if writers else set()
+    for stage in writers:
+        if stage.name in recorded:
             yield from _stored_tracks(app, run, stage)
-    if names.intersection(_DETECTOR_TRACKS.values()):
+    if names.intersection(DETECTOR_TRACKS.values()):
         yield from _detector_tracks(app, run)
     if stages.CUE_TRACK.name in names:
         cues = tuple(Annotation(cue.start, cue.end, cue.kind.value) for cue in cues_of(app, run))
         yield Track(stages.CUE_TRACK.name, cues)
 
 
+def _unless_swept(app: AppContext, run: Run, stage: Stage[T]) -> T | None:
+    """Return a product that is recorded, or None if its run has been retired and swept meanwhile."""
+    try:
+        return Outputs(app.blobs, run).read(stage, WHOLE)
+    except FileNotFoundError:
+        if not app.catalog.runs.retired_among([run.id]):
+            raise
+        return None
+
+
 def _stored_tracks(app: AppContext, run: Run, stage: Stage[Annotations]) -> list[Track]:
-    product = whole(app, run, stage)
+    product = _unless_swept(app, run, stage)
     if product is None:
         return []
     # Until catalog revision 11 the speech stage read subtitles too, so its blob may stand for three stages.
@@ -78,9 +90,12 @@ def _present_writer(track: Track) -> Stage[Annotations]:
 
 
 def _detector_tracks(app: AppContext, run: Run) -> list[Track]:
+    detectors = [*app.catalog.events.active(), *app.catalog.objects.active()]
     by_track: dict[str, list[Annotation]] = {}
-    for detector, occurrence in occurrences_of(app, run):
-        moment = occurrence.moment
-        annotation = Annotation(moment.start, moment.end, occurrence.name, score=occurrence.score, box=moment.box)
-        by_track.setdefault(_DETECTOR_TRACKS[detector.kind], []).append(annotation)
+    for detector, found in app.catalog.occurrences.within(run.folders[stages.DCNN.name], detectors, MATCH):
+        hit = found.moment
+        annotation = Detected(
+            hit.start, hit.end, found.name, score=found.score, box=hit.box, kind=detector.kind, occurrence=found
+        )
+        by_track.setdefault(DETECTOR_TRACKS[detector.kind], []).append(annotation)
     return [Track(name, tuple(annotations)) for name, annotations in by_track.items()]

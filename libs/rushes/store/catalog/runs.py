@@ -60,10 +60,16 @@ class Runs:
         return [(run, chunk) for run in many for chunk in chunks[run.folders[stage]]]
 
     def stages_done(self, run: Run, chunk: int) -> set[str]:
+        """Return the stages that are done with a chunk. One that has done every chunk is done with the whole video."""
+        if chunk != WHOLE:
+            return self.stages_recorded(run, chunk)
+        with self._database.reading() as connection:
+            return stages_finished(connection, run)
+
+    def stages_recorded(self, run: Run, chunk: int) -> set[str]:
+        """Return the stages that have recorded a step of this number."""
         query = select(steps.c.folder).where(steps.c.folder.in_(run.folders.values()), steps.c.chunk == chunk)
         with self._database.reading() as connection:
-            if chunk == WHOLE:
-                return stages_finished(connection, run)
             done = set(connection.scalars(query))
         return {stage for stage, folder in run.folders.items() if folder in done}
 

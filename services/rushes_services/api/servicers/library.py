@@ -9,10 +9,10 @@ from grpc import ServicerContext
 from rushes.errors import ConflictError, InvalidArgumentError, NotFoundError, PermissionDeniedError, UnavailableError
 from rushes.store.catalog.intake import Admission
 from rushes.store.catalog.records import Lane, Metadata, Run, State, VideoFilter
-from rushes.types.annotations import in_order
 from rushes.v1 import library_pb2 as pb
 from rushes.v1 import library_pb2_grpc, video_pb2
 from rushes_services.api import requests
+from rushes_services.api.annotations import page_of_annotations
 from rushes_services.api.editing.shots import outline_of, page_of_shots
 from rushes_services.api.ingest.ingestor import IngestOptions, Ingestor
 from rushes_services.api.ingest.uploads import Uploads
@@ -21,7 +21,6 @@ from rushes_services.api.scopes import scope_for, visible_video, visible_videos
 from rushes_services.pipeline import restarts
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.products import KEYFRAME_KEY
-from rushes_services.pipeline.results import tracks_of
 from rushes_services.pipeline.shots import nearest
 from rushes_services.pipeline.stages import CUE_TRACK, TRACKS, WORD_TRACKS
 from rushes_services.platform import limits
@@ -206,13 +205,8 @@ class Library(library_pb2_grpc.LibraryServicer):
         paging = requests.Paging(request)
         if not (run and run.info):
             return [], ""
-        timecode = run.info.timecode
-        ordered = in_order(tracks_of(self._app, run, names), start, end)
-        stop = paging.position + size
-        page = [
-            annotations.message(track, annotation, timecode) for track, annotation in ordered[paging.position : stop]
-        ]
-        return page, paging.token(stop) if stop < len(ordered) else ""
+        page, token = page_of_annotations(self._app, run, names, paging, size, start, end)
+        return [annotations.message(track, annotation, run.info.timecode) for track, annotation in page], token
 
     def _admitted(self, admission: Admission, path: str) -> pb.IndexVideoResponse:
         if not scope_for(self._app).has_video(admission.video.id):

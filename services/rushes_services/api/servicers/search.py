@@ -1,6 +1,7 @@
 """The Search calls."""
 
 from collections.abc import Iterator
+from typing import cast
 
 from grpc import ServicerContext
 
@@ -13,13 +14,14 @@ from rushes.search.searcher import Searcher
 from rushes.v1 import search_pb2 as pb
 from rushes.v1 import search_pb2_grpc
 from rushes_services.api import requests
+from rushes_services.api.annotations import page_of_annotations
 from rushes_services.api.scopes import scope_for, visible_video
 from rushes_services.api.search.backend import backend_for
 from rushes_services.api.search.coverage import coverage_warnings
 from rushes_services.api.search.requests import UNITS, metric_kind, search_request
 from rushes_services.peers import objects
 from rushes_services.pipeline.context import AppContext
-from rushes_services.pipeline.results import occurrences_of
+from rushes_services.pipeline.results import DETECTOR_TRACKS, Detected
 from rushes_services.platform import limits, metrics
 from rushes_services.wire import hits
 
@@ -101,13 +103,11 @@ class Search(search_pb2_grpc.SearchServicer):
     def ListOccurrences(self, request: pb.ListOccurrencesRequest, _: ServicerContext) -> pb.ListOccurrencesResponse:
         video = visible_video(self._app, request.video)
         paging = requests.Paging(request)
-        end = paging.position + limits.page_size(request.page_size, 100)
-        occurrences = occurrences_of(self._app, video.serving or video.run)
-        page = occurrences[paging.position : end]
-        return pb.ListOccurrencesResponse(
-            occurrences=[hits.occurrence(self._app, video, detector.kind, seen) for detector, seen in page],
-            next_page_token=paging.token(end) if end < len(occurrences) else "",
-        )
+        size = limits.page_size(request.page_size, 100)
+        page, token = page_of_annotations(self._app, video.serving or video.run, DETECTOR_TRACKS.values(), paging, size)
+        detected = [cast(Detected, annotation) for _, annotation in page]
+        occurrences = [hits.occurrence(self._app, video, each.kind, each.occurrence) for each in detected]
+        return pb.ListOccurrencesResponse(occurrences=occurrences, next_page_token=token)
 
     def WatchMatches(self, request: pb.WatchMatchesRequest, context: ServicerContext) -> Iterator[pb.Match]:
         matches = self._app.catalog.matches
