@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rushes.store.lance import PLACE, Lance, narrowed
+from rushes.store.lance import RECORD_COLUMNS, Lance, narrowed, record_of
 from rushes.types.hits import KeyframeRecord, Scored
 from rushes.types.search import SearchScope
 
@@ -32,10 +32,10 @@ class Detections:
             # Only one column is read for the whole library, and the rest for the winners.
             query = narrowed(table.search(), scope).select([f"c{column}"]).with_row_id(True)
             best = query.order_by([(f"c{column}", "desc")]).limit(limit).to_arrow()["_rowid"].to_pylist()
-            return list(table.take_row_ids(best).select([*PLACE, f"c{column}"]).to_list()) if best else []
+            return list(table.take_row_ids(best).select([*RECORD_COLUMNS, f"c{column}"]).to_list()) if best else []
 
         rows: list[dict[str, Any]] = self._lance.read(_PREFIX + model, best_rows, [], pinned=True)
-        return sorted(((row.pop(f"c{column}"), KeyframeRecord(**row)) for row in rows), key=lambda row: -row[0])
+        return sorted(((row[f"c{column}"], record_of(row)) for row in rows), key=lambda row: -row[0])
 
     def by_shot(self, model: str, run_id: str, columns: Sequence[int]) -> dict[float, NDArray[np.float32]]:
         """Return each shot's best scores, by its start."""

@@ -9,18 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rushes.store.lance import Lance, among, narrowed
+from rushes.store.lance import RECORD_COLUMNS, Lance, among, narrowed, record_of
 from rushes.store.upkeep import unindexed_rows
 from rushes.types.arrays import Vectors
-from rushes.types.concepts import ConceptScore
 from rushes.types.hits import KeyframeRecord, Scored
 from rushes.types.search import Probe, SearchScope, View
 
 _PARTITIONS = 32  # All are searched: text lies too far from every picture for the nearest few to hold its matches.
 _MIN_RESCORED = 100  # rows that are scored again from their full vectors
-_SPARE_DIMENSIONS = (
-    8  # dimensions after the model's own: one holds the background similarity, and ANN wants a multiple of 8
-)
+_SPARE_DIMENSIONS = 8  # One of them holds the background similarity, and ANN wants a multiple of 8.
 
 
 @dataclass(frozen=True)
@@ -49,8 +46,8 @@ class Index:
             query = table.search(vector, vector_column_name=probe.view.value).distance_type("dot")
             checked = max(2, _MIN_RESCORED // limit)
             query = narrowed(query.nprobes(_PARTITIONS).refine_factor(checked).limit(limit), scope)
-            rows = query.select([*KeyframeRecord.__dataclass_fields__, "_distance"]).to_list()
-            return [(1 - row.pop("_distance"), _record(row)) for row in rows]
+            rows = query.select([*RECORD_COLUMNS, "concepts", "_distance"]).to_list()
+            return [(1 - row["_distance"], record_of(row)) for row in rows]
 
         return self._lance.read(self._name, nearest, [])
 
@@ -64,11 +61,10 @@ class Index:
         )
 
         def touching(table: Any) -> list[tuple[KeyframeRecord, Vectors]]:
-            query = table.search().where(condition).select([*KeyframeRecord.__dataclass_fields__, View.ALONE])
+            query = table.search().where(condition).select([*RECORD_COLUMNS, "concepts", View.ALONE])
             rows = query.limit(limit).to_arrow()
-            return list(
-                zip(map(_record, rows.drop_columns(View.ALONE).to_pylist()), _without_background(rows), strict=True)
-            )
+            records = map(record_of, rows.drop_columns(View.ALONE).to_pylist())
+            return list(zip(records, _without_background(rows), strict=True))
 
         return self._lance.read(self._name, touching, []) if times else []
 
@@ -105,8 +101,9 @@ class Index:
         import pyarrow as pa
 
         if records := [record for batch in batches for record in batch.records]:
-            tags = pa.list_(pa.struct({"name": pa.string(), "score": pa.float64()}))
-            columns = {"concepts": pa.array([[vars(tag) for tag in record.concepts] for record in records], tags)}
+            tag_type = pa.struct({"name": pa.string(), "score": pa.float64()})
+            tags = [[{"name": tag.name, "score": tag.score} for tag in record.concepts] for record in records]
+            columns = {"concepts": pa.array(tags, pa.list_(tag_type))}
             for view in View:
                 wide = np.vstack(
                     [_with_background(batch.vectors[view], batch.background[view]) for batch in batches],
@@ -140,7 +137,3 @@ def _with_background(vectors: Vectors, background: NDArray[np.float32]) -> Vecto
 def _without_background(rows: Any) -> Vectors:
     column = rows[View.ALONE].combine_chunks()
     return np.asarray(column.flatten(), np.float32).reshape(-1, column.type.list_size)[:, :-_SPARE_DIMENSIONS]
-
-
-def _record(row: dict[str, Any]) -> KeyframeRecord:
-    return KeyframeRecord(**{**row, "concepts": tuple(ConceptScore(**tag) for tag in row["concepts"])})

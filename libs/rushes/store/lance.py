@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from rushes.errors import UnavailableError
 from rushes.store import s3, upkeep
+from rushes.types.concepts import ConceptScore
 from rushes.types.hits import KeyframeRecord
 from rushes.types.search import SearchScope
 
@@ -19,6 +20,8 @@ Turn = Callable[[str], AbstractContextManager[object]]  # waits until nothing el
 
 # Rows can be added during a long upkeep. Two adders could double them, and two deleters undo each other's work.
 _ADDING, _UPKEEP = "index", "index-upkeep"
+
+RECORD_COLUMNS = ["run_id", "video_id", "keyframe", "time", "timecode", "start", "end", "start_timecode"]
 
 
 def narrowed(query: Any, scope: SearchScope, condition: str = "") -> Any:
@@ -87,10 +90,10 @@ class Lance:
         """Add rows at one stroke, with `more` columns. A row that is there already is left as it is."""
         import pyarrow as pa
 
-        columns = {field: [getattr(record, field) for record in records] for field in PLACE}
-        columns["id"] = [f"{record.run_id}/{record.keyframe.rpartition('/')[2]}" for record in records]
-        columns["length"] = [round(record.end - record.start, 6) for record in records]
-        self.add(name, pa.table(columns | more))
+        rows = pa.Table.from_pylist(list(map(_row_of, records)))
+        for column, values in more.items():
+            rows = rows.append_column(column, [values])
+        self.add(name, rows)
 
     def add(self, name: str, rows: Any, prepare: Callable[[Any], None] = lambda table: None) -> None:
         """Add the new rows of an Arrow table that has `id` and `run_id`. `prepare` is first given the stored table."""
@@ -182,9 +185,35 @@ class Lance:
         )
 
 
-PLACE = [
-    field for field in KeyframeRecord.__dataclass_fields__ if field != "concepts"
-]  # the columns that every table has
+def _row_of(record: KeyframeRecord) -> dict[str, object]:
+    return {
+        "run_id": record.run_id,
+        "video_id": record.video_id,
+        "keyframe": record.keyframe,
+        "time": record.time,
+        "timecode": record.timecode,
+        "start": record.start,
+        "end": record.end,
+        "start_timecode": record.start_timecode,
+        "id": f"{record.run_id}/{record.keyframe.rpartition('/')[2]}",
+        "length": round(record.end - record.start, 6),
+    }
+
+
+def record_of(row: Mapping[str, Any]) -> KeyframeRecord:
+    """Return the record in a row that has the `RECORD_COLUMNS`, with its tags if the row has those too."""
+    tags = tuple(ConceptScore(tag["name"], tag["score"]) for tag in row.get("concepts", ()))
+    return KeyframeRecord(
+        run_id=row["run_id"],
+        video_id=row["video_id"],
+        keyframe=row["keyframe"],
+        time=row["time"],
+        timecode=row["timecode"],
+        start=row["start"],
+        end=row["end"],
+        start_timecode=row["start_timecode"],
+        concepts=tags,
+    )
 
 
 def among(run_ids: Collection[str]) -> str:

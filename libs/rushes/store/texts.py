@@ -26,8 +26,7 @@ class Texts:
         rows = []
         for item in placed:
             numbers[item.run_id] += 1
-            keys = {"id": f"{item.run_id}/{numbers[item.run_id]}", "terms": " ".join(item.passage.terms)}
-            rows.append(vars(item) | vars(item.passage) | keys)
+            rows.append(_row_of(item, numbers[item.run_id]))
         texts = ("id", "terms", "run_id", "video_id", "folder", "rate", "start_timecode", "source", "language", "track")
         schema = dict.fromkeys((*texts, "text"), pa.string()) | {"offsets": pa.list_(pa.int32())}
         schema |= dict.fromkeys(("starts", "ends", "stills"), pa.list_(pa.float64()))
@@ -83,7 +82,32 @@ def _index_terms(table: Any) -> None:
         table.create_index("terms", config=config)
 
 
+def _row_of(placed: PlacedPassage, number: int) -> dict[str, object]:
+    passage = placed.passage
+    return {
+        "id": f"{placed.run_id}/{number}",
+        "terms": " ".join(passage.terms),
+        "run_id": placed.run_id,
+        "video_id": placed.video_id,
+        "folder": placed.folder,
+        "rate": placed.rate,
+        "start_timecode": placed.start_timecode,
+        "stills": placed.stills,
+        "source": passage.source,
+        "language": passage.language,
+        "track": passage.track,
+        "text": passage.text,
+        "offsets": passage.offsets,
+        "starts": passage.starts,
+        "ends": passage.ends,
+    }
+
+
 def _placed(row: dict[str, Any]) -> PlacedPassage:
-    row["passage"] = passage = Passage(**{name: row[name] for name in Passage.__dataclass_fields__})
-    vars(passage)["terms"] = row["terms"].split()  # which saves working them out again
-    return PlacedPassage(**{name: row[name] for name in PlacedPassage.__dataclass_fields__})
+    passage = Passage(
+        row["source"], row["language"], row["text"], row["offsets"], row["starts"], row["ends"], row["track"]
+    )
+    object.__setattr__(passage, "terms", row["terms"].split())  # This saves working them out again.
+    return PlacedPassage(
+        row["run_id"], row["video_id"], row["folder"], row["rate"], row["start_timecode"], row["stills"], passage
+    )

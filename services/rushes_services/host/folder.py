@@ -5,7 +5,7 @@ import json
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 from rushes.errors import InvalidArgumentError
@@ -42,7 +42,7 @@ class DataFolder:
     @contextmanager
     def advertise(self, endpoint: ServerEndpoint) -> Iterator[None]:
         with tempfile.NamedTemporaryFile("w", dir=self.path, delete=False) as file:  # which only we can read
-            json.dump(asdict(endpoint), file)
+            json.dump({"address": endpoint.address, "token": endpoint.token}, file)
             file.flush()
             fcntl.flock(file, fcntl.LOCK_EX)
             Path(file.name).replace(self._endpoint_file)
@@ -52,7 +52,8 @@ class DataFolder:
         """Return the endpoint of the server that runs on this folder, if one does."""
         with suppress(FileNotFoundError, NotADirectoryError), self._endpoint_file.open() as file:
             if not _try_lock(file.fileno(), fcntl.LOCK_SH):
-                return ServerEndpoint(**json.load(file))
+                advertised = json.load(file)
+                return ServerEndpoint(advertised["address"], advertised["token"])
         return None
 
 

@@ -15,6 +15,7 @@ from rushes.store.catalog.records import Source, Video
 from rushes.store.catalog.rows import from_json, load_video, to_source
 from rushes.store.catalog.schema import sources, videos
 from rushes.store.sketch import Sketch
+from rushes.types.stored import to_fields
 
 _PAGE = 100
 
@@ -77,8 +78,8 @@ def place(connection: Connection, video_id: str, source: Source) -> None:
             garbage.cancel_deletion(connection, lifecycle.upload_folder(source.uri))
         source = replace(source, uri=stored or source.uri)
     same = update(sources).where(_is_source(connection, video_id, source.path, source.uploaded))
-    if not connection.execute(same.values(**vars(source))).rowcount:
-        connection.execute(insert(sources).values(video_id=video_id, **vars(source)))
+    if not connection.execute(same.values(**to_fields(source))).rowcount:
+        connection.execute(insert(sources).values(video_id=video_id, **to_fields(source)))
         _count(connection, video_id, +1)
 
 

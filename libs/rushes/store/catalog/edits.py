@@ -13,7 +13,7 @@ from rushes.store.catalog.history import Author, Change, Notes
 from rushes.store.catalog.records import Metadata, Video
 from rushes.store.catalog.rows import from_json, load_video, to_json
 from rushes.store.catalog.schema import changes, items, sources
-from rushes.types.stored import stored
+from rushes.types.stored import stored, to_fields
 
 CHAPTER, SHOT = "chapter", "shot"  # the kinds that may not overlap
 
@@ -140,7 +140,7 @@ def _apply(
         delete(items).where(items.c.video_id == video_id, items.c.id.in_(current.keys() & wanted.keys()))
     )
     row = {"video_id": video_id, "revision": change.number}
-    if rows := [row | {"id": key} | vars(content) for key, content in wanted.items() if content]:
+    if rows := [row | {"id": key} | to_fields(content) for key, content in wanted.items() if content]:
         connection.execute(insert(items), rows)
     return change
 

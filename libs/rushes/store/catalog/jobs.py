@@ -88,6 +88,20 @@ class Jobs:
 
 
 def _load(connection: Connection, condition: ColumnElement[bool], limit: int | None = None) -> list[Job]:
-    columns = (jobs.c[name] for name in Job.__dataclass_fields__)
-    rows = connection.execute(select(*columns).where(condition).order_by(jobs.c.number.desc()).limit(limit))
-    return [Job(**{**row._asdict(), "state": JobState(row.state), "kind": Kind(row.kind)}) for row in rows]
+    rows = connection.execute(select(jobs).where(condition).order_by(jobs.c.number.desc()).limit(limit))
+    return [
+        Job(
+            number=row.number,
+            key=row.key,
+            state=JobState(row.state),
+            step=row.step,
+            progress=row.progress,
+            error=row.error,
+            attempts=row.attempts,
+            switches=row.switches,
+            created=row.created,
+            kind=Kind(row.kind),
+            author=row.author,
+        )
+        for row in rows
+    ]

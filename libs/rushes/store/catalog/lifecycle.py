@@ -15,6 +15,7 @@ from rushes.store.catalog.progress import load_steps, stages_finished
 from rushes.store.catalog.records import WHOLE, Fallback, Lane, Profile, Recipe, Run, StageNote, StageState, State
 from rushes.store.catalog.rows import load_run, load_runs, to_json
 from rushes.store.catalog.schema import occurrences, runs, stage_notes, steps, videos
+from rushes.types.stored import to_fields
 
 MIN_RECHECK_SECONDS = 2
 MAX_RECHECK_SECONDS = 6 * 3600
@@ -74,7 +75,7 @@ def start(connection: Connection, video_id: str, recipe: Recipe, lane: Lane, now
 def write_note(connection: Connection, run_id: str, stage: str, note: StageNote | None) -> None:
     connection.execute(delete(stage_notes).filter_by(run_id=run_id, stage=stage))
     if note:
-        values = vars(note) | {"reason": note.reason.replace("\0", "")}
+        values = to_fields(note) | {"reason": note.reason.replace("\0", "")}
         connection.execute(insert(stage_notes).values(run_id=run_id, stage=stage, **values))
 
 

@@ -39,6 +39,9 @@ class _Key(NamedTuple):
     preferred: bool
 
 
+_KEY_COLUMNS = "key", "label", "entry", "terms", "preferred"  # They are in the order of a key's fields.
+
+
 class Vocabularies:
     """The vocabularies. Loading and removing take many transactions, but readers see all of a vocabulary or none."""
 
@@ -111,7 +114,8 @@ class Vocabularies:
             if len(waiting) >= _KEYS_PER_SORT or not batch:
                 waiting.sort()
                 for start in range(0, len(waiting), self._batch_size):
-                    self._write(edition, keys, [key._asdict() for key in waiting[start : start + self._batch_size]])
+                    some = waiting[start : start + self._batch_size]
+                    self._write(edition, keys, [dict(zip(_KEY_COLUMNS, key, strict=True)) for key in some])
                 waiting.clear()
             if not batch:
                 return size
@@ -192,7 +196,7 @@ def _labels(connection: Connection, which: ColumnElement[bool]) -> list[_Key]:
 
     A key sorts before its extensions, so exact ones are never cut off.
     """
-    first = select(*keys.c[_Key._fields]).where(which).order_by(keys.c.key, keys.c.label).limit(_MAX_CANDIDATES)
+    first = select(*keys.c[_KEY_COLUMNS]).where(which).order_by(keys.c.key, keys.c.label).limit(_MAX_CANDIDATES)
     return [_Key(*row) for row in connection.execute(first)]
 
 
