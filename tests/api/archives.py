@@ -18,7 +18,7 @@ from rushes.structure.outline import Outline, Segment
 from rushes.text.passages import PlacedPassage, passages
 from rushes.types.annotations import Annotation, Track, TrackName
 from rushes.types.detectors import DetectorSummary, Kind
-from rushes.types.hits import KeyframeRecord, SegmentHit
+from rushes.types.hits import KeyframeRecord, SegmentHit, Still
 from rushes.types.search import View
 from rushes.v1.editing_pb2 import Card, Item
 from rushes_services.pipeline.context import AppContext
@@ -57,6 +57,10 @@ class Programme:
     def entry(self, start, end):
         keyframe = f"{self.folder(DECODE.name)}/{round((start + 0.5) * 1e6):012}.jpg"
         return KeyframeRecord(self.id, self.id, keyframe, start + 0.5, "", start, end, "")
+
+    def range_of_event(self, start, end):
+        entry = self.entry(start, end)
+        return replace(SegmentHit.of(entry), evidence=(Still(entry.keyframe, entry.time, ""),))
 
 
 class Maker:
@@ -144,9 +148,7 @@ class Maker:
             low, high = (0.9, 1) if one.loud else (0.2, 0.9)
             entries += [one.entry(*span) for span in spans]
             scores += chance.uniform(low, high, len(spans)).tolist()
-            found = [
-                Occurrence(EVENT, chance.uniform(low, high), SegmentHit.of(one.entry(*shot))) for shot in one.shots
-            ]
+            found = [Occurrence(EVENT, chance.uniform(low, high), one.range_of_event(*shot)) for shot in one.shots]
             occurrences[one.folder(DCNN.name)] = found
         app.detections.put(Kind.CONCEPT.value, entries, np.array(scores, np.float32)[:, None])
         app.catalog.occurrences.put(Kind.EVENT.value, occurrences)

@@ -11,7 +11,7 @@ import numpy as np
 from rushes.concepts.mapping import TextMapping
 from rushes.features.registry import DEFAULT_ENCODER
 from rushes.search.backend import Backend, Description
-from rushes.search.paging import Cursor, RankingCache
+from rushes.search.paging import RankingCache
 from rushes.search.parser import parse
 from rushes.search.query import SearchRequest
 from rushes.search.searcher import Searcher
@@ -19,8 +19,8 @@ from rushes.structure.outline import Outline, Segment
 from rushes.text.passages import Passage, PlacedPassage
 from rushes.text.terms import terms
 from rushes.types.concepts import ConceptScore
-from rushes.types.detectors import Detector, DetectorSummary
-from rushes.types.hits import KeyframeRecord, SegmentHit, keyframe_key
+from rushes.types.detectors import Detector, DetectorSummary, Kind
+from rushes.types.hits import KeyframeRecord, SegmentHit, Still, keyframe_key
 from rushes.types.search import SearchScope
 from rushes.types.timecode import Timecode
 
@@ -41,8 +41,8 @@ class Library:
         self.titles, self.scenes, self.cuts = {}, {}, {}
         self.deleted = set()
 
-    def shot(self, video, start, end, tags=(), **margins):
-        time = start + 0.5
+    def shot(self, video, start, end, tags=(), time=None, **margins):
+        time = time or start + 0.5
         concepts = tuple(ConceptScore(tag, 0.6) for tag in tags)
         record = KeyframeRecord(video, video, keyframe_key(video, time), time, "", start, end, "", concepts)
         self.keyframes.append((record, np.array([margins.get(thing, ABSENT) for thing in THINGS])))
@@ -53,14 +53,17 @@ class Library:
 
     def detect(self, kind, name, video, start, end, score, encoder="model"):
         detector = Detector(1, name, encoder, True, 0, DetectorSummary(name, 0, 9, 9, 0, 1, 1, ()), 0, kind, "")
-        self.detected[detector].append((score, SegmentHit(video, video, "", start, "", start, end, "")))
+        hit = SegmentHit(video, video, "", start, "", start, end, "", evidence=(Still("", start, ""),))
+        if kind is Kind.CONCEPT:
+            hit = KeyframeRecord(video, video, "", start, "", start, end, "")
+        self.detected[detector].append((score, hit))
 
     def backend(self, word_sources=("speech", "subtitle", "screen")):
         return Backend(self, self, self, self, "model", DEFAULT_ENCODER.calibration, word_sources)
 
     def search(self, query, scope=EVERYTHING, size=100, cursor=None, **options):
         request = SearchRequest(parse(query) if isinstance(query, str) else query, **options)
-        return Searcher(self.backend(), self.cache).search(request, scope, size, cursor or Cursor(0))
+        return Searcher(self.backend(), self.cache).search(request, scope, size, cursor)
 
     def found(self, query, scope=EVERYTHING, **options):
         return places(self.search(query, scope, **options))

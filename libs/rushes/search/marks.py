@@ -12,7 +12,7 @@ from rushes.learn.arrays import logit, sigmoid
 from rushes.search.backend import Backend, Keyframe
 from rushes.search.retrievers import ListRetriever, Retriever
 from rushes.search.scoring import RoundedScoring, Threshold
-from rushes.search.shaping import Shortlister
+from rushes.search.shaping import EditedShots, ShapedRetriever, Shortlister
 from rushes.types.arrays import Vectors
 from rushes.types.hits import KeyframeRecord, Scored
 from rushes.types.search import Probe, SearchScope, View
@@ -26,10 +26,13 @@ _MAX_PRIOR_LOGIT = 6.0  # No first answer counts for more than this against the 
 class MarkReranker:
     """Puts what is marked right first, leaves out what is marked wrong, and ranks the rest by likeness to each."""
 
-    def __init__(self, backend: Backend, marks: Sequence[LabelledRange], shortlister: Shortlister) -> None:
+    def __init__(
+        self, backend: Backend, marks: Sequence[LabelledRange], shortlister: Shortlister, shots: EditedShots
+    ) -> None:
         self._backend = backend
         self._marks = marks
         self._shortlister = shortlister
+        self._shots = shots
 
     def rerank(self, retriever: Retriever, scope: SearchScope) -> Retriever:
         """Return a retriever over the new ranking; or the same retriever, if there is nothing to learn from."""
@@ -47,7 +50,7 @@ class MarkReranker:
         """Return the query's best hits, the marked shots and their neighbours, each with its chance before marking."""
         scoring = retriever.scoring
         pool: dict[tuple[str, str, float], Scored] = {}
-        for score, record in self._shortlister.best(retriever.find, scope, _POOL_SIZE):
+        for score, record in self._shortlister.best(ShapedRetriever(retriever, self._shots).find, scope, _POOL_SIZE):
             pool[_key(record)] = scoring.chance(score), scoring.tagged(score, record)
         lowest = min([0.5, *(chance for chance, _ in pool.values())])
 
@@ -64,16 +67,19 @@ class MarkReranker:
     def _marked_keyframes(self, scope: SearchScope) -> Sequence[Keyframe]:
         runs = self._backend.catalog.runs_of([mark.video_id for mark in self._marks], scope)
         ranges = [(runs[mark.video_id], mark.start, mark.end) for mark in self._marks if mark.video_id in runs]
-        return self._backend.index.keyframes_during(ranges, scope, _MAX_MARKED_KEYFRAMES)
+        touched = self._backend.index.keyframes_during(ranges, scope, _MAX_MARKED_KEYFRAMES)
+        shots = self._shots.reshape([record for record, _ in touched])
+        keyframes = zip(shots, (vector for _, vector in touched), strict=True)
+        return [(shot, vector) for shot, vector in keyframes if self._verdict(shot) is not None]
 
-    def _neighbours(self, marked: Iterable[Keyframe], scope: SearchScope) -> list[KeyframeRecord]:
+    def _neighbours(self, marked: Iterable[Keyframe], scope: SearchScope) -> Sequence[KeyframeRecord]:
         """Return the keyframes that are most like those that are marked right."""
         right = [vector for record, vector in marked if self._verdict(record) is True]
         if not right:
             return []
         probe = Probe(unit(np.mean(right, axis=0)), View.ALONE, background_weight=0)
         nearest = self._shortlister.best(partial(self._backend.index.nearest, probe), scope, _POOL_SIZE)
-        return [record for _, record in nearest]
+        return self._shots.reshape([record for _, record in nearest])
 
     def _rescored(self, pool: Sequence[Scored], vectors: Vectors, sample: Vectors) -> list[Scored]:
         from rushes.events.marks import reranked  # scikit-learn is slow to import.

@@ -19,7 +19,7 @@ from rushes.search.retrievers import (
     TextRetriever,
 )
 from rushes.search.scoring import SimilarityScoring, Threshold
-from rushes.search.shaping import EditedShots, Scenes, ShapedRetriever, Shaper
+from rushes.search.shaping import EditedShots, Scenes, ShapedRetriever
 from rushes.types.detectors import Detector, Kind
 from rushes.types.hits import METADATA, PICTURE
 from rushes.types.search import SearchScope, View
@@ -37,7 +37,8 @@ class Planner:
         self._request = request
         self._scope = scope
         self._sources = request.sources or known
-        self._scenes = Scenes(backend.catalog, scope) if request.unit is Unit.SCENE else None
+        self.shots = EditedShots(backend.catalog, scope.unfiltered())  # A mark need not pass the filter.
+        self.shaper = Scenes(backend.catalog, scope, self.shots) if request.unit is Unit.SCENE else self.shots
 
     def retriever(self) -> Retriever:
         """Return the retriever for the whole query."""
@@ -50,15 +51,8 @@ class Planner:
             case Leaf() as leaf:
                 return self._for_leaf(leaf, View.IN_CONTEXT if by_video else View.ALONE)
 
-    def shaper(self, retriever: Retriever) -> Shaper:
-        """Return what gives a retriever's hits their final ranges."""
-        if self._scenes:
-            return self._scenes
-        return EditedShots(self._backend.catalog, self._scope) if retriever.finds_shots else Shaper()
-
     def _for_joined_leaf(self, leaf: Leaf) -> Retriever:
-        retriever = self._for_leaf(leaf, View.ALONE)
-        return ShapedRetriever(retriever, self._scenes) if self._scenes else retriever
+        return ShapedRetriever(self._for_leaf(leaf, View.ALONE), self.shaper)
 
     def _for_leaf(self, leaf: Leaf, view: View) -> Retriever:
         match leaf.kind:
@@ -81,7 +75,7 @@ class Planner:
             pictures: Retriever = ListRetriever((), scoring)
             pictures.pictured = ()
         else:
-            pictures = self._trained_or_described(text, kinds, view)
+            pictures = ShapedRetriever(self._trained_or_described(text, kinds, view), self.shots)
         return FusedRetriever(self._backend, pictures, word_query, self._sources)
 
     def _for_concept(self, name: str, view: View) -> Retriever:

@@ -21,6 +21,11 @@ _SLACK_SECONDS = 2e-3  # Matroska rounds its times to the millisecond.
 _MAX_SIFTED = 20_000  # results of one shortlist that are reshaped, to learn their lengths
 
 
+def is_shot(record: KeyframeRecord) -> bool:
+    """Return whether a record stands for its keyframe's shot. Words, events, objects and joins have other ranges."""
+    return not isinstance(record, SegmentHit) or (record.sources[0] == PICTURE and not (record.evidence or record.box))
+
+
 class Shaper:
     """Turns the ranges that were found into those that are shown. This one leaves them as they are."""
 
@@ -47,13 +52,13 @@ class EditedShots(Shaper):
         self._cuts: dict[str, tuple[Sequence[TimeRange], Timecode]] = {}
 
     def reshape(self, records: Sequence[KeyframeRecord]) -> Sequence[KeyframeRecord]:
-        if unread := {record.run_id for record in records} - self._read:
+        if unread := {record.run_id for record in records if is_shot(record)} - self._read:
             self._cuts.update(self._catalog.edited_shots(unread, self._scope))
             self._read |= unread
         return list(map(self._recut, records))
 
     def _recut(self, record: KeyframeRecord) -> KeyframeRecord:
-        if record.run_id not in self._cuts or SegmentHit.of(record).sources[0] != PICTURE:
+        if record.run_id not in self._cuts or not is_shot(record):
             return record
         shots, timecode = self._cuts[record.run_id]
         time = record.time + _SLACK_SECONDS
@@ -68,15 +73,16 @@ class EditedShots(Shaper):
 class Scenes(Shaper):
     """Widens hits to their scenes. It reads each video's once, and a video that has none yet keeps its shots."""
 
-    def __init__(self, catalog: Catalog, scope: SearchScope) -> None:
+    def __init__(self, catalog: Catalog, scope: SearchScope, shots: EditedShots) -> None:
         self._catalog = catalog
         self._scope = scope
+        self._shots = shots
         self._read: set[str] = set()
         self._outlines: dict[str, tuple[Outline, Timecode]] = {}
 
     def reshape(self, records: Sequence[KeyframeRecord]) -> Sequence[KeyframeRecord]:
         self.read(record.run_id for record in records)
-        return list(map(self._widened, records))
+        return list(map(self._widened, self._shots.reshape(records)))
 
     def scope_before(self, scope: SearchScope) -> SearchScope:
         return scope.at_any_length()
@@ -101,7 +107,9 @@ class Scenes(Shaper):
         if record.run_id not in self._outlines:
             return record
         outline, timecode = self._outlines[record.run_id]
-        if {PICTURE, METADATA}.isdisjoint(SegmentHit.of(record).sources):
+        if is_shot(record):  # An editor may have drawn it out into another scene.
+            first = last = segment_at(outline.scenes, record.time + _SLACK_SECONDS)
+        elif {PICTURE, METADATA}.isdisjoint(SegmentHit.of(record).sources):
             # Words belong to the scene in which they start, however long they run on.
             first = last = segment_at(outline.scenes, min(record.start + 0.5, (record.start + record.end) / 2))
         else:
@@ -123,6 +131,8 @@ class ShapedRetriever(Retriever):
         self._shaper = shaper
         self.scoring = retriever.scoring
         self.warnings = retriever.warnings + shaper.warnings
+        self.finds_shots = retriever.finds_shots
+        self.pictured = retriever.pictured
 
     def find(self, scope: SearchScope, limit: int) -> Sequence[Scored]:
         hits = self._retriever.find(self._shaper.scope_before(scope), limit)

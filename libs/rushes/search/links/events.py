@@ -1,7 +1,6 @@
 """Where the saved events and objects are, for one search for links."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from rushes.search.backend import Backend
 from rushes.search.retrievers import EventRetriever
@@ -49,4 +48,4 @@ class _PeakRetriever(EventRetriever):
 
 
 def _peak(hit: KeyframeRecord) -> KeyframeRecord:
-    return replace(hit, start=hit.time, end=hit.time + 0.01, concepts=())
+    return KeyframeRecord(hit.run_id, hit.video_id, hit.keyframe, hit.time, hit.timecode, hit.time, hit.time + 0.01, "")

@@ -61,8 +61,9 @@ class Linker:
         self._unit = unit
         self._elsewhere = replace(scope, excluded_run=run_id)
         self._unfiltered = scope.unfiltered()
-        self._scenes = Scenes(backend.catalog, self._unfiltered)
-        self._shaper = shaper or (EditedShots(backend.catalog, scope) if unit is Unit.SHOT else self._scenes)
+        shots = EditedShots(backend.catalog, scope)
+        self._scenes = Scenes(backend.catalog, self._unfiltered, shots)
+        self._shaper = shaper or (shots if unit is Unit.SHOT else self._scenes)
         self._shortlister = Shortlister(self._shaper)
         self._events = SavedEvents(backend, self._unfiltered)
         self._outline = self._scenes.outline(run_id)
@@ -204,7 +205,7 @@ def _places(placed: PlacedPassage, sought: set[str]) -> list[KeyframeRecord]:
     passage = placed.passage
     pieces = [passage.piece(place) for place, term in enumerate(passage.terms) if term in sought]
     times = [passage.starts[piece] + 0.2 for piece in pieces]
-    return [KeyframeRecord(placed.run_id, placed.video_id, "", 0, "", time, time + 0.01, "") for time in times]
+    return [KeyframeRecord(placed.run_id, placed.video_id, "", time, "", time, time + 0.01, "") for time in times]
 
 
 def _inside(keyframes: Sequence[Keyframe], span: TimeRange) -> list[Keyframe]:
