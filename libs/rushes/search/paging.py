@@ -1,61 +1,83 @@
-"""Pages of a ranking, and the memory that lets the next page go on without a new search."""
+"""Cuts pages from a ranking, so that together they have each hit once.
 
+A later page has the best hits that no earlier page had. Its cursor says which those were, so any process can go on,
+whatever has happened to the library. A process that still holds the ranking does so without a new search.
+"""
+
+import hashlib
+import re
 import secrets
 import threading
 import time
-from bisect import bisect_right
+from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Protocol, Self
 
 from rushes.errors import InvalidArgumentError
-from rushes.search.ranking import SortKey, sort_key
+from rushes.search.query import Unit
+from rushes.search.ranking import identity
 from rushes.search.scoring import Scoring
-from rushes.types.hits import Scored
+from rushes.search.shaping import is_shot
+from rushes.types.hits import KeyframeRecord, Scored
 
 MAX_HELD_HITS = 4000  # of one ranking
+
+_DIGEST_BYTES = 8
+_MAX_CARRIED_BYTES = 4096 * _DIGEST_BYTES  # A token carries no more digests than these, and the rest are stored.
+_BOOKMARK = re.compile(r"([0-9a-f]{16})((?:\.[0-9a-f]{24}){0,2000})~([A-Za-z0-9_-]{0,44000}={0,2})")
+
+
+class DigestStore(Protocol):
+    """Keeps, for every process, the digests that would make a page token too long."""
+
+    def put(self, digests: bytes) -> str:
+        """Store some digests, and return their name, which is 24 hexadecimal digits."""
+
+    def get(self, name: str) -> bytes | None:
+        """Return the digests of that name, or None if they have made way for newer ones."""
 
 
 @dataclass(frozen=True)
 class Cursor:
-    """Where a page ended. It says enough to go on in a process that does not hold the ranking."""
+    """Says where a page ended, and which hits have been shown."""
 
-    position: int  # how many hits came before
-    ranking_id: str = ""
-    last: SortKey | None = None  # of the page's last hit
+    position: int = 0  # how many hits came before
+    shown: bytes = b""  # their digests, in the order in which they were shown
+    search_id: str = field(default_factory=lambda: secrets.token_hex(8))
+    stored: tuple[str, ...] = ()  # the names under which the first of those digests are stored
 
-    def bookmark(self) -> str:
-        """Return all but the position, as text for a page token."""
-        return "_".join(map(str, (self.ranking_id, *self.last))) if self.last else ""
+    def bookmark(self, store: DigestStore) -> str:
+        """Return all but the position as text for a page token, and store the digests that do not fit."""
+        names = list(self.stored)
+        carried = self.shown[len(names) * _MAX_CARRIED_BYTES :]
+        while len(carried) > _MAX_CARRIED_BYTES:
+            names.append(store.put(carried[:_MAX_CARRIED_BYTES]))
+            carried = carried[_MAX_CARRIED_BYTES:]
+        return ".".join([self.search_id, *names]) + "~" + urlsafe_b64encode(carried).decode()
 
     @classmethod
-    def at(cls, position: int, bookmark: str) -> Self:
+    def at(cls, position: int, bookmark: str, store: DigestStore) -> Self:
         """Return the cursor that gave a bookmark."""
         if not bookmark:
             return cls(position)
-        try:
-            ranking_id, score, run_id, keyframe_time, start = bookmark.split("_")
-            return cls(position, ranking_id, (float(score), run_id, float(keyframe_time), float(start)))
-        except ValueError:
-            raise InvalidArgumentError("The page_token is damaged. Start again without it.") from None
-
-    def position_in(self, hits: Sequence[Scored]) -> int:
-        """Return where to go on in a new ranking, which may have gained or lost hits before the cursor."""
-        if self.last is None:
-            return self.position
-        keys = list(map(sort_key, hits))
-        if self.last not in keys:
-            # Scores move a little with the size of the library, so the hit itself is a better guide than its score.
-            for position, key in enumerate(keys, 1):
-                if key[1:] == self.last[1:]:
-                    return position
-        return bisect_right(keys, self.last)
+        parts = _BOOKMARK.fullmatch(bookmark)
+        if not parts or len(parts[3]) % 4:
+            raise InvalidArgumentError("The page_token is damaged. Start again without it.")
+        names = tuple(parts[2].split(".")[1:])
+        shown = []
+        for name in names:
+            digests = store.get(name)
+            if digests is None:
+                raise InvalidArgumentError("These results are too old to go on with. Search again.")
+            shown.append(digests)
+        return cls(position, b"".join([*shown, urlsafe_b64decode(parts[3])]), parts[1], names)
 
 
 @dataclass(frozen=True)
 class Page:
-    """Some hits, as they are shown."""
+    """Holds some hits, as they are shown."""
 
     hits: list[Scored]
     warnings: tuple[str, ...]
@@ -64,27 +86,56 @@ class Page:
 
 @dataclass(frozen=True)
 class HeldRanking:
-    """A stretch of a ranking, with all that is needed to cut pages from it."""
+    """Holds the best hits that had not been shown at one cursor, with all that is needed to cut pages from them."""
 
-    first: int  # the position of its first hit
     hits: Sequence[Scored]
     is_complete: bool  # If so, no hit follows its last.
+    unit: Unit
     scoring: Scoring
     warnings: tuple[str, ...]
-    id: str = field(default_factory=lambda: secrets.token_hex(8))
+    shown: bytes  # the digests of the hits that it leaves out
 
-    def window(self, position: int, size: int) -> Sequence[Scored] | None:
-        """Return a page's hits and the one after them, if there is one; or None if the stretch does not reach."""
-        start = position - self.first
-        hits = self.hits[start : start + size + 1]
-        return hits if start >= 0 and (len(hits) > size or self.is_complete) else None
+    def window(self, cursor: Cursor, size: int) -> list[Scored] | None:
+        """Return the hits of the page at a cursor and the one after them, or None if this ranking cannot tell."""
+        if not cursor.shown.startswith(self.shown):  # An earlier page is asked for again.
+            return None
+        hits = []
+        for hit in unseen(self.hits, cursor.shown[len(self.shown) :], self.unit):
+            hits.append(hit)
+            if len(hits) > size:
+                return hits
+        return hits if self.is_complete else None
 
-    def page(self, position: int, size: int) -> Page:
-        start = position - self.first
-        hits = self.hits[start : start + size]
-        shown = [(self.scoring.shown(score), self.scoring.tagged(score, record)) for score, record in hits]
-        has_more = len(self.hits) > start + size
-        return Page(shown, self.warnings, Cursor(position + size, self.id, sort_key(hits[-1])) if has_more else None)
+    def page(self, window: Sequence[Scored], cursor: Cursor, size: int) -> Page:
+        """Return the page that a window's first hits make."""
+        hits = window[:size]
+        tagged = [(self.scoring.shown(score), self.scoring.tagged(score, record)) for score, record in hits]
+        if len(window) <= size:
+            return Page(tagged, self.warnings, None)
+        shown = cursor.shown + digests_of(hits, self.unit)
+        return Page(tagged, self.warnings, Cursor(cursor.position + size, shown, cursor.search_id, cursor.stored))
+
+
+def digests_of(hits: Iterable[Scored], unit: Unit) -> bytes:
+    """Return the digests by which some hits are known on later pages."""
+    return b"".join(digest for _, record in hits for digest in _digests(record, unit))
+
+
+def unseen(hits: Iterable[Scored], shown: bytes, unit: Unit) -> Iterator[Scored]:
+    """Yield the hits that have none of the digests in `shown`."""
+    digests = {shown[start : start + _DIGEST_BYTES] for start in range(0, len(shown), _DIGEST_BYTES)}
+    return (hit for hit in hits if not digests or digests.isdisjoint(_digests(hit[1], unit)))
+
+
+def _digests(record: KeyframeRecord, unit: Unit) -> Iterator[bytes]:
+    """Yield a hit's digests. They name no run or score, which indexing changes.
+
+    A shot is known by its keyframe too, since an editor may move its start.
+    """
+    names = [identity(record, unit)]
+    if unit is not Unit.VIDEO and is_shot(record):
+        names.append(f"{record.video_id} keyframe {record.time:f}")
+    return (hashlib.blake2b(name.encode(), digest_size=_DIGEST_BYTES).digest() for name in names)
 
 
 class RankingCache:
@@ -99,16 +150,23 @@ class RankingCache:
         self._rankings: OrderedDict[tuple[str, str], tuple[float, HeldRanking]] = OrderedDict()
         self._hits = 0
 
-    def get(self, caller: str, ranking_id: str) -> HeldRanking | None:
+    def get(self, caller: str, search_id: str) -> HeldRanking | None:
         with self._lock:
-            expiry, ranking = self._rankings.get((caller, ranking_id), (0, None))
+            expiry, ranking = self._rankings.get((caller, search_id), (0, None))
         return ranking if self._clock() < expiry else None
 
-    def put(self, caller: str, ranking: HeldRanking) -> None:
-        """Hold a new ranking, and forget the oldest until the rest fit."""
+    def put(self, caller: str, search_id: str, ranking: HeldRanking) -> None:
+        """Hold a search's latest ranking, and forget the oldest of others until the rest fit."""
         with self._lock:
-            self._rankings[caller, ranking.id] = self._clock() + self._seconds, ranking
-            self._hits += len(ranking.hits)
+            if replaced := self._rankings.pop((caller, search_id), None):
+                self._hits -= _weight(replaced[1])
+            self._rankings[caller, search_id] = self._clock() + self._seconds, ranking
+            self._hits += _weight(ranking)
             while self._hits > self._max_hits:
                 _, (_, oldest) = self._rankings.popitem(last=False)
-                self._hits -= len(oldest.hits)
+                self._hits -= _weight(oldest)
+
+
+def _weight(ranking: HeldRanking) -> int:
+    """Return a ranking's size in hits. A hit takes about as much memory as 1,000 bytes of digests."""
+    return len(ranking.hits) + len(ranking.shown) // 1000

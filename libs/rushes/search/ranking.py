@@ -1,7 +1,6 @@
 """Puts a retriever's true matches in order, with one hit for each shot, scene or video."""
 
 import math
-from collections.abc import Hashable
 from dataclasses import dataclass
 
 from rushes.search.query import Unit
@@ -12,8 +11,6 @@ from rushes.types.search import SearchScope
 
 MAX_BORDERLINE = 40  # the best hits, which alone may pass under the threshold; an archive has thousands just under it
 
-SortKey = tuple[float, str, float, float]
-
 
 @dataclass(frozen=True)
 class Ranking:
@@ -23,7 +20,7 @@ class Ranking:
     is_complete: bool  # If so, a deeper search would add nothing.
 
 
-def sort_key(hit: Scored) -> SortKey:
+def sort_key(hit: Scored) -> tuple[float, str, float, float]:
     """Return the key that sorts hits best first, and equals in the same order every time."""
     score, record = hit
     return -score, record.run_id, record.time, record.start
@@ -38,11 +35,11 @@ def rank(retriever: Retriever, threshold: Threshold, unit: Unit, scope: SearchSc
         # Those that tie with the last may have peers that were left out, and pages must agree on the order.
         sure_above = candidates[-1][0] if len(candidates) == depth else -math.inf
         fitting = [(score, record) for score, record in candidates if scope.fits(record)]
-        best: dict[Hashable, Scored] = {}
+        best: dict[str, Scored] = {}
         for place, (score, record) in enumerate(fitting):
             passes = threshold.passes(score, record) if place < MAX_BORDERLINE else score > threshold.score
             if passes and score > sure_above:
-                best.setdefault(_identity(record, unit), (score, record))
+                best.setdefault(identity(record, unit), (score, record))
 
         may_be_borderline = threshold.gist and len(fitting) < MAX_BORDERLINE
         lowest_match = threshold.score - (threshold.tag_allowance if may_be_borderline else 0)
@@ -52,10 +49,10 @@ def rank(retriever: Retriever, threshold: Threshold, unit: Unit, scope: SearchSc
         depth *= 4
 
 
-def _identity(record: KeyframeRecord, unit: Unit) -> Hashable:
+def identity(record: KeyframeRecord, unit: Unit) -> str:
     """Return what two records share if they are the same hit."""
     if unit is Unit.VIDEO:
         return record.video_id
     # A match in the metadata starts where the first shot does, and is not that shot.
     is_metadata = isinstance(record, SegmentHit) and record.sources == (METADATA,)
-    return record.video_id, record.start, is_metadata
+    return f"{record.video_id} {'metadata' if is_metadata else 'start'} {record.start:f}"

@@ -1,17 +1,18 @@
 """A search, from request to page."""
 
+from collections.abc import Sequence
+
 from rushes.search.backend import Backend
 from rushes.search.marks import MarkReranker
-from rushes.search.paging import MAX_HELD_HITS, Cursor, HeldRanking, Page, RankingCache
+from rushes.search.paging import MAX_HELD_HITS, Cursor, HeldRanking, Page, RankingCache, unseen
 from rushes.search.planner import Planner
 from rushes.search.query import SearchRequest, Unit
 from rushes.search.ranking import rank
 from rushes.search.retrievers import ListRetriever
 from rushes.search.scoring import Threshold
 from rushes.search.shaping import ShapedRetriever, Shortlister
+from rushes.types.hits import Scored
 from rushes.types.search import SearchScope
-
-_START = Cursor(0)
 
 
 class Searcher:
@@ -21,33 +22,36 @@ class Searcher:
         self._backend = backend
         self._cache = cache
 
-    def search(self, request: SearchRequest, scope: SearchScope, size: int, cursor: Cursor = _START) -> Page:
+    def search(self, request: SearchRequest, scope: SearchScope, size: int, cursor: Cursor | None = None) -> Page:
         """Return the page of `size` hits that follows a cursor, which must come from the same request."""
-        held = self._cache.get(scope.caller, cursor.ranking_id)
-        if held and self._still_holds(held, scope, cursor.position, size):
-            return held.page(cursor.position, size)
+        cursor = cursor or Cursor()
+        if cursor.position and not cursor.shown:  # The token of an earlier release has only a position.
+            cursor = self.search(request, scope, cursor.position).next
+            if cursor is None:
+                return Page([], (), None)
+        held = self._cache.get(scope.caller, cursor.search_id)
+        window = held and held.window(cursor, size)
+        if held and window and self._still_serve(window, scope):
+            return held.page(window, cursor, size)
         ranking = self._rank(request, scope, cursor, size)
-        page = ranking.page(ranking.first, size)
+        page = ranking.page(ranking.hits[: size + 1], cursor, size)
         if page.next:
-            self._cache.put(scope.caller, ranking)
+            self._cache.put(scope.caller, cursor.search_id, ranking)
         return page
 
-    def _still_holds(self, held: HeldRanking, scope: SearchScope, position: int, size: int) -> bool:
-        """Return whether a ranking reaches to the end of a page, and all the page's videos may still be found."""
-        hits = held.window(position, size)
-        if hits is None:
-            return False
+    def _still_serve(self, hits: Sequence[Scored], scope: SearchScope) -> bool:
+        """Return whether no hit's video has been deleted or indexed again, or has left the scope."""
         run_ids = {record.run_id for _, record in hits}
         return self._backend.catalog.serving(run_ids, scope) == run_ids
 
     def _rank(self, request: SearchRequest, scope: SearchScope, cursor: Cursor, size: int) -> HeldRanking:
-        """Search, and return the ranking from the cursor on. It has more than `size` hits unless no more exist."""
+        """Search, and return the best hits that have not been shown. They are more than `size` unless no more exist."""
         planner = Planner(self._backend, request, scope)
         retriever = planner.retriever()
-        shortlister = Shortlister(planner.shaper(retriever))
+        shortlister = Shortlister(planner.shaper)
         if request.marks:
-            retriever = MarkReranker(self._backend, request.marks, shortlister).rerank(retriever, scope)
-        shaped = ShapedRetriever(retriever, planner.shaper(retriever))
+            retriever = MarkReranker(self._backend, request.marks, shortlister, planner.shots).rerank(retriever, scope)
+        shaped = ShapedRetriever(retriever, planner.shaper)
         threshold = Threshold() if request.rank_all else shaped.scoring.threshold
 
         count = cursor.position + size + 1
@@ -57,16 +61,17 @@ class Searcher:
             count += min(count, MAX_HELD_HITS)  # Most people read one page, but one who reads two will read on.
         while True:
             ranking = rank(shaped, threshold, request.unit, scope, count)
-            first = cursor.position_in(ranking.hits)
-            if len(ranking.hits) > first + size or len(ranking.hits) < count:
+            hits = list(unseen(ranking.hits, cursor.shown, request.unit))
+            if len(hits) > size or len(ranking.hits) < count:
                 break
-            count *= 2  # New videos have pushed the cursor down.
+            count *= 2  # An editor's cuts can make several hits of one that was shown.
 
-        end = first + max(MAX_HELD_HITS, size + 1)
+        end = max(MAX_HELD_HITS, size + 1)
         return HeldRanking(
-            first=first,
-            hits=ranking.hits[first:end],
-            is_complete=ranking.is_complete and len(ranking.hits) <= end,
+            hits=hits[:end],
+            is_complete=ranking.is_complete and len(hits) <= end,
+            unit=request.unit,
+            shown=cursor.shown,
             scoring=shaped.scoring,
             warnings=tuple(dict.fromkeys([*shaped.warnings, *shortlister.warnings])),
         )

@@ -18,6 +18,7 @@ from rushes_services.api.annotations import page_of_annotations
 from rushes_services.api.scopes import scope_for, visible_video
 from rushes_services.api.search.backend import backend_for
 from rushes_services.api.search.coverage import coverage_warnings
+from rushes_services.api.search.digests import StoredDigests
 from rushes_services.api.search.requests import UNITS, metric_kind, search_request
 from rushes_services.peers import objects
 from rushes_services.pipeline.context import AppContext
@@ -34,6 +35,7 @@ class Search(search_pb2_grpc.SearchServicer):
         self._app = app
         self._searchable = app.catalog.searchable
         self._rankings = RankingCache()
+        self._digests = StoredDigests(app.blobs)
         for kind in ("text", "image", "concept", "event", "object", "logic", "marks", "links"):
             metrics.QUERY_TIME.labels(kind)
 
@@ -45,10 +47,11 @@ class Search(search_pb2_grpc.SearchServicer):
         with metrics.QUERY_TIME.labels(metric_kind(search)).time():
             scope = scope_for(self._app, wanted, search.unit)
             searcher = Searcher(backend_for(self._app), self._rankings)
-            page = searcher.search(search, scope, size, Cursor.at(paging.position, paging.bookmark))
+            page = searcher.search(search, scope, size, Cursor.at(paging.position, paging.bookmark, self._digests))
+            token = paging.token(page.next.position, page.next.bookmark(self._digests)) if page.next else ""
             return pb.SearchResponse(
                 hits=hits.hits(self._app, page.hits, scope, wanted.folder),
-                next_page_token=paging.token(page.next.position, page.next.bookmark()) if page.next else "",
+                next_page_token=token,
                 warnings=[*page.warnings, *coverage_warnings(self._app, scope)],
             )
 
