@@ -78,7 +78,7 @@ class Runner(Generic[T]):
             if name in task.run.stopped and task.chunk != WHOLE:
                 continue  # Each of its chunks would publish the same again. The reconciler sends what a crash lost.
             chunks = self._runs.chunks_done(task.run, name) if task.chunk == WHOLE else {task.chunk}
-            self._publish(task.run, sorted(chunks))
+            self._publish(task.run, sorted(chunks), self._runs.stages_done(task.run, WHOLE))
 
     def _read(self, message: Message) -> StageTask | None:
         try:
@@ -157,7 +157,7 @@ class Runner(Generic[T]):
             task.outputs.write(self._stage, chunk, result.product)
         recorded = self._stages.record(task.run.id, self._stage.name, chunk, notes.finished(self._stage, result))
         if recorded:
-            self._publish(recorded.run, [chunk])
+            self._publish(recorded.run, [chunk], recorded.finished)
             self._report(recorded)
         return recorded is not None
 
@@ -169,15 +169,14 @@ class Runner(Generic[T]):
                 raise RuntimeError(f"it wrote the track {track.name}, which its line in the stage table lacks")
             metrics.LINES.labels(track.name).inc(len(track.annotations))
 
-    def _publish(self, run: Run, chunks: Sequence[int]) -> None:
-        stages = [stage for stage in downstream(self._stage) if stage.name in run.folders]
-        numbered = [chunk for chunk in chunks if chunk != WHOLE]
-        tasks = [(stage, run, chunk) for stage in stages if stage.scope == "chunk" for chunk in numbered]
-        video_wide = [stage for stage in stages if stage.scope == "video"]
-        if video_wide:
-            finished = self._runs.stages_done(run, WHOLE)
-            latest = self._runs.get(run.id) or run  # Another stage may have stopped meanwhile.
-            tasks += [(stage, run, WHOLE) for stage in video_wide if stage.can_start(latest, finished)]
+    def _publish(self, run: Run, chunks: Sequence[int], finished: set[str]) -> None:
+        """Publish the steps that follow some chunks. A stage that stops after this publishes what waited for it."""
+        tasks = []
+        for stage in downstream(self._stage):
+            if stage.scope == "chunk":
+                tasks += [(stage, run, chunk) for chunk in chunks if chunk != WHOLE]
+            elif stage.can_start(run, finished):
+                tasks.append((stage, run, WHOLE))
         self._app.dispatch.tasks(tasks)
 
     def _blame(self, task: Task, error: Exception) -> None:

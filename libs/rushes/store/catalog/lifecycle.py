@@ -92,9 +92,8 @@ def serve_first_chunk(connection: Connection, run: Run, now: float) -> bool:
     return True
 
 
-def end_if_settled(connection: Connection, run: Run, now: float) -> State:
+def end_if_settled(connection: Connection, run: Run, finished: set[str], now: float) -> State:
     """End a run whose every stage has finished or stopped. Return the state that the run is then in."""
-    finished = stages_finished(connection, run)
     if set(run.folders) - finished - run.stopped:
         return State.INDEXING
     state, error = _verdict(run, finished)

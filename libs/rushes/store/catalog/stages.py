@@ -21,6 +21,7 @@ class Recorded:
     """What recording a step, or stopping a stage, brought about."""
 
     run: Run  # as it is afterwards
+    finished: set[str]  # the stages that are then done with the whole video
     searchable: bool = False  # whether searches have just begun to see it
 
 
@@ -50,7 +51,7 @@ class Stages:
                 lifecycle.write_note(connection, run_id, stage, note)
                 _resolve_fallback(connection, run, stage, run.folders[stage], now)
             searchable = stage == run.recipe.last and lifecycle.serve_first_chunk(connection, run, now)
-            return Recorded(_settle(connection, run_id, now), searchable)
+            return replace(_settle(connection, run_id, now), searchable=searchable)
 
     def stop(self, run_id: str, stage: str, note: StageNote, dependants: Collection[str]) -> Recorded | None:
         """Record that a stage has failed or is blocked, so that its dependants cannot start. The others go on.
@@ -72,7 +73,7 @@ class Stages:
             waiting = StageNote(StageState.WAITING, f"It needs {stage}, which {fate}.")
             for dependant in (set(dependants) & set(run.folders)) - finished - run.stopped:
                 lifecycle.write_note(connection, run_id, dependant, waiting)
-            return Recorded(_settle(connection, run_id, now))
+            return _settle(connection, run_id, now)
 
     def count_attempt(self, run_id: str, stage: str, chunk: int) -> int:
         """Count a failed attempt at a step, and return how many there have been."""
@@ -137,8 +138,9 @@ def _resolve_fallback(connection: Connection, run: Run, stage: str, chosen: str,
         lifecycle.release(connection, run.video_id, [run.folders[stage], fallback.folder], now)
 
 
-def _settle(connection: Connection, run_id: str, now: float) -> Run:
+def _settle(connection: Connection, run_id: str, now: float) -> Recorded:
     connection.execute(update(runs).where(runs.c.id == run_id).values(touched=now))
     run = load_run(connection, run_id)
     assert run is not None
-    return replace(run, state=lifecycle.end_if_settled(connection, run, now))
+    finished = stages_finished(connection, run)
+    return Recorded(replace(run, state=lifecycle.end_if_settled(connection, run, finished, now)), finished)
