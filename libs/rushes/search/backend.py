@@ -1,4 +1,4 @@
-"""What a search needs of the world: encoders, an index, detectors and a catalog.
+"""Declares what a search reads from: encoders, an index, detectors and a catalog.
 
 Each read of a video takes a scope. It must leave out what the scope excludes, and what belongs to a run that does not
 serve, before it applies its limit. A read with a limit returns the best first, and fewer only if there are no others.
@@ -26,7 +26,7 @@ Keyframe = tuple[KeyframeRecord, Vectors]
 
 @dataclass(frozen=True)
 class Description:
-    """What people have written about a range of a video: its metadata, or an editor's chapter or card."""
+    """Holds what people have written about a range of a video: its metadata, or an editor's chapter or card."""
 
     run_id: str
     video_id: str
@@ -52,7 +52,7 @@ class Encoders(Protocol):
 
 
 class Index(Protocol):
-    """The keyframes' vectors, and the passages of what is said and shown."""
+    """Searches the keyframes' vectors, and the passages of what is said and shown."""
 
     def nearest(self, probe: Probe, scope: SearchScope, limit: int) -> Sequence[Scored]:
         """Return the keyframes that score best against a probe."""
@@ -78,7 +78,7 @@ class Index(Protocol):
 
 
 class Detectors(Protocol):
-    """The trained concepts, the events and the saved objects, and what they have found."""
+    """Lists the trained concepts, the events and the saved objects, and what they have found."""
 
     def active(self, kind: Kind, name: str | None = None) -> Sequence[Detector]:
         """Return the versions that serve, of one name or of all."""
@@ -102,7 +102,7 @@ class Detectors(Protocol):
 
 
 class Catalog(Protocol):
-    """What else is known of the videos."""
+    """Gives the videos' metadata, edits, scenes and tracks."""
 
     def serving(self, run_ids: Collection[str], scope: SearchScope) -> set[str]:
         """Return those of the runs that serve."""
@@ -139,7 +139,7 @@ class Catalog(Protocol):
 
 @dataclass(frozen=True)
 class Backend:
-    """All that one request reads from. Its parts may remember what they have read."""
+    """Gathers all that one request reads from. Its parts may remember what they have read."""
 
     encoders: Encoders
     index: Index

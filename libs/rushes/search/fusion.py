@@ -59,7 +59,7 @@ class FusedRetriever(Retriever):
         return self._mentions.stopped_early
 
     def _counts(self, mention: Mention) -> bool:
-        """A word with a capital is no name if it only says what is to be seen."""
+        """Return whether a mention counts. A word with a capital is no name if it only says what is to be seen."""
         return mention.kind > MatchKind.NAME_ONLY or not mention.terms <= self._visible
 
     def _leads(self, mention: Mention) -> bool:

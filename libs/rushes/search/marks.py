@@ -104,7 +104,7 @@ def _key(record: KeyframeRecord) -> tuple[str, str, float]:
 
 
 def _covers(mark: LabelledRange, record: KeyframeRecord) -> bool:
-    """A mark that only touches a record's edge does not cover it, and an empty mark covers what starts there."""
+    """Return whether a mark overlaps a record by more than its edge. An empty mark covers what starts there."""
     after = mark.start + 1e-3
     before = max(mark.end - 1e-3, after)
     return mark.video_id == record.video_id and record.start < before and after < record.end

@@ -118,5 +118,5 @@ class Planner:
 
     @cached_property
     def _keyframes(self) -> int:
-        """The number of keyframes in the scope, counted only as far as it raises a text's threshold."""
+        """Count the keyframes in the scope, but only as far as their number raises a text's threshold."""
         return self._backend.index.count_keyframes(self._scope, LARGE_LIBRARY)

@@ -1,4 +1,4 @@
-"""What is searched for. These are plain values, which print and compare."""
+"""Describes what is searched for, in plain values which print and compare."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -11,7 +11,7 @@ LeafKind = Literal["text", "concept", "event", "object"]
 
 @dataclass(frozen=True)
 class Leaf:
-    """Plain text, or the name of a concept, an event or a saved object."""
+    """Searches for plain text, or for the name of a concept, an event or a saved object."""
 
     kind: LeafKind
     words: str
@@ -19,7 +19,7 @@ class Leaf:
 
 @dataclass(frozen=True)
 class Join:
-    """Two queries whose matches are joined in time."""
+    """Joins the matches of two queries in time."""
 
     operator: Literal["AND", "OR", "NOT", "THEN"]
     left: "Leaf | Join"
@@ -29,7 +29,7 @@ class Join:
 
 @dataclass(frozen=True)
 class Picture:
-    """A photo, with any text that says how the hits should differ from it."""
+    """Searches for what is like a photo. Any text says how the hits should differ from it."""
 
     image: bytes = field(repr=False)
     text: Leaf | None = None
@@ -39,7 +39,7 @@ Query = Leaf | Join | Picture
 
 
 class Unit(StrEnum):
-    """What one hit stands for."""
+    """Says what one hit stands for."""
 
     SHOT = "shot"
     SCENE = "scene"
@@ -48,7 +48,7 @@ class Unit(StrEnum):
 
 @dataclass(frozen=True)
 class SearchRequest:
-    """All that decides a ranking, apart from its scope."""
+    """Holds all that decides a ranking, apart from its scope."""
 
     query: Query
     unit: Unit = Unit.SHOT

@@ -14,7 +14,7 @@ MAX_BORDERLINE = 40  # the best hits, which alone may pass under the threshold; 
 
 @dataclass(frozen=True)
 class Ranking:
-    """The best hits of a search, in order."""
+    """Holds the best hits of a search, in order."""
 
     hits: list[Scored]
     is_complete: bool  # If so, a deeper search would add nothing.

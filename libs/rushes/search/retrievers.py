@@ -1,4 +1,4 @@
-"""The retrievers of what can be seen. Each finds the best hits for one leaf of a query."""
+"""Retrieves what can be seen. Each retriever finds the best hits for one leaf of a query."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence

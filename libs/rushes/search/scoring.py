@@ -1,4 +1,4 @@
-"""What a retriever's scores mean: which are true matches, and how they are shown."""
+"""Says what a retriever's scores mean: which are true matches, and how they are shown."""
 
 import math
 from dataclasses import dataclass, replace
@@ -11,7 +11,7 @@ from rushes.types.hits import KeyframeRecord
 
 @dataclass(frozen=True)
 class Threshold:
-    """What counts as a true match. By default, everything does."""
+    """Decides what counts as a true match. By default, everything does."""
 
     score: float = -math.inf
     gist: frozenset[str] = frozenset()  # the concepts that the query names
@@ -24,7 +24,7 @@ class Threshold:
 
 @dataclass(frozen=True, kw_only=True)
 class Scoring:
-    """The meaning of scores that are shown as they are, and run from 0 to 1 with a half at the threshold."""
+    """Interprets scores that are shown as they are, and run from 0 to 1 with a half at the threshold."""
 
     threshold: Threshold = Threshold()
     concepts: frozenset[str] | None = None  # the only tags that a hit shows, if it does not show all
@@ -46,7 +46,7 @@ class Scoring:
 
 @dataclass(frozen=True, kw_only=True)
 class RoundedScoring(Scoring):
-    """The meaning of scores from 0 to 1 that were computed in single precision, whose noise is not shown."""
+    """Interprets scores from 0 to 1 that were computed in single precision, whose noise is not shown."""
 
     def shown(self, score: float) -> float:
         return float(f"{min(score, 1):.7g}")
@@ -54,7 +54,7 @@ class RoundedScoring(Scoring):
 
 @dataclass(frozen=True, kw_only=True)
 class ConceptScoring(RoundedScoring):
-    """The meaning of a trained concept's scores. Each true match is tagged with that concept alone."""
+    """Interprets a trained concept's scores. Each true match is tagged with that concept alone."""
 
     name: str
 
@@ -65,7 +65,7 @@ class ConceptScoring(RoundedScoring):
 
 @dataclass(frozen=True, kw_only=True)
 class SimilarityScoring(Scoring):
-    """The meaning of an encoder's similarities and margins."""
+    """Interprets an encoder's similarities and margins."""
 
     calibration: TextCalibration
     zero: float = 0.0  # the score that is shown as 0

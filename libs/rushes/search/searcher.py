@@ -1,4 +1,4 @@
-"""A search, from request to page."""
+"""Takes a search from its request to a page of hits."""
 
 from collections.abc import Sequence
 

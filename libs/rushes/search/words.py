@@ -22,7 +22,7 @@ _MAX_TIE_BREAK = 0.03  # the most that its source adds to a match's share, which
 
 @dataclass(frozen=True, eq=False)
 class Mention:
-    """One place at which a query's words are found."""
+    """Describes one place at which a query's words are found."""
 
     kind: MatchKind
     share: float  # of the query's weight

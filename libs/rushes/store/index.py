@@ -1,4 +1,4 @@
-"""The search index: a table of keyframes' vectors, one for each model."""
+"""Stores and searches keyframes' vectors, in a table for each model."""
 
 import hashlib
 from collections import Counter
@@ -22,7 +22,7 @@ _SPARE_DIMENSIONS = 8  # One of them holds the background similarity, and ANN wa
 
 @dataclass(frozen=True)
 class Points:
-    """Keyframes, with their vectors and background similarities in each view."""
+    """Holds keyframes, with their vectors and background similarities in each view."""
 
     records: Sequence[KeyframeRecord]
     vectors: Mapping[View, Vectors]  # (n, d)

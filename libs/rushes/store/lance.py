@@ -1,4 +1,4 @@
-"""The LanceDB database that holds the search tables. Every row is marked with its run."""
+"""Reads and writes the search tables, which LanceDB holds. Every row is marked with its run."""
 
 import os
 import re

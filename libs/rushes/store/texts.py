@@ -1,4 +1,4 @@
-"""The index of words: a table of passages, searched by their terms."""
+"""Stores passages of words in a table, and searches them by their terms."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence

@@ -1,4 +1,4 @@
-"""What a search asks of an index: where it may look, and for which vector."""
+"""Describes what a search asks of an index: where it may look, and for which vector."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class SearchScope:
-    """Where one call may look. Every read of a video applies it, and does so before any limit."""
+    """Says where one call may look. Every read of a video applies it, and does so before any limit."""
 
     runs: Collection[str] | None = None  # any number of runs that serve; None is for all
     min_length: float | None = None  # of a hit, in seconds
@@ -75,7 +75,7 @@ def best_kept(search: Callable[[int], Sequence[T]], keep: Callable[[Sequence[T]]
 
 
 class View(StrEnum):
-    """Which of a keyframe's two vectors is searched: its own, or its blend with those around it."""
+    """Says which of a keyframe's two vectors is searched: its own, or its blend with those around it."""
 
     ALONE = "alone"
     IN_CONTEXT = "in_context"
@@ -83,7 +83,7 @@ class View(StrEnum):
 
 @dataclass(frozen=True)
 class Probe:
-    """A vector to search for. A score is its similarity, less a multiple of the background similarity."""
+    """Holds a vector to search for. A score is its similarity, less a multiple of the background similarity."""
 
     vector: Vectors
     view: View

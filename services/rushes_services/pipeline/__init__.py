@@ -1,1 +1,1 @@
-"""The stage table, the runner that carries tasks to workers, and the means to read what stages have made."""
+"""Declares the stages, carries their tasks to workers, and reads what they have made."""

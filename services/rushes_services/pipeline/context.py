@@ -1,4 +1,4 @@
-"""The stores, the bus and the rest that a process's services share. The only place that chooses among them."""
+"""Opens the stores and the bus that a process's services share. Nothing else chooses among their kinds."""
 
 import secrets
 import threading

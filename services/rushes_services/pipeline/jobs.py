@@ -28,7 +28,7 @@ class _Cancelled(Exception):
 
 
 class JobRunner:
-    """A job has no lane, and the health check does not wait on it: one step of a large training can take an hour."""
+    """Runs one part of each job. The health check does not wait on it, since one step can take an hour."""
 
     def __init__(self, kind: Kind, state: JobState, work: Callable[[Job, Announce], None], app: AppContext) -> None:
         """`work` must move the job on to its next state, and be safe to repeat."""

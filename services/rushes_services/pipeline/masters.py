@@ -27,7 +27,7 @@ _CHANGED = "it changed while it was being read. Index it again when it is comple
 
 
 class _Match(Enum):
-    """How a file compares with a video, short of reading all of it."""
+    """Says how a file compares with a video, short of reading all of it."""
 
     SAME = auto()  # Its stamp is the one that was verified.
     UNWRITTEN = auto()  # Only its owner, permissions or links have changed, and any samples agree.

@@ -1,4 +1,4 @@
-"""Where trained models lie among the blobs. A model never changes, so it may be cached for ever."""
+"""Keeps trained models among the blobs. A model never changes, so it may be cached for ever."""
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -20,14 +20,14 @@ T = TypeVar("T")
 
 REPORT = "report.html"
 VIEWS = "views.binpb"
-MAX_LIVE_MODELS = 100  # models; each chunk is scored with all that are live
+MAX_LIVE_MODELS = 100  # Each chunk is scored with all that are live.
 MAX_LOADED_MODELS = 2 * MAX_LIVE_MODELS
 
 
 @stored("spans exhaustive recipe")
 @dataclass(frozen=True)
 class TrainingSpec:
-    """What a model is to be trained on. It is kept with the model."""
+    """Says what a model is to be trained on. It is kept with the model."""
 
     spans: tuple[LabelledRange, ...]
     exhaustive: bool
@@ -37,7 +37,7 @@ class TrainingSpec:
 @stored("spans exhaustive motion names name brief")
 @dataclass(frozen=True)
 class EventTrainingSpec:
-    """Either labels, or a name and its brief."""
+    """Says what an event's model is made from: either labels, or a name and its brief."""
 
     spans: tuple[LabelledRange, ...] = ()
     exhaustive: bool = False

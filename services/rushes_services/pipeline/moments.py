@@ -18,7 +18,9 @@ def moment(run: Run, start: float, end: float, times: Sequence[float], concepts:
     return SegmentHit(
         run.id,
         run.video_id,
-        **vars(stills[0]),
+        keyframe=stills[0].keyframe,
+        time=stills[0].time,
+        timecode=stills[0].timecode,
         start=start,
         end=end,
         start_timecode=at(start),

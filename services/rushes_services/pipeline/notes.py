@@ -1,4 +1,4 @@
-"""Words what became of a stage, as the note that the catalog keeps."""
+"""Writes the note that tells the catalog what became of a stage."""
 
 from dataclasses import replace
 from typing import TypeVar

@@ -1,4 +1,4 @@
-"""Where a run's products lie among the blobs."""
+"""Reads and writes a run's products among the blobs."""
 
 from typing import TypeVar
 

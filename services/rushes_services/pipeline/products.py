@@ -1,4 +1,4 @@
-"""What each stage makes. These are stored formats: change one, and raise its stage's version."""
+"""Defines what each stage makes. These are stored formats: change one, and raise its stage's version."""
 
 import re
 from base64 import b64decode, b64encode
@@ -33,7 +33,7 @@ ByModel = Annotated[dict[str, Any], PlainSerializer(_as_text), BeforeValidator(l
 @stored("timecode shots cues")
 @dataclass(frozen=True)
 class Chunk:
-    """About two minutes of whole shots."""
+    """Holds about two minutes of whole shots."""
 
     timecode: Timecode
     shots: tuple[Shot, ...]
@@ -84,7 +84,7 @@ class KeypointFrames:
 @stored("tracks warnings")
 @dataclass(frozen=True)
 class Annotations:
-    """The product of every stage that annotates a video."""
+    """Holds the tracks that a stage has written for a video."""
 
     tracks: tuple[Track, ...] = ()
     warnings: tuple[str, ...] = ()

@@ -26,7 +26,7 @@ DETECTOR_TRACKS = {Kind.EVENT: stages.EVENT_TRACK.name, Kind.OBJECT: stages.OBJE
 
 @dataclass(frozen=True, kw_only=True)
 class Detected(Annotation):
-    """An annotation on a detector's track also has the keyframes and boxes that a hit shows."""
+    """Adds, to an annotation on a detector's track, the keyframes and boxes that a hit shows."""
 
     kind: Kind
     occurrence: Occurrence

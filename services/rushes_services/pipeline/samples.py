@@ -1,4 +1,4 @@
-"""Grey frames that decode sets aside, so that the stages after it need not decode the video again.
+"""Keeps the grey frames that decode sets aside, so that the stages after it need not decode the video again.
 
 They are large, and are swept once the run is complete. A stage that finds none asks decode for frames.
 """

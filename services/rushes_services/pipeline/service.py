@@ -1,4 +1,4 @@
-"""What a service hands to the process that hosts it."""
+"""Defines what a service hands to the process that hosts it."""
 
 import threading
 from collections.abc import Callable, Mapping, Sequence
@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class PeriodicTask:
-    """Work that is done at the start and then at intervals. If it fails, it is simply done again next time."""
+    """Does some work at the start and then at intervals. If it fails, it is simply done again next time."""
 
     name: str
     seconds: float
@@ -35,7 +35,7 @@ class Service:
 
 
 class Lazy(Generic[T]):
-    """A value that is made on first use, once, however many threads ask. If that fails, the next to ask tries again."""
+    """Makes a value on first use, once, however many threads ask. If that fails, the next to ask tries again."""
 
     def __init__(self, make: Callable[[], T]) -> None:
         self._make = make

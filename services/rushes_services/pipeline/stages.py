@@ -1,4 +1,4 @@
-"""The table of stages. Recipes, tracks, topics, services and the chart all follow from it.
+"""Declares every stage in one table. Recipes, tracks, topics, services and the chart all follow from it.
 
 docs/extending.md shows how to add a stage.
 """
@@ -25,7 +25,7 @@ Volume = Literal["media", "models"]
 
 @dataclass(frozen=True)
 class Choices:
-    """Everything that a recipe may depend on."""
+    """Holds everything that a recipe may depend on."""
 
     settings: Settings
     profile: Profile
@@ -56,7 +56,7 @@ class Stage(Generic[T]):
 
     @property
     def waits_for(self) -> tuple["Stage[Any]", ...]:
-        """A video-wide stage waits until these are done with every chunk."""
+        """Return the stages that it waits for. A video-wide stage waits until they are done with every chunk."""
         return self.needs + self.uses + self.after
 
     def waits_in(self, run: Run) -> list["Stage[Any]"]:
@@ -269,7 +269,7 @@ SEARCHED_TRACKS = tuple(
 
 @dataclass(frozen=True)
 class ServiceSpec:
-    """What one `rushes serve --target` does, and what its pod needs."""
+    """Says what one `rushes serve --target` does, and what its pod needs."""
 
     stages: tuple[str, ...] = ()
     pool: Pool = "cpu"
@@ -326,7 +326,7 @@ def recipe(choices: Choices) -> Recipe:
 
 @dataclass(frozen=True)
 class Topics:
-    """Topic names. Each topic that Rushes reads has one consumer group, of the same name."""
+    """Names the topics. Each topic that Rushes reads has one consumer group, of the same name."""
 
     prefix: str = "rushes"
 
@@ -334,7 +334,7 @@ class Topics:
         return f"{self.prefix}.{stage.name}.{lane}"
 
     def jobs(self, state: JobState, kind: Kind = Kind.CONCEPT) -> str:
-        """Of concepts, agsda reads those that are training and the indexer those that are scoring."""
+        """Return a topic of jobs. A concept's go to agsda for training, and to the indexer for scoring."""
         return f"{self.prefix}.jobs.{state if kind is Kind.CONCEPT else 'events'}"
 
     def ingest(self, lane: Lane) -> str:

@@ -1,4 +1,4 @@
-"""Where a concept has a trained detector, that has the last word on a shot's tags."""
+"""Tags shots with the trained detectors, whose scores replace those that a concept's name gave."""
 
 from collections import defaultdict
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""What a stage's worker is given, and what it gives back."""
+"""Defines what a stage's worker is given, and what it gives back."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -55,7 +55,7 @@ class Worker(Protocol[T]):
 
 @runtime_checkable
 class LoadsModel(Protocol):
-    """A worker that can tell whether its model is back without being given a task."""
+    """Lets a worker tell whether its model is back without being given a task."""
 
     def load_model(self) -> object:
         """Load the model, or raise ModelError."""

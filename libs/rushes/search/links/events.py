@@ -1,4 +1,4 @@
-"""Where the saved events and objects are, for one search for links."""
+"""Finds the saved events and objects for one search for links."""
 
 from collections.abc import Mapping, Sequence
 
@@ -13,7 +13,7 @@ _MAX_FOLLOWED = 3  # of an anchor's events
 
 
 class SavedEvents:
-    """The events and objects that serve. It reads each run's matches once."""
+    """Tells where the events and objects that serve are. It reads each run's matches once."""
 
     def __init__(self, backend: Backend, scope: SearchScope) -> None:
         self._backend = backend

@@ -35,7 +35,7 @@ _CONTEXT_SECONDS = 30  # on each side of an anchor, in a video that has no chapt
 
 @dataclass(frozen=True)
 class Link:
-    """A segment of another video, and how it is related to the anchor."""
+    """Holds a segment of another video, and says how it is related to the anchor."""
 
     hit: SegmentHit
     relation: Relation

@@ -1,4 +1,4 @@
-"""How related two segments are, and why (LinkedTV D1.6, section 2.3)."""
+"""Scores how related two segments are, and says why (LinkedTV D1.6, section 2.3)."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -40,7 +40,7 @@ Tags = Sequence[ConceptScore]
 
 @dataclass(frozen=True)
 class SegmentSummary:
-    """What a segment shows and says, leaving out its slates and credits."""
+    """Sums up what a segment shows and says, leaving out its slates and credits."""
 
     vectors: Vectors  # (keyframes, d)
     tags: Sequence[Tags]  # for each keyframe
@@ -54,15 +54,16 @@ class SegmentSummary:
 
     @cached_property
     def concepts(self) -> dict[str, float]:
-        """Each concept's best weight in any keyframe, from 0 to 1."""
+        """Return each concept's best weight in any keyframe, from 0 to 1."""
         pooled: dict[str, float] = {}
         for tags, weight in zip(self.tags, self.weights or [1] * len(self.tags), strict=True):
-            for tag in (tag for tag in tags if tag.name not in uninformative()):
-                pooled[tag.name] = max(pooled.get(tag.name, 0), (2 * tag.score - 1) * weight)
+            for tag in tags:
+                if tag.name not in uninformative():
+                    pooled[tag.name] = max(pooled.get(tag.name, 0), (2 * tag.score - 1) * weight)
         return pooled
 
     def in_context(self, context: "SegmentSummary", calibration: LinkCalibration) -> "SegmentSummary":
-        """Add a context. Its pictures count as far as they are like the segment's weight, and never for more."""
+        """Add a context. Its pictures count as far as they are like the segment's own, and never for more."""
         keywords = {word: _CONTEXT_WEIGHT * weight for word, weight in context.keywords.items()} | dict(self.keywords)
         if not (len(self.vectors) and len(context.vectors)):
             return SegmentSummary(self.vectors, self.tags, keywords, self.events)
@@ -87,7 +88,7 @@ class SegmentSummary:
 
 @dataclass(frozen=True)
 class Relation:
-    """How related two segments are, and what they have in common."""
+    """Says how related two segments are, and what they have in common."""
 
     score: float
     likeness: float

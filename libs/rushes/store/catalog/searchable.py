@@ -1,4 +1,4 @@
-"""What a search reads from the catalog. Each read applies the search's scope before its limit."""
+"""Reads the catalog for a search. Each read applies the search's scope before its limit."""
 
 import math
 from collections import defaultdict
@@ -26,7 +26,7 @@ _KEYFRAMES = func.coalesce(runs.c.facts["keyframes"].as_integer(), 0)  # 0 until
 
 
 class Searchable:
-    """The videos as one scope sees them. A video that is outside it looks like one that does not exist."""
+    """Shows the videos as one scope sees them. A video that is outside it looks like one that does not exist."""
 
     def __init__(self, database: Database) -> None:
         self._database = database

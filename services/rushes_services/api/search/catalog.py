@@ -1,4 +1,4 @@
-"""What a search reads from the catalog and the blobs."""
+"""Reads the catalog and the blobs for a search."""
 
 from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor

@@ -1,4 +1,4 @@
-"""The search's encoders, which are the mapper, dcnn and cascade services."""
+"""Encodes a query by calling the mapper, dcnn and cascade services."""
 
 from rushes.concepts.mapping import TextMapping
 from rushes.errors import UnavailableError

@@ -1,4 +1,4 @@
-"""The search's index and detectors. The tables also hold rows of runs that do not serve, which are left out here."""
+"""Searches the index and the detectors' results, and leaves out the rows of runs that do not serve."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial

@@ -1,4 +1,4 @@
-"""The Search calls."""
+"""Answers the Search calls."""
 
 from collections.abc import Iterator
 from typing import cast
