@@ -105,25 +105,25 @@ def _plain(heading: str) -> str:
     return re.sub(r"[\W_]", "", fold(heading))
 
 
-def read_text(path: Path, most_bytes: int = MAX_BYTES, code_page: CodePage = GUESSED) -> str:
+def read_text(path: Path, max_bytes: int = MAX_BYTES, code_page: CodePage = GUESSED) -> str:
     with path.open("rb") as file:
-        return decoded(file.read(most_bytes + 1), str(path), most_bytes, code_page)
+        return decoded(file.read(max_bytes + 1), str(path), max_bytes, code_page)
 
 
-def decoded(data: bytes, name: str, most_bytes: int, code_page: CodePage = GUESSED) -> str:
+def decoded(data: bytes, name: str, max_bytes: int, code_page: CodePage = GUESSED) -> str:
     """Return the text of a list or a table. Raises InvalidArgumentError if it is too long, or is not text."""
-    if len(data) > most_bytes:
-        raise LimitError(f"{name} is past the limit of {most_bytes // 2**20} MiB for a list or a table.")
-    found = decode(data, [code_page.name] if code_page.name else [])
-    if found is None:
+    if len(data) > max_bytes:
+        raise LimitError(f"{name} is past the limit of {max_bytes // 2**20} MiB for a list or a table.")
+    guess = decode(data, [code_page.name] if code_page.name else [])
+    if guess is None:
         raise InvalidArgumentError(
             f"{name} is not plain text in UTF-8 or {code_page.name or 'a usual code page'}. If it is text, {_NAME_IT}."
         )
-    if "\0" in found.text:
+    if "\0" in guess.text:
         raise InvalidArgumentError(f"{name} is not plain text. Save it as text or CSV, in UTF-8.")
-    if found.code_page and not code_page.name:
+    if guess.code_page and not code_page.name:
         code_page.on_guess(
-            f"{name} is not all in UTF-8, so its code page was taken for {found.code_page}, which gives "
-            f"{found.sample!r}. If that is wrong, {_NAME_IT}."
+            f"{name} is not all in UTF-8, so its code page was taken for {guess.code_page}, which gives "
+            f"{guess.sample!r}. If that is wrong, {_NAME_IT}."
         )
-    return found.text
+    return guess.text

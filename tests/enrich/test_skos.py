@@ -5,7 +5,7 @@ import pytest
 from rdflib import Graph
 
 from rushes.enrich import rdf, skos
-from rushes.enrich.entry import entry_result
+from rushes.enrich.results import entry_result
 from rushes.errors import InvalidArgumentError, LimitError
 
 TURTLE = Path(__file__).with_name("names.ttl").read_bytes()

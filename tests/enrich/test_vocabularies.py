@@ -5,7 +5,7 @@ import pytest
 from sqlalchemy import func, select
 
 from rushes.enrich import skos
-from rushes.enrich.entry import entry_result
+from rushes.enrich.results import entry_result
 from rushes.errors import ConflictError, InvalidArgumentError, NotFoundError
 from rushes.store.catalog import schema
 from rushes.store.catalog.database import Database

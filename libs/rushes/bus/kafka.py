@@ -10,9 +10,8 @@ from contextlib import suppress
 from confluent_kafka import KafkaError, KafkaException, Producer
 
 from rushes.bus import Handler, Message, TooLargeError
-from rushes.bus.kafka_admin import Config, KafkaAdmin, TopicShape
+from rushes.bus.kafka_admin import Config, KafkaAdmin, KafkaLag, TopicShape
 from rushes.bus.kafka_consumer import KafkaConsumer
-from rushes.bus.kafka_lag import KafkaLag
 from rushes.errors import InvalidArgumentError, UnavailableError
 
 _log = logging.getLogger(__name__)

@@ -50,10 +50,8 @@ class ConceptMap:
         likeness = self._centred @ centred
         if concept := self.vocabulary.called(text):
             # A bare word is a poor prompt; its concept's description steadies it.
-            vector, threshold = (
-                unit(vector + self.vectors[self._row[concept]]),
-                concept_threshold(concept, self._calibration),
-            )
+            vector = unit(vector + self.vectors[self._row[concept]])
+            threshold = concept_threshold(concept, self._calibration)
         scores = {concept.name: 1.0 for concept in self.vocabulary.mentioned_in(text)}
         named = tuple(scores)
         for row in np.argsort(-likeness)[:_MAX_RELATED]:

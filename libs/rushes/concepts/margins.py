@@ -20,7 +20,7 @@ from rushes.types.concepts import Concept, ConceptScore
 _NEAREST_REFERENCES = 16
 MAX_TAGS = 16
 
-_SENTENCE_WORDS = 7  # words
+_SENTENCE_WORDS = 7  # A text of this many words counts as a full sentence.
 LARGE_LIBRARY = 5000  # keyframes; more do not raise the threshold
 _LIBRARY_SIZES = (80, LARGE_LIBRARY)  # keyframes
 
@@ -58,9 +58,8 @@ def text_threshold(
 
 def background_similarity(similarities: NDArray[np.float32]) -> NDArray[np.float32]:
     """Return each picture's mean over its 16 nearest reference concepts, from similarities of shape (n, concepts)."""
-    best = np.partition(similarities, -min(_NEAREST_REFERENCES, similarities.shape[1]), axis=1)[
-        :, -_NEAREST_REFERENCES:
-    ]
+    count = min(_NEAREST_REFERENCES, similarities.shape[1])
+    best = np.partition(similarities, -count, axis=1)[:, -count:]
     return np.asarray(best.mean(axis=1), np.float32)
 
 

@@ -42,5 +42,5 @@ if __name__ == "__main__":
     texts = [*(concept.prompt for concept in built_in()), *phrases()]
     wanted = {key(checkpoint.fingerprint, text): text for text in texts}
     new = sorted(wanted.keys() - shipped.keys())
-    shipped.update(zip(new, TextEncoder(checkpoint).encode([wanted[one] for one in new]), strict=True))
-    SHIPPED.write_bytes(pack({one: shipped[one] for one in wanted}))
+    shipped.update(zip(new, TextEncoder(checkpoint).encode([wanted[digest] for digest in new]), strict=True))
+    SHIPPED.write_bytes(pack({digest: shipped[digest] for digest in wanted}))

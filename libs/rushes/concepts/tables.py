@@ -23,12 +23,12 @@ def read_concepts(
     path: Path, on_ignored: Callable[[str], None] = lambda heading: None, code_page: CodePage = GUESSED
 ) -> list[Concept]:
     """Return the concepts of a table with the column `concept`, and any of the others above."""
-    found: dict[str, Concept] = {}
+    by_name: dict[str, Concept] = {}
     for row in read_table(path, _COLUMNS, on_ignored, code_page):
         concept = _concept(row, path)
-        if found.setdefault(fold(concept.name), concept) != concept:
+        if by_name.setdefault(fold(concept.name), concept) != concept:
             raise InvalidArgumentError(f"{path}, line {row.line}: {concept.name} is there twice. Keep one.")
-    return list(found.values())
+    return list(by_name.values())
 
 
 def _concept(row: Row, path: Path) -> Concept:

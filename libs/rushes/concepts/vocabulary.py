@@ -36,20 +36,20 @@ def built_in_digest() -> str:
 @cache
 def uninformative() -> frozenset[str]:
     """Return the concepts that say how something was filmed, or nothing."""
-    kinds = frozenset(one.name for one in built_in() if one.broad or one.group in ("graphics", "shot types"))
-    return kinds | {"music video", "silent film", "horror film"}
+    groups, genres = ("graphics", "shot types"), {"music video", "silent film", "horror film"}
+    return frozenset(concept.name for concept in built_in() if concept.broad or concept.group in groups) | genres
 
 
 class Vocabulary:
-    """A library's own concept stands in for a built-in one of the same name."""
+    """Looks concepts up by name. One that a library has added stands in for a built-in one of the same name."""
 
-    def __init__(self, own: Iterable[Concept] = (), trained: Iterable[str] = ()) -> None:
+    def __init__(self, added: Iterable[Concept] = (), trained: Iterable[str] = ()) -> None:
         """`trained` names concepts that have detectors, and may have no other entry."""
-        by_name = {fold(concept.name): concept for concept in (*map(Concept, trained), *built_in(), *own)}
+        by_name = {fold(concept.name): concept for concept in (*map(Concept, trained), *built_in(), *added)}
         self.concepts = [by_name[name] for name in sorted(by_name)]
-        own_last = sorted(self.concepts, key=lambda concept: concept not in built_in())
-        self._called = {_words(other): concept for concept in own_last for other in concept.synonyms}
-        self._called |= {_words(concept.name): concept for concept in own_last}
+        built_in_first = sorted(self.concepts, key=lambda concept: concept not in built_in())
+        self._called = {_words(other): concept for concept in built_in_first for other in concept.synonyms}
+        self._called |= {_words(concept.name): concept for concept in built_in_first}
         self._by_name = by_name
 
     def get(self, name: str) -> Concept:
@@ -73,6 +73,7 @@ class Vocabulary:
         return list(dict.fromkeys(word for run in _runs_of_words(text) if self._lookup(run) for word in run))
 
     def _lookup(self, words: tuple[str, ...]) -> Concept | None:
+        """Return the concept of this name or its plural. Names are English, so -es counts too, unlike in a search."""
         if not words:
             return None
         forms = (words[-1], words[-1].removesuffix("s"), re.sub("(?<=[sxh])es$", "", words[-1]))

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePath
 from typing import TYPE_CHECKING, NoReturn
 from xml.parsers import expat
+from xml.sax.saxutils import escape
 
 from pyoxigraph import Quad, RdfFormat, parse
 
@@ -20,6 +21,7 @@ MAX_BYTES = 2 * 2**30  # when unpacked
 _PIECE_BYTES = 2**16
 _MAX_ENTITY_LENGTH = 200  # characters
 _MAX_ELEMENT_BYTES = 2**20  # from one tag to the next
+_QUOTE = {'"': "&quot;"}
 _SYNTAXES = {".ttl": RdfFormat.TURTLE, ".nt": RdfFormat.N_TRIPLES} | dict.fromkeys(
     (".rdf", ".xml", ".owl", ".skos"), RdfFormat.RDF_XML
 )
@@ -82,7 +84,7 @@ class _PlainXml:
         parser.buffer_text = True
         parser.StartElementHandler = self._start
         parser.EndElementHandler = lambda tag: self._written.append(f"</{tag}>")
-        parser.CharacterDataHandler = lambda text: self._written.append(_escaped(text))
+        parser.CharacterDataHandler = lambda text: self._written.append(escape(text, _QUOTE))
         parser.EntityDeclHandler = lambda _name, _kind, value, *_: self._check_entity(value)
         parser.AttlistDeclHandler = lambda *_: self._refuse("default attributes")
         for piece in pieces:
@@ -97,7 +99,7 @@ class _PlainXml:
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         self._since_tag = 0
-        written = "".join([f' {name}="{_escaped(value)}"' for name, value in attributes.items()])
+        written = "".join([f' {name}="{escape(value, _QUOTE)}"' for name, value in attributes.items()])
         self._written.append(f"<{tag}{written}>")
 
     def _check_entity(self, value: str | None) -> None:
@@ -106,10 +108,6 @@ class _PlainXml:
 
     def _refuse(self, what: str) -> NoReturn:
         raise InvalidArgumentError(f"{self._name} declares {what}. Export it with no DOCTYPE, or as Turtle.")
-
-
-def _escaped(text: str) -> str:
-    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace('"', "&quot;")
 
 
 def _file(pieces: Iterable[bytes]) -> io.BufferedReader:

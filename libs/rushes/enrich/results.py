@@ -5,8 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from html.parser import HTMLParser
 
+from rushes.types.vocabulary import Entry
+
 MAX_LENGTH = 2000  # characters
 _MAX_TITLE_LENGTH = 1000
+_MAX_TEXTS = 10  # of one role in an entry
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _BLOCK_TAGS = ("br", "p", "div", "li", "dd", "dt", "td", "th")
 
@@ -35,6 +38,27 @@ class Result:
             tuple((key, value) for key, value in facts if value),
             line(self.warning),
         )
+
+
+def entry_result(entry: Entry, source: str, language: str) -> Result:
+    """Return a vocabulary's entry as a result, in the nearest language that it has."""
+    title, *others = _texts(entry, language, "preferred") + _texts(entry, language, "alternative")
+    about = _texts(entry, language, "definition") or _texts(entry, language, "note")
+    facts = ("Also called", listed(others)), ("Broader", listed(_texts(entry, language, "broader")))
+    return Result(source, title, " ".join(about), entry.uri, facts=facts).tidied()
+
+
+def _texts(entry: Entry, language: str, role: str) -> list[str]:
+    """Return an entry's texts of one role, in the nearest language that has any."""
+    texts = [text for text in entry.texts if text.role == role]
+    wanted = [language.partition("-")[0], "", "en"]
+
+    def distance(tag: str) -> tuple[int, bool, str]:
+        main = tag.partition("-")[0]
+        return wanted.index(main) if main in wanted else len(wanted), tag != language.lower(), tag
+
+    nearest = min((text.language for text in texts), key=distance, default="")
+    return [text.value for text in texts if text.language == nearest][:_MAX_TEXTS]
 
 
 def line(text: str, max_length: int = MAX_LENGTH) -> str:

@@ -113,14 +113,12 @@ def download(
     """Return the folder that holds these files of a model, after downloading them if need be."""
     from huggingface_hub import hf_hub_download
 
-    folder = local_folder(model, files, revision)
-    if folder:
+    if folder := local_folder(model, files, revision):
         return folder
     with _asking_the_hub(model):
-        first, *_ = (
-            hf_hub_download(model, name, revision=revision, tqdm_class=_progress_bar(progress)) for name in files
-        )
-    return Path(first).parent
+        bar = _progress_bar(progress)
+        paths = [hf_hub_download(model, name, revision=revision, tqdm_class=bar) for name in files]
+    return Path(paths[0]).parent
 
 
 def check_on_hub(model: str, file: str, revision: str | None = None) -> None:

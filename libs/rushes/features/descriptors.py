@@ -15,13 +15,14 @@ Descriptor = Literal["sift", "surf", "orb", "brisk"]
 Colour = Literal["grey", "rgb", "opponent"]
 
 _SIZE = (256, 192)  # Every picture is brought to this, so that a patch covers the same share of each.
+_STEP = 12  # pixels between the points of the grid
 _BORDER = 32  # pixels mirrored round it, so that no point is dropped for lying near the edge
 
 # Van de Sande's opponent axes, each scaled to fill 0 to 255: red-green, yellow-blue and brightness.
 _OPPONENT = np.array([[1 / 2, -1 / 2, 0, 127.5], [1 / 4, 1 / 4, -1 / 2, 127.5], [1 / 3, 1 / 3, 1 / 3, 0]])
 
 
-def dense(picture: Pixels, descriptor: Descriptor, colour: Colour, step: int = 12) -> NDArray[np.float32]:
+def dense(picture: Pixels, descriptor: Descriptor, colour: Colour) -> NDArray[np.float32]:
     """Describe an RGB picture, in shape (points, channels * length). Binary descriptors are spelt out as 0 and 1."""
     small = cv2.resize(picture, _SIZE, interpolation=cv2.INTER_AREA)
     padded = cv2.copyMakeBorder(small, _BORDER, _BORDER, _BORDER, _BORDER, cv2.BORDER_REFLECT_101)
@@ -29,7 +30,7 @@ def dense(picture: Pixels, descriptor: Descriptor, colour: Colour, step: int = 1
         padded = cv2.cvtColor(padded, cv2.COLOR_RGB2GRAY)
     elif colour == "opponent":
         padded = cv2.transform(padded, _OPPONENT)
-    xs, ys = (range(_BORDER + step // 2, _BORDER + side, step) for side in _SIZE)
+    xs, ys = (range(_BORDER + _STEP // 2, _BORDER + side, _STEP) for side in _SIZE)
     points = [(x, y) for y in ys for x in xs]
     describe = _DESCRIBE[descriptor]
     return np.hstack([describe(channel, points) for channel in cv2.split(padded)], dtype=np.float32)

@@ -31,10 +31,10 @@ class Device(StrEnum):
         return self
 
     def allows_cuda(self) -> bool:
-        found = self in (Device.AUTO, Device.CUDA) and _has_cuda()
-        if self is Device.CUDA and not found:
+        has_gpu = self in (Device.AUTO, Device.CUDA) and _has_cuda()
+        if self is Device.CUDA and not has_gpu:
             raise ModelError("The device is set to cuda, but torch finds no GPU. Check `nvidia-smi`.")
-        return found
+        return has_gpu
 
 
 def cores() -> int:

@@ -28,7 +28,7 @@ def walk(
     """The media under a folder, in order of name. Follows links, each folder once, and never enters `skip`."""
     seen = {folder.resolve(), skip and skip.resolve()}
     for parent, folders, names in os.walk(folder, onerror=on_error, followlinks=True):
-        visible = sorted(f for f in folders if not f.startswith(".") and f.lower() not in _HOUSEKEEPING)
+        visible = sorted(name for name in folders if not name.startswith(".") and name.lower() not in _HOUSEKEEPING)
         folders.clear()
         for name in visible:
             if (real := Path(parent, name).resolve()) not in seen:

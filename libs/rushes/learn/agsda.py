@@ -142,9 +142,8 @@ class AGSDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             trial = AGSDA(ridge=choice[0], width=choice[1]).fit(X, Y, groups)
             return mean_average_precision(Y, trial.held_out_)
 
-        return max(
-            ((self.ridge * more, self.width * wider) for more, wider in product(_RIDGES, _WIDTHS)), key=held_out_map
-        )
+        choices = [(self.ridge * more, self.width * wider) for more, wider in product(_RIDGES, _WIDTHS)]
+        return max(choices, key=held_out_map)
 
 
 def _training_sets(known: Array, directions: int) -> Iterator[tuple[Indices, Indices]]:

@@ -65,9 +65,8 @@ class Cascade(Combiner):
         kept = heapq.nlargest(self.beam, singles, key=objective)
         finalists = [kept[0]]
         for _ in range(count - 1):
-            kept = heapq.nlargest(
-                self.beam, (longer for plan in kept for longer in self._extended(plan)), key=objective
-            )
+            longer = [extended for plan in kept for extended in self._extended(plan)]
+            kept = heapq.nlargest(self.beam, longer, key=objective)
             finalists.append(kept[0])
         return max(finalists, key=objective)
 

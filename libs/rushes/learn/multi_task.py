@@ -48,14 +48,11 @@ class AMTL(LinearClassifier):
 
         gradient_of_sum, start = design.logistic_gradient(Y), np.stack([design.start(Y) / 2] * 2)
         outliers = min(self.outliers, float(np.linalg.norm(gradient_of_sum(start.sum(axis=0)), axis=0).max()) / 2)
-        self.parts_, steps = minimise(
-            lambda parts: gradient_of_sum(parts.sum(axis=0)),
-            shrink,
-            start,
-            design.curvature / 2,
-            self.tol,
-            self.max_iter,
-        )
+
+        def gradient(parts: Floats) -> Floats:
+            return gradient_of_sum(parts.sum(axis=0))
+
+        self.parts_, steps = minimise(gradient, shrink, start, design.curvature / 2, self.tol, self.max_iter)
         return self.parts_.sum(axis=0), steps
 
 

@@ -33,12 +33,9 @@ def fit_each(Z: Floats, targets: Floats, loss: Loss, prior: Floats, penalty: flo
 
     Z has shape (n, concepts, d), `targets` (n, concepts) with NaN for no label, and `prior` (concepts, d).
     """
-    solutions = np.concatenate(
-        [
-            _minimise(Z[:, concepts].transpose(1, 2, 0), targets[:, concepts].T, loss, prior[concepts], penalty)
-            for concepts in blocks(Z.shape[1], max(_BLOCK_SIZE // len(Z), 1))
-        ]
-    )
+    Z, targets = Z.transpose(1, 2, 0), targets.T
+    batches = blocks(len(Z), max(_BLOCK_SIZE // Z.shape[2], 1))
+    solutions = np.concatenate([_minimise(Z[batch], targets[batch], loss, prior[batch], penalty) for batch in batches])
     return solutions[:, :-1], solutions[:, -1]
 
 

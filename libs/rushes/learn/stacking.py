@@ -39,9 +39,8 @@ class LabelPowerset(MultiLabelClassifier):
         counts = Counter(label_sets)
         common = [label_set for label_set, count in counts.most_common(self.most_sets) if count >= self.least]
         singles = [frozenset({concept}) for concept in range(Y.shape[1])]  # so that no concept is pruned away
-        sets = {
-            label_set: place for place, label_set in enumerate(dict.fromkeys([*common, *singles, frozenset[int]()]))
-        }
+        distinct = dict.fromkeys([*common, *singles, frozenset[int]()])
+        sets = {label_set: place for place, label_set in enumerate(distinct)}
         largest_first = sorted(sets, key=len, reverse=True)
         parts = {label_set: [sets[part] for part in _cover(label_set, largest_first)] for label_set in counts}
         targets = np.zeros((len(Y), len(sets)), np.float32)
@@ -97,7 +96,7 @@ class TiedPowerset(MultiLabelClassifier):
         sets, counts = np.unique(Y == 1, axis=0, return_counts=True)
         common = np.argsort(-counts, kind="stable")[: self.most_sets]
         self.sets_ = sets[common]
-        # As far as a set's count is believed, its concepts' own priors must not be counted again.
+        # As far as a set's count is trusted, its concepts' own priors must not be counted again.
         priors = self.popularity * logit((np.sum(Y == 1, axis=0) + 0.5) / (len(Y) + 1))
         self.bias_ = self.popularity * np.log(counts[common]) - self.sharpness * self.sets_ @ priors
 

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from rushes.errors import InvalidArgumentError
@@ -15,9 +16,8 @@ MAX_BYTES = 2**28
 def read_judgements(path: Path, code_page: CodePage = GUESSED) -> dict[str, dict[str, Judgement]]:
     """Return the judgements by topic and document. With no stratum column, all are of one stratum."""
     topics: dict[str, dict[str, Judgement]] = {}
-    for place, (topic, _, document, *stratum, grade) in _rows(
-        path, code_page, (4, 5), "topic 0 document [stratum] relevance"
-    ):
+    layout = "topic 0 document [stratum] relevance"
+    for place, (topic, _, document, *stratum, grade) in _rows(path, code_page, (4, 5), layout):
         relevance = _number(grade, place)
         judgement = Judgement("".join(stratum), None if relevance < 0 else relevance > 0)
         if topics.setdefault(topic, {}).setdefault(document, judgement) != judgement:
@@ -53,10 +53,7 @@ def _rows(path: Path, code_page: CodePage, widths: Collection[int], layout: str)
 
 
 def _number(text: str, place: str) -> float:
-    try:
-        value = float(text)
-        if math.isfinite(value):
-            return value
-    except ValueError:
-        pass
+    with suppress(ValueError):
+        if math.isfinite(float(text)):
+            return float(text)
     raise InvalidArgumentError(f"{place}: {text!r} is not a number. Write it with a decimal point and nothing else.")

@@ -8,7 +8,6 @@ import av
 import numpy as np
 from av.stream import Discard
 
-from rushes.media.clock import Clock
 from rushes.media.damage import DamageTracker
 from rushes.media.header import is_spliced
 from rushes.media.packets import read_packets
@@ -42,7 +41,7 @@ def channels(video: Video, rate: int, duration: float) -> Iterator[list[Samples]
 
     next(video.frames(add))  # which sets the clock
     origins, seconds_taken, first_origin = deque([video.clock.origin], maxlen=8), 0, None
-    clock = Clock(video.time_base or 1 / video.info.frame_rate, video.info.frame_rate, spliced=True)
+    clock = video.new_clock()
     video.stream.discard = Discard.default if spliced else Discard.all
     for packet in read_packets(container, video.stream, DamageTracker(container.format.name)):
         add(packet)

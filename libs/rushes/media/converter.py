@@ -1,5 +1,6 @@
 """Makes a decoded frame into the picture that a viewer should see."""
 
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import Literal
 
@@ -66,17 +67,23 @@ def _graph(frame: av.VideoFrame, geometry: Geometry, size: tuple[int, int], layo
         f"pad={size[0]}:{size[1]}:-1:-1": inner != size,
         "copy": geometry.flipped,  # which vflip only pretends to make
     }
+    needed = [step for step, is_needed in steps.items() if is_needed]
+    return filter_graph(frame, needed, fraction(frame.time_base) or Fraction(1, 25), threads=1)
+
+
+def filter_graph(frame: av.VideoFrame, steps: Iterable[str], time_base: Fraction, threads: int = 0) -> Graph:
+    """Return a chain of FFmpeg's filters for frames like this one. With no number of `threads`, FFmpeg chooses."""
     graph = Graph()
-    graph.threads = 1
+    graph.threads = threads
     source = graph.add(
         "buffer",
         video_size=f"{frame.width}x{frame.height}",
         pix_fmt=frame.format.name,
-        time_base=str(fraction(frame.time_base) or Fraction(1, 25)),
+        time_base=str(time_base),
         colorspace=str(frame.colorspace),
         range=str(frame.color_range),
     )
-    filters = (graph.add(*step.split("=", 1)) for step, needed in steps.items() if needed)
+    filters = [graph.add(*step.split("=", 1)) for step in steps]
     graph.link_nodes(source, *filters, graph.add("buffersink")).configure()
     return graph
 

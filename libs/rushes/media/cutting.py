@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from fractions import Fraction
 from itertools import chain, groupby, pairwise
 from typing import BinaryIO
 
 import av
-from av.filter import Graph
 
 from rushes.errors import InvalidArgumentError
+from rushes.media.converter import filter_graph
 from rushes.media.excerpts import MIN_SEEK_SECONDS
 from rushes.media.frame import VideoFrame
 from rushes.media.proxy import SOUND_LAG, Quality, Writer
@@ -100,18 +101,9 @@ def _interlaced_kind(frame: VideoFrame) -> tuple[object, ...]:
 
 def _filtered(frames: Iterator[VideoFrame]) -> Iterator[VideoFrame]:
     """Yield a run of interlaced frames of one kind, deinterlaced by FFmpeg's bwdif filter."""
-    held, graph = next(frames), Graph()
-    stored = held.stored
-    source = graph.add(
-        "buffer",
-        video_size=f"{stored.width}x{stored.height}",
-        pix_fmt=stored.format.name,
-        time_base="1/25",
-        colorspace=str(stored.colorspace),
-        range=str(stored.color_range),
-    )
-    graph.link_nodes(source, graph.add("bwdif", "send_frame"), graph.add("buffersink")).configure()
-    graph.vpush(stored)
+    held = next(frames)
+    graph = filter_graph(held.stored, ["bwdif=send_frame"], Fraction(1, 25))
+    graph.vpush(held.stored)
     for frame in frames:  # The filter is one frame behind.
         graph.vpush(frame.stored)
         yield replace(held, stored=graph.vpull())

@@ -18,8 +18,8 @@ _MAX_DRIFT_SECONDS = 60  # Sound that lies further ahead than this has a wrong t
 
 def sound_streams(video: Video) -> list[av.AudioStream]:
     """Return the sound streams of the picture's own programme that can be decoded."""
-    own = own_programme(video.container, video.stream)
-    streams = [stream for stream in video.container.streams.audio if stream.index in own]
+    in_programme = own_programme(video.container, video.stream)
+    streams = [stream for stream in video.container.streams.audio if stream.index in in_programme]
     return [stream for stream in streams if stream.codec_context is not None and stream.codec_context.channels]
 
 
@@ -75,9 +75,8 @@ class Sound:
         self._end = start + samples.shape[1]
         silence = start - self._taken - self._ready.shape[1]
         if silence < _MAX_DRIFT_SECONDS * self._rate:
-            self._ready = np.hstack(
-                [self._ready, np.zeros((self._channels, max(silence, 0)), np.float32), samples[:, max(-silence, 0) :]]
-            )
+            padding = np.zeros((self._channels, max(silence, 0)), np.float32)
+            self._ready = np.hstack([self._ready, padding, samples[:, max(-silence, 0) :]])
 
     def _samples(self, frame: av.AudioFrame) -> Samples:
         # Channels with no layout, such as IMX's eight, are tracks of their own and must not be mixed.

@@ -47,13 +47,13 @@ def main_picture(container: InputContainer) -> int:
 def own_programme(container: InputContainer, picture: av.VideoStream) -> set[int]:
     """Return the indexes of the streams that go with a picture: in a multiplex, only those of its programme."""
     listed = programmes(container)
-    own = set[int]().union(*(programme for programme in listed if picture.index in programme))
+    in_programme = set[int]().union(*(programme for programme in listed if picture.index in programme))
     unlisted = {stream.index for stream in container.streams}.difference(*listed)
-    if not own:
+    if not in_programme:
         return unlisted
     # A recorder may keep a stream that no table lists. It is this picture's if there is no other that it could go with.
-    has_rival = any(stream.index not in own for stream in container.streams.video)
-    return own if has_rival else own | unlisted
+    has_rival = any(stream.index not in in_programme for stream in container.streams.video)
+    return in_programme if has_rival else in_programme | unlisted
 
 
 def _largest_moving(container: InputContainer, tracks: list[av.VideoStream]) -> av.VideoStream:

@@ -42,7 +42,7 @@ class Video:
         self.stream = stream = next(stream for stream in container.streams.video if stream.index == stream_index)
         self.time_base = fraction(stream.time_base)  # of the pictures' timestamps, or 0 if the file does not state it
         self.info = header.header_info(container, stream)
-        self.clock = self._new_clock()
+        self.clock = self.new_clock()
         self._damage = DamageTracker(container.format.name)
         self._opening: list[av.Packet[Any]] = []  # the packets until a frame comes
         self._timed_by_dts = self._unstamped = False
@@ -56,7 +56,7 @@ class Video:
             normalise_tags(frame)
             if not self.clock.end:
                 self.info = self._with_first_frame(frame, geometry)
-                self.clock = self._new_clock()
+                self.clock = self.new_clock()
             clock, length = self.clock, frame.duration
             if frame.interlaced_frame and length < 0.6 * self._one_frame:  # its first field's, where each is a packet
                 length = round(self._one_frame)
@@ -92,14 +92,14 @@ class Video:
         self.clock.expect_jump()
         return self.frames(others)
 
+    def new_clock(self) -> Clock:
+        rate = self.info.frame_rate
+        return Clock(self.time_base or 1 / rate, rate, spliced=header.is_spliced(self.container))
+
     @property
     def _one_frame(self) -> Fraction:
         """Return the length of a frame, in the stream's ticks."""
         return 1 / self.info.frame_rate / (self.time_base or 1)
-
-    def _new_clock(self) -> Clock:
-        rate = self.info.frame_rate
-        return Clock(self.time_base or 1 / rate, rate, spliced=header.is_spliced(self.container))
 
     def _packets(self, others: Listener) -> Iterator["av.Packet[Any] | None"]:
         """Yield the picture's packets, and None wherever the decoder should be drained."""
@@ -110,12 +110,8 @@ class Video:
                 continue
             if next(numbers) % self._decode_every:
                 continue
-            if (
-                not self.clock.end
-                and packet.pts is not None
-                and not packet.is_discard
-                and len(self._opening) < _MAX_OPENING_PACKETS
-            ):
+            is_shown = packet.pts is not None and not packet.is_discard
+            if is_shown and not self.clock.end and len(self._opening) < _MAX_OPENING_PACKETS:
                 self._opening.append(packet)
             if is_mpeg2 and (head := bytes(memoryview(packet)[:8])).startswith(_SEQUENCE_HEADER):
                 if size and size != head:  # At a new size or shape, the decoder would drop the frame in hand.

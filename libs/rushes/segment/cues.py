@@ -136,9 +136,8 @@ def pictured_slate(shot: Shot, concept: str, cues: Iterable[Cue]) -> Cue | None:
     """
     if concept not in ("clapperboard", "countdown"):
         return None
-    in_leader = shot.start == 0 or any(
-        cue.kind is CueKind.BARS and 0 <= shot.end - cue.end < _MAX_LEADER for cue in cues
-    )
+    follows_bars = any(cue.kind is CueKind.BARS and 0 <= shot.end - cue.end < _MAX_LEADER for cue in cues)
+    in_leader = shot.start == 0 or follows_bars
     return Cue(CueKind.SLATE, shot.start, shot.end) if concept == "clapperboard" or in_leader else None
 
 

@@ -79,9 +79,9 @@ def _frame_measures(now: _Views, last: _Views) -> Iterator[Floats]:
     """Yield the measures of a frame itself, and of how and where it differs from the one before."""
     yield from (now.brightness / 255, np.log(now.contrast), np.log(now.texture.mean(axis=1)))
     yield np.log1p(np.abs(now.chroma).mean(axis=(1, 2, 3)))
-    yield _squash(now.brightness - last.brightness)
-    yield _squash(50 * np.log(now.contrast / last.contrast))
-    yield _squash(50 * np.log(now.texture / last.texture).mean(axis=1))
+    yield np.arcsinh(now.brightness - last.brightness)
+    yield np.arcsinh(50 * np.log(now.contrast / last.contrast))
+    yield np.arcsinh(50 * np.log(now.texture / last.texture).mean(axis=1))
     # Where the picture changes. In a wipe that is a narrow place, and moves steadily.
     change = _cells(np.abs(now.luma - last.luma)) ** 2 + 0.01
     change /= change.sum(axis=1, keepdims=True)
@@ -140,18 +140,17 @@ def _triple_measures(old: _Views, now: _Views, new: _Views) -> Iterator[Floats]:
     yield np.abs(first + second).mean(axis=(1, 2)) / path
     yield np.minimum(gone, to_go).mean(axis=1) / path
     dip = np.log(2 * now.texture / (old.texture + new.texture))
-    yield _squash(20 * _ranked(dip)[:, 1:3])
-    yield _squash(20 * dip.mean(axis=1))
-    yield _squash(20 * np.log(2 * now.contrast / (old.contrast + new.contrast)))
+    yield np.arcsinh(20 * _ranked(dip)[:, 1:3])
+    yield np.arcsinh(20 * dip.mean(axis=1))
+    yield np.arcsinh(20 * np.log(2 * now.contrast / (old.contrast + new.contrast)))
 
 
 def _histograms(pictures: Floats) -> Floats:
     """Return a colour histogram for each quadrant, of shape (n, 4, bins). Each sums to 1."""
     bins = 4 * np.arange(len(pictures), dtype=np.int32)[:, None, None] + _QUADRANT
     for channel, (lowest, highest, levels) in enumerate(_BINS):
-        level = (pictures[..., channel].clip(lowest, highest) - lowest) * ((levels - 1) / (highest - lowest)) + _DITHER[
-            channel
-        ]
+        above_lowest = pictures[..., channel].clip(lowest, highest) - lowest
+        level = above_lowest * ((levels - 1) / (highest - lowest)) + _DITHER[channel]
         bins = bins * levels + level.astype(np.int32)
     counts = np.bincount(bins.ravel(), minlength=4 * len(pictures) * math.prod(levels for *_, levels in _BINS))
     return counts.reshape(len(pictures), 4, -1).astype(np.float32) / (9 * 16)
@@ -178,7 +177,3 @@ def _cosine(a: Floats, b: Floats, floor: float = 0.05) -> Floats:
     noise = floor * a.shape[1]
     cosine: Floats = np.vecdot(a, b) / np.sqrt((np.vecdot(a, a) + noise) * (np.vecdot(b, b) + noise))
     return cosine
-
-
-def _squash(values: Floats) -> Floats:
-    return np.arcsinh(values)

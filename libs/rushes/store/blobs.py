@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from obstore.store import LocalStore, S3Store
 
@@ -30,6 +31,12 @@ class Blobs:
         part = max(_PART_BYTES, size // 9000)
         self._store.put(key, iter(pieces), use_multipart=True, chunk_size=part, max_concurrency=2)
 
+    def put_file(self, key: str, file: BinaryIO) -> None:
+        """Store all that has been written to a file."""
+        size = file.tell()
+        file.seek(0)
+        self.put_stream(key, iter(lambda: file.read(_PART_BYTES), b""), size)
+
     def get(self, key: str) -> bytes:
         """Return a blob, or raise FileNotFoundError if there is none with this key."""
         return bytes(self._store.get(key).bytes())
@@ -44,9 +51,7 @@ class Blobs:
         """Copy a blob by way of a temporary file, since S3's own copy stops at 5 GB."""
         with tempfile.TemporaryFile() as file:
             file.writelines(self._store.get(source).stream())
-            size = file.tell()
-            file.seek(0)
-            self.put_stream(target, iter(lambda: file.read(_PART_BYTES), b""), size)
+            self.put_file(target, file)
 
     def get_range(self, key: str, start: int, end: int) -> bytes:
         return bytes(self._store.get_range(key, start=start, end=end))

@@ -197,9 +197,8 @@ class S3File:
         (bucket, key), place = s3.split(self.uri), self.uri.rpartition("/")[0]
         folder = key[: key.rfind("/") + 1]
         with suppress(PermissionDeniedError, InvalidPathError, ValueError):
-            pages = s3.open_bucket(self.access, bucket).list(
-                folder or None, offset=(folder + prefix).rstrip("/") or None
-            )
+            first = (folder + prefix).rstrip("/")
+            pages = s3.open_bucket(self.access, bucket).list(folder or None, offset=first or None)
             names = (entry["path"].removeprefix(folder) for page in pages for entry in page)
             alike = islice(takewhile(lambda name: name.startswith(prefix), names), _MAX_NEIGHBOURS)
             return {name: S3File(f"{place}/{name}", self.access) for name in alike if "/" not in name}

@@ -28,9 +28,8 @@ def grouped(board: Storyboard, scenes: Indices, known: Indices) -> Indices:
     best[0] = 0
     for end in range(1, len(edges)):
         since = known[known < edges[end]].max(initial=0)
-        first = min(
-            max(int(np.searchsorted(times, times[end] - _MAX_SECONDS)), int(np.searchsorted(edges, since))), end - 1
-        )
+        earliest = max(int(np.searchsorted(times, times[end] - _MAX_SECONDS)), int(np.searchsorted(edges, since)))
+        first = min(earliest, end - 1)
         explained = np.sum((sums[end] - sums[first:end]) ** 2, axis=1) / (weights[end] - weights[first:end])
         scores = best[first:end] + explained - penalty * np.where(times[end] - times[first:end] < shortest, 100, 1)
         best[end], before[end] = scores.max(), first + np.argmax(scores)

@@ -10,7 +10,6 @@ import numpy as np
 from rushes.concepts.vocabulary import uninformative
 from rushes.structure import recurring
 from rushes.structure.grouping import grouped
-from rushes.structure.profile import introduced
 from rushes.structure.scenes import scenes
 from rushes.structure.storyboard import Storyboard
 from rushes.types.arrays import Indices, Mask
@@ -45,7 +44,7 @@ class Outline:
 
 @dataclass(frozen=True)
 class ProfileMatches:
-    """The shots in which a profile's pictures were found."""
+    """The shots in which a programme profile's bumper and name banners were found (LinkedTV D1.6, section 2.2)."""
 
     bumpers: Mask
     banners: Mask
@@ -76,10 +75,8 @@ def _chapters(board: Storyboard, scene_starts: Indices, matches: ProfileMatches 
     if matches and (matches.bumpers.any() or matches.banners.any()):
         opening = firsts(matches.bumpers)
         after = np.flatnonzero(np.append(False, matches.bumpers[:-1] & ~matches.bumpers[1:]))
-        items = introduced(
-            matches.banners & ~matches.bumpers,
-            np.union1d(after, board.dissolves if matches.dissolves else scene_starts),
-        )
+        edges = np.union1d(after, board.dissolves if matches.dissolves else scene_starts)
+        items = _introduced(matches.banners & ~matches.bumpers, edges)
         return "profile", np.union1d(opening, np.setdiff1d(items, after)), matches.bumpers
     bumpers = recurring.bumpers(board)
     anchors = recurring.anchors(board, ~bumpers)
@@ -89,6 +86,15 @@ def _chapters(board: Storyboard, scene_starts: Indices, matches: ProfileMatches 
     if bumpers.any():  # One part may hold several items, with dissolves between them.
         return "bumper", grouped(board, np.intersect1d(scene_starts, board.dissolves), known), bumpers
     return "scenes", grouped(board, scene_starts, known), bumpers
+
+
+def _introduced(banners: Mask, edges: Indices) -> Indices:
+    """Return the first shot of each item that has a name banner. `edges` are the shots at which an item may start.
+
+    An item starts at the last dissolve before its banner. Any dissolve after that, with no banner, is part of it.
+    """
+    edges = np.union1d(edges, 0)
+    return np.unique(edges[np.searchsorted(edges, np.flatnonzero(banners), "right") - 1])
 
 
 def firsts(shots: Mask) -> Indices:
@@ -117,10 +123,10 @@ def _titles(board: Storyboard, chapters: list[Indices]) -> list[str]:
             for tag in (tag for tag in board.tags[shot] if tag.name not in uninformative()):
                 weights[tag.name] += (board.ends[shot] - board.starts[shot]) * (tag.score - 0.5) ** 2
     spread = Counter(name for weights in shown for name in _greatest(weights, 2 * _TITLE_WORDS))
-    distinctive = (
-        {name: weight / max(spread[name], 1) ** 0.5 for name, weight in weights.items()} for weights in shown
-    )
-    titles = (", ".join(_greatest(weights, _TITLE_WORDS)) for weights in distinctive)
+    titles = []
+    for weights in shown:
+        distinctive = {name: weight / max(spread[name], 1) ** 0.5 for name, weight in weights.items()}
+        titles.append(", ".join(_greatest(distinctive, _TITLE_WORDS)))
     return [title[:1].upper() + title[1:] for title in titles]
 
 

@@ -11,8 +11,9 @@ from PIL import Image
 from rushes.concepts.margins import unit
 from rushes.features.calibration import StructureCalibration
 from rushes.segment.shots import Shot, TransitionKind
-from rushes.types.arrays import Floats, Indices
+from rushes.types.arrays import Floats, Indices, Mask
 from rushes.types.concepts import ConceptScore
+from rushes.types.ranges import TimeRange
 
 _BINS = [12, 4, 4]  # of hue, saturation and value
 
@@ -41,9 +42,8 @@ class Storyboard:
     @cached_property
     def dissolves(self) -> Indices:
         """Return the shots that start with anything but a cut."""
-        return np.flatnonzero(
-            [bool(shot.transition and shot.transition.kind != TransitionKind.CUT) for shot in self.shots]
-        )
+        kinds = [shot.transition.kind if shot.transition else TransitionKind.CUT for shot in self.shots]
+        return np.flatnonzero([kind != TransitionKind.CUT for kind in kinds])
 
     @cached_property
     def shot_embeddings(self) -> Floats:
@@ -53,6 +53,14 @@ class Storyboard:
     @cached_property
     def shot_colours(self) -> Floats:
         return self._by_shot(self.colours)
+
+    def shots_showing(self, spans: Sequence[TimeRange]) -> Mask:
+        """Return which shots are mostly inside one of the ranges, or hold most of one."""
+        shown = np.zeros(len(self), bool)
+        for start, end in spans:
+            shared = np.minimum(self.ends, end) - np.maximum(self.starts, start)
+            shown |= shared > np.minimum(self.ends - self.starts, end - start) / 2
+        return shown
 
     def _by_shot(self, rows: Floats) -> Floats:
         return unit(np.add.reduceat(rows, np.cumsum([0, *(len(shot.keyframes) for shot in self.shots[:-1])])))

@@ -71,10 +71,8 @@ def _without_logo(lines: Sequence[Annotation], duration: float) -> tuple[Annotat
     seconds_shown: Counter[str] = Counter()
     for line in lines:
         seconds_shown[line.text] += round(line.end - line.start)
-    limit = max(duration / 2, 30)
-    return tuple(
-        line for line in lines if line.end - line.start < _MAX_CAPTION_SECONDS and seconds_shown[line.text] < limit
-    )
+    passing = {text for text, seconds in seconds_shown.items() if seconds < max(duration / 2, 30)}
+    return tuple(line for line in lines if line.end - line.start < _MAX_CAPTION_SECONDS and line.text in passing)
 
 
 def texts_during(
@@ -98,11 +96,8 @@ def _mentions(track: Track, find_names: FindNames) -> Iterator[tuple[float, Enti
     """Yield each name in a track with its time. Lines are read in batches, since the words around a name mark it."""
     batches: list[list[Annotation]] = []
     for line in track.annotations:
-        if (
-            not batches
-            or sum(len(earlier.text) for earlier in batches[-1]) > _BATCH_CHARACTERS
-            or track.name == TrackName.SCREEN
-        ):
+        is_full = batches and sum(len(earlier.text) for earlier in batches[-1]) > _BATCH_CHARACTERS
+        if not batches or is_full or track.name == TrackName.SCREEN:
             batches.append([])
         batches[-1].append(line)
     known: dict[str, list[tuple[int, Entity]]] = {}

@@ -48,9 +48,8 @@ def spans(text: str) -> list[CharacterRange]:
 def term(word: str) -> str:
     """Return the term that one word is searched by."""
     decomposed = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", word).casefold())
-    return (
-        unicodedata.normalize("NFC", _ACCENTS.sub("", decomposed)).translate(_PLAIN_LETTERS)[:_MAX_TERM_LENGTH] or "_"
-    )
+    plain = unicodedata.normalize("NFC", _ACCENTS.sub("", decomposed)).translate(_PLAIN_LETTERS)
+    return plain[:_MAX_TERM_LENGTH] or "_"
 
 
 def is_unspaced(term: str) -> bool:

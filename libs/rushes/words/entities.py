@@ -73,7 +73,7 @@ class EntityTagger:
 
 
 def _is_plausible(name: str, kind: str, language: str) -> bool:
-    """Return whether a name can be believed. The model knows English, and in German takes every noun for a name."""
+    """Return whether a name is plausible. The model knows English, and in German takes every noun for a name."""
     words = [term(name[start:end]) for start, end in spans(name)]
     is_ordinary = sum(rarity(word, "en") - rarity(word, language) for word in words) > 1.5 * len(words)
     is_place_or_full_name = kind == "LOC" or (kind == "PER" and len(words) > 1)

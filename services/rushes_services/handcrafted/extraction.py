@@ -22,8 +22,6 @@ from rushes_services.pipeline.stages import HANDCRAFTED
 from rushes_services.pipeline.work import Result, Task
 from rushes_services.platform import metrics
 
-_PIECE_BYTES = 2**23
-
 
 def store_keypoints(app: AppContext, task: Task) -> Result[KeypointFrames]:
     """Store a video's keypoints. While the master is away, an earlier run's stand in, or else the keyframes'."""
@@ -39,10 +37,8 @@ def store_keypoints(app: AppContext, task: Task) -> Result[KeypointFrames]:
             file.truncate(file.seek(0))
             stills = ((time, grey(task.outputs.read_keyframe(time))) for shot in shots for time in shot.keyframes)
             described = list(_described(task, stills, shots, file))
-        size, key = file.tell(), keypoints_key(task.run.folders[HANDCRAFTED.name])
-        file.seek(0)
-        if size:
-            app.blobs.put_stream(key, iter(lambda: file.read(_PIECE_BYTES), b""), size)
+        if file.tell():
+            app.blobs.put_file(keypoints_key(task.run.folders[HANDCRAFTED.name]), file)
     return Result(task, KeypointFrames(tuple(described)), stands_in_for=away)
 
 
@@ -74,6 +70,5 @@ def _described(task: Task, pictures: Iterable[Timed], shots: list[Shot], file: B
         first = file.tell() // BYTES
         file.write(describe(picture, None, max_keypoints).packed().tobytes())
         metrics.KEYPOINT_FRAMES.inc()
-        yield KeypointFrame(
-            time, (shot.start, shot.end), picture.shape[1], picture.shape[0], (first, file.tell() // BYTES)
-        )
+        height, width = picture.shape
+        yield KeypointFrame(time, (shot.start, shot.end), width, height, (first, file.tell() // BYTES))

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from rushes.store.catalog.records import Run
 from rushes.structure.outline import ProfileMatches, firsts
-from rushes.structure.profile import shots_showing
 from rushes.structure.storyboard import Storyboard
 from rushes.v1 import detectors_pb2, programmes_pb2, search_pb2
 from rushes_services.peers import objects
@@ -47,7 +46,7 @@ def match_profiles(
         banners = [(hit.start, hit.end) for hit in of_banner]
         if sum(end - start for start, end in banners) > _MAX_BANNER_SHARE * info.duration:
             banners = []
-        matches = ProfileMatches(shots_showing(board, bumpers), shots_showing(board, banners), not profile.cuts)
+        matches = ProfileMatches(board.shots_showing(bumpers), board.shots_showing(banners), not profile.cuts)
         candidates.append(matches)
     best = max(candidates, key=_count, default=None)
     return best if best and _count(best) >= 2 else None

@@ -29,11 +29,8 @@ class ChannelStatistics:
 def load(checkpoint: Checkpoint) -> dict[str, ChannelStatistics]:
     """Return the statistics of the vision tower's layers by name, or none if this model has not been measured."""
     path = _path(checkpoint)
-    return (
-        {name: ChannelStatistics(*rows.astype(np.float32)) for name, rows in load_file(path).items()}
-        if path.exists()
-        else {}
-    )
+    rows_by_layer = load_file(path) if path.exists() else {}
+    return {name: ChannelStatistics(*rows.astype(np.float32)) for name, rows in rows_by_layer.items()}
 
 
 def _path(checkpoint: Checkpoint) -> Path:

@@ -64,19 +64,12 @@ class _Builder:
         x = graph.add(x, self.positions)
         for number in range(self.config.num_hidden_layers):
             name = f"encoder.layers.{number}"
-            *projections, out = (
-                self.layer(f"{name}.self_attn.{p}_proj", Rounding.BY_TOKEN) for p in ("q", "k", "v", "out")
-            )
-            attended = self._attend(
-                *self.normed(f"{name}.layer_norm1", x, projections, self._statistics.get(f"{name}.self_attn.q_proj"))
-            )
-            x = graph.add(x, *graph.linear(attended, [out]))
-            x = self._mlp(
-                f"{name}.layer_norm2",
-                f"{name}.mlp",
-                x,
-                Rounding.NEVER if number < _UNQUANTISED_LAYERS else Rounding.BY_TOKEN,
-            )
+            projections = [self.layer(f"{name}.self_attn.{part}_proj", Rounding.BY_TOKEN) for part in ("q", "k", "v")]
+            statistics = self._statistics.get(f"{name}.self_attn.q_proj")
+            attended = self._attend(*self.normed(f"{name}.layer_norm1", x, projections, statistics))
+            x = graph.add(x, *graph.linear(attended, [self.layer(f"{name}.self_attn.out_proj", Rounding.BY_TOKEN)]))
+            rounding = Rounding.NEVER if number < _UNQUANTISED_LAYERS else Rounding.BY_TOKEN
+            x = self._mlp(f"{name}.layer_norm2", f"{name}.mlp", x, rounding)
         return x
 
     def attention_pool(self, tokens: Node) -> Node:
@@ -101,24 +94,16 @@ class _Builder:
         squares = (layer.weight**2 for layer in layers)
         columns = sum(np.einsum("oi,oi->i", squared, squared) for squared in squares) ** 0.25
         smoothing = np.sqrt(np.maximum(known.spread, 1e-3) / np.maximum(columns, 1e-6)).astype(np.float32)
-        moved = [
-            Linear(
-                layer.weight * smoothing,
-                layer.bias + layer.weight @ known.mean,
-                Rounding.WHOLE if statistics and layer.rounding is Rounding.BY_TOKEN else layer.rounding,
-            )
-            for layer in layers
-        ]
-        epsilon = self.config.layer_norm_eps
-        return self._graph.linear(
-            self._graph.normalise(x, scale / smoothing, (shift - known.mean) / smoothing, epsilon), moved
-        )
+        moved = []
+        for layer in layers:
+            rounding = Rounding.WHOLE if statistics and layer.rounding is Rounding.BY_TOKEN else layer.rounding
+            moved.append(Linear(layer.weight * smoothing, layer.bias + layer.weight @ known.mean, rounding))
+        scale, shift = scale / smoothing, (shift - known.mean) / smoothing
+        return self._graph.linear(self._graph.normalise(x, scale, shift, self.config.layer_norm_eps), moved)
 
     def layer(self, name: str, rounding: Rounding = Rounding.NEVER) -> Linear:
-        usual = self._statistics.get(name)
-        return Linear(
-            self._weight(f"{name}.weight"), self._weight(f"{name}.bias"), rounding, usual.mean if usual else None
-        )
+        usual_input = self._statistics[name].mean if name in self._statistics else None
+        return Linear(self._weight(f"{name}.weight"), self._weight(f"{name}.bias"), rounding, usual_input)
 
     def _mlp(self, norm: str, name: str, x: Node, rounding: Rounding) -> Node:
         graph = self._graph

@@ -19,10 +19,8 @@ class Histograms:
 
     def __init__(self, step: Step) -> None:
         size = tuple(side // _GRID * 2 for side in step.picture.shape[::-1])
-        picture, motion = (
-            cv2.resize(plane, size, interpolation=cv2.INTER_AREA) for plane in (step.picture, step.residual)
-        )
-        across, down = cv2.split(motion)
+        picture = cv2.resize(step.picture, size, interpolation=cv2.INTER_AREA)
+        across, down = cv2.split(cv2.resize(step.residual, size, interpolation=cv2.INTER_AREA))
         fields = [_edges(picture), (across, down), _edges(across), _edges(down)]
         strength, angle = np.moveaxis(np.array([cv2.cartToPolar(*field) for field in fields]), 1, 0)
         still = strength[1] < _MIN_SPEED

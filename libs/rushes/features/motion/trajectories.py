@@ -69,9 +69,7 @@ def _describe(paths: Floats, histograms: tuple[Histograms, ...]) -> Floats:
     """Describe each path. Each part sums to 1 and is square-rooted, which makes a dot product Hellinger's kernel."""
     count = paths.shape[1]
     sides = np.resize(_SIDES, count)
-    along = np.array(
-        [frame_histograms.quarters(centres, sides) for frame_histograms, centres in zip(histograms, paths, strict=True)]
-    )
+    along = np.array([frame.quarters(centres, sides) for frame, centres in zip(histograms, paths, strict=True)])
     cells = np.moveaxis(along.reshape(_CELLS, _STEPS_PER_CELL, count, 4, along.shape[-1]).sum(axis=1), 0, 1).clip(0)
     parts = np.split(cells, np.cumsum(list(BINS.values()))[:-1], axis=3)
     flat = (part.reshape(count, width) for part, width in zip(parts, WIDTHS, strict=True))

@@ -47,12 +47,8 @@ def scenery(rng: Sampler, stock: SourceFootage) -> Pixels:
     tiles = stock.photos[rng.pick([first + np.arange(15), rng.integers(len(stock.photos), size=15)])]
     mosaic = tiles.reshape(3, 5, height, width, 3).swapaxes(1, 2).reshape(3 * height, 5 * width, 3)
     # A second copy, half a tile over, hides the seams.
-    hidden = np.outer(
-        *(
-            np.minimum(np.abs(np.sin(np.arange(n * side) * np.pi / side)) * 3, 1)
-            for n, side in ((3, height), (5, width))
-        )
-    )
+    waves = (np.sin(np.arange(count * side) * np.pi / side) for count, side in ((3, height), (5, width)))
+    hidden = np.outer(*(np.minimum(np.abs(wave) * 3, 1) for wave in waves))
     shifted = np.roll(mosaic, (height // 2, width // 2), (0, 1))
     view = cv2.blendLinear(mosaic, shifted, hidden.astype(np.float32), (1 - hidden).astype(np.float32))
     if rng.chance(0.4):  # a pitch, a sky or a wall, with a few things on it
@@ -80,9 +76,8 @@ def film(rng: Sampler, stock: SourceFootage, take: Pixels, count: int, grade: Gr
 
 def _photograph(rng: Sampler, take: Pixels, count: int) -> Array:
     # Time stands still or skips where frames are repeated or dropped.
-    judder = rng.choice(
-        [0, 1, 2, 3], count, p=rng.pick([[0, 1, 0, 0]] * 5 + [[0.15, 0.83, 0.02, 0], [0, 0.92, 0.06, 0.02]])
-    )
+    odds = rng.pick([[0, 1, 0, 0]] * 5 + [[0.15, 0.83, 0.02, 0], [0, 0.92, 0.06, 0.02]])
+    judder = rng.choice([0, 1, 2, 3], count, p=odds)
     times, lap = judder.cumsum(), max(2 * len(take) - 2, 1)
     pace = rng.pick([0.5, 1, 1, 1, 1, 1, 2, 2, 3, rng.uniform(3, 9)])
     steps = (rng.integers(lap) + pace * times).astype(int) % lap

@@ -51,9 +51,8 @@ def _assemble(rng: Sampler, stock: SourceFootage, count: int) -> tuple[Array, Ro
             shot, flashed = camera.film(rng, stock, take, length, grade if one_look else camera.Grade.random(rng))
         roles[start : start + length] = np.where(flashed, FrameRole.DOUBTFUL, FrameRole.STEADY)
         if end:
-            shot[:lead_in], roles[start : start + max(lead_in, 1)] = _join(
-                rng, frames[start - 1 : end], shot, same_scene
-            )
+            overlap, role = _join(rng, frames[start - 1 : end], shot, same_scene)
+            shot[:lead_in], roles[start : start + max(lead_in, 1)] = overlap, role
         frames[start : start + length] = shot
         end, lead_in = start + length, lead_out
     return frames[:count], roles[:count]

@@ -12,10 +12,8 @@ from rushes.types.arrays import Floats
 
 _WIDTH = 64
 _BATCH = 8
-_CLASS_WEIGHTS = {
-    FrameRole.CUT: 6.0,
-    FrameRole.DOUBTFUL: 2.0,
-}  # They are a frame long, and would be lost among the rest.
+# Cuts and flashes are a frame long, and would be lost among the rest.
+_CLASS_WEIGHTS = {FrameRole.CUT: 6.0, FrameRole.DOUBTFUL: 2.0}
 
 
 class Model(nn.Module):

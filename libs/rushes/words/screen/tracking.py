@@ -58,8 +58,8 @@ class TextTracker:
             self._forced_times.pop()
         searched = due or (time >= self._next_search and self._has_new_text(now))
         if searched:
-            found = self._search(time, picture, now)
-            self._backoff = 0 if found or due else min(self._backoff + 0.5, _MAX_BACKOFF_SECONDS)
+            has_new_rows = self._search(time, picture, now)
+            self._backoff = 0 if has_new_rows or due else min(self._backoff + 0.5, _MAX_BACKOFF_SECONDS)
             self._next_search = time + self._backoff
         self._last = time, now
         return searched
@@ -96,15 +96,15 @@ class TextTracker:
         boxes = [box for box in self._reader.find(picture) if all(box.shared(row.box) < 0.8 for row in self._showing)]
         boxes = sorted(boxes, key=lambda box: -box.height)[:_MAX_ROWS]
         self._clocks = []
-        found = False
+        has_new_rows = False
         for box, (text, score) in zip(boxes, self._reader.read(picture, boxes), strict=True):
             letters = sum(map(str.isalnum, text))
             if _CLOCK.fullmatch(text):
                 self._clocks.append(box)
             elif letters > 1 and score >= (_MIN_SCORE if letters > 3 else _MIN_SCORE_IF_SHORT):
                 self._add(_Row(text, box, box.of(now).copy(), time, time))
-                found = True
-        return found
+                has_new_rows = True
+        return has_new_rows
 
     def _add(self, row: _Row) -> None:
         if self._last:

@@ -59,15 +59,15 @@ def utterances(seconds: Iterable[Sequence[Samples]]) -> Iterator[list[Utterance]
         probabilities = np.array([_speech_probabilities(voice) for voice in voices]).reshape(-1, steps)
         cut = _block_end(voices, probabilities) if steps == _BLOCK_STEPS else steps
 
-        found = []
+        in_block = []
         for first, end, voice in _chosen(probabilities, after_speech):
             last = min(end, cut)
             if last - first > _PADDING_STEPS:  # Any less is only the padding of what the next block starts with.
                 samples = _levelled(voices[voice][first * STEP : last * STEP])
-                found.append(Utterance((passed + first) * STEP_SECONDS, samples, probabilities[voice, first:last]))
-        yield found
+                in_block.append(Utterance((passed + first) * STEP_SECONDS, samples, probabilities[voice, first:last]))
+        yield in_block
 
-        after_speech = any(_is_speech(utterance.probabilities) for utterance in found)
+        after_speech = any(_is_speech(utterance.probabilities) for utterance in in_block)
         passed, held = passed + cut, [track[:, cut * STEP :] for track in held]
 
 

@@ -10,6 +10,7 @@ from rushes.words.speech.finding import runs
 # People do repeat themselves, but seldom so often and at such length.
 _MIN_REPEATS, _MIN_LOOP_TOKENS = 4, 16
 _MAX_COMPRESSION_RATIO = 2.2
+_ECHO_TOKENS = 6
 
 
 def without_loop(tokens: Sequence[int], decode: Callable[[list[int]], str]) -> list[int]:
@@ -31,11 +32,11 @@ def _exact_loop_start(tokens: Sequence[int]) -> int:
     return min(starts)
 
 
-def _first_echo(tokens: Sequence[int], length: int = 6) -> int:
-    """Return where a run of this many tokens first comes for the second time, or the length if none does."""
+def _first_echo(tokens: Sequence[int]) -> int:
+    """Return where a phrase first comes for the second time, or the length if none does."""
     seen = set()
-    for start in range(len(tokens) - length + 1):
-        phrase = tuple(tokens[start : start + length])
+    for start in range(len(tokens) - _ECHO_TOKENS + 1):
+        phrase = tuple(tokens[start : start + _ECHO_TOKENS])
         if phrase in seen:
             return start
         seen.add(phrase)

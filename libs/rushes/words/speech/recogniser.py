@@ -65,7 +65,7 @@ class Hypothesis:
 
 
 class Recogniser:
-    """Safe to share between threads."""
+    """Runs the network on single windows. It is safe to share between threads."""
 
     def __init__(self, folder: Path, device: Device) -> None:
         os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # Its threads would spin on the decoder's cores.

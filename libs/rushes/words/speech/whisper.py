@@ -24,7 +24,7 @@ _PIECE_SECONDS = 10.0
 
 
 class Whisper:
-    """Safe to share between threads."""
+    """Transcribes a video's utterances. It is safe to share between threads."""
 
     def __init__(self, folder: Path, device: Device) -> None:
         self._recogniser = Recogniser(folder, device)

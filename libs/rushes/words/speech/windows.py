@@ -67,9 +67,8 @@ class Window:
         for word in words:
             uncovered[round(word.start / STEP_SECONDS) : round(word.end / STEP_SECONDS)] = False
         speech = self.probabilities > SPEECH_PROBABILITY
-        gaps = [
-            (first, end) for first, end in runs(uncovered) if speech[first:end].sum() * STEP_SECONDS >= MIN_GAP_SECONDS
-        ]
+        speech_seconds = {(first, end): speech[first:end].sum() * STEP_SECONDS for first, end in runs(uncovered)}
+        gaps = [gap for gap, seconds in speech_seconds.items() if seconds >= MIN_GAP_SECONDS]
         return self._select(gaps) if gaps else None
 
     def on_video_clock(self, word: Word) -> Word:

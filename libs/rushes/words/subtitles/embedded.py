@@ -13,7 +13,6 @@ from av.stream import Discard, Disposition, Stream
 from rushes.errors import InvalidArgumentError
 from rushes.filenames.subtitles import language_tag
 from rushes.media import header
-from rushes.media.clock import Clock
 from rushes.media.damage import DamageTracker
 from rushes.media.packets import read_packets
 from rushes.media.pyav import fraction
@@ -46,10 +45,8 @@ class _Sample:
 def embedded(video: Video) -> tuple[list[Track], list[str]]:
     """Return the tracks, and a warning for each that cannot be read. This uses up a freshly opened video."""
     container, pictures = video.container, video.stream
-    programme_streams = own_programme(container, pictures)
-    streams = [
-        stream for stream in container.streams if stream.type == "subtitle" and stream.index in programme_streams
-    ]
+    in_programme = own_programme(container, pictures)
+    streams = [stream for stream in container.streams if stream.type == "subtitle" and stream.index in in_programme]
     warnings = [_warning(stream) for stream in streams if _codec(stream) not in _TEXT_CODECS]
     streams = [stream for stream in streams if _codec(stream) in _TEXT_CODECS]
     packets = read_packets(container, pictures, DamageTracker(container.format.name))
@@ -113,12 +110,12 @@ def _gather(
     video: Video, packets: Iterator["av.Packet[Any]"], streams: list[Stream]
 ) -> tuple[dict[int, list[_Sample]], float, float]:
     """Return each stream's samples with any splices closed, the first frame's timestamp, and the video's length."""
-    pictures, rate, spliced = video.stream, video.info.frame_rate, header.is_spliced(video.container)
+    pictures, spliced = video.stream, header.is_spliced(video.container)
     samples: dict[int, list[_Sample]] = {stream.index: [] for stream in streams}
     for stream in video.container.streams:
         if stream.index not in (*samples, pictures.index):
             stream.discard = Discard.all
-    clock = Clock(video.time_base or 1 / rate, rate, spliced=spliced)
+    clock = video.new_clock()
     origin = first = None
     for packet in packets:
         is_picture = packet.stream_index == pictures.index

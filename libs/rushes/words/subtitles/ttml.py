@@ -113,9 +113,8 @@ class _Document:
             yield child.tail or ""
 
     def _is_reading(self, element: Element) -> bool:
-        return element.get("ruby") in _RUBY_READINGS or not self._reading_styles.isdisjoint(
-            element.get("style", "").split()
-        )
+        styles = element.get("style", "").split()
+        return element.get("ruby") in _RUBY_READINGS or not self._reading_styles.isdisjoint(styles)
 
     def _extent(self, element: Element, base: float, limit: float) -> tuple[float, float]:
         # Timecodes are labels, which do not count from their parent's start.

@@ -6,8 +6,7 @@ from itertools import chain
 from grpc import ServicerContext
 
 from rushes.enrich import skos
-from rushes.enrich.entry import entry_result
-from rushes.enrich.results import Result
+from rushes.enrich.results import Result, entry_result
 from rushes.errors import InvalidArgumentError, LimitError, NotFoundError, UnavailableError
 from rushes.filenames.subtitles import language_tag
 from rushes.store.catalog.vocabularies import Vocabulary
