@@ -119,8 +119,8 @@ def _rows(table: Path) -> list[dict[str, str]]:
 
 def _transcribe(whisper: Whisper, path: Path) -> Transcript:
     found = _utterances(path)
-    unheard: list[float] = []
-    tracks = whisper.tracks(found, unheard=lambda start, end: unheard.append(end - start))
+    tracks, unheard_ranges = whisper.transcribe(found)
+    unheard = [end - start for start, end in unheard_ranges]
     speech_times = []
     for utterance in found:
         steps = np.flatnonzero(utterance.probabilities > SPEECH_PROBABILITY)

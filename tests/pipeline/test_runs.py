@@ -13,7 +13,7 @@ from rushes.store.catalog.records import Lane
 from rushes.store.files import LocalFile
 from rushes.v1.concepts_pb2 import Concept
 from rushes.v1.video_pb2 import STATE_BLOCKED, STATE_INDEXING, STATE_READY
-from rushes_services.decode.events import Split
+from rushes_services.decode.protocol import Split
 from rushes_services.pipeline.stages import CASCADE, DCNN, DECODE, INDEXER
 from rushes_services.platform.child_processes import ChildProcesses
 from tests.pipeline.rig import Rig, sabotage

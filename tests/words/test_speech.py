@@ -91,7 +91,9 @@ def test_speech_keeps_its_time_across_a_splice(tmp_path, voice):
 
 def transcript(tmp_path, device):
     whisper = Whisper(download("openai/whisper-tiny", models.FILES), device)
-    return whisper.tracks(spoken(clip(tmp_path / "a.mp4", track(70, at_2=NEWS, at_29=WEATHER, at_64=NEWS)[None])))
+    video = clip(tmp_path / "a.mp4", track(70, at_2=NEWS, at_29=WEATHER, at_64=NEWS)[None])
+    tracks, _ = whisper.transcribe(spoken(video))
+    return tracks
 
 
 @pytest.mark.parametrize("device", [Device.CPU, pytest.param(Device.CUDA, marks=pytest.mark.gpu)])
@@ -120,28 +122,23 @@ def taken_for_speech(samples, probability, start=0.0):
     return Utterance(start, samples, np.full(steps, probability, np.float32))
 
 
-def listen(whisper, found, languages=()):
-    unheard = []
-    return whisper.tracks(found, languages, unheard=lambda *times: unheard.append(times)), unheard
-
-
 def test_doubtful_words_are_kept_with_a_low_confidence_and_are_the_same_each_time(whisper):
     backwards = [taken_for_speech(np.concatenate([said(NEWS), said(WEATHER)])[::-1], 1)]
-    tracks, unheard = listen(whisper, backwards)
+    tracks, unheard = whisper.transcribe(backwards)
     assert tracks
     assert unheard == []
     assert np.mean([line.score for line in tracks[0].annotations]) < 0.6
-    assert listen(whisper, backwards) == (tracks, unheard)
+    assert whisper.transcribe(backwards) == (tracks, unheard)
 
 
 def test_speech_that_gives_no_words_is_reported_and_noise_is_not(whisper):
     noise = np.random.default_rng(0).normal(0, 0.1, 4 * 48_000)
-    assert listen(whisper, [taken_for_speech(noise, 1, start=60)]) == ([], [(60, pytest.approx(64))])
-    assert listen(whisper, [taken_for_speech(noise, 0.65)]) == ([], [])
+    assert whisper.transcribe([taken_for_speech(noise, 1, start=60)]) == ([], [(60, pytest.approx(64))])
+    assert whisper.transcribe([taken_for_speech(noise, 0.65)]) == ([], [])
 
 
 def test_only_the_languages_named_are_tried(whisper):
-    tracks, _ = listen(whisper, [taken_for_speech(said(NEWS), 1)], ["de", "nl"])
+    tracks, _ = whisper.transcribe([taken_for_speech(said(NEWS), 1)], ["de", "nl"])
     assert {track.language for track in tracks} in ({"de"}, {"nl"})
 
 
@@ -156,7 +153,7 @@ def test_only_the_languages_named_are_tried(whisper):
     ],
 )
 def test_hard_television_gets_a_transcript_in_its_own_language(whisper, item, seconds, language, text):
-    (heard,), _ = listen(whisper, spoken(DATA / f"tv/media/{item}.mp4", seconds))
+    (heard,), _ = whisper.transcribe(spoken(DATA / f"tv/media/{item}.mp4", seconds))
     assert heard.language == language
     assert text in " ".join(line.text for line in heard.annotations)
     assert sum(line.end - line.start for line in heard.annotations) > 0.55 * seconds

@@ -74,10 +74,8 @@ class Dcnn(stages_pb2_grpc.DcnnServicer):
     def _pictures(self, keyframes: Sequence[tuple[Task, float]]) -> Iterator[Image.Image]:
         """Yield the keyframes' pictures. Many are fetched at a time, or a GPU would spend its time waiting for S3."""
         for batch in blocks(len(keyframes), _PREFETCHED_KEYFRAMES):
-            fetches = [
-                (task, self._fetchers.submit(task.outputs.read_keyframe, time)) for task, time in keyframes[batch]
-            ]
-            for task, jpeg in fetches:
+            fetches = [self._fetchers.submit(task.outputs.read_keyframe, time) for task, time in keyframes[batch]]
+            for (task, _), jpeg in zip(keyframes[batch], fetches, strict=True):
                 task.checkpoint()
                 yield Image.open(io.BytesIO(jpeg.result()))
 

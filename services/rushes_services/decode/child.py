@@ -16,68 +16,56 @@ from rushes.media.video import Video
 from rushes.segment.cues import Cue
 from rushes.segment.shots import Shot
 from rushes.segment.splitter import split
-from rushes_services.decode.events import (
-    Cut,
-    Event,
-    Excerpts,
-    Finished,
-    Grey,
-    Keyframe,
-    Progress,
-    Request,
-    Sample,
-    Split,
-)
+from rushes_services.decode import protocol
 from rushes_services.platform.child_processes import scratch_file, serve, throttled
 
 _KEYFRAME_SIDE = 640
 _PIECE_BYTES = 2**20
 
-Send = Callable[[Event], None]
+Send = Callable[[protocol.Event], None]
 
 
-def decode(request: Request, send: Send) -> None:
-    decoder = request.decoder if isinstance(request, Split) else SOFTWARE
+def decode(request: protocol.Request, send: Send) -> None:
+    decoder = request.decoder if isinstance(request, protocol.Split) else SOFTWARE
     with request.file.open() as stream, open_media(stream, decoder) as media:
-        if isinstance(request, Excerpts):
+        if isinstance(request, protocol.Excerpts):
             _excerpts(media, request, send)
-        elif isinstance(request, Cut):
+        elif isinstance(request, protocol.Cut):
             _cut(media, request, send)
         else:
             _split(media, request, send)
 
 
-def _split(media: MediaSource, request: Split, send: Send) -> None:
+def _split(media: MediaSource, request: protocol.Split, send: Send) -> None:
     frames = _reporting(media, media.frames(), send)
     for item in split(media, _sampling(frames, *request.sampling, send) if request.sampling else frames):
-        send(item if isinstance(item, Shot | Cue) else Keyframe(item.time, _jpeg(item)))
-    send(Finished(media.info))
+        send(item if isinstance(item, Shot | Cue) else protocol.Keyframe(item.time, _jpeg(item)))
+    send(protocol.Finished(media.info))
 
 
 def _sampling(frames: Iterator[Frame], rate: float, side: int, send: Send) -> Iterator[Frame]:
     due = 0.0
     for frame in frames:
         if frame.time >= due:
-            send(
-                Sample(frame.time, cv2.imencode(".jpg", frame.grey(side), [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes())
-            )
+            _, jpeg = cv2.imencode(".jpg", frame.grey(side), [cv2.IMWRITE_JPEG_QUALITY, 85])
+            send(protocol.Sample(frame.time, jpeg.tobytes()))
             due = (math.floor(frame.time * rate + 1e-6) + 1) / rate - 1e-6
         yield frame
 
 
-def _excerpts(media: MediaSource, request: Excerpts, send: Send) -> None:
+def _excerpts(media: MediaSource, request: protocol.Excerpts, send: Send) -> None:
     frames = _reporting(media, frames_covering(media, request.spans, skim=request.skim), send)
     for frame in at_rate(frames, request.spans, request.rate):
         grey, in_colour = frame.grey(request.longest_side), frame.time == request.still
-        send(Grey(frame.time, grey.shape[1], grey.tobytes(), _jpeg(frame) if in_colour else b""))
+        send(protocol.Grey(frame.time, grey.shape[1], grey.tobytes(), _jpeg(frame) if in_colour else b""))
 
 
-def _cut(media: MediaSource, request: Cut, send: Send) -> None:
+def _cut(media: MediaSource, request: protocol.Cut, send: Send) -> None:
     if not isinstance(media, Video):
         raise BadMediaError("it is a photo, so no clip can be cut from it. Leave it out.")
     report = throttled(send)
     with scratch_file() as clip:
-        write_clip(media, request.start, request.end, clip, lambda reached: report(Progress(media.info, reached)))
+        write_clip(media, request.start, request.end, clip, lambda time: report(protocol.Progress(media.info, time)))
         clip.seek(0)
         while piece := clip.read(_PIECE_BYTES):
             send(piece)
@@ -86,7 +74,7 @@ def _cut(media: MediaSource, request: Cut, send: Send) -> None:
 def _reporting(media: MediaSource, frames: Iterator[Frame], send: Send) -> Iterator[Frame]:
     report = throttled(send)
     for frame in frames:
-        report(Progress(media.info, frame.time))
+        report(protocol.Progress(media.info, frame.time))
         yield frame
 
 

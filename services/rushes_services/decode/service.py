@@ -12,18 +12,7 @@ from rushes.segment.cues import Cue
 from rushes.segment.shots import Shot
 from rushes.store.files import MediaFile
 from rushes.v1 import stages_pb2, stages_pb2_grpc, video_pb2
-from rushes_services.decode.events import (
-    Cut,
-    Event,
-    Excerpts,
-    Finished,
-    Grey,
-    Keyframe,
-    Progress,
-    Request,
-    Sample,
-    Split,
-)
+from rushes_services.decode import protocol
 from rushes_services.pipeline import samples
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.products import Chunk
@@ -39,7 +28,7 @@ _BLANK_WARNING = "Every frame is black or colour bars, so no search for a pictur
 
 
 class Decode(stages_pb2_grpc.DecodeServicer):
-    def __init__(self, app: AppContext, decoders: ChildProcesses[Request, Event]) -> None:
+    def __init__(self, app: AppContext, decoders: ChildProcesses[protocol.Request, protocol.Event]) -> None:
         self._app = app
         self._decoders = decoders
 
@@ -50,12 +39,9 @@ class Decode(stages_pb2_grpc.DecodeServicer):
             yield Result(task, None)
 
     def DetectShots(self, request: stages_pb2.DetectShotsRequest, _: grpc.ServicerContext) -> Iterator[video_pb2.Shot]:
-        with (
-            named_file(self._app, request.uri) as file,
-            closing(self._decoders.run(Split(file), lambda: None)) as events,
-        ):
+        with named_file(self._app, request.uri) as file, closing(self._decoders.run(protocol.Split(file))) as events:
             for event in events:
-                if isinstance(event, Progress):
+                if isinstance(event, protocol.Progress):
                     timecode = event.info.timecode
                 elif isinstance(event, Shot):
                     yield messages.shot(event, timecode)
@@ -65,7 +51,7 @@ class Decode(stages_pb2_grpc.DecodeServicer):
     ) -> Iterator[stages_pb2.CutClipResponse]:
         with (
             self._app.masters.for_request(request.video_id) as file,
-            closing(self._decoders.run(Cut(file, request.start, request.end), lambda: None)) as events,
+            closing(self._decoders.run(protocol.Cut(file, request.start, request.end))) as events,
         ):
             wanted = takewhile(lambda _: context.is_active(), events)
             yield from (stages_pb2.CutClipResponse(data=event) for event in wanted if isinstance(event, bytes))
@@ -75,17 +61,11 @@ class Decode(stages_pb2_grpc.DecodeServicer):
         in_order = all(0 <= earlier <= later for earlier, later in pairwise(edge for span in spans for edge in span))
         if not (in_order and request.rate > 0 and 16 <= request.longest_side <= 1280):
             raise InvalidArgumentError("Send spans in order, a rate above 0, and a longest_side from 16 to 1,280.")
+        still = request.still if request.HasField("still") else None
         with self._app.masters.for_request(request.video_id) as file:
-            excerpts = Excerpts(
-                file,
-                spans,
-                request.rate,
-                request.longest_side,
-                request.still if request.HasField("still") else None,
-                request.skim,
-            )
-            with closing(self._decoders.run(excerpts, lambda: None)) as events:
-                yield from (stages_pb2.Frame(**vars(event)) for event in events if isinstance(event, Grey))
+            excerpts = protocol.Excerpts(file, spans, request.rate, request.longest_side, still, request.skim)
+            with closing(self._decoders.run(excerpts)) as events:
+                yield from (stages_pb2.Frame(**vars(event)) for event in events if isinstance(event, protocol.Grey))
 
     def _split(self, task: Task, file: MediaFile) -> Iterator[Result[Chunk]]:
         runs, length = self._app.catalog.runs, task.run.recipe.chunk_seconds
@@ -95,36 +75,36 @@ class Decode(stages_pb2_grpc.DecodeServicer):
         cues: list[Cue] = []
         sampling = (samples.RATE, samples.SIDE) if samples.are_wanted(self._app, task.run) else None
         sample_writer = samples.Writer(self._app.blobs, task.run)
-        request = Split(file, sampling, self._app.settings.decoder)
+        request = protocol.Split(file, sampling, self._app.settings.decoder)
         with closing(self._decoders.run(request, task.checkpoint)) as events:
             for event in events:
                 match event:
-                    case Progress(info, time):
+                    case protocol.Progress(info, time):
                         if not runs.describe(task.run.id, info, time):
                             raise NotFoundError("The run is no longer wanted.")
-                    case Keyframe(time, jpeg):
+                    case protocol.Keyframe(time, jpeg):
                         keyframes.append(time)
                         if number not in chunks_done:
                             task.outputs.write_keyframe(time, jpeg)
-                    case Sample(time, jpeg):
+                    case protocol.Sample(time, jpeg):
                         sample_writer.add((time, jpeg))
                     case Shot():
                         shots.append(event)
                     case Cue():
                         cues.append(event)
-                    case Finished(info):
+                    case protocol.Finished(info):
                         sample_writer.finish()
                         warnings = info.warnings if keyframes else (*info.warnings, _BLANK_WARNING)
                         info = replace(info.with_keyframes(keyframes), warnings=warnings)
                         runs.describe(task.run.id, info, info.duration)
                         metrics.DAMAGED_SECONDS.inc(sum(gap.end - gap.start for gap in info.gaps))
-                if shots and (isinstance(event, Finished) or shots[-1].end - shots[0].start >= length):
+                if shots and (isinstance(event, protocol.Finished) or shots[-1].end - shots[0].start >= length):
                     yield Result(task, Chunk(info.timecode, tuple(shots), tuple(cues)), number)
                     number, shots, cues = number + 1, [], []
 
 
 def build(app: AppContext) -> Service:
-    decoders = ChildProcesses[Request, Event](f"{__package__}.child")
+    decoders = ChildProcesses[protocol.Request, protocol.Event](f"{__package__}.child")
     decode = Decode(app, decoders)
     return Service(
         servicers={"Decode": (stages_pb2_grpc.add_DecodeServicer_to_server, decode)},

@@ -1,6 +1,5 @@
 """Finds every appearance of an object, each from its first frame to its last."""
 
-import io
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -10,7 +9,6 @@ from functools import lru_cache
 import numpy as np
 
 from rushes.errors import BadMediaError, InvalidArgumentError, NotFoundError
-from rushes.media.photo import open_photo
 from rushes.objects.keypoint_frames import KeypointFrame
 from rushes.objects.keypoints import SIDE
 from rushes.objects.template import Template
@@ -27,6 +25,7 @@ from rushes_services.pipeline.moments import moment
 from rushes_services.pipeline.outputs import Outputs
 from rushes_services.pipeline.shots import nearest_keyframe
 from rushes_services.platform import limits
+from rushes_services.wire.photos import photo
 
 _MIN_UNVERIFIED_INLIERS = 9  # This applies where there are no pixels to check.
 _MAX_BOXES = 5000
@@ -61,9 +60,8 @@ def appearances(
     with ThreadPoolExecutor(THREADS) as pool:
         pending: deque[Future[list[ScoredHit]]] = deque()
         for folder, sightings in index.sightings(views, corpus):
-            pending.append(
-                pool.submit(_refined, app, corpus.runs[folder], sightings, index.store.keypoint_frames(folder))
-            )
+            keypoint_frames = index.store.keypoint_frames(folder)
+            pending.append(pool.submit(_refined, app, corpus.runs[folder], sightings, keypoint_frames))
             while pending and (len(pending) > 2 * THREADS or len(hits) + len(pending) >= limit):
                 hits += pending.popleft().result()
             if len(hits) >= limit and len(joined(hits, scope)) >= limit:
@@ -76,10 +74,8 @@ def appearances(
 
 @lru_cache(32)
 def _template(image: bytes, box: Box | None) -> Template:
-    limits.at_most(limits.IMAGE, image, "The image", "bytes")
-    if (photo := open_photo(io.BytesIO(image))) is None:
-        raise BadMediaError("The image is not a photo. Send a JPEG, PNG or WebP.")
-    return Template.of(np.asarray(photo.picture.convert("L")), box, shown=(photo.info.width, photo.info.height))
+    view = photo(image)
+    return Template.of(np.asarray(view.picture.convert("L")), box, shown=(view.info.width, view.info.height))
 
 
 def _refined(
@@ -103,11 +99,8 @@ def _refined(
         if tracked and not stills:  # Tracking reads only the ends of a long appearance.
             read(time, time + 0.01)
     except (BadMediaError, NotFoundError):
-        tracked = (
-            untracked(sightings, keypoint_frames)
-            if max(sighting.placement.inliers for sighting in sightings) >= _MIN_UNVERIFIED_INLIERS
-            else None
-        )
+        most_inliers = max(sighting.placement.inliers for sighting in sightings)
+        tracked = untracked(sightings, keypoint_frames) if most_inliers >= _MIN_UNVERIFIED_INLIERS else None
     if tracked is None:
         return []
     if stills and not app.blobs.find(outputs.keyframe_key(time)):  # No keyframe need show the object.
@@ -128,10 +121,8 @@ def _segment_hit(run: Run, tracked: Track, time: float, box: Box) -> SegmentHit:
         return x, y, width, height
 
     boxes = list(tracked.boxes.items())[:: -(-len(tracked.boxes) // _MAX_BOXES)]
-    whole = moment(run, tracked.start, tracked.end, [time], ())
-    return replace(
-        whole, evidence=(), box=pixels(box), track=tuple((frame_time, pixels(shares)) for frame_time, shares in boxes)
-    )
+    path = tuple((frame_time, pixels(shares)) for frame_time, shares in boxes)
+    return replace(moment(run, tracked.start, tracked.end, [time], ()), evidence=(), box=pixels(box), track=path)
 
 
 def joined(hits: list[ScoredHit], scope: SearchScope) -> list[ScoredHit]:
@@ -143,7 +134,6 @@ def joined(hits: list[ScoredHit], scope: SearchScope) -> list[ScoredHit]:
             continue
         score, best = max(kept.pop(), (score, later), key=lambda hit: hit[0])
         boxes, end = tuple(sorted(dict((*earlier.track, *later.track)).items())), max(earlier.end, later.end)
-        kept.append(
-            (score, replace(best, start=earlier.start, start_timecode=earlier.start_timecode, end=end, track=boxes))
-        )
+        whole = replace(best, start=earlier.start, start_timecode=earlier.start_timecode, end=end, track=boxes)
+        kept.append((score, whole))
     return sorted((hit for hit in kept if scope.admits(hit[1])), key=lambda hit: -hit[0])

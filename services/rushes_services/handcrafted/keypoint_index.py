@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from itertools import count, islice, takewhile
+from itertools import islice, takewhile
 
 import numpy as np
 
@@ -44,16 +44,12 @@ class Corpus:
         votes: defaultdict[tuple[int, int], float] = defaultdict(float)
         with ThreadPoolExecutor(THREADS) as pool:
             for probe in map(Probe, templates):
-                for number, (keypoint_frames, frame_votes) in enumerate(pool.map(probe.votes, postings, masks)):
+                for number, (frames, frame_votes) in enumerate(pool.map(probe.votes, postings, masks)):
                     best = np.argsort(-frame_votes)[: max(_MAX_RANKED_FRAMES // len(postings), 2000)]
-                    for keypoint_frame, vote in zip(
-                        keypoint_frames[best].tolist(), frame_votes[best].tolist(), strict=True
-                    ):
-                        votes[number, keypoint_frame] = max(votes[number, keypoint_frame], vote)
-        return (
-            self._segments[number][0].frame(keypoint_frame)
-            for number, keypoint_frame in sorted(votes, key=lambda key: -votes[key])
-        )
+                    for frame, vote in zip(frames[best].tolist(), frame_votes[best].tolist(), strict=True):
+                        votes[number, frame] = max(votes[number, frame], vote)
+        likeliest_first = sorted(votes, key=lambda key: -votes[key])
+        return (self._segments[number][0].frame(frame) for number, frame in likeliest_first)
 
 
 class KeypointIndex:
@@ -121,9 +117,8 @@ class KeypointIndex:
 
         def beside(folder: str, number: int, step: int) -> list[int]:
             frames = self.store.keypoint_frames(folder)
-            in_shot = takewhile(
-                lambda n: 0 <= n < len(frames) and frames[n].shot == frames[number].shot, count(number + step, step)
-            )
+            onwards = range(number + step, len(frames) if step > 0 else -1, step)
+            in_shot = takewhile(lambda n: frames[n].shot == frames[number].shot, onwards)
             return list(takewhile(lambda n: (folder, n) not in taken and sight((folder, n)), islice(in_shot, reach)))
 
         ranked, misses = filter(is_wanted, corpus.ranked(templates)), 0

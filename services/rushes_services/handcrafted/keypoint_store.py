@@ -41,9 +41,8 @@ class KeypointStore:
             for batch in blocks(max(len(frames), 1), self._frames_per_segment):
                 counts = [keypoint_frame.rows[1] - keypoint_frame.rows[0] for keypoint_frame in frames[batch]]
                 first = frames[batch.start].rows[0] if frames else 0
-                postings = postings_of(
-                    self._rows(folder, first, first + sum(counts)), np.arange(len(counts)).repeat(counts)
-                )
+                rows = self._rows(folder, first, first + sum(counts))
+                postings = postings_of(rows, np.arange(len(counts)).repeat(counts))
                 segments.append(Segment(postings, [Piece(folder, batch.start, len(counts))]))
         except FileNotFoundError:
             return []

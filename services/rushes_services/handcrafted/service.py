@@ -51,9 +51,8 @@ class Handcrafted(stages_pb2_grpc.HandcraftedServicer):
         self, request: stages_pb2.MatchObjectRequest, _: grpc.ServicerContext
     ) -> Iterator[stages_pb2.Appearance]:
         views, runs = templates(request.views), None if request.everywhere else frozenset(request.run_ids)
-        shortest, longest = (
-            getattr(request, bound) if request.HasField(bound) else None for bound in ("min_duration", "max_duration")
-        )
+        shortest = request.min_duration if request.HasField("min_duration") else None
+        longest = request.max_duration if request.HasField("max_duration") else None
         scope = SearchScope(runs, shortest, longest)
         matches: list[ScoredHit] = []
         for _step in appearances(self._app, self.index, views, scope, max(request.limit, 1), matches):

@@ -42,15 +42,15 @@ class Audit:
         expected = self._catalog.videos.indexed_keyframes(self._app.settings.model)  # first, as it is written last
         if not expected:
             return []
-        found = self._app.index.rows_by_run()
+        indexed = self._app.index.rows_by_run()
         for key in serving_models:
-            found &= self._app.detections.rows_by_run(key)
-        return [run_id for run_id, count in expected.items() if found[run_id] < count]
+            indexed &= self._app.detections.rows_by_run(key)
+        return [run_id for run_id, count in expected.items() if indexed[run_id] < count]
 
     def _lacking_passages(self) -> list[str]:
         expected = self._catalog.videos.indexed_passages(self._app.settings.model)
-        found = self._app.texts.rows_by_run() if expected else Counter()
-        return [run_id for run_id, count in expected.items() if found[run_id] < count]
+        indexed = self._app.texts.rows_by_run() if expected else Counter()
+        return [run_id for run_id, count in expected.items() if indexed[run_id] < count]
 
     def _rewrite(self, stage: Stage[Any], run_ids: list[str]) -> None:
         tasks = self._tasks(stage, run_ids)

@@ -43,14 +43,13 @@ class Reconciler:
     def republish(self) -> None:
         """Send again the tasks that the bus has lost, or was never given."""
         overdue_seconds, now = self._app.settings.overdue_seconds, self._catalog.database.now()
-        for job in self._catalog.jobs.overdue(
-            now - overdue_seconds if self._app.settings.kafka.brokers else self._started
-        ):
+        has_kafka = bool(self._app.settings.kafka.brokers)
+        # The bus of one process loses nothing, but it began empty.
+        before = now - overdue_seconds if has_kafka else self._started
+        for job in self._catalog.jobs.overdue(before):
             self._app.dispatch.job(job)
-        if self._app.settings.kafka.brokers:  # With nothing queued, a quiet run is surely not just waiting.
-            self._republish(before=None if any(self._lags().values()) else now - overdue_seconds)
-        else:  # The bus of announcement process loses nothing, but it began empty.
-            self._republish(before=self._started)
+        # With nothing queued, a quiet run is surely not just waiting.
+        self._republish(None if has_kafka and any(self._lags().values()) else before)
 
     def sweep(self) -> None:
         """Remove the blobs and index rows of deleted and superseded runs."""
@@ -67,17 +66,16 @@ class Reconciler:
 
     def announce(self) -> None:
         while waiting := self._catalog.announcements.waiting(_BATCH_SIZE):
-            self._app.dispatch.announce(
-                [
-                    Announcement(
-                        id=announcement.id,
-                        kind=Announcement.Kind.Value(f"KIND_{announcement.kind.name}"),
-                        time=messages.timestamp(announcement.time),
-                        video=messages.video(announcement.video, announcement.path),
-                    )
-                    for announcement in waiting.values()
-                ]
-            )
+            announcements = [
+                Announcement(
+                    id=announcement.id,
+                    kind=Announcement.Kind.Value(f"KIND_{announcement.kind.name}"),
+                    time=messages.timestamp(announcement.time),
+                    video=messages.video(announcement.video, announcement.path),
+                )
+                for announcement in waiting.values()
+            ]
+            self._app.dispatch.announce(announcements)
             self._catalog.announcements.sent(waiting)
         while matches := self._catalog.matches.waiting(_BATCH_SIZE):
             self._app.dispatch.matches(hits.matches(self._app, matches, SearchScope()))

@@ -58,7 +58,7 @@ class EmbeddedChunk:
 
 
 def score(app: AppContext, key: str, chunks: Sequence[EmbeddedChunk]) -> Floats:
-    """Return a model's final scores for every keyframe of the chunks, which must have batch."""
+    """Return a model's final scores for every keyframe of the chunks, each of which must have one."""
     names = [entry.keyframe for chunk in chunks for entry in chunk.entries]
     embeddings = np.concatenate([chunk.embeddings for chunk in chunks])
     chunk_numbers = np.repeat(range(len(chunks)), [len(chunk.entries) for chunk in chunks])

@@ -25,13 +25,13 @@ class Words:
         run = task.run
         assert run.info is not None
         tracks = tracks_of(self._app, run, SEARCHED_TRACKS)
-        found = list(passages(tracks, standalone=[name for name, spec in TRACKS.items() if not spec.is_prose]))
-        if not found:
+        all_passages = list(passages(tracks, standalone=[name for name, spec in TRACKS.items() if not spec.is_prose]))
+        if not all_passages:
             return []
-        self._app.catalog.runs.note_passages(run.id, len(found))
+        self._app.catalog.runs.note_passages(run.id, len(all_passages))
         shots = [shot for shot in shots_of(self._app, run) if shot.keyframes]
         video = run.id, run.video_id, run.folders[DECODE.name], str(run.info.frame_rate), run.info.start_timecode
-        return [PlacedPassage(*video, _stills(shots, passage), passage) for passage in found]
+        return [PlacedPassage(*video, _stills(shots, passage), passage) for passage in all_passages]
 
 
 def _stills(shots: Sequence[Shot], passage: Passage) -> list[float]:

@@ -1,7 +1,7 @@
 """Maps an event's kit to concepts. The sentence model is fetched and loaded when the first is asked for."""
 
 import hashlib
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from rushes.concepts.vocabulary import Vocabulary
 from rushes.events.language import event_terms
@@ -22,16 +22,14 @@ class EventMapper:
         self._models_of = lru_cache(maxsize=1)(self._embed)
         self._name = hashlib.sha256(app.settings.sentence_model.encode()).hexdigest()[:16]
 
-    def concepts(self, brief: EventSpec, vocabulary: Vocabulary) -> list[ConceptScore]:
-        if brief.route == "embedding":
+    def concepts(self, spec: EventSpec, vocabulary: Vocabulary) -> list[ConceptScore]:
+        if spec.route == "embedding":
             return []
-        if brief.concepts:
-            return list(brief.concepts)
-        terms = event_terms(brief.kit, brief.cues)
-        return self._models_of(vocabulary).select(terms, self._encoder().encode, brief.reduction, brief.terms)
+        if spec.concepts:
+            return list(spec.concepts)
+        terms = event_terms(spec.kit, spec.cues)
+        return self._models_of(vocabulary).select(terms, self._encoder().encode, spec.reduction, spec.terms)
 
     def _embed(self, vocabulary: Vocabulary) -> ConceptModels:
-        encode = self._encoder().encode
-        return ConceptModels(
-            vocabulary.concepts, lambda terms: embedded_once(self._blobs, self._name, terms, encode, {})
-        )
+        embed = partial(embedded_once, self._blobs, self._name, encode=self._encoder().encode, shipped={})
+        return ConceptModels(vocabulary.concepts, embed)

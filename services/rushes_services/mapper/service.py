@@ -58,14 +58,13 @@ class Mapper(stages_pb2_grpc.MapperServicer):
 
     def MapEvent(self, request: stages_pb2.MapEventRequest, _: grpc.ServicerContext) -> stages_pb2.MapEventResponse:
         concepts = self._maps.current()
-        brief = briefs.checked(request.brief, concepts.vocabulary)
-        vector = np.sum([self._embed(self._spec.preprocessing.text(text)) for text in brief.kit.prompts()], axis=0)
+        spec = briefs.checked(request.brief, concepts.vocabulary)
+        vector = np.sum([self._embed(self._spec.preprocessing.text(text)) for text in spec.kit.prompts()], axis=0)
         response = stages_pb2.MapEventResponse(embedding=messages.embedding(unit(vector)), model=self._spec.name)
-        for chosen in self._events.concepts(brief, concepts.vocabulary):
+        for chosen in self._events.concepts(spec, concepts.vocabulary):
             concept = concepts.vocabulary.get(chosen.name)
-            response.concepts.add(
-                concept=self._message(concept, concepts.map_concept(concept).vector), weight=chosen.score
-            )
+            vector = concepts.map_concept(concept).vector
+            response.concepts.add(concept=self._message(concept, vector), weight=chosen.score)
         return response
 
     def StreamConceptEmbeddings(

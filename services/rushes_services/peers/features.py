@@ -66,9 +66,8 @@ def answer(
     """Answer a DescribeKeyframes call, computing only the features that are not cached."""
     feature = Feature(request.feature.name, request.feature.fitted)
     digest = hashlib.sha256(repr((feature.name, feature.fitted)).encode()).hexdigest()[:16]
-    keys = {
-        name: f"{name.removesuffix('.jpg')}-{digest}.safetensors" for name in checked(request.keyframes, BATCH_SIZE)
-    }
+    names = checked(request.keyframes, BATCH_SIZE)
+    keys = {name: f"{name.removesuffix('.jpg')}-{digest}.safetensors" for name in names}
     blobs_read = {name: blobs.find(key) for name, key in keys.items()}
     cached = {name: data for name, data in blobs_read.items() if data}
     if new := [name for name in keys if name not in cached]:

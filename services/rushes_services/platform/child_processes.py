@@ -42,7 +42,7 @@ class ChildProcesses(Generic[Request, Event]):
     def warm_up(self) -> None:
         self._idle.append(_Child(self._module))
 
-    def run(self, request: Request, checkpoint: Callable[[], None]) -> Generator[Event, None, None]:
+    def run(self, request: Request, checkpoint: Callable[[], None] = lambda: None) -> Generator[Event, None, None]:
         """Yield the child's events. Raise what it raised, or RuntimeError if it crashes or hangs."""
         child, finished = self._take(), False
         try:

@@ -39,9 +39,8 @@ def as_outage(error: Exception) -> UnavailableError | None:
     if isinstance(error, UnavailableError):
         return error
     cause = str(original).strip().partition("\n")[0]
-    if isinstance(error, _CATALOG_ERRORS) or (
-        isinstance(error, sqlalchemy.exc.DBAPIError) and error.connection_invalidated
-    ):
+    has_disconnected = isinstance(error, sqlalchemy.exc.DBAPIError) and error.connection_invalidated
+    if has_disconnected or isinstance(error, _CATALOG_ERRORS):
         return UnavailableError(f"The catalog cannot be used: {cause}", in_app=_STORE_AWAY)
     if isinstance(error, obstore.exceptions.BaseError):
         return UnavailableError(f"The file store cannot be used: {cause}", in_app=_STORE_AWAY)

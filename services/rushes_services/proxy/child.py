@@ -8,7 +8,7 @@ from rushes.media.opening import open_media
 from rushes.media.proxy import write_proxy
 from rushes.media.video import Video
 from rushes_services.platform.child_processes import scratch_file, serve, throttled
-from rushes_services.proxy.events import Event, Progress, Request, Verdict, Written
+from rushes_services.proxy.protocol import Event, Progress, Request, Verdict, Written
 
 _PIECE_BYTES = 2**22
 

@@ -17,7 +17,7 @@ from rushes_services.pipeline.stages import DECODE, PROXY
 from rushes_services.pipeline.work import Result, Task
 from rushes_services.platform import metrics
 from rushes_services.platform.child_processes import ChildProcesses
-from rushes_services.proxy.events import Event, Progress, Request, Verdict, Written
+from rushes_services.proxy.protocol import Event, Progress, Request, Verdict, Written
 from rushes_services.wire.named_files import named_file
 
 
@@ -28,7 +28,11 @@ class Proxy(stages_pb2_grpc.ProxyServicer):
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Playback]]:
         for task in tasks:
-            yield Result(task, self._inherit(task) or self._prepare(task))
+            playback = self._inherit(task)
+            if playback is None:
+                with self._app.masters.for_task(task.run.video_id) as file:
+                    playback = self._make_playable(task, file)
+            yield Result(task, playback)
 
     def CheckPlayback(
         self, request: stages_pb2.CheckPlaybackRequest, _: grpc.ServicerContext
@@ -49,10 +53,6 @@ class Proxy(stages_pb2_grpc.ProxyServicer):
             return None
         self._app.blobs.copy(outputs.proxy_key, task.outputs.proxy_key)
         return playback
-
-    def _prepare(self, task: Task) -> Playback:
-        with self._app.masters.for_task(task.run.video_id) as file:
-            return self._make_playable(task, file)
 
     def _make_playable(self, task: Task, file: MediaFile) -> Playback:
         verdict, info = self._inspect(file, task.checkpoint), task.run.info

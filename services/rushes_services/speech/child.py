@@ -13,7 +13,7 @@ from rushes.words.subtitles import files
 from rushes.words.subtitles.embedded import embedded
 from rushes_services.pipeline.products import Annotations
 from rushes_services.platform.child_processes import serve
-from rushes_services.speech.events import Event, Listen, ReadFiles, Request
+from rushes_services.speech.protocol import Event, Listen, ReadFiles, Request
 
 
 def answer(request: Request, send: Callable[[Event], None]) -> None:
@@ -23,8 +23,8 @@ def answer(request: Request, send: Callable[[Event], None]) -> None:
         return
     with request.file.open() as stream, open_media(stream) as media:
         if isinstance(media, Video) and isinstance(request, Listen):
-            for found in utterances(channels(media, RATE, request.duration)):
-                send(found)
+            for block in utterances(channels(media, RATE, request.duration)):
+                send(block)
         elif isinstance(media, Video):
             tracks, warnings = embedded(media)
             send(Annotations(tuple(tracks)))

@@ -8,8 +8,8 @@ import grpc
 
 from rushes.errors import InvalidArgumentError, ModelError, UnavailableError
 from rushes.features.checkpoint import download
-from rushes.store.files import MediaFile
 from rushes.types.annotations import Track
+from rushes.types.ranges import TimeRange
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes.words.speech import models
 from rushes.words.speech.finding import RATE, Utterance
@@ -21,7 +21,7 @@ from rushes_services.pipeline.stages import CAPTIONS, SPEECH, SUBTITLES
 from rushes_services.pipeline.work import Result, Task
 from rushes_services.platform import metrics
 from rushes_services.platform.child_processes import ChildProcesses
-from rushes_services.speech.events import Event, Listen, Request
+from rushes_services.speech.protocol import Event, Listen, Request
 from rushes_services.speech.subtitles import Captions, Subtitles
 from rushes_services.wire import annotations
 from rushes_services.wire.named_files import named_file
@@ -35,8 +35,7 @@ class Speech(stages_pb2_grpc.SpeechServicer):
         self._whisper = Lazy(self._load)  # not until someone speaks
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Annotations]]:
-        for task in tasks:
-            yield self._transcribe(task)
+        return map(self._transcribe, tasks)
 
     def load_model(self) -> None:
         """With speech turned off there is nothing to wait for, since the next run will not have this stage."""
@@ -53,7 +52,7 @@ class Speech(stages_pb2_grpc.SpeechServicer):
         if self._settings.speech_model == "none":
             raise InvalidArgumentError("The server's speech_model is none.")
         with named_file(self._app, request.uri) as file:
-            tracks, _ = self._listen(file, MAX_SECONDS, checkpoint)
+            tracks, _ = self._listen(Listen(file, MAX_SECONDS), checkpoint)
         return stages_pb2.LinesResponse(lines=annotations.lines(tracks))
 
     def _transcribe(self, task: Task) -> Result[Annotations]:
@@ -62,7 +61,7 @@ class Speech(stages_pb2_grpc.SpeechServicer):
         if self._settings.speech_model == "none":  # The run began before speech was turned off.
             raise ModelError("speech_model is none.")
         with self._app.masters.for_task(task.run.video_id) as file:
-            tracks, unheard = self._listen(file, info.duration, task.checkpoint)
+            tracks, unheard = self._listen(Listen(file, info.duration), task.checkpoint)
         if not unheard:
             return Result(task, Annotations(tuple(tracks)))
         seconds = max(sum(end - start for start, end in unheard), 1)
@@ -70,23 +69,14 @@ class Speech(stages_pb2_grpc.SpeechServicer):
         warning = f"{seconds:.0f} s of its speech could not be made out, first at {first}. Try a larger model."
         return Result(task, Annotations(tuple(tracks)), warnings=(warning,))
 
-    def _listen(
-        self, file: MediaFile, duration: float, checkpoint: Callable[[], None]
-    ) -> tuple[list[Track], list[tuple[float, float]]]:
-        """Return the transcript, and the start and the end of each stretch of speech that gave no words."""
-        unheard: list[tuple[float, float]] = []
-        with closing(self._children.run(Listen(file, duration), checkpoint)) as events:
+    def _listen(self, request: Listen, checkpoint: Callable[[], None]) -> tuple[list[Track], list[TimeRange]]:
+        """Return the transcript, and the ranges of speech that gave no words."""
+        with closing(self._children.run(request, checkpoint)) as events:
             spoken = (_counted(utterance) for event in events if isinstance(event, list) for utterance in event)
             first = next(spoken, None)
             if first is None:
                 return [], []
-            tracks = self._whisper().tracks(
-                chain([first], spoken),
-                self._settings.speech_languages,
-                checkpoint,
-                unheard=lambda start, end: unheard.append((start, end)),
-            )
-        return tracks, sorted(unheard)
+            return self._whisper().transcribe(chain([first], spoken), self._settings.speech_languages, checkpoint)
 
     def _load(self) -> Whisper:
         name = models.chosen(self._settings.speech_model, self._settings.device)

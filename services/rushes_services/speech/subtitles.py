@@ -12,15 +12,37 @@ from rushes_services.pipeline.stages import CAPTIONS, SUBTITLES, Stage
 from rushes_services.pipeline.work import Result, Task
 from rushes_services.platform import metrics
 from rushes_services.platform.child_processes import ChildProcesses
-from rushes_services.speech.events import Event, ReadFiles, ReadStreams, Request
+from rushes_services.speech.protocol import Event, ReadFiles, ReadStreams, Request
 
 
-class Subtitles:
-    """Reads the subtitle files that the catalog holds for a video."""
-
+class _Reader:
     def __init__(self, app: AppContext, children: ChildProcesses[Request, Event]) -> None:
         self._app = app
         self._children = children
+
+    def _read(self, request: Request, task: Task, stage: Stage[Annotations]) -> Result[Annotations]:
+        """Have a child read. If it crashes, what it had read serves until a retry, unless there is a fallback."""
+        parts: list[Annotations] = []
+        has_crashed = False
+        try:
+            for event in self._children.run(request, task.checkpoint):
+                if isinstance(event, Annotations):
+                    parts.append(event)
+        except RuntimeError as error:
+            if stage.name in task.run.fallbacks:
+                raise
+            has_crashed = True
+            warning = f"Some subtitles were not read ({error}). Retry the video, or report it."
+            parts.append(Annotations(warnings=(warning,)))
+        metrics.BAD_SUBTITLES.inc(sum(len(part.warnings) for part in parts if not part.tracks))
+
+        tracks = tuple(_with_language(track) for part in parts for track in part.tracks)
+        warnings = tuple(warning for part in parts for warning in part.warnings)
+        return Result(task, Annotations(tracks), warnings=warnings, provisional=has_crashed)
+
+
+class Subtitles(_Reader):
+    """Reads the subtitle files that the catalog holds for a video."""
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Annotations]]:
         for task in tasks:
@@ -31,44 +53,17 @@ class Subtitles:
                 continue
             video = self._app.catalog.videos.get(task.run.video_id)
             request = ReadFiles(files, task.run.info, video.sources[-1].path, self._app.settings.text_encoding)
-            yield _read(self._children, request, task, SUBTITLES)
+            yield self._read(request, task, SUBTITLES)
 
 
-class Captions:
+class Captions(_Reader):
     """Reads the subtitle streams and closed captions inside a video."""
-
-    def __init__(self, app: AppContext, children: ChildProcesses[Request, Event]) -> None:
-        self._app = app
-        self._children = children
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Annotations]]:
         for task in tasks:
             with self._app.masters.for_task(task.run.video_id) as file:
-                result = _read(self._children, ReadStreams(file), task, CAPTIONS)
+                result = self._read(ReadStreams(file), task, CAPTIONS)
             yield result
-
-
-def _read(
-    children: ChildProcesses[Request, Event], request: Request, task: Task, stage: Stage[Annotations]
-) -> Result[Annotations]:
-    """If the reader crashes, what it had read serves until a retry, unless an earlier run has a result to keep."""
-    parts: list[Annotations] = []
-    has_crashed = False
-    try:
-        for event in children.run(request, task.checkpoint):
-            if isinstance(event, Annotations):
-                parts.append(event)
-    except RuntimeError as error:
-        if stage.name in task.run.fallbacks:
-            raise
-        has_crashed = True
-        warning = f"Some subtitles were not read ({error}). Retry the video, or report it."
-        parts.append(Annotations(warnings=(warning,)))
-    metrics.BAD_SUBTITLES.inc(sum(len(part.warnings) for part in parts if not part.tracks))
-
-    tracks = tuple(_with_language(track) for part in parts for track in part.tracks)
-    warnings = tuple(warning for part in parts for warning in part.warnings)
-    return Result(task, Annotations(tracks), warnings=warnings, provisional=has_crashed)
 
 
 def _with_language(track: Track) -> Track:

@@ -26,9 +26,8 @@ def match_profiles(
     candidates = []
 
     def appearances(view: detectors_pb2.View) -> list[search_pb2.Hit]:
-        return [
-            appearance.hit for appearance in objects.appearances(app, [view], [run.id], _MAX_APPEARANCES, checkpoint)
-        ]
+        matched = objects.appearances(app, [view], [run.id], _MAX_APPEARANCES, checkpoint)
+        return [appearance.hit for appearance in matched]
 
     def is_large(hit: search_pb2.Hit) -> bool:
         return max(hit.box.width / info.width, hit.box.height / info.height) >= _LARGE_SHARE
@@ -40,9 +39,8 @@ def match_profiles(
             of_banner = appearances(profile.banner)
         else:
             of_banner = [hit for hit in of_bumper if not is_large(hit)]
-        bumpers = [
-            (hit.start, hit.end) for hit in of_bumper if is_large(hit) and hit.end - hit.start <= _MAX_BUMPER_SECONDS
-        ]
+        large = filter(is_large, of_bumper)
+        bumpers = [(hit.start, hit.end) for hit in large if hit.end - hit.start <= _MAX_BUMPER_SECONDS]
         banners = [(hit.start, hit.end) for hit in of_banner]
         if sum(end - start for start, end in banners) > _MAX_BANNER_SHARE * info.duration:
             banners = []

@@ -42,9 +42,9 @@ class Structure(stages_pb2_grpc.StructureServicer):
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Outline]]:
         for task in tasks:
-            found = self._outline(task.run, task.checkpoint)
-            metrics.OUTLINES.labels(found.basis).inc()
-            yield Result(task, found)
+            result = self._outline(task.run, task.checkpoint)
+            metrics.OUTLINES.labels(result.basis).inc()
+            yield Result(task, result)
 
     def OutlineVideo(self, request: stages_pb2.OutlineVideoRequest, _: grpc.ServicerContext) -> video_pb2.Outline:
         run = self._app.catalog.videos.get(request.video).serving
@@ -55,17 +55,16 @@ class Structure(stages_pb2_grpc.StructureServicer):
     def _outline(self, run: Run, checkpoint: Callable[[], None]) -> Outline:
         assert run.info is not None
         board = self._storyboard(run, checkpoint)
-        found = outline(board, run.info.duration, match_profiles(self._app, run, board, checkpoint))
-        titles = [
-            (cue.start, cue.end) for cue in cues_of(self._app, run) if cue.kind in (CueKind.SLATE, CueKind.CREDITS)
-        ]
+        result = outline(board, run.info.duration, match_profiles(self._app, run, board, checkpoint))
+        cues = cues_of(self._app, run)
+        titles = [(cue.start, cue.end) for cue in cues if cue.kind in (CueKind.SLATE, CueKind.CREDITS)]
 
         def find_names(text: str, language: str) -> Iterable[tuple[int, Entity]]:
             checkpoint()
             wanted = self._app.settings.entity_model != "none" and any(map(str.isupper, text))
             return self.load_model().entities(text, language) if wanted else ()
 
-        return with_subjects(replace(found, titles=tuple(titles)), tracks_of(self._app, run), find_names)
+        return with_subjects(replace(result, titles=tuple(titles)), tracks_of(self._app, run), find_names)
 
     def _storyboard(self, run: Run, checkpoint: Callable[[], None]) -> Storyboard:
         outputs = Outputs(self._app.blobs, run)
@@ -79,9 +78,8 @@ class Structure(stages_pb2_grpc.StructureServicer):
                         shots.append(shot)
                         tags.append(shot_tags)
                 embeddings += list(outputs.read(DCNN, number))
-                palettes += [
-                    colours(Image.open(io.BytesIO(jpeg))) for jpeg in pool.map(outputs.read_keyframe, chunk.keyframes)
-                ]
+                jpegs = pool.map(outputs.read_keyframe, chunk.keyframes)
+                palettes += [colours(Image.open(io.BytesIO(jpeg))) for jpeg in jpegs]
         calibration = encoder_spec(run.recipe.model).calibration.structure
         return Storyboard(shots, np.array(embeddings), np.array(palettes), tags, calibration)
 

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from rushes.features.devices import Device
 from rushes.types.annotations import Track, TrackName
+from rushes.types.ranges import TimeRange
 from rushes.words.speech import verdicts
 from rushes.words.speech.finding import Utterance
 from rushes.words.speech.languages import LanguageChooser
@@ -29,26 +30,21 @@ class Whisper:
     def __init__(self, folder: Path, device: Device) -> None:
         self._recogniser = Recogniser(folder, device)
 
-    def tracks(
+    def transcribe(
         self,
         utterances: Iterable[Utterance],
         languages: Collection[str] = (),
         checkpoint: Callable[[], None] = lambda: None,
-        *,
-        unheard: Callable[[float, float], None] = lambda start, end: None,
-    ) -> list[Track]:
-        """Return a track for each language, the most spoken first.
+    ) -> tuple[list[Track], list[TimeRange]]:
+        """Return a track for each language, the most spoken first, and the ranges of speech that gave no usable words.
 
-        `languages` are those that the model may choose from. `unheard` is called, in order of time, with the start and
-        the end in seconds of each stretch of speech that gave no usable words.
+        `languages` are those that the model may choose from.
         """
         transcription = Transcription(self._recogniser, languages, checkpoint)
         windows = packed(utterances)
         while batch := list(islice(windows, _BATCH_WINDOWS)):
             transcription.add(batch)
-        for start, end in transcription.unheard():
-            unheard(start, end)
-        return transcription.tracks()
+        return transcription.tracks(), transcription.unheard()
 
 
 class Transcription:
@@ -59,7 +55,7 @@ class Transcription:
         self._languages = LanguageChooser(languages)
         self._checkpoint = checkpoint
         self._words: defaultdict[str, list[Word]] = defaultdict(list)
-        self._unheard: list[tuple[float, float]] = []
+        self._unheard: list[TimeRange] = []
 
     def add(self, windows: Sequence[Window]) -> None:
         pieces, gaps = [], []
@@ -85,9 +81,9 @@ class Transcription:
         tracks.sort(key=lambda track: -sum(line.end - line.start for line in track.annotations))
         return [track for track in tracks if track.annotations]
 
-    def unheard(self) -> list[tuple[float, float]]:
+    def unheard(self) -> list[TimeRange]:
         """Return the ranges of speech that have no words, joined where they touch."""
-        ranges: list[tuple[float, float]] = []
+        ranges: list[TimeRange] = []
         for start, end in sorted(self._unheard):
             touches = ranges and start - ranges[-1][1] < 0.1
             ranges.append((ranges.pop()[0] if touches else start, end))

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import product
-from typing import Protocol, Self
+from typing import Self
 
 from rushes.errors import BadMediaError, MediaAwayError
 from rushes.filenames.subtitles import is_subtitles
@@ -17,6 +17,7 @@ from rushes.store.sidecars import sidecars, subtitled_by
 from rushes.store.sketch import Sketch, starts_with
 from rushes.v1 import video_pb2
 from rushes.v1.bus_pb2 import Announcement
+from rushes.v1.library_pb2 import IndexVideoRequest, UploadHeader
 from rushes_services.api import requests
 from rushes_services.pipeline import restarts, stages
 from rushes_services.pipeline.context import AppContext
@@ -28,15 +29,6 @@ EMPTY = "it is empty. Copy it again."
 _MAX_COPIES_CHECKED = 3
 
 _log = logging.getLogger(__name__)
-
-
-class _Request(Protocol):
-    @property
-    def profile(self) -> int: ...
-    @property
-    def lane(self) -> int: ...
-    @property
-    def metadata(self) -> video_pb2.Metadata: ...
 
 
 @dataclass(frozen=True)
@@ -51,7 +43,7 @@ class IngestOptions:
     answer: bool = False  # whether its sender hears only by announcement
 
     @classmethod
-    def of(cls, way: str, request: _Request, lane: Lane = Lane.FRESH) -> Self:
+    def of(cls, way: str, request: IndexVideoRequest | UploadHeader, lane: Lane = Lane.FRESH) -> Self:
         lane = requests.lane(request.lane, lane)
         return cls(way, requests.profile(request.profile), lane, requests.metadata(request.metadata))
 

@@ -59,12 +59,8 @@ class Uploads:
             raise BadMediaError(messages.naming(header.name, EMPTY))
         limit = self._app.settings.limits.upload_size
         if header.size_bytes > limit:
-            raise LimitError(
-                messages.naming(
-                    header.name,
-                    f"it is past the upload limit of {limit.human_readable()}. Index it in place.",
-                )
-            )
+            cause = f"it is past the upload limit of {limit.human_readable()}. Index it in place."
+            raise LimitError(messages.naming(header.name, cause))
 
     def _store(self, key: str, header: UploadHeader, rest: Iterator[UploadVideoRequest]) -> str:
         digest, received = hashlib.sha256(), 0
@@ -89,13 +85,6 @@ class Uploads:
 
     def _admit(self, header: UploadHeader, key: str, fingerprint: str, options: IngestOptions) -> Admission:
         today = datetime.now().astimezone().date()
-        arrival = Arrival(
-            Source(header.name, key, "", uploaded=True),
-            fingerprint,
-            header.size_bytes,
-            today,
-            options.metadata,
-            (),
-            requests.subtitles(header.subtitles),
-        )
+        source, subtitles = Source(header.name, key, "", uploaded=True), requests.subtitles(header.subtitles)
+        arrival = Arrival(source, fingerprint, header.size_bytes, today, options.metadata, (), subtitles)
         return self._ingestor.admit(arrival, options)

@@ -44,16 +44,12 @@ class Watcher:
         began = self._clock()
         self._files = dict(self._scan())
         looked = self._clock()
-        ready = [
-            (path, file)
-            for path, file in self._files.items()
-            if not file.taken and began - file.since >= self._settings.settle
-        ]
+        untaken = [(path, file) for path, file in self._files.items() if not file.taken]
+        ready = [(path, file) for path, file in untaken if began - file.since >= self._settings.settle]
         for path, file in sorted(ready, key=lambda item: item[1].lane is Lane.BACKFILL):
+            options = IngestOptions("watch", lane=file.lane)
             try:
-                file.taken = self._ingestor.notice(
-                    self._app.media_folders.file(path.as_uri()), IngestOptions("watch", lane=file.lane)
-                )
+                file.taken = self._ingestor.notice(self._app.media_folders.file(path.as_uri()), options)
             except PermissionDeniedError as error:
                 _log.warning("%s", error)
                 file.taken = True

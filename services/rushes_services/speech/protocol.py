@@ -1,4 +1,4 @@
-"""What the service and the reader's process say to each other."""
+"""Defines the requests that the reader's process takes, and the events that it sends back."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
