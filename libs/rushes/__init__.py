@@ -1,4 +1,4 @@
-"""Open video indexing and search for broadcasters."""
+"""Rushes is open video indexing and search for broadcasters."""
 
 import os
 from typing import TYPE_CHECKING
@@ -17,7 +17,7 @@ os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1", OPENV
 
 
 def __getattr__(name: str) -> object:
-    """Loads gRPC only for those who use it, so that the command line and the decoder start quickly."""
+    """Load gRPC only for those who use it, so that the command line and the decoder start quickly."""
     if name not in __all__:
         raise AttributeError(name)
     from rushes import client

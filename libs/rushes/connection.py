@@ -1,4 +1,4 @@
-"""A gRPC channel to a Rushes server, with its token."""
+"""Opens a gRPC channel to a Rushes server, and sends a token with each call."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -41,7 +41,7 @@ def check_size(request: Message) -> None:
 
 
 class Connection:
-    """With `tls`, the server is checked against the system's authorities, or against a file of them."""
+    """A channel to one server. With `tls`, that is checked against the system's authorities, or a file of them."""
 
     def __init__(self, address: str, token: str = "", tls: bool | Path = False, author: str = "") -> None:
         self.address = address
@@ -56,7 +56,7 @@ class Connection:
 
     @contextmanager
     def calling(self) -> Iterator[None]:
-        """Turns the gRPC errors raised inside it into RushesError."""
+        """Turn the gRPC errors that are raised inside the block into RushesError."""
         try:
             yield
         except grpc.RpcError as error:

@@ -23,7 +23,7 @@ class Decoded:
 
     @property
     def sample(self) -> str:
-        """The first words that are not plain ASCII, by which a person can tell whether the code page is right."""
+        """Return the first words that are not plain ASCII, which show a person whether the code page is right."""
         first = _NOT_ASCII.search(self.text)
         place = first.start() if first else 0
         start = max(self.text.rfind("\n", 0, place) + 1, place - _SAMPLE_LENGTH // 4)

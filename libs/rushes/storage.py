@@ -1,4 +1,4 @@
-"""Fitted models as safetensors: arrays, and JSON that says how they go together. A model file holds no code."""
+"""Stores fitted models as safetensors: arrays, and JSON that says how they go together. A model file holds no code."""
 
 import json
 from pkgutil import resolve_name

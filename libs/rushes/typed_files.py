@@ -41,14 +41,14 @@ class Row:
 
 
 def read_lines(path: Path, code_page: CodePage = GUESSED) -> list[str]:
-    """The lines that are not blank, trimmed."""
+    """Return the lines that are not blank, trimmed."""
     return [line.strip() for line in read_text(path, code_page=code_page).splitlines() if line.strip()]
 
 
 def read_table(
     path: Path, columns: Mapping[str, Collection[str]], on_ignored: Callable[[str], None], code_page: CodePage = GUESSED
 ) -> list[Row]:
-    """The rows under the header that are not blank.
+    """Return the rows under the header that are not blank.
 
     `columns` gives each column's other headings. The first column must be there; others are passed
     over, and their headings given to `on_ignored`. So is a title above the header, silently.
@@ -87,7 +87,7 @@ def read_table(
 
 
 def _parse(text: str, separator: str) -> tuple[list[tuple[int, list[str]]], int | None]:
-    """The rows with their line numbers; and the line of a quotation mark that swallows the rest, if one does."""
+    """Return the rows with their line numbers, and the line of any quotation mark that swallows the rest."""
     reader = csv.reader(io.StringIO(f"{text}\n{_END}", newline=None), delimiter=separator, skipinitialspace=True)
     rows: list[tuple[int, list[str]]] = []
     line = 1

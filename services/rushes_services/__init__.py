@@ -1,1 +1,1 @@
-"""The services of Rushes, the platform and the pipeline that they share, and the command line."""
+"""Holds the services of Rushes, the platform and the pipeline that they share, and the command line."""

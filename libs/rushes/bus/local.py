@@ -18,7 +18,7 @@ class LocalBus:
         self._changed = Condition()
 
     def prepare(self) -> None:
-        """A queue is made when it is first named."""
+        """Do nothing, since a queue is made when it is first named."""
 
     def publish(self, messages: Sequence[Message]) -> None:
         with self._changed:
@@ -41,7 +41,7 @@ class LocalBus:
         return self._unacknowledged[topic]
 
     def close(self) -> None:
-        """There is nothing to let go of."""
+        """Do nothing, since there is no connection to release."""
 
     def _deliver(self, topic: str, messages: list[Message], handle: Handler) -> None:
         try:

@@ -1,1 +1,1 @@
-"""The vocabulary of concepts, and how well a text matches a picture. Tagging, events and search all build on it."""
+"""Holds the vocabulary of concepts, and scores texts against pictures. Tagging, events and search build on it."""

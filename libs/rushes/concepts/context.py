@@ -1,4 +1,4 @@
-"""A keyframe in the light of those around it: what a search by video compares with the query."""
+"""Blends each keyframe's embedding with those around it. A search by video compares the query with that blend."""
 
 from collections.abc import Sequence
 

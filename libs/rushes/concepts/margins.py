@@ -1,4 +1,4 @@
-"""How well text matches a picture, on one scale for every text and picture.
+"""Measures how well a text matches a picture, on one scale for every text and picture.
 
 Raw similarity will not do: some pictures are like every text, and some like none. So a picture's *background
 similarity* is its mean similarity to the sixteen concepts of a *reference bank* that suit it best, and a text's
@@ -65,7 +65,7 @@ def background_similarity(similarities: NDArray[np.float32]) -> NDArray[np.float
 
 @dataclass(frozen=True)
 class ConceptBank:
-    """A vocabulary as vectors: each concept is a one-stage cascade, its text embedding."""
+    """Tags pictures with a vocabulary's concepts, each of which is known only by its text embedding."""
 
     names: Sequence[str]
     vectors: Vectors  # (concepts, d)

@@ -1,4 +1,4 @@
-"""Embeddings of concept prompts, kept so that no prompt is encoded twice.
+"""Stores the embeddings of concepts' prompts, so that no prompt is encoded twice.
 
 Those of the built-in vocabulary under the default model ship with Rushes, which spares a new user minutes.
 After editing concepts.csv or phrases.txt, run `make concept-vectors`.

@@ -1,4 +1,4 @@
-"""The concepts of a library: those that ship with Rushes, and its own."""
+"""Holds the concepts of a library: those that ship with Rushes, and those that it has added."""
 
 import difflib
 import hashlib

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class TextCalibration:
-    """How text is matched with pictures, in a search and in tagging."""
+    """Says how text is matched with pictures, in a search and in tagging."""
 
     temperature: float
     """A margin that exceeds its threshold by this much takes a score from 0.5 to 0.73."""
@@ -40,7 +40,7 @@ class TextCalibration:
 
 @dataclass(frozen=True)
 class FusionCalibration:
-    """Where a match in what is said or written ranks among the pictures. Each value is a margin."""
+    """Says where a match in what is said or written ranks among the pictures. Each value is a margin."""
 
     leading_bonus: float
     """Words that lead the ranking score at least this far over the threshold, where no picture comes."""
@@ -52,7 +52,7 @@ class FusionCalibration:
 
 @dataclass(frozen=True)
 class PictureCalibration:
-    """How pictures are matched with pictures."""
+    """Says how pictures are matched with pictures."""
 
     threshold: float
     """Two pictures have something in common at this similarity."""
@@ -70,7 +70,7 @@ class PictureCalibration:
 
 @dataclass(frozen=True)
 class LinkCalibration:
-    """How related segments are found."""
+    """Says how related segments are found."""
 
     similarity_range: tuple[float, float]
     """Two segments' likeness rises from 0 to 1 between these similarities."""
@@ -82,7 +82,7 @@ class LinkCalibration:
 
 @dataclass(frozen=True)
 class EventCalibration:
-    """How events are scored. A change to the first four alters the scores of events that are already stored."""
+    """Says how events are scored. A change to the first four alters the scores of events that are already stored."""
 
     background_share: float
     """Only this share of a window's background similarity is taken off, since much of it is the activity itself."""
@@ -100,7 +100,7 @@ class EventCalibration:
 
 @dataclass(frozen=True)
 class StructureCalibration:
-    """How shots are grouped into scenes and chapters."""
+    """Says how shots are grouped into scenes and chapters."""
 
     same_scene_range: tuple[float, float]
     """Each graph that votes on the scenes draws its threshold for linking two shots from this range."""
@@ -116,7 +116,7 @@ class StructureCalibration:
 
 @dataclass(frozen=True)
 class Calibration:
-    """All that turns one encoder's similarities into scores and decisions."""
+    """Holds all that turns one encoder's similarities into scores and decisions."""
 
     text: TextCalibration
     fusion: FusionCalibration

@@ -16,7 +16,7 @@ from rushes.features.calibration import (
 
 @dataclass(frozen=True)
 class Preprocessing:
-    """How pictures and text were prepared when the model was trained."""
+    """Says how pictures and text were prepared when the model was trained."""
 
     resampling: str
     """This filter of Pillow's squeezes a whole picture into the model's square."""

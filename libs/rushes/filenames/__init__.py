@@ -1,1 +1,1 @@
-"""What a file's name says: whether it is media or subtitles, and which video it belongs to."""
+"""Tells from a file's name whether it is media or subtitles, and which video it belongs to."""

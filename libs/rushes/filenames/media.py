@@ -14,7 +14,7 @@ _HOUSEKEEPING = frozenset({"$recycle.bin", "#recycle", "#snapshot", "@eadir", "_
 
 
 def is_media(name: str) -> bool:
-    """Whether a file of this name is a video or a photo. Hidden files are half-copied, or not media."""
+    """Return whether a file of this name is a video or a photo. Hidden files are half-copied, or not media."""
     path = PurePath(name)
     return path.suffix.lower() in _SUFFIXES and not path.name.startswith(".")
 
@@ -25,7 +25,7 @@ def walk(
     skip: Path | None = None,
     wanted: Callable[[str], bool] = is_media,
 ) -> Iterator[Path]:
-    """The media under a folder, in order of name. Follows links, each folder once, and never enters `skip`."""
+    """Yield the media under a folder, in order of name. Links are followed, but no folder twice, and never `skip`."""
     seen = {folder.resolve(), skip and skip.resolve()}
     for parent, folders, names in os.walk(folder, onerror=on_error, followlinks=True):
         visible = sorted(name for name in folders if not name.startswith(".") and name.lower() not in _HOUSEKEEPING)

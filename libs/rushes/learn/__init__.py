@@ -1,4 +1,4 @@
-"""Learning from examples, and measuring what was learnt. The methods are scikit-learn estimators.
+"""Learns from examples, and measures what was learnt. The methods are scikit-learn estimators.
 
 `y` is a label vector, or a 0/1 matrix with a column for each concept and NaN where a sample is unlabelled.
 `groups` names each sample's video: whatever is held out for validation is held out a whole video at a time.

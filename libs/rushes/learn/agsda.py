@@ -1,4 +1,4 @@
-"""Accelerated generalised subclass discriminant analysis (Gkalelis and Mezaris)."""
+"""Implements accelerated generalised subclass discriminant analysis (Gkalelis and Mezaris)."""
 
 from collections import defaultdict
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""AGSDA followed by a linear SVM: the default concept detector."""
+"""Implements the default concept detector, which is AGSDA followed by a linear SVM."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Arrays that may be NumPy's, torch's or CuPy's, and so may lie on a GPU."""
+"""Works on arrays that may be NumPy's, torch's or CuPy's, and so may lie on a GPU."""
 
 from collections.abc import Hashable, Iterable, Iterator
 from importlib import import_module

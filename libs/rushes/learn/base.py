@@ -1,4 +1,4 @@
-"""What the classifiers share: the forms of labels and answers, held-out scores, and calibration."""
+"""Holds what the classifiers share: the forms of labels and answers, held-out scores, and calibration."""
 
 import warnings
 from abc import ABC, abstractmethod

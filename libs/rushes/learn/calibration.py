@@ -1,4 +1,4 @@
-"""Platt's scaling: from a classifier's held-out scores to log-odds."""
+"""Turns a classifier's held-out scores into log-odds, by Platt's scaling."""
 
 import numpy as np
 

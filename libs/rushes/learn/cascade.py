@@ -1,4 +1,4 @@
-"""The search for a cascade's order and thresholds: Algorithm 1 of Markatopoulou and others, 2019."""
+"""Searches for a cascade's order and thresholds, by Algorithm 1 of Markatopoulou and others, 2019."""
 
 import heapq
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""The Gaussian kernel, and the one form in which every base classifier ends."""
+"""Defines the Gaussian kernel, and the kernel machine that every base classifier is fitted to."""
 
 from dataclasses import dataclass, replace
 from typing import Self

@@ -1,4 +1,4 @@
-"""Linear models of all the concepts at once, by accelerated proximal gradient: two matrix products a step."""
+"""Fits linear models of all the concepts at once, by accelerated proximal gradient: two matrix products a step."""
 
 from abc import abstractmethod
 from collections.abc import Callable

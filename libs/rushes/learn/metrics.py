@@ -1,4 +1,4 @@
-"""Measures of how good a ranking is. Labels are 1, 0, and NaN for a sample that is passed over."""
+"""Measures how good a ranking is. Labels are 1, 0, and NaN for a sample that is passed over."""
 
 import numpy as np
 from numpy.typing import ArrayLike

@@ -1,4 +1,4 @@
-"""Base classifiers that learn all the concepts together. The loss is logistic, and W has a column for each."""
+"""Holds the classifiers that learn all the concepts together. The loss is logistic, and W has a column for each."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Newton's method for many small linear models at once: one for each concept, on a few numbers a sample."""
+"""Fits many small linear models at once by Newton's method: one for each concept, on a few numbers a sample."""
 
 from collections.abc import Callable
 

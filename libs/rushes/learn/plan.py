@@ -1,4 +1,4 @@
-"""A cascade as it is run: which stages a keyframe meets, and how it then ranks."""
+"""Runs a trained cascade, which decides the stages that a keyframe meets and how it then ranks."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The base classifiers that learn each concept by itself."""
+"""Holds the base classifiers that learn each concept by itself."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Second layers, which learn how concepts go together. X is model vectors: the first layer's held-out scores.
+"""Learns how concepts go together, in a second layer. X is model vectors: the first layer's held-out scores.
 
 An unlabelled concept counts as absent from a sample's label set.
 """

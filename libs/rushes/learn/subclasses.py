@@ -1,4 +1,4 @@
-"""AGSDA's targets: where the samples of each subclass should land. They need no kernel, only counts."""
+"""Splits classes into subclasses, and finds where AGSDA should project each. That needs no kernel, only counts."""
 
 import warnings
 

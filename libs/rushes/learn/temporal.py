@@ -1,4 +1,4 @@
-"""Temporal re-ranking (Safadi and Quénot, 2011): a concept seldom comes for one keyframe alone."""
+"""Re-ranks scores by their neighbours in time, since a concept seldom lasts one keyframe (Safadi and Quénot, 2011)."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Extended inferred average precision, TRECVID's estimate of AP from a stratified sample of judgements."""
+"""Computes extended inferred average precision, TRECVID's estimate of AP from a stratified sample of judgements."""
 
 from collections import Counter
 from collections.abc import Mapping

@@ -1,1 +1,1 @@
-"""Reading video and photos: frames, their times, and timecode."""
+"""Reads the frames and the sound of videos and photos, and writes proxies and clips."""

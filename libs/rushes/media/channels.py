@@ -1,4 +1,4 @@
-"""Every channel of a video's sound, read without decoding its pictures."""
+"""Reads every channel of a video's sound, without decoding its pictures."""
 
 from collections import deque
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""One decoded picture of a video."""
+"""Holds one decoded picture of a video, and makes copies of it in the sizes and colours that are asked for."""
 
 from dataclasses import dataclass, replace
 

@@ -1,4 +1,4 @@
-"""How a stored picture is cropped, stretched and turned to be shown."""
+"""Describes how a stored picture is cropped, stretched and turned to be shown."""
 
 from dataclasses import dataclass, replace
 from fractions import Fraction

@@ -1,4 +1,4 @@
-"""Decoders in a GPU, as far as PyAV's FFmpeg has them."""
+"""Opens a GPU's video decoder, if PyAV's FFmpeg has it."""
 
 from functools import cache
 

@@ -1,4 +1,4 @@
-"""What a video's container says of it, before a picture is decoded."""
+"""Reads what a video's container says of it, before a picture is decoded."""
 
 from contextlib import suppress
 from datetime import date

@@ -1,4 +1,4 @@
-"""A photo, read as a video of one frame."""
+"""Reads a photo as a video of one frame."""
 
 import warnings
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Whether web browsers can play a video as it is, and keep to its timing."""
+"""Decides whether web browsers can play a video as it is, and keep to its timing."""
 
 from rushes.media import hdr
 from rushes.media.video import Video

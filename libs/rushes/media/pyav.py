@@ -1,4 +1,4 @@
-"""The differences between PyAV 18, which Python 3.11 gets, and PyAV 19, which later Pythons get."""
+"""Hides the differences between PyAV 18, which Python 3.11 gets, and PyAV 19, which later Pythons get."""
 
 import re
 from fractions import Fraction

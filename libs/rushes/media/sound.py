@@ -1,4 +1,4 @@
-"""One stream of sound, laid on the same clock as the pictures."""
+"""Decodes one stream of sound, and lays it on the same clock as the pictures."""
 
 from collections import deque
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""A video's sound as stereo, on the same clock as its pictures."""
+"""Reads a video's sound as stereo, on the same clock as its pictures."""
 
 from collections import deque
 from typing import Any

@@ -1,4 +1,4 @@
-"""What a video and a photo have in common: their frames, and what is known of the whole."""
+"""Defines what a video and a photo have in common: their frames, and what is known of the whole."""
 
 from collections.abc import Iterator
 from typing import Protocol

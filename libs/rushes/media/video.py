@@ -1,4 +1,4 @@
-"""A video file, decoded in one pass with PyAV."""
+"""Decodes a video file in one pass, with PyAV."""
 
 import os
 from collections.abc import Callable, Iterator

@@ -1,4 +1,4 @@
-"""Tiny copies of frames, on which every decision about shots and keyframes is made."""
+"""Makes the tiny copies of frames on which every decision about shots and keyframes is made."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Technical cues: the stretches of a video that are not programme, or are at fault."""
+"""Finds technical cues, which are the stretches of a video that are not programme, or are at fault."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Cheap measures of how each tiny frame differs from those around it. They are all that the network sees.
+"""Measures cheaply how each tiny frame differs from those around it. The network sees nothing else.
 
 Change one, and train the network again.
 """

@@ -1,4 +1,4 @@
-"""The small network that says, from the measures around a frame, what part the frame plays in the edit."""
+"""Runs the small network that says, from the measures around a frame, what part the frame plays in the edit."""
 
 from collections.abc import Mapping
 from enum import IntEnum

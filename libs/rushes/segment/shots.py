@@ -1,4 +1,4 @@
-"""Shots, keyframes and transitions as values. Times are seconds from the first frame."""
+"""Defines shots and transitions as values. Times are seconds from the first frame."""
 
 from dataclasses import dataclass
 from enum import StrEnum

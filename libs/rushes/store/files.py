@@ -1,4 +1,4 @@
-"""Media files where they lie, on a disk or in a bucket. Rushes only ever reads them."""
+"""Reads media files where they lie, on a disk or in a bucket. Rushes never writes to them."""
 
 import hashlib
 import io
@@ -49,7 +49,7 @@ class Stat:
 
 
 class MediaFile(Protocol):
-    """A file of media.
+    """A video or a photo that can be read, wherever it lies.
 
     Each method raises MediaAwayError if the file is missing, forbidden, archived or on a failing disk, and
     UnavailableError if S3 as a whole does not answer.
@@ -57,11 +57,11 @@ class MediaFile(Protocol):
 
     @property
     def uri(self) -> str:
-        """The exact address, by which the file can be found again."""
+        """Return the exact address, by which the file can be found again."""
 
     @property
     def path(self) -> str:
-        """The path as it is shown to people."""
+        """Return the path as it is shown to people."""
 
     def stat(self) -> Stat: ...
 

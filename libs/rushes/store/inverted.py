@@ -1,6 +1,6 @@
-"""The inverted file of keypoints: sorted segments on this machine's disk, made from the blobs and merged as they grow.
+"""Keeps the inverted file of keypoints, as sorted segments on this machine's disk that are merged as they grow.
 
-It is only a cache. Any process may bring it up to date, and deleting it costs only time.
+It is only a cache of the blobs. Any process may bring it up to date, and deleting it costs only time.
 """
 
 import fcntl

@@ -15,7 +15,7 @@ _NO_TIMEOUT = timedelta(days=30)
 
 @dataclass(frozen=True)
 class S3Access:
-    """How to reach S3. What is left unset comes from the usual AWS variables, or the pod's or the machine's role."""
+    """Says how to reach S3. What is unset comes from the usual AWS variables, or the pod's or the machine's role."""
 
     endpoint: str | None = None
     region: str | None = None
@@ -25,7 +25,7 @@ class S3Access:
 
     @property
     def options(self) -> dict[str, str]:
-        """The options as the object_store crate spells them. It is under both obstore and LanceDB."""
+        """Return the options as the object_store crate spells them. It is under both obstore and LanceDB."""
         plain = self.endpoint is not None and self.endpoint.startswith("http://")
         names = ("endpoint", "region", "access_key_id", "secret_access_key")
         given = {f"aws_{name}": getattr(self, name) for name in names if getattr(self, name)}

@@ -1,4 +1,4 @@
-"""The subtitle files that lie beside a video."""
+"""Finds the subtitle files that lie beside a video, and the videos that lie beside a subtitle file."""
 
 from collections.abc import Callable
 from pathlib import PurePath

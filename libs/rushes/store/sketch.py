@@ -1,4 +1,4 @@
-"""A few small samples of a file, by which it is recognised without being read whole."""
+"""Recognises a file by a few small samples, without reading all of it."""
 
 import hashlib
 import zlib

@@ -15,7 +15,7 @@ _ROWS_FOR_A_SEGMENT = 30_000
 
 @dataclass(frozen=True)
 class UpkeepPolicy:
-    """When a table is tidied, and when its vector index is built afresh."""
+    """Says when a table is tidied, and when its vector index is built afresh."""
 
     keep_versions: timedelta = timedelta(minutes=10)  # after they are replaced, for queries that are part way through
     max_versions: int = 32  # between two upkeeps. Each write leaves a version, and a small file.

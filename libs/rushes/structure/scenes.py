@@ -1,4 +1,4 @@
-"""Scenes, by the probabilistic scene transition graph (Sidiropoulos and others, 2011).
+"""Finds scenes by the probabilistic scene transition graph (Sidiropoulos and others, 2011).
 
 Shots that are alike and near each other are linked, and a cut that no link crosses ends a scene. No one threshold for
 "alike" or "near" suits every programme. So many are drawn at random, and the graphs vote.

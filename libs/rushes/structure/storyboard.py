@@ -1,4 +1,4 @@
-"""A programme as its shots' pictures: what scenes and chapters are found from."""
+"""Holds the times, embeddings, colours and tags of a programme's shots, from which scenes and chapters are found."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,5 +1,3 @@
-"""The dcnn service."""
-
 import io
 import threading
 from collections.abc import Callable, Iterator, Sequence

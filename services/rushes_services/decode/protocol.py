@@ -41,7 +41,7 @@ class Cut:
 
 @dataclass(frozen=True)
 class Progress:
-    """How far decoding has got. It is the first event, and then comes every second or so."""
+    """Says how far decoding has got. It is the first event, and then comes every second or so."""
 
     info: MediaInfo
     time: float

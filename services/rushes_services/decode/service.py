@@ -1,5 +1,3 @@
-"""The decode service."""
-
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace

@@ -1,5 +1,3 @@
-"""The handcrafted service."""
-
 import re
 import secrets
 from collections.abc import Iterator, Sequence

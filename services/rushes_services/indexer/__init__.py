@@ -1,1 +1,1 @@
-"""The one writer of the search index, and so also the home of the reconciler."""
+"""Writes the search index. It is the only writer, and so it also runs the reconciler."""

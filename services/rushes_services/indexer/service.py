@@ -1,5 +1,3 @@
-"""The indexer service."""
-
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 

@@ -1,5 +1,3 @@
-"""The mapper service."""
-
 from collections.abc import Iterator
 from functools import lru_cache
 

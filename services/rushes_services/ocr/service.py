@@ -1,5 +1,3 @@
-"""The ocr service."""
-
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 

@@ -1,1 +1,1 @@
-"""The calls that one service makes to another."""
+"""Wraps the calls that one service makes to another."""

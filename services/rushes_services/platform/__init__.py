@@ -1,1 +1,1 @@
-"""What every service stands on: settings, logs, metrics, authentication and outages. It knows no stage."""
+"""Gives every service its settings, logs, metrics, authentication and handling of outages. It knows no stage."""

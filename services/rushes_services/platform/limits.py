@@ -1,4 +1,4 @@
-"""The fixed limits on a request. Those that an operator may change are in `settings.Limits`."""
+"""Defines the fixed limits on a request. Those that an operator may change are in `settings.Limits`."""
 
 from collections.abc import Sized
 

@@ -56,7 +56,7 @@ class Outages:
 
     @property
     def needing_attention(self) -> UnavailableError | None:
-        """An outage that will not pass by itself, or has lasted too long."""
+        """Return an outage that will not pass by itself, or has lasted too long, if there is one."""
         for outage, since in self._waiting.copy().values():
             if isinstance(outage, DiskFullError | ModelError) or time.monotonic() - since > _ATTENTION_AFTER_SECONDS:
                 return outage

@@ -1,4 +1,4 @@
-"""Room that is set aside in the data folder, so that videos can be listed and deleted when its disk is full.
+"""Sets room aside in the data folder, so that videos can be listed and deleted when its disk is full.
 
 SQLite needs a little room even to open the catalog or to record a deletion.
 """

@@ -1,4 +1,4 @@
-"""Settings, from flags, then RUSHES_* variables, then a TOML file. docs/settings.md explains each."""
+"""Reads the settings from flags, then RUSHES_* variables, then a TOML file. docs/settings.md explains each."""
 
 import re
 import tomllib

@@ -13,7 +13,7 @@ class Request:
 
 @dataclass(frozen=True)
 class Verdict:
-    """Whether browsers can play a file. A photo has neither field."""
+    """Says whether browsers can play a file. A photo has neither field."""
 
     media_type: str = ""  # if browsers play it
     obstacle: str = ""  # if they do not

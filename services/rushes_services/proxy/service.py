@@ -1,5 +1,3 @@
-"""The proxy service."""
-
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 

@@ -1,4 +1,4 @@
-"""The process that reads sound and subtitles."""
+"""Reads sound and subtitles in a process of its own."""
 
 from collections.abc import Callable
 from pathlib import PurePath

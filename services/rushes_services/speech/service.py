@@ -1,5 +1,3 @@
-"""The speech service."""
-
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from itertools import chain

@@ -1,4 +1,4 @@
-"""The two stages that read subtitles. Neither depends on speech, and only one needs the master."""
+"""Runs the two stages that read subtitles. Neither depends on speech, and only one needs the master."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

@@ -1,5 +1,3 @@
-"""The stacking service."""
-
 from collections.abc import Iterator, Sequence
 
 import grpc

@@ -1,5 +1,3 @@
-"""The structure service."""
-
 import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor

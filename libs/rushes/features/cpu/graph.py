@@ -13,7 +13,7 @@ Node = Any  # a runtime's handle on a tensor of shape (batch, tokens, width)
 
 
 class Rounding(Enum):
-    """How a layer's input may be brought to 8 bits."""
+    """Says how a layer's input may be brought to 8 bits."""
 
     NEVER = auto()
     BY_TOKEN = auto()  # for where a few tokens are a hundred times the size of the rest

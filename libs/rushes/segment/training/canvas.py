@@ -1,4 +1,4 @@
-"""What all synthetic pictures share: their size, their colours, and the random sampler."""
+"""Defines what all synthetic pictures share: their size, their colours, and the random sampler."""
 
 from collections.abc import Sequence
 from typing import Any, TypeVar

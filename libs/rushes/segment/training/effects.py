@@ -1,4 +1,4 @@
-"""Gradual transitions. Each takes the two shots' overlapping frames and how far on each frame is, from 0 to 1."""
+"""Draws gradual transitions. Each takes two shots' overlapping frames, and how far on each frame is, from 0 to 1."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""The network in torch, and its training."""
+"""Defines the shot detector's network in torch, and trains it."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""Titles, captions and station dressing. None of them begins a shot by coming or going."""
+"""Draws titles, captions and station dressing. None of them begins a shot by coming or going."""
 
 import string
 

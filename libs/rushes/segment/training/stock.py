@@ -1,4 +1,4 @@
-"""The raw material: unbroken takes, and photos. All pictures are YUV."""
+"""Loads the unbroken takes and the photos that edits are made from. All pictures are YUV."""
 
 import csv
 import zlib

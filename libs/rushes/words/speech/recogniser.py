@@ -25,7 +25,7 @@ _MIN_TOKENS_A_SECOND = 1.5
 
 
 class Search(Enum):
-    """How the decoder chooses its tokens. None samples: CTranslate2 cannot be seeded anew for each window."""
+    """Says how the decoder chooses its tokens. None samples: CTranslate2 cannot be seeded anew for each window."""
 
     GREEDY = auto()
     BEAM = auto()

@@ -38,7 +38,7 @@ class Window:
 
     @property
     def ranges(self) -> list[tuple[float, float]]:
-        """The start and the end of each utterance, on the video's clock."""
+        """Return the start and the end of each utterance, on the video's clock."""
         return [(utterance.start, utterance.end) for utterance in self.utterances]
 
     @property

@@ -1,1 +1,1 @@
-"""Every way by which a video comes into the library."""
+"""Takes videos into the library, from calls, uploads, messages, buckets and watch folders."""
