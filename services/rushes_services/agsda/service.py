@@ -1,5 +1,3 @@
-"""The agsda service."""
-
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
@@ -79,7 +77,7 @@ def build(app: AppContext) -> Service:
     agsda, trainer = Agsda(app), JobRunner(Kind.CONCEPT, JobState.TRAINING, partial(_train, app), app)
     metrics.GPU_MEMORY.set_function(gpu_memory)
     return Service(
-        servicers={"Agsda": (stages_pb2_grpc.add_AgsdaServicer_to_server, agsda)},
+        servicers=[agsda],
         workers={AGSDA: agsda},
         listeners={app.topics.jobs(JobState.TRAINING): trainer.handle},
     )

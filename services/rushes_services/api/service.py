@@ -1,16 +1,3 @@
-"""The api service."""
-
-from rushes.v1 import (
-    bins_pb2_grpc,
-    concepts_pb2_grpc,
-    detectors_pb2_grpc,
-    editing_pb2_grpc,
-    enrichment_pb2_grpc,
-    exports_pb2_grpc,
-    library_pb2_grpc,
-    programmes_pb2_grpc,
-    search_pb2_grpc,
-)
 from rushes_services.api.ingest.ingestor import Ingestor
 from rushes_services.api.ingest.listeners import Listeners
 from rushes_services.api.ingest.unblocker import Unblocker
@@ -36,17 +23,17 @@ def build(app: AppContext) -> Service:
     if watch.folders:
         periodic_tasks.append(PeriodicTask("watch", watch.interval, Watcher(app, ingestor).poll))
     return Service(
-        servicers={
-            "Library": (library_pb2_grpc.add_LibraryServicer_to_server, Library(app, ingestor)),
-            "Search": (search_pb2_grpc.add_SearchServicer_to_server, Search(app)),
-            "Concepts": (concepts_pb2_grpc.add_ConceptsServicer_to_server, Concepts(app.catalog)),
-            "Programmes": (programmes_pb2_grpc.add_ProgrammesServicer_to_server, Programmes(app)),
-            "Exports": (exports_pb2_grpc.add_ExportsServicer_to_server, Exports(app)),
-            "Bins": (bins_pb2_grpc.add_BinsServicer_to_server, Bins(app)),
-            "Editing": (editing_pb2_grpc.add_EditingServicer_to_server, Editing(app, ingestor)),
-            "Enrichment": (enrichment_pb2_grpc.add_EnrichmentServicer_to_server, Enrichment(app, providers)),
-            "Detectors": (detectors_pb2_grpc.add_DetectorsServicer_to_server, Detectors(app)),
-        },
+        servicers=[
+            Library(app, ingestor),
+            Search(app),
+            Concepts(app.catalog),
+            Programmes(app),
+            Exports(app),
+            Bins(app),
+            Editing(app, ingestor),
+            Enrichment(app, providers),
+            Detectors(app),
+        ],
         listeners=Listeners(app, ingestor).by_topic(),
         periodic_tasks=periodic_tasks,
         warm_up=app.index.exists,

@@ -1,5 +1,3 @@
-"""The cascade service."""
-
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
@@ -88,7 +86,4 @@ class Cascade(stages_pb2_grpc.CascadeServicer):
 
 def build(app: AppContext) -> Service:
     cascade = Cascade(app)
-    return Service(
-        servicers={"Cascade": (stages_pb2_grpc.add_CascadeServicer_to_server, cascade)},
-        workers={CASCADE: cascade},
-    )
+    return Service(servicers=[cascade], workers={CASCADE: cascade})

@@ -99,8 +99,4 @@ def build(app: AppContext) -> Service:
     dcnn = Dcnn(app)
     metrics.DESCRIBED.labels("dcnn")
     metrics.GPU_MEMORY.set_function(gpu_memory)
-    return Service(
-        servicers={"Dcnn": (stages_pb2_grpc.add_DcnnServicer_to_server, dcnn)},
-        workers={DCNN: dcnn},
-        warm_up=dcnn.encoder,
-    )
+    return Service(servicers=[dcnn], workers={DCNN: dcnn}, warm_up=dcnn.encoder)

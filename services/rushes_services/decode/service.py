@@ -105,7 +105,7 @@ def build(app: AppContext) -> Service:
     decoders = ChildProcesses[protocol.Request, protocol.Event](f"{__package__}.child")
     decode = Decode(app, decoders)
     return Service(
-        servicers={"Decode": (stages_pb2_grpc.add_DecodeServicer_to_server, decode)},
+        servicers=[decode],
         workers={DECODE: decode},
         warm_up=decoders.warm_up,
         close=decoders.close,

@@ -1,5 +1,3 @@
-"""The events service."""
-
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
@@ -83,7 +81,7 @@ def build(app: AppContext) -> Service:
     for kind in Kind:
         metrics.MATCHES.labels(kind)
     return Service(
-        servicers={"Events": (stages_pb2_grpc.add_EventsServicer_to_server, events)},
+        servicers=[events],
         workers={EVENTS: events},
         listeners={app.topics.jobs(JobState.TRAINING, Kind.EVENT): handle_jobs},
     )

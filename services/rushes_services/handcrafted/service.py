@@ -117,7 +117,7 @@ def build(app: AppContext) -> Service:
     metrics.DESCRIBED.labels("handcrafted")
     handcrafted = Handcrafted(app)
     return Service(
-        servicers={"Handcrafted": (stages_pb2_grpc.add_HandcraftedServicer_to_server, handcrafted)},
+        servicers=[handcrafted],
         workers={HANDCRAFTED: handcrafted},
         periodic_tasks=[PeriodicTask("invert", 60, handcrafted.index.refresh)],
         wind_up=handcrafted.index.refresh,

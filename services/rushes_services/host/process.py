@@ -14,7 +14,7 @@ from rushes.connection import Connection
 from rushes.errors import InvalidArgumentError
 from rushes.features.devices import lower_priority
 from rushes.store.catalog.records import Lane
-from rushes_services.host.rpc import RpcServer
+from rushes_services.host.rpc import RpcServer, grpc_name
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.runner import Runner
 from rushes_services.pipeline.service import PeriodicTask, Service
@@ -44,7 +44,7 @@ class Host:
                 if peer not in app.peers:
                     raise InvalidArgumentError(f"{name} calls {peer}. Set peers.{peer}, or add --target {peer}.")
 
-        self.public = frozenset(self._services["api"].servicers if "api" in targets else ())  # by gRPC name
+        self.public = frozenset(map(grpc_name, self._services["api"].servicers if "api" in targets else ()))
         service_token, tokens = secrets.token_hex(24), app.settings.tokens
         needs_no_token = public and not any(listed for _, listed in tokens)
         self.access = Access(

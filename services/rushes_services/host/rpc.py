@@ -1,5 +1,6 @@
 """Serves gRPC: the process's services, health checks and reflection."""
 
+import inspect
 import socket
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -36,8 +37,9 @@ class RpcServer:
         )
         self._names = [""]
         for service in services:
-            for name, (add, servicer) in service.servicers.items():
-                add(servicer, self._server)
+            for servicer in service.servicers:
+                name, generated = grpc_name(servicer), inspect.getmodule(type(servicer).__base__)
+                getattr(generated, f"add_{name}Servicer_to_server")(servicer, self._server)
                 self._names.append(f"rushes.v1.{name}")
         self._health = health.HealthServicer()
         health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
@@ -75,6 +77,12 @@ class RpcServer:
             advice = "Check that tls.cert_file and tls.key_file are a PEM pair." if tls.cert_file else "Choose another."
             raise UnavailableError(f"gRPC cannot listen on {settings.grpc}. {advice}") from None
         return f"{settings.grpc.rpartition(':')[0]}:{port}"
+
+
+def grpc_name(servicer: object) -> str:
+    """Return the name of the gRPC service that a servicer implements, such as "Decode"."""
+    (generated,) = type(servicer).__bases__
+    return generated.__name__.removesuffix("Servicer")
 
 
 def bind(address: str, flag: str, settings: Settings) -> socket.socket:

@@ -76,7 +76,7 @@ def build(app: AppContext) -> Service:
     reconciler = Reconciler(app, Audit(app, indexer, words))
     scorer = JobRunner(Kind.CONCEPT, JobState.SCORING, LibraryScorer(app).score, app)
     return Service(
-        servicers={"Indexer": (stages_pb2_grpc.add_IndexerServicer_to_server, indexer)},
+        servicers=[indexer],
         workers={INDEXER: indexer, WORDS: words},
         listeners={app.topics.jobs(JobState.SCORING): scorer.handle},
         periodic_tasks=reconciler.periodic_tasks,

@@ -85,4 +85,4 @@ class Mapper(stages_pb2_grpc.MapperServicer):
 
 def build(app: AppContext) -> Service:
     mapper = Mapper(app)
-    return Service(servicers={"Mapper": (stages_pb2_grpc.add_MapperServicer_to_server, mapper)}, warm_up=mapper.warm_up)
+    return Service(servicers=[mapper], warm_up=mapper.warm_up)

@@ -69,4 +69,4 @@ def _product(lines: Sequence[Annotation]) -> Annotations:
 
 def build(app: AppContext) -> Service:
     ocr = Ocr(app)
-    return Service(servicers={"Ocr": (stages_pb2_grpc.add_OcrServicer_to_server, ocr)}, workers={OCR: ocr})
+    return Service(servicers=[ocr], workers={OCR: ocr})

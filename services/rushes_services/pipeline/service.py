@@ -23,8 +23,7 @@ class PeriodicTask:
 
 @dataclass(frozen=True)
 class Service:
-    # For each gRPC service by name, this holds its generated `add_…` function and the servicer.
-    servicers: Mapping[str, tuple[Callable[[Any, Any], None], object]] = field(default_factory=dict)
+    servicers: Sequence[object] = ()  # Each subclasses one generated servicer, such as `DecodeServicer`.
     workers: Mapping[Stage[Any], Worker[Any]] = field(default_factory=dict)
     listeners: Mapping[str, Handler] = field(default_factory=dict)  # by topic
     periodic_tasks: Sequence[PeriodicTask] = ()

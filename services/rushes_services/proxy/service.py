@@ -88,8 +88,4 @@ class Proxy(stages_pb2_grpc.ProxyServicer):
 def build(app: AppContext) -> Service:
     children = ChildProcesses[Request, Event](f"{__package__}.child")
     proxy = Proxy(app, children)
-    return Service(
-        servicers={"Proxy": (stages_pb2_grpc.add_ProxyServicer_to_server, proxy)},
-        workers={PROXY: proxy},
-        close=children.close,
-    )
+    return Service(servicers=[proxy], workers={PROXY: proxy}, close=children.close)

@@ -90,7 +90,7 @@ def build(app: AppContext) -> Service:
     children = ChildProcesses[Request, Event](f"{__package__}.child", hung_after=1500)
     speech = Speech(app, children)
     return Service(
-        servicers={"Speech": (stages_pb2_grpc.add_SpeechServicer_to_server, speech)},
+        servicers=[speech],
         workers={SPEECH: speech, SUBTITLES: Subtitles(app, children), CAPTIONS: Captions(app, children)},
         close=children.close,
     )

@@ -39,7 +39,4 @@ class Stacking(stages_pb2_grpc.StackingServicer):
 
 def build(app: AppContext) -> Service:
     stacking = Stacking(app)
-    return Service(
-        servicers={"Stacking": (stages_pb2_grpc.add_StackingServicer_to_server, stacking)},
-        workers={STACKING: stacking},
-    )
+    return Service(servicers=[stacking], workers={STACKING: stacking})

@@ -86,7 +86,4 @@ def build(app: AppContext) -> Service:
     structure = Structure(app)
     for basis in get_args(Basis):
         metrics.OUTLINES.labels(basis)
-    return Service(
-        servicers={"Structure": (stages_pb2_grpc.add_StructureServicer_to_server, structure)},
-        workers={STRUCTURE: structure},
-    )
+    return Service(servicers=[structure], workers={STRUCTURE: structure})
