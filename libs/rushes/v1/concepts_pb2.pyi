@@ -36,7 +36,7 @@ class Concept(_message.Message):
     description: _builtins.str
     """What a picture of it shows; this is what the model looks for. The default is the name. At most 1,000 characters."""
     built_in: _builtins.bool
-    """Set by the server."""
+    """Set by the server: whether the concept ships with Rushes."""
     broad: _builtins.bool
     """True for what is in many pictures and the subject of few, such as "man" or "road". It is tagged on less evidence."""
     version: _builtins.int
@@ -141,7 +141,7 @@ class AddConceptsResponse(_message.Message):
     CONCEPTS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def concepts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Concept]:
-        """As stored."""
+        """The concepts as they were stored."""
 
     def __init__(
         self,

@@ -28,7 +28,7 @@ class _DetectorKind:
 class _DetectorKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_DetectorKind.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     DETECTOR_KIND_UNSPECIFIED: _DetectorKind.ValueType  # 0
-    """CONCEPT."""
+    """The default, which is DETECTOR_KIND_CONCEPT."""
     DETECTOR_KIND_CONCEPT: _DetectorKind.ValueType  # 1
     DETECTOR_KIND_EVENT: _DetectorKind.ValueType  # 2
     DETECTOR_KIND_OBJECT: _DetectorKind.ValueType  # 3
@@ -37,7 +37,7 @@ class DetectorKind(_DetectorKind, metaclass=_DetectorKindEnumTypeWrapper):
     """Each kind of detector has its own names."""
 
 DETECTOR_KIND_UNSPECIFIED: DetectorKind.ValueType  # 0
-"""CONCEPT."""
+"""The default, which is DETECTOR_KIND_CONCEPT."""
 DETECTOR_KIND_CONCEPT: DetectorKind.ValueType  # 1
 DETECTOR_KIND_EVENT: DetectorKind.ValueType  # 2
 DETECTOR_KIND_OBJECT: DetectorKind.ValueType  # 3
@@ -77,7 +77,7 @@ Global___TrainConceptsRequest: _TypeAlias = TrainConceptsRequest  # noqa: Y015
 
 @_typing.final
 class TrainEventsRequest(_message.Message):
-    """As TrainConceptsRequest."""
+    """The labels of all the messages are taken together. The other fields are read from the first."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -169,7 +169,7 @@ Global___SaveObjectRequest: _TypeAlias = SaveObjectRequest  # noqa: Y015
 
 @_typing.final
 class View(_message.Message):
-    """An object, from one side."""
+    """A photo of an object from one side."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -179,7 +179,7 @@ class View(_message.Message):
     """A photo: JPEG, PNG, WebP or another common format. At most 3 MiB."""
     @_builtins.property
     def box(self) -> _video_pb2.Box:
-        """The default is all of it."""
+        """Where the object is in the photo. The default is the whole photo."""
 
     def __init__(
         self,
@@ -352,7 +352,7 @@ class Label(_message.Message):
     """
     end: _builtins.str
     absent: _builtins.bool
-    """True if it does not show it."""
+    """True if the range does not show the concept or the event."""
     near: _builtins.bool
     """True for a near miss: it does not show the event, but something like it."""
     origin: _builtins.str
@@ -490,7 +490,7 @@ class Detector(_message.Message):
     held_out_ap: _builtins.float
     """Average precision on the examples, each scored as if its video had been left out. From 0 to 1."""
     text_only_ap: _builtins.float
-    """The same for its name alone."""
+    """The average precision of its name alone, on the same examples."""
     model: _builtins.str
     """Names the model that holds it, in the calls of the services."""
     report: _builtins.str

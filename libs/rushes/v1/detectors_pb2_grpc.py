@@ -112,21 +112,21 @@ class DetectorsServicer:
         raise NotImplementedError('Method not implemented!')
 
     def TrainEvents(self, request_iterator, context):
-        """The same for events, which are found as ranges of time.
+        """Starts a job as TrainConcepts does, but for events, which are found as ranges of time.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def DescribeEvent(self, request, context):
-        """The same for one event that has no examples.
+        """Starts a job that makes a detector for one event from its description, with no examples.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def SaveObject(self, request, context):
-        """The same for one object, which is found by its keypoints.
+        """Starts a job that saves one object, and finds it in the library by its keypoints.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

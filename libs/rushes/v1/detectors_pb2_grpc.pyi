@@ -23,11 +23,11 @@ class DetectorsStub:
     then puts them in the place of any of the same name. Until then, and if it fails, the old ones serve.
     """
     TrainEvents: _grpc.StreamUnaryMultiCallable[_detectors_pb2.TrainEventsRequest, _detectors_pb2.Job]
-    """The same for events, which are found as ranges of time."""
+    """Starts a job as TrainConcepts does, but for events, which are found as ranges of time."""
     DescribeEvent: _grpc.UnaryUnaryMultiCallable[_detectors_pb2.DescribeEventRequest, _detectors_pb2.Job]
-    """The same for one event that has no examples."""
+    """Starts a job that makes a detector for one event from its description, with no examples."""
     SaveObject: _grpc.UnaryUnaryMultiCallable[_detectors_pb2.SaveObjectRequest, _detectors_pb2.Job]
-    """The same for one object, which is found by its keypoints."""
+    """Starts a job that saves one object, and finds it in the library by its keypoints."""
     RollBackDetectors: _grpc.UnaryUnaryMultiCallable[_detectors_pb2.RollBackDetectorsRequest, _detectors_pb2.Job]
     """Starts a job that brings back other versions, after scoring whatever they have not seen.
     This and DeleteDetector are refused while a job is unfinished.
@@ -68,7 +68,7 @@ class DetectorsServicer(metaclass=_abc_1.ABCMeta):
         request_iterator: _abc.Iterator[_detectors_pb2.TrainEventsRequest],
         context: _grpc.ServicerContext,
     ) -> _detectors_pb2.Job:
-        """The same for events, which are found as ranges of time."""
+        """Starts a job as TrainConcepts does, but for events, which are found as ranges of time."""
 
     @_abc_1.abstractmethod
     def DescribeEvent(
@@ -76,7 +76,7 @@ class DetectorsServicer(metaclass=_abc_1.ABCMeta):
         request: _detectors_pb2.DescribeEventRequest,
         context: _grpc.ServicerContext,
     ) -> _detectors_pb2.Job:
-        """The same for one event that has no examples."""
+        """Starts a job that makes a detector for one event from its description, with no examples."""
 
     @_abc_1.abstractmethod
     def SaveObject(
@@ -84,7 +84,7 @@ class DetectorsServicer(metaclass=_abc_1.ABCMeta):
         request: _detectors_pb2.SaveObjectRequest,
         context: _grpc.ServicerContext,
     ) -> _detectors_pb2.Job:
-        """The same for one object, which is found by its keypoints."""
+        """Starts a job that saves one object, and finds it in the library by its keypoints."""
 
     @_abc_1.abstractmethod
     def RollBackDetectors(

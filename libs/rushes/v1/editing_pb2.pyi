@@ -71,7 +71,7 @@ class Session(_message.Message):
     """Whether the token itself says who that is."""
     @_builtins.property
     def templates(self) -> _containers.RepeatedCompositeFieldContainer[Global___Session.Template]:
-        """For cards."""
+        """The templates that a card may be begun from."""
 
     def __init__(
         self,
@@ -325,7 +325,7 @@ class Suggestion(_message.Message):
     """What was looked up, and this result's place among the provider's, from 1."""
     rank: _builtins.int
     video_id: _builtins.str
-    """For the archive."""
+    """The video that it is in, if the provider is "archive"."""
     start: _builtins.float
     warning: _builtins.str
     """Set if its facts or its picture could not be fetched, and says why. It may then have some that are not here."""

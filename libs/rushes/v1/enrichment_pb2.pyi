@@ -30,11 +30,11 @@ class Provider(_message.Message):
     id: _builtins.str
     """"wikidata", "commons", "europeana", or "vocabulary:" and a vocabulary's name."""
     name: _builtins.str
-    """For people."""
+    """The name that people read."""
     finds: _builtins.str
     """"entities" for cards, or "media" for enrichments."""
     entries: _builtins.int
-    """For a vocabulary."""
+    """How many entries it has, if it is a vocabulary."""
     def __init__(
         self,
         *,

@@ -173,9 +173,9 @@ class ScoreFeaturesRequest(_message.Message):
     STAGE_FIELD_NUMBER: _builtins.int
     FEATURES_FIELD_NUMBER: _builtins.int
     model: _builtins.str
-    """A Detector's `model`."""
+    """The trained model, as a Detector's `model` names it."""
     stage: _builtins.int
-    """Counts from 0."""
+    """The stage's number in the model, counted from 0."""
     @_builtins.property
     def features(self) -> _containers.RepeatedCompositeFieldContainer[Global___Matrix]:
         """One for each of the stage's features."""
@@ -225,14 +225,14 @@ class RunCascadesRequest(_message.Message):
     KEYFRAMES_FIELD_NUMBER: _builtins.int
     EMBEDDINGS_FIELD_NUMBER: _builtins.int
     model: _builtins.str
-    """A Detector's `model`."""
+    """The trained model, as a Detector's `model` names it."""
     @_builtins.property
     def keyframes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The keyframes' names."""
 
     @_builtins.property
     def embeddings(self) -> Global___Matrix:
-        """Theirs, in the same order."""
+        """The keyframes' embeddings, in the same order."""
 
     def __init__(
         self,
@@ -256,7 +256,7 @@ class RunCascadesResponse(_message.Message):
     SCORES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def scores(self) -> Global___Matrix:
-        """As in ScoreFeaturesResponse."""
+        """Each row has a keyframe's probabilities, with a column for each of the model's concepts in order of name."""
 
     def __init__(
         self,
@@ -279,7 +279,7 @@ class RefineScoresRequest(_message.Message):
     SCORES_FIELD_NUMBER: _builtins.int
     PASSAGES_FIELD_NUMBER: _builtins.int
     model: _builtins.str
-    """A Detector's `model`."""
+    """The trained model, as a Detector's `model` names it."""
     @_builtins.property
     def scores(self) -> Global___Matrix:
         """As RunCascades gives them, with each chunk's keyframes together and in order of time."""
@@ -329,7 +329,7 @@ class DetectShotsRequest(_message.Message):
 
     URI_FIELD_NUMBER: _builtins.int
     uri: _builtins.str
-    """As in IndexVideoRequest."""
+    """The file's absolute path on the server, or its URI. IndexVideoRequest has the rules."""
     def __init__(
         self,
         *,
@@ -386,7 +386,7 @@ class ReadFramesRequest(_message.Message):
     """Any frame within a few of the one that is due will do, which saves decoding many."""
     @_builtins.property
     def spans(self) -> _containers.RepeatedCompositeFieldContainer[Global___ReadFramesRequest.Span]:
-        """In order, and not overlapping."""
+        """The ranges to read. They must be in order, and must not overlap."""
 
     def __init__(
         self,
@@ -460,7 +460,7 @@ class TranscribeRequest(_message.Message):
 
     URI_FIELD_NUMBER: _builtins.int
     uri: _builtins.str
-    """As in IndexVideoRequest."""
+    """The file's absolute path on the server, or its URI. IndexVideoRequest has the rules."""
     def __init__(
         self,
         *,
@@ -518,7 +518,7 @@ Global___LinesResponse: _TypeAlias = LinesResponse  # noqa: Y015
 
 @_typing.final
 class Frame(_message.Message):
-    """As displayed."""
+    """A grey picture of a video, upright and with square pixels."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -529,9 +529,9 @@ class Frame(_message.Message):
     time: _builtins.float
     width: _builtins.int
     pixels: _builtins.bytes
-    """Row by row, a byte each."""
+    """The pixels, row by row, at one byte each."""
     jpeg: _builtins.bytes
-    """Only for the request's `still`."""
+    """The frame in colour. It is set only for the request's `still`."""
     def __init__(
         self,
         *,
@@ -559,9 +559,9 @@ class MatchObjectRequest(_message.Message):
     MIN_DURATION_FIELD_NUMBER: _builtins.int
     MAX_DURATION_FIELD_NUMBER: _builtins.int
     everywhere: _builtins.bool
-    """In all runs instead."""
+    """Whether to look in all runs, whatever `run_ids` says."""
     limit: _builtins.int
-    """It stops looking once it has this many."""
+    """The search stops once it has this many appearances."""
     min_duration: _builtins.float
     """In seconds. Appearances that are shorter, or longer, are left out and do not count towards the limit."""
     max_duration: _builtins.float
@@ -569,7 +569,7 @@ class MatchObjectRequest(_message.Message):
     def views(self) -> _containers.RepeatedCompositeFieldContainer[_detectors_pb2.View]: ...
     @_builtins.property
     def run_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Only in these runs. With none, it only checks that the views could be found."""
+        """The runs to look in. With none, the call only checks that the views could be found."""
 
     def __init__(
         self,
@@ -666,7 +666,7 @@ class FindEventsRequest(_message.Message):
     MODEL_FIELD_NUMBER: _builtins.int
     VIDEO_FIELD_NUMBER: _builtins.int
     model: _builtins.str
-    """A Detector's `model`."""
+    """The trained model, as a Detector's `model` names it."""
     video: _builtins.str
     """An id or a path."""
     def __init__(
@@ -689,7 +689,7 @@ class CheckPlaybackRequest(_message.Message):
 
     URI_FIELD_NUMBER: _builtins.int
     uri: _builtins.str
-    """As in IndexVideoRequest."""
+    """The file's absolute path on the server, or its URI. IndexVideoRequest has the rules."""
     def __init__(
         self,
         *,
@@ -712,9 +712,9 @@ class CheckPlaybackResponse(_message.Message):
     MEDIA_TYPE_FIELD_NUMBER: _builtins.int
     OBSTACLE_FIELD_NUMBER: _builtins.int
     media_type: _builtins.str
-    """If browsers play it: the type to serve it as."""
+    """The media type to serve the file as, if browsers play it."""
     obstacle: _builtins.str
-    """If they do not: why."""
+    """Why browsers cannot play the file, if they cannot."""
     def __init__(
         self,
         *,
@@ -891,7 +891,7 @@ class MapTextResponse(_message.Message):
     truncated: _builtins.bool
     """The text is longer than the model reads, and its end was left out."""
     bar: _builtins.float
-    """The margin that a picture needs to be a true match. docs/search.md explains margins."""
+    """The text's threshold: the margin that a picture needs to be a true match. docs/search.md explains margins."""
     @_builtins.property
     def embedding(self) -> Global___Embedding: ...
     @_builtins.property
@@ -956,7 +956,7 @@ class MapEventResponse(_message.Message):
         CONCEPT_FIELD_NUMBER: _builtins.int
         WEIGHT_FIELD_NUMBER: _builtins.int
         weight: _builtins.float
-        """They sum to 1."""
+        """The weights of all the concepts sum to 1."""
         @_builtins.property
         def concept(self) -> Global___ConceptEmbedding: ...
         def __init__(
@@ -1028,11 +1028,11 @@ class ConceptEmbedding(_message.Message):
     BAR_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     yardstick: _builtins.bool
-    """Whether it is one of the built-in concepts as shipped, which are the reference bank for all scores."""
+    """Whether the concept is in the reference bank for all scores, which holds the built-in concepts as shipped."""
     model: _builtins.str
     """The model that made the embedding."""
     bar: _builtins.float
-    """The margin that a picture needs to be tagged with it."""
+    """The concept's threshold: the margin that a picture needs to be tagged with it."""
     @_builtins.property
     def embedding(self) -> Global___Embedding: ...
     def __init__(

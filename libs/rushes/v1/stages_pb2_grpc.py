@@ -1337,7 +1337,7 @@ class Proxy:
 
 
 class IndexerStub:
-    """The one writer of the search index.
+    """Writes the search index. No other service does.
     """
 
     def __init__(self, channel):
@@ -1354,7 +1354,7 @@ class IndexerStub:
 
 
 class IndexerServicer:
-    """The one writer of the search index.
+    """Writes the search index. No other service does.
     """
 
     def GetIndexStats(self, request, context):
@@ -1381,7 +1381,7 @@ def add_IndexerServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class Indexer:
-    """The one writer of the search index.
+    """Writes the search index. No other service does.
     """
 
     @staticmethod

@@ -349,14 +349,14 @@ class ProxyServicer(metaclass=_abc_1.ABCMeta):
 def add_ProxyServicer_to_server(servicer: ProxyServicer, server: _grpc.Server) -> None: ...
 
 class IndexerStub:
-    """The one writer of the search index."""
+    """Writes the search index. No other service does."""
 
     def __init__(self, channel: _grpc.Channel) -> None: ...
     GetIndexStats: _grpc.UnaryUnaryMultiCallable[_stages_pb2.GetIndexStatsRequest, _stages_pb2.IndexStats]
     """Counts what is in the index."""
 
 class IndexerServicer(metaclass=_abc_1.ABCMeta):
-    """The one writer of the search index."""
+    """Writes the search index. No other service does."""
 
     @_abc_1.abstractmethod
     def GetIndexStats(
