@@ -20,9 +20,10 @@ from rushes.concepts.vocabulary import built_in, phrases
 from rushes.features.checkpoint import DEFAULT_MODEL, fetch
 from rushes.features.registry import DEFAULT_ENCODER
 from rushes.learn.arrays import blocks
-from rushes.store.catalog import schema
+from rushes.store.catalog import Catalog, schema
 from rushes.store.catalog.records import VideoFilter
 from rushes.store.index import Points
+from rushes.text.names import name_terms, sort_name
 from rushes.types.arrays import Vectors
 from rushes.types.hits import KeyframeRecord
 from rushes.types.search import WHOLE_LIBRARY, View
@@ -54,7 +55,7 @@ def archive(bench: Bench, shots: int) -> Path:
             for video in app.catalog.videos.sample(DEFAULT_MODEL, 1000)[1:]:
                 app.catalog.intake.delete(video.id)
             videos = made_up(bench, range(shots // SHOTS))
-            _catalogue(app, shots // SHOTS)
+            catalogue(app.catalog, shots // SHOTS)
             while batch := list(islice(videos, _AT_ONCE)):
                 app.index.put(batch)
             app.index.tidy()
@@ -120,23 +121,28 @@ def _real(bench: Bench) -> tuple[Vectors, list[KeyframeRecord]]:
     return np.array([vector for _, vector in rows]), [entry for entry, _ in rows]
 
 
-def _catalogue(app: AppContext, count: int) -> None:
-    """Puts copies of the one video's rows in its place."""
-    with app.catalog.database.reading() as connection:
+def catalogue(catalog: Catalog, count: int) -> None:
+    """Put copies of the one video's rows in its place."""
+    with catalog.database.reading() as connection:
         video, source = (connection.execute(select(one)).mappings().one() for one in (schema.videos, schema.sources))
         run = connection.execute(select(schema.runs).filter_by(id=video["run_id"])).mappings().one()
-    app.catalog.intake.delete(video["id"])
-    info = run["facts"] | {"keyframes": SHOTS, "duration": 6.0 * SHOTS}
+    catalog.intake.delete(video["id"])
+    duration = 6.0 * SHOTS
+    info = run["facts"] | {"keyframes": SHOTS, "duration": duration}
     videos, sources, runs = [], [], []
     for number, name in enumerate(map(_id, range(count))):
         ids = dict.fromkeys(("id", "fingerprint", "run_id", "serving_run_id"), name)
-        day, title = FIRST_DAY + timedelta(number * DAYS // count), f"programme {number}"
-        described = {"file_date": day, "title": title, "title_folded": title, "terms": f" {title} "}
+        day = FIRST_DAY + timedelta(number * DAYS // count)
+        title = f"programme {number}"
+        path = f"/archive/{number % FOLDERS}/{name}.mxf"
+        described = {"title": title, "sort_name": sort_name(title, path), "duration": duration}
+        described |= dict.fromkeys(("file_date", "date"), day) | dict.fromkeys(("terms", "title_terms"), f" {title} ")
         folders = {stage: f"videos/{name}/{stage}-{name}" for stage in run["folders"]}
-        videos.append({**video, **ids, **described, "number": None})
-        sources.append({**source, "number": None, "video_id": name, "path": f"/archive/{number % FOLDERS}/{name}.mxf"})
-        runs.append({**run, "id": name, "video_id": name, "facts": info, "duration": 6.0 * SHOTS, "folders": folders})
-    with app.catalog.database.writing() as connection:
+        videos.append({**video, **ids, **described, "number": number + 1000})
+        named = {"path": path, "name_terms": name_terms([title, path])}
+        sources.append({**source, **named, "number": number + 1000, "video_id": name})
+        runs.append({**run, "id": name, "video_id": name, "facts": info, "duration": duration, "folders": folders})
+    with catalog.database.writing() as connection:
         for table, rows in ((schema.videos, videos), (schema.sources, sources), (schema.runs, runs)):
             connection.execute(insert(table), rows)
 

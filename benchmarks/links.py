@@ -48,7 +48,7 @@ def links(bench: Bench) -> None:
     ) -> None:
         app, judged = AppContext(Settings(data=library)), []
         paths = {
-            video.id: video.sources[0].path for video in app.catalog.videos.page(VideoFilter(), WHOLE_LIBRARY, 0, 1000)
+            video.id: video.sources[0].path for video, _ in app.catalog.listing.page(VideoFilter(), WHOLE_LIBRARY, 1000)
         }
         for anchor in anchors:
             run = app.catalog.videos.get(anchor[0]).serving

@@ -15,6 +15,7 @@ from rushes.store.catalog.records import WHOLE, JobState
 from rushes.store.catalog.rows import field_digest, to_json
 from rushes.store.index import Points
 from rushes.structure.outline import Outline, Segment
+from rushes.text.names import name_terms
 from rushes.text.passages import PlacedPassage, passages
 from rushes.types.annotations import Annotation, Track, TrackName
 from rushes.types.detectors import DetectorSummary, Kind
@@ -103,10 +104,12 @@ class Maker:
     def _rows(self, one):
         title = " ".join([*one.desks, "harbour" if one.loud or one.number % 40 == 0 else "news"])
         ids = dict.fromkeys(("id", "fingerprint", "run_id", "serving_run_id"), one.id)
-        described = {"title": title, "title_folded": title, "terms": f" {title} ", "file_date": one.day}
+        described = {"title": title, "file_date": one.day, "date": one.day}
+        described |= dict.fromkeys(("terms", "title_terms"), f" {title} ")
         yield schema.videos, {**self._video, **ids, **described, "number": 100 + one.number}
         path = f"/{'/'.join(one.desks)}/{one.id}.mxf"
-        yield schema.sources, {**self._source, "number": 100 + one.number, "video_id": one.id, "path": path}
+        named = {"path": path, "name_terms": name_terms([title, path])}
+        yield schema.sources, {**self._source, "number": 100 + one.number, "video_id": one.id} | named
         info = self._run["facts"] | {"keyframes": len(one.shots), "duration": DURATION, "poster": 0.5}
         folders = {stage: one.folder(stage) for stage in (*self._run["folders"], STRUCTURE.name)}
         own = {"id": one.id, "video_id": one.id, "facts": info, "duration": DURATION, "folders": folders}

@@ -4,10 +4,15 @@ import os
 import shutil
 from pathlib import Path
 
+import grpc
 import pytest
 from PIL import Image
 
+from rushes import Client, Filter
+from rushes.errors import LimitError
 from rushes.v1.editing_pb2 import Chapter, Item
+from rushes.v1.search_pb2 import SearchRequest
+from rushes.v1.search_pb2_grpc import SearchStub
 from tests.footage import BIKES, CAR, bars, scene, write
 from tests.programs import rushes
 
@@ -78,6 +83,47 @@ def test_filters_are_read_as_people_type_them(read, media):
     ran = read("list", "--folder", "news/", "--from", "2019/5/1", "--min-duration", "0:08", "--json", cwd=media)
     assert [Path(video["path"]).name for video in ran.lines] == ["bikes.mp4"]
     assert "year first" in read("list", "--from", "01/05/2019", status=2).err
+
+
+def test_the_list_is_sorted_and_counted_and_its_folders_are_shown(read, media):
+    durations = [video["duration"] for video in read("list", "--sort", "duration", "--reverse", "--json").lines]
+    assert (durations, len(set(durations)) > 2) == (sorted(durations, reverse=True), True)
+    assert read("list", "--count", "--name", "MP4 Bïkes").out == "1\n"
+    assert {"path": f"{media}/cartoons/", "videos": 2} in read("folders", media, "--json").lines
+
+
+def test_a_search_may_be_filters_alone(read, library):
+    (hit,) = read("search", "--name", "bikes", "--from", "2019-05-01", "--json").lines
+    assert [hit[name] for name in ("start", "end", "source", "match", "moment")] == [0, 10, "filter", True, 0]
+    assert Path(hit["thumbnail"]).is_file()
+    with Client(library.grpc) as client:
+        latest_first = [video.id for video in client.videos(sort_by="date", descending=True)]
+    request = SearchRequest(filter=Filter(from_date="1900-01-01"), page_size=1)
+    paged = []
+    with grpc.insecure_channel(library.grpc) as channel:
+        for _ in latest_first:
+            page = SearchStub(channel).Search(request)
+            paged += [hit.video_id for hit in page.hits]
+            request.page_token = page.next_page_token
+    assert (paged, request.page_token) == (latest_first, "")
+
+
+def test_near_misses_come_only_with_all_and_say_what_they_are(read):
+    hits = read("search", "a rabbit", "--all", "--json").lines
+    assert [hit for hit in hits if hit["match"]] == read("search", "a rabbit", "--json").lines != []
+    assert all(hit["moment"] == hit["keyframe"]["time"] for hit in hits)
+    assert read("search", "a giraffe", "--all", "--limit", 3).out.count("near miss") == 3
+
+
+def test_a_saved_picture_is_searched_for_by_its_id(read, library, media):
+    with Client(library.grpc) as client:
+        picture = client.keyframe(client.search("a rabbit")[0].keyframe)
+        saved = client.save_search_input(image=picture)
+        assert client.save_search_input(image=picture) == saved
+        with pytest.raises(LimitError, match="256 KiB"):
+            client.save_search_input(image=bytes(256 * 1024))
+    assert "/cartoons/" in read("search", "--input", saved, "--json").lines[0]["path"]
+    assert "kept for 90 days" in read("search", "--input", "0" * 32, status=1).err
 
 
 @pytest.mark.parametrize(

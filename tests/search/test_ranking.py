@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from rushes.detect.labels import LabelledRange
 from rushes.search.query import Unit
+from rushes.types.hits import NearMiss, SegmentHit
 from rushes.types.search import SearchScope
 from tests.search.library import Library
 
@@ -65,3 +66,31 @@ def test_marks_lift_what_is_like_the_right_ones_even_from_outside_the_scope(arch
     scoped = archive.found("dog", SearchScope({"street", "beach"}), marks=marks, rank_all=True)
     assert [video for video, _, _ in scoped] == ["beach"] * 20 + ["street"] * 19
     assert ("street", 0, 1) not in scoped
+
+
+@given(tagged=st.sets(st.integers(0, 99)), above=st.integers(0, 60))
+def test_a_near_miss_is_a_hit_that_would_not_come_unless_everything_was_asked_for(tagged, above):
+    archive = Library()
+    for place in range(100):
+        archive.shot("a", place, place + 1, dog=(above - place - 0.5) / 1e5, tags=["dog"] if place in tagged else [])
+    everything = [hit for _, hit in archive.search("dog", rank_all=True).hits]
+    assert len(everything) == 100
+    matches = [("a", hit.start, hit.end) for hit in everything if not isinstance(hit, NearMiss)]
+    assert matches == archive.found("dog")
+
+
+def test_a_hit_opens_on_the_frame_or_the_words_that_matched_however_its_range_is_shaped(archive):
+    def moments(query, **options):
+        return [(hit.start, SegmentHit.of(hit).moment()[0]) for _, hit in archive.search(query, **options).hits]
+
+    archive.scenes["a"] = [(0, 30), (30, 60)]
+    archive.shot("a", 32, 48, dog=0.05)
+    keyframe = archive.keyframes[0][0].time
+    archive.say("a", 44, "Lise Meitner")
+    archive.titles["b"] = "Otto Hahn"
+    assert 32 < keyframe < 44
+    assert moments("dog") == [(32, keyframe)]
+    assert moments("dog", unit=Unit.SCENE) == [(30, keyframe)]
+    assert moments('"Lise Meitner"', unit=Unit.SCENE) == [(30, 44)]
+    assert moments('dog AND "Lise Meitner"') == [(44, 44)]  # The keyframe is outside the range that they share.
+    assert moments('"Otto Hahn"') == [(0, 0)]

@@ -185,10 +185,10 @@ def test_filters_mean_the_same_in_both(catalog):
         (VideoFilter(min_duration=60.5), first),
         (VideoFilter(to_date=date(2000, 1, 1)), second),
     ]:
-        assert [video.id for video in catalog.videos.page(wanted, WHOLE_LIBRARY, 0, 9)] == [expected.id]
+        assert [video.id for video, _ in catalog.listing.page(wanted, WHOLE_LIBRARY, 9)] == [expected.id]
     among_many = SearchScope(readable=dict.fromkeys([second.id, *map(str, range(70_000))]))
-    assert [video.id for video in catalog.videos.page(VideoFilter(), among_many, 0, 1)] == [second.id]
-    assert catalog.videos.page(VideoFilter(), SearchScope(readable={}), 0, 1) == []
+    assert [video.id for video, _ in catalog.listing.page(VideoFilter(), among_many, 1)] == [second.id]
+    assert catalog.listing.page(VideoFilter(), SearchScope(readable={}), 1) == []
     assert catalog.videos.indexed_keyframes("model") == {}
     assert catalog.videos.get(long).run.info.frame_rate == Fraction(30000, 1001)
 

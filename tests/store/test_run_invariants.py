@@ -36,7 +36,8 @@ class Walk:
         self.catalog, self.chance = catalog, random.Random(seed)
 
     def step(self):
-        videos, luck = self.catalog.videos.page(VideoFilter(), WHOLE_LIBRARY, 0, 2), self.chance.random()
+        videos = [video for video, _ in self.catalog.listing.page(VideoFilter(), WHOLE_LIBRARY, 2)]
+        luck = self.chance.random()
         if not videos or luck < 0.04:
             return self.admit()
         video = self.chance.choice(videos)
@@ -83,7 +84,7 @@ class Walk:
 def holdings(catalog):
     """Each video's id with each thing that it has, having checked that none of its folders is to be swept."""
     doomed, held = {item.folder for item in catalog.garbage.due(10**4)}, set()
-    for video in catalog.videos.page(VideoFilter(), WHOLE_LIBRARY, 0, 100):
+    for video, _ in catalog.listing.page(VideoFilter(), WHOLE_LIBRARY, 100):
         with catalog.database.reading() as connection:
             runs = lifecycle.unretired(connection, video.id)
         folders = {folder for run in runs for folder in run.folders.values()}

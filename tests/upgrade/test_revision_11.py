@@ -2,6 +2,7 @@
 
 import json
 from contextlib import closing, contextmanager
+from pathlib import PurePath
 
 import pytest
 from alembic import command, config
@@ -10,10 +11,12 @@ from sqlalchemy import MetaData, insert
 from rushes import Client
 from rushes.store.catalog import Catalog
 from rushes.store.catalog.database import Database
+from rushes.store.catalog.listing import SortBy
 from rushes.store.catalog.records import VideoFilter
 from rushes.types.search import WHOLE_LIBRARY
 from rushes.v1.video_pb2 import STATE_READY, Playback
 from rushes_services.cli.output import stage_state
+from rushes_services.wire import messages
 from tests.pipeline.rig import srt
 from tests.programs import rushes, serving
 from tests.upgrade.archives import unpack
@@ -110,6 +113,20 @@ def test_retry_brings_back_dropped_transcripts_and_loses_nothing_whose_master_is
         assert {stage_state(stage) for stage in video.stages} == {"done"}
 
 
+def assert_can_be_found_and_sorted(catalog):
+    def listed(sort_by=SortBy.ADDED, **wanted):
+        return [video for video, _ in catalog.listing.page(VideoFilter(**wanted), WHOLE_LIBRARY, 100, sort_by=sort_by)]
+
+    assert [video.sources[0].path for video in listed(name="MKV, Ínterview")] == [INTERVIEW]
+    assert [video.metadata.title for video in listed(title="móndáy")] == ["Monday"]
+    every = listed()
+    assert listed(from_date=min(video.date for video in every)) == every
+    assert listed(SortBy.DATE) == sorted(every, key=lambda video: video.date)
+    assert listed(SortBy.DURATION) == sorted(every, key=lambda video: messages.video(video).duration)
+    names = [(video.metadata.title or PurePath(video.sources[0].path).name).lower() for video in listed(SortBy.NAME)]
+    assert names == sorted(names)
+
+
 def test_postgresql_is_migrated_as_sqlite_is(tmp_path, postgres):
     path = unpack("revision-11", tmp_path) / "data/catalog.sqlite"
     with closing(Database(postgres.new_database())) as cluster, closing(Database(path)) as laptop:
@@ -127,7 +144,8 @@ def test_postgresql_is_migrated_as_sqlite_is(tmp_path, postgres):
         for database in (cluster, laptop):
             database.migrate()
             catalog = Catalog(database)
-            videos = catalog.videos.page(VideoFilter(), WHOLE_LIBRARY, 0, 100)
-            held.append([(video, catalog.subtitles.of(video.id)) for video in videos])
+            assert_can_be_found_and_sorted(catalog)
+            listed = catalog.listing.page(VideoFilter(), WHOLE_LIBRARY, 100)
+            held.append([(video, catalog.subtitles.of(video.id)) for video, _ in listed])
     assert len(held[0]) == 8
     assert held[0] == held[1]

@@ -11,7 +11,7 @@ from rushes.client.detectors import DetectorCalls
 from rushes.client.editing import EditingCalls
 from rushes.client.enrichment import EnrichmentCalls
 from rushes.client.exports import ExportCalls
-from rushes.client.library import Lane, LibraryCalls, Profile, State
+from rushes.client.library import Lane, LibraryCalls, Profile, SortBy, State
 from rushes.client.programmes import ProgrammeCalls
 from rushes.client.search import SearchCalls, Unit, mark
 from rushes.connection import Connection
@@ -31,6 +31,7 @@ __all__ = [
     "Lane",
     "Metadata",
     "Profile",
+    "SortBy",
     "State",
     "Unit",
     "View",

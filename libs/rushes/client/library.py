@@ -17,6 +17,7 @@ from rushes.v1.video_pb2 import Filter, Metadata, Video
 
 Profile = Literal["fast", "full"] | None
 Lane = Literal["fresh", "backfill"] | None
+SortBy = Literal["added", "date", "name", "duration"]
 State = Literal["indexing", "ready", "partial", "blocked", "failed"]
 
 _MAX_SUBTITLE_FILES = 50
@@ -78,16 +79,39 @@ class LibraryCalls(Calls):
             return self._library.GetVideo(library_pb2.GetVideoRequest(video=as_text(video)))
 
     def videos(
-        self, *, where: Filter | None = None, states: Iterable[State] = (), unfinished: bool = False
+        self,
+        *,
+        where: Filter | None = None,
+        states: Iterable[State] = (),
+        unfinished: bool = False,
+        sort_by: SortBy = "added",
+        descending: bool = False,
     ) -> Iterator[Video]:
-        """Yield every video that passes, oldest first. `unfinished` keeps only those that `retry` would take up."""
-        wanted = [video_pb2.State.Value(f"STATE_{state.upper()}") for state in states]
-        request = library_pb2.ListVideosRequest(page_size=PAGE_SIZE, filter=where, states=wanted, unfinished=unfinished)
+        """Yield every video that passes, by default oldest first. `unfinished` keeps those that `retry` takes up."""
+        request = library_pb2.ListVideosRequest(
+            page_size=PAGE_SIZE,
+            filter=where,
+            states=map(_state, states),
+            unfinished=unfinished,
+            sort_by=library_pb2.SortBy.Value(f"SORT_BY_{sort_by.upper()}"),
+            descending=descending,
+        )
         return (video for page in self._pages(self._library.ListVideos, request) for video in page.videos)
+
+    def count_videos(self, *, where: Filter | None = None, states: Iterable[State] = ()) -> int:
+        """Return how many videos pass, without listing them."""
+        request = library_pb2.ListVideosRequest(page_size=1, filter=where, states=map(_state, states))
+        with self._calling():
+            return self._library.ListVideos(request).total_size
 
     def is_empty(self) -> bool:
         with self._calling():
             return not self._library.ListVideos(library_pb2.ListVideosRequest(page_size=1)).videos
+
+    def folders(self, parent: Name = "") -> Iterator[library_pb2.Folder]:
+        """Yield the folders in `parent` that hold videos. By default they are the outermost."""
+        request = library_pb2.ListFoldersRequest(parent=as_text(parent), page_size=PAGE_SIZE)
+        return (folder for page in self._pages(self._library.ListFolders, request) for folder in page.folders)
 
     def poll(self, ids: Sequence[str]) -> library_pb2.BatchGetVideosResponse:
         """Return the present state of up to 1,000 videos at once."""
@@ -213,3 +237,7 @@ def _batches(paths: Iterable[Name]) -> list[list[Path]]:
 
 def _subtitles(files: Iterable[Path]) -> list[video_pb2.SubtitleFile]:
     return [video_pb2.SubtitleFile(name=as_text(file.name), data=file.read_bytes()) for file in files]
+
+
+def _state(name: State) -> video_pb2.State.ValueType:
+    return video_pb2.State.Value(f"STATE_{name.upper()}")

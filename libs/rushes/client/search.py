@@ -37,13 +37,13 @@ class SearchCalls(Calls):
     ) -> list[search_pb2.Hit]:
         """Return the best hits for text, a photo or both, or for a named concept, event or saved object.
 
-        A `limit` of None returns them all.
+        With `where` alone, each video that passes is one hit. A `limit` of None returns them all.
         `marks` are hits that were right or wrong: see `mark`. `sources` says where text is looked for.
         """
         given = {"text": text, "concept": concept, "event": event, "object": saved_object}
         words = {field: as_text(value) for field, value in given.items() if value is not None}
-        if len(words) > 1 or not (words or image is not None):
-            raise TypeError("Give an image, or one of text, concept, event and saved_object.")
+        if len(words) > 1 or not (words or image is not None or where is not None):
+            raise TypeError("Give an image, a filter, or one of text, concept, event and saved_object.")
         request = search_pb2.SearchRequest(
             image=image or b"",
             marks=marks,
@@ -64,6 +64,16 @@ class SearchCalls(Calls):
                 yield from page.hits
 
         return list(islice(hits(), limit))
+
+    def save_search_input(self, *, image: bytes = b"", marks: Iterable[Label] = ()) -> str:
+        """Keep a small picture or some marks on the server for 90 days, and return the id for a web address."""
+        with self._calling():
+            return self._search.SaveSearchInput(search_pb2.SearchInput(image=image, marks=marks)).id
+
+    def search_input(self, input_id: str) -> search_pb2.SearchInput:
+        """Return the picture or the marks that a web address names. Raise NotFoundError if they have expired."""
+        with self._calling():
+            return self._search.GetSearchInput(search_pb2.GetSearchInputRequest(id=as_text(input_id)))
 
     def find(
         self,

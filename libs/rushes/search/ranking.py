@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 from rushes.search.query import Unit
 from rushes.search.retrievers import Retriever
-from rushes.search.scoring import Threshold
-from rushes.types.hits import METADATA, KeyframeRecord, Scored, SegmentHit
+from rushes.types.hits import METADATA, KeyframeRecord, NearMiss, Scored, SegmentHit
 from rushes.types.search import SearchScope
 
 MAX_BORDERLINE = 40  # the best hits, which alone may pass under the threshold; an archive has thousands just under it
@@ -26,8 +25,12 @@ def sort_key(hit: Scored) -> tuple[float, str, float, float]:
     return -score, record.run_id, record.time, record.start
 
 
-def rank(retriever: Retriever, threshold: Threshold, unit: Unit, scope: SearchScope, count: int) -> Ranking:
-    """Rank at least `count` true matches, if there are as many, and any more that are found on the way."""
+def rank(retriever: Retriever, unit: Unit, scope: SearchScope, count: int, *, near_misses: bool = False) -> Ranking:
+    """Rank at least `count` hits, if there are as many, and any more that are found on the way.
+
+    They are the true matches. With `near_misses` the others are ranked too, each as a NearMiss.
+    """
+    threshold = retriever.scoring.threshold
     keyframes_per_hit = 4 if unit is Unit.VIDEO else 2
     depth = max(keyframes_per_hit * count, MAX_BORDERLINE + 2)
     while True:
@@ -38,12 +41,13 @@ def rank(retriever: Retriever, threshold: Threshold, unit: Unit, scope: SearchSc
         best: dict[str, Scored] = {}
         for place, (score, record) in enumerate(fitting):
             passes = threshold.passes(score, record) if place < MAX_BORDERLINE else score > threshold.score
-            if passes and score > sure_above:
-                best.setdefault(identity(record, unit), (score, record))
+            key = identity(record, unit)
+            if (passes or near_misses) and score > sure_above and key not in best:
+                best[key] = score, (record if passes else NearMiss.of(record))
 
         may_be_borderline = threshold.gist and len(fitting) < MAX_BORDERLINE
         lowest_match = threshold.score - (threshold.tag_allowance if may_be_borderline else 0)
-        found_all = sure_above <= lowest_match
+        found_all = sure_above <= (-math.inf if near_misses else lowest_match)
         if found_all or len(best) >= count:
             return Ranking(list(best.values()), is_complete=found_all and not retriever.stopped_early())
         depth *= 4

@@ -9,7 +9,6 @@ from rushes.search.planner import Planner
 from rushes.search.query import SearchRequest, Unit
 from rushes.search.ranking import rank
 from rushes.search.retrievers import ListRetriever
-from rushes.search.scoring import Threshold
 from rushes.search.shaping import ShapedRetriever, Shortlister
 from rushes.types.hits import Scored
 from rushes.types.search import SearchScope
@@ -52,7 +51,6 @@ class Searcher:
         if request.marks:
             retriever = MarkReranker(self._backend, request.marks, shortlister, planner.shots).rerank(retriever, scope)
         shaped = ShapedRetriever(retriever, planner.shaper)
-        threshold = Threshold() if request.rank_all else shaped.scoring.threshold
 
         count = cursor.position + size + 1
         if isinstance(retriever, ListRetriever) and request.unit is not Unit.SCENE:
@@ -60,7 +58,7 @@ class Searcher:
         elif cursor.position:
             count += min(count, MAX_HELD_HITS)  # Most people read one page, but one who reads two will read on.
         while True:
-            ranking = rank(shaped, threshold, request.unit, scope, count)
+            ranking = rank(shaped, request.unit, scope, count, near_misses=request.rank_all)
             hits = list(unseen(ranking.hits, cursor.shown, request.unit))
             if len(hits) > size or len(ranking.hits) < count:
                 break

@@ -1,12 +1,15 @@
 """What a search finds."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Self
 
 from rushes.types.concepts import ConceptScore
 from rushes.types.ranges import Box
 from rushes.types.stored import stored
 
 PICTURE, METADATA = "picture", "metadata"  # the sources that are not timed text
+FILTER = "filter"  # the source of a hit that has only passed a filter
 
 
 @dataclass(frozen=True)
@@ -67,9 +70,32 @@ class SegmentHit(KeyframeRecord):
     sources: tuple[str, ...] = (PICTURE,)  # what matched, the strongest first
 
     @classmethod
-    def of(cls, record: KeyframeRecord) -> "SegmentHit":
+    def of(cls, record: KeyframeRecord) -> Self:
         """Return any record as a hit. A plain keyframe's only source is its picture."""
         return cls(**vars(record))
+
+    def moment(self) -> tuple[float, str]:
+        """Return the time at which to open the hit, and its timecode.
+
+        That is the frame or the word of the strongest match that lies in the hit's range, or else the range's start.
+        """
+        for time, timecode in self._matched_times():
+            if self.start <= time < self.end:
+                return time, timecode
+        return self.start, self.start_timecode
+
+    def _matched_times(self) -> Iterator[tuple[float, str]]:
+        for source in self.sources:
+            if source == PICTURE:
+                yield self.time, self.timecode
+            for quote in self.words:
+                if quote.source == source:
+                    yield quote.start, quote.timecode
+
+
+@dataclass(frozen=True)
+class NearMiss(SegmentHit):
+    """A hit that is not a true match. It is ranked only for a caller who asks for everything."""
 
 
 def keyframe_key(decode_folder: str, time: float) -> str:

@@ -57,6 +57,38 @@ OUTCOME_GROWN: Outcome.ValueType  # 6
 """The recording that was at this path, with more of it. The video keeps its id, metadata and edits."""
 Global___Outcome: _TypeAlias = Outcome  # noqa: Y015
 
+class _SortBy:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _SortByEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_SortBy.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    SORT_BY_UNSPECIFIED: _SortBy.ValueType  # 0
+    """ADDED."""
+    SORT_BY_ADDED: _SortBy.ValueType  # 1
+    """When it came into the library."""
+    SORT_BY_DATE: _SortBy.ValueType  # 2
+    """Its `date`."""
+    SORT_BY_NAME: _SortBy.ValueType  # 3
+    """Its title, or else the name of its first file, without letter case, accents or punctuation. Numbers go by value."""
+    SORT_BY_DURATION: _SortBy.ValueType  # 4
+    """Its `duration`, which is 0 until it has been read."""
+
+class SortBy(_SortBy, metaclass=_SortByEnumTypeWrapper):
+    """What a list of videos is sorted by. Equals are in the order in which they were added."""
+
+SORT_BY_UNSPECIFIED: SortBy.ValueType  # 0
+"""ADDED."""
+SORT_BY_ADDED: SortBy.ValueType  # 1
+"""When it came into the library."""
+SORT_BY_DATE: SortBy.ValueType  # 2
+"""Its `date`."""
+SORT_BY_NAME: SortBy.ValueType  # 3
+"""Its title, or else the name of its first file, without letter case, accents or punctuation. Numbers go by value."""
+SORT_BY_DURATION: SortBy.ValueType  # 4
+"""Its `duration`, which is 0 until it has been read."""
+Global___SortBy: _TypeAlias = SortBy  # noqa: Y015
+
 @_typing.final
 class IndexVideoRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
@@ -263,13 +295,22 @@ class ListVideosRequest(_message.Message):
     STATES_FIELD_NUMBER: _builtins.int
     NEWEST_FIRST_FIELD_NUMBER: _builtins.int
     UNFINISHED_FIELD_NUMBER: _builtins.int
+    SORT_BY_FIELD_NUMBER: _builtins.int
+    DESCENDING_FIELD_NUMBER: _builtins.int
+    SKIP_FIELD_NUMBER: _builtins.int
     page_size: _builtins.int
     """From 1 to 1,000. The default is 100. A page may hold fewer and still not be the last."""
     page_token: _builtins.str
     """The `next_page_token` of the page before."""
     newest_first: _builtins.bool
+    """The same as `descending`."""
     unfinished: _builtins.bool
     """Only videos that are being indexed, or of which RetryVideo would do a stage again."""
+    sort_by: Global___SortBy.ValueType
+    descending: _builtins.bool
+    """Reverse the order, so that the newest, the last name or the longest comes first. The default is false."""
+    skip: _builtins.int
+    """How many videos to pass over before the first page, to go straight to a later one. The default is 0."""
     @_builtins.property
     def filter(self) -> _video_pb2.Filter: ...
     @_builtins.property
@@ -285,10 +326,13 @@ class ListVideosRequest(_message.Message):
         states: _abc.Iterable[_video_pb2.State.ValueType] | None = ...,
         newest_first: _builtins.bool = ...,
         unfinished: _builtins.bool = ...,
+        sort_by: Global___SortBy.ValueType = ...,
+        descending: _builtins.bool = ...,
+        skip: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter", "newest_first", b"newest_first", "page_size", b"page_size", "page_token", b"page_token", "states", b"states", "unfinished", b"unfinished"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["descending", b"descending", "filter", b"filter", "newest_first", b"newest_first", "page_size", b"page_size", "page_token", b"page_token", "skip", b"skip", "sort_by", b"sort_by", "states", b"states", "unfinished", b"unfinished"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -300,8 +344,11 @@ class ListVideosResponse(_message.Message):
 
     VIDEOS_FIELD_NUMBER: _builtins.int
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    TOTAL_SIZE_FIELD_NUMBER: _builtins.int
     next_page_token: _builtins.str
     """Empty on the last page."""
+    total_size: _builtins.int
+    """How many videos pass, on all the pages and with those skipped. It is set only if the request has no `page_token`."""
     @_builtins.property
     def videos(self) -> _containers.RepeatedCompositeFieldContainer[_video_pb2.Video]: ...
     def __init__(
@@ -309,14 +356,95 @@ class ListVideosResponse(_message.Message):
         *,
         videos: _abc.Iterable[_video_pb2.Video] | None = ...,
         next_page_token: _builtins.str = ...,
+        total_size: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_total_size", b"_total_size", "total_size", b"total_size"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_total_size", b"_total_size", "next_page_token", b"next_page_token", "total_size", b"total_size", "videos", b"videos"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__total_size: _TypeAlias = _typing.Literal["total_size"]  # noqa: Y015
+    _WhichOneofArgType__total_size: _TypeAlias = _typing.Literal["_total_size", b"_total_size"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__total_size) -> _WhichOneofReturnType__total_size | None: ...
+
+Global___ListVideosResponse: _TypeAlias = ListVideosResponse  # noqa: Y015
+
+@_typing.final
+class ListFoldersRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PARENT_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    parent: _builtins.str
+    """A Folder's `path`. The default lists the outermost folders."""
+    page_size: _builtins.int
+    """From 1 to 1,000. The default is 100."""
+    page_token: _builtins.str
+    """The `next_page_token` of the page before."""
+    def __init__(
+        self,
+        *,
+        parent: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "videos", b"videos"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "parent", b"parent"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___ListVideosResponse: _TypeAlias = ListVideosResponse  # noqa: Y015
+Global___ListFoldersRequest: _TypeAlias = ListFoldersRequest  # noqa: Y015
+
+@_typing.final
+class ListFoldersResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FOLDERS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def folders(self) -> _containers.RepeatedCompositeFieldContainer[Global___Folder]:
+        """A folder that holds nothing but one other folder gives way to that one."""
+
+    def __init__(
+        self,
+        *,
+        folders: _abc.Iterable[Global___Folder] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["folders", b"folders", "next_page_token", b"next_page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListFoldersResponse: _TypeAlias = ListFoldersResponse  # noqa: Y015
+
+@_typing.final
+class Folder(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PATH_FIELD_NUMBER: _builtins.int
+    VIDEOS_FIELD_NUMBER: _builtins.int
+    path: _builtins.str
+    """The whole path, which ends with a slash."""
+    videos: _builtins.int
+    """How many videos have a copy in it or under it."""
+    def __init__(
+        self,
+        *,
+        path: _builtins.str = ...,
+        videos: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["path", b"path", "videos", b"videos"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Folder: _TypeAlias = Folder  # noqa: Y015
 
 @_typing.final
 class WatchVideoRequest(_message.Message):

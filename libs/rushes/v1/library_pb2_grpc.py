@@ -63,6 +63,11 @@ class LibraryStub:
                 request_serializer=rushes_dot_v1_dot_library__pb2.ListVideosRequest.SerializeToString,
                 response_deserializer=rushes_dot_v1_dot_library__pb2.ListVideosResponse.FromString,
                 _registered_method=True)
+        self.ListFolders = channel.unary_unary(
+                '/rushes.v1.Library/ListFolders',
+                request_serializer=rushes_dot_v1_dot_library__pb2.ListFoldersRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_library__pb2.ListFoldersResponse.FromString,
+                _registered_method=True)
         self.WatchVideo = channel.unary_stream(
                 '/rushes.v1.Library/WatchVideo',
                 request_serializer=rushes_dot_v1_dot_library__pb2.WatchVideoRequest.SerializeToString,
@@ -171,6 +176,13 @@ class LibraryServicer:
 
     def ListVideos(self, request, context):
         """Lists videos, oldest first unless asked otherwise.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListFolders(self, request, context):
+        """Lists the folders in which videos lie, one level at a time, in order of their paths. Each will do as a Filter's `folder`.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -304,6 +316,11 @@ def add_LibraryServicer_to_server(servicer, server):
                     servicer.ListVideos,
                     request_deserializer=rushes_dot_v1_dot_library__pb2.ListVideosRequest.FromString,
                     response_serializer=rushes_dot_v1_dot_library__pb2.ListVideosResponse.SerializeToString,
+            ),
+            'ListFolders': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListFolders,
+                    request_deserializer=rushes_dot_v1_dot_library__pb2.ListFoldersRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_library__pb2.ListFoldersResponse.SerializeToString,
             ),
             'WatchVideo': grpc.unary_stream_rpc_method_handler(
                     servicer.WatchVideo,
@@ -514,6 +531,33 @@ class Library:
             '/rushes.v1.Library/ListVideos',
             rushes_dot_v1_dot_library__pb2.ListVideosRequest.SerializeToString,
             rushes_dot_v1_dot_library__pb2.ListVideosResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListFolders(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rushes.v1.Library/ListFolders',
+            rushes_dot_v1_dot_library__pb2.ListFoldersRequest.SerializeToString,
+            rushes_dot_v1_dot_library__pb2.ListFoldersResponse.FromString,
             options,
             channel_credentials,
             insecure,

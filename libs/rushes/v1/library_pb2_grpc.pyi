@@ -30,6 +30,8 @@ class LibraryStub:
     """Returns many videos by id."""
     ListVideos: _grpc.UnaryUnaryMultiCallable[_library_pb2.ListVideosRequest, _library_pb2.ListVideosResponse]
     """Lists videos, oldest first unless asked otherwise."""
+    ListFolders: _grpc.UnaryUnaryMultiCallable[_library_pb2.ListFoldersRequest, _library_pb2.ListFoldersResponse]
+    """Lists the folders in which videos lie, one level at a time, in order of their paths. Each will do as a Filter's `folder`."""
     WatchVideo: _grpc.UnaryStreamMultiCallable[_library_pb2.WatchVideoRequest, _video_pb2.Video]
     """Sends the video now and at each change, and ends when it is no longer being indexed."""
     UpdateVideo: _grpc.UnaryUnaryMultiCallable[_library_pb2.UpdateVideoRequest, _video_pb2.Video]
@@ -110,6 +112,14 @@ class LibraryServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _library_pb2.ListVideosResponse:
         """Lists videos, oldest first unless asked otherwise."""
+
+    @_abc_1.abstractmethod
+    def ListFolders(
+        self,
+        request: _library_pb2.ListFoldersRequest,
+        context: _grpc.ServicerContext,
+    ) -> _library_pb2.ListFoldersResponse:
+        """Lists the folders in which videos lie, one level at a time, in order of their paths. Each will do as a Filter's `folder`."""
 
     @_abc_1.abstractmethod
     def WatchVideo(

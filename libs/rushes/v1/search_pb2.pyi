@@ -79,7 +79,7 @@ class SearchRequest(_message.Message):
     """A photo to find the like of, alone or with plain `text`: JPEG, PNG, WebP or another common format. At most 3 MiB."""
     by: Global___Unit.ValueType
     rank_all: _builtins.bool
-    """Rank everything, with no relevance cut-off. The default is false."""
+    """Rank everything, with no relevance cut-off. Near misses then have `match` false. The default is false."""
     page_size: _builtins.int
     """From 1 to 1,000. The default is 20."""
     page_token: _builtins.str
@@ -121,6 +121,76 @@ class SearchRequest(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType_query) -> _WhichOneofReturnType_query | None: ...
 
 Global___SearchRequest: _TypeAlias = SearchRequest  # noqa: Y015
+
+@_typing.final
+class SearchInput(_message.Message):
+    """The parts of a SearchRequest that are too long for an address."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    IMAGE_FIELD_NUMBER: _builtins.int
+    MARKS_FIELD_NUMBER: _builtins.int
+    image: _builtins.bytes
+    @_builtins.property
+    def marks(self) -> _containers.RepeatedCompositeFieldContainer[_detectors_pb2.Label]:
+        """At most 200."""
+
+    def __init__(
+        self,
+        *,
+        image: _builtins.bytes = ...,
+        marks: _abc.Iterable[_detectors_pb2.Label] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["image", b"image", "marks", b"marks"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SearchInput: _TypeAlias = SearchInput  # noqa: Y015
+
+@_typing.final
+class SaveSearchInputResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    EXPIRE_TIME_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """32 hexadecimal digits. The same input always gets the same id."""
+    @_builtins.property
+    def expire_time(self) -> _timestamp_pb2.Timestamp: ...
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        expire_time: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["expire_time", b"expire_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["expire_time", b"expire_time", "id", b"id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SaveSearchInputResponse: _TypeAlias = SaveSearchInputResponse  # noqa: Y015
+
+@_typing.final
+class GetSearchInputRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetSearchInputRequest: _TypeAlias = GetSearchInputRequest  # noqa: Y015
 
 @_typing.final
 class SearchResponse(_message.Message):
@@ -174,6 +244,12 @@ class Hit(_message.Message):
     SOURCES_FIELD_NUMBER: _builtins.int
     WORDS_FIELD_NUMBER: _builtins.int
     PATH_REUSED_FIELD_NUMBER: _builtins.int
+    MATCH_FIELD_NUMBER: _builtins.int
+    MOMENT_FIELD_NUMBER: _builtins.int
+    MOMENT_TIMECODE_FIELD_NUMBER: _builtins.int
+    VIDEO_DURATION_FIELD_NUMBER: _builtins.int
+    VIDEO_TIMECODE_FIELD_NUMBER: _builtins.int
+    VIDEO_DATE_FIELD_NUMBER: _builtins.int
     video_id: _builtins.str
     path: _builtins.str
     """The video's path. With a folder filter, that of its copy in the folder."""
@@ -191,6 +267,16 @@ class Hit(_message.Message):
     """
     path_reused: _builtins.bool
     """Whether another file has taken `path`, which is then only where the video was last seen."""
+    match: _builtins.bool
+    """False for a near miss, which comes only with `rank_all`."""
+    moment: _builtins.float
+    """Where to open it, in seconds: the frame that matched, or the start of the words that did. It is within [start, end)."""
+    moment_timecode: _builtins.str
+    """The SMPTE label of `moment`."""
+    video_duration: _builtins.float
+    """The whole video's length in seconds, the SMPTE label of its first frame, and its `date`."""
+    video_timecode: _builtins.str
+    video_date: _builtins.str
     @_builtins.property
     def keyframe(self) -> _video_pb2.Keyframe:
         """Its best moment. Unset for words in a video that is all black."""
@@ -213,7 +299,9 @@ class Hit(_message.Message):
 
     @_builtins.property
     def sources(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """What matched, the strongest first: "picture", "metadata", or the name of a track, such as "speech"."""
+        """What matched, the strongest first: "picture", "metadata", or the name of a track, such as "speech".
+        It is "filter" in a search by a filter alone.
+        """
 
     @_builtins.property
     def words(self) -> _containers.RepeatedCompositeFieldContainer[_video_pb2.Line]:
@@ -238,10 +326,16 @@ class Hit(_message.Message):
         sources: _abc.Iterable[_builtins.str] | None = ...,
         words: _abc.Iterable[_video_pb2.Line] | None = ...,
         path_reused: _builtins.bool = ...,
+        match: _builtins.bool = ...,
+        moment: _builtins.float = ...,
+        moment_timecode: _builtins.str = ...,
+        video_duration: _builtins.float = ...,
+        video_timecode: _builtins.str = ...,
+        video_date: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["box", b"box", "keyframe", b"keyframe"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["box", b"box", "concepts", b"concepts", "end", b"end", "evidence", b"evidence", "house_id", b"house_id", "keyframe", b"keyframe", "path", b"path", "path_reused", b"path_reused", "score", b"score", "sources", b"sources", "start", b"start", "timecode", b"timecode", "title", b"title", "track", b"track", "video_id", b"video_id", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["box", b"box", "concepts", b"concepts", "end", b"end", "evidence", b"evidence", "house_id", b"house_id", "keyframe", b"keyframe", "match", b"match", "moment", b"moment", "moment_timecode", b"moment_timecode", "path", b"path", "path_reused", b"path_reused", "score", b"score", "sources", b"sources", "start", b"start", "timecode", b"timecode", "title", b"title", "track", b"track", "video_date", b"video_date", "video_duration", b"video_duration", "video_id", b"video_id", "video_timecode", b"video_timecode", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -40,6 +40,16 @@ class SearchStub:
                 request_serializer=rushes_dot_v1_dot_search__pb2.SearchRequest.SerializeToString,
                 response_deserializer=rushes_dot_v1_dot_search__pb2.SearchResponse.FromString,
                 _registered_method=True)
+        self.SaveSearchInput = channel.unary_unary(
+                '/rushes.v1.Search/SaveSearchInput',
+                request_serializer=rushes_dot_v1_dot_search__pb2.SearchInput.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_search__pb2.SaveSearchInputResponse.FromString,
+                _registered_method=True)
+        self.GetSearchInput = channel.unary_unary(
+                '/rushes.v1.Search/GetSearchInput',
+                request_serializer=rushes_dot_v1_dot_search__pb2.GetSearchInputRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_search__pb2.SearchInput.FromString,
+                _registered_method=True)
         self.FindObject = channel.unary_stream(
                 '/rushes.v1.Search/FindObject',
                 request_serializer=rushes_dot_v1_dot_search__pb2.FindObjectRequest.SerializeToString,
@@ -72,7 +82,23 @@ class SearchServicer:
     """
 
     def Search(self, request, context):
-        """Returns one page of hits, best first.
+        """Returns one page of hits, best first. With a `filter` and no query or image, each video that passes is one hit,
+        from its start to its end, and the latest date comes first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SaveSearchInput(self, request, context):
+        """Keeps a search's picture or marks for 90 days, so that a short address can name them. Saving them again renews that.
+        One input may have 256 KiB. The server keeps 256 MiB of them, and past that drops the oldest.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetSearchInput(self, request, context):
+        """Returns what was saved. NOT_FOUND if it has expired.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -121,6 +147,16 @@ def add_SearchServicer_to_server(servicer, server):
                     servicer.Search,
                     request_deserializer=rushes_dot_v1_dot_search__pb2.SearchRequest.FromString,
                     response_serializer=rushes_dot_v1_dot_search__pb2.SearchResponse.SerializeToString,
+            ),
+            'SaveSearchInput': grpc.unary_unary_rpc_method_handler(
+                    servicer.SaveSearchInput,
+                    request_deserializer=rushes_dot_v1_dot_search__pb2.SearchInput.FromString,
+                    response_serializer=rushes_dot_v1_dot_search__pb2.SaveSearchInputResponse.SerializeToString,
+            ),
+            'GetSearchInput': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetSearchInput,
+                    request_deserializer=rushes_dot_v1_dot_search__pb2.GetSearchInputRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_search__pb2.SearchInput.SerializeToString,
             ),
             'FindObject': grpc.unary_stream_rpc_method_handler(
                     servicer.FindObject,
@@ -176,6 +212,60 @@ class Search:
             '/rushes.v1.Search/Search',
             rushes_dot_v1_dot_search__pb2.SearchRequest.SerializeToString,
             rushes_dot_v1_dot_search__pb2.SearchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SaveSearchInput(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rushes.v1.Search/SaveSearchInput',
+            rushes_dot_v1_dot_search__pb2.SearchInput.SerializeToString,
+            rushes_dot_v1_dot_search__pb2.SaveSearchInputResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetSearchInput(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rushes.v1.Search/GetSearchInput',
+            rushes_dot_v1_dot_search__pb2.GetSearchInputRequest.SerializeToString,
+            rushes_dot_v1_dot_search__pb2.SearchInput.FromString,
             options,
             channel_credentials,
             insecure,

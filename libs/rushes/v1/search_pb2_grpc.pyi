@@ -17,7 +17,15 @@ class SearchStub:
 
     def __init__(self, channel: _grpc.Channel) -> None: ...
     Search: _grpc.UnaryUnaryMultiCallable[_search_pb2.SearchRequest, _search_pb2.SearchResponse]
-    """Returns one page of hits, best first."""
+    """Returns one page of hits, best first. With a `filter` and no query or image, each video that passes is one hit,
+    from its start to its end, and the latest date comes first.
+    """
+    SaveSearchInput: _grpc.UnaryUnaryMultiCallable[_search_pb2.SearchInput, _search_pb2.SaveSearchInputResponse]
+    """Keeps a search's picture or marks for 90 days, so that a short address can name them. Saving them again renews that.
+    One input may have 256 KiB. The server keeps 256 MiB of them, and past that drops the oldest.
+    """
+    GetSearchInput: _grpc.UnaryUnaryMultiCallable[_search_pb2.GetSearchInputRequest, _search_pb2.SearchInput]
+    """Returns what was saved. NOT_FOUND if it has expired."""
     FindObject: _grpc.UnaryStreamMultiCallable[_search_pb2.FindObjectRequest, _search_pb2.FindObjectResponse]
     """Sends every appearance of one very object, best first."""
     FindReuse: _grpc.UnaryStreamMultiCallable[_search_pb2.FindReuseRequest, _search_pb2.FindReuseResponse]
@@ -40,7 +48,27 @@ class SearchServicer(metaclass=_abc_1.ABCMeta):
         request: _search_pb2.SearchRequest,
         context: _grpc.ServicerContext,
     ) -> _search_pb2.SearchResponse:
-        """Returns one page of hits, best first."""
+        """Returns one page of hits, best first. With a `filter` and no query or image, each video that passes is one hit,
+        from its start to its end, and the latest date comes first.
+        """
+
+    @_abc_1.abstractmethod
+    def SaveSearchInput(
+        self,
+        request: _search_pb2.SearchInput,
+        context: _grpc.ServicerContext,
+    ) -> _search_pb2.SaveSearchInputResponse:
+        """Keeps a search's picture or marks for 90 days, so that a short address can name them. Saving them again renews that.
+        One input may have 256 KiB. The server keeps 256 MiB of them, and past that drops the oldest.
+        """
+
+    @_abc_1.abstractmethod
+    def GetSearchInput(
+        self,
+        request: _search_pb2.GetSearchInputRequest,
+        context: _grpc.ServicerContext,
+    ) -> _search_pb2.SearchInput:
+        """Returns what was saved. NOT_FOUND if it has expired."""
 
     @_abc_1.abstractmethod
     def FindObject(

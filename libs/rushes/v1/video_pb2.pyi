@@ -404,11 +404,13 @@ class Filter(_message.Message):
     """Seconds. These two measure what is returned: a hit's range; in a search by video, and in a list, the video."""
     max_duration: _builtins.float
     title: _builtins.str
-    """Its title holds this text, in any letter case."""
+    """Its title has these words. They are matched as for `name`."""
     house_id: _builtins.str
     """Its house id is this, in any letter case."""
     name: _builtins.str
-    """Its title, its house id or the path of a copy holds this text, in any letter case."""
+    """Its title, its house id and the path of a copy have these words, whatever the letter case, accents or punctuation.
+    They may be there as typed, even inside longer words; or as whole words in any order, of which the last may be cut short.
+    """
     @_builtins.property
     def fields(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """It has each of these fields with this value, in any letter case. At most 100."""

@@ -10,12 +10,13 @@ from google.protobuf.message import Message
 
 from rushes.errors import InvalidArgumentError
 from rushes.store import s3
+from rushes.store.catalog.listing import SortBy
 from rushes.store.catalog.records import Lane, Metadata, Profile, State, SubtitleFile, VideoFilter
 from rushes.store.catalog.subtitles import MAX_SUBTITLE_FILES
 from rushes.types.detectors import Kind
 from rushes.types.words import MAX_SUBTITLE_BYTES
-from rushes.v1 import detectors_pb2, video_pb2
-from rushes_services.platform.limits import at_most
+from rushes.v1 import detectors_pb2, library_pb2, video_pb2
+from rushes_services.platform.limits import PATH, at_most
 
 _MAX_FIELDS = 100
 
@@ -32,6 +33,10 @@ def lane(given: int, default: Lane) -> Lane:
 
 def kind(given: int) -> Kind:
     return Kind[_enum_name(detectors_pb2.DetectorKind.items(), given, "kind").removeprefix("KIND_") or "CONCEPT"]
+
+
+def sort_by(given: int) -> SortBy:
+    return SortBy[_enum_name(library_pb2.SortBy.items(), given, "sort order").removeprefix("BY_") or "ADDED"]
 
 
 def state(given: int) -> State:
@@ -63,8 +68,8 @@ def subtitles(given: Sequence[video_pb2.SubtitleFile]) -> list[SubtitleFile]:
 
 def video_filter(given: video_pb2.Filter) -> VideoFilter:
     _check_text(given)
-    at_most(4096, given.folder, "The folder")
-    at_most(4096, given.name, "The name")
+    at_most(PATH, given.folder, "The folder")
+    at_most(PATH, given.name, "The name")
     shortest = _seconds(given.min_duration, "min_duration") if given.HasField("min_duration") else None
     longest = _seconds(given.max_duration, "max_duration") if given.HasField("max_duration") else None
     first, last = _date(given.from_date, "from_date"), _date(given.to_date, "to_date")

@@ -19,7 +19,10 @@ from rushes_services.pipeline.service import PeriodicTask, Service
 def build(app: AppContext) -> Service:
     ingestor, providers, watch = Ingestor(app), Providers(app.settings), app.settings.watch
     unblocker = Unblocker(app)
-    periodic_tasks = [PeriodicTask("unblock", 1, unblocker.poll)]
+    periodic_tasks = [
+        PeriodicTask("unblock", 1, unblocker.poll),
+        PeriodicTask("search-inputs", 3600, app.catalog.search_inputs.remove_expired),
+    ]
     if watch.folders:
         periodic_tasks.append(PeriodicTask("watch", watch.interval, Watcher(app, ingestor).poll))
     return Service(

@@ -9,6 +9,7 @@ from rich.style import Style
 from rich.text import Text
 
 from rushes.client import Client
+from rushes.types.hits import FILTER
 from rushes.v1.search_pb2 import Hit
 from rushes.v1.video_pb2 import Line
 from rushes_services.cli import output, sheets
@@ -44,15 +45,19 @@ class Report:
 def row(hit: Hit, why: str = "") -> list[object]:
     """Return a hit's cells in a table. A terminal gets short names that are links, and a pipe gets the paths."""
     linked = output.results.is_terminal
-    video = _link(hit.title or PurePath(hit.path).name, hit.path) if linked else hit.path
+    video = _link(hit.title or PurePath(hit.path).name, hit.path, hit.moment) if linked else hit.path
     if hit.path_reused:  # The file at that path is another video.
         video = f"{hit.title or PurePath(hit.path).name} (no longer at its path; id {hit.video_id})"
-    thumbnail = _link(f"at {hit.keyframe.timecode}", hit.keyframe.path) if linked else hit.keyframe.path
+    thumbnail = _link(f"at {hit.moment_timecode}", hit.keyframe.path) if linked else hit.keyframe.path
     length = output.clock(hit.end - hit.start)
     return [f"{hit.score:.3f}", video, hit.timecode, length, why or _match(hit), thumbnail if hit.keyframe.name else ""]
 
 
 def _match(hit: Hit) -> Text:
+    if not hit.match:
+        return output.text("near miss", "yellow")
+    if hit.sources == [FILTER]:
+        return output.text("filter", "dim")
     concepts = ", ".join(concept.name for concept in hit.concepts[:4])
     seen = output.text("picture", "dim") + output.text(concepts and f": {concepts}")
     said = {line.source: output.text(f"{line.source}: ", "dim") + _highlighted(line) for line in reversed(hit.words)}
@@ -65,8 +70,10 @@ def _highlighted(line: Line) -> Text:
     return Text().join(output.text(piece, style) for piece, style in zip(pieces, cycle(["", "bold"])))
 
 
-def _link(label: str, path: str) -> Text:
+def _link(label: str, path: str, time: float = 0) -> Text:
+    """Return a label that links to a local file. A player that knows media fragments opens it at `time`."""
     shown = output.text(label)
     if path.startswith("/"):
-        shown.stylize(Style(link=f"file://{quote(path)}", underline=True))
+        fragment = f"#t={time:.3f}" if time else ""
+        shown.stylize(Style(link=f"file://{quote(path)}{fragment}", underline=True))
     return shown

@@ -1,5 +1,6 @@
-"""The commands that look after the library: list, edit and delete."""
+"""The commands that look after the library: list, folders, edit and delete."""
 
+import json
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -11,7 +12,7 @@ from rushes_services.cli import options
 from rushes_services.cli.invocation import Invocation, Need
 
 if TYPE_CHECKING:
-    from rushes.client import Client, State
+    from rushes.client import Client, SortBy, State
     from rushes.v1.video_pb2 import Filter, Metadata, Video
 
 
@@ -46,24 +47,66 @@ def find_video(client: "Client", name: str) -> "Video":
     help="Only videos in this state.",
 )
 @options.filters
+@click.option(
+    "--sort",
+    "sort_by",
+    type=click.Choice(["added", "date", "name", "duration"], case_sensitive=False),
+    default="added",
+    show_default=True,
+    help="What the videos are sorted by.",
+)
+@click.option("--reverse", is_flag=True, help="Put the newest, the last name or the longest first.")
+@click.option("--count", "only_count", is_flag=True, help="Print only how many there are.")
 @options.as_json
 @click.pass_obj
-def list_videos(invocation: Invocation, states: tuple["State", ...], where: "Filter", as_json: bool) -> None:
+def list_videos(
+    invocation: Invocation,
+    states: tuple["State", ...],
+    where: "Filter",
+    sort_by: "SortBy",
+    reverse: bool,
+    only_count: bool,
+    as_json: bool,
+) -> None:
     """List the videos in the library."""
     from rushes_services.cli import output
 
     with invocation.connect(Need.READ) as session:
-        videos = session.client.videos(where=where, states=states)
+        if only_count:
+            total = session.client.count_videos(where=where, states=states)
+            print(json.dumps({"count": total}) if as_json else total)
+            return
+        videos = session.client.videos(where=where, states=states, sort_by=sort_by, descending=reverse)
         if as_json:
             for video in videos:
                 output.emit(output.video_record(video))
         elif rows := [_row(video) for video in videos]:
             output.table([">ID", ">State", ">Length", ">Date", "Path", "Notes"], rows)
+            output.note(f"{output.count(len(rows), 'video')}.")
         else:
             filtered = states or where.ByteSize()
             output.note(
                 "No video passes the filter." if filtered else "The library is empty. Try `rushes index FOLDER`."
             )
+
+
+@click.command()
+@click.argument("parent", metavar="[DIR]", default="")
+@options.as_json
+@click.pass_obj
+def folders(invocation: Invocation, parent: str, as_json: bool) -> None:
+    """List the folders in DIR that hold videos, or else the outermost ones."""
+    from rushes_services.cli import output
+
+    with invocation.connect(Need.READ) as session:
+        listed = list(session.client.folders(options.as_filter({"folder": parent}).folder))
+    if as_json:
+        for folder in listed:
+            output.emit(output.fields(folder))
+    elif listed:
+        output.table([">Videos", "Folder"], [[f"{folder.videos:,}", folder.path] for folder in listed])
+    else:
+        output.note(f"No folder in {parent} holds a video." if parent else "No video lies in a folder.")
 
 
 @click.command()

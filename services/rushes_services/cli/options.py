@@ -59,7 +59,7 @@ def absolute(path: str) -> Path:
     return Path(os.path.normpath(Path(path).absolute()))
 
 
-def _gathered(name: str, make: Callable[[Mapping[str, Any]], object], **options: Any) -> Callable[[F], F]:
+def _gathered(name: str, make: Callable[[Mapping[str, Any]], object], /, **options: Any) -> Callable[[F], F]:
     """Add options to a command, which receives them as one argument."""
 
     def decorate(command: F) -> F:
@@ -106,7 +106,8 @@ filters: Callable[[Any], Any] = _gathered(
         "--max-duration",
         {"type": seconds, "metavar": "TIME", "help": "Only results this long or shorter."},
     ),
-    title=("--title", {"help": "Only videos whose title holds this."}),
+    title=("--title", {"help": "Only videos whose title has these words."}),
+    name=("--name", {"metavar": "WORDS", "help": "Only videos whose title, house id and path have these words."}),
     house_id=("--house-id", {"help": "Only videos with this house id."}),
     fields=("--field", {**_FIELD, "help": "Only videos with this field of your own."}),
 )

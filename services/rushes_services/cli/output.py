@@ -99,7 +99,7 @@ def detector_record(detector: detectors_pb2.Detector) -> Record:
 
 
 def occurrence_record(occurrence: search_pb2.Occurrence) -> Record:
-    shared = {"video_id", "path", "title", "house_id"}
+    shared = {"video_id", "path", "title", "house_id", "video_duration", "video_timecode", "video_date"}
     hit = {key: value for key, value in _hit_fields(occurrence.hit).items() if key not in shared}
     return {"name": occurrence.name} | hit
 

@@ -78,6 +78,7 @@ for command in (
     index.index,
     search.search,
     library.list_videos,
+    library.folders,
     show.show,
     links.links,
     export.export,

@@ -52,6 +52,13 @@ _DEFAULT_LIMIT = 10
 @click.option("--all", "rank_all", is_flag=True, help="Rank everything, with no relevance cut-off.")
 @click.option("--right", metavar="VIDEO[@TIME]", multiple=True, help="Rank anew, knowing that this hit is right.")
 @click.option("--wrong", metavar="VIDEO[@TIME]", multiple=True, help="The same for one that is wrong.")
+@click.option(
+    "--input",
+    "input_ids",
+    metavar="ID",
+    multiple=True,
+    help="Use the picture or the marks that a web address names, as picture=ID or marks=ID.",
+)
 @click.option("--save-event", metavar="NAME", help="Also train an event on the marks.")
 @click.option("--save-concept", metavar="NAME", help="Also train a concept on the marks.")
 @options.filters
@@ -79,6 +86,7 @@ def search(
     queries: Path | None,
     right: tuple[str, ...],
     wrong: tuple[str, ...],
+    input_ids: tuple[str, ...],
     save_event: str | None,
     save_concept: str | None,
     sources: tuple[str, ...],
@@ -94,9 +102,14 @@ def search(
 
     A phrase in double quotes must be there word for word.
     TEXT may join its parts with AND, OR and NOT, or be "A then B within 30 s".
+    With filters alone, each video that passes is a hit.
     """
-    if sum(map(bool, (image or (words and not (concepts or events or saved)), concepts, events, saved, queries))) != 1:
-        raise click.UsageError("Give TEXT, --image or both; or else one of --concept, --event, --object and --queries.")
+    is_plain = image or (words and not (concepts or events or saved))
+    kinds_of_query = sum(map(bool, (is_plain, concepts, events, saved, queries)))
+    if kinds_of_query > 1 or not (kinds_of_query or input_ids or where.ByteSize()):
+        raise click.UsageError(
+            "Give TEXT, --image or both; or one of --concept, --event, --object and --queries; or a filter."
+        )
     if (save_event or save_concept) and not right:
         raise click.UsageError("To save a detector, mark some hits with --right.")
     if as_json and form == "trec":
@@ -111,9 +124,11 @@ def search(
     report = hits.Report("json" if as_json else form, by, headed=len(asked) > 1)
     failed = False
     with invocation.connect(Need.WORK if save_event or save_concept else Need.SEARCH) as session:
-        marked = marks.labels(session.client, right, wrong)
+        inputs = [session.client.search_input(input_id) for input_id in input_ids]
+        marked = [label for given in inputs for label in given.marks] + marks.labels(session.client, right, wrong)
         find = partial(
             session.client.search,
+            image=next((given.image for given in inputs if given.image), None),
             marks=marked,
             sources=sources,
             by=by,
@@ -132,7 +147,7 @@ def search(
                 continue
             report.add(number, typed, ranked)
             if not ranked:
-                output.note(f"No match for {typed!r}. {why_none()}")
+                output.note(f"No match for {typed!r}. {why_none()}" if typed else "No video passes.")
         if sheet:
             report.save_sheet(session.client, sheet)
         if (save_event or save_concept) and not failed:
@@ -151,7 +166,7 @@ def _asked(
         if names:  # In `--concept dog cat`, Click takes "cat" for an argument.
             return [(name, {kind: name}) for name in (*names, *words)]
     if not queries:
-        return [(" ".join(words), {"text": " ".join(words)})]
+        return [(" ".join(words), {"text": " ".join(words) if words else None})]
     from rushes.typed_files import read_lines
 
     if lines := read_lines(queries, code_page()):

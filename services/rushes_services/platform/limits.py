@@ -6,6 +6,7 @@ from rushes.errors import InvalidArgumentError
 
 QUERY = 1000  # characters
 NAME = 200  # characters, of a concept
+PATH = 4096  # characters
 PAGE = 1000
 CONCEPTS = 1000  # in one training
 EVENTS = 100

@@ -7,12 +7,12 @@ from rushes.store.catalog.matches import Match
 from rushes.store.catalog.occurrences import Occurrence
 from rushes.store.catalog.records import Video
 from rushes.types.detectors import Kind
-from rushes.types.hits import KeyframeRecord, Quote, Scored, SegmentHit, Still
+from rushes.types.hits import FILTER, KeyframeRecord, NearMiss, Quote, Scored, SegmentHit, Still, keyframe_key
 from rushes.types.search import SearchScope
 from rushes.v1 import search_pb2 as pb
 from rushes.v1 import video_pb2
 from rushes_services.pipeline.context import AppContext
-from rushes_services.pipeline.stages import HANDCRAFTED
+from rushes_services.pipeline.stages import DECODE, HANDCRAFTED
 from rushes_services.wire import messages
 
 if TYPE_CHECKING:
@@ -26,6 +26,8 @@ def hit(app: AppContext, video: Video, record: KeyframeRecord, score: float, fol
         )
 
     found = SegmentHit.of(record)
+    moment, moment_timecode = found.moment()
+    info = (video.serving or video.run).info
     return pb.Hit(
         video_id=video.id,
         path=video.path_in(folder),
@@ -43,7 +45,33 @@ def hit(app: AppContext, video: Video, record: KeyframeRecord, score: float, fol
         track=[pb.TimedBox(time=time, box=messages.box(box)) for time, box in found.track],
         sources=found.sources,
         words=map(_line, found.words),
+        match=not isinstance(record, NearMiss),
+        moment=moment,
+        moment_timecode=moment_timecode,
+        video_duration=info.duration if info else 0,
+        video_timecode=info.start_timecode if info else "",
+        video_date=str(video.date),
     )
+
+
+def whole_video(app: AppContext, video: Video, folder: str = "") -> pb.Hit:
+    """Return the hit for a searchable video that has passed a filter."""
+    assert video.serving is not None
+    assert video.serving.info is not None
+    info = video.serving.info
+    time = info.poster or 0.0
+    record = SegmentHit(
+        run_id=video.serving.id,
+        video_id=video.id,
+        keyframe="" if info.poster is None else keyframe_key(video.serving.folders[DECODE.name], time),
+        time=time,
+        timecode=info.timecode.at(time),
+        start=0,
+        end=info.duration,
+        start_timecode=info.start_timecode,
+        sources=(FILTER,),
+    )
+    return hit(app, video, record, 1, folder)
 
 
 def hits(app: AppContext, scored: Sequence[Scored], scope: SearchScope, folder: str = "") -> list[pb.Hit]:

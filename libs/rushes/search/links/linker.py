@@ -87,8 +87,9 @@ class Linker:
         summary, keyframes = self._summarise(anchor, self._context(anchor) if context else anchor)
         candidates = self._candidates(summary, max(_MIN_VIDEOS, 2 * count))
         links = {link.hit: link for link in self._judged(summary, candidates)}
-        scored = ListRetriever([(link.relation.score, hit) for hit, link in links.items()], Scoring())
-        ranking = rank(scored, Threshold(MIN_LINK_SCORE), self._unit, self._elsewhere, len(links) + 1)
+        scoring = Scoring(threshold=Threshold(MIN_LINK_SCORE))
+        scored = ListRetriever([(link.relation.score, hit) for hit, link in links.items()], scoring)
+        ranking = rank(scored, self._unit, self._elsewhere, len(links) + 1)
         copies = CopyDetector(self._backend, keyframes, self._unfiltered)
         ranked = (links[SegmentHit.of(hit)] for _, hit in ranking.hits)
         return list(islice((link for link in ranked if not copies.has_copy(link.keyframes)), count))

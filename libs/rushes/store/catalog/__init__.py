@@ -10,11 +10,13 @@ from rushes.store.catalog.edits import Edits
 from rushes.store.catalog.garbage import Garbage
 from rushes.store.catalog.intake import Intake
 from rushes.store.catalog.jobs import Jobs
+from rushes.store.catalog.listing import Listing
 from rushes.store.catalog.matches import Matches
 from rushes.store.catalog.models import Models
 from rushes.store.catalog.occurrences import Occurrences
 from rushes.store.catalog.programmes import Programmes
 from rushes.store.catalog.runs import Runs
+from rushes.store.catalog.search_inputs import SearchInputs
 from rushes.store.catalog.searchable import Searchable
 from rushes.store.catalog.sightings import Sightings
 from rushes.store.catalog.stages import Stages
@@ -33,7 +35,9 @@ class Catalog:
         self.copies = Copies(database)
         self.sightings = Sightings(database)
         self.videos = Videos(database)
+        self.listing = Listing(database)
         self.searchable = Searchable(database)
+        self.search_inputs = SearchInputs(database)
         self.subtitles = Subtitles(database)
         self.edits = Edits(database)
         self.runs = Runs(database)

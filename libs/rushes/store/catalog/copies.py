@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
-from rushes.store.catalog import garbage, lifecycle, subtitles
+from rushes.store.catalog import garbage, lifecycle, listing_keys, subtitles
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.records import Source, Video
 from rushes.store.catalog.rows import from_json, load_video, to_source
@@ -79,8 +79,9 @@ def place(connection: Connection, video_id: str, source: Source) -> None:
         source = replace(source, uri=stored or source.uri)
     same = update(sources).where(_is_source(connection, video_id, source.path, source.uploaded))
     if not connection.execute(same.values(**to_fields(source))).rowcount:
-        connection.execute(insert(sources).values(video_id=video_id, **to_fields(source)))
-        _count(connection, video_id, +1)
+        name_terms = listing_keys.source_terms(connection, video_id, source.path)
+        connection.execute(insert(sources).values(video_id=video_id, name_terms=name_terms, **to_fields(source)))
+        _copies_changed(connection, video_id, +1)
 
 
 def vacate(connection: Connection, video: Video, path: str, stamp: str, now: float) -> None:
@@ -95,12 +96,13 @@ def remove(connection: Connection, video_id: str, paths: Collection[str], now: f
     """Forget in-place copies of a video that has another. It keeps the subtitles that lay beside them."""
     for path in paths:
         removed = connection.execute(delete(sources).where(_is_source(connection, video_id, path, uploaded=False)))
-        _count(connection, video_id, -removed.rowcount)
+        _copies_changed(connection, video_id, -removed.rowcount)
         subtitles.leave_behind(connection, video_id, path, now)
 
 
-def _count(connection: Connection, video_id: str, change: int) -> None:
+def _copies_changed(connection: Connection, video_id: str, change: int) -> None:
     connection.execute(update(videos).where(videos.c.id == video_id).values(copies=videos.c.copies + change))
+    listing_keys.update_sort_keys(connection, video_id)
 
 
 def _is_source(connection: Connection, video_id: str, path: str, uploaded: bool) -> ColumnElement[bool]:

@@ -7,9 +7,13 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url, text
+from sqlalchemy import URL, Connection, Engine, Integer, create_engine, event, inspect, make_url, text
 from sqlalchemy.exc import ArgumentError
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import GenericFunction
 
 from rushes.errors import InvalidArgumentError, UnavailableError
 from rushes.store.catalog.schema import REVISION
@@ -87,6 +91,18 @@ class Database:
 
     def close(self) -> None:
         self._engine.dispose()
+
+
+class strpos(GenericFunction[int]):
+    """The SQL function that gives where a text first has another, counted from 1; or 0 if it does not."""
+
+    type = Integer()
+    inherit_cache = True
+
+
+@compiles(strpos, "sqlite")
+def _strpos_in_sqlite(function: strpos, compiler: SQLCompiler, **options: Any) -> str:
+    return f"instr({compiler.process(function.clauses, **options)})"
 
 
 def _revision(connection: Connection) -> int:

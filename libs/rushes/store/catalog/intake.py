@@ -150,7 +150,7 @@ def _with_fingerprint(connection: Connection, fingerprint: str, near: str = "") 
 
 def _create(connection: Connection, arrival: Arrival, metadata: Metadata, now: float) -> str:
     video_id = secrets.token_hex(8)
-    blank = dict.fromkeys(["title", "title_folded", "house_id", "house_id_folded", "run_id"], "")
+    blank = dict.fromkeys(["title", "house_id", "house_id_folded", "run_id"], "")
     connection.execute(
         insert(videos).values(
             id=video_id,

@@ -260,3 +260,4 @@ class VideoFilter:
     name: str = ""
     states: frozenset[State] = frozenset()
     unfinished: bool = False  # It is being indexed, or has a stage that another run may do better.
+    searchable: bool = False  # It has a run that searches see.

@@ -93,7 +93,7 @@ def load_videos(connection: Connection, ids: Sequence[str], near: str = "") -> l
     `near` is a path, or a folder that ends with a separator. A copy there is among a video's sources however many
     copies it has.
     """
-    columns = [column for column in videos.c if column.name not in ("sketch", "terms")]
+    columns = [column for column in videos.c if column.name not in ("sketch", "terms", "title_terms", "sort_name")]
     rows = {row.id: row for row in connection.execute(select(*columns).where(videos.c.id.in_(ids)))}
     run_ids = {run_id for row in rows.values() for run_id in (row.run_id, row.serving_run_id) if run_id}
     run_by_id = {run.id: run for run in load_runs(connection, runs.c.id.in_(run_ids))}

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from sqlalchemy import delete, func, select, update
 
-from rushes.store.catalog import lifecycle
+from rushes.store.catalog import lifecycle, listing_keys
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.progress import stages_finished
 from rushes.store.catalog.records import WHOLE, Lane, Recipe, Run, State
@@ -90,8 +90,11 @@ class Runs:
                     touched=self._database.now(),
                 )
             )
+            video = update(videos).where(videos.c.id == run.video_id)
+            connection.execute(video.values(duration=info.duration))
             if info.recorded:
-                connection.execute(update(videos).where(videos.c.id == run.video_id).values(file_date=info.recorded))
+                connection.execute(video.values(file_date=info.recorded))
+                listing_keys.update_sort_keys(connection, run.video_id)
             return True
 
     def without_poster(self) -> list[Run]:

@@ -23,8 +23,9 @@ from sqlalchemy import (
     text,
 )
 
-REVISION = "13"
+REVISION = "14"
 
+CodePointText = Text().with_variant(Text(collation="C"), "postgresql")  # It sorts alike in the two databases.
 _Serial = BigInteger().with_variant(Integer, "sqlite")
 _BLOCKED = text("recheck IS NOT NULL")
 
@@ -41,7 +42,6 @@ videos = Table(
     Column("file_date", Date, nullable=False),
     Column("transmission_date", Date),
     Column("title", Text, nullable=False),
-    Column("title_folded", Text, nullable=False),
     Column("house_id", Text, nullable=False),
     Column("house_id_folded", Text, nullable=False, index=True),
     Column("run_id", Text, nullable=False, index=True),
@@ -50,6 +50,14 @@ videos = Table(
     Column("subtitles", Text, nullable=False, server_default=""),  # a digest of its subtitle files
     Column("copies", Integer, nullable=False, server_default="0"),  # how many sources it has
     Column("sketch", JSON(none_as_null=True)),  # samples of its bytes; a video from revision 11 may lack them
+    # Lists are filtered and sorted by these. listing_keys.py keeps the first three up to date.
+    Column("title_terms", Text, nullable=False, server_default=""),
+    Column("sort_name", CodePointText, nullable=False, server_default=""),
+    Column("date", Date),  # its transmission date, or else its file's
+    Column("duration", Double, nullable=False, server_default="0"),  # as it was last decoded
+    Index(None, "date", "number"),
+    Index(None, "sort_name", "number"),
+    Index(None, "duration", "number"),
     sqlite_autoincrement=True,
 )
 
@@ -72,6 +80,7 @@ sources = Table(
     Column("stamp", Text, nullable=False),
     Column("uploaded", Boolean, nullable=False),
     Column("replaced", Boolean, nullable=False, server_default=false()),  # Other bytes are at this path now.
+    Column("name_terms", Text, nullable=False, server_default=""),  # of its video's title and house id, and its path
     Index(None, "video_id", "number"),
     Index(None, "path", postgresql_using="hash"),  # A long path is too much for a B-tree there.
 )
@@ -241,7 +250,7 @@ vocabulary_keys = Table(
     "vocabulary_keys",
     tables,
     Column("edition", Integer, primary_key=True),
-    Column("key", Text().with_variant(Text(collation="C"), "postgresql"), primary_key=True),
+    Column("key", CodePointText, primary_key=True),
     Column("label", Integer, primary_key=True),
     Column("entry", Integer, nullable=False),
     Column("terms", Text, nullable=False),  # as a video's
@@ -340,6 +349,16 @@ bin_clips = Table(
     Column("timecode", Text, nullable=False),
     Column("author", Text, nullable=False),
     Column("body", LargeBinary, nullable=False),
+)
+
+search_inputs = Table(
+    "search_inputs",
+    tables,
+    Column("digest", Text, primary_key=True),
+    Column("expires", Double, nullable=False),
+    Column("size", Integer, nullable=False),  # the bytes that it counts for
+    Column("data", LargeBinary, nullable=False),
+    Index(None, "expires", "size"),
 )
 
 counters = Table(

@@ -1,13 +1,15 @@
-"""Finds, lists and describes videos."""
+"""Finds and describes videos."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, Connection, Select, bindparam, delete, func, insert, or_, select, true, update
+from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
 from rushes.errors import InvalidArgumentError, NotFoundError
+from rushes.store.catalog import listing_keys
 from rushes.store.catalog.database import Database
-from rushes.store.catalog.records import Metadata, StageState, State, Video, VideoFilter
-from rushes.store.catalog.rows import field_digest, in_folder, load_video, load_videos
+from rushes.store.catalog.filters import is_readable, matching
+from rushes.store.catalog.records import Metadata, State, Video, VideoFilter
+from rushes.store.catalog.rows import field_digest, load_video, load_videos
 from rushes.store.catalog.schema import fields, runs, sources, stage_notes, steps, videos
 from rushes.text import fold
 from rushes.text.terms import joined_terms
@@ -36,45 +38,34 @@ class Videos:
             parts = (ids[start : start + _BATCH_SIZE] for start in range(0, len(ids), _BATCH_SIZE))
             return [video for part in parts for video in load_videos(connection, part, folder)]
 
-    def page(
-        self, wanted: VideoFilter, scope: SearchScope, after: int, limit: int, *, newest_first: bool = False
-    ) -> list[Video]:
-        """Return the first videos after the one of that number, or from the start if it is 0."""
-        query = _matching(videos.c.id, videos.c.run_id, wanted).where(is_readable(videos.c.id, scope))
-        number = videos.c.number
-        query = query.where(number < after if newest_first else number > after) if after else query
-        query = query.order_by(number.desc() if newest_first else number)
-        with self._database.reading() as connection:
-            return load_videos(connection, connection.scalars(query.limit(limit)).all(), wanted.folder)
-
     def serving_runs(self, wanted: VideoFilter, scope: SearchScope) -> list[str]:
         """Return the ids of the runs that searches see, of the scope's videos that pass the filter."""
-        query = _matching(runs.c.id, videos.c.serving_run_id, wanted).where(is_readable(videos.c.id, scope))
+        query = matching(runs.c.id, videos.c.serving_run_id, wanted).where(is_readable(videos.c.id, scope))
         with self._database.reading() as connection:
             return list(connection.scalars(query).all())
 
     def runs_by_video(self, wanted: VideoFilter) -> dict[str, str | None]:
         """Return the id of each video that passes the filter, with that of its serving run if it has one."""
-        query = _matching(videos.c.id, videos.c.run_id, wanted).add_columns(videos.c.serving_run_id)
+        query = matching(videos.c.id, videos.c.run_id, wanted).add_columns(videos.c.serving_run_id)
         with self._database.reading() as connection:
             return dict(connection.execute(query).tuples().all())
 
     def sample(self, model: str, limit: int) -> list[Video]:
         """Return a sample of the videos that this model sees: as good as random, and the same for the same footage."""
-        query = _matching(videos.c.id, videos.c.serving_run_id, VideoFilter()).where(runs.c.model == model)
+        query = matching(videos.c.id, videos.c.serving_run_id, VideoFilter()).where(runs.c.model == model)
         with self._database.reading() as connection:
             return load_videos(connection, connection.scalars(query.order_by(videos.c.fingerprint).limit(limit)).all())
 
     def still_serving(self, run_ids: Sequence[str], wanted: VideoFilter) -> set[str]:
         """Return those of the runs that searches see, of videos that pass the filter."""
-        query = _matching(runs.c.id, videos.c.serving_run_id, wanted)
+        query = matching(runs.c.id, videos.c.serving_run_id, wanted)
         with self._database.reading() as connection:
             parts = (run_ids[start : start + _BATCH_SIZE] for start in range(0, len(run_ids), _BATCH_SIZE))
             return {run_id for part in parts for run_id in connection.scalars(query.where(runs.c.id.in_(part)))}
 
     def passes(self, video_id: str, wanted: VideoFilter) -> bool:
         """Return whether a video, with its latest run, passes the filter."""
-        query = _matching(videos.c.id, videos.c.run_id, wanted).where(videos.c.id == video_id)
+        query = matching(videos.c.id, videos.c.run_id, wanted).where(videos.c.id == video_id)
         with self._database.reading() as connection:
             return connection.scalar(query) is not None
 
@@ -95,14 +86,6 @@ class Videos:
             return dict(connection.execute(query).all())
 
 
-def is_readable(video_id: ColumnElement[str], scope: SearchScope) -> ColumnElement[bool]:
-    """Return the condition that the scope's caller may read a video."""
-    if scope.readable is None:
-        return true()
-    # The ids are written into the statement, since there may be more of them than it can have parameters.
-    return video_id.in_(bindparam(None, list(scope.readable), expanding=True, literal_execute=True))
-
-
 def unknown_video(name: str) -> NotFoundError:
     return NotFoundError(
         f"No video has the id or path {name}. `rushes list` shows those that there are.",
@@ -120,13 +103,14 @@ def write_metadata(connection: Connection, video_id: str, metadata: Metadata) ->
         .where(videos.c.id == video_id)
         .values(
             title=metadata.title,
-            title_folded=fold(metadata.title),
             house_id=metadata.house_id,
             house_id_folded=fold(metadata.house_id),
             transmission_date=metadata.transmission_date,
             terms=joined_terms(text for _, text in metadata.texts()),
         )
     )
+    listing_keys.update_name_terms(connection, video_id)
+    listing_keys.update_sort_keys(connection, video_id)
     connection.execute(delete(fields).where(fields.c.video_id == video_id))
     for name, value in metadata.fields.items():
         connection.execute(
@@ -153,37 +137,3 @@ def _at_path(connection: Connection, path: str, scope: SearchScope) -> Video | N
 def _described(video: Video) -> str:
     details = [video.metadata.title[:60], str(video.date), f"{video.size:,} bytes"]
     return f"{video.id} ({', '.join(filter(None, details))})"
-
-
-def _matching(column: ColumnElement[str], run_id: ColumnElement[str], wanted: VideoFilter) -> Select[str]:
-    return select(column).select_from(videos.join(runs, runs.c.id == run_id)).where(*_conditions(wanted))
-
-
-def _conditions(wanted: VideoFilter) -> Iterator[ColumnElement[bool]]:
-    day = func.coalesce(videos.c.transmission_date, videos.c.file_date)
-    if wanted.folder:
-        yield videos.c.id.in_(select(sources.c.video_id).where(in_folder(wanted.folder)))
-    if wanted.from_date:
-        yield day >= wanted.from_date
-    if wanted.to_date:
-        yield day <= wanted.to_date
-    if wanted.min_duration is not None:
-        yield runs.c.duration >= wanted.min_duration
-    if wanted.max_duration is not None:
-        yield runs.c.duration <= wanted.max_duration
-    if wanted.title:
-        yield videos.c.title_folded.contains(fold(wanted.title), autoescape=True)
-    if wanted.name:
-        named = select(sources.c.video_id).where(sources.c.path.icontains(wanted.name, autoescape=True))
-        folded = (videos.c.title_folded, videos.c.house_id_folded)
-        yield or_(videos.c.id.in_(named), *(column.contains(fold(wanted.name), autoescape=True) for column in folded))
-    if wanted.house_id:
-        yield videos.c.house_id_folded == fold(wanted.house_id)
-    for name, value in wanted.fields.items():
-        yield videos.c.id.in_(select(fields.c.video_id).where(fields.c.digest == field_digest(name, value)))
-    if wanted.states:
-        yield runs.c.state.in_(wanted.states)
-    if wanted.unfinished:
-        improvable = stage_notes.c.provisional | (stage_notes.c.state == StageState.BLOCKED)
-        has_such_a_stage = runs.c.id.in_(select(stage_notes.c.run_id).where(improvable))
-        yield runs.c.state.in_([State.INDEXING, State.FAILED]) | has_such_a_stage

@@ -44,7 +44,7 @@ def _query(message: pb.SearchRequest) -> Query:
     if kind is None and message.image:
         return Picture(message.image)
     if kind is None:
-        raise InvalidArgumentError("A search needs text, an image, a concept, an event or an object.")
+        raise InvalidArgumentError("A search needs text, an image, a concept, an event, an object or a filter.")
     tree = parse(message.text) if kind == "text" else Leaf(kind, getattr(message, kind))
     if not message.image:
         return tree

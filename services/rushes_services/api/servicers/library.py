@@ -16,6 +16,7 @@ from rushes_services.api.annotations import page_of_annotations
 from rushes_services.api.editing.shots import outline_of, page_of_shots
 from rushes_services.api.ingest.ingestor import IngestOptions, Ingestor
 from rushes_services.api.ingest.uploads import Uploads
+from rushes_services.api.listing import page_of_videos
 from rushes_services.api.playback import playback, read_proxy
 from rushes_services.api.scopes import scope_for, visible_video, visible_videos
 from rushes_services.pipeline import restarts
@@ -27,14 +28,12 @@ from rushes_services.platform import limits
 from rushes_services.platform.access import Role, caller, signature
 from rushes_services.wire import annotations, messages
 
-_PAGE_BYTES = 3 * 2**20  # Other clients' default limit on a message is 4 MiB.
 _WATCH_INTERVAL_SECONDS = 0.2
 
 
 class Library(library_pb2_grpc.LibraryServicer):
     def __init__(self, app: AppContext, ingestor: Ingestor) -> None:
         self._app = app
-        self._videos = app.catalog.videos
         self._ingestor = ingestor
         self._uploads = Uploads(app, ingestor)
 
@@ -62,17 +61,31 @@ class Library(library_pb2_grpc.LibraryServicer):
         size, paging = limits.page_size(request.page_size, 100), requests.Paging(request)
         wanted = replace(requests.video_filter(request.filter), states=frozenset(map(requests.state, request.states)))
         wanted = replace(wanted, unfinished=request.unfinished)
-        response, room, last = pb.ListVideosResponse(), _PAGE_BYTES, paging.position
-        scope = scope_for(self._app)
-        for video in self._videos.page(wanted, scope, paging.position, size + 1, newest_first=request.newest_first):
-            message = messages.video(video, video.path_in(wanted.folder))
-            room -= message.ByteSize()
-            if len(response.videos) == size or (response.videos and room < 0):
-                response.next_page_token = paging.token(last)
-                break
-            response.videos.append(message)
-            last = video.number
-        return response
+        if request.skip < 0:
+            raise InvalidArgumentError("A list cannot start before its first video. Skip 0 or more.")
+        videos, token = page_of_videos(
+            self._app,
+            wanted,
+            paging,
+            size,
+            lambda video: messages.video(video, video.path_in(wanted.folder)),
+            sort_by=requests.sort_by(request.sort_by),
+            descending=request.descending or request.newest_first,
+            skip=request.skip,
+        )
+        total = None if request.page_token else self._app.catalog.listing.count(wanted, scope_for(self._app))
+        return pb.ListVideosResponse(videos=videos, next_page_token=token, total_size=total)
+
+    def ListFolders(self, request: pb.ListFoldersRequest, _: ServicerContext) -> pb.ListFoldersResponse:
+        limits.at_most(limits.PATH, request.parent, "The folder")
+        parent = request.parent and f"{request.parent.removesuffix('/')}/"
+        size = limits.page_size(request.page_size, 100)
+        paging = requests.Paging(request)
+        folders = self._app.catalog.listing.folders(parent, scope_for(self._app), size + 1, paging.position)
+        return pb.ListFoldersResponse(
+            folders=[pb.Folder(path=folder.path, videos=folder.videos) for folder in folders[:size]],
+            next_page_token=paging.token(paging.position + size) if len(folders) > size else "",
+        )
 
     def WatchVideo(self, request: pb.WatchVideoRequest, context: ServicerContext) -> Iterator[video_pb2.Video]:
         video, sent = visible_video(self._app, request.video), None
@@ -113,7 +126,9 @@ class Library(library_pb2_grpc.LibraryServicer):
 
     def RetryVideo(self, request: pb.RetryVideoRequest, _: ServicerContext) -> video_pb2.Video:
         video = visible_video(self._app, request.video)
-        if video.run.state is not State.INDEXING and self._videos.passes(video.id, VideoFilter(unfinished=True)):
+        if video.run.state is not State.INDEXING and self._app.catalog.videos.passes(
+            video.id, VideoFilter(unfinished=True)
+        ):
             is_whole = video.run.state in (State.READY, State.PARTIAL)
             restarts.restart(self._app, video, Lane.BACKFILL if is_whole else video.run.lane)
         else:

@@ -1,20 +1,24 @@
 """Answers the Search calls."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import cast
 
 from grpc import ServicerContext
 
-from rushes.errors import InvalidArgumentError, UnavailableError
+from rushes.errors import InvalidArgumentError, LimitError, NotFoundError, UnavailableError
 from rushes.search.links.linker import Linker
 from rushes.search.paging import Cursor, RankingCache
 from rushes.search.query import Unit
 from rushes.search.ranking import sort_key
 from rushes.search.searcher import Searcher
+from rushes.store.catalog.listing import SortBy
+from rushes.store.catalog.search_inputs import LIFETIME_DAYS, MAX_INPUT_BYTES
 from rushes.v1 import search_pb2 as pb
 from rushes.v1 import search_pb2_grpc
 from rushes_services.api import requests
 from rushes_services.api.annotations import page_of_annotations
+from rushes_services.api.listing import page_of_videos
 from rushes_services.api.scopes import scope_for, visible_video
 from rushes_services.api.search.backend import backend_for
 from rushes_services.api.search.coverage import coverage_warnings
@@ -24,7 +28,7 @@ from rushes_services.peers import objects
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.results import DETECTOR_TRACKS, Detected
 from rushes_services.platform import limits, metrics
-from rushes_services.wire import hits
+from rushes_services.wire import hits, messages
 
 _WATCH_INTERVAL_SECONDS = 0.5
 _MAX_LINKS = 100
@@ -36,10 +40,12 @@ class Search(search_pb2_grpc.SearchServicer):
         self._searchable = app.catalog.searchable
         self._rankings = RankingCache()
         self._digests = StoredDigests(app.blobs)
-        for kind in ("text", "image", "concept", "event", "object", "logic", "marks", "links"):
+        for kind in ("text", "image", "concept", "event", "object", "logic", "marks", "links", "filter"):
             metrics.QUERY_TIME.labels(kind)
 
     def Search(self, request: pb.SearchRequest, _: ServicerContext) -> pb.SearchResponse:
+        if request.filter.ByteSize() and not (request.WhichOneof("query") or request.image):
+            return self._search_by_filter(request)
         search = search_request(self._app, request)
         size = limits.page_size(request.page_size, 20)
         paging = requests.Paging(request)
@@ -54,6 +60,41 @@ class Search(search_pb2_grpc.SearchServicer):
                 next_page_token=token,
                 warnings=[*page.warnings, *coverage_warnings(self._app, scope)],
             )
+
+    def _search_by_filter(self, request: pb.SearchRequest) -> pb.SearchResponse:
+        if request.marks:
+            raise InvalidArgumentError("Marks need something to rank. Search for some words or a picture too.")
+        wanted = replace(requests.video_filter(request.filter), searchable=True)
+        with metrics.QUERY_TIME.labels("filter").time():
+            page, token = page_of_videos(
+                self._app,
+                wanted,
+                requests.Paging(request),
+                limits.page_size(request.page_size, 20),
+                lambda video: hits.whole_video(self._app, video, wanted.folder),
+                sort_by=SortBy.DATE,
+                descending=True,
+            )
+        return pb.SearchResponse(hits=page, next_page_token=token)
+
+    def SaveSearchInput(self, request: pb.SearchInput, _: ServicerContext) -> pb.SaveSearchInputResponse:
+        limits.at_most(limits.MARKS, request.marks, "The search", "marks")
+        data = request.SerializeToString(deterministic=True)
+        if not data:
+            raise InvalidArgumentError("There is nothing to save. Give a picture or some marks.")
+        if len(data) > MAX_INPUT_BYTES:
+            raise LimitError(f"A search's saved picture and marks may have {MAX_INPUT_BYTES // 1024} KiB. Shrink it.")
+        digest, expires = self._app.catalog.search_inputs.save(data)
+        return pb.SaveSearchInputResponse(id=digest, expire_time=messages.timestamp(expires))
+
+    def GetSearchInput(self, request: pb.GetSearchInputRequest, _: ServicerContext) -> pb.SearchInput:
+        data = self._app.catalog.search_inputs.find(request.id) if request.id.isalnum() else None
+        if data is None:
+            raise NotFoundError(
+                f"This search's picture or marks are gone: they are kept for {LIFETIME_DAYS} days at most. "
+                "Give them again, or search without them."
+            )
+        return pb.SearchInput.FromString(data)
 
     def FindLinks(self, request: pb.FindLinksRequest, _: ServicerContext) -> pb.FindLinksResponse:
         if not 0 <= request.limit <= _MAX_LINKS or request.by not in pb.Unit.values():

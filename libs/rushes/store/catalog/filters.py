@@ -1,0 +1,76 @@
+"""Turns a filter and a scope into conditions on videos. Each means the same in SQLite and in PostgreSQL."""
+
+from collections.abc import Iterator
+
+from sqlalchemy import ColumnElement, Select, and_, bindparam, or_, select, true
+
+from rushes.store.catalog.database import strpos
+from rushes.store.catalog.records import StageState, State, VideoFilter
+from rushes.store.catalog.rows import field_digest, in_folder
+from rushes.store.catalog.schema import fields, runs, sources, stage_notes, videos
+from rushes.text import fold
+from rushes.text.names import name_patterns
+from rushes.types.search import SearchScope
+
+
+def matching(column: ColumnElement[str], run_id: ColumnElement[str], wanted: VideoFilter) -> Select[str]:
+    """Return a query for a column of the videos that pass, each joined with the run that `run_id` names."""
+    query = select(column).select_from(videos.join(runs, runs.c.id == run_id))
+    return query.where(*video_conditions(wanted), *run_conditions(wanted))
+
+
+def is_readable(video_id: ColumnElement[str], scope: SearchScope) -> ColumnElement[bool]:
+    """Return the condition that the scope's caller may read a video."""
+    if scope.readable is None:
+        return true()
+    # The ids are written into the statement, since there may be more of them than it can have parameters.
+    return video_id.in_(bindparam(None, list(scope.readable), expanding=True, literal_execute=True))
+
+
+def video_conditions(wanted: VideoFilter) -> Iterator[ColumnElement[bool]]:
+    """Yield the conditions that need no join with a run."""
+    if wanted.folder:
+        yield _has_copy(in_folder(wanted.folder))
+    if wanted.from_date:
+        yield videos.c.date >= wanted.from_date
+    if wanted.to_date:
+        yield videos.c.date <= wanted.to_date
+    if wanted.title.strip():
+        yield _is_named(wanted.title, videos.c.title_terms, videos.c.title)
+    if wanted.name.strip():
+        yield _has_copy(_is_named(wanted.name, sources.c.name_terms, sources.c.path))
+    if wanted.house_id:
+        yield videos.c.house_id_folded == fold(wanted.house_id)
+    for name, value in wanted.fields.items():
+        yield videos.c.id.in_(select(fields.c.video_id).where(fields.c.digest == field_digest(name, value)))
+    if wanted.searchable:
+        yield videos.c.serving_run_id.is_not(None)
+
+
+def run_conditions(wanted: VideoFilter) -> Iterator[ColumnElement[bool]]:
+    """Yield the conditions on the run with which a video is joined."""
+    if wanted.min_duration is not None:
+        yield runs.c.duration >= wanted.min_duration
+    if wanted.max_duration is not None:
+        yield runs.c.duration <= wanted.max_duration
+    if wanted.states:
+        yield runs.c.state.in_(wanted.states)
+    if wanted.unfinished:
+        improvable = stage_notes.c.provisional | (stage_notes.c.state == StageState.BLOCKED)
+        has_such_a_stage = runs.c.id.in_(select(stage_notes.c.run_id).where(improvable))
+        yield runs.c.state.in_([State.INDEXING, State.FAILED]) | has_such_a_stage
+
+
+def _has_copy(condition: ColumnElement[bool]) -> ColumnElement[bool]:
+    return videos.c.id.in_(select(sources.c.video_id).where(condition))
+
+
+def _is_named(typed: str, terms: ColumnElement[str], text: ColumnElement[str]) -> ColumnElement[bool]:
+    """Return the condition that a name's terms match what was typed; or, if that has no word, that its text has it."""
+    patterns = name_patterns(typed)
+    if not patterns:
+        return strpos(text, typed.strip()) > 0
+    ways = []
+    for pattern in patterns:
+        ways.append(and_(*(strpos(terms, part) > 0 for part in pattern)))
+    return or_(*ways)

@@ -1,0 +1,128 @@
+"""Finding videos by name, sorting and counting them, and listing their folders, alike in SQLite and PostgreSQL."""
+
+import random
+from datetime import date
+from fractions import Fraction
+
+import pytest
+
+from rushes.store.catalog.listing import Folder, SortBy
+from rushes.store.catalog.records import Metadata, VideoFilter
+from rushes.store.catalog.search_inputs import SearchInputs
+from rushes.types.media import MediaInfo
+from rushes.types.search import WHOLE_LIBRARY, SearchScope
+from tests.store.test_catalog import admit, catalog, location  # noqa: F401
+
+PETER = "/tv/Blue_Peter_1987.jpg"
+PALACE = "/tv/news/Élysée.mxf"
+NIGHT = "/tv/newsnight/part 2.mxf"
+SIX = "/tv/news/1987/part-1.mxf"
+TOKYO = "東京タワー.mp4"
+CAMEL = "/tapes/x/BluePeterSpecial (?).mov"
+
+
+@pytest.fixture
+def library(catalog):  # noqa: F811
+    for path in (PETER, PALACE, NIGHT, TOKYO, CAMEL):
+        admit(catalog, path, path)
+    admit(catalog, SIX, SIX, title="Six O\u2019Clock: Straße", house_id="N-17")
+    return catalog
+
+
+def paths(library, scope=WHOLE_LIBRARY, sort_by=SortBy.ADDED, **wanted):
+    listed = library.listing.page(VideoFilter(**wanted), scope, 100, sort_by=sort_by)
+    assert library.listing.count(VideoFilter(**wanted), scope) == len(listed)
+    return [video.sources[0].path for video, _ in listed]
+
+
+def test_names_match_by_words_whatever_the_case_accents_or_punctuation(library):
+    expected = {
+        "blue peter": [PETER, CAMEL],
+        "1987, PETER blu": [PETER],
+        "élysée": [PALACE],
+        "ELYSEE": [PALACE],
+        "e\u0301lyse\u0301e": [PALACE],
+        "o'clock": [SIX],
+        "oclock strasse": [SIX],
+        "n17": [SIX],
+        "six 1987": [SIX],
+        "part 1": [SIX],
+        "/news/": [PALACE, SIX],
+        "東京": [TOKYO],
+        "京東": [],
+        "(?)": [CAMEL],
+        "%": [],
+        "blue paul": [],
+        "\ufdfa " * 2000: [],
+    }
+    assert {typed: paths(library, name=typed) for typed in expected} == expected
+    assert (paths(library, title="STRASSE six"), paths(library, title="1987")) == ([SIX], [])
+
+
+def test_a_name_follows_its_title_and_its_copies(library):
+    video = library.copies.at(PETER)
+    library.edits.describe(video.id, "Ann", lambda _: Metadata("Zoë's garden", transmission_date=date(1987, 1, 1)))
+    admit(library, "/restored/shed.jpg", PETER)
+    assert paths(library, name="zoe shed") == paths(library, to_date=date(1990, 1, 1)) == [PETER]
+    assert paths(library, sort_by=SortBy.NAME) == [CAMEL, PALACE, NIGHT, SIX, PETER, TOKYO]
+
+    library.edits.describe(video.id, "Ann", lambda _: Metadata())
+    admit(library, PETER, "other bytes")  # It is left with its second copy.
+    assert paths(library, name="zoe") == []
+    assert paths(library, sort_by=SortBy.NAME) == [PETER, CAMEL, PALACE, NIGHT, "/restored/shed.jpg", SIX, TOKYO]
+
+
+def test_folders_are_whole_names_and_are_listed_a_level_at_a_time(library):
+    def folders(parent, scope=WHOLE_LIBRARY):
+        return library.listing.folders(parent, scope, 100)
+
+    admit(library, "/tv/news/1987/again.mxf", SIX)
+    assert paths(library, folder="/tv/news/") == [PALACE, SIX]
+    assert folders("") == [Folder("/", 5)]
+    assert folders("/") == [Folder("/tapes/x/", 1), Folder("/tv/", 4)]
+    assert folders("/tv/") == [Folder("/tv/news/", 2), Folder("/tv/newsnight/", 1)]
+    assert folders("/tv/newsnight/") == folders("/TV/") == []
+
+    only_night = SearchScope(readable={library.copies.at(NIGHT).id: None})
+    assert (folders("", only_night), paths(library, only_night)) == ([Folder("/tv/newsnight/", 1)], [NIGHT])
+
+
+def test_pages_in_any_order_give_each_video_once_even_as_those_shown_are_deleted(catalog):  # noqa: F811
+    chance = random.Random(18)
+    keys = {}
+    for added in range(24):
+        day = date(2001, 1, chance.randint(1, 4))
+        episode = chance.choice([2, 9, 10])
+        duration = chance.randint(1, 4) / 3
+        run = admit(catalog, f"/{added}/{chance.choice('Ée')}pisode_{episode}.mxf", str(added)).video.run
+        catalog.runs.describe(run.id, MediaInfo(1, 1, duration, Fraction(25), recorded=day), 0)
+        values = {SortBy.ADDED: 0, SortBy.DATE: day, SortBy.NAME: episode, SortBy.DURATION: duration}
+        keys[run.video_id] = {sort_by: (value, added) for sort_by, value in values.items()}
+
+    for sort_by in SortBy:
+        for descending in (False, True):
+            order = {"sort_by": sort_by, "descending": descending}
+            expected = sorted(keys, key=lambda video_id: keys[video_id][sort_by], reverse=descending)
+            first = catalog.listing.page(VideoFilter(), WHOLE_LIBRARY, 5, skip=2, **order)
+            last_shown, position = first[-1]
+            catalog.intake.delete(last_shown.id)
+            del keys[last_shown.id]
+            rest = catalog.listing.page(VideoFilter(), WHOLE_LIBRARY, 100, after=position, **order)
+            assert [video.id for video, _ in first + rest] == expected[2:]
+
+
+def test_a_search_input_lasts_90_days_from_its_last_saving_and_the_oldest_make_room(catalog):  # noqa: F811
+    clock = catalog.database.now
+    inputs = SearchInputs(catalog.database, max_total_bytes=250_000)
+    ids = {}
+    for name in (b"a", b"b", b"a", b"c"):
+        clock.time += 86_400
+        ids[name], expires = inputs.save(name * 100_000)
+    assert expires == clock.time + 90 * 86_400
+    assert [inputs.find(digest) for digest in ids.values()] == [b"a" * 100_000, None, b"c" * 100_000]
+
+    clock.time = expires - 1
+    assert [name for name, digest in ids.items() if inputs.find(digest)] == [b"c"]
+    inputs.remove_expired()
+    clock.time = 0  # What was removed does not come back.
+    assert [name for name, digest in ids.items() if inputs.find(digest)] == [b"c"]
