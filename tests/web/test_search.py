@@ -1,3 +1,4 @@
+import base64
 import io
 
 import pycmx
@@ -14,7 +15,8 @@ def hits(page):
     return results.get_by_role("listitem")
 
 
-def test_a_hit_says_why_previews_and_opens_at_its_first_frame(visit, master):
+def test_a_hit_says_why_previews_and_opens_on_its_keyframe(visit, admin, master):
+    keyframe = next(hit.keyframe for hit in admin.search("a man in a car") if hit.video_id == master)
     page = visit("/", "reader")
     write_in(page.get_by_role("search"), "Search", "a man in a car")
     press(page, "Enter")
@@ -28,7 +30,7 @@ def test_a_hit_says_why_previews_and_opens_at_its_first_frame(visit, master):
     reach(first.get_by_role("link").first)
     page.wait_for_function("() => document.querySelector('.hit video')?.currentTime > 4.1")
     press(page, "Enter")
-    shows(page, 100, "10:00:04:00")
+    shows(page, round(25 * keyframe.time), keyframe.timecode)
     page.go_back()
     expect(page.get_by_role("combobox", name="Search")).to_have_value("a man in a car")
 
@@ -38,7 +40,10 @@ def test_a_picture_finds_its_like_and_so_does_a_hit(visit, videos, tmp_path):
     page = visit("/")
     page.get_by_label("Search with a picture").set_input_files(tmp_path / "street.png")
     expect(hits(page).first).to_contain_text("10:00:00:00")
-    expect(hits(visit(page.url)).first).to_contain_text("10:00:00:00")
+    assert len(page.url) < 80
+    expect(hits(visit(page.url, "reader")).first).to_contain_text("10:00:00:00")
+    as_first_released = base64.urlsafe_b64encode((tmp_path / "street.png").read_bytes()).decode().rstrip("=")
+    expect(hits(visit(f"/#picture={as_first_released}")).first).to_contain_text("10:00:00:00")
 
     page.goto("/?q=a+man+in+a+car&named=master")
     push(hits(page).first, "More like this", "link")

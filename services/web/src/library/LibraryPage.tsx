@@ -1,27 +1,72 @@
-import { useState } from "preact/hooks";
-import { Library } from "v1/library";
+import { signal } from "@preact/signals";
+import { useLayoutEffect } from "preact/hooks";
+import { Library, SortBy } from "v1/library";
 import { State } from "v1/video";
 import { call } from "../api/client";
-import { canEdit, isAdmin } from "../api/session";
-import { useLoad, usePolling } from "../api/useLoad";
-import { useTitle } from "../shell/route";
+import { canEdit, isAdmin, onSignOut } from "../api/session";
+import { useLive } from "../api/useLoad";
+import { DatesAndFolder } from "../search/DatesAndFolder";
+import { route, useParams, useTitle } from "../shell/route";
+import { clamp } from "../time/spans";
 import { Button } from "../ui/Button";
 import { Empty, Problem } from "../ui/Empty";
 import { FileButton } from "../ui/Field";
 import { Icon } from "../ui/Icon";
 import { useDrop } from "../ui/useDrop";
+import { count } from "../ui/words";
 import { UploadRow, VideoRow } from "./Rows";
-import { addFiles, arrivals, uploads } from "./uploads";
+import { addFiles, uploads } from "./uploads";
 import { Vocabularies } from "./Vocabularies";
 
-const STATES = {
-  "All videos": [],
-  "Being indexed": [State.INDEXING],
-  Blocked: [State.BLOCKED],
-  Failed: [State.FAILED],
-  Damaged: [State.PARTIAL],
+const STATES: Record<string, { text: string; states: State[] }> = {
+  "": { text: "all videos", states: [] },
+  indexing: { text: "those being indexed", states: [State.INDEXING] },
+  blocked: { text: "the blocked", states: [State.BLOCKED] },
+  failed: { text: "the failed", states: [State.FAILED] },
+  damaged: { text: "the damaged", states: [State.PARTIAL] },
 };
-const PAGE = 50;
+const ORDERS: Record<string, { text: string; sortBy: SortBy; descending: boolean }> = {
+  "-added": { text: "Last added first", sortBy: SortBy.ADDED, descending: true },
+  added: { text: "First added first", sortBy: SortBy.ADDED, descending: false },
+  "-date": { text: "Latest date first", sortBy: SortBy.DATE, descending: true },
+  date: { text: "Earliest date first", sortBy: SortBy.DATE, descending: false },
+  name: { text: "Name, A to Z", sortBy: SortBy.NAME, descending: false },
+  "-name": { text: "Name, Z to A", sortBy: SortBy.NAME, descending: true },
+  "-duration": { text: "Longest first", sortBy: SortBy.DURATION, descending: true },
+  duration: { text: "Shortest first", sortBy: SortBy.DURATION, descending: false },
+};
+const NO_FILTER = { name: "", state: "", from: "", to: "", folder: "" };
+const PAGE_SIZE = 50;
+const MAX_PAGE = 10_000_000;
+
+/** The address at which the user last left the library. The header leads back there. */
+export const libraryAddress = signal("/library");
+onSignOut(() => {
+  libraryAddress.value = "/library";
+});
+
+function options(choices: Record<string, { text: string }>) {
+  return Object.entries(choices).map(([value, { text }]) => (
+    <option key={value} value={value}>
+      {text}
+    </option>
+  ));
+}
+
+function Pages({ page, last, onChange }: { page: number; last: number; onChange: (page: number) => void }) {
+  if (last === 1) return null;
+  return (
+    <div class="row middle">
+      <Button icon="first" label="First page" disabled={page === 1} onClick={() => onChange(1)} />
+      <Button icon="back" label="Previous page" disabled={page === 1} onClick={() => onChange(page - 1)} />
+      <span>
+        Page {page.toLocaleString("en")} of {last.toLocaleString("en")}
+      </span>
+      <Button icon="on" label="Next page" disabled={page >= last} onClick={() => onChange(page + 1)} />
+      <Button icon="last" label="Last page" disabled={page >= last} onClick={() => onChange(last)} />
+    </div>
+  );
+}
 
 function Dropzone() {
   return (
@@ -35,72 +80,81 @@ function Dropzone() {
 
 export function LibraryPage() {
   useTitle("Library");
-  const [{ name, state }, setFilter] = useState({ name: "", state: "All videos" as keyof typeof STATES });
-  const [tokens, setTokens] = useState<string[]>([]); // of the pages after the first, up to this one
+  const [params, change] = useParams({ ...NO_FILTER, sort: "-added", page: "1" });
+  const { name, state, from, to, folder, sort } = params;
+  const page = clamp(Math.floor(Number(params.page)) || 1, 1, MAX_PAGE);
   const request = {
-    filter: { name },
-    states: STATES[state],
-    newestFirst: true,
-    pageSize: PAGE,
-    pageToken: tokens.at(-1),
+    filter: { name, folder, fromDate: from, toDate: to },
+    states: STATES[state]?.states,
+    sortBy: ORDERS[sort]?.sortBy,
+    descending: ORDERS[sort]?.descending,
+    pageSize: PAGE_SIZE,
+    skip: (page - 1) * PAGE_SIZE,
   };
-  const page = useLoad(JSON.stringify([request, arrivals.value]), (signal) =>
-    call(Library.method.listVideos, request, signal),
-  );
-  const { videos = [], nextPageToken = "" } = page.value ?? {};
-  usePolling(page, videos.some((video) => video.state === State.INDEXING) ? 700 : 5000);
-  const filter = (change: { name?: string; state?: keyof typeof STATES }) => {
-    setFilter({ name, state, ...change });
-    setTokens([]);
-  };
+  const listed = useLive(JSON.stringify(request), (signal) => call(Library.method.listVideos, request, signal), {
+    hurry: ({ videos }) => videos.some((video) => video.state === State.INDEXING),
+  });
+  const answer = listed.error ? undefined : listed.value; // The rows of another filter would mislead.
+  const { videos = [], totalSize = 0 } = answer ?? {};
+  const lastPage = Math.max(Math.ceil(totalSize / PAGE_SIZE), 1);
+
+  const isPastTheEnd = answer !== undefined && !listed.loading && page > lastPage;
+  useLayoutEffect(() => {
+    if (isPastTheEnd) change({ page: String(lastPage) });
+    libraryAddress.value = location.pathname + location.search;
+  }, [isPastTheEnd, route.value]);
+
+  const refine = (changed: Partial<typeof params>) => change({ ...changed, page: "1" });
+  const isFiltered = Boolean(name || state || from || to || folder);
   const none = videos.length + uploads.value.length === 0;
   return (
     <div class="page narrow">
       <div class="row wrap">
-        <h1 class="grow">Library</h1>
+        <h1>Library</h1>
+        <span class="quiet grow" role="status">
+          {answer && `${count(totalSize, "video")}${isFiltered ? " found" : ""}`}
+        </span>
         <input
           type="search"
           aria-label="Find by name"
           placeholder="Title, house id or file"
+          maxLength={1000}
           value={name}
-          onInput={(event) => filter({ name: event.currentTarget.value })}
+          onInput={(event) => refine({ name: event.currentTarget.value })}
         />
-        <select
-          aria-label="State"
-          value={state}
-          onChange={(event) => filter({ state: event.currentTarget.value as typeof state })}
-        >
-          {Object.keys(STATES).map((one) => (
-            <option key={one}>{one}</option>
-          ))}
+        <select aria-label="Sort" value={sort} onChange={(event) => refine({ sort: event.currentTarget.value })}>
+          {options(ORDERS)}
         </select>
       </div>
+      <fieldset class="filters" aria-label="Filters">
+        <span>
+          Show
+          <select
+            aria-label="State"
+            class={state ? "set" : ""}
+            value={state}
+            onChange={(event) => refine({ state: event.currentTarget.value })}
+          >
+            {options(STATES)}
+          </select>
+        </span>
+        <DatesAndFolder values={params} onChange={refine} />
+        {isFiltered && <Button icon="close" label="Clear the filters" onClick={() => refine(NO_FILTER)} />}
+      </fieldset>
       {canEdit.value && <Dropzone />}
-      <Problem of={page} />
-      {none && page.value && (
-        <Empty
-          icon="film"
-          title={name || STATES[state].length ? "No video passes the filter" : "The library is empty"}
-        />
+      <Problem of={listed} />
+      {none && answer && totalSize === 0 && (
+        <Empty icon="film" title={isFiltered ? "No video passes the filter" : "The library is empty"} />
       )}
-      <ul class="card list" aria-label="Videos" hidden={none}>
+      <ul class="card list" aria-label="Videos" aria-busy={listed.loading} hidden={none}>
         {uploads.value.map((one) => (
           <UploadRow key={one.file} upload={one} />
         ))}
         {videos.map((video) => (
-          <VideoRow key={video.id} video={video} onChange={page.reload} />
+          <VideoRow key={video.id} video={video} onChange={listed.refresh} />
         ))}
       </ul>
-      {(tokens.length > 0 || nextPageToken) && (
-        <div class="row middle">
-          <Button icon="back" disabled={!tokens.length} onClick={() => setTokens(tokens.slice(0, -1))}>
-            Newer
-          </Button>
-          <Button icon="on" disabled={!nextPageToken} onClick={() => setTokens([...tokens, nextPageToken])}>
-            Older
-          </Button>
-        </div>
-      )}
+      <Pages page={page} last={lastPage} onChange={(next) => change({ page: String(next) }, { replace: false })} />
       {isAdmin.value && <Vocabularies />}
     </div>
   );

@@ -1,7 +1,8 @@
 import { trackSpecs } from "../api/tracks";
-import { ask, type Question } from "./question";
+import { DatesAndFolder } from "./DatesAndFolder";
+import { ask, hasSubject, isAsked, type Question } from "./question";
 
-type Name = "by" | "in" | "lasting" | "from" | "to" | "named";
+type Name = "by" | "in" | "lasting" | "named";
 
 const UNITS = { "": "shots", scene: "scenes", video: "whole videos" };
 const LENGTHS = { "": "any length", "-5": "under 5 s", "5-30": "5 to 30 s", "30-": "over 30 s" };
@@ -20,7 +21,7 @@ function sources(): Record<string, string> {
   };
 }
 
-/** The filters, as one sentence. */
+/** The filters, as one sentence. With no words or picture, they find whole videos by themselves. */
 export function Filters({ question }: { question: Question }) {
   const control = (name: Name) => ({
     value: question[name],
@@ -41,17 +42,16 @@ export function Filters({ question }: { question: Question }) {
   );
   return (
     <fieldset class="filters" aria-label="Filters">
-      {choice("Show", "by", UNITS)}
-      {choice("that match", "in", sources())}
-      {choice("lasting", "lasting", LENGTHS)}
+      {hasSubject(question) ? (
+        choice("Show", "by", UNITS)
+      ) : (
+        <span>{isAsked(question) ? "Show" : "Or show"} videos</span>
+      )}
+      {hasSubject(question) && choice("that match", "in", sources())}
+      {isAsked(question) && choice("lasting", "lasting", LENGTHS)}
+      <DatesAndFolder values={question} onChange={ask} />
       <label>
-        dated from <input type="date" {...control("from")} />
-      </label>
-      <label>
-        to <input type="date" {...control("to")} />
-      </label>
-      <label>
-        in <input placeholder="any video" size={11} aria-label="in videos named" {...control("named")} />
+        named <input placeholder="anything" size={11} aria-label="in videos named" {...control("named")} />
       </label>
     </fieldset>
   );

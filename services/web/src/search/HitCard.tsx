@@ -2,11 +2,13 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { Hit } from "v1/search";
 import { add, bin, clipOf, isSame, remove } from "../bin/bin";
-import { momentUrl } from "../shell/route";
+import { isPlainClick } from "../shell/route";
 import { length } from "../time/timecode";
 import { Button } from "../ui/Button";
 import { Icon } from "../ui/Icon";
 import { Thumb } from "../ui/Thumb";
+import { deletedVideos } from "./deleted";
+import { hitUrl } from "./HitSteps";
 import { Preview } from "./Preview";
 import { searchUrl } from "./question";
 import { Why } from "./Why";
@@ -15,18 +17,38 @@ interface Props {
   hit: Hit;
   /** In place of what matched. */
   why?: string;
+  /** Opens it in this tab, in place of its link. */
+  onOpen?: () => void;
   /** More buttons. */
   children?: ComponentChildren;
 }
 
-export function HitCard({ hit, why, children }: Props) {
+/** It keeps its place, so that the other hits do not move. */
+function DeletedHit({ name }: { name: string }) {
+  return (
+    <li class="card hit deleted">
+      <Thumb icon="trash" />
+      <span class="title clipped quiet">{name}</span>
+      <p class="why grow">This video has been deleted from the library.</p>
+    </li>
+  );
+}
+
+export function HitCard({ hit, why, onOpen, children }: Props) {
   const [previewing, setPreviewing] = useState(false);
   const clip = clipOf(hit);
   const binned = bin.value.some((other) => isSame(clip, other));
+  if (deletedVideos.value.has(hit.videoId)) return <DeletedHit name={clip.name} />;
+  const open = (event: MouseEvent) => {
+    if (!(onOpen && isPlainClick(event))) return;
+    event.preventDefault();
+    onOpen();
+  };
   return (
     <li class="card hit">
       <a
-        href={momentUrl(hit.videoId, hit.start, hit.end)}
+        href={hitUrl(hit)}
+        onClick={open}
         onPointerEnter={() => setPreviewing(true)}
         onPointerLeave={() => setPreviewing(false)}
         onFocus={() => setPreviewing(true)}

@@ -5,8 +5,9 @@ import { call, videoUrl } from "../api/client";
 import { useLoad } from "../api/useLoad";
 
 const PAUSE = 200; // milliseconds, so that a pointer which is only passing loads nothing
+const MIN_SECONDS = 1; // that are played, if the hit has so many
 
-/** Plays a hit silently, round and round, if its video can be played. */
+/** Plays a hit silently from what matched, round and round, if its video can be played. */
 export function Preview({ hit }: { hit: Hit }) {
   const [playing, setPlaying] = useState(false);
   const { value: playback } = useLoad(hit.videoId, async (signal) => {
@@ -14,7 +15,7 @@ export function Preview({ hit }: { hit: Hit }) {
     return call(Library.method.getPlayback, { video: hit.videoId }, signal);
   });
   if (!playback?.mediaType) return null;
-  const start = (hit.end - hit.start > 8 ? Math.max((hit.keyframe?.time ?? 0) - 1, hit.start) : hit.start) + 0.01;
+  const start = Math.max(Math.min(hit.moment, hit.end - MIN_SECONDS), hit.start) + 0.01;
   const loop = ({ currentTarget: video }: { currentTarget: HTMLVideoElement }) => {
     if (video.currentTime < hit.end - 0.2 && !video.ended) return;
     video.currentTime = start;

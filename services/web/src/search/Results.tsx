@@ -1,51 +1,100 @@
-import { useState } from "preact/hooks";
-import { Search } from "v1/search";
-import { call } from "../api/client";
-import { detectorsVersion } from "../api/jobs";
-import { useLoad } from "../api/useLoad";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { remember, remembered, visitId } from "../shell/route";
 import { Button } from "../ui/Button";
 import { Banner, Empty, Problem } from "../ui/Empty";
 import { count } from "../ui/words";
+import { deletedVideos, useDeletions } from "./deleted";
 import { HitCard } from "./HitCard";
+import { openHit } from "./HitSteps";
+import { type HitList, hitKey, hitListFor, PAGE_SIZE } from "./hitList";
 import { MarkButtons } from "./Marks";
-import { ask, type Question, requestOf, searchUrl } from "./question";
+import { PictureGone } from "./picture";
+import { ask, hasSameSubject, hasSubject, type Question, typedWords } from "./question";
 
-const PAGE = 24;
-const MOST = 1000;
+const isWaiting = (list: HitList) => !(list.hits.value.length || list.isComplete.value || list.error.value);
+
+/** Says how many there are of what. Near misses and the hits of deleted videos are not counted as results. */
+function summary(list: HitList): string {
+  const alive = list.hits.value.filter((hit) => !deletedVideos.value.has(hit.videoId));
+  const matches = alive.filter((hit) => hit.match).length;
+  const nearMisses = alive.length - matches;
+  const results = count(matches, hasSubject(list.question) ? "result" : "video");
+  if (nearMisses) return `${results}, and ${nearMisses} near ${nearMisses === 1 ? "miss" : "misses"}`;
+  return list.isComplete.value ? results : `The first ${results}`;
+}
+
+function NoMatch({ question }: { question: Question }) {
+  if (!hasSubject(question)) return <Empty icon="search" title="No video passes the filters" />;
+  return (
+    <Empty icon="search" title="Nothing matches">
+      <p>Try other words, or fewer filters.</p>
+      {!(question.all || question.teach) && <Button onClick={() => ask({ all: "1" })}>Show the nearest anyway</Button>}
+    </Empty>
+  );
+}
+
+function Failure({ error, retry }: { error?: Error; retry: () => void }) {
+  if (!(error instanceof PictureGone)) return <Problem of={{ error, reload: retry }} />;
+  return (
+    <Empty icon="picture" title="The picture of this search is gone">
+      <p>{error.message}</p>
+      <Button onClick={() => ask({ like: "", picture: "" })}>Go on without it</Button>
+    </Empty>
+  );
+}
 
 export function Results({ question }: { question: Question }) {
-  const asked = searchUrl({ ...question, marks: [] });
-  const [more, setMore] = useState({ asked, pageSize: PAGE });
-  const pageSize = more.asked === asked ? more.pageSize : PAGE;
-  const found = useLoad(`${searchUrl(question)} ${pageSize} ${detectorsVersion.value}`, async (signal) =>
-    call(Search.method.search, { ...(await requestOf(question)), pageSize }, signal),
-  );
-  if (found.error) return <Problem of={found} />;
-  const { hits = [], warnings = [], nextPageToken = "" } = found.value ?? {};
+  const list = hitListFor(visitId(), question);
+  const load = () => list.reach(remembered<number>("shown") ?? PAGE_SIZE);
+  useLayoutEffect(() => void load(), [list]);
+  const showMore = () => {
+    remember("shown", list.hits.peek().length + PAGE_SIZE);
+    return load();
+  };
+
+  // After a mark or a filter, the earlier hits stay until the new ones come, and the user's place with them.
+  const waiting = isWaiting(list);
+  const drawn = useRef(list);
+  if (!(waiting && hasSameSubject(drawn.current.question, question))) drawn.current = list;
+  const shown = drawn.current;
+  const hits = shown.hits.value;
+  useDeletions(hits);
+
+  const error = list.error.value;
+  const isOutdated = (typedWords.value ?? question.q).trim() !== question.q.trim();
+  const returnToResults = () => {
+    typedWords.value = undefined;
+  };
   return (
-    <section class="stack" aria-label="Results" aria-busy={found.loading}>
-      <p class="quiet small" role="status">
-        {found.loading ? "Searching…" : `${nextPageToken ? "The first " : ""}${count(hits.length, "result")}`}
+    <section
+      class={isOutdated ? "stack outdated" : "stack"}
+      aria-label="Results"
+      aria-busy={waiting}
+      onPointerDown={returnToResults}
+      onKeyDown={returnToResults}
+    >
+      <p class="row wrap small tally">
+        <span class="quiet" role="status">
+          {waiting ? "Searching…" : (hits.length > 0 || !error) && summary(list)}
+          {isOutdated && `${question.q ? ` for “${question.q}”` : ""}. Press Enter to search for what you typed.`}
+        </span>
+        {question.all && hits.length > 0 && <Button onClick={() => ask({ all: "" })}>Hide the near misses</Button>}
       </p>
-      {warnings.map((warning) => (
+      {shown.warnings.value.map((warning) => (
         <Banner key={warning}>{warning}</Banner>
       ))}
-      {hits.length === 0 && !found.loading && (
-        <Empty icon="search" title="Nothing matches">
-          <p>Try other words, or fewer filters.</p>
-          {!question.all && <Button onClick={() => ask({ all: "1" })}>Show the nearest anyway</Button>}
-        </Empty>
-      )}
+      {hits.length === 0 && list.isComplete.value && <NoMatch question={question} />}
       <ol class="grid">
-        {hits.map((hit) => (
-          <HitCard key={`${hit.videoId} ${hit.start} ${hit.end}`} hit={hit}>
-            <MarkButtons hit={hit} marks={question.marks} />
+        {hits.map((hit, place) => (
+          <HitCard key={hitKey(hit)} hit={shown.shown(hit)} onOpen={() => openHit(shown, place)}>
+            {hasSubject(question) && <MarkButtons hit={hit} marks={question.marks} />}
           </HitCard>
         ))}
       </ol>
-      {nextPageToken && pageSize < MOST && (
+      <Failure error={error} retry={load} />
+      {!(waiting || error || list.isComplete.value) && (
         <div class="row middle">
-          <Button onClick={() => setMore({ asked, pageSize: Math.min(2 * pageSize, MOST) })}>Show more</Button>
+          <Button onClick={showMore}>Show more</Button>
         </div>
       )}
     </section>

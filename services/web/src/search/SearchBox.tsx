@@ -1,40 +1,45 @@
-import { useEffect, useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useLoad } from "../api/useLoad";
 import { attempt } from "../shell/notices";
 import { isReturning } from "../shell/route";
 import { Button } from "../ui/Button";
-import { FileButton, submitted } from "../ui/Field";
+import { FileButton } from "../ui/Field";
+import { Form } from "../ui/Form";
 import { Icon } from "../ui/Icon";
 import { Thumb } from "../ui/Thumb";
 import { useDrop } from "../ui/useDrop";
-import { ask, pictureOf, type Question, shrunk } from "./question";
+import { pictureOf, savePicture, shrunk } from "./picture";
+import { ask, type Question, typedWords } from "./question";
 import { loadTerms, suggest } from "./suggestions";
 
 function searchByPicture([file]: File[]): void {
-  if (file) attempt(async () => ask({ picture: await shrunk(file), like: "", q: "" }));
+  if (!file) return;
+  attempt(async () => {
+    const picture = await savePicture(await shrunk(file));
+    ask({ picture, like: "", q: typedWords.peek() ?? "" });
+  });
 }
 
 function Given({ question }: { question: Question }) {
-  const { value: url } = useLoad(question.like + question.picture, async (signal) => {
-    const made = URL.createObjectURL(new Blob([(await pictureOf(question)) ?? ""]));
+  const { value: url, error } = useLoad(question.like + question.picture, async (signal) => {
+    const made = URL.createObjectURL(new Blob([(await pictureOf(question))?.slice() ?? ""]));
     signal.addEventListener("abort", () => setTimeout(() => URL.revokeObjectURL(made), 10_000));
     return made;
   });
   return (
     <span class="given">
-      <Thumb url={url} icon="picture" />
+      <Thumb url={error ? undefined : url} icon="picture" />
       <Button icon="close" label="Search without the picture" onClick={() => ask({ like: "", picture: "" })} />
     </span>
   );
 }
 
 export function SearchBox({ question }: { question: Question }) {
-  const [typed, setTyped] = useState(question.q);
+  const typed = typedWords.value ?? question.q;
   const [active, setActive] = useState<number>(); // among the suggestions; undefined while they are closed
   const [input, list] = [useRef<HTMLInputElement>(null), useId()];
   const terms = useLoad("terms", loadTerms).value ?? [];
   const dropping = useDrop(searchByPicture);
-  useEffect(() => setTyped(question.q), [question.q]);
   useLayoutEffect(() => {
     if (!isReturning()) input.current?.focus();
   }, [input]);
@@ -43,7 +48,6 @@ export function SearchBox({ question }: { question: Question }) {
   const pictured = Boolean(question.like || question.picture);
   const search = (q: string) => {
     setActive(undefined);
-    setTyped(q);
     ask({ q });
   };
   const steer = (event: KeyboardEvent) => {
@@ -55,9 +59,9 @@ export function SearchBox({ question }: { question: Question }) {
   };
   return (
     <search>
-      <form
+      <Form
         class={`search-box ${dropping ? "dropping" : ""}`}
-        onSubmit={submitted(() => search(offered[active ?? -1]?.query ?? typed))}
+        onSubmit={() => search(offered[active ?? -1]?.query ?? typed)}
       >
         {pictured ? <Given question={question} /> : <Icon name="search" />}
         <input
@@ -73,7 +77,7 @@ export function SearchBox({ question }: { question: Question }) {
           maxLength={1000}
           value={typed}
           onInput={(event) => {
-            setTyped(event.currentTarget.value);
+            typedWords.value = event.currentTarget.value;
             setActive(-1);
           }}
           onKeyDown={steer}
@@ -97,7 +101,7 @@ export function SearchBox({ question }: { question: Question }) {
             </div>
           ))}
         </div>
-      </form>
+      </Form>
     </search>
   );
 }

@@ -1,6 +1,6 @@
 import { Library } from "v1/library";
 import { call } from "../api/client";
-import { useLoad } from "../api/useLoad";
+import { useLive } from "../api/useLoad";
 import { momentUrl } from "../shell/route";
 import { length } from "../time/timecode";
 import { Empty, Problem } from "../ui/Empty";
@@ -16,7 +16,7 @@ const EXAMPLES = [
 ];
 
 export function Welcome() {
-  const recent = useLoad("recent", () => call(Library.method.listVideos, { pageSize: 10, newestFirst: true }));
+  const recent = useLive("recent", () => call(Library.method.listVideos, { pageSize: 10, descending: true }));
   if (!recent.value) return <Problem of={recent} />;
   if (recent.value.videos.length === 0) {
     return (

@@ -25,6 +25,14 @@ function tagOf(source: string, line?: Line): string | undefined {
 
 /** Says what matched. */
 export function Why({ hit }: { hit: Hit }) {
+  if (!hit.match) {
+    return (
+      <p class="why">
+        <span class="tag partial">Near miss</span> Not a match
+      </p>
+    );
+  }
+  if (hit.sources[0] === "filter") return <p class="why quiet">{hit.videoDate}</p>;
   const seen = hit.concepts
     .slice(0, 4)
     .map(({ name }) => name)

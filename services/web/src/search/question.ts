@@ -1,10 +1,10 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
-import { base64Decode, base64Encode } from "@bufbuild/protobuf/wire";
+import { signal } from "@preact/signals";
 import { type SearchRequestSchema, Unit } from "v1/search";
-import { keyframeUrl } from "../api/client";
-import { go, route } from "../shell/route";
+import { go, remembered, route } from "../shell/route";
+import { pictureOf } from "./picture";
 
-/** All of a search is in its URL. A dropped picture is in the fragment, which is never sent as part of an address. */
+/** All of a search is in its address. A picture, and marks once there are many, are on the server under an id. */
 export interface Question {
   q: string;
   like: string;
@@ -15,6 +15,7 @@ export interface Question {
   to: string;
   lasting: string;
   named: string;
+  folder: string;
   all: string;
   teach: string;
   kind: string;
@@ -28,76 +29,84 @@ export interface Mark {
   right: boolean;
 }
 
-const FIELDS = ["q", "like", "by", "in", "from", "to", "lasting", "named", "all", "teach", "kind"] as const;
+const SUBJECT = ["q", "like", "picture"] as const;
+const FILTERS = ["from", "to", "lasting", "named", "folder"] as const;
+const SEARCHED = [...SUBJECT, "by", "in", ...FILTERS] as const;
+const FIELDS = [...SEARCHED, "all", "teach", "kind"] as const;
 const UNITS: Record<string, Unit> = { scene: Unit.SCENE, video: Unit.VIDEO };
-const PICTURE_SIDE = 288; // pixels; the model sees 224
+
+/** The words in the search box, if they have been typed since the address last changed. */
+export const typedWords = signal<string>();
+route.subscribe(() => {
+  typedWords.value = undefined;
+});
+
+/** Marks that the server keeps under an id. The history entry has them too, so that they are at hand. */
+export interface SavedMarks {
+  id: string;
+  marks: Mark[];
+}
+
+/** Returns the marks that the address names by their id, if the history entry has them. */
+export function savedMarks(): Mark[] | undefined {
+  const saved = remembered<SavedMarks>("marks");
+  return saved?.id === route.value.searchParams.get("marks") ? saved.marks : undefined;
+}
 
 export function currentQuestion(): Question {
-  const { searchParams, hash } = route.value;
-  const marks = searchParams.getAll("mark").map((mark) => {
+  const { searchParams } = route.value;
+  const listed = searchParams.getAll("mark").map((mark) => {
     const [verdict, video = "", start, end] = mark.split("_");
     return { video, start: Number(start), end: Number(end), right: verdict === "right" };
   });
   const fields = Object.fromEntries(FIELDS.map((name) => [name, searchParams.get(name) ?? ""]));
-  return { ...fields, picture: /^#picture=([\w-]+)$/.exec(hash)?.[1] ?? "", marks } as Question;
+  return { ...fields, marks: savedMarks() ?? listed } as Question;
 }
 
+/** Returns a search's address. The search page shortens one that has many marks. */
 export function searchUrl(question: Partial<Question>): string {
   const query = new URLSearchParams(FIELDS.flatMap((name) => (question[name] ? [[name, question[name]]] : [])));
   for (const { right, video, start, end } of question.marks ?? []) {
     query.append("mark", [right ? "right" : "wrong", video, start.toFixed(3), end.toFixed(3)].join("_"));
   }
-  return `/${query.size ? `?${query}` : ""}${question.picture ? `#picture=${question.picture}` : ""}`;
+  return query.size ? `/?${query}` : "/";
 }
 
-/** Marks belong to what was asked, unless they are being gathered for a detector. */
+/**
+ * Searches, even if nothing has changed. A change of what is searched for takes along the words in the box, and starts
+ * again from the first true matches. Marks belong to their subject, unless they are being gathered for a detector.
+ */
 export function ask(change: Partial<Question>): void {
   const old = currentQuestion();
-  const fresh = (["q", "like", "picture"] as const).some((name) => name in change && change[name] !== old[name]);
-  go(searchUrl({ ...old, ...(fresh && !old.teach && { marks: [], all: "" }), ...change }), { replace: !fresh });
+  const startsAgain = SEARCHED.some((name) => name in change);
+  const question = { ...old, ...(startsAgain && { q: typedWords.peek() ?? old.q, all: "" }), ...change };
+  const isNew = !hasSameSubject(question, old);
+  if (isNew && !old.teach) question.marks = change.marks ?? [];
+  go(searchUrl(question), {
+    replace: !isNew && isAsked(question) === isAsked(old),
+    values: startsAgain ? { shown: undefined } : {},
+  });
 }
 
-export const isAsked = ({ q, like, picture }: Question) => Boolean(q.trim() || like || picture);
+/** Whether it has words or a picture. With filters alone, each video that passes is a hit. */
+export const hasSubject = (question: Question) => SUBJECT.some((name) => question[name].trim());
+export const hasSameSubject = (a: Question, b: Question) => SUBJECT.every((name) => a[name] === b[name]);
+export const isAsked = (question: Question) => hasSubject(question) || FILTERS.some((name) => question[name].trim());
 
 export function labelOf({ video, start, end, right }: Mark) {
   return { video, start: start.toFixed(3), end: end.toFixed(3), absent: !right };
 }
 
-export async function pictureOf({ like, picture }: Question): Promise<Uint8Array<ArrayBuffer> | undefined> {
-  if (!like) return picture ? base64Decode(picture) : undefined;
-  const response = await fetch(keyframeUrl(like));
-  if (!response.ok) throw new Error("That picture is no longer in the library.");
-  return new Uint8Array(await response.arrayBuffer());
-}
-
 export async function requestOf(question: Question): Promise<MessageInitShape<typeof SearchRequestSchema>> {
   const [minDuration, maxDuration] = question.lasting.split("-").map((edge) => (edge ? Number(edge) : undefined));
+  const { from: fromDate, to: toDate, named: name, folder } = question;
   return {
     query: question.q.trim() ? { case: "text", value: question.q } : undefined,
     image: await pictureOf(question),
-    marks: question.marks.map(labelOf),
+    marks: hasSubject(question) ? question.marks.map(labelOf) : [],
     sources: question.in ? question.in.split(",") : [],
     by: UNITS[question.by] ?? Unit.SHOT,
-    filter: { fromDate: question.from, toDate: question.to, name: question.named, minDuration, maxDuration },
+    filter: { fromDate, toDate, name, folder, minDuration, maxDuration },
     rankAll: Boolean(question.all || question.teach),
   };
-}
-
-export async function shrunk(file: File): Promise<string> {
-  const bitmap = await createImageBitmap(file).catch(() => {
-    throw new Error(`${file.name} is not a picture that this browser can read. Try a JPEG or a PNG.`);
-  });
-  const scale = Math.min(
-    PICTURE_SIDE / Math.min(bitmap.width, bitmap.height),
-    640 / Math.max(bitmap.width, bitmap.height),
-    1,
-  );
-  const canvas = new OffscreenCanvas(Math.ceil(bitmap.width * scale), Math.ceil(bitmap.height * scale));
-  const context = canvas.getContext("2d") as OffscreenCanvasRenderingContext2D;
-  context.fillStyle = "gray";
-  context.imageSmoothingQuality = "high";
-  context.fillRect(0, 0, canvas.width, canvas.height);
-  context.drawImage(bitmap, 0, 0, canvas.width, canvas.height);
-  const jpeg = await canvas.convertToBlob({ type: "image/jpeg", quality: 0.85 });
-  return base64Encode(new Uint8Array(await jpeg.arrayBuffer()), "url");
 }

@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import { isOffline, session } from "../api/session";
 import { bin } from "../bin/bin";
+import { libraryAddress } from "../library/LibraryPage";
 import { Button } from "../ui/Button";
 import { Icon, type IconName } from "../ui/Icon";
 import { UnsavedButton } from "../ui/Unsaved";
@@ -24,7 +25,11 @@ export function Header() {
       </a>
       <nav aria-label="Pages">
         {PAGES.map(([path, name, icon]) => (
-          <a key={path} href={path} aria-current={route.value.pathname === path ? "page" : undefined}>
+          <a
+            key={path}
+            href={path === "/library" ? libraryAddress.value : path}
+            aria-current={route.value.pathname === path ? "page" : undefined}
+          >
             <Icon name={icon} />
             {name}
             {path === "/bin" && bin.value.length > 0 && <span class="count">{bin.value.length}</span>}

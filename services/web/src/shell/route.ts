@@ -89,11 +89,18 @@ export function useParams<Name extends string>(defaults: Record<Name, string>) {
   return [values, change] as const;
 }
 
-export function momentUrl(video: string, start?: number, end?: number): string {
-  const times = Object.entries({ t: start, end }).filter(([, time]) => time !== undefined);
-  const query = times.map(([name, time]) => `${name}=${Number(time?.toFixed(3))}`).join("&");
-  return `/videos/${video}${query && `?${query}`}`;
+/** Returns the address of a video's page, at the time `t`, and marked from `start` to `end`. */
+export function videoPageUrl(video: string, { t, start, end }: { t?: number; start?: number; end?: number }): string {
+  const query = new URLSearchParams();
+  const add = (name: string, time?: number) => time === undefined || query.set(name, String(Number(time.toFixed(3))));
+  add("t", t);
+  if (end === undefined || start !== t) add("start", start); // With an end alone, the range starts at `t`.
+  add("end", end);
+  return query.size ? `/videos/${video}?${query}` : `/videos/${video}`;
 }
+
+/** Returns the address of a video's page at a time. With an end, that range is marked. */
+export const momentUrl = (video: string, start?: number, end?: number) => videoPageUrl(video, { t: start, end });
 
 export function useTitle(title: string): void {
   useEffect(() => {

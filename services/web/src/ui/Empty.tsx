@@ -13,7 +13,7 @@ export function Empty({ icon, title, children }: { icon: IconName; title: string
   );
 }
 
-export function Problem({ of }: { of: Loaded<unknown> }) {
+export function Problem({ of }: { of: Pick<Loaded<unknown>, "error" | "reload"> }) {
   if (!of.error) return null;
   return (
     <div class="banner failed" role="alert">

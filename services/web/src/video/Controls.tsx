@@ -1,8 +1,8 @@
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { notify } from "../shell/notices";
 import { length } from "../time/timecode";
 import { Button } from "../ui/Button";
-import { submitted } from "../ui/Field";
+import { Form } from "../ui/Form";
 import { addToBin, toShot } from "./actions";
 import { useDesk } from "./desk";
 
@@ -10,23 +10,27 @@ import { useDesk } from "./desk";
 function Counter() {
   const { transport } = useDesk();
   const [typed, setTyped] = useState<string>();
+  const input = useRef<HTMLInputElement>(null);
+  const leave = () => input.current?.blur(); // The arrows then step again.
   const jump = () => {
     const time = transport.timecode.timeOf(typed ?? transport.timecode.at(transport.time.value));
     if (time !== undefined && time < transport.duration) transport.show(time);
     else notify({ text: `${typed} is not a timecode of this video, which starts at ${transport.timecode.at(0)}.` });
-    setTyped(undefined);
+    leave();
   };
   return (
-    <form onSubmit={submitted(jump)}>
+    <Form onSubmit={jump}>
       <input
+        ref={input}
         class="counter code"
         aria-label="Timecode"
         value={typed ?? transport.timecode.at(transport.time.value)}
         onInput={(event) => setTyped(event.currentTarget.value)}
         onFocus={(event) => event.currentTarget.select()}
+        onKeyDown={(event) => event.key === "Escape" && leave()}
         onBlur={() => setTyped(undefined)}
       />
-    </form>
+    </Form>
   );
 }
 

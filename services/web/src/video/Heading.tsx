@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import { State } from "v1/video";
 import { canEdit } from "../api/session";
 import { Status } from "../library/Rows";
+import { HitSteps } from "../search/HitSteps";
 import { attempt, notify } from "../shell/notices";
 import { length } from "../time/timecode";
 import { Button } from "../ui/Button";
@@ -22,6 +23,7 @@ export function Heading() {
   const [helping, setHelping] = useState(false);
   const [video, last] = [desk.video.value, undoable(desk)];
   const others = [
+    ["N", "The next hit of the search; with Shift, the one before"],
     ["+ −", "Zoom, in the timeline"],
     ["Ctrl Z", "Undo"],
   ];
@@ -31,6 +33,7 @@ export function Heading() {
       <span class="quiet small grow facts">
         {[video.metadata?.houseId, video.date, length(video.duration)].filter(Boolean).join(" · ")}
       </span>
+      <HitSteps />
       {video.state !== State.READY && <Status video={video} />}
       {canEdit.value && (
         <Button

@@ -2,6 +2,7 @@ import { useRef } from "preact/hooks";
 import { Search } from "v1/search";
 import { call } from "../api/client";
 import { useLoad } from "../api/useLoad";
+import { useDeletions } from "../search/deleted";
 import { HitCard } from "../search/HitCard";
 import { Empty, Problem } from "../ui/Empty";
 import { useDesk } from "./desk";
@@ -16,6 +17,7 @@ export function Related({ shown }: { shown: boolean }) {
     call(Search.method.findLinks, { video: desk.id, start, end }, signal),
   );
   const links = found.value?.links ?? [];
+  useDeletions(links.flatMap(({ hit }) => hit ?? []));
   return (
     <div class="scroller padded stack" aria-busy={found.loading}>
       <p class="quiet small">

@@ -1,13 +1,14 @@
-import { effect } from "@preact/signals";
-import { useEffect, useLayoutEffect, useMemo } from "preact/hooks";
+import { useLayoutEffect, useMemo } from "preact/hooks";
 import { Library } from "v1/library";
 import { State, type Video } from "v1/video";
 import { ApiError, call } from "../api/client";
 import { detectorsVersion } from "../api/jobs";
 import { useLoad, usePolling } from "../api/useLoad";
-import { momentUrl, rewriteAddress, route, useTitle } from "../shell/route";
+import { HitSteps } from "../search/HitSteps";
+import { useTitle } from "../shell/route";
 import { Empty, Problem } from "../ui/Empty";
 import { nameOf } from "../ui/words";
+import { useAddress } from "./address";
 import { Controls } from "./Controls";
 import { Desk, DeskContext } from "./desk";
 import { Heading } from "./Heading";
@@ -17,27 +18,6 @@ import { Panels } from "./Panels";
 import { Player } from "./Player";
 import { Stages } from "./Stages";
 import { Timeline } from "./timeline/Timeline";
-
-/** The address says which moment to show, and follows the playhead whenever that rests. */
-function useAddress({ id, transport }: Desk): void {
-  const { searchParams } = route.value;
-  useLayoutEffect(() => {
-    const [start = 0, end = 0] = ["t", "end"].map((name) => Number(searchParams.get(name)) || 0);
-    transport.show(start);
-    if (end > start) transport.mark({ start, end });
-  }, [searchParams, transport]);
-  useEffect(
-    () =>
-      effect(() => {
-        if (transport.speed.value) return;
-        const time = transport.time.value;
-        const address = momentUrl(id, time, transport.markIn.value === time ? transport.markOut.value : undefined);
-        const timer = setTimeout(() => location.pathname.endsWith(id) && rewriteAddress(address), 150);
-        return () => clearTimeout(timer);
-      }),
-    [id, transport],
-  );
-}
 
 function Workspace({ video }: { video: Video }) {
   const desk = useMemo(() => new Desk(video), []);
@@ -78,7 +58,10 @@ export function VideoPage({ id }: { id: string }) {
   if (video?.searchable) return <Workspace key={`${video.duration} ${video.frameRate}`} video={video} />;
   return (
     <div class="page narrow">
-      <h1>{video ? nameOf(video) : "Video"}</h1>
+      <div class="row">
+        <h1 class="grow">{video ? nameOf(video) : "Video"}</h1>
+        <HitSteps />
+      </div>
       {found.error instanceof ApiError && found.error.reason === "NOT_FOUND" ? (
         <Empty icon="film" title="It is not in the library">
           <p>It may have been deleted.</p>

@@ -28,12 +28,21 @@ export const SHORTCUTS: Shortcut[] = [
   [["b"], "B", "Add what is marked, or the shot, to the bin", addToBin],
 ];
 
+// These take keys for themselves. A checkbox does not, so it may be clicked and then left.
+const TAKES_KEYS = 'input:not([type="checkbox"], [type="file"]), textarea, select, dialog';
+
+/** Whether a key is meant for the page, and not for the control that has the focus. */
+export function isShortcut({ target, key, altKey, defaultPrevented }: KeyboardEvent): boolean {
+  const control = target as Element;
+  if (defaultPrevented || altKey || control.closest(TAKES_KEYS)) return false;
+  return !(key === " " && control.closest("button, summary, input"));
+}
+
 export function useKeys(desk: Desk): void {
   useEffect(() => {
     const press = (event: KeyboardEvent) => {
-      const [target, key] = [event.target as Element, event.key.toLowerCase()];
-      if (event.defaultPrevented || event.altKey || target.closest("input, textarea, select, dialog")) return;
-      if (key === " " && target.closest("button, summary")) return;
+      if (!isShortcut(event)) return;
+      const key = event.key.toLowerCase();
       const command = event.ctrlKey || event.metaKey;
       const run = command
         ? key === "z" && !event.shiftKey && (() => undo(desk))

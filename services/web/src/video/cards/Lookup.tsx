@@ -31,10 +31,10 @@ async function inArchive(query: string, except: string, signal: AbortSignal): Pr
           query,
           rank: place + 1,
           videoId: hit.videoId,
-          start: hit.start,
+          start: hit.moment,
         },
         title: hit.title || fileName(hit.path).slice(0, 1000),
-        description: [hit.timecode, hit.words[0]?.text ?? hit.concepts.map(({ name }) => name).join(", ")]
+        description: [hit.momentTimecode, hit.words[0]?.text ?? hit.concepts.map(({ name }) => name).join(", ")]
           .filter(Boolean)
           .join(" · "),
       }),
