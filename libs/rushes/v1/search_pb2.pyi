@@ -29,7 +29,7 @@ class _Unit:
 class _UnitEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Unit.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     UNIT_UNSPECIFIED: _Unit.ValueType  # 0
-    """SHOT."""
+    """The default, which is UNIT_SHOT."""
     UNIT_SHOT: _Unit.ValueType  # 1
     UNIT_VIDEO: _Unit.ValueType  # 2
     """One hit for each video, at its best shot."""
@@ -40,7 +40,7 @@ class Unit(_Unit, metaclass=_UnitEnumTypeWrapper):
     """What one hit stands for."""
 
 UNIT_UNSPECIFIED: Unit.ValueType  # 0
-"""SHOT."""
+"""The default, which is UNIT_SHOT."""
 UNIT_SHOT: Unit.ValueType  # 1
 UNIT_VIDEO: Unit.ValueType  # 2
 """One hit for each video, at its best shot."""
@@ -279,7 +279,7 @@ class Hit(_message.Message):
     video_date: _builtins.str
     @_builtins.property
     def keyframe(self) -> _video_pb2.Keyframe:
-        """Its best moment. Unset for words in a video that is all black."""
+        """The hit's best keyframe. It is unset for words in a video that is all black."""
 
     @_builtins.property
     def concepts(self) -> _containers.RepeatedCompositeFieldContainer[_video_pb2.ConceptScore]:
@@ -403,7 +403,7 @@ class FindLinksResponse(_message.Message):
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """As in SearchResponse."""
+        """What a person should know about this answer, such as videos that could not be searched."""
 
     def __init__(
         self,
@@ -430,7 +430,7 @@ class Link(_message.Message):
     likeness: _builtins.float
     """How alike their pictures are, from 0 to 1."""
     why: _builtins.str
-    """All that, and the saved events and objects that they share, in words."""
+    """Why they are related, in words. This also names the saved events and objects that they share."""
     @_builtins.property
     def hit(self) -> Global___Hit:
         """Its score is from 0 to 1. Its concepts are those that it shares with the anchor."""
@@ -565,7 +565,7 @@ class FindReuseResponse(_message.Message):
     REUSE_FIELD_NUMBER: _builtins.int
     WARNING_FIELD_NUMBER: _builtins.int
     warning: _builtins.str
-    """As in FindObjectResponse."""
+    """What a person should know, such as videos that could not be searched."""
     @_builtins.property
     def reuse(self) -> Global___Reuse: ...
     def __init__(

@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class SearchStub:
-    """Finds moments.
+    """Finds shots, scenes and other ranges of video.
     """
 
     def __init__(self, channel):
@@ -78,7 +78,7 @@ class SearchStub:
 
 
 class SearchServicer:
-    """Finds moments.
+    """Finds shots, scenes and other ranges of video.
     """
 
     def Search(self, request, context):
@@ -192,7 +192,7 @@ def add_SearchServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class Search:
-    """Finds moments.
+    """Finds shots, scenes and other ranges of video.
     """
 
     @staticmethod

@@ -13,7 +13,7 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class SearchStub:
-    """Finds moments."""
+    """Finds shots, scenes and other ranges of video."""
 
     def __init__(self, channel: _grpc.Channel) -> None: ...
     Search: _grpc.UnaryUnaryMultiCallable[_search_pb2.SearchRequest, _search_pb2.SearchResponse]
@@ -40,7 +40,7 @@ class SearchStub:
     """Sends what the saved events and concepts find in new videos, oldest first. Matches are kept for 30 days."""
 
 class SearchServicer(metaclass=_abc_1.ABCMeta):
-    """Finds moments."""
+    """Finds shots, scenes and other ranges of video."""
 
     @_abc_1.abstractmethod
     def Search(

@@ -461,7 +461,7 @@ class Shot(_message.Message):
     """The SMPTE label of `start` in the source's own timecode; ";" before the frames when drop-frame."""
     @_builtins.property
     def transition(self) -> Global___Transition:
-        """Into this shot. Unset for the first."""
+        """The transition into this shot. It is unset for the first shot."""
 
     @_builtins.property
     def keyframes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Keyframe]:
@@ -528,7 +528,7 @@ class Keyframe(_message.Message):
     TIMECODE_FIELD_NUMBER: _builtins.int
     PATH_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """For GetKeyframe."""
+    """The name by which GetKeyframe fetches its picture."""
     time: _builtins.float
     timecode: _builtins.str
     """The SMPTE label of `time`."""
@@ -584,7 +584,7 @@ Global___Outline: _TypeAlias = Outline  # noqa: Y015
 
 @_typing.final
 class Segment(_message.Message):
-    """[start, end)."""
+    """A scene or a chapter. It covers the seconds [start, end)."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -603,7 +603,7 @@ class Segment(_message.Message):
     title: _builtins.str
     """For a chapter: a suggestion, from its keywords, or else from the concepts that it shows."""
     description: _builtins.str
-    """For an editor's chapter."""
+    """What an editor wrote about the chapter, if one did."""
     @_builtins.property
     def keyframe(self) -> Global___Keyframe:
         """From inside it, and not of a bumper or the anchorperson. Unset if it is all black."""
