@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from rushes import Label
-from rushes.errors import InvalidArgumentError, NotFoundError
+from rushes.errors import ConflictError, InvalidArgumentError, NotFoundError
 from rushes.learn.plan import Plan
 from rushes.store.catalog.records import JobState
 from rushes.v1.detectors_pb2 import Job, TrainingRecipe
@@ -276,3 +276,72 @@ def test_lost_scores_are_made_again_and_those_of_deleted_videos_and_detectors_ar
     rig.app.catalog.garbage.expedite_deletion(f"detectors/{detector.model}")
     rig.reconciler.wind_up()
     assert (rig.app.blobs.keys("detectors"), len(rig.app.lance.names())) == ([], 1)
+
+
+def marks(rig, right=(), wrong=()):
+    return [Label(video=rig.client.video(path).id, absent=path in wrong) for path in (*right, *wrong)]
+
+
+def labelled(rig, name=NAME):
+    return sorted((rig.client.video(label.video).path, label.absent) for label in rig.client.labels(name))
+
+
+def test_overlapping_teachings_keep_each_other_s_marks_in_whatever_order_they_are_delivered(rig, photos):
+    drivers, rabbit = photos["driver"], photos["rabbit"][0]
+    first = rig.client.teach(NAME, marks(rig, drivers[:3]), allow_missing=True)
+    cancelled = rig.client.teach(NAME, marks(rig, photos["street0"][:1]))
+    second = rig.client.teach("studio b", marks(rig, [rabbit]), request_id="once")
+    assert rig.client.teach("studio b", marks(rig, [rabbit]), request_id="once").number == second.number
+    third = rig.client.teach(NAME, marks(rig, wrong=drivers[3:4]))
+    rig.client.cancel_job(cancelled.number)
+    rig.bus.messages.reverse()
+    (detector,) = done(rig, third).detectors
+    assert [version.version for version in rig.client.detectors(all_versions=True)] == [4, 3, first.number]
+    assert labelled(rig) == sorted([*((str(path), False) for path in (*drivers[:3], rabbit)), (str(drivers[3]), True)])
+    assert (detector.name, detector.evaluation.comparison.examples, list(detector.warnings)) == (NAME, 4, [])
+
+    # Neither mark is one that the classifier would agree with, and both outlast new scoring.
+    rig.client.reindex(drivers[3], from_scratch=True)
+    rig.drain()
+    paths = {path for path, _ in found(rig)}
+    assert (str(rabbit) in paths, str(drivers[3]) in paths, str(drivers[4]) in paths) == (True, False, True)
+    remarked = rig.client.search(concept=NAME, marks=marks(rig, drivers[4:]), rank_all=True, limit=None)
+    assert str(drivers[3]) not in [hit.path for hit in remarked]
+
+    done(rig, rig.client.teach(NAME, marks(rig, drivers[3:4]), removed=marks(rig, [rabbit])))
+    assert labelled(rig) == [(str(path), False) for path in drivers[:4]]
+    assert found(rig) == at_start(drivers)
+
+
+def test_a_deleted_video_blocks_neither_a_search_nor_a_training(rig, photos):
+    given = marks(rig, photos["driver"])
+    rig.client.delete(photos["driver"][0])
+    hits = rig.client.search("a picture", marks=given, on_warning=(warnings := []).append)
+    assert sorted(hit.path for hit in hits[:4]) == list(map(str, photos["driver"][1:]))
+    job = rig.client.teach(NAME, given, allow_missing=True)
+    assert list(job.warnings) == warnings == ["1 mark was left out, since its video is no longer in the library."]
+    rig.client.delete(photos["driver"][1])
+    (detector,) = done(rig, job).detectors
+    assert (detector.positives, "1 of the labels could not be used" in detector.warnings[0]) == (3, True)
+    (detector,) = done(rig, rig.client.teach(NAME, marks(rig, wrong=photos["rabbit"][:1]))).detectors
+    assert (detector.evaluation.right, detector.evaluation.wrong, list(detector.warnings)) == (3, 1, [])
+
+
+def test_a_renamed_concept_keeps_its_hits_labels_and_versions_and_frees_the_built_in_name(rig, photos):
+    done(rig, start(rig, photos["driver"], "rabbit"))
+    other = start(rig, photos["street0"], "Street")
+    with pytest.raises(InvalidArgumentError, match="Job 2 is still training, for “Street”"):
+        rig.client.rename_detector("rabbit", "street")
+    rig.client.rename_detector("RABBIT", 'The "Driver"')
+    done(rig, other)
+    with pytest.raises(ConflictError, match="Another concept is named"):
+        rig.client.rename_detector("street", 'the "driver"')
+    with pytest.raises(NotFoundError, match="renamed or deleted"):
+        rig.client.teach("rabbit", marks(rig, photos["driver"][1:2]))
+    assert sorted(hit.path for hit in rig.client.search('concept:"The ""Driver"""')) == list(map(str, photos["driver"]))
+    assert {path for path, _ in found(rig, "rabbit")} <= set(map(str, photos["rabbit"]))
+    assert [detector.name for detector in rig.client.wait_for_job(1).detectors] == ['The "Driver"']
+
+    (detector,) = done(rig, rig.client.teach('the "driver"', marks(rig, photos["driver"][1:2]))).detectors
+    assert (detector.positives, detector.evaluation.comparison.version) == (4, 1)
+    assert [detector.version for detector in done(rig, rig.client.roll_back(['the "driver"'])).detectors] == [1]

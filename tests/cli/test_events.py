@@ -59,7 +59,7 @@ def test_marks_are_saved_as_the_event_that_their_table_would_train(run):
     (run.folder / "log.csv").write_text(
         f"Log;;;;\r\nFile;Event;In;Out;Label\r\n{rows}monday.mov;take one;2;6;near", "utf-8-sig"
     )
-    assert "Held-out AP" in run("events", "train", "log.csv").out
+    assert "False hits" in run("events", "train", "log.csv").out
     assert timecodes(run, "--event", "take one") == expected
     assert [one["active"] for one in run("events", "versions", "--json").lines] == [True, False]
     run("events", "remove", "take one")

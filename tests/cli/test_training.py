@@ -31,7 +31,8 @@ def test_a_spreadsheet_of_timecodes_trains_what_a_clean_table_does_and_can_be_ro
     saved.write_text("Shot log;;;;;\r\nFile;Concept;Start;End;Label;Notes\r\n" + "".join(rows), "utf-8-sig")
 
     shown = run("concepts", "train", clean)
-    assert "Held-out AP" in shown.out
+    assert ("3 of 3" in shown.out, "Held-out AP" in shown.out) == (True, False)
+    assert "So few examples are only a rough guide." in shown.err
     assert "from one video" in shown.err
     assert "<h2>our studio</h2>" in run("concepts", "report", 1).out
     assert next((tmp_path / "data").glob("blobs/detectors/*/report.html")).as_posix() in shown.err
@@ -52,6 +53,15 @@ def test_a_spreadsheet_of_timecodes_trains_what_a_clean_table_does_and_can_be_ro
         assert f"clean.csv, line 4: {newsroom}/friday.mov is not in" in run("concepts", "train", clean, status=1).err
         clean.write_text("file,concept,start\nmonday.mov,our studio,1.5\n")
         assert "line 2: 'our studio' has too few examples: 1" in run("concepts", "train", clean, status=1).err
+        assert hits() == expected
+
+        run("concepts", "teach", "our studio", "--wrong", f"{newsroom}/tuesday.mov@10:00:03:00")
+        assert len(hits()) == 5
+        run("concepts", "rename", "our studio", "Studio 2")
+        (wrong,) = [line for line in run("concepts", "labels", "studio 2", "--json").lines if line["absent"]]
+        assert wrong["origin"] == "tuesday.mov at 10:00:03:00"
+        run("concepts", "rename", "studio 2", "our studio")
+        run("concepts", "teach", "our studio", "--forget", f"{wrong['video']}@3.000-4.000")
         assert hits() == expected
 
         run("concepts", "remove", "our studio", "our stdio", status=1)

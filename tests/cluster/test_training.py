@@ -33,6 +33,14 @@ def test_a_detector_is_swapped_in_under_queries_though_its_trainer_is_killed(clu
     upload = cluster.finished(client.upload(CAR).video.id)
     assert upload.id in [hit.video_id for hit in client.search(concept="take one")]
 
-    for detector in client.delete_detector("take one"):
+    wrong = [Label(video=video, absent=True) for video in (upload.id, ids["driver"][1])]
+    with ThreadPoolExecutor() as pool:
+        overlapping = list(pool.map(lambda label: client.teach("take one", [label]).number, wrong))
+    assert [client.wait_for_job(number).state for number in overlapping] == [Job.STATE_DONE] * 2
+    client.rename_detector("take one", "take two")
+    assert {label.video for label in client.labels("take two") if label.absent} == {label.video for label in wrong}
+    assert not {label.video for label in wrong} & {hit.video_id for hit in client.search(concept="take two")}
+
+    for detector in client.delete_detector("take two"):
         cluster.app.catalog.garbage.expedite_deletion(f"detectors/{detector.model}")
     cluster.app.blobs.delete_folder("codebooks")

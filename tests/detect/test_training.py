@@ -183,9 +183,21 @@ def test_a_model_is_trained_and_run_alike_on_another_device(device):
 def test_the_report_plots_each_concept_and_shows_its_name_as_text():
     page, tags, texts = HTMLParser(), [], []
     page.handle_starttag, page.handle_data = lambda tag, attributes: tags.append(tag), texts.append
-    page.feed(report.page(7, World(chance(300, 0.2, 0.2), 3).train(range(300))))
+    trained = World(chance(300, 0.2, 0.2), 3).train(range(300))
+    page.feed(report.page(7, trained, trained.summaries()))
     assert (tags.count("polyline"), tags.count("i")) == (4, 0)
     assert {"<i>c0", "<i>c1", "encoder"} <= set(texts)
+
+
+def test_true_hits_that_nobody_labelled_are_no_errors_in_the_summary_or_the_report():
+    world = World(chance(600, 0.4), 6)
+    labelled = [*first_positives(world, 6), *np.flatnonzero(~world.truth[:, 0])[:2]]
+    trained = world.train(labelled, library=range(600))
+    (summary,) = trained.summaries()
+    assert (summary.held_out_ap, summary.warnings) == (1, ())
+    page = report.page(1, trained, [summary])
+    assert "of 6 right ones, and let through 0 of 2 wrong. So few examples" in page
+    assert "<polyline" not in page
 
 
 def test_a_model_of_each_stored_format_still_gives_its_scores():

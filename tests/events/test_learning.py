@@ -11,9 +11,10 @@ from rushes.events.examples import gather
 from rushes.events.marks import reranked
 from rushes.events.model import EventModel
 from rushes.events.pseudo_feedback import with_feedback
-from rushes.events.training import train
+from rushes.events.training import summarise, train
 from rushes.features.registry import DEFAULT_ENCODER
 from rushes.learn.metrics import average_precision
+from rushes.types.detectors import Evaluation
 from tests.events.timelines import REFERENCE_BANK, Studio, of_shots, words
 
 pytestmark = pytest.mark.slow
@@ -47,7 +48,8 @@ def test_motion_is_kept_only_for_the_events_that_looks_cannot_tell_apart(studio)
     labelled = examples(
         exhaustive=True, **{name: [studio.clip(*kind) for _ in range(10)] for name, kind in kinds.items()}
     )
-    model, summaries = train(labelled, [words(0), words(0), words(2)], REFERENCE_BANK, studio, CALIBRATION)
+    model, held_out = train(labelled, [words(0), words(0), words(2)], REFERENCE_BANK, studio, CALIBRATION)
+    summaries = summarise(model, labelled, held_out)
     assert [one.parts for one in summaries] == [("keyframes", "motion")] * 2 + [("keyframes",)]
     assert summaries[2].concepts[0].name == "concept 2"
 
@@ -79,10 +81,11 @@ def test_a_video_that_cannot_be_read_is_judged_by_its_keyframes(studio):
 
 def test_three_clips_find_their_like_though_the_library_that_gives_the_negatives_holds_them(studio):
     library = [studio.clip(n % 6, n % 6) for n in range(90)]
-    model, (summary,) = train(
-        examples(library, event=[studio.clip(0, 0) for _ in range(3)]), [words(7)], REFERENCE_BANK, studio, CALIBRATION
-    )
+    labelled = examples(library, event=[studio.clip(0, 0) for _ in range(3)])
+    model, held_out = train(labelled, [words(7)], REFERENCE_BANK, studio, CALIBRATION)
+    (summary,) = summarise(model, labelled, held_out)
     assert (summary.positives, summary.drawn) == (3, 90)
+    assert (summary.evaluation, summary.warnings) == (Evaluation(right=3, found=3, wrong=0, false_hits=0), ())
     assert np.flatnonzero(model.log_odds(middles(library), studio, CALIBRATION) > 0).tolist() == list(range(0, 90, 6))
 
 

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from rushes import Filter, Kit, Label, mark
-from rushes.errors import InvalidArgumentError, NotFoundError
+from rushes.errors import ConflictError, InvalidArgumentError, NotFoundError
 from rushes.store.catalog.records import JobState
 from rushes.v1.concepts_pb2 import Concept
 from rushes.v1.detectors_pb2 import DETECTOR_KIND_CONCEPT, DETECTOR_KIND_EVENT, Job
@@ -296,3 +296,44 @@ def test_each_new_video_is_checked_once_against_all_that_is_saved(rig, footage, 
     assert list(rig.client.matches(after=matches[1].number, follow=False)) == matches[2:]
     with Rig(shutil.copytree(indexed, tmp_path / "other"), seed=1) as unruly:
         assert [one.id for one in told(unruly)] == [one.id for one in matches]
+
+
+def test_marks_correct_an_event_of_words_until_they_are_enough_to_train_it(rig):
+    first = rig.client.describe_event("cartoon", RABBIT, route="embedding", feedback=False, must_be_new=True)
+    for taken in ("Cartoon", "nodding"):
+        with pytest.raises(ConflictError, match="already an event"):
+            rig.client.describe_event(taken, must_be_new=True)
+    done(rig, first)
+    wrong, kept = rig.client.search(event="cartoon")
+    (detector,) = done(rig, rig.client.teach("cartoon", [mark(wrong, right=False)], kind="event")).detectors
+    assert (detector.positives, detector.marks) == (0, 1)
+    assert places(rig.client.search(event="cartoon")) == places([kept])
+
+    right = [kept, *rig.client.search(DRIVER, limit=2)]
+    job = rig.client.teach("cartoon", [mark(hit, right=True) for hit in right], kind="event")
+    (detector,) = done(rig, job).detectors
+    assert (detector.evaluation.right, detector.evaluation.wrong, detector.brief.kit.title) == (3, 1, RABBIT)
+    hits = rig.client.search(event="cartoon")
+
+    def is_found(marked):
+        return any(hit.path == marked.path and hit.start < marked.end and marked.start < hit.end for hit in hits)
+
+    assert list(map(is_found, [*right, wrong])) == [True, True, True, False]
+
+
+def test_a_renamed_event_keeps_its_ranges_and_matches_and_goes_on_checking_new_videos(rig, footage, tmp_path):
+    before = places(rig.client.search(event="nodding"))
+    rig.client.index(footage / "new.mov", profile="fast")
+    rig.drain()
+    ids = [match.id for match in rig.client.matches(after=0, follow=False)]
+    rig.client.rename_detector("nodding", "Saying yes", kind="event")
+    assert places(rig.client.search(event="saying yes")) == sorted([*before, ("new.mov", 2, 11)])
+    with pytest.raises(NotFoundError):
+        rig.client.search(event="nodding")
+    assert [label.absent for label in rig.client.labels("saying yes", kind="event")] == [True] * 4 + [False] * 4
+
+    rig.client.index(write(tmp_path / "later.mp4", swaying("down", 75, 20), swaying("down", 75, 21)), profile="fast")
+    rig.drain()
+    matches = list(rig.client.matches(after=0, follow=False))
+    assert [match.name for match in matches] == ["Saying yes", "Shaking", "Saying yes"]
+    assert [match.id for match in matches[:2]] == ids

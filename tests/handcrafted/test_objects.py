@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from rushes import Box, Filter, View
-from rushes.errors import InvalidArgumentError, NotFoundError
+from rushes import Box, Filter, Label, View, mark
+from rushes.errors import ConflictError, InvalidArgumentError, NotFoundError
 from rushes.v1.detectors_pb2 import DETECTOR_KIND_OBJECT, Job
 from rushes_services.handcrafted.keypoint_store import KeypointStore
 from rushes_services.pipeline.stages import CASCADE, DCNN, DECODE, HANDCRAFTED, INDEXER
@@ -129,6 +129,25 @@ def test_a_saved_object_tags_the_library_and_any_video_on_its_way(rig, footage, 
     rig.client.delete_detector("the poster", kind="object")
     with pytest.raises(NotFoundError, match="no object"):
         rig.client.search(saved_object="the poster")
+
+
+def test_marks_correct_a_saved_object_under_any_later_name(rig):
+    rig.client.save_object("The Poster", view(poster()), must_be_new=True)
+    rig.do_jobs()
+    with pytest.raises(ConflictError, match="already an object"):
+        rig.client.save_object("the poster", view(poster(1)), must_be_new=True)
+    photo, gallery = sorted(rig.client.search(saved_object="the poster"), key=lambda hit: hit.end)
+    missed = Label(video=gallery.video_id, start="10:00:07:00")
+    rig.client.teach("the poster", [mark(gallery, right=False), missed], kind="object")
+    rig.do_jobs()
+    rig.client.rename_detector("the poster", "Artwork", kind="object")
+    rig.client.reindex(gallery.video_id, from_scratch=True)
+    rig.drain()
+    assert places(rig.client.search(saved_object="artwork")) == [("gallery.mov", 150, 200), *places([photo])]
+
+    rig.client.teach("artwork", removed=rig.client.labels("artwork", kind="object"), kind="object")
+    rig.do_jobs()
+    assert places(rig.client.search(saved_object="artwork")) == places([gallery, photo])
 
 
 def test_a_new_video_is_searched_for_saved_objects_without_listing_the_library(indexed, footage, tmp_path, monkeypatch):

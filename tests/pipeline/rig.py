@@ -119,10 +119,10 @@ class Rig:
             pass
 
     def do_jobs(self, *states):
-        for topic in (self.app.topics.jobs(state, kind) for kind in Kind for state in states or UNFINISHED):
-            while messages := self.bus.on(topic):
-                self._listeners[topic](messages[:1])
-                self.bus.messages.remove(messages[0])
+        topics = [self.app.topics.jobs(state, kind) for kind in Kind for state in states or UNFINISHED]
+        while messages := [message for topic in topics for message in self.bus.on(topic)]:
+            self._listeners[messages[0].topic](messages[:1])
+            self.bus.messages.remove(messages[0])
 
     def crash_after(self, owner, method):
         """The first call with any given arguments takes effect, and then the process dies."""

@@ -1,11 +1,11 @@
 from contextlib import suppress
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from rushes.errors import InvalidArgumentError
-from rushes.search.parser import parse
+from rushes.search.parser import detector_query, parse
 from rushes.search.query import Join, Leaf
 
 A, B, C = (Leaf("text", words) for words in ("a dog", "rain", "a bus"))
@@ -53,6 +53,9 @@ def test_ordinary_text_is_left_whole(text):
         ("a dog then rain within two minutes?", Join("THEN", A, B, 120)),
         ("a dog then rain within 1:30", Join("THEN", A, B, 90)),
         ("a dog then rain within a minute", Join("THEN", A, B, 60)),
+        ('concept:"a 12"" record"', Leaf("concept", 'a 12" record')),
+        ('concept:"AC\\DC"', Leaf("concept", "AC\\DC")),
+        ("event:\u201ctown hall\u201d", Leaf("event", "town hall")),
         ("event:town hall", Leaf("event", "town hall")),
         ("(BBC) AND (ITV)", Join("AND", Leaf("text", "BBC"), Leaf("text", "ITV"))),
         ("狗 AND 雨", Join("AND", Leaf("text", "狗"), Leaf("text", "雨"))),
@@ -83,3 +86,16 @@ def test_broken_logic_is_explained(text, message):
 def test_any_query_is_read_or_refused(tokens):
     with suppress(InvalidArgumentError):
         assert isinstance(parse(" ".join(tokens)), Leaf | Join)
+
+
+AWKWARD = [*'"\\\u201c\u201d(),;: ', " AND ", " NOT ", "DO", " then ", " within 3 s", " within a few minutes", "event:"]
+NAMES = st.lists(st.sampled_from(AWKWARD) | st.text(max_size=2)).map(lambda parts: " ".join("".join(parts).split()))
+
+
+@given(st.sampled_from(["concept", "event", "object"]), NAMES, NAMES)
+@example("concept", 'the "Six"', "within a few minutes")
+def test_a_detector_of_any_name_can_be_written_alone_or_in_logic(kind, name, other):
+    written, leaf = detector_query(kind, name), Leaf(kind, name)
+    assert parse(written) == leaf
+    assert parse(f"({written} OR a dog) NOT rain") == Join("NOT", Join("OR", leaf, A), B)
+    assert parse(f"{written} THEN {detector_query(kind, other)}") == Join("THEN", leaf, Leaf(kind, other), 60)

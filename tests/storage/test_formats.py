@@ -11,6 +11,8 @@ import pytest
 from safetensors.numpy import load
 
 from rushes import storage
+from rushes.detect.evaluation import JudgedExamples
+from rushes.detect.marks import LabelChange
 from rushes.learn.stacking import MLkNN
 from rushes.store.catalog.announcements import Announcement
 from rushes.store.catalog.edits import Content
@@ -44,7 +46,9 @@ JSON_FORMATS = {
     "event-order": EventTrainingSpec,
     "fallback": Fallback,
     "file-sketch": Sketch,
+    "judged-examples": JudgedExamples,
     "keypoint-frames": KeypointFrames,
+    "label-change": LabelChange,
     "match": Finding,
     "media-info": MediaInfo,
     "model-scores": Found,

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Literal
 
 from rushes.client.calls import PAGE_SIZE, Calls, as_text
@@ -27,20 +28,33 @@ class DetectorCalls(Calls):
         *,
         exhaustive: bool = False,
         recipe: detectors_pb2.TrainingRecipe | None = None,
+        request_id: str = "",
     ) -> Job:
-        """Start to train concepts from labels. `wait_for_job` gives the detectors."""
-        request = detectors_pb2.TrainConceptsRequest
-        requests = (request(labels=batch, exhaustive=exhaustive, recipe=recipe) for batch in _batches(labels))
+        """Start to train concepts from these labels alone. `wait_for_job` gives the detectors.
+
+        A call with the `request_id` of an earlier one starts nothing, and returns that one's job.
+        """
+        request = partial(
+            detectors_pb2.TrainConceptsRequest, exhaustive=exhaustive, recipe=recipe, request_id=request_id
+        )
+        requests = (request(labels=batch) for batch in _batches(labels))
         with self._calling():
             return self._detectors.TrainConcepts(requests)
 
     def train_events(
-        self, labels: Iterable[Label], *, exhaustive: bool = False, motion: bool | None = None, names: bool = True
+        self,
+        labels: Iterable[Label],
+        *,
+        exhaustive: bool = False,
+        motion: bool | None = None,
+        names: bool = True,
+        request_id: str = "",
     ) -> Job:
-        """Start to train events from labels. `wait_for_job` gives the detectors."""
+        """Start to train events from these labels alone. `wait_for_job` gives the detectors."""
         request = detectors_pb2.TrainEventsRequest
         requests = (
-            request(labels=batch, exhaustive=exhaustive, motion=motion, names=names) for batch in _batches(labels)
+            request(labels=batch, exhaustive=exhaustive, motion=motion, names=names, request_id=request_id)
+            for batch in _batches(labels)
         )
         with self._calling():
             return self._detectors.TrainEvents(requests)
@@ -57,8 +71,13 @@ class DetectorCalls(Calls):
         reduction: str = "",
         distance: str = "",
         feedback: bool | None = None,
+        must_be_new: bool = False,
+        request_id: str = "",
     ) -> Job:
-        """Start to make an event from a sentence, a kit or just its name. The options are those of EventBrief."""
+        """Start to make an event from a sentence, a kit or just its name. The options are those of EventBrief.
+
+        It replaces any event of that name, unless `must_be_new`.
+        """
         brief = EventBrief(
             kit=Kit(title=as_text(words)) if isinstance(words, str) else words,
             concepts=[
@@ -74,13 +93,49 @@ class DetectorCalls(Calls):
             distance=distance,
             feedback=feedback,
         )
+        request = detectors_pb2.DescribeEventRequest(
+            name=as_text(name), brief=brief, must_be_new=must_be_new, request_id=request_id
+        )
         with self._calling():
-            return self._detectors.DescribeEvent(detectors_pb2.DescribeEventRequest(name=as_text(name), brief=brief))
+            return self._detectors.DescribeEvent(request)
 
-    def save_object(self, name: str, *views: View) -> Job:
+    def save_object(self, name: str, *views: View, must_be_new: bool = False, request_id: str = "") -> Job:
         """Start to save an object, as these views show it, and to find it in the library."""
+        request = detectors_pb2.SaveObjectRequest(
+            name=as_text(name), views=views, must_be_new=must_be_new, request_id=request_id
+        )
         with self._calling():
-            return self._detectors.SaveObject(detectors_pb2.SaveObjectRequest(name=as_text(name), views=views))
+            return self._detectors.SaveObject(request)
+
+    def teach(
+        self,
+        name: str,
+        labels: Iterable[Label] = (),
+        *,
+        removed: Iterable[Label] = (),
+        kind: Kind = "concept",
+        allow_missing: bool = False,
+        request_id: str = "",
+    ) -> Job:
+        """Start to train a detector with more labels, or fewer, and all the others that it has.
+
+        With `allow_missing`, a concept or an event is made if none has that name.
+        """
+        request = detectors_pb2.TeachDetectorRequest(
+            name=as_text(name),
+            kind=_kind(kind),
+            labels=labels,
+            removed=removed,
+            allow_missing=allow_missing,
+            request_id=request_id,
+        )
+        with self._calling():
+            return self._detectors.TeachDetector(request)
+
+    def labels(self, name: str, *, kind: Kind = "concept") -> Iterator[Label]:
+        """Yield the labels of the version of a detector that serves."""
+        request = detectors_pb2.ListLabelsRequest(name=as_text(name), kind=_kind(kind))
+        return (label for page in self._pages(self._detectors.ListLabels, request) for label in page.labels)
 
     def roll_back(self, names: Iterable[str] = (), *, to: int | None = None, kind: Kind = "concept") -> Job:
         """Start to bring back the versions before, or version `to`. With no names, undo the newest training."""
@@ -95,6 +150,12 @@ class DetectorCalls(Calls):
             name=as_text(name), all_versions=all_versions, page_size=PAGE_SIZE, kind=_kind(kind)
         )
         return (detector for page in self._pages(self._detectors.ListDetectors, request) for detector in page.detectors)
+
+    def rename_detector(self, name: str, new_name: str, *, kind: Kind = "concept") -> list[detectors_pb2.Detector]:
+        """Rename every version of a detector, and return them."""
+        request = detectors_pb2.RenameDetectorRequest(name=as_text(name), new_name=as_text(new_name), kind=_kind(kind))
+        with self._calling():
+            return list(self._detectors.RenameDetector(request).detectors)
 
     def delete_detector(self, name: str, *, kind: Kind = "concept") -> list[detectors_pb2.Detector]:
         request = detectors_pb2.DeleteDetectorRequest(name=as_text(name), kind=_kind(kind))

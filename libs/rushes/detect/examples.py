@@ -15,7 +15,7 @@ from rushes.types.arrays import Floats, Indices, Mask
 MIN_SHOTS = 3  # that show a concept
 MAX_SAMPLES = 200_000
 LIBRARY_SAMPLE = 1500  # keyframes
-ONE_VIDEO = "The examples are from one video, so the AP flatters the detector. Label other videos too."
+ONE_VIDEO = "The examples are from one video, so the figures flatter the detector. Label other videos too."
 
 _MAX_ANSWERS = 40_000_000  # keyframes times concepts
 _ENOUGH_NEGATIVES = 200  # keyframes; a concept with fewer gets the library's sample too

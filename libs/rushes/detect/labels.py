@@ -101,8 +101,12 @@ def _check_other_columns(rows: list[Row], path: Path) -> None:
         raise InvalidArgumentError(f"{path}: the column {heading!r} looks like {meant}. Rename it, or delete it.")
 
 
+def is_video_id(name: str) -> bool:
+    return _ID.fullmatch(name) is not None
+
+
 def _video(cell: str, table: Path) -> str:
-    if _ID.fullmatch(cell):
+    if is_video_id(cell):
         return cell.lower()
     written = cell if "/" in cell else cell.replace("\\", "/")
     return cell if "://" in cell else os.path.normpath(table.absolute().parent / os.path.expanduser(written))  # noqa: PTH111

@@ -1,14 +1,16 @@
 """A training's report: one HTML page that needs no other file."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from jinja2 import Environment, StrictUndefined
 
+from rushes.detect.evaluation import MIN_EXAMPLES, assessment, has_average_precision
 from rushes.detect.training import TrainingResult
 from rushes.learn.metrics import average_precision, paired_t_test, precision_and_recall
-from rushes.types.arrays import Floats
+from rushes.types.arrays import Floats, Mask
 from rushes.types.detectors import DetectorSummary
 
 _TEMPLATE = Path(__file__).with_name("report.html")
@@ -19,7 +21,7 @@ _POINTS = 50  # in a curve
 class _Step:
     stage: str
     reach: float  # the share of the examples that meets it
-    alone: float  # its own AP
+    alone: float  # its own AP, on the labelled keyframes
     threshold: float | None
 
 
@@ -28,22 +30,23 @@ class _Section:
     summary: DetectorSummary
     trained: str  # the points of a polyline, in a square of 100
     text_only: str
-    precision: float  # of what a search would show
-    recall: float
+    assessment: str
+    has_ap: bool
     steps: list[_Step]
 
 
-def page(version: int, trained: TrainingResult) -> str:
-    summaries = trained.summaries()
-    figures = np.array([(summary.held_out_ap, summary.text_only_ap) for summary in summaries]).T
+def page(version: int, trained: TrainingResult, summaries: Sequence[DetectorSummary]) -> str:
+    measured = list(filter(has_average_precision, summaries))
+    figures = np.array([(summary.held_out_ap, summary.text_only_ap) for summary in measured]).T
     return (
         Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
         .from_string(_TEMPLATE.read_text("utf-8"))
         .render(
             version=version,
-            keyframes=len(trained.examples.keyframes),
-            means=figures.mean(axis=1),
-            p_value=paired_t_test(*figures),
+            min_examples=MIN_EXAMPLES,
+            measured=len(measured),
+            means=figures.mean(axis=1) if measured else None,
+            p_value=paired_t_test(*figures) if measured else None,
             sections=[_section(trained, summary) for summary in summaries],
         )
     )
@@ -51,15 +54,16 @@ def page(version: int, trained: TrainingResult) -> str:
 
 def _section(trained: TrainingResult, summary: DetectorSummary) -> _Section:
     column, model = summary.column, trained.model
-    labels, plan, by_stage = trained.examples.labels[:, column], model.plans[column], trained.stage_scores[column]
-    shown = labels[(trained.scores[:, column] > model.refinement.thresholds[column]) & ~np.isnan(labels)]
+    plan, by_stage = model.plans[column], trained.stage_scores[column]
+    labels = np.where(trained.examples.drawn[:, column], np.nan, trained.examples.labels[:, column])
+    held_out = trained.held_out(column)
     steps = zip(plan.stages, plan.reach(by_stage), (*plan.thresholds, None), strict=True)
     return _Section(
         summary,
-        trained=_curve(labels, trained.scores[:, column]),
-        text_only=_curve(labels, trained.text_only[:, column]),
-        precision=shown.sum() / max(len(shown), 1),
-        recall=shown.sum() / np.nansum(labels),
+        trained=_curve(held_out.right, held_out.trained),
+        text_only=_curve(held_out.right, held_out.text_only),
+        assessment=assessment(summary),
+        has_ap=has_average_precision(summary),
         steps=[
             _Step(model.stages[stage].name, reach, average_precision(labels, by_stage[:, stage]), threshold)
             for stage, reach, threshold in steps
@@ -67,7 +71,7 @@ def _section(trained: TrainingResult, summary: DetectorSummary) -> _Section:
     )
 
 
-def _curve(labels: Floats, scores: Floats) -> str:
+def _curve(labels: Mask, scores: Floats) -> str:
     precision, recall = precision_and_recall(labels, scores)
     kept = np.unique(np.linspace(0, len(recall) - 1, _POINTS).round().astype(int))
     points = [(0, precision[0]), *zip(recall[kept], precision[kept], strict=True)]

@@ -6,6 +6,7 @@ import numpy as np
 
 from rushes import learn
 from rushes.detect.context import TrainingContext
+from rushes.detect.evaluation import HeldOutScores
 from rushes.detect.examples import Examples
 from rushes.detect.features import ENCODER, Feature
 from rushes.detect.model import Model, NameScorer, Stage
@@ -14,7 +15,7 @@ from rushes.detect.refining import refine
 from rushes.detect.stages import StageTrainer
 from rushes.learn.arrays import logit
 from rushes.learn.fusion import Combiner
-from rushes.learn.metrics import average_precision, average_precisions, mean_average_precision
+from rushes.learn.metrics import average_precisions, mean_average_precision
 from rushes.learn.plan import Plan
 from rushes.types.arrays import Floats, Mask
 from rushes.types.detectors import DetectorSummary
@@ -38,6 +39,17 @@ class TrainingResult:
     def summaries(self) -> list[DetectorSummary]:
         return [self._summary(column) for column in range(len(self.model.concepts))]
 
+    def held_out(self, column: int) -> HeldOutScores:
+        """Return the held-out scores of one concept's labelled shots."""
+        examples = self.examples
+        return HeldOutScores.of(
+            examples.labels[:, column],
+            examples.drawn[:, column],
+            examples.shots,
+            trained=self.scores[:, column] - self.model.refinement.thresholds[column],
+            text_only=self.text_only[:, column],
+        )
+
     def _summary(self, column: int) -> DetectorSummary:
         examples, refinement = self.examples, self.model.refinement
         labels, drawn = examples.labels[:, column], examples.count_shots(examples.drawn[:, column])
@@ -46,17 +58,19 @@ class TrainingResult:
             parts.append("stacking")
         if refinement.smoothing[column]:
             parts.append("temporal")
-        trained, text_only = (average_precision(labels, scores[:, column]) for scores in (self.scores, self.text_only))
+        held_out = self.held_out(column)
+        trained, text_only = held_out.average_precisions()
         return DetectorSummary(
             name=self.model.concepts[column],
             column=column,
             positives=examples.count_shots(labels == 1),
             negatives=examples.count_shots(labels == 0),
             drawn=drawn,
-            held_out_ap=round(trained, 4),
-            text_only_ap=round(text_only, 4),
+            held_out_ap=trained,
+            text_only_ap=text_only,
             parts=tuple(parts),
-            warnings=(*examples.warnings[column], *quality_warnings(labels, trained, text_only)),
+            warnings=(*examples.warnings[column], *held_out.warnings()),
+            evaluation=held_out.evaluation(),
         )
 
 
@@ -85,16 +99,6 @@ def train(examples: Examples, names: NameScorer, recipe: TrainingRecipe, context
     return TrainingResult(
         model, examples, scores[..., used], final, names.margins(context.describe(Feature(ENCODER))[1])
     )
-
-
-def quality_warnings(labels: Floats, trained: float, text_only: float) -> list[str]:
-    """Return the warnings that a detector's held-out AP, and that of its name alone, call for."""
-    chance = np.nanmean(labels)
-    if trained < min(3 * chance, chance + 0.15):
-        return ["It does little better than chance. Check that the examples are alike, and label more."]
-    if trained < text_only - 0.15:
-        return ["The name alone did better on these examples. Label more, or roll back."]
-    return []
 
 
 def unlabel_likely_positives(labels: Floats, among: Mask, log_odds: Floats, fraction: float = 0.75) -> Floats:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from rushes.detect.training import quality_warnings, unlabel_likely_positives
+from rushes.detect.evaluation import HeldOutScores
+from rushes.detect.training import unlabel_likely_positives
 from rushes.events.examples import Examples
 from rushes.events.model import EventClassifier, EventModel
 from rushes.events.representation import MotionReader, WindowFeatures, motion
@@ -14,7 +15,7 @@ from rushes.events.tuning import fit_classifier
 from rushes.events.zero_shot import ZeroShotScorer
 from rushes.features.calibration import Calibration
 from rushes.learn import AGSDA
-from rushes.learn.metrics import average_precision, average_precisions
+from rushes.learn.metrics import average_precisions
 from rushes.types.arrays import Floats, Indices, Mask
 from rushes.types.concepts import ConceptScore
 from rushes.types.detectors import DetectorSummary
@@ -43,8 +44,8 @@ def train(
     *,
     use_motion: bool | None = None,
     use_words: bool = True,
-) -> tuple[EventModel, list[DetectorSummary]]:
-    """Return a model of the examples' events, and a summary of each. `use_motion` overrules validation."""
+) -> tuple[EventModel, list[HeldOutScores]]:
+    """Return a model of the examples' events, and each one's held-out scores. `use_motion` overrules validation."""
     features = WindowFeatures.of(examples.windows, reference_bank.vectors, calibration)
     text_scores = np.stack([scorer.log_odds(features) for scorer in words], axis=1)
     noisy, groups = bool(examples.drawn.any()), _location_groups(examples, features)
@@ -94,9 +95,8 @@ def train(
     model = EventModel(
         examples.events, explained, reference_bank.vectors, first, second if np.isfinite(gates).any() else None, gates
     )
-    return model, [
-        _summary(model, examples, column, final[:, column], text_scores[:, column]) for column in range(len(words))
-    ]
+    by_event = zip(labels.T, examples.drawn.T, final.T, text_scores.T, strict=True)
+    return model, [HeldOutScores.of(truth, drawn, examples.clips, *scores) for truth, drawn, *scores in by_event]
 
 
 def _location_groups(examples: Examples, features: WindowFeatures) -> Indices:
@@ -161,21 +161,25 @@ def _with_evidence(
     )
 
 
-def _summary(
-    model: EventModel, examples: Examples, column: int, held_out: Floats, text_scores: Floats
-) -> DetectorSummary:
+def summarise(model: EventModel, examples: Examples, held_out: Sequence[HeldOutScores]) -> list[DetectorSummary]:
+    """Return a summary of each event that `train` has learnt."""
+    return [_summary(model, examples, column, scores) for column, scores in enumerate(held_out)]
+
+
+def _summary(model: EventModel, examples: Examples, column: int, held_out: HeldOutScores) -> DetectorSummary:
     labels, words = examples.labels[:, column], model.words[column]
-    trained, text_only = (average_precision(labels, scores) for scores in (held_out, text_scores))
+    trained, text_only = held_out.average_precisions()
     return DetectorSummary(
         name=model.events[column],
         column=column,
         positives=examples.count_clips(labels == 1),
         negatives=examples.count_clips(labels == 0),
         drawn=examples.count_clips(examples.drawn[:, column]),
-        held_out_ap=round(trained, 4),
-        text_only_ap=round(text_only, 4),
+        held_out_ap=trained,
+        text_only_ap=text_only,
         parts=("keyframes", "motion") if np.isfinite(model.gates[column]) else ("keyframes",),
-        warnings=(*examples.warnings[column], *quality_warnings(labels, trained, text_only)),
+        warnings=(*examples.warnings[column], *held_out.warnings()),
+        evaluation=held_out.evaluation(),
         concepts=tuple(
             ConceptScore(name, round(float(weight), 3))
             for name, weight in zip(words.concepts, words.weights, strict=True)

@@ -4,6 +4,8 @@ query  = order {OR order}
 order  = all {THEN all [WITHIN time]}
 all    = part {(AND | NOT | AND NOT) part}
 part   = "(" query ")" | concept:NAME | event:NAME | object:NAME | words
+
+A NAME may be in double quotes, within which a double quote is written twice.
 """
 
 import re
@@ -29,6 +31,17 @@ _AMOUNT = (
 _WITHIN = rf"(?P<within>(?i:within\s+(?:(?P<minutes>\d+):(?P<seconds>\d\d)|{_AMOUNT})))\b[.?!]?"
 _TOKEN = re.compile(rf"{_QUOTED}|(?P<token>[()]|(?<![^\s()])(?:AND|OR|NOT|(?i:(?:and\s+)?then)|{_WITHIN})(?![^\s()]))")
 _NAMED = re.compile(r"(concept|event|object)\s*:(.*)", re.IGNORECASE | re.DOTALL)
+_QUOTED_NAME = re.compile(r'"((?:[^"]|"")*)"')
+
+
+def detector_query(kind: str, name: str) -> str:
+    """Return the query, or the part of one, that names a concept, an event or an object, whatever is in its name.
+
+    >>> print(detector_query("concept", 'a 12" record'))
+    concept:"a 12"" record"
+    """
+    escaped = name.replace('"', '""')
+    return f'{kind}:"{escaped}"'
 
 
 def parse(text: str) -> Leaf | Join:
@@ -46,7 +59,8 @@ def parse(text: str) -> Leaf | Join:
         return _leaf(text) if re.match(r'\s*\w+:(\S|\s+["\u201c])', text) else Leaf("text", text)
     leaves = [token for token in tokens if isinstance(token, Leaf)]
     unread_time = re.search(r"\bwithin\b.*\b(sec|min|hour).*", leaves[-1].words if leaves else "", re.IGNORECASE)
-    if "THEN" in tokens and unread_time:
+    ends_in_quotes = text.rstrip(" )").endswith('"')
+    if "THEN" in tokens and unread_time and not ends_in_quotes:
         raise InvalidArgumentError(f"{unread_time[0]!r} is not a time that can be read. Write it as in: within 90 s.")
     if len(leaves) > MAX_LEAVES or tokens.count("(") > 2 * MAX_LEAVES:
         raise InvalidArgumentError(f"A query may have at most {MAX_LEAVES} parts.")
@@ -91,9 +105,12 @@ def _seconds(within: re.Match[str]) -> float:
 
 
 def _leaf(words: str) -> Leaf:
-    if named := _NAMED.fullmatch(words.strip()):
-        return Leaf(cast(LeafKind, named[1].lower()), named[2].strip(' "\u201c\u201d'))
-    return Leaf("text", words)
+    named = _NAMED.fullmatch(words.strip())
+    if not named:
+        return Leaf("text", words)
+    quoted = _QUOTED_NAME.fullmatch(named[2].strip())
+    name = quoted[1].replace('""', '"').strip() if quoted else named[2].strip(' "\u201c\u201d')
+    return Leaf(cast(LeafKind, named[1].lower()), name)
 
 
 def _either(ahead: list[Token]) -> Leaf | Join:

@@ -8,7 +8,33 @@ from rushes.types.events import EventSpec
 from rushes.types.stored import stored
 
 
-@stored("name column positives negatives drawn held_out_ap text_only_ap parts warnings concepts brief")
+@stored("version examples gained lost")
+@dataclass(frozen=True)
+class Comparison:
+    """How a detector did against the version that it replaced, on the examples that both were judged by."""
+
+    version: int
+    examples: int
+    gained: int  # those that only this one got right
+    lost: int  # those that only the other did
+
+
+@stored("right found wrong false_hits comparison")
+@dataclass(frozen=True)
+class Evaluation:
+    """How many labelled shots or clips were hits, each scored by classifiers that had not seen it."""
+
+    right: int
+    found: int
+    wrong: int
+    false_hits: int
+    comparison: Comparison | None = None
+
+
+@stored(
+    "name column positives negatives drawn held_out_ap text_only_ap parts warnings concepts brief "
+    "evaluation marks trained_as"
+)
 @dataclass(frozen=True)
 class DetectorSummary:
     """What a detector was made from, and how well it did on held-out examples."""
@@ -24,6 +50,14 @@ class DetectorSummary:
     warnings: tuple[str, ...] = ()
     concepts: tuple[ConceptScore, ...] = ()  # that stand for an event, with their weights
     brief: EventSpec | None = None  # an event's words
+    evaluation: Evaluation | None = None
+    marks: int = 0  # that correct the hits of an object or a described event, which learn nothing from them
+    trained_as: str = ""  # its name at the time, if it has been renamed
+
+    @property
+    def name_in_model(self) -> str:
+        """The name that its model and its labels know it by."""
+        return self.trained_as or self.name
 
 
 class Kind(StrEnum):

@@ -52,8 +52,11 @@ class TrainConceptsRequest(_message.Message):
     LABELS_FIELD_NUMBER: _builtins.int
     EXHAUSTIVE_FIELD_NUMBER: _builtins.int
     RECIPE_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
     exhaustive: _builtins.bool
     """Whatever is labelled only with other concepts is a negative. By default it is unlabelled."""
+    request_id: _builtins.str
+    """Any text of up to 200 characters that no other request has. If it is sent again, the answer is the first job."""
     @_builtins.property
     def labels(self) -> _containers.RepeatedCompositeFieldContainer[Global___Label]:
         """At most 500,000 in all, of at most 1,000 concepts."""
@@ -66,10 +69,11 @@ class TrainConceptsRequest(_message.Message):
         labels: _abc.Iterable[Global___Label] | None = ...,
         exhaustive: _builtins.bool = ...,
         recipe: Global___TrainingRecipe | None = ...,
+        request_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["recipe", b"recipe"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["exhaustive", b"exhaustive", "labels", b"labels", "recipe", b"recipe"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["exhaustive", b"exhaustive", "labels", b"labels", "recipe", b"recipe", "request_id", b"request_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -85,11 +89,13 @@ class TrainEventsRequest(_message.Message):
     EXHAUSTIVE_FIELD_NUMBER: _builtins.int
     MOTION_FIELD_NUMBER: _builtins.int
     NAMES_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
     exhaustive: _builtins.bool
     motion: _builtins.bool
     """Whether motion is used. By default it is, for each event that gains from it on held-out clips."""
     names: _builtins.bool
     """Whether an event's name, or the kit that it was last described with, counts as evidence. The default is true."""
+    request_id: _builtins.str
     @_builtins.property
     def labels(self) -> _containers.RepeatedCompositeFieldContainer[Global___Label]:
         """At most 5,000 in all, of at most 100 events."""
@@ -101,10 +107,11 @@ class TrainEventsRequest(_message.Message):
         exhaustive: _builtins.bool = ...,
         motion: _builtins.bool | None = ...,
         names: _builtins.bool | None = ...,
+        request_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_motion", b"_motion", "_names", b"_names", "motion", b"motion", "names", b"names"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_motion", b"_motion", "_names", b"_names", "exhaustive", b"exhaustive", "labels", b"labels", "motion", b"motion", "names", b"names"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_motion", b"_motion", "_names", b"_names", "exhaustive", b"exhaustive", "labels", b"labels", "motion", b"motion", "names", b"names", "request_id", b"request_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__motion: _TypeAlias = _typing.Literal["motion"]  # noqa: Y015
     _WhichOneofArgType__motion: _TypeAlias = _typing.Literal["_motion", b"_motion"]  # noqa: Y015
@@ -123,8 +130,14 @@ class DescribeEventRequest(_message.Message):
 
     NAME_FIELD_NUMBER: _builtins.int
     BRIEF_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    MUST_BE_NEW_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Required. At most 200 characters."""
+    request_id: _builtins.str
+    """As in TrainConceptsRequest."""
+    must_be_new: _builtins.bool
+    """If true, it is refused with CONFLICT when an event has this name, or is being made. By default it replaces that."""
     @_builtins.property
     def brief(self) -> Global___EventBrief: ...
     def __init__(
@@ -132,10 +145,12 @@ class DescribeEventRequest(_message.Message):
         *,
         name: _builtins.str = ...,
         brief: Global___EventBrief | None = ...,
+        request_id: _builtins.str = ...,
+        must_be_new: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "must_be_new", b"must_be_new", "name", b"name", "request_id", b"request_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -147,8 +162,14 @@ class SaveObjectRequest(_message.Message):
 
     NAME_FIELD_NUMBER: _builtins.int
     VIEWS_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    MUST_BE_NEW_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Required. At most 200 characters."""
+    request_id: _builtins.str
+    """As in TrainConceptsRequest."""
+    must_be_new: _builtins.bool
+    """As in DescribeEventRequest."""
     @_builtins.property
     def views(self) -> _containers.RepeatedCompositeFieldContainer[Global___View]:
         """From 1 to 8."""
@@ -158,14 +179,61 @@ class SaveObjectRequest(_message.Message):
         *,
         name: _builtins.str = ...,
         views: _abc.Iterable[Global___View] | None = ...,
+        request_id: _builtins.str = ...,
+        must_be_new: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "views", b"views"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["must_be_new", b"must_be_new", "name", b"name", "request_id", b"request_id", "views", b"views"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___SaveObjectRequest: _TypeAlias = SaveObjectRequest  # noqa: Y015
+
+@_typing.final
+class TeachDetectorRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    LABELS_FIELD_NUMBER: _builtins.int
+    REMOVED_FIELD_NUMBER: _builtins.int
+    ALLOW_MISSING_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Required. At most 200 characters."""
+    kind: Global___DetectorKind.ValueType
+    allow_missing: _builtins.bool
+    """Whether a concept or an event is made if none has this name. By default that is NOT_FOUND."""
+    request_id: _builtins.str
+    """As in TrainConceptsRequest."""
+    @_builtins.property
+    def labels(self) -> _containers.RepeatedCompositeFieldContainer[Global___Label]:
+        """At most 1,000. Their own names are ignored. Each takes the place of any earlier label of the same moment.
+        One whose video is given by an id that has left the library is passed over, with a warning.
+        """
+
+    @_builtins.property
+    def removed(self) -> _containers.RepeatedCompositeFieldContainer[Global___Label]:
+        """Earlier labels to take away, as ListLabels gave them. At most 1,000."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        kind: Global___DetectorKind.ValueType = ...,
+        labels: _abc.Iterable[Global___Label] | None = ...,
+        removed: _abc.Iterable[Global___Label] | None = ...,
+        allow_missing: _builtins.bool = ...,
+        request_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allow_missing", b"allow_missing", "kind", b"kind", "labels", b"labels", "name", b"name", "removed", b"removed", "request_id", b"request_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TeachDetectorRequest: _TypeAlias = TeachDetectorRequest  # noqa: Y015
 
 @_typing.final
 class View(_message.Message):
@@ -477,6 +545,10 @@ class Detector(_message.Message):
     CONCEPTS_FIELD_NUMBER: _builtins.int
     BRIEF_FIELD_NUMBER: _builtins.int
     AUTHOR_FIELD_NUMBER: _builtins.int
+    EVALUATION_FIELD_NUMBER: _builtins.int
+    ASSESSMENT_FIELD_NUMBER: _builtins.int
+    HAS_AP_FIELD_NUMBER: _builtins.int
+    MARKS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     version: _builtins.int
     """The number of the job that trained it."""
@@ -488,7 +560,9 @@ class Detector(_message.Message):
     drawn: _builtins.int
     """How many of the negatives were unlabelled, and drawn from the library."""
     held_out_ap: _builtins.float
-    """Average precision on the examples, each scored as if its video had been left out. From 0 to 1."""
+    """Average precision on the labelled examples, each scored as if its video had been left out. From 0 to 1.
+    It means little unless `has_ap`, and is 0 if no example is labelled wrong.
+    """
     text_only_ap: _builtins.float
     """The average precision of its name alone, on the same examples."""
     model: _builtins.str
@@ -498,6 +572,12 @@ class Detector(_message.Message):
     kind: Global___DetectorKind.ValueType
     author: _builtins.str
     """Who trained it."""
+    assessment: _builtins.str
+    """The same in a few sentences, which say no more than the counts support."""
+    has_ap: _builtins.bool
+    """Whether its APs are from labelled examples alone, of which at least ten are right and ten wrong."""
+    marks: _builtins.int
+    """For an object or a described event: how many labels correct its hits."""
     @_builtins.property
     def parts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The stages of its cascade in order, and then "stacking" and "temporal" if it uses those.
@@ -517,6 +597,10 @@ class Detector(_message.Message):
     @_builtins.property
     def brief(self) -> Global___EventBrief:
         """For an event: its words, and the choices that it was described with. Its `terms` are not kept."""
+
+    @_builtins.property
+    def evaluation(self) -> Global___Evaluation:
+        """How it did on its labelled examples. An object and a described event have none, nor has a version from 0.1.0."""
 
     def __init__(
         self,
@@ -538,14 +622,83 @@ class Detector(_message.Message):
         concepts: _abc.Iterable[_video_pb2.ConceptScore] | None = ...,
         brief: Global___EventBrief | None = ...,
         author: _builtins.str = ...,
+        evaluation: Global___Evaluation | None = ...,
+        assessment: _builtins.str = ...,
+        has_ap: _builtins.bool = ...,
+        marks: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "create_time", b"create_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "create_time", b"create_time", "evaluation", b"evaluation"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["active", b"active", "author", b"author", "brief", b"brief", "concepts", b"concepts", "create_time", b"create_time", "drawn", b"drawn", "held_out_ap", b"held_out_ap", "kind", b"kind", "model", b"model", "name", b"name", "negatives", b"negatives", "parts", b"parts", "positives", b"positives", "report", b"report", "text_only_ap", b"text_only_ap", "version", b"version", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["active", b"active", "assessment", b"assessment", "author", b"author", "brief", b"brief", "concepts", b"concepts", "create_time", b"create_time", "drawn", b"drawn", "evaluation", b"evaluation", "has_ap", b"has_ap", "held_out_ap", b"held_out_ap", "kind", b"kind", "marks", b"marks", "model", b"model", "name", b"name", "negatives", b"negatives", "parts", b"parts", "positives", b"positives", "report", b"report", "text_only_ap", b"text_only_ap", "version", b"version", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Detector: _TypeAlias = Detector  # noqa: Y015
+
+@_typing.final
+class Evaluation(_message.Message):
+    """Counts of labelled shots or clips, each scored as if its video had been left out. Drawn negatives take no part."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class Comparison(_message.Message):
+        """With the version that it replaced, on the examples that both were judged by."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        VERSION_FIELD_NUMBER: _builtins.int
+        EXAMPLES_FIELD_NUMBER: _builtins.int
+        GAINED_FIELD_NUMBER: _builtins.int
+        LOST_FIELD_NUMBER: _builtins.int
+        version: _builtins.int
+        examples: _builtins.int
+        gained: _builtins.int
+        """Those that only this version got right, and those that only the other did."""
+        lost: _builtins.int
+        def __init__(
+            self,
+            *,
+            version: _builtins.int = ...,
+            examples: _builtins.int = ...,
+            gained: _builtins.int = ...,
+            lost: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["examples", b"examples", "gained", b"gained", "lost", b"lost", "version", b"version"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    RIGHT_FIELD_NUMBER: _builtins.int
+    FOUND_FIELD_NUMBER: _builtins.int
+    WRONG_FIELD_NUMBER: _builtins.int
+    FALSE_HITS_FIELD_NUMBER: _builtins.int
+    COMPARISON_FIELD_NUMBER: _builtins.int
+    right: _builtins.int
+    """Those that are labelled right, and how many of them were hits."""
+    found: _builtins.int
+    wrong: _builtins.int
+    """Those that are labelled wrong, and how many of them were hits."""
+    false_hits: _builtins.int
+    @_builtins.property
+    def comparison(self) -> Global___Evaluation.Comparison: ...
+    def __init__(
+        self,
+        *,
+        right: _builtins.int = ...,
+        found: _builtins.int = ...,
+        wrong: _builtins.int = ...,
+        false_hits: _builtins.int = ...,
+        comparison: Global___Evaluation.Comparison | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["comparison", b"comparison"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["comparison", b"comparison", "false_hits", b"false_hits", "found", b"found", "right", b"right", "wrong", b"wrong"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Evaluation: _TypeAlias = Evaluation  # noqa: Y015
 
 @_typing.final
 class Job(_message.Message):
@@ -584,6 +737,9 @@ class Job(_message.Message):
     HELD_UP_FIELD_NUMBER: _builtins.int
     KIND_FIELD_NUMBER: _builtins.int
     AUTHOR_FIELD_NUMBER: _builtins.int
+    NAMES_FIELD_NUMBER: _builtins.int
+    ROLLBACK_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     state: Global___Job.State.ValueType
     step: _builtins.str
@@ -597,12 +753,22 @@ class Job(_message.Message):
     kind: Global___DetectorKind.ValueType
     author: _builtins.str
     """Who started it."""
+    rollback: _builtins.bool
+    """Whether it brings back other versions, and trains none."""
     @_builtins.property
     def detectors(self) -> _containers.RepeatedCompositeFieldContainer[Global___Detector]:
         """Once it is done, those that it put in place. A concept that went back to its name alone has version 0."""
 
     @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp: ...
+    @_builtins.property
+    def names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The detectors that it is for."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What was passed over in the request. Only the answer to that request has them."""
+
     def __init__(
         self,
         *,
@@ -616,10 +782,13 @@ class Job(_message.Message):
         held_up: _builtins.str = ...,
         kind: Global___DetectorKind.ValueType = ...,
         author: _builtins.str = ...,
+        names: _abc.Iterable[_builtins.str] | None = ...,
+        rollback: _builtins.bool = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "create_time", b"create_time", "detectors", b"detectors", "error", b"error", "held_up", b"held_up", "kind", b"kind", "number", b"number", "progress", b"progress", "state", b"state", "step", b"step"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "create_time", b"create_time", "detectors", b"detectors", "error", b"error", "held_up", b"held_up", "kind", b"kind", "names", b"names", "number", b"number", "progress", b"progress", "rollback", b"rollback", "state", b"state", "step", b"step", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -755,7 +924,9 @@ class ListLabelsResponse(_message.Message):
     """Empty on the last page."""
     @_builtins.property
     def labels(self) -> _containers.RepeatedCompositeFieldContainer[Global___Label]:
-        """Without those of videos that have left the library. Labels that counted against it are `absent`."""
+        """Without those of videos that have left the library. Labels that counted against it are `absent`.
+        Each one's `origin` is its video's title or file name, and its timecode.
+        """
 
     def __init__(
         self,
@@ -770,6 +941,54 @@ class ListLabelsResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListLabelsResponse: _TypeAlias = ListLabelsResponse  # noqa: Y015
+
+@_typing.final
+class RenameDetectorRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    NEW_NAME_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    kind: Global___DetectorKind.ValueType
+    new_name: _builtins.str
+    """Required. At most 200 characters."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        kind: Global___DetectorKind.ValueType = ...,
+        new_name: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "name", b"name", "new_name", b"new_name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RenameDetectorRequest: _TypeAlias = RenameDetectorRequest  # noqa: Y015
+
+@_typing.final
+class RenameDetectorResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DETECTORS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def detectors(self) -> _containers.RepeatedCompositeFieldContainer[Global___Detector]:
+        """Every version, newest first."""
+
+    def __init__(
+        self,
+        *,
+        detectors: _abc.Iterable[Global___Detector] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["detectors", b"detectors"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RenameDetectorResponse: _TypeAlias = RenameDetectorResponse  # noqa: Y015
 
 @_typing.final
 class DeleteDetectorRequest(_message.Message):

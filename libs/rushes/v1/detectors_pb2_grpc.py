@@ -28,6 +28,7 @@ if _version_not_supported:
 class DetectorsStub:
     """Concepts that are learnt from examples, and events that are learnt or described.
     Every call that changes anything needs the editor role, and DeleteDetector the admin role.
+    The jobs for one detector run one after another, in the order in which they were asked for.
     """
 
     def __init__(self, channel):
@@ -56,6 +57,11 @@ class DetectorsStub:
                 request_serializer=rushes_dot_v1_dot_detectors__pb2.SaveObjectRequest.SerializeToString,
                 response_deserializer=rushes_dot_v1_dot_detectors__pb2.Job.FromString,
                 _registered_method=True)
+        self.TeachDetector = channel.unary_unary(
+                '/rushes.v1.Detectors/TeachDetector',
+                request_serializer=rushes_dot_v1_dot_detectors__pb2.TeachDetectorRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_detectors__pb2.Job.FromString,
+                _registered_method=True)
         self.RollBackDetectors = channel.unary_unary(
                 '/rushes.v1.Detectors/RollBackDetectors',
                 request_serializer=rushes_dot_v1_dot_detectors__pb2.RollBackDetectorsRequest.SerializeToString,
@@ -70,6 +76,11 @@ class DetectorsStub:
                 '/rushes.v1.Detectors/ListLabels',
                 request_serializer=rushes_dot_v1_dot_detectors__pb2.ListLabelsRequest.SerializeToString,
                 response_deserializer=rushes_dot_v1_dot_detectors__pb2.ListLabelsResponse.FromString,
+                _registered_method=True)
+        self.RenameDetector = channel.unary_unary(
+                '/rushes.v1.Detectors/RenameDetector',
+                request_serializer=rushes_dot_v1_dot_detectors__pb2.RenameDetectorRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_detectors__pb2.RenameDetectorResponse.FromString,
                 _registered_method=True)
         self.DeleteDetector = channel.unary_unary(
                 '/rushes.v1.Detectors/DeleteDetector',
@@ -101,6 +112,7 @@ class DetectorsStub:
 class DetectorsServicer:
     """Concepts that are learnt from examples, and events that are learnt or described.
     Every call that changes anything needs the editor role, and DeleteDetector the admin role.
+    The jobs for one detector run one after another, in the order in which they were asked for.
     """
 
     def TrainConcepts(self, request_iterator, context):
@@ -132,9 +144,17 @@ class DetectorsServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def TeachDetector(self, request, context):
+        """Starts a job that adds labels to one detector, or takes some away, and keeps the rest. They are laid over the
+        labels that it has when the job's turn comes, so none is lost when several people teach it at once.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def RollBackDetectors(self, request, context):
         """Starts a job that brings back other versions, after scoring whatever they have not seen.
-        This and DeleteDetector are refused while a job is unfinished.
+        This, RenameDetector and DeleteDetector are refused while a job for the same detector is unfinished.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -148,7 +168,14 @@ class DetectorsServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListLabels(self, request, context):
-        """Returns the labels that the serving version of a concept or an event learnt from, so that more can be added.
+        """Returns the labels that the serving version of a detector was given.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RenameDetector(self, request, context):
+        """Renames every version of a detector, with all that they have found. No other of its kind may have the new name.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -212,6 +239,11 @@ def add_DetectorsServicer_to_server(servicer, server):
                     request_deserializer=rushes_dot_v1_dot_detectors__pb2.SaveObjectRequest.FromString,
                     response_serializer=rushes_dot_v1_dot_detectors__pb2.Job.SerializeToString,
             ),
+            'TeachDetector': grpc.unary_unary_rpc_method_handler(
+                    servicer.TeachDetector,
+                    request_deserializer=rushes_dot_v1_dot_detectors__pb2.TeachDetectorRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_detectors__pb2.Job.SerializeToString,
+            ),
             'RollBackDetectors': grpc.unary_unary_rpc_method_handler(
                     servicer.RollBackDetectors,
                     request_deserializer=rushes_dot_v1_dot_detectors__pb2.RollBackDetectorsRequest.FromString,
@@ -226,6 +258,11 @@ def add_DetectorsServicer_to_server(servicer, server):
                     servicer.ListLabels,
                     request_deserializer=rushes_dot_v1_dot_detectors__pb2.ListLabelsRequest.FromString,
                     response_serializer=rushes_dot_v1_dot_detectors__pb2.ListLabelsResponse.SerializeToString,
+            ),
+            'RenameDetector': grpc.unary_unary_rpc_method_handler(
+                    servicer.RenameDetector,
+                    request_deserializer=rushes_dot_v1_dot_detectors__pb2.RenameDetectorRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_detectors__pb2.RenameDetectorResponse.SerializeToString,
             ),
             'DeleteDetector': grpc.unary_unary_rpc_method_handler(
                     servicer.DeleteDetector,
@@ -263,6 +300,7 @@ def add_DetectorsServicer_to_server(servicer, server):
 class Detectors:
     """Concepts that are learnt from examples, and events that are learnt or described.
     Every call that changes anything needs the editor role, and DeleteDetector the admin role.
+    The jobs for one detector run one after another, in the order in which they were asked for.
     """
 
     @staticmethod
@@ -374,6 +412,33 @@ class Detectors:
             _registered_method=True)
 
     @staticmethod
+    def TeachDetector(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rushes.v1.Detectors/TeachDetector',
+            rushes_dot_v1_dot_detectors__pb2.TeachDetectorRequest.SerializeToString,
+            rushes_dot_v1_dot_detectors__pb2.Job.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def RollBackDetectors(request,
             target,
             options=(),
@@ -444,6 +509,33 @@ class Detectors:
             '/rushes.v1.Detectors/ListLabels',
             rushes_dot_v1_dot_detectors__pb2.ListLabelsRequest.SerializeToString,
             rushes_dot_v1_dot_detectors__pb2.ListLabelsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RenameDetector(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rushes.v1.Detectors/RenameDetector',
+            rushes_dot_v1_dot_detectors__pb2.RenameDetectorRequest.SerializeToString,
+            rushes_dot_v1_dot_detectors__pb2.RenameDetectorResponse.FromString,
             options,
             channel_credentials,
             insecure,

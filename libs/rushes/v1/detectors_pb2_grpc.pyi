@@ -15,6 +15,7 @@ GRPC_VERSION: str
 class DetectorsStub:
     """Concepts that are learnt from examples, and events that are learnt or described.
     Every call that changes anything needs the editor role, and DeleteDetector the admin role.
+    The jobs for one detector run one after another, in the order in which they were asked for.
     """
 
     def __init__(self, channel: _grpc.Channel) -> None: ...
@@ -28,14 +29,20 @@ class DetectorsStub:
     """Starts a job that makes a detector for one event from its description, with no examples."""
     SaveObject: _grpc.UnaryUnaryMultiCallable[_detectors_pb2.SaveObjectRequest, _detectors_pb2.Job]
     """Starts a job that saves one object, and finds it in the library by its keypoints."""
+    TeachDetector: _grpc.UnaryUnaryMultiCallable[_detectors_pb2.TeachDetectorRequest, _detectors_pb2.Job]
+    """Starts a job that adds labels to one detector, or takes some away, and keeps the rest. They are laid over the
+    labels that it has when the job's turn comes, so none is lost when several people teach it at once.
+    """
     RollBackDetectors: _grpc.UnaryUnaryMultiCallable[_detectors_pb2.RollBackDetectorsRequest, _detectors_pb2.Job]
     """Starts a job that brings back other versions, after scoring whatever they have not seen.
-    This and DeleteDetector are refused while a job is unfinished.
+    This, RenameDetector and DeleteDetector are refused while a job for the same detector is unfinished.
     """
     ListDetectors: _grpc.UnaryUnaryMultiCallable[_detectors_pb2.ListDetectorsRequest, _detectors_pb2.ListDetectorsResponse]
     """Lists detectors in order of name, and each name's newest first."""
     ListLabels: _grpc.UnaryUnaryMultiCallable[_detectors_pb2.ListLabelsRequest, _detectors_pb2.ListLabelsResponse]
-    """Returns the labels that the serving version of a concept or an event learnt from, so that more can be added."""
+    """Returns the labels that the serving version of a detector was given."""
+    RenameDetector: _grpc.UnaryUnaryMultiCallable[_detectors_pb2.RenameDetectorRequest, _detectors_pb2.RenameDetectorResponse]
+    """Renames every version of a detector, with all that they have found. No other of its kind may have the new name."""
     DeleteDetector: _grpc.UnaryUnaryMultiCallable[_detectors_pb2.DeleteDetectorRequest, _detectors_pb2.DeleteDetectorResponse]
     """Removes every version of a detector, and returns them."""
     GetTrainingReport: _grpc.UnaryUnaryMultiCallable[_detectors_pb2.GetTrainingReportRequest, _detectors_pb2.TrainingReport]
@@ -50,6 +57,7 @@ class DetectorsStub:
 class DetectorsServicer(metaclass=_abc_1.ABCMeta):
     """Concepts that are learnt from examples, and events that are learnt or described.
     Every call that changes anything needs the editor role, and DeleteDetector the admin role.
+    The jobs for one detector run one after another, in the order in which they were asked for.
     """
 
     @_abc_1.abstractmethod
@@ -87,13 +95,23 @@ class DetectorsServicer(metaclass=_abc_1.ABCMeta):
         """Starts a job that saves one object, and finds it in the library by its keypoints."""
 
     @_abc_1.abstractmethod
+    def TeachDetector(
+        self,
+        request: _detectors_pb2.TeachDetectorRequest,
+        context: _grpc.ServicerContext,
+    ) -> _detectors_pb2.Job:
+        """Starts a job that adds labels to one detector, or takes some away, and keeps the rest. They are laid over the
+        labels that it has when the job's turn comes, so none is lost when several people teach it at once.
+        """
+
+    @_abc_1.abstractmethod
     def RollBackDetectors(
         self,
         request: _detectors_pb2.RollBackDetectorsRequest,
         context: _grpc.ServicerContext,
     ) -> _detectors_pb2.Job:
         """Starts a job that brings back other versions, after scoring whatever they have not seen.
-        This and DeleteDetector are refused while a job is unfinished.
+        This, RenameDetector and DeleteDetector are refused while a job for the same detector is unfinished.
         """
 
     @_abc_1.abstractmethod
@@ -110,7 +128,15 @@ class DetectorsServicer(metaclass=_abc_1.ABCMeta):
         request: _detectors_pb2.ListLabelsRequest,
         context: _grpc.ServicerContext,
     ) -> _detectors_pb2.ListLabelsResponse:
-        """Returns the labels that the serving version of a concept or an event learnt from, so that more can be added."""
+        """Returns the labels that the serving version of a detector was given."""
+
+    @_abc_1.abstractmethod
+    def RenameDetector(
+        self,
+        request: _detectors_pb2.RenameDetectorRequest,
+        context: _grpc.ServicerContext,
+    ) -> _detectors_pb2.RenameDetectorResponse:
+        """Renames every version of a detector, with all that they have found. No other of its kind may have the new name."""
 
     @_abc_1.abstractmethod
     def DeleteDetector(

@@ -9,7 +9,7 @@ import numpy as np
 
 from rushes.detect.answers import Keyframe
 from rushes.detect.examples import LIBRARY_SAMPLE
-from rushes.detect.labels import LabelledRange, refuse
+from rushes.detect.labels import LabelledRange
 from rushes.learn.arrays import blocks
 from rushes.store.catalog.records import Run, Video
 from rushes.types.arrays import Floats
@@ -33,13 +33,12 @@ class KeyframeReader:
         self._locations: dict[Keyframe, tuple[Run, int, int]] = {}  # its chunk, and its row there
 
     def labelled(self, spans: Sequence[LabelledRange]) -> dict[str, list[Keyframe]]:
-        first, model = {span.video_id: span for span in reversed(spans)}, self._app.settings.model
-        videos = [video for video in self._app.catalog.videos.get_many(list(first)) if video.is_searchable_with(model)]
+        """Return every keyframe of each labelled video that can still be read."""
+        in_library = self._app.catalog.videos.get_many(list({span.video_id for span in spans}))
+        videos = [video for video in in_library if video.is_searchable_with(self._app.settings.model)]
         by_video: dict[str, list[Keyframe]] = {
             video.id: [] for video in sorted(videos, key=lambda video: video.fingerprint)
         }
-        gone = (span for video_id, span in first.items() if video_id not in by_video)
-        refuse([f"{span.origin}: its video has left the library." for span in gone])
         for keyframes in filter(None, self._read(self._chunks(videos))):
             by_video[keyframes[0].video_id] += keyframes
         return by_video

@@ -16,13 +16,13 @@ from rushes.features.devices import cores
 from rushes.features.handcrafted import CODEBOOK_PICTURES
 from rushes.learn.arrays import Array, placed
 from rushes.learn.kernel import KernelMachine
-from rushes.store.catalog.detectors import model_folder
 from rushes.store.catalog.records import Job
 from rushes.types.arrays import Floats
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.agsda.keyframes import KeyframeReader
 from rushes_services.peers import features
 from rushes_services.peers.concepts import embedded_concepts
+from rushes_services.pipeline import trainings
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.jobs import Announce
 from rushes_services.pipeline.model_store import REPORT
@@ -37,7 +37,8 @@ class Training:
         self._spec = spec = app.model_store.training_spec(job.key)
         reader = KeyframeReader(app, partial(announce, "Reading the examples"))
         labelled = reader.labelled(spec.spans)
-        self._examples = gather(spec.spans, labelled, reader.sample(), exhaustive=spec.exhaustive)
+        spans, self._warnings = trainings.usable_labels(spec.spans, labelled)
+        self._examples = gather(spans, labelled, reader.sample(), exhaustive=spec.exhaustive)
         self._embeddings = reader.embeddings(self._examples.keyframes)
         self._keyframes = [keyframe.name for keyframe in self._examples.keyframes]
 
@@ -50,9 +51,11 @@ class Training:
             raise InvalidArgumentError(str(error)) from error
         self.announce("Storing the model")
         app.model_store.store(job.key, trained.model)
-        app.model_store.write(job.key, REPORT, report.page(job.number, trained).encode())
-        if not app.catalog.jobs.trained(job, app.settings.model, trained.summaries()):
-            app.catalog.garbage.schedule_deletion(model_folder(job.key), 0)  # It was cancelled, and swept, just before.
+        held_out = [trained.held_out(column) for column in range(len(trained.model.concepts))]
+        summaries = trainings.warned(trained.summaries(), self._warnings)
+        summaries = trainings.compare_with_serving(app, job, summaries, held_out, self._place_of)
+        app.model_store.write(job.key, REPORT, report.page(job.number, trained, summaries).encode())
+        trainings.record_trained(app, job, summaries)
 
     def announce(self, step: str, progress: float = 0.0) -> None:
         self._announce(step, progress)
@@ -90,6 +93,10 @@ class Training:
         tuned = Feature(feature.name, self._job.key)
         self._app.model_store.write(self._job.key, tuned.weights_file, save(network.weights_))
         return tuned, network.machine_, network.held_out_
+
+    def _place_of(self, row: int) -> tuple[str, float]:
+        keyframe = self._examples.keyframes[row]
+        return keyframe.video_id, keyframe.start
 
     def _names(self) -> NameScorer:
         """Embed the concepts' names. A name alone is a poor prompt, so the mapper adds any description that it has."""

@@ -1,9 +1,10 @@
 """Holds what the commands for concepts and events share: labels, jobs, versions, and how they are shown."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from statistics import fmean
+from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
@@ -17,6 +18,10 @@ if TYPE_CHECKING:
     from rushes.v1.detectors_pb2 import Detector, Job, Label
 
 NUMBER = click.IntRange(0, 2**31 - 1)
+
+must_be_new: Callable[[Any], Any] = click.option(
+    "--new", "must_be_new", is_flag=True, help="Fail if the name is in use.  [default: replace that detector]"
+)
 
 
 def commands(kind: "Kind") -> list[click.Command]:
@@ -47,7 +52,61 @@ def commands(kind: "Kind") -> list[click.Command]:
                     "Nothing has been trained by that name." if name else f"Try `rushes {kind}s train LABELS.csv`."
                 )
 
-    return [rollback, versions, list_jobs, cancel]
+    return [rollback, versions, *correcting(kind), list_jobs, cancel]
+
+
+def correcting(kind: "Kind") -> list[click.Command]:
+    """Return the commands that review a detector's labels, change them, and rename it."""
+
+    @click.command()
+    @click.argument("name")
+    @options.as_json
+    @click.pass_obj
+    def labels(invocation: Invocation, name: str, as_json: bool) -> None:
+        """List the labels of the version that serves."""
+        from rushes_services.cli import marks
+
+        with invocation.connect(Need.READ) as session:
+            marks.print_labels(session.client, kind, name, as_json)
+
+    @click.command()
+    @click.argument("name")
+    @click.option("--right", metavar="VIDEO[@TIME]", multiple=True, help="A video, a shot or START-END that shows it.")
+    @click.option("--wrong", metavar="VIDEO[@TIME]", multiple=True, help="The same for one that does not.")
+    @click.option("--forget", metavar="VIDEO[@TIME]", multiple=True, help="Take away a label, as `labels` shows it.")
+    @options.no_wait
+    @options.as_json
+    @click.pass_obj
+    def teach(
+        invocation: Invocation,
+        name: str,
+        right: tuple[str, ...],
+        wrong: tuple[str, ...],
+        forget: tuple[str, ...],
+        no_wait: bool,
+        as_json: bool,
+    ) -> None:
+        """Add labels to a detector, or take some away. It keeps the rest."""
+        if not (right or wrong or forget):
+            raise click.UsageError("Give --right, --wrong or --forget.")
+        from rushes_services.cli import marks
+
+        with invocation.connect(Need.WORK) as session:
+            added = marks.labels(session.client, right, wrong)
+            removed = marks.labels(session.client, forget, ())
+            outcome(session, session.client.teach(name, added, removed=removed, kind=kind), no_wait, as_json)
+
+    @click.command()
+    @click.argument("name")
+    @click.argument("new_name")
+    @options.as_json
+    @click.pass_obj
+    def rename(invocation: Invocation, name: str, new_name: str, as_json: bool) -> None:
+        """Rename a detector, with all its versions."""
+        with invocation.connect(Need.READ) as session:
+            print_detectors(session.client.rename_detector(name, new_name, kind=kind), as_json)
+
+    return [labels, teach, rename]
 
 
 def listing(kind: "Kind", summary: str, example: str) -> click.Command:
@@ -124,8 +183,8 @@ def outcome(session: Session, job: "Job", no_wait: bool, as_json: bool) -> Seque
     for warning in dict.fromkeys(warning for detector in detectors for warning in detector.warnings):
         names = [detector.name for detector in detectors if warning in detector.warnings]
         output.warn(f"{', '.join(names[:5])}{' and others' * (len(names) > 5)}: {warning}")
-    if any(detector.drawn for detector in detectors) and not as_json:
-        output.note("* Drawn from the library. Any that do show it count as errors, so both APs read low.")
+    if len(detectors) == 1 and detectors[0].assessment and not as_json:
+        output.note(detectors[0].assessment)
     return detectors
 
 
@@ -138,35 +197,48 @@ def print_detectors(detectors: Sequence["Detector"], as_json: bool) -> None:
         return
     if output.kind(detectors[0].kind) == "object":
         output.table(
-            ["Object", ">Version", ">Views"],
-            ([detector.name, detector.version, detector.positives] for detector in detectors),
+            ["Object", ">Version", ">Views", ">Marks"],
+            ([detector.name, detector.version, detector.positives, detector.marks] for detector in detectors),
         )
         return
-    headings = ["Concept", ">Version", ">Yes", ">No", ">Held-out AP", ">Text only", "Parts"]
-    rows = list(map(_row, detectors))
-    if len(detectors) > 1 and len({detector.version for detector in detectors}) == 1 and detectors[0].positives:
-        figures = zip(*((detector.held_out_ap, detector.text_only_ap) for detector in detectors), strict=True)
-        rows.append(["Mean", "", "", "", *(f"{100 * sum(column) / len(column):.1f}" for column in figures)])
-    if output.kind(detectors[0].kind) == "event":
-        headings = ["Event", *headings[1:], "Concepts"]
-        for row, detector in zip(rows, detectors, strict=False):
-            row.append(", ".join(f"{concept.name} {concept.score:.2f}" for concept in detector.concepts))
-        if not any(detector.positives for detector in detectors):
-            headings, rows = headings[:2] + headings[6:], [row[:2] + row[6:] for row in rows]
-    output.table(headings, rows)
+    kind = output.kind(detectors[0].kind)
+    rows = list(map(_cells, detectors))
+    if len(detectors) > 1 and len({detector.version for detector in detectors}) == 1:
+        rows += _mean_cells([detector for detector in detectors if detector.has_ap])
+    figures = [">Found", ">False hits", ">Held-out AP", ">Text only"]
+    headings = [">Version", *(heading for heading in figures if any(heading in row for row in rows)), "Parts"]
+    headings += ["Concepts"] if kind == "event" else []
+    output.table(
+        [kind.capitalize(), *headings], ([row.get(heading, "") for heading in ("Name", *headings)] for row in rows)
+    )
 
 
-def _row(detector: "Detector") -> list[object]:
+def _cells(detector: "Detector") -> dict[str, object]:
+    """Return a detector's cells by their headings. A figure that its examples cannot support has none."""
     if not detector.version:
-        return [detector.name, "", "", "", "", "", "its name alone"]
-    figures = [
-        f"{detector.positives:,}",
-        f"{detector.negatives:,}{'*' * bool(detector.drawn)}",
-        f"{100 * detector.held_out_ap:.1f}",
-        f"{100 * detector.text_only_ap:.1f}",
-    ]
-    version = detector.version if detector.active else f"({detector.version})"
-    return [detector.name, version, *(figures if detector.positives else [""] * 4), ", ".join(detector.parts)]
+        return {"Name": detector.name, "Parts": "its name alone"}
+    cells: dict[str, object] = {
+        "Name": detector.name,
+        ">Version": detector.version if detector.active else f"({detector.version})",
+        "Parts": ", ".join(detector.parts),
+        "Concepts": ", ".join(f"{concept.name} {concept.score:.2f}" for concept in detector.concepts),
+    }
+    counts = detector.evaluation
+    if counts.right:
+        cells[">Found"] = f"{counts.found:,} of {counts.right:,}"
+    if counts.wrong:
+        cells[">False hits"] = f"{counts.false_hits:,} of {counts.wrong:,}"
+    return cells | _ap_cells([detector]) if detector.has_ap else cells
+
+
+def _mean_cells(measured: Sequence["Detector"]) -> list[dict[str, object]]:
+    return [{"Name": "Mean"} | _ap_cells(measured)] if len(measured) > 1 else []
+
+
+def _ap_cells(measured: Sequence["Detector"]) -> dict[str, object]:
+    trained = fmean(detector.held_out_ap for detector in measured)
+    text_only = fmean(detector.text_only_ap for detector in measured)
+    return {">Held-out AP": f"{100 * trained:.1f}", ">Text only": f"{100 * text_only:.1f}"}
 
 
 def _print_jobs(listed: Sequence["Job"], as_json: bool) -> None:
@@ -181,9 +253,10 @@ def _print_jobs(listed: Sequence["Job"], as_json: bool) -> None:
                 job.number,
                 f"{job.create_time.ToDatetime():%Y-%m-%d %H:%M}",
                 job.author,
+                ", ".join(job.names[:3]) + " and others" * (len(job.names) > 3),
                 jobs.state(job),
                 job.error or job.step,
             ]
             for job in listed
         )
-        output.table([">Job", "Started (UTC)", "By", "State", ""], rows)
+        output.table([">Job", "Started (UTC)", "By", "For", "State", ""], rows)

@@ -71,6 +71,7 @@ def train(invocation: Invocation, /, labels: Path, no_wait: bool, as_json: bool,
 @_choice("--reduction", "hausdorff l2 frobenius l-inf max", "From the terms' similarities to a concept's.")
 @_choice("--distance", "intersection cosine kullback chi2 euclidean", "Between the event's concepts and a clip's.")
 @_feedback
+@detectors.must_be_new
 @options.no_wait
 @options.as_json
 @click.pass_obj

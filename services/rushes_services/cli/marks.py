@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 
 from rushes.client import Client, Label, as_text, mark
+from rushes.client.detectors import Kind
+from rushes.errors import NotFoundError
 from rushes.v1.search_pb2 import Hit
 from rushes_services.cli import jobs, output
 from rushes_services.cli.invocation import Session
@@ -21,6 +23,23 @@ def labels(client: Client, right: Sequence[str], wrong: Sequence[str]) -> list[L
         video = find_video(client, name)
         marks.append(Label(video=video.id, start=start, end=end, absent=place >= len(right), origin=as_text(typed)))
     return marks
+
+
+def print_labels(client: Client, kind: Kind, name: str, as_json: bool) -> None:
+    """Print a detector's labels, each with the mark that names it on the command line."""
+    if not (name and any(client.detectors(name, kind=kind))):
+        raise NotFoundError(f"No detector serves for the {kind} {name!r}. `rushes {kind}s list` shows those that do.")
+    rows = []
+    for label in client.labels(name, kind=kind):
+        verdict = "near" if label.near else "no" if label.absent else "yes"
+        times = "-".join(f"{float(time):.3f}" for time in (label.start, label.end) if time)
+        rows.append([verdict, label.origin, f"{label.video}@{times}"])
+        if as_json:
+            output.emit(output.fields(label))
+    if not rows:
+        output.note("It has no labels.")
+    elif not as_json:
+        output.table(["Label", "Where", "Mark"], rows)
 
 
 def as_found(marks: Sequence[Label], hits: Sequence[Hit]) -> list[Label]:

@@ -97,7 +97,7 @@ def reuse(invocation: Invocation, video: str, as_json: bool) -> None:
         output.table([">Here", ">Length", "Also in", ">There"], rows)
 
 
-@click.group(commands=[detectors.list_jobs, detectors.cancel])
+@click.group(commands=[*detectors.correcting("object"), detectors.list_jobs, detectors.cancel])
 def objects() -> None:
     """Name objects, so that videos are tagged with them."""
 
@@ -106,16 +106,23 @@ def objects() -> None:
 @click.argument("name")
 @_images
 @_boxes
+@detectors.must_be_new
 @options.no_wait
 @options.as_json
 @click.pass_obj
 def save(
-    invocation: Invocation, name: str, images: tuple[Path, ...], boxes: tuple[Box, ...], no_wait: bool, as_json: bool
+    invocation: Invocation,
+    name: str,
+    images: tuple[Path, ...],
+    boxes: tuple[Box, ...],
+    must_be_new: bool,
+    no_wait: bool,
+    as_json: bool,
 ) -> None:
     """Find an object in the library and in every new video, under this name."""
     views = _views(images, boxes)
     with invocation.connect(Need.WORK) as session:
-        detectors.outcome(session, session.client.save_object(name, *views), no_wait, as_json)
+        detectors.outcome(session, session.client.save_object(name, *views, must_be_new=must_be_new), no_wait, as_json)
 
 
 objects.add_command(detectors.listing("object", "List the saved objects.", "rushes objects save NAME IMAGE"))

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rushes.detect.labels import LabelledRange
+from rushes.detect.marks import overruled
 from rushes.detect.model import MATCH
 from rushes.events.model import EventModel
 from rushes.events.ranges import EventRange, event_ranges
@@ -11,33 +13,50 @@ from rushes.events.representation import MotionReader, WindowFeatures
 from rushes.features.calibration import Calibration
 from rushes.learn.arrays import sigmoid
 from rushes.store.catalog.occurrences import Occurrence
+from rushes.types.arrays import Floats, Indices
 from rushes.types.concepts import ConceptScore
+from rushes.types.detectors import Kind
 from rushes_services.events.timelines import RunTimeline
+from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.moments import EVIDENCE, moment
 from rushes_services.pipeline.stages import DCNN
 
+_WRONG_LOG_ODDS = -20.0
+_LEAST_RIGHT_LOG_ODDS = 3.0  # Even the shortest range is still a match after its penalty.
+
 
 def find(
+    app: AppContext,
+    key: str,
     model: EventModel,
     videos: Sequence[RunTimeline],
     read_motion: MotionReader,
-    calibration: Calibration,
     gate_offset: float = 0,
 ) -> dict[str, list[Occurrence]]:
-    """Return the occurrences of a model's events, by the folder of each video's embeddings."""
+    """Return the occurrences of the events of the model with this key, by the folder of each video's embeddings."""
     if not videos:
         return {}
     windows = [(video, beat) for video in videos for beat in range(len(video))]
-    log_odds = model.log_odds(windows, read_motion, calibration, gate_offset)
+    log_odds = model.log_odds(windows, read_motion, app.calibration, gate_offset)
     by_video = np.split(log_odds, np.cumsum(list(map(len, videos)))[:-1])
-    return {
-        video.run.folders[DCNN.name]: [
-            _occurrence(model, column, video, event_range, calibration)
+    by_folder = {}
+    for video, scores in zip(videos, by_video, strict=True):
+        final = _as_labelled(model, video, scores, app.model_store.labels_in(Kind.EVENT, key, video.run.video_id))
+        by_folder[video.run.folders[DCNN.name]] = [
+            _occurrence(model, column, video, event_range, app.calibration)
             for column in range(len(model.events))
-            for event_range in event_ranges(video, video_log_odds[:, column])
+            for event_range in event_ranges(video, final[:, column])
         ]
-        for video, video_log_odds in zip(videos, by_video, strict=True)
-    }
+    return by_folder
+
+
+def _as_labelled(model: EventModel, video: RunTimeline, log_odds: Floats, labels: Sequence[LabelledRange]) -> Floats:
+    """Return log-odds by which what the model was told is wrong is no match, and what is right is one."""
+
+    def covered(label: LabelledRange) -> Indices:
+        return video.covered(label.start, label.end)
+
+    return overruled(log_odds, model.events, labels, covered, wrong=_WRONG_LOG_ODDS, least_right=_LEAST_RIGHT_LOG_ODDS)
 
 
 def _occurrence(

@@ -3,18 +3,25 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
+from rushes.detect.labels import LabelledRange
+from rushes.detect.marks import overlaps
+from rushes.detect.model import MATCH
 from rushes.store.catalog.occurrences import Occurrence
 from rushes.store.catalog.records import Job, Run
-from rushes.types.detectors import DetectorSummary
+from rushes.types.detectors import DetectorSummary, Kind
 from rushes.types.search import SearchScope
 from rushes_services.events.scoring import score_library
 from rushes_services.peers import objects
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.jobs import Announce
+from rushes_services.pipeline.moments import moment
+from rushes_services.pipeline.shots import nearest, shots_of
 from rushes_services.pipeline.stages import DCNN
+from rushes_services.pipeline.trainings import record_trained
 from rushes_services.wire import hits
 
 _MAX_APPEARANCES = 5000  # that one search records
+_MARKED_SCORE = MATCH + 0.01  # of an appearance that only a person has seen
 
 
 class Objects:
@@ -35,8 +42,9 @@ class Objects:
             text_only_ap=0,
             parts=("keypoints",),
             warnings=hits.unsearched(self._app, SearchScope()),
+            marks=len(self._app.model_store.spec(Kind.OBJECT, job.key).spans),
         )
-        self._catalog.jobs.trained(job, self._app.settings.model, [summary])
+        record_trained(self._app, job, [summary])
 
     def score(self, job: Job, announce: Announce) -> None:
         def search(key: str) -> None:
@@ -47,20 +55,45 @@ class Objects:
     def tag(self, run: Run, checkpoint: Callable[[], None]) -> None:
         for key in self._live():
             checkpoint()
-            self._catalog.occurrences.put(key, {run.folders[DCNN.name]: []} | self._find(key, [run.id], checkpoint))
+            self._catalog.occurrences.put(key, self._find(key, run, checkpoint))
 
     def _live(self) -> tuple[str, ...]:
         return self._catalog.objects.live_models(None)
 
-    def _find(
-        self, key: str, run_ids: Sequence[str] | None, checkpoint: Callable[[], None]
-    ) -> dict[str, list[Occurrence]]:
-        """Return an object's occurrences, by the folder of each video's embeddings."""
+    def _find(self, key: str, only: Run | None, checkpoint: Callable[[], None]) -> dict[str, list[Occurrence]]:
+        """Return an object's occurrences in one run or in all, by the folder of each video's embeddings."""
         spec = self._app.model_store.object_spec(key)
-        by_folder: defaultdict[str, dict[float, Occurrence]] = defaultdict(dict)
+        by_run: dict[str, list[Occurrence]] = {run_id: [] for run_id in ([only.id] if only else self._marked_runs(key))}
+        run_ids = [only.id] if only else None
         for appearance in objects.appearances(self._app, spec.views, run_ids, _MAX_APPEARANCES, checkpoint):
-            if run := self._catalog.runs.get(appearance.run_id):
-                hit = appearance.hit
-                occurrence = Occurrence(spec.name, hit.score, hits.segment_hit(appearance.run_id, hit))
-                by_folder[run.folders[DCNN.name]][hit.start] = occurrence
+            hit = hits.segment_hit(appearance.run_id, appearance.hit)
+            by_run.setdefault(appearance.run_id, []).append(Occurrence(spec.name, appearance.hit.score, hit))
+
+        by_folder: defaultdict[str, dict[float, Occurrence]] = defaultdict(dict)
+        for run in filter(None, map(self._catalog.runs.get, by_run)):
+            marks = self._app.model_store.labels_in(Kind.OBJECT, key, run.video_id)
+            corrected = self._corrected(spec.name, run, by_run[run.id], marks)
+            by_folder[run.folders[DCNN.name]] |= {occurrence.moment.start: occurrence for occurrence in corrected}
         return {folder: list(by_start.values()) for folder, by_start in by_folder.items()}
+
+    def _marked_runs(self, key: str) -> list[str]:
+        marked = {mark.video_id for mark in self._app.model_store.spec(Kind.OBJECT, key).spans}
+        return [video.serving.id for video in self._catalog.videos.get_many(list(marked)) if video.serving]
+
+    def _corrected(
+        self, name: str, run: Run, found: Sequence[Occurrence], marks: Sequence[LabelledRange]
+    ) -> list[Occurrence]:
+        """Return a run's appearances without those that are marked wrong, and with any marked right that it lacks."""
+        kept = []
+        for occurrence in found:
+            about_it = [mark for mark in marks if overlaps(mark, occurrence.moment.start, occurrence.moment.end)]
+            if not (about_it and min(about_it, key=lambda mark: mark.length).absent):
+                kept.append(occurrence)
+        for mark in marks:
+            is_shown = any(overlaps(mark, other.moment.start, other.moment.end) for other in kept)
+            if mark.absent or is_shown:
+                continue
+            if keyframes := [time for shot in shots_of(self._app, run) for time in shot.keyframes]:
+                still = nearest(keyframes, mark.start, mark.start, mark.end)
+                kept.append(Occurrence(name, _MARKED_SCORE, moment(run, mark.start, mark.end, [still], ())))
+        return kept

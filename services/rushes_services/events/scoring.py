@@ -54,7 +54,7 @@ class LibraryScorer:
             scored = catalog.occurrences.scored(key, [run.folders[DCNN.name] for run in runs])
             videos = timelines.read_timelines(self._app, [run for run in runs if run.folders[DCNN.name] not in scored])
             read_motion = CachedMotionReader(self._app, report)
-            catalog.occurrences.put(key, find(model, videos, read_motion, self._app.calibration, gate_offset))
+            catalog.occurrences.put(key, find(self._app, key, model, videos, read_motion, gate_offset))
             done += seconds
 
     def _batches(self) -> Iterator[list[Run]]:

@@ -39,7 +39,7 @@ class Events(stages_pb2_grpc.EventsServicer):
             read_motion = CachedMotionReader(self._app, lambda _: task.checkpoint())  # noqa: B023
             for key in live:
                 task.checkpoint()
-                catalog.occurrences.put(key, find(self.model(key), videos, read_motion, self._app.calibration))
+                catalog.occurrences.put(key, find(self._app, key, self.model(key), videos, read_motion))
             if HANDCRAFTED.name in task.done:
                 Objects(self._app).tag(task.run, task.checkpoint)
             StandingDetectors(self._app).check(task.run)
@@ -53,7 +53,7 @@ class Events(stages_pb2_grpc.EventsServicer):
         if not (video.serving and video.is_searchable_with(self._app.settings.model)):
             raise InvalidArgumentError(f"{request.video} has not been indexed with this model.")
         videos = timelines.read_timelines(self._app, [video.serving])
-        by_folder = find(model, videos, CachedMotionReader(self._app, lambda _: None), self._app.calibration)
+        by_folder = find(self._app, request.model, model, videos, CachedMotionReader(self._app, lambda _: None))
         return (
             hits.occurrence(self._app, video, Kind.EVENT, occurrence)
             for in_folder in by_folder.values()

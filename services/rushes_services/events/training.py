@@ -6,16 +6,14 @@ from functools import partial
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from rushes.detect.labels import refuse
 from rushes.errors import InvalidArgumentError, ModelError
-from rushes.events.examples import LIBRARY_SAMPLE, gather
+from rushes.events.examples import LIBRARY_SAMPLE, MIN_CLIPS, gather
 from rushes.events.model import EventModel
 from rushes.events.pseudo_feedback import with_feedback
 from rushes.events.timeline import Timeline
-from rushes.events.training import ReferenceBank, train
+from rushes.events.training import ReferenceBank, summarise, train
 from rushes.events.zero_shot import ZeroShotScorer
 from rushes.features.devices import cores
-from rushes.store.catalog.detectors import model_folder
 from rushes.store.catalog.records import Job, Run
 from rushes.types.concepts import ConceptScore
 from rushes.types.detectors import DetectorSummary
@@ -26,6 +24,7 @@ from rushes_services.events import timelines
 from rushes_services.events.motion import CachedMotionReader
 from rushes_services.peers import features
 from rushes_services.peers.concepts import embedded_concepts
+from rushes_services.pipeline import trainings
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.jobs import Announce
 from rushes_services.pipeline.model_store import EventTrainingSpec
@@ -34,7 +33,7 @@ from rushes_services.wire import briefs, messages
 _FEEDBACK_KEYFRAMES = 2000  # Feedback looks through the videos of the best keyframes.
 _MAX_FEEDBACK_VIDEOS = 300
 _NO_CONCEPTS_WARNING = (
-    "No concept is related to these words, so only the embedding is used. You can add some: `rushes events edit`."
+    "No concept is related to these words, so only the embedding is used. Try other words, or mark some hits."
 )
 
 
@@ -47,32 +46,31 @@ class EventTraining:
         app, job = self._app, self._job
         spec = app.model_store.event_spec(job.key)
         with threadpool_limits(cores(), "blas"):
-            model, summaries = self._describe(spec.name, spec.brief) if spec.brief else self._train(spec)
+            # An event goes by its words until enough clips are marked right to learn from.
+            if spec.brief and sum(not span.absent for span in spec.spans) < MIN_CLIPS:
+                model, summaries = self._describe(spec.name, spec.brief, len(spec.spans))
+            else:
+                model, summaries = self._train(spec)
         if unread := len(self._motion.unread):
             warning = f"{unread:,} of the videos could not be read again, so their motion was not learnt from."
-            summaries = [replace(summary, warnings=(*summary.warnings, warning)) for summary in summaries]
+            summaries = trainings.warned(summaries, [warning])
         app.model_store.store(job.key, model)
-        if not app.catalog.jobs.trained(job, app.settings.model, summaries):
-            app.catalog.garbage.schedule_deletion(model_folder(job.key), 0)  # It was cancelled, and swept, just before.
+        trainings.record_trained(app, job, summaries)
 
     def _train(self, spec: EventTrainingSpec) -> tuple[EventModel, list[DetectorSummary]]:
         self._announce("Reading the examples", 0)
-        first = {span.video_id: span for span in reversed(spec.spans)}
-        runs = self._serving(list(first))
+        runs = self._serving(list({span.video_id for span in spec.spans}))
+        spans, warnings = trainings.usable_labels(spec.spans, {run.video_id for run in runs})
         sample = timelines.sample_runs(self._app)
         by_run = self._read([*runs, *sample])
-        present = {run.video_id for run in runs}
-        refuse(
-            [f"{span.origin}: its video has left the library." for video, span in first.items() if video not in present]
-        )
         labelled = {run.video_id: by_run[run.id] for run in runs if run.id in by_run}
         library = timelines.sample_windows((by_run[run.id] for run in sample if run.id in by_run), LIBRARY_SAMPLE)
-        examples = gather(spec.spans, labelled, library, exhaustive=spec.exhaustive)
+        examples = gather(spans, labelled, library, exhaustive=spec.exhaustive)
 
         kits = [self._kit(name) for name in examples.events]
         words, reference_bank = [self._words(EventSpec(kit, route="embedding")) for kit in kits], self._reference_bank()
         self._announce("Learning", 0)
-        model, summaries = train(
+        model, held_out = train(
             examples,
             words,
             reference_bank,
@@ -81,9 +79,17 @@ class EventTraining:
             use_motion=spec.motion,
             use_words=spec.names,
         )
+        video_ids: dict[Timeline, str] = {timeline: video_id for video_id, timeline in labelled.items()}
+
+        def place_of(row: int) -> tuple[str, float]:
+            timeline, beat = examples.windows[row]
+            return video_ids[timeline], float(timeline.starts[beat])
+
+        summaries = trainings.warned(summarise(model, examples, held_out), warnings)
+        summaries = trainings.compare_with_serving(self._app, self._job, summaries, held_out, place_of)
         return model, [replace(summary, brief=EventSpec(kit)) for summary, kit in zip(summaries, kits, strict=True)]
 
-    def _describe(self, name: str, brief: EventSpec) -> tuple[EventModel, list[DetectorSummary]]:
+    def _describe(self, name: str, brief: EventSpec, marks: int) -> tuple[EventModel, list[DetectorSummary]]:
         self._announce("Reading the words", 0)
         words = self._words(brief)
         model = EventModel((name,), (words,), self._reference_bank().vectors, None, None, np.array([np.inf]))
@@ -115,6 +121,7 @@ class EventTraining:
             warnings=() if words.concepts or brief.route == "embedding" else (_NO_CONCEPTS_WARNING,),
             concepts=tuple(map(ConceptScore, words.concepts, words.weights.tolist())),
             brief=replace(brief, terms={}),
+            marks=marks,
         )
         return model, [summary]
 

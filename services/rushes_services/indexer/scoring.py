@@ -1,5 +1,6 @@
 """Scores what is already embedded with a trained model, and writes the result. It decodes nothing."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -9,11 +10,14 @@ from typing import Self
 
 import numpy as np
 
+from rushes.detect.marks import keyframe_finder, overruled
+from rushes.detect.model import MATCH
 from rushes.errors import NotFoundError
 from rushes.learn.arrays import blocks
 from rushes.segment.shots import Shot
 from rushes.store.catalog.records import Job, JobState, Run
 from rushes.types.arrays import Floats, Vectors
+from rushes.types.detectors import Kind
 from rushes.types.hits import KeyframeRecord
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.peers import features
@@ -27,6 +31,7 @@ from rushes_services.wire import messages
 _RUNS_AT_ONCE = 500
 _CHUNKS_IN_A_CALL = 32
 _CALLS_AT_ONCE = 8  # They spread over the replicas of cascade.
+_LEAST_RIGHT_SCORE = MATCH + 0.01
 
 
 @dataclass(frozen=True)
@@ -72,6 +77,20 @@ def score(app: AppContext, key: str, chunks: Sequence[EmbeddedChunk]) -> Floats:
         with app.peers.call("stacking") as channel:
             scores.append(messages.rows(stages_pb2_grpc.StackingStub(channel).RefineScores(refine, timeout=600).scores))
     return np.concatenate(scores)
+
+
+def put_scores(app: AppContext, key: str, entries: Sequence[KeyframeRecord], scores: Floats) -> None:
+    """Write a model's scores into the index. What it was told is wrong is no hit, and what is right is one."""
+    rows_by_video = defaultdict(list)
+    for row, entry in enumerate(entries):
+        rows_by_video[entry.video_id].append(row)
+    final = scores.copy()
+    for video_id, rows in rows_by_video.items():
+        if labels := app.model_store.labels_in(Kind.CONCEPT, key, video_id):
+            names = app.model_store.outline(key).concepts
+            covered = keyframe_finder([entries[row] for row in rows])
+            final[rows] = overruled(scores[rows], names, labels, covered, wrong=0, least_right=_LEAST_RIGHT_SCORE)
+    app.detections.put(key, entries, final)
 
 
 class LibraryScorer:
@@ -122,6 +141,6 @@ class LibraryScorer:
     def _write(self, key: str, scored: list[tuple[list[KeyframeRecord], Floats]]) -> None:
         entries = [entry for part, _ in scored for entry in part]
         if entries:
-            self._app.detections.put(key, entries, np.concatenate([scores for _, scores in scored]))
+            put_scores(self._app, key, entries, np.concatenate([scores for _, scores in scored]))
             for run_id in self._runs.retired_among({entry.run_id for entry in entries}):
                 self._runs.discard(run_id)  # It may have been swept before its rows were written.

@@ -12,7 +12,7 @@ from rushes.types.search import View
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.indexer.audit import Audit
 from rushes_services.indexer.reconciler import Reconciler
-from rushes_services.indexer.scoring import EmbeddedChunk, LibraryScorer, score
+from rushes_services.indexer.scoring import EmbeddedChunk, LibraryScorer, put_scores, score
 from rushes_services.indexer.words import Words
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.jobs import JobRunner
@@ -57,7 +57,7 @@ class Indexer(stages_pb2_grpc.IndexerServicer):
             if unscored:
                 scores.append(score(self._app, key, [chunks[task] for task in unscored]))
             entries = [entry for task in scored + unscored for entry in chunks[task].entries]
-            self._app.detections.put(key, entries, np.concatenate(scores))
+            put_scores(self._app, key, entries, np.concatenate(scores))
 
 
 def _points(task: Task, chunk: EmbeddedChunk) -> Points:

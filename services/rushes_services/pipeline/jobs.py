@@ -7,11 +7,12 @@ from functools import partial
 
 from rushes.bus import Message
 from rushes.errors import InvalidArgumentError, RushesError
-from rushes.store.catalog.records import Job, JobState
+from rushes.store.catalog.records import UNFINISHED, Job, JobState
 from rushes.types.detectors import Kind
 from rushes.v1.bus_pb2 import JobTask
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.dispatch import parse
+from rushes_services.pipeline.teaching import prepare_spec
 from rushes_services.platform import logs, metrics
 from rushes_services.platform.outages import Stopping, as_outage
 
@@ -25,6 +26,13 @@ _log = logging.getLogger(__name__)
 
 class _Cancelled(Exception):
     """The job has been cancelled."""
+
+
+def queue_following(app: AppContext, ended: Job) -> None:
+    """Queue the jobs whose turn has come. Their first messages were passed over, since they had to wait."""
+    for job in app.catalog.jobs.following(ended):
+        if not app.catalog.jobs.must_wait(job):
+            app.dispatch.job(job)
 
 
 class JobRunner:
@@ -51,14 +59,18 @@ class JobRunner:
     def _take(self, number: int) -> None:
         with self._app.catalog.database.exclusively(f"{self._kind}-{self._state}"):
             job = self._jobs.get(number)
-            if job and (job.kind, job.state) == (self._kind, self._state):
+            if job and (job.kind, job.state) == (self._kind, self._state) and not self._jobs.must_wait(job):
                 if job.attempts < _MAX_ATTEMPTS:
                     self._attempt(job)
                 else:
                     cause = f"Its process died {_MAX_ATTEMPTS} times, perhaps for want of memory."
                     self._fail(job, f"{cause} Give it more, or use fewer labels.")
         job = self._jobs.get(number)
-        if job and (job.kind, JobState.TRAINING) == (self._kind, self._state) and job.state is JobState.SCORING:
+        if job is None or job.kind is not self._kind:
+            return
+        if job.state not in UNFINISHED:
+            queue_following(self._app, job)
+        elif (self._state, job.state) == (JobState.TRAINING, JobState.SCORING):
             self._app.dispatch.job(job)
 
     def _attempt(self, job: Job) -> None:
@@ -66,6 +78,8 @@ class JobRunner:
         self._jobs.count_attempt(job)
         try:
             with metrics.JOB_TIME.labels(self._state).time():
+                if self._state is JobState.TRAINING:
+                    prepare_spec(self._app, job)
                 self._work(job, self._announcer(job))
         except _Cancelled:
             _log.info("Job %d was cancelled.", job.number)

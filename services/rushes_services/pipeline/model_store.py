@@ -1,16 +1,20 @@
 """Keeps trained models among the blobs. A model never changes, so it may be cached for ever."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import TypeVar
 
 from rushes import storage
+from rushes.detect.evaluation import JudgedExamples
 from rushes.detect.labels import LabelledRange
+from rushes.detect.marks import LabelChange, grouped_by_video
 from rushes.detect.model import Model, Stage
 from rushes.detect.recipe import TrainingRecipe
 from rushes.errors import NotFoundError
 from rushes.store.blobs import Blobs
 from rushes.store.catalog.detectors import model_folder
+from rushes.types.detectors import Kind
 from rushes.types.events import EventSpec
 from rushes.types.stored import stored
 from rushes.v1.detectors_pb2 import SaveObjectRequest
@@ -22,6 +26,11 @@ REPORT = "report.html"
 VIEWS = "views.binpb"
 MAX_LIVE_MODELS = 100  # Each chunk is scored with all that are live.
 MAX_LOADED_MODELS = 2 * MAX_LIVE_MODELS
+
+_SPEC = "order.json"
+_LABEL_CHANGE = "label-change.json"
+_JUDGED_EXAMPLES = "judged-examples.json"
+_MAX_LOADED_LABEL_SETS = 4
 
 
 @stored("spans exhaustive recipe")
@@ -37,7 +46,7 @@ class TrainingSpec:
 @stored("spans exhaustive motion names name brief")
 @dataclass(frozen=True)
 class EventTrainingSpec:
-    """Says what an event's model is made from: either labels, or a name and its brief."""
+    """Says what an event's model is made from: labels, a brief, or both. It also holds an object's marks."""
 
     spans: tuple[LabelledRange, ...] = ()
     exhaustive: bool = False
@@ -51,6 +60,8 @@ class ModelStore:
     def __init__(self, blobs: Blobs) -> None:
         self._blobs = blobs
         self.outline = lru_cache(MAX_LOADED_MODELS)(self._outline)
+        self._labelled_videos = lru_cache(MAX_LOADED_MODELS)(lambda kind, key: set(self._labels_by_video(kind, key)))
+        self._labels_by_video = lru_cache(_MAX_LOADED_LABEL_SETS)(self._read_labels)
 
     def read(self, key: str, name: str) -> bytes:
         if key.isalnum() and len(key) < 100 and (data := self._blobs.find(f"{model_folder(key)}/{name}")):
@@ -61,13 +72,35 @@ class ModelStore:
         self._blobs.put(f"{model_folder(key)}/{name}", data)
 
     def store_spec(self, key: str, spec: TrainingSpec | EventTrainingSpec) -> None:
-        self.write(key, "order.json", Json(type(spec)).encode(spec))
+        self.write(key, _SPEC, Json(type(spec)).encode(spec))
 
     def training_spec(self, key: str) -> TrainingSpec:
-        return Json(TrainingSpec).decode(self.read(key, "order.json"))
+        return Json(TrainingSpec).decode(self.read(key, _SPEC))
 
     def event_spec(self, key: str) -> EventTrainingSpec:
-        return Json(EventTrainingSpec).decode(self.read(key, "order.json"))
+        return Json(EventTrainingSpec).decode(self.read(key, _SPEC))
+
+    def spec(self, kind: Kind, key: str) -> TrainingSpec | EventTrainingSpec:
+        """Return what a model was trained on. An object that has never been marked has an empty spec."""
+        if kind is Kind.OBJECT:
+            return self._find(key, _SPEC, EventTrainingSpec) or EventTrainingSpec()
+        return self.training_spec(key) if kind is Kind.CONCEPT else self.event_spec(key)
+
+    def labels_in(self, kind: Kind, key: str, video_id: str) -> Sequence[LabelledRange]:
+        """Return a trained model's labels in one video. For a video with none, as any new one is, nothing is read."""
+        return self._labels_by_video(kind, key)[video_id] if video_id in self._labelled_videos(kind, key) else ()
+
+    def store_label_change(self, key: str, change: LabelChange) -> None:
+        self.write(key, _LABEL_CHANGE, Json(LabelChange).encode(change))
+
+    def label_change(self, key: str) -> LabelChange | None:
+        return self._find(key, _LABEL_CHANGE, LabelChange)
+
+    def store_judged_examples(self, key: str, judged: JudgedExamples) -> None:
+        self.write(key, _JUDGED_EXAMPLES, Json(JudgedExamples).encode(judged))
+
+    def judged_examples(self, key: str) -> JudgedExamples:
+        return self._find(key, _JUDGED_EXAMPLES, JudgedExamples) or JudgedExamples({})
 
     def object_spec(self, key: str) -> SaveObjectRequest:
         return SaveObjectRequest.FromString(self.read(key, VIEWS))
@@ -82,6 +115,16 @@ class ModelStore:
         if isinstance(model := storage.unpack(self.read(key, "model.safetensors")), kind):
             return model
         raise NotFoundError(f"The model {key} is of another kind.")
+
+    def _find(self, key: str, name: str, kind: type[T]) -> T | None:
+        data = self._blobs.find(f"{model_folder(key)}/{name}")
+        return Json(kind).decode(data) if data else None
+
+    def _read_labels(self, kind: Kind, key: str) -> Mapping[str, Sequence[LabelledRange]]:
+        try:
+            return grouped_by_video(self.spec(kind, key).spans)
+        except NotFoundError:  # Its job has just been cancelled, so no score of its will be seen.
+            return {}
 
     def _outline(self, key: str) -> Model:
         """Return a model without its base classifiers. Those are nearly all of its size, and only agsda runs them."""

@@ -1,9 +1,13 @@
-"""Records jobs: a training or a rollback, and the scoring that follows. Nothing takes effect until a job's end."""
+"""Records jobs: a training or a rollback, and the scoring that follows. Nothing takes effect until a job's end.
+
+The jobs for one detector run one after another, in the order in which they were asked for.
+"""
 
 from collections.abc import Mapping, Sequence
 
 from sqlalchemy import ColumnElement, Connection, delete, insert, select, true, update
 
+from rushes.errors import ConflictError
 from rushes.store.catalog import detectors, garbage, schema
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.records import UNFINISHED, Job, JobState
@@ -19,14 +23,41 @@ class Jobs:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def start(self, key: str, kind: Kind, state: JobState, switches: Mapping[str, int], author: str) -> Job:
-        """Start a job, which takes over the blobs in the key's folder."""
-        now = self._database.now()
-        values = {"key": key, "state": state, "switches": switches, "error": "", "created": now, "touched": now}
+    def start_training(
+        self, key: str, kind: Kind, names: Sequence[str], author: str, *, request_id: str = "", new: bool = False
+    ) -> Job:
+        """Start a job, which takes over the blobs in the key's folder; or return the job that the request has started.
+
+        With `new`, raise ConflictError if a detector has one of the names, or is about to.
+        """
         with self._database.writing() as connection:
+            if request_id and (started := _load(connection, jobs.c.request_id == request_id)):
+                return started[0]
+            if new:
+                _require_unused(connection, kind, names)
             garbage.cancel_deletion(connection, detectors.model_folder(key))
-            connection.execute(insert(jobs).values(values | _WAITING | {"kind": kind, "author": author}))
-            return _load(connection, jobs.c.key == key)[0]
+            values = {"kind": kind, "names": list(names), "author": author, "request_id": request_id}
+            return self._insert(connection, key, state=JobState.TRAINING, switches={}, **values)
+
+    def start_rollback(self, key: str, kind: Kind, switches: Mapping[str, int], author: str) -> Job:
+        """Start a job that gives each named detector a version that it has had."""
+        names = list(switches)
+        with self._database.writing() as connection:
+            detectors.require_idle(connection, kind, names)
+            by_folded_name = {fold(name): version for name, version in switches.items()}
+            values = {"kind": kind, "names": names, "author": author}
+            return self._insert(connection, key, state=JobState.SCORING, switches=by_folded_name, **values)
+
+    def must_wait(self, job: Job) -> bool:
+        """Return whether an earlier job for one of the same detectors has yet to end."""
+        with self._database.reading() as connection:
+            return any(number < job.number for number in detectors.unfinished_jobs(connection, job.kind, job.names))
+
+    def following(self, job: Job) -> list[Job]:
+        """Return the unfinished jobs that may have been waiting for this one, oldest first."""
+        with self._database.reading() as connection:
+            numbers = detectors.unfinished_jobs(connection, job.kind, job.names)
+            return _load(connection, jobs.c.number.in_(numbers) & (jobs.c.number > job.number))[::-1]
 
     def get(self, number: int) -> Job | None:
         with self._database.reading() as connection:
@@ -82,9 +113,20 @@ class Jobs:
                 return True
             return False
 
+    def _insert(self, connection: Connection, key: str, **values: object) -> Job:
+        now = self._database.now()
+        connection.execute(insert(jobs).values(key=key, error="", created=now, touched=now, **_WAITING, **values))
+        return _load(connection, jobs.c.key == key)[0]
+
     def _change(self, connection: Connection, job: Job, **values: object) -> bool:
         unchanged = update(jobs).filter_by(number=job.number, state=job.state)
         return bool(connection.execute(unchanged.values(touched=self._database.now(), **values)).rowcount)
+
+
+def _require_unused(connection: Connection, kind: Kind, names: Sequence[str]) -> None:
+    for name in names:
+        if detectors.is_known(connection, kind, name):
+            raise ConflictError(f"There is already an {kind} named “{name}”. Choose another name, or replace that one.")
 
 
 def _load(connection: Connection, condition: ColumnElement[bool], limit: int | None = None) -> list[Job]:
@@ -102,6 +144,7 @@ def _load(connection: Connection, condition: ColumnElement[bool], limit: int | N
             created=row.created,
             kind=Kind(row.kind),
             author=row.author,
+            names=row.names,
         )
         for row in rows
     ]

@@ -3,9 +3,9 @@
 import hashlib
 import json
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from sqlalchemy import ColumnElement, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.occurrences import Occurrence
@@ -13,7 +13,7 @@ from rushes.store.catalog.records import Video
 from rushes.store.catalog.rows import from_json, to_json
 from rushes.store.catalog.schema import matches, videos
 from rushes.text import fold
-from rushes.types.detectors import Kind
+from rushes.types.detectors import Detector, Kind
 from rushes.types.stored import stored
 
 _RETENTION_SECONDS = 30 * 86400
@@ -45,8 +45,10 @@ class Matches:
         with self._database.writing() as connection:
             if connection.scalar(select(videos.c.id).filter_by(id=video.id)) is None:
                 return []
-            for known in connection.scalars(select(matches.c.id).filter_by(video_id=video.id)):
-                new.pop(known, None)
+            known = select(matches.c.id, matches.c.match).filter_by(video_id=video.id)
+            for match_id, finding in connection.execute(known):
+                new.pop(match_id, None)
+                new.pop(_id(video, from_json(Finding, finding)), None)  # Its detector may have been renamed.
             shared = {"video_id": video.id, "created": now, "sent": False}
             if new:
                 rows = [shared | {"id": match_id, "match": to_json(finding)} for match_id, finding in new.items()]
@@ -78,6 +80,20 @@ class Matches:
         with self._database.reading() as connection:
             rows = connection.execute(select(matches).where(condition).order_by(matches.c.number).limit(limit))
             return [Match(row.number, row.id, row.created, from_json(Finding, row.match)) for row in rows]
+
+
+def rename(connection: Connection, detector: Detector, new_name: str) -> None:
+    """Give the matches of a detector's trained versions its new name. Their ids and numbers stay."""
+    of_kind = matches.c.match["kind"].as_string() == detector.kind.value
+    name = matches.c.match[("occurrence", "name")].as_string()
+    spellings = connection.scalars(select(name).where(of_kind).distinct())
+    named = name.in_([spelling for spelling in spellings if fold(spelling) == fold(detector.summary.name)])
+    query = select(matches.c.number, matches.c.match).where(of_kind, named)
+    for number, stored_finding in connection.execute(query).all():
+        finding = from_json(Finding, stored_finding)
+        if finding.version:
+            renamed = replace(finding, occurrence=replace(finding.occurrence, name=new_name))
+            connection.execute(update(matches).filter_by(number=number).values(match=to_json(renamed)))
 
 
 def _id(video: Video, finding: Finding) -> str:

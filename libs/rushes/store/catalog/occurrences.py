@@ -10,7 +10,7 @@ from rushes.store.catalog.rows import from_json, to_json
 from rushes.store.catalog.schema import detectors, jobs, occurrences, runs, steps, videos
 from rushes.store.catalog.searchable import fitting, rows_in_scope
 from rushes.text import fold
-from rushes.types.detectors import Detector
+from rushes.types.detectors import Detector, DetectorSummary
 from rushes.types.hits import SegmentHit
 from rushes.types.search import SearchScope
 from rushes.types.stored import stored
@@ -30,16 +30,19 @@ class Occurrences:
 
     def put(self, model: str, by_folder: Mapping[str, Sequence[Occurrence]]) -> None:
         """Replace what a model has found, passing over folders and detectors that have gone meanwhile."""
-        of_model = select(detectors.c.name_folded, detectors.c.version).join(jobs).where(jobs.c.key == model)
+        of_model = select(detectors).join(jobs).where(jobs.c.key == model)
         with self._database.writing() as connection:
-            versions = {row.name_folded: row.version for row in connection.execute(of_model)}
+            by_name = {  # A model knows nothing of a later name.
+                fold(from_json(DetectorSummary, row.summary).name_in_model): row for row in connection.execute(of_model)
+            }
+            versions = {row.version for row in by_name.values()}
             existing = set(connection.scalars(select(steps.c.folder).where(steps.c.folder.in_(by_folder)).distinct()))
-            stale = occurrences.c.folder.in_(by_folder) & occurrences.c.version.in_(set(versions.values()))
+            stale = occurrences.c.folder.in_(by_folder) & occurrences.c.version.in_(versions)
             connection.execute(delete(occurrences).where(stale))
             rows = [
                 {
-                    "name_folded": fold(occurrence.name),
-                    "version": versions[fold(occurrence.name)],
+                    "name_folded": by_name[fold(occurrence.name)].name_folded,
+                    "version": by_name[fold(occurrence.name)].version,
                     "folder": folder,
                     "start": occurrence.moment.start,
                     "length": round(occurrence.moment.end - occurrence.moment.start, 6),
@@ -49,7 +52,7 @@ class Occurrences:
                 }
                 for folder in existing
                 for occurrence in by_folder[folder]
-                if fold(occurrence.name) in versions
+                if fold(occurrence.name) in by_name
             ]
             if rows:
                 connection.execute(insert(occurrences), rows)

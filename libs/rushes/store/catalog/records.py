@@ -1,6 +1,6 @@
 """The values that go into the catalog and come out of it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import StrEnum
@@ -245,6 +245,7 @@ class Job:
     created: float
     kind: Kind
     author: str
+    names: Sequence[str]  # of its detectors
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ from sqlalchemy import (
     text,
 )
 
-REVISION = "14"
+REVISION = "15"
 
 CodePointText = Text().with_variant(Text(collation="C"), "postgresql")  # It sorts alike in the two databases.
 _Serial = BigInteger().with_variant(Integer, "sqlite")
@@ -278,6 +278,8 @@ jobs = Table(
     Column("switches", JSON, nullable=False),
     Column("kind", Text, nullable=False, server_default="concept"),  # of its detectors
     Column("author", Text, nullable=False, server_default=""),
+    Column("names", JSON, nullable=False, server_default="[]"),  # of its detectors; a job from revision 11 has none
+    Column("request_id", Text, nullable=False, server_default="", index=True),
     Column("created", Double, nullable=False),
     Column("touched", Double, nullable=False),
     sqlite_autoincrement=True,

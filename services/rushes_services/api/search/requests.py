@@ -4,24 +4,30 @@ from rushes.errors import InvalidArgumentError
 from rushes.search.parser import parse
 from rushes.search.query import Join, Leaf, Picture, Query, SearchRequest, Unit
 from rushes.v1 import search_pb2 as pb
-from rushes_services.api.training import specs
+from rushes_services.api.training import marks
 from rushes_services.pipeline.context import AppContext
 from rushes_services.platform import limits
 
 UNITS = {pb.UNIT_SHOT: Unit.SHOT, pb.UNIT_SCENE: Unit.SCENE, pb.UNIT_VIDEO: Unit.VIDEO}
 
 
-def search_request(app: AppContext, message: pb.SearchRequest) -> SearchRequest:
+def search_request(app: AppContext, message: pb.SearchRequest) -> tuple[SearchRequest, list[str]]:
+    """Return what a message asks for, and warnings of any marks that had to be left out."""
     if message.by not in pb.Unit.values():
         raise InvalidArgumentError("A search is by shot, scene or video.")
     limits.at_most(limits.MARKS, message.marks, "The search", "marks")
-    return SearchRequest(
-        query=_query(message),
+    query = _query(message)
+    marked, warnings = marks.read_marks(app, message.marks)
+    if marked and isinstance(query, Leaf):
+        marked += tuple(marks.earlier_wrong_marks(app, query, marked))
+    request = SearchRequest(
+        query=query,
         unit=UNITS.get(message.by, Unit.SHOT),
         sources=tuple(message.sources),
-        marks=specs.spans(app, specs.labels_of(message.marks, "Mark")) if message.marks else (),
+        marks=marked,
         rank_all=message.rank_all,
     )
+    return request, warnings
 
 
 def metric_kind(request: SearchRequest) -> str:

@@ -1,12 +1,14 @@
 """The Detectors calls."""
 
 import secrets
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict
+from functools import partial
 
 from grpc import ServicerContext
 
+from rushes.detect import evaluation
 from rushes.errors import InvalidArgumentError, LimitError, NotFoundError, UnavailableError
 from rushes.store.catalog.detectors import model_folder
 from rushes.store.catalog.records import UNFINISHED, Job, JobState
@@ -15,10 +17,11 @@ from rushes.types.detectors import Detector, Kind
 from rushes.v1 import detectors_pb2 as pb
 from rushes.v1 import detectors_pb2_grpc
 from rushes_services.api import requests
-from rushes_services.api.scopes import visible_videos
-from rushes_services.api.training import specs
+from rushes_services.api.training import marks, specs
 from rushes_services.api.training.versions import rolled_back
+from rushes_services.pipeline import teaching
 from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.jobs import queue_following
 from rushes_services.pipeline.model_store import MAX_LIVE_MODELS, REPORT, VIEWS, EventTrainingSpec, TrainingSpec
 from rushes_services.platform import limits
 from rushes_services.platform.access import signature
@@ -26,6 +29,7 @@ from rushes_services.wire import messages
 
 _POLL_SECONDS = 0.2
 _UNCLAIMED_SECONDS = 3600  # after which a spec that no job has taken is swept
+_UNSENT_FIELDS = ("column", "trained_as", "warnings")  # of a summary, or not as they are stored
 
 
 class Detectors(detectors_pb2_grpc.DetectorsServicer):
@@ -34,28 +38,44 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
         self._jobs, self._detectors_of = app.catalog.jobs, app.catalog.detectors_of
 
     def TrainConcepts(self, request_iterator: Iterator[pb.TrainConceptsRequest], _: ServicerContext) -> pb.Job:
-        return self._submit(Kind.CONCEPT, specs.concept_spec(self._app, request_iterator))
+        first = next(request_iterator, pb.TrainConceptsRequest())
+        return self._train(Kind.CONCEPT, specs.concept_spec(self._app, first, request_iterator), first.request_id)
 
     def TrainEvents(self, request_iterator: Iterator[pb.TrainEventsRequest], _: ServicerContext) -> pb.Job:
-        return self._submit(Kind.EVENT, specs.event_spec(self._app, request_iterator))
+        first = next(request_iterator, pb.TrainEventsRequest())
+        return self._train(Kind.EVENT, specs.event_spec(self._app, first, request_iterator), first.request_id)
 
     def DescribeEvent(self, request: pb.DescribeEventRequest, _: ServicerContext) -> pb.Job:
         spec = specs.description(self._app, request)
-        return self._submit(Kind.EVENT, spec, spec.name)
+        store = partial(self._app.model_store.store_spec, spec=spec)
+        return self._start(Kind.EVENT, [spec.name], store, request.request_id, new=request.must_be_new)
 
     def SaveObject(self, request: pb.SaveObjectRequest, _: ServicerContext) -> pb.Job:
         request.name = specs.checked_name(request.name, Kind.OBJECT)
-        key = self._reserve(Kind.OBJECT, [request.name])
-        self._app.model_store.write(key, VIEWS, request.SerializeToString())
-        return self._start(key, Kind.OBJECT, JobState.TRAINING, {})
+        store = partial(self._app.model_store.write, name=VIEWS, data=request.SerializeToString())
+        return self._start(Kind.OBJECT, [request.name], store, request.request_id, new=request.must_be_new)
+
+    def TeachDetector(self, request: pb.TeachDetectorRequest, _: ServicerContext) -> pb.Job:
+        kind = requests.kind(request.kind)
+        name = specs.checked_name(request.name, kind)
+        detectors = self._detectors_of(kind)
+        if not (detectors.is_known(name) or (request.allow_missing and kind is not Kind.OBJECT)):
+            raise _unknown(kind, name)
+        spelling = next((version.summary.name for version in detectors.versions(name)), name)
+        change, warnings = marks.label_change(self._app, spelling, request)
+        store = partial(self._app.model_store.store_label_change, change=change)
+        job = self._start(kind, [spelling], store, request.request_id)
+        job.warnings.extend(warnings)
+        return job
 
     def RollBackDetectors(self, request: pb.RollBackDetectorsRequest, _: ServicerContext) -> pb.Job:
         limits.at_most(limits.CONCEPTS, request.names, "The request", "names")
-        self._require_no_job()
         version = request.version if request.HasField("version") else None
         kind = requests.kind(request.kind)
-        switches = rolled_back(self._detectors_of(kind).versions(), request.names, version, self._app.settings.model)
-        return self._start(secrets.token_hex(8), kind, JobState.SCORING, switches)
+        detectors = self._detectors_of(kind)
+        detectors.require_idle(request.names)  # With no names, any job may be about to become the newest.
+        switches = rolled_back(detectors.versions(), request.names, version, self._app.settings.model)
+        return self._queued(self._jobs.start_rollback(secrets.token_hex(8), kind, switches, signature.get().author))
 
     def ListDetectors(self, request: pb.ListDetectorsRequest, _: ServicerContext) -> pb.ListDetectorsResponse:
         limits.at_most(limits.NAME, request.name, "The name")
@@ -70,30 +90,33 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
 
     def ListLabels(self, request: pb.ListLabelsRequest, _: ServicerContext) -> pb.ListLabelsResponse:
         limits.at_most(limits.NAME, request.name, "The name")
-        kind, paging, model_store = requests.kind(request.kind), requests.Paging(request), self._app.model_store
-        if kind is Kind.OBJECT or not (serving := self._detectors_of(kind).active(request.name)):
-            return pb.ListLabelsResponse()
-        spec = (model_store.training_spec if kind is Kind.CONCEPT else model_store.event_spec)(serving[0].model)
-        labels = specs.labels_for(spec, request.name)
+        paging = requests.Paging(request)
+        serving = self._detectors_of(requests.kind(request.kind)).active(request.name)
+        labels = teaching.labels_of(self._app, serving[0]) if serving else []
         end = paging.position + limits.page_size(request.page_size, limits.PAGE)
-        page = labels[paging.position : end]
-        in_library = {video.id for video in visible_videos(self._app, list({label.video for label in page}))}
-        next_token = paging.token(end) if end < len(labels) else ""
         return pb.ListLabelsResponse(
-            labels=[label for label in page if label.video in in_library], next_page_token=next_token
+            labels=marks.label_messages(self._app, labels[paging.position : end]),
+            next_page_token=paging.token(end) if end < len(labels) else "",
         )
+
+    def RenameDetector(self, request: pb.RenameDetectorRequest, _: ServicerContext) -> pb.RenameDetectorResponse:
+        limits.at_most(limits.NAME, request.name, "The name")
+        kind = requests.kind(request.kind)
+        if renamed := self._detectors_of(kind).rename(request.name, specs.checked_name(request.new_name, kind)):
+            return pb.RenameDetectorResponse(detectors=map(self._detector, renamed))
+        raise _unknown(kind, request.name)
 
     def DeleteDetector(self, request: pb.DeleteDetectorRequest, _: ServicerContext) -> pb.DeleteDetectorResponse:
         limits.at_most(limits.NAME, request.name, "The name")
-        self._require_no_job()
-        if removed := self._detectors_of(requests.kind(request.kind)).remove(request.name):
+        kind = requests.kind(request.kind)
+        if removed := self._detectors_of(kind).remove(request.name):
             return pb.DeleteDetectorResponse(detectors=map(self._detector, removed))
-        raise NotFoundError(f"No detector has been trained for {request.name!r}.")
+        raise _unknown(kind, request.name)
 
     def GetTrainingReport(self, request: pb.GetTrainingReportRequest, _: ServicerContext) -> pb.TrainingReport:
         job = self._jobs.get(request.version)
         if job is None or job.key not in self._detectors_of(Kind.CONCEPT).kept_models():
-            raise NotFoundError(f"There is no version {request.version}. `rushes concepts versions` lists them.")
+            raise NotFoundError(f"No concept has a version {request.version}, so there is no such report.")
         return pb.TrainingReport(html=self._app.model_store.read(job.key, REPORT).decode())
 
     def WatchJob(self, request: pb.WatchJobRequest, context: ServicerContext) -> Iterator[pb.Job]:
@@ -105,7 +128,7 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
             if job.state not in UNFINISHED:
                 return
             if self._app.stop.wait(_POLL_SECONDS):
-                raise UnavailableError("The server is stopping. The job will go on; `rushes concepts jobs` shows it.")
+                raise UnavailableError("The server is stopping. The job will go on when it is back.")
 
     def ListJobs(self, request: pb.ListJobsRequest, _: ServicerContext) -> pb.ListJobsResponse:
         size, paging = limits.page_size(request.page_size, 100), requests.Paging(request)
@@ -117,16 +140,30 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
         self._jobs.abandon(request.number, JobState.CANCELLED)
         if (job := self._job(request.number)).state is not JobState.CANCELLED:
             raise InvalidArgumentError(f"Job {job.number} has ended already: it is {job.state}.")
+        with suppress(UnavailableError):  # The reconciler will queue them.
+            queue_following(self._app, job)
         return self._message(job)
 
-    def _submit(self, kind: Kind, spec: TrainingSpec | EventTrainingSpec, name: str = "") -> pb.Job:
-        key = self._reserve(kind, [name, *(span.concept for span in spec.spans)])
-        self._app.model_store.store_spec(key, spec)
-        return self._start(key, kind, JobState.TRAINING, {})
+    def _train(self, kind: Kind, spec: TrainingSpec | EventTrainingSpec, request_id: str) -> pb.Job:
+        spellings = {fold(span.concept): span.concept for span in reversed(spec.spans) if span.concept}
+        store = partial(self._app.model_store.store_spec, spec=spec)
+        return self._start(kind, sorted(spellings.values()), store, request_id)
 
-    def _reserve(self, kind: Kind, names: Iterable[str]) -> str:
-        """Return the key of a new model, which will replace the detectors of these names."""
-        named, key = set(map(fold, names)), secrets.token_hex(8)
+    def _start(
+        self, kind: Kind, names: Sequence[str], store: Callable[[str], None], request_id: str, *, new: bool = False
+    ) -> pb.Job:
+        """Start to train the detectors of some names. `store` puts what is asked for among the new model's blobs."""
+        limits.at_most(limits.NAME, request_id, "The request's id")
+        self._require_room(kind, names)
+        key = secrets.token_hex(8)
+        self._app.catalog.garbage.schedule_deletion(model_folder(key), _UNCLAIMED_SECONDS)
+        store(key)
+        author = signature.get().author
+        return self._queued(self._jobs.start_training(key, kind, names, author, request_id=request_id, new=new))
+
+    def _require_room(self, kind: Kind, names: Sequence[str]) -> None:
+        """Refuse a model that would be one too many, once it has replaced the detectors of these names."""
+        named = set(map(fold, names))
         active = self._detectors_of(kind).active()
         remaining_models = {detector.model for detector in active if fold(detector.summary.name) not in named}
         if len(remaining_models) >= MAX_LIVE_MODELS:
@@ -134,25 +171,16 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
                 f"Detectors from {MAX_LIVE_MODELS} jobs are serving, which is the limit. "
                 "Remove some, or train several from one table."
             )
-        self._app.catalog.garbage.schedule_deletion(model_folder(key), _UNCLAIMED_SECONDS)
-        return key
 
-    def _start(self, key: str, kind: Kind, state: JobState, switches: Mapping[str, int]) -> pb.Job:
-        job = self._jobs.start(key, kind, state, switches, signature.get().author)
+    def _queued(self, job: Job) -> pb.Job:
         with suppress(UnavailableError):  # It is safe in the catalog, and the reconciler will queue it.
             self._app.dispatch.job(job)
         return self._message(job)
 
-    def _require_no_job(self) -> None:
-        """Refuse while a job is unfinished. It would end later, and overrule what is asked now."""
-        for job in self._jobs.page(None, 1, unfinished=True):
-            cancel = f"`rushes {job.kind}s cancel {job.number}`"
-            raise InvalidArgumentError(f"Job {job.number} is still {job.state}. Wait for it, or end it: {cancel}.")
-
     def _job(self, number: int) -> Job:
         if job := self._jobs.get(number):
             return job
-        raise NotFoundError(f"There is no job {number}. `rushes concepts jobs` lists them.")
+        raise NotFoundError(f"There is no job {number}. Look for it in the list of jobs.")
 
     def _message(self, job: Job) -> pb.Job:
         return pb.Job(
@@ -163,6 +191,8 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
             progress=round(job.progress, 3),
             error=job.error,
             author=job.author,
+            names=job.names,
+            rollback=bool(job.switches) and job.number not in job.switches.values(),
             create_time=messages.timestamp(job.created),
             held_up=str(self._app.outages.needing_attention or "") if job.state in UNFINISHED else "",
         )
@@ -184,8 +214,12 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
 
     def _detector(self, detector: Detector) -> pb.Detector:
         report = self._app.blobs.locate(f"{model_folder(detector.model)}/{REPORT}")
+        summary = detector.summary
         return pb.Detector(
-            **{field: value for field, value in asdict(detector.summary).items() if field != "column"},
+            **{field: value for field, value in asdict(summary).items() if field not in _UNSENT_FIELDS},
+            warnings=evaluation.supported_warnings(summary),
+            assessment=evaluation.assessment(summary),
+            has_ap=evaluation.has_average_precision(summary),
             kind=messages.kind(detector.kind),
             version=detector.version,
             active=detector.active,
@@ -194,3 +228,7 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
             report=report if detector.kind is Kind.CONCEPT else "",
             create_time=messages.timestamp(detector.created),
         )
+
+
+def _unknown(kind: Kind, name: str) -> NotFoundError:
+    return NotFoundError(f"No {kind} has a detector named “{name}”. It may have been renamed or deleted.")

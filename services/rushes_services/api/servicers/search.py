@@ -46,7 +46,7 @@ class Search(search_pb2_grpc.SearchServicer):
     def Search(self, request: pb.SearchRequest, _: ServicerContext) -> pb.SearchResponse:
         if request.filter.ByteSize() and not (request.WhichOneof("query") or request.image):
             return self._search_by_filter(request)
-        search = search_request(self._app, request)
+        search, warnings = search_request(self._app, request)
         size = limits.page_size(request.page_size, 20)
         paging = requests.Paging(request)
         wanted = requests.video_filter(request.filter)
@@ -58,7 +58,7 @@ class Search(search_pb2_grpc.SearchServicer):
             return pb.SearchResponse(
                 hits=hits.hits(self._app, page.hits, scope, wanted.folder),
                 next_page_token=token,
-                warnings=[*page.warnings, *coverage_warnings(self._app, scope)],
+                warnings=[*warnings, *page.warnings, *coverage_warnings(self._app, scope)],
             )
 
     def _search_by_filter(self, request: pb.SearchRequest) -> pb.SearchResponse:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import chain, islice
+from pathlib import PurePath
 
 from google.protobuf.json_format import MessageToDict
 
@@ -10,7 +11,7 @@ from rushes.concepts.vocabulary import Vocabulary
 from rushes.detect import labels, recipe
 from rushes.detect.labels import Label, LabelledRange
 from rushes.errors import InvalidArgumentError, LimitError, NotFoundError
-from rushes.store.catalog.records import WHOLE, Run, State
+from rushes.store.catalog.records import WHOLE, Run, State, Video
 from rushes.text import fold
 from rushes.types.detectors import Kind
 from rushes.types.media import MediaInfo
@@ -25,16 +26,18 @@ from rushes_services.wire import briefs
 _MAX_LABELS, _MAX_EVENT_LABELS = 500_000, 5000
 
 
-def concept_spec(app: AppContext, stream: Iterator[pb.TrainConceptsRequest]) -> TrainingSpec:
-    first = next(stream, pb.TrainConceptsRequest())
+def concept_spec(
+    app: AppContext, first: pb.TrainConceptsRequest, rest: Iterator[pb.TrainConceptsRequest]
+) -> TrainingSpec:
     wanted = recipe.checked(MessageToDict(first.recipe, preserving_proto_field_name=True))
-    given = _read_labels(chain([first], stream), Kind.CONCEPT, _MAX_LABELS, limits.CONCEPTS)
+    given = _read_labels(chain([first], rest), Kind.CONCEPT, _MAX_LABELS, limits.CONCEPTS)
     return TrainingSpec(spans(app, given), first.exhaustive, wanted)
 
 
-def event_spec(app: AppContext, stream: Iterator[pb.TrainEventsRequest]) -> EventTrainingSpec:
-    first = next(stream, pb.TrainEventsRequest())
-    given = _read_labels(chain([first], stream), Kind.EVENT, _MAX_EVENT_LABELS, limits.EVENTS)
+def event_spec(
+    app: AppContext, first: pb.TrainEventsRequest, rest: Iterator[pb.TrainEventsRequest]
+) -> EventTrainingSpec:
+    given = _read_labels(chain([first], rest), Kind.EVENT, _MAX_EVENT_LABELS, limits.EVENTS)
     motion = first.motion if first.HasField("motion") else None
     return EventTrainingSpec(spans(app, given), first.exhaustive, motion, first.names or not first.HasField("names"))
 
@@ -53,6 +56,11 @@ def checked_name(typed: str, kind: str) -> str:
     return " ".join(typed.split())
 
 
+def name_of(video: Video) -> str:
+    """Return what people know a video by: its title, or else its file's name."""
+    return video.metadata.title or PurePath(video.sources[0].path).name
+
+
 def labels_of(given: Iterable[pb.Label], called: str = "Label") -> list[Label]:
     return [
         Label(
@@ -65,24 +73,6 @@ def labels_of(given: Iterable[pb.Label], called: str = "Label") -> list[Label]:
             near=label.near,
         )
         for number, label in enumerate(given, 1)
-    ]
-
-
-def labels_for(spec: TrainingSpec | EventTrainingSpec, name: str) -> list[pb.Label]:
-    """Return the labels that would train one of a spec's detectors in the same way by itself."""
-    own_spans = [span for span in spec.spans if fold(span.concept) == fold(name)]
-    labelled_videos = {span.video_id for span in own_spans}
-    others = [
-        span
-        for span in spec.spans
-        if span.video_id not in labelled_videos and (not span.concept or (spec.exhaustive and not span.absent))
-    ]
-    # Each range has whether it is absent, and whether it is a near miss.
-    verdicts = {(span.video_id, span.start, span.end): (True, False) for span in others}
-    verdicts |= {(span.video_id, span.start, span.end): (span.absent, span.near) for span in own_spans}
-    return [
-        pb.Label(video=video, start=f"{start:f}", end=f"{end:f}" if end > start else "", absent=absent, near=near)
-        for (video, start, end), (absent, near) in verdicts.items()
     ]
 
 
@@ -106,9 +96,9 @@ def spans(app: AppContext, given: list[Label]) -> tuple[LabelledRange, ...]:
         except NotFoundError:
             return f"{name[:1000]} is not in the library. Check the name, or index it first."
         if not (video.serving and video.serving.info and _is_embedded(app, video.serving)):
-            return f"{name} is not indexed yet: it is {video.run.state}. See `rushes list`."
+            return f"{name_of(video)} is not indexed yet: it is {video.run.state}. Try again when it is ready."
         if not video.is_searchable_with(app.settings.model):
-            return f"{name} was indexed with another model. Run `rushes reindex`."
+            return f"{name_of(video)} was indexed with another model. Index it again first."
         return video.id, video.serving.info
 
     ranges, problems = [], dict[str, str]()  # Each is told once, at its first row.

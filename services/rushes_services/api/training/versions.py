@@ -9,7 +9,7 @@ from rushes.types.detectors import Detector
 
 
 def rolled_back(kept: Sequence[Detector], names: Sequence[str], to: int | None, encoder: str) -> dict[str, int]:
-    """Return the version that each detector is to have, by its folded name. Version 0 means the name alone."""
+    """Return the version that each detector is to have, by its name. Version 0 means the name alone."""
     history: defaultdict[str, dict[int, Detector]] = defaultdict(dict)
     for detector in kept:
         history[fold(detector.summary.name)][detector.version] = detector
@@ -19,13 +19,13 @@ def rolled_back(kept: Sequence[Detector], names: Sequence[str], to: int | None, 
             raise NotFoundError(f"No detector has been trained for {name[:200]!r}.")
         active = next((version for version, detector in versions.items() if detector.active), 0)
         if to is None and not active:
-            raise InvalidArgumentError(f"{name} is found by its name alone already. Name a version with --to.")
+            raise InvalidArgumentError(f"{name} is found by its name alone already. Say which version to use.")
         wanted = versions[active].replaced if to is None else to
         if wanted and wanted not in versions:
             raise NotFoundError(f"{name} has no version {wanted}; it has {', '.join(map(str, sorted(versions)))}.")
         if wanted and versions[wanted].encoder != encoder:
             raise InvalidArgumentError(f"Version {wanted} was trained for the model {versions[wanted].encoder}.")
-        switches[fold(name)] = wanted
+        switches[next(iter(versions.values())).summary.name] = wanted
     return switches
 
 
