@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 TOKENS = {who: f"{who}:0123456789abcdef" for who in ("reader", "first", "second", "admin")}
 AXE = Path(__file__).parents[2] / "services/web/node_modules/axe-core/axe.min.js"
 
-_NUMBER = """() => {
+FRAME_NUMBER = """() => {
   const video = document.querySelector(".picture video");
   if (!video || video.seeking || video.readyState < 2) return null;
   const context = new OffscreenCanvas(320, 180).getContext("2d");
@@ -36,7 +36,7 @@ def numbered(*parts):
 
 def shows(page, frame, timecode):
     expect(page.get_by_label("Timecode", exact=True)).to_have_value(timecode)
-    page.wait_for_function(f"() => ({_NUMBER})() === {frame}")
+    page.wait_for_function(f"() => ({FRAME_NUMBER})() === {frame}")
 
 
 def press(page, *keys):
@@ -78,6 +78,11 @@ def refused(page, status):
     """Chromium logs each refusal. This one was meant."""
     assert [error for error in page.errors if f"status of {status}" in error]
     page.errors[:] = [error for error in page.errors if f"status of {status}" not in error]
+
+
+def forgive_the_outage(page):
+    """Chromium logs each request that got no answer. The test meant to cut these off."""
+    page.errors[:] = [error for error in page.errors if "net::ERR_" not in error]
 
 
 def barriers(page):

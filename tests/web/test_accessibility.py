@@ -23,8 +23,10 @@ def test_no_page_has_a_serious_barrier_or_is_wider_than_the_screen(visit, master
         check(panel)
         expect(page.get_by_label("The video")).to_be_in_viewport()
     press(page, "b")
+    expect(page.get_by_text("is in the bin")).to_be_visible()
     for path, sign in (
-        ("/bin", ".entry"),
+        ("/bin", ".clip"),
+        ("/bins", ".entry"),
         ("/", ".hit"),
         ("/?q=rabbit&all=1", ".hit"),
         ("/library", ".entry"),

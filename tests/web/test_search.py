@@ -89,11 +89,12 @@ def test_marks_reorder_the_hits_and_train_a_detector_that_can_be_rolled_back(vis
 def test_the_bin_is_exported_as_an_edl_to_the_frame(visit, master):
     page = visit("/?q=a+man+in+a+car&named=master", "reader")
     push(hits(page).first, "In the bin")
+    expect(page.get_by_role("link", name="Bin 1")).to_be_visible()
     page.goto(f"/videos/{master}?t=0.4")
     shows(page, 10, "10:00:00:10")
     press(page, "i", "Shift+ArrowRight", "o", "b")
     push(page, "Bin 2", "link")
-    push(page.get_by_role("listitem").last, "Move up")
+    push(page.get_by_role("list", name="Clips").get_by_role("listitem").nth(1), "Move up")
     with page.expect_download() as download:
         push(page, "Export")
     assert download.value.suggested_filename == "Selects.edl"

@@ -1,31 +1,30 @@
-import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
-import { type ExportRequestSchema, Exports } from "v1/exports";
+import { type ExportCheck, Exports } from "v1/exports";
 import { send } from "../api/client";
-import { attempt } from "../shell/notices";
+import type { Loaded } from "../api/useLoad";
 import { Button } from "../ui/Button";
-import { Field, submitted } from "../ui/Field";
+import { Problem } from "../ui/Empty";
+import { Field } from "../ui/Field";
+import { Form } from "../ui/Form";
+import { count } from "../ui/words";
+import { FORMATS, type Selection } from "./formats";
+import { changesAnswered } from "./store";
 
-type Request = MessageInitShape<typeof ExportRequestSchema>;
+interface Props {
+  selection: Selection;
+  check: Loaded<ExportCheck>;
+  /** The format that the user last chose. While it will not work, the first that will is shown in its place. */
+  format: string;
+  onFormat: (format: string) => void;
+  /** More fields. */
+  children?: ComponentChildren;
+}
 
-const FORMATS = {
-  edl: "EDL (CMX 3600)",
-  xml: "Final Cut XML",
-  aaf: "AAF",
-  otio: "OpenTimelineIO",
-  clips: "Cut clips (MP4)",
-  csv: "CSV",
-  vtt: "WebVTT",
-  srt: "SRT",
-  jsonld: "Web Annotation (JSON-LD)",
-  turtle: "Web Annotation (Turtle)",
-};
-
-async function download(request: Request): Promise<void> {
-  const response = await send(Exports.method.export, request);
+async function download(selection: Selection, format: string): Promise<void> {
+  await changesAnswered(); // The page may show an order that the server does not have yet.
+  const response = await send(Exports.method.export, { ...selection, format });
   const file = await response.blob().catch(() => {
-    throw new Error("The export broke off. Check that each video's master is still there.");
+    throw new Error("The export broke off: the connection was lost, or a master could not be read. Try again.");
   });
   const link = document.createElement("a");
   link.download = decodeURIComponent(response.headers.get("content-disposition")?.split("''")[1] ?? "export");
@@ -34,29 +33,48 @@ async function download(request: Request): Promise<void> {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
-export function ExportForm({ what, children }: { what: (form: FormData) => Request; children: ComponentChildren }) {
-  const [busy, setBusy] = useState(false);
-  const submit = async (form: FormData) => {
-    if (busy) return;
-    setBusy(true);
-    await attempt(() => download({ ...what(form), format: String(form.get("format")) } as Request));
-    setBusy(false);
-  };
+/** Says why formats are not on offer. Those with the same cause share a line. */
+function Refusals({ refused }: { refused: ExportCheck["formats"] }) {
+  const byCause = Map.groupBy(refused, ({ problems: [first, ...others] }) =>
+    others.length ? `${first?.cause} (And ${count(others.length, "other reason")}.)` : first?.cause,
+  );
   return (
-    <form class="row wrap bottom" onSubmit={submitted(submit)}>
-      {children}
-      <Field label="Format">
-        <select name="format">
-          {Object.entries(FORMATS).map(([format, name]) => (
-            <option key={format} value={format}>
-              {name}
-            </option>
-          ))}
-        </select>
-      </Field>
-      <Button primary type="submit" icon="download" aria-busy={busy}>
-        {busy ? "Exporting…" : "Export"}
-      </Button>
-    </form>
+    <ul class="small caution" aria-label="Formats that will not work" hidden={refused.length === 0}>
+      {[...byCause].map(([cause, formats]) => {
+        const names = formats.map(({ name }) => FORMATS[name]).join(", ");
+        return (
+          <li key={cause}>
+            <b>{formats.length < Object.keys(FORMATS).length ? `Not as ${names}.` : "Nothing to export."}</b> {cause}
+          </li>
+        );
+      })}
+    </ul>
+  );
+}
+
+export function ExportForm({ selection, check, format, onFormat, children }: Props) {
+  const refused = check.value?.formats.filter(({ problems }) => problems.length > 0) ?? [];
+  const working = Object.keys(FORMATS).filter((name) => !refused.some((other) => other.name === name));
+  const offered = working.includes(format) ? format : (working[0] ?? "");
+  return (
+    <div class="stack" aria-busy={check.loading || undefined}>
+      <Form class="row wrap bottom" onSubmit={() => download(selection, offered)}>
+        {children}
+        <Field label="Format">
+          <select value={offered} disabled={!offered} onChange={(event) => onFormat(event.currentTarget.value)}>
+            {working.map((name) => (
+              <option key={name} value={name}>
+                {FORMATS[name]}
+              </option>
+            ))}
+          </select>
+        </Field>
+        <Button primary type="submit" icon="download" disabled={!offered || !(check.value || check.error)}>
+          Export
+        </Button>
+      </Form>
+      <Problem of={check} />
+      <Refusals refused={refused} />
+    </div>
   );
 }

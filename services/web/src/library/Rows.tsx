@@ -3,7 +3,6 @@ import { Library } from "v1/library";
 import { State, type Video } from "v1/video";
 import { call } from "../api/client";
 import { canEdit, isAdmin } from "../api/session";
-import { attempt } from "../shell/notices";
 import { momentUrl } from "../shell/route";
 import { length } from "../time/timecode";
 import { Button } from "../ui/Button";
@@ -41,15 +40,23 @@ export function UploadRow({ upload }: { upload: Upload }) {
       <Thumb icon="upload" />
       <div class="grow">
         <span class="title">{upload.file.name}</span>
-        {upload.error && <p class="failure small">{upload.error}</p>}
+        {upload.error && (
+          <p class="failure small" role="alert">
+            {upload.error}
+          </p>
+        )}
       </div>
       <div class="row">
         {upload.error ? (
-          <Button onClick={() => start(upload.file, upload.subtitles)}>Retry</Button>
+          <Button onClick={() => start(upload)}>Retry</Button>
         ) : (
           <Working doing="Uploading" share={upload.progress} />
         )}
-        <Button icon="close" label="Cancel the upload" onClick={() => forget(upload)} />
+        <Button
+          icon="close"
+          label={upload.error ? "Dismiss the upload" : "Cancel the upload"}
+          onClick={() => forget(upload)}
+        />
       </div>
     </li>
   );
@@ -57,8 +64,8 @@ export function UploadRow({ upload }: { upload: Upload }) {
 
 export function VideoRow({ video, onChange }: { video: Video; onChange: () => void }) {
   const [deleting, setDeleting] = useState(false);
-  const retry = () => attempt(() => call(Library.method.retryVideo, { video: video.id })).then(onChange);
-  const remove = () => attempt(() => call(Library.method.deleteVideo, { video: video.id })).then(onChange);
+  const retry = () => call(Library.method.retryVideo, { video: video.id }).then(onChange);
+  const remove = () => call(Library.method.deleteVideo, { video: video.id }).then(onChange);
   const facts = [
     video.metadata?.houseId,
     video.date,

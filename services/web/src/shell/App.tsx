@@ -1,6 +1,8 @@
 import { checkSession, resumeSession, session } from "../api/session";
 import { useLive } from "../api/useLoad";
 import { BinPage } from "../bin/BinPage";
+import { BinsPage } from "../bin/BinsPage";
+import { useCurrentBin } from "../bin/takeover";
 import { DetectorsPage } from "../detectors/DetectorsPage";
 import { LibraryPage } from "../library/LibraryPage";
 import { SearchPage } from "../search/SearchPage";
@@ -33,7 +35,8 @@ function Page() {
   if (page === "videos" && id) return <VideoPage key={id} id={id} />;
   if (page === "library" && !id) return <LibraryPage />;
   if (page === "detectors" && !id) return <DetectorsPage />;
-  if (page === "bin") return <BinPage />;
+  if (page === "bins" && id) return <BinPage key={id} id={id} />;
+  if (page === "bins" || page === "bin") return <BinsPage toCurrent={page === "bin"} />;
   return <NoSuchPage />;
 }
 
@@ -48,6 +51,7 @@ function Connecting() {
 
 function SignedIn() {
   useLive("session", checkSession);
+  useCurrentBin();
   return (
     <>
       <button type="button" class="skip" onClick={() => document.querySelector("main")?.focus()}>

@@ -17,6 +17,7 @@ const PAGES: [string, string, IconName][] = [
 
 export function Header() {
   const [open, setOpen] = useState(false);
+  const section = route.value.pathname.replace(/^\/bins.*/, "/bin");
   return (
     <header class="header">
       <a class="brand" href="/" aria-label="Rushes">
@@ -28,7 +29,7 @@ export function Header() {
           <a
             key={path}
             href={path === "/library" ? libraryAddress.value : path}
-            aria-current={route.value.pathname === path ? "page" : undefined}
+            aria-current={section === path ? "page" : undefined}
           >
             <Icon name={icon} />
             {name}

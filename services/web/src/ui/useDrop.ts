@@ -1,4 +1,13 @@
 import { useEffect, useState } from "preact/hooks";
+import { notify } from "../shell/notices";
+
+/** Returns the files, and says that any folder among them was not taken. A browser gives one as a file that cannot be read. */
+function filesOf(data: DataTransfer): File[] {
+  const entries = [...data.items].map((item) => item.webkitGetAsEntry());
+  const folders = entries.filter((entry) => entry?.isDirectory).map((entry) => entry?.name);
+  for (const name of folders) notify({ text: `${name} is a folder. Open it, and drop its files.`, failed: true });
+  return [...data.files].filter(({ name }) => !folders.includes(name));
+}
 
 /** Takes files that are dropped or pasted anywhere on the page. Returns whether some are being held over it. */
 export function useDrop(onFiles: (files: File[]) => void): boolean {
@@ -9,7 +18,8 @@ export function useDrop(onFiles: (files: File[]) => void): boolean {
       setOver(false);
       if (!data?.files.length) return;
       event.preventDefault();
-      onFiles([...data.files]);
+      const files = filesOf(data);
+      if (files.length > 0) onFiles(files);
     };
     const hold = (event: DragEvent) => {
       if (!event.dataTransfer?.types.includes("Files")) return;

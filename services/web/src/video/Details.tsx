@@ -2,8 +2,7 @@ import { Library } from "v1/library";
 import type { Metadata, Video } from "v1/video";
 import { ApiError, call } from "../api/client";
 import { canEdit } from "../api/session";
-import { trackSpecs } from "../api/tracks";
-import { ExportForm } from "../bin/ExportForm";
+import { VideoExport } from "../bin/VideoExport";
 import { addSubtitles } from "../library/uploads";
 import { notify } from "../shell/notices";
 import { Button } from "../ui/Button";
@@ -20,11 +19,6 @@ const FIELDS = [
   ["houseId", "house_id", "House id"],
   ["transmissionDate", "transmission_date", "Transmission date"],
 ] as const;
-const UNITS = [
-  { name: "shot", title: "Shots" },
-  { name: "scene", title: "Scenes" },
-  { name: "chapter", title: "Chapters" },
-];
 
 function About() {
   const desk = useDesk();
@@ -101,17 +95,7 @@ export function Details() {
         ))}
       </dl>
       <h2 class="section">Export</h2>
-      <ExportForm what={(form) => ({ video: desk.id, by: String(form.get("by")) })}>
-        <Field label="What">
-          <select name="by">
-            {[...UNITS, ...trackSpecs.value].map(({ name, title }) => (
-              <option key={name} value={name}>
-                {title}
-              </option>
-            ))}
-          </select>
-        </Field>
-      </ExportForm>
+      <VideoExport video={desk.id} />
       <Stages video={desk.video.value} onChange={show} />
       <h2 class="section">History</h2>
       {desk.changes.value.length === 0 && <p class="quiet small">Nobody has edited this video.</p>}

@@ -1,7 +1,9 @@
 import { useComputed } from "@preact/signals";
 import { useState } from "preact/hooks";
+import { Library } from "v1/library";
 import { Playback_Source } from "v1/video";
-import { keyframeUrl, videoUrl } from "../api/client";
+import { call, keyframeUrl, videoUrl } from "../api/client";
+import { Button } from "../ui/Button";
 import { useDesk } from "./desk";
 import { BoxEditor } from "./objects/BoxEditor";
 import { Sightings } from "./objects/Sightings";
@@ -22,18 +24,30 @@ function Still({ reason }: { reason: string }) {
 
 export function Player() {
   const desk = useDesk();
-  const [failed, setFailed] = useState(false);
+  const [failure, setFailure] = useState("");
   const { transport, playback, video } = desk;
   const { width, height, duration } = video.value;
   const pending = playback.value?.source === Playback_Source.PENDING;
   const obstacle = playback.value?.reason;
   let why = obstacle ? `It cannot be played: ${obstacle}` : "It was indexed without playback.";
   if (pending) why = "It will play once it is indexed.";
-  if (failed) why = "Its file cannot be played.";
+  if (failure) why = failure;
+  const fail = ({ currentTarget }: { currentTarget: HTMLVideoElement }) => {
+    // A browser cannot tell a first request that failed from a format that it does not know.
+    const isDamaged = currentTarget.error?.code === MediaError.MEDIA_ERR_DECODE;
+    setFailure(isDamaged ? "The browser could not decode the video." : "The video could not be loaded.");
+    transport.show();
+  };
+  // The new element goes to the transport's frame, so steps that were taken meanwhile count too.
+  const tryAgain = async () => {
+    playback.value = await call(Library.method.getPlayback, { video: desk.id });
+    setFailure("");
+  };
+  const isPlayable = playback.value?.mediaType && !failure;
   return (
     <div class="stage">
       <div class="picture" style={{ "--shape": width / height }}>
-        {playback.value?.mediaType && !failed ? (
+        {isPlayable ? (
           <video
             ref={transport.attach}
             src={videoUrl(desk.id)}
@@ -42,10 +56,17 @@ export function Player() {
             playsInline
             aria-label="The video"
             onClick={() => transport.toggle()}
-            onError={() => setFailed(true)}
+            onError={fail}
           />
         ) : (
           playback.value && <Still reason={duration > 1.5 * transport.frame ? `Keyframes only. ${why}` : ""} />
+        )}
+        {!isPlayable && (failure || obstacle) && !desk.box.value && (
+          <span class="again">
+            <Button icon="play" onClick={tryAgain}>
+              Try playback again
+            </Button>
+          </span>
         )}
         {desk.box.value ? <BoxEditor /> : <Sightings />}
       </div>
