@@ -115,6 +115,14 @@ def test_near_misses_come_only_with_all_and_say_what_they_are(read):
     assert read("search", "a giraffe", "--all", "--limit", 3).out.count("near miss") == 3
 
 
+def test_a_terminal_links_each_hit_to_its_moment(read, media):
+    search = ("search", "Cars in traffic", "--limit", 1)
+    (hit,) = read(*search, "--json").lines
+    table = read(*search, env={"FORCE_COLOR": "1", "TERM": "xterm"}).out
+    assert hit["start"] < hit["moment"]
+    assert f"file://{media}/news/bikes.mp4#t={hit['moment']:.3f}" in table
+
+
 def test_a_saved_picture_is_searched_for_by_its_id(read, library, media):
     with Client(library.grpc) as client:
         picture = client.keyframe(client.search("a rabbit")[0].keyframe)

@@ -166,7 +166,7 @@ def test_the_words_in_the_box_are_those_of_the_results_and_search_always_asks(vi
 
 def test_a_search_may_be_a_date_or_a_folder_alone(visit, stills):
     page = visit("/")
-    page.get_by_label("to", exact=True).fill("1955-12-31")
+    page.get_by_label("to", exact=True).press_sequentially("12311955")
     expect(hits(page)).to_contain_text([f"{year}-06-01" for year in range(1955, 1949, -1)])
     page.goto("/?folder=/tv")
     page.get_by_label("Folder").select_option("/tv/news/")

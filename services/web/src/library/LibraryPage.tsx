@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import { useLayoutEffect } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { Library, SortBy } from "v1/library";
 import { State } from "v1/video";
 import { call } from "../api/client";
@@ -37,6 +37,7 @@ const ORDERS: Record<string, { text: string; sortBy: SortBy; descending: boolean
 };
 const NO_FILTER = { name: "", state: "", from: "", to: "", folder: "" };
 const PAGE_SIZE = 50;
+const TYPING_MILLISECONDS = 150; // A name is looked for in every video, so it waits for the next letter.
 const MAX_PAGE = 10_000_000;
 
 /** The address at which the user last left the library. The header leads back there. */
@@ -91,7 +92,14 @@ export function LibraryPage() {
     pageSize: PAGE_SIZE,
     skip: (page - 1) * PAGE_SIZE,
   };
-  const listed = useLive(JSON.stringify(request), (signal) => call(Library.method.listVideos, request, signal), {
+  const lastName = useRef(name);
+  const load = async (signal: AbortSignal) => {
+    const isBeingTyped = name !== lastName.current;
+    lastName.current = name;
+    if (isBeingTyped) await new Promise((wake) => setTimeout(wake, TYPING_MILLISECONDS));
+    return call(Library.method.listVideos, request, signal);
+  };
+  const listed = useLive(JSON.stringify(request), load, {
     hurry: ({ videos }) => videos.some((video) => video.state === State.INDEXING),
   });
   const answer = listed.error ? undefined : listed.value; // The rows of another filter would mislead.

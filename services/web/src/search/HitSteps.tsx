@@ -55,7 +55,7 @@ async function step(direction: 1 | -1): Promise<void> {
 function press(event: KeyboardEvent): void {
   if (event.key.toLowerCase() !== "n" || event.ctrlKey || event.metaKey || !isShortcut(event)) return;
   event.preventDefault();
-  attempt(() => step(event.shiftKey ? -1 : 1));
+  if (!event.repeat) attempt(() => step(event.shiftKey ? -1 : 1));
 }
 
 export function HitSteps() {

@@ -74,7 +74,7 @@ export function Results({ question }: { question: Question }) {
       onKeyDown={returnToResults}
     >
       <p class="row wrap small tally">
-        <span class="quiet" role="status">
+        <span class="quiet grow" role="status">
           {waiting ? "Searching…" : (hits.length > 0 || !error) && summary(list)}
           {isOutdated && `${question.q ? ` for “${question.q}”` : ""}. Press Enter to search for what you typed.`}
         </span>

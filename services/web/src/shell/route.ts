@@ -168,7 +168,7 @@ arrive();
 addEventListener("popstate", arrive);
 addEventListener("beforeunload", savePlace);
 
-for (const change of ["scroll", "focusin"]) {
+for (const change of ["scroll", "focusin", "focusout"]) {
   addEventListener(change, () => {
     clearTimeout(saveTimer);
     saveTimer = setTimeout(savePlace, SAVE_DELAY_MILLISECONDS);
