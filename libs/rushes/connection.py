@@ -13,6 +13,7 @@ from rushes.errors import LimitError
 from rushes.status import from_rpc_error
 
 AUTHOR = "rushes-author"  # the header in which a caller may give a name
+CLIENT = "rushes-client"  # the header in which a browser gives a random id of its own
 
 MAX_REQUEST_BYTES = 32 * 2**20  # room for eight pictures of 3 MiB, or for a subtitle file of 16 MiB
 # Each call limits its own reply, in items. A limit in bytes could only refuse what the caller was allowed to ask for.

@@ -1,14 +1,17 @@
+import io
 import shutil
 
 import grpc
+import numpy as np
 import pytest
+from PIL import Image
 
 from rushes import Client, Metadata
-from rushes.errors import ConflictError, InvalidArgumentError
+from rushes.errors import ConflictError, InvalidArgumentError, NotFoundError
 from rushes.v1 import library_pb2, library_pb2_grpc
 from rushes.v1.editing_pb2 import Card, Chapter, EditedShot, Item, Suggestion
 from tests.footage import BIKES, frames, scene, write
-from tests.pipeline.rig import Rig
+from tests.pipeline.rig import Rig, srt
 
 
 def chapter(key, start, end, title="", revision=0, **more):
@@ -93,6 +96,106 @@ def test_two_people_editing_one_chapter_get_a_conflict(desk):
     ]
 
 
+def test_a_caller_who_never_reads_again_does_not_erase_what_was_merged(desk):
+    _, one, other, video = desk
+    revision = one.change_edits(video, "Made", put=[chapter("a", 0, 2)]).number
+    other.change_edits(video, "Described", put=[chapter("a", 0, 2, "", revision, description="Theirs")])
+    for title in ("Mine", "Mine again"):
+        revision = one.change_edits(video, "Named", put=[chapter("a", 0, 2, title, revision)]).number
+        assert one.edits(video).items[0].chapter == Chapter(title=title, description="Theirs")
+    assert one.undo(video).summary == "Undid: Named"
+    assert one.edits(video).items[0].chapter == Chapter(title="Mine", description="Theirs")
+
+
+def test_two_first_edits_of_the_automatic_chapters_both_stand_and_each_can_be_taken_back(desk):
+    _, one, other, video = desk
+    automatic = [chapter(key, start, start + 2, key) for key, start in (("a", 0), ("b", 2), ("c", 4))]
+    one.change_edits(video, "Merged", put=[chapter("a", 0, 4, "a / b")], remove=automatic[1:2], automatic=automatic)
+    with pytest.raises(ConflictError, match="removed"):
+        other.change_edits(video, "Named", put=[chapter("b", 2, 4, "Lost")], automatic=automatic)
+    other.change_edits(video, "Named", put=[chapter("c", 4, 6, "Theirs")], automatic=automatic)
+    assert chapters(one, video) == [(0, 4, "a / b"), (4, 6, "Theirs")]
+    undoing = one.undo(video)
+    assert chapters(one, video) == [(0, 2, "a"), (2, 4, "b"), (4, 6, "Theirs")]
+    one.undo(video, undoing.number)
+    other.undo(video)
+    assert chapters(one, video) == [(0, 4, "a / b"), (4, 6, "c")]
+
+
+def test_taking_back_the_only_edit_makes_the_chapters_automatic_again(desk):
+    _, one, _, video = desk
+    automatic = [chapter("a", 0, 2), chapter("b", 2, 6)]
+    one.change_edits(video, "Named", put=[chapter("a", 0, 2, "Mine")], automatic=automatic)
+    assert one.undo(video) == one.undo(video, 1)  # sent again
+    assert not one.edits(video).items
+
+
+def test_undo_takes_back_the_callers_own_latest_change_of_any_kind(desk, tmp_path):
+    rig, one, other, video = desk
+
+    def words():
+        rig.drain()
+        return [line.text for line in one.annotations(video, "subtitle")]
+
+    one.change_edits(video, "Made", put=[chapter("a", 0, 2)])
+    one.update(video, Metadata(title="Mine", fields={"Desk": "Home"}))
+    one.change_subtitles(video, add=[srt(tmp_path / "Six.srt", "First")])
+    one.change_subtitles(video, add=[srt(tmp_path / "Six.srt", "Corrected")])
+    assert [(file.name, file.beside) for file in one.subtitle_files(video)] == [("Six.srt", "")]
+    one.change_subtitles(video, remove=["six.srt"])
+    other.update(video, Metadata(house_id="N-1", fields={"Editor": "Bo"}))
+    assert one.subtitle_files(video) == []
+
+    assert one.undo(video).summary == "Undid: Removed the subtitles six.srt"
+    assert (one.undo(video).summary, words()) == ("Undid: Added the subtitles Six.srt", ["First"])
+    assert (one.undo(video).summary, words()) == ("Undid: Added the subtitles Six.srt", [])
+    assert one.undo(video).summary == "Undid: Changed its title, and its field Desk"
+    assert one.video(video).metadata == Metadata(house_id="N-1", fields={"Editor": "Bo"})
+    assert one.undo(video).summary == "Undid: Made"
+    with pytest.raises(NotFoundError, match="no change"):
+        one.undo(video)
+
+
+def test_changes_to_different_fields_of_the_metadata_both_stand(desk):
+    _, one, other, video = desk
+    seen = one.update(video, Metadata(fields={"Desk": "Home", "Old": "x"})).metadata
+    everything = ("title", "house_id", "fields")
+    other.update(video, Metadata(house_id="N-1", fields={"Desk": "Sport", "Old": "x"}), replace=everything, seen=seen)
+    saved = one.update(video, Metadata(title="Six", fields={"Desk": "Home", "New": "y"}), replace=everything, seen=seen)
+    assert saved.metadata == Metadata(title="Six", house_id="N-1", fields={"Desk": "Sport", "New": "y"})
+    with pytest.raises(ConflictError, match="the field Desk"):
+        one.update(video, Metadata(fields={"Desk": "Arts"}), seen=seen)
+
+
+def test_a_request_that_is_sent_again_after_a_colleagues_change_does_nothing(desk):
+    rig, one, other, video = desk
+    requests = [
+        lambda: rig.client.change_edits(video, "Made", put=[chapter("a", 0, 2)], request_id="1"),
+        lambda: call(rig, "UpdateVideo", video=video, metadata={"title": "Six"}, request_id="2"),
+        lambda: call(rig, "ChangeSubtitles", video=video, add=[{"name": "a.srt", "data": b"x"}], request_id="3"),
+    ]
+    for send in requests:
+        send()
+        undoing = other.undo(video, next(one.changes(video)).number)
+        send()
+        assert next(one.changes(video)) == undoing
+
+
+def test_both_halves_of_a_split_shot_have_a_picture_of_their_own(rig, tmp_path):
+    takes = scene("street", 50), scene("bunny", 50)
+    video = rig.client.index(path := write(tmp_path / "a.mp4", *takes), profile="fast").video.id
+    rig.drain()
+    (keyframe,) = list(rig.client.shots(video))[1].keyframes
+    cut = keyframe.time + 0.4
+    rig.client.change_edits(video, "Split", put=[shot("a", 2, cut), shot("b", cut, 4)])
+    first, second = (half.keyframes[0] for half in list(rig.client.shots(video))[1:])
+    picture = np.asarray(Image.open(io.BytesIO(rig.client.keyframe(second))), float)
+    closest = np.abs(np.concatenate(takes) - picture).mean(axis=(1, 2, 3)).argmin()
+    assert (first, closest) == (keyframe, round(25 * cut))
+    path.unlink()
+    assert rig.client.keyframe(second) == rig.client.keyframe(first)
+
+
 def test_changes_are_signed_and_can_be_taken_back_in_turn(desk):
     _, one, other, video = desk
     automatic = chapters(one, video)
@@ -119,12 +222,12 @@ def test_edits_outlive_indexing_from_scratch_and_a_restored_backup(desk, tmp_pat
     chosen = Suggestion(provider="found", title="Köln", rank=2)
     card = Card(title="=1+1 <b>", fields=[Card.Field(key="Place", value="Köln", chosen=chosen)])
     one.change_edits(video, "Made", put=[chapter("a", 1, 3, "Kept"), shot("s", 0, 3), Item(id="c", end=2, card=card)])
-    before = one.edits(video), list(one.changes(video))
+    before = one.edits(video).items, list(one.changes(video))
     one.reindex(video, from_scratch=True)
     rig.drain()
     rig.reconciler.sweep()
     with Rig(shutil.copytree(tmp_path / "data", tmp_path / "restored")) as restored:
-        assert (restored.client.edits(video), list(restored.client.changes(video))) == before
+        assert (restored.client.edits(video).items, list(restored.client.changes(video))) == before
         assert restored.client.keyframe(restored.client.outline(video).chapters[0].keyframe)
         assert [one.end for one in restored.client.shots(video)] == [3, 4, 6]
 
@@ -203,9 +306,26 @@ def test_indexing_again_leaves_the_subtitles_and_the_title_that_an_editor_gave(r
     assert [(change.summary, change.can_undo) for change in rig.client.changes(video)] == [
         ("Kept the editors' title, and not “The schedule's”", False),
         ("Changed its house id", False),
-        ("Changed its title", False),
-        ("Changed its subtitles", False),
+        ("Changed its title", True),
+        ("Added the subtitles A.srt", True),
     ]
+
+
+def test_a_file_beside_the_video_stays_removed_until_it_changes_or_that_is_undone(rig, tmp_path):
+    srt(tmp_path / "a.srt", "Wrong")
+    video = rig.client.index(path := write(tmp_path / "a.mp4", scene("car", 25)), profile="fast").video.id
+
+    def listed():
+        rig.client.index(path, profile="fast")
+        return [(file.name, file.beside) for file in rig.client.subtitle_files(video)]
+
+    rig.client.change_subtitles(video, remove=["a.srt"])
+    assert listed() == []
+    rig.client.undo(video)
+    assert listed() == [("a.srt", str(path))]
+    rig.client.change_subtitles(video, remove=["a.srt"])
+    srt(tmp_path / "a.srt", "Corrected")
+    assert listed() == [("a.srt", str(path))]
 
 
 def test_a_title_that_was_changed_since_it_was_read_is_a_conflict(desk):

@@ -13,11 +13,13 @@ from pydantic import SecretStr
 
 from rushes import Filter, Metadata, View
 from rushes.errors import NotFoundError
-from rushes.store.catalog.edits import SHOT, Content
+from rushes.store.catalog.edits import SHOT, Content, Edit
+from rushes.store.catalog.history import Editor
 from rushes.types.search import SearchScope
 from rushes.v1 import search_pb2 as pb
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes.v1.detectors_pb2 import Label
+from rushes_services.api.editing.merge import merge_item
 from rushes_services.api.servicers.search import Search
 from rushes_services.pipeline.stages import CASCADE, DCNN, DECODE, HANDCRAFTED, INDEXER
 from rushes_services.wire import messages
@@ -209,7 +211,9 @@ def test_every_one_of_thousands_of_titles_is_on_one_page(libraries):
 def test_a_shot_has_the_length_that_an_editor_gave_it(maker, tmp_path):
     with maker.library(tmp_path, NARROW) as app:
         joined = NARROW[1]  # Its two shots last 4 s each.
-        app.catalog.edits.change(joined.id, "", "Joined", {"b": Content(SHOT, 0, 8, b"")}, {"b": 0})
+        app.catalog.edits.change(
+            joined.id, Editor(""), Edit("Joined", {"b": Content(SHOT, 0, 8, b"")}, {"b": 0}), merge_item
+        )
         hits = search(app, text=TEXT, filter=Filter(min_duration=7, max_duration=9), rank_all=True).hits
         assert places(hits) == [(joined.id, 0, 8, ["picture"])]
         short = search(app, text=TEXT, filter=Filter(max_duration=5), rank_all=True, page_size=1000).hits

@@ -19,6 +19,9 @@ def test_subtitles_links_and_exports_from_the_command_line(owner, scratch_server
         ("subtitle", 0, 1, "good evening")
     ]
 
+    assert [(file["name"], file["beside"]) for file in run("subtitles", "list", "b.mp4", "--json").lines] == [
+        ("other.srt", "")
+    ]
     assert "subtitle: =cmd() [bold]stolen[/bold] in utrecht" in run("search", "Utrecht", "--in", "subtitle").out
     found = run("search", '"in utrecht"', "--json")
     assert [(one["source"], one["timecode"]) for one in found.lines] == [("subtitle", "10:00:01:00")]

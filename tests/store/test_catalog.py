@@ -16,12 +16,14 @@ from rushes.errors import NotFoundError, UnavailableError
 from rushes.store.catalog import Catalog
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.edits import Content
+from rushes.store.catalog.history import Editor
 from rushes.store.catalog.intake import Arrival
 from rushes.store.catalog.records import WHOLE, Lane, Metadata, Outcome, Profile, Recipe, Source, State, VideoFilter
 from rushes.store.catalog.schema import tables
 from rushes.types.concepts import Concept
 from rushes.types.media import MediaInfo
 from rushes.types.search import WHOLE_LIBRARY, SearchScope
+from rushes_services.api.editing.merge import merge_item
 
 RECIPE = Recipe(Profile.FULL, "model", 120, (("split", "1"), ("score", "1"), ("index", "1")))
 RESCORED = Recipe(Profile.FULL, "model", 120, (("split", "1"), ("score", "2"), ("index", "2")))
@@ -204,22 +206,22 @@ def test_the_vocabulary_s_revision_rises_only_when_it_changes(catalog):
 def test_an_ingest_replaces_its_own_metadata_but_not_what_an_editor_typed(catalog):
     video = admit(catalog, title="Ingested", house_id="N-1", fields={"desk": "home"}).video
     typed = Metadata("Typed", "N-1", date(2001, 2, 3), {"desk": "sport"})
-    catalog.edits.describe(video.id, "Ann", lambda _: typed)
+    catalog.edits.describe(video.id, Editor("Ann"), lambda _: typed)
     again = {"title": "Again", "house_id": "N-2", "transmission_date": date(1999, 1, 1), "fields": {"desk": "home"}}
     assert admit(catalog, **again).video.metadata == Metadata("Typed", "N-2", date(2001, 2, 3), {"desk": "sport"})
-    catalog.edits.describe(video.id, "Ann", lambda _: Metadata())
+    catalog.edits.describe(video.id, Editor("Ann"), lambda _: Metadata())
     assert admit(catalog, **again).video.metadata == Metadata(**again)
 
 
 def test_a_copy_of_edits_is_made_once_and_its_title_is_still_an_editors(catalog):
     old, card = admit(catalog).video, Content("card", 0, 1, b"")
-    catalog.edits.describe(old.id, "Ann", lambda _: Metadata("Typed"))
+    catalog.edits.describe(old.id, Editor("Ann"), lambda _: Metadata("Typed"))
     new = admit(catalog, content="b").video
     assert catalog.edits.left_for(new.id, ["/a.mp4"]) == old.id
-    copied = catalog.edits.copy(new.id, "Bo", old.id, {"c": card})
-    assert catalog.edits.copy(new.id, "Bo", old.id, {"c": card}) == copied
+    copied = catalog.edits.copy(new.id, Editor("Bo"), old.id, {"c": card})
+    assert catalog.edits.copy(new.id, Editor("Bo"), old.id, {"c": card}) == copied
     assert (catalog.edits.history(new.id, 0, 9), copied.can_undo) == ([copied], True)
     assert catalog.edits.left_for(new.id, ["/a.mp4"]) == ""
     assert admit(catalog, content="b", title="Ingested").video.metadata.title == "Typed"
-    catalog.edits.undo(new.id, "Bo", copied.number)
+    catalog.edits.undo(new.id, Editor("Bo"), copied.number, merge_item)
     assert catalog.edits.of([new.id]) == []

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 import pytest
 
+from rushes.store.catalog.history import Editor
 from rushes.store.catalog.listing import Folder, SortBy
 from rushes.store.catalog.records import Metadata, VideoFilter
 from rushes.store.catalog.search_inputs import SearchInputs
@@ -61,12 +62,14 @@ def test_names_match_by_words_whatever_the_case_accents_or_punctuation(library):
 
 def test_a_name_follows_its_title_and_its_copies(library):
     video = library.copies.at(PETER)
-    library.edits.describe(video.id, "Ann", lambda _: Metadata("Zoë's garden", transmission_date=date(1987, 1, 1)))
+    library.edits.describe(
+        video.id, Editor("Ann"), lambda _: Metadata("Zoë's garden", transmission_date=date(1987, 1, 1))
+    )
     admit(library, "/restored/shed.jpg", PETER)
     assert paths(library, name="zoe shed") == paths(library, to_date=date(1990, 1, 1)) == [PETER]
     assert paths(library, sort_by=SortBy.NAME) == [CAMEL, PALACE, NIGHT, SIX, PETER, TOKYO]
 
-    library.edits.describe(video.id, "Ann", lambda _: Metadata())
+    library.edits.describe(video.id, Editor("Ann"), lambda _: Metadata())
     admit(library, PETER, "other bytes")  # It is left with its second copy.
     assert paths(library, name="zoe") == []
     assert paths(library, sort_by=SortBy.NAME) == [PETER, CAMEL, PALACE, NIGHT, "/restored/shed.jpg", SIX, TOKYO]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from rushes.client.calls import PAGE_SIZE, Calls, Name, as_text
 from rushes.connection import Connection
+from rushes.errors import NotFoundError
 from rushes.v1 import editing_pb2 as pb
 from rushes.v1.editing_pb2_grpc import EditingStub
 
@@ -18,14 +19,32 @@ class EditingCalls(Calls):
             return self._editing.GetEdits(pb.GetEditsRequest(video=as_text(video)))
 
     def change_edits(
-        self, video: Name, summary: str, *, put: Iterable[pb.Item] = (), remove: Iterable[pb.Item] = ()
+        self,
+        video: Name,
+        summary: str,
+        *,
+        put: Iterable[pb.Item] = (),
+        remove: Iterable[pb.Item] = (),
+        automatic: Iterable[pb.Item] = (),
+        request_id: str = "",
     ) -> pb.Change:
-        """Put and remove items as one change. Raises ConflictError if one has been changed since it was read."""
-        request = pb.ChangeEditsRequest(video=as_text(video), summary=summary, put=put, remove=remove)
+        """Put and remove items as one change, merged with what others have changed since they were read.
+
+        Raise ConflictError if both have changed one field. Calls with the same `request_id` take effect once.
+        """
+        request = pb.ChangeEditsRequest(
+            video=as_text(video), summary=summary, put=put, remove=remove, automatic=automatic, request_id=request_id
+        )
         with self._calling():
             return self._editing.ChangeEdits(request)
 
-    def undo(self, video: Name, number: int) -> pb.Change:
+    def undo(self, video: Name, number: int | None = None) -> pb.Change:
+        """Take back the change of that number, or else the caller's own latest that still stands."""
+        if number is None:
+            edits = self.edits(video)
+            if not edits.HasField("next_to_undo"):
+                raise NotFoundError("You have made no change to this video that still stands.")
+            number = edits.next_to_undo.number
         with self._calling():
             return self._editing.UndoChange(pb.UndoChangeRequest(video=as_text(video), number=number))
 

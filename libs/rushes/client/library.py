@@ -128,10 +128,15 @@ class LibraryCalls(Calls):
         *_, last = self.watch(video)
         return last
 
-    def update(self, video: Name, metadata: Metadata, *, replace: Iterable[str] = ()) -> Video:
-        """Set the fields that `metadata` sets, or exactly those that `replace` names."""
+    def update(
+        self, video: Name, metadata: Metadata, *, replace: Iterable[str] = (), seen: Metadata | None = None
+    ) -> Video:
+        """Set the fields that `metadata` sets, or exactly those that `replace` names.
+
+        With `seen`, which is what the caller read, others' changes since then stand, or raise ConflictError.
+        """
         request = library_pb2.UpdateVideoRequest(
-            video=as_text(video), metadata=metadata, update_mask=FieldMask(paths=replace)
+            video=as_text(video), metadata=metadata, update_mask=FieldMask(paths=replace), seen=seen
         )
         with self._calling():
             return self._library.UpdateVideo(request)
@@ -176,6 +181,12 @@ class LibraryCalls(Calls):
         """Yield a video's subtitles, speech and screen text."""
         request = library_pb2.ListLinesRequest(video=as_text(video))
         return (line for page in self._pages(self._library.ListLines, request) for line in page.lines)
+
+    def subtitle_files(self, video: Name) -> list[library_pb2.ListSubtitleFilesResponse.File]:
+        """Return the subtitle files that were sent for a video, and those beside it."""
+        request = library_pb2.ListSubtitleFilesRequest(video=as_text(video))
+        with self._calling():
+            return list(self._library.ListSubtitleFiles(request).files)
 
     def change_subtitles(self, video: Name, *, add: Iterable[Name] = (), remove: Iterable[str] = ()) -> Video:
         """Send the subtitle files in `add`, and take away those of the video's own that `remove` names."""

@@ -212,10 +212,16 @@ class Card(_message.Message):
         KEY_FIELD_NUMBER: _builtins.int
         VALUE_FIELD_NUMBER: _builtins.int
         CHOSEN_FIELD_NUMBER: _builtins.int
+        ID_FIELD_NUMBER: _builtins.int
+        IS_FACT_FIELD_NUMBER: _builtins.int
         key: _builtins.str
         """At most 200 characters."""
         value: _builtins.str
         """At most 10,000 characters."""
+        id: _builtins.str
+        """Optional. Chosen by the caller, so that a merge knows the field under a new key. Without one, it goes by its key."""
+        is_fact: _builtins.bool
+        """Whether the value is a fact from a look-up of the card's title, which the next such look-up replaces."""
         @_builtins.property
         def chosen(self) -> Global___Suggestion:
             """The suggestion that the value came from, if any."""
@@ -226,10 +232,12 @@ class Card(_message.Message):
             key: _builtins.str = ...,
             value: _builtins.str = ...,
             chosen: Global___Suggestion | None = ...,
+            id: _builtins.str = ...,
+            is_fact: _builtins.bool = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _typing.Literal["chosen", b"chosen"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["chosen", b"chosen", "key", b"key", "value", b"value"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["chosen", b"chosen", "id", b"id", "is_fact", b"is_fact", "key", b"key", "value", b"value"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -383,21 +391,27 @@ class Edits(_message.Message):
 
     ITEMS_FIELD_NUMBER: _builtins.int
     REPLACED_VIDEO_ID_FIELD_NUMBER: _builtins.int
+    NEXT_TO_UNDO_FIELD_NUMBER: _builtins.int
     replaced_video_id: _builtins.str
     """The id of an edited video whose file this one's overwrote, until CopyEdits has been called for it."""
     @_builtins.property
     def items(self) -> _containers.RepeatedCompositeFieldContainer[Global___Item]:
         """In order of start."""
 
+    @_builtins.property
+    def next_to_undo(self) -> Global___Change:
+        """The caller's own latest change that still stands, of any kind. Unset if there is none."""
+
     def __init__(
         self,
         *,
         items: _abc.Iterable[Global___Item] | None = ...,
         replaced_video_id: _builtins.str = ...,
+        next_to_undo: Global___Change | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["next_to_undo", b"next_to_undo"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["items", b"items", "replaced_video_id", b"replaced_video_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["items", b"items", "next_to_undo", b"next_to_undo", "replaced_video_id", b"replaced_video_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -411,14 +425,24 @@ class ChangeEditsRequest(_message.Message):
     SUMMARY_FIELD_NUMBER: _builtins.int
     PUT_FIELD_NUMBER: _builtins.int
     REMOVE_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    AUTOMATIC_FIELD_NUMBER: _builtins.int
     video: _builtins.str
     summary: _builtins.str
     """What was done, in words, for the history. At most 200 characters."""
+    request_id: _builtins.str
+    """Optional, and new for each change. A request that is sent again with it takes effect once. At most 200 characters."""
     @_builtins.property
     def put(self) -> _containers.RepeatedCompositeFieldContainer[Global___Item]: ...
     @_builtins.property
     def remove(self) -> _containers.RepeatedCompositeFieldContainer[Global___Item]:
         """Only their ids and revisions count."""
+
+    @_builtins.property
+    def automatic(self) -> _containers.RepeatedCompositeFieldContainer[Global___Item]:
+        """For a change to the automatic chapters: all of them as the caller read them, with ids that follow from their starts.
+        They are saved with the change, unless another editor's change has saved them first. Then the two are merged.
+        """
 
     def __init__(
         self,
@@ -427,10 +451,12 @@ class ChangeEditsRequest(_message.Message):
         summary: _builtins.str = ...,
         put: _abc.Iterable[Global___Item] | None = ...,
         remove: _abc.Iterable[Global___Item] | None = ...,
+        request_id: _builtins.str = ...,
+        automatic: _abc.Iterable[Global___Item] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["put", b"put", "remove", b"remove", "summary", b"summary", "video", b"video"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["automatic", b"automatic", "put", b"put", "remove", b"remove", "request_id", b"request_id", "summary", b"summary", "video", b"video"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -453,7 +479,7 @@ class Change(_message.Message):
     undoes: _builtins.int
     """The number of the change that this one took back, if it did."""
     can_undo: _builtins.bool
-    """False for a change of metadata or subtitles."""
+    """False for what an ingest did, for the note of a merge, and for changes that 0.1.0 made to metadata or subtitles."""
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp: ...
     def __init__(

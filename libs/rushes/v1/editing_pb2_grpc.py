@@ -88,14 +88,15 @@ class EditingServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ChangeEdits(self, request, context):
-        """Puts and removes items, all or none. It is ABORTED if someone has changed one of them since the caller read it.
+        """Puts and removes items, all or none. What others have changed since the caller read them is merged, field by field.
+        It is ABORTED if both have changed one field, or if one has changed an item that the other has removed.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def UndoChange(self, request, context):
-        """Takes a change back, by a new change. It is ABORTED if one of its items is no longer as it left it.
+        """Takes a change back, by a new change. It is ABORTED if someone has since changed a field that it changed.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -23,9 +23,11 @@ class EditingStub:
     GetEdits: _grpc.UnaryUnaryMultiCallable[_editing_pb2.GetEditsRequest, _editing_pb2.Edits]
     """Returns all of a video's items."""
     ChangeEdits: _grpc.UnaryUnaryMultiCallable[_editing_pb2.ChangeEditsRequest, _editing_pb2.Change]
-    """Puts and removes items, all or none. It is ABORTED if someone has changed one of them since the caller read it."""
+    """Puts and removes items, all or none. What others have changed since the caller read them is merged, field by field.
+    It is ABORTED if both have changed one field, or if one has changed an item that the other has removed.
+    """
     UndoChange: _grpc.UnaryUnaryMultiCallable[_editing_pb2.UndoChangeRequest, _editing_pb2.Change]
-    """Takes a change back, by a new change. It is ABORTED if one of its items is no longer as it left it."""
+    """Takes a change back, by a new change. It is ABORTED if someone has since changed a field that it changed."""
     CopyEdits: _grpc.UnaryUnaryMultiCallable[_editing_pb2.CopyEditsRequest, _editing_pb2.Change]
     """Gives a video the items of another, such as the file that it replaced. Those past its end are left out.
     It also gets the subtitle files that were sent and the metadata, where it has none of its own.
@@ -60,7 +62,9 @@ class EditingServicer(metaclass=_abc_1.ABCMeta):
         request: _editing_pb2.ChangeEditsRequest,
         context: _grpc.ServicerContext,
     ) -> _editing_pb2.Change:
-        """Puts and removes items, all or none. It is ABORTED if someone has changed one of them since the caller read it."""
+        """Puts and removes items, all or none. What others have changed since the caller read them is merged, field by field.
+        It is ABORTED if both have changed one field, or if one has changed an item that the other has removed.
+        """
 
     @_abc_1.abstractmethod
     def UndoChange(
@@ -68,7 +72,7 @@ class EditingServicer(metaclass=_abc_1.ABCMeta):
         request: _editing_pb2.UndoChangeRequest,
         context: _grpc.ServicerContext,
     ) -> _editing_pb2.Change:
-        """Takes a change back, by a new change. It is ABORTED if one of its items is no longer as it left it."""
+        """Takes a change back, by a new change. It is ABORTED if someone has since changed a field that it changed."""
 
     @_abc_1.abstractmethod
     def CopyEdits(

@@ -7,6 +7,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import field_mask_pb2 as _field_mask_pb2
 from google.protobuf import message as _message
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from rushes.v1 import video_pb2 as _video_pb2
@@ -473,7 +474,10 @@ class UpdateVideoRequest(_message.Message):
     METADATA_FIELD_NUMBER: _builtins.int
     UPDATE_MASK_FIELD_NUMBER: _builtins.int
     SEEN_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
     video: _builtins.str
+    request_id: _builtins.str
+    """Optional, and new for each change. A request that is sent again with it takes effect once. At most 200 characters."""
     @_builtins.property
     def metadata(self) -> _video_pb2.Metadata: ...
     @_builtins.property
@@ -482,7 +486,9 @@ class UpdateVideoRequest(_message.Message):
 
     @_builtins.property
     def seen(self) -> _video_pb2.Metadata:
-        """What the caller read. If given, the call is ABORTED when a field of the mask has been changed since."""
+        """What the caller read. If given, only the values that differ from it are written, so others' changes stand, even
+        among `fields`. The call is ABORTED if someone has since changed one of those values.
+        """
 
     def __init__(
         self,
@@ -491,10 +497,11 @@ class UpdateVideoRequest(_message.Message):
         metadata: _video_pb2.Metadata | None = ...,
         update_mask: _field_mask_pb2.FieldMask | None = ...,
         seen: _video_pb2.Metadata | None = ...,
+        request_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["metadata", b"metadata", "seen", b"seen", "update_mask", b"update_mask"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["metadata", b"metadata", "seen", b"seen", "update_mask", b"update_mask", "video", b"video"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["metadata", b"metadata", "request_id", b"request_id", "seen", b"seen", "update_mask", b"update_mask", "video", b"video"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -801,7 +808,10 @@ class ChangeSubtitlesRequest(_message.Message):
     VIDEO_FIELD_NUMBER: _builtins.int
     ADD_FIELD_NUMBER: _builtins.int
     REMOVE_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
     video: _builtins.str
+    request_id: _builtins.str
+    """Optional, and new for each change. A request that is sent again with it takes effect once. At most 200 characters."""
     @_builtins.property
     def add(self) -> _containers.RepeatedCompositeFieldContainer[_video_pb2.SubtitleFile]: ...
     @_builtins.property
@@ -814,14 +824,87 @@ class ChangeSubtitlesRequest(_message.Message):
         video: _builtins.str = ...,
         add: _abc.Iterable[_video_pb2.SubtitleFile] | None = ...,
         remove: _abc.Iterable[_builtins.str] | None = ...,
+        request_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["add", b"add", "remove", b"remove", "video", b"video"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["add", b"add", "remove", b"remove", "request_id", b"request_id", "video", b"video"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ChangeSubtitlesRequest: _TypeAlias = ChangeSubtitlesRequest  # noqa: Y015
+
+@_typing.final
+class ListSubtitleFilesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VIDEO_FIELD_NUMBER: _builtins.int
+    video: _builtins.str
+    def __init__(
+        self,
+        *,
+        video: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["video", b"video"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListSubtitleFilesRequest: _TypeAlias = ListSubtitleFilesRequest  # noqa: Y015
+
+@_typing.final
+class ListSubtitleFilesResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class File(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        NAME_FIELD_NUMBER: _builtins.int
+        BESIDE_FIELD_NUMBER: _builtins.int
+        PROBLEM_FIELD_NUMBER: _builtins.int
+        TIME_FIELD_NUMBER: _builtins.int
+        name: _builtins.str
+        beside: _builtins.str
+        """The path of the copy of the video that it lay beside. Empty if it was sent."""
+        problem: _builtins.str
+        """Why it could not be fetched, if it could not. One that was fetched and cannot be read is a warning on the video."""
+        @_builtins.property
+        def time(self) -> _timestamp_pb2.Timestamp:
+            """When the library got it."""
+
+        def __init__(
+            self,
+            *,
+            name: _builtins.str = ...,
+            beside: _builtins.str = ...,
+            problem: _builtins.str = ...,
+            time: _timestamp_pb2.Timestamp | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["time", b"time"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["beside", b"beside", "name", b"name", "problem", b"problem", "time", b"time"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    FILES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def files(self) -> _containers.RepeatedCompositeFieldContainer[Global___ListSubtitleFilesResponse.File]:
+        """Equal files are listed once."""
+
+    def __init__(
+        self,
+        *,
+        files: _abc.Iterable[Global___ListSubtitleFilesResponse.File] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["files", b"files"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListSubtitleFilesResponse: _TypeAlias = ListSubtitleFilesResponse  # noqa: Y015
 
 @_typing.final
 class GetOutlineRequest(_message.Message):

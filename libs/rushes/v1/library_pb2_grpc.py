@@ -113,6 +113,11 @@ class LibraryStub:
                 request_serializer=rushes_dot_v1_dot_library__pb2.ListLinesRequest.SerializeToString,
                 response_deserializer=rushes_dot_v1_dot_library__pb2.ListLinesResponse.FromString,
                 _registered_method=True)
+        self.ListSubtitleFiles = channel.unary_unary(
+                '/rushes.v1.Library/ListSubtitleFiles',
+                request_serializer=rushes_dot_v1_dot_library__pb2.ListSubtitleFilesRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_library__pb2.ListSubtitleFilesResponse.FromString,
+                _registered_method=True)
         self.ChangeSubtitles = channel.unary_unary(
                 '/rushes.v1.Library/ChangeSubtitles',
                 request_serializer=rushes_dot_v1_dot_library__pb2.ChangeSubtitlesRequest.SerializeToString,
@@ -253,6 +258,13 @@ class LibraryServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListSubtitleFiles(self, request, context):
+        """Lists a video's subtitle files: those that were sent, and those beside its copies.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ChangeSubtitles(self, request, context):
         """Adds and removes subtitle files. A video of the full profile is then indexed again, as far as they matter.
         Needs the editor role.
@@ -366,6 +378,11 @@ def add_LibraryServicer_to_server(servicer, server):
                     servicer.ListLines,
                     request_deserializer=rushes_dot_v1_dot_library__pb2.ListLinesRequest.FromString,
                     response_serializer=rushes_dot_v1_dot_library__pb2.ListLinesResponse.SerializeToString,
+            ),
+            'ListSubtitleFiles': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListSubtitleFiles,
+                    request_deserializer=rushes_dot_v1_dot_library__pb2.ListSubtitleFilesRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_library__pb2.ListSubtitleFilesResponse.SerializeToString,
             ),
             'ChangeSubtitles': grpc.unary_unary_rpc_method_handler(
                     servicer.ChangeSubtitles,
@@ -801,6 +818,33 @@ class Library:
             '/rushes.v1.Library/ListLines',
             rushes_dot_v1_dot_library__pb2.ListLinesRequest.SerializeToString,
             rushes_dot_v1_dot_library__pb2.ListLinesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListSubtitleFiles(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rushes.v1.Library/ListSubtitleFiles',
+            rushes_dot_v1_dot_library__pb2.ListSubtitleFilesRequest.SerializeToString,
+            rushes_dot_v1_dot_library__pb2.ListSubtitleFilesResponse.FromString,
             options,
             channel_credentials,
             insecure,

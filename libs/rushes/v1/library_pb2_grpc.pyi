@@ -54,6 +54,8 @@ class LibraryStub:
     """Lists the annotations on the track "cue", which are a video's technical cues."""
     ListLines: _grpc.UnaryUnaryMultiCallable[_library_pb2.ListLinesRequest, _library_pb2.ListLinesResponse]
     """Lists the annotations on the tracks that have words, such as subtitles, speech and screen text."""
+    ListSubtitleFiles: _grpc.UnaryUnaryMultiCallable[_library_pb2.ListSubtitleFilesRequest, _library_pb2.ListSubtitleFilesResponse]
+    """Lists a video's subtitle files: those that were sent, and those beside its copies."""
     ChangeSubtitles: _grpc.UnaryUnaryMultiCallable[_library_pb2.ChangeSubtitlesRequest, _video_pb2.Video]
     """Adds and removes subtitle files. A video of the full profile is then indexed again, as far as they matter.
     Needs the editor role.
@@ -196,6 +198,14 @@ class LibraryServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _library_pb2.ListLinesResponse:
         """Lists the annotations on the tracks that have words, such as subtitles, speech and screen text."""
+
+    @_abc_1.abstractmethod
+    def ListSubtitleFiles(
+        self,
+        request: _library_pb2.ListSubtitleFilesRequest,
+        context: _grpc.ServicerContext,
+    ) -> _library_pb2.ListSubtitleFilesResponse:
+        """Lists a video's subtitle files: those that were sent, and those beside its copies."""
 
     @_abc_1.abstractmethod
     def ChangeSubtitles(

@@ -127,6 +127,7 @@ class Video(_message.Message):
     STAGES_FIELD_NUMBER: _builtins.int
     COPIES_FIELD_NUMBER: _builtins.int
     PATH_REUSED_FIELD_NUMBER: _builtins.int
+    RUN_ID_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Given by the server, and the same for as long as the video is in the library."""
     path: _builtins.str
@@ -158,6 +159,8 @@ class Video(_message.Message):
     """How many copies are known, whether `paths` lists them or not."""
     path_reused: _builtins.bool
     """Whether another file has taken its only path. It stays in the library, and `path` is where it was last seen."""
+    run_id: _builtins.str
+    """The indexing whose results are served. When it changes, so may the shots, outline and annotations."""
     @_builtins.property
     def paths(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Where its copies were last seen, oldest first; at most 20 are listed."""
@@ -208,10 +211,11 @@ class Video(_message.Message):
         stages: _abc.Iterable[Global___Stage] | None = ...,
         copies: _builtins.int = ...,
         path_reused: _builtins.bool = ...,
+        run_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "metadata", b"metadata", "poster", b"poster"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["copies", b"copies", "create_time", b"create_time", "date", b"date", "duration", b"duration", "error", b"error", "frame_rate", b"frame_rate", "gaps", b"gaps", "height", b"height", "id", b"id", "metadata", b"metadata", "path", b"path", "path_reused", b"path_reused", "paths", b"paths", "poster", b"poster", "profile", b"profile", "progress", b"progress", "searchable", b"searchable", "size_bytes", b"size_bytes", "stages", b"stages", "start_timecode", b"start_timecode", "state", b"state", "warnings", b"warnings", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["copies", b"copies", "create_time", b"create_time", "date", b"date", "duration", b"duration", "error", b"error", "frame_rate", b"frame_rate", "gaps", b"gaps", "height", b"height", "id", b"id", "metadata", b"metadata", "path", b"path", "path_reused", b"path_reused", "paths", b"paths", "poster", b"poster", "profile", b"profile", "progress", b"progress", "run_id", b"run_id", "searchable", b"searchable", "size_bytes", b"size_bytes", "stages", b"stages", "start_timecode", b"start_timecode", "state", b"state", "warnings", b"warnings", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -533,7 +537,9 @@ class Keyframe(_message.Message):
     timecode: _builtins.str
     """The SMPTE label of `time`."""
     path: _builtins.str
-    """Where the server keeps the JPEG: a path on its disk, or an s3:// URI."""
+    """Where the server keeps the JPEG: a path on its disk, or an s3:// URI. Empty for the first frame of an editor's
+    shot, which stands in where that shot has no other keyframe, and is read from the video on demand.
+    """
     def __init__(
         self,
         *,

@@ -58,11 +58,11 @@ def history(invocation: Invocation, video: str, as_json: bool) -> None:
 
 @edits.command()
 @click.argument("video")
-@click.argument("change", type=click.IntRange(1, 2**62))
+@click.argument("change", type=click.IntRange(1, 2**62), required=False)
 @options.as_json
 @click.pass_obj
-def undo(invocation: Invocation, video: str, change: int, as_json: bool) -> None:
-    """Take back the change of that number."""
+def undo(invocation: Invocation, video: str, change: int | None, as_json: bool) -> None:
+    """Take back the change of that number, or else your own latest."""
     with invocation.connect(Need.READ) as session:
         _print([session.client.undo(find_video(session.client, video).id, change)], as_json)
 

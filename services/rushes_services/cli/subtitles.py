@@ -1,4 +1,4 @@
-"""The commands that give a video subtitle files, and take them away."""
+"""The commands that list a video's subtitle files, give it more, and take them away."""
 
 from pathlib import Path
 
@@ -11,7 +11,27 @@ from rushes_services.cli.library import find_video
 
 @click.group()
 def subtitles() -> None:
-    """Subtitle files that do not lie beside their video."""
+    """A video's subtitle files."""
+
+
+@subtitles.command("list")
+@click.argument("video")
+@options.as_json
+@click.pass_obj
+def list_files(invocation: Invocation, video: str, as_json: bool) -> None:
+    """List the files that were sent for VIDEO, and those beside it."""
+    from rushes_services.cli import output
+
+    with invocation.connect(Need.READ) as session:
+        files = session.client.subtitle_files(find_video(session.client, video).id)
+    if as_json:
+        for file in files:
+            output.emit(output.fields(file))
+    elif files:
+        rows = ([file.name, f"beside {file.beside}" if file.beside else "sent", file.problem] for file in files)
+        output.table(["Name", "From", "Problem"], rows)
+    else:
+        output.note("It has no subtitle files.")
 
 
 @subtitles.command()
@@ -30,7 +50,7 @@ def add(invocation: Invocation, video: str, files: tuple[Path, ...], as_json: bo
 @options.as_json
 @click.pass_obj
 def remove(invocation: Invocation, video: str, names: tuple[str, ...], as_json: bool) -> int:
-    """Take files away from VIDEO, by the names that `show` gives."""
+    """Take files away from VIDEO, by the names that `list` gives."""
     return _change(invocation, video, (), names, as_json)
 
 

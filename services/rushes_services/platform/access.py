@@ -31,7 +31,7 @@ _METHODS_BY_ROLE = {
     "ListAnnotations ListCues GetPlayback ReadProxy ListConcepts MapText StreamConceptEmbeddings EmbedImages "
     "ScoreConcepts GetIndexStats Metrics ListDetectors GetTrainingReport WatchJob ListJobs ScoreFeatures RefineScores "
     "GetOutline ListProgrammes FindObject FindReuse MapEvent ListOccurrences WatchMatches "
-    "ListFolders SaveSearchInput GetSearchInput "
+    "ListFolders SaveSearchInput GetSearchInput ListSubtitleFiles "
     "ListLines FindLinks Export ReadImage GetSession GetEdits ListChanges ListLabels ListProviders LookUp GetPicture",
     Role.SERVICE: "DescribeKeyframes PrepareFeature RunCascades ReadFrames FindEvents MatchObject MatchFootage CutClip",
     Role.EDITOR: "IndexVideo UploadVideo UpdateVideo RetryVideo DetectShots CheckPlayback OutlineVideo "
@@ -51,6 +51,7 @@ class Signature:
     author: str
     named: bool  # by the token, and not just on the caller's word
     account: str = ""  # who owns what the caller makes; unlike the author, it never rests on the caller's word
+    client: str = ""  # a digest of the id that the caller's browser gave, which tells apart people of one name
 
 
 def viewing_token(token: str) -> str:
@@ -83,17 +84,21 @@ class Access:
             in_app=f"That needs the {needed.name.lower()} role. Ask whoever runs Rushes for it.",
         )
 
-    def sign(self, authorization: str, claimed: str) -> Signature:
+    def sign(self, authorization: str, claimed: str, client_id: str = "") -> Signature:
         """Return the name under which a caller's changes are recorded. `claimed` is the one given, percent-encoded."""
         digest = _digest(authorization)
         role = self._roles.get(digest)
         name = printable(unquote(claimed).strip())[:60]
+        client = _digest(client_id).hex()[:32] if client_id else ""
+        browser = f", browser {client[:4]}" if client else ""
         if role and (named := _NAMED_TOKEN.fullmatch(authorization.removeprefix("Bearer "))):
-            return Signature(named[1], named=True, account=f"name:{named[1]}")
+            return Signature(named[1], named=True, account=f"name:{named[1]}", client=client)
         if role is None or role is Role.OWNER:
-            return Signature(name or "someone on the server's machine", named=False, account="local")
+            author = name or f"someone on the server's machine{browser}"
+            return Signature(author, named=False, account="local", client=client)
         token = f"{role.name.lower()} token {digest.hex()[:6]}"
-        return Signature(f"{name} ({token})" if name else token, named=False, account=f"token:{digest.hex()[:32]}")
+        author = f"{name} ({token})" if name else token + browser
+        return Signature(author, named=False, account=f"token:{digest.hex()[:32]}", client=client)
 
 
 def is_loopback(host: str) -> bool:

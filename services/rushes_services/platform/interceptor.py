@@ -8,7 +8,7 @@ from typing import Any
 
 import grpc
 
-from rushes.connection import AUTHOR
+from rushes.connection import AUTHOR, CLIENT
 from rushes.errors import BusyError, RushesError
 from rushes.status import to_status
 from rushes_services.platform import metrics
@@ -69,7 +69,7 @@ class AuthInterceptor(grpc.ServerInterceptor):
             authorization = metadata.get("authorization", "")
             role = self._access.admit(method, authorization)
             caller.set(role)
-            signature.set(self._access.sign(authorization, metadata.get(AUTHOR, "")))
+            signature.set(self._access.sign(authorization, metadata.get(AUTHOR, ""), metadata.get(CLIENT, "")))
             # A service calls on behalf of someone who already has a slot.
             with nullcontext() if role is Role.SERVICE else limit.slot():
                 yield

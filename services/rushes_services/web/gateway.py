@@ -15,7 +15,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 
 from rushes import errors
-from rushes.connection import ANY_REPLY, AUTHOR, MAX_REQUEST_BYTES, TooLargeError, check_size
+from rushes.connection import ANY_REPLY, AUTHOR, CLIENT, MAX_REQUEST_BYTES, TooLargeError, check_size
 from rushes.status import RETRY_SECONDS, from_rpc_error
 from rushes_services.platform.access import Access
 
@@ -199,5 +199,5 @@ def _credentials(request: Request) -> tuple[tuple[str, str], ...]:
     """
     cookie = request.cookies.get(COOKIE) if request.method != "POST" else None
     token = request.headers.get("authorization") or (cookie and f"Bearer {cookie}")
-    sent = {"authorization": token, AUTHOR: request.headers.get(AUTHOR)}
+    sent = {"authorization": token, AUTHOR: request.headers.get(AUTHOR), CLIENT: request.headers.get(CLIENT)}
     return tuple((name, value) for name, value in sent.items() if value and value.isascii() and value.isprintable())

@@ -36,6 +36,7 @@ def video(video: Video, named: str = "") -> video_pb2.Video:
         state=video_pb2.State.Value(f"STATE_{run.state.name}"),
         error=run.error and naming(path, run.error),
         searchable=video.serving is not None,
+        run_id=video.serving.id if video.serving else "",
         progress=round(video.progress, 3),
         profile=video_pb2.Profile.Value(f"PROFILE_{run.recipe.profile.name}"),
         metadata=video_pb2.Metadata(

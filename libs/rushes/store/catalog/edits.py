@@ -1,15 +1,18 @@
 """Stores editors' work. It belongs to a video and not to any run, so no indexing touches it."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cache, partial
 from itertools import pairwise
+from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, delete, insert, select
 
 from rushes.errors import ConflictError, LimitError, NotFoundError
 from rushes.store.catalog import descriptions, history, subtitles
 from rushes.store.catalog.database import Database
-from rushes.store.catalog.history import Author, Change, Notes
+from rushes.store.catalog.history import METADATA, SUBTITLES, UNDID, Change, Editor, Notes, Steps
+from rushes.store.catalog.merging import NEXT_STEP
 from rushes.store.catalog.records import Metadata, Video
 from rushes.store.catalog.rows import from_json, load_video, to_json
 from rushes.store.catalog.schema import changes, items, sources
@@ -18,6 +21,7 @@ from rushes.types.stored import stored, to_fields
 CHAPTER, SHOT = "chapter", "shot"  # the kinds that may not overlap
 
 _MAX_ITEMS, _MAX_BYTES = 20_000, 3 * 2**20
+_MERGER = "merger"  # the client of a change that the server itself records, which nobody's Undo looks at
 
 
 @stored("kind start end body terms")
@@ -42,6 +46,20 @@ class Item:
 
 Wanted = Mapping[str, Content | None]  # by id; None removes it
 
+# It takes what an editor read, what is saved now and what the editor wants, and returns both changes in one.
+# It raises ConflictError if they cannot both stand.
+Merge = Callable[[Content, Item, Content], Content]
+
+
+@dataclass(frozen=True)
+class Edit:
+    """What an editor asks of a video's items."""
+
+    summary: str
+    wanted: Wanted
+    read: Mapping[str, int]  # the revision of each item that the editor saw; 0 if it was new or automatic
+    automatic: Mapping[str, Content] = field(default_factory=dict)  # the automatic chapters that the editor saw
+
 
 class Edits:
     def __init__(self, database: Database) -> None:
@@ -63,91 +81,186 @@ class Edits:
                 return ""
             return left
 
-    def change(self, video_id: str, author: str, summary: str, wanted: Wanted, read: Mapping[str, int]) -> Change:
-        """Apply a change, unless it conflicts with another.
-
-        `read` has the revision of each item that the author saw.
-        """
+    def change(self, video_id: str, editor: Editor, edit: Edit, merge: Merge) -> Change:
+        """Apply an edit, merged with what others have changed since its items were read."""
+        now = self._database.now()
         with self._database.writing() as connection:
+            if repeated := history.made_by_request(connection, video_id, editor):
+                return repeated
+            saved = _current_items(connection, video_id)
+            has_chapters = any(item.content.kind == CHAPTER for item in saved.values())
+            adopted = {} if has_chapters else {key: edit.automatic[key] for key in edit.automatic.keys() - saved.keys()}
+            current = saved | {key: Item(video_id, key, content, 0, "", now) for key, content in adopted.items()}
+            wanted = {**adopted, **_merged_edit(connection, video_id, current, edit, merge)}
+            is_unchanged = all(_content(saved, key) == content for key, content in wanted.items())
+            if is_unchanged and (latest := history.latest_for(connection, video_id, editor)):
+                return latest
+
+            steps = _steps(current, wanted)
+            merged = {key: wanted[key] for key, asked in edit.wanted.items() if asked != wanted[key]}
+            for key in merged:
+                steps[key].append(to_json(edit.wanted[key]))
+            notes = Notes(was_automatic=bool(adopted))
+            change = history.record(connection, video_id, editor, now, edit.summary, steps=steps, notes=notes)
+            _write(connection, video_id, change, current, wanted)
+            if merged:
+                _note_merge(connection, video_id, change, {current[key].author for key in merged}, merged)
+            return change
+
+    def undo(self, video_id: str, editor: Editor, number: int, merge: Merge) -> Change:
+        """Take a change back. What others have changed since, in other fields, stands."""
+        now = self._database.now()
+        with self._database.writing() as connection:
+            undone, notes = history.undoable(connection, video_id, number)
+            if repeated := history.undo_of(connection, video_id, number):
+                return repeated
+            old_steps = dict(history.steps_of(connection, video_id, number))
+            steps: dict[str, list[Any]] = {}
+            typed: dict[str, str] = {}
+            if step := old_steps.pop(METADATA, None):
+                metadata_steps, typed = descriptions.undo(connection, _video(connection, video_id), number, step)
+                steps |= metadata_steps
+            if step := old_steps.pop(SUBTITLES, None):
+                steps |= subtitles.undo(connection, video_id, step)
             current = _current_items(connection, video_id)
-            is_repeat = all(_content(current, key) == content for key, content in wanted.items())
-            if is_repeat and (latest := history.page(connection, video_id, 0, 1)):
-                return latest[0]
-            for key in wanted:
-                if read[key] != (current[key].revision if key in current else 0):
-                    raise _conflict(current.get(key))
-            return _apply(connection, video_id, self._signed(author), summary, current, wanted)
+            wanted = _reverted(current, old_steps, notes.was_automatic, merge)
+            steps |= _steps(current, wanted)
 
-    def undo(self, video_id: str, author: str, number: int) -> Change:
-        with self._database.writing() as connection:
-            summary, steps = history.undoable(connection, video_id, number)
-            current, wanted = _current_items(connection, video_id), {}
-            for key, step in steps.items():
-                wanted[key], after = (stored and from_json(Content, stored) for stored in step)
-                if _content(current, key) != after:
-                    raise _conflict(current.get(key))
-            summary = summary.removeprefix("Undid: ") if summary.startswith("Undid: ") else f"Undid: {summary}"
-            return _apply(connection, video_id, self._signed(author), summary, current, wanted, undoes=number)
+            is_redo = undone.undoes and undone.summary.startswith(UNDID)
+            summary = undone.summary.removeprefix(UNDID) if is_redo else UNDID + undone.summary
+            change = history.record(
+                connection, video_id, editor, now, summary, steps=steps, undoes=number, notes=Notes(typed)
+            )
+            _write(connection, video_id, change, current, wanted)
+            return change
 
-    def copy(self, video_id: str, author: str, source_id: str, contents: Mapping[str, Content]) -> Change:
+    def copy(self, video_id: str, editor: Editor, source_id: str, contents: Mapping[str, Content]) -> Change:
         """Give a video these items of another, and its metadata and sent subtitles where it has none of its own."""
+        now = self._database.now()
         with self._database.writing() as connection:
             video, source = _video(connection, video_id), _video(connection, source_id)
             current = _current_items(connection, video_id)
             wanted = {key: content for key, content in contents.items() if _content(current, key) != content}
             if taken := wanted.keys() & current.keys():
                 raise _conflict(current[min(taken)])
-            notes = Notes(descriptions.inherit(connection, video, source), source_id)
-            subtitles.inherit(connection, video_id, source_id, self._database.now())
-            is_repeat = not wanted and notes in history.notes_of(connection, video_id)
-            if is_repeat and _video(connection, video_id) == video:
+            metadata_steps, typed = descriptions.inherit(connection, video, source)
+            steps = {
+                **_steps(current, wanted),
+                **metadata_steps,
+                **subtitles.inherit(connection, video_id, source_id, now),
+            }
+            notes = Notes(typed, source_id)
+            if not steps and notes in history.notes_of(connection, video_id):
                 return history.page(connection, video_id, 0, 1)[0]
             summary = f"Copied the edits of video {source_id}"
-            return _apply(connection, video_id, self._signed(author), summary, current, wanted, notes=notes)
+            change = history.record(connection, video_id, editor, now, summary, steps=steps, notes=notes)
+            _write(connection, video_id, change, current, wanted)
+            return change
 
-    def describe(self, video_id: str, author: str, change: Callable[[Metadata], Metadata]) -> Video:
+    def describe(self, video_id: str, editor: Editor, change: Callable[[Metadata], Metadata]) -> Video:
         """Change a video's metadata, and return the video as it then is."""
         with self._database.writing() as connection:
             video = _video(connection, video_id)
-            descriptions.edit(connection, video, self._signed(author), change(video.metadata))
+            if not history.made_by_request(connection, video_id, editor):
+                descriptions.edit(connection, video, editor, self._database.now(), change(video.metadata))
             return _video(connection, video_id)
 
     def history(self, video_id: str, before: int, limit: int) -> list[Change]:
         with self._database.reading() as connection:
             return history.page(connection, video_id, before, limit)
 
-    def _signed(self, name: str) -> Author:
-        return Author(name, self._database.now())
+    def next_to_undo(self, video_id: str, editor: Editor) -> Change | None:
+        """Return the editor's own latest change that still stands."""
+        with self._database.reading() as connection:
+            return history.next_to_undo(connection, video_id, editor)
 
 
-def _apply(
-    connection: Connection,
-    video_id: str,
-    author: Author,
-    summary: str,
-    current: Mapping[str, Item],
-    wanted: Wanted,
-    *,
-    undoes: int = 0,
-    notes: Notes | None = None,
-) -> Change:
-    _check(current, wanted)
-    steps = {
+def _merged_edit(
+    connection: Connection, video_id: str, current: Mapping[str, Item], edit: Edit, merge: Merge
+) -> Wanted:
+    """Return what each item of an edit is to become. The history has each revision that an editor can have read."""
+    steps_of = cache(partial(history.steps_of, connection, video_id))
+    merged = {}
+    for key, wanted in edit.wanted.items():
+        saved, revision = current.get(key), edit.read[key]
+        if wanted == _content(current, key) or (saved and saved.revision == revision):
+            merged[key] = wanted
+        elif revision == 0:
+            merged[key] = _merged_item(edit.automatic.get(key), saved, wanted, merge)
+        elif step := steps_of(revision).get(key):
+            merged[key] = _merged_item(_from_step(step[-1]), saved, wanted, merge)
+        else:
+            raise _conflict(saved)
+    return merged
+
+
+def _merged_item(base: Content | None, saved: Item | None, wanted: Content | None, merge: Merge) -> Content | None:
+    if (saved.content if saved else None) in (base, wanted):
+        return wanted
+    if base and saved and wanted and base.kind == saved.content.kind == wanted.kind:
+        return merge(base, saved, wanted)
+    raise _conflict(saved)
+
+
+def _note_merge(connection: Connection, video_id: str, change: Change, others: Collection[str], merged: Wanted) -> None:
+    """Give merged items a revision of their own.
+
+    A caller may take its change's number as the revision of the copy that it sent, which lacks the others' changes.
+    Its next change would then seem to take those out.
+    """
+    current = _current_items(connection, video_id)
+    summary = f"Merged that with the changes of {' and '.join(sorted(others))}"
+    editor = Editor(change.author, _MERGER)
+    note = history.record(connection, video_id, editor, change.time, summary, steps=_steps(current, merged))
+    _write(connection, video_id, note, current, merged)
+
+
+def _reverted(current: Mapping[str, Item], steps: Steps, was_automatic: bool, merge: Merge) -> Wanted:
+    """Return what each item of a change becomes when that is taken back."""
+    before = {key: _from_step(step[0]) for key, step in steps.items()}
+    wanted = {
+        key: _merged_item(_from_step(step[1]), current.get(key), before[key], merge)
+        for key, step in steps.items()
+        if step[0] != step[1]
+    }
+    chapters = _chapters(_after(current, wanted))
+    if was_automatic and chapters == _chapters(before):
+        return wanted | dict.fromkeys(chapters)  # Nobody has changed them since, so they are automatic again.
+    return wanted
+
+
+def _chapters(contents: Wanted) -> Wanted:
+    return {key: content for key, content in contents.items() if content and content.kind == CHAPTER}
+
+
+def _after(current: Mapping[str, Item], wanted: Wanted) -> dict[str, Content]:
+    """Return all the items that a video has once a change is made."""
+    after = {**{key: item.content for key, item in current.items()}, **wanted}
+    return {key: content for key, content in after.items() if content}
+
+
+def _steps(current: Mapping[str, Item], wanted: Wanted) -> dict[str, list[Any]]:
+    return {
         key: [version and to_json(version) for version in (_content(current, key), new)] for key, new in wanted.items()
     }
-    change = history.record(connection, video_id, author, summary, steps=steps, undoes=undoes, notes=notes)
+
+
+def _from_step(version: object) -> Content | None:
+    return from_json(Content, version) if version else None
+
+
+def _write(connection: Connection, video_id: str, change: Change, current: Mapping[str, Item], wanted: Wanted) -> None:
+    _check(current, wanted)
     connection.execute(
         delete(items).where(items.c.video_id == video_id, items.c.id.in_(current.keys() & wanted.keys()))
     )
     row = {"video_id": video_id, "revision": change.number}
     if rows := [row | {"id": key} | to_fields(content) for key, content in wanted.items() if content]:
         connection.execute(insert(items), rows)
-    return change
 
 
 def _check(current: Mapping[str, Item], wanted: Wanted) -> None:
-    after: Wanted = {**{key: item.content for key, item in current.items()}, **wanted}
-    kept = {key: content for key, content in after.items() if content}
+    kept = _after(current, wanted)
     if len(kept) > _MAX_ITEMS or sum(len(content.body) for content in kept.values()) > _MAX_BYTES:
         raise LimitError(f"A video may have {_MAX_ITEMS:,} items, of {_MAX_BYTES // 2**20} MiB in all. Remove some.")
     for kind in (CHAPTER, SHOT):
@@ -157,12 +270,12 @@ def _check(current: Mapping[str, Item], wanted: Wanted) -> None:
                 other = next(
                     (f", which {current[key].author} made" for key in (first, second) if key not in wanted), ""
                 )
-                raise ConflictError(f"That {kind} would overlap another{other}. Nothing was changed.")
+                raise ConflictError(f"That {kind} would overlap another{other}. {NEXT_STEP}")
 
 
 def _conflict(item: Item | None) -> ConflictError:
     what = f"{item.author} has changed this {item.content.kind}" if item else "Someone has removed this"
-    return ConflictError(f"{what} in the meantime. Nothing was changed.")
+    return ConflictError(f"{what} in the meantime. {NEXT_STEP}")
 
 
 def _video(connection: Connection, video_id: str) -> Video:

@@ -4,16 +4,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import Connection, func, insert, select
+from sqlalchemy import ColumnElement, Connection, func, insert, select
 
 from rushes.errors import NotFoundError
 from rushes.store.catalog.rows import from_json, to_json
 from rushes.store.catalog.schema import changes, videos
 from rushes.types.stored import stored
 
-_NOTES = "_notes"  # their key among a change's steps; no item's id has an underscore
+# The keys of a change's steps that are not items' ids. No id has an underscore.
+METADATA, SUBTITLES, _NOTES = "_metadata", "_subtitles", "_notes"
 
-Steps = Mapping[str, list[Any]]  # by id, each item that a change touched: before and after, as JSON
+UNDID = "Undid: "  # It starts the summary of a change that takes another back, and is dropped when that is redone.
+
+# Each thing that a change touched, as JSON: before and after. An item that was merged also has what was asked for.
+Steps = Mapping[str, list[Any]]
 
 
 @dataclass(frozen=True)
@@ -26,27 +30,30 @@ class Change:
     can_undo: bool
 
 
-@stored("typed copied_from")
+@stored("typed copied_from was_automatic")
 @dataclass(frozen=True)
 class Notes:
     """What a change did besides its steps. This is a stored format."""
 
     typed: Mapping[str, str] = field(default_factory=dict)  # the metadata that an editor set; "" if it was cleared
     copied_from: str = ""  # a video's id
+    was_automatic: bool = False  # The chapters before it were the automatic ones, and it saved them as the editors'.
 
 
 @dataclass(frozen=True)
-class Author:
-    """Who makes the changes of one transaction, and when."""
+class Editor:
+    """Who asks for a change."""
 
     name: str
-    time: float
+    client: str = ""  # It tells apart the browsers of people who have the same name, or none.
+    request_id: str = ""  # It is the same each time that one request is sent.
 
 
 def record(
     connection: Connection,
     video_id: str,
-    author: Author,
+    editor: Editor,
+    now: float,
     summary: str,
     *,
     steps: Steps | None = None,
@@ -55,38 +62,93 @@ def record(
 ) -> Change:
     if not connection.scalar(select(func.count()).where(videos.c.id == video_id)):
         raise NotFoundError("The video has just been deleted.")
-    stored: dict[str, object] = dict(steps or {})
-    if notes:
-        stored[_NOTES] = to_json(notes) | {"can_undo": bool(steps)}  # so that a listing need not fetch the steps
+    can_undo = any(step[0] != step[1] for step in (steps or {}).values())
+    stored_notes = to_json(notes or Notes()) | {"can_undo": can_undo}  # so that a listing need not fetch the steps
     added = insert(changes).values(
-        video_id=video_id, author=author.name, time=author.time, summary=summary, undoes=undoes, steps=stored or None
+        video_id=video_id,
+        author=editor.name,
+        client=editor.client,
+        request_id=editor.request_id,
+        time=now,
+        summary=summary,
+        undoes=undoes,
+        steps={**(steps or {}), _NOTES: stored_notes},
     )
     number = connection.execute(added.returning(changes.c.number)).scalar_one()
-    return Change(number, author.name, author.time, summary, undoes, bool(steps))
+    return Change(number, editor.name, now, summary, undoes, can_undo)
 
 
 def page(connection: Connection, video_id: str, before: int, limit: int) -> list[Change]:
     """Return the changes before the one of that number, or all of them if it is 0, newest first."""
-    can_undo = func.coalesce(changes.c.steps[_NOTES, "can_undo"].as_boolean(), changes.c.steps.is_not(None))
-    columns = changes.c["number", "author", "time", "summary", "undoes"]
-    query = select(*columns, can_undo.label("can_undo")).where(changes.c.video_id == video_id)
-    query = query.where(changes.c.number < before) if before else query
-    return [Change(**row._mapping) for row in connection.execute(query.order_by(changes.c.number.desc()).limit(limit))]
+    earlier = [changes.c.number < before] if before else []
+    return _newest(connection, video_id, limit, *earlier)
 
 
-def undoable(connection: Connection, video_id: str, number: int) -> tuple[str, Steps]:
-    """Return a change's summary and its steps, or raise NotFoundError if it cannot be taken back."""
-    row = connection.execute(select(changes).filter_by(video_id=video_id, number=number)).first()
-    if row and (steps := {key: step for key, step in (row.steps or {}).items() if key != _NOTES}):
-        return row.summary, steps
-    raise NotFoundError(f"The video has no change {number} that can be taken back.")
+def made_by_request(connection: Connection, video_id: str, editor: Editor) -> Change | None:
+    """Return the change that the editor's request made when it was sent before, if it was."""
+    if not editor.request_id:
+        return None
+    return _latest(connection, video_id, _is_by(editor), changes.c.request_id == editor.request_id)
 
 
-def notes_of(connection: Connection, video_id: str) -> list[Notes]:
-    """Return the notes of a video's changes, oldest first."""
+def latest_for(connection: Connection, video_id: str, editor: Editor) -> Change | None:
+    """Return the editor's latest change, or else anyone's. It is the answer to a request that changes nothing."""
+    return _latest(connection, video_id, _is_by(editor)) or _latest(connection, video_id)
+
+
+def next_to_undo(connection: Connection, video_id: str, editor: Editor) -> Change | None:
+    """Return the editor's latest change that has not been taken back, and does not itself take one back."""
+    is_undo = (changes.c.undoes > 0) & changes.c.summary.startswith(UNDID)
+    return _latest(connection, video_id, _is_by(editor), _stands(video_id), ~is_undo)
+
+
+def undo_of(connection: Connection, video_id: str, number: int) -> Change | None:
+    """Return the change that took back the one of that number, unless it has been taken back in its turn."""
+    return _latest(connection, video_id, changes.c.undoes == number, _stands(video_id))
+
+
+def steps_of(connection: Connection, video_id: str, number: int) -> Steps:
+    """Return a change's steps. There are none if the video has no such change."""
+    steps = connection.scalar(select(changes.c.steps).filter_by(video_id=video_id, number=number))
+    return {key: step for key, step in (steps or {}).items() if key != _NOTES}
+
+
+def undoable(connection: Connection, video_id: str, number: int) -> tuple[Change, Notes]:
+    """Return a change and its notes, or raise NotFoundError if it cannot be taken back."""
+    change = _latest(connection, video_id, changes.c.number == number)
+    if not (change and change.can_undo):
+        raise NotFoundError(f"The video has no change {number} that can be taken back.")
+    stored_notes = connection.scalar(select(changes.c.steps[_NOTES]).filter_by(number=number))
+    return change, from_json(Notes, stored_notes or {})
+
+
+def notes_of(connection: Connection, video_id: str, before: int = 0) -> list[Notes]:
+    """Return the notes of the changes before the one of that number, or of all if it is 0, oldest first."""
     query = select(changes.c.steps[_NOTES]).where(changes.c.video_id == video_id).order_by(changes.c.number)
+    query = query.where(changes.c.number < before) if before else query
     return [from_json(Notes, stored) for stored in connection.scalars(query) if stored]
 
 
 def has_summary(connection: Connection, video_id: str, summary: str) -> bool:
     return connection.scalar(select(changes.c.number).filter_by(video_id=video_id, summary=summary)) is not None
+
+
+def _is_by(editor: Editor) -> ColumnElement[bool]:
+    return (changes.c.author == editor.name) & (changes.c.client == editor.client)
+
+
+def _stands(video_id: str) -> ColumnElement[bool]:
+    """Return the condition that nothing has taken a change back."""
+    others = changes.alias()
+    return changes.c.number.not_in(select(others.c.undoes).where(others.c.video_id == video_id))
+
+
+def _latest(connection: Connection, video_id: str, *conditions: ColumnElement[bool]) -> Change | None:
+    return next(iter(_newest(connection, video_id, 1, *conditions)), None)
+
+
+def _newest(connection: Connection, video_id: str, limit: int, *conditions: ColumnElement[bool]) -> list[Change]:
+    can_undo = func.coalesce(changes.c.steps[_NOTES, "can_undo"].as_boolean(), changes.c.steps.is_not(None))
+    columns = changes.c["number", "author", "time", "summary", "undoes"]
+    query = select(*columns, can_undo.label("can_undo")).where(changes.c.video_id == video_id, *conditions)
+    return [Change(**row._mapping) for row in connection.execute(query.order_by(changes.c.number.desc()).limit(limit))]

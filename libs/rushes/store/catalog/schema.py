@@ -23,7 +23,7 @@ from sqlalchemy import (
     text,
 )
 
-REVISION = "15"
+REVISION = "16"
 
 CodePointText = Text().with_variant(Text(collation="C"), "postgresql")  # It sorts alike in the two databases.
 _Serial = BigInteger().with_variant(Integer, "sqlite")
@@ -121,7 +121,9 @@ changes = Table(
     Column("time", Double, nullable=False),
     Column("summary", Text, nullable=False),
     Column("undoes", BigInteger, nullable=False),
-    Column("steps", JSON(none_as_null=True)),  # each item that it touched, before and after
+    Column("steps", JSON(none_as_null=True)),  # each thing that it touched, before and after
+    Column("client", Text, nullable=False, server_default=""),  # tells apart authors of one name
+    Column("request_id", Text, nullable=False, server_default=""),
     sqlite_autoincrement=True,
 )
 

@@ -2,20 +2,24 @@
 
 A file was sent, or lies beside one of the video's copies, or was left behind when that copy moved. Every copy's
 files count, and equal files count once. One that was left behind stays until its counterpart turns up beside
-another copy. The last version of a file that has changed or gone is kept too, and does not count.
+another copy. The last version of a file that has changed or gone is kept too, and does not count. Nor does
+a file that an editor has removed or replaced, which is kept so that the change can be taken back.
 """
 
 import hashlib
 import zlib
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, delete, func, insert, select, update
 
-from rushes.errors import LimitError, NotFoundError
+from rushes.errors import ConflictError, LimitError, NotFoundError
 from rushes.store.catalog import history
 from rushes.store.catalog.database import Database
+from rushes.store.catalog.history import SUBTITLES, Editor, Steps
+from rushes.store.catalog.merging import NEXT_STEP, merge_fields
 from rushes.store.catalog.records import SubtitleFile, Video
 from rushes.store.catalog.rows import place_digest
 from rushes.store.catalog.schema import subtitle_files as files
@@ -28,7 +32,19 @@ HANDOVER_SECONDS = 15 * 60  # how long before a programme its subtitles may arri
 
 _SENT, _LEFT = "sent", "left"  # the places that are not a copy's
 _FORMER = "former:"  # before a copy's place, for the versions that lay there before
+_WITHDRAWN = f"{_FORMER}edited:"  # before a digest and a place, for the files that editors took from there
 _IS_CURRENT = ~files.c.place.startswith(_FORMER)
+_WITHOUT_DATA = files.c["place", "name_folded", "name", "beside", "digest", "problem", "written"]
+
+_Digests = Mapping[str, str | None]  # of files, by their place and folded name with a slash between; None for no file
+
+
+@dataclass(frozen=True)
+class ListedFile:
+    name: str
+    beside: str  # the path of the copy that it lay beside; nothing if it was sent
+    problem: str  # why it could not be fetched
+    written: float
 
 
 class Subtitles:
@@ -38,23 +54,51 @@ class Subtitles:
     def of(self, video_id: str) -> list[SubtitleFile]:
         """Return the files that count. The most plainly named comes first, and of equals the latest."""
         with self._database.reading() as connection:
-            rows = []
-            for name, digest in _counted(connection, video_id):
-                chosen = select(files).filter_by(video_id=video_id, name_folded=name, digest=digest).where(_IS_CURRENT)
-                rows.append(connection.execute(chosen.order_by(files.c.written.desc()).limit(1)).one())
-        rows.sort(key=lambda row: (row.place == _LEFT, _tail(row.name, row.beside).count("."), -row.written, row.name))
-        return [_to_file(row) for row in rows]
+            return [_to_file(row) for row in _counted_rows(connection, video_id, *files.c)]
 
-    def change(self, video_id: str, author: str, add: Sequence[SubtitleFile], remove: Collection[str]) -> None:
+    def listed(self, video_id: str) -> list[ListedFile]:
+        """Return the same files as `of`, without their data."""
+        with self._database.reading() as connection:
+            rows = _counted_rows(connection, video_id, *_WITHOUT_DATA)
+        return [ListedFile(row.name, row.beside, row.problem, row.written) for row in rows]
+
+    def change(self, video_id: str, editor: Editor, add: Sequence[SubtitleFile], remove: Collection[str]) -> None:
         now = self._database.now()
         with self._database.writing() as connection:
-            if (before := connection.scalar(select(videos.c.subtitles).filter_by(id=video_id))) is None:
+            if not connection.scalar(select(videos.c.id).filter_by(id=video_id)):
                 raise NotFoundError("The video has just been deleted.")
+            if history.made_by_request(connection, video_id, editor):
+                return
+            before = _digests(connection, video_id)
             for name in remove:
                 _remove(connection, video_id, name)
+            for file in add:
+                is_replaced = (files.c.name_folded == fold(file.name)) & (files.c.digest != _digest(file))
+                _withdraw(connection, video_id, (files.c.place == _SENT) & is_replaced)
             add_sent(connection, video_id, add, now)
-            if _note_digest(connection, video_id) != before:
-                history.record(connection, video_id, history.Author(author, now), "Changed its subtitles")
+            if steps := _steps_since(connection, video_id, before):
+                summary = _summary([file.name for file in add], remove)
+                history.record(connection, video_id, editor, now, summary, steps=steps)
+
+
+def undo(connection: Connection, video_id: str, step: list[_Digests]) -> Steps:
+    """Take back the step of a change, and return the steps of doing so."""
+
+    def conflict(key: str) -> ConflictError:
+        return ConflictError(f"The subtitle file {key.partition('/')[2]} has changed in the meantime. {NEXT_STEP}")
+
+    before, after = step
+    current = _digests(connection, video_id)
+    wanted = merge_fields(after, current, before, conflict)
+    for key in [key for key in before if wanted.get(key) != current.get(key)]:
+        place, _, name_folded = key.partition("/")
+        _withdraw(connection, video_id, (files.c.place == place) & (files.c.name_folded == name_folded))
+        if digest := wanted.get(key):
+            withdrawn = _at(video_id, _aside(digest, place)) & (files.c.name_folded == name_folded)
+            if not connection.execute(update(files).where(withdrawn).values(place=place)).rowcount:
+                raise conflict(key)
+    _check_count(connection, video_id)
+    return _steps_since(connection, video_id, current)
 
 
 def add_sent(connection: Connection, video_id: str, sent: Sequence[SubtitleFile], now: float) -> None:
@@ -63,8 +107,7 @@ def add_sent(connection: Connection, video_id: str, sent: Sequence[SubtitleFile]
         return
     for file in sent:
         _store(connection, video_id, _SENT, file, "", now)
-    if len(_rows_at(connection, video_id, _SENT)) > MAX_SUBTITLE_FILES:
-        raise LimitError(f"A video may have {MAX_SUBTITLE_FILES} subtitle files. Remove some.")
+    _check_count(connection, video_id)
     _note_digest(connection, video_id)
 
 
@@ -74,6 +117,10 @@ def note_beside(connection: Connection, video_id: str, path: str, sidecars: Sequ
     stored = {row.name_folded: row for row in _rows_at(connection, video_id, place)}
     is_changed = False
     for file in sidecars:
+        if any(
+            row.name_folded == fold(file.name) for row in _rows_at(connection, video_id, _aside(_digest(file), place))
+        ):
+            continue  # An editor has removed these very bytes.
         before = stored.pop(fold(file.name), None)
         is_unreadable_for_now = before is not None and file.problem and not before.problem
         if not is_unreadable_for_now and (before is None or before.digest != _digest(file)):
@@ -126,11 +173,13 @@ def leave_behind(connection: Connection, video_id: str, path: str, now: float) -
         _note_digest(connection, video_id)
 
 
-def inherit(connection: Connection, video_id: str, source_id: str, now: float) -> None:
-    """Give a video the files that were sent for another, but for the namesakes of those that were sent for itself."""
+def inherit(connection: Connection, video_id: str, source_id: str, now: float) -> Steps:
+    """Give a video the files that were sent for another, but for the namesakes of its own. Return the steps."""
+    before = _digests(connection, video_id)
     own_names = {row.name_folded for row in _rows_at(connection, video_id, _SENT)}
     theirs = connection.execute(select(files).where(_at(source_id, _SENT), files.c.name_folded.not_in(own_names)))
     add_sent(connection, video_id, [_to_file(row) for row in theirs], now)
+    return _steps_since(connection, video_id, before)
 
 
 def _remove(connection: Connection, video_id: str, name: str) -> None:
@@ -138,10 +187,63 @@ def _remove(connection: Connection, video_id: str, name: str) -> None:
     counted = _counted(connection, video_id)
     digests = [digest for folded, digest in counted if folded == fold(name)]
     named = (files.c.name_folded == fold(name)) | files.c.digest.in_(digests)
-    if not connection.execute(delete(files).where(files.c.video_id == video_id, named)).rowcount:
+    if not _withdraw(connection, video_id, named):
         current = select(files.c.name).filter_by(video_id=video_id).where(_IS_CURRENT)
         names = connection.scalars(current.distinct().limit(MAX_SUBTITLE_FILES)).all()
         raise NotFoundError(f"The video has no subtitle file {name!r}. It has {', '.join(names) or 'none'}.")
+    former_versions = named & ~files.c.place.startswith(_WITHDRAWN)
+    connection.execute(delete(files).where(files.c.video_id == video_id, former_versions))
+
+
+def _withdraw(connection: Connection, video_id: str, condition: ColumnElement[bool]) -> bool:
+    """Set aside the current files that meet a condition, where `undo` finds them. Return whether there were any."""
+    rows = connection.execute(select(*_WITHOUT_DATA).filter_by(video_id=video_id).where(_IS_CURRENT, condition)).all()
+    for row in rows:
+        key = {"video_id": video_id, "name_folded": row.name_folded}
+        aside = _aside(row.digest, row.place)
+        connection.execute(delete(files).filter_by(**key, place=aside))
+        connection.execute(update(files).filter_by(**key, place=row.place).values(place=aside))
+    return bool(rows)
+
+
+def _aside(digest: str, place: str) -> str:
+    """Return the place of a file that an editor has withdrawn from another."""
+    return f"{_WITHDRAWN}{digest}:{place}"
+
+
+def _digests(connection: Connection, video_id: str) -> _Digests:
+    rows = connection.execute(select(*_WITHOUT_DATA).filter_by(video_id=video_id).where(_IS_CURRENT))
+    return {f"{row.place}/{row.name_folded}": row.digest for row in rows}
+
+
+def _steps_since(connection: Connection, video_id: str, before: _Digests) -> Steps:
+    """Finish a change to a video's files, and return the steps by which it can be taken back."""
+    _note_digest(connection, video_id)
+    after = _digests(connection, video_id)
+    changed = [key for key in {**before, **after} if before.get(key) != after.get(key)]
+    step = [{key: digests.get(key) for key in changed} for digests in (before, after)]
+    return {SUBTITLES: step} if changed else {}
+
+
+def _summary(added: Collection[str], removed: Collection[str]) -> str:
+    actions = {"added": added, "removed": removed}
+    parts = [f"{action} the subtitles {', '.join(names)}" for action, names in actions.items() if names]
+    summary = ", and ".join(parts)
+    return summary[0].upper() + summary[1:]
+
+
+def _check_count(connection: Connection, video_id: str) -> None:
+    if len(_rows_at(connection, video_id, _SENT)) > MAX_SUBTITLE_FILES:
+        raise LimitError(f"A video may have {MAX_SUBTITLE_FILES} subtitle files. Remove some.")
+
+
+def _counted_rows(connection: Connection, video_id: str, *columns: ColumnElement[Any]) -> list[Row[Any]]:
+    rows = []
+    for name, digest in _counted(connection, video_id):
+        chosen = select(*columns).filter_by(video_id=video_id, name_folded=name, digest=digest).where(_IS_CURRENT)
+        rows.append(connection.execute(chosen.order_by(files.c.written.desc()).limit(1)).one())
+    rows.sort(key=lambda row: (row.place == _LEFT, _tail(row.name, row.beside).count("."), -row.written, row.name))
+    return rows
 
 
 def _counted(connection: Connection, video_id: str) -> list[tuple[str, str]]:
@@ -153,12 +255,11 @@ def _counted(connection: Connection, video_id: str) -> list[tuple[str, str]]:
     return sorted((name, digest) for name, digest in connection.execute(query))
 
 
-def _note_digest(connection: Connection, video_id: str) -> str:
-    """Store and return the digest of all the files that count, which is part of the video's recipe."""
+def _note_digest(connection: Connection, video_id: str) -> None:
+    """Store the digest of all the files that count, which is part of the video's recipe."""
     counted = _counted(connection, video_id)
     digest = hashlib.sha256(repr(counted).encode()).hexdigest()[:16] if counted else ""
     connection.execute(update(videos).where(videos.c.id == video_id).values(subtitles=digest))
-    return digest
 
 
 def _store(connection: Connection, video_id: str, place: str, file: SubtitleFile, beside: str, now: float) -> None:
@@ -177,8 +278,7 @@ def _retire(connection: Connection, video_id: str, place: str, name_folded: str,
 
 def _rows_at(connection: Connection, video_id: str, place: str) -> Sequence[Row[Any]]:
     """Return the rows of one place, without their data."""
-    columns = files.c["place", "name_folded", "name", "beside", "digest", "problem"]
-    return connection.execute(select(*columns).where(_at(video_id, place))).all()
+    return connection.execute(select(*_WITHOUT_DATA).where(_at(video_id, place))).all()
 
 
 def _at(video_id: str, place: str) -> ColumnElement[bool]:

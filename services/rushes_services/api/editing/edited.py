@@ -1,7 +1,7 @@
 """Lays editors' shots and chapters over those that were found."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from rushes.segment.shots import Shot
@@ -15,7 +15,10 @@ from rushes_services.pipeline.shots import nearest
 _SLACK = 2e-3  # seconds; Matroska rounds its times to the millisecond
 
 
-def shots(detected: Sequence[pb.Shot], edited: Sequence[Item], timecode: Timecode) -> list[pb.Shot]:
+def shots(
+    detected: Sequence[pb.Shot], edited: Sequence[Item], timecode: Timecode, name_at: Callable[[float], str]
+) -> list[pb.Shot]:
+    """Return the shots as editors have cut them. `name_at` names the keyframe at a time."""
     spans, starts = _spans(edited), [shot.start for shot in detected]
     kept = [start for start in (*starts, detected[-1].end) if not range_at(spans, start, _SLACK)]
     edges = sorted({*kept, *(edge for span in spans for edge in span)})
@@ -25,13 +28,16 @@ def shots(detected: Sequence[pb.Shot], edited: Sequence[Item], timecode: Timecod
         tags = sorted((tag for part in parts for tag in part.concepts), key=lambda tag: tag.score)
         is_detected = parts and abs(parts[0].start - start) <= _SLACK
         transition = parts[0].transition if is_detected else pb.Transition(kind="cut", start=start, end=start)
-        keyframes = (keyframe for part in parts for keyframe in part.keyframes)
+        nearby = (keyframe for part in parts for keyframe in part.keyframes)
+        keyframes = [keyframe for keyframe in nearby if start - _SLACK <= keyframe.time < end - _SLACK]
+        if not keyframes and any(part.keyframes for part in parts):  # The new cut has left them all on its other side.
+            keyframes = [pb.Keyframe(name=name_at(start), time=start, timecode=timecode.at(start))]
         return pb.Shot(
             start=start,
             end=end,
             timecode=timecode.at(start),
             transition=transition if start else None,
-            keyframes=[keyframe for keyframe in keyframes if start - _SLACK <= keyframe.time < end - _SLACK],
+            keyframes=keyframes,
             concepts=sorted({tag.name: tag for tag in tags}.values(), key=lambda tag: -tag.score)[:16],
         )
 

@@ -34,7 +34,11 @@ def content(item: pb.Item, info: MediaInfo) -> Content:
         raise InvalidArgumentError(f"A {kind} must start inside the video, and last for a frame or more.")
     if kind in ("card", "enrichment") and not getattr(item, kind).title.strip():
         raise InvalidArgumentError(f"The {kind} needs a title.")
-    body = pb.Item(**{kind: getattr(item, kind)})
+    return packed(kind, start, end, pb.Item(**{kind: getattr(item, kind)}))
+
+
+def packed(kind: str, start: float, end: float, body: pb.Item) -> Content:
+    """Return what the catalog stores of an item, whose `body` has only its chapter, card or the like."""
     _check(body)
     return Content(
         kind, start, end, body.SerializeToString(deterministic=True), joined_terms(text for _, text in texts(body))

@@ -1,18 +1,24 @@
 """Reads a video's shots and its outline, as editors have left them."""
 
+from contextlib import suppress
+
+from rushes.errors import BadMediaError
 from rushes.store.catalog.edits import CHAPTER, SHOT
 from rushes.store.catalog.records import Run, Video
 from rushes.v1 import video_pb2
 from rushes_services.api.editing import edited
+from rushes_services.peers.frames import FIRST_OF_EACH, frames
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.outputs import Outputs
 from rushes_services.pipeline.results import whole
-from rushes_services.pipeline.shots import shots_of, tagged_chunks
+from rushes_services.pipeline.shots import nearest_keyframe, shots_of, tagged_chunks
 from rushes_services.pipeline.stages import STRUCTURE
 from rushes_services.pipeline.tags import TrainedTags
 from rushes_services.wire import messages, outlines
 
 _CHUNK_STRIDE = 10**6  # A position is a chunk's number times this, plus a shot's place in the chunk.
+_FIRST_FRAME_SECONDS = (-2e-3, 0.5)  # where, around a shot's start, its first frame is looked for
+_SMALLEST_SIDE = 16  # pixels, of the grey frames that come with a still and are not used
 
 
 def page_of_shots(
@@ -23,9 +29,30 @@ def page_of_shots(
     if not (run.info and (changed := app.catalog.edits.of([video.id], SHOT))):
         return _detected_shots(app, run, position, size)
     detected, _ = _detected_shots(app, run, 0, None)
-    all_shots = edited.shots(detected, changed, run.info.timecode) if detected else []
+    name_at = Outputs(app.blobs, run).keyframe_key
+    all_shots = edited.shots(detected, changed, run.info.timecode, name_at) if detected else []
     end = len(all_shots) if size is None else position + size
     return all_shots[position:end], end if end < len(all_shots) else None
+
+
+def stand_in_keyframe(app: AppContext, video: Video, name: str) -> bytes | None:
+    """Return the JPEG of a keyframe that is not stored, since it is the first frame of an editor's shot.
+
+    While the video's file is away, it is the nearest keyframe of the shot that was cut.
+    """
+    shots, _ = page_of_shots(app, video, 0, None)
+    stand_ins = (keyframe for shot in shots for keyframe in shot.keyframes if not keyframe.path)
+    time = next((keyframe.time for keyframe in stand_ins if keyframe.name == name), None)
+    if time is None or video.serving is None:
+        return None
+    early, late = _FIRST_FRAME_SECONDS
+    spans = [(max(time + early, 0), time + late)]
+    with suppress(BadMediaError):
+        # The decoder gives a still only for a frame's own time, which may not be a whole number of frames.
+        for first in list(frames(app, video.id, spans, FIRST_OF_EACH, _SMALLEST_SIDE)):
+            (still,) = frames(app, video.id, spans, FIRST_OF_EACH, _SMALLEST_SIDE, still=first.time)
+            return still.jpeg
+    return Outputs(app.blobs, video.serving).read_keyframe(nearest_keyframe(app, video.serving, time))
 
 
 def outline_of(app: AppContext, video: Video) -> video_pb2.Outline:

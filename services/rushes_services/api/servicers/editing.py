@@ -1,12 +1,11 @@
 """The Editing calls."""
 
 from collections.abc import Callable
-from functools import partial
 
 from grpc import ServicerContext
 
 from rushes.errors import ConflictError, InvalidArgumentError, NotFoundError
-from rushes.store.catalog.edits import Content
+from rushes.store.catalog.edits import CHAPTER, Content, Edit
 from rushes.store.catalog.history import Change
 from rushes.store.catalog.records import Video
 from rushes.types.media import MediaInfo
@@ -14,6 +13,8 @@ from rushes.v1 import editing_pb2 as pb
 from rushes.v1 import editing_pb2_grpc
 from rushes_services.api import requests
 from rushes_services.api.editing import items
+from rushes_services.api.editing.editors import calling_editor
+from rushes_services.api.editing.merge import merge_item
 from rushes_services.api.ingest.ingestor import Ingestor
 from rushes_services.api.scopes import visible_video
 from rushes_services.pipeline.context import AppContext
@@ -47,7 +48,9 @@ class Editing(editing_pb2_grpc.EditingServicer):
         video = visible_video(self._app, request.video)
         edited = self._edits.of([video.id])
         replaced = self._edits.left_for(video.id, [source.path for source in video.sources[:100]])
-        return pb.Edits(items=map(items.message, edited), replaced_video_id=replaced)
+        own = self._edits.next_to_undo(video.id, calling_editor())
+        next_to_undo = _message(own) if own else None
+        return pb.Edits(items=map(items.message, edited), replaced_video_id=replaced, next_to_undo=next_to_undo)
 
     def ChangeEdits(self, request: pb.ChangeEditsRequest, _: ServicerContext) -> pb.Change:
         limits.at_most(limits.NAME, request.summary, "The summary")
@@ -57,12 +60,17 @@ class Editing(editing_pb2_grpc.EditingServicer):
             raise InvalidArgumentError("A change names one item or more, and each once.")
         wanted: dict[str, Content | None] = dict.fromkeys(revisions)
         wanted |= {item.id: items.content(item, info) for item in request.put}
-        return _saved(
-            lambda author: self._edits.change(video.id, author, request.summary or "Edited", wanted, revisions)
-        )
+        automatic = {items.checked_id(item): items.content(item, info) for item in request.automatic}
+        if any(content.kind != CHAPTER for content in automatic.values()):
+            raise InvalidArgumentError("Only chapters can be automatic.")
+        edit = Edit(request.summary or "Edited", wanted, revisions, automatic)
+        return _saved(lambda: self._edits.change(video.id, calling_editor(request.request_id), edit, merge_item))
 
     def UndoChange(self, request: pb.UndoChangeRequest, _: ServicerContext) -> pb.Change:
-        return _saved(partial(self._edits.undo, visible_video(self._app, request.video).id, number=request.number))
+        video = visible_video(self._app, request.video)
+        change = _saved(lambda: self._edits.undo(video.id, calling_editor(), request.number, merge_item))
+        self._ingestor.follow_subtitles(video)
+        return change
 
     def CopyEdits(self, request: pb.CopyEditsRequest, _: ServicerContext) -> pb.Change:
         video, info = self._editable(request.video)
@@ -70,7 +78,7 @@ class Editing(editing_pb2_grpc.EditingServicer):
         last_frame = info.duration - 1 / info.frame_rate
         inside = [item for item in self._edits.of([source.id]) if item.content.start < last_frame]
         contents = {item.id: items.content(items.message(item), info) for item in inside}
-        change = _saved(lambda author: self._edits.copy(video.id, author, source.id, contents))
+        change = _saved(lambda: self._edits.copy(video.id, calling_editor(), source.id, contents))
         self._ingestor.follow_subtitles(video)
         return change
 
@@ -94,9 +102,9 @@ class Editing(editing_pb2_grpc.EditingServicer):
         return video
 
 
-def _saved(change: Callable[[str], Change]) -> pb.Change:
+def _saved(change: Callable[[], Change]) -> pb.Change:
     try:
-        saved = change(signature.get().author)
+        saved = change()
     except ConflictError:
         metrics.EDITS.labels("conflict").inc()
         raise

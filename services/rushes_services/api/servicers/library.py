@@ -6,14 +6,16 @@ from dataclasses import replace
 
 from grpc import ServicerContext
 
-from rushes.errors import ConflictError, InvalidArgumentError, NotFoundError, PermissionDeniedError, UnavailableError
+from rushes.errors import InvalidArgumentError, NotFoundError, PermissionDeniedError, UnavailableError
+from rushes.store.catalog import descriptions
 from rushes.store.catalog.intake import Admission
 from rushes.store.catalog.records import Lane, Metadata, Run, State, VideoFilter
 from rushes.v1 import library_pb2 as pb
 from rushes.v1 import library_pb2_grpc, video_pb2
 from rushes_services.api import requests
 from rushes_services.api.annotations import page_of_annotations
-from rushes_services.api.editing.shots import outline_of, page_of_shots
+from rushes_services.api.editing.editors import calling_editor
+from rushes_services.api.editing.shots import outline_of, page_of_shots, stand_in_keyframe
 from rushes_services.api.ingest.ingestor import IngestOptions, Ingestor
 from rushes_services.api.ingest.uploads import Uploads
 from rushes_services.api.listing import page_of_videos
@@ -25,7 +27,7 @@ from rushes_services.pipeline.products import KEYFRAME_KEY
 from rushes_services.pipeline.shots import nearest
 from rushes_services.pipeline.stages import CUE_TRACK, TRACKS, WORD_TRACKS
 from rushes_services.platform import limits
-from rushes_services.platform.access import Role, caller, signature
+from rushes_services.platform.access import Role, caller
 from rushes_services.wire import annotations, messages
 
 _WATCH_INTERVAL_SECONDS = 0.2
@@ -108,11 +110,11 @@ class Library(library_pb2_grpc.LibraryServicer):
         seen = requests.metadata(request.seen) if request.HasField("seen") else None
 
         def change(old: Metadata) -> Metadata:
-            if seen and any(getattr(old, name) not in (getattr(seen, name), new) for name, new in chosen.items()):
-                raise ConflictError("Someone has changed that in the meantime. Nothing was changed.")
-            return replace(old, **chosen) if chosen else old.overlaid(given)
+            base = seen or old
+            wanted = replace(base, **chosen) if chosen else base.overlaid(given)
+            return descriptions.merged(base, old, wanted)
 
-        changed = self._app.catalog.edits.describe(video.id, signature.get().author, change)
+        changed = self._app.catalog.edits.describe(video.id, calling_editor(request.request_id), change)
         return messages.video(changed, request.video)
 
     def DeleteVideo(self, request: pb.DeleteVideoRequest, _: ServicerContext) -> video_pb2.Video:
@@ -177,11 +179,20 @@ class Library(library_pb2_grpc.LibraryServicer):
         page, token = self._annotations(request, visible_video(self._app, request.video).serving, WORD_TRACKS)
         return pb.ListLinesResponse(lines=map(annotations.as_line, page), next_page_token=token)
 
+    def ListSubtitleFiles(
+        self, request: pb.ListSubtitleFilesRequest, _: ServicerContext
+    ) -> pb.ListSubtitleFilesResponse:
+        response = pb.ListSubtitleFilesResponse()
+        for file in self._app.catalog.subtitles.listed(visible_video(self._app, request.video).id):
+            time = messages.timestamp(file.written)
+            response.files.add(name=file.name, beside=file.beside, problem=file.problem, time=time)
+        return response
+
     def ChangeSubtitles(self, request: pb.ChangeSubtitlesRequest, _: ServicerContext) -> video_pb2.Video:
         for name in request.remove:
             limits.at_most(255, name, "A subtitle file's name")
         video, added = visible_video(self._app, request.video), requests.subtitles(request.add)
-        self._app.catalog.subtitles.change(video.id, signature.get().author, added, request.remove)
+        self._app.catalog.subtitles.change(video.id, calling_editor(request.request_id), added, request.remove)
         self._ingestor.follow_subtitles(video)
         return messages.video(visible_video(self._app, video.id), request.video)
 
@@ -200,11 +211,14 @@ class Library(library_pb2_grpc.LibraryServicer):
     def GetKeyframe(self, request: pb.GetKeyframeRequest, _: ServicerContext) -> pb.KeyframeImage:
         missing = NotFoundError("There is no such keyframe. Its video may have been deleted or indexed again.")
         name = request.name or self._keyframe_near(request.video, request.time)
-        if not KEYFRAME_KEY.fullmatch(name) or not visible_videos(self._app, [name.split("/")[1]]):
+        videos = visible_videos(self._app, [name.split("/")[1]]) if KEYFRAME_KEY.fullmatch(name) else []
+        if not videos:
             raise missing
         try:
             return pb.KeyframeImage(jpeg=self._app.blobs.get(name))
         except FileNotFoundError:
+            if jpeg := stand_in_keyframe(self._app, videos[0], name):
+                return pb.KeyframeImage(jpeg=jpeg)
             raise missing from None
 
     def _annotations(

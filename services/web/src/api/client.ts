@@ -10,6 +10,8 @@ import {
 import { storedForAll } from "./stored";
 
 export const credentials = storedForAll("credentials", { token: "", name: "" });
+/** Tells this browser's changes from those of others with the same name or token. Signing out forgets it. */
+export const clientId = storedForAll("client", "");
 
 /** A refusal or an outage. Its message is in the app's words. */
 export class ApiError extends Error {
@@ -36,7 +38,9 @@ function unreachable(): never {
 
 function headers(): Record<string, string> {
   const { token, name } = credentials.peek();
+  if (!clientId.peek()) clientId.value = crypto.getRandomValues(new BigUint64Array(2)).join("-");
   return {
+    "rushes-client": clientId.peek(),
     "content-type": "application/x-protobuf",
     "rushes-author": encodeURIComponent(name),
     ...(token && { authorization: `Bearer ${token}` }),

@@ -1,6 +1,6 @@
 import { computed, signal } from "@preact/signals";
 import { Editing, type Session, SessionSchema } from "v1/editing";
-import { call, credentials, hasReason, post, read } from "./client";
+import { call, clientId, credentials, hasReason, post, read } from "./client";
 import { forgetStored, storedForAll } from "./stored";
 import { loadTrackSpecs } from "./tracks";
 
@@ -80,6 +80,7 @@ export function signIn(token: string, name: string): Promise<boolean> {
 /** Ends the session in every tab, and leaves nothing of it for the next person. */
 export function signOut(): void {
   credentials.value = { token: "", name: "" };
+  clientId.value = "";
   lock();
   forgetTab();
   forgetStored();

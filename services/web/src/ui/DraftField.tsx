@@ -2,7 +2,7 @@
 import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef } from "preact/hooks";
 import { Button } from "./Button";
-import { type Draft, heldBack, type Keep } from "./draft";
+import { type Draft, heldBack, type Keep, PARAGRAPH_BREAK } from "./draft";
 import { Field } from "./Field";
 import { askToDiscard } from "./Unsaved";
 
@@ -13,10 +13,12 @@ interface ConflictProps {
   by?: string;
   /** Set for a value, such as a date, that cannot hold two texts. */
   eitherOr?: boolean;
+  /** What stands between the two texts if both are kept. */
+  separator?: string;
 }
 
 /** Shows both texts of a field in conflict. Nothing is chosen at first, and no choice takes effect until it is saved. */
-export function Conflict({ draft, name, by, eitherOr }: ConflictProps) {
+export function Conflict({ draft, name, by, eitherOr, separator }: ConflictProps) {
   const group = useId();
   const box = useRef<HTMLFieldSetElement>(null);
   const refusal = heldBack.value;
@@ -33,7 +35,7 @@ export function Conflict({ draft, name, by, eitherOr }: ConflictProps) {
         name={group}
         checked={draft.choice(name) === keep}
         onClick={(event) => event.detail > 1 && event.preventDefault()} // The first click may have been on Save.
-        onChange={() => draft.choose(name, keep)}
+        onChange={() => draft.choose(name, keep, separator)}
       />
       <span class="grow">
         <b>{label}</b> {text !== undefined && <span class="prose">{text || <i>nothing</i>}</span>}
@@ -41,7 +43,7 @@ export function Conflict({ draft, name, by, eitherOr }: ConflictProps) {
     </label>
   );
   return (
-    <fieldset ref={box} class="conflict small" aria-label={`Conflict in ${draft.fields[name]?.label}`}>
+    <fieldset ref={box} class="conflict small" aria-label={`Conflict in ${draft.fields[name]?.label || "Value"}`}>
       <p role="alert">Meanwhile, {by || "someone else"} has changed this too. Choose what to keep, and then save.</p>
       {option("theirs", "Keep theirs:", theirs)}
       {option("mine", "Keep mine:", mine)}
@@ -69,7 +71,7 @@ export function DraftInput({ draft, name, label, rows, type = "text", ...rest }:
   const shared = {
     ...rest,
     name,
-    "aria-label": label,
+    "aria-label": label || "Value",
     class: name in draft.fields ? "unsaved" : "",
     value: draft.text(name),
     onInput: (event: Event) => draft.type(name, label, (event.currentTarget as HTMLInputElement).value),
@@ -88,7 +90,13 @@ export function DraftField({ by, children, ...input }: InputProps & { by?: strin
         </Field>
         {children}
       </div>
-      <Conflict draft={input.draft} name={input.name} by={by} eitherOr={input.type === "date"} />
+      <Conflict
+        draft={input.draft}
+        name={input.name}
+        by={by}
+        eitherOr={input.type === "date"}
+        separator={input.rows ? PARAGRAPH_BREAK : undefined}
+      />
     </>
   );
 }

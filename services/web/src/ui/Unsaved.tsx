@@ -11,7 +11,7 @@ function Words({ of }: { of: Unsaved }) {
     <dl class="pairs small">
       {Object.entries(of.fields).map(([name, { label, text }]) => (
         <div key={name}>
-          <dt>{label}</dt>
+          <dt>{label || "Value"}</dt>
           <dd>{text || <i>nothing</i>}</dd>
         </div>
       ))}

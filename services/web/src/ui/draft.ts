@@ -28,7 +28,7 @@ export interface Typed {
   /** Whether nothing has been typed since it was last sent. */
   isSent?: boolean;
   /** How to settle a conflict. It holds only for as long as the colleague's text is `theirs`. */
-  choice?: { theirs: string; keep: Keep };
+  choice?: { theirs: string; keep: Keep; separator?: string };
 }
 
 interface Subject {
@@ -109,8 +109,9 @@ export class Draft {
     return choice?.theirs === this.saved(name) ? choice.keep : undefined;
   }
 
-  choose(name: string, keep: Keep): void {
-    this.update((typed, field) => (field === name ? { ...typed, choice: { theirs: this.saved(name), keep } } : typed));
+  choose(name: string, keep: Keep, separator?: string): void {
+    const choice = { theirs: this.saved(name), keep, separator };
+    this.update((typed, field) => (field === name ? { ...typed, choice } : typed));
   }
 
   /**
@@ -156,11 +157,12 @@ export class Draft {
   }
 
   /** Returns what a field in conflict becomes by the user's choice. */
-  private chosen(name: string, { label, text, extra }: Typed): Typed | undefined {
+  private chosen(name: string, typed: Typed): Typed | undefined {
+    const { label, text, extra, choice } = typed;
     const [theirs, keep] = [this.saved(name), this.choice(name)];
     if (keep === "theirs") return undefined;
     if (keep === "mine") return { label, text, extra, seen: theirs, sent: [] };
-    return { label, text: joined(theirs, text), seen: theirs, sent: [] };
+    return { label, text: combined(theirs, typed, choice?.separator), seen: theirs, sent: [] };
   }
 
   private update(change: (typed: Typed, name: string) => Typed | undefined): void {
@@ -179,10 +181,19 @@ export class Draft {
   }
 }
 
+export const PARAGRAPH_BREAK = "\n\n";
+
 /** Joins two texts so that neither is lost. Equal ones are given once. */
 export function joined(first: string, second: string, separator = " / "): string {
   if (!second || first === second) return first;
   return first ? first + separator + second : second;
+}
+
+/** Returns another's text together with what was typed. The text that both began from is not repeated if both added to it. */
+export function combined(theirs: string, { seen, text }: Typed, separator?: string): string {
+  const addition = text.slice(seen.length);
+  const isAddition = text.startsWith(seen) && theirs.includes(seen) && /^\s/.test(addition);
+  return isAddition ? theirs + addition : joined(theirs, text, separator);
 }
 
 /** Returns the draft that has a key, which must be unique in the app. */

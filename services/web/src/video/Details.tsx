@@ -1,71 +1,43 @@
 import { Library } from "v1/library";
-import type { Metadata, Video } from "v1/video";
-import { ApiError, call } from "../api/client";
+import { call } from "../api/client";
 import { canEdit } from "../api/session";
 import { VideoExport } from "../bin/VideoExport";
-import { addSubtitles } from "../library/uploads";
 import { notify } from "../shell/notices";
-import { Button } from "../ui/Button";
+import { DraftButtons, DraftField } from "../ui/DraftField";
+import { useDraft } from "../ui/draft";
 import { Banner } from "../ui/Empty";
-import { Field, FileButton, submitted } from "../ui/Field";
-import { when } from "../ui/words";
-import { undo } from "./actions";
-import { useDesk } from "./desk";
+import { Form } from "../ui/Form";
+import { nameOf } from "../ui/words";
+import { answerTimeout, useDesk } from "./desk";
+import { History } from "./History";
 import { Stages } from "./Stages";
-import { useDraft } from "./useDraft";
+import { SubtitleFiles } from "./SubtitleFiles";
 
-const FIELDS = [
-  ["title", "title", "Title"],
-  ["houseId", "house_id", "House id"],
-  ["transmissionDate", "transmission_date", "Transmission date"],
-] as const;
+const PATHS = { title: "title", houseId: "house_id", transmissionDate: "transmission_date" };
 
 function About() {
   const desk = useDesk();
-  const { metadata } = desk.video.value;
-  const [draft, setDraft] = useDraft<{ seen?: Metadata; typed: Record<string, string> }>(`about ${desk.id}`);
-  // Only what was typed is sent, so that another's change to another field stands.
-  const save = () =>
-    desk.save(async () => {
-      if (!draft) return;
-      const [video, { seen, typed }] = [desk.id, draft];
-      const updateMask = { paths: FIELDS.filter(([field]) => field in typed).map(([, path]) => path) };
-      try {
-        desk.video.value = await call(Library.method.updateVideo, { video, metadata: typed, updateMask, seen });
-      } catch (error) {
-        if (!(error instanceof ApiError && error.reason === "CONFLICT")) throw error;
-        const theirs = (await call(Library.method.getVideo, { video })).metadata;
-        setDraft({ seen: theirs, typed });
-        const words = FIELDS.filter(([field]) => field in typed).map(([field]) => `“${theirs?.[field]}”`);
-        throw new Error(`Someone has meanwhile written ${words.join(", ")}. Save again to replace that.`);
-      }
-      setDraft(undefined);
-      notify({ text: "Saved." });
-    });
-  const type = (field: string, value: string) =>
-    setDraft({ seen: draft?.seen ?? metadata, typed: { ...draft?.typed, [field]: value } });
-  const subtitle = (files: File[]) =>
-    desk.save(() => addSubtitles(desk.id, files).then(() => notify({ text: "The subtitles are being read." })));
+  const saved = () => {
+    const { title = "", houseId = "", transmissionDate = "" } = desk.video.value.metadata ?? {};
+    return { title, houseId, transmissionDate };
+  };
+  const draft = useDraft(desk.draftKey("Details"), { title: nameOf(desk.video.value), page: desk.address(), saved });
+  const write = () => {
+    const metadata = Object.fromEntries(Object.keys(PATHS).map((name) => [name, draft.text(name)]));
+    const request = { video: desk.id, metadata, seen: saved(), updateMask: { paths: Object.values(PATHS) } };
+    return desk.save((requestId) => call(Library.method.updateVideo, { ...request, requestId }, answerTimeout()));
+  };
+  const save = async () => {
+    if (draft.isUnsaved && (await draft.save(write))) notify({ text: "Saved." });
+  };
+  const shared = { draft, readOnly: !canEdit.value };
   return (
-    <form class="stack" onSubmit={submitted(save)}>
-      {FIELDS.map(([field, , label]) => (
-        <Field key={field} label={label}>
-          <input
-            name={field}
-            {...(field === "transmissionDate" ? { type: "date" } : { type: "text" })}
-            value={draft?.typed[field] ?? metadata?.[field]}
-            onInput={(event: Event) => type(field, (event.currentTarget as HTMLInputElement).value)}
-            readOnly={!canEdit.value}
-          />
-        </Field>
-      ))}
-      {canEdit.value && (
-        <div class="row">
-          <Button type="submit">Save</Button>
-          <FileButton label="Add subtitles" multiple onFiles={subtitle} />
-        </div>
-      )}
-    </form>
+    <Form class="stack" aria-label="Metadata" onSubmit={save}>
+      <DraftField {...shared} name="title" label="Title" maxLength={1000} />
+      <DraftField {...shared} name="houseId" label="House id" maxLength={200} />
+      <DraftField {...shared} name="transmissionDate" label="Transmission date" type="date" />
+      {canEdit.value && <DraftButtons draft={draft} />}
+    </Form>
   );
 }
 
@@ -76,9 +48,6 @@ export function Details() {
     File: paths.join("\n"),
     Picture: `${width}×${height}, ${Number(desk.transport.timecode.rate.toFixed(3))} frames a second`,
     "Starts at": startTimecode,
-  };
-  const show = (video: Video) => {
-    desk.video.value = video;
   };
   return (
     <div class="scroller padded stack">
@@ -94,26 +63,11 @@ export function Details() {
           </div>
         ))}
       </dl>
+      <SubtitleFiles />
       <h2 class="section">Export</h2>
       <VideoExport video={desk.id} />
-      <Stages video={desk.video.value} onChange={show} />
-      <h2 class="section">History</h2>
-      {desk.changes.value.length === 0 && <p class="quiet small">Nobody has edited this video.</p>}
-      <ol class="stack" aria-label="History">
-        {desk.changes.value.map((change) => (
-          <li key={`${change.number}`} class="row small">
-            <div class="grow">
-              <p>{change.summary}</p>
-              <p class="quiet">
-                {change.author} · {when(change.time)}
-              </p>
-            </div>
-            {change.canUndo && canEdit.value && (
-              <Button icon="undo" label={`Take back: ${change.summary}`} onClick={() => undo(desk, change)} />
-            )}
-          </li>
-        ))}
-      </ol>
+      <Stages video={desk.video.value} onChange={(video) => desk.follow(video)} />
+      <History />
     </div>
   );
 }

@@ -3,12 +3,12 @@ import { State } from "v1/video";
 import { canEdit } from "../api/session";
 import { Status } from "../library/Rows";
 import { HitSteps } from "../search/HitSteps";
-import { attempt, notify } from "../shell/notices";
+import { notify } from "../shell/notices";
 import { length } from "../time/timecode";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { nameOf } from "../ui/words";
-import { undo, undoable } from "./actions";
+import { undo } from "./actions";
 import { useDesk } from "./desk";
 import { SHORTCUTS } from "./keys";
 
@@ -21,7 +21,7 @@ async function copyLink(): Promise<void> {
 export function Heading() {
   const desk = useDesk();
   const [helping, setHelping] = useState(false);
-  const [video, last] = [desk.video.value, undoable(desk)];
+  const [video, last] = [desk.video.value, desk.nextToUndo.value];
   const others = [
     ["N", "The next hit of the search; with Shift, the one before"],
     ["+ −", "Zoom, in the timeline"],
@@ -44,7 +44,7 @@ export function Heading() {
           onClick={() => undo(desk)}
         />
       )}
-      <Button icon="link" label="Copy a link to this moment" onClick={() => attempt(copyLink)} />
+      <Button icon="link" label="Copy a link to this moment" onClick={copyLink} />
       <Button icon="keys" label="Keyboard shortcuts" onClick={() => setHelping(true)} />
       {helping && (
         <Dialog title="Keyboard shortcuts" onClose={() => setHelping(false)}>

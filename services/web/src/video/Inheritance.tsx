@@ -1,5 +1,4 @@
 import { Editing } from "v1/editing";
-import { Library } from "v1/library";
 import { call } from "../api/client";
 import { canEdit } from "../api/session";
 import { stored } from "../api/stored";
@@ -17,10 +16,7 @@ export function Inheritance() {
   const decline = () => {
     declined.value = [...declined.value, source];
   };
-  const copy = async () => {
-    await call(Editing.method.copyEdits, { video: desk.id, source });
-    desk.video.value = await call(Library.method.getVideo, { video: desk.id });
-  };
+  const copy = () => call(Editing.method.copyEdits, { video: desk.id, source });
   return (
     <Banner>
       <span class="grow">The video that had this path before has edits.</span>

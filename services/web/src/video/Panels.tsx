@@ -1,9 +1,11 @@
 import { useId, useState } from "preact/hooks";
 import { stored } from "../api/stored";
+import { draftsOf } from "../ui/draft";
 import { Cards } from "./cards/Cards";
 import { Enrich } from "./cards/Enrich";
 import { Chapters } from "./chapters/Chapters";
 import { Details } from "./Details";
+import { useDesk } from "./desk";
 import { Objects } from "./objects/Objects";
 import { Related } from "./Related";
 import { Shots } from "./shots/Shots";
@@ -16,6 +18,7 @@ const chosen = stored("panel", "Transcript");
 
 /** A panel that has been opened stays as it was left, with whatever was typed in it. */
 export function Panels() {
+  const desk = useDesk();
   const open = NAMES.find((name) => name === chosen.value) ?? "Transcript";
   const [[opened], id] = [useState(new Set<string>()), useId()];
   opened.add(open);
@@ -37,6 +40,7 @@ export function Panels() {
             role="tab"
             aria-selected={name === open}
             tabIndex={name === open ? 0 : -1}
+            {...(draftsOf(desk.draftKey(name)).length > 0 && { class: "unsaved", title: "It has unsaved text" })}
             onClick={() => {
               chosen.value = name;
             }}

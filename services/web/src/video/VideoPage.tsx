@@ -1,12 +1,13 @@
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import { Library } from "v1/library";
 import { State, type Video } from "v1/video";
-import { ApiError, call } from "../api/client";
-import { detectorsVersion } from "../api/jobs";
-import { useLoad, usePolling } from "../api/useLoad";
+import { call, hasReason } from "../api/client";
+import { useLive, useLoad } from "../api/useLoad";
 import { HitSteps } from "../search/HitSteps";
 import { useTitle } from "../shell/route";
+import { draftsOf } from "../ui/draft";
 import { Empty, Problem } from "../ui/Empty";
+import { UnsavedWords } from "../ui/Unsaved";
 import { nameOf } from "../ui/words";
 import { useAddress } from "./address";
 import { Controls } from "./Controls";
@@ -16,21 +17,18 @@ import { Inheritance } from "./Inheritance";
 import { useKeys } from "./keys";
 import { Panels } from "./Panels";
 import { Player } from "./Player";
-import { Stages } from "./Stages";
+import { hasResult, Stages } from "./Stages";
 import { Timeline } from "./timeline/Timeline";
 
 function Workspace({ video }: { video: Video }) {
   const desk = useMemo(() => new Desk(video), []);
-  useLayoutEffect(() => {
-    desk.video.value = video;
-  }, [desk, video]);
-  const loaded = useLoad(`${video.state} ${Math.round(10 * video.progress)} ${detectorsVersion.value}`, () =>
-    desk.load(),
-  );
-  usePolling(
-    useLoad("changes", () => desk.catchUp()),
-    5000,
-  );
+  useLayoutEffect(() => desk.follow(video), [desk, video]);
+  const results = [video.runId, video.state, Math.round(10 * video.progress), video.stages.filter(hasResult).length];
+  const loaded = useLoad(results.join(" "), () => desk.load());
+  useLive("changes", async () => {
+    if (loaded.error) loaded.refresh();
+    else if (!loaded.loading) await Promise.all([desk.catchUp(), desk.followDetectors()]);
+  });
   useAddress(desk);
   useKeys(desk);
   useTitle(nameOf(video));
@@ -52,9 +50,11 @@ function Workspace({ video }: { video: Video }) {
 }
 
 export function VideoPage({ id }: { id: string }) {
-  const found = useLoad(id, (signal) => call(Library.method.getVideo, { video: id }, signal));
-  const video = found.value;
-  usePolling(found, video?.state === State.INDEXING ? 1000 : 10_000);
+  const found = useLive(id, (signal) => call(Library.method.getVideo, { video: id }, signal), {
+    hurry: (video) => video.state === State.INDEXING,
+  });
+  const isGone = hasReason(found.error, "NOT_FOUND");
+  const video = isGone ? undefined : found.value;
   if (video?.searchable) return <Workspace key={`${video.duration} ${video.frameRate}`} video={video} />;
   return (
     <div class="page narrow">
@@ -62,7 +62,7 @@ export function VideoPage({ id }: { id: string }) {
         <h1 class="grow">{video ? nameOf(video) : "Video"}</h1>
         <HitSteps />
       </div>
-      {found.error instanceof ApiError && found.error.reason === "NOT_FOUND" ? (
+      {isGone ? (
         <Empty icon="film" title="It is not in the library">
           <p>It may have been deleted.</p>
         </Empty>
@@ -75,6 +75,7 @@ export function VideoPage({ id }: { id: string }) {
         </Empty>
       )}
       {video && <Stages video={video} onChange={found.reload} />}
+      {isGone && draftsOf(`${id} `).map(([key, unsaved]) => <UnsavedWords key={key} id={key} of={unsaved} />)}
     </div>
   );
 }

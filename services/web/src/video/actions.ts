@@ -1,27 +1,34 @@
 import { type Change, Editing } from "v1/editing";
 import { call } from "../api/client";
-import { canEdit, session } from "../api/session";
+import { canEdit } from "../api/session";
 import { add } from "../bin/bin";
-import { notify } from "../shell/notices";
+import { attempt, notify } from "../shell/notices";
 import { same } from "../time/spans";
 import { nameOf } from "../ui/words";
-import type { Desk } from "./desk";
+import { answerTimeout, type Desk } from "./desk";
 
-/** The user's latest change that still stands. */
-export function undoable(desk: Desk): Change | undefined {
-  const undone = new Set(desk.changes.value.map((change) => change.undoes));
-  const own = desk.changes.value.filter(({ author, canUndo }) => canUndo && author === session.value?.author);
-  return canEdit.value
-    ? own.find(({ number, summary }) => !undone.has(number) && !summary.startsWith("Undid: "))
-    : undefined;
+/** Takes a change back, says what it was, and offers to make it again. */
+export async function takeBack(desk: Desk, choose: () => Promise<Change | undefined> | Change): Promise<void> {
+  let chosen: Change | undefined; // A request that is sent again must name the same change.
+  const undoing = await desk.save(async () => {
+    chosen ??= await choose();
+    return chosen && call(Editing.method.undoChange, { video: desk.id, number: chosen.number }, answerTimeout());
+  });
+  if (!undoing) notify({ text: "You have made no change here that could be taken back." });
+  else if (!undoing.summary.startsWith("Undid: ")) notify({ text: `Redid: ${undoing.summary}` });
+  else notify({ text: undoing.summary, action: { label: "Redo", run: () => takeBack(desk, () => undoing) } });
 }
 
-export function undo(desk: Desk, given?: Change): Promise<boolean> {
-  return desk.save(async () => {
-    const change = given ?? undoable(desk);
-    if (change)
-      notify({ text: (await call(Editing.method.undoChange, { video: desk.id, number: change.number })).summary });
-  });
+/** Takes back the user's own latest change, of whatever kind. */
+export async function undo(desk: Desk): Promise<boolean> {
+  const latestOwn = async () => {
+    const shown = desk.nextToUndo.peek();
+    await desk.catchUp();
+    const latest = desk.nextToUndo.peek();
+    // If answers were lost, there may be a change that the page did not know of, or `shown` may be undone already.
+    return latest && latest.number > (shown?.number ?? 0n) ? latest : shown;
+  };
+  return canEdit.peek() && attempt(() => takeBack(desk, latestOwn));
 }
 
 /** What is marked, or else the shot at the playhead. */

@@ -1,13 +1,13 @@
-import { create, type MessageInitShape } from "@bufbuild/protobuf";
+import { create, equals, type MessageInitShape } from "@bufbuild/protobuf";
 import { batch, computed, signal } from "@preact/signals";
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
 import { type Change, Editing, type Item, ItemSchema } from "v1/editing";
 import { Library } from "v1/library";
-import { type Occurrence, Search } from "v1/search";
+import { type Occurrence, OccurrenceSchema, Search } from "v1/search";
 import type { Annotation, Keyframe, Outline, Playback, Shot, Video } from "v1/video";
-import { all, call } from "../api/client";
-import { attempt } from "../shell/notices";
+import { all, call, hasReason } from "../api/client";
+import { momentUrl } from "../shell/route";
 import { holds, overlap, placeAt, type Span } from "../time/spans";
 import { Timecode } from "../time/timecode";
 import { Transport } from "./transport";
@@ -17,6 +17,8 @@ export type NewItem = MessageInitShape<typeof ItemSchema>;
 export interface Edit {
   put?: NewItem[];
   remove?: Item[];
+  /** The automatic chapters, if the edit is to those. */
+  automatic?: Item[];
 }
 
 export interface Box {
@@ -25,6 +27,12 @@ export interface Box {
   width: number;
   height: number;
 }
+
+const ANSWER_TIMEOUT_MS = 15_000;
+const RESEND_DELAYS_MS = [300, 1000];
+
+/** Gives up on a short call whose connection has gone silent. */
+export const answerTimeout = () => AbortSignal.timeout(ANSWER_TIMEOUT_MS);
 
 export const newId = () => crypto.getRandomValues(new BigUint64Array(1))[0]?.toString(36) ?? "";
 
@@ -39,11 +47,18 @@ export class Desk {
   readonly occurrences = signal<Occurrence[]>([]);
   readonly outline = signal<Outline>();
   readonly items = signal<Item[]>([]);
-  readonly changes = signal<Change[]>([]);
+  /** The number of the latest change that the page shows: 0 if there is none, and undefined until that is known. */
+  readonly latestChange = signal<bigint>();
+  /** The user's own latest change that still stands. */
+  readonly nextToUndo = signal<Change>();
   readonly replaced = signal("");
   /** The box that is being drawn, in shares of the picture. */
   readonly box = signal<Box>();
   private saving: Promise<unknown> = Promise.resolve();
+  private loadsStarted = 0;
+  private loadShown = 0;
+  private lastFullLoad = 0;
+  private readonly newIds = new Map<string, string>();
 
   /** The editors' chapters; or, until there are any, the automatic ones as items that are not yet saved. */
   readonly chapters = computed<Item[]>(() => {
@@ -74,6 +89,26 @@ export class Desk {
     return { start, end };
   }
 
+  /** Returns the key of a draft in one of the panels, or with no `name` the prefix of them all. */
+  draftKey(panel: string, name = ""): string {
+    return `${this.id} ${panel} ${name}`;
+  }
+
+  /** Returns the address of a moment in the video. */
+  address(time?: number): string {
+    return momentUrl(this.id, time);
+  }
+
+  /**
+   * Returns the id for a new item. It stays the same for one purpose until the page has caught up, so an action that is
+   * repeated because its answer was lost makes one item.
+   */
+  newIdFor(purpose: string): string {
+    const id = this.newIds.get(purpose) ?? newId();
+    this.newIds.set(purpose, id);
+    return id;
+  }
+
   itemsOf(kind: Item["kind"]["case"]): Item[] {
     return this.items.value.filter((item) => item.kind.case === kind);
   }
@@ -89,77 +124,123 @@ export class Desk {
     return this.keyframes(span).toSorted((a, b) => Math.abs(a.time - time) - Math.abs(b.time - time))[0];
   }
 
+  /** Takes in the video's latest state, but for its metadata. That comes with the edits, so it is never older than they. */
+  follow(video: Video): void {
+    this.video.value = { ...video, metadata: this.video.peek().metadata };
+  }
+
+  /** Loads what indexing has found, and the edits. */
   async load(): Promise<void> {
-    const video = this.id;
     await Promise.all([
-      call(Library.method.getPlayback, { video }).then(into(this.playback)),
-      all(
-        (paging) => call(Library.method.listAnnotations, { video, ...paging }),
-        (page) => page.annotations,
-      ).then(into(this.annotations)),
-      all(
-        (paging) => call(Search.method.listOccurrences, { video, ...paging }),
-        (page) => page.occurrences,
-      ).then(into(this.occurrences)),
-      this.inTurn(() => this.loadEdits(true)),
+      call(Library.method.getPlayback, { video: this.id }).then(into(this.playback)),
+      this.listAnnotations().then(into(this.annotations)),
+      this.listOccurrences().then(into(this.occurrences)),
+      this.catchUp({ everything: true }),
     ]);
   }
 
-  /** Takes in what others have changed. */
-  async catchUp(): Promise<void> {
-    const { changes } = await call(Editing.method.listChanges, { video: this.id, pageSize: 1 });
-    if (changes[0]?.number !== this.changes.peek()[0]?.number) await this.inTurn(() => this.loadEdits(false));
+  /** Takes in what anyone has changed. */
+  async catchUp({ everything = false } = {}): Promise<void> {
+    const { changes } = await call(Editing.method.listChanges, { video: this.id, pageSize: 1 }, answerTimeout());
+    const latest = changes[0]?.number ?? 0n; // It is read before the edits, so that none is missed.
+    const shown = this.latestChange.peek();
+    if (everything || shown === undefined || latest > shown) await this.loadEdits(latest, everything);
   }
 
-  /** Changes are made one after another, so `edit` sees the outcome of the last. Resolves to whether it was saved. */
-  change(summary: string, edit: () => Edit): Promise<boolean> {
-    return this.save(async () => {
-      const { put = [], remove = [] } = edit();
-      const said = [...summary].slice(0, 200).join("");
-      if (put.length + remove.length)
-        await call(Editing.method.changeEdits, { video: this.id, summary: said, put, remove });
-    });
+  /** Takes in the events and objects of detectors that anyone has trained or deleted. */
+  async followDetectors(): Promise<void> {
+    const [shown, found] = [this.occurrences.peek(), await this.listOccurrences()];
+    const isShown = (occurrence: Occurrence, place: number) =>
+      equals(OccurrenceSchema, occurrence, shown[place] as Occurrence);
+    if (found.length === shown.length && found.every(isShown)) return;
+    this.annotations.value = await this.listAnnotations();
+    this.occurrences.value = found;
   }
 
-  save(action: () => Promise<unknown>): Promise<boolean> {
-    return this.inTurn(async () => {
-      const saved = await attempt(action);
-      await attempt(() => this.loadEdits(false));
-      return saved;
-    });
+  /** Saves an edit of the items as the page shows them. The server merges it with what others have changed since. */
+  async change(summary: string, { put = [], remove = [], automatic }: Edit): Promise<void> {
+    if (put.length + remove.length === 0) return;
+    const request = { video: this.id, summary: [...summary].slice(0, 200).join(""), put, remove, automatic };
+    await this.save((requestId) => call(Editing.method.changeEdits, { ...request, requestId }, answerTimeout()));
   }
 
-  private inTurn<T>(action: () => Promise<T>): Promise<T> {
-    const result = this.saving.then(action);
+  /**
+   * Sends a change after those before it, and sends it again if no answer comes; its id makes that safe.
+   * Whether or not it works, the page has caught up when this ends, unless the server is away.
+   */
+  save<T>(send: (requestId: string) => Promise<T>): Promise<T> {
+    const requestId = newId();
+    const result = this.saving.then(() =>
+      resending(() => send(requestId)).finally(() => resending(() => this.catchUp())),
+    );
     this.saving = result.catch(() => {});
     return result;
   }
 
-  private async loadEdits(everything: boolean): Promise<void> {
+  private listAnnotations(): Promise<Annotation[]> {
+    return all(
+      (paging) => call(Library.method.listAnnotations, { video: this.id, ...paging }),
+      (page) => page.annotations,
+    );
+  }
+
+  private listOccurrences(): Promise<Occurrence[]> {
+    return all(
+      (paging) => call(Search.method.listOccurrences, { video: this.id, ...paging }),
+      (page) => page.occurrences,
+    );
+  }
+
+  private listShots(): Promise<Shot[]> {
+    return all(
+      (paging) => call(Library.method.listShots, { video: this.id, ...paging }),
+      (page) => page.shots,
+    );
+  }
+
+  private async loadEdits(latest: bigint, everything: boolean): Promise<void> {
     const video = this.id;
-    const { changes } = await call(Editing.method.listChanges, { video }); // first, so that none is missed
-    const { items, replacedVideoId } = await call(Editing.method.getEdits, { video });
-    const revisions = (of: Item[], kind: string) =>
-      `${of.filter((item) => item.kind.case === kind).map((item) => item.id + item.revision)}`;
-    const recut = everything || revisions(items, "shot") !== revisions(this.items.peek(), "shot");
-    const automatic = everything || !revisions(items, "chapter");
-    const [shots, outline] = await Promise.all([
-      recut
-        ? all(
-            (paging) => call(Library.method.listShots, { video, ...paging }),
-            (page) => page.shots,
-          )
-        : this.shots.peek(),
-      automatic ? call(Library.method.getOutline, { video }) : this.outline.peek(),
+    const load = ++this.loadsStarted;
+    if (everything || this.latestChange.peek() === undefined) this.lastFullLoad = load;
+    const isFull = this.lastFullLoad > this.loadShown; // This load may overtake one that was to bring everything.
+    const [edits, { metadata }] = await Promise.all([
+      call(Editing.method.getEdits, { video }),
+      call(Library.method.getVideo, { video }),
     ]);
+    const revisions = (items: Item[], kind: string) =>
+      `${items.filter((item) => item.kind.case === kind).map((item) => item.id + item.revision)}`;
+    const shown = { items: this.items.peek(), shots: this.shots.peek(), outline: this.outline.peek() };
+    const isRecut = revisions(edits.items, "shot") !== revisions(shown.items, "shot");
+    const isAutomatic = !revisions(edits.items, "chapter");
+    const [shots, outline] = await Promise.all([
+      isFull || isRecut ? this.listShots() : shown.shots,
+      isFull || isAutomatic ? call(Library.method.getOutline, { video }) : shown.outline,
+    ]);
+    if (load < this.loadShown) return;
+    this.loadShown = load;
+    this.newIds.clear();
     batch(() => {
-      this.changes.value = changes;
-      this.items.value = items;
-      this.replaced.value = replacedVideoId;
+      this.latestChange.value = latest;
+      this.nextToUndo.value = edits.nextToUndo;
+      this.items.value = edits.items;
+      this.replaced.value = edits.replacedVideoId;
+      this.video.value = { ...this.video.peek(), metadata };
       this.shots.value = shots;
       this.outline.value = outline;
     });
   }
+}
+
+async function resending<T>(send: () => Promise<T>): Promise<T> {
+  for (const delay of RESEND_DELAYS_MS) {
+    try {
+      return await send();
+    } catch (error) {
+      if (!hasReason(error, "UNAVAILABLE")) throw error;
+      await new Promise((wake) => setTimeout(wake, delay));
+    }
+  }
+  return send();
 }
 
 const into =

@@ -1,131 +1,119 @@
-import { create } from "@bufbuild/protobuf";
-import { useEffect, useRef, useState } from "preact/hooks";
-import { type Card, type Card_Field, Card_FieldSchema, type Item, type Suggestion } from "v1/editing";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Item, Suggestion } from "v1/editing";
+import { session } from "../../api/session";
 import { Button } from "../../ui/Button";
+import { Conflict, DraftButtons, DraftField, DraftInput } from "../../ui/DraftField";
 import { Banner } from "../../ui/Empty";
-import { Field, submitted } from "../../ui/Field";
+import { Form } from "../../ui/Form";
+import { askToDiscard } from "../../ui/Unsaved";
 import { useDesk } from "../desk";
+import { useInView } from "../items";
 import { StillPicker } from "../StillPicker";
+import { CardFields, cardOf, keyName, valueName } from "./fields";
 import { Lookup } from "./Lookup";
 
-const TITLE = -1; // in place of a field's number
-const ALSO: Record<string, string> = { Occupation: "Role", Inception: "Made" }; // as the templates call them
-
-/** A card that starts from a suggestion takes its facts: into fields of the same name that are empty, or as new ones. */
-function filledFrom(card: Card, chosen: Suggestion): Card {
-  const fields = [...card.fields];
-  for (const { key, value } of [{ key: "About", value: chosen.description }, ...chosen.facts]) {
-    const place = fields.findIndex((field) =>
-      [key, ALSO[key]].some((name) => name?.toLowerCase() === field.key.toLowerCase()),
-    );
-    if (value && !fields[place]?.value)
-      fields[place < 0 ? fields.length : place] = create(Card_FieldSchema, { key: fields[place]?.key ?? key, value });
-  }
-  return { ...card, title: chosen.title.slice(0, 1000), chosen, fields };
-}
-
-interface Props {
-  item: Item;
-  card: Card;
-  onChange: (item: Item) => void;
-  onClose: () => void;
-}
-
-export function CardForm({ item, card, onChange, onClose }: Props) {
+/** `opened` is the card as it was when the form was opened. A new one has no revision. */
+export function CardForm({ opened, onClose }: { opened: Item; onClose: () => void }) {
   const desk = useDesk();
-  const setCard = (value: Card) => onChange({ ...item, kind: { case: "card", value } });
-  const [looking, setLooking] = useState<number>();
-  const stored = desk.items.value.find(({ id }) => id === item.id);
-  const clash = (stored?.revision ?? 0n) !== item.revision;
-  const title = useRef<HTMLInputElement>(null);
-  useEffect(() => title.current?.focus(), []);
+  const box = useInView<HTMLDivElement>();
+  const [looking, setLooking] = useState(""); // the name of the field that is being looked up
+  const [[added], setAdded] = useState([new Set<string>()]);
+  const lastSeen = useRef(opened);
+  const saved = () => desk.items.value.find(({ id }) => id === opened.id);
+  const now = () => saved() ?? lastSeen.current;
+  const isGone = () => !saved() && lastSeen.current.revision > 0n;
+  lastSeen.current = now();
 
-  const setField = (place: number, change: Partial<Card_Field>) =>
-    setCard({ ...card, fields: card.fields.map((field, at) => (at === place ? { ...field, ...change } : field)) });
-  const choose = (chosen: Suggestion) => {
-    if (looking === TITLE) setCard(filledFrom(card, chosen));
-    else if (looking !== undefined) setField(looking, { value: chosen.title, chosen });
-    setLooking(undefined);
+  const item = lastSeen.current;
+  const fields = new CardFields(desk, now, added);
+  const { draft } = fields;
+  useLayoutEffect(() => draft.settle());
+  useLayoutEffect(() => box.current?.querySelector("input")?.focus({ preventScroll: true }), []);
+
+  const put = (revision: bigint) => {
+    const value = fields.card();
+    const card = { ...now(), revision, kind: { case: "card" as const, value } };
+    return desk.change(`Saved the card “${value.title}”`, { put: [card] });
   };
-  const save = async () => {
-    const value = { ...card, fields: card.fields.filter((field) => field.key || field.value) };
-    const put = { ...item, revision: stored?.revision ?? 0n, kind: { case: "card" as const, value } };
-    if (await desk.change(`Saved the card “${card.title}”`, () => ({ put: [put] }))) onClose();
+  const saveBy = async (write: () => Promise<unknown>) => {
+    if ((await draft.save(write)) && !draft.isUnsaved) onClose();
   };
-  const lookButton = (place: number, what: string) => (
+  const save = () => saveBy(async () => !isGone() && put(now().revision));
+  const changeRows = (change: () => unknown) => {
+    change();
+    setAdded([added]);
+  };
+
+  const templateKeys = session.value?.templates.find(({ name }) => name === cardOf(item).template)?.keys ?? [];
+  const lookButton = (name: string, what: string) => (
     <Button
       icon="search"
       label={`Look up ${what}`}
-      aria-pressed={looking === place}
-      onClick={() => setLooking(looking === place ? undefined : place)}
+      aria-pressed={looking === name}
+      onClick={() => setLooking(looking === name ? "" : name)}
     />
   );
-  const results = (place: number, query: string) =>
-    looking === place && (
-      <Lookup finds="entities" query={query} action={(one) => <Button onClick={() => choose(one)}>Use</Button>} />
-    );
+  const results = (name: string, take: (chosen: Suggestion) => void) => {
+    const use = (chosen: Suggestion) => {
+      take(chosen);
+      setLooking("");
+    };
+    const action = (one: Suggestion) => <Button onClick={() => use(one)}>Use</Button>;
+    return looking === name && <Lookup finds="entities" query={draft.text(name)} action={action} />;
+  };
   return (
-    <form class="card padded stack" aria-label="Card" onSubmit={submitted(save)}>
-      <div class="row bottom">
-        <Field label="Title">
-          <input
-            required
-            maxLength={1000}
-            value={card.title}
-            ref={title}
-            onInput={(event) => setCard({ ...card, title: event.currentTarget.value })}
-          />
-        </Field>
-        {lookButton(TITLE, "the title")}
-      </div>
-      {results(TITLE, card.title)}
-      {card.fields.map(({ key, value, chosen }, place) => (
-        <div key={place} class="stack">
-          <div class="row tight pair">
-            <input
-              aria-label="Key"
-              placeholder="Key"
-              maxLength={200}
-              value={key}
-              onInput={(event) => setField(place, { key: event.currentTarget.value })}
-            />
-            <input
-              class="grow"
-              aria-label={key || "Value"}
-              maxLength={10_000}
-              title={chosen && `From ${chosen.source}`}
-              value={value}
-              onInput={(event) => setField(place, { value: event.currentTarget.value, chosen: undefined })}
-            />
-            {lookButton(place, key || "this value")}
-            <Button
-              icon="close"
-              label={`Remove ${key || "this field"}`}
-              onClick={() => setCard({ ...card, fields: card.fields.toSpliced(place, 1) })}
-            />
-          </div>
-          {results(place, value)}
+    <div ref={box} class="card padded">
+      <Form class="stack" aria-label="Card" onSubmit={save}>
+        <DraftField draft={draft} by={item.author} name="title" label="Title" required maxLength={1000}>
+          {lookButton("title", "the title")}
+        </DraftField>
+        {results("title", (chosen) => fields.takeTitle(chosen, templateKeys))}
+        {fields.rows.map((row) => {
+          const [key, { chosen }] = [fields.key(row), fields.origin(row)];
+          return (
+            <div key={row} class="stack">
+              <div class="row tight pair">
+                <DraftInput draft={draft} name={keyName(row)} label="Key" placeholder={key || "Key"} maxLength={200} />
+                <DraftInput
+                  draft={draft}
+                  name={valueName(row)}
+                  label={key}
+                  maxLength={10_000}
+                  title={chosen && `From ${chosen.source}`}
+                />
+                {lookButton(valueName(row), key || "this value")}
+                <Button
+                  icon="close"
+                  label={`Remove ${key || "this field"}`}
+                  onClick={() => changeRows(() => fields.removeRow(row))}
+                />
+              </div>
+              <Conflict draft={draft} by={item.author} name={keyName(row)} />
+              <Conflict draft={draft} by={item.author} name={valueName(row)} />
+              {results(valueName(row), (suggestion) => fields.takeValue(row, suggestion))}
+            </div>
+          );
+        })}
+        <div class="row">
+          <Button icon="plus" onClick={() => changeRows(() => fields.addRow())}>
+            Add a field
+          </Button>
         </div>
-      ))}
-      <div class="row">
-        <Button icon="plus" onClick={() => setCard({ ...card, fields: [...card.fields, create(Card_FieldSchema)] })}>
-          Add a field
-        </Button>
-      </div>
-      <StillPicker span={item} time={card.thumbnail} onPick={(thumbnail) => setCard({ ...card, thumbnail })} />
-      {clash && (
-        <Banner>
-          {stored
-            ? `${stored.author} has changed this card meanwhile. Theirs is below.`
-            : "Someone has removed this card meanwhile."}
-        </Banner>
-      )}
-      <div class="row">
-        <Button primary type="submit">
-          {clash ? "Save mine anyway" : "Save the card"}
-        </Button>
-        <Button onClick={onClose}>Cancel</Button>
-      </div>
-    </form>
+        <StillPicker draft={draft} span={item} saved={cardOf(item).thumbnail} />
+        <div class="stack footing">
+          {isGone() ? (
+            <>
+              <Banner>This card has been removed. What you see here is not saved.</Banner>
+              <div class="row">
+                <Button onClick={() => saveBy(() => put(0n))}>Put it back</Button>
+                <Button onClick={async () => (await askToDiscard(draft.key)) && onClose()}>Discard</Button>
+              </div>
+            </>
+          ) : (
+            <DraftButtons draft={draft} save="Save the card" onCancel={onClose} />
+          )}
+        </div>
+      </Form>
+    </div>
   );
 }

@@ -1,22 +1,28 @@
 import { create, type MessageInitShape } from "@bufbuild/protobuf";
-import { type Card, type CardSchema, type Item, ItemSchema } from "v1/editing";
+import { useState } from "preact/hooks";
+import { type CardSchema, type Item, ItemSchema } from "v1/editing";
 import { canEdit, session } from "../../api/session";
 import { Button } from "../../ui/Button";
+import { confirmed } from "../../ui/confirm";
 import { Empty } from "../../ui/Empty";
 import { Thumb } from "../../ui/Thumb";
 import { when } from "../../ui/words";
 import { newId, useDesk } from "../desk";
-import { useDraft } from "../useDraft";
+import { itemsInDrafts } from "../items";
 import { CardForm } from "./CardForm";
 import { Found } from "./Found";
+import { cardOf } from "./fields";
 import { namesIn, prefilled } from "./names";
-
-const cardOf = (item: Item) => item.kind.value as Card;
 
 function CardView({ item, onEdit }: { item: Item; onEdit?: () => void }) {
   const desk = useDesk();
   const { title, fields, thumbnail, template } = cardOf(item);
-  const remove = () => desk.change(`Removed the card “${title}”`, () => ({ remove: [item] }));
+  const remove = async () => {
+    const text = `The card “${title}” will go, with all that it says.`;
+    if (await confirmed({ title: "Remove the card?", text, confirm: "Remove it" })) {
+      await desk.change(`Removed the card “${title}”`, { remove: [item] });
+    }
+  };
   return (
     <li class="card">
       <div class="entry">
@@ -52,18 +58,18 @@ function CardView({ item, onEdit }: { item: Item; onEdit?: () => void }) {
 
 export function Cards() {
   const desk = useDesk();
-  const [draft, setDraft] = useDraft<Item>(`card ${desk.id}`);
+  const [opened, setOpened] = useState(() => itemsInDrafts(desk, "Cards")[0]);
   const [cards, span] = [desk.itemsOf("card"), desk.subject];
-  const editable = canEdit.value && !draft;
+  const editable = canEdit.value && !opened;
   const begin = (value: MessageInitShape<typeof CardSchema>) =>
-    setDraft(create(ItemSchema, { id: newId(), ...span, kind: { case: "card", value } }));
+    setOpened(create(ItemSchema, { id: newId(), ...span, kind: { case: "card", value } }));
   const fromTemplate = (template: string, keys: string[]) => {
     const fields = prefilled(keys, namesIn(desk, span));
     begin({ template, fields, title: fields[0]?.value });
   };
   return (
     <div class="scroller padded stack">
-      {draft && <CardForm item={draft} card={cardOf(draft)} onChange={setDraft} onClose={() => setDraft(undefined)} />}
+      {opened && <CardForm opened={opened} onClose={() => setOpened(undefined)} />}
       {editable && (
         <>
           <fieldset class="field">
@@ -74,22 +80,22 @@ export function Cards() {
                   {name}
                 </Button>
               ))}
-              <Button onClick={() => begin({ fields: [{}] })}>Blank</Button>
+              <Button onClick={() => begin({ fields: [{ id: newId() }] })}>Blank</Button>
             </div>
           </fieldset>
-          <Found span={span} onPick={(chosen) => begin({ title: chosen.title, chosen, fields: [{}] })} />
+          <Found span={span} onPick={(chosen) => begin({ title: chosen.title, chosen, fields: [{ id: newId() }] })} />
         </>
       )}
-      {cards.length === 0 && !draft && (
+      {cards.length === 0 && !opened && (
         <Empty icon="card" title="No cards yet">
           <p>A card gives the facts on a person, a place or an object, and can be searched for.</p>
         </Empty>
       )}
       <ul class="stack" aria-label="Cards">
         {cards
-          .filter(({ id, revision }) => id !== draft?.id || revision !== draft.revision)
+          .filter(({ id }) => id !== opened?.id)
           .map((item) => (
-            <CardView key={item.id} item={item} onEdit={editable ? () => setDraft(item) : undefined} />
+            <CardView key={item.id} item={item} onEdit={editable ? () => setOpened(item) : undefined} />
           ))}
       </ul>
     </div>

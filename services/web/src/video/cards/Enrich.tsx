@@ -3,7 +3,7 @@ import type { Suggestion } from "v1/editing";
 import { canEdit } from "../../api/session";
 import { overlap } from "../../time/spans";
 import { Button } from "../../ui/Button";
-import { newId, useDesk } from "../desk";
+import { useDesk } from "../desk";
 import { Found } from "./Found";
 import { Lookup, SuggestionRow } from "./Lookup";
 import { chosenIn } from "./names";
@@ -17,9 +17,9 @@ export function Enrich() {
   const attached = desk.itemsOf("enrichment").filter((item) => overlap(item, span));
   const taken = new Set(attached.flatMap(chosenIn).map(identity));
   const attach = (value: Suggestion) =>
-    desk.change(`Attached “${value.title}”`, () => ({
-      put: [{ id: newId(), ...span, kind: { case: "enrichment", value } }],
-    }));
+    desk.change(`Attached “${value.title}”`, {
+      put: [{ id: desk.newIdFor(`${identity(value)} ${span.start}`), ...span, kind: { case: "enrichment", value } }],
+    });
   const action = (one: Suggestion) =>
     taken.has(identity(one)) ? (
       <span class="tag ready">Attached</span>
@@ -54,7 +54,7 @@ export function Enrich() {
                   <Button
                     icon="close"
                     label={`Detach ${one.title}`}
-                    onClick={() => desk.change(`Detached “${one.title}”`, () => ({ remove: [item] }))}
+                    onClick={() => desk.change(`Detached “${one.title}”`, { remove: [item] })}
                   />
                 )}
               </SuggestionRow>

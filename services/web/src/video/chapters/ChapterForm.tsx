@@ -1,39 +1,52 @@
 import { useComputed } from "@preact/signals";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import type { Item } from "v1/editing";
-import { notify } from "../../shell/notices";
-import { holds, same } from "../../time/spans";
+import { holds, overlap, same } from "../../time/spans";
 import { Button } from "../../ui/Button";
+import { DraftButtons, DraftField } from "../../ui/DraftField";
+import { combined, type Draft, discard, PARAGRAPH_BREAK } from "../../ui/draft";
 import { Banner } from "../../ui/Empty";
-import { Field, submitted } from "../../ui/Field";
+import { Form } from "../../ui/Form";
+import { askToDiscard } from "../../ui/Unsaved";
 import { when } from "../../ui/words";
-import { useDesk } from "../desk";
-import { StillPicker } from "../StillPicker";
-import { useDraft } from "../useDraft";
-import { chapterOf, describe, mergeWithNext, moveEdge, remove, split } from "./edits";
+import { type Desk, useDesk } from "../desk";
+import { itemDraft } from "../items";
+import { StillPicker, thumbnailIn, thumbnailText } from "../StillPicker";
+import { chapterOf, describe, merge, moveEdge, putBack, remove, split, titleOf, withWords } from "./edits";
 
-interface Words {
-  title: string;
-  description: string;
+const savedChapter = (desk: Desk, item: Item) => desk.chapters.value.find(({ id }) => id === item.id);
+
+function chapterDraft(desk: Desk, item: Item): Draft {
+  const texts = (now: Item) => {
+    const { title, description, thumbnail } = chapterOf(now);
+    return { title, description, thumbnail: thumbnailText(desk, thumbnail) };
+  };
+  return itemDraft(desk, "Chapters", () => savedChapter(desk, item) ?? item, texts);
 }
 
-const differ = (a: Words, b: Words) => a.title !== b.title || a.description !== b.description;
+function wordsIn(draft: Draft, item: Item) {
+  const thumbnail = thumbnailIn(draft, chapterOf(item).thumbnail);
+  return { title: draft.text("title"), description: draft.text("description"), thumbnail };
+}
 
-function Edges({ item }: { item: Item }) {
+function Edges({ item, save }: { item: Item; save: () => Promise<boolean> }) {
   const desk = useDesk();
   const { time, frame } = desk.transport;
   const [alone, setAlone] = useState(false);
   const now = useComputed(() => (desk.transport.speed.value ? undefined : time.value)).value;
   const divides = now === undefined || (holds(item, now) && !same(item.start, now));
+  const next = desk.chapters.value.find(({ start }) => start > item.start);
+  // A merge rewrites the words, so what has been typed goes in first.
+  const mergeNext = async () => next && (await save()) && merge(desk, item, next);
   return (
     <>
-      <div class="row wrap">
+      <div class="row wrap tight">
         <Button onClick={() => moveEdge(desk, item, "start", time.peek(), alone)}>Start here</Button>
         <Button onClick={() => moveEdge(desk, item, "end", time.peek() + frame, alone)}>End here</Button>
         <Button disabled={!divides} onClick={() => holds(item, time.peek()) && split(desk, item, time.peek())}>
           Split here
         </Button>
-        <Button disabled={desk.chapters.value.at(-1)?.id === item.id} onClick={() => mergeWithNext(desk, item)}>
+        <Button disabled={!next} onClick={mergeNext}>
           Merge next
         </Button>
         <Button icon="trash" label="Remove the chapter" onClick={() => remove(desk, item)} />
@@ -46,63 +59,58 @@ function Edges({ item }: { item: Item }) {
   );
 }
 
-export function ChapterForm({ item }: { item: Item }) {
+/** Says that a chapter has gone, and offers what can be done with the words that were typed for it. */
+function Gone({ item, draft, onOpen }: { item: Item; draft: Draft; onOpen: (id: string) => void }) {
   const desk = useDesk();
-  const { title, description, thumbnail } = chapterOf(item);
-  const saved = { title, description };
-  const [draft, setDraft, latest] = useDraft<{ seen: Words; typed: Words }>(`chapter ${desk.id} ${item.id}`);
-  const typed = draft?.typed ?? saved;
-  const clash = draft && differ(draft.seen, saved) && differ(typed, saved);
-  const type = (change: Partial<Words>) =>
-    setDraft({ seen: draft && differ(typed, saved) ? draft.seen : saved, typed: { ...typed, ...change } });
-  const save = async (seen: Words) => {
-    if (differ(typed, saved) && !(await describe(desk, item, seen, typed))) return false;
-    const now = latest();
-    setDraft(now === draft ? undefined : now && { ...now, seen: typed });
-    return true;
+  const successor = desk.chapters.value.find((chapter) => overlap(chapter, item));
+  const addTo = (chapter: Item) => {
+    const target = chapterDraft(desk, chapter);
+    for (const [name, separator] of [["title"], ["description", PARAGRAPH_BREAK]] as const) {
+      const typed = draft.fields[name];
+      if (typed) target.type(name, typed.label, combined(target.text(name), typed, separator));
+    }
+    discard(draft.key);
+    onOpen(chapter.id);
   };
-  // Going elsewhere saves what was typed. If that fails, the chapter may be gone, so the words are shown.
-  const leave = useRef(async () => {});
-  leave.current = async () => {
-    if (draft && !(await save(draft.seen)))
-      notify({ text: `This was not saved: “${typed.title}” ${typed.description}`, failed: true });
-  };
-  useEffect(() => () => void leave.current(), []);
   return (
     <>
-      <form class="stack" onSubmit={submitted(() => draft && save(clash ? saved : draft.seen))}>
-        <Field label="Title">
-          <input value={typed.title} maxLength={1000} onInput={(event) => type({ title: event.currentTarget.value })} />
-        </Field>
-        <Field label="Description">
-          <textarea
-            rows={2}
-            value={typed.description}
-            maxLength={10_000}
-            onInput={(event) => type({ description: event.currentTarget.value })}
-          />
-        </Field>
-        {clash && (
-          <Banner>
-            <span class="prose">
-              {item.author} has meanwhile written: “{title}” {description}
-            </span>
-          </Banner>
-        )}
-        <div class="row wrap">
-          <Button primary={differ(typed, saved)} type="submit">
-            {clash ? "Replace theirs" : "Save"}
+      <Banner>This chapter has been removed, or merged into another. What you typed is not saved.</Banner>
+      <div class="row wrap">
+        {successor && (
+          <Button title={`Add it to “${titleOf(successor)}”`} onClick={() => addTo(successor)}>
+            Add to the chapter there
           </Button>
-          {clash && <Button onClick={() => setDraft(undefined)}>Keep theirs</Button>}
-          {item.author && (
-            <span class="quiet small">
-              {item.author} · {when(item.time)}
-            </span>
-          )}
-        </div>
-      </form>
-      <StillPicker span={item} time={thumbnail} onPick={(time) => describe(desk, item, {}, { thumbnail: time })} />
-      <Edges item={item} />
+        )}
+        <Button onClick={() => draft.save(() => putBack(desk, withWords(item, wordsIn(draft, item))))}>
+          Put it back
+        </Button>
+        <Button onClick={() => askToDiscard(draft.key)}>Discard</Button>
+      </div>
+    </>
+  );
+}
+
+/** The form stays in place when its chapter goes, so that not even the word being typed is lost. */
+export function ChapterForm({ item, onOpen }: { item: Item; onOpen: (id: string) => void }) {
+  const desk = useDesk();
+  const draft = chapterDraft(desk, item);
+  useLayoutEffect(() => draft.settle());
+  const isGone = !savedChapter(desk, item);
+  const write = async () => {
+    const now = savedChapter(desk, item);
+    return now ? describe(desk, now, wordsIn(draft, now)) : false;
+  };
+  const save = async () => !isGone && (!draft.isUnsaved || draft.save(write));
+  return (
+    <>
+      <Form class="stack" aria-label="Chapter" onSubmit={save}>
+        <DraftField draft={draft} by={item.author} name="title" label="Title" maxLength={1000} />
+        <DraftField draft={draft} by={item.author} name="description" label="Description" rows={2} maxLength={10_000} />
+        {!isGone && <DraftButtons draft={draft}>{item.author && `${item.author} · ${when(item.time)}`}</DraftButtons>}
+        {isGone && <Gone item={item} draft={draft} onOpen={onOpen} />}
+        <StillPicker draft={draft} span={item} saved={chapterOf(item).thumbnail} />
+      </Form>
+      {!isGone && <Edges item={item} save={save} />}
     </>
   );
 }

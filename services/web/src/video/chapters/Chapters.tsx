@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import type { Item } from "v1/editing";
 import { canEdit } from "../../api/session";
 import { length } from "../../time/timecode";
@@ -6,18 +6,36 @@ import { Button } from "../../ui/Button";
 import { Empty } from "../../ui/Empty";
 import { Thumb } from "../../ui/Thumb";
 import { useDesk } from "../desk";
+import { itemsInDrafts, useInView } from "../items";
 import { ChapterForm } from "./ChapterForm";
-import { chapterOf, make, reset, titleOf } from "./edits";
+import { chapterOf, hasDraft, make, reset, titleOf } from "./edits";
 
 const GLIMPSE = 3; // seconds
 
-function ChapterRow({ item, open, onOpen }: { item: Item; open: boolean; onOpen: () => void }) {
+interface RowProps {
+  item: Item;
+  chosen: boolean;
+  /** Whether one of its texts has the focus. */
+  typing: boolean;
+  onChoose: (id: string) => void;
+  onTyping: (id: string) => void;
+}
+
+function ChapterRow({ item, chosen, typing, onChoose, onTyping }: RowProps) {
   const desk = useDesk();
+  const row = useInView<HTMLLIElement>(chosen);
+  const open = chosen || typing || hasDraft(desk, item);
+  const isText = ({ target }: Event) => (target as Element).matches("textarea, [type=text]");
   const { transport } = desk;
   const { start, end } = item;
   return (
-    <li class={`card chapter ${desk.chapter.value?.id === item.id ? "current" : ""}`}>
-      <button type="button" class="entry" aria-expanded={open} onClick={onOpen}>
+    <li
+      ref={row}
+      onFocusIn={(event) => isText(event) && onTyping(item.id)}
+      onFocusOut={() => onTyping("")}
+      class={`card chapter ${desk.chapter.value?.id === item.id ? "current" : ""}`}
+    >
+      <button type="button" class="entry" aria-expanded={open} onClick={() => onChoose(chosen ? "" : item.id)}>
         <Thumb keyframe={desk.still(item, chapterOf(item).thumbnail)?.name} />
         <span class="grow">
           <span class="title">{titleOf(item)}</span>
@@ -40,27 +58,40 @@ function ChapterRow({ item, open, onOpen }: { item: Item; open: boolean; onOpen:
             <Button onClick={() => transport.play({ start: Math.max(end - GLIMPSE, start), end })}>Play end</Button>
             <Button icon="last" label="Go to its end" onClick={() => transport.toEnd(end)} />
           </div>
-          {canEdit.value ? <ChapterForm item={item} /> : <p class="prose">{chapterOf(item).description}</p>}
+          {canEdit.value ? (
+            <ChapterForm item={item} onOpen={onChoose} />
+          ) : (
+            <p class="prose">{chapterOf(item).description}</p>
+          )}
         </div>
       )}
     </li>
   );
 }
 
+/** Returns the chapters, and in their places those that have gone while they were being described. */
+function useRows(typingId: string): Item[] {
+  const desk = useDesk();
+  const lastRows = useRef<Item[]>([]);
+  const typedIn = lastRows.current.filter((item) => item.id === typingId || hasDraft(desk, item));
+  const newestLast = [...itemsInDrafts(desk, "Chapters"), ...typedIn, ...desk.chapters.value];
+  const byId = new Map(newestLast.map((item) => [item.id, item]));
+  const isLoaded = desk.latestChange.value !== undefined;
+  lastRows.current = isLoaded ? [...byId.values()].toSorted((a, b) => a.start - b.start) : [];
+  return lastRows.current;
+}
+
 export function Chapters() {
   const desk = useDesk();
-  const [openId, setOpenId] = useState("");
-  const [chapters, marked] = [desk.chapters.value, desk.transport.marked];
+  const [chosenId, setChosenId] = useState(() => itemsInDrafts(desk, "Chapters")[0]?.id ?? "");
+  const [typingId, setTypingId] = useState("");
+  const [rows, marked] = [useRows(typingId), desk.transport.marked];
   const edited = desk.itemsOf("chapter").length > 0;
-  const open = (item: Item) => {
-    setOpenId(item.id === openId ? "" : item.id);
-    if (item.id !== openId) desk.transport.show(item.start);
-  };
   const fromMarks = async () => {
-    if (!(marked && (await make(desk, marked)))) return;
+    const made = marked && (await make(desk, marked));
+    if (!made) return;
     desk.transport.clearMarks();
-    desk.transport.show(marked.start);
-    setOpenId(desk.chapter.value?.id ?? "");
+    setChosenId(made);
   };
   return (
     <>
@@ -79,14 +110,21 @@ export function Chapters() {
         )}
       </div>
       <div class="scroller padded stack">
-        {chapters.length === 0 && (
+        {rows.length === 0 && (
           <Empty icon="film" title="No chapters yet">
             <p>They come with the full profile, or you can make your own.</p>
           </Empty>
         )}
         <ol class="stack" aria-label="Chapters">
-          {chapters.map((item) => (
-            <ChapterRow key={item.id} item={item} open={item.id === openId} onOpen={() => open(item)} />
+          {rows.map((item) => (
+            <ChapterRow
+              key={item.id}
+              item={item}
+              chosen={item.id === chosenId}
+              typing={item.id === typingId}
+              onChoose={setChosenId}
+              onTyping={setTypingId}
+            />
           ))}
         </ol>
       </div>

@@ -1,19 +1,18 @@
 import type { Shot } from "v1/video";
 import { overlap, SLACK, type Span } from "../../time/spans";
-import { type Desk, newId } from "../desk";
+import type { Desk } from "../desk";
 
 /** Replaces the shots between the first edge and the last with shots from each edge to the next. */
-function recut(desk: Desk, summary: string, ...edges: number[]): Promise<boolean> {
+async function recut(desk: Desk, summary: string, ...edges: number[]): Promise<void> {
   const spans = edges.slice(1).map((end, place) => ({ start: edges[place] as number, end }));
   const whole: Span = { start: edges[0] as number, end: edges.at(-1) as number };
-  return desk.change(summary, () => {
-    if (spans.some(({ start, end }) => end - start < desk.transport.frame - SLACK)) {
-      throw new Error("A shot must last for a frame or more.");
-    }
-    return {
-      put: spans.map((span) => ({ id: newId(), ...span, kind: { case: "shot", value: {} } })),
-      remove: desk.itemsOf("shot").filter((item) => overlap(item, whole)),
-    };
+  if (spans.some(({ start, end }) => end - start < desk.transport.frame - SLACK)) {
+    throw new Error("A shot must last for a frame or more.");
+  }
+  const idFor = ({ start, end }: Span) => desk.newIdFor(`shot ${start} ${end}`);
+  await desk.change(summary, {
+    put: spans.map((span) => ({ id: idFor(span), ...span, kind: { case: "shot", value: {} } })),
+    remove: desk.itemsOf("shot").filter((item) => overlap(item, whole)),
   });
 }
 

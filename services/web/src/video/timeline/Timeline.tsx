@@ -1,6 +1,7 @@
 import { effect, untracked, useComputed } from "@preact/signals";
 import { useEffect, useMemo, useRef } from "preact/hooks";
 import { theme } from "../../shell/Account";
+import { attempt } from "../../shell/notices";
 import { holds } from "../../time/spans";
 import { Button } from "../../ui/Button";
 import { useDesk } from "../desk";
@@ -99,7 +100,10 @@ export function Timeline() {
     const [lanes, grip] = [down.currentTarget as HTMLElement, under(down).grip()];
     lanes.setPointerCapture(down.pointerId);
     transport.show(under(down).time);
-    lanes.onpointerup = (up) => Math.abs(up.clientX - down.clientX) > 2 && grip?.(transport.time.peek());
+    lanes.onpointerup = (up) => {
+      lanes.onpointerup = null; // A later release, as of another button, must not move the boundary again.
+      if (grip && Math.abs(up.clientX - down.clientX) > 2) attempt(() => grip(transport.time.peek()));
+    };
   };
   const move = (event: PointerEvent) => {
     const [lanes, { time, track, grip }] = [event.currentTarget as HTMLElement, under(event)];

@@ -1,0 +1,12 @@
+"""Says who is making a change, for the history."""
+
+from rushes.store.catalog.history import Editor
+from rushes_services.platform import limits
+from rushes_services.platform.access import signature
+
+
+def calling_editor(request_id: str = "") -> Editor:
+    """Return the caller of the call in hand. Programs may count their requests, so an id holds for one caller only."""
+    limits.at_most(limits.NAME, request_id, "The request's id")
+    signed = signature.get()
+    return Editor(signed.author, signed.client, request_id)
