@@ -141,9 +141,9 @@ def test_a_new_run_shares_what_still_holds_and_replaces_the_old_only_when_comple
 
     new = catalog.runs.start(old.video_id, RESCORED, Lane.BACKFILL)
     assert [catalog.runs.chunks_done(new, stage) for stage in new.folders] == [{WHOLE, 0, 1}, set(), set()]
-    assert (catalog.videos.still_serving([old.id, new.id], VideoFilter()), litter()) == ({old.id}, set())
+    assert (catalog.videos.still_serving([old.id, new.id]), litter()) == ({old.id}, set())
     finish(catalog, new)
-    assert catalog.videos.still_serving([old.id, new.id], VideoFilter()) == {new.id}
+    assert catalog.videos.still_serving([old.id, new.id]) == {new.id}
     assert litter() == {old.folders["score"], old.folders["index"], old.id}
 
 

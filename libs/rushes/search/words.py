@@ -53,7 +53,7 @@ class MentionFinder:
         return mentions
 
     def _in_passages(self, scope: SearchScope, limit: int, depth: int) -> list[Mention]:
-        phrases = self._word_query.phrases or self._word_query.unspaced_phrases()
+        phrases = self._word_query.phrases or self._word_query.unspaced_phrases
         terms = self._word_query.search_terms()
         while True:
             passages = self._backend.index.passages(phrases, terms, self._sources, scope, depth)

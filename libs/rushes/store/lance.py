@@ -217,4 +217,4 @@ def record_of(row: Mapping[str, Any]) -> KeyframeRecord:
 
 
 def among(run_ids: Collection[str]) -> str:
-    return "run_id IN ({})".format(", ".join(f"'{run_id}'" for run_id in run_ids) or "''")  # our own hex, never typed
+    return "run_id IN ('{}')".format("', '".join(run_ids))  # our own hex, never typed

@@ -15,9 +15,6 @@ class Texts:
     def __init__(self, lance: Lance) -> None:
         self._lance = lance
 
-    def exists(self) -> bool:
-        return self._lance.read(_NAME, lambda table: True, False)
-
     def put(self, placed: Sequence[PlacedPassage]) -> None:
         """Add all the passages of some runs."""
         import pyarrow as pa

@@ -59,6 +59,7 @@ class WordQuery:
         wanted = self.terms if len(self.terms) >= _MIN_QUOTATION_TERMS else self.informative_terms("en")
         return {form for form, term in self.forms.items() if term in wanted}
 
+    @cached_property
     def unspaced_phrases(self) -> list[tuple[str, ...]]:
         """Return the query as one phrase if its script has no spaces, since characters make a word only in order."""
         return [self.terms] if any(map(is_unspaced, self.terms)) else []
@@ -128,7 +129,7 @@ class _Matcher:
         for run in self._occurrences(asked):
             special = len(asked) >= _MIN_QUOTATION_TERMS or (len(asked) > 1 and self._is_name(run))
             yield Match(self._passage, run, MatchKind.NAME_OR_QUOTATION if special else MatchKind.PHRASE, 1)
-        if self._word_query.unspaced_phrases():
+        if self._word_query.unspaced_phrases:
             return
         matching = [place for place, term in enumerate(self._terms) if term in self._word_query.forms]
         for index, start in enumerate(matching):

@@ -1,6 +1,5 @@
 """Reads the catalog for a search. Each read applies the search's scope before its limit."""
 
-import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -9,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Row, Select, and_, false, func, select, true, union_all
 
-from rushes.store.catalog.database import Database
+from rushes.store.catalog.database import Database, strpos
 from rushes.store.catalog.edits import SHOT, Content
 from rushes.store.catalog.records import Run, StageState, Video
 from rushes.store.catalog.rows import load_runs
@@ -93,24 +92,26 @@ class Searchable:
         with self._database.reading() as connection:
             return frozenset(connection.scalars(select(runs.c.id).select_from(_SERVED).where(edited)))
 
-    def count_keyframes(self, model: str, enough: int) -> tuple[int, list[str]]:
-        """Return how many keyframes the serving runs have, and the runs whose number the catalog does not know yet.
+    def count_keyframes(self, model: str, scope: SearchScope, enough: int) -> tuple[int, list[str]]:
+        """Return how many keyframes the scope's runs have, and the runs whose number the catalog does not know yet.
 
-        The count may stop once it reaches `enough`. No runs are returned then.
+        The count stops once it reaches `enough`. No runs are returned then.
         """
-        served = select(runs.c.id, _KEYFRAMES.label("keyframes")).select_from(_SERVED).where(runs.c.model == model)
-        with self._database.reading() as connection:
-            limit = _ROWS_AT_ONCE  # A few programmes are enough, but photos take thousands.
-            while True:
-                some = served.limit(limit).subquery()
-                total = func.coalesce(func.sum(some.c.keyframes), 0)
-                runs_read, count = connection.execute(select(func.count(), total)).one()
+        count, uncounted = 0, []
+        query = select(runs.c.id, _KEYFRAMES).select_from(_SERVED).where(runs.c.model == model)
+        with rows_in_scope(self._database, query, scope) as rows:
+            for run_id, keyframes in rows:
+                count += keyframes
                 if count >= enough:
                     return enough, []
-                if runs_read < limit:
-                    break
-                limit = math.ceil(1.1 * limit * enough / max(count, 1))  # as many as should suffice
-            return count, list(connection.scalars(served.where(_KEYFRAMES == 0)))
+                if not keyframes:
+                    uncounted.append(run_id)
+        return count, uncounted
+
+    def count_videos(self) -> int:
+        """Return the size of the whole library. It is for planning a search, and is shown to nobody."""
+        with self._database.reading() as connection:
+            return connection.scalar(select(func.count()).select_from(videos)) or 0
 
     def count_under_other_models(self, model: str, scope: SearchScope) -> int:
         """Return how many indexed videos a search with this model cannot see."""
@@ -160,13 +161,12 @@ def rows_in_scope(
     """Give the first rows whose runs are in the scope. The query's first column must be the id of a serving run."""
     run_id = query.selected_columns[0]
     query = query.where(run_id != scope.excluded_run) if scope.excluded_run else query
-    if scope.runs is None:
-        query = query.limit(limit)
-    elif len(scope.runs) <= _MAX_LISTED_RUNS:
-        query = query.where(run_id.in_(scope.runs)).limit(limit)
+    is_applied = len(scope.runs or ()) <= _MAX_LISTED_RUNS
+    if is_applied:
+        query = (query if scope.runs is None else query.where(run_id.in_(scope.runs))).limit(limit)
     query = query.execution_options(yield_per=_ROWS_AT_ONCE)
     with database.reading() as connection, connection.execute(query) as rows:
-        yield islice((row for row in rows if scope.has_run(row[0])), limit)
+        yield islice(rows if is_applied else (row for row in rows if scope.has_run(row[0])), limit)
 
 
 def fitting(length: ColumnElement[float], scope: SearchScope) -> ColumnElement[bool]:
@@ -177,4 +177,4 @@ def fitting(length: ColumnElement[float], scope: SearchScope) -> ColumnElement[b
 
 
 def _holding(terms: ColumnElement[str], phrases: Iterable[Sequence[str]]) -> list[ColumnElement[bool]]:
-    return [terms.contains(f" {' '.join(phrase)} ", autoescape=True) for phrase in phrases]
+    return [strpos(terms, f" {' '.join(phrase)} ") > 0 for phrase in phrases]

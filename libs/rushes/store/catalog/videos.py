@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.store.catalog import listing_keys
 from rushes.store.catalog.database import Database
-from rushes.store.catalog.filters import is_readable, matching
+from rushes.store.catalog.filters import is_readable, matching, run_conditions, video_conditions
 from rushes.store.catalog.records import Metadata, State, Video, VideoFilter
 from rushes.store.catalog.rows import field_digest, load_video, load_videos
 from rushes.store.catalog.schema import fields, runs, sources, stage_notes, steps, videos
@@ -40,9 +40,11 @@ class Videos:
 
     def serving_runs(self, wanted: VideoFilter, scope: SearchScope) -> list[str]:
         """Return the ids of the runs that searches see, of the scope's videos that pass the filter."""
-        query = matching(runs.c.id, videos.c.serving_run_id, wanted).where(is_readable(videos.c.id, scope))
+        query = select(videos.c.serving_run_id).where(videos.c.serving_run_id.is_not(None), *video_conditions(wanted))
+        if of_runs := list(run_conditions(wanted)):  # Most filters are quicker without the join.
+            query = query.join(runs, runs.c.id == videos.c.serving_run_id).where(*of_runs)
         with self._database.reading() as connection:
-            return list(connection.scalars(query).all())
+            return list(connection.scalars(query.where(is_readable(videos.c.id, scope))).all())
 
     def runs_by_video(self, wanted: VideoFilter) -> dict[str, str | None]:
         """Return the id of each video that passes the filter, with that of its serving run if it has one."""
@@ -56,12 +58,12 @@ class Videos:
         with self._database.reading() as connection:
             return load_videos(connection, connection.scalars(query.order_by(videos.c.fingerprint).limit(limit)).all())
 
-    def still_serving(self, run_ids: Sequence[str], wanted: VideoFilter) -> set[str]:
-        """Return those of the runs that searches see, of videos that pass the filter."""
-        query = matching(runs.c.id, videos.c.serving_run_id, wanted)
+    def still_serving(self, run_ids: Sequence[str]) -> set[str]:
+        """Return those of the runs that searches see."""
+        serving = videos.c.serving_run_id
         with self._database.reading() as connection:
             parts = (run_ids[start : start + _BATCH_SIZE] for start in range(0, len(run_ids), _BATCH_SIZE))
-            return {run_id for part in parts for run_id in connection.scalars(query.where(runs.c.id.in_(part)))}
+            return {run_id for part in parts for run_id in connection.scalars(select(serving).where(serving.in_(part)))}
 
     def passes(self, video_id: str, wanted: VideoFilter) -> bool:
         """Return whether a video, with its latest run, passes the filter."""

@@ -1,18 +1,21 @@
 """Reads the catalog and the blobs for a search."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import TypeVar
 
 from rushes.search.backend import Description, Phrases
 from rushes.store.catalog.edits import CHAPTER, SHOT
-from rushes.store.catalog.records import Run, VideoFilter
+from rushes.store.catalog.records import Run
 from rushes.structure.outline import Outline
 from rushes.types.annotations import Track
 from rushes.types.arrays import Pixels
 from rushes.types.hits import KeyframeRecord
 from rushes.types.media import MediaInfo
 from rushes.types.ranges import TimeRange
-from rushes.types.search import SearchScope
+from rushes.types.search import SearchScope, best_kept
 from rushes.types.timecode import Timecode
 from rushes.v1.editing_pb2 import Item
 from rushes_services.api.editing import items
@@ -21,7 +24,11 @@ from rushes_services.pipeline.results import tracks_of, whole
 from rushes_services.pipeline.samples import grey
 from rushes_services.pipeline.stages import DECODE, STRUCTURE
 
+T = TypeVar("T")
+
 _READER_THREADS = 8
+# A wide scope has at least so many runs, and such a share of the library.
+_WIDE_RUNS, _WIDE_SHARE = 1000, 0.25
 
 
 class StoredCatalog:
@@ -36,9 +43,37 @@ class StoredCatalog:
     def serving(self, run_ids: Collection[str], scope: SearchScope) -> set[str]:
         in_scope = set(filter(scope.has_run, run_ids))
         if unchecked := in_scope - self._checked:
-            self._serving |= self._app.catalog.videos.still_serving(list(unchecked), VideoFilter())
+            self._serving |= self._app.catalog.videos.still_serving(list(unchecked))
             self._checked |= unchecked
         return in_scope & self._serving
+
+    def best_serving(
+        self,
+        search: Callable[[SearchScope, int], Sequence[T]],
+        scope: SearchScope,
+        limit: int,
+        run_of: Callable[[T], str],
+    ) -> Sequence[T]:
+        """Return the best results of a search of a table, among the scope's runs that serve."""
+
+        def served(results: Sequence[T]) -> list[T]:
+            serving = self.serving(set(map(run_of, results)), scope)
+            return [result for result in results if run_of(result) in serving]
+
+        if scope.runs is None:
+            return best_kept(partial(search, scope), served, limit)
+        if len(scope.runs) >= _WIDE_RUNS and len(scope.runs) >= _WIDE_SHARE * self._library_size:
+            # A table is slow to take a long list of runs. If enough of its best rows are in the scope, none is needed.
+            depth = round(1.5 * limit * max(self._library_size / len(scope.runs), 1))
+            results = search(replace(scope, runs=None), depth)
+            kept = [result for result in results if scope.has_run(run_of(result))]
+            if len(kept) >= limit or len(results) < depth:
+                return kept[:limit]
+        return search(scope, limit)  # A scope lists only runs that serve.
+
+    @cached_property
+    def _library_size(self) -> int:
+        return self._searchable.count_videos()
 
     def runs_of(self, video_ids: Sequence[str], scope: SearchScope) -> Mapping[str, str]:
         return {video.id: video.serving.id for video in self._searchable.videos(video_ids, scope) if video.serving}

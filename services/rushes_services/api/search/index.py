@@ -1,38 +1,35 @@
 """Searches the index and the detectors' results, and leaves out the rows of runs that do not serve."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
-from typing import TypeVar
 
 from rushes.concepts.vocabulary import Vocabulary
 from rushes.detect.model import MATCH
-from rushes.search.backend import Catalog, Keyframe, Phrases
+from rushes.search.backend import Keyframe, Phrases
 from rushes.text import fold
 from rushes.text.passages import PlacedPassage
 from rushes.types.arrays import Vectors
 from rushes.types.detectors import Detector, Kind
 from rushes.types.hits import KeyframeRecord, Scored, SegmentHit
-from rushes.types.search import Probe, SearchScope, best_kept
+from rushes.types.search import Probe, SearchScope
+from rushes_services.api.search.catalog import StoredCatalog
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.stages import DCNN
 from rushes_services.wire import hits
 
-T = TypeVar("T")
-
-_RUNS_COUNTED_FIRST = 100  # So many programmes have all the keyframes that can raise a threshold.
 _MAX_SAMPLED_KEYFRAMES = 10_000  # from which a sample is drawn
 
 
 class StoredIndex:
     """Implements `rushes.search.backend.Index` with the embedded index."""
 
-    def __init__(self, app: AppContext, catalog: Catalog, word_sources: Sequence[str]) -> None:
+    def __init__(self, app: AppContext, catalog: StoredCatalog, word_sources: Sequence[str]) -> None:
         self._app = app
         self._catalog = catalog
         self._word_sources = word_sources
 
     def nearest(self, probe: Probe, scope: SearchScope, limit: int) -> Sequence[Scored]:
-        return _best_serving(self._catalog, partial(self._app.index.search, probe), scope, limit, _run_of_hit)
+        return self._catalog.best_serving(partial(self._app.index.search, probe), scope, limit, _run_of_hit)
 
     def passages(
         self, phrases: Phrases, terms: Collection[str], sources: Collection[str], scope: SearchScope, limit: int
@@ -41,18 +38,12 @@ class StoredIndex:
         search = partial(
             self._app.texts.search, phrases, terms, chosen if len(chosen) < len(self._word_sources) else None
         )
-        return _best_serving(self._catalog, search, scope, limit, lambda placed: placed.run_id)
+        return self._catalog.best_serving(search, scope, limit, lambda placed: placed.run_id)
 
     def count_keyframes(self, scope: SearchScope, enough: int) -> int:
-        index = self._app.index
-        if scope.runs is None:  # The index's own count would include the rows of runs that do not serve.
-            count, still_decoding = self._app.catalog.searchable.count_keyframes(self._app.settings.model, enough)
-            return count + (index.count(still_decoding) if still_decoding else 0)
-        runs = list(scope.runs)
-        count = index.count(runs[:_RUNS_COUNTED_FIRST])
-        if count < enough and len(runs) > _RUNS_COUNTED_FIRST:
-            count += index.count(runs[_RUNS_COUNTED_FIRST:])
-        return count
+        # The index's own count would include the rows of runs that do not serve.
+        count, still_decoding = self._app.catalog.searchable.count_keyframes(self._app.settings.model, scope, enough)
+        return count + (self._app.index.count(still_decoding) if still_decoding else 0)
 
     def keyframes_during(
         self, ranges: Collection[tuple[str, float, float]], scope: SearchScope, limit: int
@@ -70,7 +61,7 @@ class StoredIndex:
 class StoredDetectors:
     """Implements `rushes.search.backend.Detectors`. Concepts' scores are in the index, and the rest in the catalog."""
 
-    def __init__(self, app: AppContext, catalog: Catalog) -> None:
+    def __init__(self, app: AppContext, catalog: StoredCatalog) -> None:
         self._app = app
         self._catalog = catalog
 
@@ -93,7 +84,7 @@ class StoredDetectors:
         if detector.kind is not Kind.CONCEPT:
             return self._app.catalog.occurrences.search(detector, DCNN.name, scope, limit)
         search = partial(self._app.detections.search, detector.model, detector.summary.column)
-        return _best_serving(self._catalog, search, scope, limit, _run_of_hit)
+        return self._catalog.best_serving(search, scope, limit, _run_of_hit)
 
     def matches_in(
         self, run_id: str, detectors: Collection[Detector], scope: SearchScope
@@ -106,24 +97,6 @@ class StoredDetectors:
 
     def warnings(self, detector: Detector, scope: SearchScope) -> tuple[str, ...]:
         return hits.unsearched(self._app, scope) if detector.kind is Kind.OBJECT else ()
-
-
-def _best_serving(
-    catalog: Catalog,
-    search: Callable[[SearchScope, int], Sequence[T]],
-    scope: SearchScope,
-    limit: int,
-    run_of: Callable[[T], str],
-) -> Sequence[T]:
-    """Return the best results of a search of a table, without those of runs that do not serve."""
-    if scope.runs is not None:  # A scope lists only runs that serve.
-        return search(scope, limit)
-
-    def served(results: Sequence[T]) -> list[T]:
-        serving = catalog.serving(set(map(run_of, results)), scope)
-        return [result for result in results if run_of(result) in serving]
-
-    return best_kept(partial(search, scope), served, limit)
 
 
 def _run_of_hit(hit: Scored) -> str:
