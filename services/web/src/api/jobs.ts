@@ -1,37 +1,91 @@
-import { signal } from "@preact/signals";
-import { Detectors, type Job, Job_State } from "v1/detectors";
-import { notify } from "../shell/notices";
-import { ApiError, call } from "./client";
+/** The server's trainings and rollbacks, whoever started them. One watch follows them all. */
+import type { DescMessage, DescMethod, MessageInitShape } from "@bufbuild/protobuf";
+import { computed, signal } from "@preact/signals";
+import { Detectors, type Job, Job_State, type JobSchema } from "v1/detectors";
+import { call, hasReason } from "./client";
+import { onSignOut } from "./session";
+import { refreshPage } from "./useLoad";
+
+const RECENT = 20;
+const MAX_PAGE_SIZE = 1000;
+
+/** The newest jobs, and any others that have not ended, by their numbers. */
+export const jobs = signal<ReadonlyMap<number, Job>>(new Map());
+
+export const isRunning = (job: Job) => job.state === Job_State.TRAINING || job.state === Job_State.SCORING;
+export const runningJobs = computed(() => [...jobs.value.values()].filter(isRunning));
 
 /** Rises whenever a job has changed the detectors. */
 export const detectorsVersion = signal(0);
 
-const running = (job: Job) => job.state === Job_State.TRAINING || job.state === Job_State.SCORING;
+/** The jobs whose failure is reported by whoever waits for them. */
+export const awaitedJobs = new Set<number>();
 
-/** A job outlasts a server that is restarting or busy. */
-function passing(error: unknown): { jobs: Job[] } {
-  if (error instanceof ApiError && ["UNAVAILABLE", "LIMIT_EXCEEDED"].includes(error.reason)) return { jobs: [] };
-  throw error;
+let hasLoaded = false;
+let unanswered: { request: string; id: string } | undefined;
+
+onSignOut(() => {
+  jobs.value = new Map();
+  hasLoaded = false;
+  unanswered = undefined;
+});
+
+function record(latest: Job[]): void {
+  const known = jobs.peek();
+  // An answer that was overtaken on its way must not bring back a job that has ended.
+  const news = latest.filter((job) => job.state >= (known.get(job.number)?.state ?? 0));
+  const isNewlyDone = (job: Job) => job.state === Job_State.DONE && known.get(job.number)?.state !== Job_State.DONE;
+  if (hasLoaded && news.some(isNewlyDone)) {
+    detectorsVersion.value++;
+    setTimeout(refreshPage);
+  }
+  const merged = new Map([...known, ...news.map((job) => [job.number, job] as const)]);
+  jobs.value = new Map([...merged].sort(([first], [second]) => first - second));
 }
 
-/** Shows a job's progress on every page until it ends. Rejects if it fails. */
-export async function follow(started: Job, doing: string): Promise<void> {
-  const cancel = { label: "Cancel", run: () => call(Detectors.method.cancelJob, { number: started.number }) };
-  const notice = notify({ text: doing, progress: 0, action: cancel });
-  let job = started;
-  try {
-    while (running(job)) {
-      notice.update({
-        text: `${doing}: ${(job.heldUp || job.step || "waiting").toLowerCase()}`,
-        progress: job.progress,
-      });
-      await new Promise((wake) => setTimeout(wake, 400));
-      const { jobs } = await call(Detectors.method.listJobs, {}).catch(passing);
-      job = jobs.find((one) => one.number === started.number) ?? job;
-    }
-  } finally {
-    notice.close();
+/** Brings `jobs` up to date, and resolves to whether any is running. */
+export async function loadJobs(signal: AbortSignal): Promise<boolean> {
+  const numbers = [...jobs.peek().keys()];
+  const sinceOldestRunning = Math.max(0, ...numbers) - (runningJobs.peek()[0]?.number ?? Infinity);
+  const pageSize = Math.min(RECENT + Math.max(sinceOldestRunning, 0), MAX_PAGE_SIZE);
+  const requests = hasLoaded ? [{ pageSize }] : [{ pageSize }, { unfinished: true }];
+  const pages = await Promise.all(requests.map((request) => call(Detectors.method.listJobs, request, signal)));
+  record(pages.flatMap((page) => page.jobs));
+  hasLoaded = true;
+  return runningJobs.peek().length > 0;
+}
+
+/** Starts a job. If the answer is lost and the same is asked again, the server knows it, and starts no second one. */
+export async function startJob<I extends DescMessage>(
+  method: DescMethod & { input: I; output: typeof JobSchema },
+  request: MessageInitShape<I>,
+): Promise<Job> {
+  const asked = JSON.stringify([method.name, request]);
+  if (unanswered?.request !== asked) {
+    unanswered = { request: asked, id: crypto.getRandomValues(new Uint32Array(4)).join("-") };
   }
-  detectorsVersion.value++;
-  if (job.state !== Job_State.DONE) throw new Error(job.error || `${doing} was cancelled.`);
+  try {
+    const job = await call<I, typeof JobSchema>(method, { ...request, requestId: unanswered.id });
+    unanswered = undefined;
+    record([job]);
+    return job;
+  } catch (error) {
+    if (!hasReason(error, "UNAVAILABLE")) unanswered = undefined;
+    throw error;
+  }
+}
+
+/** Resolves once a job has got as far as a state. Rejects if it fails first, or is cancelled. */
+export async function reached({ number }: Job, state = Job_State.DONE): Promise<void> {
+  awaitedJobs.add(number);
+  let unsubscribe = () => {};
+  const job = await new Promise<Job>((resolve) => {
+    unsubscribe = jobs.subscribe((known) => {
+      const latest = known.get(number);
+      if (latest && latest.state >= state) resolve(latest);
+    });
+  });
+  unsubscribe();
+  if (job.state > Job_State.DONE) throw new Error(job.error || "The training was cancelled. Nothing has changed.");
+  awaitedJobs.delete(number);
 }

@@ -1,22 +1,19 @@
 import { useState } from "preact/hooks";
-import { type Detector, DetectorKind } from "v1/detectors";
-import { detectorsVersion } from "../api/jobs";
+import { runningJobs } from "../api/jobs";
 import { canEdit } from "../api/session";
-import { useLoad } from "../api/useLoad";
-import { listDetectors } from "../search/suggestions";
+import { useLive } from "../api/useLoad";
 import { useTitle } from "../shell/route";
 import { Button } from "../ui/Button";
 import { Empty, Problem } from "../ui/Empty";
 import { DetectorCard } from "./DetectorCard";
 import { NewDetector } from "./NewDetector";
-
-const KINDS = [DetectorKind.CONCEPT, DetectorKind.EVENT, DetectorKind.OBJECT];
+import { loadVersions } from "./names";
+import { RunningJobs } from "./trainings";
 
 export function DetectorsPage() {
   useTitle("Detectors");
   const [making, setMaking] = useState(false);
-  const found = useLoad(`${detectorsVersion.value}`, () => Promise.all(KINDS.map((kind) => listDetectors(kind, true))));
-  const named = Map.groupBy(found.value?.flat() ?? [], ({ kind, name }) => `${kind} ${name.toLowerCase()}`);
+  const detectors = useLive("detectors", loadVersions);
   return (
     <div class="page narrow">
       <div class="row">
@@ -27,8 +24,9 @@ export function DetectorsPage() {
           </Button>
         )}
       </div>
-      <Problem of={found} />
-      {found.value && named.size === 0 && (
+      <Problem of={detectors} />
+      <RunningJobs />
+      {detectors.value?.size === 0 && runningJobs.value.length === 0 && (
         <Empty icon="target" title="No detectors of your own yet">
           <p>
             Rushes knows some 1,300 concepts already. Teach it your studio, your titles or an activity from three
@@ -37,8 +35,8 @@ export function DetectorsPage() {
         </Empty>
       )}
       <ul class="stack">
-        {[...named].map(([key, versions]) => (
-          <DetectorCard key={key} versions={versions as [Detector]} />
+        {[...(detectors.value ?? [])].map(([key, versions]) => (
+          <DetectorCard key={key} versions={versions} />
         ))}
       </ul>
       {making && <NewDetector onClose={() => setMaking(false)} />}

@@ -1,13 +1,11 @@
 import { useState } from "preact/hooks";
 import { DetectorKind, Detectors } from "v1/detectors";
-import { call } from "../api/client";
-import { follow } from "../api/jobs";
+import { startJob } from "../api/jobs";
 import { searchUrl } from "../search/question";
-import { attempt } from "../shell/notices";
 import { go } from "../shell/route";
 import { Dialog } from "../ui/Dialog";
 import { Field } from "../ui/Field";
-import { announce } from "./teach";
+import { makeNew } from "./teach";
 
 const WAYS = {
   concept: "From examples: something that one picture shows",
@@ -15,17 +13,18 @@ const WAYS = {
   described: "From words alone: an activity",
 };
 
-async function describe(name: string, title: string): Promise<void> {
-  await follow(await call(Detectors.method.describeEvent, { name, brief: { kit: { title } } }), `Making “${name}”`);
-  announce(name, DetectorKind.EVENT);
+async function describe(name: string, title: string): Promise<boolean> {
+  const start = (mustBeNew: boolean) =>
+    startJob(Detectors.method.describeEvent, { name, brief: { kit: { title } }, mustBeNew });
+  return Boolean(await makeNew({ kind: DetectorKind.EVENT, name }, start));
 }
 
 export function NewDetector({ onClose }: { onClose: () => void }) {
   const [way, setWay] = useState("concept");
   const make = (form: FormData) => {
     const [name = "", words = ""] = ["name", "words"].map((field) => String(form.get(field)).trim());
-    if (way === "described") attempt(() => describe(name, words));
-    else go(searchUrl({ q: words || name, teach: name, kind: way }));
+    if (way === "described") return describe(name, words);
+    return go(searchUrl({ q: words || name, teach: name, kind: way }));
   };
   return (
     <Dialog

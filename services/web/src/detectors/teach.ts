@@ -1,43 +1,42 @@
-import { DetectorKind, Detectors } from "v1/detectors";
-import { all, call } from "../api/client";
-import { follow } from "../api/jobs";
-import { searchUrl } from "../search/question";
-import { detectorQuery } from "../search/suggestions";
+/** The ways to start a training. The server keeps everybody's marks, and guards every name. */
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import { type Detector, DetectorKind, Detectors, type Job, type TeachDetectorRequestSchema } from "v1/detectors";
+import { hasReason } from "../api/client";
+import { startJob } from "../api/jobs";
 import { notify } from "../shell/notices";
-import { go } from "../shell/route";
-import { overlap } from "../time/spans";
+import { confirmed } from "../ui/confirm";
+import { count } from "../ui/words";
+import { kindWord, listDetectors, type Named } from "./names";
 
-interface Label {
-  video: string;
-  start: string;
-  end: string;
-  absent: boolean;
-  near?: boolean;
+type Change = Pick<MessageInitShape<typeof TeachDetectorRequestSchema>, "labels" | "removed" | "allowMissing">;
+
+/** Says in a few words what a version was made from. */
+export function madeFrom({ kind, positives, negatives, drawn, marks, evaluation }: Detector): string {
+  const corrected = marks ? `, ${count(marks, "mark")}` : "";
+  if (kind === DetectorKind.OBJECT) return `${count(positives, "view")}${corrected}`;
+  return positives ? `${positives} right, ${evaluation?.wrong ?? negatives - drawn} wrong` : `words${corrected}`;
 }
 
-const spanOf = ({ start, end }: Label) => ({ start: Number(start), end: Number(end || Number(start) + 0.01) });
-
-export function announce(name: string, kind: DetectorKind): void {
-  const run = () => go(searchUrl({ q: detectorQuery(kind, name) }));
-  notify({ text: `“${name}” is ready.`, action: { label: "Search with it", run } });
+/** Starts to train a detector with more marks, or fewer, and all the others that it has. */
+export async function teach({ kind, name }: Named, change: Change): Promise<Job> {
+  const job = await startJob(Detectors.method.teachDetector, { kind, name, ...change });
+  for (const text of job.warnings) notify({ text });
+  return job;
 }
 
-/** Trains on new labels and on the detector's earlier ones, of which those that the new contradict are dropped. */
-export async function teach(name: string, kind: DetectorKind, added: Label[]): Promise<void> {
-  const earlier = await all(
-    (paging) => call(Detectors.method.listLabels, { name, kind, ...paging }),
-    (page) => page.labels,
-  );
-  const stands = (old: Label) =>
-    !added.some((one) => one.video === old.video && one.absent !== old.absent && overlap(spanOf(one), spanOf(old)));
-  const isEvent = kind === DetectorKind.EVENT;
-  const labels = [...earlier.filter(stands), ...added].map(({ video, start, end, absent, near }: Label) => ({
-    ...{ video, start, end, absent, near },
-    name: isEvent ? { case: "event" as const, value: name } : { case: "concept" as const, value: name },
-  }));
-  const job = await (isEvent
-    ? call(Detectors.method.trainEvents, { labels })
-    : call(Detectors.method.trainConcepts, { labels }));
-  await follow(job, `Training “${name}”`);
-  announce(name, kind);
+/** Starts to make a detector afresh. If its name is in use, asks first, and resolves to nothing unless the user agrees. */
+export async function makeNew(named: Named, start: (mustBeNew: boolean) => Promise<Job>): Promise<Job | undefined> {
+  try {
+    return await start(true);
+  } catch (error) {
+    if (!hasReason(error, "CONFLICT")) throw error;
+  }
+  const [serving] = await listDetectors(named.kind, { name: named.name });
+  const origin = serving ? ` ${serving.author || "Somebody"} made it from ${madeFrom(serving)}.` : "";
+  const agreed = await confirmed({
+    title: `Replace the ${kindWord(named.kind)} “${serving?.name ?? named.name}”?`,
+    text: `That name is in use.${origin} The new version will have none of its examples or marks. To keep them, cancel, and choose another name.`,
+    confirm: "Replace it",
+  });
+  return agreed ? start(false) : undefined;
 }

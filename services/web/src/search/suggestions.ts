@@ -1,6 +1,7 @@
 import { Concepts } from "v1/concepts";
-import { DetectorKind, Detectors } from "v1/detectors";
+import { DetectorKind } from "v1/detectors";
 import { all, call } from "../api/client";
+import { detectorQuery, listDetectors } from "../detectors/names";
 import { folded } from "../ui/words";
 
 export interface Term {
@@ -12,18 +13,6 @@ export interface Term {
 }
 
 const MOST = 7;
-
-export function detectorQuery(kind: DetectorKind, name: string): string {
-  const prefix = kind === DetectorKind.EVENT ? "event" : kind === DetectorKind.OBJECT ? "object" : "concept";
-  return `${prefix}:"${name}"`;
-}
-
-export function listDetectors(kind: DetectorKind, allVersions = false) {
-  return all(
-    (paging) => call(Detectors.method.listDetectors, { kind, allVersions, ...paging }),
-    (page) => page.detectors,
-  );
-}
 
 /** The library's own come first. */
 export async function loadTerms(): Promise<Term[]> {
@@ -38,7 +27,7 @@ export async function loadTerms(): Promise<Term[]> {
   const saved = [...events, ...objects].map(({ name, kind }) => ({
     name,
     group: kind === DetectorKind.EVENT ? "your event" : "your object",
-    query: detectorQuery(kind, name),
+    query: detectorQuery({ kind, name }),
     names: [folded(name)],
   }));
   const known = concepts
@@ -46,7 +35,7 @@ export async function loadTerms(): Promise<Term[]> {
     .map(({ name, group, version, synonyms }) => ({
       name,
       group: version ? "your detector" : group,
-      query: name,
+      query: version ? detectorQuery({ kind: DetectorKind.CONCEPT, name }) : name,
       names: [name, ...synonyms].map(folded),
     }));
   return [...saved, ...known];

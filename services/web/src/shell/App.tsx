@@ -4,6 +4,7 @@ import { BinPage } from "../bin/BinPage";
 import { BinsPage } from "../bin/BinsPage";
 import { useCurrentBin } from "../bin/takeover";
 import { DetectorsPage } from "../detectors/DetectorsPage";
+import { TrainingNotices } from "../detectors/trainings";
 import { LibraryPage } from "../library/LibraryPage";
 import { SearchPage } from "../search/SearchPage";
 import { Confirmation } from "../ui/confirm";
@@ -62,6 +63,7 @@ function SignedIn() {
         <Page />
       </main>
       <NoticeList />
+      <TrainingNotices />
       <Confirmation />
     </>
   );

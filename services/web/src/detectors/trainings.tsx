@@ -1,0 +1,89 @@
+/** Shows the jobs that are running, on every page, and says how each has ended. */
+import { useEffect } from "preact/hooks";
+import { Detectors, type Job, Job_State } from "v1/detectors";
+import { call } from "../api/client";
+import { awaitedJobs, isRunning, jobs, loadJobs, runningJobs } from "../api/jobs";
+import { canEdit, session } from "../api/session";
+import { useLive } from "../api/useLoad";
+import { searchUrl } from "../search/question";
+import { notify } from "../shell/notices";
+import { go } from "../shell/route";
+import { Button } from "../ui/Button";
+import { confirmed } from "../ui/confirm";
+import { count } from "../ui/words";
+import { detectorQuery, keyOf, kindWord, type Named } from "./names";
+
+export const isFor = (job: Job, detector: Named) =>
+  job.names.some((name) => keyOf({ kind: job.kind, name }) === keyOf(detector));
+
+const isOwn = (job: Job) => job.author === session.peek()?.author;
+const subjectOf = ({ names, kind }: Job) =>
+  names.length > 1 ? count(names.length, kindWord(kind)) : names[0] ? `“${names[0]}”` : `some ${kindWord(kind)}s`;
+
+function describe(job: Job): string {
+  const doing = job.rollback ? "Changing the version of" : "Training";
+  const whose = isOwn(job) ? "" : `, for ${job.author}`;
+  return `${doing} ${subjectOf(job)}${whose}: ${job.heldUp || job.step.toLowerCase()}`;
+}
+
+async function cancel(job: Job): Promise<boolean> {
+  const agreed = await confirmed({
+    title: job.rollback ? "Stop the change of version?" : "Stop the training?",
+    text: `Nothing that ${isOwn(job) ? "you" : job.author} asked for will take effect on ${subjectOf(job)}.`,
+    confirm: "Stop it",
+  });
+  if (agreed) await call(Detectors.method.cancelJob, { number: job.number });
+  return agreed;
+}
+
+function announce(job: Job): void {
+  const [name, ...others] = job.names;
+  if (job.state !== Job_State.DONE) {
+    if (awaitedJobs.has(job.number)) return;
+    const text = `${subjectOf(job)} did not change. ${job.error || "The job was stopped."}`;
+    notify({ text, failed: isOwn(job) && job.state === Job_State.FAILED });
+  } else if (job.rollback || !name || others.length) {
+    notify({ text: `${subjectOf(job)} ${others.length ? "have" : "has"} another version in use.` });
+  } else {
+    const run = () => go(searchUrl({ q: detectorQuery({ kind: job.kind, name }) }));
+    notify({ text: `“${name}” is ready.`, action: { label: "Search with it", run } });
+  }
+}
+
+/** Keeps a notice for each running job. The app has one of these. */
+export function TrainingNotices() {
+  useLive("jobs", loadJobs, { hurry: (anyIsRunning) => anyIsRunning });
+  useEffect(() => {
+    const shown = new Map<number, ReturnType<typeof notify>>();
+    return jobs.subscribe((known) => {
+      for (const job of known.values()) {
+        if (isRunning(job)) {
+          const action = canEdit.peek() ? { label: "Stop", run: () => cancel(job) } : undefined;
+          const notice = shown.get(job.number) ?? notify({ text: `Job ${job.number}`, progress: 0, action });
+          notice.update({ text: describe(job), progress: job.progress });
+          shown.set(job.number, notice);
+        } else if (shown.has(job.number)) {
+          shown.get(job.number)?.close();
+          shown.delete(job.number);
+          announce(job);
+        }
+      }
+    });
+  }, []);
+  return null;
+}
+
+export function RunningJobs() {
+  if (runningJobs.value.length === 0) return null;
+  return (
+    <ul class="card list" aria-label="Under way">
+      {runningJobs.value.map((job) => (
+        <li key={job.number} class="entry">
+          <span class="grow prose">{describe(job)}</span>
+          <progress value={job.progress || undefined} aria-label="Progress" />
+          {canEdit.value && <Button onClick={() => cancel(job)}>Stop</Button>}
+        </li>
+      ))}
+    </ul>
+  );
+}
