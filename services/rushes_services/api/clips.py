@@ -9,7 +9,7 @@ from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.export.clips import Clip, Master
 from rushes.export.refusals import Refusal, by_cause
 from rushes.store.catalog.bins import BinClip, title_of
-from rushes.store.catalog.records import State, Video
+from rushes.store.catalog.records import Profile, State, Video
 from rushes.text import fold
 from rushes.types.annotations import Track, TrackSpec, in_order
 from rushes.v1 import exports_pb2 as pb
@@ -196,4 +196,6 @@ def _named(tracks: Sequence[Track], wanted: str, source: Master) -> Track:
 def _advice(video: Video) -> str:
     if video.run.stopped or video.run.state is State.INDEXING:
         return "Some of its stages have not finished, and each says why."
+    if video.run.recipe.profile is Profile.FULL:
+        return "None were found when it was indexed."
     return "Reindexing it with the full profile finds them, if it has any."

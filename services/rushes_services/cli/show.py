@@ -1,6 +1,6 @@
 """The show command. It asks the server which tracks there are, so it shows those that this code does not know."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import TYPE_CHECKING
 
 import click
@@ -32,11 +32,11 @@ def show(invocation: Invocation, video: str, as_json: bool) -> None:
         outline = client.outline(found.id)
         shots = list(client.shots(found.id))
         tracks = client.tracks()
-        annotated = _annotation_records(client, found.id, tracks) if as_json else {}
-        annotations = [] if as_json else list(client.annotations(found.id))
-    if as_json:
-        output.emit(_record(found, playback, outline, shots) | annotated)
-        return
+        if as_json:
+            record = _record(found, playback, outline, shots) | _listed_records(client, found.id)
+            output.emit(record | _label_records(client, found.id, tracks, taken=record))
+            return
+        annotations = list(client.annotations(found.id))
     _print_facts(found, playback, annotations)
     _print_structure(found, outline, shots)
     _print_annotations(tracks, annotations)
@@ -53,11 +53,10 @@ def _record(video: "Video", playback: "Playback", outline: "Outline", shots: Seq
     return record
 
 
-def _annotation_records(client: "Client", video_id: str, tracks: Sequence["TrackSpec"]) -> dict[str, object]:
-    """Return all words under `text`, and each track of labels under its name in the plural."""
+def _listed_records(client: "Client", video_id: str) -> dict[str, object]:
+    """Return the words, cues, events and objects, with the fields of their own that their list calls give."""
     from rushes_services.cli import output
 
-    # Lines, cues, events and objects have fields of their own, which their list calls give.
     records: dict[str, object] = {
         "cues": [output.fields(cue) for cue in client.cues(video_id)],
         "text": [output.fields(line) for line in client.lines(video_id)],
@@ -66,10 +65,22 @@ def _annotation_records(client: "Client", video_id: str, tracks: Sequence["Track
     for kind in ("event", "object"):
         of_kind = [occurrence for occurrence in occurrences if output.kind(occurrence.kind) == kind]
         records[f"{kind}s"] = [output.occurrence_record(occurrence) for occurrence in of_kind]
+    return records
+
+
+def _label_records(
+    client: "Client", video_id: str, tracks: Sequence["TrackSpec"], taken: Container[str]
+) -> dict[str, object]:
+    """Return each other track of labels under its name in the plural or, if that is a field already, as NAME_track."""
+    from rushes_services.cli import output
+
+    records: dict[str, object] = {}
     for track in tracks:
-        key = f"{track.name}s"
-        if not track.has_words and key not in records:
-            records[key] = [output.annotation_record(label) for label in client.annotations(video_id, track.name)]
+        if track.has_words or track.name in ("cue", "event", "object"):
+            continue
+        plural = track.name if track.name.endswith("s") else f"{track.name}s"
+        key = f"{track.name}_track" if plural in taken else plural
+        records[key] = [output.annotation_record(label) for label in client.annotations(video_id, track.name)]
     return records
 
 

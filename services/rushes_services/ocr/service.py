@@ -12,7 +12,7 @@ from rushes.words.screen.tracking import TextTracker
 from rushes_services.peers import frames
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.products import Annotations
-from rushes_services.pipeline.samples import RATE, SIDE, grey, kept
+from rushes_services.pipeline.samples import RATE, SIDE, grey
 from rushes_services.pipeline.service import Lazy, Service
 from rushes_services.pipeline.shots import shots_of
 from rushes_services.pipeline.stages import OCR
@@ -39,13 +39,9 @@ class Ocr(stages_pb2_grpc.OcrServicer):
         run, info = task.run, task.run.info
         assert info is not None
         keyframes = [time for shot in shots_of(self._app, run) for time in shot.keyframes]
-        if samples := kept(self._app.blobs, run):
-            pictures = ((time, grey(jpeg)) for time, jpeg in samples)
-            return Result(task, self._follow(task, pictures, keyframes, info.duration))
         try:
-            whole_video = [(0.0, info.duration)]
-            with closing(frames.frames(self._app, run.video_id, whole_video, RATE, SIDE, skim=True)) as read:
-                return Result(task, self._follow(task, map(frames.timed, read), keyframes, info.duration))
+            with closing(frames.samples_of(self._app, run)) as pictures:
+                return Result(task, self._follow(task, pictures, keyframes, info.duration))
         except MediaAwayError as error:
             if OCR.name in run.fallbacks:
                 raise

@@ -1,12 +1,15 @@
 """Asks decode for frames of a video that has been indexed."""
 
 from collections.abc import Generator, Iterable
+from contextlib import closing
 
 import numpy as np
 
+from rushes.store.catalog.records import Run
 from rushes.types.arrays import Pixels
 from rushes.types.ranges import TimeRange
 from rushes.v1 import stages_pb2, stages_pb2_grpc
+from rushes_services.pipeline import samples
 from rushes_services.pipeline.context import AppContext
 
 EVERY_FRAME, FIRST_OF_EACH = 1000.0, 1e-6  # rates
@@ -32,6 +35,17 @@ def frames(
             yield from stream
         finally:
             stream.cancel()
+
+
+def samples_of(app: AppContext, run: Run) -> Generator[tuple[float, Pixels], None, None]:
+    """Yield two grey frames a second with their times: those that decode set aside, or else ones that it reads now."""
+    assert run.info is not None
+    if set_aside := samples.kept(app.blobs, run):
+        yield from ((time, samples.grey(jpeg)) for time, jpeg in set_aside)
+        return
+    whole_video = [(0.0, run.info.duration)]
+    with closing(frames(app, run.video_id, whole_video, samples.RATE, samples.SIDE, skim=True)) as read:
+        yield from map(timed, read)
 
 
 def timed(frame: stages_pb2.Frame) -> tuple[float, Pixels]:

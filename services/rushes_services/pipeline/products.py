@@ -2,7 +2,7 @@
 
 import re
 from base64 import b64decode, b64encode
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Generic, Protocol, TypeVar
 
@@ -13,7 +13,7 @@ from safetensors.numpy import load, save
 from rushes.objects.keypoint_frames import KeypointFrame
 from rushes.segment.cues import Cue
 from rushes.segment.shots import Shot
-from rushes.types.annotations import Track
+from rushes.types.annotations import Track, TrackSpec
 from rushes.types.arrays import Vectors
 from rushes.types.concepts import ConceptScore
 from rushes.types.stored import json_adapter, stored
@@ -88,6 +88,22 @@ class Annotations:
 
     tracks: tuple[Track, ...] = ()
     warnings: tuple[str, ...] = ()
+
+    def check(self, declared: Sequence[TrackSpec], duration: float) -> None:
+        """Raise ValueError for a stage's mistake. Once stored, it would fail whichever stage read it."""
+        specs = {spec.name: spec for spec in declared}
+        for track in self.tracks:
+            if track.name not in specs:
+                raise ValueError(f"it wrote the track {track.name}, which its line in the stage table lacks")
+            # Words are kept as their source gives them, and a subtitle file may go on past the picture.
+            for label in () if specs[track.name].has_words else track.annotations:
+                if not (0 <= label.start <= label.end and label.start <= duration):
+                    raise ValueError(f"it wrote a label from {label.start} to {label.end} s, in {duration} s of video")
+                if not 0 <= (label.score or 0) <= 1:
+                    raise ValueError(f"it wrote a label with the score {label.score}, which is not from 0 to 1")
+            for annotation in track.annotations:
+                if not all(isinstance(text, str) for text in (annotation.text, *annotation.attributes.values())):
+                    raise ValueError(f"it wrote a text or an attribute that is not a string, in {annotation}")
 
 
 class Format(Protocol[T]):

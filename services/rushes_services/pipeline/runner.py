@@ -152,7 +152,10 @@ class Runner(Generic[T]):
         task = result.task
         chunk = task.chunk if result.chunk is None else result.chunk
         if isinstance(result.product, Annotations):
-            self._count(result.product)
+            assert task.run.info is not None
+            result.product.check(self._stage.tracks, task.run.info.duration)
+            for track in result.product.tracks:
+                metrics.LINES.labels(track.name).inc(len(track.annotations))
         if result.product is not None:
             task.outputs.write(self._stage, chunk, result.product)
         recorded = self._stages.record(task.run.id, self._stage.name, chunk, notes.finished(self._stage, result))
@@ -160,14 +163,6 @@ class Runner(Generic[T]):
             self._publish(recorded.run, [chunk], recorded.finished)
             self._report(recorded)
         return recorded is not None
-
-    def _count(self, product: Annotations) -> None:
-        """Count a product's annotations. A track that the table does not declare would never be read, so it raises."""
-        declared = {spec.name for spec in self._stage.tracks}
-        for track in product.tracks:
-            if track.name not in declared:
-                raise RuntimeError(f"it wrote the track {track.name}, which its line in the stage table lacks")
-            metrics.LINES.labels(track.name).inc(len(track.annotations))
 
     def _publish(self, run: Run, chunks: Sequence[int], finished: set[str]) -> None:
         """Publish the steps that follow some chunks. A stage that stops after this publishes what waited for it."""

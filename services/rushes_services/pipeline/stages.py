@@ -4,6 +4,7 @@ docs/extending.md shows how to add a stage.
 """
 
 import hashlib
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
@@ -144,6 +145,7 @@ HANDCRAFTED = Stage(
 )
 
 ANNOTATORS: list[Stage[Annotations]] = []
+_NAME = re.compile(r"[a-z][a-z0-9]{0,13}")  # It becomes part of the names of topics and of Kubernetes' objects.
 
 
 def _annotator(
@@ -161,6 +163,9 @@ def _annotator(
     host: str = "",
 ) -> Stage[Annotations]:
     """Add a stage of the full profile that annotates a whole video, once its pictures are searchable."""
+    for word in (name, *(track.name for track in tracks)):
+        if not _NAME.fullmatch(word):
+            raise ValueError(f"{word!r} cannot name a stage or a track. Use up to 14 lower-case letters and digits.")
     stage = Stage(
         name,
         "video",
