@@ -7,6 +7,7 @@ from rushes import Client, Metadata
 from tests.enrich.standins import standins
 from tests.footage import poster, scene, set_in, write
 from tests.programs import serving
+from tests.servers import nginx
 from tests.web.browsing import TOKENS, chromium, numbered
 
 expect.set_options(timeout=20_000)
@@ -24,6 +25,7 @@ def site(tmp_path_factory, providers, checkpoint):
         "RUSHES_TOKENS_READER": TOKENS["reader"],
         "RUSHES_TOKENS_EDITOR": f"{TOKENS['first']},{TOKENS['second']}",
         "RUSHES_TOKENS_ADMIN": TOKENS["admin"],
+        "RUSHES_HTTP_HOSTS": nginx.HOST,
     }
     with serving(tmp_path_factory.mktemp("site") / "data", env=env | providers.env) as server:
         yield server
