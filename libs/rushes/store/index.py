@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rushes.store.lance import RECORD_COLUMNS, Lance, among, narrowed, record_of
+from rushes.store.lance import RECORD_COLUMNS, Lance, narrowed, record_of
 from rushes.store.upkeep import unindexed_rows
 from rushes.types.arrays import Vectors
 from rushes.types.hits import KeyframeRecord, Scored
@@ -116,9 +116,7 @@ class Index:
         return self._lance.rows_by_run(self._name)
 
     def count(self, runs: Collection[str] | None = None) -> int:
-        """Return the number of rows, of all runs or of some."""
-        condition = None if runs is None else among(runs)
-        return self._lance.read(self._name, lambda table: int(table.count_rows(condition)), 0)
+        return self._lance.count(self._name, runs)
 
     def count_unindexed(self) -> int:
         return self._lance.read(self._name, unindexed_rows, 0)

@@ -135,6 +135,11 @@ class Lance:
             self._opened.pop(name, None)
             self._attempt(lambda: self._database.drop_table(name, ignore_missing=True))
 
+    def count(self, name: str, runs: Collection[str] | None) -> int:
+        """Return the number of a table's rows, of some runs or, if `runs` is None, of all."""
+        condition = None if runs is None else among(runs)
+        return self.read(name, lambda table: int(table.count_rows(condition)), 0)
+
     def rows_by_run(self, name: str) -> Counter[str]:
         def count(table: Any) -> Counter[str]:
             counts: Counter[str] = Counter()

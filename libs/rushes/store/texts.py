@@ -63,8 +63,8 @@ class Texts:
     def rows_by_run(self) -> Counter[str]:
         return self._lance.rows_by_run(_NAME)
 
-    def count(self) -> int:
-        return self._lance.read(_NAME, lambda table: int(table.count_rows()), 0)
+    def count(self, runs: Collection[str] | None = None) -> int:
+        return self._lance.count(_NAME, runs)
 
     def tidy(self) -> None:
         self._lance.tidy(_NAME, {}, most_unindexed=500)  # Each query has to split those into terms.

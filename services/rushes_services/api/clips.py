@@ -8,7 +8,7 @@ from pathlib import PurePath
 from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.export.clips import Clip, Master
 from rushes.export.refusals import Refusal, by_cause
-from rushes.store.catalog.bins import BinClip, title_of
+from rushes.store.catalog.bins import Bin, BinClip, title_of
 from rushes.store.catalog.records import Profile, State, Video
 from rushes.text import fold
 from rushes.types.annotations import Track, TrackSpec, in_order
@@ -57,6 +57,13 @@ def bin_id(given: str) -> str:
     return given
 
 
+def read_bin(app: AppContext, checked_id: str, *, removed: bool = False) -> tuple[Bin, list[BinClip]]:
+    """Return a bin and its clips, without those of videos that the current call may not read."""
+    record, rows = app.catalog.bins.with_clips(checked_id, removed=removed)
+    scope = app.caller_scope()
+    return record, [row for row in rows if scope.has_video(row.video_id)]
+
+
 def videos_by_id(app: AppContext, ids: Iterable[str]) -> dict[str, Video]:
     """Return those of the videos that the current call may read. An id may be given many times."""
     return {video.id: video for video in visible_videos(app, list(set(ids)))}
@@ -86,7 +93,7 @@ def _listed(app: AppContext, request: pb.ExportRequest) -> Selection:
 
 def _of_bin(app: AppContext, request: pb.ExportRequest) -> Selection:
     """Select a bin's clips. One that no format could state is left out, so that it blocks nothing."""
-    record, rows = app.catalog.bins.with_clips(bin_id(request.bin))
+    record, rows = read_bin(app, bin_id(request.bin))
     videos = videos_by_id(app, (row.video_id for row in rows))
     find = cache(lambda video_id: _master(app, videos[video_id]))
 

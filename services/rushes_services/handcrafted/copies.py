@@ -16,7 +16,7 @@ from rushes.objects.tracking import Sighting, Timed
 from rushes.segment.shots import Shot
 from rushes.store.catalog.records import Run
 from rushes.types.hits import SegmentHit
-from rushes.types.search import WHOLE_LIBRARY
+from rushes.types.search import SearchScope
 from rushes_services.handcrafted.keypoint_index import THREADS, Corpus, KeypointIndex
 from rushes_services.peers import frames
 from rushes_services.pipeline.context import AppContext
@@ -34,12 +34,12 @@ _MIN_COPY_SECONDS = 0.5
 Copy = tuple[tuple[float, float], float, SegmentHit]  # our range, a score, and theirs
 
 
-def copies(app: AppContext, index: KeypointIndex, run: Run, unread: set[str]) -> Iterator[Copy]:
+def copies(app: AppContext, index: KeypointIndex, run: Run, scope: SearchScope, unread: set[str]) -> Iterator[Copy]:
     """Yield the copies in the order of our shots. Raise BadMediaError if our own master cannot be read.
 
     Other videos that may hold a copy, but cannot be read to make sure, are added to `unread`.
     """
-    serving = frozenset(app.catalog.searchable.serving_runs(WHOLE_LIBRARY))
+    serving = frozenset(app.catalog.searchable.serving_runs(scope))
     others = index.among(serving - {run.id})
     shots = [shot for shot in shots_of(app, run) if shot.keyframes and others.runs]
     probes = [(shot, time) for shot in shots for time in _times(shot)]

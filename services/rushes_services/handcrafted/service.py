@@ -67,9 +67,10 @@ class Handcrafted(stages_pb2_grpc.HandcraftedServicer):
         run = ours.serving
         if not (run and run.info):
             return
+        scope = SearchScope(frozenset(request.among.ids) if request.HasField("among") else None)
         unread: set[str] = set()
         try:
-            for (start, end), score, copy in copies(self._app, self.index, run, unread):
+            for (start, end), score, copy in copies(self._app, self.index, run, scope, unread):
                 for video in videos.get_many([copy.video_id]):
                     hit = hits.hit(self._app, video, copy, score)
                     reuse = search_pb2.Reuse(start=start, end=end, timecode=run.info.timecode.at(start), hit=hit)

@@ -35,11 +35,13 @@ class Indexer(stages_pb2_grpc.IndexerServicer):
         return (Result(task, None) for task in tasks)
 
     def GetIndexStats(self, request: stages_pb2.GetIndexStatsRequest, _: grpc.ServicerContext) -> stages_pb2.IndexStats:
+        runs = self._app.caller_scope().runs
+        keyframes = self._app.index.count(runs)
         return stages_pb2.IndexStats(
             model=self._model,
-            keyframes=self._app.index.count(),
-            unindexed_keyframes=self._app.index.count_unindexed(),
-            passages=self._app.texts.count(),
+            keyframes=keyframes,
+            unindexed_keyframes=min(self._app.index.count_unindexed(), keyframes),
+            passages=self._app.texts.count(runs),
         )
 
     def _read(self, task: Task) -> EmbeddedChunk:

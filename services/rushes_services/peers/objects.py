@@ -41,10 +41,11 @@ def check(app: AppContext, views: Sequence[detectors_pb2.View]) -> None:
     appearances(app, views, (), 0)
 
 
-def reuse(app: AppContext, video_id: str) -> Iterator[search_pb2.FindReuseResponse]:
-    """Yield the places at which other videos have a video's footage, and any warnings, as they are found."""
+def reuse(app: AppContext, video_id: str, runs: Collection[str] | None) -> Iterator[search_pb2.FindReuseResponse]:
+    """Yield the places at which these runs, or all if `runs` is None, have a video's footage, and any warnings."""
     with app.peers.call("handcrafted") as channel:
-        request = stages_pb2.MatchFootageRequest(video_id=video_id)
+        among = None if runs is None else stages_pb2.MatchFootageRequest.Runs(ids=runs)
+        request = stages_pb2.MatchFootageRequest(video_id=video_id, among=among)
         stream = stages_pb2_grpc.HandcraftedStub(channel).MatchFootage(request)
         try:
             yield from stream

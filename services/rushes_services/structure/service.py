@@ -45,7 +45,7 @@ class Structure(stages_pb2_grpc.StructureServicer):
             yield Result(task, result)
 
     def OutlineVideo(self, request: stages_pb2.OutlineVideoRequest, _: grpc.ServicerContext) -> video_pb2.Outline:
-        run = self._app.catalog.videos.get(request.video).serving
+        run = self._app.catalog.videos.get(request.video, self._app.caller_scope()).serving
         if not run or CASCADE.name not in self._app.catalog.runs.stages_done(run, WHOLE):
             raise InvalidArgumentError(f"{request.video} is not indexed yet. Try again when it is.")
         return outlines.message(self._app, run, self._outline(run, lambda: None))

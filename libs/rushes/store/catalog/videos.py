@@ -50,7 +50,7 @@ class Videos:
         """Return the id of each video that passes the filter, with that of its serving run if it has one."""
         query = matching(videos.c.id, videos.c.run_id, wanted).add_columns(videos.c.serving_run_id)
         with self._database.reading() as connection:
-            return dict(connection.execute(query).tuples().all())
+            return dict(connection.execute(query).all())
 
     def sample(self, model: str, limit: int) -> list[Video]:
         """Return a sample of the videos that this model sees: as good as random, and the same for the same footage."""

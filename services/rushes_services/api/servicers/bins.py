@@ -92,7 +92,7 @@ class Bins(bins_pb2_grpc.BinsServicer):
         return Empty()
 
     def _with_clips(self, bin_id: str, *, removed: bool = False) -> pb.Bin:
-        record, rows = self._bins.with_clips(bin_id, removed=removed)
+        record, rows = clips.read_bin(self._app, bin_id, removed=removed)
         videos = clips.videos_by_id(self._app, (row.video_id for row in rows))
         message = _message(record)
         for row in rows:

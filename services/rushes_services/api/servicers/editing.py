@@ -48,6 +48,8 @@ class Editing(editing_pb2_grpc.EditingServicer):
         video = visible_video(self._app, request.video)
         edited = self._edits.of([video.id])
         replaced = self._edits.left_for(video.id, [source.path for source in video.sources[:100]])
+        if not self._app.caller_scope().has_video(replaced):
+            replaced = ""
         own = self._edits.next_to_undo(video.id, calling_editor())
         next_to_undo = _message(own) if own else None
         return pb.Edits(items=map(items.message, edited), replaced_video_id=replaced, next_to_undo=next_to_undo)

@@ -140,9 +140,7 @@ class Search(search_pb2_grpc.SearchServicer):
             raise InvalidArgumentError(f"{request.video} is not indexed yet: it is {video.run.state}.")
         for warning in hits.unsearched(self._app, scope):
             yield pb.FindReuseResponse(warning=warning)
-        for answer in objects.reuse(self._app, video.id):
-            if answer.warning or self._searchable.videos([answer.reuse.hit.video_id], scope):
-                yield answer
+        yield from objects.reuse(self._app, video.id, scope.runs)
 
     def ListOccurrences(self, request: pb.ListOccurrencesRequest, _: ServicerContext) -> pb.ListOccurrencesResponse:
         video = visible_video(self._app, request.video)

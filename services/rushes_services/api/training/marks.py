@@ -11,11 +11,11 @@ from rushes.search.query import Leaf
 from rushes.store.catalog.records import Video
 from rushes.types.detectors import Kind
 from rushes.v1 import detectors_pb2 as pb
+from rushes_services.api.editing.shots import page_of_shots
 from rushes_services.api.scopes import visible_videos
 from rushes_services.api.training import specs
 from rushes_services.pipeline import teaching
 from rushes_services.pipeline.context import AppContext
-from rushes_services.pipeline.shots import shots_of
 from rushes_services.platform import limits
 
 
@@ -98,7 +98,7 @@ def earlier_wrong_marks(app: AppContext, leaf: Leaf, new: Sequence[LabelledRange
 def _with_shots(app: AppContext, video: Video, marks: Sequence[LabelledRange]) -> list[LabelledRange]:
     """Give each mark that has only a moment the range of its shot, so that two marks of one shot are seen as such."""
     has_moments = any(mark.length == 0 for mark in marks)
-    shots = list(shots_of(app, video.serving)) if has_moments and video.serving else []
+    shots = page_of_shots(app, video, 0, None)[0] if has_moments and video.serving else []
     ranged = []
     for mark in marks:
         shot = next((shot for shot in shots if mark.length == 0 and overlaps(mark, shot.start, shot.end)), None)

@@ -1,0 +1,251 @@
+"""No public call tells a caller anything of a video outside their scope."""
+
+import base64
+import hashlib
+import importlib
+import io
+import json
+import pkgutil
+import re
+from contextlib import closing
+
+import pytest
+from google.protobuf import message_factory
+from google.protobuf.json_format import ParseDict
+from PIL import Image
+
+import rushes.v1
+from rushes import Label, Metadata, View
+from rushes.connection import Connection
+from rushes.errors import PermissionDeniedError, RushesError
+from rushes.store.catalog.records import VideoFilter
+from rushes_services.platform.access import Access, Role
+from rushes_services.platform.settings import Tokens
+from tests.footage import CAR, frames, poster, scene, set_in, stills, write
+from tests.pipeline.rig import Rig, srt
+
+SECRET = "classified"  # It is in the hidden video's path, title and subtitles.
+BIN = "b" * 16
+
+# Every public call is in one of these three lists. Put a new call in each that fits it.
+NAME_A_VIDEO = {  # Each has the least that a request needs to name the video {video}.
+    **{
+        name: {"video": "{video}"}
+        for name in """GetVideo WatchVideo UpdateVideo DeleteVideo RetryVideo ReindexVideo ListShots ListAnnotations
+        ListCues ListLines ChangeSubtitles GetOutline GetPlayback ReadProxy GetKeyframe FindLinks FindReuse
+        ListOccurrences ListSubtitleFiles GetEdits ChangeEdits UndoChange ListChanges OutlineVideo""".split()  # noqa: SIM905
+    },
+    "CopyEdits": {"video": "{open}", "source": "{video}"},
+    "Export": {"format": "csv", "clips": [{"video": "{video}", "end": 1}]},
+    "Search": {"text": "a car", "marks": [{"video": "{video}"}]},
+    "TrainConcepts": {"labels": [{"video": "{video}", "concept": "a"}]},
+    "CheckExport": {"export": {"video": "{video}"}},
+    "ChangeBin": {"bin": BIN, "add": [{"id": "b", "clip": {"video": "{video}", "end": 1}}]},
+    "TeachDetector": {"name": "studio", "labels": [{"video": "{video}"}]},
+    "TrainEvents": {"labels": [{"video": "{video}", "event": "a"}]},
+}
+REACH_OTHER_VIDEOS = {  # Each request shows the hidden video to a caller who may read it.
+    "ListVideos": [{}, {"filter": {"title": SECRET[:5]}}, {"newest_first": True, "page_size": 2}],
+    "ListFolders": [{"parent": "{folder}"}],
+    "GetBin": [{"bin": BIN}],
+    "ChangeBin": [{"bin": BIN}],
+    "CreateBin": [{"id": BIN, "name": "Bin"}],
+    "Export": [{"bin": BIN, "format": "csv"}],
+    "BatchGetVideos": [{"ids": ["{hidden}"]}],
+    "GetVideo": [{"video": "{shared_path}"}],
+    "GetKeyframe": [{"name": "{keyframe}"}],
+    "GetEdits": [{"video": "{successor}"}],
+    "IndexVideo": [{"uri": "{copy}"}],
+    "UploadVideo": [{"header": {"name": "sent.mp4", "size_bytes": "{size}", "sha256": "{sha256}"}}],
+    "Search": [
+        {"text": "a car", "rank_all": True, "page_size": 1000},
+        {"text": "a car", "rank_all": True, "page_size": 1000, "by": "UNIT_SCENE"},
+        {"text": "a car", "rank_all": True, "page_size": 1000, "filter": {"from_date": "1990-01-01"}},
+        {"text": '"harbour"', "sources": ["subtitle"]},
+        {"text": '"harbour"', "sources": ["metadata"]},
+        {"text": 'object:"poster" OR "harbour"'},
+        {"text": "a car", "marks": [{"video": "{open}", "start": "0"}]},
+        {"image": "{picture}", "rank_all": True, "page_size": 1000},
+        {"filter": {"from_date": "1990-01-01"}, "page_size": 1000},
+        {"concept": "studio"},
+        {"object": "poster"},
+    ],
+    "FindLinks": [{"video": "{take}", "limit": 100}],
+    "FindObject": [{"views": [{"image": "{picture}"}]}],
+    "FindReuse": [{"video": "{open}"}],
+    "WatchMatches": [{"after": 0, "stop_when_caught_up": True}],
+    "ListLabels": [{"name": "studio"}],
+    "GetIndexStats": [],  # It only counts, and has a test of its own.
+}
+READ_NO_VIDEO = """ListConcepts AddConcepts DeleteConcept DescribeEvent SaveObject RollBackDetectors ListDetectors
+    DeleteDetector WatchJob ListJobs CancelJob GetSession ListProviders LookUp GetPicture LoadVocabulary
+    GetTrainingReport ListBins DeleteBin RenameDetector SaveSearchInput GetSearchInput
+    DeleteVocabulary SaveProgramme ListProgrammes DeleteProgramme DetectShots CheckPlayback Transcribe ReadImage
+    EmbedImages ScoreFeatures RefineScores ScoreConcepts MapText MapEvent StreamConceptEmbeddings""".split()  # noqa: SIM905
+
+
+def public_calls():
+    """Returns every call by its name, apart from those that only another service may make."""
+    access = Access(Tokens(editor=["e" * 20]), owner_token="owner", service_token="service", anonymous=Role.NOBODY)
+
+    def may(token, name):
+        try:
+            return bool(access.admit(name, f"Bearer {token}"))
+        except PermissionDeniedError:
+            return False
+
+    names = [module.name for module in pkgutil.iter_modules(rushes.v1.__path__) if module.name.endswith("_pb2")]
+    files = [importlib.import_module(f"rushes.v1.{name}").DESCRIPTOR for name in names]
+    methods = [method for file in files for service in file.services_by_name.values() for method in service.methods]
+    return {method.name: method for method in methods if may("e" * 20, method.name) or not may("service", method.name)}
+
+
+def png(picture):
+    encoded = io.BytesIO()
+    Image.fromarray(picture).save(encoded, "PNG")
+    return encoded.getvalue()
+
+
+class Library:
+    """The caller "Guest" may read only the videos whose field Access is open."""
+
+    def __init__(self, rig, folder):
+        self.rig, self.names = rig, {}
+        client, is_open = rig.client, Metadata(fields={"Access": "open"})
+        photos = stills(folder / "stills")
+        for path in (path for paths in photos.values() for path in paths):
+            client.index(path, profile="fast", metadata=is_open)
+        client.save_object("poster", View(image=png(poster())))
+        rig.drain()
+        rig.do_jobs()
+
+        footage = set_in(frames(CAR)[:50], poster(), range(50))
+        path = write(folder / "playout.mp4", footage, scene("bunny", 20))
+        self.data = data = path.read_bytes()
+        (folder / "copy.mp4").write_bytes(data)
+        srt(folder / "playout.srt", f"The {SECRET} harbour")
+        hidden = client.index(path, metadata=Metadata(title=f"The {SECRET} harbour")).video
+        client.index(write(folder / SECRET / "other.mp4", scene("street", 5)), profile="fast")
+        shown = client.index(write(folder / "open.mp4", footage, crf="26"), metadata=is_open).video
+        take = client.index(write(folder / "take.mp4", frames(CAR)[70:100]), metadata=is_open).video
+        rig.drain()
+        labels = [Label(video=str(photo), concept="studio") for photo in photos["driver"][:2]]
+        client.train_concepts([*labels, Label(video=hidden.id, concept="studio", start="0", end="2")])
+        rig.do_jobs()
+
+        reused = folder / "reused.mp4"
+        earlier = client.index(write(reused, scene("bunny", 5)), metadata=Metadata(title=SECRET)).video
+        rig.drain()
+        chapter = {"id": "a", "end": 0.2, "chapter": {"title": "Opening"}}
+        self.call("Anyone else", "ChangeEdits", {"video": earlier.id, "put": [chapter]})
+        successor = client.index(write(reused, scene("street", 9)), profile="fast", metadata=is_open).video
+        for number, metadata in enumerate((is_open, Metadata(title=SECRET))):
+            sent = write(folder / f"{number}.mp4", scene("car", 6 + number))
+            client.upload(sent, name="sent twice.mp4", profile="fast", metadata=metadata)
+        rig.drain()
+
+        rig.app.rights = lambda caller: VideoFilter(fields={"Access": "open"} if caller == "Guest" else {})
+        keyframe = next(iter(client.shots(hidden.id))).keyframes[0]
+        self.secrets = [SECRET.encode(), hidden.id.encode(), earlier.id.encode(), client.keyframe(keyframe)]
+        self.names = {
+            "hidden": hidden.id,
+            "folder": str(folder),
+            "path": str(path),
+            "open": shown.id,
+            "take": take.id,
+            "successor": successor.id,
+            "shared_path": "sent twice.mp4",
+            "keyframe": keyframe.name,
+            "copy": str(folder / "copy.mp4"),
+            "size": len(data),
+            "sha256": hashlib.sha256(data).hexdigest(),
+            "picture": base64.b64encode(png(poster())).decode(),
+        }
+        self.call("Anyone else", "CreateBin", {"id": BIN, "name": "Bin"})
+        clips = [{"id": name, "clip": {"video": self.names[name], "end": 1}} for name in ("hidden", "open")]
+        self.call("Anyone else", "ChangeBin", {"bin": BIN, "add": clips})
+
+    def call(self, caller, name, fields, **names):
+        """Returns a call's responses, or its error."""
+        method = public_calls()[name]
+        request_type, response_type = map(message_factory.GetMessageClass, (method.input_type, method.output_type))
+        text = re.sub(r"\{(\w+)\}", lambda found: str((self.names | names)[found[1]]), json.dumps(fields))
+        request = ParseDict(json.loads(text), request_type())
+        connection = Connection(self.rig.address, "owner", author=caller)
+        kind = "_".join(
+            "stream" if streams else "unary" for streams in (method.client_streaming, method.server_streaming)
+        )
+        path = f"/{method.containing_service.full_name}/{name}"
+        stub = getattr(connection.channel, kind)(path, request_type.SerializeToString, response_type.FromString)
+        try:
+            with closing(connection), connection.calling():
+                parts = [request, request_type(data=self.data)] if name == "UploadVideo" else [request]
+                answer = stub(iter(parts) if method.client_streaming else request, timeout=120)
+                return list(answer) if method.server_streaming else [answer]
+        except RushesError as error:
+            return error
+
+    def reveals(self, answer):
+        said = (
+            str(answer).encode()
+            if isinstance(answer, RushesError)
+            else b"".join(part.SerializeToString() for part in answer)
+        )
+        return any(secret in said for secret in self.secrets)
+
+
+@pytest.fixture(scope="module")
+def hiding(tmp_path_factory, checkpoint):
+    with Rig(tmp_path_factory.mktemp("data"), speech_model="none", proxies="none") as rig:
+        yield Library(rig, tmp_path_factory.mktemp("media"))
+
+
+def test_every_public_call_is_listed_here():
+    assert set(public_calls()) == {*NAME_A_VIDEO, *REACH_OTHER_VIDEOS, *READ_NO_VIDEO}
+
+
+def test_no_call_that_takes_a_video_is_listed_as_reading_none():
+    takes_one = {name for name, method in public_calls().items() if "video" in method.input_type.fields_by_name}
+    assert takes_one <= set(NAME_A_VIDEO)
+
+
+@pytest.mark.parametrize("name", NAME_A_VIDEO)
+def test_a_video_outside_the_scope_is_refused_like_one_that_does_not_exist(hiding, name):
+    for video, nothing in (
+        (hiding.names["hidden"], "0" * len(hiding.names["hidden"])),
+        (hiding.names["path"], "/nowhere.mp4"),
+    ):
+        refused, absent = (hiding.call("Guest", name, NAME_A_VIDEO[name], video=each) for each in (video, nothing))
+        assert re.search("No video has|not in the library|no longer in the library", str(absent))
+        assert (type(refused), str(refused).replace(video, nothing)) == (type(absent), str(absent))
+
+
+@pytest.mark.parametrize(
+    ("name", "fields"), [(name, each) for name, all_ in REACH_OTHER_VIDEOS.items() for each in all_]
+)
+def test_a_call_shows_nothing_of_a_video_outside_the_scope(hiding, name, fields):
+    answer = hiding.call("Anyone else", name, fields)
+    assert hiding.reveals(answer), f"This request no longer reaches the hidden video: {str(answer)[:500]}"
+    assert not hiding.reveals(hiding.call("Guest", name, fields))
+
+
+@pytest.mark.parametrize("name", [name for name in READ_NO_VIDEO if name.startswith("List")])
+def test_a_list_of_other_things_names_no_video(hiding, name):
+    answer = hiding.call("Guest", name, {})
+    assert isinstance(answer, list)
+    assert not hiding.reveals(answer)
+
+
+def test_the_videos_in_the_scope_are_all_there_and_alone_are_counted(hiding):
+    (listed,) = hiding.call("Guest", "ListVideos", {})
+    assert len(listed.videos) == 29
+    assert hiding.call("Guest", "GetVideo", {"video": "{shared_path}"})[0].metadata.fields == {"Access": "open"}
+    shots = [shot for video in listed.videos for shot in hiding.rig.client.shots(video.id)]
+    (stats,) = hiding.call("Guest", "GetIndexStats", {})
+    assert stats.keyframes == sum(len(shot.keyframes) for shot in shots)
+    assert stats.passages < hiding.call("Anyone else", "GetIndexStats", {})[0].passages
+
+
+def test_warnings_count_only_the_videos_in_the_scope(hiding):
+    (found,) = hiding.call("Guest", "Search", {"text": "a car", "by": "UNIT_SCENE"})
+    assert [warning.split()[0] for warning in found.warnings] == ["27"]  # These have the fast profile, and no scenes.
