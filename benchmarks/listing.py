@@ -1,13 +1,15 @@
 """Listing, sorting and counting the videos of a large catalog."""
 
 import shutil
+import time
+from collections.abc import Callable
 from contextlib import closing
 from datetime import timedelta
 from functools import partial
 from statistics import median
 
 from benchmarks import archives
-from benchmarks.harness import Bench, report, timed
+from benchmarks.harness import Bench, report
 from rushes.features.checkpoint import DEFAULT_MODEL
 from rushes.store.catalog import Catalog
 from rushes.store.catalog.database import Database
@@ -18,7 +20,7 @@ from rushes.types.search import WHOLE_LIBRARY
 VIDEOS = 100_000
 
 _PAGE = 50  # as in the web app
-_REPEATS = 9
+_ROUNDS = 3
 _FILTERS = {
     "half, by date": VideoFilter(to_date=archives.FIRST_DAY + timedelta(archives.DAYS // 2)),
     "1%, by folder": VideoFilter(folder="/archive/7/"),
@@ -47,13 +49,18 @@ def measure(catalog: Catalog) -> None:
         catalog.listing.page(wanted, WHOLE_LIBRARY, _PAGE, sort_by=sort_by, descending=True, skip=skip)
         catalog.listing.count(wanted, WHOLE_LIBRARY)
 
-    calls = {}
+    calls: dict[str, Callable[[], object]] = {}
     for sort_by in SortBy:
         calls[f"first page, sorted by {sort_by}"] = partial(page_with_total, VideoFilter(), sort_by)
         calls[f"last page, sorted by {sort_by}"] = partial(page_with_total, VideoFilter(), sort_by, VIDEOS - _PAGE)
     for name, wanted in _FILTERS.items():
         calls[f"{name}, sorted by name"] = partial(page_with_total, wanted, SortBy.NAME)
+    calls[f"{archives.FOLDERS} folders"] = partial(catalog.listing.folders, "/archive/", WHOLE_LIBRARY, 1000)
     for name, call in calls.items():
-        report(name, f"{median(timed(lambda repeated: repeated(), [call] * _REPEATS)):.0f} ms")
-    times = timed(lambda parent: catalog.listing.folders(parent, WHOLE_LIBRARY, 1000), ["/archive/"] * _REPEATS)
-    report(f"{archives.FOLDERS} folders, with their counts", f"{median(times):.0f} ms")
+        report(name, f"{median(_processor_milliseconds(call) for _ in range(_ROUNDS)):.0f} ms")
+
+
+def _processor_milliseconds(call: Callable[[], object]) -> float:
+    began = time.process_time()
+    call()
+    return 1000 * (time.process_time() - began)
