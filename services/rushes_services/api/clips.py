@@ -8,7 +8,7 @@ from pathlib import PurePath
 from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.export.clips import Clip, Master
 from rushes.export.refusals import Refusal, by_cause
-from rushes.store.catalog.bins import Bin, BinClip, title_of
+from rushes.store.catalog.bins import Bin, BinClip
 from rushes.store.catalog.records import Profile, State, Video
 from rushes.text import fold
 from rushes.types.annotations import Track, TrackSpec, in_order
@@ -125,7 +125,7 @@ def _of_bin(app: AppContext, request: pb.ExportRequest) -> Selection:
 
 def _master(app: AppContext, video: Video) -> Master:
     if not (video.serving and video.serving.info):
-        raise InvalidArgumentError(f"{title_of(video)} is not indexed yet: it is {video.run.state}.")
+        raise InvalidArgumentError(f"{video.name} is not indexed yet: it is {video.run.state}.")
     path = app.masters.path_for_export(video)
     return Master(video.id, path, video.serving.info, video.metadata.title, video.metadata.house_id)
 

@@ -12,7 +12,6 @@ from rushes.errors import BadMediaError, LimitError, MediaAwayError
 from rushes.export.clips import Clip
 from rushes.export.plain import file_name
 from rushes.export.refusals import Refusal, by_cause, too_many
-from rushes.store.catalog.bins import title_of
 from rushes.store.catalog.records import Video
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.pipeline.context import AppContext
@@ -55,7 +54,7 @@ def _why_away(app: AppContext, video: Video) -> str:
     try:
         app.masters.check_at_hand(video)
     except MediaAwayError as error:
-        return f"No clip can be cut from {title_of(video)} while its master is away: {error}"
+        return f"No clip can be cut from {video.name} while its master is away: {error}"
     return ""
 
 

@@ -6,7 +6,6 @@ keeps its row and its position. It can then be put back where it was, and an `ad
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from pathlib import PurePath
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Select, delete, func, insert, select, update
@@ -121,15 +120,10 @@ class Bins:
             connection.execute(delete(bins).filter_by(id=bin_id))
 
 
-def title_of(video: Video) -> str:
-    """Return what a clip calls its video: the title, or else the name of the file."""
-    return video.metadata.title or PurePath(video.sources[0].path).name
-
-
 def note_deleted(connection: Connection, video: Video) -> None:
     """Keep the title of a video that is being deleted on each of its clips, and tell their bins' readers."""
     of_video = bin_clips.c.video_id == video.id
-    connection.execute(update(bin_clips).where(of_video).values(video_title=title_of(video)))
+    connection.execute(update(bin_clips).where(of_video).values(video_title=video.name))
     holding = bins.c.id.in_(select(bin_clips.c.bin_id).where(of_video))
     connection.execute(update(bins).where(holding).values(revision=bins.c.revision + 1))
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import StrEnum
+from pathlib import PurePath
 from typing import Self
 
 from rushes.types.detectors import Kind
@@ -210,6 +211,11 @@ class Video:
     subtitles: str = ""  # a digest of its subtitle files
     stages: tuple[StageStatus, ...] = ()  # of the latest run
     copies: int = 1  # how many sources it has in all
+
+    @property
+    def name(self) -> str:
+        """What people know it by: its title, or else the name of its file."""
+        return self.metadata.title or PurePath(self.sources[0].path).name
 
     def is_searchable_with(self, model: str) -> bool:
         return self.serving is not None and self.serving.recipe.model == model

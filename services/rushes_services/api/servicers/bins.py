@@ -9,7 +9,7 @@ from google.protobuf.empty_pb2 import Empty
 from grpc import ServicerContext
 
 from rushes.errors import InvalidArgumentError, LimitError, NotFoundError, PermissionDeniedError
-from rushes.store.catalog.bins import MAX_CLIPS, Bin, BinChange, BinClip, title_of
+from rushes.store.catalog.bins import MAX_CLIPS, Bin, BinChange, BinClip
 from rushes.store.catalog.records import Video
 from rushes.v1 import bins_pb2 as pb
 from rushes.v1 import bins_pb2_grpc, exports_pb2
@@ -100,7 +100,7 @@ class Bins(bins_pb2_grpc.BinsServicer):
             message.clips.add(
                 id=row.id,
                 clip=exports_pb2.Clip.FromString(row.body),
-                video_title=title_of(video) if video else row.video_title,
+                video_title=video.name if video else row.video_title,
                 timecode=row.timecode,
                 video_deleted=video is None,
                 author=row.author,
@@ -143,7 +143,7 @@ def _record(row: pb.BinClip, video: Video | None) -> BinClip:
     clip.CopyFrom(row.clip)
     title, timecode = row.video_title, row.timecode
     if video:
-        clip.video, title = video.id, title_of(video)
+        clip.video, title = video.id, video.name
         if video.serving and video.serving.info and clip.start < video.serving.info.duration:
             timecode = video.serving.info.timecode.at(clip.start)
     return BinClip(_clip_id(row.id), clip.video, title, timecode, signature.get().author, clip.SerializeToString())

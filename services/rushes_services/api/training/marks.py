@@ -108,4 +108,4 @@ def _with_shots(app: AppContext, video: Video, marks: Sequence[LabelledRange]) -
 
 def _place(video: Video, label: LabelledRange) -> str:
     info = video.serving and video.serving.info
-    return f"{specs.name_of(video)} at {info.timecode.at(label.start)}" if info else specs.name_of(video)
+    return f"{video.name} at {info.timecode.at(label.start)}" if info else video.name

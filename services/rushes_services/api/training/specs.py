@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import chain, islice
-from pathlib import PurePath
 
 from google.protobuf.json_format import MessageToDict
 
@@ -11,7 +10,7 @@ from rushes.concepts.vocabulary import Vocabulary
 from rushes.detect import labels, recipe
 from rushes.detect.labels import Label, LabelledRange
 from rushes.errors import InvalidArgumentError, LimitError, NotFoundError
-from rushes.store.catalog.records import WHOLE, Run, State, Video
+from rushes.store.catalog.records import WHOLE, Run, State
 from rushes.text import fold
 from rushes.types.detectors import Kind
 from rushes.types.media import MediaInfo
@@ -56,11 +55,6 @@ def checked_name(typed: str, kind: str) -> str:
     return " ".join(typed.split())
 
 
-def name_of(video: Video) -> str:
-    """Return what people know a video by: its title, or else its file's name."""
-    return video.metadata.title or PurePath(video.sources[0].path).name
-
-
 def labels_of(given: Iterable[pb.Label], called: str = "Label") -> list[Label]:
     return [
         Label(
@@ -96,9 +90,9 @@ def spans(app: AppContext, given: list[Label]) -> tuple[LabelledRange, ...]:
         except NotFoundError:
             return f"{name[:1000]} is not in the library. Check the name, or index it first."
         if not (video.serving and video.serving.info and _is_embedded(app, video.serving)):
-            return f"{name_of(video)} is not indexed yet: it is {video.run.state}. Try again when it is ready."
+            return f"{video.name} is not indexed yet: it is {video.run.state}. Try again when it is ready."
         if not video.is_searchable_with(app.settings.model):
-            return f"{name_of(video)} was indexed with another model. Index it again first."
+            return f"{video.name} was indexed with another model. Index it again first."
         return video.id, video.serving.info
 
     ranges, problems = [], dict[str, str]()  # Each is told once, at its first row.
