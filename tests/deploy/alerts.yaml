@@ -64,6 +64,8 @@ RushesStageStalled:
         rushes_lag_tasks{stage="dcnn", lane="fresh"}: 3x60
         rushes_batch_size_count{stage="cascade"}: 0+1x5 5x60
         rushes_batch_size_count{stage="dcnn"}: 0+1x60
+        rushes_long_task_checkpoints_total{stage="cascade"}: 7x60
+        rushes_long_task_checkpoints_total{stage="speech"}: 0+90x60
     - at: 40  # decode has no pod, and so no series
       labels: {stage: decode, severity: critical}
       series:
@@ -80,9 +82,9 @@ RushesStageStalled:
       rushes_lag_tasks{stage="proxy", lane="fresh"}: 1x60
       rushes_proxy_seconds_total{service="proxy"}: 0+90x60
       rushes_lag_tasks{stage="handcrafted", lane="fresh"}: 1x60
-      rushes_plates_total{service="handcrafted"}: 0+90x60
-      rushes_lag_tasks{stage="events", lane="fresh"}: 1x60
-      rushes_motion_seconds_total{service="events"}: 0+90x60
+      rushes_long_task_checkpoints_total{stage="handcrafted"}: 0+90x60
+      rushes_lag_tasks{stage="added", lane="fresh"}: 1x60
+      rushes_long_task_checkpoints_total{stage="added"}: 0+90x60
       rushes_lag_tasks{stage="decode", lane="fresh"}: 1x60
       rushes_lag_tasks{stage="cascade", lane="fresh"}: 0x60
       rushes_batch_size_count{stage="decode"}: 0x60

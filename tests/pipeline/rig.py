@@ -52,7 +52,7 @@ class Rig:
     def __init__(self, data, seed=None, **settings):
         data.mkdir(exist_ok=True)
         self.bus = UnrulyBus(seed)
-        self._skipped_seconds = 0
+        self.skipped_seconds = 0
         self.app = app = AppContext(Settings(data=data, chunk_seconds=1, **settings), self.bus, self._now)
         app.catalog.database.migrate()
         self._services = [importlib.import_module(f"rushes_services.{name}.service").build(app) for name in SERVICES]
@@ -84,11 +84,11 @@ class Rig:
         return Reconciler(self.app, Audit(self.app, self.workers[INDEXER], self.workers[WORDS]))
 
     def _now(self):
-        return time.time() + self._skipped_seconds
+        return time.time() + self.skipped_seconds
 
     def wait(self, seconds):
         """Lets time pass on the catalog's clock, and has blocked stages looked at and taken up."""
-        self._skipped_seconds += seconds
+        self.skipped_seconds += seconds
         Unblocker(self.app).poll()
         self.drain()
 

@@ -5,6 +5,7 @@ import signal
 
 import psutil
 import pytest
+from prometheus_client import REGISTRY
 from sqlalchemy.exc import OperationalError
 
 from rushes.bus import Message
@@ -58,6 +59,23 @@ def test_an_outage_costs_no_attempt(rig, files, outage):
     calls = sabotage(rig, CASCADE, outage, times=3)
     rig.drain()
     assert (rig.client.video(video.id).state, len(calls)) == (STATE_READY, 4)
+
+
+def test_only_a_long_task_s_checkpoints_count_as_progress(rig, files):
+    worker, counts = rig.workers[DCNN], []
+
+    class Slow:
+        def process(self, tasks):
+            for seconds in (0, 30, 40):
+                rig.skipped_seconds += seconds
+                tasks[0].checkpoint()
+                counts.append(REGISTRY.get_sample_value("rushes_long_task_checkpoints_total", {"stage": "dcnn"}))
+            return worker.process(tasks)
+
+    rig.workers[DCNN] = Slow()
+    rig.client.index(files[1], profile="fast")
+    rig.drain(DECODE, DCNN)
+    assert [count - counts[0] for count in counts] == [0, 0, 1]
 
 
 def test_a_malformed_task_is_set_aside_with_its_reason_and_blocks_nothing(rig, files):

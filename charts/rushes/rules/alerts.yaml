@@ -46,16 +46,13 @@ groups:
 
   - name: rushes-indexing
     rules:
-      # One video may take hours to decode, but it hands dcnn a chunk every few minutes. Other long tasks count their work.
+      # One video may take hours to decode, but it hands dcnn a chunk every few minutes. Any other long task passes checkpoints.
       - alert: RushesStageStalled
         expr: |
           (
             sum by (namespace, stage) (rushes_lag_tasks{job="rushes", stage!~"decode|proxy"}) > 0
             unless sum by (namespace, stage) (increase(rushes_batch_size_count{job="rushes"}[10m])) > 0
-            unless sum by (namespace, stage) (label_replace(increase(rushes_motion_seconds_total{job="rushes"}[10m]), "stage", "events", "", "")) > 0
-            unless sum by (namespace, stage) (label_replace(increase(rushes_plates_total{job="rushes"}[10m]), "stage", "handcrafted", "", "")) > 0
-            unless sum by (namespace, stage) (label_replace(increase(rushes_speech_seconds_total{job="rushes"}[10m]), "stage", "speech", "", "")) > 0
-            unless sum by (namespace, stage) (label_replace(increase(rushes_ocr_frames_total{job="rushes"}[10m]), "stage", "ocr", "", "")) > 0
+            unless sum by (namespace, stage) (increase(rushes_long_task_checkpoints_total{job="rushes"}[10m])) > 0
           ) or (
             sum by (namespace, stage) (rushes_lag_tasks{job="rushes", stage="decode"}) > 0
             unless on (namespace) increase(rushes_batch_size_count{job="rushes", stage=~"decode|dcnn"}[20m]) > 0

@@ -34,6 +34,8 @@ T = TypeVar("T")
 
 ATTEMPTS = 3
 
+_LONG_TASK_SECONDS = 60
+
 _log = logging.getLogger(__name__)
 
 
@@ -57,6 +59,7 @@ class Runner(Generic[T]):
     def _handle(self, messages: Sequence[Message]) -> None:
         self._checkpoint()
         name = self._stage.name
+        checkpoint = partial(self._note_progress, self._app.catalog.database.now())
         fresh, repeated = [], []
         asked = [task for task in map(self._read, messages) if task]
         if any(task.look_for_model for task in asked):
@@ -66,7 +69,7 @@ class Runner(Generic[T]):
             if run is None or run.state is not State.INDEXING or name not in run.folders:
                 continue
             done = self._runs.stages_done(run, chunk)
-            task = Task(run, chunk, Outputs(self._app.blobs, run), self._checkpoint, frozenset(done))
+            task = Task(run, chunk, Outputs(self._app.blobs, run), checkpoint, frozenset(done))
             if name in done or name in run.stopped:
                 repeated.append(task)
             elif self._stage.can_start(run, done):
@@ -79,6 +82,12 @@ class Runner(Generic[T]):
                 continue  # Each of its chunks would publish the same again. The reconciler sends what a crash lost.
             chunks = self._runs.chunks_done(task.run, name) if task.chunk == WHOLE else {task.chunk}
             self._publish(task.run, sorted(chunks), self._runs.stages_done(task.run, WHOLE))
+
+    def _note_progress(self, started: float) -> None:
+        """Pass a worker's checkpoint. It counts only in a long task, not in one that an outage keeps restarting."""
+        if self._app.catalog.database.now() - started > _LONG_TASK_SECONDS:
+            metrics.CHECKPOINTS.labels(self._stage.name).inc()
+        self._checkpoint()
 
     def _read(self, message: Message) -> StageTask | None:
         try:

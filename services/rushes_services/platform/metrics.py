@@ -29,6 +29,9 @@ STAGE_TIME = Histogram("rushes_stage_seconds", "Time spent on one batch of tasks
 BATCH_SIZE = Histogram(
     "rushes_batch_size", "Number of tasks in one batch.", ["stage"], buckets=(1, 2, 4, 8, 16, 32, 64, 128)
 )
+CHECKPOINTS = Counter(
+    "rushes_long_task_checkpoints_total", "Signs of progress from tasks that have run for over a minute.", ["stage"]
+)
 FAILURES = Counter(
     "rushes_failures_total",
     "Stages that failed, by `cause`: bad_input, or attempts if all of those were used up.",
@@ -88,7 +91,7 @@ CALLS = Counter(
 
 def expect(stage: str, lane: str) -> None:
     """Start a runner's series at zero. Prometheus sees no increase in one that first appears at 1."""
-    for of_stage in (STAGE_TIME, BATCH_SIZE, RETRIES):
+    for of_stage in (STAGE_TIME, BATCH_SIZE, CHECKPOINTS, RETRIES):
         of_stage.labels(stage)
     for of_lane in (VIDEO_SECONDS, TIME_TO_SEARCHABLE):
         of_lane.labels(lane)
