@@ -21,6 +21,7 @@ def label(start, end, absent=False, name="x"):
         (label(10, 20), label(10, 22, absent=True), False),
         (label(10, 20), label(18, 28, absent=True), False),
         (label(12, 12), label(10, 20, absent=True), False),
+        (label(12, 14), label(10, 30, absent=True), False),
         (label(0, 600), label(10, 20, absent=True), True),
         (label(10, 12, absent=True), label(0, 60), True),
         (label(10.01, 20.0204), label(20.02, 30.03, absent=True), True),

@@ -118,4 +118,6 @@ def _is_superseded(old: LabelledRange, new: LabelledRange) -> bool:
     if old.length in (0, new.length) and (old.absent, old.near) != (new.absent, new.near):
         return True
     shared = min(old.end, new.end) - max(old.start, new.start)
+    if new.absent and not old.absent and 2 * shared >= old.length:
+        return True  # Otherwise a hit that is marked wrong would come back in pieces.
     return 2 * shared >= max(old.length, new.length)
