@@ -53,3 +53,10 @@ def test_every_video_has_a_range_and_none_overlap(lengths, seed):
     assert found
     assert all(one.start < one.end <= other.start for one, other in pairwise(found))
     assert set(np.flatnonzero(log_odds > 0)) <= {beat for one in found for beat in one.beats}
+
+
+def test_what_is_marked_wrong_is_neither_a_cutaway_nor_a_near_miss():
+    timeline = Timeline.of([Shot(0, 18, None, (1.0,))], np.eye(1))
+    assert matches(timeline, [5] * 4 + [-5] + [5] * 4) == [(0, 18)]
+    assert matches(timeline, [5] * 4 + [-np.inf] + [5] * 4) == [(0, 8), (10, 18)]
+    assert event_ranges(timeline, np.full(9, -np.inf)) == []

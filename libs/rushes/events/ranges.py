@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rushes.events.timeline import Timeline
-from rushes.types.arrays import Floats, Indices
+from rushes.types.arrays import Floats, Indices, Mask
 
 _MAX_CUTAWAY_SECONDS = 6.0  # the longest break that an event survives
 _FLICKER_SECONDS = 1.0  # A range of this length loses half of the penalty.
@@ -23,11 +23,14 @@ class EventRange:
 
 
 def event_ranges(timeline: Timeline, log_odds: Floats) -> list[EventRange]:
-    """Return every match, and the nearest misses so that any video can be ranked. No two overlap."""
-    ranges = [
-        _event_range(timeline, log_odds, beats) for beats in _bridged(timeline, _runs(np.flatnonzero(log_odds > 0)))
-    ]
-    free = np.ones(len(timeline), bool)
+    """Return every match, and the nearest misses so that any video can be ranked. No two overlap.
+
+    A beat whose log-odds are minus infinity is known to be wrong, and is in no range, even as a cutaway.
+    """
+    is_wrong = np.isneginf(log_odds)
+    matches = _bridged(timeline, _runs(np.flatnonzero(log_odds > 0)), is_wrong)
+    ranges = [_event_range(timeline, log_odds, beats) for beats in matches]
+    free = ~is_wrong
     for event_range in ranges:
         free[event_range.beats.min() : event_range.beats.max() + 1] = False
     for _ in range(len(timeline) // _BEATS_PER_NEAR_MISS + (not ranges)):
@@ -44,12 +47,12 @@ def _runs(beats: Indices) -> list[Indices]:
     return np.split(beats, 1 + np.flatnonzero(np.diff(beats) > 1)) if len(beats) else []
 
 
-def _bridged(timeline: Timeline, runs: list[Indices]) -> list[Indices]:
+def _bridged(timeline: Timeline, runs: list[Indices], is_wrong: Mask) -> list[Indices]:
     """Join runs across each break that is short, and much shorter than what lies on either side."""
     pieces = [piece for run in runs for piece in np.split(run, 1 + np.flatnonzero(_gaps(timeline, run) > 0))]
     kept: list[Indices] = []
     for run in pieces:
-        while kept:
+        while kept and not is_wrong[kept[-1][-1] : run[0]].any():
             gap = timeline.starts[run[0]] - timeline.ends[kept[-1][-1]]
             if gap > _MAX_CUTAWAY_SECONDS or gap > min(_seconds(timeline, run), _seconds(timeline, kept[-1])) / 2:
                 break

@@ -21,7 +21,6 @@ from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.moments import EVIDENCE, moment
 from rushes_services.pipeline.stages import DCNN
 
-_WRONG_LOG_ODDS = -20.0
 _LEAST_RIGHT_LOG_ODDS = 3.0  # Even the shortest range is still a match after its penalty.
 
 
@@ -56,7 +55,7 @@ def _as_labelled(model: EventModel, video: RunTimeline, log_odds: Floats, labels
     def covered(label: LabelledRange) -> Indices:
         return video.covered(label.start, label.end)
 
-    return overruled(log_odds, model.events, labels, covered, wrong=_WRONG_LOG_ODDS, least_right=_LEAST_RIGHT_LOG_ODDS)
+    return overruled(log_odds, model.events, labels, covered, wrong=-np.inf, least_right=_LEAST_RIGHT_LOG_ODDS)
 
 
 def _occurrence(
