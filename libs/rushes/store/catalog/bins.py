@@ -156,7 +156,7 @@ class _Clips:
         known = set(self._connection.scalars(select(bin_clips.c.id).where(self._in_bin)))
         new = {clip.id: clip for clip in clips if clip.id not in known}
         numbered = enumerate(new.values(), self._end())
-        rows = [vars(clip) | {"bin_id": self._bin_id, "position": position} for position, clip in numbered]
+        rows = [_columns(clip) | {"bin_id": self._bin_id, "position": position} for position, clip in numbered]
         if rows:
             self._connection.execute(insert(bin_clips), rows)
 
@@ -205,3 +205,14 @@ class _Clips:
 
     def _update(self, condition: ColumnElement[bool], **values: object) -> None:
         self._connection.execute(update(bin_clips).where(self._in_bin, condition).values(**values))
+
+
+def _columns(clip: BinClip) -> dict[str, object]:
+    return {
+        "id": clip.id,
+        "video_id": clip.video_id,
+        "video_title": clip.video_title,
+        "timecode": clip.timecode,
+        "author": clip.author,
+        "body": clip.body,
+    }
