@@ -2,6 +2,7 @@
 
 import doctest
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
@@ -10,7 +11,7 @@ import numpy as np
 import pytest
 from safetensors.numpy import load
 
-from rushes import storage
+from rushes import storage, store
 from rushes.detect.evaluation import JudgedExamples
 from rushes.detect.marks import LabelChange
 from rushes.learn.stacking import MLkNN
@@ -31,7 +32,7 @@ from rushes.types.media import MediaInfo
 from rushes.types.postings import Postings
 from rushes.types.stored import from_fields, json_adapter, schema_nodes, stored, stored_names, to_fields
 from rushes_services.pipeline.model_store import EventTrainingSpec, TrainingSpec
-from rushes_services.pipeline.products import Annotations, Chunk, Found, Json, KeypointFrames, Playback, Scores
+from rushes_services.pipeline.products import Annotations, Chunk, Json, KeypointFrames, ModelScores, Playback, Scores
 
 ROOT = Path(__file__).parents[2]
 SAMPLES = Path(__file__).with_name("stored")
@@ -51,7 +52,7 @@ JSON_FORMATS = {
     "label-change": LabelChange,
     "match": Finding,
     "media-info": MediaInfo,
-    "model-scores": Found,
+    "model-scores": ModelScores,
     "occurrence": SegmentHit,
     "outline": Outline,
     "playback": Playback,
@@ -204,3 +205,10 @@ def test_an_estimator_with_an_unlisted_attribute_is_not_stored():
     model.counts_ = np.zeros(4)
     with pytest.raises(TypeError, match="does not list counts_"):
         storage.pack(model)
+
+
+def test_no_store_takes_its_columns_from_the_names_of_attributes():
+    by_attribute = re.compile(r"\b(vars\(|asdict\(|__dict__|__dataclass_fields__)")
+    sources = list(Path(store.__file__).parent.rglob("*.py"))
+    assert len(sources) > 20
+    assert [source.name for source in sources if by_attribute.search(source.read_text())] == []

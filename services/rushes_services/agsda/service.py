@@ -15,7 +15,7 @@ from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.jobs import Announce, JobRunner
 from rushes_services.pipeline.model_store import MAX_LOADED_MODELS
-from rushes_services.pipeline.products import Found
+from rushes_services.pipeline.products import ModelScores
 from rushes_services.pipeline.service import Service
 from rushes_services.pipeline.stages import AGSDA, DCNN
 from rushes_services.pipeline.work import Result, Task
@@ -30,13 +30,13 @@ class Agsda(stages_pb2_grpc.AgsdaServicer):
         self._app = app
         self._stages = lru_cache(MAX_LOADED_MODELS)(self._load_onto_device)
 
-    def process(self, tasks: Sequence[Task]) -> Iterator[Result[Found]]:
+    def process(self, tasks: Sequence[Task]) -> Iterator[Result[ModelScores]]:
         """Score every keyframe with the encoder's stage, since all have an embedding. The cascade asks for the rest."""
         for task in tasks:
             task.require_model(self._app.settings.model)
         read = {task: task.read(DCNN) for task in tasks}
         embeddings = {task: vectors for task, vectors in read.items() if len(vectors)}
-        results: dict[Task, Found] = {task: Found({}) for task in tasks}
+        results: dict[Task, ModelScores] = {task: ModelScores({}) for task in tasks}
         for key in self._app.live_models() if embeddings else ():
             for stage in (stage for stage in self._stages(key) if stage.on_embeddings):
                 scores = stage.probabilities([np.concatenate(list(embeddings.values()))])

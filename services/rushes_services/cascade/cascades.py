@@ -24,7 +24,7 @@ def run_cascades(
     checkpoint: Callable[[], None] = lambda: None,
 ) -> Floats:
     """Return each keyframe's scores. `known` has those of the encoder's stage, if the pipeline has computed them."""
-    model = app.model_store.outline(key)
+    model = app.model_store.without_classifiers(key)
 
     def describe(feature: Feature, rows: Indices) -> Floats:
         if feature.kind == "encoder":

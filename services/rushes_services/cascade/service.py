@@ -34,8 +34,8 @@ class Cascade(stages_pb2_grpc.CascadeServicer):
             chunk, vectors = task.read(DECODE), task.read(DCNN).reshape(-1, bank.vectors.shape[1])
             scores = Scores(
                 tags=tuple(bank.tags(vectors[rows]) for _, rows in chunk.rows()),
-                par=tuple(bank.background(vectors).tolist()),
-                par_in_context=tuple(bank.background_in_context(in_context(vectors, chunk.keyframes)).tolist()),
+                background=tuple(bank.background(vectors).tolist()),
+                background_in_context=tuple(bank.background_in_context(in_context(vectors, chunk.keyframes)).tolist()),
                 by_model=self._detect(task, chunk, vectors) if AGSDA.name in task.run.folders and len(vectors) else {},
             )
             yield Result(task, scores)

@@ -18,7 +18,7 @@ from rushes.types.concepts import ConceptScore
 from rushes.types.detectors import Kind
 from rushes_services.events.timelines import RunTimeline
 from rushes_services.pipeline.context import AppContext
-from rushes_services.pipeline.moments import EVIDENCE, moment
+from rushes_services.pipeline.hits import MAX_EVIDENCE, hit_for_range
 from rushes_services.pipeline.stages import DCNN
 
 _LEAST_RIGHT_LOG_ODDS = 3.0  # Even the shortest range is still a match after its penalty.
@@ -61,11 +61,11 @@ def _as_labelled(model: EventModel, video: RunTimeline, log_odds: Floats, labels
 def _occurrence(
     model: EventModel, column: int, video: RunTimeline, event_range: EventRange, calibration: Calibration
 ) -> Occurrence:
-    words, rows = model.words[column], list(dict.fromkeys(video.nearest[event_range.beats].tolist()))[:EVIDENCE]
+    words, rows = model.words[column], list(dict.fromkeys(video.nearest[event_range.beats].tolist()))[:MAX_EVIDENCE]
     shown = words.shown(
         WindowFeatures(video.embeddings[rows].astype(np.float32), model.reference_bank, calibration)
     ).max(axis=0)
     present = (index for index in np.argsort(-shown) if shown[index] > MATCH)
     concepts = [ConceptScore(words.concepts[index], round(float(shown[index]), 3)) for index in present]
-    hit = moment(video.run, event_range.start, event_range.end, video.times[rows].tolist(), concepts)
+    hit = hit_for_range(video.run, event_range.start, event_range.end, video.times[rows].tolist(), concepts)
     return Occurrence(model.events[column], float(sigmoid(np.array(event_range.log_odds))), hit)

@@ -13,8 +13,8 @@ from rushes.types.search import SearchScope
 from rushes_services.events.scoring import score_library
 from rushes_services.peers import objects
 from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.hits import hit_for_range
 from rushes_services.pipeline.jobs import Announce
-from rushes_services.pipeline.moments import moment
 from rushes_services.pipeline.shots import nearest, shots_of
 from rushes_services.pipeline.stages import DCNN
 from rushes_services.pipeline.trainings import record_trained
@@ -95,5 +95,5 @@ class Objects:
                 continue
             if keyframes := [time for shot in shots_of(self._app, run) for time in shot.keyframes]:
                 still = nearest(keyframes, mark.start, mark.start, mark.end)
-                kept.append(Occurrence(name, _MARKED_SCORE, moment(run, mark.start, mark.end, [still], ())))
+                kept.append(Occurrence(name, _MARKED_SCORE, hit_for_range(run, mark.start, mark.end, [still], ())))
         return kept

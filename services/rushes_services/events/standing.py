@@ -10,7 +10,7 @@ from rushes.store.catalog.records import WHOLE, Run, State
 from rushes.text import fold
 from rushes.types.detectors import Kind
 from rushes_services.pipeline.context import AppContext
-from rushes_services.pipeline.moments import moment
+from rushes_services.pipeline.hits import hit_for_range
 from rushes_services.pipeline.outputs import Outputs
 from rushes_services.pipeline.stages import CASCADE, DCNN, DECODE
 from rushes_services.pipeline.tags import TrainedTags
@@ -66,4 +66,4 @@ class StandingDetectors:
 def _joined(run: Run, name: str, shots: list[tuple[float, Shot]]) -> Occurrence:
     best = sorted(shots, key=lambda scored: -scored[0])
     times = [shot.keyframes[0] for _, shot in best]
-    return Occurrence(name, best[0][0], moment(run, shots[0][1].start, shots[-1][1].end, times, ()))
+    return Occurrence(name, best[0][0], hit_for_range(run, shots[0][1].start, shots[-1][1].end, times, ()))

@@ -21,7 +21,7 @@ from rushes.v1 import detectors_pb2
 from rushes_services.handcrafted.keypoint_index import THREADS, KeypointIndex
 from rushes_services.peers import frames
 from rushes_services.pipeline.context import AppContext
-from rushes_services.pipeline.moments import moment
+from rushes_services.pipeline.hits import hit_for_range
 from rushes_services.pipeline.outputs import Outputs
 from rushes_services.pipeline.shots import nearest_keyframe
 from rushes_services.platform import limits
@@ -122,7 +122,7 @@ def _segment_hit(run: Run, tracked: Track, time: float, box: Box) -> SegmentHit:
 
     boxes = list(tracked.boxes.items())[:: -(-len(tracked.boxes) // _MAX_BOXES)]
     path = tuple((frame_time, pixels(shares)) for frame_time, shares in boxes)
-    return replace(moment(run, tracked.start, tracked.end, [time], ()), evidence=(), box=pixels(box), track=path)
+    return replace(hit_for_range(run, tracked.start, tracked.end, [time], ()), evidence=(), box=pixels(box), track=path)
 
 
 def joined(hits: list[ScoredHit], scope: SearchScope) -> list[ScoredHit]:

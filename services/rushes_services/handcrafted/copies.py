@@ -20,7 +20,7 @@ from rushes.types.search import SearchScope
 from rushes_services.handcrafted.keypoint_index import THREADS, Corpus, KeypointIndex
 from rushes_services.peers import frames
 from rushes_services.pipeline.context import AppContext
-from rushes_services.pipeline.moments import moment
+from rushes_services.pipeline.hits import hit_for_range
 from rushes_services.pipeline.shots import nearest_keyframe, shots_of
 
 _PAIR_GAP_SECONDS = 0.3  # between the two frames whose change is compared
@@ -119,7 +119,11 @@ def _confirmed(
     if last - first < min(_MIN_COPY_SECONDS, 0.9 * (shot.end - shot.start)):
         return None
     score = round(0.5 + 0.5 * sighting.placement.inliers / (sighting.placement.inliers + 30), 4)
-    return (first - offset, last - offset), score, moment(run, first, last, [nearest_keyframe(app, run, time)], ())
+    return (
+        (first - offset, last - offset),
+        score,
+        hit_for_range(run, first, last, [nearest_keyframe(app, run, time)], ()),
+    )
 
 
 def _distinct(confirmed: list[Copy]) -> Iterator[Copy]:

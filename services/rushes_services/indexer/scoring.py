@@ -87,7 +87,7 @@ def put_scores(app: AppContext, key: str, entries: Sequence[KeyframeRecord], sco
     final = scores.copy()
     for video_id, rows in rows_by_video.items():
         if labels := app.model_store.labels_in(Kind.CONCEPT, key, video_id):
-            names = app.model_store.outline(key).concepts
+            names = app.model_store.without_classifiers(key).concepts
             covered = keyframe_finder([entries[row] for row in rows])
             final[rows] = overruled(scores[rows], names, labels, covered, wrong=0, least_right=_LEAST_RIGHT_SCORE)
     app.detections.put(key, entries, final)

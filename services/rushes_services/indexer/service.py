@@ -69,7 +69,7 @@ def _points(task: Task, chunk: EmbeddedChunk) -> Points:
     return Points(
         [replace(entry, concepts=tags) for entry, tags in zip(chunk.entries, keyframe_tags, strict=True)],
         vectors={View.ALONE: chunk.embeddings, View.IN_CONTEXT: in_context(chunk.embeddings, times)},
-        background={View.ALONE: np.array(scores.par), View.IN_CONTEXT: np.array(scores.par_in_context)},
+        background={View.ALONE: np.array(scores.background), View.IN_CONTEXT: np.array(scores.background_in_context)},
     )
 
 

@@ -59,7 +59,7 @@ class EventTrainingSpec:
 class ModelStore:
     def __init__(self, blobs: Blobs) -> None:
         self._blobs = blobs
-        self.outline = lru_cache(MAX_LOADED_MODELS)(self._outline)
+        self.without_classifiers = lru_cache(MAX_LOADED_MODELS)(self._without_classifiers)
         self._labelled_videos = lru_cache(MAX_LOADED_MODELS)(lambda kind, key: set(self._labels_by_video(kind, key)))
         self._labels_by_video = lru_cache(_MAX_LOADED_LABEL_SETS)(self._read_labels)
 
@@ -126,7 +126,7 @@ class ModelStore:
         except NotFoundError:  # Its job has just been cancelled, so no score of its will be seen.
             return {}
 
-    def _outline(self, key: str) -> Model:
+    def _without_classifiers(self, key: str) -> Model:
         """Return a model without its base classifiers. Those are nearly all of its size, and only agsda runs them."""
         model = self.model(key)
         return replace(model, stages=tuple(Stage(stage.name, stage.features, ()) for stage in model.stages))

@@ -52,18 +52,18 @@ class Chunk:
             first = end
 
 
-@stored("tags par par_in_context by_model")
+@stored("tags by_model", par="background", par_in_context="background_in_context")
 @dataclass(frozen=True)
 class Scores:
     tags: tuple[tuple[ConceptScore, ...], ...]  # for each shot
-    par: tuple[float, ...]  # for each keyframe
-    par_in_context: tuple[float, ...]
+    background: tuple[float, ...]  # each keyframe's background similarity
+    background_in_context: tuple[float, ...]
     by_model: ByModel = field(default_factory=dict)
 
 
 @stored("by_model")
 @dataclass(frozen=True)
-class Found:
+class ModelScores:
     by_model: ByModel
 
 

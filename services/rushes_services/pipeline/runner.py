@@ -32,8 +32,7 @@ from rushes_services.platform.outages import as_outage
 
 T = TypeVar("T")
 
-ATTEMPTS = 3
-
+_MAX_ATTEMPTS = 3
 _LONG_TASK_SECONDS = 60
 
 _log = logging.getLogger(__name__)
@@ -193,13 +192,13 @@ class Runner(Generic[T]):
             return
         if isinstance(error, InvalidArgumentError):
             reason, cause = str(error), "bad_input"
-        elif self._stages.count_attempt(task.run.id, stage, task.chunk) < ATTEMPTS:
+        elif self._stages.count_attempt(task.run.id, stage, task.chunk) < _MAX_ATTEMPTS:
             _log.warning("An attempt failed, and will be made again.", exc_info=error)
             metrics.RETRIES.labels(stage).inc()
             return
         else:
             what = str(error).partition("\n")[0][:300] or type(error).__name__
-            reason = f"{stage} failed {ATTEMPTS} times ({what}). Retry it; if it fails again, report it."
+            reason = f"{stage} failed {_MAX_ATTEMPTS} times ({what}). Retry it; if it fails again, report it."
             cause = "attempts"
         if self._stop(task, StageNote(StageState.FAILED, reason)):
             metrics.FAILURES.labels(stage, cause).inc()

@@ -105,7 +105,7 @@ DCNN = Stage(
 AGSDA = Stage(
     "agsda",
     "chunk",
-    Json(products.Found),
+    Json(products.ModelScores),
     needs=(DCNN,),
     depends_on=lambda choices: choices.detectors,
     wanted=lambda choices: bool(choices.detectors),
@@ -122,7 +122,7 @@ CASCADE = Stage(
     depends_on=lambda choices: (built_in_digest(), choices.vocabulary_revision),
     calls=("mapper", "agsda", "dcnn", "handcrafted"),
 )
-STACKING = Stage("stacking", "chunk", Json(products.Found), needs=(CASCADE,), wanted=AGSDA.wanted)
+STACKING = Stage("stacking", "chunk", Json(products.ModelScores), needs=(CASCADE,), wanted=AGSDA.wanted)
 INDEXER = Stage[None]("indexer", "chunk", None, needs=(CASCADE, STACKING), batch=128, calls=("cascade", "stacking"))
 PROXY = Stage(
     "proxy",

@@ -7,14 +7,16 @@ from rushes.types.concepts import ConceptScore
 from rushes.types.hits import SegmentHit, Still, keyframe_key
 from rushes_services.pipeline.stages import DECODE
 
-EVIDENCE = 3  # keyframes
+MAX_EVIDENCE = 3  # keyframes
 
 
-def moment(run: Run, start: float, end: float, times: Sequence[float], concepts: Sequence[ConceptScore]) -> SegmentHit:
+def hit_for_range(
+    run: Run, start: float, end: float, times: Sequence[float], concepts: Sequence[ConceptScore]
+) -> SegmentHit:
     """Return the hit for a range of a run, given the times of its keyframes, best first."""
     assert run.info is not None
     at = run.info.timecode.at
-    stills = [Still(keyframe_key(run.folders[DECODE.name], time), time, at(time)) for time in times[:EVIDENCE]]
+    stills = [Still(keyframe_key(run.folders[DECODE.name], time), time, at(time)) for time in times[:MAX_EVIDENCE]]
     return SegmentHit(
         run.id,
         run.video_id,
