@@ -72,6 +72,8 @@ def test_a_withdrawn_token_locks_the_page_and_keeps_typed_words_for_their_author
     withdraw_token(page)
     expect(page.get_by_text("what you had typed is still there")).to_be_visible()
     assert page.context.cookies() == []
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.reload()
     sign_in(page, returning)
     expect(title_field(page)).to_have_value(title)
 

@@ -17,7 +17,7 @@ const cleanUps: (() => void)[] = [];
 const unsavedChecks: (() => boolean)[] = [];
 /** Whose things this browser and this tab hold. They outlast a withdrawn token, for the same person's return. */
 const browserUser = storedForAll<string | null>("user", null);
-let tabUser: string | null = null;
+const TAB_USER = "rushes.user";
 
 /** Registers a way to forget something of the user's, for when they sign out or somebody else signs in. */
 export function onSignOut(forget: () => void): void {
@@ -48,9 +48,10 @@ function admit(answer: Session): void {
   // A person who is given a new token is still the same person. A server with no tokens has only one user.
   const user = token && ((!answer.named && name) || answer.author);
   const isAnother = (earlier: string | null) => !session.peek() && earlier !== null && earlier !== user;
-  if (isAnother(tabUser)) forgetTab();
+  if (isAnother(sessionStorage.getItem(TAB_USER))) forgetTab();
   if (isAnother(browserUser.value)) forgetStored();
-  tabUser = browserUser.value = user;
+  browserUser.value = user;
+  sessionStorage.setItem(TAB_USER, user);
   session.value = answer;
 }
 
@@ -84,7 +85,7 @@ export function signOut(): void {
   lock();
   forgetTab();
   forgetStored();
-  tabUser = browserUser.value = null;
+  browserUser.value = null;
 }
 
 /** Notices a server that is away, a token that was withdrawn, and a role that was changed. */
