@@ -307,6 +307,7 @@ def test_marks_correct_an_event_of_words_until_they_are_enough_to_train_it(rig):
     wrong, kept = rig.client.search(event="cartoon")
     (detector,) = done(rig, rig.client.teach("cartoon", [mark(wrong, right=False)], kind="event")).detectors
     assert (detector.positives, detector.marks) == (0, 1)
+    done(rig, rig.client.describe_event("cartoon", RABBIT, route="embedding", feedback=False, keep_labels=True))
     assert places(rig.client.search(event="cartoon")) == places([kept])
 
     right = [kept, *rig.client.search(DRIVER, limit=2)]

@@ -72,11 +72,12 @@ class DetectorCalls(Calls):
         distance: str = "",
         feedback: bool | None = None,
         must_be_new: bool = False,
+        keep_labels: bool = False,
         request_id: str = "",
     ) -> Job:
         """Start to make an event from a sentence, a kit or just its name. The options are those of EventBrief.
 
-        It replaces any event of that name, unless `must_be_new`.
+        It replaces any event of that name, unless `must_be_new`; and that event's labels, unless `keep_labels`.
         """
         brief = EventBrief(
             kit=Kit(title=as_text(words)) if isinstance(words, str) else words,
@@ -94,7 +95,7 @@ class DetectorCalls(Calls):
             feedback=feedback,
         )
         request = detectors_pb2.DescribeEventRequest(
-            name=as_text(name), brief=brief, must_be_new=must_be_new, request_id=request_id
+            name=as_text(name), brief=brief, must_be_new=must_be_new, keep_labels=keep_labels, request_id=request_id
         )
         with self._calling():
             return self._detectors.DescribeEvent(request)

@@ -132,12 +132,15 @@ class DescribeEventRequest(_message.Message):
     BRIEF_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     MUST_BE_NEW_FIELD_NUMBER: _builtins.int
+    KEEP_LABELS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Required. At most 200 characters."""
     request_id: _builtins.str
     """As in TrainConceptsRequest."""
     must_be_new: _builtins.bool
     """If true, it is refused with CONFLICT when an event has this name, or is being made. By default it replaces that."""
+    keep_labels: _builtins.bool
+    """Whether it keeps the labels of the event that it replaces. By default it has none."""
     @_builtins.property
     def brief(self) -> Global___EventBrief: ...
     def __init__(
@@ -147,10 +150,11 @@ class DescribeEventRequest(_message.Message):
         brief: Global___EventBrief | None = ...,
         request_id: _builtins.str = ...,
         must_be_new: _builtins.bool = ...,
+        keep_labels: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "must_be_new", b"must_be_new", "name", b"name", "request_id", b"request_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "keep_labels", b"keep_labels", "must_be_new", b"must_be_new", "name", b"name", "request_id", b"request_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

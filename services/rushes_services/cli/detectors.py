@@ -47,6 +47,7 @@ def commands(kind: "Kind") -> list[click.Command]:
         with invocation.connect(Need.READ) as session:
             if listed := list(session.client.detectors(name, all_versions=True, kind=kind)):
                 print_detectors(listed, as_json)
+                _print_comparisons([] if as_json else listed)
             else:
                 output.note(
                     "Nothing has been trained by that name." if name else f"Try `rushes {kind}s train LABELS.csv`."
@@ -211,6 +212,17 @@ def print_detectors(detectors: Sequence["Detector"], as_json: bool) -> None:
     output.table(
         [kind.capitalize(), *headings], ([row.get(heading, "") for heading in ("Name", *headings)] for row in rows)
     )
+
+
+def _print_comparisons(versions: Sequence["Detector"]) -> None:
+    """Say how each serving version compares with the one before, since the table's rows do not show that."""
+    from rushes_services.cli import output
+
+    if any(not version.active and version.evaluation.right for version in versions):
+        output.note("Each version was tested on its own examples, so two rows cannot be compared.")
+    for version in versions:
+        if version.active and version.evaluation.HasField("comparison"):
+            output.note(f"{version.name}: {version.assessment}")
 
 
 def _cells(detector: "Detector") -> dict[str, object]:

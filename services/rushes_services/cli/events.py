@@ -146,6 +146,7 @@ def edit(
             concepts=weights,
             route=routes.get(brief.route, brief.route),
             distance=brief.distance,
+            keep_labels=True,
             feedback=brief.feedback if feedback is None and brief.HasField("feedback") else feedback,
         )
         detectors.outcome(session, job, no_wait, as_json)

@@ -86,6 +86,9 @@ class ModelStore:
             return self._find(key, _SPEC, EventTrainingSpec) or EventTrainingSpec()
         return self.training_spec(key) if kind is Kind.CONCEPT else self.event_spec(key)
 
+    def has_spec(self, key: str) -> bool:
+        return self._blobs.find(f"{model_folder(key)}/{_SPEC}") is not None
+
     def labels_in(self, kind: Kind, key: str, video_id: str) -> Sequence[LabelledRange]:
         """Return a trained model's labels in one video. For a video with none, as any new one is, nothing is read."""
         return self._labels_by_video(kind, key)[video_id] if video_id in self._labelled_videos(kind, key) else ()

@@ -29,7 +29,10 @@ def prepare_spec(app: AppContext, job: Job) -> None:
     in_library = {video.id for video in app.catalog.videos.get_many(list({label.video_id for label in earlier}))}
     spans = tuple(change.applied_to(label for label in earlier if label.video_id in in_library))
 
-    spec = store.spec(job.kind, serving.model) if serving else _first_spec(job.kind, change.name)
+    if store.has_spec(job.key):  # An event has been given new words.
+        spec = store.spec(job.kind, job.key)
+    else:
+        spec = store.spec(job.kind, serving.model) if serving else _first_spec(job.kind, change.name)
     if isinstance(spec, TrainingSpec):
         # A second layer learns which concepts go together, and this one is now trained alone.
         spec = TrainingSpec(spans, exhaustive=False, recipe=spec.recipe.model_copy(update={"stacking": None}))

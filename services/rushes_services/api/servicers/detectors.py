@@ -9,6 +9,7 @@ from functools import partial
 from grpc import ServicerContext
 
 from rushes.detect import evaluation
+from rushes.detect.marks import LabelChange
 from rushes.errors import InvalidArgumentError, LimitError, NotFoundError, UnavailableError
 from rushes.store.catalog.detectors import model_folder
 from rushes.store.catalog.records import UNFINISHED, Job, JobState
@@ -47,7 +48,12 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
 
     def DescribeEvent(self, request: pb.DescribeEventRequest, _: ServicerContext) -> pb.Job:
         spec = specs.description(self._app, request)
-        store = partial(self._app.model_store.store_spec, spec=spec)
+
+        def store(key: str) -> None:
+            self._app.model_store.store_spec(key, spec)
+            if request.keep_labels:
+                self._app.model_store.store_label_change(key, LabelChange(spec.name, added=(), removed=()))
+
         return self._start(Kind.EVENT, [spec.name], store, request.request_id, new=request.must_be_new)
 
     def SaveObject(self, request: pb.SaveObjectRequest, _: ServicerContext) -> pb.Job:

@@ -1,7 +1,6 @@
 import { useState } from "preact/hooks";
 import { type Detector, DetectorKind, Detectors } from "v1/detectors";
 import { call } from "../api/client";
-import { isRunning, jobs, startJob } from "../api/jobs";
 import { canEdit, isAdmin } from "../api/session";
 import { searchUrl } from "../search/question";
 import { Button } from "../ui/Button";
@@ -9,6 +8,7 @@ import { confirmed } from "../ui/confirm";
 import { Dialog } from "../ui/Dialog";
 import { Field } from "../ui/Field";
 import { count, when } from "../ui/words";
+import { isRunning, jobs, startJob } from "./jobs";
 import { MarksReview } from "./MarksReview";
 import { detectorQuery, kindWord, type Named, type Versions } from "./names";
 import { madeFrom } from "./teach";

@@ -1,11 +1,11 @@
 import { useState } from "preact/hooks";
-import { runningJobs } from "../api/jobs";
 import { canEdit } from "../api/session";
 import { useLive } from "../api/useLoad";
 import { useTitle } from "../shell/route";
 import { Button } from "../ui/Button";
 import { Empty, Problem } from "../ui/Empty";
 import { DetectorCard } from "./DetectorCard";
+import { runningJobs } from "./jobs";
 import { NewDetector } from "./NewDetector";
 import { loadVersions } from "./names";
 import { RunningJobs } from "./trainings";

@@ -1,8 +1,7 @@
 /** The marks that a detector was given, with their pictures. Changes are gathered, and then trained on together. */
 import { useState } from "preact/hooks";
-import { Detectors, type Label } from "v1/detectors";
+import { type Detector, Detectors, Job_State, type Label } from "v1/detectors";
 import { call, stillUrl } from "../api/client";
-import { detectorsVersion } from "../api/jobs";
 import { canEdit } from "../api/session";
 import { useLoad } from "../api/useLoad";
 import { momentUrl } from "../shell/route";
@@ -11,6 +10,7 @@ import { Dialog } from "../ui/Dialog";
 import { Problem } from "../ui/Empty";
 import { Thumb } from "../ui/Thumb";
 import { count } from "../ui/words";
+import { reached } from "./jobs";
 import type { Named } from "./names";
 import { teach } from "./teach";
 
@@ -57,23 +57,25 @@ function MarkCard({ label, verdict, onChange }: { label: Label; verdict: Verdict
   );
 }
 
-export function MarksReview({ detector, onClose }: { detector: Named; onClose: () => void }) {
+export function MarksReview({ detector, onClose }: { detector: Detector; onClose: () => void }) {
   const [wanted, setWanted] = useState(PAGE_SIZE);
   const [changes, setChanges] = useState<ReadonlyMap<string, { label: Label; to: Verdict }>>(new Map());
-  const loaded = useLoad(`${wanted} ${detectorsVersion.value}`, (signal) => loadLabels(detector, wanted, signal));
+  const loaded = useLoad(`${wanted} ${detector.version}`, (signal) => loadLabels(detector, wanted, signal));
   const change = (label: Label, to: Verdict) => {
     const changed = new Map(changes).set(placeOf(label), { label, to });
     if (to === verdictOf(label)) changed.delete(placeOf(label));
     setChanges(changed);
   };
-  const train = () => {
+  // Too few may be left to learn from. That shows in the first part of the job, so the changes stay until it is over.
+  const train = async () => {
     const { removed = [], changed = [] } = Object.groupBy(changes.values(), ({ to }) =>
       to === "Removed" ? "removed" : "changed",
     );
-    return teach(detector, {
+    const job = await teach(detector, {
       labels: changed.map(({ label, to }) => ({ ...label, absent: to === "Wrong", near: false })),
       removed: removed.map(({ label }) => label),
     });
+    await reached(job, Job_State.SCORING);
   };
   return (
     <Dialog

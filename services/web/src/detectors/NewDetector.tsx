@@ -1,10 +1,10 @@
 import { useState } from "preact/hooks";
 import { DetectorKind, Detectors } from "v1/detectors";
-import { startJob } from "../api/jobs";
 import { searchUrl } from "../search/question";
 import { go } from "../shell/route";
 import { Dialog } from "../ui/Dialog";
 import { Field } from "../ui/Field";
+import { startJob } from "./jobs";
 import { makeNew } from "./teach";
 
 const WAYS = {

@@ -2,10 +2,10 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { type Detector, DetectorKind, Detectors, type Job, type TeachDetectorRequestSchema } from "v1/detectors";
 import { hasReason } from "../api/client";
-import { startJob } from "../api/jobs";
 import { notify } from "../shell/notices";
 import { confirmed } from "../ui/confirm";
 import { count } from "../ui/words";
+import { startJob } from "./jobs";
 import { kindWord, listDetectors, type Named } from "./names";
 
 type Change = Pick<MessageInitShape<typeof TeachDetectorRequestSchema>, "labels" | "removed" | "allowMissing">;

@@ -2,7 +2,6 @@
 import { useEffect } from "preact/hooks";
 import { Detectors, type Job, Job_State } from "v1/detectors";
 import { call } from "../api/client";
-import { awaitedJobs, isRunning, jobs, loadJobs, runningJobs } from "../api/jobs";
 import { canEdit, session } from "../api/session";
 import { useLive } from "../api/useLoad";
 import { searchUrl } from "../search/question";
@@ -10,15 +9,13 @@ import { notify } from "../shell/notices";
 import { go } from "../shell/route";
 import { Button } from "../ui/Button";
 import { confirmed } from "../ui/confirm";
-import { count } from "../ui/words";
-import { detectorQuery, keyOf, kindWord, type Named } from "./names";
+import { failureOf, isRunning, jobs, loadJobs, runningJobs, subjectOf } from "./jobs";
+import { detectorQuery, keyOf, type Named } from "./names";
 
 export const isFor = (job: Job, detector: Named) =>
   job.names.some((name) => keyOf({ kind: job.kind, name }) === keyOf(detector));
 
 const isOwn = (job: Job) => job.author === session.peek()?.author;
-const subjectOf = ({ names, kind }: Job) =>
-  names.length > 1 ? count(names.length, kindWord(kind)) : names[0] ? `“${names[0]}”` : `some ${kindWord(kind)}s`;
 
 function describe(job: Job): string {
   const doing = job.rollback ? "Changing the version of" : "Training";
@@ -39,9 +36,7 @@ async function cancel(job: Job): Promise<boolean> {
 function announce(job: Job): void {
   const [name, ...others] = job.names;
   if (job.state !== Job_State.DONE) {
-    if (awaitedJobs.has(job.number)) return;
-    const text = `${subjectOf(job)} did not change. ${job.error || "The job was stopped."}`;
-    notify({ text, failed: isOwn(job) && job.state === Job_State.FAILED });
+    notify({ text: failureOf(job), failed: isOwn(job) && job.state === Job_State.FAILED });
   } else if (job.rollback || !name || others.length) {
     notify({ text: `${subjectOf(job)} ${others.length ? "have" : "has"} another version in use.` });
   } else {

@@ -1,9 +1,9 @@
 import { useState } from "preact/hooks";
-import { DetectorKind } from "v1/detectors";
+import { type Detector, DetectorKind } from "v1/detectors";
 import type { Hit } from "v1/search";
-import { reached, runningJobs } from "../api/jobs";
 import { canEdit } from "../api/session";
 import { useLive } from "../api/useLoad";
+import { reached, runningJobs } from "../detectors/jobs";
 import { MarksReview } from "../detectors/MarksReview";
 import { keyOf, kindCalled, kindWord, loadVersions, type Named, namedIn, type Versions } from "../detectors/names";
 import { teach } from "../detectors/teach";
@@ -39,7 +39,7 @@ export function MarkButtons({ hit, marks }: { hit: Hit; marks: Mark[] }) {
 }
 
 /** Returns the detector that answers a query, by its kind and name or, once it is trained, by its name alone. */
-function searchedWith(query: string, known: Known): Named | undefined {
+function searchedWith(query: string, known: Known): Detector | undefined {
   const named = namedIn(query);
   if (named) return known.get(keyOf(named))?.[0];
   return [DetectorKind.CONCEPT, DetectorKind.EVENT]
@@ -64,7 +64,11 @@ function suggestion({ q, teach, kind }: Question): Named {
 }
 
 function SaveMarks({ question, known, onClose }: { question: Question; known: Known; onClose: () => void }) {
-  const [named, setNamed] = useState(() => suggestion(question));
+  const [named, setNamed] = useState(() => {
+    const suggested = suggestion(question);
+    const searched = searchedWith(question.q, known);
+    return searched && keyOf(searched) === keyOf(suggested) ? { ...suggested, name: "" } : suggested;
+  });
   const adds = exists(named, known);
   const save = () => {
     if (!adds && countRight(question.marks) < MIN_RIGHT) throw new Error(TOO_FEW);

@@ -1,6 +1,6 @@
 import { type Signal, useSignal } from "@preact/signals";
 import { DetectorKind, Detectors, Job_State } from "v1/detectors";
-import { reached, startJob } from "../../api/jobs";
+import { reached, startJob } from "../../detectors/jobs";
 import { makeNew } from "../../detectors/teach";
 import { attempt } from "../../shell/notices";
 import { Button } from "../../ui/Button";

@@ -1,8 +1,8 @@
 import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import type { Hit } from "v1/search";
-import { reached } from "../../api/jobs";
 import { canEdit } from "../../api/session";
+import { reached } from "../../detectors/jobs";
 import { kindWord, type Named } from "../../detectors/names";
 import { teach } from "../../detectors/teach";
 import { labelOf } from "../../search/question";

@@ -2,9 +2,11 @@
 import type { DescMessage, DescMethod, MessageInitShape } from "@bufbuild/protobuf";
 import { computed, signal } from "@preact/signals";
 import { Detectors, type Job, Job_State, type JobSchema } from "v1/detectors";
-import { call, hasReason } from "./client";
-import { onSignOut } from "./session";
-import { refreshPage } from "./useLoad";
+import { call, hasReason } from "../api/client";
+import { onSignOut } from "../api/session";
+import { refreshPage } from "../api/useLoad";
+import { count } from "../ui/words";
+import { kindWord } from "./names";
 
 const RECENT = 20;
 const MAX_PAGE_SIZE = 1000;
@@ -15,12 +17,6 @@ export const jobs = signal<ReadonlyMap<number, Job>>(new Map());
 export const isRunning = (job: Job) => job.state === Job_State.TRAINING || job.state === Job_State.SCORING;
 export const runningJobs = computed(() => [...jobs.value.values()].filter(isRunning));
 
-/** Rises whenever a job has changed the detectors. */
-export const detectorsVersion = signal(0);
-
-/** The jobs whose failure is reported by whoever waits for them. */
-export const awaitedJobs = new Set<number>();
-
 let hasLoaded = false;
 let unanswered: { request: string; id: string } | undefined;
 
@@ -30,15 +26,20 @@ onSignOut(() => {
   unanswered = undefined;
 });
 
+export function subjectOf({ names, kind }: Job): string {
+  if (names.length > 1) return count(names.length, kindWord(kind));
+  return names[0] ? `“${names[0]}”` : `some ${kindWord(kind)}s`;
+}
+
+export const failureOf = (job: Job) =>
+  `Nothing has changed for ${subjectOf(job)}. ${job.error || "The job was stopped."}`;
+
 function record(latest: Job[]): void {
   const known = jobs.peek();
   // An answer that was overtaken on its way must not bring back a job that has ended.
   const news = latest.filter((job) => job.state >= (known.get(job.number)?.state ?? 0));
   const isNewlyDone = (job: Job) => job.state === Job_State.DONE && known.get(job.number)?.state !== Job_State.DONE;
-  if (hasLoaded && news.some(isNewlyDone)) {
-    detectorsVersion.value++;
-    setTimeout(refreshPage);
-  }
+  if (hasLoaded && news.some(isNewlyDone)) setTimeout(refreshPage);
   const merged = new Map([...known, ...news.map((job) => [job.number, job] as const)]);
   jobs.value = new Map([...merged].sort(([first], [second]) => first - second));
 }
@@ -77,7 +78,6 @@ export async function startJob<I extends DescMessage>(
 
 /** Resolves once a job has got as far as a state. Rejects if it fails first, or is cancelled. */
 export async function reached({ number }: Job, state = Job_State.DONE): Promise<void> {
-  awaitedJobs.add(number);
   let unsubscribe = () => {};
   const job = await new Promise<Job>((resolve) => {
     unsubscribe = jobs.subscribe((known) => {
@@ -86,6 +86,5 @@ export async function reached({ number }: Job, state = Job_State.DONE): Promise<
     });
   });
   unsubscribe();
-  if (job.state > Job_State.DONE) throw new Error(job.error || "The training was cancelled. Nothing has changed.");
-  awaitedJobs.delete(number);
+  if (job.state > Job_State.DONE) throw new Error(failureOf(job));
 }
