@@ -62,4 +62,6 @@ def test_marks_are_saved_as_the_event_that_their_table_would_train(run):
     assert "False hits" in run("events", "train", "log.csv").out
     assert timecodes(run, "--event", "take one") == expected
     assert [one["active"] for one in run("events", "versions", "--json").lines] == [True, False]
+    assert "already an event" in run("events", "describe", "take one", "--new", status=1).err
+    assert "which has labels" in run("events", "describe", "take one", "--no-feedback").err
     run("events", "remove", "take one")

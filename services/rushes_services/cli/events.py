@@ -92,6 +92,7 @@ def describe(
         raise click.UsageError("Give --text or --kit, not both.")
     from rushes.events.language import document_terms
     from rushes.typed_files import read_text
+    from rushes_services.cli import output
 
     files = sorted(path for path in documents.iterdir() if path.suffix.lower() in (".txt", ".md")) if documents else []
     if documents and not files:
@@ -100,9 +101,13 @@ def describe(
     texts = {path.stem.replace("_", " "): read_text(path, code_page=code_page()) for path in visible}
     words, terms = _kit(kit) if kit else text, document_terms(texts, weighting)
     with invocation.connect(Need.WORK) as session:
-        detectors.outcome(
-            session, session.client.describe_event(name, words, terms=terms, **settings), no_wait, as_json
-        )
+        earlier = list(session.client.detectors(name, kind="event")) if name else []
+        job = session.client.describe_event(name, words, terms=terms, **settings)
+        for event in earlier:
+            if event.positives or event.marks:
+                undo = f"`rushes events rollback NAME --to {event.version}` brings it back."
+                output.warn(f"This replaces version {event.version} of {event.name}, which has labels. {undo}")
+        detectors.outcome(session, job, no_wait, as_json)
 
 
 @events.command()

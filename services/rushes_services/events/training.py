@@ -67,7 +67,7 @@ class EventTraining:
         library = timelines.sample_windows((by_run[run.id] for run in sample if run.id in by_run), LIBRARY_SAMPLE)
         examples = gather(spans, labelled, library, exhaustive=spec.exhaustive)
 
-        kits = [self._kit(name) for name in examples.events]
+        kits = [spec.brief.kit if spec.brief else self._kit(name) for name in examples.events]
         words, reference_bank = [self._words(EventSpec(kit, route="embedding")) for kit in kits], self._reference_bank()
         self._announce("Learning", 0)
         model, held_out = train(
