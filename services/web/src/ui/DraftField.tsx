@@ -44,7 +44,7 @@ export function Conflict({ draft, name, by, eitherOr, separator }: ConflictProps
   );
   return (
     <fieldset ref={box} class="conflict small" aria-label={`Conflict in ${draft.fields[name]?.label || "Value"}`}>
-      <p role="alert">Meanwhile, {by || "someone else"} has changed this too. Choose what to keep, and then save.</p>
+      <p role="alert">This has also been changed by {by || "someone else"}. Choose what to keep, and then save.</p>
       {option("theirs", "Keep theirs:", theirs)}
       {option("mine", "Keep mine:", mine)}
       {theirs && mine && !eitherOr && option("both", "Keep both")}

@@ -196,9 +196,14 @@ export function combined(theirs: string, { seen, text }: Typed, separator?: stri
   return isAddition ? theirs + addition : joined(theirs, text, separator);
 }
 
+/** Keeps a form's draft from calling unsaved what is saved. */
+export function useSettling(draft: Draft): void {
+  useLayoutEffect(() => draft.settle());
+}
+
 /** Returns the draft that has a key, which must be unique in the app. */
 export function useDraft(key: string, options: Options): Draft {
   const draft = new Draft(key, options);
-  useLayoutEffect(() => draft.settle());
+  useSettling(draft);
   return draft;
 }

@@ -3,6 +3,7 @@ import type { Item, Suggestion } from "v1/editing";
 import { session } from "../../api/session";
 import { Button } from "../../ui/Button";
 import { Conflict, DraftButtons, DraftField, DraftInput } from "../../ui/DraftField";
+import { useSettling } from "../../ui/draft";
 import { Banner } from "../../ui/Empty";
 import { Form } from "../../ui/Form";
 import { askToDiscard } from "../../ui/Unsaved";
@@ -21,13 +22,13 @@ export function CardForm({ opened, onClose }: { opened: Item; onClose: () => voi
   const lastSeen = useRef(opened);
   const saved = () => desk.items.value.find(({ id }) => id === opened.id);
   const now = () => saved() ?? lastSeen.current;
-  const isGone = () => !saved() && lastSeen.current.revision > 0n;
+  const isGone = () => desk.latestChange.value !== undefined && !saved() && lastSeen.current.revision > 0n;
   lastSeen.current = now();
 
   const item = lastSeen.current;
   const fields = new CardFields(desk, now, added);
   const { draft } = fields;
-  useLayoutEffect(() => draft.settle());
+  useSettling(draft);
   useLayoutEffect(() => box.current?.querySelector("input")?.focus({ preventScroll: true }), []);
 
   const put = (revision: bigint) => {

@@ -1,10 +1,10 @@
 import { useComputed } from "@preact/signals";
-import { useLayoutEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import type { Item } from "v1/editing";
 import { holds, overlap, same } from "../../time/spans";
 import { Button } from "../../ui/Button";
 import { DraftButtons, DraftField } from "../../ui/DraftField";
-import { combined, type Draft, discard, PARAGRAPH_BREAK } from "../../ui/draft";
+import { combined, type Draft, discard, PARAGRAPH_BREAK, useSettling } from "../../ui/draft";
 import { Banner } from "../../ui/Empty";
 import { Form } from "../../ui/Form";
 import { askToDiscard } from "../../ui/Unsaved";
@@ -94,7 +94,7 @@ function Gone({ item, draft, onOpen }: { item: Item; draft: Draft; onOpen: (id: 
 export function ChapterForm({ item, onOpen }: { item: Item; onOpen: (id: string) => void }) {
   const desk = useDesk();
   const draft = chapterDraft(desk, item);
-  useLayoutEffect(() => draft.settle());
+  useSettling(draft);
   const isGone = !savedChapter(desk, item);
   const write = async () => {
     const now = savedChapter(desk, item);
@@ -104,11 +104,11 @@ export function ChapterForm({ item, onOpen }: { item: Item; onOpen: (id: string)
   return (
     <>
       <Form class="stack" aria-label="Chapter" onSubmit={save}>
+        {isGone && <Gone item={item} draft={draft} onOpen={onOpen} />}
         <DraftField draft={draft} by={item.author} name="title" label="Title" maxLength={1000} />
         <DraftField draft={draft} by={item.author} name="description" label="Description" rows={2} maxLength={10_000} />
-        {!isGone && <DraftButtons draft={draft}>{item.author && `${item.author} · ${when(item.time)}`}</DraftButtons>}
-        {isGone && <Gone item={item} draft={draft} onOpen={onOpen} />}
         <StillPicker draft={draft} span={item} saved={chapterOf(item).thumbnail} />
+        {!isGone && <DraftButtons draft={draft}>{item.author && `${item.author} · ${when(item.time)}`}</DraftButtons>}
       </Form>
       {!isGone && <Edges item={item} save={save} />}
     </>
