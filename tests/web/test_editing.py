@@ -52,6 +52,19 @@ def test_chapters_are_split_moved_and_merged(visit, admin, chaptered):
         eventually(lambda expected=expected: [one[:2] for one in chapters(admin, chaptered)] == expected, 20)
 
 
+def test_an_action_that_is_taken_before_the_last_one_is_answered_builds_on_it(visit, admin, chaptered):
+    page, held = visit(f"/videos/{chaptered}?t=1"), []
+    page.get_by_role("tab", name="Chapters").click()
+    page.get_by_role("button", name="Whole").click()
+    page.route("**/ChangeEdits", lambda route: held.append(route), times=1)
+    page.get_by_role("button", name="Split here").click()
+    press(page, "ArrowRight")
+    page.get_by_role("button", name="End here").click()
+    held[0].continue_()
+    expect(page.locator(".chapter").last).to_contain_text("10:00:01:02")
+    assert chapters(admin, chaptered) == [(0, 27, "Whole"), (27, 150, "")]
+
+
 def test_cuts_are_added_moved_dragged_and_removed(visit, admin, master):
     page = visit(f"/videos/{master}?t=0.8")
     open_panel(page, "Shots")

@@ -177,6 +177,11 @@ export class Desk {
     return result;
   }
 
+  /** Resolves when the user's changes so far have ended. An action that waits for this cannot conflict with those. */
+  async idle(): Promise<void> {
+    await this.saving;
+  }
+
   private listAnnotations(): Promise<Annotation[]> {
     return all(
       (paging) => call(Library.method.listAnnotations, { video: this.id, ...paging }),

@@ -12,7 +12,7 @@ import { when } from "../../ui/words";
 import { type Desk, useDesk } from "../desk";
 import { itemDraft } from "../items";
 import { StillPicker, thumbnailIn, thumbnailText } from "../StillPicker";
-import { chapterOf, describe, merge, moveEdge, putBack, remove, split, titleOf, withWords } from "./edits";
+import { chapterOf, describe, merge, moveEdge, nextAfter, putBack, remove, split, titleOf, withWords } from "./edits";
 
 const savedChapter = (desk: Desk, item: Item) => desk.chapters.value.find(({ id }) => id === item.id);
 
@@ -35,7 +35,7 @@ function Edges({ item, save }: { item: Item; save: () => Promise<boolean> }) {
   const [alone, setAlone] = useState(false);
   const now = useComputed(() => (desk.transport.speed.value ? undefined : time.value)).value;
   const divides = now === undefined || (holds(item, now) && !same(item.start, now));
-  const next = desk.chapters.value.find(({ start }) => start > item.start);
+  const next = nextAfter(desk, item);
   // A merge rewrites the words, so what has been typed goes in first.
   const mergeNext = async () => next && (await save()) && merge(desk, item, next);
   return (
@@ -43,7 +43,7 @@ function Edges({ item, save }: { item: Item; save: () => Promise<boolean> }) {
       <div class="row wrap tight">
         <Button onClick={() => moveEdge(desk, item, "start", time.peek(), alone)}>Start here</Button>
         <Button onClick={() => moveEdge(desk, item, "end", time.peek() + frame, alone)}>End here</Button>
-        <Button disabled={!divides} onClick={() => holds(item, time.peek()) && split(desk, item, time.peek())}>
+        <Button disabled={!divides} onClick={() => split(desk, item, time.peek())}>
           Split here
         </Button>
         <Button disabled={!next} onClick={mergeNext}>

@@ -1,7 +1,7 @@
 /** The changes that can be made to a video's chapters. Each resolves to false if the user backs out of it. */
 import { create, equals } from "@bufbuild/protobuf";
 import { type Chapter, ChapterSchema, type Item, ItemSchema } from "v1/editing";
-import { overlap, SLACK, type Span, same } from "../../time/spans";
+import { holds, overlap, SLACK, type Span, same } from "../../time/spans";
 import { confirmed } from "../../ui/confirm";
 import { drafts, joined, PARAGRAPH_BREAK } from "../../ui/draft";
 import { count } from "../../ui/words";
@@ -10,6 +10,7 @@ import type { Desk } from "../desk";
 export const chapterOf = (item: Item): Chapter =>
   item.kind.case === "chapter" ? item.kind.value : create(ChapterSchema);
 export const titleOf = (item: Item) => chapterOf(item).title || "Untitled chapter";
+export const nextAfter = (desk: Desk, item: Item) => desk.chapters.value.find(({ start }) => start > item.start);
 export const hasDraft = (desk: Desk, item: Item) => desk.draftKey("Chapters", item.id) in drafts.value;
 
 export function withWords(item: Item, words: Partial<Chapter>): Item {
@@ -79,6 +80,7 @@ async function rewrite(desk: Desk, summary: string, wanted: Item[], absorbed?: I
 
 /** Resolves to the new chapter's id, if it was made. */
 export async function make(desk: Desk, span: Span): Promise<string | undefined> {
+  await desk.idle();
   const chapter = fresh(desk, span);
   return (await rewrite(desk, "Made a chapter", placed(desk, chapter))) ? chapter.id : undefined;
 }
@@ -95,6 +97,7 @@ export function putBack(desk: Desk, item: Item): Promise<boolean> {
 
 /** A chapter that touched the edge follows it, unless `alone`. */
 export async function moveEdge(desk: Desk, item: Item, edge: keyof Span, time: number, alone = false) {
+  await desk.idle();
   const opposite = edge === "start" ? "end" : "start";
   const now = current(desk, item);
   const moved = { ...now, [edge]: time };
@@ -105,24 +108,30 @@ export async function moveEdge(desk: Desk, item: Item, edge: keyof Span, time: n
 }
 
 export async function split(desk: Desk, item: Item, time: number): Promise<boolean> {
+  await desk.idle();
   const now = current(desk, item);
+  if (!holds(now, time) || same(now.start, time)) throw new Error("Put the playhead inside the chapter to split it.");
   return rewrite(desk, `Split “${titleOf(now)}”`, placed(desk, fresh(desk, { start: time, end: now.end })));
 }
 
 /** Makes one chapter of two, with the titles and descriptions of both. */
 export async function merge(desk: Desk, item: Item, nextItem: Item): Promise<boolean> {
+  await desk.idle();
   const [first, next] = [current(desk, item), current(desk, nextItem)];
+  if (nextAfter(desk, first) !== next) throw new Error("Another chapter comes next now. Nothing was changed.");
   const title = joined(chapterOf(first).title, chapterOf(next).title);
   const description = joined(chapterOf(first).description, chapterOf(next).description, PARAGRAPH_BREAK);
   const merged = withWords({ ...first, end: next.end }, { title, description });
   return rewrite(desk, `Merged “${titleOf(next)}” into “${titleOf(first)}”`, placed(desk, merged), next);
 }
 
-export function remove(desk: Desk, item: Item): Promise<boolean> {
+export async function remove(desk: Desk, item: Item): Promise<boolean> {
+  await desk.idle();
   const others = desk.chapters.peek().filter(({ id }) => id !== item.id);
   return rewrite(desk, `Removed “${titleOf(item)}”`, others);
 }
 
-export function reset(desk: Desk): Promise<boolean> {
+export async function reset(desk: Desk): Promise<boolean> {
+  await desk.idle();
   return rewrite(desk, "Went back to the automatic chapters", []);
 }
