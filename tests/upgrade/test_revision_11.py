@@ -17,7 +17,7 @@ from rushes.types.search import WHOLE_LIBRARY
 from rushes.v1.video_pb2 import STATE_READY, Playback
 from rushes_services.cli.output import stage_state
 from rushes_services.wire import messages
-from tests.pipeline.rig import srt
+from tests.pipeline.rig import Rig, srt
 from tests.programs import rushes, serving
 from tests.upgrade.archives import unpack
 
@@ -85,6 +85,19 @@ def test_a_video_that_was_hidden_when_its_path_was_reused_is_back_whole(old):
     assert [hit.video_id for hit in old.client.search('"it is monday"')] == [monday.id]
     assert b"".join(old.client.read_proxy(monday.id))[4:8] == b"ftyp"
     assert old.client.edits(SIX).replaced_video_id == monday.id
+
+
+def test_its_edits_are_merged_against_and_taken_back(tmp_path, checkpoint):
+    with Rig(Library(tmp_path).folder / "data") as rig:
+        monday = next(video.id for video in rig.client.videos() if video.metadata.title == "Monday")
+        (first,), (second,) = (rig.client.edits(monday).items for _ in range(2))
+        first.chapter.title, second.chapter.description = "Lead", "Floods"
+        changes = [rig.client.change_edits(monday, "Described", put=[item]) for item in (first, second)]
+        (merged,) = rig.client.edits(monday).items
+        assert (merged.chapter.title, merged.chapter.description) == ("Lead", "Floods")
+        for number in (changes[0].number, changes[1].number, first.revision):
+            rig.client.undo(monday, number)
+        assert not rig.client.edits(monday).items
 
 
 def test_its_stages_say_what_failed_and_what_may_be_missing(old):
