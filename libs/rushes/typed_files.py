@@ -19,7 +19,7 @@ _SEPARATORS = ",;\t|"
 _END = "\uffff"  # a last row that no file has
 _HEADER_WITHIN = 50  # rows
 _CODE_FENCE = re.compile(r"^```\w*(?=\r?$)", re.MULTILINE)  # around a table that was pasted from Markdown
-_NAME_IT = "save it in UTF-8, or name its code page in the setting text_encoding, as in --set text_encoding=cp1250"
+_NAME_IT = "save it in UTF-8, or name its code page in the setting text_encoding, such as cp1250"
 
 
 @dataclass(frozen=True)

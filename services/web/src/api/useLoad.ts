@@ -108,11 +108,3 @@ export function refreshPage(): void {
 
 addEventListener("online", refreshPage);
 addEventListener("visibilitychange", () => document.hidden || refreshPage());
-
-/** Loads again some time after each answer. Use useLive in its place. */
-export function usePolling({ loading, reload }: Loaded<unknown>, milliseconds: number): void {
-  useEffect(() => {
-    const timer = loading ? undefined : setTimeout(reload, milliseconds);
-    return () => clearTimeout(timer);
-  }, [loading, milliseconds]);
-}

@@ -11,14 +11,6 @@ export function Field({ label, children }: { label: string; children: ComponentC
   );
 }
 
-/** A form's handler, given its fields. Use Form in its place. */
-export function submitted(handle: (form: FormData) => unknown) {
-  return (event: Event) => {
-    event.preventDefault();
-    handle(new FormData(event.currentTarget as HTMLFormElement));
-  };
-}
-
 interface FileButtonProps {
   label: string;
   accept?: string;
