@@ -20,7 +20,7 @@ from tests.footage import CAR
 
 EDITOR = {"IndexVideo", "UploadVideo", "UpdateVideo", "RetryVideo", "DetectShots", "CheckPlayback", "OutlineVideo"}
 EDITOR |= {"ChangeSubtitles", "Transcribe", "ChangeEdits", "UndoChange", "CopyEdits", "SaveObject", "CancelJob"}
-EDITOR |= {"TrainConcepts", "TrainEvents", "DescribeEvent", "RollBackDetectors"}
+EDITOR |= {"TrainConcepts", "TrainEvents", "DescribeEvent", "TeachDetector", "RenameDetector", "RollBackDetectors"}
 ADMIN = {
     "DeleteVideo",
     "ReindexVideo",

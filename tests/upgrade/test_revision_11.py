@@ -8,7 +8,7 @@ import pytest
 from alembic import command, config
 from sqlalchemy import MetaData, insert
 
-from rushes import Client
+from rushes import Client, mark
 from rushes.store.catalog import Catalog
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.listing import SortBy
@@ -98,6 +98,18 @@ def test_its_edits_are_merged_against_and_taken_back(tmp_path, checkpoint):
         for number in (changes[0].number, changes[1].number, first.revision):
             rig.client.undo(monday, number)
         assert not rig.client.edits(monday).items
+
+
+def test_its_detectors_can_be_renamed_and_taught(tmp_path, checkpoint):
+    with Rig(Library(tmp_path).folder / "data") as rig:
+        (released,) = rig.client.rename_detector("our driver", "Chauffeur")
+        assert (released.has_ap, released.assessment) == (False, "")
+        (van, *_) = rig.client.search(saved_object="the van")
+        for kind, name in (("concept", "chauffeur"), ("object", "the van")):
+            rig.client.teach(name, [mark(van, right=False)], kind=kind)
+        rig.do_jobs()
+        assert [label.absent for label in rig.client.labels("chauffeur")] == [False] * 3 + [True]
+        assert van not in rig.client.search(saved_object="the van")
 
 
 def test_its_stages_say_what_failed_and_what_may_be_missing(old):
