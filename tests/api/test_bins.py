@@ -178,5 +178,7 @@ def test_the_commands_fill_order_and_export_a_bin(server, ann, videos, folder):
     assert "10:00:00:10 10:00:01:00" in bins("export", "Six").out
     bins("restore", "Six", "--all")
     assert [row.id for row in ann.bin(made["id"]).clips] == [pal, ntsc]
+    checked = rushes("--server", server.grpc, "--token", TOKENS["ann"], "export", videos["photo"], "--check").out
+    assert [line.split()[0] for line in checked.splitlines() if " no " in line] == ["clips"]
     bins("delete", "Six", "--yes")
     assert "no bins" in bins("list").err

@@ -40,6 +40,19 @@ def test_a_video_and_then_its_subtitles_are_sent_again_without_choosing_them_aga
     forgive_the_outage(page)
 
 
+def test_an_upload_that_fails_while_another_page_is_open_is_announced_there(visit):
+    page = visit("/library")
+    held = []
+    page.route("**/uploads/video*", lambda route: held.append(route))
+    with page.expect_request("**/uploads/video*"):
+        page.get_by_label("Choose files").set_input_files(chosen("slow.mp4", b"footage"))
+    page.get_by_role("link", name="Detectors").click()
+    held[0].abort()
+    page.get_by_role("alert").filter(has_text="slow.mp4 did not finish").get_by_role("button", name="See why").click()
+    expect(page.get_by_role("listitem").filter(has_text="slow.mp4").get_by_role("button", name="Retry")).to_be_visible()
+    forgive_the_outage(page)
+
+
 def test_an_empty_file_and_a_dropped_folder_are_explained_and_never_sent(visit, tmp_path):
     page = visit("/library")
     (tmp_path / "Card 1").mkdir()

@@ -6,6 +6,7 @@ import { call, hasReason, upload } from "../api/client";
 import { guardUnsaved, onSignOut } from "../api/session";
 import { refreshPage } from "../api/useLoad";
 import { notify } from "../shell/notices";
+import { go } from "../shell/route";
 
 export interface Upload {
   kind: "video" | "vocabulary";
@@ -104,6 +105,10 @@ async function send(sending: Upload): Promise<void> {
     forget(sending);
   } catch (error) {
     update(sending, { error: reasonFor(error, sending.file) });
+    if (!sending.control.signal.aborted && location.pathname !== "/library") {
+      const action = { label: "See why", run: () => go("/library") };
+      notify({ text: `The upload of ${sending.file.name} did not finish.`, failed: true, action });
+    }
   }
   refreshPage();
 }
