@@ -1,4 +1,4 @@
-"""The failures that a person can act on. Each message gives the cause and the next step."""
+"""Defines the failures that a person can act on. Each message gives the cause and the next step."""
 
 from typing import ClassVar
 

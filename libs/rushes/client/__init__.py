@@ -1,4 +1,4 @@
-"""The Python client. Its methods return the messages of `rushes.v1` and raise `rushes.errors.RushesError`."""
+"""Provides the Python client. Its methods return the messages of `rushes.v1` and raise `rushes.errors.RushesError`."""
 
 import os
 from pathlib import Path

@@ -1,1 +1,1 @@
-"""Concept detectors that are trained on a user's labels: from the table to the model and its report."""
+"""Trains concept detectors on a user's labels, from the table to the model and its report."""

@@ -1,4 +1,4 @@
-"""What a training needs of the place where it runs."""
+"""Defines what a training needs of the place where it runs."""
 
 from typing import Protocol
 

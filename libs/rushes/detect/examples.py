@@ -1,4 +1,4 @@
-"""A training set: the labelled keyframes, and the library's own where negatives are short."""
+"""Gathers a training set: the labelled keyframes, and the library's own where negatives are short."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The names by which a recipe asks for features."""
+"""Defines the names by which a recipe asks for features."""
 
 import hashlib
 import re

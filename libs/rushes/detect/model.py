@@ -1,4 +1,4 @@
-"""A trained model: all that is needed to score keyframes for some concepts."""
+"""Defines a trained model, which is all that is needed to score keyframes for some concepts."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

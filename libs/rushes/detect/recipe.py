@@ -1,4 +1,4 @@
-"""Which parts a training uses. What a recipe leaves out is chosen by validation."""
+"""Says which parts a training uses. What a recipe leaves out is chosen by validation."""
 
 import tomllib
 from collections.abc import Mapping

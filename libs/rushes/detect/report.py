@@ -1,4 +1,4 @@
-"""A training's report: one HTML page that needs no other file."""
+"""Writes a training's report, as one HTML page that needs no other file."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,1 +1,1 @@
-"""Events: activities that last, found as ranges of time from a few clips or from a description."""
+"""Finds events, which are activities that last, as ranges of time. They are learnt from clips or described."""

@@ -1,4 +1,4 @@
-"""A training set for events: windows of the labelled ranges, and the library's own where negatives are short."""
+"""Gathers an event's examples: windows of the labelled ranges, and the library's own where negatives are short."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,4 @@
-"""Language models in the papers' sense: the few words and phrases that stand for an event, or for a concept."""
+"""Chooses the few words and phrases that stand for an event or a concept. The papers call them language models."""
 
 import math
 import re

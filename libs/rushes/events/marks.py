@@ -1,4 +1,4 @@
-"""Relevance feedback: ranks hits anew by those that a person has marked right and wrong."""
+"""Ranks hits anew by those that a person has marked right and wrong, which is relevance feedback."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""A model of events: all that is needed to score videos for them."""
+"""Defines a model of events, which is all that is needed to score videos for them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Pseudo-relevance feedback: the words pick examples by how they look, and AGSDA learns how those move.
+"""Applies pseudo-relevance feedback: the words pick examples by how they look, and AGSDA learns how those move.
 
 Learning their looks again would only repeat what the words said. Motion is a second opinion, so the feedback can also
 be tested without labels: it is kept only if it foretells the words' ranking of clips that it has not seen.

@@ -1,4 +1,4 @@
-"""What windows are compared by: their pooled embeddings, concept model vectors and motion."""
+"""Computes what windows are compared by: their pooled embeddings, concept model vectors and motion."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass

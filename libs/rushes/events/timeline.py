@@ -1,4 +1,4 @@
-"""A video as a run of beats: equal pieces of each shot, about two seconds long.
+"""Divides a video into beats, which are equal pieces of each shot, about two seconds long.
 
 An event is scored at every beat, from a window of the beats around it in the same shot.
 """

@@ -1,4 +1,4 @@
-"""The codebook that makes SIFT descriptors small, and sorts them into the cells of an inverted multi-index."""
+"""Makes SIFT descriptors small with a codebook, and sorts them into the cells of an inverted multi-index."""
 
 from dataclasses import dataclass
 from functools import cache

@@ -1,4 +1,4 @@
-"""A picture's keypoints, and the twenty bytes in which each is stored."""
+"""Finds a picture's keypoints, and packs each into twenty bytes."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

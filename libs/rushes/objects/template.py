@@ -1,4 +1,4 @@
-"""One view of an object, made ready to be looked for: as it is, scaled down, and tilted."""
+"""Prepares one view of an object to be looked for: as it is, scaled down, and tilted."""
 
 from dataclasses import dataclass
 from functools import cached_property

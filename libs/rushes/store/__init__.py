@@ -1,1 +1,1 @@
-"""Where a library lives. The catalog and the blobs are the truth; the index can be rebuilt from them."""
+"""Stores a library. The catalog and the blobs are the truth; the index can be rebuilt from them."""

@@ -1,4 +1,4 @@
-"""What trained detectors have found: a table for each model, with a column for each of its concepts."""
+"""Stores what trained detectors have found, in a table for each model, with a column for each of its concepts."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
@@ -15,7 +15,7 @@ _PREFIX = "detections-"
 
 
 class Detections:
-    """A model is named by its key, and a concept by its column. Scores are from 0 to 1."""
+    """Stores scores from 0 to 1. A model is named by its key, and a concept by its column."""
 
     def __init__(self, lance: Lance) -> None:
         self._lance = lance

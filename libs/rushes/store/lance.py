@@ -38,7 +38,7 @@ def narrowed(query: Any, scope: SearchScope, condition: str = "") -> Any:
 
 
 class Lance:
-    """Any number of processes may read. Writers take turns.
+    """A connection to the database. Any number of processes may read, and writers take turns.
 
     Rows may outlive their run, so a search checks them against the catalog.
     """

@@ -1,1 +1,1 @@
-"""The values that methods, stores and services share, each defined once. This package imports nothing else of ours."""
+"""Defines, once each, the values that methods, stores and services share. It imports nothing else of ours."""

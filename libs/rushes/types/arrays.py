@@ -1,4 +1,4 @@
-"""The kinds of NumPy array that are passed between packages."""
+"""Names the kinds of NumPy array that are passed between packages."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""A concept that pictures are tagged with, and its score in one of them."""
+"""Defines a concept that pictures are tagged with, and its score in one of them."""
 
 from dataclasses import dataclass
 

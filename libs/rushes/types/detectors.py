@@ -1,4 +1,4 @@
-"""The summary of a detector, as the catalog keeps it."""
+"""Defines the summary of a detector, as the catalog keeps it."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -61,7 +61,7 @@ class DetectorSummary:
 
 
 class Kind(StrEnum):
-    """Of a detector. Each kind has its own names."""
+    """The kinds of detector. Each kind has its own names."""
 
     CONCEPT = "concept"
     EVENT = "event"

@@ -1,4 +1,4 @@
-"""The description of an event in words, and how it is to be turned into a detector."""
+"""Defines the description of an event in words, and how it is to be turned into a detector."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""What a search finds."""
+"""Defines what a search finds."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

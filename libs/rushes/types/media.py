@@ -1,4 +1,4 @@
-"""What is known of a video or a photo as a whole."""
+"""Defines what is known of a video or a photo as a whole."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""The postings of the inverted file in which keypoints are looked up."""
+"""Defines the postings of the inverted file in which keypoints are looked up."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Where something is: in a video, in a picture or in a text."""
+"""Defines the values that say where something is: in a video, in a picture or in a text."""
 
 import math
 from bisect import bisect_right

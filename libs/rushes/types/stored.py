@@ -1,4 +1,4 @@
-"""The names under which a class's attributes are stored, in JSON and in model files.
+"""Declares the names under which a class's attributes are stored, in JSON and in model files.
 
 A stored class lists its field names, so renaming an attribute cannot change a format unnoticed:
 

@@ -1,4 +1,4 @@
-"""SMPTE timecode: the labels by which editors name frames."""
+"""Converts between seconds and SMPTE timecodes, the labels by which editors name frames."""
 
 import re
 from dataclasses import dataclass

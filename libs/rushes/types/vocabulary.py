@@ -1,4 +1,4 @@
-"""An entry of a vocabulary."""
+"""Defines an entry of a SKOS vocabulary."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""A name that is found in a video's words, and the limit on the files that bring words."""
+"""Defines a name that is found in a video's words, and the limit on the files that bring words."""
 
 from dataclasses import dataclass
 

@@ -1,1 +1,1 @@
-"""The public API, and every way by which a video comes in."""
+"""Serves the public API, and takes videos in."""

@@ -1,4 +1,4 @@
-"""The outside providers that the settings turn on."""
+"""Builds the outside providers that the settings turn on."""
 
 import threading
 from collections.abc import Iterator

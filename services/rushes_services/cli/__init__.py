@@ -1,4 +1,4 @@
-"""The command line. Its modules import what is slow only when a command runs, so that help comes at once."""
+"""Implements the command line. Slow imports wait until a command runs, so that help comes at once."""
 
 from rushes_services.cli.program import main
 

@@ -1,4 +1,4 @@
-"""The code page in which commands read the tables and lists that are not Unicode."""
+"""Chooses the code page in which commands read the tables and lists that are not Unicode."""
 
 from typing import TYPE_CHECKING
 

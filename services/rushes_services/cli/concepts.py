@@ -1,4 +1,4 @@
-"""The commands that show and extend the vocabulary, and train its concepts."""
+"""Defines the commands that show and extend the vocabulary, and train its concepts."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING

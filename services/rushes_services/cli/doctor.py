@@ -1,5 +1,3 @@
-"""The doctor command."""
-
 import click
 
 from rushes_services.cli import options

@@ -1,4 +1,4 @@
-"""The commands for editors' work. It is made in the web app, or through the API."""
+"""Defines the commands for editors' work, which is made in the web app, or through the API."""
 
 from datetime import UTC
 from typing import TYPE_CHECKING

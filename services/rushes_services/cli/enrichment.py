@@ -1,4 +1,4 @@
-"""The commands for vocabularies and look-ups."""
+"""Defines the commands for vocabularies and look-ups."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor

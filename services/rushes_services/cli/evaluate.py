@@ -1,4 +1,4 @@
-"""The command that scores a TREC run."""
+"""Defines the command that scores a TREC run."""
 
 from pathlib import Path
 from statistics import fmean

@@ -1,4 +1,4 @@
-"""The commands that make event detectors."""
+"""Defines the commands that make event detectors."""
 
 from collections.abc import Callable
 from pathlib import Path

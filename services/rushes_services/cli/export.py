@@ -1,5 +1,3 @@
-"""The export command."""
-
 import json
 import sys
 import tempfile

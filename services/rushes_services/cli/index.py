@@ -1,4 +1,4 @@
-"""The commands that set the pipeline to work: index, retry and reindex."""
+"""Defines the commands that set the pipeline to work: index, retry and reindex."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress

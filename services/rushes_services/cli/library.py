@@ -1,4 +1,4 @@
-"""The commands that look after the library: list, folders, edit and delete."""
+"""Defines the commands that look after the library: list, folders, edit and delete."""
 
 import json
 from collections.abc import Iterator

@@ -1,5 +1,3 @@
-"""The links command."""
-
 from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING

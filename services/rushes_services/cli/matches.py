@@ -1,5 +1,3 @@
-"""The matches command."""
-
 from contextlib import suppress
 
 import click

@@ -1,4 +1,4 @@
-"""The commands that look for the very same object, or the very same footage."""
+"""Defines the commands that look for the very same object, or the very same footage."""
 
 import io
 import re

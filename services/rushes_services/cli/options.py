@@ -1,4 +1,4 @@
-"""Options that several commands share, and how people write their values."""
+"""Defines the options that several commands share, and reads their values."""
 
 import os
 import re

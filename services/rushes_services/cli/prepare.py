@@ -1,4 +1,4 @@
-"""The commands that make a deployment ready: prepare and download-model."""
+"""Defines the commands that make a deployment ready: prepare and download-model."""
 
 import filecmp
 from collections.abc import Mapping

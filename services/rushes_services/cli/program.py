@@ -1,4 +1,4 @@
-"""The `rushes` program: its global options, its commands, and how it ends."""
+"""Defines the `rushes` program: its global options, its commands, and how it ends."""
 
 import gc
 import io

@@ -1,4 +1,4 @@
-"""The commands that say how a programme marks its items."""
+"""Defines the commands that say how a programme marks its items."""
 
 from collections.abc import Sequence
 from pathlib import Path

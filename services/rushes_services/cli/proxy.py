@@ -1,4 +1,4 @@
-"""The command that saves a video's proxy."""
+"""Defines the command that saves a video's proxy."""
 
 from pathlib import Path
 

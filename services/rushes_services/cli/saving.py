@@ -1,4 +1,4 @@
-"""The one way in which a command writes a file. Nothing that exists is replaced unless the caller vouches for it."""
+"""Writes every file that a command saves. Nothing that exists is replaced unless the caller vouches for it."""
 
 import os
 import secrets

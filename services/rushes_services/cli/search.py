@@ -1,5 +1,3 @@
-"""The search command."""
-
 import io
 from collections.abc import Callable
 from functools import cache, partial

@@ -1,5 +1,3 @@
-"""The serve command."""
-
 import logging
 import signal
 import sys

@@ -1,4 +1,4 @@
-"""Contact sheets: the thumbnails of some hits, as one picture.
+"""Draws a contact sheet, which is the thumbnails of some hits as one picture.
 
 A sheet ends with a seal, which holds the digest of the picture before it. Viewers ignore it. It lets the next search
 replace the sheet, and no other file: not a photo, and not a sheet that somebody has since drawn on.

@@ -1,4 +1,4 @@
-"""The show command. It asks the server which tracks there are, so it shows those that this code does not know."""
+"""Defines the show command. It asks the server for its tracks, so it shows those that this code does not know."""
 
 from collections.abc import Container, Sequence
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""The commands that list a video's subtitle files, give it more, and take them away."""
+"""Defines the commands that list a video's subtitle files, give it more, and take them away."""
 
 from pathlib import Path
 

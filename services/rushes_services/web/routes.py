@@ -1,4 +1,4 @@
-"""Every route of the web app."""
+"""Lists every route of the web app."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""The routes that carry files: pictures, video, uploads and exports."""
+"""Serves the routes that carry files: pictures, video, uploads and exports."""
 
 import re
 from collections.abc import AsyncIterator, Callable, Mapping

@@ -1,4 +1,4 @@
-"""An event's brief, to and from its message."""
+"""Converts between an event's description and its message, which the API calls a brief."""
 
 import math
 from dataclasses import asdict

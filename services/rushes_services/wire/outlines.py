@@ -1,4 +1,4 @@
-"""A run's scenes and chapters, as the API gives them."""
+"""Turns a run's scenes and chapters into the API's messages."""
 
 from rushes.store.catalog.records import Run
 from rushes.structure.outline import Outline, Segment

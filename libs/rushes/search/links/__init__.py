@@ -1,1 +1,1 @@
-"""Hyperlinking: finds the segments of other videos that are related to a range of one video."""
+"""Finds the segments of other videos that are related to a range of one video."""

@@ -1,4 +1,4 @@
-"""The record of what is in the library and how far its indexing has got, in SQLite or PostgreSQL."""
+"""Records what is in the library and how far its indexing has got, in SQLite or PostgreSQL."""
 
 from rushes.store.catalog.announcements import Announcements
 from rushes.store.catalog.bins import Bins
@@ -27,7 +27,7 @@ from rushes.types.detectors import Kind
 
 
 class Catalog:
-    """Each method of each part is one transaction, and is safe to repeat."""
+    """Gathers the catalog's parts. Each method of each part is one transaction, and is safe to repeat."""
 
     def __init__(self, database: Database) -> None:
         self.database = database

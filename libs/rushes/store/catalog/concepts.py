@@ -1,4 +1,4 @@
-"""The concepts that a library has added to the built-in vocabulary."""
+"""Stores the concepts that a library has added to the built-in vocabulary."""
 
 from collections.abc import Sequence
 

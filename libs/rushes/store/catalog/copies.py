@@ -1,4 +1,4 @@
-"""Where each video's bytes have been seen. A path is only that: no change of one takes a video out of the library.
+"""Records where each video's bytes have been seen. No change of a path takes a video out of the library.
 
 A path holds one video at a time. When other bytes come to it, the video that was there loses the path, or, if it
 has no other, keeps it marked as replaced.

@@ -1,4 +1,4 @@
-"""Every kept version of every detector, and which of them serves."""
+"""Stores every kept version of every detector, and which of them serves."""
 
 from collections.abc import Collection
 from dataclasses import replace

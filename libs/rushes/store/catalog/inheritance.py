@@ -1,4 +1,4 @@
-"""What a new run takes over from the earlier runs of its video.
+"""Decides what a new run takes over from the earlier runs of its video.
 
 It shares the folder of each stage whose result still holds. For any other video-wide stage it keeps the latest
 result as a fallback, because the master or the model may be away by now. So no result is dropped before its

@@ -1,4 +1,4 @@
-"""How videos come into the library and leave it. A video is its bytes; a path is one place where they lie."""
+"""Adds videos to the library, and deletes them. A video is its bytes; a path is one place where they lie."""
 
 import secrets
 from collections.abc import Callable, Collection, Sequence

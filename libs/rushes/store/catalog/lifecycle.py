@@ -1,4 +1,4 @@
-"""How a run starts, ends and retires, inside a transaction that the caller holds.
+"""Starts, ends and retires runs, inside a transaction that the caller holds.
 
 The runs of a video that are not retired are its latest, the one that searches see, and, if neither of those has
 decoded all of it, the last one that did.

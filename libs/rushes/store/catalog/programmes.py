@@ -1,4 +1,4 @@
-"""The library's programme profiles, each as the API's message."""
+"""Stores the library's programme profiles, each as the API's message."""
 
 import hashlib
 

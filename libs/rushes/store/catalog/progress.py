@@ -1,4 +1,4 @@
-"""How far a run has got, and the state of each of its stages."""
+"""Works out how far a run has got, and the state of each of its stages."""
 
 from collections import Counter
 from collections.abc import Collection

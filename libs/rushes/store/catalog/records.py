@@ -1,4 +1,4 @@
-"""The values that go into the catalog and come out of it."""
+"""Defines the values that go into the catalog and come out of it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -55,7 +55,7 @@ class StageNote:
 
     @property
     def stopped(self) -> bool:
-        """Whether this run has given up on the stage."""
+        """Return whether this run has given up on the stage."""
         return self.state in (StageState.WAITING, StageState.BLOCKED, StageState.FAILED)
 
 
@@ -142,12 +142,12 @@ class Run:
 
     @property
     def stopped(self) -> set[str]:
-        """The stages that have failed or are blocked, and those that cannot start without them."""
+        """Return the stages that have failed or are blocked, and those that cannot start without them."""
         return {stage for stage, note in self.notes.items() if note.stopped}
 
     @property
     def lacking(self) -> dict[str, Resource]:
-        """What each blocked stage waits for."""
+        """Return what each blocked stage waits for."""
         return {stage: note.lacking for stage, note in self.notes.items() if note.lacking}
 
 

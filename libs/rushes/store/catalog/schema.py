@@ -1,4 +1,4 @@
-"""The tables. A change here needs a migration; a test holds the two together.
+"""Defines the tables. A change here needs a migration; a test holds the two together.
 
 Times are seconds since 1970. A `folded` column holds its neighbour with letter case removed, because
 the two databases disagree on how to do that.

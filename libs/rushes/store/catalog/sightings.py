@@ -1,4 +1,4 @@
-"""What was last seen at each place, whatever became of it.
+"""Records what was last seen at each place, whatever became of it.
 
 A watch folder shows the same file at every poll, and a bucket repeats its events. Neither may bring back a
 video that has been deleted, or try again one that has failed.

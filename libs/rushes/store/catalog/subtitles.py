@@ -1,4 +1,4 @@
-"""Each video's subtitle files, as they came. They are kept here since nothing can make them again.
+"""Stores each video's subtitle files, as they came. They are kept here since nothing can make them again.
 
 A file was sent, or lies beside one of the video's copies, or was left behind when that copy moved. Every copy's
 files count, and equal files count once. One that was left behind stays until its counterpart turns up beside

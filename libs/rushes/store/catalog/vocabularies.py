@@ -1,4 +1,4 @@
-"""The library's vocabularies. Each load is an edition, written a batch at a time and then swapped in."""
+"""Stores the library's vocabularies. Each load is an edition, written a batch at a time and then swapped in."""
 
 import time
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,1 +1,1 @@
-"""Editors' shots, chapters and cards, laid over what the pipeline found."""
+"""Lays editors' shots, chapters and cards over what the pipeline found."""

@@ -1,1 +1,1 @@
-"""One class for each gRPC service of the public API."""
+"""Holds one class for each gRPC service of the public API."""

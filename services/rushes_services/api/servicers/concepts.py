@@ -1,4 +1,4 @@
-"""The Concepts calls."""
+"""Answers the calls that list, add and remove concepts."""
 
 from grpc import ServicerContext
 

@@ -1,4 +1,4 @@
-"""The Detectors calls."""
+"""Answers the calls that train, list and remove detectors, and follow their jobs."""
 
 import secrets
 from collections.abc import Callable, Iterator, Sequence

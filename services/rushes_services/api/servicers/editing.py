@@ -1,4 +1,4 @@
-"""The Editing calls."""
+"""Answers the calls that read, change and undo editors' work."""
 
 from collections.abc import Callable
 

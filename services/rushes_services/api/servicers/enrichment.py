@@ -1,4 +1,4 @@
-"""The Enrichment calls."""
+"""Answers the calls that load vocabularies, and look names up in them and in outside providers."""
 
 from collections.abc import Iterator
 from itertools import chain

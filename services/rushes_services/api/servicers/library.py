@@ -1,4 +1,4 @@
-"""The Library calls."""
+"""Answers the calls that add, read, change and delete videos."""
 
 import math
 from collections.abc import Collection, Iterator

@@ -1,4 +1,4 @@
-"""The Programmes calls."""
+"""Answers the calls that save, list and remove programme profiles."""
 
 from grpc import ServicerContext
 
