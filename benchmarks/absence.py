@@ -34,7 +34,7 @@ def no_match(bench: Bench) -> None:
     lines, unique = trecvid(bench.data), _unique(bench)
     absent = [text for _, text in unique] + [lines[int(line) - 1] for line in _ABSENT.split()]
     left_out = {clip for clip, _ in unique}
-    # The bars were chosen on a clip's first two captions. Only MSVD has more.
+    # The thresholds were chosen on a clip's first two captions. Only MSVD has more.
     tuning = [one for name in _UNIQUE for one in first_captions(bench.data, name, 2) if one.clip not in left_out]
     fresh = [one for one in first_captions(bench.data, "msvd", 4) if one.clip not in left_out and one not in tuning]
     captions = {"true first hits stay": tuning, "true first hits stay, of fresh captions": fresh}

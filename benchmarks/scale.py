@@ -98,7 +98,7 @@ def _server(library: Path, shots: int) -> Iterator[tuple[Client, Callable[[], in
 def _exact(library: Path, texts: Sequence[str]) -> tuple[dict[str, set[str]], list[float]]:
     """Each text's best keyframes, and the times of a tenth of the searches. FAISS takes the rows a part at a time."""
     queries = np.pad(TextEncoder(fetch(DEFAULT_MODEL)).encode(texts), ((0, 0), (0, 8)))
-    queries[:, -8] = -1  # which takes par off
+    queries[:, -8] = -1  # which takes the background similarity off
     best, names, times = faiss.ResultHeap(len(texts), _DEPTH, keep_max=True), list[str](), np.zeros(len(texts[::10]))
     with archives.opened(library) as app:
         table = app.lance.table(*app.lance.names())

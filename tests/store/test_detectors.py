@@ -47,7 +47,7 @@ def test_what_a_detector_has_found_and_will_find_follows_it_to_a_new_name(catalo
 
     def found():
         return [
-            (seen.name, seen.moment.start) for _, seen in catalog.occurrences.within(folder, catalog.events.active(), 0)
+            (seen.name, seen.hit.start) for _, seen in catalog.occurrences.within(folder, catalog.events.active(), 0)
         ]
 
     catalog.occurrences.put("a", {folder: [occurrence("Flood"), occurrence("Fire")]})

@@ -1,4 +1,4 @@
-"""The marks of one detector: how new ones join the earlier, and how they overrule its scores."""
+"""Joins a detector's new marks to its earlier ones, and lets them overrule its scores."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -44,18 +44,18 @@ def grouped_by_video(labels: Iterable[LabelledRange]) -> defaultdict[str, list[L
 
 def labels_of_one(name: str, spans: Sequence[LabelledRange], *, exhaustive: bool) -> list[LabelledRange]:
     """Return the labels that would train one of a training's detectors in the same way by itself."""
-    own = [span for span in spans if fold(span.concept) == fold(name)]
-    own_by_video = grouped_by_video(own)
+    its_labels = [span for span in spans if fold(span.concept) == fold(name)]
+    labels_by_video = grouped_by_video(its_labels)
     negatives = []
     for span in spans:
-        rivals = (label for label in own_by_video[span.video_id] if overlaps(label, span.start, span.end))
+        rivals = (label for label in labels_by_video[span.video_id] if overlaps(label, span.start, span.end))
         if not span.concept:
             is_negative = all(rival.length != span.length for rival in rivals)
         else:  # A label of this very detector is its own rival.
             is_negative = exhaustive and not span.absent and not any(rivals)
         if is_negative:
             negatives.append(replace(span, concept=name, absent=True, near=False))
-    distinct = {(label.video_id, label.start, label.end): label for label in (*negatives, *own)}
+    distinct = {(label.video_id, label.start, label.end): label for label in (*negatives, *its_labels)}
     return list(distinct.values())
 
 

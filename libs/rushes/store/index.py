@@ -76,8 +76,8 @@ class Index:
             rows = narrowed(
                 table.search(), SearchScope({record.run_id for record in records}), f"keyframe IN ({listed})"
             )
-            found = rows.select(["keyframe", View.ALONE]).limit(None).to_arrow()
-            return dict(zip(found["keyframe"].to_pylist(), _without_background(found), strict=True))
+            selected = rows.select(["keyframe", View.ALONE]).limit(None).to_arrow()
+            return dict(zip(selected["keyframe"].to_pylist(), _without_background(selected), strict=True))
 
         return self._lance.read(self._name, named, {}) if records else {}
 

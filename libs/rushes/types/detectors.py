@@ -56,7 +56,7 @@ class DetectorSummary:
 
     @property
     def name_in_model(self) -> str:
-        """The name that its model and its labels know it by."""
+        """Return the name that its model and its labels know it by."""
         return self.trained_as or self.name
 
 

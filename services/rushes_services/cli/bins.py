@@ -1,4 +1,4 @@
-"""The commands for bins."""
+"""Defines the commands for bins."""
 
 from collections.abc import Collection
 from datetime import UTC

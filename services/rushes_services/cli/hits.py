@@ -60,8 +60,8 @@ def _match(hit: Hit) -> Text:
         return output.text("filter", "dim")
     concepts = ", ".join(concept.name for concept in hit.concepts[:4])
     seen = output.text("picture", "dim") + output.text(concepts and f": {concepts}")
-    said = {line.source: output.text(f"{line.source}: ", "dim") + _highlighted(line) for line in reversed(hit.words)}
-    return Text("; ").join(said.get(source, seen) for source in hit.sources)
+    rows = {line.source: output.text(f"{line.source}: ", "dim") + _highlighted(line) for line in reversed(hit.words)}
+    return Text("; ").join(rows.get(source, seen) for source in hit.sources)
 
 
 def _highlighted(line: Line) -> Text:

@@ -29,9 +29,7 @@ if TYPE_CHECKING:
 )
 @click.option("--limit", type=click.IntRange(1, 100), default=10, show_default=True, metavar="N")
 @options.filters
-@click.option(
-    "--sheet", type=click.Path(dir_okay=False, path_type=Path), help="Also save the thumbnails as one picture."
-)
+@options.sheet
 @options.as_json
 @click.pass_obj
 def links(

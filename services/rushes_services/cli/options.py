@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Callable[..., Any])
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line, and nothing else.")
+sheet = click.option(
+    "--sheet", type=click.Path(dir_okay=False, path_type=Path), help="Also save the thumbnails as one picture."
+)
 no_wait = click.option("--no-wait", is_flag=True, help="With a server running: queue the work, and return.")
 no_retag = click.option("--no-retag", is_flag=True, help="Leave the library as it is until the next `rushes reindex`.")
 

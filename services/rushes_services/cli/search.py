@@ -60,11 +60,7 @@ _DEFAULT_LIMIT = 10
 @click.option("--save-event", metavar="NAME", help="Also train an event on the marks.")
 @click.option("--save-concept", metavar="NAME", help="Also train a concept on the marks.")
 @options.filters
-@click.option(
-    "--sheet",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Also save the thumbnails as one picture.",
-)
+@options.sheet
 @click.option(
     "--format",
     "form",

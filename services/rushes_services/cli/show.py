@@ -27,18 +27,18 @@ def show(invocation: Invocation, video: str, as_json: bool) -> None:
 
     with invocation.connect(Need.READ) as session:
         client = session.client
-        found = find_video(client, video)
-        playback = client.playback(found.id)
-        outline = client.outline(found.id)
-        shots = list(client.shots(found.id))
+        shown = find_video(client, video)
+        playback = client.playback(shown.id)
+        outline = client.outline(shown.id)
+        shots = list(client.shots(shown.id))
         tracks = client.tracks()
         if as_json:
-            record = _record(found, playback, outline, shots) | _listed_records(client, found.id)
-            output.emit(record | _label_records(client, found.id, tracks, taken=record))
+            record = _record(shown, playback, outline, shots) | _listed_records(client, shown.id)
+            output.emit(record | _label_records(client, shown.id, tracks, taken=record))
             return
-        annotations = list(client.annotations(found.id))
-    _print_facts(found, playback, annotations)
-    _print_structure(found, outline, shots)
+        annotations = list(client.annotations(shown.id))
+    _print_facts(shown, playback, annotations)
+    _print_structure(shown, outline, shots)
     _print_annotations(tracks, annotations)
 
 

@@ -73,7 +73,7 @@ class Objects:
         for run in filter(None, map(self._catalog.runs.get, by_run)):
             marks = self._app.model_store.labels_in(Kind.OBJECT, key, run.video_id)
             corrected = self._corrected(spec.name, run, by_run[run.id], marks)
-            by_folder[run.folders[DCNN.name]] |= {occurrence.moment.start: occurrence for occurrence in corrected}
+            by_folder[run.folders[DCNN.name]] |= {occurrence.hit.start: occurrence for occurrence in corrected}
         return {folder: list(by_start.values()) for folder, by_start in by_folder.items()}
 
     def _marked_runs(self, key: str) -> list[str]:
@@ -81,16 +81,16 @@ class Objects:
         return [video.serving.id for video in self._catalog.videos.get_many(list(marked)) if video.serving]
 
     def _corrected(
-        self, name: str, run: Run, found: Sequence[Occurrence], marks: Sequence[LabelledRange]
+        self, name: str, run: Run, occurrences: Sequence[Occurrence], marks: Sequence[LabelledRange]
     ) -> list[Occurrence]:
         """Return a run's appearances without those that are marked wrong, and with any marked right that it lacks."""
         kept = []
-        for occurrence in found:
-            about_it = [mark for mark in marks if overlaps(mark, occurrence.moment.start, occurrence.moment.end)]
+        for occurrence in occurrences:
+            about_it = [mark for mark in marks if overlaps(mark, occurrence.hit.start, occurrence.hit.end)]
             if not (about_it and min(about_it, key=lambda mark: mark.length).absent):
                 kept.append(occurrence)
         for mark in marks:
-            is_shown = any(overlaps(mark, other.moment.start, other.moment.end) for other in kept)
+            is_shown = any(overlaps(mark, other.hit.start, other.hit.end) for other in kept)
             if mark.absent or is_shown:
                 continue
             if keyframes := [time for shot in shots_of(self._app, run) for time in shot.keyframes]:

@@ -42,7 +42,7 @@ class StandingDetectors:
                 Finding(Kind.CONCEPT, self._concepts[fold(occurrence.name)], occurrence)
                 for occurrence in self._concept_occurrences(run)
             ]
-            findings.sort(key=lambda finding: finding.occurrence.moment.start)
+            findings.sort(key=lambda finding: finding.occurrence.hit.start)
             for finding in catalog.matches.add(video, findings) if findings else ():
                 metrics.MATCHES.labels(finding.kind).inc()
 

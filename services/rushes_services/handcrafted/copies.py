@@ -83,9 +83,8 @@ def _candidates(
     known = [theirs for (start, end), _, theirs in confirmed if start <= ours[0] < end]
 
     def is_known(folder: str, keypoint_frame: KeypointFrame) -> bool:
-        return any(
-            copy.run_id in others.runs[folder] and copy.start <= keypoint_frame.time < copy.end for copy in known
-        )
+        runs = others.runs[folder]
+        return any(copy.run_id in runs and copy.start <= keypoint_frame.time < copy.end for copy in known)
 
     taken: Counter[object] = Counter()
     with suppress(InvalidArgumentError):  # A flat picture cannot be told from any other.
@@ -130,8 +129,7 @@ def _distinct(confirmed: list[Copy]) -> Iterator[Copy]:
     kept: list[SegmentHit] = []
     for copy in sorted(confirmed, key=lambda copy: -copy[1]):
         theirs = copy[2]
-        if not any(
-            other.run_id == theirs.run_id and other.start < theirs.end and theirs.start < other.end for other in kept
-        ):
+        of_same_run = (other for other in kept if other.run_id == theirs.run_id)
+        if not any(other.start < theirs.end and theirs.start < other.end for other in of_same_run):
             kept.append(theirs)
             yield copy

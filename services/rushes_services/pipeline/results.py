@@ -92,10 +92,10 @@ def _present_writer(track: Track) -> Stage[Annotations]:
 def _detector_tracks(app: AppContext, run: Run) -> list[Track]:
     detectors = [*app.catalog.events.active(), *app.catalog.objects.active()]
     by_track: dict[str, list[Annotation]] = {}
-    for detector, found in app.catalog.occurrences.within(run.folders[stages.DCNN.name], detectors, MATCH):
-        hit = found.moment
+    for detector, occurrence in app.catalog.occurrences.within(run.folders[stages.DCNN.name], detectors, MATCH):
+        hit, name, score = occurrence.hit, occurrence.name, occurrence.score
         annotation = Detected(
-            hit.start, hit.end, found.name, score=found.score, box=hit.box, kind=detector.kind, occurrence=found
+            hit.start, hit.end, name, score=score, box=hit.box, kind=detector.kind, occurrence=occurrence
         )
         by_track.setdefault(DETECTOR_TRACKS[detector.kind], []).append(annotation)
     return [Track(name, tuple(annotations)) for name, annotations in by_track.items()]

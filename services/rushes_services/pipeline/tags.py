@@ -22,8 +22,8 @@ class TrainedTags:
             concepts = [detector.summary for detector in serving if detector.model == model]
             columns = [concept.column for concept in concepts]
             for start, scores in app.detections.by_shot(model, run.id, columns).items():
-                found = np.flatnonzero(scores > MATCH)
-                self._by_start[start] += [ConceptScore(concepts[at].name, round(float(scores[at]), 3)) for at in found]
+                shown = np.flatnonzero(scores > MATCH)
+                self._by_start[start] += [ConceptScore(concepts[at].name, round(float(scores[at]), 3)) for at in shown]
 
     def over(self, by_name: Iterable[ConceptScore], shot: Shot) -> list[ConceptScore]:
         """Return a shot's tags, best first, with the trained detectors' scores in place of those found by name."""

@@ -1,4 +1,4 @@
-"""What the trainings of concepts and of events share: the labels that they can use, and how they end."""
+"""Holds what the trainings of concepts and of events share: the labels that they can use, and how they end."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace

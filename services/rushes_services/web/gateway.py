@@ -50,7 +50,7 @@ class Gateway:
 
     @cached_property
     def _channel(self) -> grpc.aio.Channel:
-        """The asyncio channel. It is made on first use, inside the server's event loop."""
+        """Return the asyncio channel. It is made on first use, inside the server's event loop."""
         return grpc.aio.insecure_channel(self._address, _CHANNEL_OPTIONS)
 
     def guarded(self, endpoint: Endpoint) -> Endpoint:

@@ -15,26 +15,27 @@ _CHOICES = {"route": Route, "cues": Cues, "reduction": Reduction, "distance": Di
 
 
 def checked(given: pb.EventBrief, vocabulary: Vocabulary, name: str = "") -> EventSpec:
-    """`name` stands in for a title that is missing."""
-    choices: dict[str, Any] = {field: value for field in _CHOICES if (value := getattr(given, field).lower())}
+    """Return the description that a message gives, once it is checked. `name` stands in for a title that is missing."""
+    stated = {field: getattr(given, field).lower() for field in _CHOICES}
+    choices: dict[str, Any] = {field: value for field, value in stated.items() if value}
     for field, value in choices.items():
         if value not in (allowed := get_args(_CHOICES[field])):
             raise InvalidArgumentError(f"The {field} is {value[:40]!r}. Choose one of {', '.join(allowed)}.")
     limits.at_most(200, given.terms, "The brief", "concepts with terms")
-    for concept, own in given.terms.items():
+    for concept, listed in given.terms.items():
         limits.at_most(limits.NAME, concept, "A concept's name")
-        _check_list(50, list(own.terms), f"terms for {concept}")
+        _check_list(50, list(listed.terms), f"terms for {concept}")
     return EventSpec(
         kit=_kit(given.kit, name),
         concepts=_weights(given, vocabulary),
-        terms={vocabulary.get(concept).name: tuple(own.terms) for concept, own in given.terms.items()},
+        terms={vocabulary.get(concept).name: tuple(listed.terms) for concept, listed in given.terms.items()},
         feedback=given.feedback if given.HasField("feedback") else None,
         **choices,
     )
 
 
 def message(brief: EventSpec) -> pb.EventBrief:
-    terms = {name: pb.EventBrief.Terms(terms=own) for name, own in brief.terms.items()}
+    terms = {name: pb.EventBrief.Terms(terms=listed) for name, listed in brief.terms.items()}
     fields: dict[str, Any] = asdict(brief) | {"terms": terms}
     return pb.EventBrief(**fields)
 
@@ -68,5 +69,6 @@ def _weights(given: pb.EventBrief, vocabulary: Vocabulary) -> tuple[ConceptScore
         if not 0 < concept.score < math.inf:
             raise InvalidArgumentError(f"The weight of {concept.name} is {concept.score:g}. It must be above 0.")
     weights = {vocabulary.get(concept.name).name: concept.score for concept in given.concepts}
-    shares = (ConceptScore(name, max(round(own / sum(weights.values()), 3), 0.001)) for name, own in weights.items())
+    total = sum(weights.values())
+    shares = (ConceptScore(name, max(round(weight / total, 3), 0.001)) for name, weight in weights.items())
     return tuple(sorted(shares, key=lambda share: -share.score))

@@ -25,8 +25,8 @@ def hit(app: AppContext, video: Video, record: KeyframeRecord, score: float, fol
             name=of.keyframe, time=of.time, timecode=of.timecode, path=app.blobs.locate(of.keyframe)
         )
 
-    found = SegmentHit.of(record)
-    moment, moment_timecode = found.moment()
+    segment = SegmentHit.of(record)
+    moment, moment_timecode = segment.moment()
     info = (video.serving or video.run).info
     return pb.Hit(
         video_id=video.id,
@@ -40,11 +40,11 @@ def hit(app: AppContext, video: Video, record: KeyframeRecord, score: float, fol
         score=score,
         keyframe=keyframe(record) if record.keyframe else None,
         concepts=messages.scores(record.concepts),
-        evidence=map(keyframe, found.evidence),
-        box=found.box and messages.box(found.box),
-        track=[pb.TimedBox(time=time, box=messages.box(box)) for time, box in found.track],
-        sources=found.sources,
-        words=map(_line, found.words),
+        evidence=map(keyframe, segment.evidence),
+        box=segment.box and messages.box(segment.box),
+        track=[pb.TimedBox(time=time, box=messages.box(box)) for time, box in segment.track],
+        sources=segment.sources,
+        words=map(_line, segment.words),
         match=not isinstance(record, NearMiss),
         moment=moment,
         moment_timecode=moment_timecode,
@@ -81,9 +81,9 @@ def hits(app: AppContext, scored: Sequence[Scored], scope: SearchScope, folder: 
     return [hit(app, videos[record.video_id], record, score, folder) for score, record in kept]
 
 
-def links(app: AppContext, found: Sequence["Link"], scope: SearchScope, folder: str = "") -> list[pb.Link]:
+def links(app: AppContext, related: Sequence["Link"], scope: SearchScope, folder: str = "") -> list[pb.Link]:
     """Return the links' messages, without those to videos that have just left the library."""
-    videos = _videos(app, (link.hit for link in found), scope, folder)
+    videos = _videos(app, (link.hit for link in related), scope, folder)
     return [
         pb.Link(
             hit=hit(app, videos[link.hit.video_id], link.hit, link.relation.score, folder),
@@ -91,7 +91,7 @@ def links(app: AppContext, found: Sequence["Link"], scope: SearchScope, folder: 
             likeness=link.relation.likeness,
             why=link.relation.why,
         )
-        for link in found
+        for link in related
         if link.hit.video_id in videos
     ]
 
@@ -110,15 +110,15 @@ def segment_hit(run_id: str, appearance: pb.Hit) -> SegmentHit:
     )
 
 
-def occurrence(app: AppContext, video: Video, kind: Kind, found: Occurrence) -> pb.Occurrence:
-    return pb.Occurrence(name=found.name, kind=messages.kind(kind), hit=hit(app, video, found.moment, found.score))
+def occurrence(app: AppContext, video: Video, kind: Kind, seen: Occurrence) -> pb.Occurrence:
+    return pb.Occurrence(name=seen.name, kind=messages.kind(kind), hit=hit(app, video, seen.hit, seen.score))
 
 
-def matches(app: AppContext, found: Sequence[Match], scope: SearchScope) -> list[pb.Match]:
+def matches(app: AppContext, recorded: Sequence[Match], scope: SearchScope) -> list[pb.Match]:
     """Return the messages of those matches whose videos are in the scope."""
-    videos = _videos(app, (match.finding.occurrence.moment for match in found), scope)
-    kept = [match for match in found if match.finding.occurrence.moment.video_id in videos]
-    return [_match(app, videos[match.finding.occurrence.moment.video_id], match) for match in kept]
+    videos = _videos(app, (match.finding.occurrence.hit for match in recorded), scope)
+    kept = [match for match in recorded if match.finding.occurrence.hit.video_id in videos]
+    return [_match(app, videos[match.finding.occurrence.hit.video_id], match) for match in kept]
 
 
 def unsearched(app: AppContext, scope: SearchScope) -> tuple[str, ...]:
@@ -143,7 +143,7 @@ def _match(app: AppContext, video: Video, match: Match) -> pb.Match:
         kind=messages.kind(match.finding.kind),
         name=occurrence.name,
         version=match.finding.version,
-        hit=hit(app, video, occurrence.moment, occurrence.score),
+        hit=hit(app, video, occurrence.hit, occurrence.score),
         time=messages.timestamp(match.time),
     )
 

@@ -129,9 +129,9 @@ def rows(matrix: stages_pb2.Matrix, columns: int | None = None) -> Vectors:
     columns = columns or max(matrix.columns, 1)
     count, odd = divmod(len(matrix.values), 4 * columns)
     if matrix.columns == columns and 1 <= count <= limits.PAGE and not odd:
-        found = np.frombuffer(matrix.values, "<f4").reshape(count, columns).copy()
-        if np.isfinite(found).all():
-            return found
+        values = np.frombuffer(matrix.values, "<f4").reshape(count, columns).copy()
+        if np.isfinite(values).all():
+            return values
     raise InvalidArgumentError(f"Send a matrix of 1 to {limits.PAGE:,} rows, each of {columns} finite numbers.")
 
 

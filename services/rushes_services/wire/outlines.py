@@ -12,13 +12,13 @@ def message(app: AppContext, run: Run, outline: Outline) -> video_pb2.Outline:
     at = run.info.timecode.at
 
     def segment(of: Segment) -> video_pb2.Segment:
-        found = video_pb2.Segment(
+        result = video_pb2.Segment(
             start=of.start, end=of.end, timecode=at(of.start), title=of.title, keywords=of.keywords
         )
-        found.entities.extend(video_pb2.Entity(**vars(entity)) for entity in of.entities)
+        result.entities.extend(video_pb2.Entity(**vars(entity)) for entity in of.entities)
         if of.keyframe is not None:
-            found.keyframe.CopyFrom(keyframe(app, run, of.keyframe))
-        return found
+            result.keyframe.CopyFrom(keyframe(app, run, of.keyframe))
+        return result
 
     return video_pb2.Outline(
         scenes=map(segment, outline.scenes), chapters=map(segment, outline.chapters), basis=outline.basis

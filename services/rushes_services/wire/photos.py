@@ -9,6 +9,6 @@ from rushes_services.platform import limits
 
 def photo(data: bytes) -> Photo:
     limits.at_most(limits.IMAGE, data, "The image", "bytes")
-    if found := open_photo(io.BytesIO(data)):
-        return found
+    if opened := open_photo(io.BytesIO(data)):
+        return opened
     raise BadMediaError("The image is not a photo. Send a JPEG, PNG or WebP.")

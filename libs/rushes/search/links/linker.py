@@ -126,9 +126,9 @@ class Linker:
         tracks = informative_tracks(self._backend.catalog.tracks(self._run_id, self._unfiltered), self._duration)
         outline = self._outline or Outline((), ())
         texts = texts_during(tracks, *span, outline.titles)
-        said = joined_terms(text for text, _ in texts)
+        spoken_terms = joined_terms(text for text, _ in texts)
         names = dict.fromkeys(entity.name for scene in outline.scenes for entity in scene.entities)
-        names_said = [name for name in names if joined_terms([name]) in said]
+        names_said = [name for name in names if joined_terms([name]) in spoken_terms]
         return [*names_said[:_MAX_KEYWORDS], *keywords(texts, _MAX_KEYWORDS)]
 
     def _candidates(self, summary: SegmentSummary, videos: int) -> list[KeyframeRecord]:

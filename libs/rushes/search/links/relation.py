@@ -124,8 +124,8 @@ def relation(anchor: SegmentSummary, other: SegmentSummary, calibration: LinkCal
         likeness = float(np.clip((cosine - unlike) / (same - unlike), 0, 1))
         sizes = math.hypot(*anchor.concepts.values()) * math.hypot(*other.concepts.values())
         concepts = sum(anchor.concepts[name] * other.concepts[name] for name in shared) / max(sizes, 1e-9)
-    said = _shared_words(anchor.keywords, other.keywords)
-    words = 1 - math.exp(-sum(said.values()) / 10)
+    common = _shared_words(anchor.keywords, other.keywords)
+    words = 1 - math.exp(-sum(common.values()) / 10)
     both = {
         name: (2 * weight - 1) * (2 * other.events[name] - 1)
         for name, weight in anchor.events.items()
@@ -135,20 +135,20 @@ def relation(anchor: SegmentSummary, other: SegmentSummary, calibration: LinkCal
     score = 1 - (1 - _LOOKS * likeness**2) * (1 - _CONCEPTS * concepts) * (1 - _WORDS * words) * (1 - _EVENTS * events)
     best = sorted((name for name in shared if shared[name] > 0.1), key=lambda name: -shared[name])[:5]
     tags = tuple(ConceptScore(name, round(0.5 + shared[name] / 2, 3)) for name in best)
-    return Relation(round(score, 4), round(likeness, 3), tags, _greatest_first(said), _greatest_first(both))
+    return Relation(round(score, 4), round(likeness, 3), tags, _greatest_first(common), _greatest_first(both))
 
 
 def _shared_words(ours: Mapping[str, float], theirs: Iterable[str]) -> dict[str, float]:
     """Return each of our keywords that they have in full, with how much that says. No term counts twice."""
     their_terms = {term for word in theirs for term in terms(word)}
-    said = {}
+    common = {}
     counted: set[str] = set()
     for word in sorted(ours, key=len, reverse=True):
         our_terms = set(terms(word))
         if our_terms <= their_terms and our_terms - counted:
-            said[word] = ours[word] * sum(max(min(rarity(term, "en"), 6) - 3, 0) for term in our_terms - counted)
+            common[word] = ours[word] * sum(max(min(rarity(term, "en"), 6) - 3, 0) for term in our_terms - counted)
             counted |= our_terms
-    return said
+    return common
 
 
 def _greatest_first(weights: Mapping[str, float]) -> tuple[str, ...]:

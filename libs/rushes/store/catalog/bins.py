@@ -1,4 +1,4 @@
-"""Named lists of clips.
+"""Stores bins, which are named lists of clips.
 
 A bin is changed by operations on clips that have ids, so people who work on it at once lose nothing. A removed clip
 keeps its row and its position. It can then be put back where it was, and an `add` that comes twice cannot revive it.

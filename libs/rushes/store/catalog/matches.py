@@ -99,5 +99,5 @@ def rename(connection: Connection, detector: Detector, new_name: str) -> None:
 def _id(video: Video, finding: Finding) -> str:
     """Return a match's id, which depends only on the video's bytes, the detector and where the match starts."""
     occurrence = finding.occurrence
-    about = json.dumps([video.fingerprint, finding.kind, fold(occurrence.name), round(occurrence.moment.start, 3)])
+    about = json.dumps([video.fingerprint, finding.kind, fold(occurrence.name), round(occurrence.hit.start, 3)])
     return hashlib.sha256(about.encode()).hexdigest()[:24]

@@ -16,12 +16,12 @@ from rushes.types.search import SearchScope
 from rushes.types.stored import stored
 
 
-@stored("name score moment")
+@stored("name score", moment="hit")
 @dataclass(frozen=True)
 class Occurrence:
     name: str  # of an event, an object or a concept
     score: float  # from 0 to 1; above a half for a match
-    moment: SegmentHit
+    hit: SegmentHit
 
 
 class Occurrences:
@@ -44,11 +44,11 @@ class Occurrences:
                     "name_folded": by_name[fold(occurrence.name)].name_folded,
                     "version": by_name[fold(occurrence.name)].version,
                     "folder": folder,
-                    "start": occurrence.moment.start,
-                    "length": round(occurrence.moment.end - occurrence.moment.start, 6),
-                    "video_id": occurrence.moment.video_id,
+                    "start": occurrence.hit.start,
+                    "length": round(occurrence.hit.end - occurrence.hit.start, 6),
+                    "video_id": occurrence.hit.video_id,
                     "score": occurrence.score,
-                    "moment": to_json(occurrence.moment),
+                    "moment": to_json(occurrence.hit),
                 }
                 for folder in existing
                 for occurrence in by_folder[folder]
@@ -75,7 +75,7 @@ class Occurrences:
         ]
         query = select(runs.c.id, occurrences.c.score, occurrences.c.moment).select_from(served).where(*conditions)
         with rows_in_scope(self._database, query.order_by(occurrences.c.score.desc()), scope, limit) as rows:
-            return [(score, replace(from_json(SegmentHit, moment), run_id=run_id)) for run_id, score, moment in rows]
+            return [(score, replace(from_json(SegmentHit, hit), run_id=run_id)) for run_id, score, hit in rows]
 
     def within(self, folder: str, serving: Collection[Detector], above: float) -> list[tuple[Detector, Occurrence]]:
         """Return the detectors' occurrences in one folder that score more than `above`, in order of time."""

@@ -214,7 +214,7 @@ class Video:
 
     @property
     def name(self) -> str:
-        """What people know it by: its title, or else the name of its file."""
+        """Return the name that people know it by: its title, or else the name of its file."""
         return self.metadata.title or PurePath(self.sources[0].path).name
 
     def is_searchable_with(self, model: str) -> bool:

@@ -92,7 +92,7 @@ class StoredDetectors:
         matches = []
         for run in self._app.catalog.searchable.runs([run_id], scope):
             for _, occurrence in self._app.catalog.occurrences.within(run.folders[DCNN.name], detectors, MATCH):
-                matches.append((occurrence.name, occurrence.score, occurrence.moment))
+                matches.append((occurrence.name, occurrence.score, occurrence.hit))
         return matches
 
     def warnings(self, detector: Detector, scope: SearchScope) -> tuple[str, ...]:

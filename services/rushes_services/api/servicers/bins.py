@@ -1,4 +1,4 @@
-"""The Bins calls."""
+"""Answers the calls that read and change bins."""
 
 import math
 import re

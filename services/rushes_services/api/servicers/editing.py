@@ -50,8 +50,8 @@ class Editing(editing_pb2_grpc.EditingServicer):
         replaced = self._edits.left_for(video.id, [source.path for source in video.sources[:100]])
         if not self._app.caller_scope().has_video(replaced):
             replaced = ""
-        own = self._edits.next_to_undo(video.id, calling_editor())
-        next_to_undo = _message(own) if own else None
+        latest = self._edits.next_to_undo(video.id, calling_editor())
+        next_to_undo = _message(latest) if latest else None
         return pb.Edits(items=map(items.message, edited), replaced_video_id=replaced, next_to_undo=next_to_undo)
 
     def ChangeEdits(self, request: pb.ChangeEditsRequest, _: ServicerContext) -> pb.Change:

@@ -1,4 +1,4 @@
-"""The Exports calls."""
+"""Answers the calls that export videos and clips as files."""
 
 from collections.abc import Iterator, Sequence
 

@@ -40,9 +40,9 @@ class Library(library_pb2_grpc.LibraryServicer):
         self._uploads = Uploads(app, ingestor)
 
     def IndexVideo(self, request: pb.IndexVideoRequest, _: ServicerContext) -> pb.IndexVideoResponse:
-        order = replace(IngestOptions.of("call", request), anywhere=caller.get() is Role.OWNER)
-        file = self._app.media_folders.file(request.uri, anywhere=order.anywhere)
-        return self._admitted(self._ingestor.in_place(file, order), file.path)
+        options = replace(IngestOptions.of("call", request), anywhere=caller.get() is Role.OWNER)
+        file = self._app.media_folders.file(request.uri, anywhere=options.anywhere)
+        return self._admitted(self._ingestor.in_place(file, options), file.path)
 
     def UploadVideo(
         self, request_iterator: Iterator[pb.UploadVideoRequest], _: ServicerContext
