@@ -121,7 +121,7 @@ class Edits:
                 metadata_steps, typed = descriptions.undo(connection, _video(connection, video_id), number, step)
                 steps |= metadata_steps
             if step := old_steps.pop(SUBTITLES, None):
-                steps |= subtitles.undo(connection, video_id, step)
+                steps |= subtitles.undo(connection, video_id, step, now)
             current = _current_items(connection, video_id)
             wanted = _reverted(current, old_steps, notes.was_automatic, merge)
             steps |= _steps(current, wanted)

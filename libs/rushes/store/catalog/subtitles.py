@@ -22,8 +22,8 @@ from rushes.store.catalog.history import SUBTITLES, Editor, Steps
 from rushes.store.catalog.merging import NEXT_STEP, merge_fields
 from rushes.store.catalog.records import SubtitleFile, Video
 from rushes.store.catalog.rows import place_digest
+from rushes.store.catalog.schema import sources, videos
 from rushes.store.catalog.schema import subtitle_files as files
-from rushes.store.catalog.schema import videos
 from rushes.text import fold
 
 MAX_SUBTITLE_FILES = 50  # that may be sent for a video, and that are read beside each of its copies
@@ -81,7 +81,7 @@ class Subtitles:
                 history.record(connection, video_id, editor, now, summary, steps=steps)
 
 
-def undo(connection: Connection, video_id: str, step: list[_Digests]) -> Steps:
+def undo(connection: Connection, video_id: str, step: list[_Digests], now: float) -> Steps:
     """Take back the step of a change, and return the steps of doing so."""
 
     def conflict(key: str) -> ConflictError:
@@ -97,6 +97,8 @@ def undo(connection: Connection, video_id: str, step: list[_Digests]) -> Steps:
             withdrawn = _at(video_id, _aside(digest, place)) & (files.c.name_folded == name_folded)
             if not connection.execute(update(files).where(withdrawn).values(place=place)).rowcount:
                 raise conflict(key)
+    for path in _paths_of_gone_copies(connection, video_id):
+        leave_behind(connection, video_id, path, now)
     _check_count(connection, video_id)
     return _steps_since(connection, video_id, current)
 
@@ -115,12 +117,11 @@ def note_beside(connection: Connection, video_id: str, path: str, sidecars: Sequ
     """Record all the files that lie beside one copy. Those that are no longer there are dropped."""
     place = place_digest(path)
     stored = {row.name_folded: row for row in _rows_at(connection, video_id, place)}
+    removed = _removed_sidecars(connection, video_id) if sidecars else set()
     is_changed = False
     for file in sidecars:
-        if any(
-            row.name_folded == fold(file.name) for row in _rows_at(connection, video_id, _aside(_digest(file), place))
-        ):
-            continue  # An editor has removed these very bytes.
+        if (_tail(file.name, path), _digest(file)) in removed:
+            continue
         before = stored.pop(fold(file.name), None)
         is_unreadable_for_now = before is not None and file.problem and not before.problem
         if not is_unreadable_for_now and (before is None or before.digest != _digest(file)):
@@ -204,6 +205,20 @@ def _withdraw(connection: Connection, video_id: str, condition: ColumnElement[bo
         connection.execute(delete(files).filter_by(**key, place=aside))
         connection.execute(update(files).filter_by(**key, place=row.place).values(place=aside))
     return bool(rows)
+
+
+def _removed_sidecars(connection: Connection, video_id: str) -> set[tuple[str, str]]:
+    """Return the tail and the digest of each file that an editor has removed from beside any of a video's copies."""
+    is_removed = files.c.place.startswith(_WITHDRAWN) & (files.c.beside != "")
+    rows = connection.execute(select(*_WITHOUT_DATA).filter_by(video_id=video_id).where(is_removed))
+    return {(_tail(row.name, row.beside), row.digest) for row in rows}
+
+
+def _paths_of_gone_copies(connection: Connection, video_id: str) -> Sequence[str]:
+    """Return the paths beside which files have been put back, though the video is no longer there."""
+    paths = select(sources.c.path).filter_by(video_id=video_id)
+    is_astray = _IS_CURRENT & files.c.place.not_in([_SENT, _LEFT]) & files.c.beside.not_in(paths)
+    return connection.scalars(select(files.c.beside).filter_by(video_id=video_id).where(is_astray).distinct()).all()
 
 
 def _aside(digest: str, place: str) -> str:
