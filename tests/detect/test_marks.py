@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rushes.detect.labels import LabelledRange
-from rushes.detect.marks import LabelChange, keyframe_finder, labels_of_one, overruled
+from rushes.detect.marks import LabelChange, keyframe_finder, labels_of_one, overlaps, overruled
 from rushes.types.hits import KeyframeRecord
 
 
@@ -58,3 +58,13 @@ def test_a_detector_that_is_taught_alone_keeps_the_negatives_that_its_table_gave
     table = [label(0, 10), label(2, 3, name=""), label(20, 30, name="y"), label(0, 5, name="y")]
     assert labels_of_one("x", table, exhaustive=False) == [label(2, 3, absent=True), label(0, 10)]
     assert labels_of_one("x", table, exhaustive=True) == [label(2, 3, True), label(20, 30, True), label(0, 10)]
+
+
+@given(st.lists(st.tuples(st.integers(0, 30), st.integers(0, 9), st.sampled_from("xy")), max_size=30))
+def test_another_concepts_label_is_a_negative_only_where_it_overlaps_none_of_the_detectors_own(rows):
+    """The times are in milliseconds, so that the ends of many ranges are within the slack of each other."""
+    table = [label(start / 1000, (start + length) / 1000, name=name) for start, length, name in rows]
+    own = [row for row in table if row.concept == "x"]
+    apart = [row for row in table if not any(overlaps(mine, row.start, row.end) for mine in own)]
+    negatives = [row for row in labels_of_one("x", table, exhaustive=True) if row.absent]
+    assert {(row.start, row.end) for row in negatives} == {(row.start, row.end) for row in apart}

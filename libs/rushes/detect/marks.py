@@ -1,8 +1,10 @@
 """Joins a detector's new marks to its earlier ones, and lets them overrule its scores."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 import numpy as np
 
@@ -45,10 +47,10 @@ def grouped_by_video(labels: Iterable[LabelledRange]) -> defaultdict[str, list[L
 def labels_of_one(name: str, spans: Sequence[LabelledRange], *, exhaustive: bool) -> list[LabelledRange]:
     """Return the labels that would train one of a training's detectors in the same way by itself."""
     its_labels = [span for span in spans if fold(span.concept) == fold(name)]
-    labels_by_video = grouped_by_video(its_labels)
+    by_video = {video_id: _SortedLabels(labels) for video_id, labels in grouped_by_video(its_labels).items()}
     negatives = []
     for span in spans:
-        rivals = (label for label in labels_by_video[span.video_id] if overlaps(label, span.start, span.end))
+        rivals = by_video[span.video_id].overlapping(span) if span.video_id in by_video else ()
         if not span.concept:
             is_negative = all(rival.length != span.length for rival in rivals)
         else:  # A label of this very detector is its own rival.
@@ -105,6 +107,22 @@ def keyframe_finder(keyframes: Sequence[KeyframeRecord]) -> Callable[[LabelledRa
         return in_shot[np.argsort(np.abs(times[in_shot] - middle))[:1]] if label.length else in_shot
 
     return covered
+
+
+class _SortedLabels:
+    """Holds some labels of one video, and finds those that overlap a range without looking at them all."""
+
+    def __init__(self, labels: Iterable[LabelledRange]) -> None:
+        self._labels = sorted(labels, key=lambda label: label.start)
+        self._starts = [label.start for label in self._labels]
+        self._latest_ends = list(accumulate((label.end for label in self._labels), max))
+
+    def overlapping(self, span: LabelledRange) -> Iterator[LabelledRange]:
+        first = bisect_left(self._latest_ends, span.start - 2 * _SLACK_SECONDS)
+        end = bisect_right(self._starts, span.end + 2 * _SLACK_SECONDS)
+        for place in range(first, end):
+            if overlaps(self._labels[place], span.start, span.end):
+                yield self._labels[place]
 
 
 def _has_range(label: LabelledRange, other: LabelledRange) -> bool:

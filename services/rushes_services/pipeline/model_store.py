@@ -8,7 +8,7 @@ from typing import TypeVar
 from rushes import storage
 from rushes.detect.evaluation import JudgedExamples
 from rushes.detect.labels import LabelledRange
-from rushes.detect.marks import LabelChange, grouped_by_video
+from rushes.detect.marks import LabelChange, grouped_by_video, labels_of_one
 from rushes.detect.model import Model, Stage
 from rushes.detect.recipe import TrainingRecipe
 from rushes.errors import NotFoundError
@@ -62,6 +62,7 @@ class ModelStore:
         self.without_classifiers = lru_cache(MAX_LOADED_MODELS)(self._without_classifiers)
         self._labelled_videos = lru_cache(MAX_LOADED_MODELS)(lambda kind, key: set(self._labels_by_video(kind, key)))
         self._labels_by_video = lru_cache(_MAX_LOADED_LABEL_SETS)(self._read_labels)
+        self.labels_of = lru_cache(_MAX_LOADED_LABEL_SETS)(self._labels_of)
 
     def read(self, key: str, name: str) -> bytes:
         if key.isalnum() and len(key) < 100 and (data := self._blobs.find(f"{model_folder(key)}/{name}")):
@@ -91,7 +92,9 @@ class ModelStore:
 
     def labels_in(self, kind: Kind, key: str, video_id: str) -> Sequence[LabelledRange]:
         """Return a trained model's labels in one video. For a video with none, as any new one is, nothing is read."""
-        return self._labels_by_video(kind, key)[video_id] if video_id in self._labelled_videos(kind, key) else ()
+        if video_id not in self._labelled_videos(kind, key):
+            return ()
+        return self._labels_by_video(kind, key).get(video_id, ())
 
     def store_label_change(self, key: str, change: LabelChange) -> None:
         self.write(key, _LABEL_CHANGE, Json(LabelChange).encode(change))
@@ -128,6 +131,11 @@ class ModelStore:
             return grouped_by_video(self.spec(kind, key).spans)
         except NotFoundError:  # Its job has just been cancelled, so no score of its will be seen.
             return {}
+
+    def _labels_of(self, kind: Kind, key: str, name_in_model: str) -> Sequence[LabelledRange]:
+        """Return the labels of one of a trained model's detectors. Each search that has marks asks for them."""
+        spec = self.spec(kind, key)
+        return tuple(labels_of_one(name_in_model, spec.spans, exhaustive=spec.exhaustive))
 
     def _without_classifiers(self, key: str) -> Model:
         """Return a model without its base classifiers. Those are nearly all of its size, and only agsda runs them."""

@@ -1,9 +1,9 @@
 """Lays a job's new labels over those that its detector has, once every earlier job for that detector has ended."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from rushes.detect.labels import LabelledRange
-from rushes.detect.marks import labels_of_one
 from rushes.detect.recipe import TrainingRecipe
 from rushes.errors import InvalidArgumentError
 from rushes.store.catalog.records import Job
@@ -12,10 +12,9 @@ from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.model_store import VIEWS, EventTrainingSpec, TrainingSpec
 
 
-def labels_of(app: AppContext, detector: Detector) -> list[LabelledRange]:
+def labels_of(app: AppContext, detector: Detector) -> Sequence[LabelledRange]:
     """Return the labels that one version of a detector was given."""
-    spec = app.model_store.spec(detector.kind, detector.model)
-    return labels_of_one(detector.summary.name_in_model, spec.spans, exhaustive=spec.exhaustive)
+    return app.model_store.labels_of(detector.kind, detector.model, detector.summary.name_in_model)
 
 
 def prepare_spec(app: AppContext, job: Job) -> None:
