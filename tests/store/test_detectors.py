@@ -4,7 +4,8 @@
 
 import pytest
 
-from rushes.errors import ConflictError, InvalidArgumentError
+from rushes.errors import ConflictError, InvalidArgumentError, NotFoundError
+from rushes.store.catalog.history import Editor
 from rushes.store.catalog.matches import Finding
 from rushes.store.catalog.occurrences import Occurrence
 from rushes.types.detectors import DetectorSummary, Kind
@@ -12,8 +13,8 @@ from rushes.types.hits import SegmentHit
 from tests.store.test_catalog import admit, catalog, finish, location  # noqa: F401
 
 
-def start(catalog, key, *names, **options):
-    return catalog.jobs.start_training(key, Kind.EVENT, names, "", **options)
+def start(catalog, key, *names, author="Ann", request_id="", **options):
+    return catalog.jobs.start_training(key, Kind.EVENT, names, Editor(author, request_id=request_id), **options)
 
 
 def complete(catalog, job):
@@ -25,15 +26,30 @@ def complete(catalog, job):
 def test_only_the_jobs_for_one_detector_wait_for_each_other(catalog):
     first, other = start(catalog, "a", "Flood", "Fire"), start(catalog, "b", "Snow")
     second = start(catalog, "c", "FIRE", request_id="once")
-    assert start(catalog, "d", "FIRE", request_id="once", new=True) == second
+    assert start(catalog, "d", "FIRE", request_id="once", must_be_new=True) == second
     assert list(map(catalog.jobs.must_wait, (first, other, second))) == [False, False, True]
     with pytest.raises(ConflictError):
-        start(catalog, "e", "snow", new=True)
+        start(catalog, "e", "snow", must_be_new=True)
     complete(catalog, first)
     assert (catalog.jobs.following(first), catalog.jobs.must_wait(second)) == ([second], False)
     with pytest.raises(InvalidArgumentError, match="still training, for “FIRE”"):
         catalog.events.remove("fire")
     assert len(catalog.events.remove("flood")) == 1
+
+
+def test_a_requests_id_holds_only_for_its_caller_and_its_detector(catalog):
+    first = start(catalog, "a", "Flood", request_id="1")
+    others = [start(catalog, "b", "Flood", author="Bo", request_id="1"), start(catalog, "c", "Fire", request_id="1")]
+    assert [job.key for job in others] == ["b", "c"]
+    assert start(catalog, "d", "flood", request_id="1") == first
+
+
+def test_marks_for_a_detector_that_has_just_been_renamed_make_no_second_one(catalog):
+    complete(catalog, start(catalog, "a", "Flood"))
+    catalog.events.rename("Flood", "High water")
+    with pytest.raises(NotFoundError, match="renamed or deleted"):
+        start(catalog, "b", "Flood", must_exist=True)
+    assert start(catalog, "c", "high water", must_exist=True).key == "c"
 
 
 def test_what_a_detector_has_found_and_will_find_follows_it_to_a_new_name(catalog):

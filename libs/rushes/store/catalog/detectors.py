@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sqlalchemy import ColumnElement, Connection, delete, insert, select, true, update
 
-from rushes.errors import ConflictError, InvalidArgumentError
+from rushes.errors import ConflictError, InvalidArgumentError, NotFoundError
 from rushes.store.catalog import garbage, matches
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.records import UNFINISHED, Job, JobState
@@ -60,11 +60,6 @@ class Detectors:
         with self._database.reading() as connection:
             return set(connection.scalars(select(jobs.c.key).join(detectors).where(self._is_of_kind).distinct()))
 
-    def is_known(self, name: str) -> bool:
-        """Return whether a detector has this name, or a job is making one."""
-        with self._database.reading() as connection:
-            return is_known(connection, self._kind, name)
-
     def require_idle(self, names: Collection[str]) -> None:
         """Raise InvalidArgumentError if a job for any of these detectors is unfinished. To name none is to name all."""
         with self._database.reading() as connection:
@@ -114,8 +109,13 @@ def require_idle(connection: Connection, kind: Kind, names: Collection[str]) -> 
 
 
 def is_known(connection: Connection, kind: Kind, name: str) -> bool:
+    """Return whether a detector has this name, or a job is making one."""
     kept = select(detectors.c.version).join(jobs).where(jobs.c.kind == kind, _named(name))
     return connection.execute(kept.limit(1)).first() is not None or bool(unfinished_jobs(connection, kind, [name]))
+
+
+def unknown_detector(kind: Kind, name: str) -> NotFoundError:
+    return NotFoundError(f"No {kind} has a detector named “{name}”. It may have been renamed or deleted.")
 
 
 def switch(connection: Connection, job: Job, now: float) -> None:

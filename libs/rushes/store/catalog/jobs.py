@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, Connection, delete, insert, select, true, 
 from rushes.errors import ConflictError
 from rushes.store.catalog import detectors, garbage, schema
 from rushes.store.catalog.database import Database
+from rushes.store.catalog.history import Editor
 from rushes.store.catalog.records import UNFINISHED, Job, JobState
 from rushes.store.catalog.rows import to_json
 from rushes.store.catalog.schema import jobs
@@ -24,19 +25,28 @@ class Jobs:
         self._database = database
 
     def start_training(
-        self, key: str, kind: Kind, names: Sequence[str], author: str, *, request_id: str = "", new: bool = False
+        self,
+        key: str,
+        kind: Kind,
+        names: Sequence[str],
+        editor: Editor,
+        *,
+        must_be_new: bool = False,
+        must_exist: bool = False,
     ) -> Job:
         """Start a job, which takes over the blobs in the key's folder; or return the job that the request has started.
 
-        With `new`, raise ConflictError if a detector has one of the names, or is about to.
+        For `must_be_new` and `must_exist`, a detector that a job is still making exists.
         """
         with self._database.writing() as connection:
-            if request_id and (started := _load(connection, jobs.c.request_id == request_id)):
-                return started[0]
-            if new:
+            if started := _started_by_request(connection, kind, names, editor):
+                return started
+            if must_be_new:
                 _require_unused(connection, kind, names)
+            if must_exist:
+                _require_known(connection, kind, names)
             garbage.cancel_deletion(connection, detectors.model_folder(key))
-            values = {"kind": kind, "names": list(names), "author": author, "request_id": request_id}
+            values = {"kind": kind, "names": list(names), "author": editor.name, "request_id": editor.request_id}
             return self._insert(connection, key, state=JobState.TRAINING, switches={}, **values)
 
     def start_rollback(self, key: str, kind: Kind, switches: Mapping[str, int], author: str) -> Job:
@@ -121,6 +131,21 @@ class Jobs:
     def _change(self, connection: Connection, job: Job, **values: object) -> bool:
         unchanged = update(jobs).filter_by(number=job.number, state=job.state)
         return bool(connection.execute(unchanged.values(touched=self._database.now(), **values)).rowcount)
+
+
+def _started_by_request(connection: Connection, kind: Kind, names: Sequence[str], editor: Editor) -> Job | None:
+    """Return the job that the editor's request for these detectors started when it was sent before, if it was."""
+    if not editor.request_id:
+        return None
+    is_same = (jobs.c.request_id == editor.request_id) & (jobs.c.author == editor.name) & (jobs.c.kind == kind)
+    folded = set(map(fold, names))
+    return next((job for job in _load(connection, is_same) if set(map(fold, job.names)) == folded), None)
+
+
+def _require_known(connection: Connection, kind: Kind, names: Sequence[str]) -> None:
+    for name in names:
+        if not detectors.is_known(connection, kind, name):
+            raise detectors.unknown_detector(kind, name)
 
 
 def _require_unused(connection: Connection, kind: Kind, names: Sequence[str]) -> None:

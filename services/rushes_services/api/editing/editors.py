@@ -1,4 +1,4 @@
-"""Says who is making a change, for the history."""
+"""Says who is changing a video or a detector, and by which request."""
 
 from rushes.store.catalog.history import Editor
 from rushes_services.platform import limits

@@ -11,13 +11,14 @@ from grpc import ServicerContext
 from rushes.detect import evaluation
 from rushes.detect.marks import LabelChange
 from rushes.errors import InvalidArgumentError, LimitError, NotFoundError, UnavailableError
-from rushes.store.catalog.detectors import model_folder
+from rushes.store.catalog.detectors import model_folder, unknown_detector
 from rushes.store.catalog.records import UNFINISHED, Job, JobState
 from rushes.text import fold
 from rushes.types.detectors import Detector, Kind
 from rushes.v1 import detectors_pb2 as pb
 from rushes.v1 import detectors_pb2_grpc
 from rushes_services.api import requests
+from rushes_services.api.editing.editors import calling_editor
 from rushes_services.api.training import marks, specs
 from rushes_services.api.training.versions import rolled_back
 from rushes_services.pipeline import teaching
@@ -54,23 +55,22 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
             if request.keep_labels:
                 self._app.model_store.store_label_change(key, LabelChange(spec.name, added=(), removed=()))
 
-        return self._start(Kind.EVENT, [spec.name], store, request.request_id, new=request.must_be_new)
+        return self._start(Kind.EVENT, [spec.name], store, request.request_id, must_be_new=request.must_be_new)
 
     def SaveObject(self, request: pb.SaveObjectRequest, _: ServicerContext) -> pb.Job:
         request.name = specs.checked_name(request.name, Kind.OBJECT)
         store = partial(self._app.model_store.write, name=VIEWS, data=request.SerializeToString())
-        return self._start(Kind.OBJECT, [request.name], store, request.request_id, new=request.must_be_new)
+        return self._start(Kind.OBJECT, [request.name], store, request.request_id, must_be_new=request.must_be_new)
 
     def TeachDetector(self, request: pb.TeachDetectorRequest, _: ServicerContext) -> pb.Job:
         kind = requests.kind(request.kind)
         name = specs.checked_name(request.name, kind)
         detectors = self._detectors_of(kind)
-        if not (detectors.is_known(name) or (request.allow_missing and kind is not Kind.OBJECT)):
-            raise _unknown(kind, name)
         spelling = next((version.summary.name for version in detectors.versions(name)), name)
         change, warnings = marks.label_change(self._app, spelling, request)
         store = partial(self._app.model_store.store_label_change, change=change)
-        job = self._start(kind, [spelling], store, request.request_id)
+        must_exist = kind is Kind.OBJECT or not request.allow_missing
+        job = self._start(kind, [spelling], store, request.request_id, must_exist=must_exist)
         job.warnings.extend(warnings)
         return job
 
@@ -110,14 +110,14 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
         kind = requests.kind(request.kind)
         if renamed := self._detectors_of(kind).rename(request.name, specs.checked_name(request.new_name, kind)):
             return pb.RenameDetectorResponse(detectors=map(self._detector, renamed))
-        raise _unknown(kind, request.name)
+        raise unknown_detector(kind, request.name)
 
     def DeleteDetector(self, request: pb.DeleteDetectorRequest, _: ServicerContext) -> pb.DeleteDetectorResponse:
         limits.at_most(limits.NAME, request.name, "The name")
         kind = requests.kind(request.kind)
         if removed := self._detectors_of(kind).remove(request.name):
             return pb.DeleteDetectorResponse(detectors=map(self._detector, removed))
-        raise _unknown(kind, request.name)
+        raise unknown_detector(kind, request.name)
 
     def GetTrainingReport(self, request: pb.GetTrainingReportRequest, _: ServicerContext) -> pb.TrainingReport:
         job = self._jobs.get(request.version)
@@ -156,16 +156,23 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
         return self._start(kind, sorted(spellings.values()), store, request_id)
 
     def _start(
-        self, kind: Kind, names: Sequence[str], store: Callable[[str], None], request_id: str, *, new: bool = False
+        self,
+        kind: Kind,
+        names: Sequence[str],
+        store: Callable[[str], None],
+        request_id: str,
+        *,
+        must_be_new: bool = False,
+        must_exist: bool = False,
     ) -> pb.Job:
         """Start to train the detectors of some names. `store` puts what is asked for among the new model's blobs."""
-        limits.at_most(limits.NAME, request_id, "The request's id")
+        editor = calling_editor(request_id)
         self._require_room(kind, names)
         key = secrets.token_hex(8)
         self._app.catalog.garbage.schedule_deletion(model_folder(key), _UNCLAIMED_SECONDS)
         store(key)
-        author = signature.get().author
-        return self._queued(self._jobs.start_training(key, kind, names, author, request_id=request_id, new=new))
+        job = self._jobs.start_training(key, kind, names, editor, must_be_new=must_be_new, must_exist=must_exist)
+        return self._queued(job)
 
     def _require_room(self, kind: Kind, names: Sequence[str]) -> None:
         """Refuse a model that would be one too many, once it has replaced the detectors of these names."""
@@ -234,7 +241,3 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
             report=report if detector.kind is Kind.CONCEPT else "",
             create_time=messages.timestamp(detector.created),
         )
-
-
-def _unknown(kind: Kind, name: str) -> NotFoundError:
-    return NotFoundError(f"No {kind} has a detector named “{name}”. It may have been renamed or deleted.")
