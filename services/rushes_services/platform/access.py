@@ -39,6 +39,7 @@ _METHODS_BY_ROLE = {
     "TeachDetector RenameDetector RollBackDetectors CancelJob",
 }
 _ROLE_FOR = {method: role for role, methods in _METHODS_BY_ROLE.items() for method in methods.split()}
+_READERS_WRITES = {"CreateBin", "ChangeBin", "DeleteBin", "SaveSearchInput"}  # A viewing token may not call these.
 
 caller: ContextVar[Role] = ContextVar("caller", default=Role.NOBODY)
 signature: ContextVar["Signature"] = ContextVar("signature")
@@ -55,7 +56,7 @@ class Signature:
 
 
 def viewing_token(token: str) -> str:
-    """Return a token with only a reader's role. It may go in a cookie, which every port of the host is sent."""
+    """Return a reader's token that can store nothing. It may go in a cookie, which every port of the host is sent."""
     return hmac.new(token.encode(), b"viewing", "sha256").hexdigest()
 
 
@@ -64,13 +65,18 @@ class Access:
         self._anonymous = anonymous
         given = {token.get_secret_value(): Role[name.upper()] for name, listed in tokens for token in listed}
         given |= {owner_token: Role.OWNER, service_token: Role.SERVICE}
-        given |= {viewing_token(token): Role.READER for token in given}
+        viewing = [viewing_token(token) for token in given]
+        given |= dict.fromkeys(viewing, Role.READER)
         # Looked up by digest, so that how long a guess takes says nothing of the token.
         self._roles = {_digest(f"Bearer {token}"): role for token, role in given.items()}
+        self._viewing = {_digest(f"Bearer {token}") for token in viewing}
 
     def admit(self, method: str, authorization: str) -> Role:
         """Return the caller's role, or raise if it is not enough. A call that is not listed needs an admin."""
-        role = self._roles.get(_digest(authorization), self._anonymous)
+        digest = _digest(authorization)
+        if digest in self._viewing and method in _READERS_WRITES:
+            raise PermissionDeniedError("The cookie's token can only read. Give the token that you signed in with.")
+        role = self._roles.get(digest, self._anonymous)
         needed = _ROLE_FOR.get(method, Role.ADMIN)
         if role >= needed and (role, needed) != (Role.EDITOR, Role.SERVICE):
             return role
