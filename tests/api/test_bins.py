@@ -147,12 +147,13 @@ def test_the_check_flags_the_rows_for_which_an_export_is_refused_in_the_same_wor
 @pytest.mark.parametrize(
     "row",
     [
-        BinClip(clip=Clip(video="x", end=1), video_title="It has no id"),
-        BinClip(id="a", clip=Clip(video="x", start=2, end=1), video_title="Backwards"),
-        BinClip(id="a", clip=Clip(video="x", end=math.nan), video_title="Endless"),
+        BinClip(clip=Clip(video="0" * 16, end=1), video_title="It has no id"),
+        BinClip(id="a", clip=Clip(video="0" * 16, start=2, end=1), video_title="Backwards"),
+        BinClip(id="a", clip=Clip(video="0" * 16, end=math.nan), video_title="Endless"),
         BinClip(id="a", clip=Clip(video="x\0", end=1), video_title="Null"),
-        BinClip(id="a", clip=Clip(video="x", end=1, note="n" * 10_001), video_title="Wordy"),
+        BinClip(id="a", clip=Clip(video="0" * 16, end=1, note="n" * 10_001), video_title="Wordy"),
         BinClip(id="a", clip=Clip(video="mistyped", end=1)),
+        BinClip(id="a", clip=Clip(video="/mistyped.mp4", end=1), video_title="Not an id"),
     ],
     ids=lambda row: row.video_title,
 )

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from rushes.errors import ConflictError, LimitError, NotFoundError
-from rushes.store.catalog.bins import MAX_BYTES, MAX_CLIPS, BinChange, BinClip
+from rushes.store.catalog.bins import MAX_BYTES, MAX_CLIPS, BinChange, BinClip, Bins
 from tests.store.test_catalog import admit, catalog, location  # noqa: F401  Two are fixtures.
 
 
@@ -93,6 +93,21 @@ def test_neither_the_clips_nor_the_removed_ones_outgrow_the_limit_in_bytes(bins)
     for clip_id in "abc":
         bins.change("b", BinChange(add=clips(clip_id, body=half), remove=[clip_id]))
     assert held(bins, removed=True) == ["c", "b"]
+
+
+def test_an_owners_bins_together_have_a_limit_at_which_they_can_still_be_tidied(catalog):  # noqa: F811
+    bins, large = Bins(catalog.database, max_owner_bytes=3 * 2**20), bytes(2**20)
+    for bin_id, owner in (("a", "ann"), ("b", "ann"), ("c", "bob")):
+        bins.create(bin_id, "Floods", "edl", owner, owner)
+        bins.change(bin_id, BinChange(add=clips(1, body=large)))
+    bins.change("b", BinChange(remove=["1"]))
+    with pytest.raises(LimitError, match=r"bins of ann .* 3 MiB"):
+        bins.change("b", BinChange(add=clips(2, body=large)))
+    bins.change("b", BinChange(restore=["1"], name="Renamed"))
+    bins.change("c", BinChange(add=clips(2, body=large)))
+    bins.delete("a")
+    bins.change("b", BinChange(add=clips(2, body=large)))
+    assert held(bins) == ["1", "2"]
 
 
 def test_a_deleted_video_leaves_its_last_title_on_its_clips(catalog, bins):  # noqa: F811

@@ -91,7 +91,7 @@ class BinClip(_message.Message):
     """Required. The caller makes it up: 1 to 100 letters, digits, - and _, unique in the bin."""
     video_title: _builtins.str
     """The video's title or file name, or the last that it had. At most 1,000 characters.
-    A clip of a video that the library does not have is added only if the caller gives this.
+    A clip of a video that the library does not have is added only if the caller gives this, and the video's id.
     """
     timecode: _builtins.str
     """Of the clip's start. The caller's is used only if the server cannot work it out. At most 20 characters."""

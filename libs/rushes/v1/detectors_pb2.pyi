@@ -56,7 +56,9 @@ class TrainConceptsRequest(_message.Message):
     exhaustive: _builtins.bool
     """Whatever is labelled only with other concepts is a negative. By default it is unlabelled."""
     request_id: _builtins.str
-    """Any text of up to 200 characters that no other request has. If it is sent again, the answer is the first job."""
+    """Optional, and new for each request. At most 200 characters. If the same caller sends it again for the same
+    detectors, the answer is the first job.
+    """
     @_builtins.property
     def labels(self) -> _containers.RepeatedCompositeFieldContainer[Global___Label]:
         """At most 500,000 in all, of at most 1,000 concepts."""
@@ -96,6 +98,7 @@ class TrainEventsRequest(_message.Message):
     names: _builtins.bool
     """Whether an event's name, or the kit that it was last described with, counts as evidence. The default is true."""
     request_id: _builtins.str
+    """As in TrainConceptsRequest."""
     @_builtins.property
     def labels(self) -> _containers.RepeatedCompositeFieldContainer[Global___Label]:
         """At most 5,000 in all, of at most 100 events."""

@@ -18,6 +18,9 @@ from rushes.store.catalog.schema import bin_clips, bins
 MAX_CLIPS = 5000  # in a bin; it keeps as many that were removed
 MAX_BYTES = 4 * 2**20  # of those clips
 MAX_BINS = 5000  # of one owner, which may be a token that a whole newsroom shares
+MAX_OWNER_BYTES = 2**30  # of all those bins, with their removed clips
+
+_ROW_BYTES = 400  # A clip counts for these besides its body and title: they cover its ids, author and index entries.
 
 _PRESENT = bin_clips.c.removed.is_(None)
 _SIZE = func.length(bin_clips.c.body)
@@ -43,6 +46,7 @@ class Bin:
     author: str
     revision: int
     updated: float
+    size: int  # the bytes that it counts for against its owner's limit
     clip_count: int
     removed_count: int
 
@@ -62,8 +66,9 @@ class BinChange:
 
 
 class Bins:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, max_owner_bytes: int = MAX_OWNER_BYTES) -> None:
         self._database = database
+        self._max_owner_bytes = max_owner_bytes
 
     def create(self, bin_id: str, name: str, form: str, owner: str, author: str) -> None:
         """Make an empty bin, unless one has this id."""
@@ -111,13 +116,24 @@ class Bins:
             clips.restore(change.restore)
             clips.move(change.move, change.move_before)
             clips.check_limits(before.name)
-            described = {"name": change.name or before.name, "format": change.format or before.format}
+            size = clips.size()
+            if change.add and size > before.size:
+                self._require_room(connection, before, size - before.size)
+            described = {"name": change.name or before.name, "format": change.format or before.format, "size": size}
             this_bin = update(bins).filter_by(id=bin_id)
             connection.execute(this_bin.values(revision=revision, updated=self._database.now(), **described))
 
     def delete(self, bin_id: str) -> None:
         with self._database.writing() as connection:
             connection.execute(delete(bins).filter_by(id=bin_id))
+
+    def _require_room(self, connection: Connection, growing: Bin, more: int) -> None:
+        used = connection.scalar(select(func.sum(bins.c.size)).filter_by(owner=growing.owner)) or 0
+        if used + more > self._max_owner_bytes:
+            raise LimitError(
+                f"The bins of {growing.author} have no room for this: together they may take "
+                f"{self._max_owner_bytes // 2**20:,} MiB. Delete some of them."
+            )
 
 
 def note_deleted(connection: Connection, video: Video) -> None:
@@ -190,6 +206,11 @@ class _Clips:
                 f"“{name}” has no room for this: a bin holds {MAX_CLIPS:,} clips, "
                 f"with {MAX_BYTES // 2**20} MiB of names and notes. Start another bin."
             )
+
+    def size(self) -> int:
+        """Return roughly how many bytes the clips take in the catalog, with those that were removed."""
+        row_size = _ROW_BYTES + _SIZE + func.length(bin_clips.c.video_title)
+        return int(self._connection.scalar(select(func.sum(row_size)).where(self._in_bin)) or 0)
 
     def _forget_oldest_removed(self) -> None:
         """Keep as many removed clips as a bin holds, so that emptying it can always be undone."""

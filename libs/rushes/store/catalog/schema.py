@@ -23,7 +23,7 @@ from sqlalchemy import (
     text,
 )
 
-REVISION = "16"
+REVISION = "17"
 
 CodePointText = Text().with_variant(Text(collation="C"), "postgresql")  # It sorts alike in the two databases.
 _Serial = BigInteger().with_variant(Integer, "sqlite")
@@ -338,6 +338,7 @@ bins = Table(
     Column("author", Text, nullable=False),
     Column("revision", Integer, nullable=False),
     Column("updated", Double, nullable=False),
+    Column("size", BigInteger, nullable=False, server_default="0"),  # roughly the bytes of all its clips' rows
     sqlite_autoincrement=True,
 )
 

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from google.protobuf.empty_pb2 import Empty
 from grpc import ServicerContext
 
+from rushes.detect.labels import is_video_id
 from rushes.errors import InvalidArgumentError, LimitError, NotFoundError, PermissionDeniedError
 from rushes.store.catalog.bins import MAX_CLIPS, Bin, BinChange, BinClip
 from rushes.store.catalog.records import Video
@@ -118,7 +119,7 @@ class Bins(bins_pb2_grpc.BinsServicer):
                 try:
                     videos[name] = visible_video(self._app, name)  # It may be a path.
                 except NotFoundError:
-                    if not row.video_title:
+                    if not (row.video_title and is_video_id(name)):
                         raise
             records.append(_record(row, videos.get(name)))
         return records
