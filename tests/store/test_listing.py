@@ -60,6 +60,15 @@ def test_names_match_by_words_whatever_the_case_accents_or_punctuation(library):
     assert (paths(library, title="STRASSE six"), paths(library, title="1987")) == ([SIX], [])
 
 
+def test_any_part_of_a_long_id_or_of_a_dotted_number_finds_its_file(catalog):  # noqa: F811
+    shared = "060A2B340101010501010D4313000000A1B2C3D4E5F60718"  # Cameras' UMIDs begin alike.
+    first, second, reel = f"/m/{shared}293A4B5C6D7E8F90.mxf", f"/m/{shared}FEDCBA9876543210.mxf", "/m/reel12.345.mov"
+    for path in (first, second, reel):
+        admit(catalog, path, path)
+    expected = {f"{shared}FEDCBA9876543210": [second], "6d7e8f90": [first], shared: [first, second], "12.345": [reel]}
+    assert {typed: paths(catalog, name=typed) for typed in expected} == expected
+
+
 def test_a_name_follows_its_title_and_its_copies(library):
     video = library.copies.at(PETER)
     library.edits.describe(

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 
 import regex
 
-from rushes.text.terms import is_unspaced, joined_terms, spans, terms
+from rushes.text.terms import is_unspaced, spans, whole_terms
 
-_JOINERS = regex.compile(r"(?<=\w)['\u2019-](?=\w)")  # as in O'Clock and N-17
+_JOINERS = regex.compile(r"(?<=\w)['\u2019-](?=\w)|(?<=\d)[,.](?=\d{3}(?!\d))")  # as in O'Clock, N-17 and A1.001
 _DIGITS = regex.compile(r"[0-9]+")
 _MAX_WORDS_IN_ANY_ORDER = 12
 _MAX_SORT_CHARACTERS = 200  # PostgreSQL cannot index a long text.
@@ -25,7 +25,8 @@ def name_terms(names: Iterable[str]) -> str:
     spellings = []
     for name in names:
         spellings += [name, _JOINERS.sub("", name)]
-    return "".join(joined_terms([spelling]) for spelling in dict.fromkeys(spellings))
+    phrases = (" ".join(whole_terms(spelling)) for spelling in dict.fromkeys(spellings))
+    return "".join(f" {phrase} " for phrase in phrases if phrase)
 
 
 def name_patterns(typed: str) -> list[tuple[str, ...]]:
@@ -36,7 +37,7 @@ def name_patterns(typed: str) -> list[tuple[str, ...]]:
     >>> name_patterns("Blue Pet")
     [('blue pet',), ('bluepet',), (' blue ', ' pet')]
     """
-    words = terms(typed)
+    words = whole_terms(typed)
     if not words:
         return []
     places = spans(typed)
@@ -60,5 +61,5 @@ def sort_name(title: str, path: str) -> str:
     >>> sort_name("", "/tapes/Épisode_2.mxf") < sort_name("episode 10", "/a.mxf")
     True
     """
-    words = " ".join(terms(title or path.rpartition("/")[2]))
+    words = " ".join(whole_terms(title or path.rpartition("/")[2]))
     return _DIGITS.sub(lambda digits: digits[0].zfill(_NUMBER_WIDTH), words)[:_MAX_SORT_CHARACTERS]

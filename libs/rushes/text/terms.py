@@ -33,6 +33,11 @@ def terms(text: str) -> list[str]:
     return [term(word) for word in _WORD.findall(text)]
 
 
+def whole_terms(text: str) -> list[str]:
+    """Return the terms of a text with none cut short. Two long ids may differ only at their ends."""
+    return [_whole_term(word) for word in _WORD.findall(text)]
+
+
 def joined_terms(texts: Iterable[str]) -> str:
     """Return the terms of all the texts as one string, with a space on both sides of every term."""
     every = list(chain.from_iterable(map(terms, texts)))
@@ -44,12 +49,16 @@ def spans(text: str) -> list[CharacterRange]:
     return [word.span() for word in _WORD.finditer(text)]
 
 
-@lru_cache(50_000)
 def term(word: str) -> str:
     """Return the term that one word is searched by."""
+    return _whole_term(word)[:_MAX_TERM_LENGTH]
+
+
+@lru_cache(50_000)
+def _whole_term(word: str) -> str:
     decomposed = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", word).casefold())
     plain = unicodedata.normalize("NFC", _ACCENTS.sub("", decomposed)).translate(_PLAIN_LETTERS)
-    return plain[:_MAX_TERM_LENGTH] or "_"
+    return plain or "_"
 
 
 def is_unspaced(term: str) -> bool:
