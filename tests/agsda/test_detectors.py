@@ -313,6 +313,16 @@ def test_overlapping_teachings_keep_each_other_s_marks_in_whatever_order_they_ar
     assert found(rig) == at_start(drivers)
 
 
+def test_a_label_is_taken_away_by_the_same_moment_that_it_was_given_by(rig, photos, files):
+    video = rig.client.index(files[0]).video
+    rig.drain()
+    moment = Label(video=video.id, start="0.5", absent=True)
+    done(rig, rig.client.teach(NAME, [*marks(rig, photos["driver"]), moment], allow_missing=True))
+    assert (str(files[0]), True) in labelled(rig)
+    done(rig, rig.client.teach(NAME, [], removed=[moment]))
+    assert labelled(rig) == [(str(path), False) for path in sorted(photos["driver"])]
+
+
 def test_a_deleted_video_blocks_neither_a_search_nor_a_training(rig, photos):
     given = marks(rig, photos["driver"])
     rig.client.delete(photos["driver"][0])

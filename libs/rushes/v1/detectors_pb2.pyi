@@ -222,7 +222,7 @@ class TeachDetectorRequest(_message.Message):
 
     @_builtins.property
     def removed(self) -> _containers.RepeatedCompositeFieldContainer[Global___Label]:
-        """Earlier labels to take away, as ListLabels gave them. At most 1,000."""
+        """Earlier labels to take away, as they were taught or as ListLabels gave them. At most 1,000."""
 
     def __init__(
         self,

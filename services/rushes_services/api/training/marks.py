@@ -47,12 +47,8 @@ def label_change(app: AppContext, name: str, request: pb.TeachDetectorRequest) -
     removed, _ = read_marks(app, request.removed)
     if not (added or removed):
         raise InvalidArgumentError(" ".join([*warnings, "There is nothing to teach. Mark some hits first."]))
-    by_video = grouped_by_video(added)
-    shown: list[LabelledRange] = []
-    for video in visible_videos(app, list(by_video)):
-        marks_in_video = _with_shots(app, video, by_video[video.id])
-        shown += [replace(mark, origin=_place(video, mark)) for mark in marks_in_video]
-    return LabelChange(name, tuple(shown), removed), warnings
+    # A moment that was taught is stored as its shot, and one from a table as the moment.
+    return LabelChange(name, _as_stored(app, added), removed + _as_stored(app, removed)), warnings
 
 
 def label_messages(app: AppContext, labels: Sequence[LabelledRange]) -> list[pb.Label]:
@@ -93,6 +89,15 @@ def earlier_wrong_marks(app: AppContext, leaf: Leaf, new: Sequence[LabelledRange
         if len(wrong) == limits.MARKS:
             break
     return wrong
+
+
+def _as_stored(app: AppContext, marks: Sequence[LabelledRange]) -> tuple[LabelledRange, ...]:
+    """Return marks as a detector keeps them: each with a range, and with its place as its origin."""
+    by_video = grouped_by_video(marks)
+    labels: list[LabelledRange] = []
+    for video in visible_videos(app, list(by_video)):
+        labels += [replace(mark, origin=_place(video, mark)) for mark in _with_shots(app, video, by_video[video.id])]
+    return tuple(labels)
 
 
 def _with_shots(app: AppContext, video: Video, marks: Sequence[LabelledRange]) -> list[LabelledRange]:
