@@ -114,6 +114,7 @@ def test_typing_on_after_a_save_whose_reply_was_lost_is_no_conflict(visit, admin
     press(page, "Enter")
     expect(page.get_by_text("Not saved")).to_be_hidden()
     assert admin.video(video).metadata.title == "Six O'Clock"
+    expect(page.get_by_role("region", name="Notices").get_by_role("alert")).to_have_count(0)
     forgive_lost_calls(page)
 
 

@@ -64,7 +64,7 @@ export function add(clip: Clip): Promise<boolean> {
     const target = (await refreshCurrent()) ?? (await createBin(newBinId, DEFAULT_NAME));
     makeCurrent(target.id);
     if (idsOf(clip, target).length === 0) await changeBin(target.id, { add: [row] });
-    notify({ text: `The clip at ${clip.timecode} is in the bin.` });
+    notify({ topic: "added to the bin", text: `The clip at ${clip.timecode} is in the bin.` });
   });
 }
 

@@ -35,13 +35,14 @@ async function cancel(job: Job): Promise<boolean> {
 
 function announce(job: Job): void {
   const [name, ...others] = job.names;
+  const topic = `${job.author} ${job.kind} ${subjectOf(job)}`; // A person's success replaces their own failure.
   if (job.state !== Job_State.DONE) {
-    notify({ text: failureOf(job), failed: isOwn(job) && job.state === Job_State.FAILED });
+    notify({ topic, text: failureOf(job), failed: isOwn(job) && job.state === Job_State.FAILED });
   } else if (job.rollback || !name || others.length) {
-    notify({ text: `${subjectOf(job)} ${others.length ? "have" : "has"} another version in use.` });
+    notify({ topic, text: `${subjectOf(job)} ${others.length ? "have" : "has"} another version in use.` });
   } else {
     const run = () => go(searchUrl({ q: detectorQuery({ kind: job.kind, name }) }));
-    notify({ text: `“${name}” is ready.`, action: { label: "Search with it", run } });
+    notify({ topic, text: `“${name}” is ready.`, action: { label: "Search with it", run } });
   }
 }
 

@@ -4,6 +4,8 @@ import { refreshPage } from "../api/useLoad";
 
 export interface Notice {
   text: string;
+  /** It takes the place of the last notice on the same topic, or else of one with the same text. */
+  topic?: string;
   failed?: boolean;
   progress?: number;
   action?: { label: string; run: () => unknown };
@@ -16,10 +18,12 @@ export function dismiss(id: number): void {
   notices.value = new Map([...notices.peek()].filter(([other]) => other !== id));
 }
 
+const topicOf = ({ topic, text }: Notice) => topic ?? text;
+
 /** A failure stays until it is dismissed, and work in progress until it is closed. */
 export function notify(notice: Notice) {
   const id = ++count;
-  const others = [...notices.peek()].filter(([, one]) => one.text !== notice.text);
+  const others = [...notices.peek()].filter(([, one]) => one.text !== notice.text && topicOf(one) !== topicOf(notice));
   notices.value = new Map([...others, [id, notice]]);
   if (!notice.failed && notice.progress === undefined) setTimeout(() => dismiss(id), notice.action ? 12_000 : 3500);
   const update = (change: Partial<Notice>) => {
@@ -28,7 +32,7 @@ export function notify(notice: Notice) {
   return { update, close: () => dismiss(id) };
 }
 
-const notifyFailure = (text: string) => notify({ text, failed: true });
+export const notifyFailure = (text: string) => notify({ text, failed: true });
 
 /**
  * Does something that the user asked for, says why if it fails, and brings the page up to date.
