@@ -11,6 +11,7 @@ from tests.programs import eventually
 from tests.web.browsing import barriers, open_panel, press, refused
 
 NAME = 'AC\\DC \u201clive\u201d AND the "Six"'
+FRAME_IS_SHOWN = "() => { const v = document.querySelector('video'); return v?.readyState > 1 && !v.seeking }"
 
 
 @pytest.fixture
@@ -134,9 +135,7 @@ def test_an_event_from_words_replaces_a_trained_one_only_by_choice(visit, site, 
 
 def test_a_refused_box_keeps_the_form_and_a_wrong_appearance_is_marked_away(visit, admin, videos):
     page = visit(f"/videos/{videos['gallery.mp4']}?t=2")
-    page.wait_for_function(
-        "() => { const v = document.querySelector('video'); return v?.readyState > 1 && !v.seeking }"
-    )
+    page.wait_for_function(FRAME_IS_SHOWN)
     open_panel(page, "Objects")
     button(page, "Draw a box").click()
     picture = page.locator(".picture").bounding_box()
@@ -154,6 +153,15 @@ def test_a_refused_box_keeps_the_form_and_a_wrong_appearance_is_marked_away(visi
     press(page, "Enter")
     expect(page.get_by_role("tabpanel").get_by_role("alert")).to_contain_text("View 1:")
     expect(page.get_by_label("Name of the object")).to_have_value("Artwork")
+
+    open_panel(page, "Related")
+    page.get_by_role("link", name="Detectors").click()
+    button(page, "1 unsaved").click()
+    page.get_by_role("link", name="Go to its page").click()
+    button(page, "Go on with “Artwork”").click()
+    page.wait_for_function(FRAME_IS_SHOWN)
+    picture = page.locator(".picture").bounding_box()
+    draw((80, 30), (240, 150))
     button(page, "Remove view 1").click()
     button(page, "Find it everywhere").click()
 
@@ -161,4 +169,5 @@ def test_a_refused_box_keeps_the_form_and_a_wrong_appearance_is_marked_away(visi
     button(appearance, "Wrong").click()
     button(page, "Mark it wrong").click()
     expect(appearance).to_have_count(0)
+    expect(page.get_by_role("alert").or_(button(page, "1 unsaved"))).to_have_count(0)
     assert [detector.marks for detector in admin.delete_detector("artwork", kind="object")] == [1, 0]

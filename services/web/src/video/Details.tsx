@@ -21,7 +21,8 @@ function About() {
     const { title = "", houseId = "", transmissionDate = "" } = desk.video.value.metadata ?? {};
     return { title, houseId, transmissionDate };
   };
-  const draft = useDraft(desk.draftKey("Details"), { title: nameOf(desk.video.value), page: desk.address(), saved });
+  const subject = { title: nameOf(desk.video.value), page: desk.address("Details") };
+  const draft = useDraft(desk.draftKey("Details"), { ...subject, saved });
   const write = () => {
     const metadata = Object.fromEntries(Object.keys(PATHS).map((name) => [name, draft.text(name)]));
     const request = { video: desk.id, metadata, seen: saved(), updateMask: { paths: Object.values(PATHS) } };

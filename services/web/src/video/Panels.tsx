@@ -1,5 +1,6 @@
-import { useId, useState } from "preact/hooks";
+import { useId, useLayoutEffect, useState } from "preact/hooks";
 import { stored } from "../api/stored";
+import { route } from "../shell/route";
 import { draftsOf } from "../ui/draft";
 import { Cards } from "./cards/Cards";
 import { Enrich } from "./cards/Enrich";
@@ -22,6 +23,10 @@ export function Panels() {
   const open = NAMES.find((name) => name === chosen.value) ?? "Transcript";
   const [[opened], id] = [useState(new Set<string>()), useId()];
   opened.add(open);
+  useLayoutEffect(() => {
+    const asked = NAMES.find((name) => route.value.hash === `#${name}`);
+    if (asked) chosen.value = asked;
+  }, [route.value]);
   const steer = (event: KeyboardEvent) => {
     const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     if (!step) return;

@@ -94,9 +94,9 @@ export class Desk {
     return `${this.id} ${panel} ${name}`;
   }
 
-  /** Returns the address of a moment in the video. */
-  address(time?: number): string {
-    return momentUrl(this.id, time);
+  /** Returns the address that opens one of the panels, at a moment in the video. */
+  address(panel: string, time = this.transport.time.peek()): string {
+    return `${momentUrl(this.id, time)}#${panel}`;
   }
 
   /**

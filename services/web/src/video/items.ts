@@ -20,7 +20,7 @@ export function itemDraft(
   const timecode = desk.transport.timecode.at(item.start);
   return new Draft(desk.draftKey(panel, item.id), {
     title: `The ${kind} at ${timecode} in ${nameOf(desk.video.peek())}`,
-    page: desk.address(item.start),
+    page: desk.address(panel, item.start),
     context: toJson(ItemSchema, item),
     saved: () => texts(now()),
   });

@@ -1,12 +1,16 @@
-import { type Signal, useSignal } from "@preact/signals";
+import { signal, useSignal } from "@preact/signals";
 import { DetectorKind, Detectors, Job_State } from "v1/detectors";
+import { guardUnsaved, onSignOut } from "../../api/session";
 import { reached, startJob } from "../../detectors/jobs";
 import { makeNew } from "../../detectors/teach";
 import { attempt } from "../../shell/notices";
 import { Button } from "../../ui/Button";
-import { Field } from "../../ui/Field";
+import { DraftField } from "../../ui/DraftField";
+import { type Draft, discard, useDraft } from "../../ui/draft";
 import { Form } from "../../ui/Form";
-import { type Box, useDesk } from "../desk";
+import { askToDiscard } from "../../ui/Unsaved";
+import { nameOf } from "../../ui/words";
+import { type Box, type Desk, useDesk } from "../desk";
 
 const MAX_VIEWS = 8;
 const MAX_SIDE = 1280; // pixels
@@ -16,13 +20,19 @@ interface KeptView {
   time: string;
 }
 
-/** What has been put into the form. It outlasts the box, which Escape or another tab takes off the picture. */
-export interface ObjectDraft {
-  name: string;
-  kept: KeptView[];
-}
+/** The views of each video's new object. They outlast its page, but are too large to be stored with its draft. */
+const keptViews = signal<Record<string, KeptView[]>>({});
 
-export const NO_OBJECT: ObjectDraft = { name: "", kept: [] };
+guardUnsaved(() => Object.values(keptViews.peek()).some((views) => views.length > 0));
+onSignOut(() => {
+  keptViews.value = {};
+});
+
+/** Returns the draft of the new object's name. It outlasts the box, which Escape or another panel takes away. */
+export function useObjectDraft(desk: Desk): Draft {
+  const subject = { title: `A new object in ${nameOf(desk.video.value)}`, page: desk.address("Objects") };
+  return useDraft(desk.draftKey("Objects"), subject);
+}
 
 /** Returns the frame on screen, with the box in its pixels. */
 async function viewOf(box: Box): Promise<KeptView["view"]> {
@@ -38,20 +48,22 @@ async function viewOf(box: Box): Promise<KeptView["view"]> {
   return { image, box: { x, y, width: Math.floor(box.width * width), height: Math.floor(box.height * height) } };
 }
 
-export function NewObject({ draft }: { draft: Signal<ObjectDraft> }) {
-  const { box, transport } = useDesk();
+export function NewObject({ draft }: { draft: Draft }) {
+  const { id, box, transport } = useDesk();
   const problem = useSignal("");
-  const { name, kept } = draft.value;
-  const change = (changed: Partial<ObjectDraft>) => {
-    draft.value = { ...draft.peek(), ...changed };
+  const name = draft.text("object");
+  const kept = keptViews.value[id] ?? [];
+  const keep = (views: KeptView[]) => {
+    keptViews.value = { ...keptViews.peek(), [id]: views };
   };
   const close = () => {
-    draft.value = NO_OBJECT;
+    discard(draft.key);
+    keep([]);
     box.value = undefined;
   };
   const keepView = async () => {
     const time = transport.timecode.at(transport.time.peek());
-    change({ kept: [...kept, { view: await viewOf(box.peek() as Box), time }] });
+    keep([...kept, { view: await viewOf(box.peek() as Box), time }]);
   };
   // The views are checked in the first part of the job, so the form stays until that is over.
   const save = async () => {
@@ -71,15 +83,7 @@ export function NewObject({ draft }: { draft: Signal<ObjectDraft> }) {
       <p class="quiet small">
         Drag a box round the object, or use the arrow keys, with Shift for its size. It needs lettering or a pattern.
       </p>
-      <Field label="Name of the object">
-        <input
-          name="object"
-          required
-          maxLength={200}
-          value={name}
-          onInput={(event) => change({ name: event.currentTarget.value })}
-        />
-      </Field>
+      <DraftField draft={draft} name="object" label="Name of the object" required maxLength={200} />
       {kept.length > 0 && (
         <div class="small" role="status">
           {kept.map((view, place) => (
@@ -90,7 +94,7 @@ export function NewObject({ draft }: { draft: Signal<ObjectDraft> }) {
               <Button
                 icon="close"
                 label={`Remove view ${place + 1}`}
-                onClick={() => change({ kept: kept.filter((other) => other !== view) })}
+                onClick={() => keep(kept.filter((other) => other !== view))}
               />
             </p>
           ))}
@@ -113,7 +117,7 @@ export function NewObject({ draft }: { draft: Signal<ObjectDraft> }) {
         >
           Add another view
         </Button>
-        <Button onClick={close}>Cancel</Button>
+        <Button onClick={async () => (await askToDiscard(draft.key)) && close()}>Cancel</Button>
       </div>
     </Form>
   );

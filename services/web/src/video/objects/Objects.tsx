@@ -1,4 +1,3 @@
-import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import type { Hit } from "v1/search";
 import { canEdit } from "../../api/session";
@@ -12,7 +11,7 @@ import { confirmed } from "../../ui/confirm";
 import { Empty } from "../../ui/Empty";
 import { Thumb } from "../../ui/Thumb";
 import { useDesk } from "../desk";
-import { NewObject, NO_OBJECT } from "./NewObject";
+import { NewObject, useObjectDraft } from "./NewObject";
 
 async function markWrong(detector: Named, { videoId, start, end, timecode }: Hit): Promise<void> {
   const agreed = await confirmed({
@@ -43,8 +42,9 @@ function Appearance({ detector, hit }: { detector: Named; hit: Hit }) {
 }
 
 export function Objects({ shown }: { shown: boolean }) {
-  const { occurrences, transport, box } = useDesk();
-  const draft = useSignal(NO_OBJECT);
+  const desk = useDesk();
+  const { occurrences, transport, box } = desk;
+  const draft = useObjectDraft(desk);
   useEffect(() => {
     if (!shown) box.value = undefined;
   }, [shown, box]);
@@ -58,7 +58,7 @@ export function Objects({ shown }: { shown: boolean }) {
       {!box.value && canEdit.value && (
         <div class="row">
           <Button icon="target" onClick={draw}>
-            {draft.value.name ? `Go on with “${draft.value.name}”` : "Draw a box"}
+            {draft.isUnsaved ? `Go on with “${draft.text("object")}”` : "Draw a box"}
           </Button>
         </div>
       )}
