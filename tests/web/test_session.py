@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.browsing import TOKENS, barriers, refused
+from tests.web.browsing import TOKENS, barriers, forgive_the_outage, refused
 
 _PICTURE_STATUS = "async (url) => (await fetch(url)).status"
 
@@ -86,3 +86,19 @@ def test_a_mistyped_address_leads_home(visit, address):
     assert barriers(page) == []
     page.get_by_role("link", name="Search the archive").click()
     expect(page.get_by_role("combobox", name="Search")).to_be_focused()
+
+
+def test_pictures_that_an_outage_cut_off_return_and_a_mistyped_video_leads_to_the_library(visit, master):
+    page = visit("/videos/mistyped")
+    page.route("**/media/keyframes/**", lambda route: route.abort())
+    page.get_by_role("link", name="Go to the library").click()
+    refused(page, 404)
+    row = page.get_by_role("listitem").filter(has_text="master.mxf")
+    row.scroll_into_view_if_needed()
+    expect(row.locator(".thumb svg")).to_be_visible()
+    page.route("**/GetSession", lambda route: route.abort())
+    page.evaluate("() => dispatchEvent(new Event('online'))")
+    expect(page.get_by_text("No connection")).to_be_visible()
+    page.unroute_all(behavior="wait")
+    expect(row.locator("img")).to_have_js_property("naturalWidth", 320)
+    forgive_the_outage(page)

@@ -10,7 +10,7 @@ export function ClipFacts({ row, flags = [] }: { row: BinClip; flags?: string[] 
   const { video, start, end, name, note, timecode } = clipOfRow(row);
   return (
     <>
-      {row.videoDeleted ? <Thumb icon="trash" /> : <Thumb url={stillUrl(video, start)} />}
+      {row.videoDeleted ? <Thumb icon="trash" /> : <Thumb url={stillUrl(video, (start + end) / 2)} />}
       <div class="grow">
         {row.videoDeleted ? (
           <span class="title quiet">{name}</span>

@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { keyframeUrl } from "../api/client";
+import { isOffline } from "../api/session";
 import { Icon, type IconName } from "./Icon";
 
 interface Props {
@@ -13,6 +14,9 @@ interface Props {
 /** A picture in a 16:9 frame, or an icon if there is none. Its children lie over it. */
 export function Thumb({ keyframe, url = keyframe && keyframeUrl(keyframe), icon = "film", children }: Props) {
   const [broken, setBroken] = useState("");
+  useEffect(() => {
+    if (!isOffline.value) setBroken(""); // A picture that an outage cut off is asked for again.
+  }, [isOffline.value]);
   return (
     <span class="thumb">
       {url && url !== broken ? (

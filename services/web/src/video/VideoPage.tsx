@@ -64,7 +64,10 @@ export function VideoPage({ id }: { id: string }) {
       </div>
       {isGone ? (
         <Empty icon="film" title="It is not in the library">
-          <p>It may have been deleted.</p>
+          <p>It may have been deleted, or its link cut short when it was sent.</p>
+          <a class="button primary" href="/library">
+            Go to the library
+          </a>
         </Empty>
       ) : (
         <Problem of={found} />
