@@ -173,6 +173,9 @@ def test_a_search_may_be_a_date_or_a_folder_alone(visit, stills):
     expect(hits(page)).to_contain_text([f"Still_{number}." for number in (3, 2, 1, 0)])
     expect(page.get_by_text("4 videos")).to_be_visible()
     assert barriers(page) == []
+    page.goto("/?q=elysee+still+53&in=speech")
+    page.get_by_role("link", name="Show 1 video of that name").click()
+    expect(hits(page)).to_have_text([re.compile("Photo.*Élysée_Still_53")])
 
 
 def test_the_library_counts_sorts_and_keeps_its_filter_and_page(visit, stills):
@@ -209,6 +212,11 @@ def test_many_marks_have_a_short_address_that_a_colleague_can_open(visit, stills
     colleague = visit(page.url, "reader")
     expect(colleague.get_by_text("39 right, 1 wrong.")).to_be_visible()
     assert links(colleague) == links(page)
+    page.get_by_role("button", name="Clear", exact=True).click()
+    page.get_by_role("region", name="Notices").get_by_role("button", name="Undo").click()
+    expect(page.get_by_text("39 right, 1 wrong.")).to_be_visible()
+    page.goto(f"{RABBITS}&mark=right_{stills[0]}_0.000_0.040&mark=right_{stills[1][:5]}")
+    expect(page.get_by_text("1 right, 0 wrong.")).to_be_visible()
 
 
 @pytest.mark.parametrize(("part", "without"), [("picture", "it"), ("marks", "them")])

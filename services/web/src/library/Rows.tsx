@@ -4,7 +4,7 @@ import { State, type Video } from "v1/video";
 import { call } from "../api/client";
 import { canEdit, isAdmin } from "../api/session";
 import { momentUrl } from "../shell/route";
-import { length } from "../time/timecode";
+import { lengthIn } from "../time/timecode";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { Thumb } from "../ui/Thumb";
@@ -69,7 +69,7 @@ export function VideoRow({ video, onChange }: { video: Video; onChange: () => vo
   const facts = [
     video.metadata?.houseId,
     video.date,
-    video.width && length(video.duration),
+    video.width && lengthIn(video.duration),
     video.width && `${video.width}×${video.height}`,
   ];
   return (

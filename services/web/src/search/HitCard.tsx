@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import type { Hit } from "v1/search";
 import { add, bin, clipOf, isSame, remove } from "../bin/bin";
 import { isPlainClick } from "../shell/route";
-import { length } from "../time/timecode";
+import { lengthIn } from "../time/timecode";
 import { Button } from "../ui/Button";
 import { Icon } from "../ui/Icon";
 import { Thumb } from "../ui/Thumb";
@@ -57,7 +57,7 @@ export function HitCard({ hit, why, onOpen, children }: Props) {
         <Thumb keyframe={hit.keyframe?.name}>
           {previewing && <Preview hit={hit} />}
           <span class="badge code">{hit.timecode}</span>
-          <span class="badge right">{length(hit.end - hit.start)}</span>
+          <span class="badge right">{lengthIn(hit.videoDuration, hit.end - hit.start)}</span>
         </Thumb>
         <span class="title clipped" title={hit.path}>
           {clip.name}

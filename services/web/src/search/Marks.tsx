@@ -8,11 +8,13 @@ import { MarksReview } from "../detectors/MarksReview";
 import { keyOf, kindCalled, kindWord, loadVersions, type Named, namedIn, type Versions } from "../detectors/names";
 import { teach } from "../detectors/teach";
 import { isFor } from "../detectors/trainings";
+import { notify } from "../shell/notices";
+import { go } from "../shell/route";
 import { same } from "../time/spans";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { Field } from "../ui/Field";
-import { ask, currentQuestion, labelOf, type Mark, type Question } from "./question";
+import { ask, currentQuestion, labelOf, type Mark, type Question, searchUrl } from "./question";
 
 type Known = ReadonlyMap<string, Versions>;
 
@@ -55,6 +57,13 @@ async function improve(detector: Named, { q, marks }: Question): Promise<void> {
   const isTaught = (mark: Mark) =>
     marks.some((sent) => isAt(sent, mark.video, mark.start) && sent.right === mark.right);
   ask({ marks: now.marks.filter((mark) => !isTaught(mark)) });
+}
+
+/** Ends the marking. Marks are kept nowhere but in the address, so a notice offers them back. */
+function clear(question: Question): void {
+  ask({ marks: [], teach: "", kind: "" });
+  const run = () => go(searchUrl(question));
+  if (question.marks.length > 0) notify({ text: "The marks were cleared.", action: { label: "Undo", run } });
 }
 
 /** Returns the name and kind to offer for a detector. A query that uses others would be no name for one. */
@@ -122,7 +131,7 @@ function Bar({ question }: { question: Question }) {
       <Button icon="undo" disabled={!marks.length} onClick={() => ask({ marks: marks.slice(0, -1) })}>
         Undo a mark
       </Button>
-      <Button onClick={() => ask({ marks: [], teach: "", kind: "" })}>Clear</Button>
+      <Button onClick={() => clear(question)}>Clear</Button>
       {detector && <Button onClick={() => setDialog("review")}>Earlier marks</Button>}
       {canEdit.value && known && (
         <Button primary={!detector} disabled={!marks.length} onClick={() => setDialog("save")}>

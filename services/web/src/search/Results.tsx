@@ -1,4 +1,7 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { Library } from "v1/library";
+import { call } from "../api/client";
+import { useLoad } from "../api/useLoad";
 import { remember, remembered, visitId } from "../shell/route";
 import { Button } from "../ui/Button";
 import { Banner, Empty, Problem } from "../ui/Empty";
@@ -9,7 +12,7 @@ import { openHit } from "./HitSteps";
 import { type HitList, hitKey, hitListFor, PAGE_SIZE } from "./hitList";
 import { MarkButtons } from "./Marks";
 import { PictureGone } from "./picture";
-import { ask, hasSameSubject, hasSubject, type Question, typedWords } from "./question";
+import { ask, hasSameSubject, hasSubject, type Question, searchUrl, typedWords } from "./question";
 
 const isWaiting = (list: HitList) => !(list.hits.value.length || list.isComplete.value || list.error.value);
 
@@ -23,11 +26,24 @@ function summary(list: HitList): string {
   return list.isComplete.value ? results : `The first ${results}`;
 }
 
+/** A search does not read file names, so this leads to the videos that have the words in theirs. */
+function NamedSo({ words }: { words: string }) {
+  const request = { filter: { name: words }, pageSize: 1 };
+  const { value, loading } = useLoad(words, (signal) => call(Library.method.listVideos, request, signal));
+  if (loading || !value?.totalSize) return null;
+  return (
+    <a class="button primary" href={searchUrl({ named: words })}>
+      Show {count(value.totalSize, "video")} of that name
+    </a>
+  );
+}
+
 function NoMatch({ question }: { question: Question }) {
   if (!hasSubject(question)) return <Empty icon="search" title="No video passes the filters" />;
   return (
     <Empty icon="search" title="Nothing matches">
       <p>Try other words, or fewer filters.</p>
+      {question.q.trim() && <NamedSo key={question.q} words={question.q} />}
       {!(question.all || question.teach) && <Button onClick={() => ask({ all: "1" })}>Show the nearest anyway</Button>}
     </Empty>
   );

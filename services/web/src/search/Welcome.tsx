@@ -2,7 +2,7 @@ import { Library } from "v1/library";
 import { call } from "../api/client";
 import { useLive } from "../api/useLoad";
 import { momentUrl } from "../shell/route";
-import { length } from "../time/timecode";
+import { lengthIn } from "../time/timecode";
 import { Empty, Problem } from "../ui/Empty";
 import { Thumb } from "../ui/Thumb";
 import { nameOf } from "../ui/words";
@@ -45,7 +45,7 @@ export function Welcome() {
             <li key={video.id} class="card hit">
               <a href={momentUrl(video.id)}>
                 <Thumb keyframe={video.poster?.name}>
-                  <span class="badge right">{length(video.duration)}</span>
+                  <span class="badge right">{lengthIn(video.duration)}</span>
                 </Thumb>
                 <span class="title clipped">{nameOf(video)}</span>
               </a>

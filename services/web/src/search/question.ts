@@ -59,8 +59,9 @@ export function currentQuestion(): Question {
     const [verdict, video = "", start, end] = mark.split("_");
     return { video, start: Number(start), end: Number(end), right: verdict === "right" };
   });
+  const whole = listed.filter(({ end }) => Number.isFinite(end)); // The address may have been cut short.
   const fields = Object.fromEntries(FIELDS.map((name) => [name, searchParams.get(name) ?? ""]));
-  return { ...fields, marks: savedMarks() ?? listed } as Question;
+  return { ...fields, marks: savedMarks() ?? whole } as Question;
 }
 
 /** Returns a search's address. The search page shortens one that has many marks. */

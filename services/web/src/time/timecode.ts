@@ -51,6 +51,12 @@ export class Timecode {
   }
 }
 
+const PHOTO_SECONDS = 0.04; // A photo is one frame, at 25 a second.
+
+/** Says how long a video is, or a part of it. A photo has no length to speak of. */
+export const lengthIn = (duration: number, part = duration) =>
+  duration > PHOTO_SECONDS + 1e-3 ? length(part) : "Photo";
+
 export function length(seconds: number): string {
   if (seconds < 59.5) return `${seconds.toFixed(seconds < 10 ? 1 : 0)} s`;
   const whole = Math.round(seconds);

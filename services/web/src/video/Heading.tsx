@@ -4,7 +4,7 @@ import { canEdit } from "../api/session";
 import { Status } from "../library/Rows";
 import { HitSteps } from "../search/HitSteps";
 import { notify } from "../shell/notices";
-import { length } from "../time/timecode";
+import { lengthIn } from "../time/timecode";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { nameOf } from "../ui/words";
@@ -31,7 +31,7 @@ export function Heading() {
     <div class="heading row">
       <h1 class="clipped">{nameOf(video)}</h1>
       <span class="quiet small grow facts">
-        {[video.metadata?.houseId, video.date, length(video.duration)].filter(Boolean).join(" · ")}
+        {[video.metadata?.houseId, video.date, lengthIn(video.duration)].filter(Boolean).join(" · ")}
       </span>
       <HitSteps />
       {video.state !== State.READY && <Status video={video} />}
