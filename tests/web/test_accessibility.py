@@ -22,6 +22,12 @@ def test_no_page_has_a_serious_barrier_or_is_wider_than_the_screen(visit, master
             page.locator(".chapter .entry").first.click()
         check(panel)
         expect(page.get_by_label("The video")).to_be_in_viewport()
+    page.get_by_label("House id").fill("Not saved")
+    expect(page.get_by_role("button", name="1 unsaved")).to_be_visible()
+    links = page.get_by_role("navigation").get_by_role("link")
+    assert links.evaluate_all("links => links.every((link) => link.scrollWidth <= link.clientWidth)")
+    page.get_by_label("House id").fill("")
+    page.get_by_label("House id").blur()
     press(page, "b")
     expect(page.get_by_text("is in the bin")).to_be_visible()
     for path, sign in (

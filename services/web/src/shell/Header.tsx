@@ -37,12 +37,14 @@ export function Header() {
           </a>
         ))}
       </nav>
-      {isOffline.value && (
-        <span class="tag failed" role="status" title="What you see may be out of date. Rushes keeps trying.">
-          No connection
-        </span>
-      )}
-      <UnsavedButton />
+      <div class="row alerts">
+        {isOffline.value && (
+          <span class="tag failed" role="status" title="What you see may be out of date. Rushes keeps trying.">
+            No connection
+          </span>
+        )}
+        <UnsavedButton />
+      </div>
       <Button icon="person" label={`Account: ${session.value?.author}`} onClick={() => setOpen(true)} />
       {open && <Account onClose={() => setOpen(false)} />}
     </header>

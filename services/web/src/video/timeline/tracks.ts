@@ -34,17 +34,18 @@ function concepts(desk: Desk): Block[] {
 
 const block = ({ start, end }: Span, label?: string): Block => ({ start, end, label });
 
-/** Returns a lane for each track of labels, and for each track of words on which this video has any. */
+/** Returns a lane for each track on which this video has anything, those of labels first. The picture gets the rest. */
 function annotated(desk: Desk): Track[] {
   const byTrack = Map.groupBy(desk.annotations.value, (annotation) => annotation.track);
   const labels = trackSpecs.value.filter((spec) => !spec.hasWords);
-  const words = trackSpecs.value.filter((spec) => spec.hasWords && byTrack.has(spec.name));
-  return [...labels, ...words].map((spec, place) => ({
+  const words = trackSpecs.value.filter((spec) => spec.hasWords);
+  const lanes = [...labels, ...words].map((spec, place) => ({
     name: spec.title,
     height: 16,
     hue: spec.hasWords ? WORDS_HUE : (HUES[place % HUES.length] as number),
     blocks: (byTrack.get(spec.name) ?? []).map((annotation) => block(annotation, annotation.text)),
   }));
+  return lanes.filter(({ blocks }) => blocks.length > 0);
 }
 
 export function tracksOf(desk: Desk): Track[] {
