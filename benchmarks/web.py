@@ -63,7 +63,7 @@ def web(bench: Bench) -> None:
     """The ten-minute programme: searches with an empty cache, and its timeline once it is cut into 2,000 shots."""
     with bench.library() as library:
         rushes(library, "index", "--profile", "fast", programme.ten_minutes(bench.data, bench.work))
-        with _browsing(library) as (client, page):
+        with browsing(library) as (client, page):
             waits = []
             for query in _QUERIES * bench.rounds:
                 page.context.new_cdp_session(page).send("Network.clearBrowserCache")
@@ -86,7 +86,7 @@ def web(bench: Bench) -> None:
 
 
 @contextmanager
-def _browsing(library: Path) -> Iterator[tuple[Client, Page]]:
+def browsing(library: Path) -> Iterator[tuple[Client, Page]]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         http = f"127.0.0.1:{probe.getsockname()[1]}"
     with serving(library, http=http) as client, sync_playwright() as playwright:
