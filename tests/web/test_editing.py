@@ -169,6 +169,11 @@ def test_nothing_drops_a_described_chapter_without_naming_it_and_a_merge_keeps_b
     shows(page, 25, "10:00:01:00")
     page.get_by_role("button", name="Floods").click()
 
+    page.get_by_role("button", name="Back to automatic").dblclick()
+    expect(page.get_by_role("dialog")).to_be_visible()
+    assert page.evaluate("() => getSelection().toString()") == ""  # The second click did nothing to the dialog.
+    press(page, "Escape")
+
     def asks_about(*names):
         expect(page.get_by_role("dialog").locator(".title")).to_contain_text(list(names))
         press(page, "Escape")
@@ -268,7 +273,8 @@ def test_a_boxed_object_is_found_and_its_box_is_shown_while_it_is_in_the_picture
     appearance = page.get_by_role("list", name="Appearances").get_by_role("button", name=f"Poster by {by}")
     expect(appearance).to_contain_text("00:00:01:00 · 2")
     box = page.locator(".picture .box").filter(has_text=by)
-    found = box.bounding_box()
+    expect(page.locator(".names")).to_contain_text("Objects")  # The new lane takes some of the picture's height.
+    found, picture = box.bounding_box(), page.locator(".picture").bounding_box()
     placed = [found["x"] - picture["x"], found["y"] - picture["y"], found["width"], found["height"]]
     assert [320 * side / picture["width"] for side in placed] == pytest.approx([80, 30, 160, 120], abs=5)
     reach(appearance)

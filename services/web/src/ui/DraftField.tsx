@@ -34,7 +34,6 @@ export function Conflict({ draft, name, by, eitherOr, separator }: ConflictProps
         type="radio"
         name={group}
         checked={draft.choice(name) === keep}
-        onClick={(event) => event.detail > 1 && event.preventDefault()} // The first click may have been on Save.
         onChange={() => draft.choose(name, keep, separator)}
       />
       <span class="grow">

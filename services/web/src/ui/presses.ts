@@ -3,9 +3,15 @@
 const isOnceOnly = (target: EventTarget | null) =>
   target instanceof Element && target.closest("button, a, summary, video") && !target.closest("[data-repeats]");
 
-/** The second click of a double click may land on whatever has slid under the pointer, such as the next row's X. */
+let wasFirstOnceOnly = false;
+
+/**
+ * The second click of a double click may land on whatever has slid under the pointer: the next row's X, a conflict's
+ * choice, or a field, where it would select a word for the next key to replace.
+ */
 function ignoreSecondClick(event: MouseEvent): void {
-  if (event.detail < 2 || !isOnceOnly(event.target)) return;
+  if (event.detail === 1) wasFirstOnceOnly = Boolean(isOnceOnly(event.target));
+  if (event.detail < 2 || !(wasFirstOnceOnly || isOnceOnly(event.target))) return;
   event.preventDefault();
   event.stopImmediatePropagation();
 }
@@ -21,5 +27,6 @@ function releaseClickedButton({ detail, target }: MouseEvent): void {
 }
 
 addEventListener("click", releaseClickedButton, { capture: true });
+addEventListener("mousedown", ignoreSecondClick, { capture: true });
 addEventListener("click", ignoreSecondClick, { capture: true });
 addEventListener("keydown", ignoreHeldEnter, { capture: true });
