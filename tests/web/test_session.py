@@ -39,18 +39,19 @@ def test_signing_out_with_no_network_ends_access_in_every_tab_and_leaves_nothing
     picture = f"/media/keyframes/{admin.video(master).poster.name}"
     assert page.evaluate(_PICTURE_STATUS, picture) == 200
     other_tab = page.context.new_page()
-    other_tab.goto("/library")
-    expect(other_tab.get_by_role("link", name="master.mxf")).to_be_visible()
+    other_tab.goto(f"/videos/{master}")
+    expect(other_tab.get_by_role("heading", name="master.mxf")).to_be_visible()
     title_field(page).fill("Not for the next person")
 
     page.context.set_offline(True)
     expect(page.get_by_role("status").filter(has_text="No connection")).to_be_visible()
-    sign_out(page)
-    page.get_by_role("button", name="Sign out anyway").click()
+    sign_out(other_tab)
+    other_tab.get_by_role("button", name="Sign out anyway").click()
     for tab in (page, other_tab):
         expect(tab.get_by_label("API token")).to_be_visible()
     assert page.context.cookies() == []
-    kept = page.evaluate("() => JSON.stringify([{ ...localStorage }, { ...sessionStorage }, location.href])")
+    page.wait_for_function("() => sessionStorage.length === 0")
+    kept = other_tab.evaluate("() => JSON.stringify([{ ...localStorage }, { ...sessionStorage }, location.href])")
     for secret in (TOKENS["first"], "first", master, "next person", "Details"):
         assert secret not in kept
 

@@ -101,6 +101,8 @@ export async function checkSession(): Promise<void> {
 }
 
 addEventListener("storage", ({ key, oldValue, newValue }) => {
+  const hasSignedOut = key === "rushes.user" && oldValue && newValue === "null";
+  if (hasSignedOut) forgetTab();
   if (key !== "rushes.credentials" || !oldValue || !newValue) return;
   const [before, after] = [JSON.parse(oldValue), JSON.parse(newValue)];
   if (before.token !== after.token) lock();

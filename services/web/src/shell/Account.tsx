@@ -4,6 +4,7 @@ import { storedForAll } from "../api/stored";
 import { Button } from "../ui/Button";
 import { confirmed } from "../ui/confirm";
 import { Dialog } from "../ui/Dialog";
+import { tabsWithDrafts } from "../ui/draft";
 import { Field } from "../ui/Field";
 import { go } from "./route";
 
@@ -15,10 +16,11 @@ theme.subscribe((scheme) => {
 async function leave(): Promise<void> {
   const question = {
     title: "Sign out, and lose what is not saved?",
-    text: "You have text that is not saved, or a file that is still uploading.",
+    text: "You have text that is not saved, in this tab or another, or a file that is still uploading.",
     confirm: "Sign out anyway",
   };
-  if (hasUnsavedWork() && !(await confirmed(question))) return;
+  const wouldLose = hasUnsavedWork() || tabsWithDrafts.peek().length > 0;
+  if (wouldLose && !(await confirmed(question))) return;
   signOut();
   go("/", { replace: true });
 }

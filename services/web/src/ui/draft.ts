@@ -12,6 +12,7 @@ import { signal } from "@preact/signals";
 import { useLayoutEffect } from "preact/hooks";
 import { hasReason } from "../api/client";
 import { guardUnsaved, onSignOut } from "../api/session";
+import { stored } from "../api/stored";
 
 export type Keep = "theirs" | "mine" | "both";
 
@@ -55,7 +56,22 @@ export const drafts = signal<Record<string, Unsaved>>(JSON.parse(sessionStorage.
 /** The draft whose save was last held back by a conflict. It is a new object each time. */
 export const heldBack = signal<{ key: string }>();
 
-drafts.subscribe((all) => sessionStorage.setItem(STORAGE_KEY, JSON.stringify(all)));
+/** The tabs that have drafts. Signing out in any tab ends the drafts of all, so it must know to ask first. */
+export const tabsWithDrafts = stored<string[]>("tabs-with-drafts", []);
+const thisTab = Math.random().toString(36).slice(2);
+
+function listThisTab(isListed = Object.keys(drafts.peek()).length > 0): void {
+  const listed = tabsWithDrafts.peek();
+  if (listed.includes(thisTab) === isListed) return;
+  tabsWithDrafts.value = isListed ? [...listed, thisTab] : listed.filter((tab) => tab !== thisTab);
+}
+
+drafts.subscribe((all) => {
+  sessionStorage.setItem(STORAGE_KEY, JSON.stringify(all));
+  listThisTab();
+});
+addEventListener("pagehide", () => listThisTab(false));
+addEventListener("pageshow", () => listThisTab());
 guardUnsaved(() => Object.keys(drafts.peek()).length > 0);
 onSignOut(() => {
   drafts.value = {};
