@@ -156,6 +156,7 @@ def test_a_refused_box_keeps_the_form_and_a_wrong_appearance_is_marked_away(visi
 
     open_panel(page, "Related")
     page.get_by_role("link", name="Detectors").click()
+    expect(page.get_by_text("The training of “Artwork” failed. View 1:")).to_be_visible()
     button(page, "1 unsaved").click()
     page.get_by_role("link", name="Go to its page").click()
     button(page, "Go on with “Artwork”").click()

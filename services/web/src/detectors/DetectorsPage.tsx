@@ -8,7 +8,7 @@ import { DetectorCard } from "./DetectorCard";
 import { runningJobs } from "./jobs";
 import { NewDetector } from "./NewDetector";
 import { loadVersions } from "./names";
-import { RunningJobs } from "./trainings";
+import { FailedFirstTrainings, RunningJobs } from "./trainings";
 
 export function DetectorsPage() {
   useTitle("Detectors");
@@ -26,6 +26,7 @@ export function DetectorsPage() {
       </div>
       <Problem of={detectors} />
       <RunningJobs />
+      {detectors.value && <FailedFirstTrainings known={detectors.value} />}
       {detectors.value?.size === 0 && runningJobs.value.length === 0 && (
         <Empty icon="target" title="No detectors of your own yet">
           <p>

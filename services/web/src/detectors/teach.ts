@@ -14,7 +14,8 @@ type Change = Pick<MessageInitShape<typeof TeachDetectorRequestSchema>, "labels"
 export function madeFrom({ kind, positives, negatives, drawn, marks, evaluation }: Detector): string {
   const corrected = marks ? `, ${count(marks, "mark")}` : "";
   if (kind === DetectorKind.OBJECT) return `${count(positives, "view")}${corrected}`;
-  return positives ? `${positives} right, ${evaluation?.wrong ?? negatives - drawn} wrong` : `words${corrected}`;
+  const unit = kind === DetectorKind.EVENT ? " clips" : ""; // A long mark is cut into several.
+  return positives ? `${positives} right${unit}, ${evaluation?.wrong ?? negatives - drawn} wrong` : `words${corrected}`;
 }
 
 /** Starts to train a detector with more marks, or fewer, and all the others that it has. */

@@ -1,4 +1,5 @@
 /** Shows the jobs that are running, on every page, and says how each has ended. */
+import { timestampMs } from "@bufbuild/protobuf/wkt";
 import { useEffect } from "preact/hooks";
 import { Detectors, type Job, Job_State } from "v1/detectors";
 import { call } from "../api/client";
@@ -9,8 +10,11 @@ import { notify } from "../shell/notices";
 import { go } from "../shell/route";
 import { Button } from "../ui/Button";
 import { confirmed } from "../ui/confirm";
+import { Banner } from "../ui/Empty";
 import { failureOf, isRunning, jobs, loadJobs, runningJobs, subjectOf } from "./jobs";
 import { detectorQuery, keyOf, type Named } from "./names";
+
+const FAILURE_SHOWN_MS = 24 * 3600 * 1000;
 
 export const isFor = (job: Job, detector: Named) =>
   job.names.some((name) => keyOf({ kind: job.kind, name }) === keyOf(detector));
@@ -67,6 +71,26 @@ export function TrainingNotices() {
     });
   }, []);
   return null;
+}
+
+/** A detector whose first training failed has no card to say so, and its maker may have closed the tab meanwhile. */
+export function FailedFirstTrainings({ known }: { known: ReadonlyMap<string, unknown> }) {
+  const lastJobs = new Map<string, Job>();
+  for (const job of jobs.value.values()) {
+    for (const name of job.names) lastJobs.set(keyOf({ kind: job.kind, name }), job);
+  }
+  const isRecent = ({ createTime }: Job) => createTime && Date.now() - timestampMs(createTime) < FAILURE_SHOWN_MS;
+  const withoutCard = new Set([...lastJobs].filter(([key]) => !known.has(key)).map(([, job]) => job));
+  const failed = [...withoutCard].filter((job) => job.state === Job_State.FAILED && isOwn(job) && isRecent(job));
+  return (
+    <>
+      {failed.map((job) => (
+        <Banner key={job.number}>
+          The training of {subjectOf(job)} failed. {job.error}
+        </Banner>
+      ))}
+    </>
+  );
 }
 
 export function RunningJobs() {
