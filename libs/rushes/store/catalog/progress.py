@@ -53,9 +53,14 @@ def share_done(run: Run, steps: Steps) -> float:
         return 1.0
     if run.state is State.FAILED:
         return 0.0
-    decoded = min(run.decoded / run.info.duration, 1) if run.info and run.info.duration else 0
-    indexed = steps.chunks[run.folders[run.recipe.last]] / max(steps.chunks[run.folders[run.recipe.first]], 1)
-    pictures = decoded * (0.4 + 0.6 * indexed)
+    duration = run.info.duration if run.info else 0
+    decoded = min(run.decoded / duration, 1) if duration else 0
+    chunks = steps.chunks[run.folders[run.recipe.first]]
+    if run.folders[run.recipe.first] not in steps.whole:
+        # Count the most that there can be. Against those so far, each new chunk would set the estimate back.
+        chunks = max(chunks, int(duration / run.recipe.chunk_seconds) + 1)
+    indexed = steps.chunks[run.folders[run.recipe.last]] / max(chunks, 1)
+    pictures = 0.4 * decoded + 0.6 * indexed
 
     later_stages = len(run.recipe.finishing)
     later_done = sum(run.folders[stage] in steps.whole for stage in run.recipe.finishing)
