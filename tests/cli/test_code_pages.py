@@ -12,7 +12,7 @@ def test_a_command_names_the_code_page_that_it_guessed_and_takes_the_one_that_is
 
     guessed = rushes(*command)
     assert "taken for cp1252, which gives 'powódŸ 0 a 1'" in guessed.err
-    assert "--set text_encoding=" in guessed.err
+    assert "the setting text_encoding" in guessed.err
 
     named = rushes("--set", "text_encoding=Windows-1250", *command)
     assert (named.lines[0]["topic"], named.err) == ("powódź", "")

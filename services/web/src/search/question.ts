@@ -99,7 +99,7 @@ export function labelOf({ video, start, end, right }: Mark) {
 }
 
 export async function requestOf(question: Question): Promise<MessageInitShape<typeof SearchRequestSchema>> {
-  const [minDuration, maxDuration] = question.lasting.split("-").map((edge) => (edge ? Number(edge) : undefined));
+  const [minDuration, maxDuration] = question.lasting.split("-").map((edge) => Number(edge) || undefined);
   const { from: fromDate, to: toDate, named: name, folder } = question;
   return {
     query: question.q.trim() ? { case: "text", value: question.q } : undefined,
