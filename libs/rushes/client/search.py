@@ -68,7 +68,8 @@ class SearchCalls(Calls):
     def save_search_input(self, *, image: bytes = b"", marks: Iterable[Label] = ()) -> str:
         """Keep a small picture or some marks on the server for 90 days, and return the id for a web address."""
         with self._calling():
-            return self._search.SaveSearchInput(search_pb2.SearchInput(image=image, marks=marks)).id
+            request = search_pb2.SaveSearchInputRequest(input=search_pb2.SearchInput(image=image, marks=marks))
+            return self._search.SaveSearchInput(request).id
 
     def search_input(self, input_id: str) -> search_pb2.SearchInput:
         """Return the picture or the marks that a web address names. Raise NotFoundError if they have expired."""

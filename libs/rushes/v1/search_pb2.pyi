@@ -150,6 +150,26 @@ class SearchInput(_message.Message):
 Global___SearchInput: _TypeAlias = SearchInput  # noqa: Y015
 
 @_typing.final
+class SaveSearchInputRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    INPUT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def input(self) -> Global___SearchInput: ...
+    def __init__(
+        self,
+        *,
+        input: Global___SearchInput | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["input", b"input"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["input", b"input"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SaveSearchInputRequest: _TypeAlias = SaveSearchInputRequest  # noqa: Y015
+
+@_typing.final
 class SaveSearchInputResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -42,7 +42,7 @@ class SearchStub:
                 _registered_method=True)
         self.SaveSearchInput = channel.unary_unary(
                 '/rushes.v1.Search/SaveSearchInput',
-                request_serializer=rushes_dot_v1_dot_search__pb2.SearchInput.SerializeToString,
+                request_serializer=rushes_dot_v1_dot_search__pb2.SaveSearchInputRequest.SerializeToString,
                 response_deserializer=rushes_dot_v1_dot_search__pb2.SaveSearchInputResponse.FromString,
                 _registered_method=True)
         self.GetSearchInput = channel.unary_unary(
@@ -150,7 +150,7 @@ def add_SearchServicer_to_server(servicer, server):
             ),
             'SaveSearchInput': grpc.unary_unary_rpc_method_handler(
                     servicer.SaveSearchInput,
-                    request_deserializer=rushes_dot_v1_dot_search__pb2.SearchInput.FromString,
+                    request_deserializer=rushes_dot_v1_dot_search__pb2.SaveSearchInputRequest.FromString,
                     response_serializer=rushes_dot_v1_dot_search__pb2.SaveSearchInputResponse.SerializeToString,
             ),
             'GetSearchInput': grpc.unary_unary_rpc_method_handler(
@@ -237,7 +237,7 @@ class Search:
             request,
             target,
             '/rushes.v1.Search/SaveSearchInput',
-            rushes_dot_v1_dot_search__pb2.SearchInput.SerializeToString,
+            rushes_dot_v1_dot_search__pb2.SaveSearchInputRequest.SerializeToString,
             rushes_dot_v1_dot_search__pb2.SaveSearchInputResponse.FromString,
             options,
             channel_credentials,

@@ -20,7 +20,7 @@ class SearchStub:
     """Returns one page of hits, best first. With a `filter` and no query or image, each video that passes is one hit,
     from its start to its end, and the latest date comes first.
     """
-    SaveSearchInput: _grpc.UnaryUnaryMultiCallable[_search_pb2.SearchInput, _search_pb2.SaveSearchInputResponse]
+    SaveSearchInput: _grpc.UnaryUnaryMultiCallable[_search_pb2.SaveSearchInputRequest, _search_pb2.SaveSearchInputResponse]
     """Keeps a search's picture or marks for 90 days, so that a short address can name them. Saving them again renews that.
     One input may have 256 KiB. The server keeps 256 MiB of them, and past that drops the oldest.
     """
@@ -55,7 +55,7 @@ class SearchServicer(metaclass=_abc_1.ABCMeta):
     @_abc_1.abstractmethod
     def SaveSearchInput(
         self,
-        request: _search_pb2.SearchInput,
+        request: _search_pb2.SaveSearchInputRequest,
         context: _grpc.ServicerContext,
     ) -> _search_pb2.SaveSearchInputResponse:
         """Keeps a search's picture or marks for 90 days, so that a short address can name them. Saving them again renews that.

@@ -77,9 +77,9 @@ class Search(search_pb2_grpc.SearchServicer):
             )
         return pb.SearchResponse(hits=page, next_page_token=token)
 
-    def SaveSearchInput(self, request: pb.SearchInput, _: ServicerContext) -> pb.SaveSearchInputResponse:
-        limits.at_most(limits.MARKS, request.marks, "The search", "marks")
-        data = request.SerializeToString(deterministic=True)
+    def SaveSearchInput(self, request: pb.SaveSearchInputRequest, _: ServicerContext) -> pb.SaveSearchInputResponse:
+        limits.at_most(limits.MARKS, request.input.marks, "The search", "marks")
+        data = request.input.SerializeToString(deterministic=True)
         if not data:
             raise InvalidArgumentError("There is nothing to save. Give a picture or some marks.")
         if len(data) > MAX_INPUT_BYTES:

@@ -26,7 +26,7 @@ async function keyframe(name: string): Promise<Uint8Array> {
 
 /** Sends a small picture to the server, and returns its id. */
 export async function savePicture(image: Uint8Array): Promise<string> {
-  return (await call(Search.method.saveSearchInput, { image })).id;
+  return (await call(Search.method.saveSearchInput, { input: { image } })).id;
 }
 
 /** Returns a picture as a JPEG that is little larger than what the model sees. */

@@ -39,7 +39,7 @@ async function movePictureToServer(encoded: string): Promise<void> {
 async function moveMarksToServer(): Promise<void> {
   const visit = visitId();
   const { marks, ...rest } = currentQuestion();
-  const { id } = await call(Search.method.saveSearchInput, { marks: marks.map(labelOf) });
+  const { id } = await call(Search.method.saveSearchInput, { input: { marks: marks.map(labelOf) } });
   if (visit !== visitId()) return;
   remember("marks", { id, marks } satisfies SavedMarks);
   const short = new URL(searchUrl(rest), location.href);
