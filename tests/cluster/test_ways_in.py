@@ -139,4 +139,4 @@ def test_the_examples_in_the_manual_run(library, media):
         manual = manual.replace(old, new)
     examples = re.findall(r"^grpcurl (.*)", manual.replace("Six O\u2019Clock", "Straße: 100% RAD"), re.MULTILINE)
     outputs = [subprocess.check_output([tool("grpcurl"), *shlex.split(line)], text=True) for line in examples]
-    assert ["bikes.mp4" in output for output in outputs] == [False, True, True, False, True, True]
+    assert ["bikes.mp4" in output for output in outputs] == [False, True, True, False, False, True, True]
