@@ -7,6 +7,7 @@ import {
   type MessageShape,
   toBinary,
 } from "@bufbuild/protobuf";
+import { randomId } from "./ids";
 import { storedForAll } from "./stored";
 
 export const credentials = storedForAll("credentials", { token: "", name: "" });
@@ -38,7 +39,7 @@ function unreachable(): never {
 
 function headers(): Record<string, string> {
   const { token, name } = credentials.peek();
-  if (!clientId.peek()) clientId.value = crypto.getRandomValues(new BigUint64Array(2)).join("-");
+  if (!clientId.peek()) clientId.value = randomId();
   return {
     "rushes-client": clientId.peek(),
     "content-type": "application/x-protobuf",

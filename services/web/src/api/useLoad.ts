@@ -1,6 +1,5 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { hasReason } from "./client";
-import { onSignOut } from "./session";
 
 interface State<T> {
   value?: T;
@@ -16,33 +15,18 @@ export type Loaded<T> = State<T> & {
   refresh: () => void;
 };
 
-interface Options {
-  /** Remember the answer under its key, which must be unique in the app. It is then shown at once, and not loaded. */
-  keep?: boolean;
-}
-
-interface LiveOptions<T> extends Options {
+interface LiveOptions<T> {
   /** Says whether the value shows work in progress, which is followed more closely. */
   hurry?: (value: T) => boolean;
 }
 
-const MAX_KEPT = 30;
 const HEARTBEAT_MS = 3000;
 const HURRIED_MS = 700;
 
-const kept = new Map<string, unknown>();
 const refreshers = new Set<() => void>();
 
-onSignOut(() => kept.clear());
-
-function remember(key: string, value: unknown): void {
-  kept.delete(key);
-  kept.set(key, value);
-  for (const oldest of [...kept.keys()].slice(0, -MAX_KEPT)) kept.delete(oldest);
-}
-
 /** Loads again whenever `key` changes. The last value stays meanwhile, and a late answer to an old key is dropped. */
-export function useLoad<T>(key: string, load: (signal: AbortSignal) => Promise<T>, { keep }: Options = {}): Loaded<T> {
+export function useLoad<T>(key: string, load: (signal: AbortSignal) => Promise<T>): Loaded<T> {
   const [state, setState] = useState<State<T> & { key?: string }>({ loading: true });
   const latest = useRef({ key, load, control: new AbortController() });
   Object.assign(latest.current, { key, load });
@@ -55,10 +39,7 @@ export function useLoad<T>(key: string, load: (signal: AbortSignal) => Promise<T
     const settle = (next: (old: typeof state) => State<T>) => {
       if (!control.signal.aborted) setState((old) => ({ value: old.value, ...next(old), key }));
     };
-    const succeed = (value: T) => {
-      if (keep && !control.signal.aborted) remember(key, value);
-      settle(() => ({ value, loading: false }));
-    };
+    const succeed = (value: T) => settle(() => ({ value, loading: false }));
     const fail = (error: Error) => {
       const willPass = quietly && hasReason(error, "UNAVAILABLE", "LIMIT_EXCEEDED", "UNAUTHENTICATED");
       settle((old) => (willPass && !old.loading ? old : { error, loading: false }));
@@ -67,13 +48,11 @@ export function useLoad<T>(key: string, load: (signal: AbortSignal) => Promise<T
     load(control.signal).then(succeed, fail);
   };
 
-  const remembered = keep && kept.has(key) ? { value: kept.get(key) as T, loading: false } : undefined;
   useEffect(() => {
-    if (remembered) setState({ ...remembered, key });
-    else start(false);
+    start(false);
     return () => latest.current.control.abort();
   }, [key]);
-  const current = state.key === key ? state : (remembered ?? { value: state.value, loading: true });
+  const current = state.key === key ? state : { value: state.value, loading: true };
   return { ...current, reload: () => start(false), refresh: () => start(true) };
 }
 
@@ -81,14 +60,14 @@ export function useLoad<T>(key: string, load: (signal: AbortSignal) => Promise<T
 export function useLive<T>(
   key: string,
   load: (signal: AbortSignal) => Promise<T>,
-  { hurry, ...options }: LiveOptions<T> = {},
+  { hurry }: LiveOptions<T> = {},
 ): Loaded<T> {
   const pending = useRef(0);
   const counted = async (signal: AbortSignal) => {
     pending.current++;
     return load(signal).finally(() => pending.current--);
   };
-  const loaded = useLoad(key, counted, options);
+  const loaded = useLoad(key, counted);
   const period = loaded.value !== undefined && hurry?.(loaded.value) ? HURRIED_MS : HEARTBEAT_MS;
   useEffect(() => {
     const timer = setInterval(() => document.hidden || pending.current || loaded.refresh(), period);

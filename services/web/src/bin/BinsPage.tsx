@@ -1,6 +1,7 @@
 import { useLayoutEffect, useState } from "preact/hooks";
 import { Bins } from "v1/bins";
 import { all, call } from "../api/client";
+import { randomId } from "../api/ids";
 import { useLive } from "../api/useLoad";
 import { go, useTitle } from "../shell/route";
 import { Button } from "../ui/Button";
@@ -8,7 +9,7 @@ import { Dialog } from "../ui/Dialog";
 import { Banner, Empty, Problem } from "../ui/Empty";
 import { Field } from "../ui/Field";
 import { count, when } from "../ui/words";
-import { binUrl, createBin, currentId, inTurn, makeCurrent, randomId } from "./store";
+import { binUrl, createBin, currentId, inTurn, makeCurrent } from "./store";
 import { clipsWaiting } from "./takeover";
 
 function NewBin({ onClose }: { onClose: () => void }) {

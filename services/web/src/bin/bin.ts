@@ -1,21 +1,13 @@
 /** The current bin, as the other pages use it. */
+
 import { computed } from "@preact/signals";
 import type { Bin, BinClip } from "v1/bins";
 import type { Hit } from "v1/search";
+import { randomId } from "../api/ids";
 import { notify } from "../shell/notices";
 import { same } from "../time/spans";
 import { fileName } from "../ui/words";
-import {
-  changeBin,
-  createBin,
-  currentBin,
-  DEFAULT_NAME,
-  makeCurrent,
-  randomId,
-  refreshCurrent,
-  saving,
-  takeOut,
-} from "./store";
+import { changeBin, createBin, currentBin, DEFAULT_NAME, makeCurrent, refreshCurrent, saving, takeOut } from "./store";
 
 export interface Clip {
   video: string;

@@ -24,11 +24,6 @@ export const binWith = (id: string): Bin | undefined => copies.value.get(id)?.bi
 export const currentBin = computed(() => binWith(currentId.value));
 export const binUrl = (id: string) => `/bins/${id}`;
 
-/** Returns an id that cannot be guessed. A browser offers `randomUUID` only over TLS. */
-export function randomId(): string {
-  return [...crypto.getRandomValues(new Uint8Array(16))].map((byte) => byte.toString(16).padStart(2, "0")).join("");
-}
-
 /** Keeps an answer, unless a later one has overtaken it or the user has signed out. */
 function keep(bin: Bin): Bin {
   const held = copies.peek().get(bin.id)?.bin;

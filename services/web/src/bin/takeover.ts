@@ -4,12 +4,14 @@
  * The browser's copy goes only once the server has all of it. The new bin's id is kept in the browser, and each clip's
  * id follows from the clip. So a second try, or a second tab, fills the same bin with the same clips.
  */
+
 import { signal } from "@preact/signals";
+import { randomId } from "../api/ids";
 import { useLive } from "../api/useLoad";
 import { notify } from "../shell/notices";
 import { count } from "../ui/words";
 import { type Clip, rowOf } from "./bin";
-import { changeBin, createBin, currentId, DEFAULT_NAME, inTurn, makeCurrent, randomId, refreshCurrent } from "./store";
+import { changeBin, createBin, currentId, DEFAULT_NAME, inTurn, makeCurrent, refreshCurrent } from "./store";
 
 const CLIPS_KEY = "rushes.bin";
 const ID_KEY = "rushes.bin-id";

@@ -1,8 +1,10 @@
 /** The server's trainings and rollbacks, whoever started them. One watch follows them all. */
+
 import type { DescMessage, DescMethod, MessageInitShape } from "@bufbuild/protobuf";
 import { computed, signal } from "@preact/signals";
 import { Detectors, type Job, Job_State, type JobSchema } from "v1/detectors";
 import { call, hasReason } from "../api/client";
+import { randomId } from "../api/ids";
 import { onSignOut } from "../api/session";
 import { refreshPage } from "../api/useLoad";
 import { count } from "../ui/words";
@@ -63,7 +65,7 @@ export async function startJob<I extends DescMessage>(
 ): Promise<Job> {
   const asked = JSON.stringify([method.name, request]);
   if (unanswered?.request !== asked) {
-    unanswered = { request: asked, id: crypto.getRandomValues(new Uint32Array(4)).join("-") };
+    unanswered = { request: asked, id: randomId() };
   }
   try {
     const job = await call<I, typeof JobSchema>(method, { ...request, requestId: unanswered.id });

@@ -2,8 +2,10 @@
  * Where the user is. What a page shows is in its address, so that it can be sent to a colleague. How far the user had
  * got on it is in the history entry, so that Back, Forward and a reload return there.
  */
+
 import { signal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
+import { randomId } from "../api/ids";
 
 interface Entry {
   /** New with each call of `go`, and the same again after Back, Forward or a reload. */
@@ -29,7 +31,6 @@ export const route = signal(new URL(location.href));
 let saveTimer: ReturnType<typeof setTimeout> | undefined;
 let restoring: AbortController | undefined;
 
-const newId = () => Math.random().toString(36).slice(2);
 const entry = (): Entry => history.state;
 
 /** Identifies this visit to the address, for a page that keeps in memory what it has loaded. */
@@ -42,9 +43,9 @@ export function go(address: string, { replace = false, values = {} }: GoOptions 
   savePlace();
   restoring?.abort();
   if (replace) {
-    history.replaceState({ ...entry(), id: newId(), values: { ...entry().values, ...values } }, "", address);
+    history.replaceState({ ...entry(), id: randomId(), values: { ...entry().values, ...values } }, "", address);
   } else {
-    history.pushState({ id: newId(), scroll: 0, values }, "", address);
+    history.pushState({ id: randomId(), scroll: 0, values }, "", address);
     scrollTo(0, 0);
   }
   route.value = new URL(location.href);
@@ -159,7 +160,7 @@ function arrive(): void {
   clearTimeout(saveTimer);
   restoring?.abort();
   if (history.state) restorePlace();
-  else history.replaceState({ id: newId(), scroll: 0, values: {} }, "");
+  else history.replaceState({ id: randomId(), scroll: 0, values: {} }, "");
   route.value = new URL(location.href);
 }
 

@@ -8,9 +8,11 @@
  *       <DraftButtons draft={draft} />
  *     </Form>
  */
+
 import { signal } from "@preact/signals";
 import { useLayoutEffect } from "preact/hooks";
 import { hasReason } from "../api/client";
+import { randomId } from "../api/ids";
 import { guardUnsaved, onSignOut } from "../api/session";
 import { stored } from "../api/stored";
 
@@ -58,7 +60,7 @@ export const heldBack = signal<{ key: string }>();
 
 /** The tabs that have drafts. Signing out in any tab ends the drafts of all, so it must know to ask first. */
 export const tabsWithDrafts = stored<string[]>("tabs-with-drafts", []);
-const thisTab = Math.random().toString(36).slice(2);
+const thisTab = randomId();
 
 function listThisTab(isListed = Object.keys(drafts.peek()).length > 0): void {
   const listed = tabsWithDrafts.peek();
