@@ -156,7 +156,8 @@ def test_it_is_on_the_timeline_and_in_the_search_filter(server, reel):
 
         page.goto("/?q=monochrome")
         page.get_by_label("that match").select_option(label="palette")
-        expect(page.locator(".why")).to_have_text("Palette monochrome", timeout=60_000)
+        # A list waits for the unfiltered hits to go. A single text would fail at once while there are two.
+        expect(page.locator(".why")).to_have_text(["Palette monochrome"], timeout=60_000)
 
 
 def test_it_is_in_the_chart_and_the_compose_file(source):
