@@ -10,7 +10,7 @@ from typing import Generic, TypeVar
 from rushes.structure.outline import Outline, Segment
 from rushes.text.terms import terms
 from rushes.types.annotations import Annotation, Track, TrackName
-from rushes.types.words import Entity
+from rushes.types.words import Entity, ScreenRole, role_of
 from rushes.words.keywords import Text, keywords
 
 T = TypeVar("T")
@@ -20,6 +20,7 @@ _MAX_NAMES = 12
 _TITLE_WORDS = 3
 _MAX_CAPTION_SECONDS = 90.0  # Text that stays longer, or for most of a programme, is the station's and not the item's.
 _BATCH_CHARACTERS = 500
+_OFF_THE_SUBJECT = (ScreenRole.CRAWL, ScreenRole.FURNITURE)
 
 
 class _Timeline(Generic[T]):
@@ -63,7 +64,8 @@ def informative_tracks(tracks: Sequence[Track], duration: float) -> list[Track]:
     for track in tracks:
         if track.name == TrackName.SCREEN:
             language = chosen[0].language if chosen else track.language
-            chosen.append(replace(track, annotations=_without_logo(track.annotations, duration), language=language))
+            lines = [line for line in track.annotations if role_of(line) not in _OFF_THE_SUBJECT]
+            chosen.append(replace(track, annotations=_without_logo(lines, duration), language=language))
     return chosen
 
 
