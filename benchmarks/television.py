@@ -1,0 +1,53 @@
+"""Reads the labels of the real television items, and keeps one library of them for all benchmarks."""
+
+import csv
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks.harness import Bench
+
+
+@dataclass(frozen=True)
+class Banner:
+    file: str
+    start: float
+    end: float
+    kind: str  # name, headline or furniture
+    rows: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Story:
+    file: str
+    start: float
+    end: float
+    subject: str
+
+
+def items(bench: Bench) -> list[Path]:
+    return [bench.data / "tv" / "media" / row["file"] for row in _rows(bench, "items.csv")]
+
+
+def library(bench: Bench) -> Path:
+    """Return a library of all the items, indexed with the default settings. It is kept."""
+    return bench.indexed("television", *items(bench))
+
+
+def banners(bench: Bench) -> list[Banner]:
+    return [
+        Banner(row["file"], float(row["start"]), float(row["end"]), row["kind"], tuple(row["text"].split(" | ")))
+        for row in _rows(bench, "banners.csv")
+    ]
+
+
+def stories(bench: Bench) -> list[Story]:
+    """Return the stories of the items that have more than one."""
+    return [
+        Story(row["file"], float(row["start"]), float(row["end"]), row["subject"])
+        for row in _rows(bench, "stories.csv")
+    ]
+
+
+def _rows(bench: Bench, name: str) -> list[dict[str, str]]:
+    with (bench.data / "tv" / name).open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
