@@ -14,12 +14,12 @@ from rushes.store.catalog.occurrences import Occurrence
 from rushes.store.catalog.records import WHOLE, JobState
 from rushes.store.catalog.rows import field_digest, to_json
 from rushes.store.index import Points
-from rushes.structure.outline import Outline, Segment
 from rushes.text.names import name_terms
 from rushes.text.passages import PlacedPassage, passages
 from rushes.types.annotations import Annotation, Track, TrackName
 from rushes.types.detectors import DetectorSummary, Kind
 from rushes.types.hits import KeyframeRecord, SegmentHit, Still
+from rushes.types.outline import Outline, Segment
 from rushes.types.search import View
 from rushes.v1.editing_pb2 import Card, Item
 from rushes_services.pipeline.context import AppContext

@@ -15,12 +15,12 @@ from rushes.search.paging import RankingCache
 from rushes.search.parser import parse
 from rushes.search.query import SearchRequest
 from rushes.search.searcher import Searcher
-from rushes.structure.outline import Outline, Segment
 from rushes.text.passages import Passage, PlacedPassage
 from rushes.text.terms import terms
 from rushes.types.concepts import ConceptScore
 from rushes.types.detectors import Detector, DetectorSummary, Kind
 from rushes.types.hits import KeyframeRecord, SegmentHit, Still, keyframe_key
+from rushes.types.outline import Outline, Segment
 from rushes.types.search import SearchScope
 from rushes.types.timecode import Timecode
 

@@ -23,12 +23,12 @@ from rushes.store.catalog.records import Fallback, Recipe
 from rushes.store.catalog.rows import from_json, to_json
 from rushes.store.inverted import Piece
 from rushes.store.sketch import Sketch
-from rushes.structure.outline import Outline
 from rushes.types import stored as stored_module
 from rushes.types.concepts import Concept
 from rushes.types.detectors import DetectorSummary
 from rushes.types.hits import SegmentHit
 from rushes.types.media import MediaInfo
+from rushes.types.outline import Outline
 from rushes.types.postings import Postings
 from rushes.types.stored import from_fields, json_adapter, schema_nodes, stored, stored_names, to_fields
 from rushes_services.pipeline.model_store import EventTrainingSpec, TrainingSpec

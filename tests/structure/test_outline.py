@@ -77,10 +77,9 @@ def test_with_a_profile_an_item_starts_at_the_last_dissolve_before_its_banner():
     assert split("anabbcmcdd", "chapters", banners="nm", dissolves=False) == "anabb/cmcdd"
 
 
-def test_a_chapter_s_title_and_thumbnail_come_from_its_report_and_not_the_studio():
+def test_a_chapter_s_thumbnail_comes_from_its_report_and_not_the_studio():
     story, end = board("AaaabAcccAddd")
     chapters = outline(story, end).chapters
-    assert [one.title.split(", ")[0] for one in chapters] == ["Place a", "Place c", "Place d"]
     assert [one.start + 6 < one.keyframe < one.end for one in chapters] == [True] * 3
 
 

@@ -1,9 +1,9 @@
 import pytest
 
 from rushes.features.checkpoint import download
-from rushes.structure.outline import Outline, Segment
 from rushes.structure.subjects import with_subjects
 from rushes.types.annotations import Annotation, Track, TrackName
+from rushes.types.outline import Outline, Segment
 from rushes.types.words import Entity
 from rushes.words import entities
 from rushes_services.platform.settings import Settings

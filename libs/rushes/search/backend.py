@@ -10,12 +10,12 @@ from typing import Protocol
 
 from rushes.concepts.mapping import TextMapping
 from rushes.features.calibration import Calibration
-from rushes.structure.outline import Outline
 from rushes.text.passages import PlacedPassage
 from rushes.types.annotations import Track
 from rushes.types.arrays import Pixels, Vectors
 from rushes.types.detectors import Detector, Kind
 from rushes.types.hits import KeyframeRecord, Scored, SegmentHit
+from rushes.types.outline import Outline
 from rushes.types.ranges import TimeRange
 from rushes.types.search import Probe, SearchScope
 from rushes.types.timecode import Timecode

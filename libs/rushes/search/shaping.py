@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 
 from rushes.search.backend import Catalog
 from rushes.search.retrievers import Retriever
-from rushes.structure.outline import Outline, Segment
 from rushes.types.hits import METADATA, PICTURE, KeyframeRecord, Scored, SegmentHit
+from rushes.types.outline import Outline, Segment
 from rushes.types.ranges import TimeRange, range_at
 from rushes.types.search import SearchScope, best_kept
 from rushes.types.timecode import Timecode

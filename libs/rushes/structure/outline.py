@@ -1,45 +1,18 @@
 """Finds a programme's scenes and chapters. Each kind tiles it, and a chapter is whole scenes."""
 
-from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Literal
 
 import numpy as np
 
-from rushes.concepts.vocabulary import uninformative
 from rushes.structure import recurring
 from rushes.structure.grouping import grouped
 from rushes.structure.scenes import scenes
 from rushes.structure.storyboard import Storyboard
 from rushes.types.arrays import Indices, Mask
-from rushes.types.stored import stored
-from rushes.types.words import Entity
+from rushes.types.outline import Basis, Outline, Segment
 
-Basis = Literal["profile", "bumper", "anchor", "scenes"]
-
-_TITLE_WORDS = 3
 _MIN_CHAPTER_SECONDS = 3.0
-
-
-@stored("start end keyframe title keywords entities")
-@dataclass(frozen=True)
-class Segment:
-    start: float
-    end: float
-    keyframe: float | None  # the time of its thumbnail; none if it is all black
-    title: str = ""
-    keywords: tuple[str, ...] = ()
-    entities: tuple[Entity, ...] = ()
-
-
-@stored("scenes chapters basis titles")
-@dataclass(frozen=True)
-class Outline:
-    scenes: tuple[Segment, ...]
-    chapters: tuple[Segment, ...]
-    basis: Basis = "scenes"
-    titles: tuple[tuple[float, float], ...] = ()  # when slates and credits are on screen
 
 
 @dataclass(frozen=True)
@@ -60,14 +33,13 @@ def outline(board: Storyboard, duration: float, matches: ProfileMatches | None =
     starts = np.union1d(starts[board.ends[-1] - board.starts[starts] > _MIN_CHAPTER_SECONDS], 0)
     starts = starts[np.append(True, np.diff(board.starts[starts]) > _MIN_CHAPTER_SECONDS)]
 
-    def segments(opening: Indices, titled: bool) -> tuple[Segment, ...]:
+    def segments(opening: Indices) -> tuple[Segment, ...]:
         times, edges = [0.0, *board.starts[opening[1:]].tolist(), duration], [*opening.tolist(), len(board)]
         bodies = [_body(first, end, recurring_shots) for first, end in pairwise(edges)]
-        titles = _titles(board, bodies) if titled else [""] * len(bodies)
-        each = zip(pairwise(times), bodies, titles, strict=True)
-        return tuple(Segment(start, end, _thumbnail(board, body), title) for (start, end), body, title in each)
+        each = zip(pairwise(times), bodies, strict=True)
+        return tuple(Segment(start, end, _thumbnail(board, body)) for (start, end), body in each)
 
-    return Outline(segments(np.union1d(scene_starts, starts), False), segments(starts, True), basis)
+    return Outline(segments(np.union1d(scene_starts, starts)), segments(starts), basis)
 
 
 def _chapters(board: Storyboard, scene_starts: Indices, matches: ProfileMatches | None) -> tuple[Basis, Indices, Mask]:
@@ -113,22 +85,3 @@ def _thumbnail(board: Storyboard, shots: Indices) -> float:
     typical = (board.ends - board.starts)[shots] @ board.shot_embeddings[shots]
     keyframes = board.shots[int(shots[np.argmax(board.shot_embeddings[shots] @ typical)])].keyframes
     return keyframes[(len(keyframes) - 1) // 2]
-
-
-def _titles(board: Storyboard, chapters: list[Indices]) -> list[str]:
-    """Return a title for each chapter: the concepts that it shows for longest, of those that not all chapters show."""
-    shown = [defaultdict[str, float](float) for _ in chapters]
-    for weights, shots in zip(shown, chapters, strict=True):
-        for shot in shots.tolist():
-            for tag in (tag for tag in board.tags[shot] if tag.name not in uninformative()):
-                weights[tag.name] += (board.ends[shot] - board.starts[shot]) * (tag.score - 0.5) ** 2
-    spread = Counter(name for weights in shown for name in _greatest(weights, 2 * _TITLE_WORDS))
-    titles = []
-    for weights in shown:
-        distinctive = {name: weight / max(spread[name], 1) ** 0.5 for name, weight in weights.items()}
-        titles.append(", ".join(_greatest(distinctive, _TITLE_WORDS)))
-    return [title[:1].upper() + title[1:] for title in titles]
-
-
-def _greatest(weights: dict[str, float], count: int) -> list[str]:
-    return sorted(weights, key=lambda name: -weights[name])[:count]

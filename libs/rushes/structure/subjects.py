@@ -7,9 +7,9 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import Generic, TypeVar
 
-from rushes.structure.outline import Outline, Segment
 from rushes.text.terms import terms
 from rushes.types.annotations import Annotation, Track, TrackName
+from rushes.types.outline import Outline, Segment
 from rushes.types.words import Entity, ScreenRole, role_of
 from rushes.words.keywords import Text, keywords
 

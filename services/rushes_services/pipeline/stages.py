@@ -11,9 +11,9 @@ from typing import Any, Generic, Literal, TypeVar
 
 from rushes.concepts.vocabulary import built_in_digest
 from rushes.store.catalog.records import UNFINISHED, JobState, Lane, Profile, Recipe, Run
-from rushes.structure.outline import Outline
 from rushes.types.annotations import TrackName, TrackSpec
 from rushes.types.detectors import Kind
+from rushes.types.outline import Outline
 from rushes_services.pipeline import products
 from rushes_services.pipeline.products import Annotations, Json
 from rushes_services.platform.settings import Settings

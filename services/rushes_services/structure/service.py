@@ -13,9 +13,11 @@ from rushes.features.checkpoint import download
 from rushes.features.registry import encoder_spec
 from rushes.segment.cues import CueKind
 from rushes.store.catalog.records import WHOLE, Run
-from rushes.structure.outline import Basis, Outline, outline
+from rushes.structure.outline import outline
+from rushes.structure.pictured import titled_by_pictures
 from rushes.structure.storyboard import Storyboard, colours
 from rushes.structure.subjects import with_subjects
+from rushes.types.outline import Basis, Outline
 from rushes.types.words import Entity
 from rushes.v1 import stages_pb2, stages_pb2_grpc, video_pb2
 from rushes.words import entities
@@ -54,6 +56,7 @@ class Structure(stages_pb2_grpc.StructureServicer):
         assert run.info is not None
         board = self._storyboard(run, checkpoint)
         result = outline(board, run.info.duration, match_profiles(self._app, run, board, checkpoint))
+        result = titled_by_pictures(result, board)
         cues = cues_of(self._app, run)
         titles = [(cue.start, cue.end) for cue in cues if cue.kind in (CueKind.SLATE, CueKind.CREDITS)]
 

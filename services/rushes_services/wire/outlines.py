@@ -1,7 +1,7 @@
 """Turns a run's scenes and chapters into the API's messages."""
 
 from rushes.store.catalog.records import Run
-from rushes.structure.outline import Outline, Segment
+from rushes.types.outline import Outline, Segment
 from rushes.v1 import video_pb2
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.outputs import Outputs

@@ -18,11 +18,11 @@ from rushes.search.ranking import rank
 from rushes.search.retrievers import ListRetriever
 from rushes.search.scoring import Scoring, Threshold
 from rushes.search.shaping import EditedShots, Scenes, Shaper, Shortlister, segment_at
-from rushes.structure.outline import Outline
 from rushes.structure.subjects import informative_tracks, texts_during
 from rushes.text.passages import PlacedPassage
 from rushes.text.terms import joined_terms, terms
 from rushes.types.hits import KeyframeRecord, Scored, SegmentHit
+from rushes.types.outline import Outline
 from rushes.types.ranges import TimeRange
 from rushes.types.search import Probe, SearchScope, View
 from rushes.words.keywords import keywords

@@ -9,11 +9,11 @@ from typing import TypeVar
 from rushes.search.backend import Description, Phrases
 from rushes.store.catalog.edits import CHAPTER, SHOT
 from rushes.store.catalog.records import Run
-from rushes.structure.outline import Outline
 from rushes.types.annotations import Track
 from rushes.types.arrays import Pixels
 from rushes.types.hits import KeyframeRecord
 from rushes.types.media import MediaInfo
+from rushes.types.outline import Outline
 from rushes.types.ranges import TimeRange
 from rushes.types.search import SearchScope, best_kept
 from rushes.types.timecode import Timecode

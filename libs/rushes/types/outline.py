@@ -1,0 +1,32 @@
+"""Defines a video's outline: its scenes and chapters, and what each is about."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from rushes.types.stored import stored
+from rushes.types.words import Entity
+
+Basis = Literal["profile", "bumper", "anchor", "scenes"]
+
+
+@stored("start end keyframe title keywords entities summary")
+@dataclass(frozen=True)
+class Segment:
+    """A scene or a chapter."""
+
+    start: float
+    end: float
+    keyframe: float | None  # the time of its thumbnail; none if it is all black
+    title: str = ""
+    keywords: tuple[str, ...] = ()
+    entities: tuple[Entity, ...] = ()
+    summary: str = ""  # one or two of its own sentences
+
+
+@stored("scenes chapters basis titles")
+@dataclass(frozen=True)
+class Outline:
+    scenes: tuple[Segment, ...]
+    chapters: tuple[Segment, ...]
+    basis: Basis = "scenes"
+    titles: tuple[tuple[float, float], ...] = ()  # when slates and credits are on screen
