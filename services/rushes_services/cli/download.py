@@ -24,12 +24,13 @@ def fetch_model(model: str) -> None:
 def other_models(settings: "Settings") -> dict[str, tuple[str, tuple[str, ...]]]:
     """Return the models that are fetched when first needed, with their files, by their `download-model` folder."""
     from rushes.features import sentences
-    from rushes.words import entities
+    from rushes.words import entities, meaning
     from rushes.words.speech import models
 
     by_folder = {
         "sentences": (settings.sentence_model, sentences.FILES),
         "speech": (models.chosen(settings.speech_model, settings.device), models.FILES),
         "entities": (settings.entity_model, entities.FILES),
+        "passages": (settings.passage_model, meaning.FILES),
     }
     return {folder: model for folder, model in by_folder.items() if model[0] != "none"}

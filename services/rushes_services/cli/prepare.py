@@ -34,7 +34,7 @@ def prepare(invocation: Invocation) -> None:
 def download_model(invocation: Invocation, folder: Path | None) -> None:
     """Fetch the models now. With FOLDER, also copy them there, for machines with no internet.
 
-    The models for sentences, speech and names go in folders of their own inside it.
+    The models for sentences, speech, names and passages go in folders of their own inside it.
     """
     from rushes.features import checkpoint
     from rushes_services.cli.download import fetch_model, other_models

@@ -35,6 +35,7 @@ from rushes.features import sentences
 from rushes.features.checkpoint import DEFAULT_MODEL, canonical
 from rushes.features.devices import Device
 from rushes.typed_files import CodePage, read_text
+from rushes.words import meaning
 
 T = TypeVar("T")
 
@@ -185,6 +186,7 @@ class Settings(BaseSettings):
     speech_languages: Listed[Annotated[str, AfterValidator(_language)]] = ()
     text_encoding: Annotated[str, AfterValidator(encoding_name)] | None = None
     entity_model: Annotated[str, AfterValidator(canonical)] = "dslim/bert-base-NER"
+    passage_model: Annotated[str, AfterValidator(canonical)] = meaning.DEFAULT_MODEL
     device: Device = Device.AUTO
     decoder: Literal["cpu", "cuda", "videotoolbox"] = "cpu"
     chunk_seconds: float = Field(default=120, ge=1)

@@ -17,10 +17,11 @@ from rushes.structure.outline import outline
 from rushes.structure.pictured import titled_by_pictures
 from rushes.structure.storyboard import Storyboard, colours
 from rushes.structure.subjects import with_subjects
+from rushes.types.arrays import Floats
 from rushes.types.outline import Basis, Outline
 from rushes.types.words import Entity
 from rushes.v1 import stages_pb2, stages_pb2_grpc, video_pb2
-from rushes.words import entities
+from rushes.words import entities, meaning
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.outputs import Outputs
 from rushes_services.pipeline.results import tracks_of
@@ -38,7 +39,15 @@ _READERS = 8
 class Structure(stages_pb2_grpc.StructureServicer):
     def __init__(self, app: AppContext) -> None:
         self._app = app
-        self.load_model = Lazy(lambda: entities.EntityTagger(download(app.settings.entity_model, entities.FILES)))
+        # Neither model is loaded until a video has words.
+        self._tagger = Lazy(lambda: entities.EntityTagger(download(app.settings.entity_model, entities.FILES)))
+        self._encoder = Lazy(lambda: meaning.PassageEncoder(download(app.settings.passage_model, meaning.FILES)))
+
+    def load_model(self) -> None:
+        if self._app.settings.entity_model != "none":
+            self._tagger()
+        if self._embedder():
+            self._encoder()
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Outline]]:
         for task in tasks:
@@ -63,9 +72,18 @@ class Structure(stages_pb2_grpc.StructureServicer):
         def find_names(text: str, language: str) -> Iterable[tuple[int, Entity]]:
             checkpoint()
             wanted = self._app.settings.entity_model != "none" and any(map(str.isupper, text))
-            return self.load_model().entities(text, language) if wanted else ()
+            return self._tagger().entities(text, language) if wanted else ()
 
         return with_subjects(replace(result, titles=tuple(titles)), tracks_of(self._app, run), find_names)
+
+    def _embedder(self, checkpoint: Callable[[], None] = lambda: None) -> meaning.Embed | None:
+        """Return the function that embeds passages, unless the settings have turned that off."""
+
+        def embed(texts: Sequence[str]) -> Floats:
+            checkpoint()
+            return self._encoder().embed(texts)
+
+        return None if self._app.settings.passage_model == "none" else embed
 
     def _storyboard(self, run: Run, checkpoint: Callable[[], None]) -> Storyboard:
         outputs = Outputs(self._app.blobs, run)
