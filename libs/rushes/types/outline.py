@@ -23,10 +23,23 @@ class Segment:
     summary: str = ""  # one or two of its own sentences
 
 
-@stored("scenes chapters basis titles")
+@stored("start end length codes")
+@dataclass(frozen=True)
+class PassageEmbedding:
+    """The meaning of a few sentences of a chapter."""
+
+    start: float
+    end: float
+    length: int  # of its text, in bytes
+    codes: bytes  # the direction of its embedding, as a signed byte for each dimension
+
+
+@stored("scenes chapters basis titles embeddings passage_model")
 @dataclass(frozen=True)
 class Outline:
     scenes: tuple[Segment, ...]
     chapters: tuple[Segment, ...]
     basis: Basis = "scenes"
     titles: tuple[tuple[float, float], ...] = ()  # when slates and credits are on screen
+    embeddings: tuple[PassageEmbedding, ...] = ()
+    passage_model: str = ""  # the model that made the embeddings; none if they were not made

@@ -230,6 +230,7 @@ STRUCTURE = Stage(
     needs=(CASCADE,),
     uses=(HANDCRAFTED, *(stage for stage in ANNOTATORS if any(track.has_words for track in stage.tracks))),
     after=(INDEXER,),
+    version=2,
     depends_on=lambda choices: (choices.programmes, choices.settings.entity_model, choices.settings.passage_model),
     wanted=_is_full,
     heavy=True,

@@ -13,6 +13,7 @@ from rushes.features.checkpoint import download
 from rushes.features.registry import encoder_spec
 from rushes.segment.cues import CueKind
 from rushes.store.catalog.records import WHOLE, Run
+from rushes.structure.embeddings import with_embeddings
 from rushes.structure.outline import outline
 from rushes.structure.pictured import titled_by_pictures
 from rushes.structure.storyboard import Storyboard, colours
@@ -74,7 +75,10 @@ class Structure(stages_pb2_grpc.StructureServicer):
             wanted = self._app.settings.entity_model != "none" and any(map(str.isupper, text))
             return self._tagger().entities(text, language) if wanted else ()
 
-        return with_subjects(replace(result, titles=tuple(titles)), tracks_of(self._app, run), find_names)
+        tracks = tracks_of(self._app, run)
+        if embed := self._embedder(checkpoint):
+            result = with_embeddings(result, tracks, embed, self._app.settings.passage_model)
+        return with_subjects(replace(result, titles=tuple(titles)), tracks, find_names)
 
     def _embedder(self, checkpoint: Callable[[], None] = lambda: None) -> meaning.Embed | None:
         """Return the function that embeds passages, unless the settings have turned that off."""

@@ -1,0 +1,61 @@
+"""Embeds the words of each chapter, so that links can compare stories by their meaning with no model at hand."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+import numpy as np
+
+from rushes.structure.subjects import informative_tracks
+from rushes.types.annotations import Annotation, Track, TrackName
+from rushes.types.outline import Outline, PassageEmbedding
+from rushes.types.words import ScreenRole, role_of
+from rushes.words.meaning import Embed
+
+# A passage of this length fits the encoder. A mean of single sentences tells long stories apart less well.
+_MAX_PASSAGE_BYTES = 400
+_TELLING_ROLES = (ScreenRole.HEADLINE, ScreenRole.CAPTION)
+
+
+def tells_the_story(track: Track, line: Annotation) -> bool:
+    """Return whether a line is said, captioned or headlined. Other screen text may be part of the studio."""
+    return track.name != TrackName.SCREEN or role_of(line) in _TELLING_ROLES
+
+
+def with_embeddings(outline: Outline, tracks: Sequence[Track], embed: Embed, model: str) -> Outline:
+    """Return the outline with an embedding for each passage of its words. No passage spans two chapters."""
+    starts = [chapter.start for chapter in outline.chapters]
+    embeddings = []
+    for track in informative_tracks(tracks, outline.chapters[-1].end):
+        lines = [line for line in track.annotations if tells_the_story(track, line)]
+        for _, in_chapter in groupby(lines, lambda line: bisect_right(starts, (line.start + line.end) / 2)):
+            embeddings += [_embedded(passage, embed) for passage in _passages(list(in_chapter))]
+    return replace(outline, embeddings=tuple(embeddings), passage_model=model)
+
+
+def _passages(lines: Sequence[Annotation]) -> Iterator[list[Annotation]]:
+    """Split lines into runs that are short enough to embed."""
+    passage: list[Annotation] = []
+    length = 0
+    for line in lines:
+        if passage and length + _length(line.text) > _MAX_PASSAGE_BYTES:
+            yield passage
+            passage, length = [], 0
+        passage.append(line)
+        length += _length(line.text)
+    yield passage
+
+
+def _length(text: str) -> int:
+    """Return a text's length in bytes, which follows its number of tokens better than characters do across scripts."""
+    return len(text.encode()) + 1
+
+
+def _embedded(lines: Sequence[Annotation], embed: Embed) -> PassageEmbedding:
+    # The encoder breaks a word in capitals into fragments, and a headline may come back many times.
+    texts = dict.fromkeys(line.text.capitalize() if line.text.isupper() else line.text for line in lines)
+    text = " ".join(texts)
+    (vector,) = embed([text])
+    codes = np.rint(vector * 127 / np.abs(vector).max()).astype(np.int8)
+    return PassageEmbedding(lines[0].start, max(line.end for line in lines), _length(text), codes.tobytes())
