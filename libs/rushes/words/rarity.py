@@ -24,12 +24,15 @@ def rarity(term: str, language: str) -> float:
 def language_of(terms: Iterable[str]) -> str:
     """Return the language whose commonest words best fit these terms, or "" if they are too few to say."""
     counts = Counter(islice(terms, 2000))
-    scores = {}
-    for language, rarities in _commonest_words().items():
-        known = [word for word in counts if word in rarities]
-        scores[language] = sum((COMMON + 1 - rarities[word]) * counts[word] for word in known)
+    scores = {language: language_fit(counts, language) for language in _files()}
     best = max(scores, key=scores.__getitem__)
     return best if scores[best] >= 10 else ""
+
+
+def language_fit(counts: Mapping[str, int], language: str) -> float:
+    """Return the evidence that terms with these counts are in a language. Each of its commonest words adds 1 to 3."""
+    rarities = _commonest_words()[_list_for(language)]
+    return sum((COMMON + 1 - rarities[word]) * count for word, count in counts.items() if word in rarities)
 
 
 def _list_for(language: str) -> str:
