@@ -1,20 +1,23 @@
 """Runs a graph in 8-bit integers on ONNX Runtime: the fastest way on a processor without bfloat16."""
 
+import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import count
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnxruntime as ort
 from numpy.typing import NDArray
-from onnx import TensorProto, helper
+from onnx import TensorProto, helper, numpy_helper
 
 from rushes.features.cpu.graph import Array, Linear, Node, Rounding
 from rushes.features.devices import cores, lower_priority
 
 _MICROSOFT = "com.microsoft"
+_ALIGNMENT_BYTES = 4096  # so that saved weights can be mapped into memory
 
 
 class Int8Graph:
@@ -32,32 +35,32 @@ class Int8Graph:
         return "input"
 
     def add(self, x: Node, y: Node | Array) -> Node:
-        return self._op("Add", x, y)
+        return self.op("Add", x, y)
 
     def linear(self, x: Node, layers: Sequence[Linear]) -> list[Node]:
         if layers[0].rounding is Rounding.NEVER:
-            return [self.add(self._op("MatMul", x, layer.weight.T), layer.bias) for layer in layers]
-        multiply = partial(self._op, "DynamicQuantizeMatMul", domain=_MICROSOFT)
+            return [self.add(self.op("MatMul", x, layer.weight.T), layer.bias) for layer in layers]
+        multiply = partial(self.op, "DynamicQuantizeMatMul", domain=_MICROSOFT)
         if layers[0].rounding is Rounding.WHOLE:
             return [multiply(x, levels, scale, "", bias) for levels, scale, bias in map(_quantised, layers)]
-        size = self.add(self._op("ReduceMax", self._op("Abs", x), axes=[-1]), np.array(1e-6, np.float32))
-        even = self._op("Div", x, size)
+        size = self.add(self.op("ReduceMax", self.op("Abs", x), axes=[-1]), np.array(1e-6, np.float32))
+        even = self.op("Div", x, size)
         return [
-            self.add(self._op("Mul", multiply(even, levels, scale), size), bias)
+            self.add(self.op("Mul", multiply(even, levels, scale), size), bias)
             for levels, scale, bias in map(_quantised, layers)
         ]
 
     def normalise(self, x: Node, scale: Array, shift: Array, epsilon: float) -> Node:
-        return self._op("LayerNormalization", x, scale, shift, epsilon=epsilon)
+        return self.op("LayerNormalization", x, scale, shift, epsilon=epsilon)
 
     def gelu(self, x: Node) -> Node:
-        return self._op("FastGelu", x, domain=_MICROSOFT)
+        return self.op("FastGelu", x, domain=_MICROSOFT)
 
     def attend(self, query: Node, key: Node, value: Node, heads: int, width: int) -> Node:
-        return self._op("MultiHeadAttention", query, key, value, num_heads=heads, domain=_MICROSOFT)
+        return self.op("MultiHeadAttention", query, key, value, num_heads=heads, domain=_MICROSOFT)
 
     def last_token(self, x: Node) -> Node:
-        return self._op("Gather", x, np.array([-1]), axis=1)
+        return self.op("Gather", x, np.array([-1]), axis=1)
 
     def compile(self, result: Node) -> Callable[[Array], Array]:
         session = self._session(result)
@@ -73,24 +76,42 @@ class Int8Graph:
 
         return run
 
-    def _session(self, result: Node) -> Any:
-        # The weights are handed over as they lie in memory; in the model's message they would be copied twice.
-        declared = [_declared(name, array) for name, array in self._constants.items()]
+    def save(self, result: Node, path: Path) -> None:
+        """Write the graph as an ONNX file, with its weights in a second file beside it."""
+        weights = path.with_suffix(".weights")
+        declared = []
+        with weights.open("wb") as file:
+            for name, array in self._constants.items():
+                if array.nbytes < _ALIGNMENT_BYTES:  # Shapes and axes must be in the model itself.
+                    declared.append(numpy_helper.from_array(array, name))
+                    continue
+                offset = file.seek(-file.tell() % _ALIGNMENT_BYTES, os.SEEK_CUR)
+                array.tofile(file)
+                declared.append(_declared(name, array, location=weights.name, offset=offset, length=array.nbytes))
+        path.write_bytes(self._model(result, declared))
+
+    def _model(self, result: Node, constants: Sequence[TensorProto]) -> bytes:
         output = helper.make_tensor_value_info(result, TensorProto.FLOAT, None)
         model = helper.make_model(
-            helper.make_graph(self._nodes, "tower", [self._input], [output], declared),
+            helper.make_graph(self._nodes, "tower", [self._input], [output], constants),
             opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_MICROSOFT, 1)],
             ir_version=9,
         )
+        return bytes(model.SerializeToString())
+
+    def _session(self, result: Node) -> Any:
+        # The weights are handed over as they lie in memory; in the model's message they would be copied twice.
+        declared = [_declared(name, array, location="memory") for name, array in self._constants.items()]
         options = ort.SessionOptions()
         values = [ort.OrtValue.ortvalue_from_numpy(array) for array in self._constants.values()]
         options.add_external_initializers(list(self._constants), values)
         options.intra_op_num_threads = min(cores(), 8) if self._urgent else 1
         options.add_session_config_entry("session.force_spinning_stop", "1")
         options.log_severity_level = 3
-        return ort.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
+        return ort.InferenceSession(self._model(result, declared), options, ["CPUExecutionProvider"])
 
-    def _op(self, kind: str, *inputs: Node | NDArray[Any], **attributes: Any) -> Node:
+    def op(self, kind: str, *inputs: Node | NDArray[Any], **attributes: Any) -> Node:
+        """Add any ONNX operator that has one output. An input that is an array becomes a constant."""
         names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
         name = next(self._names)
         self._nodes.append(helper.make_node(kind, names, [name], **attributes))
@@ -112,8 +133,9 @@ def _quantised(layer: Linear) -> tuple[NDArray[np.int8], Array, Array]:
     return levels.astype(np.int8).T, scale, layer.bias + error
 
 
-def _declared(name: str, array: NDArray[Any]) -> TensorProto:
+def _declared(name: str, array: NDArray[Any], **place: str | int) -> TensorProto:
     kind = helper.np_dtype_to_tensor_dtype(array.dtype)
     tensor = TensorProto(name=name, data_type=kind, dims=array.shape, data_location=TensorProto.EXTERNAL)
-    tensor.external_data.add(key="location", value="memory")
+    for key, value in place.items():
+        tensor.external_data.add(key=key, value=str(value))
     return tensor
