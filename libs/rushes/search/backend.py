@@ -121,8 +121,10 @@ class Catalog(Protocol):
     ) -> Mapping[str, tuple[Sequence[TimeRange], Timecode]]:
         """Return the shots that editors have made, in order of time, for each run that has any."""
 
-    def edited_chapters(self, run_id: str, scope: SearchScope) -> Sequence[TimeRange]:
-        """Return the chapters that editors have made."""
+    def edited_chapters(
+        self, run_ids: Collection[str], scope: SearchScope
+    ) -> Mapping[str, tuple[Sequence[TimeRange], Timecode]]:
+        """Return the chapters that editors have made, in order of time, for each run that has any."""
 
     def outlines(self, run_ids: Collection[str], scope: SearchScope) -> Mapping[str, tuple[Outline, Timecode]]:
         """Return the scenes and chapters of each run that has them yet."""
@@ -130,8 +132,8 @@ class Catalog(Protocol):
     def count_without_scenes(self, scope: SearchScope) -> int:
         """Return how many videos have no scenes yet."""
 
-    def tracks(self, run_id: str, scope: SearchScope) -> Sequence[Track]:
-        """Return the tracks of words that a run has so far."""
+    def tracks(self, run_ids: Collection[str], scope: SearchScope) -> Mapping[str, Sequence[Track]]:
+        """Return the tracks of words that each run has so far."""
 
     def grey_keyframe(self, record: KeyframeRecord, longest_side: int, scope: SearchScope) -> Pixels:
         """Return a keyframe's picture. Raise FileNotFoundError if it has gone."""

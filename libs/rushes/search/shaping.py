@@ -103,6 +103,10 @@ class Scenes(Shaper):
         self.read([run_id])
         return self._outlines[run_id][0] if run_id in self._outlines else None
 
+    def timecode(self, run_id: str) -> Timecode:
+        """Return the timecode of a run whose outline has been read."""
+        return self._outlines[run_id][1]
+
     def _widened(self, record: KeyframeRecord) -> KeyframeRecord:
         if record.run_id not in self._outlines:
             return record

@@ -101,7 +101,7 @@ class Linker:
     def _context(self, anchor: TimeRange) -> TimeRange:
         """Return the range of the chapters that the anchor touches. Editors' chapters replace those that were found."""
         start, end = anchor
-        if edited := self._backend.catalog.edited_chapters(self._run_id, self._unfiltered):
+        for edited, _ in self._backend.catalog.edited_chapters([self._run_id], self._unfiltered).values():
             touched = [anchor, *((first, last) for first, last in edited if first + 1e-4 < end and start < last - 1e-4)]
             return min(first for first, _ in touched), max(last for _, last in touched)
         if not self._outline:
@@ -123,7 +123,8 @@ class Linker:
         return summary, inside
 
     def _keywords(self, span: TimeRange) -> list[str]:
-        tracks = informative_tracks(self._backend.catalog.tracks(self._run_id, self._unfiltered), self._duration)
+        all_tracks = self._backend.catalog.tracks([self._run_id], self._unfiltered).get(self._run_id, ())
+        tracks = informative_tracks(all_tracks, self._duration)
         outline = self._outline or Outline((), ())
         texts = texts_during(tracks, *span, outline.titles)
         spoken_terms = joined_terms(text for text, _ in texts)

@@ -102,11 +102,18 @@ class StoredCatalog:
     def edited_shots(
         self, run_ids: Collection[str], scope: SearchScope
     ) -> Mapping[str, tuple[Sequence[TimeRange], Timecode]]:
-        shots = self._searchable.edited_ranges(SHOT, scope.within(run_ids))
-        return {run.id: (shots[run.id], run.info.timecode) for run in self._searchable.runs(shots, scope) if run.info}
+        return self._edited(SHOT, run_ids, scope)
 
-    def edited_chapters(self, run_id: str, scope: SearchScope) -> Sequence[TimeRange]:
-        return self._searchable.edited_ranges(CHAPTER, scope.within([run_id])).get(run_id, [])
+    def edited_chapters(
+        self, run_ids: Collection[str], scope: SearchScope
+    ) -> Mapping[str, tuple[Sequence[TimeRange], Timecode]]:
+        return self._edited(CHAPTER, run_ids, scope)
+
+    def _edited(
+        self, kind: str, run_ids: Collection[str], scope: SearchScope
+    ) -> Mapping[str, tuple[Sequence[TimeRange], Timecode]]:
+        ranges = self._searchable.edited_ranges(kind, scope.within(run_ids))
+        return {run.id: (ranges[run.id], run.info.timecode) for run in self._searchable.runs(ranges, scope) if run.info}
 
     def outlines(self, run_ids: Collection[str], scope: SearchScope) -> Mapping[str, tuple[Outline, Timecode]]:
         runs = self._searchable.runs(run_ids, scope)
@@ -117,8 +124,11 @@ class StoredCatalog:
     def count_without_scenes(self, scope: SearchScope) -> int:
         return self._searchable.count_lacking(STRUCTURE.name, scope)
 
-    def tracks(self, run_id: str, scope: SearchScope) -> Sequence[Track]:
-        return [track for run in self._searchable.runs([run_id], scope) for track in tracks_of(self._app, run)]
+    def tracks(self, run_ids: Collection[str], scope: SearchScope) -> Mapping[str, Sequence[Track]]:
+        runs = self._searchable.runs(run_ids, scope)
+        with ThreadPoolExecutor(_READER_THREADS) as pool:
+            tracks = pool.map(partial(tracks_of, self._app), runs)
+            return dict(zip((run.id for run in runs), tracks, strict=True))
 
     def grey_keyframe(self, record: KeyframeRecord, longest_side: int, scope: SearchScope) -> Pixels:
         if not scope.has_run(record.run_id):
