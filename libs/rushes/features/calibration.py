@@ -104,6 +104,8 @@ class StructureCalibration:
 
     same_scene_range: tuple[float, float]
     """Each graph that votes on the scenes draws its threshold for linking two shots from this range."""
+    same_story_range: tuple[float, float]
+    """Two passages' mean embeddings are plainly of two stories at the first similarity, and of one at the second."""
     same_bumper: float
     """Two shots may be the same bumper at this similarity."""
     same_anchor: float

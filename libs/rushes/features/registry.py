@@ -95,7 +95,12 @@ SIGLIP2_BASE = EncoderSpec(
         ),
         # These were chosen on one synthetic programme in each style of `outlines`, which scores other programmes.
         structure=StructureCalibration(
-            same_scene_range=(0.76, 0.91), same_bumper=0.9, same_anchor=0.87, fixed_camera=0.94, min_variance=0.1
+            same_scene_range=(0.76, 0.91),
+            same_story_range=(0.52, 0.92),
+            same_bumper=0.9,
+            same_anchor=0.87,
+            fixed_camera=0.94,
+            min_variance=0.1,
         ),
     ),
 )

@@ -21,17 +21,16 @@ _PAUSE_SECONDS = 1.0  # of black that end a scene whatever is on either side
 
 
 def votes(board: Storyboard) -> Floats:
-    """Return, for each shot but the first, the share of the graphs in which it starts a scene."""
+    """Return, for each shot, the share of the graphs in which it starts a scene."""
     rng = np.random.default_rng(0)
     by_embedding = _uncrossed(board, board.shot_embeddings, board.calibration.same_scene_range, rng)
     by_colours = _uncrossed(board, board.shot_colours, _ALIKE_COLOURS, rng)
     paused = board.starts[1:] - board.ends[:-1] >= _PAUSE_SECONDS
-    return np.asarray(np.maximum((1 - _COLOURS_SHARE) * by_embedding + _COLOURS_SHARE * by_colours, paused))
+    return np.append(1.0, np.maximum((1 - _COLOURS_SHARE) * by_embedding + _COLOURS_SHARE * by_colours, paused))
 
 
-def scenes(board: Storyboard) -> Indices:
-    """Return the first shot of each scene."""
-    shares = np.append(1.0, votes(board))
+def scenes(board: Storyboard, shares: Floats) -> Indices:
+    """Return the first shot of each scene, given the shares of the vote."""
     firsts, times = np.flatnonzero(shares > 0.5).tolist(), np.append(board.starts, board.ends[-1])
     for shot in sorted((shot for shot in firsts if shares[shot] < _SHORT_SCENE_VOTE), key=lambda shot: shares[shot]):
         index = bisect_left(firsts, shot)

@@ -16,6 +16,7 @@ from rushes.types.concepts import ConceptScore
 from rushes.types.ranges import TimeRange
 
 _BINS = [12, 4, 4]  # of hue, saturation and value
+_SLACK_SECONDS = 1e-6
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,11 @@ class Storyboard:
         return np.flatnonzero([kind != TransitionKind.CUT for kind in kinds])
 
     @cached_property
+    def wipes(self) -> Indices:
+        """Return the shots that start with a wipe."""
+        return np.flatnonzero([shot.transition and shot.transition.kind is TransitionKind.WIPE for shot in self.shots])
+
+    @cached_property
     def shot_embeddings(self) -> Floats:
         """Return each shot's mean embedding."""
         return self._by_shot(self.embeddings)
@@ -53,6 +59,15 @@ class Storyboard:
     @cached_property
     def shot_colours(self) -> Floats:
         return self._by_shot(self.colours)
+
+    def shots_at(self, times: Floats | float) -> Indices:
+        """Return the shot that each time lies in. Black counts with the shot before it, or else with the first."""
+        return np.maximum(np.searchsorted(self.starts, times, "right") - 1, 0)
+
+    def overlaps(self, start: float, end: float) -> tuple[Indices, Floats]:
+        """Return the shots that overlap a range, and how many seconds of each lie in it."""
+        shots = np.arange(np.searchsorted(self.ends, start + _SLACK_SECONDS), np.searchsorted(self.starts, end))
+        return shots, np.minimum(self.ends[shots], end) - np.maximum(self.starts[shots], start)
 
     def shots_showing(self, spans: Sequence[TimeRange]) -> Mask:
         """Return which shots are mostly inside one of the ranges, or hold most of one."""
@@ -64,6 +79,11 @@ class Storyboard:
 
     def _by_shot(self, rows: Floats) -> Floats:
         return unit(np.add.reduceat(rows, np.cumsum([0, *(len(shot.keyframes) for shot in self.shots[:-1])])))
+
+
+def firsts(shots: Mask) -> Indices:
+    """Return the first shot of each run of marked shots."""
+    return np.flatnonzero(shots & ~np.append(False, shots[:-1]))
 
 
 def colours(picture: Image.Image) -> Floats:

@@ -6,7 +6,7 @@ from typing import Literal
 from rushes.types.stored import stored
 from rushes.types.words import Entity
 
-Basis = Literal["profile", "bumper", "anchor", "scenes"]
+Basis = Literal["profile", "stories", "bumper", "anchor", "scenes"]
 
 
 @stored("start end keyframe title keywords entities summary")

@@ -566,7 +566,7 @@ class Outline(_message.Message):
     CHAPTERS_FIELD_NUMBER: _builtins.int
     BASIS_FIELD_NUMBER: _builtins.int
     basis: _builtins.str
-    """What the chapters were found by: "profile", "bumper", "anchor", "scenes" or "editor"."""
+    """What the chapters were found by: "profile", "stories", "bumper", "anchor", "scenes" or "editor"."""
     @_builtins.property
     def scenes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Segment]:
         """In order. There are none until the full profile is complete."""

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from rushes.store.catalog.records import Run
-from rushes.structure.outline import ProfileMatches, firsts
-from rushes.structure.storyboard import Storyboard
+from rushes.structure.outline import ProfileMatches
+from rushes.structure.storyboard import Storyboard, firsts
 from rushes.v1 import detectors_pb2, programmes_pb2, search_pb2
 from rushes_services.peers import objects
 from rushes_services.pipeline.context import AppContext

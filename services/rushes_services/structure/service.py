@@ -14,10 +14,11 @@ from rushes.features.registry import encoder_spec
 from rushes.segment.cues import CueKind
 from rushes.store.catalog.records import WHOLE, Run
 from rushes.structure.embeddings import with_embeddings
+from rushes.structure.narration import Narration
 from rushes.structure.outline import outline
 from rushes.structure.pictured import titled_by_pictures
 from rushes.structure.storyboard import Storyboard, colours
-from rushes.structure.subjects import with_subjects
+from rushes.structure.subjects import informative_tracks, with_subjects
 from rushes.types.arrays import Floats
 from rushes.types.outline import Basis, Outline
 from rushes.types.words import Entity
@@ -65,7 +66,9 @@ class Structure(stages_pb2_grpc.StructureServicer):
     def _outline(self, run: Run, checkpoint: Callable[[], None]) -> Outline:
         assert run.info is not None
         board = self._storyboard(run, checkpoint)
-        result = outline(board, run.info.duration, match_profiles(self._app, run, board, checkpoint))
+        tracks = tracks_of(self._app, run)
+        narration = Narration(informative_tracks(tracks, run.info.duration), self._embedder(checkpoint))
+        result = outline(board, run.info.duration, match_profiles(self._app, run, board, checkpoint), narration)
         result = titled_by_pictures(result, board)
         cues = cues_of(self._app, run)
         titles = [(cue.start, cue.end) for cue in cues if cue.kind in (CueKind.SLATE, CueKind.CREDITS)]
@@ -75,7 +78,6 @@ class Structure(stages_pb2_grpc.StructureServicer):
             wanted = self._app.settings.entity_model != "none" and any(map(str.isupper, text))
             return self._tagger().entities(text, language) if wanted else ()
 
-        tracks = tracks_of(self._app, run)
         if embed := self._embedder(checkpoint):
             result = with_embeddings(result, tracks, embed, self._app.settings.passage_model)
         return with_subjects(replace(result, titles=tuple(titles)), tracks, find_names)
