@@ -22,6 +22,15 @@ def test_subtitles_links_and_exports_from_the_command_line(owner, scratch_server
     assert [(file["name"], file["beside"]) for file in run("subtitles", "list", "b.mp4", "--json").lines] == [
         ("other.srt", "")
     ]
+    run("edits", "correct", "b.mp4", "00:00:00:10", "good morning", "--in", "subtitle")
+    run("edits", "add-line", "b.mp4", "1", "2", "thank you")
+    assert [one["source"] for one in run("search", '"good morning"', "--json").lines] == ["subtitle"]
+    (shown,) = run("show", "b.mp4", "--json").lines
+    assert [(one["text"], one["corrected"]) for one in shown["text"]] == [("good morning", True), ("thank you", True)]
+    run("edits", "restore-line", "b.mp4", "0", "--in", "subtitle")
+    assert "has no speech line at 0.5" in run("edits", "correct", "b.mp4", "0.5", "", status=1).err
+    assert [one.text for one in owner.lines("b.mp4")] == ["good evening", "thank you"]
+
     assert "subtitle: =cmd() [bold]stolen[/bold] in utrecht" in run("search", "Utrecht", "--in", "subtitle").out
     found = run("search", '"in utrecht"', "--json")
     assert [(one["source"], one["timecode"]) for one in found.lines] == [("subtitle", "10:00:01:00")]

@@ -19,3 +19,9 @@ def test_speech_banners_and_late_subtitles_in_a_bucket_are_found_and_cut(cluster
     hits = eventually(lambda: cluster.client.search('"der hafen"'))
     with zipfile.ZipFile(io.BytesIO(b"".join(cluster.client.export_clips(hits, "clips")))) as archive:
         assert archive.namelist() == ["001 six 00000100.mp4"]
+
+    (heard,) = cluster.client.annotations(cluster.finished(video.id).id, "speech")
+    cluster.client.correct(video.id, heard, "The harbour of Rotterdam is closed.")
+    eventually(lambda: not cluster.client.edits(video.id).refreshing)
+    assert [len(cluster.client.search(query)) for query in ('"rotterdam is closed"', '"harbour is closed"')] == [1, 0]
+    assert "Rotterdam" in [one.name for one in cluster.client.outline(video.id).chapters[0].entities]

@@ -1,5 +1,6 @@
 """Holds the client's calls for editors' work."""
 
+import secrets
 from collections.abc import Iterable, Iterator
 
 from rushes.client.calls import PAGE_SIZE, Calls, Name, as_text
@@ -7,6 +8,9 @@ from rushes.connection import Connection
 from rushes.errors import NotFoundError
 from rushes.v1 import editing_pb2 as pb
 from rushes.v1.editing_pb2_grpc import EditingStub
+from rushes.v1.video_pb2 import Annotation
+
+_MAX_SUMMARY_CHARACTERS = 200
 
 
 class EditingCalls(Calls):
@@ -37,6 +41,45 @@ class EditingCalls(Calls):
         )
         with self._calling():
             return self._editing.ChangeEdits(request)
+
+    def correct(self, video: Name, line: Annotation, text: str, *, request_id: str = "") -> pb.Change:
+        """Give a line from `annotations` another text, or remove it if the text is empty.
+
+        Raise ConflictError if somebody else has corrected it since it was read.
+        """
+        correction = pb.Correction(track=line.track, origin=line.origin, text=text, heard=line.text)
+        item = pb.Item(
+            id=line.item_id, revision=line.item_revision, start=line.start, end=line.end, correction=correction
+        )
+        summary = f"Corrected a line to “{text}”" if text.strip() else f"Removed the line “{line.text}”"
+        return self.change_edits(video, summary[:_MAX_SUMMARY_CHARACTERS], put=[item], request_id=request_id)
+
+    def add_line(
+        self,
+        video: Name,
+        start: float,
+        end: float,
+        text: str,
+        *,
+        track: str = "speech",
+        origin: str = "",
+        request_id: str = "",
+    ) -> pb.Change:
+        """Add a line that was missed, during the seconds `[start, end)`. Subtitles need the `origin` of their track."""
+        correction = pb.Correction(track=track, origin=origin, text=text)
+        item = pb.Item(id=secrets.token_hex(8), start=start, end=end, correction=correction)
+        summary = f"Added the line “{text}”"[:_MAX_SUMMARY_CHARACTERS]
+        return self.change_edits(video, summary, put=[item], request_id=request_id)
+
+    def corrections(self, video: Name) -> list[pb.Item]:
+        """Return a video's corrections in order of time, with those that remove a line."""
+        return [item for item in self.edits(video).items if item.HasField("correction")]
+
+    def restore_line(self, video: Name, correction: pb.Item, *, request_id: str = "") -> pb.Change:
+        """Take away one of a video's `corrections`, so that what was heard or read is back."""
+        heard, text = correction.correction.heard, correction.correction.text
+        summary = f"Restored the line “{heard}”" if heard else f"Removed the line “{text}”"
+        return self.change_edits(video, summary[:_MAX_SUMMARY_CHARACTERS], remove=[correction], request_id=request_id)
 
     def undo(self, video: Name, number: int | None = None) -> pb.Change:
         """Take back the change of that number, or else the caller's own latest that still stands."""

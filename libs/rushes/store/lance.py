@@ -121,14 +121,19 @@ class Lance:
                 upkeep.tidy(table, {"run_id": BTree(), **indexes}, self._policy)
                 self._tidied[name] = table.version
 
-        with self._turn(_UPKEEP):
+        with self._turn(_UPKEEP), self._turn(f"{_UPKEEP}-{name}"):
             self.read(name, tidy_if_due, None)
 
     def delete(self, run_ids: Collection[str]) -> None:
         """Take runs out of every table."""
         with self._turn(_UPKEEP):
             for name in self.names():
-                self.read(name, lambda table: table.delete(among(run_ids)), None)
+                self.delete_where(name, among(run_ids))
+
+    def delete_where(self, name: str, condition: str) -> None:
+        """Take rows out of one table. It waits for the upkeep of no other, which may take many minutes."""
+        with self._turn(f"{_UPKEEP}-{name}"):
+            self.read(name, lambda table: table.delete(condition), None)
 
     def drop(self, name: str) -> None:
         with self._turn(_UPKEEP), self._turn(_ADDING):

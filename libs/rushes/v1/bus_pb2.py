@@ -26,7 +26,7 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from rushes.v1 import video_pb2 as rushes_dot_v1_dot_video__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13rushes/v1/bus.proto\x12\trushes.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15rushes/v1/video.proto\"B\n\tStageTask\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\r\n\x05\x63hunk\x18\x02 \x01(\x05\x12\x16\n\x0elook_for_model\x18\x03 \x01(\x08\"\x16\n\x07JobTask\x12\x0b\n\x03job\x18\x01 \x01(\x05\"\x9f\x02\n\x0c\x41nnouncement\x12\n\n\x02id\x18\x01 \x01(\t\x12*\n\x04kind\x18\x02 \x01(\x0e\x32\x1c.rushes.v1.Announcement.Kind\x12(\n\x04time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x1f\n\x05video\x18\x04 \x01(\x0b\x32\x10.rushes.v1.Video\x12\x10\n\x08left_out\x18\x05 \x03(\t\"z\n\x04Kind\x12\x14\n\x10KIND_UNSPECIFIED\x10\x00\x12\x13\n\x0fKIND_SEARCHABLE\x10\x01\x12\x11\n\rKIND_COMPLETE\x10\x02\x12\x0f\n\x0bKIND_FAILED\x10\x03\x12\x11\n\rKIND_REPLACED\x10\x04\x12\x10\n\x0cKIND_BLOCKED\x10\x05\"L\n\nDeadLetter\x12\r\n\x05topic\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\r\n\x05value\x18\x03 \x01(\x0c\x12\x10\n\x08left_out\x18\x04 \x03(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13rushes/v1/bus.proto\x12\trushes.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15rushes/v1/video.proto\"\\\n\tStageTask\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\r\n\x05\x63hunk\x18\x02 \x01(\x05\x12\x16\n\x0elook_for_model\x18\x03 \x01(\x08\x12\x18\n\x10refresh_video_id\x18\x04 \x01(\t\"\x16\n\x07JobTask\x12\x0b\n\x03job\x18\x01 \x01(\x05\"\x9f\x02\n\x0c\x41nnouncement\x12\n\n\x02id\x18\x01 \x01(\t\x12*\n\x04kind\x18\x02 \x01(\x0e\x32\x1c.rushes.v1.Announcement.Kind\x12(\n\x04time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x1f\n\x05video\x18\x04 \x01(\x0b\x32\x10.rushes.v1.Video\x12\x10\n\x08left_out\x18\x05 \x03(\t\"z\n\x04Kind\x12\x14\n\x10KIND_UNSPECIFIED\x10\x00\x12\x13\n\x0fKIND_SEARCHABLE\x10\x01\x12\x11\n\rKIND_COMPLETE\x10\x02\x12\x0f\n\x0bKIND_FAILED\x10\x03\x12\x11\n\rKIND_REPLACED\x10\x04\x12\x10\n\x0cKIND_BLOCKED\x10\x05\"L\n\nDeadLetter\x12\r\n\x05topic\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\r\n\x05value\x18\x03 \x01(\x0c\x12\x10\n\x08left_out\x18\x04 \x03(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,13 +34,13 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'rushes.v1.bus_pb2', _global
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_STAGETASK']._serialized_start=90
-  _globals['_STAGETASK']._serialized_end=156
-  _globals['_JOBTASK']._serialized_start=158
-  _globals['_JOBTASK']._serialized_end=180
-  _globals['_ANNOUNCEMENT']._serialized_start=183
-  _globals['_ANNOUNCEMENT']._serialized_end=470
-  _globals['_ANNOUNCEMENT_KIND']._serialized_start=348
-  _globals['_ANNOUNCEMENT_KIND']._serialized_end=470
-  _globals['_DEADLETTER']._serialized_start=472
-  _globals['_DEADLETTER']._serialized_end=548
+  _globals['_STAGETASK']._serialized_end=182
+  _globals['_JOBTASK']._serialized_start=184
+  _globals['_JOBTASK']._serialized_end=206
+  _globals['_ANNOUNCEMENT']._serialized_start=209
+  _globals['_ANNOUNCEMENT']._serialized_end=496
+  _globals['_ANNOUNCEMENT_KIND']._serialized_start=374
+  _globals['_ANNOUNCEMENT_KIND']._serialized_end=496
+  _globals['_DEADLETTER']._serialized_start=498
+  _globals['_DEADLETTER']._serialized_end=574
 # @@protoc_insertion_point(module_scope)

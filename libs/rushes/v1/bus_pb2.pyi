@@ -32,21 +32,25 @@ class StageTask(_message.Message):
     RUN_ID_FIELD_NUMBER: _builtins.int
     CHUNK_FIELD_NUMBER: _builtins.int
     LOOK_FOR_MODEL_FIELD_NUMBER: _builtins.int
+    REFRESH_VIDEO_ID_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     chunk: _builtins.int
     """Counts from 0. -1 is the whole video."""
     look_for_model: _builtins.bool
     """It asks only that the stage try to load its model, for the runs that are blocked on that."""
+    refresh_video_id: _builtins.str
+    """It asks only that the stage take in the latest corrections of the video with this id."""
     def __init__(
         self,
         *,
         run_id: _builtins.str = ...,
         chunk: _builtins.int = ...,
         look_for_model: _builtins.bool = ...,
+        refresh_video_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["chunk", b"chunk", "look_for_model", b"look_for_model", "run_id", b"run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chunk", b"chunk", "look_for_model", b"look_for_model", "refresh_video_id", b"refresh_video_id", "run_id", b"run_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

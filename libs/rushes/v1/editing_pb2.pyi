@@ -105,12 +105,15 @@ class Item(_message.Message):
     SHOT_FIELD_NUMBER: _builtins.int
     CARD_FIELD_NUMBER: _builtins.int
     ENRICHMENT_FIELD_NUMBER: _builtins.int
+    CORRECTION_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Required. Chosen by the caller: up to 40 letters, digits and hyphens."""
     revision: _builtins.int
     """The number of the change that last wrote it. Send back the one that was read; 0 for a new item."""
     start: _builtins.float
-    """Seconds: [start, end). They are moved to the nearest frame. No two chapters overlap, nor two shots."""
+    """Seconds: [start, end). Except in a correction, they are moved to the nearest frame.
+    No two chapters overlap, nor two shots.
+    """
     end: _builtins.float
     author: _builtins.str
     """Set by the server: who last wrote it, and when."""
@@ -130,6 +133,10 @@ class Item(_message.Message):
     def enrichment(self) -> Global___Suggestion:
         """Something outside the video that a viewer may want to see."""
 
+    @_builtins.property
+    def correction(self) -> Global___Correction:
+        """It takes the place of the words that were heard or read at its times, in this indexing and in any later one."""
+
     def __init__(
         self,
         *,
@@ -143,12 +150,13 @@ class Item(_message.Message):
         shot: Global___EditedShot | None = ...,
         card: Global___Card | None = ...,
         enrichment: Global___Suggestion | None = ...,
+        correction: Global___Correction | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["card", b"card", "chapter", b"chapter", "enrichment", b"enrichment", "kind", b"kind", "shot", b"shot", "time", b"time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["card", b"card", "chapter", b"chapter", "correction", b"correction", "enrichment", b"enrichment", "kind", b"kind", "shot", b"shot", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "card", b"card", "chapter", b"chapter", "end", b"end", "enrichment", b"enrichment", "id", b"id", "kind", b"kind", "revision", b"revision", "shot", b"shot", "start", b"start", "time", b"time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "card", b"card", "chapter", b"chapter", "correction", b"correction", "end", b"end", "enrichment", b"enrichment", "id", b"id", "kind", b"kind", "revision", b"revision", "shot", b"shot", "start", b"start", "time", b"time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["chapter", "shot", "card", "enrichment"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["chapter", "shot", "card", "enrichment", "correction"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -198,6 +206,61 @@ class EditedShot(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___EditedShot: _TypeAlias = EditedShot  # noqa: Y015
+
+@_typing.final
+class Correction(_message.Message):
+    """A line of speech, subtitles or screen text, as an editor has typed it. Remove its item to go back to what was found.
+    To correct a line, send its Annotation's `item_id`, `item_revision`, `start` and `end` in the Item.
+    To add a line, choose an id, and times at which the track has no words. One change may have 1,000 corrections.
+    Once a correction is saved, only its `text` can be changed.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TRACK_FIELD_NUMBER: _builtins.int
+    ORIGIN_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    HEARD_FIELD_NUMBER: _builtins.int
+    BEFORE_FIELD_NUMBER: _builtins.int
+    AFTER_FIELD_NUMBER: _builtins.int
+    WORD_OFFSETS_FIELD_NUMBER: _builtins.int
+    WORD_TIMES_FIELD_NUMBER: _builtins.int
+    track: _builtins.str
+    """Required. The name of a track that has words, such as "speech"."""
+    origin: _builtins.str
+    """The Annotation's `origin`. It is required on a track that has alternatives, and is ignored on any other."""
+    text: _builtins.str
+    """At most 1,000 characters, which are put on one line. With none, the line is removed."""
+    heard: _builtins.str
+    """The text of the line that is corrected or removed, of at most 10,000 characters. It is empty for an added line."""
+    before: _builtins.str
+    """Set by the server: the few words that came before and after that line."""
+    after: _builtins.str
+    @_builtins.property
+    def word_offsets(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Set by the server, for speech: where each word starts in `text`, in code points, and when, in seconds."""
+
+    @_builtins.property
+    def word_times(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
+    def __init__(
+        self,
+        *,
+        track: _builtins.str = ...,
+        origin: _builtins.str = ...,
+        text: _builtins.str = ...,
+        heard: _builtins.str = ...,
+        before: _builtins.str = ...,
+        after: _builtins.str = ...,
+        word_offsets: _abc.Iterable[_builtins.int] | None = ...,
+        word_times: _abc.Iterable[_builtins.float] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "before", b"before", "heard", b"heard", "origin", b"origin", "text", b"text", "track", b"track", "word_offsets", b"word_offsets", "word_times", b"word_times"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Correction: _TypeAlias = Correction  # noqa: Y015
 
 @_typing.final
 class Card(_message.Message):
@@ -392,6 +455,7 @@ class Edits(_message.Message):
     ITEMS_FIELD_NUMBER: _builtins.int
     REPLACED_VIDEO_ID_FIELD_NUMBER: _builtins.int
     NEXT_TO_UNDO_FIELD_NUMBER: _builtins.int
+    REFRESHING_FIELD_NUMBER: _builtins.int
     replaced_video_id: _builtins.str
     """The id of an edited video whose file this one's overwrote, until CopyEdits has been called for it."""
     @_builtins.property
@@ -402,16 +466,21 @@ class Edits(_message.Message):
     def next_to_undo(self) -> Global___Change:
         """The caller's own latest change that still stands, of any kind. Unset if there is none."""
 
+    @_builtins.property
+    def refreshing(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The stages that have yet to take in the latest corrections: "words" for search, and "structure" for the outline."""
+
     def __init__(
         self,
         *,
         items: _abc.Iterable[Global___Item] | None = ...,
         replaced_video_id: _builtins.str = ...,
         next_to_undo: Global___Change | None = ...,
+        refreshing: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["next_to_undo", b"next_to_undo"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["items", b"items", "next_to_undo", b"next_to_undo", "replaced_video_id", b"replaced_video_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["items", b"items", "next_to_undo", b"next_to_undo", "refreshing", b"refreshing", "replaced_video_id", b"replaced_video_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

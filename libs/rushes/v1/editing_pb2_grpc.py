@@ -103,7 +103,8 @@ class EditingServicer:
         raise NotImplementedError('Method not implemented!')
 
     def CopyEdits(self, request, context):
-        """Gives a video the items of another, such as the file that it replaced. Those past its end are left out.
+        """Gives a video the items of another, such as the file that it replaced. Those past its end are left out,
+        and so are corrections of words that it does not have at that time.
         It also gets the subtitle files that were sent and the metadata, where it has none of its own.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)

@@ -29,7 +29,8 @@ class EditingStub:
     UndoChange: _grpc.UnaryUnaryMultiCallable[_editing_pb2.UndoChangeRequest, _editing_pb2.Change]
     """Takes a change back, by a new change. It is ABORTED if someone has since changed a field that it changed."""
     CopyEdits: _grpc.UnaryUnaryMultiCallable[_editing_pb2.CopyEditsRequest, _editing_pb2.Change]
-    """Gives a video the items of another, such as the file that it replaced. Those past its end are left out.
+    """Gives a video the items of another, such as the file that it replaced. Those past its end are left out,
+    and so are corrections of words that it does not have at that time.
     It also gets the subtitle files that were sent and the metadata, where it has none of its own.
     """
     ListChanges: _grpc.UnaryUnaryMultiCallable[_editing_pb2.ListChangesRequest, _editing_pb2.ListChangesResponse]
@@ -80,7 +81,8 @@ class EditingServicer(metaclass=_abc_1.ABCMeta):
         request: _editing_pb2.CopyEditsRequest,
         context: _grpc.ServicerContext,
     ) -> _editing_pb2.Change:
-        """Gives a video the items of another, such as the file that it replaced. Those past its end are left out.
+        """Gives a video the items of another, such as the file that it replaced. Those past its end are left out,
+        and so are corrections of words that it does not have at that time.
         It also gets the subtitle files that were sent and the metadata, where it has none of its own.
         """
 

@@ -701,6 +701,9 @@ class Annotation(_message.Message):
     LANGUAGE_FIELD_NUMBER: _builtins.int
     ORIGIN_FIELD_NUMBER: _builtins.int
     ATTRIBUTES_FIELD_NUMBER: _builtins.int
+    CORRECTED_FIELD_NUMBER: _builtins.int
+    ITEM_ID_FIELD_NUMBER: _builtins.int
+    ITEM_REVISION_FIELD_NUMBER: _builtins.int
     track: _builtins.str
     """The name of its track, such as "speech" or "cue"."""
     start: _builtins.float
@@ -715,6 +718,11 @@ class Annotation(_message.Message):
     """A BCP 47 tag, if the language is known."""
     origin: _builtins.str
     """The subtitle file or the stream that it came from, if any."""
+    corrected: _builtins.bool
+    """Whether an editor has typed this line."""
+    item_id: _builtins.str
+    """For a line of words: the id and the revision with which to send a Correction of it. Until it has one, that is 0."""
+    item_revision: _builtins.int
     @_builtins.property
     def box(self) -> Global___Box:
         """Where it is in the picture, if that is known."""
@@ -736,10 +744,13 @@ class Annotation(_message.Message):
         language: _builtins.str = ...,
         origin: _builtins.str = ...,
         attributes: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        corrected: _builtins.bool = ...,
+        item_id: _builtins.str = ...,
+        item_revision: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_score", b"_score", "box", b"box", "score", b"score"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_score", b"_score", "attributes", b"attributes", "box", b"box", "end", b"end", "language", b"language", "origin", b"origin", "score", b"score", "start", b"start", "text", b"text", "timecode", b"timecode", "track", b"track"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_score", b"_score", "attributes", b"attributes", "box", b"box", "corrected", b"corrected", "end", b"end", "item_id", b"item_id", "item_revision", b"item_revision", "language", b"language", "origin", b"origin", "score", b"score", "start", b"start", "text", b"text", "timecode", b"timecode", "track", b"track"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__score: _TypeAlias = _typing.Literal["score"]  # noqa: Y015
     _WhichOneofArgType__score: _TypeAlias = _typing.Literal["_score", b"_score"]  # noqa: Y015
@@ -814,6 +825,7 @@ class Line(_message.Message):
     TRACK_FIELD_NUMBER: _builtins.int
     HIGHLIGHTS_FIELD_NUMBER: _builtins.int
     CONFIDENCE_FIELD_NUMBER: _builtins.int
+    CORRECTED_FIELD_NUMBER: _builtins.int
     source: _builtins.str
     """The name of a track, such as "subtitle", "speech" or "screen". In a hit, it may also be "metadata"."""
     start: _builtins.float
@@ -828,6 +840,8 @@ class Line(_message.Message):
     """The subtitles' file or stream; or the field of the metadata."""
     confidence: _builtins.float
     """For speech, outside a hit: how sure the recogniser was of the words, from 0 to 1."""
+    corrected: _builtins.bool
+    """Outside a hit: whether an editor has typed this line."""
     @_builtins.property
     def highlights(self) -> _containers.RepeatedCompositeFieldContainer[Global___Highlight]:
         """In a hit: the parts of `text` that matched, in order."""
@@ -844,10 +858,11 @@ class Line(_message.Message):
         track: _builtins.str = ...,
         highlights: _abc.Iterable[Global___Highlight] | None = ...,
         confidence: _builtins.float | None = ...,
+        corrected: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "confidence", b"confidence"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "confidence", b"confidence", "end", b"end", "highlights", b"highlights", "language", b"language", "source", b"source", "start", b"start", "text", b"text", "timecode", b"timecode", "track", b"track"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "confidence", b"confidence", "corrected", b"corrected", "end", b"end", "highlights", b"highlights", "language", b"language", "source", b"source", "start", b"start", "text", b"text", "timecode", b"timecode", "track", b"track"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__confidence: _TypeAlias = _typing.Literal["confidence"]  # noqa: Y015
     _WhichOneofArgType__confidence: _TypeAlias = _typing.Literal["_confidence", b"_confidence"]  # noqa: Y015

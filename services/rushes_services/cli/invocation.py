@@ -24,6 +24,7 @@ class Need(Enum):
 
     READ = auto()
     SEARCH = auto()  # the model too
+    EDIT = auto()  # taking in afterwards any corrections that it has made
     SWEEP = auto()  # clearing up afterwards, unless another command is at work and will do so
     WORK = auto()  # the model, and the pipeline, for which commands take turns
 
@@ -79,7 +80,8 @@ class Invocation:
         from rushes_services.cli.download import fetch_model
         from rushes_services.host.process import Host
         from rushes_services.pipeline.context import AppContext
-        from rushes_services.pipeline.stages import SERVICES
+        from rushes_services.pipeline.refresh import REFRESHED
+        from rushes_services.pipeline.stages import SERVICES, WORDS
         from rushes_services.platform import logs
 
         if self.settings.log_level == "debug":
@@ -97,8 +99,12 @@ class Invocation:
             host.warm_up_meanwhile("mapper")
         try:
             host.start(work=need is Need.WORK, recover=need is Need.WORK)
+            if need is Need.SEARCH:  # A process may have been killed just after it saved a correction.
+                host.refresh([WORDS])
             with Client(host.rpc.private_address, token=app.owner_token) as client:
                 yield Session(client, own=True)
+            if need in (Need.EDIT, Need.WORK):
+                host.refresh(REFRESHED.values())
             finished = True
         finally:
             host.stop(wind_up=finished and sole_worker)

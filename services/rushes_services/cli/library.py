@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from fractions import Fraction
 from typing import TYPE_CHECKING
 
 import click
@@ -36,6 +37,18 @@ def find_video(client: "Client", name: str) -> "Video":
                 f"which is {local.path}. Name one by id."
             )
     return named
+
+
+def time_in(typed: str | None, video: "Video", option: str) -> float | None:
+    """Return the seconds that an option gives, as such or as the video's own timecode."""
+    from rushes.types.timecode import Timecode
+
+    try:
+        if typed and typed.replace(";", ":").count(":") == 3 and video.frame_rate:
+            return Timecode.starting_at(video.start_timecode, Fraction(video.frame_rate)).time_of(typed)
+        return None if typed is None else options.seconds(typed)
+    except ValueError:
+        raise click.BadParameter("write 62.5, 1:02.5 or 10:01:02:12.", param_hint=option) from None
 
 
 @click.command("list")

@@ -1,4 +1,3 @@
-from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -6,11 +5,11 @@ import click
 
 from rushes_services.cli import options
 from rushes_services.cli.invocation import Invocation, Need
-from rushes_services.cli.library import find_video
+from rushes_services.cli.library import find_video, time_in
 
 if TYPE_CHECKING:
     from rushes.client import Unit
-    from rushes.v1.video_pb2 import Filter, Video
+    from rushes.v1.video_pb2 import Filter
 
 
 @click.command()
@@ -53,8 +52,8 @@ def links(
         anchor = find_video(session.client, video)
         related = session.client.links(
             anchor.id,
-            _time(start, anchor, "--start"),
-            _time(end, anchor, "--end"),
+            time_in(start, anchor, "--start"),
+            time_in(end, anchor, "--end"),
             context=not no_context,
             by=by,
             where=where,
@@ -72,14 +71,3 @@ def links(
             output.note("No other video has anything related.")
         elif sheet:
             sheets.save(session.client, [(link.why, link.hit) for link in related], sheet)
-
-
-def _time(typed: str | None, video: "Video", option: str) -> float | None:
-    from rushes.types.timecode import Timecode
-
-    try:
-        if typed and typed.replace(";", ":").count(":") == 3 and video.frame_rate:
-            return Timecode.starting_at(video.start_timecode, Fraction(video.frame_rate)).time_of(typed)
-        return None if typed is None else options.seconds(typed)
-    except ValueError:
-        raise click.BadParameter("write 62.5, 1:02.5 or 10:01:02:12.", param_hint=option) from None

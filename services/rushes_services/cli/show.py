@@ -147,10 +147,14 @@ def _print_annotations(tracks: Sequence["TrackSpec"], annotations: Sequence["Ann
             rows = [[label.text, label.timecode, clock(label.end - label.start)] for label in labels]
             _print_table([track.name.capitalize(), ">Timecode", ">Length"], rows)
 
-    lines = [[line.timecode, line.track, line.text] for line in annotations if line.track in word_tracks]
+    lines = [[line.timecode, line.track, _marked(line)] for line in annotations if line.track in word_tracks]
     _print_table([">Timecode", ">Source", "Text"], lines[:_MAX_LINES])
     if len(lines) > _MAX_LINES:
         note(f"--json and `rushes export` give all {len(lines):,} lines.")
+
+
+def _marked(line: "Annotation") -> str:
+    return f"{line.text} (corrected)" if line.corrected else line.text
 
 
 def _print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 from rushes.bus import Handler
 from rushes.connection import Connection
@@ -16,9 +17,10 @@ from rushes.features.devices import lower_priority
 from rushes.store.catalog.records import Lane
 from rushes_services.host.rpc import RpcServer, grpc_name
 from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.refresh import refresh
 from rushes_services.pipeline.runner import Runner
 from rushes_services.pipeline.service import PeriodicTask, Service
-from rushes_services.pipeline.stages import SERVICES
+from rushes_services.pipeline.stages import SERVICES, Stage
 from rushes_services.platform import metrics
 from rushes_services.platform.access import Access, Role
 from rushes_services.platform.outages import Stopping
@@ -91,6 +93,14 @@ class Host:
                 self._services[name].warm_up()
 
         threading.Thread(target=warm_up, name=name, daemon=True).start()
+
+    def refresh(self, stages: Collection[Stage[Any]]) -> None:
+        """Do these stages' pending refreshes now. This is for a process that takes no tasks from the bus."""
+        workers = {stage: worker for service in self._services.values() for stage, worker in service.workers.items()}
+        pending = self.app.catalog.refreshes.pending()
+        for stage in stages:
+            for video_id in [video_id for video_id, name in pending if name == stage.name]:
+                refresh(self.app, stage, workers[stage], video_id, lambda: None)
 
     def trouble(self) -> str | None:
         """Return why this process should be restarted, if it should. An outage elsewhere is no reason."""

@@ -34,6 +34,7 @@ class Audit:
         if not self._app.index.exists() or now >= self._due:
             self._rewrite(INDEXER, self._lacking_keyframes())
             self._rewrite(WORDS, self._lacking_passages())
+            self._rewrite(WORDS, self._lacking_corrections())
             self._due = now + _EVERY_SECONDS
 
     def _lacking_keyframes(self) -> list[str]:
@@ -51,6 +52,9 @@ class Audit:
         expected = self._catalog.videos.indexed_passages(self._app.settings.model)
         indexed = self._app.texts.rows_by_run() if expected else Counter()
         return [run_id for run_id, count in expected.items() if indexed[run_id] < count]
+
+    def _lacking_corrections(self) -> list[str]:
+        return sorted(self._app.texts.of_other_editions(self._catalog.refreshes.finished_changes(WORDS.name)))
 
     def _rewrite(self, stage: Stage[Any], run_ids: list[str]) -> None:
         tasks = self._tasks(stage, run_ids)

@@ -10,6 +10,7 @@ from rushes.v1.bus_pb2 import Announcement
 from rushes_services.indexer.audit import Audit
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.outputs import Outputs
+from rushes_services.pipeline.refresh import REFRESHED
 from rushes_services.pipeline.service import PeriodicTask
 from rushes_services.pipeline.stages import DECODE, STAGES
 from rushes_services.platform import logs, metrics
@@ -35,6 +36,7 @@ class Reconciler:
             PeriodicTask("republish", min(app.settings.overdue_seconds / 4, 10), self.republish),
             PeriodicTask("sweep", 2, self.sweep),
             PeriodicTask("announce", 0.5, self.announce),
+            PeriodicTask("refresh", 0.5, self.send_refreshes),
             PeriodicTask("tidy", 60, self.tidy),
             PeriodicTask("audit", 60, self.audit),
             PeriodicTask("measure", 10, self.measure),
@@ -80,6 +82,11 @@ class Reconciler:
         while matches := self._catalog.matches.waiting(_BATCH_SIZE):
             self._app.dispatch.matches(hits.matches(self._app, matches, SearchScope()))
             self._catalog.matches.sent([match.number for match in matches])
+
+    def send_refreshes(self) -> None:
+        """Send the tasks by which the index and the outlines take in editors' corrections."""
+        while due := self._catalog.refreshes.take_due(_BATCH_SIZE):
+            self._app.dispatch.refreshes((REFRESHED[stage], video_id) for video_id, stage in due if stage in REFRESHED)
 
     def tidy(self) -> None:
         metrics.INDEX_ROWS.set(self._app.index.count())

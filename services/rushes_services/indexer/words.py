@@ -8,7 +8,7 @@ from rushes.text.passages import Passage, PlacedPassage, passages
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.results import tracks_of
 from rushes_services.pipeline.shots import nearest, shots_of
-from rushes_services.pipeline.stages import DECODE, SEARCHED_TRACKS, TRACKS
+from rushes_services.pipeline.stages import DECODE, SEARCHED_TRACKS, TRACKS, WORDS
 from rushes_services.pipeline.work import Result, Task
 
 
@@ -17,7 +17,10 @@ class Words:
         self._app = app
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[None]]:
-        self._app.texts.put([placed for task in tasks for placed in self._placed(task)])
+        # These are read before the words, so that no passage passes for newer than it is.
+        changes = self._app.catalog.refreshes.latest_changes(WORDS.name, [task.run.video_id for task in tasks])
+        editions = {task.run.id: changes[task.run.video_id] for task in tasks if task.run.video_id in changes}
+        self._app.texts.put([placed for task in tasks for placed in self._placed(task)], editions)
         return (Result(task, None) for task in tasks)
 
     def _placed(self, task: Task) -> list[PlacedPassage]:
@@ -26,9 +29,9 @@ class Words:
         assert run.info is not None
         tracks = tracks_of(self._app, run, SEARCHED_TRACKS)
         all_passages = list(passages(tracks, standalone=[name for name, spec in TRACKS.items() if not spec.is_prose]))
+        self._app.catalog.runs.note_passages(run.id, len(all_passages))
         if not all_passages:
             return []
-        self._app.catalog.runs.note_passages(run.id, len(all_passages))
         shots = [shot for shot in shots_of(self._app, run) if shot.keyframes]
         video = run.id, run.video_id, run.folders[DECODE.name], str(run.info.frame_rate), run.info.start_timecode
         return [PlacedPassage(*video, _stills(shots, passage), passage) for passage in all_passages]

@@ -69,6 +69,15 @@ class Dispatch:
         """Have a stage try to load its model. This also wakes a pool that has been scaled to zero."""
         self._bus.publish([Message(self._topics.tasks(stage, lane), "model", _json(StageTask(look_for_model=True)))])
 
+    def refreshes(self, refreshes: Iterable[tuple[Stage[Any], str]]) -> None:
+        """Have each stage take in the corrections of a video. Those of one video have one key, so they take turns."""
+        self._bus.publish(
+            [
+                Message(self._topics.tasks(stage, Lane.FRESH), video_id, _json(StageTask(refresh_video_id=video_id)))
+                for stage, video_id in refreshes
+            ]
+        )
+
     def job(self, job: Job) -> None:
         """Publish a job. All jobs have one key, so they are taken in turn, and the later of two wins."""
         self._bus.publish([Message(self._topics.jobs(job.state, job.kind), "jobs", _json(JobTask(job=job.number)))])

@@ -1,17 +1,21 @@
 """Reads what a run's video-wide stages have made, and every track of annotations."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
 from rushes.detect.model import MATCH
+from rushes.store.catalog.edits import CORRECTION
 from rushes.store.catalog.occurrences import Occurrence
 from rushes.store.catalog.records import WHOLE, Run
 from rushes.types.annotations import Annotation, Track, TrackName
 from rushes.types.detectors import Kind
+from rushes.words.corrections.correction import Correction
+from rushes.words.corrections.overlay import with_corrections
 from rushes_services.pipeline import stages
 from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.corrections import correction_of
 from rushes_services.pipeline.outputs import Outputs
 from rushes_services.pipeline.products import Annotations
 from rushes_services.pipeline.shots import cues_of
@@ -40,7 +44,27 @@ def whole(app: AppContext, run: Run | None, stage: Stage[T]) -> T | None:
 
 
 def tracks_of(app: AppContext, run: Run | None, names: Collection[str] = stages.WORD_TRACKS) -> list[Track]:
-    """Return what a run has so far on the named tracks. Equal annotations from two origins count once."""
+    """Return what a run has so far on the named tracks, with editors' corrections laid over the words."""
+    tracks = found_tracks(app, run, names)
+    if run is None or set(names).isdisjoint(stages.WORD_TRACKS):
+        return tracks
+    corrections = map(correction_of, app.catalog.edits.of([run.video_id], CORRECTION))
+    return corrected_tracks(tracks, [correction for correction in corrections if correction.track in names])
+
+
+def corrected_tracks(tracks: list[Track], corrections: Sequence[Correction]) -> list[Track]:
+    """Return tracks as some corrections leave them."""
+    for name in stages.WORD_TRACKS:
+        if of_track := [correction for correction in corrections if correction.track == name]:
+            tracks = with_corrections(stages.TRACKS[name], tracks, of_track)
+    return tracks
+
+
+def found_tracks(app: AppContext, run: Run | None, names: Collection[str] = stages.WORD_TRACKS) -> list[Track]:
+    """Return the named tracks as the stages wrote them. Equal annotations from two origins count once.
+
+    An annotator reads these and not `tracks_of`, or a correction would stay in its result after it was taken back.
+    """
     distinct: dict[object, Track] = {}
     for track in _read_tracks(app, run, set(names)) if run else ():
         if track.name in names and track.annotations:

@@ -25,6 +25,7 @@ from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.dispatch import parse
 from rushes_services.pipeline.outputs import Outputs
 from rushes_services.pipeline.products import Annotations
+from rushes_services.pipeline.refresh import REFRESHED, refresh
 from rushes_services.pipeline.stages import ANNOTATORS, Stage, dependants, downstream
 from rushes_services.pipeline.work import LoadsModel, Result, Task, Worker
 from rushes_services.platform import logs, metrics
@@ -50,6 +51,8 @@ class Runner(Generic[T]):
         metrics.expect(stage.name, lane)
         for track in stage.tracks if stage in ANNOTATORS else ():
             metrics.LINES.labels(track.name)
+        for outcome in ("done", "failed") if stage.name in REFRESHED else ():
+            metrics.REFRESHES.labels(stage.name, outcome)
 
     def handle(self, messages: Sequence[Message]) -> None:
         with self._app.work_tracker.working(self._lane), logs.about(stage=self._stage.name):
@@ -63,6 +66,8 @@ class Runner(Generic[T]):
         asked = [task for task in map(self._read, messages) if task]
         if any(task.look_for_model for task in asked):
             self._look_for_model()
+        for video_id in dict.fromkeys(task.refresh_video_id for task in asked if task.refresh_video_id):
+            refresh(self._app, self._stage, self._worker, video_id, checkpoint)
         for run_id, chunk in dict.fromkeys((task.run_id, task.chunk) for task in asked if task.run_id):
             run = self._find(run_id)
             if run is None or run.state is not State.INDEXING or name not in run.folders:
@@ -92,7 +97,8 @@ class Runner(Generic[T]):
         try:
             task = parse(message, StageTask)
             names_a_step = task.run_id.isalnum() and (task.chunk == WHOLE) == (self._stage.scope == "video")
-            if not (names_a_step or task == StageTask(look_for_model=True)):
+            names_a_refresh = task.refresh_video_id.isalnum() and not task.run_id
+            if not (names_a_step or names_a_refresh or task == StageTask(look_for_model=True)):
                 raise InvalidArgumentError(f"It names no run, or no chunk that {self._stage.name} takes.")
         except InvalidArgumentError as error:
             self._app.dispatch.set_aside(message, str(error))

@@ -67,6 +67,12 @@ BIN_CHANGES = Counter(
     ["operation"],
 )
 EDITS = Counter("rushes_edits_total", "Editors' changes, by `outcome`: saved, or conflict.", ["outcome"])
+CORRECTIONS = Counter("rushes_corrections_total", "Lines that editors have corrected, removed or added.", ["track"])
+REFRESHES = Counter(
+    "rushes_refreshes_total",
+    "Results that a stage made again to take in corrections, by `outcome`: done, or failed and to be tried again.",
+    ["stage", "outcome"],
+)
 LOOKUPS = Counter(
     "rushes_lookups_total",
     "Look-ups in vocabularies and outside providers, by `outcome`: found, incomplete, nothing, unavailable or busy.",

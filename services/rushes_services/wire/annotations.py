@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from rushes.types.annotations import Annotation, Track, TrackSpec, in_order
 from rushes.types.timecode import Timecode
 from rushes.v1 import video_pb2
-from rushes_services.pipeline.stages import STAGES
+from rushes.words.corrections.correction import CorrectedLine, correction_id
+from rushes_services.pipeline.stages import STAGES, WORD_TRACKS
 from rushes_services.wire import messages
 
 
@@ -21,6 +22,9 @@ def message(track: Track, annotation: Annotation, timecode: Timecode | None) -> 
         language=track.language,
         origin=track.origin,
         attributes=annotation.attributes,
+        corrected=isinstance(annotation, CorrectedLine),
+        item_id=correction_id(track, annotation) if track.name in WORD_TRACKS else "",
+        item_revision=annotation.correction.revision if isinstance(annotation, CorrectedLine) else 0,
     )
 
 
@@ -51,6 +55,7 @@ def as_line(annotation: video_pb2.Annotation) -> video_pb2.Line:
         language=annotation.language,
         track=annotation.origin,
         confidence=annotation.score if annotation.HasField("score") else None,
+        corrected=annotation.corrected,
     )
 
 

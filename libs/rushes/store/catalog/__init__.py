@@ -15,6 +15,7 @@ from rushes.store.catalog.matches import Matches
 from rushes.store.catalog.models import Models
 from rushes.store.catalog.occurrences import Occurrences
 from rushes.store.catalog.programmes import Programmes
+from rushes.store.catalog.refreshes import Refreshes
 from rushes.store.catalog.runs import Runs
 from rushes.store.catalog.search_inputs import SearchInputs
 from rushes.store.catalog.searchable import Searchable
@@ -40,6 +41,7 @@ class Catalog:
         self.search_inputs = SearchInputs(database)
         self.subtitles = Subtitles(database)
         self.edits = Edits(database)
+        self.refreshes = Refreshes(database)
         self.runs = Runs(database)
         self.stages = Stages(database)
         self.concepts = OwnConcepts(database)

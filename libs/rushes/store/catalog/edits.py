@@ -4,12 +4,12 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import pairwise
-from typing import Any
+from typing import Any, Final
 
 from sqlalchemy import ColumnElement, Connection, delete, insert, select
 
 from rushes.errors import ConflictError, LimitError, NotFoundError
-from rushes.store.catalog import descriptions, history, subtitles
+from rushes.store.catalog import descriptions, history, refreshes, subtitles
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.history import METADATA, SUBTITLES, UNDID, Change, Editor, Notes, Steps
 from rushes.store.catalog.merging import NEXT_STEP
@@ -19,6 +19,7 @@ from rushes.store.catalog.schema import changes, items, sources
 from rushes.types.stored import stored, to_fields
 
 CHAPTER, SHOT = "chapter", "shot"  # the kinds that may not overlap
+CORRECTION: Final = "correction"
 
 _MAX_ITEMS, _MAX_BYTES = 20_000, 3 * 2**20
 _MERGER = "merger"  # the client of a change that the server itself records, which nobody's Undo looks at
@@ -81,8 +82,13 @@ class Edits:
                 return ""
             return left
 
-    def change(self, video_id: str, editor: Editor, edit: Edit, merge: Merge) -> Change:
-        """Apply an edit, merged with what others have changed since its items were read."""
+    def change(
+        self, video_id: str, editor: Editor, edit: Edit, merge: Merge, refreshed: Collection[str] = ()
+    ) -> Change:
+        """Apply an edit, merged with what others have changed since its items were read.
+
+        Here and in `undo` and `copy`, `refreshed` names the stages that must take in any change to a correction.
+        """
         now = self._database.now()
         with self._database.writing() as connection:
             if repeated := history.made_by_request(connection, video_id, editor):
@@ -103,11 +109,12 @@ class Edits:
             notes = Notes(was_automatic=bool(adopted))
             change = history.record(connection, video_id, editor, now, edit.summary, steps=steps, notes=notes)
             _write(connection, video_id, change, current, wanted)
+            _request_refreshes(connection, video_id, change, current, wanted, refreshed)
             if merged:
                 _note_merge(connection, video_id, change, {current[key].author for key in merged}, merged)
             return change
 
-    def undo(self, video_id: str, editor: Editor, number: int, merge: Merge) -> Change:
+    def undo(self, video_id: str, editor: Editor, number: int, merge: Merge, refreshed: Collection[str] = ()) -> Change:
         """Take a change back. What others have changed since, in other fields, stands."""
         now = self._database.now()
         with self._database.writing() as connection:
@@ -132,9 +139,17 @@ class Edits:
                 connection, video_id, editor, now, summary, steps=steps, undoes=number, notes=Notes(typed)
             )
             _write(connection, video_id, change, current, wanted)
+            _request_refreshes(connection, video_id, change, current, wanted, refreshed)
             return change
 
-    def copy(self, video_id: str, editor: Editor, source_id: str, contents: Mapping[str, Content]) -> Change:
+    def copy(
+        self,
+        video_id: str,
+        editor: Editor,
+        source_id: str,
+        contents: Mapping[str, Content],
+        refreshed: Collection[str] = (),
+    ) -> Change:
         """Give a video these items of another, and its metadata and sent subtitles where it has none of its own."""
         now = self._database.now()
         with self._database.writing() as connection:
@@ -155,6 +170,7 @@ class Edits:
             summary = f"Copied the edits of video {source_id}"
             change = history.record(connection, video_id, editor, now, summary, steps=steps, notes=notes)
             _write(connection, video_id, change, current, wanted)
+            _request_refreshes(connection, video_id, change, current, wanted, refreshed)
             return change
 
     def describe(self, video_id: str, editor: Editor, change: Callable[[Metadata], Metadata]) -> Video:
@@ -164,6 +180,11 @@ class Edits:
             if not history.made_by_request(connection, video_id, editor):
                 descriptions.edit(connection, video, editor, self._database.now(), change(video.metadata))
             return _video(connection, video_id)
+
+    def made_by_request(self, video_id: str, editor: Editor) -> Change | None:
+        """Return the change that the editor's request made when it was sent before, if it was."""
+        with self._database.reading() as connection:
+            return history.made_by_request(connection, video_id, editor)
 
     def history(self, video_id: str, before: int, limit: int) -> list[Change]:
         with self._database.reading() as connection:
@@ -257,6 +278,19 @@ def _write(connection: Connection, video_id: str, change: Change, current: Mappi
     row = {"video_id": video_id, "revision": change.number}
     if rows := [row | {"id": key} | to_fields(content) for key, content in wanted.items() if content]:
         connection.execute(insert(items), rows)
+
+
+def _request_refreshes(
+    connection: Connection,
+    video_id: str,
+    change: Change,
+    current: Mapping[str, Item],
+    wanted: Wanted,
+    stages: Collection[str],
+) -> None:
+    touched = [*wanted.values(), *(_content(current, key) for key in wanted)]
+    if any(content and content.kind == CORRECTION for content in touched):
+        refreshes.request(connection, video_id, stages, change)
 
 
 def _check(current: Mapping[str, Item], wanted: Wanted) -> None:

@@ -23,7 +23,7 @@ from sqlalchemy import (
     text,
 )
 
-REVISION = "17"
+REVISION = "18"
 
 CodePointText = Text().with_variant(Text(collation="C"), "postgresql")  # It sorts alike in the two databases.
 _Serial = BigInteger().with_variant(Integer, "sqlite")
@@ -125,6 +125,16 @@ changes = Table(
     Column("client", Text, nullable=False, server_default=""),  # tells apart authors of one name
     Column("request_id", Text, nullable=False, server_default=""),
     sqlite_autoincrement=True,
+)
+
+refreshes = Table(
+    "refreshes",
+    tables,
+    Column("video_id", ForeignKey("videos.id", ondelete="CASCADE"), primary_key=True),
+    Column("stage", Text, primary_key=True),
+    Column("change", BigInteger, nullable=False),  # the latest that touched the video's corrections
+    Column("requested", Double, nullable=False),
+    Column("due", Double, index=True),  # when next to send its task; nothing once the stage has taken the change in
 )
 
 sightings = Table(

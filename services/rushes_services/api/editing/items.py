@@ -14,9 +14,10 @@ from rushes.v1 import editing_pb2 as pb
 from rushes_services.platform import limits
 from rushes_services.wire import messages
 
-_MAX_LENGTHS = {"title": 1000, "key": 200, "template": 200, "description": 10_000, "value": 10_000}
+_MAX_LENGTHS = {"title": 1000, "key": 200, "template": 200, "description": 10_000, "value": 10_000, "heard": 10_000}
 _DEFAULT_MAX_LENGTH = 2000
-_MAX_REPEATED = 100
+_MAX_REPEATED = {"word_offsets": 1000, "word_times": 1000}
+_DEFAULT_MAX_REPEATED = 100
 _UNSAFE_SCHEME = re.compile(r"\s*(javascript|data|vbscript|file|blob):", re.IGNORECASE)
 
 
@@ -28,7 +29,7 @@ def checked_id(item: pb.Item) -> str:
 
 def content(item: pb.Item, info: MediaInfo) -> Content:
     if not (kind := item.WhichOneof("kind")):
-        raise InvalidArgumentError("An item must be a chapter, a shot, a card or an enrichment.")
+        raise InvalidArgumentError("An item must be a chapter, a shot, a card, an enrichment or a correction.")
     start, end = (_snap_to_frame(time, info) for time in (item.start, item.end))
     if not 0 <= start < end:
         raise InvalidArgumentError(f"A {kind} must start inside the video, and last for a frame or more.")
@@ -68,7 +69,7 @@ def _snap_to_frame(time: float, info: MediaInfo) -> float:
 def _check(part: Message) -> None:
     for field, value in part.ListFields():
         if field.is_repeated:
-            limits.at_most(_MAX_REPEATED, value, "The item", field.name)
+            limits.at_most(_MAX_REPEATED.get(field.name, _DEFAULT_MAX_REPEATED), value, "The item", field.name)
         for element in value if field.is_repeated else [value]:
             if isinstance(element, Message):
                 _check(element)

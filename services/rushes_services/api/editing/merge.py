@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from rushes.errors import ConflictError
-from rushes.store.catalog.edits import Content, Item
+from rushes.store.catalog.edits import CORRECTION, Content, Item
 from rushes.store.catalog.merging import NEXT_STEP, merge_fields
 from rushes.v1 import editing_pb2 as pb
 from rushes_services.api.editing import items
@@ -54,7 +54,7 @@ def _fields(content: Content) -> _Fields:
             fields[f"value {row}"] = (field.value, _optional(field, "chosen"), field.is_fact)
             fields[f"id {row}"] = field.id or None
     else:
-        fields["content"] = item
+        fields[_whole_field(content.kind)] = item
     return fields
 
 
@@ -72,8 +72,13 @@ def _body(kind: str, fields: _Fields, rows: list[str]) -> pb.Item:
             row_id, key = fields.get(f"id {row}"), fields[f"key {row}"]
             card.fields.add(id=row_id, key=key, value=value, chosen=chosen, is_fact=is_fact)
         return pb.Item(card=card)
-    body: pb.Item = fields["content"]
+    body: pb.Item = fields[_whole_field(kind)]
     return body
+
+
+def _whole_field(kind: str) -> str:
+    """Return what to call the one field of an item that is merged whole."""
+    return "text" if kind == CORRECTION else "content"
 
 
 def _merged_order(base: list[str], saved: list[str], wanted: list[str]) -> list[str]:

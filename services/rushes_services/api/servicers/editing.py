@@ -5,19 +5,22 @@ from collections.abc import Callable
 from grpc import ServicerContext
 
 from rushes.errors import ConflictError, InvalidArgumentError, NotFoundError
-from rushes.store.catalog.edits import CHAPTER, Content, Edit
+from rushes.store.catalog.edits import CHAPTER, CORRECTION, Content, Edit
 from rushes.store.catalog.history import Change
-from rushes.store.catalog.records import Video
+from rushes.store.catalog.records import Run, Video
 from rushes.types.media import MediaInfo
 from rushes.v1 import editing_pb2 as pb
 from rushes.v1 import editing_pb2_grpc
 from rushes_services.api import requests
 from rushes_services.api.editing import items
+from rushes_services.api.editing.corrections import MAX_IN_ONE_CHANGE, Corrector
 from rushes_services.api.editing.editors import calling_editor
 from rushes_services.api.editing.merge import merge_item
 from rushes_services.api.ingest.ingestor import Ingestor
 from rushes_services.api.scopes import visible_video
 from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.refresh import REFRESHED
+from rushes_services.pipeline.stages import WORD_TRACKS
 from rushes_services.platform import limits, metrics
 from rushes_services.platform.access import caller, signature
 from rushes_services.wire import messages
@@ -38,6 +41,8 @@ class Editing(editing_pb2_grpc.EditingServicer):
         self._templates = app.settings.card_templates or _TEMPLATES
         for outcome in ("saved", "conflict"):
             metrics.EDITS.labels(outcome)
+        for track in WORD_TRACKS:
+            metrics.CORRECTIONS.labels(track)
 
     def GetSession(self, request: pb.GetSessionRequest, _: ServicerContext) -> pb.Session:
         templates = [pb.Session.Template(name=name, keys=keys) for name, keys in self._templates.items()]
@@ -52,35 +57,61 @@ class Editing(editing_pb2_grpc.EditingServicer):
             replaced = ""
         latest = self._edits.next_to_undo(video.id, calling_editor())
         next_to_undo = _message(latest) if latest else None
-        return pb.Edits(items=map(items.message, edited), replaced_video_id=replaced, next_to_undo=next_to_undo)
+        return pb.Edits(
+            items=map(items.message, edited),
+            replaced_video_id=replaced,
+            next_to_undo=next_to_undo,
+            refreshing=sorted(stage for _, stage in self._app.catalog.refreshes.pending(video.id)),
+        )
 
     def ChangeEdits(self, request: pb.ChangeEditsRequest, _: ServicerContext) -> pb.Change:
         limits.at_most(limits.NAME, request.summary, "The summary")
-        video, info = self._editable(request.video)
+        video, run, info = self._editable(request.video)
         revisions = {items.checked_id(item): item.revision for item in (*request.put, *request.remove)}
         if not 0 < len(revisions) == len(request.put) + len(request.remove):
             raise InvalidArgumentError("A change names one item or more, and each once.")
-        wanted: dict[str, Content | None] = dict.fromkeys(revisions)
-        wanted |= {item.id: items.content(item, info) for item in request.put}
+        corrections = [item for item in request.put if item.HasField(CORRECTION)]
+        limits.at_most(MAX_IN_ONE_CHANGE, corrections, "The change", "corrections")
         automatic = {items.checked_id(item): items.content(item, info) for item in request.automatic}
         if any(content.kind != CHAPTER for content in automatic.values()):
             raise InvalidArgumentError("Only chapters can be automatic.")
-        edit = Edit(request.summary or "Edited", wanted, revisions, automatic)
-        return _saved(lambda: self._edits.change(video.id, calling_editor(request.request_id), edit, merge_item))
+        editor = calling_editor(request.request_id)
+        if repeated := self._edits.made_by_request(video.id, editor):  # Its own words would now be in its way.
+            return _message(repeated)
+
+        def save() -> Change:
+            corrector = Corrector(self._app, run, frozenset(item.id for item in request.remove))
+            wanted: dict[str, Content | None] = dict.fromkeys(revisions)
+            for item in request.put:
+                wanted[item.id] = corrector.content(item) if item.HasField(CORRECTION) else items.content(item, info)
+            edit = Edit(request.summary or "Edited", wanted, revisions, automatic)
+            return self._edits.change(video.id, editor, edit, merge_item, REFRESHED)
+
+        change = _saved(save)
+        for item in corrections:
+            if item.correction.track in WORD_TRACKS:
+                metrics.CORRECTIONS.labels(item.correction.track).inc()
+        return change
 
     def UndoChange(self, request: pb.UndoChangeRequest, _: ServicerContext) -> pb.Change:
         video = visible_video(self._app, request.video)
-        change = _saved(lambda: self._edits.undo(video.id, calling_editor(), request.number, merge_item))
+        change = _saved(lambda: self._edits.undo(video.id, calling_editor(), request.number, merge_item, REFRESHED))
         self._ingestor.follow_subtitles(video)
         return change
 
     def CopyEdits(self, request: pb.CopyEditsRequest, _: ServicerContext) -> pb.Change:
-        video, info = self._editable(request.video)
+        video, run, info = self._editable(request.video)
         source = self._edited(request.source)
         last_frame = info.duration - 1 / info.frame_rate
         inside = [item for item in self._edits.of([source.id]) if item.content.start < last_frame]
-        contents = {item.id: items.content(items.message(item), info) for item in inside}
-        change = _saved(lambda: self._edits.copy(video.id, calling_editor(), source.id, contents))
+        corrector = Corrector(self._app, run)
+        contents = {}
+        for item in inside:
+            if item.content.kind != CORRECTION:
+                contents[item.id] = items.content(items.message(item), info)
+            elif corrector.fits(item):
+                contents[item.id] = item.content
+        change = _saved(lambda: self._edits.copy(video.id, calling_editor(), source.id, contents, REFRESHED))
         self._ingestor.follow_subtitles(video)
         return change
 
@@ -90,11 +121,11 @@ class Editing(editing_pb2_grpc.EditingServicer):
         next_token = paging.token(changes[size - 1].number) if len(changes) > size else ""
         return pb.ListChangesResponse(changes=map(_message, changes[:size]), next_page_token=next_token)
 
-    def _editable(self, name: str) -> tuple[Video, MediaInfo]:
+    def _editable(self, name: str) -> tuple[Video, Run, MediaInfo]:
         video = visible_video(self._app, name)
         if not (video.serving and video.serving.info and video.serving.decoded >= video.serving.info.duration):
             raise InvalidArgumentError(f"{video.sources[0].path} can be edited once all of it has been read.")
-        return video, video.serving.info
+        return video, video.serving, video.serving.info
 
     def _edited(self, name: str) -> Video:
         limits.at_most(4096, name, "The source")

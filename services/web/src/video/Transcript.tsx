@@ -1,15 +1,23 @@
-import { computed } from "@preact/signals";
+import { create } from "@bufbuild/protobuf";
+import { computed, useSignal } from "@preact/signals";
 import { useMemo, useState } from "preact/hooks";
-import type { Annotation, Stage } from "v1/video";
+import type { Item } from "v1/editing";
+import { type Annotation, AnnotationSchema, type Stage } from "v1/video";
+import { canEdit } from "../api/session";
 import { trackSpec, trackSpecs } from "../api/tracks";
-import { placeAt } from "../time/spans";
+import { overlap, placeAt, type Span } from "../time/spans";
+import { Button } from "../ui/Button";
 import { Empty } from "../ui/Empty";
 import { folded } from "../ui/words";
-import { useDesk } from "./desk";
+import { type Desk, useDesk } from "./desk";
+import { itemsInDrafts } from "./items";
+import { correctionOf, itemFor, LineForm, newLine } from "./LineForm";
 import { hasResult } from "./Stages";
 import { useCurrent } from "./useCurrent";
 
 const DOUBTFUL = 0.5; // a line's confidence
+const NEW_LINE_SECONDS = 4;
+const SPEECH = "speech";
 
 function whyNoWords(stages: Stage[]): string {
   if (stages.length === 0) return "It was indexed with the fast profile, which does not look for words.";
@@ -30,10 +38,54 @@ function transcripts(annotations: Annotation[]): Map<string, Annotation[]> {
   return Map.groupBy(lines, titleOf);
 }
 
+/** Returns the annotations, and an empty one for each line that has been removed, so that it can be restored. */
+function withRemovedLines(desk: Desk): Annotation[] {
+  const annotations = desk.annotations.value;
+  const removals = desk.itemsOf("correction").filter((item) => !correctionOf(item).text);
+  const removed = removals.map((item) => {
+    const { track, origin } = correctionOf(item);
+    const language = annotations.find((line) => line.track === track && line.origin === origin)?.language;
+    const { id: itemId, start, end } = item;
+    const timecode = desk.transport.timecode.at(start);
+    return create(AnnotationSchema, { track, origin, language, start, end, timecode, itemId, corrected: true });
+  });
+  return [...annotations, ...removed].sort((first, second) => first.start - second.start);
+}
+
+/** Returns the times for a new line: what is marked if that is free, or else the first gap from the playhead. */
+function roomForLine({ transport }: Desk, lines: Annotation[]): Span {
+  const others = lines.filter(({ track, text }) => text && trackSpec(track)?.isProse);
+  const { marked } = transport;
+  const isMarked = transport.markIn.peek() !== undefined && transport.markOut.peek() !== undefined;
+  if (marked && isMarked && !others.some((line) => overlap(line, marked))) return marked;
+  const time = transport.time.peek();
+  const start = Math.max(time, others[placeAt(others, time + transport.frame / 2)]?.end ?? 0);
+  const next = others.find((line) => line.start > start + transport.frame)?.start ?? transport.duration;
+  return { start, end: Math.min(start + NEW_LINE_SECONDS, next) };
+}
+
+function Words({ line }: { line: Annotation }) {
+  const desk = useDesk();
+  return (
+    <span lang={line.language || undefined} dir="auto">
+      {line.text || <del class="quiet">{correctionOf(itemFor(desk, line)).heard}</del>}
+      {(line.score ?? 1) < DOUBTFUL && <span class="quiet small"> (unclear)</span>}
+      {line.corrected && <span class="quiet small"> ({line.text ? "corrected" : "removed"})</span>}
+    </span>
+  );
+}
+
 export function Transcript({ shown }: { shown: boolean }) {
-  const { transport, annotations, video } = useDesk();
+  const desk = useDesk();
+  const { transport, annotations, video } = desk;
+  const editable = canEdit.value && video.value.stages.some(({ name }) => name === "words");
+  const [opened, setOpened] = useState(() => itemsInDrafts(desk, "Transcript"));
+  const clicked = useSignal(""); // the id of a line, which tells apart those that start together
   const [{ track, wanted }, setFilter] = useState({ track: "", wanted: "" });
-  const tracks = useMemo(() => transcripts(annotations.value), [annotations.value]);
+  const tracks = useMemo(
+    () => transcripts(editable ? withRemovedLines(desk) : annotations.value),
+    [annotations.value, editable],
+  );
   const names = [...tracks.keys()];
   const name = tracks.has(track) ? track : (names[0] ?? "");
   const lines = useMemo(
@@ -41,7 +93,16 @@ export function Transcript({ shown }: { shown: boolean }) {
     [tracks, name, wanted],
   );
   const place = useMemo(
-    () => computed(() => placeAt(lines, transport.time.value + transport.frame / 2)),
+    () =>
+      computed(() => {
+        const last = placeAt(lines, transport.time.value + transport.frame / 2);
+        let chosen = last;
+        while (chosen >= 0 && lines[chosen]?.start === lines[last]?.start) {
+          if (lines[chosen]?.itemId === clicked.value) return chosen;
+          chosen--;
+        }
+        return last;
+      }),
     [lines, transport],
   );
   const list = useCurrent<HTMLDivElement>(place, lines, shown);
@@ -53,6 +114,21 @@ export function Transcript({ shown }: { shown: boolean }) {
     const next = step > 0 ? lines[place.value + 1] : lines.findLast((line) => line.start < here);
     if (next) transport.show(next.start);
   };
+  const open = (item: Item) => {
+    const unsaved = itemsInDrafts(desk, "Transcript").map(({ id }) => id);
+    setOpened([...opened.filter(({ id }) => id !== item.id && unsaved.includes(id)), item]);
+  };
+  const correct = (line = lines[Math.max(place.peek(), 0)]) => editable && line && open(itemFor(desk, line));
+  const add = (to: Annotation[]) => open(newLine(roomForLine(desk, to), to[0]?.track ?? SPEECH, to[0]?.origin ?? ""));
+  const lacksSpeech = ![...tracks.values()].some(([first]) => first?.track === SPEECH);
+  const addSpeech = editable && lacksSpeech && (
+    <Button icon="plus" onClick={() => add([])}>
+      Add speech
+    </Button>
+  );
+  const forms = opened.map((item) => (
+    <LineForm key={item.id} opened={item} onClose={() => setOpened((all) => all.filter(({ id }) => id !== item.id))} />
+  ));
   const writers = trackSpecs.value.flatMap((spec) => (spec.hasWords ? spec.stages : []));
   const stages = video.value.stages.filter((stage) => writers.includes(stage.name));
   const doubts = stages
@@ -64,9 +140,13 @@ export function Transcript({ shown }: { shown: boolean }) {
     ));
   if (!name)
     return (
-      <Empty icon="card" title="No words">
-        {doubts.length ? doubts : <p>{whyNoWords(stages)}</p>}
-      </Empty>
+      <>
+        {forms}
+        <Empty icon="card" title="No words">
+          {doubts.length ? doubts : <p>{whyNoWords(stages)}</p>}
+          {addSpeech}
+        </Empty>
+      </>
     );
   return (
     <>
@@ -90,6 +170,18 @@ export function Transcript({ shown }: { shown: boolean }) {
         </select>
       </div>
       {doubts.length > 0 && <div class="tools">{doubts}</div>}
+      {editable && (
+        <div class="row wrap tight tools">
+          <Button title="Or double-click any line" disabled={lines.length === 0} onClick={() => correct()}>
+            Correct this line
+          </Button>
+          <Button icon="plus" onClick={() => add(tracks.get(name) ?? [])}>
+            Add a line
+          </Button>
+          {addSpeech}
+        </div>
+      )}
+      {forms}
       <div ref={list} class="scroller">
         {lines.map((line) => (
           <button
@@ -97,14 +189,15 @@ export function Transcript({ shown }: { shown: boolean }) {
             type="button"
             class="line"
             tabIndex={-1}
-            onClick={() => transport.seek(line.start)}
+            onClick={() => {
+              clicked.value = line.itemId;
+              transport.seek(line.start);
+            }}
+            onDblClick={() => correct(line)}
             onKeyDown={steer}
           >
             <span class="code quiet small">{line.timecode}</span>
-            <span lang={line.language || undefined} dir="auto">
-              {line.text}
-              {(line.score ?? 1) < DOUBTFUL && <span class="quiet small"> (unclear)</span>}
-            </span>
+            <Words line={line} />
           </button>
         ))}
       </div>

@@ -58,6 +58,8 @@ export class Desk {
   private loadsStarted = 0;
   private loadShown = 0;
   private lastFullLoad = 0;
+  /** Whether the server was still bringing the outline into line with corrections, when it was last asked. */
+  private isRefreshing = false;
   private readonly newIds = new Map<string, string>();
 
   /** The editors' chapters; or, until there are any, the automatic ones as items that are not yet saved. */
@@ -133,7 +135,6 @@ export class Desk {
   async load(): Promise<void> {
     await Promise.all([
       call(Library.method.getPlayback, { video: this.id }).then(into(this.playback)),
-      this.listAnnotations().then(into(this.annotations)),
       this.listOccurrences().then(into(this.occurrences)),
       this.catchUp({ everything: true }),
     ]);
@@ -144,7 +145,8 @@ export class Desk {
     const { changes } = await call(Editing.method.listChanges, { video: this.id, pageSize: 1 }, answerTimeout());
     const latest = changes[0]?.number ?? 0n; // It is read before the edits, so that none is missed.
     const shown = this.latestChange.peek();
-    if (everything || shown === undefined || latest > shown) await this.loadEdits(latest, everything);
+    const isBehind = shown === undefined || latest > shown || this.isRefreshing;
+    if (everything || isBehind) await this.loadEdits(latest, everything);
   }
 
   /** Takes in the events and objects of detectors that anyone has trained or deleted. */
@@ -217,12 +219,16 @@ export class Desk {
     const shown = { items: this.items.peek(), shots: this.shots.peek(), outline: this.outline.peek() };
     const isRecut = revisions(edits.items, "shot") !== revisions(shown.items, "shot");
     const isAutomatic = !revisions(edits.items, "chapter");
-    const [shots, outline] = await Promise.all([
+    const isCorrected = revisions(edits.items, "correction") !== revisions(shown.items, "correction");
+    const mayHaveNewOutline = isAutomatic || isCorrected || this.isRefreshing;
+    const [shots, outline, annotations] = await Promise.all([
       isFull || isRecut ? this.listShots() : shown.shots,
-      isFull || isAutomatic ? call(Library.method.getOutline, { video }) : shown.outline,
+      isFull || mayHaveNewOutline ? call(Library.method.getOutline, { video }) : shown.outline,
+      isFull || isCorrected ? this.listAnnotations() : undefined,
     ]);
     if (load < this.loadShown) return;
     this.loadShown = load;
+    this.isRefreshing = edits.refreshing.length > 0;
     this.newIds.clear();
     batch(() => {
       this.latestChange.value = latest;
@@ -232,6 +238,7 @@ export class Desk {
       this.video.value = { ...this.video.peek(), metadata };
       this.shots.value = shots;
       this.outline.value = outline;
+      if (annotations) this.annotations.value = annotations;
     });
   }
 }

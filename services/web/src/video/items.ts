@@ -1,4 +1,4 @@
-/** What the forms of chapters and cards share. */
+/** What the forms of chapters, cards and lines share. */
 import { fromJson, type JsonValue, toJson } from "@bufbuild/protobuf";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { type Item, ItemSchema } from "v1/editing";
@@ -6,7 +6,7 @@ import { Draft, draftsOf } from "../ui/draft";
 import { nameOf } from "../ui/words";
 import type { Desk } from "./desk";
 
-type Panel = "Chapters" | "Cards";
+type Panel = "Chapters" | "Cards" | "Transcript";
 
 /** Returns the draft of an item. `now` gives the item as it is saved, or as it was last seen if it has gone. */
 export function itemDraft(
