@@ -25,6 +25,7 @@ from benchmarks import (
     speech,
     stories,
     structure,
+    titles,
     training,
     web,
 )
@@ -51,6 +52,7 @@ BENCHMARKS = {
         stories.stories,
         stories.bulletins,
         *_WORDS,
+        titles.titles,
         web.web,
         bins.bins,
         listing.listing,

@@ -1,14 +1,29 @@
+"""Titles, summaries, keywords and names, with the real taggers and encoder. The stories are made up."""
+
+from itertools import pairwise
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from rushes.features.checkpoint import download
+from rushes.structure.description.ranges import described_range
 from rushes.structure.subjects import with_subjects
 from rushes.types.annotations import Annotation, Track, TrackName
 from rushes.types.outline import Outline, Segment
 from rushes.types.words import Entity
-from rushes.words import entities
+from rushes.words import entities, meaning
 from rushes_services.platform.settings import Settings
 
 pytestmark = pytest.mark.slow
+
+FLOOD = (
+    "Good evening, and welcome to the programme.",
+    "The river Severn has flooded hundreds of homes in Worcester after a week of heavy rain.",
+    "It was much worse than anybody thought.",
+    "Soldiers are building flood barriers, and the flood barriers should be ready by Sunday.",
+    "Thank you for watching, and good night.",
+)
 
 
 @pytest.fixture(scope="module")
@@ -16,24 +31,209 @@ def tagger():
     return entities.EntityTagger(download(Settings().entity_model, entities.FILES))
 
 
-def test_each_scene_gets_its_own_names_and_keywords_and_never_the_logo(tagger):
-    said = (
-        Annotation(1, 4, "Marie Curie moved from Warsaw to Paris."),
-        Annotation(5, 9, "There Curie discovered radium, and radium made her famous."),
-        Annotation(101, 105, "The Red Cross is sending sandbags to Venice."),
+@pytest.fixture(scope="module")
+def describe(tagger):
+    encoder = meaning.PassageEncoder(download(Settings().passage_model, meaning.FILES))
+
+    def describe(*tracks, edges=(0, 100), embed=encoder.embed):
+        scenes = tuple(Segment(start, end, None) for start, end in pairwise(edges))
+        return with_subjects(Outline(scenes, (Segment(0, edges[-1], None),)), tracks, tagger.entities, embed)
+
+    return describe
+
+
+def said(*texts, language="en", track=TrackName.SPEECH, score=0.95, start=1):
+    """Return a track with a line every five seconds."""
+    times = range(start, start + 5 * len(texts), 5)
+    lines = (Annotation(time, time + 4.5, text, score=score) for time, text in zip(times, texts, strict=True))
+    return Track(track, tuple(lines), language)
+
+
+def shown(role, start, end, text, **attributes):
+    return Annotation(start, end, text, score=0.95, attributes={"role": role, **attributes})
+
+
+def screen(*lines):
+    return Track(TrackName.SCREEN, tuple(sorted(lines, key=lambda line: line.start)))
+
+
+def everything(chapter):
+    return " | ".join(
+        [chapter.title, chapter.summary, *chapter.keywords, *(entity.name for entity in chapter.entities)]
     )
-    shown = Annotation(0, 200, "Eurovision"), Annotation(110, 114, "NIELS BOHR PHYSICIST")
-    scenes = Segment(0, 100, None), Segment(100, 200, None)
-    tracks = [Track(TrackName.SUBTITLE, said, "en"), Track(TrackName.SCREEN, shown)]
-    found = with_subjects(Outline(scenes, (Segment(0, 200, None, "Old"),)), tracks, tagger.entities)
-    first, second = found.scenes
-    assert first.entities == (Entity("Marie Curie", "person"), Entity("Warsaw", "place"), Entity("Paris", "place"))
-    assert {Entity("Red Cross", "organisation"), Entity("Venice", "place")} < set(second.entities)
-    assert second.entities[-1].name.startswith("Niels Bohr")
-    assert "radium" in " ".join(first.keywords)
-    assert "sandbags" in " ".join(second.keywords)
-    assert "Eurovision" not in repr(found)
-    assert found.chapters[0].title.lower() == ", ".join(found.chapters[0].keywords[:3]).lower()
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        [],
+        [shown("headline", 40, 90, "ARMY IS CALLED IN")],
+        [shown("headline", 0, 4, '"WE HAVE LOST EVERYTHING IN THE FLOOD"')],
+        [shown("headline", 0, 4, "EXCLUSIVE")],
+        [shown("headline", 0, 0.5, "RIVER FLO")],
+        [shown("headline", 0, 4, "Xqzl vvrtk0 pfgn")],
+    ],
+    ids=["alone", "a later one", "a quotation", "a label", "a glimpse", "misread"],
+)
+def test_the_title_is_the_headline_that_names_the_story(describe, others):
+    (chapter,) = describe(said(*FLOOD), screen(shown("headline", 5, 100, "RIVER FLOODS WORCESTER"), *others)).chapters
+    assert chapter.title == "RIVER FLOODS WORCESTER"
+
+
+@pytest.mark.parametrize(
+    ("language", "texts", "title"),
+    [
+        (
+            "en",
+            ["Well, the dockers' strike is over.", "The strike closed the port for a month, and we all paid."],
+            None,
+        ),
+        (
+            "en",
+            ["We begin with a sharp rise in the price of diesel, which worries many of us."],
+            "A sharp rise in the price of diesel",
+        ),
+        (
+            "es",
+            ["Hoy hablamos con ellos sobre la sequía en el sur de España, que ya dura años."],
+            "La sequía en el sur de España",
+        ),
+    ],
+)
+def test_with_no_headline_the_title_is_a_whole_phrase_of_what_is_said(describe, language, texts, title):
+    (chapter,) = describe(said(*texts, language=language)).chapters
+    assert chapter.title == (title or "The strike closed the port for a month")
+
+
+def test_a_title_never_states_what_somebody_only_claims(describe):
+    (chapter,) = describe(
+        said("She denies that the minister took bribes.", "They deny that bribes were paid.")
+    ).chapters
+    assert "bribes" in chapter.keywords
+    assert chapter.title == ""
+
+
+@pytest.mark.parametrize("with_encoder", [True, False])
+def test_a_summary_is_the_story_s_own_sentences_without_the_greeting(describe, with_encoder):
+    (chapter,) = describe(said(*FLOOD), **({} if with_encoder else {"embed": None})).chapters
+    assert chapter.summary == f"{FLOOD[1]} {FLOOD[3]}"
+    assert chapter.summary_range == (6, 20.5)
+    assert "flood barriers" in chapter.keywords
+
+
+@pytest.mark.parametrize(
+    "track",
+    [
+        said("has flooded hundreds of homes in Worcester."),
+        said("The river has flooded hundreds of homes in Worcester and"),
+        said("In Worcester the flood barriers are expected to.", start=96),
+        said("The river has flooded hundreds of hombles in Worcester."),
+        said(FLOOD[1], score=0.75),
+    ],
+    ids=["no start", "no end", "cut by the edge", "misheard", "unsure"],
+)
+def test_a_broken_sentence_is_no_summary(describe, track):
+    assert describe(track).chapters[0].summary == ""
+
+
+@pytest.mark.parametrize(
+    "track",
+    [said(*FLOOD, score=0.5), said("Velam anaketil huriyeti ethunuti.", "Velam anaketil munba idiki.", language="ml")],
+    ids=["unsure", "no words of its language"],
+)
+def test_a_doubtful_transcript_describes_nothing(describe, track):
+    assert describe(track).chapters == (Segment(0, 100, None),)
+
+
+def test_subtitles_in_capitals_are_quoted_without_their_marks(describe):
+    lines = "[SIRENS]", ">> Reporter: THE RIVER HAS FLOODED", "HUNDREDS OF HOMES IN THE VALLEY.", "\u266a LA LA \u266a"
+    (chapter,) = describe(said(*lines, track=TrackName.SUBTITLE, score=None)).chapters
+    assert chapter.summary == "THE RIVER HAS FLOODED HUNDREDS OF HOMES IN THE VALLEY."
+
+
+def test_the_station_s_text_is_never_a_subject_even_if_it_is_said(describe):
+    lines = screen(
+        shown("furniture", 0, 100, "EUROVISION"),
+        shown("furniture", 0, 100, "www.example.com"),
+        shown("crawl", 0, 50, "Earthquake strikes Peru as markets tumble"),
+        shown("crawl", 50, 100, "Earthquake strikes Peru as markets tumble"),
+        shown("other", 20, 30, "Pharmacy"),
+    )
+    speech = said(*FLOOD[1:4], "The mayor told Eurovision so.", "He wrote to @floodwatch and floodwatch.org about it.")
+    (chapter,) = describe(speech, lines).chapters
+    assert "flood barriers" in chapter.keywords
+    assert [
+        word for word in ("Eurovision", "example", "Peru", "Pharmacy", "watch") if word in everything(chapter)
+    ] == []
+
+
+def test_each_name_has_one_spelling_which_is_its_banner_s(describe):
+    speech = said(
+        "Marie Curie moved from Warsaw to the United States.",
+        "There Curie's radium made her famous all over the U.S.",
+        "Fiona McAlister has written about it.",
+        "Her friend Zorblat Quindlewick has not.",
+    )
+    banner = shown("name", 12, 16, "FIONA MCALLISTER HISTORIAN", person="FIONA MCALLISTER", job="HISTORIAN")
+    outline = describe(speech, screen(banner), edges=(0, 6, 100))
+    assert outline.chapters[0].entities == (
+        Entity("Fiona McAllister", "person"),
+        Entity("Marie Curie", "person"),
+        Entity("United States", "place"),
+        Entity("Warsaw", "place"),
+    )
+    assert Entity("Marie Curie", "person") in outline.scenes[1].entities
+    assert Entity("Warsaw", "place") not in outline.scenes[1].entities
+    assert [word for word in outline.chapters[0].keywords if "Curie" in word or "Zorblat" in word] == ["Marie Curie"]
+
+
+def test_screen_text_that_was_read_without_roles_gives_only_the_people_on_its_banners(describe):
+    texts = "Niels Bohr, Physicist", "Prime minister to meet Marie Curie in Paris on Monday", "Pharmacy"
+    (chapter,) = describe(screen(*(Annotation(5, 9, text) for text in texts))).chapters
+    assert (chapter.keywords, chapter.entities) == (("Niels Bohr",), (Entity("Niels Bohr", "person"),))
+
+
+def test_spanish_keywords_are_nouns(describe):
+    texts = "Los bomberos apagaron los incendios forestales en Galicia.", "El incendio forestal avanzaba rápidamente."
+    (chapter,) = describe(said(*texts, language="es")).chapters
+    assert set(chapter.keywords) == {"bomberos", "incendios forestales", "Galicia"}
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("颱風今天登陸廣東\uff0c颱風造成停電。", {"颱風", "廣東"}),
+        ("台风今天登陆广东\uff0c台风造成停电。", {"台风", "广东"}),
+    ],
+)
+def test_chinese_is_split_into_words_in_the_characters_that_it_has(describe, text, words):
+    (chapter,) = describe(said(text, language="zh", track=TrackName.SUBTITLE)).chapters
+    assert words <= set(chapter.keywords)
+    assert [entity.kind for entity in chapter.entities] == ["place"]
+    assert chapter.summary == text
+
+
+def test_an_editor_s_chapter_has_only_a_summary_that_is_said_in_it(describe):
+    outline = describe(said(*FLOOD), edges=(0, 15, 100))
+    assert described_range(outline, 3, 90).summary == f"{FLOOD[1]} {FLOOD[3]}"
+    assert described_range(outline, 3, 90).keywords == outline.chapters[0].keywords
+    assert described_range(outline, 0, 12).summary == FLOOD[1]
+    assert described_range(outline, 15, 100).summary == FLOOD[3]
+    assert described_range(outline, 30, 100).summary == ""
+
+
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(
+    st.lists(st.text("aeZİß .,?'-@7>[]\u3002\u53f0\u98ce\u0436", max_size=30).map(lambda text: " ".join(text.split()))),
+    st.sampled_from(["", "es", "zh", "vi", "so"]),
+    st.sampled_from(["headline", "name", "caption", "furniture", "other"]),
+)
+def test_any_text_is_described_only_by_its_own_words(texts, language, role):
+    lines = (shown(role, time, time + 2, text, person=text, job=text) for time, text in enumerate(texts))
+    whole = (Segment(0, 1000, None),)
+    tracks = [said(*texts, language=language), screen(*lines)]
+    (chapter,) = with_subjects(Outline(whole, whole), tracks, lambda text, language: (), None).chapters
+    assert set(everything(chapter).upper().casefold()) <= set(" | ".join(["", "", *texts]).upper().casefold())
 
 
 def test_a_name_is_found_after_more_words_than_the_model_reads_at_once(tagger):

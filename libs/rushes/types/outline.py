@@ -3,13 +3,16 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from rushes.types.ranges import TimeRange
 from rushes.types.stored import stored
 from rushes.types.words import Entity
 
 Basis = Literal["profile", "stories", "bumper", "anchor", "scenes"]
 
+MAX_KEYWORDS, MAX_ENTITIES = 8, 12  # of one segment
 
-@stored("start end keyframe title keywords entities summary")
+
+@stored("start end keyframe title keywords entities summary summary_range")
 @dataclass(frozen=True)
 class Segment:
     """A scene or a chapter."""
@@ -21,6 +24,7 @@ class Segment:
     keywords: tuple[str, ...] = ()
     entities: tuple[Entity, ...] = ()
     summary: str = ""  # one or two of its own sentences
+    summary_range: TimeRange | None = None  # from the start of the first to the end of the last
 
 
 @stored("start end length codes")

@@ -602,14 +602,17 @@ class Segment(_message.Message):
     KEYWORDS_FIELD_NUMBER: _builtins.int
     ENTITIES_FIELD_NUMBER: _builtins.int
     DESCRIPTION_FIELD_NUMBER: _builtins.int
+    SUMMARY_FIELD_NUMBER: _builtins.int
     start: _builtins.float
     end: _builtins.float
     timecode: _builtins.str
     """The SMPTE label of `start`."""
     title: _builtins.str
-    """For a chapter: a suggestion, from its keywords, or else from the concepts that it shows."""
+    """For a chapter: its headline; or else a phrase of its own words; or else a concept that it surely shows; or empty."""
     description: _builtins.str
     """What an editor wrote about the chapter, if one did."""
+    summary: _builtins.str
+    """One or two of its own sentences. Empty if it has none that can be trusted."""
     @_builtins.property
     def keyframe(self) -> Global___Keyframe:
         """From inside it, and not of a bumper or the anchorperson. Unset if it is all black."""
@@ -620,7 +623,7 @@ class Segment(_message.Message):
 
     @_builtins.property
     def entities(self) -> _containers.RepeatedCompositeFieldContainer[Global___Entity]:
-        """The names in it, the most mentioned first. At most 12."""
+        """The names in it: the people on its name banners, and then the most mentioned. At most 12."""
 
     def __init__(
         self,
@@ -633,10 +636,11 @@ class Segment(_message.Message):
         keywords: _abc.Iterable[_builtins.str] | None = ...,
         entities: _abc.Iterable[Global___Entity] | None = ...,
         description: _builtins.str = ...,
+        summary: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["keyframe", b"keyframe"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["description", b"description", "end", b"end", "entities", b"entities", "keyframe", b"keyframe", "keywords", b"keywords", "start", b"start", "timecode", b"timecode", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["description", b"description", "end", b"end", "entities", b"entities", "keyframe", b"keyframe", "keywords", b"keywords", "start", b"start", "summary", b"summary", "timecode", b"timecode", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rushes.text.terms import spans, term
+from rushes.types.arrays import Floats
 from rushes.types.words import Entity
 from rushes.words.bert import Bert
 from rushes.words.rarity import COMMON, rarity
@@ -13,7 +14,8 @@ FILES = ("config.json", "vocab.txt", "model.safetensors")
 
 _KINDS = {"PER": "person", "ORG": "organisation", "LOC": "place"}
 _MAX_TOKENS = 160  # that are read at once
-_MIN_CONFIDENCE = 0.7
+_MIN_CONFIDENCE = 0.8
+_MIN_CONFIDENCE_OF_LONG_NAME = 0.5  # Three words or more are surely a name, even if it may be of either of two kinds.
 
 
 @dataclass
@@ -37,11 +39,11 @@ class EntityTagger:
         self._tokenizer.enable_truncation(_MAX_TOKENS)
 
     def entities(self, text: str, language: str) -> Iterator[tuple[int, Entity]]:
-        """Yield each mention of a name, with the character at which it starts."""
-        text = _with_case(text, language)
+        """Yield each mention of a name, with the character at which it starts. The model cannot read capitals."""
         for mention in self._mentions(text):
             name = text[mention.start : mention.end]
-            if mention.confidence >= _MIN_CONFIDENCE and len(name) > 1 and _is_plausible(name, mention.kind, language):
+            least = _MIN_CONFIDENCE_OF_LONG_NAME if name.count(" ") >= 2 else _MIN_CONFIDENCE
+            if mention.confidence >= least and len(name) > 1 and _is_plausible(name, mention.kind, language):
                 yield mention.start, Entity(name, _KINDS.get(mention.kind, "other"))
 
     def _mentions(self, text: str) -> list[_Mention]:
@@ -57,12 +59,18 @@ class EntityTagger:
                 position, _, kind = self._labels[by_label.argmax()].partition("-")
                 continues_word = token.startswith("##")  # A word's first piece decides for all of it.
                 if inside and (continues_word or position == "I"):
-                    mentions[-1].end = end
+                    mention = mentions[-1]
+                    mention.end = end
+                    mention.confidence = max(mention.confidence, self._probability(mention.kind, by_label))
                     continue
                 inside = bool(kind) and not continues_word
                 if inside:
-                    mentions.append(_Mention(kind, start, end, 1 - float(by_label[self._labels.index("O")])))
+                    mentions.append(_Mention(kind, start, end, self._probability(kind, by_label)))
         return mentions
+
+    def _probability(self, kind: str, by_label: Floats) -> float:
+        """Return the probability that a word is in a name of this kind, whether at its start or further in."""
+        return sum(float(by_label[index]) for index, label in enumerate(self._labels) if label.endswith(kind))
 
 
 def _is_plausible(name: str, kind: str, language: str) -> bool:
@@ -71,15 +79,3 @@ def _is_plausible(name: str, kind: str, language: str) -> bool:
     is_ordinary = sum(rarity(word, "en") - rarity(word, language) for word in words) > 1.5 * len(words)
     is_place_or_full_name = kind == "LOC" or (kind == "PER" and len(words) > 1)
     return not is_ordinary or (is_place_or_full_name and all(rarity(word, language) > COMMON for word in words[:-1]))
-
-
-def _with_case(text: str, language: str) -> str:
-    """Restore the letter case of a text that is mostly capitals, as banners are, since the model cannot read it."""
-    if sum(map(str.isupper, text)) <= sum(map(str.islower, text)):
-        return text
-    letters = list(text)
-    for start, end in spans(text):
-        word = text[start:end]
-        cased = word.lower() if rarity(term(word), language) < 3.5 else word.capitalize()
-        letters[start:end] = cased if len(cased) == len(word) else word
-    return "".join(letters)

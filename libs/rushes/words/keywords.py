@@ -1,72 +1,132 @@
-"""Finds a text's keywords: the words and pairs of words that it uses far more than its language does."""
+"""Finds a text's keywords: the nouns, noun phrases and names that it uses far more than its language does."""
 
 import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from dataclasses import dataclass, field
 
-from rushes.text.terms import is_unspaced, spans, term
-from rushes.words.rarity import rarity
+from rushes.text.terms import is_unspaced
+from rushes.words.lexicon import dictionary_form, in_usual_case, is_in_capitals
+from rushes.words.tagging import Pos, Tagged, Token, romance, tag
 
-_BASE_RARITY = 3.9  # A single word scores by how much rarer it is than this.
-_MIN_RARITY = 3.6  # A commoner word is no part of any keyword.
-_MAX_RARITY = 6.0  # Rarer words are no better, and are often misheard.
-_MIN_SCORE = 0.5
-_SPEAKER_LABEL = re.compile(r"\W*[A-Z]+: (?=.*[a-z])")
+_BASE_RARITY = 3.6  # A word scores by how much rarer it is than this.
+_BASE_RARITY_OF_MORE_WORDS = 2.8
+_MAX_RARITY = 5.5  # Rarer words are no better, and are more often misheard.
+_MAX_WEIGHT = 2.4  # of one mention
+_MIN_SCORE = 0.7
+_STEM_LETTERS = 8
+_MAX_WORDS = 3
+_MAX_NAME_WORDS = 5
+_SPEAKER_LABEL = re.compile(r"^\W*[A-Z]+: (?=.*[a-z])")
+
+# A phrase's head is its last noun, or in a Romance language its first.
+_HEAD_LAST = re.compile(r"P+|K*N+|U")
+_HEAD_FIRST = re.compile(r"P+|(?<!NF)NFN(?![KF])|NK?")
 
 Text = tuple[str, str]  # a text and its language
-_Terms = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Keyword:
+    text: str
+    lemmas: frozenset[str]  # of its nouns, names and adjectives
+    score: float
+    count: int
+    is_name: bool = False
+
+
+@dataclass
+class _Candidate:
+    tokens: tuple[Token, ...] = ()
+    spellings: Counter[str] = field(default_factory=Counter)
+    is_alone: bool = False  # whether it has ever been a whole phrase, and not only the head of one
 
 
 def keywords(texts: Iterable[Text], limit: int = 8) -> list[str]:
-    """Return the best keywords, best first, each as it is most often written. No two of them share a word."""
-    spellings: defaultdict[_Terms, Counter[str]] = defaultdict(Counter)
-    weights: dict[_Terms, float] = {}
+    """Return the best keywords of plain texts, best first. No two of them share a word."""
+    sentences = []
     for text, language in texts:
-        for key, written in _candidates(text, language):
-            spellings[key][written] += 1
-            rarities = [min(rarity(word, language), _MAX_RARITY) for word in key]
-            weights[key] = sum(rarities) - _BASE_RARITY - 3 * (len(key) - 1)
-    scores = {key: _score(key, spellings[key], weight) for key, weight in weights.items()}
-    chosen: list[_Terms] = []
-    for key in sorted(scores, key=lambda key: -scores[key]):
-        if scores[key] >= _MIN_SCORE and all(set(key).isdisjoint(other) for other in chosen):
-            chosen.append(key)
-        if len(chosen) == limit:
-            break
-    return [_usual_spelling(spellings[key]) for key in chosen]
+        speech = _SPEAKER_LABEL.sub("", text)
+        sentences.append(tag(in_usual_case(speech, language, {}) if is_in_capitals(speech) else speech, language))
+    return [keyword.text for keyword in distinct(scored_keywords(sentences), limit)]
 
 
-def _usual_spelling(counts: Counter[str]) -> str:
-    return max(counts, key=lambda spelling: (counts[spelling], spelling.islower()))
+def scored_keywords(sentences: Iterable[Tagged]) -> list[Keyword]:
+    """Return every phrase that could be a keyword, best first, each as it is most often written."""
+    candidates: defaultdict[tuple[str, ...], _Candidate] = defaultdict(_Candidate)
+    for sentence in sentences:
+        for first, end, is_whole in _phrases(sentence):
+            tokens = sentence.tokens[first:end]
+            candidate = candidates[tuple(token.lemma for token in tokens)]
+            candidate.tokens = tokens
+            candidate.spellings[_spelling(sentence, first, end)] += 1
+            candidate.is_alone |= is_whole
+    scored = [_keyword(candidate) for candidate in candidates.values() if _is_eligible(candidate)]
+    return sorted((keyword for keyword in scored if keyword.score >= _MIN_SCORE), key=lambda keyword: -keyword.score)
 
 
-def _score(key: _Terms, spellings: Counter[str], weight: float) -> float:
-    """Score a candidate. A pair that is said once, and is no name, may have met by chance, so it scores less."""
-    count = spellings.total()
-    if is_unspaced(key[0]):
-        return count - 2
-    is_phrase = count > 1 or all(map(str.istitle, spellings))
-    return (1 + math.log2(count)) * weight * (1 if len(key) == 1 or is_phrase else 0.7)
+def distinct(ranked: Iterable[Keyword], limit: int) -> list[Keyword]:
+    """Return the first `limit` keywords that share no word with an earlier one."""
+    chosen: list[Keyword] = []
+    taken: set[str] = set()
+    for keyword in ranked:
+        stems = {stem(lemma) for lemma in keyword.lemmas}
+        if len(chosen) < limit and stems.isdisjoint(taken):
+            chosen.append(keyword)
+            taken |= stems
+    return chosen
 
 
-def _candidates(text: str, language: str) -> Iterator[tuple[_Terms, str]]:
-    """Yield the terms and the spelling of each rare word, and then of each pair of rare words that are adjacent."""
-    label = _SPEAKER_LABEL.match(text)
-    speech_start = label.end() if label else 0
-    rare = []
-    for start, end in spans(text):
-        word = term(text[start:end])
-        if start >= speech_start and _is_rare(word, language):
-            rare.append((start, end, word))
-    for start, end, word in rare:
-        if not is_unspaced(word):
-            yield (word,), text[start:end]
-    for (start, gap_start, first), (gap_end, end, second) in pairwise(rare):
-        if text[gap_start:gap_end] in (" ", "-", "") and first != second:
-            yield (first, second), text[start:end]
+def stem(lemma: str) -> str:
+    """Return enough of a lemma to match "Muppet" with "Muppets", and "constitution" with "constitutional"."""
+    return lemma.removesuffix("s")[:_STEM_LETTERS]
 
 
-def _is_rare(word: str, language: str) -> bool:
-    return is_unspaced(word) or (len(word) > 2 and not word[0].isdigit() and rarity(word, language) > _MIN_RARITY)
+def _phrases(sentence: Tagged) -> Iterator[tuple[int, int, bool]]:
+    """Yield the range of tokens of each noun phrase and of its head, and whether the range is the whole phrase."""
+    is_head_first = sentence.language in romance.LANGUAGES
+    for match in (_HEAD_FIRST if is_head_first else _HEAD_LAST).finditer(sentence.pattern):
+        first, end = match.span()
+        if match[0][0] == Pos.NAME:
+            neighbours = sentence.pattern[max(first - 1, 0) : end + 1]
+            if end - first <= _MAX_NAME_WORDS and Pos.DOUBTFUL not in neighbours:
+                yield first, end, True
+        elif is_head_first:
+            yield from ((first, last, last == end) for last in {first + 1, end})
+        else:
+            longest = max(first, end - (2 if sentence.language == "zh" else _MAX_WORDS))
+            yield from ((start, end, start == longest) for start in range(longest, end))
+
+
+def _spelling(sentence: Tagged, first: int, end: int) -> str:
+    """Return a phrase without the capital that it has only because it opens its sentence."""
+    text = sentence.words(first, end)
+    opening = sentence.words(first, first + 1)
+    is_ordinary = sentence.tokens[first].pos != Pos.NAME and dictionary_form(opening, sentence.language).islower()
+    return text[0].lower() + text[1:] if is_ordinary and opening.istitle() and sentence.language != "de" else text
+
+
+def _is_eligible(candidate: _Candidate) -> bool:
+    tokens = candidate.tokens
+    if any(token.end - token.start < 2 for token in tokens) or not (candidate.is_alone or _is_repeated(candidate)):
+        return False
+    if is_unspaced(tokens[0].lemma) and not all(token.is_known for token in tokens) and not _is_repeated(candidate):
+        return False
+    if tokens[0].pos == Pos.UNTAGGED and not (tokens[0].is_known and _is_repeated(candidate)):
+        return False  # It may be any part of speech, but a text dwells on its nouns.
+    return is_unspaced(tokens[0].lemma) or tokens[0].pos == Pos.NAME or sum(map(len, candidate.spellings)) > 2
+
+
+def _is_repeated(candidate: _Candidate) -> bool:
+    return candidate.spellings.total() > 1
+
+
+def _keyword(candidate: _Candidate) -> Keyword:
+    words = [token for token in candidate.tokens if token.pos != Pos.OF]
+    count = candidate.spellings.total()
+    weight = sum(min(token.rarity, _MAX_RARITY) for token in words)
+    weight = min(weight - _BASE_RARITY - _BASE_RARITY_OF_MORE_WORDS * (len(words) - 1), _MAX_WEIGHT)
+    is_name = words[0].pos == Pos.NAME
+    text = max(candidate.spellings, key=lambda spelling: (candidate.spellings[spelling], spelling.islower()))
+    return Keyword(text, frozenset(token.lemma for token in words), (1 + math.log2(count)) * weight, count, is_name)

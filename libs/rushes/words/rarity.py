@@ -18,7 +18,12 @@ _WORDS_TO_IDENTIFY = 400  # the commonest words, by which a language is known
 @lru_cache(4096)  # A search asks about the same few terms for every passage.
 def rarity(term: str, language: str) -> float:
     """Return a term's rarity. A language that is not known, or has no list, is taken for English."""
-    return _UNSPACED_CHARACTER if is_unspaced(term) else _rarities(_list_for(language)).get(term, UNKNOWN)
+    return _UNSPACED_CHARACTER if is_unspaced(term) else word_rarity(term, language)
+
+
+def word_rarity(term: str, language: str) -> float:
+    """Return the rarity of a whole word, which may be several characters of a script that has no spaces."""
+    return _rarities(list_code(language) or "en").get(term, UNKNOWN)
 
 
 def language_of(terms: Iterable[str]) -> str:
@@ -31,15 +36,15 @@ def language_of(terms: Iterable[str]) -> str:
 
 def language_fit(counts: Mapping[str, int], language: str) -> float:
     """Return the evidence that terms with these counts are in a language. Each of its commonest words adds 1 to 3."""
-    rarities = _commonest_words()[_list_for(language)]
+    rarities = _commonest_words()[list_code(language) or "en"]
     return sum((COMMON + 1 - rarities[word]) * count for word, count in counts.items() if word in rarities)
 
 
-def _list_for(language: str) -> str:
-    """Return the code of the word list that serves a language."""
-    code = language.partition("-")[0]
+def list_code(language: str) -> str:
+    """Return the code of the word list that serves a language, or "" if it has none."""
+    code = language.partition("-")[0] or "en"
     code = {"no": "nb", "nn": "nb", "hr": "sh", "sr": "sh", "bs": "sh", "tl": "fil"}.get(code, code)
-    return code if code in _files() else "en"
+    return code if code in _files() else ""
 
 
 @cache

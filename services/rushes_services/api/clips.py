@@ -168,7 +168,8 @@ def _scenes_or_chapters(app: AppContext, video: Video, source: Master, by: str) 
     for number, segment in enumerate(outline.scenes if by == "scene" else outline.chapters, 1):
         title = segment.title or f"{by.title()} {number}"
         tags = dict.fromkeys([*(entity.name for entity in segment.entities), *segment.keywords])
-        clips.append(Clip(source, segment.start, segment.end, title, segment.description, tuple(tags)))
+        note = segment.description or segment.summary
+        clips.append(Clip(source, segment.start, segment.end, title, note, tuple(tags)))
     if not clips:
         raise NotFoundError(f"{source.name} has no {by}s yet. {_advice(video)}")
     return clips

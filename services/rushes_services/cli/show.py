@@ -122,11 +122,13 @@ def _print_structure(video: "Video", outline: "Outline", shots: Sequence["Shot"]
 
     rows = []
     for chapter in outline.chapters:
-        if len(outline.scenes) > 1 or chapter.keywords:
+        if len(outline.scenes) > 1 or chapter.title or chapter.keywords:
             scenes = sum(chapter.start <= scene.start < chapter.end for scene in outline.scenes)
             names = ", ".join(entity.name for entity in chapter.entities[:_MAX_NAMES])
             rows.append([chapter.timecode, clock(chapter.end - chapter.start), scenes, chapter.title, names])
     _print_table([">Chapter", ">Length", ">Scenes", "Title", "Names"], rows)
+    rows = [[chapter.timecode, chapter.summary] for chapter in outline.chapters if chapter.summary]
+    _print_table([">Chapter", "Summary"], rows)
 
     rows = []
     for number, shot in enumerate(shots, 1):

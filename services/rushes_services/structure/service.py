@@ -13,10 +13,10 @@ from rushes.features.checkpoint import download
 from rushes.features.registry import encoder_spec
 from rushes.segment.cues import CueKind
 from rushes.store.catalog.records import WHOLE, Run
+from rushes.structure.description.pictures import titled_by_pictures
 from rushes.structure.embeddings import with_embeddings
 from rushes.structure.narration import Narration
 from rushes.structure.outline import outline
-from rushes.structure.pictured import titled_by_pictures
 from rushes.structure.storyboard import Storyboard, colours
 from rushes.structure.subjects import informative_tracks, with_subjects
 from rushes.types.arrays import Floats
@@ -66,10 +66,9 @@ class Structure(stages_pb2_grpc.StructureServicer):
     def _outline(self, run: Run, checkpoint: Callable[[], None]) -> Outline:
         assert run.info is not None
         board = self._storyboard(run, checkpoint)
-        tracks = tracks_of(self._app, run)
-        narration = Narration(informative_tracks(tracks, run.info.duration), self._embedder(checkpoint))
+        tracks, embed = tracks_of(self._app, run), self._embedder(checkpoint)
+        narration = Narration(informative_tracks(tracks, run.info.duration), embed)
         result = outline(board, run.info.duration, match_profiles(self._app, run, board, checkpoint), narration)
-        result = titled_by_pictures(result, board)
         cues = cues_of(self._app, run)
         titles = [(cue.start, cue.end) for cue in cues if cue.kind in (CueKind.SLATE, CueKind.CREDITS)]
 
@@ -78,9 +77,10 @@ class Structure(stages_pb2_grpc.StructureServicer):
             wanted = self._app.settings.entity_model != "none" and any(map(str.isupper, text))
             return self._tagger().entities(text, language) if wanted else ()
 
-        if embed := self._embedder(checkpoint):
+        if embed:
             result = with_embeddings(result, tracks, embed, self._app.settings.passage_model)
-        return with_subjects(replace(result, titles=tuple(titles)), tracks, find_names)
+        result = with_subjects(replace(result, titles=tuple(titles)), tracks, find_names, embed)
+        return titled_by_pictures(result, board)
 
     def _embedder(self, checkpoint: Callable[[], None] = lambda: None) -> meaning.Embed | None:
         """Return the function that embeds passages, unless the settings have turned that off."""

@@ -8,20 +8,24 @@ from rushes_services.pipeline.outputs import Outputs
 
 
 def message(app: AppContext, run: Run, outline: Outline) -> video_pb2.Outline:
-    assert run.info is not None
-    at = run.info.timecode.at
-
-    def segment(of: Segment) -> video_pb2.Segment:
-        result = video_pb2.Segment(
-            start=of.start, end=of.end, timecode=at(of.start), title=of.title, keywords=of.keywords
-        )
-        result.entities.extend(video_pb2.Entity(**vars(entity)) for entity in of.entities)
-        if of.keyframe is not None:
-            result.keyframe.CopyFrom(keyframe(app, run, of.keyframe))
-        return result
-
     return video_pb2.Outline(
-        scenes=map(segment, outline.scenes), chapters=map(segment, outline.chapters), basis=outline.basis
+        scenes=[segment(app, run, scene) for scene in outline.scenes],
+        chapters=[segment(app, run, chapter) for chapter in outline.chapters],
+        basis=outline.basis,
+    )
+
+
+def segment(app: AppContext, run: Run, source: Segment) -> video_pb2.Segment:
+    assert run.info is not None
+    return video_pb2.Segment(
+        start=source.start,
+        end=source.end,
+        timecode=run.info.timecode.at(source.start),
+        keyframe=None if source.keyframe is None else keyframe(app, run, source.keyframe),
+        title=source.title,
+        keywords=source.keywords,
+        entities=[video_pb2.Entity(name=entity.name, kind=entity.kind) for entity in source.entities],
+        summary=source.summary,
     )
 
 

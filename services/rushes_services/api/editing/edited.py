@@ -2,10 +2,13 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from rushes.segment.shots import Shot
 from rushes.store.catalog.edits import Item
+from rushes.structure.description.ranges import described_range
+from rushes.types.outline import Outline, Segment
 from rushes.types.ranges import TimeRange, range_at
 from rushes.types.timecode import Timecode
 from rushes.v1 import video_pb2 as pb
@@ -44,21 +47,10 @@ def shots(
     return [shot(start, end) for start, end in pairwise(edges) if end - start > _SLACK]
 
 
-def chapter(item: Item, outline: pb.Outline, timecode: Timecode) -> pb.Segment:
-    """Return a chapter with the keywords and names of the scenes that are mostly in it, or that hold most of it."""
-    typed, start, end = items.message(item).chapter, item.content.start, item.content.end
-    segment = pb.Segment(
-        start=start, end=end, timecode=timecode.at(start), title=typed.title, description=typed.description
-    )
-    scenes = [
-        scene
-        for scene in outline.scenes
-        if min(scene.end, end) - max(scene.start, start) > min(scene.end - scene.start, end - start) / 2
-    ]
-    segment.keywords.extend(list(dict.fromkeys(word for scene in scenes for word in scene.keywords))[:8])
-    entities = {entity.name: entity for scene in scenes for entity in scene.entities}
-    segment.entities.extend(list(entities.values())[:12])
-    return segment
+def chapter(item: Item, outline: Outline) -> Segment:
+    """Return an editor's chapter, with its title and with the keywords, names and summary of what it holds."""
+    described = described_range(outline, item.content.start, item.content.end)
+    return replace(described, title=items.message(item).chapter.title)
 
 
 def thumbnail(item: Item, detected: Sequence[Shot]) -> float | None:

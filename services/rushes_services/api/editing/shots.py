@@ -1,12 +1,14 @@
 """Reads a video's shots and its outline, as editors have left them."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 from rushes.errors import BadMediaError
 from rushes.store.catalog.edits import CHAPTER, SHOT
 from rushes.store.catalog.records import Run, Video
+from rushes.types.outline import Outline
 from rushes.v1 import video_pb2
-from rushes_services.api.editing import edited
+from rushes_services.api.editing import edited, items
 from rushes_services.peers.frames import FIRST_OF_EACH, frames
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.outputs import Outputs
@@ -65,10 +67,10 @@ def outline_of(app: AppContext, video: Video) -> video_pb2.Outline:
         return detected
     shots, segments = list(shots_of(app, run)), []
     for item in chapters:
-        segment = edited.chapter(item, detected, run.info.timecode)
+        chapter = edited.chapter(item, structure or Outline((), ()))
+        segment = outlines.segment(app, run, replace(chapter, keyframe=edited.thumbnail(item, shots)))
+        segment.description = items.message(item).chapter.description
         segments.append(segment)
-        if (time := edited.thumbnail(item, shots)) is not None:
-            segment.keyframe.CopyFrom(outlines.keyframe(app, run, time))
     return video_pb2.Outline(scenes=detected.scenes, chapters=segments, basis="editor")
 
 

@@ -220,7 +220,8 @@ export class Desk {
     const isRecut = revisions(edits.items, "shot") !== revisions(shown.items, "shot");
     const isAutomatic = !revisions(edits.items, "chapter");
     const isCorrected = revisions(edits.items, "correction") !== revisions(shown.items, "correction");
-    const mayHaveNewOutline = isAutomatic || isCorrected || this.isRefreshing;
+    const isRechaptered = revisions(edits.items, "chapter") !== revisions(shown.items, "chapter");
+    const mayHaveNewOutline = isAutomatic || isRechaptered || isCorrected || this.isRefreshing;
     const [shots, outline, annotations] = await Promise.all([
       isFull || isRecut ? this.listShots() : shown.shots,
       isFull || mayHaveNewOutline ? call(Library.method.getOutline, { video }) : shown.outline,

@@ -1,6 +1,8 @@
 import { useRef, useState } from "preact/hooks";
 import type { Item } from "v1/editing";
+import type { Segment } from "v1/video";
 import { canEdit } from "../../api/session";
+import { same } from "../../time/spans";
 import { length } from "../../time/timecode";
 import { Button } from "../../ui/Button";
 import { Empty } from "../../ui/Empty";
@@ -21,6 +23,22 @@ interface RowProps {
   onTyping: (id: string) => void;
 }
 
+/** Shows a chapter's summary and its keywords, as far as it has them. */
+function About({ chapter: { summary, keywords } }: { chapter: Segment }) {
+  if (!summary && !keywords.length) return null;
+  return (
+    <div class="about small">
+      {summary && <p dir="auto">{summary}</p>}
+      {keywords.length > 0 && (
+        <p class="quiet" dir="auto">
+          <span class="unseen">Keywords: </span>
+          {keywords.join(" · ")}
+        </p>
+      )}
+    </div>
+  );
+}
+
 function ChapterRow({ item, chosen, typing, onChoose, onTyping }: RowProps) {
   const desk = useDesk();
   const row = useInView<HTMLLIElement>(chosen);
@@ -28,6 +46,7 @@ function ChapterRow({ item, chosen, typing, onChoose, onTyping }: RowProps) {
   const isText = ({ target }: Event) => (target as Element).matches("textarea, [type=text]");
   const { transport } = desk;
   const { start, end } = item;
+  const found = desk.outline.value?.chapters.find((chapter) => same(chapter.start, start) && same(chapter.end, end));
   return (
     <li
       ref={row}
@@ -47,6 +66,7 @@ function ChapterRow({ item, chosen, typing, onChoose, onTyping }: RowProps) {
           </span>
         </span>
       </button>
+      {found && <About chapter={found} />}
       {open && (
         <div class="stack padded">
           <div class="row wrap tight">

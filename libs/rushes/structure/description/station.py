@@ -1,0 +1,64 @@
+"""Tells what a station says about itself from what it says about a story."""
+
+from collections.abc import Sequence
+from itertools import compress
+
+import numpy as np
+
+from rushes.structure.description.reading import Sentence
+from rushes.text.terms import terms
+from rushes.types.annotations import Track, TrackName
+from rushes.types.words import ScreenRole, role_of
+from rushes.words.meaning import Embed
+
+# The encoder puts these near their likes in other languages.
+_COURTESIES = (
+    "Hello, good evening, and welcome to the programme.",
+    "Welcome back, and thank you for joining us.",
+    "Thank you for watching, and goodbye.",
+    "That's all from us for today.",
+    "Stay with us, we'll be right back after the break.",
+    "Back to you in the studio.",
+    "Here are the top stories in today's news.",
+    "Our correspondent has this report.",
+    "This is John Smith, reporting for the news.",
+    "John Smith, national news agency, Washington.",
+    "Like and share this video.",
+    "For more, visit our website and subscribe to our channel.",
+    "We will keep you updated as we get more information.",
+)
+_MIN_COURTESY_COSINE, _MIN_COSINE_AT_EDGE = 0.58, 0.48
+_MAX_MARK_TERMS = 8  # Longer furniture is a trail or a notice, whose words the story may use as well.
+
+
+class Station:
+    """Knows the station's and the programme's names, from the furniture on screen."""
+
+    def __init__(self, tracks: Sequence[Track]) -> None:
+        screen = (line for track in tracks if track.name == TrackName.SCREEN for line in track.annotations)
+        marks = {tuple(terms(line.text)) for line in screen if role_of(line) == ScreenRole.FURNITURE}
+        self._marks = {mark for mark in marks if 0 < len(mark) <= _MAX_MARK_TERMS}
+        self._parts = {part for mark in self._marks for part in _runs(mark) if 2 * len(part) >= len(mark)}
+
+    def is_named_by(self, phrase: str) -> bool:
+        """Return whether a name or a keyword is half or more of a piece of furniture, or holds a whole one."""
+        words = tuple(terms(phrase))
+        return words in self._parts or any(run in self._marks for run in _runs(words) if not "".join(run).isdigit())
+
+
+def without_courtesies(sentences: Sequence[Sentence], embed: Embed | None, has_edges: bool = False) -> list[Sentence]:
+    """Return the sentences that are no greeting, hand-over, trail or sign-off.
+
+    With `has_edges` they are a whole story, whose first and last sentences are the likeliest to be such.
+    """
+    if embed is None or not sentences:
+        return list(sentences)
+    cosines = embed([sentence.tagged.text for sentence in sentences]) @ embed(_COURTESIES).T
+    thresholds = np.full(len(sentences), _MIN_COURTESY_COSINE)
+    if has_edges:
+        thresholds[[0, -1]] = _MIN_COSINE_AT_EDGE
+    return list(compress(sentences, cosines.max(axis=1) < thresholds))
+
+
+def _runs(words: tuple[str, ...]) -> list[tuple[str, ...]]:
+    return [words[first:end] for first in range(len(words)) for end in range(first + 1, len(words) + 1)]
