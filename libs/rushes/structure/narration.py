@@ -1,17 +1,18 @@
 """Holds what a programme says and headlines through time, from which its stories are found."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
+from statistics import fmean
 
 import numpy as np
 
+from rushes.structure.description.sentences import split_sentences
 from rushes.text.terms import terms
 from rushes.types.annotations import Annotation, Track, TrackName
 from rushes.types.arrays import Floats, Indices
 from rushes.types.words import ScreenRole, role_of
 from rushes.words.meaning import Embed
 from rushes.words.rarity import rarity
-from rushes.words.sentences import sentences
 
 _DOUBTFUL, _TRUSTED = 0.6, 0.8  # Between these confidences, a sentence counts more and more towards the subject.
 _HEADLINE_SECONDS = 4.0  # A headline counts as a sentence of this length, however long it stays.
@@ -52,8 +53,12 @@ class Narration:
 
     def __init__(self, tracks: Sequence[Track], embed: Embed | None) -> None:
         screen = [line for track in tracks if track.name == TrackName.SCREEN for line in track.annotations]
-        captions = [line for line in screen if role_of(line) is ScreenRole.CAPTION]
-        versions = [_said(tracks, TrackName.SPEECH), _said(tracks, TrackName.SUBTITLE), list(sentences(captions))]
+        captions = Track(TrackName.SCREEN, tuple(line for line in screen if role_of(line) is ScreenRole.CAPTION))
+        versions = [
+            list(_sentences(track for track in tracks if track.name == TrackName.SPEECH)),
+            list(_sentences(track for track in tracks if track.name == TrackName.SUBTITLE)),
+            list(_sentences([captions])),
+        ]
         # The three say much the same, so only the one that says most is read.
         self._said = _Spans(max(versions, key=_trusted_seconds))
         self._headlines = _Spans(line for line in screen if role_of(line) is ScreenRole.HEADLINE)
@@ -134,8 +139,12 @@ def _rare_words(text: str, languages: set[str]) -> set[str]:
     return {word[:_STEM_LETTERS] for word in rare if word.isalpha()}
 
 
-def _said(tracks: Sequence[Track], name: str) -> list[Annotation]:
-    return [sentence for track in tracks if track.name == name for sentence in sentences(track.annotations)]
+def _sentences(tracks: Iterable[Track]) -> Iterator[Annotation]:
+    for track in tracks:
+        for sentence in split_sentences(track.annotations, track.language):
+            lines = sentence.lines
+            score = fmean(1.0 if line.score is None else line.score for line in lines)
+            yield Annotation(lines[0].start, lines[-1].end, sentence.text, score=score)
 
 
 def _trust(line: Annotation) -> float:

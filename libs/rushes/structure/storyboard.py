@@ -43,13 +43,16 @@ class Storyboard:
     @cached_property
     def dissolves(self) -> Indices:
         """Return the shots that start with anything but a cut."""
-        kinds = [shot.transition.kind if shot.transition else TransitionKind.CUT for shot in self.shots]
-        return np.flatnonzero([kind != TransitionKind.CUT for kind in kinds])
+        return np.flatnonzero([kind != TransitionKind.CUT for kind in self._transitions])
 
     @cached_property
     def wipes(self) -> Indices:
         """Return the shots that start with a wipe."""
-        return np.flatnonzero([shot.transition and shot.transition.kind is TransitionKind.WIPE for shot in self.shots])
+        return np.flatnonzero([kind == TransitionKind.WIPE for kind in self._transitions])
+
+    @cached_property
+    def _transitions(self) -> list[TransitionKind]:
+        return [shot.transition.kind if shot.transition else TransitionKind.CUT for shot in self.shots]
 
     @cached_property
     def shot_embeddings(self) -> Floats:
