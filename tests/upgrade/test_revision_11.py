@@ -138,6 +138,40 @@ def test_retry_brings_back_dropped_transcripts_and_loses_nothing_whose_master_is
         assert {stage_state(stage) for stage in video.stages} == {"done"}
 
 
+def test_a_reindex_is_due_and_keeps_corrections_and_all_other_work_with_the_master_away_and_back(tmp_path, checkpoint):
+    with Rig(Library(tmp_path).folder / "data", speech_model="openai/whisper-tiny") as rig:
+        client = rig.client
+        video = client.video(INTERVIEW).id
+        assert "structure" in client.video(video).outdated_stages
+
+        (heard,), (banner,) = client.annotations(video, "speech"), client.annotations(video, "screen")
+        client.correct(video, heard, "The pension reform of Utrecht was delayed.")
+        client.correct(video, banner, "Ada King Lovelace")
+        rig.reconciler.send_refreshes()
+        rig.drain()
+
+        def editors_work():
+            queries = [{"concept": "our driver"}, {"saved_object": "the van"}]
+            queries += [{"text": f'"{words}"'} for words in ("of utrecht", "ada king", "it is monday", "headlines")]
+            hits = [sorted((hit.video_id, hit.start) for hit in client.search(**query)) for query in queries]
+            assert all(hits)
+            words = [sorted(line.text for line in client.lines(name)) for name in (video, monday)]
+            return hits, words, client.edits(monday).items, client.video(monday).metadata
+
+        monday = next(one.id for one in client.videos() if one.metadata.title == "Monday")
+        before = editors_work()
+        for name in (video, monday):
+            client.reindex(name)
+        rig.drain()
+        assert editors_work() == before
+        assert not client.video(video).outdated_stages
+
+        client.index(tmp_path / "footage/interview.mkv")
+        rig.drain()
+        assert {stage_state(stage) for stage in client.video(video).stages} == {"done"}
+        assert editors_work() == before
+
+
 def assert_can_be_found_and_sorted(catalog):
     def listed(sort_by=SortBy.ADDED, **wanted):
         return [video for video, _ in catalog.listing.page(VideoFilter(**wanted), WHOLE_LIBRARY, 100, sort_by=sort_by)]
@@ -170,6 +204,7 @@ def test_postgresql_is_migrated_as_sqlite_is(tmp_path, postgres):
             database.migrate()
             catalog = Catalog(database)
             assert_can_be_found_and_sorted(catalog)
+            assert sum(count for _, _, count in catalog.runs.count_by_recipe()) == 8
             listed = catalog.listing.page(VideoFilter(), WHOLE_LIBRARY, 100)
             held.append([(video, catalog.subtitles.of(video.id)) for video, _ in listed])
     assert len(held[0]) == 8

@@ -128,6 +128,7 @@ class Video(_message.Message):
     COPIES_FIELD_NUMBER: _builtins.int
     PATH_REUSED_FIELD_NUMBER: _builtins.int
     RUN_ID_FIELD_NUMBER: _builtins.int
+    OUTDATED_STAGES_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Given by the server, and the same for as long as the video is in the library."""
     path: _builtins.str
@@ -185,6 +186,10 @@ class Video(_message.Message):
     def stages(self) -> _containers.RepeatedCompositeFieldContainer[Global___Stage]:
         """Each stage of its latest indexing: those of the pictures first, and then those that follow them."""
 
+    @_builtins.property
+    def outdated_stages(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """From the Library service: the stages that this release and these settings would do otherwise. ReindexVideo redoes them."""
+
     def __init__(
         self,
         *,
@@ -212,10 +217,11 @@ class Video(_message.Message):
         copies: _builtins.int = ...,
         path_reused: _builtins.bool = ...,
         run_id: _builtins.str = ...,
+        outdated_stages: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "metadata", b"metadata", "poster", b"poster"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["copies", b"copies", "create_time", b"create_time", "date", b"date", "duration", b"duration", "error", b"error", "frame_rate", b"frame_rate", "gaps", b"gaps", "height", b"height", "id", b"id", "metadata", b"metadata", "path", b"path", "path_reused", b"path_reused", "paths", b"paths", "poster", b"poster", "profile", b"profile", "progress", b"progress", "run_id", b"run_id", "searchable", b"searchable", "size_bytes", b"size_bytes", "stages", b"stages", "start_timecode", b"start_timecode", "state", b"state", "warnings", b"warnings", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["copies", b"copies", "create_time", b"create_time", "date", b"date", "duration", b"duration", "error", b"error", "frame_rate", b"frame_rate", "gaps", b"gaps", "height", b"height", "id", b"id", "metadata", b"metadata", "outdated_stages", b"outdated_stages", "path", b"path", "path_reused", b"path_reused", "paths", b"paths", "poster", b"poster", "profile", b"profile", "progress", b"progress", "run_id", b"run_id", "searchable", b"searchable", "size_bytes", b"size_bytes", "stages", b"stages", "start_timecode", b"start_timecode", "state", b"state", "warnings", b"warnings", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

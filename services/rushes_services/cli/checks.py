@@ -17,8 +17,10 @@ from rushes.store.catalog.records import Lane, State
 from rushes.types.search import SearchScope
 from rushes_services.cli.download import other_models
 from rushes_services.cli.invocation import Invocation, Need
+from rushes_services.cli.library import reindex_advice
 from rushes_services.host.folder import DataFolder
 from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.outdated import OutdatedStages
 from rushes_services.pipeline.service import Lazy
 from rushes_services.pipeline.stages import STAGES
 from rushes_services.platform.outages import as_outage
@@ -99,7 +101,10 @@ def _index(app: AppContext) -> str:
     expected, indexed = app.catalog.videos.indexed_keyframes(app.settings.model), app.index.rows_by_run()
     if lacking := sum(indexed[run_id] < keyframes for run_id, keyframes in expected.items()):
         raise RushesError(f"It lacks {lacking:,} of the videos. `rushes reindex` puts them back, without decoding.")
-    return f"{indexed.total():,} keyframes."
+    detail = f"{indexed.total():,} keyframes."
+    outdated, recipes = OutdatedStages(app), app.catalog.runs.count_by_recipe()
+    due = sum(count for recipe, subtitles, count in recipes if outdated.in_recipe(recipe, subtitles))
+    return _Note(f"{detail} {reindex_advice(due)}") if due else detail
 
 
 def _bus(app: AppContext) -> str:

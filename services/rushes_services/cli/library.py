@@ -51,6 +51,10 @@ def time_in(typed: str | None, video: "Video", option: str) -> float | None:
         raise click.BadParameter("write 62.5, 1:02.5 or 10:01:02:12.", param_hint=option) from None
 
 
+def reindex_advice(count: int) -> str:
+    return f"This release and these settings would index {count:,} of the videos otherwise. Run `rushes reindex`."
+
+
 @click.command("list")
 @click.option(
     "--state",
@@ -93,9 +97,11 @@ def list_videos(
         if as_json:
             for video in videos:
                 output.emit(output.video_record(video))
-        elif rows := [_row(video) for video in videos]:
-            output.table([">ID", ">State", ">Length", ">Date", "Path", "Notes"], rows)
+        elif rows := [(_row(video), bool(video.outdated_stages)) for video in videos]:
+            output.table([">ID", ">State", ">Length", ">Date", "Path", "Notes"], (row for row, _ in rows))
             output.note(f"{output.count(len(rows), 'video')}.")
+            if due := sum(is_outdated for _, is_outdated in rows):
+                output.note(reindex_advice(due))
         else:
             filtered = states or where.ByteSize()
             output.note(

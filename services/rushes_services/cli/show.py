@@ -95,6 +95,7 @@ def _print_facts(video: "Video", playback: "Playback", annotations: Sequence["An
         ("Copies", video.copies > len(video.paths) and f"{video.copies:,}"),
         ("State", output.state(video)),
         ("Done", ", ".join(stage.name for stage in video.stages if stage.state == stage.STATE_DONE)),
+        ("Outdated", video.outdated_stages and f"{', '.join(video.outdated_stages)}. Run `rushes reindex`."),
         ("Title", video.metadata.title),
         ("House id", video.metadata.house_id),
         ("Date", video.date),

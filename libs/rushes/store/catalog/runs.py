@@ -1,15 +1,16 @@
 """Starts and finds runs, and tells which of their steps are done."""
 
+import json
 from collections import defaultdict
 from collections.abc import Collection
 
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import Text, cast, delete, func, select, update
 
 from rushes.store.catalog import lifecycle, listing_keys
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.progress import stages_finished
 from rushes.store.catalog.records import WHOLE, Lane, Recipe, Run, State
-from rushes.store.catalog.rows import load_indexing_run, load_run, load_runs, to_json
+from rushes.store.catalog.rows import from_json, load_indexing_run, load_run, load_runs, to_json
 from rushes.store.catalog.schema import runs, steps, videos
 from rushes.types.media import MediaInfo
 
@@ -167,6 +168,15 @@ class Runs:
         """Return how many seconds of video have been decoded by runs that are still indexing."""
         with self._database.reading() as connection:
             return connection.scalar(select(func.sum(runs.c.decoded)).where(runs.c.state == State.INDEXING)) or 0.0
+
+    def count_by_recipe(self) -> list[tuple[Recipe, str, int]]:
+        """Return how many searchable videos have ended their latest run with each recipe and digest of subtitles."""
+        recipe = cast(runs.c.recipe, Text)  # PostgreSQL cannot group by JSON.
+        query = select(recipe, videos.c.subtitles, func.count()).join_from(runs, videos, videos.c.run_id == runs.c.id)
+        query = query.where(runs.c.state != State.INDEXING, videos.c.serving_run_id.is_not(None))
+        with self._database.reading() as connection:
+            rows = connection.execute(query.group_by(recipe, videos.c.subtitles))
+            return [(from_json(Recipe, json.loads(stored)), subtitles, count) for stored, subtitles, count in rows]
 
     def count_by_state(self) -> dict[State, int]:
         """Return how many videos there are, by the state of their latest run."""

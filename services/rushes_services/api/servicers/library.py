@@ -9,7 +9,7 @@ from grpc import ServicerContext
 from rushes.errors import InvalidArgumentError, NotFoundError, PermissionDeniedError, UnavailableError
 from rushes.store.catalog import descriptions
 from rushes.store.catalog.intake import Admission
-from rushes.store.catalog.records import Lane, Metadata, Run, State, VideoFilter
+from rushes.store.catalog.records import Lane, Metadata, Run, State, Video, VideoFilter
 from rushes.v1 import library_pb2 as pb
 from rushes.v1 import library_pb2_grpc, video_pb2
 from rushes_services.api import requests
@@ -23,6 +23,7 @@ from rushes_services.api.playback import playback, read_proxy
 from rushes_services.api.scopes import scope_for, visible_video, visible_videos
 from rushes_services.pipeline import restarts
 from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.outdated import OutdatedStages
 from rushes_services.pipeline.products import KEYFRAME_KEY
 from rushes_services.pipeline.shots import nearest
 from rushes_services.pipeline.stages import CUE_TRACK, TRACKS, WORD_TRACKS
@@ -51,13 +52,15 @@ class Library(library_pb2_grpc.LibraryServicer):
         return self._admitted(self._uploads.receive(header, request_iterator), header.name)
 
     def GetVideo(self, request: pb.GetVideoRequest, _: ServicerContext) -> video_pb2.Video:
-        return messages.video(visible_video(self._app, request.video), request.video)
+        return self._message(visible_video(self._app, request.video), request.video)
 
     def BatchGetVideos(self, request: pb.BatchGetVideosRequest, _: ServicerContext) -> pb.BatchGetVideosResponse:
         limits.at_most(limits.PAGE, request.ids, "The request", "ids")
         videos = visible_videos(self._app, [video_id for video_id in request.ids if video_id.isalnum()])
         held_up = self._app.outages.needing_attention
-        return pb.BatchGetVideosResponse(videos=map(messages.video, videos), held_up=str(held_up or ""))
+        outdated = OutdatedStages(self._app)
+        found = [self._message(video, outdated=outdated) for video in videos]
+        return pb.BatchGetVideosResponse(videos=found, held_up=str(held_up or ""))
 
     def ListVideos(self, request: pb.ListVideosRequest, _: ServicerContext) -> pb.ListVideosResponse:
         size, paging = limits.page_size(request.page_size, 100), requests.Paging(request)
@@ -65,12 +68,13 @@ class Library(library_pb2_grpc.LibraryServicer):
         wanted = replace(wanted, unfinished=request.unfinished)
         if request.skip < 0:
             raise InvalidArgumentError("A list cannot start before its first video. Skip 0 or more.")
+        outdated = OutdatedStages(self._app)
         videos, token = page_of_videos(
             self._app,
             wanted,
             paging,
             size,
-            lambda video: messages.video(video, video.path_in(wanted.folder)),
+            lambda video: self._message(video, video.path_in(wanted.folder), outdated),
             sort_by=requests.sort_by(request.sort_by),
             descending=request.descending or request.newest_first,
             skip=request.skip,
@@ -92,7 +96,7 @@ class Library(library_pb2_grpc.LibraryServicer):
     def WatchVideo(self, request: pb.WatchVideoRequest, context: ServicerContext) -> Iterator[video_pb2.Video]:
         video, sent = visible_video(self._app, request.video), None
         while context.is_active():
-            message = messages.video(video, request.video)
+            message = self._message(video, request.video)
             if message != sent:
                 yield message
                 sent = message
@@ -115,7 +119,7 @@ class Library(library_pb2_grpc.LibraryServicer):
             return descriptions.merged(base, old, wanted)
 
         changed = self._app.catalog.edits.describe(video.id, calling_editor(request.request_id), change)
-        return messages.video(changed, request.video)
+        return self._message(changed, request.video)
 
     def DeleteVideo(self, request: pb.DeleteVideoRequest, _: ServicerContext) -> video_pb2.Video:
         video = visible_video(self._app, request.video)
@@ -124,7 +128,7 @@ class Library(library_pb2_grpc.LibraryServicer):
                 f"No video is at {request.video} now. To delete the one that was there before, name its id, {video.id}."
             )
         self._app.reserve.spend_on(lambda: self._app.catalog.intake.delete(video.id), self._remove_garbage)
-        return messages.video(video, request.video)
+        return self._message(video, request.video)
 
     def RetryVideo(self, request: pb.RetryVideoRequest, _: ServicerContext) -> video_pb2.Video:
         video = visible_video(self._app, request.video)
@@ -135,7 +139,7 @@ class Library(library_pb2_grpc.LibraryServicer):
             restarts.restart(self._app, video, Lane.BACKFILL if is_whole else video.run.lane)
         else:
             restarts.queue(self._app, video.run)
-        return messages.video(visible_video(self._app, video.id), request.video)
+        return self._message(visible_video(self._app, video.id), request.video)
 
     def ReindexVideo(self, request: pb.ReindexVideoRequest, _: ServicerContext) -> video_pb2.Video:
         video = visible_video(self._app, request.video)
@@ -148,7 +152,7 @@ class Library(library_pb2_grpc.LibraryServicer):
             or (video.run.recipe, video.run.lane) != (restarts.recipe_for(self._app, video, profile), lane)
         ):
             restarts.restart(self._app, video, lane, profile, reuse=not request.from_scratch)
-        return messages.video(visible_video(self._app, video.id), request.video)
+        return self._message(visible_video(self._app, video.id), request.video)
 
     def ListShots(self, request: pb.ListShotsRequest, _: ServicerContext) -> pb.ListShotsResponse:
         size, paging = limits.page_size(request.page_size, 100), requests.Paging(request)
@@ -194,7 +198,7 @@ class Library(library_pb2_grpc.LibraryServicer):
         video, added = visible_video(self._app, request.video), requests.subtitles(request.add)
         self._app.catalog.subtitles.change(video.id, calling_editor(request.request_id), added, request.remove)
         self._ingestor.follow_subtitles(video)
-        return messages.video(visible_video(self._app, video.id), request.video)
+        return self._message(visible_video(self._app, video.id), request.video)
 
     def GetOutline(self, request: pb.GetOutlineRequest, _: ServicerContext) -> video_pb2.Outline:
         return outline_of(self._app, visible_video(self._app, request.video))
@@ -221,6 +225,11 @@ class Library(library_pb2_grpc.LibraryServicer):
                 return pb.KeyframeImage(jpeg=jpeg)
             raise missing from None
 
+    def _message(self, video: Video, named: str = "", outdated: OutdatedStages | None = None) -> video_pb2.Video:
+        message = messages.video(video, named)
+        message.outdated_stages.extend((outdated or OutdatedStages(self._app)).of(video))
+        return message
+
     def _annotations(
         self,
         request: pb.ListAnnotationsRequest | pb.ListCuesRequest | pb.ListLinesRequest,
@@ -241,7 +250,7 @@ class Library(library_pb2_grpc.LibraryServicer):
         if not scope_for(self._app).has_video(admission.video.id):
             raise PermissionDeniedError(f"{path} is in the library, but not among the videos that you may see.")
         outcome = pb.Outcome.Value(f"OUTCOME_{admission.outcome.name}")
-        return pb.IndexVideoResponse(video=messages.video(admission.video, path), outcome=outcome)
+        return pb.IndexVideoResponse(video=self._message(admission.video, path), outcome=outcome)
 
     def _remove_garbage(self) -> None:
         """Make room without writing to the catalog. The reconciler will finish the sweep."""

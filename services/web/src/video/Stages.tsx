@@ -34,6 +34,13 @@ export function Stages({ video, onChange }: { video: Video; onChange: (video: Vi
           </Button>
         )}
       </div>
+      {video.outdatedStages.length > 0 && (
+        <p class="caution small">
+          It was indexed by an earlier release, or with other settings.{" "}
+          {isAdmin.value ? "Reindex it" : "An admin can reindex it"} to renew {video.outdatedStages.join(", ")}. Edits
+          stay.
+        </p>
+      )}
       <ul class="stack" aria-label="Stages">
         {video.stages.map((stage) => {
           const [label, style] = STATES[stage.state];
