@@ -13,6 +13,7 @@ from rushes.types.annotations import Annotation, Track, TrackName
 from rushes.types.outline import Outline, Segment
 from rushes.types.words import Entity
 from rushes.words import entities, meaning
+from rushes.words.corrections.correction import Correction, corrected_line
 from rushes_services.platform.settings import Settings
 
 pytestmark = pytest.mark.slow
@@ -191,6 +192,15 @@ def test_screen_text_that_was_read_without_roles_gives_only_the_people_on_its_ba
     texts = "Niels Bohr, Physicist", "Prime minister to meet Marie Curie in Paris on Monday", "Pharmacy"
     (chapter,) = describe(screen(*(Annotation(5, 9, text) for text in texts))).chapters
     assert (chapter.keywords, chapter.entities) == (("Niels Bohr",), (Entity("Niels Bohr", "person"),))
+
+
+def test_a_rare_name_counts_once_an_editor_has_typed_it(describe):
+    text = "The mayor, Zorblat Quindlewick, has opened the bridge."
+    typed = corrected_line(Correction(TrackName.SPEECH, 1, 5, text))
+    assert describe(said(text)).chapters[0].entities == ()
+    assert describe(Track(TrackName.SPEECH, (typed,), "en")).chapters[0].entities == (
+        Entity("Zorblat Quindlewick", "person"),
+    )
 
 
 def test_spanish_keywords_are_nouns(describe):

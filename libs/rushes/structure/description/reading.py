@@ -12,9 +12,12 @@ from rushes.structure.description.sentences import Span, split_sentences
 from rushes.text.terms import is_unspaced, spans, term, terms
 from rushes.types.annotations import Annotation, Track, TrackName
 from rushes.types.words import ScreenRole, role_of
+from rushes.words.corrections.correction import CorrectedLine
 from rushes.words.lexicon import base_language, frequency, has_lexicon, in_usual_case, is_in_capitals, is_word
 from rushes.words.rarity import language_of
 from rushes.words.tagging import Pos, Tagged, Token, tag
+
+MIN_QUOTED_SCORE = 0.8  # of a sentence that a title, a summary or a keyword is taken from
 
 # A name that is only heard, or only read, must be one that the language knows: by its uses in a billion words.
 _FAMILIAR_NAME, _RARE_NAME = 300, 10
@@ -74,11 +77,12 @@ class Reader:
         prose = [track for track in tracks if track.name != TrackName.SCREEN]
         heard = _terms(line.text for track in prose if track.name == TrackName.SPEECH for line in track.annotations)
         written = _terms(line.text for track in prose if track.name != TrackName.SPEECH for line in track.annotations)
+        typed = _terms(line.text for track in tracks for line in track.annotations if isinstance(line, CorrectedLine))
         people = _terms(line.attributes.get("person", "") for line in self._screen)
-        self._confirmed = written | people | (heard & _terms(line.text for line in self._screen))
+        self._confirmed = written | typed | people | (heard & _terms(line.text for line in self._screen))
         self.spellings = _spellings(line.text for track in prose for line in track.annotations)
         by_length = sorted(prose, key=lambda track: -len(track.annotations))
-        shown = language_of(word for line in self._screen for word in terms(line.text))
+        shown = language_of(word for line in self._screen for word in terms(line.text)) if self._screen else ""
         self._languages = list(dict.fromkeys(filter(None, [*(track.language for track in by_length), shown, "en"])))
 
     def sentences(self) -> list[Sentence]:

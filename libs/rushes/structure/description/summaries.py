@@ -6,12 +6,11 @@ from collections.abc import Iterable, Sequence
 import regex
 
 from rushes.structure.description.passage import Passage
-from rushes.structure.description.reading import Sentence
+from rushes.structure.description.reading import MIN_QUOTED_SCORE, Sentence
 from rushes.types.ranges import TimeRange
 from rushes.words.keywords import Keyword
 from rushes.words.tagging import Pos, Token
 
-MIN_QUOTED_SCORE = 0.8  # of a sentence that a title or a summary is taken from
 DOUBT_PENALTY = 0.1  # for each of its words that can be expected to be wrong
 
 _MIN_WORDS = 5

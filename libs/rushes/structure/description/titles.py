@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from rushes.structure.description.passage import Passage
-from rushes.structure.description.reading import Sentence, Source
-from rushes.structure.description.summaries import DOUBT_PENALTY, MIN_QUOTED_SCORE, coverage, is_whole, opening
+from rushes.structure.description.reading import MIN_QUOTED_SCORE, Sentence, Source
+from rushes.structure.description.summaries import DOUBT_PENALTY, coverage, is_whole, opening
 from rushes.words.keywords import Keyword
 from rushes.words.tagging import Pos, romance
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from rushes.structure.description.names import Mention
 from rushes.structure.description.passage import Passage
-from rushes.structure.description.reading import Source
+from rushes.structure.description.reading import MIN_QUOTED_SCORE, Source
 from rushes.structure.description.station import Station
 from rushes.text.terms import is_unspaced, terms
 from rushes.types.outline import MAX_KEYWORDS
@@ -43,7 +43,8 @@ def keywords_of(passage: Passage, mentions: Sequence[Mention], station: Station)
 
 def _phrases(passage: Passage) -> list[Keyword]:
     """Return the phrases that can be relied on. Those of the first headline count twice."""
-    sentences = [*passage.prose, *passage.headlines, *passage.headlines[:1]]
+    prose = [sentence for sentence in passage.prose if sentence.score >= MIN_QUOTED_SCORE]
+    sentences = [*prose, *passage.headlines, *passage.headlines[:1]]
     is_heard = any(sentence.source == Source.SPEECH for sentence in passage.prose)
     shown = " ".join(headline.text for headline in passage.headlines)
     reliable = []
