@@ -32,8 +32,7 @@ def split_sentences(lines: Sequence[Annotation], language: str) -> Iterator[Span
     """Yield the sentences of a track, without the marks that subtitles have for speakers, sounds and songs."""
     run: list[Annotation] = []
     for line in lines:
-        text = _LABEL.sub("", _SPEAKER.sub("", _SOUNDS.sub("", line.text[:_MAX_LINE_CHARACTERS]).strip()))
-        text = " ".join(text.split())
+        text = without_marks(line.text)
         if not text or (run and text == run[-1].text):
             continue
         if run and line.start - run[-1].end > _MAX_PAUSE_SECONDS:
@@ -41,6 +40,12 @@ def split_sentences(lines: Sequence[Annotation], language: str) -> Iterator[Span
             run = []
         run.append(replace(line, text=text))
     yield from _sentences(run, language)
+
+
+def without_marks(line: str) -> str:
+    """Return a line's text without the marks that subtitles have for speakers, sounds and songs."""
+    text = _LABEL.sub("", _SPEAKER.sub("", _SOUNDS.sub("", line[:_MAX_LINE_CHARACTERS]).strip()))
+    return " ".join(text.split())
 
 
 def _sentences(run: Sequence[Annotation], language: str) -> Iterator[Span]:

@@ -8,6 +8,7 @@ import numpy as np
 from rushes.structure.description.reading import Sentence
 from rushes.text.terms import terms
 from rushes.types.annotations import Track, TrackName
+from rushes.types.arrays import Floats
 from rushes.types.words import ScreenRole, role_of
 from rushes.words.meaning import Embed
 
@@ -45,6 +46,15 @@ class Station:
         words = tuple(terms(phrase))
         return words in self._parts or any(run in self._marks for run in _runs(words) if not "".join(run).isdigit())
 
+    def places_in(self, words: Sequence[str]) -> set[int]:
+        """Return the places of those of a line's terms that spell out a whole piece of furniture."""
+        places: set[int] = set()
+        for first in range(len(words) if self._marks else 0):
+            for end in range(first + 1, min(first + _MAX_MARK_TERMS, len(words)) + 1):
+                if tuple(words[first:end]) in self._marks:
+                    places.update(range(first, end))
+        return places
+
 
 def without_courtesies(sentences: Sequence[Sentence], embed: Embed | None, has_edges: bool = False) -> list[Sentence]:
     """Return the sentences that are no greeting, hand-over, trail or sign-off.
@@ -53,11 +63,20 @@ def without_courtesies(sentences: Sequence[Sentence], embed: Embed | None, has_e
     """
     if embed is None or not sentences:
         return list(sentences)
-    cosines = embed([sentence.tagged.text for sentence in sentences]) @ embed(_COURTESIES).T
+    cosines = _courtesy_cosines([sentence.tagged.text for sentence in sentences], embed)
     thresholds = np.full(len(sentences), _MIN_COURTESY_COSINE)
     if has_edges:
         thresholds[[0, -1]] = _MIN_COSINE_AT_EDGE
-    return list(compress(sentences, cosines.max(axis=1) < thresholds))
+    return list(compress(sentences, cosines < thresholds))
+
+
+def is_courtesy(sentence: str, embed: Embed) -> bool:
+    """Return whether a sentence is a greeting, a hand-over, a trail or a sign-off."""
+    return bool(_courtesy_cosines([sentence], embed)[0] >= _MIN_COURTESY_COSINE)
+
+
+def _courtesy_cosines(texts: Sequence[str], embed: Embed) -> Floats:
+    return np.asarray((embed(texts) @ embed(_COURTESIES).T).max(axis=1))
 
 
 def _runs(words: tuple[str, ...]) -> list[tuple[str, ...]]:
