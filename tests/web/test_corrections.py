@@ -57,7 +57,7 @@ def test_lines_are_corrected_removed_added_and_restored_and_no_typed_word_is_los
     button(page, "Correct this line").click()
     button(page, "Remove the line").click()
     expect(page.locator(".line del")).to_have_text(["Goodbye."])
-    page.locator(".line", has_text="ferry").click()
+    page.locator(".line", has_text="Good evening").click()
     button(page, "Add a line").click()
     words(page).fill(MARKUP)
     words(page).press("Enter")

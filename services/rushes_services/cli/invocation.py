@@ -105,6 +105,8 @@ class Invocation:
                 yield Session(client, own=True)
             if need in (Need.EDIT, Need.WORK):
                 host.refresh(REFRESHED.values())
+            if need is Need.EDIT and app.catalog.refreshes.pending():
+                click.echo("It is saved, but search or chapters have yet to follow. Run `rushes retry`.", err=True)
             finished = True
         finally:
             host.stop(wind_up=finished and sole_worker)

@@ -17,6 +17,7 @@ import { useCurrent } from "./useCurrent";
 
 const DOUBTFUL = 0.5; // a line's confidence
 const NEW_LINE_SECONDS = 4;
+const MIN_GAP_SECONDS = 0.4; // for a word to have been missed in it
 const SPEECH = "speech";
 
 function whyNoWords(stages: Stage[]): string {
@@ -58,10 +59,12 @@ function roomForLine({ transport }: Desk, lines: Annotation[]): Span {
   const { marked } = transport;
   const isMarked = transport.markIn.peek() !== undefined && transport.markOut.peek() !== undefined;
   if (marked && isMarked && !others.some((line) => overlap(line, marked))) return marked;
-  const time = transport.time.peek();
-  const start = Math.max(time, others[placeAt(others, time + transport.frame / 2)]?.end ?? 0);
-  const next = others.find((line) => line.start > start + transport.frame)?.start ?? transport.duration;
-  return { start, end: Math.min(start + NEW_LINE_SECONDS, next) };
+  let start = transport.time.peek();
+  for (const line of others) {
+    if (line.start >= start + MIN_GAP_SECONDS) return { start, end: Math.min(start + NEW_LINE_SECONDS, line.start) };
+    start = Math.max(start, line.end);
+  }
+  return { start, end: Math.min(start + NEW_LINE_SECONDS, transport.duration) };
 }
 
 function Words({ line }: { line: Annotation }) {
