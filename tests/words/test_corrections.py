@@ -193,3 +193,17 @@ def test_a_row_that_is_now_read_with_another_leaves_that_one_standing():
     correction = made_on(SCREEN, [Track("screen", (row,))], row, "Ada Lovelace")
     joined = [Track("screen", (Annotation(2, 6, "Ada Lovelase Mathematician"), Annotation(9, 12, "Ada Lovelase")))]
     assert texts(shown(SCREEN, joined, correction)) == ["Ada Lovelace", "Mathematician", "Ada Lovelase"]
+
+
+def test_a_name_and_a_long_job_that_become_one_banner_are_corrected_each_by_itself():
+    rows = Annotation(2, 6, "Grace Hoper"), Annotation(2, 6, "Director of Programing Languages, Navy")
+    first = [Track("screen", rows)]
+    name = made_on(SCREEN, first, rows[0], "Grace Hopper")
+    job = made_on(SCREEN, first, rows[1], "Director of Programming Languages, Navy")
+    roles = {"role": "name", "person": rows[0].text, "job": rows[1].text}
+    joined = [Track("screen", (Annotation(2, 6, f"{rows[0].text} {rows[1].text}", attributes=roles),))]
+    assert texts(shown(SCREEN, joined, job)) == [job.text, "Grace Hoper"]
+    assert [(line.text, line.attributes) for line in shown(SCREEN, joined, name, job)] == [
+        (name.text, {"role": "name", "person": name.text}),
+        (job.text, {"role": "other", "job": job.text}),
+    ]

@@ -1,18 +1,23 @@
 """Corrects screen text, where several lines show at once and a correction knows its own by their letters."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
+from itertools import accumulate
 
 import numpy as np
 
 from rushes.types.annotations import Annotation, Track, in_order
+from rushes.types.words import ScreenRole
 from rushes.words.corrections.correction import Correction, corrected_line
 from rushes.words.corrections.timing import keys_of, words_of
 
 _GRAM = 3  # letters. Texts are compared by such runs, since two readings may differ in their spaces.
 _MIN_SHARED = 0.6  # of a text's letters, for it to be a reading of another
-_MIN_PART = 1 / 3  # of a longer line's letters, for a correction to replace that part of it
+_MAX_EXTRA_LETTERS = 4  # in one reading of a text, beyond those of another
+# A short word may be in another line by chance. So a part of a line is replaced only if it is a fair share, or long.
+_MIN_PART_SHARE, _MIN_PART_LETTERS = 1 / 3, 8
 _MIN_REST_SECONDS = 2.0  # If a line outlasts its correction by less, two readings only differ on when it went.
 _QUOTING_ATTRIBUTES = ("person", "job")  # Their values are parts of the line's text.
 
@@ -47,7 +52,7 @@ class StandaloneLines:
             for number, is_whole in readings.items():
                 remains[number] = [rest for line in remains[number] for rest in _without(line, correction, is_whole)]
             if correction.text:
-                typed.append(self._line_of(correction, list(readings)))
+                typed.append(self._line_of(correction, readings))
         kept = [(track, line) for (track, _), lines in zip(self._lines, remains, strict=True) for line in lines]
         return sorted([*typed, *kept], key=lambda pair: pair[1].start)
 
@@ -58,22 +63,37 @@ class StandaloneLines:
             return {exact: True}
         shown_meanwhile = np.flatnonzero((self._starts < correction.end) & (self._ends > correction.start))
         letters = {int(number): _letters(self._lines[number][1].text) for number in shown_meanwhile}
-        versions = [_letters(text) for text in (correction.heard, correction.text) if text]
-        readings = {number: True for number, read in letters.items() if _is_within(read, versions)}
+        versions = _versions(correction)
+        readings = {}
+        for number, read in letters.items():
+            if len(read) <= _max_length(versions) and _is_within(read, versions):
+                readings[number] = True
         if any(len(letters[number]) >= _MIN_SHARED * min(map(len, versions)) for number in readings):
             return readings
         for number, read in letters.items():  # Its row may now be read together with another.
-            if any(_is_within(version, [read]) and len(version) >= _MIN_PART * len(read) for version in versions):
+            min_length = min(_MIN_PART_SHARE * len(read), _MIN_PART_LETTERS)
+            if any(len(version) >= min_length and _is_within(version, [read]) for version in versions):
                 readings.setdefault(number, False)
         return readings
 
-    def _line_of(self, correction: Correction, numbers: Sequence[int]) -> tuple[Track | None, Annotation]:
+    def _line_of(self, correction: Correction, readings: Mapping[int, bool]) -> tuple[Track | None, Annotation]:
         """Return the line that shows a correction, with the place and the role of the longest that it replaces."""
         line = corrected_line(correction)
-        if not numbers:
+        if not readings:
             return self._lines[0][0] if self._lines else None, line
-        track, replaced = max((self._lines[number] for number in numbers), key=lambda pair: len(pair[1].text))
-        return track, replace(line, box=replaced.box, attributes=_attributes_for(line.text, replaced))
+        number = max(readings, key=lambda number: len(self._lines[number][1].text))
+        track, replaced = self._lines[number]
+        old_text = replaced.text if readings[number] else _split(replaced, correction)[0]
+        return track, replace(line, box=replaced.box, attributes=_respelt(replaced.attributes, old_text, line.text))
+
+
+def _versions(correction: Correction) -> list[str]:
+    """Return the letters of what was read and of what was typed. Another reading may be like either."""
+    return [_letters(text) for text in (correction.heard, correction.text) if text]
+
+
+def _max_length(versions: Sequence[str]) -> int:
+    return max(map(len, versions)) + _MAX_EXTRA_LETTERS
 
 
 def _letters(text: str) -> str:
@@ -98,9 +118,9 @@ def _is_within(letters: str, others: Sequence[str]) -> bool:
 def _without(line: Annotation, correction: Correction, is_whole: bool) -> Iterator[Annotation]:
     """Yield what is left of a line that a correction replaces: its other words, or its other times."""
     if not is_whole:
-        text = _other_words(line, [_letters(text) for text in (correction.heard, correction.text) if text])
-        if text:
-            yield replace(line, text=text, attributes=_attributes_for(text, line))
+        _, rest = _split(line, correction)
+        if rest:
+            yield replace(line, text=rest, attributes=_respelt(line.attributes, rest, rest))
         return
     if correction.start - line.start >= _MIN_REST_SECONDS:
         yield replace(line, end=min(line.end, correction.start))
@@ -108,27 +128,31 @@ def _without(line: Annotation, correction: Correction, is_whole: bool) -> Iterat
         yield replace(line, start=max(line.start, correction.end))
 
 
-def _other_words(line: Annotation, versions: Sequence[str]) -> str:
-    """Return a line's text without the stretch of it that is a reading of one of the versions."""
-    words = words_of(line)
-    shared = iter(_shared("".join(word.key for word in words), versions))
-    matching = []
-    for place, word in enumerate(words):
-        count = sum(next(shared) for _ in word.key)
-        if count >= _MIN_SHARED * len(word.key):
-            matching.append(place)
-    kept = words[: matching[0]] + words[matching[-1] + 1 :] if matching else words
-    return "".join(word.text for word in kept).strip()
+def _split(line: Annotation, correction: Correction) -> tuple[str, str]:
+    """Return the run of a line's words that reads most like a correction's own line, and the rest of its words."""
+    words, versions = words_of(line), _versions(correction)
+    keys = [word.key for word in words]
+    edges = list(accumulate(map(len, keys), initial=0))
+    gains = list(accumulate((1 if shared else -1 for shared in _shared("".join(keys), versions)), initial=0))
+    runs = [(0, 0)]
+    for first in range(len(words)):
+        last_stop = bisect_right(edges, edges[first] + _max_length(versions)) - 1
+        runs += [(first, stop) for stop in range(last_stop, first, -1)]
+    first, stop = max(runs, key=lambda run: gains[edges[run[1]]] - gains[edges[run[0]]])
+    texts = [word.text for word in words]
+    return "".join(texts[first:stop]).strip(), "".join(texts[:first] + texts[stop:]).strip()
 
 
-def _attributes_for(text: str, replaced: Annotation) -> Mapping[str, str]:
+def _respelt(attributes: Mapping[str, str], old: str, new: str) -> dict[str, str]:
     """Return a line's attributes as they are for another text. A banner's person is respelt with the banner."""
-    attributes = dict(replaced.attributes)
+    result = dict(attributes)
     for name in _QUOTING_ATTRIBUTES:
-        if name in attributes and attributes[name] not in text:
-            counterpart = _counterpart(attributes.pop(name), replaced.text, text)
-            attributes |= {name: counterpart} if counterpart else {}
-    return attributes
+        if name in result and f" {result[name]} " not in f" {new} ":
+            counterpart = _counterpart(result.pop(name), old, new)
+            result |= {name: counterpart} if counterpart else {}
+    if result.get("role") == ScreenRole.NAME and "person" not in result:
+        result["role"] = ScreenRole.OTHER.value
+    return result
 
 
 def _counterpart(part: str, old: str, new: str) -> str:
