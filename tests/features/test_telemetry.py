@@ -30,8 +30,8 @@ list(utterances([[np.random.default_rng(0).normal(0, 0.1, (1, 16000)).astype(np.
 assert "onnxruntime" in sys.modules
 """,
     "screen reader": """
-from rushes.words.screen.reader import TextRegion, TextReader
-TextReader().read(np.zeros((64, 64), np.uint8), [TextRegion(0, 0, 64, 32)])
+from rushes.words.screen.reader import TextReader
+TextReader().read(np.zeros((64, 64), np.uint8))
 """,
     "8-bit graphs": "import rushes.features.cpu.int8",
     "bfloat16 graphs": "from rushes.features.cpu import bfloat16; bfloat16.supported()",

@@ -150,3 +150,4 @@ class Backend:
     model: str  # the encoder's name
     calibration: Calibration
     word_sources: tuple[str, ...]  # the tracks whose words are searched; of equal matches, a later track's wins
+    sources_on_request: tuple[str, ...] = ()  # the tracks that are searched only when a request names them

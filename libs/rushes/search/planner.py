@@ -30,13 +30,14 @@ class Planner:
     """Chooses the retrievers for one request."""
 
     def __init__(self, backend: Backend, request: SearchRequest, scope: SearchScope) -> None:
-        known = (PICTURE, *backend.word_sources, METADATA)
+        usual = (PICTURE, *backend.word_sources, METADATA)
+        known = (*usual, *backend.sources_on_request)
         if unknown := set(request.sources) - set(known):
             raise InvalidArgumentError(f"{min(unknown)[:40]!r} is not a source. Choose from {', '.join(known)}.")
         self._backend = backend
         self._request = request
         self._scope = scope
-        self._sources = request.sources or known
+        self._sources = request.sources or usual
         self.shots = EditedShots(backend.catalog, scope.unfiltered())  # A mark need not pass the filter.
         self.shaper = Scenes(backend.catalog, scope, self.shots) if request.unit is Unit.SCENE else self.shots
 

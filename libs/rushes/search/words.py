@@ -40,8 +40,9 @@ class MentionFinder:
         self._sources = sources
         self._judged: dict[Hashable, list[Mention]] = {}
         # A title is no moment at all, so metadata comes last among equals.
-        step = _MAX_TIE_BREAK / max(len(backend.word_sources), 3)
-        self._tie_breaks = {source: step * rank for rank, source in enumerate((METADATA, *backend.word_sources))}
+        tracks = (*backend.sources_on_request, *backend.word_sources)
+        step = _MAX_TIE_BREAK / max(len(tracks), 3)
+        self._tie_breaks = {source: step * rank for rank, source in enumerate((METADATA, *tracks))}
         self.stopped_early = False  # The last call left candidates unread.
 
     def best(self, scope: SearchScope, limit: int) -> list[Mention]:

@@ -15,6 +15,7 @@ class TrackName(StrEnum):
     SUBTITLE = "subtitle"
     SPEECH = "speech"
     SCREEN = "screen"
+    FURNITURE = "furniture"
 
 
 @stored("start end text marks box attributes", confidence="score")
@@ -57,6 +58,7 @@ class TrackSpec:
     is_prose: bool = False  # A phrase may run on from one annotation into the next.
     has_alternatives: bool = False  # Its languages and origins say the same thing, so an export takes only one.
     is_searchable: bool = True
+    is_on_request: bool = False  # A search looks in it only if it is named among the sources.
     priority: int = 0  # Of equally good matches, the one on the track with the highest priority comes first.
 
 

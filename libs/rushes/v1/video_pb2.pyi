@@ -836,6 +836,10 @@ class Line(_message.Message):
     HIGHLIGHTS_FIELD_NUMBER: _builtins.int
     CONFIDENCE_FIELD_NUMBER: _builtins.int
     CORRECTED_FIELD_NUMBER: _builtins.int
+    ROLE_FIELD_NUMBER: _builtins.int
+    PERSON_FIELD_NUMBER: _builtins.int
+    JOB_FIELD_NUMBER: _builtins.int
+    BOX_FIELD_NUMBER: _builtins.int
     source: _builtins.str
     """The name of a track, such as "subtitle", "speech" or "screen". In a hit, it may also be "metadata"."""
     start: _builtins.float
@@ -852,9 +856,19 @@ class Line(_message.Message):
     """For speech, outside a hit: how sure the recogniser was of the words, from 0 to 1."""
     corrected: _builtins.bool
     """Outside a hit: whether an editor has typed this line."""
+    role: _builtins.str
+    """For screen text, outside a hit: "name", "headline", "caption", "crawl", "furniture" or "other"."""
+    person: _builtins.str
+    """For a name banner: whom it names."""
+    job: _builtins.str
+    """For a name banner: what it says of them, if anything."""
     @_builtins.property
     def highlights(self) -> _containers.RepeatedCompositeFieldContainer[Global___Highlight]:
         """In a hit: the parts of `text` that matched, in order."""
+
+    @_builtins.property
+    def box(self) -> Global___Box:
+        """For screen text, outside a hit: where it is in the picture."""
 
     def __init__(
         self,
@@ -869,14 +883,31 @@ class Line(_message.Message):
         highlights: _abc.Iterable[Global___Highlight] | None = ...,
         confidence: _builtins.float | None = ...,
         corrected: _builtins.bool = ...,
+        role: _builtins.str | None = ...,
+        person: _builtins.str | None = ...,
+        job: _builtins.str | None = ...,
+        box: Global___Box | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "confidence", b"confidence"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_job", b"_job", "_person", b"_person", "_role", b"_role", "box", b"box", "confidence", b"confidence", "job", b"job", "person", b"person", "role", b"role"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "confidence", b"confidence", "corrected", b"corrected", "end", b"end", "highlights", b"highlights", "language", b"language", "source", b"source", "start", b"start", "text", b"text", "timecode", b"timecode", "track", b"track"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_job", b"_job", "_person", b"_person", "_role", b"_role", "box", b"box", "confidence", b"confidence", "corrected", b"corrected", "end", b"end", "highlights", b"highlights", "job", b"job", "language", b"language", "person", b"person", "role", b"role", "source", b"source", "start", b"start", "text", b"text", "timecode", b"timecode", "track", b"track"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__confidence: _TypeAlias = _typing.Literal["confidence"]  # noqa: Y015
     _WhichOneofArgType__confidence: _TypeAlias = _typing.Literal["_confidence", b"_confidence"]  # noqa: Y015
+    _WhichOneofReturnType__job: _TypeAlias = _typing.Literal["job"]  # noqa: Y015
+    _WhichOneofArgType__job: _TypeAlias = _typing.Literal["_job", b"_job"]  # noqa: Y015
+    _WhichOneofReturnType__person: _TypeAlias = _typing.Literal["person"]  # noqa: Y015
+    _WhichOneofArgType__person: _TypeAlias = _typing.Literal["_person", b"_person"]  # noqa: Y015
+    _WhichOneofReturnType__role: _TypeAlias = _typing.Literal["role"]  # noqa: Y015
+    _WhichOneofArgType__role: _TypeAlias = _typing.Literal["_role", b"_role"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__confidence) -> _WhichOneofReturnType__confidence | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__job) -> _WhichOneofReturnType__job | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__person) -> _WhichOneofReturnType__person | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__role) -> _WhichOneofReturnType__role | None: ...
 
 Global___Line: _TypeAlias = Line  # noqa: Y015
 

@@ -185,10 +185,11 @@ def _annotations(app: AppContext, video: Video, source: Master, spec: TrackSpec,
         tracks = tracks[:1]
     clips = []
     for _, annotation in in_order(tracks):
-        score = (
-            None if spec.has_words else annotation.score
-        )  # A recogniser's confidence says nothing of a clip's worth.
-        clips.append(Clip(source, annotation.start, annotation.end, annotation.text, score=score, box=annotation.box))
+        # A recogniser's confidence says nothing of a clip's worth.
+        score = None if spec.has_words else annotation.score
+        tags = tuple(annotation.attributes[name] for name in ("role", "person", "job") if name in annotation.attributes)
+        start, end, text = annotation.start, annotation.end, annotation.text
+        clips.append(Clip(source, start, end, text, tags=tags, score=score, box=annotation.box))
     return clips
 
 

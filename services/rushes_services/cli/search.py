@@ -45,7 +45,8 @@ _DEFAULT_LIMIT = 10
     metavar="picture|metadata|TRACK",
     type=str.lower,
     multiple=True,
-    help="Look for TEXT only there. A TRACK is one such as subtitle, speech or screen.  [default: everywhere]",
+    help="Look for TEXT only there. A TRACK is one such as subtitle, speech or screen.  "
+    "[default: everywhere but furniture]",
 )
 @click.option("--all", "rank_all", is_flag=True, help="Rank everything, with no relevance cut-off.")
 @click.option("--right", metavar="VIDEO[@TIME]", multiple=True, help="Rank anew, knowing that this hit is right.")

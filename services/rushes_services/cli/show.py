@@ -78,7 +78,7 @@ def _label_records(
     for track in tracks:
         if track.has_words or track.name in ("cue", "event", "object"):
             continue
-        plural = track.name if track.name.endswith("s") else f"{track.name}s"
+        plural = track.name if track.name.endswith("s") or track.name == "furniture" else f"{track.name}s"
         key = f"{track.name}_track" if plural in taken else plural
         records[key] = [output.annotation_record(label) for label in client.annotations(video_id, track.name)]
     return records

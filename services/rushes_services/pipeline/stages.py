@@ -208,6 +208,8 @@ OCR = _annotator(
     "ocr",
     # A name on a banner is where its bearer is seen, so this track has the highest priority.
     TrackSpec(TrackName.SCREEN, "Text on screen", "On screen", has_words=True, priority=3),
+    TrackSpec(TrackName.FURNITURE, "Logos and clocks", "Furniture", is_on_request=True),
+    version=2,
     heavy=True,
     calls=("decode",),
 )

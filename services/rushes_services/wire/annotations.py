@@ -56,6 +56,10 @@ def as_line(annotation: video_pb2.Annotation) -> video_pb2.Line:
         track=annotation.origin,
         confidence=annotation.score if annotation.HasField("score") else None,
         corrected=annotation.corrected,
+        role=annotation.attributes.get("role"),
+        person=annotation.attributes.get("person"),
+        job=annotation.attributes.get("job"),
+        box=annotation.box if annotation.HasField("box") else None,
     )
 
 

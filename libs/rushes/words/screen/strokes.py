@@ -12,11 +12,17 @@ _MIN_ROW_CELLS = 6  # cells in a row
 _NEIGHBOURHOOD = np.ones((3, 3), np.uint8)
 
 
-def strokes(picture: Pixels) -> Pixels:
+def strokes(picture: Pixels, contrast: float = _MIN_CONTRAST) -> Pixels:
     """Return a mask that is 255 at sharp upright edges, which letters have in plenty, and 0 elsewhere."""
     across = cv2.absdiff(picture[:, 2:], picture[:, :-2])
-    sharp = cv2.threshold(across, _MIN_CONTRAST, 255, cv2.THRESH_BINARY)[1]
+    sharp = cv2.threshold(across, contrast, 255, cv2.THRESH_BINARY)[1]
     return np.asarray(cv2.copyMakeBorder(sharp, 0, 0, 1, 1, cv2.BORDER_CONSTANT), np.uint8)
+
+
+def contrast_of(row: Pixels) -> float:
+    """Return the contrast at which to look for the strokes of a row of text, which is lower for faint lettering."""
+    sharpest = np.percentile(cv2.absdiff(row[:, 2:], row[:, :-2]), 97)
+    return float(np.clip(sharpest / 2, _MIN_CONTRAST / 4, _MIN_CONTRAST))
 
 
 def widened(strokes: Pixels) -> Pixels:

@@ -1,31 +1,28 @@
-"""Follows each row of text for as long as it stays, so that it is read once."""
+"""Decides which frames to search for text, and follows each row for as long as it stays."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+import math
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import replace
 
-from rushes.types.annotations import Annotation
+import cv2
+import numpy as np
+
 from rushes.types.arrays import Pixels
-from rushes.words.screen.reader import TextReader, TextRegion
-from rushes.words.screen.strokes import has_lettering, kept_share, strokes, widened
+from rushes.words.screen.collecting import LineCollector
+from rushes.words.screen.crawls import Crawl, may_be_crawl
+from rushes.words.screen.reader import TextReader
+from rushes.words.screen.regions import TextRegion, active_area
+from rushes.words.screen.rows import Line, StillRow
+from rushes.words.screen.strokes import has_lettering, strokes, widened
 
-_MIN_SCORE = 0.85
-_MIN_SCORE_IF_SHORT = 0.97
-_MIN_KEPT_SHARE = 0.7  # of its strokes, for a row to be still on screen
-_MAX_GAP_SECONDS = 1.6  # for which text may go and still be the same showing
 _MAX_ROWS = 40  # in a frame, the largest first
 _MAX_BACKOFF_SECONDS = 2.0  # between two searches, while they keep finding nothing new
-_CLOCK = re.compile(r"[A-Z]{0,3}\W*\d\d?([:;.]\d\d){1,3}\W*([AP]M)?")
-
-
-@dataclass
-class _Row:
-    text: str
-    box: TextRegion
-    strokes: Pixels
-    start: float
-    end: float
+_RECENT_FRAMES = 5  # enough to reach back over the longest backoff
+_MAX_CRAWL_SECONDS = 600  # A longer crawl is read in parts, so that its strip stays small.
+_SECOND_LOOK_SECONDS = 0.9  # after a banner is found, by when it has finished coming in
+_MIN_BANNER_WIDTH = 0.25  # of the picture
+_MUTE_SECONDS = 30  # for which a running clock's place is not looked at
 
 
 class TextTracker:
@@ -37,145 +34,125 @@ class TextTracker:
 
     def __init__(self, reader: TextReader, forced_times: Iterable[float] = ()) -> None:
         self._reader = reader
+        self._collector = LineCollector(reader)
         self._forced_times = sorted(forced_times, reverse=True)
-        self._showing: list[_Row] = []
-        self._gone: list[_Row] = []
-        self._clocks: list[TextRegion] = []
-        self._last: tuple[float, Pixels] | None = None
+        self._rows: list[StillRow] = []
+        self._crawls: list[Crawl] = []
+        self._clocks: dict[TextRegion, float] = {}  # where a running clock is, and until when it is passed over
+        self._recent: deque[tuple[float, Pixels]] = deque(maxlen=_RECENT_FRAMES)
+        self._last_strokes: Pixels | None = None
         self._searched: Pixels | None = None
         self._backoff = self._next_search = 0.0
+        self._second_look = math.inf
+
+    @property
+    def frame_size(self) -> tuple[int, int]:
+        """Return the width and height of the first frame, to which every box refers."""
+        height, width = (1, 1) if self._last_strokes is None else self._last_strokes.shape
+        return width, height
 
     def push(self, time: float, picture: Pixels) -> bool:
         """Take the next frame, and return whether it was searched for text."""
+        if self._last_strokes is not None and self._last_strokes.shape != picture.shape:
+            picture = np.asarray(cv2.resize(picture, self.frame_size), np.uint8)
         now = strokes(picture)
-        if self._last and self._last[1].shape != now.shape:
-            self._gone += self._showing
-            self._showing = []
-            self._last = self._searched = None
-        self._follow(time, now)
+        self._follow_crawls(time, picture)
+        self._follow_rows(time, picture)
         due = bool(self._forced_times) and self._forced_times[-1] <= time + 1e-4
         while self._forced_times and self._forced_times[-1] <= time + 1e-4:
             self._forced_times.pop()
-        searched = due or (time >= self._next_search and self._has_new_text(now))
+        searched = due or time >= self._second_look or (time >= self._next_search and self._has_new_text(now))
         if searched:
-            has_new_rows = self._search(time, picture, now)
+            self._second_look = math.inf
+            self._searched = widened(now)
+            has_new_rows = self._search(time, picture)
             self._backoff = 0 if has_new_rows or due else min(self._backoff + 0.5, _MAX_BACKOFF_SECONDS)
             self._next_search = time + self._backoff
-        self._last = time, now
+        self._recent.append((time, picture))
+        self._last_strokes = now
         return searched
 
-    def finish(self, end: float) -> list[Annotation]:
-        """Return every line that was shown, in order. `end` is the time at which the frames ended."""
-        for row in self._showing:
+    def finish(self, end: float) -> list[Line]:
+        """Return every row that was shown, in order. `end` is the time at which the frames ended."""
+        for row in self._rows:
             row.end = end
-        return sorted(_lines(_rejoined(self._gone + self._showing), end), key=lambda line: line.start)
+            self._close(row)
+        for crawl in self._crawls:
+            if crawl.is_sliding:
+                self._collector.add_crawl(crawl)
+        # A stream's last frames may lie past the length that it states.
+        lines = self._collector.lines()
+        return [replace(line, start=min(line.start, end), end=min(max(line.start, line.end), end)) for line in lines]
 
-    def _follow(self, time: float, now: Pixels) -> None:
-        showing, self._showing = self._showing, []
-        for row in showing:
+    def _follow_crawls(self, time: float, picture: Pixels) -> None:
+        crawls, self._crawls = self._crawls, []
+        for crawl in crawls:
+            if crawl.seconds < _MAX_CRAWL_SECONDS and crawl.follow(time, picture):
+                self._crawls.append(crawl)
+                self._rows = [row for row in self._rows if row.box != crawl.box]
+            elif crawl.is_sliding:
+                self._collector.add_crawl(crawl)
+                # Moving strokes start no search, so one is asked for, in case the crawl goes on.
+                self._forced_times = sorted([*self._forced_times, time + _MAX_BACKOFF_SECONDS], reverse=True)
+
+    def _follow_rows(self, time: float, picture: Pixels) -> None:
+        rows, self._rows = self._rows, []
+        for row in rows:
             row.end = time
-            stays = kept_share(row.strokes, row.box.of(now)) >= _MIN_KEPT_SHARE
-            (self._showing if stays else self._gone).append(row)
-            if not stays and self._searched is not None:
+            if row.follow(picture):
+                self._rows.append(row)
+                continue
+            self._close(row)
+            if self._searched is not None:
                 row.box.of(self._searched)[:] = 0
+        self._clocks = {box: until for box, until in self._clocks.items() if time < until}
+
+    def _close(self, row: StillRow) -> None:
+        is_running_clock = self._collector.add_row(row)
+        if is_running_clock:
+            self._clocks[row.box] = row.end + _MUTE_SECONDS
 
     def _has_new_text(self, now: Pixels) -> bool:
-        if self._last is None:
+        if self._last_strokes is None:
             return False
-        if self._searched is None:
-            return has_lettering(now & self._last[1])
-        new = now & self._last[1] & ~self._searched
-        self._searched &= widened(now | self._last[1])  # What goes and comes back is new.
-        for box in (*self._clocks, *(row.box for row in self._showing)):
+        new = now & self._last_strokes
+        if self._searched is not None:
+            new &= ~self._searched
+            self._searched &= widened(now | self._last_strokes)  # What goes and comes back is new.
+        for box in (*self._clocks, *(row.box for row in self._rows)):
             box.of(new)[:] = 0
+        for crawl in self._crawls:
+            new[crawl.box.top : crawl.box.bottom] = 0
         return has_lettering(new)
 
-    def _search(self, time: float, picture: Pixels, now: Pixels) -> bool:
-        """Read the rows that are not being followed yet, and return whether there were any."""
-        self._searched = widened(now)
-        boxes = [box for box in self._reader.find(picture) if all(box.shared(row.box) < 0.8 for row in self._showing)]
-        boxes = sorted(boxes, key=lambda box: -box.height)[:_MAX_ROWS]
-        self._clocks = []
+    def _search(self, time: float, picture: Pixels) -> bool:
+        """Start to follow the rows that are not being followed yet, and return whether any of them stands still."""
+        boxes = [box for box in self._reader.find(picture) if not self._is_followed(box)]
+        area = active_area(picture)
         has_new_rows = False
-        for box, (text, score) in zip(boxes, self._reader.read(picture, boxes), strict=True):
-            letters = sum(map(str.isalnum, text))
-            if _CLOCK.fullmatch(text):
-                self._clocks.append(box)
-            elif letters > 1 and score >= (_MIN_SCORE if letters > 3 else _MIN_SCORE_IF_SHORT):
-                self._add(_Row(text, box, box.of(now).copy(), time, time))
+        for box in sorted(boxes, key=lambda box: -box.height)[:_MAX_ROWS]:
+            row = StillRow(box, area, time, picture)
+            for earlier_time, earlier in reversed(self._recent):
+                if not row.follow(earlier):
+                    break
+                row.start = earlier_time
+            self._rows.append(row)
+            if box.width > _MIN_BANNER_WIDTH * area.width:
+                self._second_look = time + _SECOND_LOOK_SECONDS
+            if row.frames > 1:
                 has_new_rows = True
+            elif may_be_crawl(box, area) and not any(box.is_level_with(crawl.box) for crawl in self._crawls):
+                self._crawls.append(Crawl(box, area, time, picture))
         return has_new_rows
 
-    def _add(self, row: _Row) -> None:
-        if self._last:
-            last_time, last_strokes = self._last
-            before = row.box.of(last_strokes)
-            if kept_share(row.strokes, before) >= _MIN_KEPT_SHARE:
-                row.start = last_time
-                row.strokes = row.strokes & before  # without what moves behind it
-        # A banner that slides or types itself in has been read in part.
-        elsewhere = []
-        for earlier in self._showing:
-            if earlier.box.shared(row.box) <= 0.7:
-                elsewhere.append(earlier)
-            elif earlier.text[:-1] in row.text:
-                row.start = min(row.start, earlier.start)
-            else:
-                self._gone.append(earlier)
-        self._showing = [*elsewhere, row]
-
-
-def _rejoined(rows: Iterable[_Row]) -> Iterator[_Row]:
-    """Merge repeated readings of one text, as of a row that moves, or that shimmers over a moving picture."""
-    latest: dict[str, _Row] = {}
-    for row in sorted(rows, key=lambda row: row.start):
-        before = latest.get(row.text)
-        if before and row.start - before.end <= _MAX_GAP_SECONDS:
-            before.end = max(before.end, row.end)
-        else:
-            latest[row.text] = row
-            yield row
-
-
-def _lines(rows: Iterable[_Row], end: float) -> Iterator[Annotation]:
-    """Make one line of the rows that appear together and touch, as a name does with the role under it."""
-    together: dict[float, list[list[_Row]]] = {}
-    for row in sorted(rows, key=lambda row: row.box.top):
-        blocks = together.setdefault(row.start, [])
-        block = next((block for block in blocks if any(_touch(row, other) for other in block)), None)
-        if block:
-            block.append(row)
-        else:
-            blocks.append([row])
-    for start, blocks in together.items():
-        for block in blocks:
-            yield Annotation(start, min(max(row.end for row in block), end), _text(_in_order(block)))
-
-
-def _text(rows: Sequence[_Row]) -> str:
-    """Join the rows' texts. A comma marks a change of size, since the subject changes there too."""
-    text = rows[0].text
-    for above, row in pairwise(rows):
-        sizes = sorted((above.box.height, row.box.height))
-        if sizes[1] > 1.2 * sizes[0] and text[-1].isalnum():
-            text += ","
-        text += f" {row.text}"
-    return text
-
-
-def _touch(row: _Row, other: _Row) -> bool:
-    a, b = row.box, other.box
-    size = max(a.height, b.height)
-    gap_across = max(a.left - b.right, b.left - a.right)
-    gap_down = max(a.top - b.bottom, b.top - a.bottom)
-    return gap_across < 1.5 * size and gap_down < size and abs(row.end - other.end) <= _MAX_GAP_SECONDS
-
-
-def _in_order(block: Sequence[_Row]) -> list[_Row]:
-    """Sort the rows from the top, and then from the left."""
-
-    def place(row: _Row) -> tuple[int, int]:
-        middle = (row.box.top + row.box.bottom) / 2
-        return min(other.box.top for other in block if other.box.top <= middle <= other.box.bottom), row.box.left
-
-    return sorted(block, key=place)
+    def _is_followed(self, box: TextRegion) -> bool:
+        if any(box.shared(clock) > 0.7 for clock in self._clocks):
+            return True
+        if any(box.is_level_with(crawl.box) and box.gap_across(crawl.box) < 0 for crawl in self._crawls):
+            return True
+        # A row that has grown by a letter or more is followed anew.
+        slack = box.height / 2
+        return any(
+            box.is_level_with(row.box) and row.box.left - slack <= box.left and box.right <= row.box.right + slack
+            for row in self._rows
+        )

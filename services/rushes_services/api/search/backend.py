@@ -5,7 +5,7 @@ from rushes_services.api.search.catalog import StoredCatalog
 from rushes_services.api.search.encoders import RemoteEncoders
 from rushes_services.api.search.index import StoredDetectors, StoredIndex
 from rushes_services.pipeline.context import AppContext
-from rushes_services.pipeline.stages import SEARCHED_TRACKS
+from rushes_services.pipeline.stages import SEARCHED_TRACKS, TRACKS
 
 
 def backend_for(app: AppContext) -> Backend:
@@ -18,5 +18,6 @@ def backend_for(app: AppContext) -> Backend:
         catalog=catalog,
         model=app.settings.model,
         calibration=app.calibration,
-        word_sources=SEARCHED_TRACKS,
+        word_sources=tuple(name for name in SEARCHED_TRACKS if not TRACKS[name].is_on_request),
+        sources_on_request=tuple(name for name in SEARCHED_TRACKS if TRACKS[name].is_on_request),
     )

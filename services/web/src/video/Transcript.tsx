@@ -67,11 +67,17 @@ function roomForLine({ transport }: Desk, lines: Annotation[]): Span {
   return { start, end: Math.min(start + NEW_LINE_SECONDS, transport.duration) };
 }
 
+function Role({ line }: { line: Annotation }) {
+  const { role = "other" } = line.attributes;
+  return role === "other" ? null : <span class="quiet small"> ({role})</span>;
+}
+
 function Words({ line }: { line: Annotation }) {
   const desk = useDesk();
   return (
     <span lang={line.language || undefined} dir="auto">
       {line.text || <del class="quiet">{correctionOf(itemFor(desk, line)).heard}</del>}
+      <Role line={line} />
       {(line.score ?? 1) < DOUBTFUL && <span class="quiet small"> (unclear)</span>}
       {line.corrected && <span class="quiet small"> ({line.text ? "corrected" : "removed"})</span>}
     </span>
