@@ -29,7 +29,7 @@ def test_subtitles_links_and_exports_from_the_command_line(owner, scratch_server
     assert [(one["text"], one["corrected"]) for one in shown["text"]] == [("good morning", True), ("thank you", True)]
     run("edits", "restore-line", "b.mp4", "0", "--in", "subtitle")
     assert "has no speech line at 0.5" in run("edits", "correct", "b.mp4", "0.5", "", status=1).err
-    assert [one.text for one in owner.lines("b.mp4")] == ["good evening", "thank you"]
+    assert [one.text for one in owner.lines(shown["id"])] == ["good evening", "thank you"]
 
     assert "subtitle: =cmd() [bold]stolen[/bold] in utrecht" in run("search", "Utrecht", "--in", "subtitle").out
     found = run("search", '"in utrecht"', "--json")
