@@ -24,6 +24,7 @@ from benchmarks import (
     sizing,
     speech,
     stories,
+    story_links,
     structure,
     titles,
     training,
@@ -38,7 +39,8 @@ _LEARNING = (training.default, training.few, training.archive, agsda.speed, agsd
 _EVENTS = (events.motion, events.learnt, events.described, events.other_events, events.ranges, events.marks)
 _FINDING = (oxford.detectors, objects.pairs, objects.frames, objects.find_time, objects.reuse, structure.outlines)
 _SPEECH = (speech.speech, speech.television)
-_WORDS = (*_SPEECH, banners.banners, links.links, links.linked_copies, searching.fusion, speech.full_job)
+_LINKS = (story_links.story_links, links.links, links.linked_copies)
+_WORDS = (*_SPEECH, banners.banners, *_LINKS, searching.fusion, speech.full_job)
 BENCHMARKS = {
     benchmark.__name__: benchmark
     for benchmark in (

@@ -146,7 +146,7 @@ def test_a_filtered_search_equals_that_of_a_library_of_only_what_passes(librarie
 
 
 @pytest.mark.parametrize("passing", FILTERS)
-@pytest.mark.parametrize("by", [pb.UNIT_SHOT, pb.UNIT_SCENE, pb.UNIT_VIDEO])
+@pytest.mark.parametrize("by", [pb.UNIT_UNSPECIFIED, pb.UNIT_SHOT, pb.UNIT_SCENE, pb.UNIT_VIDEO])
 def test_filtered_links_equal_those_in_a_library_of_only_what_passes(libraries, passing, by):
     expected = links(libraries[passing], by=by)
     assert len(expected) == 10

@@ -38,3 +38,8 @@ def test_greetings_and_sounds_are_not_embedded():
 def test_of_the_screens_text_only_headlines_and_captions_are_embedded(role):
     line = Annotation(1, 5, "RIVER BURSTS ITS BANKS", attributes={"role": role} if role else {})
     assert len(embedded(Track("screen", (line,)))) == (role in ("headline", "caption"))
+
+
+def test_a_language_that_the_model_does_not_know_is_not_embedded():
+    line = Annotation(1, 5, "The river is rising.")
+    assert [len(embedded(Track("speech", (line,), language))) for language in ("pt-BR", "ml")] == [1, 0]

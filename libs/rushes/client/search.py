@@ -110,18 +110,18 @@ class SearchCalls(Calls):
         end: float | None = None,
         *,
         context: bool = True,
-        by: Unit = "scene",
+        by: Unit | Literal["story"] = "story",
         where: Filter | None = None,
         limit: int = 10,
         on_warning: Callable[[str], None] = lambda warning: None,
     ) -> list[search_pb2.Link]:
-        """Return the segments of other videos that are related to this one, or to a part of it."""
+        """Return what other videos have on the story of this one, or of a part of it."""
         request = search_pb2.FindLinksRequest(
             video=as_text(video),
             start=start,
             end=end,
             without_context=not context,
-            by=_unit(by),
+            by=search_pb2.UNIT_UNSPECIFIED if by == "story" else _unit(by),
             filter=where,
             limit=limit,
         )

@@ -133,7 +133,7 @@ class Catalog(Protocol):
         """Return how many videos have no scenes yet."""
 
     def tracks(self, run_ids: Collection[str], scope: SearchScope) -> Mapping[str, Sequence[Track]]:
-        """Return the tracks of words that each run has so far."""
+        """Return the tracks of words, and of the station's furniture, that each run has so far."""
 
     def grey_keyframe(self, record: KeyframeRecord, longest_side: int, scope: SearchScope) -> Pixels:
         """Return a keyframe's picture. Raise FileNotFoundError if it has gone."""

@@ -24,7 +24,6 @@ from rushes.structure.description.topics import keywords_of
 from rushes.types.annotations import Annotation, Track, TrackName
 from rushes.types.outline import MAX_ENTITIES, Outline, Segment
 from rushes.types.words import ScreenRole, role_of
-from rushes.words.keywords import Text
 from rushes.words.meaning import Embed
 
 T = TypeVar("T")
@@ -129,7 +128,8 @@ def informative_tracks(tracks: Sequence[Track], duration: float) -> list[Track]:
     subtitles = [track for track in tracks if track.name == TrackName.SUBTITLE]
     most_lines = max((len(track.annotations) for track in subtitles), default=0)
     chosen = [track for track in subtitles if 2 * len(track.annotations) >= most_lines][:1]
-    chosen += [track for track in tracks if track.name not in (TrackName.SUBTITLE, TrackName.SCREEN)]
+    apart = (TrackName.SUBTITLE, TrackName.SCREEN, TrackName.FURNITURE)
+    chosen += [track for track in tracks if track.name not in apart]
     for track in tracks:
         if track.name == TrackName.SCREEN:
             language = chosen[0].language if chosen else track.language
@@ -149,20 +149,3 @@ def _without_logo(lines: Sequence[Annotation], duration: float) -> tuple[Annotat
         for line in lines
         if role_of(line) != ScreenRole.OTHER or (line.end - line.start < _MAX_CAPTION_SECONDS and line.text in passing)
     )
-
-
-def texts_during(
-    tracks: Sequence[Track], start: float, end: float, titles: Sequence[tuple[float, float]]
-) -> list[Text]:
-    """Return the texts that overlap a range, without what is on screen during `titles`."""
-    return [
-        (line.text, track.language)
-        for track in tracks
-        for line in track.annotations
-        if line.start < end and start < line.end
-        if track.name != TrackName.SCREEN or not any(first <= _middle(line) < last for first, last in titles)
-    ]
-
-
-def _middle(line: Annotation) -> float:
-    return (line.start + min(line.end, line.start + 5)) / 2

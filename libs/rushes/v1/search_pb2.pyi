@@ -380,7 +380,7 @@ class FindLinksRequest(_message.Message):
     without_context: _builtins.bool
     """Use the anchor alone. By default the chapter around it helps to say what it is about."""
     by: Global___Unit.ValueType
-    """What a link leads to. The default here is UNIT_SCENE."""
+    """What a link leads to. The default here is a story: a chapter, or a scene where a chapter that was found has no words."""
     limit: _builtins.int
     """From 1 to 100. The default is 10."""
     @_builtins.property
@@ -448,16 +448,16 @@ class Link(_message.Message):
     LIKENESS_FIELD_NUMBER: _builtins.int
     WHY_FIELD_NUMBER: _builtins.int
     likeness: _builtins.float
-    """How alike their pictures are, from 0 to 1."""
+    """How alike their pictures are, from 0 to 1, leaving out presenters, speakers and studios."""
     why: _builtins.str
-    """Why they are related, in words. This also names the saved events and objects that they share."""
+    """Why they are related, in words. If what is said does not suffice, this names the concepts, events and objects that they share."""
     @_builtins.property
     def hit(self) -> Global___Hit:
         """Its score is from 0 to 1. Its concepts are those that it shares with the anchor."""
 
     @_builtins.property
     def keywords(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The keywords and names that it shares with the anchor or its context, best first."""
+        """The names and phrases that it shares with the anchor or its context, best first."""
 
     def __init__(
         self,

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import click
 
@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 @click.option("--no-context", is_flag=True, help="Leave out the chapter around it.")
 @click.option(
     "--by",
-    type=click.Choice(["scene", "shot", "video"], case_sensitive=False),
-    default="scene",
+    type=click.Choice(["story", "scene", "shot", "video"], case_sensitive=False),
+    default="story",
     show_default=True,
     help="What a link leads to.",
 )
@@ -37,13 +37,13 @@ def links(
     start: str | None,
     end: str | None,
     no_context: bool,
-    by: "Unit",
+    by: 'Unit | Literal["story"]',
     limit: int,
     where: "Filter",
     sheet: Path | None,
     as_json: bool,
 ) -> None:
-    """Find what other videos have on the subject of VIDEO, or of part of it."""
+    """Find what other videos have on the story of VIDEO, or of part of it."""
     from rushes_services.cli import hits, output, sheets
 
     if sheet:

@@ -19,6 +19,7 @@ from rushes.structure.narration import Narration
 from rushes.structure.outline import outline
 from rushes.structure.storyboard import Storyboard, colours
 from rushes.structure.subjects import informative_tracks, with_subjects
+from rushes.types.annotations import TrackName
 from rushes.types.arrays import Floats
 from rushes.types.outline import Basis, Outline
 from rushes.types.words import Entity
@@ -29,7 +30,7 @@ from rushes_services.pipeline.outputs import Outputs
 from rushes_services.pipeline.results import tracks_of
 from rushes_services.pipeline.service import Lazy, Service
 from rushes_services.pipeline.shots import cues_of
-from rushes_services.pipeline.stages import CASCADE, DCNN, DECODE, STRUCTURE
+from rushes_services.pipeline.stages import CASCADE, DCNN, DECODE, STRUCTURE, WORD_TRACKS
 from rushes_services.pipeline.work import Result, Task
 from rushes_services.platform import metrics
 from rushes_services.structure.profiles import match_profiles
@@ -66,7 +67,8 @@ class Structure(stages_pb2_grpc.StructureServicer):
     def _outline(self, run: Run, checkpoint: Callable[[], None]) -> Outline:
         assert run.info is not None
         board = self._storyboard(run, checkpoint)
-        tracks, embed = tracks_of(self._app, run), self._embedder(checkpoint)
+        tracks = tracks_of(self._app, run, (*WORD_TRACKS, TrackName.FURNITURE))
+        embed = self._embedder(checkpoint)
         narration = Narration(informative_tracks(tracks, run.info.duration), embed)
         result = outline(board, run.info.duration, match_profiles(self._app, run, board, checkpoint), narration)
         cues = cues_of(self._app, run)

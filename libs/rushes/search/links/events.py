@@ -1,6 +1,8 @@
 """Finds the saved events and objects for one search for links."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+
+import numpy as np
 
 from rushes.search.backend import Backend
 from rushes.search.retrievers import EventRetriever
@@ -10,6 +12,7 @@ from rushes.types.ranges import TimeRange
 from rushes.types.search import SearchScope
 
 _MAX_FOLLOWED = 3  # of an anchor's events
+_STILL_SHARE = 0.1  # of its own size: the most that a burnt-in logo's box wanders
 
 
 class SavedEvents:
@@ -21,14 +24,15 @@ class SavedEvents:
         self._detectors = [*backend.detectors.active(Kind.EVENT), *backend.detectors.active(Kind.OBJECT)]
         self._matches: dict[str, Sequence[tuple[str, float, SegmentHit]]] = {}
 
-    def during(self, run_id: str, span: TimeRange) -> dict[str, float]:
-        """Return the best score of each event that fills half of a span, or is half inside it."""
+    def during(self, run_id: str, span: TimeRange, cuts: Collection[float]) -> dict[str, float]:
+        """Return the best score of each event that fills half of a span, or is half inside it, and is no logo."""
         if self._detectors and run_id not in self._matches:
             self._matches[run_id] = self._backend.detectors.matches_in(run_id, self._detectors, self._scope)
         start, end = span
         scores: dict[str, float] = {}
         for name, score, hit in self._matches.get(run_id, ()):
-            if min(hit.end, end) - max(hit.start, start) >= min(hit.end - hit.start, end - start) / 2:
+            is_inside = min(hit.end, end) - max(hit.start, start) >= min(hit.end - hit.start, end - start) / 2
+            if is_inside and not _is_burnt_in(hit, cuts):
                 scores[name] = max(scores.get(name, 0), score)
         return scores
 
@@ -45,6 +49,16 @@ class _PeakRetriever(EventRetriever):
     def find(self, scope: SearchScope, limit: int) -> Sequence[Scored]:
         hits = super().find(scope.at_any_length(), limit)
         return [(score, _peak(hit)) for score, hit in hits if self.scoring.threshold.passes(score, hit)]
+
+
+def _is_burnt_in(hit: SegmentHit, cuts: Collection[float]) -> bool:
+    """Return whether an object keeps its place in the frame across a cut, as only a logo or a banner does."""
+    times = [time for time, _ in hit.track]
+    if not (times and any(min(times) < cut <= max(times) for cut in cuts)):
+        return False
+    boxes = np.array([box for _, box in hit.track])
+    usual = np.median(boxes, axis=0)
+    return bool(np.abs(boxes - usual).max() <= _STILL_SHARE * usual[2:].max())
 
 
 def _peak(hit: KeyframeRecord) -> KeyframeRecord:

@@ -7,7 +7,7 @@ import numpy as np
 
 from rushes.structure.description.reading import Sentence
 from rushes.text.terms import terms
-from rushes.types.annotations import Track, TrackName
+from rushes.types.annotations import Track
 from rushes.types.arrays import Floats
 from rushes.types.words import ScreenRole, role_of
 from rushes.words.meaning import Embed
@@ -36,8 +36,8 @@ class Station:
     """Knows the station's and the programme's names, from the furniture on screen."""
 
     def __init__(self, tracks: Sequence[Track]) -> None:
-        screen = (line for track in tracks if track.name == TrackName.SCREEN for line in track.annotations)
-        marks = {tuple(terms(line.text)) for line in screen if role_of(line) == ScreenRole.FURNITURE}
+        lines = (line for track in tracks for line in track.annotations)
+        marks = {tuple(terms(line.text)) for line in lines if role_of(line) == ScreenRole.FURNITURE}
         self._marks = {mark for mark in marks if 0 < len(mark) <= _MAX_MARK_TERMS}
         self._parts = {part for mark in self._marks for part in _runs(mark) if 2 * len(part) >= len(mark)}
 

@@ -9,7 +9,7 @@ from typing import TypeVar
 from rushes.search.backend import Description, Phrases
 from rushes.store.catalog.edits import CHAPTER, SHOT
 from rushes.store.catalog.records import Run
-from rushes.types.annotations import Track
+from rushes.types.annotations import Track, TrackName
 from rushes.types.arrays import Pixels
 from rushes.types.hits import KeyframeRecord
 from rushes.types.media import MediaInfo
@@ -22,7 +22,7 @@ from rushes_services.api.editing import items
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.results import tracks_of, whole
 from rushes_services.pipeline.samples import grey
-from rushes_services.pipeline.stages import DECODE, STRUCTURE
+from rushes_services.pipeline.stages import DECODE, STRUCTURE, WORD_TRACKS
 
 T = TypeVar("T")
 
@@ -127,7 +127,7 @@ class StoredCatalog:
     def tracks(self, run_ids: Collection[str], scope: SearchScope) -> Mapping[str, Sequence[Track]]:
         runs = self._searchable.runs(run_ids, scope)
         with ThreadPoolExecutor(_READER_THREADS) as pool:
-            tracks = pool.map(partial(tracks_of, self._app), runs)
+            tracks = pool.map(partial(tracks_of, self._app, names=(*WORD_TRACKS, TrackName.FURNITURE)), runs)
             return dict(zip((run.id for run in runs), tracks, strict=True))
 
     def grey_keyframe(self, record: KeyframeRecord, longest_side: int, scope: SearchScope) -> Pixels:

@@ -98,12 +98,12 @@ class Search(search_pb2_grpc.SearchServicer):
 
     def FindLinks(self, request: pb.FindLinksRequest, _: ServicerContext) -> pb.FindLinksResponse:
         if not 0 <= request.limit <= _MAX_LINKS or request.by not in pb.Unit.values():
-            raise InvalidArgumentError(f"Ask for 1 to {_MAX_LINKS} links, by shot, scene or video.")
-        unit = UNITS.get(request.by, Unit.SCENE)
+            raise InvalidArgumentError(f"Ask for 1 to {_MAX_LINKS} links, by story, scene, shot or video.")
+        unit = UNITS.get(request.by)
         wanted = requests.video_filter(request.filter)
         start, end = (getattr(request, edge) if request.HasField(edge) else None for edge in ("start", "end"))
         with metrics.QUERY_TIME.labels("links").time():
-            scope = scope_for(self._app, wanted, unit)
+            scope = scope_for(self._app, wanted, unit or Unit.SCENE)
             video = self._searchable.video(request.video, scope.unfiltered())
             run = video.serving
             if not (run and run.info and video.is_searchable_with(self._app.settings.model)):

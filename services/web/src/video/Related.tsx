@@ -4,7 +4,7 @@ import { call } from "../api/client";
 import { useLoad } from "../api/useLoad";
 import { useDeletions } from "../search/deleted";
 import { HitCard } from "../search/HitCard";
-import { Empty, Problem } from "../ui/Empty";
+import { Banner, Empty, Problem } from "../ui/Empty";
 import { useDesk } from "./desk";
 
 export function Related({ shown }: { shown: boolean }) {
@@ -25,12 +25,17 @@ export function Related({ shown }: { shown: boolean }) {
         <span class="code">{timecode.at(start)}</span> to <span class="code">{timecode.at(end)}</span>
       </p>
       <Problem of={found} />
+      {found.value?.warnings.map((warning) => (
+        <Banner key={warning}>{warning}</Banner>
+      ))}
       {found.value && links.length === 0 && (
         <Empty icon="link" title="Nothing related">
-          <p>No other video is on this subject.</p>
+          <p>No other video was found on this story.</p>
         </Empty>
       )}
-      <ul class="grid dense">{links.map(({ hit, why }) => hit && <HitCard key={hit} hit={hit} why={why} />)}</ul>
+      <ul class="grid dense reasons">
+        {links.map(({ hit, why }) => hit && <HitCard key={hit} hit={hit} why={why} />)}
+      </ul>
     </div>
   );
 }
