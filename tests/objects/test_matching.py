@@ -8,8 +8,9 @@ from rushes.errors import InvalidArgumentError
 from rushes.objects.keypoints import Keypoints, describe
 from rushes.objects.matching import place, projected
 from rushes.objects.template import Template
-from rushes.objects.verification import PRESENT, pixel_similarity
+from rushes.objects.verification import Verifier
 from tests.footage import BIKES, BUNNY, frames, poster
+from tests.objects.lettering import compressed, lettering, overlaid
 
 pytestmark = pytest.mark.slow
 
@@ -25,8 +26,10 @@ def street(frame=150):
 def found(template, picture):
     """Its corners, from keypoints as they are stored."""
     at = place(template, Keypoints.unpacked(describe(picture, None, 1000).packed()))
-    there = at and pixel_similarity(template, at.homography, picture) >= PRESENT
-    return projected(at.homography, template.corners) if there else None
+    if at is None:
+        return None
+    homography, agreement = Verifier.of(template, at.homography).aligned(at.homography, picture)
+    return projected(homography, template.corners) if agreement.confirms(at.inliers) else None
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +61,7 @@ def test_at_the_edge_of_the_frame_a_side_is_the_object_but_a_corner_is_not(templ
     picture = street()
     picture[100 : 100 + rows, -50:] = grey(poster())[:rows, :50]
     shift = np.array([[1.0, 0, 590], [0, 1, 100], [0, 0, 1]])
-    assert (pixel_similarity(template, shift, picture) >= PRESENT) == there
+    assert Verifier.of(template, shift).agreement(shift, picture).confirms(inliers=40) == there
 
 
 def test_a_logo_and_a_ticker_in_both_pictures_make_no_match_and_hide_none():
@@ -96,3 +99,41 @@ def test_a_box_that_is_not_in_the_picture_is_refused(box):
 def test_a_picture_with_no_texture_is_refused(size):
     with pytest.raises(InvalidArgumentError, match="too little texture"):
         Template.of(np.linspace(0, 255, size[1]).astype(np.uint8) * np.ones(size, np.uint8))
+
+
+def logo(text):
+    cover = lettering(text)
+    return Template.of(compressed(overlaid(street(), cover)), (40, 30, *cover.shape[::-1])), cover
+
+
+@pytest.mark.parametrize(
+    ("text", "other"),
+    [("ABC NEWS", "SKY NEWS"), ("MORNING SHOW", "MORNING LIVE"), ("C-SPAN", "U.S. STANDS"), ("RADAR", "AMBASSADORS")],
+)
+def test_a_logo_is_not_found_in_other_words_that_share_its_letters(text, other):
+    template, cover = logo(text)
+    assert found(template, compressed(overlaid(street(170), cover, 200, 250)))[0] == pytest.approx([200, 250], abs=2)
+    assert found(template, compressed(overlaid(street(170), lettering(other), 200, 250))) is None
+
+
+def test_a_logo_is_found_with_a_third_of_it_hidden():
+    template, cover = logo("ABC NEWS")
+    picture = overlaid(street(170), cover, 200, 250)
+    picture[200:330, 150 : 200 + cover.shape[1] // 3] = cv2.resize(grey(frames(BUNNY)[0]), (640, 360))[:130, :1]
+    assert found(template, compressed(picture))[0] == pytest.approx([200, 250], abs=3)
+
+
+@settings(max_examples=20)
+@given(frame=st.integers(0, 130), x=st.integers(0, 450), y=st.integers(0, 300), opacity=st.floats(0.4, 1))
+def test_a_translucent_logo_is_told_from_its_absence_over_any_background(frame, x, y, opacity):
+    template, cover = logo("ABC NEWS")
+    scale = cover.shape[1] / template.picture.shape[1]
+    there = np.array([[scale, 0, x], [0, scale, y], [0, 0, 1]])
+    background = (0.8 * cv2.resize(grey(frames(BUNNY)[frame]), (640, 360))).astype(np.uint8)
+
+    def is_confirmed(picture):
+        return Verifier.of(template, there).agreement(there, compressed(picture)).confirms_expected()
+
+    assert is_confirmed(overlaid(background, cover, x, y, opacity, plate=False))
+    assert not is_confirmed(background)
+    assert not is_confirmed(overlaid(background, lettering("ABC SPORT"), x, y, opacity, plate=False))

@@ -24,6 +24,7 @@ _MIN_EXPLAINED_SHARE = 0.4  # of the grid's cells in which the picture has keypo
 class Placement:
     homography: Floats  # from the template to the picture
     inliers: int
+    inlier_share: float  # of the keypoints that the picture has within the object
 
 
 def projected(homography: Floats, points: Floats) -> Floats:
@@ -55,7 +56,8 @@ def place(template: Template, seen: Keypoints) -> Placement | None:
         if fitted := _fit(template, sources, targets, rough):
             homography, inliers = fitted
             if _explains(template, homography, seen.points, targets[inliers]):
-                return Placement(homography, _count_distinct(targets[inliers]))
+                count = _count_distinct(targets[inliers])
+                return Placement(homography, count, count / max(_count_within(template, homography, seen.points), 1))
             rough |= inliers
         agree[rough], agree[:, rough] = False, False
     return None
@@ -147,6 +149,11 @@ def _explains(template: Template, homography: Floats, seen: Floats, inliers: Flo
     matched = cells(projected(back, inliers)) > 0
     expected = matched | ((cells(projected(back, seen)) >= 4) & (cells(template.keypoints.points) >= 4))
     return bool(matched.sum() >= max(_MIN_EXPLAINED_SHARE * expected.sum(), 3))
+
+
+def _count_within(template: Template, homography: Floats, seen: Floats) -> int:
+    on_template = projected(np.linalg.inv(homography), seen)
+    return _count_distinct(seen[((on_template >= 0) & (on_template < template.picture.shape[::-1])).all(axis=1)])
 
 
 def _count_distinct(points: Floats) -> int:

@@ -7,8 +7,9 @@ import cv2
 import numpy as np
 
 from rushes.objects.flow_tracker import FlowTracker
-from rushes.objects.tracking import Sighting, Timed
-from rushes.objects.verification import pixel_similarity
+from rushes.objects.matching import magnification, projected
+from rushes.objects.sighting import Sighting, Timed
+from rushes.objects.template import Template
 from rushes.types.arrays import Floats, Pixels
 
 STILL = math.inf  # in place of an offset, where nothing moves to line the two up by
@@ -21,6 +22,12 @@ _MIN_STILL_SIMILARITY = 0.8
 _MIN_MOTION_CORRELATION = 0.7
 _INVERSE_WARP = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 _MAX_FRAMES_TRIED = 30  # In slow movement, many look alike
+
+_COMPARED_SIDE = 80  # pixels, the most at which two frames' blocks are compared
+_BLOCK, _SMALL_BLOCK = 10, 7
+_MIN_TEXTURE = 3.0  # grey levels, as a standard deviation
+_MIN_BLOCK_CORRELATION = 0.6  # of two blocks that agree
+_MIN_VISIBLE_SHARE = 0.2  # of the frame: another may share a corner with it
 
 
 def offset(sighting: Sighting, ours: Sequence[Timed], theirs: Sequence[Timed]) -> float | None:
@@ -55,7 +62,7 @@ def offset(sighting: Sighting, ours: Sequence[Timed], theirs: Sequence[Timed]) -
     change, motion_correlations = _above_noise(other_small - first_small), {}
     for index in sorted(correlations, key=lambda index: -correlations[index])[:_MAX_FRAMES_TRIED]:
         homography = tracker.moved(placed[index], theirs[index][1])
-        similarity = pixel_similarity(template, homography, theirs[index][1])
+        similarity = _block_similarity(template, homography, theirs[index][1])
         if similarity >= _MIN_SIMILARITY:
             then = theirs[int(np.argmin(np.abs(times - times[index] - (other_time - time))))][1]
             now = unwarped(theirs[index][1], homography)
@@ -68,6 +75,43 @@ def offset(sighting: Sighting, ours: Sequence[Timed], theirs: Sequence[Timed]) -
     return (
         float(times[best] - time) if best is not None and motion_correlations[best] > _MIN_MOTION_CORRELATION else None
     )
+
+
+def _block_similarity(template: Template, homography: Floats, picture: Pixels) -> float:
+    """Return the share of the template's textured blocks, of those in view, that correlate with the picture's."""
+    height, width = template.picture.shape
+    magnified = magnification(template, homography)
+    scale = min(_COMPARED_SIDE / np.sqrt(height * width), magnified)
+    block = _BLOCK if scale * min(height, width) >= 5 * _BLOCK else _SMALL_BLOCK
+    across, down = (max(round(scale * side / block), 2) for side in (width, height))
+    size = (across * block, down * block)
+    expected = cv2.resize(template.picture, size, interpolation=cv2.INTER_AREA)
+
+    oversampling = int(np.clip(magnified / scale, 1, 4))  # sampled finely and then averaged, as the template was
+    x, y = width / size[0] / oversampling, height / size[1] / oversampling
+    onto = homography @ np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2], [0, 0, 1]])
+    fine = (oversampling * size[0], oversampling * size[1])
+    actual = cv2.resize(
+        cv2.warpPerspective(picture, onto, fine, flags=_INVERSE_WARP), size, interpolation=cv2.INTER_AREA
+    )
+
+    centres = projected(onto, (np.mgrid[:down, :across][::-1].reshape(2, -1).T + 0.5) * block * oversampling)
+    expected_blocks, actual_blocks = (
+        _centred_blocks(np.asarray(pixels, np.float32), block) for pixels in (expected, actual)
+    )
+    textured = expected_blocks.std(axis=1) > _MIN_TEXTURE
+    judged = textured & ((centres >= 0) & (centres < picture.shape[::-1])).all(axis=1)
+    correlations = np.mean(expected_blocks * actual_blocks, axis=1) / (
+        expected_blocks.std(axis=1) * actual_blocks.std(axis=1) + 1
+    )
+    agreeing = np.sum(correlations[judged] > _MIN_BLOCK_CORRELATION)
+    return float(agreeing / judged.sum()) if agreeing >= max(_MIN_VISIBLE_SHARE * textured.sum(), 2) else 0.0
+
+
+def _centred_blocks(picture: Floats, side: int) -> Floats:
+    smooth = cv2.GaussianBlur(picture, (3, 3), 0.8)
+    blocks = smooth.reshape(len(smooth) // side, side, -1, side).swapaxes(1, 2).reshape(-1, side * side)
+    return np.asarray(blocks - blocks.mean(axis=1, keepdims=True))
 
 
 def _above_noise(change: Floats) -> Floats:

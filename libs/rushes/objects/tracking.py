@@ -1,134 +1,181 @@
-"""Tracks an object from the keypoint frames in which it was placed, to find its first and last frame and its boxes."""
+"""Tracks an object from the frames in which it was placed, to find its first and last frame and its boxes."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain, islice, pairwise
-
-import numpy as np
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, groupby, islice, pairwise
+from typing import Protocol, Self
 
 from rushes.objects.flow_tracker import FlowTracker
-from rushes.objects.keypoint_frames import EVERY, KeypointFrame
-from rushes.objects.matching import Placement, projected
-from rushes.objects.template import Template
-from rushes.objects.verification import PRESENT, pixel_similarity
-from rushes.types.arrays import Floats, Pixels
+from rushes.objects.keypoint_frames import EVERY
+from rushes.objects.sighting import TOLERANCE_SECONDS, Sighting, Timed, Track, is_same_size
+from rushes.objects.verification import Verifier
+from rushes.types.arrays import Pixels
 from rushes.types.ranges import Box
 
-Timed = tuple[float, Pixels]
-Read = Callable[[float, float], list[Timed]]  # every frame of [start, end)
+
+class Read(Protocol):
+    def __call__(self, start: float, end: float, shown: float | None = None) -> list[Timed]:
+        """Return every frame of `[start, end)`. The one at `shown` is likely to be wanted as a hit's picture."""
+
 
 _STRIDE = 5  # frames; those between are looked at only where the object is lost
 _MAX_LOST_SECONDS = 0.4  # for which it may be hidden or blurred
 _MAX_READ_SECONDS = 8.0
 _MAX_TRACKED_SECONDS = 12.0  # The middle of a longer appearance has only its keypoint frames' boxes.
-_MANY_INLIERS, _SOLID_SIMILARITY = 25, 0.25  # With so many inliers this is enough: a solid object lines up less well.
-_TOLERANCE_SECONDS = 1e-4
+
+# Shares of the agreement that an object had where it was confirmed: with the first it has not moved, under the second
+# it may have become another, and under the third it is lost.
+_UNMOVED_SHARE, _CHANGED_SHARE, _LOST_SHARE = 0.98, 0.8, 0.5
+_MIN_MOVING_GAIN = 0.1  # in agreement, from following the flow
 
 
 @dataclass(frozen=True)
-class Sighting:
-    """A template's placement in one keypoint frame."""
+class _Excerpt:
+    """The frames that were read round some sightings."""
 
-    frame: KeypointFrame
-    template: Template
-    placement: Placement
-
-    @property
-    def box(self) -> Box:
-        return self.box_at(self.placement.homography)
-
-    def box_at(self, homography: Floats) -> Box:
-        """Return the object's box under a homography, as shares of the frame's width and height."""
-        quad = ((projected(homography, self.template.corners) + 0.5) / (self.frame.width, self.frame.height)).clip(0, 1)
-        (x, y), (width, height) = quad.min(axis=0).tolist(), np.ptp(quad, axis=0).tolist()
-        return x, y, width, height
-
-
-@dataclass(frozen=True)
-class Track:
     start: float
     end: float
-    boxes: dict[float, Box]  # by time
-    pixel_similarity: float
+    frames: list[Timed]
+
+    @classmethod
+    def around(cls, sightings: Sequence[Sighting], read: Read) -> Self:
+        first, last = sightings[0], sightings[-1]
+        start, end = max(first.time - EVERY, first.frame.shot[0]), min(last.time + EVERY, last.frame.shot[1])
+        return cls(start, end, read(start, end, _strongest(sightings).time))
+
+    def picture(self, sighting: Sighting) -> Pixels | None:
+        return next((picture for time, picture in self.frames if abs(time - sighting.time) < 1e-3), None)
+
+    def compared(self, sighting: Sighting) -> Sighting:
+        picture = self.picture(sighting)
+        return sighting if picture is None else sighting.compared(picture)
+
+    def between(self, start: float, end: float) -> list[Timed]:
+        return [frame for frame in self.frames if start + TOLERANCE_SECONDS < frame[0] < end - TOLERANCE_SECONDS]
 
 
-def track(sightings: Sequence[Sighting], read: Read) -> Track | None:
-    """Track an object from its sightings in consecutive keypoint frames of a shot, or return None if they are false."""
-    first, last, shot = sightings[0], sightings[-1], sightings[0].frame.shot
-    whole = last.frame.time - first.frame.time <= _MAX_TRACKED_SECONDS
-    since = max(first.frame.time - EVERY, shot[0])
-    until = min((last if whole else first).frame.time + EVERY, shot[1])
-    frames = read(since, until)
-    closing = frames
-    if not whole:
-        until = min(last.frame.time + EVERY, shot[1])
-        closing = read(last.frame.time, until)
-    pictures = {
-        sighting.frame.time: picture
-        for sighting in sightings
-        for picture in _picture_of(sighting, chain(frames, closing))
-    }
-    checked = [sighting for sighting in sightings if sighting.frame.time in pictures]
-    similarities = {
-        sighting.frame.time: pixel_similarity(
-            sighting.template, sighting.placement.homography, pictures[sighting.frame.time]
-        )
-        for sighting in checked
-    }
-    best = max(similarities.values(), default=0)
-    if best < (
-        _SOLID_SIMILARITY if max(sighting.placement.inliers for sighting in sightings) >= _MANY_INLIERS else PRESENT
-    ):
-        return None
+def tracks(sightings: Sequence[Sighting], read: Read, known: Sequence[Track] = ()) -> list[Track]:
+    """Return the tracks through those sightings, in consecutive keypoint frames of a shot, that the pixels confirm.
 
-    def followed(sighting: Sighting, onward: Iterable[Timed]) -> dict[float, Box]:
-        threshold = max(min(PRESENT, 0.7 * similarities.get(sighting.frame.time, 1)), 0.15)
-        return (
-            _follow(sighting, pictures[sighting.frame.time], onward, threshold)
-            if sighting.frame.time in pictures
-            else {}
-        )
+    A sighting that one of the `known` tracks covers is passed over, so that no appearance is followed twice.
+    """
+    new: list[Track] = []
 
-    read_times = [time for time, _ in closing]
-    earlier = [frame for frame in reversed(frames) if frame[0] < first.frame.time - _TOLERANCE_SECONDS]
-    later = [frame for frame in closing if frame[0] > last.frame.time + _TOLERANCE_SECONDS]
-    boxes = followed(first, chain(earlier, _backwards(read, since, shot[0])))
-    for sighting, following in pairwise(sightings) if whole else ():
-        boxes |= followed(
-            sighting, (frame for frame in frames if sighting.frame.time < frame[0] < following.frame.time)
-        )
-    boxes |= followed(last, chain(later, _forwards(read, until, shot[1], read_times)))
-    boxes |= {sighting.frame.time: sighting.box for sighting in sightings}
-    end = min((time for time in read_times if time > max(boxes) + _TOLERANCE_SECONDS), default=shot[1])
-    return Track(min(boxes), end, dict(sorted(boxes.items())), best)
+    def is_new(sighting: Sighting) -> bool:
+        return not any(track.covers(sighting.time) for track in chain(known, new))
+
+    def add_short(run: Sequence[Sighting]) -> None:
+        excerpt = _Excerpt.around(run, read)
+        compared = _supported([excerpt.compared(sighting) for sighting in run])
+        for is_confirmed, group in groupby(compared, lambda sighting: sighting.is_confirmed):
+            confirmed = list(filter(is_new, group))
+            if is_confirmed and confirmed:
+                new.append(_track(confirmed, excerpt, excerpt, read))
+
+    def add_long(run: Sequence[Sighting]) -> None:
+        opening, closing = (_Excerpt.around([end], read) for end in (run[0], run[-1]))
+        first, last = opening.compared(run[0]), closing.compared(run[-1])
+        if first.is_confirmed and last.is_confirmed:
+            new.append(_track([first, *run[1:-1], last], opening, closing, read))
+            return
+        for end, excerpt in ((first, opening), (last, closing)):
+            if end.is_confirmed and is_new(end):
+                new.append(_track([end], excerpt, excerpt, read))
+        strongest = _strongest(run)
+        if run[0].time < strongest.time < run[-1].time and is_new(strongest):
+            add_short([strongest])
+
+    for steady in _split_at_jumps(sightings) if _is_long(sightings) else [sightings]:
+        run = list(filter(is_new, steady))
+        if run:
+            (add_long if _is_long(run) else add_short)(run)
+    return new
 
 
-def untracked(sightings: Sequence[Sighting], keypoint_frames: Sequence[KeypointFrame]) -> Track:
-    """Return the track that the keypoint frames alone suggest, for a video that cannot be read."""
-    shot, boxes = sightings[0].frame.shot, {sighting.frame.time: sighting.box for sighting in sightings}
-    times = [keypoint_frame.time for keypoint_frame in keypoint_frames if keypoint_frame.shot == shot]
-    start = min(boxes) - EVERY / 2 if times[0] < min(boxes) else shot[0]
-    end = min((time - EVERY / 2 for time in times if time > max(boxes)), default=shot[1])
-    return Track(max(start, shot[0]), max(end, max(boxes) + _TOLERANCE_SECONDS), boxes, PRESENT)
+def _supported(sightings: Sequence[Sighting]) -> list[Sighting]:
+    """Return a run's sightings, with those that fall short marked as expected if a confirmed one has their size."""
+    boxes = [sighting.box for sighting in sightings if sighting.is_confirmed]
+    supported = []
+    for sighting in sightings:
+        is_expected = not sighting.is_confirmed and any(is_same_size(box, sighting.box) for box in boxes)
+        supported.append(replace(sighting, is_expected=True) if is_expected else sighting)
+    return supported
 
 
-def _picture_of(sighting: Sighting, frames: Iterable[Timed]) -> Iterator[Pixels]:
-    """Yield the picture of a sighting's keypoint frame, if that is among the frames."""
-    return islice((picture for time, picture in frames if abs(time - sighting.frame.time) < 1e-3), 1)
+def _strongest(sightings: Sequence[Sighting]) -> Sighting:
+    return max(sightings, key=lambda sighting: sighting.placement.inliers)
 
 
-def _follow(sighting: Sighting, picture: Pixels, onward: Iterable[Timed], threshold: float) -> dict[float, Box]:
-    """Return the object's boxes in the frames `onward`, until it has been lost for a while."""
-    template, homography, last_seen = sighting.template, sighting.placement.homography, sighting.frame.time
-    tracker, boxes, frames = FlowTracker(template, homography, picture), {}, iter(onward)
+def _is_long(sightings: Sequence[Sighting]) -> bool:
+    return sightings[-1].time - sightings[0].time > _MAX_TRACKED_SECONDS
+
+
+def _split_at_jumps(sightings: Sequence[Sighting]) -> list[Sequence[Sighting]]:
+    """Return the runs in which each box leads on from the last, longest first.
+
+    Only the ends of a long run are compared with the pixels, so all of it must be sightings of one thing.
+    """
+    runs = [[sightings[0]]]
+    for earlier, later in pairwise(sightings):
+        if _overlap(earlier.box, later.box) < 0.5:
+            runs.append([])
+        runs[-1].append(later)
+    return sorted(runs, key=len, reverse=True)
+
+
+def _overlap(first: Box, second: Box) -> float:
+    """Return the share of the larger box that the other covers."""
+    width, height = (
+        max(min(first[axis] + first[axis + 2], second[axis] + second[axis + 2]) - max(first[axis], second[axis]), 0)
+        for axis in (0, 1)
+    )
+    return width * height / max(first[2] * first[3], second[2] * second[3], 1e-9)
+
+
+def _track(sightings: Sequence[Sighting], opening: _Excerpt, closing: _Excerpt, read: Read) -> Track:
+    """Follow an object outwards from its first and last sighting, and between them if one excerpt holds them all."""
+    first, last, (shot_start, shot_end) = sightings[0], sightings[-1], sightings[0].frame.shot
+    read_times = [time for time, _ in closing.frames]
+    earlier = chain(reversed(opening.between(-1, first.time)), _backwards(read, opening.start, shot_start))
+    later = chain(closing.between(last.time, shot_end + 1), _forwards(read, closing.end, shot_end, read_times))
+    boxes = _follow(first, opening.picture(first), earlier)
+    if opening is closing:
+        for sighting, following in pairwise(sightings):
+            boxes |= _follow(sighting, opening.picture(sighting), opening.between(sighting.time, following.time))
+    boxes |= _follow(last, closing.picture(last), later)
+    boxes |= {sighting.time: sighting.box for sighting in sightings}
+    last_seen = max(boxes)
+    end = min((time for time in read_times if time > last_seen + TOLERANCE_SECONDS), default=shot_end)
+    confirmed = [sighting for sighting in sightings if sighting.is_confirmed]
+    best = _strongest(confirmed) if opening is closing else first
+    return Track(min(boxes), end, dict(sorted(boxes.items())), best, max(sighting.score for sighting in confirmed))
+
+
+def _follow(sighting: Sighting, picture: Pixels | None, onward: Iterable[Timed]) -> dict[float, Box]:
+    """Return a confirmed object's boxes in the frames `onward`, until it has been lost for a while."""
+    assert picture is not None
+    template, homography, last_seen = sighting.template, sighting.placement.homography, sighting.time
+    tracker, verifier = FlowTracker(template, homography, picture), Verifier.of(template, homography)
+    at_first, is_moving = verifier.mean_cosine(homography, picture), False
+    boxes, frames = {}, iter(onward)
 
     def look(time: float, picture: Pixels) -> bool:
-        nonlocal homography, last_seen
-        moved = tracker.moved(homography, picture)
-        is_present = pixel_similarity(template, moved, picture) >= threshold
-        if is_present:
-            homography, last_seen, boxes[time] = moved, time, sighting.box_at(moved)
-        return is_present
+        nonlocal homography, last_seen, is_moving
+        # What stands still is looked for in its place first. Flow can follow what moves behind a translucent logo.
+        placed, cosine = homography, 0.0 if is_moving else verifier.mean_cosine(homography, picture)
+        gain = 0.0
+        if cosine < _UNMOVED_SHARE * at_first:
+            moved = tracker.moved(homography, picture)
+            gain = verifier.mean_cosine(moved, picture) - cosine
+            if gain > 0:
+                placed, cosine = moved, cosine + gain
+        if cosine <= _LOST_SHARE * at_first:
+            return False
+        if cosine < _CHANGED_SHARE * at_first and verifier.agreement(placed, picture).is_contradicted:
+            return False
+        homography, last_seen, boxes[time] = placed, time, sighting.box_at(placed)
+        is_moving = gain > _MIN_MOVING_GAIN
+        return True
 
     while batch := list(islice(frames, _STRIDE)):
         if not look(*batch[-1]):

@@ -2,16 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from rushes.detect.labels import LabelledRange
 from rushes.detect.marks import overlaps
 from rushes.detect.model import MATCH
+from rushes.errors import BadMediaError, MediaAwayError, NotFoundError
+from rushes.objects.keypoints import SIDE
 from rushes.store.catalog.occurrences import Occurrence
 from rushes.store.catalog.records import Job, Run
 from rushes.types.detectors import DetectorSummary, Kind
 from rushes.types.search import SearchScope
 from rushes_services.events.scoring import score_library
-from rushes_services.peers import objects
+from rushes_services.peers import frames, objects
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.hits import hit_for_range
 from rushes_services.pipeline.jobs import Announce
@@ -52,10 +55,32 @@ class Objects:
 
         score_library(self._app, job, self._live(), search)
 
-    def tag(self, run: Run, checkpoint: Callable[[], None]) -> None:
+    def tag(self, run: Run, checkpoint: Callable[[], None]) -> MediaAwayError | None:
+        """Record the saved objects in a run. If the master was wanted for that and is away, return the error."""
+        folder, away = run.folders[DCNN.name], None
         for key in self._live():
             checkpoint()
-            self._catalog.occurrences.put(key, self._find(key, run, checkpoint))
+            by_folder, earlier = self._find(key, run, checkpoint), self._recorded(key, folder)
+            if by_folder.get(folder) or earlier:
+                away = away or self._away(run)
+            if away:
+                by_folder[folder] = _with_earlier_tracks(by_folder.get(folder, []), earlier)
+            self._catalog.occurrences.put(key, by_folder)
+        return away
+
+    def _recorded(self, key: str, folder: str) -> list[Occurrence]:
+        """Return the appearances of an object that an earlier run found."""
+        detectors = [detector for detector in self._catalog.objects.active() if detector.model == key]
+        return [occurrence for _, occurrence in self._catalog.occurrences.within(folder, detectors, MATCH)]
+
+    def _away(self, run: Run) -> MediaAwayError | None:
+        try:
+            list(frames.frames(self._app, run.video_id, [], frames.FIRST_OF_EACH, SIDE))
+        except MediaAwayError as error:
+            return error
+        except (BadMediaError, NotFoundError):  # Waiting would not mend these.
+            return None
+        return None
 
     def _live(self) -> tuple[str, ...]:
         return self._catalog.objects.live_models(None)
@@ -97,3 +122,14 @@ class Objects:
                 still = nearest(keyframes, mark.start, mark.start, mark.end)
                 kept.append(Occurrence(name, _MARKED_SCORE, hit_for_range(run, mark.start, mark.end, [still], ())))
         return kept
+
+
+def _with_earlier_tracks(rough: Sequence[Occurrence], earlier: Sequence[Occurrence]) -> list[Occurrence]:
+    """Return the appearances that were found without the master, with the ends and boxes that it once gave them."""
+    tracked = [occurrence.hit for occurrence in earlier if occurrence.hit.box]
+    by_start: dict[float, Occurrence] = {}
+    for occurrence in rough:
+        times = [time for time, _ in occurrence.hit.track]
+        same = [old for old in tracked if any(old.start <= time < old.end for time in times)]
+        by_start |= {kept.start: replace(occurrence, hit=kept) for kept in same or [occurrence.hit]}
+    return list(by_start.values())

@@ -40,10 +40,10 @@ class Events(stages_pb2_grpc.EventsServicer):
             for key in live:
                 task.checkpoint()
                 catalog.occurrences.put(key, find(self._app, key, self.model(key), videos, read_motion))
-            if HANDCRAFTED.name in task.done:
-                Objects(self._app).tag(task.run, task.checkpoint)
+            away = Objects(self._app).tag(task.run, task.checkpoint) if HANDCRAFTED.name in task.done else None
             StandingDetectors(self._app).check(task.run)
-            away = MediaAwayError("its motion could not be read.") if read_motion.unread else None
+            if read_motion.unread:
+                away = MediaAwayError("its motion could not be read.")
             yield Result(task, None, stands_in_for=away)
 
     def FindEvents(

@@ -3,19 +3,25 @@
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from threading import Lock
 
 import numpy as np
 
 from rushes.errors import BadMediaError, InvalidArgumentError, NotFoundError
+from rushes.objects.keyframe_search import expected_sightings, rough_tracks
 from rushes.objects.keypoint_frames import KeypointFrame
 from rushes.objects.keypoints import SIDE
+from rushes.objects.sighting import TOLERANCE_SECONDS, Sighting, Timed, Track
 from rushes.objects.template import Template
-from rushes.objects.tracking import Sighting, Timed, Track, track, untracked
+from rushes.objects.tracking import tracks
+from rushes.segment.shots import Shot
 from rushes.store.catalog.records import Run
+from rushes.types.arrays import Pixels
 from rushes.types.hits import SegmentHit
-from rushes.types.ranges import Box
+from rushes.types.ranges import Box, TimeRange
 from rushes.types.search import SearchScope
 from rushes.v1 import detectors_pb2
 from rushes_services.handcrafted.keypoint_index import THREADS, KeypointIndex
@@ -23,13 +29,12 @@ from rushes_services.peers import frames
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.hits import hit_for_range
 from rushes_services.pipeline.outputs import Outputs
-from rushes_services.pipeline.shots import nearest_keyframe
+from rushes_services.pipeline.samples import grey
+from rushes_services.pipeline.shots import nearest, shots_of
 from rushes_services.platform import limits
 from rushes_services.wire.photos import photo
 
-_MIN_UNVERIFIED_INLIERS = 9  # This applies where there are no pixels to check.
 _MAX_BOXES = 5000
-_OPENING_FRAMES = 7  # keypoint frames; an appearance is shown by the best of its first few
 
 ScoredHit = tuple[float, SegmentHit]
 
@@ -57,19 +62,35 @@ def appearances(
 ) -> Iterator[None]:
     """Add appearances to `hits`, and yield after each step of the work. Stop once `limit` of them are in the scope."""
     corpus = index.among(scope.runs)
+    searches: dict[str, _VideoSearch] = {}  # by the folder of keypoints
+
+    def candidates() -> Iterator[tuple[_VideoSearch, list[Sighting]]]:
+        for folder, sightings in index.sightings(views, corpus):
+            if folder not in searches:
+                searches[folder] = _VideoSearch(app, corpus.runs[folder], index.store.keypoint_frames(folder))
+            yield searches[folder], sightings
+
+    def expected() -> Iterator[tuple[_VideoSearch, list[Sighting]]]:
+        return ((search, [sighting]) for search in searches.values() for sighting in search.expected_sightings())
+
+    def is_enough() -> bool:
+        return len(hits) >= limit and len(joined(hits, scope)) >= limit
+
     with ThreadPoolExecutor(THREADS) as pool:
         pending: deque[Future[list[ScoredHit]]] = deque()
-        for folder, sightings in index.sightings(views, corpus):
-            keypoint_frames = index.store.keypoint_frames(folder)
-            pending.append(pool.submit(_refined, app, corpus.runs[folder], sightings, keypoint_frames))
-            while pending and (len(pending) > 2 * THREADS or len(hits) + len(pending) >= limit):
+        for source in (candidates, expected):
+            for search, sightings in source():
+                pending.append(pool.submit(search.follow, sightings))
+                while pending and (len(pending) > 2 * THREADS or len(hits) + len(pending) >= limit):
+                    hits += pending.popleft().result()
+                if is_enough():
+                    break
+                yield
+            while pending:
                 hits += pending.popleft().result()
-            if len(hits) >= limit and len(joined(hits, scope)) >= limit:
+                yield
+            if is_enough():
                 break
-            yield
-        while pending:
-            hits += pending.popleft().result()
-            yield
 
 
 @lru_cache(32)
@@ -78,41 +99,84 @@ def _template(image: bytes, box: Box | None) -> Template:
     return Template.of(np.asarray(view.picture.convert("L")), box, shown=(view.info.width, view.info.height))
 
 
-def _refined(
-    app: AppContext, run_ids: Sequence[str], sightings: list[Sighting], keypoint_frames: Sequence[KeypointFrame]
-) -> list[ScoredHit]:
-    """Track an object through its sightings, and return the hit for each of the runs that share these keypoints."""
-    runs = [run for run in map(app.catalog.runs.get, run_ids) if run and run.info]
-    if not runs:
+class _VideoSearch:
+    """Turns one search's sightings in one video into hits. Several threads may call `follow` at once."""
+
+    def __init__(self, app: AppContext, run_ids: Sequence[str], keypoint_frames: Sequence[KeypointFrame]) -> None:
+        """Take the runs that share these keypoints. Each gets its own copy of every hit."""
+        self._app, self._keypoint_frames = app, keypoint_frames
+        self._runs = [run for run in map(app.catalog.runs.get, run_ids) if run and run.info]
+        self._tracks: dict[TimeRange, list[Track]] = {}  # by shot
+        self._locks: dict[TimeRange, Lock] = {}  # A shot's sightings take turns, since one's track may cover the next.
+
+    def follow(self, sightings: Sequence[Sighting]) -> list[ScoredHit]:
+        """Return the hits through those of a shot's sightings that are true, and are in no hit yet."""
+        if not self._runs:
+            return []
+        shot = sightings[0].frame.shot
+        with self._locks.setdefault(shot, Lock()), suppress(FileNotFoundError):  # The video has just been swept.
+            known = self._tracks.setdefault(shot, [])
+            try:
+                shown = [(track, track.best.time) for track in self._followed(sightings, known)]
+            except (BadMediaError, NotFoundError):
+                shown = [(track, self._nearest_keyframe(track)) for track in self._rough_tracks(sightings)]
+            known += [track for track, _ in shown]
+            return [
+                (round(track.score, 4), _segment_hit(run, track, time)) for track, time in shown for run in self._runs
+            ]
         return []
-    best = max(sightings[:_OPENING_FRAMES], key=lambda sighting: sighting.placement.inliers)
-    outputs, time = Outputs(app.blobs, runs[0]), best.frame.time
-    stills: list[bytes] = []
 
-    def read(start: float, end: float) -> list[Timed]:
-        decoded = list(frames.frames(app, runs[0].video_id, [(start, end)], frames.EVERY_FRAME, SIDE, time))
-        stills.extend(frame.jpeg for frame in decoded if frame.jpeg)
-        return list(map(frames.timed, decoded))
+    def expected_sightings(self) -> Iterator[Sighting]:
+        """Yield the keyframes that have the object in the same place as the hits so far do."""
+        known = [track for in_shot in self._tracks.values() for track in in_shot]
+        if any(track.stays_in_place for track in known):
+            with suppress(FileNotFoundError):
+                yield from expected_sightings(known, self._shots, self._keyframe)
 
-    try:
-        tracked = track(sightings, read)
-        if tracked and not stills:  # Tracking reads only the ends of a long appearance.
-            read(time, time + 0.01)
-    except (BadMediaError, NotFoundError):
-        most_inliers = max(sighting.placement.inliers for sighting in sightings)
-        tracked = untracked(sightings, keypoint_frames) if most_inliers >= _MIN_UNVERIFIED_INLIERS else None
-    if tracked is None:
-        return []
-    if stills and not app.blobs.find(outputs.keyframe_key(time)):  # No keyframe need show the object.
-        outputs.write_keyframe(time, stills[0])
-        app.catalog.runs.discard(runs[0].id)  # if it was swept meanwhile
-    elif not stills:
-        time = nearest_keyframe(app, runs[0], time)
-    score = 0.5 + 0.5 * tracked.pixel_similarity * best.placement.inliers / (best.placement.inliers + 10)
-    return [(round(score, 4), _segment_hit(run, tracked, time, best.box)) for run in runs]
+    @cached_property
+    def _shots(self) -> list[Shot]:
+        return list(shots_of(self._app, self._runs[0]))
+
+    def _shot_at(self, time: float) -> Shot:
+        for shot in self._shots:
+            if shot.end > time + TOLERANCE_SECONDS:
+                return shot
+        raise FileNotFoundError("The video's shots have been swept.")
+
+    def _rough_tracks(self, sightings: Sequence[Sighting]) -> list[Track]:
+        return rough_tracks(sightings, self._keypoint_frames, self._shot_at(sightings[0].time), self._keyframe)
+
+    def _nearest_keyframe(self, track: Track) -> float:
+        return nearest(self._shot_at(track.best.time).keyframes, track.best.time)
+
+    def _keyframe(self, time: float) -> Pixels | None:
+        jpeg = self._app.blobs.find(Outputs(self._app.blobs, self._runs[0]).keyframe_key(time))
+        return grey(jpeg, SIDE) if jpeg else None
+
+    def _followed(self, sightings: Sequence[Sighting], known: Sequence[Track]) -> list[Track]:
+        """Return the new tracks, from the master. Each one's picture is stored, as no keyframe need show the object."""
+        run = self._runs[0]
+        outputs, stills = Outputs(self._app.blobs, run), dict[float, bytes]()
+
+        def read(start: float, end: float, shown: float | None = None) -> list[Timed]:
+            decoded = list(frames.frames(self._app, run.video_id, [(start, end)], frames.EVERY_FRAME, SIDE, shown))
+            stills.update((frame.time, frame.jpeg) for frame in decoded if frame.jpeg)
+            return list(map(frames.timed, decoded))
+
+        new = tracks(sightings, read, known)
+        for time in (track.best.time for track in new):
+            if self._app.blobs.find(outputs.keyframe_key(time)):
+                continue
+            if time not in stills:
+                read(time, time + 0.01, time)
+            if time not in stills:
+                raise BadMediaError(f"it has no frame at {time:g} s.")
+            outputs.write_keyframe(time, stills[time])
+            self._app.catalog.runs.discard(run.id)  # if it was swept meanwhile
+        return new
 
 
-def _segment_hit(run: Run, tracked: Track, time: float, box: Box) -> SegmentHit:
+def _segment_hit(run: Run, tracked: Track, time: float) -> SegmentHit:
     assert run.info is not None
     size = [run.info.width, run.info.height] * 2
 
@@ -122,7 +186,12 @@ def _segment_hit(run: Run, tracked: Track, time: float, box: Box) -> SegmentHit:
 
     boxes = list(tracked.boxes.items())[:: -(-len(tracked.boxes) // _MAX_BOXES)]
     path = tuple((frame_time, pixels(shares)) for frame_time, shares in boxes)
-    return replace(hit_for_range(run, tracked.start, tracked.end, [time], ()), evidence=(), box=pixels(box), track=path)
+    return replace(
+        hit_for_range(run, tracked.start, tracked.end, [time], ()),
+        evidence=(),
+        box=pixels(tracked.best.box),
+        track=path,
+    )
 
 
 def joined(hits: list[ScoredHit], scope: SearchScope) -> list[ScoredHit]:

@@ -11,8 +11,8 @@ from rushes.errors import BadMediaError, InvalidArgumentError, NotFoundError
 from rushes.objects import reuse
 from rushes.objects.keypoint_frames import EVERY, KeypointFrame
 from rushes.objects.keypoints import SIDE
+from rushes.objects.sighting import Sighting, Timed
 from rushes.objects.template import WHOLE_FRAME, Template
-from rushes.objects.tracking import Sighting, Timed
 from rushes.segment.shots import Shot
 from rushes.store.catalog.records import Run
 from rushes.types.hits import SegmentHit

@@ -10,7 +10,7 @@ from rushes.errors import MediaAwayError
 from rushes.objects import keypoint_frames
 from rushes.objects.keypoint_frames import KeypointFrame
 from rushes.objects.keypoints import BYTES, SIDE, describe
-from rushes.objects.tracking import Timed
+from rushes.objects.sighting import Timed
 from rushes.segment.shots import Shot
 from rushes_services.handcrafted.keypoint_store import keypoints_key
 from rushes_services.peers import frames

@@ -12,8 +12,8 @@ from rushes.features.devices import cores
 from rushes.objects.keypoint_frames import KeypointFrame
 from rushes.objects.matching import place
 from rushes.objects.shortlist import Probe
+from rushes.objects.sighting import Sighting
 from rushes.objects.template import Template
-from rushes.objects.tracking import Sighting
 from rushes.store.catalog.records import WHOLE, State
 from rushes.store.inverted import InvertedFile, Segment
 from rushes_services.handcrafted.keypoint_store import KeypointStore

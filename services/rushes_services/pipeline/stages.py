@@ -246,6 +246,7 @@ EVENTS = Stage[None](
     needs=(DECODE, DCNN, INDEXER),
     uses=(HANDCRAFTED,),
     tracks=(EVENT_TRACK, OBJECT_TRACK),
+    version=2,
     batch=32,
     calls=("mapper", "decode", "handcrafted"),
 )
