@@ -23,6 +23,7 @@ from benchmarks import (
     shots,
     sizing,
     speech,
+    spelling,
     stories,
     story_links,
     structure,
@@ -38,7 +39,15 @@ _SEARCH = (searching.quality, absence.no_match, searching.latency, searching.com
 _LEARNING = (training.default, training.few, training.archive, agsda.speed, agsda.size, chapter.tables)
 _EVENTS = (events.motion, events.learnt, events.described, events.other_events, events.ranges, events.marks)
 _FINDING = (oxford.detectors, objects.pairs, objects.frames, objects.find_time, objects.reuse, structure.outlines)
-_SPEECH = (speech.speech, speech.television)
+_SPEECH = (
+    speech.speech,
+    speech.television,
+    speech.speech_models,
+    speech.read_speech,
+    speech.mixed_speech,
+    speech.word_times,
+    spelling.spelling,
+)
 _LINKS = (story_links.story_links, links.links, links.linked_copies)
 _WORDS = (*_SPEECH, banners.banners, *_LINKS, searching.fusion, speech.full_job)
 BENCHMARKS = {

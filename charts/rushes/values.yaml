@@ -111,7 +111,7 @@ services:
     pool: cpu
     replicas: 1
     scaling: {min: 1, max: 12, fresh: 1, backfill: 4}
-    resources: {requests: {cpu: '2', memory: 1Gi, ephemeral-storage: 5Gi}, limits: {memory: 8Gi}}
+    resources: {requests: {cpu: '2', memory: 2Gi, ephemeral-storage: 5Gi}, limits: {memory: 8Gi}}
   ocr:
     is: [stage]
     calls: [decode]

@@ -108,7 +108,7 @@ services:
     <<: *service
     command: [serve, --target, speech]
     tmpfs: ["/var/lib/rushes:uid=10001,gid=10001"]
-    volumes: [*media, "models:/models", /tmp]  # Whisper is converted there.
+    volumes: [*media, "models:/models", /tmp]  # The speech models are converted there.
 
   ocr:
     <<: *service

@@ -1536,7 +1536,7 @@ spec:
             requests:
               cpu: "2"
               ephemeral-storage: 5Gi
-              memory: 1Gi
+              memory: 2Gi
           envFrom:
             - configMapRef:
                 name: "rushes-environment"

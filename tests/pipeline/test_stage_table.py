@@ -14,7 +14,7 @@ DIGESTS = {
     "handcrafted": "e11cf93973a8842b",
     "subtitles": "c99315c68cb3c307",
     "captions": "88f469db699273ec",
-    "speech": "be9364e817094a27",
+    "speech": "4a6206ee07c09a3b",
     "ocr": "a6e92d868577afcc",
     "events": "eb9bff02dc198b73",
 }

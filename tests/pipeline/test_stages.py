@@ -117,8 +117,16 @@ def test_a_stage_waits_then_runs_and_then_is_done(rig, master):
     ("stage", "states", "found"),
     [
         (PROXY, {"proxy": "failed"}, EVERY_WORD),
-        (SPEECH, {"speech": "failed", "words": "warning", "structure": "warning"}, {"screen", "subtitle"}),
-        (OCR, {"ocr": "failed", "words": "warning", "structure": "warning"}, {"speech", "subtitle"}),
+        (
+            SPEECH,
+            {"speech": "failed", "spelling": "waiting", "words": "warning", "structure": "warning"},
+            {"screen", "subtitle"},
+        ),
+        (
+            OCR,
+            {"ocr": "failed", "spelling": "warning", "words": "warning", "structure": "warning"},
+            {"speech", "subtitle"},
+        ),
         (
             DCNN,
             {"dcnn": "failed"} | dict.fromkeys(("cascade", "indexer", "structure", "events"), "waiting"),
@@ -250,7 +258,8 @@ def test_turning_speech_off_in_the_middle_of_a_run_keeps_the_transcript(tmp_path
         rig.reconciler.republish()
         rig.drain()
         rig.wait(60)
-        assert (unusual(rig, video_id), results(rig, video_id)["found"]) == ({"speech": "warning"}, EVERY_WORD)
+        assert unusual(rig, video_id) == {"speech": "warning", "spelling": "warning"}
+        assert results(rig, video_id)["found"] == EVERY_WORD
 
 
 def test_a_video_that_never_served_keeps_its_keyframes_and_its_proxy_through_a_new_run(rig, tmp_path):

@@ -12,7 +12,7 @@ from rushes.words.speech import models
 from rushes.words.speech.finding import RATE, STEP, Utterance, utterances
 from rushes.words.speech.loops import without_loop
 from rushes.words.speech.sentences import Word, lines, tightened, whole_words
-from rushes.words.speech.whisper import Whisper
+from rushes.words.speech.transcriber import Transcriber
 from rushes.words.speech.windows import Window
 from tests.footage import DATA, black, write
 from tests.voices import said, tone, track
@@ -90,7 +90,7 @@ def test_speech_keeps_its_time_across_a_splice(tmp_path, voice):
 
 
 def transcript(tmp_path, device):
-    whisper = Whisper(download("openai/whisper-tiny", models.FILES), device)
+    whisper = Transcriber(download("openai/whisper-tiny", models.FILES), device)
     video = clip(tmp_path / "a.mp4", track(70, at_2=NEWS, at_29=WEATHER, at_64=NEWS)[None])
     tracks, _ = whisper.transcribe(spoken(video))
     return tracks
@@ -112,7 +112,7 @@ def test_words_are_written_down_with_their_language_and_their_times(tmp_path, de
 
 @pytest.fixture(scope="module")
 def whisper():
-    return Whisper(download(models.ON_CPU, models.FILES), Device.CPU)
+    return Transcriber(download(models.ON_CPU, models.FILES), Device.CPU)
 
 
 def taken_for_speech(samples, probability, start=0.0):
@@ -186,7 +186,7 @@ def test_a_passage_that_the_words_skip_is_found_wherever_the_alignment_puts_it()
     for times in ([0, 1, 10, 10.5, 11, 12], [0, 1, 1.1, 10.5, 11, 12], [0, 1, 1.1, 1.3, 11, 12]):
         aligned = map(Word, [" Yes", ".", " The", " bridge", " fell"], times, times[1:], [1] * 5)
         words = tightened(whole_words(aligned))
-        ((start, end),) = window.gaps(words).ranges
+        ((start, end),) = window.gaps(map(window.on_video_clock, words)).ranges
         assert (start, end) == pytest.approx((101, 110.25), abs=0.3)
         assert [line.text for line in lines(words)] == ["Yes.", "The bridge fell"]
 

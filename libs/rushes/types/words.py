@@ -8,6 +8,9 @@ from rushes.types.stored import stored
 
 MAX_SUBTITLE_BYTES = 16 * 2**20  # the largest subtitle file that is read
 
+# Attributes of a line of speech: the words that the recogniser doubted, and its text before names were respelt.
+DOUBTFUL, HEARD = "doubtful", "heard"
+
 
 @stored("name kind")
 @dataclass(frozen=True)

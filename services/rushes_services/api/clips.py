@@ -11,8 +11,9 @@ from rushes.export.refusals import Refusal, by_cause
 from rushes.store.catalog.bins import Bin, BinClip
 from rushes.store.catalog.records import Profile, State, Video
 from rushes.text import fold
-from rushes.types.annotations import Track, TrackSpec, in_order
+from rushes.types.annotations import Track, TrackName, TrackSpec, in_order
 from rushes.v1 import exports_pb2 as pb
+from rushes.words.speech.sentences import subtitle_cues
 from rushes_services.api.editing.shots import outline_of, page_of_shots
 from rushes_services.api.scopes import visible_video, visible_videos
 from rushes_services.pipeline.context import AppContext
@@ -47,7 +48,7 @@ def select(app: AppContext, request: pb.ExportRequest) -> Selection:
         return _listed(app, request)
     video = visible_video(app, request.video)
     title = request.title or video.metadata.title or PurePath(video.sources[0].path).stem
-    clips = _segments(app, video, request.by.lower() or "shot", request.track)
+    clips = _segments(app, video, request.by.lower() or "shot", request.track, request.format.lower())
     return Selection(title, clips, [video], range(len(clips)))
 
 
@@ -141,7 +142,7 @@ def _clip(clip: pb.Clip, source: Master, called: str) -> Clip:
     return Clip(source, clip.start, end, clip.name, clip.note, tags, score, box)
 
 
-def _segments(app: AppContext, video: Video, by: str, wanted: str) -> list[Clip]:
+def _segments(app: AppContext, video: Video, by: str, wanted: str, format_name: str) -> list[Clip]:
     """Return a clip for each shot, scene or chapter of a video, or for each annotation on the track `by`."""
     source = _master(app, video)
     if by not in _UNITS:
@@ -149,7 +150,7 @@ def _segments(app: AppContext, video: Video, by: str, wanted: str) -> list[Clip]
     if by == "shot":
         return _shots(app, video, source)
     if by in TRACKS:
-        return _annotations(app, video, source, TRACKS[by], wanted)
+        return _annotations(app, video, source, TRACKS[by], wanted, format_name)
     return _scenes_or_chapters(app, video, source, by)
 
 
@@ -175,7 +176,9 @@ def _scenes_or_chapters(app: AppContext, video: Video, source: Master, by: str) 
     return clips
 
 
-def _annotations(app: AppContext, video: Video, source: Master, spec: TrackSpec, wanted: str) -> list[Clip]:
+def _annotations(
+    app: AppContext, video: Video, source: Master, spec: TrackSpec, wanted: str, format_name: str
+) -> list[Clip]:
     tracks = tracks_of(app, video.serving, [spec.name])
     if not tracks:
         raise NotFoundError(f"{source.name} has nothing on the track {spec.name}. {_advice(video)}")
@@ -183,8 +186,11 @@ def _annotations(app: AppContext, video: Video, source: Master, spec: TrackSpec,
         tracks = [_named(tracks, wanted, source)]
     elif spec.has_alternatives:
         tracks = tracks[:1]
+    annotations = [annotation for _, annotation in in_order(tracks)]
+    if spec.name == TrackName.SPEECH and format_name in ("srt", "vtt"):
+        annotations = [cue for line in annotations for cue in subtitle_cues(line)]
     clips = []
-    for _, annotation in in_order(tracks):
+    for annotation in annotations:
         # A recogniser's confidence says nothing of a clip's worth.
         score = None if spec.has_words else annotation.score
         tags = tuple(annotation.attributes[name] for name in ("role", "person", "job") if name in annotation.attributes)

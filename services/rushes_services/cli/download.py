@@ -27,9 +27,13 @@ def other_models(settings: "Settings") -> dict[str, tuple[str, tuple[str, ...]]]
     from rushes.words import entities, meaning
     from rushes.words.speech import models
 
+    european = models.chosen_european(
+        settings.european_speech_model, settings.speech_model, settings.device, settings.speech_languages
+    )
     by_folder = {
         "sentences": (settings.sentence_model, sentences.FILES),
         "speech": (models.chosen(settings.speech_model, settings.device), models.FILES),
+        "european-speech": (european, models.PARAKEET_FILES),
         "entities": (settings.entity_model, entities.FILES),
         "passages": (settings.passage_model, meaning.FILES),
     }

@@ -4,6 +4,7 @@ import secrets
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 from rushes.bus import Bus
 from rushes.features.checkpoint import Checkpoint, fetch
@@ -11,7 +12,7 @@ from rushes.features.registry import encoder_spec
 from rushes.store.blobs import Blobs
 from rushes.store.catalog import Catalog
 from rushes.store.catalog.database import Database
-from rushes.store.catalog.records import Profile, Recipe, VideoFilter
+from rushes.store.catalog.records import Metadata, Profile, Recipe, Video, VideoFilter
 from rushes.store.detections import Detections
 from rushes.store.index import Index
 from rushes.store.lance import Lance
@@ -91,9 +92,11 @@ class AppContext:
             subtitles=subtitles,
         )
 
-    def recipe(self, profile: Profile, subtitles: str = "") -> Recipe:
-        """Return today's recipe for a video whose subtitles have this digest."""
-        return stages.recipe(self.choices(profile, subtitles))
+    def recipe(self, profile: Profile, video: Video | None = None) -> Recipe:
+        """Return today's recipe for a video, or for one with no subtitles and no metadata."""
+        choices = self.choices(profile, video.subtitles if video else "")
+        names = stages.names_digest(video.metadata if video else Metadata(), self.catalog.vocabularies.editions())
+        return stages.recipe(replace(choices, names=names))
 
     def live_models(self) -> tuple[str, ...]:
         return self.catalog.detectors.live_models(self.settings.model)

@@ -23,9 +23,12 @@ class OutdatedStages:
     def in_recipe(self, recipe: Recipe, subtitles: str) -> list[str]:
         """Return the stages whose digests have changed, but for those that only write the others' results to the index.
 
-        New detectors do not count, since a job of their own has scored the library with them.
+        New detectors do not count, since a job of their own has scored the library with them. Nor does an edit of
+        metadata or a vocabulary, which would put a whole library out of date for the sake of a few spellings.
         """
-        choices = replace(self._choices, profile=recipe.profile, subtitles=subtitles, detectors=recipe.detectors)
+        choices = replace(
+            self._choices, profile=recipe.profile, subtitles=subtitles, detectors=recipe.detectors, names=recipe.names
+        )
         today = stages.recipe(choices)
         changed = [name for name, digest in today.stages if (name, digest) not in recipe.stages]
         return [name for name in changed if name not in today.marking and name != today.last] or changed

@@ -12,9 +12,9 @@ _log = logging.getLogger(__name__)
 
 def recipe_for(app: AppContext, video: Video, profile: Profile | None = None) -> Recipe:
     """Return today's recipe for a video. It stays full if it has a result that the fast profile would not keep."""
-    recipe = app.recipe(profile or video.run.recipe.profile, video.subtitles)
+    recipe = app.recipe(profile or video.run.recipe.profile, video)
     if recipe.profile is Profile.FAST and app.catalog.stages.with_results(video.id) - set(dict(recipe.stages)):
-        return app.recipe(Profile.FULL, video.subtitles)
+        return app.recipe(Profile.FULL, video)
     return recipe
 
 

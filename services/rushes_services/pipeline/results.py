@@ -13,6 +13,7 @@ from rushes.types.annotations import Annotation, Track, TrackName
 from rushes.types.detectors import Kind
 from rushes.words.corrections.correction import Correction
 from rushes.words.corrections.overlay import with_corrections
+from rushes.words.spelling import with_respellings
 from rushes_services.pipeline import stages
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.corrections import correction_of
@@ -77,8 +78,13 @@ def _read_tracks(app: AppContext, run: Run, names: set[str]) -> Iterator[Track]:
     writers = [stage for stage in stages.ANNOTATORS if names.intersection(track.name for track in stage.tracks)]
     recorded = app.catalog.runs.stages_recorded(run, WHOLE) if writers else set()
     for stage in writers:
-        if stage.name in recorded:
-            yield from _stored_tracks(app, run, stage)
+        if stage.name not in recorded or stage is stages.SPELLING:
+            continue
+        tracks = stored_tracks(app, run, stage)
+        if stage is stages.SPEECH and tracks and stages.SPELLING.name in recorded:
+            respelt = [line for track in stored_tracks(app, run, stages.SPELLING) for line in track.annotations]
+            tracks = [with_respellings(track, respelt) for track in tracks]
+        yield from tracks
     if names.intersection(DETECTOR_TRACKS.values()):
         yield from _detector_tracks(app, run)
     if stages.CUE_TRACK.name in names:
@@ -96,7 +102,8 @@ def _unless_swept(app: AppContext, run: Run, stage: Stage[T]) -> T | None:
         return None
 
 
-def _stored_tracks(app: AppContext, run: Run, stage: Stage[Annotations]) -> list[Track]:
+def stored_tracks(app: AppContext, run: Run, stage: Stage[Annotations]) -> list[Track]:
+    """Return the tracks that one stage has recorded, with nothing laid over them."""
     product = _unless_swept(app, run, stage)
     if product is None:
         return []

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
 from rushes.concepts.vocabulary import built_in_digest
-from rushes.store.catalog.records import UNFINISHED, JobState, Lane, Profile, Recipe, Run
+from rushes.store.catalog.records import UNFINISHED, JobState, Lane, Metadata, Profile, Recipe, Run
 from rushes.types.annotations import TrackName, TrackSpec
 from rushes.types.detectors import Kind
 from rushes.types.outline import Outline
@@ -34,6 +34,7 @@ class Choices:
     detectors: tuple[str, ...]  # the keys of the live models
     programmes: tuple[str, ...]  # the digests of their profiles
     subtitles: str  # the digest of the video's subtitle files
+    names: str = ""  # the digest of the video's metadata and the library's vocabularies
 
 
 @dataclass(frozen=True, eq=False)
@@ -199,8 +200,12 @@ CAPTIONS = _annotator("captions", *SUBTITLES.tracks, mounts=("media",), host="sp
 SPEECH = _annotator(
     "speech",
     TrackSpec(TrackName.SPEECH, "Speech", "Said", has_words=True, is_prose=True, priority=1),
-    version=2,
-    depends_on=lambda choices: (choices.settings.speech_model, *sorted(choices.settings.speech_languages)),
+    version=3,
+    depends_on=lambda choices: (
+        choices.settings.speech_model,
+        choices.settings.european_speech_model,
+        *sorted(choices.settings.speech_languages),
+    ),
     wanted=lambda choices: choices.settings.speech_model != "none",
     mounts=("media", "models"),
 )
@@ -212,6 +217,15 @@ OCR = _annotator(
     version=2,
     heavy=True,
     calls=("decode",),
+)
+SPELLING = _annotator(
+    "spelling",
+    *SPEECH.tracks,  # Its lines take the place of those that they respell.
+    needs=(SPEECH,),
+    uses=(OCR,),
+    depends_on=lambda choices: (choices.names, choices.vocabulary_revision),
+    wanted=SPEECH.wanted,
+    host="speech",
 )
 # Add a new annotator above this line.
 
@@ -314,6 +328,14 @@ def dependants(stage: Stage[Any]) -> set[str]:
     return {later.name for later in direct}.union(*map(dependants, direct))
 
 
+def names_digest(metadata: Metadata, vocabulary_editions: tuple[int, ...]) -> str:
+    """Return a digest of the texts that a transcript's names are spelt by, or "" if there are none."""
+    texts = sorted(filter(None, (metadata.title, *metadata.fields.values())))
+    if not (texts or vocabulary_editions):
+        return ""
+    return hashlib.sha256(repr((texts, vocabulary_editions)).encode()).hexdigest()[:16]
+
+
 def recipe(choices: Choices) -> Recipe:
     """Return the stages that are wanted, each with a digest of what its result depends on."""
     stages = [stage for stage in STAGES if stage.wanted(choices)]
@@ -330,6 +352,7 @@ def recipe(choices: Choices) -> Recipe:
         choices.detectors,
         finishing=tuple(stage.name for stage in stages[1:] if stage.scope == "video"),
         marking=tuple(stage.name for stage in stages if stage.host == INDEXER.name),
+        names=choices.names if SPELLING in stages else "",
     )
 
 

@@ -56,7 +56,7 @@ DESCRIBED = Counter(
 )
 KEYPOINT_FRAMES = Counter("rushes_plates_total", "Frames whose keypoints were stored, for finding objects.")
 OUTLINES = Counter("rushes_outlines_total", "Videos split into chapters, by the `basis` of the split.", ["basis"])
-SPEECH_SECONDS = Counter("rushes_speech_seconds_total", "Seconds of speech that Whisper has transcribed.")
+SPEECH_SECONDS = Counter("rushes_speech_seconds_total", "Seconds of speech that have been transcribed.")
 OCR_FRAMES = Counter("rushes_ocr_frames_total", "Frames that were searched for text.")
 LINES = Counter("rushes_lines_total", "Annotations that stages have written, by their track.", ["source"])
 BAD_SUBTITLES = Counter("rushes_unread_subtitles_total", "Subtitle files and streams that could not be read.")

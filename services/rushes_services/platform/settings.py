@@ -63,7 +63,8 @@ def _language(code: str) -> str:
     from rushes.filenames.subtitles import language_tag
 
     if tag := language_tag(code):
-        return tag.partition("-")[0]
+        is_traditional_chinese = tag in ("zh-TW", "zh-HK", "zh-MO") or tag.startswith("zh-Hant")
+        return "zh-Hant" if is_traditional_chinese else tag.partition("-")[0]
     raise ValueError("write the codes of languages, such as de,en")
 
 
@@ -183,6 +184,7 @@ class Settings(BaseSettings):
     model: Annotated[str, AfterValidator(canonical)] = DEFAULT_MODEL
     sentence_model: Annotated[str, AfterValidator(canonical)] = sentences.DEFAULT_MODEL
     speech_model: Annotated[str, AfterValidator(canonical)] = "auto"
+    european_speech_model: Annotated[str, AfterValidator(canonical)] = "auto"
     speech_languages: Listed[Annotated[str, AfterValidator(_language)]] = ()
     text_encoding: Annotated[str, AfterValidator(encoding_name)] | None = None
     entity_model: Annotated[str, AfterValidator(canonical)] = "dslim/bert-base-NER"

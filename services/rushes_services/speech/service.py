@@ -11,15 +11,16 @@ from rushes.types.ranges import TimeRange
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes.words.speech import models
 from rushes.words.speech.finding import RATE, Utterance
-from rushes.words.speech.whisper import Whisper
+from rushes.words.speech.transcriber import Transcriber
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.products import Annotations
 from rushes_services.pipeline.service import Lazy, Service
-from rushes_services.pipeline.stages import CAPTIONS, SPEECH, SUBTITLES
+from rushes_services.pipeline.stages import CAPTIONS, SPEECH, SPELLING, SUBTITLES
 from rushes_services.pipeline.work import Result, Task
 from rushes_services.platform import metrics
 from rushes_services.platform.child_processes import ChildProcesses
 from rushes_services.speech.protocol import Event, Listen, Request
+from rushes_services.speech.spelling import Spelling
 from rushes_services.speech.subtitles import Captions, Subtitles
 from rushes_services.wire import annotations
 from rushes_services.wire.named_files import named_file
@@ -30,7 +31,7 @@ MAX_SECONDS = 86400  # of a file that Transcribe is given
 class Speech(stages_pb2_grpc.SpeechServicer):
     def __init__(self, app: AppContext, children: ChildProcesses[Request, Event]) -> None:
         self._app, self._settings, self._children = app, app.settings, children
-        self._whisper = Lazy(self._load)  # not until someone speaks
+        self._transcriber = Lazy(self._load)  # not until someone speaks
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Annotations]]:
         return map(self._transcribe, tasks)
@@ -38,7 +39,7 @@ class Speech(stages_pb2_grpc.SpeechServicer):
     def load_model(self) -> None:
         """With speech turned off there is nothing to wait for, since the next run will not have this stage."""
         if self._settings.speech_model != "none":
-            self._whisper()
+            self._transcriber()
 
     def Transcribe(
         self, request: stages_pb2.TranscribeRequest, context: grpc.ServicerContext
@@ -74,11 +75,16 @@ class Speech(stages_pb2_grpc.SpeechServicer):
             first = next(spoken, None)
             if first is None:
                 return [], []
-            return self._whisper().transcribe(chain([first], spoken), self._settings.speech_languages, checkpoint)
+            return self._transcriber().transcribe(chain([first], spoken), self._settings.speech_languages, checkpoint)
 
-    def _load(self) -> Whisper:
-        name = models.chosen(self._settings.speech_model, self._settings.device)
-        return Whisper(download(name, models.FILES), self._settings.device)
+    def _load(self) -> Transcriber:
+        settings = self._settings
+        whisper = download(models.chosen(settings.speech_model, settings.device), models.FILES)
+        european = models.chosen_european(
+            settings.european_speech_model, settings.speech_model, settings.device, settings.speech_languages
+        )
+        parakeet = None if european == "none" else download(european, models.PARAKEET_FILES)
+        return Transcriber(whisper, settings.device, parakeet)
 
 
 def _counted(utterance: Utterance) -> Utterance:
@@ -91,6 +97,11 @@ def build(app: AppContext) -> Service:
     speech = Speech(app, children)
     return Service(
         servicers=[speech],
-        workers={SPEECH: speech, SUBTITLES: Subtitles(app, children), CAPTIONS: Captions(app, children)},
+        workers={
+            SPEECH: speech,
+            SUBTITLES: Subtitles(app, children),
+            CAPTIONS: Captions(app, children),
+            SPELLING: Spelling(app),
+        },
         close=children.close,
     )

@@ -23,8 +23,13 @@ _ALIGNMENT_BYTES = 4096  # so that saved weights can be mapped into memory
 class Int8Graph:
     """Builds a graph for ONNX Runtime. Each item of a batch runs alone, so that no other affects its rounding."""
 
-    def __init__(self, *, urgent: bool = False) -> None:
-        """An `urgent` graph puts several cores on one item. Any other gives each item a core, when that is free."""
+    def __init__(self, *, urgent: bool = False, headroom: bool = False) -> None:
+        """An `urgent` graph puts several cores on one item. Any other gives each item a core, when that is free.
+
+        Without VNNI, a processor adds two neighbouring products in 16 bits, and clips the sum. With `headroom` the
+        weights are a little coarser, so that this never happens.
+        """
+        self._quantised = partial(_quantised, headroom=headroom)
         self._urgent = urgent
         self._nodes: list[Any] = []
         self._constants: dict[str, NDArray[Any]] = {}
@@ -42,12 +47,12 @@ class Int8Graph:
             return [self.add(self.op("MatMul", x, layer.weight.T), layer.bias) for layer in layers]
         multiply = partial(self.op, "DynamicQuantizeMatMul", domain=_MICROSOFT)
         if layers[0].rounding is Rounding.WHOLE:
-            return [multiply(x, levels, scale, "", bias) for levels, scale, bias in map(_quantised, layers)]
+            return [multiply(x, levels, scale, "", bias) for levels, scale, bias in map(self._quantised, layers)]
         size = self.add(self.op("ReduceMax", self.op("Abs", x), axes=[-1]), np.array(1e-6, np.float32))
         even = self.op("Div", x, size)
         return [
             self.add(self.op("Mul", multiply(even, levels, scale), size), bias)
-            for levels, scale, bias in map(_quantised, layers)
+            for levels, scale, bias in map(self._quantised, layers)
         ]
 
     def normalise(self, x: Node, scale: Array, shift: Array, epsilon: float) -> Node:
@@ -123,10 +128,13 @@ class Int8Graph:
         return name
 
 
-def _quantised(layer: Linear) -> tuple[NDArray[np.int8], Array, Array]:
+def _quantised(layer: Linear, *, headroom: bool) -> tuple[NDArray[np.int8], Array, Array]:
     """Return integer weights of shape (in, out), a scale for each output, and a bias that undoes the usual error."""
     levels = np.abs(layer.weight)
-    scale = np.maximum(levels.max(axis=1), 1e-12) / 127
+    largest = levels.max(axis=1)
+    if headroom:
+        largest = np.maximum(largest, np.abs(layer.weight[:, ::2] + layer.weight[:, 1::2]).max(axis=1))
+    scale = np.maximum(largest, 1e-12) / 127
     np.rint(np.divide(layer.weight, scale[:, None], out=levels), out=levels)  # in place: this is much of starting up
     usual = layer.usual_input
     error = 0 if usual is None else layer.weight @ usual - scale * (levels @ usual)

@@ -95,7 +95,7 @@ class Outcome(StrEnum):
     COPY = "copy"
 
 
-@stored("profile model chunk_seconds stages detectors finishing marking")
+@stored("profile model chunk_seconds stages detectors finishing marking names")
 @dataclass(frozen=True)
 class Recipe:
     """The stages in use, each with a digest of its own settings and those of its inputs.
@@ -110,6 +110,7 @@ class Recipe:
     detectors: tuple[str, ...] = ()  # the keys of the trained models
     finishing: tuple[str, ...] = ()  # the stages that take the whole video, once its pictures can be found
     marking: tuple[str, ...] = ()  # those whose index rows are marked with their run, so that no other can use them
+    names: str = ""  # the digest of the metadata and the vocabularies by which a transcript's names are spelt
 
     @property
     def first(self) -> str:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count, islice
+from itertools import count, islice, product
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Table, and_, delete, func, insert, select, tuple_, update
@@ -101,6 +101,31 @@ class Vocabularies:
             rows = connection.execute(select(entries).filter_by(edition=live.edition).where(entries.c.entry.in_(best)))
             stored = {row.entry: Entry(row.uri, [Text(*text) for text in row.texts]) for row in rows}
             return live.name, [stored[number] for number in best]
+
+    def editions(self) -> tuple[int, ...]:
+        """Return the number of each vocabulary's present edition. They change with any load or removal."""
+        with self._database.reading() as connection:
+            return tuple(sorted(connection.scalars(select(vocabularies.c.edition).filter_by(state="live"))))
+
+    def terms_of(self, editions: Sequence[int]) -> list[str]:
+        """Return each term that is in a label of these editions, once."""
+        single = select(keys.c.key).where(keys.c.edition.in_(editions), ~keys.c.key.startswith(" ")).distinct()
+        with self._database.reading() as connection:
+            return list(connection.scalars(single))
+
+    def labels_with(self, wanted: Iterable[str]) -> list[str]:
+        """Return the labels that have any of these terms, and up to 300 entries' for each term and vocabulary.
+
+        Hidden labels are left out, since SKOS keeps misspellings there.
+        """
+        labels = []
+        for edition, term in product(self.editions(), sorted(wanted)):
+            having = select(keys.c.entry).filter_by(edition=edition, key=term).order_by(keys.c.label)
+            rows = select(entries.c.texts).filter_by(edition=edition)
+            with self._database.reading() as connection:
+                stored = connection.scalars(rows.where(entries.c.entry.in_(having.limit(_MAX_CANDIDATES)))).all()
+            labels += [value for texts in stored for role, _, value in texts if role in ("preferred", "alternative")]
+        return list(dict.fromkeys(labels))
 
     def _fill(self, edition: int, given: Iterable[Entry]) -> int:
         numbered, labels, size = enumerate(given), count(), 0

@@ -1,1 +1,1 @@
-"""Finds the speech in a soundtrack, and writes it down with Whisper."""
+"""Finds the speech in a soundtrack, and writes it down with Parakeet and Whisper."""

@@ -1,21 +1,29 @@
-"""Chooses which Whisper runs and on what, and keeps its converted files."""
+"""Chooses which speech models run and on what, and keeps their converted files."""
 
 import ctypes
 import hashlib
 import subprocess
 import sys
 import tempfile
+from collections.abc import Collection
 from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
+from typing import Literal
 
 import platformdirs
 
 from rushes.errors import ModelError
 from rushes.features.devices import Device
+from rushes.words.speech.parakeet.network import LANGUAGES
 
 FILES = ("config.json", "generation_config.json", "preprocessor_config.json", "tokenizer.json", "model.safetensors")
 ON_CPU, ON_GPU = "openai/whisper-base", "openai/whisper-large-v3-turbo"
+PARAKEET, PARAKEET_FILES = "nvidia/parakeet-tdt-0.6b-v3", ("config.json", "tokenizer.json", "model.safetensors")
+
+Family = Literal["whisper", "parakeet"]
+_CONVERTERS = {"whisper": "conversion", "parakeet": "parakeet.conversion"}
+_DEFAULTS = {"whisper": ON_CPU, "parakeet": PARAKEET}
 
 
 def chosen(model: str, device: Device) -> str:
@@ -23,6 +31,16 @@ def chosen(model: str, device: Device) -> str:
     if model != "auto":
         return model
     return ON_GPU if can_use_gpu(device) else ON_CPU
+
+
+def chosen_european(model: str, speech_model: str, device: Device, languages: Collection[str]) -> str:
+    """Return the Parakeet that the settings mean, or "none". With "auto" it runs only beside the CPU's own Whisper."""
+    is_wanted = not languages or any(language in LANGUAGES for language in languages)
+    if speech_model == "none" or not is_wanted:
+        return "none"
+    if model != "auto":
+        return model
+    return PARAKEET if speech_model == "auto" and not can_use_gpu(device) else "none"
 
 
 def can_use_gpu(device: Device) -> bool:
@@ -38,21 +56,21 @@ def can_use_gpu(device: Device) -> bool:
     return False
 
 
-def converted(source: Path) -> Path:
-    """Return the folder of the model as CTranslate2 reads it. It is made once, in a process that frees its memory."""
+def converted(source: Path, family: Family) -> Path:
+    """Return the folder of the model as its runtime reads it. It is made once, in a process that frees its memory."""
     weights = (source / "model.safetensors").resolve()
     identity = repr((weights, weights.stat().st_size, weights.stat().st_mtime_ns))
-    folder = platformdirs.user_cache_path("rushes") / f"whisper-{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
+    folder = platformdirs.user_cache_path("rushes") / f"{family}-{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
     if not folder.exists():
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
             draft = Path(scratch, "draft")
             draft.mkdir()
-            command = [sys.executable, "-P", "-m", f"{__package__}.conversion", str(source), str(draft)]
+            command = [sys.executable, "-P", "-m", f"{__package__}.{_CONVERTERS[family]}", str(source), str(draft)]
             result = subprocess.run(command, capture_output=True, text=True, check=False)
             if result.returncode:
                 cause = result.stderr.strip().rpartition("\n")[2]
-                raise ModelError(f"The speech model in {source} cannot be used ({cause}). Try {ON_CPU}.")
+                raise ModelError(f"The speech model in {source} cannot be used ({cause}). Try {_DEFAULTS[family]}.")
             with suppress(OSError):  # Another process was quicker.
                 draft.rename(folder)
     return folder

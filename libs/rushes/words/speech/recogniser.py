@@ -1,6 +1,7 @@
 """Runs Whisper's network on CTranslate2: it encodes a window, decodes it, and times the words."""
 
 import os
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -12,16 +13,21 @@ from numpy.typing import NDArray
 
 from rushes.features.devices import Device, cores
 from rushes.words.speech import models
-from rushes.words.speech.finding import WINDOW
+from rushes.words.speech.finding import STEP, WINDOW
 from rushes.words.speech.loops import without_loop
-from rushes.words.speech.scripts import in_own_script
+from rushes.words.speech.scripts import doubted_if_in_latin, in_own_script
 from rushes.words.speech.sentences import Word, tightened, whole_words
 from rushes.words.speech.windows import Window
 
 _FRAME_SAMPLES = 160  # in a frame of the spectrogram
+_STATE_SAMPLES = 320  # in one of the encoder's states
 _MAX_TOKENS = 224  # half of the decoder's context, as in its training
 _MAX_TOKENS_A_SECOND = 28  # A script that is spelt out in bytes takes over 20, and English about 4.
 _MIN_TOKENS_A_SECOND = 1.5
+
+# Whisper punctuates Chinese only after text that is punctuated. This is "Sentences in Mandarin follow, punctuated."
+_CHINESE_EXAMPLE = "以下是普通话的句子\uff0c带有标点。"
+_MIN_EXAMPLE_SECONDS = 8  # of speech. Less needs no punctuation, and the example makes the model skip scraps.
 
 
 class Search(Enum):
@@ -72,34 +78,56 @@ class Recogniser:
         from faster_whisper import WhisperModel
 
         where, precision = ("cuda", "float16") if models.can_use_gpu(device) else ("cpu", "int8")
-        self._whisper = WhisperModel(str(models.converted(folder)), where, compute_type=precision, cpu_threads=cores())
+        self._whisper = WhisperModel(
+            str(models.converted(folder, "whisper")), where, compute_type=precision, cpu_threads=cores()
+        )
 
     def encode(self, window: Window) -> Encoding:
         model = self._whisper.model
         # It was trained on sound that is padded with silence, and does far worse on a padded spectrogram.
         spectrogram = self._whisper.feature_extractor(np.pad(window.samples, (0, WINDOW - len(window.samples))))
         states = model.encode(_storage([spectrogram[:, : WINDOW // _FRAME_SAMPLES]]), to_cpu=True)
+        return Encoding(window, np.array(states)[0], self._detect_language(states))
+
+    def languages_between(self, encoding: Encoding, first: int, end: int) -> dict[str, float]:
+        """Return each language's probability in these steps of a window. This costs far less than encoding them."""
+        states = encoding.states[first * STEP // _STATE_SAMPLES : end * STEP // _STATE_SAMPLES]
+        return self._detect_language(_storage([states]))
+
+    def _detect_language(self, states: Any) -> dict[str, float]:
+        model = self._whisper.model
         detected = model.detect_language(states)[0] if model.is_multilingual else [("<|en|>", 1.0)]
-        languages = {token.strip("<|>"): probability for token, probability in detected}
-        return Encoding(window, np.array(states)[0], languages)
+        return {token.strip("<|>"): probability for token, probability in detected}
 
     def decode(self, encodings: Sequence[Encoding], languages: Sequence[str], search: Search) -> list[Hypothesis]:
         """Return a hypothesis for each encoding, in the language at the same place."""
-        tokenizers = [self._tokenizer(language) for language in languages]
-        no_timestamps = [] if search is Search.TIMED_BEAM else [tokenizers[0].no_timestamps]
+        batches = defaultdict(list)  # The prompts of a batch must be of one length.
+        for place, (encoding, language) in enumerate(zip(encodings, languages, strict=True)):
+            needs_example = language == "zh" and encoding.window.speech_seconds >= _MIN_EXAMPLE_SECONDS
+            batches[language, _CHINESE_EXAMPLE if needs_example else ""].append(place)
+        by_place: dict[int, Hypothesis] = {}
+        for (language, example), places in batches.items():
+            hypotheses = self._decode([encodings[place] for place in places], language, example, search)
+            by_place.update(zip(places, hypotheses, strict=True))
+        return [by_place[place] for place in range(len(encodings))]
+
+    def _decode(self, encodings: Sequence[Encoding], language: str, example: str, search: Search) -> list[Hypothesis]:
+        tokenizer = self._tokenizer(language)
+        context = [tokenizer.sot_prev, *tokenizer.encode(example)] if example else []
+        no_timestamps = [] if search is Search.TIMED_BEAM else [tokenizer.no_timestamps]
         seconds = max(encoding.window.seconds for encoding in encodings)
         max_tokens = min(20 + round(_MAX_TOKENS_A_SECOND * seconds), _MAX_TOKENS)
         results = self._whisper.model.generate(
             _storage([encoding.states for encoding in encodings]),
-            [tokenizer.sot_sequence + no_timestamps for tokenizer in tokenizers],
+            [context + tokenizer.sot_sequence + no_timestamps] * len(encodings),
             max_length=2 * max_tokens,  # It writes half of this at most.
             return_scores=True,
             return_no_speech_prob=True,
-            suppress_tokens=[-1, *tokenizers[0].non_speech_tokens],
+            suppress_tokens=[-1, *tokenizer.non_speech_tokens],
             **_SEARCH_OPTIONS[search],
         )
         hypotheses = []
-        for encoding, tokenizer, result in zip(encodings, tokenizers, results, strict=True):
+        for encoding, result in zip(encodings, results, strict=True):
             written = result.sequences_ids[0]
             text_tokens = [token for token in written if token < tokenizer.eot]
             tokens = without_loop(text_tokens, tokenizer.decode)
@@ -125,8 +153,10 @@ class Recogniser:
         for entry in aligned:
             text = in_own_script(entry["word"].replace("\ufffd", ""), hypothesis.language)
             if text.strip():
-                words.append(Word(text, float(entry["start"]), float(entry["end"]), float(entry["probability"])))
-        return tightened(whole_words(words))
+                # It gives the mean of the tokens' probabilities, but a word is right only if they all are.
+                probability = float(entry["probability"]) ** len(entry["tokens"])
+                words.append(Word(text, float(entry["start"]), float(entry["end"]), probability))
+        return doubted_if_in_latin(tightened(whole_words(words)), hypothesis.language)
 
     def _tokenizer(self, language: str) -> Any:
         from faster_whisper.tokenizer import Tokenizer

@@ -38,9 +38,14 @@ def merit(hypothesis: Hypothesis) -> tuple[bool, bool, float]:
     return hypothesis.is_whole, not hypothesis.derailed, hypothesis.score
 
 
+def is_likely_speech(window: Window) -> bool:
+    """Return whether the voice detector alone gives reason to think that the window is more than music or noise."""
+    return window.is_certain_speech or _is_mostly_speech(window)
+
+
 def may_be_speech(window: Window, hypothesis: Hypothesis) -> bool:
     """Return whether a first reading leaves any reason to think that the window is more than music or noise."""
-    return window.is_certain_speech or _is_mostly_speech(window) or _has_voice(hypothesis) or is_clear(hypothesis)
+    return is_likely_speech(window) or _has_voice(hypothesis) or is_clear(hypothesis)
 
 
 def has_usable_words(window: Window, hypothesis: Hypothesis) -> bool:

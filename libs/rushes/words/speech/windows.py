@@ -1,4 +1,4 @@
-"""Packs utterances into the windows that Whisper takes, and cuts a window up to listen to parts of it again."""
+"""Packs utterances into the windows that the models take, and cuts a window up to listen to parts of it again."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,6 +16,9 @@ MIN_GAP_SECONDS = 1.5  # of speech. The times of words are too rough to tell whe
 
 # The detector is certain of many steps of speech, and of few steps of the song and noise that get past it.
 _CERTAIN_PROBABILITY, _MIN_CERTAIN_SHARE = 0.9, 0.2
+
+_MIN_TURN_STEPS = 48
+_MIN_PAUSE_DEPTH = 0.3
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,11 @@ class Window:
     @property
     def seconds(self) -> float:
         return len(self.samples) / RATE
+
+    @property
+    def start(self) -> float:
+        """Return where it starts on the video's clock."""
+        return self.utterances[0].start
 
     @property
     def ranges(self) -> list[tuple[float, float]]:
@@ -59,17 +67,33 @@ class Window:
         for number in range(1, count):
             first = number * len(costs) // count - reach
             cuts.append(first + int(np.argmin(costs[first : first + 2 * reach + 1])))
-        return [self._select([piece]) for piece in pairwise([0, *cuts, len(costs)])]
+        return [self.select([piece]) for piece in pairwise([0, *cuts, len(costs)])]
+
+    def tail(self, seconds: float) -> "Window":
+        steps = len(self.probabilities)
+        return self.select([(steps - int(seconds / STEP_SECONDS), steps)])
+
+    def pause_steps(self) -> list[int]:
+        """Return the steps at which the speaker may change: the deepest pauses, 1.5 s or more apart."""
+        from scipy.signal import find_peaks
+
+        costs = pause_costs(self.samples, self.probabilities)
+        costs[self._edges()[1:-1]] = 0
+        steps, _ = find_peaks(-costs, distance=_MIN_TURN_STEPS, prominence=_MIN_PAUSE_DEPTH)
+        return [step for step in steps.tolist() if _MIN_TURN_STEPS <= step <= len(costs) - _MIN_TURN_STEPS]
 
     def gaps(self, words: Iterable[Word]) -> "Window | None":
-        """Return the stretches of speech that these words, timed by this window's clock, leave out."""
-        uncovered = np.ones(len(self.probabilities), bool)
+        """Return the stretches of speech that these words, timed by the video's clock, leave out."""
+        times = np.concatenate(
+            [part.start + STEP_SECONDS * np.arange(len(part.probabilities)) for part in self.utterances]
+        )
+        uncovered = np.ones(len(times), bool)
         for word in words:
-            uncovered[round(word.start / STEP_SECONDS) : round(word.end / STEP_SECONDS)] = False
+            uncovered[np.searchsorted(times, word.start) : np.searchsorted(times, word.end)] = False
         speech = self.probabilities > SPEECH_PROBABILITY
         speech_seconds = {(first, end): speech[first:end].sum() * STEP_SECONDS for first, end in runs(uncovered)}
         gaps = [gap for gap, seconds in speech_seconds.items() if seconds >= MIN_GAP_SECONDS]
-        return self._select(gaps) if gaps else None
+        return self.select(gaps) if gaps else None
 
     def on_video_clock(self, word: Word) -> Word:
         """Move a word to the video's clock. It takes in the silence before it, so its utterance is found by its end."""
@@ -84,7 +108,7 @@ class Window:
         """Return the step at which each utterance starts, and that at which the last ends."""
         return list(accumulate((len(utterance.probabilities) for utterance in self.utterances), initial=0))
 
-    def _select(self, ranges: Sequence[tuple[int, int]]) -> "Window":
+    def select(self, ranges: Sequence[tuple[int, int]]) -> "Window":
         """Return a window of only these ranges of steps."""
         parts = []
         for first, end in ranges:

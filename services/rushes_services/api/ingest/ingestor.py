@@ -124,15 +124,19 @@ class Ingestor:
 
     def _recipes(self, options: IngestOptions) -> RecipeFor:
         current = self._app.choices(Profile.FULL)
+        editions = self._app.catalog.vocabularies.editions()
 
         def recipe_for(known: Video | None, subtitles: str) -> Recipe:
             earlier = known.run.recipe.profile if known else None
             # Asking for less never takes away what a video has.
             profile = earlier if earlier is Profile.FULL else options.profile or earlier or Profile.FULL
-            choices = replace(current, profile=profile, subtitles=subtitles)
-            if known and known.run.state is not State.FAILED:  # New detectors have scored it by a job of their own.
+            metadata = known.metadata.overlaid(options.metadata) if known else options.metadata
+            names = stages.names_digest(metadata, editions)
+            choices = replace(current, profile=profile, subtitles=subtitles, names=names)
+            if known and known.run.state is not State.FAILED:
+                # New detectors have scored it by a job of their own, and new names wait for a reindex.
                 before = known.run.recipe
-                if stages.recipe(replace(choices, detectors=before.detectors)) == before:
+                if stages.recipe(replace(choices, detectors=before.detectors, names=before.names)) == before:
                     return before
             return stages.recipe(choices)
 
