@@ -14,6 +14,7 @@ from rushes.types.outline import Outline, Segment
 from rushes.types.words import Entity
 from rushes.words import entities, meaning
 from rushes.words.corrections.correction import Correction, corrected_line
+from rushes.words.speech.sentences import Word, lines
 from rushes_services.platform.settings import Settings
 
 pytestmark = pytest.mark.slow
@@ -123,6 +124,29 @@ def test_a_summary_is_the_story_s_own_sentences_without_the_greeting(describe, w
 
 
 @pytest.mark.parametrize(
+    "formula",
+    [
+        "Our science correspondent Tom Baker has been to the flood barriers.",
+        "That's the latest on the flood, I'm Tom Baker in Worcester.",
+        "Tom Baker, Harbour News, Worcester.",
+    ],
+)
+def test_a_hand_over_or_a_byline_is_no_part_of_the_story(describe, formula):
+    (chapter,) = describe(said(FLOOD[1], formula)).chapters
+    assert chapter.summary == FLOOD[1]
+    assert "Baker" not in everything(chapter)
+
+
+def test_a_summary_does_not_join_a_pronoun_to_the_wrong_person(describe):
+    texts = (
+        "Judge Maria Lopez has opened the fraud trial.",
+        "A banker is accused.",
+        "Prosecutors say that she committed fraud with forged cheques.",
+    )
+    assert describe(said(*texts)).chapters[0].summary in (texts[0], texts[2])
+
+
+@pytest.mark.parametrize(
     "track",
     [
         said("has flooded hundreds of homes in Worcester."),
@@ -147,13 +171,13 @@ def test_a_doubtful_transcript_describes_nothing(describe, track):
 
 
 def test_subtitles_in_capitals_are_quoted_without_their_marks(describe):
-    lines = "[SIRENS]", ">> Reporter: THE RIVER HAS FLOODED", "HUNDREDS OF HOMES IN THE VALLEY.", "\u266a LA LA \u266a"
-    (chapter,) = describe(said(*lines, track=TrackName.SUBTITLE, score=None)).chapters
+    texts = "[SIRENS]", ">> Reporter: THE RIVER HAS FLOODED", "HUNDREDS OF HOMES IN THE VALLEY.", "\u266a LA LA \u266a"
+    (chapter,) = describe(said(*texts, track=TrackName.SUBTITLE, score=None)).chapters
     assert chapter.summary == "THE RIVER HAS FLOODED HUNDREDS OF HOMES IN THE VALLEY."
 
 
 def test_the_station_s_text_is_never_a_subject_even_if_it_is_said(describe):
-    lines = screen(
+    on_screen = screen(
         shown("furniture", 0, 100, "EUROVISION"),
         shown("furniture", 0, 100, "www.example.com"),
         shown("crawl", 0, 50, "Earthquake strikes Peru as markets tumble"),
@@ -161,7 +185,7 @@ def test_the_station_s_text_is_never_a_subject_even_if_it_is_said(describe):
         shown("other", 20, 30, "Pharmacy"),
     )
     speech = said(*FLOOD[1:4], "The mayor told Eurovision so.", "He wrote to @floodwatch and floodwatch.org about it.")
-    (chapter,) = describe(speech, lines).chapters
+    (chapter,) = describe(speech, on_screen).chapters
     assert "flood barriers" in chapter.keywords
     assert [
         word for word in ("Eurovision", "example", "Peru", "Pharmacy", "watch") if word in everything(chapter)
@@ -192,6 +216,18 @@ def test_screen_text_that_was_read_without_roles_gives_only_the_people_on_its_ba
     texts = "Niels Bohr, Physicist", "Prime minister to meet Marie Curie in Paris on Monday", "Pharmacy"
     (chapter,) = describe(screen(*(Annotation(5, 9, text) for text in texts))).chapters
     assert (chapter.keywords, chapter.entities) == (("Niels Bohr",), (Entity("Niels Bohr", "person"),))
+
+
+def test_a_real_word_that_the_recogniser_doubted_is_left_out_unless_it_was_also_heard_clearly(describe):
+    def heard(text, start):
+        probabilities = [0.4 if word.startswith("~") else 1.0 for word in text.split()]
+        words = enumerate(zip(text.replace("~", "").split(), probabilities, strict=True), 4 * start)
+        return lines([Word(f" {word}", place / 4, (place + 1) / 4, sure) for place, (word, sure) in words])
+
+    unsure = heard("The ~ferry hit a ~muffin near the old harbour this morning.", 1)
+    (chapter,) = describe(Track(TrackName.SPEECH, (*unsure, *heard("The ferry has sunk.", 9)), "en")).chapters
+    assert "ferry" in chapter.keywords
+    assert "muffin" not in everything(chapter)
 
 
 def test_a_rare_name_counts_once_an_editor_has_typed_it(describe):
@@ -239,9 +275,9 @@ def test_an_editor_s_chapter_has_only_a_summary_that_is_said_in_it(describe):
     st.sampled_from(["headline", "name", "caption", "furniture", "other"]),
 )
 def test_any_text_is_described_only_by_its_own_words(texts, language, role):
-    lines = (shown(role, time, time + 2, text, person=text, job=text) for time, text in enumerate(texts))
+    banners = (shown(role, time, time + 2, text, person=text, job=text) for time, text in enumerate(texts))
     whole = (Segment(0, 1000, None),)
-    tracks = [said(*texts, language=language), screen(*lines)]
+    tracks = [said(*texts, language=language), screen(*banners)]
     (chapter,) = with_subjects(Outline(whole, whole), tracks, lambda text, language: (), None).chapters
     assert set(everything(chapter).upper().casefold()) <= set(" | ".join(["", "", *texts]).upper().casefold())
 

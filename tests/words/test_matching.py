@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 from rushes.text.passages import STRIDE, passages
 from rushes.text.terms import spans, terms
 from rushes.types.annotations import Annotation, Track, TrackName
-from rushes.words.keywords import keywords
 from rushes.words.matching import MatchKind, WordQuery, matches
 from rushes.words.rarity import language_of
 
@@ -102,13 +101,9 @@ def test_no_phrase_runs_across_a_long_pause():
     assert [one.text for one in passages([Track(TrackName.SPEECH, lines)])] == ["the crown", "jewels are"]
 
 
-def test_keywords_are_what_is_rare_in_the_language_that_is_spoken():
+def test_a_language_is_known_by_its_commonest_words():
     german = "Wir haben heute nicht nur über das Hochwasser gesprochen, sondern auch über das Hochwasser in Passau."
     assert language_of(terms(german)) == "de"
-    assert keywords([(german, "de")], 2) == ["Hochwasser", "Passau"]
-    english = "REPORTER: Well, I think that interest rates will rise. People say that interest rates are too low."
-    assert keywords([(english, "en")], 1) == ["interest rates"]
-    assert keywords([("Well, I think that you know what we want to do.", "en")]) == []
 
 
 def test_a_quotation_late_in_a_long_query_has_its_terms_known():

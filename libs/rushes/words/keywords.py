@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from rushes.text.terms import is_unspaced
-from rushes.words.lexicon import dictionary_form, in_usual_case, is_in_capitals
-from rushes.words.tagging import Pos, Tagged, Token, romance, tag
+from rushes.words.lexicon import dictionary_form
+from rushes.words.tagging import Pos, Tagged, Token, romance
 
 _BASE_RARITY = 3.6  # A word scores by how much rarer it is than this.
 _BASE_RARITY_OF_MORE_WORDS = 2.8
@@ -18,13 +18,10 @@ _MIN_SCORE = 0.7
 _STEM_LETTERS = 8
 _MAX_WORDS = 3
 _MAX_NAME_WORDS = 5
-_SPEAKER_LABEL = re.compile(r"^\W*[A-Z]+: (?=.*[a-z])")
 
 # A phrase's head is its last noun, or in a Romance language its first.
 _HEAD_LAST = re.compile(r"P+|K*N+|U")
 _HEAD_FIRST = re.compile(r"P+|(?<!NF)NFN(?![KF])|NK?")
-
-Text = tuple[str, str]  # a text and its language
 
 
 @dataclass(frozen=True)
@@ -41,15 +38,6 @@ class _Candidate:
     tokens: tuple[Token, ...] = ()
     spellings: Counter[str] = field(default_factory=Counter)
     is_alone: bool = False  # whether it has ever been a whole phrase, and not only the head of one
-
-
-def keywords(texts: Iterable[Text], limit: int = 8) -> list[str]:
-    """Return the best keywords of plain texts, best first. No two of them share a word."""
-    sentences = []
-    for text, language in texts:
-        speech = _SPEAKER_LABEL.sub("", text)
-        sentences.append(tag(in_usual_case(speech, language, {}) if is_in_capitals(speech) else speech, language))
-    return [keyword.text for keyword in distinct(scored_keywords(sentences), limit)]
 
 
 def scored_keywords(sentences: Iterable[Tagged]) -> list[Keyword]:

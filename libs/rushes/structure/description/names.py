@@ -20,6 +20,7 @@ FindNames = Callable[[str, str], Iterable[tuple[int, Entity]]]  # given a text a
 
 _BATCH_CHARACTERS = 500
 _MIN_HEARD_SCORE = 0.88  # Where the recogniser is less sure of a sentence, its names are what it doubts.
+_MAX_DOUBT = 0.8  # words of a sentence that can be expected to be wrong
 _MAX_BANNER_WORDS = 6
 _MIN_LIKENESS = 0.8  # of the letters of two spellings of one name
 _MAX_RIVALS = 50  # names that a name is compared with
@@ -73,7 +74,7 @@ def mentions_in(sentences: Sequence[Sentence], find_names: FindNames) -> Iterato
             index = bisect_right(starts, offset) - 1
             start = offset - starts[index]
             name = _whole_name(batch[index].tagged, start, start + len(entity.name), entity.kind)
-            if name:
+            if name and not _may_be_a_slip(Entity(name, entity.kind), batch[index]):
                 yield Mention(batch[index].middle, Entity(name, entity.kind))
 
 
@@ -101,6 +102,14 @@ def _batches(sentences: Sequence[Sentence]) -> list[list[Sentence]]:
     return batches
 
 
+def _may_be_a_slip(entity: Entity, sentence: Sentence) -> bool:
+    """Return whether a name may be two ordinary words, which the recogniser capitalised because it misheard one."""
+    words = entity.name.split()
+    are_ordinary = len(words) == 2 and all(dictionary_form(word, sentence.tagged.language).islower() for word in words)
+    is_unsure = sentence.source == Source.SPEECH and sentence.doubt > _MAX_DOUBT
+    return is_unsure and are_ordinary and entity.kind in ("organisation", "other")
+
+
 def _whole_name(sentence: Tagged, start: int, end: int, kind: str) -> str:
     """Return the name in a range of characters, trimmed to proper nouns; or "" if it cannot be relied on."""
     inside = [index for index, token in enumerate(sentence.tokens) if token.start < end and start < token.end]
@@ -116,7 +125,8 @@ def _whole_name(sentence: Tagged, start: int, end: int, kind: str) -> str:
         # The tagger takes nationalities and capitalised nouns for names, and breaks off pieces of longer names.
         is_piece = sentence.pattern[max(first - 1, 0) : last + 2].count(Pos.NAME) > 1
         is_ordinary = dictionary_form(name, sentence.language) and not name.isupper()
-        if (is_piece and kind != "person") or (is_ordinary and kind == "other"):
+        is_addressed = kind == "person" and f",{sentence.pattern},"[first : first + 3] == ",P,"  # "Thanks, Sarah."
+        if is_addressed or (is_piece and kind != "person") or (is_ordinary and kind == "other"):
             return ""
     return name if len(name) > 1 else ""
 

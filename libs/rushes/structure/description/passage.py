@@ -17,7 +17,7 @@ _WEIGHTS = {Source.SUBTITLE: 2.0, Source.SPEECH: 1.0, Source.CAPTION: 0.8}
 _CHINESE_SPEECH_WEIGHT = 0.4  # The recogniser often writes another character of the same sound.
 _MIN_MEAN_SCORE = 0.7
 _MAX_DOUBTFUL_SHARE = 0.25
-_MIN_NOUN_SHARE = 0.08  # A quarter of the words of news are nouns and names.
+_MIN_NOUN_SHARE = 0.11  # A quarter of the words of news are nouns and names.
 _MIN_CARD_WORDS = 5  # Shorter text on screen is more likely a logo, a label or a credit than a statement.
 
 

@@ -11,7 +11,7 @@ import regex
 from rushes.structure.description.sentences import Span, split_sentences
 from rushes.text.terms import is_unspaced, spans, term, terms
 from rushes.types.annotations import Annotation, Track, TrackName
-from rushes.types.words import ScreenRole, role_of
+from rushes.types.words import DOUBTFUL, ScreenRole, role_of
 from rushes.words.corrections.correction import CorrectedLine
 from rushes.words.lexicon import base_language, frequency, has_lexicon, in_usual_case, is_in_capitals, is_word
 from rushes.words.rarity import language_of
@@ -22,6 +22,7 @@ MIN_QUOTED_SCORE = 0.8  # of a sentence that a title, a summary or a keyword is 
 # A name that is only heard, or only read, must be one that the language knows: by its uses in a billion words.
 _FAMILIAR_NAME, _RARE_NAME = 300, 10
 _SURE_SCORE = 0.9  # A line that is this sure vouches for a rare name.
+_TELLING = (Pos.NOUN, Pos.NAME, Pos.ADJECTIVE, Pos.CLASSIFIER, Pos.UNTAGGED)  # A wrong one changes the subject.
 _MIN_KNOWN_SHARE = 0.6  # of the words of a line on screen, in the language that it is in
 _ADDRESS_OR_CLOCK_AT_END = regex.compile(r"(?<!\b(?i:at|by|from|to|until|las|um)) (?:\d\d:\d\d|(?:@|www\.)\S+)$")
 _KANA, _HAN = regex.compile(r"[\p{Hiragana}\p{Katakana}]"), regex.compile(r"\p{Han}")
@@ -75,11 +76,13 @@ class Reader:
         self._tracks = tracks
         self._screen = [line for track in tracks if track.name == TrackName.SCREEN for line in track.annotations]
         prose = [track for track in tracks if track.name != TrackName.SCREEN]
-        heard = _terms(line.text for track in prose if track.name == TrackName.SPEECH for line in track.annotations)
+        speech = [line for track in prose if track.name == TrackName.SPEECH for line in track.annotations]
+        heard = _terms(line.text for line in speech)
         written = _terms(line.text for track in prose if track.name != TrackName.SPEECH for line in track.annotations)
         typed = _terms(line.text for track in tracks for line in track.annotations if isinstance(line, CorrectedLine))
         people = _terms(line.attributes.get("person", "") for line in self._screen)
         self._confirmed = written | typed | people | (heard & _terms(line.text for line in self._screen))
+        self._doubted = {word for word in _always_doubted(speech) if term(word) not in self._confirmed}
         self.spellings = _spellings(line.text for track in prose for line in track.annotations)
         by_length = sorted(prose, key=lambda track: -len(track.annotations))
         shown = language_of(word for line in self._screen for word in terms(line.text)) if self._screen else ""
@@ -113,7 +116,7 @@ class Reader:
 
     def _language(self, text: str, score: float | None) -> str:
         """Return the language of a line on screen, or "" if it is no text of any language that the video has."""
-        words = [text[start:end] for start, end in spans(text) if not text[start].isdigit()]
+        words = _words(text)
         unspaced = sum(map(is_unspaced, words))
         if unspaced > max(len(words) / 2, 1) and _HAN.search(text):
             return "ja" if _KANA.search(text) or base_language(self._languages[0]) == "ja" else "zh"
@@ -142,8 +145,10 @@ class Reader:
     def _checked(self, token: Token, tagged: Tagged, source: Source, score: float) -> Token:
         """Return a token that was heard or read, marked as doubtful unless there is reason to believe it."""
         word = tagged.text[token.start : token.end]
-        parts = [word[start:end] for start, end in spans(word) if not word[start].isdigit()]
-        if tagged.language == "zh":
+        parts = _words(word)
+        if source == Source.SPEECH and token.pos in _TELLING and not self._doubted.isdisjoint(parts):
+            is_sure = False
+        elif tagged.language == "zh":
             is_sure = token.is_known or source != Source.SPEECH
         elif token.pos == Pos.OTHER and not token.is_known:
             is_sure = False
@@ -157,8 +162,20 @@ class Reader:
         return token if is_sure else replace(token, pos=Pos.DOUBTFUL)
 
 
+def _words(text: str) -> list[str]:
+    """Return the words of a text as they are written, without its numbers."""
+    return [text[start:end] for start, end in spans(text) if not text[start].isdigit()]
+
+
 def _terms(texts: Iterable[str]) -> set[str]:
     return {word for text in texts for word in terms(text)}
+
+
+def _always_doubted(speech: Sequence[Annotation]) -> set[str]:
+    """Return the words that the recogniser doubted whenever it heard them. "Music" as a name is not "music"."""
+    heard = Counter(word for line in speech for word in _words(line.text))
+    doubted = Counter(word for line in speech for word in _words(line.attributes.get(DOUBTFUL, "")))
+    return {word for word, count in doubted.items() if count >= heard[word]}
 
 
 def _spellings(texts: Iterable[str]) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """Tells what a station says about itself from what it says about a story."""
 
+import re
 from collections.abc import Sequence
 from itertools import compress
 
@@ -29,6 +30,13 @@ _COURTESIES = (
     "We will keep you updated as we get more information.",
 )
 _MIN_COURTESY_COSINE, _MIN_COSINE_AT_EDGE = 0.58, 0.48
+# The names in these formulas outweigh the rest of them, so the encoder misses them.
+_BYLINE = re.compile(r"[^,]{1,4},D?[P?]{2}[PM?I,]*")  # over the parts of speech: "Ann Lee, Harbour News, Leeds."
+_HAND_OVER = re.compile(
+    r"\b(?:(?:I['\u2019]m|I am|[Ss]oy) [A-Z]\w+ [A-Z]"
+    r"|(?i:(?:our|nuestr[oa]) (?:\w+ ){0,2}(?:reporter[oa]?|correspondent|corresponsal)|joining (?:us|me) (?:now|is))\b"
+    r"|has (?:the|this|our) (?:story|report|latest)\.)"
+)
 _MAX_MARK_TERMS = 8  # Longer furniture is a trail or a notice, whose words the story may use as well.
 
 
@@ -61,8 +69,11 @@ def without_courtesies(sentences: Sequence[Sentence], embed: Embed | None, has_e
 
     With `has_edges` they are a whole story, whose first and last sentences are the likeliest to be such.
     """
+    if has_edges and sentences and _BYLINE.fullmatch(sentences[-1].tagged.pattern):
+        sentences = sentences[:-1]
+    sentences = [sentence for sentence in sentences if not _HAND_OVER.search(sentence.tagged.text)]
     if embed is None or not sentences:
-        return list(sentences)
+        return sentences
     cosines = _courtesy_cosines([sentence.tagged.text for sentence in sentences], embed)
     thresholds = np.full(len(sentences), _MIN_COURTESY_COSINE)
     if has_edges:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import regex
 
 from rushes.structure.description.passage import Passage
-from rushes.structure.description.reading import MIN_QUOTED_SCORE, Sentence
+from rushes.structure.description.reading import MIN_QUOTED_SCORE, Sentence, Source
 from rushes.types.ranges import TimeRange
 from rushes.words.keywords import Keyword
 from rushes.words.tagging import Pos, Token
@@ -28,6 +28,7 @@ _WORD_BONUS, _ENOUGH_WORDS = 0.015, 20
 _FULL_STOP = regex.compile(r"(?<!\.)[.!?\u3002\uff01\uff1f\u0964\u06d4\u061f][\"'\u201d\u2019\u00bb\u300d]?$")
 _QUESTION = regex.compile(r"[?\uff1f\u061f]\W?$")
 _FILLER = regex.compile(r"(?i)so|well|look|ok|okay|bueno")
+_BACK_REFERENCE = re.compile(r"R|W[B,]")  # The tagger may take "that" for a conjunction where no clause follows.
 _SPACE_AFTER_WIDE_SIGN = regex.compile(r"(?<=[\u3001\u3002\uff0c\uff01]) ")
 
 
@@ -78,6 +79,8 @@ def opening(sentence: Sentence) -> int:
         if not is_filler and tagged.pattern[first] not in (Pos.CONJUNCTION, Pos.INTERJECTION):
             break
         first += 2 if following == Pos.PUNCTUATION else 1
+    if first and re.match("P,[DN]", tagged.pattern[first:]) and "V" in tagged.pattern[first + 2 :].split(",")[0]:
+        return first + 2  # "Yes, Sarah, the police say" is said to Sarah.
     return first
 
 
@@ -96,12 +99,17 @@ def _is_quotable(sentence: Sentence, keywords: Sequence[Keyword], duration: floa
         return False
     if Pos.VERB not in pattern and Pos.UNTAGGED not in pattern:
         return False
-    # The recogniser gives a capital and a full stop even to a sentence that is cut off.
-    is_cut_at_start = sentence.start < _EDGE_SECONDS and sentence.tagged.pattern[0] not in "DNP"
-    is_cut_at_end = sentence.end > duration - _EDGE_SECONDS and pattern.rstrip(Pos.PUNCTUATION)[-1] not in "NP"
     nouns = sum(map(pattern.count, (Pos.NOUN, Pos.NAME, Pos.UNTAGGED)))
     says_something = nouns >= (_MIN_NOUNS if coverage(sentence.tagged.tokens, keywords) else _MIN_NOUNS + 1)
-    return says_something and not (is_cut_at_start or is_cut_at_end)
+    return says_something and not _is_cut_off(sentence, duration)
+
+
+def _is_cut_off(sentence: Sentence, duration: float) -> bool:
+    """Return whether an end of the video cuts a sentence. The recogniser gives it a capital and a stop all the same."""
+    pattern = sentence.tagged.pattern.rstrip(Pos.PUNCTUATION)
+    is_cut_at_start = sentence.start < _EDGE_SECONDS and pattern[0] not in "DNP"
+    is_cut_at_end = sentence.end > duration - _EDGE_SECONDS and pattern[-1] not in "NP"
+    return sentence.source == Source.SPEECH and (is_cut_at_start or is_cut_at_end)
 
 
 def _touches_edge(sentence: Sentence, duration: float) -> bool:
@@ -131,5 +139,7 @@ def _may_join(prose: Sequence[Sentence], first: int, second: int, keywords: Sequ
     if first == second or len(one.text) >= _ENOUGH_CHARACTERS or len(one.text + other.text) > _MAX_CHARACTERS:
         return False
     follows_on = second == first + 1 and not _QUESTION.search(other.text)
+    # Across a gap, "him" or "it" would seem to mean something in the earlier sentence.
+    misleads = abs(second - first) > 1 and bool(_BACK_REFERENCE.search(prose[max(first, second)].tagged.pattern))
     is_new = coverage([*one.tagged.tokens, *other.tagged.tokens], keywords) > coverage(one.tagged.tokens, keywords)
-    return (is_new or second == 0) and (follows_on or _stands_alone(other))
+    return (is_new or second == 0) and (follows_on or _stands_alone(other)) and not misleads

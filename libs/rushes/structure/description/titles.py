@@ -16,17 +16,20 @@ _MIN_CONTENT_WORDS = 3  # of a noun phrase, not counting articles and such adjec
 _MAX_CANDIDATES = 40  # that are embedded
 _MIN_RELEVANCE = 0.35
 _CLAUSE_BONUS = 0.12  # A statement says more than a noun phrase.
-_LEAD_BONUS = 0.05  # News opens with its subject.
+_LEAD_BONUS = 0.1  # News opens with its subject.
 _COVERAGE_WEIGHT = 0.3
 _WORD_BONUS, _ENOUGH_WORDS = 0.03, 7
 
 # The grammar of a title, over `Tagged.pattern`.
 _NOUN_PHRASE = r"D?(?:[MAK]*+[NP]++(?:S(?=[MAKNP]))?)++"
 _ROMANCE_NOUN_PHRASE = r"D{0,2}M?[NP][NPK]*+"
+_QUANTIFIER = re.compile(r"(?i)all|any|some|such|each|every|tod[oa]s?|cada")  # It belongs to its sentence.
+_LONG_NAME = re.compile(r"(?<=[IV])D?P{3,}+(?=[,VIC])")
 _CLAUSE = re.compile(
-    r"(?:[IM][^,VW]*,)?"  # "On Monday,"
-    r"(?P<clause>[DMAKNP][^,VREW?J]*?(?<=[NPKB])V[^,REW?J]*?[NPKA])"
-    r"(?=,|(?<=[NP])C[VRE])"  # It ends at a sign, or where a second statement starts.
+    r"(?:[IM][^,VWQ]*,)?"  # "On Monday,"
+    r"(?P<clause>[DMAKNP][^,VREWQ?J]*?(?<=[NPKB])V[^,REWQ?J]*?)"
+    r"(?:(?<=[NPKA])(?=,)|(?<=[VGB])(?=,$)"  # It ends at a comma, or with its sentence,
+    r"|(?<=[NP])(?=Q|C[VRE]))"  # or where another clause starts that sets it no condition.
 )
 
 
@@ -96,16 +99,19 @@ def _main_clause(sentence: Sentence) -> Iterator[tuple[int, int]]:
 
 
 def _noun_phrases(sentence: Sentence) -> Iterator[tuple[int, int]]:
-    """Yield each noun phrase with all the phrases that hang on it, as in "a rise in the price of oil"."""
+    """Yield each noun phrase with all that hangs on it, as in "a rise in the price of oil", and each long name."""
     pattern = sentence.tagged.pattern
     phrase = _ROMANCE_NOUN_PHRASE if sentence.tagged.language in romance.LANGUAGES else _NOUN_PHRASE
     for match in re.finditer(rf"{phrase}(?:[FI]{phrase})*", pattern):
         first, end = match.span()
         before, after = pattern[first - 1 : first], pattern[end : end + 1]
         is_cut = before in ("?", "F", "S", "A", "K") or after in ("", "?", "F", "S", "A", "M", "X")
+        is_cut |= bool(re.match("C[NPAK]", pattern[end:]))  # "of radio and television"
         is_bound = (before + match[0]).startswith(("INF", "BA", "BK"))  # as in "in front of" and "very large"
+        is_bound |= bool(_QUANTIFIER.fullmatch(sentence.tagged.words(first, first + 1)))
         if not is_cut and not is_bound and sum(map(match[0].count, "NPKFI")) >= _MIN_CONTENT_WORDS:
             yield first, end
+    yield from (match.span() for match in _LONG_NAME.finditer(pattern))
 
 
 def _chinese_clauses(sentence: Sentence) -> Iterator[re.Match[str]]:

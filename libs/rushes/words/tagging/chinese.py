@@ -33,6 +33,7 @@ _KINDS = {"nr": "person", "ns": "place", "nt": "organisation"}
 _MIN_NAME_CHARACTERS = 3  # The dictionary marks many ordinary words of two as names.
 _PLACE_ENDINGS = "国州洲江河湖"  # country, prefecture, continent, river and lake
 _MAX_PLACE_RARITY = 5.3
+_MIN_RARITY_OF_NAME_START = 5.0
 _PLACE_SUFFIXES = "省市县人"  # province, city, county and inhabitant
 _CONTENT = (Pos.NOUN, Pos.ADJECTIVE, Pos.VERB, Pos.OTHER)
 
@@ -60,6 +61,8 @@ def _token(word: str, tag: str, start: int) -> Token:
     kind = _KINDS.get(tag[:2], "")
     if len(word) < _MIN_NAME_CHARACTERS and not (kind == "place" and _is_place(word)):
         kind = ""
+    if kind == "person" and word_rarity(word[:2], "zh") < _MIN_RARITY_OF_NAME_START:
+        kind, tag = "", "x"  # The dictionary marks some phrases as names too.
     if not is_unspaced(word):
         pos = Pos.NUMBER if word[0].isdigit() else Pos.OTHER if word[0].isalpha() else Pos.PUNCTUATION
     else:

@@ -29,7 +29,8 @@ _TAGS = {
     Pos.ADVERB: r"AV[0P]|XX0|ADV|ADJ\(D\)|PTKNEG|PTKVZ",
     Pos.PRONOUN: r"PNP|DPS|PPER|PPOS.*|PDS|PDAT|PROAV",
     Pos.CONJUNCTION: r"CJC|KON",
-    Pos.SUBORDINATOR: r"CJ[ST]|..Q|KOU.|PREL.*|PW.*",
+    Pos.RELATIVE: r"PNQ|DTQ|PREL.*",
+    Pos.SUBORDINATOR: r"CJ[ST]|AVQ|KOU.|PW.*",
     Pos.INTERJECTION: r"ITJ|PTKANT",
 }
 _PARTICIPANTS = regex.compile(r"(?i)i|me|my|we|us|ours?|you|yours?|ich|mi(?:ch|r)|wir|uns|(?:mein|unser)\w*")

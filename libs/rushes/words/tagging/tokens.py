@@ -44,6 +44,7 @@ class Pos(StrEnum):
     PARTICIPANT = "E"  # a pronoun for the speaker or the listener, such as "we" or "your"
     CONJUNCTION = "C"
     SUBORDINATOR = "W"
+    RELATIVE = "Q"  # "who" or "which"
     INTERJECTION = "J"
     PUNCTUATION = ","
     OTHER = "X"
