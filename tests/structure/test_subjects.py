@@ -154,8 +154,9 @@ def test_a_summary_does_not_join_a_pronoun_to_the_wrong_person(describe):
         said("In Worcester the flood barriers are expected to.", start=96),
         said("The river has flooded hundreds of hombles in Worcester."),
         said(FLOOD[1], score=0.75),
+        said("The river has has flooded hundreds of homes in Worcester."),
     ],
-    ids=["no start", "no end", "cut by the edge", "misheard", "unsure"],
+    ids=["no start", "no end", "cut by the edge", "misheard", "unsure", "a stumble"],
 )
 def test_a_broken_sentence_is_no_summary(describe, track):
     assert describe(track).chapters[0].summary == ""

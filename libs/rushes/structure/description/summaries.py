@@ -28,6 +28,7 @@ _WORD_BONUS, _ENOUGH_WORDS = 0.015, 20
 _FULL_STOP = regex.compile(r"(?<!\.)[.!?\u3002\uff01\uff1f\u0964\u06d4\u061f][\"'\u201d\u2019\u00bb\u300d]?$")
 _QUESTION = regex.compile(r"[?\uff1f\u061f]\W?$")
 _FILLER = regex.compile(r"(?i)so|well|look|ok|okay|bueno")
+_STUMBLE = regex.compile(r"(?i)\b(?:([\p{Latin}']{1,4}) \1|uh|erm)\b")  # "when you you look"
 _BACK_REFERENCE = re.compile(r"R|W[B,]")  # The tagger may take "that" for a conjunction where no clause follows.
 _SPACE_AFTER_WIDE_SIGN = regex.compile(r"(?<=[\u3001\u3002\uff0c\uff01]) ")
 
@@ -96,6 +97,8 @@ def _is_quotable(sentence: Sentence, keywords: Sequence[Keyword], duration: floa
     if not is_whole(sentence) or sentence.score < MIN_QUOTED_SCORE or Pos.DOUBTFUL in pattern:
         return False
     if _length(sentence) < _MIN_WORDS or len(sentence.text) > _MAX_CHARACTERS:
+        return False
+    if _STUMBLE.search(sentence.text):
         return False
     if Pos.VERB not in pattern and Pos.UNTAGGED not in pattern:
         return False
