@@ -1,16 +1,22 @@
-"""Screen text: names in lower-third banners of many styles, over real footage."""
+"""Screen text: the banners of real television, generated name banners, and rows in other scripts."""
 
 import json
 import random
-from collections.abc import Iterator
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import av
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from benchmarks import montage
+from benchmarks import montage, television
 from benchmarks.harness import Bench, report, serving
+from rushes.v1.video_pb2 import Annotation
+from rushes.words.screen.reader import TextReader
+from rushes.words.screen.readings import similarity
+from rushes.words.screen.training.rows import RowMaker, font_families, is_held_out
 
 _SIZE = (1280, 720)
 _NAMES = (
@@ -32,6 +38,66 @@ _COLOURS = (
     ("#00000000", "white"),
     ("#ffd200ff", "#111111"),
 )
+
+
+def real_banners(bench: Bench) -> None:
+    """The labelled banners and furniture of the television items: how many are read whole, and in which role."""
+    with serving(television.library(bench)) as client:
+        found = {path.name: list(client.annotations(path, "screen", "furniture")) for path in television.items(bench)}
+    report_banners(television.banners(bench), found)
+
+
+def report_banners(labels: Sequence[television.Banner], found: dict[str, list[Annotation]]) -> None:
+    roles: dict[str, Counter[str]] = defaultdict(Counter)
+    missed = []
+    for banner in labels:
+        shown = [block for block in found[banner.file] if block.start < banner.end and banner.start < block.end]
+        for row in banner.rows:
+            holding = [block for block in shown if f" {_words(row)} " in f" {_words(block.text)} "]
+            closest = min(holding, key=lambda block: len(block.text), default=None)
+            roles[banner.kind][closest.attributes["role"] if closest else "not read whole"] += 1
+            if not closest and banner.kind != "furniture":
+                missed.append(row)
+    total = roles["name"].total() + roles["headline"].total()
+    report("lines of names and headlines read whole", f"{total - len(missed)} of {total}; missed: {'; '.join(missed)}")
+    for kind, counts in roles.items():
+        report(f"lines labelled {kind}", ", ".join(f"{role} {count}" for role, count in counts.most_common()))
+    unlabelled = [
+        block.text
+        for file, blocks in found.items()
+        for block in blocks
+        if block.attributes["role"] in ("name", "headline")
+        if not any(label.file == file and _is_label_of(label, block) for label in labels)
+    ]
+    report("names and headlines that no label bears out", "; ".join(unlabelled) or "none")
+
+
+def _is_label_of(label: television.Banner, block: Annotation) -> bool:
+    return label.kind == block.attributes["role"] and similarity(" ".join(label.rows), block.text) > 0.5
+
+
+def _words(text: str) -> str:
+    """Return a text's words, without case or punctuation. Accents and the spaces between words count."""
+    return " ".join(re.findall(r"\w+", text.casefold()))
+
+
+def other_scripts(bench: Bench) -> None:
+    """Generated rows of one to four words, in installed typefaces that the glyph network was not trained on."""
+    report_scripts(bench.data, Path("/usr/share/fonts"))
+
+
+def report_scripts(data: Path, fonts: Path, rows: int = 100) -> None:
+    families = [paths for family, paths in font_families(fonts).items() if is_held_out(family)]
+    if len(families) < 4:
+        raise SystemExit("Install fonts-paratype, fonts-crosextra-carlito, fonts-sil-harmattan and fonts-kacst.")
+    photos = {line.partition(",")[0] for line in (data / "corel" / "test.csv").read_text().splitlines()[1:]}
+    maker, reader = RowMaker(families, sorted(data / "corel" / photo for photo in photos)), TextReader()
+    for language in ("ru", "uk", "el", "ar", "fa", "en"):
+        drawn = [maker.make(10**6 + number, language) for number in range(rows)]
+        pairs = [(_words(reader.read(picture).text), _words(text)) for picture, text in drawn]
+        whole = np.mean([read == text for read, text in pairs])
+        characters = np.mean([similarity(read, text) for read, text in pairs])
+        report(language, f"{whole:.0%} of rows whole, {characters:.1%} of characters")
 
 
 def banners(bench: Bench) -> None:

@@ -7,6 +7,7 @@ from rushes.words.screen.crawls import Crawl
 from rushes.words.screen.linking import linked
 from rushes.words.screen.reader import TextReader
 from rushes.words.screen.rows import CLOCK, Line, StillRow
+from rushes.words.screen.scripts import with_lookalikes_respelt
 
 _MIN_SCORE = 0.85
 _MIN_SCORE_IF_SHORT = 0.97
@@ -36,7 +37,8 @@ class LineCollector:
             self._keep(Line(reading.text, reading.score, start, end, crawl.box, crawl.area, slides=True))
 
     def lines(self) -> list[Line]:
-        return linked(self._lines)
+        texts = with_lookalikes_respelt([line.text for line in self._lines])
+        return linked(replace(line, text=text) for line, text in zip(self._lines, texts, strict=True))
 
     def _keep(self, line: Line) -> None:
         letters = sum(map(str.isalnum, line.text))

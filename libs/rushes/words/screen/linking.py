@@ -5,7 +5,8 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from rushes.words.screen.blocks import concurrent_pairs
-from rushes.words.screen.rows import Line, letters_of, similarity
+from rushes.words.screen.readings import letters_of, similarity
+from rushes.words.screen.rows import Line
 
 _MAX_GAP_SECONDS = 1.6  # for which text may go and still be the same showing
 _MAX_ANIMATION_SECONDS = 1.0
@@ -43,9 +44,9 @@ def _without_animation(lines: Sequence[Line]) -> list[Line]:
     for pair in concurrent_pairs(lines, _MAX_ANIMATION_SECONDS):
         for glimpse, line in (pair, pair[::-1]):
             is_glimpse = not glimpse.is_steady and not glimpse.slides and glimpse.seconds < _MAX_ANIMATION_SECONDS
-            is_in_place = glimpse.box.is_level_with(line.box) and glimpse.box.gap_across(line.box) < 0
+            is_in_place = glimpse.box.is_level_with(line.box) and (line.slides or glimpse.box.gap_across(line.box) < 0)
             # A video's first frame may show the last of a whole banner.
-            is_first = glimpse.start == 0 and glimpse.score >= _MIN_SURE_SCORE
+            is_first = glimpse.start == 0 and glimpse.score >= _MIN_SURE_SCORE and not line.slides
             if is_glimpse and is_in_place and (line.is_steady or line.slides) and not is_first:
                 passing.add(glimpse)
     return [line for line in lines if line not in passing]

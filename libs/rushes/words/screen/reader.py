@@ -1,6 +1,7 @@
 """Finds and reads rows of text in a picture, with the PP-OCR models that come inside RapidOCR."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from functools import cached_property
 from importlib.metadata import distribution
 from itertools import pairwise
 
@@ -9,22 +10,16 @@ import numpy as np
 
 from rushes.media.source import fit
 from rushes.text.terms import is_unspaced
-from rushes.types.arrays import Pixels
+from rushes.types.arrays import Floats, Pixels
+from rushes.words.screen.network import FEATURES, GlyphNetwork, columns_of
+from rushes.words.screen.readings import Reading, best_path
 from rushes.words.screen.regions import TextRegion
+from rushes.words.screen.scripts import in_its_script
 
 _DETECTION_SIDE = 640  # pixels. Rows are found in a copy of this size, and read in the picture itself.
 _MIN_HEIGHT = 9  # pixels
 _ROW_HEIGHT = 48  # pixels, as the recogniser takes a row
 _MIN_SPACE_PROBABILITY = 0.15  # In tight type the recogniser rates a space below "nothing here", but well above zero.
-
-
-@dataclass(frozen=True)
-class Reading:
-    """What a recogniser made of one picture of a row."""
-
-    text: str
-    score: float  # the mean confidence of its characters, from 0 to 1
-    weakest: float = 0  # the lowest confidence of any of them
 
 
 class TextReader:
@@ -34,6 +29,7 @@ class TextReader:
     """
 
     def __init__(self) -> None:
+        import onnx
         import onnxruntime
         from rapidocr import RapidOCR
 
@@ -51,12 +47,12 @@ class TextReader:
             }
         )
         self._ocr(np.zeros((64, 64, 3), np.uint8))  # which loads the detector
-        # The recogniser is run directly, since RapidOCR does not give the probabilities of spaces.
+        # The recogniser is run directly, since RapidOCR gives neither its features nor the probabilities of spaces.
+        model = onnx.load(f"{models}/PP-OCRv6_rec_small.onnx")
+        model.graph.output.append(onnx.helper.make_tensor_value_info(FEATURES, onnx.TensorProto.FLOAT, None))
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
-        self._recogniser = onnxruntime.InferenceSession(
-            f"{models}/PP-OCRv6_rec_small.onnx", options, providers=["CPUExecutionProvider"]
-        )
+        self._recogniser = onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
         self._alphabet = ["", *self._recogniser.get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
 
     def find(self, picture: Pixels) -> list[TextRegion]:
@@ -78,26 +74,36 @@ class TextReader:
         return boxes
 
     def read(self, row: Pixels) -> Reading:
-        """Read the grey picture of one row of text, by the best path through the recogniser's CTC output."""
-        probabilities = self._probabilities(row)
-        best = probabilities.argmax(axis=1)
-        is_new = np.diff(best, prepend=0) != 0
-        steps = np.flatnonzero(is_new & (best != 0)).tolist()
-        steps = [step for step in steps if not self._alphabet[best[step]].isspace()]
-        if not steps:
-            return Reading("", 0)
-        text = self._alphabet[best[steps[0]]]
-        for before, step in pairwise(steps):
-            character = self._alphabet[best[step]]
-            space = probabilities[before + 1 : step, -1].max(initial=0)
-            if space > (0.5 if is_unspaced(character) else _MIN_SPACE_PROBABILITY):
-                text += " "
-            text += character
-        confidences = probabilities[steps, best[steps]]
-        return Reading(text, float(confidences.mean()), float(confidences.min()))
+        """Read the grey picture of one row of text, in whichever script it is."""
+        probabilities, features = self._recognise(row)
+        return in_its_script(_decoded(probabilities, self._alphabet), self._glyphs.probabilities(features))
 
-    def _probabilities(self, row: Pixels) -> np.ndarray:
-        """Return the probability of each character at each step along a row, with shape (steps, characters)."""
+    def features(self, row: Pixels) -> Floats:
+        """Return what the glyph network reads a row from, with shape (steps, features)."""
+        return self._recognise(row)[1]
+
+    @cached_property
+    def _glyphs(self) -> GlyphNetwork:
+        return GlyphNetwork()
+
+    def _recognise(self, row: Pixels) -> tuple[Floats, Floats]:
+        """Return the probability of each character, and the features, at each step along a row."""
         width = max(round(row.shape[1] * _ROW_HEIGHT / row.shape[0] / 8), 2) * 8
         scaled = cv2.resize(row, (width, _ROW_HEIGHT)).astype(np.float32) / 127.5 - 1
-        return np.asarray(self._recogniser.run(None, {"x": np.tile(scaled, (1, 3, 1, 1))})[0][0])
+        probabilities, features = self._recogniser.run(None, {"x": np.tile(scaled, (1, 3, 1, 1))})
+        return probabilities[0], columns_of(features)
+
+
+def _decoded(probabilities: Floats, alphabet: Sequence[str]) -> Reading:
+    """Return PP-OCR's reading of a row. The last character of its alphabet is the space."""
+    letters = [(step, alphabet[index]) for step, index in best_path(probabilities) if not alphabet[index].isspace()]
+    if not letters:
+        return Reading("", 0)
+    text = letters[0][1]
+    for (before, _), (step, letter) in pairwise(letters):
+        space = probabilities[before + 1 : step, -1].max(initial=0)
+        if space > (0.5 if is_unspaced(letter) else _MIN_SPACE_PROBABILITY):
+            text += " "
+        text += letter
+    confidences = probabilities[[step for step, _ in letters]].max(axis=1)
+    return Reading(text, float(confidences.mean()), float(confidences.min()))

@@ -21,8 +21,9 @@ from rushes.words.screen.blocks import (
     pitch,
     seconds_together,
 )
+from rushes.words.screen.readings import letters_of, similarity
 from rushes.words.screen.regions import around
-from rushes.words.screen.rows import CLOCK, Line, letters_of, similarity
+from rushes.words.screen.rows import CLOCK, Line
 
 # Places and sizes are shares of the picture.
 _LOWER_THIRD = 0.64  # Banners and captions lie below this.
@@ -32,6 +33,7 @@ _SIDE = 0.22  # Logos lie within this of the left or the right.
 _MAX_OFF_CENTRE = 0.035
 _MIN_HEADLINE_SIZE = 0.052  # of a row's box, which is about half as high again as its capitals
 _MAX_CRAWL_SIZE = 0.062
+_MIN_TOPIC_SIZE = 0.075
 _MIN_TITLE_SIZE = 0.09
 
 _MIN_BANNER_SECONDS = 1.4  # A viewer could not read one that went sooner.
@@ -39,6 +41,7 @@ _MAX_CAPTION_SECONDS = 8
 _MAX_BRIEF_SECONDS = 15  # A name goes by then, unless its bearer is being interviewed live.
 _MAX_TITLE_START = 10  # seconds
 _MIN_FURNITURE_SECONDS = 10
+_MAX_ABSENCE_SECONDS = 20  # Text that comes back later than this is being repeated.
 _NEARBY_SECONDS = 12  # within which two texts in one place are part of one series
 
 _ADDRESS = re.compile(
@@ -66,6 +69,7 @@ class _Layout:
         for block, other in concurrent_pairs(blocks, _NEARBY_SECONDS):
             self._nearby[block].append(other)
             self._nearby[other].append(block)
+        self._lasting = _lasting(blocks)
         self._roles: dict[Block, ScreenRole] = {}
         self._people: dict[Block, tuple[str, str]] = {}  # the person and the job
         self._jobs: dict[Block, Block] = {}  # the block under a name, which is part of its banner
@@ -78,7 +82,6 @@ class _Layout:
         self._assign(ScreenRole.CRAWL, self._is_flipping_crawl)
         self._banners = self._find_banners()
         self._assign(ScreenRole.HEADLINE, self._is_headline)
-        self._recurring = _recurring(blocks)
         self._assign(ScreenRole.FURNITURE, self._is_furniture)
         self._spread_roles()
 
@@ -128,8 +131,7 @@ class _Layout:
                 continue
             job = " ".join([job, *(line.text for line in block.lines[1:])]).strip()
             under = None if job else self._smaller_block_under(block)
-            is_brief = block.seconds <= _MAX_BRIEF_SECONDS
-            if under and (people.is_surely_name(person) or (is_brief and people.may_be_name(person))):
+            if under and (people.is_surely_name(person) or _is_name_by_its_layout(block, under)):
                 self._jobs[block] = under
                 self._roles[under] = ScreenRole.NAME
                 job = "" if _ADDRESS.search(under.text) else under.text
@@ -164,9 +166,9 @@ class _Layout:
 
     def _is_caption(self, block: Block) -> bool:
         """Return whether a block is brief, low and centred, and reads as speech or is one of a series of such."""
-        if not _may_be_caption(block):
+        if not self._may_be_caption(block):
             return False
-        series = [other for other in self._series(block) if _may_be_caption(other)]
+        series = [other for other in self._series(block) if self._may_be_caption(other)]
         # Banners that fill one plate are centred by chance. Captions differ in width, and are centred all the same.
         differs = any(
             abs(row.box.width - other_row.box.width) > 4 * abs(row.box.centre - other_row.box.centre) + row.box.height
@@ -174,17 +176,39 @@ class _Layout:
             for other in series
             for other_row in other.lines
         )
-        if _reads_as_speech(block.text):
+        if _reads_as_speech(block.text) and _off_centre(block) < _MAX_OFF_CENTRE:
             return differs or not block.has_plate
         return differs and (len(series) > 1 or _reads_as_speech(series[0].text))
 
     def _follows_captions(self, block: Block) -> bool:
-        captions = (other for other in self._nearby[block] if self._roles.get(other) is ScreenRole.CAPTION)
-        return _may_be_caption(block) and any(_are_one_size(block, caption) for caption in captions)
+        """Return whether a block looks like the captions near it, and so is one too, however it reads."""
+        if not self._may_be_caption(block):
+            return False
+        captions = [other for other in self._nearby[block] if self._roles.get(other) is ScreenRole.CAPTION]
+        alike = [
+            other
+            for other in captions
+            if _are_one_size(block, other) and block.box.gap_down(other.box) < block.lines[0].box.height
+            if abs(_off_centre(block) - _off_centre(other)) < _MAX_OFF_CENTRE
+        ]
+        # A headline is most often on a plate, so what is on one must take a caption's place at once.
+        return any(not block.has_plate or seconds_together(block, other) > -2 for other in alike)
+
+    def _may_be_caption(self, block: Block) -> bool:
+        # Over a banner that has a logo at one end, captions are centred on the rest of it.
+        if not (
+            _off_centre(block) < 4 * _MAX_OFF_CENTRE
+            and block.is_steady
+            and block.y > _LOWER_THIRD
+            and len(block.lines) <= 3
+        ):
+            return False
+        showings = (other for other in (block, *self._nearby[block]) if other.text == block.text)
+        return all(showing.seconds <= _MAX_CAPTION_SECONDS for showing in showings)
 
     def _is_flipping_crawl(self, block: Block) -> bool:
         """Return whether a block is one of a series of single rows, under a larger banner or at the very bottom."""
-        if len(block.lines) > 1 or block.y < _BOTTOM_STRIP - 0.08:
+        if len(block.lines) > 1 or block.y < 1 - _TOP_STRIP or block.seconds > _MAX_BRIEF_SECONDS:
             return False
         series = [other for other in self._series(block) if len(other.lines) == 1]
         if not any(_is_wordy(other) for other in (block, *series)):
@@ -211,16 +235,24 @@ class _Layout:
     def _looks_like_headline(self, block: Block) -> bool:
         if block.seconds < _MIN_BANNER_SECONDS or block.size < _MIN_HEADLINE_SIZE or len(block.lines) > 3:
             return False
-        is_spoken = block.text.split()[0].islower() and block.seconds <= _MAX_CAPTION_SECONDS
+        is_spoken = _reads_as_speech(block.text) and block.seconds <= _MAX_CAPTION_SECONDS
         if is_spoken or _is_cut_off(block) or _is_footnote(block):
             return False
         if block.y > _LOWER_THIRD:
-            return block.is_steady and _is_wordy(block) and not (_is_at_side(block) and block.width < _SIDE)
+            is_label = _is_at_side(block) and block.width < 0.26 and block.size < _MIN_TOPIC_SIZE
+            return block.is_steady and not is_label and (_is_wordy(block) or self._is_topic(block))
         if block.y < _TOP_STRIP:
             return block.is_steady and block.has_plate and not _is_at_side(block) and self._is_largest(block)
         # A title card opens a video, and its letters may drift or grow.
         is_central = abs(block.x - 0.5) < 0.07 and block.y > 0.3 and block.width > 0.4
         return block.start < _MAX_TITLE_START and is_central and block.size > _MIN_TITLE_SIZE and _is_wordy(block)
+
+    def _is_topic(self, block: Block) -> bool:
+        """Return whether a word or two, which could be a logo, is a banner: large, on a plate, and soon gone."""
+        is_passing = block.start > 0 and block.seconds <= 2 * _MAX_BRIEF_SECONDS
+        is_large = block.has_plate and block.size >= _MIN_TOPIC_SIZE and block.width > _SIDE
+        is_alone = all(other.size < 0.7 * block.size for other in self._shown_with(block) if other.y > _LOWER_THIRD)
+        return is_passing and is_large and is_alone
 
     def _is_largest(self, block: Block) -> bool:
         """Return whether a block is the largest text on screen, as a banner over a map or a chart is."""
@@ -247,7 +279,7 @@ class _Layout:
         if _is_wordy(block) and any(_is_second_deck(block, banner) for banner in banners):
             return False
         is_in_margin = not _TOP_STRIP < block.y < 1 - _TOP_STRIP
-        if is_in_margin and _is_at_side(block) and block in self._recurring:
+        if is_in_margin and _is_at_side(block) and block in self._lasting:
             return True
         if not block.is_steady:
             return False
@@ -293,22 +325,27 @@ def _may_be_banner(block: Block) -> bool:
     return block.is_steady and block.seconds >= _MIN_BANNER_SECONDS
 
 
-def _may_be_caption(block: Block) -> bool:
-    # A row may have run into the scenery behind it, so one centred row is enough.
-    is_centred = any(abs(Block((line,)).x - 0.5) < _MAX_OFF_CENTRE for line in block.lines)
-    is_brief = block.is_steady and block.seconds <= _MAX_CAPTION_SECONDS
-    return is_centred and is_brief and block.y > _LOWER_THIRD and len(block.lines) <= 3
+def _off_centre(block: Block) -> float:
+    """Return how far a block's best-centred row is from the middle. Another may have run into the scenery."""
+    return min(abs(Block((line,)).x - 0.5) for line in block.lines)
 
 
 def _reads_as_speech(text: str) -> bool:
     """Return whether a text starts or stops as a piece of a sentence does, and a headline does not."""
-    return not text.isupper() and (text[0].islower() or text[0] == "-" or text[-1] in ".,…。")
+    has_full_stop = text[-1] in ".。" and "." not in text[-3:-1]  # and not the end of "U.S."
+    return not text.isupper() and (text.split()[0].islower() or text[0] == "-" or text[-1] in ",…" or has_full_stop)
 
 
 def _is_wordy(block: Block) -> bool:
     """Return whether a block says more than a logo does."""
     has_words = " " in block.text or columns(block.text) > len(block.text)
     return has_words and columns(block.text) >= 10
+
+
+def _is_name_by_its_layout(block: Block, under: Block) -> bool:
+    """Return whether a name that is not in any list comes and goes briefly with a job under it."""
+    has_job = come_and_go_together(block, under) and not _is_clock_or_address(under)
+    return has_job and block.seconds <= _MAX_BRIEF_SECONDS and people.may_be_name(block.text)
 
 
 def _is_second_deck(block: Block, banner: Block) -> bool:
@@ -325,13 +362,17 @@ def _is_footnote(block: Block) -> bool:
     return len(block.lines) == 1 and block.y > _BOTTOM_STRIP and block.size < _MAX_CRAWL_SIZE
 
 
-def _recurring(blocks: Sequence[Block]) -> set[Block]:
-    """Return the blocks whose text comes back to the same place a while later, as a faint logo's does."""
-    by_text = defaultdict(list)
+def _lasting(blocks: Sequence[Block]) -> set[Block]:
+    """Return the blocks whose text stays in one place for long, or soon comes back to it, as a faint logo's does."""
+    latest: dict[tuple[str, int, int], list[Block]] = {}
+    showings = []
     for block in blocks:
-        by_text[letters_of(block.text), round(10 * block.x), round(10 * block.y)].append(block)
-    series = [same for same in by_text.values() if same[-1].end - same[0].start >= _MIN_FURNITURE_SECONDS]
-    return {block for same in series for block in same}
+        key = letters_of(block.text), round(10 * block.x), round(10 * block.y)
+        if key not in latest or block.start - latest[key][-1].end > _MAX_ABSENCE_SECONDS:
+            latest[key] = []
+            showings.append(latest[key])
+        latest[key].append(block)
+    return {block for same in showings if same[-1].end - same[0].start >= _MIN_FURNITURE_SECONDS for block in same}
 
 
 def _is_at_side(block: Block) -> bool:

@@ -1,15 +1,14 @@
 """Follows one row of text while it stands still, and reads it from all the frames that showed it."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 
+import cv2
 import numpy as np
 
-from rushes.text.terms import term
 from rushes.types.arrays import Pixels
-from rushes.words.screen.reader import Reading, TextReader
+from rushes.words.screen.reader import TextReader
+from rushes.words.screen.readings import Reading, consensus
 from rushes.words.screen.regions import TextRegion
 from rushes.words.screen.strokes import contrast_of, kept_share, strokes
 
@@ -19,6 +18,7 @@ _MIN_KEPT_SHARE = 0.7  # of its strokes, for a row to be still on screen
 _MAX_PICTURES = 8  # of a row, spread over its time
 _MIN_SURE_CONFIDENCE = 0.9  # of every character, for one reading to be enough
 _MIN_HOPEFUL_SCORE = 0.7  # Below this, more readings would not make a row legible.
+_MIN_INK_CHANGE = 100  # grey levels
 _MAX_PLATE_SPREAD = 12  # grey levels
 
 
@@ -57,7 +57,7 @@ class StillRow:
         """Return whether another frame shows this row too, and if so take that frame into account."""
         row = self.box.of(picture)
         now = strokes(row, self._contrast)
-        if kept_share(self._strokes, now) < _MIN_KEPT_SHARE:
+        if kept_share(self._strokes, now) < _MIN_KEPT_SHARE or _has_new_digit(self._pictures[-1], row):
             return False
         if self.frames == 1:
             self._strokes &= now  # without what moves behind it
@@ -86,24 +86,17 @@ class StillRow:
         return Line(reading.text, reading.score, self.start, self.end, self.box, self.area, self.frames > 1, has_plate)
 
 
-def consensus(readings: Sequence[Reading]) -> Reading:
-    """Return the reading that the others agree with most, each counting by its confidence."""
+def _has_new_digit(before: Pixels, now: Pixels) -> bool:
+    """Return whether a short row, such as a clock or a score, has changed in one place and nowhere else.
 
-    def support(reading: Reading) -> tuple[float, float]:
-        agreement = sum(other.score * similarity(reading.text, other.text) for other in readings)
-        return round(agreement * reading.score, 3), reading.score
-
-    return max(readings, key=support)
-
-
-def similarity(text: str, other: str) -> float:
-    """Return the share of two texts' characters that they have in common, in order."""
-    return SequenceMatcher(None, text, other, autojunk=False).ratio()
-
-
-def letters_of(text: str) -> str:
-    """Return a text's letters and digits, without case or accents."""
-    return "".join(filter(str.isalnum, term(text)))
+    Its strokes would not tell, since a 6 has most of those of a 5.
+    """
+    height, width = now.shape
+    if width > 6 * height:
+        return False
+    changed = np.count_nonzero(cv2.absdiff(before, now) > _MIN_INK_CHANGE, axis=0)
+    columns = np.flatnonzero(changed)
+    return bool(changed.sum() > 0.02 * height**2 and columns[-1] - columns[0] < 0.7 * height)
 
 
 def _has_plate(row: Pixels) -> bool:

@@ -1,0 +1,1 @@
+"""Trains the network that reads Cyrillic, Greek and Arabic."""
