@@ -53,7 +53,7 @@ class Rig:
         data.mkdir(exist_ok=True)
         self.bus = UnrulyBus(seed)
         self.skipped_seconds = 0
-        self.app = app = AppContext(Settings(data=data, chunk_seconds=1, **settings), self.bus, self._now)
+        self.app = app = AppContext(Settings(data=data, **{"chunk_seconds": 1} | settings), self.bus, self._now)
         app.catalog.database.migrate()
         self._services = [importlib.import_module(f"rushes_services.{name}.service").build(app) for name in SERVICES]
         self.workers = {stage: worker for service in self._services for stage, worker in service.workers.items()}

@@ -139,7 +139,8 @@ def test_retry_brings_back_dropped_transcripts_and_loses_nothing_whose_master_is
 
 
 def test_a_reindex_is_due_and_keeps_corrections_and_all_other_work_with_the_master_away_and_back(tmp_path, checkpoint):
-    with Rig(Library(tmp_path).folder / "data", speech_model="openai/whisper-tiny") as rig:
+    as_it_was_indexed = {"speech_model": "openai/whisper-tiny", "chunk_seconds": 120.0}
+    with Rig(Library(tmp_path).folder / "data", **as_it_was_indexed) as rig:
         client = rig.client
         video = client.video(INTERVIEW).id
         assert "structure" in client.video(video).outdated_stages
@@ -151,7 +152,9 @@ def test_a_reindex_is_due_and_keeps_corrections_and_all_other_work_with_the_mast
         rig.drain()
 
         def editors_work():
-            queries = [{"concept": "our driver"}, {"saved_object": "the van"}]
+            van = {(hit.video_id, hit.start) for hit in client.search(saved_object="the van")}
+            assert van >= known_van  # Monday's programme was hidden when the van was saved, and may now have it too.
+            queries = [{"concept": "our driver"}]
             queries += [{"text": f'"{words}"'} for words in ("of utrecht", "ada king", "it is monday", "headlines")]
             hits = [sorted((hit.video_id, hit.start) for hit in client.search(**query)) for query in queries]
             assert all(hits)
@@ -159,16 +162,22 @@ def test_a_reindex_is_due_and_keeps_corrections_and_all_other_work_with_the_mast
             return hits, words, client.edits(monday).items, client.video(monday).metadata
 
         monday = next(one.id for one in client.videos() if one.metadata.title == "Monday")
+        known_van = {(hit.video_id, hit.start) for hit in client.search(saved_object="the van")}
+        assert known_van
         before = editors_work()
         for name in (video, monday):
             client.reindex(name)
         rig.drain()
         assert editors_work() == before
         assert not client.video(video).outdated_stages
+        states = {stage.name: stage_state(stage) for stage in client.video(video).stages}
+        assert (states["speech"], states["spelling"]) == ("blocked", "done")
+        spelt_from_the_old = rig.app.catalog.videos.get(video).run.folders["spelling"]
 
         client.index(tmp_path / "footage/interview.mkv")
         rig.drain()
         assert {stage_state(stage) for stage in client.video(video).stages} == {"done"}
+        assert rig.app.catalog.videos.get(video).run.folders["spelling"] != spelt_from_the_old
         assert editors_work() == before
 
 

@@ -47,11 +47,11 @@ def times(line):
 
 
 def test_unchanged_words_keep_their_times_and_new_ones_lie_between_their_neighbours():
-    heard = spoken(10, "the prime minster rich he sue neck said no")
+    heard = replace(spoken(10, "the prime minster rich he sue neck said no"), attributes={"doubtful": "said"})
     tracks = [Track("speech", (heard,))]
     (line,) = shown(SPEECH, tracks, made_on(SPEECH, tracks, heard, "The Prime Minister, Rishi Sunak, has said: “No.”"))
     at = dict(times(line))
-    assert (line.start, line.end, line.score) == (10, 14.5, None)
+    assert (line.start, line.end, line.score, line.attributes) == (10, 14.5, None, {})
     assert [at[word] for word in ("The", "Prime", "Minister,", "said:", "“No.”")] == [10, 10.5, 11, 13.5, 14]
     assert 11 < at["Rishi"] < at["Sunak,"] < at["has"] < 13.5
 
@@ -162,6 +162,13 @@ def test_a_correction_stands_where_the_next_model_hears_nothing():
     assert texts(shown(SPEECH, [], correction)) == ["Mr Smith"]
     (track,) = with_corrections(SPEECH, [Track("speech", (spoken(1, "Good evening."),), "en")], [correction])
     assert (track.language, texts(track.annotations)) == ("en", ["Good evening.", "Mr Smith"])
+
+
+def test_a_word_that_is_newly_heard_just_beside_a_removed_line_is_kept():
+    first = [Track("speech", (spoken(0, "God, go ahead."), spoken(2, "Because you want to.")))]
+    removal = made_on(SPEECH, first, first[0].annotations[0], "")
+    second = [Track("speech", (spoken(1.2, "Go ahead.", 0.25), spoken(1.9, "Okay, because you want to.", 0.3)))]
+    assert texts(shown(SPEECH, second, removal)) == ["Okay, because you want to."]
 
 
 def test_of_two_subtitles_at_once_only_one_is_corrected_and_only_in_its_own_file():

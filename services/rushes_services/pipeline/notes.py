@@ -30,7 +30,8 @@ def finished(stage: Stage[T], result: Result[T]) -> StageNote | None:
     run = result.task.run
     inputs = [used.name for used in stage.uses if used.name in run.folders]
     missing = [name for name in inputs if name not in result.task.done]
-    has_provisional_input = any(name in run.notes and run.notes[name].provisional for name in inputs)
+    input_notes = [run.notes.get(earlier.name) for earlier in stage.needs + stage.uses]
+    has_provisional_input = any(note and note.provisional for note in input_notes)
     is_provisional = result.provisional or bool(missing) or has_provisional_input
     if missing or result.warnings:
         reason = f"It was made without {' and '.join(missing)}." if missing else ""

@@ -56,7 +56,7 @@ class Stages:
     def stop(self, run_id: str, stage: str, note: StageNote, dependants: Collection[str]) -> Recorded | None:
         """Record that a stage has failed or is blocked, so that its dependants cannot start. The others go on.
 
-        If an earlier run has a result for the stage, this run takes that over.
+        If an earlier run has a result for the stage, this run takes that over, and the dependants work from it.
         """
         now = self._database.now()
         with self._database.writing() as connection:
@@ -68,6 +68,7 @@ class Stages:
                 reason = f"{note.reason} {_FALLEN_BACK}"
                 note = replace(note, reason=reason, warnings=fallback.warnings, provisional=True)
                 _resolve_fallback(connection, run, stage, fallback.folder, now)
+                dependants = ()
             lifecycle.write_note(connection, run_id, stage, note)
             fate = "has failed" if note.state is StageState.FAILED else "is blocked"
             waiting = StageNote(StageState.WAITING, f"It needs {stage}, which {fate}.")

@@ -2,15 +2,17 @@
 
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
 
 from rushes.types.annotations import Annotation, Track, in_order
+from rushes.types.words import DOUBTFUL, HEARD
 from rushes.words.corrections.correction import Correction, corrected_line
 from rushes.words.corrections.timing import Word, keys_of, retimed, words_of
 
 _CONTEXT_WORDS = 3  # compared on each side of a cut
+_MAX_AGREEMENT = 2.5  # A third match adds little, so time decides on a word that is newly heard between two matches.
 _MAX_DRIFT_SECONDS = 1.5  # between two models' times for one word
 _SECONDS_PER_MATCH = 0.5  # A cut moves this far from its time for each further word that then matches.
 _SHORT_WORD_SECONDS = 0.15  # A word's span may hold a pause, so only this much of it is sure to be speech.
@@ -105,8 +107,8 @@ class ProseLines:
         def score(place: int) -> float:
             earlier = self._keys[max(place - _CONTEXT_WORDS, 0) : place]
             later = self._keys[place : place + _CONTEXT_WORDS]
-            matches = max(_count_equal(earlier[::-1], expected[::-1]) for expected in left)
-            matches += max(_count_equal(later, expected) for expected in right)
+            matches = max(_agreement(earlier[::-1], expected[::-1]) for expected in left)
+            matches += max(_agreement(later, expected) for expected in right)
             matches += is_at_a_stop and place > 0 and _has_stop(self._words[place - 1].text)
             too_late = self._middles[place - 1] - time if earlier else 0
             too_early = time - self._middles[place] if later else 0
@@ -129,18 +131,23 @@ class ProseLines:
             nearest = self._line_numbers[max(cut.start - 1, 0)]
             return self._lines[nearest][0], line
         track, replaced = self._lines[self._line_numbers[cut[len(cut) // 2]]]
-        return track, replace(line, box=replaced.box, attributes=replaced.attributes)
+        return track, replace(line, box=replaced.box, attributes=_without(replaced.attributes, DOUBTFUL, HEARD))
 
     def _fragment(self, line: Annotation, places: range) -> Annotation:
         """Return the part of a line that has these words."""
         words = self._words[places.start : places.stop]
         marks = tuple((word.offset - words[0].offset, word.start) for word in words) if line.marks else ()
         text = "".join(word.text for word in words).rstrip()
-        return replace(line, start=words[0].start, end=max(words[0].start, words[-1].end), text=text, marks=marks)
+        start, end = words[0].start, max(words[0].start, words[-1].end)
+        return replace(line, start=start, end=end, text=text, marks=marks, attributes=_without(line.attributes, HEARD))
 
 
 def _middle(word: Word) -> float:
     return word.start + min(word.end - word.start, _SHORT_WORD_SECONDS) / 2
+
+
+def _without(attributes: Mapping[str, str], *names: str) -> dict[str, str]:
+    return {name: value for name, value in attributes.items() if name not in names}
 
 
 def _joined(words: Sequence[Word]) -> str:
@@ -153,8 +160,9 @@ def _has_stop(text: str) -> bool:
     return bool(last) and unicodedata.category(last).startswith("P")
 
 
-def _count_equal(first: Sequence[str], second: Sequence[str]) -> int:
-    return sum(one == other for one, other in zip(first, second, strict=False))
+def _agreement(first: Sequence[str], second: Sequence[str]) -> float:
+    """Return how well two runs of words agree, place by place."""
+    return min(sum(one == other for one, other in zip(first, second, strict=False)), _MAX_AGREEMENT)
 
 
 def _kept_runs(places: range, removed: Collection[int], breaks: Collection[int]) -> Iterator[range]:
