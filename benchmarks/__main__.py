@@ -50,7 +50,8 @@ _SPEECH = (
     spelling.spelling,
 )
 _LINKS = (story_links.story_links, links.links, links.linked_copies)
-_WORDS = (*_SPEECH, banners.banners, *_LINKS, searching.fusion, speech.full_job)
+_SCREEN = (banners.real_banners, banners.banners, banners.other_scripts)
+_WORDS = (*_SPEECH, *_SCREEN, *_LINKS, searching.fusion, speech.full_job)
 BENCHMARKS = {
     benchmark.__name__: benchmark
     for benchmark in (
