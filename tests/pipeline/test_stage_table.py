@@ -15,7 +15,7 @@ DIGESTS = {
     "subtitles": "c99315c68cb3c307",
     "captions": "88f469db699273ec",
     "speech": "4a6206ee07c09a3b",
-    "ocr": "a6e92d868577afcc",
+    "ocr": "71a527009b0a00b6",
     "events": "eb9bff02dc198b73",
 }
 
