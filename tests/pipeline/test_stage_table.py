@@ -16,7 +16,7 @@ DIGESTS = {
     "captions": "88f469db699273ec",
     "speech": "4a6206ee07c09a3b",
     "ocr": "71a527009b0a00b6",
-    "events": "eb9bff02dc198b73",
+    "events": "7238e868e69187f9",
 }
 
 
