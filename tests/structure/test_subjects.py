@@ -52,7 +52,7 @@ def said(*texts, language="en", track=TrackName.SPEECH, score=0.95, start=1):
 
 
 def shown(role, start, end, text, **attributes):
-    return Annotation(start, end, text, score=0.95, attributes={"role": role, **attributes})
+    return Annotation(start, end, text, attributes={"role": role, **attributes})
 
 
 def screen(*lines):
@@ -105,6 +105,12 @@ def test_the_title_is_the_headline_that_names_the_story(describe, others):
 def test_with_no_headline_the_title_is_a_whole_phrase_of_what_is_said(describe, language, texts, title):
     (chapter,) = describe(said(*texts, language=language)).chapters
     assert chapter.title == (title or "The strike closed the port for a month")
+
+
+@pytest.mark.parametrize(("text", "title"), [("ROOBAB KA DA'AY MAGAALADA",) * 2, ("Xqzl vvrtk pfgn", "")])
+def test_a_headline_in_a_language_with_no_lexicon_must_share_a_word_with_the_speech(describe, text, title):
+    speech = said("Roobab culus ayaa ka da'ay magaalada.", language="so")
+    assert describe(speech, screen(shown("headline", 5, 50, text))).chapters[0].title == title
 
 
 def test_a_title_never_states_what_somebody_only_claims(describe):

@@ -23,6 +23,7 @@ MIN_QUOTED_SCORE = 0.8  # of a sentence that a title, a summary or a keyword is 
 _FAMILIAR_NAME, _RARE_NAME = 300, 10
 _SURE_SCORE = 0.9  # A line that is this sure vouches for a rare name.
 _TELLING = (Pos.NOUN, Pos.NAME, Pos.ADJECTIVE, Pos.CLASSIFIER, Pos.UNTAGGED)  # A wrong one changes the subject.
+_MIN_TELLING_LETTERS = 4
 _MIN_KNOWN_SHARE = 0.6  # of the words of a line on screen, in the language that it is in
 _ADDRESS_OR_CLOCK_AT_END = regex.compile(r"(?<!\b(?i:at|by|from|to|until|las|um)) (?:\d\d:\d\d|(?:@|www\.)\S+)$")
 _KANA, _HAN = regex.compile(r"[\p{Hiragana}\p{Katakana}]"), regex.compile(r"\p{Han}")
@@ -105,7 +106,7 @@ class Reader:
             role = role_of(line)
             text = line.attributes.get("job", "").partition(", ")[2] if role == ScreenRole.NAME else line.text
             text = _ADDRESS_OR_CLOCK_AT_END.sub("", text)
-            language = self._language(text, line.score)
+            language = self._language(text)
             if language and role == ScreenRole.CAPTION:
                 captions[language].append(line)
             elif language:
@@ -114,7 +115,7 @@ class Reader:
         for language, lines in captions.items():
             yield from (self._sentence(span, language, Source.CAPTION) for span in split_sentences(lines, language))
 
-    def _language(self, text: str, score: float | None) -> str:
+    def _language(self, text: str) -> str:
         """Return the language of a line on screen, or "" if it is no text of any language that the video has."""
         words = _words(text)
         unspaced = sum(map(is_unspaced, words))
@@ -125,8 +126,9 @@ class Reader:
             known = sum(self._is_readable(word, language) for word in words)
             if known >= _MIN_KNOWN_SHARE * len(words):
                 return language
-        is_unchecked = words and not has_lexicon(self._languages[0])
-        return self._languages[0] if is_unchecked and (score or 0) >= _SURE_SCORE else ""
+        # In a language with no lexicon, one word that is also said shows that the line's script was read.
+        is_also_said = any(term(word) in self._confirmed for word in words if len(word) >= _MIN_TELLING_LETTERS)
+        return self._languages[0] if is_also_said and not has_lexicon(self._languages[0]) else ""
 
     def _is_readable(self, word: str, language: str) -> bool:
         return term(word) in self._confirmed or is_word(word, language) or frequency(word, language) > _RARE_NAME
