@@ -78,7 +78,7 @@ ENUMERATIONS = {
     "intersection cosine kullback chi2 euclidean",
     "master model",
     "none lp ppt tied-lp clr ml-knn",
-    "profile bumper anchor scenes",
+    "profile stories bumper anchor scenes",
     "searchable complete failed blocked",
     "waiting running done warning blocked failed",
 }
