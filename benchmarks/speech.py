@@ -32,7 +32,6 @@ from rushes.words.speech.sentences import words_of
 from rushes.words.speech.transcriber import Transcriber
 from tests import footage, voices
 
-_COMPARED_LANGUAGES = ("de", "es", "fr", "pl", "ar", "hi", "cy")
 _SCORE_BANDS = (0, 0.5, 0.7, 0.9)
 _SINTEL_CUES = (7, 8, 11, 12)  # those of the film that are in its trailer
 
@@ -121,12 +120,9 @@ def television(bench: Bench) -> None:
 
 
 def speech_models(bench: Bench) -> None:
-    """Each model's error and cost, on the television's captions and on half a minute of each language."""
+    """Each model's error and cost, on the television items that have captions."""
     references = references_of(bench)
     sounds = {name: _utterances(bench.data / f"tv/media/{name}.mp4") for name in references}
-    for language in _COMPARED_LANGUAGES:
-        references[language], sound = _half_a_minute(bench, language)
-        sounds[language] = _utterances_in(sound)
     for size in ("tiny", "base", "small", "large-v3-turbo", ""):
         whisper = f"openai/whisper-{size}"
         transcriber = Transcriber(download(whisper, models.FILES), Device.CPU) if size else default_transcriber()
@@ -208,20 +204,6 @@ def references_of(bench: Bench) -> dict[str, str]:
         blocks = path.read_text("utf-8").strip().split("\n\n")
         references[path.stem] = " ".join(block.split("\n", 2)[2] for block in blocks)
     return references
-
-
-def _half_a_minute(bench: Bench, language: str) -> tuple[str, Samples]:
-    """Return the text and the sound of a language's first clips, as many as fit in one window."""
-    texts, sound = [], np.zeros(0, np.float32)
-    for clip in clips(bench.data):
-        if clip.language != language:
-            continue
-        longer = np.concatenate([sound, sound_of(clip.file)])
-        if len(longer) > 29 * RATE:
-            break
-        texts.append(clip.text)
-        sound = longer
-    return " ".join(texts), sound
 
 
 def transcribe(transcriber: Transcriber, path: Path) -> Transcript:

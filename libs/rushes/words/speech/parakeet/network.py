@@ -1,7 +1,7 @@
 """Runs Parakeet's networks on a stretch of sound, and gives each word with its times and its probability."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -25,6 +25,7 @@ _PRE_EMPHASIS = 0.97
 _FRAME_SAMPLES = 8 * _HOP_SAMPLES  # in a frame of the encoder
 _FRAME_SECONDS = _FRAME_SAMPLES / RATE
 MAX_FRAMES = (WINDOW + OVERLAP_SECONDS * RATE) // _FRAME_SAMPLES + 1
+_DISCOURAGED_ODDS = 20
 _SIGNS = tuple("%&$£€")
 _WORD_START = "\u2581"  # SentencePiece's sign for a space
 
@@ -49,10 +50,24 @@ class Parakeet:
         self._predictor = _session(folder / "predictor.onnx", 1)
         self._joint = _session(folder / "joint.onnx", 1)
 
-    def read(self, samples: Samples) -> list[Word]:
-        """Return the words, with their punctuation. A word's probability is the product of its tokens'."""
+    def word_tokens(self) -> dict[int, str]:
+        """Return the tokens that start a word, each with its letters."""
+        pieces = self._tokenizer.get_vocab().items()
+        return {token: piece[1:] for piece, token in pieces if piece.startswith(_WORD_START)}
+
+    def encode(self, samples: Samples) -> Samples:
+        """Return the encoder's frames, in shape (frames, width). This is over nine tenths of the work."""
+        return _run(self._encoder, self._spectrogram(samples))
+
+    def decode(self, frames: Samples, discouraged: Sequence[int] = ()) -> list[Word]:
+        """Return the words, with their punctuation. A word's probability is the product of its tokens'.
+
+        A `discouraged` token is written only where it is twenty times as likely as any other.
+        """
+        penalties = np.zeros(self._blank + 1, np.float32)
+        penalties[list(discouraged)] = np.log(_DISCOURAGED_ODDS)
         words: list[Word] = []
-        for token in self._tokens(_run(self._encoder, self._spectrogram(samples))):
+        for token in self._tokens(frames, penalties):
             if token.text.startswith(" "):
                 words.append(token)
             elif not words:
@@ -73,7 +88,7 @@ class Parakeet:
         bands = np.log(power @ self._mel_filters.T + 2.0**-24)
         return np.asarray((bands - bands.mean(axis=0)) / (bands.std(axis=0) + 1e-5), np.float32)
 
-    def _tokens(self, frames: Samples) -> Iterator[Word]:
+    def _tokens(self, frames: Samples, penalties: Samples) -> Iterator[Word]:
         """Yield the likeliest token at each step. The model also says how many frames to move on by."""
         width = frames.shape[1]
         prediction, state = self._predict(self._blank, np.zeros(2 * self._predictor_layers * width, np.float32))
@@ -81,7 +96,7 @@ class Parakeet:
         while position < len(frames):
             logits = _run(self._joint, (frames[position] + prediction)[None])[0]
             token_logits, duration_logits = np.split(logits, [self._blank + 1])
-            token, duration = int(token_logits.argmax()), self._durations[duration_logits.argmax()]
+            token, duration = int(np.argmax(token_logits - penalties)), self._durations[duration_logits.argmax()]
             if token != self._blank:
                 prediction, state = self._predict(token, state)
                 tokens_here += 1

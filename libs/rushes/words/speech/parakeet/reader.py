@@ -6,10 +6,12 @@ sounds with a low probability. Its words then fail both of the tests here, and t
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, product
 from statistics import fmean
 
 from rushes.text.terms import terms
+from rushes.types.arrays import Samples
 from rushes.words import rarity
 from rushes.words.speech.parakeet.network import LANGUAGES, OVERLAP_SECONDS, Parakeet
 from rushes.words.speech.sentences import Word, phrases
@@ -24,6 +26,8 @@ _UNLISTED = ("et", "mt")  # wordfreq has no words of these, so only Whisper can 
 _LISTED = tuple(language for language in LANGUAGES if language not in _UNLISTED)
 _LANGUAGE_SWITCH_COST = 3.0  # in `rarity.language_fit`: about two of a language's commonest words
 _MIN_LISTED_SHARE = 0.6
+
+_MAX_ENGLISH_RARITY, _MIN_FOREIGN_RARITY = 3.0, 1.3  # one word in a thousand, and twenty times rarer than that
 
 _MAX_SEAM_SECONDS = 1.0  # Windows that are no further apart may share a sentence.
 _SAME_WORD_SECONDS = 0.25
@@ -50,14 +54,31 @@ class ParakeetReader:
 
     def read_again(self, window: Window, language: str) -> list[Word]:
         """Keep and return the words of a stretch that Whisper takes for this language, if they bear that out."""
-        words = self._words(window)
+        words = self._decode(window, self._parakeet.encode(window.samples), language)
         if not words or _mean_probability(words) < _FAIR_PROBABILITY or not _is_written_in(words, language):
             return []
         self.passages.append((language, words))
         return words
 
     def _words(self, window: Window) -> list[Word]:
-        return [window.on_video_clock(word) for word in self._parakeet.read(window.samples)]
+        """Return a window's words. If they are in one language but drift into English, they are decoded again."""
+        frames = self._parakeet.encode(window.samples)
+        words = self._decode(window, frames)
+        if not (words and self._languages):
+            return words
+        (_, _, label), *other_runs = labelled_runs(self._evidence(phrases(words)), _LANGUAGE_SWITCH_COST)
+        language = self._languages[label]
+        drifts = any(_is_english(term, language) for term in _terms(words))
+        return self._decode(window, frames, language) if drifts and not other_runs else words
+
+    def _decode(self, window: Window, frames: Samples, language: str = "en") -> list[Word]:
+        words = self._parakeet.decode(frames, _english_tokens(self._parakeet, language))
+        return [window.on_video_clock(word) for word in words]
+
+    def _evidence(self, spoken: Sequence[Sequence[Word]]) -> list[list[float]]:
+        """Return how well each phrase fits each language."""
+        all_counts = [Counter(_terms(phrase)) for phrase in spoken]
+        return [[rarity.language_fit(counts, language) for language in self._languages] for counts in all_counts]
 
     def _read_across_seam(self, window: Window) -> list[Word]:
         """Return a window's words. If it starts in mid-speech, they take over from the last words before it.
@@ -85,10 +106,7 @@ class ParakeetReader:
         """Yield the runs of phrases whose words show which language they are in."""
         if not self._languages:
             return
-        evidence = []
-        for phrase in sure:
-            counts = Counter(_terms(phrase))
-            evidence.append([rarity.language_fit(counts, language) for language in self._languages])
+        evidence = self._evidence(sure)
         current = self.passages[-1][0] if self.passages else None
         if current in self._languages:
             evidence[0][self._languages.index(current)] += _LANGUAGE_SWITCH_COST
@@ -107,6 +125,19 @@ def _sure_stretches(spoken: Sequence[list[Word]]) -> list[Sequence[list[Word]]]:
         return []
     evidence = [(0, len(phrase) * (_mean_probability(phrase) - _SURE_PROBABILITY)) for phrase in spoken]
     return [spoken[first:end] for first, end, is_sure in labelled_runs(evidence, _DOUBT_SWITCH_COST) if is_sure]
+
+
+@lru_cache(len(LANGUAGES))
+def _english_tokens(parakeet: Parakeet, language: str) -> list[int]:
+    """Return the tokens that are English words out of place. In noise, Parakeet writes "and" for "et" or "y"."""
+    return [token for token, letters in parakeet.word_tokens().items() if _is_english(letters.lower(), language)]
+
+
+def _is_english(term: str, language: str) -> bool:
+    """Return whether a term is one of the commonest words of English, and far rarer in this language."""
+    in_english = rarity.rarity(term, "en")
+    is_common = len(term) > 1 and in_english < _MAX_ENGLISH_RARITY
+    return is_common and rarity.rarity(term, language) > in_english + _MIN_FOREIGN_RARITY
 
 
 def _is_written_in(words: Sequence[Word], language: str) -> bool:
