@@ -12,6 +12,7 @@ import numpy as np
 from rushes.search.links.agreement import Agreement
 from rushes.search.links.pictures import Pictures
 from rushes.search.links.wording import Wording
+from rushes.text import fold
 from rushes.text.terms import terms
 from rushes.types.concepts import ConceptScore
 
@@ -64,7 +65,7 @@ class Relation:
         if words.meaning is None:
             return reasons or ["They use many of the same words."]
         if sum(len(terms(phrase)) for phrase in words.phrases) < 2:  # One shared word does not explain a link.
-            ours, theirs = words.ours.keywords[:2], words.theirs.keywords[:2]
+            ours, theirs = (_other_keywords(side, words.phrases) for side in (words.ours, words.theirs))
             topics = f": {_listed(ours)} here, {_listed(theirs)} there" if ours and theirs else ""
             reasons.append(f"What they say is close in meaning{topics}.")
         return reasons
@@ -120,6 +121,12 @@ def _shared_concepts(ours: Pictures, theirs: Pictures) -> tuple[ConceptScore, ..
     shared = {name: min(weight, theirs.concepts.get(name, 0)) for name, weight in ours.concepts.items()}
     best = sorted((name for name in shared if shared[name] > 0.1), key=lambda name: -shared[name])[:5]
     return tuple(ConceptScore(name, round(0.5 + shared[name] / 2, 3)) for name in best)
+
+
+def _other_keywords(wording: Wording, cited: Iterable[str]) -> list[str]:
+    """Return the best two of a story's keywords that the reason has not given already."""
+    given = set(map(fold, cited))
+    return [keyword for keyword in wording.keywords if fold(keyword) not in given][:2]
 
 
 def _listed(names: Iterable[str]) -> str:
