@@ -29,7 +29,7 @@ _AGREEMENT_WITH_MANY = 0.35
 _MAX_HIDDEN_SHARE = 1 / 3
 _MIN_VISIBLE_SHARE = 0.2  # Another picture may share a corner with the object.
 _MIN_LETTERING_STRENGTH = 0.65  # of the edges that the template has there
-_SAME_TONE = 0.15  # of the object's range of grey levels
+_SAME_TONE, _OTHER_TONE = 0.15, 0.4  # of the object's range of grey levels
 _MAX_SIDE, _MIN_SIDE = 80, 12  # pixels, between which the two are compared
 _NOISE_LEVELS = 1.0  # grey levels a pixel; a gradient as weak as this has no sure direction
 _TRACE = 0.2  # an agreement that unrelated lettering seldom passes
@@ -91,9 +91,10 @@ class Verifier:
 
         def judged(weights: Floats) -> tuple[float, bool]:
             strip = _worst_strip(votes, weights)
-            if not self._has_other_lettering(strip, actual, strengths):
+            in_strip = _mean(votes[strip], weights[strip])
+            if not self._has_other_lettering(strip, in_strip, actual, strengths):
                 return _mean(votes[~strip], weights[~strip]), False
-            return _mean(votes, weights), _mean(votes[strip], weights[strip]) < _TRACE
+            return _mean(votes, weights), in_strip < _TRACE
 
         unhidden, is_contradicted = judged(self.weights)
         in_frame = unhidden if visible is self.weights else judged(visible)[0]
@@ -129,10 +130,11 @@ class Verifier:
         strengths = np.sqrt(_dot(gradients, gradients) + _NOISE_LEVELS**2)
         return _dot(self.directions, gradients) / strengths, strengths
 
-    def _has_other_lettering(self, strip: Mask, actual: Pixels, strengths: Floats) -> bool:
+    def _has_other_lettering(self, strip: Mask, agreement: float, actual: Pixels, strengths: Floats) -> bool:
         """Return whether a strip that disagrees is drawn like the rest: as busily, and in the same ink or ground.
 
-        Nothing hides it then. It is the other word of another logo, as where two end in "NEWS".
+        Nothing hides it then. It is the other word of another logo, as where two end in "NEWS". If it still agrees in
+        part, and its other tone is far off, it is rather half covered.
         """
         rest = ~strip
         if not (strip.any() and rest.any()):
@@ -143,7 +145,9 @@ class Verifier:
         ours, theirs = _tones(self.expected[rest]), _tones(actual[rest])
         contrast = theirs[1] - theirs[0] + 1
         predicted = theirs[0] + (_tones(self.expected[strip]) - ours[0]) * contrast / (ours[1] - ours[0] + 1)
-        return bool(np.abs(_tones(actual[strip]) - predicted).min() < _SAME_TONE * contrast)
+        nearer, farther = np.sort(np.abs(_tones(actual[strip]) - predicted)) / contrast
+        is_half_covered = agreement > _HOPELESS and farther > _OTHER_TONE
+        return bool(nearer < _SAME_TONE and not is_half_covered)
 
     def _refined(self, homography: Floats, picture: Pixels, blur: float, model: int) -> Floats | None:
         """Return the placement after Evangelidis and Psarakis's ECC alignment, or None if that fails."""
