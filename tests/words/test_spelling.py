@@ -62,9 +62,27 @@ def test_a_rare_word_within_a_name_is_changed_only_if_the_recogniser_doubted_it(
     assert respelt(heard(said, doubted="Realist"), labels=["Walt Grealis"]) == "He won the Walt Grealis award."
 
 
-def test_a_name_keeps_its_grammatical_ending():
-    said = "To dom Brzeszczyka."
-    assert respelt(heard(said, "pl"), metadata=["Brzeszczyk"]) == said
+@pytest.mark.parametrize(
+    ("language", "said", "known"),
+    [
+        ("pl", "To dom Brzeszczyka.", "Brzeszczyk"),
+        ("pl", "Byli w Brzeszczykowie.", "Brzeszczyków"),
+        ("pl", "To Brzeszczykowski.", "Dom Brzeszczykowskiego"),
+        ("pl", "To Brzeszczykowska.", "Brzeszczykowscy"),
+        ("el", "Λόγια του Καραμπατζάκη.", "Καραμπατζάκης"),
+    ],
+)
+def test_a_name_keeps_its_grammatical_ending_and_its_preposition(language, said, known):
+    assert respelt(heard(said, language), metadata=[known]) == said
+
+
+def test_the_stem_of_a_name_is_respelt_in_a_language_that_has_endings():
+    assert respelt(heard("To Brzeszczykowski.", "pl"), metadata=["Brzaszczykowski"]) == "To Brzaszczykowski."
+
+
+def test_a_german_compound_is_not_taken_for_a_misheard_name():
+    said = "Wir brauchen Wasserstoffimporte."
+    assert respelt(heard(said, "de"), metadata=["Streit um Wasserstoffexporte"]) == said
 
 
 def test_a_word_that_is_as_like_two_names_stays():

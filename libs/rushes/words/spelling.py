@@ -26,6 +26,14 @@ _MIN_LETTERS, _MIN_LETTERS_ALONE = 3, 6
 _MAX_DOUBTFUL_FREQUENCY = 3000  # in a billion words. A commoner word is not misheard for a name.
 _MAX_ACRONYM_LETTERS = 4
 
+# In these languages the end of a name changes with its case or its bearer's sex.
+_DECLINING_LANGUAGES = (
+    *("be", "bg", "bs", "cs", "el", "et", "fi", "hr", "hu", "hy", "is", "la", "lt"),
+    *("lv", "mk", "pl", "ro", "ru", "sk", "sl", "sq", "sr", "tr", "uk"),
+)
+_MAX_ENDING_LETTERS = 3
+_MIN_PART_LETTERS = 4  # of a compound
+
 _SOUNDS = [
     (re.compile(spelling), sound)
     for spelling, sound in (
@@ -199,7 +207,7 @@ def _matches(
             may_be_misread = name.is_read and not unlisted and not _is_listed(name.spelling, language)
             min_likeness = _MIN_LIKENESS_IN_A_NAME if may_be_misheard else 1
             score = likeness(heard, name.term)
-            if score >= min_likeness and not may_be_misread and not _is_inflected(heard, name.term):
+            if score >= min_likeness and not may_be_misread and _may_replace(name, words, language):
                 yield 1 + score, name.spelling
 
     if unlisted and len(heard) >= _MIN_LETTERS_ALONE:
@@ -207,7 +215,7 @@ def _matches(
             score = likeness(heard, name.term)
             min_likeness = _MIN_LIKENESS_ALONE if name.is_own else _MIN_LIKENESS_IN_A_VOCABULARY
             is_rare = rarity.rarity(name.term, language) > rarity.COMMON + 1
-            if score >= min_likeness and is_rare and not _is_inflected(heard, name.term):
+            if score >= min_likeness and is_rare and _may_replace(name, words, language):
                 yield score, name.spelling
 
 
@@ -226,14 +234,39 @@ def _capitalised_neighbours(
 
 def _is_listed(word: str, language: str, *, is_doubted: bool = False) -> bool:
     """Return whether people write a word. A dictionary also has forms that nobody uses, so a doubted one needs more."""
-    return bool(lexicon.frequency(word, language) or (not is_doubted and lexicon.dictionary_form(word, language)))
+    if lexicon.frequency(word, language):
+        return True
+    return not is_doubted and bool(lexicon.dictionary_form(word, language) or _is_german_compound(word, language))
 
 
-def _is_inflected(heard: str, known: str) -> bool:
-    """Return whether a term may be a name with an ending, as "Kowalskiego" is, or "Obamy" for "Obama"."""
-    stem = Prefix.similarity(heard, known)
-    ends_in_a_vowel = bool(_VOWELS.fullmatch(known[-1]))
-    return stem >= len(known) - ends_in_a_vowel and sound_of(heard) != sound_of(known)
+def _is_german_compound(word: str, language: str) -> bool:
+    """Return whether a word is made of two German ones. Such a noun has a capital, and no list has them all."""
+    if lexicon.base_language(language) != "de":
+        return False
+    for cut in range(_MIN_PART_LETTERS, len(word) - _MIN_PART_LETTERS + 1):
+        head, tail = word[:cut], word[cut:]
+        heads = (head, head.removesuffix("s"))
+        if lexicon.dictionary_form(tail, language) and any(lexicon.dictionary_form(one, language) for one in heads):
+            return True
+    return False
+
+
+def _may_replace(name: KnownName, words: Sequence[str], language: str) -> bool:
+    """Return whether a name can take the place of some words without the loss of an ending, or of a word beside it."""
+    parts = [term(word) for word in words]
+    heard = "".join(parts)
+    has_bystander = len(parts) > 1 and max(likeness(part, name.term) for part in parts) >= likeness(heard, name.term)
+    return not has_bystander and not _is_inflected(heard, name.term, language)
+
+
+def _is_inflected(heard: str, known: str, language: str) -> bool:
+    """Return whether two terms may be forms of one name, as "Kowalskiego" and "Kowalska" are."""
+    if lexicon.base_language(language) in _DECLINING_LANGUAGES:
+        min_stem = min(len(heard), len(known)) - _MAX_ENDING_LETTERS
+    else:
+        ends_in_a_vowel = bool(_VOWELS.fullmatch(known[-1]))
+        min_stem = len(known) - ends_in_a_vowel
+    return Prefix.similarity(heard, known) >= min_stem and sound_of(heard) != sound_of(known)
 
 
 def _joined_term(text: str, places: Iterable[tuple[int, int]]) -> str:
