@@ -41,6 +41,9 @@ def test_subtitle_cues_are_short_and_hold_every_word_in_order(words):
     [
         ("en", "He has twenty-two goals, and one assist.", "He has 22 goals, and one assist."),
         ("en", "In nineteen eighty a hundred paid two million.", "In nineteen eighty a hundred paid two million."),
+        ("en", "A hundred and ten of a few hundred thousand.", "A hundred and ten of a few hundred thousand."),
+        ("en", "In nineteen oh five it had two hundred and ten.", "In nineteen oh five it had 210."),
+        ("it", "Forti venti per trenta ore.", "Forti venti per 30 ore."),
         ("es", "Son cinco mil cuatrocientos cincuenta.", "Son 5450."),
         ("pl", "Mam dwadzieścia lat.", "Mam dwadzieścia lat."),
     ],
@@ -52,6 +55,11 @@ def test_numbers_are_written_in_figures_where_that_is_plain(language, said, writ
 def test_hesitations_go_and_the_same_letters_in_another_language_stay():
     assert joined(without_hesitations(timed("Um, we uh won, uh. Yes."), "en")) == "We won. Yes."
     assert joined(without_hesitations(timed("Wir kommen um acht."), "de")) == "Wir kommen um acht."
+
+
+def test_a_word_may_hold_a_line_break():
+    words = [Word(" one\ntwo", 0, 1, 1)]
+    assert with_figures(without_hesitations(words, "en"), "en") == words
 
 
 def test_chinese_is_written_in_one_kind_of_characters():

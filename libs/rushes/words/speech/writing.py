@@ -11,7 +11,8 @@ _HESITATIONS = {"en": ("uh", "um"), "de": ("äh", "ähm"), "fr": ("euh",), "nl":
 _NUMBER_LANGUAGES = ("de", "en", "es", "fr", "it", "nl", "pt")  # those that text2num knows
 _MIN_FIGURE, _MAX_FIGURE = 11, 999_999  # Smaller and larger numbers are easier to read in words.
 _BARE_UNITS = (100, 1000)  # as in "a hundred"
-_PUNCTUATED = regex.compile(r"(\W*)(.*?)(\W*)")
+_HOMONYMS = {"it": ("venti",)}  # It also means "winds".
+_PUNCTUATED = regex.compile(r"(\W*)(.*?)(\W*)", regex.DOTALL)
 
 
 def without_hesitations(words: Sequence[Word], language: str) -> list[Word]:
@@ -58,6 +59,12 @@ def with_figures(words: Sequence[Word], language: str) -> list[Word]:
         is_bare_unit = len(spoken) == 1 and number.value in _BARE_UNITS
         is_in_a_name = tokens[number.end - 1].core.istitle() and number.start > 0
         if follows_another or precedes_another or is_bare_unit or is_in_a_name or number.is_ordinal:
+            continue
+        texts = [token.text() for token in tokens[number.start : number.end + 1]]
+        is_homonym = len(spoken) == 1 and texts[0] in _HOMONYMS.get(language, ())
+        # The number is only a part of "a hundred and ten", "a few hundred thousand" or "nineteen oh five".
+        is_part = language == "en" and (texts[0] in ("hundred", "thousand") or texts[-1] == "oh")
+        if is_homonym or is_part:
             continue
         if _MIN_FIGURE <= number.value <= _MAX_FIGURE:
             text = _parts(spoken[0])[0] + number.text + _parts(spoken[-1])[2]
