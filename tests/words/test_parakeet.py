@@ -1,5 +1,7 @@
 """The default for a processor: Parakeet, with Whisper for the languages that it does not know."""
 
+import weakref
+
 import numpy as np
 import pytest
 
@@ -11,9 +13,11 @@ from rushes.features.devices import Device
 from rushes.text.terms import terms
 from rushes.types.annotations import in_order
 from rushes.words.speech import models
-from rushes.words.speech.finding import RATE, utterances
+from rushes.words.speech.finding import RATE, STEP, Utterance, utterances
+from rushes.words.speech.parakeet.reader import ParakeetReader
 from rushes.words.speech.sentences import words_of
 from rushes.words.speech.transcriber import Transcriber
+from rushes.words.speech.windows import Window
 from tests.footage import DATA
 from tests.voices import said
 
@@ -77,6 +81,24 @@ def test_each_turn_of_a_window_is_written_in_its_own_language(transcribe):
 def test_a_language_that_is_not_allowed_is_not_given(transcribe):
     heard = transcribe(voice("The bridge was closed this morning."), languages=["de", "nl"])
     assert {track.language for track, _ in heard} <= {"de", "nl"}
+
+
+def test_nothing_keeps_a_network_in_memory_once_its_readers_have_gone():
+    class Deaf:
+        def encode(self, samples):
+            return samples
+
+        def decode(self, frames, discouraged):
+            return []
+
+        def word_tokens(self):
+            return {}
+
+    network = Deaf()
+    reference = weakref.ref(network)
+    assert ParakeetReader(network, ()).read(Window((Utterance(0, np.zeros(STEP), np.ones(1)),))) == []
+    del network
+    assert reference() is None
 
 
 def test_weights_with_headroom_are_not_clipped_on_any_processor():

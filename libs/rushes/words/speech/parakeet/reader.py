@@ -6,7 +6,6 @@ sounds with a low probability. Its words then fail both of the tests here, and t
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from functools import lru_cache
 from itertools import chain, product
 from statistics import fmean
 
@@ -40,6 +39,7 @@ class ParakeetReader:
         self._parakeet = parakeet
         self._languages = [language for language in _LISTED if language in allowed or not allowed]
         self._previous: Window | None = None
+        self._discouraged: dict[str, list[int]] = {}  # tokens, by language
         self.passages: list[tuple[str, list[Word]]] = []  # each with its language, and timed by the video's clock
 
     def read(self, window: Window) -> list[tuple[str, list[Word]]]:
@@ -72,7 +72,9 @@ class ParakeetReader:
         return self._decode(window, frames, language) if drifts and not other_runs else words
 
     def _decode(self, window: Window, frames: Samples, language: str = "en") -> list[Word]:
-        words = self._parakeet.decode(frames, _english_tokens(self._parakeet, language))
+        if language not in self._discouraged:
+            self._discouraged[language] = _english_tokens(self._parakeet, language)
+        words = self._parakeet.decode(frames, self._discouraged[language])
         return [window.on_video_clock(word) for word in words]
 
     def _evidence(self, spoken: Sequence[Sequence[Word]]) -> list[list[float]]:
@@ -127,7 +129,6 @@ def _sure_stretches(spoken: Sequence[list[Word]]) -> list[Sequence[list[Word]]]:
     return [spoken[first:end] for first, end, is_sure in labelled_runs(evidence, _DOUBT_SWITCH_COST) if is_sure]
 
 
-@lru_cache(len(LANGUAGES))
 def _english_tokens(parakeet: Parakeet, language: str) -> list[int]:
     """Return the tokens that are English words out of place. In noise, Parakeet writes "and" for "et" or "y"."""
     return [token for token, letters in parakeet.word_tokens().items() if _is_english(letters.lower(), language)]
