@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -56,3 +57,10 @@ def test_an_appearance_is_not_read_again_for_a_later_sighting():
     known = tracks([sighting(1)], video.read)
     assert tracks([sighting(15), sighting(17)], video.read, known) == []
     assert set(video.reads.values()) == {1}
+
+
+def test_a_sighting_in_a_keyframe_that_the_master_does_not_give_is_passed_over():
+    ((_, keyframe),) = Video().read(1, 1.1)
+    expected = replace(sighting(1.05), is_expected=True).compared(keyframe)
+    assert expected.is_confirmed
+    assert tracks([expected], Video().read) == []

@@ -47,8 +47,9 @@ class _Excerpt:
         return next((picture for time, picture in self.frames if abs(time - sighting.time) < 1e-3), None)
 
     def compared(self, sighting: Sighting) -> Sighting:
+        """Return a sighting as these frames judge it. If its own is missing, it cannot be followed from there."""
         picture = self.picture(sighting)
-        return sighting if picture is None else sighting.compared(picture)
+        return replace(sighting, agreement=None) if picture is None else sighting.compared(picture)
 
     def between(self, start: float, end: float) -> list[Timed]:
         return [frame for frame in self.frames if start + TOLERANCE_SECONDS < frame[0] < end - TOLERANCE_SECONDS]
