@@ -103,6 +103,17 @@ def test_one_large_word_that_comes_and_goes_is_a_headline_and_one_that_stays_is_
     assert roles([line("NEWSROOM24", 0, 60, 590, 70, left=120)]) == {"NEWSROOM24": "furniture"}
 
 
+def test_the_last_rows_of_a_slate_are_not_hidden_among_the_furniture():
+    lines = [
+        line("Programme no. ABC1234X", 0, 20, 250, 40, left=200),
+        line("Producer: Marta Kowalska", 0, 20, 325, 40, left=200),
+        line("Duration 28 minutes", 0, 20, 400, 40, left=200),
+        line("Aspect ratio 16:9, stereo", 0, 20, 620, 34, left=200),
+        line("KXN Television", 0, 20, 30, 34, right=1240),
+    ]
+    assert roles(lines) == {row.text: "other" for row in lines[:4]} | {"KXN Television": "furniture"}
+
+
 def test_a_subheading_is_not_hidden_among_the_furniture():
     lines = [
         line("ENERGY CRISIS", 5, 35, 560, 60, left=120),

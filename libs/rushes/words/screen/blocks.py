@@ -114,10 +114,14 @@ def come_and_go_together(item: Timed, other: Timed) -> bool:
 
 
 def are_stacked(box: TextRegion, other: TextRegion, height: float) -> bool:
-    """Return whether one box is right under the other, and flush with it at the left, the right or the centre."""
+    """Return whether one box is right under the other, and flush with it."""
+    return are_flush(box, other, height) and not box.is_level_with(other) and box.gap_down(other) < 0.7 * height
+
+
+def are_flush(box: TextRegion, other: TextRegion, height: float) -> bool:
+    """Return whether two boxes of rows of this height are in line at the left, the right or the centre."""
     offsets = (box.left - other.left, box.right - other.right, box.centre - other.centre)
-    is_flush = min(map(abs, offsets)) < 0.7 * height
-    return is_flush and not box.is_level_with(other) and box.gap_down(other) < 0.7 * height
+    return min(map(abs, offsets)) < 0.7 * height
 
 
 def columns(text: str) -> int:

@@ -13,6 +13,7 @@ from rushes.types.words import ScreenRole
 from rushes.words.screen import people
 from rushes.words.screen.blocks import (
     Block,
+    are_flush,
     are_stacked,
     blocks_of,
     columns,
@@ -35,6 +36,8 @@ _MIN_HEADLINE_SIZE = 0.052  # of a row's box, which is about half as high again 
 _MAX_CRAWL_SIZE = 0.062
 _MIN_TOPIC_SIZE = 0.075
 _MIN_TITLE_SIZE = 0.09
+
+_MIN_CARD_ROWS = 3  # in the middle of a slate. A sign in the scenery often has two.
 
 _MIN_BANNER_SECONDS = 1.4  # A viewer could not read one that went sooner.
 _MAX_CAPTION_SECONDS = 8
@@ -276,7 +279,7 @@ class _Layout:
             if self._roles.get(other) in (ScreenRole.HEADLINE, ScreenRole.NAME)
             if other.box.gap_down(block.box) < block.box.height
         ]
-        if _is_wordy(block) and any(_is_second_deck(block, banner) for banner in banners):
+        if _is_wordy(block) and (self._is_on_a_card(block) or any(_is_second_deck(block, one) for one in banners)):
             return False
         is_in_margin = not _TOP_STRIP < block.y < 1 - _TOP_STRIP
         if is_in_margin and _is_at_side(block) and block in self._lasting:
@@ -290,6 +293,17 @@ class _Layout:
             return True
         is_label = not _is_wordy(block) or (_is_at_side(block) and block.width < _SIDE)
         return is_label and any(seconds_together(block, banner) > 0.6 * banner.seconds for banner in banners)
+
+    def _is_on_a_card(self, block: Block) -> bool:
+        """Return whether a block is in a column of text through the middle of the picture, as on a slate or a slide."""
+        column = [
+            other
+            for other in self._nearby[block]
+            if _TOP_STRIP < other.y < _LOWER_THIRD and other.is_steady and _is_wordy(other)
+            if other.box.gap_down(block.box) > 0 and come_and_go_together(block, other)
+            if are_flush(block.box, other.box, block.lines[0].box.height)
+        ]
+        return not _is_at_side(block) and sum(len(other.lines) for other in column) >= _MIN_CARD_ROWS
 
     def _spread_roles(self) -> None:
         """Give a glimpse of a text the role that the same text, or most of it, has nearby in the same place."""
