@@ -1,5 +1,6 @@
 """Scripted programmes. Their pictures are made up, and their words go through the real passage encoder."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -38,6 +39,20 @@ FINAL = [
     "Fans will see the team parade the trophy on Sunday.",
 ]
 SPANISH_FLOOD = ["El río se desbordó tras varios días de lluvia.", "Cientos de casas siguen inundadas."]
+WELSH_NEWS = [  # the same three stories
+    "Mae'r afon wedi gorlifo dros nos ar ôl dyddiau o law trwm.",
+    "Mae cannoedd o gartrefi yn y dyffryn o dan ddŵr.",
+    "Mae cychod achub wedi cludo teuluoedd o'r strydoedd.",
+    "Mae disgwyl mwy o law yn ystod y dydd.",
+    "Mae'r banc canolog wedi codi cyfraddau llog eto.",
+    "Bydd morgeisi yn costio mwy o'r mis nesaf.",
+    "Mae economegwyr yn dweud bod chwyddiant yn rhy uchel.",
+    "Mae disgwyl i'r banciau dalu mwy i gynilwyr.",
+    "Mae'r tîm cartref wedi ennill y cwpan ar giciau o'r smotyn.",
+    "Mae'r golwr wedi arbed dwy gic yn y gêm.",
+    "Sgoriodd y capten yn y munud olaf.",
+    "Bydd y cefnogwyr yn gweld y tlws ddydd Sul.",
+]
 
 
 @pytest.fixture(scope="module")
@@ -82,6 +97,10 @@ class TestWithTheEncoder:
     def test_a_return_to_the_presenter_starts_a_story_only_with_a_new_subject(self, embed):
         words = said(FLOOD + FLOOD[::-1] + RATES + FINAL)
         assert starts("AaaaAbbbAcccAddd", [words], embed) == [40, 60]
+
+    def test_a_language_that_the_encoder_and_the_word_lists_lack_is_not_all_one_subject(self, embed):
+        words = replace(said(WELSH_NEWS, "subtitle"), language="cy")
+        assert starts("AbcdAefgAhij", [words], embed) == [20, 40]
 
     def test_a_presenter_may_read_several_stories_in_one_shot(self, embed):
         banners = headlines((1, 19, "FLOODS"), (21, 39, "CUP FINAL"), (41, 59, "RATES UP"))

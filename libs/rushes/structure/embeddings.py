@@ -13,16 +13,10 @@ from rushes.structure.subjects import informative_tracks
 from rushes.types.annotations import Annotation, Track, TrackName
 from rushes.types.outline import Outline, PassageEmbedding
 from rushes.types.words import ScreenRole, role_of
-from rushes.words.lexicon import base_language
-from rushes.words.meaning import Embed
+from rushes.words.meaning import Embed, can_embed
 
 # A passage of this length fits the encoder. A mean of single sentences tells long stories apart less well.
 _MAX_PASSAGE_BYTES = 400
-# The languages of the default model's card. To it, any two texts in another language are much alike.
-_LANGUAGES = (
-    "ar bg ca cs da de el en es et fa fi fr gl gu he hi hr hu hy id it ja ka ko ku lt lv mk mn mr ms my nb nl no "
-    "pl pt ro ru sk sl sq sr sv th tr uk ur vi zh"
-)
 _TELLING_ROLES = (ScreenRole.HEADLINE, ScreenRole.CAPTION)
 
 
@@ -39,7 +33,7 @@ def with_embeddings(outline: Outline, tracks: Sequence[Track], embed: Embed, mod
     starts = [chapter.start for chapter in outline.chapters]
     embeddings = []
     for track in informative_tracks(tracks, outline.chapters[-1].end):
-        if base_language(track.language) not in _LANGUAGES.split():
+        if not can_embed(track.language):
             continue
         lines = [line for line in track.annotations if tells_the_story(track, line)]
         for _, in_chapter in groupby(lines, lambda line: bisect_right(starts, (line.start + line.end) / 2)):

@@ -1,6 +1,7 @@
 """Holds what a programme says and headlines through time, from which its stories are found."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain
 from statistics import fmean
 
@@ -11,8 +12,8 @@ from rushes.text.terms import terms
 from rushes.types.annotations import Annotation, Track, TrackName
 from rushes.types.arrays import Floats, Indices
 from rushes.types.words import ScreenRole, role_of
-from rushes.words.meaning import Embed
-from rushes.words.rarity import rarity
+from rushes.words.meaning import Embed, can_embed
+from rushes.words.rarity import list_code, rarity
 
 _DOUBTFUL, _TRUSTED = 0.6, 0.8  # Between these confidences, a sentence counts more and more towards the subject.
 _HEADLINE_SECONDS = 4.0  # A headline counts as a sentence of this length, however long it stays.
@@ -26,10 +27,17 @@ _STEM_LETTERS = 6
 _OPENING_QUOTES = tuple('"\u201c\u201e\u00ab\u300c')
 
 
+@dataclass(frozen=True, kw_only=True)
+class _Line(Annotation):
+    """A sentence or a headline."""
+
+    language: str
+
+
 class _Spans:
     """Annotations in order of start, whose times are arrays."""
 
-    def __init__(self, lines: Iterable[Annotation]) -> None:
+    def __init__(self, lines: Iterable[_Line]) -> None:
         self.lines = sorted(lines, key=lambda line: line.start)
         self.starts = np.array([line.start for line in self.lines], float)
         self.ends = np.array([line.end for line in self.lines], float)
@@ -44,7 +52,7 @@ class _Spans:
         near = self.near(start, end)
         return near, (np.minimum(self.ends[near], end) - np.maximum(self.starts[near], start)).clip(0)
 
-    def during(self, start: float, end: float) -> list[Annotation]:
+    def during(self, start: float, end: float) -> list[_Line]:
         return [line for line in self.lines[self.near(start, end)] if line.overlaps(start, end)]
 
 
@@ -52,24 +60,25 @@ class Narration:
     """A programme's sentences and headlines. The tracks must hold no furniture and no crawl."""
 
     def __init__(self, tracks: Sequence[Track], embed: Embed | None) -> None:
-        screen = [line for track in tracks if track.name == TrackName.SCREEN for line in track.annotations]
-        captions = Track(TrackName.SCREEN, tuple(line for line in screen if role_of(line) is ScreenRole.CAPTION))
+        screens = [track for track in tracks if track.name == TrackName.SCREEN]
         versions = [
             list(_sentences(track for track in tracks if track.name == TrackName.SPEECH)),
             list(_sentences(track for track in tracks if track.name == TrackName.SUBTITLE)),
-            list(_sentences([captions])),
+            list(_sentences(_with_role(track, ScreenRole.CAPTION) for track in screens)),
         ]
         # The three say much the same, so only the one that says most is read.
-        self._said = _Spans(max(versions, key=_trusted_seconds))
-        self._headlines = _Spans(line for line in screen if role_of(line) is ScreenRole.HEADLINE)
+        fullest = max(versions, key=_trusted_seconds)
+        self._said = _Spans(fullest)
+        self._headlines = _Spans(chain.from_iterable(map(_headlines, screens)))
 
         passages = chain(self._said.lines, map(_as_a_sentence, self._headlines.lines))
         self._passages = _Spans(line for line in passages if _trust(line))
-        self._trust = np.array([_trust(line) for line in self._passages.lines])
-        texts = [line.text.lower() if line.text.isupper() else line.text for line in self._passages.lines]
+        lines = self._passages.lines
+        self._trust = np.array([_trust(line) if can_embed(line.language) else 0.0 for line in lines])
+        texts = [line.text.lower() if line.text.isupper() else line.text for line in lines]
         self._vectors = embed(texts) if embed and texts else None
         languages = {track.language for track in tracks if track.language} or {"en"}
-        self._rare_words = [_rare_words(text, languages) for text in texts]
+        self._rare_words = [_rare_words(line, languages) for line in lines]
 
     @property
     def sentence_starts(self) -> Floats:
@@ -134,17 +143,30 @@ class Narration:
         return near.start + inside, seconds[inside]
 
 
-def _rare_words(text: str, languages: set[str]) -> set[str]:
+def _rare_words(line: _Line, languages: set[str]) -> set[str]:
+    """Return the stems of a line's rare words. In a language with no word list all seem rare, so only names count."""
+    text = line.text
+    if not list_code(line.language):
+        text = " ".join(word for word in text.split()[1:] if word.istitle())
     rare = (word for word in terms(text) if all(rarity(word, language) >= _RARE for language in languages))
     return {word[:_STEM_LETTERS] for word in rare if word.isalpha()}
 
 
-def _sentences(tracks: Iterable[Track]) -> Iterator[Annotation]:
+def _with_role(track: Track, role: ScreenRole) -> Track:
+    return replace(track, annotations=tuple(line for line in track.annotations if role_of(line) is role))
+
+
+def _headlines(screen: Track) -> Iterator[_Line]:
+    for line in _with_role(screen, ScreenRole.HEADLINE).annotations:
+        yield _Line(line.start, line.end, line.text, score=line.score, language=screen.language)
+
+
+def _sentences(tracks: Iterable[Track]) -> Iterator[_Line]:
     for track in tracks:
         for sentence in split_sentences(track.annotations, track.language):
             lines = sentence.lines
             score = fmean(1.0 if line.score is None else line.score for line in lines)
-            yield Annotation(lines[0].start, lines[-1].end, sentence.text, score=score)
+            yield _Line(lines[0].start, lines[-1].end, sentence.text, score=score, language=track.language)
 
 
 def _trust(line: Annotation) -> float:
@@ -153,14 +175,13 @@ def _trust(line: Annotation) -> float:
     return min(max((line.score - _DOUBTFUL) / (_TRUSTED - _DOUBTFUL), 0.0), 1.0)
 
 
-def _trusted_seconds(lines: Sequence[Annotation]) -> tuple[float, int]:
+def _trusted_seconds(lines: Sequence[_Line]) -> tuple[float, int]:
     """Rank a version of the words. Lines that cannot be trusted still say when someone speaks."""
     return sum((line.end - line.start) * _trust(line) for line in lines), len(lines)
 
 
-def _as_a_sentence(headline: Annotation) -> Annotation:
-    end = min(headline.end, headline.start + _HEADLINE_SECONDS)
-    return Annotation(headline.start, end, headline.text, score=headline.score)
+def _as_a_sentence(headline: _Line) -> _Line:
+    return replace(headline, end=min(headline.end, headline.start + _HEADLINE_SECONDS))
 
 
 def _repeats(headline: Annotation, others: Sequence[Annotation]) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 
 from rushes.types.arrays import Floats
 from rushes.words.bert import Bert
+from rushes.words.lexicon import base_language
 
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
@@ -16,6 +17,16 @@ Embed = Callable[[Sequence[str]], Floats]  # as `PassageEncoder.embed`
 
 _MAX_TOKENS = 128  # The model was trained on no more. The rest of a longer text is not read.
 _CACHED_TEXTS = 8192  # the sentences of a long programme, since stories, titles and summaries all ask for them
+# These are on the default model's card.
+_LANGUAGES = (
+    "ar bg ca cs da de el en es et fa fi fr gl gu he hi hr hu hy id it ja ka ko ku lt lv mk mn mr ms my nb nl no "
+    "pl pt ro ru sk sl sq sr sv th tr uk ur vi zh"
+)
+
+
+def can_embed(language: str) -> bool:
+    """Return whether the encoder knows a language. To it, any two texts in another are much alike."""
+    return base_language(language) in _LANGUAGES.split()
 
 
 class PassageEncoder:
