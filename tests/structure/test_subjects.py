@@ -297,3 +297,25 @@ def test_a_name_is_found_after_more_words_than_the_model_reads_at_once(tagger):
 def test_german_nouns_are_not_names(tagger):
     found = tagger.entities("Die Regierung hat das Gesetz am Montag beschlossen, sagte Lise Meitner in Berlin.", "de")
     assert [one.name for _, one in found] == ["Lise Meitner", "Berlin"]
+
+
+@pytest.mark.parametrize(
+    ("language", "clause", "rest"),
+    [
+        ("en", "The harbour bridge will close on Monday", "if the storm arrives"),
+        ("en", "The harbour bridge will close on Monday", "according to the ferry company"),
+        ("en", "The harbour bridge will close on Monday", "which is a holiday, the ferry company claims"),
+        ("es", "El ministro robó dinero público", "según la oposición"),
+        ("de", "Der Minister stahl Steuergeld", "so die Opposition"),
+    ],
+)
+def test_a_title_does_not_make_a_fact_of_a_claim_or_a_condition(describe, language, clause, rest):
+    (stated,) = describe(said(f"{clause}.", language=language, track=TrackName.SUBTITLE)).chapters
+    (qualified,) = describe(said(f"{clause}, {rest}.", language=language, track=TrackName.SUBTITLE)).chapters
+    assert stated.title == clause
+    assert clause not in qualified.title
+
+
+def test_a_banner_whose_name_was_corrected_to_signs_names_nobody(describe):
+    banner = shown("name", 6, 12, "??? Farmer", person="???", job="Farmer")
+    assert describe(said(*FLOOD), screen(banner)).chapters == describe(said(*FLOOD)).chapters

@@ -42,7 +42,7 @@ def banner_mentions(banners: Iterable[Annotation], spellings: Mapping[str, str])
         if name.isupper():
             words = [_in_name_case(word, index, spellings) for index, word in enumerate(name.split())]
             name = " ".join(words)
-        if name and not regex.search(r"[\d@#/]", name):
+        if terms(name) and not regex.search(r"[\d@#/]", name):
             mentions.append(Mention(min(banner.start + 1, banner.end), Entity(name, "person"), is_on_banner=True))
     return mentions
 

@@ -31,6 +31,9 @@ _CLAUSE = re.compile(
     r"(?:(?<=[NPKA])(?=,)|(?<=[VGB])(?=,$)"  # It ends at a comma, or with its sentence,
     r"|(?<=[NP])(?=Q|C[VRE]))"  # or where another clause starts that sets it no condition.
 )
+# What follows a comma may make a clause a claim or a forecast: ", police say", ", according to", ", if it rains".
+# A relative clause, a conjunction or a participle with an object only adds to it.
+_QUALIFICATION = re.compile(r",(?![,QC]|G[^I]|$)")
 
 
 @dataclass(frozen=True)
@@ -94,7 +97,7 @@ def _main_clause(sentence: Sentence) -> Iterator[tuple[int, int]]:
     if not is_whole(sentence) or sentence.text.endswith("?"):
         return
     match = _CLAUSE.match(sentence.tagged.pattern, opening(sentence))
-    if match:
+    if match and not _QUALIFICATION.search(sentence.tagged.pattern, match.end()):
         yield match.span("clause")
 
 
