@@ -103,6 +103,14 @@ def test_one_large_word_that_comes_and_goes_is_a_headline_and_one_that_stays_is_
     assert roles([line("NEWSROOM24", 0, 60, 590, 70, left=120)]) == {"NEWSROOM24": "furniture"}
 
 
+def test_a_programmes_name_on_the_desk_and_the_wall_is_no_headline():
+    wall = line("KXN RUGBY", 0, 6, 280, 60)
+    assert "headline" not in roles([wall, line("KXN RUGBY EXTRA", 0, 6, 520, 50)]).values()
+    assert roles([line("KXN RUGBY EXTRA", 0, 6, 520, 50)]) == {"KXN RUGBY EXTRA": "headline"}
+    banner = "Rugby chiefs quit after vote"
+    assert roles([line("RUGBY CHIEFS QUIT", 0, 6, 280, 40), line(banner, 0, 6, 595, 56)])[banner] == "headline"
+
+
 def test_the_last_rows_of_a_slate_are_not_hidden_among_the_furniture():
     lines = [
         line("Programme no. ABC1234X", 0, 20, 250, 40, left=200),

@@ -36,6 +36,7 @@ _MIN_HEADLINE_SIZE = 0.052  # of a row's box, which is about half as high again 
 _MAX_CRAWL_SIZE = 0.062
 _MIN_TOPIC_SIZE = 0.075
 _MIN_TITLE_SIZE = 0.09
+_MAX_EMBLEM_WIDTH = 0.3
 
 _MIN_CARD_ROWS = 3  # in the middle of a slate. A sign in the scenery often has two.
 
@@ -233,7 +234,7 @@ class _Layout:
     def _find_banners(self) -> set[Block]:
         """Return the blocks that could be headlines by their looks, without the programme's name."""
         banners = {block for block in self._blocks if block not in self._roles and self._looks_like_headline(block)}
-        return {block for block in banners if not self._outlasts(block, banners)}
+        return {block for block in banners if not self._outlasts(block, banners) and not self._is_on_the_set(block)}
 
     def _looks_like_headline(self, block: Block) -> bool:
         if block.seconds < _MIN_BANNER_SECONDS or block.size < _MIN_HEADLINE_SIZE or len(block.lines) > 3:
@@ -260,6 +261,13 @@ class _Layout:
     def _is_largest(self, block: Block) -> bool:
         """Return whether a block is the largest text on screen, as a banner over a map or a chart is."""
         return all(_type_size(other) <= _type_size(block) for other in self._shown_with(block))
+
+    def _is_on_the_set(self, block: Block) -> bool:
+        """Return whether a short text is repeated in mid-picture, as a programme's name is on desk and wall."""
+        letters = letters_of(block.text)
+        echoes = (letters_of(other.text) for other in self._shown_with(block) if _TOP_STRIP < other.y < _LOWER_THIRD)
+        is_short = block.width < _MAX_EMBLEM_WIDTH and block.y > _LOWER_THIRD
+        return is_short and any(echo in letters and 2 * len(echo) > len(letters) for echo in echoes)
 
     def _outlasts(self, block: Block, banners: set[Block]) -> bool:
         """Return whether a block stays while banners in type about as large, or larger, come and go."""
