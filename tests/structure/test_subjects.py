@@ -319,3 +319,14 @@ def test_a_title_does_not_make_a_fact_of_a_claim_or_a_condition(describe, langua
 def test_a_banner_whose_name_was_corrected_to_signs_names_nobody(describe):
     banner = shown("name", 6, 12, "??? Farmer", person="???", job="Farmer")
     assert describe(said(*FLOOD), screen(banner)).chapters == describe(said(*FLOOD)).chapters
+
+
+@pytest.mark.parametrize(
+    ("language", "words", "stop", "question_mark"),
+    [("pl", "Wczoraj Kowalski ukradł pieniądze", ".", "?"), ("zh", "市长挪用了救灾资金", "\u3002", "\uff1f")],
+)
+def test_a_title_does_not_make_a_fact_of_a_question(describe, language, words, stop, question_mark):
+    (stated,) = describe(said(words + stop, language=language, track=TrackName.SUBTITLE)).chapters
+    (asked,) = describe(said(words + question_mark, language=language, track=TrackName.SUBTITLE)).chapters
+    assert stated.title == words
+    assert asked.title != words

@@ -71,6 +71,10 @@ def is_whole(sentence: Sentence) -> bool:
     return bool(_FULL_STOP.search(sentence.text)) and not letter.islower() and sentence.text[0] not in ".\u2026"
 
 
+def is_question(sentence: Sentence) -> bool:
+    return bool(_QUESTION.search(sentence.text))
+
+
 def opening(sentence: Sentence) -> int:
     """Return the first token of a sentence after any such words as "And" or "Well,"."""
     tagged, first = sentence.tagged, 0
@@ -122,7 +126,7 @@ def _touches_edge(sentence: Sentence, duration: float) -> bool:
 def _stands_alone(sentence: Sentence) -> bool:
     """Return whether a sentence is a statement whose subject needs no earlier sentence to explain it."""
     subject = sentence.tagged.pattern[opening(sentence) :].partition(Pos.VERB)[0]
-    return bool(re.match(r"[^R]*?[NPEU]", subject)) and not _QUESTION.search(sentence.text)
+    return bool(re.match(r"[^R]*?[NPEU]", subject)) and not is_question(sentence)
 
 
 def _length(sentence: Sentence) -> int:
@@ -141,7 +145,7 @@ def _may_join(prose: Sequence[Sentence], first: int, second: int, keywords: Sequ
     one, other = prose[first], prose[second]
     if first == second or len(one.text) >= _ENOUGH_CHARACTERS or len(one.text + other.text) > _MAX_CHARACTERS:
         return False
-    follows_on = second == first + 1 and not _QUESTION.search(other.text)
+    follows_on = second == first + 1 and not is_question(other)
     # Across a gap, "him" or "it" would seem to mean something in the earlier sentence.
     misleads = abs(second - first) > 1 and bool(_BACK_REFERENCE.search(prose[max(first, second)].tagged.pattern))
     is_new = coverage([*one.tagged.tokens, *other.tagged.tokens], keywords) > coverage(one.tagged.tokens, keywords)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from rushes.structure.description.passage import Passage
 from rushes.structure.description.reading import MIN_QUOTED_SCORE, Sentence, Source
-from rushes.structure.description.summaries import DOUBT_PENALTY, coverage, is_whole, opening
+from rushes.structure.description.summaries import DOUBT_PENALTY, coverage, is_question, is_whole, opening
 from rushes.words.keywords import Keyword
 from rushes.words.tagging import Pos, romance
 
@@ -84,7 +84,7 @@ def _ranges(sentence: Sentence) -> Iterator[tuple[int, int, bool]]:
     if language == "zh":
         yield from ((*match.span(), True) for match in _chinese_clauses(sentence))
     elif Pos.UNTAGGED in pattern:
-        if is_whole(sentence) and Pos.DOUBTFUL not in pattern:
+        if is_whole(sentence) and not is_question(sentence) and Pos.DOUBTFUL not in pattern:
             yield 0, len(pattern) - 1, True
     else:
         yield from ((first, end, True) for first, end in _main_clause(sentence))
@@ -94,7 +94,7 @@ def _ranges(sentence: Sentence) -> Iterator[tuple[int, int, bool]]:
 
 def _main_clause(sentence: Sentence) -> Iterator[tuple[int, int]]:
     """Yield the clause that opens a statement. A later one may be only what somebody claims, supposes or denies."""
-    if not is_whole(sentence) or sentence.text.endswith("?"):
+    if not is_whole(sentence) or is_question(sentence):
         return
     match = _CLAUSE.match(sentence.tagged.pattern, opening(sentence))
     if match and not _QUALIFICATION.search(sentence.tagged.pattern, match.end()):
@@ -119,6 +119,8 @@ def _noun_phrases(sentence: Sentence) -> Iterator[tuple[int, int]]:
 
 def _chinese_clauses(sentence: Sentence) -> Iterator[re.Match[str]]:
     """Yield each stretch between punctuation, or each caption, that has a subject and nothing doubtful."""
+    if is_question(sentence):
+        return
     pattern = sentence.tagged.pattern
     for match in re.finditer(r"[^,]+", pattern):
         is_ended = match.end() < len(pattern) or sentence.source != Source.SPEECH
