@@ -106,6 +106,6 @@ def test_a_language_is_known_by_its_commonest_words():
     assert language_of(terms(german)) == "de"
 
 
-def test_a_quotation_late_in_a_long_query_has_its_terms_known():
-    word_query = WordQuery.of(" ".join(f"w{n}" for n in range(2 * STRIDE)) + ' "red bus"')
-    assert [word_query.forms[one] for one in word_query.phrases[0]] == ["red", "bus"]
+def test_a_quotation_late_in_a_long_query_is_found():
+    query = " ".join(f"w{n}" for n in range(2 * STRIDE)) + ' "red bus"'
+    assert [marked(match) for match in found(query, "a red bus")] == [["red bus"]]

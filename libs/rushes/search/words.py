@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from rushes.search.backend import Backend, Description
+from rushes.text.keys import Clause
 from rushes.text.passages import Passage, PlacedPassage
 from rushes.types.hits import METADATA, KeyframeRecord, Quote, SegmentHit, keyframe_key
 from rushes.types.search import SearchScope
@@ -16,6 +17,7 @@ _MIN_PASSAGES = 100  # that are judged
 # Videos whose metadata matches equally are ranked in batches, the newest first, so that no page has to read them all.
 _BATCH_SIZE = 2000
 _MAX_STILLS = 2000  # keyframes that are read to illustrate editors' chapters and cards
+_MAX_SPELLINGS = 5  # that are named for one typed word
 _SAME_MENTION_SECONDS = 3.0
 _MAX_TIE_BREAK = 0.03  # the most that its source adds to a match's share, which is scaled to leave room for it
 
@@ -29,6 +31,8 @@ class Mention:
     terms: frozenset[str]  # those of the query that are there
     strength: float  # from 0 to 1
     hit: SegmentHit
+    closeness: float = 1.0  # 1 for the words as typed or inflected, and less for another spelling
+    spellings: frozenset[tuple[str, str]] = frozenset()  # each typed word that is there in another spelling, with it
 
 
 class MentionFinder:
@@ -43,28 +47,59 @@ class MentionFinder:
         tracks = (*backend.sources_on_request, *backend.word_sources)
         step = _MAX_TIE_BREAK / max(len(tracks), 3)
         self._tie_breaks = {source: step * rank for rank, source in enumerate((METADATA, *tracks))}
+        self._spellings: dict[tuple[str, str], float] = {}  # each with the strength of its best mention
         self.stopped_early = False  # The last call left candidates unread.
+
+    @property
+    def spellings(self) -> dict[str, list[str]]:
+        """Map each typed word that has been found in other spellings to those, the best first."""
+        by_typed: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        for typed, other in sorted(self._spellings, key=lambda pair: (-self._spellings[pair], pair)):
+            by_typed[typed].setdefault(other.casefold(), other)
+        return {typed: list(others.values()) for typed, others in by_typed.items()}
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """Say which part of the query could not be looked for, and which other spellings have been used so far."""
+        sentences = list(self._word_query.warnings)
+        for typed, others in self.spellings.items():
+            named = " or ".join(f'"{other}"' for other in others[:_MAX_SPELLINGS])
+            more = ", among others" if len(others) > _MAX_SPELLINGS else ""
+            sentences.append(f'"{typed}" was found spelt {named}{more}. Put it in quotes to find only your spelling.')
+        return tuple(sentences)
 
     def best(self, scope: SearchScope, limit: int) -> list[Mention]:
         """Return at least the best `limit` mentions, if there are as many."""
         depth = max(2 * limit, _MIN_PASSAGES)
-        mentions = self._in_passages(scope, limit, depth)
+        self.stopped_early = False
+        query = self._word_query
+        mentions = self._in_passages(query.phrases or query.unspaced_phrases, query.search_terms(), scope, limit, depth)
+        for clauses in query.spelling_clauses():
+            mentions += self._in_passages(clauses, (), scope, limit, depth)
+        mentions = _merged(dict.fromkeys(mentions))
         if METADATA in self._sources:
-            mentions += _merged(self._in_descriptions(scope, max(min(depth, _BATCH_SIZE), limit)))
+            mentions += self._in_metadata(mentions, scope, max(min(depth, _BATCH_SIZE), limit))
+        self._note_spellings(mentions)
         return mentions
 
-    def _in_passages(self, scope: SearchScope, limit: int, depth: int) -> list[Mention]:
-        phrases = self._word_query.phrases or self._word_query.unspaced_phrases
-        terms = self._word_query.search_terms()
+    def _note_spellings(self, mentions: Iterable[Mention]) -> None:
+        for mention in mentions:
+            for pair in mention.spellings:
+                self._spellings[pair] = max(mention.strength, self._spellings.get(pair, 0))
+
+    def _in_passages(
+        self, clauses: Sequence[Clause], terms: Collection[str], scope: SearchScope, limit: int, depth: int
+    ) -> list[Mention]:
         while True:
-            passages = self._backend.index.passages(phrases, terms, self._sources, scope, depth)
+            passages = self._backend.index.passages(clauses, terms, self._sources, scope, depth)
             by_passage = list(map(self._judge, passages))
-            mentions = _merged(chain.from_iterable(by_passage))
-            self.stopped_early = len(passages) == depth
+            mentions = list(chain.from_iterable(by_passage))
+            has_more = len(passages) == depth
             # One mention may take up many passages: they overlap, and each track has its own.
             last_quarter = by_passage[-(depth // 4) :]
             still_matching = 2 * sum(map(bool, last_quarter)) >= len(last_quarter)
-            if len(mentions) >= limit or not (self.stopped_early and still_matching):
+            if not (has_more and still_matching) or len(_merged(mentions)) >= limit:
+                self.stopped_early |= has_more
                 return mentions
             depth *= 4
 
@@ -87,10 +122,18 @@ class MentionFinder:
             match, Description(placed.run_id, placed.video_id, placed.folder, timecode, (), start, end, still)
         )
 
-    def _in_descriptions(self, scope: SearchScope, depth: int) -> Iterator[Mention]:
-        phrases = self._word_query.phrases or [[term] for term in sorted(self._word_query.informative_terms("en"))]
-        videos = self._backend.catalog.described_videos(phrases, scope, depth)
-        ranges = self._backend.catalog.described_ranges(phrases, scope, depth)
+    def _in_metadata(self, said: Iterable[Mention], scope: SearchScope, depth: int) -> list[Mention]:
+        """Return the mentions in metadata. Other spellings are fetched apart, so that they crowd out no exact one."""
+        mentions = list(self._in_descriptions(self._word_query.metadata_clauses(), scope, depth))
+        known = [pair for mention in said for pair in mention.spellings]
+        clauses = self._word_query.metadata_spelling_clauses(known)
+        if clauses and len(mentions) < depth:
+            mentions += self._in_descriptions(clauses, scope, depth)
+        return _merged(mentions)
+
+    def _in_descriptions(self, clauses: Sequence[Clause], scope: SearchScope, depth: int) -> Iterator[Mention]:
+        videos = self._backend.catalog.described_videos(clauses, scope, depth)
+        ranges = self._backend.catalog.described_ranges(clauses, scope, depth)
         self.stopped_early |= depth in (len(videos), len(ranges))
         for place, description in enumerate(videos):
             yield from self._in_description(description, batch=place // _BATCH_SIZE)
@@ -132,10 +175,9 @@ class MentionFinder:
             words=(quote,),
             sources=(passage.source,),
         )
-        terms = frozenset(self._word_query.forms[passage.terms[place]] for place in match.places)
         tie_break = self._tie_breaks.get(passage.source, 0) - 1e-9 * batch
-        strength = (match.fit - 1 + 0.96 * match.share + tie_break) / len(MatchKind)
-        return Mention(match.fit, match.share, terms, strength, hit)
+        strength = (match.fit - 1 + 0.96 * match.share * match.closeness + tie_break) / len(MatchKind)
+        return Mention(match.fit, match.share, match.terms, strength, hit, match.closeness, match.spellings())
 
 
 def _middle_still(description: Description, shots: Sequence[KeyframeRecord]) -> float | None:

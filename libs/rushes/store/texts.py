@@ -1,19 +1,29 @@
 """Stores passages of words in a table, and searches them by their terms."""
 
+import logging
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from rushes.store.lance import Lance, among, narrowed
+from rushes.text.keys import AnyOf, Clause, passage_tokens, terms_among
 from rushes.text.passages import Passage, PlacedPassage
+from rushes.text.terms import words
 from rushes.types.search import SearchScope
 
+FORMAT = 2  # of a row's terms and keys. Those of an earlier one are made again from the row's text.
+
 _NAME = "passages"
+_OUTDATED = f"format IS NULL OR format < {FORMAT}"
+_UPGRADED_AT_ONCE = 20_000  # rows, which take some seconds
+
+_log = logging.getLogger(__name__)
 
 
 class Texts:
     def __init__(self, lance: Lance) -> None:
         self._lance = lance
+        self._has_checked_format = False
 
     def put(self, placed: Sequence[PlacedPassage], editions: Mapping[str, int] | None = None) -> None:
         """Add all the passages of some runs.
@@ -31,33 +41,35 @@ class Texts:
             rows.append(_row_of(item, numbers[item.run_id], editions.get(item.run_id)))
         texts = ("id", "terms", "run_id", "video_id", "folder", "rate", "start_timecode", "source", "language", "track")
         schema = dict.fromkeys((*texts, "text"), pa.string()) | {"offsets": pa.list_(pa.int32())}
-        schema |= dict.fromkeys(("starts", "ends", "stills"), pa.list_(pa.float64()))
+        schema |= dict.fromkeys(("starts", "ends", "stills"), pa.list_(pa.float64())) | {"format": pa.int32()}
         if rows:
-            self._lance.add(_NAME, pa.Table.from_pylist(rows, pa.schema(schema)), _index_terms)
+            self._lance.add(_NAME, pa.Table.from_pylist(rows, pa.schema(schema)), _prepare)
         outdated = [f"({among([run_id])} AND id NOT LIKE '%@{edition}')" for run_id, edition in editions.items()]
         if outdated:
             self._lance.delete_where(_NAME, " OR ".join(outdated))
 
     def search(
         self,
-        phrases: Sequence[Sequence[str]],
+        clauses: Sequence[Clause],
         terms: Collection[str],
         sources: Collection[str] | None,
         scope: SearchScope,
         limit: int,
     ) -> list[PlacedPassage]:
-        """Return the passages that have every phrase; or, with none, any of the terms. They are ranked by BM25.
+        """Return the passages that meet every clause; or, with none, have any of the terms.
 
+        They are ranked by BM25, to which the terms add in either case.
         `sources` are names of tracks, never typed text; None is for all. Rows may be of runs that do not serve.
         """
-        from lancedb.query import BooleanQuery, MatchQuery, Occur, PhraseQuery
+        from lancedb.query import BooleanQuery, Occur
 
         if sources is not None and not sources:
             return []
-        required = [(PhraseQuery if phrase[1:] else MatchQuery)(" ".join(phrase), "terms") for phrase in phrases]
-        query = MatchQuery(" ".join(sorted(terms)), "terms")
-        if required:
-            query = BooleanQuery([(Occur.MUST, phrase) for phrase in required])
+        self._check_format()
+        query = _query(AnyOf(frozenset(terms)))
+        if clauses:
+            required = [(Occur.MUST, _query(clause)) for clause in clauses]
+            query = BooleanQuery([*required, (Occur.SHOULD, query)] if terms else required)
         condition = "source IN ({})".format(", ".join(f"'{source}'" for source in sources)) if sources else ""
 
         def best(table: Any) -> list[PlacedPassage]:
@@ -88,12 +100,71 @@ class Texts:
         return self._lance.count(_NAME, runs)
 
     def tidy(self) -> None:
+        """Bring every row to the current format, and keep the table quick."""
+        while self._count_outdated():
+            self._upgrade_some()
+        self._tidy()
+
+    def _tidy(self) -> None:
         self._lance.tidy(_NAME, {}, most_unindexed=500)  # Each query has to split those into terms.
 
+    def _check_format(self) -> None:
+        """Upgrade a small table at its first search, since no indexer need be running. A large one is left to that."""
+        if self._has_checked_format:
+            return
+        outdated = self._count_outdated()
+        if outdated > _UPGRADED_AT_ONCE:
+            _log.warning(
+                "%d passages were indexed by an earlier release, and some of their words are not found until "
+                "`rushes retry` or a running server has indexed them again.",
+                outdated,
+            )
+        elif outdated:
+            self._upgrade_some()
+        self._has_checked_format = True
 
-def _index_terms(table: Any) -> None:
+    def _count_outdated(self) -> int:
+        def count(table: Any) -> int:
+            return int(table.count_rows(_OUTDATED if "format" in table.schema.names else None))
+
+        return self._lance.read(_NAME, count, 0)
+
+    def _upgrade_some(self) -> None:
+        self._lance.change(_NAME, _upgrade_rows)
+        self._tidy()
+
+
+def _query(clause: Clause) -> Any:
+    from lancedb.query import MatchQuery, PhraseQuery
+
+    if isinstance(clause, AnyOf):
+        return MatchQuery(" ".join(sorted(clause.tokens)), "terms")
+    return (PhraseQuery if clause[1:] else MatchQuery)(" ".join(clause), "terms")
+
+
+def _upgrade_rows(table: Any) -> None:
+    """Make the terms and keys of some outdated rows again. Each row is replaced at one stroke, so none is missed."""
+    import pyarrow as pa
+
+    _add_format(table)
+    rows = table.search().where(_OUTDATED).limit(_UPGRADED_AT_ONCE).to_list()
+    for row in rows:
+        row.update(terms=passage_tokens(words(row["text"]), row["language"]), format=FORMAT)
+    if rows:
+        table.merge_insert("id").when_matched_update_all().execute(pa.Table.from_pylist(rows, table.schema))
+
+
+def _add_format(table: Any) -> None:
+    import pyarrow as pa
+
+    if "format" not in table.schema.names:
+        table.add_columns(pa.field("format", pa.int32()))
+
+
+def _prepare(table: Any) -> None:
     from lancedb.index import FTS
 
+    _add_format(table)
     if not table.list_indices():
         as_they_are = dict.fromkeys(("lower_case", "stem", "remove_stop_words", "ascii_folding"), False)
         config = FTS(with_position=True, base_tokenizer="whitespace", max_token_length=200, **as_they_are)
@@ -104,7 +175,8 @@ def _row_of(placed: PlacedPassage, number: int, edition: int | None) -> dict[str
     passage = placed.passage
     return {
         "id": f"{placed.run_id}/{number}" + (f"@{edition}" if edition else ""),
-        "terms": " ".join(passage.terms),
+        "terms": passage_tokens(passage.words, passage.language),
+        "format": FORMAT,
         "run_id": placed.run_id,
         "video_id": placed.video_id,
         "folder": placed.folder,
@@ -125,7 +197,8 @@ def _placed(row: dict[str, Any]) -> PlacedPassage:
     passage = Passage(
         row["source"], row["language"], row["text"], row["offsets"], row["starts"], row["ends"], row["track"]
     )
-    object.__setattr__(passage, "terms", row["terms"].split())  # This saves working them out again.
+    if row.get("format") == FORMAT:
+        object.__setattr__(passage, "terms", terms_among(row["terms"]))  # This saves working them out again.
     return PlacedPassage(
         row["run_id"], row["video_id"], row["folder"], row["rate"], row["start_timecode"], row["stills"], passage
     )

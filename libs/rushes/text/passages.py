@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
 
-from rushes.text.terms import spans, terms
+from rushes.text.terms import spans, terms, words
 from rushes.types.annotations import Annotation, Track
 from rushes.types.ranges import CharacterRange
 from rushes.types.timecode import Timecode
@@ -31,6 +31,10 @@ class Passage:
     @cached_property
     def terms(self) -> list[str]:
         return terms(self.text)
+
+    @cached_property
+    def words(self) -> list[str]:
+        return words(self.text)
 
     @cached_property
     def spans(self) -> list[CharacterRange]:

@@ -1,24 +1,20 @@
 """Finds a query's words in a passage, and judges how well they match."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
-from functools import cached_property
-from itertools import chain, pairwise
-from typing import Self
+from itertools import pairwise
+from math import prod
 
-from rushes.text.passages import STRIDE, Passage
-from rushes.text.terms import is_unspaced, terms
+from rushes.text.passages import Passage
 from rushes.types.ranges import CharacterRange
-from rushes.words.rarity import COMMON, rarity
+from rushes.words.query import MIN_QUOTATION_TERMS, Reading, WordQuery
+from rushes.words.rarity import rarity
 
-_QUOTED = re.compile(
-    r'(?<![a-zA-Z0-9])["\u201c\u201d\u201e\u00ab\u00bb\u300c](.*?)["\u201c\u201d\u00ab\u00bb\u300d]', re.DOTALL
-)
+__all__ = ["Match", "MatchKind", "WordQuery", "matches"]
+
 _MAX_EXTRA_TERMS = 4  # that may stand among the query's, besides one for each of them
 _MIN_QUOTED_SHARE = 0.6  # of a quotation's terms and of their weight, where it is misheard or misremembered
-_MIN_QUOTATION_TERMS = 6
 _CONTEXT_TERMS = 8  # that are shown on each side of a match
 
 
@@ -32,44 +28,6 @@ class MatchKind(IntEnum):
 
 
 @dataclass(frozen=True)
-class WordQuery:
-    """A query as it is matched against words: its terms, and the phrases that it has in quotes."""
-
-    terms: tuple[str, ...]
-    phrases: tuple[tuple[str, ...], ...] = ()  # those in quotes, which must be there word for word
-
-    @classmethod
-    def of(cls, text: str) -> Self:
-        phrases = (tuple(terms(phrase)[:STRIDE]) for phrase in _QUOTED.findall(text))
-        return cls(tuple(terms(text)[:STRIDE]), tuple(filter(None, phrases)))
-
-    @cached_property
-    def forms(self) -> dict[str, str]:
-        """Map each term that may match to the query's term that it stands for: itself, or its singular or plural.
-
-        No library is used: a stemmer would change the stored terms, and an inflector knows only English, while a final
-        s also serves French and Spanish.
-        """
-        long = [term for term in self.terms if len(term) > 3 and term.isalpha()]
-        inflected = {form: term for term in long for form in (f"{term}s", term.removesuffix("s"))}
-        return inflected | {term: term for term in chain(self.terms, *self.phrases)}
-
-    def search_terms(self) -> set[str]:
-        """Return the terms by which passages are fetched. Only a quotation needs its common terms."""
-        wanted = self.terms if len(self.terms) >= _MIN_QUOTATION_TERMS else self.informative_terms("en")
-        return {form for form, term in self.forms.items() if term in wanted}
-
-    @cached_property
-    def unspaced_phrases(self) -> list[tuple[str, ...]]:
-        """Return the query as one phrase if its script has no spaces, since characters make a word only in order."""
-        return [self.terms] if any(map(is_unspaced, self.terms)) else []
-
-    def informative_terms(self, language: str) -> set[str]:
-        """Return the terms that are not common in the language, or all the terms if every one is common."""
-        return {term for term in self.terms if rarity(term, language) > COMMON} or set(self.terms)
-
-
-@dataclass(frozen=True)
 class Match:
     """One place in a passage that matches a query."""
 
@@ -77,6 +35,22 @@ class Match:
     places: Sequence[int]  # of the terms that matched
     fit: MatchKind
     share: float  # of the query's weight, from 0 to 1
+    readings: Mapping[int, Reading]  # by place, for all the passage's words that stand for one of the query's
+
+    @property
+    def terms(self) -> frozenset[str]:
+        """Return those of the query's terms that matched."""
+        return frozenset(self.readings[place].typed.term for place in self.places)
+
+    @property
+    def closeness(self) -> float:
+        """Return 1 if the words are as typed, or inflected; and less for each that has another spelling."""
+        return prod(self.readings[place].closeness for place in self.places)
+
+    def spellings(self) -> frozenset[tuple[str, str]]:
+        """Return each typed word that matched in another spelling, with that spelling."""
+        respelt = (place for place in self.places if self.readings[place].closeness < 1)
+        return frozenset((self.readings[place].typed.text, self.passage.words[place]) for place in respelt)
 
     def excerpt(self) -> tuple[str, list[CharacterRange]]:
         """Return the matching words with a few on each side, and the ranges of that text to highlight."""
@@ -97,10 +71,14 @@ def matches(word_query: WordQuery, passage: Passage) -> Iterator[Match]:
     matcher = _Matcher(word_query, passage)
     candidates = list(matcher.quoted() if word_query.phrases else matcher.loose())
     kept: list[Match] = []
-    for match in sorted(candidates, key=lambda match: (-match.fit, -match.share, match.places[-1] - match.places[0])):
+    for match in sorted(candidates, key=_best_first):
         if all(match.places[-1] < other.places[0] or other.places[-1] < match.places[0] for other in kept):
             kept.append(match)
     return iter(sorted(kept, key=lambda match: match.places[0]))
+
+
+def _best_first(match: Match) -> tuple[int, float, int]:
+    return -match.fit, -match.share * match.closeness, match.places[-1] - match.places[0]
 
 
 class _Matcher:
@@ -112,48 +90,62 @@ class _Matcher:
         self._terms = passage.terms
         self._weights = {term: max(rarity(term, passage.language) - 2, 0.3) for term in word_query.terms}
         self._informative = word_query.informative_terms(passage.language)
+        self._readings = word_query.readings(passage)
 
     def quoted(self) -> Iterator[Match]:
         """Yield a match wherever the first phrase occurs, joined with the nearest occurrence of each other phrase."""
-        first, *others = (self._occurrences(phrase) for phrase in self._word_query.phrases)
-        if not all(others):
-            return
-        for run in first:
-            nearest = (min(runs, key=lambda other: abs(other[0] - run[0])) for runs in others)
-            places = sorted(set(run).union(*nearest))
-            yield Match(self._passage, places, MatchKind.NAME_OR_QUOTATION, self._share(range(len(self._terms))))
+        for places in self._together(self._word_query.phrases):
+            yield self._match(places, MatchKind.NAME_OR_QUOTATION, self._share(list(self._readings)))
 
     def loose(self) -> Iterator[Match]:
         """Yield the matches of a query that has no quotes: word for word, and then with its terms near each other."""
         asked = self._word_query.terms
         for run in self._occurrences(asked):
-            special = len(asked) >= _MIN_QUOTATION_TERMS or (len(asked) > 1 and self._is_name(run))
-            yield Match(self._passage, run, MatchKind.NAME_OR_QUOTATION if special else MatchKind.PHRASE, 1)
+            special = len(asked) >= MIN_QUOTATION_TERMS or (len(asked) > 1 and self._is_name(run))
+            yield self._match(run, MatchKind.NAME_OR_QUOTATION if special else MatchKind.PHRASE, 1)
         if self._word_query.unspaced_phrases:
+            yield from self._unspaced_words()
             return
-        matching = [place for place, term in enumerate(self._terms) if term in self._word_query.forms]
+        matching = list(self._readings)
+        reach = 2 * len(asked) + _MAX_EXTRA_TERMS
         for index, start in enumerate(matching):
-            onwards = matching[index:]
+            onwards = matching[index : index + reach]
             first_places: dict[str, int] = {}
             for place in onwards:
-                if place < start + 2 * len(asked) + _MAX_EXTRA_TERMS:
+                if place < start + reach:
                     first_places.setdefault(self._query_term(place), place)
             places = sorted(first_places.values())
             match = self._near_quotation(places, onwards) or self._all_words_or_name(places)
             if match:
                 yield match
 
+    def _unspaced_words(self) -> Iterator[Match]:
+        """Yield a match wherever all the words of a query in a script without spaces are near each other."""
+        reach = 4 * len(self._word_query.terms) + _MAX_EXTRA_TERMS  # A word has about two characters.
+        for places in self._together(self._word_query.unspaced_phrases):
+            if places[-1] - places[0] < reach:
+                yield self._match(places, MatchKind.ALL_WORDS, 0.9 * self._share(places))
+
+    def _together(self, phrases: Sequence[Sequence[str]]) -> Iterator[list[int]]:
+        """Yield the places of each occurrence of the first phrase, with those of the nearest of each other phrase."""
+        first, *others = (self._occurrences(phrase) for phrase in phrases)
+        if not all(others):
+            return
+        for run in first:
+            nearest = (min(runs, key=lambda other: abs(other[0] - run[0])) for runs in others)
+            yield sorted(set(run).union(*nearest))
+
     def _near_quotation(self, places: list[int], onwards: list[int]) -> Match | None:
         """Match a long query that has most of its terms here, and enough of them in the same order."""
         asked, share = self._word_query.terms, self._share(places)
-        if len(asked) < _MIN_QUOTATION_TERMS or share + len(places) / len(self._weights) < 2 * _MIN_QUOTED_SHARE:
+        if len(asked) < MIN_QUOTATION_TERMS or share + len(places) / len(self._weights) < 2 * _MIN_QUOTED_SHARE:
             return None
         within = [place for place in onwards if place < places[0] + len(asked) + _MAX_EXTRA_TERMS // 2]
         pairs = {(self._query_term(place), self._query_term(place + 1)) for place in within if place + 1 in within}
         in_order = sum(pair in pairs for pair in pairwise(asked)) / (len(asked) - 1)
         if in_order < 0.4:
             return None
-        return Match(self._passage, within, MatchKind.PHRASE, 0.99 * share * (0.5 + in_order / 2))
+        return self._match(within, MatchKind.PHRASE, 0.99 * share * (0.5 + in_order / 2))
 
     def _all_words_or_name(self, places: list[int]) -> Match | None:
         """Match all of the query's informative terms, or else those of them that are rare names."""
@@ -162,10 +154,13 @@ class _Matcher:
             adjacent = informative[-1] - informative[0] <= len(informative)
             is_name = len(informative) == len(self._word_query.terms) > 1 and adjacent and self._is_name(informative)
             fit = MatchKind.NAME_OR_QUOTATION if is_name else MatchKind.ALL_WORDS
-            return Match(self._passage, informative, fit, 0.9 * self._share(places))
+            return self._match(informative, fit, 0.9 * self._share(places))
         rare = [place for place in informative if self._weights[self._query_term(place)] > 2.3]
         names = [place for place in rare if self._is_name([place])]
-        return Match(self._passage, names, MatchKind.NAME_ONLY, self._share(names)) if names else None
+        return self._match(names, MatchKind.NAME_ONLY, self._share(names)) if names else None
+
+    def _match(self, places: Sequence[int], kind: MatchKind, share: float) -> Match:
+        return Match(self._passage, places, kind, share, self._readings)
 
     def _occurrences(self, phrase: Sequence[str]) -> list[list[int]]:
         """Return the places of each exact occurrence of the phrase."""
@@ -174,11 +169,11 @@ class _Matcher:
         return [list(range(start, start + size)) for start in starts if self._terms[start : start + size] == wanted]
 
     def _query_term(self, place: int) -> str:
-        return self._word_query.forms[self._terms[place]]
+        return self._readings[place].typed.term
 
     def _share(self, places: Sequence[int]) -> float:
         """Return the share of the query's weight that the terms at these places have."""
-        present = {self._word_query.forms.get(self._terms[place]) for place in places}
+        present = {self._query_term(place) for place in places if place in self._readings}
         return sum(weight for term, weight in self._weights.items() if term in present) / sum(self._weights.values())
 
     def _is_name(self, places: Sequence[int]) -> bool:
