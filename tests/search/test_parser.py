@@ -16,14 +16,14 @@ A, B, C = (Leaf("text", words) for words in ("a dog", "rain", "a bus"))
     [
         "a cat and a dog, or not",
         "he chops an onion then fries it",
-        "A CAT AND A DOG",
         "the summit (2019)",
         "ANDES and NOTRE-DAME",
         'a sign that says "NOT for sale"',
         "a goal within 5 minutes",
         "breaking: a flood",
-        "a sign saying DO NOT ENTER",
-        "the BBC NEWS AND WEATHER logo",
+        'a sign saying "DO NOT ENTER"',
+        "a sign saying \u00abDO NOT ENTER\u00bb",
+        "a NOT-FOR-PROFIT group",
         "surgeons in the OR",
         "Event: town hall meeting",
     ],
@@ -58,6 +58,11 @@ def test_ordinary_text_is_left_whole(text):
         ("event:\u201ctown hall\u201d", Leaf("event", "town hall")),
         ("event:town hall", Leaf("event", "town hall")),
         ("(BBC) AND (ITV)", Join("AND", Leaf("text", "BBC"), Leaf("text", "ITV"))),
+        ("狗AND雨", Join("AND", Leaf("text", "狗"), Leaf("text", "雨"))),
+        ('"a dog"OR"rain"', Join("OR", Leaf("text", '"a dog"'), Leaf("text", '"rain"'))),
+        ('a 12" disc OR a 7" disc', Join("OR", Leaf("text", 'a 12" disc'), Leaf("text", 'a 7" disc'))),
+        ("a dog,NOT rain", Join("NOT", A, B)),
+        ("a dog OR 🐈", Join("OR", A, Leaf("text", "🐈"))),
         ("狗 AND 雨", Join("AND", Leaf("text", "狗"), Leaf("text", "雨"))),
     ],
 )
@@ -70,6 +75,7 @@ def test_logic_is_read_as_people_mean_it(text, tree):
     [
         ("a dog THEN rain within a few seconds", "not a time that can be read"),
         ("a dog AND rain OR", "its end where words should be"),
+        ("a beach concept:dog", "needs AND, OR, NOT or THEN before it"),
         ("NOT rain", "NOT needs something"),
         ("(a dog OR rain", "closing bracket"),
         ("a dog AND rain within 5 s", "WITHIN where AND, OR, NOT or THEN"),
@@ -86,6 +92,16 @@ def test_broken_logic_is_explained(text, message):
 def test_any_query_is_read_or_refused(tokens):
     with suppress(InvalidArgumentError):
         assert isinstance(parse(" ".join(tokens)), Leaf | Join)
+
+
+WORDS = st.sampled_from(["NASA", "ISS", "DO", "A", "BBC1", "U.S.", "rain", "Москва", "США", "서울", "G7", "🐕"])
+PARTS = st.lists(WORDS, min_size=1, max_size=3).map(" ".join)
+
+
+@given(PARTS, st.sampled_from(["AND", "OR", "NOT", "THEN"]), PARTS)
+def test_an_operator_means_the_same_whatever_stands_beside_it(left, operator, right):
+    tree = parse(f"{left} {operator} {right}")
+    assert (tree.left, tree.operator, tree.right) == (Leaf("text", left), operator, Leaf("text", right))
 
 
 AWKWARD = [*'"\\\u201c\u201d(),;: ', " AND ", " NOT ", "DO", " then ", " within 3 s", " within a few minutes", "event:"]

@@ -8,18 +8,20 @@ part   = "(" query ")" | concept:NAME | event:NAME | object:NAME | words
 A NAME may be in double quotes, within which a double quote is written twice.
 """
 
-import re
 from collections.abc import Iterator
 from typing import cast
 
+import regex
+
 from rushes.errors import InvalidArgumentError
 from rushes.search.query import Join, Leaf, LeafKind
+from rushes.text.quotes import QUOTATION
+from rushes.text.terms import UNSPACED
 
 MAX_LEAVES = 8
 
 _DEFAULT_GAP_SECONDS = 60.0
 _UNITS = {"s": 1, "m": 60, "h": 3600}
-_QUOTED = r'"[^"]*"|\u201c[^\u201d]*\u201d'
 _NUMBERS = {
     word: number
     for number, word in enumerate(["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"], 1)
@@ -29,9 +31,14 @@ _AMOUNT = (
     rf"(?P<amount>\d+(?:[.,]\d+)?|(?:{'|'.join(_NUMBERS)})\b)\s*(?P<unit>s|secs?|seconds?|m|mins?|minutes?|h|hours?)"
 )
 _WITHIN = rf"(?P<within>(?i:within\s+(?:(?P<minutes>\d+):(?P<seconds>\d\d)|{_AMOUNT})))\b[.?!]?"
-_TOKEN = re.compile(rf"{_QUOTED}|(?P<token>[()]|(?<![^\s()])(?:AND|OR|NOT|(?i:(?:and\s+)?then)|{_WITHIN})(?![^\s()]))")
-_NAMED = re.compile(r"(concept|event|object)\s*:(.*)", re.IGNORECASE | re.DOTALL)
-_QUOTED_NAME = re.compile(r'"((?:[^"]|"")*)"')
+# An operator is a word of its own, so NOT-FOR-PROFIT has none. Quotes, commas and unspaced scripts end a word too.
+_EDGE = rf'[\s(),;"\p{{Pi}}\p{{Pf}}\p{{Ps}}\p{{Pe}}\u3001\uff0c]|{UNSPACED}'
+_OPERATOR = rf"(?<=^|{_EDGE})(?:AND|OR|NOT|(?i:(?:and\s+)?then)|{_WITHIN})(?=$|{_EDGE})"
+_TOKEN = regex.compile(rf"{QUOTATION}|(?P<token>[()]|{_OPERATOR})")
+_MEANINGFUL = regex.compile(r"[\p{L}\p{N}\p{S}]")  # An emoji is a part of a query, and a stray comma is not.
+_STRAY_DETECTOR = regex.compile(rf"{QUOTATION}|(?<=\S\s+)(?P<kind>concept|event|object):\S")
+_NAMED = regex.compile(r"(concept|event|object)\s*:(.*)", regex.IGNORECASE | regex.DOTALL)
+_QUOTED_NAME = regex.compile(r'"((?:[^"]|"")*)"')
 
 
 def detector_query(kind: str, name: str) -> str:
@@ -47,8 +54,8 @@ def detector_query(kind: str, name: str) -> str:
 def parse(text: str) -> Leaf | Join:
     """Return a query's tree. Plain text is one leaf.
 
-    The operators are in capitals, so "a cat and a dog" is plain. One that stands between other words in capitals, as
-    in "DO NOT ENTER", is plain too. "then" may be in any case if a "within 30 s" follows.
+    The operators are in capitals, so "a cat and a dog" is plain. They mean the same whatever stands beside them, and
+    are plain only inside quotes. "then" may be in any case if a "within 30 s" follows.
 
     >>> tree = parse("a street NOT concept:car")
     >>> tree.operator, tree.left, tree.right
@@ -56,9 +63,9 @@ def parse(text: str) -> Leaf | Join:
     """
     tokens = list(_tokens(text))
     if not any(token in ("AND", "OR", "NOT", "THEN") for token in tokens[:-1]):
-        return _leaf(text) if re.match(r'\s*\w+:(\S|\s+["\u201c])', text) else Leaf("text", text)
+        return _leaf(text) if regex.match(r'\s*\w+:(\S|\s+["\u201c])', text) else _text_leaf(text)
     leaves = [token for token in tokens if isinstance(token, Leaf)]
-    unread_time = re.search(r"\bwithin\b.*\b(sec|min|hour).*", leaves[-1].words if leaves else "", re.IGNORECASE)
+    unread_time = regex.search(r"\bwithin\b.*\b(sec|min|hour).*", leaves[-1].words if leaves else "", regex.IGNORECASE)
     ends_in_quotes = text.rstrip(" )").endswith('"')
     if "THEN" in tokens and unread_time and not ends_in_quotes:
         raise InvalidArgumentError(f"{unread_time[0]!r} is not a time that can be read. Write it as in: within 90 s.")
@@ -80,24 +87,18 @@ def _tokens(text: str) -> Iterator[Token]:
     for mark in marks:
         word = mark["token"].split()[-1]
         timed = mark["within"] or (word.upper() == "THEN" and mark.start() < last_within)
-        if word.isalpha() and not timed and (not word.isupper() or _among_capitals(mark)):
+        if word.isalpha() and not timed and not word.isupper():
             continue
         words = text[read : mark.start()]
-        if any(map(str.isalnum, words)):
+        if _MEANINGFUL.search(words):
             yield _leaf(words.strip(" ,;"))
         yield _seconds(mark) if mark["within"] else word.upper()
         read = mark.end()
-    if any(map(str.isalnum, text[read:])):
+    if _MEANINGFUL.search(text, read):
         yield _leaf(text[read:].strip(" ,;"))
 
 
-def _among_capitals(mark: re.Match[str]) -> bool:
-    neighbours = mark.string[: mark.start()].split()[-1:] + mark.string[mark.end() :].split()[:1]
-    shouted = [word.isupper() and word not in ("AND", "NOT") and not set(word) & set('():"') for word in neighbours]
-    return (shouted == [True, True]) or neighbours[:1] == ["DO"]
-
-
-def _seconds(within: re.Match[str]) -> float:
+def _seconds(within: regex.Match[str]) -> float:
     if within["minutes"]:
         return 60.0 * int(within["minutes"]) + int(within["seconds"])
     amount = _NUMBERS.get(within["amount"].lower()) or within["amount"].replace(",", ".")
@@ -107,10 +108,20 @@ def _seconds(within: re.Match[str]) -> float:
 def _leaf(words: str) -> Leaf:
     named = _NAMED.fullmatch(words.strip())
     if not named:
-        return Leaf("text", words)
+        return _text_leaf(words)
     quoted = _QUOTED_NAME.fullmatch(named[2].strip())
     name = quoted[1].replace('""', '"').strip() if quoted else named[2].strip(' "\u201c\u201d')
     return Leaf(cast(LeafKind, named[1].lower()), name)
+
+
+def _text_leaf(words: str) -> Leaf:
+    """Return plain text as a leaf, unless it names a detector too, which would be taken for mere words."""
+    for mark in _STRAY_DETECTOR.finditer(words):
+        if mark["kind"]:
+            raise InvalidArgumentError(
+                f'"{mark["kind"]}:" needs AND, OR, NOT or THEN before it. If it is plain text, put a space after it.'
+            )
+    return Leaf("text", words)
 
 
 def _either(ahead: list[Token]) -> Leaf | Join:
