@@ -28,6 +28,11 @@ def test_no_spelling_comes_from_outside_the_scope(archive):
     assert (videos(page), page.warnings) == ([], ())
 
 
+def test_a_misspelt_surname_is_found_without_the_rest_of_the_name(archive):
+    archive.say("a", 0, "a visit by Churchill")
+    assert videos(archive.search("Winston Churchil")) == ["a"]
+
+
 def test_logic_says_which_spelling_it_used(archive):
     archive.say("a", 0, "a visit by Churchill")
     assert '"Churchill"' in archive.search("Churchil OR a dog").warnings[0]

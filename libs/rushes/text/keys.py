@@ -27,6 +27,15 @@ class AnyOf:
 
     tokens: frozenset[str]
 
+    def substrings(self) -> list[str]:
+        """Return a few strings of which every token contains one. A scan for those rules out most texts quickly.
+
+        >>> AnyOf(frozenset({"flooded", "floods", "en:flood"})).substrings()
+        ['flood']
+        """
+        bare = {token.rpartition(":")[2] for token in self.tokens}
+        return sorted(text for text in bare if not any(other in text for other in bare - {text}))
+
 
 Clause = Sequence[str] | AnyOf  # A sequence is a phrase: terms that must be there in that order.
 

@@ -143,7 +143,9 @@ def _is_misspelling(word: str, other: str, language: str) -> bool:
     frequency = _frequency(word, languages)
     if frequency > min(_MAX_MISSPELLING_FREQUENCY, _frequency(other, languages) / _MIN_FREQUENCY_RATIO):
         return False
-    return not any(lexicon.dictionary_form(word, code) for code in languages)
+    entries = [lexicon.dictionary_form(word, code) for code in languages]
+    # A dictionary has many obscure words. One that is written with a capital is meant as a name, and not as that word.
+    return not any(entry and not (entry.islower() and word.istitle()) for entry in entries)
 
 
 def _frequency(word: str, languages: set[str]) -> float:

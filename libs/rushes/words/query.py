@@ -158,6 +158,8 @@ class WordQuery:
 
         names = [tuple(run) for is_name, run in groupby(self._words, looks_like_a_name) if is_name]
         names.sort(key=lambda name: -max(rarity(word.term, "en") for word in name))
+        # A surname is often there alone.
+        names += [(word,) for word in self._informative_words if rarity(word.term, "en") == UNKNOWN]
         if len(self._words) <= _MAX_NAME_WORDS:
             names.insert(0, tuple(self._informative_words))
         return [name for name in dict.fromkeys(names) if any(may_be_name(word.term) for word in name)]
