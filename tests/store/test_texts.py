@@ -27,7 +27,7 @@ def runs(passages):
 def test_another_spelling_is_fetched_within_the_scope(lance):
     texts = Texts(lance)
     texts.put([said("a", "Nelson Mandela spoke"), said("b", "Nelson Mandela left"), said("c", "Lord Nelson")])
-    (clauses,) = WordQuery.of("Nelsen Mandella").spelling_clauses()
+    clauses = WordQuery.of("Nelsen Mandella").spelling_clauses()[0]
     assert sorted(runs(texts.search(clauses, (), None, WHOLE_LIBRARY, 10))) == ["a", "b"]
     (only,) = texts.search(clauses, (), None, SearchScope({"b", "c"}), 10)
     assert only.passage.terms == ["nelson", "mandela", "left"]
