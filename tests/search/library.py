@@ -15,8 +15,9 @@ from rushes.search.paging import RankingCache
 from rushes.search.parser import parse
 from rushes.search.query import SearchRequest
 from rushes.search.searcher import Searcher
+from rushes.text.keys import AnyOf, metadata_tokens, passage_tokens
 from rushes.text.passages import Passage, PlacedPassage
-from rushes.text.terms import terms
+from rushes.text.terms import joined_terms
 from rushes.types.concepts import ConceptScore
 from rushes.types.detectors import Detector, DetectorSummary, Kind
 from rushes.types.hits import KeyframeRecord, SegmentHit, Still, keyframe_key
@@ -84,7 +85,9 @@ class Library:
     def passages(self, phrases, sought, sources, scope, limit):
         readable = [placed for placed in self.said if self.serving([placed.run_id], scope)]
         chosen = [placed for placed in readable if placed.passage.source in sources]
-        return [placed for placed in chosen if set(sought) & set(placed.passage.terms)][:limit]
+        clauses = phrases or [AnyOf(frozenset(sought))]
+        tokens = (f" {passage_tokens(placed.passage.words, placed.passage.language)} " for placed in chosen)
+        return [placed for placed, own in zip(chosen, tokens, strict=True) if _meets(own, clauses)][:limit]
 
     def count_keyframes(self, scope, enough):
         return sum(scope.has_run(record.run_id) for record, _ in self.keyframes)
@@ -124,10 +127,8 @@ class Library:
         return {video: video for video in self.serving(video_ids, scope)}
 
     def described_videos(self, phrases, scope, limit):
-        needed = {term for phrase in phrases for term in phrase}
-        videos = [
-            video for video in sorted(self.serving(self.titles, scope)) if needed <= set(terms(self.titles[video]))
-        ]
+        titled = sorted(self.serving(self.titles, scope))
+        videos = [video for video in titled if _meets(metadata_tokens(joined_terms([self.titles[video]])), phrases)]
         return [Description(v, v, v, _TIMECODE, [("title", self.titles[v])], 0, 100) for v in videos[:limit]]
 
     def described_ranges(self, phrases, scope, limit):
@@ -147,6 +148,11 @@ class Library:
         admitted = [(score, record) for score, record in hits if scope.admits(record)]
         served = [(score, record) for score, record in admitted if record.run_id not in self.deleted]
         return sorted(served, key=lambda hit: -hit[0])[:limit]
+
+
+def _meets(tokens, clauses):
+    choices = (clause.tokens if isinstance(clause, AnyOf) else [" ".join(clause)] for clause in clauses)
+    return all(any(f" {choice} " in tokens for choice in own) for own in choices)
 
 
 def places(page):

@@ -10,6 +10,7 @@ from typing import Protocol
 
 from rushes.concepts.mapping import TextMapping
 from rushes.features.calibration import Calibration
+from rushes.text.keys import Clause
 from rushes.text.passages import PlacedPassage
 from rushes.types.annotations import Track
 from rushes.types.arrays import Pixels, Vectors
@@ -20,7 +21,7 @@ from rushes.types.ranges import TimeRange
 from rushes.types.search import Probe, SearchScope
 from rushes.types.timecode import Timecode
 
-Phrases = Sequence[Sequence[str]]  # Each phrase is its terms, in order.
+Phrases = Sequence[Clause]  # Each is a phrase's terms in order, or a choice of terms and keys.
 Keyframe = tuple[KeyframeRecord, Vectors]
 
 

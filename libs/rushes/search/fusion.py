@@ -40,11 +40,12 @@ class FusedRetriever(Retriever):
         # Then the pictures give no hits of their own, though words beside a quoted phrase may say what is seen.
         self._words_only = bool(word_query.phrases) or PICTURE not in sources
         self.scoring = pictures.scoring
-        self.warnings = pictures.warnings
+        self.warnings = pictures.warnings + self._mentions.warnings
         self.finds_shots = pictures.finds_shots and not self._words_only
 
     def find(self, scope: SearchScope, limit: int) -> Sequence[Scored]:
         mentions = list(filter(self._counts, self._mentions.best(scope, limit)))
+        self.warnings = self._pictures.warnings + self._mentions.warnings  # Only now are the spellings known.
         if not mentions:
             return [] if self._words_only else self._pictures.find(scope, limit)
         depth = max(limit, _MAX_BOOSTED)

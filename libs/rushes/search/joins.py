@@ -49,7 +49,6 @@ class Joiner:
     def _true_matches(self, leaf: Leaf, scope: SearchScope) -> _Matches:
         retriever = self._retriever_for(leaf)
         scoring = retriever.scoring
-        self._warnings += retriever.warnings
         depth = 500
         while True:
             hits = retriever.find(scope, depth)
@@ -59,6 +58,7 @@ class Joiner:
                 self._warnings.append(f"{leaf.words!r} is so common that only its best {depth:,} matches were joined.")
                 break
             depth = min(8 * depth, MAX_MATCHES)
+        self._warnings += retriever.warnings
 
         by_run: _Matches = defaultdict(list)
         for score, record in hits:

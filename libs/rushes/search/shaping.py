@@ -140,6 +140,7 @@ class ShapedRetriever(Retriever):
 
     def find(self, scope: SearchScope, limit: int) -> Sequence[Scored]:
         hits = self._retriever.find(self._shaper.scope_before(scope), limit)
+        self.warnings = self._retriever.warnings + self._shaper.warnings  # A search may have added to them.
         records = self._shaper.reshape([record for _, record in hits])
         return [(score, record) for (score, _), record in zip(hits, records, strict=True)]
 

@@ -135,6 +135,11 @@ class Lance:
         with self._turn(f"{_UPKEEP}-{name}"):
             self.read(name, lambda table: table.delete(condition), None)
 
+    def change(self, name: str, action: Callable[[Any], None]) -> None:
+        """Let `action` change a table's rows or columns, while nothing else writes to it. It may be called twice."""
+        with self._turn(f"{_UPKEEP}-{name}"), self._turn(_ADDING):
+            self.read(name, action, None)
+
     def drop(self, name: str) -> None:
         with self._turn(_UPKEEP), self._turn(_ADDING):
             self._opened.pop(name, None)

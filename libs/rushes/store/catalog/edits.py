@@ -16,6 +16,7 @@ from rushes.store.catalog.merging import NEXT_STEP
 from rushes.store.catalog.records import Metadata, Video
 from rushes.store.catalog.rows import from_json, load_video, to_json
 from rushes.store.catalog.schema import changes, items, sources
+from rushes.text.keys import metadata_tokens
 from rushes.types.stored import stored, to_fields
 
 CHAPTER, SHOT = "chapter", "shot"  # the kinds that may not overlap
@@ -32,7 +33,7 @@ class Content:
     start: float
     end: float
     body: bytes  # the API's message
-    terms: str = ""
+    terms: str = field(default="", compare=False)  # They follow from the body.
 
 
 @dataclass(frozen=True)
@@ -277,7 +278,7 @@ def _write(connection: Connection, video_id: str, change: Change, current: Mappi
     )
     row = {"video_id": video_id, "revision": change.number}
     if rows := [row | {"id": key} | to_fields(content) for key, content in wanted.items() if content]:
-        connection.execute(insert(items), rows)
+        connection.execute(insert(items), [row | {"terms": metadata_tokens(str(row["terms"]))} for row in rows])
 
 
 def _request_refreshes(

@@ -23,7 +23,7 @@ from sqlalchemy import (
     text,
 )
 
-REVISION = "18"
+REVISION = "20"
 
 CodePointText = Text().with_variant(Text(collation="C"), "postgresql")  # It sorts alike in the two databases.
 _Serial = BigInteger().with_variant(Integer, "sqlite")

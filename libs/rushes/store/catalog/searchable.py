@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, Select, and_, false, func, select, true, union_all
+from sqlalchemy import ColumnElement, Row, Select, and_, false, func, or_, select, true, union_all
 
 from rushes.store.catalog.database import Database, strpos
 from rushes.store.catalog.edits import SHOT, Content
@@ -14,6 +14,7 @@ from rushes.store.catalog.records import Run, StageState, Video
 from rushes.store.catalog.rows import load_runs
 from rushes.store.catalog.schema import items, runs, stage_notes, steps, videos
 from rushes.store.catalog.videos import Videos
+from rushes.text.keys import AnyOf, Clause
 from rushes.types.ranges import TimeRange
 from rushes.types.search import SearchScope
 
@@ -54,7 +55,7 @@ class Searchable:
         with rows_in_scope(self._database, select(runs.c.id).select_from(_SERVED), scope, limit) as rows:
             return [run_id for (run_id,) in rows]
 
-    def videos_saying(self, phrases: Iterable[Sequence[str]], scope: SearchScope, limit: int) -> list[str]:
+    def videos_saying(self, phrases: Iterable[Clause], scope: SearchScope, limit: int) -> list[str]:
         """Return the ids of the newest videos whose metadata has every phrase."""
         query = select(videos.c.serving_run_id, videos.c.id).order_by(videos.c.number.desc())
         query = query.where(videos.c.serving_run_id.is_not(None), *_holding(videos.c.terms, phrases))
@@ -63,9 +64,7 @@ class Searchable:
         with rows_in_scope(self._database, query, scope, limit) as rows:
             return [video_id for _, video_id in rows]
 
-    def items_saying(
-        self, phrases: Iterable[Sequence[str]], scope: SearchScope, limit: int
-    ) -> list[tuple[str, Content]]:
+    def items_saying(self, phrases: Iterable[Clause], scope: SearchScope, limit: int) -> list[tuple[str, Content]]:
         """Return the editors' chapters and cards that have every phrase, each with the id of its run."""
         content = items.c.kind, items.c.start, items.c.end, items.c.body
         query = select(runs.c.id, *content).select_from(items.join(_SERVED, items.c.video_id == videos.c.id))
@@ -176,5 +175,12 @@ def fitting(length: ColumnElement[float], scope: SearchScope) -> ColumnElement[b
     return and_(true(), *bounds)
 
 
-def _holding(terms: ColumnElement[str], phrases: Iterable[Sequence[str]]) -> list[ColumnElement[bool]]:
-    return [strpos(terms, f" {' '.join(phrase)} ") > 0 for phrase in phrases]
+def _holding(terms: ColumnElement[str], phrases: Iterable[Clause]) -> list[ColumnElement[bool]]:
+    conditions = []
+    for phrase in phrases:
+        if isinstance(phrase, AnyOf):
+            conditions.append(or_(*(strpos(terms, text) > 0 for text in phrase.substrings())))
+            conditions.append(or_(*(strpos(terms, f" {token} ") > 0 for token in sorted(phrase.tokens))))
+        else:
+            conditions.append(strpos(terms, f" {' '.join(phrase)} ") > 0)
+    return conditions

@@ -12,6 +12,7 @@ from rushes.store.catalog.records import Metadata, State, Video, VideoFilter
 from rushes.store.catalog.rows import field_digest, load_video, load_videos
 from rushes.store.catalog.schema import fields, runs, sources, stage_notes, steps, videos
 from rushes.text import fold
+from rushes.text.keys import metadata_tokens
 from rushes.text.terms import joined_terms
 from rushes.types.search import WHOLE_LIBRARY, SearchScope
 
@@ -108,7 +109,7 @@ def write_metadata(connection: Connection, video_id: str, metadata: Metadata) ->
             house_id=metadata.house_id,
             house_id_folded=fold(metadata.house_id),
             transmission_date=metadata.transmission_date,
-            terms=joined_terms(text for _, text in metadata.texts()),
+            terms=metadata_tokens(joined_terms(text for _, text in metadata.texts())),
         )
     )
     listing_keys.update_name_terms(connection, video_id)
