@@ -39,6 +39,7 @@ from tests.pipeline.rig import Rig, sabotage, srt
 from tests.voices import track, with_banner
 
 TINY = {"speech_model": "openai/whisper-tiny", "entity_model": "none"}
+MADE_WITHOUT = dict.fromkeys(("meaning", "words", "structure"), "warning")
 AFTER_DCNN = dict.fromkeys(("cascade", "indexer", "structure", "events"), "waiting")
 EVERY_WORD = {"screen", "speech", "subtitle"}
 
@@ -119,12 +120,12 @@ def test_a_stage_waits_then_runs_and_then_is_done(rig, master):
         (PROXY, {"proxy": "failed"}, EVERY_WORD),
         (
             SPEECH,
-            {"speech": "failed", "spelling": "waiting", "words": "warning", "structure": "warning"},
+            {"speech": "failed", "spelling": "waiting"} | MADE_WITHOUT,
             {"screen", "subtitle"},
         ),
         (
             OCR,
-            {"ocr": "failed", "spelling": "warning", "words": "warning", "structure": "warning"},
+            {"ocr": "failed", "spelling": "warning"} | MADE_WITHOUT,
             {"speech", "subtitle"},
         ),
         (

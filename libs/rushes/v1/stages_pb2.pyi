@@ -950,6 +950,52 @@ class MapTextResponse(_message.Message):
 Global___MapTextResponse: _TypeAlias = MapTextResponse  # noqa: Y015
 
 @_typing.final
+class MapMeaningRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """At most 1,000 characters."""
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MapMeaningRequest: _TypeAlias = MapMeaningRequest  # noqa: Y015
+
+@_typing.final
+class MapMeaningResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EMBEDDING_FIELD_NUMBER: _builtins.int
+    MODEL_FIELD_NUMBER: _builtins.int
+    model: _builtins.str
+    """The passage model that made the embedding."""
+    @_builtins.property
+    def embedding(self) -> Global___Embedding:
+        """In the passage model's space."""
+
+    def __init__(
+        self,
+        *,
+        embedding: Global___Embedding | None = ...,
+        model: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["embedding", b"embedding"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["embedding", b"embedding", "model", b"model"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MapMeaningResponse: _TypeAlias = MapMeaningResponse  # noqa: Y015
+
+@_typing.final
 class MapEventRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1099,6 +1145,7 @@ class IndexStats(_message.Message):
     KEYFRAMES_FIELD_NUMBER: _builtins.int
     UNINDEXED_KEYFRAMES_FIELD_NUMBER: _builtins.int
     PASSAGES_FIELD_NUMBER: _builtins.int
+    EMBEDDED_PASSAGES_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     """The model whose index this is."""
     keyframes: _builtins.int
@@ -1107,6 +1154,8 @@ class IndexStats(_message.Message):
     """Rows that each query still scans one by one."""
     passages: _builtins.int
     """Rows of text from the searchable tracks, of up to 80 words each."""
+    embedded_passages: _builtins.int
+    """Rows for search by meaning, each of a headline or of up to three sentences."""
     def __init__(
         self,
         *,
@@ -1114,10 +1163,11 @@ class IndexStats(_message.Message):
         keyframes: _builtins.int = ...,
         unindexed_keyframes: _builtins.int = ...,
         passages: _builtins.int = ...,
+        embedded_passages: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["keyframes", b"keyframes", "model", b"model", "passages", b"passages", "unindexed_keyframes", b"unindexed_keyframes"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["embedded_passages", b"embedded_passages", "keyframes", b"keyframes", "model", b"model", "passages", b"passages", "unindexed_keyframes", b"unindexed_keyframes"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

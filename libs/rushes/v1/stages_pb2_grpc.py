@@ -1111,6 +1111,11 @@ class MapperStub:
                 request_serializer=rushes_dot_v1_dot_stages__pb2.MapTextRequest.SerializeToString,
                 response_deserializer=rushes_dot_v1_dot_stages__pb2.MapTextResponse.FromString,
                 _registered_method=True)
+        self.MapMeaning = channel.unary_unary(
+                '/rushes.v1.Mapper/MapMeaning',
+                request_serializer=rushes_dot_v1_dot_stages__pb2.MapMeaningRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_stages__pb2.MapMeaningResponse.FromString,
+                _registered_method=True)
         self.MapEvent = channel.unary_unary(
                 '/rushes.v1.Mapper/MapEvent',
                 request_serializer=rushes_dot_v1_dot_stages__pb2.MapEventRequest.SerializeToString,
@@ -1129,6 +1134,13 @@ class MapperServicer:
 
     def MapText(self, request, context):
         """Embeds text, and names the concepts that it speaks of.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def MapMeaning(self, request, context):
+        """Embeds a query for search by meaning. UNAVAILABLE if the passage model is turned off or is not downloaded yet.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -1155,6 +1167,11 @@ def add_MapperServicer_to_server(servicer, server):
                     servicer.MapText,
                     request_deserializer=rushes_dot_v1_dot_stages__pb2.MapTextRequest.FromString,
                     response_serializer=rushes_dot_v1_dot_stages__pb2.MapTextResponse.SerializeToString,
+            ),
+            'MapMeaning': grpc.unary_unary_rpc_method_handler(
+                    servicer.MapMeaning,
+                    request_deserializer=rushes_dot_v1_dot_stages__pb2.MapMeaningRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_stages__pb2.MapMeaningResponse.SerializeToString,
             ),
             'MapEvent': grpc.unary_unary_rpc_method_handler(
                     servicer.MapEvent,
@@ -1195,6 +1212,33 @@ class Mapper:
             '/rushes.v1.Mapper/MapText',
             rushes_dot_v1_dot_stages__pb2.MapTextRequest.SerializeToString,
             rushes_dot_v1_dot_stages__pb2.MapTextResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def MapMeaning(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rushes.v1.Mapper/MapMeaning',
+            rushes_dot_v1_dot_stages__pb2.MapMeaningRequest.SerializeToString,
+            rushes_dot_v1_dot_stages__pb2.MapMeaningResponse.FromString,
             options,
             channel_credentials,
             insecure,

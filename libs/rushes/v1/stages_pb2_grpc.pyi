@@ -294,6 +294,8 @@ class MapperStub:
     def __init__(self, channel: _grpc.Channel) -> None: ...
     MapText: _grpc.UnaryUnaryMultiCallable[_stages_pb2.MapTextRequest, _stages_pb2.MapTextResponse]
     """Embeds text, and names the concepts that it speaks of."""
+    MapMeaning: _grpc.UnaryUnaryMultiCallable[_stages_pb2.MapMeaningRequest, _stages_pb2.MapMeaningResponse]
+    """Embeds a query for search by meaning. UNAVAILABLE if the passage model is turned off or is not downloaded yet."""
     MapEvent: _grpc.UnaryUnaryMultiCallable[_stages_pb2.MapEventRequest, _stages_pb2.MapEventResponse]
     """Embeds an event's kit, and chooses the concepts that stand for it."""
     StreamConceptEmbeddings: _grpc.UnaryStreamMultiCallable[_stages_pb2.StreamConceptEmbeddingsRequest, _stages_pb2.ConceptEmbedding]
@@ -309,6 +311,14 @@ class MapperServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _stages_pb2.MapTextResponse:
         """Embeds text, and names the concepts that it speaks of."""
+
+    @_abc_1.abstractmethod
+    def MapMeaning(
+        self,
+        request: _stages_pb2.MapMeaningRequest,
+        context: _grpc.ServicerContext,
+    ) -> _stages_pb2.MapMeaningResponse:
+        """Embeds a query for search by meaning. UNAVAILABLE if the passage model is turned off or is not downloaded yet."""
 
     @_abc_1.abstractmethod
     def MapEvent(

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from rushes.errors import ModelError
 from rushes.types.arrays import Floats
 from rushes.words.bert import Bert
 from rushes.words.lexicon import base_language
@@ -35,8 +36,15 @@ class PassageEncoder:
     def __init__(self, folder: Path) -> None:
         from tokenizers import Tokenizer
 
-        bert = Bert(folder)
-        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        try:
+            bert = Bert(folder)
+            tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        except ModelError:
+            raise
+        except Exception as error:  # The tokenizer raises no narrower kind.
+            raise ModelError(
+                f"The model in {folder} is damaged ({error}). Delete that folder and download it again."
+            ) from error
         tokenizer.encode_special_tokens = True
         tokenizer.enable_truncation(_MAX_TOKENS)
         tokenizer.no_padding()

@@ -1,7 +1,6 @@
 """Writes again the rows that the index has lost, or never had because it was restored from a backup."""
 
 import logging
-from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -50,7 +49,9 @@ class Audit:
 
     def _lacking_passages(self) -> list[str]:
         expected = self._catalog.videos.indexed_passages(self._app.settings.model)
-        indexed = self._app.texts.rows_by_run() if expected else Counter()
+        if not expected:
+            return []
+        indexed = self._app.texts.rows_by_run() + self._app.meanings.rows_by_run()
         return [run_id for run_id, count in expected.items() if indexed[run_id] < count]
 
     def _lacking_corrections(self) -> list[str]:

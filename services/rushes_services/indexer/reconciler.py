@@ -90,7 +90,7 @@ class Reconciler:
 
     def tidy(self) -> None:
         metrics.INDEX_ROWS.set(self._app.index.count())
-        for table in (self._app.texts, self._app.index, self._app.detections):
+        for table in (self._app.texts, self._app.meanings, self._app.index, self._app.detections):
             table.tidy()
         self._app.detections.drop_all_but(self._catalog.detectors.kept_models)
         self._catalog.runs.forget_retired()

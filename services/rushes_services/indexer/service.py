@@ -42,6 +42,7 @@ class Indexer(stages_pb2_grpc.IndexerServicer):
             keyframes=keyframes,
             unindexed_keyframes=min(self._app.index.count_unindexed(), keyframes),
             passages=self._app.texts.count(runs),
+            embedded_passages=self._app.meanings.count(runs),
         )
 
     def _read(self, task: Task) -> EmbeddedChunk:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from rushes.bus import Bus
-from rushes.features.checkpoint import Checkpoint, fetch
+from rushes.features.checkpoint import Checkpoint, download, fetch
 from rushes.features.registry import encoder_spec
 from rushes.store.blobs import Blobs
 from rushes.store.catalog import Catalog
@@ -16,14 +16,18 @@ from rushes.store.catalog.records import Metadata, Profile, Recipe, Video, Video
 from rushes.store.detections import Detections
 from rushes.store.index import Index
 from rushes.store.lance import Lance
+from rushes.store.meanings import Meanings
 from rushes.store.s3 import S3Access
 from rushes.store.texts import Texts
 from rushes.types.search import SearchScope
+from rushes.words import meaning
 from rushes_services.pipeline import stages
 from rushes_services.pipeline.buses import open_bus
 from rushes_services.pipeline.dispatch import Dispatch
 from rushes_services.pipeline.masters import Masters
 from rushes_services.pipeline.model_store import ModelStore
+from rushes_services.pipeline.service import Lazy
+from rushes_services.pipeline.unembedded import Unembedded
 from rushes_services.platform.access import signature
 from rushes_services.platform.media_folders import MediaFolders
 from rushes_services.platform.outages import Outages
@@ -59,6 +63,10 @@ class AppContext:
         self.index = Index(self.lance, settings.model)
         self.detections = Detections(self.lance)
         self.texts = Texts(self.lance)
+        self.meanings = Meanings(self.lance, settings.passage_model)
+        # Services in one process share the encoder, and what it has embedded lately.
+        self.passage_encoder = Lazy(lambda: meaning.PassageEncoder(download(settings.passage_model, meaning.FILES)))
+        self.unembedded = Unembedded(self.catalog, settings.passage_model, clock)
         self.model_store = ModelStore(self.blobs)
         self.masters = Masters(self.catalog, self.blobs, self.s3)
         self.reserve = Reserve(settings.data)

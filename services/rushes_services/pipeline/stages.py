@@ -13,6 +13,7 @@ from rushes.concepts.vocabulary import built_in_digest
 from rushes.store.catalog.records import UNFINISHED, JobState, Lane, Metadata, Profile, Recipe, Run
 from rushes.types.annotations import TrackName, TrackSpec
 from rushes.types.detectors import Kind
+from rushes.types.meaning import EmbeddedPassages
 from rushes.types.outline import Outline
 from rushes_services.pipeline import products
 from rushes_services.pipeline.products import Annotations, Json
@@ -229,12 +230,26 @@ SPELLING = _annotator(
 )
 # Add a new annotator above this line.
 
+_WORD_ANNOTATORS = tuple(stage for stage in ANNOTATORS if any(track.has_words for track in stage.tracks))
+
+MEANING = Stage(
+    "meaning",
+    "video",
+    Json(EmbeddedPassages),
+    needs=(DECODE,),
+    uses=_WORD_ANNOTATORS,
+    depends_on=lambda choices: choices.settings.passage_model,
+    wanted=lambda choices: _is_full(choices) and choices.settings.passage_model != "none",
+    heavy=True,
+    mounts=("models",),
+    host="structure",  # which embeds the same sentences
+)
 WORDS = Stage[None](
     "words",
     "video",
     None,
     needs=(DECODE,),
-    uses=tuple(stage for stage in ANNOTATORS if any(track.is_searchable for track in stage.tracks)),
+    uses=(*(stage for stage in ANNOTATORS if any(track.is_searchable for track in stage.tracks)), MEANING),
     wanted=_is_full,
     batch=32,
     host="indexer",
@@ -244,7 +259,7 @@ STRUCTURE = Stage(
     "video",
     Json(Outline),
     needs=(CASCADE,),
-    uses=(HANDCRAFTED, *(stage for stage in ANNOTATORS if any(track.has_words for track in stage.tracks))),
+    uses=(HANDCRAFTED, *_WORD_ANNOTATORS),
     after=(INDEXER,),
     version=2,
     depends_on=lambda choices: (choices.programmes, choices.settings.entity_model, choices.settings.passage_model),
@@ -275,6 +290,7 @@ STAGES: tuple[Stage[Any], ...] = (
     PROXY,
     HANDCRAFTED,
     *ANNOTATORS,
+    MEANING,
     WORDS,
     STRUCTURE,
     EVENTS,
@@ -353,6 +369,7 @@ def recipe(choices: Choices) -> Recipe:
         finishing=tuple(stage.name for stage in stages[1:] if stage.scope == "video"),
         marking=tuple(stage.name for stage in stages if stage.host == INDEXER.name),
         names=choices.names if SPELLING in stages else "",
+        passage_model=choices.settings.passage_model if MEANING in stages else "",
     )
 
 
