@@ -112,7 +112,7 @@ def _first(app: AppContext, query: str) -> tuple[float, Range]:
     if not hits:
         return 0, ("", 0, 0)
     chance, hit = hits[0]
-    return chance, (Path(app.catalog.videos.get(hit.video_id).path).name, hit.start, hit.end)
+    return chance, (Path(app.catalog.videos.get(hit.video_id).sources[0].path).name, hit.start, hit.end)
 
 
 def _overlaps(hit: Range, ranges: list[Range]) -> bool:

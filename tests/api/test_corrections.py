@@ -12,7 +12,7 @@ from rushes.types.annotations import Annotation, Track
 from rushes.v1.editing_pb2 import Correction, Item
 from rushes_services.pipeline.products import Annotations
 from rushes_services.pipeline.refresh import refresh
-from rushes_services.pipeline.stages import OCR, SPEECH, STRUCTURE, WORDS
+from rushes_services.pipeline.stages import MEANING, OCR, SPEECH, STRUCTURE, WORDS
 from rushes_services.pipeline.work import Result
 from tests.footage import scene, write
 from tests.pipeline.rig import Crash, Rig, sabotage, srt
@@ -93,7 +93,7 @@ def test_a_correction_is_searched_exported_and_outlined_with_no_new_run(rig, vid
     before = rig.client.video(video)
     assert "rotterdam" not in subjects(rig, video).lower()
     change = rig.client.correct(video, line(rig.client, video, "ferry"), RIGHT)
-    assert list(rig.client.edits(video).refreshing) == ["structure", "words"]
+    assert list(rig.client.edits(video).refreshing) == ["meaning", "structure", "words"]
     settle(rig)
 
     assert not rig.client.edits(video).refreshing
@@ -201,7 +201,7 @@ def test_a_correction_outlasts_a_death_at_any_step_with_the_master_away(rig, vid
         sabotage(rig, STRUCTURE, ModelError("The model is away."), times=1)
         rig.skipped_seconds += 60
         settle(rig)
-        assert (rig.crashes, list(rig.client.edits(video).refreshing)) == (2, ["structure"])
+        assert (rig.crashes, list(rig.client.edits(video).refreshing)) == (3, ["structure"])
         assert (found(rig, "rotterdam"), found(rig, "rotten dam")) == ([AT_ROTTERDAM], [])
         rig.skipped_seconds += 600
         settle(rig)
@@ -214,7 +214,7 @@ def test_an_index_that_is_lost_or_restored_from_an_older_backup_gets_the_correct
     with Rig(data) as rig:
         rig.client.correct(video, line(rig.client, video, "ferry"), RIGHT)
         rig.reconciler.send_refreshes()
-        rig.drain(WORDS)
+        rig.drain(MEANING, WORDS)
     for backup in (None, indexed[0] / "index"):
         shutil.rmtree(data / "index")
         if backup:

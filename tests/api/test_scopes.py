@@ -81,7 +81,8 @@ READ_NO_VIDEO = """ListConcepts AddConcepts DeleteConcept DescribeEvent SaveObje
     DeleteDetector WatchJob ListJobs CancelJob GetSession ListProviders LookUp GetPicture LoadVocabulary
     GetTrainingReport ListBins DeleteBin RenameDetector SaveSearchInput GetSearchInput
     DeleteVocabulary SaveProgramme ListProgrammes DeleteProgramme DetectShots CheckPlayback Transcribe ReadImage
-    EmbedImages ScoreFeatures RefineScores ScoreConcepts MapText MapEvent StreamConceptEmbeddings""".split()  # noqa: SIM905
+    EmbedImages ScoreFeatures RefineScores ScoreConcepts MapText MapEvent StreamConceptEmbeddings
+    MapMeaning""".split()  # noqa: SIM905
 
 
 def public_calls():

@@ -19,7 +19,7 @@ from rushes.text.passages import Passage, PlacedPassage
 from rushes.text.terms import terms
 from rushes.types.concepts import ConceptScore
 from rushes.types.detectors import Detector, DetectorSummary, Kind
-from rushes.types.hits import KeyframeRecord, SegmentHit, Still, keyframe_key
+from rushes.types.hits import KeyframeRecord, Quote, SegmentHit, Still, keyframe_key
 from rushes.types.outline import Outline, Segment
 from rushes.types.search import SearchScope
 from rushes.types.timecode import Timecode
@@ -38,6 +38,7 @@ class Library:
         self.calls = Counter()
         self.cache = RankingCache()
         self.keyframes, self.said, self.detected = [], [], defaultdict(list)
+        self.discussed = []
         self.titles, self.scenes, self.cuts = {}, {}, {}
         self.deleted = set()
 
@@ -50,6 +51,12 @@ class Library:
     def say(self, video, start, text, source="speech"):
         passage = Passage(source, "en", text, [0], [start], [start + 2])
         self.said.append(PlacedPassage(video, video, video, "25", "00:00:00:00", [], passage))
+
+    def discuss(self, video, start, end, source="speech", **margins):
+        """Add a passage that is about some things, without their words."""
+        quote = Quote(source, start, end, "", "It is about that.", ())
+        hit = SegmentHit(video, video, "", start, "", start, end, "", words=(quote,), sources=(source,))
+        self.discussed.append((hit, np.array([margins.get(thing, 0) for thing in THINGS])))
 
     def detect(self, kind, name, video, start, end, score, encoder="model"):
         detector = Detector(1, name, encoder, True, 0, DetectorSummary(name, 0, 9, 9, 0, 1, 1, ()), 0, kind, "")
@@ -76,6 +83,20 @@ class Library:
 
     def map_concept(self, name):
         return self.map_text(name, 0, in_context=False)
+
+    def map_meaning(self, text):
+        self.calls["passage encoder"] += 1
+        return np.array([thing in text for thing in THINGS], np.float32)
+
+    def has_meanings(self):
+        return bool(self.discussed)
+
+    def nearest_passages(self, vector, sources, scope, limit):
+        chosen = [(hit, margins) for hit, margins in self.discussed if hit.sources[0] in sources]
+        return self._best([(float(margins @ vector[: len(THINGS)]), hit) for hit, margins in chosen], scope, limit)
+
+    def count_unembedded(self, scope):
+        return 0
 
     def nearest(self, probe, scope, limit):
         self.calls["index"] += 1

@@ -27,6 +27,7 @@ from rushes.types import stored as stored_module
 from rushes.types.concepts import Concept
 from rushes.types.detectors import DetectorSummary
 from rushes.types.hits import SegmentHit
+from rushes.types.meaning import EmbeddedPassages
 from rushes.types.media import MediaInfo
 from rushes.types.outline import Outline
 from rushes.types.postings import Postings
@@ -44,6 +45,7 @@ JSON_FORMATS = {
     "concept": Concept,
     "detector-summary": DetectorSummary,
     "edited-item": Content,
+    "embedded-passages": EmbeddedPassages,
     "event-order": EventTrainingSpec,
     "fallback": Fallback,
     "file-sketch": Sketch,

@@ -47,6 +47,9 @@ class Encoders(Protocol):
     def map_concept(self, name: str) -> TextMapping:
         """Return a concept's vector and threshold. Raise NotFoundError if the vocabulary lacks it."""
 
+    def map_meaning(self, text: str) -> Vectors:
+        """Return a text's embedding by the passage model. Raise UnavailableError if that model is away."""
+
     def embed_picture(self, image: bytes) -> tuple[Vectors, set[str]]:
         """Return a photo's vector, and the names of the concepts that it shows."""
 
@@ -61,6 +64,17 @@ class Index(Protocol):
         self, phrases: Phrases, terms: Collection[str], sources: Collection[str], scope: SearchScope, limit: int
     ) -> Sequence[PlacedPassage]:
         """Return the passages that have every phrase; or, if there is no phrase, any of the terms."""
+
+    def has_meanings(self) -> bool:
+        """Return whether the library has any passage that can be searched by meaning."""
+
+    def nearest_passages(
+        self, vector: Vectors, sources: Collection[str], scope: SearchScope, limit: int
+    ) -> Sequence[tuple[float, SegmentHit]]:
+        """Return the passages with the highest margins for a query's vector. Each quotes its best sentence."""
+
+    def count_unembedded(self, scope: SearchScope) -> int:
+        """Return how many videos have words that cannot be searched by meaning until they are indexed again."""
 
     def count_keyframes(self, scope: SearchScope, enough: int) -> int:
         """Return how many keyframes the scope's runs have. The count may stop once it reaches `enough`."""

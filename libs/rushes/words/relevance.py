@@ -30,7 +30,7 @@ class Calibration:
 
 
 # The benchmark `meaning_fit` fits this for the default passage model. Any other model borrows it.
-CALIBRATION = Calibration(background_weight=0.47, threshold=0.307, slope=23.7)
+CALIBRATION = Calibration(background_weight=0.49, threshold=0.304, slope=24.0)
 
 # A change to these banks needs a new version of the stage `meaning`.
 _WITHOUT_SUBJECT = (

@@ -14,6 +14,7 @@ from rushes.types.concepts import Concept
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.mapper.concept_maps import ConceptMaps
 from rushes_services.mapper.events import EventMapper
+from rushes_services.mapper.meaning import MeaningMapper
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.service import Lazy, Service
 from rushes_services.platform import limits
@@ -27,6 +28,7 @@ class Mapper(stages_pb2_grpc.MapperServicer):
         self._maps = ConceptMaps(app, self._encoder)
         self._embed = lru_cache(maxsize=1024)(lambda text: self._encoder().encode([text])[0])  # for later pages
         self._events = EventMapper(app)
+        self.meaning = MeaningMapper(app)
 
     def warm_up(self) -> None:
         self._embed("a picture")
@@ -53,6 +55,11 @@ class Mapper(stages_pb2_grpc.MapperServicer):
             gist=mapping.gist,
             pictured=mapping.pictured,
         )
+
+    def MapMeaning(
+        self, request: stages_pb2.MapMeaningRequest, _: grpc.ServicerContext
+    ) -> stages_pb2.MapMeaningResponse:
+        return self.meaning.map(request.text)
 
     def MapEvent(self, request: stages_pb2.MapEventRequest, _: grpc.ServicerContext) -> stages_pb2.MapEventResponse:
         concepts = self._maps.current()
@@ -85,4 +92,4 @@ class Mapper(stages_pb2_grpc.MapperServicer):
 
 def build(app: AppContext) -> Service:
     mapper = Mapper(app)
-    return Service(servicers=[mapper], warm_up=mapper.warm_up)
+    return Service(servicers=[mapper], periodic_tasks=[mapper.meaning.loading], warm_up=mapper.warm_up)

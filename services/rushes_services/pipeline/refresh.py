@@ -5,13 +5,14 @@ A new run would do that too, but it would also redo whatever else is out of date
 
 import logging
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from rushes.errors import ModelError
 from rushes.store.catalog.records import WHOLE, Run
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.outputs import Outputs
-from rushes_services.pipeline.stages import ANNOTATORS, STAGES, Stage
+from rushes_services.pipeline.stages import ANNOTATORS, STAGES, Stage, downstream
 from rushes_services.pipeline.work import Task, Worker
 from rushes_services.platform import logs, metrics
 from rushes_services.platform.outages import as_outage
@@ -34,6 +35,9 @@ def refresh(app: AppContext, stage: Stage[T], worker: Worker[T], video_id: str, 
     pending = app.catalog.refreshes.begin(video_id, stage.name)
     if pending is None:
         return
+    awaited = {name for _, name in app.catalog.refreshes.pending(video_id)}
+    if any(earlier.name in awaited for earlier in stage.needs + stage.uses):
+        pending = replace(pending, is_enough=False)  # It takes in what it can now, and is done again after its input.
     with logs.about(video_id=video_id):
         try:
             for run in pending.runs:
@@ -46,6 +50,7 @@ def refresh(app: AppContext, stage: Stage[T], worker: Worker[T], video_id: str, 
             return
     if app.catalog.refreshes.finish(pending):
         metrics.REFRESHES.labels(stage.name, "done").inc()
+        app.dispatch.refreshes((later, video_id) for later in downstream(stage) if later.name in REFRESHED)
 
 
 def _remake(app: AppContext, stage: Stage[T], worker: Worker[T], run: Run, checkpoint: Callable[[], None]) -> None:

@@ -30,7 +30,7 @@ _METHODS_BY_ROLE = {
     "ServerReflectionInfo Search GetVideo BatchGetVideos ListVideos WatchVideo ListShots GetKeyframe "
     "ListAnnotations ListCues GetPlayback ReadProxy ListConcepts MapText StreamConceptEmbeddings EmbedImages "
     "ScoreConcepts GetIndexStats Metrics ListDetectors GetTrainingReport WatchJob ListJobs ScoreFeatures RefineScores "
-    "GetOutline ListProgrammes FindObject FindReuse MapEvent ListOccurrences WatchMatches "
+    "GetOutline ListProgrammes FindObject FindReuse MapEvent MapMeaning ListOccurrences WatchMatches "
     "ListFolders SaveSearchInput GetSearchInput ListSubtitleFiles "
     "ListLines FindLinks Export ReadImage GetSession GetEdits ListChanges ListLabels ListProviders LookUp GetPicture",
     Role.SERVICE: "DescribeKeyframes PrepareFeature RunCascades ReadFrames FindEvents MatchObject MatchFootage CutClip",

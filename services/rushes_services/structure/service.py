@@ -30,9 +30,10 @@ from rushes_services.pipeline.outputs import Outputs
 from rushes_services.pipeline.results import tracks_of
 from rushes_services.pipeline.service import Lazy, Service
 from rushes_services.pipeline.shots import cues_of
-from rushes_services.pipeline.stages import CASCADE, DCNN, DECODE, STRUCTURE, WORD_TRACKS
+from rushes_services.pipeline.stages import CASCADE, DCNN, DECODE, MEANING, STRUCTURE, WORD_TRACKS
 from rushes_services.pipeline.work import Result, Task
 from rushes_services.platform import metrics
+from rushes_services.structure.meaning import Meaning
 from rushes_services.structure.profiles import match_profiles
 from rushes_services.wire import outlines
 
@@ -44,7 +45,7 @@ class Structure(stages_pb2_grpc.StructureServicer):
         self._app = app
         # Neither model is loaded until a video has words.
         self._tagger = Lazy(lambda: entities.EntityTagger(download(app.settings.entity_model, entities.FILES)))
-        self._encoder = Lazy(lambda: meaning.PassageEncoder(download(app.settings.passage_model, meaning.FILES)))
+        self._encoder = app.passage_encoder
 
     def load_model(self) -> None:
         if self._app.settings.entity_model != "none":
@@ -115,4 +116,4 @@ def build(app: AppContext) -> Service:
     structure = Structure(app)
     for basis in get_args(Basis):
         metrics.OUTLINES.labels(basis)
-    return Service(servicers=[structure], workers={STRUCTURE: structure})
+    return Service(servicers=[structure], workers={STRUCTURE: structure, MEANING: Meaning(app)})

@@ -95,7 +95,7 @@ class Outcome(StrEnum):
     COPY = "copy"
 
 
-@stored("profile model chunk_seconds stages detectors finishing marking names")
+@stored("profile model chunk_seconds stages detectors finishing marking names passage_model")
 @dataclass(frozen=True)
 class Recipe:
     """The stages in use, each with a digest of its own settings and those of its inputs.
@@ -111,6 +111,7 @@ class Recipe:
     finishing: tuple[str, ...] = ()  # the stages that take the whole video, once its pictures can be found
     marking: tuple[str, ...] = ()  # those whose index rows are marked with their run, so that no other can use them
     names: str = ""  # the digest of the metadata and the vocabularies by which a transcript's names are spelt
+    passage_model: str = ""  # which embeds its words for search by meaning, if any does
 
     @property
     def first(self) -> str:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, Select, and_, false, func, select, true, union_all
+from sqlalchemy import ColumnElement, Row, Select, and_, func, select, true, union_all
 
 from rushes.store.catalog.database import Database, strpos
 from rushes.store.catalog.edits import SHOT, Content
@@ -124,12 +124,24 @@ class Searchable:
         done = select(steps.c.folder).where(steps.c.folder == runs.c.folders[stage].as_string()).exists()
         return self._count(select(runs.c.id).select_from(_SERVED).where(~done), scope)
 
-    def lacking_results(self, stages: Collection[str], scope: SearchScope, limit: int) -> set[str]:
-        """Return serving runs in which one of these stages has failed or is blocked, and has no result."""
+    def not_embedded_by(self, passage_model: str) -> set[str]:
+        """Return the serving runs that have words, and were indexed with another passage model or with none."""
+        its_model = func.coalesce(runs.c.recipe["passage_model"].as_string(), "")
+        query = select(runs.c.id).select_from(_SERVED).where(runs.c.passages > 0, its_model != passage_model)
+        with self._database.reading() as connection:
+            return set(connection.scalars(query))
+
+    def lacking_results(
+        self, stages: Collection[str], scope: SearchScope, limit: int, *, provisional: bool = False
+    ) -> set[str]:
+        """Return serving runs in which one of these stages has failed or is blocked, and has no result.
+
+        With `provisional`, return instead those in which an earlier result stands in for it.
+        """
         notes = stage_notes.c
         query = select(runs.c.id).select_from(stage_notes.join(_SERVED, notes.run_id == runs.c.id)).distinct()
         query = query.where(notes.state.in_([StageState.BLOCKED, StageState.FAILED]), notes.stage.in_(stages))
-        with rows_in_scope(self._database, query.where(notes.provisional == false()), scope, limit) as rows:
+        with rows_in_scope(self._database, query.where(notes.provisional == provisional), scope, limit) as rows:
             return {run_id for (run_id,) in rows}
 
     def sample(self, model: str, scope: SearchScope, max_runs: int, enough_keyframes: int) -> list[str]:

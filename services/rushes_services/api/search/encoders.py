@@ -17,12 +17,20 @@ class RemoteEncoders:
     def __init__(self, app: AppContext) -> None:
         self._peers = app.peers
         self._model = app.settings.model
+        self._passage_model = app.settings.passage_model
 
     def map_text(self, text: str, keyframes: int, *, in_context: bool) -> TextMapping:
         return self._map(stages_pb2.MapTextRequest(text=text, keyframes=keyframes, in_context=in_context))
 
     def map_concept(self, name: str) -> TextMapping:
         return self._map(stages_pb2.MapTextRequest(concept=name))
+
+    def map_meaning(self, text: str) -> Vectors:
+        with self._peers.call("mapper") as channel:
+            request = stages_pb2.MapMeaningRequest(text=text)
+            mapped = stages_pb2_grpc.MapperStub(channel).MapMeaning(request, timeout=_TIMEOUT_SECONDS)
+        _check_model(mapped.model, self._passage_model)
+        return messages.vectors([mapped.embedding])[0]
 
     def embed_picture(self, image: bytes) -> tuple[Vectors, set[str]]:
         with self._peers.call("dcnn") as channel:
@@ -31,13 +39,13 @@ class RemoteEncoders:
         with self._peers.call("cascade") as channel:
             score = stages_pb2.ScoreConceptsRequest(embeddings=embedded.embeddings)
             (shown,) = stages_pb2_grpc.CascadeStub(channel).ScoreConcepts(score, timeout=_TIMEOUT_SECONDS).results
-        self._check_model(embedded.model)
+        _check_model(embedded.model, self._model)
         return messages.vectors(embedded.embeddings)[0], {concept.name for concept in shown.concepts}
 
     def _map(self, request: stages_pb2.MapTextRequest) -> TextMapping:
         with self._peers.call("mapper") as channel:
             mapped = stages_pb2_grpc.MapperStub(channel).MapText(request, timeout=_TIMEOUT_SECONDS)
-        self._check_model(mapped.model)
+        _check_model(mapped.model, self._model)
         return TextMapping(
             vector=messages.vectors([mapped.embedding])[0],
             threshold=mapped.bar,
@@ -47,6 +55,7 @@ class RemoteEncoders:
             truncated=mapped.truncated,
         )
 
-    def _check_model(self, model: str) -> None:
-        if model != self._model:
-            raise UnavailableError(f"The services have different models: {model} and {self._model}.")
+
+def _check_model(theirs: str, ours: str) -> None:
+    if theirs != ours:
+        raise UnavailableError(f"The services have different models: {theirs} and {ours}.")

@@ -40,6 +40,18 @@ class StoredIndex:
         )
         return self._catalog.best_serving(search, scope, limit, lambda placed: placed.run_id)
 
+    def has_meanings(self) -> bool:
+        return self._app.meanings.count() > 0
+
+    def nearest_passages(
+        self, vector: Vectors, sources: Collection[str], scope: SearchScope, limit: int
+    ) -> Sequence[tuple[float, SegmentHit]]:
+        search = partial(self._app.meanings.search, vector, sources)
+        return self._catalog.best_serving(search, scope, limit, _run_of_hit)
+
+    def count_unembedded(self, scope: SearchScope) -> int:
+        return self._app.unembedded.count(scope)
+
     def count_keyframes(self, scope: SearchScope, enough: int) -> int:
         # The index's own count would include the rows of runs that do not serve.
         count, still_decoding = self._app.catalog.searchable.count_keyframes(self._app.settings.model, scope, enough)
