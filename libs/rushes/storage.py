@@ -15,6 +15,7 @@ FORMAT = 1
 
 # The tag on the left is stored and never changes. The class on the right is imported only when a model has its tag.
 CLASSES = {
+    "AppearanceFeedback": "rushes.events.appearance:AppearanceFeedback",
     "CalibratedLabelRanking": "rushes.learn.stacking:CalibratedLabelRanking",
     "ChannelPCA": "rushes.features.reduction:ChannelPCA",
     "Codebook": "rushes.features.motion.codebook:Codebook",

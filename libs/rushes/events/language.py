@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
+import regex
+
 from rushes.text import fold
 from rushes.types.concepts import Concept
 from rushes.types.events import Cues, Kit
@@ -25,6 +27,30 @@ _STOP_WORDS = """
     using usually various very was we were what when where whether which while who whose will with within without would
     you your"""
 _SEPARATOR = re.compile(rf"(?<![\w-])(?:{'|'.join(_STOP_WORDS.split())})(?![\w-])|[^\w\s'\u2019-]")
+_WORD_JOINT = regex.compile(r"_|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})")
+_NAME_TEMPLATES = ("{}", "a person {}", "a photo of {}.")
+_MAX_NAME_WORDS = 5  # A longer title is a sentence, which needs no template.
+
+
+def spelt_out(title: str) -> str:
+    """Return a title that was typed as one identifier as words. One that has spaces already stays as it is.
+
+    >>> [spelt_out(title) for title in ("RidingBMXBikes", "changing_a_tyre", "eating at McDonald's")]
+    ['Riding BMX Bikes', 'changing a tyre', "eating at McDonald's"]
+    """
+    return title if " " in title else " ".join(_WORD_JOINT.sub(" ", title).split())
+
+
+def event_prompts(kit: Kit) -> list[list[str]]:
+    """Return the wordings of each part of a kit that can be seen. Each part counts alike in the event's embedding."""
+    title = spelt_out(kit.title)
+    is_name = len(title.split()) <= _MAX_NAME_WORDS
+    parts = [[template.format(title) for template in _NAME_TEMPLATES] if is_name else [title]]
+    if kit.description:
+        parts.append([kit.description])
+    if kit.visual:
+        parts.append([", ".join((title, *kit.visual))])
+    return parts
 
 
 def phrases(text: str) -> list[str]:
@@ -34,9 +60,10 @@ def phrases(text: str) -> list[str]:
 
 def event_terms(kit: Kit, cues: Cues = "all") -> list[str]:
     """Return an event's terms, with its title first. A description stands in for visual cues that are missing."""
-    terms = [kit.title]
+    title = spelt_out(kit.title)
+    terms = [title]
     if cues != "title":
-        terms += kit.visual or phrases(kit.description or kit.title)
+        terms += kit.visual or phrases(kit.description or title)
     if cues == "all":
         terms += kit.audio
     return list(dict.fromkeys(fold(term) for term in terms if term))[:_MAX_EVENT_TERMS]

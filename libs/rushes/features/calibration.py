@@ -96,6 +96,9 @@ class EventCalibration:
     """A window is still like the examples if it is this much further from their centre than the least typical one."""
     same_place_similarities: tuple[float, ...]
     """Clips that are more similar than one of these were shot in one place. Validation uses the lowest that it can."""
+    trusted_concept_similarities: tuple[float, float]
+    """An event's mapped concepts are trusted least at the first of these similarities to its words, and wholly at the
+    second, once the mean of the reference bank is taken off both."""
 
 
 @dataclass(frozen=True)

@@ -92,6 +92,7 @@ SIGLIP2_BASE = EncoderSpec(
             unfamiliarity_penalty=50.0,
             familiarity_allowance=0.08,
             same_place_similarities=(0.93, 0.95, 0.97),
+            trusted_concept_similarities=(0.3, 0.7),
         ),
         # These were chosen on one synthetic programme in each style of `outlines`, which scores other programmes.
         structure=StructureCalibration(

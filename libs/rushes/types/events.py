@@ -12,7 +12,7 @@ Cues = Literal["all", "visual", "title"]  # D1.6's Minimum, Visual and Title
 Reduction = Literal["hausdorff", "l2", "frobenius", "l-inf", "max"]
 Distance = Literal["intersection", "cosine", "kullback", "chi2", "euclidean"]
 
-_MAPPED_SHARE, _CHOSEN_SHARE = 0.1, 0.5  # the share of a fused score that mapped or chosen concepts have
+_MAPPED_SHARE, _CHOSEN_SHARE = 0.3, 0.5  # of a fused score: the most for mapped concepts, and for chosen ones
 
 
 @stored("title description visual audio")
@@ -24,11 +24,6 @@ class Kit:
     description: str = ""
     visual: tuple[str, ...] = ()  # cues, such as "bike", "ramp" and "jumping"
     audio: tuple[str, ...] = ()
-
-    def prompts(self) -> list[str]:
-        """Return the texts whose mean is the event's embedding. Audio cues are left out, since it matches pictures."""
-        cues = ", ".join((self.title, *self.visual)) if self.visual else ""
-        return [text for text in (self.title, self.description, cues) if text]
 
 
 @stored("kit concepts terms route cues reduction distance feedback")
@@ -43,7 +38,7 @@ class EventSpec:
     cues: Cues = "all"
     reduction: Reduction = "hausdorff"
     distance: Distance = "intersection"
-    feedback: bool | None = None  # None leaves it to a test
+    feedback: bool | None = None  # None weighs it by how far it can be trusted
 
     @property
     def share(self) -> float:

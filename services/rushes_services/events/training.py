@@ -3,32 +3,26 @@
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
 from threadpoolctl import threadpool_limits
 
-from rushes.errors import InvalidArgumentError, ModelError
 from rushes.events.examples import LIBRARY_SAMPLE, MIN_CLIPS, gather
 from rushes.events.model import EventModel
 from rushes.events.pseudo_feedback import with_feedback
 from rushes.events.timeline import Timeline
-from rushes.events.training import ReferenceBank, summarise, train
-from rushes.events.zero_shot import ZeroShotScorer
+from rushes.events.training import summarise, train
 from rushes.features.devices import cores
 from rushes.store.catalog.records import Job, Run
 from rushes.types.concepts import ConceptScore
 from rushes.types.detectors import DetectorSummary
 from rushes.types.events import EventSpec, Kit
 from rushes.types.search import Probe, SearchScope, View
-from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.events import timelines
 from rushes_services.events.motion import CachedMotionReader
-from rushes_services.peers import features
-from rushes_services.peers.concepts import embedded_concepts
+from rushes_services.events.words import described_model, reference_bank, zero_shot_scorer
 from rushes_services.pipeline import trainings
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.jobs import Announce
 from rushes_services.pipeline.model_store import EventTrainingSpec
-from rushes_services.wire import briefs, messages
 
 _FEEDBACK_KEYFRAMES = 2000  # Feedback looks through the videos of the best keyframes.
 _MAX_FEEDBACK_VIDEOS = 300
@@ -68,12 +62,13 @@ class EventTraining:
         examples = gather(spans, labelled, library, exhaustive=spec.exhaustive)
 
         kits = [spec.brief.kit if spec.brief else self._kit(name) for name in examples.events]
-        words, reference_bank = [self._words(EventSpec(kit, route="embedding")) for kit in kits], self._reference_bank()
+        words = [zero_shot_scorer(self._app, EventSpec(kit, route="embedding")) for kit in kits]
+        bank = reference_bank(self._app)
         self._announce("Learning", 0)
         model, held_out = train(
             examples,
             words,
-            reference_bank,
+            bank,
             self._motion,
             self._app.calibration,
             use_motion=spec.motion,
@@ -91,8 +86,8 @@ class EventTraining:
 
     def _describe(self, name: str, brief: EventSpec, marks: int) -> tuple[EventModel, list[DetectorSummary]]:
         self._announce("Reading the words", 0)
-        words = self._words(brief)
-        model = EventModel((name,), (words,), self._reference_bank().vectors, None, None, np.array([np.inf]))
+        model = described_model(self._app, name, brief, reference_bank(self._app))
+        words = model.words[0]
         if brief.feedback is not False:
             self._announce("Finding the likeliest clips", 0)
             probe = Probe(words.vector, View.ALONE, self._app.calibration.events.background_share)
@@ -107,7 +102,8 @@ class EventTraining:
         used = {
             "embedding": brief.route != "concepts" or not words.concepts,
             "concepts": bool(words.concepts),
-            "feedback": model.second is not None,
+            "feedback": model.words[0].feedback is not None,
+            "motion": model.second is not None,
         }
         summary = DetectorSummary(
             name,
@@ -140,27 +136,3 @@ class EventTraining:
     def _read(self, runs: list[Run]) -> dict[str, Timeline]:
         distinct = list({run.id: run for run in runs}.values())
         return {timeline.run.id: timeline for timeline in timelines.read_timelines(self._app, distinct)}
-
-    def _words(self, brief: EventSpec) -> ZeroShotScorer:
-        try:
-            with self._app.peers.call("mapper") as channel:
-                request = stages_pb2.MapEventRequest(brief=briefs.message(brief))
-                mapped = stages_pb2_grpc.MapperStub(channel).MapEvent(request, timeout=features.TIMEOUT_SECONDS)
-        except ModelError as error:  # To wait for it would hold up every later job.
-            raise InvalidArgumentError(str(error)) from error
-        vector, concepts = messages.vectors([mapped.embedding])[0], [weighted.concept for weighted in mapped.concepts]
-        return ZeroShotScorer(
-            vector=vector,
-            concepts=tuple(concept.name for concept in concepts),
-            concept_vectors=messages.vectors([concept.embedding for concept in concepts]).reshape(-1, len(vector)),
-            thresholds=np.array([concept.bar for concept in concepts], np.float32),
-            weights=np.array([weighted.weight for weighted in mapped.concepts]),
-            distance=brief.distance,
-            share=brief.share,
-        )
-
-    def _reference_bank(self) -> ReferenceBank:
-        built_in = [concept for concept in embedded_concepts(self._app) if concept.yardstick]
-        return ReferenceBank(
-            [concept.name for concept in built_in], messages.vectors([concept.embedding for concept in built_in])
-        )

@@ -1,18 +1,29 @@
-"""Maps an event's kit to concepts. The sentence model is fetched and loaded when the first is asked for."""
+"""Maps an event's kit to an embedding and to concepts. The sentence model is loaded when it is first needed."""
 
 import hashlib
+from collections.abc import Callable
 from functools import lru_cache, partial
 
+import numpy as np
+
+from rushes.concepts.margins import unit
 from rushes.concepts.vocabulary import Vocabulary
-from rushes.events.language import event_terms
+from rushes.events.language import event_prompts, event_terms
 from rushes.events.relatedness import ConceptModels
 from rushes.features import sentences
 from rushes.features.checkpoint import download
+from rushes.types.arrays import Vectors
 from rushes.types.concepts import ConceptScore
-from rushes.types.events import EventSpec
+from rushes.types.events import EventSpec, Kit
 from rushes_services.mapper.embedding_cache import embedded_once
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.service import Lazy
+
+
+def event_embedding(kit: Kit, embed: Callable[[str], Vectors]) -> Vectors:
+    """Return the mean embedding of a kit's parts, each of which is the mean of its wordings."""
+    parts = [unit(np.sum([embed(text) for text in wordings], axis=0)) for wordings in event_prompts(kit)]
+    return unit(np.sum(parts, axis=0))
 
 
 class EventMapper:

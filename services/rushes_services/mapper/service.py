@@ -2,9 +2,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 import grpc
-import numpy as np
 
-from rushes.concepts.margins import concept_threshold, unit
+from rushes.concepts.margins import concept_threshold
 from rushes.concepts.vocabulary import built_in, phrases
 from rushes.errors import InvalidArgumentError
 from rushes.features.encoders import TextEncoder
@@ -13,7 +12,7 @@ from rushes.types.arrays import Vectors
 from rushes.types.concepts import Concept
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.mapper.concept_maps import ConceptMaps
-from rushes_services.mapper.events import EventMapper
+from rushes_services.mapper.events import EventMapper, event_embedding
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.service import Lazy, Service
 from rushes_services.platform import limits
@@ -57,8 +56,8 @@ class Mapper(stages_pb2_grpc.MapperServicer):
     def MapEvent(self, request: stages_pb2.MapEventRequest, _: grpc.ServicerContext) -> stages_pb2.MapEventResponse:
         concepts = self._maps.current()
         spec = briefs.checked(request.brief, concepts.vocabulary)
-        vector = np.sum([self._embed(self._spec.preprocessing.text(text)) for text in spec.kit.prompts()], axis=0)
-        response = stages_pb2.MapEventResponse(embedding=messages.embedding(unit(vector)), model=self._spec.name)
+        vector = event_embedding(spec.kit, self._embed)
+        response = stages_pb2.MapEventResponse(embedding=messages.embedding(vector), model=self._spec.name)
         for chosen in self._events.concepts(spec, concepts.vocabulary):
             concept = concepts.vocabulary.get(chosen.name)
             vector = concepts.map_concept(concept).vector
