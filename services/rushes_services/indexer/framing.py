@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from rushes.features.framing.keyframes import keyframe_labels
-from rushes.store.catalog.records import WHOLE, Run
 from rushes.types.framing import Movement, ShotSize
 from rushes.types.hits import keyframe_key
 from rushes.types.search import WHOLE_LIBRARY
@@ -35,13 +34,9 @@ class FramingIndexer:
 
 def runs_lacking_framing(app: AppContext) -> list[str]:
     """Return the serving runs that had labels in the index, which it has lost."""
-
-    def was_indexed(run: Run, stage: str) -> bool:
-        return FRAMING.name in run.folders and {FRAMING.name, stage} <= app.catalog.runs.stages_recorded(run, WHOLE)
-
     lacking: set[str] = set()
     for stage, labels in _LABELS.items():
-        unlabelled, _ = app.index.framing.runs_not_looked_at(labels, WHOLE_LIBRARY)
-        runs = app.catalog.searchable.runs(app.catalog.videos.still_serving(list(unlabelled)), WHOLE_LIBRARY)
-        lacking.update(run.id for run in runs if was_indexed(run, stage.name))
+        if labelled := app.catalog.videos.runs_through(app.settings.model, (stage.name, FRAMING.name)):
+            unlabelled, _ = app.index.framing.runs_not_looked_at(labels, WHOLE_LIBRARY)
+            lacking |= labelled & unlabelled
     return sorted(lacking)

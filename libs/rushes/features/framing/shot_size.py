@@ -58,6 +58,7 @@ _DESCRIPTIONS = {
         "a half-length portrait of a person gesturing",
         "a medium shot of a few people, from the knees up",
         *_of_each_subject("a medium shot of {}"),
+        *_of_each_person("{} seen from the waist up"),
         "a medium shot in a television news report",
         "a medium shot in a film",
         "a medium shot in a documentary",
@@ -80,6 +81,9 @@ _DESCRIPTIONS = {
         "many people walking in a large public place",
         "people around a table in a large meeting room, seen from afar",
         "a large group of people seen from a distance",
+        "a wide establishing shot in a television news report",
+        "a wide shot in a film",
+        "a wide view of a place in a documentary",
     ),
     ShotSize.AERIAL: (
         "an aerial view of a city",
@@ -90,6 +94,9 @@ _DESCRIPTIONS = {
         "drone footage from high above the ground",
         "an aerial view of a forest",
         "an aerial view of a crowd from a helicopter",
+        "an aerial shot in a television news report",
+        "an aerial shot in a film",
+        "a drone shot in a documentary",
     ),
 }
 _GRAPHICS = (
@@ -106,10 +113,10 @@ _GRAPHICS = (
 )
 PROMPTS = (*(text for texts in _DESCRIPTIONS.values() for text in texts), *_GRAPHICS)
 
-# These three are in units of the encoder's temperature, or are probabilities.
-_MEDIUM_PENALTY = 0.7  # Any picture of people leans towards the descriptions of a medium shot.
+# The first two are in units of the encoder's temperature. All three were chosen on the benchmark `shot_sizes`.
+_MEDIUM_PENALTY = 1.25  # Any picture of people leans towards the descriptions of a medium shot.
 _MAX_GRAPHIC_LEAD = -0.5  # of the best graphic over the best description of a size
-_MIN_PROBABILITY = 0.6
+_MIN_PROBABILITY = 0.58
 
 
 class ShotSizeClassifier:
