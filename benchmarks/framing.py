@@ -20,7 +20,7 @@ from rushes.features.framing.movement import movements
 from rushes.features.framing.shot_size import PROMPTS, ShotSizeClassifier
 from rushes.media.excerpts import at_rate, frames_covering
 from rushes.media.opening import open_media
-from rushes.media.source import Frame
+from rushes.segment.cues import Cue
 from rushes.segment.shots import Shot
 from rushes.segment.splitter import split
 from rushes.types.annotations import Annotation
@@ -151,7 +151,7 @@ def _split(path: Path) -> tuple[list[Shot], dict[float, Image.Image]]:
         for item in split(media):
             if isinstance(item, Shot):
                 shots.append(item)
-            elif isinstance(item, Frame):
+            elif not isinstance(item, Cue):
                 keyframes[item.time] = item.image(640)
     return shots, keyframes
 

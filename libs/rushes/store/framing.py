@@ -76,8 +76,9 @@ class FramingColumns:
             query = narrowed(table.search(), SearchScope(run_ids), framing_condition(table, framing))
             return list(query.select(["run_id", "start", "end"]).limit(None).to_list())
 
+        rows: list[dict[str, Any]] = self._lance.read(self._name, passing, [])
         by_run: defaultdict[str, set[TimeRange]] = defaultdict(set)
-        for row in self._lance.read(self._name, passing, []):
+        for row in rows:
             by_run[row["run_id"]].add((row["start"], row["end"]))
         return {run_id: sorted(shots) for run_id, shots in by_run.items()}
 
@@ -86,14 +87,14 @@ class FramingColumns:
     ) -> tuple[set[str], bool]:
         """Return the runs in which one of the labels has not been looked for, and whether those are all of them."""
         # All sizes are looked for together, and so are all movements, so one column can speak for each kind.
-        columns = _columns({next(iter(type(label))) for label in labels})
+        columns = _columns({ShotSize.WIDE if isinstance(label, ShotSize) else Movement.STATIC for label in labels})
 
         def unlabelled(table: Any) -> tuple[set[str], bool]:
             condition = " OR ".join(f"{column} IS NULL" for column in columns) if _is_labelled(table) else "true"
             rows = narrowed(table.search(), scope, f"({condition})").select(["run_id"]).limit(max_rows).to_arrow()
             return set(rows["run_id"].unique().to_pylist()), len(rows) != max_rows
 
-        return self._lance.read(self._name, unlabelled, (set(), True))
+        return self._lance.read(self._name, unlabelled, (set[str](), True))
 
 
 def _is_labelled(table: Any) -> bool:

@@ -123,7 +123,7 @@ def _corners(frame: Pixels) -> Floats:
     rows, columns = np.nonzero(cells.max(axis=2) > _MIN_CORNER_STRENGTH)
     y, x = np.divmod(cells.argmax(axis=2)[rows, columns], cell_width)
     corners = np.column_stack([columns * cell_width + x, rows * cell_height + y])
-    return np.add(corners, (scene_columns.start, scene_rows.start)).astype(np.float32)
+    return np.asarray(np.add(corners, (scene_columns.start, scene_rows.start)), np.float32)
 
 
 def _common_motion(starts: Floats, ends: Floats, moves: NDArray[np.bool_]) -> tuple[Floats | None, NDArray[np.bool_]]:
