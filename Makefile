@@ -83,6 +83,7 @@ manifests: install servers
 
 concept-vectors: install
 	$(BIN)/python -m rushes.concepts.prompts
+	$(BIN)/python -m rushes.features.framing.shot_size
 
 shot-detector: install
 	$(BIN)/python -m rushes.segment.training "$(or $(DATA),../shared/data)"

@@ -39,7 +39,7 @@ from tests.pipeline.rig import Rig, sabotage, srt
 from tests.voices import track, with_banner
 
 TINY = {"speech_model": "openai/whisper-tiny", "entity_model": "none"}
-AFTER_DCNN = dict.fromkeys(("cascade", "indexer", "structure", "events"), "waiting")
+AFTER_DCNN = dict.fromkeys(("cascade", "indexer", "shotsize", "framing", "structure", "events"), "waiting")
 EVERY_WORD = {"screen", "speech", "subtitle"}
 
 
@@ -129,7 +129,7 @@ def test_a_stage_waits_then_runs_and_then_is_done(rig, master):
         ),
         (
             DCNN,
-            {"dcnn": "failed"} | dict.fromkeys(("cascade", "indexer", "structure", "events"), "waiting"),
+            {"dcnn": "failed"} | AFTER_DCNN,
             EVERY_WORD,
         ),
     ],
@@ -161,7 +161,7 @@ def test_stages_whose_master_is_away_are_blocked_and_go_on_by_themselves(rig, ma
     rig.drain()
     video = rig.client.video(video_id)
     blocked = {name for name, state in unusual(rig, video_id).items() if state == "blocked"}
-    assert (video.state, blocked) == (STATE_BLOCKED, {"proxy", "handcrafted", "captions", "speech", "ocr"})
+    assert (video.state, blocked) == (STATE_BLOCKED, {"proxy", "handcrafted", "captions", "speech", "ocr", "movement"})
     assert "no such file" in reason(rig, video_id, "speech")
     assert results(rig, video_id)["found"] == {"screen", "subtitle"}  # The banner was read from a keyframe.
     assert [listed.id for listed in rig.client.videos(states=["blocked"])] == [video_id]

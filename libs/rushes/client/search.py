@@ -1,6 +1,6 @@
 """Holds the client's calls that find moments."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import islice
 from typing import Literal
 
@@ -31,6 +31,8 @@ class SearchCalls(Calls):
         sources: Iterable[str] = (),
         by: Unit = "shot",
         where: Filter | None = None,
+        shot_sizes: Collection[str] = (),
+        movements: Collection[str] = (),
         rank_all: bool = False,
         limit: int | None = 20,
         on_warning: Callable[[str], None] = lambda warning: None,
@@ -42,7 +44,7 @@ class SearchCalls(Calls):
         """
         given = {"text": text, "concept": concept, "event": event, "object": saved_object}
         words = {field: as_text(value) for field, value in given.items() if value is not None}
-        if len(words) > 1 or not (words or image is not None or where is not None):
+        if len(words) > 1 or not (words or image is not None or where is not None or shot_sizes or movements):
             raise TypeError("Give an image, a filter, or one of text, concept, event and saved_object.")
         request = search_pb2.SearchRequest(
             image=image or b"",
@@ -50,6 +52,8 @@ class SearchCalls(Calls):
             sources=sources,
             by=_unit(by),
             filter=where,
+            shot_sizes=shot_sizes,
+            movements=movements,
             rank_all=rank_all,
             page_size=min(limit or PAGE_SIZE, PAGE_SIZE),
         )

@@ -14,6 +14,7 @@ from rushes.text.passages import PlacedPassage
 from rushes.types.annotations import Track
 from rushes.types.arrays import Pixels, Vectors
 from rushes.types.detectors import Detector, Kind
+from rushes.types.framing import Labels
 from rushes.types.hits import KeyframeRecord, Scored, SegmentHit
 from rushes.types.outline import Outline
 from rushes.types.ranges import TimeRange
@@ -139,6 +140,19 @@ class Catalog(Protocol):
         """Return a keyframe's picture. Raise FileNotFoundError if it has gone."""
 
 
+class FramingIndex(Protocol):
+    """Reads the shots' sizes and camera movements."""
+
+    def surest(self, scope: SearchScope, limit: int) -> Sequence[Scored]:
+        """Return the keyframes that are surest to have the labels that the scope requires, scored over a half."""
+
+    def passing_shots(self, run_ids: Collection[str], scope: SearchScope) -> Mapping[str, Sequence[TimeRange]]:
+        """Return the shots of some runs that pass the scope's framing filter, in order of time."""
+
+    def not_looked_at(self, labels: Labels, scope: SearchScope) -> tuple[str, ...]:
+        """Return a warning of the videos in which some labels have not been looked for, if there are any."""
+
+
 @dataclass(frozen=True)
 class Backend:
     """Gathers all that one request reads from. Its parts may remember what they have read."""
@@ -147,6 +161,7 @@ class Backend:
     index: Index
     detectors: Detectors
     catalog: Catalog
+    framing: FramingIndex
     model: str  # the encoder's name
     calibration: Calibration
     word_sources: tuple[str, ...]  # the tracks whose words are searched; of equal matches, a later track's wins

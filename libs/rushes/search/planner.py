@@ -1,12 +1,14 @@
 """Turns a query tree into the retriever that answers it."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from rushes.concepts.mapping import TextMapping
 from rushes.concepts.margins import LARGE_LIBRARY
 from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.search.backend import Backend
+from rushes.search.framing import FramedRetriever, FramingFilterRetriever, LabelRetriever
+from rushes.search.framing_words import framing_words
 from rushes.search.fusion import FusedRetriever
 from rushes.search.joins import Joiner
 from rushes.search.query import Join, Leaf, Picture, SearchRequest, Unit
@@ -43,6 +45,12 @@ class Planner:
 
     def retriever(self) -> Retriever:
         """Return the retriever for the whole query."""
+        retriever = self._for_query()
+        if self._scope.framing:
+            return FramingFilterRetriever(retriever, self._backend.framing, self._scope)
+        return retriever
+
+    def _for_query(self) -> Retriever:
         by_video = self._request.unit is Unit.VIDEO
         match self._request.query:
             case Picture(image, text):
@@ -59,6 +67,8 @@ class Planner:
         match leaf.kind:
             case "text":
                 return self._for_text(leaf.words, view)
+            case "framing":
+                return LabelRetriever(self._backend.framing)
             case "concept":
                 return self._for_concept(leaf.words, view)
             case "event" | "object":
@@ -99,6 +109,9 @@ class Planner:
             for detector in self._backend.detectors.active(kind, text):
                 if detector.summary.positives:
                     return self._for_detector(detector, text, view)
+        if words := framing_words(text):
+            pictures, near_misses = partial(self._described, view=view), self._request.rank_all
+            return FramedRetriever(self._backend.framing, words, pictures, self._scope, near_misses=near_misses)
         return self._described(text, view)
 
     def _for_detector(self, detector: Detector, name: str, view: View) -> Retriever:

@@ -6,12 +6,12 @@ from typing import Literal
 
 from rushes.detect.labels import LabelledRange
 
-LeafKind = Literal["text", "concept", "event", "object"]
+LeafKind = Literal["text", "concept", "event", "object", "framing"]
 
 
 @dataclass(frozen=True)
 class Leaf:
-    """Searches for plain text, or for the name of a concept, an event or a saved object."""
+    """Searches for plain text, or for the name of a concept, an event or a saved object; or by framing alone."""
 
     kind: LeafKind
     words: str

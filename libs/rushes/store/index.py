@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from rushes.store.framing import FramingColumns, framing_condition
 from rushes.store.lance import RECORD_COLUMNS, Lance, narrowed, record_of
 from rushes.store.upkeep import unindexed_rows
 from rushes.types.arrays import Vectors
@@ -33,6 +34,7 @@ class Index:
     def __init__(self, lance: Lance, model: str) -> None:
         self._lance = lance
         self._name = f"keyframes-{hashlib.sha256(model.encode()).hexdigest()[:16]}"
+        self.framing = FramingColumns(lance, self._name)
 
     def exists(self) -> bool:
         return self._lance.read(self._name, lambda table: True, False)
@@ -45,7 +47,8 @@ class Index:
         def nearest(table: Any) -> list[Scored]:
             query = table.search(vector, vector_column_name=probe.view.value).distance_type("dot")
             checked = max(2, _MIN_RESCORED // limit)
-            query = narrowed(query.nprobes(_PARTITIONS).refine_factor(checked).limit(limit), scope)
+            query = query.nprobes(_PARTITIONS).refine_factor(checked).limit(limit)
+            query = narrowed(query, scope, framing_condition(table, scope.framing))
             rows = query.select([*RECORD_COLUMNS, "concepts", "_distance"]).to_list()
             return [(1 - row["_distance"], record_of(row)) for row in rows]
 
@@ -122,10 +125,10 @@ class Index:
         return self._lance.read(self._name, unindexed_rows, 0)
 
     def tidy(self) -> None:
-        from lancedb.index import IvfRq
+        from lancedb.index import BTree, IvfRq
 
         codes = IvfRq(distance_type="dot", num_partitions=_PARTITIONS, num_bits=5)
-        self._lance.tidy(self._name, {view.value: codes for view in View})
+        self._lance.tidy(self._name, {"id": BTree(), **{view.value: codes for view in View}})
 
 
 def _with_background(vectors: Vectors, background: NDArray[np.float32]) -> Vectors:

@@ -112,6 +112,19 @@ class Lance:
         with self._turn(_ADDING):
             self._attempt(add_new)
 
+    def update(self, name: str, rows: Any) -> None:
+        """Set some columns of stored rows, from an Arrow table that has `id`. The table gets any that it lacks."""
+
+        def merge(table: Any) -> None:
+            if new := [field for field in rows.schema if field.name not in table.schema.names]:
+                with self._turn(_ADDING):
+                    table.add_columns(new)
+            # Given an index of `id`, this writes only these columns, and the rows stay in the vector index.
+            table.merge_insert("id").when_matched_update_all().execute(rows)
+
+        with self._turn(f"{_UPKEEP}-{name}"):
+            self.read(name, merge, None)
+
     def tidy(self, name: str, indexes: Mapping[str, object], most_unindexed: int = 10_000) -> None:
         """Tidy a table if that is due. Once it is large, it is given an index of its runs, and `indexes`."""
         from lancedb.index import BTree
@@ -205,9 +218,13 @@ def _row_of(record: KeyframeRecord) -> dict[str, object]:
         "start": record.start,
         "end": record.end,
         "start_timecode": record.start_timecode,
-        "id": f"{record.run_id}/{record.keyframe.rpartition('/')[2]}",
+        "id": row_id(record.run_id, record.keyframe),
         "length": round(record.end - record.start, 6),
     }
+
+
+def row_id(run_id: str, keyframe: str) -> str:
+    return f"{run_id}/{keyframe.rpartition('/')[2]}"
 
 
 def record_of(row: Mapping[str, Any]) -> KeyframeRecord:

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Self, TypeVar
 
 from rushes.types.arrays import Vectors
+from rushes.types.framing import ANY_FRAMING, FramingFilter
 from rushes.types.hits import KeyframeRecord
 
 T = TypeVar("T")
@@ -22,6 +23,7 @@ class SearchScope:
     recut: Collection[str] = ()  # runs whose shots pass at any length, since editors have given them other lengths
     caller: str = ""  # What is kept from one call is shown only to the same caller.
     readable: Mapping[str, str | None] | None = None  # the caller's videos, each with its serving run; None is for all
+    framing: FramingFilter = ANY_FRAMING  # The index applies it to keyframes, and search/framing.py to other hits.
 
     @property
     def bounds_length(self) -> bool:

@@ -64,6 +64,8 @@ class SearchRequest(_message.Message):
     RANK_ALL_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    SHOT_SIZES_FIELD_NUMBER: _builtins.int
+    MOVEMENTS_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """What is shown, said or written, in any language and letter case. At most 1,000 characters.
     A phrase in quotes must be there word for word.
@@ -96,6 +98,18 @@ class SearchRequest(_message.Message):
 
     @_builtins.property
     def filter(self) -> _video_pb2.Filter: ...
+    @_builtins.property
+    def shot_sizes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Keeps the hits in shots of any of these sizes: "close-up", "medium", "wide" or "aerial". An aerial is wide too.
+        With this or `movements` and no query, each shot that passes is a hit, and the surest comes first.
+        """
+
+    @_builtins.property
+    def movements(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Keeps the hits in shots with any of these camera movements: "static", "handheld", "pan", "pan-left", "pan-right",
+        "tilt", "tilt-up", "tilt-down", "zoom", "zoom-in" or "zoom-out".
+        """
+
     def __init__(
         self,
         *,
@@ -111,10 +125,12 @@ class SearchRequest(_message.Message):
         rank_all: _builtins.bool = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        shot_sizes: _abc.Iterable[_builtins.str] | None = ...,
+        movements: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["concept", b"concept", "event", b"event", "filter", b"filter", "object", b"object", "query", b"query", "text", b"text"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["by", b"by", "concept", b"concept", "event", b"event", "filter", b"filter", "image", b"image", "marks", b"marks", "object", b"object", "page_size", b"page_size", "page_token", b"page_token", "query", b"query", "rank_all", b"rank_all", "sources", b"sources", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by", b"by", "concept", b"concept", "event", b"event", "filter", b"filter", "image", b"image", "marks", b"marks", "movements", b"movements", "object", b"object", "page_size", b"page_size", "page_token", b"page_token", "query", b"query", "rank_all", b"rank_all", "shot_sizes", b"shot_sizes", "sources", b"sources", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_query: _TypeAlias = _typing.Literal["text", "concept", "event", "object"]  # noqa: Y015
     _WhichOneofArgType_query: _TypeAlias = _typing.Literal["query", b"query"]  # noqa: Y015

@@ -11,12 +11,13 @@ from rushes.features.registry import encoder_spec
 from rushes.types.arrays import Floats
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.cascade.cascades import run_cascades
+from rushes_services.cascade.shot_size import ShotSizeWorker
 from rushes_services.peers import features
 from rushes_services.peers.concepts import embedded_concepts
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.products import Chunk, Scores
 from rushes_services.pipeline.service import Service
-from rushes_services.pipeline.stages import AGSDA, CASCADE, DCNN, DECODE
+from rushes_services.pipeline.stages import AGSDA, CASCADE, DCNN, DECODE, SHOT_SIZE
 from rushes_services.pipeline.work import Result, Task
 from rushes_services.platform import limits
 from rushes_services.wire import messages
@@ -86,4 +87,4 @@ class Cascade(stages_pb2_grpc.CascadeServicer):
 
 def build(app: AppContext) -> Service:
     cascade = Cascade(app)
-    return Service(servicers=[cascade], workers={CASCADE: cascade})
+    return Service(servicers=[cascade], workers={CASCADE: cascade, SHOT_SIZE: ShotSizeWorker(app)})

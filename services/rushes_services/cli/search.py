@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from rushes.errors import BadMediaError, InvalidArgumentError, NotFoundError
+from rushes.types.framing import MOVEMENT_CHOICES, SIZE_CHOICES
 from rushes_services.cli import options
 from rushes_services.cli.code_page import code_page
 from rushes_services.cli.invocation import Invocation, Need
@@ -61,6 +62,20 @@ _DEFAULT_LIMIT = 10
 @click.option("--save-event", metavar="NAME", help="Also train an event on the marks.")
 @click.option("--save-concept", metavar="NAME", help="Also train a concept on the marks.")
 @options.filters
+@click.option(
+    "--shot-size",
+    "shot_sizes",
+    type=click.Choice(list(SIZE_CHOICES), case_sensitive=False),
+    multiple=True,
+    help="Only shots of this size.",
+)
+@click.option(
+    "--movement",
+    "movements",
+    type=click.Choice(sorted(MOVEMENT_CHOICES), case_sensitive=False),
+    multiple=True,
+    help="Only shots in which the camera does this.",
+)
 @options.sheet
 @click.option(
     "--format",
@@ -89,6 +104,8 @@ def search(
     limit: int | None,
     rank_all: bool,
     where: "Filter",
+    shot_sizes: tuple[str, ...],
+    movements: tuple[str, ...],
     sheet: Path | None,
     form: str,
     as_json: bool,
@@ -101,7 +118,7 @@ def search(
     """
     is_plain = image or (words and not (concepts or events or saved))
     kinds_of_query = sum(map(bool, (is_plain, concepts, events, saved, queries)))
-    if kinds_of_query > 1 or not (kinds_of_query or input_ids or where.ByteSize()):
+    if kinds_of_query > 1 or not (kinds_of_query or input_ids or where.ByteSize() or shot_sizes or movements):
         raise click.UsageError(
             "Give TEXT, --image or both; or one of --concept, --event, --object and --queries; or a filter."
         )
@@ -128,6 +145,8 @@ def search(
             sources=sources,
             by=by,
             where=where,
+            shot_sizes=shot_sizes,
+            movements=movements,
             rank_all=rank_all,
             limit=limit or (None if rank_all else _DEFAULT_LIMIT),
             on_warning=cache(output.warn),
@@ -142,7 +161,8 @@ def search(
                 continue
             report.add(number, typed, ranked)
             if not ranked:
-                output.note(f"No match for {typed!r}. {why_none()}" if typed else "No video passes.")
+                nothing = "No shot passes." if shot_sizes or movements else "No video passes."
+                output.note(f"No match for {typed!r}. {why_none()}" if typed else nothing)
         if sheet:
             report.save_sheet(session.client, sheet)
         if (save_event or save_concept) and not failed:

@@ -16,11 +16,12 @@ from rushes_services.handcrafted.appearances import ScoredHit, appearances, join
 from rushes_services.handcrafted.copies import copies
 from rushes_services.handcrafted.extraction import store_keypoints
 from rushes_services.handcrafted.keypoint_index import KeypointIndex
+from rushes_services.handcrafted.movement import MovementWorker
 from rushes_services.peers import features
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.products import KeypointFrames
 from rushes_services.pipeline.service import PeriodicTask, Service
-from rushes_services.pipeline.stages import HANDCRAFTED
+from rushes_services.pipeline.stages import HANDCRAFTED, MOVEMENT
 from rushes_services.pipeline.work import Result, Task
 from rushes_services.platform import limits, metrics
 from rushes_services.wire import hits, messages
@@ -119,7 +120,7 @@ def build(app: AppContext) -> Service:
     handcrafted = Handcrafted(app)
     return Service(
         servicers=[handcrafted],
-        workers={HANDCRAFTED: handcrafted},
+        workers={HANDCRAFTED: handcrafted, MOVEMENT: MovementWorker(app)},
         periodic_tasks=[PeriodicTask("invert", 60, handcrafted.index.refresh)],
         wind_up=handcrafted.index.refresh,
     )

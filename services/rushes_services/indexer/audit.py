@@ -7,9 +7,10 @@ from itertools import islice
 from typing import Any
 
 from rushes.store.catalog.records import WHOLE, Run
+from rushes_services.indexer.framing import FramingIndexer, runs_lacking_framing
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.outputs import Outputs
-from rushes_services.pipeline.stages import INDEXER, WORDS, Stage
+from rushes_services.pipeline.stages import FRAMING, INDEXER, WORDS, Stage
 from rushes_services.pipeline.work import Task, Worker
 from rushes_services.platform import logs
 from rushes_services.platform.outages import Stopping
@@ -26,6 +27,7 @@ class Audit:
         self._app = app
         self._catalog = app.catalog
         self._workers: dict[Stage[Any], Worker[None]] = {INDEXER: indexer, WORDS: words}
+        self._workers[FRAMING] = FramingIndexer(app)
         self._due = 0.0
 
     def run_if_due(self) -> None:
@@ -33,6 +35,7 @@ class Audit:
         now = self._catalog.database.now()
         if not self._app.index.exists() or now >= self._due:
             self._rewrite(INDEXER, self._lacking_keyframes())
+            self._rewrite(FRAMING, runs_lacking_framing(self._app))
             self._rewrite(WORDS, self._lacking_passages())
             self._rewrite(WORDS, self._lacking_corrections())
             self._due = now + _EVERY_SECONDS

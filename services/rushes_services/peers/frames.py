@@ -37,14 +37,14 @@ def frames(
             stream.cancel()
 
 
-def samples_of(app: AppContext, run: Run) -> Generator[tuple[float, Pixels], None, None]:
+def samples_of(app: AppContext, run: Run, side: int = samples.SIDE) -> Generator[tuple[float, Pixels], None, None]:
     """Yield two grey frames a second with their times: those that decode set aside, or else ones that it reads now."""
     assert run.info is not None
     if set_aside := samples.kept(app.blobs, run):
-        yield from ((time, samples.grey(jpeg)) for time, jpeg in set_aside)
+        yield from ((time, samples.grey(jpeg, side)) for time, jpeg in set_aside)
         return
     whole_video = [(0.0, run.info.duration)]
-    with closing(frames(app, run.video_id, whole_video, samples.RATE, samples.SIDE, skim=True)) as read:
+    with closing(frames(app, run.video_id, whole_video, samples.RATE, side, skim=True)) as read:
         yield from map(timed, read)
 
 

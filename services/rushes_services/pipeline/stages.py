@@ -13,6 +13,7 @@ from rushes.concepts.vocabulary import built_in_digest
 from rushes.store.catalog.records import UNFINISHED, JobState, Lane, Metadata, Profile, Recipe, Run
 from rushes.types.annotations import TrackName, TrackSpec
 from rushes.types.detectors import Kind
+from rushes.types.framing import MOVEMENT_TRACK, SIZE_TRACK
 from rushes.types.outline import Outline
 from rushes_services.pipeline import products
 from rushes_services.pipeline.products import Annotations, Json
@@ -227,8 +228,33 @@ SPELLING = _annotator(
     wanted=SPEECH.wanted,
     host="speech",
 )
+# A search reads these two tracks from the keyframes' rows, where FRAMING puts them, and not as words.
+SHOT_SIZE = _annotator(
+    "shotsize",
+    TrackSpec(SIZE_TRACK, "Shot size", is_searchable=False),
+    needs=(DCNN,),
+    calls=("mapper",),
+    host="cascade",
+)
+MOVEMENT = _annotator(
+    "movement",
+    TrackSpec(MOVEMENT_TRACK, "Camera movement", is_searchable=False),
+    heavy=True,
+    calls=("decode",),
+    host="handcrafted",
+)
 # Add a new annotator above this line.
 
+FRAMING = Stage[None](
+    "framing",
+    "video",
+    None,
+    needs=(DECODE, INDEXER),
+    uses=(SHOT_SIZE, MOVEMENT),
+    wanted=_is_full,
+    batch=32,
+    host="indexer",
+)
 WORDS = Stage[None](
     "words",
     "video",
@@ -275,6 +301,7 @@ STAGES: tuple[Stage[Any], ...] = (
     PROXY,
     HANDCRAFTED,
     *ANNOTATORS,
+    FRAMING,
     WORDS,
     STRUCTURE,
     EVENTS,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, and_, delete, insert, select, update
 
 from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.store.catalog import listing_keys
@@ -80,6 +80,11 @@ class Videos:
         """Return how many passages the index should have of each run that serves and has indexed its words."""
         indexed = select(steps.c.folder).where(steps.c.folder == runs.c.folders["words"].as_string()).exists()
         return self._rows(model, runs.c.passages, indexed)
+
+    def runs_through(self, model: str, stages: Sequence[str]) -> set[str]:
+        """Return the runs that serve, have keyframes, and have been through each of some video-wide stages."""
+        done = [select(steps.c.folder).where(steps.c.folder == runs.c.folders[name].as_string()) for name in stages]
+        return set(self._rows(model, runs.c.facts["keyframes"].as_integer(), and_(*(step.exists() for step in done))))
 
     def _rows(self, model: str, counted: ColumnElement[int], condition: ColumnElement[bool]) -> dict[str, int]:
         query = select(runs.c.id, counted).join(videos, videos.c.serving_run_id == runs.c.id)

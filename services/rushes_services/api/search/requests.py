@@ -49,6 +49,8 @@ def _query(message: pb.SearchRequest) -> Query:
     kind = message.WhichOneof("query")
     if kind is None and message.image:
         return Picture(message.image)
+    if kind is None and (message.shot_sizes or message.movements):
+        return Leaf("framing", "")
     if kind is None:
         raise InvalidArgumentError("A search needs text, an image, a concept, an event, an object or a filter.")
     tree = parse(message.text) if kind == "text" else Leaf(kind, getattr(message, kind))

@@ -23,6 +23,7 @@ from rushes_services.api.scopes import scope_for, visible_video
 from rushes_services.api.search.backend import backend_for
 from rushes_services.api.search.coverage import coverage_warnings
 from rushes_services.api.search.digests import StoredDigests
+from rushes_services.api.search.framing import framing_filter
 from rushes_services.api.search.requests import UNITS, metric_kind, search_request
 from rushes_services.peers import objects
 from rushes_services.pipeline.context import AppContext
@@ -40,18 +41,19 @@ class Search(search_pb2_grpc.SearchServicer):
         self._searchable = app.catalog.searchable
         self._rankings = RankingCache()
         self._digests = StoredDigests(app.blobs)
-        for kind in ("text", "image", "concept", "event", "object", "logic", "marks", "links", "filter"):
+        for kind in ("text", "image", "concept", "event", "object", "logic", "marks", "links", "filter", "framing"):
             metrics.QUERY_TIME.labels(kind)
 
     def Search(self, request: pb.SearchRequest, _: ServicerContext) -> pb.SearchResponse:
-        if request.filter.ByteSize() and not (request.WhichOneof("query") or request.image):
+        framing = framing_filter(request)
+        if request.filter.ByteSize() and not (request.WhichOneof("query") or request.image or framing):
             return self._search_by_filter(request)
         search, warnings = search_request(self._app, request)
         size = limits.page_size(request.page_size, 20)
         paging = requests.Paging(request)
         wanted = requests.video_filter(request.filter)
         with metrics.QUERY_TIME.labels(metric_kind(search)).time():
-            scope = scope_for(self._app, wanted, search.unit)
+            scope = replace(scope_for(self._app, wanted, search.unit), framing=framing)
             searcher = Searcher(backend_for(self._app), self._rankings)
             page = searcher.search(search, scope, size, Cursor.at(paging.position, paging.bookmark, self._digests))
             token = paging.token(page.next.position, page.next.bookmark(self._digests)) if page.next else ""

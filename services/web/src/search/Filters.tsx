@@ -1,8 +1,9 @@
 import { trackSpecs } from "../api/tracks";
 import { DatesAndFolder } from "./DatesAndFolder";
-import { ask, hasSubject, isAsked, type Question } from "./question";
+import { MOVEMENTS, SIZES } from "./framing";
+import { ask, findsShots, hasSubject, isAsked, type Question } from "./question";
 
-type Name = "by" | "in" | "lasting" | "named";
+type Name = "by" | "in" | "lasting" | "named" | "size" | "movement";
 
 const UNITS = { "": "shots", scene: "scenes", video: "whole videos" };
 const LENGTHS = { "": "any length", "-5": "under 5 s", "5-30": "5 to 30 s", "30-": "over 30 s" };
@@ -42,13 +43,15 @@ export function Filters({ question }: { question: Question }) {
   );
   return (
     <fieldset class="filters" aria-label="Filters">
-      {hasSubject(question) ? (
+      {findsShots(question) ? (
         choice("Show", "by", UNITS)
       ) : (
         <span>{isAsked(question) ? "Show" : "Or show"} videos</span>
       )}
       {hasSubject(question) && choice("that match", "in", sources())}
       {isAsked(question) && choice("lasting", "lasting", LENGTHS)}
+      {choice("framed", "size", SIZES)}
+      {choice("with", "movement", MOVEMENTS)}
       <DatesAndFolder values={question} onChange={ask} />
       <label>
         named <input placeholder="anything" size={11} aria-label="in videos named" {...control("named")} />

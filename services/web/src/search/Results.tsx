@@ -12,7 +12,7 @@ import { openHit } from "./HitSteps";
 import { type HitList, hitKey, hitListFor, PAGE_SIZE } from "./hitList";
 import { MarkButtons } from "./Marks";
 import { PictureGone } from "./picture";
-import { ask, hasSameSubject, hasSubject, type Question, searchUrl, typedWords } from "./question";
+import { ask, findsShots, hasSameSubject, hasSubject, type Question, searchUrl, typedWords } from "./question";
 
 const isWaiting = (list: HitList) => !(list.hits.value.length || list.isComplete.value || list.error.value);
 
@@ -21,7 +21,7 @@ function summary(list: HitList): string {
   const alive = list.hits.value.filter((hit) => !deletedVideos.value.has(hit.videoId));
   const matches = alive.filter((hit) => hit.match).length;
   const nearMisses = alive.length - matches;
-  const results = count(matches, hasSubject(list.question) ? "result" : "video");
+  const results = count(matches, findsShots(list.question) ? "result" : "video");
   if (nearMisses) return `${results}, and ${nearMisses} near ${nearMisses === 1 ? "miss" : "misses"}`;
   return list.isComplete.value ? results : `The first ${results}`;
 }
@@ -39,7 +39,7 @@ function NamedSo({ words }: { words: string }) {
 }
 
 function NoMatch({ question }: { question: Question }) {
-  if (!hasSubject(question)) return <Empty icon="search" title="No video passes the filters" />;
+  if (!findsShots(question)) return <Empty icon="search" title="No video passes the filters" />;
   return (
     <Empty icon="search" title="Nothing matches">
       <p>Try other words, or fewer filters.</p>

@@ -16,6 +16,8 @@ export interface Question {
   lasting: string;
   named: string;
   folder: string;
+  size: string;
+  movement: string;
   all: string;
   teach: string;
   kind: string;
@@ -30,7 +32,7 @@ export interface Mark {
 }
 
 const SUBJECT = ["q", "like", "picture"] as const;
-const FILTERS = ["from", "to", "lasting", "named", "folder"] as const;
+const FILTERS = ["from", "to", "lasting", "named", "folder", "size", "movement"] as const;
 const SEARCHED = [...SUBJECT, "by", "in", ...FILTERS] as const;
 const FIELDS = [...SEARCHED, "all", "teach", "kind"] as const;
 const UNITS: Record<string, Unit> = { scene: Unit.SCENE, video: Unit.VIDEO };
@@ -91,6 +93,8 @@ export function ask(change: Partial<Question>): void {
 
 /** Whether it has words or a picture. With filters alone, each video that passes is a hit. */
 export const hasSubject = (question: Question) => SUBJECT.some((name) => question[name].trim());
+/** Whether its hits are parts of videos. A filter on framing finds shots by itself. */
+export const findsShots = (question: Question) => hasSubject(question) || Boolean(question.size || question.movement);
 export const hasSameSubject = (a: Question, b: Question) => SUBJECT.every((name) => a[name] === b[name]);
 export const isAsked = (question: Question) => hasSubject(question) || FILTERS.some((name) => question[name].trim());
 
@@ -108,6 +112,8 @@ export async function requestOf(question: Question): Promise<MessageInitShape<ty
     sources: question.in ? question.in.split(",") : [],
     by: UNITS[question.by] ?? Unit.SHOT,
     filter: { fromDate, toDate, name, folder, minDuration, maxDuration },
+    shotSizes: question.size ? [question.size] : [],
+    movements: question.movement ? [question.movement] : [],
     rankAll: Boolean(question.all || question.teach),
   };
 }
