@@ -17,6 +17,8 @@ from rushes.store.catalog.occurrences import Occurrences
 from rushes.store.catalog.programmes import Programmes
 from rushes.store.catalog.refreshes import Refreshes
 from rushes.store.catalog.runs import Runs
+from rushes.store.catalog.saved_searches import SavedSearches
+from rushes.store.catalog.search_checks import SearchChecks
 from rushes.store.catalog.search_inputs import SearchInputs
 from rushes.store.catalog.searchable import Searchable
 from rushes.store.catalog.sightings import Sightings
@@ -39,6 +41,8 @@ class Catalog:
         self.listing = Listing(database)
         self.searchable = Searchable(database)
         self.search_inputs = SearchInputs(database)
+        self.saved_searches = SavedSearches(database)
+        self.search_checks = SearchChecks(database)
         self.subtitles = Subtitles(database)
         self.edits = Edits(database)
         self.refreshes = Refreshes(database)

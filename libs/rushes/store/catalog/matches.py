@@ -1,28 +1,34 @@
-"""Records what standing detectors have found in new videos, in the order in which it was found."""
+"""Records what standing detectors and saved searches have found in new videos, in the order in which it was found."""
 
 import hashlib
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, delete, func, insert, or_, select, update
 
 from rushes.store.catalog.database import Database
+from rushes.store.catalog.filters import is_readable
 from rushes.store.catalog.occurrences import Occurrence
 from rushes.store.catalog.records import Video
 from rushes.store.catalog.rows import from_json, to_json
-from rushes.store.catalog.schema import matches, videos
+from rushes.store.catalog.schema import matches, saved_searches, videos
 from rushes.text import fold
 from rushes.types.detectors import Detector, Kind
+from rushes.types.hits import METADATA, Scored, SegmentHit
+from rushes.types.search import SearchScope
 from rushes.types.stored import stored
 
-_RETENTION_SECONDS = 30 * 86400
+RETENTION_SECONDS = 30 * 86400
+KEPT_PER_SEARCH = 1000  # A saved search keeps so many of its latest matches, however old they are.
+
+_IS_A_DETECTORS = matches.c.search_id.is_(None)
 
 
 @stored("kind version occurrence")
 @dataclass(frozen=True)
 class Finding:
-    kind: Kind
+    kind: Kind | None  # None for a saved search
     version: int  # 0 for a concept that has only its name
     occurrence: Occurrence
 
@@ -33,6 +39,7 @@ class Match:
     id: str
     time: float
     finding: Finding
+    search_id: str = ""  # of the saved search that raised it
 
 
 class Matches:
@@ -45,7 +52,7 @@ class Matches:
         with self._database.writing() as connection:
             if connection.scalar(select(videos.c.id).filter_by(id=video.id)) is None:
                 return []
-            known = select(matches.c.id, matches.c.match).filter_by(video_id=video.id)
+            known = select(matches.c.id, matches.c.match).filter_by(video_id=video.id).where(_IS_A_DETECTORS)
             for match_id, finding in connection.execute(known):
                 new.pop(match_id, None)
                 new.pop(_id(video, from_json(Finding, finding)), None)  # Its detector may have been renamed.
@@ -55,8 +62,19 @@ class Matches:
                 connection.execute(insert(matches), rows)
             return list(new.values())
 
-    def after(self, number: int, limit: int) -> list[Match]:
-        return self._load(matches.c.number > number, limit)
+    def after(self, number: int, limit: int, owner: str | None = None) -> list[Match]:
+        """Return the next matches. With `owner`, those of other accounts' saved searches are left out."""
+        condition = matches.c.number > number
+        if owner is not None:
+            condition &= or_(_IS_A_DETECTORS, saved_searches.c.owner == owner)
+        return self._load(condition, limit)
+
+    def of_search(self, search_id: str, scope: SearchScope, after: int, before: int, limit: int) -> list[Match]:
+        """Return a saved search's matches between two numbers, latest first. A `before` of 0 is no bound."""
+        condition = (matches.c.search_id == search_id) & (matches.c.number > after)
+        if before:
+            condition &= matches.c.number < before
+        return self._load(condition & is_readable(matches.c.video_id, scope), limit, latest_first=True)
 
     def latest(self) -> int:
         with self._database.reading() as connection:
@@ -71,15 +89,47 @@ class Matches:
             connection.execute(update(matches).where(matches.c.number.in_(numbers)).values(sent=True))
 
     def forget_old(self) -> None:
+        """Delete the detectors' old matches. A saved search's make way for its new ones."""
         with self._database.writing() as connection:
-            connection.execute(
-                delete(matches).where(matches.c.sent, matches.c.created < self._database.now() - _RETENTION_SECONDS)
-            )
+            connection.execute(delete(matches).where(_IS_A_DETECTORS, _is_old(self._database.now())))
 
-    def _load(self, condition: ColumnElement[bool], limit: int) -> list[Match]:
+    def _load(self, condition: ColumnElement[bool], limit: int, *, latest_first: bool = False) -> list[Match]:
+        with_searches = matches.outerjoin(saved_searches, saved_searches.c.id == matches.c.search_id)
+        query = select(matches, saved_searches.c.name).select_from(with_searches).where(condition)
+        query = query.order_by(matches.c.number.desc() if latest_first else matches.c.number).limit(limit)
+        loaded = []
         with self._database.reading() as connection:
-            rows = connection.execute(select(matches).where(condition).order_by(matches.c.number).limit(limit))
-            return [Match(row.number, row.id, row.created, from_json(Finding, row.match)) for row in rows]
+            for row in connection.execute(query):
+                finding = from_json(Finding, row.match)
+                if row.search_id:  # Its name is the one that the search has now.
+                    finding = _renamed(finding, row.name)
+                loaded.append(Match(row.number, row.id, row.created, finding, row.search_id or ""))
+        return loaded
+
+
+def add_of_search(
+    connection: Connection, search_id: str, hits: Mapping[str, Sequence[Scored]], now: float, *, by_video: bool
+) -> int:
+    """Record those of a saved search's hits that repeat none of its matches, and return how many they are.
+
+    The hits are given by video. With `by_video`, a video has one match at most.
+    """
+    rows = {}
+    existing = select(videos.c.id, videos.c.fingerprint).where(videos.c.id.in_(hits)).order_by(videos.c.number)
+    for video_id, fingerprint in connection.execute(existing).all():
+        known = select(matches.c.match).filter_by(video_id=video_id, search_id=search_id)
+        raised = [from_json(Finding, row.match).occurrence.hit for row in connection.execute(known)]
+        for score, record in sorted(hits[video_id], key=lambda scored: scored[1].start):
+            hit = SegmentHit.of(record)
+            if any(by_video or _repeats(hit, earlier) for earlier in raised):
+                continue
+            match_id = _digest(fingerprint, search_id, _is_of_metadata(hit), round(hit.start, 3))
+            finding = to_json(Finding(None, 0, Occurrence("", score, hit)))
+            rows[match_id] = {"id": match_id, "video_id": video_id, "match": finding}
+    if rows:
+        connection.execute(insert(matches).values(search_id=search_id, created=now, sent=False), list(rows.values()))
+        _make_way(connection, search_id, now)
+    return len(rows)
 
 
 def rename(connection: Connection, detector: Detector, new_name: str) -> None:
@@ -92,12 +142,41 @@ def rename(connection: Connection, detector: Detector, new_name: str) -> None:
     for number, stored_finding in connection.execute(query).all():
         finding = from_json(Finding, stored_finding)
         if finding.version:
-            renamed = replace(finding, occurrence=replace(finding.occurrence, name=new_name))
-            connection.execute(update(matches).filter_by(number=number).values(match=to_json(renamed)))
+            renamed = to_json(_renamed(finding, new_name))
+            connection.execute(update(matches).filter_by(number=number).values(match=renamed))
+
+
+def _renamed(finding: Finding, name: str) -> Finding:
+    return replace(finding, occurrence=replace(finding.occurrence, name=name))
+
+
+def _repeats(hit: SegmentHit, earlier: SegmentHit) -> bool:
+    """Return whether two hits are of one moment. A reindex or an editor's cut may have moved its ends."""
+    if _is_of_metadata(hit) != _is_of_metadata(earlier):  # A title spans the video, and is none of its moments.
+        return False
+    return hit.overlaps(earlier) or round(hit.start, 3) == round(earlier.start, 3)
+
+
+def _is_of_metadata(hit: SegmentHit) -> bool:
+    return hit.sources == (METADATA,)
+
+
+def _make_way(connection: Connection, search_id: str, now: float) -> None:
+    latest_first = select(matches.c.number).filter_by(search_id=search_id).order_by(matches.c.number.desc())
+    if surplus := connection.scalar(latest_first.offset(KEPT_PER_SEARCH).limit(1)):
+        old = delete(matches).filter_by(search_id=search_id).where(matches.c.number <= surplus, _is_old(now))
+        connection.execute(old)
+
+
+def _is_old(now: float) -> ColumnElement[bool]:
+    return matches.c.sent & (matches.c.created < now - RETENTION_SECONDS)
 
 
 def _id(video: Video, finding: Finding) -> str:
     """Return a match's id, which depends only on the video's bytes, the detector and where the match starts."""
     occurrence = finding.occurrence
-    about = json.dumps([video.fingerprint, finding.kind, fold(occurrence.name), round(occurrence.hit.start, 3)])
-    return hashlib.sha256(about.encode()).hexdigest()[:24]
+    return _digest(video.fingerprint, finding.kind, fold(occurrence.name), round(occurrence.hit.start, 3))
+
+
+def _digest(*about: object) -> str:
+    return hashlib.sha256(json.dumps(about).encode()).hexdigest()[:24]

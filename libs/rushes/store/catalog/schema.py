@@ -23,7 +23,7 @@ from sqlalchemy import (
     text,
 )
 
-REVISION = "18"
+REVISION = "19"
 
 CodePointText = Text().with_variant(Text(collation="C"), "postgresql")  # It sorts alike in the two databases.
 _Serial = BigInteger().with_variant(Integer, "sqlite")
@@ -334,6 +334,50 @@ matches = Table(
     Column("created", Double, nullable=False, index=True),
     Column("sent", Boolean, nullable=False, index=True),
     Column("match", JSON, nullable=False),
+    Column("search_id", Text),  # of the saved search that raised it; nothing for a detector's
+    Index(None, "search_id", "number"),
+    sqlite_autoincrement=True,
+)
+
+saved_searches = Table(
+    "saved_searches",
+    tables,
+    Column("number", _Serial, primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
+    Column("name", Text, nullable=False),
+    Column("name_folded", Text, nullable=False),
+    Column("owner", Text, nullable=False, index=True),  # the account that saved it
+    Column("author", Text, nullable=False),
+    Column("created", Double, nullable=False),
+    Column("seen", BigInteger, nullable=False),  # the number of the latest match that has been seen
+    Column("checked", BigInteger, nullable=False),  # the number of the latest addition that it has been run over
+    Column("error", Text, nullable=False),
+    Column("failures", Integer, nullable=False),  # in a row
+    Column("retry", Double, nullable=False),  # It is not tried again before this.
+    Column("warnings", JSON, nullable=False),
+    Column("summary", LargeBinary, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+# A request may hold a picture, so it is kept apart from the row that every check writes.
+saved_requests = Table(
+    "saved_requests",
+    tables,
+    Column("search_id", ForeignKey("saved_searches.id", ondelete="CASCADE"), primary_key=True),
+    Column("request", LargeBinary, nullable=False),
+)
+
+additions = Table(
+    "additions",
+    tables,
+    Column("number", _Serial, primary_key=True),
+    Column("video_id", ForeignKey("videos.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("kind", Text, nullable=False),
+    Column("stage", Text, nullable=False),
+    Column("start", Double, nullable=False),
+    Column("end", Double),  # nothing for the video's end
+    Column("change", BigInteger),  # the one that wrote a correction
+    Column("due", Double, nullable=False),  # It starts no check before this.
     sqlite_autoincrement=True,
 )
 
