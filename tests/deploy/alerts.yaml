@@ -217,3 +217,15 @@ RushesAtItsLimits:
     series:
       rushes_grpc_calls_total{method="UploadVideo", code="RESOURCE_EXHAUSTED"}: 0x17 40x20
       rushes_grpc_calls_total{method="UploadVideo", code="OK"}: 0+9x30
+
+RushesSavedSearchesFailing:
+  fires:
+    at: 35
+    labels: {severity: warning}
+    series:
+      rushes_saved_searches{state="failing"}: 1x40
+  quiet:  # A short outage, and a back-fill that keeps them busy.
+    at: 35
+    series:
+      rushes_saved_searches{state="failing"}: 0x20 3x20
+      rushes_saved_searches{state="behind"}: 5x40

@@ -155,3 +155,11 @@ groups:
         annotations:
           summary: "{{ $labels.method }} calls keep being refused at a limit."
           description: Run more api replicas, or raise settings.limits.
+
+      - alert: RushesSavedSearchesFailing
+        expr: max by (namespace) (rushes_saved_searches{job="rushes", state="failing"}) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: Saved searches have not been able to check new videos for half an hour.
+          description: "`rushes searches list --all` says which, and why. They catch up once that is mended."

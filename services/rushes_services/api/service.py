@@ -3,6 +3,7 @@ from rushes_services.api.ingest.listeners import Listeners
 from rushes_services.api.ingest.unblocker import Unblocker
 from rushes_services.api.ingest.watcher import Watcher
 from rushes_services.api.providers import Providers
+from rushes_services.api.saved.checker import SavedSearchChecker
 from rushes_services.api.servicers.bins import Bins
 from rushes_services.api.servicers.concepts import Concepts
 from rushes_services.api.servicers.detectors import Detectors
@@ -11,6 +12,7 @@ from rushes_services.api.servicers.enrichment import Enrichment
 from rushes_services.api.servicers.exports import Exports
 from rushes_services.api.servicers.library import Library
 from rushes_services.api.servicers.programmes import Programmes
+from rushes_services.api.servicers.saved_searches import SavedSearches
 from rushes_services.api.servicers.search import Search
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.service import PeriodicTask, Service
@@ -18,17 +20,20 @@ from rushes_services.pipeline.service import PeriodicTask, Service
 
 def build(app: AppContext) -> Service:
     ingestor, providers, watch = Ingestor(app), Providers(app.settings), app.settings.watch
-    unblocker = Unblocker(app)
+    unblocker, search, checker = Unblocker(app), Search(app), SavedSearchChecker(app)
     periodic_tasks = [
         PeriodicTask("unblock", 1, unblocker.poll),
         PeriodicTask("search-inputs", 3600, app.catalog.search_inputs.remove_expired),
+        PeriodicTask("saved-searches", 1, checker.poll),
+        PeriodicTask("measure-saved-searches", 10, checker.measure),
     ]
     if watch.folders:
         periodic_tasks.append(PeriodicTask("watch", watch.interval, Watcher(app, ingestor).poll))
     return Service(
         servicers=[
             Library(app, ingestor),
-            Search(app),
+            search,
+            SavedSearches(app, search),
             Concepts(app.catalog),
             Programmes(app),
             Exports(app),

@@ -29,6 +29,7 @@ from rushes_services.cli import (
     prepare,
     programmes,
     proxy,
+    saved_searches,
     search,
     serve,
     show,
@@ -77,6 +78,7 @@ def rushes(
 for command in (
     index.index,
     search.search,
+    saved_searches.searches,
     library.list_videos,
     library.folders,
     show.show,

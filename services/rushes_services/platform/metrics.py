@@ -79,7 +79,20 @@ LOOKUPS = Counter(
     ["provider", "outcome"],
 )
 MOTION_SECONDS = Counter("rushes_motion_seconds_total", "Seconds of video whose motion was extracted for events.")
-MATCHES = Counter("rushes_matches_total", "Matches of saved events and concepts in new videos.", ["kind"])
+MATCHES = Counter("rushes_matches_total", "Matches of standing detectors and saved searches in new videos.", ["kind"])
+SAVED_SEARCHES = Gauge(
+    "rushes_saved_searches", "Saved searches, by `state`: current, behind with new videos, or failing.", ["state"]
+)
+SEARCH_CHECKS = Counter(
+    "rushes_saved_search_checks_total",
+    "Runs of a saved search over a batch of new videos, by `outcome`: done, or failed and to be tried again.",
+    ["outcome"],
+)
+SEARCH_CHECK_TIME = Histogram(
+    "rushes_saved_search_check_seconds",
+    "Time to run a saved search over a batch of new videos.",
+    buckets=_QUICK_BUCKETS,
+)
 LAG = Gauge("rushes_lag_tasks", "Tasks on the bus that are not yet done.", ["stage", "lane"])
 VIDEOS = Gauge("rushes_videos", "Videos in the library, by state.", ["state"])
 STAGES = Gauge(

@@ -168,6 +168,7 @@ class Limits(_Section):
     calls: PositiveInt = 64
     streams: PositiveInt = 64
     uploads: PositiveInt = 16
+    saved_searches: PositiveInt = 1000
 
 
 class Settings(BaseSettings):

@@ -1,0 +1,1 @@
+"""Runs the saved searches over what is new in the library."""
