@@ -126,7 +126,8 @@ def test_filters_pictures_and_marks_are_kept_and_metadata_that_comes_later_count
     for video in (room.old, rabbit, car):
         client.update(video, Metadata(title="Edited", fields=london.fields))
     assert [room.videos(search) for search in (desk, rabbits)] == [[car, rabbit], [rabbit]]
-    assert (rabbits.request.by, like.has_image, like.request.image) == (UNIT_VIDEO, True, b"")
+    assert [search.description for search in (rabbits, like)] == [f"“{RABBIT}” · by video · Desk: London", "a picture"]
+    assert (rabbits.request.by, like.request.image) == (UNIT_VIDEO, b"")
     assert client.saved_search(like.id).request.image == image
     assert client.saved_search(marked.id).request.marks[0].video == room.old
 

@@ -27,7 +27,7 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from rushes.v1 import search_pb2 as rushes_dot_v1_dot_search__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1erushes/v1/saved_searches.proto\x12\trushes.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16rushes/v1/search.proto\"\xb4\x02\n\x0bSavedSearch\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12)\n\x07request\x18\x03 \x01(\x0b\x32\x18.rushes.v1.SearchRequest\x12\x11\n\thas_image\x18\x04 \x01(\x08\x12\x12\n\nmark_count\x18\x05 \x01(\x05\x12\x0e\n\x06\x61uthor\x18\x06 \x01(\t\x12\x12\n\ncan_change\x18\x07 \x01(\x08\x12/\n\x0b\x63reate_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x13\n\x0bnew_matches\x18\t \x01(\x05\x12\x14\n\x0cseen_through\x18\n \x01(\x03\x12\x18\n\x10unchecked_videos\x18\x0b \x01(\x05\x12\r\n\x05\x65rror\x18\x0c \x01(\t\x12\x10\n\x08warnings\x18\r \x03(\t\"_\n\x18\x43reateSavedSearchRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12)\n\x07request\x18\x03 \x01(\x0b\x32\x18.rushes.v1.SearchRequest\"\'\n\x15GetSavedSearchRequest\x12\x0e\n\x06search\x18\x01 \x01(\t\"U\n\x18ListSavedSearchesRequest\x12\x12\n\nall_owners\x18\x01 \x01(\x08\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"^\n\x19ListSavedSearchesResponse\x12(\n\x08searches\x18\x01 \x03(\x0b\x32\x16.rushes.v1.SavedSearch\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"N\n\x15RunSavedSearchRequest\x12\x0e\n\x06search\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"8\n\x18RenameSavedSearchRequest\x12\x0e\n\x06search\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\"*\n\x18\x44\x65leteSavedSearchRequest\x12\x0e\n\x06search\x18\x01 \x01(\t\"l\n\x1dListSavedSearchMatchesRequest\x12\x0e\n\x06search\x18\x01 \x01(\t\x12\x14\n\x0cinclude_seen\x18\x02 \x01(\x08\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\"\\\n\x1eListSavedSearchMatchesResponse\x12!\n\x07matches\x18\x01 \x03(\x0b\x32\x10.rushes.v1.Match\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"J\n\x16MarkMatchesSeenRequest\x12\x0e\n\x06search\x18\x01 \x01(\t\x12\x14\n\x07through\x18\x02 \x01(\x03H\x00\x88\x01\x01\x42\n\n\x08_through2\xbd\x05\n\rSavedSearches\x12P\n\x11\x43reateSavedSearch\x12#.rushes.v1.CreateSavedSearchRequest\x1a\x16.rushes.v1.SavedSearch\x12J\n\x0eGetSavedSearch\x12 .rushes.v1.GetSavedSearchRequest\x1a\x16.rushes.v1.SavedSearch\x12^\n\x11ListSavedSearches\x12#.rushes.v1.ListSavedSearchesRequest\x1a$.rushes.v1.ListSavedSearchesResponse\x12M\n\x0eRunSavedSearch\x12 .rushes.v1.RunSavedSearchRequest\x1a\x19.rushes.v1.SearchResponse\x12P\n\x11RenameSavedSearch\x12#.rushes.v1.RenameSavedSearchRequest\x1a\x16.rushes.v1.SavedSearch\x12P\n\x11\x44\x65leteSavedSearch\x12#.rushes.v1.DeleteSavedSearchRequest\x1a\x16.google.protobuf.Empty\x12m\n\x16ListSavedSearchMatches\x12(.rushes.v1.ListSavedSearchMatchesRequest\x1a).rushes.v1.ListSavedSearchMatchesResponse\x12L\n\x0fMarkMatchesSeen\x12!.rushes.v1.MarkMatchesSeenRequest\x1a\x16.rushes.v1.SavedSearchb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1erushes/v1/saved_searches.proto\x12\trushes.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16rushes/v1/search.proto\"\xc9\x02\n\x0bSavedSearch\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12)\n\x07request\x18\x03 \x01(\x0b\x32\x18.rushes.v1.SearchRequest\x12\x11\n\thas_image\x18\x04 \x01(\x08\x12\x12\n\nmark_count\x18\x05 \x01(\x05\x12\x0e\n\x06\x61uthor\x18\x06 \x01(\t\x12\x12\n\ncan_change\x18\x07 \x01(\x08\x12/\n\x0b\x63reate_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x13\n\x0bnew_matches\x18\t \x01(\x05\x12\x14\n\x0cseen_through\x18\n \x01(\x03\x12\x18\n\x10unchecked_videos\x18\x0b \x01(\x05\x12\r\n\x05\x65rror\x18\x0c \x01(\t\x12\x10\n\x08warnings\x18\r \x03(\t\x12\x13\n\x0b\x64\x65scription\x18\x0e \x01(\t\"_\n\x18\x43reateSavedSearchRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12)\n\x07request\x18\x03 \x01(\x0b\x32\x18.rushes.v1.SearchRequest\"\'\n\x15GetSavedSearchRequest\x12\x0e\n\x06search\x18\x01 \x01(\t\"U\n\x18ListSavedSearchesRequest\x12\x12\n\nall_owners\x18\x01 \x01(\x08\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"^\n\x19ListSavedSearchesResponse\x12(\n\x08searches\x18\x01 \x03(\x0b\x32\x16.rushes.v1.SavedSearch\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"N\n\x15RunSavedSearchRequest\x12\x0e\n\x06search\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"8\n\x18RenameSavedSearchRequest\x12\x0e\n\x06search\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\"*\n\x18\x44\x65leteSavedSearchRequest\x12\x0e\n\x06search\x18\x01 \x01(\t\"l\n\x1dListSavedSearchMatchesRequest\x12\x0e\n\x06search\x18\x01 \x01(\t\x12\x14\n\x0cinclude_seen\x18\x02 \x01(\x08\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\"\\\n\x1eListSavedSearchMatchesResponse\x12!\n\x07matches\x18\x01 \x03(\x0b\x32\x10.rushes.v1.Match\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"J\n\x16MarkMatchesSeenRequest\x12\x0e\n\x06search\x18\x01 \x01(\t\x12\x14\n\x07through\x18\x02 \x01(\x03H\x00\x88\x01\x01\x42\n\n\x08_through2\xbd\x05\n\rSavedSearches\x12P\n\x11\x43reateSavedSearch\x12#.rushes.v1.CreateSavedSearchRequest\x1a\x16.rushes.v1.SavedSearch\x12J\n\x0eGetSavedSearch\x12 .rushes.v1.GetSavedSearchRequest\x1a\x16.rushes.v1.SavedSearch\x12^\n\x11ListSavedSearches\x12#.rushes.v1.ListSavedSearchesRequest\x1a$.rushes.v1.ListSavedSearchesResponse\x12M\n\x0eRunSavedSearch\x12 .rushes.v1.RunSavedSearchRequest\x1a\x19.rushes.v1.SearchResponse\x12P\n\x11RenameSavedSearch\x12#.rushes.v1.RenameSavedSearchRequest\x1a\x16.rushes.v1.SavedSearch\x12P\n\x11\x44\x65leteSavedSearch\x12#.rushes.v1.DeleteSavedSearchRequest\x1a\x16.google.protobuf.Empty\x12m\n\x16ListSavedSearchMatches\x12(.rushes.v1.ListSavedSearchMatchesRequest\x1a).rushes.v1.ListSavedSearchMatchesResponse\x12L\n\x0fMarkMatchesSeen\x12!.rushes.v1.MarkMatchesSeenRequest\x1a\x16.rushes.v1.SavedSearchb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,27 +35,27 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'rushes.v1.saved_searches_pb
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_SAVEDSEARCH']._serialized_start=132
-  _globals['_SAVEDSEARCH']._serialized_end=440
-  _globals['_CREATESAVEDSEARCHREQUEST']._serialized_start=442
-  _globals['_CREATESAVEDSEARCHREQUEST']._serialized_end=537
-  _globals['_GETSAVEDSEARCHREQUEST']._serialized_start=539
-  _globals['_GETSAVEDSEARCHREQUEST']._serialized_end=578
-  _globals['_LISTSAVEDSEARCHESREQUEST']._serialized_start=580
-  _globals['_LISTSAVEDSEARCHESREQUEST']._serialized_end=665
-  _globals['_LISTSAVEDSEARCHESRESPONSE']._serialized_start=667
-  _globals['_LISTSAVEDSEARCHESRESPONSE']._serialized_end=761
-  _globals['_RUNSAVEDSEARCHREQUEST']._serialized_start=763
-  _globals['_RUNSAVEDSEARCHREQUEST']._serialized_end=841
-  _globals['_RENAMESAVEDSEARCHREQUEST']._serialized_start=843
-  _globals['_RENAMESAVEDSEARCHREQUEST']._serialized_end=899
-  _globals['_DELETESAVEDSEARCHREQUEST']._serialized_start=901
-  _globals['_DELETESAVEDSEARCHREQUEST']._serialized_end=943
-  _globals['_LISTSAVEDSEARCHMATCHESREQUEST']._serialized_start=945
-  _globals['_LISTSAVEDSEARCHMATCHESREQUEST']._serialized_end=1053
-  _globals['_LISTSAVEDSEARCHMATCHESRESPONSE']._serialized_start=1055
-  _globals['_LISTSAVEDSEARCHMATCHESRESPONSE']._serialized_end=1147
-  _globals['_MARKMATCHESSEENREQUEST']._serialized_start=1149
-  _globals['_MARKMATCHESSEENREQUEST']._serialized_end=1223
-  _globals['_SAVEDSEARCHES']._serialized_start=1226
-  _globals['_SAVEDSEARCHES']._serialized_end=1927
+  _globals['_SAVEDSEARCH']._serialized_end=461
+  _globals['_CREATESAVEDSEARCHREQUEST']._serialized_start=463
+  _globals['_CREATESAVEDSEARCHREQUEST']._serialized_end=558
+  _globals['_GETSAVEDSEARCHREQUEST']._serialized_start=560
+  _globals['_GETSAVEDSEARCHREQUEST']._serialized_end=599
+  _globals['_LISTSAVEDSEARCHESREQUEST']._serialized_start=601
+  _globals['_LISTSAVEDSEARCHESREQUEST']._serialized_end=686
+  _globals['_LISTSAVEDSEARCHESRESPONSE']._serialized_start=688
+  _globals['_LISTSAVEDSEARCHESRESPONSE']._serialized_end=782
+  _globals['_RUNSAVEDSEARCHREQUEST']._serialized_start=784
+  _globals['_RUNSAVEDSEARCHREQUEST']._serialized_end=862
+  _globals['_RENAMESAVEDSEARCHREQUEST']._serialized_start=864
+  _globals['_RENAMESAVEDSEARCHREQUEST']._serialized_end=920
+  _globals['_DELETESAVEDSEARCHREQUEST']._serialized_start=922
+  _globals['_DELETESAVEDSEARCHREQUEST']._serialized_end=964
+  _globals['_LISTSAVEDSEARCHMATCHESREQUEST']._serialized_start=966
+  _globals['_LISTSAVEDSEARCHMATCHESREQUEST']._serialized_end=1074
+  _globals['_LISTSAVEDSEARCHMATCHESRESPONSE']._serialized_start=1076
+  _globals['_LISTSAVEDSEARCHMATCHESRESPONSE']._serialized_end=1168
+  _globals['_MARKMATCHESSEENREQUEST']._serialized_start=1170
+  _globals['_MARKMATCHESSEENREQUEST']._serialized_end=1244
+  _globals['_SAVEDSEARCHES']._serialized_start=1247
+  _globals['_SAVEDSEARCHES']._serialized_end=1948
 # @@protoc_insertion_point(module_scope)

@@ -37,6 +37,7 @@ class SavedSearch(_message.Message):
     UNCHECKED_VIDEOS_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    DESCRIPTION_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     name: _builtins.str
     has_image: _builtins.bool
@@ -57,6 +58,8 @@ class SavedSearch(_message.Message):
     """How many new or changed videos it has yet to be run over."""
     error: _builtins.str
     """Why it could not be run over those, at the last try. It is tried again by itself, and skips none of them."""
+    description: _builtins.str
+    """What it looks for, with its filters, in words for a person."""
     @_builtins.property
     def request(self) -> _search_pb2.SearchRequest:
         """What is searched for. Only GetSavedSearch gives its `image` and `marks`."""
@@ -85,10 +88,11 @@ class SavedSearch(_message.Message):
         unchecked_videos: _builtins.int = ...,
         error: _builtins.str = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        description: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "request", b"request"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "can_change", b"can_change", "create_time", b"create_time", "error", b"error", "has_image", b"has_image", "id", b"id", "mark_count", b"mark_count", "name", b"name", "new_matches", b"new_matches", "request", b"request", "seen_through", b"seen_through", "unchecked_videos", b"unchecked_videos", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "can_change", b"can_change", "create_time", b"create_time", "description", b"description", "error", b"error", "has_image", b"has_image", "id", b"id", "mark_count", b"mark_count", "name", b"name", "new_matches", b"new_matches", "request", b"request", "seen_through", b"seen_through", "unchecked_videos", b"unchecked_videos", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -158,7 +162,7 @@ class ListSavedSearchesRequest(_message.Message):
     all_owners: _builtins.bool
     """Everybody's. It needs an admin."""
     page_size: _builtins.int
-    """From 1 to 1,000, but a page has at most 200. The default is 100."""
+    """From 1 to 1,000, but a page has at most 100. The default is 100."""
     page_token: _builtins.str
     """The `next_page_token` of the page before."""
     def __init__(

@@ -41,7 +41,7 @@ def list_searches(invocation: Invocation, all_owners: bool, as_json: bool) -> No
         for search in listed:
             output.emit(output.fields(search) | {"seen_through": search.seen_through})
     else:
-        rows = [[search.id, search.name, _subject(search), _news(search), search.author] for search in listed]
+        rows = [[search.id, search.name, search.description, _news(search), search.author] for search in listed]
         output.table(["Id", "Name", "Searches for", ">New", "Saved by"], rows)
     for search in listed:
         warn_of_gaps(search, has_server=not session.own)
@@ -145,22 +145,6 @@ def _find(client: "Client", name: str) -> "SavedSearch":
         raise NotFoundError(
             f"No saved search has the name, id or address {name}. `rushes searches list` shows yours."
         ) from None
-
-
-def _subject(search: "SavedSearch") -> str:
-    from rushes_services.cli import output
-
-    request = search.request
-    parts = []
-    if kind := request.WhichOneof("query"):
-        parts.append(request.text if kind == "text" else f"the {kind} {getattr(request, kind)}")
-    if search.has_image:
-        parts.append("a picture")
-    if search.mark_count:
-        parts.append(output.count(search.mark_count, "mark"))
-    if request.filter.ByteSize():
-        parts.append("a filter")
-    return ", with ".join(parts)
 
 
 def _has_gaps(search: "SavedSearch") -> bool:

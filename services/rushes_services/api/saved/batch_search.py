@@ -12,6 +12,7 @@ from rushes.types.hits import NearMiss, Scored
 from rushes.types.search import SearchScope
 from rushes.v1 import search_pb2 as pb
 from rushes_services.api import requests
+from rushes_services.api.saved.requests import has_subject, plain
 from rushes_services.api.scopes import scope_for
 from rushes_services.api.search.backend import backend_for
 from rushes_services.api.search.coverage import coverage_warnings
@@ -38,9 +39,8 @@ class BatchSearch:
         self._wanted = requests.video_filter(message.filter)
         self._request: SearchRequest | None = None  # None for a search by a filter alone
         self.warnings: list[str] = []
-        if message.WhichOneof("query") or message.image:
-            request, self.warnings = search_request(app, message)
-            self._request = replace(request, rank_all=False)
+        if has_subject(message):
+            self._request, self.warnings = search_request(app, plain(message))
         self.unit = self._request.unit if self._request else Unit.VIDEO
 
     def hits(self, videos: Sequence[ChangedVideo]) -> list[Scored]:

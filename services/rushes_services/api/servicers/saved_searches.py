@@ -13,6 +13,7 @@ from rushes.store.catalog.saved_searches import NewSearch, SavedSearch
 from rushes.v1 import saved_searches_pb2 as pb
 from rushes.v1 import saved_searches_pb2_grpc, search_pb2
 from rushes_services.api import requests
+from rushes_services.api.saved.requests import description
 from rushes_services.api.scopes import scope_for, visible_video, visible_videos
 from rushes_services.api.servicers.search import Search
 from rushes_services.api.training.specs import checked_name
@@ -25,7 +26,7 @@ MAX_REQUEST_BYTES = 2 * 2**20
 MAX_SUMMARY_BYTES = 16 * 2**10
 
 _ID = re.compile(r"[A-Za-z0-9_-]{16,100}")
-_MAX_LISTED = 200  # so that a page of the largest summaries fits in one message
+_MAX_LISTED = 100  # so that a page of the largest summaries fits in one message
 
 
 class SavedSearches(saved_searches_pb2_grpc.SavedSearchesServicer):
@@ -147,4 +148,5 @@ def _message(search: SavedSearch) -> pb.SavedSearch:
         warnings=search.warnings,
     )
     message.MergeFromString(search.summary)
+    message.description = description(message)
     return message

@@ -11,7 +11,6 @@ import { count, when } from "../ui/words";
 import { News } from "./News";
 import { Matches, WholeLibrary } from "./SavedHits";
 import { NameField } from "./SaveSearch";
-import { subjectOf } from "./searches";
 
 const VIEWS = { new: "New matches", raised: "All matches", library: "Whole library" };
 
@@ -88,7 +87,7 @@ export function SavedSearchPage({ id }: { id: string }) {
           </div>
           <div class="row wrap">
             <p class="quiet small">
-              {subjectOf(search)} · saved by {search.author}, {when(search.createTime)}
+              {search.description} · saved by {search.author}, {when(search.createTime)}
             </p>
             <News search={search} />
           </div>

@@ -3,7 +3,7 @@ import { useTitle } from "../shell/route";
 import { Empty, Problem } from "../ui/Empty";
 import { when } from "../ui/words";
 import { News } from "./News";
-import { loadSavedSearches, savedSearchUrl, subjectOf } from "./searches";
+import { loadSavedSearches, savedSearchUrl } from "./searches";
 
 export function SavedSearchesPage() {
   useTitle("Saved searches");
@@ -28,7 +28,7 @@ export function SavedSearchesPage() {
                 {search.name}
               </a>
               <p class="quiet small">
-                {subjectOf(search)} · saved {when(search.createTime)}
+                {search.description} · saved {when(search.createTime)}
               </p>
             </div>
             <News search={search} />

@@ -6,7 +6,6 @@ import { onSignOut } from "../api/session";
 import { useLive } from "../api/useLoad";
 import { notify } from "../shell/notices";
 import { go, route } from "../shell/route";
-import { count } from "../ui/words";
 
 const known = signal<SavedSearch[]>([]);
 onSignOut(() => {
@@ -25,17 +24,6 @@ export function loadSavedSearches(signal: AbortSignal): Promise<SavedSearch[]> {
     (paging) => call(SavedSearches.method.listSavedSearches, paging, signal),
     (page) => page.searches,
   );
-}
-
-/** Says what a search looks for, in a few words. */
-export function subjectOf({ request, hasImage, markCount }: SavedSearch): string {
-  const query = request?.query;
-  const words = query?.case && (query.case === "text" ? `“${query.value}”` : `the ${query.case} “${query.value}”`);
-  const isFiltered = Object.entries(request?.filter ?? {}).some(
-    ([name, value]) => !name.startsWith("$") && (typeof value === "object" ? Object.keys(value).length : value),
-  );
-  const parts = [words, hasImage && "a picture", markCount && count(markCount, "mark"), isFiltered && "filters"];
-  return parts.filter(Boolean).join(" + ");
 }
 
 function announce(before: SavedSearch[], after: SavedSearch[]): void {
