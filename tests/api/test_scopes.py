@@ -19,13 +19,14 @@ from rushes import Label, Metadata, View
 from rushes.connection import Connection
 from rushes.errors import PermissionDeniedError, RushesError
 from rushes.store.catalog.records import VideoFilter
+from rushes_services.api.saved.checker import SavedSearchChecker
 from rushes_services.platform.access import Access, Role
 from rushes_services.platform.settings import Tokens
 from tests.footage import CAR, frames, poster, scene, set_in, stills, write
 from tests.pipeline.rig import Rig, srt
 
 SECRET = "classified"  # It is in the hidden video's path, title and subtitles.
-BIN = "b" * 16
+BIN = SAVED = "b" * 16
 
 # Every public call is in one of these three lists. Put a new call in each that fits it.
 NAME_A_VIDEO = {  # Each has the least that a request needs to name the video {video}.
@@ -74,12 +75,17 @@ REACH_OTHER_VIDEOS = {  # Each request shows the hidden video to a caller who ma
     "FindObject": [{"views": [{"image": "{picture}"}]}],
     "FindReuse": [{"video": "{open}"}],
     "WatchMatches": [{"after": 0, "stop_when_caught_up": True}],
+    "GetSavedSearch": [{"search": SAVED + "marked"}],
+    "RunSavedSearch": [{"search": SAVED}],
+    "ListSavedSearchMatches": [{"search": SAVED}],
+    **{name: [] for name in ("CreateSavedSearch", "RenameSavedSearch", "MarkMatchesSeen")},  # These only count.
     "ListLabels": [{"name": "studio"}],
     "GetIndexStats": [],  # It only counts, and has a test of its own.
 }
 READ_NO_VIDEO = """ListConcepts AddConcepts DeleteConcept DescribeEvent SaveObject RollBackDetectors ListDetectors
     DeleteDetector WatchJob ListJobs CancelJob GetSession ListProviders LookUp GetPicture LoadVocabulary
     GetTrainingReport ListBins DeleteBin RenameDetector SaveSearchInput GetSearchInput
+    ListSavedSearches DeleteSavedSearch
     DeleteVocabulary SaveProgramme ListProgrammes DeleteProgramme DetectShots CheckPlayback Transcribe ReadImage
     EmbedImages ScoreFeatures RefineScores ScoreConcepts MapText MapEvent StreamConceptEmbeddings""".split()  # noqa: SIM905
 
@@ -119,6 +125,7 @@ class Library:
         rig.drain()
         rig.do_jobs()
 
+        self.call("Anyone else", "CreateSavedSearch", {"id": SAVED, "name": "a", "request": {"text": '"harbour"'}})
         footage = set_in(frames(CAR)[:50], poster(), range(50))
         path = write(folder / "playout.mp4", footage, scene("bunny", 20))
         self.data = data = path.read_bytes()
@@ -161,6 +168,9 @@ class Library:
             "sha256": hashlib.sha256(data).hexdigest(),
             "picture": base64.b64encode(png(poster())).decode(),
         }
+        SavedSearchChecker(rig.app).poll(at_once=True)
+        marked = {"text": "a car", "marks": [{"video": hidden.id}]}
+        self.call("Anyone else", "CreateSavedSearch", {"id": SAVED + "marked", "name": "b", "request": marked})
         self.call("Anyone else", "CreateBin", {"id": BIN, "name": "Bin"})
         clips = [{"id": name, "clip": {"video": self.names[name], "end": 1}} for name in ("hidden", "open")]
         self.call("Anyone else", "ChangeBin", {"bin": BIN, "add": clips})
@@ -244,6 +254,11 @@ def test_the_videos_in_the_scope_are_all_there_and_alone_are_counted(hiding):
     (stats,) = hiding.call("Guest", "GetIndexStats", {})
     assert stats.keyframes == sum(len(shot.keyframes) for shot in shots)
     assert stats.passages < hiding.call("Anyone else", "GetIndexStats", {})[0].passages
+
+
+def test_a_saved_search_counts_only_the_matches_in_the_scope(hiding):
+    (whole,), (part,) = (hiding.call(who, "GetSavedSearch", {"search": SAVED}) for who in ("Anyone else", "Guest"))
+    assert whole.new_matches > part.new_matches == 0
 
 
 def test_warnings_count_only_the_videos_in_the_scope(hiding):

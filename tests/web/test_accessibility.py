@@ -37,6 +37,7 @@ def test_no_page_has_a_serious_barrier_or_is_wider_than_the_screen(visit, master
         ("/?q=rabbit&all=1", ".hit"),
         ("/library", ".entry"),
         ("/detectors", "h1"),
+        ("/saved", ".empty"),
     ):
         page.goto(path)
         page.wait_for_selector(sign)

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Literal
 
-from rushes.client.calls import PAGE_SIZE, Calls, Name, as_text
+from rushes.client.calls import PAGE_SIZE, Name, as_text
+from rushes.client.saved_searches import SavedSearchCalls
 from rushes.connection import Connection
 from rushes.v1 import search_pb2
 from rushes.v1.detectors_pb2 import Label, View
@@ -14,7 +15,7 @@ from rushes.v1.video_pb2 import Filter
 Unit = Literal["shot", "scene", "video"]
 
 
-class SearchCalls(Calls):
+class SearchCalls(SavedSearchCalls):
     def __init__(self, connection: Connection) -> None:
         super().__init__(connection)
         self._search = SearchStub(connection.channel)
@@ -33,12 +34,14 @@ class SearchCalls(Calls):
         where: Filter | None = None,
         rank_all: bool = False,
         limit: int | None = 20,
+        save_as: str | None = None,
         on_warning: Callable[[str], None] = lambda warning: None,
     ) -> list[search_pb2.Hit]:
         """Return the best hits for text, a photo or both, or for a named concept, event or saved object.
 
         With `where` alone, each video that passes is one hit. A `limit` of None returns them all.
         `marks` are hits that were right or wrong: see `mark`. `sources` says where text is looked for.
+        With `save_as`, the search is also saved under that name.
         """
         given = {"text": text, "concept": concept, "event": event, "object": saved_object}
         words = {field: as_text(value) for field, value in given.items() if value is not None}
@@ -55,6 +58,8 @@ class SearchCalls(Calls):
         )
         for field, value in words.items():
             setattr(request, field, value)
+        if save_as is not None:
+            self.save_search(save_as, request)
 
         def hits() -> Iterator[search_pb2.Hit]:
             for page in self._pages(self._search.Search, request):

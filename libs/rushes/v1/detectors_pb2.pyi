@@ -32,6 +32,8 @@ class _DetectorKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Detector
     DETECTOR_KIND_CONCEPT: _DetectorKind.ValueType  # 1
     DETECTOR_KIND_EVENT: _DetectorKind.ValueType  # 2
     DETECTOR_KIND_OBJECT: _DetectorKind.ValueType  # 3
+    DETECTOR_KIND_SEARCH: _DetectorKind.ValueType  # 4
+    """Only in a Match: a saved search raised it."""
 
 class DetectorKind(_DetectorKind, metaclass=_DetectorKindEnumTypeWrapper):
     """Each kind of detector has its own names."""
@@ -41,6 +43,8 @@ DETECTOR_KIND_UNSPECIFIED: DetectorKind.ValueType  # 0
 DETECTOR_KIND_CONCEPT: DetectorKind.ValueType  # 1
 DETECTOR_KIND_EVENT: DetectorKind.ValueType  # 2
 DETECTOR_KIND_OBJECT: DetectorKind.ValueType  # 3
+DETECTOR_KIND_SEARCH: DetectorKind.ValueType  # 4
+"""Only in a Match: a saved search raised it."""
 Global___DetectorKind: _TypeAlias = DetectorKind  # noqa: Y015
 
 @_typing.final

@@ -744,7 +744,7 @@ Global___WatchMatchesRequest: _TypeAlias = WatchMatchesRequest  # noqa: Y015
 
 @_typing.final
 class Match(_message.Message):
-    """A saved event, object or concept, found in a new video. On Kafka its key is the video's id."""
+    """A saved event, object, concept or search, found in a new video. On Kafka its key is the video's id."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -756,6 +756,7 @@ class Match(_message.Message):
     HIT_FIELD_NUMBER: _builtins.int
     TIME_FIELD_NUMBER: _builtins.int
     LEFT_OUT_FIELD_NUMBER: _builtins.int
+    SAVED_SEARCH_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The same each time that it is delivered, and if the same bytes are indexed again."""
     number: _builtins.int
@@ -764,6 +765,8 @@ class Match(_message.Message):
     name: _builtins.str
     version: _builtins.int
     """The detector's. 0 for a concept that was added to the vocabulary, and never trained."""
+    saved_search: _builtins.str
+    """The id of the saved search that raised it, if one did. `name` is then that search's."""
     @_builtins.property
     def hit(self) -> Global___Hit:
         """For a concept, a run of shots that show it."""
@@ -787,10 +790,11 @@ class Match(_message.Message):
         hit: Global___Hit | None = ...,
         time: _timestamp_pb2.Timestamp | None = ...,
         left_out: _abc.Iterable[_builtins.str] | None = ...,
+        saved_search: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["hit", b"hit", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["hit", b"hit", "id", b"id", "kind", b"kind", "left_out", b"left_out", "name", b"name", "number", b"number", "time", b"time", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["hit", b"hit", "id", b"id", "kind", b"kind", "left_out", b"left_out", "name", b"name", "number", b"number", "saved_search", b"saved_search", "time", b"time", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

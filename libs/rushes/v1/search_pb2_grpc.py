@@ -135,6 +135,7 @@ class SearchServicer:
 
     def WatchMatches(self, request, context):
         """Sends what the saved events and concepts find in new videos, oldest first. Matches are kept for 30 days.
+        It also sends the matches of the caller's saved searches; to an admin, everybody's.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

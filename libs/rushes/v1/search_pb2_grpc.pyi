@@ -37,7 +37,9 @@ class SearchStub:
     tracks "event" and "object", each with the keyframes and boxes that show it.
     """
     WatchMatches: _grpc.UnaryStreamMultiCallable[_search_pb2.WatchMatchesRequest, _search_pb2.Match]
-    """Sends what the saved events and concepts find in new videos, oldest first. Matches are kept for 30 days."""
+    """Sends what the saved events and concepts find in new videos, oldest first. Matches are kept for 30 days.
+    It also sends the matches of the caller's saved searches; to an admin, everybody's.
+    """
 
 class SearchServicer(metaclass=_abc_1.ABCMeta):
     """Finds shots, scenes and other ranges of video."""
@@ -110,6 +112,8 @@ class SearchServicer(metaclass=_abc_1.ABCMeta):
         request: _search_pb2.WatchMatchesRequest,
         context: _grpc.ServicerContext,
     ) -> _abc.Iterator[_search_pb2.Match]:
-        """Sends what the saved events and concepts find in new videos, oldest first. Matches are kept for 30 days."""
+        """Sends what the saved events and concepts find in new videos, oldest first. Matches are kept for 30 days.
+        It also sends the matches of the caller's saved searches; to an admin, everybody's.
+        """
 
 def add_SearchServicer_to_server(servicer: SearchServicer, server: _grpc.Server) -> None: ...

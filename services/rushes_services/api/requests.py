@@ -32,6 +32,8 @@ def lane(given: int, default: Lane) -> Lane:
 
 
 def kind(given: int) -> Kind:
+    if given == detectors_pb2.DETECTOR_KIND_SEARCH:
+        raise InvalidArgumentError("A saved search is not a detector. Choose a concept, an event or an object.")
     return Kind[_enum_name(detectors_pb2.DetectorKind.items(), given, "kind").removeprefix("KIND_") or "CONCEPT"]
 
 

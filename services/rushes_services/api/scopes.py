@@ -11,9 +11,14 @@ from rushes_services.pipeline.context import AppContext
 _NO_FILTER = VideoFilter()
 
 
-def scope_for(app: AppContext, wanted: VideoFilter = _NO_FILTER, unit: Unit = Unit.SHOT) -> SearchScope:
-    """Return what the current call may read. The filter's durations are those of hits, unless a hit is a video."""
-    scope = app.caller_scope()
+def scope_for(
+    app: AppContext, wanted: VideoFilter = _NO_FILTER, unit: Unit = Unit.SHOT, *, within: SearchScope | None = None
+) -> SearchScope:
+    """Return what the current call may read. The filter's durations are those of hits, unless a hit is a video.
+
+    `within` is a part of the caller's scope, to which the filter is then applied in place of the whole.
+    """
+    scope = within or app.caller_scope()
     if unit is not Unit.VIDEO:
         scope = replace(scope, min_length=wanted.min_duration, max_length=wanted.max_duration)
         wanted = replace(wanted, min_duration=None, max_duration=None)

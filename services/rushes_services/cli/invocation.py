@@ -77,6 +77,7 @@ class Invocation:
 
     def _in_this_process(self, need: Need, sole_worker: bool) -> Iterator[Session]:
         from rushes.client import Client
+        from rushes_services.api.saved.checker import SavedSearchChecker
         from rushes_services.cli.download import fetch_model
         from rushes_services.host.process import Host
         from rushes_services.pipeline.context import AppContext
@@ -105,6 +106,7 @@ class Invocation:
                 yield Session(client, own=True)
             if need in (Need.EDIT, Need.WORK):
                 host.refresh(REFRESHED.values())
+                SavedSearchChecker(app).poll(at_once=True)
             if need is Need.EDIT and app.catalog.refreshes.pending():
                 click.echo("It is saved, but search or chapters have yet to follow. Run `rushes retry`.", err=True)
             finished = True

@@ -58,6 +58,7 @@ _DEFAULT_LIMIT = 10
     multiple=True,
     help="Use the picture or the marks that a web address names, as picture=ID or marks=ID.",
 )
+@click.option("--save", "save_as", metavar="NAME", help="Also save the search, so that it tells of new matches.")
 @click.option("--save-event", metavar="NAME", help="Also train an event on the marks.")
 @click.option("--save-concept", metavar="NAME", help="Also train a concept on the marks.")
 @options.filters
@@ -82,6 +83,7 @@ def search(
     right: tuple[str, ...],
     wrong: tuple[str, ...],
     input_ids: tuple[str, ...],
+    save_as: str | None,
     save_event: str | None,
     save_concept: str | None,
     sources: tuple[str, ...],
@@ -116,6 +118,8 @@ def search(
     asked = _asked(words, image, {"concept": concepts, "event": events, "saved_object": saved}, queries)
     if (right or wrong) and len(asked) > 1:
         raise click.UsageError("--right and --wrong go with one query.")
+    if save_as is not None and len(asked) > 1:
+        raise click.UsageError("--save goes with one query.")
     report = hits.Report("json" if as_json else form, by, headed=len(asked) > 1)
     failed = False
     with invocation.connect(Need.WORK if save_event or save_concept else Need.SEARCH) as session:
@@ -135,7 +139,7 @@ def search(
         why_none: Callable[[], str] = cache(lambda: _why_none(session.client, where, rank_all))
         for number, (typed, query) in enumerate(asked, 1):
             try:
-                ranked = find(**query)
+                ranked = find(**query, save_as=save_as)
             except (InvalidArgumentError, NotFoundError) as error:
                 output.note(f"Error: {f'query {number}: ' if len(asked) > 1 else ''}{error}", "red")
                 failed = True
@@ -143,6 +147,8 @@ def search(
             report.add(number, typed, ranked)
             if not ranked:
                 output.note(f"No match for {typed!r}. {why_none()}" if typed else "No video passes.")
+        if save_as and not failed:
+            output.note(f"Saved as {save_as!r}. `rushes searches list` shows how many new matches it has.")
         if sheet:
             report.save_sheet(session.client, sheet)
         if (save_event or save_concept) and not failed:

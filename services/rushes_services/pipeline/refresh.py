@@ -11,7 +11,7 @@ from rushes.errors import ModelError
 from rushes.store.catalog.records import WHOLE, Run
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.outputs import Outputs
-from rushes_services.pipeline.stages import ANNOTATORS, STAGES, Stage
+from rushes_services.pipeline.stages import ANNOTATORS, STAGES, WORDS, Stage
 from rushes_services.pipeline.work import Task, Worker
 from rushes_services.platform import logs, metrics
 from rushes_services.platform.outages import as_outage
@@ -44,6 +44,8 @@ def refresh(app: AppContext, stage: Stage[T], worker: Worker[T], video_id: str, 
             _log.warning("A correction could not be taken in, and will be tried again.", exc_info=error)
             metrics.REFRESHES.labels(stage.name, "failed").inc()
             return
+    if stage is WORDS and pending.is_enough:
+        app.catalog.search_checks.add_corrections(video_id, pending.change)
     if app.catalog.refreshes.finish(pending):
         metrics.REFRESHES.labels(stage.name, "done").inc()
 

@@ -31,6 +31,8 @@ _METHODS_BY_ROLE = {
     "ListAnnotations ListCues GetPlayback ReadProxy ListConcepts MapText StreamConceptEmbeddings EmbedImages "
     "ScoreConcepts GetIndexStats Metrics ListDetectors GetTrainingReport WatchJob ListJobs ScoreFeatures RefineScores "
     "GetOutline ListProgrammes FindObject FindReuse MapEvent ListOccurrences WatchMatches "
+    "CreateSavedSearch GetSavedSearch ListSavedSearches RunSavedSearch RenameSavedSearch DeleteSavedSearch "
+    "ListSavedSearchMatches MarkMatchesSeen "
     "ListFolders SaveSearchInput GetSearchInput ListSubtitleFiles "
     "ListLines FindLinks Export ReadImage GetSession GetEdits ListChanges ListLabels ListProviders LookUp GetPicture",
     Role.SERVICE: "DescribeKeyframes PrepareFeature RunCascades ReadFrames FindEvents MatchObject MatchFootage CutClip",
@@ -40,6 +42,7 @@ _METHODS_BY_ROLE = {
 }
 _ROLE_FOR = {method: role for role, methods in _METHODS_BY_ROLE.items() for method in methods.split()}
 _READERS_WRITES = {"CreateBin", "ChangeBin", "DeleteBin", "SaveSearchInput"}  # A viewing token may not call these.
+_READERS_WRITES |= {"CreateSavedSearch", "RenameSavedSearch", "DeleteSavedSearch", "MarkMatchesSeen"}
 
 caller: ContextVar[Role] = ContextVar("caller", default=Role.NOBODY)
 signature: ContextVar["Signature"] = ContextVar("signature")

@@ -24,7 +24,7 @@ HEADERS = {
 }
 
 _STATIC = Path(__file__).with_name("static")
-_PAGES = ("/", "/library", "/videos/{video}", "/detectors", "/bin", "/bins", "/bins/{bin}")
+_PAGES = ("/", "/library", "/videos/{video}", "/detectors", "/bin", "/bins", "/bins/{bin}", "/saved", "/saved/{id}")
 
 
 async def not_found(request: Request, _: Exception) -> Response:

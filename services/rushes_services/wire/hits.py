@@ -11,6 +11,7 @@ from rushes.types.hits import FILTER, KeyframeRecord, NearMiss, Quote, Scored, S
 from rushes.types.search import SearchScope
 from rushes.v1 import search_pb2 as pb
 from rushes.v1 import video_pb2
+from rushes.v1.detectors_pb2 import DETECTOR_KIND_SEARCH
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.stages import DECODE, HANDCRAFTED
 from rushes_services.wire import messages
@@ -56,11 +57,15 @@ def hit(app: AppContext, video: Video, record: KeyframeRecord, score: float, fol
 
 def whole_video(app: AppContext, video: Video, folder: str = "") -> pb.Hit:
     """Return the hit for a searchable video that has passed a filter."""
+    return hit(app, video, whole_video_record(video), 1, folder)
+
+
+def whole_video_record(video: Video) -> SegmentHit:
     assert video.serving is not None
     assert video.serving.info is not None
     info = video.serving.info
     time = info.poster or 0.0
-    record = SegmentHit(
+    return SegmentHit(
         run_id=video.serving.id,
         video_id=video.id,
         keyframe="" if info.poster is None else keyframe_key(video.serving.folders[DECODE.name], time),
@@ -71,7 +76,6 @@ def whole_video(app: AppContext, video: Video, folder: str = "") -> pb.Hit:
         start_timecode=info.start_timecode,
         sources=(FILTER,),
     )
-    return hit(app, video, record, 1, folder)
 
 
 def hits(app: AppContext, scored: Sequence[Scored], scope: SearchScope, folder: str = "") -> list[pb.Hit]:
@@ -140,7 +144,8 @@ def _match(app: AppContext, video: Video, match: Match) -> pb.Match:
     return pb.Match(
         id=match.id,
         number=match.number,
-        kind=messages.kind(match.finding.kind),
+        kind=messages.kind(match.finding.kind) if match.finding.kind else DETECTOR_KIND_SEARCH,
+        saved_search=match.search_id,
         name=occurrence.name,
         version=match.finding.version,
         hit=hit(app, video, occurrence.hit, occurrence.score),

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from sqlalchemy import Connection, delete, insert, select, update
 
-from rushes.store.catalog import announcements, garbage
+from rushes.store.catalog import additions, announcements, garbage
 from rushes.store.catalog.inheritance import inherit
 from rushes.store.catalog.progress import load_steps, stages_finished
 from rushes.store.catalog.records import WHOLE, Fallback, Lane, Profile, Recipe, Run, StageNote, StageState, State
@@ -100,6 +100,7 @@ def end_if_settled(connection: Connection, run: Run, finished: set[str], now: fl
     connection.execute(update(runs).where(runs.c.id == run.id).values(state=state, error=error, touched=now))
     _schedule_recheck(connection, run, now)
     if _should_serve(connection, run, finished):
+        additions.add_run(connection, run, finished, now)
         connection.execute(update(videos).where(videos.c.id == run.video_id).values(serving_run_id=run.id))
         _retire(connection, [other for other in unretired(connection, run.video_id) if other.id != run.id], now)
     elif run.recipe.first not in finished:  # Its first chunks may be of a file that changed as it was read.

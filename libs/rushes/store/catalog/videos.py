@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
 from rushes.errors import InvalidArgumentError, NotFoundError
-from rushes.store.catalog import listing_keys
+from rushes.store.catalog import additions, listing_keys
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.filters import is_readable, matching, run_conditions, video_conditions
 from rushes.store.catalog.records import Metadata, State, Video, VideoFilter
@@ -111,6 +111,7 @@ def write_metadata(connection: Connection, video_id: str, metadata: Metadata) ->
             terms=joined_terms(text for _, text in metadata.texts()),
         )
     )
+    additions.add_metadata(connection, video_id)
     listing_keys.update_name_terms(connection, video_id)
     listing_keys.update_sort_keys(connection, video_id)
     connection.execute(delete(fields).where(fields.c.video_id == video_id))

@@ -28,6 +28,7 @@ from rushes_services.peers import objects
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.results import DETECTOR_TRACKS, Detected
 from rushes_services.platform import limits, metrics
+from rushes_services.platform.access import Role, caller, signature
 from rushes_services.wire import hits, messages
 
 _WATCH_INTERVAL_SECONDS = 0.5
@@ -154,8 +155,9 @@ class Search(search_pb2_grpc.SearchServicer):
     def WatchMatches(self, request: pb.WatchMatchesRequest, context: ServicerContext) -> Iterator[pb.Match]:
         matches = self._app.catalog.matches
         after = request.after if request.HasField("after") else matches.latest()
+        owner = None if caller.get() >= Role.ADMIN else signature.get().account
         while context.is_active():
-            if batch := matches.after(after, limits.PAGE):
+            if batch := matches.after(after, limits.PAGE, owner):
                 yield from hits.matches(self._app, batch, scope_for(self._app))
                 after = batch[-1].number
             elif request.stop_when_caught_up:

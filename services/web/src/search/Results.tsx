@@ -2,6 +2,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { Library } from "v1/library";
 import { call } from "../api/client";
 import { useLoad } from "../api/useLoad";
+import { SaveSearchButton } from "../saved/SaveSearch";
 import { remember, remembered, visitId } from "../shell/route";
 import { Button } from "../ui/Button";
 import { Banner, Empty, Problem } from "../ui/Empty";
@@ -89,13 +90,14 @@ export function Results({ question }: { question: Question }) {
       onPointerDown={returnToResults}
       onKeyDown={returnToResults}
     >
-      <p class="row wrap small tally">
+      <div class="row wrap small tally">
         <span class="quiet grow" role="status">
           {waiting ? "Searching…" : (hits.length > 0 || !error) && summary(list)}
           {isOutdated && `${question.q ? ` for “${question.q}”` : ""}. Press Enter to search for what you typed.`}
         </span>
         {question.all && hits.length > 0 && <Button onClick={() => ask({ all: "" })}>Hide the near misses</Button>}
-      </p>
+        <SaveSearchButton question={question} />
+      </div>
       {shown.warnings.value.map((warning) => (
         <Banner key={warning}>{warning}</Banner>
       ))}

@@ -6,6 +6,9 @@ import { useCurrentBin } from "../bin/takeover";
 import { DetectorsPage } from "../detectors/DetectorsPage";
 import { TrainingNotices } from "../detectors/trainings";
 import { LibraryPage } from "../library/LibraryPage";
+import { SavedSearchesPage } from "../saved/SavedSearchesPage";
+import { SavedSearchPage } from "../saved/SavedSearchPage";
+import { useNewMatches } from "../saved/searches";
 import { SearchPage } from "../search/SearchPage";
 import { Confirmation } from "../ui/confirm";
 import { Empty, Problem } from "../ui/Empty";
@@ -36,6 +39,7 @@ function Page() {
   if (page === "videos" && id) return <VideoPage key={id} id={id} />;
   if (page === "library" && !id) return <LibraryPage />;
   if (page === "detectors" && !id) return <DetectorsPage />;
+  if (page === "saved") return id ? <SavedSearchPage key={id} id={id} /> : <SavedSearchesPage />;
   if (page === "bins" && id) return <BinPage key={id} id={id} />;
   if (page === "bins" || page === "bin") return <BinsPage toCurrent={page === "bin"} />;
   return <NoSuchPage />;
@@ -53,6 +57,7 @@ function Connecting() {
 function SignedIn() {
   useLive("session", checkSession);
   useCurrentBin();
+  useNewMatches();
   return (
     <>
       <button type="button" class="skip" onClick={() => document.querySelector("main")?.focus()}>

@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import { isOffline, session } from "../api/session";
 import { bin } from "../bin/bin";
 import { libraryAddress } from "../library/LibraryPage";
+import { NewsBadge } from "../saved/News";
 import { Button } from "../ui/Button";
 import { Icon, type IconName } from "../ui/Icon";
 import { UnsavedButton } from "../ui/Unsaved";
@@ -10,6 +11,7 @@ import { route } from "./route";
 
 const PAGES: [string, string, IconName][] = [
   ["/", "Search", "search"],
+  ["/saved", "Saved", "bell"],
   ["/library", "Library", "film"],
   ["/detectors", "Detectors", "target"],
   ["/bin", "Bin", "bin"],
@@ -17,7 +19,7 @@ const PAGES: [string, string, IconName][] = [
 
 export function Header() {
   const [open, setOpen] = useState(false);
-  const section = route.value.pathname.replace(/^\/bins.*/, "/bin");
+  const section = route.value.pathname.replace(/^\/bins.*/, "/bin").replace(/^\/saved.*/, "/saved");
   return (
     <header class="header">
       <a class="brand" href="/" aria-label="Rushes">
@@ -33,6 +35,7 @@ export function Header() {
           >
             <Icon name={icon} />
             {name}
+            {path === "/saved" && <NewsBadge />}
             {path === "/bin" && bin.value.length > 0 && <span class="count">{bin.value.length}</span>}
           </a>
         ))}

@@ -29,6 +29,7 @@ const PATHS = {
   muted: "M4 10v4h3l5 4V6l-5 4zM16 9.5l5 5M21 9.5l-5 5",
   keys: "M3 7h18v10H3zM7 10.5h.01M12 10.5h.01M17 10.5h.01M8 14h8",
   card: "M4 5h16v14H4zM8 10h8M8 14h5",
+  bell: "M5 17h14l-2-3v-4a5 5 0 0 0-10 0v4zM10.5 20h3",
   warning: "M12 4L3 19.5h18zM12 10v4M12 17h.01",
 };
 
