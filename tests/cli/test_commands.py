@@ -53,6 +53,12 @@ def test_show_takes_a_relative_path_and_gives_every_shot(read, media):
 def test_no_match_says_so_and_is_not_a_failure(read):
     ran = read("search", "a giraffe", "--json")
     assert (ran.out, ran.err.split(".")[0]) == ("", "No match for 'a giraffe'")
+    assert "Near misses" not in ran.err
+
+
+def test_a_table_with_no_match_offers_near_misses_apart_from_the_results(read):
+    ran = read("search", "a giraffe")
+    assert (ran.out, ran.err.partition("Near misses, which do not match")[2].count("00:00:0")) == ("", 3)
 
 
 def test_a_query_file_is_read_as_notepad_saves_it_and_numbers_a_trec_run(read, tmp_path):

@@ -78,6 +78,11 @@ def test_searches_find_what_they_found(old):
     assert old.run("lookup", "Köln", "--language", "en")[0]["title"] == "Cologne"
 
 
+def test_its_videos_have_their_languages_and_people_without_a_reindex(old):
+    counts = old.run("search", "--from", "1900-01-01", "--facets")
+    assert {("language", "en"), ("person", "Ada Lovelace")} <= {(count["facet"], count["value"]) for count in counts}
+
+
 def test_a_video_that_was_hidden_when_its_path_was_reused_is_back_whole(old):
     monday = old.monday
     assert (monday.path, monday.path_reused, monday.state) == (SIX, True, STATE_READY)

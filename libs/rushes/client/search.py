@@ -12,6 +12,7 @@ from rushes.v1.search_pb2_grpc import SearchStub
 from rushes.v1.video_pb2 import Filter
 
 Unit = Literal["shot", "scene", "video"]
+Order = Literal["best", "newest", "oldest"]
 
 
 class SearchCalls(Calls):
@@ -31,25 +32,38 @@ class SearchCalls(Calls):
         sources: Iterable[str] = (),
         by: Unit = "shot",
         where: Filter | None = None,
+        people: Iterable[str] = (),
+        tags: Iterable[str] = (),
+        order: Order = "best",
+        group_copies: bool = False,
         rank_all: bool = False,
         limit: int | None = 20,
         on_warning: Callable[[str], None] = lambda warning: None,
+        on_facets: Callable[[search_pb2.FacetCounts], None] | None = None,
     ) -> list[search_pb2.Hit]:
         """Return the best hits for text, a photo or both, or for a named concept, event or saved object.
 
         With `where` alone, each video that passes is one hit. A `limit` of None returns them all.
         `marks` are hits that were right or wrong: see `mark`. `sources` says where text is looked for.
+        `people` and `tags` narrow the hits; `people` alone finds where they are. With `group_copies`, the same footage
+        is one hit with its `other_uses`. If `on_facets` is given, the matches are counted and it gets the counts.
         """
+        names = list(map(as_text, people))
         given = {"text": text, "concept": concept, "event": event, "object": saved_object}
         words = {field: as_text(value) for field, value in given.items() if value is not None}
-        if len(words) > 1 or not (words or image is not None or where is not None):
-            raise TypeError("Give an image, a filter, or one of text, concept, event and saved_object.")
+        if len(words) > 1 or not (words or image is not None or where is not None or names):
+            raise TypeError("Give an image, a filter, people, or one of text, concept, event and saved_object.")
         request = search_pb2.SearchRequest(
             image=image or b"",
             marks=marks,
             sources=sources,
             by=_unit(by),
             filter=where,
+            people=names,
+            tags=map(as_text, tags),
+            order=search_pb2.Order.Value(f"ORDER_{order.upper()}"),
+            group_copies=group_copies,
+            with_facets=on_facets is not None,
             rank_all=rank_all,
             page_size=min(limit or PAGE_SIZE, PAGE_SIZE),
         )
@@ -61,6 +75,8 @@ class SearchCalls(Calls):
                 if not request.page_token:
                     for warning in page.warnings:
                         on_warning(warning)
+                    if on_facets:
+                        on_facets(page.facets)
                 yield from page.hits
 
         return list(islice(hits(), limit))

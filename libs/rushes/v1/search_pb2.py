@@ -27,57 +27,65 @@ from rushes.v1 import detectors_pb2 as rushes_dot_v1_dot_detectors__pb2
 from rushes.v1 import video_pb2 as rushes_dot_v1_dot_video__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16rushes/v1/search.proto\x12\trushes.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19rushes/v1/detectors.proto\x1a\x15rushes/v1/video.proto\"\x98\x02\n\rSearchRequest\x12\x0e\n\x04text\x18\x01 \x01(\tH\x00\x12\x11\n\x07\x63oncept\x18\x03 \x01(\tH\x00\x12\x0f\n\x05\x65vent\x18\t \x01(\tH\x00\x12\x10\n\x06object\x18\x0b \x01(\tH\x00\x12\r\n\x05image\x18\x02 \x01(\x0c\x12\x1f\n\x05marks\x18\n \x03(\x0b\x32\x10.rushes.v1.Label\x12\x0f\n\x07sources\x18\x0c \x03(\t\x12\x1b\n\x02\x62y\x18\x04 \x01(\x0e\x32\x0f.rushes.v1.Unit\x12!\n\x06\x66ilter\x18\x05 \x01(\x0b\x32\x11.rushes.v1.Filter\x12\x10\n\x08rank_all\x18\x06 \x01(\x08\x12\x11\n\tpage_size\x18\x07 \x01(\x05\x12\x12\n\npage_token\x18\x08 \x01(\tB\x07\n\x05query\"=\n\x0bSearchInput\x12\r\n\x05image\x18\x01 \x01(\x0c\x12\x1f\n\x05marks\x18\x02 \x03(\x0b\x32\x10.rushes.v1.Label\"?\n\x16SaveSearchInputRequest\x12%\n\x05input\x18\x01 \x01(\x0b\x32\x16.rushes.v1.SearchInput\"V\n\x17SaveSearchInputResponse\x12\n\n\x02id\x18\x01 \x01(\t\x12/\n\x0b\x65xpire_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"#\n\x15GetSearchInputRequest\x12\n\n\x02id\x18\x01 \x01(\t\"Y\n\x0eSearchResponse\x12\x1c\n\x04hits\x18\x01 \x03(\x0b\x32\x0e.rushes.v1.Hit\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x10\n\x08warnings\x18\x03 \x03(\t\"\xff\x03\n\x03Hit\x12\x10\n\x08video_id\x18\x01 \x01(\t\x12\x0c\n\x04path\x18\x02 \x01(\t\x12\r\n\x05title\x18\x03 \x01(\t\x12\x10\n\x08house_id\x18\x04 \x01(\t\x12\r\n\x05start\x18\x05 \x01(\x01\x12\x0b\n\x03\x65nd\x18\x06 \x01(\x01\x12\x10\n\x08timecode\x18\x07 \x01(\t\x12\r\n\x05score\x18\x08 \x01(\x01\x12%\n\x08keyframe\x18\t \x01(\x0b\x32\x13.rushes.v1.Keyframe\x12)\n\x08\x63oncepts\x18\n \x03(\x0b\x32\x17.rushes.v1.ConceptScore\x12%\n\x08\x65vidence\x18\x0b \x03(\x0b\x32\x13.rushes.v1.Keyframe\x12\x1b\n\x03\x62ox\x18\x0c \x01(\x0b\x32\x0e.rushes.v1.Box\x12\"\n\x05track\x18\r \x03(\x0b\x32\x13.rushes.v1.TimedBox\x12\x0f\n\x07sources\x18\x0e \x03(\t\x12\x1e\n\x05words\x18\x0f \x03(\x0b\x32\x0f.rushes.v1.Line\x12\x13\n\x0bpath_reused\x18\x10 \x01(\x08\x12\r\n\x05match\x18\x11 \x01(\x08\x12\x0e\n\x06moment\x18\x12 \x01(\x01\x12\x17\n\x0fmoment_timecode\x18\x13 \x01(\t\x12\x16\n\x0evideo_duration\x18\x14 \x01(\x01\x12\x16\n\x0evideo_timecode\x18\x15 \x01(\t\x12\x12\n\nvideo_date\x18\x16 \x01(\t\"\xc1\x01\n\x10\x46indLinksRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12\x12\n\x05start\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x03\x65nd\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x17\n\x0fwithout_context\x18\x04 \x01(\x08\x12\x1b\n\x02\x62y\x18\x05 \x01(\x0e\x32\x0f.rushes.v1.Unit\x12!\n\x06\x66ilter\x18\x06 \x01(\x0b\x32\x11.rushes.v1.Filter\x12\r\n\x05limit\x18\x07 \x01(\x05\x42\x08\n\x06_startB\x06\n\x04_end\"E\n\x11\x46indLinksResponse\x12\x1e\n\x05links\x18\x01 \x03(\x0b\x32\x0f.rushes.v1.Link\x12\x10\n\x08warnings\x18\x02 \x03(\t\"T\n\x04Link\x12\x1b\n\x03hit\x18\x01 \x01(\x0b\x32\x0e.rushes.v1.Hit\x12\x10\n\x08keywords\x18\x02 \x03(\t\x12\x10\n\x08likeness\x18\x03 \x01(\x01\x12\x0b\n\x03why\x18\x04 \x01(\t\"5\n\x08TimedBox\x12\x0c\n\x04time\x18\x01 \x01(\x01\x12\x1b\n\x03\x62ox\x18\x02 \x01(\x0b\x32\x0e.rushes.v1.Box\"e\n\x11\x46indObjectRequest\x12\x1e\n\x05views\x18\x01 \x03(\x0b\x32\x0f.rushes.v1.View\x12!\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x11.rushes.v1.Filter\x12\r\n\x05limit\x18\x03 \x01(\x05\"P\n\x12\x46indObjectResponse\x12\x1d\n\x03hit\x18\x01 \x01(\x0b\x32\x0e.rushes.v1.HitH\x00\x12\x11\n\x07warning\x18\x02 \x01(\tH\x00\x42\x08\n\x06\x61nswer\"!\n\x10\x46indReuseRequest\x12\r\n\x05video\x18\x01 \x01(\t\"S\n\x11\x46indReuseResponse\x12!\n\x05reuse\x18\x01 \x01(\x0b\x32\x10.rushes.v1.ReuseH\x00\x12\x11\n\x07warning\x18\x02 \x01(\tH\x00\x42\x08\n\x06\x61nswer\"R\n\x05Reuse\x12\r\n\x05start\x18\x01 \x01(\x01\x12\x0b\n\x03\x65nd\x18\x02 \x01(\x01\x12\x10\n\x08timecode\x18\x03 \x01(\t\x12\x1b\n\x03hit\x18\x04 \x01(\x0b\x32\x0e.rushes.v1.Hit\"N\n\x16ListOccurrencesRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"^\n\x17ListOccurrencesResponse\x12*\n\x0boccurrences\x18\x01 \x03(\x0b\x32\x15.rushes.v1.Occurrence\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"^\n\nOccurrence\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x1b\n\x03hit\x18\x02 \x01(\x0b\x32\x0e.rushes.v1.Hit\x12%\n\x04kind\x18\x03 \x01(\x0e\x32\x17.rushes.v1.DetectorKind\"P\n\x13WatchMatchesRequest\x12\x12\n\x05\x61\x66ter\x18\x01 \x01(\x03H\x00\x88\x01\x01\x12\x1b\n\x13stop_when_caught_up\x18\x02 \x01(\x08\x42\x08\n\x06_after\"\xc2\x01\n\x05Match\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\x03\x12%\n\x04kind\x18\x03 \x01(\x0e\x32\x17.rushes.v1.DetectorKind\x12\x0c\n\x04name\x18\x04 \x01(\t\x12\x0f\n\x07version\x18\x05 \x01(\x05\x12\x1b\n\x03hit\x18\x06 \x01(\x0b\x32\x0e.rushes.v1.Hit\x12(\n\x04time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08left_out\x18\x08 \x03(\t*K\n\x04Unit\x12\x14\n\x10UNIT_UNSPECIFIED\x10\x00\x12\r\n\tUNIT_SHOT\x10\x01\x12\x0e\n\nUNIT_VIDEO\x10\x02\x12\x0e\n\nUNIT_SCENE\x10\x03\x32\xea\x04\n\x06Search\x12=\n\x06Search\x12\x18.rushes.v1.SearchRequest\x1a\x19.rushes.v1.SearchResponse\x12X\n\x0fSaveSearchInput\x12!.rushes.v1.SaveSearchInputRequest\x1a\".rushes.v1.SaveSearchInputResponse\x12J\n\x0eGetSearchInput\x12 .rushes.v1.GetSearchInputRequest\x1a\x16.rushes.v1.SearchInput\x12K\n\nFindObject\x12\x1c.rushes.v1.FindObjectRequest\x1a\x1d.rushes.v1.FindObjectResponse0\x01\x12H\n\tFindReuse\x12\x1b.rushes.v1.FindReuseRequest\x1a\x1c.rushes.v1.FindReuseResponse0\x01\x12\x46\n\tFindLinks\x12\x1b.rushes.v1.FindLinksRequest\x1a\x1c.rushes.v1.FindLinksResponse\x12X\n\x0fListOccurrences\x12!.rushes.v1.ListOccurrencesRequest\x1a\".rushes.v1.ListOccurrencesResponse\x12\x42\n\x0cWatchMatches\x12\x1e.rushes.v1.WatchMatchesRequest\x1a\x10.rushes.v1.Match0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16rushes/v1/search.proto\x12\trushes.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19rushes/v1/detectors.proto\x1a\x15rushes/v1/video.proto\"\x82\x03\n\rSearchRequest\x12\x0e\n\x04text\x18\x01 \x01(\tH\x00\x12\x11\n\x07\x63oncept\x18\x03 \x01(\tH\x00\x12\x0f\n\x05\x65vent\x18\t \x01(\tH\x00\x12\x10\n\x06object\x18\x0b \x01(\tH\x00\x12\r\n\x05image\x18\x02 \x01(\x0c\x12\x1f\n\x05marks\x18\n \x03(\x0b\x32\x10.rushes.v1.Label\x12\x0f\n\x07sources\x18\x0c \x03(\t\x12\x1b\n\x02\x62y\x18\x04 \x01(\x0e\x32\x0f.rushes.v1.Unit\x12!\n\x06\x66ilter\x18\x05 \x01(\x0b\x32\x11.rushes.v1.Filter\x12\x10\n\x08rank_all\x18\x06 \x01(\x08\x12\x11\n\tpage_size\x18\x07 \x01(\x05\x12\x12\n\npage_token\x18\x08 \x01(\t\x12\x0e\n\x06people\x18\r \x03(\t\x12\x0c\n\x04tags\x18\x0e \x03(\t\x12\x1f\n\x05order\x18\x0f \x01(\x0e\x32\x10.rushes.v1.Order\x12\x14\n\x0cgroup_copies\x18\x10 \x01(\x08\x12\x13\n\x0bwith_facets\x18\x11 \x01(\x08\x42\x07\n\x05query\"=\n\x0bSearchInput\x12\r\n\x05image\x18\x01 \x01(\x0c\x12\x1f\n\x05marks\x18\x02 \x03(\x0b\x32\x10.rushes.v1.Label\"?\n\x16SaveSearchInputRequest\x12%\n\x05input\x18\x01 \x01(\x0b\x32\x16.rushes.v1.SearchInput\"V\n\x17SaveSearchInputResponse\x12\n\n\x02id\x18\x01 \x01(\t\x12/\n\x0b\x65xpire_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"#\n\x15GetSearchInputRequest\x12\n\n\x02id\x18\x01 \x01(\t\"\x81\x01\n\x0eSearchResponse\x12\x1c\n\x04hits\x18\x01 \x03(\x0b\x32\x0e.rushes.v1.Hit\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x10\n\x08warnings\x18\x03 \x03(\t\x12&\n\x06\x66\x61\x63\x65ts\x18\x04 \x01(\x0b\x32\x16.rushes.v1.FacetCounts\"P\n\x0b\x46\x61\x63\x65tCounts\x12 \n\x06\x66\x61\x63\x65ts\x18\x01 \x03(\x0b\x32\x10.rushes.v1.Facet\x12\r\n\x05total\x18\x02 \x01(\x05\x12\x10\n\x08\x63omplete\x18\x03 \x01(\x08\"Y\n\x05\x46\x61\x63\x65t\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\r\n\x05\x66ield\x18\x02 \x01(\t\x12%\n\x06values\x18\x03 \x03(\x0b\x32\x15.rushes.v1.FacetValue\x12\x0c\n\x04more\x18\x04 \x01(\x05\"W\n\nFacetValue\x12\r\n\x05value\x18\x01 \x01(\t\x12\r\n\x05\x63ount\x18\x02 \x01(\x05\x12+\n\tnarrowing\x18\x03 \x01(\x0b\x32\x18.rushes.v1.SearchRequest\"\xa3\x04\n\x03Hit\x12\x10\n\x08video_id\x18\x01 \x01(\t\x12\x0c\n\x04path\x18\x02 \x01(\t\x12\r\n\x05title\x18\x03 \x01(\t\x12\x10\n\x08house_id\x18\x04 \x01(\t\x12\r\n\x05start\x18\x05 \x01(\x01\x12\x0b\n\x03\x65nd\x18\x06 \x01(\x01\x12\x10\n\x08timecode\x18\x07 \x01(\t\x12\r\n\x05score\x18\x08 \x01(\x01\x12%\n\x08keyframe\x18\t \x01(\x0b\x32\x13.rushes.v1.Keyframe\x12)\n\x08\x63oncepts\x18\n \x03(\x0b\x32\x17.rushes.v1.ConceptScore\x12%\n\x08\x65vidence\x18\x0b \x03(\x0b\x32\x13.rushes.v1.Keyframe\x12\x1b\n\x03\x62ox\x18\x0c \x01(\x0b\x32\x0e.rushes.v1.Box\x12\"\n\x05track\x18\r \x03(\x0b\x32\x13.rushes.v1.TimedBox\x12\x0f\n\x07sources\x18\x0e \x03(\t\x12\x1e\n\x05words\x18\x0f \x03(\x0b\x32\x0f.rushes.v1.Line\x12\x13\n\x0bpath_reused\x18\x10 \x01(\x08\x12\r\n\x05match\x18\x11 \x01(\x08\x12\x0e\n\x06moment\x18\x12 \x01(\x01\x12\x17\n\x0fmoment_timecode\x18\x13 \x01(\t\x12\x16\n\x0evideo_duration\x18\x14 \x01(\x01\x12\x16\n\x0evideo_timecode\x18\x15 \x01(\t\x12\x12\n\nvideo_date\x18\x16 \x01(\t\x12\"\n\nother_uses\x18\x17 \x03(\x0b\x32\x0e.rushes.v1.Hit\"\xc1\x01\n\x10\x46indLinksRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12\x12\n\x05start\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x03\x65nd\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x17\n\x0fwithout_context\x18\x04 \x01(\x08\x12\x1b\n\x02\x62y\x18\x05 \x01(\x0e\x32\x0f.rushes.v1.Unit\x12!\n\x06\x66ilter\x18\x06 \x01(\x0b\x32\x11.rushes.v1.Filter\x12\r\n\x05limit\x18\x07 \x01(\x05\x42\x08\n\x06_startB\x06\n\x04_end\"E\n\x11\x46indLinksResponse\x12\x1e\n\x05links\x18\x01 \x03(\x0b\x32\x0f.rushes.v1.Link\x12\x10\n\x08warnings\x18\x02 \x03(\t\"T\n\x04Link\x12\x1b\n\x03hit\x18\x01 \x01(\x0b\x32\x0e.rushes.v1.Hit\x12\x10\n\x08keywords\x18\x02 \x03(\t\x12\x10\n\x08likeness\x18\x03 \x01(\x01\x12\x0b\n\x03why\x18\x04 \x01(\t\"5\n\x08TimedBox\x12\x0c\n\x04time\x18\x01 \x01(\x01\x12\x1b\n\x03\x62ox\x18\x02 \x01(\x0b\x32\x0e.rushes.v1.Box\"e\n\x11\x46indObjectRequest\x12\x1e\n\x05views\x18\x01 \x03(\x0b\x32\x0f.rushes.v1.View\x12!\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x11.rushes.v1.Filter\x12\r\n\x05limit\x18\x03 \x01(\x05\"P\n\x12\x46indObjectResponse\x12\x1d\n\x03hit\x18\x01 \x01(\x0b\x32\x0e.rushes.v1.HitH\x00\x12\x11\n\x07warning\x18\x02 \x01(\tH\x00\x42\x08\n\x06\x61nswer\"!\n\x10\x46indReuseRequest\x12\r\n\x05video\x18\x01 \x01(\t\"S\n\x11\x46indReuseResponse\x12!\n\x05reuse\x18\x01 \x01(\x0b\x32\x10.rushes.v1.ReuseH\x00\x12\x11\n\x07warning\x18\x02 \x01(\tH\x00\x42\x08\n\x06\x61nswer\"R\n\x05Reuse\x12\r\n\x05start\x18\x01 \x01(\x01\x12\x0b\n\x03\x65nd\x18\x02 \x01(\x01\x12\x10\n\x08timecode\x18\x03 \x01(\t\x12\x1b\n\x03hit\x18\x04 \x01(\x0b\x32\x0e.rushes.v1.Hit\"N\n\x16ListOccurrencesRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"^\n\x17ListOccurrencesResponse\x12*\n\x0boccurrences\x18\x01 \x03(\x0b\x32\x15.rushes.v1.Occurrence\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"^\n\nOccurrence\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x1b\n\x03hit\x18\x02 \x01(\x0b\x32\x0e.rushes.v1.Hit\x12%\n\x04kind\x18\x03 \x01(\x0e\x32\x17.rushes.v1.DetectorKind\"P\n\x13WatchMatchesRequest\x12\x12\n\x05\x61\x66ter\x18\x01 \x01(\x03H\x00\x88\x01\x01\x12\x1b\n\x13stop_when_caught_up\x18\x02 \x01(\x08\x42\x08\n\x06_after\"\xc2\x01\n\x05Match\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\x03\x12%\n\x04kind\x18\x03 \x01(\x0e\x32\x17.rushes.v1.DetectorKind\x12\x0c\n\x04name\x18\x04 \x01(\t\x12\x0f\n\x07version\x18\x05 \x01(\x05\x12\x1b\n\x03hit\x18\x06 \x01(\x0b\x32\x0e.rushes.v1.Hit\x12(\n\x04time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08left_out\x18\x08 \x03(\t*R\n\x05Order\x12\x15\n\x11ORDER_UNSPECIFIED\x10\x00\x12\x0e\n\nORDER_BEST\x10\x01\x12\x10\n\x0cORDER_NEWEST\x10\x02\x12\x10\n\x0cORDER_OLDEST\x10\x03*K\n\x04Unit\x12\x14\n\x10UNIT_UNSPECIFIED\x10\x00\x12\r\n\tUNIT_SHOT\x10\x01\x12\x0e\n\nUNIT_VIDEO\x10\x02\x12\x0e\n\nUNIT_SCENE\x10\x03\x32\xea\x04\n\x06Search\x12=\n\x06Search\x12\x18.rushes.v1.SearchRequest\x1a\x19.rushes.v1.SearchResponse\x12X\n\x0fSaveSearchInput\x12!.rushes.v1.SaveSearchInputRequest\x1a\".rushes.v1.SaveSearchInputResponse\x12J\n\x0eGetSearchInput\x12 .rushes.v1.GetSearchInputRequest\x1a\x16.rushes.v1.SearchInput\x12K\n\nFindObject\x12\x1c.rushes.v1.FindObjectRequest\x1a\x1d.rushes.v1.FindObjectResponse0\x01\x12H\n\tFindReuse\x12\x1b.rushes.v1.FindReuseRequest\x1a\x1c.rushes.v1.FindReuseResponse0\x01\x12\x46\n\tFindLinks\x12\x1b.rushes.v1.FindLinksRequest\x1a\x1c.rushes.v1.FindLinksResponse\x12X\n\x0fListOccurrences\x12!.rushes.v1.ListOccurrencesRequest\x1a\".rushes.v1.ListOccurrencesResponse\x12\x42\n\x0cWatchMatches\x12\x1e.rushes.v1.WatchMatchesRequest\x1a\x10.rushes.v1.Match0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'rushes.v1.search_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_UNIT']._serialized_start=2609
-  _globals['_UNIT']._serialized_end=2684
+  _globals['_ORDER']._serialized_start=3054
+  _globals['_ORDER']._serialized_end=3136
+  _globals['_UNIT']._serialized_start=3138
+  _globals['_UNIT']._serialized_end=3213
   _globals['_SEARCHREQUEST']._serialized_start=121
-  _globals['_SEARCHREQUEST']._serialized_end=401
-  _globals['_SEARCHINPUT']._serialized_start=403
-  _globals['_SEARCHINPUT']._serialized_end=464
-  _globals['_SAVESEARCHINPUTREQUEST']._serialized_start=466
-  _globals['_SAVESEARCHINPUTREQUEST']._serialized_end=529
-  _globals['_SAVESEARCHINPUTRESPONSE']._serialized_start=531
-  _globals['_SAVESEARCHINPUTRESPONSE']._serialized_end=617
-  _globals['_GETSEARCHINPUTREQUEST']._serialized_start=619
-  _globals['_GETSEARCHINPUTREQUEST']._serialized_end=654
-  _globals['_SEARCHRESPONSE']._serialized_start=656
-  _globals['_SEARCHRESPONSE']._serialized_end=745
-  _globals['_HIT']._serialized_start=748
-  _globals['_HIT']._serialized_end=1259
-  _globals['_FINDLINKSREQUEST']._serialized_start=1262
-  _globals['_FINDLINKSREQUEST']._serialized_end=1455
-  _globals['_FINDLINKSRESPONSE']._serialized_start=1457
-  _globals['_FINDLINKSRESPONSE']._serialized_end=1526
-  _globals['_LINK']._serialized_start=1528
-  _globals['_LINK']._serialized_end=1612
-  _globals['_TIMEDBOX']._serialized_start=1614
-  _globals['_TIMEDBOX']._serialized_end=1667
-  _globals['_FINDOBJECTREQUEST']._serialized_start=1669
-  _globals['_FINDOBJECTREQUEST']._serialized_end=1770
-  _globals['_FINDOBJECTRESPONSE']._serialized_start=1772
-  _globals['_FINDOBJECTRESPONSE']._serialized_end=1852
-  _globals['_FINDREUSEREQUEST']._serialized_start=1854
-  _globals['_FINDREUSEREQUEST']._serialized_end=1887
-  _globals['_FINDREUSERESPONSE']._serialized_start=1889
-  _globals['_FINDREUSERESPONSE']._serialized_end=1972
-  _globals['_REUSE']._serialized_start=1974
-  _globals['_REUSE']._serialized_end=2056
-  _globals['_LISTOCCURRENCESREQUEST']._serialized_start=2058
-  _globals['_LISTOCCURRENCESREQUEST']._serialized_end=2136
-  _globals['_LISTOCCURRENCESRESPONSE']._serialized_start=2138
-  _globals['_LISTOCCURRENCESRESPONSE']._serialized_end=2232
-  _globals['_OCCURRENCE']._serialized_start=2234
-  _globals['_OCCURRENCE']._serialized_end=2328
-  _globals['_WATCHMATCHESREQUEST']._serialized_start=2330
-  _globals['_WATCHMATCHESREQUEST']._serialized_end=2410
-  _globals['_MATCH']._serialized_start=2413
-  _globals['_MATCH']._serialized_end=2607
-  _globals['_SEARCH']._serialized_start=2687
-  _globals['_SEARCH']._serialized_end=3305
+  _globals['_SEARCHREQUEST']._serialized_end=507
+  _globals['_SEARCHINPUT']._serialized_start=509
+  _globals['_SEARCHINPUT']._serialized_end=570
+  _globals['_SAVESEARCHINPUTREQUEST']._serialized_start=572
+  _globals['_SAVESEARCHINPUTREQUEST']._serialized_end=635
+  _globals['_SAVESEARCHINPUTRESPONSE']._serialized_start=637
+  _globals['_SAVESEARCHINPUTRESPONSE']._serialized_end=723
+  _globals['_GETSEARCHINPUTREQUEST']._serialized_start=725
+  _globals['_GETSEARCHINPUTREQUEST']._serialized_end=760
+  _globals['_SEARCHRESPONSE']._serialized_start=763
+  _globals['_SEARCHRESPONSE']._serialized_end=892
+  _globals['_FACETCOUNTS']._serialized_start=894
+  _globals['_FACETCOUNTS']._serialized_end=974
+  _globals['_FACET']._serialized_start=976
+  _globals['_FACET']._serialized_end=1065
+  _globals['_FACETVALUE']._serialized_start=1067
+  _globals['_FACETVALUE']._serialized_end=1154
+  _globals['_HIT']._serialized_start=1157
+  _globals['_HIT']._serialized_end=1704
+  _globals['_FINDLINKSREQUEST']._serialized_start=1707
+  _globals['_FINDLINKSREQUEST']._serialized_end=1900
+  _globals['_FINDLINKSRESPONSE']._serialized_start=1902
+  _globals['_FINDLINKSRESPONSE']._serialized_end=1971
+  _globals['_LINK']._serialized_start=1973
+  _globals['_LINK']._serialized_end=2057
+  _globals['_TIMEDBOX']._serialized_start=2059
+  _globals['_TIMEDBOX']._serialized_end=2112
+  _globals['_FINDOBJECTREQUEST']._serialized_start=2114
+  _globals['_FINDOBJECTREQUEST']._serialized_end=2215
+  _globals['_FINDOBJECTRESPONSE']._serialized_start=2217
+  _globals['_FINDOBJECTRESPONSE']._serialized_end=2297
+  _globals['_FINDREUSEREQUEST']._serialized_start=2299
+  _globals['_FINDREUSEREQUEST']._serialized_end=2332
+  _globals['_FINDREUSERESPONSE']._serialized_start=2334
+  _globals['_FINDREUSERESPONSE']._serialized_end=2417
+  _globals['_REUSE']._serialized_start=2419
+  _globals['_REUSE']._serialized_end=2501
+  _globals['_LISTOCCURRENCESREQUEST']._serialized_start=2503
+  _globals['_LISTOCCURRENCESREQUEST']._serialized_end=2581
+  _globals['_LISTOCCURRENCESRESPONSE']._serialized_start=2583
+  _globals['_LISTOCCURRENCESRESPONSE']._serialized_end=2677
+  _globals['_OCCURRENCE']._serialized_start=2679
+  _globals['_OCCURRENCE']._serialized_end=2773
+  _globals['_WATCHMATCHESREQUEST']._serialized_start=2775
+  _globals['_WATCHMATCHESREQUEST']._serialized_end=2855
+  _globals['_MATCH']._serialized_start=2858
+  _globals['_MATCH']._serialized_end=3052
+  _globals['_SEARCH']._serialized_start=3216
+  _globals['_SEARCH']._serialized_end=3834
 # @@protoc_insertion_point(module_scope)

@@ -22,6 +22,30 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _Order:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _OrderEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Order.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    ORDER_UNSPECIFIED: _Order.ValueType  # 0
+    """The default, which is ORDER_BEST; or for a filter alone, ORDER_NEWEST."""
+    ORDER_BEST: _Order.ValueType  # 1
+    ORDER_NEWEST: _Order.ValueType  # 2
+    ORDER_OLDEST: _Order.ValueType  # 3
+
+class Order(_Order, metaclass=_OrderEnumTypeWrapper):
+    """Which hit comes first. By date, a day's best hit comes first, and any near misses follow all the matches.
+    Only the best 4,000 hits of a query are put in order of date, and a warning says if it has more.
+    """
+
+ORDER_UNSPECIFIED: Order.ValueType  # 0
+"""The default, which is ORDER_BEST; or for a filter alone, ORDER_NEWEST."""
+ORDER_BEST: Order.ValueType  # 1
+ORDER_NEWEST: Order.ValueType  # 2
+ORDER_OLDEST: Order.ValueType  # 3
+Global___Order: _TypeAlias = Order  # noqa: Y015
+
 class _Unit:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -64,6 +88,11 @@ class SearchRequest(_message.Message):
     RANK_ALL_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    PEOPLE_FIELD_NUMBER: _builtins.int
+    TAGS_FIELD_NUMBER: _builtins.int
+    ORDER_FIELD_NUMBER: _builtins.int
+    GROUP_COPIES_FIELD_NUMBER: _builtins.int
+    WITH_FACETS_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """What is shown, said or written, in any language and letter case. At most 1,000 characters.
     A phrase in quotes must be there word for word.
@@ -84,6 +113,11 @@ class SearchRequest(_message.Message):
     """From 1 to 1,000. The default is 20."""
     page_token: _builtins.str
     """The `next_page_token` of the page before. Only `page_size` may differ from that request."""
+    order: Global___Order.ValueType
+    group_copies: _builtins.bool
+    """Give the same footage in several videos as one hit, with the rest as its `other_uses`. The default is false."""
+    with_facets: _builtins.bool
+    """Count the matches by each facet, on the first page. The default is false."""
     @_builtins.property
     def marks(self) -> _containers.RepeatedCompositeFieldContainer[_detectors_pb2.Label]:
         """Hits that are right, or with `absent` wrong, by which the likeliest 1,000 are ranked anew. At most 200.
@@ -96,6 +130,18 @@ class SearchRequest(_message.Message):
 
     @_builtins.property
     def filter(self) -> _video_pb2.Filter: ...
+    @_builtins.property
+    def people(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Only hits in which each of these people is: a shot whose banner names them, or a scene that speaks of them.
+        Letter case does not matter. A name that nobody has stands for the longer ones that have its words. At most 20.
+        """
+
+    @_builtins.property
+    def tags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Only hits whose shot is tagged with each of these concepts, in any letter case. They need a query or a person.
+        At most 20.
+        """
+
     def __init__(
         self,
         *,
@@ -111,10 +157,15 @@ class SearchRequest(_message.Message):
         rank_all: _builtins.bool = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        people: _abc.Iterable[_builtins.str] | None = ...,
+        tags: _abc.Iterable[_builtins.str] | None = ...,
+        order: Global___Order.ValueType = ...,
+        group_copies: _builtins.bool = ...,
+        with_facets: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["concept", b"concept", "event", b"event", "filter", b"filter", "object", b"object", "query", b"query", "text", b"text"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["by", b"by", "concept", b"concept", "event", b"event", "filter", b"filter", "image", b"image", "marks", b"marks", "object", b"object", "page_size", b"page_size", "page_token", b"page_token", "query", b"query", "rank_all", b"rank_all", "sources", b"sources", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by", b"by", "concept", b"concept", "event", b"event", "filter", b"filter", "group_copies", b"group_copies", "image", b"image", "marks", b"marks", "object", b"object", "order", b"order", "page_size", b"page_size", "page_token", b"page_token", "people", b"people", "query", b"query", "rank_all", b"rank_all", "sources", b"sources", "tags", b"tags", "text", b"text", "with_facets", b"with_facets"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_query: _TypeAlias = _typing.Literal["text", "concept", "event", "object"]  # noqa: Y015
     _WhichOneofArgType_query: _TypeAlias = _typing.Literal["query", b"query"]  # noqa: Y015
@@ -219,6 +270,7 @@ class SearchResponse(_message.Message):
     HITS_FIELD_NUMBER: _builtins.int
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    FACETS_FIELD_NUMBER: _builtins.int
     next_page_token: _builtins.str
     """Empty on the last page."""
     @_builtins.property
@@ -229,20 +281,123 @@ class SearchResponse(_message.Message):
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What a person should know about this answer, such as videos that could not be searched."""
 
+    @_builtins.property
+    def facets(self) -> Global___FacetCounts:
+        """Set on the first page of a search `with_facets`."""
+
     def __init__(
         self,
         *,
         hits: _abc.Iterable[Global___Hit] | None = ...,
         next_page_token: _builtins.str = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        facets: Global___FacetCounts | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["facets", b"facets"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["hits", b"hits", "next_page_token", b"next_page_token", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["facets", b"facets", "hits", b"hits", "next_page_token", b"next_page_token", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___SearchResponse: _TypeAlias = SearchResponse  # noqa: Y015
+
+@_typing.final
+class FacetCounts(_message.Message):
+    """Counts of a search's true matches. Near misses are never counted."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FACETS_FIELD_NUMBER: _builtins.int
+    TOTAL_FIELD_NUMBER: _builtins.int
+    COMPLETE_FIELD_NUMBER: _builtins.int
+    total: _builtins.int
+    """The number of hits that were counted."""
+    complete: _builtins.bool
+    """False if those are only the best, or for a filter alone the first. A narrowed search may then give more than its count."""
+    @_builtins.property
+    def facets(self) -> _containers.RepeatedCompositeFieldContainer[Global___Facet]:
+        """Those that have any values: date, folder, up to ten fields, language, person and concept.
+        A search by a filter alone counts videos, and has no concepts.
+        """
+
+    def __init__(
+        self,
+        *,
+        facets: _abc.Iterable[Global___Facet] | None = ...,
+        total: _builtins.int = ...,
+        complete: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["complete", b"complete", "facets", b"facets", "total", b"total"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FacetCounts: _TypeAlias = FacetCounts  # noqa: Y015
+
+@_typing.final
+class Facet(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KIND_FIELD_NUMBER: _builtins.int
+    FIELD_FIELD_NUMBER: _builtins.int
+    VALUES_FIELD_NUMBER: _builtins.int
+    MORE_FIELD_NUMBER: _builtins.int
+    kind: _builtins.str
+    """"date", "folder", "field", "language", "person" or "concept". More kinds may be added."""
+    field: _builtins.str
+    """For a field, its name."""
+    more: _builtins.int
+    """The number of rarer values that are left out."""
+    @_builtins.property
+    def values(self) -> _containers.RepeatedCompositeFieldContainer[Global___FacetValue]:
+        """The 20 commonest, the commonest first. Dates are all there, with the latest first."""
+
+    def __init__(
+        self,
+        *,
+        kind: _builtins.str = ...,
+        field: _builtins.str = ...,
+        values: _abc.Iterable[Global___FacetValue] | None = ...,
+        more: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["field", b"field", "kind", b"kind", "more", b"more", "values", b"values"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Facet: _TypeAlias = Facet  # noqa: Y015
+
+@_typing.final
+class FacetValue(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VALUE_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    NARROWING_FIELD_NUMBER: _builtins.int
+    value: _builtins.str
+    """A date is a year, a month or a day, whichever first tells the matches apart: "2021", "2021-07" or "2021-07-15"."""
+    count: _builtins.int
+    """The number of hits that the narrowed search gives."""
+    @_builtins.property
+    def narrowing(self) -> Global___SearchRequest:
+        """Merge this into the request, as protobuf's MergeFrom does, to narrow the search to this value."""
+
+    def __init__(
+        self,
+        *,
+        value: _builtins.str = ...,
+        count: _builtins.int = ...,
+        narrowing: Global___SearchRequest | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["narrowing", b"narrowing"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "narrowing", b"narrowing", "value", b"value"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FacetValue: _TypeAlias = FacetValue  # noqa: Y015
 
 @_typing.final
 class Hit(_message.Message):
@@ -270,6 +425,7 @@ class Hit(_message.Message):
     VIDEO_DURATION_FIELD_NUMBER: _builtins.int
     VIDEO_TIMECODE_FIELD_NUMBER: _builtins.int
     VIDEO_DATE_FIELD_NUMBER: _builtins.int
+    OTHER_USES_FIELD_NUMBER: _builtins.int
     video_id: _builtins.str
     path: _builtins.str
     """The video's path. With a folder filter, that of its copy in the folder."""
@@ -281,10 +437,7 @@ class Hit(_message.Message):
     timecode: _builtins.str
     """The SMPTE label of `start` in the source's own timecode."""
     score: _builtins.float
-    """Higher is better. For text and concepts, 0 is a borderline match and 0.05 a strong one; words that lead score over 0.5.
-    For an image, 1 is the same picture.
-    For a trained concept, an event, a query with logic or with marks, it is from 0 to 1, and 0.5 is borderline.
-    """
+    """From 0 to 1. Higher is better, and 0.5 is borderline. For an image alone it is a similarity: 1 is the same picture."""
     path_reused: _builtins.bool
     """Whether another file has taken `path`, which is then only where the video was last seen."""
     match: _builtins.bool
@@ -320,12 +473,16 @@ class Hit(_message.Message):
     @_builtins.property
     def sources(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What matched, the strongest first: "picture", "metadata", or the name of a track, such as "speech".
-        It is "filter" in a search by a filter alone.
+        It is "filter" in a search by a filter alone, and "banner" or "mention" in a search by `people` alone.
         """
 
     @_builtins.property
     def words(self) -> _containers.RepeatedCompositeFieldContainer[_video_pb2.Line]:
         """The words that matched, with a few on each side."""
+
+    @_builtins.property
+    def other_uses(self) -> _containers.RepeatedCompositeFieldContainer[Global___Hit]:
+        """With `group_copies`: the hits on the same footage in other videos, which do not come again. At most 99."""
 
     def __init__(
         self,
@@ -352,10 +509,11 @@ class Hit(_message.Message):
         video_duration: _builtins.float = ...,
         video_timecode: _builtins.str = ...,
         video_date: _builtins.str = ...,
+        other_uses: _abc.Iterable[Global___Hit] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["box", b"box", "keyframe", b"keyframe"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["box", b"box", "concepts", b"concepts", "end", b"end", "evidence", b"evidence", "house_id", b"house_id", "keyframe", b"keyframe", "match", b"match", "moment", b"moment", "moment_timecode", b"moment_timecode", "path", b"path", "path_reused", b"path_reused", "score", b"score", "sources", b"sources", "start", b"start", "timecode", b"timecode", "title", b"title", "track", b"track", "video_date", b"video_date", "video_duration", b"video_duration", "video_id", b"video_id", "video_timecode", b"video_timecode", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["box", b"box", "concepts", b"concepts", "end", b"end", "evidence", b"evidence", "house_id", b"house_id", "keyframe", b"keyframe", "match", b"match", "moment", b"moment", "moment_timecode", b"moment_timecode", "other_uses", b"other_uses", "path", b"path", "path_reused", b"path_reused", "score", b"score", "sources", b"sources", "start", b"start", "timecode", b"timecode", "title", b"title", "track", b"track", "video_date", b"video_date", "video_duration", b"video_duration", "video_id", b"video_id", "video_timecode", b"video_timecode", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

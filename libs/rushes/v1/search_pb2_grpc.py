@@ -83,7 +83,8 @@ class SearchServicer:
 
     def Search(self, request, context):
         """Returns one page of hits, best first. With a `filter` and no query or image, each video that passes is one hit,
-        from its start to its end, and the latest date comes first.
+        from its start to its end, and the latest date comes first. With `people` and no query, each hit is a range
+        in which the first of them is.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

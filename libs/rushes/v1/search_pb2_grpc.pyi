@@ -18,7 +18,8 @@ class SearchStub:
     def __init__(self, channel: _grpc.Channel) -> None: ...
     Search: _grpc.UnaryUnaryMultiCallable[_search_pb2.SearchRequest, _search_pb2.SearchResponse]
     """Returns one page of hits, best first. With a `filter` and no query or image, each video that passes is one hit,
-    from its start to its end, and the latest date comes first.
+    from its start to its end, and the latest date comes first. With `people` and no query, each hit is a range
+    in which the first of them is.
     """
     SaveSearchInput: _grpc.UnaryUnaryMultiCallable[_search_pb2.SaveSearchInputRequest, _search_pb2.SaveSearchInputResponse]
     """Keeps a search's picture or marks for 90 days, so that a short address can name them. Saving them again renews that.
@@ -49,7 +50,8 @@ class SearchServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _search_pb2.SearchResponse:
         """Returns one page of hits, best first. With a `filter` and no query or image, each video that passes is one hit,
-        from its start to its end, and the latest date comes first.
+        from its start to its end, and the latest date comes first. With `people` and no query, each hit is a range
+        in which the first of them is.
         """
 
     @_abc_1.abstractmethod

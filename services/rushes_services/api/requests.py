@@ -9,6 +9,7 @@ from datetime import date
 from google.protobuf.message import Message
 
 from rushes.errors import InvalidArgumentError
+from rushes.filenames.subtitles import language_tag
 from rushes.store import s3
 from rushes.store.catalog.listing import SortBy
 from rushes.store.catalog.records import Lane, Metadata, Profile, State, SubtitleFile, VideoFilter
@@ -16,9 +17,11 @@ from rushes.store.catalog.subtitles import MAX_SUBTITLE_FILES
 from rushes.types.detectors import Kind
 from rushes.types.words import MAX_SUBTITLE_BYTES
 from rushes.v1 import detectors_pb2, library_pb2, video_pb2
+from rushes.words.lexicon import base_language
 from rushes_services.platform.limits import PATH, at_most
 
 _MAX_FIELDS = 100
+_MAX_LANGUAGES = 20
 
 
 def profile(given: int) -> Profile | None:
@@ -70,6 +73,7 @@ def video_filter(given: video_pb2.Filter) -> VideoFilter:
     _check_text(given)
     at_most(PATH, given.folder, "The folder")
     at_most(PATH, given.name, "The name")
+    at_most(_MAX_LANGUAGES, given.languages, "The filter", "languages")
     shortest = _seconds(given.min_duration, "min_duration") if given.HasField("min_duration") else None
     longest = _seconds(given.max_duration, "max_duration") if given.HasField("max_duration") else None
     first, last = _date(given.from_date, "from_date"), _date(given.to_date, "to_date")
@@ -86,6 +90,7 @@ def video_filter(given: video_pb2.Filter) -> VideoFilter:
         house_id=given.house_id,
         fields=dict(given.fields),
         name=given.name,
+        languages=frozenset(map(_language, given.languages)),
     )
 
 
@@ -135,6 +140,14 @@ def _date(text: str, what: str) -> date | None:
         return date.fromisoformat(text.strip()) if text.strip() else None
     except ValueError:
         raise InvalidArgumentError(f"{what} is {text[:40]!r}. Write it as YYYY-MM-DD.") from None
+
+
+def _language(code: str) -> str:
+    at_most(100, code, "A language's code")
+    tag = language_tag(code)
+    if not tag:
+        raise InvalidArgumentError(f"{code!r} is not a language's code. Write one such as en, de or zh.")
+    return base_language(tag)
 
 
 def _seconds(value: float, what: str) -> float:

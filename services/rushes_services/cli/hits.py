@@ -1,6 +1,7 @@
 """Shows hits: as a table, as JSON, as a TREC run, and as a contact sheet."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from itertools import cycle, pairwise
 from pathlib import Path, PurePath
 from urllib.parse import quote
@@ -14,16 +15,18 @@ from rushes.v1.search_pb2 import Hit
 from rushes.v1.video_pb2 import Line
 from rushes_services.cli import output, sheets
 
+_HEADINGS = [">Score", "Video", ">Timecode", ">Length", "Match", "Thumbnail"]
+_NEAR_MISSES = "Near misses, which do not match"
+
 
 class Report:
     """Prints each query's hits in one format, and gathers their thumbnails for a contact sheet."""
 
-    def __init__(self, form: str, by: str, *, headed: bool) -> None:
-        self._form, self._by, self._headed = form, by, headed
+    def __init__(self, form: str, by: str, *, headed: bool, dated: bool) -> None:
+        self._form, self._by, self._headed, self._dated = form, by, headed, dated
         self._tiles: list[tuple[str, Hit]] = []
 
     def add(self, number: int, query: str, hits: Sequence[Hit]) -> None:
-        self._tiles += [(query, hit) for hit in hits[: sheets.MAX_TILES - len(self._tiles)]]
         if self._form == "json":
             for hit in hits:
                 output.emit(output.hit_record(query, hit))
@@ -34,12 +37,39 @@ class Report:
         elif hits:
             if self._headed:
                 output.results.print(output.text(query, "bold"))
-            output.table([">Score", "Video", ">Timecode", ">Length", "Match", "Thumbnail"], map(row, hits))
-            output.results.print()
+            self._print_table([hit for hit in hits if hit.match])
+            self._print_table([hit for hit in hits if not hit.match], heading=_NEAR_MISSES)
+
+    def _print_table(self, hits: Sequence[Hit], heading: str = "") -> None:
+        if not hits:
+            return
+        if heading:
+            output.results.print(output.text(heading, "yellow"))
+        headings = [*_HEADINGS, "Date"] if self._dated else _HEADINGS
+        output.table(headings, (cells for hit in hits for cells in _rows(hit, self._dated)))
+        output.results.print()
+
+    def add_to_sheet(self, query: str, hits: Sequence[Hit]) -> None:
+        self._tiles += [(query, hit) for hit in hits[: sheets.MAX_TILES - len(self._tiles)]]
 
     def save_sheet(self, client: Client, path: Path) -> None:
         if self._tiles:
             sheets.save(client, self._tiles, path)
+
+
+def offer_near_misses(hits: Sequence[Hit]) -> None:
+    """Print the near misses of a search that has no match. They are no results, so they go to standard error."""
+    near_misses = [hit for hit in hits if not hit.match]
+    if near_misses:
+        output.note(_NEAR_MISSES, "yellow")
+        output.table(_HEADINGS, map(row, near_misses), output.messages)
+
+
+def _rows(hit: Hit, dated: bool) -> Iterator[list[object]]:
+    """Yield a hit's row, and one with no score for each of its other uses."""
+    for use in (hit, *hit.other_uses):
+        cells = row(use) if use is hit else ["", *row(use, "the same footage")[1:]]
+        yield [*cells, use.video_date] if dated else cells
 
 
 def row(hit: Hit, why: str = "") -> list[object]:
@@ -50,7 +80,8 @@ def row(hit: Hit, why: str = "") -> list[object]:
         video = f"{hit.title or PurePath(hit.path).name} (no longer at its path; id {hit.video_id})"
     thumbnail = _link(f"at {hit.moment_timecode}", hit.keyframe.path) if linked else hit.keyframe.path
     length = output.clock(hit.end - hit.start)
-    return [f"{hit.score:.3f}", video, hit.timecode, length, why or _match(hit), thumbnail if hit.keyframe.name else ""]
+    score = math.floor(round(100 * hit.score, 4)) / 100  # It is rounded down, or a near miss could show 0.50.
+    return [f"{score:.2f}", video, hit.timecode, length, why or _match(hit), thumbnail if hit.keyframe.name else ""]
 
 
 def _match(hit: Hit) -> Text:

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import click
 
+from rushes.types.periods import days_of
+
 if TYPE_CHECKING:
     from rushes.v1.video_pb2 import Filter, Metadata
 
@@ -83,8 +85,15 @@ def as_filter(given: Mapping[str, Any]) -> "Filter":
     from rushes.client import as_text
     from rushes.v1.video_pb2 import Filter
 
-    folder = given.get("folder", "")
-    return Filter(**{**given, "folder": as_text(absolute(folder) if folder and "://" not in folder else folder)})
+    values = dict(given)
+    folder = values.get("folder", "")
+    values["folder"] = as_text(absolute(folder) if folder and "://" not in folder else folder)
+    values["languages"] = map(as_text, values.get("languages", ()))
+    if "period" in values:
+        first, last = map(str, values.pop("period"))
+        values["from_date"] = max(first, values.get("from_date", first))
+        values["to_date"] = min(last, values.get("to_date", last))
+    return Filter(**values)
 
 
 def _metadata(given: Mapping[str, Any]) -> "Metadata":
@@ -101,6 +110,10 @@ filters: Callable[[Any], Any] = _gathered(
     folder=("--folder", {"metavar": "DIR", "help": "Only videos in this folder, or under it."}),
     from_date=("--from", {"type": day, "metavar": "DATE", "help": "Only videos of this day or later."}),
     to_date=("--to", {"type": day, "metavar": "DATE", "help": "Only videos of this day or earlier."}),
+    period=(
+        "--date",
+        {"type": days_of, "metavar": "PERIOD", "help": "Only videos of this year, month or day, such as 2021-07."},
+    ),
     min_duration=(
         "--min-duration",
         {"type": seconds, "metavar": "TIME", "help": "Only results this long or longer."},
@@ -113,6 +126,10 @@ filters: Callable[[Any], Any] = _gathered(
     name=("--name", {"metavar": "WORDS", "help": "Only videos whose title, house id and path have these words."}),
     house_id=("--house-id", {"help": "Only videos with this house id."}),
     fields=("--field", {**_FIELD, "help": "Only videos with this field of your own."}),
+    languages=(
+        "--language",
+        {"metavar": "CODE", "multiple": True, "help": "Only videos that are spoken or subtitled in it, such as de."},
+    ),
 )
 
 metadata: Callable[[Any], Any] = _gathered(

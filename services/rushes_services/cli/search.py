@@ -13,10 +13,13 @@ from rushes_services.cli.invocation import Invocation, Need
 
 if TYPE_CHECKING:
     from rushes.client import Client, Unit
+    from rushes.client.search import Order
     from rushes.media.photo import Photo
+    from rushes.v1.search_pb2 import FacetCounts
     from rushes.v1.video_pb2 import Filter
 
 _DEFAULT_LIMIT = 10
+_NEAR_MISSES = 3  # that are offered when nothing matches
 
 
 @click.command()
@@ -61,6 +64,33 @@ _DEFAULT_LIMIT = 10
 @click.option("--save-event", metavar="NAME", help="Also train an event on the marks.")
 @click.option("--save-concept", metavar="NAME", help="Also train a concept on the marks.")
 @options.filters
+@click.option(
+    "--person",
+    "people",
+    metavar="NAME",
+    multiple=True,
+    help="Only where a banner names this person, or they are spoken of. It needs no TEXT.",
+)
+@click.option("--tag", "tags", metavar="CONCEPT", multiple=True, help="Only shots that are tagged with this concept.")
+@click.option(
+    "--sort",
+    "order",
+    type=click.Choice(["best", "newest", "oldest"], case_sensitive=False),
+    default="best",
+    show_default=True,
+    help="Which hit comes first.",
+)
+@click.option(
+    "--every-use",
+    is_flag=True,
+    help="List each use of the same footage as a hit of its own, as --all, --by video and --format trec do.",
+)
+@click.option(
+    "--facets",
+    "with_facets",
+    is_flag=True,
+    help="Count the matches by date, folder, field, language, person and concept. With --json, print only that.",
+)
 @options.sheet
 @click.option(
     "--format",
@@ -89,6 +119,11 @@ def search(
     limit: int | None,
     rank_all: bool,
     where: "Filter",
+    people: tuple[str, ...],
+    tags: tuple[str, ...],
+    order: "Order",
+    every_use: bool,
+    with_facets: bool,
     sheet: Path | None,
     form: str,
     as_json: bool,
@@ -101,22 +136,27 @@ def search(
     """
     is_plain = image or (words and not (concepts or events or saved))
     kinds_of_query = sum(map(bool, (is_plain, concepts, events, saved, queries)))
-    if kinds_of_query > 1 or not (kinds_of_query or input_ids or where.ByteSize()):
+    if kinds_of_query > 1 or not (kinds_of_query or input_ids or people or tags or where.ByteSize()):
         raise click.UsageError(
-            "Give TEXT, --image or both; or one of --concept, --event, --object and --queries; or a filter."
+            "Give TEXT, --image or both; or one of --concept, --event, --object and --queries; or --person or a filter."
         )
     if (save_event or save_concept) and not right:
         raise click.UsageError("To save a detector, mark some hits with --right.")
     if as_json and form == "trec":
         raise click.UsageError("Give --json or --format trec, not both.")
-    from rushes_services.cli import hits, marks, output, sheets
+    if with_facets and form == "trec":
+        raise click.UsageError("A TREC run has no place for --facets.")
+    from rushes_services.cli import facets, hits, marks, output, sheets
 
     if sheet:
         sheets.check_target(sheet)
     asked = _asked(words, image, {"concept": concepts, "event": events, "saved_object": saved}, queries)
     if (right or wrong) and len(asked) > 1:
         raise click.UsageError("--right and --wrong go with one query.")
-    report = hits.Report("json" if as_json else form, by, headed=len(asked) > 1)
+    form = "json" if as_json else form
+    report = hits.Report(form, by, headed=len(asked) > 1, dated=order != "best")
+    group_copies = not (every_use or rank_all or by == "video" or form == "trec")
+    is_narrowed = bool(where.ByteSize() or people or tags)
     failed = False
     with invocation.connect(Need.WORK if save_event or save_concept else Need.SEARCH) as session:
         inputs = [session.client.search_input(input_id) for input_id in input_ids]
@@ -128,21 +168,31 @@ def search(
             sources=sources,
             by=by,
             where=where,
+            people=people,
+            tags=tags,
             rank_all=rank_all,
             limit=limit or (None if rank_all else _DEFAULT_LIMIT),
             on_warning=cache(output.warn),
         )
-        why_none: Callable[[], str] = cache(lambda: _why_none(session.client, where, rank_all))
+        why_none: Callable[[], str] = cache(lambda: _why_none(session.client, is_narrowed, rank_all))
         for number, (typed, query) in enumerate(asked, 1):
+            counts: list[FacetCounts] = []
+            on_facets = counts.append if with_facets else None
             try:
-                ranked = find(**query)
+                ranked = find(**query, order=order, group_copies=group_copies, on_facets=on_facets)
             except (InvalidArgumentError, NotFoundError) as error:
                 output.note(f"Error: {f'query {number}: ' if len(asked) > 1 else ''}{error}", "red")
                 failed = True
                 continue
-            report.add(number, typed, ranked)
+            if not (with_facets and form == "json"):
+                report.add(number, typed, ranked)
+            report.add_to_sheet(typed, ranked)
+            for counted in counts:
+                facets.show(typed, counted, as_json=form == "json")
             if not ranked:
                 output.note(f"No match for {typed!r}. {why_none()}" if typed else "No video passes.")
+            if typed and form == "table" and not (ranked or rank_all):
+                hits.offer_near_misses(find(**query, rank_all=True, limit=_NEAR_MISSES))
         if sheet:
             report.save_sheet(session.client, sheet)
         if (save_event or save_concept) and not failed:
@@ -189,8 +239,8 @@ def _shrunk(path: Path) -> bytes:
     return small.getvalue()
 
 
-def _why_none(client: "Client", where: "Filter", rank_all: bool) -> str:
+def _why_none(client: "Client", is_narrowed: bool, rank_all: bool) -> str:
     if client.is_empty():
         return "The library is empty. Try `rushes index FOLDER`."
     advice = [] if rank_all else ["Try other words, or --all to see the nearest."]
-    return " ".join([*advice, "The filter may be too narrow."] if where.ByteSize() else advice)
+    return " ".join([*advice, "The filter may be too narrow."] if is_narrowed else advice)

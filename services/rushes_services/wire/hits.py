@@ -74,11 +74,24 @@ def whole_video(app: AppContext, video: Video, folder: str = "") -> pb.Hit:
     return hit(app, video, record, 1, folder)
 
 
-def hits(app: AppContext, scored: Sequence[Scored], scope: SearchScope, folder: str = "") -> list[pb.Hit]:
-    """Return the hits' messages, without those of videos that have just left the library."""
-    videos = _videos(app, (record for _, record in scored), scope, folder)
-    kept = [(score, record) for score, record in scored if record.video_id in videos]
-    return [hit(app, videos[record.video_id], record, score, folder) for score, record in kept]
+def hits(
+    app: AppContext,
+    scored: Sequence[Scored],
+    scope: SearchScope,
+    folder: str = "",
+    other_uses: Sequence[Sequence[Scored]] = (),
+) -> list[pb.Hit]:
+    """Return the hits' messages, each with any other uses, and without those of videos that have just left."""
+    groups = [[first, *uses] for first, uses in zip(scored, other_uses or [()] * len(scored), strict=True)]
+    videos = _videos(app, (record for group in groups for _, record in group), scope, folder)
+    listed = []
+    for group in groups:
+        kept = [(score, record) for score, record in group if record.video_id in videos]
+        uses = [hit(app, videos[record.video_id], record, score, folder) for score, record in kept]
+        if uses:
+            uses[0].other_uses.extend(uses[1:])
+            listed.append(uses[0])
+    return listed
 
 
 def links(app: AppContext, related: Sequence["Link"], scope: SearchScope, folder: str = "") -> list[pb.Link]:

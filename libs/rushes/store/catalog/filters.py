@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Select, and_, bindparam, or_, select, true
 from rushes.store.catalog.database import strpos
 from rushes.store.catalog.records import StageState, State, VideoFilter
 from rushes.store.catalog.rows import field_digest, in_folder
-from rushes.store.catalog.schema import fields, runs, sources, stage_notes, videos
+from rushes.store.catalog.schema import fields, languages, runs, sources, stage_notes, videos
 from rushes.text import fold
 from rushes.text.names import name_patterns
 from rushes.types.search import SearchScope
@@ -43,6 +43,8 @@ def video_conditions(wanted: VideoFilter) -> Iterator[ColumnElement[bool]]:
         yield videos.c.house_id_folded == fold(wanted.house_id)
     for name, value in wanted.fields.items():
         yield videos.c.id.in_(select(fields.c.video_id).where(fields.c.digest == field_digest(name, value)))
+    for language in sorted(wanted.languages):
+        yield videos.c.id.in_(select(languages.c.video_id).where(languages.c.language == language))
     if wanted.searchable:
         yield videos.c.serving_run_id.is_not(None)
 

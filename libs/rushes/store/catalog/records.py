@@ -266,6 +266,7 @@ class VideoFilter:
     house_id: str = ""
     fields: Mapping[str, str] = field(default_factory=dict)
     name: str = ""
+    languages: frozenset[str] = frozenset()  # It is spoken or subtitled in each.
     states: frozenset[State] = frozenset()
     unfinished: bool = False  # It is being indexed, or has a stage that another run may do better.
     searchable: bool = False  # It has a run that searches see.

@@ -1,8 +1,10 @@
 """Checks a search's message, and turns it into the search package's values."""
 
+from collections.abc import Sequence
+
 from rushes.errors import InvalidArgumentError
 from rushes.search.parser import parse
-from rushes.search.query import Join, Leaf, Picture, Query, SearchRequest, Unit
+from rushes.search.query import Join, Leaf, Order, Picture, Query, SearchRequest, Unit
 from rushes.v1 import search_pb2 as pb
 from rushes_services.api.training import marks
 from rushes_services.pipeline.context import AppContext
@@ -10,15 +12,23 @@ from rushes_services.platform import limits
 
 UNITS = {pb.UNIT_SHOT: Unit.SHOT, pb.UNIT_SCENE: Unit.SCENE, pb.UNIT_VIDEO: Unit.VIDEO}
 
+_ORDERS = {pb.ORDER_NEWEST: Order.NEWEST, pb.ORDER_OLDEST: Order.OLDEST}
+_MAX_NAMES = 20  # of people, and of tags
+
 
 def search_request(app: AppContext, message: pb.SearchRequest) -> tuple[SearchRequest, list[str]]:
     """Return what a message asks for, and warnings of any marks that had to be left out."""
     if message.by not in pb.Unit.values():
         raise InvalidArgumentError("A search is by shot, scene or video.")
     limits.at_most(limits.MARKS, message.marks, "The search", "marks")
-    query = _query(message)
+    people = _names(message.people, "people")
+    if people and not has_query(message):
+        query: Query = Leaf("person", people[0])
+        people = people[1:]
+    else:
+        query = _query(message)
     marked, warnings = marks.read_marks(app, message.marks)
-    if marked and isinstance(query, Leaf):
+    if marked and isinstance(query, Leaf) and query.kind != "person":
         marked += tuple(marks.earlier_wrong_marks(app, query, marked))
     request = SearchRequest(
         query=query,
@@ -26,8 +36,22 @@ def search_request(app: AppContext, message: pb.SearchRequest) -> tuple[SearchRe
         sources=tuple(message.sources),
         marks=marked,
         rank_all=message.rank_all,
+        people=people,
+        tags=_names(message.tags, "tags"),
+        order=order(message),
+        group_copies=message.group_copies,
     )
     return request, warnings
+
+
+def has_query(message: pb.SearchRequest) -> bool:
+    return bool(message.WhichOneof("query") or message.image)
+
+
+def order(message: pb.SearchRequest) -> Order:
+    if message.order not in pb.Order.values():
+        raise InvalidArgumentError("A search's order is the best, the newest or the oldest first.")
+    return _ORDERS.get(message.order, Order.BEST)
 
 
 def metric_kind(request: SearchRequest) -> str:
@@ -43,6 +67,15 @@ def metric_kind(request: SearchRequest) -> str:
             return kind
 
 
+def _names(given: Sequence[str], what: str) -> tuple[str, ...]:
+    limits.at_most(_MAX_NAMES, given, "The search", what)
+    for name in given:
+        limits.at_most(limits.NAME, name, f"One of the {what}")
+        if not name.strip():
+            raise InvalidArgumentError(f"One of the {what} has no name.")
+    return tuple(name.strip() for name in given)
+
+
 def _query(message: pb.SearchRequest) -> Query:
     limits.at_most(limits.QUERY, message.text or message.concept or message.event or message.object, "The query")
     limits.at_most(limits.IMAGE, message.image, "The image", "bytes")
@@ -50,7 +83,7 @@ def _query(message: pb.SearchRequest) -> Query:
     if kind is None and message.image:
         return Picture(message.image)
     if kind is None:
-        raise InvalidArgumentError("A search needs text, an image, a concept, an event, an object or a filter.")
+        raise InvalidArgumentError("A search needs text, an image, a concept, an event, an object, people or a filter.")
     tree = parse(message.text) if kind == "text" else Leaf(kind, getattr(message, kind))
     if not message.image:
         return tree

@@ -9,7 +9,7 @@ from grpc import ServicerContext
 from rushes.errors import InvalidArgumentError, LimitError, NotFoundError, UnavailableError
 from rushes.search.links.linker import Linker
 from rushes.search.paging import Cursor, RankingCache
-from rushes.search.query import Unit
+from rushes.search.query import Order, Unit
 from rushes.search.ranking import sort_key
 from rushes.search.searcher import Searcher
 from rushes.store.catalog.listing import SortBy
@@ -23,12 +23,13 @@ from rushes_services.api.scopes import scope_for, visible_video
 from rushes_services.api.search.backend import backend_for
 from rushes_services.api.search.coverage import coverage_warnings
 from rushes_services.api.search.digests import StoredDigests
-from rushes_services.api.search.requests import UNITS, metric_kind, search_request
+from rushes_services.api.search.facets import facets_of_videos, ready_facets
+from rushes_services.api.search.requests import UNITS, has_query, metric_kind, order, search_request
 from rushes_services.peers import objects
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.results import DETECTOR_TRACKS, Detected
 from rushes_services.platform import limits, metrics
-from rushes_services.wire import hits, messages
+from rushes_services.wire import facets, hits, messages
 
 _WATCH_INTERVAL_SECONDS = 0.5
 _MAX_LINKS = 100
@@ -40,24 +41,30 @@ class Search(search_pb2_grpc.SearchServicer):
         self._searchable = app.catalog.searchable
         self._rankings = RankingCache()
         self._digests = StoredDigests(app.blobs)
-        for kind in ("text", "image", "concept", "event", "object", "logic", "marks", "links", "filter"):
+        for kind in ("text", "image", "concept", "event", "object", "logic", "marks", "links", "filter", "person"):
             metrics.QUERY_TIME.labels(kind)
 
     def Search(self, request: pb.SearchRequest, _: ServicerContext) -> pb.SearchResponse:
-        if request.filter.ByteSize() and not (request.WhichOneof("query") or request.image):
+        if request.tags and not (has_query(request) or request.people):
+            raise InvalidArgumentError("A tag only narrows a search. Give words too, or search for it as a concept.")
+        if request.filter.ByteSize() and not (has_query(request) or request.people):
             return self._search_by_filter(request)
         search, warnings = search_request(self._app, request)
         size = limits.page_size(request.page_size, 20)
         paging = requests.Paging(request)
         wanted = requests.video_filter(request.filter)
         with metrics.QUERY_TIME.labels(metric_kind(search)).time():
+            warnings += ready_facets(self._app, request)
             scope = scope_for(self._app, wanted, search.unit)
             searcher = Searcher(backend_for(self._app), self._rankings)
-            page = searcher.search(search, scope, size, Cursor.at(paging.position, paging.bookmark, self._digests))
+            cursor = Cursor.at(paging.position, paging.bookmark, self._digests)
+            is_counted = request.with_facets and not request.page_token
+            page = searcher.search(search, scope, size, cursor, facets_under=wanted.folder if is_counted else None)
             token = paging.token(page.next.position, page.next.bookmark(self._digests)) if page.next else ""
             return pb.SearchResponse(
-                hits=hits.hits(self._app, page.hits, scope, wanted.folder),
+                hits=hits.hits(self._app, page.hits, scope, wanted.folder, page.other_uses),
                 next_page_token=token,
+                facets=page.facets and facets.counts(page.facets, wanted),
                 warnings=[*warnings, *page.warnings, *coverage_warnings(self._app, scope)],
             )
 
@@ -65,7 +72,9 @@ class Search(search_pb2_grpc.SearchServicer):
         if request.marks:
             raise InvalidArgumentError("Marks need something to rank. Search for some words or a picture too.")
         wanted = replace(requests.video_filter(request.filter), searchable=True)
+        descending = order(request) is not Order.OLDEST
         with metrics.QUERY_TIME.labels("filter").time():
+            warnings = ready_facets(self._app, request)
             page, token = page_of_videos(
                 self._app,
                 wanted,
@@ -73,9 +82,13 @@ class Search(search_pb2_grpc.SearchServicer):
                 limits.page_size(request.page_size, 20),
                 lambda video: hits.whole_video(self._app, video, wanted.folder),
                 sort_by=SortBy.DATE,
-                descending=True,
+                descending=descending,
             )
-        return pb.SearchResponse(hits=page, next_page_token=token)
+            response = pb.SearchResponse(hits=page, next_page_token=token, warnings=warnings)
+            if request.with_facets and not request.page_token:
+                counted = facets_of_videos(self._app, wanted, descending=descending)
+                response.facets.CopyFrom(facets.counts(counted, wanted, of_videos=True))
+        return response
 
     def SaveSearchInput(self, request: pb.SaveSearchInputRequest, _: ServicerContext) -> pb.SaveSearchInputResponse:
         limits.at_most(limits.MARKS, request.input.marks, "The search", "marks")
