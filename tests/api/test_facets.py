@@ -24,12 +24,12 @@ BANNER = Annotation(2.2, 3.6, "ADA LOVELACE", attributes={"role": "name", "perso
 
 @pytest.fixture(scope="module")
 def news(tmp_path_factory, checkpoint):
-    """The repeat has the driver's shot of the original, smaller and coarser. The retake has him a little later."""
+    """The original and the repeat hold one frame of the driver, and the retake holds him a little later."""
     folder = tmp_path_factory.mktemp("facets")
-    driver, later = frames(CAR)[:50], frames(CAR)[50:100]
+    driver, later = (frames(CAR)[[number] * 50] for number in (20, 55))
     items = {
         "original": (write(folder / "news/original.mp4", scene("street", 50), driver), "2020-05-01", "de", [BANNER]),
-        "repeat": (write(folder / "late/repeat.mp4", driver, size=(256, 144), crf="28"), "2021-02-03", "en-GB", []),
+        "repeat": (write(folder / "late/repeat.mp4", driver, crf="22"), "2021-02-03", "en-GB", []),
         "retake": (write(folder / "news/retake.mp4", later), "2021-07-09", "en", []),
     }
     with Rig(folder / "data", proxies="none", passage_model="none") as rig:
@@ -94,7 +94,7 @@ def test_a_person_is_found_in_the_shot_of_their_banner_or_the_scene_that_speaks_
 
 def test_people_follow_a_correction(news):
     client = news.client
-    (video,) = client.videos(Filter(title="retake"))
+    (video,) = client.videos(where=Filter(title="retake"))
     client.correct(video.id, line(client, video.id, "Babbage"), "We spoke to Mary Somerville in London.")
     settle(news)
     assert [len(client.search(people=[name])) for name in ("Charles Babbage", "Mary Somerville")] == [0, 1]

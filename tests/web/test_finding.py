@@ -135,11 +135,49 @@ def test_back_returns_to_the_same_hits_and_place_and_keys_go_on_into_further_pag
 
 def test_near_misses_say_so_and_go_with_the_next_search(visit, stills):
     page = visit("/?q=a+submarine&named=still")
-    page.get_by_role("button", name="Show the nearest anyway").click()
+    offered = page.get_by_role("region", name="Near misses")
+    expect(offered.get_by_role("listitem").filter(has_text="Not a match")).to_have_count(5)
+    expect(hits(page)).to_have_count(0)
+    assert barriers(page) == []
+    offered.get_by_role("button", name="Show more near misses").click()
     expect(hits(page).filter(has_text="Near miss")).to_have_count(24)
     expect(page.get_by_text("0 results, and 24 near misses")).to_be_visible()
     page.get_by_label("dated from").fill("1960-01-01")
     expect(page.get_by_text("Nothing matches")).to_be_visible()
+
+
+def test_a_facet_narrows_the_search_in_one_click_and_the_hits_can_go_by_date(visit, stills):
+    page = visit("/?q=a+rabbit&named=still&apart=1")
+    facets = page.get_by_role("complementary", name="Narrow the search")
+    expect(facets).to_contain_text(f"Counts of all {STILLS} hits")
+    facets.get_by_role("button", name="news 4").click()
+    page.get_by_label("Order").select_option("Oldest first")
+    expect(hits(page)).to_contain_text([f"{year}-06-01" for year in range(1950, 1954)])
+    facets.get_by_role("button", name="rabbit 4").click()
+    facets.get_by_role("button", name="1952 1").click()
+    page.reload()
+    expect(hits(page)).to_have_text([re.compile(r"1952-06-01\d+%.*Still_2\.png")])
+    assert barriers(page) == []
+    page.get_by_role("button", name="Remove the filter “showing rabbit”").click()
+    facets.get_by_role("button", name="1952 1", pressed=True).click()
+    expect(hits(page)).to_have_count(4)
+
+
+def test_a_copy_is_listed_on_its_hit_and_can_be_shown_apart(visit, admin, tmp_path):
+    for name, quality in (("first", 90), ("second", 80)):
+        Image.fromarray(scene("car", 1)[0]).save(tmp_path / f"twin_{name}.jpg", quality=quality)
+    twins = [admin.wait(admin.upload(path, profile="fast").video.id).id for path in sorted(tmp_path.glob("twin*"))]
+    try:
+        page = visit("/?q=a+man+in+a+car&named=twin")
+        expect(hits(page)).to_have_count(1)
+        hits(page).get_by_text("1 other use of this footage").click()
+        expect(hits(page).get_by_role("link", name="twin_")).to_have_count(2)
+        assert barriers(page) == []
+        page.get_by_role("button", name="Show each use apart").click()
+        expect(hits(page)).to_have_count(2)
+    finally:
+        for video in twins:
+            admin.delete(video)
 
 
 def test_the_words_in_the_box_are_those_of_the_results_and_search_always_asks(visit, stills):

@@ -25,8 +25,9 @@ MAX_GROUPED = 4000  # the best hits; the time that grouping takes grows with the
 
 _MAX_TRIED = 3  # of the groups that look like a hit
 _READER_THREADS = 8
-_WIDTH, _HEIGHT, _CELL = 128, 72, 4  # pixels
-_MAX_CELL_DIFFERENCE = 10.0  # grey levels, of 255
+_READ_SIDE = 1024  # pixels: the whole keyframe, since shrinking it in two steps would shift its edges
+_WIDTH, _HEIGHT, _CELL = 64, 36, 2  # pixels
+_MAX_CELL_DIFFERENCE = 6.0  # grey levels of 255. Copies of a frame differ by about 3, and other moments by over 10.
 
 
 class CopyGrouper:
@@ -110,7 +111,7 @@ class CopyGrouper:
 
     def _thumbnail(self, record: KeyframeRecord) -> Floats | None:
         try:
-            return thumbnail(self._backend.catalog.grey_keyframe(record, 2 * _WIDTH, self._scope))
+            return thumbnail(self._backend.catalog.grey_keyframe(record, _READ_SIDE, self._scope))
         except FileNotFoundError:  # Its video has just been deleted.
             return None
 

@@ -1,6 +1,7 @@
 import { trackSpecs } from "../api/tracks";
 import { DatesAndFolder } from "./DatesAndFolder";
-import { ask, hasSubject, isAsked, type Question } from "./question";
+import { ChosenFacets } from "./Facets";
+import { ask, hasSubject, isAsked, isRanked, type Question } from "./question";
 
 type Name = "by" | "in" | "lasting" | "named";
 
@@ -42,17 +43,14 @@ export function Filters({ question }: { question: Question }) {
   );
   return (
     <fieldset class="filters" aria-label="Filters">
-      {hasSubject(question) ? (
-        choice("Show", "by", UNITS)
-      ) : (
-        <span>{isAsked(question) ? "Show" : "Or show"} videos</span>
-      )}
+      {isRanked(question) ? choice("Show", "by", UNITS) : <span>{isAsked(question) ? "Show" : "Or show"} videos</span>}
       {hasSubject(question) && choice("that match", "in", sources())}
       {isAsked(question) && choice("lasting", "lasting", LENGTHS)}
       <DatesAndFolder values={question} onChange={ask} />
       <label>
         named <input placeholder="anything" size={11} aria-label="in videos named" {...control("named")} />
       </label>
+      <ChosenFacets question={question} />
     </fieldset>
   );
 }

@@ -9,6 +9,7 @@ import { Icon } from "../ui/Icon";
 import { Thumb } from "../ui/Thumb";
 import { deletedVideos } from "./deleted";
 import { hitUrl } from "./HitSteps";
+import { OtherUses } from "./OtherUses";
 import { Preview } from "./Preview";
 import { searchUrl } from "./question";
 import { Why } from "./Why";
@@ -24,13 +25,28 @@ interface Props {
 }
 
 /** It keeps its place, so that the other hits do not move. */
-function DeletedHit({ name }: { name: string }) {
+function DeletedHit({ name, uses }: { name: string; uses: Hit[] }) {
   return (
     <li class="card hit deleted">
       <Thumb icon="trash" />
       <span class="title clipped quiet">{name}</span>
       <p class="why grow">This video has been deleted from the library.</p>
+      <OtherUses uses={uses} />
     </li>
+  );
+}
+
+/** It is rounded down, or a near miss could show 50%, which is where matches begin. */
+function Score({ hit }: { hit: Hit }) {
+  const percent = Math.floor(100 * Math.min(Math.max(hit.score, 0), 1) + 1e-6);
+  return (
+    <span
+      class={`badge top right score ${hit.match ? "" : "missed"}`}
+      title="How well it fits. A match has 50% or more."
+    >
+      <span class="bar" style={{ "--share": `${percent}%` }} />
+      {percent}%
+    </span>
   );
 }
 
@@ -38,7 +54,8 @@ export function HitCard({ hit, why, onOpen, children }: Props) {
   const [previewing, setPreviewing] = useState(false);
   const clip = clipOf(hit);
   const binned = bin.value.some((other) => isSame(clip, other));
-  if (deletedVideos.value.has(hit.videoId)) return <DeletedHit name={clip.name} />;
+  if (deletedVideos.value.has(hit.videoId)) return <DeletedHit name={clip.name} uses={hit.otherUses} />;
+  const isScored = !why && hit.sources[0] !== "filter";
   const open = (event: MouseEvent) => {
     if (!(onOpen && isPlainClick(event))) return;
     event.preventDefault();
@@ -56,6 +73,8 @@ export function HitCard({ hit, why, onOpen, children }: Props) {
       >
         <Thumb keyframe={hit.keyframe?.name}>
           {previewing && <Preview hit={hit} />}
+          {isScored && <span class="badge top">{hit.videoDate}</span>}
+          {isScored && <Score hit={hit} />}
           <span class="badge code">{hit.timecode}</span>
           <span class="badge right">{lengthIn(hit.videoDuration, hit.end - hit.start)}</span>
         </Thumb>
@@ -64,6 +83,7 @@ export function HitCard({ hit, why, onOpen, children }: Props) {
         </span>
       </a>
       <div class="grow">{why ? <p class="why">{why}</p> : <Why hit={hit} />}</div>
+      <OtherUses uses={hit.otherUses} />
       <div class="row tight actions">
         {children}
         <span class="grow" />

@@ -7,12 +7,16 @@ import { Button } from "../ui/Button";
 import { Banner, Empty, Problem } from "../ui/Empty";
 import { count } from "../ui/words";
 import { deletedVideos, useDeletions } from "./deleted";
+import { Facets } from "./Facets";
 import { HitCard } from "./HitCard";
 import { openHit } from "./HitSteps";
 import { type HitList, hitKey, hitListFor, PAGE_SIZE } from "./hitList";
 import { MarkButtons } from "./Marks";
+import { NEAR_MISSES, NearMisses } from "./NearMisses";
 import { PictureGone } from "./picture";
-import { ask, hasSameSubject, hasSubject, type Question, searchUrl, typedWords } from "./question";
+import { ask, hasSameSubject, hasSubject, isRanked, type Question, searchUrl, typedWords } from "./question";
+
+const ORDERS = { "": "Best first", newest: "Newest first", oldest: "Oldest first" };
 
 const isWaiting = (list: HitList) => !(list.hits.value.length || list.isComplete.value || list.error.value);
 
@@ -21,7 +25,7 @@ function summary(list: HitList): string {
   const alive = list.hits.value.filter((hit) => !deletedVideos.value.has(hit.videoId));
   const matches = alive.filter((hit) => hit.match).length;
   const nearMisses = alive.length - matches;
-  const results = count(matches, hasSubject(list.question) ? "result" : "video");
+  const results = count(matches, isRanked(list.question) ? "result" : "video");
   if (nearMisses) return `${results}, and ${nearMisses} near ${nearMisses === 1 ? "miss" : "misses"}`;
   return list.isComplete.value ? results : `The first ${results}`;
 }
@@ -39,13 +43,27 @@ function NamedSo({ words }: { words: string }) {
 }
 
 function NoMatch({ question }: { question: Question }) {
-  if (!hasSubject(question)) return <Empty icon="search" title="No video passes the filters" />;
+  if (!isRanked(question)) return <Empty icon="search" title="No video passes the filters" />;
   return (
     <Empty icon="search" title="Nothing matches">
       <p>Try other words, or fewer filters.</p>
       {question.q.trim() && <NamedSo key={question.q} words={question.q} />}
-      {!(question.all || question.teach) && <Button onClick={() => ask({ all: "1" })}>Show the nearest anyway</Button>}
     </Empty>
+  );
+}
+
+/** Whole videos that only pass a filter have no best. */
+function SortSelect({ question }: { question: Question }) {
+  const orders = isRanked(question) ? ORDERS : { "": ORDERS.newest, oldest: ORDERS.oldest };
+  const chosen = question.sort in orders ? question.sort : "";
+  return (
+    <select aria-label="Order" value={chosen} onChange={(event) => ask({ sort: event.currentTarget.value })}>
+      {Object.entries(orders).map(([value, text]) => (
+        <option key={value} value={value}>
+          {text}
+        </option>
+      ))}
+    </select>
   );
 }
 
@@ -81,38 +99,62 @@ export function Results({ question }: { question: Question }) {
   const returnToResults = () => {
     typedWords.value = undefined;
   };
-  return (
-    <section
-      class={isOutdated ? "stack outdated" : "stack"}
-      aria-label="Results"
-      aria-busy={waiting}
-      onPointerDown={returnToResults}
-      onKeyDown={returnToResults}
-    >
-      <p class="row wrap small tally">
-        <span class="quiet grow" role="status">
-          {waiting ? "Searching…" : (hits.length > 0 || !error) && summary(list)}
-          {isOutdated && `${question.q ? ` for “${question.q}”` : ""}. Press Enter to search for what you typed.`}
-        </span>
-        {question.all && hits.length > 0 && <Button onClick={() => ask({ all: "" })}>Hide the near misses</Button>}
-      </p>
-      {shown.warnings.value.map((warning) => (
-        <Banner key={warning}>{warning}</Banner>
-      ))}
-      {hits.length === 0 && list.isComplete.value && <NoMatch question={question} />}
-      <ol class="grid">
-        {hits.map((hit, place) => (
-          <HitCard key={hitKey(hit)} hit={shown.shown(hit)} onOpen={() => openHit(shown, place)}>
-            {hasSubject(question) && <MarkButtons hit={hit} marks={question.marks} />}
-          </HitCard>
-        ))}
-      </ol>
-      <Failure error={error} retry={load} />
-      {!(waiting || error || list.isComplete.value) && (
-        <div class="row middle">
-          <Button onClick={showMore}>Show more</Button>
-        </div>
+  const cards = (areMatches: boolean) => (
+    <ol class="grid">
+      {hits.map(
+        (hit, place) =>
+          hit.match === areMatches && (
+            <HitCard key={hitKey(hit)} hit={shown.shown(hit)} onOpen={() => openHit(shown, place)}>
+              {hasSubject(question) && <MarkButtons hit={hit} marks={question.marks} />}
+            </HitCard>
+          ),
       )}
-    </section>
+    </ol>
+  );
+  const isEmpty = hits.length === 0 && list.isComplete.value;
+  const hasOtherUses = hits.some((hit) => hit.otherUses.length);
+  return (
+    <div class={isEmpty ? "stack" : "faceted"}>
+      <section
+        class={isOutdated ? "stack outdated" : "stack"}
+        aria-label="Results"
+        aria-busy={waiting}
+        onPointerDown={returnToResults}
+        onKeyDown={returnToResults}
+      >
+        <p class="row wrap small tally">
+          <span class="quiet grow" role="status">
+            {waiting ? "Searching…" : (hits.length > 0 || !error) && summary(list)}
+            {isOutdated && `${question.q ? ` for “${question.q}”` : ""}. Press Enter to search for what you typed.`}
+          </span>
+          {question.all && hits.length > 0 && <Button onClick={() => ask({ all: "" })}>Hide the near misses</Button>}
+          {(question.apart || hasOtherUses) && (
+            <Button aria-pressed={Boolean(question.apart)} onClick={() => ask({ apart: question.apart ? "" : "1" })}>
+              Show each use apart
+            </Button>
+          )}
+          {hits.length > 0 && <SortSelect question={question} />}
+        </p>
+        {shown.warnings.value.map((warning) => (
+          <Banner key={warning}>{warning}</Banner>
+        ))}
+        {isEmpty && <NoMatch question={question} />}
+        {hits.some((hit) => hit.match) && cards(true)}
+        {hits.some((hit) => !hit.match) && (
+          <>
+            <h2 class="section">{NEAR_MISSES}</h2>
+            {cards(false)}
+          </>
+        )}
+        <Failure error={error} retry={load} />
+        {!(waiting || error || list.isComplete.value) && (
+          <div class="row middle">
+            <Button onClick={showMore}>Show more</Button>
+          </div>
+        )}
+      </section>
+      {isEmpty && hasSubject(question) && !(question.all || question.teach) && <NearMisses key={list.id} list={list} />}
+      <Facets counts={shown.facets.value} question={question} busy={waiting} />
+    </div>
   );
 }

@@ -3,6 +3,7 @@ import type { Line } from "v1/video";
 import { trackSpec } from "../api/tracks";
 
 const LEAD = 12; // characters before the first match
+const TAGS: Record<string, string> = { picture: "Seen", banner: "On a banner", mention: "Spoken of" };
 
 function Highlighted({ line }: { line: Line }) {
   const letters = [...line.text];
@@ -19,8 +20,7 @@ function Highlighted({ line }: { line: Line }) {
 }
 
 function tagOf(source: string, line?: Line): string | undefined {
-  if (source === "picture") return "Seen";
-  return source === "metadata" ? line?.track : trackSpec(source)?.tag;
+  return source === "metadata" ? line?.track : (TAGS[source] ?? trackSpec(source)?.tag);
 }
 
 /** Says what matched. */

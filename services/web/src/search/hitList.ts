@@ -1,5 +1,5 @@
 import { batch, signal } from "@preact/signals";
-import { type Hit, Search } from "v1/search";
+import { type FacetCounts, type Hit, Search } from "v1/search";
 import { call } from "../api/client";
 import { onSignOut } from "../api/session";
 import { type Question, requestOf } from "./question";
@@ -12,6 +12,7 @@ const MAX_KEPT_LISTS = 20;
 export class HitList {
   readonly hits = signal<Hit[]>([]);
   readonly warnings = signal<string[]>([]);
+  readonly facets = signal<FacetCounts>();
   readonly isComplete = signal(false);
   readonly loading = signal(false);
   readonly error = signal<Error>();
@@ -50,11 +51,17 @@ export class HitList {
 
   private async fetchPage(pageSize: number): Promise<void> {
     const request = await requestOf(this.question);
-    const page = await call(Search.method.search, { ...request, pageSize, pageToken: this.pageToken });
+    const page = await call(Search.method.search, {
+      ...request,
+      withFacets: true,
+      pageSize,
+      pageToken: this.pageToken,
+    });
     this.pageToken = page.nextPageToken;
     batch(() => {
       this.hits.value = [...this.hits.peek(), ...page.hits];
       this.warnings.value = [...new Set([...this.warnings.peek(), ...page.warnings])];
+      this.facets.value = this.facets.peek() ?? page.facets; // Only the first page has them.
       this.isComplete.value = !page.nextPageToken;
     });
   }

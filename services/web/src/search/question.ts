@@ -1,6 +1,6 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { signal } from "@preact/signals";
-import { type SearchRequestSchema, Unit } from "v1/search";
+import { Order, type SearchRequestSchema, Unit } from "v1/search";
 import { go, remembered, route } from "../shell/route";
 import { pictureOf } from "./picture";
 
@@ -16,6 +16,14 @@ export interface Question {
   lasting: string;
   named: string;
   folder: string;
+  language: string[];
+  person: string[];
+  tag: string[];
+  /** Each is NAME=VALUE. */
+  field: string[];
+  sort: string;
+  /** Set to show each use of the same footage as a hit of its own. */
+  apart: string;
   all: string;
   teach: string;
   kind: string;
@@ -31,9 +39,12 @@ export interface Mark {
 
 const SUBJECT = ["q", "like", "picture"] as const;
 const FILTERS = ["from", "to", "lasting", "named", "folder"] as const;
-const SEARCHED = [...SUBJECT, "by", "in", ...FILTERS] as const;
+/** The filters that may have several values, all of which a hit must have. */
+export const LISTS = ["language", "person", "tag", "field"] as const;
+const SEARCHED = [...SUBJECT, "by", "in", ...FILTERS, "sort", "apart"] as const;
 const FIELDS = [...SEARCHED, "all", "teach", "kind"] as const;
 const UNITS: Record<string, Unit> = { scene: Unit.SCENE, video: Unit.VIDEO };
+const ORDERS: Record<string, Order> = { newest: Order.NEWEST, oldest: Order.OLDEST };
 
 /** The words in the search box, if they have been typed since the address last changed. */
 export const typedWords = signal<string>();
@@ -61,12 +72,16 @@ export function currentQuestion(): Question {
   });
   const whole = listed.filter(({ end }) => Number.isFinite(end)); // The address may have been cut short.
   const fields = Object.fromEntries(FIELDS.map((name) => [name, searchParams.get(name) ?? ""]));
-  return { ...fields, marks: savedMarks() ?? whole } as Question;
+  const lists = Object.fromEntries(LISTS.map((name) => [name, [...new Set(searchParams.getAll(name))]]));
+  return { ...fields, ...lists, marks: savedMarks() ?? whole } as Question;
 }
 
 /** Returns a search's address. The search page shortens one that has many marks. */
 export function searchUrl(question: Partial<Question>): string {
   const query = new URLSearchParams(FIELDS.flatMap((name) => (question[name] ? [[name, question[name]]] : [])));
+  for (const name of LISTS) {
+    for (const value of question[name] ?? []) query.append(name, value);
+  }
   for (const { right, video, start, end } of question.marks ?? []) {
     query.append("mark", [right ? "right" : "wrong", video, start.toFixed(3), end.toFixed(3)].join("_"));
   }
@@ -79,10 +94,11 @@ export function searchUrl(question: Partial<Question>): string {
  */
 export function ask(change: Partial<Question>): void {
   const old = currentQuestion();
-  const startsAgain = SEARCHED.some((name) => name in change);
+  const startsAgain = [...SEARCHED, ...LISTS].some((name) => name in change);
   const question = { ...old, ...(startsAgain && { q: typedWords.peek() ?? old.q, all: "" }), ...change };
   const isNew = !hasSameSubject(question, old);
   if (isNew && !old.teach) question.marks = change.marks ?? [];
+  if (!isRanked(question)) question.tag = []; // Whole videos have no tags.
   go(searchUrl(question), {
     replace: !isNew && isAsked(question) === isAsked(old),
     values: startsAgain ? { shown: undefined } : {},
@@ -92,7 +108,16 @@ export function ask(change: Partial<Question>): void {
 /** Whether it has words or a picture. With filters alone, each video that passes is a hit. */
 export const hasSubject = (question: Question) => SUBJECT.some((name) => question[name].trim());
 export const hasSameSubject = (a: Question, b: Question) => SUBJECT.every((name) => a[name] === b[name]);
-export const isAsked = (question: Question) => hasSubject(question) || FILTERS.some((name) => question[name].trim());
+/** Whether its hits are ranges of videos, which they are for a person too. */
+export const isRanked = (question: Question) => hasSubject(question) || question.person.length > 0;
+export const isAsked = (question: Question) =>
+  hasSubject(question) || FILTERS.some((name) => question[name].trim()) || LISTS.some((name) => question[name].length);
+
+/** Returns the name and the value of a field's filter. */
+export function splitField(pair: string): [string, string] {
+  const [name = "", ...value] = pair.split("=");
+  return [name, value.join("=")];
+}
 
 export function labelOf({ video, start, end, right }: Mark) {
   return { video, start: start.toFixed(3), end: end.toFixed(3), absent: !right };
@@ -100,14 +125,20 @@ export function labelOf({ video, start, end, right }: Mark) {
 
 export async function requestOf(question: Question): Promise<MessageInitShape<typeof SearchRequestSchema>> {
   const [minDuration, maxDuration] = question.lasting.split("-").map((edge) => Number(edge) || undefined);
-  const { from: fromDate, to: toDate, named: name, folder } = question;
+  const { from: fromDate, to: toDate, named: name, folder, language: languages } = question;
+  const fields = Object.fromEntries(question.field.map(splitField));
+  const rankAll = Boolean(question.all || question.teach);
   return {
     query: question.q.trim() ? { case: "text", value: question.q } : undefined,
     image: await pictureOf(question),
     marks: hasSubject(question) ? question.marks.map(labelOf) : [],
     sources: question.in ? question.in.split(",") : [],
     by: UNITS[question.by] ?? Unit.SHOT,
-    filter: { fromDate, toDate, name, folder, minDuration, maxDuration },
-    rankAll: Boolean(question.all || question.teach),
+    filter: { fromDate, toDate, name, folder, minDuration, maxDuration, languages, fields },
+    people: question.person,
+    tags: question.tag,
+    order: ORDERS[question.sort],
+    groupCopies: !(question.apart || rankAll || question.by === "video"),
+    rankAll,
   };
 }
