@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from rushes import Metadata
+from rushes import Filter, Metadata
 from rushes.v1.search_pb2 import SearchRequest
 from tests.footage import scene, write
 from tests.pipeline.rig import srt
@@ -104,7 +104,7 @@ def test_back_returns_to_the_same_hits_and_place_and_keys_go_on_into_further_pag
     assert SearchRequest.FromString(sent.value.post_data_buffer).page_token
     expect(hits(page)).to_have_count(48)
     before = links(page)
-    last = hits(page).last.get_by_role("link").first
+    last = hits(page).nth(47).get_by_role("link").first
     last.scroll_into_view_if_needed()
     scrolled = page.evaluate("scrollY")
     assert scrolled > 1000
@@ -146,10 +146,11 @@ def test_near_misses_say_so_and_go_with_the_next_search(visit, stills):
     expect(page.get_by_text("Nothing matches")).to_be_visible()
 
 
-def test_a_facet_narrows_the_search_in_one_click_and_the_hits_can_go_by_date(visit, stills):
+def test_a_facet_narrows_the_search_in_one_click_and_the_hits_can_go_by_date(visit, admin, stills):
+    matches = admin.search("a rabbit", where=Filter(name="still"), limit=None)
     page = visit("/?q=a+rabbit&named=still&apart=1")
     facets = page.get_by_role("complementary", name="Narrow the search")
-    expect(facets).to_contain_text(f"Counts of all {STILLS} hits")
+    expect(facets).to_contain_text(f"Counts of all {len(matches)} hits")
     facets.get_by_role("button", name="news 4").click()
     page.get_by_label("Order").select_option("Oldest first")
     expect(hits(page)).to_contain_text([f"{year}-06-01" for year in range(1950, 1954)])

@@ -21,7 +21,7 @@ from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.results import tracks_of, whole
 from rushes_services.pipeline.shots import nearest, shots_of
 from rushes_services.pipeline.stages import DECODE, STRUCTURE, TRACKS
-from rushes_services.platform import limits
+from rushes_services.platform import limits, logs
 from rushes_services.platform.outages import as_outage
 
 _log = logging.getLogger(__name__)
@@ -68,8 +68,9 @@ def _read(app: AppContext, run: Run | None) -> WordFacets:
         tracks = tracks_of(app, run)
         outline = whole(app, run, STRUCTURE)
         people = _people(app, run, tracks, outline.scenes if outline else ())
-    except FileNotFoundError as error:  # One video whose blobs are missing must not hold back the others.
-        _log.warning("A video's languages and people cannot be read, since a blob is missing: %s", error)
+    except (FileNotFoundError, ValueError) as error:  # One video's lost or damaged blob must not hold back the others.
+        with logs.about(video_id=run.video_id):
+            _log.warning("Its languages and people cannot be read. Reindex it from scratch.", exc_info=error)
         return WordFacets()
     prose = [track for track in tracks if TRACKS[track.name].is_prose]
     return WordFacets({base_language(track.language) for track in prose if track.language}, people)

@@ -64,7 +64,7 @@ class Search(search_pb2_grpc.SearchServicer):
             return pb.SearchResponse(
                 hits=hits.hits(self._app, page.hits, scope, wanted.folder, page.other_uses),
                 next_page_token=token,
-                facets=page.facets and facets.counts(page.facets, wanted),
+                facets=facets.counts(page.facets, wanted) if page.facets else None,
                 warnings=[*warnings, *page.warnings, *coverage_warnings(self._app, scope)],
             )
 
