@@ -57,6 +57,10 @@ def _measured(bench: Bench, shots: int) -> dict[str, list[float]]:
             for number, (name, where) in enumerate(_FILTERS.items()):  # Other words, or they would not be encoded.
                 times[name] = timed(partial(client.search, where=where), [f"{text} {number}" for text in texts[:60]])
             times["text, by video"] = timed(partial(client.search, by="video"), [f"{text}." for text in texts[:60]])
+            grouped = partial(client.search, group_copies=True)
+            times["text, with copies grouped"] = timed(grouped, [f"{text}!" for text in texts[:60]])
+            counted = partial(grouped, on_facets=lambda counts: None)
+            times["text, with facets too"] = timed(counted, [f"{text}?" for text in texts[:60]])
             recall = mean(_recall(_best(client, text), exact[text]) for text in texts)
             report(f"{shots:,}: recall@{_DEPTH}", f"{recall:.3f}")
             report(f"{shots:,}: the server's memory, with both encoders", f"{memory() / 1e9:.2f} GB")

@@ -59,7 +59,7 @@ class Library:
         self.detected[detector].append((score, hit))
 
     def backend(self, word_sources=("speech", "subtitle", "screen")):
-        return Backend(self, self, self, self, "model", DEFAULT_ENCODER.calibration, word_sources)
+        return Backend(self, self, self, self, self, "model", DEFAULT_ENCODER.calibration, word_sources)
 
     def search(self, query, scope=EVERYTHING, size=100, cursor=None, **options):
         request = SearchRequest(parse(query) if isinstance(query, str) else query, **options)

@@ -6,6 +6,7 @@ serve, before it applies its limit. A read with a limit returns the best first, 
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import Protocol
 
 from rushes.concepts.mapping import TextMapping
@@ -14,6 +15,7 @@ from rushes.text.passages import PlacedPassage
 from rushes.types.annotations import Track
 from rushes.types.arrays import Pixels, Vectors
 from rushes.types.detectors import Detector, Kind
+from rushes.types.facets import VideoFacets
 from rushes.types.hits import KeyframeRecord, Scored, SegmentHit
 from rushes.types.outline import Outline
 from rushes.types.ranges import TimeRange
@@ -139,6 +141,25 @@ class Catalog(Protocol):
         """Return a keyframe's picture. Raise FileNotFoundError if it has gone."""
 
 
+class Facets(Protocol):
+    """Gives what hits are counted, narrowed and dated by. It reads no blob."""
+
+    def of_runs(self, run_ids: Collection[str], scope: SearchScope) -> Mapping[str, VideoFacets]:
+        """Return the facets of each run's video."""
+
+    def dates(self, run_ids: Collection[str], scope: SearchScope) -> Mapping[str, date]:
+        """Return the date of each run's video."""
+
+    def tags(self, records: Collection[KeyframeRecord], scope: SearchScope) -> Mapping[str, Collection[str]]:
+        """Return the concepts with which the records' shots are tagged, by their keyframes' names."""
+
+    def names_like(self, name: str, scope: SearchScope) -> list[str]:
+        """Return a name if anybody has it, and otherwise the longer names that have all its words."""
+
+    def hits_on(self, name: str, scope: SearchScope) -> Sequence[SegmentHit]:
+        """Return every range in which the person of this name is, whatever its length."""
+
+
 @dataclass(frozen=True)
 class Backend:
     """Gathers all that one request reads from. Its parts may remember what they have read."""
@@ -147,6 +168,7 @@ class Backend:
     index: Index
     detectors: Detectors
     catalog: Catalog
+    facets: Facets
     model: str  # the encoder's name
     calibration: Calibration
     word_sources: tuple[str, ...]  # the tracks whose words are searched; of equal matches, a later track's wins

@@ -11,11 +11,13 @@ import threading
 import time
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections import OrderedDict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Protocol, Self
 
 from rushes.errors import InvalidArgumentError
+from rushes.search.facets import FacetCounts
 from rushes.search.query import Unit
 from rushes.search.ranking import identity
 from rushes.search.scoring import Scoring
@@ -82,6 +84,8 @@ class Page:
     hits: list[Scored]
     warnings: tuple[str, ...]
     next: Cursor | None  # None on the last page
+    other_uses: Sequence[Sequence[Scored]] = ()  # of each hit
+    facets: FacetCounts | None = None
 
 
 @dataclass(frozen=True)
@@ -94,6 +98,7 @@ class HeldRanking:
     scoring: Scoring
     warnings: tuple[str, ...]
     shown: bytes  # the digests of the hits that it leaves out
+    other_uses: Mapping[KeyframeRecord, Sequence[Scored]] = field(default_factory=dict)  # of the hits that have any
 
     def window(self, cursor: Cursor, size: int) -> list[Scored] | None:
         """Return the hits of the page at a cursor and the one after them, or None if this ranking cannot tell."""
@@ -109,11 +114,15 @@ class HeldRanking:
     def page(self, window: Sequence[Scored], cursor: Cursor, size: int) -> Page:
         """Return the page that a window's first hits make."""
         hits = window[:size]
-        tagged = [(self.scoring.shown(score), self.scoring.tagged(score, record)) for score, record in hits]
-        if len(window) <= size:
-            return Page(tagged, self.warnings, None)
-        shown = cursor.shown + digests_of(hits, self.unit)
-        return Page(tagged, self.warnings, Cursor(cursor.position + size, shown, cursor.search_id, cursor.stored))
+        other_uses = [self.other_uses.get(record, ()) for _, record in hits]
+        following = None
+        if len(window) > size:
+            shown = cursor.shown + digests_of(chain(hits, *other_uses), self.unit)
+            following = Cursor(cursor.position + size, shown, cursor.search_id, cursor.stored)
+        return Page(self._as_shown(hits), self.warnings, following, list(map(self._as_shown, other_uses)))
+
+    def _as_shown(self, hits: Sequence[Scored]) -> list[Scored]:
+        return [(self.scoring.shown(score), self.scoring.tagged(score, record)) for score, record in hits]
 
 
 def digests_of(hits: Iterable[Scored], unit: Unit) -> bytes:
@@ -169,4 +178,4 @@ class RankingCache:
 
 def _weight(ranking: HeldRanking) -> int:
     """Return a ranking's size in hits. A hit takes about as much memory as 1,000 bytes of digests."""
-    return len(ranking.hits) + len(ranking.shown) // 1000
+    return len(ranking.hits) + sum(map(len, ranking.other_uses.values())) + len(ranking.shown) // 1000

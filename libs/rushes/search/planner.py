@@ -9,6 +9,7 @@ from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.search.backend import Backend
 from rushes.search.fusion import FusedRetriever
 from rushes.search.joins import Joiner
+from rushes.search.narrowing import person_retriever
 from rushes.search.query import Join, Leaf, Picture, SearchRequest, Unit
 from rushes.search.retrievers import (
     ConceptRetriever,
@@ -61,6 +62,8 @@ class Planner:
                 return self._for_text(leaf.words, view)
             case "concept":
                 return self._for_concept(leaf.words, view)
+            case "person":
+                return person_retriever(self._backend, leaf.words, self._scope)
             case "event" | "object":
                 return self._for_event_or_object(Kind(leaf.kind), leaf.words, view)
 

@@ -6,12 +6,12 @@ from typing import Literal
 
 from rushes.detect.labels import LabelledRange
 
-LeafKind = Literal["text", "concept", "event", "object"]
+LeafKind = Literal["text", "concept", "event", "object", "person"]
 
 
 @dataclass(frozen=True)
 class Leaf:
-    """Searches for plain text, or for the name of a concept, an event or a saved object."""
+    """Searches for plain text, or for the name of a concept, an event, a saved object or a person."""
 
     kind: LeafKind
     words: str
@@ -46,6 +46,14 @@ class Unit(StrEnum):
     VIDEO = "video"
 
 
+class Order(StrEnum):
+    """Says which hit comes first."""
+
+    BEST = "best"
+    NEWEST = "newest"
+    OLDEST = "oldest"
+
+
 @dataclass(frozen=True)
 class SearchRequest:
     """Holds all that decides a ranking, apart from its scope."""
@@ -55,3 +63,7 @@ class SearchRequest:
     sources: tuple[str, ...] = ()  # where text is looked for; none means everywhere
     marks: tuple[LabelledRange, ...] = ()  # earlier hits that a person has marked right or wrong
     rank_all: bool = False  # If so, hits under the threshold are kept too.
+    people: tuple[str, ...] = ()  # who must all be in a hit
+    tags: tuple[str, ...] = ()  # concepts with which a hit's shot must all be tagged
+    order: Order = Order.BEST
+    group_copies: bool = False  # If so, the same footage in several videos is one hit, with its other uses.

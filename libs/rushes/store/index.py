@@ -70,14 +70,19 @@ class Index:
 
     def vectors(self, records: Collection[KeyframeRecord]) -> dict[str, Vectors]:
         """Return the vectors of those records that the index has, by their keyframes' names."""
-        listed = ", ".join(f"'{record.keyframe}'" for record in records)  # our own names, never typed
 
         def named(table: Any) -> dict[str, Vectors]:
-            rows = narrowed(
-                table.search(), SearchScope({record.run_id for record in records}), f"keyframe IN ({listed})"
-            )
-            selected = rows.select(["keyframe", View.ALONE]).limit(None).to_arrow()
-            return dict(zip(selected["keyframe"].to_pylist(), _without_background(selected), strict=True))
+            rows = _rows_of(table, records, View.ALONE)
+            return dict(zip(rows["keyframe"].to_pylist(), _without_background(rows), strict=True))
+
+        return self._lance.read(self._name, named, {}) if records else {}
+
+    def tags(self, records: Collection[KeyframeRecord]) -> dict[str, list[str]]:
+        """Return the names of the tags of those records that the index has, by their keyframes' names."""
+
+        def named(table: Any) -> dict[str, list[str]]:
+            rows = _rows_of(table, records, "concepts").to_pylist()
+            return {row["keyframe"]: [tag["name"] for tag in row["concepts"]] for row in rows}
 
         return self._lance.read(self._name, named, {}) if records else {}
 
@@ -126,6 +131,13 @@ class Index:
 
         codes = IvfRq(distance_type="dot", num_partitions=_PARTITIONS, num_bits=5)
         self._lance.tidy(self._name, {view.value: codes for view in View})
+
+
+def _rows_of(table: Any, records: Collection[KeyframeRecord], column: str) -> Any:
+    """Return an Arrow table of the records' keyframes, with their names and one other column."""
+    listed = ", ".join(f"'{record.keyframe}'" for record in records)  # our own names, never typed
+    rows = narrowed(table.search(), SearchScope({record.run_id for record in records}), f"keyframe IN ({listed})")
+    return rows.select(["keyframe", column]).limit(None).to_arrow()
 
 
 def _with_background(vectors: Vectors, background: NDArray[np.float32]) -> Vectors:

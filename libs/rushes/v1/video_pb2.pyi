@@ -404,6 +404,7 @@ class Filter(_message.Message):
     HOUSE_ID_FIELD_NUMBER: _builtins.int
     FIELDS_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
+    LANGUAGES_FIELD_NUMBER: _builtins.int
     folder: _builtins.str
     """A copy of it lies in this folder or under it: an absolute path, or a prefix such as s3://bucket/news."""
     from_date: _builtins.str
@@ -425,6 +426,10 @@ class Filter(_message.Message):
     def fields(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """It has each of these fields with this value, in any letter case. At most 100."""
 
+    @_builtins.property
+    def languages(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """It is spoken or subtitled in each of these languages: codes such as "de". A region or a script is passed over. At most 20."""
+
     def __init__(
         self,
         *,
@@ -437,10 +442,11 @@ class Filter(_message.Message):
         house_id: _builtins.str = ...,
         fields: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         name: _builtins.str = ...,
+        languages: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_max_duration", b"_max_duration", "_min_duration", b"_min_duration", "max_duration", b"max_duration", "min_duration", b"min_duration"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_duration", b"_max_duration", "_min_duration", b"_min_duration", "fields", b"fields", "folder", b"folder", "from_date", b"from_date", "house_id", b"house_id", "max_duration", b"max_duration", "min_duration", b"min_duration", "name", b"name", "title", b"title", "to_date", b"to_date"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_duration", b"_max_duration", "_min_duration", b"_min_duration", "fields", b"fields", "folder", b"folder", "from_date", b"from_date", "house_id", b"house_id", "languages", b"languages", "max_duration", b"max_duration", "min_duration", b"min_duration", "name", b"name", "title", b"title", "to_date", b"to_date"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__max_duration: _TypeAlias = _typing.Literal["max_duration"]  # noqa: Y015
     _WhichOneofArgType__max_duration: _TypeAlias = _typing.Literal["_max_duration", b"_max_duration"]  # noqa: Y015

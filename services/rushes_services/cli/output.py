@@ -45,7 +45,7 @@ def emit(record: Mapping[str, object]) -> None:
     print(json.dumps(record), flush=True)
 
 
-def table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
+def table(headings: Iterable[str], rows: Iterable[Iterable[object]], console: Console = results) -> None:
     """Print a table. A heading that starts with > is for a column of numbers, which never wraps."""
     columns = (
         Column(h.removeprefix(">"), justify="right", no_wrap=True) if h.startswith(">") else Column(h, overflow="fold")
@@ -54,7 +54,7 @@ def table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
     shown = Table(*columns, box=SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for row in rows:
         shown.add_row(*(cell if isinstance(cell, Text) else text(cell) for cell in row))
-    results.print(shown)
+    console.print(shown)
 
 
 def clock(seconds: float) -> str:
@@ -142,4 +142,5 @@ def _hit_fields(hit: search_pb2.Hit) -> Record:
         "track": track,
         "source": hit.sources[0],
         "text": hit.words[0].text if hit.words else None,
+        "other_uses": list(map(_hit_fields, hit.other_uses)),
     }

@@ -9,6 +9,7 @@ from rushes.types.search import SearchScope
 from rushes.v1.bus_pb2 import Announcement
 from rushes_services.indexer.audit import Audit
 from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.facets import update_facets
 from rushes_services.pipeline.outputs import Outputs
 from rushes_services.pipeline.refresh import REFRESHED
 from rushes_services.pipeline.service import PeriodicTask
@@ -37,6 +38,7 @@ class Reconciler:
             PeriodicTask("sweep", 2, self.sweep),
             PeriodicTask("announce", 0.5, self.announce),
             PeriodicTask("refresh", 0.5, self.send_refreshes),
+            PeriodicTask("facets", 2, lambda: update_facets(app, app.stop.is_set)),
             PeriodicTask("tidy", 60, self.tidy),
             PeriodicTask("audit", 60, self.audit),
             PeriodicTask("measure", 10, self.measure),
@@ -119,6 +121,7 @@ class Reconciler:
         try:
             self.sweep()
             self.tidy()
+            update_facets(self._app)
         except Exception as error:
             if not isinstance(as_outage(error), DiskFullError):
                 raise

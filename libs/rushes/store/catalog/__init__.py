@@ -7,6 +7,7 @@ from rushes.store.catalog.copies import Copies
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.detectors import Detectors
 from rushes.store.catalog.edits import Edits
+from rushes.store.catalog.facets import Facets
 from rushes.store.catalog.garbage import Garbage
 from rushes.store.catalog.intake import Intake
 from rushes.store.catalog.jobs import Jobs
@@ -36,6 +37,7 @@ class Catalog:
         self.copies = Copies(database)
         self.sightings = Sightings(database)
         self.videos = Videos(database)
+        self.facets = Facets(database)
         self.listing = Listing(database)
         self.searchable = Searchable(database)
         self.search_inputs = SearchInputs(database)

@@ -14,7 +14,7 @@ from rushes.store.catalog.inheritance import inherit
 from rushes.store.catalog.progress import load_steps, stages_finished
 from rushes.store.catalog.records import WHOLE, Fallback, Lane, Profile, Recipe, Run, StageNote, StageState, State
 from rushes.store.catalog.rows import load_run, load_runs, to_json
-from rushes.store.catalog.schema import occurrences, runs, stage_notes, steps, videos
+from rushes.store.catalog.schema import facet_queue, occurrences, runs, stage_notes, steps, videos
 from rushes.types.stored import to_fields
 
 MIN_RECHECK_SECONDS = 2
@@ -102,6 +102,7 @@ def end_if_settled(connection: Connection, run: Run, finished: set[str], now: fl
     if _should_serve(connection, run, finished):
         connection.execute(update(videos).where(videos.c.id == run.video_id).values(serving_run_id=run.id))
         _retire(connection, [other for other in unretired(connection, run.video_id) if other.id != run.id], now)
+        queue_facets(connection, run.video_id)
     elif run.recipe.first not in finished:  # Its first chunks may be of a file that changed as it was read.
         _stop_serving(connection, run)
     if run.recipe.profile is Profile.FULL:
@@ -109,6 +110,12 @@ def end_if_settled(connection: Connection, run: Run, finished: set[str], now: fl
     kinds = {State.FAILED: announcements.Kind.FAILED, State.BLOCKED: announcements.Kind.BLOCKED}
     announcements.add(connection, kinds.get(state, announcements.Kind.COMPLETE), run, now)
     return state
+
+
+def queue_facets(connection: Connection, video_id: str) -> None:
+    """Have a video's languages and people read again. Its new number voids any reading that is under way."""
+    connection.execute(delete(facet_queue).filter_by(video_id=video_id))
+    connection.execute(insert(facet_queue).from_select(["video_id"], select(videos.c.id).filter_by(id=video_id)))
 
 
 def recheck_time(now: float, wait: float) -> float:

@@ -23,7 +23,7 @@ from sqlalchemy import (
     text,
 )
 
-REVISION = "18"
+REVISION = "21"
 
 CodePointText = Text().with_variant(Text(collation="C"), "postgresql")  # It sorts alike in the two databases.
 _Serial = BigInteger().with_variant(Integer, "sqlite")
@@ -135,6 +135,34 @@ refreshes = Table(
     Column("change", BigInteger, nullable=False),  # the latest that touched the video's corrections
     Column("requested", Double, nullable=False),
     Column("due", Double, index=True),  # when next to send its task; nothing once the stage has taken the change in
+)
+
+languages = Table(
+    "languages",
+    tables,
+    Column("video_id", ForeignKey("videos.id", ondelete="CASCADE"), primary_key=True),
+    Column("language", Text, primary_key=True, index=True),
+)
+
+people = Table(
+    "people",
+    tables,
+    Column("video_id", ForeignKey("videos.id", ondelete="CASCADE"), primary_key=True),
+    Column("name_folded", Text, primary_key=True, index=True),
+    Column("start", Double, primary_key=True),
+    Column("end", Double, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("run_id", Text, nullable=False),  # The row counts only while this run serves.
+    Column("hit", JSON, nullable=False),
+)
+
+# The videos whose rows in the two tables above are out of date.
+facet_queue = Table(
+    "facet_queue",
+    tables,
+    Column("number", _Serial, primary_key=True),
+    Column("video_id", ForeignKey("videos.id", ondelete="CASCADE"), nullable=False, unique=True),
+    sqlite_autoincrement=True,
 )
 
 sightings = Table(

@@ -3,6 +3,7 @@
 from rushes.search.backend import Backend
 from rushes_services.api.search.catalog import StoredCatalog
 from rushes_services.api.search.encoders import RemoteEncoders
+from rushes_services.api.search.facets import StoredFacets
 from rushes_services.api.search.index import StoredDetectors, StoredIndex
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.stages import SEARCHED_TRACKS, TRACKS
@@ -16,6 +17,7 @@ def backend_for(app: AppContext) -> Backend:
         index=StoredIndex(app, catalog, SEARCHED_TRACKS),
         detectors=StoredDetectors(app, catalog),
         catalog=catalog,
+        facets=StoredFacets(app),
         model=app.settings.model,
         calibration=app.calibration,
         word_sources=tuple(name for name in SEARCHED_TRACKS if not TRACKS[name].is_on_request),
