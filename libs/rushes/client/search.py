@@ -13,6 +13,7 @@ from rushes.v1.search_pb2_grpc import SearchStub
 from rushes.v1.video_pb2 import Filter
 
 Unit = Literal["shot", "scene", "video"]
+Order = Literal["best", "newest", "oldest"]
 
 
 class SearchCalls(SavedSearchCalls):
@@ -34,21 +35,30 @@ class SearchCalls(SavedSearchCalls):
         where: Filter | None = None,
         shot_sizes: Collection[str] = (),
         movements: Collection[str] = (),
+        people: Iterable[str] = (),
+        tags: Iterable[str] = (),
+        order: Order = "best",
+        group_copies: bool = False,
         rank_all: bool = False,
         limit: int | None = 20,
         save_as: str | None = None,
         on_warning: Callable[[str], None] = lambda warning: None,
+        on_facets: Callable[[search_pb2.FacetCounts], None] | None = None,
     ) -> list[search_pb2.Hit]:
         """Return the best hits for text, a photo or both, or for a named concept, event or saved object.
 
         With `where` alone, each video that passes is one hit. A `limit` of None returns them all.
         `marks` are hits that were right or wrong: see `mark`. `sources` says where text is looked for.
+        `people` and `tags` narrow the hits; `people` alone finds where they are. With `group_copies`, the same footage
+        is one hit with its `other_uses`. If `on_facets` is given, the matches are counted and it gets the counts.
         With `save_as`, the search is also saved under that name.
         """
+        names = list(map(as_text, people))
         given = {"text": text, "concept": concept, "event": event, "object": saved_object}
         words = {field: as_text(value) for field, value in given.items() if value is not None}
-        if len(words) > 1 or not (words or image is not None or where is not None or shot_sizes or movements):
-            raise TypeError("Give an image, a filter, or one of text, concept, event and saved_object.")
+        is_narrowed = where is not None or names or shot_sizes or movements
+        if len(words) > 1 or not (words or image is not None or is_narrowed):
+            raise TypeError("Give an image, a filter, people, or one of text, concept, event and saved_object.")
         request = search_pb2.SearchRequest(
             image=image or b"",
             marks=marks,
@@ -57,6 +67,11 @@ class SearchCalls(SavedSearchCalls):
             filter=where,
             shot_sizes=shot_sizes,
             movements=movements,
+            people=names,
+            tags=map(as_text, tags),
+            order=search_pb2.Order.Value(f"ORDER_{order.upper()}"),
+            group_copies=group_copies,
+            with_facets=on_facets is not None,
             rank_all=rank_all,
             page_size=min(limit or PAGE_SIZE, PAGE_SIZE),
         )
@@ -70,6 +85,8 @@ class SearchCalls(SavedSearchCalls):
                 if not request.page_token:
                     for warning in page.warnings:
                         on_warning(warning)
+                    if on_facets:
+                        on_facets(page.facets)
                 yield from page.hits
 
         return list(islice(hits(), limit))

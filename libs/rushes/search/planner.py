@@ -11,6 +11,7 @@ from rushes.search.framing import FramedRetriever, FramingFilterRetriever, Label
 from rushes.search.framing_words import framing_words
 from rushes.search.fusion import FusedRetriever
 from rushes.search.joins import Joiner
+from rushes.search.narrowing import person_retriever
 from rushes.search.query import Join, Leaf, Picture, SearchRequest, Unit
 from rushes.search.retrievers import (
     ConceptRetriever,
@@ -71,6 +72,8 @@ class Planner:
                 return LabelRetriever(self._backend.framing)
             case "concept":
                 return self._for_concept(leaf.words, view)
+            case "person":
+                return person_retriever(self._backend, leaf.words, self._scope)
             case "event" | "object":
                 return self._for_event_or_object(Kind(leaf.kind), leaf.words, view)
 

@@ -12,11 +12,12 @@ from rushes.types.hits import NearMiss, Scored
 from rushes.types.search import SearchScope
 from rushes.v1 import search_pb2 as pb
 from rushes_services.api import requests
-from rushes_services.api.saved.requests import has_subject, plain
+from rushes_services.api.saved.requests import plain
 from rushes_services.api.scopes import scope_for
 from rushes_services.api.search.backend import backend_for
 from rushes_services.api.search.coverage import coverage_warnings
-from rushes_services.api.search.requests import search_request
+from rushes_services.api.search.framing import framing_filter
+from rushes_services.api.search.requests import has_subject, search_request
 from rushes_services.pipeline.context import AppContext
 from rushes_services.wire import hits
 
@@ -37,6 +38,7 @@ class BatchSearch:
         self._max_hits = max_hits
         self._caller = app.caller_scope()
         self._wanted = requests.video_filter(message.filter)
+        self._framing = framing_filter(message)
         self._request: SearchRequest | None = None  # None for a search by a filter alone
         self.warnings: list[str] = []
         if has_subject(message):
@@ -59,7 +61,8 @@ class BatchSearch:
         self._require_indexed(scope)
         if coverage_warnings(self._app, scope):
             self.warnings.append(_SEARCHED_IN_PART)
-        return self._search(self._request, replace(scope, readable=self._caller.readable), sorted(scope.runs))
+        searched = replace(scope, readable=self._caller.readable, framing=self._framing)
+        return self._search(self._request, searched, sorted(scope.runs))
 
     def _search(self, request: SearchRequest, scope: SearchScope, run_ids: Sequence[str]) -> list[Scored]:
         """Search some runs. If their hits fill the page, search each half, so that no video crowds out another."""

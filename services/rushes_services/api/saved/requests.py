@@ -8,13 +8,7 @@ from google.protobuf.json_format import MessageToDict
 from rushes.v1 import search_pb2 as pb
 from rushes.v1.saved_searches_pb2 import SavedSearch
 
-_SUBJECT_FIELDS = {"text", "concept", "event", "object", "image", "people"}
 _PRESENTATION_FIELDS = {"rank_all", "order", "group_copies", "with_facets"}  # They decide no hit's being a match.
-
-
-def has_subject(request: pb.SearchRequest) -> bool:
-    """Return whether a request looks for something in videos, and does not just filter them."""
-    return any(field.name in _SUBJECT_FIELDS for field, _ in request.ListFields())
 
 
 def plain(request: pb.SearchRequest) -> pb.SearchRequest:

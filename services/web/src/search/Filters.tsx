@@ -1,7 +1,8 @@
 import { trackSpecs } from "../api/tracks";
 import { DatesAndFolder } from "./DatesAndFolder";
+import { ChosenFacets } from "./Facets";
 import { MOVEMENTS, SIZES } from "./framing";
-import { ask, findsShots, hasSubject, isAsked, type Question } from "./question";
+import { ask, hasSubject, isAsked, isRanked, type Question } from "./question";
 
 type Name = "by" | "in" | "lasting" | "named" | "size" | "movement";
 
@@ -43,11 +44,7 @@ export function Filters({ question }: { question: Question }) {
   );
   return (
     <fieldset class="filters" aria-label="Filters">
-      {findsShots(question) ? (
-        choice("Show", "by", UNITS)
-      ) : (
-        <span>{isAsked(question) ? "Show" : "Or show"} videos</span>
-      )}
+      {isRanked(question) ? choice("Show", "by", UNITS) : <span>{isAsked(question) ? "Show" : "Or show"} videos</span>}
       {hasSubject(question) && choice("that match", "in", sources())}
       {isAsked(question) && choice("lasting", "lasting", LENGTHS)}
       {choice("framed", "size", SIZES)}
@@ -56,6 +53,7 @@ export function Filters({ question }: { question: Question }) {
       <label>
         named <input placeholder="anything" size={11} aria-label="in videos named" {...control("named")} />
       </label>
+      <ChosenFacets question={question} />
     </fieldset>
   );
 }

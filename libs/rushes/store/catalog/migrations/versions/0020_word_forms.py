@@ -10,7 +10,7 @@ from rushes.text.keys import metadata_tokens
 from rushes.text.terms import whole_terms
 
 revision = "20"
-down_revision = "18"
+down_revision = "19"
 
 _PAGE = 2000  # rows
 
