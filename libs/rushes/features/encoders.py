@@ -19,6 +19,8 @@ from rushes.types.arrays import Vectors
 T = TypeVar("T")
 _Tower = Callable[[NDArray[Any]], Vectors]
 
+_MIN_RANK_RATIO = 2  # "Street" is commoner than "street", but not by as much as "Blair" is than "blair".
+
 
 class ImageEncoder:
     """Embeds pictures, and loads only the vision tower. It is safe to share between threads."""
@@ -68,6 +70,20 @@ class TextEncoder:
     def fits(self, text: str) -> bool:
         """Return whether the model reads all of the text."""
         return not self._tokenizer.encode(self._preprocessing.text(text)).overflowing
+
+    def is_usually_capitalised(self, word: str) -> bool:
+        """Return whether a word in lower case is more often written with a capital, as a name is.
+
+        The tokenizer knows: it spells a commoner string in fewer tokens, and numbers its tokens from the commonest.
+        """
+        capitalised, lower = self._tokens(word.capitalize()), self._tokens(word)
+        if len(capitalised) == len(lower) == 1:
+            return _MIN_RANK_RATIO * capitalised[0] < lower[0]
+        return len(capitalised) < len(lower)
+
+    def _tokens(self, word: str) -> list[int]:
+        encoding = self._tokenizer.encode(f" {word}", add_special_tokens=False)
+        return list(encoding.ids[: sum(encoding.attention_mask)])
 
 
 def _tower(checkpoint: Checkpoint, side: Side, device: Device) -> _Tower:

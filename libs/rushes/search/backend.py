@@ -41,8 +41,8 @@ class Description:
 class Encoders(Protocol):
     """Turns text and pictures into vectors. A call may block while a model loads."""
 
-    def map_text(self, text: str, keyframes: int, *, in_context: bool) -> TextMapping:
-        """Return a text's vector, and its threshold in a search of so many keyframes."""
+    def map_text(self, text: str, *, in_context: bool) -> TextMapping:
+        """Return a text's vector and threshold, what kind of query it is, and the names in it."""
 
     def map_concept(self, name: str) -> TextMapping:
         """Return a concept's vector and threshold. Raise NotFoundError if the vocabulary lacks it."""
@@ -61,9 +61,6 @@ class Index(Protocol):
         self, phrases: Phrases, terms: Collection[str], sources: Collection[str], scope: SearchScope, limit: int
     ) -> Sequence[PlacedPassage]:
         """Return the passages that have every phrase; or, if there is no phrase, any of the terms."""
-
-    def count_keyframes(self, scope: SearchScope, enough: int) -> int:
-        """Return how many keyframes the scope's runs have. The count may stop once it reaches `enough`."""
 
     def keyframes_during(
         self, ranges: Collection[tuple[str, float, float]], scope: SearchScope, limit: int

@@ -1,117 +1,102 @@
-"""Ranks what is said and written together with what is seen.
+"""Ranks the hits of two retrievers together. Where both find one moment it is one hit, and a likelier one."""
 
-Words lead if they are a name or a quotation, or if the query is mostly of what cannot be seen. Otherwise they
-follow the true matches among the pictures, whose order they leave alone: talk of a dog is not a dog.
-"""
-
+import math
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
-from rushes.search.backend import Backend
-from rushes.search.retrievers import Retriever
-from rushes.search.words import Mention, MentionFinder
-from rushes.text.terms import terms
-from rushes.types.hits import METADATA, PICTURE, KeyframeRecord, Scored, SegmentHit
+from rushes.detect.model import MATCH
+from rushes.search.retrievers import Retriever, best_first
+from rushes.types.hits import METADATA, KeyframeRecord, Scored, SegmentHit
 from rushes.types.search import SearchScope
-from rushes.words.matching import MatchKind, WordQuery
 
-# A kind of match leads if at most this share of the query names things that can be seen.
-_MAX_VISUAL_SHARE = {
-    MatchKind.NAME_OR_QUOTATION: 1,
-    MatchKind.PHRASE: 0.5,
-    MatchKind.ALL_WORDS: 0.4,
-    MatchKind.NAME_ONLY: -1,
-}
-_MAX_BOOSTED = 100  # the best pictures, which alone can gain from a name
-_MIN_NAME_SHARE = 0.5  # of the query's weight, for a name alone to be a hit
+_MAX_FUSED = 100  # Only so many of each retriever's best hits support one another, so that all pages agree.
+_EDGE_SECONDS = 0.2  # Words that run no further than this into a shot are not during it.
+_LEAD_IN_SECONDS = 1.0  # Words that start this long before a shot can still stand for it.
 
 
 class FusedRetriever(Retriever):
-    """Finds a text both among the words and, through another retriever, in the pictures. It scores as that one does."""
+    """Finds one text through two retrievers, such as in the pictures and among the words. It tags as the first does.
 
-    def __init__(self, backend: Backend, pictures: Retriever, word_query: WordQuery, sources: Collection[str]) -> None:
-        self._pictures = pictures
-        self._mentions = MentionFinder(backend, word_query, sources)
-        self._calibration = backend.calibration.fusion
-        pictured = word_query.terms if pictures.pictured is None else pictures.pictured
-        self._visible = set(terms(" ".join(pictured)))
-        self._visual_share = len(self._visible) / len(self._visible | word_query.informative_terms("en"))
-        # Then the pictures give no hits of their own, though words beside a quoted phrase may say what is seen.
-        self._words_only = bool(word_query.phrases) or PICTURE not in sources
-        self.scoring = pictures.scoring
-        self.warnings = pictures.warnings
-        self.finds_shots = pictures.finds_shots and not self._words_only
+    A true match with the probability p, during which the other has a hit with the probability q, scores
+    1 - (1 - p)(1 - q). Two near misses never make a match.
+    """
+
+    def __init__(self, first: Retriever, second: Retriever, *, needs_second: bool = False) -> None:
+        """With `needs_second`, the first retriever only supports the second's hits, and gives none of its own."""
+        self._first = first
+        self._second = second
+        self._needs_second = needs_second
+        self.tags = first.tags
+        self.finds_shots = first.finds_shots and not needs_second
 
     def find(self, scope: SearchScope, limit: int) -> Sequence[Scored]:
-        mentions = list(filter(self._counts, self._mentions.best(scope, limit)))
-        if not mentions:
-            return [] if self._words_only else self._pictures.find(scope, limit)
-        depth = max(limit, _MAX_BOOSTED)
+        depth = max(limit, _MAX_FUSED)
         while True:
-            pictures = self._pictures.find(scope, depth)
-            hits = self._fused(mentions, pictures)
-            if len(hits) >= limit or len(pictures) < depth or self._words_only:
+            second = self._second.find(scope, depth)
+            first = self._find_first(scope, limit, depth, has_second=bool(second))
+            self.warnings = (*self._first.warnings, *self._second.warnings)
+            fused = self._fused(first[:_MAX_FUSED], second[:_MAX_FUSED])
+            hits = best_first([*fused, *first[_MAX_FUSED:], *second[_MAX_FUSED:]])
+
+            # Hits that merge leave gaps, which may belong to others that were not fetched.
+            cut_short = [found for found in (second, () if self._needs_second else first) if len(found) == depth]
+            lowest = max((found[-1][0] for found in cut_short), default=-math.inf)
+            hits = [hit for hit in hits if hit[0] >= lowest]
+            if len(hits) >= limit or not cut_short:
                 return hits[:limit]
-            depth *= 4  # Words have taken the place of many pictures, and a short answer would say that no more exist.
+            depth += _MAX_FUSED
+
+    def _find_first(self, scope: SearchScope, limit: int, depth: int, *, has_second: bool) -> Sequence[Scored]:
+        if self._needs_second:
+            return self._first.find(scope, _MAX_FUSED) if has_second else []
+        return self._first.find(scope, depth if has_second else limit)
 
     def stopped_early(self) -> bool:
-        return self._mentions.stopped_early
+        return self._first.stopped_early() or self._second.stopped_early()
 
-    def _counts(self, mention: Mention) -> bool:
-        """Return whether a mention counts. A word with a capital is no name if it only says what is to be seen."""
-        return mention.kind > MatchKind.NAME_ONLY or not mention.terms <= self._visible
-
-    def _leads(self, mention: Mention) -> bool:
-        return self._visual_share <= _MAX_VISUAL_SHARE[mention.kind]
-
-    def _fused(self, mentions: Sequence[Mention], pictures: Sequence[Scored]) -> list[Scored]:
-        hits, excess = self._picture_hits(mentions, pictures)
-        for mention in mentions:
-            if hit := self._word_hit(mention, excess.get(mention)):
-                hits.append(hit)
-        return sorted(hits, key=lambda hit: -hit[0])
-
-    def _picture_hits(
-        self, mentions: Sequence[Mention], pictures: Sequence[Scored]
-    ) -> tuple[list[Scored], dict[Mention, float]]:
-        """Return the pictures' hits; and, for each mention in a true match, how far that is over the threshold."""
-        by_run: defaultdict[str, list[Mention]] = defaultdict(list)
-        for mention in sorted(mentions, key=lambda mention: -mention.strength):
-            if METADATA not in mention.hit.sources:
-                by_run[mention.hit.run_id].append(mention)
-
-        threshold = self.scoring.threshold
-        hits: list[Scored] = []
-        excess: dict[Mention, float] = {}
-        for place, (score, shot) in enumerate(pictures):
-            during = [mention for mention in by_run[shot.run_id] if _is_during(mention.hit, shot)]
-            if place < _MAX_BOOSTED and any(mention.kind is MatchKind.NAME_ONLY for mention in during):
-                score += self._calibration.name_bonus
-            is_match = threshold.passes(score, shot)
-            for mention in during if is_match else ():
-                excess.setdefault(mention, score - threshold.score)
-            is_replaced = during and self._leads(during[0]) and during[0].hit.start >= shot.start - 1
-            if not (self._words_only or is_replaced):
-                hits.append((score, _with_words(shot, during[0].hit) if during and is_match else shot))
-        return hits, excess
-
-    def _word_hit(self, mention: Mention, excess: float | None) -> Scored | None:
-        """Return a mention's own hit, if it has one. `excess` is None unless its shot is a true match too."""
-        hit, threshold = mention.hit, self.scoring.threshold.score
-        if self._leads(mention):
-            score = threshold + self._calibration.leading_bonus + 0.4 * mention.strength
-            if excess is None:
-                return score, hit
-            return score + (max(excess, 0) if self._words_only else 0), replace(hit, sources=(*hit.sources, PICTURE))
-        if excess is None and (mention.kind > MatchKind.NAME_ONLY or mention.share >= _MIN_NAME_SHARE):
-            return threshold + self._calibration.following_bonus * mention.strength, hit
-        return None
+    def _fused(self, first: Sequence[Scored], second: Sequence[Scored]) -> list[Scored]:
+        first_by_run, second_by_run = _by_run(first), _by_run(second)
+        hits = []
+        for hit in second:
+            partner = _best_during(hit, first_by_run)
+            if self._needs_second or not (partner and partner[0] > hit[0]):
+                hits.append(_supported(hit, partner))
+        for hit in () if self._needs_second else first:
+            partner = _best_during(hit, second_by_run)
+            is_replaced = partner and partner[0] >= hit[0] and partner[1].start >= hit[1].start - _LEAD_IN_SECONDS
+            if not is_replaced:
+                hits.append(_supported(hit, partner if partner and partner[0] < hit[0] else None))
+        return hits
 
 
-def _is_during(words: SegmentHit, shot: KeyframeRecord) -> bool:
-    return (words.start < shot.end - 0.2 and shot.start + 0.2 < words.end) or words.keyframe == shot.keyframe
+def _by_run(hits: Sequence[Scored]) -> dict[str, list[Scored]]:
+    by_run = defaultdict(list)
+    for score, record in hits:
+        by_run[record.run_id].append((score, record))
+    return by_run
 
 
-def _with_words(shot: KeyframeRecord, words: SegmentHit) -> SegmentHit:
-    return replace(SegmentHit.of(shot), words=words.words, sources=(PICTURE, *words.sources))
+def _best_during(hit: Scored, others_by_run: dict[str, list[Scored]]) -> Scored | None:
+    record = hit[1]
+    return next((other for other in others_by_run.get(record.run_id, ()) if _coincide(record, other[1])), None)
+
+
+def _coincide(first: KeyframeRecord, second: KeyframeRecord) -> bool:
+    """Return whether two hits are of one moment. A match in the metadata is of none."""
+    if any(isinstance(record, SegmentHit) and METADATA in record.sources for record in (first, second)):
+        return False
+    shared = min(first.end, second.end) - max(first.start, second.start)
+    return shared > min(_EDGE_SECONDS, (first.end - first.start) / 2, (second.end - second.start) / 2)
+
+
+def _supported(hit: Scored, support: Scored | None) -> Scored:
+    """Return a hit with the weight of what supports it; and with its words and sources too, if that is a true match."""
+    if support is None or hit[0] <= MATCH:
+        return hit
+    score = 1 - (1 - hit[0]) * (1 - support[0])
+    if support[0] <= MATCH:
+        return score, hit[1]
+    main, other = SegmentHit.of(hit[1]), SegmentHit.of(support[1])
+    quotes = main.words + tuple(quote for quote in other.words if quote.source not in main.sources)
+    return score, replace(main, words=quotes, sources=tuple(dict.fromkeys(main.sources + other.sources)))

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from rushes.search.query import Join, Leaf
+from rushes.detect.model import MATCH
+from rushes.search.query import Join, Leaf, Picture, Query
 from rushes.search.retrievers import ListRetriever, Retriever
-from rushes.search.scoring import RoundedScoring
 from rushes.types.arrays import Floats
 from rushes.types.hits import KeyframeRecord, Scored, SegmentHit, Still
 from rushes.types.search import SearchScope
@@ -24,7 +24,7 @@ _Matches = dict[str, list[Scored]]  # by run; the scores are from a half to 1
 class Joiner:
     """Joins the matches of one query's leaves. A joined match is as good as its weakest part."""
 
-    def __init__(self, retriever_for: Callable[[Leaf], Retriever], *, by_video: bool) -> None:
+    def __init__(self, retriever_for: Callable[[Leaf | Picture], Retriever], *, by_video: bool) -> None:
         self._retriever_for = retriever_for
         self._by_video = by_video
         self._warnings: list[str] = []
@@ -33,10 +33,10 @@ class Joiner:
         """Return a retriever over all the matches of a tree. Their parts may have any length."""
         by_run = self._matches(tree, scope.at_any_length())
         hits = [hit for matches in by_run.values() for hit in _distinct(matches)]
-        return ListRetriever(hits, RoundedScoring(), self._warnings)
+        return ListRetriever(hits, self._warnings)
 
-    def _matches(self, tree: Leaf | Join, scope: SearchScope) -> _Matches:
-        if isinstance(tree, Leaf):
+    def _matches(self, tree: Query, scope: SearchScope) -> _Matches:
+        if not isinstance(tree, Join):
             return self._true_matches(tree, scope)
         left = self._matches(tree.left, scope)
         if tree.operator == "OR":
@@ -46,24 +46,24 @@ class Joiner:
         joined = {run: list(self._joined(tree, matches, right.get(run, []))) for run, matches in left.items()}
         return {run: matches for run, matches in joined.items() if matches}
 
-    def _true_matches(self, leaf: Leaf, scope: SearchScope) -> _Matches:
+    def _true_matches(self, leaf: Leaf | Picture, scope: SearchScope) -> _Matches:
         retriever = self._retriever_for(leaf)
-        scoring = retriever.scoring
-        self._warnings += retriever.warnings
         depth = 500
         while True:
             hits = retriever.find(scope, depth)
-            if len(hits) < depth or hits[-1][0] <= scoring.threshold.score:
+            if len(hits) < depth or hits[-1][0] <= MATCH:
                 break
             if depth == MAX_MATCHES:
-                self._warnings.append(f"{leaf.words!r} is so common that only its best {depth:,} matches were joined.")
+                part = repr(leaf.words) if isinstance(leaf, Leaf) else "The picture"
+                self._warnings.append(f"{part} is so common that only its best {depth:,} matches were joined.")
                 break
             depth = min(8 * depth, MAX_MATCHES)
+        self._warnings += retriever.warnings
 
         by_run: _Matches = defaultdict(list)
         for score, record in hits:
-            if scoring.threshold.passes(score, record):
-                by_run[record.run_id].append((max(scoring.chance(score), 0.5), scoring.tagged(score, record)))
+            if score > MATCH:
+                by_run[record.run_id].append((score, retriever.tags.tagged(score, record)))
         return by_run
 
     def _joined(self, join: Join, left: list[Scored], right: list[Scored]) -> Iterator[Scored]:

@@ -18,8 +18,8 @@ from typing import Protocol, Self
 from rushes.errors import InvalidArgumentError
 from rushes.search.query import Unit
 from rushes.search.ranking import identity
-from rushes.search.scoring import Scoring
 from rushes.search.shaping import is_shot
+from rushes.search.tags import TagFilter
 from rushes.types.hits import KeyframeRecord, Scored
 
 MAX_HELD_HITS = 4000  # of one ranking
@@ -91,7 +91,7 @@ class HeldRanking:
     hits: Sequence[Scored]
     is_complete: bool  # If so, no hit follows its last.
     unit: Unit
-    scoring: Scoring
+    tags: TagFilter
     warnings: tuple[str, ...]
     shown: bytes  # the digests of the hits that it leaves out
 
@@ -109,11 +109,16 @@ class HeldRanking:
     def page(self, window: Sequence[Scored], cursor: Cursor, size: int) -> Page:
         """Return the page that a window's first hits make."""
         hits = window[:size]
-        tagged = [(self.scoring.shown(score), self.scoring.tagged(score, record)) for score, record in hits]
+        tagged = [(_rounded(score), self.tags.tagged(score, record)) for score, record in hits]
         if len(window) <= size:
             return Page(tagged, self.warnings, None)
         shown = cursor.shown + digests_of(hits, self.unit)
         return Page(tagged, self.warnings, Cursor(cursor.position + size, shown, cursor.search_id, cursor.stored))
+
+
+def _rounded(score: float) -> float:
+    """Return a score without the noise of single precision. A small one keeps its digits, and so its order."""
+    return float(f"{min(score, 1):.7g}")
 
 
 def digests_of(hits: Iterable[Scored], unit: Unit) -> bytes:

@@ -1,24 +1,28 @@
 """Turns a query tree into the retriever that answers it."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import partial
 
 from rushes.concepts.mapping import TextMapping
-from rushes.concepts.margins import LARGE_LIBRARY
+from rushes.concepts.query_kinds import QueryKind
 from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.search.backend import Backend
 from rushes.search.fusion import FusedRetriever
 from rushes.search.joins import Joiner
-from rushes.search.query import Join, Leaf, Picture, SearchRequest, Unit
+from rushes.search.lettering import LetteringRetriever
+from rushes.search.mentions import MentionRetriever
+from rushes.search.proximity import near_a_name
+from rushes.search.query import Join, Leaf, Picture, Query, SearchRequest, Unit
 from rushes.search.retrievers import (
     ConceptRetriever,
     EventRetriever,
     ListRetriever,
+    NearMissRetriever,
     PictureRetriever,
     Retriever,
     TextRetriever,
+    UnionRetriever,
 )
-from rushes.search.scoring import SimilarityScoring, Threshold
 from rushes.search.shaping import EditedShots, Scenes, ShapedRetriever
 from rushes.types.detectors import Detector, Kind
 from rushes.types.hits import METADATA, PICTURE
@@ -38,24 +42,35 @@ class Planner:
         self._request = request
         self._scope = scope
         self._sources = request.sources or usual
+        self._word_sources = [source for source in self._sources if source != PICTURE]
         self.shots = EditedShots(backend.catalog, scope.unfiltered())  # A mark need not pass the filter.
         self.shaper = Scenes(backend.catalog, scope, self.shots) if request.unit is Unit.SCENE else self.shots
 
     def retriever(self) -> Retriever:
         """Return the retriever for the whole query."""
         by_video = self._request.unit is Unit.VIDEO
-        match self._request.query:
-            case Picture(image, text):
-                return PictureRetriever(self._backend, image, self._map(text.words, View.ALONE) if text else None)
-            case Join() as tree:
-                return Joiner(self._for_joined_leaf, by_video=by_video).join(tree, self._scope)
-            case Leaf() as leaf:
-                return self._for_leaf(leaf, View.IN_CONTEXT if by_video else View.ALONE)
+        query = self._request.query
+        if PICTURE not in self._sources and not _has_text(query):
+            raise InvalidArgumentError("Only text can be looked for among words. Add some, or look in the picture too.")
+        if isinstance(query, Picture) and query.text and self._needs_words(query.text.words):
+            query = Join("AND", Picture(query.image), query.text)
+        if isinstance(query, Join):
+            return Joiner(self._for_joined_leaf, by_video=by_video).join(query, self._scope)
+        return self._for_leaf(query, View.IN_CONTEXT if by_video else View.ALONE)
 
-    def _for_joined_leaf(self, leaf: Leaf) -> Retriever:
+    def _needs_words(self, text: str) -> bool:
+        """Return whether the text beside a photo asks for something that is said or written."""
+        if WordQuery.of(text).phrases or set(self._request.sources) - {PICTURE}:
+            return True
+        return any(name.is_person for name in self._map(text, View.ALONE).names)
+
+    def _for_joined_leaf(self, leaf: Leaf | Picture) -> Retriever:
         return ShapedRetriever(self._for_leaf(leaf, View.ALONE), self.shaper)
 
-    def _for_leaf(self, leaf: Leaf, view: View) -> Retriever:
+    def _for_leaf(self, leaf: Leaf | Picture, view: View) -> Retriever:
+        if isinstance(leaf, Picture):
+            text = self._map(leaf.text.words, View.ALONE) if leaf.text else None
+            return PictureRetriever(self._backend, leaf.image, text)
         match leaf.kind:
             case "text":
                 return self._for_text(leaf.words, view)
@@ -65,23 +80,60 @@ class Planner:
                 return self._for_event_or_object(Kind(leaf.kind), leaf.words, view)
 
     def _for_text(self, text: str, view: View) -> Retriever:
-        """Look for text both in the pictures and among the words, as far as the sources and its quotes allow."""
+        """Look for text in the pictures and among the words, as far as the sources and its quotes allow."""
         word_query = WordQuery.of(text)
-        kinds = Kind.CONCEPT, Kind.EVENT
-        if not word_query.terms:
-            return self._trained_or_described(text, kinds, view)
+        if word_query.phrases:
+            return self._for_quotation(text, word_query, view)
+        if detector := self._trained(text, (Kind.CONCEPT, Kind.EVENT)):
+            words = self._mentions(word_query, QueryKind.SCENE)
+            return self._fused(self._for_detector(detector, text, view), words)
+
+        mapping = self._map(text, view)
+        whole = self._for_whole_text(text, word_query, mapping, view)
+        for name in mapping.names[:1]:
+            rest = WordQuery.of(name.rest)
+            if rest.terms and self._word_sources:
+                mentions = self._mentions(WordQuery.of(name.text), QueryKind.PERSON)
+                near = near_a_name(mentions, partial(self._for_text, name.rest, View.ALONE), self._scope)
+                return UnionRetriever(whole, near)
+        return whole
+
+    def _for_quotation(self, text: str, word_query: WordQuery, view: View) -> Retriever:
+        """Find the quoted phrases alone. Any words beside them rank the hits, by what is said or seen."""
+        if not self._word_sources:
+            return ListRetriever([], ["Pictures have no words to quote. Leave out the quotes, or look among words too."])
+        mentions = self._mentions(word_query, QueryKind.TOPIC)
         is_all_quoted = sum(map(len, word_query.phrases)) >= len(word_query.terms)
         if is_all_quoted or PICTURE not in self._sources:
-            scoring = SimilarityScoring(threshold=Threshold(0), calibration=self._backend.calibration.text)
-            pictures: Retriever = ListRetriever((), scoring)
-            pictures.pictured = ()
+            return mentions
+        return FusedRetriever(ShapedRetriever(self._described(text, view), self.shots), mentions, needs_second=True)
+
+    def _for_whole_text(self, text: str, word_query: WordQuery, mapping: TextMapping, view: View) -> Retriever:
+        pictures: Retriever = TextRetriever(self._backend, mapping, view)
+        if not word_query.terms:
+            return pictures
+        has_person = any(name.is_person for name in mapping.names)
+        if has_person or mapping.kind is QueryKind.NONSENSE:
+            pictures = NearMissRetriever(pictures)  # A look-alike is no match, and nonsense is like anything.
         else:
-            pictures = ShapedRetriever(self._trained_or_described(text, kinds, view), self.shots)
-        return FusedRetriever(self._backend, pictures, word_query, self._sources)
+            pictures = LetteringRetriever(self._backend, pictures, word_query)
+        return self._fused(pictures, self._mentions(word_query, QueryKind.PERSON if has_person else mapping.kind))
+
+    def _mentions(self, word_query: WordQuery, kind: QueryKind) -> Retriever:
+        return MentionRetriever(self._backend, word_query, self._word_sources, kind)
+
+    def _fused(self, pictures: Retriever, words: Retriever) -> Retriever:
+        """Return a retriever over the pictures, the words or both, as the request's sources have it."""
+        if PICTURE not in self._sources:
+            return words
+        if not self._word_sources:
+            return pictures
+        return FusedRetriever(ShapedRetriever(pictures, self.shots), words)
 
     def _for_concept(self, name: str, view: View) -> Retriever:
         if trained := self._backend.detectors.trained_name(name):
-            return self._trained_or_described(trained, [Kind.CONCEPT], view)
+            detector = self._trained(trained, [Kind.CONCEPT])
+            return self._for_detector(detector, trained, view) if detector else self._described(trained, view)
         return TextRetriever(self._backend, self._backend.encoders.map_concept(name), view)
 
     def _for_event_or_object(self, kind: Kind, name: str, view: View) -> Retriever:
@@ -93,13 +145,10 @@ class Planner:
             raise NotFoundError(f"There is no event {name!r}. Check its name, or make one from words or examples.")
         return self._described(name, view)  # With no version serving, its name is all that there is.
 
-    def _trained_or_described(self, text: str, kinds: Sequence[Kind], view: View) -> Retriever:
-        """Answer text that is the name of a detector trained on examples with that detector."""
-        for kind in kinds:
-            for detector in self._backend.detectors.active(kind, text):
-                if detector.summary.positives:
-                    return self._for_detector(detector, text, view)
-        return self._described(text, view)
+    def _trained(self, name: str, kinds: Sequence[Kind]) -> Detector | None:
+        """Return the detector of this name that was trained on examples, if one serves."""
+        detectors = (detector for kind in kinds for detector in self._backend.detectors.active(kind, name))
+        return next((detector for detector in detectors if detector.summary.positives), None)
 
     def _for_detector(self, detector: Detector, name: str, view: View) -> Retriever:
         if detector.kind is not Kind.OBJECT and detector.encoder != self._backend.model:
@@ -115,9 +164,14 @@ class Planner:
         return TextRetriever(self._backend, self._map(text, view), view)
 
     def _map(self, text: str, view: View) -> TextMapping:
-        return self._backend.encoders.map_text(text, self._keyframes, in_context=view is View.IN_CONTEXT)
+        return self._backend.encoders.map_text(text, in_context=view is View.IN_CONTEXT)
 
-    @cached_property
-    def _keyframes(self) -> int:
-        """Count the keyframes in the scope, but only as far as their number raises a text's threshold."""
-        return self._backend.index.count_keyframes(self._scope, LARGE_LIBRARY)
+
+def _has_text(query: Query) -> bool:
+    match query:
+        case Join():
+            return _has_text(query.left) or _has_text(query.right)
+        case Picture():
+            return query.text is not None
+        case Leaf():
+            return query.kind == "text"

@@ -22,8 +22,8 @@ class Join:
     """Joins the matches of two queries in time."""
 
     operator: Literal["AND", "OR", "NOT", "THEN"]
-    left: "Leaf | Join"
-    right: "Leaf | Join"
+    left: "Query"
+    right: "Query"
     gap: float = 0.0  # for THEN, the most seconds between the two
 
 

@@ -3,12 +3,13 @@
 import math
 from dataclasses import dataclass
 
+from rushes.detect.model import MATCH
 from rushes.search.query import Unit
 from rushes.search.retrievers import Retriever
 from rushes.types.hits import METADATA, KeyframeRecord, NearMiss, Scored, SegmentHit
 from rushes.types.search import SearchScope
 
-MAX_BORDERLINE = 40  # the best hits, which alone may pass under the threshold; an archive has thousands just under it
+_MIN_DEPTH = 40  # hits that are asked for; fewer cost as much
 
 
 @dataclass(frozen=True)
@@ -25,29 +26,26 @@ def sort_key(hit: Scored) -> tuple[float, str, float, float]:
     return -score, record.run_id, record.time, record.start
 
 
-def rank(retriever: Retriever, unit: Unit, scope: SearchScope, count: int, *, near_misses: bool = False) -> Ranking:
+def rank(
+    retriever: Retriever, unit: Unit, scope: SearchScope, count: int, *, threshold: float = MATCH, near_misses: bool = False
+) -> Ranking:
     """Rank at least `count` hits, if there are as many, and any more that are found on the way.
 
-    They are the true matches. With `near_misses` the others are ranked too, each as a NearMiss.
+    They are those over the threshold. With `near_misses` the others are ranked too, each as a NearMiss.
     """
-    threshold = retriever.scoring.threshold
     keyframes_per_hit = 4 if unit is Unit.VIDEO else 2
-    depth = max(keyframes_per_hit * count, MAX_BORDERLINE + 2)
+    depth = max(keyframes_per_hit * count, _MIN_DEPTH)
+    lowest = -math.inf if near_misses else threshold
     while True:
         candidates = sorted(retriever.find(scope, depth), key=sort_key)
         # Those that tie with the last may have peers that were left out, and pages must agree on the order.
         sure_above = candidates[-1][0] if len(candidates) == depth else -math.inf
-        fitting = [(score, record) for score, record in candidates if scope.fits(record)]
         best: dict[str, Scored] = {}
-        for place, (score, record) in enumerate(fitting):
-            passes = threshold.passes(score, record) if place < MAX_BORDERLINE else score > threshold.score
-            key = identity(record, unit)
-            if (passes or near_misses) and score > sure_above and key not in best:
-                best[key] = score, (record if passes else NearMiss.of(record))
+        for score, record in candidates:
+            if score > max(lowest, sure_above) and scope.fits(record):
+                best.setdefault(identity(record, unit), (score, record if score > threshold else NearMiss.of(record)))
 
-        may_be_borderline = threshold.gist and len(fitting) < MAX_BORDERLINE
-        lowest_match = threshold.score - (threshold.tag_allowance if may_be_borderline else 0)
-        found_all = sure_above <= (-math.inf if near_misses else lowest_match)
+        found_all = sure_above <= lowest
         if found_all or len(best) >= count:
             return Ranking(list(best.values()), is_complete=found_all and not retriever.stopped_early())
         depth *= 4

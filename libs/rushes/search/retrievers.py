@@ -1,13 +1,17 @@
-"""Retrieves what can be seen. Each retriever finds the best hits for one leaf of a query."""
+"""Retrieves what can be seen. Each retriever finds the best hits for one leaf of a query.
+
+Every retriever scores on one scale: the probability that a hit is what was asked for. Over `MATCH`, it is a true match.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 from rushes.concepts.mapping import TextMapping
+from rushes.concepts.margins import probability
 from rushes.detect.model import MATCH
 from rushes.search.backend import Backend
-from rushes.search.scoring import ConceptScoring, Scoring, SimilarityScoring, Threshold
+from rushes.search.tags import DetectorTag, TagFilter
 from rushes.types.detectors import Detector
 from rushes.types.hits import Scored
 from rushes.types.search import Probe, SearchScope, View
@@ -16,10 +20,9 @@ from rushes.types.search import Probe, SearchScope, View
 class Retriever(ABC):
     """Finds hits. It serves one request, in which it may be asked several times, for more each time."""
 
-    scoring: Scoring
-    warnings: tuple[str, ...] = ()
+    tags = TagFilter()
+    warnings: tuple[str, ...] = ()  # They are complete once it has searched.
     finds_shots = False  # and no other ranges
-    pictured: Sequence[str] | None = None  # the leaf's words that name something to be seen, if not all do
 
     @abstractmethod
     def find(self, scope: SearchScope, limit: int) -> Sequence[Scored]:
@@ -33,9 +36,8 @@ class Retriever(ABC):
 class ListRetriever(Retriever):
     """Finds among hits that are at hand."""
 
-    def __init__(self, hits: Iterable[Scored], scoring: Scoring, warnings: Iterable[str] = ()) -> None:
-        self._hits = sorted(hits, key=lambda hit: -hit[0])
-        self.scoring = scoring
+    def __init__(self, hits: Iterable[Scored], warnings: Iterable[str] = ()) -> None:
+        self._hits = best_first(hits)
         self.warnings = tuple(warnings)
 
     def find(self, scope: SearchScope, limit: int) -> Sequence[Scored]:
@@ -43,55 +45,83 @@ class ListRetriever(Retriever):
         return list(islice(admitted, limit))
 
 
-class TextRetriever(Retriever):
-    """Finds the keyframes that show what a text, or an untrained concept, describes. A score is a margin."""
+class WrappingRetriever(Retriever):
+    """Finds the hits of another retriever. A subclass changes them, and keeps that one's tags and warnings."""
 
-    finds_shots = True
-
-    def __init__(self, backend: Backend, mapping: TextMapping, view: View) -> None:
-        calibration = backend.calibration.text
-        self._index = backend.index
-        self._probe = Probe(mapping.vector, view, background_weight=1)
-        self.scoring = SimilarityScoring(
-            threshold=Threshold(mapping.threshold, frozenset(mapping.gist), calibration.tag_allowance),
-            concepts=frozenset(concept.name for concept in mapping.concepts),
-            calibration=calibration,
-            zero=mapping.threshold,
-        )
-        self.pictured = mapping.pictured
-        if mapping.truncated:
-            self.warnings = ("The query is longer than the model reads; its end was left out.",)
+    def __init__(self, retriever: Retriever) -> None:
+        self._retriever = retriever
+        self.tags = retriever.tags
+        self.finds_shots = retriever.finds_shots
 
     def find(self, scope: SearchScope, limit: int) -> Sequence[Scored]:
-        return self._index.nearest(self._probe, scope, limit)
+        hits = self._retriever.find(scope, limit)
+        self.warnings = tuple(dict.fromkeys([*self.warnings, *self._retriever.warnings]))
+        return hits
+
+    def stopped_early(self) -> bool:
+        return self._retriever.stopped_early()
 
 
-class PictureRetriever(Retriever):
-    """Finds the keyframes that are like a photo. With text, a score is the sum of both, and 0 is borderline."""
+class NearMissRetriever(WrappingRetriever):
+    """Finds another retriever's hits in their order, but none as a true match: they lack some other evidence."""
+
+    def find(self, scope: SearchScope, limit: int) -> Sequence[Scored]:
+        return [(MATCH * score, record) for score, record in super().find(scope, limit)]
+
+
+class UnionRetriever(WrappingRetriever):
+    """Finds the hits of a retriever together with those of another."""
+
+    def __init__(self, retriever: Retriever, other: Retriever) -> None:
+        super().__init__(retriever)
+        self._other = other
+        self.warnings = other.warnings
+
+    def find(self, scope: SearchScope, limit: int) -> Sequence[Scored]:
+        return best_first(chain(self._other.find(scope, limit), super().find(scope, limit)))[:limit]
+
+
+class SimilarityRetriever(Retriever):
+    """Finds the keyframes nearest to a probe. Their probability is a logistic function of their similarity."""
 
     finds_shots = True
+
+    def __init__(self, backend: Backend, probe: Probe, threshold: float, temperature: float) -> None:
+        self._index = backend.index
+        self._probe = probe
+        self._threshold = threshold
+        self._temperature = temperature
+
+    def find(self, scope: SearchScope, limit: int) -> Sequence[Scored]:
+        nearest = self._index.nearest(self._probe, scope, limit)
+        return [(probability(similarity - self._threshold, self._temperature), shot) for similarity, shot in nearest]
+
+
+class TextRetriever(SimilarityRetriever):
+    """Finds the keyframes that show what a text, or an untrained concept, describes."""
+
+    def __init__(self, backend: Backend, mapping: TextMapping, view: View) -> None:
+        probe = Probe(mapping.vector, view, background_weight=1)
+        super().__init__(backend, probe, mapping.threshold, backend.calibration.search.temperature)
+        self.tags = TagFilter(frozenset(concept.name for concept in mapping.concepts))
+        self.warnings = mapping.warnings()
+
+
+class PictureRetriever(SimilarityRetriever):
+    """Finds the keyframes that are like a photo. Any text says how they should differ from it."""
 
     def __init__(self, backend: Backend, image: bytes, text: TextMapping | None) -> None:
         calibration = backend.calibration.pictures
         vector, concepts = backend.encoders.embed_picture(image)
-        self._index = backend.index
-        self._probe = Probe(vector, View.ALONE, background_weight=0)
+        probe = Probe(vector, View.ALONE, background_weight=0)
         threshold = calibration.threshold
         if text:
-            self._probe = Probe(vector + calibration.text_weight * text.vector, View.ALONE, calibration.text_weight)
-            concepts |= {concept.name for concept in text.concepts}
+            probe = Probe(vector + calibration.text_weight * text.vector, View.ALONE, calibration.text_weight)
             threshold = calibration.threshold_with_text + calibration.text_weight * text.threshold
-        self.scoring = SimilarityScoring(
-            threshold=Threshold(threshold),
-            concepts=frozenset(concepts),
-            calibration=backend.calibration.text,
-            zero=threshold if text else 0,
-            highest=1,
-            spread=calibration.text_weight,
-        )
-
-    def find(self, scope: SearchScope, limit: int) -> Sequence[Scored]:
-        return self._index.nearest(self._probe, scope, limit)
+            concepts |= {concept.name for concept in text.concepts}
+            self.warnings = text.warnings()
+        super().__init__(backend, probe, threshold, calibration.temperature)
+        self.tags = TagFilter(frozenset(concepts))
 
 
 class EventRetriever(Retriever):
@@ -100,7 +130,6 @@ class EventRetriever(Retriever):
     def __init__(self, backend: Backend, detector: Detector) -> None:
         self._detectors = backend.detectors
         self._detector = detector
-        self.scoring = Scoring(threshold=Threshold(MATCH))
 
     def find(self, scope: SearchScope, limit: int) -> Sequence[Scored]:
         return self._detectors.best(self._detector, scope, limit)
@@ -113,4 +142,9 @@ class ConceptRetriever(EventRetriever):
 
     def __init__(self, backend: Backend, detector: Detector) -> None:
         super().__init__(backend, detector)
-        self.scoring = ConceptScoring(threshold=Threshold(MATCH), name=detector.summary.name)
+        self.tags = DetectorTag(name=detector.summary.name)
+
+
+def best_first(hits: Iterable[Scored]) -> list[Scored]:
+    """Return hits in order of their scores. Equals keep the order that they had."""
+    return sorted(hits, key=lambda hit: -hit[0])

@@ -70,6 +70,6 @@ class Searcher:
             is_complete=ranking.is_complete and len(hits) <= end,
             unit=request.unit,
             shown=cursor.shown,
-            scoring=shaped.scoring,
+            tags=shaped.tags,
             warnings=tuple(dict.fromkeys([*shaped.warnings, *shortlister.warnings])),
         )

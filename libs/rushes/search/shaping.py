@@ -8,7 +8,7 @@ from itertools import compress
 from typing import Any, TypeVar
 
 from rushes.search.backend import Catalog
-from rushes.search.retrievers import Retriever
+from rushes.search.retrievers import Retriever, WrappingRetriever
 from rushes.types.hits import METADATA, PICTURE, KeyframeRecord, Scored, SegmentHit
 from rushes.types.outline import Outline, Segment
 from rushes.types.ranges import TimeRange, range_at
@@ -127,24 +127,18 @@ def segment_at(segments: Sequence[Segment], time: float) -> Segment:
     return segments[max(bisect_right(segments, time, key=lambda segment: segment.start) - 1, 0)]
 
 
-class ShapedRetriever(Retriever):
+class ShapedRetriever(WrappingRetriever):
     """Finds another retriever's hits with their final ranges, whose lengths have yet to be checked."""
 
     def __init__(self, retriever: Retriever, shaper: Shaper) -> None:
-        self._retriever = retriever
+        super().__init__(retriever)
         self._shaper = shaper
-        self.scoring = retriever.scoring
-        self.warnings = retriever.warnings + shaper.warnings
-        self.finds_shots = retriever.finds_shots
-        self.pictured = retriever.pictured
+        self.warnings = shaper.warnings
 
     def find(self, scope: SearchScope, limit: int) -> Sequence[Scored]:
-        hits = self._retriever.find(self._shaper.scope_before(scope), limit)
+        hits = super().find(self._shaper.scope_before(scope), limit)
         records = self._shaper.reshape([record for _, record in hits])
         return [(score, record) for (score, _), record in zip(hits, records, strict=True)]
-
-    def stopped_early(self) -> bool:
-        return self._retriever.stopped_early()
 
 
 class Shortlister:

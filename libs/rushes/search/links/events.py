@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
+from rushes.detect.model import MATCH
 from rushes.search.backend import Backend
 from rushes.search.retrievers import EventRetriever
 from rushes.types.detectors import Kind
@@ -48,7 +49,7 @@ class _PeakRetriever(EventRetriever):
 
     def find(self, scope: SearchScope, limit: int) -> Sequence[Scored]:
         hits = super().find(scope.at_any_length(), limit)
-        return [(score, _peak(hit)) for score, hit in hits if self.scoring.threshold.passes(score, hit)]
+        return [(score, _peak(hit)) for score, hit in hits if score > MATCH]
 
 
 def _is_burnt_in(hit: SegmentHit, cuts: Collection[float]) -> bool:

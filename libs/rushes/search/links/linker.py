@@ -19,7 +19,6 @@ from rushes.search.links.wording import Script, Wording
 from rushes.search.query import Unit
 from rushes.search.ranking import rank
 from rushes.search.retrievers import ListRetriever
-from rushes.search.scoring import Scoring, Threshold
 from rushes.search.shaping import EditedShots, Scenes, Shaper, segment_at
 from rushes.types.annotations import TrackName
 from rushes.types.hits import KeyframeRecord, SegmentHit
@@ -174,9 +173,8 @@ class Linker:
 
     def _ranked(self, links: Sequence[Link]) -> list[Link]:
         by_hit = {link.hit: link for link in links}
-        scoring = Scoring(threshold=Threshold(MIN_LINK_SCORE))
-        scored = ListRetriever([(link.relation.score, link.hit) for link in links], scoring)
-        ranking = rank(scored, self._unit, self._elsewhere, len(links) + 1)
+        scored = ListRetriever((link.relation.score, link.hit) for link in links)
+        ranking = rank(scored, self._unit, self._elsewhere, len(links) + 1, threshold=MIN_LINK_SCORE)
         return [by_hit[SegmentHit.of(hit)] for _, hit in ranking.hits]
 
     def _scripts(self, run_ids: Sequence[str]) -> dict[str, Script]:

@@ -92,22 +92,6 @@ class Searchable:
         with self._database.reading() as connection:
             return frozenset(connection.scalars(select(runs.c.id).select_from(_SERVED).where(edited)))
 
-    def count_keyframes(self, model: str, scope: SearchScope, enough: int) -> tuple[int, list[str]]:
-        """Return how many keyframes the scope's runs have, and the runs whose number the catalog does not know yet.
-
-        The count stops once it reaches `enough`. No runs are returned then.
-        """
-        count, uncounted = 0, []
-        query = select(runs.c.id, _KEYFRAMES).select_from(_SERVED).where(runs.c.model == model)
-        with rows_in_scope(self._database, query, scope) as rows:
-            for run_id, keyframes in rows:
-                count += keyframes
-                if count >= enough:
-                    return enough, []
-                if not keyframes:
-                    uncounted.append(run_id)
-        return count, uncounted
-
     def count_videos(self) -> int:
         """Return the size of the whole library. It is for planning a search, and is shown to nobody."""
         with self._database.reading() as connection:

@@ -40,11 +40,6 @@ class StoredIndex:
         )
         return self._catalog.best_serving(search, scope, limit, lambda placed: placed.run_id)
 
-    def count_keyframes(self, scope: SearchScope, enough: int) -> int:
-        # The index's own count would include the rows of runs that do not serve.
-        count, still_decoding = self._app.catalog.searchable.count_keyframes(self._app.settings.model, scope, enough)
-        return count + (self._app.index.count(still_decoding) if still_decoding else 0)
-
     def keyframes_during(
         self, ranges: Collection[tuple[str, float, float]], scope: SearchScope, limit: int
     ) -> Sequence[Keyframe]:
