@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression
 from benchmarks import television
 from benchmarks.harness import Bench, report
 from rushes.features.checkpoint import download
-from rushes.search.meaning import MeaningFinder
+from rushes.search.meaning import MeaningRetriever
 from rushes.structure.meanings import embedded_passages
 from rushes.types.annotations import Annotation, Track
 from rushes.types.arrays import Floats
@@ -105,8 +105,8 @@ def _with_mapper(library: Path) -> Iterator[AppContext]:
 
 def _first(app: AppContext, query: str) -> tuple[float, Range]:
     """Return the probability and the range of a query's first hit. With no hit, the range is in no file."""
-    finder = MeaningFinder(backend_for(app), query, WORD_TRACKS)
-    hits = finder.best(WHOLE_LIBRARY, 1)
+    finder = MeaningRetriever(backend_for(app), query, WORD_TRACKS)
+    hits = finder.find(WHOLE_LIBRARY, 1)
     if finder.warnings:
         raise RuntimeError(" ".join(finder.warnings))
     if not hits:

@@ -7,7 +7,7 @@ import pytest
 
 from rushes.errors import ModelError
 from rushes.features.checkpoint import download
-from rushes.search.meaning import MeaningFinder
+from rushes.search.meaning import MeaningRetriever
 from rushes.types.annotations import Annotation, Track
 from rushes.types.search import SearchScope
 from rushes.v1.video_pb2 import STATE_BLOCKED
@@ -56,8 +56,8 @@ def opened(indexed, tmp_path):
 
 def search(rig, text, sources=WORDS_OF_ANY_KIND, scope=EVERYWHERE):
     """Return the hits that match, and the warnings."""
-    finder = MeaningFinder(backend_for(rig.app), text, sources)
-    return [hit for chance, hit in finder.best(scope, 10) if chance >= 0.5], " ".join(finder.warnings)
+    finder = MeaningRetriever(backend_for(rig.app), text, sources)
+    return [hit for chance, hit in finder.find(scope, 10) if chance >= 0.5], " ".join(finder.warnings)
 
 
 def quoted(rig, text, **options):

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rushes.search.meaning import MIN_PROBABILITY, MeaningFinder
+from rushes.search.meaning import MIN_PROBABILITY, MeaningRetriever
 from rushes.types.search import SearchScope
 from rushes.words.relevance import CALIBRATION
 from tests.search.library import EVERYTHING, Library
@@ -12,7 +12,7 @@ PASSAGES = st.lists(st.tuples(st.sampled_from("abc"), st.integers(0, 40), st.flo
 
 
 def best(library, text="a dog", scope=EVERYTHING, limit=10, sources=("speech",)):
-    return MeaningFinder(library.backend(), text, sources).best(scope, limit)
+    return MeaningRetriever(library.backend(), text, sources).find(scope, limit)
 
 
 @settings(derandomize=True, max_examples=50, deadline=None)
@@ -47,6 +47,6 @@ def test_the_model_is_asked_once_and_only_if_there_are_passages_to_search():
     library.discuss("news", 0, 10, dog=0.6)
     best(library, sources=("picture", "metadata"))
     assert library.calls["passage encoder"] == 0
-    finder = MeaningFinder(library.backend(), "a dog", ["speech"])
-    assert finder.best(EVERYTHING, 1) == finder.best(EVERYTHING, 5) != []
+    finder = MeaningRetriever(library.backend(), "a dog", ["speech"])
+    assert finder.find(EVERYTHING, 1) == finder.find(EVERYTHING, 5) != []
     assert library.calls["passage encoder"] == 1

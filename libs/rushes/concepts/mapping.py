@@ -1,12 +1,15 @@
-"""Maps a query to the vector that is searched for, and to the concepts that it speaks of."""
+"""Maps a query to the vector that is searched for, to the concepts that it speaks of, and to the names in it."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from rushes.concepts.margins import concept_threshold, text_threshold, unit
-from rushes.concepts.vocabulary import Vocabulary
-from rushes.features.calibration import TextCalibration
+from rushes.concepts.names import Name, names_in
+from rushes.concepts.query_kinds import QueryClassifier, QueryKind
+from rushes.concepts.vocabulary import Vocabulary, built_in
+from rushes.features.calibration import Calibration
 from rushes.types.arrays import Vectors
 from rushes.types.concepts import Concept, ConceptScore
 
@@ -20,16 +23,25 @@ class TextMapping:
     vector: Vectors
     threshold: float
     concepts: tuple[ConceptScore, ...]
-    gist: tuple[str, ...] = ()  # the concepts that the text names; or, if it names none, the nearest
-    pictured: tuple[str, ...] = ()  # its words that name something to be seen
+    kind: QueryKind = QueryKind.SCENE
+    names: tuple[Name, ...] = ()  # those of people first
     truncated: bool = False  # The text is longer than the model reads.
+
+    @property
+    def has_person(self) -> bool:
+        return any(name.is_person for name in self.names)
+
+    def warnings(self) -> tuple[str, ...]:
+        return ("The query is longer than the model reads; its end was left out.",) if self.truncated else ()
 
 
 class ConceptMap:
+    """Reads queries in the terms of one library's vocabulary."""
+
     def __init__(
-        self, vocabulary: Vocabulary, vectors: Vectors, phrases: Vectors, calibration: TextCalibration
+        self, vocabulary: Vocabulary, vectors: Vectors, phrases: Vectors, examples: Vectors, calibration: Calibration
     ) -> None:
-        """`vectors` has a row for each of the vocabulary's concepts, and `phrases` for each built-in phrase."""
+        """The arrays have a row for each of the vocabulary's concepts, each built-in phrase, and each example query."""
         self.vocabulary = vocabulary
         self._calibration = calibration
         self.vectors, self.phrases = vectors, phrases
@@ -37,27 +49,48 @@ class ConceptMap:
         # All text embeddings lean one way; only with that removed does their likeness mean much.
         self._centre = vectors.mean(axis=0)
         self._centred, self._centred_phrases = unit(vectors - self._centre), unit(phrases - self._centre)
+        is_built_in = [concept in built_in() for concept in vocabulary.concepts]
+        self._classifier = QueryClassifier(examples, np.vstack([vectors[is_built_in], phrases]))
 
     def map_concept(self, concept: Concept) -> TextMapping:
-        threshold = concept_threshold(concept, self._calibration)
+        threshold = concept_threshold(concept, self._calibration.text)
         return TextMapping(self.vectors[self._row[concept]], threshold, (ConceptScore(concept.name, 1),))
 
-    def map_text(self, text: str, vector: Vectors, keyframes: int = 0, *, in_context: bool = False) -> TextMapping:
-        """Map a text, given its own embedding and the number of keyframes that will be searched."""
+    def map_text(self, text: str, vector: Vectors, *, in_context: bool = False) -> TextMapping:
+        """Map a text, given its own embedding. The mapping has no names yet."""
+        search = self._calibration.search
         centred = unit(vector - self._centre)
-        everyday = float(np.max(self._centred_phrases @ centred))
-        threshold = text_threshold(text, everyday, keyframes, self._calibration, in_context=in_context)
-        likeness = self._centred @ centred
+        concepts = self._concepts(text, centred)
         if concept := self.vocabulary.called(text):
             # A bare word is a poor prompt; its concept's description steadies it.
             vector = unit(vector + self.vectors[self._row[concept]])
-            threshold = concept_threshold(concept, self._calibration)
+            threshold = min(search.word_threshold, concept_threshold(concept, self._calibration.text))
+            return TextMapping(vector, threshold, concepts)
+        kind = self._classifier.kind(vector)
+        if kind is QueryKind.TOPIC:
+            return TextMapping(vector, search.topic_threshold, concepts, kind)
+        everyday = float(np.max(self._centred_phrases @ centred))
+        return TextMapping(vector, text_threshold(text, everyday, search, in_context=in_context), concepts, kind)
+
+    def names(
+        self, text: str, kind: QueryKind, embed: Callable[[str], Vectors], is_usually_capitalised: Callable[[str], bool]
+    ) -> tuple[Name, ...]:
+        """Return the names in a query of some kind, as it was typed. Those of people come first."""
+        if self.vocabulary.called(text):
+            return ()
+        names = []
+        for name in names_in(text, is_usually_capitalised):
+            if not self.vocabulary.called(name.text):
+                names.append(replace(name, is_person=self._classifier.kind(embed(name.text)) is QueryKind.PERSON))
+        if kind is QueryKind.PERSON and not any(name.is_person for name in names):
+            return (Name(text, rest="", is_person=True),)
+        return tuple(sorted(names, key=lambda name: not name.is_person))
+
+    def _concepts(self, text: str, centred: Vectors) -> tuple[ConceptScore, ...]:
+        """Return the concepts that a text names, and then those that are near it."""
         scores = {concept.name: 1.0 for concept in self.vocabulary.mentioned_in(text)}
-        named = tuple(scores)
+        likeness = self._centred @ centred
         for row in np.argsort(-likeness)[:_MAX_RELATED]:
-            if likeness[row] >= self._calibration.related_concept_similarity:
+            if likeness[row] >= self._calibration.text.related_concept_similarity:
                 scores.setdefault(self.vocabulary.concepts[row].name, round(float(likeness[row]), 3))
-        concepts = tuple(ConceptScore(*item) for item in scores.items())
-        is_synonym = likeness.max() >= self._calibration.synonym_similarity
-        pictured = self.vocabulary.naming_words(text) or (text.split() if is_synonym else [])
-        return TextMapping(vector, threshold, concepts, named or tuple(scores)[:1], tuple(pictured))
+        return tuple(ConceptScore(*item) for item in scores.items())

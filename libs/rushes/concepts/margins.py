@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from rushes.features.calibration import TextCalibration
+from rushes.features.calibration import SearchCalibration, TextCalibration
 from rushes.types.arrays import Vectors
 from rushes.types.concepts import Concept, ConceptScore
 
@@ -21,8 +21,6 @@ _NEAREST_REFERENCES = 16
 MAX_TAGS = 16
 
 _SENTENCE_WORDS = 7  # A text of this many words counts as a full sentence.
-LARGE_LIBRARY = 5000  # keyframes; more do not raise the threshold
-_LIBRARY_SIZES = (80, LARGE_LIBRARY)  # keyframes
 
 
 def unit(vectors: NDArray[np.floating]) -> Vectors:
@@ -30,30 +28,27 @@ def unit(vectors: NDArray[np.floating]) -> Vectors:
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9), np.float32)
 
 
-def chance(excess: float, calibration: TextCalibration) -> float:
-    """Return a margin's excess over its threshold as a score from 0 to 1. It is not a probability."""
-    return 1 / (1 + math.exp(min(-excess / calibration.temperature, 700)))
+def probability(excess: float, temperature: float) -> float:
+    """Return the logistic function of a margin's excess over its threshold. It is a half at the threshold."""
+    return 1 / (1 + math.exp(min(-excess / temperature, 700)))
 
 
 def concept_threshold(concept: Concept, calibration: TextCalibration) -> float:
     return calibration.broad_concept_threshold if concept.broad else calibration.concept_threshold
 
 
-def text_threshold(
-    text: str, everyday: float, keyframes: int, calibration: TextCalibration, *, in_context: bool
-) -> float:
-    """Return the margin over which a picture matches a text. For one word, it is the same as for a concept.
+def text_threshold(text: str, everyday: float, calibration: SearchCalibration, *, in_context: bool) -> float:
+    """Return the margin over which a picture matches a description.
 
-    The more that a text says, the higher the margins of its true pictures; less so if it is an `everyday` thing
-    to say. And the more `keyframes` are searched, the higher the luckiest wrong one scores.
+    The more that a text says, the higher the margins of its true pictures; less so if it is an `everyday` thing to say.
     """
     # Scripts written without spaces take about two characters to the word.
     words = len(re.findall(r"[\u0e00-\u0eff\u3040-\u9fff]{1,2}|[^\s\u0e00-\u0eff\u3040-\u9fff]+", text))
     length = min(math.log(max(words, 1), _SENTENCE_WORDS), 1)
-    threshold = np.interp(math.log(max(keyframes, 1)), np.log(_LIBRARY_SIZES), calibration.sentence_thresholds)
-    allowance = np.interp(everyday, calibration.everyday_similarities, (0, calibration.everyday_allowance))
-    threshold -= allowance + (calibration.passage_allowance if in_context else 0)
-    return calibration.concept_threshold + length * float(threshold)
+    allowance = float(np.interp(everyday, calibration.everyday_similarities, (0, calibration.everyday_allowance)))
+    if in_context:
+        allowance += calibration.passage_allowance
+    return (1 - length) * calibration.word_threshold + length * (calibration.sentence_threshold - allowance)
 
 
 def background_similarity(similarities: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -94,7 +89,8 @@ class ConceptBank:
         similarity = pictures @ self.vectors.T
         excess = (similarity - self._background(similarity)[:, None]).max(axis=0) - self.thresholds
         best = [place for place in np.argsort(-excess)[:MAX_TAGS] if excess[place] > 0]
-        return tuple(ConceptScore(self.names[at], round(chance(excess[at], self.calibration), 3)) for at in best)
+        temperature = self.calibration.temperature
+        return tuple(ConceptScore(self.names[at], round(probability(excess[at], temperature), 3)) for at in best)
 
     def _background(self, similarity: NDArray[np.float32]) -> NDArray[np.float32]:
         return background_similarity(similarity[:, self.is_reference])

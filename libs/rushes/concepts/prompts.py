@@ -1,7 +1,7 @@
 """Stores the embeddings of concepts' prompts, so that no prompt is encoded twice.
 
 Those of the built-in vocabulary under the default model ship with Rushes, which spares a new user minutes.
-After editing concepts.csv or phrases.txt, run `make concept-vectors`.
+After editing concepts.csv, phrases.txt or queries.csv, run `make concept-vectors`.
 """
 
 import hashlib
@@ -34,12 +34,13 @@ def unpack(data: bytes) -> dict[int, Vectors]:
 
 
 if __name__ == "__main__":
+    from rushes.concepts.query_kinds import examples
     from rushes.concepts.vocabulary import built_in, phrases
     from rushes.features.checkpoint import DEFAULT_MODEL, fetch
     from rushes.features.encoders import TextEncoder
 
     checkpoint, shipped = fetch(DEFAULT_MODEL), unpack(SHIPPED.read_bytes())
-    texts = [*(concept.prompt for concept in built_in()), *phrases()]
+    texts = [*(concept.prompt for concept in built_in()), *phrases(), *examples()]
     wanted = {key(checkpoint.fingerprint, text): text for text in texts}
     new = sorted(wanted.keys() - shipped.keys())
     shipped.update(zip(new, TextEncoder(checkpoint).encode([wanted[digest] for digest in new]), strict=True))

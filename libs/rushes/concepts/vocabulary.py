@@ -68,10 +68,6 @@ class Vocabulary:
         """Return the concepts whose name or synonym is somewhere in the text."""
         return list(dict.fromkeys(filter(None, map(self._lookup, _runs_of_words(text)))))
 
-    def naming_words(self, text: str) -> list[str]:
-        """Return the words of a text that are part of a concept's name or synonym."""
-        return list(dict.fromkeys(word for run in _runs_of_words(text) if self._lookup(run) for word in run))
-
     def _lookup(self, words: tuple[str, ...]) -> Concept | None:
         """Return the concept of this name or its plural. Names are English, so -es counts too, unlike in a search."""
         if not words:

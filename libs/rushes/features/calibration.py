@@ -9,16 +9,34 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class TextCalibration:
-    """Says how text is matched with pictures, in a search and in tagging."""
+    """Says how pictures are tagged with concepts, and what a picture's background similarity is."""
 
     temperature: float
-    """A margin that exceeds its threshold by this much takes a score from 0.5 to 0.73."""
+    """A margin that exceeds its threshold by this much takes a tag's score from 0.5 to 0.73."""
     concept_threshold: float
-    """A picture shows a concept, or matches one word, if its margin is above this."""
+    """A picture is tagged with a concept if its margin is above this."""
     broad_concept_threshold: float
     """A broad concept, such as "man", is seldom a picture's subject, so it has this lower threshold."""
-    sentence_thresholds: tuple[float, float]
-    """A full sentence adds the first of these to the threshold in a small library, and the second in a large one."""
+    passage_background_share: float
+    """A search by video takes off this share of a passage's background similarity."""
+    passage_background_offset: float
+    """Adding this brings that share back to the level of one picture's background similarity."""
+    related_concept_similarity: float
+    """A concept is related to a text at this similarity, once the mean of the concepts is taken off both."""
+
+
+@dataclass(frozen=True)
+class SearchCalibration:
+    """Turns a picture's margin for a query into a probability. No value depends on the library."""
+
+    temperature: float
+    """A margin that exceeds its threshold by this much takes a probability from 0.5 to 0.73."""
+    word_threshold: float
+    """A picture matches a query of one word if its margin is above this."""
+    sentence_threshold: float
+    """This is the threshold of a full sentence. That of a shorter text lies between the two."""
+    topic_threshold: float
+    """This is the threshold of a topic, which every news picture is somewhat like."""
     everyday_similarities: tuple[float, float]
     """A text is wholly unusual at the first of these similarities to the nearest built-in phrase, and wholly
     everyday at the second, once the mean of the concepts is taken off both."""
@@ -26,28 +44,8 @@ class TextCalibration:
     """The threshold of a wholly everyday sentence is lower by this much."""
     passage_allowance: float
     """A sentence's threshold is lower by this much in a search by video, since fewer passages match by luck."""
-    tag_allowance: float
-    """A shot that is tagged with every concept that the text names may be this far under the threshold."""
-    passage_background_share: float
-    """A search by video takes off this share of a passage's background similarity."""
-    passage_background_offset: float
-    """Adding this brings that share back to the level of one picture's background similarity."""
-    related_concept_similarity: float
-    """A concept is related to a text at this similarity, once the mean of the concepts is taken off both."""
-    synonym_similarity: float
-    """At this similarity, measured in the same way, the text names the concept in other words or another language."""
-
-
-@dataclass(frozen=True)
-class FusionCalibration:
-    """Says where a match in what is said or written ranks among the pictures. Each value is a margin."""
-
-    leading_bonus: float
-    """Words that lead the ranking score at least this far over the threshold, where no picture comes."""
-    following_bonus: float
-    """Words that follow the pictures score at most this far over the threshold."""
-    name_bonus: float
-    """A shot gains this if a name from the query is said or shown in it."""
+    lettering_odds_ratio: float
+    """A picture on which the query is written has its odds multiplied by this."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +54,8 @@ class PictureCalibration:
 
     threshold: float
     """Two pictures have something in common at this similarity."""
+    temperature: float
+    """A similarity that exceeds the threshold by this much takes a probability from 0.5 to 0.73."""
     threshold_with_text: float
     """This takes the place of `threshold` where the query has text beside its picture."""
     text_weight: float
@@ -124,7 +124,7 @@ class Calibration:
     """Holds all that turns one encoder's similarities into scores and decisions."""
 
     text: TextCalibration
-    fusion: FusionCalibration
+    search: SearchCalibration
     pictures: PictureCalibration
     links: LinkCalibration
     events: EventCalibration

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from rushes.features.calibration import (
     Calibration,
     EventCalibration,
-    FusionCalibration,
     LinkCalibration,
     PictureCalibration,
+    SearchCalibration,
     StructureCalibration,
     TextCalibration,
 )
@@ -55,27 +55,29 @@ SIGLIP2_BASE = EncoderSpec(
     files=("config.json", "tokenizer.json", "model.safetensors"),
     preprocessing=Preprocessing(resampling="BILINEAR", pixel_scale=127.5, pixel_offset=-1, lower_case=True),
     calibration=Calibration(
-        # The thresholds and allowances were chosen on `no_match`, so that 19 true first hits in 20 stay.
         # The passage's share is the one that ranks the captions of `quality` best.
         text=TextCalibration(
             temperature=0.01,
             concept_threshold=0.0,
             broad_concept_threshold=-0.022,
-            sentence_thresholds=(0.014, 0.027),
-            everyday_similarities=(0.5, 0.8),
-            everyday_allowance=0.018,
-            passage_allowance=0.008,
-            tag_allowance=0.015,
             passage_background_share=0.75,
             passage_background_offset=0.0135,
             related_concept_similarity=0.45,
-            synonym_similarity=0.5,
         ),
-        # These follow from the scale of the margins, on which 0.05 over the threshold is a strong match.
-        fusion=FusionCalibration(leading_bonus=0.5, following_bonus=0.0005, name_bonus=0.02),
+        search=SearchCalibration(
+            temperature=0.01,
+            word_threshold=-0.008,
+            sentence_threshold=0.01,
+            topic_threshold=0.03,
+            everyday_similarities=(0.5, 0.8),
+            everyday_allowance=0.018,
+            passage_allowance=0.008,
+            lettering_odds_ratio=0.02,
+        ),
         # These were set by judgement, and no benchmark measures them on their own.
         pictures=PictureCalibration(
             threshold=0.75,
+            temperature=0.04,
             threshold_with_text=0.65,
             text_weight=4.0,
             near_duplicate=0.95,

@@ -45,8 +45,8 @@ class Description:
 class Encoders(Protocol):
     """Turns text and pictures into vectors. A call may block while a model loads."""
 
-    def map_text(self, text: str, keyframes: int, *, in_context: bool) -> TextMapping:
-        """Return a text's vector, and its threshold in a search of so many keyframes."""
+    def map_text(self, text: str, *, in_context: bool) -> TextMapping:
+        """Return a text's vector and threshold, what kind of query it is, and the names in it."""
 
     def map_concept(self, name: str) -> TextMapping:
         """Return a concept's vector and threshold. Raise NotFoundError if the vocabulary lacks it."""
@@ -79,9 +79,6 @@ class Index(Protocol):
 
     def count_unembedded(self, scope: SearchScope) -> int:
         """Return how many videos have words that cannot be searched by meaning until they are indexed again."""
-
-    def count_keyframes(self, scope: SearchScope, enough: int) -> int:
-        """Return how many keyframes the scope's runs have. The count may stop once it reaches `enough`."""
 
     def keyframes_during(
         self, ranges: Collection[tuple[str, float, float]], scope: SearchScope, limit: int

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from rushes.detect.model import MATCH
 from rushes.search.backend import FramingIndex
 from rushes.search.framing_words import FramingWords
-from rushes.search.retrievers import Retriever
-from rushes.search.scoring import RoundedScoring, Threshold
+from rushes.search.retrievers import Retriever, WrappingRetriever
 from rushes.search.shaping import is_shot
+from rushes.search.tags import TagFilter
 from rushes.types.framing import ANY_FRAMING, FramingFilter, Labels, ShotSize
 from rushes.types.hits import KeyframeRecord, Scored
 from rushes.types.ranges import TimeRange, range_at
@@ -21,11 +21,11 @@ _SLACK_SECONDS = 2e-3
 class LabelRetriever(Retriever):
     """Finds every shot that has the labels which the scope requires. The surest come first."""
 
+    tags = TagFilter(frozenset())
     finds_shots = True
 
     def __init__(self, index: FramingIndex) -> None:
         self._index = index
-        self.scoring = RoundedScoring(threshold=Threshold(MATCH), concepts=frozenset())
 
     def find(self, scope: SearchScope, limit: int) -> Sequence[Scored]:
         return self._index.surest(scope, limit)
@@ -41,7 +41,7 @@ class _Tier:
 
 
 class FramedRetriever(Retriever):
-    """Finds the pictures for a text that names a shot size or a camera movement. A score is a probability.
+    """Finds the pictures for a text that names a shot size or a camera movement.
 
     A shot with the labels keeps the score of its picture. One whose size is not known may match too, since the encoder
     reads the size's words, but is only half as far over the threshold. Any other shot is at best a near miss.
@@ -68,8 +68,7 @@ class FramedRetriever(Retriever):
             self._tiers.append(_Tier(pictures, movements & not_otherwise, _less_sure))
         if pictures and near_misses:
             self._tiers.append(_Tier(pictures, ANY_FRAMING, _as_near_miss))
-        concepts = pictures.scoring.concepts if pictures else frozenset()
-        self.scoring = RoundedScoring(threshold=Threshold(MATCH), concepts=concepts)
+        self.tags = pictures.tags if pictures else LabelRetriever.tags
         self.warnings = pictures.warnings if pictures else ()
         if movements:
             self.warnings += index.not_looked_at(movements.wanted, scope)
@@ -81,7 +80,7 @@ class FramedRetriever(Retriever):
                 break
             narrowed = replace(scope, framing=scope.framing & tier.framing)
             for score, record in tier.retriever.find(narrowed, limit):
-                hits.append((tier.rescore(tier.retriever.scoring.chance(score)), record))
+                hits.append((tier.rescore(score), record))
             hits = _best_of_each_keyframe(hits)[:limit]
         return hits
 
@@ -107,33 +106,28 @@ def _best_of_each_keyframe(hits: Sequence[Scored]) -> list[Scored]:
     return list(best.values())
 
 
-class FramingFilterRetriever(Retriever):
+class FramingFilterRetriever(WrappingRetriever):
     """Keeps those of another retriever's hits that lie in a shot which passes the scope's framing filter.
 
     The index applies that filter to pictures itself. Words, trained concepts, events and objects are sifted here.
     """
 
     def __init__(self, retriever: Retriever, index: FramingIndex, scope: SearchScope) -> None:
-        self._retriever = retriever
+        super().__init__(retriever)
         self._index = index
-        self.scoring = retriever.scoring
-        self.warnings = retriever.warnings + index.not_looked_at(scope.framing.wanted, scope)
-        self.finds_shots = retriever.finds_shots
+        self.warnings = index.not_looked_at(scope.framing.wanted, scope)
 
     def find(self, scope: SearchScope, limit: int) -> Sequence[Scored]:
         depth = limit
         while True:
-            hits = self._retriever.find(scope, depth)
+            hits = super().find(scope, depth)
             shots = self._index.passing_shots({record.run_id for _, record in hits}, scope)
             kept = [(score, record) for score, record in hits if _lies_in(record, shots.get(record.run_id, ()))]
             if len(kept) >= limit or len(hits) < depth:
                 return kept[:limit]
-            if depth >= _MAX_SIFTED_NEAR_MISSES and hits[-1][0] <= self.scoring.threshold.score:
+            if depth >= _MAX_SIFTED_NEAR_MISSES and hits[-1][0] <= MATCH:
                 return kept  # Every true match has been sifted, and the rest may be the whole library.
             depth *= 4
-
-    def stopped_early(self) -> bool:
-        return self._retriever.stopped_early()
 
 
 def _lies_in(record: KeyframeRecord, shots: Sequence[TimeRange]) -> bool:

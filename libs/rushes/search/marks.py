@@ -1,6 +1,5 @@
 """Re-ranks a query's likeliest hits by those that a person has marked right or wrong."""
 
-import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -9,11 +8,10 @@ import numpy as np
 
 from rushes.concepts.margins import unit
 from rushes.detect.labels import LabelledRange
+from rushes.detect.model import MATCH
 from rushes.learn.arrays import logit, sigmoid
 from rushes.search.backend import Backend, Keyframe
-from rushes.search.ranking import MAX_BORDERLINE
-from rushes.search.retrievers import ListRetriever, Retriever
-from rushes.search.scoring import RoundedScoring, Threshold
+from rushes.search.retrievers import ListRetriever, Retriever, best_first
 from rushes.search.shaping import EditedShots, ShapedRetriever, Shortlister
 from rushes.types.arrays import Vectors
 from rushes.types.hits import KeyframeRecord, Scored
@@ -35,8 +33,7 @@ class _Candidate:
     """Holds a record, with what the query alone made of it."""
 
     record: KeyframeRecord
-    chance: float
-    is_match: bool
+    probability: float
 
 
 class MarkReranker:
@@ -68,21 +65,18 @@ class MarkReranker:
         unseen = [candidate for candidate in pool if not hits or candidate.record.keyframe not in vectors]
         hits += self._not_compared(unseen)
 
-        reranked = ListRetriever(hits, RoundedScoring(threshold=Threshold(0.5)), retriever.warnings)
-        has_more_matches = len(first_hits) == _POOL_SIZE and retriever.scoring.threshold.passes(*first_hits[-1])
+        reranked = ListRetriever(hits, shaped.warnings)
+        has_more_matches = len(first_hits) == _POOL_SIZE and first_hits[-1][0] > MATCH
         if not has_more_matches:
             return reranked
         return _ContinuedRetriever(reranked, shaped, {_key(record) for _, record in first_hits}, self._verdict)
 
     def _pool(self, retriever: Retriever, first_hits: Sequence[Scored], scope: SearchScope) -> list[_Candidate]:
         """Return the query's best hits, the marked shots and their neighbours."""
-        scoring = retriever.scoring
         pool: dict[_Key, _Candidate] = {}
-        for place, (score, record) in enumerate(first_hits):
-            passes = scoring.threshold.passes(score, record)
-            is_match = passes and (place < MAX_BORDERLINE or score > scoring.threshold.score)
-            pool.setdefault(_key(record), _Candidate(scoring.tagged(score, record), scoring.chance(score), is_match))
-        lowest = min([0.5, *(candidate.chance for candidate in pool.values())])
+        for score, record in first_hits:
+            pool.setdefault(_key(record), _Candidate(retriever.tags.tagged(score, record), score))
+        lowest = min([MATCH, *(candidate.probability for candidate in pool.values())])
 
         marked = self._marked_keyframes(scope.unfiltered())
         others = [record for record, _ in marked]
@@ -91,7 +85,7 @@ class MarkReranker:
         else:  # A marked shot adds nothing to a hit that already covers it.
             others = [shot for shot in others if not any(shot.overlaps(hit.record) for hit in pool.values())]
         for record in others:
-            pool.setdefault(_key(record), _Candidate(scoring.tagged(-math.inf, record), lowest, is_match=False))
+            pool.setdefault(_key(record), _Candidate(retriever.tags.tagged(lowest, record), lowest))
         return list(pool.values())
 
     def _marked_keyframes(self, scope: SearchScope) -> Sequence[Keyframe]:
@@ -117,14 +111,14 @@ class MarkReranker:
         verdicts = [self._verdict(candidate.record) for candidate in pool]
         right = np.array([verdict is True for verdict in verdicts])
         wrong = np.array([verdict is False for verdict in verdicts])
-        chances = np.array([candidate.chance for candidate in pool])
-        prior = _MAX_PRIOR_LOGIT * np.tanh(logit(chances) / _MAX_PRIOR_LOGIT)
+        probabilities = np.array([candidate.probability for candidate in pool])
+        prior = _MAX_PRIOR_LOGIT * np.tanh(logit(probabilities) / _MAX_PRIOR_LOGIT)
         calibration = self._backend.calibration.pictures
         log_odds = reranked(vectors, prior, right, wrong, sample, calibration)
 
         # Only the wrong marks can take a match away, so it is kept if it would be without the right ones.
         without_right = reranked(vectors, prior, np.zeros_like(right), wrong, sample, calibration)
-        was_match = np.array([candidate.is_match for candidate in pool])
+        was_match = probabilities > MATCH
         is_match = (log_odds > 0) | (was_match & (without_right >= np.minimum(prior, 0)))
         chances = sigmoid(log_odds)
         scores = np.where(is_match, _LOWEST_RERANKED + (_HIGHEST_UNMARKED - _LOWEST_RERANKED) * chances, chances)
@@ -136,7 +130,7 @@ class MarkReranker:
         for candidate in pool:
             verdict = self._verdict(candidate.record)
             if verdict is None:
-                yield _after_the_reranked(candidate.chance, is_match=candidate.is_match), candidate.record
+                yield _after_the_reranked(candidate.probability), candidate.record
             elif verdict:
                 yield 1.0, candidate.record
 
@@ -156,18 +150,15 @@ class _ContinuedRetriever(Retriever):
         self._query = query
         self._pooled = pooled
         self._verdict = verdict
-        self.scoring = reranked.scoring
         self.warnings = reranked.warnings
 
     def find(self, scope: SearchScope, limit: int) -> Sequence[Scored]:
         hits = list(self._reranked.find(scope, limit))
         wanted = limit - sum(score >= _LOWEST_RERANKED for score, _ in hits)
         if wanted:
-            scoring = self._query.scoring
             for score, record in best_kept(partial(self._query.find, scope), self._unpooled, wanted):
-                kept = _after_the_reranked(scoring.chance(score), is_match=score > scoring.threshold.score)
-                hits.append((kept, scoring.tagged(score, record)))
-        return sorted(hits, key=lambda hit: -hit[0])[:limit]
+                hits.append((_after_the_reranked(score), self._query.tags.tagged(score, record)))
+        return best_first(hits)[:limit]
 
     def stopped_early(self) -> bool:
         return self._query.stopped_early()
@@ -176,9 +167,11 @@ class _ContinuedRetriever(Retriever):
         return [hit for hit in hits if _key(hit[1]) not in self._pooled and self._verdict(hit[1]) is not False]
 
 
-def _after_the_reranked(chance: float, *, is_match: bool) -> float:
+def _after_the_reranked(probability: float) -> float:
     """Return the score of a hit that was not compared with the marks. Such hits keep their order, and their side."""
-    return 0.5 + (_LOWEST_RERANKED - 0.5) * chance * _HIGHEST_UNMARKED if is_match else _UNCOMPARED_MISS * chance
+    if probability > MATCH:
+        return MATCH + (_LOWEST_RERANKED - MATCH) * probability * _HIGHEST_UNMARKED
+    return _UNCOMPARED_MISS * probability
 
 
 def _key(record: KeyframeRecord) -> _Key:

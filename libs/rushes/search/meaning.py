@@ -4,8 +4,12 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from functools import cached_property, partial
 
+import numpy as np
+
+from rushes.detect.model import MATCH
 from rushes.errors import UnavailableError
 from rushes.search.backend import Backend
+from rushes.search.retrievers import Retriever
 from rushes.types.arrays import Vectors
 from rushes.types.hits import SegmentHit
 from rushes.types.search import SearchScope, best_kept
@@ -13,21 +17,21 @@ from rushes.words.relevance import CALIBRATION, is_only_a_name, query_vector
 
 MIN_PROBABILITY = 0.1  # of a near miss
 
+_MAX_PROBABILITY = 0.8  # However near in meaning, a passage ranks under one that has the very words.
 _ROWS_FOR_A_HIT = 3  # A passage overlaps its neighbours.
 
 ScoredPassage = tuple[float, SegmentHit]
 
 
-class MeaningFinder:
-    """Finds one query's passages. `warnings` says what it could not look at, once `best` has been called."""
+class MeaningRetriever(Retriever):
+    """Finds one query's passages."""
 
     def __init__(self, backend: Backend, text: str, sources: Collection[str]) -> None:
         self._backend = backend
         self._text = text
         self._sources = [source for source in backend.word_sources if source in sources]
-        self.warnings: tuple[str, ...] = ()
 
-    def best(self, scope: SearchScope, limit: int) -> list[ScoredPassage]:
+    def find(self, scope: SearchScope, limit: int) -> list[ScoredPassage]:
         """Return the best passages, each with the probability that it is about the query. No two overlap.
 
         They are fewer than `limit` only if no other reaches `MIN_PROBABILITY`. A hit quotes its best sentence, and
@@ -44,7 +48,7 @@ class MeaningFinder:
     def _likeliest(self, vector: Vectors, scope: SearchScope, hits: int) -> list[ScoredPassage]:
         """Return enough rows for so many hits, less those that are not even near misses."""
         rows = self._backend.index.nearest_passages(vector, self._sources, scope, _ROWS_FOR_A_HIT * hits)
-        scored = [(CALIBRATION.probability(margin), hit) for margin, hit in rows]
+        scored = [(_tempered(CALIBRATION.probability(margin)), hit) for margin, hit in rows]
         return [(chance, hit) for chance, hit in scored if chance >= MIN_PROBABILITY]
 
     @cached_property
@@ -60,6 +64,10 @@ class MeaningFinder:
 
     def _warn(self, warning: str) -> None:
         self.warnings = tuple(dict.fromkeys((*self.warnings, warning)))
+
+
+def _tempered(probability: float) -> float:
+    return float(np.interp(probability, (0, MATCH, 1), (0, MATCH, _MAX_PROBABILITY)))
 
 
 def _without_overlaps(best_first: Sequence[ScoredPassage]) -> list[ScoredPassage]:

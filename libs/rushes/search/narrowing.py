@@ -5,7 +5,6 @@ from collections.abc import Collection, Sequence
 
 from rushes.search.backend import Backend
 from rushes.search.retrievers import ListRetriever, Retriever
-from rushes.search.scoring import Scoring
 from rushes.text import fold
 from rushes.types.facets import MENTION, PersonRange
 from rushes.types.hits import KeyframeRecord, Scored, SegmentHit
@@ -38,7 +37,7 @@ def person_retriever(backend: Backend, name: str, scope: SearchScope) -> Retriev
     """Return the retriever of the ranges in which a person is."""
     hits, warnings = hits_on_person(backend, name, scope)
     scored = [(_MENTION_SCORE if hit.sources == (MENTION,) else 1.0, hit) for hit in hits]
-    return ListRetriever(scored, Scoring(), warnings)
+    return ListRetriever(scored, warnings)
 
 
 class ShotTags:

@@ -20,8 +20,8 @@ from rushes.errors import InvalidArgumentError
 from rushes.search.facets import FacetCounts
 from rushes.search.query import Unit
 from rushes.search.ranking import identity
-from rushes.search.scoring import Scoring
 from rushes.search.shaping import is_shot
+from rushes.search.tags import TagFilter
 from rushes.types.hits import KeyframeRecord, Scored
 
 MAX_HELD_HITS = 4000  # of one ranking
@@ -95,7 +95,7 @@ class HeldRanking:
     hits: Sequence[Scored]
     is_complete: bool  # If so, no hit follows its last.
     unit: Unit
-    scoring: Scoring
+    tags: TagFilter
     warnings: tuple[str, ...]
     shown: bytes  # the digests of the hits that it leaves out
     other_uses: Mapping[KeyframeRecord, Sequence[Scored]] = field(default_factory=dict)  # of the hits that have any
@@ -122,7 +122,12 @@ class HeldRanking:
         return Page(self._as_shown(hits), self.warnings, following, list(map(self._as_shown, other_uses)))
 
     def _as_shown(self, hits: Sequence[Scored]) -> list[Scored]:
-        return [(self.scoring.shown(score), self.scoring.tagged(score, record)) for score, record in hits]
+        return [(_rounded(score), self.tags.tagged(score, record)) for score, record in hits]
+
+
+def _rounded(score: float) -> float:
+    """Return a score without the noise of single precision. A small one keeps its digits, and so its order."""
+    return float(f"{min(score, 1):.7g}")
 
 
 def digests_of(hits: Iterable[Scored], unit: Unit) -> bytes:

@@ -92,7 +92,7 @@ class Searcher:
             is_complete=is_complete and len(groups) <= end,
             unit=request.unit,
             shown=cursor.shown,
-            scoring=shaped.scoring,
+            tags=shaped.tags,
             warnings=tuple(dict.fromkeys([*shaped.warnings, *shortlister.warnings, *results.warnings])),
         )
         return ranking, facets

@@ -27,11 +27,8 @@ class Mention:
     """Describes one place at which a query's words are found."""
 
     kind: MatchKind
-    share: float  # of the query's weight
-    terms: frozenset[str]  # those of the query that are there
-    strength: float  # from 0 to 1
+    strength: float  # from 0 to 1, among the mentions of its kind
     hit: SegmentHit
-    closeness: float = 1.0  # 1 for the words as typed or inflected, and less for another spelling
     spellings: frozenset[tuple[str, str]] = frozenset()  # each typed word that is there in another spelling, with it
 
 
@@ -85,7 +82,7 @@ class MentionFinder:
     def _note_spellings(self, mentions: Iterable[Mention]) -> None:
         for mention in mentions:
             for pair in mention.spellings:
-                self._spellings[pair] = max(mention.strength, self._spellings.get(pair, 0))
+                self._spellings[pair] = max(mention.kind + mention.strength, self._spellings.get(pair, 0))
 
     def _in_passages(
         self, clauses: Sequence[Clause], terms: Collection[str], scope: SearchScope, limit: int, depth: int
@@ -176,8 +173,8 @@ class MentionFinder:
             sources=(passage.source,),
         )
         tie_break = self._tie_breaks.get(passage.source, 0) - 1e-9 * batch
-        strength = (match.fit - 1 + 0.96 * match.share * match.closeness + tie_break) / len(MatchKind)
-        return Mention(match.fit, match.share, match.terms, strength, hit, match.closeness, match.spellings())
+        strength = 0.96 * match.share * match.closeness + tie_break
+        return Mention(match.fit, strength, hit, match.spellings())
 
 
 def _middle_still(description: Description, shots: Sequence[KeyframeRecord]) -> float | None:
@@ -195,7 +192,7 @@ def _on_a_frame(time: float, timecode: Timecode) -> float:
 def _merged(mentions: Iterable[Mention]) -> list[Mention]:
     """Make one of the mentions at one place. Passages overlap, and what is said is often on screen too."""
     by_run: defaultdict[str, list[Mention]] = defaultdict(list)
-    for mention in sorted(mentions, key=lambda mention: (-mention.strength, -len(mention.hit.words[0].text))):
+    for mention in sorted(mentions, key=_strongest_first):
         hit, kept = mention.hit, by_run[mention.hit.run_id]
         for place, stronger in enumerate(kept):
             if _is_same_place(hit, stronger.hit):
@@ -206,6 +203,10 @@ def _merged(mentions: Iterable[Mention]) -> list[Mention]:
         else:
             kept.append(mention)
     return list(chain.from_iterable(by_run.values()))
+
+
+def _strongest_first(mention: Mention) -> tuple[int, float, int]:
+    return -mention.kind, -mention.strength, -len(mention.hit.words[0].text)
 
 
 def _is_same_place(first: SegmentHit, second: SegmentHit) -> bool:

@@ -871,27 +871,23 @@ class MapTextRequest(_message.Message):
 
     TEXT_FIELD_NUMBER: _builtins.int
     CONCEPT_FIELD_NUMBER: _builtins.int
-    KEYFRAMES_FIELD_NUMBER: _builtins.int
     IN_CONTEXT_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """At most 1,000 characters."""
     concept: _builtins.str
     """The name or a synonym of a concept."""
-    keyframes: _builtins.int
-    """How many keyframes will be searched. The threshold rises with them, from 80 to 5,000."""
     in_context: _builtins.bool
-    """Whether they will be seen in context, as in a search by video."""
+    """Whether the keyframes will be seen in context, as in a search by video."""
     def __init__(
         self,
         *,
         text: _builtins.str = ...,
         concept: _builtins.str = ...,
-        keyframes: _builtins.int = ...,
         in_context: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["concept", b"concept", "query", b"query", "text", b"text"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["concept", b"concept", "in_context", b"in_context", "keyframes", b"keyframes", "query", b"query", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["concept", b"concept", "in_context", b"in_context", "query", b"query", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_query: _TypeAlias = _typing.Literal["text", "concept"]  # noqa: Y015
     _WhichOneofArgType_query: _TypeAlias = _typing.Literal["query", b"query"]  # noqa: Y015
@@ -908,14 +904,16 @@ class MapTextResponse(_message.Message):
     MODEL_FIELD_NUMBER: _builtins.int
     TRUNCATED_FIELD_NUMBER: _builtins.int
     BAR_FIELD_NUMBER: _builtins.int
-    GIST_FIELD_NUMBER: _builtins.int
-    PICTURED_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    NAMES_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     """The model that made the embedding."""
     truncated: _builtins.bool
     """The text is longer than the model reads, and its end was left out."""
     bar: _builtins.float
     """The text's threshold: the margin that a picture needs to be a true match. docs/search.md explains margins."""
+    kind: _builtins.str
+    """What the text is: "scene", "topic", "person" or "nonsense"."""
     @_builtins.property
     def embedding(self) -> Global___Embedding: ...
     @_builtins.property
@@ -923,12 +921,8 @@ class MapTextResponse(_message.Message):
         """Best first. A concept that the text names outright scores 1."""
 
     @_builtins.property
-    def gist(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The concepts that sum the text up. A shot that is tagged with them all needs a little less than the threshold."""
-
-    @_builtins.property
-    def pictured(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The words of the text that name something to be seen."""
+    def names(self) -> _containers.RepeatedCompositeFieldContainer[Global___QueryName]:
+        """The proper names in the text, and those of people first."""
 
     def __init__(
         self,
@@ -938,16 +932,42 @@ class MapTextResponse(_message.Message):
         model: _builtins.str = ...,
         truncated: _builtins.bool = ...,
         bar: _builtins.float = ...,
-        gist: _abc.Iterable[_builtins.str] | None = ...,
-        pictured: _abc.Iterable[_builtins.str] | None = ...,
+        kind: _builtins.str = ...,
+        names: _abc.Iterable[Global___QueryName] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["embedding", b"embedding"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bar", b"bar", "concepts", b"concepts", "embedding", b"embedding", "gist", b"gist", "model", b"model", "pictured", b"pictured", "truncated", b"truncated"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bar", b"bar", "concepts", b"concepts", "embedding", b"embedding", "kind", b"kind", "model", b"model", "names", b"names", "truncated", b"truncated"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___MapTextResponse: _TypeAlias = MapTextResponse  # noqa: Y015
+
+@_typing.final
+class QueryName(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    REST_FIELD_NUMBER: _builtins.int
+    IS_PERSON_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    rest: _builtins.str
+    """The query without this name."""
+    is_person: _builtins.bool
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        rest: _builtins.str = ...,
+        is_person: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["is_person", b"is_person", "rest", b"rest", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___QueryName: _TypeAlias = QueryName  # noqa: Y015
 
 @_typing.final
 class MapMeaningRequest(_message.Message):

@@ -38,11 +38,6 @@ class Match:
     readings: Mapping[int, Reading]  # by place, for all the passage's words that stand for one of the query's
 
     @property
-    def terms(self) -> frozenset[str]:
-        """Return those of the query's terms that matched."""
-        return frozenset(self.readings[place].typed.term for place in self.places)
-
-    @property
     def closeness(self) -> float:
         """Return 1 if the words are as typed, or inflected; and less for each that has another spelling."""
         return prod(self.readings[place].closeness for place in self.places)

@@ -3,8 +3,11 @@
 import threading
 from collections.abc import Callable
 
+import numpy as np
+
 from rushes.concepts import prompts
 from rushes.concepts.mapping import ConceptMap
+from rushes.concepts.query_kinds import examples
 from rushes.concepts.vocabulary import Vocabulary, phrases
 from rushes.features.encoders import TextEncoder
 from rushes.types.arrays import Vectors
@@ -27,13 +30,15 @@ class ConceptMaps:
             return latest[1]
         with self._building:
             if self._latest is None or self._latest[0] < revision:
-                vocabulary = Vocabulary(self._app.catalog.concepts.all())
-                concept_prompts = [concept.prompt for concept in vocabulary.concepts]
-                vectors = self._embed([*concept_prompts, *phrases()])
-                calibration = self._app.calibration.text
-                count = len(concept_prompts)
-                self._latest = revision, ConceptMap(vocabulary, vectors[:count], vectors[count:], calibration)
+                self._latest = revision, self._build(Vocabulary(self._app.catalog.concepts.all()))
             return self._latest[1]
+
+    def _build(self, vocabulary: Vocabulary) -> ConceptMap:
+        concept_prompts = [concept.prompt for concept in vocabulary.concepts]
+        embedded = self._embed([*concept_prompts, *phrases(), *examples()])
+        ends = np.cumsum([len(concept_prompts), len(phrases())])
+        concept_vectors, phrase_vectors, example_vectors = np.split(embedded, ends)
+        return ConceptMap(vocabulary, concept_vectors, phrase_vectors, example_vectors, self._app.calibration)
 
     def _embed(self, texts: list[str]) -> Vectors:
         model, shipped = self._app.checkpoint().fingerprint, prompts.unpack(prompts.SHIPPED.read_bytes())

@@ -25,7 +25,7 @@ class Mapper(stages_pb2_grpc.MapperServicer):
         self._spec = encoder_spec(app.settings.model)
         self._encoder = Lazy(lambda: TextEncoder(app.checkpoint(), app.settings.device))
         self._maps = ConceptMaps(app, self._encoder)
-        self._embed = lru_cache(maxsize=1024)(lambda text: self._encoder().encode([text])[0])  # for later pages
+        self._embed_prepared = lru_cache(maxsize=1024)(lambda text: self._encoder().encode([text])[0])
         self._events = EventMapper(app)
         self.meaning = MeaningMapper(app)
 
@@ -41,18 +41,20 @@ class Mapper(stages_pb2_grpc.MapperServicer):
             raise InvalidArgumentError("The query has no words. Say what the picture shows.")
         if request.text:
             concepts = self._maps.current(wait=False)
-            mapping = concepts.map_text(text, self._embed(text), request.keyframes, in_context=request.in_context)
+            mapping = concepts.map_text(text, self._embed(text), in_context=request.in_context)
+            names = concepts.names(typed, mapping.kind, self._embed, self._encoder().is_usually_capitalised)
         else:
             concepts = self._maps.current()
             mapping = concepts.map_concept(concepts.vocabulary.get(typed))
+            names = ()
         return stages_pb2.MapTextResponse(
             embedding=messages.embedding(mapping.vector),
             concepts=messages.scores(mapping.concepts),
             model=self._spec.name,
             truncated=bool(request.text) and not self._encoder().fits(text),
             bar=mapping.threshold,
-            gist=mapping.gist,
-            pictured=mapping.pictured,
+            kind=mapping.kind,
+            names=[stages_pb2.QueryName(text=name.text, rest=name.rest, is_person=name.is_person) for name in names],
         )
 
     def MapMeaning(
@@ -78,6 +80,11 @@ class Mapper(stages_pb2_grpc.MapperServicer):
         if request.phrases:
             return map(self._message, map(Concept, phrases()), concepts.phrases)
         return map(self._message, concepts.vocabulary.concepts, concepts.vectors)
+
+    def _embed(self, text: str) -> Vectors:
+        """Return a text's embedding. The latest are kept, for later pages and for a name that is all of its query."""
+        vector: Vectors = self._embed_prepared(self._spec.preprocessing.text(text))
+        return vector
 
     def _message(self, concept: Concept, vector: Vectors) -> stages_pb2.ConceptEmbedding:
         return stages_pb2.ConceptEmbedding(

@@ -1,6 +1,8 @@
 """Encodes a query by calling the mapper, dcnn and cascade services."""
 
 from rushes.concepts.mapping import TextMapping
+from rushes.concepts.names import Name
+from rushes.concepts.query_kinds import QueryKind
 from rushes.errors import UnavailableError
 from rushes.types.arrays import Vectors
 from rushes.types.concepts import ConceptScore
@@ -19,8 +21,8 @@ class RemoteEncoders:
         self._model = app.settings.model
         self._passage_model = app.settings.passage_model
 
-    def map_text(self, text: str, keyframes: int, *, in_context: bool) -> TextMapping:
-        return self._map(stages_pb2.MapTextRequest(text=text, keyframes=keyframes, in_context=in_context))
+    def map_text(self, text: str, *, in_context: bool) -> TextMapping:
+        return self._map(stages_pb2.MapTextRequest(text=text, in_context=in_context))
 
     def map_concept(self, name: str) -> TextMapping:
         return self._map(stages_pb2.MapTextRequest(concept=name))
@@ -50,8 +52,8 @@ class RemoteEncoders:
             vector=messages.vectors([mapped.embedding])[0],
             threshold=mapped.bar,
             concepts=tuple(ConceptScore(concept.name, concept.score) for concept in mapped.concepts),
-            gist=tuple(mapped.gist),
-            pictured=tuple(mapped.pictured),
+            kind=QueryKind(mapped.kind),
+            names=tuple(Name(name.text, name.rest, name.is_person) for name in mapped.names),
             truncated=mapped.truncated,
         )
 
