@@ -3,11 +3,11 @@ from dataclasses import replace
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from rushes.search.scoring import Scoring
 
 from rushes.errors import InvalidArgumentError
 from rushes.search.paging import Cursor, HeldRanking, RankingCache
 from rushes.search.query import Unit
-from rushes.search.scoring import Scoring
 from rushes.store.blobs import Blobs
 from rushes.store.s3 import S3Access
 from rushes.types.search import SearchScope

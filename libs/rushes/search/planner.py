@@ -115,7 +115,9 @@ class Planner:
     def _for_quotation(self, text: str, word_query: WordQuery, view: View) -> Retriever:
         """Find the quoted phrases alone. Any words beside them rank the hits, by what is said or seen."""
         if not self._word_sources:
-            return ListRetriever([], ["Pictures have no words to quote. Leave out the quotes, or look among words too."])
+            return ListRetriever(
+                [], ["Pictures have no words to quote. Drop the quotes, or look among words too."]
+            )
         mentions = self._mentions(word_query)
         is_all_quoted = sum(map(len, word_query.phrases)) >= len(word_query.terms)
         if is_all_quoted or PICTURE not in self._sources:

@@ -27,7 +27,13 @@ def sort_key(hit: Scored) -> tuple[float, str, float, float]:
 
 
 def rank(
-    retriever: Retriever, unit: Unit, scope: SearchScope, count: int, *, threshold: float = MATCH, near_misses: bool = False
+    retriever: Retriever,
+    unit: Unit,
+    scope: SearchScope,
+    count: int,
+    *,
+    threshold: float = MATCH,
+    near_misses: bool = False,
 ) -> Ranking:
     """Rank at least `count` hits, if there are as many, and any more that are found on the way.
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, Select, and_, false, func, or_, select, true, union_all
+from sqlalchemy import ColumnElement, Row, Select, and_, func, or_, select, true, union_all
 
 from rushes.store.catalog.database import Database, strpos
 from rushes.store.catalog.edits import SHOT, Content

@@ -3,8 +3,8 @@
 from rushes.search.backend import Backend
 from rushes_services.api.search.catalog import StoredCatalog
 from rushes_services.api.search.encoders import RemoteEncoders
-from rushes_services.api.search.framing import StoredFraming
 from rushes_services.api.search.facets import StoredFacets
+from rushes_services.api.search.framing import StoredFraming
 from rushes_services.api.search.index import StoredDetectors, StoredIndex
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.stages import SEARCHED_TRACKS, TRACKS
