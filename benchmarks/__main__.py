@@ -21,6 +21,8 @@ from benchmarks import (
     meaning,
     objects,
     oxford,
+    plain_words,
+    questions,
     scale,
     searching,
     shots,
@@ -58,6 +60,8 @@ BENCHMARKS = {
     benchmark.__name__: benchmark
     for benchmark in (
         *_ALONE,
+        questions.questions,
+        plain_words.plain_words,
         *_SEARCH,
         shots.shots,
         shots.shot_cost,

@@ -3,9 +3,8 @@
 import csv
 import json
 import random
-import re
-from collections import defaultdict
-from collections.abc import Iterator
+import tomllib
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from pathlib import Path
 
@@ -17,36 +16,19 @@ Range = tuple[str, float, float]  # an event, its start and its end
 
 _RATE, _SIZE = 25, (320, 240)
 
-# An MSVD clip shows an event if a third of its captions use one of these words.
-_OTHER_EVENTS = {
-    "preparing food": "slic|chop|peel|cook|stir|fry|fries|season|dic(e|ing)|minc|knead|boil|ingredient|"
-    "cut.* (onion|potato|meat|tomato|vegetable|fish|chicken|garlic|bread|carrot|pepper|shrimp|tofu)|egg|bowl|pan\\b",
-    "playing a musical instrument": "guitar|piano|flute|violin|keyboard|drum|trumpet|cello|instrument",
-    "riding a horse or a motorbike": "\\brid(e|es|ing)\\b|\\brode\\b",
-    "dancing": "danc",
-    "animals playing": "(dog|cat|kitten|pupp|panda|monkey|animal).* play",
-    "eating": "\\beat(s|ing)?\\b",
-}
-
 
 def exercises(table: Path) -> Shown:
     with table.open() as file:
         return {str(table.parent / row["file"]): {row["event"]} for row in csv.DictReader(file)}
 
 
-def other_events(folder: Path) -> Shown:
-    """Of those above, the ones that three clips or more show."""
-    captions = defaultdict(list)
-    with (folder / "captions.csv").open() as file:
-        for row in csv.DictReader(file):
-            captions[str(folder / row["file"])].append(row["caption"].lower())
-    showing = {
-        event: {
-            clip for clip, own in captions.items() if sum(bool(re.search(words, one)) for one in own) >= len(own) / 3
-        }
-        for event, words in _OTHER_EVENTS.items()
+def everyday_activities(half: str, clips: Sequence[Path]) -> dict[str, dict[str, bool]]:
+    """Return whether each clip shows each activity of the "tuning" or "held-out" half. A doubtful one is left out."""
+    activities = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))[half]
+    return {
+        name: {str(clip): clip.stem in labels["right"] for clip in clips if clip.stem not in labels.get("doubtful", ())}
+        for name, labels in activities.items()
     }
-    return {clip: {event for event, own in showing.items() if clip in own and len(own) >= 3} for clip in captions}
 
 
 def programme(data: Path, work: Path) -> tuple[Path, list[Range]]:

@@ -2,23 +2,27 @@
 
 import statistics
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.activities import Range, Shown, exercises, programme
-from benchmarks.activities import other_events as msvd_events
+from benchmarks.activities import Range, Shown, everyday_activities, exercises, programme
+from benchmarks.captions import first_captions, library_of_all_clips
 from benchmarks.harness import Bench, report, rushes, serving
+from benchmarks.plain_encoder import plain_similarities
 from rushes import Client, Label, mark
 from rushes.learn.metrics import average_precision
 from rushes.v1.detectors_pb2 import Job
+
+Labels = Mapping[str, Mapping[str, bool]]  # for each event, whether each clip shows it
 
 _ROUTES = {
     "concepts alone": ["--route", "concepts", "--no-feedback"],
     "the embedding alone": ["--route", "embedding", "--no-feedback"],
     "their fusion": ["--no-feedback"],
-    "with feedback where it passes its test: the default": [],
+    "with feedback, as far as it is trusted: the default": [],
 }
 
 
@@ -58,14 +62,18 @@ def learnt(bench: Bench) -> None:
 
 def described(bench: Bench) -> None:
     """`events describe NAME`, in a library of all 470 clips, and MAP on test.csv."""
-    _ablate(bench.indexed("ucf10"), exercises(bench.data / "ucf10" / "test.csv"))
+    shown = exercises(bench.data / "ucf10" / "test.csv")
+    labels = {name: {clip: name in own for clip, own in shown.items()} for name in _names(shown)}
+    _ablate(bench, bench.indexed("ucf10"), labels)
 
 
 def other_events(bench: Bench) -> None:
-    """The same for unlike events in MSVD's clips, labelled by the words of their captions."""
-    shown = msvd_events(bench.data / "msvd")
-    report("clips", ", ".join(f"{name} {sum(name in own for own in shown.values())}" for name in _names(shown)))
-    _ablate(bench.indexed("msvd"), shown)
+    """The same for everyday activities in the clips of MSR-VTT and MSVD. The held-out half was not tuned on."""
+    clips = [caption.clip for name in ("msrvtt200", "msvd") for caption in first_captions(bench.data, name)]
+    for half in ("tuning", "held-out"):
+        labels = everyday_activities(half, clips)
+        report(f"the {half} half", f"{len(labels)} activities")
+        _ablate(bench, library_of_all_clips(bench), labels)
 
 
 def ranges(bench: Bench) -> None:
@@ -109,16 +117,29 @@ def marks(bench: Bench) -> None:
     report("the new ranking", f"{statistics.median(times):.2f} s; at worst {max(times):.2f} s")
 
 
-def _ablate(library: Path, shown: Shown) -> None:
+def _ablate(bench: Bench, library: Path, labels: Labels) -> None:
     with serving(library):
         for route, options in _ROUTES.items():
-            made = [rushes(library, "events", "describe", name, *options) for name in _names(shown)]
-            mapped, fed = (sum(part in one.lines[0]["parts"] for one in made) for part in ("concepts", "feedback"))
+            made = [rushes(library, "events", "describe", name, *options) for name in labels]
+            parts = ("concepts", "feedback", "motion")
+            used = ", ".join(f"{part} for {sum(part in one.lines[0]['parts'] for one in made)}" for part in parts)
+            hits = rushes(library, "search", "--event", *labels, "--by", "video", "--all").lines
+            scores = {(hit["query"], hit["path"]): hit["score"] for hit in hits}
             slowest = max(one.seconds for one in made)
-            report(
-                route, f"{_quality(library, shown)}; concepts for {mapped}, feedback for {fed}; {slowest:.0f} s at most"
-            )
-        rushes(library, "events", "remove", *_names(shown))
+            report(route, f"MAP {_mean_precision(labels, scores):.1f}; {used}; {slowest:.0f} s at most")
+        rushes(library, "events", "remove", *labels)
+
+    clips = sorted({clip for own in labels.values() for clip in own})
+    cosines = plain_similarities(bench, list(labels), list(map(Path, clips)))
+    scores = dict(zip(product(labels, clips), cosines.ravel(), strict=True))
+    report("transformers, the mean of four frames", f"MAP {_mean_precision(labels, scores):.1f}")
+
+
+def _mean_precision(labels: Labels, scores: Mapping[tuple[str, str], float]) -> float:
+    each = []
+    for name, clips in labels.items():
+        each.append(average_precision(list(clips.values()), [scores.get((name, clip), -np.inf) for clip in clips]))
+    return 100 * statistics.mean(each)
 
 
 def _training_time(client: Client, labels: Sequence[Label]) -> float:

@@ -1,9 +1,7 @@
 """Fits search by meaning to made-up news, and measures it by itself on real television."""
 
-import csv
 import tomllib
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -63,11 +61,7 @@ def meaning_fit(bench: Bench) -> None:
 
 def meaning(bench: Bench) -> None:
     """Search by meaning alone, on the television questions and on names and nonsense."""
-    answers: defaultdict[tuple[str, str], list[Range]] = defaultdict(list)
-    with (bench.data / "tv" / "questions.csv").open(encoding="utf-8", newline="") as file:
-        for row in csv.DictReader(file):
-            ranges = [(row["file"], float(row["start"]), float(row["end"]))] if row["file"] else []
-            answers[row["kind"], row["query"]] += ranges
+    answers = {(question.kind, question.query): question.ranges for question in television.questions(bench)}
     unanswered = {kind: [query for of, query in answers if of == kind] for kind in ("absent", "absent-picture")}
     unanswered |= {kind: _MADE_UP[kind] for kind in ("names", "nonsense")}
 
@@ -115,5 +109,5 @@ def _first(app: AppContext, query: str) -> tuple[float, Range]:
     return chance, (Path(app.catalog.videos.get(hit.video_id).sources[0].path).name, hit.start, hit.end)
 
 
-def _overlaps(hit: Range, ranges: list[Range]) -> bool:
+def _overlaps(hit: Range, ranges: Iterable[Range]) -> bool:
     return any(file == hit[0] and start < hit[2] and hit[1] < end for file, start, end in ranges)

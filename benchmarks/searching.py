@@ -4,20 +4,24 @@ from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
 
-import cv2
 import numpy as np
 
-from benchmarks.captions import Caption, first_captions
+from benchmarks.captions import Caption, first_captions, library_of_all_clips
 from benchmarks.harness import RUSHES, Bench, measure, report, rushes, serving, spread, timed
+from benchmarks.plain_encoder import plain_similarities
 
 
 def quality(bench: Bench) -> None:
-    """R@1: the share of captions whose own clip comes first."""
-    for name in ("msrvtt200", "msvd"):
-        captions = first_captions(bench.data, name, each=4)
+    """R@1: the share of captions whose own clip comes first, among the 303 clips of both sets."""
+    library = library_of_all_clips(bench)
+    captions = {name: first_captions(bench.data, name, each=4) for name in ("msrvtt200", "msvd")}
+    clips = list(dict.fromkeys(caption.clip for own in captions.values() for caption in own))
+    for name, own in captions.items():
         for way, options in (("default settings", ()), ("--all", ("--all",))):
-            report(f"{name}: Rushes, {way}", f"R@1 {_recall(bench, bench.indexed(name), captions, *options):.1f}")
-        report(f"{name}: transformers, the mean of four frames", f"R@1 {_plain_recall(captions):.1f}")
+            report(f"{name}: Rushes, {way}", f"R@1 {_recall(bench, library, own, *options):.1f}")
+        first = plain_similarities(bench, [text for _, text in own], clips).argmax(axis=1)
+        recall = 100 * np.mean([clips[place] == clip for place, (clip, _) in zip(first, own, strict=True)])
+        report(f"{name}: transformers, the mean of four frames", f"R@1 {recall:.1f}")
 
 
 def fusion(bench: Bench) -> None:
@@ -60,15 +64,3 @@ def _recall(bench: Bench, library: Path, captions: Sequence[Caption], *options: 
     hits = rushes(library, "search", "--queries", queries, "--by", "video", "--limit", 1, *options).lines
     first = {hit["query"]: Path(hit["path"]) for hit in hits}
     return float(100 * np.mean([first.get(text) == clip for clip, text in captions]))
-
-
-def _plain_recall(captions: Sequence[Caption]) -> float:
-    from benchmarks.usual_script import PlainImages, PlainTexts, frames_at
-
-    images, files, clips = PlainImages(), list(dict.fromkeys(clip for clip, _ in captions)), []
-    for file in files:
-        length = cv2.VideoCapture(str(file)).get(cv2.CAP_PROP_FRAME_COUNT)
-        mean = images.encode(frames_at(file, [int(length * eighth / 8) for eighth in (1, 3, 5, 7)])).mean(axis=0)
-        clips.append(mean / np.linalg.norm(mean))
-    first = (PlainTexts().encode([text for _, text in captions]) @ np.array(clips).T).argmax(axis=1)
-    return float(100 * np.mean([files[at] == clip for at, (clip, _) in zip(first, captions, strict=True)]))

@@ -1,6 +1,7 @@
 """Reads the labels of the real television items, and keeps one library of them for all benchmarks."""
 
 import csv
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +23,13 @@ class Story:
     start: float
     end: float
     subject: str
+
+
+@dataclass(frozen=True)
+class Question:
+    query: str
+    kind: str
+    ranges: tuple[tuple[str, float, float], ...]  # those that answer it, each with its file
 
 
 def items(bench: Bench) -> list[Path]:
@@ -46,6 +54,14 @@ def stories(bench: Bench) -> list[Story]:
         Story(row["file"], float(row["start"]), float(row["end"]), row["subject"])
         for row in _rows(bench, "stories.csv")
     ]
+
+
+def questions(bench: Bench) -> list[Question]:
+    ranges: defaultdict[tuple[str, str], list[tuple[str, float, float]]] = defaultdict(list)
+    for row in _rows(bench, "questions.csv"):
+        answer = [(row["file"], float(row["start"]), float(row["end"]))] if row["file"] else []
+        ranges[row["query"], row["kind"]] += answer
+    return [Question(query, kind, tuple(own)) for (query, kind), own in ranges.items()]
 
 
 def _rows(bench: Bench, name: str) -> list[dict[str, str]]:

@@ -7,21 +7,19 @@ from rushes.features.registry import DEFAULT_ENCODER
 
 CALIBRATION = DEFAULT_ENCODER.calibration.text
 SENTENCE = "a man is riding a horse along a beach"
-LIKENESSES, SIZES = st.floats(-1, 1), st.integers(0, 10**8)
+SEARCH = DEFAULT_ENCODER.calibration.search
+LIKENESSES = st.floats(-1, 1)
 
 
-@given(everyday=LIKENESSES, keyframes=SIZES, in_context=st.booleans())
-def test_one_word_has_the_same_threshold_in_any_library(everyday, keyframes, in_context):
-    assert text_threshold("Pferd", everyday, keyframes, CALIBRATION, in_context=in_context) == 0
+@given(everyday=LIKENESSES, in_context=st.booleans())
+def test_one_word_always_has_the_same_threshold(everyday, in_context):
+    assert text_threshold("Pferd", everyday, SEARCH, in_context=in_context) == SEARCH.word_threshold
 
 
-@given(everyday=LIKENESSES, sizes=st.lists(SIZES, min_size=2, max_size=2).map(sorted))
-def test_a_sentences_threshold_rises_with_the_library_but_is_the_same_in_all_archives(everyday, sizes):
-    small, large, five_thousand = (
-        text_threshold(SENTENCE, everyday, size, CALIBRATION, in_context=False) for size in (*sizes, 5000)
-    )
-    assert small <= large <= five_thousand
-    assert text_threshold(SENTENCE, everyday, 80, CALIBRATION, in_context=False) < five_thousand
+def test_the_threshold_of_an_unusual_text_rises_with_its_length_up_to_a_sentence():
+    words = SENTENCE.split()
+    thresholds = [text_threshold(" ".join(words[:count]), 0, SEARCH, in_context=False) for count in (1, 2, 4, 7, 9)]
+    assert thresholds[0] < thresholds[1] < thresholds[2] < thresholds[3] == thresholds[4]
 
 
 def test_a_passage_that_suits_every_phrase_loses_to_one_that_suits_only_the_query():

@@ -4,11 +4,14 @@ Each thing that can be seen is one axis of the vectors, so a keyframe's margin f
 """
 
 from collections import Counter, defaultdict
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 
 from rushes.concepts.mapping import TextMapping
+from rushes.concepts.names import Name, names_in
+from rushes.concepts.query_kinds import QueryKind
 from rushes.features.registry import DEFAULT_ENCODER
 from rushes.search.backend import Backend, Description
 from rushes.search.paging import RankingCache
@@ -26,6 +29,7 @@ from rushes.types.search import SearchScope
 from rushes.types.timecode import Timecode
 
 THINGS = ["dog", "beach", "door", "stairs", "street", "banner", "lectern"]
+PEOPLE = ["Lise Meitner", "Meitner", "Otto Hahn", "Winston Churchil"]
 ABSENT = -0.1  # the margin of a thing that a keyframe does not show
 EVERYTHING = SearchScope()
 
@@ -42,6 +46,7 @@ class Library:
         self.discussed = []
         self.titles, self.scenes, self.cuts = {}, {}, {}
         self.deleted = set()
+        self.kinds = {}  # of the queries that are neither a scene with things in it nor a topic
 
     def shot(self, video, start, end, tags=(), time=None, **margins):
         time = time or start + 0.5
@@ -67,7 +72,7 @@ class Library:
         self.detected[detector].append((score, hit))
 
     def backend(self, word_sources=("speech", "subtitle", "screen")):
-        return Backend(self, self, self, self, self, "model", DEFAULT_ENCODER.calibration, word_sources)
+        return Backend(self, self, self, self, self, self, "model", DEFAULT_ENCODER.calibration, word_sources)
 
     def search(self, query, scope=EVERYTHING, size=100, cursor=None, **options):
         request = SearchRequest(parse(query) if isinstance(query, str) else query, **options)
@@ -76,14 +81,19 @@ class Library:
     def found(self, query, scope=EVERYTHING, **options):
         return places(self.search(query, scope, **options))
 
-    def map_text(self, text, keyframes, *, in_context):
+    def map_text(self, text, *, in_context):
         self.calls["encoder"] += 1
         named = tuple(thing for thing in THINGS if thing in text)
         vector = np.array([thing in named for thing in THINGS]) / max(len(named), 1)
-        return TextMapping(vector, 0, tuple(ConceptScore(thing, 1) for thing in named), named, named)
+        names = names_in(text, lambda word: word.title() in " ".join(PEOPLE).split())
+        names = [replace(name, is_person=name.text in PEOPLE) for name in names]
+        if text in PEOPLE:
+            names = [Name(text, "", is_person=True)]
+        kind = self.kinds.get(text, QueryKind.SCENE if named else QueryKind.TOPIC)
+        return TextMapping(vector, 0, tuple(ConceptScore(thing, 1) for thing in named), kind, tuple(names))
 
     def map_concept(self, name):
-        return self.map_text(name, 0, in_context=False)
+        return self.map_text(name, in_context=False)
 
     def map_meaning(self, text):
         self.calls["passage encoder"] += 1
@@ -109,9 +119,6 @@ class Library:
         clauses = phrases or [AnyOf(frozenset(sought))]
         tokens = (f" {passage_tokens(placed.passage.words, placed.passage.language)} " for placed in chosen)
         return [placed for placed, own in zip(chosen, tokens, strict=True) if _meets(own, clauses)][:limit]
-
-    def count_keyframes(self, scope, enough):
-        return sum(scope.has_run(record.run_id) for record, _ in self.keyframes)
 
     def keyframes_during(self, ranges, scope, limit):
         return [

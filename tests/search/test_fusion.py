@@ -1,9 +1,15 @@
 """How words rank among pictures. The expected orders are those of the manual's table."""
 
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rushes.concepts.query_kinds import QueryKind
 from rushes.search.paging import RankingCache
-from rushes.search.query import Leaf, SearchRequest
+from rushes.search.query import Leaf, Picture, SearchRequest
 from rushes.search.searcher import Searcher
-from tests.search.library import EVERYTHING
+from rushes.types.hits import NearMiss
+from tests.search.library import EVERYTHING, THINGS, Library, places
 
 
 def videos(page):
@@ -31,13 +37,70 @@ def test_a_phrase_in_quotes_matches_alone_and_needs_no_encoder(archive):
     assert (videos(archive.search('"black dog"')), archive.calls["encoder"]) == (["exact"], 0)
 
 
-def test_a_name_lifts_the_shot_in_which_it_is_said(archive):
-    archive.shot("anyone", 0, 4, lectern=0.031)
-    archive.shot("named", 0, 4, lectern=0.03)
-    archive.say("named", 1, "please welcome Meitner")
-    page = archive.search("Meitner at a lectern")
-    assert videos(page) == ["named", "anyone"]
-    assert page.hits[0][1].sources == ("picture", "speech")
+def test_a_name_and_a_thing_that_is_seen_find_the_moment_that_has_both(archive):
+    archive.shot("anyone", 0, 4, lectern=0.05)
+    archive.shot("named", 10, 14, lectern=0.03)
+    archive.shot("named", 300, 304, lectern=0.05)
+    archive.say("named", 5, "Lise Meitner", "screen")
+    page = archive.search("Lise Meitner at a lectern")
+    assert places(page) == [("named", 10, 14)]
+    assert page.hits[0][1].sources == ("picture", "screen")
+
+
+def test_a_look_alike_is_only_a_near_miss(archive):
+    archive.shot("anyone", 0, 4, lectern=0.2)
+    assert archive.found("Otto Hahn at a lectern") == []
+    ((score, hit),) = archive.search("Otto Hahn at a lectern", rank_all=True).hits
+    assert (isinstance(hit, NearMiss), score <= 0.5) == (True, True)
+
+
+def test_nonsense_matches_no_picture_but_is_found_where_it_is_written(archive):
+    archive.kinds["dog_0042"] = QueryKind.NONSENSE
+    archive.shot("seen", 0, 4, dog=0.2)
+    archive.titles["titled"] = "dog_0042"
+    assert videos(archive.search("dog_0042")) == ["titled"]
+
+
+def test_a_word_that_is_spelt_on_screen_is_not_thereby_shown(archive):
+    archive.shot("spelt", 0, 4, dog=0.02)
+    archive.say("spelt", 0, "Dog licences to go", "screen")
+    archive.shot("shown", 0, 4, dog=0.01)
+    assert videos(archive.search("dog", sources=("picture",))) == ["shown"]
+    assert [hit.sources for _, hit in archive.search("dog").hits[1:]] == [("screen",)]
+
+
+def test_a_picture_and_words_at_one_moment_are_likelier_than_either(archive):
+    archive.shot("both", 0, 4, dog=0.01)
+    archive.say("both", 1, "what a dog")
+    archive.shot("seen", 0, 4, dog=0.012)
+    archive.say("said", 1, "what a dog")
+    assert videos(archive.search("dog")) == ["both", "seen", "said"]
+
+
+def test_the_very_words_come_before_a_passage_that_only_means_them(archive):
+    archive.kinds["dog licences"] = QueryKind.TOPIC
+    archive.discuss("meant", 0, 20, dog=0.9)
+    archive.say("said", 0, "the cost of dog licences")
+    assert videos(archive.search("dog licences")) == ["said", "meant"]
+
+
+@given(others=st.lists(st.floats(-0.1, 0.1), max_size=150))
+def test_a_score_does_not_depend_on_what_else_is_in_the_library(others):
+    archive = Library()
+    archive.shot("a", 0, 4, dog=0.004)
+    ((alone, _),) = archive.search("dog").hits
+    for place, margin in enumerate(others):
+        archive.shot("other", place, place + 1, dog=margin)
+    assert [score for score, hit in archive.search("dog", size=200).hits if hit.video_id == "a"] == [alone]
+
+
+def test_a_photo_does_not_override_a_phrase_in_quotes(archive):
+    archive.embed_picture = lambda image: (np.array([thing == "dog" for thing in THINGS], np.float32), set())
+    for video in ("silent", "said"):
+        archive.shot(video, 0, 4, dog=0.9)
+    archive.say("said", 1, "not a day longer")
+    assert videos(archive.search(Picture(b"", Leaf("text", '"not a day longer"')))) == ["said"]
+    assert videos(archive.search(Picture(b"", Leaf("text", "day")), sources=("speech",))) == ["said"]
 
 
 def test_words_on_several_tracks_at_once_are_one_hit(archive):

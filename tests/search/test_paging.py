@@ -3,11 +3,11 @@ from dataclasses import replace
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from rushes.search.scoring import Scoring
 
 from rushes.errors import InvalidArgumentError
 from rushes.search.paging import Cursor, HeldRanking, RankingCache
 from rushes.search.query import Unit
+from rushes.search.tags import TagFilter
 from rushes.store.blobs import Blobs
 from rushes.store.s3 import S3Access
 from rushes.types.search import SearchScope
@@ -175,7 +175,7 @@ def test_a_token_with_only_a_position_still_works_and_a_damaged_one_is_refused()
 def test_the_cache_forgets_the_oldest_rankings_and_the_stale_ones():
     now = [0]
     cache = RankingCache(max_hits=25, seconds=60, clock=lambda: now[0])
-    ten_hits = HeldRanking(dogs().search("dog", size=10).hits, False, Unit.SHOT, Scoring(), (), b"")
+    ten_hits = HeldRanking(dogs().search("dog", size=10).hits, False, Unit.SHOT, TagFilter(), (), b"")
     for name in "abc":
         cache.put("", name, ten_hits)
     assert [name for name in "abc" if cache.get("", name)] == ["b", "c"]

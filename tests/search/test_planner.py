@@ -19,7 +19,8 @@ def test_text_finds_the_shots_over_its_threshold_with_only_its_own_tags(archive)
     archive.shot("a", 4, 8, dog=-0.02)
     archive.shot("b", 0, 4, dog=0.05)
     page = archive.search("a dog")
-    assert [(score, hit.video_id) for score, hit in page.hits] == [(0.05, "b"), (0.02, "a")]
+    assert [hit.video_id for _, hit in page.hits] == ["b", "a"]
+    assert 1 > page.hits[0][0] > page.hits[1][0] > 0.5
     assert [tag.name for tag in page.hits[1][1].concepts] == ["dog"]
     assert archive.found("a dog", rank_all=True)[-1] == ("a", 4, 8)
 

@@ -17,7 +17,7 @@ def test_a_short_page_is_the_start_of_a_long_one_however_many_hits_are_borderlin
         archive.shot("a", place, place + 1, dog=(above - place - 0.5) / 1e5, tags=["dog"] if place in tagged else [])
     short, long = archive.found("dog", size=size), archive.found("dog", size=1000)
     assert short == long[:size]
-    assert {start for _, start, _ in long} == {*range(above), *(place for place in tagged if place < 40)}
+    assert {start for _, start, _ in long} == set(range(above))
 
 
 def test_by_video_each_has_one_hit_at_its_best_shot(archive):

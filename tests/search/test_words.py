@@ -30,7 +30,9 @@ def test_no_spelling_comes_from_outside_the_scope(archive):
 
 def test_a_misspelt_surname_is_found_without_the_rest_of_the_name(archive):
     archive.say("a", 0, "a visit by Churchill")
-    assert videos(archive.search("Winston Churchil")) == ["a"]
+    archive.say("b", 0, "thanks to Premier Churchill")
+    archive.say("somebody else", 0, "a visit by Randolph Churchill")
+    assert videos(archive.search("Winston Churchil")) == ["a", "b"]
 
 
 def test_logic_says_which_spelling_it_used(archive):

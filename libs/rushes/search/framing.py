@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from rushes.detect.model import MATCH
 from rushes.search.backend import FramingIndex
 from rushes.search.framing_words import FramingWords
-from rushes.search.retrievers import Retriever, WrappingRetriever
+from rushes.search.retrievers import Retriever, WrappingRetriever, capped
 from rushes.search.shaping import is_shot
 from rushes.search.tags import TagFilter
 from rushes.types.framing import ANY_FRAMING, FramingFilter, Labels, ShotSize
@@ -15,6 +15,7 @@ from rushes.types.ranges import TimeRange, range_at
 from rushes.types.search import SearchScope
 
 _MAX_SIFTED_NEAR_MISSES = 2000
+_MAX_FOR_UNKNOWN_SIZE = 0.75
 _SLACK_SECONDS = 2e-3
 
 
@@ -92,7 +93,7 @@ def _ruled_out_by(sizes: Labels) -> Labels:
 
 
 def _less_sure(probability: float) -> float:
-    return min(probability, (probability + MATCH) / 2)
+    return capped(probability, _MAX_FOR_UNKNOWN_SIZE)
 
 
 def _as_near_miss(probability: float) -> float:

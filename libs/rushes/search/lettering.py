@@ -49,7 +49,7 @@ class LetteringRetriever(WrappingRetriever):
         """Return where the query is written in each of some runs."""
         by_run = defaultdict(list)
         for mention in self._mentions.best(scope.at_any_length().within(run_ids), _MAX_MENTIONS) if run_ids else ():
-            if mention.kind > MatchKind.NAME_ONLY:
+            if mention.kind >= MatchKind.ALL_WORDS:
                 by_run[mention.hit.run_id].append(mention.hit)
         return by_run
 

@@ -4,12 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from functools import cached_property, partial
 
-import numpy as np
-
-from rushes.detect.model import MATCH
 from rushes.errors import UnavailableError
 from rushes.search.backend import Backend
-from rushes.search.retrievers import Retriever
+from rushes.search.retrievers import Retriever, capped
 from rushes.types.arrays import Vectors
 from rushes.types.hits import SegmentHit
 from rushes.types.search import SearchScope, best_kept
@@ -48,7 +45,7 @@ class MeaningRetriever(Retriever):
     def _likeliest(self, vector: Vectors, scope: SearchScope, hits: int) -> list[ScoredPassage]:
         """Return enough rows for so many hits, less those that are not even near misses."""
         rows = self._backend.index.nearest_passages(vector, self._sources, scope, _ROWS_FOR_A_HIT * hits)
-        scored = [(_tempered(CALIBRATION.probability(margin)), hit) for margin, hit in rows]
+        scored = [(capped(CALIBRATION.probability(margin), _MAX_PROBABILITY), hit) for margin, hit in rows]
         return [(chance, hit) for chance, hit in scored if chance >= MIN_PROBABILITY]
 
     @cached_property
@@ -64,10 +61,6 @@ class MeaningRetriever(Retriever):
 
     def _warn(self, warning: str) -> None:
         self.warnings = tuple(dict.fromkeys((*self.warnings, warning)))
-
-
-def _tempered(probability: float) -> float:
-    return float(np.interp(probability, (0, MATCH, 1), (0, MATCH, _MAX_PROBABILITY)))
 
 
 def _without_overlaps(best_first: Sequence[ScoredPassage]) -> list[ScoredPassage]:

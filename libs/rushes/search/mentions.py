@@ -2,9 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
-from rushes.detect.model import MATCH
 from rushes.search.backend import Backend
-from rushes.search.retrievers import Retriever, WrappingRetriever, best_first
+from rushes.search.retrievers import Retriever, WrappingRetriever, best_first, capped
 from rushes.search.words import Mention, MentionFinder
 from rushes.types.hits import Scored
 from rushes.types.search import SearchScope
@@ -16,25 +15,33 @@ _PROBABILITIES = {
     MatchKind.NAME_OR_QUOTATION: (0.95, 0.99),
     MatchKind.PHRASE: (0.85, 0.9),
     MatchKind.ALL_WORDS: (0.7, 0.85),
+    MatchKind.SURNAME: (0.1, 0.45),
     MatchKind.NAME_ONLY: (0.1, 0.45),
 }
+_PROBABILITIES_FOR_A_PERSON = _PROBABILITIES | {MatchKind.SURNAME: (0.6, 0.7)}
 _SURE = _PROBABILITIES[MatchKind.NAME_OR_QUOTATION][0]
-_TALK_OF_A_SCENE = 0.1  # the share of its lead over a borderline match that talk keeps
+_MAX_FOR_TALK = 0.55
 
 
 class MentionRetriever(Retriever):
     """Finds a query's words on some tracks, and in what people have written about the videos."""
 
-    def __init__(self, backend: Backend, word_query: WordQuery, sources: Collection[str]) -> None:
+    def __init__(self, backend: Backend, word_query: WordQuery, sources: Collection[str], *, is_person: bool) -> None:
+        """`is_person` says that the query is a person's name and no more, so that the surname alone will do."""
         self._finder = MentionFinder(backend, word_query, sources)
+        self._probabilities = _PROBABILITIES_FOR_A_PERSON if is_person else _PROBABILITIES
 
     def find(self, scope: SearchScope, limit: int) -> Sequence[Scored]:
         mentions = self._finder.best(scope, limit)
         self.warnings = self._finder.warnings
-        return best_first((_probability(mention), mention.hit) for mention in mentions)[:limit]
+        return best_first((self._probability(mention), mention.hit) for mention in mentions)[:limit]
 
     def stopped_early(self) -> bool:
         return self._finder.stopped_early
+
+    def _probability(self, mention: Mention) -> float:
+        weakest, strongest = self._probabilities[mention.kind]
+        return weakest + (strongest - weakest) * mention.strength
 
 
 class TalkRetriever(WrappingRetriever):
@@ -44,13 +51,5 @@ class TalkRetriever(WrappingRetriever):
     """
 
     def find(self, scope: SearchScope, limit: int) -> Sequence[Scored]:
-        return [(_as_talk(score), record) for score, record in super().find(scope, limit)]
-
-
-def _probability(mention: Mention) -> float:
-    weakest, strongest = _PROBABILITIES[mention.kind]
-    return weakest + (strongest - weakest) * mention.strength
-
-
-def _as_talk(probability: float) -> float:
-    return MATCH + _TALK_OF_A_SCENE * (probability - MATCH) if MATCH < probability < _SURE else probability
+        hits = super().find(scope, limit)
+        return [(score if score >= _SURE else capped(score, _MAX_FOR_TALK), record) for score, record in hits]

@@ -107,7 +107,7 @@ class Planner:
         for name in mapping.names[:1]:
             rest = WordQuery.of(name.rest)
             if rest.terms and self._word_sources:
-                mentions = self._mentions(WordQuery.of(name.text))
+                mentions = self._mentions(WordQuery.of(name.text), is_person=name.is_person)
                 near = near_a_name(mentions, partial(self._for_text, name.rest, View.ALONE), self._scope)
                 return UnionRetriever(whole, near)
         return whole
@@ -115,9 +115,7 @@ class Planner:
     def _for_quotation(self, text: str, word_query: WordQuery, view: View) -> Retriever:
         """Find the quoted phrases alone. Any words beside them rank the hits, by what is said or seen."""
         if not self._word_sources:
-            return ListRetriever(
-                [], ["Pictures have no words to quote. Drop the quotes, or look among words too."]
-            )
+            return ListRetriever([], ["Pictures have no words to quote. Drop the quotes, or look among words too."])
         mentions = self._mentions(word_query)
         is_all_quoted = sum(map(len, word_query.phrases)) >= len(word_query.terms)
         if is_all_quoted or PICTURE not in self._sources:
@@ -128,7 +126,7 @@ class Planner:
         pictures = self._framed(text, view) or TextRetriever(self._backend, mapping, view)
         if not word_query.terms:
             return self._fused(pictures, ListRetriever([]))
-        mentions = self._mentions(word_query)
+        mentions = self._mentions(word_query, is_person=mapping.has_person and not mapping.names[0].rest)
         if mapping.has_person or mapping.kind is QueryKind.NONSENSE:
             # A look-alike is no match, nor is talk of somebody similar; and nonsense is like anything.
             return self._fused(NearMissRetriever(pictures), mentions)
@@ -145,8 +143,8 @@ class Planner:
         pictures = partial(self._described, view=view)
         return FramedRetriever(self._backend.framing, words, pictures, self._scope, near_misses=self._request.rank_all)
 
-    def _mentions(self, word_query: WordQuery) -> Retriever:
-        return MentionRetriever(self._backend, word_query, self._word_sources)
+    def _mentions(self, word_query: WordQuery, *, is_person: bool = False) -> Retriever:
+        return MentionRetriever(self._backend, word_query, self._word_sources, is_person=is_person)
 
     def _fused(self, pictures: Retriever, words: Retriever) -> Retriever:
         """Return a retriever over the pictures, the words or both, as the request's sources have it."""

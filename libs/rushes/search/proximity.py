@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from rushes.detect.model import MATCH
-from rushes.search.retrievers import ListRetriever, Retriever
+from rushes.search.retrievers import ListRetriever, Retriever, best_first
 from rushes.types.hits import KeyframeRecord, Scored, SegmentHit
 from rushes.types.search import SearchScope
 
@@ -26,8 +26,8 @@ def near_a_name(name: Retriever, retriever_for_rest: Callable[[], Retriever], sc
     rest = retriever_for_rest()
     hits = []
     for score, record in rest.find(scope.at_any_length().within(mentions_by_run), _MAX_HITS):
-        weight, mention = max((_weighed(each, record) for each in mentions_by_run[record.run_id]), key=lambda m: m[0])
-        hits.append((score * weight, _with_name(rest.tags.tagged(score, record), mention)))
+        weight, nearest = best_first(_weighed(mention, record) for mention in mentions_by_run[record.run_id])[0]
+        hits.append((score * weight, _with_name(rest.tags.tagged(score, record), nearest)))
 
     warnings = [*name.warnings, *rest.warnings]
     if len(mentions) == _MAX_HITS:

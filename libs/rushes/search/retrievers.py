@@ -16,6 +16,8 @@ from rushes.types.detectors import Detector
 from rushes.types.hits import Scored
 from rushes.types.search import Probe, SearchScope, View
 
+_MAX_FOR_DESCRIPTION = 0.95  # No picture is as sure to fit some words as a quotation of them is.
+
 
 class Retriever(ABC):
     """Finds hits. It serves one request, in which it may be asked several times, for more each time."""
@@ -106,6 +108,9 @@ class TextRetriever(SimilarityRetriever):
         self.tags = TagFilter(frozenset(concept.name for concept in mapping.concepts))
         self.warnings = mapping.warnings()
 
+    def find(self, scope: SearchScope, limit: int) -> Sequence[Scored]:
+        return [(capped(score, _MAX_FOR_DESCRIPTION), shot) for score, shot in super().find(scope, limit)]
+
 
 class PictureRetriever(SimilarityRetriever):
     """Finds the keyframes that are like a photo. Any text says how they should differ from it."""
@@ -143,6 +148,13 @@ class ConceptRetriever(EventRetriever):
     def __init__(self, backend: Backend, detector: Detector) -> None:
         super().__init__(backend, detector)
         self.tags = DetectorTag(name=detector.summary.name)
+
+
+def capped(probability: float, ceiling: float) -> float:
+    """Return a probability for evidence that is never surer than `ceiling`. Matches stay matches, in their order."""
+    if probability <= MATCH:
+        return probability
+    return MATCH + (probability - MATCH) * (ceiling - MATCH) / (1 - MATCH)
 
 
 def best_first(hits: Iterable[Scored]) -> list[Scored]:

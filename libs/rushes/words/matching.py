@@ -8,6 +8,7 @@ from math import prod
 
 from rushes.text.passages import Passage
 from rushes.types.ranges import CharacterRange
+from rushes.words.lexicon import dictionary_form
 from rushes.words.query import MIN_QUOTATION_TERMS, Reading, WordQuery
 from rushes.words.rarity import rarity
 
@@ -15,6 +16,7 @@ __all__ = ["Match", "MatchKind", "WordQuery", "matches"]
 
 _MAX_EXTRA_TERMS = 4  # that may stand among the query's, besides one for each of them
 _MIN_QUOTED_SHARE = 0.6  # of a quotation's terms and of their weight, where it is misheard or misremembered
+_MAX_SHORT_TITLE_LETTERS = 2  # as in "Mr" and "Dr"
 _CONTEXT_TERMS = 8  # that are shown on each side of a match
 
 
@@ -22,6 +24,7 @@ class MatchKind(IntEnum):
     """The kinds of match, from the weakest to the strongest."""
 
     NAME_ONLY = auto()  # A name in the query is there, and the rest is not.
+    SURNAME = auto()  # The same, for the query's last word, which no other given name stands before.
     ALL_WORDS = auto()  # near each other, in any order
     PHRASE = auto()  # word for word; or nearly, if it is long
     NAME_OR_QUOTATION = auto()
@@ -152,7 +155,19 @@ class _Matcher:
             return self._match(informative, fit, 0.9 * self._share(places))
         rare = [place for place in informative if self._weights[self._query_term(place)] > 2.3]
         names = [place for place in rare if self._is_name([place])]
-        return self._match(names, MatchKind.NAME_ONLY, self._share(names)) if names else None
+        if not names:
+            return None
+        kind = MatchKind.SURNAME if self._is_surname(names[-1]) else MatchKind.NAME_ONLY
+        return self._match(names, kind, self._share(names))
+
+    def _is_surname(self, place: int) -> bool:
+        """Return whether a word is the query's last, and follows no name. A title, such as "President", is none."""
+        if self._query_term(place) != self._word_query.terms[-1]:
+            return False
+        if not place or not self._is_name([place - 1]) or place - 1 in self._readings:
+            return True
+        before = self._terms[place - 1]
+        return len(before) <= _MAX_SHORT_TITLE_LETTERS or (dictionary_form(before, "en") or "").islower()
 
     def _match(self, places: Sequence[int], kind: MatchKind, share: float) -> Match:
         return Match(self._passage, places, kind, share, self._readings)

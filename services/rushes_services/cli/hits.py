@@ -22,7 +22,7 @@ _NEAR_MISSES = "Near misses, which do not match"
 class Report:
     """Prints each query's hits in one format, and gathers their thumbnails for a contact sheet."""
 
-    def __init__(self, form: str, by: str, *, headed: bool, dated: bool) -> None:
+    def __init__(self, form: str, by: str, *, headed: bool, dated: bool = False) -> None:
         self._form, self._by, self._headed, self._dated = form, by, headed, dated
         self._tiles: list[tuple[str, Hit]] = []
 

@@ -132,7 +132,7 @@ class SavedSearches:
             additions.c.number > saved_searches.c.checked, is_readable(additions.c.video_id, scope)
         )
         query = select(
-            saved_searches.c["number", "id", "name", "owner", "author", "created", "summary", "seen", "error"],
+            *saved_searches.c["number", "id", "name", "owner", "author", "created", "summary", "seen", "error"],
             saved_searches.c.warnings,
             new_matches.scalar_subquery().label("new_matches"),
             unchecked_videos.scalar_subquery().label("unchecked_videos"),

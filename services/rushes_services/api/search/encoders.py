@@ -32,7 +32,8 @@ class RemoteEncoders:
             request = stages_pb2.MapMeaningRequest(text=text)
             mapped = stages_pb2_grpc.MapperStub(channel).MapMeaning(request, timeout=_TIMEOUT_SECONDS)
         _check_model(mapped.model, self._passage_model)
-        return messages.vectors([mapped.embedding])[0]
+        vector: Vectors = messages.vectors([mapped.embedding])[0]
+        return vector
 
     def embed_picture(self, image: bytes) -> tuple[Vectors, set[str]]:
         with self._peers.call("dcnn") as channel:
