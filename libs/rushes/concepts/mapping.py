@@ -82,7 +82,9 @@ class ConceptMap:
         for name in names_in(text, is_usually_capitalised):
             if not self.vocabulary.called(name.text):
                 names.append(replace(name, is_person=self._classifier.kind(embed(name.text)) is QueryKind.PERSON))
-        if kind is QueryKind.PERSON and not any(name.is_person for name in names):
+        people = [name for name in names if name.is_person]
+        # A surname may be an ordinary word, as in "Gordon Brown".
+        if kind is QueryKind.PERSON and (not people or people[0].rest.istitle()):
             return (Name(text, rest="", is_person=True),)
         return tuple(sorted(names, key=lambda name: not name.is_person))
 
