@@ -25,6 +25,7 @@ from tests.footage import CAR, frames, poster, scene, set_in, stills, write
 from tests.pipeline.rig import Rig, srt
 
 SECRET = "classified"  # It is in the hidden video's path, title and subtitles.
+STORY = "Trawlers shelter from the hurricane at Aberdeen"
 BIN = "b" * 16
 
 # Every public call is in one of these three lists. Put a new call in each that fits it.
@@ -70,7 +71,7 @@ REACH_OTHER_VIDEOS = {  # Each request shows the hidden video to a caller who ma
         {"concept": "studio"},
         {"object": "poster"},
     ],
-    "FindLinks": [{"video": "{take}", "limit": 100}],
+    "FindLinks": [{"video": "{follow_up}", "limit": 100}],
     "FindObject": [{"views": [{"image": "{picture}"}]}],
     "FindReuse": [{"video": "{open}"}],
     "WatchMatches": [{"after": 0, "stop_when_caught_up": True}],
@@ -123,11 +124,12 @@ class Library:
         path = write(folder / "playout.mp4", footage, scene("bunny", 20))
         self.data = data = path.read_bytes()
         (folder / "copy.mp4").write_bytes(data)
-        srt(folder / "playout.srt", f"The {SECRET} harbour")
+        srt(folder / "playout.srt", f"The {SECRET} harbour: {STORY}")
         hidden = client.index(path, metadata=Metadata(title=f"The {SECRET} harbour")).video
         client.index(write(folder / SECRET / "other.mp4", scene("street", 5)), profile="fast")
         shown = client.index(write(folder / "open.mp4", footage, crf="26"), metadata=is_open).video
-        take = client.index(write(folder / "take.mp4", frames(CAR)[70:100]), metadata=is_open).video
+        srt(folder / "follow-up.srt", STORY)
+        follow_up = client.index(write(folder / "follow-up.mp4", scene("street", 30)), metadata=is_open).video
         rig.drain()
         labels = [Label(video=str(photo), concept="studio") for photo in photos["driver"][:2]]
         client.train_concepts([*labels, Label(video=hidden.id, concept="studio", start="0", end="2")])
@@ -152,7 +154,7 @@ class Library:
             "folder": str(folder),
             "path": str(path),
             "open": shown.id,
-            "take": take.id,
+            "follow_up": follow_up.id,
             "successor": successor.id,
             "shared_path": "sent twice.mp4",
             "keyframe": keyframe.name,

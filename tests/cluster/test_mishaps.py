@@ -71,8 +71,8 @@ def assert_whole_and_single(cluster, video):
     assert [shot.start for shot in cluster.client.shots(video.id)] == starts
     assert sorted(hit.start for hit in cluster.client.search(concept="man", rank_all=True, limit=None)) == starts
     assert cluster.app.index.count() == SHOTS
-    # Keyframes, three products a chunk, keypoints and their frames, four kinds of text, the outline, and no proxy.
-    assert len(cluster.app.blobs.keys("videos")) == SHOTS + 3 * SHOTS // 2 + 8
+    # Keyframes, three products a chunk, keypoints and their frames, five kinds of text, the outline, and no proxy.
+    assert len(cluster.app.blobs.keys("videos")) == SHOTS + 3 * SHOTS // 2 + 9
     told = {
         (one["id"], one["kind"])
         for one in cluster.read(cluster.topics.announcements)
