@@ -108,8 +108,15 @@ SIGLIP2_BASE = EncoderSpec(
     ),
 )
 
-ENCODERS = {spec.name: spec for spec in [SIGLIP2_BASE]}
+SIGLIP2_LARGE = replace(
+    SIGLIP2_BASE,
+    name="google/siglip2-large-patch16-256",
+    revision="787800c8990e6f058423089178e718139608408c",
+)
+
+ENCODERS = {spec.name: spec for spec in [SIGLIP2_BASE, SIGLIP2_LARGE]}
 DEFAULT_ENCODER = SIGLIP2_BASE
+GPU_ENCODER = SIGLIP2_LARGE
 
 
 def encoder_spec(model: str) -> EncoderSpec:

@@ -59,7 +59,7 @@ class Encoders(Protocol):
 
 
 class Index(Protocol):
-    """Searches the keyframes' vectors, and the passages of what is said and shown."""
+    """Searches the keyframes that have one encoder's vectors, and all the passages of what is said and shown."""
 
     def nearest(self, probe: Probe, scope: SearchScope, limit: int) -> Sequence[Scored]:
         """Return the keyframes that score best against a probe."""
@@ -200,3 +200,8 @@ class Backend:
     calibration: Calibration
     word_sources: tuple[str, ...]  # the tracks whose words are searched; of equal matches, a later track's wins
     sources_on_request: tuple[str, ...] = ()  # the tracks that are searched only when a request names them
+    earlier: tuple["Backend", ...] = ()  # one for each other encoder that some videos still have
+
+    @property
+    def with_earlier(self) -> tuple["Backend", ...]:
+        return self, *self.earlier

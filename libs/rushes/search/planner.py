@@ -1,11 +1,10 @@
 """Turns a query tree into the retriever that answers it."""
 
-from collections.abc import Sequence
 from functools import partial
 
 from rushes.concepts.mapping import TextMapping
 from rushes.concepts.query_kinds import QueryKind
-from rushes.errors import InvalidArgumentError, NotFoundError
+from rushes.errors import InvalidArgumentError
 from rushes.search.backend import Backend
 from rushes.search.framing import FramedRetriever, FramingFilterRetriever, LabelRetriever
 from rushes.search.framing_words import framing_words
@@ -17,18 +16,10 @@ from rushes.search.mentions import MentionRetriever, TalkRetriever
 from rushes.search.narrowing import person_retriever
 from rushes.search.proximity import near_a_name
 from rushes.search.query import Join, Leaf, Picture, Query, SearchRequest, Unit
-from rushes.search.retrievers import (
-    ConceptRetriever,
-    EventRetriever,
-    ListRetriever,
-    NearMissRetriever,
-    PictureRetriever,
-    Retriever,
-    TextRetriever,
-    UnionRetriever,
-)
+from rushes.search.retrievers import ListRetriever, NearMissRetriever, Retriever, UnionRetriever
 from rushes.search.shaping import EditedShots, Scenes, ShapedRetriever
-from rushes.types.detectors import Detector, Kind
+from rushes.search.visual import VisualPlanner
+from rushes.types.detectors import Kind
 from rushes.types.hits import METADATA, PICTURE
 from rushes.types.search import SearchScope, View
 from rushes.words.matching import WordQuery
@@ -45,6 +36,7 @@ class Planner:
         self._backend = backend
         self._request = request
         self._scope = scope
+        self._visual = VisualPlanner(backend, scope)
         self._sources = request.sources or usual
         self._word_sources = [source for source in self._sources if source != PICTURE]
         self.shots = EditedShots(backend.catalog, scope.unfiltered())  # A mark need not pass the filter.
@@ -72,37 +64,36 @@ class Planner:
         """Return whether the text beside a photo asks for something that is said or written."""
         if WordQuery.of(text).phrases or set(self._request.sources) - {PICTURE}:
             return True
-        return self._map(text, View.ALONE).has_person
+        return self._visual.mapping(text, View.ALONE).has_person
 
     def _for_joined_leaf(self, leaf: Leaf | Picture) -> Retriever:
         return ShapedRetriever(self._for_leaf(leaf, View.ALONE), self.shaper)
 
     def _for_leaf(self, leaf: Leaf | Picture, view: View) -> Retriever:
         if isinstance(leaf, Picture):
-            text = self._map(leaf.text.words, View.ALONE) if leaf.text else None
-            return PictureRetriever(self._backend, leaf.image, text)
+            return self._visual.like_photo(leaf)
         match leaf.kind:
             case "text":
                 return self._for_text(leaf.words, view)
             case "framing":
                 return LabelRetriever(self._backend.framing)
             case "concept":
-                return self._for_concept(leaf.words, view)
+                return self._visual.concept(leaf.words, view)
             case "person":
                 return person_retriever(self._backend, leaf.words, self._scope)
             case "event" | "object":
-                return self._for_event_or_object(Kind(leaf.kind), leaf.words, view)
+                return self._visual.event_or_object(Kind(leaf.kind), leaf.words, view)
 
     def _for_text(self, text: str, view: View) -> Retriever:
         """Look for text in the pictures and among the words, as far as the sources and its quotes allow."""
         word_query = WordQuery.of(text)
         if word_query.phrases:
             return self._for_quotation(text, word_query, view)
-        if detector := self._trained(text, (Kind.CONCEPT, Kind.EVENT)):
+        if detector := self._visual.trained(text, (Kind.CONCEPT, Kind.EVENT)):
             words = TalkRetriever(self._mentions(word_query))
-            return self._fused(self._for_detector(detector, text, view), words)
+            return self._fused(self._visual.detected(detector, text, view), words)
 
-        mapping = self._map(text, view)
+        mapping = self._visual.mapping(text, view)
         whole = self._for_whole_text(text, word_query, mapping, view)
         for name in mapping.names[:1]:
             rest = WordQuery.of(name.rest)
@@ -120,10 +111,12 @@ class Planner:
         is_all_quoted = sum(map(len, word_query.phrases)) >= len(word_query.terms)
         if is_all_quoted or PICTURE not in self._sources:
             return mentions
-        return FusedRetriever(ShapedRetriever(self._described(text, view), self.shots), mentions, needs_second=True)
+        return FusedRetriever(
+            ShapedRetriever(self._visual.described(text, view), self.shots), mentions, needs_second=True
+        )
 
     def _for_whole_text(self, text: str, word_query: WordQuery, mapping: TextMapping, view: View) -> Retriever:
-        pictures = self._framed(text, view) or TextRetriever(self._backend, mapping, view)
+        pictures = self._framed(text, view) or self._visual.described(text, view)
         if not word_query.terms:
             return self._fused(pictures, ListRetriever([]))
         mentions = self._mentions(word_query, is_person=mapping.has_person and not mapping.names[0].rest)
@@ -140,7 +133,7 @@ class Planner:
         words = framing_words(text)
         if not words:
             return None
-        pictures = partial(self._described, view=view)
+        pictures = partial(self._visual.described, view=view)
         return FramedRetriever(self._backend.framing, words, pictures, self._scope, near_misses=self._request.rank_all)
 
     def _mentions(self, word_query: WordQuery, *, is_person: bool = False) -> Retriever:
@@ -153,42 +146,6 @@ class Planner:
         if not self._word_sources:
             return pictures
         return FusedRetriever(ShapedRetriever(pictures, self.shots), words)
-
-    def _for_concept(self, name: str, view: View) -> Retriever:
-        if trained := self._backend.detectors.trained_name(name):
-            detector = self._trained(trained, [Kind.CONCEPT])
-            return self._for_detector(detector, trained, view) if detector else self._described(trained, view)
-        return TextRetriever(self._backend, self._backend.encoders.map_concept(name), view)
-
-    def _for_event_or_object(self, kind: Kind, name: str, view: View) -> Retriever:
-        if active := self._backend.detectors.active(kind, name):
-            return self._for_detector(active[0], name, view)
-        if kind is Kind.OBJECT:
-            raise NotFoundError(f"There is no object {name!r}. Check its name, or save one from a picture.")
-        if not self._backend.detectors.exists(kind, name):
-            raise NotFoundError(f"There is no event {name!r}. Check its name, or make one from words or examples.")
-        return self._described(name, view)  # With no version serving, its name is all that there is.
-
-    def _trained(self, name: str, kinds: Sequence[Kind]) -> Detector | None:
-        """Return the detector of this name that was trained on examples, if one serves."""
-        detectors = (detector for kind in kinds for detector in self._backend.detectors.active(kind, name))
-        return next((detector for detector in detectors if detector.summary.positives), None)
-
-    def _for_detector(self, detector: Detector, name: str, view: View) -> Retriever:
-        if detector.kind is not Kind.OBJECT and detector.encoder != self._backend.model:
-            retriever = self._described(name, view)
-            stale = f"{detector.summary.name} was made for another model, so only its name was used. Make it again."
-            retriever.warnings = (stale,)
-            return retriever
-        retriever = (ConceptRetriever if detector.kind is Kind.CONCEPT else EventRetriever)(self._backend, detector)
-        retriever.warnings = self._backend.detectors.warnings(detector, self._scope.unfiltered())
-        return retriever
-
-    def _described(self, text: str, view: View) -> Retriever:
-        return TextRetriever(self._backend, self._map(text, view), view)
-
-    def _map(self, text: str, view: View) -> TextMapping:
-        return self._backend.encoders.map_text(text, in_context=view is View.IN_CONTEXT)
 
 
 def _has_text(query: Query) -> bool:

@@ -135,7 +135,8 @@ class MentionFinder:
         for place, description in enumerate(videos):
             yield from self._in_description(description, batch=place // _BATCH_SIZE)
         spans = [(description.run_id, description.start, description.end) for description in ranges]
-        shots = [shot for shot, _ in self._backend.index.keyframes_during(spans, scope, _MAX_STILLS)]
+        indexes = [backend.index for backend in self._backend.with_earlier]
+        shots = [shot for index in indexes for shot, _ in index.keyframes_during(spans, scope, _MAX_STILLS)]
         for description in ranges:
             yield from self._in_description(replace(description, still=_middle_still(description, shots)))
 

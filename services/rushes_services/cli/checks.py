@@ -20,6 +20,7 @@ from rushes_services.cli.invocation import Invocation, Need
 from rushes_services.cli.library import reindex_advice
 from rushes_services.host.folder import DataFolder
 from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.model_choice import chosen_model
 from rushes_services.pipeline.outdated import OutdatedStages
 from rushes_services.pipeline.service import Lazy
 from rushes_services.pipeline.stages import STAGES
@@ -133,11 +134,12 @@ def _model(settings: Settings) -> str:
 
     from rushes.features.encoders import ImageEncoder, TextEncoder
 
-    local = checkpoint.find(settings.model)
+    model = chosen_model(settings)
+    local = checkpoint.find(model)
     if local is None:
-        spec = encoder_spec(settings.model)
+        spec = encoder_spec(model)
         checkpoint.check_on_hub(spec.name, spec.files[-1], spec.revision)
-        return _Note(f"{settings.model} is not on this machine yet. The first `rushes index` downloads it.")
+        return _Note(f"{model} is not on this machine yet. The first `rushes index` downloads it.")
     colours = ["red", "green", "blue"]
     encoder = ImageEncoder(local, settings.device)
     began = time.perf_counter()
@@ -145,10 +147,8 @@ def _model(settings: Settings) -> str:
     speed = len(colours) / (time.perf_counter() - began)
     texts = TextEncoder(local, settings.device).encode([f"a plain {colour} background" for colour in colours])
     if [int((texts @ picture).argmax()) for picture in pictures] != [0, 1, 2]:
-        raise RushesError(
-            f"{settings.model} cannot tell red, green and blue apart. Delete {local.folder}, and fetch it again."
-        )
-    return f"{settings.model} works, at about {speed:.0f} pictures a second."
+        raise RushesError(f"{model} cannot tell red, green and blue apart. Delete {local.folder}, and fetch it again.")
+    return f"{model} works, at about {speed:.0f} pictures a second."
 
 
 def _words(settings: Settings) -> str:

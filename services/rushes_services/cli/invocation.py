@@ -89,9 +89,9 @@ class Invocation:
             logs.configure(self.settings.log_format, "debug")
         else:  # The command itself says all that went wrong.
             logging.disable()
-        if need in (Need.SEARCH, Need.WORK):
-            fetch_model(self.settings.model)
         app = AppContext(self.settings)
+        if need in (Need.SEARCH, Need.WORK):
+            fetch_model(app.settings.model)
         app.reserve.spend_on(app.catalog.database.migrate)
         if need is Need.WORK:
             app.reserve.fill()

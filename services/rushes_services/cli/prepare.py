@@ -38,9 +38,11 @@ def download_model(invocation: Invocation, folder: Path | None) -> None:
     """
     from rushes.features import checkpoint
     from rushes_services.cli.download import fetch_model, other_models
+    from rushes_services.pipeline.model_choice import chosen_model
 
-    fetch_model(invocation.settings.model)
-    source = checkpoint.fetch(invocation.settings.model)
+    encoder = chosen_model(invocation.settings)
+    fetch_model(encoder)
+    source = checkpoint.fetch(encoder)
     originals = {Path(name): source.folder / name for name in source.spec.files}
     for place, (model, files) in other_models(invocation.settings).items():
         fetched = checkpoint.download(model, files)

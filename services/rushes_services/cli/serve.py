@@ -56,7 +56,7 @@ def serve(invocation: Invocation, /, targets: tuple[str, ...], **addresses: str 
             signal.signal(stop_signal, _stop)
 
         if chosen & {"dcnn", "mapper"}:
-            fetch_model(settings.model)
+            fetch_model(app.settings.model)
         app.outages.wait_out(app.catalog.database.migrate)
         app.reserve.fill()
         host.start(work=True)

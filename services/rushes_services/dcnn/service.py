@@ -20,6 +20,7 @@ from rushes.types.arrays import Floats, Vectors
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.peers import features
 from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.earlier_models import EarlierModels
 from rushes_services.pipeline.service import Lazy, Service
 from rushes_services.pipeline.stages import DCNN, DECODE
 from rushes_services.pipeline.work import Result, Task
@@ -43,6 +44,7 @@ class Dcnn(stages_pb2_grpc.DcnnServicer):
         self._network_lock = threading.Lock()  # A network takes every core, or the whole GPU.
         self._fetchers = ThreadPoolExecutor(_FETCH_THREADS, "fetch")
         self.encoder = Lazy(lambda: ImageEncoder(app.checkpoint(), app.settings.device))
+        self.earlier = EarlierModels(app, "dcnn", lambda earlier: ImageEncoder(earlier, app.settings.device))
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Vectors]]:
         for task in tasks:
@@ -61,8 +63,10 @@ class Dcnn(stages_pb2_grpc.DcnnServicer):
     ) -> stages_pb2.EmbedImagesResponse:
         if not 1 <= len(request.images) <= _MAX_IMAGES:
             raise InvalidArgumentError(f"Send from 1 to {_MAX_IMAGES} images.")
-        vectors = self.encoder().stream(photo(image).picture for image in request.images)
-        return stages_pb2.EmbedImagesResponse(embeddings=map(messages.embedding, vectors), model=self._model)
+        model = request.model or self._model
+        encoder = self.encoder() if model == self._model else self.earlier.get(model)
+        vectors = encoder.stream(photo(image).picture for image in request.images)
+        return stages_pb2.EmbedImagesResponse(embeddings=map(messages.embedding, vectors), model=model)
 
     def DescribeKeyframes(
         self, request: stages_pb2.DescribeKeyframesRequest, _: grpc.ServicerContext
@@ -99,4 +103,4 @@ def build(app: AppContext) -> Service:
     dcnn = Dcnn(app)
     metrics.DESCRIBED.labels("dcnn")
     metrics.GPU_MEMORY.set_function(gpu_memory)
-    return Service(servicers=[dcnn], workers={DCNN: dcnn}, warm_up=dcnn.encoder)
+    return Service(servicers=[dcnn], workers={DCNN: dcnn}, periodic_tasks=[dcnn.earlier.upkeep], warm_up=dcnn.encoder)

@@ -9,6 +9,7 @@ from rushes.concepts import prompts
 from rushes.concepts.mapping import ConceptMap
 from rushes.concepts.query_kinds import examples
 from rushes.concepts.vocabulary import Vocabulary, phrases
+from rushes.features.checkpoint import Checkpoint
 from rushes.features.encoders import TextEncoder
 from rushes.types.arrays import Vectors
 from rushes_services.mapper.embedding_cache import embedded_once
@@ -16,8 +17,11 @@ from rushes_services.pipeline.context import AppContext
 
 
 class ConceptMaps:
-    def __init__(self, app: AppContext, encoder: Callable[[], TextEncoder]) -> None:
+    def __init__(
+        self, app: AppContext, checkpoint: Callable[[], Checkpoint], encoder: Callable[[], TextEncoder]
+    ) -> None:
         self._app = app
+        self._checkpoint = checkpoint
         self._encoder = encoder
         self._latest: tuple[int, ConceptMap] | None = None
         self._building = threading.Lock()
@@ -35,11 +39,12 @@ class ConceptMaps:
 
     def _build(self, vocabulary: Vocabulary) -> ConceptMap:
         concept_prompts = [concept.prompt for concept in vocabulary.concepts]
-        embedded = self._embed([*concept_prompts, *phrases(), *examples()])
+        checkpoint = self._checkpoint()
+        embedded = self._embed(checkpoint.fingerprint, [*concept_prompts, *phrases(), *examples()])
         ends = np.cumsum([len(concept_prompts), len(phrases())])
         concept_vectors, phrase_vectors, example_vectors = np.split(embedded, ends)
-        return ConceptMap(vocabulary, concept_vectors, phrase_vectors, example_vectors, self._app.calibration)
+        return ConceptMap(vocabulary, concept_vectors, phrase_vectors, example_vectors, checkpoint.spec.calibration)
 
-    def _embed(self, texts: list[str]) -> Vectors:
-        model, shipped = self._app.checkpoint().fingerprint, prompts.unpack(prompts.SHIPPED.read_bytes())
+    def _embed(self, model: str, texts: list[str]) -> Vectors:
+        shipped = prompts.unpack(prompts.SHIPPED.read_bytes())
         return embedded_once(self._app.blobs, model, texts, lambda new: self._encoder().encode(new), shipped)

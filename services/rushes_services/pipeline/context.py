@@ -25,6 +25,7 @@ from rushes_services.pipeline import stages
 from rushes_services.pipeline.buses import open_bus
 from rushes_services.pipeline.dispatch import Dispatch
 from rushes_services.pipeline.masters import Masters
+from rushes_services.pipeline.model_choice import chosen_model
 from rushes_services.pipeline.model_store import ModelStore
 from rushes_services.pipeline.service import Lazy
 from rushes_services.pipeline.unembedded import Unembedded
@@ -39,7 +40,7 @@ from rushes_services.platform.work_tracker import WorkTracker
 
 class AppContext:
     def __init__(self, settings: Settings, bus: Bus | None = None, clock: Callable[[], float] = time.time) -> None:
-        self.settings = settings
+        self.settings = settings = settings.model_copy(update={"model": chosen_model(settings)})
         self.calibration = encoder_spec(settings.model).calibration
         self.stop = threading.Event()
         self.work_tracker = WorkTracker(self.stop)
@@ -55,7 +56,7 @@ class AppContext:
             settings.s3.access_key_id,
             (secret and secret.get_secret_value()) or None,
         )
-        catalog = settings.catalog.get_secret_value() if settings.catalog else settings.data / "catalog.sqlite"
+        catalog = settings.catalog.get_secret_value() if settings.catalog else settings.local_catalog
         self.catalog = Catalog(Database(catalog, clock))
         self.blobs = Blobs(settings.blobs or str(settings.data / "blobs"), self.s3)
         index = settings.index or str(settings.data / "index")
@@ -89,6 +90,10 @@ class AppContext:
         checkpoint = fetch(self.settings.model)
         self.catalog.models.check(self.settings.model, checkpoint.fingerprint)
         return checkpoint
+
+    def earlier_models(self) -> list[str]:
+        """Return the encoders that some videos still have, while the library moves to the one that is set."""
+        return self.catalog.models.others_in_use(self.settings.model)
 
     def choices(self, profile: Profile, subtitles: str = "") -> stages.Choices:
         return stages.Choices(

@@ -32,7 +32,7 @@ from pydantic_settings import (
 from rushes.decoding import encoding_name
 from rushes.errors import InvalidArgumentError
 from rushes.features import sentences
-from rushes.features.checkpoint import DEFAULT_MODEL, canonical
+from rushes.features.checkpoint import canonical
 from rushes.features.devices import Device
 from rushes.typed_files import CodePage, read_text
 from rushes.words import meaning
@@ -182,7 +182,7 @@ class Settings(BaseSettings):
 
     data: Annotated[Path, AfterValidator(_absolute)] = platformdirs.user_data_path("rushes")
     config: Path | None = None
-    model: Annotated[str, AfterValidator(canonical)] = DEFAULT_MODEL
+    model: Annotated[str, AfterValidator(canonical)] = "auto"
     sentence_model: Annotated[str, AfterValidator(canonical)] = sentences.DEFAULT_MODEL
     speech_model: Annotated[str, AfterValidator(canonical)] = "auto"
     european_speech_model: Annotated[str, AfterValidator(canonical)] = "auto"
@@ -215,6 +215,11 @@ class Settings(BaseSettings):
     watch: Watch = Watch()
     providers: Providers = Providers()
     limits: Limits = Limits()
+
+    @property
+    def local_catalog(self) -> Path:
+        """Return where the catalog is, unless the setting `catalog` names a server."""
+        return self.data / "catalog.sqlite"
 
 
 def load(flags: Mapping[str, object]) -> Settings:

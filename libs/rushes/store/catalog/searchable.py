@@ -103,7 +103,7 @@ class Searchable:
             return connection.scalar(select(func.count()).select_from(videos)) or 0
 
     def count_under_other_models(self, model: str, scope: SearchScope) -> int:
-        """Return how many indexed videos a search with this model cannot see."""
+        """Return how many searchable videos were indexed with any model but this."""
         # Unlike !=, two ranges can use the index.
         others = union_all(*(select(runs.c.id).where(side) for side in (runs.c.model < model, runs.c.model > model)))
         return self._count(select(videos.c.serving_run_id).where(videos.c.serving_run_id.in_(others)), scope)

@@ -17,8 +17,10 @@ def coverage_warnings(app: AppContext, scope: SearchScope) -> list[str]:
             f"{count} of the videos were searched only in part, since a stage has failed or is blocked. "
             "The library lists them as failed or blocked, with the cause."
         )
-    if unseen := searchable.count_under_other_models(app.settings.model, scope.unfiltered()):
-        warnings.append(f"{unseen:,} of the videos have another model, and were not searched. Reindex them.")
+    if earlier := searchable.count_under_other_models(app.settings.model, scope.unfiltered()):
+        warnings.append(
+            f"{earlier:,} of the videos still have another model, so marks and links cannot compare them. Reindex them."
+        )
     elif not (lacking or app.index.exists()) and searchable.serving_runs(scope.unfiltered(), 1):
         warnings.append("The search index is missing or empty. Reindexing builds it again, without decoding.")
     return warnings

@@ -16,16 +16,17 @@ _TIMEOUT_SECONDS = 600  # The first call may have to wait for a model.
 class RemoteEncoders:
     """Implements `rushes.search.backend.Encoders`."""
 
-    def __init__(self, app: AppContext) -> None:
+    def __init__(self, app: AppContext, model: str) -> None:
         self._peers = app.peers
-        self._model = app.settings.model
+        self._model = model
+        self._earlier_model = "" if model == app.settings.model else model
         self._passage_model = app.settings.passage_model
 
     def map_text(self, text: str, *, in_context: bool) -> TextMapping:
-        return self._map(stages_pb2.MapTextRequest(text=text, in_context=in_context))
+        return self._map(stages_pb2.MapTextRequest(text=text, in_context=in_context, model=self._earlier_model))
 
     def map_concept(self, name: str) -> TextMapping:
-        return self._map(stages_pb2.MapTextRequest(concept=name))
+        return self._map(stages_pb2.MapTextRequest(concept=name, model=self._earlier_model))
 
     def map_meaning(self, text: str) -> Vectors:
         with self._peers.call("mapper") as channel:
@@ -37,13 +38,16 @@ class RemoteEncoders:
 
     def embed_picture(self, image: bytes) -> tuple[Vectors, set[str]]:
         with self._peers.call("dcnn") as channel:
-            embed = stages_pb2.EmbedImagesRequest(images=[image])
+            embed = stages_pb2.EmbedImagesRequest(images=[image], model=self._earlier_model)
             embedded = stages_pb2_grpc.DcnnStub(channel).EmbedImages(embed, timeout=_TIMEOUT_SECONDS)
+        _check_model(embedded.model, self._model)
+        vector = messages.vectors(embedded.embeddings)[0]
+        if self._earlier_model:  # The present model names the photo's concepts for every video.
+            return vector, set()
         with self._peers.call("cascade") as channel:
             score = stages_pb2.ScoreConceptsRequest(embeddings=embedded.embeddings)
             (shown,) = stages_pb2_grpc.CascadeStub(channel).ScoreConcepts(score, timeout=_TIMEOUT_SECONDS).results
-        _check_model(embedded.model, self._model)
-        return messages.vectors(embedded.embeddings)[0], {concept.name for concept in shown.concepts}
+        return vector, {concept.name for concept in shown.concepts}
 
     def _map(self, request: stages_pb2.MapTextRequest) -> TextMapping:
         with self._peers.call("mapper") as channel:

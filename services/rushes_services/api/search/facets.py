@@ -1,11 +1,12 @@
 """Reads what a search's hits are counted and narrowed by, from the catalog and the index."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 
 from rushes.search.facets import FacetCounts, FacetedMatch, count_facets
 from rushes.search.query import Unit
 from rushes.store.catalog.facets import Facets
 from rushes.store.catalog.records import VideoFilter
+from rushes.store.index import Index
 from rushes.types.hits import KeyframeRecord
 from rushes.types.search import SearchScope
 from rushes.v1.search_pb2 import SearchRequest
@@ -19,12 +20,13 @@ _MAX_COUNTED_VIDEOS = 2000  # in a search by a filter alone
 class StoredFacets(Facets):
     """Implements `rushes.search.backend.Facets`. The shots' tags are in the index, and the rest in the catalog."""
 
-    def __init__(self, app: AppContext) -> None:
+    def __init__(self, app: AppContext, indexes: Sequence[Index]) -> None:
         super().__init__(app.catalog.database)
-        self._index = app.index
+        self._indexes = indexes  # one for each encoder that is in use
 
     def tags(self, records: Collection[KeyframeRecord], scope: SearchScope) -> Mapping[str, Collection[str]]:
-        return self._index.tags([record for record in records if scope.has_run(record.run_id)])
+        in_scope = [record for record in records if scope.has_run(record.run_id)]
+        return {keyframe: tags for index in self._indexes for keyframe, tags in index.tags(in_scope).items()}
 
 
 def ready_facets(app: AppContext, request: SearchRequest) -> list[str]:

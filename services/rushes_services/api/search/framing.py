@@ -3,13 +3,14 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from rushes.errors import InvalidArgumentError
+from rushes.search.retrievers import best_first
+from rushes.store.index import Index
 from rushes.types.framing import MOVEMENT_CHOICES, SIZE_CHOICES, FramingFilter, Label, Labels
 from rushes.types.hits import Scored
 from rushes.types.ranges import TimeRange
 from rushes.types.search import SearchScope
 from rushes.v1 import search_pb2 as pb
 from rushes_services.api.search.catalog import StoredCatalog
-from rushes_services.pipeline.context import AppContext
 
 _MAX_COUNTED_KEYFRAMES = 20_000  # that have not been looked at
 
@@ -34,19 +35,24 @@ def _labels(names: Sequence[str], choices: Mapping[str, Labels], called: str) ->
 class StoredFraming:
     """Implements `rushes.search.backend.FramingIndex` for one request."""
 
-    def __init__(self, app: AppContext, catalog: StoredCatalog) -> None:
-        self._columns = app.index.framing
+    def __init__(self, indexes: Sequence[Index], catalog: StoredCatalog) -> None:
+        self._tables = [index.framing for index in indexes]  # one for each encoder that is in use
         self._catalog = catalog
 
     def surest(self, scope: SearchScope, limit: int) -> Sequence[Scored]:
-        return self._catalog.best_serving(self._columns.best, scope, limit, lambda hit: hit[1].run_id)
+        hits: list[Scored] = []
+        for table in self._tables:
+            hits += self._catalog.best_serving(table.best, scope, limit, lambda hit: hit[1].run_id)
+        return best_first(hits)[:limit]
 
     def passing_shots(self, run_ids: Collection[str], scope: SearchScope) -> Mapping[str, Sequence[TimeRange]]:
-        return self._columns.shots(list(filter(scope.has_run, run_ids)), scope.framing)
+        in_scope = list(filter(scope.has_run, run_ids))
+        return {run: shots for table in self._tables for run, shots in table.shots(in_scope, scope.framing).items()}
 
     def not_looked_at(self, labels: Labels, scope: SearchScope) -> tuple[str, ...]:
-        run_ids, are_all = self._columns.runs_not_looked_at(labels, scope, _MAX_COUNTED_KEYFRAMES)
-        count = len(self._catalog.serving(run_ids, scope))
+        by_table = [table.runs_not_looked_at(labels, scope, _MAX_COUNTED_KEYFRAMES) for table in self._tables]
+        are_all = all(is_whole for _, is_whole in by_table)
+        count = sum(len(self._catalog.serving(run_ids, scope)) for run_ids, _ in by_table)
         if not count:
             return ()
         return (

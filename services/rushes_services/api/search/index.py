@@ -6,6 +6,7 @@ from functools import partial
 from rushes.concepts.vocabulary import Vocabulary
 from rushes.detect.model import MATCH
 from rushes.search.backend import Keyframe, Phrases
+from rushes.store.index import Index
 from rushes.text import fold
 from rushes.text.passages import PlacedPassage
 from rushes.types.arrays import Vectors
@@ -23,13 +24,15 @@ _MAX_SAMPLED_KEYFRAMES = 10_000  # from which a sample is drawn
 class StoredIndex:
     """Implements `rushes.search.backend.Index` with the embedded index."""
 
-    def __init__(self, app: AppContext, catalog: StoredCatalog, word_sources: Sequence[str]) -> None:
+    def __init__(self, app: AppContext, catalog: StoredCatalog, word_sources: Sequence[str], model: str) -> None:
         self._app = app
         self._catalog = catalog
         self._word_sources = word_sources
+        self._model = model
+        self._index = Index(app.lance, model)
 
     def nearest(self, probe: Probe, scope: SearchScope, limit: int) -> Sequence[Scored]:
-        return self._catalog.best_serving(partial(self._app.index.search, probe), scope, limit, _run_of_hit)
+        return self._catalog.best_serving(partial(self._index.search, probe), scope, limit, _run_of_hit)
 
     def passages(
         self, phrases: Phrases, terms: Collection[str], sources: Collection[str], scope: SearchScope, limit: int
@@ -55,14 +58,14 @@ class StoredIndex:
     def keyframes_during(
         self, ranges: Collection[tuple[str, float, float]], scope: SearchScope, limit: int
     ) -> Sequence[Keyframe]:
-        return self._app.index.during([(run, start, end) for run, start, end in ranges if scope.has_run(run)], limit)
+        return self._index.during([(run, start, end) for run, start, end in ranges if scope.has_run(run)], limit)
 
     def vectors(self, records: Collection[KeyframeRecord], scope: SearchScope) -> Mapping[str, Vectors]:
-        return self._app.index.vectors([record for record in records if scope.has_run(record.run_id)])
+        return self._index.vectors([record for record in records if scope.has_run(record.run_id)])
 
     def sample(self, scope: SearchScope, count: int) -> Vectors:
-        runs = self._app.catalog.searchable.sample(self._app.settings.model, scope, count, _MAX_SAMPLED_KEYFRAMES)
-        return self._app.index.sample(runs, count)
+        runs = self._app.catalog.searchable.sample(self._model, scope, count, _MAX_SAMPLED_KEYFRAMES)
+        return self._index.sample(runs, count)
 
 
 class StoredDetectors:
