@@ -76,7 +76,7 @@ def one_of_each_encoder():
     """Loading them for each rig would take longer than the tests do."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("rushes_services.dcnn.service.ImageEncoder", cache(ImageEncoder))
-        patch.setattr("rushes_services.mapper.service.TextEncoder", cache(TextEncoder))
+        patch.setattr("rushes_services.mapper.texts.TextEncoder", cache(TextEncoder))
         yield
 
 

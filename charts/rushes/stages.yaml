@@ -1,6 +1,6 @@
 # The stages that each service does. `make manifests` writes this from the stage table.
 decode: [decode]
-dcnn: [dcnn]
+dcnn: [dcnn, crops]
 agsda: [agsda]
 cascade: [cascade, shotsize]
 stacking: [stacking]

@@ -68,6 +68,7 @@ services:
     resources: {requests: {cpu: '2', memory: 1Gi, ephemeral-storage: 20Gi}, limits: {memory: 4Gi}}
   dcnn:
     is: [stage, modelReader]
+    calls: [mapper]
     pool: gpu
     replicas: 1
     scaling: {min: 1, max: 4, fresh: 16, backfill: 128}

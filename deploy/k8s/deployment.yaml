@@ -522,6 +522,8 @@ spec:
           env:
             - name: RUSHES_DEVICE
               value: cuda
+            - name: RUSHES_PEERS_MAPPER
+              value: "rushes-mapper.rushes.svc:50051"
             - name: RUSHES_CATALOG
               valueFrom:
                 secretKeyRef: {name: "rushes-catalog", key: url}

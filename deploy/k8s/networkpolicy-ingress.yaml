@@ -320,6 +320,11 @@ spec:
             matchLabels:
               app.kubernetes.io/name: rushes
               app.kubernetes.io/instance: "rushes"
+              app.kubernetes.io/component: "dcnn"
+        - podSelector:
+            matchLabels:
+              app.kubernetes.io/name: rushes
+              app.kubernetes.io/instance: "rushes"
               app.kubernetes.io/component: "events"
     - ports: [{port: 8080}]
       from:

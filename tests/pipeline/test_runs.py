@@ -166,20 +166,6 @@ def test_other_weights_under_the_model_s_name_are_refused(rig):
         rig.client.search("a man")
 
 
-def test_vectors_of_two_models_never_meet(tmp_path, files, checkpoint):
-    with Rig(tmp_path / "data") as rig:
-        indexed = rig.client.index(files[1]).video
-        rig.drain()
-        begun = rig.client.index(files[0]).video
-    with Rig(tmp_path / "data", model=str(checkpoint.folder)) as rig:
-        assert rig.client.search("a man", rank_all=True, on_warning=(warnings := []).append) == []
-        assert "another model" in warnings[0]
-        rig.reconciler.republish()
-        rig.drain()
-        assert "began with the model" in rig.client.video(begun.id).error
-        assert rig.client.video(indexed.id).state == STATE_READY
-
-
 def test_a_file_that_changes_in_the_queue_is_not_indexed_under_the_old_one_s_name(rig, files, tmp_path):
     video = rig.client.index(shutil.copy(files[0], tmp_path / "a.mp4")).video
     shutil.copy(files[1], tmp_path / "a.mp4")

@@ -40,7 +40,7 @@ from tests.voices import track, with_banner
 
 TINY = {"speech_model": "openai/whisper-tiny", "entity_model": "none"}
 MADE_WITHOUT = dict.fromkeys(("meaning", "words", "structure"), "warning")
-AFTER_DCNN = dict.fromkeys(("cascade", "indexer", "shotsize", "framing", "structure", "events"), "waiting")
+AFTER_DCNN = dict.fromkeys(("cascade", "indexer", "shotsize", "crops", "framing", "structure", "events"), "waiting")
 EVERY_WORD = {"screen", "speech", "subtitle"}
 
 

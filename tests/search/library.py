@@ -25,7 +25,7 @@ from rushes.types.concepts import ConceptScore
 from rushes.types.detectors import Detector, DetectorSummary, Kind
 from rushes.types.hits import KeyframeRecord, Quote, SegmentHit, Still, keyframe_key
 from rushes.types.outline import Outline, Segment
-from rushes.types.search import SearchScope
+from rushes.types.search import SearchScope, View
 from rushes.types.timecode import Timecode
 
 THINGS = ["dog", "beach", "door", "stairs", "street", "banner", "lectern"]
@@ -33,6 +33,7 @@ PEOPLE = ["Lise Meitner", "Meitner", "Otto Hahn", "Winston Churchil"]
 ABSENT = -0.1  # the margin of a thing that a keyframe does not show
 EVERYTHING = SearchScope()
 
+_BACKGROUND = DEFAULT_ENCODER.calibration.search.usual_passage_background  # of every passage
 _TIMECODE = Timecode(Fraction(25))
 
 
@@ -44,6 +45,7 @@ class Library:
         self.cache = RankingCache()
         self.keyframes, self.said, self.detected = [], [], defaultdict(list)
         self.discussed = []
+        self.crops = {}  # by keyframe
         self.titles, self.scenes, self.cuts = {}, {}, {}
         self.deleted = set()
         self.kinds = {}  # of the queries that are neither a scene with things in it nor a topic
@@ -53,6 +55,11 @@ class Library:
         concepts = tuple(ConceptScore(tag, 0.6) for tag in tags)
         record = KeyframeRecord(video, video, keyframe_key(video, time), time, "", start, end, "", concepts)
         self.keyframes.append((record, np.array([margins.get(thing, ABSENT) for thing in THINGS])))
+
+    def crop(self, **margins):
+        """Give the latest shot a crop."""
+        crops = self.crops.setdefault(self.keyframes[-1][0].keyframe, [])
+        crops.append(np.array([margins.get(thing, ABSENT) for thing in THINGS]))
 
     def say(self, video, start, text, source="speech"):
         passage = Passage(source, "en", text, [0], [start], [start + 2])
@@ -111,7 +118,13 @@ class Library:
 
     def nearest(self, probe, scope, limit):
         self.calls["index"] += 1
-        return self._best([(float(vector @ probe.vector), record) for record, vector in self.keyframes], scope, limit)
+        left_in = (1 - probe.background_weight) * _BACKGROUND if probe.view is View.IN_CONTEXT else 0
+        scored = [(float(vector @ probe.vector) + left_in, record) for record, vector in self.keyframes]
+        return self._best(scored, scope, limit)
+
+    def crop_margins(self, records, vector):
+        of_each = (self.crops.get(record.keyframe, []) for record in records)
+        return [max((float(crop @ vector) for crop in crops), default=-np.inf) for crops in of_each]
 
     def passages(self, phrases, sought, sources, scope, limit):
         readable = [placed for placed in self.said if self.serving([placed.run_id], scope)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rushes.concepts.margins import concept_threshold, text_threshold, unit
+from rushes.concepts.margins import concept_threshold, count_words, text_threshold, unit
 from rushes.concepts.names import Name, names_in
 from rushes.concepts.query_kinds import QueryClassifier, QueryKind
 from rushes.concepts.vocabulary import Vocabulary, built_in
@@ -14,6 +14,7 @@ from rushes.types.arrays import Vectors
 from rushes.types.concepts import Concept, ConceptScore
 
 _MAX_RELATED = 8
+_CAPTION = "a photo of {}"  # A bare word is a poor prompt. This steadies it, and so does its concept's description.
 
 
 @dataclass(frozen=True)
@@ -56,19 +57,21 @@ class ConceptMap:
         threshold = concept_threshold(concept, self._calibration.text)
         return TextMapping(self.vectors[self._row[concept]], threshold, (ConceptScore(concept.name, 1),))
 
-    def map_text(self, text: str, vector: Vectors, *, in_context: bool = False) -> TextMapping:
-        """Map a text, given its own embedding. The mapping has no names yet."""
+    def map_text(self, text: str, embed: Callable[[str], Vectors], *, in_context: bool = False) -> TextMapping:
+        """Map a text, by the encoder that `embed` runs. The mapping has no names yet."""
         search = self._calibration.search
+        vector = embed(text)
         centred = unit(vector - self._centre)
         concepts = self._concepts(text, centred)
         if concept := self.vocabulary.called(text):
-            # A bare word is a poor prompt; its concept's description steadies it.
-            vector = unit(vector + self.vectors[self._row[concept]])
-            threshold = min(search.word_threshold, concept_threshold(concept, self._calibration.text))
-            return TextMapping(vector, threshold, concepts)
+            steadied = unit(vector + embed(_CAPTION.format(text)) + self.vectors[self._row[concept]])
+            threshold = search.broad_concept_threshold if concept.broad else search.concept_threshold
+            return TextMapping(steadied, threshold, concepts)
         kind = self._classifier.kind(vector)
         if kind is QueryKind.TOPIC:
             return TextMapping(vector, search.topic_threshold, concepts, kind)
+        if kind is QueryKind.SCENE and count_words(text) == 1:
+            return TextMapping(unit(vector + embed(_CAPTION.format(text))), search.word_threshold, concepts)
         everyday = float(np.max(self._centred_phrases @ centred))
         return TextMapping(vector, text_threshold(text, everyday, search, in_context=in_context), concepts, kind)
 

@@ -37,14 +37,17 @@ def concept_threshold(concept: Concept, calibration: TextCalibration) -> float:
     return calibration.broad_concept_threshold if concept.broad else calibration.concept_threshold
 
 
+def count_words(text: str) -> int:
+    """Return about how many words a text has. Scripts written without spaces take some two characters to the word."""
+    return len(re.findall(r"[\u0e00-\u0eff\u3040-\u9fff]{1,2}|[^\s\u0e00-\u0eff\u3040-\u9fff]+", text))
+
+
 def text_threshold(text: str, everyday: float, calibration: SearchCalibration, *, in_context: bool) -> float:
     """Return the margin over which a picture matches a description.
 
     The more that a text says, the higher the margins of its true pictures; less so if it is an `everyday` thing to say.
     """
-    # Scripts written without spaces take about two characters to the word.
-    words = len(re.findall(r"[\u0e00-\u0eff\u3040-\u9fff]{1,2}|[^\s\u0e00-\u0eff\u3040-\u9fff]+", text))
-    length = min(math.log(max(words, 1), _SENTENCE_WORDS), 1)
+    length = min(math.log(max(count_words(text), 1), _SENTENCE_WORDS), 1)
     allowance = float(np.interp(everyday, calibration.everyday_similarities, (0, calibration.everyday_allowance)))
     if in_context:
         allowance += calibration.passage_allowance

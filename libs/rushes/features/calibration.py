@@ -31,8 +31,12 @@ class SearchCalibration:
 
     temperature: float
     """A margin that exceeds its threshold by this much takes a probability from 0.5 to 0.73."""
+    concept_threshold: float
+    """A picture matches a query that is a concept's name if its margin is above this."""
+    broad_concept_threshold: float
+    """This is the threshold if that concept is a broad one."""
     word_threshold: float
-    """A picture matches a query of one word if its margin is above this."""
+    """This is the threshold of any other query of one word."""
     sentence_threshold: float
     """This is the threshold of a full sentence. That of a shorter text lies between the two."""
     topic_threshold: float
@@ -44,6 +48,12 @@ class SearchCalibration:
     """The threshold of a wholly everyday sentence is lower by this much."""
     passage_allowance: float
     """A sentence's threshold is lower by this much in a search by video, since fewer passages match by luck."""
+    passage_background_weight: float
+    """A search by video takes off only this much of each passage's own background similarity."""
+    usual_passage_background: float
+    """This typical background similarity stands in for the rest."""
+    crop_handicap: float
+    """This is taken off a crop's margin, since the best of several crops is higher by luck alone."""
     lettering_odds_ratio: float
     """A picture on which the query is written has its odds multiplied by this."""
 

@@ -64,14 +64,20 @@ SIGLIP2_BASE = EncoderSpec(
             passage_background_offset=0.0135,
             related_concept_similarity=0.45,
         ),
+        # The thresholds of words were fitted on Corel's training photos, and the rest on `no_match` and `quality`.
         search=SearchCalibration(
             temperature=0.01,
-            word_threshold=-0.008,
-            sentence_threshold=0.01,
+            concept_threshold=-0.006,
+            broad_concept_threshold=-0.026,
+            word_threshold=0.0,
+            sentence_threshold=0.012,
             topic_threshold=0.03,
             everyday_similarities=(0.5, 0.8),
             everyday_allowance=0.018,
             passage_allowance=0.008,
+            passage_background_weight=0.5,
+            usual_passage_background=0.088,
+            crop_handicap=0.02,
             lettering_odds_ratio=0.02,
         ),
         # These were set by judgement, and no benchmark measures them on their own.

@@ -64,6 +64,9 @@ class Index(Protocol):
     def nearest(self, probe: Probe, scope: SearchScope, limit: int) -> Sequence[Scored]:
         """Return the keyframes that score best against a probe."""
 
+    def crop_margins(self, records: Sequence[KeyframeRecord], vector: Vectors) -> Sequence[float]:
+        """Return a text's margin for the best crop of each keyframe that `nearest` gave; or -inf, if it has none."""
+
     def passages(
         self, phrases: Phrases, terms: Collection[str], sources: Collection[str], scope: SearchScope, limit: int
     ) -> Sequence[PlacedPassage]:

@@ -17,6 +17,7 @@ from rushes.types.hits import Scored
 from rushes.types.search import Probe, SearchScope, View
 
 _MAX_FOR_DESCRIPTION = 0.95  # No picture is as sure to fit some words as a quotation of them is.
+_RESCORED_BY_CROPS = 100  # keyframes, whatever the limit, so that all pages agree
 
 
 class Retriever(ABC):
@@ -95,21 +96,40 @@ class SimilarityRetriever(Retriever):
         self._temperature = temperature
 
     def find(self, scope: SearchScope, limit: int) -> Sequence[Scored]:
-        nearest = self._index.nearest(self._probe, scope, limit)
+        nearest = self._nearest(scope, limit)
         return [(probability(similarity - self._threshold, self._temperature), shot) for similarity, shot in nearest]
+
+    def _nearest(self, scope: SearchScope, limit: int) -> Sequence[Scored]:
+        return self._index.nearest(self._probe, scope, limit)
 
 
 class TextRetriever(SimilarityRetriever):
     """Finds the keyframes that show what a text, or an untrained concept, describes."""
 
     def __init__(self, backend: Backend, mapping: TextMapping, view: View) -> None:
-        probe = Probe(mapping.vector, view, background_weight=1)
-        super().__init__(backend, probe, mapping.threshold, backend.calibration.search.temperature)
+        calibration = backend.calibration.search
+        weight = calibration.passage_background_weight if view is View.IN_CONTEXT else 1
+        threshold = mapping.threshold + (1 - weight) * calibration.usual_passage_background
+        super().__init__(backend, Probe(mapping.vector, view, weight), threshold, calibration.temperature)
+        self._crop_handicap = calibration.crop_handicap
         self.tags = TagFilter(frozenset(concept.name for concept in mapping.concepts))
         self.warnings = mapping.warnings()
 
     def find(self, scope: SearchScope, limit: int) -> Sequence[Scored]:
         return [(capped(score, _MAX_FOR_DESCRIPTION), shot) for score, shot in super().find(scope, limit)]
+
+    def _nearest(self, scope: SearchScope, limit: int) -> Sequence[Scored]:
+        """Score the first keyframes again by their crops. That never lowers one, so they stay ahead of the rest."""
+        if self._probe.view is View.IN_CONTEXT:
+            return super()._nearest(scope, limit)
+        nearest = super()._nearest(scope, max(limit, _RESCORED_BY_CROPS))
+        first = nearest[:_RESCORED_BY_CROPS]
+        crop_margins = self._index.crop_margins([shot for _, shot in first], self._probe.vector)
+        rescored = [
+            (max(margin, crop_margin - self._crop_handicap), shot)
+            for (margin, shot), crop_margin in zip(first, crop_margins, strict=True)
+        ]
+        return [*best_first(rescored), *nearest[_RESCORED_BY_CROPS:]][:limit]
 
 
 class PictureRetriever(SimilarityRetriever):

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from rushes.store.crops import Crops
 from rushes.store.framing import FramingColumns, framing_condition
 from rushes.store.lance import RECORD_COLUMNS, Lance, narrowed, record_of
 from rushes.store.upkeep import unindexed_rows
@@ -33,7 +34,9 @@ class Points:
 class Index:
     def __init__(self, lance: Lance, model: str) -> None:
         self._lance = lance
-        self._name = f"keyframes-{hashlib.sha256(model.encode()).hexdigest()[:16]}"
+        digest = hashlib.sha256(model.encode()).hexdigest()[:16]
+        self._name = f"keyframes-{digest}"
+        self.crops = Crops(lance, f"crops-{digest}")
         self.framing = FramingColumns(lance, self._name)
 
     def exists(self) -> bool:
@@ -134,6 +137,7 @@ class Index:
 
         codes = IvfRq(distance_type="dot", num_partitions=_PARTITIONS, num_bits=5)
         self._lance.tidy(self._name, {"id": BTree(), **{view.value: codes for view in View}})
+        self.crops.tidy()
 
 
 def _rows_of(table: Any, records: Collection[KeyframeRecord], column: str) -> Any:

@@ -453,7 +453,7 @@ class Hit(_message.Message):
     timecode: _builtins.str
     """The SMPTE label of `start` in the source's own timecode."""
     score: _builtins.float
-    """From 0 to 1. Higher is better, and 0.5 is borderline. For an image alone it is a similarity: 1 is the same picture."""
+    """From 0 to 1: an estimate of the probability that this is what was asked for. Over 0.5 it is a match."""
     path_reused: _builtins.bool
     """Whether another file has taken `path`, which is then only where the video was last seen."""
     match: _builtins.bool

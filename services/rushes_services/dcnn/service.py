@@ -18,12 +18,13 @@ from rushes.features.encoders import ImageEncoder
 from rushes.learn.arrays import blocks
 from rushes.types.arrays import Floats, Vectors
 from rushes.v1 import stages_pb2, stages_pb2_grpc
+from rushes_services.dcnn.crops import CropsWorker
 from rushes_services.peers import features
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.earlier_models import EarlierModels
 from rushes_services.pipeline.service import Lazy, Service
-from rushes_services.pipeline.stages import DCNN, DECODE
-from rushes_services.pipeline.work import Result, Task
+from rushes_services.pipeline.stages import CROPS, DCNN, DECODE, Stage
+from rushes_services.pipeline.work import Result, Task, Worker
 from rushes_services.platform import metrics
 from rushes_services.wire import messages
 from rushes_services.wire.photos import photo
@@ -103,4 +104,5 @@ def build(app: AppContext) -> Service:
     dcnn = Dcnn(app)
     metrics.DESCRIBED.labels("dcnn")
     metrics.GPU_MEMORY.set_function(gpu_memory)
-    return Service(servicers=[dcnn], workers={DCNN: dcnn}, periodic_tasks=[dcnn.earlier.upkeep], warm_up=dcnn.encoder)
+    workers: dict[Stage[Vectors], Worker[Vectors]] = {DCNN: dcnn, CROPS: CropsWorker(app, dcnn.encoder)}
+    return Service(servicers=[dcnn], workers=workers, periodic_tasks=[dcnn.earlier.upkeep], warm_up=dcnn.encoder)

@@ -1,15 +1,16 @@
-"""Writes a video's shot sizes and camera movements into its keyframes' rows of the index."""
+"""Writes into the index what the full profile finds of each keyframe: its size, its movement and its crops."""
 
 from collections.abc import Iterator, Sequence
 
 from rushes.features.framing.keyframes import keyframe_labels
-from rushes.types.framing import Movement, ShotSize
-from rushes.types.hits import keyframe_key
+from rushes.segment.shots import Shot
+from rushes.types.arrays import Vectors
+from rushes.types.framing import Label, Movement, ShotSize
 from rushes.types.search import WHOLE_LIBRARY
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.results import stored_tracks
 from rushes_services.pipeline.shots import shots_of
-from rushes_services.pipeline.stages import DECODE, FRAMING, MOVEMENT, SHOT_SIZE
+from rushes_services.pipeline.stages import CROPS, FRAMING, MOVEMENT, SHOT_SIZE
 from rushes_services.pipeline.work import Result, Task
 
 _LABELS = {SHOT_SIZE: ShotSize, MOVEMENT: Movement}  # that each stage looks for
@@ -20,23 +21,38 @@ class FramingIndexer:
         self._app = app
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[None]]:
-        rows = []
+        labels, crops = [], []
         for task in tasks:
             task.checkpoint()
-            run = task.run
-            stages = [stage for stage in _LABELS if stage.name in task.done]
-            tracks = [track for stage in stages for track in stored_tracks(self._app, run, stage)]
-            for time, scores in keyframe_labels(shots_of(self._app, run), tracks):
-                rows.append((run.id, keyframe_key(run.folders[DECODE.name], time), scores))
-        self._app.index.framing.put(rows)
+            shots = list(shots_of(self._app, task.run))
+            labels += self._labels(task, shots)
+            crops += self._crops(task, shots)
+        self._app.index.framing.put(labels)
+        self._app.index.crops.put(crops)
         return (Result(task, None) for task in tasks)
+
+    def _labels(self, task: Task, shots: Sequence[Shot]) -> list[tuple[str, str, dict[Label, float]]]:
+        stages = [stage for stage in _LABELS if stage.name in task.done]
+        tracks = [track for stage in stages for track in stored_tracks(self._app, task.run, stage)]
+        labelled = keyframe_labels(shots, tracks)
+        return [(task.run.id, task.outputs.keyframe_key(time), scores) for time, scores in labelled]
+
+    def _crops(self, task: Task, shots: Sequence[Shot]) -> list[tuple[str, str, Vectors]]:
+        # A result that stands in for a stopped stage may be of other keyframes, or by another model.
+        if CROPS.name not in task.done or CROPS.name in task.run.stopped:
+            return []
+        keyframes = [task.outputs.keyframe_key(time) for shot in shots for time in shot.keyframes]
+        return [(task.run.id, keyframe, crops) for keyframe, crops in zip(keyframes, task.read(CROPS), strict=True)]
 
 
 def runs_lacking_framing(app: AppContext) -> list[str]:
-    """Return the serving runs that had labels in the index, which it has lost."""
+    """Return the serving runs that had labels or crops in the index, which it has lost."""
     lacking: set[str] = set()
     for stage, labels in _LABELS.items():
         if labelled := app.catalog.videos.runs_through(app.settings.model, (stage.name, FRAMING.name)):
             unlabelled, _ = app.index.framing.runs_not_looked_at(labels, WHOLE_LIBRARY)
             lacking |= labelled & unlabelled
+    if cropped := app.catalog.videos.runs_through(app.settings.model, (CROPS.name, FRAMING.name)):
+        stood_in = app.catalog.searchable.lacking_results([CROPS.name], WHOLE_LIBRARY, len(cropped), provisional=True)
+        lacking |= cropped.difference(app.index.crops.rows_by_run(), stood_in)
     return sorted(lacking)

@@ -31,7 +31,7 @@ class TextMapper:
             raise InvalidArgumentError("The query has no words. Say what the picture shows.")
         if request.text:
             concepts = self.maps.current(wait=False)
-            mapping = concepts.map_text(text, self.embed(text), in_context=request.in_context)
+            mapping = concepts.map_text(text, self.embed, in_context=request.in_context)
             names = concepts.names(typed, mapping.kind, self.embed, self._encoder().is_usually_capitalised)
         else:
             concepts = self.maps.current()

@@ -261,12 +261,25 @@ MEANING = Stage(
     host="structure",  # which embeds the same sentences
 )
 
+CROPS = Stage(
+    "crops",
+    "video",
+    products.Array(),
+    needs=(DECODE, DCNN),
+    after=(INDEXER,),
+    depends_on=lambda choices: built_in_digest(),
+    wanted=_is_full,
+    pool="gpu",
+    calls=("mapper",),
+    mounts=("models",),
+    host="dcnn",
+)
 FRAMING = Stage[None](
     "framing",
     "video",
     None,
     needs=(DECODE, INDEXER),
-    uses=(SHOT_SIZE, MOVEMENT),
+    uses=(SHOT_SIZE, MOVEMENT, CROPS),
     wanted=_is_full,
     batch=32,
     host="indexer",
@@ -318,6 +331,7 @@ STAGES: tuple[Stage[Any], ...] = (
     HANDCRAFTED,
     *ANNOTATORS,
     MEANING,
+    CROPS,
     FRAMING,
     WORDS,
     STRUCTURE,

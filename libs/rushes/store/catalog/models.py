@@ -37,7 +37,8 @@ class Models:
         with self._database.reading() as connection:
             if not inspect(connection).has_table(models.name):
                 return None
-            used = list(connection.scalars(select(models.c.name).order_by(models.c.name)))
+            used: list[str] = list(connection.scalars(select(models.c.name).order_by(models.c.name)))
             if len(used) > 1:  # Finding the latest run reads them all.
-                return connection.scalar(select(runs.c.model).order_by(runs.c.started.desc()).limit(1)) or used[0]
+                latest = connection.scalars(select(runs.c.model).order_by(runs.c.started.desc()).limit(1))
+                used = [*latest, *used]
         return used[0] if used else None

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 
+import numpy as np
+
 from rushes.concepts.vocabulary import Vocabulary
 from rushes.detect.model import MATCH
 from rushes.search.backend import Keyframe, Phrases
@@ -33,6 +35,9 @@ class StoredIndex:
 
     def nearest(self, probe: Probe, scope: SearchScope, limit: int) -> Sequence[Scored]:
         return self._catalog.best_serving(partial(self._index.search, probe), scope, limit, _run_of_hit)
+
+    def crop_margins(self, records: Sequence[KeyframeRecord], vector: Vectors) -> Sequence[float]:
+        return self._index.crops.best_scores(records, np.append(vector, np.float32(-1)))
 
     def passages(
         self, phrases: Phrases, terms: Collection[str], sources: Collection[str], scope: SearchScope, limit: int

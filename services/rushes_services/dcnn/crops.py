@@ -1,0 +1,49 @@
+"""Embeds parts of each keyframe, by which a search scores its first hits again."""
+
+import io
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+from PIL import Image
+
+from rushes.concepts.margins import background_similarity
+from rushes.features.crops import CROPS_PER_KEYFRAME, crops
+from rushes.features.encoders import ImageEncoder
+from rushes.types.arrays import Vectors
+from rushes_services.peers.concepts import embedded_concepts
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.service import Lazy
+from rushes_services.pipeline.shots import shots_of
+from rushes_services.pipeline.work import Result, Task
+from rushes_services.wire import messages
+
+
+class CropsWorker:
+    """Its product has the shape (keyframes, crops, d + 1). A crop's last value is its background similarity."""
+
+    def __init__(self, app: AppContext, encoder: Callable[[], ImageEncoder]) -> None:
+        self._app = app
+        self._encoder = encoder
+        self._reference_bank = Lazy(self._fetch_reference_bank)
+
+    def process(self, tasks: Sequence[Task]) -> Iterator[Result[Vectors]]:
+        for task in tasks:
+            task.require_model(self._app.settings.model)
+            bank = self._reference_bank()
+            width = bank.shape[1]
+            vectors = np.array(list(self._encoder().stream(self._crops(task))), np.float32).reshape(-1, width)
+            with_background = np.column_stack([vectors, background_similarity(vectors @ bank.T)])
+            yield Result(task, with_background.reshape(-1, CROPS_PER_KEYFRAME, width + 1))
+
+    def load_model(self) -> ImageEncoder:
+        return self._encoder()
+
+    def _crops(self, task: Task) -> Iterator[Image.Image]:
+        for shot in shots_of(self._app, task.run):
+            for time in shot.keyframes:
+                task.checkpoint()
+                yield from crops(Image.open(io.BytesIO(task.outputs.read_keyframe(time))))
+
+    def _fetch_reference_bank(self) -> Vectors:
+        concepts = embedded_concepts(self._app)
+        return messages.vectors([concept.embedding for concept in concepts if concept.yardstick])
