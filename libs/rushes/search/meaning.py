@@ -15,6 +15,9 @@ from rushes.words.relevance import CALIBRATION, is_only_a_name, query_vector
 MIN_PROBABILITY = 0.1  # of a near miss
 
 _MAX_PROBABILITY = 0.8  # However near in meaning, a passage ranks under one that has the very words.
+# This is added to the margins of a query that is plainly a subject. It was chosen on real television, whose transcripts
+# are rougher than the made-up news that the calibration was fitted to.
+_TOPIC_ALLOWANCE = 0.02
 _ROWS_FOR_A_HIT = 3  # A passage overlaps its neighbours.
 
 ScoredPassage = tuple[float, SegmentHit]
@@ -23,8 +26,9 @@ ScoredPassage = tuple[float, SegmentHit]
 class MeaningRetriever(Retriever):
     """Finds one query's passages."""
 
-    def __init__(self, backend: Backend, text: str, sources: Collection[str]) -> None:
+    def __init__(self, backend: Backend, text: str, sources: Collection[str], *, is_topic: bool = False) -> None:
         self._backend = backend
+        self._allowance = _TOPIC_ALLOWANCE if is_topic else 0
         self._text = text
         self._sources = [source for source in backend.word_sources if source in sources]
 
@@ -45,8 +49,8 @@ class MeaningRetriever(Retriever):
     def _likeliest(self, vector: Vectors, scope: SearchScope, hits: int) -> list[ScoredPassage]:
         """Return enough rows for so many hits, less those that are not even near misses."""
         rows = self._backend.index.nearest_passages(vector, self._sources, scope, _ROWS_FOR_A_HIT * hits)
-        scored = [(capped(CALIBRATION.probability(margin), _MAX_PROBABILITY), hit) for margin, hit in rows]
-        return [(chance, hit) for chance, hit in scored if chance >= MIN_PROBABILITY]
+        scored = [(CALIBRATION.probability(margin + self._allowance), hit) for margin, hit in rows]
+        return [(capped(chance, _MAX_PROBABILITY), hit) for chance, hit in scored if chance >= MIN_PROBABILITY]
 
     @cached_property
     def _vector(self) -> Vectors | None:

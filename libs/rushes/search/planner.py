@@ -123,7 +123,8 @@ class Planner:
         if mapping.has_person or mapping.kind is QueryKind.NONSENSE:
             # A look-alike is no match, nor is talk of somebody similar; and nonsense is like anything.
             return self._fused(NearMissRetriever(pictures), mentions)
-        words: Retriever = FusedRetriever(MeaningRetriever(self._backend, text, self._word_sources), mentions)
+        passages = MeaningRetriever(self._backend, text, self._word_sources, is_topic=mapping.kind is QueryKind.TOPIC)
+        words: Retriever = FusedRetriever(passages, mentions)
         if mapping.kind is QueryKind.SCENE:
             words = TalkRetriever(words)
         return self._fused(LetteringRetriever(self._backend, pictures, word_query), words)
