@@ -1,11 +1,13 @@
 import ctypes
 import gc
+import hashlib
 import os
 import shutil
 import signal
 import sys
 from collections import defaultdict
 from functools import cache
+from itertools import islice
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -14,6 +16,8 @@ from PIL import Image
 from rushes import Client, Metadata
 from rushes.features.checkpoint import DEFAULT_MODEL, fetch, find
 from rushes.features.encoders import ImageEncoder, TextEncoder
+from rushes.words.entities import EntityTagger
+from rushes.words.meaning import PassageEncoder
 from rushes_services.host.folder import DataFolder
 from tests import footage
 from tests.pipeline.rig import Rig
@@ -71,12 +75,30 @@ def pytest_runtest_teardown(item, nextitem):
                 ctypes.CDLL("libc.so.6").malloc_trim(0)
 
 
+class RememberingImageEncoder(ImageEncoder):
+    """Runs the real model once on each picture. Most tests index the same few frames."""
+
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self._known = {}
+
+    def stream(self, images):
+        images = iter(images)
+        while batch := list(islice(images, 8)):
+            keys = [(image.size, hashlib.sha256(image.convert("RGB").tobytes()).digest()) for image in batch]
+            new = {key: image for key, image in zip(keys, batch, strict=True) if key not in self._known}
+            self._known.update(zip(new, super().stream(new.values()), strict=True))
+            yield from (self._known[key] for key in keys)
+
+
 @pytest.fixture(scope="session")
 def one_of_each_encoder():
     """Loading them for each rig would take longer than the tests do."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("rushes_services.dcnn.service.ImageEncoder", cache(ImageEncoder))
+        patch.setattr("rushes_services.dcnn.service.ImageEncoder", cache(RememberingImageEncoder))
         patch.setattr("rushes_services.mapper.texts.TextEncoder", cache(TextEncoder))
+        patch.setattr("rushes.words.meaning.PassageEncoder", cache(PassageEncoder))
+        patch.setattr("rushes.words.entities.EntityTagger", cache(EntityTagger))
         yield
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from sqlalchemy import insert, select
 
 from rushes.concepts.margins import unit
+from rushes.features.registry import DEFAULT_ENCODER
 from rushes.store.catalog import schema
 from rushes.store.catalog.occurrences import Occurrence
 from rushes.store.catalog.records import WHOLE, JobState
@@ -133,7 +134,10 @@ class Maker:
         vectors = unit(self._picture + spread * noise)
         par = (vectors @ self._text - margins).astype(np.float32)
         entries = [one.entry(*shot) for shot in one.shots]
-        return Points(entries, dict.fromkeys(View, vectors), dict.fromkeys(View, par))
+        search = DEFAULT_ENCODER.calibration.search  # A search by video is to see the same margins.
+        usual, weight = search.usual_passage_background, search.passage_background_weight
+        background = {View.ALONE: par, View.IN_CONTEXT: usual + (par - usual) / weight}
+        return Points(entries, dict.fromkeys(View, vectors), background)
 
     def _detect(self, app, programmes):
         with app.catalog.database.writing() as connection:

@@ -4,7 +4,6 @@ import io
 from contextlib import ExitStack
 from datetime import date
 
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -160,16 +159,15 @@ def test_a_filter_that_nothing_passes_finds_nothing(libraries, where):
     assert not links(libraries["whole"], filter=where)
 
 
-def test_the_threshold_rises_with_the_keyframes_that_pass_and_no_others(libraries):
+def test_a_score_is_the_same_among_hundreds_of_videos_and_among_thousands(libraries):
     def scores(passing):
-        hits = search(libraries["whole"], text=TEXT, filter=FILTERS[passing][0], rank_all=True, page_size=1000).hits
+        hits = search(libraries[passing], text=TEXT, page_size=1000).hits
         return {(hit.video_id, hit.start): hit.score for hit in hits}
 
     narrow, wide = scores("narrow"), scores("wide")
-    few, many = (sum(len(one.shots) for one in programmes) for programmes in (NARROW, WIDE))
-    rise = (0.027 - 0.014) * np.log(many / few) / np.log(5000 / 80)  # as docs/search.md has it
-    best = next(iter(narrow))
-    assert narrow[best] - wide[best] == pytest.approx(rise, abs=2e-6)
+    assert 20 < len(narrow) < len(wide)
+    best = dict(list(narrow.items())[:20])
+    assert {place: wide[place] for place in best} == pytest.approx(best, abs=2e-6)
 
 
 @pytest.mark.parametrize("by", [pb.UNIT_SHOT, pb.UNIT_SCENE])

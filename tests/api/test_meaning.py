@@ -56,7 +56,7 @@ def opened(indexed, tmp_path):
 
 def search(rig, text, sources=WORDS_OF_ANY_KIND, scope=EVERYWHERE):
     """Return the hits that match, and the warnings."""
-    finder = MeaningRetriever(backend_for(rig.app), text, sources)
+    finder = MeaningRetriever(backend_for(rig.app), text, sources, is_topic=True)
     return [hit for chance, hit in finder.find(scope, 10) if chance >= 0.5], " ".join(finder.warnings)
 
 
@@ -127,7 +127,7 @@ def test_a_search_says_what_it_missed_until_another_model_has_been_through_the_v
 
         folder.unlink()
         hits, warning = search(rig, "rising prices")
-        assert (hits, "not by meaning" in warning, "download-model" in warning) == ([], True, True)
+        assert (hits, "not by meaning" in warning, "fetches it" in warning) == ([], True, True)
 
 
 def test_a_library_without_words_never_asks_for_the_model(opened, indexed, tmp_path):

@@ -36,7 +36,7 @@ def test_a_hit_has_the_fields_that_scripts_rely_on(read, media):
         "end": 3.04,
         "timecode": "00:00:01:05",
     }
-    assert (abs(hit["score"]) < 0.1, len(hit["video_id"]), Image.open(hit["thumbnail"]).format) == (True, 16, "JPEG")
+    assert (0.5 < hit["score"] < 1, len(hit["video_id"]), Image.open(hit["thumbnail"]).format) == (True, 16, "JPEG")
 
 
 def test_show_takes_a_relative_path_and_gives_every_shot(read, media):

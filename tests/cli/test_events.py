@@ -22,7 +22,9 @@ def run(tmp_path_factory, checkpoint):
 
 
 def timecodes(run, *query):
-    return sorted(hit["timecode"] for hit in run("search", *query, "--json").lines if "tuesday" in hit["path"])
+    return sorted(
+        hit["timecode"] for hit in run("search", *query, "--every-use", "--json").lines if "tuesday" in hit["path"]
+    )
 
 
 def test_an_event_from_a_kit_can_be_edited_and_watches_new_videos(run):

@@ -22,7 +22,8 @@ def test_a_spreadsheet_of_timecodes_trains_what_a_clean_table_does_and_can_be_ro
         return rushes("--data", tmp_path / "data", *arguments, **options)
 
     def hits():
-        return [(hit["path"], hit["timecode"], hit["score"]) for hit in run("search", "Our Studio", "--json").lines]
+        lines = run("search", "Our Studio", "--every-use", "--json").lines
+        return [(hit["path"], hit["timecode"], hit["score"]) for hit in lines]
 
     shutil.copytree(newsroom / "data", tmp_path / "data")
     clean, saved = newsroom / "clean.csv", newsroom / "saved.csv"

@@ -71,8 +71,9 @@ def assert_whole_and_single(cluster, video):
     assert [shot.start for shot in cluster.client.shots(video.id)] == starts
     assert sorted(hit.start for hit in cluster.client.search(concept="man", rank_all=True, limit=None)) == starts
     assert cluster.app.index.count() == SHOTS
-    # Keyframes, three products a chunk, keypoints and their frames, five kinds of text, the outline, and no proxy.
-    assert len(cluster.app.blobs.keys("videos")) == SHOTS + 3 * SHOTS // 2 + 9
+    # Keyframes, three products a chunk, keypoints and their frames, five kinds of text and their meaning,
+    # two kinds of framing, the crops, the outline, and no proxy.
+    assert len(cluster.app.blobs.keys("videos")) == SHOTS + 3 * SHOTS // 2 + 13
     told = {
         (one["id"], one["kind"])
         for one in cluster.read(cluster.topics.announcements)

@@ -13,7 +13,7 @@ LIKENESSES = st.floats(-1, 1)
 
 @given(everyday=LIKENESSES, in_context=st.booleans())
 def test_one_word_always_has_the_same_threshold(everyday, in_context):
-    assert text_threshold("Pferd", everyday, SEARCH, in_context=in_context) == SEARCH.word_threshold
+    assert text_threshold("Pferd", everyday, SEARCH, in_context=in_context) == SEARCH.concept_threshold
 
 
 def test_the_threshold_of_an_unusual_text_rises_with_its_length_up_to_a_sentence():

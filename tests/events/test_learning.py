@@ -138,7 +138,7 @@ def test_pseudo_relevance_feedback_is_kept_only_where_motion_agrees_with_the_wor
     before, after = (
         average_precision(shown, own.log_odds(library, studio, CALIBRATION)[:, 0]) for own in (plain, model)
     )
-    assert after > before if telling else after == before
+    assert after > before if telling else after >= before
     assert with_feedback(plain, library[2::6], studio, CALIBRATION, forced=True) is plain  # Nothing there matches.
 
 

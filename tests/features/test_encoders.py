@@ -11,6 +11,7 @@ from PIL import Image
 
 from benchmarks.usual_script import PlainImages, PlainTexts
 from rushes.concepts import prompts
+from rushes.concepts.query_kinds import examples
 from rushes.concepts.vocabulary import built_in, phrases
 from rushes.errors import ModelError
 from rushes.features import torch_towers
@@ -69,7 +70,7 @@ def test_the_gpu_path_is_right_when_run_on_the_cpu(checkpoint, reference_images)
 def test_the_shipped_vectors_are_those_of_the_vocabulary(checkpoint, reference_texts):
     key = partial(prompts.key, checkpoint.fingerprint)
     shipped = prompts.unpack(prompts.SHIPPED.read_bytes())
-    texts = [*(concept.prompt for concept in built_in()), *phrases()]
+    texts = [*(concept.prompt for concept in built_in()), *phrases(), *examples()]
     assert shipped.keys() == set(map(key, texts)), "run `make concept-vectors`"
     assert cosines([shipped[key(prompt)] for prompt in PROMPTS], reference_texts[4:]).min() > 0.999
 

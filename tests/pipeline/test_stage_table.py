@@ -2,6 +2,7 @@
 
 import re
 
+from rushes.features.registry import DEFAULT_ENCODER
 from rushes.store.catalog.records import Profile
 from rushes_services.pipeline import stages
 from rushes_services.platform.settings import Settings
@@ -21,8 +22,9 @@ DIGESTS = {
 
 
 def test_the_digests_of_the_default_recipe_do_not_change_by_accident():
+    settings = Settings(model=DEFAULT_ENCODER.name)
     choices = stages.Choices(
-        Settings(), Profile.FULL, vocabulary_revision=0, detectors=(), programmes=(), subtitles="abc"
+        settings, Profile.FULL, vocabulary_revision=0, detectors=(), programmes=(), subtitles="abc"
     )
     assert dict(stages.recipe(choices).stages).items() >= DIGESTS.items()
 

@@ -22,6 +22,19 @@ def test_talk_of_a_dog_follows_the_pictures_of_one(archive):
     assert videos(archive.search("a dog")) == ["seen", "said"]
 
 
+def test_talk_is_no_surer_for_having_both_the_words_and_their_meaning(archive):
+    archive.shot("seen", 0, 4, dog=0.01)
+    archive.say("said", 0, "we once had a dog")
+    archive.discuss("said", 0, 2, dog=0.9)
+    assert videos(archive.search("a dog")) == ["seen", "said"]
+
+
+def test_the_very_words_of_a_title_come_before_a_picture_of_part_of_it(archive):
+    archive.shot("seen", 0, 4, dog=0.01)
+    archive.titles["titled"] = "Dog star rising"
+    assert videos(archive.search("dog star rising")) == ["titled", "seen"]
+
+
 def test_a_quotation_comes_before_the_pictures(archive):
     archive.shot("seen", 0, 4, dog=0.2)
     archive.say("said", 0, "and so every dog must have its day at last")

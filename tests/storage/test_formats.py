@@ -87,6 +87,7 @@ ENUMERATIONS = {
 
 INPUTS, OUTPUTS = "n_features_in_ feature_names_in_ ", "multilabel_ classes_"
 MODEL_FIELDS = {
+    "AppearanceFeedback": "machine neighbours neighbour_scores",
     "CalibratedLabelRanking": "C pairs_ machine_ " + INPUTS + OUTPUTS,
     "ChannelPCA": "components channels mean_ components_ " + INPUTS,
     "Codebook": "reductions mixtures",
@@ -108,7 +109,7 @@ MODEL_FIELDS = {
     "Stage": "name features machines names trust",
     "TiedPowerset": "sharpness popularity most_sets sets_ bias_ " + INPUTS + OUTPUTS,
     "VLAD": "words random_state words_ " + INPUTS,
-    "Words": "vector concepts concept_vectors bars weights distance share shift",
+    "Words": "vector concepts concept_vectors bars weights distance share shift feedback",
 }
 
 

@@ -160,8 +160,9 @@ def test_a_facet_narrows_the_search_in_one_click_and_the_hits_can_go_by_date(vis
     expect(hits(page)).to_have_text([re.compile(r"1952-06-01\d+%.*Still_2\.png")])
     assert barriers(page) == []
     page.get_by_role("button", name="Remove the filter “showing rabbit”").click()
-    facets.get_by_role("button", name="1952 1", pressed=True).click()
-    expect(hits(page)).to_have_count(4)
+    facets.get_by_role("button", name="news 1", pressed=True).wait_for()
+    page.get_by_label("dated from").fill("1950-01-01")
+    expect(hits(page)).to_have_count(3)
 
 
 def test_a_copy_is_listed_on_its_hit_and_can_be_shown_apart(visit, admin, tmp_path):

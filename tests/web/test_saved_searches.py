@@ -47,7 +47,7 @@ def test_a_saved_search_tells_of_a_new_match_which_is_opened_and_marked_seen(vis
     expect(page.get_by_role("heading", name="Nothing new")).to_be_visible()
     expect(page.get_by_role("navigation").get_by_role("link", name="Saved", exact=True)).to_be_visible()
     push(page, "Whole library")
-    expect(page.get_by_role("link", name="gallery.mp4").first).to_be_visible()
+    expect(page.get_by_role("link", name="master.mxf").first).to_be_visible()
     push(page, "Rename")
     write_in(page.get_by_role("dialog"), "Name", HOSTILE)
     push(page.get_by_role("dialog"), "Rename")

@@ -51,7 +51,7 @@ def text_threshold(text: str, everyday: float, calibration: SearchCalibration, *
     allowance = float(np.interp(everyday, calibration.everyday_similarities, (0, calibration.everyday_allowance)))
     if in_context:
         allowance += calibration.passage_allowance
-    return (1 - length) * calibration.word_threshold + length * (calibration.sentence_threshold - allowance)
+    return (1 - length) * calibration.concept_threshold + length * (calibration.sentence_threshold - allowance)
 
 
 def background_similarity(similarities: NDArray[np.float32]) -> NDArray[np.float32]:

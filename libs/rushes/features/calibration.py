@@ -38,7 +38,7 @@ class SearchCalibration:
     word_threshold: float
     """This is the threshold of any other query of one word."""
     sentence_threshold: float
-    """This is the threshold of a full sentence. That of a shorter text lies between the two."""
+    """This is the threshold of a full sentence. That of a shorter text lies between this and a concept's."""
     topic_threshold: float
     """This is the threshold of a topic, which every news picture is somewhat like."""
     everyday_similarities: tuple[float, float]

@@ -22,8 +22,14 @@ class FusedRetriever(Retriever):
     1 - (1 - p)(1 - q). Two near misses never make a match.
     """
 
-    def __init__(self, first: Retriever, second: Retriever, *, needs_second: bool = False) -> None:
-        """With `needs_second`, the first retriever only supports the second's hits, and gives none of its own."""
+    def __init__(
+        self, first: Retriever, second: Retriever, *, needs_second: bool = False, are_independent: bool = True
+    ) -> None:
+        """With `needs_second`, the first retriever only supports the second's hits, and gives none of its own.
+
+        Two that read the same evidence are not independent, and a hit that both find only keeps its higher score.
+        """
+        self._are_independent = are_independent
         self._first = first
         self._second = second
         self._needs_second = needs_second
@@ -61,13 +67,24 @@ class FusedRetriever(Retriever):
         for hit in second:
             partner = _best_during(hit, first_by_run)
             if self._needs_second or not (partner and partner[0] > hit[0]):
-                hits.append(_supported(hit, partner))
+                hits.append(self._supported(hit, partner))
         for hit in () if self._needs_second else first:
             partner = _best_during(hit, second_by_run)
             is_replaced = partner and partner[0] >= hit[0] and partner[1].start >= hit[1].start - _LEAD_IN_SECONDS
             if not is_replaced:
-                hits.append(_supported(hit, partner if partner and partner[0] < hit[0] else None))
+                hits.append(self._supported(hit, partner if partner and partner[0] < hit[0] else None))
         return hits
+
+    def _supported(self, hit: Scored, support: Scored | None) -> Scored:
+        """Return a hit with the weight of what supports it; and with its words and sources, if that is a match."""
+        if support is None or hit[0] <= MATCH:
+            return hit
+        score = 1 - (1 - hit[0]) * (1 - support[0]) if self._are_independent else hit[0]
+        if support[0] <= MATCH:
+            return score, hit[1]
+        main, other = SegmentHit.of(hit[1]), SegmentHit.of(support[1])
+        quotes = main.words + tuple(quote for quote in other.words if quote.source not in main.sources)
+        return score, replace(main, words=quotes, sources=tuple(dict.fromkeys(main.sources + other.sources)))
 
 
 def _by_run(hits: Sequence[Scored]) -> dict[str, list[Scored]]:
@@ -88,15 +105,3 @@ def _coincide(first: KeyframeRecord, second: KeyframeRecord) -> bool:
         return False
     shared = min(first.end, second.end) - max(first.start, second.start)
     return shared > min(_EDGE_SECONDS, (first.end - first.start) / 2, (second.end - second.start) / 2)
-
-
-def _supported(hit: Scored, support: Scored | None) -> Scored:
-    """Return a hit with the weight of what supports it; and with its words and sources too, if that is a true match."""
-    if support is None or hit[0] <= MATCH:
-        return hit
-    score = 1 - (1 - hit[0]) * (1 - support[0])
-    if support[0] <= MATCH:
-        return score, hit[1]
-    main, other = SegmentHit.of(hit[1]), SegmentHit.of(support[1])
-    quotes = main.words + tuple(quote for quote in other.words if quote.source not in main.sources)
-    return score, replace(main, words=quotes, sources=tuple(dict.fromkeys(main.sources + other.sources)))

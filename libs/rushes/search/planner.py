@@ -19,6 +19,7 @@ from rushes.search.query import Join, Leaf, Picture, Query, SearchRequest, Unit
 from rushes.search.retrievers import ListRetriever, NearMissRetriever, Retriever, UnionRetriever
 from rushes.search.shaping import EditedShots, Scenes, ShapedRetriever
 from rushes.search.visual import VisualPlanner
+from rushes.text.terms import terms
 from rushes.types.detectors import Kind
 from rushes.types.hits import METADATA, PICTURE
 from rushes.types.search import SearchScope, View
@@ -123,11 +124,20 @@ class Planner:
         if mapping.has_person or mapping.kind is QueryKind.NONSENSE:
             # A look-alike is no match, nor is talk of somebody similar; and nonsense is like anything.
             return self._fused(NearMissRetriever(pictures), mentions)
-        passages = MeaningRetriever(self._backend, text, self._word_sources, is_topic=mapping.kind is QueryKind.TOPIC)
-        words: Retriever = FusedRetriever(passages, mentions)
-        if mapping.kind is QueryKind.SCENE:
-            words = TalkRetriever(words)
+        words = self._words_and_meaning(text, word_query, mapping, mentions)
         return self._fused(LetteringRetriever(self._backend, pictures, word_query), words)
+
+    def _words_and_meaning(
+        self, text: str, word_query: WordQuery, mapping: TextMapping, mentions: Retriever
+    ) -> Retriever:
+        """Return the retriever of what is said and written. It counts for little if the query is of things to see."""
+        is_topic = mapping.kind is QueryKind.TOPIC
+        passages: Retriever = MeaningRetriever(self._backend, text, self._word_sources, is_topic=is_topic)
+        if not is_topic:
+            passages = TalkRetriever(passages)
+            if _is_mostly_visible(word_query, mapping):  # Otherwise it may be a title or a place.
+                mentions = TalkRetriever(mentions)
+        return FusedRetriever(passages, mentions, are_independent=False)
 
     def _framed(self, text: str, view: View) -> Retriever | None:
         """Return the retriever for a text that names a shot size or a camera movement, if it does."""
@@ -147,6 +157,12 @@ class Planner:
         if not self._word_sources:
             return pictures
         return FusedRetriever(ShapedRetriever(pictures, self.shots), words)
+
+
+def _is_mostly_visible(word_query: WordQuery, mapping: TextMapping) -> bool:
+    """Return whether the concepts that a text names outright make up more than half of it."""
+    named = {term for concept in mapping.concepts if concept.score == 1 for term in terms(concept.name)}
+    return 2 * len(named) > len(word_query.informative_terms("en"))
 
 
 def _has_text(query: Query) -> bool:

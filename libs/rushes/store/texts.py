@@ -116,7 +116,7 @@ class Texts:
         if outdated > _UPGRADED_AT_ONCE:
             _log.warning(
                 "%d passages were indexed by an earlier release, and some of their words are not found until "
-                "`rushes retry` or a running server has indexed them again.",
+                "a retry or a running server has indexed them again.",
                 outdated,
             )
         elif outdated:

@@ -1,6 +1,7 @@
 """Writes into the index what the full profile finds of each keyframe: its size, its movement and its crops."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from rushes.features.framing.keyframes import keyframe_labels
 from rushes.segment.shots import Shot
@@ -10,7 +11,7 @@ from rushes.types.search import WHOLE_LIBRARY
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.results import stored_tracks
 from rushes_services.pipeline.shots import shots_of
-from rushes_services.pipeline.stages import CROPS, FRAMING, MOVEMENT, SHOT_SIZE
+from rushes_services.pipeline.stages import CROPS, FRAMING, MOVEMENT, SHOT_SIZE, Stage
 from rushes_services.pipeline.work import Result, Task
 
 _LABELS = {SHOT_SIZE: ShotSize, MOVEMENT: Movement}  # that each stage looks for
@@ -49,10 +50,15 @@ def runs_lacking_framing(app: AppContext) -> list[str]:
     """Return the serving runs that had labels or crops in the index, which it has lost."""
     lacking: set[str] = set()
     for stage, labels in _LABELS.items():
-        if labelled := app.catalog.videos.runs_through(app.settings.model, (stage.name, FRAMING.name)):
+        if labelled := _runs_written(app, stage):
             unlabelled, _ = app.index.framing.runs_not_looked_at(labels, WHOLE_LIBRARY)
             lacking |= labelled & unlabelled
-    if cropped := app.catalog.videos.runs_through(app.settings.model, (CROPS.name, FRAMING.name)):
-        stood_in = app.catalog.searchable.lacking_results([CROPS.name], WHOLE_LIBRARY, len(cropped), provisional=True)
-        lacking |= cropped.difference(app.index.crops.rows_by_run(), stood_in)
+    if cropped := _runs_written(app, CROPS):
+        lacking |= cropped.difference(app.index.crops.rows_by_run())
     return sorted(lacking)
+
+
+def _runs_written(app: AppContext, stage: Stage[Any]) -> set[str]:
+    """Return the serving runs whose own result of a stage went into the index. One that stands in may be empty."""
+    through = app.catalog.videos.runs_through(app.settings.model, (stage.name, FRAMING.name))
+    return through - app.catalog.searchable.lacking_results([stage.name], WHOLE_LIBRARY, len(through), provisional=True)

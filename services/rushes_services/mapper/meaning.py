@@ -27,10 +27,7 @@ class MeaningMapper:
         if self._model == "none":
             raise ModelError("The setting passage_model is none.")
         if not local_folder(self._model, meaning.FILES):
-            raise ModelError(
-                f"The model {self._model} is not on this machine. Run `rushes download-model`, or wait for a server "
-                "to fetch it."
-            )
+            raise ModelError(f"The model {self._model} is not on this machine. A running server fetches it by itself.")
         embedding = embed_query(text, self._app.passage_encoder().embed)
         return stages_pb2.MapMeaningResponse(embedding=messages.embedding(embedding), model=self._model)
 

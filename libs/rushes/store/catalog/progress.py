@@ -10,6 +10,7 @@ from rushes.store.catalog.records import WHOLE, Run, StageState, StageStatus, St
 from rushes.store.catalog.schema import steps
 
 SHARE_OF_A_LATER_STAGE = 0.06  # of a run's progress, for each stage that follows the pictures
+_MAX_SHARE_OF_LATER_STAGES = 0.6  # however many they are
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ def share_done(run: Run, steps: Steps) -> float:
     later_stages = len(run.recipe.finishing)
     later_done = sum(run.folders[stage] in steps.whole for stage in run.recipe.finishing)
     later = (later_done + run.finished) / (later_stages + 1)
-    weight = SHARE_OF_A_LATER_STAGE * max(later_stages - 1, 0)
+    weight = min(SHARE_OF_A_LATER_STAGE * max(later_stages - 1, 0), _MAX_SHARE_OF_LATER_STAGES)
     return min((1 - weight) * pictures + weight * later, 0.99)
 
 

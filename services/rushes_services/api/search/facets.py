@@ -34,7 +34,7 @@ def ready_facets(app: AppContext, request: SearchRequest) -> list[str]:
     if not (request.with_facets or request.people or request.filter.languages) or update_a_few_facets(app):
         return []
     count = app.catalog.facets.count_queued(scope_for(app))
-    advice = "A running server reads them by itself, and so does `rushes retry`."
+    advice = "A running server reads them by itself, and so does a retry."
     return [f"The languages and people of {count:,} of the videos have yet to be read. {advice}"] if count else []
 
 
