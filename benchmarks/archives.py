@@ -8,6 +8,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from sqlalchemy import insert, select
@@ -18,6 +19,7 @@ from rushes.concepts.context import in_context
 from rushes.concepts.margins import ConceptBank, unit
 from rushes.concepts.vocabulary import built_in, phrases
 from rushes.features.checkpoint import DEFAULT_MODEL, fetch
+from rushes.features.crops import CROPS_PER_KEYFRAME
 from rushes.features.registry import DEFAULT_ENCODER
 from rushes.learn.arrays import blocks
 from rushes.store.catalog import Catalog, schema
@@ -58,6 +60,7 @@ def archive(bench: Bench, shots: int) -> Path:
             catalogue(app.catalog, shots // SHOTS)
             while batch := list(islice(videos, _AT_ONCE)):
                 app.index.put(batch)
+                app.index.crops.put([row for video in batch for row in _crops(video)])
             app.index.tidy()
         done.touch()
     return library
@@ -100,6 +103,17 @@ def made_up(bench: Bench, numbers: range) -> Iterator[Points]:
             vectors,
             {View.ALONE: bank.background(alone), View.IN_CONTEXT: bank.background_in_context(vectors[View.IN_CONTEXT])},
         )
+
+
+def _crops(video: Points) -> Iterator[tuple[str, str, Vectors]]:
+    """Each crop is the whole keyframe. So crops take as long to read as real ones, and change no ranking."""
+    wholes = np.column_stack([video.vectors[View.ALONE], video.background[View.ALONE]])
+    for record, whole in zip(video.records, wholes, strict=True):
+        yield record.run_id, record.keyframe, np.tile(whole, (CROPS_PER_KEYFRAME, 1))
+
+
+def keyframes_table(app: AppContext) -> Any:
+    return app.lance.table(next(name for name in app.lance.names() if name.startswith("keyframes")))
 
 
 def _bank() -> ConceptBank:

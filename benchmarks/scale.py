@@ -105,7 +105,7 @@ def _exact(library: Path, texts: Sequence[str]) -> tuple[dict[str, set[str]], li
     queries[:, -8] = -1  # which takes the background similarity off
     best, names, times = faiss.ResultHeap(len(texts), _DEPTH, keep_max=True), list[str](), np.zeros(len(texts[::10]))
     with archives.opened(library) as app:
-        table = app.lance.table(*app.lance.names())
+        table = archives.keyframes_table(app)
         for batch in table.search().select(["keyframe", View.ALONE]).limit(None).to_batches(50_000):
             index = faiss.IndexFlatIP(queries.shape[1])
             index.add(np.asarray(batch[View.ALONE].flatten(), np.float32).reshape(len(batch), -1))
@@ -164,7 +164,7 @@ def _upkeep(bench: Bench, library: Path, shots: int) -> None:
         sweeping = timed(lambda video: app.lance.delete([video.records[0].run_id]), new)
         for video in new[: upkeep.DEFAULT_POLICY.max_segments(shots) - 1 - _segments(app)]:
             app.index.put([video])
-            upkeep.tidy(app.lance.table(*app.lance.names()), {})
+            upkeep.tidy(archives.keyframes_table(app), {})
     ways = {"writing a video's rows": writing, "sweeping them": sweeping, "upkeep after 10,000 rows": tidying}
     for name, times in ways.items():
         report(f"{shots:,}: {name}", f"{median(times):.0f} ms")
@@ -181,4 +181,4 @@ def _rebuild(bench: Bench, library: Path, shots: int) -> None:
 
 
 def _segments(app: AppContext) -> int:
-    return int(max(index.num_segments for index in app.lance.table(*app.lance.names()).list_indices()))
+    return int(max(index.num_segments for index in archives.keyframes_table(app).list_indices()))

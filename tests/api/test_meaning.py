@@ -127,7 +127,7 @@ def test_a_search_says_what_it_missed_until_another_model_has_been_through_the_v
 
         folder.unlink()
         hits, warning = search(rig, "rising prices")
-        assert (hits, "not by meaning" in warning, "fetches it" in warning) == ([], True, True)
+        assert (hits, "not by meaning" in warning, "download-model" in warning) == ([], True, True)
 
 
 def test_a_library_without_words_never_asks_for_the_model(opened, indexed, tmp_path):

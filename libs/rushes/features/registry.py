@@ -114,10 +114,21 @@ SIGLIP2_BASE = EncoderSpec(
     ),
 )
 
+# Each value is the one that the same share of similarities exceeds as exceeds the smaller model's, on the television
+# items and 600 of Corel's training photos. Most come out all but the same, and are left so.
+_BASE = SIGLIP2_BASE.calibration
 SIGLIP2_LARGE = replace(
     SIGLIP2_BASE,
     name="google/siglip2-large-patch16-256",
     revision="787800c8990e6f058423089178e718139608408c",
+    calibration=replace(
+        _BASE,
+        text=replace(_BASE.text, broad_concept_threshold=-0.024),
+        search=replace(_BASE.search, broad_concept_threshold=-0.03, sentence_threshold=0.013),
+        links=replace(_BASE.links, similarity_range=(0.57, 0.95), same_subject=0.7),
+        events=replace(_BASE.events, usual_background=0.082),
+        structure=replace(_BASE.structure, same_scene_range=(0.745, 0.91), same_story_range=(0.46, 0.915)),
+    ),
 )
 
 ENCODERS = {spec.name: spec for spec in [SIGLIP2_BASE, SIGLIP2_LARGE]}

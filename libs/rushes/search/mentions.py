@@ -13,7 +13,7 @@ from rushes.words.matching import MatchKind, WordQuery
 # These are set by judgement: no set of labelled word matches is large enough to fit them to.
 _PROBABILITIES = {
     MatchKind.NAME_OR_QUOTATION: (0.95, 0.99),
-    MatchKind.PHRASE: (0.85, 0.9),
+    MatchKind.PHRASE: (0.9, 0.945),
     MatchKind.ALL_WORDS: (0.7, 0.85),
     MatchKind.SURNAME: (0.1, 0.45),
     MatchKind.NAME_ONLY: (0.1, 0.45),
