@@ -39,6 +39,9 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # Files that need these fixtures run in one process, so that each server starts once. The rest run a folder at a time.
 _GROUPS = {"kafka": "cluster", "minio": "cluster", "library": "library", "scratch_server": "library"}
+# These two share a process and take turns in it, since together they need over 20 GB.
+_HUNGRY_GROUPS = ("cluster", "library")
+_GROUP = pytest.StashKey()
 _RIGS_BETWEEN_COLLECTIONS = 3
 
 _shared_servers = []  # the requests of those that run, which last only as long as a group does
@@ -51,11 +54,13 @@ def pytest_collection_modifyitems(items):
         fixtures_by_file[item.path].update(item.fixturenames)
     for item in items:
         groups = [group for fixture, group in _GROUPS.items() if fixture in fixtures_by_file[item.path]]
-        item.add_marker(pytest.mark.xdist_group(groups[0] if groups else item.path.parent.name))
+        group = item.stash[_GROUP] = groups[0] if groups else item.path.parent.name
+        item.add_marker(pytest.mark.xdist_group("hungry" if group in _HUNGRY_GROUPS else group))
+    items.sort(key=lambda item: _group(item) == "library")
 
 
 def _group(item):
-    return item and item.get_closest_marker("xdist_group").args
+    return item and item.stash[_GROUP]
 
 
 @pytest.hookimpl(wrapper=True)
@@ -68,7 +73,12 @@ def pytest_runtest_teardown(item, nextitem):
             request = _shared_servers.pop()
             request._fixturedef.finish(request)  # pytest has no scope for a group. A later test would start another.
         is_last_of_its_file = nextitem is None or nextitem.path != item.path
-        if "checkpoint" in item.fixturenames and (is_last_of_its_file or Rig.closed >= _RIGS_BETWEEN_COLLECTIONS):
+        is_due = "checkpoint" in item.fixturenames and (is_last_of_its_file or Rig.closed >= _RIGS_BETWEEN_COLLECTIONS)
+        if _group(nextitem) != _group(item):
+            is_due = True
+            for load in _LOADERS.values():
+                load.cache_clear()
+        if is_due:
             Rig.closed = 0
             gc.collect()
             if sys.platform == "linux":
@@ -91,14 +101,20 @@ class RememberingImageEncoder(ImageEncoder):
             yield from (self._known[key] for key in keys)
 
 
+_LOADERS = {  # Each keeps its models for as long as a group lasts.
+    "rushes_services.dcnn.service.ImageEncoder": cache(RememberingImageEncoder),
+    "rushes_services.mapper.texts.TextEncoder": cache(TextEncoder),
+    "rushes.words.meaning.PassageEncoder": cache(PassageEncoder),
+    "rushes.words.entities.EntityTagger": cache(EntityTagger),
+}
+
+
 @pytest.fixture(scope="session")
 def one_of_each_encoder():
     """Loading them for each rig would take longer than the tests do."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("rushes_services.dcnn.service.ImageEncoder", cache(RememberingImageEncoder))
-        patch.setattr("rushes_services.mapper.texts.TextEncoder", cache(TextEncoder))
-        patch.setattr("rushes.words.meaning.PassageEncoder", cache(PassageEncoder))
-        patch.setattr("rushes.words.entities.EntityTagger", cache(EntityTagger))
+        for name, load in _LOADERS.items():
+            patch.setattr(name, load)
         yield
 
 
