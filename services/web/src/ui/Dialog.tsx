@@ -18,13 +18,20 @@ export function Dialog({ title, confirm, onConfirm, onClose, children }: Props) 
   const heading = useId();
   const [problem, setProblem] = useState("");
   useLayoutEffect(() => dialog.current?.showModal(), []);
-  const close = () => dialog.current?.close();
+  // The browser's close event comes a frame late. What waits for the dialog would ignore a key or a click until then.
+  const isClosed = useRef(false);
+  const close = () => {
+    if (!dialog.current || isClosed.current) return;
+    isClosed.current = true;
+    dialog.current.close();
+    onClose();
+  };
   const submit = async (fields: FormData) => {
     setProblem("");
     if (await attempt(() => onConfirm?.(fields), setProblem)) close();
   };
   return (
-    <dialog ref={dialog} class="card" aria-labelledby={heading} onClose={onClose}>
+    <dialog ref={dialog} class="card" aria-labelledby={heading} onClose={close}>
       <Form class="stack" onSubmit={submit}>
         <h2 id={heading}>{title}</h2>
         {children}
