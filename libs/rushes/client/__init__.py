@@ -12,8 +12,10 @@ from rushes.client.editing import EditingCalls
 from rushes.client.enrichment import EnrichmentCalls
 from rushes.client.exports import ExportCalls
 from rushes.client.library import Lane, LibraryCalls, Profile, SortBy, State
+from rushes.client.people import PeopleCalls
 from rushes.client.programmes import ProgrammeCalls
 from rushes.client.search import SearchCalls, Unit, mark
+from rushes.client.sounds import SoundCalls
 from rushes.connection import Connection
 from rushes.v1.bins_pb2 import BinClip
 from rushes.v1.detectors_pb2 import Kit, Label, View
@@ -50,6 +52,8 @@ class Client(
     ConceptCalls,
     DetectorCalls,
     ProgrammeCalls,
+    PeopleCalls,
+    SoundCalls,
 ):
     """Talks to `rushes serve`.
 

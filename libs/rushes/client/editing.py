@@ -71,6 +71,18 @@ class EditingCalls(Calls):
         summary = f"Added the line “{text}”"[:_MAX_SUMMARY_CHARACTERS]
         return self.change_edits(video, summary, put=[item], request_id=request_id)
 
+    def name_speaker(
+        self, video: Name, start: float, end: float, name: str, *, only_this_range: bool = False, request_id: str = ""
+    ) -> pb.Change:
+        """Name the speaker who is heard most in `[start, end)`, throughout the video or `only_this_range`.
+
+        An empty name says that nobody knows who it is.
+        """
+        speaker = pb.SpeakerName(name=as_text(name), only_this_range=only_this_range)
+        item = pb.Item(id=secrets.token_hex(8), start=start, end=end, speaker=speaker)
+        summary = f"Named a speaker “{speaker.name}”" if name.strip() else "Took away a speaker's name"
+        return self.change_edits(video, summary[:_MAX_SUMMARY_CHARACTERS], put=[item], request_id=request_id)
+
     def corrections(self, video: Name) -> list[pb.Item]:
         """Return a video's corrections in order of time, with those that remove a line."""
         return [item for item in self.edits(video).items if item.HasField("correction")]

@@ -36,6 +36,10 @@ class SearchCalls(SavedSearchCalls):
         shot_sizes: Collection[str] = (),
         movements: Collection[str] = (),
         people: Iterable[str] = (),
+        speaking: bool = False,
+        seen: bool = False,
+        mentions: Iterable[str] = (),
+        sounds: Iterable[str] = (),
         tags: Iterable[str] = (),
         order: Order = "best",
         group_copies: bool = False,
@@ -49,16 +53,17 @@ class SearchCalls(SavedSearchCalls):
 
         With `where` alone, each video that passes is one hit. A `limit` of None returns them all.
         `marks` are hits that were right or wrong: see `mark`. `sources` says where text is looked for.
-        `people` and `tags` narrow the hits; `people` alone finds where they are. With `group_copies`, the same footage
-        is one hit with its `other_uses`. If `on_facets` is given, the matches are counted and it gets the counts.
+        `people`, `mentions`, `sounds` and `tags` narrow the hits, and the first three alone find where they are. The
+        people must be `speaking` or `seen`, or both, if that is set. With `group_copies`, the same footage is one hit
+        with its `other_uses`. If `on_facets` is given, the matches are counted and it gets the counts.
         With `save_as`, the search is also saved under that name.
         """
-        names = list(map(as_text, people))
+        names, mentioned, heard = (list(map(as_text, each)) for each in (people, mentions, sounds))
         given = {"text": text, "concept": concept, "event": event, "object": saved_object}
         words = {field: as_text(value) for field, value in given.items() if value is not None}
-        is_narrowed = where is not None or names or shot_sizes or movements
+        is_narrowed = where is not None or names or mentioned or heard or shot_sizes or movements
         if len(words) > 1 or not (words or image is not None or is_narrowed):
-            raise TypeError("Give an image, a filter, people, or one of text, concept, event and saved_object.")
+            raise TypeError("Give an image, a filter, names, or one of text, concept, event and saved_object.")
         request = search_pb2.SearchRequest(
             image=image or b"",
             marks=marks,
@@ -68,6 +73,10 @@ class SearchCalls(SavedSearchCalls):
             shot_sizes=shot_sizes,
             movements=movements,
             people=names,
+            speaking=speaking,
+            seen=seen,
+            mentions=mentioned,
+            sounds=heard,
             tags=map(as_text, tags),
             order=search_pb2.Order.Value(f"ORDER_{order.upper()}"),
             group_copies=group_copies,

@@ -40,6 +40,7 @@ _FORMATS = (
     Format("vtt", ".vtt", "text/vtt; charset=utf-8", "cues:write_vtt", cues.refusals),
     Format("srt", ".srt", "application/x-subrip; charset=utf-8", "cues:write_srt", cues.refusals),
     Format("csv", ".csv", "text/csv; charset=utf-8", "table:write"),
+    Format("cuesheet", ".csv", "text/csv; charset=utf-8", "table:write_cue_sheet"),
     Format("jsonld", ".jsonld", "application/ld+json", "annotations:write_jsonld"),
     Format("turtle", ".ttl", "text/turtle; charset=utf-8", "annotations:write_turtle"),
 )

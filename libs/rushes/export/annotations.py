@@ -86,6 +86,7 @@ def _with_id(node: Node, place: int = 0) -> Node:
 
 def _annotation(clip: Clip) -> Node:
     texts = [("describing", lines(clip.name)), ("commenting", lines(clip.note))]
+    texts += [("identifying", line(clip.speaker))]
     texts += [("tagging", line(tag)) for tag in clip.tags]
     if clip.score is not None:
         texts.append(("assessing", f"{clip.score:.4f}"))

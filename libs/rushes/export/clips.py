@@ -52,6 +52,7 @@ class Clip:
     tags: tuple[str, ...] = ()
     score: float | None = None
     box: Box | None = None
+    speaker: str = ""  # who says the words that are its name
 
     def __post_init__(self) -> None:
         if not 0 <= self.start <= self.end < math.inf:
@@ -83,5 +84,5 @@ class Clip:
 
     @property
     def comment(self) -> str:
-        """Return the note, followed by the tags on a line of their own."""
-        return lines(f"{self.note}\n{', '.join(map(line, self.tags))}")
+        """Return the speaker, the note and the tags, each on lines of its own."""
+        return lines(f"{line(self.speaker)}\n{self.note}\n{', '.join(map(line, self.tags))}")

@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 
 from rushes.export.clips import Clip
 from rushes.export.plain import line, lines
@@ -21,11 +22,21 @@ def refusals(clips: Sequence[Clip]) -> list[Refusal]:
 
 def write_vtt(title: str, clips: Sequence[Clip]) -> bytes:
     header = f"WEBVTT {_vtt_text(line(title))}".strip()
-    return "".join([f"{header}\n\n", *_cues(clips, ".", _vtt_text)]).encode()
+    timed = _timed(clips)
+    voices = [f"<v {_vtt_text(line(clip.speaker))}>" if clip.speaker else "" for _, _, clip in timed]
+    return "".join([f"{header}\n\n", *_cues(timed, voices, ".", _vtt_text)]).encode()
 
 
 def write_srt(title: str, clips: Sequence[Clip]) -> bytes:
-    return "".join(_cues(clips, ",", _srt_text)).encode()
+    """Write SubRip. It has no tag for a voice, so where there are several, a cue names each as they begin to speak."""
+    timed = _timed(clips)
+    speakers = [line(clip.speaker) for _, _, clip in timed]
+    are_several = len(set(speakers) - {""}) > 1
+    labels = [
+        _srt_text(f"{speaker}: ") if are_several and speaker not in ("", before) else ""
+        for before, speaker in pairwise(["", *speakers])
+    ]
+    return "".join(_cues(timed, labels, ",", _srt_text)).encode()
 
 
 def _vtt_text(text: str) -> str:
@@ -42,10 +53,12 @@ def _without_times(text: str) -> str:
     return _TIME.sub("\\1\u2060\\2", text)
 
 
-def _cues(clips: Sequence[Clip], point: str, escaped: Callable[[str], str]) -> Iterator[str]:
-    for number, (start, end, clip) in enumerate(_timed(clips), 1):
+def _cues(
+    timed: Sequence[tuple[float, float, Clip]], openings: Sequence[str], point: str, escaped: Callable[[str], str]
+) -> Iterator[str]:
+    for number, ((start, end, clip), opening) in enumerate(zip(timed, openings, strict=True), 1):
         text = escaped(lines(f"{clip.name}\n{clip.note}") or clip.master.name)
-        yield f"{number}\n{_clock(start, point)} --> {_clock(end, point)}\n{text}\n\n"
+        yield f"{number}\n{_clock(start, point)} --> {_clock(end, point)}\n{opening}{text}\n\n"
 
 
 def _timed(clips: Sequence[Clip]) -> list[tuple[float, float, Clip]]:

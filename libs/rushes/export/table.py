@@ -8,14 +8,44 @@ from collections.abc import Sequence
 from rushes.export.clips import Clip
 from rushes.export.plain import line
 
-_COLUMNS = "name title house_id in out start end frame_rate score tags note box path video_id"
+_COLUMNS = "name title house_id in out start end frame_rate score tags note box path video_id speaker"
+_CUE_COLUMNS = (
+    "Cue",
+    "Programme",
+    "House ID",
+    "In",
+    "Out",
+    "Duration",
+    "Use",
+    "Title",
+    "Composer",
+    "Publisher",
+    "ISRC",
+)
 # Where the list separator is a semicolon, Excel starts a cell at each one, quoted or not.
 _FORMULA = re.compile(r'(^|;)(?=[\s"]*[-=+@\uff0d\uff1d\uff0b\uff20])')
 
 
 def write(title: str, clips: Sequence[Clip]) -> bytes:
+    return _table([_COLUMNS.split(), *map(_row, clips)])
+
+
+def write_cue_sheet(title: str, clips: Sequence[Clip]) -> bytes:
+    """Write the start of a music cue sheet. What only a person can know of each piece is left for them to fill in."""
+    rows = []
+    for number, clip in enumerate(clips, 1):
+        timecode, frames = clip.master.info.timecode, clip.frames
+        minutes, seconds = divmod(round(clip.end - clip.start), 60)
+        duration = f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+        times = timecode.label(frames.start), timecode.label(frames.stop), duration
+        known = [str(number), _text(clip.master.name), _text(clip.master.house_id), *times, _text(", ".join(clip.tags))]
+        rows.append(known + [""] * (len(_CUE_COLUMNS) - len(known)))
+    return _table([_CUE_COLUMNS, *rows])
+
+
+def _table(rows: Sequence[Sequence[str]]) -> bytes:
     text = io.StringIO()
-    csv.writer(text).writerows([_COLUMNS.split(), *map(_row, clips)])
+    csv.writer(text).writerows(rows)
     return text.getvalue().encode("utf-8-sig")  # Without the mark, Excel assumes the local code page.
 
 
@@ -34,6 +64,7 @@ def _row(clip: Clip) -> list[str]:
         _text(" ".join(str(round(side)) for side in clip.box or ())),
         _text(master.path),
         _text(master.id),
+        _text(clip.speaker),
     ]
 
 

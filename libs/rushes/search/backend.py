@@ -16,7 +16,7 @@ from rushes.text.passages import PlacedPassage
 from rushes.types.annotations import Track
 from rushes.types.arrays import Pixels, Vectors
 from rushes.types.detectors import Detector, Kind
-from rushes.types.facets import VideoFacets
+from rushes.types.facets import NamedRange, RangeKind, VideoFacets
 from rushes.types.framing import Labels
 from rushes.types.hits import KeyframeRecord, Scored, SegmentHit
 from rushes.types.outline import Outline
@@ -182,11 +182,22 @@ class Facets(Protocol):
     def tags(self, records: Collection[KeyframeRecord], scope: SearchScope) -> Mapping[str, Collection[str]]:
         """Return the concepts with which the records' shots are tagged, by their keyframes' names."""
 
-    def names_like(self, name: str, scope: SearchScope) -> list[str]:
-        """Return a name if anybody has it, and otherwise the longer names that have all its words."""
+    def ranges(
+        self, run_ids: Collection[str], kinds: Collection[RangeKind], scope: SearchScope
+    ) -> Mapping[str, Sequence[NamedRange]]:
+        """Return the ranges of some kinds in each of the runs that has any."""
 
-    def hits_on(self, name: str, scope: SearchScope) -> Sequence[SegmentHit]:
-        """Return every range in which the person of this name is, whatever its length."""
+    def known_name(self, kind: RangeKind, name: str, scope: SearchScope) -> str | None:
+        """Return the name under which the scope has a person or a sound, if it does. A person may have others."""
+
+    def longer_names(self, kind: RangeKind, name: str, scope: SearchScope) -> list[str]:
+        """Return the names in the scope that have all the words of a name."""
+
+    def hits_on(self, kind: RangeKind, names: Collection[str], scope: SearchScope, limit: int) -> Sequence[Scored]:
+        """Return the best ranges in which any of some people or sounds is."""
+
+    def runs_with(self, kind: RangeKind, names: Collection[str], scope: SearchScope) -> set[str]:
+        """Return the runs in which any of some people or sounds is."""
 
 
 @dataclass(frozen=True)

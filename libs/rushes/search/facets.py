@@ -1,4 +1,4 @@
-"""Counts a search's matches by date, folder, field, language, person and concept."""
+"""Counts a search's matches by date, folder, field, language, person, sound and concept."""
 
 import os
 import re
@@ -9,7 +9,7 @@ from datetime import date
 from enum import StrEnum
 
 from rushes.text import fold
-from rushes.types.facets import VideoFacets
+from rushes.types.facets import NamedRange, VideoFacets
 
 MAX_VALUES = 20  # of one facet, but for dates
 MAX_FIELDS = 10  # facets of fields
@@ -23,7 +23,9 @@ class FacetKind(StrEnum):
     FOLDER = "folder"
     FIELD = "field"
     LANGUAGE = "language"
-    PERSON = "person"
+    PERSON = "person"  # This and the next two have the values of the kinds of range that they count.
+    MENTION = "mention"
+    SOUND = "sound"
     CONCEPT = "concept"
 
 
@@ -51,7 +53,7 @@ class FacetedMatch:
     """Holds what is known of one match."""
 
     video: VideoFacets
-    people: Collection[str]
+    ranges: Collection[NamedRange]  # of the people and sounds that are in it
     concepts: Collection[str] = ()
 
 
@@ -93,7 +95,8 @@ def count_facets(
     `count_hits` returns how many hits the matches at some places make. `folder` is that of the search's filter.
     """
     dates, folders = _Tally(FacetKind.DATE), _Tally(FacetKind.FOLDER, exact=True)
-    languages, people, concepts = _Tally(FacetKind.LANGUAGE), _Tally(FacetKind.PERSON), _Tally(FacetKind.CONCEPT)
+    languages, concepts = _Tally(FacetKind.LANGUAGE), _Tally(FacetKind.CONCEPT)
+    named = {kind.value: _Tally(kind) for kind in (FacetKind.PERSON, FacetKind.MENTION, FacetKind.SOUND)}
     fields: dict[str, _Tally] = {}
     period_length = _period_length({match.video.date for match in matches})
     subfolders = _subfolders({path for match in matches for path in match.video.paths if path.startswith(folder)})
@@ -101,7 +104,8 @@ def count_facets(
         dates.add(place, [match.video.date.isoformat()[:period_length]])
         folders.add(place, [subfolders[path] for path in match.video.paths if path in subfolders])
         languages.add(place, match.video.languages)
-        people.add(place, match.people)
+        for span in match.ranges:
+            named[span.kind].add(place, [span.name])
         concepts.add(place, match.concepts)
         for name, value in match.video.fields.items():
             if 0 < len(value) <= _MAX_VALUE_CHARACTERS and "=" not in name:  # NAME=VALUE could not name it.
@@ -109,7 +113,7 @@ def count_facets(
 
     commonest_fields = sorted(fields.values(), key=lambda tally: (-len(tally), tally.name))[:MAX_FIELDS]
     facets = [dates.facet(count_hits, limit=None)]
-    facets += [tally.facet(count_hits) for tally in (folders, *commonest_fields, languages, people, concepts)]
+    facets += [tally.facet(count_hits) for tally in (folders, *commonest_fields, languages, *named.values(), concepts)]
     return [facet for facet in facets if facet.counts]
 
 

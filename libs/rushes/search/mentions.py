@@ -21,6 +21,7 @@ _PROBABILITIES = {
 _PROBABILITIES_FOR_A_PERSON = _PROBABILITIES | {MatchKind.SURNAME: (0.6, 0.7)}
 _SURE = _PROBABILITIES[MatchKind.NAME_OR_QUOTATION][0]
 _MAX_FOR_TALK = 0.55
+_MAX_FOR_HEARSAY = 0.9
 
 
 class MentionRetriever(Retriever):
@@ -53,3 +54,10 @@ class TalkRetriever(WrappingRetriever):
     def find(self, scope: SearchScope, limit: int) -> Sequence[Scored]:
         hits = super().find(scope, limit)
         return [(score if score >= _SURE else capped(score, _MAX_FOR_TALK), record) for score, record in hits]
+
+
+class HearsayRetriever(WrappingRetriever):
+    """Finds what names a person whose own words are known. Those are what is wanted most, so these score lower."""
+
+    def find(self, scope: SearchScope, limit: int) -> Sequence[Scored]:
+        return [(capped(score, _MAX_FOR_HEARSAY), record) for score, record in super().find(scope, limit)]

@@ -1,43 +1,22 @@
-"""Keeps the hits in which some people are, and whose shots are tagged with some concepts."""
+"""Keeps the hits in which some people and sounds are, and whose shots are tagged with some concepts."""
 
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from rushes.search.backend import Backend
-from rushes.search.retrievers import ListRetriever, Retriever
+from rushes.search.named import NamedRetriever
+from rushes.search.query import Named
 from rushes.text import fold
-from rushes.types.facets import MENTION, PersonRange
+from rushes.types.facets import NamedRange, RangeKind
 from rushes.types.hits import KeyframeRecord, Scored, SegmentHit
 from rushes.types.search import SearchScope
 
-_MENTION_SCORE = 0.75  # Somebody who is only spoken of ranks after one who is there.
-_SLACK_SECONDS = 0.05  # A hit that only touches a range is not in it.
-_MAX_LISTED_NAMES = 5  # in a warning
+_SLACK_SECONDS = 0.5  # A hit that runs no further than this into a range is not in it.
 
 
-def is_during(record: KeyframeRecord, span: PersonRange | SegmentHit) -> bool:
-    """Return whether a hit overlaps a person's range in the same video."""
+def is_during(record: KeyframeRecord, span: NamedRange) -> bool:
+    """Return whether a hit overlaps a range in the same video."""
     slack = min(_SLACK_SECONDS, (record.end - record.start) / 2, (span.end - span.start) / 2)
     return record.start + slack < span.end and span.start + slack < record.end
-
-
-def hits_on_person(backend: Backend, name: str, scope: SearchScope) -> tuple[list[SegmentHit], list[str]]:
-    """Return where a person is, and any warning. A name that nobody has stands for the longer ones that hold it."""
-    names = backend.facets.names_like(name, scope.unfiltered())
-    hits = [hit for known in names for hit in backend.facets.hits_on(known, scope)]
-    if not names:
-        return hits, [f"Nobody called {name!r} is on a name banner or among the names. Try the name as words."]
-    if names == [name]:
-        return hits, []
-    more = f" and {len(names) - _MAX_LISTED_NAMES:,} more" if len(names) > _MAX_LISTED_NAMES else ""
-    return hits, [f"{name!r} was taken to mean {', '.join(names[:_MAX_LISTED_NAMES])}{more}."]
-
-
-def person_retriever(backend: Backend, name: str, scope: SearchScope) -> Retriever:
-    """Return the retriever of the ranges in which a person is."""
-    hits, warnings = hits_on_person(backend, name, scope)
-    scored = [(_MENTION_SCORE if hit.sources == (MENTION,) else 1.0, hit) for hit in hits]
-    return ListRetriever(scored, warnings)
 
 
 class ShotTags:
@@ -62,34 +41,39 @@ class ShotTags:
 
 
 class Narrower:
-    """Applies one request's people and tags. A hit must have all of them."""
+    """Applies one request's people, sounds and tags. A hit must have all of them."""
 
-    def __init__(self, backend: Backend, people: Sequence[str], tags: Sequence[str], scope: SearchScope) -> None:
-        self.is_needed = bool(people or tags)
+    def __init__(self, backend: Backend, named: Sequence[Named], tags: Sequence[str], scope: SearchScope) -> None:
+        self.is_needed = bool(named or tags)
         self.shot_tags = ShotTags(backend, scope)
-        self.scope = scope  # with only the videos that have all the people
+        self.scope = scope  # with only the videos that have all the people and sounds
         self.warnings: list[str] = []
+        self._facets = backend.facets
         self._tags = set(map(fold, tags))
-        self._ranges_by_person: list[dict[str, list[SegmentHit]]] = []
-        for name in people:
-            hits, warnings = hits_on_person(backend, name, self.scope)
-            by_run = defaultdict(list)
-            for hit in hits:
-                by_run[hit.run_id].append(hit)
-            self._ranges_by_person.append(by_run)
-            self.scope = self.scope.within(by_run)
-            self.warnings += warnings
+        self._wanted: list[tuple[RangeKind, set[str]]] = []  # each with the folded names that will do
+        self._ranges_by_run: dict[str, Sequence[NamedRange]] = {}
+        for each in named:
+            retriever = NamedRetriever(backend, each, self.scope)
+            self._wanted.append((each.kind, set(map(fold, retriever.names))))
+            self.scope = self.scope.within(self._facets.runs_with(each.kind, retriever.names, self.scope))
+            self.warnings += retriever.warnings
 
     def kept(self, hits: Sequence[Scored]) -> list[Scored]:
         """Return the hits that pass, in the same order."""
-        kept = [(score, record) for score, record in hits if self._has_the_people(record)]
+        self._read_ranges({record.run_id for _, record in hits})
+        kept = [(score, record) for score, record in hits if self._has_all_named(record)]
         if not self._tags:
             return kept
         all_tags = self.shot_tags.of([record for _, record in kept])
         return [hit for hit, tags in zip(kept, all_tags, strict=True) if self._tags <= set(map(fold, tags))]
 
-    def _has_the_people(self, record: KeyframeRecord) -> bool:
-        for by_run in self._ranges_by_person:
-            if not any(is_during(record, span) for span in by_run.get(record.run_id, ())):
-                return False
-        return True
+    def _read_ranges(self, run_ids: set[str]) -> None:
+        unread = run_ids - self._ranges_by_run.keys()
+        ranges = self._facets.ranges(unread, {kind for kind, _ in self._wanted}, self.scope) if self._wanted else {}
+        self._ranges_by_run |= {run_id: ranges.get(run_id, ()) for run_id in unread}
+
+    def _has_all_named(self, record: KeyframeRecord) -> bool:
+        during = {
+            (span.kind, fold(span.name)) for span in self._ranges_by_run[record.run_id] if is_during(record, span)
+        }
+        return all(any((kind, name) in during for name in names) for kind, names in self._wanted)

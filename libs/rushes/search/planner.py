@@ -12,15 +12,17 @@ from rushes.search.fusion import FusedRetriever
 from rushes.search.joins import Joiner
 from rushes.search.lettering import LetteringRetriever
 from rushes.search.meaning import MeaningRetriever
-from rushes.search.mentions import MentionRetriever, TalkRetriever
-from rushes.search.narrowing import person_retriever
+from rushes.search.mentions import HearsayRetriever, MentionRetriever, TalkRetriever
+from rushes.search.named import NamedRetriever
 from rushes.search.proximity import near_a_name
-from rushes.search.query import Join, Leaf, Picture, Query, SearchRequest, Unit
+from rushes.search.query import Join, Leaf, Named, Picture, Query, SearchRequest, Unit
 from rushes.search.retrievers import ListRetriever, NearMissRetriever, Retriever, UnionRetriever
 from rushes.search.shaping import EditedShots, Scenes, ShapedRetriever
 from rushes.search.visual import VisualPlanner
 from rushes.text.terms import terms
+from rushes.types.annotations import TrackName
 from rushes.types.detectors import Kind
+from rushes.types.facets import RangeKind
 from rushes.types.hits import METADATA, PICTURE
 from rushes.types.search import SearchScope, View
 from rushes.words.matching import WordQuery
@@ -53,6 +55,8 @@ class Planner:
     def _for_query(self) -> Retriever:
         by_video = self._request.unit is Unit.VIDEO
         query = self._request.query
+        if isinstance(query, Named):
+            return NamedRetriever(self._backend, query, self._scope)
         if PICTURE not in self._sources and not _has_text(query):
             raise InvalidArgumentError("Only text can be looked for among words. Add some, or look in the picture too.")
         if isinstance(query, Picture) and query.text and self._needs_words(query.text.words):
@@ -80,8 +84,6 @@ class Planner:
                 return LabelRetriever(self._backend.framing)
             case "concept":
                 return self._visual.concept(leaf.words, view)
-            case "person":
-                return person_retriever(self._backend, leaf.words, self._scope)
             case "event" | "object":
                 return self._visual.event_or_object(Kind(leaf.kind), leaf.words, view)
 
@@ -100,6 +102,8 @@ class Planner:
             rest = WordQuery.of(name.rest)
             if rest.terms and self._word_sources:
                 mentions = self._mentions(WordQuery.of(name.text), is_person=name.is_person)
+                if own_words := self._own_words(name.text, is_person=name.is_person):
+                    mentions = _before(own_words, mentions)
                 near = near_a_name(mentions, partial(self._for_text, name.rest, View.ALONE), self._scope)
                 return UnionRetriever(whole, near)
         return whole
@@ -120,12 +124,22 @@ class Planner:
         pictures = self._framed(text, view) or self._visual.described(text, view)
         if not word_query.terms:
             return self._fused(pictures, ListRetriever([]))
-        mentions = self._mentions(word_query, is_person=mapping.has_person and not mapping.names[0].rest)
+        is_person = mapping.has_person and not mapping.names[0].rest
+        mentions = self._mentions(word_query, is_person=is_person)
+        if own_words := self._own_words(text, is_person=is_person):
+            return _before(own_words, self._fused(NearMissRetriever(pictures), mentions))
         if mapping.has_person or mapping.kind is QueryKind.NONSENSE:
             # A look-alike is no match, nor is talk of somebody similar; and nonsense is like anything.
             return self._fused(NearMissRetriever(pictures), mentions)
         words = self._words_and_meaning(text, word_query, mapping, mentions)
         return self._fused(LetteringRetriever(self._backend, pictures, word_query), words)
+
+    def _own_words(self, name: str, *, is_person: bool) -> Retriever | None:
+        """Return the retriever of a speaker's turns, if this is a speaker's name. Part of one will do for a person."""
+        if TrackName.SPEECH not in self._word_sources:
+            return None
+        turns = NamedRetriever(self._backend, Named(RangeKind.SPEAKING, name), self._scope, exactly=not is_person)
+        return turns if turns.names else None
 
     def _words_and_meaning(
         self, text: str, word_query: WordQuery, mapping: TextMapping, mentions: Retriever
@@ -157,6 +171,11 @@ class Planner:
         if not self._word_sources:
             return pictures
         return FusedRetriever(ShapedRetriever(pictures, self.shots), words)
+
+
+def _before(own_words: Retriever, mentions: Retriever) -> Retriever:
+    """Return a retriever that gives a person's own words, and then what else names them."""
+    return FusedRetriever(own_words, HearsayRetriever(mentions), are_independent=False)
 
 
 def _is_mostly_visible(word_query: WordQuery, mapping: TextMapping) -> bool:

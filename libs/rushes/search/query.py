@@ -5,13 +5,14 @@ from enum import StrEnum
 from typing import Literal
 
 from rushes.detect.labels import LabelledRange
+from rushes.types.facets import RangeKind
 
-LeafKind = Literal["text", "concept", "event", "object", "person", "framing"]
+LeafKind = Literal["text", "concept", "event", "object", "framing"]
 
 
 @dataclass(frozen=True)
 class Leaf:
-    """Searches for plain text; for the name of a concept, an event, a saved object or a person; or by framing alone."""
+    """Searches for plain text; for the name of a concept, an event or a saved object; or by framing alone."""
 
     kind: LeafKind
     words: str
@@ -33,6 +34,14 @@ class Picture:
 
     image: bytes = field(repr=False)
     text: Leaf | None = None
+
+
+@dataclass(frozen=True)
+class Named:
+    """Searches for the ranges in which a person or a sound is."""
+
+    kind: RangeKind
+    name: str
 
 
 Query = Leaf | Join | Picture
@@ -58,12 +67,12 @@ class Order(StrEnum):
 class SearchRequest:
     """Holds all that decides a ranking, apart from its scope."""
 
-    query: Query
+    query: Query | Named
     unit: Unit = Unit.SHOT
     sources: tuple[str, ...] = ()  # where text is looked for; none means everywhere
     marks: tuple[LabelledRange, ...] = ()  # earlier hits that a person has marked right or wrong
     rank_all: bool = False  # If so, hits under the threshold are kept too.
-    people: tuple[str, ...] = ()  # who must all be in a hit
+    named: tuple[Named, ...] = ()  # the people and sounds that must all be in a hit
     tags: tuple[str, ...] = ()  # concepts with which a hit's shot must all be tagged
     order: Order = Order.BEST
     group_copies: bool = False  # If so, the same footage in several videos is one hit, with its other uses.

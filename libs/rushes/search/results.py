@@ -19,7 +19,7 @@ class Limits:
 
     counted: int = 500  # the best matches, which the facets count
     dated: int = 4000  # the best hits, which are put in order of date
-    sifted: int = 20_000  # the best hits, among which people and tags are looked for
+    sifted: int = 20_000  # the best hits, among which people, sounds and tags are looked for
     reach: int = REACH
 
 
@@ -69,7 +69,7 @@ class Results:
         matches = []
         for record, tags in zip(records, self._narrower.shot_tags.of(records), strict=True):
             video = videos[record.run_id]
-            matches.append(FacetedMatch(video, [span.name for span in video.people if is_during(record, span)], tags))
+            matches.append(FacetedMatch(video, [span for span in video.ranges if is_during(record, span)], tags))
 
         def count_hits(places: Sequence[int]) -> int:
             chosen = [hits[place] for place in places]
@@ -104,7 +104,7 @@ class Results:
         return Unit.SHOT if self._request.unit is Unit.VIDEO else self._request.unit
 
     def _best(self, unit: Unit, count: int, *, near_misses: bool) -> Ranking:
-        """Rank at least `count` of the hits that have the request's people and tags, if there are as many."""
+        """Rank at least `count` of the hits that have the request's people, sounds and tags, if there are as many."""
         if not self._narrower.is_needed:
             return self._ranked(unit, count, near_misses)
         depth = count
@@ -115,7 +115,9 @@ class Results:
             if len(kept) >= count or len(ranking.hits) < depth or ranking.is_complete:
                 return Ranking(kept, ranking.is_complete)
             if depth >= self._limits.sifted:
-                self.warnings.append(f"Few of the best {depth:,} hits have that person or tag, and no more were tried.")
+                self.warnings.append(
+                    f"Few of the best {depth:,} hits have that person, sound or tag, and no more were tried."
+                )
                 return Ranking(kept, is_complete=False)
             depth = min(4 * depth, self._limits.sifted)
 

@@ -62,7 +62,7 @@ class Searcher:
         self, request: SearchRequest, scope: SearchScope, cursor: Cursor, size: int, facets_under: str | None
     ) -> tuple[HeldRanking, FacetCounts | None]:
         """Search, and return the best hits that have not been shown. They are more than `size` unless no more exist."""
-        narrower = Narrower(self._backend, request.people, request.tags, scope)
+        narrower = Narrower(self._backend, request.named, request.tags, scope)
         scope = narrower.scope
         planner = Planner(self._backend, request, scope)
         retriever = planner.retriever()

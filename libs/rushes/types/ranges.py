@@ -13,3 +13,8 @@ def range_at(ranges: Sequence[TimeRange], time: float, slack: float = 0) -> Time
     """Return the range that holds a time, or comes within `slack` of it. The ranges must be in order, and apart."""
     place = bisect_right(ranges, (time + slack, math.inf)) - 1
     return ranges[place] if place >= 0 and time < ranges[place][1] + slack else None
+
+
+def shared_seconds(first: TimeRange, second: TimeRange) -> float:
+    """Return for how long two ranges overlap."""
+    return max(min(first[1], second[1]) - max(first[0], second[0]), 0)

@@ -106,6 +106,7 @@ class Item(_message.Message):
     CARD_FIELD_NUMBER: _builtins.int
     ENRICHMENT_FIELD_NUMBER: _builtins.int
     CORRECTION_FIELD_NUMBER: _builtins.int
+    SPEAKER_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Required. Chosen by the caller: up to 40 letters, digits and hyphens."""
     revision: _builtins.int
@@ -137,6 +138,10 @@ class Item(_message.Message):
     def correction(self) -> Global___Correction:
         """It takes the place of the words that were heard or read at its times, in this indexing and in any later one."""
 
+    @_builtins.property
+    def speaker(self) -> Global___SpeakerName:
+        """It overrules the automatic speakers, in this indexing and in any later one. A later item overrules an earlier."""
+
     def __init__(
         self,
         *,
@@ -151,12 +156,13 @@ class Item(_message.Message):
         card: Global___Card | None = ...,
         enrichment: Global___Suggestion | None = ...,
         correction: Global___Correction | None = ...,
+        speaker: Global___SpeakerName | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["card", b"card", "chapter", b"chapter", "correction", b"correction", "enrichment", b"enrichment", "kind", b"kind", "shot", b"shot", "time", b"time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["card", b"card", "chapter", b"chapter", "correction", b"correction", "enrichment", b"enrichment", "kind", b"kind", "shot", b"shot", "speaker", b"speaker", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "card", b"card", "chapter", b"chapter", "correction", b"correction", "end", b"end", "enrichment", b"enrichment", "id", b"id", "kind", b"kind", "revision", b"revision", "shot", b"shot", "start", b"start", "time", b"time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "card", b"card", "chapter", b"chapter", "correction", b"correction", "end", b"end", "enrichment", b"enrichment", "id", b"id", "kind", b"kind", "revision", b"revision", "shot", b"shot", "speaker", b"speaker", "start", b"start", "time", b"time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["chapter", "shot", "card", "enrichment", "correction"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["chapter", "shot", "card", "enrichment", "correction", "speaker"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -206,6 +212,34 @@ class EditedShot(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___EditedShot: _TypeAlias = EditedShot  # noqa: Y015
+
+@_typing.final
+class SpeakerName(_message.Message):
+    """Says who speaks in the item's range. Speakers who are given one name become one speaker."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    ONLY_THIS_RANGE_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """At most 200 characters. With none, the speaker is somebody unknown, whatever a banner or their voice suggests."""
+    only_this_range: _builtins.bool
+    """It holds for this range alone, which so becomes a turn of its own.
+    By default it holds for the speaker who is heard most in the range, throughout the video.
+    """
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        only_this_range: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "only_this_range", b"only_this_range"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SpeakerName: _TypeAlias = SpeakerName  # noqa: Y015
 
 @_typing.final
 class Correction(_message.Message):

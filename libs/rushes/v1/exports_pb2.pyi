@@ -33,15 +33,19 @@ class ExportRequest(_message.Message):
     TITLE_FIELD_NUMBER: _builtins.int
     BIN_FIELD_NUMBER: _builtins.int
     format: _builtins.str
-    """Required, unless a bin gives it. "edl", "otio", "xml", "aaf", "vtt", "srt", "csv", "jsonld", "turtle", or "clips" for a ZIP of MP4 files.
-    docs/export.md has the limits of each.
+    """Required, unless a bin gives it. "edl", "otio", "xml", "aaf", "vtt", "srt", "csv", "cuesheet", "jsonld",
+    "turtle", or "clips" for a ZIP of MP4 files. docs/export.md has the limits of each.
     """
     video: _builtins.str
     """An id or a path."""
     by: _builtins.str
-    """The video's segments: "shot", which is the default, "scene", "chapter", or the name of a track, such as "speech"."""
+    """The video's segments: "shot", which is the default, "scene", "chapter", or the name of a track, such as "speech".
+    A cue sheet of a video always has its music.
+    """
     track: _builtins.str
-    """For subtitles or speech: a BCP 47 tag, or a track's name. The default is the first track."""
+    """For subtitles or speech: a BCP 47 tag, or a track's name. The default is the first track.
+    For speakers or sounds: the name of one. The default is all.
+    """
     title: _builtins.str
     """Of the timeline. The default is the video's title or name, or the bin's name. At most 1,000 characters."""
     bin: _builtins.str

@@ -91,6 +91,10 @@ class SearchRequest(_message.Message):
     SHOT_SIZES_FIELD_NUMBER: _builtins.int
     MOVEMENTS_FIELD_NUMBER: _builtins.int
     PEOPLE_FIELD_NUMBER: _builtins.int
+    SPEAKING_FIELD_NUMBER: _builtins.int
+    SEEN_FIELD_NUMBER: _builtins.int
+    MENTIONS_FIELD_NUMBER: _builtins.int
+    SOUNDS_FIELD_NUMBER: _builtins.int
     TAGS_FIELD_NUMBER: _builtins.int
     ORDER_FIELD_NUMBER: _builtins.int
     GROUP_COPIES_FIELD_NUMBER: _builtins.int
@@ -115,6 +119,10 @@ class SearchRequest(_message.Message):
     """From 1 to 1,000. The default is 20."""
     page_token: _builtins.str
     """The `next_page_token` of the page before. Only `page_size` may differ from that request."""
+    speaking: _builtins.bool
+    """Those people must be speaking. With `seen` too, they must be speaking on camera. The default is false."""
+    seen: _builtins.bool
+    """Those people must be seen: in a shot whose name banner is theirs. The default is false."""
     order: Global___Order.ValueType
     group_copies: _builtins.bool
     """Give the same footage in several videos as one hit, with the rest as its `other_uses`. The default is false."""
@@ -146,13 +154,21 @@ class SearchRequest(_message.Message):
 
     @_builtins.property
     def people(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Only hits in which each of these people is: a shot whose banner names them, or a scene that speaks of them.
+        """Only hits in which each of these people speaks or is seen. With no query, each such range is a hit.
         Letter case does not matter. A name that nobody has stands for the longer ones that have its words. At most 20.
         """
 
     @_builtins.property
+    def mentions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """As `people`, for the scenes that speak of somebody."""
+
+    @_builtins.property
+    def sounds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """As `people`, for the ranges in which a sound is heard. ListSounds has their names."""
+
+    @_builtins.property
     def tags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Only hits whose shot is tagged with each of these concepts, in any letter case. They need a query or a person.
+        """Only hits whose shot is tagged with each of these concepts, in any letter case. They need something to narrow.
         At most 20.
         """
 
@@ -174,6 +190,10 @@ class SearchRequest(_message.Message):
         shot_sizes: _abc.Iterable[_builtins.str] | None = ...,
         movements: _abc.Iterable[_builtins.str] | None = ...,
         people: _abc.Iterable[_builtins.str] | None = ...,
+        speaking: _builtins.bool = ...,
+        seen: _builtins.bool = ...,
+        mentions: _abc.Iterable[_builtins.str] | None = ...,
+        sounds: _abc.Iterable[_builtins.str] | None = ...,
         tags: _abc.Iterable[_builtins.str] | None = ...,
         order: Global___Order.ValueType = ...,
         group_copies: _builtins.bool = ...,
@@ -181,7 +201,7 @@ class SearchRequest(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["concept", b"concept", "event", b"event", "filter", b"filter", "object", b"object", "query", b"query", "text", b"text"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["by", b"by", "concept", b"concept", "event", b"event", "filter", b"filter", "group_copies", b"group_copies", "image", b"image", "marks", b"marks", "movements", b"movements", "object", b"object", "order", b"order", "page_size", b"page_size", "page_token", b"page_token", "people", b"people", "query", b"query", "rank_all", b"rank_all", "shot_sizes", b"shot_sizes", "sources", b"sources", "tags", b"tags", "text", b"text", "with_facets", b"with_facets"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by", b"by", "concept", b"concept", "event", b"event", "filter", b"filter", "group_copies", b"group_copies", "image", b"image", "marks", b"marks", "mentions", b"mentions", "movements", b"movements", "object", b"object", "order", b"order", "page_size", b"page_size", "page_token", b"page_token", "people", b"people", "query", b"query", "rank_all", b"rank_all", "seen", b"seen", "shot_sizes", b"shot_sizes", "sounds", b"sounds", "sources", b"sources", "speaking", b"speaking", "tags", b"tags", "text", b"text", "with_facets", b"with_facets"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_query: _TypeAlias = _typing.Literal["text", "concept", "event", "object"]  # noqa: Y015
     _WhichOneofArgType_query: _TypeAlias = _typing.Literal["query", b"query"]  # noqa: Y015
@@ -332,7 +352,7 @@ class FacetCounts(_message.Message):
     """False if those are only the best, or for a filter alone the first. A narrowed search may then give more than its count."""
     @_builtins.property
     def facets(self) -> _containers.RepeatedCompositeFieldContainer[Global___Facet]:
-        """Those that have any values: date, folder, up to ten fields, language, person and concept.
+        """Those that have any values: date, folder, up to ten fields, language, person, mention, sound and concept.
         A search by a filter alone counts videos, and has no concepts.
         """
 
@@ -360,7 +380,7 @@ class Facet(_message.Message):
     VALUES_FIELD_NUMBER: _builtins.int
     MORE_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
-    """"date", "folder", "field", "language", "person" or "concept". More kinds may be added."""
+    """"date", "folder", "field", "language", "person", "mention", "sound" or "concept". More kinds may be added."""
     field: _builtins.str
     """For a field, its name."""
     more: _builtins.int
@@ -489,7 +509,7 @@ class Hit(_message.Message):
     @_builtins.property
     def sources(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What matched, the strongest first: "picture", "metadata", or the name of a track, such as "speech".
-        It is "filter" in a search by a filter alone, and "banner" or "mention" in a search by `people` alone.
+        It is "filter" in a search by a filter alone, "banner" where a person is seen, and "mention" where they are spoken of.
         """
 
     @_builtins.property

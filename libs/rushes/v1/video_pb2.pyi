@@ -846,6 +846,8 @@ class Line(_message.Message):
     PERSON_FIELD_NUMBER: _builtins.int
     JOB_FIELD_NUMBER: _builtins.int
     BOX_FIELD_NUMBER: _builtins.int
+    SPEAKER_FIELD_NUMBER: _builtins.int
+    SPEAKER_NAME_FIELD_NUMBER: _builtins.int
     source: _builtins.str
     """The name of a track, such as "subtitle", "speech" or "screen". In a hit, it may also be "metadata"."""
     start: _builtins.float
@@ -868,6 +870,10 @@ class Line(_message.Message):
     """For a name banner: whom it names."""
     job: _builtins.str
     """For a name banner: what it says of them, if anything."""
+    speaker: _builtins.str
+    """For speech and subtitles, outside a hit: who says most of it, by an id within the video, such as "Speaker 2"."""
+    speaker_name: _builtins.str
+    """That speaker's name, if it is known."""
     @_builtins.property
     def highlights(self) -> _containers.RepeatedCompositeFieldContainer[Global___Highlight]:
         """In a hit: the parts of `text` that matched, in order."""
@@ -893,10 +899,12 @@ class Line(_message.Message):
         person: _builtins.str | None = ...,
         job: _builtins.str | None = ...,
         box: Global___Box | None = ...,
+        speaker: _builtins.str | None = ...,
+        speaker_name: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_job", b"_job", "_person", b"_person", "_role", b"_role", "box", b"box", "confidence", b"confidence", "job", b"job", "person", b"person", "role", b"role"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_job", b"_job", "_person", b"_person", "_role", b"_role", "_speaker", b"_speaker", "_speaker_name", b"_speaker_name", "box", b"box", "confidence", b"confidence", "job", b"job", "person", b"person", "role", b"role", "speaker", b"speaker", "speaker_name", b"speaker_name"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_job", b"_job", "_person", b"_person", "_role", b"_role", "box", b"box", "confidence", b"confidence", "corrected", b"corrected", "end", b"end", "highlights", b"highlights", "job", b"job", "language", b"language", "person", b"person", "role", b"role", "source", b"source", "start", b"start", "text", b"text", "timecode", b"timecode", "track", b"track"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_job", b"_job", "_person", b"_person", "_role", b"_role", "_speaker", b"_speaker", "_speaker_name", b"_speaker_name", "box", b"box", "confidence", b"confidence", "corrected", b"corrected", "end", b"end", "highlights", b"highlights", "job", b"job", "language", b"language", "person", b"person", "role", b"role", "source", b"source", "speaker", b"speaker", "speaker_name", b"speaker_name", "start", b"start", "text", b"text", "timecode", b"timecode", "track", b"track"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__confidence: _TypeAlias = _typing.Literal["confidence"]  # noqa: Y015
     _WhichOneofArgType__confidence: _TypeAlias = _typing.Literal["_confidence", b"_confidence"]  # noqa: Y015
@@ -906,6 +914,10 @@ class Line(_message.Message):
     _WhichOneofArgType__person: _TypeAlias = _typing.Literal["_person", b"_person"]  # noqa: Y015
     _WhichOneofReturnType__role: _TypeAlias = _typing.Literal["role"]  # noqa: Y015
     _WhichOneofArgType__role: _TypeAlias = _typing.Literal["_role", b"_role"]  # noqa: Y015
+    _WhichOneofReturnType__speaker: _TypeAlias = _typing.Literal["speaker"]  # noqa: Y015
+    _WhichOneofArgType__speaker: _TypeAlias = _typing.Literal["_speaker", b"_speaker"]  # noqa: Y015
+    _WhichOneofReturnType__speaker_name: _TypeAlias = _typing.Literal["speaker_name"]  # noqa: Y015
+    _WhichOneofArgType__speaker_name: _TypeAlias = _typing.Literal["_speaker_name", b"_speaker_name"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__confidence) -> _WhichOneofReturnType__confidence | None: ...
     @_typing.overload
@@ -914,6 +926,10 @@ class Line(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__person) -> _WhichOneofReturnType__person | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__role) -> _WhichOneofReturnType__role | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__speaker) -> _WhichOneofReturnType__speaker | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__speaker_name) -> _WhichOneofReturnType__speaker_name | None: ...
 
 Global___Line: _TypeAlias = Line  # noqa: Y015
 

@@ -1,27 +1,31 @@
 """Turns an export's request into its clips."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import PurePath
 
 from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.export.clips import Clip, Master
 from rushes.export.refusals import Refusal, by_cause
+from rushes.sounds.finding import MUSIC, SPEECH
 from rushes.store.catalog.bins import Bin, BinClip
 from rushes.store.catalog.records import Profile, State, Video
 from rushes.text import fold
-from rushes.types.annotations import Track, TrackName, TrackSpec, in_order
+from rushes.types.annotations import Annotation, Track, TrackName, TrackSpec, in_order
+from rushes.types.ranges import shared_seconds
+from rushes.types.speakers import SOUND_TRACK, SPEAKER_TRACK, speaker_label
 from rushes.v1 import exports_pb2 as pb
 from rushes.words.speech.sentences import subtitle_cues
 from rushes_services.api.editing.shots import outline_of, page_of_shots
 from rushes_services.api.scopes import visible_video, visible_videos
 from rushes_services.pipeline.context import AppContext
-from rushes_services.pipeline.results import tracks_of
-from rushes_services.pipeline.stages import TRACKS
+from rushes_services.pipeline.results import tracks_of, tracks_with_speakers, whole
+from rushes_services.pipeline.stages import SOUNDS, TRACKS
 from rushes_services.platform import limits
 
 _UNITS = ("shot", "scene", "chapter", *TRACKS)
+_MIN_BACKGROUND_SHARE = 0.25  # of a piece of music, that is under speech
 
 
 @dataclass(frozen=True)
@@ -147,6 +151,8 @@ def _segments(app: AppContext, video: Video, by: str, wanted: str, format_name: 
     source = _master(app, video)
     if by not in _UNITS:
         raise InvalidArgumentError(f"A video is exported by {', '.join(_UNITS)}; not by {by[:40]!r}.")
+    if format_name == "cuesheet":
+        return _music_cues(app, video, source)
     if by == "shot":
         return _shots(app, video, source)
     if by in TRACKS:
@@ -179,23 +185,54 @@ def _scenes_or_chapters(app: AppContext, video: Video, source: Master, by: str) 
 def _annotations(
     app: AppContext, video: Video, source: Master, spec: TrackSpec, wanted: str, format_name: str
 ) -> list[Clip]:
-    tracks = tracks_of(app, video.serving, [spec.name])
+    tracks = tracks_with_speakers(app, video.serving, [spec.name])
     if not tracks:
         raise NotFoundError(f"{source.name} has nothing on the track {spec.name}. {_advice(video)}")
-    if wanted:
+    if wanted and spec.name in (SPEAKER_TRACK, SOUND_TRACK):
+        tracks = [_labelled(tracks[0], wanted, source)]
+    elif wanted:
         tracks = [_named(tracks, wanted, source)]
     elif spec.has_alternatives:
         tracks = tracks[:1]
     annotations = [annotation for _, annotation in in_order(tracks)]
     if spec.name == TrackName.SPEECH and format_name in ("srt", "vtt"):
-        annotations = [cue for line in annotations for cue in subtitle_cues(line)]
+        annotations = [replace(cue, attributes=line.attributes) for line in annotations for cue in subtitle_cues(line)]
     clips = []
     for annotation in annotations:
         # A recogniser's confidence says nothing of a clip's worth.
         score = None if spec.has_words else annotation.score
         tags = tuple(annotation.attributes[name] for name in ("role", "person", "job") if name in annotation.attributes)
-        start, end, text = annotation.start, annotation.end, annotation.text
-        clips.append(Clip(source, start, end, text, tags=tags, score=score, box=annotation.box))
+        speaker = speaker_label(annotation) if spec.has_words else ""
+        start, end, text = annotation.start, annotation.end, _label(annotation)
+        clips.append(Clip(source, start, end, text, tags=tags, score=score, box=annotation.box, speaker=speaker))
+    return clips
+
+
+def _label(annotation: Annotation) -> str:
+    """Return an annotation's text. A turn whose speaker has no name goes by their id."""
+    return annotation.text or speaker_label(annotation)
+
+
+def _labelled(track: Track, wanted: str, source: Master) -> Track:
+    """Return a track with only one speaker's turns, or one sound's ranges."""
+    kept = tuple(annotation for annotation in track.annotations if fold(_label(annotation)) == fold(wanted))
+    if not kept:
+        labels = ", ".join(dict.fromkeys(map(_label, track.annotations)))
+        raise NotFoundError(f"{source.name} has no such {track.name}. It has {labels}.")
+    return replace(track, annotations=kept)
+
+
+def _music_cues(app: AppContext, video: Video, source: Master) -> list[Clip]:
+    """Return a clip for each piece of music, tagged as background if somebody speaks over much of it."""
+    if whole(app, video.serving, SOUNDS) is None:
+        raise NotFoundError(f"{source.name} has not been searched for music. Reindex it with the full profile.")
+    sounds = [sound for track in tracks_of(app, video.serving, [SOUND_TRACK]) for sound in track.annotations]
+    speech = [(sound.start, sound.end) for sound in sounds if sound.text == SPEECH]
+    clips = []
+    for music in (sound for sound in sounds if sound.text == MUSIC):
+        spoken = sum(shared_seconds((music.start, music.end), span) for span in speech)
+        use = "background" if spoken > _MIN_BACKGROUND_SHARE * (music.end - music.start) else "featured"
+        clips.append(Clip(source, music.start, music.end, MUSIC, tags=(use,)))
     return clips
 
 

@@ -11,9 +11,11 @@ from rushes_services.api.servicers.editing import Editing
 from rushes_services.api.servicers.enrichment import Enrichment
 from rushes_services.api.servicers.exports import Exports
 from rushes_services.api.servicers.library import Library
+from rushes_services.api.servicers.people import People
 from rushes_services.api.servicers.programmes import Programmes
 from rushes_services.api.servicers.saved_searches import SavedSearches
 from rushes_services.api.servicers.search import Search
+from rushes_services.api.servicers.sounds import Sounds
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.service import PeriodicTask, Service
 
@@ -36,6 +38,8 @@ def build(app: AppContext) -> Service:
             SavedSearches(app, search),
             Concepts(app.catalog),
             Programmes(app),
+            People(app),
+            Sounds(app),
             Exports(app),
             Bins(app),
             Editing(app, ingestor),

@@ -24,6 +24,7 @@ def fetch_model(model: str) -> None:
 def other_models(settings: "Settings") -> dict[str, tuple[str, tuple[str, ...]]]:
     """Return the models that are fetched when first needed, with their files, by their `download-model` folder."""
     from rushes.features import sentences
+    from rushes.sounds import encoder
     from rushes.words import entities, meaning
     from rushes.words.speech import models
 
@@ -36,5 +37,6 @@ def other_models(settings: "Settings") -> dict[str, tuple[str, tuple[str, ...]]]
         "european-speech": (european, models.PARAKEET_FILES),
         "entities": (settings.entity_model, entities.FILES),
         "passages": (settings.passage_model, meaning.FILES),
+        "sounds": (settings.sound_model, encoder.FILES),
     }
     return {folder: model for folder, model in by_folder.items() if model[0] != "none"}

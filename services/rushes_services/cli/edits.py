@@ -29,7 +29,7 @@ _POLL_SECONDS = 0.2
 
 @click.group()
 def edits() -> None:
-    """Editors' chapters, shots, cards, enrichments and corrections."""
+    """Editors' chapters, shots, cards, enrichments, corrections and speakers."""
 
 
 @edits.command("list")
@@ -65,7 +65,7 @@ def list_items(invocation: Invocation, video: str, as_json: bool) -> None:
 def history(invocation: Invocation, video: str, as_json: bool) -> None:
     """List who changed what, newest first."""
     with invocation.connect(Need.READ) as session:
-        _print(list(session.client.changes(find_video(session.client, video).id)), as_json)
+        print_changes(list(session.client.changes(find_video(session.client, video).id)), as_json)
 
 
 @edits.command()
@@ -75,8 +75,8 @@ def history(invocation: Invocation, video: str, as_json: bool) -> None:
 @click.pass_obj
 def undo(invocation: Invocation, video: str, change: int | None, as_json: bool) -> None:
     """Take back the change of that number, or else your own latest."""
-    with _editing(invocation, video) as (client, edited):
-        _print([client.undo(edited.id, change)], as_json)
+    with editing(invocation, video) as (client, edited):
+        print_changes([client.undo(edited.id, change)], as_json)
 
 
 @edits.command()
@@ -86,8 +86,8 @@ def undo(invocation: Invocation, video: str, change: int | None, as_json: bool) 
 @click.pass_obj
 def copy(invocation: Invocation, source: str, video: str, as_json: bool) -> None:
     """Give VIDEO the edits of SOURCE, such as the version that it replaced."""
-    with _editing(invocation, video) as (client, edited):
-        _print([client.copy_edits(find_video(client, source).id, edited.id)], as_json)
+    with editing(invocation, video) as (client, edited):
+        print_changes([client.copy_edits(find_video(client, source).id, edited.id)], as_json)
 
 
 def _track_options(command: F) -> F:
@@ -114,10 +114,10 @@ def correct(
 
     TIME is in seconds, or the source's timecode.
     """
-    with _editing(invocation, video) as (client, edited):
+    with editing(invocation, video) as (client, edited):
         lines = [line for line in client.annotations(edited.id, track) if origin in ("", line.origin)]
         line = _line_at(at, edited, [(line, line.text, line.origin) for line in lines], having, f"{track} line")
-        _print([client.correct(edited.id, line, text)], as_json)
+        print_changes([client.correct(edited.id, line, text)], as_json)
 
 
 @edits.command("add-line")
@@ -132,9 +132,9 @@ def add_line(
     invocation: Invocation, video: str, start: str, end: str, text: str, track: str, origin: str, as_json: bool
 ) -> None:
     """Add a line that was missed, from START to END."""
-    with _editing(invocation, video) as (client, edited):
+    with editing(invocation, video) as (client, edited):
         times = time_in(start, edited, "START") or 0, time_in(end, edited, "END") or 0
-        _print([client.add_line(edited.id, *times, text, track=track, origin=origin)], as_json)
+        print_changes([client.add_line(edited.id, *times, text, track=track, origin=origin)], as_json)
 
 
 @edits.command("restore-line")
@@ -148,18 +148,18 @@ def restore_line(
     invocation: Invocation, video: str, at: str, track: str, origin: str, having: str, as_json: bool
 ) -> None:
     """Take away the correction at TIME, so that what was heard or read is back."""
-    with _editing(invocation, video) as (client, edited):
+    with editing(invocation, video) as (client, edited):
         candidates = []
         for item in client.corrections(edited.id):
             correction = item.correction
             if correction.track == track and origin in ("", correction.origin):
                 candidates.append((item, correction.text or correction.heard, correction.origin))
         chosen = _line_at(at, edited, candidates, having, f"corrected {track} line")
-        _print([client.restore_line(edited.id, chosen)], as_json)
+        print_changes([client.restore_line(edited.id, chosen)], as_json)
 
 
 @contextmanager
-def _editing(invocation: Invocation, name: str) -> Iterator[tuple["Client", "Video"]]:
+def editing(invocation: Invocation, name: str) -> Iterator[tuple["Client", "Video"]]:
     """Give a client and a video to change, and end when search and the outline have taken in any corrections."""
     from rushes_services.cli import output
 
@@ -193,10 +193,12 @@ def _line_at(typed: str, video: "Video", lines: Sequence[tuple[Line, str, str]],
 def _title(item: "Item", kind: str) -> str:
     if item.HasField("correction"):
         return item.correction.text or f"(removed) {item.correction.heard}"
+    if item.HasField("speaker"):
+        return item.speaker.name or "(unknown)"
     return getattr(getattr(item, kind), "title", "")
 
 
-def _print(changes: list["Change"], as_json: bool) -> None:
+def print_changes(changes: list["Change"], as_json: bool) -> None:
     from rushes_services.cli import output
 
     if as_json:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from rushes.v1.exports_pb2 import ExportCheck
     from rushes.v1.search_pb2 import Hit
 
-_FORMATS = ("edl", "otio", "xml", "aaf", "vtt", "srt", "csv", "jsonld", "turtle", "clips")
+_FORMATS = ("edl", "otio", "xml", "aaf", "vtt", "srt", "csv", "cuesheet", "jsonld", "turtle", "clips")
 _BINARY = ("aaf", "clips")
 
 FORMAT = click.Choice(_FORMATS, case_sensitive=False)
@@ -39,7 +39,9 @@ output_option = click.option(
 @click.command()
 @click.argument("video", required=False)
 @hits_option
-@click.option("--format", "form", type=FORMAT, help="Required. xml is Final Cut's; clips are MP4 files.")
+@click.option(
+    "--format", "form", type=FORMAT, help="Required. xml is Final Cut's; cuesheet lists music; clips are MP4 files."
+)
 @click.option("--check", is_flag=True, help="In place of --format: say which formats would be refused, and why.")
 @click.option(
     "--by",
@@ -48,7 +50,7 @@ output_option = click.option(
     show_default=True,
     help="What one clip of VIDEO is. A TRACK, such as subtitle or speech, gives one for each of its annotations.",
 )
-@click.option("--track", default="", metavar="LANGUAGE|NAME", help="Which subtitles.  [default: the first]")
+@click.option("--track", default="", metavar="LANGUAGE|NAME", help="Which subtitles, speaker or sound.")
 @click.option("--title", default="", help="Of the timeline.")
 @output_option
 @click.pass_obj

@@ -81,6 +81,7 @@ class Invocation:
         from rushes_services.cli.download import fetch_model
         from rushes_services.host.process import Host
         from rushes_services.pipeline.context import AppContext
+        from rushes_services.pipeline.facets import update_facets
         from rushes_services.pipeline.refresh import REFRESHED
         from rushes_services.pipeline.stages import SERVICES, WORDS
         from rushes_services.platform import logs
@@ -106,6 +107,8 @@ class Invocation:
                 yield Session(client, own=True)
             if need in (Need.EDIT, Need.WORK):
                 host.refresh(REFRESHED.values())
+                if need is Need.EDIT:  # A command that indexes does this as it winds up.
+                    update_facets(app)
                 SavedSearchChecker(app).poll(at_once=True)
             if need is Need.EDIT and app.catalog.refreshes.pending():
                 click.echo("It is saved, but search or chapters have yet to follow. Run `rushes retry`.", err=True)

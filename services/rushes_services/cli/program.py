@@ -26,6 +26,7 @@ from rushes_services.cli import (
     links,
     matches,
     objects,
+    people,
     prepare,
     programmes,
     proxy,
@@ -33,6 +34,7 @@ from rushes_services.cli import (
     search,
     serve,
     show,
+    sounds,
     subtitles,
 )
 from rushes_services.cli.invocation import Invocation
@@ -97,6 +99,8 @@ for command in (
     objects.find,
     objects.reuse,
     objects.objects,
+    people.people,
+    sounds.sounds,
     programmes.programmes,
     enrichment.vocabularies,
     enrichment.lookup,

@@ -85,8 +85,12 @@ _NEAR_MISSES = 3  # that are offered when nothing matches
     "people",
     metavar="NAME",
     multiple=True,
-    help="Only where a banner names this person, or they are spoken of. It needs no TEXT.",
+    help="Only where this person speaks or is seen. It needs no TEXT, nor do --mention and --sound.",
 )
+@click.option("--speaking", is_flag=True, help="The person must be speaking.")
+@click.option("--seen", is_flag=True, help="The person must be seen. With --speaking, they speak on camera.")
+@click.option("--mention", "mentions", metavar="NAME", multiple=True, help="Only where this person is spoken of.")
+@click.option("--sound", "sounds", metavar="NAME", multiple=True, help="Only where this is heard, such as applause.")
 @click.option("--tag", "tags", metavar="CONCEPT", multiple=True, help="Only shots that are tagged with this concept.")
 @click.option(
     "--sort",
@@ -105,7 +109,7 @@ _NEAR_MISSES = 3  # that are offered when nothing matches
     "--facets",
     "with_facets",
     is_flag=True,
-    help="Count the matches by date, folder, field, language, person and concept. With --json, print only that.",
+    help="Count the matches by date, folder, field, language, person, sound and concept. With --json, print only that.",
 )
 @options.sheet
 @click.option(
@@ -139,6 +143,10 @@ def search(
     shot_sizes: tuple[str, ...],
     movements: tuple[str, ...],
     people: tuple[str, ...],
+    speaking: bool,
+    seen: bool,
+    mentions: tuple[str, ...],
+    sounds: tuple[str, ...],
     tags: tuple[str, ...],
     order: "Order",
     every_use: bool,
@@ -155,10 +163,10 @@ def search(
     """
     is_plain = image or (words and not (concepts or events or saved))
     kinds_of_query = sum(map(bool, (is_plain, concepts, events, saved, queries)))
-    is_narrowed = bool(where.ByteSize() or people or tags or shot_sizes or movements)
+    is_narrowed = bool(where.ByteSize() or people or mentions or sounds or tags or shot_sizes or movements)
     if kinds_of_query > 1 or not (kinds_of_query or input_ids or is_narrowed):
         raise click.UsageError(
-            "Give TEXT, --image or both; or one of --concept, --event, --object and --queries; or --person or a filter."
+            "Give TEXT, --image or both; or one of --concept, --event, --object and --queries; or a name or a filter."
         )
     if (save_event or save_concept) and not right:
         raise click.UsageError("To save a detector, mark some hits with --right.")
@@ -192,6 +200,10 @@ def search(
             shot_sizes=shot_sizes,
             movements=movements,
             people=people,
+            speaking=speaking,
+            seen=seen,
+            mentions=mentions,
+            sounds=sounds,
             tags=tags,
             rank_all=rank_all,
             limit=limit or (None if rank_all else _DEFAULT_LIMIT),
@@ -214,6 +226,7 @@ def search(
                 facets.show(typed, counted, as_json=form == "json")
             if not ranked:
                 nothing = "No shot passes." if shot_sizes or movements else "No video passes."
+                nothing = "No match." if people or mentions or sounds else nothing
                 output.note(f"No match for {typed!r}. {why_none()}" if typed else nothing)
             if typed and form == "table" and not (ranked or rank_all):
                 hits.offer_near_misses(find(**query, rank_all=True, limit=_NEAR_MISSES))

@@ -145,8 +145,11 @@ def _print_annotations(tracks: Sequence["TrackSpec"], annotations: Sequence["Ann
 
     word_tracks = {track.name for track in tracks if track.has_words}
     for track in tracks:
-        if not track.has_words:
-            labels = [annotation for annotation in annotations if annotation.track == track.name]
+        labels = [annotation for annotation in annotations if annotation.track == track.name]
+        if track.name == "speaker":
+            rows = [[_speaker(turn), turn.timecode, clock(turn.end - turn.start), _named_by(turn)] for turn in labels]
+            _print_table(["Speaker", ">Timecode", ">Length", "Named by"], rows)
+        elif not track.has_words:
             rows = [[label.text, label.timecode, clock(label.end - label.start)] for label in labels]
             _print_table([track.name.capitalize(), ">Timecode", ">Length"], rows)
 
@@ -157,7 +160,23 @@ def _print_annotations(tracks: Sequence["TrackSpec"], annotations: Sequence["Ann
 
 
 def _marked(line: "Annotation") -> str:
-    return f"{line.text} (corrected)" if line.corrected else line.text
+    speaker = line.attributes.get("speaker_name") or line.attributes.get("speaker")
+    text = f"{speaker}: {line.text}" if speaker else line.text
+    return f"{text} (corrected)" if line.corrected else text
+
+
+def _speaker(turn: "Annotation") -> str:
+    return turn.text or turn.attributes["speaker"]
+
+
+def _named_by(turn: "Annotation") -> str:
+    match dict(turn.attributes):
+        case {"named_by": "banner", "named_at": time}:
+            return f"the banner at {float(time):.1f} s"
+        case {"named_by": "voice", "named_at": time, "named_in": video_id}:
+            return f"the voice at {float(time):.1f} s of video {video_id}"
+        case attributes:
+            return attributes.get("author", "")
 
 
 def _print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

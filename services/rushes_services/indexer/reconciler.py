@@ -113,6 +113,7 @@ class Reconciler:
         for stage in STAGES:
             for stage_state in _MEASURED_STATES:
                 metrics.STAGES.labels(stage.name, stage_state).set(stages.get((stage.name, stage_state), 0))
+        metrics.VOICES.set(self._catalog.voices.count())
         for labels, lag in self._lags().items():
             metrics.LAG.labels(*labels).set(lag)
 

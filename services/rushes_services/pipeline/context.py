@@ -103,6 +103,7 @@ class AppContext:
             detectors=self.live_models(),
             programmes=self.catalog.programmes.digests(),
             subtitles=subtitles,
+            recognition=self.catalog.voices.epoch(),
         )
 
     def recipe(self, profile: Profile, video: Video | None = None) -> Recipe:

@@ -5,7 +5,7 @@ from typing import TypeVar
 from rushes.store.blobs import Blobs
 from rushes.store.catalog.records import WHOLE, Run
 from rushes.types.hits import keyframe_key
-from rushes_services.pipeline.stages import DECODE, PROXY, Stage
+from rushes_services.pipeline.stages import DECODE, PROXY, SOUNDS, Stage
 
 T = TypeVar("T")
 
@@ -35,6 +35,10 @@ class Outputs:
     @property
     def proxy_key(self) -> str:
         return f"{self._run.folders[PROXY.name]}/proxy.mp4"
+
+    @property
+    def sound_embeddings_key(self) -> str:
+        return f"{self._run.folders[SOUNDS.name]}/embeddings.safetensors"
 
     def _key(self, stage: Stage[T], chunk: int) -> str:
         return product_key(stage, self._run.folders[stage.name], chunk)

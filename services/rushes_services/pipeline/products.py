@@ -16,6 +16,7 @@ from rushes.segment.shots import Shot
 from rushes.types.annotations import Track, TrackSpec
 from rushes.types.arrays import Vectors
 from rushes.types.concepts import ConceptScore
+from rushes.types.speakers import Turn
 from rushes.types.stored import json_adapter, stored
 from rushes.types.timecode import Timecode
 
@@ -79,6 +80,14 @@ class Playback:
 @dataclass(frozen=True)
 class KeypointFrames:
     keypoint_frames: tuple[KeypointFrame, ...]  # Their keypoints are in a blob beside this.
+
+
+@stored("turns")
+@dataclass(frozen=True)
+class Turns:
+    """Holds who speaks when in a video. It has no embeddings, which are biometric data."""
+
+    turns: tuple[Turn, ...] = ()
 
 
 @stored("tracks warnings")

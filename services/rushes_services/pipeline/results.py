@@ -11,6 +11,8 @@ from rushes.store.catalog.occurrences import Occurrence
 from rushes.store.catalog.records import WHOLE, Run
 from rushes.types.annotations import Annotation, Track, TrackName
 from rushes.types.detectors import Kind
+from rushes.types.speakers import SPEAKER_TRACK
+from rushes.voices.transcript import with_speakers
 from rushes.words.corrections.correction import Correction
 from rushes.words.corrections.overlay import with_corrections
 from rushes.words.spelling import with_respellings
@@ -20,6 +22,8 @@ from rushes_services.pipeline.corrections import correction_of
 from rushes_services.pipeline.outputs import Outputs
 from rushes_services.pipeline.products import Annotations
 from rushes_services.pipeline.shots import cues_of
+from rushes_services.pipeline.sounds import with_taught_sounds
+from rushes_services.pipeline.speakers import speaker_track
 from rushes_services.pipeline.stages import Stage
 
 T = TypeVar("T")
@@ -53,6 +57,15 @@ def tracks_of(app: AppContext, run: Run | None, names: Collection[str] = stages.
     return corrected_tracks(tracks, [correction for correction in corrections if correction.track in names])
 
 
+def tracks_with_speakers(app: AppContext, run: Run | None, names: Collection[str]) -> list[Track]:
+    """Return the named tracks as `tracks_of` does, and with a speaker on each line that is said."""
+    prose = {name for name in names if stages.TRACKS[name].is_prose}
+    tracks = tracks_of(app, run, {*names, SPEAKER_TRACK} if prose else names)
+    speakers = [turn for track in tracks if track.name == SPEAKER_TRACK for turn in track.annotations]
+    wanted = [track for track in tracks if track.name in names]
+    return [with_speakers(track, speakers) if speakers and track.name in prose else track for track in wanted]
+
+
 def corrected_tracks(tracks: list[Track], corrections: Sequence[Correction]) -> list[Track]:
     """Return tracks as some corrections leave them."""
     for name in stages.WORD_TRACKS:
@@ -84,7 +97,11 @@ def _read_tracks(app: AppContext, run: Run, names: set[str]) -> Iterator[Track]:
         if stage is stages.SPEECH and tracks and stages.SPELLING.name in recorded:
             respelt = [line for track in stored_tracks(app, run, stages.SPELLING) for line in track.annotations]
             tracks = [with_respellings(track, respelt) for track in tracks]
+        if stage is stages.SOUNDS:
+            tracks = [with_taught_sounds(app, run, track) for track in tracks]
         yield from tracks
+    if SPEAKER_TRACK in names and (found := whole(app, run, stages.SPEAKERS)):
+        yield speaker_track(app, run, found.turns)
     if names.intersection(DETECTOR_TRACKS.values()):
         yield from _detector_tracks(app, run)
     if stages.CUE_TRACK.name in names:

@@ -16,6 +16,7 @@ from rushes.types.detectors import Kind
 from rushes.types.framing import MOVEMENT_TRACK, SIZE_TRACK
 from rushes.types.meaning import EmbeddedPassages
 from rushes.types.outline import Outline
+from rushes.types.speakers import SOUND_TRACK, SPEAKER_TRACK
 from rushes_services.pipeline import products
 from rushes_services.pipeline.products import Annotations, Json
 from rushes_services.platform.settings import Settings
@@ -37,6 +38,7 @@ class Choices:
     programmes: tuple[str, ...]  # the digests of their profiles
     subtitles: str  # the digest of the video's subtitle files
     names: str = ""  # the digest of the video's metadata and the library's vocabularies
+    recognition: int = 0  # It is 0 unless voices are recognised across the library.
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,6 +158,7 @@ def _annotator(
     *tracks: TrackSpec,
     needs: tuple[Stage[Any], ...] = (),
     uses: tuple[Stage[Any], ...] = (),
+    after: tuple[Stage[Any], ...] = (),
     version: int = 1,
     depends_on: Callable[[Choices], object] = lambda choices: None,
     wanted: Callable[[Choices], bool] = lambda choices: True,
@@ -175,7 +178,7 @@ def _annotator(
         Json(Annotations),
         needs=(DECODE, *needs),
         uses=uses,
-        after=(INDEXER,),
+        after=(INDEXER, *after),
         tracks=tracks,
         version=version,
         depends_on=depends_on,
@@ -244,7 +247,40 @@ MOVEMENT = _annotator(
     calls=("decode",),
     host="handcrafted",
 )
+SOUNDS = _annotator(
+    "sounds",
+    TrackSpec(SOUND_TRACK, "Sounds", "Heard", is_searchable=False),  # A search reads it from the catalog's ranges.
+    after=(SPEECH,),  # which sets the decoded sound aside
+    wanted=lambda choices: choices.settings.sound_model != "none",
+    heavy=True,
+    mounts=("media", "models"),
+    host="speech",
+)
 # Add a new annotator above this line.
+
+VOICES = Stage(
+    "voices",
+    "video",
+    Json(products.Turns),
+    needs=(DECODE,),
+    after=(INDEXER, SPEECH),
+    depends_on=lambda choices: choices.recognition,
+    wanted=_is_full,
+    heavy=True,
+    mounts=("media",),
+    host="speech",
+)
+# Its track is its turns with editors' names and recognised voices laid over them; see speakers.py.
+SPEAKERS = Stage(
+    "speakers",
+    "video",
+    Json(products.Turns),
+    needs=(DECODE, VOICES),
+    uses=(SPEECH, OCR),
+    tracks=(TrackSpec(SPEAKER_TRACK, "Speakers", "Speaking", is_searchable=False),),
+    wanted=_is_full,
+    host="structure",
+)
 
 _WORD_ANNOTATORS = tuple(stage for stage in ANNOTATORS if any(track.has_words for track in stage.tracks))
 
@@ -330,6 +366,8 @@ STAGES: tuple[Stage[Any], ...] = (
     PROXY,
     HANDCRAFTED,
     *ANNOTATORS,
+    VOICES,
+    SPEAKERS,
     MEANING,
     CROPS,
     FRAMING,

@@ -33,12 +33,13 @@ _METHODS_BY_ROLE = {
     "GetOutline ListProgrammes FindObject FindReuse MapEvent MapMeaning ListOccurrences WatchMatches "
     "CreateSavedSearch GetSavedSearch ListSavedSearches RunSavedSearch RenameSavedSearch DeleteSavedSearch "
     "ListSavedSearchMatches MarkMatchesSeen "
+    "ListPeople GetPerson GetRecognition ListSounds "
     "ListFolders SaveSearchInput GetSearchInput ListSubtitleFiles "
     "ListLines FindLinks Export ReadImage GetSession GetEdits ListChanges ListLabels ListProviders LookUp GetPicture",
     Role.SERVICE: "DescribeKeyframes PrepareFeature RunCascades ReadFrames FindEvents MatchObject MatchFootage CutClip",
     Role.EDITOR: "IndexVideo UploadVideo UpdateVideo RetryVideo DetectShots CheckPlayback OutlineVideo "
     "ChangeSubtitles Transcribe ChangeEdits UndoChange CopyEdits TrainConcepts TrainEvents DescribeEvent SaveObject "
-    "TeachDetector RenameDetector RollBackDetectors CancelJob",
+    "TeachDetector RenameDetector RollBackDetectors CancelJob RenamePerson SplitPerson TeachSound",
 }
 _ROLE_FOR = {method: role for role, methods in _METHODS_BY_ROLE.items() for method in methods.split()}
 _READERS_WRITES = {"CreateBin", "ChangeBin", "DeleteBin", "SaveSearchInput"}  # A viewing token may not call these.

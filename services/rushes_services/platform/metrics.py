@@ -57,6 +57,11 @@ DESCRIBED = Counter(
 KEYPOINT_FRAMES = Counter("rushes_plates_total", "Frames whose keypoints were stored, for finding objects.")
 OUTLINES = Counter("rushes_outlines_total", "Videos split into chapters, by the `basis` of the split.", ["basis"])
 SPEECH_SECONDS = Counter("rushes_speech_seconds_total", "Seconds of speech that have been transcribed.")
+VOICES = Gauge("rushes_kept_voices", "Embeddings of voices that are kept. There are none while recognition is off.")
+PEOPLE_CHANGES = Counter(
+    "rushes_people_changes_total", "Changes to people, by `operation`: rename, split or erase.", ["operation"]
+)
+SOUND_LESSONS = Counter("rushes_taught_sounds_total", "Times that a sound has been taught, or given more marks.")
 OCR_FRAMES = Counter("rushes_ocr_frames_total", "Frames that were searched for text.")
 LINES = Counter("rushes_lines_total", "Annotations that stages have written, by their track.", ["source"])
 BAD_SUBTITLES = Counter("rushes_unread_subtitles_total", "Subtitle files and streams that could not be read.")

@@ -34,6 +34,7 @@ from rushes.errors import InvalidArgumentError
 from rushes.features import sentences
 from rushes.features.checkpoint import canonical
 from rushes.features.devices import Device
+from rushes.sounds import encoder as sound_encoder
 from rushes.typed_files import CodePage, read_text
 from rushes.words import meaning
 
@@ -189,6 +190,7 @@ class Settings(BaseSettings):
     speech_languages: Listed[Annotated[str, AfterValidator(_language)]] = ()
     text_encoding: Annotated[str, AfterValidator(encoding_name)] | None = None
     entity_model: Annotated[str, AfterValidator(canonical)] = "dslim/bert-base-NER"
+    sound_model: Annotated[str, AfterValidator(canonical)] = sound_encoder.DEFAULT_MODEL
     passage_model: Annotated[str, AfterValidator(canonical)] = meaning.DEFAULT_MODEL
     device: Device = Device.AUTO
     decoder: Literal["cpu", "cuda", "videotoolbox"] = "cpu"

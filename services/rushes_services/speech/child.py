@@ -8,7 +8,7 @@ from rushes.media.channels import channels
 from rushes.media.opening import open_media
 from rushes.media.video import Video
 from rushes.store.catalog.records import SubtitleFile
-from rushes.words.speech.finding import RATE, utterances
+from rushes.words.speech.finding import RATE, blocks
 from rushes.words.subtitles import files
 from rushes.words.subtitles.embedded import embedded
 from rushes_services.pipeline.products import Annotations
@@ -23,7 +23,7 @@ def answer(request: Request, send: Callable[[Event], None]) -> None:
         return
     with request.file.open() as stream, open_media(stream) as media:
         if isinstance(media, Video) and isinstance(request, Listen):
-            for block in utterances(channels(media, RATE, request.duration)):
+            for block in blocks(channels(media, RATE, request.duration)):
                 send(block)
         elif isinstance(media, Video):
             tracks, warnings = embedded(media)

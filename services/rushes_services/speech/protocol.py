@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from rushes.store.catalog.records import SubtitleFile
 from rushes.store.files import MediaFile
 from rushes.types.media import MediaInfo
-from rushes.words.speech.finding import Utterance
+from rushes.words.speech.finding import Block
 from rushes_services.pipeline.products import Annotations
 
 
 @dataclass(frozen=True)
 class Listen:
-    """Asks for a file's utterances, which come as a list for each half-minute."""
+    """Asks for a file's sound with the speech in it, which comes in blocks."""
 
     file: MediaFile
     duration: float
@@ -34,4 +34,4 @@ class ReadFiles:
 
 
 Request = Listen | ReadStreams | ReadFiles
-Event = Annotations | list[Utterance]  # Warnings that come with no tracks are of subtitles that were not read.
+Event = Annotations | Block  # Warnings that come with no tracks are of subtitles that were not read.

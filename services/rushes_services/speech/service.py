@@ -1,4 +1,4 @@
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import chain
 
@@ -10,18 +10,21 @@ from rushes.types.annotations import Track
 from rushes.types.ranges import TimeRange
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes.words.speech import models
-from rushes.words.speech.finding import RATE, Utterance
+from rushes.words.speech.finding import RATE, Block, Utterance
 from rushes.words.speech.transcriber import Transcriber
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.products import Annotations
 from rushes_services.pipeline.service import Lazy, Service
-from rushes_services.pipeline.stages import CAPTIONS, SPEECH, SPELLING, SUBTITLES
+from rushes_services.pipeline.stages import CAPTIONS, SOUNDS, SPEECH, SPELLING, SUBTITLES, VOICES
 from rushes_services.pipeline.work import Result, Task
 from rushes_services.platform import metrics
 from rushes_services.platform.child_processes import ChildProcesses
+from rushes_services.speech.listening import Listener
 from rushes_services.speech.protocol import Event, Listen, Request
+from rushes_services.speech.sounds import Sounds
 from rushes_services.speech.spelling import Spelling
 from rushes_services.speech.subtitles import Captions, Subtitles
+from rushes_services.speech.voices import Voices
 from rushes_services.wire import annotations
 from rushes_services.wire.named_files import named_file
 
@@ -29,8 +32,8 @@ MAX_SECONDS = 86400  # of a file that Transcribe is given
 
 
 class Speech(stages_pb2_grpc.SpeechServicer):
-    def __init__(self, app: AppContext, children: ChildProcesses[Request, Event]) -> None:
-        self._app, self._settings, self._children = app, app.settings, children
+    def __init__(self, app: AppContext, listener: Listener) -> None:
+        self._app, self._settings, self._listener = app, app.settings, listener
         self._transcriber = Lazy(self._load)  # not until someone speaks
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Annotations]]:
@@ -50,8 +53,11 @@ class Speech(stages_pb2_grpc.SpeechServicer):
 
         if self._settings.speech_model == "none":
             raise InvalidArgumentError("The server's speech_model is none.")
-        with named_file(self._app, request.uri) as file:
-            tracks, _ = self._listen(Listen(file, MAX_SECONDS), checkpoint)
+        with (
+            named_file(self._app, request.uri) as file,
+            closing(self._listener.decoded(Listen(file, MAX_SECONDS), checkpoint)) as blocks,
+        ):
+            tracks, _ = self._listen(blocks, checkpoint)
         return stages_pb2.LinesResponse(lines=annotations.lines(tracks))
 
     def _transcribe(self, task: Task) -> Result[Annotations]:
@@ -59,8 +65,8 @@ class Speech(stages_pb2_grpc.SpeechServicer):
         assert info is not None
         if self._settings.speech_model == "none":  # The run began before speech was turned off.
             raise ModelError("speech_model is none.")
-        with self._app.masters.for_task(task.run.video_id) as file:
-            tracks, unheard = self._listen(Listen(file, info.duration), task.checkpoint)
+        with closing(self._listener.blocks(task)) as blocks:
+            tracks, unheard = self._listen(blocks, task.checkpoint)
         if not unheard:
             return Result(task, Annotations(tuple(tracks)))
         seconds = max(sum(end - start for start, end in unheard), 1)
@@ -68,14 +74,13 @@ class Speech(stages_pb2_grpc.SpeechServicer):
         warning = f"{seconds:.0f} s of its speech could not be made out, first at {first}. Try a larger model."
         return Result(task, Annotations(tuple(tracks)), warnings=(warning,))
 
-    def _listen(self, request: Listen, checkpoint: Callable[[], None]) -> tuple[list[Track], list[TimeRange]]:
+    def _listen(self, blocks: Iterable[Block], checkpoint: Callable[[], None]) -> tuple[list[Track], list[TimeRange]]:
         """Return the transcript, and the ranges of speech that gave no words."""
-        with closing(self._children.run(request, checkpoint)) as events:
-            spoken = (_counted(utterance) for event in events if isinstance(event, list) for utterance in event)
-            first = next(spoken, None)
-            if first is None:
-                return [], []
-            return self._transcriber().transcribe(chain([first], spoken), self._settings.speech_languages, checkpoint)
+        spoken = (_counted(utterance) for block in blocks for utterance in block.utterances)
+        first = next(spoken, None)
+        if first is None:
+            return [], []
+        return self._transcriber().transcribe(chain([first], spoken), self._settings.speech_languages, checkpoint)
 
     def _load(self) -> Transcriber:
         settings = self._settings
@@ -94,7 +99,8 @@ def _counted(utterance: Utterance) -> Utterance:
 
 def build(app: AppContext) -> Service:
     children = ChildProcesses[Request, Event](f"{__package__}.child", hung_after=1500)
-    speech = Speech(app, children)
+    listener = Listener(app, children)
+    speech = Speech(app, listener)
     return Service(
         servicers=[speech],
         workers={
@@ -102,6 +108,8 @@ def build(app: AppContext) -> Service:
             SUBTITLES: Subtitles(app, children),
             CAPTIONS: Captions(app, children),
             SPELLING: Spelling(app),
+            VOICES: Voices(app, listener),
+            SOUNDS: Sounds(app, listener),
         },
         close=children.close,
     )

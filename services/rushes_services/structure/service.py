@@ -30,11 +30,12 @@ from rushes_services.pipeline.outputs import Outputs
 from rushes_services.pipeline.results import tracks_of
 from rushes_services.pipeline.service import Lazy, Service
 from rushes_services.pipeline.shots import cues_of
-from rushes_services.pipeline.stages import CASCADE, DCNN, DECODE, MEANING, STRUCTURE, WORD_TRACKS
+from rushes_services.pipeline.stages import CASCADE, DCNN, DECODE, MEANING, SPEAKERS, STRUCTURE, WORD_TRACKS
 from rushes_services.pipeline.work import Result, Task
 from rushes_services.platform import metrics
 from rushes_services.structure.meaning import Meaning
 from rushes_services.structure.profiles import match_profiles
+from rushes_services.structure.speakers import Speakers
 from rushes_services.wire import outlines
 
 _READERS = 8
@@ -116,4 +117,6 @@ def build(app: AppContext) -> Service:
     structure = Structure(app)
     for basis in get_args(Basis):
         metrics.OUTLINES.labels(basis)
-    return Service(servicers=[structure], workers={STRUCTURE: structure, MEANING: Meaning(app)})
+    return Service(
+        servicers=[structure], workers={STRUCTURE: structure, MEANING: Meaning(app), SPEAKERS: Speakers(app)}
+    )

@@ -24,7 +24,10 @@ HEADERS = {
 }
 
 _STATIC = Path(__file__).with_name("static")
-_PAGES = ("/", "/library", "/videos/{video}", "/detectors", "/bin", "/bins", "/bins/{bin}", "/saved", "/saved/{id}")
+_PAGES = (
+    *("/", "/library", "/videos/{video}", "/detectors", "/people"),
+    *("/bin", "/bins", "/bins/{bin}", "/saved", "/saved/{id}"),
+)
 
 
 async def not_found(request: Request, _: Exception) -> Response:

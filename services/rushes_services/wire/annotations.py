@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from rushes.types.annotations import Annotation, Track, TrackSpec, in_order
+from rushes.types.speakers import SPEAKER, SPEAKER_NAME
 from rushes.types.timecode import Timecode
 from rushes.v1 import video_pb2
 from rushes.words.corrections.correction import CorrectedLine, correction_id
@@ -60,6 +61,8 @@ def as_line(annotation: video_pb2.Annotation) -> video_pb2.Line:
         person=annotation.attributes.get("person"),
         job=annotation.attributes.get("job"),
         box=annotation.box if annotation.HasField("box") else None,
+        speaker=annotation.attributes.get(SPEAKER),
+        speaker_name=annotation.attributes.get(SPEAKER_NAME),
     )
 
 

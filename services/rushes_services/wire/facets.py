@@ -20,6 +20,7 @@ def counts(counted: FacetCounts, wanted: VideoFilter, *, of_videos: bool = False
 
 
 def _narrowing(facet: Facet, value: str, wanted: VideoFilter, of_videos: bool) -> pb.SearchRequest:
+    unit = pb.UNIT_VIDEO if of_videos else pb.UNIT_UNSPECIFIED  # A name alone gives ranges, where videos were counted.
     match facet.kind:
         case FacetKind.DATE:
             first, last = days_of(value)
@@ -31,7 +32,11 @@ def _narrowing(facet: Facet, value: str, wanted: VideoFilter, of_videos: bool) -
             return pb.SearchRequest(filter=Filter(fields={facet.name: value}))
         case FacetKind.LANGUAGE:
             return pb.SearchRequest(filter=Filter(languages=[value]))
-        case FacetKind.PERSON:  # A person alone would give ranges, where videos were counted.
-            return pb.SearchRequest(people=[value], by=pb.UNIT_VIDEO if of_videos else pb.UNIT_UNSPECIFIED)
+        case FacetKind.PERSON:
+            return pb.SearchRequest(people=[value], by=unit)
+        case FacetKind.MENTION:
+            return pb.SearchRequest(mentions=[value], by=unit)
+        case FacetKind.SOUND:
+            return pb.SearchRequest(sounds=[value], by=unit)
         case FacetKind.CONCEPT:
             return pb.SearchRequest(tags=[value])

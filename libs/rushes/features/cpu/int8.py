@@ -106,10 +106,14 @@ class Int8Graph:
 
     def _session(self, result: Node) -> Any:
         # The weights are handed over as they lie in memory; in the model's message they would be copied twice.
-        declared = [_declared(name, array, location="memory") for name, array in self._constants.items()]
+        weights = {name: array for name, array in self._constants.items() if array.dtype != np.int64}
+        declared = [
+            _declared(name, array, location="memory") if name in weights else numpy_helper.from_array(array, name)
+            for name, array in self._constants.items()
+        ]
         options = ort.SessionOptions()
-        values = [ort.OrtValue.ortvalue_from_numpy(array) for array in self._constants.values()]
-        options.add_external_initializers(list(self._constants), values)
+        values = [ort.OrtValue.ortvalue_from_numpy(array) for array in weights.values()]
+        options.add_external_initializers(list(weights), values)
         options.intra_op_num_threads = min(cores(), 8) if self._urgent else 1
         options.add_session_config_entry("session.force_spinning_stop", "1")
         options.log_severity_level = 3

@@ -15,6 +15,7 @@ from rushes.store.catalog.listing import Listing
 from rushes.store.catalog.matches import Matches
 from rushes.store.catalog.models import Models
 from rushes.store.catalog.occurrences import Occurrences
+from rushes.store.catalog.people import People
 from rushes.store.catalog.programmes import Programmes
 from rushes.store.catalog.refreshes import Refreshes
 from rushes.store.catalog.runs import Runs
@@ -23,10 +24,12 @@ from rushes.store.catalog.search_checks import SearchChecks
 from rushes.store.catalog.search_inputs import SearchInputs
 from rushes.store.catalog.searchable import Searchable
 from rushes.store.catalog.sightings import Sightings
+from rushes.store.catalog.sounds import TaughtSounds
 from rushes.store.catalog.stages import Stages
 from rushes.store.catalog.subtitles import Subtitles
 from rushes.store.catalog.videos import Videos
 from rushes.store.catalog.vocabularies import Vocabularies
+from rushes.store.catalog.voices import Voices
 from rushes.types.detectors import Kind
 
 
@@ -40,6 +43,9 @@ class Catalog:
         self.sightings = Sightings(database)
         self.videos = Videos(database)
         self.facets = Facets(database)
+        self.people = People(database)
+        self.voices = Voices(database)
+        self.sounds = TaughtSounds(database)
         self.listing = Listing(database)
         self.searchable = Searchable(database)
         self.search_inputs = SearchInputs(database)

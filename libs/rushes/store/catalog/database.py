@@ -89,6 +89,12 @@ class Database:
             alembic.set_main_option("script_location", f"{__package__}:migrations")
             command.upgrade(alembic, REVISION)
 
+    def empty_log(self) -> None:
+        """Rid SQLite's write-ahead log of what has been deleted. PostgreSQL's is its operator's to keep."""
+        if self._sqlite:
+            with self._write_lock, self._engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def close(self) -> None:
         self._engine.dispose()
 
@@ -121,6 +127,7 @@ def _sqlite(path: Path) -> Engine:
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: object) -> None:
         connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON")
+        connection.execute("PRAGMA secure_delete=ON")  # An erased voice must not linger in a free page.
 
     return engine
 

@@ -9,7 +9,7 @@ from typing import Any, Final
 from sqlalchemy import ColumnElement, Connection, delete, insert, select
 
 from rushes.errors import ConflictError, LimitError, NotFoundError
-from rushes.store.catalog import descriptions, history, refreshes, subtitles
+from rushes.store.catalog import descriptions, history, lifecycle, refreshes, subtitles
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.history import METADATA, SUBTITLES, UNDID, Change, Editor, Notes, Steps
 from rushes.store.catalog.merging import NEXT_STEP
@@ -21,6 +21,7 @@ from rushes.types.stored import stored, to_fields
 
 CHAPTER, SHOT = "chapter", "shot"  # the kinds that may not overlap
 CORRECTION: Final = "correction"
+SPEAKER: Final = "speaker"
 
 _MAX_ITEMS, _MAX_BYTES = 20_000, 3 * 2**20
 _MERGER = "merger"  # the client of a change that the server itself records, which nobody's Undo looks at
@@ -290,8 +291,11 @@ def _request_refreshes(
     stages: Collection[str],
 ) -> None:
     touched = [*wanted.values(), *(_content(current, key) for key in wanted)]
-    if any(content and content.kind == CORRECTION for content in touched):
+    kinds = {content.kind for content in touched if content}
+    if CORRECTION in kinds:
         refreshes.request(connection, video_id, stages, change)
+    if SPEAKER in kinds:
+        lifecycle.queue_facets(connection, [video_id])
 
 
 def _check(current: Mapping[str, Item], wanted: Wanted) -> None:

@@ -5,16 +5,16 @@ decoded all of it, the last one that did.
 """
 
 import secrets
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, Select, delete, insert, select, update
 
 from rushes.store.catalog import additions, announcements, garbage
 from rushes.store.catalog.inheritance import inherit
 from rushes.store.catalog.progress import load_steps, stages_finished
 from rushes.store.catalog.records import WHOLE, Fallback, Lane, Profile, Recipe, Run, StageNote, StageState, State
 from rushes.store.catalog.rows import load_run, load_runs, to_json
-from rushes.store.catalog.schema import facet_queue, occurrences, runs, stage_notes, steps, videos
+from rushes.store.catalog.schema import facet_queue, occurrences, runs, stage_notes, steps, videos, voices
 from rushes.types.stored import to_fields
 
 MIN_RECHECK_SECONDS = 2
@@ -103,7 +103,7 @@ def end_if_settled(connection: Connection, run: Run, finished: set[str], now: fl
         additions.add_run(connection, run, finished, now)
         connection.execute(update(videos).where(videos.c.id == run.video_id).values(serving_run_id=run.id))
         _retire(connection, [other for other in unretired(connection, run.video_id) if other.id != run.id], now)
-        queue_facets(connection, run.video_id)
+        queue_facets(connection, [run.video_id])
     elif run.recipe.first not in finished:  # Its first chunks may be of a file that changed as it was read.
         _stop_serving(connection, run)
     if run.recipe.profile is Profile.FULL:
@@ -113,10 +113,11 @@ def end_if_settled(connection: Connection, run: Run, finished: set[str], now: fl
     return state
 
 
-def queue_facets(connection: Connection, video_id: str) -> None:
-    """Have a video's languages and people read again. Its new number voids any reading that is under way."""
-    connection.execute(delete(facet_queue).filter_by(video_id=video_id))
-    connection.execute(insert(facet_queue).from_select(["video_id"], select(videos.c.id).filter_by(id=video_id)))
+def queue_facets(connection: Connection, video_ids: Select[str] | Collection[str]) -> None:
+    """Have some videos' languages, people and sounds read again. New numbers void any reading that is under way."""
+    connection.execute(delete(facet_queue).where(facet_queue.c.video_id.in_(video_ids)))
+    existing = select(videos.c.id).where(videos.c.id.in_(video_ids))
+    connection.execute(insert(facet_queue).from_select(["video_id"], existing))
 
 
 def recheck_time(now: float, wait: float) -> float:
@@ -213,6 +214,8 @@ def _folders_held(run: Run) -> set[str]:
 def _forget(connection: Connection, folders: set[str]) -> None:
     connection.execute(delete(steps).where(steps.c.folder.in_(folders)))
     connection.execute(delete(occurrences).where(occurrences.c.folder.in_(folders)))
+    if connection.execute(delete(voices).where(voices.c.folder.in_(folders))).rowcount:
+        queue_facets(connection, select(voices.c.video_id).where(voices.c.example_folder.in_(folders)))
 
 
 def _supersede(connection: Connection, earlier: Sequence[Run], new: Run, now: float) -> None:

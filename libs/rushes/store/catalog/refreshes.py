@@ -77,7 +77,7 @@ class Refreshes:
             if refresh.is_enough or not is_latest:
                 due = None if is_latest else self._database.now()
                 connection.execute(update(refreshes).filter_by(**key).values(due=due))
-            lifecycle.queue_facets(connection, refresh.video_id)
+            lifecycle.queue_facets(connection, [refresh.video_id])
         return is_latest and refresh.is_enough
 
     def latest_changes(self, stage: str, video_ids: Collection[str]) -> dict[str, int]:

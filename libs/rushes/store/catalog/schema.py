@@ -23,7 +23,7 @@ from sqlalchemy import (
     text,
 )
 
-REVISION = "21"
+REVISION = "22"
 
 CodePointText = Text().with_variant(Text(collation="C"), "postgresql")  # It sorts alike in the two databases.
 _Serial = BigInteger().with_variant(Integer, "sqlite")
@@ -144,16 +144,20 @@ languages = Table(
     Column("language", Text, primary_key=True, index=True),
 )
 
-people = Table(
-    "people",
+# Where each person and each sound is.
+named_ranges = Table(
+    "named_ranges",
     tables,
     Column("video_id", ForeignKey("videos.id", ondelete="CASCADE"), primary_key=True),
-    Column("name_folded", Text, primary_key=True, index=True),
+    Column("kind", Text, primary_key=True),
+    Column("name_folded", CodePointText, primary_key=True),
     Column("start", Double, primary_key=True),
     Column("end", Double, nullable=False),
     Column("name", Text, nullable=False),
+    Column("score", Double, nullable=False),
     Column("run_id", Text, nullable=False),  # The row counts only while this run serves.
     Column("hit", JSON, nullable=False),
+    Index(None, "kind", "name_folded", "score"),
 )
 
 # The videos whose rows in the two tables above are out of date.
@@ -163,6 +167,56 @@ facet_queue = Table(
     Column("number", _Serial, primary_key=True),
     Column("video_id", ForeignKey("videos.id", ondelete="CASCADE"), nullable=False, unique=True),
     sqlite_autoincrement=True,
+)
+
+# Each name that an editor has said is another's, with the name that the person goes by.
+person_names = Table(
+    "person_names",
+    tables,
+    Column("name_folded", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("person", Text, nullable=False),
+    Column("person_folded", Text, nullable=False, index=True),
+)
+
+# These embeddings are biometric data, and are stored nowhere else. The table is empty unless recognition is on.
+voices = Table(
+    "voices",
+    tables,
+    Column("folder", Text, primary_key=True),  # of the turns that it was heard in
+    Column("number", Integer, primary_key=True),
+    Column("video_id", ForeignKey("videos.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("seconds", Double, nullable=False),
+    Column("start", Double, nullable=False),  # of its longest turn
+    Column("end", Double, nullable=False),
+    Column("embedding", LargeBinary, nullable=False),
+    Column("name", Text),  # from a banner or an editor; empty if they show that it is of nobody known, or of several
+    Column("name_folded", Text, index=True),
+    Column("recognised", JSON(none_as_null=True)),  # the name that it has from another voice
+    Column("recognised_folded", Text, index=True),
+    Column("example_folder", Text, index=True),  # of that other voice
+)
+
+# The people whose voices are never kept, and a moment of each voice that was erased.
+erased_people = Table("erased_people", tables, Column("name_folded", Text, primary_key=True))
+
+erased_voices = Table(
+    "erased_voices",
+    tables,
+    Column("video_id", ForeignKey("videos.id", ondelete="CASCADE"), primary_key=True),
+    Column("time", Double, primary_key=True),
+)
+
+taught_sounds = Table(
+    "taught_sounds",
+    tables,
+    Column("name_folded", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("right_marks", Integer, nullable=False),
+    Column("wrong_marks", Integer, nullable=False),
+    Column("weights", LargeBinary, nullable=False),
+    Column("examples", LargeBinary, nullable=False),
 )
 
 sightings = Table(

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from rushes.features import spectrograms
 from rushes.types.arrays import Samples
 
-RATE = 16_000
+RATE = spectrograms.RATE
 WINDOW = 30 * RATE  # the most samples that Whisper takes at once
 STEP = 512  # The voice detector gives one probability for this many samples.
 STEP_SECONDS = STEP / RATE
@@ -43,8 +44,21 @@ class Utterance:
         return Utterance(self.start + first * STEP_SECONDS, samples, self.probabilities[first:end])
 
 
+@dataclass(frozen=True)
+class Block:
+    """Half a minute or so of a file's sound. Each block begins where the one before it ends."""
+
+    mix: Samples  # the sum of all the channels that differ
+    utterances: list[Utterance]
+
+
 def utterances(seconds: Iterable[Sequence[Samples]]) -> Iterator[list[Utterance]]:
-    """Yield the speech of each half-minute or so, in order. Each item given has every track, of shape (channels, n)."""
+    """Yield the speech of each of the `blocks`."""
+    return (block.utterances for block in blocks(seconds))
+
+
+def blocks(seconds: Iterable[Sequence[Samples]]) -> Iterator[Block]:
+    """Yield a file's sound, with the speech in it. Each item given has every track, of shape (channels, n)."""
     held: list[Samples] = []
     passed, stream = 0, iter(seconds)
     after_speech = False
@@ -65,7 +79,8 @@ def utterances(seconds: Iterable[Sequence[Samples]]) -> Iterator[list[Utterance]
             if last - first > _PADDING_STEPS:  # Any less is only the padding of what the next block starts with.
                 samples = _levelled(voices[voice][first * STEP : last * STEP])
                 in_block.append(Utterance((passed + first) * STEP_SECONDS, samples, probabilities[voice, first:last]))
-        yield in_block
+        mix = sum((voice[: cut * STEP] for voice in voices), np.zeros(cut * STEP, np.float32))
+        yield Block(mix, in_block)
 
         after_speech = any(_is_speech(utterance.probabilities) for utterance in in_block)
         passed, held = passed + cut, [track[:, cut * STEP :] for track in held]

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from google.protobuf.message import Message
 
 from rushes.errors import InvalidArgumentError
-from rushes.store.catalog.edits import Content, Item
+from rushes.store.catalog.edits import SPEAKER, Content, Item
 from rushes.text.terms import joined_terms
 from rushes.types.media import MediaInfo
 from rushes.v1 import editing_pb2 as pb
+from rushes_services.api.training.specs import checked_name
 from rushes_services.platform import limits
 from rushes_services.wire import messages
 
@@ -29,12 +30,16 @@ def checked_id(item: pb.Item) -> str:
 
 def content(item: pb.Item, info: MediaInfo) -> Content:
     if not (kind := item.WhichOneof("kind")):
-        raise InvalidArgumentError("An item must be a chapter, a shot, a card, an enrichment or a correction.")
+        raise InvalidArgumentError(
+            "An item must be a chapter, a shot, a card, an enrichment, a correction or a speaker."
+        )
     start, end = (_snap_to_frame(time, info) for time in (item.start, item.end))
     if not 0 <= start < end:
         raise InvalidArgumentError(f"A {kind} must start inside the video, and last for a frame or more.")
     if kind in ("card", "enrichment") and not getattr(item, kind).title.strip():
         raise InvalidArgumentError(f"The {kind} needs a title.")
+    if kind == SPEAKER and item.speaker.name:
+        item.speaker.name = checked_name(item.speaker.name, "speaker") if item.speaker.name.strip() else ""
     return packed(kind, start, end, pb.Item(**{kind: getattr(item, kind)}))
 
 

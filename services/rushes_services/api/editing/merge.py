@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from rushes.errors import ConflictError
-from rushes.store.catalog.edits import CORRECTION, Content, Item
+from rushes.store.catalog.edits import CORRECTION, SPEAKER, Content, Item
 from rushes.store.catalog.merging import NEXT_STEP, merge_fields
 from rushes.v1 import editing_pb2 as pb
 from rushes_services.api.editing import items
@@ -78,7 +78,7 @@ def _body(kind: str, fields: _Fields, rows: list[str]) -> pb.Item:
 
 def _whole_field(kind: str) -> str:
     """Return what to call the one field of an item that is merged whole."""
-    return "text" if kind == CORRECTION else "content"
+    return {CORRECTION: "text", SPEAKER: "name"}.get(kind, "content")
 
 
 def _merged_order(base: list[str], saved: list[str], wanted: list[str]) -> list[str]:

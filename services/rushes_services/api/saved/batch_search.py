@@ -17,8 +17,9 @@ from rushes_services.api.scopes import scope_for
 from rushes_services.api.search.backend import backend_for
 from rushes_services.api.search.coverage import coverage_warnings
 from rushes_services.api.search.framing import framing_filter
-from rushes_services.api.search.requests import has_subject, search_request
+from rushes_services.api.search.requests import has_names, has_subject, search_request
 from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.facets import update_facets
 from rushes_services.wire import hits
 
 MAX_HITS = 400  # of one search; this is fewer than marks or logic take into account
@@ -39,6 +40,7 @@ class BatchSearch:
         self._caller = app.caller_scope()
         self._wanted = requests.video_filter(message.filter)
         self._framing = framing_filter(message)
+        self._reads_facets = has_names(message) or bool(message.filter.languages)
         self._request: SearchRequest | None = None  # None for a search by a filter alone
         self.warnings: list[str] = []
         if has_subject(message):
@@ -50,6 +52,8 @@ class BatchSearch:
         readable = {video.id: video.run_id for video in videos if self._caller.has_video(video.id)}
         if not readable:
             return []
+        if self._reads_facets:
+            update_facets(self._app, self._app.stop.is_set)
         # The filter is applied to the batch alone, so its cost does not grow with the library.
         batch = replace(self._caller, readable=readable).unfiltered()
         scope = scope_for(self._app, self._wanted, self.unit, within=batch)

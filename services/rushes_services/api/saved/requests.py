@@ -41,5 +41,7 @@ def _named_values(given: Mapping[str, Any]) -> Iterator[str]:
             yield from (f"{field}: {text}" for field, text in sorted(value.items()))
         elif isinstance(value, Mapping):
             yield from _named_values(value)
+        elif value is True:
+            yield name
         else:
             yield f"{name.replace('_', ' ')}: {', '.join(value) if isinstance(value, list) else value}"

@@ -5,17 +5,24 @@ from typing import get_args
 
 from rushes.errors import InvalidArgumentError
 from rushes.search.parser import parse
-from rushes.search.query import Join, Leaf, LeafKind, Order, Picture, Query, SearchRequest, Unit
+from rushes.search.query import Join, Leaf, LeafKind, Named, Order, Picture, Query, SearchRequest, Unit
+from rushes.types.facets import RangeKind
 from rushes.v1 import search_pb2 as pb
 from rushes_services.api.training import marks
 from rushes_services.pipeline.context import AppContext
 from rushes_services.platform import limits
 
 UNITS = {pb.UNIT_SHOT: Unit.SHOT, pb.UNIT_SCENE: Unit.SCENE, pb.UNIT_VIDEO: Unit.VIDEO}
-METRIC_KINDS = (*get_args(LeafKind), "image", "logic", "marks", "links", "filter")
+METRIC_KINDS = (*get_args(LeafKind), "person", "sound", "image", "logic", "marks", "links", "filter")
 
 _ORDERS = {pb.ORDER_NEWEST: Order.NEWEST, pb.ORDER_OLDEST: Order.OLDEST}
-_MAX_NAMES = 20  # of people, and of tags
+_MAX_NAMES = 20  # of people, of sounds, and of tags
+_PRESENCES = {  # by whether people must be speaking, and whether they must be seen
+    (False, False): RangeKind.PERSON,
+    (True, False): RangeKind.SPEAKING,
+    (False, True): RangeKind.SEEN,
+    (True, True): RangeKind.ON_CAMERA,
+}
 
 
 def search_request(app: AppContext, message: pb.SearchRequest) -> tuple[SearchRequest, list[str]]:
@@ -23,14 +30,13 @@ def search_request(app: AppContext, message: pb.SearchRequest) -> tuple[SearchRe
     if message.by not in pb.Unit.values():
         raise InvalidArgumentError("A search is by shot, scene or video.")
     limits.at_most(limits.MARKS, message.marks, "The search", "marks")
-    people = _names(message.people, "people")
-    if people and not _has_query(message):
-        query: Query = Leaf("person", people[0])
-        people = people[1:]
+    named = _named(message)
+    if named and not _has_query(message):
+        query: Query | Named = named.pop(0)
     else:
         query = _query(message)
     marked, warnings = marks.read_marks(app, message.marks)
-    if marked and isinstance(query, Leaf) and query.kind != "person":
+    if marked and isinstance(query, Leaf):
         marked += tuple(marks.earlier_wrong_marks(app, query, marked))
     request = SearchRequest(
         query=query,
@@ -38,7 +44,7 @@ def search_request(app: AppContext, message: pb.SearchRequest) -> tuple[SearchRe
         sources=tuple(message.sources),
         marks=marked,
         rank_all=message.rank_all,
-        people=people,
+        named=tuple(named),
         tags=_names(message.tags, "tags"),
         order=order(message),
         group_copies=message.group_copies,
@@ -48,7 +54,12 @@ def search_request(app: AppContext, message: pb.SearchRequest) -> tuple[SearchRe
 
 def has_subject(message: pb.SearchRequest) -> bool:
     """Return whether a message looks for something in videos, and does not just filter them."""
-    return _has_query(message) or bool(message.people or message.shot_sizes or message.movements)
+    return _has_query(message) or has_names(message) or bool(message.shot_sizes or message.movements)
+
+
+def has_names(message: pb.SearchRequest) -> bool:
+    """Return whether a message asks for any person or sound."""
+    return bool(message.people or message.mentions or message.sounds or message.speaking or message.seen)
 
 
 def order(message: pb.SearchRequest) -> Order:
@@ -66,12 +77,25 @@ def metric_kind(request: SearchRequest) -> str:
             return "image"
         case Join():
             return "logic"
+        case Named(kind):
+            return "sound" if kind is RangeKind.SOUND else "person"
         case Leaf(kind):
             return kind
 
 
 def _has_query(message: pb.SearchRequest) -> bool:
     return bool(message.WhichOneof("query") or message.image)
+
+
+def _named(message: pb.SearchRequest) -> list[Named]:
+    if (message.speaking or message.seen) and not message.people:
+        raise InvalidArgumentError("Name the person who must be speaking or seen.")
+    presence = _PRESENCES[message.speaking, message.seen]
+    return [
+        *(Named(presence, name) for name in _names(message.people, "people")),
+        *(Named(RangeKind.SOUND, name) for name in _names(message.sounds, "sounds")),
+        *(Named(RangeKind.MENTION, name) for name in _names(message.mentions, "mentions")),
+    ]
 
 
 def _names(given: Sequence[str], what: str) -> tuple[str, ...]:
@@ -92,7 +116,7 @@ def _query(message: pb.SearchRequest) -> Query:
     if kind is None and (message.shot_sizes or message.movements):
         return Leaf("framing", "")
     if kind is None:
-        raise InvalidArgumentError("A search needs text, an image, a concept, an event, an object, people or a filter.")
+        raise InvalidArgumentError("A search needs text, an image, a concept, an event, an object, a name or a filter.")
     tree = parse(message.text) if kind == "text" else Leaf(kind, getattr(message, kind))
     if not message.image:
         return tree

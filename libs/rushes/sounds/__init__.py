@@ -1,0 +1,1 @@
+"""Finds speech, music, silence and other sounds."""

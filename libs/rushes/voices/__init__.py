@@ -1,0 +1,1 @@
+"""Tells voices apart, and learns whose they are."""

@@ -1,0 +1,65 @@
+"""Gives each stage that listens a video's sound, which is decoded and searched for speech only once.
+
+The first to ask sets it aside among the run's samples, which are swept when the run ends.
+"""
+
+from collections.abc import Callable, Generator
+from contextlib import closing
+
+import numpy as np
+from safetensors.numpy import load, save
+
+from rushes.store.catalog.lifecycle import samples_folder
+from rushes.words.speech.finding import Block, Utterance
+from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.work import Task
+from rushes_services.platform.child_processes import ChildProcesses
+from rushes_services.speech.protocol import Event, Listen, Request
+
+
+class Listener:
+    def __init__(self, app: AppContext, children: ChildProcesses[Request, Event]) -> None:
+        self._app = app
+        self._children = children
+
+    def blocks(self, task: Task) -> Generator[Block, None, None]:
+        """Yield a run's sound. A video with no sound track has none."""
+        assert task.run.info is not None
+        blobs, folder = self._app.blobs, f"{samples_folder(task.run)}/sound"
+        if stored_count := blobs.find(f"{folder}/count"):
+            for number in range(int(stored_count)):
+                task.checkpoint()
+                yield _unpacked(blobs.get(f"{folder}/{number:05}.safetensors"))
+            return
+        count = 0
+        with (
+            self._app.masters.for_task(task.run.video_id) as file,
+            closing(self.decoded(Listen(file, task.run.info.duration), task.checkpoint)) as decoded,
+        ):
+            for block in decoded:
+                packed = _packed(block)
+                blobs.put(f"{folder}/{count:05}.safetensors", packed)
+                count += 1
+                yield _unpacked(packed)  # so that a result does not depend on which stage came first
+        blobs.put(f"{folder}/count", str(count).encode())  # It is written last, so whoever finds it finds them all.
+
+    def decoded(self, request: Listen, checkpoint: Callable[[], None]) -> Generator[Block, None, None]:
+        with closing(self._children.run(request, checkpoint)) as events:
+            yield from (event for event in events if isinstance(event, Block))
+
+
+def _packed(block: Block) -> bytes:
+    arrays = {"mix": block.mix.astype(np.float16), "starts": np.array([each.start for each in block.utterances])}
+    for number, utterance in enumerate(block.utterances):
+        arrays[f"samples.{number}"] = utterance.samples.astype(np.float32)
+        arrays[f"probabilities.{number}"] = utterance.probabilities.astype(np.float32)
+    return save(arrays)
+
+
+def _unpacked(data: bytes) -> Block:
+    arrays = load(data)
+    utterances = [
+        Utterance(start, arrays[f"samples.{number}"], arrays[f"probabilities.{number}"])
+        for number, start in enumerate(arrays["starts"].tolist())
+    ]
+    return Block(arrays["mix"].astype(np.float32), utterances)
