@@ -21,12 +21,14 @@ from benchmarks import (
     meaning,
     objects,
     oxford,
+    people,
     plain_words,
     questions,
     scale,
     searching,
     shots,
     sizing,
+    sounds,
     speech,
     spelling,
     stories,
@@ -55,6 +57,7 @@ _SPEECH = (
 )
 _LINKS = (story_links.story_links, links.links, links.linked_copies)
 _SCREEN = (banners.real_banners, banners.banners, banners.other_scripts)
+_PEOPLE = (people.speakers, people.long_programme, people.banner_names, people.voices, people.listening_cost)
 _WORDS = (*_SPEECH, *_SCREEN, *_LINKS, searching.fusion, speech.full_job)
 BENCHMARKS = {
     benchmark.__name__: benchmark
@@ -74,6 +77,8 @@ BENCHMARKS = {
         stories.stories,
         stories.bulletins,
         *_WORDS,
+        *_PEOPLE,
+        sounds.sounds,
         meaning.meaning,
         meaning.meaning_fit,
         titles.titles,

@@ -30,7 +30,7 @@ from rushes.words.speech.finding import RATE, SPEECH_PROBABILITY, STEP_SECONDS, 
 from rushes.words.speech.parakeet.network import LANGUAGES
 from rushes.words.speech.sentences import words_of
 from rushes.words.speech.transcriber import Transcriber
-from tests import footage, voices
+from tests import footage, soundtracks
 
 _SCORE_BANDS = (0, 0.5, 0.7, 0.9)
 _SINTEL_CUES = (7, 8, 11, 12)  # those of the film that are in its trailer
@@ -45,10 +45,18 @@ def speech(bench: Bench) -> None:
         cues = {
             _without_subtitles(film, bare): _lines(subtitled, film, "subtitle") for film in sorted(films.glob("*.mp4"))
         }
-        chord, noise = voices.tone(20, 220, 277, 330), np.random.default_rng(0).normal(0, 0.05, 20 * voices.RATE)
+        chord, noise = (
+            soundtracks.tone(20, 220, 277, 330),
+            np.random.default_rng(0).normal(0, 0.05, 20 * soundtracks.RATE),
+        )
         wordless = [films / "tears-of-steel.webm"] + [
             footage.write(bare / f"{name}.mp4", footage.scene("street", 500), sound=[sound[None]])
-            for name, sound in {"silence": 0 * chord, "tone": voices.tone(20), "chord": chord, "noise": noise}.items()
+            for name, sound in {
+                "silence": 0 * chord,
+                "tone": soundtracks.tone(20),
+                "chord": chord,
+                "noise": noise,
+            }.items()
         ]
         rushes(library, "index", *cues, *wordless, trailer := films / "sintel-trailer.webm")
         blocks = (bench.data / "subtitles/vtt/sintel-en.vtt").read_text("utf-8").split("\n\n")
@@ -279,10 +287,10 @@ def narrated(bench: Bench) -> tuple[Path, list[str]]:
         captions = rows(bench.data / "msvd/captions.csv")
         script, pieces = list[str](), [np.zeros(0)]
         for row in random.Random(0).sample(captions, len(captions)):
-            if sum(map(len, pieces)) > 590 * voices.RATE:
+            if sum(map(len, pieces)) > 590 * soundtracks.RATE:
                 break
             script.append(row["caption"].rstrip(". ") + ".")
-            pieces += [voices.said(script[-1]), np.zeros(voices.RATE // 5)]
+            pieces += [soundtracks.said(script[-1]), np.zeros(soundtracks.RATE // 5)]
         _dub(programme.ten_minutes(bench.data, bench.work), np.concatenate(pieces).astype(np.float32), path)
         notes.write_text("\n".join(script), "utf-8")
     return path, notes.read_text("utf-8").splitlines()
@@ -291,12 +299,12 @@ def narrated(bench: Bench) -> tuple[Path, list[str]]:
 def _dub(silent: Path, sound: np.ndarray, path: Path) -> None:
     with av.open(silent) as source, av.open(path, "w") as output:
         pictures = output.add_stream_from_template(source.streams.video[0])
-        track = output.add_stream("aac", voices.RATE, layout="stereo")
+        track = output.add_stream("aac", soundtracks.RATE, layout="stereo")
         for number, packet in enumerate(one for one in source.demux(video=0) if one.dts is not None):
-            packet.stream, first = pictures, number * voices.RATE // 25
+            packet.stream, first = pictures, number * soundtracks.RATE // 25
             output.mux(packet)
-            if len(piece := sound[first : first + voices.RATE // 25]):
+            if len(piece := sound[first : first + soundtracks.RATE // 25]):
                 frame = av.AudioFrame.from_ndarray(np.stack([piece, piece]), "fltp", "stereo")
-                frame.rate, frame.pts, frame.time_base = voices.RATE, first, Fraction(1, voices.RATE)
+                frame.rate, frame.pts, frame.time_base = soundtracks.RATE, first, Fraction(1, soundtracks.RATE)
                 output.mux(track.encode(frame))
         output.mux(track.encode())

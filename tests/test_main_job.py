@@ -6,7 +6,7 @@ import pytest
 
 from tests.footage import BIKES, BUNNY, frames, scene, write
 from tests.programs import rushes
-from tests.voices import track
+from tests.soundtracks import track
 
 
 def test_clips_are_found_by_their_pictures_and_by_what_is_said_in_them(tmp_path, checkpoint):

@@ -67,7 +67,7 @@ def titles(hits):
 def test_each_value_narrows_the_search_to_as_many_hits_as_it_counts(search, asked):
     counts = search(SearchRequest(**asked, with_facets=True, page_size=1)).facets
     assert (counts.total, counts.complete) == (len(search(SearchRequest(**asked)).hits), True)
-    kinds = ["date", "folder", "field", "language", "person", "concept"]
+    kinds = ["date", "folder", "field", "language", "person", "mention", "concept"]
     assert [facet.kind for facet in counts.facets] == (kinds if "text" in asked else kinds[:-1])
     for facet in counts.facets:
         for value in facet.values[:3]:
@@ -84,7 +84,8 @@ def test_a_copy_is_another_use_and_a_later_moment_is_a_hit_of_its_own(news):
 
 
 def test_a_person_is_found_in_the_shot_of_their_banner_or_the_scene_that_speaks_of_them(news):
-    found = [hit for name in ("ada lovelace", "Babbage") for hit in news.client.search(people=[name])]
+    found = news.client.search(people=["ada lovelace"]) + news.client.search(mentions=["Babbage"])
+    assert news.client.search(people=["Babbage"]) == news.client.search(mentions=["Ada Lovelace"]) == []
     assert [(hit.title, hit.start, hit.end, hit.sources[0], hit.words[0].text) for hit in found] == [
         ("original", 2, 4, "banner", "Ada Lovelace"),
         ("retake", 0, 2, "mention", "Charles Babbage"),
@@ -97,10 +98,10 @@ def test_people_follow_a_correction(news):
     (video,) = client.videos(where=Filter(title="retake"))
     client.correct(video.id, line(client, video.id, "Babbage"), "We spoke to Mary Somerville in London.")
     settle(news)
-    assert [len(client.search(people=[name])) for name in ("Charles Babbage", "Mary Somerville")] == [0, 1]
+    assert [len(client.search(mentions=[name])) for name in ("Charles Babbage", "Mary Somerville")] == [0, 1]
     client.undo(video.id)
     settle(news)
-    assert len(client.search(people=["Charles Babbage"])) == 1
+    assert len(client.search(mentions=["Charles Babbage"])) == 1
 
 
 def test_a_caller_learns_nothing_of_the_people_and_fields_of_a_video_outside_their_scope(news, monkeypatch):
@@ -134,6 +135,7 @@ def test_a_backlog_of_facets_is_told_of_until_it_has_been_read(news):
     [
         ({"where": Filter(languages=["German!"])}, "not a language's code"),
         ({"where": Filter(name="a"), "tags": ["car"]}, "only narrows"),
+        ({"text": "a", "speaking": True}, "Name the person"),
         ({"people": [" "]}, "has no name"),
         ({"people": ["a\0"]}, "NUL"),
         ({"text": "a", "tags": ["a"] * 21}, "the limit is 20"),

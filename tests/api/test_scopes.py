@@ -44,6 +44,7 @@ NAME_A_VIDEO = {  # Each has the least that a request needs to name the video {v
     "CheckExport": {"export": {"video": "{video}"}},
     "ChangeBin": {"bin": BIN, "add": [{"id": "b", "clip": {"video": "{video}", "end": 1}}]},
     "TeachDetector": {"name": "studio", "labels": [{"video": "{video}"}]},
+    "TeachSound": {"name": "gong", "marks": [{"video": "{video}"}]},
     "TrainEvents": {"labels": [{"video": "{video}", "event": "a"}]},
 }
 REACH_OTHER_VIDEOS = {  # Each request shows the hidden video to a caller who may read it.
@@ -71,6 +72,8 @@ REACH_OTHER_VIDEOS = {  # Each request shows the hidden video to a caller who ma
         {"filter": {"from_date": "1990-01-01"}, "page_size": 1000},
         {"concept": "studio"},
         {"object": "poster"},
+        {"people": ["mole"]},
+        {"text": "Mole"},
     ],
     "FindLinks": [{"video": "{follow_up}", "limit": 100}],
     "FindObject": [{"views": [{"image": "{picture}"}]}],
@@ -80,6 +83,10 @@ REACH_OTHER_VIDEOS = {  # Each request shows the hidden video to a caller who ma
     "RunSavedSearch": [{"search": SAVED}],
     "ListSavedSearchMatches": [{"search": SAVED}],
     **{name: [] for name in ("CreateSavedSearch", "RenameSavedSearch", "MarkMatchesSeen")},  # These only count.
+    "ListPeople": [{}],
+    "GetPerson": [{"name": "Mole"}],
+    "RenamePerson": [{"name": "Mole", "new_name": "Mole of the classified harbour"}],
+    **{name: [] for name in ("SplitPerson", "ErasePerson")},  # They find the person as GetPerson does.
     "ListLabels": [{"name": "studio"}],
     "GetIndexStats": [],  # It only counts, and has a test of its own.
 }
@@ -89,7 +96,7 @@ READ_NO_VIDEO = """ListConcepts AddConcepts DeleteConcept DescribeEvent SaveObje
     ListSavedSearches DeleteSavedSearch
     DeleteVocabulary SaveProgramme ListProgrammes DeleteProgramme DetectShots CheckPlayback Transcribe ReadImage
     EmbedImages ScoreFeatures RefineScores ScoreConcepts MapText MapEvent StreamConceptEmbeddings
-    MapMeaning""".split()  # noqa: SIM905
+    MapMeaning GetRecognition SetRecognition ListSounds DeleteSound""".split()  # noqa: SIM905
 
 
 def public_calls():
@@ -153,6 +160,9 @@ class Library:
             sent = write(folder / f"{number}.mp4", scene("car", 6 + number))
             client.upload(sent, name="sent twice.mp4", profile="fast", metadata=metadata)
         rig.drain()
+
+        client.name_speaker(hidden.id, 0, 1, "Mole")
+        client.rename_person("Mole", f"Mole of the {SECRET} harbour")
 
         rig.app.rights = lambda caller: VideoFilter(fields={"Access": "open"} if caller == "Guest" else {})
         keyframe = next(iter(client.shots(hidden.id))).keyframes[0]

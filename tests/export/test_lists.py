@@ -106,3 +106,17 @@ def test_no_clips_make_an_empty_list_but_no_timeline():
 def test_listing_the_formats_loads_none_of_their_libraries():
     code = "import sys, rushes.export; sys.exit(bool({'aaf2', 'opentimelineio', 'av'} & set(sys.modules)))"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_speakers_name_stays_text_in_each_format():
+    first, second = (Clip(PAL, start, start + 1, "Hello", speaker=name) for start, name in ((0, "<b>=A&B"), (2, "=1")))
+    assert "<v &lt;b&gt;=A&amp;B>Hello" in export("vtt", first, second).decode()
+    assert "\uff1cb>=A&B: Hello" in export("srt", first, second).decode()
+    assert [row["speaker"] for row in rows(first, second)] == ["<b>=A&B", "'=1"]
+
+
+def test_a_cue_sheet_has_each_pieces_times_and_room_for_the_rest():
+    content = export("cuesheet", Clip(PAL, 2, 65, "music", tags=("background",))).decode("utf-8-sig")
+    (row,) = csv.DictReader(io.StringIO(content))
+    assert (row["Cue"], row["Duration"], row["Use"], row["Composer"]) == ("1", "0:01:03", "background", "")
+    assert (row["In"], row["Out"]) == ("10:00:02:00", "10:01:05:00")

@@ -8,7 +8,7 @@ import pytest
 
 from tests.footage import scene, write
 from tests.pipeline.rig import Rig
-from tests.voices import with_banner
+from tests.soundtracks import with_banner
 
 
 @pytest.fixture(scope="module")

@@ -36,7 +36,7 @@ from rushes_services.pipeline.stages import (
 from rushes_services.platform.child_processes import ChildProcesses
 from tests.footage import scene, write
 from tests.pipeline.rig import Rig, sabotage, srt
-from tests.voices import track, with_banner
+from tests.soundtracks import track, with_banner
 
 TINY = {"speech_model": "openai/whisper-tiny", "entity_model": "none"}
 MADE_WITHOUT = dict.fromkeys(("meaning", "words", "structure"), "warning")

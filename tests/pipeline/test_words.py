@@ -18,7 +18,7 @@ from rushes_services.api.ingest.watcher import Watcher
 from rushes_services.pipeline.stages import CASCADE, DCNN, DECODE, INDEXER
 from tests.footage import BIKES, bars, black, frames, scene, write
 from tests.pipeline.rig import Rig, srt
-from tests.voices import track, with_banner
+from tests.soundtracks import track, with_banner
 
 TINY = {"speech_model": "openai/whisper-tiny"}
 

@@ -81,6 +81,12 @@ class Library:
     def backend(self, word_sources=("speech", "subtitle", "screen")):
         return Backend(self, self, self, self, self, self, "model", DEFAULT_ENCODER.calibration, word_sources)
 
+    def known_name(self, kind, name, scope):
+        return None
+
+    def longer_names(self, kind, name, scope):
+        return []
+
     def search(self, query, scope=EVERYTHING, size=100, cursor=None, **options):
         request = SearchRequest(parse(query) if isinstance(query, str) else query, **options)
         return Searcher(self.backend(), self.cache).search(request, scope, size, cursor)

@@ -1,6 +1,5 @@
 """Facets, narrowing, order by date and groups of copies, in a library in memory."""
 
-from collections import defaultdict
 from dataclasses import replace
 from datetime import date
 
@@ -12,16 +11,17 @@ from hypothesis import strategies as st
 from rushes.search.facets import FacetedMatch, count_facets
 from rushes.search.grouping import MAX_GROUP
 from rushes.search.paging import RankingCache
-from rushes.search.query import Leaf, Order, SearchRequest, Unit
+from rushes.search.query import Leaf, Named, Order, SearchRequest, Unit
 from rushes.search.results import Limits
 from rushes.search.searcher import Searcher
 from rushes.text import fold
-from rushes.types.facets import BANNER, MENTION, PersonRange, VideoFacets
+from rushes.types.facets import NamedRange, RangeKind, VideoFacets
 from rushes.types.hits import NearMiss, SegmentHit
 from rushes.types.search import SearchScope
 from tests.search.library import EVERYTHING, Library
 
 DOG = Leaf("text", "a dog")
+PERSON = RangeKind.PERSON
 MATCH, MISS = 0.08, -0.08  # margins
 
 
@@ -31,7 +31,7 @@ class Archive(Library):
     def __init__(self, **limits):
         super().__init__()
         self.limits = Limits(**limits)
-        self.videos, self.looks, self.people = {}, {}, defaultdict(list)
+        self.videos, self.looks = {}, {}
 
     def video(self, video, day="2020-01-01", paths=("/a/b.mxf",), fields=None, languages=()):
         self.videos[video] = VideoFacets(date.fromisoformat(day), list(paths), fields or {}, list(languages), [])
@@ -42,9 +42,8 @@ class Archive(Library):
         self.shot(video, start, start + 4, tags, dog=dog)
         self.looks[self.keyframes[-1][0].keyframe] = 10 + len(self.looks) if look is None else look, take
 
-    def person(self, name, video, start, end, source=BANNER):
-        self.videos[video].people.append(PersonRange(name, start, end))
-        self.people[fold(name)].append(SegmentHit(video, video, "", start, "", start, end, "", sources=(source,)))
+    def person(self, name, video, start, end, kind=PERSON):
+        self.videos[video].ranges.append(NamedRange(kind, name, start, end))
 
     def vectors(self, records, scope):
         return {record.keyframe: np.eye(1, 400, self.looks[record.keyframe][0])[0] for record in records}
@@ -65,11 +64,34 @@ class Archive(Library):
     def tags(self, records, scope):
         return {record.keyframe: [tag.name for tag in record.concepts] for record, _ in self.keyframes}
 
-    def names_like(self, name, scope):
-        return [name] if fold(name) in self.people else [known for known in self.people if fold(name) in known.split()]
+    def ranges(self, run_ids, kinds, scope):
+        videos = self.of_runs(run_ids, scope)
+        return {run: [span for span in video.ranges if span.kind in kinds] for run, video in videos.items()}
 
-    def hits_on(self, name, scope):
-        return [hit for hit in self.people[fold(name)] if scope.has_run(hit.run_id)]
+    def spans(self, kind, scope):
+        return [
+            (run, span)
+            for run in filter(scope.has_run, self.videos)
+            for span in self.videos[run].ranges
+            if span.kind is kind
+        ]
+
+    def known_name(self, kind, name, scope):
+        return next((span.name for _, span in self.spans(kind, scope) if fold(span.name) == fold(name)), None)
+
+    def longer_names(self, kind, name, scope):
+        return sorted({span.name for _, span in self.spans(kind, scope) if fold(name) in fold(span.name).split()})
+
+    def hits_on(self, kind, names, scope, limit):
+        spans = [(run, span) for run, span in self.spans(kind, scope) if fold(span.name) in map(fold, names)]
+        hits = [
+            SegmentHit(run, run, "", span.start, "", span.start, span.end, "", sources=("speaker",))
+            for run, span in spans
+        ]
+        return [(0.95, hit) for hit in hits[:limit]]
+
+    def runs_with(self, kind, names, scope):
+        return {hit.run_id for _, hit in self.hits_on(kind, names, scope, None)}
 
     def page(self, request, scope=EVERYTHING, size=1000, cursor=None, facets_under=None):
         return Searcher(self.backend(), self.cache, self.limits).search(request, scope, size, cursor, facets_under)
@@ -109,9 +131,10 @@ def archives(draw):
 
 def narrowed(archive, request, facet, value):
     """Return the request and the scope that a facet's value stands for."""
-    if facet.kind in ("person", "concept"):
-        option = "people" if facet.kind == "person" else "tags"
-        return replace(request, **{option: (*getattr(request, option), value)}), EVERYTHING
+    if facet.kind == "person":
+        return replace(request, named=(*request.named, Named(PERSON, value))), EVERYTHING
+    if facet.kind == "concept":
+        return replace(request, tags=(*request.tags, value)), EVERYTHING
     passes = {
         "date": lambda video: str(video.date).startswith(value),
         "folder": lambda video: any(path.startswith(value) for path in video.paths),
@@ -209,19 +232,27 @@ def test_a_video_is_found_by_a_person_who_is_not_in_its_best_shot():
     archive.footage("a", 0, MATCH)
     archive.footage("a", 4, MATCH / 2)
     archive.person("Ada Byron", "a", 4, 8)
-    assert archive.groups(SearchRequest(DOG, Unit.VIDEO, people=("ada byron",))) == [[("a", 4)]]
+    assert archive.groups(SearchRequest(DOG, Unit.VIDEO, named=(Named(PERSON, "ada byron"),))) == [[("a", 4)]]
 
 
-def test_a_person_alone_gives_banners_before_mentions_and_says_who_was_meant():
+def test_a_person_alone_is_found_where_they_are_and_the_answer_says_who_was_meant():
     archive = Archive()
-    for video, source in (("a", MENTION), ("b", BANNER)):
+    for video, kind in (("a", RangeKind.MENTION), ("b", PERSON)):
         archive.video(video)
-        archive.person("Ada Byron", video, 4, 8, source)
-    page = archive.page(SearchRequest(Leaf("person", "Byron")))
-    assert [record.video_id for _, record in page.hits] == ["b", "a"]
-    assert page.warnings == ("'Byron' was taken to mean ada byron.",)
-    unknown = archive.page(SearchRequest(Leaf("person", "Babbage")))
+        archive.person("Ada Byron", video, 4, 8, kind)
+    page = archive.page(SearchRequest(Named(PERSON, "Byron")))
+    assert [record.video_id for _, record in page.hits] == ["b"]
+    assert page.warnings == ("'Byron' was taken to mean Ada Byron.",)
+    unknown = archive.page(SearchRequest(Named(PERSON, "Babbage")))
     assert (unknown.hits, unknown.warnings[0][:23]) == ([], "Nobody called 'Babbage'")
+
+
+def test_a_shot_that_only_touches_a_turn_is_not_that_persons():
+    archive = Archive()
+    archive.footage("a", 0)
+    archive.footage("a", 4)
+    archive.person("Ada Byron", "a", 3.7, 8)
+    assert archive.groups(SearchRequest(DOG, named=(Named(PERSON, "Ada Byron"),))) == [[("a", 4)]]
 
 
 def counted(kind, videos, folder=""):

@@ -33,7 +33,16 @@ from rushes.types.outline import Outline
 from rushes.types.postings import Postings
 from rushes.types.stored import from_fields, json_adapter, schema_nodes, stored, stored_names, to_fields
 from rushes_services.pipeline.model_store import EventTrainingSpec, TrainingSpec
-from rushes_services.pipeline.products import Annotations, Chunk, Json, KeypointFrames, ModelScores, Playback, Scores
+from rushes_services.pipeline.products import (
+    Annotations,
+    Chunk,
+    Json,
+    KeypointFrames,
+    ModelScores,
+    Playback,
+    Scores,
+    Turns,
+)
 
 ROOT = Path(__file__).parents[2]
 SAMPLES = Path(__file__).with_name("stored")
@@ -62,12 +71,14 @@ JSON_FORMATS = {
     "scores": Scores,
     "text": Annotations,
     "training-order": TrainingSpec,
+    "turns": Turns,
 }
 
 # The values of each enumeration within those formats.
 ENUMERATIONS = {
     "agsda agsda-mtl linear-svm kernel-svm logistic-bag lasso-mtl amtl cmtl",
     "all visual title",
+    "banner voice editor",
     "black bars slate credits freeze",
     "cascade late-fusion pruned-fusion",
     "concept event object",

@@ -2,12 +2,14 @@
 
 from datetime import date
 
-from rushes.store.catalog.facets import WordFacets
+from rushes.store.catalog.facets import NamedHit, WordFacets
 from rushes.store.catalog.records import Lane, VideoFilter
-from rushes.types.facets import PersonRange, VideoFacets
+from rushes.types.facets import NamedRange, RangeKind, VideoFacets
 from rushes.types.hits import SegmentHit
 from rushes.types.search import WHOLE_LIBRARY, SearchScope
 from tests.store.test_catalog import RESCORED, admit, catalog, finish, location  # noqa: F401
+
+PERSON = RangeKind.PERSON
 
 
 def indexed(catalog, path, name, languages, **metadata):  # noqa: F811
@@ -16,7 +18,7 @@ def indexed(catalog, path, name, languages, **metadata):  # noqa: F811
     finish(catalog, run)
     (number,) = catalog.facets.queued(10)
     hit = SegmentHit(run.id, run.video_id, "", 1, "", 0, 4, "", sources=("banner",))
-    catalog.facets.put({number: WordFacets(languages, [(name, hit)])})
+    catalog.facets.put({number: WordFacets(languages, [NamedHit(PERSON, name, 0.9, hit)])})
     return run
 
 
@@ -26,17 +28,21 @@ def test_a_scope_sees_the_facets_of_its_own_videos_until_they_are_deleted(catalo
     theirs = indexed(catalog, "/b.mp4", "Lord Byron", ["en"], transmission_date=date(2021, 1, 1))
     scope = SearchScope({ours.id})
     expected = VideoFacets(
-        date(2020, 1, 2), ["/a.mp4"], {"Desk": "Köln"}, ["de", "en"], [PersonRange("Ada Byron", 0, 4)]
+        date(2020, 1, 2), ["/a.mp4"], {"Desk": "Köln"}, ["de", "en"], [NamedRange(PERSON, "Ada Byron", 0, 4)]
     )
     assert facets.of_runs([ours.id, theirs.id], scope) == {ours.id: expected}
-    assert facets.names_like("BYRON", WHOLE_LIBRARY) == ["Ada Byron", "Lord Byron"]
-    assert (facets.names_like("byron", scope), facets.names_like("yron", scope)) == (["Ada Byron"], [])
-    assert [len(facets.hits_on(name, scope)) for name in ("ADA  BYRON", "Lord Byron")] == [1, 0]
+    assert facets.longer_names(PERSON, "BYRON", WHOLE_LIBRARY) == ["Ada Byron", "Lord Byron"]
+    assert (facets.longer_names(PERSON, "byron", scope), facets.longer_names(PERSON, "yron", scope)) == (
+        ["Ada Byron"],
+        [],
+    )
+    assert [len(facets.hits_on(PERSON, [name], scope, 9)) for name in ("ADA  BYRON", "Lord Byron")] == [1, 0]
+    assert facets.runs_with(PERSON, ["ada byron", "lord byron"], scope) == {ours.id}
     assert facets.runs_by_date(WHOLE_LIBRARY, 9, descending=True) == [theirs.id, ours.id]
     assert catalog.videos.serving_runs(VideoFilter(languages=frozenset({"de", "en"})), WHOLE_LIBRARY) == [ours.id]
 
     catalog.intake.delete(ours.video_id)
-    assert facets.names_like("Byron", WHOLE_LIBRARY) == ["Lord Byron"]
+    assert facets.longer_names(PERSON, "Byron", WHOLE_LIBRARY) == ["Lord Byron"]
 
 
 def test_what_was_read_before_a_later_run_ended_is_not_stored(catalog):  # noqa: F811

@@ -16,7 +16,7 @@ from rushes import Client, Metadata
 from rushes.v1.editing_pb2 import Chapter, Item
 from tests.footage import scene, write
 from tests.programs import rushes, serving
-from tests.voices import track, with_banner
+from tests.soundtracks import track, with_banner
 
 ROOT = Path("/media")
 DATA, FOOTAGE = ROOT / "data", ROOT / "footage"

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from tests.web.browsing import barriers, open_panel, press
 
-PANELS = ("Transcript", "Chapters", "Shots", "Cards", "Enrich", "Objects", "Related", "Details")
+PANELS = ("Transcript", "Sound", "Chapters", "Shots", "Cards", "Enrich", "Objects", "Related", "Details")
 
 
 @pytest.mark.parametrize(("scheme", "width", "height"), [("light", 1366, 768), ("dark", 375, 740)])
@@ -37,6 +37,7 @@ def test_no_page_has_a_serious_barrier_or_is_wider_than_the_screen(visit, master
         ("/?q=rabbit&all=1", ".hit"),
         ("/library", ".entry"),
         ("/detectors", "h1"),
+        ("/people", "h1"),
         ("/saved", ".empty"),
     ):
         page.goto(path)

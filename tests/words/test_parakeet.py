@@ -19,7 +19,7 @@ from rushes.words.speech.sentences import words_of
 from rushes.words.speech.transcriber import Transcriber
 from rushes.words.speech.windows import Window
 from tests.footage import DATA
-from tests.voices import said
+from tests.soundtracks import said
 
 pytestmark = pytest.mark.slow
 

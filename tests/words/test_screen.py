@@ -9,7 +9,7 @@ from rushes.words.screen.reader import TextReader
 from rushes.words.screen.roles import annotate
 from rushes.words.screen.tracking import TextTracker
 from tests.footage import scene
-from tests.voices import with_banner
+from tests.soundtracks import with_banner
 
 pytestmark = pytest.mark.slow
 

@@ -15,7 +15,7 @@ from rushes.words.speech.sentences import Word, lines, tightened, whole_words
 from rushes.words.speech.transcriber import Transcriber
 from rushes.words.speech.windows import Window
 from tests.footage import DATA, black, write
-from tests.voices import said, tone, track
+from tests.soundtracks import said, tone, track
 
 pytestmark = pytest.mark.slow
 

@@ -126,13 +126,15 @@ class Planner:
             return self._fused(pictures, ListRetriever([]))
         is_person = mapping.has_person and not mapping.names[0].rest
         mentions = self._mentions(word_query, is_person=is_person)
-        if own_words := self._own_words(text, is_person=is_person):
-            return _before(own_words, self._fused(NearMissRetriever(pictures), mentions))
-        if mapping.has_person or mapping.kind is QueryKind.NONSENSE:
+        own_words = self._own_words(text, is_person=is_person or text.istitle())
+        is_speaker = own_words is not None and len(word_query.terms) > 1  # One word, such as "Knight", may be a thing.
+        if mapping.has_person or is_speaker or mapping.kind is QueryKind.NONSENSE:
             # A look-alike is no match, nor is talk of somebody similar; and nonsense is like anything.
-            return self._fused(NearMissRetriever(pictures), mentions)
-        words = self._words_and_meaning(text, word_query, mapping, mentions)
-        return self._fused(LetteringRetriever(self._backend, pictures, word_query), words)
+            retriever = self._fused(NearMissRetriever(pictures), mentions)
+        else:
+            words = self._words_and_meaning(text, word_query, mapping, mentions)
+            retriever = self._fused(LetteringRetriever(self._backend, pictures, word_query), words)
+        return _before(own_words, retriever) if own_words else retriever
 
     def _own_words(self, name: str, *, is_person: bool) -> Retriever | None:
         """Return the retriever of a speaker's turns, if this is a speaker's name. Part of one will do for a person."""

@@ -17,7 +17,7 @@ BUILT_IN = (*network.NAMES, SILENCE)
 
 _PIECES_A_SECOND = 10  # Silence and speech are timed to so fine a step, and other sounds to the second.
 _SILENT_RMS = 10 ** (-60 / 20)
-_MIN_SILENT_SECONDS = 1.0
+_MIN_SILENT_SECONDS = 2.0  # Anything shorter is a pause.
 _MAX_PAUSE_SECONDS = 1.5  # within a range of speech
 _MIN_VOICE_PROBABILITY = 0.2  # The voice detector takes some barks and cries for speech, which the network does not.
 
@@ -45,7 +45,7 @@ class Embeddings:
 
 def find_sounds(blocks: Iterable[Block], encoder: SoundEncoder, duration: float) -> tuple[list[Annotation], Embeddings]:
     """Return a video's sounds in order of start, and what is kept for finding others later."""
-    piece_count = int(np.ceil(duration)) * _PIECES_A_SECOND
+    piece_count = max(int(np.ceil(duration * _PIECES_A_SECOND)), 1)
     speech = np.zeros(piece_count, np.float32)
     levels, probabilities, kept_vectors, kept_seconds = [], [], [], []
     first_second = 0

@@ -45,14 +45,16 @@ def named_turns(turns: Sequence[Turn], banners: Sequence[Banner], shots: Sequenc
     A voice that gets two names may be two people who sound alike. Only the stretch under each banner is then named.
     """
     stretches = _stretches(turns)
+    under = {banner: _stretch_under(banner, stretches) for banner in banners}
+    possible = [_Claim(banner, stretch) for banner, stretch in under.items() if stretch]
     claims_by_voice: defaultdict[int, list[_Claim]] = defaultdict(list)
-    for banner in banners:
-        stretch = _stretch_under(banner, stretches)
-        if stretch is None or _has_rival(banner, banners):
-            continue
-        claims = claims_by_voice[stretch.voice]
-        if not _is_voice_over(stretch, banner, shots) and not _has_narrated(stretch, stretches, claims, shots):
-            claims.append(_Claim(banner, stretch))
+    for claim in possible:
+        claims = claims_by_voice[claim.stretch.voice]
+        of_stretch = [other for other in possible if other.stretch == claim.stretch]
+        is_in_doubt = _has_rival(claim.banner, banners) or not _agree(of_stretch)
+        has_narrated = not claims and _has_narrated(claim.stretch, stretches, shots)
+        if not (is_in_doubt or has_narrated or _is_voice_over(claim.stretch, claim.banner, shots)):
+            claims.append(claim)
     return [replace(turn, naming=_naming(turn, claims_by_voice[turn.voice])) for turn in turns]
 
 
@@ -96,12 +98,10 @@ def _is_voice_over(stretch: Turn, banner: Banner, shots: Sequence[TimeRange]) ->
     return any(_count_shots(side, shots) >= _NARRATED_SHOTS for side in ((stretch.start, start), (end, stretch.end)))
 
 
-def _has_narrated(
-    stretch: Turn, stretches: Sequence[Turn], claims: Sequence[_Claim], shots: Sequence[TimeRange]
-) -> bool:
-    """Return whether a voice that has no name yet has already been heard over a run of pictures."""
+def _has_narrated(stretch: Turn, stretches: Sequence[Turn], shots: Sequence[TimeRange]) -> bool:
+    """Return whether a voice has already been heard over a run of pictures."""
     earlier = [other for other in stretches if other.voice == stretch.voice and other.end <= stretch.start]
-    return not claims and any(_count_shots((other.start, other.end), shots) >= _NARRATED_SHOTS for other in earlier)
+    return any(_count_shots((other.start, other.end), shots) >= _NARRATED_SHOTS for other in earlier)
 
 
 def _count_shots(span: TimeRange, shots: Sequence[TimeRange]) -> int:

@@ -41,7 +41,8 @@ class NamedHits:
 
     def all(self) -> list[NamedHit]:
         distinct: dict[tuple[RangeKind, str, float], NamedHit] = {}
-        for named in (*self._of_people(), *self._of_mentions(), *self._of_sounds()):
+        people = list(self._of_people())
+        for named in (*people, *self._of_mentions(people), *self._of_sounds()):
             if len(named.name) <= limits.NAME:
                 distinct.setdefault((named.kind, fold(named.name), named.hit.start), named)
         return list(distinct.values())
@@ -86,11 +87,15 @@ class NamedHits:
         usual = self._usual_names([name for name, _, _ in sightings])
         return [(name, span, moment) for name, (_, span, moment) in zip(usual, sightings, strict=True)]
 
-    def _of_mentions(self) -> Iterator[NamedHit]:
+    def _of_mentions(self, people: Sequence[NamedHit]) -> Iterator[NamedHit]:
+        """Yield the scenes that name somebody who is not there. A scene's names include those on its banners."""
         mentions = [(each.name, scene) for scene in self._scenes for each in scene.entities if each.kind == "person"]
         usual = self._usual_names([name for name, _ in mentions])
         for name, (_, scene) in zip(usual, mentions, strict=True):
-            yield self._named(RangeKind.MENTION, name, (scene.start, scene.end), _MENTION_SCORE, MENTION)
+            span = scene.start, scene.end
+            there = ((each.hit.start, each.hit.end) for each in people if fold(each.name) == fold(name))
+            if not any(shared_seconds(span, other) for other in there):
+                yield self._named(RangeKind.MENTION, name, span, _MENTION_SCORE, MENTION)
 
     def _of_sounds(self) -> Iterator[NamedHit]:
         for sound in self._on(SOUND_TRACK):

@@ -45,11 +45,9 @@ def _take_in_names(app: AppContext, runs_by_folder: dict[str, Run]) -> None:
     names = {voice: known[voice.folder].get(voice.number) for voice in kept}
     changed = {voice: name for voice, name in names.items() if name != voice.name}
 
-    usual_names = app.catalog.people.usual_names([name for name in changed.values() if name])
-    people = {voice: fold(usual_names.get(fold(name), name)) for voice, name in changed.items() if name}
-    erased = voices.erased_among(people.values())
+    erased = voices.erased_among([name for name in changed.values() if name])
     if erased:
-        _erase(app, erased, [voice for voice, person in people.items() if person in erased])
+        _erase(app, erased, [voice for voice, name in changed.items() if fold(name or "") in erased])
     examples = [voice for voice, name in changed.items() if name or voice.name]  # the new, and the former
     if changed:
         voices.name(changed, {voice.video_id for voice in _unnamed_like(app, examples) if voice not in changed})

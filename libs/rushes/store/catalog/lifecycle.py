@@ -214,8 +214,8 @@ def _folders_held(run: Run) -> set[str]:
 def _forget(connection: Connection, folders: set[str]) -> None:
     connection.execute(delete(steps).where(steps.c.folder.in_(folders)))
     connection.execute(delete(occurrences).where(occurrences.c.folder.in_(folders)))
-    if connection.execute(delete(voices).where(voices.c.folder.in_(folders))).rowcount:
-        queue_facets(connection, select(voices.c.video_id).where(voices.c.example_folder.in_(folders)))
+    connection.execute(delete(voices).where(voices.c.folder.in_(folders)))
+    queue_facets(connection, select(voices.c.video_id).where(voices.c.example_folder.in_(folders)))
 
 
 def _supersede(connection: Connection, earlier: Sequence[Run], new: Run, now: float) -> None:

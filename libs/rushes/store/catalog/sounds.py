@@ -33,17 +33,29 @@ class TaughtSounds:
         columns = taught_sounds.c
         query = select(columns.name, columns.author, columns.right_marks, columns.wrong_marks, columns.weights)
         with self._database.reading() as connection:
-            rows = connection.execute(query.order_by(columns.name_folded))
-            return [TaughtSound(**row._asdict() | {"weights": np.frombuffer(row.weights, "<f4")}) for row in rows]
+            rows = connection.execute(query.order_by(columns.name_folded)).all()
+        return [
+            TaughtSound(name, author, right, wrong, np.frombuffer(weights, "<f4"))
+            for name, author, right, wrong, weights in rows
+        ]
 
     def examples(self, name: str) -> bytes | None:
         with self._database.reading() as connection:
-            examples: bytes | None = connection.scalar(select(taught_sounds.c.examples).filter_by(name_folded=fold(name)))
+            examples: bytes | None = connection.scalar(
+                select(taught_sounds.c.examples).filter_by(name_folded=fold(name))
+            )
         return examples
 
     def save(self, sound: TaughtSound, examples: bytes, stage: str) -> None:
         """Store a sound in the place of any of its name, and queue every video that `stage` has listened to."""
-        row = vars(sound) | {"name_folded": fold(sound.name), "weights": sound.weights.astype("<f4").tobytes()}
+        row = {
+            "name_folded": fold(sound.name),
+            "name": sound.name,
+            "author": sound.author,
+            "right_marks": sound.right_marks,
+            "wrong_marks": sound.wrong_marks,
+            "weights": sound.weights.astype("<f4").tobytes(),
+        }
         with self._database.writing() as connection:
             _remove(connection, sound.name)
             if connection.execute(select(func.count()).select_from(taught_sounds)).scalar_one() >= MAX_SOUNDS:

@@ -53,6 +53,8 @@ class Voices:
 
     def keep(self, video_id: str, folder: str, heard: Sequence[Voice], turns: Sequence[Turn]) -> None:
         """Store the voices of a run that is still wanted, if recognition is on, but for any that were once erased."""
+        if not self.epoch():  # It is asked again below, and this spares most libraries the lock.
+            return
         with self._database.writing() as connection:
             is_wanted = any(folder in run.folders.values() for run in lifecycle.unretired(connection, video_id))
             if not (is_wanted and _epoch_if_on(connection)):

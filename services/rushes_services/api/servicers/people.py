@@ -44,6 +44,9 @@ class People(people_pb2_grpc.PeopleServicer):
         new_name = checked_name(request.new_name, "person")
         person = self._find(request.name)
         usual_name = self._people.rename(person.name, new_name)
+        names = [usual_name, *self._people.other_names(usual_name)]
+        if self._voices.erased_among(names):  # An erasure is of the person, under whatever name.
+            erase_person(self._app, names)
         metrics.PEOPLE_CHANGES.labels("rename").inc()
         return self._after_change(usual_name)
 

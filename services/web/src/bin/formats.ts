@@ -14,6 +14,7 @@ export const FORMATS: Record<string, string> = {
   otio: "OpenTimelineIO",
   clips: "Cut clips (MP4)",
   csv: "CSV",
+  cuesheet: "Music cue sheet (CSV)",
   vtt: "WebVTT",
   srt: "SRT",
   jsonld: "Web Annotation (JSON-LD)",

@@ -8,6 +8,7 @@ import { DetectorCard } from "./DetectorCard";
 import { runningJobs } from "./jobs";
 import { NewDetector } from "./NewDetector";
 import { loadVersions } from "./names";
+import { TaughtSounds } from "./TaughtSounds";
 import { FailedFirstTrainings, RunningJobs } from "./trainings";
 
 export function DetectorsPage() {
@@ -40,6 +41,7 @@ export function DetectorsPage() {
           <DetectorCard key={key} versions={versions} />
         ))}
       </ul>
+      <TaughtSounds />
       {making && <NewDetector onClose={() => setMaking(false)} />}
     </div>
   );

@@ -13,9 +13,19 @@ const TITLES: Record<string, string> = {
   folder: "Folder",
   language: "Language",
   person: "Person",
+  mention: "Spoken of",
+  sound: "Sound",
   concept: "Concept",
 };
-const LIST_OF: Record<string, List> = { language: "language", person: "person", concept: "tag", field: "field" };
+const LIST_OF: Record<string, List> = {
+  language: "language",
+  person: "person",
+  mention: "mention",
+  sound: "sound",
+  concept: "tag",
+  field: "field",
+};
+const PREPOSITIONS = { person: "with", mention: "about", sound: "hearing", tag: "showing" };
 const LANGUAGE_NAMES = new Intl.DisplayNames("en", { type: "language" });
 
 function languageName(code: string): string {
@@ -99,7 +109,7 @@ export function Facets({ counts, question, busy }: { counts?: FacetCounts; quest
 function describe(list: List, entry: string): string {
   if (list === "language") return `in ${languageName(entry)}`;
   if (list === "field") return splitField(entry).join(": ");
-  return `${list === "person" ? "with" : "showing"} ${entry}`;
+  return `${PREPOSITIONS[list]} ${entry}`;
 }
 
 /** The values that a search has been narrowed to, and that have no control among its filters. */

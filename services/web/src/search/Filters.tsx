@@ -1,10 +1,14 @@
+import { Sounds } from "v1/sounds";
+import { call } from "../api/client";
 import { trackSpecs } from "../api/tracks";
+import { useLoad } from "../api/useLoad";
+import { PRESENCES } from "../people/address";
 import { DatesAndFolder } from "./DatesAndFolder";
 import { ChosenFacets } from "./Facets";
 import { MOVEMENTS, SIZES } from "./framing";
 import { ask, hasSubject, isAsked, isRanked, type Question } from "./question";
 
-type Name = "by" | "in" | "lasting" | "named" | "size" | "movement";
+type Name = "by" | "in" | "lasting" | "named" | "size" | "movement" | "presence";
 
 const UNITS = { "": "shots", scene: "scenes", video: "whole videos" };
 const LENGTHS = { "": "any length", "-5": "under 5 s", "5-30": "5 to 30 s", "30-": "over 30 s" };
@@ -21,6 +25,23 @@ function sources(): Record<string, string> {
     ...Object.fromEntries(others),
     metadata: "titles and notes",
   };
+}
+
+/** Offers a first sound. Once there is one it is shown among the chosen facets, where more can be added. */
+function SoundSelect({ question }: { question: Question }) {
+  const sounds = useLoad("sounds", (signal) => call(Sounds.method.listSounds, {}, signal)).value?.sounds ?? [];
+  if (question.sound.length > 0) return null;
+  return (
+    <label>
+      hearing
+      <select value="" onChange={(event) => ask({ sound: [event.currentTarget.value] })}>
+        <option value="">any sound</option>
+        {sounds.map(({ name }) => (
+          <option key={name}>{name}</option>
+        ))}
+      </select>
+    </label>
+  );
 }
 
 /** The filters, as one sentence. With no words or picture, they find whole videos by themselves. */
@@ -53,7 +74,9 @@ export function Filters({ question }: { question: Question }) {
       <label>
         named <input placeholder="anything" size={11} aria-label="in videos named" {...control("named")} />
       </label>
+      <SoundSelect question={question} />
       <ChosenFacets question={question} />
+      {question.person.length > 0 && choice("who is", "presence", PRESENCES)}
     </fieldset>
   );
 }

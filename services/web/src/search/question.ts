@@ -1,6 +1,7 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { signal } from "@preact/signals";
 import { Order, type SearchRequestSchema, Unit } from "v1/search";
+import { presenceOf } from "../people/address";
 import { go, remembered, route } from "../shell/route";
 import { pictureOf } from "./picture";
 
@@ -20,6 +21,10 @@ export interface Question {
   movement: string;
   language: string[];
   person: string[];
+  /** How those people must be there; see PRESENCES. */
+  presence: string;
+  mention: string[];
+  sound: string[];
   tag: string[];
   /** Each is NAME=VALUE. */
   field: string[];
@@ -42,8 +47,9 @@ export interface Mark {
 const SUBJECT = ["q", "like", "picture"] as const;
 const FILTERS = ["from", "to", "lasting", "named", "folder", "size", "movement"] as const;
 /** The filters that may have several values, all of which a hit must have. */
-export const LISTS = ["language", "person", "tag", "field"] as const;
-const SEARCHED = [...SUBJECT, "by", "in", ...FILTERS, "sort", "apart"] as const;
+export const LISTS = ["language", "person", "mention", "sound", "tag", "field"] as const;
+const NAMES = ["person", "mention", "sound"] as const;
+const SEARCHED = [...SUBJECT, "by", "in", ...FILTERS, "presence", "sort", "apart"] as const;
 const FIELDS = [...SEARCHED, "all", "teach", "kind"] as const;
 const UNITS: Record<string, Unit> = { scene: Unit.SCENE, video: Unit.VIDEO };
 const ORDERS: Record<string, Order> = { newest: Order.NEWEST, oldest: Order.OLDEST };
@@ -110,9 +116,9 @@ export function ask(change: Partial<Question>): void {
 /** Whether it has words or a picture. With filters alone, each video that passes is a hit. */
 export const hasSubject = (question: Question) => SUBJECT.some((name) => question[name].trim());
 export const hasSameSubject = (a: Question, b: Question) => SUBJECT.every((name) => a[name] === b[name]);
-/** Whether its hits are ranges of videos, which they are for a person, a shot size or a movement too. */
+/** Whether its hits are ranges of videos, which they are for a person, a sound, a shot size or a movement too. */
 export const isRanked = (question: Question) =>
-  hasSubject(question) || Boolean(question.person.length || question.size || question.movement);
+  hasSubject(question) || NAMES.some((name) => question[name].length) || Boolean(question.size || question.movement);
 export const isAsked = (question: Question) =>
   hasSubject(question) || FILTERS.some((name) => question[name].trim()) || LISTS.some((name) => question[name].length);
 
@@ -141,6 +147,9 @@ export async function requestOf(question: Question): Promise<MessageInitShape<ty
     shotSizes: question.size ? [question.size] : [],
     movements: question.movement ? [question.movement] : [],
     people: question.person,
+    ...presenceOf(question.person.length ? question.presence : ""),
+    mentions: question.mention,
+    sounds: question.sound,
     tags: question.tag,
     order: ORDERS[question.sort],
     groupCopies: !(question.apart || rankAll || question.by === "video"),

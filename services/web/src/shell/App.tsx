@@ -6,6 +6,8 @@ import { useCurrentBin } from "../bin/takeover";
 import { DetectorsPage } from "../detectors/DetectorsPage";
 import { TrainingNotices } from "../detectors/trainings";
 import { LibraryPage } from "../library/LibraryPage";
+import { PeoplePage } from "../people/PeoplePage";
+import { PersonPage } from "../people/PersonPage";
 import { SavedSearchesPage } from "../saved/SavedSearchesPage";
 import { SavedSearchPage } from "../saved/SavedSearchPage";
 import { useNewMatches } from "../saved/searches";
@@ -39,6 +41,10 @@ function Page() {
   if (page === "videos" && id) return <VideoPage key={id} id={id} />;
   if (page === "library" && !id) return <LibraryPage />;
   if (page === "detectors" && !id) return <DetectorsPage />;
+  if (page === "people" && !id) {
+    const name = route.value.searchParams.get("name");
+    return name ? <PersonPage key={name} name={name} /> : <PeoplePage />;
+  }
   if (page === "saved") return id ? <SavedSearchPage key={id} id={id} /> : <SavedSearchesPage />;
   if (page === "bins" && id) return <BinPage key={id} id={id} />;
   if (page === "bins" || page === "bin") return <BinsPage toCurrent={page === "bin"} />;

@@ -10,9 +10,10 @@ import { useDesk } from "./desk";
 import { Objects } from "./objects/Objects";
 import { Related } from "./Related";
 import { Shots } from "./shots/Shots";
+import { Sound } from "./sound/Sound";
 import { Transcript } from "./Transcript";
 
-const PANELS = { Transcript, Chapters, Shots, Cards, Enrich, Objects, Related, Details };
+const PANELS = { Transcript, Sound, Chapters, Shots, Cards, Enrich, Objects, Related, Details };
 const NAMES = Object.keys(PANELS) as (keyof typeof PANELS)[];
 
 const chosen = stored("panel", "Transcript");

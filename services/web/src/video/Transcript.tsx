@@ -13,6 +13,7 @@ import { type Desk, useDesk } from "./desk";
 import { itemsInDrafts } from "./items";
 import { correctionOf, itemFor, LineForm, newLine } from "./LineForm";
 import { hasResult } from "./Stages";
+import { speakerOf } from "./sound/labels";
 import { useCurrent } from "./useCurrent";
 
 const DOUBTFUL = 0.5; // a line's confidence
@@ -72,10 +73,13 @@ function Role({ line }: { line: Annotation }) {
   return role === "other" ? null : <span class="quiet small"> ({role})</span>;
 }
 
-function Words({ line }: { line: Annotation }) {
+function Words({ line, before }: { line: Annotation; before?: Annotation }) {
   const desk = useDesk();
+  const speaker = speakerOf(line);
+  const beginsTurn = speaker && !(before && speakerOf(before) === speaker);
   return (
     <span lang={line.language || undefined} dir="auto">
+      {beginsTurn && <b class="speaker quiet small">{speaker}</b>}
       {line.text || <del class="quiet">{correctionOf(itemFor(desk, line)).heard}</del>}
       <Role line={line} />
       {(line.score ?? 1) < DOUBTFUL && <span class="quiet small"> (unclear)</span>}
@@ -192,7 +196,7 @@ export function Transcript({ shown }: { shown: boolean }) {
       )}
       {forms}
       <div ref={list} class="scroller">
-        {lines.map((line) => (
+        {lines.map((line, index) => (
           <button
             key={line}
             type="button"
@@ -206,7 +210,7 @@ export function Transcript({ shown }: { shown: boolean }) {
             onKeyDown={steer}
           >
             <span class="code quiet small">{line.timecode}</span>
-            <Words line={line} />
+            <Words line={line} before={lines[index - 1]} />
           </button>
         ))}
       </div>

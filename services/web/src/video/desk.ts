@@ -220,12 +220,13 @@ export class Desk {
     const isRecut = revisions(edits.items, "shot") !== revisions(shown.items, "shot");
     const isAutomatic = !revisions(edits.items, "chapter");
     const isCorrected = revisions(edits.items, "correction") !== revisions(shown.items, "correction");
+    const isRenamed = revisions(edits.items, "speaker") !== revisions(shown.items, "speaker");
     const isRechaptered = revisions(edits.items, "chapter") !== revisions(shown.items, "chapter");
     const mayHaveNewOutline = isAutomatic || isRechaptered || isCorrected || this.isRefreshing;
     const [shots, outline, annotations] = await Promise.all([
       isFull || isRecut ? this.listShots() : shown.shots,
       isFull || mayHaveNewOutline ? call(Library.method.getOutline, { video }) : shown.outline,
-      isFull || isCorrected ? this.listAnnotations() : undefined,
+      isFull || isCorrected || isRenamed || this.isRefreshing ? this.listAnnotations() : undefined,
     ]);
     if (load < this.loadShown) return;
     this.loadShown = load;

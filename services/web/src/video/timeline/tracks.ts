@@ -1,7 +1,9 @@
+import type { Annotation, TrackSpec } from "v1/video";
 import { trackSpecs } from "../../api/tracks";
 import type { Span } from "../../time/spans";
 import { titleOf } from "../chapters/edits";
 import type { Desk } from "../desk";
+import { SOUND, speakerOf } from "../sound/labels";
 
 export interface Block extends Span {
   label?: string;
@@ -34,17 +36,28 @@ function concepts(desk: Desk): Block[] {
 
 const block = ({ start, end }: Span, label?: string): Block => ({ start, end, label });
 
+/** Music runs under other sounds, so it has a lane of its own. Speech is left to the lane of speakers. */
+function lanesOf(spec: TrackSpec, annotations: Annotation[]): [string, Annotation[]][] {
+  if (spec.name !== SOUND) return [[spec.title, annotations]];
+  return [
+    ["Music", annotations.filter(({ text }) => text === "music")],
+    [spec.title, annotations.filter(({ text }) => !["music", "speech"].includes(text))],
+  ];
+}
+
 /** Returns a lane for each track on which this video has anything, those of labels first. The picture gets the rest. */
 function annotated(desk: Desk): Track[] {
   const byTrack = Map.groupBy(desk.annotations.value, (annotation) => annotation.track);
   const labels = trackSpecs.value.filter((spec) => !spec.hasWords);
   const words = trackSpecs.value.filter((spec) => spec.hasWords);
-  const lanes = [...labels, ...words].map((spec, place) => ({
-    name: spec.title,
-    height: 16,
-    hue: spec.hasWords ? WORDS_HUE : (HUES[place % HUES.length] as number),
-    blocks: (byTrack.get(spec.name) ?? []).map((annotation) => block(annotation, annotation.text)),
-  }));
+  const lanes = [...labels, ...words].flatMap((spec, place) =>
+    lanesOf(spec, byTrack.get(spec.name) ?? []).map(([name, annotations]) => ({
+      name,
+      height: 16,
+      hue: spec.hasWords ? WORDS_HUE : (HUES[place % HUES.length] as number),
+      blocks: annotations.map((annotation) => block(annotation, annotation.text || speakerOf(annotation))),
+    })),
+  );
   return lanes.filter(({ blocks }) => blocks.length > 0);
 }
 
