@@ -1,6 +1,5 @@
 """Who speaks when, who they are, and what finding that costs."""
 
-import csv
 import resource
 import time
 import tomllib
@@ -16,7 +15,7 @@ from scipy.optimize import linear_sum_assignment
 
 from benchmarks import television
 from benchmarks.harness import Bench, report, rushes, serving
-from benchmarks.speech_mixes import sound_of
+from benchmarks.speech_mixes import rows, sound_of
 from rushes.features.checkpoint import download
 from rushes.sounds import encoder as sound_encoder
 from rushes.sounds.finding import find_sounds
@@ -40,8 +39,8 @@ def speakers(bench: Bench) -> None:
     encoder = VoiceEncoder()
     totals: defaultdict[str, NDArray[np.float64]] = defaultdict(lambda: np.zeros(3))
     for path in sorted((bench.data / "turns").glob("*.rttm")):
-        rows = map(str.split, path.read_text().splitlines())
-        true = [(float(row[3]), float(row[3]) + float(row[4]), row[7]) for row in rows]
+        lines = map(str.split, path.read_text().splitlines())
+        true: Labelled = [(float(row[3]), float(row[3]) + float(row[4]), row[7]) for row in lines]
         turns = diarize(_spoken(path.with_suffix(".opus")), encoder).turns
         errors = _errors(true, turns)
         baseline = _errors(true, [replace(turn, voice=1) for turn in turns])
@@ -63,7 +62,9 @@ def speakers(bench: Bench) -> None:
 
 def long_programme(bench: Bench) -> None:
     """Twelve minutes and two hours of ten readers by turns. Their sixty utterances come round again and again."""
-    clips = [(row["speaker"], _spoken(bench.data / "voices" / row["file"])) for row in _rows(bench, "voices")]
+    clips = [
+        (row["speaker"], _spoken(bench.data / "voices" / row["file"])) for row in rows(bench.data / "voices/voices.csv")
+    ]
     encoder = VoiceEncoder()
     for seconds in (720, 7200):
         true: list[tuple[float, float, str]] = []
@@ -83,7 +84,7 @@ def _by_turns(
     """Yield clips at random, each cut at a random step, and note each turn in `true`."""
     chance, now = np.random.default_rng(0), 0.0
     while now < seconds:
-        speaker, utterances = clips[chance.integers(len(clips))]
+        speaker, utterances = clips[int(chance.integers(len(clips)))]
         longest = max(utterances, key=lambda utterance: len(utterance.samples))
         part = replace(longest.part(int(chance.integers(16)), len(longest.probabilities)), start=now)
         true.append((now, part.end, speaker))
@@ -125,7 +126,8 @@ def voices(bench: Bench) -> None:
     """Each of ten readers is named by one utterance in turn. The rest are theirs to find, among strangers."""
     encoder = VoiceEncoder()
     readers = [
-        (row["speaker"], _main_voice(bench.data / "voices" / row["file"], encoder)) for row in _rows(bench, "voices")
+        (row["speaker"], _main_voice(bench.data / "voices" / row["file"], encoder))
+        for row in rows(bench.data / "voices/voices.csv")
     ]
     known = [(speaker, voice) for speaker, voice in readers if voice]
     clips = [_main_voice(path, encoder) for path in sorted((bench.data / "speech").glob("*.opus"))]
@@ -222,10 +224,6 @@ def _blocks(path: Path) -> list[Block]:
 
 def _spoken(path: Path) -> list[Utterance]:
     return [utterance for block in _blocks(path) for utterance in block.utterances]
-
-
-def _rows(bench: Bench, name: str) -> list[dict[str, str]]:
-    return list(csv.DictReader((bench.data / name / f"{name}.csv").read_text().splitlines()))
 
 
 def _children_seconds() -> float:

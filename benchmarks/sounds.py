@@ -1,6 +1,5 @@
 """The built-in sounds and taught ones, on real clips and on television."""
 
-import csv
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ import numpy as np
 
 from benchmarks import television
 from benchmarks.harness import Bench, report
-from benchmarks.speech_mixes import sound_of
+from benchmarks.speech_mixes import rows, sound_of
 from rushes.features.checkpoint import download
 from rushes.learn.linear import Design, logistic_regression
 from rushes.sounds import encoder, network, teaching
@@ -43,7 +42,7 @@ def sounds(bench: Bench) -> None:
     """Accuracy on the folds; what the network that ships marks in clips that it never heard; and taught sounds."""
     model = encoder.SoundEncoder(download(encoder.DEFAULT_MODEL, encoder.FILES))
     clips = []
-    for row in csv.DictReader((bench.data / "sounds/sounds.csv").read_text().splitlines()):
+    for row in rows(bench.data / "sounds/sounds.csv"):
         was_trained_on = row["file"].startswith("esc10-") and row["fold"] != HELD_OUT_FOLD
         heard = _listen(bench.data / "sounds" / row["file"], model)
         clips.append(Clip(ESC_NAMES.get(row["sound"], row["sound"]), row["fold"], was_trained_on, heard))

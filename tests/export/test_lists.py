@@ -53,7 +53,7 @@ def test_a_row_has_all_that_is_known_of_a_clip():
     (row,) = rows(FOUND)
     assert list(row.values()) == [
         *("Flood", "Six O'Clock", "N-17", "11:00:00:07", "11:00:02:10", "3600.280", "3602.400", "25", "0.2500"),
-        *("water, street", "Köln, 東京", "'-5 20 105 50", "/media/news.mxf", "news"),
+        *("water, street", "Köln, 東京", "'-5 20 105 50", "/media/news.mxf", "news", ""),
     ]
 
 
