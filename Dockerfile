@@ -18,7 +18,10 @@ RUN apt-get update \
 WORKDIR /source
 COPY pyproject.toml requirements.txt ./
 # Only the GPU's path and timm networks import torch. requirements.txt pins the tools too, so it only constrains.
-RUN python -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"], sep="\n")' >gpu.txt \
+# Of Resemblyzer only the weights are read, so it comes without what it imports.
+RUN python -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"], sep="\n")' \
+        | grep -v '^resemblyzer' >gpu.txt \
+    && pip install --no-cache-dir --no-deps --constraint requirements.txt resemblyzer \
     && grep -Ev '^(timm|torch|transformers)\b' gpu.txt >cpu.txt \
     && pip install --no-cache-dir --constraint requirements.txt --requirement cpu.txt
 

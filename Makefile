@@ -4,7 +4,7 @@ BIN := .venv/bin
 UV := $(BIN)/uv
 WEB := services/web
 
-.PHONY: install servers run test test-quick test-wheel lint manifests web proto lock concept-vectors shot-detector glyph-network motion-codebook keypoint-codebook bench gpu-check
+.PHONY: install servers run test test-quick test-wheel lint manifests web proto lock concept-vectors shot-detector glyph-network sound-network motion-codebook keypoint-codebook bench gpu-check
 
 install: .venv/.installed
 
@@ -91,6 +91,10 @@ shot-detector: install
 # docs/benchmarks.md lists the packages of fonts.
 glyph-network: install
 	$(BIN)/python -m rushes.words.screen.training "$(or $(DATA),../shared/data)" "$(or $(FONTS),/usr/share/fonts)"
+
+# docs/sounds.md lists the packages.
+sound-network: install
+	$(BIN)/python -m rushes.sounds.training "$(or $(DATA),../shared/data)" "$(PACKAGES)"
 
 # Of the exercises, one clip from each of the first two recordings that are for training.
 motion-codebook: install
