@@ -93,7 +93,7 @@ def test_a_correction_is_searched_exported_and_outlined_with_no_new_run(rig, vid
     before = rig.client.video(video)
     assert "rotterdam" not in subjects(rig, video).lower()
     change = rig.client.correct(video, line(rig.client, video, "ferry"), RIGHT)
-    assert list(rig.client.edits(video).refreshing) == ["meaning", "structure", "words"]
+    assert list(rig.client.edits(video).refreshing) == ["meaning", "speakers", "structure", "words"]
     settle(rig)
 
     assert not rig.client.edits(video).refreshing

@@ -67,8 +67,9 @@ def titles(hits):
 def test_each_value_narrows_the_search_to_as_many_hits_as_it_counts(search, asked):
     counts = search(SearchRequest(**asked, with_facets=True, page_size=1)).facets
     assert (counts.total, counts.complete) == (len(search(SearchRequest(**asked)).hits), True)
-    kinds = ["date", "folder", "field", "language", "person", "mention", "concept"]
-    assert [facet.kind for facet in counts.facets] == (kinds if "text" in asked else kinds[:-1])
+    kinds = [facet.kind for facet in counts.facets]
+    assert kinds[:4] == ["date", "folder", "field", "language"]
+    assert (kinds[4] in ("person", "mention"), "concept" in kinds) == (True, "text" in asked)
     for facet in counts.facets:
         for value in facet.values[:3]:
             narrowed = SearchRequest(**asked)

@@ -10,7 +10,7 @@ from rushes.features.registry import DEFAULT_ENCODER
 from rushes_services.cli import saving
 from tests.programs import rushes
 
-ONLY_THE_ENCODER = [f"--set={name}_model=none" for name in ("sentence", "speech", "entity", "passage")]
+ONLY_THE_ENCODER = [f"--set={name}_model=none" for name in ("sentence", "speech", "entity", "passage", "sound")]
 
 
 @pytest.fixture

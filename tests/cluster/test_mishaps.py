@@ -73,7 +73,7 @@ def assert_whole_and_single(cluster, video):
     assert cluster.app.index.count() == SHOTS
     # Keyframes, three products a chunk, keypoints and their frames, five kinds of text and their meaning,
     # two kinds of framing, the crops, the outline, and no proxy.
-    assert len(cluster.app.blobs.keys("videos")) == SHOTS + 3 * SHOTS // 2 + 13
+    assert len(cluster.app.blobs.keys("videos")) == SHOTS + 3 * SHOTS // 2 + 16
     told = {
         (one["id"], one["kind"])
         for one in cluster.read(cluster.topics.announcements)

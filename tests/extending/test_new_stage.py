@@ -121,7 +121,7 @@ def test_a_range_that_holds_no_time_is_refused(client, reel, span):
 
 
 def test_an_unknown_track_is_refused_with_the_servers_own_list(server, client, reel):
-    with pytest.raises(InvalidArgumentError, match="movement, palette, event"):
+    with pytest.raises(InvalidArgumentError, match="sound, palette, speaker, event"):
         list(client.annotations(reel, "radio"))
     export = ("export", reel, "--by", "radio", "--format", "csv")
     assert "palette" in rushes("--server", server.grpc, *export, status=1).err

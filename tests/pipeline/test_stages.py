@@ -39,7 +39,7 @@ from tests.pipeline.rig import Rig, sabotage, srt
 from tests.soundtracks import track, with_banner
 
 TINY = {"speech_model": "openai/whisper-tiny", "entity_model": "none"}
-MADE_WITHOUT = dict.fromkeys(("meaning", "words", "structure"), "warning")
+MADE_WITHOUT = dict.fromkeys(("speakers", "meaning", "words", "structure"), "warning")
 AFTER_DCNN = dict.fromkeys(("cascade", "indexer", "shotsize", "crops", "framing", "structure", "events"), "waiting")
 EVERY_WORD = {"screen", "speech", "subtitle"}
 
@@ -162,7 +162,8 @@ def test_stages_whose_master_is_away_are_blocked_and_go_on_by_themselves(rig, ma
     rig.drain()
     video = rig.client.video(video_id)
     blocked = {name for name, state in unusual(rig, video_id).items() if state == "blocked"}
-    assert (video.state, blocked) == (STATE_BLOCKED, {"proxy", "handcrafted", "captions", "speech", "ocr", "movement"})
+    assert video.state == STATE_BLOCKED
+    assert blocked == {"proxy", "handcrafted", "captions", "speech", "ocr", "movement", "voices", "sounds"}
     assert "no such file" in reason(rig, video_id, "speech")
     assert results(rig, video_id)["found"] == {"screen", "subtitle"}  # The banner was read from a keyframe.
     assert [listed.id for listed in rig.client.videos(states=["blocked"])] == [video_id]

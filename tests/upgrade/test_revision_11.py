@@ -80,7 +80,7 @@ def test_searches_find_what_they_found(old):
 
 def test_its_videos_have_their_languages_and_people_without_a_reindex(old):
     counts = old.run("search", "--from", "1900-01-01", "--facets")
-    assert {("language", "en"), ("person", "Ada Lovelace")} <= {(count["facet"], count["value"]) for count in counts}
+    assert {("language", "en"), ("mention", "Ada Lovelace")} <= {(count["facet"], count["value"]) for count in counts}
 
 
 def test_a_video_that_was_hidden_when_its_path_was_reused_is_back_whole(old):
@@ -134,6 +134,7 @@ def test_retry_brings_back_dropped_transcripts_and_loses_nothing_whose_master_is
         assert library.said("film.mp4") == [("speech", "Somebody has stolen the jewels."), ("subtitle", "Guten Abend.")]
         assert {name: library.said(name) for name in before} == before
         assert library.client.playback(INTERVIEW).source == Playback.SOURCE_PROXY
+        assert len(list(library.client.annotations(INTERVIEW, "speaker"))) == 1  # It was heard in that proxy.
         assert "film.mp4" not in [video.path for video in library.client.videos(unfinished=True)]
 
         # Monday's comes back from tape, with corrected subtitles.

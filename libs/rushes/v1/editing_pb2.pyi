@@ -502,7 +502,7 @@ class Edits(_message.Message):
 
     @_builtins.property
     def refreshing(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The stages that have yet to take in the latest corrections: "words" for search, and "structure" for the outline."""
+        """The stages that have yet to take in the latest corrections: such as "words" for search."""
 
     def __init__(
         self,

@@ -34,7 +34,7 @@ class Outputs:
 
     @property
     def proxy_key(self) -> str:
-        return f"{self._run.folders[PROXY.name]}/proxy.mp4"
+        return proxy_key(self._run.folders[PROXY.name])
 
     @property
     def sound_embeddings_key(self) -> str:
@@ -42,6 +42,10 @@ class Outputs:
 
     def _key(self, stage: Stage[T], chunk: int) -> str:
         return product_key(stage, self._run.folders[stage.name], chunk)
+
+
+def proxy_key(folder: str) -> str:
+    return f"{folder}/proxy.mp4"
 
 
 def product_key(stage: Stage[T], folder: str, chunk: int) -> str:

@@ -3,24 +3,45 @@
 The first to ask sets it aside among the run's samples, which are swept when the run ends.
 """
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
+from typing import TypeVar
 
 import numpy as np
 from safetensors.numpy import load, save
 
+from rushes.errors import MediaAwayError
 from rushes.store.catalog.lifecycle import samples_folder
+from rushes.store.catalog.records import Run
+from rushes.store.files import MediaFile, is_missing, media_file
 from rushes.words.speech.finding import Block, Utterance
 from rushes_services.pipeline.context import AppContext
-from rushes_services.pipeline.work import Task
+from rushes_services.pipeline.outputs import proxy_key
+from rushes_services.pipeline.stages import PROXY
+from rushes_services.pipeline.work import Result, Task
 from rushes_services.platform.child_processes import ChildProcesses
 from rushes_services.speech.protocol import Event, Listen, Request
+
+T = TypeVar("T")
 
 
 class Listener:
     def __init__(self, app: AppContext, children: ChildProcesses[Request, Event]) -> None:
         self._app = app
         self._children = children
+
+    def hear(self, task: Task, analyse: Callable[[Task, Iterator[Block]], T]) -> Result[T]:
+        """Analyse a run's sound. While its master is away, as on tape, the sound of its proxy stands in."""
+        assert task.run.info is not None
+        try:
+            with closing(self.blocks(task)) as blocks:
+                return Result(task, analyse(task, blocks))
+        except MediaAwayError as error:
+            proxy = self._proxy(task.run)
+            if proxy is None:
+                raise
+            with closing(self.decoded(Listen(proxy, task.run.info.duration), task.checkpoint)) as blocks:
+                return Result(task, analyse(task, blocks), stands_in_for=error)
 
     def blocks(self, task: Task) -> Generator[Block, None, None]:
         """Yield a run's sound. A video with no sound track has none."""
@@ -46,6 +67,15 @@ class Listener:
     def decoded(self, request: Listen, checkpoint: Callable[[], None]) -> Generator[Block, None, None]:
         with closing(self._children.run(request, checkpoint)) as events:
             yield from (event for event in events if isinstance(event, Block))
+
+    def _proxy(self, run: Run) -> MediaFile | None:
+        """Return the run's proxy, or an earlier run's that it has yet to replace."""
+        earlier = run.fallbacks.get(PROXY.name)
+        for folder in filter(None, (run.folders.get(PROXY.name), earlier and earlier.folder)):
+            file = media_file(self._app.blobs.locate(proxy_key(folder)), self._app.s3)
+            if not is_missing(file):
+                return file
+        return None
 
 
 def _packed(block: Block) -> bytes:
