@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from importlib import import_module
 from typing import Any, Literal
 
 import cv2
@@ -43,7 +44,8 @@ def _sift(channel: Any, points: list[tuple[int, int]]) -> NDArray[Any]:
 
 def _surf(channel: Any, points: list[tuple[int, int]]) -> NDArray[Any]:
     try:
-        from mahotas.features import surf
+        import_module("mahotas")  # The whole goes first, or two threads may each wait for the other's import.
+        surf = import_module("mahotas.features.surf")
     except ImportError as error:
         raise InvalidArgumentError(
             "SURF is patented in some countries, so it is installed apart: `pip install 'rushes[surf]'`."

@@ -23,6 +23,7 @@ def mel_power(samples: Samples, bands: int) -> Vectors:
 
 @cache
 def _filters(bands: int) -> Vectors:
-    from faster_whisper.feature_extractor import FeatureExtractor
+    import faster_whisper
 
-    return np.asarray(FeatureExtractor.get_mel_filters(RATE, _TAPER_SAMPLES, bands), np.float32)
+    extractor = faster_whisper.feature_extractor.FeatureExtractor
+    return np.asarray(extractor.get_mel_filters(RATE, _TAPER_SAMPLES, bands), np.float32)

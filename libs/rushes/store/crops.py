@@ -46,6 +46,6 @@ class Crops:
         return self._lance.rows_by_run(self._name)
 
     def tidy(self) -> None:
-        from lancedb.index import BTree
+        import lancedb
 
-        self._lance.tidy(self._name, {"id": BTree()})
+        self._lance.tidy(self._name, {"id": lancedb.index.BTree()})

@@ -133,10 +133,10 @@ class Index:
         return self._lance.read(self._name, unindexed_rows, 0)
 
     def tidy(self) -> None:
-        from lancedb.index import BTree, IvfRq
+        import lancedb
 
-        codes = IvfRq(distance_type="dot", num_partitions=_PARTITIONS, num_bits=5)
-        self._lance.tidy(self._name, {"id": BTree(), **{view.value: codes for view in View}})
+        codes = lancedb.index.IvfRq(distance_type="dot", num_partitions=_PARTITIONS, num_bits=5)
+        self._lance.tidy(self._name, {"id": lancedb.index.BTree(), **{view.value: codes for view in View}})
         self.crops.tidy()
 
 

@@ -127,11 +127,11 @@ class Lance:
 
     def tidy(self, name: str, indexes: Mapping[str, object], most_unindexed: int = 10_000) -> None:
         """Tidy a table if that is due. Once it is large, it is given an index of its runs, and `indexes`."""
-        from lancedb.index import BTree
+        import lancedb
 
         def tidy_if_due(table: Any) -> None:
             if upkeep.is_untidy(table, most_unindexed, self._tidied.get(name, 0), self._policy):
-                upkeep.tidy(table, {"run_id": BTree(), **indexes}, self._policy)
+                upkeep.tidy(table, {"run_id": lancedb.index.BTree(), **indexes}, self._policy)
                 self._tidied[name] = table.version
 
         with self._turn(_UPKEEP), self._turn(f"{_UPKEEP}-{name}"):

@@ -69,9 +69,11 @@ class Meanings:
         return self._lance.count(self._name, runs)
 
     def tidy(self) -> None:
-        from lancedb.index import IvfRq
+        import lancedb
 
-        self._lance.tidy(self._name, {"vector": IvfRq(distance_type="dot", num_partitions=_PARTITIONS, num_bits=2)})
+        self._lance.tidy(
+            self._name, {"vector": lancedb.index.IvfRq(distance_type="dot", num_partitions=_PARTITIONS, num_bits=2)}
+        )
 
 
 def _columns_of(row: MeaningRow) -> dict[str, object]:

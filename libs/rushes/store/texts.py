@@ -61,15 +61,15 @@ class Texts:
         They are ranked by BM25, to which the terms add in either case.
         `sources` are names of tracks, never typed text; None is for all. Rows may be of runs that do not serve.
         """
-        from lancedb.query import BooleanQuery, Occur
+        import lancedb
 
         if sources is not None and not sources:
             return []
         self._check_format()
         query = _query(AnyOf(frozenset(terms)))
         if clauses:
-            required = [(Occur.MUST, _query(clause)) for clause in clauses]
-            query = BooleanQuery([*required, (Occur.SHOULD, query)] if terms else required)
+            required = [(lancedb.query.Occur.MUST, _query(clause)) for clause in clauses]
+            query = lancedb.query.BooleanQuery([*required, (lancedb.query.Occur.SHOULD, query)] if terms else required)
         condition = "source IN ({})".format(", ".join(f"'{source}'" for source in sources)) if sources else ""
 
         def best(table: Any) -> list[PlacedPassage]:
@@ -135,11 +135,11 @@ class Texts:
 
 
 def _query(clause: Clause) -> Any:
-    from lancedb.query import MatchQuery, PhraseQuery
+    import lancedb
 
     if isinstance(clause, AnyOf):
-        return MatchQuery(" ".join(sorted(clause.tokens)), "terms")
-    return (PhraseQuery if clause[1:] else MatchQuery)(" ".join(clause), "terms")
+        return lancedb.query.MatchQuery(" ".join(sorted(clause.tokens)), "terms")
+    return (lancedb.query.PhraseQuery if clause[1:] else lancedb.query.MatchQuery)(" ".join(clause), "terms")
 
 
 def _upgrade_rows(table: Any) -> None:
@@ -162,12 +162,12 @@ def _add_format(table: Any) -> None:
 
 
 def _prepare(table: Any) -> None:
-    from lancedb.index import FTS
+    import lancedb
 
     _add_format(table)
     if not table.list_indices():
         as_they_are = dict.fromkeys(("lower_case", "stem", "remove_stop_words", "ascii_folding"), False)
-        config = FTS(with_position=True, base_tokenizer="whitespace", max_token_length=200, **as_they_are)
+        config = lancedb.index.FTS(with_position=True, base_tokenizer="whitespace", max_token_length=200, **as_they_are)
         table.create_index("terms", config=config)
 
 

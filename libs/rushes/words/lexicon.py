@@ -84,8 +84,8 @@ def _usual_case(word: str, language: str) -> str:
 
 @cache
 def _dictionary_code(language: str) -> str:
-    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+    import simplemma
 
     code = base_language(language)
     code = _DICTIONARY_CODES.get(code, code)
-    return code if code in SUPPORTED_LANGUAGES else ""
+    return code if code in simplemma.strategies.dictionaries.dictionary_factory.SUPPORTED_LANGUAGES else ""

@@ -71,7 +71,8 @@ def _is_ordinary(word: str) -> bool:
 @cache
 def _names(kind: str) -> frozenset[str]:
     """Return the `first_names` or the `last_names` of every country that Faker knows, as terms."""
-    from faker.providers import person
+    import_module("faker")  # The whole goes first, or two threads may each wait for the other's import.
+    person = import_module("faker.providers.person")
 
     names: set[str] = set()
     for locale in pkgutil.iter_modules(person.__path__):

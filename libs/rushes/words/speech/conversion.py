@@ -15,7 +15,7 @@ from tokenizers import Tokenizer
 
 
 def convert(source: Path, target: Path) -> None:
-    from ctranslate2.specs import WhisperSpec
+    import ctranslate2
 
     config = json.loads((source / "config.json").read_bytes())
     generation = json.loads((source / "generation_config.json").read_bytes())
@@ -35,7 +35,7 @@ def convert(source: Path, target: Path) -> None:
         for layer, group in zip(spec.linear, groups, strict=True):
             linear(layer, *(f"{name}.{part}_proj" for part in group.split()))
 
-    spec = WhisperSpec(
+    spec = ctranslate2.specs.WhisperSpec(
         config["encoder_layers"],
         config["encoder_attention_heads"],
         config["decoder_layers"],

@@ -119,12 +119,14 @@ def _speech_probabilities(voice: Samples) -> Samples:
 
     The detector is slow to hear again after each reset, so two runs that are reset at different steps are averaged.
     """
-    from faster_whisper.vad import get_vad_model
+    import faster_whisper
 
     passes = []
     for first_reset in (_RESET_STEPS // 2, _RESET_STEPS):
         pieces = np.split(voice, range(first_reset * STEP, len(voice), _RESET_STEPS * STEP))
-        passes.append(np.concatenate([get_vad_model()(_levelled(piece)).ravel() for piece in pieces]))
+        passes.append(
+            np.concatenate([faster_whisper.vad.get_vad_model()(_levelled(piece)).ravel() for piece in pieces])
+        )
     return np.asarray(np.mean(passes, axis=0))
 
 

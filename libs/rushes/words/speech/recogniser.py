@@ -159,9 +159,11 @@ class Recogniser:
         return doubted_if_in_latin(tightened(whole_words(words)), hypothesis.language)
 
     def _tokenizer(self, language: str) -> Any:
-        from faster_whisper.tokenizer import Tokenizer
+        import faster_whisper
 
-        return Tokenizer(self._whisper.hf_tokenizer, self._whisper.model.is_multilingual, "transcribe", language)
+        return faster_whisper.tokenizer.Tokenizer(
+            self._whisper.hf_tokenizer, self._whisper.model.is_multilingual, "transcribe", language
+        )
 
 
 def _storage(arrays: Sequence[NDArray[Any]]) -> Any:

@@ -35,7 +35,7 @@ class Parakeet:
 
     def __init__(self, folder: Path) -> None:
         """Load the folder that `conversion` wrote."""
-        from faster_whisper.feature_extractor import FeatureExtractor
+        import faster_whisper
 
         config = json.loads((folder / "config.json").read_bytes())
         self._blank: int = config["blank_token_id"]
@@ -43,7 +43,8 @@ class Parakeet:
         self._max_tokens_a_frame: int = config["max_symbols_per_step"]
         self._predictor_layers: int = config["num_decoder_layers"]
         bands = config["encoder_config"]["num_mel_bins"]
-        self._mel_filters = FeatureExtractor.get_mel_filters(RATE, _FFT_SAMPLES, bands).astype(np.float32)
+        extractor = faster_whisper.feature_extractor.FeatureExtractor
+        self._mel_filters = extractor.get_mel_filters(RATE, _FFT_SAMPLES, bands).astype(np.float32)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._embeddings = np.load(folder / "embeddings.npy")
         self._encoder = _session(folder / "encoder.onnx", cores())
