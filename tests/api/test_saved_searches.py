@@ -12,6 +12,7 @@ from rushes.errors import ConflictError, InvalidArgumentError, LimitError, Model
 from rushes.store.catalog.records import VideoFilter
 from rushes.v1.detectors_pb2 import DETECTOR_KIND_SEARCH
 from rushes.v1.search_pb2 import UNIT_VIDEO, SearchRequest
+from rushes_services.api.saved import checker
 from rushes_services.api.saved.batch_search import BatchSearch
 from rushes_services.api.saved.checker import SavedSearchChecker
 from rushes_services.api.search.encoders import RemoteEncoders
@@ -179,9 +180,8 @@ def test_a_back_fill_is_searched_in_batches_in_which_no_video_crowds_out_another
 
     sizes, real = [], BatchSearch.hits
     monkeypatch.setattr(BatchSearch, "hits", lambda self, batch: sizes.append(len(batch)) or real(self, batch))
-    checker = SavedSearchChecker(room.rig.app, batch_size=3)
     room.rig.skipped_seconds += 60
-    checker.poll()
+    SavedSearchChecker(room.rig.app, batch_size=3).poll()
     assert (sizes, room.videos(search)) == ([3, 2], videos)
 
 
@@ -227,3 +227,22 @@ def test_with_no_server_a_command_that_indexes_checks_the_saved_searches(archive
     run("index", "--profile", "fast", write(tmp_path / "rabbit.mp4", scene("bunny", 10)))
     (match,) = run("searches", "matches", "rabbits", "--json").lines
     assert (match["kind"], match["query"], match["path"]) == ("search", "Rabbits", str(tmp_path / "rabbit.mp4"))
+
+
+def test_what_a_new_video_gains_is_raised_though_its_earlier_matches_are_better(room, monkeypatch):
+    monkeypatch.setattr(checker, "MAX_MATCHES_PER_VIDEO", 1)
+    search = room.client.save_search("Ferries", '"ferry"')
+    video = room.client.index(write(room.folder / "new.mp4", scene("bunny", 30), scene("street", 90))).video
+    room.client.change_subtitles(video.id, add=[srt(room.folder / "new.en.srt", "The ferry")])
+    (first,) = room.raised(search)
+    room.client.correct(video.id, list(room.client.annotations(video.id, "speech"))[-1], "ferry")
+    assert [hit.start > first.start for hit in room.raised(search)] == [False, True]
+
+
+def test_all_of_one_videos_hits_are_found_however_many_pages_they_fill(room):
+    search = room.client.save_search("Ferries", '"ferry"')
+    room.client.index(write(room.folder / "new.mp4", scene("bunny", 30), scene("car", 30), scene("bunny", 30)))
+    room.rig.drain()
+    batch = room.rig.app.catalog.search_checks.begin(search.id, 9).videos
+    hits = BatchSearch(room.rig.app, SearchRequest(text=f"{RABBIT} OR ferry"), max_hits=1).hits(batch)
+    assert len(hits) == len(room.client.search(f"{RABBIT} OR ferry", where=Filter(name="new.mp4"))) > 1

@@ -8,6 +8,7 @@ from rushes.types.framing import MOVEMENT_CHOICES, SIZE_CHOICES, FramingFilter
 from rushes.types.hits import NearMiss
 from rushes.types.search import SearchScope
 from tests.search.library import Library
+from tests.search.test_marks import right
 
 CLOSE_UPS = SearchScope(framing=FramingFilter((SIZE_CHOICES["close-up"],)))
 PANS = SearchScope(framing=FramingFilter((MOVEMENT_CHOICES["pan"],)))
@@ -105,3 +106,10 @@ def test_a_search_that_rests_on_labels_warns_of_the_videos_without_them(library)
     assert library.search("a dog", CLOSE_UPS).warnings == ("not looked at for close-up",)
     assert library.search("pan across a beach").warnings == ("not looked at for pan left",)
     assert library.search("close-up of a dog").warnings == ()  # The encoder still finds those.
+
+
+def test_a_marked_shot_must_pass_the_filter_too():
+    library = FramedLibrary()
+    library.framed("close", *SIZE_CHOICES["close-up"], dog=0.05)
+    library.framed("wide", dog=0.05)
+    assert library.videos("dog", CLOSE_UPS, marks=(right("wide", 0),)) == ["close"]

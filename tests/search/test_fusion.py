@@ -5,10 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rushes.concepts.query_kinds import QueryKind
+from rushes.search.fusion import FusedRetriever
 from rushes.search.paging import RankingCache
 from rushes.search.query import Leaf, Picture, SearchRequest
+from rushes.search.retrievers import ListRetriever
 from rushes.search.searcher import Searcher
-from rushes.types.hits import NearMiss
+from rushes.types.hits import KeyframeRecord, NearMiss
 from tests.search.library import EVERYTHING, THINGS, Library, places
 
 
@@ -141,3 +143,25 @@ def test_the_backend_names_the_tracks_and_their_order_among_equals(archive):
         archive.say(track, 0, "Lise Meitner", track)
     searcher = Searcher(archive.backend(tracks), RankingCache())
     assert videos(searcher.search(SearchRequest(Leaf("text", "Lise Meitner")), EVERYTHING, 9)) == list(tracks[::-1])
+
+
+def fused(shots, words, limit):
+    def retriever(hits):
+        return ListRetriever(
+            [(score, KeyframeRecord(run, run, "", start, "", start, end, "")) for run, start, end, score in hits]
+        )
+
+    hits = FusedRetriever(retriever(shots), retriever(words)).find(EVERYTHING, limit)
+    return [(hit.run_id, hit.start) for _, hit in hits]
+
+
+def test_a_sentence_across_a_cut_costs_neither_shot_its_hit():
+    assert fused([("a", 0, 10, 0.6), ("a", 10, 20, 0.9)], [("a", 8, 12, 0.75)], 10) == [("a", 10), ("a", 0)]
+
+
+def test_one_moment_is_one_hit_at_any_depth_and_every_page_agrees():
+    shots = [(f"{number:03}", 50, 70, 0.9 - number / 1000) for number in range(300)]
+    words = [(f"{number:03}", 61, 65, 0.6 + number / 900) for number in range(300)]
+    everything = fused(shots, words, 1000)
+    assert sorted(run for run, _ in everything) == [run for run, *_ in shots]
+    assert all(fused(shots, words, limit) == everything[:limit] for limit in (1, 120, 250))

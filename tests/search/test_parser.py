@@ -40,6 +40,7 @@ def test_ordinary_text_is_left_whole(text):
         ("a dog NOT rain AND a bus", Join("NOT", Join("AND", A, C), B)),
         ("NOT rain AND a dog", Join("NOT", A, B)),
         ("a dog AND NOT rain", Join("NOT", A, B)),
+        ("(concept:dog)", Leaf("concept", "dog")),
         ("a dog THEN rain", Join("THEN", A, B, 60)),
         ("a dog then rain within 30 s", Join("THEN", A, B, 30)),
         ("a dog, and then rain Within 1,5 Minutes.", Join("THEN", A, B, 90)),
@@ -74,6 +75,8 @@ def test_logic_is_read_as_people_mean_it(text, tree):
     ("text", "message"),
     [
         ("a dog THEN rain within a few seconds", "not a time that can be read"),
+        ("a dog THEN rain within 30", "not a time that can be read"),
+        ("a dog THEN rain within 2 days", "not a time that can be read"),
         ("a dog AND rain OR", "its end where words should be"),
         ("a beach concept:dog", "needs AND, OR, NOT or THEN before it"),
         ("NOT rain", "NOT needs something"),

@@ -123,3 +123,10 @@ def test_a_name_shares_a_key_with_any_one_slip(name, letter, data):
 def test_the_terms_of_any_text_can_be_read_back_from_what_is_stored(text, language):
     assert terms_among(passage_tokens(words(text), language)) == terms(text)
     assert len(terms_among(metadata_tokens(joined_terms([text])))) == len(terms(text))
+
+
+@pytest.mark.parametrize(
+    ("typed", "written"), [("news", "a new car"), ("new", "the news"), ("Williams", "Prince William")]
+)
+def test_a_word_that_has_its_own_final_s_is_no_plural(typed, written):
+    assert found(typed, written) == []

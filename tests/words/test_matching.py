@@ -109,3 +109,17 @@ def test_a_language_is_known_by_its_commonest_words():
 def test_a_quotation_late_in_a_long_query_is_found():
     query = " ".join(f"w{n}" for n in range(2 * STRIDE)) + ' "red bus"'
     assert [marked(match) for match in found(query, "a red bus")] == [["red bus"]]
+
+
+@pytest.mark.parametrize(
+    ("query", "text", "kind"),
+    [
+        ("Hillary Clinton", "Secretary Clinton spoke", MatchKind.SURNAME),
+        ("Hillary Clinton", "But Clinton spoke", MatchKind.SURNAME),
+        ("David Miliband", "Mr Miliband spoke", MatchKind.SURNAME),
+        ("Hillary Clinton", "Bill Clinton spoke", MatchKind.NAME_ONLY),
+        ("David Miliband", "and Ed Miliband spoke", MatchKind.NAME_ONLY),
+    ],
+)
+def test_a_surname_after_another_given_name_is_somebody_elses(query, text, kind):
+    assert [match.fit for match in found(query, text)] == [kind]

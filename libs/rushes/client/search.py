@@ -90,12 +90,14 @@ class SearchCalls(SavedSearchCalls):
             self.save_search(save_as, request)
 
         def hits() -> Iterator[search_pb2.Hit]:
+            warned: set[str] = set()
             for page in self._pages(self._search.Search, request):
-                if not request.page_token:
-                    for warning in page.warnings:
+                for warning in page.warnings:
+                    if warning not in warned:
                         on_warning(warning)
-                    if on_facets:
-                        on_facets(page.facets)
+                warned.update(page.warnings)
+                if on_facets and not request.page_token:
+                    on_facets(page.facets)
                 yield from page.hits
 
         return list(islice(hits(), limit))

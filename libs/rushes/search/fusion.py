@@ -42,8 +42,7 @@ class FusedRetriever(Retriever):
             second = self._second.find(scope, depth)
             first = self._find_first(scope, limit, depth, has_second=bool(second))
             self.warnings = (*self._first.warnings, *self._second.warnings)
-            fused = self._fused(first[:_MAX_FUSED], second[:_MAX_FUSED])
-            hits = best_first([*fused, *first[_MAX_FUSED:], *second[_MAX_FUSED:]])
+            hits = best_first(self._fused(first, second))
 
             # Hits that merge leave gaps, which may belong to others that were not fetched.
             cut_short = [found for found in (second, () if self._needs_second else first) if len(found) == depth]
@@ -51,7 +50,7 @@ class FusedRetriever(Retriever):
             hits = [hit for hit in hits if hit[0] >= lowest]
             if len(hits) >= limit or not cut_short:
                 return hits[:limit]
-            depth += _MAX_FUSED
+            depth += max(_MAX_FUSED, depth // 2)
 
     def _find_first(self, scope: SearchScope, limit: int, depth: int, *, has_second: bool) -> Sequence[Scored]:
         if self._needs_second:
@@ -62,17 +61,19 @@ class FusedRetriever(Retriever):
         return self._first.stopped_early() or self._second.stopped_early()
 
     def _fused(self, first: Sequence[Scored], second: Sequence[Scored]) -> list[Scored]:
-        first_by_run, second_by_run = _by_run(first), _by_run(second)
-        hits = []
-        for hit in second:
-            partner = _best_during(hit, first_by_run)
+        first_moments, second_moments = _Moments(first), _Moments(second)
+        hits, kept_ranks = [], set()
+        for rank, hit in enumerate(second):
+            partner_rank, partner = first_moments.best_during(hit[1])
             if self._needs_second or not (partner and partner[0] > hit[0]):
-                hits.append(self._supported(hit, partner))
-        for hit in () if self._needs_second else first:
-            partner = _best_during(hit, second_by_run)
-            is_replaced = partner and partner[0] >= hit[0] and partner[1].start >= hit[1].start - _LEAD_IN_SECONDS
-            if not is_replaced:
-                hits.append(self._supported(hit, partner if partner and partner[0] < hit[0] else None))
+                kept_ranks.add(rank)
+                hits.append(self._supported(hit, partner if max(rank, partner_rank) < _MAX_FUSED else None))
+        for rank, hit in enumerate(() if self._needs_second else first):
+            partner_rank, partner = second_moments.best_during(hit[1])
+            if partner is None or partner[0] < hit[0]:
+                hits.append(self._supported(hit, partner if max(rank, partner_rank) < _MAX_FUSED else None))
+            elif partner_rank not in kept_ranks or partner[1].start < hit[1].start - _LEAD_IN_SECONDS:
+                hits.append(hit)  # The better words have given way to another shot, or cannot stand for this one.
         return hits
 
     def _supported(self, hit: Scored, support: Scored | None) -> Scored:
@@ -87,16 +88,25 @@ class FusedRetriever(Retriever):
         return score, replace(main, words=quotes, sources=tuple(dict.fromkeys(main.sources + other.sources)))
 
 
-def _by_run(hits: Sequence[Scored]) -> dict[str, list[Scored]]:
-    by_run = defaultdict(list)
-    for score, record in hits:
-        by_run[record.run_id].append((score, record))
-    return by_run
+class _Moments:
+    """Finds the best of some hits, which are given best first, that is of the same moment as another."""
+
+    def __init__(self, hits: Sequence[Scored]) -> None:
+        self._hits = hits
+        self._ranks: defaultdict[tuple[str, int], list[int]] = defaultdict(list)
+        for rank, (_, record) in enumerate(hits):
+            for minute in _minutes(record):
+                self._ranks[minute].append(rank)
+
+    def best_during(self, record: KeyframeRecord) -> tuple[int, Scored | None]:
+        """Return that hit's rank and the hit, or the rank after the last and None."""
+        near = sorted({rank for minute in _minutes(record) for rank in self._ranks.get(minute, ())})
+        coinciding = ((rank, self._hits[rank]) for rank in near if _coincide(record, self._hits[rank][1]))
+        return next(coinciding, (len(self._hits), None))
 
 
-def _best_during(hit: Scored, others_by_run: dict[str, list[Scored]]) -> Scored | None:
-    record = hit[1]
-    return next((other for other in others_by_run.get(record.run_id, ()) if _coincide(record, other[1])), None)
+def _minutes(record: KeyframeRecord) -> list[tuple[str, int]]:
+    return [(record.run_id, minute) for minute in range(int(record.start // 60), int(record.end // 60) + 1)]
 
 
 def _coincide(first: KeyframeRecord, second: KeyframeRecord) -> bool:

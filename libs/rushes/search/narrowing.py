@@ -70,7 +70,10 @@ class Narrower:
     def _read_ranges(self, run_ids: set[str]) -> None:
         unread = run_ids - self._ranges_by_run.keys()
         ranges = self._facets.ranges(unread, {kind for kind, _ in self._wanted}, self.scope) if self._wanted else {}
-        self._ranges_by_run |= {run_id: ranges.get(run_id, ()) for run_id in unread}
+        wanted = {(kind, name) for kind, names in self._wanted for name in names}
+        for run_id in unread:
+            spans = ranges.get(run_id, ())
+            self._ranges_by_run[run_id] = [span for span in spans if (span.kind, fold(span.name)) in wanted]
 
     def _has_all_named(self, record: KeyframeRecord) -> bool:
         during = {

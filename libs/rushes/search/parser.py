@@ -38,6 +38,8 @@ _TOKEN = regex.compile(rf"{QUOTATION}|(?P<token>[()]|{_OPERATOR})")
 _MEANINGFUL = regex.compile(r"[\p{L}\p{N}\p{S}]")  # An emoji is a part of a query, and a stray comma is not.
 _STRAY_DETECTOR = regex.compile(rf"{QUOTATION}|(?<=\S\s+)(?P<kind>concept|event|object):\S")
 _NAMED = regex.compile(r"(concept|event|object)\s*:(.*)", regex.IGNORECASE | regex.DOTALL)
+_BRACKETED_DETECTOR = regex.compile(r"\s*\([\s(]*(concept|event|object):\S", regex.IGNORECASE)
+_UNREAD_TIME = regex.compile(r"\bwithin\b(.*\b(sec|min|hour|day|week|frame).*|\s+[\d.,:]+$)", regex.IGNORECASE)
 _QUOTED_NAME = regex.compile(r'"((?:[^"]|"")*)"')
 
 
@@ -62,10 +64,11 @@ def parse(text: str) -> Leaf | Join:
     ('NOT', Leaf(kind='text', words='a street'), Leaf(kind='concept', words='car'))
     """
     tokens = list(_tokens(text))
-    if not any(token in ("AND", "OR", "NOT", "THEN") for token in tokens[:-1]):
+    has_operator = any(token in ("AND", "OR", "NOT", "THEN") for token in tokens[:-1])
+    if not (has_operator or _BRACKETED_DETECTOR.match(text)):
         return _leaf(text) if regex.match(r'\s*\w+:(\S|\s+["\u201c])', text) else _text_leaf(text)
     leaves = [token for token in tokens if isinstance(token, Leaf)]
-    unread_time = regex.search(r"\bwithin\b.*\b(sec|min|hour).*", leaves[-1].words if leaves else "", regex.IGNORECASE)
+    unread_time = _UNREAD_TIME.search(leaves[-1].words if leaves else "")
     ends_in_quotes = text.rstrip(" )").endswith('"')
     if "THEN" in tokens and unread_time and not ends_in_quotes:
         raise InvalidArgumentError(f"{unread_time[0]!r} is not a time that can be read. Write it as in: within 90 s.")

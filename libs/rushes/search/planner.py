@@ -47,7 +47,10 @@ class Planner:
 
     def retriever(self) -> Retriever:
         """Return the retriever for the whole query."""
-        retriever = self._for_query()
+        return self.framed(self._for_query())
+
+    def framed(self, retriever: Retriever) -> Retriever:
+        """Return a retriever of only those hits that pass the filters on shot size and movement."""
         if self._scope.framing:
             return FramingFilterRetriever(retriever, self._backend.framing, self._scope)
         return retriever
@@ -56,6 +59,8 @@ class Planner:
         by_video = self._request.unit is Unit.VIDEO
         query = self._request.query
         if isinstance(query, Named):
+            if self._request.sources:
+                raise InvalidArgumentError("Only text can be looked for in some sources. Add some, or name no source.")
             return NamedRetriever(self._backend, query, self._scope)
         if PICTURE not in self._sources and not _has_text(query):
             raise InvalidArgumentError("Only text can be looked for among words. Add some, or look in the picture too.")

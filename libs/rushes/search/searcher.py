@@ -68,7 +68,8 @@ class Searcher:
         retriever = planner.retriever()
         shortlister = Shortlister(planner.shaper)
         if request.marks:
-            retriever = MarkReranker(self._backend, request.marks, shortlister, planner.shots).rerank(retriever, scope)
+            reranker = MarkReranker(self._backend, request.marks, shortlister, planner.shots)
+            retriever = planner.framed(reranker.rerank(retriever, scope))  # A marked shot may not pass them.
         shaped = ShapedRetriever(retriever, planner.shaper)
         results = Results(self._backend, request, shaped, narrower, self._limits)
         facets = None if facets_under is None else results.facets(facets_under)

@@ -66,7 +66,7 @@ class TypedWord:
 
     def is_inflected_as(self, word: str, language: str) -> bool:
         """Return whether a word of a text in some language is another form of this one."""
-        if term(word) in self._plurals:
+        if term(word) in self._plurals and not _ends_in_its_own_s(self.text, word, language):
             return True
         if _forms(self.text, language).isdisjoint(_forms(word, language)):
             return False
@@ -116,6 +116,12 @@ class TypedWord:
 def _forms(word: str, language: str) -> frozenset[str]:
     """Return a word's stems and its term. A stemmer may cut into a bare word that it restores from a longer form."""
     return stems(word, language) | {term(word)}
+
+
+def _ends_in_its_own_s(typed: str, written: str, language: str) -> bool:
+    """Return whether the longer of two words that differ by a final s is no plural, such as "news" or "Williams"."""
+    shorter, longer = sorted((typed, written), key=len)
+    return term(shorter) != term(longer) == term(lexicon.dictionary_form(longer, language or "en"))
 
 
 def _are_different_words(typed: str, written: str, language: str) -> bool:

@@ -8,15 +8,14 @@ from math import prod
 
 from rushes.text.passages import Passage
 from rushes.types.ranges import CharacterRange
-from rushes.words.lexicon import dictionary_form
 from rushes.words.query import MIN_QUOTATION_TERMS, Reading, WordQuery
 from rushes.words.rarity import rarity
+from rushes.words.titles import BEFORE_A_SURNAME
 
 __all__ = ["Match", "MatchKind", "WordQuery", "matches"]
 
 _MAX_EXTRA_TERMS = 4  # that may stand among the query's, besides one for each of them
 _MIN_QUOTED_SHARE = 0.6  # of a quotation's terms and of their weight, where it is misheard or misremembered
-_MAX_SHORT_TITLE_LETTERS = 2  # as in "Mr" and "Dr"
 _CONTEXT_TERMS = 8  # that are shown on each side of a match
 
 
@@ -166,8 +165,7 @@ class _Matcher:
             return False
         if not place or not self._is_name([place - 1]) or place - 1 in self._readings:
             return True
-        before = self._terms[place - 1]
-        return len(before) <= _MAX_SHORT_TITLE_LETTERS or (dictionary_form(before, "en") or "").islower()
+        return self._terms[place - 1] in BEFORE_A_SURNAME
 
     def _match(self, places: Sequence[int], kind: MatchKind, share: float) -> Match:
         return Match(self._passage, places, kind, share, self._readings)

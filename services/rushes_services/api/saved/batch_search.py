@@ -71,12 +71,17 @@ class BatchSearch:
     def _search(self, request: SearchRequest, scope: SearchScope, run_ids: Sequence[str]) -> list[Scored]:
         """Search some runs. If their hits fill the page, search each half, so that no video crowds out another."""
         searched = replace(scope, runs=frozenset([*run_ids, *self._background(request)]))
-        page = Searcher(backend_for(self._app), RankingCache()).search(request, searched, self._max_hits)
+        searcher = Searcher(backend_for(self._app), RankingCache())
+        page = searcher.search(request, searched, self._max_hits)
         if page.next and len(run_ids) > 1:
             middle = len(run_ids) // 2
             return self._search(request, scope, run_ids[:middle]) + self._search(request, scope, run_ids[middle:])
         self.warnings += page.warnings
-        return [(score, hit) for score, hit in page.hits if hit.run_id in run_ids and not isinstance(hit, NearMiss)]
+        found = list(page.hits)
+        while page.next and not isinstance(found[-1][1], NearMiss):
+            page = searcher.search(request, searched, self._max_hits, page.next)
+            found += page.hits
+        return [(score, hit) for score, hit in found if hit.run_id in run_ids and not isinstance(hit, NearMiss)]
 
     def _background(self, request: SearchRequest) -> list[str]:
         """Return other runs to search as well.

@@ -80,7 +80,10 @@ class SavedSearchChecker:
         message = pb.SearchRequest.FromString(self._app.catalog.saved_searches.request(check.search_id))
         search = BatchSearch(self._app, message)
         new_hits: defaultdict[str, list[Scored]] = defaultdict(list)
-        for score, hit in sorted(search.hits(list(videos.values())), key=sort_key):
+        hits = sorted(search.hits(list(videos.values())), key=sort_key)
+        # Better hits that an earlier check has raised must not use up this one's share.
+        hits.sort(key=lambda scored: not novelty.is_in_gain(scored[1], videos[scored[1].video_id]))
+        for score, hit in hits:
             if novelty.is_new(hit, videos[hit.video_id]) and len(new_hits[hit.video_id]) < MAX_MATCHES_PER_VIDEO:
                 new_hits[hit.video_id].append((score, hit))
 

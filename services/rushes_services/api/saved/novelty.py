@@ -20,7 +20,12 @@ def may_have_new_hits(video: ChangedVideo) -> bool:
 
 
 def is_new(hit: KeyframeRecord, video: ChangedVideo) -> bool:
-    return video.is_recent or any(_lies_in(SegmentHit.of(hit), addition) for addition in video.additions)
+    return video.is_recent or is_in_gain(hit, video)
+
+
+def is_in_gain(hit: KeyframeRecord, video: ChangedVideo) -> bool:
+    """Return whether a hit lies in what a video has gained since the last check."""
+    return any(_lies_in(SegmentHit.of(hit), addition) for addition in video.additions)
 
 
 def _lies_in(hit: SegmentHit, addition: Addition) -> bool:
