@@ -242,10 +242,58 @@ def test_a_search_says_which_videos_nobody_has_listened_to_and_a_silent_one_is_n
     silent = client.index(write(tmp_path / "silent.mp4", scene("bunny", 12))).video.id
     news.drain()
     assert (client.video(silent).error, list(client.annotations(silent, "speaker", "sound"))) == ("", [])
-    for asked, what in (({"people": [CHARLES]}, "speakers"), ({"sounds": ["applause"]}, "sounds")):
+    cases = {
+        "speakers": {"people": [CHARLES]},
+        "name banners": {"people": [CHARLES], "seen": True},
+        "sounds": {"sounds": ["applause"]},
+    }
+    for what, asked in cases.items():
         warnings = []
         client.search(**asked, on_warning=warnings.append)
         assert warnings == [f"1 of the videos have not been searched for {what}. The full profile does that."]
     assert exported(news, silent, "cuesheet").splitlines()[1:] == []
     with pytest.raises(NotFoundError, match="has not been searched for music"):
         exported(news, fast, "cuesheet")
+
+
+def test_copied_edits_keep_the_order_in_which_they_were_made(news):
+    client = news.client
+    first, *_ = client.annotations(news.report, "speaker")
+    for name in ("Ada", "Emmy", "Lise", "Marie", "Rosalind", "Mary"):
+        client.name_speaker(news.report, first.start, first.end, name)
+    client.copy_edits(news.report, news.sequel)
+    assert speakers(news, news.sequel) == ["Mary"]
+
+
+@pytest.mark.parametrize("erased_first", [False, True])
+def test_a_voice_that_was_named_by_range_is_erased_too(recognising, erased_first):
+    client, voices = recognising.client, recognising.app.catalog.voices
+    first, *_ = client.annotations(recognising.report, "speaker")
+    if erased_first:
+        client.erase_person(CHARLES)
+    client.name_speaker(recognising.report, first.start, first.end, CHARLES, only_this_range=True)
+    recognising.reconciler.wind_up()
+    if not erased_first:
+        client.erase_person(CHARLES)
+    assert voices.count() == 0
+
+
+def test_no_merge_erases_anybody(recognising):
+    client = recognising.client
+    first, *_ = client.annotations(recognising.report, "speaker")
+    client.name_speaker(recognising.report, first.start, first.end, "Ada Lovelace")
+    client.erase_person(CHARLES)
+    for name, other in ((CHARLES, "ada lovelace"), ("Ada Lovelace", CHARLES)):
+        with pytest.raises(InvalidArgumentError, match="would erase the other's"):
+            client.rename_person(name, other)
+    assert client.rename_person(CHARLES, "Mr Babbage").erased
+    assert len(client.person("Ada Lovelace").voice_examples) == 1
+
+
+def test_damaged_embeddings_of_one_videos_sound_hold_up_no_other(news):
+    client = news.client
+    end = client.video(news.sequel).duration
+    for blob in news.app.settings.data.glob(f"blobs/videos/{news.report}/sounds*/embeddings.safetensors"):
+        blob.write_bytes(b"cut short")
+    client.teach_sound("Knocking", [Label(video=news.sequel, start=f"{end - 4}", end=f"{end}")])
+    assert [hit.video_id for hit in client.search(sounds=["knocking"])] == [news.sequel]

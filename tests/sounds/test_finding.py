@@ -62,7 +62,7 @@ def test_each_sound_is_marked_where_it_is_across_the_edges_of_blocks(encoder):
     assert [sound.text for sound in sounds] == ["silence", "applause", "speech", "siren", "silence"]
     edges = [(sound.start, sound.end) for sound in sounds]
     np.testing.assert_allclose(edges, [(0, 24), (24, 28), (28, 32), (32, 36), (36, 39)], atol=0.4)
-    assert kept.seconds.tolist() == [24, 25, 26, 27, 32, 33, 34, 35]  # A voice's would show whose it is.
+    assert kept.seconds.tolist() == [24, 25, 26, 27, 33, 34, 35]  # A voice's would show whose it is.
 
 
 @pytest.mark.slow

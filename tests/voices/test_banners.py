@@ -60,3 +60,12 @@ def test_two_people_who_sound_alike_are_named_only_under_their_banners():
 def test_a_misread_letter_makes_no_second_person():
     banners = [("Ada Lovelace", 1, 4), ("Ada Lovelase", 11, 14), ("Ada Lovelace", 21, 24)]
     assert names([(0, 30, GUEST), (40, 50, GUEST)], banners, []) == ["Ada Lovelace"] * 2
+
+
+def test_names_that_are_nearly_alike_are_two_people_if_they_are_up_together():
+    assert names([(0, 10, GUEST)], [("Maria Lopez", 1, 6), ("Mario Lopez", 1, 6)], []) == [""]
+
+
+def test_a_name_does_not_spread_to_a_stretch_under_other_peoples_banners():
+    banners = [("Ada Lovelace", 1, 5), ("Charles Babbage", 21, 26), ("Mary Somerville", 31, 36)]
+    assert names([(0, 10, GUEST), (20, 40, GUEST)], banners, [10, 20, 30, 40]) == ["Ada Lovelace", ""]

@@ -82,3 +82,7 @@ def test_turns_stay_in_order_and_apart(edits, lines):
     turns = with_edits(fitted, [edit(*span, name, only=only) for span, name, only in edits])
     assert all(turn.start < turn.end for turn in turns)
     assert all(first.end <= second.start for first, second in pairwise(turns))
+
+
+def test_a_speaker_of_two_voices_is_renamed_as_one():
+    assert [name for _, _, name in track(edit(40, 50, "ADA"), edit(10, 20, "Emmy"))] == ["", "Emmy", "", "Emmy", "Emmy"]

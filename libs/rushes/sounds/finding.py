@@ -64,10 +64,12 @@ def find_sounds(blocks: Iterable[Block], encoder: SoundEncoder, duration: float)
         return [], Embeddings(np.zeros(0, np.intp), np.zeros((0, WIDTH), np.float32))
 
     by_name = dict(zip(network.NAMES, np.concatenate(probabilities).T, strict=True))
-    sounds = [*_speech(speech, by_name.pop(SPEECH)), *_silence(np.concatenate(levels), piece_count)]
+    spoken = list(_speech(speech, by_name.pop(SPEECH)))
+    sounds = [*spoken, *_silence(np.concatenate(levels), piece_count)]
     for name, column in by_name.items():
         sounds += ranges(name, column, _MUSIC_RULE if name == MUSIC else Rule())
-    return within(sounds, duration), Embeddings(np.concatenate(kept_seconds), np.concatenate(kept_vectors))
+    kept = Embeddings(np.concatenate(kept_seconds), np.concatenate(kept_vectors))
+    return within(sounds, duration), _outside(kept, spoken)
 
 
 def ranges(name: str, probabilities: Floats, rule: Rule) -> Iterator[Annotation]:
@@ -83,6 +85,13 @@ def within(sounds: Iterable[Annotation], duration: float) -> list[Annotation]:
     inside = [sound for sound in sounds if sound.start < duration]
     cut = [Annotation(sound.start, min(sound.end, duration), sound.text, score=sound.score) for sound in inside]
     return sorted(cut, key=lambda sound: (sound.start, sound.text))
+
+
+def _outside(embeddings: Embeddings, spoken: Iterable[Annotation]) -> Embeddings:
+    """Leave out the seconds of speech that the network missed under music or noise, and the voice detector did not."""
+    spoken_seconds = [second for each in spoken for second in range(int(each.start), int(np.ceil(each.end)))]
+    is_kept = ~np.isin(embeddings.seconds, spoken_seconds)
+    return Embeddings(embeddings.seconds[is_kept], embeddings.vectors[is_kept])
 
 
 def _noting_speech(blocks: Iterable[Block], speech: Floats) -> Iterator[Samples]:

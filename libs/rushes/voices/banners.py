@@ -51,10 +51,12 @@ def named_turns(turns: Sequence[Turn], banners: Sequence[Banner], shots: Sequenc
     for claim in possible:
         claims = claims_by_voice[claim.stretch.voice]
         of_stretch = [other for other in possible if other.stretch == claim.stretch]
-        is_in_doubt = _has_rival(claim.banner, banners) or not _agree(of_stretch)
         has_narrated = not claims and _has_narrated(claim.stretch, stretches, shots)
-        if not (is_in_doubt or has_narrated or _is_voice_over(claim.stretch, claim.banner, shots)):
-            claims.append(claim)
+        if not (
+            _has_rival(claim.banner, banners) or has_narrated or _is_voice_over(claim.stretch, claim.banner, shots)
+        ):
+            # Claims that disagree name nobody, but they show that the voice may be of several people.
+            claims += [claim] if _agree(of_stretch) else of_stretch
     return [replace(turn, naming=_naming(turn, claims_by_voice[turn.voice])) for turn in turns]
 
 
@@ -85,7 +87,7 @@ def _has_rival(banner: Banner, banners: Sequence[Banner]) -> bool:
     """Return whether somebody else's banner is up too, as in a split screen."""
     return any(
         shared_seconds((banner.start, banner.end), (other.start, other.end)) > _EDGE_SECONDS
-        and not _is_same_name(banner.name, other.name)
+        and fold(banner.name) != fold(other.name)
         for other in banners
     )
 

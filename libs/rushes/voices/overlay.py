@@ -31,7 +31,7 @@ def with_edits(turns: Sequence[Turn], edits: Sequence[SpeakerEdit]) -> list[Turn
     for edit in edits:
         naming = Naming(edit.name, NameSource.EDITOR, edit.start, author=edit.author)
         heard = _heard_most(edited, edit)
-        if heard and not edit.only_this_range:
+        if heard is not None and not edit.only_this_range:
             edited = [replace(turn, naming=naming) if _speaker(turn) == heard else turn for turn in edited]
         else:
             voice_count += 1
@@ -80,13 +80,13 @@ def annotations(turns: Sequence[Turn], usual_names: Mapping[str, str]) -> Iterat
         yield Annotation(turn.start, turn.end, name, attributes=attributes)
 
 
-def _speaker(turn: Turn) -> tuple[int, str]:
-    """Return what one speaker's turns share. Banners may have split a voice between two people."""
-    return turn.voice, turn.name
+def _speaker(turn: Turn) -> str | int:
+    """Return what one speaker's turns share. A name may join two voices, or split one between two people."""
+    return fold(turn.name) or turn.voice
 
 
-def _heard_most(turns: Iterable[Turn], edit: SpeakerEdit) -> tuple[int, str] | None:
-    seconds: defaultdict[tuple[int, str], float] = defaultdict(float)
+def _heard_most(turns: Iterable[Turn], edit: SpeakerEdit) -> str | int | None:
+    seconds: defaultdict[str | int, float] = defaultdict(float)
     for turn in turns:
         if shared := shared_seconds((turn.start, turn.end), (edit.start, edit.end)):
             seconds[_speaker(turn)] += shared

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from rushes.store.catalog.records import Run
 from rushes.store.catalog.voices import KeptVoice
 from rushes.text import fold
-from rushes.types.speakers import NameSource, Naming
+from rushes.types.speakers import NameSource, Naming, Turn
 from rushes.voices import overlay, recognition
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.results import whole
@@ -28,7 +28,7 @@ def recognise_voices(app: AppContext, runs: Sequence[Run]) -> None:
 def erase_person(app: AppContext, names: Collection[str]) -> int:
     """Erase every voice that has one of these names, and each unnamed one that may be theirs. Return their number."""
     with app.catalog.database.exclusively(_LOCK):
-        return _erase(app, names, app.catalog.voices.of_person(names))
+        return _erase(app, names, [*app.catalog.voices.of_person(names), *app.catalog.voices.mixed_with(names)])
 
 
 def _erase(app: AppContext, names: Collection[str], named: Sequence[KeptVoice]) -> int:
@@ -41,24 +41,29 @@ def _take_in_names(app: AppContext, runs_by_folder: dict[str, Run]) -> None:
     """Record what banners and editors say of some videos' voices. One that they give an erased name is erased."""
     voices = app.catalog.voices
     kept = voices.of(runs_by_folder)
-    known = {folder: _known_voices(app, runs_by_folder[folder]) for folder in {voice.folder for voice in kept}}
+    turns = {folder: _turns(app, runs_by_folder[folder]) for folder in {voice.folder for voice in kept}}
+    known = {folder: overlay.known_voices(found, edited) for folder, (found, edited) in turns.items()}
     names = {voice: known[voice.folder].get(voice.number) for voice in kept}
     changed = {voice: name for voice, name in names.items() if name != voice.name}
 
-    erased = voices.erased_among([name for name in changed.values() if name])
-    if erased:
-        _erase(app, erased, [voice for voice, name in changed.items() if fold(name or "") in erased])
+    speakers = {folder: {fold(turn.name) for turn in edited if turn.name} for folder, (_, edited) in turns.items()}
+    erased = voices.erased_among(set().union(*speakers.values()))
+    theirs = [voice for voice, name in names.items() if name and fold(name) in erased]
+    mixed = [voice for voice, name in names.items() if name == "" and speakers[voice.folder] & erased]
+    if theirs or mixed:
+        _erase(app, erased, [*theirs, *mixed])
     examples = [voice for voice, name in changed.items() if name or voice.name]  # the new, and the former
     if changed:
         voices.name(changed, {voice.video_id for voice in _unnamed_like(app, examples) if voice not in changed})
 
 
-def _known_voices(app: AppContext, run: Run) -> dict[int, str]:
+def _turns(app: AppContext, run: Run) -> tuple[Sequence[Turn], Sequence[Turn]]:
+    """Return a run's turns as they were found, and as editors have left them."""
     try:
         found = whole(app, run, SPEAKERS)
     except (FileNotFoundError, ValueError):  # A lost or damaged blob is logged when the video's facets are read.
-        return {}
-    return overlay.known_voices(found.turns, edited_turns(app, run, found.turns)) if found else {}
+        return (), ()
+    return (found.turns, edited_turns(app, run, found.turns)) if found else ((), ())
 
 
 def _unnamed_like(app: AppContext, examples: Sequence[KeptVoice]) -> Iterator[KeptVoice]:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from rushes.sounds.finding import Embeddings, within
@@ -23,14 +24,19 @@ def read_embeddings(app: AppContext, run: Run) -> Embeddings | None:
     data = app.blobs.find(Outputs(app.blobs, run).sound_embeddings_key)
     if data is None:
         return None
-    arrays = load(data)
+    try:
+        arrays = load(data)
+    except SafetensorError as error:
+        raise ValueError("The embeddings of this video's sound are damaged.") from error
     return Embeddings(arrays["seconds"], arrays["vectors"].astype(np.float32))
 
 
 def with_taught_sounds(app: AppContext, run: Run, track: Track) -> Track:
     taught = app.catalog.sounds.all()
-    embeddings = read_embeddings(app, run) if taught else None
-    if embeddings is None or run.info is None:
+    if not (taught and track.annotations and run.info):
         return track
+    embeddings = read_embeddings(app, run)
+    if embeddings is None:
+        raise FileNotFoundError("The embeddings of this video's sound are lost.")
     found = [each for sound in taught for each in taught_ranges(sound.name, sound.weights, embeddings)]
     return replace(track, annotations=tuple(within([*track.annotations, *found], run.info.duration)))

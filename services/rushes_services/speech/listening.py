@@ -71,7 +71,7 @@ class Listener:
     def _proxy(self, run: Run) -> MediaFile | None:
         """Return the run's proxy, or an earlier run's that it has yet to replace."""
         earlier = run.fallbacks.get(PROXY.name)
-        for folder in filter(None, (run.folders.get(PROXY.name), earlier and earlier.folder)):
+        for folder in filter(None, (run.folders.get(PROXY.name), earlier.folder if earlier else None)):
             file = media_file(self._app.blobs.locate(proxy_key(folder)), self._app.s3)
             if not is_missing(file):
                 return file

@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, Row, delete, func, insert, or_, select, update
+from sqlalchemy import ColumnElement, Connection, Row, and_, delete, func, insert, or_, select, update
 
 from rushes.store.catalog import lifecycle
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.rows import from_json, to_json
-from rushes.store.catalog.schema import counters, erased_people, erased_voices, voices
+from rushes.store.catalog.schema import counters, erased_people, erased_voices, named_ranges, voices
 from rushes.text import fold
+from rushes.types.facets import RangeKind
 from rushes.types.speakers import Naming, Turn, Voice
 
 _BATCH_SIZE = 2000  # voices
@@ -84,6 +85,12 @@ class Voices:
         """Return the voices that have one of some names, or have been recognised as having it."""
         folded = [fold(name) for name in names]
         return self._read(or_(voices.c.name_folded.in_(folded), voices.c.recognised_folded.in_(folded)))
+
+    def mixed_with(self, names: Collection[str]) -> list[KeptVoice]:
+        """Return the voices that are of several people or of nobody known, in the videos in which a person speaks."""
+        is_theirs = named_ranges.c.name_folded.in_([fold(name) for name in names])
+        speaks_in = select(named_ranges.c.video_id).where(named_ranges.c.kind == RangeKind.SPEAKING, is_theirs)
+        return self._read(and_(voices.c.name == "", voices.c.video_id.in_(speaks_in)))
 
     def unnamed(self) -> Iterator[list[KeptVoice]]:
         """Yield, a batch at a time, every voice that no banner or editor has given a name."""

@@ -17,7 +17,7 @@ from rushes_services.api.scopes import scope_for
 from rushes_services.api.search.requests import has_names
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.facets import update_a_few_facets
-from rushes_services.pipeline.stages import SOUNDS, SPEAKERS
+from rushes_services.pipeline.stages import OCR, SOUNDS, SPEAKERS, SPEECH
 
 _MAX_COUNTED_VIDEOS = 2000  # in a search by a filter alone
 
@@ -52,10 +52,16 @@ def _not_listened_to(app: AppContext, request: SearchRequest) -> Iterator[str]:
     if request.sounds:
         _check_sounds(app, request.sounds)
     needs_speakers = request.people and (request.speaking or not request.seen)
-    for stage, is_needed in ((SPEAKERS, needs_speakers), (SOUNDS, request.sounds)):
+    needs = (
+        (SPEAKERS, "speakers", needs_speakers),
+        (OCR, "name banners", request.seen),
+        (SOUNDS, "sounds", request.sounds),
+        (SPEECH, "speech", request.mentions),
+    )
+    for stage, what, is_needed in needs:
         count = is_needed and app.catalog.searchable.count_lacking(stage.name, scope_for(app))
         if count:
-            yield f"{count:,} of the videos have not been searched for {stage.name}. The full profile does that."
+            yield f"{count:,} of the videos have not been searched for {what}. The full profile does that."
 
 
 def _check_sounds(app: AppContext, asked: Sequence[str]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from grpc import ServicerContext
 
 from rushes.errors import ConflictError, InvalidArgumentError, NotFoundError
-from rushes.store.catalog.edits import CHAPTER, CORRECTION, Content, Edit
+from rushes.store.catalog.edits import CHAPTER, CORRECTION, SPEAKER, Content, Edit
 from rushes.store.catalog.history import Change
 from rushes.store.catalog.records import Run, Video
 from rushes.types.media import MediaInfo
@@ -20,6 +20,7 @@ from rushes_services.api.ingest.ingestor import Ingestor
 from rushes_services.api.scopes import visible_video
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.refresh import REFRESHED
+from rushes_services.pipeline.speakers import in_order_made
 from rushes_services.pipeline.stages import WORD_TRACKS
 from rushes_services.platform import limits, metrics
 from rushes_services.platform.access import caller, signature
@@ -105,10 +106,12 @@ class Editing(editing_pb2_grpc.EditingServicer):
         last_frame = info.duration - 1 / info.frame_rate
         inside = [item for item in self._edits.of([source.id]) if item.content.start < last_frame]
         corrector = Corrector(self._app, run)
+        speakers = in_order_made(item for item in inside if item.content.kind == SPEAKER)
+        ordered_ids = {item.id: f"{place:05}-{item.id[-34:]}" for place, item in enumerate(speakers)}
         contents = {}
         for item in inside:
             if item.content.kind != CORRECTION:
-                contents[item.id] = items.content(items.message(item), info)
+                contents[ordered_ids.get(item.id, item.id)] = items.content(items.message(item), info)
             elif corrector.fits(item):
                 contents[item.id] = item.content
         change = _saved(lambda: self._edits.copy(video.id, calling_editor(), source.id, contents, REFRESHED))

@@ -7,6 +7,7 @@ from grpc import ServicerContext
 from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.store.catalog.people import Person
 from rushes.text import fold
+from rushes.types.search import WHOLE_LIBRARY
 from rushes.v1 import people_pb2 as pb
 from rushes.v1 import people_pb2_grpc
 from rushes_services.api import requests
@@ -43,6 +44,7 @@ class People(people_pb2_grpc.PeopleServicer):
     def RenamePerson(self, request: pb.RenamePersonRequest, _: ServicerContext) -> pb.Person:
         new_name = checked_name(request.new_name, "person")
         person = self._find(request.name)
+        self._check_merge(person.name, self._people.usual_names([new_name]).get(fold(new_name), new_name))
         usual_name = self._people.rename(person.name, new_name)
         names = [usual_name, *self._people.other_names(usual_name)]
         if self._voices.erased_among(names):  # An erasure is of the person, under whatever name.
@@ -72,6 +74,16 @@ class People(people_pb2_grpc.PeopleServicer):
     def SetRecognition(self, request: pb.SetRecognitionRequest, _: ServicerContext) -> pb.Recognition:
         self._voices.set_recognition(on=request.on)
         return pb.Recognition(on=request.on)
+
+    def _check_merge(self, name: str, other: str) -> None:
+        """Refuse a merge that would erase somebody, since only an admin may do that and no split undoes it."""
+        erased = self._voices.erased_among([name, other])
+        spared = [each for each in (name, other) if fold(each) not in erased]
+        if erased and spared and self._people.named(spared, WHOLE_LIBRARY):
+            raise InvalidArgumentError(
+                "The voice of one of these two has been erased, and a merge would erase the other's for good. "
+                "If they are one person, ask an admin to erase both first."
+            )
 
     def _find(self, name: str) -> Person:
         limits.at_most(limits.NAME, name, "The name")

@@ -79,7 +79,8 @@ function Speaker({ turns, onName }: { turns: Annotation[]; onName: (naming: Nami
   const longest = turns.toSorted((a, b) => secondsOf(b) - secondsOf(a))[0] as Annotation;
   const label = speakerOf(longest);
   const seconds = turns.reduce((sum, turn) => sum + secondsOf(turn), 0);
-  const playNext = () => transport.play(turns.find(({ start }) => start > transport.time.peek()) ?? (turns[0] as Annotation));
+  const playNext = () =>
+    transport.play(turns.find(({ start }) => start > transport.time.peek()) ?? (turns[0] as Annotation));
   const { start, end, text: name } = longest;
   return (
     <li class="entry">
