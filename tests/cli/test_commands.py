@@ -186,6 +186,8 @@ def test_any_file_name_stays_text(change, tmp_path):
     assert [line["state"] for line in change("index", tmp_path, "--json").lines] == ["ready"] * 4
     listed = change("list").out
     assert all(shown in listed for shown in (names[0], r"two\nlines\x1b[2J", r"caf\xe9.mp4", names[3]))
+    for form in ("xml", "otio"):
+        assert "/caf%E9.mp4" in change("export", tmp_path / names[2], "--format", form).out
     for name in names:
         change("delete", tmp_path / name)
     assert change("list", "--json").out == ""

@@ -268,6 +268,13 @@ def test_one_frame_is_one_shot(tmp_path, name, codec):
     assert (shot.start, shot.end, list(pictures), info.start_timecode) == (0, 0.04, [0], "10:00:00:00")
 
 
-def test_the_date_comes_from_the_container(tmp_path):
-    info, _, _ = read(write(tmp_path / "a.mov", EDIT, tags={"creation_time": "2019-05-01T12:00:00Z"}))
+def test_an_iphones_date_is_the_local_day(tmp_path):
+    tags = {"creation_time": "2019-05-02T04:30:00Z", "com.apple.quicktime.creationdate": "2019-05-01T21:30:00-0700"}
+    info, _, _ = read(write(tmp_path / "a.mov", EDIT, tags=tags, options={"movflags": "use_metadata_tags"}))
+    assert info.recorded == date(2019, 5, 1)
+
+
+@pytest.mark.parametrize("name", ["a.mov", "a.mkv", "a.mxf"])
+def test_the_date_comes_from_the_container(tmp_path, name):
+    info, _, _ = read(write(tmp_path / name, EDIT, codec="mpeg2video", tags={"creation_time": "2019-05-01T12:00:00Z"}))
     assert info.recorded == date(2019, 5, 1)

@@ -14,7 +14,7 @@ from rushes.media.colour import UNSPECIFIED
 from rushes.media.geometry import Geometry
 from rushes.media.pyav import fraction
 
-_STANDARD_DEFINITION = 720 * 608
+STANDARD_DEFINITION = 720 * 608
 
 
 class FrameConverter:
@@ -53,7 +53,7 @@ def _graph(frame: av.VideoFrame, geometry: Geometry, size: tuple[int, int], layo
     flags = "area:out_range=pc" if layout == "gray" else "bicubic+accurate_rnd+full_chroma_int"
     scale = f"scale={width}:{height}:flags={flags}"
     if frame.colorspace == UNSPECIFIED and not frame.format.is_rgb:  # as players guess
-        usual = "bt709" if geometry.width * geometry.height > _STANDARD_DEFINITION else "bt601"
+        usual = "bt709" if geometry.width * geometry.height > STANDARD_DEFINITION else "bt601"
         scale += f":in_color_matrix={'bt2020' if frame.color_trc in hdr.TRANSFERS else usual}"
     steps = {
         f"crop=iw:ih-{geometry.hidden_lines}:0:{geometry.hidden_lines}": geometry.hidden_lines > 0,

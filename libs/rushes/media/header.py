@@ -15,6 +15,11 @@ MAX_MEGAPIXELS = 64  # 8K is 35
 SIZE_LIMIT = {"max_pixels": str(MAX_MEGAPIXELS * 10**6)}  # as an option for a decoder
 
 _DEFAULT_RATE = Fraction(25)
+_DATE_TAGS = (
+    "com.apple.quicktime.creationdate",  # It is in local time, and outlasts a trim or an export.
+    "creation_time",
+    "modification_date",  # FFmpeg's name for the day on which an MXF file's header was written
+)
 
 
 def header_info(container: InputContainer, stream: av.VideoStream) -> MediaInfo:
@@ -72,8 +77,9 @@ def frame_rate(stream: av.VideoStream, *, interlaced: bool = False) -> Fraction:
 
 
 def _date_recorded(container: InputContainer) -> date | None:
-    with suppress(ValueError):
-        recorded = date.fromisoformat(container.metadata.get("creation_time", "")[:10])
-        if recorded.year > 1970:  # A clock that was never set writes its epoch.
-            return recorded
+    for tag in _DATE_TAGS:
+        with suppress(ValueError):
+            recorded = date.fromisoformat(container.metadata.get(tag, "")[:10])
+            if recorded.year > 1970:  # A clock that was never set writes its epoch.
+                return recorded
     return None

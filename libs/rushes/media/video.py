@@ -23,6 +23,7 @@ from rushes.media.geometry import Geometry
 from rushes.media.packets import read_packets
 from rushes.media.pyav import fraction
 from rushes.media.raw_header import RawHeader
+from rushes.media.transparency import flattened
 from rushes.types.media import MediaInfo
 from rushes.types.timecode import Timecode
 
@@ -63,7 +64,7 @@ class Video:
             time = clock.tick(frame.dts if self._timed_by_dts else frame.pts, length, damage.may_hide)
             if damage.passes(frame, time, clock.end):
                 lost = time - damage.gaps[-1].start if damage.gaps and damage.gaps[-1].end == time else 0
-                yield VideoFrame(time, clock.end, lost, frame, geometry, scaler, converter)
+                yield VideoFrame(time, clock.end, lost, flattened(frame), geometry, scaler, converter)
         if not damage.good_until:
             raise BadMediaError(
                 "not one picture in it can be decoded: it is damaged, or its pictures are past the limit of "

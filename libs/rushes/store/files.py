@@ -104,6 +104,11 @@ def is_missing(file: MediaFile) -> bool:
     return False
 
 
+def exact_path(uri: str) -> str:
+    """Return the path that leads to a file. Its `path` is for showing, and spells out bytes that are not UTF-8."""
+    return str(_local_path(uri) or uri)
+
+
 def _local_path(uri: str) -> Path | None:
     if uri.startswith("file:///"):
         uri = os.fsdecode(unquote_to_bytes(uri.removeprefix("file://")))

@@ -15,7 +15,7 @@ from rushes.errors import BadMediaError, MediaAwayError
 from rushes.store.blobs import Blobs
 from rushes.store.catalog import Catalog
 from rushes.store.catalog.records import Source, Video
-from rushes.store.files import MediaFile, Stat, media_file
+from rushes.store.files import MediaFile, Stat, exact_path, media_file
 from rushes.store.s3 import SCHEME, S3Access
 from rushes.store.sketch import Sketch
 
@@ -74,9 +74,9 @@ class Masters:
                 if match in (_Match.ALIKE, _Match.UNKNOWN):
                     self._verify_meanwhile(video, source, file, stat)
                 if match is not _Match.OTHER:
-                    return source.path
+                    return exact_path(source.uri)
             except BadMediaError:
-                last_seen.append(source.path)
+                last_seen.append(exact_path(source.uri))
         uploaded_names = [source.path for source in video.sources if source.uploaded]
         return next(iter(last_seen + uploaded_names), PurePath(video.sources[0].path).name)
 
