@@ -70,7 +70,12 @@ def browser():
 
 
 @pytest.fixture
-def visit(browser, site):
+def deleting():
+    """Says that a test deletes what a page shows. A refresh or a thumbnail may cross the deletion, and get a 404."""
+
+
+@pytest.fixture
+def visit(browser, site, request):
     """Signs in to a page, in a browser of its own. The test fails on any console error that `page.errors` keeps."""
     pages, home = [], site.http
 
@@ -93,4 +98,6 @@ def visit(browser, site):
     errors = [error for page in pages for error in page.errors]
     for page in pages:
         page.context.close()
+    if "deleting" in request.fixturenames:
+        errors = [error for error in errors if "status of 404" not in error]
     assert errors == []

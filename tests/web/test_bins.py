@@ -43,6 +43,7 @@ def formats(page):
     return page.get_by_role("combobox", name="Format").get_by_role("option")
 
 
+@pytest.mark.usefixtures("deleting")
 def test_clips_are_ordered_by_dragging_and_by_keyboard_and_every_removal_can_be_undone(visit, reader, four):
     page = visit(f"/bins/{four}", "reader")
     rows(page).nth(3).drag_to(rows(page).first, source_position={"x": 12, "y": 30}, target_position={"x": 300, "y": 5})
@@ -74,9 +75,9 @@ def test_clips_are_ordered_by_dragging_and_by_keyboard_and_every_removal_can_be_
     assert reader.bin(four).clip_count == 4
     page.get_by_role("dialog").get_by_role("button", name="Delete").click()
     expect(page.get_by_text("You have no bins yet")).to_be_visible()
-    page.errors[:] = [error for error in page.errors if "status of 404" not in error]  # A refresh may cross it.
 
 
+@pytest.mark.usefixtures("deleting")
 def test_two_people_share_a_bin_by_its_address_and_lose_nothing(visit, reader, master, four):
     owner, guest = visit(f"/bins/{four}", "reader"), visit(f"/bins/{four}", "second")
     guest.get_by_role("button", name="Add them here").click()
@@ -120,6 +121,7 @@ def test_two_people_share_a_bin_by_its_address_and_lose_nothing(visit, reader, m
     forgive_the_outage(guest)
 
 
+@pytest.mark.usefixtures("deleting")
 def test_rows_that_cannot_be_exported_are_flagged_and_only_formats_that_work_are_offered(
     visit, admin, reader, videos, four, tmp_path
 ):

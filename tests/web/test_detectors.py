@@ -15,7 +15,7 @@ FRAME_IS_SHOWN = "() => { const v = document.querySelector('video'); return v?.r
 
 
 @pytest.fixture
-def mascot(admin, videos):
+def mascot(admin, videos, deleting):
     """A concept that has been trained on the three shots of the rabbit. Afterwards its kind has no detector left."""
     shots = {"master.mxf": "3", "ntsc.mp4": "2.5", "gallery.mp4": "0.5"}
     labels = [Label(video=videos[name], start=start) for name, start in shots.items()]
@@ -79,6 +79,7 @@ def test_two_people_improve_one_detector_at_once_and_both_see_it_train(visit, si
     expect(hit(first, "gallery.mp4")).to_have_count(0)
 
 
+@pytest.mark.usefixtures("deleting")
 def test_earlier_marks_are_reviewed_and_the_detector_is_renamed_and_deleted(visit, admin, videos, mascot):
     admin.wait_for_job(admin.teach(NAME, [Label(video=videos["master.mxf"], start=at) for at in "15"]).number)
     page, colleague = visit("/detectors", "admin"), visit("/detectors", "reader")
@@ -106,6 +107,7 @@ def test_earlier_marks_are_reviewed_and_the_detector_is_renamed_and_deleted(visi
     expect(card(colleague, "Mascot")).to_have_count(0)
 
 
+@pytest.mark.usefixtures("deleting")
 def test_an_event_from_words_replaces_a_trained_one_only_by_choice(visit, site, admin, videos):
     labels = [Label(video=videos["master.mxf"], event="Parade", start=at) for at in "135"]
     trained = admin.wait_for_job(admin.train_events(labels, motion=False).number).number
@@ -133,6 +135,7 @@ def test_an_event_from_words_replaces_a_trained_one_only_by_choice(visit, site, 
     admin.delete_detector("parade", kind="event")
 
 
+@pytest.mark.usefixtures("deleting")
 def test_a_refused_box_keeps_the_form_and_a_wrong_appearance_is_marked_away(visit, admin, videos):
     page = visit(f"/videos/{videos['gallery.mp4']}?t=2")
     page.wait_for_function(FRAME_IS_SHOWN)

@@ -165,6 +165,7 @@ def test_a_facet_narrows_the_search_in_one_click_and_the_hits_can_go_by_date(vis
     expect(hits(page)).to_have_count(3)
 
 
+@pytest.mark.usefixtures("deleting")
 def test_a_copy_is_listed_on_its_hit_and_can_be_shown_apart(visit, admin, tmp_path):
     for name, quality in (("first", 90), ("second", 80)):
         Image.fromarray(scene("car", 1)[0]).save(tmp_path / f"twin_{name}.jpg", quality=quality)
@@ -269,6 +270,7 @@ def test_a_picture_or_marks_that_the_server_no_longer_has_are_said_to_be_gone(vi
     assert asked(page) == {"q": "a rabbit"}
 
 
+@pytest.mark.usefixtures("deleting")
 def test_a_hit_whose_video_a_colleague_deletes_says_so_in_its_place_and_is_stepped_over(visit, admin, stills, tmp_path):
     Image.fromarray(scene("street", 1)[0]).save(tmp_path / "doomed.png")
     dated = Metadata(transmission_date="1951-01-01")

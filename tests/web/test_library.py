@@ -1,6 +1,7 @@
 import base64
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from rushes import Filter
@@ -23,6 +24,7 @@ def drop(page, files):
     page.locator(".dropzone").dispatch_event("drop", {"dataTransfer": held})
 
 
+@pytest.mark.usefixtures("deleting")
 def test_a_dropped_video_is_indexed_with_its_subtitles_and_their_text_stays_text(visit, admin, tmp_path):
     page = visit("/library", "admin")
     lines = (
@@ -57,6 +59,7 @@ def test_a_dropped_video_is_indexed_with_its_subtitles_and_their_text_stays_text
     expect(row).to_be_hidden()
 
 
+@pytest.mark.usefixtures("deleting")
 def test_a_failure_gives_its_reason_and_can_be_retried(visit, admin):
     page = visit("/library")
     page.get_by_label("Choose files").set_input_files({"name": "bad.mp4", "mimeType": "", "buffer": b"no video" * 99})

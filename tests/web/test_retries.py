@@ -1,5 +1,6 @@
 """What fails can be tried again where it failed, and says why in the page's words."""
 
+import pytest
 from playwright.sync_api import expect
 
 from rushes import Filter
@@ -19,6 +20,7 @@ def cut_off_once(page, pattern):
     page.route(pattern, lambda route: route.abort(), times=1)
 
 
+@pytest.mark.usefixtures("deleting")
 def test_a_video_and_then_its_subtitles_are_sent_again_without_choosing_them_again(visit, admin, tmp_path):
     page = visit("/library")
     uploads = []

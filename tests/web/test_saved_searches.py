@@ -14,7 +14,7 @@ HOSTILE = "<b>Hares</b> & co"
 
 
 @pytest.fixture
-def arrive(admin, videos, tmp_path):
+def arrive(admin, videos, tmp_path, deleting):
     """Uploads a video of a rabbit, which goes again after the test, with every saved search."""
     added = []
 
@@ -30,6 +30,7 @@ def arrive(admin, videos, tmp_path):
         admin.delete(video)
 
 
+@pytest.mark.usefixtures("deleting")
 def test_a_saved_search_tells_of_a_new_match_which_is_opened_and_marked_seen(visit, arrive):
     page = visit("/?q=a+cartoon+rabbit", "reader")
     page.get_by_role("button", name="Save this search").click()
