@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 from tests.web.browsing import open_panel, press, reach
 
 PANELS = ("Chapters", "Cards", "Details")
+MISHAPS = ("request lost", "reply lost", "sent twice")
 WRITES = re.compile(r"/(ChangeEdits|UpdateVideo)$")
 
 _TEXTS = "form :is(textarea, [name=title], [name=houseId], [name^=value])"
@@ -149,7 +150,9 @@ class ImpatientEditor:
 def describe_together(pages, client, video, seed, turns):
     """Have two people describe a video, check that no word is lost, and return a count of what happened."""
     editors = [ImpatientEditor(page, name, seed) for page, name in zip(pages, ("ann", "bo"), strict=True)]
-    for _ in range(turns):
+    for turn in range(3 * turns):  # Timing decides how many calls are made, so some mishap may take longer to come.
+        if turn >= turns and all(any(editor.counts[mishap] for editor in editors) for mishap in MISHAPS):
+            break
         for editor in editors:
             editor.act()
     for editor in editors:

@@ -7,7 +7,7 @@ from rushes import Metadata
 from rushes.v1.editing_pb2 import Card, Chapter, Item
 from tests.programs import eventually
 from tests.web.browsing import barriers, press
-from tests.web.describing import WRITES, chapters, describe_together, forgive_lost_calls
+from tests.web.describing import MISHAPS, WRITES, chapters, describe_together, forgive_lost_calls
 
 
 @pytest.fixture
@@ -45,7 +45,7 @@ def test_two_impatient_people_on_a_bad_connection_lose_no_word(visit, admin, vid
     pages = [visit(f"/videos/{video}", who) for who in ("first", "second")]
     counts = describe_together(pages, admin, video, seed=1, turns=12)
     assert counts["words"] >= 20, counts
-    assert all(counts[mishap] for mishap in ("request lost", "reply lost", "sent twice")), counts
+    assert all(counts[mishap] for mishap in MISHAPS), counts
 
 
 def test_different_fields_merge_and_a_true_conflict_takes_a_deliberate_choice(visit, admin, halves):
