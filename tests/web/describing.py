@@ -49,6 +49,7 @@ class ImpatientEditor:
         self.page, self.words, self.counts = page, set(), Counter()
         self._name, self._chance = name, random.Random(f"{name} {seed}")
         self._network = random.Random(f"{name}'s network {seed}")
+        self._first_fates = self._network.sample(MISHAPS, len(MISHAPS))
         self._is_offline = False
         page.route(WRITES, self._carry)
 
@@ -82,7 +83,9 @@ class ImpatientEditor:
         raise AssertionError(f"{self._name} cannot save what is in {unsaved}")
 
     def _carry(self, route):
-        fate = self._network.choices(["delivered", "request lost", "reply lost", "sent twice"], [3, 1, 2, 1])[0]
+        fate = self._network.choices(["delivered", *MISHAPS], [3, 1, 2, 1])[0]
+        if self._first_fates and not self._is_offline:  # Timing decides how many calls there are, and it may be few.
+            fate = self._first_fates.pop()
         if self._is_offline or fate == "request lost":
             route.abort()
         elif fate == "reply lost":
@@ -150,9 +153,7 @@ class ImpatientEditor:
 def describe_together(pages, client, video, seed, turns):
     """Have two people describe a video, check that no word is lost, and return a count of what happened."""
     editors = [ImpatientEditor(page, name, seed) for page, name in zip(pages, ("ann", "bo"), strict=True)]
-    for turn in range(3 * turns):  # Timing decides how many calls are made, so some mishap may take longer to come.
-        if turn >= turns and all(any(editor.counts[mishap] for editor in editors) for mishap in MISHAPS):
-            break
+    for _ in range(turns):
         for editor in editors:
             editor.act()
     for editor in editors:

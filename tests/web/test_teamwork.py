@@ -1,5 +1,7 @@
 """Two people on one video. Nobody's words are lost."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -46,6 +48,26 @@ def test_two_impatient_people_on_a_bad_connection_lose_no_word(visit, admin, vid
     counts = describe_together(pages, admin, video, seed=1, turns=12)
     assert counts["words"] >= 20, counts
     assert all(counts[mishap] for mishap in MISHAPS), counts
+
+
+def test_the_late_answer_to_one_save_does_not_end_the_draft_of_the_next(visit, admin, halves):
+    page = opened(visit(f"/videos/{halves}"), "Chapters", "One")
+    held = []
+    page.route(WRITES, lambda route: held.append(route))
+    text(page, "Description").fill("first")
+    button(page, "Save").click()
+    page.get_by_role("link", name="Detectors").click()  # The form that comes back is not busy.
+    page.go_back()
+    text(opened(page, "Chapters"), "Description").fill("first second")
+    with page.expect_request(WRITES):
+        button(page, "Save").click()
+    earlier, later = eventually(lambda: page.evaluate("true") and len(held) == 2 and held)
+    earlier.continue_()
+    eventually(lambda: re.search(r'^{}$|"seen":"first"', page.evaluate("sessionStorage['rushes.drafts']")))
+    later.abort()
+    page.unroute_all()
+    eventually(lambda: admin.edits(halves).items[0].chapter.description == "first second")
+    forgive_lost_calls(page)
 
 
 def test_different_fields_merge_and_a_true_conflict_takes_a_deliberate_choice(visit, admin, halves):

@@ -165,11 +165,12 @@ export class Draft {
     this.update((typed) => ({ ...typed, sent: [...new Set([...typed.sent, typed.text])], isSent: true }));
     const sent = this.fields;
     if ((await write()) === false) return false;
-    // What was typed while the answer was on its way stays unsaved.
+    // What was typed while the answer was on its way stays unsaved, even if a later save has sent it since.
     this.update((typed, name) => {
       const saved = sent[name];
       if (!saved) return typed;
-      return typed.isSent ? undefined : { ...typed, seen: saved.text, sent: [] };
+      if (typed.isSent && typed.text === saved.text && typed.extra === saved.extra) return undefined;
+      return { ...typed, seen: saved.text, sent: typed.sent.filter((text) => !saved.sent.includes(text)) };
     });
     return true;
   }
