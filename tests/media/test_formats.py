@@ -278,3 +278,18 @@ def test_an_iphones_date_is_the_local_day(tmp_path):
 def test_the_date_comes_from_the_container(tmp_path, name):
     info, _, _ = read(write(tmp_path / name, EDIT, codec="mpeg2video", tags={"creation_time": "2019-05-01T12:00:00Z"}))
     assert info.recorded == date(2019, 5, 1)
+
+
+def test_hevc_fields_that_are_stored_as_pictures_make_whole_frames(tmp_path):
+    fields = np.stack([frame[line::2] for frame in scene("bunny", 25) for line in (0, 1)])
+    coding = {"x265-params": "log-level=none:interlace=tff", "preset": "ultrafast"}
+    info, shots, pictures = read(write(tmp_path / "a.ts", fields, rate=50, codec="libx265", **coding))
+    assert (info.width, info.height, info.frame_rate, info.duration) == (320, 180, 25, pytest.approx(1, abs=0.03))
+    assert (len(shots), {picture.size for picture in pictures.values()}) == (1, {(320, 180)})
+
+
+@pytest.mark.parametrize("size", [(720, 486), (720, 480), (360, 270)], ids=str)
+def test_interlaced_pictures_are_read_whatever_their_number_of_lines(tmp_path, size):
+    edit = scene("bunny", 15), scene("car", 15)
+    info, shots, _ = read(write(tmp_path / "a.ts", *edit, codec="mpeg2video", size=size, flags="+ildct+ilme", b="4M"))
+    assert ((info.format.width, info.format.height), [shot.start for shot in shots]) == (size, [0, 0.6])

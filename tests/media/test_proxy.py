@@ -6,10 +6,12 @@ import av
 import numpy as np
 import pytest
 
+from rushes.media.channels import audible_tracks
 from rushes.media.opening import open_media
 from rushes.media.playable import obstacle
 from rushes.media.proxy import write_proxy
 from tests.footage import BIKES, bars, read, scene, write
+from tests.soundtracks import tone
 
 pytestmark = pytest.mark.slow
 
@@ -177,3 +179,21 @@ def test_only_what_browsers_cannot_play_truly_needs_one(tmp_path, name, how, rea
 
 def test_a_real_web_video_needs_none():
     assert why(BIKES) is None
+
+
+@pytest.mark.parametrize(
+    ("pitches", "offered"),
+    [
+        ([0, 0, 300, 300], [(3, 4)]),
+        ([0, 0, 0, 0, 0, 300, 0, 0], [(6,)]),
+        ([300, 300, 300, 300, 500, 500], [(1, 2), (5, 6)]),
+        ([300, 500], [(1, 2), (1,), (2,)]),
+        ([0, 0, 0, 0], [(1, 2)]),
+    ],
+    ids=str,
+)
+def test_each_track_that_has_sound_of_its_own_is_offered(tmp_path, pitches, offered):
+    sound = [tone(2, pitch)[None] for pitch in pitches]
+    path = write(tmp_path / "a.mxf", EDIT, sound=sound, sound_codec="pcm_s16le", **MPEG2)
+    with path.open("rb") as file, open_media(file) as video:
+        assert [track.channels for track in audible_tracks(video, 2)] == offered

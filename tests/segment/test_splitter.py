@@ -2,6 +2,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import count, islice, pairwise
 
+import av
 import cv2
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 from rushes.segment.shots import Shot
 from rushes.segment.splitter import split
 from rushes.types.media import MediaInfo
-from tests.footage import BIKES, BIKES_CUTS, black, dissolve, frames, read, scene
+from tests.footage import BIKES, BIKES_CUTS, DATA, black, dissolve, frames, read, scene
 
 
 @dataclass
@@ -166,3 +167,15 @@ def test_shots_tile_any_edit_and_keyframes_lie_in_their_steady_part(script):
         assert not any(span.start <= time < span.end for span in spans for time in shot.keyframes)
     assert all(pictures[frame].max() > 20 for frame in edit.keyframes)
     assert edit.keyframes or pictures.mean(axis=(1, 2, 3)).max() < 40
+
+
+@pytest.mark.skipif(not (DATA / "msvd").is_dir(), reason="the clip is not at hand")
+@pytest.mark.parametrize("way", [1, -1])
+def test_a_pan_at_either_end_of_a_take_is_no_cut(way):
+    with av.open(DATA / "msvd/WWf0Z6ak3Dg_5_15.mp4") as file:
+        every = [
+            (frame.time, frame.to_ndarray(width=320, height=180, format="rgb24")) for frame in file.decode(video=0)
+        ]
+    take = np.stack([min(every, key=lambda pair: abs(pair[0] - number / 25))[1] for number in range(50)])
+    assert Edit(take[::way]).starts == [0]
+    assert Edit(take[::way], scene("bunny", 3)).starts == [0, 50]

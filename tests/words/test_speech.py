@@ -7,6 +7,7 @@ from rushes.features.checkpoint import download
 from rushes.features.devices import Device
 from rushes.media.channels import channels
 from rushes.media.opening import open_media
+from rushes.media.soundtrack import tracks_in
 from rushes.text.terms import terms
 from rushes.words.speech import models
 from rushes.words.speech.finding import RATE, STEP, Utterance, utterances
@@ -24,7 +25,7 @@ NEWS, WEATHER = "The bridge was closed this morning.", "Tomorrow there will be h
 
 def spoken(path, duration=100):
     with path.open("rb") as file, open_media(file) as media:
-        return [one for some in utterances(channels(media, RATE, duration)) for one in some]
+        return [one for some in utterances(channels(media, RATE, duration), tracks_in(media)) for one in some]
 
 
 def clip(path, *sound, **how):
@@ -52,11 +53,15 @@ def test_speech_is_found_where_a_mix_would_lose_it(tmp_path, voice, mix):
     assert_at(spoken(clip(tmp_path / "a.mov", *tracks, sound_codec="pcm_s16le")), 3)
 
 
-def test_two_microphones_are_both_heard_and_a_dub_is_not_heard_twice(tmp_path):
+def test_two_microphones_are_one_transcript_and_a_dub_is_another_but_a_second_mix_is_not(tmp_path):
     left, right, dub = track(12, at_1=NEWS), track(12, at_7=WEATHER), track(12, at_1=WEATHER)
-    found = spoken(clip(tmp_path / "a.mov", left[None], right[None], dub[None], sound_codec="pcm_s16le"))
-    assert_at(found, 1, 7)
-    assert len(found[0].samples) / RATE == pytest.approx(len(said(NEWS)) / 48000 + 0.6, abs=0.4)
+    with_music = left + 0.3 * tone(12, 220, 330)
+    sounds = (left, right, dub, dub, with_music, with_music)
+    found = spoken(clip(tmp_path / "a.mov", *(one[None] for one in sounds), sound_codec="pcm_s16le"))
+    main, parallel = ([one for one in found if one.is_parallel == wanted] for wanted in (False, True))
+    assert_at(main, 1, 7)
+    assert_at(parallel, 1)
+    assert [one.track for one in (*main, *parallel)] == ["sound track 1-2"] * 2 + ["sound track 3-4"]
 
 
 def test_a_turn_is_kept_when_the_other_microphone_breaks_into_it(tmp_path):

@@ -101,7 +101,7 @@ def test_captions_run_on_past_a_splice():
 
 
 @pytest.mark.parametrize(
-    ("kind", "codec", "cause"), [("matroska", "hdmv_pgs_subtitle", "pictures"), ("mpegts", "dvb_teletext", "teletext")]
+    ("kind", "codec", "cause"), [("matroska", "hdmv_pgs_subtitle", "pictures"), ("mpegts", "dvb_teletext", "empty")]
 )
 def test_a_stream_that_cannot_be_read_gives_a_warning(kind, codec, cause):
     tracks, [warning] = read(film(kind, codec, [(1000, 500, b"\x10" + bytes(137))]))

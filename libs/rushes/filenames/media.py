@@ -19,6 +19,10 @@ def is_media(name: str) -> bool:
     return path.suffix.lower() in _SUFFIXES and not path.name.startswith(".")
 
 
+def is_photo(name: str) -> bool:
+    return PurePath(name).suffix.lower().removeprefix(".") in _PHOTO.split()
+
+
 def walk(
     folder: Path,
     on_error: Callable[[OSError], None],

@@ -16,7 +16,7 @@ _CODE_PAGE = (
     r"cp(?:125[0-8]|437|85[02]|866|874|93[26]|949|950)|windows-125[0-8]|iso-8859-(?:[1-9]|1[013-6])|latin[1-9]|"
     r"koi8-[ru]|mac-(?:roman|cyrillic|greek|latin2|turkish)|shift-jis|euc-(?:jp|kr)|gbk|gb18030|big5|utf-?8"
 )
-_FLAG = f"{_CODE_PAGE}|auto|captions?|cc|closed|default|forced|foreign|full|hoh|orig|sdh|subs?|subtitles?|und"
+_FLAG = f"{_CODE_PAGE}|auto|captions?|cc|closed|default|ebucore|forced|foreign|full|hoh|orig|sdh|subs?|subtitles?|und"
 _TAG = r"[a-z]{2,10}(?:[-_](?:han[st]|latn|cyrl))?(?:[-_](?!cc|hi)(?:[a-z]{2}|\d{3}))?"
 # After a language, "hi" is for the hard of hearing and a number tells two tracks apart.
 _TAIL = re.compile(rf"(?:[._-](?:{_FLAG}))*(?:[._-]({_TAG})(?:[._-](?:{_FLAG}|hi|\d\d?))*)??", re.IGNORECASE)

@@ -28,6 +28,11 @@ def normalise_tags(frame: av.VideoFrame) -> None:
         frame.color_range = ColorRange.UNSPECIFIED
 
 
+def is_high_definition(width: int, height: int) -> bool:
+    """Return whether players take an untagged picture of this size for BT.709, and not for BT.601."""
+    return width * height > 720 * 608
+
+
 def _matrix(frame: av.VideoFrame) -> int:
     matrix = frame.colorspace
     if frame.format.is_rgb:

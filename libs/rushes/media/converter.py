@@ -7,14 +7,12 @@ from typing import Literal
 import av
 import numpy as np
 from av.filter import Graph
-from av.video.reformatter import ColorRange, Colorspace
+from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
 from rushes.media import hdr
-from rushes.media.colour import UNSPECIFIED
+from rushes.media.colour import UNSPECIFIED, is_high_definition
 from rushes.media.geometry import Geometry
 from rushes.media.pyav import fraction
-
-STANDARD_DEFINITION = 720 * 608
 
 
 class FrameConverter:
@@ -47,18 +45,40 @@ class FrameConverter:
         return mapped.reformat(format=layout, dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG)
 
 
+class FrameSampler:
+    """Picks a few of a frame's pixels, as they are stored."""
+
+    def __init__(self) -> None:
+        self._scaler = VideoReformatter()
+        self._setting: tuple[object, ...] = ()
+        self._unmarker = Graph()
+
+    def sample(self, frame: av.VideoFrame, width: int, height: int) -> av.VideoFrame:
+        # FFmpeg scales each field by itself, and refuses to if their lines of colour differ in number, as at 720x486.
+        if frame.interlaced_frame and frame.height % 4:
+            frame = self._as_progressive(frame)
+        return self._scaler.reformat(frame, width, height, "yuv444p", interpolation="POINT", threads=1)
+
+    def _as_progressive(self, frame: av.VideoFrame) -> av.VideoFrame:
+        setting = (frame.width, frame.height, frame.format.name, frame.colorspace, frame.color_range)
+        if setting != self._setting:
+            self._setting, self._unmarker = setting, filter_graph(frame, ["setfield=prog"], Fraction(1, 25), threads=1)
+        self._unmarker.vpush(frame)
+        return self._unmarker.vpull()
+
+
 def _graph(frame: av.VideoFrame, geometry: Geometry, size: tuple[int, int], layout: str) -> Graph:
     inner = _within(geometry.shown, size)
     width, height = inner[::-1] if geometry.transposed else inner
     flags = "area:out_range=pc" if layout == "gray" else "bicubic+accurate_rnd+full_chroma_int"
     scale = f"scale={width}:{height}:flags={flags}"
     if frame.colorspace == UNSPECIFIED and not frame.format.is_rgb:  # as players guess
-        usual = "bt709" if geometry.width * geometry.height > STANDARD_DEFINITION else "bt601"
+        usual = "bt709" if is_high_definition(geometry.width, geometry.height) else "bt601"
         scale += f":in_color_matrix={'bt2020' if frame.color_trc in hdr.TRANSFERS else usual}"
     steps = {
         f"crop=iw:ih-{geometry.hidden_lines}:0:{geometry.hidden_lines}": geometry.hidden_lines > 0,
         # One field is one instant. It needs no other frame, and has lines enough for a keyframe or a proxy.
-        "field": frame.interlaced_frame and frame.height > 2,
+        "field": frame.interlaced_frame and frame.height > 2 and not geometry.is_field,
         scale + (":out_color_matrix=bt709:out_range=tv" if layout == "yuv420p" else ""): True,
         f"format={layout}": True,
         "transpose=cclock_flip": geometry.transposed,

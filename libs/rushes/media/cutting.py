@@ -1,6 +1,6 @@
 """Cuts a stretch out of a video, to the frame, as an MP4 that plays anywhere."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import chain, groupby, pairwise
@@ -13,24 +13,30 @@ from rushes.media.converter import filter_graph
 from rushes.media.excerpts import MIN_SEEK_SECONDS
 from rushes.media.frame import VideoFrame
 from rushes.media.proxy import SOUND_LAG, Quality, Writer
-from rushes.media.soundtrack import Soundtrack
+from rushes.media.soundtrack import RATE, TrackReader, tracks_in
 from rushes.media.video import Video
+from rushes.types.formats import SoundTrack
 
 _QUALITY = Quality(side=16_384, crf=18, sound_bits=192_000)  # x264 takes no longer side.
 
 
 def write_clip(
-    video: Video, start: float, end: float, output: BinaryIO, on_frame: Callable[[float], None] = lambda time: None
+    video: Video,
+    start: float,
+    end: float,
+    output: BinaryIO,
+    on_frame: Callable[[float], None] = lambda time: None,
+    tracks: Sequence[SoundTrack] | None = None,
 ) -> None:
-    """Write the seconds `[start, end)` of a video, each rounded to the nearest frame.
+    """Write the seconds `[start, end)` of a video, each rounded to the nearest frame, with `tracks` or else the first.
 
     `video` must be freshly opened, and `output` seekable. `on_frame` is given the source's time of each frame that is
     read, in the clip or not. Raises InvalidArgumentError if the video has no frame there.
     """
     if not 0 <= start < end:
         raise InvalidArgumentError(f"A clip cannot run from {start:g} s to {end:g} s. Give an end after its start.")
-    frames, sound = _read_from_before(video, start)
-    frames = _track_sound(frames, sound, start, on_frame)
+    frames, sound = _read_from_before(video, start, tracks_in(video)[:1] if tracks is None else tracks)
+    frames = _track_sound(video, frames, sound, start, on_frame)
     cut = _deinterlaced(_trim(frames, start, end, slack=0.5 / float(video.info.frame_rate)))
     last = next(cut, None)
     if last is None:
@@ -40,19 +46,21 @@ def write_clip(
         writer.add(last)
         for last in cut:
             writer.add(last)
-        if sound:  # It may be stored later than its pictures.
+        if sound.tracks:  # It may be stored later than its pictures.
             next((frame for frame in frames if frame.time > last.end + SOUND_LAG), None)
         writer.finish(last.end, last.end)
 
 
-def _read_from_before(video: Video, start: float) -> tuple[Iterator[VideoFrame], Soundtrack]:
-    """Return the frames from some time before `start`, and the soundtrack that reading them feeds."""
-    sound = Soundtrack(video)
+def _read_from_before(
+    video: Video, start: float, tracks: Sequence[SoundTrack]
+) -> tuple[Iterator[VideoFrame], TrackReader]:
+    """Return the frames from some time before `start`, and the reader of sound that reading them feeds."""
+    sound = TrackReader(video, tracks)
     frames = video.frames(sound.add)
     first = next(frames)  # This sets the clock.
     if video.can_seek and start > MIN_SEEK_SECONDS:
         for target in (min(start, video.info.duration or start), 0.0):  # With a poor index, a seek may land too late.
-            sound = Soundtrack(video)
+            sound = TrackReader(video, tracks)
             frames = video.frames_from(target, sound.add)
             first = next(frames)
             if first.time <= start:
@@ -61,12 +69,12 @@ def _read_from_before(video: Video, start: float) -> tuple[Iterator[VideoFrame],
 
 
 def _track_sound(
-    frames: Iterable[VideoFrame], sound: Soundtrack, start: float, on_frame: Callable[[float], None]
+    video: Video, frames: Iterable[VideoFrame], sound: TrackReader, start: float, on_frame: Callable[[float], None]
 ) -> Iterator[VideoFrame]:
     """Pass the frames on, and drop the sound before the clip on the way, so that an hour of it is never held."""
     for frame in frames:
-        sound.follow_clock()
-        sound.skip_to(min(frame.time, start) - SOUND_LAG)
+        sound.follow(video.clock.origin)
+        sound.skip_to(round((min(frame.time, start) - SOUND_LAG) * RATE))
         on_frame(frame.time)
         yield frame
 
@@ -94,7 +102,7 @@ def _deinterlaced(frames: Iterable[VideoFrame]) -> Iterator[VideoFrame]:
 def _interlaced_kind(frame: VideoFrame) -> tuple[object, ...]:
     """Return what a filter graph is set up for, or nothing if the frame is progressive."""
     stored = frame.stored
-    if not stored.interlaced_frame:
+    if not stored.interlaced_frame or frame.geometry.is_field:
         return ()
     return stored.width, stored.height, stored.format.name, stored.colorspace, stored.color_range
 

@@ -8,7 +8,7 @@ import numpy as np
 from av.video.reformatter import VideoReformatter
 from PIL import Image
 
-from rushes.media.converter import FrameConverter
+from rushes.media.converter import FrameConverter, FrameSampler
 from rushes.media.geometry import Geometry
 from rushes.media.source import fit
 from rushes.types.arrays import Pixels
@@ -24,7 +24,7 @@ class VideoFrame:
     lost: float
     stored: av.VideoFrame
     geometry: Geometry
-    _scaler: VideoReformatter
+    _sampler: FrameSampler
     _converter: FrameConverter
 
     def kept(self) -> "VideoFrame":
@@ -38,7 +38,7 @@ class VideoFrame:
 
     def yuv(self, width: int, height: int) -> Pixels:
         lines = -(-height * self.geometry.height // (self.geometry.height - self.geometry.hidden_lines))
-        small = self._scaler.reformat(self.stored, width, lines, "yuv444p", interpolation="POINT", threads=1)
+        small = self._sampler.sample(self.stored, width, lines)
         planes = [np.asarray(plane, np.uint8).reshape(lines, -1)[-height:, :width] for plane in small.planes]
         return np.asarray(cv2.merge(planes), np.uint8)
 

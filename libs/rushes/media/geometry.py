@@ -7,6 +7,9 @@ from typing import Self
 import av
 import numpy as np
 
+from rushes.media.header import MAX_INTERLACED_RATE, PROGRESSIVE, frame_rate
+
+_MAX_FRAME_SHAPE = 2.2  # Interlaced television is 4:3 or 16:9, so anything wider is half of a frame.
 _IMX_BLANKING = {(720, 608): 32, (720, 512): 26}  # lines of timecode and teletext that IMX stores above the picture
 
 
@@ -19,10 +22,15 @@ class Geometry:
     transposed: bool = False  # done first
     mirrored: bool = False
     flipped: bool = False
+    is_field: bool = False  # What is stored is one field of the frame, which has `height` lines.
 
     @classmethod
-    def of(cls, frame: av.VideoFrame, codec: str, pixel_shape: Fraction) -> Self:
+    def of(cls, frame: av.VideoFrame, codec: str, pixel_shape: Fraction, *, is_field: bool = False) -> Self:
         geometry = cls(frame.width, frame.height, pixel_shape)
+        if is_field:
+            # Some files state the shape of the frame's pixels, and some that of the field's.
+            is_of_frame = frame.width * pixel_shape > _MAX_FRAME_SHAPE * frame.height
+            geometry = cls(frame.width, 2 * frame.height, pixel_shape * (1 if is_of_frame else 2), is_field=True)
         if codec == "mpeg2video" and (hidden := _IMX_BLANKING.get((frame.width, frame.height))):
             # Some files count those lines in the picture's shape, and some do not.
             shape = Fraction(16, 9) if frame.width * pixel_shape > 1.5 * frame.height else Fraction(4, 3)
@@ -39,3 +47,14 @@ class Geometry:
         """Return the width and height as displayed, in square pixels."""
         width, height = max(round(self.width * self.pixel_shape), 1), self.height - self.hidden_lines
         return (height, width) if self.transposed else (width, height)
+
+
+def is_separate_field(frame: av.VideoFrame, stream: av.VideoStream) -> bool:
+    """Return whether a decoded picture is one field. HEVC and JPEG 2000 store interlaced video so.
+
+    Their flags are not enough, since encoders also put them on whole frames.
+    """
+    codec = stream.codec_context
+    if codec.name not in ("hevc", "jpeg2000") or not (frame.interlaced_frame or codec.field_order > PROGRESSIVE):
+        return False
+    return frame.width > _MAX_FRAME_SHAPE * frame.height or frame_rate(stream) > MAX_INTERLACED_RATE

@@ -1,7 +1,6 @@
 """Reads what a video's container says of it, before a picture is decoded."""
 
 from contextlib import suppress
-from datetime import date
 from fractions import Fraction
 
 import av
@@ -13,13 +12,10 @@ from rushes.types.timecode import Timecode
 
 MAX_MEGAPIXELS = 64  # 8K is 35
 SIZE_LIMIT = {"max_pixels": str(MAX_MEGAPIXELS * 10**6)}  # as an option for a decoder
+MAX_INTERLACED_RATE = 31  # frames a second; any more is a rate of fields
+PROGRESSIVE = 1  # in FFmpeg's list of field orders. Those above it are interlaced.
 
 _DEFAULT_RATE = Fraction(25)
-_DATE_TAGS = (
-    "com.apple.quicktime.creationdate",  # It is in local time, and outlasts a trim or an export.
-    "creation_time",
-    "modification_date",  # FFmpeg's name for the day on which an MXF file's header was written
-)
 
 
 def header_info(container: InputContainer, stream: av.VideoStream) -> MediaInfo:
@@ -28,7 +24,6 @@ def header_info(container: InputContainer, stream: av.VideoStream) -> MediaInfo:
         height=stream.codec_context.height,
         duration=promised_duration(container, stream) or (container.duration or 0) / av.time_base,
         frame_rate=frame_rate(stream),
-        recorded=_date_recorded(container),
     )
 
 
@@ -74,12 +69,3 @@ def frame_rate(stream: av.VideoStream, *, interlaced: bool = False) -> Fraction:
     trusted = coded and (coded == average or (interlaced and guessed == 2 * coded))
     rates = (coded if trusted else None, guessed, average)
     return next((rate for rate in rates if rate and rate <= 300), _DEFAULT_RATE)
-
-
-def _date_recorded(container: InputContainer) -> date | None:
-    for tag in _DATE_TAGS:
-        with suppress(ValueError):
-            recorded = date.fromisoformat(container.metadata.get(tag, "")[:10])
-            if recorded.year > 1970:  # A clock that was never set writes its epoch.
-                return recorded
-    return None

@@ -1,9 +1,12 @@
 """Opens a file of unknown kind as a video or a photo, without letting it open anything else."""
 
+import io
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import BinaryIO
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from itertools import zip_longest
+from typing import TYPE_CHECKING, BinaryIO, Protocol
 
 import av
 from av.container import InputContainer
@@ -11,12 +14,17 @@ from av.container import InputContainer
 from rushes.errors import BadMediaError
 from rushes.media.hardware import SOFTWARE, accelerator
 from rushes.media.header import SIZE_LIMIT
+from rushes.media.parts import Demuxer, SoundFiles
 from rushes.media.photo import open_photo
 from rushes.media.pyav import ANY_TAGS
 from rushes.media.raw_header import RawHeader
 from rushes.media.source import MediaSource
 from rushes.media.streams import main_picture, picture_tracks
 from rushes.media.video import Video
+from rushes.types.formats import Layout
+
+if TYPE_CHECKING:
+    from _typeshed import WriteableBuffer
 
 # Left to itself, FFmpeg follows playlists and concat scripts to other files and URLs, and "plays" text.
 _CONTAINERS = (
@@ -33,6 +41,36 @@ _OPTIONS = {
 }
 
 
+class Recording(Protocol):
+    """The bytes of a video or a photo, and how they are divided into files."""
+
+    @property
+    def layout(self) -> Layout: ...
+
+    def open(self) -> BinaryIO: ...
+
+
+@contextmanager
+def open_recording(recording: Recording, decoder: str = SOFTWARE) -> Iterator[MediaSource]:
+    """Open a file, or a camera's clip of several files. Raises BadMediaError if it is neither video nor a photo."""
+    layout = recording.layout
+    parts = layout.ranges()
+    with ExitStack() as stack:
+        first = stack.enter_context(_open_range(recording, parts[0][0]) if parts else recording.open())
+        media = stack.enter_context(open_media(first, decoder))
+        if isinstance(media, Video) and parts:
+            openers = [[partial(_open_file, recording, file) if file else None for file in files] for files in parts]
+            demuxer = Demuxer(media.container, media.stream, [files[0] for files in openers[1:] if files[0]])
+            stack.callback(demuxer.close)
+            sounds = []
+            for channel in zip_longest(*(files[1:] for files in openers)):
+                if any_file := next(filter(None, channel), None):
+                    streams = stack.enter_context(any_file()).streams.audio
+                    sounds += [SoundFiles(stream, channel, demuxer) for stream in streams[:1]]
+            media.join(demuxer, sounds, layout.warnings)
+        yield media
+
+
 @contextmanager
 def open_media(file: BinaryIO, decoder: str = SOFTWARE) -> Iterator[MediaSource]:
     """Open the video or photo in a seekable file. Raises BadMediaError if there is neither."""
@@ -47,6 +85,44 @@ def open_media(file: BinaryIO, decoder: str = SOFTWARE) -> Iterator[MediaSource]
             return
     with _open_container(file, decoder) as container:  # Choosing among the tracks used up their first packets.
         yield Video(container, picture, raw_header)
+
+
+@contextmanager
+def _open_file(recording: Recording, place: range) -> Iterator[InputContainer]:
+    with _open_range(recording, place) as file, _open_container(file, SOFTWARE) as container:
+        yield container
+
+
+@contextmanager
+def _open_range(recording: Recording, place: range) -> Iterator[BinaryIO]:
+    with recording.open() as whole:
+        yield io.BufferedReader(_Range(whole, place))
+
+
+class _Range(io.RawIOBase):
+    """Some of a file's bytes, as a file of their own."""
+
+    def __init__(self, file: BinaryIO, place: range) -> None:
+        self._file, self._place = file, place
+        self._position = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._position = offset + (0, self._position, len(self._place))[whence]
+        return self._position
+
+    def readinto(self, buffer: "WriteableBuffer") -> int:
+        view = memoryview(buffer)
+        self._file.seek(self._place.start + self._position)
+        data = self._file.read(max(min(len(view), len(self._place) - self._position), 0))
+        view[: len(data)] = data
+        self._position += len(data)
+        return len(data)
 
 
 def _open_container(file: BinaryIO, decoder: str) -> InputContainer:

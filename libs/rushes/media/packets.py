@@ -4,18 +4,18 @@ from collections.abc import Iterator
 from typing import Any
 
 import av
-from av.container import InputContainer
 
 from rushes.media.damage import DamageTracker
+from rushes.media.parts import Demuxer
 
 _MAX_ERRORS = 1000  # in a row
 _AVI_CHUNK_HEADER = 8  # bytes
 
 
-def read_packets(container: InputContainer, video: av.VideoStream, damage: DamageTracker) -> Iterator["av.Packet[Any]"]:
+def read_packets(demuxer: Demuxer, video: av.VideoStream, damage: DamageTracker) -> Iterator["av.Packet[Any]"]:
     """Yield the packets of every stream. Those of `video` come one late, so a stray timestamp can be dropped."""
     before, held = None, None
-    for packet in _demux_past_damage(container, video, damage):
+    for packet in _demux_past_damage(demuxer, video, damage):
         if packet.stream_index != video.index:
             yield packet
             continue
@@ -29,16 +29,14 @@ def read_packets(container: InputContainer, video: av.VideoStream, damage: Damag
         yield held
 
 
-def _demux_past_damage(
-    container: InputContainer, video: av.VideoStream, damage: DamageTracker
-) -> Iterator["av.Packet[Any]"]:
+def _demux_past_damage(demuxer: Demuxer, video: av.VideoStream, damage: DamageTracker) -> Iterator["av.Packet[Any]"]:
     # FFmpeg times an AVI's frames by counting them, so all that follow a lost one would be early.
-    index = video.index_entries if container.format.name == "avi" else ()
+    index = video.index_entries if video.container.format.name == "avi" else ()
     places = {entry.pos + _AVI_CHUNK_HEADER: entry.timestamp for entry in index}
     errors = 0
     while errors < _MAX_ERRORS:
         try:
-            for packet in filter(lambda packet: packet.size, container.demux()):
+            for packet in demuxer.packets():
                 damage.read(packet)
                 if packet.pos in places:
                     packet.dts = places[packet.pos]

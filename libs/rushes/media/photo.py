@@ -14,7 +14,9 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from rushes.errors import BadMediaError
 from rushes.media.source import fit
+from rushes.media.transparency import against_grey
 from rushes.types.arrays import Pixels
+from rushes.types.dates import DateSource
 from rushes.types.media import MediaInfo
 
 MAX_MEGAPIXELS = 250
@@ -78,14 +80,16 @@ def _read(image: Image.Image) -> Photo:
     image.draft(None, (_WORKING_SIDE, _WORKING_SIDE))
     picture = _as_rgb(ImageOps.exif_transpose(image))
     picture.thumbnail((_WORKING_SIDE, _WORKING_SIDE))
-    return Photo(MediaInfo(width, height, float(1 / _RATE), _RATE, recorded=taken), picture)
+    return Photo(
+        MediaInfo(width, height, float(1 / _RATE), _RATE, recorded=taken, date_source=DateSource.CAMERA), picture
+    )
 
 
 def _as_rgb(image: Image.Image) -> Image.Image:
     if image.mode.startswith("I"):  # Pillow clips 16-bit grey where it should scale it.
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-    if image.has_transparency_data:  # Both black and white logos show against grey.
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "gray"), image.convert("RGBA"))
+    if image.has_transparency_data:
+        image = against_grey(image.convert("RGBA"))
     return image.convert("RGB")
 
 

@@ -32,6 +32,8 @@ def obstacle(video: Video) -> str | None:
         "it is interlaced": first.interlaced_frame,
         "it is HDR": first.color_trc in hdr.TRANSFERS,
         "it has several picture tracks": video.stream.index != container.streams.video[0].index,
+        "it has several sound tracks": len(container.streams.audio) > 1,
+        "it is in several files": len(video.demuxer.starts) > 1 or bool(video.sound_files),
         "its bit rate is too high to stream": (container.bit_rate or 0) > _MAX_BIT_RATE,
         "it has no index to seek by": not container.duration,
         # Browsers differ over which frames of such files they show, and when.

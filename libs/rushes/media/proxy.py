@@ -1,20 +1,21 @@
 """Writes a small H.264 copy of a video, in which every frame keeps its time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import BinaryIO
 
 import av
-import numpy as np
+import langcodes
 from av.container import OutputContainer
 from av.video.frame import PictureType
 
 from rushes.media.converter import FrameConverter
 from rushes.media.frame import VideoFrame
-from rushes.media.soundtrack import RATE, Soundtrack
+from rushes.media.soundtrack import RATE, TrackReader, tracks_in
 from rushes.media.source import fit
 from rushes.media.video import Video
+from rushes.types.formats import SoundTrack
 from rushes.types.media import MediaInfo
 
 SIDE = 960
@@ -36,24 +37,44 @@ class Quality:
 _PROXY = Quality(SIDE, crf=24, sound_bits=128_000)
 
 
-def write_proxy(video: Video, output: BinaryIO, on_frame: Callable[[float], None] = lambda time: None) -> None:
-    """Write a video's proxy to a seekable file. Where the source has a gap, the picture before it is held."""
-    sound, writer = Soundtrack(video), None
+def write_proxy(
+    video: Video,
+    output: BinaryIO,
+    on_frame: Callable[[float], None] = lambda time: None,
+    tracks: Sequence[SoundTrack] | None = None,
+) -> None:
+    """Write a video's proxy to a seekable file, with these sound tracks or else the first.
+
+    Where the source has a gap, the picture before it is held.
+    """
+    sound, writer = TrackReader(video, tracks_in(video)[:1] if tracks is None else tracks), None
     with av.open(output, "w", format="mp4") as container:
         for frame in video.frames(sound.add):
             writer = writer or Writer(container, video.info, sound, _PROXY)
-            sound.follow_clock()
+            sound.follow(video.clock.origin)
             writer.add(frame)
             on_frame(frame.time)
         assert writer is not None
         writer.finish(video.info.duration, (video.container.duration or 0) / av.time_base)
 
 
+def copy_sound(proxy: BinaryIO, number: int, output: BinaryIO) -> None:
+    """Write one of a proxy's sound tracks as a file of its own, since a browser plays only the first of a file's."""
+    proxy.seek(0)
+    with av.open(proxy, "r", format="mp4") as source, av.open(output, "w", format="mp4") as container:
+        stream = source.streams.audio[number]
+        copy = container.add_stream_from_template(stream)
+        for packet in source.demux(stream):
+            if packet.size:
+                packet.stream = copy
+                container.mux(packet)
+
+
 class Writer:
     """Encodes frames and their sound as H.264 and AAC. The source's time `start` becomes time 0."""
 
     def __init__(
-        self, container: OutputContainer, info: MediaInfo, sound: Soundtrack, quality: Quality, start: float = 0.0
+        self, container: OutputContainer, info: MediaInfo, sound: TrackReader, quality: Quality, start: float = 0.0
     ) -> None:
         self._container, self._sound, self._converter = container, sound, FrameConverter()
         self._start, self._size = start, _even(fit(info.width, info.height, quality.side))
@@ -64,7 +85,10 @@ class Writer:
         codec.width, codec.height = self._size
         codec.gop_size, codec.thread_type = max(round(info.frame_rate), 1), "FRAME"
         codec.colorspace = codec.color_primaries = codec.color_trc = codec.color_range = _BT709
-        self._audio = container.add_stream("aac", RATE, aac, layout="stereo") if sound else None
+        self._audio = [container.add_stream("aac", RATE, aac, layout="stereo") for _ in sound.tracks]
+        for stream, track in zip(self._audio, sound.tracks, strict=True):
+            stream.metadata["handler_name"] = track.name
+            stream.metadata["language"] = langcodes.get(track.language or "und").to_alpha3()
         self._samples = 0
         self._lengths: dict[int, int] = {}  # of the frames that the encoder holds, by timestamp
 
@@ -83,8 +107,8 @@ class Writer:
         while self._sound.remains and end < longest - 0.1:
             end = min(end + 0.1, longest)
             self._sound_until(end, min_samples=1)
-        if self._audio:
-            self._container.mux(self._audio.encode())
+        for stream in self._audio:
+            self._container.mux(stream.encode())
 
     def _ticks(self, time: float) -> int:
         return round((time - self._start) * _TICKS)
@@ -100,10 +124,11 @@ class Writer:
             count = min(round((time - self._start) * RATE) - self._samples, RATE)
             if count < min_samples:
                 break
-            self._sound.skip_to(self._start)
-            frame = av.AudioFrame.from_ndarray(np.nan_to_num(self._sound.take(count)), "fltp", "stereo")
-            frame.rate, frame.pts, frame.time_base = RATE, self._samples, Fraction(1, RATE)
-            self._container.mux(self._audio.encode(frame))
+            self._sound.skip_to(round(self._start * RATE))
+            for stream, samples in zip(self._audio, self._sound.take(count), strict=True):
+                frame = av.AudioFrame.from_ndarray(samples, "fltp", "stereo")
+                frame.rate, frame.pts, frame.time_base = RATE, self._samples, Fraction(1, RATE)
+                self._container.mux(stream.encode(frame))
             self._samples += count
 
 

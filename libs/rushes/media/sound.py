@@ -2,30 +2,31 @@
 
 from collections import deque
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 import av
 import numpy as np
 
+from rushes.media.parts import SoundFiles
 from rushes.media.pyav import fraction
-from rushes.media.streams import own_programme
-from rushes.media.video import Video
 from rushes.types.arrays import Samples
 
 _ROUNDING_SECONDS = 0.02  # A timestamp this close to where the last sound ended is only rounded.
 _MAX_DRIFT_SECONDS = 60  # Sound that lies further ahead than this has a wrong timestamp.
-
-
-def sound_streams(video: Video) -> list[av.AudioStream]:
-    """Return the sound streams of the picture's own programme that can be decoded."""
-    in_programme = own_programme(video.container, video.stream)
-    streams = [stream for stream in video.container.streams.audio if stream.index in in_programme]
-    return [stream for stream in streams if stream.codec_context is not None and stream.codec_context.channels]
+_MIN_SEEK_SECONDS = 4
 
 
 class Sound:
-    def __init__(self, stream: av.AudioStream, *, spliced: bool, rate: int, apart: bool = False) -> None:
-        """Mix the stream to stereo, unless its channels are wanted `apart`."""
+    def __init__(
+        self, stream: av.AudioStream, files: SoundFiles | None, *, spliced: bool, rate: int, apart: bool
+    ) -> None:
+        """Mix the stream to stereo, unless its channels are wanted `apart`.
+
+        A stream in the pictures' file must be given its `packets`. One that lies in `files` reads its own.
+        """
+        self._files = files
+        self._from_files = files.packets(0) if files else iter(())
         self._rate, self._apart = rate, apart
         self._channels = max(stream.codec_context.channels, 3) if apart else 2
         self.packets: deque[av.Packet[Any]] = deque()
@@ -37,7 +38,7 @@ class Sound:
 
     @property
     def remains(self) -> bool:
-        return bool(self.packets or self._ready.size)
+        return self._has_packet() or bool(self._ready.size)
 
     def take(self, count: int, origins: deque[float]) -> Samples:
         """Return the next `count` samples, with silence where there is no sound. `origins` are the clock's so far."""
@@ -45,11 +46,21 @@ class Sound:
         return np.pad(taken, ((0, 0), (0, count - taken.shape[1])))
 
     def skip_to(self, sample: int, origins: deque[float]) -> None:
+        if self._files and sample - self._taken > _MIN_SEEK_SECONDS * self._rate:
+            self._taken, self._ready, self._end = sample - self._rate, self._ready[:, :0], None
+            self.packets.clear()
+            self._from_files = self._files.packets(origins[-1] + self._taken / self._rate)
         while self._taken < sample:
             self._advance(min(sample - self._taken, self._rate), origins)
 
+    def _has_packet(self) -> bool:
+        if not self.packets:
+            with suppress(av.FFmpegError):  # Damage is silence.
+                self.packets.extend(islice(self._from_files, 1))
+        return bool(self.packets)
+
     def _advance(self, count: int, origins: deque[float]) -> Samples:
-        while self.packets:
+        while self._has_packet():
             start = self._place(self.packets[0].pts, origins)
             if start < self._taken + count:
                 with suppress(av.FFmpegError):  # Damage is silence.

@@ -15,6 +15,7 @@ _ARTWORK = Disposition.attached_pic | Disposition.timed_thumbnails
 # A track is a moving picture if it has _MIN_FRAMES by the time that the busiest track has _PROBED_FRAMES.
 _MIN_FRAMES = 5
 _PROBED_FRAMES = 150
+_MAX_SOUND_STREAMS = 32
 
 
 def picture_tracks(container: InputContainer) -> list[av.VideoStream]:
@@ -54,6 +55,14 @@ def own_programme(container: InputContainer, picture: av.VideoStream) -> set[int
     # A recorder may keep a stream that no table lists. It is this picture's if there is no other that it could go with.
     has_rival = any(stream.index not in in_programme for stream in container.streams.video)
     return in_programme if has_rival else in_programme | unlisted
+
+
+def sound_streams(container: InputContainer, picture: av.VideoStream) -> list[av.AudioStream]:
+    """Return the sound streams of the picture's own programme that can be decoded."""
+    in_programme = own_programme(container, picture)
+    streams = [stream for stream in container.streams.audio if stream.index in in_programme]
+    decodable = [stream for stream in streams if stream.codec_context is not None and stream.codec_context.channels]
+    return decodable[:_MAX_SOUND_STREAMS]
 
 
 def _largest_moving(container: InputContainer, tracks: list[av.VideoStream]) -> av.VideoStream:

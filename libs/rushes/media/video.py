@@ -1,7 +1,7 @@
 """Decodes a video file in one pass, with PyAV."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -16,13 +16,17 @@ from rushes.errors import BadMediaError
 from rushes.media import header
 from rushes.media.clock import Clock
 from rushes.media.colour import normalise_tags
-from rushes.media.converter import FrameConverter
+from rushes.media.converter import FrameConverter, FrameSampler
 from rushes.media.damage import DamageTracker
+from rushes.media.format import media_format
 from rushes.media.frame import VideoFrame
-from rushes.media.geometry import Geometry
+from rushes.media.geometry import Geometry, is_separate_field
 from rushes.media.packets import read_packets
+from rushes.media.parts import Demuxer, SoundFiles
 from rushes.media.pyav import fraction
 from rushes.media.raw_header import RawHeader
+from rushes.media.recording_date import recording_date
+from rushes.media.streams import sound_streams
 from rushes.media.transparency import flattened
 from rushes.types.media import MediaInfo
 from rushes.types.timecode import Timecode
@@ -34,7 +38,7 @@ _MAX_OPENING_PACKETS = 300
 _PREROLL_SECONDS = 1.0  # for frames that are shown before the keyframe that they need
 _SEQUENCE_HEADER = b"\0\0\1\xb3"  # of MPEG-2
 
-Listener = Callable[["av.Packet[Any]"], None]
+Listener = Callable[["av.Packet[Any]"], object]
 
 
 class Video:
@@ -44,16 +48,31 @@ class Video:
         self.time_base = fraction(stream.time_base)  # of the pictures' timestamps, or 0 if the file does not state it
         self.info = header.header_info(container, stream)
         self.clock = self.new_clock()
+        self.demuxer = Demuxer(container, stream)
+        self.sound_files: Sequence[SoundFiles] = ()
+        self._missing: Sequence[str] = ()  # warnings about its files
+        self._has_pictures_for_fields = False
         self._damage = DamageTracker(container.format.name)
         self._opening: list[av.Packet[Any]] = []  # the packets until a frame comes
         self._timed_by_dts = self._unstamped = False
         self._decode_every = 1  # Only one packet in so many is decoded.
         self._lead = 0.0  # seconds of frames before the first that can be decoded
 
+    def join(self, demuxer: Demuxer, sound_files: Sequence[SoundFiles], warnings: Sequence[str]) -> None:
+        """Make this the whole of a camera's clip, before a frame is read."""
+        self.demuxer, self.sound_files, self._missing = demuxer, sound_files, warnings
+        self.info = replace(self.info, duration=demuxer.duration or self.info.duration)
+
+    @property
+    def sound_streams(self) -> list[av.AudioStream]:
+        """Return the streams of sound that belong to the pictures. Separate files take the place of any inside."""
+        return [files.stream for files in self.sound_files] or sound_streams(self.container, self.stream)
+
     def frames(self, others: Listener = lambda packet: None) -> Iterator[VideoFrame]:
         """Yield every frame that is fit to use. `others` is given the packets of the other streams on the way."""
-        damage, scaler, converter = self._damage, VideoReformatter(), FrameConverter()
-        for frame, geometry in self._with_geometry(self._decode(others)):
+        damage, converter = self._damage, FrameConverter()
+        sampler, flattener = FrameSampler(), VideoReformatter()
+        for frame, geometry in self._without_second_fields(self._with_geometry(self._decode(others))):
             normalise_tags(frame)
             if not self.clock.end:
                 self.info = self._with_first_frame(frame, geometry)
@@ -64,7 +83,7 @@ class Video:
             time = clock.tick(frame.dts if self._timed_by_dts else frame.pts, length, damage.may_hide)
             if damage.passes(frame, time, clock.end):
                 lost = time - damage.gaps[-1].start if damage.gaps and damage.gaps[-1].end == time else 0
-                yield VideoFrame(time, clock.end, lost, flattened(frame), geometry, scaler, converter)
+                yield VideoFrame(time, clock.end, lost, flattened(frame, flattener), geometry, sampler, converter)
         if not damage.good_until:
             raise BadMediaError(
                 "not one picture in it can be decoded: it is damaged, or its pictures are past the limit of "
@@ -79,19 +98,23 @@ class Video:
 
     def skim(self) -> None:
         """From here on, pass over the frames that no other is made from, if that leaves several a second."""
-        if self.info.frame_rate > _MIN_SKIM_RATE and not (self._timed_by_dts or self._unstamped):
+        needs_every_picture = self._timed_by_dts or self._unstamped or self._has_pictures_for_fields
+        if self.info.frame_rate > _MIN_SKIM_RATE and not needs_every_picture:
             codec = self.stream.codec_context
             codec.skip_frame, self._decode_every = "NONREF", 4 if codec.codec.intra_only else 1
 
     def frames_from(self, time: float, others: Listener = lambda packet: None) -> Iterator[VideoFrame]:
         """Return the frames from a keyframe before a time. Abandon any in hand, and do not trust `info` after this."""
-        stamp = (self.clock.origin + time - _PREROLL_SECONDS) / (self.time_base or 1)
-        with suppress(av.FFmpegError):  # With no index to seek by, it goes on from the next keyframe.
-            self.container.seek(int(stamp), stream=self.stream)
+        self.seek(time)
         self.stream.codec_context.flush_buffers()
         self._damage = DamageTracker(self.container.format.name)
         self.clock.expect_jump()
         return self.frames(others)
+
+    def seek(self, time: float) -> None:
+        """Have the packets go on from a keyframe before a time."""
+        with suppress(av.FFmpegError):  # With no index to seek by, they go on from the next keyframe.
+            self.demuxer.seek(self.clock.origin + time - _PREROLL_SECONDS)
 
     def new_clock(self) -> Clock:
         rate = self.info.frame_rate
@@ -105,7 +128,7 @@ class Video:
     def _packets(self, others: Listener) -> Iterator["av.Packet[Any] | None"]:
         """Yield the picture's packets, and None wherever the decoder should be drained."""
         is_mpeg2, size, numbers = self.stream.codec_context.name == "mpeg2video", b"", count()
-        for packet in read_packets(self.container, self.stream, self._damage):
+        for packet in read_packets(self.demuxer, self.stream, self._damage):
             if packet.stream_index != self.stream.index:
                 others(packet)
                 continue
@@ -150,11 +173,27 @@ class Video:
                 shape = (stated if overruled else fraction(codec.sample_aspect_ratio)) or Fraction(1)
                 if seen != (size, shape):
                     seen = size, shape
-                    geometry = Geometry.of(frame, codec.name, shape)
+                    geometry = Geometry.of(frame, codec.name, shape, is_field=is_separate_field(frame, self.stream))
             yield frame, geometry
 
+    def _without_second_fields(
+        self, pictures: Iterator[tuple[av.VideoFrame, Geometry]]
+    ) -> Iterator[tuple[av.VideoFrame, Geometry]]:
+        """Where each field is a picture of its own, let the first of each two stand for its frame."""
+        field_rate = header.frame_rate(self.stream)
+        first_field: av.VideoFrame | None = None
+        for picture, geometry in pictures:
+            self._has_pictures_for_fields = geometry.is_field and field_rate > header.MAX_INTERLACED_RATE
+            if self._has_pictures_for_fields and first_field is not None:
+                fields_later = ((picture.pts or 0) - (first_field.pts or 0)) * self.time_base * field_rate
+                first_field = None
+                if 0 <= fields_later < 1.5:
+                    continue
+            first_field = picture
+            yield picture, geometry
+
     def _with_first_frame(self, frame: av.VideoFrame, geometry: Geometry) -> MediaInfo:
-        """Return the information that the first decoded frame gives: the size, the rate and the timecode.
+        """Return the information that the first decoded frame gives: the size, rate, timecode, date and format.
 
         A timecode is that of the first frame stored, or of its group; the first that can be shown may be later.
         """
@@ -163,6 +202,8 @@ class Video:
         unordered = kind == "mxf" and self.stream.codec_context.name == "h264" and all(p.pts == p.dts for p in opening)
         self._timed_by_dts, self._unstamped = kind == "avi" or unordered, frame.pts is None
         rate = header.frame_rate(self.stream, interlaced=frame.interlaced_frame)
+        if self._has_pictures_for_fields:
+            rate = header.frame_rate(self.stream) / 2
         self.info, stamps = replace(self.info, frame_rate=rate), [packet.pts or 0 for packet in opening]
         lead = self._frames_before(frame, stamps)
         self._lead = float(lead / rate)
@@ -174,7 +215,17 @@ class Video:
                 start, lead = in_group, self._frames_before(frame, stamps[key:])
         width, height = geometry.shown
         label = start.label(lead) if start else self.info.start_timecode
-        return replace(self.info, width=width, height=height, start_timecode=label)
+        codec, packets = self.stream.codec_context.name, (memoryview(packet) for packet in opening)
+        recorded, date_source = recording_date(self.container.metadata, self.raw_header, codec, packets)
+        return replace(
+            self.info,
+            width=width,
+            height=height,
+            start_timecode=label,
+            recorded=recorded,
+            date_source=date_source,
+            format=media_format(self.container, self.stream, frame, geometry, self.sound_streams),
+        )
 
     def _frames_before(self, frame: av.VideoFrame, stamps: list[int]) -> int:
         if frame.pts is None or not stamps or self._timed_by_dts:
@@ -183,12 +234,12 @@ class Video:
 
     def _final_info(self) -> MediaInfo:
         """Return the information once all frames are read, with the true duration, the gaps and any warnings."""
-        damage, timecode, warnings = self._damage, self.info.timecode, []
+        damage, timecode, warnings = self._damage, self.info.timecode, list(self._missing)
         if gaps := damage.gaps:
             first = f"from {timecode.at(gaps[0].start)} to {timecode.at(gaps[0].end)}"
             more = f", and in {len(gaps) - 1} more gaps ({sum(g.end - g.start for g in gaps):.1f} s in all)"
             warnings.append(f"Damaged frames were passed over {first}{more if gaps[1:] else ''}.")
-        duration, promised = damage.good_until, header.promised_duration(self.container, self.stream) - self._lead
+        duration, promised = damage.good_until, self.demuxer.duration - self._lead
         if duration < promised - max(0.5, 3 / float(self.info.frame_rate)):
             warnings.append(f"The pictures end after {duration:.1f} s of {promised:.1f} s: it is cut short.")
         elif damage.ends_badly(self.container):

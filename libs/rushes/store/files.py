@@ -3,10 +3,11 @@
 import hashlib
 import io
 import os
+import posixpath
 import re
 import stat
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from functools import partial
@@ -25,16 +26,17 @@ from obstore.exceptions import (
 )
 from obstore.store import S3Store
 
-from rushes.errors import BadMediaError, InvalidArgumentError, MediaAwayError, RushesError, UnavailableError
+from rushes.errors import BadMediaError, InvalidArgumentError, MediaAwayError, UnavailableError
 from rushes.store import s3
 from rushes.store.listings import names_starting
+from rushes.store.readers import READ_AHEAD, LocalReader, RangeReader, Stream
+from rushes.types.formats import Layout
 
 if TYPE_CHECKING:
-    from _typeshed import WriteableBuffer
     from obstore import GetOptions
 
+_ONE_FILE = Layout()
 _MAX_NEIGHBOURS = 1000
-_READ_AHEAD = 8 * 2**20
 _MISSING = "there is no such file. If it has moved, index it at its new place."
 _FORBIDDEN = "Rushes is not allowed to read it. Check its permissions."
 _ARCHIVED = "it is archived in S3. Restore it, so that Rushes can read it."
@@ -63,6 +65,10 @@ class MediaFile(Protocol):
     def path(self) -> str:
         """Return the path as it is shown to people."""
 
+    @property
+    def layout(self) -> Layout:
+        """Return how its bytes are divided, if it stands for a camera's clip of several files."""
+
     def stat(self) -> Stat: ...
 
     def fingerprint(self) -> str:
@@ -84,15 +90,21 @@ class MediaFile(Protocol):
     def neighbours(self, prefix: str) -> Mapping[str, "MediaFile"]:
         """Return by name the files in its folder that start with `prefix`, or none if it cannot be listed."""
 
+    def relative(self, path: str) -> "MediaFile":
+        """Return what lies at a path from here, such as "..". It may be a folder, or nothing."""
 
-def media_file(uri: str, access: s3.S3Access) -> MediaFile:
+    def names(self) -> list[str]:
+        """Return the names of the files and folders in it, if it is a folder that can be listed."""
+
+
+def media_file(uri: str, access: s3.S3Access, layout: Layout = _ONE_FILE) -> MediaFile:
     """Return the file at an absolute path, a file:// URI or an s3:// URI."""
     if uri.startswith(s3.SCHEME) and all(s3.split(uri)):
-        return S3File(uri, access)
+        return S3File(uri, access, layout)
     path = _local_path(uri)
     if path is None:
         raise InvalidArgumentError(f"{uri!r} is not an absolute path, a file:// URI or s3://bucket/key.")
-    return LocalFile(path)
+    return LocalFile(path, layout)
 
 
 def is_missing(file: MediaFile) -> bool:
@@ -102,6 +114,11 @@ def is_missing(file: MediaFile) -> bool:
     except BadMediaError as error:
         return isinstance(error.__cause__, FileNotFoundError)
     return False
+
+
+def written(stamp: str) -> list[str]:
+    """Return the parts of a stamp that tell of a write: the size, and the modification time or the ETag."""
+    return stamp.split(":")[:2]
 
 
 def exact_path(uri: str) -> str:
@@ -118,6 +135,7 @@ def _local_path(uri: str) -> Path | None:
 @dataclass(frozen=True)
 class LocalFile:
     location: Path
+    layout: Layout = _ONE_FILE
 
     @property
     def uri(self) -> str:
@@ -144,7 +162,7 @@ class LocalFile:
     def open(self) -> BinaryIO:
         with self._reading():
             file = io.FileIO(self.location)
-        return _Stream(_LocalReader(file, self._reading))
+        return Stream(LocalReader(file, self._reading))
 
     def read_at(self, offset: int, length: int) -> bytes:
         self.stat()  # Opening a pipe would wait for ever.
@@ -156,6 +174,12 @@ class LocalFile:
 
     def neighbours(self, prefix: str) -> Mapping[str, MediaFile]:
         return {name: LocalFile(self.location.with_name(name)) for name in names_starting(self.location.parent, prefix)}
+
+    def relative(self, path: str) -> MediaFile:
+        return LocalFile(Path(os.path.normpath(self.location / path)))
+
+    def names(self) -> list[str]:
+        return names_starting(self.location, "")
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -173,6 +197,7 @@ class LocalFile:
 class S3File:
     uri: str
     access: s3.S3Access
+    layout: Layout = _ONE_FILE
 
     @property
     def path(self) -> str:
@@ -189,7 +214,7 @@ class S3File:
     def open(self) -> BinaryIO:
         with self._reading() as (bucket, key):
             head = obstore.head(bucket, key)
-        return _Stream(_S3Reader(partial(self._fetch, etag=head["e_tag"]), head["size"]), _READ_AHEAD)
+        return Stream(RangeReader(partial(self._fetch, etag=head["e_tag"]), head["size"]), READ_AHEAD)
 
     def read_at(self, offset: int, length: int) -> bytes:
         return self._fetch(offset, length, etag=None)
@@ -208,6 +233,17 @@ class S3File:
             alike = islice(takewhile(lambda name: name.startswith(prefix), names), _MAX_NEIGHBOURS)
             return {name: S3File(f"{place}/{name}", self.access) for name in alike if "/" not in name}
         return {}
+
+    def relative(self, path: str) -> MediaFile:
+        bucket, key = s3.split(self.uri)
+        return S3File(f"{s3.SCHEME}{bucket}{posixpath.normpath(f'/{key}/{path}'.replace('//', '/'))}", self.access)
+
+    def names(self) -> list[str]:
+        with suppress(MediaAwayError), self._reading() as (bucket, key):
+            listing = bucket.list_with_delimiter(key or None)
+            keys = [*listing["common_prefixes"], *(entry["path"] for entry in listing["objects"])]
+            return sorted(map(posixpath.basename, keys))
+        return []
 
     def _fetch(self, offset: int, length: int, etag: str | None) -> bytes:
         """Return a range of the object. Given an ETag, refuse the bytes of any other version."""
@@ -239,83 +275,3 @@ class S3File:
             if re.search(r"redirect|status code: 40[04]", str(error)):  # Other buckets may be well.
                 raise MediaAwayError("S3 turned the request away. Check the bucket's name and region.") from error
             raise UnavailableError(f"S3 cannot be read: {str(error).splitlines()[0]}") from error
-
-
-class _Reader(io.RawIOBase):
-    """A raw file that remembers its first failure. It has no descriptor, so no library can read around it."""
-
-    failure: RushesError | None = None
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: "WriteableBuffer") -> int:
-        if self.failure:
-            raise self.failure
-        try:
-            return self._fill(memoryview(buffer))
-        except RushesError as error:
-            self.failure = error
-            raise
-
-    def readall(self) -> bytes:
-        """Read the rest in large pieces. The base class's are so small that S3 would get thousands of requests."""
-        return b"".join(iter(partial(self.read, _READ_AHEAD), b""))
-
-    def _fill(self, buffer: memoryview) -> int:
-        """Read into the buffer from the current position, and return how many bytes came."""
-        raise NotImplementedError
-
-
-class _LocalReader(_Reader):
-    def __init__(self, file: io.FileIO, reading: Callable[[], AbstractContextManager[None]]) -> None:
-        self._file = file
-        self._reading = reading
-        self.name = str(file.name)  # FFmpeg takes the extension as a hint of the format.
-
-    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        return self._file.seek(offset, whence)
-
-    def close(self) -> None:
-        super().close()
-        with suppress(OSError):  # Nothing was written, so nothing is lost.
-            self._file.close()
-
-    def _fill(self, buffer: memoryview) -> int:
-        with self._reading():
-            return self._file.readinto(buffer)
-
-
-class _S3Reader(_Reader):
-    """An object as a standard file. obstore's own reader returns a type that FFmpeg and Pillow refuse."""
-
-    def __init__(self, fetch: Callable[[int, int], bytes], size: int) -> None:
-        self._fetch = fetch
-        self._size = size
-        self._position = 0
-
-    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        self._position = offset + (0, self._position, self._size)[whence]
-        return self._position
-
-    def _fill(self, buffer: memoryview) -> int:
-        length = max(min(len(buffer), self._size - self._position), 0)
-        buffer[:length] = self._fetch(self._position, length)
-        self._position += length
-        return length
-
-
-class _Stream(io.BufferedReader):
-    """A buffered file whose `with` block ends in its reader's failure, whatever became of that inside the block."""
-
-    def __init__(self, reader: _Reader, buffer_size: int = io.DEFAULT_BUFFER_SIZE) -> None:
-        super().__init__(reader, buffer_size)
-        self._reader = reader
-
-    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        self.close()
-        if self._reader.failure and isinstance(error, Exception | None):
-            raise self._reader.failure

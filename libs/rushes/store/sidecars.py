@@ -1,6 +1,8 @@
-"""Finds the subtitle files that lie beside a video, and the videos that lie beside a subtitle file."""
+"""Finds the subtitles and the metadata that lie beside a video, and the videos that lie beside such a file."""
 
+import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import PurePath
 
 from rushes.errors import BadMediaError, PermissionDeniedError
@@ -10,8 +12,16 @@ from rushes.store.catalog.subtitles import MAX_SUBTITLE_FILES
 from rushes.store.files import MediaFile
 from rushes.types.words import MAX_SUBTITLE_BYTES
 
+_TTML = re.compile(rb"www\.w3\.org/(ns/ttml|2006/\d\d/ttaf1)")
 
-def sidecars(video: MediaFile, allow: Callable[[str], object] = lambda uri: None) -> list[SubtitleFile] | None:
+
+@dataclass(frozen=True)
+class Sidecars:
+    subtitles: list[SubtitleFile]
+    ebucore: dict[str, bytes]  # documents, by name
+
+
+def sidecars(video: MediaFile, allow: Callable[[str], object] = lambda uri: None) -> Sidecars | None:
     """Return the files, or None if the video's folder cannot be listed, which says nothing of what lies there.
 
     `allow` raises PermissionDeniedError for a file that may not be read.
@@ -20,8 +30,15 @@ def sidecars(video: MediaFile, allow: Callable[[str], object] = lambda uri: None
     near = video.neighbours(name.stem)
     if not near:  # A listing would at least have the video itself.
         return None
-    files = (_read(near[neighbour], allow) for neighbour in beside(name.name, near)[:MAX_SUBTITLE_FILES])
-    return list(filter(None, files))
+    found = Sidecars([], {})
+    for neighbour in beside(name.name, near)[:MAX_SUBTITLE_FILES]:
+        file = _read(near[neighbour], allow)
+        head = file.data[: 2**16].replace(b"\0", b"")
+        if not file.name.lower().endswith(".xml") or _TTML.search(head):
+            found.subtitles.append(file)
+        elif b"ebuCoreMain" in head:
+            found.ebucore[file.name] = file.data
+    return found
 
 
 def subtitled_by(subtitles: MediaFile) -> list[MediaFile]:
@@ -30,8 +47,7 @@ def subtitled_by(subtitles: MediaFile) -> list[MediaFile]:
     return [near[neighbour] for neighbour in videos_of(name, near)]
 
 
-def _read(file: MediaFile, allow: Callable[[str], object]) -> SubtitleFile | None:
-    """Read a subtitle file. Return None for XML that is not subtitles, such as an asset manager's metadata."""
+def _read(file: MediaFile, allow: Callable[[str], object]) -> SubtitleFile:
     name, data, problem = PurePath(file.path).name, b"", ""
     try:
         allow(file.uri)
@@ -42,6 +58,4 @@ def _read(file: MediaFile, allow: Callable[[str], object]) -> SubtitleFile | Non
         problem = "it is a link to a file outside the server's media folders."
     except BadMediaError as error:
         problem = str(error)
-    if name.lower().endswith(".xml") and b"www.w3.org/" not in data[: 2**16].replace(b"\0", b""):
-        return None
     return SubtitleFile(name, data, problem)

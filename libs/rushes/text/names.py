@@ -7,9 +7,11 @@ from collections.abc import Iterable
 
 import regex
 
+from rushes.text import fold
 from rushes.text.terms import is_unspaced, spans, whole_terms
 
 _JOINERS = regex.compile(r"(?<=\w)['\u2019-](?=\w)|(?<=\d)[,.](?=\d{3}(?!\d))")  # as in O'Clock, N-17 and A1.001
+_EXTENSION = regex.compile(r"(?<=.)\.(?=\d?[a-z])[a-z\d]{2,4}$")
 _DIGITS = regex.compile(r"[0-9]+")
 _MAX_WORDS_IN_ANY_ORDER = 12
 _MAX_SORT_CHARACTERS = 200  # PostgreSQL cannot index a long text.
@@ -63,3 +65,17 @@ def sort_name(title: str, path: str) -> str:
     """
     words = " ".join(whole_terms(title or path.rpartition("/")[2]))
     return _DIGITS.sub(lambda digits: digits[0].zfill(_NUMBER_WIDTH), words)[:_MAX_SORT_CHARACTERS]
+
+
+def file_stem(path: str) -> str:
+    r"""Return the key by which a catalogue's file is looked up: its name, without its letter case or its extension.
+
+    >>> file_stem(r"X:\Tapes\N-17.MXF"), file_stem("N.17")
+    ('n-17', 'n.17')
+    """
+    return _EXTENSION.sub("", path_steps(path)[-1])[:_MAX_SORT_CHARACTERS]
+
+
+def path_steps(path: str) -> list[str]:
+    """Return the folded names along a path, which may have been written on Windows."""
+    return fold(path).replace("\\", "/").split("/")

@@ -36,7 +36,7 @@ class Annotation:
         return self.start < end and (start < self.end or start <= self.start)
 
 
-@stored("language", source="name", lines="annotations", name="origin")
+@stored("language is_parallel", source="name", lines="annotations", name="origin")
 @dataclass(frozen=True)
 class Track:
     """A video's annotations on one track. A video has one of these for each language and origin."""
@@ -44,7 +44,8 @@ class Track:
     name: str
     annotations: tuple[Annotation, ...]  # in order of start
     language: str = ""  # a BCP 47 tag, if it is known
-    origin: str = ""  # the subtitle file or the stream that it came from
+    origin: str = ""  # the subtitle file, the stream or the sound track that it came from
+    is_parallel: bool = False  # It is spoken at the same time as the main sound track, as a translation is.
 
 
 @dataclass(frozen=True)
@@ -67,3 +68,8 @@ def in_order(tracks: Iterable[Track], start: float = 0, end: float = math.inf) -
     pairs = [(track, annotation) for track in tracks for annotation in track.annotations]
     overlapping = [(track, annotation) for track, annotation in pairs if annotation.overlaps(start, end)]
     return sorted(overlapping, key=lambda pair: pair[1].start)
+
+
+def main_tracks(tracks: Iterable[Track]) -> list[Track]:
+    """Return the tracks that tell a programme once, without the speech that runs beside its main sound."""
+    return [track for track in tracks if not track.is_parallel]

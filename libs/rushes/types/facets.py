@@ -1,8 +1,8 @@
 """Defines what the hits of a search are counted and narrowed by."""
 
+import datetime
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import date
 from enum import StrEnum
 
 # The sources of a hit on a person that are not tracks: a banner that names them, or a scene whose words speak of them.
@@ -34,8 +34,9 @@ class NamedRange:
 class VideoFacets:
     """Holds a video's values of each facet, apart from its shots' concepts."""
 
-    date: date
+    date: datetime.date
     paths: list[str]  # of its copies
     fields: Mapping[str, str]
     languages: list[str]  # of its speech and its subtitles, such as "de"
     ranges: list[NamedRange]
+    last_date: datetime.date | None = None  # of a date that is partial

@@ -6,6 +6,8 @@ from datetime import date
 from fractions import Fraction
 from typing import Self
 
+from rushes.types.dates import DateSource
+from rushes.types.formats import MediaFormat
 from rushes.types.stored import stored
 from rushes.types.timecode import Timecode
 
@@ -19,7 +21,9 @@ class Gap:
     end: float
 
 
-@stored("width height duration frame_rate start_timecode recorded warnings partial gaps keyframes poster")
+@stored(
+    "width height duration frame_rate start_timecode recorded warnings partial gaps keyframes poster date_source format"
+)
 @dataclass(frozen=True)
 class MediaInfo:
     """The size, length, timing and condition of a video or photo. The size is upright, with square pixels."""
@@ -35,6 +39,8 @@ class MediaInfo:
     gaps: tuple[Gap, ...] = ()
     keyframes: int = 0  # how many were picked; known only once the video has been split
     poster: float | None = None  # the time of one of them
+    date_source: DateSource = DateSource.HEADER  # of `recorded`
+    format: MediaFormat | None = None  # It is unknown for a photo, and for a video that revision 11 decoded.
 
     def with_keyframes(self, times: Sequence[float]) -> Self:
         """Return a copy that counts these keyframes, and has one of them as its poster."""

@@ -12,6 +12,11 @@ from rushes.words.corrections.standalone import StandaloneLines
 Lines = ProseLines | StandaloneLines
 
 
+def correction_origin(spec: TrackSpec, track: Track) -> str:
+    """Return the origin that a track's corrections carry. They need one where another track runs at the same time."""
+    return track.origin if spec.has_alternatives or track.is_parallel else ""
+
+
 def lines_for(spec: TrackSpec, tracks: Sequence[Track], origin: str) -> Lines:
     """Return the lines that a correction with this origin is made on, among a video's tracks."""
     return _lines(spec, _of_origin(spec, tracks, origin))
@@ -36,7 +41,7 @@ def with_corrections(spec: TrackSpec, tracks: Sequence[Track], corrections: Sequ
     new_lines: list[Annotation] = []
     for origin, of_origin in by_origin.items():
         chosen = _of_origin(spec, tracks, origin)
-        if spec.has_alternatives and not chosen:  # Their subtitle file has been removed, and they wait for its return.
+        if origin and not chosen:  # Their subtitle file or sound track has gone, and they wait for its return.
             continue
         lines_by_track |= {id(track): [] for track in chosen}
         for track, line in _lines(spec, chosen).corrected(of_origin):
@@ -50,9 +55,8 @@ def _lines(spec: TrackSpec, tracks: Sequence[Track]) -> Lines:
 
 
 def _of_origin(spec: TrackSpec, tracks: Sequence[Track], origin: str) -> list[Track]:
-    """Return the tracks that one correction may touch. The languages of speech are all one transcript."""
-    named = [track for track in tracks if track.name == spec.name]
-    return [track for track in named if track.origin == origin] if spec.has_alternatives else named
+    """Return the tracks that one correction may touch. The main speech is one transcript, in any language."""
+    return [track for track in tracks if track.name == spec.name and correction_origin(spec, track) == origin]
 
 
 def _present_origin(spec: TrackSpec, tracks: Sequence[Track], origin: str, corrections: Sequence[Correction]) -> str:

@@ -1,13 +1,16 @@
 """Finds where anyone speaks, and on which of a file's channels."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import cycle
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rushes.features import spectrograms
 from rushes.types.arrays import Samples
+from rushes.types.formats import SoundStream, SoundTrack, sound_tracks
+from rushes.words.speech.separation import Channel, Group, Separator
 
 RATE = spectrograms.RATE
 WINDOW = 30 * RATE  # the most samples that Whisper takes at once
@@ -33,6 +36,8 @@ class Utterance:
     start: float
     samples: Samples  # a whole number of steps
     probabilities: Samples  # for each step, that it holds speech
+    track: str = ""  # the name of its sound track, unless the file has only one
+    is_parallel: bool = False  # Its track mostly speaks while an earlier one does, as a translation would.
 
     @property
     def end(self) -> float:
@@ -41,7 +46,8 @@ class Utterance:
     def part(self, first: int, end: int) -> "Utterance":
         """Return the steps from `first` up to `end`."""
         samples = self.samples[first * STEP : end * STEP]
-        return Utterance(self.start + first * STEP_SECONDS, samples, self.probabilities[first:end])
+        start = self.start + first * STEP_SECONDS
+        return replace(self, start=start, samples=samples, probabilities=self.probabilities[first:end])
 
 
 @dataclass(frozen=True)
@@ -49,41 +55,64 @@ class Block:
     """Half a minute or so of a file's sound. Each block begins where the one before it ends."""
 
     mix: Samples  # the sum of all the channels that differ
-    utterances: list[Utterance]
+    utterances: list[Utterance]  # Those of one track are in order, and never overlap.
+
+    @property
+    def main_utterances(self) -> list[Utterance]:
+        """Return in order the utterances that a listener to the programme hears: one at a time, and no translation."""
+        kept: list[Utterance] = []
+        for utterance in self.utterances:
+            overlaps = any(other.start < utterance.end - 1e-6 and utterance.start < other.end - 1e-6 for other in kept)
+            if not (utterance.is_parallel or overlaps):
+                kept.append(utterance)
+        return sorted(kept, key=lambda utterance: utterance.start)
 
 
-def utterances(seconds: Iterable[Sequence[Samples]]) -> Iterator[list[Utterance]]:
+def utterances(seconds: Iterable[Sequence[Samples]], tracks: Sequence[SoundTrack] = ()) -> Iterator[list[Utterance]]:
     """Yield the speech of each of the `blocks`."""
-    return (block.utterances for block in blocks(seconds))
+    return (block.utterances for block in blocks(seconds, tracks))
 
 
-def blocks(seconds: Iterable[Sequence[Samples]]) -> Iterator[Block]:
-    """Yield a file's sound, with the speech in it. Each item given has every track, of shape (channels, n)."""
+def blocks(seconds: Iterable[Sequence[Samples]], tracks: Sequence[SoundTrack] = ()) -> Iterator[Block]:
+    """Yield a file's sound, with the speech in it. Each item given has every track, of shape (channels, n).
+
+    `tracks` say which channels those are. By default they are simply counted.
+    """
     held: list[Samples] = []
     passed, stream = 0, iter(seconds)
-    after_speech = False
+    separator = Separator()
+    after_speech: set[str] = set()  # the tracks that spoke in the block before
     while True:
         more = None
         while (not held or held[0].shape[1] < WINDOW) and (more := next(stream, None)):
             held = [np.hstack(pair) for pair in zip(held, more, strict=True)] if held else list(more)
         if not (steps := min(-(-held[0].shape[1] // STEP), _BLOCK_STEPS) if held else 0):
             return
+        tracks = tracks or sound_tracks(SoundStream(len(rows), is_mix=True) for rows in held)
         short = max(steps * STEP - held[0].shape[1], 0)
-        voices = _voices([np.pad(track, ((0, 0), (0, short)))[:, : steps * STEP] for track in held])
-        probabilities = np.array([_speech_probabilities(voice) for voice in voices]).reshape(-1, steps)
-        cut = _block_end(voices, probabilities) if steps == _BLOCK_STEPS else steps
+        channels = _distinct_channels([np.pad(rows, ((0, 0), (0, short)))[:, : steps * STEP] for rows in held], tracks)
+        cut = _block_end(channels) if steps == _BLOCK_STEPS else steps
 
-        in_block = []
-        for first, end, voice in _chosen(probabilities, after_speech):
-            last = min(end, cut)
-            if last - first > _PADDING_STEPS:  # Any less is only the padding of what the next block starts with.
-                samples = _levelled(voices[voice][first * STEP : last * STEP])
-                in_block.append(Utterance((passed + first) * STEP_SECONDS, samples, probabilities[voice, first:last]))
-        mix = sum((voice[: cut * STEP] for voice in voices), np.zeros(cut * STEP, np.float32))
+        in_block: list[Utterance] = []
+        for group in separator.groups(channels):
+            name = "" if [group.track] == list(tracks) else group.track.name
+            in_block += _utterances_of(group, name, passed, cut, name in after_speech)
+        mix = sum((channel.samples[: cut * STEP] for channel in channels), np.zeros(cut * STEP, np.float32))
         yield Block(mix, in_block)
 
-        after_speech = any(_is_speech(utterance.probabilities) for utterance in in_block)
-        passed, held = passed + cut, [track[:, cut * STEP :] for track in held]
+        after_speech = {utterance.track for utterance in in_block if _is_speech(utterance.probabilities)}
+        passed, held = passed + cut, [rows[:, cut * STEP :] for rows in held]
+
+
+def _utterances_of(group: Group, name: str, passed: int, cut: int, after_speech: bool) -> Iterator[Utterance]:
+    """Yield a group's speech up to the step `cut`, in a block that starts after `passed` steps."""
+    probabilities = np.array([channel.probabilities for channel in group.channels])
+    for first, end, voice in _chosen(probabilities, after_speech):
+        last = min(end, cut)
+        if last - first > _PADDING_STEPS:  # Any less is only the padding of what the next block starts with.
+            samples = _levelled(group.channels[voice].samples[first * STEP : last * STEP])
+            start = (passed + first) * STEP_SECONDS
+            yield Utterance(start, samples, probabilities[voice, first:last], name, group.is_parallel)
 
 
 def runs(mask: NDArray[np.bool_]) -> list[tuple[int, int]]:
@@ -103,14 +132,17 @@ def pause_costs(samples: Samples, probabilities: Samples) -> Samples:
     return np.convolve(np.pad(costs, 2, "edge"), np.full(5, 0.2, np.float32), "valid")
 
 
-def _voices(tracks: Sequence[Samples]) -> list[Samples]:
+def _distinct_channels(sounds: Sequence[Samples], tracks: Sequence[SoundTrack]) -> list[Channel]:
     """Return each channel that is not silent or like an earlier one. None are mixed, since they may cancel."""
-    kept: list[Samples] = []
-    for channel in (channel - channel.mean() for track in tracks for channel in track):
-        threshold = _SAME_CHANNEL_CORRELATION * np.linalg.norm(channel)
-        is_copy = any(abs(channel @ other) > threshold * np.linalg.norm(other) for other in kept)
-        if channel.std() > _SILENT_RMS and not is_copy:
-            kept.append(channel)
+    kept: list[Channel] = []
+    for rows, track in zip(sounds, tracks, strict=True):
+        for number, row in zip(cycle(track.channels), rows):  # A stream may have gained channels since its start.
+            samples = row - row.mean()
+            threshold = _SAME_CHANNEL_CORRELATION * np.linalg.norm(samples)
+            is_copy = any(abs(samples @ other.samples) > threshold * np.linalg.norm(other.samples) for other in kept)
+            if samples.std() > _SILENT_RMS and not is_copy:
+                probabilities = _speech_probabilities(samples)
+                kept.append(Channel(track, number, samples, probabilities, probabilities > SPEECH_PROBABILITY))
     return kept
 
 
@@ -130,12 +162,13 @@ def _speech_probabilities(voice: Samples) -> Samples:
     return np.asarray(np.mean(passes, axis=0))
 
 
-def _block_end(voices: Sequence[Samples], probabilities: Samples) -> int:
+def _block_end(channels: Sequence[Channel]) -> int:
     """Return the best pause in the last third of a block, and of equals the latest."""
     steps = np.arange(2 * _BLOCK_STEPS // 3, _BLOCK_STEPS - 2 * _PADDING_STEPS)
-    if not voices:
+    if not channels:
         return int(steps[-1])
-    clearest = voices[int(probabilities.sum(axis=1).argmax())]
+    probabilities = np.array([channel.probabilities for channel in channels])
+    clearest = channels[int(probabilities.sum(axis=1).argmax())].samples
     costs = pause_costs(clearest, probabilities.max(axis=0))
     return int(steps[np.argmin(costs[steps] - 2e-4 * steps)])
 
@@ -143,7 +176,7 @@ def _block_end(voices: Sequence[Samples], probabilities: Samples) -> int:
 def _chosen(probabilities: Samples, after_speech: bool) -> list[tuple[int, int, int]]:
     """Return stretches as a first step, an end and a voice. The clearest voice leads, and others fill its silences.
 
-    An earlier track is the main language as a rule, so a later one must be far clearer to lead.
+    An earlier channel is the main one as a rule, so a later one must be far clearer to lead.
     """
     clarity = (probabilities**4).sum(axis=1) * 0.7 ** np.minimum(np.arange(len(probabilities)), 2)
     plain: list[tuple[int, int, int]] = []

@@ -10,10 +10,12 @@ own. Each of these happens once, so the cost of a window has a bound whatever it
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 from rushes.features.devices import Device
+from rushes.text.names import sort_name
 from rushes.types.annotations import Track, TrackName
 from rushes.types.ranges import TimeRange
 from rushes.words.speech import models, verdicts
@@ -22,6 +24,7 @@ from rushes.words.speech.languages import LanguageChooser
 from rushes.words.speech.parakeet.network import LANGUAGES, Parakeet
 from rushes.words.speech.parakeet.reader import ParakeetReader
 from rushes.words.speech.recogniser import Encoding, Hypothesis, Recogniser, Search
+from rushes.words.speech.repeats import without_repeats
 from rushes.words.speech.scripts import TRADITIONAL_CHINESE, in_chinese_characters
 from rushes.words.speech.sentences import Word, lines
 from rushes.words.speech.windows import Window, packed
@@ -45,19 +48,29 @@ class Transcriber:
         languages: Collection[str] = (),
         checkpoint: Callable[[], None] = lambda: None,
     ) -> tuple[list[Track], list[TimeRange]]:
-        """Return a track for each language, the most spoken first, and the ranges of speech that gave no usable words.
+        """Return a track for each sound track and language, and the ranges of speech that gave no usable words.
 
-        `languages` are those that the models may choose from. Chinese is simplified, unless "zh-Hant" is among them.
+        The main sound track is first, and of each sound track the most spoken language. `languages` are those that the
+        models may choose from. Chinese is simplified, unless "zh-Hant" is among them.
         """
-        transcription = Transcription(self._recogniser, self._parakeet, languages, checkpoint)
-        windows = packed(utterances)
-        while batch := list(islice(windows, _BATCH_WINDOWS)):
-            transcription.add(batch)
-        return transcription.tracks(), transcription.unheard()
+        transcriptions: defaultdict[str, Transcription] = defaultdict(
+            lambda: Transcription(self._recogniser, self._parakeet, languages, checkpoint)
+        )
+        for utterance in utterances:
+            transcriptions[utterance.track].hear(utterance)
+        tracks: list[Track] = []
+        for name in sorted(transcriptions, key=lambda name: (transcriptions[name].is_parallel, sort_name(name, ""))):
+            transcription = transcriptions[name]
+            transcription.finish()
+            heard = [
+                replace(track, origin=name, is_parallel=transcription.is_parallel) for track in transcription.tracks()
+            ]
+            tracks += without_repeats(heard, tracks)
+        return tracks, sorted(span for each in transcriptions.values() for span in each.unheard())
 
 
 class Transcription:
-    """The words of one video, gathered a batch of windows at a time."""
+    """The words of one sound track, gathered a batch of windows at a time."""
 
     def __init__(
         self,
@@ -75,6 +88,20 @@ class Transcription:
         self._checkpoint = checkpoint
         self._words: defaultdict[str, list[Word]] = defaultdict(list)  # Whisper's, by language
         self._unheard: list[TimeRange] = []
+        self._waiting: list[Utterance] = []
+        self.is_parallel = False  # by all that has been heard of its track
+
+    def hear(self, utterance: Utterance) -> None:
+        self.is_parallel = utterance.is_parallel
+        windows = list(packed([*self._waiting, utterance]))
+        if len(windows) > _BATCH_WINDOWS:
+            self.add(windows[:_BATCH_WINDOWS])
+            windows = windows[_BATCH_WINDOWS:]
+        self._waiting = [waiting for window in windows for waiting in window.utterances]
+
+    def finish(self) -> None:
+        self.add(list(packed(self._waiting)))
+        self._waiting = []
 
     def add(self, windows: Sequence[Window]) -> None:
         encodings = []

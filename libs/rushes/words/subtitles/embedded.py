@@ -1,7 +1,7 @@
-"""Reads the subtitles in a video's own file: streams of text, and closed captions inside the pictures' packets."""
+"""Reads the subtitles in a video's own file: streams of text, teletext, DVB's pictures, and closed captions."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
@@ -9,6 +9,7 @@ from typing import Any
 
 import av
 from av.stream import Discard, Disposition, Stream
+from av.subtitles.codeccontext import SubtitleCodecContext
 
 from rushes.errors import InvalidArgumentError
 from rushes.filenames.subtitles import language_tag
@@ -19,13 +20,16 @@ from rushes.media.pyav import fraction
 from rushes.media.streams import own_programme
 from rushes.media.video import Video
 from rushes.types.annotations import Track, TrackName
-from rushes.words.subtitles import cea608, ttml
+from rushes.words.subtitles import cea608, teletext, ttml
+from rushes.words.subtitles.dvb import dvb_cues
 from rushes.words.subtitles.markup import without_overrides, without_tags
 from rushes.words.subtitles.plain import plain_lines
 from rushes.words.subtitles.script import Cue
 
 _TEXT_CODECS = frozenset({"ass", "ssa", "mov_text", "srt", "subrip", "text", "webvtt", "ttml", "cc_dec"})
-_BITMAP_CODECS = frozenset({"dvbsub", "dvdsub", "pgssub", "xsub"})
+_TELETEXT, _DVB = "teletext", "dvbsub"
+_READABLE_CODECS = _TEXT_CODECS | {_TELETEXT, _DVB}
+_BITMAP_CODECS = frozenset({"dvdsub", "pgssub", "xsub"})
 _ASS_FIELDS = 8  # before the text
 # ATSC A/53, in an SEI message or in MPEG-2's user data. A pattern that starts with a fixed text is found far sooner.
 _A53 = re.compile(rb"GA94(?:(?<=\xb5\x00\x31GA94)|(?<=\x00\x01\xb2GA94))\x03(.).", re.DOTALL)
@@ -47,9 +51,9 @@ def embedded(video: Video) -> tuple[list[Track], list[str]]:
     container, pictures = video.container, video.stream
     in_programme = own_programme(container, pictures)
     streams = [stream for stream in container.streams if stream.type == "subtitle" and stream.index in in_programme]
-    warnings = [_warning(stream) for stream in streams if _codec(stream) not in _TEXT_CODECS]
-    streams = [stream for stream in streams if _codec(stream) in _TEXT_CODECS]
-    packets = read_packets(container, pictures, DamageTracker(container.format.name))
+    warnings = [_warning(stream) for stream in streams if _codec(stream) not in _READABLE_CODECS]
+    streams = [stream for stream in streams if _codec(stream) in _READABLE_CODECS]
+    packets = read_packets(video.demuxer, pictures, DamageTracker(container.format.name))
     opening = list(_opening(video, packets))
     if any(packet.stream_index == pictures.index and _A53.search(memoryview(packet)) for packet in opening):
         if container.format.name in _UNTIMED_CONTAINERS and pictures.codec_context.has_b_frames:
@@ -58,22 +62,50 @@ def embedded(video: Video) -> tuple[list[Track], list[str]]:
             streams.append(pictures)
     if not streams:
         return [], warnings
-    samples, origin, duration = _gather(video, chain(opening, packets), streams)
+    receivers = {
+        stream.index: teletext.Receiver(_languages(stream)) for stream in streams if _codec(stream) == _TELETEXT
+    }
+    samples, origin, duration = _gather(video, chain(opening, packets), streams, receivers)
     tracks = []
     for stream in streams:
-        name = _name(stream)
         try:
-            stated = _cues(stream, samples[stream.index])
+            by_name = _scripts(stream, samples[stream.index], receivers.get(stream.index), warnings.append)
         except InvalidArgumentError as error:
-            warnings.append(f"The subtitles in {name} were not read: {error}")
+            warnings.append(f"The subtitles in {_name(stream)} were not read: {error}")
             continue
-        lines = plain_lines([Cue(cue.start - origin, cue.end - origin, cue.text) for cue in stated], duration)
-        if lines:
-            language = "" if stream is pictures else language_tag(stream.language or "")
-            tracks.append(Track(TrackName.SUBTITLE, lines, language, name))
-        if any("\N{REPLACEMENT CHARACTER}" in line.text for line in lines):
-            warnings.append(f"The subtitles in {name} have lost letters, as they are not all in UTF-8. {_NEXT_STEP}")
+        languages = _languages(stream) if stream is not pictures else set()
+        language = languages.pop() if len(languages) == 1 else ""  # Otherwise it is told from the words.
+        for name, stated in by_name.items():
+            lines = plain_lines([Cue(cue.start - origin, cue.end - origin, cue.text) for cue in stated], duration)
+            if lines:
+                tracks.append(Track(TrackName.SUBTITLE, lines, language, name))
+            if any("\N{REPLACEMENT CHARACTER}" in line.text for line in lines):
+                warnings.append(
+                    f"The subtitles in {name} have lost letters, as they are not all in UTF-8. {_NEXT_STEP}"
+                )
     return tracks, warnings
+
+
+def _scripts(
+    stream: Stream, samples: list[_Sample], receiver: teletext.Receiver | None, warn: Callable[[str], None]
+) -> dict[str, list[Cue]]:
+    """Return the cues of each track in a stream, by its name. Only teletext has more than one."""
+    name = _name(stream)
+    if receiver:
+        if not receiver.has_teletext:
+            warn(f"The subtitles in {name} were not read, as they are empty or in an unknown format. {_NEXT_STEP}")
+        return {f"{name}, page {page}": cues for page, cues in receiver.finish().items()}
+    if isinstance(stream.codec_context, SubtitleCodecContext) and _codec(stream) == _DVB:
+        cues, unread = dvb_cues(stream.codec_context, ((sample.stamp, sample.data) for sample in samples))
+        if unread:
+            warn(f"The subtitles in {name} are pictures, and {unread} of them could not be made out. {_NEXT_STEP}")
+        return {name: cues}
+    return {name: _cues(stream, samples)}
+
+
+def _languages(stream: Stream) -> set[str]:
+    """Return a stream's languages. One of teletext lists a language for each page."""
+    return set(filter(None, map(language_tag, (stream.language or "").split(","))))
 
 
 def _name(stream: Stream) -> str:
@@ -89,12 +121,12 @@ def _codec(stream: Stream) -> str:
     Subtitles that it cannot decode are TTML in MP4, and mostly teletext elsewhere.
     """
     if stream.codec_context is None:
-        return "ttml" if "mp4" in stream.container.format.name else ""
+        return "ttml" if "mp4" in stream.container.format.name else _TELETEXT
     return stream.codec_context.name
 
 
 def _warning(stream: Stream) -> str:
-    kind = "pictures" if _codec(stream) in _BITMAP_CODECS else "teletext, or in another format that cannot be decoded"
+    kind = "pictures" if _codec(stream) in _BITMAP_CODECS else "in a format that cannot be decoded"
     return f"The subtitles in stream {stream.index} were not read, as they are {kind}. {_NEXT_STEP}"
 
 
@@ -107,9 +139,15 @@ def _opening(video: Video, packets: Iterator["av.Packet[Any]"]) -> Iterator["av.
 
 
 def _gather(
-    video: Video, packets: Iterator["av.Packet[Any]"], streams: list[Stream]
+    video: Video,
+    packets: Iterator["av.Packet[Any]"],
+    streams: list[Stream],
+    receivers: Mapping[int, teletext.Receiver],
 ) -> tuple[dict[int, list[_Sample]], float, float]:
-    """Return each stream's samples with any splices closed, the first frame's timestamp, and the video's length."""
+    """Return each stream's samples with any splices closed, the first frame's timestamp, and the video's length.
+
+    A stream of teletext is mostly other pages, so it goes straight to its receiver.
+    """
     pictures, spliced = video.stream, header.is_spliced(video.container)
     samples: dict[int, list[_Sample]] = {stream.index: [] for stream in streams}
     for stream in video.container.streams:
@@ -125,7 +163,7 @@ def _gather(
                 first = clock.origin
             if origin is None:
                 origin = _first_shown(video, packet)
-            elif pictures.index not in samples:
+            elif pictures.index not in samples and not spliced:
                 pictures.discard = Discard.all
         stamp = packet.dts if packet.pts is None else packet.pts
         if packet.stream_index in samples and stamp is not None:
@@ -133,9 +171,12 @@ def _gather(
             time_base = fraction(packet.time_base)
             start, length = float(stamp * time_base) - jump, float((packet.duration or 0) * time_base)
             data = _caption_data(packet) if is_picture else bytes(packet)
-            samples[packet.stream_index].append(_Sample(start, length, data))
+            if receiver := receivers.get(packet.stream_index):
+                receiver.receive(start, data)
+            else:
+                samples[packet.stream_index].append(_Sample(start, length, data))
     origin = _first_shown(video, None) if origin is None else origin
-    duration = clock.end if pictures.index in samples else video.info.duration
+    duration = clock.end if pictures.index in samples or spliced else video.info.duration
     return samples, origin or 0.0, duration or float("inf")
 
 
