@@ -4,9 +4,11 @@ import csv
 import io
 import re
 import warnings
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 
 from rushes.decoding import decode
@@ -16,8 +18,8 @@ from rushes.text import fold
 MAX_BYTES = 20 * 2**20
 
 _SEPARATORS = ",;\t|"
-_END = "\uffff"  # a last row that no file has
 _HEADER_WITHIN = 50  # rows
+_HEADER_CHARACTERS = 2**20
 _CODE_FENCE = re.compile(r"^```\w*(?=\r?$)", re.MULTILINE)  # around a table that was pasted from Markdown
 _NAME_IT = "save it in UTF-8, or name its code page in the setting text_encoding, such as cp1250"
 
@@ -40,6 +42,13 @@ class Row:
     others: Mapping[str, str]  # those that were passed over, by their headings
 
 
+@dataclass(frozen=True)
+class Header:
+    number: int  # of its row, from 1
+    separator: str
+    cells: list[str]
+
+
 def read_lines(path: Path, code_page: CodePage = GUESSED) -> list[str]:
     """Return the lines that are not blank, trimmed."""
     return [line.strip() for line in read_text(path, code_page=code_page).splitlines() if line.strip()]
@@ -54,54 +63,76 @@ def read_table(
     over, and their headings given to `on_ignored`. So is a title above the header, silently.
     """
     text = _CODE_FENCE.sub("", read_text(path, code_page=code_page))
-    column_of = {_plain(heading): name for name, others in columns.items() for heading in (name, *others)}
+    column_of = {plain_heading(heading): name for name, others in columns.items() for heading in (name, *others)}
     required = next(iter(columns))
-    candidates = []
-    for separator in _SEPARATORS:
-        rows, unclosed = _parse(text, separator)
-        for place, (_, cells) in enumerate(rows[:_HEADER_WITHIN]):
-            header = [column_of.get(_plain(cell)) for cell in cells]
-            if required in header:
-                candidates.append((len(set(header) - {None}), -place, separator, header, rows[place:], unclosed))
-    if not candidates:
+    found = find_header(text, column_of, [required])
+    if not found:
         raise InvalidArgumentError(f"{path} has no header row with a column `{required}`. Add one.")
-    *_, separator, header, ((_, headings), *rows), unclosed = max(candidates, key=lambda candidate: candidate[:2])
+    headings, separator = found.cells, found.separator
+    header = [column_of.get(plain_heading(cell)) for cell in headings]
     if twice := next((name for name in columns if header.count(name) > 1), None):
         raise InvalidArgumentError(f"{path} has two columns for `{twice}`. Remove one.")
-    if unclosed:
-        raise InvalidArgumentError(f"{path}, line {unclosed}: a quotation mark is not closed.")
     for heading, name in zip(headings, header, strict=True):
         if heading and not name:
             on_ignored(heading)
     table = []
-    for line, cells in rows:
+    for line, cells in islice(rows_of(text, separator), found.number, None):
+        if cells is None:
+            raise InvalidArgumentError(f"{path}, line {line}: a quotation mark is not closed.")
         if any(cells[len(header) :]):
             raise InvalidArgumentError(
                 f"{path}, line {line}: more cells than the header has. Put quotes round a cell with {separator!r}."
             )
         given = {name: cell for name, cell in zip(header, cells, strict=False) if name}
-        if any(cells) and [column_of.get(_plain(cell)) for cell in cells] != header:  # not the header again
+        if any(cells) and [column_of.get(plain_heading(cell)) for cell in cells] != header:  # not the header again
             others = {heading: cell for heading, name, cell in zip(headings, header, cells, strict=False) if not name}
             table.append(Row(line, dict.fromkeys(columns, "") | given, others))
     return table
 
 
-def _parse(text: str, separator: str) -> tuple[list[tuple[int, list[str]]], int | None]:
-    """Return the rows with their line numbers, and the line of any quotation mark that swallows the rest."""
-    reader = csv.reader(io.StringIO(f"{text}\n{_END}", newline=None), delimiter=separator, skipinitialspace=True)
-    rows: list[tuple[int, list[str]]] = []
-    line = 1
+def find_header(text: str, column_of: Mapping[str, str], required: Collection[str]) -> Header | None:
+    """Return the first of the rows that name most columns, under any separator. It must name one that is `required`.
+
+    `column_of` leads from each `plain_heading` to its column.
+    """
+    candidates = []
+    for separator in _SEPARATORS:
+        for number, (_, cells) in enumerate(islice(rows_of(text[:_HEADER_CHARACTERS], separator), _HEADER_WITHIN), 1):
+            named = {column_of.get(plain_heading(cell)) for cell in cells or ()} - {None}
+            if cells and not named.isdisjoint(required):
+                candidates.append(((len(named), -number, len(cells)), Header(number, separator, cells)))
+    return max(candidates, key=itemgetter(0))[1] if candidates else None
+
+
+def rows_of(text: str, separator: str) -> Iterator[tuple[int, list[str] | None]]:
+    """Yield each row's trimmed cells, with the number of its first line.
+
+    A line with a quotation mark that is not closed has None, and does not swallow those after it.
+    """
+    lines, start = io.StringIO(text, newline=None).readlines(), 0
+    while start < len(lines):
+        offset = start
+        rest = (lines[number] for number in range(offset, len(lines)))
+        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
+        try:
+            for cells in reader:
+                yield start + 1, [cell.strip() for cell in cells]
+                start = offset + reader.line_num
+        except csv.Error:
+            yield start + 1, _loosely(lines[start], separator)
+            start += 1
+
+
+def _loosely(line: str, separator: str) -> list[str] | None:
+    """Read a line whose quotation marks are closed but out of place, as when a title starts with a quoted word."""
+    if line.count('"') % 2:
+        return None
     with suppress(csv.Error):  # a cell of more than 128 KiB
-        for cells in reader:
-            if cells == [_END]:
-                return rows, None
-            rows.append((line, [cell.strip() for cell in cells]))
-            start, line = line, reader.line_num + 1
-        return rows, start
-    return rows, line
+        return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
+    return None
 
 
-def _plain(heading: str) -> str:
+def plain_heading(heading: str) -> str:
     return re.sub(r"[\W_]", "", fold(heading))
 
 

@@ -15,10 +15,11 @@ from rushes import storage, store
 from rushes.detect.evaluation import JudgedExamples
 from rushes.detect.marks import LabelChange
 from rushes.learn.stacking import MLkNN
+from rushes.store.backups import Summary
 from rushes.store.catalog.announcements import Announcement
 from rushes.store.catalog.edits import Content
 from rushes.store.catalog.history import Notes
-from rushes.store.catalog.matches import Finding
+from rushes.store.catalog.matches import Finding, Match
 from rushes.store.catalog.records import Fallback, Recipe
 from rushes.store.catalog.rows import from_json, to_json
 from rushes.store.inverted import Piece
@@ -49,6 +50,7 @@ SAMPLES = Path(__file__).with_name("stored")
 
 JSON_FORMATS = {
     "announcement": Announcement,
+    "backup": Summary,
     "change-notes": Notes,
     "chunk": Chunk,
     "concept": Concept,
@@ -62,6 +64,7 @@ JSON_FORMATS = {
     "keypoint-frames": KeypointFrames,
     "label-change": LabelChange,
     "match": Finding,
+    "match-delivery": Match,
     "media-info": MediaInfo,
     "model-scores": ModelScores,
     "occurrence": SegmentHit,
@@ -87,11 +90,13 @@ ENUMERATIONS = {
     "fresh backfill",
     "fused concepts embedding",
     "hausdorff l2 frobenius l-inf max",
-    "indexing ready partial blocked failed retired",
+    "indexing ready partial blocked failed no_media retired",
     "intersection cosine kullback chi2 euclidean",
     "master model",
+    "metadata card camera header modified uploaded none",
     "none lp ppt tied-lp clr ml-knn",
     "profile stories bumper anchor scenes",
+    "progressive upper lower",
     "searchable complete failed blocked",
     "waiting running done warning blocked failed",
 }

@@ -18,10 +18,12 @@ from rushes.store.catalog.database import Database
 from rushes.store.catalog.edits import Content
 from rushes.store.catalog.history import Editor
 from rushes.store.catalog.intake import Arrival
-from rushes.store.catalog.records import WHOLE, Lane, Metadata, Outcome, Profile, Recipe, Source, State, VideoFilter
+from rushes.store.catalog.records import WHOLE, Lane, Outcome, Profile, Recipe, Source, State, VideoFilter
 from rushes.store.catalog.schema import tables
 from rushes.types.concepts import Concept
+from rushes.types.dates import PartialDate
 from rushes.types.media import MediaInfo
+from rushes.types.metadata import Metadata
 from rushes.types.search import WHOLE_LIBRARY, SearchScope
 from rushes_services.api.editing.merge import merge_item
 
@@ -73,7 +75,9 @@ def announced(catalog):
 
 def test_the_migrations_give_the_schema_that_the_code_expects(catalog):
     with catalog.database.reading() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), tables) == []
+        # Each database has a full-text index of its own kind, which only the migration knows.
+        options = {"include_name": lambda name, *_: not (name or "").startswith("video_terms")}
+        assert compare_metadata(MigrationContext.configure(connection, opts=options), tables) == []
 
 
 def test_many_processes_may_migrate_at_once_from_the_first_schema(location):
@@ -177,7 +181,7 @@ def test_a_waiting_run_is_chased_ever_more_rarely(catalog):
 def test_filters_mean_the_same_in_both(catalog):
     long = "/news/" + "".join(chr(0x4E00 + n * 7919 % 20000) for n in range(1300))
     first = admit(catalog, long, "a", title="İstanbul_100%", fields={"Desk": "x" * 10_000}).video
-    second = admit(catalog, "/News/b.mp4", "b", title="istanbulX100", transmission_date=date(1999, 1, 1)).video
+    second = admit(catalog, "/News/b.mp4", "b", title="istanbulX100", transmission_date=PartialDate("1999-01-01")).video
     catalog.runs.describe(first.run.id, MediaInfo(1, 1, 60.5, Fraction(30000, 1001), recorded=date(2010, 1, 1)), 0)
     for wanted, expected in [
         (VideoFilter(folder="/news/"), first),
@@ -205,10 +209,17 @@ def test_the_vocabulary_s_revision_rises_only_when_it_changes(catalog):
 
 def test_an_ingest_replaces_its_own_metadata_but_not_what_an_editor_typed(catalog):
     video = admit(catalog, title="Ingested", house_id="N-1", fields={"desk": "home"}).video
-    typed = Metadata("Typed", "N-1", date(2001, 2, 3), {"desk": "sport"})
+    typed = Metadata("Typed", "N-1", PartialDate("2001-02-03"), {"desk": "sport"})
     catalog.edits.describe(video.id, Editor("Ann"), lambda _: typed)
-    again = {"title": "Again", "house_id": "N-2", "transmission_date": date(1999, 1, 1), "fields": {"desk": "home"}}
-    assert admit(catalog, **again).video.metadata == Metadata("Typed", "N-2", date(2001, 2, 3), {"desk": "sport"})
+    again = {
+        "title": "Again",
+        "house_id": "N-2",
+        "transmission_date": PartialDate("1999-01-01"),
+        "fields": {"desk": "home"},
+    }
+    assert admit(catalog, **again).video.metadata == Metadata(
+        "Typed", "N-2", PartialDate("2001-02-03"), {"desk": "sport"}
+    )
     catalog.edits.describe(video.id, Editor("Ann"), lambda _: Metadata())
     assert admit(catalog, **again).video.metadata == Metadata(**again)
 

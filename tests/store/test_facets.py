@@ -4,6 +4,7 @@ from datetime import date
 
 from rushes.store.catalog.facets import NamedHit, WordFacets
 from rushes.store.catalog.records import Lane, VideoFilter
+from rushes.types.dates import PartialDate
 from rushes.types.facets import NamedRange, RangeKind, VideoFacets
 from rushes.types.hits import SegmentHit
 from rushes.types.search import WHOLE_LIBRARY, SearchScope
@@ -25,10 +26,15 @@ def indexed(catalog, path, name, languages, **metadata):  # noqa: F811
 def test_a_scope_sees_the_facets_of_its_own_videos_until_they_are_deleted(catalog):  # noqa: F811
     facets = catalog.facets
     ours = indexed(catalog, "/a.mp4", "Ada Byron", ["de", "en"], fields={"Desk": "Köln"})
-    theirs = indexed(catalog, "/b.mp4", "Lord Byron", ["en"], transmission_date=date(2021, 1, 1))
+    theirs = indexed(catalog, "/b.mp4", "Lord Byron", ["en"], transmission_date=PartialDate("2021-01-01"))
     scope = SearchScope({ours.id})
     expected = VideoFacets(
-        date(2020, 1, 2), ["/a.mp4"], {"Desk": "Köln"}, ["de", "en"], [NamedRange(PERSON, "Ada Byron", 0, 4)]
+        date(2020, 1, 2),
+        ["/a.mp4"],
+        {"Desk": "Köln"},
+        ["de", "en"],
+        [NamedRange(PERSON, "Ada Byron", 0, 4)],
+        date(2020, 1, 2),
     )
     assert facets.of_runs([ours.id, theirs.id], scope) == {ours.id: expected}
     assert facets.longer_names(PERSON, "BYRON", WHOLE_LIBRARY) == ["Ada Byron", "Lord Byron"]

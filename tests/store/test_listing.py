@@ -8,9 +8,11 @@ import pytest
 
 from rushes.store.catalog.history import Editor
 from rushes.store.catalog.listing import Folder, SortBy
-from rushes.store.catalog.records import Metadata, VideoFilter
+from rushes.store.catalog.records import VideoFilter
 from rushes.store.catalog.search_inputs import SearchInputs
+from rushes.types.dates import PartialDate
 from rushes.types.media import MediaInfo
+from rushes.types.metadata import Metadata
 from rushes.types.search import WHOLE_LIBRARY, SearchScope
 from tests.store.test_catalog import admit, catalog, location  # noqa: F401
 
@@ -72,7 +74,7 @@ def test_any_part_of_a_long_id_or_of_a_dotted_number_finds_its_file(catalog):  #
 def test_a_name_follows_its_title_and_its_copies(library):
     video = library.copies.at(PETER)
     library.edits.describe(
-        video.id, Editor("Ann"), lambda _: Metadata("Zoë's garden", transmission_date=date(1987, 1, 1))
+        video.id, Editor("Ann"), lambda _: Metadata("Zoë's garden", transmission_date=PartialDate("1987-01-01"))
     )
     admit(library, "/restored/shed.jpg", PETER)
     assert paths(library, name="zoe shed") == paths(library, to_date=date(1990, 1, 1)) == [PETER]

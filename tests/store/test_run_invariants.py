@@ -11,7 +11,6 @@ from rushes.store.catalog.intake import Arrival
 from rushes.store.catalog.records import (
     WHOLE,
     Lane,
-    Metadata,
     Profile,
     Resource,
     Source,
@@ -20,6 +19,7 @@ from rushes.store.catalog.records import (
     State,
     VideoFilter,
 )
+from rushes.types.metadata import Metadata
 from rushes.types.search import WHOLE_LIBRARY
 from rushes_services.pipeline import stages
 from rushes_services.platform.settings import Settings

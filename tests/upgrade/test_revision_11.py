@@ -194,7 +194,7 @@ def assert_can_be_found_and_sorted(catalog):
     assert [video.sources[0].path for video in listed(name="MKV, Ínterview")] == [INTERVIEW]
     assert [video.metadata.title for video in listed(title="móndáy")] == ["Monday"]
     every = listed()
-    assert listed(from_date=min(video.date for video in every)) == every
+    assert listed(from_date=min(video.date.first for video in every)) == every
     assert listed(SortBy.DATE) == sorted(every, key=lambda video: video.date)
     assert listed(SortBy.DURATION) == sorted(every, key=lambda video: messages.video(video).duration)
     names = [(video.metadata.title or PurePath(video.sources[0].path).name).lower() for video in listed(SortBy.NAME)]

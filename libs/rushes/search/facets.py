@@ -101,7 +101,10 @@ def count_facets(
     period_length = _period_length({match.video.date for match in matches})
     subfolders = _subfolders({path for match in matches for path in match.video.paths if path.startswith(folder)})
     for place, match in enumerate(matches):
-        dates.add(place, [match.video.date.isoformat()[:period_length]])
+        first, last = (
+            str(day or match.video.date)[:period_length] for day in (match.video.date, match.video.last_date)
+        )
+        dates.add(place, [first] if first == last else [])  # A vaguer date would be counted where it may not be.
         folders.add(place, [subfolders[path] for path in match.video.paths if path in subfolders])
         languages.add(place, match.video.languages)
         for span in match.ranges:

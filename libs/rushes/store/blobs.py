@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -50,14 +50,24 @@ class Blobs:
     def copy(self, source: str, target: str) -> None:
         """Copy a blob by way of a temporary file, since S3's own copy stops at 5 GB."""
         with tempfile.TemporaryFile() as file:
-            file.writelines(self._store.get(source).stream())
+            file.writelines(self.pieces(source))
             self.put_file(target, file)
 
     def get_range(self, key: str, start: int, end: int) -> bytes:
         return bytes(self._store.get_range(key, start=start, end=end))
 
     def keys(self, folder: str = "") -> list[str]:
-        return [entry["path"] for page in self._store.list(folder or None) for entry in page]
+        return list(self.each_key(folder))
+
+    def each_key(self, folder: str = "") -> Iterator[str]:
+        return (entry["path"] for page in self._store.list(folder or None) for entry in page)
+
+    def size(self, key: str) -> int:
+        return self._store.head(key)["size"]
+
+    def pieces(self, key: str) -> Iterator[bytes]:
+        """Return a blob in pieces, or raise FileNotFoundError."""
+        return map(bytes, self._store.get(key).stream())
 
     def delete_folder(self, folder: str) -> None:
         if isinstance(self._store, LocalStore):

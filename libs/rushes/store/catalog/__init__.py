@@ -1,10 +1,12 @@
 """Records what is in the library and how far its indexing has got, in SQLite or PostgreSQL."""
 
 from rushes.store.catalog.announcements import Announcements
+from rushes.store.catalog.backups import Backups
 from rushes.store.catalog.bins import Bins
 from rushes.store.catalog.concepts import OwnConcepts
 from rushes.store.catalog.copies import Copies
 from rushes.store.catalog.database import Database
+from rushes.store.catalog.deliveries import Deliveries
 from rushes.store.catalog.detectors import Detectors
 from rushes.store.catalog.edits import Edits
 from rushes.store.catalog.facets import Facets
@@ -18,6 +20,7 @@ from rushes.store.catalog.occurrences import Occurrences
 from rushes.store.catalog.people import People
 from rushes.store.catalog.programmes import Programmes
 from rushes.store.catalog.refreshes import Refreshes
+from rushes.store.catalog.reports import Reports
 from rushes.store.catalog.runs import Runs
 from rushes.store.catalog.saved_searches import SavedSearches
 from rushes.store.catalog.search_checks import SearchChecks
@@ -68,6 +71,9 @@ class Catalog:
         self.jobs = Jobs(database)
         self.models = Models(database)
         self.garbage = Garbage(database)
+        self.deliveries = Deliveries(database)
+        self.reports = Reports(database)
+        self.backups = Backups(database)
         self.announcements = Announcements(database)
 
     def detectors_of(self, kind: Kind) -> Detectors:

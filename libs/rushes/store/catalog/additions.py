@@ -4,6 +4,7 @@ Writers take turns, so an addition never appears behind one with a higher number
 results again adds nothing.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -52,12 +53,12 @@ def add_run(connection: Connection, run: Run, finished: set[str], now: float) ->
         add(connection, run.video_id, addition, due=due)
 
 
-def add_metadata(connection: Connection, video_id: str) -> None:
-    """Log that a video's metadata has changed. That matters only to the searches that were saved before it came."""
+def add_metadata(connection: Connection, video_ids: Collection[str]) -> None:
+    """Log that videos' metadata has changed. That matters only to the searches that were saved before they came."""
     has_ended = runs.c.state != State.INDEXING  # Otherwise its run will log all of it.
     has_earlier_search = select(saved_searches.c.id).where(saved_searches.c.created <= videos.c.created).exists()
     query = select(videos.c.id).join(runs, runs.c.id == videos.c.serving_run_id)
-    if connection.scalar(query.where(videos.c.id == video_id, has_ended, has_earlier_search)):
+    for video_id in connection.scalars(query.where(videos.c.id.in_(video_ids), has_ended, has_earlier_search)).all():
         add(connection, video_id, Addition(AdditionKind.OTHER))
 
 

@@ -11,7 +11,9 @@ from enum import StrEnum
 
 from sqlalchemy import Connection, delete, insert, select
 
+from rushes.store.catalog import deliveries
 from rushes.store.catalog.database import Database
+from rushes.store.catalog.deliveries import Event, EventType
 from rushes.store.catalog.records import Run, Video
 from rushes.store.catalog.rows import from_json, load_video, to_json
 from rushes.store.catalog.schema import announcements
@@ -23,6 +25,9 @@ class Kind(StrEnum):
     COMPLETE = "complete"
     FAILED = "failed"
     BLOCKED = "blocked"
+
+
+_EVENTS = {Kind.COMPLETE: EventType.READY, Kind.FAILED: EventType.FAILED}
 
 
 @stored("id kind time video path")
@@ -53,12 +58,15 @@ class Announcements:
 def add(connection: Connection, kind: Kind, run: Run, now: float) -> None:
     if video := load_video(connection, run.video_id):
         _insert(connection, Announcement(f"{run.id}-{kind}", kind, now, video))
+    if kind in _EVENTS:
+        deliveries.add(connection, _EVENTS[kind], [Event(run.video_id)], now)
 
 
 def add_known(connection: Connection, video: Video, path: str, now: float) -> None:
     """Announce that a file needs no work, because it is a video that is complete."""
     asked = hashlib.sha256(json.dumps([path, to_json(video.metadata)], sort_keys=True).encode()).hexdigest()[:12]
     _insert(connection, Announcement(f"{video.run.id}-{Kind.COMPLETE}-{asked}", Kind.COMPLETE, now, video, path))
+    deliveries.add(connection, EventType.READY, [Event(video.id)], now)
 
 
 def _insert(connection: Connection, announcement: Announcement) -> None:

@@ -4,15 +4,15 @@ A path holds one video at a time. When other bytes come to it, the video that wa
 has no other, keeps it marked as replaced.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
-from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, insert, select, update
 
 from rushes.store.catalog import garbage, lifecycle, listing_keys, subtitles
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.records import Source, Video
-from rushes.store.catalog.rows import from_json, load_video, to_source
+from rushes.store.catalog.rows import from_json, load_metadata, load_video, to_source
 from rushes.store.catalog.schema import sources, videos
 from rushes.store.sketch import Sketch
 from rushes.types.stored import to_fields
@@ -49,6 +49,13 @@ class Copies:
             stored = connection.scalar(select(videos.c.sketch).where(videos.c.id == video_id))
         return from_json(Sketch, stored) if stored else None
 
+    def note_away(self, is_away: Mapping[str, bool]) -> None:
+        """Record for each of some videos, by id, whether no copy of it could be read."""
+        if is_away:
+            rows = [{"video": video_id, "away": away} for video_id, away in is_away.items()]
+            with self._database.writing() as connection:
+                connection.execute(update(videos).where(videos.c.id == bindparam("video")), rows)
+
     def note_verified(self, video: Video, source: Source, stamp: str, *, is_the_video: bool) -> None:
         """Record what reading the whole file at a source has shown, so that it need not be read again."""
         with self._database.writing() as connection:
@@ -77,10 +84,11 @@ def place(connection: Connection, video_id: str, source: Source) -> None:
         if stored is None:
             garbage.cancel_deletion(connection, lifecycle.upload_folder(source.uri))
         source = replace(source, uri=stored or source.uri)
+    connection.execute(update(videos).where(videos.c.id == video_id, videos.c.away).values(away=False))
     same = update(sources).where(_is_source(connection, video_id, source.path, source.uploaded))
     if not connection.execute(same.values(**to_fields(source))).rowcount:
-        name_terms = listing_keys.source_terms(connection, video_id, source.path)
-        connection.execute(insert(sources).values(video_id=video_id, name_terms=name_terms, **to_fields(source)))
+        keys = listing_keys.source_keys(load_metadata(connection, [video_id])[video_id], source.path)
+        connection.execute(insert(sources).values(video_id=video_id, **keys, **to_fields(source)))
         _copies_changed(connection, video_id, +1)
 
 
@@ -90,6 +98,7 @@ def vacate(connection: Connection, video: Video, path: str, stamp: str, now: flo
         remove(connection, video.id, [path], now)
     else:
         connection.execute(update(sources).filter_by(video_id=video.id).values(replaced=True, stamp=stamp))
+        connection.execute(update(videos).where(videos.c.id == video.id).values(away=True))
 
 
 def remove(connection: Connection, video_id: str, paths: Collection[str], now: float) -> None:

@@ -1,16 +1,18 @@
 """Changes a video's metadata. Each change is in its history, and no ingest replaces what an editor has typed."""
 
 from collections.abc import Collection, Mapping
-from datetime import date
+from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
 from rushes.errors import ConflictError
 from rushes.store.catalog import history
-from rushes.store.catalog.history import METADATA, Editor, Notes, Steps
+from rushes.store.catalog.history import KEPT, METADATA, Editor, Entry, Notes, Steps
 from rushes.store.catalog.merging import NEXT_STEP, merge_fields
-from rushes.store.catalog.records import Metadata, Video
-from rushes.store.catalog.videos import write_metadata
+from rushes.store.catalog.metadata import write_metadata
+from rushes.store.catalog.records import Video
+from rushes.types.dates import PartialDate
+from rushes.types.metadata import Metadata
 
 _INGEST = Editor("ingest")
 _FIELD = "field "  # before the name of one of the user's own fields
@@ -18,11 +20,42 @@ _FIELD = "field "  # before the name of one of the user's own fields
 Values = Mapping[str, str | None]  # by the names that the history gives them; None for a field that is not there
 
 
-def edit(connection: Connection, video: Video, editor: Editor, now: float, wanted: Metadata) -> None:
-    if wanted != video.metadata:
-        steps = _write(connection, video, wanted)
-        notes = Notes(typed=_changed(video.metadata, wanted))
-        history.record(connection, video.id, editor, now, _summary(video.metadata, wanted), steps=steps, notes=notes)
+@dataclass(frozen=True)
+class Offer:
+    """What becomes of metadata that comes from outside: `wanted` is the video's with all that is taken of it."""
+
+    saved: Metadata
+    wanted: Metadata
+    overruled: Mapping[str, str]  # the values that give way to editors', by name
+
+    @classmethod
+    def of(cls, saved: Metadata, given: Metadata, typed: Collection[str]) -> "Offer":
+        """`typed` names the values that are editors'."""
+        offered = _changed(saved, saved.overlaid(given))
+        overruled = {name: value for name, value in offered.items() if name in typed}
+        values = {**_named(saved), **{name: value for name, value in offered.items() if name not in typed}}
+        return cls(saved, _from_named(values), overruled)
+
+    @property
+    def summary(self) -> str:
+        """Return what changes, with the new values, and what does not."""
+        was = _named(self.saved)
+        parts = []
+        for name, value in _changed(self.saved, self.wanted).items():
+            parts.append(f"{name}: “{was[name]}” to “{value}”" if was.get(name) else f"{name}: “{value}”")
+        parts += [f"keeps the editors' {name}, and not “{value}”" for name, value in self.overruled.items()]
+        return "; ".join(parts)
+
+
+def edit(connection: Connection, changes: Mapping[str, tuple[Metadata, Metadata]], editor: Editor, now: float) -> None:
+    """Write what an editor wants of some videos. They are given by id, with what each has and what it should have."""
+    changed = {video_id: pair for video_id, pair in changes.items() if pair[0] != pair[1]}
+    write_metadata(connection, {video_id: wanted for video_id, (_, wanted) in changed.items()})
+    entries = [
+        Entry(video_id, _summary(saved, wanted), _steps(saved, wanted), notes=Notes(typed=_changed(saved, wanted)))
+        for video_id, (saved, wanted) in changed.items()
+    ]
+    history.record_many(connection, entries, editor, now)
 
 
 def merged(base: Metadata, saved: Metadata, wanted: Metadata) -> Metadata:
@@ -39,19 +72,20 @@ def undo(connection: Connection, video: Video, number: int, step: list[Values]) 
 
 
 def ingest(connection: Connection, video: Video, given: Metadata, now: float) -> None:
-    """Lay `given` over the video's metadata. A value that gives way to an editor's is noted in the history, once."""
-    offered = _changed(video.metadata, video.metadata.overlaid(given))
-    if not offered:
-        return
-    typed = _typed(connection, video)
-    wanted = video.metadata.overlaid(_without(given, typed))
-    if wanted != video.metadata:
-        write_metadata(connection, video.id, wanted)
-        history.record(connection, video.id, _INGEST, now, _summary(video.metadata, wanted))
-    for name, value in offered.items():
-        summary = f"Kept the editors' {name}, and not “{value}”"
-        if name in typed and not history.has_summary(connection, video.id, summary):
-            history.record(connection, video.id, _INGEST, now, summary)
+    """Lay `given` over the video's metadata, but for what editors have set."""
+    if video.metadata.overlaid(given) != video.metadata:
+        take(connection, {video.id: Offer.of(video.metadata, given, _typed(connection, video))}, _INGEST, now)
+
+
+def take(connection: Connection, offers: Mapping[str, Offer], source: Editor, now: float) -> None:
+    """Write what is taken of some offers, by video. A value that gives way is noted in the history, once."""
+    changed = {video_id: offer for video_id, offer in offers.items() if offer.wanted != offer.saved}
+    write_metadata(connection, {video_id: offer.wanted for video_id, offer in changed.items()})
+    entries = [Entry(video_id, _summary(offer.saved, offer.wanted)) for video_id, offer in changed.items()]
+    for video_id, offer in offers.items():
+        summaries = (f"{KEPT}{name}, and not “{value}”" for name, value in offer.overruled.items())
+        entries += [Entry(video_id, text) for text in summaries if not history.has_summary(connection, video_id, text)]
+    history.record_many(connection, entries, source, now)
 
 
 def inherit(connection: Connection, video: Video, source: Video) -> tuple[Steps, dict[str, str]]:
@@ -62,9 +96,13 @@ def inherit(connection: Connection, video: Video, source: Video) -> tuple[Steps,
 
 def _write(connection: Connection, video: Video, wanted: Metadata) -> Steps:
     """Store a video's metadata, and return the steps by which that can be taken back."""
-    write_metadata(connection, video.id, wanted)
-    names = _changed(video.metadata, wanted)
-    step = [{name: values.get(name) for name in names} for values in (_named(video.metadata), _named(wanted))]
+    write_metadata(connection, {video.id: wanted})
+    return _steps(video.metadata, wanted)
+
+
+def _steps(saved: Metadata, wanted: Metadata) -> Steps:
+    names = _changed(saved, wanted)
+    step = [{name: values.get(name) for name in names} for values in (_named(saved), _named(wanted))]
     return {METADATA: step} if names else {}
 
 
@@ -72,16 +110,18 @@ def _merged(base: Values, saved: Metadata, wanted: Values) -> Metadata:
     def conflict(name: str) -> ConflictError:
         return ConflictError(f"Someone has changed the {name} in the meantime. {NEXT_STEP}")
 
-    values = merge_fields(base, _named(saved), wanted, conflict)
+    return _from_named(merge_fields(base, _named(saved), wanted, conflict))
+
+
+def _from_named(values: Mapping[str, str]) -> Metadata:
     day = values["transmission date"]
     fields = {name.removeprefix(_FIELD): value for name, value in values.items() if name.startswith(_FIELD)}
-    return Metadata(values["title"], values["house id"], date.fromisoformat(day) if day else None, fields)
+    return Metadata(values["title"], values["house id"], PartialDate(day) if day else None, fields)
 
 
 def _typed(connection: Connection, video: Video, before: int = 0) -> dict[str, str]:
     """Return the values that editors have set and not cleared since, up to the change `before` if it is given."""
-    all_notes = history.notes_of(connection, video.id, before)
-    latest = {name: value for notes in all_notes for name, value in notes.typed.items()}
+    latest = history.typed_values(connection, [video.id], before)[video.id]
     return {name: value for name, value in latest.items() if value}
 
 
@@ -93,15 +133,6 @@ def _named(metadata: Metadata) -> Mapping[str, str]:
         "transmission date": str(metadata.transmission_date or ""),
     }
     return standard | {_FIELD + name: value for name, value in metadata.fields.items()}
-
-
-def _without(metadata: Metadata, names: Collection[str]) -> Metadata:
-    return Metadata(
-        title="" if "title" in names else metadata.title,
-        house_id="" if "house id" in names else metadata.house_id,
-        transmission_date=None if "transmission date" in names else metadata.transmission_date,
-        fields={name: value for name, value in metadata.fields.items() if _FIELD + name not in names},
-    )
 
 
 def _changed(old: Metadata, new: Metadata) -> dict[str, str]:

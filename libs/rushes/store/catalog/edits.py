@@ -1,6 +1,6 @@
 """Stores editors' work. It belongs to a video and not to any run, so no indexing touches it."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import pairwise
@@ -13,10 +13,12 @@ from rushes.store.catalog import descriptions, history, lifecycle, refreshes, su
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.history import METADATA, SUBTITLES, UNDID, Change, Editor, Notes, Steps
 from rushes.store.catalog.merging import NEXT_STEP
-from rushes.store.catalog.records import Metadata, Video
-from rushes.store.catalog.rows import from_json, load_video, to_json
+from rushes.store.catalog.metadata import check_size
+from rushes.store.catalog.records import Video
+from rushes.store.catalog.rows import from_json, load_metadata, load_video, to_json
 from rushes.store.catalog.schema import changes, items, sources
 from rushes.text.keys import metadata_tokens
+from rushes.types.metadata import Metadata
 from rushes.types.stored import stored, to_fields
 
 CHAPTER, SHOT = "chapter", "shot"  # the kinds that may not overlap
@@ -24,6 +26,7 @@ CORRECTION: Final = "correction"
 SPEAKER: Final = "speaker"
 
 _MAX_ITEMS, _MAX_BYTES = 20_000, 3 * 2**20
+_BATCH_SIZE = 1000  # videos
 _MERGER = "merger"  # the client of a change that the server itself records, which nobody's Undo looks at
 
 
@@ -180,8 +183,26 @@ class Edits:
         with self._database.writing() as connection:
             video = _video(connection, video_id)
             if not history.made_by_request(connection, video_id, editor):
-                descriptions.edit(connection, video, editor, self._database.now(), change(video.metadata))
+                descriptions.edit(
+                    connection, {video_id: (video.metadata, change(video.metadata))}, editor, self._database.now()
+                )
             return _video(connection, video_id)
+
+    def describe_many(
+        self, video_ids: Sequence[str], editor: Editor, change: Callable[[Metadata], Metadata], *, dry_run: bool
+    ) -> int:
+        """Change the metadata of some videos, a batch in each transaction. Return how many change."""
+        count = 0
+        for start in range(0, len(video_ids), _BATCH_SIZE):
+            with self._database.reading() if dry_run else self._database.writing() as connection:
+                saved = load_metadata(connection, video_ids[start : start + _BATCH_SIZE])
+                pairs = {video_id: (metadata, change(metadata)) for video_id, metadata in saved.items()}
+                count += sum(before != after for before, after in pairs.values())
+                for _, wanted in pairs.values():
+                    check_size(wanted)
+                if not dry_run:
+                    descriptions.edit(connection, pairs, editor, self._database.now())
+        return count
 
     def made_by_request(self, video_id: str, editor: Editor) -> Change | None:
         """Return the change that the editor's request made when it was sent before, if it was."""

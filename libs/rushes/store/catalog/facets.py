@@ -83,8 +83,8 @@ class Facets:
             spoken[run_id].append(language)
         ranges = self.ranges(run_ids, (RangeKind.PERSON, RangeKind.MENTION, RangeKind.SOUND), scope)
         return {
-            run_id: VideoFacets(day, paths[run_id], own_fields[run_id], spoken[run_id], ranges.get(run_id, []))
-            for run_id, day in self.dates(run_ids, scope).items()
+            run_id: VideoFacets(first, paths[run_id], own_fields[run_id], spoken[run_id], ranges.get(run_id, []), last)
+            for run_id, first, last in self._rows(select(_RUN_ID, videos.c.date, videos.c.last_date), run_ids, scope)
         }
 
     def dates(self, run_ids: Collection[str], scope: SearchScope) -> dict[str, date]:

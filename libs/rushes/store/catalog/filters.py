@@ -5,12 +5,29 @@ from collections.abc import Iterator
 from sqlalchemy import ColumnElement, Select, and_, bindparam, or_, select, true
 
 from rushes.store.catalog.database import strpos
-from rushes.store.catalog.records import StageState, State, VideoFilter
+from rushes.store.catalog.records import Lack, StageState, State, VideoFilter
 from rushes.store.catalog.rows import field_digest, in_folder
-from rushes.store.catalog.schema import fields, languages, runs, sources, stage_notes, videos
+from rushes.store.catalog.schema import NO_DATE, fields, languages, runs, sources, stage_notes, videos
+from rushes.store.catalog.term_index import metadata_has
 from rushes.text import fold
 from rushes.text.names import name_patterns
+from rushes.types.dates import DateSource
 from rushes.types.search import SearchScope
+
+_MAX_PHOTO_SECONDS = 0.05
+
+IS_RECORD = videos.c.run_id == ""
+_IS_PHOTO = videos.c.duration.between(1e-9, _MAX_PHOTO_SECONDS)
+_LAST_RESORTS = [source for source in DateSource if source.is_last_resort]
+LACKS: dict[Lack, ColumnElement[bool]] = {
+    Lack.MEDIA: IS_RECORD,
+    Lack.TRANSCRIPT: ~IS_RECORD
+    & ~_IS_PHOTO
+    & ~select(languages).where(languages.c.video_id == videos.c.id).correlate(videos).exists(),
+    Lack.MASTER: videos.c.away,
+    Lack.DATE: (videos.c.transmitted == "") & videos.c.date_source.in_(_LAST_RESORTS),
+    Lack.STAGE: videos.c.run_id.in_(select(runs.c.id).where(runs.c.state == State.FAILED).correlate(None)),
+}
 
 
 def matching(column: ColumnElement[str], run_id: ColumnElement[str], wanted: VideoFilter) -> Select[str]:
@@ -32,9 +49,9 @@ def video_conditions(wanted: VideoFilter) -> Iterator[ColumnElement[bool]]:
     if wanted.folder:
         yield _has_copy(in_folder(wanted.folder))
     if wanted.from_date:
-        yield videos.c.date >= wanted.from_date
+        yield videos.c.last_date >= wanted.from_date
     if wanted.to_date:
-        yield videos.c.date <= wanted.to_date
+        yield (videos.c.date > NO_DATE) & (videos.c.date <= wanted.to_date)
     if wanted.title.strip():
         yield _is_named(wanted.title, videos.c.title_terms, videos.c.title)
     if wanted.name.strip():
@@ -47,6 +64,22 @@ def video_conditions(wanted: VideoFilter) -> Iterator[ColumnElement[bool]]:
         yield videos.c.id.in_(select(languages.c.video_id).where(languages.c.language == language))
     if wanted.searchable:
         yield videos.c.serving_run_id.is_not(None)
+    if wanted.is_record is not None:
+        yield IS_RECORD if wanted.is_record else videos.c.run_id > ""
+    if wanted.lacks:
+        yield or_(*(LACKS[lack] for lack in sorted(wanted.lacks)))
+    if wanted.words:
+        yield metadata_has(wanted.words)
+
+
+def passing(wanted: VideoFilter, scope: SearchScope) -> list[ColumnElement[bool]]:
+    """Return the conditions that a video is in the scope and, with its latest run, passes the filter."""
+    conditions = [*video_conditions(wanted), is_readable(videos.c.id, scope)]
+    if of_run := list(run_conditions(wanted)):
+        has_such_a_run = videos.c.run_id.in_(select(runs.c.id).where(*of_run))
+        is_wanted_as_record = State.NO_MEDIA in wanted.states and len(of_run) == 1
+        conditions.append(has_such_a_run | IS_RECORD if is_wanted_as_record else has_such_a_run)
+    return conditions
 
 
 def run_conditions(wanted: VideoFilter) -> Iterator[ColumnElement[bool]]:

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, delete, insert, select
 
 from rushes.errors import UnavailableError
 from rushes.store.catalog.database import Database
-from rushes.store.catalog.schema import garbage
+from rushes.store.catalog.schema import backups, garbage
 
 UPLOAD_LEASE_SECONDS = 3600  # An upload that has been silent for so long has been abandoned.
 
@@ -44,7 +44,9 @@ class Garbage:
             connection.execute(garbage.update().where(silent).values(due=self._database.now()))
 
     def due(self, limit: int) -> list[GarbageEntry]:
-        query = select(garbage.c.number, garbage.c.folder, garbage.c.run_id)
+        """Return what may be swept now. Nothing may while a backup is being taken."""
+        is_held = select(backups).where(backups.c.held_until > self._database.now()).exists()
+        query = select(garbage.c.number, garbage.c.folder, garbage.c.run_id).where(~is_held)
         with self._database.reading() as connection:
             rows = connection.execute(query.where(garbage.c.due <= self._database.now()).limit(limit))
             return [GarbageEntry(*row) for row in rows]

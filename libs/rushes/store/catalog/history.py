@@ -1,12 +1,14 @@
 """Records who changed what in each video, and when."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, func, insert, select
 
 from rushes.errors import NotFoundError
+from rushes.store.catalog import deliveries
+from rushes.store.catalog.deliveries import Event, EventType
 from rushes.store.catalog.rows import from_json, to_json
 from rushes.store.catalog.schema import changes, videos
 from rushes.types.stored import stored
@@ -15,6 +17,7 @@ from rushes.types.stored import stored
 METADATA, SUBTITLES, _NOTES = "_metadata", "_subtitles", "_notes"
 
 UNDID = "Undid: "  # It starts the summary of a change that takes another back, and is dropped when that is redone.
+KEPT = "Kept the editors' "  # It starts the summary of a value that was passed over, which changes nothing.
 
 # Each thing that a change touched, as JSON: before and after. An item that was merged also has what was asked for.
 Steps = Mapping[str, list[Any]]
@@ -49,6 +52,21 @@ class Editor:
     request_id: str = ""  # It is the same each time that one request is sent.
 
 
+@dataclass(frozen=True)
+class Entry:
+    """A change that is to be recorded."""
+
+    video_id: str
+    summary: str
+    steps: Steps = field(default_factory=dict)
+    undoes: int = 0
+    notes: Notes = field(default_factory=Notes)
+
+    @property
+    def can_undo(self) -> bool:
+        return any(step[0] != step[1] for step in self.steps.values())
+
+
 def record(
     connection: Connection,
     video_id: str,
@@ -62,20 +80,38 @@ def record(
 ) -> Change:
     if not connection.scalar(select(func.count()).where(videos.c.id == video_id)):
         raise NotFoundError("The video has just been deleted.")
-    can_undo = any(step[0] != step[1] for step in (steps or {}).values())
-    stored_notes = to_json(notes or Notes()) | {"can_undo": can_undo}  # so that a listing need not fetch the steps
-    added = insert(changes).values(
-        video_id=video_id,
-        author=editor.name,
-        client=editor.client,
-        request_id=editor.request_id,
-        time=now,
-        summary=summary,
-        undoes=undoes,
-        steps={**(steps or {}), _NOTES: stored_notes},
+    entry = Entry(video_id, summary, steps or {}, undoes, notes or Notes())
+    number = connection.execute(insert(changes).returning(changes.c.number), _row(entry, editor, now)).scalar_one()
+    _tell_webhooks(connection, [entry], now)
+    return Change(number, editor.name, now, summary, undoes, entry.can_undo)
+
+
+def record_many(connection: Connection, entries: Sequence[Entry], editor: Editor, now: float) -> None:
+    """Record a change of each of some videos that exist."""
+    if entries:
+        connection.execute(insert(changes), [_row(entry, editor, now) for entry in entries])
+        _tell_webhooks(connection, entries, now)
+
+
+def _row(entry: Entry, editor: Editor, now: float) -> dict[str, object]:
+    stored_notes = to_json(entry.notes) | {"can_undo": entry.can_undo}  # so that a listing need not fetch the steps
+    return {
+        "video_id": entry.video_id,
+        "author": editor.name,
+        "client": editor.client,
+        "request_id": editor.request_id,
+        "time": now,
+        "summary": entry.summary,
+        "undoes": entry.undoes,
+        "steps": {**entry.steps, _NOTES: stored_notes},
+    }
+
+
+def _tell_webhooks(connection: Connection, entries: Iterable[Entry], now: float) -> None:
+    changed = (entry for entry in entries if not entry.summary.startswith(KEPT))
+    deliveries.add(
+        connection, EventType.CHANGED, (Event(entry.video_id, {"summary": entry.summary}) for entry in changed), now
     )
-    number = connection.execute(added.returning(changes.c.number)).scalar_one()
-    return Change(number, editor.name, now, summary, undoes, can_undo)
 
 
 def page(connection: Connection, video_id: str, before: int, limit: int) -> list[Change]:
@@ -122,11 +158,20 @@ def undoable(connection: Connection, video_id: str, number: int) -> tuple[Change
     return change, from_json(Notes, stored_notes or {})
 
 
-def notes_of(connection: Connection, video_id: str, before: int = 0) -> list[Notes]:
-    """Return the notes of the changes before the one of that number, or of all if it is 0, oldest first."""
+def notes_of(connection: Connection, video_id: str) -> list[Notes]:
+    """Return the notes of all of a video's changes, oldest first."""
     query = select(changes.c.steps[_NOTES]).where(changes.c.video_id == video_id).order_by(changes.c.number)
-    query = query.where(changes.c.number < before) if before else query
     return [from_json(Notes, stored) for stored in connection.scalars(query) if stored]
+
+
+def typed_values(connection: Connection, video_ids: Collection[str], before: int = 0) -> dict[str, dict[str, str]]:
+    """Return for each video the latest of each value that editors have set, which is empty if they have cleared it."""
+    query = select(changes.c.video_id, changes.c.steps[_NOTES, "typed"]).where(changes.c.video_id.in_(video_ids))
+    query = query.where(changes.c.number < before) if before else query
+    typed: dict[str, dict[str, str]] = {video_id: {} for video_id in video_ids}
+    for video_id, values in connection.execute(query.order_by(changes.c.number)):
+        typed[video_id] |= values or {}
+    return typed
 
 
 def has_summary(connection: Connection, video_id: str, summary: str) -> bool:

@@ -2,18 +2,34 @@
 
 import secrets
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
+from typing import Any
 
 from sqlalchemy import Connection, delete, insert, select, update
 
-from rushes.store.catalog import announcements, bins, copies, descriptions, garbage, lifecycle, sightings, subtitles
+from rushes.store.catalog import (
+    announcements,
+    bins,
+    copies,
+    deliveries,
+    descriptions,
+    garbage,
+    lifecycle,
+    listing_keys,
+    matchmaking,
+    sightings,
+    subtitles,
+)
 from rushes.store.catalog.database import Database
-from rushes.store.catalog.records import Lane, Metadata, Outcome, Recipe, Run, Source, State, SubtitleFile, Video
+from rushes.store.catalog.metadata import write_metadata
+from rushes.store.catalog.records import Lane, Outcome, Recipe, Run, Source, State, SubtitleFile, Video
 from rushes.store.catalog.rows import load_video, to_json
 from rushes.store.catalog.schema import sources, videos
-from rushes.store.catalog.videos import write_metadata
 from rushes.store.sketch import Sketch
+from rushes.types.dates import DateSource
+from rushes.types.formats import Layout
+from rushes.types.metadata import Metadata
 
 RecipeFor = Callable[[Video | None, str], Recipe]  # given the video, if it is known, and its subtitles' digest
 
@@ -23,12 +39,20 @@ class Arrival:
     source: Source
     fingerprint: str
     size: int
-    modified: date
+    date: date  # of recording, as far as that is known before it is decoded
     metadata: Metadata
     gone: Collection[Source] = ()  # the video's other copies that are no longer there
     subtitles: Sequence[SubtitleFile] | None = ()  # all that lie beside it or were sent with it; None if unknown
     sketch: Sketch | None = None
     grown_from: str = ""  # the fingerprint of the video at its path, if it is plainly that recording with more of it
+    date_source: DateSource = DateSource.MODIFIED
+    from_card: Metadata = field(default_factory=Metadata)  # It only fills in what nothing else has said.
+    layout: Layout = field(default_factory=Layout)
+    warnings: Sequence[str] = ()  # about what lay beside it
+
+    def described(self, saved: Metadata) -> Metadata:
+        """Return what it says of a video that has some metadata already."""
+        return self.from_card.overlaid(saved).overlaid(self.metadata)
 
 
 @dataclass(frozen=True)
@@ -37,6 +61,7 @@ class Admission:
     outcome: Outcome
     started: bool  # whether a new run began
     predecessor: Video | None = None  # the other video that had its path, as that was
+    warnings: Sequence[str] = ()
 
 
 class Intake:
@@ -84,7 +109,8 @@ def _admit(
     occupant = None if source.uploaded else copies.video_at(connection, source.path)
     known, video_id, outcome = _identify(connection, arrival, occupant, now)
     if known:
-        descriptions.ingest(connection, known, arrival.metadata, now)
+        descriptions.ingest(connection, known, arrival.described(known.metadata), now)
+    _note_card(connection, video_id, arrival)
     if arrival.sketch:
         connection.execute(update(videos).where(videos.c.id == video_id).values(sketch=to_json(arrival.sketch)))
     if source.uploaded:
@@ -100,7 +126,7 @@ def _admit(
     assert video is not None
     if video.run.state is not State.INDEXING and (answer or outcome is not Outcome.UNCHANGED):
         announcements.add_known(connection, video, source.path, now)
-    return Admission(video, outcome, started, occupant if outcome is Outcome.CHANGED else None)
+    return Admission(video, outcome, started, occupant if outcome is Outcome.CHANGED else None, arrival.warnings)
 
 
 def _identify(
@@ -116,7 +142,10 @@ def _identify(
 
     # A video that is known already, or is also an upload, cannot grow. The longer one still gets its metadata.
     inherited = occupant.metadata if occupant and has_grown else Metadata()
-    video_id = known.id if known else _create(connection, arrival, inherited.overlaid(arrival.metadata), now)
+    record_id = None if known else matchmaking.awaiting(connection, source.path, arrival.metadata.house_id)
+    if record_id:
+        _join(connection, record_id, arrival, now)
+    video_id = known.id if known else record_id or _create(connection, arrival, arrival.described(inherited), now)
     copies.place(connection, video_id, source)
     gone = {other.path for other in arrival.gone}
     if known:
@@ -130,7 +159,7 @@ def _identify(
             known = load_video(connection, video_id)
         return known, video_id, Outcome.CHANGED
     if not known:
-        return None, video_id, Outcome.NEW
+        return None, video_id, Outcome.JOINED if record_id else Outcome.NEW
     if any(other.path == source.path for other in known.sources):
         return known, video_id, Outcome.UNCHANGED
     return known, video_id, Outcome.MOVED if gone else Outcome.COPY
@@ -151,24 +180,43 @@ def _with_fingerprint(connection: Connection, fingerprint: str, near: str = "") 
 def _create(connection: Connection, arrival: Arrival, metadata: Metadata, now: float) -> str:
     video_id = secrets.token_hex(8)
     blank = dict.fromkeys(["title", "house_id", "house_id_folded", "run_id"], "")
-    connection.execute(
-        insert(videos).values(
-            id=video_id,
-            fingerprint=arrival.fingerprint,
-            size=arrival.size,
-            created=now,
-            file_date=arrival.modified,
-            **blank,
-        )
-    )
-    write_metadata(connection, video_id, metadata)
+    connection.execute(insert(videos).values(id=video_id, created=now, **_file_columns(arrival), **blank))
+    write_metadata(connection, {video_id: metadata})
     return video_id
+
+
+def _join(connection: Connection, record_id: str, arrival: Arrival, now: float) -> None:
+    """Give a record its media. It is new to saved searches and standing detectors from now."""
+    record = load_video(connection, record_id)
+    assert record is not None
+    descriptions.ingest(connection, record, arrival.described(record.metadata), now)
+    connection.execute(delete(sources).filter_by(video_id=record_id))
+    connection.execute(update(videos).filter_by(id=record_id).values(copies=0, created=now, **_file_columns(arrival)))
+
+
+def _file_columns(arrival: Arrival) -> dict[str, Any]:
+    return {
+        "fingerprint": arrival.fingerprint,
+        "size": arrival.size,
+        "file_date": arrival.date,
+        "date_source": arrival.date_source,
+    }
+
+
+def _note_card(connection: Connection, video_id: str, arrival: Arrival) -> None:
+    """Record what a card says of a video's files and its date. The same bytes may have come without it before."""
+    video = update(videos).filter_by(id=video_id)
+    if arrival.layout.parts:
+        connection.execute(video.values(layout=to_json(arrival.layout)))
+    if arrival.date_source is DateSource.CARD:
+        connection.execute(video.values(file_date=arrival.date, date_source=arrival.date_source))
+        listing_keys.update_sort_keys(connection, video_id)
 
 
 def _grow(connection: Connection, video: Video, arrival: Arrival, now: float) -> None:
     """Give a video the longer file's bytes. Its other copies are of the shorter, and so are no longer its own."""
     grown = update(videos).where(videos.c.id == video.id)
-    connection.execute(grown.values(fingerprint=arrival.fingerprint, size=arrival.size, sketch=None))
+    connection.execute(grown.values(fingerprint=arrival.fingerprint, size=arrival.size, sketch=None, layout=None))
     paths = set(connection.scalars(select(sources.c.path).filter_by(video_id=video.id)))
     copies.remove(connection, video.id, paths - {arrival.source.path}, now)
     copies.place(connection, video.id, arrival.source)
@@ -179,6 +227,7 @@ def _delete(connection: Connection, video: Video, now: float) -> None:
     for folder in _upload_folders(connection, video.id):
         garbage.add(connection, now, folder=folder)
     bins.note_deleted(connection, video)
+    deliveries.add_deletion(connection, video.id, video.sources[0].path, video.metadata.house_id, now)
     connection.execute(delete(videos).where(videos.c.id == video.id))
     lifecycle.retire_all(connection, video.id, now)
 

@@ -6,14 +6,14 @@ from datetime import date
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import Column, ColumnElement, Select, func, literal, select, tuple_
+from sqlalchemy import Column, Select, func, literal, select, tuple_
 
 from rushes.errors import InvalidArgumentError
 from rushes.store.catalog.database import Database, strpos
-from rushes.store.catalog.filters import is_readable, run_conditions, video_conditions
+from rushes.store.catalog.filters import is_readable, passing
 from rushes.store.catalog.records import Video, VideoFilter
 from rushes.store.catalog.rows import in_folder, load_videos
-from rushes.store.catalog.schema import CodePointText, runs, sources, videos
+from rushes.store.catalog.schema import CodePointText, sources, videos
 from rushes.types.search import SearchScope
 
 
@@ -83,6 +83,10 @@ class Listing:
             listed = load_videos(connection, [ids[number] for number in positions], wanted.folder)
         return [(video, positions[video.number]) for video in listed]
 
+    def ids(self, wanted: VideoFilter, scope: SearchScope) -> list[str]:
+        with self._database.reading() as connection:
+            return list(connection.scalars(_passing(select(videos.c.id), wanted, scope).order_by(videos.c.number)))
+
     def count(self, wanted: VideoFilter, scope: SearchScope) -> int:
         with self._database.reading() as connection:
             return int(connection.execute(_passing(select(func.count()), wanted, scope)).scalar_one())
@@ -110,11 +114,7 @@ class Listing:
 
 
 def _passing(query: Select[*tuple[Any, ...]], wanted: VideoFilter, scope: SearchScope) -> Select[*tuple[Any, ...]]:
-    conditions: list[ColumnElement[bool]] = [*video_conditions(wanted), is_readable(videos.c.id, scope)]
-    of_run = list(run_conditions(wanted))
-    if of_run:
-        conditions.append(videos.c.run_id.in_(select(runs.c.id).where(*of_run)))
-    return query.select_from(videos).where(*conditions)
+    return query.select_from(videos).where(*passing(wanted, scope))
 
 
 def _key_values(sort_by: SortBy, position: ListPosition) -> list[object]:

@@ -2,12 +2,15 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, delete, func, insert, or_, select, update
+from sqlalchemy import ColumnElement, Connection, Row, Select, delete, func, insert, or_, select, update
 
+from rushes.store.catalog import deliveries
 from rushes.store.catalog.database import Database
+from rushes.store.catalog.deliveries import Event, EventType
 from rushes.store.catalog.filters import is_readable
 from rushes.store.catalog.occurrences import Occurrence
 from rushes.store.catalog.records import Video
@@ -33,6 +36,7 @@ class Finding:
     occurrence: Occurrence
 
 
+@stored("number id time finding search_id")
 @dataclass(frozen=True)
 class Match:
     number: int  # rises with each
@@ -60,6 +64,7 @@ class Matches:
             if new:
                 rows = [shared | {"id": match_id, "match": to_json(finding)} for match_id, finding in new.items()]
                 connection.execute(insert(matches), rows)
+                _queue_deliveries(connection, new.keys(), now)
             return list(new.values())
 
     def after(self, number: int, limit: int, owner: str | None = None) -> list[Match]:
@@ -94,17 +99,9 @@ class Matches:
             connection.execute(delete(matches).where(_IS_A_DETECTORS, _is_old(self._database.now())))
 
     def _load(self, condition: ColumnElement[bool], limit: int, *, latest_first: bool = False) -> list[Match]:
-        with_searches = matches.outerjoin(saved_searches, saved_searches.c.id == matches.c.search_id)
-        query = select(matches, saved_searches.c.name).select_from(with_searches).where(condition)
-        query = query.order_by(matches.c.number.desc() if latest_first else matches.c.number).limit(limit)
-        loaded = []
+        query = _select(condition).order_by(matches.c.number.desc() if latest_first else matches.c.number)
         with self._database.reading() as connection:
-            for row in connection.execute(query):
-                finding = from_json(Finding, row.match)
-                if row.search_id:  # Its name is the one that the search has now.
-                    finding = _renamed(finding, row.name)
-                loaded.append(Match(row.number, row.id, row.created, finding, row.search_id or ""))
-        return loaded
+            return list(map(_to_match, connection.execute(query.limit(limit))))
 
 
 def add_of_search(
@@ -128,6 +125,7 @@ def add_of_search(
             rows[match_id] = {"id": match_id, "video_id": video_id, "match": finding}
     if rows:
         connection.execute(insert(matches).values(search_id=search_id, created=now, sent=False), list(rows.values()))
+        _queue_deliveries(connection, rows.keys(), now)
         _make_way(connection, search_id, now)
     return len(rows)
 
@@ -180,3 +178,25 @@ def _id(video: Video, finding: Finding) -> str:
 
 def _digest(*about: object) -> str:
     return hashlib.sha256(json.dumps(about).encode()).hexdigest()[:24]
+
+
+def _select(condition: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:
+    with_searches = matches.outerjoin(saved_searches, saved_searches.c.id == matches.c.search_id)
+    return select(matches, saved_searches.c.name).select_from(with_searches).where(condition)
+
+
+def _to_match(row: Row[Any]) -> Match:
+    finding = from_json(Finding, row.match)
+    if row.search_id:  # Its name is the one that the search has now.
+        finding = _renamed(finding, row.name)
+    return Match(row.number, row.id, row.created, finding, row.search_id or "")
+
+
+def _queue_deliveries(connection: Connection, match_ids: Collection[str], now: float) -> None:
+    """Each delivery holds its match, since that may have made way for others by the time that it is sent."""
+
+    def events() -> Iterator[Event]:
+        for row in connection.execute(_select(matches.c.id.in_(match_ids)).order_by(matches.c.number)).all():
+            yield Event(row.video_id, to_json(_to_match(row)))
+
+    deliveries.add(connection, EventType.MATCH, events(), now)

@@ -52,7 +52,7 @@ def share_done(run: Run, steps: Steps) -> float:
     """Return an estimate, from 0 to 1, that only rises while the run is being indexed."""
     if run.state in (State.READY, State.PARTIAL):
         return 1.0
-    if run.state is State.FAILED:
+    if run.state in (State.FAILED, State.NO_MEDIA):
         return 0.0
     duration = run.info.duration if run.info else 0
     decoded = min(run.decoded / duration, 1) if duration else 0
@@ -72,6 +72,8 @@ def share_done(run: Run, steps: Steps) -> float:
 
 def statuses(run: Run, steps: Steps) -> tuple[StageStatus, ...]:
     """Return the state of each stage: those of the pictures first, and then those that follow them."""
+    if run.state is State.NO_MEDIA:
+        return ()
     is_complete = run.state in (State.READY, State.PARTIAL)
     finished = set(run.folders) if is_complete else steps.finished(run)
     of_pictures = [stage for stage, _ in run.recipe.stages if stage not in run.recipe.finishing]

@@ -1,14 +1,17 @@
 """Defines the values that go into the catalog and come out of it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
 from pathlib import PurePath
-from typing import Self
 
+from rushes.text.keys import Clause
+from rushes.types.dates import DateSource, PartialDate
 from rushes.types.detectors import Kind
+from rushes.types.formats import Layout
 from rushes.types.media import MediaInfo
+from rushes.types.metadata import Metadata
 from rushes.types.stored import stored
 
 WHOLE = -1  # the chunk number of a step that covers the whole video
@@ -20,6 +23,7 @@ class State(StrEnum):
     PARTIAL = "partial"
     BLOCKED = "blocked"
     FAILED = "failed"
+    NO_MEDIA = "no_media"  # a record from a catalogue
     RETIRED = "retired"  # superseded, or its video deleted
 
 
@@ -93,6 +97,7 @@ class Outcome(StrEnum):
     GROWN = "grown"
     MOVED = "moved"
     COPY = "copy"
+    JOINED = "joined"  # to a record that was waiting for it
 
 
 @stored("profile model chunk_seconds stages detectors finishing marking names passage_model")
@@ -153,10 +158,14 @@ class Run:
         return {stage: note.lacking for stage, note in self.notes.items() if note.lacking}
 
 
+# It stands in for the run of a record that has no media. No row holds it.
+NO_RUN = Run("", "", Recipe(Profile.FULL, "", 0, ()), Lane.BACKFILL, State.NO_MEDIA, {}, 0)
+
+
 @stored("path uri stamp uploaded replaced")
 @dataclass(frozen=True)
 class Source:
-    """One copy of a video."""
+    """One copy of a video. A record with no media has one with no URI, whose path is any that its catalogue gave."""
 
     path: str
     uri: str  # for an upload, its key among the blobs
@@ -173,37 +182,17 @@ class SubtitleFile:
     beside: str = ""  # the path of the copy that it lay beside, once it is in the catalog
 
 
-@stored("title house_id transmission_date fields")
-@dataclass(frozen=True)
-class Metadata:
-    title: str = ""
-    house_id: str = ""
-    transmission_date: date | None = None
-    fields: Mapping[str, str] = field(default_factory=dict)
-
-    def texts(self) -> list[tuple[str, str]]:
-        """Return each text that a search looks in, with its name."""
-        return [("title", self.title), ("house id", self.house_id), *self.fields.items()]
-
-    def overlaid(self, other: Self) -> Self:
-        """Return this metadata with every value that `other` sets laid over it."""
-        return replace(
-            self,
-            title=other.title or self.title,
-            house_id=other.house_id or self.house_id,
-            transmission_date=other.transmission_date or self.transmission_date,
-            fields={**self.fields, **other.fields},
-        )
-
-
-@stored("id number fingerprint size date created metadata sources run serving progress subtitles stages copies")
+@stored(
+    "id number fingerprint size date created metadata sources run serving progress subtitles stages copies "
+    "date_source layout is_away"
+)
 @dataclass(frozen=True)
 class Video:
     id: str
     number: int  # rises with each new video
     fingerprint: str
     size: int
-    date: date
+    date: PartialDate | None
     created: float
     metadata: Metadata
     sources: tuple[Source, ...]  # oldest first; of very many, only the first, the last and one that was asked about
@@ -213,11 +202,23 @@ class Video:
     subtitles: str = ""  # a digest of its subtitle files
     stages: tuple[StageStatus, ...] = ()  # of the latest run
     copies: int = 1  # how many sources it has in all
+    date_source: DateSource = DateSource.MODIFIED
+    layout: Layout = field(default_factory=Layout)
+    is_away: bool = False  # No copy could be read when it was last looked for.
 
     @property
     def name(self) -> str:
-        """Return the name that people know it by: its title, or else the name of its file."""
-        return self.metadata.title or PurePath(self.sources[0].path).name
+        """Return the name that people know it by: its title, or else the name of its file, or else its house id."""
+        return self.metadata.title or PurePath(self.sources[0].path).name or self.metadata.house_id
+
+    @property
+    def has_media(self) -> bool:
+        return self.run.state is not State.NO_MEDIA
+
+    @property
+    def is_path_reused(self) -> bool:
+        """Return whether another file has taken its only path."""
+        return self.has_media and self.sources[0].replaced
 
     def is_searchable_with(self, model: str) -> bool:
         return self.serving is not None and self.serving.recipe.model == model
@@ -256,6 +257,16 @@ class Job:
     names: Sequence[str]  # of its detectors
 
 
+class Lack(StrEnum):
+    """What an item of the library may be without."""
+
+    MEDIA = "media"
+    TRANSCRIPT = "transcript"
+    MASTER = "master"
+    DATE = "date"
+    STAGE = "stage"  # one that has failed
+
+
 @dataclass(frozen=True)
 class VideoFilter:
     folder: str = ""  # ends with a separator
@@ -271,3 +282,6 @@ class VideoFilter:
     states: frozenset[State] = frozenset()
     unfinished: bool = False  # It is being indexed, or has a stage that another run may do better.
     searchable: bool = False  # It has a run that searches see.
+    is_record: bool | None = None  # whether it has no media
+    lacks: frozenset[Lack] = frozenset()  # It lacks any of them.
+    words: tuple[Clause, ...] = ()  # Its metadata has each.

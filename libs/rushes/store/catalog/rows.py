@@ -4,15 +4,16 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from datetime import date
 from typing import Any, TypeVar
 
 from sqlalchemy import ColumnElement, Connection, Row, func, select
 
 from rushes.store.catalog import progress
 from rushes.store.catalog.records import (
+    NO_RUN,
     Fallback,
     Lane,
-    Metadata,
     Recipe,
     Resource,
     Run,
@@ -22,9 +23,12 @@ from rushes.store.catalog.records import (
     State,
     Video,
 )
-from rushes.store.catalog.schema import fields, runs, sources, stage_notes, videos
+from rushes.store.catalog.schema import NO_DATE, fields, runs, sources, stage_notes, videos
 from rushes.text import fold
+from rushes.types.dates import DateSource, PartialDate
+from rushes.types.formats import Layout
 from rushes.types.media import MediaInfo
+from rushes.types.metadata import Metadata
 from rushes.types.stored import json_adapter
 
 T = TypeVar("T")
@@ -96,11 +100,9 @@ def load_videos(connection: Connection, ids: Sequence[str], near: str = "") -> l
     columns = [column for column in videos.c if column.name not in ("sketch", "terms", "title_terms", "sort_name")]
     rows = {row.id: row for row in connection.execute(select(*columns).where(videos.c.id.in_(ids)))}
     run_ids = {run_id for row in rows.values() for run_id in (row.run_id, row.serving_run_id) if run_id}
-    run_by_id = {run.id: run for run in load_runs(connection, runs.c.id.in_(run_ids))}
+    run_by_id = {run.id: run for run in (NO_RUN, *load_runs(connection, runs.c.id.in_(run_ids)))}
     listed = _load_sources(connection, {row.id: row.copies for row in rows.values()}, near)
-    own_fields: defaultdict[str, dict[str, str]] = defaultdict(dict)
-    for row in connection.execute(select(fields).where(fields.c.video_id.in_(ids))):
-        own_fields[row.video_id][row.name] = row.value
+    metadata = _with_fields(connection, rows.values())
     latest = [run_by_id[row.run_id] for row in rows.values()]
     steps = progress.load_steps(connection, [run for run in latest if run.state not in (State.READY, State.PARTIAL)])
     return [
@@ -109,9 +111,9 @@ def load_videos(connection: Connection, ids: Sequence[str], near: str = "") -> l
             number=row.number,
             fingerprint=row.fingerprint,
             size=row.size,
-            date=row.transmission_date or row.file_date,
+            date=shown_date(row.transmitted, row.file_date),
             created=row.created,
-            metadata=Metadata(row.title, row.house_id, row.transmission_date, own_fields[row.id]),
+            metadata=metadata[row.id],
             sources=tuple(listed[row.id]),
             run=run_by_id[row.run_id],
             serving=run_by_id.get(row.serving_run_id),
@@ -119,9 +121,35 @@ def load_videos(connection: Connection, ids: Sequence[str], near: str = "") -> l
             subtitles=row.subtitles,
             stages=progress.statuses(run_by_id[row.run_id], steps),
             copies=row.copies,
+            date_source=DateSource.METADATA if row.transmitted else DateSource(row.date_source),
+            layout=from_json(Layout, row.layout) if row.layout else Layout(),
+            is_away=row.away,
         )
         for row in (rows[video_id] for video_id in ids if video_id in rows)
     ]
+
+
+def load_metadata(connection: Connection, ids: Collection[str]) -> dict[str, Metadata]:
+    """Return the metadata of each of the videos that exists."""
+    query = select(*videos.c["id", "title", "house_id", "transmitted"]).where(videos.c.id.in_(ids))
+    return _with_fields(connection, connection.execute(query).all())
+
+
+def shown_date(transmitted: str, file_date: date) -> PartialDate | None:
+    return PartialDate(transmitted or file_date.isoformat()) if transmitted or file_date != NO_DATE else None
+
+
+def _with_fields(connection: Connection, rows: Collection[Row[Any]]) -> dict[str, Metadata]:
+    own_fields: defaultdict[str, dict[str, str]] = defaultdict(dict)
+    query = select(*fields.c["video_id", "name", "value"]).where(fields.c.video_id.in_([row.id for row in rows]))
+    for video_id, name, value in connection.execute(query):
+        own_fields[video_id][name] = value
+    return {
+        row.id: Metadata(
+            row.title, row.house_id, PartialDate(row.transmitted) if row.transmitted else None, own_fields[row.id]
+        )
+        for row in rows
+    }
 
 
 def to_source(row: Row[Any]) -> Source:

@@ -3,8 +3,9 @@
 import json
 from collections import defaultdict
 from collections.abc import Collection
+from dataclasses import replace
 
-from sqlalchemy import Text, cast, delete, func, select, update
+from sqlalchemy import Connection, Text, cast, delete, func, select, update
 
 from rushes.store.catalog import lifecycle, listing_keys
 from rushes.store.catalog.database import Database
@@ -12,6 +13,7 @@ from rushes.store.catalog.progress import stages_finished
 from rushes.store.catalog.records import WHOLE, Lane, Recipe, Run, State
 from rushes.store.catalog.rows import from_json, load_indexing_run, load_run, load_runs, to_json
 from rushes.store.catalog.schema import runs, steps, videos
+from rushes.types.dates import DateSource
 from rushes.types.media import MediaInfo
 
 _RETIRED_RETENTION_SECONDS = 30 * 86400  # longer than a message waits on the bus
@@ -91,12 +93,20 @@ class Runs:
                     touched=self._database.now(),
                 )
             )
-            video = update(videos).where(videos.c.id == run.video_id)
-            connection.execute(video.values(duration=info.duration))
-            if info.recorded:
-                connection.execute(video.values(file_date=info.recorded))
-                listing_keys.update_sort_keys(connection, run.video_id)
+            connection.execute(update(videos).where(videos.c.id == run.video_id).values(duration=info.duration))
+            _note_date(connection, run.video_id, info)
             return True
+
+    def add_format(self, video_id: str, probed: MediaInfo) -> None:
+        """Give the runs of an earlier release the format and the date that their video's file turns out to have."""
+        with self._database.writing() as connection:
+            for run in lifecycle.unretired(connection, video_id):
+                if run.info and not run.info.format:
+                    info = replace(
+                        run.info, format=probed.format, recorded=probed.recorded, date_source=probed.date_source
+                    )
+                    connection.execute(update(runs).where(runs.c.id == run.id).values(facts=to_json(info)))
+            _note_date(connection, video_id, probed)
 
     def without_poster(self) -> list[Run]:
         """Return the decoded runs that have no poster, because their release noted none or they are all black."""
@@ -183,3 +193,11 @@ class Runs:
         query = select(runs.c.state, func.count()).join(videos, videos.c.run_id == runs.c.id)
         with self._database.reading() as connection:
             return {State(state): count for state, count in connection.execute(query.group_by(runs.c.state))}
+
+
+def _note_date(connection: Connection, video_id: str, info: MediaInfo) -> None:
+    if info.recorded:
+        is_stale = (videos.c.file_date != info.recorded) | (videos.c.date_source != info.date_source)
+        dated = update(videos).where(videos.c.id == video_id, videos.c.date_source != DateSource.CARD, is_stale)
+        if connection.execute(dated.values(file_date=info.recorded, date_source=info.date_source)).rowcount:
+            listing_keys.update_sort_keys(connection, video_id)

@@ -4,6 +4,8 @@ Times are seconds since 1970. A `folded` column holds its neighbour with letter 
 the two databases disagree on how to do that.
 """
 
+from datetime import date
+
 from sqlalchemy import (
     JSON,
     BigInteger,
@@ -23,7 +25,8 @@ from sqlalchemy import (
     text,
 )
 
-REVISION = "22"
+REVISION = "23"
+NO_DATE = date.min
 
 CodePointText = Text().with_variant(Text(collation="C"), "postgresql")  # It sorts alike in the two databases.
 _Serial = BigInteger().with_variant(Integer, "sqlite")
@@ -39,21 +42,25 @@ videos = Table(
     Column("fingerprint", Text, nullable=False, unique=True),
     Column("size", BigInteger, nullable=False),
     Column("created", Double, nullable=False),
-    Column("file_date", Date, nullable=False),
-    Column("transmission_date", Date),
+    Column("file_date", Date, nullable=False),  # of recording, as far as that is known; NO_DATE for a record
+    Column("date_source", Text, nullable=False, server_default="modified"),  # of that
+    Column("transmitted", Text, nullable=False, server_default=""),  # its transmission date, which may be partial
     Column("title", Text, nullable=False),
     Column("house_id", Text, nullable=False),
     Column("house_id_folded", Text, nullable=False, index=True),
-    Column("run_id", Text, nullable=False, index=True),
+    Column("run_id", Text, nullable=False, index=True),  # empty for a record with no media
     Column("serving_run_id", Text, index=True),
-    Column("terms", Text, nullable=False, server_default=""),  # of its metadata, each between spaces
+    Column("terms", Text, nullable=False, server_default=""),  # of its metadata, each between spaces; see term_index.py
     Column("subtitles", Text, nullable=False, server_default=""),  # a digest of its subtitle files
     Column("copies", Integer, nullable=False, server_default="0"),  # how many sources it has
     Column("sketch", JSON(none_as_null=True)),  # samples of its bytes; a video from revision 11 may lack them
-    # Lists are filtered and sorted by these. listing_keys.py keeps the first three up to date.
+    Column("layout", JSON(none_as_null=True)),  # of a camera's clip that is in several files
+    Column("away", Boolean, nullable=False, server_default=false()),
+    # Lists are filtered and sorted by these. listing_keys.py keeps all but the last up to date.
     Column("title_terms", Text, nullable=False, server_default=""),
     Column("sort_name", CodePointText, nullable=False, server_default=""),
-    Column("date", Date),  # its transmission date, or else its file's
+    Column("date", Date),  # the first day of its transmission date, or else its file's date
+    Column("last_date", Date, index=True),
     Column("duration", Double, nullable=False, server_default="0"),  # as it was last decoded
     Index(None, "date", "number"),
     Index(None, "sort_name", "number"),
@@ -81,6 +88,7 @@ sources = Table(
     Column("uploaded", Boolean, nullable=False),
     Column("replaced", Boolean, nullable=False, server_default=false()),  # Other bytes are at this path now.
     Column("name_terms", Text, nullable=False, server_default=""),  # of its video's title and house id, and its path
+    Column("stem", Text, nullable=False, server_default="", index=True),  # of its file's name, folded
     Index(None, "video_id", "number"),
     Index(None, "path", postgresql_using="hash"),  # A long path is too much for a B-tree there.
 )
@@ -301,6 +309,40 @@ announcements = Table(
     Column("number", _Serial, primary_key=True),
     Column("announcement", JSON, nullable=False),
     sqlite_autoincrement=True,
+)
+
+# The webhooks in the settings, so that whichever process changes the library can queue their deliveries.
+subscriptions = Table(
+    "subscriptions",
+    tables,
+    Column("type", Text, primary_key=True),  # of event
+    Column("webhook", Text, primary_key=True),
+)
+
+deliveries = Table(
+    "deliveries",
+    tables,
+    Column("number", _Serial, primary_key=True),
+    Column("webhook", Text, nullable=False),
+    Column("id", Text, nullable=False),  # of its event
+    Column("type", Text, nullable=False),
+    Column("video_id", Text, nullable=False, index=True),  # A delivery outlives its video.
+    Column("detail", JSON(none_as_null=True)),
+    Column("created", Double, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("attempts", Integer, nullable=False),
+    Column("result", Text, nullable=False),
+    Column("due", Double, nullable=False),  # for its next attempt; once it has ended, when that was
+    Index(None, "webhook", "state", "due", "number"),
+    sqlite_autoincrement=True,
+)
+
+backups = Table(
+    "backups",
+    tables,
+    Column("id", Text, primary_key=True),
+    Column("started", Double, nullable=False),
+    Column("held_until", Double),  # No garbage is swept before this. It is unset once the backup is complete.
 )
 
 concepts = Table(

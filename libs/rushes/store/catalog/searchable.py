@@ -6,15 +6,16 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, Select, and_, func, or_, select, true, union_all
+from sqlalchemy import ColumnElement, Row, Select, and_, func, select, true, union_all
 
-from rushes.store.catalog.database import Database, strpos
+from rushes.store.catalog.database import Database
 from rushes.store.catalog.edits import SHOT, Content
 from rushes.store.catalog.records import Run, StageState, Video
 from rushes.store.catalog.rows import load_runs
 from rushes.store.catalog.schema import items, runs, stage_notes, steps, videos
+from rushes.store.catalog.term_index import holding, metadata_has
 from rushes.store.catalog.videos import Videos
-from rushes.text.keys import AnyOf, Clause
+from rushes.text.keys import Clause
 from rushes.types.ranges import TimeRange
 from rushes.types.search import SearchScope
 
@@ -58,8 +59,8 @@ class Searchable:
     def videos_saying(self, phrases: Iterable[Clause], scope: SearchScope, limit: int) -> list[str]:
         """Return the ids of the newest videos whose metadata has every phrase."""
         query = select(videos.c.serving_run_id, videos.c.id).order_by(videos.c.number.desc())
-        query = query.where(videos.c.serving_run_id.is_not(None), *_holding(videos.c.terms, phrases))
-        if scope.bounds_length:  # Every search for text reads all the videos here, so it joins only if it must.
+        query = query.where(videos.c.serving_run_id.is_not(None), metadata_has(phrases))
+        if scope.bounds_length:
             query = query.select_from(_SERVED).where(fitting(runs.c.duration, scope))
         with rows_in_scope(self._database, query, scope, limit) as rows:
             return [video_id for _, video_id in rows]
@@ -68,7 +69,7 @@ class Searchable:
         """Return the editors' chapters and cards that have every phrase, each with the id of its run."""
         content = items.c.kind, items.c.start, items.c.end, items.c.body
         query = select(runs.c.id, *content).select_from(items.join(_SERVED, items.c.video_id == videos.c.id))
-        query = query.where(*_holding(items.c.terms, phrases), fitting(items.c.end - items.c.start, scope))
+        query = query.where(*holding(items.c.terms, phrases), fitting(items.c.end - items.c.start, scope))
         query = query.order_by(items.c.start, items.c.id, items.c.video_id)
         with rows_in_scope(self._database, query, scope, limit) as rows:
             return [(run_id, Content(*columns)) for run_id, *columns in rows]
@@ -98,9 +99,9 @@ class Searchable:
             return next(rows, None) is not None
 
     def count_videos(self) -> int:
-        """Return the size of the whole library. It is for planning a search, and is shown to nobody."""
+        """Return how many videos searches see in the whole library. It plans a search, and is shown to nobody."""
         with self._database.reading() as connection:
-            return connection.scalar(select(func.count()).select_from(videos)) or 0
+            return connection.scalar(select(func.count()).where(videos.c.serving_run_id > "")) or 0
 
     def count_under_other_models(self, model: str, scope: SearchScope) -> int:
         """Return how many searchable videos were indexed with any model but this."""
@@ -175,14 +176,3 @@ def fitting(length: ColumnElement[float], scope: SearchScope) -> ColumnElement[b
     bounds = [] if scope.min_length is None else [length >= scope.min_length - 5e-7]
     bounds += [] if scope.max_length is None else [length <= scope.max_length + 5e-7]
     return and_(true(), *bounds)
-
-
-def _holding(terms: ColumnElement[str], phrases: Iterable[Clause]) -> list[ColumnElement[bool]]:
-    conditions = []
-    for phrase in phrases:
-        if isinstance(phrase, AnyOf):
-            conditions.append(or_(*(strpos(terms, text) > 0 for text in phrase.substrings())))
-            conditions.append(or_(*(strpos(terms, f" {token} ") > 0 for token in sorted(phrase.tokens))))
-        else:
-            conditions.append(strpos(terms, f" {' '.join(phrase)} ") > 0)
-    return conditions

@@ -2,21 +2,16 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, Connection, and_, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, and_, select
 
 from rushes.errors import InvalidArgumentError, NotFoundError
-from rushes.store.catalog import additions, listing_keys
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.filters import is_readable, matching, run_conditions, video_conditions
-from rushes.store.catalog.records import Metadata, State, Video, VideoFilter
-from rushes.store.catalog.rows import field_digest, load_video, load_videos
-from rushes.store.catalog.schema import fields, runs, sources, stage_notes, steps, videos
-from rushes.text import fold
-from rushes.text.keys import metadata_tokens
-from rushes.text.terms import joined_terms
+from rushes.store.catalog.records import State, Video, VideoFilter
+from rushes.store.catalog.rows import load_video, load_videos
+from rushes.store.catalog.schema import runs, sources, stage_notes, steps, videos
 from rushes.types.search import WHOLE_LIBRARY, SearchScope
 
-_MAX_FIELD_CHARACTERS = 50_000  # An announcement carries them, and must fit in one message.
 _MAX_CANDIDATES = 5  # that a message lists
 _BATCH_SIZE = 2000  # ids in one statement
 
@@ -101,32 +96,6 @@ def unknown_video(name: str) -> NotFoundError:
     )
 
 
-def write_metadata(connection: Connection, video_id: str, metadata: Metadata) -> None:
-    if sum(len(name) + len(value) for name, value in metadata.fields.items()) > _MAX_FIELD_CHARACTERS:
-        raise InvalidArgumentError(
-            f"A video's fields may hold {_MAX_FIELD_CHARACTERS:,} characters in all. Take some out."
-        )
-    connection.execute(
-        update(videos)
-        .where(videos.c.id == video_id)
-        .values(
-            title=metadata.title,
-            house_id=metadata.house_id,
-            house_id_folded=fold(metadata.house_id),
-            transmission_date=metadata.transmission_date,
-            terms=metadata_tokens(joined_terms(text for _, text in metadata.texts())),
-        )
-    )
-    additions.add_metadata(connection, video_id)
-    listing_keys.update_name_terms(connection, video_id)
-    listing_keys.update_sort_keys(connection, video_id)
-    connection.execute(delete(fields).where(fields.c.video_id == video_id))
-    for name, value in metadata.fields.items():
-        connection.execute(
-            insert(fields).values(video_id=video_id, name=name, value=value, digest=field_digest(name, value))
-        )
-
-
 def _at_path(connection: Connection, path: str, scope: SearchScope) -> Video | None:
     """Return the video that is at a path now or, only if there is none, one that was there before."""
     for replaced in (False, True):
@@ -144,5 +113,5 @@ def _at_path(connection: Connection, path: str, scope: SearchScope) -> Video | N
 
 
 def _described(video: Video) -> str:
-    details = [video.metadata.title[:60], str(video.date), f"{video.size:,} bytes"]
+    details = [video.metadata.title[:60], video.date, f"{video.size:,} bytes"]
     return f"{video.id} ({', '.join(filter(None, details))})"
