@@ -5,12 +5,14 @@ from fractions import Fraction
 from rushes.export import FORMATS
 from rushes.export.clips import Clip, Master
 from rushes.types.media import MediaInfo
+from rushes.types.metadata import Metadata
 
 FILM_RATE, NTSC_RATE = Fraction(24000, 1001), Fraction(30000, 1001)
 
 
-def master(name, rate=25, timecode="10:00:00:00", duration=7200, **more):
-    return Master(name, f"/media/{name}.mxf", MediaInfo(1920, 1080, duration, Fraction(rate), timecode), **more)
+def master(name, rate=25, timecode="10:00:00:00", duration=7200, title="", house_id="", fields=None, **more):
+    info = MediaInfo(1920, 1080, duration, Fraction(rate), timecode)
+    return Master(name, f"/media/{name}.mxf", info, Metadata(title, house_id, fields=fields or {}), **more)
 
 
 def frames_of(source, first, stop, **more):

@@ -10,7 +10,7 @@ import pytest
 
 from rushes.errors import InvalidArgumentError
 from rushes.export.clips import Clip
-from tests.export.masters import AN_HOUR_IN, DROP, FILM, NTSC_RATE, PAL, PHOTO, export, master
+from tests.export.masters import AN_HOUR_IN, DROP, FILM, PAL, PHOTO, export, master
 
 
 def events(*clips):
@@ -72,11 +72,8 @@ def test_a_clip_after_midnight_has_the_new_day_s_labels():
     [
         ([Clip(PAL, 0, 1)] * 1000, "holds 999 events"),
         ([Clip(PAL, 0, 1), Clip(FILM, 0, 1)], "one frame rate, here 25, and film.mxf has 23.976"),
-        ([Clip(master("sport", 50), 0, 1)], "sport.mxf has 50"),
-        ([Clip(master("late", timecode="23:59:00:00"), 59, 60)], "late.mxf passes midnight"),
-        ([Clip(master("late", NTSC_RATE, "23:59:00;02"), 59, 61)], "late.mxf passes midnight"),
-        ([Clip(replace(PAL, info=replace(PAL.info, duration=9e4)), 87_000, 87_001)], "passes midnight"),
-        ([Clip(PAL, 0, 3600)] * 23, "together run"),
+        ([Clip(replace(PAL, info=replace(PAL.info, duration=9e4)), 87_000, 87_001)], "a day or more into it"),
+        ([Clip(PAL, 0, 3600)] * 24, "together last a day"),
     ],
 )
 def test_what_it_cannot_say_is_refused_and_the_formats_named_instead_can(clips, cause):

@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 from rdflib.compare import isomorphic
 
 from rushes.export.clips import Clip
+from rushes.types.metadata import Metadata
 from tests.export.graphs import graph
 from tests.export.masters import PAL, export
 
@@ -36,7 +37,7 @@ quick, worst = settings(max_examples=40), example("".join(TRICKS))
 
 
 def exported(kind, text):
-    master = replace(PAL, id=text, path=f"/{text}", title=text, house_id=text)
+    master = replace(PAL, id=text, path=f"/{text}", metadata=Metadata(text, text, fields={"Reel": text}))
     return export(kind, Clip(master, 1, 2, f"{text}.", f"{text}.", (f"{text}.",)), title=text)
 
 
@@ -73,7 +74,7 @@ def test_otio_keeps_the_words(text):
 def test_aaf_keeps_the_words_that_fit(tmp_path, text):
     (tmp_path / "a.aaf").write_bytes(exported("aaf", text))
     with aaf2.open(str(tmp_path / "a.aaf")) as file:
-        (marker,) = next(file.content.toplevel()).slot_at(5).segment.components
+        (marker,) = next(file.content.toplevel()).slots[-1].segment.components
         assert letters(marker["Comment"].value) == letters(text * 3)[:16_000]
 
 

@@ -45,11 +45,11 @@ def test_every_clip_that_is_to_blame_is_named_and_no_other():
     assert [refusal.places for refusal in FORMATS["edl"].refusals(clips)] == [(1, 6), (4,)]
     assert [refusal.places for refusal in FORMATS["xml"].refusals(clips)] == [(4,)]
     clips = [Clip(source, 0, 1) for source in (SPORT, PAL, SPORT, PHOTO)]
-    assert [refusal.places for refusal in FORMATS["edl"].refusals(clips)] == [(0, 2)]
+    assert [refusal.places for refusal in FORMATS["edl"].refusals(clips)] == [(1,)]
 
 
 def test_an_edl_s_error_does_not_suggest_an_xml_that_has_no_such_rate():
-    with pytest.raises(RushesError, match="Export otio or aaf instead"):
+    with pytest.raises(RushesError, match="Export otio or fcpxml instead"):
         export("edl", Clip(WEB, 0, 1))
 
 

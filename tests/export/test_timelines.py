@@ -110,8 +110,9 @@ def test_in_aaf_another_rate_is_counted_at_the_composition_s_and_its_timecode_is
         picture = next(file.content.toplevel()).slots[0]
         part = picture.segment.components[0]
         assert (picture.edit_rate, part.start, part.length, part.slot.edit_rate) == (25, 26, 49, NTSC_RATE)
-        (timecode,) = (s.segment for s in part.slot.segment.slot.segment.mob.slots if s.media_kind == "Timecode")
-        assert (timecode.start, timecode.fps, timecode.drop) == (107_892 - 1798, 30, True)
+        on_tape = part.slot.segment.slot.segment
+        (timecode,) = (slot.segment for slot in on_tape.mob.slots if slot.media_kind == "Timecode")
+        assert (timecode.start + on_tape.start, timecode.fps, timecode.drop) == (107_892 - 1798, 30, True)
 
 
 def test_in_xml_links_lead_to_the_items_that_they_name():

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from pkgutil import resolve_name
 
 from rushes.errors import RushesError
-from rushes.export import cues, edl, timeline, xmeml
+from rushes.export import ale, cues, edl, timeline, xmeml
 from rushes.export.clips import Clip
 from rushes.export.refusals import Refusal, too_many
 
@@ -19,6 +20,8 @@ class Format:
     _writer: str  # by name, so that its libraries are imported only when it is used
     _check: Callable[[Sequence[Clip]], list[Refusal]] = lambda clips: []
     max_clips: int = 20_000
+    is_for_a_suite: bool = False  # It takes handles, and the suite's paths and reels.
+    has_words: bool = False  # It holds what is said in each clip, and each master's format.
 
     def refusals(self, clips: Sequence[Clip]) -> list[Refusal]:
         """Return why the format cannot state these clips truly. If there is no cause, `write` takes them."""
@@ -32,15 +35,19 @@ class Format:
         return writer(title, clips)
 
 
+_for_a_suite = partial(Format, is_for_a_suite=True, has_words=True)
 _FORMATS = (
-    Format("edl", ".edl", "text/plain; charset=utf-8", "edl:write", edl.refusals),
-    Format("otio", ".otio", "application/vnd.pixar.opentimelineio+json", "otio:write", timeline.refusals),
-    Format("xml", ".xml", "application/xml", "xmeml:write", xmeml.refusals),
-    Format("aaf", ".aaf", "application/octet-stream", "aaf:write", timeline.refusals, max_clips=2000),
+    _for_a_suite("edl", ".edl", "text/plain; charset=utf-8", "edl:write", edl.refusals),
+    _for_a_suite("otio", ".otio", "application/vnd.pixar.opentimelineio+json", "otio:write", timeline.refusals),
+    _for_a_suite("xml", ".xml", "application/xml", "xmeml:write", xmeml.refusals),
+    _for_a_suite("fcpxml", ".fcpxml", "application/xml", "fcpxml:write", timeline.refusals),
+    _for_a_suite("aaf", ".aaf", "application/octet-stream", "aaf:write", timeline.refusals, max_clips=2000),
+    _for_a_suite("ale", ".ale", "text/plain; charset=utf-8", "ale:write", ale.refusals),
     Format("vtt", ".vtt", "text/vtt; charset=utf-8", "cues:write_vtt", cues.refusals),
     Format("srt", ".srt", "application/x-subrip; charset=utf-8", "cues:write_srt", cues.refusals),
     Format("csv", ".csv", "text/csv; charset=utf-8", "table:write"),
     Format("cuesheet", ".csv", "text/csv; charset=utf-8", "table:write_cue_sheet"),
+    Format("ebucore", ".ebucore.xml", "application/xml", "ebucore:write", has_words=True),
     Format("jsonld", ".jsonld", "application/ld+json", "annotations:write_jsonld"),
     Format("turtle", ".ttl", "text/turtle; charset=utf-8", "annotations:write_turtle"),
 )

@@ -1,43 +1,106 @@
 """Defines what is exported: clips, each of which is a stretch of a master."""
 
 import math
-from dataclasses import dataclass
-from pathlib import PurePosixPath
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import PurePath, PurePosixPath, PureWindowsPath
+from typing import Self
 
 from rushes.errors import InvalidArgumentError
 from rushes.export.plain import line, lines, percent_encoded
+from rushes.types.formats import MediaFormat, SoundStream
 from rushes.types.media import MediaInfo
+from rushes.types.metadata import REEL, Metadata
 from rushes.types.ranges import Box
+
+_DRIVE = re.compile(r"[A-Za-z]:[\\/]")
+_STEREO = (SoundStream(2, is_mix=True),)
 
 
 @dataclass(frozen=True)
 class Master:
-    """A video's original file. `path` is absolute, an s3:// URI, or the name that an upload was sent under."""
+    """A video's original file.
+
+    `path` is absolute, an s3:// URI, the name that an upload was sent under, or a path as a suite on Windows has it.
+    """
 
     id: str
     path: str
     info: MediaInfo
-    title: str = ""
-    house_id: str = ""
+    metadata: Metadata = field(default_factory=Metadata)
+    chosen_reel: str = ""  # from the field that the caller has named
+    recorded: str = ""  # the day, if it is known from more than the file's own date
+    size: int = 0  # bytes
+
+    @property
+    def title(self) -> str:
+        return self.metadata.title
+
+    @property
+    def house_id(self) -> str:
+        return self.metadata.house_id
 
     @property
     def is_photo(self) -> bool:
         return round(self.info.duration * self.info.frame_rate) <= 1
 
     @property
+    def format(self) -> MediaFormat:
+        """Return its format. One that is not known is taken to be progressive and in stereo, with square pixels."""
+        sound = () if self.is_photo else _STEREO
+        return self.info.format or MediaFormat("", "", self.info.width, self.info.height, sound=sound)
+
+    @property
     def file_name(self) -> str:
-        return line(PurePosixPath(self.path).name) or line(self.id)
+        return line(self._pure_path.name) or line(self.id)
 
     @property
     def name(self) -> str:
         return line(self.title) or self.file_name
 
     @property
+    def tape(self) -> str:
+        """Return the name of the tape or card that it shares with other masters, if one is known or was chosen."""
+        own = "" if self.house_id else self.metadata.value_of(REEL) or self.format.reel
+        return line(self.chosen_reel or own)
+
+    @property
+    def reel(self) -> str:
+        """Return the name by which a suite relinks it."""
+        return self.tape or line(self.house_id) or line(self._pure_path.stem) or line(self.id)
+
+    @property
     def url(self) -> str:
         """Return the file's URL, which for an upload is relative."""
         if self.path.startswith("s3://"):
             return "s3://" + percent_encoded(self.path.removeprefix("s3://"))
+        if self.path.startswith("\\\\"):  # a share
+            return "file:" + percent_encoded(self._pure_path.as_posix())
+        if _DRIVE.match(self.path):
+            return f"file:///{self.path[:2]}{percent_encoded(self._pure_path.as_posix()[2:])}"
         return ("file://" if self.path.startswith("/") else "") + percent_encoded(self.path)
+
+    @property
+    def _pure_path(self) -> PurePath:
+        is_windows = self.path.startswith("\\\\") or _DRIVE.match(self.path)
+        return PureWindowsPath(self.path) if is_windows else PurePosixPath(self.path)
+
+
+def mapped(path: str, mounts: Mapping[str, str]) -> str:
+    r"""Return a path as a suite sees it. `mounts` leads from our folders to its own. The longest that fits counts.
+
+    >>> mapped("/mnt/news/2026/six.mxf", {"/mnt": "/Volumes", "/mnt/news/": "N:\\"})
+    'N:\\2026\\six.mxf'
+    """
+    folders = {f"{ours.rstrip('/')}/": theirs for ours, theirs in mounts.items()}
+    ours = max(filter(path.startswith, folders), key=len, default=None)
+    if ours is None:
+        return path
+    theirs, rest = folders[ours], path.removeprefix(ours)
+    if "\\" in theirs or theirs.endswith(":"):
+        return theirs.rstrip("\\/") + "\\" + rest.replace("/", "\\")
+    return f"{theirs.rstrip('/')}/{rest}"
 
 
 @dataclass(frozen=True)
@@ -53,6 +116,8 @@ class Clip:
     score: float | None = None
     box: Box | None = None
     speaker: str = ""  # who says the words that are its name
+    said: str = ""  # the words that are spoken in it
+    handles: tuple[int, int] = (0, 0)  # the frames at its two ends that were added to what was chosen
 
     def __post_init__(self) -> None:
         if not 0 <= self.start <= self.end < math.inf:
@@ -70,6 +135,16 @@ class Clip:
         first = round(self.start * rate)
         return range(first, max(round(self.end * rate), first + 1))
 
+    def with_handles(self, seconds: float) -> Self:
+        """Return the clip with more of its master at both ends, as far as that goes."""
+        info, frames = self.master.info, self.frames
+        if self.master.is_photo or self.past_the_end or not seconds:
+            return self
+        wanted, length = round(seconds * info.frame_rate), round(info.duration * info.frame_rate)
+        before, after = min(wanted, frames.start), max(min(wanted, length - frames.stop), 0)
+        start, end = (float(frame / info.frame_rate) for frame in (frames.start - before, frames.stop + after))
+        return replace(self, start=start, end=end, handles=(before, after))
+
     @property
     def past_the_end(self) -> str:
         """Return a sentence that says so if the clip starts after its video has ended, and otherwise nothing."""
@@ -84,5 +159,7 @@ class Clip:
 
     @property
     def comment(self) -> str:
-        """Return the speaker, the note and the tags, each on lines of its own."""
-        return lines(f"{line(self.speaker)}\n{self.note}\n{', '.join(map(line, self.tags))}")
+        """Return the speaker, the note, the words that are said and the tags, each on lines of its own."""
+        said = line(self.said)
+        note = "" if said and line(self.note) in said else self.note  # A hit's note is the words that were found.
+        return lines("\n".join([line(self.speaker), note, said and f"“{said}”", ", ".join(map(line, self.tags))]))

@@ -4,18 +4,17 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import count
-from pathlib import PurePosixPath
 
 from rushes.export.clips import Clip
 from rushes.export.plain import line
 from rushes.export.refusals import Refusal, by_cause
-from rushes.export.timeline import Edit, Source, Timeline
+from rushes.export.timeline import Edit, Source, Timeline, mixed_rates
 from rushes.export.timeline import refusals as timeline_refusals
 from rushes.types.timecode import Timecode
 
 MAX_EVENTS = 999
 
-_RATES = (24, 25, 30)  # frames in a second of timecode
+_TRACKS = ("V", "B", "AA/V")  # for no sound, one channel, and more
 _RESERVED_REELS = ("AX", "AUX", "BL", "BLK", "BLACK", "BARS")  # Readers take these for signals, not reels.
 
 
@@ -25,10 +24,9 @@ def refusals(clips: Sequence[Clip]) -> list[Refusal]:
     if not clips:
         return timeline_refusals(clips)
     timeline = Timeline.of(clips)
-    record = timeline.timecode
-    refused = timeline_refusals(clips) + by_cause(_cause(edit, record) for edit in timeline.edits)
-    if record.first_frame + timeline.length >= _frames_a_day(record):
-        refused.append(Refusal("An EDL has no dates, and the clips together run from 01:00:00:00 past midnight."))
+    refused = timeline_refusals(clips) + mixed_rates(timeline, "An EDL") + by_cause(map(_why_ambiguous, timeline.edits))
+    if timeline.length >= _frames_a_day(timeline.timecode):
+        refused.append(Refusal("An EDL has no dates, and the clips together last a day or more."))
     return refused
 
 
@@ -47,9 +45,13 @@ def _statements(title: str, timeline: Timeline) -> Iterator[str]:
             mode = _mode(track)
             yield mode
         times = f"{_span(track, edit.frames)} {_span(timeline.timecode, edit.record)}"
-        yield f"{number:03}  {reels[master.id]:8} {'V' if master.is_photo else 'AA/V':4}  C        {times}"
+        yield f"{number:03}  {reels[master.id]:8} {_TRACKS[min(master.format.channels, 2)]:4}  C        {times}"
         yield f"* FROM CLIP NAME: {master.file_name}"
         yield f"* SOURCE FILE: {line(master.path)}"
+        if master.tape not in ("", reels[master.id]):
+            yield f"* TAPE NAME: {master.tape}"
+        if any(edit.clip.handles):
+            yield "* HANDLES: {} AND {} FRAMES".format(*edit.clip.handles)
         yield from (f"* COMMENT: {text}" for text in (line(edit.clip.name), *edit.clip.comment.split("\n")) if text)
 
 
@@ -62,14 +64,15 @@ def _span(track: Timecode, frames: range) -> str:
 
 
 def _reels(sources: list[Source]) -> dict[str, str]:
-    """Name each master's reel: its house id or file name in eight letters and digits, numbered if that is taken."""
+    """Name each master's reel in eight letters and digits. A name that another reel has taken ends in a number."""
     reels, taken, numbers = {}, set(_RESERVED_REELS), count(1)
+    by_tape: dict[str, str] = {}
     for master in (source.master for source in sources):
-        reel = stem = _letters(master.house_id) or _letters(PurePosixPath(master.path).stem) or "REEL"
+        reel = stem = _letters(master.reel) or _letters(master.file_name.rpartition(".")[0]) or "REEL"
         while reel in taken:
             reel = f"{stem[:4]}{next(numbers):04}"
-        taken.add(reel)
-        reels[master.id] = reel
+        reels[master.id] = by_tape.setdefault(master.tape, reel) if master.tape else reel
+        taken.add(reels[master.id])
     return reels
 
 
@@ -77,24 +80,11 @@ def _letters(text: str) -> str:
     return re.sub("[^A-Z0-9]", "", unicodedata.normalize("NFKD", text).upper())[:8]
 
 
-def _cause(edit: Edit, record: Timecode) -> str:
-    """Return why an EDL cannot state an edit, or nothing if it can."""
-    master, rate = edit.source.master, edit.source.timecode.rate
-    if master.is_photo:  # It takes the others' rate, so it is never to blame.
+def _why_ambiguous(edit: Edit) -> str:
+    """Timecode starts again at midnight, which a suite follows. It cannot tell a master's second day from its first."""
+    if edit.frames.stop < _frames_a_day(edit.source.timecode):
         return ""
-    if round(rate) not in _RATES:
-        return f"An EDL counts 24, 25 or 30 frames a second, and {master.name} has {float(rate):.5g}."
-    if rate != record.rate and round(record.rate) in _RATES:
-        return f"An EDL has one frame rate, here {float(record.rate):.5g}, and {master.name} has {float(rate):.5g}."
-    if _is_ambiguous(edit):
-        return f"An EDL has no dates, and the timecode of a clip of {master.name} passes midnight."
-    return ""
-
-
-def _is_ambiguous(edit: Edit) -> bool:
-    """Return whether an edit's out point reads as before its in point, or its labels occur twice in the master."""
-    track, day = edit.source.timecode, _frames_a_day(edit.source.timecode)
-    return (track.first_frame + edit.frames.start) % day + len(edit.frames) >= day or edit.frames.stop > day
+    return f"An EDL has no dates, and a clip of {edit.source.master.name} lies a day or more into it."
 
 
 def _frames_a_day(track: Timecode) -> int:

@@ -17,8 +17,10 @@ def write(title: str, clips: Sequence[Clip]) -> bytes:
     for edit in timeline.edits:
         shown = _clip(edit)
         picture.append(shown)
-        sound.append(schema.Gap(duration=shown.duration()) if edit.source.master.is_photo else _clip(edit))
-        shown.markers.append(schema.Marker(edit.clip.label, shown.source_range, comment=edit.clip.comment))
+        sound.append(_clip(edit) if edit.source.master.format.channels else schema.Gap(duration=shown.duration()))
+        before, after = edit.clip.handles
+        chosen = _range(edit.source.timecode, range(edit.frames.start + before, edit.frames.stop - after))
+        shown.markers.append(schema.Marker(edit.clip.label, chosen, comment=edit.clip.comment))
         shown.metadata["rushes"] = _details(edit.clip)
     start = _range(timeline.timecode, range(0)).start_time
     text: str = core.serialize_json_to_string(schema.Timeline(line(title), [picture, sound], start), indent=1)
@@ -42,6 +44,7 @@ def _details(clip: Clip) -> dict[str, object]:
     return {
         "video_id": line(clip.master.id),
         "house_id": line(clip.master.house_id),
+        "reel": clip.master.reel,
         "start_timecode": clip.master.info.start_timecode,  # OTIO's own times do not say whether frames are dropped.
         "note": lines(clip.note),
         "tags": [line(tag) for tag in clip.tags],

@@ -27,7 +27,7 @@ _FORMULA = re.compile(r'(^|;)(?=[\s"]*[-=+@\uff0d\uff1d\uff0b\uff20])')
 
 
 def write(title: str, clips: Sequence[Clip]) -> bytes:
-    return _table([_COLUMNS.split(), *map(_row, clips)])
+    return table([_COLUMNS.split(), *map(_row, clips)])
 
 
 def write_cue_sheet(title: str, clips: Sequence[Clip]) -> bytes:
@@ -38,12 +38,18 @@ def write_cue_sheet(title: str, clips: Sequence[Clip]) -> bytes:
         minutes, seconds = divmod(round(clip.end - clip.start), 60)
         duration = f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
         times = timecode.label(frames.start), timecode.label(frames.stop), duration
-        known = [str(number), _text(clip.master.name), _text(clip.master.house_id), *times, _text(", ".join(clip.tags))]
+        known = [
+            str(number),
+            as_text(clip.master.name),
+            as_text(clip.master.house_id),
+            *times,
+            as_text(", ".join(clip.tags)),
+        ]
         rows.append(known + [""] * (len(_CUE_COLUMNS) - len(known)))
-    return _table([_CUE_COLUMNS, *rows])
+    return table([_CUE_COLUMNS, *rows])
 
 
-def _table(rows: Sequence[Sequence[str]]) -> bytes:
+def table(rows: Sequence[Sequence[str]]) -> bytes:
     text = io.StringIO()
     csv.writer(text).writerows(rows)
     return text.getvalue().encode("utf-8-sig")  # Without the mark, Excel assumes the local code page.
@@ -52,21 +58,22 @@ def _table(rows: Sequence[Sequence[str]]) -> bytes:
 def _row(clip: Clip) -> list[str]:
     master, track, frames = clip.master, clip.master.info.timecode, clip.frames
     return [
-        *map(_text, (clip.name, master.title, master.house_id)),
+        *map(as_text, (clip.name, master.title, master.house_id)),
         track.label(frames.start),
         track.label(frames.stop),
         f"{clip.start:.3f}",
         f"{clip.end:.3f}",
         f"{float(track.rate):.5g}",
         "" if clip.score is None else f"{clip.score:.4f}",
-        _text(", ".join(clip.tags)),
-        _text(clip.note),
-        _text(" ".join(str(round(side)) for side in clip.box or ())),
-        _text(master.path),
-        _text(master.id),
-        _text(clip.speaker),
+        as_text(", ".join(clip.tags)),
+        as_text(clip.note),
+        as_text(" ".join(str(round(side)) for side in clip.box or ())),
+        as_text(master.path),
+        as_text(master.id),
+        as_text(clip.speaker),
     ]
 
 
-def _text(text: str) -> str:
+def as_text(text: str) -> str:
+    """Return a cell that no spreadsheet takes for a formula."""
     return _FORMULA.sub(r"\1'", line(text))

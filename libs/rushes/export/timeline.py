@@ -14,6 +14,8 @@ from rushes.types.timecode import Timecode
 PHOTO_SECONDS = 5
 NTSC = Fraction(1000, 1001)
 
+_TIMECODE_RATES = (24, 25, 30, 48, 50, 60)  # frames in a second of timecode
+
 
 @dataclass(frozen=True)
 class Source:
@@ -33,6 +35,13 @@ class Edit:
     frames: range  # of the source, at its own rate
     conformed: range  # the same stretch of the source, at the timeline's rate
     record: range  # of the timeline
+
+    @property
+    def chosen(self) -> range:
+        """Return the frames without the handles, at the timeline's rate and counted from the edit's first."""
+        before, after = (round(count * len(self.record) / len(self.frames)) for count in self.clip.handles)
+        first = min(before, len(self.record) - 1)
+        return range(first, max(len(self.record) - after, first + 1))
 
 
 @dataclass(frozen=True)
@@ -65,12 +74,40 @@ class Timeline:
     def length(self) -> int:
         return self.edits[-1].record.stop
 
+    @property
+    def channels(self) -> int:
+        """Return how many tracks of sound it needs."""
+        return max(source.master.format.channels for source in self.sources)
+
+    @property
+    def typical(self) -> Source:
+        """Return the source whose picture the timeline has: the first video of its own rate."""
+        return min(
+            self.sources, key=lambda source: (source.master.is_photo, source.timecode.rate != self.timecode.rate)
+        )
+
 
 def refusals(clips: Sequence[Clip]) -> list[Refusal]:
     """Return why the clips cannot be laid on any timeline."""
     if not clips:
         return [Refusal("There are no clips, and a timeline needs one.")]
     return by_cause(clip.past_the_end for clip in clips)
+
+
+def mixed_rates(timeline: Timeline, called: str) -> list[Refusal]:
+    """Return why a list that has one rate of timecode, and is `called` so in a sentence, cannot state the clips."""
+
+    def cause(source: Source) -> str:
+        rate, usual, name = source.timecode.rate, timeline.timecode.rate, source.master.name
+        if source.master.is_photo:  # It takes the others' rate, so it is never to blame.
+            return ""
+        if round(rate) not in _TIMECODE_RATES:
+            return f"{called} counts 24, 25, 30, 48, 50 or 60 frames a second, and {name} has {float(rate):.5g}."
+        if rate != usual and round(usual) in _TIMECODE_RATES:
+            return f"{called} has one frame rate, here {float(usual):.5g}, and {name} has {float(rate):.5g}."
+        return ""
+
+    return by_cause(cause(edit.source) for edit in timeline.edits)
 
 
 def exact_track(master: Master) -> Timecode:
