@@ -56,6 +56,7 @@ lint: install $(WEB)/node_modules
 	rm -rf build/generated && mkdir -p build/generated
 	$(call PROTOC,build/generated)
 	diff -r -x __init__.py -x __pycache__ build/generated/rushes/v1 libs/rushes/v1
+	$(OPENAPI) | diff - services/rushes_services/web/openapi.json
 	cd $(WEB) && npm run --silent generate && npm run --silent lint && node build.mjs ../../build/generated/web
 	diff -r -q build/generated/web services/rushes_services/web/static
 
@@ -69,10 +70,14 @@ gpu-check: install
 
 PROTOC = $(BIN)/python -m grpc_tools.protoc -I proto proto/rushes/v1/*.proto \
 	--plugin=$(BIN)/protoc-gen-mypy --plugin=$(BIN)/protoc-gen-mypy_grpc \
-	--python_out=$(1) --grpc_python_out=$(1) --mypy_out=quiet:$(1) --mypy_grpc_out=quiet,only_sync:$(1)
+	--python_out=$(1) --grpc_python_out=$(1) --mypy_out=quiet:$(1) --mypy_grpc_out=quiet,only_sync:$(1) \
+	--descriptor_set_out=build/descriptors.pb --include_imports --include_source_info
+OPENAPI = $(BIN)/python -m rushes_services.web.openapi build/descriptors.pb
 
 proto: install
+	mkdir -p build
 	$(call PROTOC,libs)
+	$(OPENAPI) > services/rushes_services/web/openapi.json
 
 web: install $(WEB)/node_modules
 	cd $(WEB) && npm run --silent generate && npm run --silent build

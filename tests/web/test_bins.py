@@ -125,12 +125,14 @@ def test_two_people_share_a_bin_by_its_address_and_lose_nothing(visit, reader, m
 def test_rows_that_cannot_be_exported_are_flagged_and_only_formats_that_work_are_offered(
     visit, admin, reader, videos, four, tmp_path
 ):
-    path = write(tmp_path / "doomed.mp4", scene("car", 12), rate=50)
+    path = write(tmp_path / "doomed.mp4", scene("car", 12), rate=40)
     doomed = admin.wait(admin.upload(path, metadata=Metadata(title="Harbour at dawn"), profile="fast").video.id).id
     page = visit(f"/videos/{doomed}", "reader")
     open_panel(page, "Details")
-    expect(page.get_by_text("An EDL counts 24, 25 or 30 frames a second, and Harbour at dawn has 50")).to_be_visible()
-    expect(formats(page)).to_have_count(10)
+    expect(
+        page.get_by_text("An EDL counts 24, 25, 30, 48, 50 or 60 frames a second, and Harbour at dawn has 40")
+    ).to_be_visible()
+    expect(formats(page)).to_have_count(12)
     page.get_by_role("combobox", name="What").select_option("chapter")
     expect(page.get_by_text("Harbour at dawn has no chapters yet")).to_be_visible()
     expect(page.get_by_role("button", name="Export")).to_be_disabled()

@@ -33,7 +33,7 @@ def test_calls_take_json_and_meet_the_same_gate_as_over_grpc(http, master):
 
 @pytest.mark.parametrize(
     ("path", "body", "status"),
-    [("Library/Nothing", "{}", 404), ("Library/GetVideo", "{", 400), ("Library/WatchVideo", "{}", 400)],
+    [("Library/Nothing", "{}", 404), ("Library/GetVideo", "{", 400), ("Library/WatchVideo", '{"video": "a"}', 404)],
 )
 def test_a_call_that_cannot_be_made_says_why(http, path, body, status):
     answer = http.post(f"/api/{path}", data=body.encode(), headers=bearer("admin"))

@@ -1,6 +1,7 @@
 """Passes a browser's calls on to the gRPC server, with its token, so that they meet the same checks as any other."""
 
 import asyncio
+import json
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import suppress
 from functools import cached_property, wraps
@@ -12,7 +13,7 @@ from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import DecodeError, Message
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import JSONResponse, Response, StreamingResponse
 
 from rushes import errors
 from rushes.connection import ANY_REPLY, AUTHOR, CLIENT, MAX_REQUEST_BYTES, TooLargeError, check_size
@@ -20,9 +21,11 @@ from rushes.status import RETRY_SECONDS, from_rpc_error
 from rushes_services.platform.access import Access
 
 COOKIE = "rushes-viewing"
+JSON, JSON_LINES = "application/json", "application/jsonl"
 PROTOBUF = "application/x-protobuf"
 
 _MAX_JSON_BYTES = 3 * MAX_REQUEST_BYTES  # JSON may spell a letter of two bytes with six.
+_REFUSAL_SECONDS = 1  # for which a stream's status waits on its first answer, which may be hours away
 _CHANNEL_OPTIONS = (ANY_REPLY, ("grpc.enable_http_proxy", 0))
 _STATUS = {
     errors.InvalidArgumentError: 400,
@@ -124,14 +127,12 @@ class Gateway:
             call.cancel()
 
     async def any_call(self, request: Request) -> Response:
-        """Answer a call that takes one message and returns one, as JSON or as protobuf."""
+        """Answer a call that takes one message: with JSON or protobuf, or with a line of JSON for each of a stream."""
         method = self.method(name := request.path_params["name"])
+        message = await self.body(request, name)
         if method.server_streaming:
-            raise errors.InvalidArgumentError(f"{name} sends a stream. Call it over gRPC.")
-        answer = await self.call(request, name, await self.body(request, name))
-        if _is_protobuf(request):
-            return Response(answer.SerializeToString(), media_type=PROTOBUF)
-        return Response(await run_in_threadpool(json_format.MessageToJson, answer), media_type="application/json")
+            return await _json_lines(self.stream(request, name, message))
+        return await encoded(await self.call(request, name, message), as_json=not _is_protobuf(request))
 
     async def body(self, request: Request, name: str) -> Message:
         """Return the request's body as the message that the call takes."""
@@ -160,6 +161,36 @@ class Gateway:
         return f"/rushes.v1.{name}", lambda message: message.SerializeToString(), answer_class.FromString
 
 
+async def encoded(answer: Message, *, as_json: bool) -> Response:
+    if as_json:
+        return Response(await run_in_threadpool(json_format.MessageToJson, answer), media_type=JSON)
+    return Response(answer.SerializeToString(), media_type=PROTOBUF)
+
+
+async def _json_lines(answers: AsyncIterator[Message]) -> Response:
+    """Answer with {"result": ...} for each message. A failure that comes too late for a status is an {"error": ...}."""
+    first = asyncio.ensure_future(anext(answers, None))
+    await asyncio.wait([first], timeout=_REFUSAL_SECONDS)
+    if first.done():
+        first.result()  # which raises a refusal
+
+    async def lines() -> AsyncIterator[str]:
+        try:
+            answer = await first
+            while answer is not None:
+                yield json.dumps({"result": json_format.MessageToDict(answer)}) + "\n"
+                answer = await anext(answers, None)
+        except errors.RushesError as error:
+            yield json.dumps({"error": _refusal(error)}) + "\n"
+
+    return StreamingResponse(lines(), media_type=JSON_LINES)
+
+
+def _refusal(error: errors.RushesError) -> dict[str, str]:
+    refusal = {"reason": error.reason, "message": str(error)}
+    return refusal | {"appMessage": error.in_app} if error.in_app else refusal
+
+
 async def _read(request: Request, max_bytes: int) -> bytes:
     data = bytearray()
     async for piece in request.stream():
@@ -180,10 +211,7 @@ def explained(endpoint: Endpoint) -> Endpoint:
             return Response(status_code=400)
         except errors.RushesError as error:
             status = next(status for kind, status in _STATUS.items() if isinstance(error, kind))
-            refusal = {"reason": error.reason, "message": str(error)}
-            if error.in_app:
-                refusal["appMessage"] = error.in_app
-            return JSONResponse(refusal, status, _HEADERS_BY_STATUS.get(status))
+            return JSONResponse(_refusal(error), status, _HEADERS_BY_STATUS.get(status))
 
     return answer
 

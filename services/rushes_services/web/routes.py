@@ -1,5 +1,6 @@
 """Lists every route of the web app."""
 
+from functools import partial
 from pathlib import Path
 
 from starlette.requests import Request
@@ -12,6 +13,7 @@ from rushes.v1.editing_pb2 import GetSessionRequest
 from rushes_services.platform.access import viewing_token
 from rushes_services.web.gateway import COOKIE, PROTOBUF, Gateway, explained
 from rushes_services.web.transfers import Transfers
+from rushes_services.web.uploads import UPLOAD_ROUTES
 
 # Whatever a title or a subtitle may hold, the page runs only its own script, and loads nothing from elsewhere.
 HEADERS = {
@@ -25,7 +27,7 @@ HEADERS = {
 
 _STATIC = Path(__file__).with_name("static")
 _PAGES = (
-    *("/", "/library", "/videos/{video}", "/detectors", "/people"),
+    *("/", "/library", "/report", "/webhooks", "/videos/{video}", "/detectors", "/people"),
     *("/bin", "/bins", "/bins/{bin}", "/saved", "/saved/{id}"),
 )
 
@@ -62,6 +64,9 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
     async def page(_: Request) -> Response:
         return FileResponse(_STATIC / "index.html")
 
+    async def description(_: Request) -> Response:
+        return FileResponse(Path(__file__).with_name("openapi.json"))
+
     return [
         # These three are what the sign-in page needs. They are the same for every library.
         *(Route(path, page) for path in _PAGES),
@@ -69,10 +74,14 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
         Route("/session", explained(session), methods=["POST"]),
         Route("/api/Exports/Export", gateway.guarded(transfers.export), methods=["POST"]),
         Route("/api/{name:path}", gateway.guarded(gateway.any_call), methods=["POST"]),
-        Route("/uploads/video", gateway.guarded(transfers.upload), methods=["POST"]),
-        Route("/uploads/vocabulary", gateway.guarded(transfers.vocabulary), methods=["POST"]),
+        Route("/openapi.json", gateway.guarded(description)),
+        *(
+            Route(route.path, gateway.guarded(partial(transfers.upload, route)), methods=["POST"], name=route.path)
+            for route in UPLOAD_ROUTES
+        ),
         Route("/media/keyframes/{name:path}", gateway.guarded(transfers.keyframe)),
         Route("/media/videos/{video}", gateway.guarded(transfers.video)),
+        Route("/media/videos/{video}/sound/{track:int}", gateway.guarded(transfers.video)),
         Route("/media/videos/{video}/{time:float}", gateway.guarded(transfers.still)),
         Route("/media/picture", gateway.guarded(transfers.picture)),
     ]

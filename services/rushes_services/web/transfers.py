@@ -5,15 +5,15 @@ from collections.abc import AsyncIterator, Callable, Mapping
 from typing import Any
 from urllib.parse import quote
 
+from google.protobuf import message_factory
 from google.protobuf.message import Message
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
 from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.v1 import enrichment_pb2, library_pb2
-from rushes.v1.enrichment_pb2 import LoadVocabularyRequest
-from rushes.v1.library_pb2 import UploadVideoRequest
-from rushes_services.web.gateway import PROTOBUF, Gateway
+from rushes_services.web.gateway import JSON, Gateway, encoded
+from rushes_services.web.uploads import UploadRoute, fill_in
 
 _RANGE = re.compile(r"bytes=(\d{0,18})-(\d{0,18})")
 _MAX_RANGE_BYTES = 8 * 2**20  # A paused player would otherwise hold one of the server's streams for ever.
@@ -44,9 +44,12 @@ class Transfers:
         return Response(answer.data, headers=_CACHE_HEADERS, media_type=answer.media_type)
 
     async def video(self, request: Request) -> Response:
-        video = request.path_params["video"]
+        """Answer with a range of what a browser can play, or of one of its further sound tracks."""
+        video, track = request.path_params["video"], request.path_params.get("track", 0)
         playback = await self._gateway.call(request, "Library/GetPlayback", library_pb2.GetPlaybackRequest(video=video))
-        if not (size := playback.size_bytes):
+        if track and track >= len(playback.sound_tracks):
+            raise NotFoundError("The video has no such sound track.")
+        if not (size := playback.sound_tracks[track].size_bytes if track else playback.size_bytes):
             raise NotFoundError("The video has nothing that a browser can play.")
         start, end, status, headers = 0, size, 200, {"Accept-Ranges": "bytes"}
         if (byte_range := _RANGE.fullmatch(request.headers.get("range", ""))) and any(byte_range.groups()):
@@ -55,8 +58,10 @@ class Transfers:
             if start >= end:
                 return Response(status_code=416, headers={"Content-Range": f"bytes */{size}"})
             status, headers["Content-Range"] = 206, f"bytes {start}-{end - 1}/{size}"
-        read = library_pb2.ReadProxyRequest(video=video, offset=start, limit=end - start, or_original=True)
-        headers |= {"Content-Length": str(end - start), "Content-Type": playback.media_type}
+        read = library_pb2.ReadProxyRequest(
+            video=video, offset=start, limit=end - start, or_original=True, sound_track=track
+        )
+        headers |= {"Content-Length": str(end - start), "Content-Type": "audio/mp4" if track else playback.media_type}
         return await _streamed(self._gateway.stream(request, "Library/ReadProxy", read), lambda _: headers, status)
 
     async def export(self, request: Request) -> Response:
@@ -67,30 +72,30 @@ class Transfers:
         call_request = await self._gateway.body(request, "Exports/Export")
         return await _streamed(self._gateway.stream(request, "Exports/Export", call_request), headers)
 
-    async def upload(self, request: Request) -> Response:
-        size = request.headers.get("content-length", "")
-        if not (size.isdecimal() and len(size) < 18):
-            raise InvalidArgumentError("An upload needs a Content-Length.")
-        header = library_pb2.UploadHeader(name=request.query_params.get("name", ""), size_bytes=int(size))
-        return await self._send(request, "Library/UploadVideo", UploadVideoRequest(header=header))
+    async def upload(self, route: UploadRoute, request: Request) -> Response:
+        message_class: Any = message_factory.GetMessageClass(self._gateway.method(route.call).input_type)
+        first = message_class()
+        header = getattr(first, route.header) if route.header else first
+        fill_in(header, request.query_params.multi_items())
+        header.SetInParent()
+        if isinstance(header, library_pb2.UploadHeader):
+            header.size_bytes = _content_length(request)
 
-    async def vocabulary(self, request: Request) -> Response:
-        named = request.query_params.get
-        return await self._send(
-            request,
-            "Enrichment/LoadVocabulary",
-            LoadVocabularyRequest(name=named("name", ""), file_name=named("file_name", "")),
-        )
-
-    async def _send(self, request: Request, name: str, first: UploadVideoRequest | LoadVocabularyRequest) -> Response:
         async def messages() -> AsyncIterator[Message]:
             yield first
             async for piece in request.stream():
                 for offset in range(0, len(piece), _PIECE_BYTES):
-                    yield type(first)(data=piece[offset : offset + _PIECE_BYTES])
+                    yield message_class(data=piece[offset : offset + _PIECE_BYTES])
 
-        answer = await self._gateway.upload(request, name, messages())
-        return Response(answer.SerializeToString(), media_type=PROTOBUF)
+        answer = await self._gateway.upload(request, route.call, messages())
+        return await encoded(answer, as_json=JSON in request.headers.get("accept", ""))
+
+
+def _content_length(request: Request) -> int:
+    size = request.headers.get("content-length", "")
+    if not (size.isdecimal() and len(size) < 18):
+        raise InvalidArgumentError("An upload needs a Content-Length.")
+    return int(size)
 
 
 async def _streamed(

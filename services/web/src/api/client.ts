@@ -131,4 +131,5 @@ export function upload<O extends DescMessage>(
 export const keyframeUrl = (name: string) => `/media/keyframes/${name}`;
 /** For what is kept, since a keyframe's name does not outlast a new decoding. */
 export const stillUrl = (id: string, time: number) => `/media/videos/${id}/${time.toFixed(3)}`;
+export const soundUrl = (id: string, track: number) => `/media/videos/${id}/sound/${track}`;
 export const videoUrl = (id: string) => `/media/videos/${id}`;

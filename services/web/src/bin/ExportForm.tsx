@@ -3,11 +3,13 @@ import { type ExportCheck, Exports } from "v1/exports";
 import { send } from "../api/client";
 import type { Loaded } from "../api/useLoad";
 import { Button } from "../ui/Button";
+import { saveAs } from "../ui/download";
 import { Problem } from "../ui/Empty";
 import { Field } from "../ui/Field";
 import { Form } from "../ui/Form";
 import { count } from "../ui/words";
 import { FORMATS, type Selection } from "./formats";
+import { HAS_HANDLES, SuiteFields, suiteOptions } from "./SuiteFields";
 import { changesAnswered } from "./store";
 
 interface Props {
@@ -22,15 +24,11 @@ interface Props {
 
 async function download(selection: Selection, format: string): Promise<void> {
   await changesAnswered(); // The page may show an order that the server does not have yet.
-  const response = await send(Exports.method.export, { ...selection, format });
+  const response = await send(Exports.method.export, { ...selection, format, suite: suiteOptions() });
   const file = await response.blob().catch(() => {
     throw new Error("The export broke off: the connection was lost, or a master could not be read. Try again.");
   });
-  const link = document.createElement("a");
-  link.download = decodeURIComponent(response.headers.get("content-disposition")?.split("''")[1] ?? "export");
-  link.href = URL.createObjectURL(file);
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+  saveAs(file, decodeURIComponent(response.headers.get("content-disposition")?.split("''")[1] ?? "export"));
 }
 
 /** Says why formats are not on offer. Those with the same cause share a line. */
@@ -69,6 +67,7 @@ export function ExportForm({ selection, check, format, onFormat, children }: Pro
             ))}
           </select>
         </Field>
+        {HAS_HANDLES.includes(offered) && <SuiteFields />}
         <Button primary type="submit" icon="download" disabled={!offered || !(check.value || check.error)}>
           Export
         </Button>

@@ -10,13 +10,16 @@ export type Selection = Pick<MessageInitShape<typeof ExportRequestSchema>, "vide
 export const FORMATS: Record<string, string> = {
   edl: "EDL (CMX 3600)",
   xml: "Final Cut XML",
+  fcpxml: "FCPXML",
   aaf: "AAF",
+  ale: "Avid log (ALE)",
   otio: "OpenTimelineIO",
   clips: "Cut clips (MP4)",
   csv: "CSV",
   cuesheet: "Music cue sheet (CSV)",
   vtt: "WebVTT",
   srt: "SRT",
+  ebucore: "EBUCore",
   jsonld: "Web Annotation (JSON-LD)",
   turtle: "Web Annotation (Turtle)",
 };

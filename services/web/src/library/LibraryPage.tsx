@@ -14,16 +14,23 @@ import { FileButton } from "../ui/Field";
 import { Icon } from "../ui/Icon";
 import { useDrop } from "../ui/useDrop";
 import { count } from "../ui/words";
+import { ChoiceBox, ChoiceButtons, useChoice } from "./Choice";
+import { ImportTable } from "./ImportTable";
 import { UploadRow, VideoRow } from "./Rows";
 import { addFiles, uploads } from "./uploads";
 import { Vocabularies } from "./Vocabularies";
 
-const STATES: Record<string, { text: string; states: State[] }> = {
+const STATES: Record<string, { text: string; states?: State[]; lacks?: string[] }> = {
   "": { text: "all videos", states: [] },
   indexing: { text: "those being indexed", states: [State.INDEXING] },
   blocked: { text: "the blocked", states: [State.BLOCKED] },
   failed: { text: "the failed", states: [State.FAILED] },
   damaged: { text: "the damaged", states: [State.PARTIAL] },
+  "no-media": { text: "records with no media", lacks: ["media"] },
+  "no-transcript": { text: "those with no transcript", lacks: ["transcript"] },
+  "no-master": { text: "those whose master is away", lacks: ["master"] },
+  "no-date": { text: "those with no date", lacks: ["date"] },
+  "no-stage": { text: "those with a failed stage", lacks: ["stage"] },
 };
 const ORDERS: Record<string, { text: string; sortBy: SortBy; descending: boolean }> = {
   "-added": { text: "Last added first", sortBy: SortBy.ADDED, descending: true },
@@ -35,7 +42,7 @@ const ORDERS: Record<string, { text: string; sortBy: SortBy; descending: boolean
   "-duration": { text: "Longest first", sortBy: SortBy.DURATION, descending: true },
   duration: { text: "Shortest first", sortBy: SortBy.DURATION, descending: false },
 };
-const NO_FILTER = { name: "", state: "", from: "", to: "", folder: "" };
+const NO_FILTER = { name: "", words: "", state: "", from: "", to: "", folder: "" };
 const PAGE_SIZE = 50;
 const TYPING_MILLISECONDS = 150; // A name is looked for in every video, so it waits for the next letter.
 const MAX_PAGE = 10_000_000;
@@ -82,10 +89,10 @@ function Dropzone() {
 export function LibraryPage() {
   useTitle("Library");
   const [params, change] = useParams({ ...NO_FILTER, sort: "-added", page: "1" });
-  const { name, state, from, to, folder, sort } = params;
+  const { name, words, state, from, to, folder, sort } = params;
   const page = clamp(Math.floor(Number(params.page)) || 1, 1, MAX_PAGE);
   const request = {
-    filter: { name, folder, fromDate: from, toDate: to },
+    filter: { name, words, folder, fromDate: from, toDate: to, lacks: STATES[state]?.lacks },
     states: STATES[state]?.states,
     sortBy: ORDERS[sort]?.sortBy,
     descending: ORDERS[sort]?.descending,
@@ -112,8 +119,9 @@ export function LibraryPage() {
     libraryAddress.value = location.pathname + location.search;
   }, [isPastTheEnd, route.value]);
 
+  const choice = useChoice();
   const refine = (changed: Partial<typeof params>) => change({ ...changed, page: "1" });
-  const isFiltered = Boolean(name || state || from || to || folder);
+  const isFiltered = Boolean(name || words || state || from || to || folder);
   const none = videos.length + uploads.value.length === 0;
   return (
     <div class="page narrow">
@@ -146,10 +154,26 @@ export function LibraryPage() {
             {options(STATES)}
           </select>
         </span>
+        {words && <span>with the words “{words}”</span>}
         <DatesAndFolder values={params} onChange={refine} />
         {isFiltered && <Button icon="close" label="Clear the filters" onClick={() => refine(NO_FILTER)} />}
       </fieldset>
       {canEdit.value && <Dropzone />}
+      <div class="row wrap">
+        {canEdit.value && (
+          <ChoiceButtons choice={choice} request={request} total={totalSize} onChange={listed.refresh} />
+        )}
+        <span class="grow" />
+        {canEdit.value && <ImportTable />}
+        <a class="button" href="/report">
+          Report
+        </a>
+        {isAdmin.value && (
+          <a class="button" href="/webhooks">
+            Webhooks
+          </a>
+        )}
+      </div>
       <Problem of={listed} />
       {none && answer && totalSize === 0 && (
         <Empty icon="film" title={isFiltered ? "No video passes the filter" : "The library is empty"} />
@@ -159,7 +183,9 @@ export function LibraryPage() {
           <UploadRow key={one.file} upload={one} />
         ))}
         {videos.map((video) => (
-          <VideoRow key={video.id} video={video} onChange={listed.refresh} />
+          <VideoRow key={video.id} video={video} onChange={listed.refresh}>
+            {canEdit.value && <ChoiceBox choice={choice} video={video} />}
+          </VideoRow>
         ))}
       </ul>
       <Pages page={page} last={lastPage} onChange={(next) => change({ page: String(next) }, { replace: false })} />

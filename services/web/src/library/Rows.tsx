@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { Library } from "v1/library";
 import { State, type Video } from "v1/video";
@@ -8,7 +9,7 @@ import { lengthIn } from "../time/timecode";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { Thumb } from "../ui/Thumb";
-import { nameOf } from "../ui/words";
+import { dateOf, nameOf } from "../ui/words";
 import { forget, start, type Upload } from "./uploads";
 
 const ENDINGS: Partial<Record<State, string>> = {
@@ -30,6 +31,7 @@ export function Status({ video }: { video: Video }) {
   if (video.state === State.INDEXING) {
     return <Working doing={video.searchable ? "Searchable, finishing" : "Indexing"} share={video.progress} />;
   }
+  if (video.state === State.NO_MEDIA) return <span class="tag">No media</span>;
   const state = ENDINGS[video.state] ?? "Ready";
   return <span class={`tag ${state.toLowerCase()}`}>{state}</span>;
 }
@@ -62,18 +64,26 @@ export function UploadRow({ upload }: { upload: Upload }) {
   );
 }
 
-export function VideoRow({ video, onChange }: { video: Video; onChange: () => void }) {
+interface VideoRowProps {
+  video: Video;
+  onChange: () => void;
+  /** What stands before the picture, such as a box to tick. */
+  children?: ComponentChildren;
+}
+
+export function VideoRow({ video, onChange, children }: VideoRowProps) {
   const [deleting, setDeleting] = useState(false);
   const retry = () => call(Library.method.retryVideo, { video: video.id }).then(onChange);
   const remove = () => call(Library.method.deleteVideo, { video: video.id }).then(onChange);
   const facts = [
     video.metadata?.houseId,
-    video.date,
+    dateOf(video),
     video.width && lengthIn(video.duration),
     video.width && `${video.width}×${video.height}`,
   ];
   return (
     <li class="entry">
+      {children}
       <Thumb keyframe={video.poster?.name} />
       <div class="grow">
         <a class="title" href={momentUrl(video.id)}>

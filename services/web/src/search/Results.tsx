@@ -16,6 +16,7 @@ import { MarkButtons } from "./Marks";
 import { NEAR_MISSES, NearMisses } from "./NearMisses";
 import { PictureGone } from "./picture";
 import { ask, hasSameSubject, hasSubject, isRanked, type Question, searchUrl, typedWords } from "./question";
+import { Records } from "./Records";
 
 const ORDERS = { "": "Best first", newest: "Newest first", oldest: "Oldest first" };
 
@@ -140,7 +141,8 @@ export function Results({ question }: { question: Question }) {
         {shown.warnings.value.map((warning) => (
           <Banner key={warning}>{warning}</Banner>
         ))}
-        {isEmpty && <NoMatch question={question} />}
+        <Records list={shown} />
+        {isEmpty && !shown.records.value && <NoMatch question={question} />}
         {hits.some((hit) => hit.match) && cards(true)}
         {hits.some((hit) => !hit.match) && (
           <>

@@ -1,5 +1,5 @@
 import { batch, signal } from "@preact/signals";
-import { type FacetCounts, type Hit, Search } from "v1/search";
+import { type FacetCounts, type Hit, type RecordHit, Search } from "v1/search";
 import { call } from "../api/client";
 import { onSignOut } from "../api/session";
 import { type Question, requestOf } from "./question";
@@ -13,6 +13,8 @@ export class HitList {
   readonly hits = signal<Hit[]>([]);
   readonly warnings = signal<string[]>([]);
   readonly facets = signal<FacetCounts>();
+  /** The best of the records with no media that have the words, and how many there are. */
+  readonly records = signal<{ best: RecordHit[]; count: number }>();
   readonly isComplete = signal(false);
   readonly loading = signal(false);
   readonly error = signal<Error>();
@@ -62,6 +64,7 @@ export class HitList {
       this.hits.value = [...this.hits.peek(), ...page.hits];
       this.warnings.value = [...new Set([...this.warnings.peek(), ...page.warnings])];
       this.facets.value = this.facets.peek() ?? page.facets; // Only the first page has them.
+      if (page.records.length) this.records.value = { best: page.records, count: page.recordCount };
       this.isComplete.value = !page.nextPageToken;
     });
   }

@@ -6,6 +6,8 @@ import { useCurrentBin } from "../bin/takeover";
 import { DetectorsPage } from "../detectors/DetectorsPage";
 import { TrainingNotices } from "../detectors/trainings";
 import { LibraryPage } from "../library/LibraryPage";
+import { ReportPage } from "../library/ReportPage";
+import { WebhooksPage } from "../library/WebhooksPage";
 import { PeoplePage } from "../people/PeoplePage";
 import { PersonPage } from "../people/PersonPage";
 import { SavedSearchesPage } from "../saved/SavedSearchesPage";
@@ -40,6 +42,8 @@ function Page() {
   if (!page) return <SearchPage />;
   if (page === "videos" && id) return <VideoPage key={id} id={id} />;
   if (page === "library" && !id) return <LibraryPage />;
+  if (page === "report" && !id) return <ReportPage />;
+  if (page === "webhooks" && !id) return <WebhooksPage />;
   if (page === "detectors" && !id) return <DetectorsPage />;
   if (page === "people" && !id) {
     const name = route.value.searchParams.get("name");

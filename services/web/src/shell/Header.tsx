@@ -20,7 +20,10 @@ const PAGES: [string, string, IconName][] = [
 
 export function Header() {
   const [open, setOpen] = useState(false);
-  const section = route.value.pathname.replace(/^\/bins.*/, "/bin").replace(/^\/saved.*/, "/saved");
+  const section = route.value.pathname
+    .replace(/^\/bins.*/, "/bin")
+    .replace(/^\/saved.*/, "/saved")
+    .replace(/^\/(report|webhooks)$/, "/library");
   return (
     <header class="header">
       <a class="brand" href="/" aria-label="Rushes">

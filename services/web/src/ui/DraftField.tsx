@@ -57,7 +57,6 @@ interface InputProps {
   label: string;
   /** With this many lines, it takes paragraphs. */
   rows?: number;
-  type?: "text" | "date";
   maxLength?: number;
   required?: boolean;
   readOnly?: boolean;
@@ -66,7 +65,7 @@ interface InputProps {
 }
 
 /** An input that looks unsaved while it is. The form must show its Conflict beside it. */
-export function DraftInput({ draft, name, label, rows, type = "text", ...rest }: InputProps) {
+export function DraftInput({ draft, name, label, rows, ...rest }: InputProps) {
   const shared = {
     ...rest,
     name,
@@ -75,12 +74,13 @@ export function DraftInput({ draft, name, label, rows, type = "text", ...rest }:
     value: draft.text(name),
     onInput: (event: Event) => draft.type(name, label, (event.currentTarget as HTMLInputElement).value),
   };
-  if (rows) return <textarea rows={rows} {...shared} />;
-  return type === "date" ? <input type="date" {...shared} /> : <input type="text" {...shared} />;
+  return rows ? <textarea rows={rows} {...shared} /> : <input type="text" {...shared} />;
 }
 
+type FieldProps = InputProps & Pick<ConflictProps, "by" | "eitherOr"> & { children?: ComponentChildren };
+
 /** A labelled input, with its conflict if it has one. Its children, such as a button, stand beside the input. */
-export function DraftField({ by, children, ...input }: InputProps & { by?: string; children?: ComponentChildren }) {
+export function DraftField({ by, eitherOr, children, ...input }: FieldProps) {
   return (
     <>
       <div class="row bottom">
@@ -93,7 +93,7 @@ export function DraftField({ by, children, ...input }: InputProps & { by?: strin
         draft={input.draft}
         name={input.name}
         by={by}
-        eitherOr={input.type === "date"}
+        eitherOr={eitherOr}
         separator={input.rows ? PARAGRAPH_BREAK : undefined}
       />
     </>

@@ -5,6 +5,7 @@ import { Button } from "../ui/Button";
 import { Form } from "../ui/Form";
 import { addToBin, toShot } from "./actions";
 import { useDesk } from "./desk";
+import { SoundTrackSelect } from "./SoundTracks";
 
 /** The source timecode of the frame on screen. Type another to go there. */
 function Counter() {
@@ -43,6 +44,7 @@ export function Controls() {
       <div class="row">
         <Counter />
         {speed !== 0 && speed !== 1 && <span class="tag">{speed}×</span>}
+        <SoundTrackSelect />
       </div>
       <div class="row tight">
         <Button repeats icon="first" label="Previous cut" onClick={() => toShot(desk, -1)} />

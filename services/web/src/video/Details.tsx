@@ -1,4 +1,5 @@
 import { Library } from "v1/library";
+import type { MediaFormat } from "v1/video";
 import { call } from "../api/client";
 import { canEdit } from "../api/session";
 import { VideoExport } from "../bin/VideoExport";
@@ -6,13 +7,16 @@ import { notify } from "../shell/notices";
 import { DraftButtons, DraftField } from "../ui/DraftField";
 import { useDraft } from "../ui/draft";
 import { Banner } from "../ui/Empty";
+import { Facts } from "../ui/Facts";
 import { Form } from "../ui/Form";
-import { nameOf } from "../ui/words";
+import { dateWithSource, nameOf } from "../ui/words";
 import { answerTimeout, useDesk } from "./desk";
 import { History } from "./History";
+import { trackName } from "./SoundTracks";
 import { Stages } from "./Stages";
 import { SubtitleFiles } from "./SubtitleFiles";
 
+export const DATE_EXAMPLES = "1987-03-25, March 1987 or c. 1975";
 const PATHS = { title: "title", houseId: "house_id", transmissionDate: "transmission_date" };
 
 function About() {
@@ -36,19 +40,35 @@ function About() {
     <Form class="stack" aria-label="Metadata" onSubmit={save}>
       <DraftField {...shared} name="title" label="Title" maxLength={1000} />
       <DraftField {...shared} name="houseId" label="House id" maxLength={200} />
-      <DraftField {...shared} name="transmissionDate" label="Transmission date" type="date" />
+      <DraftField
+        {...shared}
+        name="transmissionDate"
+        label="Transmission date"
+        placeholder={DATE_EXAMPLES}
+        maxLength={100}
+        eitherOr
+      />
       {canEdit.value && <DraftButtons draft={draft} />}
     </Form>
   );
 }
 
+function storedAs({ codec, container, storedWidth, storedHeight, fieldOrder }: MediaFormat): string {
+  const scan = fieldOrder === "progressive" ? fieldOrder : `${fieldOrder} field first`;
+  return `${codec} in ${container}, stored as ${storedWidth}×${storedHeight}, ${scan}`;
+}
+
 export function Details() {
   const desk = useDesk();
-  const { paths, width, height, startTimecode, metadata, warnings, error } = desk.video.value;
+  const video = desk.video.value;
+  const { paths, width, height, startTimecode, format, metadata, warnings, error } = video;
   const facts = {
+    Date: dateWithSource(video),
     File: paths.join("\n"),
     Picture: `${width}×${height}, ${Number(desk.transport.timecode.rate.toFixed(3))} frames a second`,
     "Starts at": startTimecode,
+    Format: format ? storedAs(format) : "",
+    Sound: format?.soundTracks.map(trackName).join("\n") ?? "",
   };
   return (
     <div class="scroller padded stack">
@@ -56,14 +76,7 @@ export function Details() {
         <Banner key={warning}>{warning}</Banner>
       ))}
       <About />
-      <dl class="pairs small">
-        {[...Object.entries(facts), ...Object.entries(metadata?.fields ?? {})].map(([name, value]) => (
-          <div key={name}>
-            <dt>{name}</dt>
-            <dd>{value}</dd>
-          </div>
-        ))}
-      </dl>
+      <Facts of={[...Object.entries(facts), ...Object.entries(metadata?.fields ?? {})]} />
       <SubtitleFiles />
       <h2 class="section">Export</h2>
       <VideoExport video={desk.id} />

@@ -7,7 +7,7 @@ import { notify } from "../shell/notices";
 import { lengthIn } from "../time/timecode";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
-import { nameOf } from "../ui/words";
+import { dateOf, nameOf } from "../ui/words";
 import { undo } from "./actions";
 import { useDesk } from "./desk";
 import { SHORTCUTS } from "./keys";
@@ -31,7 +31,7 @@ export function Heading() {
     <div class="heading row">
       <h1 class="clipped">{nameOf(video)}</h1>
       <span class="quiet small grow facts">
-        {[video.metadata?.houseId, video.date, lengthIn(video.duration)].filter(Boolean).join(" · ")}
+        {[video.metadata?.houseId, dateOf(video), lengthIn(video.duration)].filter(Boolean).join(" · ")}
       </span>
       <HitSteps />
       {video.state !== State.READY && <Status video={video} />}

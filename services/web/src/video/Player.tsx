@@ -7,6 +7,7 @@ import { Button } from "../ui/Button";
 import { useDesk } from "./desk";
 import { BoxEditor } from "./objects/BoxEditor";
 import { Sightings } from "./objects/Sightings";
+import { OtherSound } from "./SoundTracks";
 
 function Still({ reason }: { reason: string }) {
   const desk = useDesk();
@@ -51,7 +52,7 @@ export function Player() {
           <video
             ref={transport.attach}
             src={videoUrl(desk.id)}
-            muted={transport.muted.value}
+            muted={transport.muted.value || transport.soundTrack.value > 0}
             preload="auto"
             playsInline
             aria-label="The video"
@@ -61,6 +62,7 @@ export function Player() {
         ) : (
           playback.value && <Still reason={duration > 1.5 * transport.frame ? `Keyframes only. ${why}` : ""} />
         )}
+        {isPlayable && <OtherSound />}
         {!isPlayable && (failure || obstacle) && !desk.box.value && (
           <span class="again">
             <Button icon="play" onClick={tryAgain}>

@@ -30,7 +30,14 @@ function whyNoWords(stages: Stage[]): string {
 function titleOf({ track, language, origin }: Annotation): string {
   const spec = trackSpec(track);
   const title = spec?.title ?? track;
+  if (track === SPEECH && origin) return `${title}: ${origin}`;
   return spec?.hasAlternatives ? `${title}: ${[language, origin].filter(Boolean).join(", ")}` : title;
+}
+
+/** Returns the languages of one sound track's speech, as the menu adds them to its name. */
+function languagesOf(lines: Annotation[] = []): string {
+  const spoken = lines.filter(({ track, origin, language }) => track === SPEECH && origin && language);
+  return [...new Set(spoken.map(({ language }) => `, ${language}`))].join("");
 }
 
 /** Groups a video's words by what the menu calls them, in the order of the tracks. */
@@ -178,7 +185,10 @@ export function Transcript({ shown }: { shown: boolean }) {
           onChange={(event) => setFilter({ wanted, track: event.currentTarget.value })}
         >
           {names.map((one) => (
-            <option key={one}>{one}</option>
+            <option key={one} value={one}>
+              {one}
+              {languagesOf(tracks.get(one))}
+            </option>
           ))}
         </select>
       </div>

@@ -17,6 +17,7 @@ import { Inheritance } from "./Inheritance";
 import { useKeys } from "./keys";
 import { Panels } from "./Panels";
 import { Player } from "./Player";
+import { RecordPage } from "./RecordPage";
 import { hasResult, Stages } from "./Stages";
 import { Timeline } from "./timeline/Timeline";
 
@@ -56,6 +57,7 @@ export function VideoPage({ id }: { id: string }) {
   const isGone = hasReason(found.error, "NOT_FOUND");
   const video = isGone ? undefined : found.value;
   if (video?.searchable) return <Workspace key={`${video.duration} ${video.frameRate}`} video={video} />;
+  if (video?.state === State.NO_MEDIA) return <RecordPage video={video} onChange={found.refresh} />;
   return (
     <div class="page narrow">
       <div class="row">

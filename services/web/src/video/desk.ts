@@ -210,7 +210,7 @@ export class Desk {
     const load = ++this.loadsStarted;
     if (everything || this.latestChange.peek() === undefined) this.lastFullLoad = load;
     const isFull = this.lastFullLoad > this.loadShown; // This load may overtake one that was to bring everything.
-    const [edits, { metadata }] = await Promise.all([
+    const [edits, { metadata, date, dateSource }] = await Promise.all([
       call(Editing.method.getEdits, { video }),
       call(Library.method.getVideo, { video }),
     ]);
@@ -237,7 +237,7 @@ export class Desk {
       this.nextToUndo.value = edits.nextToUndo;
       this.items.value = edits.items;
       this.replaced.value = edits.replacedVideoId;
-      this.video.value = { ...this.video.peek(), metadata };
+      this.video.value = { ...this.video.peek(), metadata, date, dateSource };
       this.shots.value = shots;
       this.outline.value = outline;
       if (annotations) this.annotations.value = annotations;

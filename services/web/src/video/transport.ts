@@ -14,6 +14,8 @@ export class Transport {
   /** The end of the last frame that is marked. */
   readonly markOut = signal<number>();
   readonly muted = signal(false);
+  /** The place of the sound track that is heard, in the playback's list. The first is the video's own. */
+  readonly soundTrack = signal(0);
   element: HTMLVideoElement | null = null;
   private stopAt = Number.POSITIVE_INFINITY;
 
