@@ -125,7 +125,7 @@ def test_the_check_flags_the_rows_for_which_an_export_is_refused_in_the_same_wor
     made = ann.add_to_bin(made.id, [Clip(video=videos[name], start=0, end=0.4) for name in names])
     (folder / "tape.mp4").rename(folder / "away")
     check = ann.check_export(bin_id=made.id)
-    assert blamed(check) == {"edl": [[2]], "clips": [[4], [3]]}
+    assert blamed(check) == {"edl": [[2]], "ale": [[2]], "clips": [[4], [3]]}
     assert list(check.formats[0].problems[0].clip_ids) == [made.clips[2].id]
     assert [list(problem.places) for problem in check.left_out] == [[0]]
     for form in check.formats:

@@ -15,7 +15,7 @@ from google.protobuf.json_format import ParseDict
 from PIL import Image
 
 import rushes.v1
-from rushes import Label, Metadata, View
+from rushes import Client, Label, Metadata, View
 from rushes.connection import Connection
 from rushes.errors import PermissionDeniedError, RushesError
 from rushes.store.catalog.records import VideoFilter
@@ -45,6 +45,7 @@ NAME_A_VIDEO = {  # Each has the least that a request needs to name the video {v
     "ChangeBin": {"bin": BIN, "add": [{"id": "b", "clip": {"video": "{video}", "end": 1}}]},
     "TeachDetector": {"name": "studio", "labels": [{"video": "{video}"}]},
     "TeachSound": {"name": "gong", "marks": [{"video": "{video}"}]},
+    "UpdateVideos": {"videos": ["{video}"]},
     "TrainEvents": {"labels": [{"video": "{video}", "event": "a"}]},
 }
 REACH_OTHER_VIDEOS = {  # Each request shows the hidden video to a caller who may read it.
@@ -88,6 +89,9 @@ REACH_OTHER_VIDEOS = {  # Each request shows the hidden video to a caller who ma
     "RenamePerson": [{"name": "Mole", "new_name": "Mole of the classified harbour"}],
     **{name: [] for name in ("SplitPerson", "ErasePerson")},  # They find the person as GetPerson does.
     "ListLabels": [{"name": "studio"}],
+    "GetReport": [{"by": "folder", "filter": {"folder": "{folder}"}}],
+    "ListDeliveries": [{}],
+    **{name: [] for name in ("ImportTable", "UpdateVideos", "CheckMasters")},  # These have a test of their own.
     "GetIndexStats": [],  # It only counts, and has a test of its own.
 }
 READ_NO_VIDEO = """ListConcepts AddConcepts DeleteConcept DescribeEvent SaveObject RollBackDetectors ListDetectors
@@ -96,7 +100,7 @@ READ_NO_VIDEO = """ListConcepts AddConcepts DeleteConcept DescribeEvent SaveObje
     ListSavedSearches DeleteSavedSearch
     DeleteVocabulary SaveProgramme ListProgrammes DeleteProgramme DetectShots CheckPlayback Transcribe ReadImage
     EmbedImages ScoreFeatures RefineScores ScoreConcepts MapText MapEvent StreamConceptEmbeddings
-    MapMeaning GetRecognition SetRecognition ListSounds DeleteSound""".split()  # noqa: SIM905
+    MapMeaning GetRecognition SetRecognition ListSounds DeleteSound ListWebhooks Redeliver PingWebhook""".split()  # noqa: SIM905
 
 
 def public_calls():
@@ -127,6 +131,7 @@ class Library:
     def __init__(self, rig, folder):
         self.rig, self.names = rig, {}
         client, is_open = rig.client, Metadata(fields={"Access": "open"})
+        rig.app.catalog.deliveries.subscribe({"mam": ["video.ready"]}, only=True)
         photos = stills(folder / "stills")
         for path in (path for paths in photos.values() for path in paths):
             client.index(path, profile="fast", metadata=is_open)
@@ -267,6 +272,18 @@ def test_the_videos_in_the_scope_are_all_there_and_alone_are_counted(hiding):
     (stats,) = hiding.call("Guest", "GetIndexStats", {})
     assert stats.keyframes == sum(len(shot.keyframes) for shot in shots)
     assert stats.passages < hiding.call("Anyone else", "GetIndexStats", {})[0].passages
+
+
+def test_work_on_many_videos_reaches_only_those_in_the_scope(hiding):
+    everything = {"filter": {"from_date": "1900-01-01"}, "dry_run": True}
+    assert hiding.call("Guest", "UpdateVideos", everything)[0].matched == 29
+    assert hiding.call("Guest", "CheckMasters", {})[0].checked == 29
+    table = hiding.rig.app.settings.data / "table.csv"
+    table.write_text("File,Title\nplayout.mp4,Renamed")
+    for caller, effects in {"Anyone else": (1, 0), "Guest": (0, 1)}.items():
+        with Client(hiding.rig.address, token="owner", author=caller) as client:
+            answer = client.import_table(table, dry_run=True)
+        assert (answer.changed, answer.created) == effects
 
 
 def test_a_saved_search_counts_only_the_matches_in_the_scope(hiding):

@@ -4,13 +4,20 @@ import pytest
 from confluent_kafka.admin import AdminClient, NewTopic
 
 from tests.cluster.deployment import Deployment
+from tests.receivers import SECRET, Receiver
 from tests.servers.stores import Minio
 
 EVENTS = "bucket-events"
 
 
 @pytest.fixture(scope="package")
-def deployment(tmp_path_factory, kafka, postgres, checkpoint):
+def mam():
+    with Receiver() as receiver:
+        yield receiver
+
+
+@pytest.fixture(scope="package")
+def deployment(tmp_path_factory, kafka, postgres, checkpoint, mam):
     admin = AdminClient({"bootstrap.servers": kafka.brokers})
     admin.create_topics([NewTopic(EVENTS, 1, 1)])[EVENTS].result()
     folder = tmp_path_factory.mktemp("cluster")
@@ -21,6 +28,8 @@ def deployment(tmp_path_factory, kafka, postgres, checkpoint):
         "watch.folders": str(folder / "drop"),
         "watch.interval": 0.5,
         "watch.settle": 1,
+        "webhooks.mam.url": mam.url,
+        "webhooks.mam.secret": SECRET,
         "kafka.bucket_events_topic": EVENTS,
         "kafka.options": json.dumps({"session.timeout.ms": 4000, "max.poll.interval.ms": 4000}),
     }

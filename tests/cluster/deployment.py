@@ -65,14 +65,17 @@ class Deployment:
         self.client.close()
         self.app.close()
 
+    @property
+    def variables(self):
+        return {f"RUSHES_{key.replace('.', '_').upper()}": str(value) for key, value in self.settings.items()}
+
     def address(self, name):
         return f"127.0.0.1:{self._ports[name][0]}"
 
     def start(self, name, *, spare=False):
         """Starts a service at its address, or a spare one beside it."""
-        variables = {f"RUSHES_{key.replace('.', '_').upper()}": str(value) for key, value in self.settings.items()}
         ports = [] if spare else ["--grpc", self.address(name), "--http", f"127.0.0.1:{self._ports[name][1]}"]
-        server = start_server(self.folder / name, "--target", name, *ports, env=variables)
+        server = start_server(self.folder / name, "--target", name, *ports, env=self.variables)
         self.servers[f"spare {name}" if spare else name] = server
         return server
 

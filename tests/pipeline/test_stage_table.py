@@ -14,7 +14,7 @@ DIGESTS = {
     "proxy": "9d2842b74feb63d4",
     "handcrafted": "e11cf93973a8842b",
     "subtitles": "c99315c68cb3c307",
-    "captions": "88f469db699273ec",
+    "captions": "d32163cf78e6e8e5",
     "speech": "4a6206ee07c09a3b",
     "ocr": "71a527009b0a00b6",
     "events": "7238e868e69187f9",

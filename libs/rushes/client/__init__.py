@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Self
 
+from rushes.client.archive import ArchiveCalls
 from rushes.client.bins import BinCalls
 from rushes.client.calls import as_text
 from rushes.client.concepts import ConceptCalls
@@ -19,7 +20,7 @@ from rushes.client.sounds import SoundCalls
 from rushes.connection import Connection
 from rushes.v1.bins_pb2 import BinClip
 from rushes.v1.detectors_pb2 import Kit, Label, View
-from rushes.v1.exports_pb2 import Clip
+from rushes.v1.exports_pb2 import Clip, SuiteOptions
 from rushes.v1.video_pb2 import Box, Filter, Metadata
 
 __all__ = [
@@ -35,6 +36,7 @@ __all__ = [
     "Profile",
     "SortBy",
     "State",
+    "SuiteOptions",
     "Unit",
     "View",
     "as_text",
@@ -54,6 +56,7 @@ class Client(
     ProgrammeCalls,
     PeopleCalls,
     SoundCalls,
+    ArchiveCalls,
 ):
     """Talks to `rushes serve`.
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from rushes.client.calls import Calls, Name, as_text
 from rushes.connection import Connection
-from rushes.v1.exports_pb2 import CheckExportRequest, Clip, ExportCheck, ExportRequest
+from rushes.v1.exports_pb2 import CheckExportRequest, Clip, ExportCheck, ExportRequest, SuiteOptions
 from rushes.v1.exports_pb2_grpc import ExportsStub
 from rushes.v1.search_pb2 import Hit
 
@@ -14,23 +14,47 @@ class ExportCalls(Calls):
         super().__init__(connection)
         self._exports = ExportsStub(connection.channel)
 
-    def export(self, video: Name, form: str, *, by: str = "shot", track: str = "", title: str = "") -> Iterator[bytes]:
+    def export(
+        self,
+        video: Name,
+        form: str,
+        *,
+        by: str = "shot",
+        track: str = "",
+        title: str = "",
+        suite: SuiteOptions | None = None,
+    ) -> Iterator[bytes]:
         """Export a video's segments as one file, which comes in pieces."""
-        return self._export(ExportRequest(format=form, video=as_text(video), by=by, track=track, title=as_text(title)))
+        return self._export(
+            ExportRequest(format=form, video=as_text(video), by=by, track=track, title=as_text(title), suite=suite)
+        )
 
-    def export_clips(self, clips: Iterable[Hit | Clip], form: str, *, title: str = "") -> Iterator[bytes]:
+    def export_clips(
+        self, clips: Iterable[Hit | Clip], form: str, *, title: str = "", suite: SuiteOptions | None = None
+    ) -> Iterator[bytes]:
         """Export any list of hits or clips as one file, which comes in pieces."""
-        return self._export(ExportRequest(format=form, clips=map(as_clip, clips), title=as_text(title)))
+        return self._export(ExportRequest(format=form, clips=map(as_clip, clips), title=as_text(title), suite=suite))
 
-    def export_bin(self, bin_id: str, form: str = "", *, title: str = "") -> Iterator[bytes]:
+    def export_bin(
+        self, bin_id: str, form: str = "", *, title: str = "", suite: SuiteOptions | None = None
+    ) -> Iterator[bytes]:
         """Export a bin as one file, in its own format unless another is given. Clips of deleted videos are left out."""
-        return self._export(ExportRequest(format=form, bin=bin_id, title=as_text(title)))
+        return self._export(ExportRequest(format=form, bin=bin_id, title=as_text(title), suite=suite))
 
     def check_export(
-        self, video: Name = "", *, by: str = "shot", track: str = "", clips: Iterable[Hit | Clip] = (), bin_id: str = ""
+        self,
+        video: Name = "",
+        *,
+        by: str = "shot",
+        track: str = "",
+        clips: Iterable[Hit | Clip] = (),
+        bin_id: str = "",
+        suite: SuiteOptions | None = None,
     ) -> ExportCheck:
         """Return which formats would be refused for a video's segments, some clips or a bin, and why."""
-        request = ExportRequest(video=as_text(video), by=by, track=track, clips=map(as_clip, clips), bin=bin_id)
+        request = ExportRequest(
+            video=as_text(video), by=by, track=track, clips=map(as_clip, clips), bin=bin_id, suite=suite
+        )
         with self._calling():
             return self._exports.CheckExport(CheckExportRequest(export=request))
 

@@ -1,9 +1,10 @@
 """Holds the client's calls that add videos, and read what is known of them."""
 
 import hashlib
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from google.protobuf.field_mask_pb2 import FieldMask
 
@@ -15,10 +16,13 @@ from rushes.v1 import library_pb2, video_pb2
 from rushes.v1.library_pb2_grpc import LibraryStub
 from rushes.v1.video_pb2 import Filter, Metadata, Video
 
+if TYPE_CHECKING:
+    from rushes.store.cards.clip import Clip
+
 Profile = Literal["fast", "full"] | None
 Lane = Literal["fresh", "backfill"] | None
 SortBy = Literal["added", "date", "name", "duration"]
-State = Literal["indexing", "ready", "partial", "blocked", "failed"]
+State = Literal["indexing", "ready", "partial", "blocked", "failed", "no_media"]
 
 _MAX_SUBTITLE_FILES = 50
 
@@ -49,17 +53,28 @@ class LibraryCalls(Calls):
         subtitles: Iterable[Name] = (),
         on_sent: Callable[[int], None] = lambda count: None,
     ) -> library_pb2.IndexVideoResponse:
-        """Send a file and queue it. Nothing is sent if the server has it. `name` defaults to its full path."""
+        """Send a file and queue it. Nothing is sent if the server has it. `name` defaults to its full path.
+
+        Any file of a clip on a camera's card stands for the whole clip.
+        """
+        from rushes.store.cards import clip_of
+        from rushes.store.files import LocalFile
+
         first, *later = _batches(subtitles)
-        with Path(path).open("rb") as file, self._calling():
+        local = LocalFile(Path(os.path.normpath(Path(path).absolute())))
+        clip = clip_of(local)
+        with clip.file.open() if clip else local.location.open("rb") as file, self._calling():
+            whole = clip.file if clip else local
             header = library_pb2.UploadHeader(
-                name=name or as_text(Path(path).absolute()),
-                sha256=hashlib.file_digest(file, "sha256").hexdigest(),
+                name=name or whole.path,
+                sha256=hashlib.file_digest(file, "sha256").hexdigest(),  # type: ignore[call-overload]
                 size_bytes=file.tell(),
                 profile=_profile(profile),
                 lane=_lane(lane),
                 metadata=metadata,
                 subtitles=_subtitles(first),
+                modified_date=str(whole.stat().modified),
+                clip=_card_clip(clip) if clip else None,
             )
             file.seek(0)
 
@@ -217,6 +232,16 @@ class LibraryCalls(Calls):
         """Return a keyframe's picture as JPEG."""
         with self._calling():
             return self._library.GetKeyframe(library_pb2.GetKeyframeRequest(name=keyframe.name)).jpeg
+
+
+def _card_clip(clip: "Clip") -> library_pb2.CardClip:
+    layout, metadata = clip.file.layout, clip.details.metadata
+    return library_pb2.CardClip(
+        parts=[library_pb2.CardClip.Part(picture=part.picture, sounds=part.sounds) for part in layout.parts],
+        warnings=layout.warnings,
+        metadata=Metadata(title=metadata.title, fields=metadata.fields),
+        recorded_date=str(clip.details.recorded or ""),
+    )
 
 
 def _profile(name: Profile) -> video_pb2.Profile.ValueType:

@@ -1,6 +1,6 @@
 """Holds the client's calls that find moments."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Literal
 
@@ -48,6 +48,7 @@ class SearchCalls(SavedSearchCalls):
         save_as: str | None = None,
         on_warning: Callable[[str], None] = lambda warning: None,
         on_facets: Callable[[search_pb2.FacetCounts], None] | None = None,
+        on_records: Callable[[Sequence[search_pb2.RecordHit], int], None] = lambda records, count: None,
     ) -> list[search_pb2.Hit]:
         """Return the best hits for text, a photo or both, or for a named concept, event or saved object.
 
@@ -56,6 +57,7 @@ class SearchCalls(SavedSearchCalls):
         `people`, `mentions`, `sounds` and `tags` narrow the hits, and the first three alone find where they are. The
         people must be `speaking` or `seen`, or both, if that is set. With `group_copies`, the same footage is one hit
         with its `other_uses`. If `on_facets` is given, the matches are counted and it gets the counts.
+        `on_records` gets the best records with no media that have the words, if any do, and how many there are.
         With `save_as`, the search is also saved under that name.
         """
         names, mentioned, heard = (list(map(as_text, each)) for each in (people, mentions, sounds))
@@ -98,6 +100,8 @@ class SearchCalls(SavedSearchCalls):
                 warned.update(page.warnings)
                 if on_facets and not request.page_token:
                     on_facets(page.facets)
+                if page.records:
+                    on_records(page.records, page.record_count)
                 yield from page.hits
 
         return list(islice(hits(), limit))

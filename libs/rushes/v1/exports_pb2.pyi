@@ -32,9 +32,10 @@ class ExportRequest(_message.Message):
     CLIPS_FIELD_NUMBER: _builtins.int
     TITLE_FIELD_NUMBER: _builtins.int
     BIN_FIELD_NUMBER: _builtins.int
+    SUITE_FIELD_NUMBER: _builtins.int
     format: _builtins.str
-    """Required, unless a bin gives it. "edl", "otio", "xml", "aaf", "vtt", "srt", "csv", "cuesheet", "jsonld",
-    "turtle", or "clips" for a ZIP of MP4 files. docs/export.md has the limits of each.
+    """Required, unless a bin gives it. "edl", "otio", "xml", "fcpxml", "aaf", "ale", "vtt", "srt", "csv", "cuesheet",
+    "ebucore", "jsonld", "turtle", or "clips" for a ZIP of MP4 files. docs/export.md has the limits of each.
     """
     video: _builtins.str
     """An id or a path."""
@@ -54,6 +55,8 @@ class ExportRequest(_message.Message):
     def clips(self) -> _containers.RepeatedCompositeFieldContainer[Global___Clip]:
         """In the order wanted."""
 
+    @_builtins.property
+    def suite(self) -> Global___SuiteOptions: ...
     def __init__(
         self,
         *,
@@ -64,14 +67,69 @@ class ExportRequest(_message.Message):
         clips: _abc.Iterable[Global___Clip] | None = ...,
         title: _builtins.str = ...,
         bin: _builtins.str = ...,
+        suite: Global___SuiteOptions | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["suite", b"suite"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bin", b"bin", "by", b"by", "clips", b"clips", "format", b"format", "title", b"title", "track", b"track", "video", b"video"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bin", b"bin", "by", b"by", "clips", b"clips", "format", b"format", "suite", b"suite", "title", b"title", "track", b"track", "video", b"video"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ExportRequest: _TypeAlias = ExportRequest  # noqa: Y015
+
+@_typing.final
+class SuiteOptions(_message.Message):
+    """Fits an export to an edit suite. What is unset comes from the server's settings under `export`."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class PathsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    HANDLES_FIELD_NUMBER: _builtins.int
+    REEL_FIELD_FIELD_NUMBER: _builtins.int
+    PATHS_FIELD_NUMBER: _builtins.int
+    handles: _builtins.float
+    """Seconds added at both ends of each clip of a timeline, an ALE or cut clips, as far as its master goes. At most 600."""
+    reel_field: _builtins.str
+    """What names a clip's reel: "house_id", "title", "file", or the name of a field. A video that lacks it has its usual reel."""
+    @_builtins.property
+    def paths(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """From a folder as the server sees it to that folder as the suite does. The longest that fits is used. At most 100."""
+
+    def __init__(
+        self,
+        *,
+        handles: _builtins.float | None = ...,
+        reel_field: _builtins.str = ...,
+        paths: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_handles", b"_handles", "handles", b"handles"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_handles", b"_handles", "handles", b"handles", "paths", b"paths", "reel_field", b"reel_field"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__handles: _TypeAlias = _typing.Literal["handles"]  # noqa: Y015
+    _WhichOneofArgType__handles: _TypeAlias = _typing.Literal["_handles", b"_handles"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__handles) -> _WhichOneofReturnType__handles | None: ...
+
+Global___SuiteOptions: _TypeAlias = SuiteOptions  # noqa: Y015
 
 @_typing.final
 class Clip(_message.Message):

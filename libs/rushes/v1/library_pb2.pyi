@@ -40,6 +40,8 @@ class _OutcomeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Outcome.Value
     """The bytes of a known video, which is still at its other paths."""
     OUTCOME_GROWN: _Outcome.ValueType  # 6
     """The recording that was at this path, with more of it. The video keeps its id, metadata and edits."""
+    OUTCOME_JOINED: _Outcome.ValueType  # 7
+    """The media that a record from a catalogue was waiting for. The video has the record's id and metadata."""
 
 class Outcome(_Outcome, metaclass=_OutcomeEnumTypeWrapper):
     """What the library made of a file."""
@@ -56,6 +58,8 @@ OUTCOME_COPY: Outcome.ValueType  # 5
 """The bytes of a known video, which is still at its other paths."""
 OUTCOME_GROWN: Outcome.ValueType  # 6
 """The recording that was at this path, with more of it. The video keeps its id, metadata and edits."""
+OUTCOME_JOINED: Outcome.ValueType  # 7
+"""The media that a record from a catalogue was waiting for. The video has the record's id and metadata."""
 Global___Outcome: _TypeAlias = Outcome  # noqa: Y015
 
 class _SortBy:
@@ -130,18 +134,24 @@ class IndexVideoResponse(_message.Message):
 
     VIDEO_FIELD_NUMBER: _builtins.int
     OUTCOME_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
     outcome: Global___Outcome.ValueType
     @_builtins.property
     def video(self) -> _video_pb2.Video: ...
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """About what lay beside the file and could not be read, such as an EBUCore sidecar."""
+
     def __init__(
         self,
         *,
         video: _video_pb2.Video | None = ...,
         outcome: Global___Outcome.ValueType = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["video", b"video"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["outcome", b"outcome", "video", b"video"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["outcome", b"outcome", "video", b"video", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -186,6 +196,8 @@ class UploadHeader(_message.Message):
     LANE_FIELD_NUMBER: _builtins.int
     METADATA_FIELD_NUMBER: _builtins.int
     SUBTITLES_FIELD_NUMBER: _builtins.int
+    MODIFIED_DATE_FIELD_NUMBER: _builtins.int
+    CLIP_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Required. Becomes the video's `path`. At most 1,024 bytes; need not be unique."""
     size_bytes: _builtins.int
@@ -194,11 +206,17 @@ class UploadHeader(_message.Message):
     """Optional, in hex. The bytes are checked against it. If the server holds them already it answers at once."""
     profile: _video_pb2.Profile.ValueType
     lane: _video_pb2.Lane.ValueType
+    modified_date: _builtins.str
+    """Optional: the day on which the file was last modified. It is the video's date if nothing better is known."""
     @_builtins.property
     def metadata(self) -> _video_pb2.Metadata: ...
     @_builtins.property
     def subtitles(self) -> _containers.RepeatedCompositeFieldContainer[_video_pb2.SubtitleFile]:
         """A video may have 50, of 16 MiB each. With the rest of the header, at most 32 MiB: ChangeSubtitles takes the others."""
+
+    @_builtins.property
+    def clip(self) -> Global___CardClip:
+        """Set if it is a clip from a camera's card."""
 
     def __init__(
         self,
@@ -210,14 +228,81 @@ class UploadHeader(_message.Message):
         lane: _video_pb2.Lane.ValueType = ...,
         metadata: _video_pb2.Metadata | None = ...,
         subtitles: _abc.Iterable[_video_pb2.SubtitleFile] | None = ...,
+        modified_date: _builtins.str = ...,
+        clip: Global___CardClip | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["metadata", b"metadata"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["clip", b"clip", "metadata", b"metadata"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["lane", b"lane", "metadata", b"metadata", "name", b"name", "profile", b"profile", "sha256", b"sha256", "size_bytes", b"size_bytes", "subtitles", b"subtitles"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clip", b"clip", "lane", b"lane", "metadata", b"metadata", "modified_date", b"modified_date", "name", b"name", "profile", b"profile", "sha256", b"sha256", "size_bytes", b"size_bytes", "subtitles", b"subtitles"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___UploadHeader: _TypeAlias = UploadHeader  # noqa: Y015
+
+@_typing.final
+class CardClip(_message.Message):
+    """What a card says of a clip. If the clip is in several files, the upload is those end to end."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class Part(_message.Message):
+        """The sizes in bytes of one stretch's files, in the order in which they are sent."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        PICTURE_FIELD_NUMBER: _builtins.int
+        SOUNDS_FIELD_NUMBER: _builtins.int
+        picture: _builtins.int
+        @_builtins.property
+        def sounds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+            """One for each channel, and at most 32. A file that is missing has the size 0."""
+
+        def __init__(
+            self,
+            *,
+            picture: _builtins.int = ...,
+            sounds: _abc.Iterable[_builtins.int] | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["picture", b"picture", "sounds", b"sounds"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    PARTS_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    METADATA_FIELD_NUMBER: _builtins.int
+    RECORDED_DATE_FIELD_NUMBER: _builtins.int
+    recorded_date: _builtins.str
+    """The local day on which it was shot."""
+    @_builtins.property
+    def parts(self) -> _containers.RepeatedCompositeFieldContainer[Global___CardClip.Part]:
+        """At most 1,000, which add up to the upload's size. There are none if it is one file."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """About files that the card should have had. At most 10."""
+
+    @_builtins.property
+    def metadata(self) -> _video_pb2.Metadata:
+        """It fills in what the upload's own metadata leaves blank."""
+
+    def __init__(
+        self,
+        *,
+        parts: _abc.Iterable[Global___CardClip.Part] | None = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+        metadata: _video_pb2.Metadata | None = ...,
+        recorded_date: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["metadata", b"metadata"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["metadata", b"metadata", "parts", b"parts", "recorded_date", b"recorded_date", "warnings", b"warnings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CardClip: _TypeAlias = CardClip  # noqa: Y015
 
 @_typing.final
 class GetVideoRequest(_message.Message):
@@ -952,6 +1037,7 @@ class ReadProxyRequest(_message.Message):
     OFFSET_FIELD_NUMBER: _builtins.int
     LIMIT_FIELD_NUMBER: _builtins.int
     OR_ORIGINAL_FIELD_NUMBER: _builtins.int
+    SOUND_TRACK_FIELD_NUMBER: _builtins.int
     video: _builtins.str
     offset: _builtins.int
     """The first byte wanted, from 0 to the proxy's size."""
@@ -959,6 +1045,8 @@ class ReadProxyRequest(_message.Message):
     """The most bytes wanted. The default, 0, is all the rest."""
     or_original: _builtins.bool
     """If browsers play the video's own file, stream that."""
+    sound_track: _builtins.int
+    """If above 0: in place of the video, stream the sound track at this place in the Playback's list, as MP4."""
     def __init__(
         self,
         *,
@@ -966,10 +1054,11 @@ class ReadProxyRequest(_message.Message):
         offset: _builtins.int = ...,
         limit: _builtins.int = ...,
         or_original: _builtins.bool = ...,
+        sound_track: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["limit", b"limit", "offset", b"offset", "or_original", b"or_original", "video", b"video"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["limit", b"limit", "offset", b"offset", "or_original", b"or_original", "sound_track", b"sound_track", "video", b"video"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

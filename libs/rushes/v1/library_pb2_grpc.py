@@ -152,7 +152,8 @@ class LibraryServicer:
     """
 
     def IndexVideo(self, request, context):
-        """Indexes a file where it lies, with the subtitle files beside it, and returns as soon as it is queued. Needs the editor role.
+        """Indexes a file where it lies, with the sidecars beside it, and returns as soon as it is queued. Any file of a clip
+        on a camera's card stands for the whole clip. Needs the editor role.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -21,7 +21,9 @@ class LibraryStub:
 
     def __init__(self, channel: _grpc.Channel) -> None: ...
     IndexVideo: _grpc.UnaryUnaryMultiCallable[_library_pb2.IndexVideoRequest, _library_pb2.IndexVideoResponse]
-    """Indexes a file where it lies, with the subtitle files beside it, and returns as soon as it is queued. Needs the editor role."""
+    """Indexes a file where it lies, with the sidecars beside it, and returns as soon as it is queued. Any file of a clip
+    on a camera's card stands for the whole clip. Needs the editor role.
+    """
     UploadVideo: _grpc.StreamUnaryMultiCallable[_library_pb2.UploadVideoRequest, _library_pb2.IndexVideoResponse]
     """Stores a file and indexes it: a header, then the bytes in order. Needs the editor role."""
     GetVideo: _grpc.UnaryUnaryMultiCallable[_library_pb2.GetVideoRequest, _video_pb2.Video]
@@ -81,7 +83,9 @@ class LibraryServicer(metaclass=_abc_1.ABCMeta):
         request: _library_pb2.IndexVideoRequest,
         context: _grpc.ServicerContext,
     ) -> _library_pb2.IndexVideoResponse:
-        """Indexes a file where it lies, with the subtitle files beside it, and returns as soon as it is queued. Needs the editor role."""
+        """Indexes a file where it lies, with the sidecars beside it, and returns as soon as it is queued. Any file of a clip
+        on a camera's card stands for the whole clip. Needs the editor role.
+        """
 
     @_abc_1.abstractmethod
     def UploadVideo(

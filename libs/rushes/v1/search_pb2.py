@@ -27,17 +27,17 @@ from rushes.v1 import detectors_pb2 as rushes_dot_v1_dot_detectors__pb2
 from rushes.v1 import video_pb2 as rushes_dot_v1_dot_video__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16rushes/v1/search.proto\x12\trushes.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19rushes/v1/detectors.proto\x1a\x15rushes/v1/video.proto\"\xeb\x03\n\rSearchRequest\x12\x0e\n\x04text\x18\x01 \x01(\tH\x00\x12\x11\n\x07\x63oncept\x18\x03 \x01(\tH\x00\x12\x0f\n\x05\x65vent\x18\t \x01(\tH\x00\x12\x10\n\x06object\x18\x0b \x01(\tH\x00\x12\r\n\x05image\x18\x02 \x01(\x0c\x12\x1f\n\x05marks\x18\n \x03(\x0b\x32\x10.rushes.v1.Label\x12\x0f\n\x07sources\x18\x0c \x03(\t\x12\x1b\n\x02\x62y\x18\x04 \x01(\x0e\x32\x0f.rushes.v1.Unit\x12!\n\x06\x66ilter\x18\x05 \x01(\x0b\x32\x11.rushes.v1.Filter\x12\x10\n\x08rank_all\x18\x06 \x01(\x08\x12\x11\n\tpage_size\x18\x07 \x01(\x05\x12\x12\n\npage_token\x18\x08 \x01(\t\x12\x12\n\nshot_sizes\x18\x12 \x03(\t\x12\x11\n\tmovements\x18\x13 \x03(\t\x12\x0e\n\x06people\x18\r \x03(\t\x12\x10\n\x08speaking\x18\x14 \x01(\x08\x12\x0c\n\x04seen\x18\x15 \x01(\x08\x12\x10\n\x08mentions\x18\x16 \x03(\t\x12\x0e\n\x06sounds\x18\x17 \x03(\t\x12\x0c\n\x04tags\x18\x0e \x03(\t\x12\x1f\n\x05order\x18\x0f \x01(\x0e\x32\x10.rushes.v1.Order\x12\x14\n\x0cgroup_copies\x18\x10 \x01(\x08\x12\x13\n\x0bwith_facets\x18\x11 \x01(\x08\x42\x07\n\x05query\"=\n\x0bSearchInput\x12\r\n\x05image\x18\x01 \x01(\x0c\x12\x1f\n\x05marks\x18\x02 \x03(\x0b\x32\x10.rushes.v1.Label\"?\n\x16SaveSearchInputRequest\x12%\n\x05input\x18\x01 \x01(\x0b\x32\x16.rushes.v1.SearchInput\"V\n\x17SaveSearchInputResponse\x12\n\n\x02id\x18\x01 \x01(\t\x12/\n\x0b\x65xpire_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"#\n\x15GetSearchInputRequest\x12\n\n\x02id\x18\x01 \x01(\t\"\x81\x01\n\x0eSearchResponse\x12\x1c\n\x04hits\x18\x01 \x03(\x0b\x32\x0e.rushes.v1.Hit\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x10\n\x08warnings\x18\x03 \x03(\t\x12&\n\x06\x66\x61\x63\x65ts\x18\x04 \x01(\x0b\x32\x16.rushes.v1.FacetCounts\"P\n\x0b\x46\x61\x63\x65tCounts\x12 \n\x06\x66\x61\x63\x65ts\x18\x01 \x03(\x0b\x32\x10.rushes.v1.Facet\x12\r\n\x05total\x18\x02 \x01(\x05\x12\x10\n\x08\x63omplete\x18\x03 \x01(\x08\"Y\n\x05\x46\x61\x63\x65t\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\r\n\x05\x66ield\x18\x02 \x01(\t\x12%\n\x06values\x18\x03 \x03(\x0b\x32\x15.rushes.v1.FacetValue\x12\x0c\n\x04more\x18\x04 \x01(\x05\"W\n\nFacetValue\x12\r\n\x05value\x18\x01 \x01(\t\x12\r\n\x05\x63ount\x18\x02 \x01(\x05\x12+\n\tnarrowing\x18\x03 \x01(\x0b\x32\x18.rushes.v1.SearchRequest\"\xa3\x04\n\x03Hit\x12\x10\n\x08video_id\x18\x01 \x01(\t\x12\x0c\n\x04path\x18\x02 \x01(\t\x12\r\n\x05title\x18\x03 \x01(\t\x12\x10\n\x08house_id\x18\x04 \x01(\t\x12\r\n\x05start\x18\x05 \x01(\x01\x12\x0b\n\x03\x65nd\x18\x06 \x01(\x01\x12\x10\n\x08timecode\x18\x07 \x01(\t\x12\r\n\x05score\x18\x08 \x01(\x01\x12%\n\x08keyframe\x18\t \x01(\x0b\x32\x13.rushes.v1.Keyframe\x12)\n\x08\x63oncepts\x18\n \x03(\x0b\x32\x17.rushes.v1.ConceptScore\x12%\n\x08\x65vidence\x18\x0b \x03(\x0b\x32\x13.rushes.v1.Keyframe\x12\x1b\n\x03\x62ox\x18\x0c \x01(\x0b\x32\x0e.rushes.v1.Box\x12\"\n\x05track\x18\r \x03(\x0b\x32\x13.rushes.v1.TimedBox\x12\x0f\n\x07sources\x18\x0e \x03(\t\x12\x1e\n\x05words\x18\x0f \x03(\x0b\x32\x0f.rushes.v1.Line\x12\x13\n\x0bpath_reused\x18\x10 \x01(\x08\x12\r\n\x05match\x18\x11 \x01(\x08\x12\x0e\n\x06moment\x18\x12 \x01(\x01\x12\x17\n\x0fmoment_timecode\x18\x13 \x01(\t\x12\x16\n\x0evideo_duration\x18\x14 \x01(\x01\x12\x16\n\x0evideo_timecode\x18\x15 \x01(\t\x12\x12\n\nvideo_date\x18\x16 \x01(\t\x12\"\n\nother_uses\x18\x17 \x03(\x0b\x32\x0e.rushes.v1.Hit\"\xc1\x01\n\x10\x46indLinksRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12\x12\n\x05start\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x03\x65nd\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x17\n\x0fwithout_context\x18\x04 \x01(\x08\x12\x1b\n\x02\x62y\x18\x05 \x01(\x0e\x32\x0f.rushes.v1.Unit\x12!\n\x06\x66ilter\x18\x06 \x01(\x0b\x32\x11.rushes.v1.Filter\x12\r\n\x05limit\x18\x07 \x01(\x05\x42\x08\n\x06_startB\x06\n\x04_end\"E\n\x11\x46indLinksResponse\x12\x1e\n\x05links\x18\x01 \x03(\x0b\x32\x0f.rushes.v1.Link\x12\x10\n\x08warnings\x18\x02 \x03(\t\"T\n\x04Link\x12\x1b\n\x03hit\x18\x01 \x01(\x0b\x32\x0e.rushes.v1.Hit\x12\x10\n\x08keywords\x18\x02 \x03(\t\x12\x10\n\x08likeness\x18\x03 \x01(\x01\x12\x0b\n\x03why\x18\x04 \x01(\t\"5\n\x08TimedBox\x12\x0c\n\x04time\x18\x01 \x01(\x01\x12\x1b\n\x03\x62ox\x18\x02 \x01(\x0b\x32\x0e.rushes.v1.Box\"e\n\x11\x46indObjectRequest\x12\x1e\n\x05views\x18\x01 \x03(\x0b\x32\x0f.rushes.v1.View\x12!\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x11.rushes.v1.Filter\x12\r\n\x05limit\x18\x03 \x01(\x05\"P\n\x12\x46indObjectResponse\x12\x1d\n\x03hit\x18\x01 \x01(\x0b\x32\x0e.rushes.v1.HitH\x00\x12\x11\n\x07warning\x18\x02 \x01(\tH\x00\x42\x08\n\x06\x61nswer\"!\n\x10\x46indReuseRequest\x12\r\n\x05video\x18\x01 \x01(\t\"S\n\x11\x46indReuseResponse\x12!\n\x05reuse\x18\x01 \x01(\x0b\x32\x10.rushes.v1.ReuseH\x00\x12\x11\n\x07warning\x18\x02 \x01(\tH\x00\x42\x08\n\x06\x61nswer\"R\n\x05Reuse\x12\r\n\x05start\x18\x01 \x01(\x01\x12\x0b\n\x03\x65nd\x18\x02 \x01(\x01\x12\x10\n\x08timecode\x18\x03 \x01(\t\x12\x1b\n\x03hit\x18\x04 \x01(\x0b\x32\x0e.rushes.v1.Hit\"N\n\x16ListOccurrencesRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"^\n\x17ListOccurrencesResponse\x12*\n\x0boccurrences\x18\x01 \x03(\x0b\x32\x15.rushes.v1.Occurrence\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"^\n\nOccurrence\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x1b\n\x03hit\x18\x02 \x01(\x0b\x32\x0e.rushes.v1.Hit\x12%\n\x04kind\x18\x03 \x01(\x0e\x32\x17.rushes.v1.DetectorKind\"P\n\x13WatchMatchesRequest\x12\x12\n\x05\x61\x66ter\x18\x01 \x01(\x03H\x00\x88\x01\x01\x12\x1b\n\x13stop_when_caught_up\x18\x02 \x01(\x08\x42\x08\n\x06_after\"\xd8\x01\n\x05Match\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\x03\x12%\n\x04kind\x18\x03 \x01(\x0e\x32\x17.rushes.v1.DetectorKind\x12\x0c\n\x04name\x18\x04 \x01(\t\x12\x0f\n\x07version\x18\x05 \x01(\x05\x12\x1b\n\x03hit\x18\x06 \x01(\x0b\x32\x0e.rushes.v1.Hit\x12(\n\x04time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08left_out\x18\x08 \x03(\t\x12\x14\n\x0csaved_search\x18\t \x01(\t*R\n\x05Order\x12\x15\n\x11ORDER_UNSPECIFIED\x10\x00\x12\x0e\n\nORDER_BEST\x10\x01\x12\x10\n\x0cORDER_NEWEST\x10\x02\x12\x10\n\x0cORDER_OLDEST\x10\x03*K\n\x04Unit\x12\x14\n\x10UNIT_UNSPECIFIED\x10\x00\x12\r\n\tUNIT_SHOT\x10\x01\x12\x0e\n\nUNIT_VIDEO\x10\x02\x12\x0e\n\nUNIT_SCENE\x10\x03\x32\xea\x04\n\x06Search\x12=\n\x06Search\x12\x18.rushes.v1.SearchRequest\x1a\x19.rushes.v1.SearchResponse\x12X\n\x0fSaveSearchInput\x12!.rushes.v1.SaveSearchInputRequest\x1a\".rushes.v1.SaveSearchInputResponse\x12J\n\x0eGetSearchInput\x12 .rushes.v1.GetSearchInputRequest\x1a\x16.rushes.v1.SearchInput\x12K\n\nFindObject\x12\x1c.rushes.v1.FindObjectRequest\x1a\x1d.rushes.v1.FindObjectResponse0\x01\x12H\n\tFindReuse\x12\x1b.rushes.v1.FindReuseRequest\x1a\x1c.rushes.v1.FindReuseResponse0\x01\x12\x46\n\tFindLinks\x12\x1b.rushes.v1.FindLinksRequest\x1a\x1c.rushes.v1.FindLinksResponse\x12X\n\x0fListOccurrences\x12!.rushes.v1.ListOccurrencesRequest\x1a\".rushes.v1.ListOccurrencesResponse\x12\x42\n\x0cWatchMatches\x12\x1e.rushes.v1.WatchMatchesRequest\x1a\x10.rushes.v1.Match0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16rushes/v1/search.proto\x12\trushes.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19rushes/v1/detectors.proto\x1a\x15rushes/v1/video.proto\"\xeb\x03\n\rSearchRequest\x12\x0e\n\x04text\x18\x01 \x01(\tH\x00\x12\x11\n\x07\x63oncept\x18\x03 \x01(\tH\x00\x12\x0f\n\x05\x65vent\x18\t \x01(\tH\x00\x12\x10\n\x06object\x18\x0b \x01(\tH\x00\x12\r\n\x05image\x18\x02 \x01(\x0c\x12\x1f\n\x05marks\x18\n \x03(\x0b\x32\x10.rushes.v1.Label\x12\x0f\n\x07sources\x18\x0c \x03(\t\x12\x1b\n\x02\x62y\x18\x04 \x01(\x0e\x32\x0f.rushes.v1.Unit\x12!\n\x06\x66ilter\x18\x05 \x01(\x0b\x32\x11.rushes.v1.Filter\x12\x10\n\x08rank_all\x18\x06 \x01(\x08\x12\x11\n\tpage_size\x18\x07 \x01(\x05\x12\x12\n\npage_token\x18\x08 \x01(\t\x12\x12\n\nshot_sizes\x18\x12 \x03(\t\x12\x11\n\tmovements\x18\x13 \x03(\t\x12\x0e\n\x06people\x18\r \x03(\t\x12\x10\n\x08speaking\x18\x14 \x01(\x08\x12\x0c\n\x04seen\x18\x15 \x01(\x08\x12\x10\n\x08mentions\x18\x16 \x03(\t\x12\x0e\n\x06sounds\x18\x17 \x03(\t\x12\x0c\n\x04tags\x18\x0e \x03(\t\x12\x1f\n\x05order\x18\x0f \x01(\x0e\x32\x10.rushes.v1.Order\x12\x14\n\x0cgroup_copies\x18\x10 \x01(\x08\x12\x13\n\x0bwith_facets\x18\x11 \x01(\x08\x42\x07\n\x05query\"=\n\x0bSearchInput\x12\r\n\x05image\x18\x01 \x01(\x0c\x12\x1f\n\x05marks\x18\x02 \x03(\x0b\x32\x10.rushes.v1.Label\"?\n\x16SaveSearchInputRequest\x12%\n\x05input\x18\x01 \x01(\x0b\x32\x16.rushes.v1.SearchInput\"V\n\x17SaveSearchInputResponse\x12\n\n\x02id\x18\x01 \x01(\t\x12/\n\x0b\x65xpire_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"#\n\x15GetSearchInputRequest\x12\n\n\x02id\x18\x01 \x01(\t\"\xbe\x01\n\x0eSearchResponse\x12\x1c\n\x04hits\x18\x01 \x03(\x0b\x32\x0e.rushes.v1.Hit\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x10\n\x08warnings\x18\x03 \x03(\t\x12&\n\x06\x66\x61\x63\x65ts\x18\x04 \x01(\x0b\x32\x16.rushes.v1.FacetCounts\x12%\n\x07records\x18\x05 \x03(\x0b\x32\x14.rushes.v1.RecordHit\x12\x14\n\x0crecord_count\x18\x06 \x01(\x05\"L\n\tRecordHit\x12\x1f\n\x05video\x18\x01 \x01(\x0b\x32\x10.rushes.v1.Video\x12\x1e\n\x05words\x18\x02 \x01(\x0b\x32\x0f.rushes.v1.Line\"P\n\x0b\x46\x61\x63\x65tCounts\x12 \n\x06\x66\x61\x63\x65ts\x18\x01 \x03(\x0b\x32\x10.rushes.v1.Facet\x12\r\n\x05total\x18\x02 \x01(\x05\x12\x10\n\x08\x63omplete\x18\x03 \x01(\x08\"Y\n\x05\x46\x61\x63\x65t\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\r\n\x05\x66ield\x18\x02 \x01(\t\x12%\n\x06values\x18\x03 \x03(\x0b\x32\x15.rushes.v1.FacetValue\x12\x0c\n\x04more\x18\x04 \x01(\x05\"W\n\nFacetValue\x12\r\n\x05value\x18\x01 \x01(\t\x12\r\n\x05\x63ount\x18\x02 \x01(\x05\x12+\n\tnarrowing\x18\x03 \x01(\x0b\x32\x18.rushes.v1.SearchRequest\"\xa3\x04\n\x03Hit\x12\x10\n\x08video_id\x18\x01 \x01(\t\x12\x0c\n\x04path\x18\x02 \x01(\t\x12\r\n\x05title\x18\x03 \x01(\t\x12\x10\n\x08house_id\x18\x04 \x01(\t\x12\r\n\x05start\x18\x05 \x01(\x01\x12\x0b\n\x03\x65nd\x18\x06 \x01(\x01\x12\x10\n\x08timecode\x18\x07 \x01(\t\x12\r\n\x05score\x18\x08 \x01(\x01\x12%\n\x08keyframe\x18\t \x01(\x0b\x32\x13.rushes.v1.Keyframe\x12)\n\x08\x63oncepts\x18\n \x03(\x0b\x32\x17.rushes.v1.ConceptScore\x12%\n\x08\x65vidence\x18\x0b \x03(\x0b\x32\x13.rushes.v1.Keyframe\x12\x1b\n\x03\x62ox\x18\x0c \x01(\x0b\x32\x0e.rushes.v1.Box\x12\"\n\x05track\x18\r \x03(\x0b\x32\x13.rushes.v1.TimedBox\x12\x0f\n\x07sources\x18\x0e \x03(\t\x12\x1e\n\x05words\x18\x0f \x03(\x0b\x32\x0f.rushes.v1.Line\x12\x13\n\x0bpath_reused\x18\x10 \x01(\x08\x12\r\n\x05match\x18\x11 \x01(\x08\x12\x0e\n\x06moment\x18\x12 \x01(\x01\x12\x17\n\x0fmoment_timecode\x18\x13 \x01(\t\x12\x16\n\x0evideo_duration\x18\x14 \x01(\x01\x12\x16\n\x0evideo_timecode\x18\x15 \x01(\t\x12\x12\n\nvideo_date\x18\x16 \x01(\t\x12\"\n\nother_uses\x18\x17 \x03(\x0b\x32\x0e.rushes.v1.Hit\"\xc1\x01\n\x10\x46indLinksRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12\x12\n\x05start\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x03\x65nd\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x17\n\x0fwithout_context\x18\x04 \x01(\x08\x12\x1b\n\x02\x62y\x18\x05 \x01(\x0e\x32\x0f.rushes.v1.Unit\x12!\n\x06\x66ilter\x18\x06 \x01(\x0b\x32\x11.rushes.v1.Filter\x12\r\n\x05limit\x18\x07 \x01(\x05\x42\x08\n\x06_startB\x06\n\x04_end\"E\n\x11\x46indLinksResponse\x12\x1e\n\x05links\x18\x01 \x03(\x0b\x32\x0f.rushes.v1.Link\x12\x10\n\x08warnings\x18\x02 \x03(\t\"T\n\x04Link\x12\x1b\n\x03hit\x18\x01 \x01(\x0b\x32\x0e.rushes.v1.Hit\x12\x10\n\x08keywords\x18\x02 \x03(\t\x12\x10\n\x08likeness\x18\x03 \x01(\x01\x12\x0b\n\x03why\x18\x04 \x01(\t\"5\n\x08TimedBox\x12\x0c\n\x04time\x18\x01 \x01(\x01\x12\x1b\n\x03\x62ox\x18\x02 \x01(\x0b\x32\x0e.rushes.v1.Box\"e\n\x11\x46indObjectRequest\x12\x1e\n\x05views\x18\x01 \x03(\x0b\x32\x0f.rushes.v1.View\x12!\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x11.rushes.v1.Filter\x12\r\n\x05limit\x18\x03 \x01(\x05\"P\n\x12\x46indObjectResponse\x12\x1d\n\x03hit\x18\x01 \x01(\x0b\x32\x0e.rushes.v1.HitH\x00\x12\x11\n\x07warning\x18\x02 \x01(\tH\x00\x42\x08\n\x06\x61nswer\"!\n\x10\x46indReuseRequest\x12\r\n\x05video\x18\x01 \x01(\t\"S\n\x11\x46indReuseResponse\x12!\n\x05reuse\x18\x01 \x01(\x0b\x32\x10.rushes.v1.ReuseH\x00\x12\x11\n\x07warning\x18\x02 \x01(\tH\x00\x42\x08\n\x06\x61nswer\"R\n\x05Reuse\x12\r\n\x05start\x18\x01 \x01(\x01\x12\x0b\n\x03\x65nd\x18\x02 \x01(\x01\x12\x10\n\x08timecode\x18\x03 \x01(\t\x12\x1b\n\x03hit\x18\x04 \x01(\x0b\x32\x0e.rushes.v1.Hit\"N\n\x16ListOccurrencesRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"^\n\x17ListOccurrencesResponse\x12*\n\x0boccurrences\x18\x01 \x03(\x0b\x32\x15.rushes.v1.Occurrence\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"^\n\nOccurrence\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x1b\n\x03hit\x18\x02 \x01(\x0b\x32\x0e.rushes.v1.Hit\x12%\n\x04kind\x18\x03 \x01(\x0e\x32\x17.rushes.v1.DetectorKind\"P\n\x13WatchMatchesRequest\x12\x12\n\x05\x61\x66ter\x18\x01 \x01(\x03H\x00\x88\x01\x01\x12\x1b\n\x13stop_when_caught_up\x18\x02 \x01(\x08\x42\x08\n\x06_after\"\xd8\x01\n\x05Match\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\x03\x12%\n\x04kind\x18\x03 \x01(\x0e\x32\x17.rushes.v1.DetectorKind\x12\x0c\n\x04name\x18\x04 \x01(\t\x12\x0f\n\x07version\x18\x05 \x01(\x05\x12\x1b\n\x03hit\x18\x06 \x01(\x0b\x32\x0e.rushes.v1.Hit\x12(\n\x04time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08left_out\x18\x08 \x03(\t\x12\x14\n\x0csaved_search\x18\t \x01(\t*R\n\x05Order\x12\x15\n\x11ORDER_UNSPECIFIED\x10\x00\x12\x0e\n\nORDER_BEST\x10\x01\x12\x10\n\x0cORDER_NEWEST\x10\x02\x12\x10\n\x0cORDER_OLDEST\x10\x03*K\n\x04Unit\x12\x14\n\x10UNIT_UNSPECIFIED\x10\x00\x12\r\n\tUNIT_SHOT\x10\x01\x12\x0e\n\nUNIT_VIDEO\x10\x02\x12\x0e\n\nUNIT_SCENE\x10\x03\x32\xea\x04\n\x06Search\x12=\n\x06Search\x12\x18.rushes.v1.SearchRequest\x1a\x19.rushes.v1.SearchResponse\x12X\n\x0fSaveSearchInput\x12!.rushes.v1.SaveSearchInputRequest\x1a\".rushes.v1.SaveSearchInputResponse\x12J\n\x0eGetSearchInput\x12 .rushes.v1.GetSearchInputRequest\x1a\x16.rushes.v1.SearchInput\x12K\n\nFindObject\x12\x1c.rushes.v1.FindObjectRequest\x1a\x1d.rushes.v1.FindObjectResponse0\x01\x12H\n\tFindReuse\x12\x1b.rushes.v1.FindReuseRequest\x1a\x1c.rushes.v1.FindReuseResponse0\x01\x12\x46\n\tFindLinks\x12\x1b.rushes.v1.FindLinksRequest\x1a\x1c.rushes.v1.FindLinksResponse\x12X\n\x0fListOccurrences\x12!.rushes.v1.ListOccurrencesRequest\x1a\".rushes.v1.ListOccurrencesResponse\x12\x42\n\x0cWatchMatches\x12\x1e.rushes.v1.WatchMatchesRequest\x1a\x10.rushes.v1.Match0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'rushes.v1.search_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_ORDER']._serialized_start=3181
-  _globals['_ORDER']._serialized_end=3263
-  _globals['_UNIT']._serialized_start=3265
-  _globals['_UNIT']._serialized_end=3340
+  _globals['_ORDER']._serialized_start=3320
+  _globals['_ORDER']._serialized_end=3402
+  _globals['_UNIT']._serialized_start=3404
+  _globals['_UNIT']._serialized_end=3479
   _globals['_SEARCHREQUEST']._serialized_start=121
   _globals['_SEARCHREQUEST']._serialized_end=612
   _globals['_SEARCHINPUT']._serialized_start=614
@@ -49,43 +49,45 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETSEARCHINPUTREQUEST']._serialized_start=830
   _globals['_GETSEARCHINPUTREQUEST']._serialized_end=865
   _globals['_SEARCHRESPONSE']._serialized_start=868
-  _globals['_SEARCHRESPONSE']._serialized_end=997
-  _globals['_FACETCOUNTS']._serialized_start=999
-  _globals['_FACETCOUNTS']._serialized_end=1079
-  _globals['_FACET']._serialized_start=1081
-  _globals['_FACET']._serialized_end=1170
-  _globals['_FACETVALUE']._serialized_start=1172
-  _globals['_FACETVALUE']._serialized_end=1259
-  _globals['_HIT']._serialized_start=1262
-  _globals['_HIT']._serialized_end=1809
-  _globals['_FINDLINKSREQUEST']._serialized_start=1812
-  _globals['_FINDLINKSREQUEST']._serialized_end=2005
-  _globals['_FINDLINKSRESPONSE']._serialized_start=2007
-  _globals['_FINDLINKSRESPONSE']._serialized_end=2076
-  _globals['_LINK']._serialized_start=2078
-  _globals['_LINK']._serialized_end=2162
-  _globals['_TIMEDBOX']._serialized_start=2164
-  _globals['_TIMEDBOX']._serialized_end=2217
-  _globals['_FINDOBJECTREQUEST']._serialized_start=2219
-  _globals['_FINDOBJECTREQUEST']._serialized_end=2320
-  _globals['_FINDOBJECTRESPONSE']._serialized_start=2322
-  _globals['_FINDOBJECTRESPONSE']._serialized_end=2402
-  _globals['_FINDREUSEREQUEST']._serialized_start=2404
-  _globals['_FINDREUSEREQUEST']._serialized_end=2437
-  _globals['_FINDREUSERESPONSE']._serialized_start=2439
-  _globals['_FINDREUSERESPONSE']._serialized_end=2522
-  _globals['_REUSE']._serialized_start=2524
-  _globals['_REUSE']._serialized_end=2606
-  _globals['_LISTOCCURRENCESREQUEST']._serialized_start=2608
-  _globals['_LISTOCCURRENCESREQUEST']._serialized_end=2686
-  _globals['_LISTOCCURRENCESRESPONSE']._serialized_start=2688
-  _globals['_LISTOCCURRENCESRESPONSE']._serialized_end=2782
-  _globals['_OCCURRENCE']._serialized_start=2784
-  _globals['_OCCURRENCE']._serialized_end=2878
-  _globals['_WATCHMATCHESREQUEST']._serialized_start=2880
-  _globals['_WATCHMATCHESREQUEST']._serialized_end=2960
-  _globals['_MATCH']._serialized_start=2963
-  _globals['_MATCH']._serialized_end=3179
-  _globals['_SEARCH']._serialized_start=3343
-  _globals['_SEARCH']._serialized_end=3961
+  _globals['_SEARCHRESPONSE']._serialized_end=1058
+  _globals['_RECORDHIT']._serialized_start=1060
+  _globals['_RECORDHIT']._serialized_end=1136
+  _globals['_FACETCOUNTS']._serialized_start=1138
+  _globals['_FACETCOUNTS']._serialized_end=1218
+  _globals['_FACET']._serialized_start=1220
+  _globals['_FACET']._serialized_end=1309
+  _globals['_FACETVALUE']._serialized_start=1311
+  _globals['_FACETVALUE']._serialized_end=1398
+  _globals['_HIT']._serialized_start=1401
+  _globals['_HIT']._serialized_end=1948
+  _globals['_FINDLINKSREQUEST']._serialized_start=1951
+  _globals['_FINDLINKSREQUEST']._serialized_end=2144
+  _globals['_FINDLINKSRESPONSE']._serialized_start=2146
+  _globals['_FINDLINKSRESPONSE']._serialized_end=2215
+  _globals['_LINK']._serialized_start=2217
+  _globals['_LINK']._serialized_end=2301
+  _globals['_TIMEDBOX']._serialized_start=2303
+  _globals['_TIMEDBOX']._serialized_end=2356
+  _globals['_FINDOBJECTREQUEST']._serialized_start=2358
+  _globals['_FINDOBJECTREQUEST']._serialized_end=2459
+  _globals['_FINDOBJECTRESPONSE']._serialized_start=2461
+  _globals['_FINDOBJECTRESPONSE']._serialized_end=2541
+  _globals['_FINDREUSEREQUEST']._serialized_start=2543
+  _globals['_FINDREUSEREQUEST']._serialized_end=2576
+  _globals['_FINDREUSERESPONSE']._serialized_start=2578
+  _globals['_FINDREUSERESPONSE']._serialized_end=2661
+  _globals['_REUSE']._serialized_start=2663
+  _globals['_REUSE']._serialized_end=2745
+  _globals['_LISTOCCURRENCESREQUEST']._serialized_start=2747
+  _globals['_LISTOCCURRENCESREQUEST']._serialized_end=2825
+  _globals['_LISTOCCURRENCESRESPONSE']._serialized_start=2827
+  _globals['_LISTOCCURRENCESRESPONSE']._serialized_end=2921
+  _globals['_OCCURRENCE']._serialized_start=2923
+  _globals['_OCCURRENCE']._serialized_end=3017
+  _globals['_WATCHMATCHESREQUEST']._serialized_start=3019
+  _globals['_WATCHMATCHESREQUEST']._serialized_end=3099
+  _globals['_MATCH']._serialized_start=3102
+  _globals['_MATCH']._serialized_end=3318
+  _globals['_SEARCH']._serialized_start=3482
+  _globals['_SEARCH']._serialized_end=4100
 # @@protoc_insertion_point(module_scope)

@@ -307,8 +307,12 @@ class SearchResponse(_message.Message):
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     FACETS_FIELD_NUMBER: _builtins.int
+    RECORDS_FIELD_NUMBER: _builtins.int
+    RECORD_COUNT_FIELD_NUMBER: _builtins.int
     next_page_token: _builtins.str
     """Empty on the last page."""
+    record_count: _builtins.int
+    """How many such records there are. ListVideos gives them all, with the filter's `words`."""
     @_builtins.property
     def hits(self) -> _containers.RepeatedCompositeFieldContainer[Global___Hit]:
         """Empty when nothing truly matches."""
@@ -321,6 +325,10 @@ class SearchResponse(_message.Message):
     def facets(self) -> Global___FacetCounts:
         """Set on the first page of a search `with_facets`."""
 
+    @_builtins.property
+    def records(self) -> _containers.RepeatedCompositeFieldContainer[Global___RecordHit]:
+        """On the first page of a search for text: the best records with no media whose metadata has its words, up to a page."""
+
     def __init__(
         self,
         *,
@@ -328,14 +336,44 @@ class SearchResponse(_message.Message):
         next_page_token: _builtins.str = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         facets: Global___FacetCounts | None = ...,
+        records: _abc.Iterable[Global___RecordHit] | None = ...,
+        record_count: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["facets", b"facets"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["facets", b"facets", "hits", b"hits", "next_page_token", b"next_page_token", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["facets", b"facets", "hits", b"hits", "next_page_token", b"next_page_token", "record_count", b"record_count", "records", b"records", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___SearchResponse: _TypeAlias = SearchResponse  # noqa: Y015
+
+@_typing.final
+class RecordHit(_message.Message):
+    """A record from a catalogue, which has no media and so no moments."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VIDEO_FIELD_NUMBER: _builtins.int
+    WORDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def video(self) -> _video_pb2.Video: ...
+    @_builtins.property
+    def words(self) -> _video_pb2.Line:
+        """The field that matches best, if one has all of the words."""
+
+    def __init__(
+        self,
+        *,
+        video: _video_pb2.Video | None = ...,
+        words: _video_pb2.Line | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["video", b"video", "words", b"words"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["video", b"video", "words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RecordHit: _TypeAlias = RecordHit  # noqa: Y015
 
 @_typing.final
 class FacetCounts(_message.Message):

@@ -52,6 +52,11 @@ class DecodeStub:
                 request_serializer=rushes_dot_v1_dot_stages__pb2.CutClipRequest.SerializeToString,
                 response_deserializer=rushes_dot_v1_dot_stages__pb2.CutClipResponse.FromString,
                 _registered_method=True)
+        self.ProbeFormat = channel.unary_unary(
+                '/rushes.v1.Decode/ProbeFormat',
+                request_serializer=rushes_dot_v1_dot_stages__pb2.ProbeFormatRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_stages__pb2.ProbeFormatResponse.FromString,
+                _registered_method=True)
 
 
 class DecodeServicer:
@@ -79,6 +84,13 @@ class DecodeServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ProbeFormat(self, request, context):
+        """Reads the format of a video that an earlier release decoded, and records it. Needs the service role.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_DecodeServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -96,6 +108,11 @@ def add_DecodeServicer_to_server(servicer, server):
                     servicer.CutClip,
                     request_deserializer=rushes_dot_v1_dot_stages__pb2.CutClipRequest.FromString,
                     response_serializer=rushes_dot_v1_dot_stages__pb2.CutClipResponse.SerializeToString,
+            ),
+            'ProbeFormat': grpc.unary_unary_rpc_method_handler(
+                    servicer.ProbeFormat,
+                    request_deserializer=rushes_dot_v1_dot_stages__pb2.ProbeFormatRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_stages__pb2.ProbeFormatResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -180,6 +197,33 @@ class Decode:
             '/rushes.v1.Decode/CutClip',
             rushes_dot_v1_dot_stages__pb2.CutClipRequest.SerializeToString,
             rushes_dot_v1_dot_stages__pb2.CutClipResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ProbeFormat(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rushes.v1.Decode/ProbeFormat',
+            rushes_dot_v1_dot_stages__pb2.ProbeFormatRequest.SerializeToString,
+            rushes_dot_v1_dot_stages__pb2.ProbeFormatResponse.FromString,
             options,
             channel_credentials,
             insecure,

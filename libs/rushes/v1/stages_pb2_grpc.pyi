@@ -24,6 +24,8 @@ class DecodeStub:
     """Streams grey frames from parts of a video that has been indexed. Between services only."""
     CutClip: _grpc.UnaryStreamMultiCallable[_stages_pb2.CutClipRequest, _stages_pb2.CutClipResponse]
     """Streams part of a video that has been indexed, as an MP4 file. Between services only."""
+    ProbeFormat: _grpc.UnaryUnaryMultiCallable[_stages_pb2.ProbeFormatRequest, _stages_pb2.ProbeFormatResponse]
+    """Reads the format of a video that an earlier release decoded, and records it. Needs the service role."""
 
 class DecodeServicer(metaclass=_abc_1.ABCMeta):
     """Splits video into shots."""
@@ -51,6 +53,14 @@ class DecodeServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _abc.Iterator[_stages_pb2.CutClipResponse]:
         """Streams part of a video that has been indexed, as an MP4 file. Between services only."""
+
+    @_abc_1.abstractmethod
+    def ProbeFormat(
+        self,
+        request: _stages_pb2.ProbeFormatRequest,
+        context: _grpc.ServicerContext,
+    ) -> _stages_pb2.ProbeFormatResponse:
+        """Reads the format of a video that an earlier release decoded, and records it. Needs the service role."""
 
 def add_DecodeServicer_to_server(servicer: DecodeServicer, server: _grpc.Server) -> None: ...
 

@@ -38,6 +38,8 @@ class _StateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_State.ValueType
     """A stage has failed. The results of the others serve, and `stages` says which those are."""
     STATE_BLOCKED: _State.ValueType  # 5
     """A stage has no result, because the video's file or a model is away. It goes on by itself when that is back."""
+    STATE_NO_MEDIA: _State.ValueType  # 6
+    """It is a record from a catalogue, and has only metadata. It keeps its id when its file arrives."""
 
 class State(_State, metaclass=_StateEnumTypeWrapper):
     """The state of a video's latest indexing."""
@@ -52,6 +54,8 @@ STATE_FAILED: State.ValueType  # 4
 """A stage has failed. The results of the others serve, and `stages` says which those are."""
 STATE_BLOCKED: State.ValueType  # 5
 """A stage has no result, because the video's file or a model is away. It goes on by itself when that is back."""
+STATE_NO_MEDIA: State.ValueType  # 6
+"""It is a record from a catalogue, and has only metadata. It keeps its id when its file arrives."""
 Global___State: _TypeAlias = State  # noqa: Y015
 
 class _Profile:
@@ -129,11 +133,15 @@ class Video(_message.Message):
     PATH_REUSED_FIELD_NUMBER: _builtins.int
     RUN_ID_FIELD_NUMBER: _builtins.int
     OUTDATED_STAGES_FIELD_NUMBER: _builtins.int
+    DATE_SOURCE_FIELD_NUMBER: _builtins.int
+    FORMAT_FIELD_NUMBER: _builtins.int
+    MASTER_AWAY_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Given by the server, and the same for as long as the video is in the library."""
     path: _builtins.str
     """The file's path or URI; for an upload, the name that it was sent with.
     Where there are copies: the one that the request named, or else the first.
+    For a record with no media: the file that its catalogue named, if any.
     """
     state: Global___State.ValueType
     error: _builtins.str
@@ -144,7 +152,9 @@ class Video(_message.Message):
     """How much of the indexing is done, from 0 to 1."""
     profile: Global___Profile.ValueType
     date: _builtins.str
-    """The transmission date; if there is none, the date recorded in the file; else the file's own date."""
+    """The transmission date, which may be partial; or else the local day on which it was recorded; or else the file's own
+    date. It is empty only for a record with no media.
+    """
     size_bytes: _builtins.int
     """The file's size in bytes."""
     duration: _builtins.float
@@ -162,6 +172,10 @@ class Video(_message.Message):
     """Whether another file has taken its only path. It stays in the library, and `path` is where it was last seen."""
     run_id: _builtins.str
     """The indexing whose results are served. When it changes, so may the shots, outline and annotations."""
+    date_source: _builtins.str
+    """Where `date` came from: "metadata", "card", "camera", "header" or "none"; or as a last resort "modified" or "uploaded"."""
+    master_away: _builtins.bool
+    """Whether no copy of it could be read when it was last looked for."""
     @_builtins.property
     def paths(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Where its copies were last seen, oldest first; at most 20 are listed."""
@@ -189,6 +203,10 @@ class Video(_message.Message):
     @_builtins.property
     def outdated_stages(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """From the Library service: the stages that this release and these settings would do otherwise. ReindexVideo redoes them."""
+
+    @_builtins.property
+    def format(self) -> Global___MediaFormat:
+        """Unset until decoding starts, for a photo, and for a video of an earlier release until it is reindexed or exported."""
 
     def __init__(
         self,
@@ -218,14 +236,111 @@ class Video(_message.Message):
         path_reused: _builtins.bool = ...,
         run_id: _builtins.str = ...,
         outdated_stages: _abc.Iterable[_builtins.str] | None = ...,
+        date_source: _builtins.str = ...,
+        format: Global___MediaFormat | None = ...,
+        master_away: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "metadata", b"metadata", "poster", b"poster"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "format", b"format", "metadata", b"metadata", "poster", b"poster"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["copies", b"copies", "create_time", b"create_time", "date", b"date", "duration", b"duration", "error", b"error", "frame_rate", b"frame_rate", "gaps", b"gaps", "height", b"height", "id", b"id", "metadata", b"metadata", "outdated_stages", b"outdated_stages", "path", b"path", "path_reused", b"path_reused", "paths", b"paths", "poster", b"poster", "profile", b"profile", "progress", b"progress", "run_id", b"run_id", "searchable", b"searchable", "size_bytes", b"size_bytes", "stages", b"stages", "start_timecode", b"start_timecode", "state", b"state", "warnings", b"warnings", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["copies", b"copies", "create_time", b"create_time", "date", b"date", "date_source", b"date_source", "duration", b"duration", "error", b"error", "format", b"format", "frame_rate", b"frame_rate", "gaps", b"gaps", "height", b"height", "id", b"id", "master_away", b"master_away", "metadata", b"metadata", "outdated_stages", b"outdated_stages", "path", b"path", "path_reused", b"path_reused", "paths", b"paths", "poster", b"poster", "profile", b"profile", "progress", b"progress", "run_id", b"run_id", "searchable", b"searchable", "size_bytes", b"size_bytes", "stages", b"stages", "start_timecode", b"start_timecode", "state", b"state", "warnings", b"warnings", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Video: _TypeAlias = Video  # noqa: Y015
+
+@_typing.final
+class MediaFormat(_message.Message):
+    """How a master is stored."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CONTAINER_FIELD_NUMBER: _builtins.int
+    CODEC_FIELD_NUMBER: _builtins.int
+    STORED_WIDTH_FIELD_NUMBER: _builtins.int
+    STORED_HEIGHT_FIELD_NUMBER: _builtins.int
+    PIXEL_SHAPE_FIELD_NUMBER: _builtins.int
+    FIELD_ORDER_FIELD_NUMBER: _builtins.int
+    SOUND_TRACKS_FIELD_NUMBER: _builtins.int
+    REEL_FIELD_NUMBER: _builtins.int
+    FILES_FIELD_NUMBER: _builtins.int
+    container: _builtins.str
+    """FFmpeg's names, such as "mxf" and "mpeg2video"."""
+    codec: _builtins.str
+    stored_width: _builtins.int
+    """In pixels, before the picture is stretched or turned."""
+    stored_height: _builtins.int
+    pixel_shape: _builtins.str
+    """A pixel's width over its height, exactly: "1" or "4/3"."""
+    field_order: _builtins.str
+    """"progressive", or the field that comes first: "upper" or "lower"."""
+    reel: _builtins.str
+    """The tape or card that it came from, if the file says."""
+    files: _builtins.int
+    """How many files it is in. A camera's clip may be in several; the pieces of one transport stream count as one."""
+    @_builtins.property
+    def sound_tracks(self) -> _containers.RepeatedCompositeFieldContainer[Global___SoundTrack]:
+        """Every track that the header lists, whether or not there is anything on it."""
+
+    def __init__(
+        self,
+        *,
+        container: _builtins.str = ...,
+        codec: _builtins.str = ...,
+        stored_width: _builtins.int = ...,
+        stored_height: _builtins.int = ...,
+        pixel_shape: _builtins.str = ...,
+        field_order: _builtins.str = ...,
+        sound_tracks: _abc.Iterable[Global___SoundTrack] | None = ...,
+        reel: _builtins.str = ...,
+        files: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["codec", b"codec", "container", b"container", "field_order", b"field_order", "files", b"files", "pixel_shape", b"pixel_shape", "reel", b"reel", "sound_tracks", b"sound_tracks", "stored_height", b"stored_height", "stored_width", b"stored_width"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MediaFormat: _TypeAlias = MediaFormat  # noqa: Y015
+
+@_typing.final
+class SoundTrack(_message.Message):
+    """Channels of sound that are heard together."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    CHANNELS_FIELD_NUMBER: _builtins.int
+    LANGUAGE_FIELD_NUMBER: _builtins.int
+    ROLE_FIELD_NUMBER: _builtins.int
+    SIZE_BYTES_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Such as "sound track 3-4". Lines of speech have this as their origin."""
+    language: _builtins.str
+    """A BCP 47 tag, if the file gives one."""
+    role: _builtins.str
+    """Such as "audio description", if the file says."""
+    size_bytes: _builtins.int
+    """In a Playback: the size of its file, which ReadProxy returns. The first track has none, as it is in the video's."""
+    @_builtins.property
+    def channels(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Counted from 1 through all of the file's streams, as in an edit suite."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        channels: _abc.Iterable[_builtins.int] | None = ...,
+        language: _builtins.str = ...,
+        role: _builtins.str = ...,
+        size_bytes: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["channels", b"channels", "language", b"language", "name", b"name", "role", b"role", "size_bytes", b"size_bytes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SoundTrack: _TypeAlias = SoundTrack  # noqa: Y015
 
 @_typing.final
 class Stage(_message.Message):
@@ -346,7 +461,7 @@ class Metadata(_message.Message):
     house_id: _builtins.str
     """The id in the broadcaster's own systems. At most 200 characters; need not be unique."""
     transmission_date: _builtins.str
-    """YYYY-MM-DD."""
+    """YYYY-MM-DD; or as far as it is known, in EDTF: "1987-03", "1987", "198X", "1985/1987", or "1975~" for "about"."""
     @_builtins.property
     def fields(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """At most 100 fields, with names of at most 200 characters and values of at most 10,000;
@@ -405,10 +520,12 @@ class Filter(_message.Message):
     FIELDS_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
     LANGUAGES_FIELD_NUMBER: _builtins.int
+    LACKS_FIELD_NUMBER: _builtins.int
+    WORDS_FIELD_NUMBER: _builtins.int
     folder: _builtins.str
     """A copy of it lies in this folder or under it: an absolute path, or a prefix such as s3://bucket/news."""
     from_date: _builtins.str
-    """Its date is this day or later."""
+    """Its date is this day or later. A partial date passes if any of its days does."""
     to_date: _builtins.str
     """Its date is this day or earlier."""
     min_duration: _builtins.float
@@ -422,6 +539,8 @@ class Filter(_message.Message):
     """Its title, its house id and the path of a copy have these words, whatever the letter case, accents or punctuation.
     They may be there as typed, even inside longer words; or as whole words in any order, of which the last may be cut short.
     """
+    words: _builtins.str
+    """Its metadata has all of these words, in any of their forms. At most 1,000 characters."""
     @_builtins.property
     def fields(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """It has each of these fields with this value, in any letter case. At most 100."""
@@ -429,6 +548,10 @@ class Filter(_message.Message):
     @_builtins.property
     def languages(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """It is spoken or subtitled in each of these languages: codes such as "de". A region or a script is passed over. At most 20."""
+
+    @_builtins.property
+    def lacks(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """It lacks any of these: "media", "transcript", "master", "date", or a "stage" that failed. See Report."""
 
     def __init__(
         self,
@@ -443,10 +566,12 @@ class Filter(_message.Message):
         fields: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         name: _builtins.str = ...,
         languages: _abc.Iterable[_builtins.str] | None = ...,
+        lacks: _abc.Iterable[_builtins.str] | None = ...,
+        words: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_max_duration", b"_max_duration", "_min_duration", b"_min_duration", "max_duration", b"max_duration", "min_duration", b"min_duration"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_duration", b"_max_duration", "_min_duration", b"_min_duration", "fields", b"fields", "folder", b"folder", "from_date", b"from_date", "house_id", b"house_id", "languages", b"languages", "max_duration", b"max_duration", "min_duration", b"min_duration", "name", b"name", "title", b"title", "to_date", b"to_date"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_duration", b"_max_duration", "_min_duration", b"_min_duration", "fields", b"fields", "folder", b"folder", "from_date", b"from_date", "house_id", b"house_id", "lacks", b"lacks", "languages", b"languages", "max_duration", b"max_duration", "min_duration", b"min_duration", "name", b"name", "title", b"title", "to_date", b"to_date", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__max_duration: _TypeAlias = _typing.Literal["max_duration"]  # noqa: Y015
     _WhichOneofArgType__max_duration: _TypeAlias = _typing.Literal["_max_duration", b"_max_duration"]  # noqa: Y015
@@ -733,7 +858,7 @@ class Annotation(_message.Message):
     language: _builtins.str
     """A BCP 47 tag, if the language is known."""
     origin: _builtins.str
-    """The subtitle file or the stream that it came from, if any."""
+    """The subtitle file, the stream or the sound track that it came from, if any. A file's only sound track has no name."""
     corrected: _builtins.bool
     """Whether an editor has typed this line."""
     item_id: _builtins.str
@@ -859,7 +984,7 @@ class Line(_message.Message):
     language: _builtins.str
     """A BCP 47 tag, if it is known."""
     track: _builtins.str
-    """The subtitles' file or stream; or the field of the metadata."""
+    """The subtitles' file or stream; the sound track, if there are several; or the field of the metadata."""
     confidence: _builtins.float
     """For speech, outside a hit: how sure the recogniser was of the words, from 0 to 1."""
     corrected: _builtins.bool
@@ -1052,6 +1177,7 @@ class Playback(_message.Message):
     PATH_FIELD_NUMBER: _builtins.int
     SIZE_BYTES_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
+    SOUND_TRACKS_FIELD_NUMBER: _builtins.int
     source: Global___Playback.Source.ValueType
     media_type: _builtins.str
     """"video/mp4" or "video/webm"."""
@@ -1060,6 +1186,10 @@ class Playback(_message.Message):
     size_bytes: _builtins.int
     reason: _builtins.str
     """Why a proxy was made; or why there is nothing to play, such as that the file is away."""
+    @_builtins.property
+    def sound_tracks(self) -> _containers.RepeatedCompositeFieldContainer[Global___SoundTrack]:
+        """A proxy's tracks that have sound on them. The video plays with the first."""
+
     def __init__(
         self,
         *,
@@ -1068,10 +1198,11 @@ class Playback(_message.Message):
         path: _builtins.str = ...,
         size_bytes: _builtins.int = ...,
         reason: _builtins.str = ...,
+        sound_tracks: _abc.Iterable[Global___SoundTrack] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["media_type", b"media_type", "path", b"path", "reason", b"reason", "size_bytes", b"size_bytes", "source", b"source"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["media_type", b"media_type", "path", b"path", "reason", b"reason", "size_bytes", b"size_bytes", "sound_tracks", b"sound_tracks", "source", b"source"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

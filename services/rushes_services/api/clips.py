@@ -12,7 +12,8 @@ from rushes.sounds.finding import MUSIC, SPEECH
 from rushes.store.catalog.bins import Bin, BinClip
 from rushes.store.catalog.records import Profile, State, Video
 from rushes.text import fold
-from rushes.types.annotations import Annotation, Track, TrackName, TrackSpec, in_order
+from rushes.types.annotations import Annotation, Track, TrackName, TrackSpec, in_order, main_tracks
+from rushes.types.dates import DateSource
 from rushes.types.ranges import shared_seconds
 from rushes.types.speakers import SOUND_TRACK, SPEAKER_TRACK, speaker_label
 from rushes.v1 import exports_pb2 as pb
@@ -20,6 +21,7 @@ from rushes.words.speech.sentences import subtitle_cues
 from rushes_services.api.editing.shots import outline_of, page_of_shots
 from rushes_services.api.scopes import visible_video, visible_videos
 from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.masters import NO_MEDIA
 from rushes_services.pipeline.results import tracks_of, tracks_with_speakers, whole
 from rushes_services.pipeline.stages import SOUNDS, TRACKS
 from rushes_services.platform import limits
@@ -129,10 +131,14 @@ def _of_bin(app: AppContext, request: pb.ExportRequest) -> Selection:
 
 
 def _master(app: AppContext, video: Video) -> Master:
+    if not video.has_media:
+        raise InvalidArgumentError(f"{video.name} cannot be exported: {NO_MEDIA}")
     if not (video.serving and video.serving.info):
         raise InvalidArgumentError(f"{video.name} is not indexed yet: it is {video.run.state}.")
     path = app.masters.path_for_export(video)
-    return Master(video.id, path, video.serving.info, video.metadata.title, video.metadata.house_id)
+    is_recording_day = video.date_source in (DateSource.CARD, DateSource.CAMERA, DateSource.HEADER)
+    recorded = video.date if is_recording_day else video.serving.info.recorded
+    return Master(video.id, path, video.serving.info, video.metadata, recorded=str(recorded or ""), size=video.size)
 
 
 def _clip(clip: pb.Clip, source: Master, called: str) -> Clip:
@@ -191,9 +197,11 @@ def _annotations(
     if wanted and spec.name in (SPEAKER_TRACK, SOUND_TRACK):
         tracks = [_labelled(tracks[0], wanted, source)]
     elif wanted:
-        tracks = [_named(tracks, wanted, source)]
+        tracks = _named(tracks, wanted, source)
     elif spec.has_alternatives:
         tracks = tracks[:1]
+    else:
+        tracks = main_tracks(tracks)
     annotations = [annotation for _, annotation in in_order(tracks)]
     if spec.name == TrackName.SPEECH and format_name in ("srt", "vtt"):
         annotations = [replace(cue, attributes=line.attributes) for line in annotations for cue in subtitle_cues(line)]
@@ -236,11 +244,12 @@ def _music_cues(app: AppContext, video: Video, source: Master) -> list[Clip]:
     return clips
 
 
-def _named(tracks: Sequence[Track], wanted: str, source: Master) -> Track:
-    """Return the first track whose origin or language is `wanted`."""
-    for track in tracks:
-        if fold(wanted) in (fold(track.origin), fold(track.language), track.language.split("-")[0]):
-            return track
+def _named(tracks: Sequence[Track], wanted: str, source: Master) -> list[Track]:
+    """Return the tracks whose origin is `wanted`, or else the first in that language."""
+    of_origin = [track for track in tracks if fold(track.origin) in (fold(wanted), f"sound track {fold(wanted)}")]
+    in_language = [track for track in tracks if fold(wanted) in (fold(track.language), track.language.split("-")[0])]
+    if of_origin or in_language:
+        return of_origin or in_language[:1]
     names = [f"{track.origin} ({track.language})".strip() if track.language else track.origin for track in tracks]
     raise NotFoundError(f"{source.name} has no such track. It has {', '.join(names)}.")
 

@@ -5,8 +5,10 @@ from dataclasses import replace
 
 from rushes.errors import InvalidArgumentError, MediaAwayError, NotFoundError
 from rushes.store.catalog.records import WHOLE, State, Video
+from rushes.v1.library_pb2 import ReadProxyRequest
 from rushes.v1.video_pb2 import Playback
 from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.masters import NO_MEDIA
 from rushes_services.pipeline.outputs import Outputs
 from rushes_services.pipeline.stages import PROXY
 from rushes_services.wire import messages
@@ -35,11 +37,14 @@ def _describe(app: AppContext, video: Video, outputs: Outputs | None) -> Playbac
                 path=path,
                 size_bytes=product.proxy_size,
                 reason=product.reason,
+                sound_tracks=[messages.sound_track(sound.track, sound.size) for sound in product.sounds],
             )
         if product.media_type:
             return _original(app, video, product.media_type)
     elif video.run.state is State.INDEXING and PROXY.name in video.run.folders:
         return Playback(source=Playback.SOURCE_PENDING)
+    elif not video.has_media:
+        return Playback(source=Playback.SOURCE_NONE, reason=NO_MEDIA)
     elif PROXY.name in video.run.stopped:
         return Playback(source=Playback.SOURCE_NONE, reason=video.run.notes[PROXY.name].reason)
     return Playback(source=Playback.SOURCE_NONE)
@@ -54,10 +59,13 @@ def _original(app: AppContext, video: Video, media_type: str) -> Playback:
     return Playback(source=Playback.SOURCE_ORIGINAL, media_type=media_type, path=path, size_bytes=video.size)
 
 
-def read_proxy(app: AppContext, video: Video, offset: int, limit: int, or_original: bool) -> Iterator[bytes]:
+def read_proxy(app: AppContext, video: Video, request: ReadProxyRequest) -> Iterator[bytes]:
+    offset, limit, track = request.offset, request.limit, request.sound_track
     outputs = _proxy_outputs(app, video)
     media = _describe(app, video, outputs)
-    readable = media.source == Playback.SOURCE_PROXY or (or_original and media.source == Playback.SOURCE_ORIGINAL)
+    readable = media.source == Playback.SOURCE_PROXY or (
+        request.or_original and media.source == Playback.SOURCE_ORIGINAL
+    )
     if outputs is None or not readable:
         cause = (
             f"it cannot be played: {media.reason}"
@@ -65,17 +73,21 @@ def read_proxy(app: AppContext, video: Video, offset: int, limit: int, or_origin
             else f"it has no proxy. {_WHY_NO_PROXY[media.source]}"
         )
         raise NotFoundError(messages.naming(video.sources[0].path, cause))
-    if not 0 <= offset <= media.size_bytes or limit < 0:
-        raise InvalidArgumentError(f"The offset must be from 0 to {media.size_bytes}, and the limit at least 0.")
-    end = min(offset + (limit or media.size_bytes), media.size_bytes)
+    if track and not 0 < track < len(media.sound_tracks):
+        raise NotFoundError(messages.naming(video.sources[0].path, f"its proxy has no further sound track {track}."))
+    size = media.sound_tracks[track].size_bytes if track else media.size_bytes
+    if not 0 <= offset <= size or limit < 0:
+        raise InvalidArgumentError(f"The offset must be from 0 to {size}, and the limit at least 0.")
+    end = min(offset + (limit or size), size)
     pieces = ((start, min(start + _PIECE_BYTES, end)) for start in range(offset, end, _PIECE_BYTES))
     if media.source == Playback.SOURCE_ORIGINAL:
         with app.masters.for_request(video.id) as file, file.open() as stream:
             stream.seek(offset)
             yield from (stream.read(last - first) for first, last in pieces)
         return
+    key = outputs.sound_key(track) if track else outputs.proxy_key
     try:
-        yield from (app.blobs.get_range(outputs.proxy_key, *piece) for piece in pieces)
+        yield from (app.blobs.get_range(key, *piece) for piece in pieces)
     except FileNotFoundError:
         raise NotFoundError("The video has just been deleted or indexed again.") from None
 

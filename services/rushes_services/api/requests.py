@@ -12,13 +12,18 @@ from rushes.errors import InvalidArgumentError
 from rushes.filenames.subtitles import language_tag
 from rushes.store import s3
 from rushes.store.catalog.listing import SortBy
-from rushes.store.catalog.records import Lane, Metadata, Profile, State, SubtitleFile, VideoFilter
+from rushes.store.catalog.records import Lack, Lane, Profile, State, SubtitleFile, VideoFilter
 from rushes.store.catalog.subtitles import MAX_SUBTITLE_FILES
+from rushes.tables.dates import read_date
+from rushes.text.keys import AnyOf, Clause
+from rushes.types.dates import PartialDate
 from rushes.types.detectors import Kind
+from rushes.types.metadata import Metadata
 from rushes.types.words import MAX_SUBTITLE_BYTES
 from rushes.v1 import detectors_pb2, library_pb2, video_pb2
 from rushes.words.lexicon import base_language
-from rushes_services.platform.limits import PATH, at_most
+from rushes.words.query import WordQuery
+from rushes_services.platform.limits import PATH, QUERY, at_most
 
 _MAX_FIELDS = 100
 _MAX_LANGUAGES = 20
@@ -51,12 +56,12 @@ def state(given: int) -> State:
 
 
 def metadata(given: video_pb2.Metadata) -> Metadata:
-    _check_text(given)
+    check_text(given)
     fields = {name.strip(): value.strip() for name, value in given.fields.items()}
     return Metadata(
         given.title.strip(),
         given.house_id.strip(),
-        _date(given.transmission_date, "transmission_date"),
+        _partial_date(given.transmission_date),
         fields,
     )
 
@@ -72,13 +77,13 @@ def subtitles(given: Sequence[video_pb2.SubtitleFile]) -> list[SubtitleFile]:
 
 
 def video_filter(given: video_pb2.Filter) -> VideoFilter:
-    _check_text(given)
+    check_text(given)
     at_most(PATH, given.folder, "The folder")
     at_most(PATH, given.name, "The name")
     at_most(_MAX_LANGUAGES, given.languages, "The filter", "languages")
     shortest = _seconds(given.min_duration, "min_duration") if given.HasField("min_duration") else None
     longest = _seconds(given.max_duration, "max_duration") if given.HasField("max_duration") else None
-    first, last = _date(given.from_date, "from_date"), _date(given.to_date, "to_date")
+    first, last = day(given.from_date, "from_date"), day(given.to_date, "to_date")
     if (first and last and first > last) or (shortest is not None and longest is not None and shortest > longest):
         raise InvalidArgumentError("The filter has a range that ends before it starts. Swap its ends.")
     folder = given.folder if given.folder.startswith(s3.SCHEME) or not given.folder else os.path.normpath(given.folder)
@@ -93,7 +98,18 @@ def video_filter(given: video_pb2.Filter) -> VideoFilter:
         fields=dict(given.fields),
         name=given.name,
         languages=frozenset(map(_language, given.languages)),
+        lacks=frozenset(map(_lack, given.lacks)),
+        words=word_clauses(given.words),
     )
+
+
+def word_clauses(text: str) -> tuple[Clause, ...]:
+    """Return what metadata must have, to hold some words. Text that has no word in it is in none."""
+    at_most(QUERY, text, "The filter's words")
+    if not text.strip():
+        return ()
+    clauses = WordQuery.of(text).metadata_clauses() or [("?",)]
+    return tuple(clause if isinstance(clause, AnyOf) else tuple(clause) for clause in clauses)
 
 
 class Paging:
@@ -126,7 +142,7 @@ def _enum_name(values: Iterable[tuple[str, int]], given: int, what: str) -> str:
     raise InvalidArgumentError(f"{given} is not a {what} that this server knows.")
 
 
-def _check_text(given: video_pb2.Metadata | video_pb2.Filter) -> None:
+def check_text(given: Metadata | video_pb2.Metadata | video_pb2.Filter) -> None:
     at_most(1000, given.title, "The title")
     at_most(200, given.house_id, "The house id")
     at_most(_MAX_FIELDS, given.fields, "The request", "fields")
@@ -137,7 +153,26 @@ def _check_text(given: video_pb2.Metadata | video_pb2.Filter) -> None:
             raise InvalidArgumentError("A field has no name.")
 
 
-def _date(text: str, what: str) -> date | None:
+def _partial_date(text: str) -> PartialDate | None:
+    try:
+        return read_date(text)
+    except ValueError as error:
+        advice = "Write YYYY-MM-DD, or as much as is known: 1987-03, 1987 or c. 1975."
+        raise InvalidArgumentError(
+            f"transmission_date: {error}. {advice}", in_app=f"The date was not understood: {error}. {advice}"
+        ) from None
+
+
+def _lack(name: str) -> Lack:
+    try:
+        return Lack(name.lower())
+    except ValueError:
+        raise InvalidArgumentError(
+            f"{name[:40]!r} is not what a video can lack. Choose among {', '.join(Lack)}."
+        ) from None
+
+
+def day(text: str, what: str) -> date | None:
     try:
         return date.fromisoformat(text.strip()) if text.strip() else None
     except ValueError:

@@ -4,6 +4,7 @@ from rushes_services.api.ingest.unblocker import Unblocker
 from rushes_services.api.ingest.watcher import Watcher
 from rushes_services.api.providers import Providers
 from rushes_services.api.saved.checker import SavedSearchChecker
+from rushes_services.api.servicers.archive import Archive
 from rushes_services.api.servicers.bins import Bins
 from rushes_services.api.servicers.concepts import Concepts
 from rushes_services.api.servicers.detectors import Detectors
@@ -16,6 +17,8 @@ from rushes_services.api.servicers.programmes import Programmes
 from rushes_services.api.servicers.saved_searches import SavedSearches
 from rushes_services.api.servicers.search import Search
 from rushes_services.api.servicers.sounds import Sounds
+from rushes_services.api.servicers.webhooks import Webhooks
+from rushes_services.api.webhooks import Sender
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.service import PeriodicTask, Service
 
@@ -28,7 +31,12 @@ def build(app: AppContext) -> Service:
         PeriodicTask("search-inputs", 3600, app.catalog.search_inputs.remove_expired),
         PeriodicTask("saved-searches", 1, checker.poll),
         PeriodicTask("measure-saved-searches", 10, checker.measure),
+        PeriodicTask("forget-deliveries", 3600, app.catalog.deliveries.forget_old),
     ]
+    senders = [Sender(app, name) for name in app.settings.webhooks]
+    for sender in senders:
+        periodic_tasks.append(PeriodicTask(f"webhook-{sender.name}", 0.5, sender.poll))
+        periodic_tasks.append(PeriodicTask(f"measure-webhook-{sender.name}", 10, sender.measure))
     if watch.folders:
         periodic_tasks.append(PeriodicTask("watch", watch.interval, Watcher(app, ingestor).poll))
     return Service(
@@ -45,6 +53,8 @@ def build(app: AppContext) -> Service:
             Editing(app, ingestor),
             Enrichment(app, providers),
             Detectors(app),
+            Archive(app),
+            Webhooks(app, senders),
         ],
         listeners=Listeners(app, ingestor).by_topic(),
         periodic_tasks=periodic_tasks,

@@ -15,7 +15,7 @@ from rushes_services.cli.library import find_video
 if TYPE_CHECKING:
     from rushes.client import Client
     from rushes.v1.bins_pb2 import Bin
-    from rushes.v1.exports_pb2 import ExportCheck
+    from rushes.v1.exports_pb2 import ExportCheck, SuiteOptions
 
 _bin_argument = click.argument("name", metavar="BIN")
 _clips_argument = click.argument("clip_ids", metavar="CLIP...", nargs=-1)
@@ -194,15 +194,18 @@ def delete(invocation: Invocation, name: str, yes: bool) -> None:
 @_bin_argument
 @click.option("--format", "form", type=export.FORMAT, help="[default: the bin's own]")
 @click.option("--title", default="", help="Of the timeline.  [default: the bin's name]")
+@options.suite
 @export.output_option
 @click.pass_obj
-def export_bin(invocation: Invocation, name: str, form: str | None, title: str, target: Path | None) -> None:
+def export_bin(
+    invocation: Invocation, name: str, form: str | None, title: str, suite: "SuiteOptions", target: Path | None
+) -> None:
     """Export a bin. Clips of deleted videos are left out, with a warning."""
     with invocation.connect(Need.READ) as session:
         source = _find(session.client, name)
         form = form or source.format
         _checked(session.client, source)
-        export.write(session.client.export_bin(source.id, form, title=title), form, target)
+        export.write(session.client.export_bin(source.id, form, title=title, suite=suite), form, target)
 
 
 def _find(client: "Client", name: str, *, removed: bool = False) -> "Bin":

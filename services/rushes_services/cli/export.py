@@ -9,16 +9,31 @@ from typing import TYPE_CHECKING, BinaryIO
 import click
 
 from rushes.errors import InvalidArgumentError
-from rushes_services.cli import saving
+from rushes_services.cli import options, saving
 from rushes_services.cli.code_page import code_page
 from rushes_services.cli.invocation import Invocation, Need
 from rushes_services.cli.library import find_video
 
 if TYPE_CHECKING:
-    from rushes.v1.exports_pb2 import ExportCheck
+    from rushes.v1.exports_pb2 import ExportCheck, SuiteOptions
     from rushes.v1.search_pb2 import Hit
 
-_FORMATS = ("edl", "otio", "xml", "aaf", "vtt", "srt", "csv", "cuesheet", "jsonld", "turtle", "clips")
+_FORMATS = (
+    "edl",
+    "otio",
+    "xml",
+    "fcpxml",
+    "aaf",
+    "ale",
+    "vtt",
+    "srt",
+    "csv",
+    "cuesheet",
+    "ebucore",
+    "jsonld",
+    "turtle",
+    "clips",
+)
 _BINARY = ("aaf", "clips")
 
 FORMAT = click.Choice(_FORMATS, case_sensitive=False)
@@ -40,7 +55,7 @@ output_option = click.option(
 @click.argument("video", required=False)
 @hits_option
 @click.option(
-    "--format", "form", type=FORMAT, help="Required. xml is Final Cut's; cuesheet lists music; clips are MP4 files."
+    "--format", "form", type=FORMAT, help="Required. xml is for Premiere; cuesheet lists music; clips are MP4 files."
 )
 @click.option("--check", is_flag=True, help="In place of --format: say which formats would be refused, and why.")
 @click.option(
@@ -52,6 +67,7 @@ output_option = click.option(
 )
 @click.option("--track", default="", metavar="LANGUAGE|NAME", help="Which subtitles, speaker or sound.")
 @click.option("--title", default="", help="Of the timeline.")
+@options.suite
 @output_option
 @click.pass_obj
 def export(
@@ -63,6 +79,7 @@ def export(
     by: str,
     track: str,
     title: str,
+    suite: "SuiteOptions",
     target: Path | None,
 ) -> None:
     """Export a video's segments, or a list of hits, for an edit suite or a catalogue."""
@@ -75,11 +92,11 @@ def export(
         client = session.client
         video_id = find_video(client, video).id if video else ""
         if form is None:
-            print_formats(client.check_export(video_id, by=by, track=track, clips=listed))
+            print_formats(client.check_export(video_id, by=by, track=track, clips=listed, suite=suite))
         elif video_id:
-            write(client.export(video_id, form, by=by, track=track, title=title), form, target)
+            write(client.export(video_id, form, by=by, track=track, title=title, suite=suite), form, target)
         else:
-            write(client.export_clips(listed, form, title=title), form, target)
+            write(client.export_clips(listed, form, title=title, suite=suite), form, target)
 
 
 def write(pieces: Iterator[bytes], form: str, target: Path | None) -> None:
@@ -129,6 +146,7 @@ def read_hits(file: BinaryIO) -> list["Hit"]:
 
     from rushes.typed_files import MAX_BYTES, decoded
     from rushes.v1.search_pb2 import Hit
+    from rushes_services.cli import output
 
     hits = []
     limit = 10 * MAX_BYTES
@@ -137,6 +155,9 @@ def read_hits(file: BinaryIO) -> list["Hit"]:
         try:
             if line.strip():
                 record = json.loads(line)
+                if "no_media" in record:
+                    output.warn(f"{record['house_id'] or record['title']} has no media yet, and is left out.")
+                    continue
                 kept = {name: record[name] for name in ("score", "concepts", "words") if name in record}
                 kept |= {name: record[name] for name in ("start", "end")}
                 kept["video_id"] = record.get("video_id") or record["path"]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import cycle, pairwise
 from pathlib import Path, PurePath
 from urllib.parse import quote
@@ -11,12 +12,23 @@ from rich.text import Text
 
 from rushes.client import Client
 from rushes.types.hits import FILTER
-from rushes.v1.search_pb2 import Hit
+from rushes.v1.search_pb2 import Hit, RecordHit
 from rushes.v1.video_pb2 import Line
 from rushes_services.cli import output, sheets
 
 _HEADINGS = [">Score", "Video", ">Timecode", ">Length", "Match", "Thumbnail"]
 _NEAR_MISSES = "Near misses, which do not match"
+
+
+@dataclass
+class Records:
+    """The records with no media that have a query's words."""
+
+    best: Sequence[RecordHit] = ()
+    count: int = 0
+
+    def keep(self, best: Sequence[RecordHit], count: int) -> None:
+        self.best, self.count = best, count
 
 
 class Report:
@@ -39,6 +51,17 @@ class Report:
                 output.results.print(output.text(query, "bold"))
             self._print_table([hit for hit in hits if hit.match])
             self._print_table([hit for hit in hits if not hit.match], heading=_NEAR_MISSES)
+
+    def add_records(self, query: str, records: Records) -> None:
+        """Print the records that were found. A TREC run has no place for them."""
+        if self._form == "json":
+            for found in records.best:
+                output.emit(output.record_hit_record(query, found))
+        elif self._form == "table" and records.best:
+            output.results.print(output.text("In the catalogue, with no media", "yellow"))
+            output.table(["House id", "Title", ">Date", "Match"], map(_record_row, records.best))
+            if records.count > len(records.best):
+                output.note(f"There are {records.count:,} such records. `rushes list --words` names them all.")
 
     def _print_table(self, hits: Sequence[Hit], heading: str = "") -> None:
         if not hits:
@@ -82,6 +105,12 @@ def row(hit: Hit, why: str = "") -> list[object]:
     length = output.clock(hit.end - hit.start)
     score = math.floor(round(100 * hit.score, 4)) / 100  # It is rounded down, or a near miss could show 0.50.
     return [f"{score:.2f}", video, hit.timecode, length, why or _match(hit), thumbnail if hit.keyframe.name else ""]
+
+
+def _record_row(found: RecordHit) -> list[object]:
+    metadata, line = found.video.metadata, found.words
+    match = output.text(f"{line.track}: ", "dim") + _highlighted(line) if line.text else ""
+    return [metadata.house_id or found.video.path, metadata.title, found.video.date, match]
 
 
 def _match(hit: Hit) -> Text:

@@ -1,6 +1,6 @@
 """Defines the commands that set the pipeline to work: index, retry and reindex."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -16,6 +16,7 @@ from rushes_services.cli.library import find_video
 
 if TYPE_CHECKING:
     from rushes.client import Client, Lane, Profile
+    from rushes.v1.library_pb2 import IndexVideoResponse
     from rushes.v1.video_pb2 import Metadata
     from rushes_services.cli.follow import Follower
 
@@ -39,12 +40,12 @@ def index(
     metadata: "Metadata",
     as_json: bool,
 ) -> int:
-    """Index videos, photos and folders of them, with the subtitles beside them.
+    """Index videos, photos, folders and camera cards, with the subtitles and EBUCore files beside them.
 
     Only what is new or changed is worked on. Files stay where they are, and are never altered.
     """
     from rushes.client import as_text
-    from rushes.v1.library_pb2 import IndexVideoResponse, Outcome
+    from rushes.v1.library_pb2 import Outcome
     from rushes_services.cli import output
     from rushes_services.cli.follow import Follower
 
@@ -57,7 +58,7 @@ def index(
         for file in _files(paths, None if invocation.server else invocation.settings.data, follower.refuse):
             send: Callable[..., IndexVideoResponse] = client.index
             if invocation.server and not in_place and isinstance(file, Path):
-                send = partial(client.upload, subtitles=_sendable_sidecars(file))
+                send = partial(_upload, client)
             try:
                 answer = send(file, profile=profile, lane=lane, metadata=metadata)
             except (InvalidArgumentError, LimitError, PermissionDeniedError) as error:
@@ -66,6 +67,8 @@ def index(
                 follower.refuse(as_text(file), as_text(f"{Path(file).name}: {error.strerror}."))
             else:
                 follower.add(answer.video, Outcome.Name(answer.outcome).removeprefix("OUTCOME_").lower())
+                for warning in answer.warnings:
+                    output.warn(f"{as_text(file)}: {warning}")
                 if _was_ignored(metadata, answer.video.metadata):
                     output.warn(f"{as_text(file)} keeps what an editor typed. Change that with `rushes edit`.")
         return follower.finish()
@@ -145,37 +148,63 @@ def _queue_reindex(
     profile: "Profile" = None,
     from_scratch: bool = False,
 ) -> None:
-    indexed = (video for video in client.videos() if video.searchable or not video.error)
+    with_media = client.videos(states=["indexing", "ready", "partial", "blocked", "failed"])
+    indexed = (video for video in with_media if video.searchable or not video.error)
     for video in [find_video(client, name) for name in names] or indexed:
         with suppress(NotFoundError):  # deleted since it was listed
             follower.add(client.reindex(video.id, profile=profile, from_scratch=from_scratch))
 
 
-def _sendable_sidecars(video: Path) -> list[Path]:
+def _upload(
+    client: "Client", video: Path, *, profile: "Profile", lane: "Lane", metadata: "Metadata"
+) -> "IndexVideoResponse":
+    """Send a file with what its sidecars hold, as the server would read them if it could reach the folder."""
     from rushes.store.files import LocalFile
-    from rushes.store.sidecars import sidecars
+    from rushes.store.sidecars import Sidecars, sidecars
     from rushes.types.words import MAX_SUBTITLE_BYTES
+    from rushes_services.api.ingest.descriptions import read_descriptions
     from rushes_services.cli import output
+    from rushes_services.wire import messages
 
-    sent = []
-    for file in sidecars(LocalFile(video)) or ():
+    beside = sidecars(LocalFile(video)) or Sidecars([], {})
+    subtitles = []
+    for file in beside.subtitles:
         problem = file.problem
         if len(file.data) > MAX_SUBTITLE_BYTES:
             problem = f"it is past the limit of {MAX_SUBTITLE_BYTES // 2**20} MiB. Save it as SRT."
         if problem:
             output.warn(f"{file.name} was not sent: {problem}")
         else:
-            sent.append(video.with_name(file.name))
-    return sent
+            subtitles.append(video.with_name(file.name))
+    described, warnings = read_descriptions(beside.ebucore)
+    merged = messages.metadata(described)
+    merged.MergeFrom(metadata)
+    answer = client.upload(video, profile=profile, lane=lane, metadata=merged, subtitles=subtitles)
+    answer.warnings.extend(warnings)
+    return answer
 
 
 def _files(paths: tuple[str, ...], data: Path | None, refuse: Callable[[str, str], None]) -> Iterator[str | Path]:
     from rushes.client import as_text
     from rushes.filenames.media import walk
+    from rushes.store import cards
+    from rushes.store.files import LocalFile, exact_path
     from rushes_services.cli import output
 
     def unreadable(error: OSError) -> None:
         refuse(as_text(error.filename), as_text(f"{Path(error.filename).name}: {error.strerror}."))
+
+    clips: set[Path] = set()
+
+    def once_a_clip(files: Iterable[Path]) -> Iterator[Path]:
+        """Yield the first file of each clip on a camera's card, for whichever of its files comes first."""
+        for file in files:
+            clip = cards.clip_of(LocalFile(file))
+            first = Path(exact_path(clip.file.uri)) if clip else file
+            if not (clip and first in clips):
+                yield first
+            if clip:
+                clips.add(first)
 
     for given in paths:
         path = given if "://" in given else options.absolute(given)
@@ -183,6 +212,6 @@ def _files(paths: tuple[str, ...], data: Path | None, refuse: Callable[[str, str
             files = list(walk(path, unreadable, skip=data))  # The data folder's keyframes are not new photos.
             if not files:
                 output.warn(f"{path} holds no videos or photos.")
-            yield from files
+            yield from once_a_clip(files)
         else:
-            yield path
+            yield from once_a_clip([path]) if isinstance(path, Path) else [path]

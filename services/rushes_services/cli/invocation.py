@@ -77,6 +77,7 @@ class Invocation:
 
     def _in_this_process(self, need: Need, sole_worker: bool) -> Iterator[Session]:
         from rushes.client import Client
+        from rushes_services.api import webhooks
         from rushes_services.api.saved.checker import SavedSearchChecker
         from rushes_services.cli.download import fetch_model
         from rushes_services.host.process import Host
@@ -94,6 +95,7 @@ class Invocation:
         if need in (Need.SEARCH, Need.WORK):
             fetch_model(app.settings.model)
         app.reserve.spend_on(app.catalog.database.migrate)
+        webhooks.subscribe(app, only=False)
         if need is Need.WORK:
             app.reserve.fill()
         host, finished = Host(app, SERVICES, public=False), False
@@ -112,6 +114,7 @@ class Invocation:
                 SavedSearchChecker(app).poll(at_once=True)
             if need is Need.EDIT and app.catalog.refreshes.pending():
                 click.echo("It is saved, but search or chapters have yet to follow. Run `rushes retry`.", err=True)
+            webhooks.send_before_ending(app)
             finished = True
         finally:
             host.stop(wind_up=finished and sole_worker)

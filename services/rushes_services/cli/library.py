@@ -1,4 +1,4 @@
-"""Defines the commands that look after the library: list, folders, edit and delete."""
+"""Defines the commands that look after the library: list, folders and delete."""
 
 import json
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from rushes_services.cli.invocation import Invocation, Need
 
 if TYPE_CHECKING:
     from rushes.client import Client, SortBy, State
-    from rushes.v1.video_pb2 import Filter, Metadata, Video
+    from rushes.v1.video_pb2 import Filter, Video
 
 
 def find_video(client: "Client", name: str) -> "Video":
@@ -51,6 +51,11 @@ def time_in(typed: str | None, video: "Video", option: str) -> float | None:
         raise click.BadParameter("write 62.5, 1:02.5 or 10:01:02:12.", param_hint=option) from None
 
 
+def name_of(video: "Video") -> str:
+    """Return what names a video in a message. A record from a catalogue may have no path."""
+    return video.path or video.metadata.house_id or video.id
+
+
 def reindex_advice(count: int) -> str:
     return f"This release and these settings would index {count:,} of the videos otherwise. Run `rushes reindex`."
 
@@ -59,7 +64,7 @@ def reindex_advice(count: int) -> str:
 @click.option(
     "--state",
     "states",
-    type=click.Choice(["indexing", "ready", "partial", "blocked", "failed"], case_sensitive=False),
+    type=click.Choice(["indexing", "ready", "partial", "blocked", "failed", "no_media"], case_sensitive=False),
     multiple=True,
     help="Only videos in this state.",
 )
@@ -129,32 +134,6 @@ def folders(invocation: Invocation, parent: str, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("video")
-@options.metadata
-@click.option(
-    "--clear",
-    type=click.Choice(["title", "house-id", "date", "fields"]),
-    multiple=True,
-    help="Take this away, before anything is set.",
-)
-@options.as_json
-@click.pass_obj
-def edit(invocation: Invocation, video: str, metadata: "Metadata", clear: tuple[str, ...], as_json: bool) -> None:
-    """Set a video's title, house id, transmission date or fields."""
-    from rushes_services.cli import output
-
-    with invocation.connect(Need.READ) as session:
-        edited = find_video(session.client, video)
-        if cleared := [{"date": "transmission_date"}.get(name, name.replace("-", "_")) for name in clear]:
-            session.client.update(edited.id, metadata, replace=cleared)
-        edited = session.client.update(edited.id, metadata)
-    if as_json:
-        output.emit(output.video_record(edited))
-    else:
-        output.note(f"Updated {edited.path}.")
-
-
-@click.command()
 @click.argument("videos", metavar="VIDEO...", nargs=-1)
 @click.option("--folder", metavar="DIR", help="Every video that lies only in this folder, or under it.")
 @click.option("--yes", is_flag=True, help="With --folder: do not ask first.")
@@ -180,7 +159,7 @@ def delete(invocation: Invocation, videos: tuple[str, ...], folder: str | None, 
             if as_json:
                 output.emit(output.video_record(video))
             else:
-                output.note(f"Deleted {', '.join(video.paths)}.")
+                output.note(f"Deleted {', '.join(video.paths) or name_of(video)}.")
 
 
 def _only_in(client: "Client", folder: str) -> Iterator["Video"]:
@@ -206,6 +185,6 @@ def _row(video: "Video") -> list[object]:
         shown,
         output.clock(video.duration) if video.width else "",
         video.date,
-        video.path,
+        name_of(video),
         " ".join(filter(None, notes)),
     ]

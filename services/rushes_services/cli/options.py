@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import click
 
-from rushes.types.periods import days_of
+from rushes.types.dates import days_of
 
 if TYPE_CHECKING:
+    from rushes.v1.exports_pb2 import SuiteOptions
     from rushes.v1.video_pb2 import Filter, Metadata
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -48,6 +49,18 @@ def day(text: str) -> str:
     raise ValueError(f"{text!r} does not put the year first, so it may be misread. Write YYYY-MM-DD.")
 
 
+def partial_date(text: str) -> str:
+    """Read a date as far as it is known, such as 1987-03-14, March 1987 or c. 1975."""
+    from rushes.tables.dates import AmbiguousDateError, read_date
+
+    try:
+        return str(read_date(text) or "")
+    except AmbiguousDateError as error:
+        raise ValueError(f"{error}. Write YYYY-MM-DD.") from None
+    except ValueError as error:
+        raise ValueError(f"{error}. Write YYYY-MM-DD, or as much as is known: 1987-03, 1987 or c. 1975.") from None
+
+
 def seconds(text: str) -> float:
     if match := re.fullmatch(r"(\d+(?:\.\d+)?) ?(s|m|h)?", text.strip().lower()):
         return float(match[1]) * {"m": 60, "h": 3600}.get(match[2], 1)
@@ -70,12 +83,12 @@ def _gathered(name: str, make: Callable[[Mapping[str, Any]], object], /, **optio
     def decorate(command: F) -> F:
         @wraps(command)
         def gathering(*args: object, **given: object) -> object:
-            values = {field: given.pop(field) for field in options}
+            values = {field: given.pop(f"{name}_{field}") for field in options}
             ours = {field: value for field, value in values.items() if value not in (None, {})}
             return command(*args, **given, **{name: make(ours)})
 
         for field, (flag, settings) in reversed(options.items()):
-            gathering = click.option(flag, field, **settings)(gathering)
+            gathering = click.option(flag, f"{name}_{field}", **settings)(gathering)
         return cast(F, gathering)
 
     return decorate
@@ -130,6 +143,15 @@ filters: Callable[[Any], Any] = _gathered(
         "--language",
         {"metavar": "CODE", "multiple": True, "help": "Only videos that are spoken or subtitled in it, such as de."},
     ),
+    words=("--words", {"help": "Only videos whose metadata has these words."}),
+    lacks=(
+        "--lacks",
+        {
+            "type": click.Choice(["media", "transcript", "master", "date", "stage"], case_sensitive=False),
+            "multiple": True,
+            "help": "Only videos that lack this, as `rushes report` counts them.",
+        },
+    ),
 )
 
 metadata: Callable[[Any], Any] = _gathered(
@@ -137,6 +159,27 @@ metadata: Callable[[Any], Any] = _gathered(
     _metadata,
     title=("--title", {"help": "The title."}),
     house_id=("--house-id", {"help": "Its id in your own systems."}),
-    transmission_date=("--date", {"type": day, "metavar": "DATE", "help": "The transmission date."}),
+    transmission_date=(
+        "--date",
+        {"type": partial_date, "metavar": "DATE", "help": "The transmission date, as far as it is known."},
+    ),
     fields=("--field", {**_FIELD, "help": "A field of your own."}),
+)
+
+
+def _suite(given: Mapping[str, Any]) -> "SuiteOptions":
+    from rushes.v1.exports_pb2 import SuiteOptions
+
+    return SuiteOptions(**given)
+
+
+suite: Callable[[Any], Any] = _gathered(
+    "suite",
+    _suite,
+    handles=("--handles", {"type": seconds, "metavar": "TIME", "help": "Add this much at both ends of each clip."}),
+    reel_field=("--reel", {"metavar": "house_id|title|file|FIELD", "help": "What names each clip's reel."}),
+    paths=(
+        "--map-path",
+        {**_FIELD, "metavar": "OURS=THEIRS", "help": "Where the edit suite has one of the library's folders."},
+    ),
 )

@@ -3,10 +3,12 @@
 import json
 import sys
 from collections.abc import Iterable, Mapping
+from datetime import UTC
 from typing import Any
 
 from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import Message
+from google.protobuf.timestamp_pb2 import Timestamp
 from rich.box import SIMPLE_HEAD
 from rich.console import Console
 from rich.table import Column, Table
@@ -20,7 +22,14 @@ _PLAIN: dict[str, Any] = {"markup": False, "highlight": False, "emoji": False}
 results = Console(width=None if sys.stdout.isatty() else 10_000, **_PLAIN)  # A pipe gets whole lines.
 messages = Console(stderr=True, **_PLAIN)
 
-STATE_STYLES = {"ready": "green", "partial": "yellow", "blocked": "yellow", "failed": "red", "indexing": "cyan"}
+STATE_STYLES = {
+    "ready": "green",
+    "partial": "yellow",
+    "blocked": "yellow",
+    "failed": "red",
+    "indexing": "cyan",
+    "no_media": "dim",
+}
 
 Record = dict[str, Any]
 
@@ -60,6 +69,10 @@ def table(headings: Iterable[str], rows: Iterable[Iterable[object]], console: Co
 def clock(seconds: float) -> str:
     minutes, rest = divmod(round(seconds), 60)
     return f"{seconds:.1f} s" if seconds < 59.5 else f"{minutes // 60}:{minutes % 60:02}:{rest:02}"
+
+
+def moment(time: Timestamp) -> str:
+    return f"{time.ToDatetime(UTC).astimezone():%Y-%m-%d %H:%M:%S}"
 
 
 def count(number: int, thing: str) -> str:
@@ -128,6 +141,23 @@ def shot_record(shot: video_pb2.Shot) -> Record:
 
 def hit_record(query: str, hit: search_pb2.Hit) -> Record:
     return {"query": query} | _hit_fields(hit)
+
+
+def record_hit_record(query: str, found: search_pb2.RecordHit) -> Record:
+    """Return the JSON of a record with no media. It has the fields of a hit, and no length."""
+    video = found.video
+    hit = search_pb2.Hit(
+        video_id=video.id,
+        path=video.path,
+        title=video.metadata.title,
+        house_id=video.metadata.house_id,
+        video_date=video.date,
+        score=1,
+        match=True,
+        sources=["metadata"],
+        words=[found.words] if found.HasField("words") else [],
+    )
+    return hit_record(query, hit) | {"no_media": True}
 
 
 def box(box: video_pb2.Box) -> list[float]:

@@ -13,8 +13,11 @@ import click
 from rushes.errors import RushesError
 from rushes.text import printable
 from rushes_services.cli import (
+    backup,
     bins,
+    catalogue,
     concepts,
+    describe,
     doctor,
     edits,
     enrichment,
@@ -36,6 +39,7 @@ from rushes_services.cli import (
     show,
     sounds,
     subtitles,
+    webhooks,
 )
 from rushes_services.cli.invocation import Invocation
 from rushes_services.cli.options import pairs
@@ -79,10 +83,12 @@ def rushes(
 
 for command in (
     index.index,
+    catalogue.import_table,
     search.search,
     saved_searches.searches,
     library.list_videos,
     library.folders,
+    catalogue.report,
     show.show,
     links.links,
     export.export,
@@ -90,7 +96,7 @@ for command in (
     edits.edits,
     subtitles.subtitles,
     proxy.proxy,
-    library.edit,
+    describe.edit,
     library.delete,
     index.retry,
     index.reindex,
@@ -105,6 +111,9 @@ for command in (
     enrichment.vocabularies,
     enrichment.lookup,
     matches.matches,
+    webhooks.webhooks,
+    backup.backup,
+    backup.restore,
     evaluate.evaluate,
     serve.serve,
     prepare.prepare,

@@ -213,22 +213,31 @@ def search(
         for number, (typed, query) in enumerate(asked, 1):
             counts: list[FacetCounts] = []
             on_facets = counts.append if with_facets else None
+            records = hits.Records()
             try:
-                ranked = find(**query, order=order, group_copies=group_copies, on_facets=on_facets, save_as=save_as)
+                ranked = find(
+                    **query,
+                    order=order,
+                    group_copies=group_copies,
+                    on_facets=on_facets,
+                    on_records=records.keep,
+                    save_as=save_as,
+                )
             except (InvalidArgumentError, NotFoundError) as error:
                 output.note(f"Error: {f'query {number}: ' if len(asked) > 1 else ''}{error}", "red")
                 failed = True
                 continue
             if not (with_facets and form == "json"):
                 report.add(number, typed, ranked)
+                report.add_records(typed, records)
             report.add_to_sheet(typed, ranked)
             for counted in counts:
                 facets.show(typed, counted, as_json=form == "json")
-            if not ranked:
+            if not (ranked or records.best):
                 nothing = "No shot passes." if shot_sizes or movements else "No video passes."
                 nothing = "No match." if people or mentions or sounds else nothing
                 output.note(f"No match for {typed!r}. {why_none()}" if typed else nothing)
-            if typed and form == "table" and not (ranked or rank_all):
+            if typed and form == "table" and not (ranked or records.best or rank_all):
                 hits.offer_near_misses(find(**query, rank_all=True, limit=_NEAR_MISSES))
         if save_as and not failed:
             output.note(f"Saved as {save_as!r}. `rushes searches list` shows how many new matches it has.")

@@ -20,6 +20,7 @@ _log = logging.getLogger(__name__)
 @click.pass_obj
 def serve(invocation: Invocation, /, targets: tuple[str, ...], **addresses: str | None) -> None:
     """Run the services, the API and the web app until stopped."""
+    from rushes_services.api.webhooks import subscribe
     from rushes_services.cli.download import fetch_model
     from rushes_services.host.folder import DataFolder, ServerEndpoint
     from rushes_services.host.http import HttpServer
@@ -58,6 +59,8 @@ def serve(invocation: Invocation, /, targets: tuple[str, ...], **addresses: str 
         if chosen & {"dcnn", "mapper"}:
             fetch_model(app.settings.model)
         app.outages.wait_out(app.catalog.database.migrate)
+        if "api" in chosen:
+            app.outages.wait_out(lambda: subscribe(app, only=True))
         app.reserve.fill()
         host.start(work=True)
         if "api" in chosen:

@@ -11,10 +11,18 @@ from rushes_services.cli.library import find_video
 
 if TYPE_CHECKING:
     from rushes.client import Client
-    from rushes.v1.video_pb2 import Annotation, Outline, Playback, Shot, TrackSpec, Video
+    from rushes.v1.video_pb2 import Annotation, MediaFormat, Outline, Playback, Shot, SoundTrack, TrackSpec, Video
 
 _MAX_LINES = 40  # of words, in the table
 _MAX_NAMES = 5  # of concepts or entities, in one cell
+_DATE_SOURCES = {
+    "metadata": "its transmission date",
+    "card": "from the camera's card",
+    "camera": "by the camera's clock",
+    "header": "from the file's header",
+    "modified": "only when the file was last modified",
+    "uploaded": "only when it was uploaded",
+}
 
 
 @click.command()
@@ -88,9 +96,10 @@ def _print_facts(video: "Video", playback: "Playback", annotations: Sequence["An
     from rushes_services.cli import output
 
     picture = f"{video.width}x{video.height} at {video.frame_rate} frames a second, from {video.start_timecode}"
-    origins = dict.fromkeys(annotation.origin for annotation in annotations if annotation.origin)
+    origins = dict.fromkeys(line.origin for line in annotations if line.origin and line.track == "subtitle")
+    stored = video.format
     facts = [
-        *(("Path", path) for path in video.paths),
+        *(("Path", path) for path in video.paths or [video.path]),
         ("ID", video.id),
         ("Copies", video.copies > len(video.paths) and f"{video.copies:,}"),
         ("State", output.state(video)),
@@ -98,9 +107,12 @@ def _print_facts(video: "Video", playback: "Playback", annotations: Sequence["An
         ("Outdated", video.outdated_stages and f"{', '.join(video.outdated_stages)}. Run `rushes reindex`."),
         ("Title", video.metadata.title),
         ("House id", video.metadata.house_id),
-        ("Date", video.date),
+        ("Date", video.date and f"{video.date} ({_DATE_SOURCES[video.date_source]})"),
         ("Length", video.width and output.clock(video.duration)),
         ("Picture", video.width and picture),
+        ("Format", stored.codec and _described(stored)),
+        *(("Sound", _described_track(track, annotations)) for track in playback.sound_tracks or stored.sound_tracks),
+        ("Reel", "Reel" not in video.metadata.fields and stored.reel),
         ("Proxy", playback.source == playback.SOURCE_PROXY and f"{playback.path} ({playback.reason})"),
         ("Playback", playback.source == playback.SOURCE_NONE and playback.reason),
         ("Subtitles", ", ".join(origins)),
@@ -111,6 +123,19 @@ def _print_facts(video: "Video", playback: "Playback", annotations: Sequence["An
     for name, value in facts:
         if value:
             output.results.print(output.text(f"{name:9} ", "dim") + output.text(value), soft_wrap=True)
+
+
+def _described(stored: "MediaFormat") -> str:
+    scan = "progressive" if stored.field_order == "progressive" else f"{stored.field_order} field first"
+    files = f", from {stored.files} files" if stored.files > 1 else ""
+    return (
+        f"{stored.codec} in {stored.container}, stored as {stored.stored_width}x{stored.stored_height}, {scan}{files}"
+    )
+
+
+def _described_track(track: "SoundTrack", annotations: Sequence["Annotation"]) -> str:
+    heard = dict.fromkeys(line.language for line in annotations if line.origin == track.name and line.language)
+    return ", ".join(filter(None, [track.name, track.role, *(heard or [track.language])]))
 
 
 def _print_structure(video: "Video", outline: "Outline", shots: Sequence["Shot"]) -> None:
@@ -153,10 +178,14 @@ def _print_annotations(tracks: Sequence["TrackSpec"], annotations: Sequence["Ann
             rows = [[label.text, label.timecode, clock(label.end - label.start)] for label in labels]
             _print_table([track.name.capitalize(), ">Timecode", ">Length"], rows)
 
-    lines = [[line.timecode, line.track, _marked(line)] for line in annotations if line.track in word_tracks]
+    lines = [[line.timecode, _source(line), _marked(line)] for line in annotations if line.track in word_tracks]
     _print_table([">Timecode", ">Source", "Text"], lines[:_MAX_LINES])
     if len(lines) > _MAX_LINES:
         note(f"--json and `rushes export` give all {len(lines):,} lines.")
+
+
+def _source(line: "Annotation") -> str:
+    return f"{line.origin} ({line.language})" if line.track == "speech" and line.origin else line.track
 
 
 def _marked(line: "Annotation") -> str:

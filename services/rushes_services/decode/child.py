@@ -7,10 +7,12 @@ from collections.abc import Callable, Iterator
 import cv2
 
 from rushes.errors import BadMediaError
+from rushes.media.channels import audible_tracks
 from rushes.media.cutting import write_clip
 from rushes.media.excerpts import at_rate, frames_covering
 from rushes.media.hardware import SOFTWARE
-from rushes.media.opening import open_media
+from rushes.media.opening import open_recording
+from rushes.media.soundtrack import tracks_in
 from rushes.media.source import Frame, MediaSource
 from rushes.media.video import Video
 from rushes.segment.cues import Cue
@@ -27,11 +29,14 @@ Send = Callable[[protocol.Event], None]
 
 def decode(request: protocol.Request, send: Send) -> None:
     decoder = request.decoder if isinstance(request, protocol.Split) else SOFTWARE
-    with request.file.open() as stream, open_media(stream, decoder) as media:
+    with open_recording(request.file, decoder) as media:
         if isinstance(request, protocol.Excerpts):
             _excerpts(media, request, send)
         elif isinstance(request, protocol.Cut):
             _cut(media, request, send)
+        elif isinstance(request, protocol.Probe):
+            next(media.frames())
+            send(protocol.Finished(media.info))
         else:
             _split(media, request, send)
 
@@ -64,8 +69,17 @@ def _cut(media: MediaSource, request: protocol.Cut, send: Send) -> None:
     if not isinstance(media, Video):
         raise BadMediaError("it is a photo, so no clip can be cut from it. Leave it out.")
     report = throttled(send)
+
+    def on_progress(time: float) -> None:
+        report(protocol.Progress(media.info, time))
+
+    tracks = tracks_in(media)
+    if len(tracks) > 1:
+        with open_recording(request.file) as again:
+            assert isinstance(again, Video)
+            tracks = audible_tracks(again, request.end, request.start, on_progress)
     with scratch_file() as clip:
-        write_clip(media, request.start, request.end, clip, lambda time: report(protocol.Progress(media.info, time)))
+        write_clip(media, request.start, request.end, clip, on_progress, tracks)
         clip.seek(0)
         while piece := clip.read(_PIECE_BYTES):
             send(piece)

@@ -40,6 +40,13 @@ class Cut:
 
 
 @dataclass(frozen=True)
+class Probe:
+    """A request for what the header and the first frame say. It is answered by `Finished`."""
+
+    file: MediaFile
+
+
+@dataclass(frozen=True)
 class Progress:
     """Says how far decoding has got. It is the first event, and then comes every second or so."""
 
@@ -74,5 +81,5 @@ class Grey:
     jpeg: bytes
 
 
-Request = Split | Excerpts | Cut
+Request = Split | Excerpts | Cut | Probe
 Event = Progress | Keyframe | Sample | Shot | Cue | Finished | Grey | bytes

@@ -54,6 +54,15 @@ class Decode(stages_pb2_grpc.DecodeServicer):
             wanted = takewhile(lambda _: context.is_active(), events)
             yield from (stages_pb2.CutClipResponse(data=event) for event in wanted if isinstance(event, bytes))
 
+    def ProbeFormat(
+        self, request: stages_pb2.ProbeFormatRequest, _: grpc.ServicerContext
+    ) -> stages_pb2.ProbeFormatResponse:
+        with self._app.masters.for_request(request.video_id) as file:
+            (finished,) = self._decoders.run(protocol.Probe(file))
+        assert isinstance(finished, protocol.Finished)
+        self._app.catalog.runs.add_format(request.video_id, finished.info)
+        return stages_pb2.ProbeFormatResponse()
+
     def ReadFrames(self, request: stages_pb2.ReadFramesRequest, _: grpc.ServicerContext) -> Iterator[stages_pb2.Frame]:
         spans = [(span.start, span.end) for span in request.spans]
         in_order = all(0 <= earlier <= later for earlier, later in pairwise(edge for span in spans for edge in span))

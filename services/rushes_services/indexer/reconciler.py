@@ -4,7 +4,7 @@ import logging
 from contextlib import suppress
 
 from rushes.errors import DiskFullError
-from rushes.store.catalog.records import WHOLE, Lane, StageState, State
+from rushes.store.catalog.records import WHOLE, Lane, StageState, State, VideoFilter
 from rushes.types.search import SearchScope
 from rushes.v1.bus_pb2 import Announcement
 from rushes_services.indexer.audit import Audit
@@ -107,6 +107,8 @@ class Reconciler:
 
     def measure(self) -> None:
         counts = self._catalog.runs.count_by_state()
+        counts[State.NO_MEDIA] = self._catalog.listing.count(VideoFilter(is_record=True), SearchScope())
+        metrics.BACKUP_TIME.set(self._catalog.backups.latest() or 0)
         for state in set(State) - {State.RETIRED}:
             metrics.VIDEOS.labels(state).set(counts.get(state, 0))
         stages = self._catalog.stages.count_by_state()

@@ -12,13 +12,14 @@ from rushes.features.registry import encoder_spec
 from rushes.store.blobs import Blobs
 from rushes.store.catalog import Catalog
 from rushes.store.catalog.database import Database
-from rushes.store.catalog.records import Metadata, Profile, Recipe, Video, VideoFilter
+from rushes.store.catalog.records import Profile, Recipe, Video, VideoFilter
 from rushes.store.detections import Detections
 from rushes.store.index import Index
 from rushes.store.lance import Lance
 from rushes.store.meanings import Meanings
 from rushes.store.s3 import S3Access
 from rushes.store.texts import Texts
+from rushes.types.metadata import Metadata
 from rushes.types.search import SearchScope
 from rushes.words import meaning
 from rushes_services.pipeline import stages

@@ -13,13 +13,16 @@ from pathlib import PurePath
 
 from rushes.errors import BadMediaError, MediaAwayError
 from rushes.store.blobs import Blobs
+from rushes.store.cards import clip_of
 from rushes.store.catalog import Catalog
 from rushes.store.catalog.records import Source, Video
-from rushes.store.files import MediaFile, Stat, exact_path, media_file
+from rushes.store.files import MediaFile, Stat, exact_path, media_file, written
 from rushes.store.s3 import SCHEME, S3Access
 from rushes.store.sketch import Sketch
 
 _log = logging.getLogger(__name__)
+
+NO_MEDIA = "it is a record from a catalogue, and has no media yet."
 
 _REPLACED = "its path holds other bytes now. Index the file at its new place, or, if it has grown, where it is."
 _UNVERIFIED = "it has been written to, and is yet to be checked. Try again shortly, or index the file again."
@@ -55,6 +58,14 @@ class Masters:
         """Raise MediaAwayError if `for_request` would find no copy now."""
         self._find(video, may_hash=False)
 
+    def is_away(self, video: Video) -> bool:
+        """Return whether no copy can be read now. One that is there, and has yet to be verified, is not away."""
+        try:
+            self._find(video, may_hash=False)
+        except MediaAwayError as error:
+            return str(error) != _UNVERIFIED
+        return False
+
     def path_for_export(self, video: Video) -> str:
         """Return the path by which an edit suite should link the video.
 
@@ -68,7 +79,7 @@ class Masters:
             if video.copies == 1 and source.uri.startswith(SCHEME):
                 return source.path  # A bucket reports its changes, and a request for each clip would be slow.
             try:
-                file = self._file(source)
+                file = self._file(video, source)
                 stat = file.stat()
                 match = self._compare(video, source, file, stat)
                 if match in (_Match.ALIKE, _Match.UNKNOWN):
@@ -95,7 +106,7 @@ class Masters:
         doubtful = []
         for source in self._catalog.copies.of(video):
             try:
-                file = self._file(source)
+                file = self._file(video, source)
                 stat = file.stat()
                 match = self._compare(video, source, file, stat)
                 if match is _Match.SAME:
@@ -118,8 +129,16 @@ class Masters:
             problem = _UNVERIFIED
         raise MediaAwayError(problem or _REPLACED)
 
-    def _file(self, source: Source) -> MediaFile:
-        return media_file(self._blobs.locate(source.uri) if source.uploaded else source.uri, self._s3)
+    def _file(self, video: Video, source: Source) -> MediaFile:
+        if source.uploaded:
+            return media_file(self._blobs.locate(source.uri), self._s3, video.layout)
+        if not source.uri:
+            raise MediaAwayError(NO_MEDIA)
+        file = media_file(source.uri, self._s3)
+        if not video.layout.parts:
+            return file
+        clip = clip_of(file)
+        return clip.file if clip else media_file(source.uri, self._s3, video.layout)
 
     def _compare(self, video: Video, source: Source, file: MediaFile, stat: Stat) -> _Match:
         if source.uploaded:
@@ -135,7 +154,7 @@ class Masters:
             return _Match.OTHER
         if source.replaced:
             return _Match.UNKNOWN
-        if _written(stat.stamp) == _written(source.stamp):
+        if written(stat.stamp) == written(source.stamp):
             return _Match.UNWRITTEN
         return _Match.ALIKE if sketch else _Match.UNKNOWN
 
@@ -164,11 +183,6 @@ class Masters:
         stamp = file.stat().stamp
         if stamp == before.stamp:
             return
-        is_same = file.fingerprint() == video.fingerprint if may_hash else _written(stamp) == _written(before.stamp)
+        is_same = file.fingerprint() == video.fingerprint if may_hash else written(stamp) == written(before.stamp)
         if not is_same:
             raise MediaAwayError(_CHANGED)
-
-
-def _written(stamp: str) -> list[str]:
-    """Return the parts of a stamp that tell of a write: the size, and the modification time or the ETag."""
-    return stamp.split(":")[:2]

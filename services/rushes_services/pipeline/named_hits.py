@@ -9,7 +9,7 @@ from rushes.store.catalog.facets import NamedHit
 from rushes.store.catalog.records import Run
 from rushes.structure.description.names import banner_mentions
 from rushes.text import fold
-from rushes.types.annotations import Annotation, Track, TrackName
+from rushes.types.annotations import Annotation, Track, TrackName, main_tracks
 from rushes.types.facets import BANNER, MENTION, RangeKind
 from rushes.types.hits import Quote, SegmentHit, keyframe_key
 from rushes.types.outline import Segment
@@ -152,7 +152,7 @@ class NamedHits:
         return [usual.get(fold(name), name) for name in names]
 
     def _on(self, track_name: str) -> list[Annotation]:
-        return [each for track in self._tracks if track.name == track_name for each in track.annotations]
+        return [each for track in main_tracks(self._tracks) if track.name == track_name for each in track.annotations]
 
     @cached_property
     def _lines_by_speaker(self) -> dict[str, list[Annotation]]:

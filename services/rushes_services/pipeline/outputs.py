@@ -36,6 +36,10 @@ class Outputs:
     def proxy_key(self) -> str:
         return proxy_key(self._run.folders[PROXY.name])
 
+    def sound_key(self, number: int) -> str:
+        """Return the key of one of the proxy's further sound tracks."""
+        return f"{self._run.folders[PROXY.name]}/sound-{number}.m4a"
+
     @property
     def sound_embeddings_key(self) -> str:
         return f"{self._run.folders[SOUNDS.name]}/embeddings.safetensors"

@@ -16,6 +16,7 @@ from rushes.segment.shots import Shot
 from rushes.types.annotations import Track, TrackSpec
 from rushes.types.arrays import Vectors
 from rushes.types.concepts import ConceptScore
+from rushes.types.formats import SoundTrack
 from rushes.types.speakers import Turn
 from rushes.types.stored import json_adapter, stored
 from rushes.types.timecode import Timecode
@@ -68,12 +69,20 @@ class ModelScores:
     by_model: ByModel
 
 
-@stored("media_type reason proxy_size")
+@stored("track size")
+@dataclass(frozen=True)
+class ProxySound:
+    track: SoundTrack
+    size: int  # of its own file; 0 for the first, which plays with the pictures
+
+
+@stored("media_type reason proxy_size sounds")
 @dataclass(frozen=True)
 class Playback:
     media_type: str  # none for a photo, or with proxies off
     reason: str = ""  # why it has a proxy
     proxy_size: int = 0  # 0 if it has none
+    sounds: tuple[ProxySound, ...] = ()
 
 
 @stored(plates="keypoint_frames")

@@ -10,11 +10,12 @@ from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
 from rushes.concepts.vocabulary import built_in_digest
-from rushes.store.catalog.records import UNFINISHED, JobState, Lane, Metadata, Profile, Recipe, Run
+from rushes.store.catalog.records import UNFINISHED, JobState, Lane, Profile, Recipe, Run
 from rushes.types.annotations import TrackName, TrackSpec
 from rushes.types.detectors import Kind
 from rushes.types.framing import MOVEMENT_TRACK, SIZE_TRACK
 from rushes.types.meaning import EmbeddedPassages
+from rushes.types.metadata import Metadata
 from rushes.types.outline import Outline
 from rushes.types.speakers import SOUND_TRACK, SPEAKER_TRACK
 from rushes_services.pipeline import products
@@ -201,7 +202,7 @@ SUBTITLES = _annotator(
     depends_on=lambda choices: (choices.subtitles, choices.settings.text_encoding) if choices.subtitles else None,
     host="speech",
 )
-CAPTIONS = _annotator("captions", *SUBTITLES.tracks, mounts=("media",), host="speech")
+CAPTIONS = _annotator("captions", *SUBTITLES.tracks, version=2, mounts=("media",), host="speech")
 SPEECH = _annotator(
     "speech",
     TrackSpec(TrackName.SPEECH, "Speech", "Said", has_words=True, is_prose=True, priority=1),

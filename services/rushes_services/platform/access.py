@@ -34,16 +34,18 @@ _METHODS_BY_ROLE = {
     "CreateSavedSearch GetSavedSearch ListSavedSearches RunSavedSearch RenameSavedSearch DeleteSavedSearch "
     "ListSavedSearchMatches MarkMatchesSeen "
     "ListPeople GetPerson GetRecognition ListSounds "
-    "ListFolders SaveSearchInput GetSearchInput ListSubtitleFiles "
+    "GetReport CheckMasters ListFolders SaveSearchInput GetSearchInput ListSubtitleFiles "
     "ListLines FindLinks Export ReadImage GetSession GetEdits ListChanges ListLabels ListProviders LookUp GetPicture",
-    Role.SERVICE: "DescribeKeyframes PrepareFeature RunCascades ReadFrames FindEvents MatchObject MatchFootage CutClip",
+    Role.SERVICE: "DescribeKeyframes PrepareFeature RunCascades ReadFrames FindEvents MatchObject MatchFootage CutClip "
+    "ProbeFormat",
     Role.EDITOR: "IndexVideo UploadVideo UpdateVideo RetryVideo DetectShots CheckPlayback OutlineVideo "
     "ChangeSubtitles Transcribe ChangeEdits UndoChange CopyEdits TrainConcepts TrainEvents DescribeEvent SaveObject "
-    "TeachDetector RenameDetector RollBackDetectors CancelJob RenamePerson SplitPerson TeachSound",
+    "TeachDetector RenameDetector RollBackDetectors CancelJob RenamePerson SplitPerson TeachSound "
+    "ImportTable UpdateVideos",
 }
 _ROLE_FOR = {method: role for role, methods in _METHODS_BY_ROLE.items() for method in methods.split()}
 _READERS_WRITES = {"CreateBin", "ChangeBin", "DeleteBin", "SaveSearchInput"}  # A viewing token may not call these.
-_READERS_WRITES |= {"CreateSavedSearch", "RenameSavedSearch", "DeleteSavedSearch", "MarkMatchesSeen"}
+_READERS_WRITES |= {"CreateSavedSearch", "RenameSavedSearch", "DeleteSavedSearch", "MarkMatchesSeen", "CheckMasters"}
 
 caller: ContextVar[Role] = ContextVar("caller", default=Role.NOBODY)
 signature: ContextVar["Signature"] = ContextVar("signature")

@@ -98,6 +98,22 @@ SEARCH_CHECK_TIME = Histogram(
     "Time to run a saved search over a batch of new videos.",
     buckets=_QUICK_BUCKETS,
 )
+IMPORTED_ROWS = Counter(
+    "rushes_imported_rows_total",
+    "Rows of catalogues, by `outcome`: created, changed, unchanged or refused.",
+    ["outcome"],
+)
+WEBHOOK_ATTEMPTS = Counter(
+    "rushes_webhook_attempts_total",
+    "Requests to a webhook, by `outcome`: delivered, waiting for another attempt, or failed for good.",
+    ["webhook", "outcome"],
+)
+WEBHOOK_BACKLOG = Gauge(
+    "rushes_webhook_deliveries",
+    "Deliveries that have not got through, by `state`: waiting or failed.",
+    ["webhook", "state"],
+)
+BACKUP_TIME = Gauge("rushes_backup_time_seconds", "When the latest complete backup began; 0 if there has been none.")
 LAG = Gauge("rushes_lag_tasks", "Tasks on the bus that are not yet done.", ["stage", "lane"])
 VIDEOS = Gauge("rushes_videos", "Videos in the library, by state.", ["state"])
 STAGES = Gauge(

@@ -1,10 +1,11 @@
 """Reads the settings from flags, then RUSHES_* variables, then a TOML file. docs/settings.md explains each."""
 
+import base64
 import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 import platformdirs
 from pydantic import (
@@ -19,6 +20,7 @@ from pydantic import (
     PositiveInt,
     SecretStr,
     ValidationError,
+    model_validator,
 )
 from pydantic_settings import (
     BaseSettings,
@@ -81,6 +83,21 @@ def _key(key: SecretStr) -> SecretStr:
     if not re.fullmatch(r"([!-~]{6,})?", text):
         raise ValueError("a key has six or more ASCII characters, and no spaces")
     return SecretStr(text)
+
+
+def _signing_secret(secret: SecretStr) -> SecretStr:
+    if len(_signing_key(secret.get_secret_value())) < 16:
+        raise ValueError("a secret needs 16 bytes or more; try `echo whsec_$(openssl rand -base64 32)`")
+    return secret
+
+
+def _signing_key(secret: str) -> bytes:
+    """Return the bytes of a secret, which after "whsec_" are in base64."""
+    return (
+        base64.b64decode(secret.removeprefix("whsec_"), validate=True)
+        if secret.startswith("whsec_")
+        else secret.encode()
+    )
 
 
 def _url(url: str) -> str:
@@ -164,6 +181,40 @@ class Providers(_Section):
     europeana_pictures: Listed[Url] = ("https://api.europeana.eu",)
 
 
+class Webhook(_Section):
+    url: Url = Field(repr=False)
+    secret: Listed[Annotated[SecretStr, AfterValidator(_signing_secret)]] = ()  # several, while one replaces another
+    secret_file: Path | None = None
+    events: Listed[Literal["video.ready", "video.changed", "video.failed", "video.deleted", "match.found"]] = (
+        "video.ready",
+        "video.changed",
+        "video.failed",
+        "video.deleted",
+        "match.found",
+    )
+    ca_file: Path | None = None
+
+    @model_validator(mode="after")
+    def _is_signed(self) -> Self:
+        if bool(self.secret) == bool(self.secret_file):
+            raise ValueError("give it a secret or a secret_file; try `echo whsec_$(openssl rand -base64 32)`")
+        return self
+
+    def signing_keys(self) -> list[bytes]:
+        """Return the keys to sign with. A file is read each time, so that a new secret needs no restart."""
+        texts = self.secret_file.read_text().replace(",", " ").split() if self.secret_file else []
+        secrets = [*self.secret, *(_signing_secret(SecretStr(text)) for text in texts)]
+        if not secrets:
+            raise ValueError("its secret_file is empty")
+        return [_signing_key(secret.get_secret_value()) for secret in secrets]
+
+
+class Export(_Section):
+    handles: float = Field(default=0, ge=0, le=600)
+    reel_field: str = ""
+    paths: dict[str, str] = {}
+
+
 class Limits(_Section):
     upload_size: ByteSize = ByteSize(2**40)
     calls: PositiveInt = 64
@@ -217,6 +268,8 @@ class Settings(BaseSettings):
     watch: Watch = Watch()
     providers: Providers = Providers()
     limits: Limits = Limits()
+    export: Export = Export()
+    webhooks: dict[Annotated[str, Field(pattern=r"^[a-z][a-z0-9-]{0,39}$")], Webhook] = {}
 
     @property
     def local_catalog(self) -> Path:
@@ -228,8 +281,11 @@ def load(flags: Mapping[str, object]) -> Settings:
     """Return the settings. `flags` are keyed by dotted name, such as `kafka.brokers`."""
     nested: dict[str, Any] = {}
     for name, value in flags.items():
-        section, _, key = name.replace("-", "_").rpartition(".")
-        (nested.setdefault(section, {}) if section else nested)[key] = value
+        *sections, key = name.split(".", 2)
+        table = nested
+        for depth, section in enumerate(sections):
+            table = table.setdefault(section if depth else section.replace("-", "_"), {})
+        table[key if sections[1:] == ["paths"] else key.replace("-", "_")] = value
     first = _validated(nested, {})
     path = first.config or first.data / "rushes.toml"
     if not (first.config or path.is_file()):
@@ -251,7 +307,8 @@ def _validated(flags: dict[str, Any], file: dict[str, Any]) -> Settings:
             dotenv_settings: PydanticBaseSettingsSource,
             file_secret_settings: PydanticBaseSettingsSource,
         ) -> tuple[PydanticBaseSettingsSource, ...]:
-            return init_settings, env_settings, InitSettingsSource(settings_cls, file)
+            variables = _with_named_webhooks(env_settings())
+            return init_settings, InitSettingsSource(settings_cls, variables), InitSettingsSource(settings_cls, file)
 
     try:
         return Layered(**flags)
@@ -262,3 +319,12 @@ def _validated(flags: dict[str, Any], file: dict[str, Any]) -> Settings:
         name = ".".join(part for part in problem["loc"] if isinstance(part, str))
         cause = "there is no such setting" if problem["type"] == "extra_forbidden" else problem["msg"]
         raise InvalidArgumentError(f"The setting {name} is wrong: {cause.removeprefix('Value error, ')}.") from None
+
+
+def _with_named_webhooks(variables: dict[str, Any]) -> dict[str, Any]:
+    """Nest the variables such as RUSHES_WEBHOOKS_MAM_URL, which alone have a name between a section and a key."""
+    webhooks = variables.get("webhooks")
+    for flat in [name for name in webhooks if "_" in name] if isinstance(webhooks, dict) else ():
+        name, _, key = flat.partition("_")
+        variables["webhooks"].setdefault(name, {})[key] = variables["webhooks"].pop(flat)
+    return variables

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from rushes.store.files import MediaFile
+from rushes.types.formats import SoundTrack
 
 
 @dataclass(frozen=True)
@@ -26,9 +27,13 @@ class Progress:
 
 @dataclass(frozen=True)
 class Written:
-    """The size of a finished proxy. Its bytes follow."""
+    """Announces a finished file: first the proxy, and then one for each further track. Its bytes follow, in pieces.
+
+    An empty piece ends them.
+    """
 
     size: int
+    track: SoundTrack | None  # that it plays
 
 
 Event = Verdict | Progress | Written | bytes

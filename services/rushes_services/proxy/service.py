@@ -1,5 +1,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from itertools import takewhile
 
 import grpc
 
@@ -9,7 +10,7 @@ from rushes.store.files import MediaFile
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.outputs import Outputs
-from rushes_services.pipeline.products import Playback
+from rushes_services.pipeline.products import Playback, ProxySound
 from rushes_services.pipeline.service import Service
 from rushes_services.pipeline.stages import DECODE, PROXY
 from rushes_services.pipeline.work import Result, Task
@@ -50,6 +51,8 @@ class Proxy(stages_pb2_grpc.ProxyServicer):
         if not (playback := outputs.read(PROXY, WHOLE)).proxy_size:
             return None
         self._app.blobs.copy(outputs.proxy_key, task.outputs.proxy_key)
+        for number in range(1, len(playback.sounds)):
+            self._app.blobs.copy(outputs.sound_key(number), task.outputs.sound_key(number))
         return playback
 
     def _make_playable(self, task: Task, file: MediaFile) -> Playback:
@@ -62,27 +65,33 @@ class Proxy(stages_pb2_grpc.ProxyServicer):
             reason = "proxies is set to all"
         if not reason:
             return Playback(verdict.media_type)
-        return Playback("video/mp4", reason, self._transcode(task, file, info.duration))
+        proxy, *others = self._transcode(task, file, info.duration)
+        sounds = [ProxySound(each.track, 0 if each is proxy else each.size) for each in (proxy, *others) if each.track]
+        return Playback("video/mp4", reason, proxy.size, tuple(sounds))
 
     def _inspect(self, file: MediaFile, checkpoint: Callable[[], None]) -> Verdict:
         (verdict,) = self._children.run(Request(file, transcode=False), checkpoint)
         assert isinstance(verdict, Verdict)
         return verdict
 
-    def _transcode(self, task: Task, file: MediaFile, duration: float) -> int:
-        """Store the proxy, and return its size."""
+    def _transcode(self, task: Task, file: MediaFile, duration: float) -> list[Written]:
+        """Store the proxy and its further sound tracks, and return what was written."""
+        written: list[Written] = []
+        reached = 0.0
         with closing(self._children.run(Request(file, transcode=True), task.checkpoint)) as events:
-            reached = 0.0
-            while isinstance(event := next(events), Progress):
-                metrics.PROXY_SECONDS.inc(event.time - reached)
-                reached = event.time
-                if not self._app.catalog.runs.advance(task.run.id, reached / duration):
-                    raise NotFoundError("The run is no longer wanted.")
-            assert isinstance(event, Written)
-            pieces = (piece for piece in events if isinstance(piece, bytes))
-            self._app.blobs.put_stream(task.outputs.proxy_key, pieces, event.size)
+            for event in events:
+                if isinstance(event, Progress):
+                    metrics.PROXY_SECONDS.inc(event.time - reached)
+                    reached = event.time
+                    if not self._app.catalog.runs.advance(task.run.id, reached / duration):
+                        raise NotFoundError("The run is no longer wanted.")
+                elif isinstance(event, Written):
+                    key = task.outputs.sound_key(len(written)) if written else task.outputs.proxy_key
+                    pieces = (piece for piece in takewhile(bool, events) if isinstance(piece, bytes))
+                    self._app.blobs.put_stream(key, pieces, event.size)
+                    written.append(event)
         metrics.PROXY_SECONDS.inc(max(duration - reached, 0))
-        return event.size
+        return written
 
 
 def build(app: AppContext) -> Service:

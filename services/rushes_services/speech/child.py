@@ -5,7 +5,8 @@ from pathlib import PurePath
 
 from rushes.errors import InvalidArgumentError
 from rushes.media.channels import channels
-from rushes.media.opening import open_media
+from rushes.media.opening import open_recording
+from rushes.media.soundtrack import tracks_in
 from rushes.media.video import Video
 from rushes.store.catalog.records import SubtitleFile
 from rushes.words.speech.finding import RATE, blocks
@@ -21,9 +22,9 @@ def answer(request: Request, send: Callable[[Event], None]) -> None:
         for file in request.files:
             send(_read(file, request))
         return
-    with request.file.open() as stream, open_media(stream) as media:
+    with open_recording(request.file) as media:
         if isinstance(media, Video) and isinstance(request, Listen):
-            for block in blocks(channels(media, RATE, request.duration)):
+            for block in blocks(channels(media, RATE, request.duration), tracks_in(media)):
                 send(block)
         elif isinstance(media, Video):
             tracks, warnings = embedded(media)

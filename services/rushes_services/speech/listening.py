@@ -46,7 +46,7 @@ class Listener:
     def blocks(self, task: Task) -> Generator[Block, None, None]:
         """Yield a run's sound. A video with no sound track has none."""
         assert task.run.info is not None
-        blobs, folder = self._app.blobs, f"{samples_folder(task.run)}/sound"
+        blobs, folder = self._app.blobs, f"{samples_folder(task.run)}/tracks"
         if stored_count := blobs.find(f"{folder}/count"):
             for number in range(int(stored_count)):
                 task.checkpoint()
@@ -83,13 +83,16 @@ def _packed(block: Block) -> bytes:
     for number, utterance in enumerate(block.utterances):
         arrays[f"samples.{number}"] = utterance.samples.astype(np.float32)
         arrays[f"probabilities.{number}"] = utterance.probabilities.astype(np.float32)
+        arrays[f"track.{number}"] = np.frombuffer(utterance.track.encode(), np.uint8)
+        arrays[f"is_parallel.{number}"] = np.array([utterance.is_parallel])
     return save(arrays)
 
 
 def _unpacked(data: bytes) -> Block:
     arrays = load(data)
-    utterances = [
-        Utterance(start, arrays[f"samples.{number}"], arrays[f"probabilities.{number}"])
-        for number, start in enumerate(arrays["starts"].tolist())
-    ]
+    utterances = []
+    for number, start in enumerate(arrays["starts"].tolist()):
+        samples, probabilities = arrays[f"samples.{number}"], arrays[f"probabilities.{number}"]
+        track, is_parallel = arrays[f"track.{number}"].tobytes().decode(), bool(arrays[f"is_parallel.{number}"][0])
+        utterances.append(Utterance(start, samples, probabilities, track, is_parallel))
     return Block(arrays["mix"].astype(np.float32), utterances)

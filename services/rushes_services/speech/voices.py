@@ -25,7 +25,7 @@ class Voices:
         return (self._listener.hear(task, self._turns) for task in tasks)
 
     def _turns(self, task: Task, blocks: Iterator[Block]) -> Turns:
-        spoken = (utterance for block in blocks for utterance in block.utterances)
+        spoken = (utterance for block in blocks for utterance in block.main_utterances)
         first = next(spoken, None)
         if first is None:
             return Turns()

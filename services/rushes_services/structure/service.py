@@ -19,7 +19,7 @@ from rushes.structure.narration import Narration
 from rushes.structure.outline import outline
 from rushes.structure.storyboard import Storyboard, colours
 from rushes.structure.subjects import informative_tracks, with_subjects
-from rushes.types.annotations import TrackName
+from rushes.types.annotations import TrackName, main_tracks
 from rushes.types.arrays import Floats
 from rushes.types.outline import Basis, Outline
 from rushes.types.words import Entity
@@ -69,7 +69,7 @@ class Structure(stages_pb2_grpc.StructureServicer):
     def _outline(self, run: Run, checkpoint: Callable[[], None]) -> Outline:
         assert run.info is not None
         board = self._storyboard(run, checkpoint)
-        tracks = tracks_of(self._app, run, (*WORD_TRACKS, TrackName.FURNITURE))
+        tracks = main_tracks(tracks_of(self._app, run, (*WORD_TRACKS, TrackName.FURNITURE)))
         embed = self._embedder(checkpoint)
         narration = Narration(informative_tracks(tracks, run.info.duration), embed)
         result = outline(board, run.info.duration, match_profiles(self._app, run, board, checkpoint), narration)

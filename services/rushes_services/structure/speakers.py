@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from rushes.structure.description.names import banner_mentions
-from rushes.types.annotations import TrackName
+from rushes.types.annotations import TrackName, main_tracks
 from rushes.types.words import ScreenRole, role_of
 from rushes.voices.banners import Banner, named_turns
 from rushes.voices.transcript import snapped
@@ -28,7 +28,7 @@ class Speakers:
         if not heard:
             return Turns()
         lines, banners = [], []
-        for track in tracks_of(self._app, task.run, (TrackName.SPEECH, TrackName.SCREEN)):
+        for track in main_tracks(tracks_of(self._app, task.run, (TrackName.SPEECH, TrackName.SCREEN))):
             for line in track.annotations:
                 if track.name == TrackName.SPEECH:
                     lines.append(line)

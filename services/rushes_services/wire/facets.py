@@ -4,7 +4,7 @@ from datetime import date
 
 from rushes.search.facets import Facet, FacetCounts, FacetKind
 from rushes.store.catalog.records import VideoFilter
-from rushes.types.periods import days_of
+from rushes.types.dates import days_of
 from rushes.v1 import search_pb2 as pb
 from rushes.v1.video_pb2 import Filter
 

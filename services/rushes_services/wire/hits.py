@@ -32,7 +32,7 @@ def hit(app: AppContext, video: Video, record: KeyframeRecord, score: float, fol
     return pb.Hit(
         video_id=video.id,
         path=video.path_in(folder),
-        path_reused=video.sources[0].replaced,
+        path_reused=video.is_path_reused,
         title=video.metadata.title,
         house_id=video.metadata.house_id,
         start=record.start,
@@ -45,13 +45,13 @@ def hit(app: AppContext, video: Video, record: KeyframeRecord, score: float, fol
         box=segment.box and messages.box(segment.box),
         track=[pb.TimedBox(time=time, box=messages.box(box)) for time, box in segment.track],
         sources=segment.sources,
-        words=map(_line, segment.words),
+        words=map(line, segment.words),
         match=not isinstance(record, NearMiss),
         moment=moment,
         moment_timecode=moment_timecode,
         video_duration=info.duration if info else 0,
         video_timecode=info.start_timecode if info else "",
-        video_date=str(video.date),
+        video_date=video.date or "",
     )
 
 
@@ -135,7 +135,7 @@ def matches(app: AppContext, recorded: Sequence[Match], scope: SearchScope) -> l
     """Return the messages of those matches whose videos are in the scope."""
     videos = _videos(app, (match.finding.occurrence.hit for match in recorded), scope)
     kept = [match for match in recorded if match.finding.occurrence.hit.video_id in videos]
-    return [_match(app, videos[match.finding.occurrence.hit.video_id], match) for match in kept]
+    return [match_message(app, videos[match.finding.occurrence.hit.video_id], match) for match in kept]
 
 
 def unsearched(app: AppContext, scope: SearchScope) -> tuple[str, ...]:
@@ -152,7 +152,7 @@ def _videos(
     return {video.id: video for video in app.catalog.searchable.videos(ids, scope, folder)}
 
 
-def _match(app: AppContext, video: Video, match: Match) -> pb.Match:
+def match_message(app: AppContext, video: Video, match: Match) -> pb.Match:
     occurrence = match.finding.occurrence
     return pb.Match(
         id=match.id,
@@ -166,7 +166,7 @@ def _match(app: AppContext, video: Video, match: Match) -> pb.Match:
     )
 
 
-def _line(quote: Quote) -> video_pb2.Line:
-    line = video_pb2.Line(**{name: value for name, value in vars(quote).items() if name != "highlights"})
-    line.highlights.extend(video_pb2.Highlight(start=start, end=end) for start, end in quote.highlights)
-    return line
+def line(quote: Quote) -> video_pb2.Line:
+    message = video_pb2.Line(**{name: value for name, value in vars(quote).items() if name != "highlights"})
+    message.highlights.extend(video_pb2.Highlight(start=start, end=end) for start, end in quote.highlights)
+    return message

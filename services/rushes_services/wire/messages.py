@@ -13,7 +13,9 @@ from rushes.store.catalog.rows import MAX_LISTED_COPIES
 from rushes.types.arrays import Floats, Vectors
 from rushes.types.concepts import ConceptScore
 from rushes.types.detectors import Kind
+from rushes.types.formats import Layout, MediaFormat, SoundTrack, sound_tracks
 from rushes.types.hits import keyframe_key
+from rushes.types.metadata import Metadata
 from rushes.types.ranges import Box
 from rushes.types.timecode import Timecode
 from rushes.v1 import detectors_pb2, stages_pb2, video_pb2
@@ -26,26 +28,23 @@ def video(video: Video, named: str = "") -> video_pb2.Video:
     """Return a video's message. Its `path` is the copy that the caller has `named`, if any."""
     paths = list(dict.fromkeys(source.path for source in video.sources))
     path = named if named in paths else paths[0]
-    run, metadata = video.run, video.metadata
+    run = video.run
     message = video_pb2.Video(
         id=video.id,
         path=path,
-        paths=paths[:MAX_LISTED_COPIES],
-        copies=video.copies,
-        path_reused=video.sources[0].replaced,
+        paths=paths[:MAX_LISTED_COPIES] if video.has_media else (),
+        copies=video.copies if video.has_media else 0,
+        path_reused=video.is_path_reused,
+        master_away=video.is_away,
         state=video_pb2.State.Value(f"STATE_{run.state.name}"),
         error=run.error and naming(path, run.error),
         searchable=video.serving is not None,
         run_id=video.serving.id if video.serving else "",
         progress=round(video.progress, 3),
         profile=video_pb2.Profile.Value(f"PROFILE_{run.recipe.profile.name}"),
-        metadata=video_pb2.Metadata(
-            title=metadata.title,
-            house_id=metadata.house_id,
-            transmission_date=str(metadata.transmission_date or ""),
-            fields=metadata.fields,
-        ),
-        date=str(video.date),
+        metadata=metadata(video.metadata),
+        date=video.date or "",
+        date_source=video.date_source,
         size_bytes=video.size,
         create_time=timestamp(video.created),
         warnings=_warnings(video),
@@ -65,7 +64,38 @@ def video(video: Video, named: str = "") -> video_pb2.Video:
         message.gaps.extend(video_pb2.Gap(start=gap.start, end=gap.end) for gap in info.gaps)
         message.duration, message.width, message.height = info.duration, info.width, info.height
         message.frame_rate, message.start_timecode = str(info.frame_rate), info.start_timecode
+        if info.format:
+            message.format.CopyFrom(_format(info.format, video.layout))
     return message
+
+
+def metadata(metadata: Metadata) -> video_pb2.Metadata:
+    return video_pb2.Metadata(
+        title=metadata.title,
+        house_id=metadata.house_id,
+        transmission_date=metadata.transmission_date or "",
+        fields=metadata.fields,
+    )
+
+
+def sound_track(track: SoundTrack, size: int = 0) -> video_pb2.SoundTrack:
+    return video_pb2.SoundTrack(
+        name=track.name, channels=track.channels, language=track.language, role=track.role, size_bytes=size
+    )
+
+
+def _format(stored: MediaFormat, layout: Layout) -> video_pb2.MediaFormat:
+    return video_pb2.MediaFormat(
+        container=stored.container,
+        codec=stored.codec,
+        stored_width=stored.width,
+        stored_height=stored.height,
+        pixel_shape=str(stored.pixel_shape),
+        field_order=stored.field_order,
+        sound_tracks=map(sound_track, sound_tracks(stored.sound)),
+        reel=stored.reel,
+        files=sum(bool(file) for part in layout.ranges() for file in part) or 1,
+    )
 
 
 def _warnings(video: Video) -> list[str]:
@@ -78,7 +108,7 @@ def _warnings(video: Video) -> list[str]:
     blocked = [stage for stage in video.stages if stage.state is StageState.BLOCKED]
     if blocked and video.run.state in (State.READY, State.PARTIAL):  # In any other state, its error says so.
         warnings.append(f"Blocked at {', '.join(stage.name for stage in blocked)}: {blocked[0].reason}")
-    if video.sources[0].replaced:
+    if video.is_path_reused:
         warnings.append(_PATH_REUSED_WARNING)
     return warnings
 

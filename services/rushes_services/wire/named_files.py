@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from rushes.errors import BadMediaError
+from rushes.store.cards import clip_of
 from rushes.store.files import MediaFile
 from rushes_services.pipeline.context import AppContext
 from rushes_services.platform.access import Role, caller
@@ -13,7 +15,9 @@ from rushes_services.wire import messages
 @contextmanager
 def named_file(app: AppContext, uri: str) -> Iterator[MediaFile]:
     """Give the file, if the caller may name it. Whatever is wrong with it is said with its name."""
-    file = app.media_folders.file(uri, anywhere=caller.get() is Role.OWNER)
+    allowed = partial(app.media_folders.file, anywhere=caller.get() is Role.OWNER)
+    clip = clip_of(allowed(uri), allowed)
+    file = clip.file if clip else allowed(uri)
     try:
         file.stat()
         yield file

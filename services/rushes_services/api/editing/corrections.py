@@ -12,7 +12,7 @@ from rushes.store.catalog.records import Run
 from rushes.types.annotations import Track, TrackSpec
 from rushes.v1 import editing_pb2 as pb
 from rushes.words.corrections.correction import Correction, corrected_line, correction_id
-from rushes.words.corrections.overlay import Lines, lines_for
+from rushes.words.corrections.overlay import Lines, correction_origin, lines_for
 from rushes.words.corrections.timing import retimed, words_of
 from rushes_services.api.editing import items
 from rushes_services.pipeline import corrections
@@ -68,7 +68,8 @@ class Corrector:
         if not (text or given.heard):
             raise InvalidArgumentError("A line that is added needs words.")
         spec = self._spec(given)
-        origin = given.origin if spec.has_alternatives else ""
+        origins = {correction_origin(spec, track) for track in self._found if track.name == spec.name}
+        origin = given.origin if given.origin in origins else ""
         correction = Correction(spec.name, item.start, item.end, text, given.heard, origin, id=item.id)
         self._check_times(correction)
         if item.id not in self._shown_ids:

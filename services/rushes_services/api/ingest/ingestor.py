@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -10,15 +11,21 @@ from typing import Self
 
 from rushes.errors import BadMediaError, MediaAwayError
 from rushes.filenames.subtitles import is_subtitles
+from rushes.store import cards
+from rushes.store.cards.clip import Clip
+from rushes.store.catalog.deliveries import Event, EventType
 from rushes.store.catalog.intake import Admission, Arrival, RecipeFor
-from rushes.store.catalog.records import Lane, Metadata, Outcome, Profile, Recipe, Source, State, Video
+from rushes.store.catalog.records import Lane, Outcome, Profile, Recipe, Source, State, Video
 from rushes.store.files import LocalFile, MediaFile, is_missing, media_file
 from rushes.store.sidecars import sidecars, subtitled_by
 from rushes.store.sketch import Sketch, starts_with
+from rushes.types.dates import DateSource
+from rushes.types.metadata import Metadata
 from rushes.v1 import video_pb2
 from rushes.v1.bus_pb2 import Announcement
 from rushes.v1.library_pb2 import IndexVideoRequest, UploadHeader
 from rushes_services.api import requests
+from rushes_services.api.ingest.descriptions import read_descriptions
 from rushes_services.pipeline import restarts, stages
 from rushes_services.pipeline.context import AppContext
 from rushes_services.platform import logs, metrics
@@ -56,8 +63,12 @@ class Ingestor:
             metrics.ARRIVALS.labels(*labels)
 
     def in_place(self, file: MediaFile, options: IngestOptions) -> Admission:
-        """Admit a file where it lies. All of it is read for its fingerprint, unless it is as it was last seen."""
-        return self.admit(self._examine(file, options), options)
+        """Admit a file where it lies, or the whole of a camera's clip that it is a part of.
+
+        All of it is read for its fingerprint, unless it is as it was last seen.
+        """
+        clip = cards.clip_of(file, self._allowed(options))
+        return self.admit(self._examine(clip.file if clip else file, clip, options), options)
 
     def admit(self, arrival: Arrival, options: IngestOptions) -> Admission:
         admission = self._intake.admit(arrival, self._recipes(options), options.lane, answer=options.answer)
@@ -72,10 +83,15 @@ class Ingestor:
         sightings = self._app.catalog.sightings
         if is_subtitles(file.path):
             return self._notice_subtitles(file, options)
+        clip = cards.clip_of(file, self._allowed(options))
+        if clip:
+            file = clip.file
+        elif cards.is_accessory(file.path):  # It is taken in with its pictures, when those come.
+            return True
         # It may be replaced while we work, and another process be quicker with that; so look until it is seen.
         while not sightings.is_unchanged(file.uri, stamp := _stamp(file)) and not is_missing(file):
             try:
-                arrival = self._examine(file, options)
+                arrival = self._examine(file, clip, options)
             except BadMediaError as error:
                 if _stamp(file) == stamp:
                     self.announce_refusal(file.path, error, stamp.encode())
@@ -103,6 +119,8 @@ class Ingestor:
             time=messages.timestamp(self._app.catalog.database.now()),
             video=video,
         )
+        refusal = {"path": video.path, "house_id": video.metadata.house_id, "error": video.error}
+        self._app.catalog.deliveries.add(EventType.FAILED, Event("", refusal))
         self._app.dispatch.announce([announcement])
 
     def follow_subtitles(self, before: Video) -> None:
@@ -112,15 +130,21 @@ class Ingestor:
                 restarts.restart(self._app, video, Lane.FRESH)
 
     def _notice_subtitles(self, file: MediaFile, options: IngestOptions) -> bool:
-        """Admit again each known video that a subtitle file belongs to. A video that comes later finds it itself."""
+        """Admit again each known video that a sidecar belongs to. A video that comes later finds it itself."""
         if not self._app.catalog.sightings.is_unchanged(file.uri, stamp := _stamp(file)):
-            for video in subtitled_by(file):
+            clip = cards.clip_of(file, self._allowed(options))
+            for video in [clip.file] if clip else subtitled_by(file):
                 known = self._app.catalog.copies.at(video.path)
-                if known and Source(video.path, video.uri, _stamp(video)) in known.sources:
+                if known and (
+                    clip or Source(video.path, video.uri, _stamp(video)) in known.sources or known.layout.parts
+                ):
                     with suppress(BadMediaError):
                         self.in_place(video, options)
             self._app.catalog.sightings.note_seen(file.uri, stamp)
         return True
+
+    def _allowed(self, options: IngestOptions) -> Callable[[str], object]:
+        return partial(self._app.media_folders.file, anywhere=options.anywhere)
 
     def _recipes(self, options: IngestOptions) -> RecipeFor:
         current = self._app.choices(Profile.FULL)
@@ -146,12 +170,14 @@ class Ingestor:
         metrics.ARRIVALS.labels(options.way, admission.outcome).inc()
         with logs.about(video_id=admission.video.id):
             _log.info("%s: %s.", arrival.source.path, admission.outcome)
+            for warning in arrival.warnings:
+                _log.warning("%s", warning)
         if admission.started:
             restarts.queue(self._app, admission.video.run)
         if admission.predecessor:
             self.follow_subtitles(admission.predecessor)
 
-    def _examine(self, file: MediaFile, options: IngestOptions) -> Arrival:
+    def _examine(self, file: MediaFile, clip: Clip | None, options: IngestOptions) -> Arrival:
         occupant = self._app.catalog.copies.at(file.path)
         try:
             stat = file.stat()
@@ -167,16 +193,23 @@ class Ingestor:
         except BadMediaError as error:
             metrics.ARRIVALS.labels(options.way, "refused").inc()
             raise BadMediaError(messages.naming(file.path, error)) from error
+        beside = sidecars(file, self._allowed(options))
+        described, warnings = read_descriptions(beside.ebucore if beside else {})
+        recorded = clip.details.recorded if clip else None
         return Arrival(
             source,
             fingerprint,
             stat.size,
-            stat.modified,
-            options.metadata,
+            recorded or stat.modified,
+            described.overlaid(options.metadata),
             gone=self._gone_copies(known, file) if known else (),
-            subtitles=sidecars(file, partial(self._app.media_folders.file, anywhere=options.anywhere)),
+            subtitles=beside.subtitles if beside else None,
             sketch=sketch,
             grown_from=occupant.fingerprint if occupant and has_grown else "",
+            date_source=DateSource.CARD if recorded else DateSource.MODIFIED,
+            from_card=clip.details.metadata if clip else Metadata(),
+            layout=file.layout,
+            warnings=warnings,
         )
 
     def _sketch_if_lacking(self, known: Video | None, file: MediaFile, size: int) -> Sketch | None:

@@ -10,14 +10,18 @@ from rushes.errors import BadMediaError, InvalidArgumentError, LimitError
 from rushes.store.catalog.garbage import UPLOAD_LEASE_SECONDS
 from rushes.store.catalog.intake import Admission, Arrival
 from rushes.store.catalog.records import Source
+from rushes.types.dates import DateSource
+from rushes.types.formats import Layout, Part
+from rushes.types.metadata import Metadata
 from rushes.v1.library_pb2 import UploadHeader, UploadVideoRequest
 from rushes_services.api import requests
 from rushes_services.api.ingest.ingestor import EMPTY, IngestOptions, Ingestor
 from rushes_services.pipeline.context import AppContext
-from rushes_services.platform.limits import at_most
+from rushes_services.platform.limits import QUERY, at_most
 from rushes_services.wire import messages
 
 _RENEW_EVERY_SECONDS = 60
+_MAX_PARTS, _MAX_SOUND_FILES, _MAX_WARNINGS = 1000, 32, 10
 
 
 class Uploads:
@@ -54,7 +58,7 @@ class Uploads:
         if not header.name.strip():
             raise InvalidArgumentError("An upload starts with a header that gives its name and size_bytes.")
         at_most(1024, header.name, "The name")
-        requests.subtitles(header.subtitles)
+        _arrival(header, "", "", Metadata())
         if header.size_bytes <= 0:
             raise BadMediaError(messages.naming(header.name, EMPTY))
         limit = self._app.settings.limits.upload_size
@@ -84,7 +88,41 @@ class Uploads:
         raise InvalidArgumentError(messages.naming(header.name, f"{cause}. Send it again."))
 
     def _admit(self, header: UploadHeader, key: str, fingerprint: str, options: IngestOptions) -> Admission:
-        today = datetime.now().astimezone().date()
-        source, subtitles = Source(header.name, key, "", uploaded=True), requests.subtitles(header.subtitles)
-        arrival = Arrival(source, fingerprint, header.size_bytes, today, options.metadata, (), subtitles)
-        return self._ingestor.admit(arrival, options)
+        return self._ingestor.admit(_arrival(header, key, fingerprint, options.metadata), options)
+
+
+def _arrival(header: UploadHeader, key: str, fingerprint: str, metadata: Metadata) -> Arrival:
+    """Return what a header says of its file, or raise InvalidArgumentError."""
+    days = {
+        DateSource.CARD: requests.day(header.clip.recorded_date, "recorded_date"),
+        DateSource.MODIFIED: requests.day(header.modified_date, "modified_date"),
+        DateSource.UPLOADED: datetime.now().astimezone().date(),
+    }
+    date_source, day = next((source, day) for source, day in days.items() if day)
+    return Arrival(
+        Source(header.name, key, "", uploaded=True),
+        fingerprint,
+        header.size_bytes,
+        day,
+        metadata,
+        subtitles=requests.subtitles(header.subtitles),
+        date_source=date_source,
+        from_card=requests.metadata(header.clip.metadata),
+        layout=_layout(header),
+    )
+
+
+def _layout(header: UploadHeader) -> Layout:
+    clip = header.clip
+    at_most(_MAX_PARTS, clip.parts, "The clip", "parts")
+    at_most(_MAX_WARNINGS, clip.warnings, "The clip", "warnings")
+    for warning in clip.warnings:
+        at_most(QUERY, warning, "A warning")
+    layout = Layout(tuple(Part(part.picture, tuple(part.sounds)) for part in clip.parts), tuple(clip.warnings))
+    for part in layout.parts:
+        at_most(_MAX_SOUND_FILES, part.sounds, "A part of the clip", "sound files")
+        if part.picture <= 0 or min(part.sounds, default=0) < 0 or layout.size != header.size_bytes:
+            raise InvalidArgumentError(
+                "Each part of the clip needs a picture, and their sizes must add up to size_bytes."
+            )
+    return layout

@@ -11,6 +11,7 @@ from pathlib import Path
 from rushes.errors import BadMediaError, PermissionDeniedError
 from rushes.filenames.media import walk
 from rushes.filenames.subtitles import is_wanted
+from rushes.store.cards import card_folder
 from rushes.store.catalog.records import Lane
 from rushes.store.files import LocalFile, Stat
 from rushes_services.api.ingest.ingestor import IngestOptions, Ingestor
@@ -45,7 +46,12 @@ class Watcher:
         self._files = dict(self._scan())
         looked = self._clock()
         untaken = [(path, file) for path, file in self._files.items() if not file.taken]
-        ready = [(path, file) for path, file in untaken if began - file.since >= self._settings.settle]
+        unsettled = {path for path, file in untaken if began - file.since < self._settings.settle}
+        # A clip is in several files, so a card is taken only once all of it has been copied.
+        busy_cards = {card_folder(str(path)) for path in unsettled if self._files[path].since <= looked} - {""}
+        ready = [
+            (path, file) for path, file in untaken if not (path in unsettled or card_folder(str(path)) in busy_cards)
+        ]
         for path, file in sorted(ready, key=lambda item: item[1].lane is Lane.BACKFILL):
             options = IngestOptions("watch", lane=file.lane)
             try:

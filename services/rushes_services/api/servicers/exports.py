@@ -1,16 +1,20 @@
 """Answers the calls that export videos and clips as files."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from grpc import ServicerContext
 
 from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.export import FORMATS, error_for
+from rushes.export.clips import Clip
 from rushes.export.plain import file_name
 from rushes.export.refusals import Refusal
 from rushes.v1 import exports_pb2 as pb
 from rushes.v1 import exports_pb2_grpc
 from rushes_services.api import clips, cutting
+from rushes_services.api.suites import Suite, with_words
+from rushes_services.peers.formats import learn_formats
 from rushes_services.pipeline.context import AppContext
 from rushes_services.platform import metrics
 
@@ -35,12 +39,18 @@ class Exports(exports_pb2_grpc.ExportsServicer):
     def Export(self, request: pb.ExportRequest, _: ServicerContext) -> Iterator[pb.ExportResponse]:
         chosen = clips.select(self._app, request)
         name = format_name(request.format or chosen.format)
-        if refusals := self._refusals(name, chosen):
+        suite, form = Suite(self._app, request.suite), FORMATS.get(name)
+        if form and form.has_words and learn_formats(self._app, chosen.videos):
+            chosen = clips.select(self._app, request)
+        if refusals := self._refusals(name, chosen, suite):
             raise error_for(refusals[0], chosen.clips)
+        if form and form.has_words:
+            chosen = replace(chosen, clips=with_words(self._app, chosen.clips, chosen.videos))
+        fitted = _fitted(name, chosen, suite)
         if name == cutting.NAME:
-            suffix, media_type, pieces = ".zip", "application/zip", cutting.zipped(self._app, chosen.clips)
+            suffix, media_type, pieces = ".zip", "application/zip", cutting.zipped(self._app, fitted)
         else:
-            data = FORMATS[name].write(chosen.title, chosen.clips)
+            data = FORMATS[name].write(chosen.title, fitted)
             pieces = (data[at : at + _PIECE_BYTES] for at in range(0, len(data), _PIECE_BYTES))
             suffix, media_type = FORMATS[name].suffix, FORMATS[name].media_type
         saved_as = file_name(chosen.title) + suffix
@@ -49,7 +59,7 @@ class Exports(exports_pb2_grpc.ExportsServicer):
         metrics.EXPORTS.labels(name).inc()
 
     def CheckExport(self, request: pb.CheckExportRequest, _: ServicerContext) -> pb.ExportCheck:
-        answer = pb.ExportCheck()
+        answer, suite = pb.ExportCheck(), Suite(self._app, request.export.suite)
         try:
             chosen = clips.select(self._app, request.export)
         except (InvalidArgumentError, NotFoundError) as error:  # A video with no chapters yet, for example.
@@ -58,16 +68,26 @@ class Exports(exports_pb2_grpc.ExportsServicer):
             return answer
         for name in _NAMES:
             problems = answer.formats.add(name=name).problems
-            for refusal in self._refusals(name, chosen):
+            for refusal in self._refusals(name, chosen, suite):
                 places = [chosen.places[place] for place in refusal.places]
                 problems.append(_problem(refusal.cause, places, chosen))
         answer.left_out.extend(_problem(refusal.cause, refusal.places, chosen) for refusal in chosen.left_out)
         return answer
 
-    def _refusals(self, name: str, chosen: clips.Selection) -> list[Refusal]:
-        if name == cutting.NAME:
-            return cutting.refusals(self._app, chosen.clips, chosen.videos)
-        return FORMATS[name].refusals(chosen.clips)
+    def _refusals(self, name: str, chosen: clips.Selection, suite: Suite) -> list[Refusal]:
+        fitted = _fitted(name, chosen, suite)
+        return (
+            cutting.refusals(self._app, fitted, chosen.videos)
+            if name == cutting.NAME
+            else FORMATS[name].refusals(fitted)
+        )
+
+
+def _fitted(name: str, chosen: clips.Selection, suite: Suite) -> Sequence[Clip]:
+    """Return the clips as a format states them. One that is not for a suite has our paths and no handles."""
+    if name == cutting.NAME:
+        return suite.with_handles(chosen.clips)
+    return suite.with_handles(suite.linked(chosen.clips)) if FORMATS[name].is_for_a_suite else chosen.clips
 
 
 def _problem(cause: str, places: Sequence[int], chosen: clips.Selection) -> pb.ExportCheck.Problem:

@@ -9,7 +9,8 @@ from grpc import ServicerContext
 from rushes.errors import InvalidArgumentError, NotFoundError, PermissionDeniedError, UnavailableError
 from rushes.store.catalog import descriptions
 from rushes.store.catalog.intake import Admission
-from rushes.store.catalog.records import Lane, Metadata, Run, State, Video, VideoFilter
+from rushes.store.catalog.records import Lane, Run, State, Video, VideoFilter
+from rushes.types.metadata import Metadata
 from rushes.v1 import library_pb2 as pb
 from rushes.v1 import library_pb2_grpc, video_pb2
 from rushes_services.api import requests
@@ -21,6 +22,7 @@ from rushes_services.api.ingest.uploads import Uploads
 from rushes_services.api.listing import page_of_videos
 from rushes_services.api.playback import playback, read_proxy
 from rushes_services.api.scopes import scope_for, visible_video, visible_videos
+from rushes_services.peers.formats import learn_formats
 from rushes_services.pipeline import restarts
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.outdated import OutdatedStages
@@ -123,7 +125,7 @@ class Library(library_pb2_grpc.LibraryServicer):
 
     def DeleteVideo(self, request: pb.DeleteVideoRequest, _: ServicerContext) -> video_pb2.Video:
         video = visible_video(self._app, request.video)
-        if video.sources[0].replaced and request.video != video.id:  # A repeated call must not take a second video.
+        if video.is_path_reused and request.video != video.id:  # A repeated call must not take a second video.
             raise InvalidArgumentError(
                 f"No video is at {request.video} now. To delete the one that was there before, name its id, {video.id}."
             )
@@ -143,6 +145,9 @@ class Library(library_pb2_grpc.LibraryServicer):
 
     def ReindexVideo(self, request: pb.ReindexVideoRequest, _: ServicerContext) -> video_pb2.Video:
         video = visible_video(self._app, request.video)
+        if not video.has_media:
+            return self._message(video, request.video)
+        learn_formats(self._app, [video])
         profile = requests.profile(request.profile)
         under_way = video.run.state is State.INDEXING  # Today's news must not fall behind the archive.
         lane = requests.lane(request.lane, video.run.lane if under_way else Lane.BACKFILL)
@@ -207,9 +212,7 @@ class Library(library_pb2_grpc.LibraryServicer):
         return playback(self._app, visible_video(self._app, request.video))
 
     def ReadProxy(self, request: pb.ReadProxyRequest, _: ServicerContext) -> Iterator[pb.ReadProxyResponse]:
-        pieces = read_proxy(
-            self._app, visible_video(self._app, request.video), request.offset, request.limit, request.or_original
-        )
+        pieces = read_proxy(self._app, visible_video(self._app, request.video), request)
         return (pb.ReadProxyResponse(data=piece) for piece in pieces)
 
     def GetKeyframe(self, request: pb.GetKeyframeRequest, _: ServicerContext) -> pb.KeyframeImage:
@@ -250,7 +253,9 @@ class Library(library_pb2_grpc.LibraryServicer):
         if not scope_for(self._app).has_video(admission.video.id):
             raise PermissionDeniedError(f"{path} is in the library, but not among the videos that you may see.")
         outcome = pb.Outcome.Value(f"OUTCOME_{admission.outcome.name}")
-        return pb.IndexVideoResponse(video=self._message(admission.video, path), outcome=outcome)
+        return pb.IndexVideoResponse(
+            video=self._message(admission.video, path), outcome=outcome, warnings=admission.warnings
+        )
 
     def _remove_garbage(self) -> None:
         """Make room without writing to the catalog. The reconciler will finish the sweep."""

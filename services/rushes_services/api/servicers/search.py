@@ -25,6 +25,7 @@ from rushes_services.api.search.coverage import coverage_warnings
 from rushes_services.api.search.digests import StoredDigests
 from rushes_services.api.search.facets import facets_of_videos, ready_facets
 from rushes_services.api.search.framing import framing_filter
+from rushes_services.api.search.records import find_records
 from rushes_services.api.search.requests import METRIC_KINDS, UNITS, has_subject, metric_kind, order, search_request
 from rushes_services.peers import objects
 from rushes_services.pipeline.context import AppContext
@@ -63,7 +64,12 @@ class Search(search_pb2_grpc.SearchServicer):
             is_counted = request.with_facets and not request.page_token
             page = searcher.search(search, scope, size, cursor, facets_under=wanted.folder if is_counted else None)
             token = paging.token(page.next.position, page.next.bookmark(self._digests)) if page.next else ""
+            records, record_count = (
+                ([], 0) if request.page_token else find_records(self._app, search, wanted, scope, size)
+            )
             return pb.SearchResponse(
+                records=records,
+                record_count=record_count,
                 hits=hits.hits(self._app, page.hits, scope, wanted.folder, page.other_uses),
                 next_page_token=token,
                 facets=facets.counts(page.facets, wanted) if page.facets else None,
