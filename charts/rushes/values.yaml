@@ -17,6 +17,7 @@ secrets:
   kafkaAuthority: ""  # ca.crt
   kafkaCertificate: ""  # tls.crt, tls.key
   europeana: ""  # key. Only the api gets it.
+  webhooks: ""  # A key for each name in settings.webhooks, with its signing secret. Only the api gets it.
 
 kafka:
   brokers: kafka:9092
@@ -148,6 +149,12 @@ services:
 prepare:  # the Job that migrates the catalog and creates the topics
   pool: cpu
   resources: {requests: {cpu: 100m, memory: 256Mi}, limits: {memory: 1Gi}}
+
+backup:  # a CronJob that runs `rushes backup`
+  target: ""  # s3://bucket/prefix, under which each backup gets a prefix of its own. Empty takes none.
+  schedule: 0 2 * * *
+  pool: cpu
+  resources: {requests: {cpu: 500m, memory: 512Mi, ephemeral-storage: 10Gi}, limits: {memory: 2Gi}}
 
 pods:
   listen: 0.0.0.0  # "[::]" on an IPv6 cluster

@@ -229,3 +229,28 @@ RushesSavedSearchesFailing:
     series:
       rushes_saved_searches{state="failing"}: 0x20 3x20
       rushes_saved_searches{state="behind"}: 5x40
+
+RushesWebhookBehind:
+  fires:
+    at: 35
+    labels: {severity: warning, webhook: mam}
+    series:
+      rushes_webhook_deliveries{webhook="mam", state="waiting"}: 3x40
+      rushes_webhook_attempts_total{webhook="mam", outcome="delivered"}: 7x40
+  quiet:  # A back-fill that keeps it busy.
+    at: 35
+    series:
+      rushes_webhook_deliveries{webhook="mam", state="waiting"}: 300x40
+      rushes_webhook_deliveries{webhook="mam", state="failed"}: 0x40
+      rushes_webhook_attempts_total{webhook="mam", outcome="delivered"}: 0+60x40
+
+RushesBackupOld:
+  fires:
+    at: 11530
+    labels: {severity: warning}
+    series:
+      rushes_backup_time_seconds{}: 60x11540
+  quiet:  # Those who back up by other means have none.
+    at: 11530
+    series:
+      rushes_backup_time_seconds{}: 0x11540

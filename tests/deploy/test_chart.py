@@ -10,6 +10,7 @@ from deploy import sync_services as sync
 from rushes.store.catalog.records import Lane
 from rushes_services.pipeline.stages import SERVICES, STAGES, Topics
 from tests.deploy.charts import ALL_ON, CHART, ROOT, render, run
+from tests.receivers import SECRET
 
 pytestmark = pytest.mark.slow
 
@@ -23,6 +24,7 @@ SECRETS = {
     "rushes-kafka-authority": {"ca.crt": "Kafka's authority"},
     "rushes-kafka-certificate": {"tls.crt": "a client's certificate", "tls.key": "a client's key"},
     "rushes-europeana": {"key": "europeanas-key"},
+    "rushes-webhooks": {"mam": SECRET},
 }
 
 
@@ -136,6 +138,19 @@ def test_only_the_api_is_given_europeanas_key(settings_in):
     release = render()
     keys = {name: settings_in(release, name).providers.europeana_key.get_secret_value() for name in release.pods}
     assert {name: key for name, key in keys.items() if key} == {"api": "europeanas-key"}
+
+
+def test_only_the_api_is_given_the_webhooks_secrets(settings_in):
+    release = render()
+    assert [name for name in release.pods if "/etc/rushes/webhooks" in release.mounts(name)] == ["api"]
+    assert str(settings_in(release, "api").webhooks["mam"].secret_file) == "/etc/rushes/webhooks/mam"
+
+
+def test_each_scheduled_backup_goes_to_a_prefix_of_its_own():
+    pod = render()["CronJob"]["backup"]["spec"]["jobTemplate"]["spec"]["template"]
+    (container,) = pod["spec"]["containers"]
+    assert container["args"] == ["backup", "s3://backups/rushes/$(POD_NAME)"]
+    assert {"POD_NAME", "RUSHES_CATALOG"} <= {variable["name"] for variable in container["env"]}
 
 
 def test_the_defaults_load_too(settings_in):

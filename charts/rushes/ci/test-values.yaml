@@ -8,6 +8,7 @@ secrets:
   kafkaAuthority: rushes-kafka-authority
   kafkaCertificate: rushes-kafka-certificate
   europeana: rushes-europeana
+  webhooks: rushes-webhooks
 kafka:
   brokers: kafka-0.kafka.svc:9093,kafka-1.kafka.svc:9093
   prefix: newsroom
@@ -25,10 +26,14 @@ media:
 settings:
   chunk_seconds: 60
   providers: {use: [wikidata, commons, europeana]}
+  webhooks:
+    mam: {url: "https://mam.example.org/hooks/rushes", events: [video.ready, video.deleted]}
   limits: {uploads: 32, upload_size: 2199023255552}
   kafka:
     replication: 3
     options: {client.rack: east, socket.timeout.ms: 30000}
+backup:
+  target: s3://backups/rushes
 pools:
   cpu:
     nodeSelector: {pool: general}

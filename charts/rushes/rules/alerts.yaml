@@ -163,3 +163,21 @@ groups:
         annotations:
           summary: Saved searches have not been able to check new videos for half an hour.
           description: "`rushes searches list --all` says which, and why. They catch up once that is mended."
+
+      - alert: RushesWebhookBehind
+        expr: |
+          max by (namespace, webhook) (rushes_webhook_deliveries{job="rushes", state="failed"}) > 0
+          or max by (namespace, webhook) (rushes_webhook_deliveries{job="rushes", state="waiting"}) > 0
+          unless sum by (namespace, webhook) (increase(rushes_webhook_attempts_total{job="rushes", outcome="delivered"}[10m])) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: The webhook {{ $labels.webhook }} has taken nothing for half an hour, or events for it were given up.
+          description: "`rushes webhooks log` says how it answered, and `rushes webhooks redeliver` sends them again."
+
+      - alert: RushesBackupOld
+        expr: time() - (max by (namespace) (rushes_backup_time_seconds{job="rushes"}) > 0) > 8 * 86400
+        labels: {severity: warning}
+        annotations:
+          summary: Backups were taken once, but none has been completed for eight days.
+          description: Read the log of the latest backup pod.

@@ -44,6 +44,11 @@ volumes:
     secret:
       secretName: {{ quote $secret }}
   {{- end }}
+  {{- if and $values.secrets.webhooks (has "public" $entry.is) }}
+  - name: webhooks
+    secret:
+      secretName: {{ quote $values.secrets.webhooks }}
+  {{- end }}
   {{- if has "modelReader" $entry.is }}
   - name: models
     {{- if $values.model.claim }}
@@ -105,6 +110,9 @@ volumeMounts:
   - {name: settings, mountPath: /etc/rushes/settings, readOnly: true}
   {{- range $folder, $_ := include "rushes.secretFolders" $ | fromYaml }}
   - {name: {{ $folder }}, mountPath: /etc/rushes/{{ $folder }}, readOnly: true}
+  {{- end }}
+  {{- if and $values.secrets.webhooks (has "public" $entry.is) }}
+  - {name: webhooks, mountPath: /etc/rushes/webhooks, readOnly: true}
   {{- end }}
   {{- if has "modelReader" $entry.is }}
   - {name: models, mountPath: /models, readOnly: {{ $values.model.offline }}}

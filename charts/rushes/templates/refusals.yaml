@@ -64,6 +64,22 @@
   {{- fail "s3.blobs and s3.index overlap. Give each a prefix of its own." }}
 {{- end }}
 
+{{- with $values.backup.target }}
+  {{- $target := print (trimSuffix "/" .) "/" }}
+  {{- if or (hasPrefix $blobs $target) (hasPrefix $index $target) }}
+    {{- fail "backup.target lies in s3.blobs or s3.index. Give it a place of its own, best in another bucket." }}
+  {{- end }}
+  {{- if not (hasKey $values.pools $values.backup.pool) }}
+    {{- fail (printf "backup.pool is %s, but there is no such pool. Add it to pools, or choose another." $values.backup.pool) }}
+  {{- end }}
+{{- end }}
+
+{{- range $name, $webhook := $values.settings.webhooks }}
+  {{- if or (hasKey $webhook "secret") (hasKey $webhook "secret_file") (not $secrets.webhooks) }}
+    {{- fail (printf "The webhook %s takes its secret from the key %s of a Secret, and never from settings. Name that in secrets.webhooks." $name $name) }}
+  {{- end }}
+{{- end }}
+
 {{- $isFolder := hasPrefix "/" $values.model.name }}
 {{- if and (or $values.model.offline $isFolder) (not $values.model.claim) }}
   {{- fail "The model is not to be downloaded, but no volume holds it. Set model.claim." }}
