@@ -150,7 +150,9 @@ def catalogue(catalog: Catalog, count: int) -> None:
         title = f"programme {number}"
         path = f"/archive/{number % FOLDERS}/{name}.mxf"
         described = {"title": title, "sort_name": sort_name(title, path), "duration": duration}
-        described |= dict.fromkeys(("file_date", "date"), day) | dict.fromkeys(("terms", "title_terms"), f" {title} ")
+        described |= dict.fromkeys(("file_date", "date", "last_date"), day) | dict.fromkeys(
+            ("terms", "title_terms"), f" {title} "
+        )
         folders = {stage: f"videos/{name}/{stage}-{name}" for stage in run["folders"]}
         videos.append({**video, **ids, **described, "number": number + 1000})
         named = {"path": path, "name_terms": name_terms([title, path])}
