@@ -17,7 +17,7 @@ from PIL import Image
 import rushes.v1
 from rushes import Client, Label, Metadata, View
 from rushes.connection import Connection
-from rushes.errors import PermissionDeniedError, RushesError
+from rushes.errors import InvalidArgumentError, NotFoundError, PermissionDeniedError, RushesError
 from rushes.store.catalog.records import VideoFilter
 from rushes_services.api.saved.checker import SavedSearchChecker
 from rushes_services.platform.access import Access, Role
@@ -294,3 +294,17 @@ def test_a_saved_search_counts_only_the_matches_in_the_scope(hiding):
 def test_warnings_count_only_the_videos_in_the_scope(hiding):
     (found,) = hiding.call("Guest", "Search", {"text": "a car", "by": "UNIT_SCENE"})
     assert [warning.split()[0] for warning in found.warnings] == ["27"]  # These have the fast profile, and no scenes.
+
+
+@pytest.fixture(scope="module")
+def record(hiding):
+    """The id of a record with no media, which the Guest may not see."""
+    table = hiding.rig.app.settings.data / "record.csv"
+    table.write_text("House ID\nT-1")
+    return hiding.rig.client.import_table(table).changes[0].video_id
+
+
+@pytest.mark.parametrize("name", [name for name in NAME_A_VIDEO if name != "DeleteVideo"])
+def test_no_call_fails_inside_the_server_for_a_record_with_no_media(hiding, record, name):
+    answer = hiding.call("Anyone else", name, NAME_A_VIDEO[name], video=record)
+    assert isinstance(answer, list | InvalidArgumentError | NotFoundError), str(answer)

@@ -61,6 +61,7 @@ def test_the_catalogue_describes_the_clip_and_a_tape_is_found_by_its_words(plant
     assert "1 new record, 1 changed, 0 unchanged, 1 refused." in imported.err
     (hit,) = run("search", "herring landing", "--date", "1976", "--json").lines
     assert (hit["house_id"], hit["video_date"], hit["no_media"]) == ("T-2", "1975~", True)
+    assert "Herring is landed" in run("show", "t-2").out
     rows = run("report", "--by", "decade", "--format", "csv").out.splitlines()
     assert rows[1:] == ["1970s,1,0.0,1,0,0,0,0", "2010s,1,0.0017,0,0,0,0,0", "Total,2,0.0017,1,0,0,0,0"]
 

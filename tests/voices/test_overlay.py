@@ -68,6 +68,11 @@ def test_a_line_goes_to_whoever_says_most_of_it_and_one_far_from_any_turn_to_nob
     ]
 
 
+def test_a_dub_is_not_put_in_the_mouth_of_the_person_under_it():
+    dub = Track("speech", (Annotation(8, 16, "a"),), "es", "sound track 3-4", is_parallel=True)
+    assert with_speakers(dub, list(annotations(TURNS, {}))) == dub
+
+
 def test_a_change_of_speaker_moves_to_the_pause_between_two_lines():
     lines = [Annotation(0.2, 9.5, "a"), Annotation(9.7, 20.1, "b")]
     assert [(turn.start, turn.end) for turn in snapped(TURNS[:2], lines, 20)] == [(0.2, 9.5), (9.7, 20)]

@@ -61,10 +61,13 @@ def metadata_tokens(stored: str) -> str:
     ' spring floods | #FLTS #SPRNK en:flood '
     """
     own_terms = [term(word) for word in terms_among(stored)]
-    keys: set[str] = set()
-    for own in own_terms:
-        keys |= stem_keys(stems(own, "") - {own}, stemming_language(own, "")) | sound_keys(own)
+    keys = frozenset[str]().union(*map(_metadata_keys, own_terms))
     return " ".join(["", *own_terms, _SEPARATOR, *sorted(keys), ""]) if own_terms else ""
+
+
+@lru_cache(100_000)
+def _metadata_keys(own: str) -> frozenset[str]:
+    return frozenset(stem_keys(stems(own, "") - {own}, stemming_language(own, "")) | sound_keys(own))
 
 
 def terms_among(tokens: str) -> list[str]:

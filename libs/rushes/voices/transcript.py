@@ -30,6 +30,8 @@ def snapped(turns: Sequence[Turn], lines: Sequence[Annotation], duration: float)
 
 def with_speakers(track: Track, speakers: Sequence[Annotation]) -> Track:
     """Return a track in which each line has the speaker who says most of it. `speakers` is the speaker track."""
+    if track.is_parallel:  # A dub or a description is not spoken by those who are heard on the main sound track.
+        return track
     starts, ends = [turn.start for turn in speakers], [turn.end for turn in speakers]
 
     def attributed(line: Annotation) -> Annotation:

@@ -72,7 +72,7 @@ def read_proxy(app: AppContext, video: Video, request: ReadProxyRequest) -> Iter
             if media.reason
             else f"it has no proxy. {_WHY_NO_PROXY[media.source]}"
         )
-        raise NotFoundError(messages.naming(video.sources[0].path, cause))
+        raise NotFoundError(messages.naming(video.sources[0].path or video.name, cause))
     if track and not 0 < track < len(media.sound_tracks):
         raise NotFoundError(messages.naming(video.sources[0].path, f"its proxy has no further sound track {track}."))
     size = media.sound_tracks[track].size_bytes if track else media.size_bytes

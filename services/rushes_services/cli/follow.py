@@ -12,6 +12,7 @@ from rushes.v1 import video_pb2
 from rushes.v1.video_pb2 import Video
 from rushes_services.cli import jobs, output
 from rushes_services.cli.invocation import Session
+from rushes_services.cli.library import name_of
 
 _POLL_SECONDS = 0.2
 _POLL_BATCH_SIZE = 100  # Work is done roughly in order, so only the head of the queue moves.
@@ -69,7 +70,7 @@ class Follower:
         if video.state == video_pb2.STATE_INDEXING and self._wait:
             self._wait_for(video).append(_Line(video.path, outcome))
         else:
-            self._print(video, _Line(video.path, outcome), worked=False)
+            self._print(video, _Line(name_of(video), outcome), worked=False)
         if time.monotonic() > self._polled + 2 * _POLL_SECONDS:
             self._poll()
 

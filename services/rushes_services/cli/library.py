@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def find_video(client: "Client", name: str) -> "Video":
-    """Return the video with this id, this upload's name, or this path from the working folder.
+    """Return the video with this id, this upload's name, or this path from the working folder; or a record's house id.
 
     Raise InvalidArgumentError if the name could mean more than one.
     """
@@ -28,7 +29,7 @@ def find_video(client: "Client", name: str) -> "Video":
     try:
         named = client.video(name)
     except NotFoundError:
-        return client.video(path)
+        return _at_path_or_record(client, path, name)
     with suppress(NotFoundError):
         local = client.video(path)
         if local.id != named.id and name != named.id:
@@ -37,6 +38,18 @@ def find_video(client: "Client", name: str) -> "Video":
                 f"which is {local.path}. Name one by id."
             )
     return named
+
+
+def _at_path_or_record(client: "Client", path: Path | str, house_id: str) -> "Video":
+    from rushes.client import as_text
+
+    try:
+        return client.video(path)
+    except NotFoundError:
+        where = options.as_filter({"house_id": as_text(house_id)})
+        if house_id.strip() and len(records := list(client.videos(where=where, states=["no_media"]))) == 1:
+            return records[0]
+        raise
 
 
 def time_in(typed: str | None, video: "Video", option: str) -> float | None:

@@ -11,7 +11,7 @@ from contextlib import AbstractContextManager, contextmanager
 from enum import Enum, auto
 from pathlib import PurePath
 
-from rushes.errors import BadMediaError, MediaAwayError
+from rushes.errors import BadMediaError, InvalidArgumentError, MediaAwayError
 from rushes.store.blobs import Blobs
 from rushes.store.cards import clip_of
 from rushes.store.catalog import Catalog
@@ -186,3 +186,8 @@ class Masters:
         is_same = file.fingerprint() == video.fingerprint if may_hash else written(stamp) == written(before.stamp)
         if not is_same:
             raise MediaAwayError(_CHANGED)
+
+
+def check_has_media(video: Video) -> None:
+    if not video.has_media:
+        raise InvalidArgumentError(f"{video.name}: {NO_MEDIA}")

@@ -80,7 +80,7 @@ def found_tracks(app: AppContext, run: Run | None, names: Collection[str] = stag
     An annotator reads these and not `tracks_of`, or a correction would stay in its result after it was taken back.
     """
     distinct: dict[object, Track] = {}
-    for track in _read_tracks(app, run, set(names)) if run else ():
+    for track in _read_tracks(app, run, set(names)) if run and run.folders else ():  # A record's run has no stage.
         if track.name in names and track.annotations:
             distinct.setdefault((track.name, track.annotations), track)
     return list(distinct.values())

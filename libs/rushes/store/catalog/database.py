@@ -128,6 +128,7 @@ def _sqlite(path: Path) -> Engine:
     def configure(connection: sqlite3.Connection, _: object) -> None:
         connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON")
         connection.execute("PRAGMA secure_delete=ON")  # An erased voice must not linger in a free page.
+        connection.execute("PRAGMA cache_size=-32768")  # KiB, which hold the pages that a batch of an import changes
 
     return engine
 

@@ -1,7 +1,7 @@
 """Takes a catalogue's rows into the library. A row describes the videos that it matches, or else makes a record."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -133,12 +133,13 @@ class _Batch:
         self._saved = load_metadata(connection, video_ids)
         self._typed = history.typed_values(connection, video_ids)
         self._new: dict[str, CatalogueRow] = {}
+        self._ids = _neighbouring_ids()
         self.offers: dict[str, Offer] = {}
         self.awaited_files: dict[str, str] = {}  # by record
         self.joined: dict[str, str] = {}  # for a record, the video that takes its place
 
     def create(self, row: CatalogueRow) -> str:
-        record_id = secrets.token_hex(8)
+        record_id = next(self._ids)
         self._new[record_id] = row
         return record_id
 
@@ -176,3 +177,10 @@ class _Batch:
         self._connection.execute(insert(videos).values(created=now, **no_media), video_rows)
         self._connection.execute(insert(sources).values(uri="", stamp="", uploaded=False, replaced=True), source_rows)
         insert_fields(self._connection, {record_id: row.metadata for record_id, row in self._new.items()})
+
+
+def _neighbouring_ids() -> Iterator[str]:
+    """Yield new ids that begin alike. Random ones would each change a page of their own in every index."""
+    while True:
+        start = secrets.token_hex(8)[:-3]
+        yield from (f"{start}{number:03x}" for number in range(16**3))

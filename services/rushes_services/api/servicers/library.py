@@ -161,7 +161,8 @@ class Library(library_pb2_grpc.LibraryServicer):
 
     def ListShots(self, request: pb.ListShotsRequest, _: ServicerContext) -> pb.ListShotsResponse:
         size, paging = limits.page_size(request.page_size, 100), requests.Paging(request)
-        shots, position = page_of_shots(self._app, visible_video(self._app, request.video), paging.position, size)
+        video = visible_video(self._app, request.video)
+        shots, position = page_of_shots(self._app, video, paging.position, size) if video.has_media else ([], None)
         return pb.ListShotsResponse(shots=shots, next_page_token="" if position is None else paging.token(position))
 
     def ListAnnotations(self, request: pb.ListAnnotationsRequest, _: ServicerContext) -> pb.ListAnnotationsResponse:

@@ -29,6 +29,7 @@ from rushes_services.api.search.records import find_records
 from rushes_services.api.search.requests import METRIC_KINDS, UNITS, has_subject, metric_kind, order, search_request
 from rushes_services.peers import objects
 from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.masters import check_has_media
 from rushes_services.pipeline.results import DETECTOR_TRACKS, Detected
 from rushes_services.platform import limits, metrics
 from rushes_services.platform.access import Role, caller, signature
@@ -126,6 +127,7 @@ class Search(search_pb2_grpc.SearchServicer):
         with metrics.QUERY_TIME.labels("links").time():
             scope = scope_for(self._app, wanted, unit or Unit.SCENE)
             video = self._searchable.video(request.video, scope.unfiltered())
+            check_has_media(video)
             run = video.serving
             if not (run and run.info and video.is_searchable_with(self._app.settings.model)):
                 raise InvalidArgumentError("The video is not indexed with this model yet. Wait, or reindex it.")
@@ -157,6 +159,7 @@ class Search(search_pb2_grpc.SearchServicer):
     def FindReuse(self, request: pb.FindReuseRequest, _: ServicerContext) -> Iterator[pb.FindReuseResponse]:
         scope = scope_for(self._app)
         video = self._searchable.video(request.video, scope)
+        check_has_media(video)
         if not video.serving:
             raise InvalidArgumentError(f"{request.video} is not indexed yet: it is {video.run.state}.")
         for warning in hits.unsearched(self._app, scope):

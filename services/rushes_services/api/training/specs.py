@@ -17,6 +17,7 @@ from rushes.types.media import MediaInfo
 from rushes.v1 import detectors_pb2 as pb
 from rushes_services.api.scopes import visible_video
 from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.masters import NO_MEDIA
 from rushes_services.pipeline.model_store import EventTrainingSpec, TrainingSpec
 from rushes_services.pipeline.stages import DCNN
 from rushes_services.platform import limits
@@ -89,6 +90,8 @@ def spans(app: AppContext, given: list[Label]) -> tuple[LabelledRange, ...]:
             video = visible_video(app, name)
         except NotFoundError:
             return f"{name[:1000]} is not in the library. Check the name, or index it first."
+        if not video.has_media:
+            return f"{video.name}: {NO_MEDIA}"
         if not (video.serving and video.serving.info and _is_embedded(app, video.serving)):
             return f"{video.name} is not indexed yet: it is {video.run.state}. Try again when it is ready."
         if not video.is_searchable_with(app.settings.model):

@@ -2,7 +2,7 @@ import { momentUrl } from "../shell/route";
 import { count, nameOf, spelledDate } from "../ui/words";
 import type { HitList } from "./hitList";
 
-const SHOWN = 5;
+const SHOWN = 3;
 
 /** Lists the records from a catalogue that have a search's words, and no media to show. */
 export function Records({ list }: { list: HitList }) {

@@ -44,7 +44,6 @@ export function Controls() {
       <div class="row">
         <Counter />
         {speed !== 0 && speed !== 1 && <span class="tag">{speed}×</span>}
-        <SoundTrackSelect />
       </div>
       <div class="row tight">
         <Button repeats icon="first" label="Previous cut" onClick={() => toShot(desk, -1)} />
@@ -81,6 +80,7 @@ export function Controls() {
         </Button>
         <Button icon="bin" label="Add to the bin" onClick={() => addToBin(desk)} />
       </div>
+      <SoundTrackSelect />
     </div>
   );
 }

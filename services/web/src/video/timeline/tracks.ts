@@ -36,8 +36,17 @@ function concepts(desk: Desk): Block[] {
 
 const block = ({ start, end }: Span, label?: string): Block => ({ start, end, label });
 
-/** Music runs under other sounds, so it has a lane of its own. Speech is left to the lane of speakers. */
+/**
+ * The words of each sound track have a lane, and so has music, which runs under other sounds. The sound of speech is
+ * left to the lane of speakers.
+ */
 function lanesOf(spec: TrackSpec, annotations: Annotation[]): [string, Annotation[]][] {
+  if (spec.name === "speech") {
+    const bySoundTrack = [...Map.groupBy(annotations, ({ origin }) => origin)].sort(([a], [b]) =>
+      a.localeCompare(b, "en", { numeric: true }),
+    );
+    return bySoundTrack.map(([origin, lines]) => [`${spec.title}${origin.replace("sound track", "")}`, lines]);
+  }
   if (spec.name !== SOUND) return [[spec.title, annotations]];
   return [
     ["Music", annotations.filter(({ text }) => text === "music")],
