@@ -36,7 +36,7 @@ def catalogue(bench: Bench) -> None:
 
 
 def _time_calls(library: Path) -> None:
-    words = top_n_list("en", 20_000)
+    words = [word for word in top_n_list("en", 20_000) if word.isalpha()]
     with serving(library) as client:
         client.search("a first search loads the model")
         report("a search for one word", spread(timed(client.search, words[200::400])))

@@ -11,9 +11,14 @@ import pytest
 from rushes.bus import Message
 from rushes.errors import NotFoundError
 from rushes.store import s3
+from rushes.store.catalog.records import VideoFilter
+from rushes.types.search import WHOLE_LIBRARY
 from rushes_services.api import service
 from rushes_services.pipeline.context import AppContext
 from rushes_services.platform.settings import S3, Settings
+from tests.cards import p2_clip
+from tests.footage import scene
+from tests.soundtracks import tone
 
 TOPIC = "events"
 KEYS = ["a+b.mxf", "a b.mxf", "100%25 Köln + 1.mxf"]
@@ -44,6 +49,17 @@ class Bucket:
         key = f"new media/{folder or secrets.token_hex(4)}/{name}"
         obstore.put(self._store, key, secrets.token_bytes(16))
         return key
+
+    def copy(self, folder):
+        """Puts each file in turn, and tells of it."""
+        for path in sorted(path for path in folder.rglob("*") if path.is_file()):
+            key = f"new media/{path.relative_to(folder.parent)}"
+            obstore.put(self._store, key, path.read_bytes())
+            record = {"bucket": {"name": self.name}, "object": {"key": quote_plus(key)}}
+            self.tell({"Records": [{"eventSource": "aws:s3", "eventName": "ObjectCreated:Put", "s3": record}]})
+
+    def videos(self, name):
+        return [video for video, _ in self._app.catalog.listing.page(VideoFilter(name=name), WHOLE_LIBRARY, 100)]
 
     def tell(self, event):
         self._service.listeners[TOPIC]([Message(TOPIC, "", json.dumps(event).encode())])
@@ -127,3 +143,10 @@ def test_other_events_do_nothing_and_only_what_is_no_event_is_set_aside(bucket):
     for event in wrong:
         bucket.tell(event)
     assert ["not an S3 event notification" in reason for reason in bucket.dead_letters()] == [True] * len(wrong)
+
+
+def test_a_card_that_is_copied_to_a_bucket_is_one_video(bucket, tmp_path):
+    p2_clip(tmp_path / "A012", "0001AB", scene("car", 25), [tone(1), tone(1, 500)], title="Harbour")
+    bucket.copy(tmp_path / "A012")
+    (video,) = bucket.videos("A012")
+    assert (video.metadata.title, [len(part.sounds) for part in video.layout.parts]) == ("Harbour", [2])

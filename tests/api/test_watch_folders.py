@@ -10,7 +10,10 @@ from rushes.store.catalog.records import Lane
 from rushes_services.api.ingest.ingestor import Ingestor
 from rushes_services.api.ingest.watcher import Watcher
 from rushes_services.pipeline.stages import DECODE
+from tests.cards import p2_clip
+from tests.footage import scene
 from tests.pipeline.rig import Rig
+from tests.soundtracks import tone
 
 pytestmark = pytest.mark.slow
 
@@ -90,3 +93,13 @@ def test_an_empty_file_is_announced_once_and_a_link_out_is_not_followed(watch, f
     assert watch.after(0, 30) == []
     (announcement,) = (json.loads(message.value) for message in watch.rig.bus.on(watch.rig.app.topics.announcements))
     assert (announcement["kind"], announcement["video"]["error"][:22]) == ("KIND_FAILED", "empty.mp4: it is empty")
+
+
+def test_a_card_is_taken_as_one_video_once_all_of_it_has_been_copied(watch, folder, tmp_path):
+    p2_clip(tmp_path / "A012", "0001AB", scene("car", 25), [tone(1)], title="Harbour")
+    for part in ("PROXY", "ICON", "VIDEO", "AUDIO", "CLIP"):
+        shutil.copytree(tmp_path / "A012/CONTENTS" / part, folder / "A012/CONTENTS" / part)
+        assert watch.after(20) == []
+    assert watch.after(20, 20, 20) == ["0001AB.MXF"]
+    (video,) = watch.rig.client.videos()
+    assert (video.metadata.title, video.date) == ("Harbour", "2019-06-01")
