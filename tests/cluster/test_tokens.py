@@ -4,6 +4,7 @@ import pytest
 from rushes import Client
 from rushes.errors import PermissionDeniedError
 from rushes.v1 import (
+    archive_pb2,
     bins_pb2,
     concepts_pb2,
     detectors_pb2,
@@ -14,6 +15,7 @@ from rushes.v1 import (
     programmes_pb2,
     search_pb2,
     stages_pb2,
+    webhooks_pb2,
 )
 from tests.cluster.deployment import TOKENS
 from tests.footage import CAR
@@ -21,6 +23,7 @@ from tests.footage import CAR
 EDITOR = {"IndexVideo", "UploadVideo", "UpdateVideo", "RetryVideo", "DetectShots", "CheckPlayback", "OutlineVideo"}
 EDITOR |= {"ChangeSubtitles", "Transcribe", "ChangeEdits", "UndoChange", "CopyEdits", "SaveObject", "CancelJob"}
 EDITOR |= {"TrainConcepts", "TrainEvents", "DescribeEvent", "TeachDetector", "RenameDetector", "RollBackDetectors"}
+EDITOR |= {"ImportTable", "UpdateVideos"}
 ADMIN = {
     "DeleteVideo",
     "ReindexVideo",
@@ -30,12 +33,14 @@ ADMIN = {
     "DeleteProgramme",
 }
 ADMIN |= {"DeleteDetector", "LoadVocabulary", "DeleteVocabulary"}
+ADMIN |= {"ListWebhooks", "ListDeliveries", "Redeliver", "PingWebhook"}
 SERVICE = {
     "DescribeKeyframes",
     "PrepareFeature",
     "RunCascades",
     "ReadFrames",
     "CutClip",
+    "ProbeFormat",
     "FindEvents",
     "MatchObject",
     "MatchFootage",
@@ -53,6 +58,8 @@ METHODS = [
         exports_pb2,
         bins_pb2,
         stages_pb2,
+        archive_pb2,
+        webhooks_pb2,
     )
     for service in module.DESCRIPTOR.services_by_name.values()
     for method in service.methods
