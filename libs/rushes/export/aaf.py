@@ -109,7 +109,7 @@ class _Writer:
         return self._tapes[master.reel, timecode]
 
     def _picture(self, source: Source) -> Any:
-        info, stored = source.master.info, source.master.format
+        stored = source.master.format
         is_interlaced = stored.field_order is not FieldOrder.PROGRESSIVE
         descriptor = self._descriptor(
             "CDCIDescriptor",
@@ -118,7 +118,7 @@ class _Writer:
             Length=source.length,
             StoredWidth=stored.width,
             StoredHeight=stored.height // 2 if is_interlaced else stored.height,
-            ImageAspectRatio=str(Fraction(info.width, info.height).limit_denominator(100)),
+            ImageAspectRatio=str(source.master.aspect_ratio),
             FrameLayout="SeparateFields" if is_interlaced else "FullFrame",
             VideoLineMap=_FIRST_LINES.get(stored.height, [1, 2]) if is_interlaced else [0, 0],
             ComponentWidth=8,

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from pathlib import PurePath, PurePosixPath, PureWindowsPath
 from typing import Self
 
@@ -43,7 +44,12 @@ class Master:
 
     @property
     def is_photo(self) -> bool:
-        return round(self.info.duration * self.info.frame_rate) <= 1
+        return self.info.is_photo
+
+    @property
+    def aspect_ratio(self) -> Fraction:
+        """Return the shape of its picture as that is shown, such as 16/9."""
+        return Fraction(self.info.width, self.info.height).limit_denominator(100)
 
     @property
     def format(self) -> MediaFormat:

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from fractions import Fraction
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
@@ -70,12 +69,9 @@ def _format(described: Element, master: Master) -> None:
         whole = max(round(rate), 1)
         factor = NTSC if rate == whole * NTSC else (rate / whole).limit_denominator(10**6)
         _add(picture, "frameRate", whole, factorNumerator=factor.numerator, factorDenominator=factor.denominator)
-        shape, ratio = (
-            _add(picture, "aspectRatio", typeLabel="display"),
-            Fraction(info.width, info.height).limit_denominator(100),
-        )
-        _add(shape, "factorNumerator", ratio.numerator)
-        _add(shape, "factorDenominator", ratio.denominator)
+        shape = _add(picture, "aspectRatio", typeLabel="display")
+        _add(shape, "factorNumerator", master.aspect_ratio.numerator)
+        _add(shape, "factorDenominator", master.aspect_ratio.denominator)
         _add(picture, "scanningFormat", "interlaced" if stored.field_order in _SCANNING_ORDERS else "progressive")
         if stored.field_order in _SCANNING_ORDERS:
             _add(picture, "scanningOrder", _SCANNING_ORDERS[stored.field_order])

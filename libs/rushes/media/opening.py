@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import zip_longest
-from typing import TYPE_CHECKING, BinaryIO, Protocol
+from typing import BinaryIO, Protocol
 
 import av
 from av.container import InputContainer
@@ -21,10 +21,8 @@ from rushes.media.raw_header import RawHeader
 from rushes.media.source import MediaSource
 from rushes.media.streams import main_picture, picture_tracks
 from rushes.media.video import Video
+from rushes.readers import RangeReader
 from rushes.types.formats import Layout
-
-if TYPE_CHECKING:
-    from _typeshed import WriteableBuffer
 
 # Left to itself, FFmpeg follows playlists and concat scripts to other files and URLs, and "plays" text.
 _CONTAINERS = (
@@ -96,33 +94,12 @@ def _open_file(recording: Recording, place: range) -> Iterator[InputContainer]:
 @contextmanager
 def _open_range(recording: Recording, place: range) -> Iterator[BinaryIO]:
     with recording.open() as whole:
-        yield io.BufferedReader(_Range(whole, place))
 
+        def fetch(offset: int, length: int) -> bytes:
+            whole.seek(place.start + offset)
+            return whole.read(length)
 
-class _Range(io.RawIOBase):
-    """Some of a file's bytes, as a file of their own."""
-
-    def __init__(self, file: BinaryIO, place: range) -> None:
-        self._file, self._place = file, place
-        self._position = 0
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        self._position = offset + (0, self._position, len(self._place))[whence]
-        return self._position
-
-    def readinto(self, buffer: "WriteableBuffer") -> int:
-        view = memoryview(buffer)
-        self._file.seek(self._place.start + self._position)
-        data = self._file.read(max(min(len(view), len(self._place) - self._position), 0))
-        view[: len(data)] = data
-        self._position += len(data)
-        return len(data)
+        yield io.BufferedReader(RangeReader(fetch, len(place)))
 
 
 def _open_container(file: BinaryIO, decoder: str) -> InputContainer:

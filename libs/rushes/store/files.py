@@ -27,9 +27,9 @@ from obstore.exceptions import (
 from obstore.store import S3Store
 
 from rushes.errors import BadMediaError, InvalidArgumentError, MediaAwayError, UnavailableError
+from rushes.readers import READ_AHEAD, LocalReader, RangeReader, Stream
 from rushes.store import s3
 from rushes.store.listings import names_starting
-from rushes.store.readers import READ_AHEAD, LocalReader, RangeReader, Stream
 from rushes.types.formats import Layout
 
 if TYPE_CHECKING:

@@ -75,11 +75,11 @@ def read_date(text: str, order: DateOrder | None = None) -> PartialDate | None:
 def order_of(column: Iterable[str]) -> set[DateOrder]:
     """Return the orders that some dates plainly have, since one of their numbers is too high for a month."""
     orders: set[DateOrder] = set()
-    for text in column:
+    for text in filter(_is_in_figures, column):
         readings = {}
         for order in DateOrder:
             with suppress(ValueError):
-                readings[order] = read_date(text, order) if _is_in_figures(text) else None
+                readings[order] = read_date(text, order)
         if len(readings) == 1:
             orders.update(readings)
     return orders

@@ -42,6 +42,10 @@ class MediaInfo:
     date_source: DateSource = DateSource.HEADER  # of `recorded`
     format: MediaFormat | None = None  # It is unknown for a photo, and for a video that revision 11 decoded.
 
+    @property
+    def is_photo(self) -> bool:
+        return round(self.duration * self.frame_rate) <= 1
+
     def with_keyframes(self, times: Sequence[float]) -> Self:
         """Return a copy that counts these keyframes, and has one of them as its poster."""
         poster = times[len(times) // 3] if times else None  # past any slate or titles

@@ -14,7 +14,7 @@ def learn_formats(app: AppContext, videos: Iterable[Video]) -> bool:
     has_learnt = False
     for video in videos:
         info = video.serving and video.serving.info
-        if info and not info.format and round(info.duration * info.frame_rate) > 1:
+        if info and not (info.format or info.is_photo):
             with suppress(BadMediaError, NotFoundError), app.peers.call("decode") as channel:
                 stages_pb2_grpc.DecodeStub(channel).ProbeFormat(stages_pb2.ProbeFormatRequest(video_id=video.id))
                 has_learnt = True

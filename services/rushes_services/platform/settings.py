@@ -5,7 +5,7 @@ import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar, get_args
 
 import platformdirs
 from pydantic import (
@@ -181,17 +181,14 @@ class Providers(_Section):
     europeana_pictures: Listed[Url] = ("https://api.europeana.eu",)
 
 
+EventName = Literal["video.ready", "video.changed", "video.failed", "video.deleted", "match.found"]
+
+
 class Webhook(_Section):
     url: Url = Field(repr=False)
     secret: Listed[Annotated[SecretStr, AfterValidator(_signing_secret)]] = ()  # several, while one replaces another
     secret_file: Path | None = None
-    events: Listed[Literal["video.ready", "video.changed", "video.failed", "video.deleted", "match.found"]] = (
-        "video.ready",
-        "video.changed",
-        "video.failed",
-        "video.deleted",
-        "match.found",
-    )
+    events: Listed[EventName] = get_args(EventName)
     ca_file: Path | None = None
 
     @model_validator(mode="after")

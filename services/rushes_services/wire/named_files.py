@@ -16,8 +16,9 @@ from rushes_services.wire import messages
 def named_file(app: AppContext, uri: str) -> Iterator[MediaFile]:
     """Give the file, if the caller may name it. Whatever is wrong with it is said with its name."""
     allowed = partial(app.media_folders.file, anywhere=caller.get() is Role.OWNER)
-    clip = clip_of(allowed(uri), allowed)
-    file = clip.file if clip else allowed(uri)
+    named = allowed(uri)
+    clip = clip_of(named, allowed)
+    file = clip.file if clip else named
     try:
         file.stat()
         yield file

@@ -11,9 +11,9 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import BinaryIO
 
+from rushes.readers import RangeReader, Stream
 from rushes.store.cards.folders import Place, card_of, on_near_cards
 from rushes.store.files import MediaFile, Stat, written
-from rushes.store.readers import RangeReader, Stream
 from rushes.store.s3 import SCHEME
 from rushes.types.formats import Layout, Part
 from rushes.types.metadata import Metadata
