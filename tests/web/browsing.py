@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 
 TOKENS = {who: f"{who}:0123456789abcdef" for who in ("reader", "first", "second", "admin")}
 AXE = Path(__file__).parents[2] / "services/web/node_modules/axe-core/axe.min.js"
+DIMMED = '.facets[aria-busy="true"], [aria-busy="true"] > .grid'
+IS_FADE = "animation => animation.transitionProperty === 'opacity'"
 
 FRAME_NUMBER = """() => {
   const video = document.querySelector(".picture video");
@@ -86,7 +88,8 @@ def forgive_the_outage(page):
 
 
 def barriers(page):
-    """What axe-core calls serious or critical."""
+    """What axe-core calls serious or critical, once the results that are dimmed while they load have come."""
+    page.wait_for_function(f"() => !document.querySelector('{DIMMED}') && !document.getAnimations().some({IS_FADE})")
     page.evaluate(f"() => {{ if (!window.axe) {{ {AXE.read_text()} }} }}")
     found = page.evaluate("() => axe.run({ resultTypes: ['violations'], preload: false })")["violations"]
     grave = (one for one in found if one["impact"] in ("serious", "critical"))
