@@ -3,9 +3,10 @@
 # Debian or Ubuntu, whose python3 is 3.11, 3.12 or 3.13.
 ARG BASE=debian:bookworm-slim
 
+# The program ffmpeg is there only to receive SRT.
 FROM ${BASE} AS system
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends ca-certificates python3 tzdata \
+    && apt-get install --yes --no-install-recommends ca-certificates ffmpeg python3 tzdata \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --user-group --no-create-home --home-dir /tmp rushes \
     && install --directory --owner rushes --group rushes /var/lib/rushes /models

@@ -4,6 +4,8 @@ The table says which services there are, and each one's stages, pool, calls and 
 resources are tuned in values.yaml, so they are kept, and a new service gets modest ones.
 """
 
+from rushes.store.catalog.records import Lane
+from rushes_services.pipeline.stages import STAGES as TABLE, lanes_of
 import re
 from pathlib import Path
 from typing import Any
@@ -41,7 +43,8 @@ def synced_values(text: str) -> str:
 def stages_by_service() -> str:
     """Return the text of stages.yaml, from which KEDA's triggers are made."""
     lines = [f"{name}: {_inline(list(service.stages))}\n" for name, service in SERVICES.items() if service.stages]
-    return "# The stages that each service does. `make manifests` writes this from the stage table.\n" + "".join(lines)
+    lines.append(f"live: {_inline([stage.name for stage in TABLE if Lane.LIVE in lanes_of(stage)])}\n")
+    return "# The stages that each service does, and those that work on recordings. `make manifests` writes this.\n" + "".join(lines)
 
 
 def synced_compose(text: str) -> str:
@@ -59,7 +62,7 @@ def synced_compose(text: str) -> str:
 
 def _chart_entry(service: ServiceSpec, present: dict[str, Any]) -> dict[str, Any]:
     traits = ["stage"] if service.stages else []
-    traits += [trait for trait in present.get("is", ()) if trait in ("public", "single")]
+    traits += [trait for trait in present.get("is", ()) if trait in ("public", "single", "recording")]
     traits += [_TRAIT_OF_VOLUME[volume] for volume in service.mounts]
     derived = {"is": traits, "calls": list(service.calls), "pool": service.pool}
     tuned = {key: value for key, value in present.items() if key not in derived}

@@ -1,4 +1,4 @@
-# The stages that each service does. `make manifests` writes this from the stage table.
+# The stages that each service does, and those that work on recordings. `make manifests` writes this.
 decode: [decode]
 dcnn: [dcnn, crops]
 agsda: [agsda]
@@ -11,3 +11,4 @@ ocr: [ocr]
 structure: [structure, speakers, meaning]
 events: [events]
 indexer: [indexer, framing, words]
+live: [decode, dcnn, agsda, cascade, stacking, speech, ocr, voices, framing, words, events, indexer]

@@ -18,6 +18,7 @@ secrets:
   kafkaCertificate: ""  # tls.crt, tls.key
   europeana: ""  # key. Only the api gets it.
   webhooks: ""  # A key for each name in settings.webhooks, with its signing secret. Only the api gets it.
+  channels: ""  # A key for each channel that has no url below, with its address. Only the recorder gets it.
 
 kafka:
   brokers: kafka:9092
@@ -41,6 +42,11 @@ model:
 media:
   buckets: []  # s3://bucket/prefix places in which clients may name files
   volumes: []  # such as {claim: playout, path: /media/playout, subPath: done, watch: true}
+
+# The live streams, by name, with the keys of docs/live.md. One that listens also needs the `port` and the `protocol`
+# at which its sender reaches the Service `feeds`, such as {url: "srt://0.0.0.0:9000", listen: true, port: 9000, protocol: UDP}.
+channels: {}
+feedService: {type: ClusterIP, annotations: {}}
 
 settings: {}  # Any other of docs/settings.md, such as {limits: {uploads: 32}}.
 
@@ -134,6 +140,11 @@ services:
     replicas: 1
     scaling: {min: 1, max: 8, fresh: 2, backfill: 8}
     resources: {requests: {cpu: '2', memory: 1Gi, ephemeral-storage: 10Gi}, limits: {memory: 4Gi}}
+  recorder:
+    is: [recording, mediaReader]
+    pool: cpu
+    replicas: 1
+    resources: {requests: {cpu: 250m, memory: 1Gi}, limits: {memory: 4Gi}}
   mapper:
     is: [modelReader]
     pool: cpu
@@ -170,6 +181,7 @@ disruptionBudgets: {enabled: true}
 networkPolicies:
   enabled: true
   clients: [{namespaceSelector: {}}]  # who may reach the api: any pod in the cluster
+  senders: []  # who may reach the channels that listen, such as [{ipBlock: {cidr: 10.20.0.0/24}}]
   scrapers: [{namespaceSelector: {}}]  # who may reach each pod's HTTP port
   egress: []  # With any rule here, pods reach only these, DNS and each other.
 

@@ -130,6 +130,11 @@ services:
     command: [serve, --target, indexer]
     container_name: rushes-indexer  # Compose cannot scale a named container, and only one may run.
 
+  recorder:
+    <<: *service
+    command: [serve, --target, recorder]
+    volumes: [*media]
+
   kafka:
     image: apache/kafka:4.4.0
     restart: unless-stopped

@@ -1471,6 +1471,125 @@ spec:
 apiVersion: apps/v1
 kind: Deployment
 metadata:
+  name: "rushes-recorder"
+  namespace: "rushes"
+  labels:
+    app.kubernetes.io/name: rushes
+    app.kubernetes.io/instance: "rushes"
+    app.kubernetes.io/component: "recorder"
+    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/managed-by: "Helm"
+spec:
+  replicas: 1
+  progressDeadlineSeconds: 2400
+  strategy:
+    type: RollingUpdate
+    rollingUpdate: {maxSurge: 25%, maxUnavailable: 0}
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: rushes
+      app.kubernetes.io/instance: "rushes"
+      app.kubernetes.io/component: "recorder"
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/component: recorder
+        app.kubernetes.io/instance: rushes
+        app.kubernetes.io/name: rushes
+      annotations:
+        checksum/settings: 755904eaced4d3bc6fd950016bc6444966d511c3221aa28bce1613ee07001370
+    spec:
+      serviceAccountName: "rushes-pods"
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      securityContext:
+        fsGroup: 10001
+        fsGroupChangePolicy: OnRootMismatch
+        runAsGroup: 10001
+        runAsNonRoot: true
+        runAsUser: 10001
+        seccompProfile:
+          type: RuntimeDefault
+      volumes:
+        - name: data
+          emptyDir: {}
+        - name: tmp
+          emptyDir: {}
+        - name: settings
+          configMap:
+            name: "rushes-settings"
+      terminationGracePeriodSeconds: 45
+      containers:
+        - name: "recorder"
+          args: [serve, --target, "recorder"]
+          image: "rushes:0.1.0-cpu"
+          imagePullPolicy: IfNotPresent
+          terminationMessagePolicy: FallbackToLogsOnError
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          resources:
+            limits:
+              memory: 4Gi
+            requests:
+              cpu: 250m
+              memory: 1Gi
+          envFrom:
+            - configMapRef:
+                name: "rushes-environment"
+          env:
+            - name: RUSHES_DEVICE
+              value: cpu
+            - name: RUSHES_CATALOG
+              valueFrom:
+                secretKeyRef: {name: "rushes-catalog", key: url}
+            - name: RUSHES_TOKENS_EDITOR
+              valueFrom:
+                secretKeyRef: {name: "rushes-tokens", key: editor, optional: true}
+            - name: RUSHES_TOKENS_ADMIN
+              valueFrom:
+                secretKeyRef: {name: "rushes-tokens", key: admin, optional: true}
+            - name: RUSHES_TOKENS_SERVICE
+              valueFrom:
+                secretKeyRef: {name: "rushes-tokens", key: service}
+            - name: RUSHES_TOKENS_READER
+              valueFrom:
+                secretKeyRef: {name: "rushes-tokens", key: reader, optional: true}
+            - name: RUSHES_S3_ACCESS_KEY_ID
+              valueFrom:
+                secretKeyRef: {name: "rushes-s3", key: access-key-id}
+            - name: RUSHES_S3_SECRET_ACCESS_KEY
+              valueFrom:
+                secretKeyRef: {name: "rushes-s3", key: secret-access-key}
+          volumeMounts:
+            - {name: data, mountPath: /var/lib/rushes}
+            - {name: tmp, mountPath: /tmp}
+            - {name: settings, mountPath: /etc/rushes/settings, readOnly: true}
+          ports:
+            - {name: grpc, containerPort: 50051}
+            - {name: http, containerPort: 8080}
+          startupProbe:
+            httpGet: {path: /healthz, port: http, scheme: HTTP}
+            periodSeconds: 2
+            timeoutSeconds: 5
+            failureThreshold: 90
+          livenessProbe:
+            httpGet: {path: /healthz, port: http, scheme: HTTP}
+            periodSeconds: 20
+            timeoutSeconds: 10
+            failureThreshold: 6
+          readinessProbe:
+            httpGet: {path: /readyz, port: http, scheme: HTTP}
+            periodSeconds: 5
+            timeoutSeconds: 5
+            failureThreshold: 3
+---
+# Source: rushes/templates/deployment.yaml
+apiVersion: apps/v1
+kind: Deployment
+metadata:
   name: "rushes-speech"
   namespace: "rushes"
   labels:

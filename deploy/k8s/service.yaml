@@ -245,6 +245,28 @@ spec:
 apiVersion: v1
 kind: Service
 metadata:
+  name: "rushes-recorder"
+  namespace: "rushes"
+  labels:
+    app.kubernetes.io/name: rushes
+    app.kubernetes.io/instance: "rushes"
+    app.kubernetes.io/component: "recorder"
+    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/managed-by: "Helm"
+spec:
+  clusterIP: None
+  selector:
+    app.kubernetes.io/name: rushes
+    app.kubernetes.io/instance: "rushes"
+    app.kubernetes.io/component: "recorder"
+  ports:
+    - {name: grpc, port: 50051, targetPort: grpc}
+    - {name: http, port: 8080, targetPort: http}
+---
+# Source: rushes/templates/service.yaml
+apiVersion: v1
+kind: Service
+metadata:
   name: "rushes-speech"
   namespace: "rushes"
   labels:

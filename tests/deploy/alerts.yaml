@@ -254,3 +254,25 @@ RushesBackupOld:
     at: 11530
     series:
       rushes_backup_time_seconds{}: 0x11540
+
+RushesChannelSilent:
+  fires:
+    at: 8
+    labels: {severity: critical, channel: news}
+    series:
+      rushes_channel_silent{channel="news"}: 0x4 1x6
+  quiet:  # A feed that was soon back.
+    at: 8
+    series:
+      rushes_channel_silent{channel="news"}: 0x6 1 0x4
+
+RushesLiveBehind:
+  fires:
+    at: 10
+    labels: {severity: warning, source: news, stage: speech}
+    series:
+      rushes_live_lag_seconds{source="news", stage="speech"}: 0+20x12
+  quiet:  # It is catching up after a restart.
+    at: 10
+    series:
+      rushes_live_lag_seconds{source="news", stage="speech"}: 4x6 200 150 100 70 4

@@ -50,14 +50,14 @@ groups:
       - alert: RushesStageStalled
         expr: |
           (
-            sum by (namespace, stage) (rushes_lag_tasks{job="rushes", stage!~"decode|proxy"}) > 0
+            sum by (namespace, stage) (rushes_lag_tasks{job="rushes", lane!="live", stage!~"decode|proxy"}) > 0
             unless sum by (namespace, stage) (increase(rushes_batch_size_count{job="rushes"}[10m])) > 0
             unless sum by (namespace, stage) (increase(rushes_long_task_checkpoints_total{job="rushes"}[10m])) > 0
           ) or (
-            sum by (namespace, stage) (rushes_lag_tasks{job="rushes", stage="decode"}) > 0
+            sum by (namespace, stage) (rushes_lag_tasks{job="rushes", lane!="live", stage="decode"}) > 0
             unless on (namespace) increase(rushes_batch_size_count{job="rushes", stage=~"decode|dcnn"}[20m]) > 0
           ) or (
-            sum by (namespace, stage) (rushes_lag_tasks{job="rushes", stage="proxy"}) > 0
+            sum by (namespace, stage) (rushes_lag_tasks{job="rushes", lane!="live", stage="proxy"}) > 0
             unless on (namespace) increase(rushes_proxy_seconds_total{job="rushes"}[10m]) > 0
             unless on (namespace) increase(rushes_batch_size_count{job="rushes", stage="proxy"}[10m]) > 0
           )
@@ -125,6 +125,24 @@ groups:
         annotations:
           summary: Overdue tasks have been sent again for half an hour.
           description: Check the topics' retention, and that every pod has the same brokers and prefix.
+
+  - name: rushes-live
+    rules:
+      - alert: RushesChannelSilent
+        expr: max by (namespace, channel) (rushes_channel_silent{job="rushes"}) > 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: The channel {{ $labels.channel }} should be recording, and nothing is being stored.
+          description: "`rushes channels list` says why: its feed is away, the disk is full, or no recorder is running."
+
+      - alert: RushesLiveBehind
+        expr: max by (namespace, source, stage) (rushes_live_lag_seconds{job="rushes"}) > 60
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.stage }} is {{ $value | humanizeDuration }} behind {{ $labels.source }}."
+          description: Recording goes on, and nothing is lost. Give that stage more replicas; if it is framing, give dcnn more.
 
   - name: rushes-queries
     rules:

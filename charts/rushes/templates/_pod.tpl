@@ -103,6 +103,9 @@ env:
   {{- if and $values.secrets.europeana (has "public" $entry.is) }}
   {{- include "rushes.fromSecret" (list "RUSHES_PROVIDERS_EUROPEANA_KEY" $values.secrets.europeana "key" false) | trim | nindent 2 }}
   {{- end }}
+  {{- if and $values.channels (has "recording" $entry.is) }}
+  {{- include "rushes.channelVariables" $ | trim | nindent 2 }}
+  {{- end }}
   {{- with concat $values.pods.env ($entry.env | default list) }}{{ toYaml . | nindent 2 }}{{ end }}
 volumeMounts:
   - {name: data, mountPath: /var/lib/rushes}

@@ -27,6 +27,12 @@ spec:
       from:
         {{- toYaml $policies.clients | nindent 8 }}
     {{- end }}
+    {{- $feeds := include "rushes.feedPorts" $ | fromYamlArray }}
+    {{- if and (has "recording" $service.is) $feeds $policies.senders }}
+    - ports: {{ toJson $feeds }}
+      from:
+        {{- toYaml $policies.senders | nindent 8 }}
+    {{- end }}
     {{- with $policies.scrapers }}
     - ports: [{port: 8080}]
       from:

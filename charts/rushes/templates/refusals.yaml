@@ -80,6 +80,21 @@
   {{- end }}
 {{- end }}
 
+{{- range $name, $channel := $values.channels }}
+  {{- if not (or $channel.url $secrets.channels) }}
+    {{- fail (printf "The channel %s has no address. Give it a url, or name a Secret with the key %s in secrets.channels." $name $name) }}
+  {{- end }}
+  {{- if and $channel.listen (not $channel.port) }}
+    {{- fail (printf "The channel %s listens, so it needs the port and the protocol at which it does." $name) }}
+  {{- end }}
+  {{- if and $channel.port (gt (int $values.services.recorder.replicas) 1) }}
+    {{- fail (printf "The channel %s listens, and its sender cannot know which recorder has it. Set services.recorder.replicas to 1." $name) }}
+  {{- end }}
+  {{- if and $channel.port $values.networkPolicies.enabled (not $values.networkPolicies.senders) }}
+    {{- fail (printf "The channel %s listens, but nobody may reach it. Set networkPolicies.senders." $name) }}
+  {{- end }}
+{{- end }}
+
 {{- $isFolder := hasPrefix "/" $values.model.name }}
 {{- if and (or $values.model.offline $isFolder) (not $values.model.claim) }}
   {{- fail "The model is not to be downloaded, but no volume holds it. Set model.claim." }}
@@ -103,7 +118,7 @@
   "catalog" "secrets.catalog" "tokens" "secrets.tokens" "tls" "secrets.tls" "s3" "s3 and secrets.s3"
   "blobs" "s3.blobs" "index" "s3.index" "model" "model.name" "device" "pools" "peers" "services"
   "media_folders" "media" "watch.folders" "media.volumes" "grpc" "pods.listen" "http" "pods.listen"
-  "data" "" "config" ""
+  "data" "" "config" "" "channels" "channels"
   "kafka.brokers" "kafka.brokers" "kafka.prefix" "kafka.prefix" "kafka.partitions" "kafka.partitions"
   "kafka.tls" "kafka.tls" "kafka.sasl_mechanism" "kafka.saslMechanism"
   "kafka.bucket_events_topic" "kafka.bucketEventsTopic"

@@ -24,7 +24,9 @@ spec:
           stabilizationWindowSeconds: {{ $keda.scaleDownAfter }}
   triggers:
     {{- range $stage := get $stages $name | default (list $name) }}
-    {{- range $lane := list "fresh" "backfill" }}
+    {{- /* A recording always has a task or two waiting, and more only while a stage falls behind. */}}
+    {{- $thresholds := merge (dict "live" 16) $service.scaling }}
+    {{- range $lane := ternary (list "live" "fresh" "backfill") (list "fresh" "backfill") (has $stage $stages.live) }}
     {{- $topic := printf "%s.%s.%s" $kafka.prefix $stage $lane }}
     - type: kafka
       name: {{ ternary $lane (printf "%s-%s" $stage $lane) (eq $stage $name) }}
@@ -32,7 +34,7 @@ spec:
         bootstrapServers: {{ quote $kafka.brokers }}
         topic: {{ quote $topic }}
         consumerGroup: {{ quote $topic }}
-        lagThreshold: {{ get $service.scaling $lane | int | quote }}
+        lagThreshold: {{ get $thresholds $lane | int | quote }}
         {{- /* scaleToZeroOnInvalidOffset would leave a stage at 0 with tasks waiting, once its offsets expire. */}}
         {{- /* A stage that is woken for nothing commits its offsets, and so goes back to 0. */}}
         offsetResetPolicy: earliest

@@ -13,6 +13,7 @@ from rushes.client.editing import EditingCalls
 from rushes.client.enrichment import EnrichmentCalls
 from rushes.client.exports import ExportCalls
 from rushes.client.library import Lane, LibraryCalls, Profile, SortBy, State
+from rushes.client.live import LiveCalls
 from rushes.client.people import PeopleCalls
 from rushes.client.programmes import ProgrammeCalls
 from rushes.client.search import SearchCalls, Unit, mark
@@ -57,6 +58,7 @@ class Client(
     PeopleCalls,
     SoundCalls,
     ArchiveCalls,
+    LiveCalls,
 ):
     """Talks to `rushes serve`.
 

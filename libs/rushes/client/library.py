@@ -33,12 +33,20 @@ class LibraryCalls(Calls):
         self._library = LibraryStub(connection.channel)
 
     def index(
-        self, uri: Name, *, profile: Profile = None, lane: Lane = None, metadata: Metadata | None = None
+        self,
+        uri: Name,
+        *,
+        profile: Profile = None,
+        lane: Lane = None,
+        metadata: Metadata | None = None,
+        growing: bool = False,
     ) -> library_pb2.IndexVideoResponse:
-        """Queue a file that the server can reach: a path, or s3://bucket/key."""
+        """Queue a file that the server can reach: a path, or s3://bucket/key. One that is `growing` is followed."""
         if not (isinstance(uri, str) and "://" in uri):
             uri = Path(uri).absolute().as_uri()  # which also carries a name that is not UTF-8
-        request = library_pb2.IndexVideoRequest(uri=uri, profile=_profile(profile), lane=_lane(lane), metadata=metadata)
+        request = library_pb2.IndexVideoRequest(
+            uri=uri, profile=profile_value(profile), lane=_lane(lane), metadata=metadata, growing=growing
+        )
         with self._calling():
             return self._library.IndexVideo(request)
 
@@ -69,7 +77,7 @@ class LibraryCalls(Calls):
                 name=name or whole.path,
                 sha256=hashlib.file_digest(file, "sha256").hexdigest(),  # type: ignore[call-overload]
                 size_bytes=file.tell(),
-                profile=_profile(profile),
+                profile=profile_value(profile),
                 lane=_lane(lane),
                 metadata=metadata,
                 subtitles=_subtitles(first),
@@ -166,13 +174,14 @@ class LibraryCalls(Calls):
 
     def reindex(self, video: Name, *, profile: Profile = None, from_scratch: bool = False) -> Video:
         request = library_pb2.ReindexVideoRequest(
-            video=as_text(video), profile=_profile(profile), from_scratch=from_scratch
+            video=as_text(video), profile=profile_value(profile), from_scratch=from_scratch
         )
         with self._calling():
             return self._library.ReindexVideo(request)
 
-    def shots(self, video: Name) -> Iterator[video_pb2.Shot]:
-        request = library_pb2.ListShotsRequest(video=as_text(video), page_size=PAGE_SIZE)
+    def shots(self, video: Name, *, start: float = 0) -> Iterator[video_pb2.Shot]:
+        """Yield a video's shots, but for those that end by the time `start`."""
+        request = library_pb2.ListShotsRequest(video=as_text(video), page_size=PAGE_SIZE, start=start)
         return (shot for page in self._pages(self._library.ListShots, request) for shot in page.shots)
 
     def tracks(self) -> list[video_pb2.TrackSpec]:
@@ -244,7 +253,7 @@ def _card_clip(clip: "Clip") -> library_pb2.CardClip:
     )
 
 
-def _profile(name: Profile) -> video_pb2.Profile.ValueType:
+def profile_value(name: Profile) -> video_pb2.Profile.ValueType:
     return video_pb2.Profile.Value(f"PROFILE_{(name or 'unspecified').upper()}")
 
 

@@ -13,13 +13,15 @@ class Clock:
     file a long step forward is a picture that is held.
     """
 
-    def __init__(self, time_base: Fraction, rate: Fraction, *, spliced: bool) -> None:
+    def __init__(self, time_base: Fraction, rate: Fraction, *, spliced: bool, origin: float | None = None) -> None:
+        """Time 0 is the timestamp `origin`, in seconds, or else the first frame's."""
         # All is counted in ticks so short that a timestamp, a frame and a hundredth of one are whole numbers.
         self._second = 100 * time_base.denominator * rate.numerator
         self._stamp, self._frame = int(time_base * self._second), int(self._second / rate)
         self._longest_step = _SPLICE_SECONDS * self._second if spliced else math.inf
-        self._origin: int | None = None
-        self._last = self._end = 0
+        self._origin = None if origin is None else round(origin * self._second)
+        self._last = 0 if self._origin is None else -self._origin
+        self._end = 0
 
     @property
     def end(self) -> float:

@@ -21,7 +21,7 @@ from rushes.types.media import MediaInfo
 SIDE = 960
 SOUND_LAG = 3.0  # seconds
 
-_TICKS = 120_000  # a second; whole for a frame at every usual rate
+TICKS = 120_000  # a second; whole for a frame at every usual rate
 _BT709 = 1  # in each of FFmpeg's lists of colour tags; also the limited range
 # With no B-frames and a keyframe each second, a player steps and seeks at once.
 _X264 = {"preset": "veryfast", "bf": "0"}
@@ -70,6 +70,16 @@ def copy_sound(proxy: BinaryIO, number: int, output: BinaryIO) -> None:
                 container.mux(packet)
 
 
+def add_picture_stream(container: OutputContainer, info: MediaInfo, side: int, x264: dict[str, str]) -> av.VideoStream:
+    """Add an H.264 stream for a video's pictures, shrunk so that neither of their sides is over `side`."""
+    stream = container.add_stream("libx264", info.frame_rate, x264, time_base=Fraction(1, TICKS))
+    codec = stream.codec_context
+    codec.width, codec.height = _even(fit(info.width, info.height, side))
+    codec.thread_type = "FRAME"
+    codec.colorspace = codec.color_primaries = codec.color_trc = codec.color_range = _BT709
+    return stream
+
+
 class Writer:
     """Encodes frames and their sound as H.264 and AAC. The source's time `start` becomes time 0."""
 
@@ -77,14 +87,11 @@ class Writer:
         self, container: OutputContainer, info: MediaInfo, sound: TrackReader, quality: Quality, start: float = 0.0
     ) -> None:
         self._container, self._sound, self._converter = container, sound, FrameConverter()
-        self._start, self._size = start, _even(fit(info.width, info.height, quality.side))
         x264, aac = {**_X264, "crf": str(quality.crf)}, {"aac_coder": "fast", "b": str(quality.sound_bits)}
-        self._pictures = container.add_stream("libx264", info.frame_rate, x264, time_base=Fraction(1, _TICKS))
+        self._pictures = add_picture_stream(container, info, quality.side, x264)
         self._pictures.metadata["timecode"] = info.timecode.at(start)
-        codec = self._pictures.codec_context
-        codec.width, codec.height = self._size
-        codec.gop_size, codec.thread_type = max(round(info.frame_rate), 1), "FRAME"
-        codec.colorspace = codec.color_primaries = codec.color_trc = codec.color_range = _BT709
+        self._pictures.codec_context.gop_size = max(round(info.frame_rate), 1)
+        self._start, self._size = start, (self._pictures.width, self._pictures.height)
         self._audio = [container.add_stream("aac", RATE, aac, layout="stereo") for _ in sound.tracks]
         for stream, track in zip(self._audio, sound.tracks, strict=True):
             stream.metadata["handler_name"] = track.name
@@ -95,7 +102,7 @@ class Writer:
     def add(self, frame: VideoFrame) -> None:
         picture = self._converter.convert(frame.stored, frame.geometry, self._size, "yuv420p")
         picture.pts = self._ticks(frame.time) if frame.time > frame.lost else 0  # The first covers any gap before it.
-        picture.time_base, picture.pict_type = Fraction(1, _TICKS), PictureType.NONE
+        picture.time_base, picture.pict_type = Fraction(1, TICKS), PictureType.NONE
         self._lengths[picture.pts] = self._ticks(frame.end) - picture.pts
         self._encode(picture)
         self._sound_until(frame.time - SOUND_LAG, min_samples=RATE // 2)
@@ -111,7 +118,7 @@ class Writer:
             self._container.mux(stream.encode())
 
     def _ticks(self, time: float) -> int:
-        return round((time - self._start) * _TICKS)
+        return round((time - self._start) * TICKS)
 
     def _encode(self, picture: av.VideoFrame | None) -> None:
         for packet in self._pictures.encode(picture):

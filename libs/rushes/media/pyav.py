@@ -2,7 +2,7 @@
 
 import re
 from fractions import Fraction
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
 import av
 import av.logging
@@ -13,6 +13,8 @@ _IS_18 = av.__version__.startswith("18.")
 # Options for `av.open`. PyAV 18 refuses a file whose tags are not UTF-8 unless it is told to do as 19 always does:
 # to keep their bytes as surrogates. Such text cannot be stored or sent, so a tag is parsed and never passed on.
 ANY_TAGS: dict[str, Any] = {"metadata_errors": "surrogateescape"} if _IS_18 else {}
+
+Packet: TypeAlias = "av.Packet[Any]"
 
 
 class Ratio(Protocol):

@@ -50,6 +50,9 @@ class Sound:
             self._taken, self._ready, self._end = sample - self._rate, self._ready[:, :0], None
             self.packets.clear()
             self._from_files = self._files.packets(origins[-1] + self._taken / self._rate)
+        if self._end is None and not (self._files or self._spliced):  # All is silent up to the first packet.
+            first = self._place(self.packets[0].pts, origins) if self.packets else sample
+            self._taken = max(self._taken, min(first, sample))
         while self._taken < sample:
             self._advance(min(sample - self._taken, self._rate), origins)
 

@@ -10,20 +10,22 @@ from rushes.segment.cues import Cue, CueFinder
 from rushes.segment.keyframes import KeyframePicker
 from rushes.segment.network import FrameRole
 from rushes.segment.shots import Shot, Transition, TransitionKind
-from rushes.segment.transitions import mark_transitions
+from rushes.segment.transitions import BLOCK_FRAMES, mark_transitions
 
 _MIN_BLACK_SHOT = 0.4  # seconds of black between cuts that make a shot of their own
 _MAX_BLACK_IN_FADE = 2.0  # seconds of black that a fade may hold
 _SETTLE_SECONDS = 0.08  # of steady picture that end a gradual transition
 
 
-def split(media: MediaSource, frames: Iterable[Frame] | None = None) -> Iterator[Frame | Shot | Cue]:
+def split(
+    media: MediaSource, frames: Iterable[Frame] | None = None, block: int = BLOCK_FRAMES
+) -> Iterator[Frame | Shot | Cue]:
     """Yield each shot when it ends, after its keyframes. The last shot comes after every cue.
 
-    `frames`, if given, are read in place of the source's own.
+    `frames`, if given, are read in place of the source's own. They are judged a `block` at a time.
     """
     splitter, cues = _Splitter(), CueFinder()
-    for frame, role in mark_transitions(analysis_frames(frames or media.frames())):
+    for frame, role in mark_transitions(analysis_frames(frames or media.frames()), block):
         yield from cues.push(frame)
         yield from splitter.push(frame, role)
     yield from cues.finish(media.info.duration)

@@ -13,7 +13,7 @@ from rushes.segment.analysis import AnalysisFrame
 from rushes.segment.network import FrameRole
 from rushes.types.arrays import Floats
 
-_BLOCK_FRAMES = 64  # that are worked on at once
+BLOCK_FRAMES = 64  # that are worked on at once
 _REACH = measures.REACH + network.REACH  # frames on each side that bear on a frame's role
 _MAX_RUN_FRAMES = 600  # that are judged as one
 _DOUBTFUL_PROBABILITY = 0.15  # that a frame is in a transition, from which it is a poor keyframe
@@ -23,8 +23,10 @@ _SPLIT_CUT_PROBABILITY = 0.6  # in all, for a cut that falls across two or three
 _CERTAIN_CUT_PROBABILITY = 0.98
 
 
-def mark_transitions(frames: Iterable[AnalysisFrame]) -> Iterator[tuple[AnalysisFrame, FrameRole]]:
-    """Yield every frame with its role, about a hundred frames after it arrives."""
+def mark_transitions(
+    frames: Iterable[AnalysisFrame], block: int = BLOCK_FRAMES
+) -> Iterator[tuple[AnalysisFrame, FrameRole]]:
+    """Yield every frame with its role, about a hundred frames after it arrives. A smaller `block` is sooner."""
     waiting: deque[AnalysisFrame] = deque()
     ends = _Ends()
 
@@ -35,7 +37,8 @@ def mark_transitions(frames: Iterable[AnalysisFrame]) -> Iterator[tuple[Analysis
             yield frame.pixels
 
     padded = _pad_ends(pictures(), _REACH)
-    probabilities = _sliding(network.trained(), _sliding(measures.measure, padded, measures.REACH), network.REACH)
+    measured = _sliding(measures.measure, padded, measures.REACH, block)
+    probabilities = _sliding(network.trained(), measured, network.REACH, block)
     for role in decide(map(ends.corrected, count(), probabilities)):
         yield waiting.popleft(), role
 
@@ -48,7 +51,7 @@ class _Ends:
     """
 
     def __init__(self) -> None:
-        self._pictures: deque[NDArray[Any]] = deque(maxlen=2 * _REACH + _BLOCK_FRAMES * 3)
+        self._pictures: deque[NDArray[Any]] = deque(maxlen=2 * _REACH + BLOCK_FRAMES * 3)
         self._count = 0
         self._mirrored: dict[int, Floats] = {}  # by the number of the frame
 
@@ -111,9 +114,11 @@ def _pad_ends(items: Iterator[NDArray[Any]], copies: int) -> Iterator[NDArray[An
     yield from [] if item is None else [item] * copies
 
 
-def _sliding(work: Callable[[NDArray[Any]], Floats], items: Iterator[NDArray[Any]], reach: int) -> Iterator[Floats]:
+def _sliding(
+    work: Callable[[NDArray[Any]], Floats], items: Iterator[NDArray[Any]], reach: int, size: int
+) -> Iterator[Floats]:
     """Apply work that needs `reach` items on each side to a stream, a block at a time."""
     window = list(islice(items, 2 * reach))
-    while block := list(islice(items, _BLOCK_FRAMES)):
+    while block := list(islice(items, size)):
         window = window[-2 * reach :] + block
         yield from work(np.stack(window))

@@ -2,11 +2,12 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+import obstore
 from obstore.store import LocalStore, S3Store
 
 from rushes.store import s3
@@ -30,6 +31,13 @@ class Blobs:
         """Store about `size` bytes in bounded memory. If `pieces` raises, nothing is stored."""
         part = max(_PART_BYTES, size // 9000)
         self._store.put(key, iter(pieces), use_multipart=True, chunk_size=part, max_concurrency=2)
+
+    @contextmanager
+    def writing(self, key: str) -> Iterator[Callable[[bytes], object]]:
+        """Give a function that adds to a blob of up to 300 GiB. If the block raises, nothing is stored."""
+        writer = obstore.open_writer(self._store, key, buffer_size=2 * _PART_BYTES, max_concurrency=2)
+        yield writer.write
+        writer.close()
 
     def put_file(self, key: str, file: BinaryIO) -> None:
         """Store all that has been written to a file."""

@@ -1,7 +1,7 @@
 """Stores what trained detectors have found, in a table for each model, with a column for each of its concepts."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -37,12 +37,15 @@ class Detections:
         rows: list[dict[str, Any]] = self._lance.read(_PREFIX + model, best_rows, [], pinned=True)
         return sorted(((row[f"c{column}"], record_of(row)) for row in rows), key=lambda row: -row[0])
 
-    def by_shot(self, model: str, run_id: str, columns: Sequence[int]) -> dict[float, NDArray[np.float32]]:
-        """Return each shot's best scores, by its start."""
+    def by_shot(
+        self, model: str, run_id: str, columns: Sequence[int], since: float = 0
+    ) -> dict[float, NDArray[np.float32]]:
+        """Return the best scores of each shot that starts at `since` or later, by its start."""
         names, best = [f"c{column}" for column in columns], dict[float, NDArray[np.float32]]()
 
         def of_run(table: Any) -> Any:
-            return narrowed(table.search(), SearchScope([run_id])).select(["start", *names]).limit(None).to_arrow()
+            query = narrowed(table.search(), SearchScope([run_id]), f"start > {since - 1e-4:f}")
+            return query.select(["start", *names]).limit(None).to_arrow()
 
         rows = self._lance.read(_PREFIX + model, of_run, None)
         if rows is None:
@@ -50,6 +53,9 @@ class Detections:
         for start, scores in zip(rows["start"].to_pylist(), np.array([rows[name] for name in names]).T, strict=True):
             best[start] = np.maximum(best.get(start, scores), scores)
         return best
+
+    def move_ends(self, model: str, run_id: str, ends: Mapping[float, float]) -> None:
+        self._lance.move_ends(_PREFIX + model, run_id, ends)
 
     def rows_by_run(self, model: str) -> Counter[str]:
         return self._lance.rows_by_run(_PREFIX + model)

@@ -123,6 +123,9 @@ class Index:
                 columns[view.value] = pa.FixedSizeListArray.from_arrays(wide.ravel(), wide.shape[1])
             self._lance.put(self._name, records, columns)
 
+    def move_ends(self, run_id: str, ends: Mapping[float, float]) -> None:
+        self._lance.move_ends(self._name, run_id, ends)
+
     def rows_by_run(self) -> Counter[str]:
         return self._lance.rows_by_run(self._name)
 

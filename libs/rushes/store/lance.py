@@ -20,6 +20,7 @@ Turn = Callable[[str], AbstractContextManager[object]]  # waits until nothing el
 
 # Rows can be added during a long upkeep. Two adders could double them, and two deleters undo each other's work.
 _ADDING, _UPKEEP = "index", "index-upkeep"
+_FEW_ROWS = 32
 
 RECORD_COLUMNS = ["run_id", "video_id", "keyframe", "time", "timecode", "start", "end", "start_timecode"]
 
@@ -104,7 +105,10 @@ class Lance:
                 table = self._database.create_table(name, schema=rows.schema, exist_ok=True)
             prepare(table)
             # LanceDB's own merge would read every id in the table.
-            of_these_runs = table.search().where(among(set(rows["run_id"].to_pylist())))
+            condition = among(set(rows["run_id"].to_pylist()))
+            if len(rows) <= _FEW_ROWS:  # A recording adds a few at a time, to a run that may be very long.
+                condition += f" AND {among(rows['id'].to_pylist(), 'id')}"
+            of_these_runs = table.search().where(condition)
             held = of_these_runs.select(["id"]).limit(None).to_arrow()["id"]
             if new := rows.filter(pc.invert(pc.is_in(rows["id"], held))):
                 table.add(new)
@@ -124,6 +128,17 @@ class Lance:
 
         with self._turn(f"{_UPKEEP}-{name}"):
             self.read(name, merge, None)
+
+    def move_ends(self, name: str, run_id: str, ends: Mapping[float, float]) -> None:
+        """Give some of a run's shots, by their starts, new ends. A recording's last shot is indexed before it ends."""
+
+        def move(table: Any) -> None:
+            for start, end in ends.items():
+                of_shot = f"{among([run_id])} AND start > {start - 1e-4:f} AND start < {start + 1e-4:f}"
+                table.update(of_shot, {"end": end, "length": round(end - start, 6)})
+
+        with self._turn(f"{_UPKEEP}-{name}"):
+            self.read(name, move, None)
 
     def tidy(self, name: str, indexes: Mapping[str, object], most_unindexed: int = 10_000) -> None:
         """Tidy a table if that is due. Once it is large, it is given an index of its runs, and `indexes`."""
@@ -248,5 +263,5 @@ def record_of(row: Mapping[str, Any]) -> KeyframeRecord:
     )
 
 
-def among(run_ids: Collection[str]) -> str:
-    return "run_id IN ('{}')".format("', '".join(run_ids))  # our own hex, never typed
+def among(ids: Collection[str], column: str = "run_id") -> str:
+    return "{} IN ('{}')".format(column, "', '".join(ids))  # our own names, never typed

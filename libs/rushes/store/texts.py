@@ -1,5 +1,6 @@
 """Stores passages of words in a table, and searches them by their terms."""
 
+import hashlib
 import logging
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -31,22 +32,39 @@ class Texts:
         A run whose words have been corrected has an edition: the number of the latest change to them. Its passages
         take the place of those of any other edition, which go only when the new ones are there.
         """
-        import pyarrow as pa
-
         editions = editions or {}
         numbers: Counter[str] = Counter()
-        rows = []
+        by_id = {}
         for item in placed:
             numbers[item.run_id] += 1
-            rows.append(_row_of(item, numbers[item.run_id], editions.get(item.run_id)))
-        texts = ("id", "terms", "run_id", "video_id", "folder", "rate", "start_timecode", "source", "language", "track")
-        schema = dict.fromkeys((*texts, "text"), pa.string()) | {"offsets": pa.list_(pa.int32())}
-        schema |= dict.fromkeys(("starts", "ends", "stills"), pa.list_(pa.float64())) | {"format": pa.int32()}
-        if rows:
-            self._lance.add(_NAME, pa.Table.from_pylist(rows, pa.schema(schema)), _prepare)
+            edition = f"@{editions[item.run_id]}" if editions.get(item.run_id) else ""
+            by_id[f"{item.run_id}/{numbers[item.run_id]}{edition}"] = item
+        self._add(by_id)
         outdated = [f"({among([run_id])} AND id NOT LIKE '%@{edition}')" for run_id, edition in editions.items()]
         if outdated:
             self._lance.delete_where(_NAME, " OR ".join(outdated))
+
+    def revise(self, run_id: str, series: str, first: int, by_period: Mapping[int, Sequence[PlacedPassage]]) -> bool:
+        """Replace one series of a live run's passages, from the period `first` on. Return whether any is new.
+
+        A row is named by its period and its content, so only what has changed is written.
+        """
+        prefix = f"{run_id}/{series}/"
+        by_id = {}
+        for period, placed in by_period.items():
+            for item in placed:
+                digest = hashlib.sha256(repr((item.passage, item.stills)).encode()).hexdigest()[:16]
+                by_id[f"{prefix}{period:08}/{digest}"] = item
+        condition = f"{among([run_id])} AND id >= '{prefix}{first:08}' AND id < '{prefix}~'"
+
+        def ids(table: Any) -> list[str]:
+            return list(table.search().where(condition).select(["id"]).limit(None).to_arrow()["id"].to_pylist())
+
+        held = set(self._lance.read(_NAME, ids, list[str]()))
+        self._add({row_id: item for row_id, item in by_id.items() if row_id not in held})
+        if stale := held - by_id.keys():
+            self._lance.delete_where(_NAME, f"{among([run_id])} AND {among(stale, 'id')}")
+        return bool(by_id.keys() - held)
 
     def search(
         self,
@@ -104,6 +122,15 @@ class Texts:
         while self._count_outdated():
             self._upgrade_some()
         self._tidy()
+
+    def _add(self, by_id: Mapping[str, PlacedPassage]) -> None:
+        import pyarrow as pa
+
+        texts = ("id", "terms", "run_id", "video_id", "folder", "rate", "start_timecode", "source", "language", "track")
+        schema = dict.fromkeys((*texts, "text"), pa.string()) | {"offsets": pa.list_(pa.int32())}
+        schema |= dict.fromkeys(("starts", "ends", "stills"), pa.list_(pa.float64())) | {"format": pa.int32()}
+        if rows := [_row_of(row_id, placed) for row_id, placed in by_id.items()]:
+            self._lance.add(_NAME, pa.Table.from_pylist(rows, pa.schema(schema)), _prepare)
 
     def _tidy(self) -> None:
         self._lance.tidy(_NAME, {}, most_unindexed=500)  # Each query has to split those into terms.
@@ -171,10 +198,10 @@ def _prepare(table: Any) -> None:
         table.create_index("terms", config=config)
 
 
-def _row_of(placed: PlacedPassage, number: int, edition: int | None) -> dict[str, object]:
+def _row_of(row_id: str, placed: PlacedPassage) -> dict[str, object]:
     passage = placed.passage
     return {
-        "id": f"{placed.run_id}/{number}" + (f"@{edition}" if edition else ""),
+        "id": row_id,
         "terms": passage_tokens(passage.words, passage.language),
         "format": FORMAT,
         "run_id": placed.run_id,

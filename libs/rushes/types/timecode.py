@@ -1,5 +1,6 @@
 """Converts between seconds and SMPTE timecodes, the labels by which editors name frames."""
 
+import datetime
 import re
 from dataclasses import dataclass
 from fractions import Fraction
@@ -31,6 +32,13 @@ class Timecode:
             raise ValueError(f"{label!r} is not a timecode")
         track = cls(rate, drop_frame=match[4] != ":" and round(rate) % 30 == 0)
         return cls(rate, track._count(match), track.drop_frame)
+
+    @classmethod
+    def at_time_of_day(cls, first: datetime.time, rate: Fraction) -> Self:
+        """Return the track that keeps to the clock from its first frame on, dropping frames where its rate needs to."""
+        seconds = 3600 * first.hour + 60 * first.minute + first.second + first.microsecond / 1e6
+        drop_frame = rate.denominator != 1 and round(rate) % 30 == 0
+        return cls(rate, int(seconds * (rate if drop_frame else round(rate))), drop_frame)
 
     def at(self, time: float) -> str:
         """Return the label of the frame that is shown `time` seconds after the first."""

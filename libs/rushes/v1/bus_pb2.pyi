@@ -35,7 +35,7 @@ class StageTask(_message.Message):
     REFRESH_VIDEO_ID_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     chunk: _builtins.int
-    """Counts from 0. -1 is the whole video."""
+    """Counts from 0. -1 is the whole video; or, of a recording, whatever the stage has yet to look at."""
     look_for_model: _builtins.bool
     """It asks only that the stage try to load its model, for the runs that are blocked on that."""
     refresh_video_id: _builtins.str

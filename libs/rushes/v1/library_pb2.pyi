@@ -102,12 +102,17 @@ class IndexVideoRequest(_message.Message):
     PROFILE_FIELD_NUMBER: _builtins.int
     LANE_FIELD_NUMBER: _builtins.int
     METADATA_FIELD_NUMBER: _builtins.int
+    GROWING_FIELD_NUMBER: _builtins.int
     uri: _builtins.str
     """An absolute path on the server, a file:// URI, or s3://bucket/key. It must lie in one of the server's
     media folders, unless the caller owns the data folder.
     """
     profile: _video_pb2.Profile.ValueType
     lane: _video_pb2.Lane.ValueType
+    growing: _builtins.bool
+    """Follow a file that is still being written, until it has stood still for the setting `watch.settle`. It must be on a
+    disk, and be MPEG-TS, MXF or fragmented MP4; any other is indexed when it is finished.
+    """
     @_builtins.property
     def metadata(self) -> _video_pb2.Metadata:
         """For a known video, what is set here replaces what it had, unless an editor set that. The rest is kept."""
@@ -119,10 +124,11 @@ class IndexVideoRequest(_message.Message):
         profile: _video_pb2.Profile.ValueType = ...,
         lane: _video_pb2.Lane.ValueType = ...,
         metadata: _video_pb2.Metadata | None = ...,
+        growing: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["metadata", b"metadata"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["lane", b"lane", "metadata", b"metadata", "profile", b"profile", "uri", b"uri"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["growing", b"growing", "lane", b"lane", "metadata", b"metadata", "profile", b"profile", "uri", b"uri"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -667,21 +673,25 @@ class ListShotsRequest(_message.Message):
     VIDEO_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    START_FIELD_NUMBER: _builtins.int
     video: _builtins.str
     page_size: _builtins.int
     """From 1 to 1,000. The default is 100."""
     page_token: _builtins.str
     """The `next_page_token` of the page before."""
+    start: _builtins.float
+    """Leave out the shots that end by this time, in seconds. It is for following a recording."""
     def __init__(
         self,
         *,
         video: _builtins.str = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        start: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "video", b"video"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "start", b"start", "video", b"video"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

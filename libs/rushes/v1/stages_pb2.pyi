@@ -449,20 +449,24 @@ class CutClipRequest(_message.Message):
     VIDEO_ID_FIELD_NUMBER: _builtins.int
     START_FIELD_NUMBER: _builtins.int
     END_FIELD_NUMBER: _builtins.int
+    IS_PREVIEW_FIELD_NUMBER: _builtins.int
     video_id: _builtins.str
     start: _builtins.float
     """Seconds: [start, end)."""
     end: _builtins.float
+    is_preview: _builtins.bool
+    """Make a piece of a recording's preview, and not a clip of full quality."""
     def __init__(
         self,
         *,
         video_id: _builtins.str = ...,
         start: _builtins.float = ...,
         end: _builtins.float = ...,
+        is_preview: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "start", b"start", "video_id", b"video_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "is_preview", b"is_preview", "start", b"start", "video_id", b"video_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -136,6 +136,7 @@ class Video(_message.Message):
     DATE_SOURCE_FIELD_NUMBER: _builtins.int
     FORMAT_FIELD_NUMBER: _builtins.int
     MASTER_AWAY_FIELD_NUMBER: _builtins.int
+    RECORDING_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Given by the server, and the same for as long as the video is in the library."""
     path: _builtins.str
@@ -208,6 +209,10 @@ class Video(_message.Message):
     def format(self) -> Global___MediaFormat:
         """Unset until decoding starts, for a photo, and for a video of an earlier release until it is reindexed or exported."""
 
+    @_builtins.property
+    def recording(self) -> Global___Recording:
+        """Set if it came in as a recording. Its `state` is INDEXING, and its `duration` rises, for as long as that runs."""
+
     def __init__(
         self,
         *,
@@ -239,14 +244,54 @@ class Video(_message.Message):
         date_source: _builtins.str = ...,
         format: Global___MediaFormat | None = ...,
         master_away: _builtins.bool = ...,
+        recording: Global___Recording | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "format", b"format", "metadata", b"metadata", "poster", b"poster"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "format", b"format", "metadata", b"metadata", "poster", b"poster", "recording", b"recording"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["copies", b"copies", "create_time", b"create_time", "date", b"date", "date_source", b"date_source", "duration", b"duration", "error", b"error", "format", b"format", "frame_rate", b"frame_rate", "gaps", b"gaps", "height", b"height", "id", b"id", "master_away", b"master_away", "metadata", b"metadata", "outdated_stages", b"outdated_stages", "path", b"path", "path_reused", b"path_reused", "paths", b"paths", "poster", b"poster", "profile", b"profile", "progress", b"progress", "run_id", b"run_id", "searchable", b"searchable", "size_bytes", b"size_bytes", "stages", b"stages", "start_timecode", b"start_timecode", "state", b"state", "warnings", b"warnings", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["copies", b"copies", "create_time", b"create_time", "date", b"date", "date_source", b"date_source", "duration", b"duration", "error", b"error", "format", b"format", "frame_rate", b"frame_rate", "gaps", b"gaps", "height", b"height", "id", b"id", "master_away", b"master_away", "metadata", b"metadata", "outdated_stages", b"outdated_stages", "path", b"path", "path_reused", b"path_reused", "paths", b"paths", "poster", b"poster", "profile", b"profile", "progress", b"progress", "recording", b"recording", "run_id", b"run_id", "searchable", b"searchable", "size_bytes", b"size_bytes", "stages", b"stages", "start_timecode", b"start_timecode", "state", b"state", "warnings", b"warnings", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Video: _TypeAlias = Video  # noqa: Y015
+
+@_typing.final
+class Recording(_message.Message):
+    """Says how a video was, or is being, taken in while it was still being made."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KIND_FIELD_NUMBER: _builtins.int
+    STATE_FIELD_NUMBER: _builtins.int
+    CHANNEL_FIELD_NUMBER: _builtins.int
+    START_TIME_FIELD_NUMBER: _builtins.int
+    PROBLEM_FIELD_NUMBER: _builtins.int
+    kind: _builtins.str
+    """"channel", "file" or "call"."""
+    state: _builtins.str
+    """"recording"; "ended", while its master is being made; or "complete"."""
+    channel: _builtins.str
+    problem: _builtins.str
+    """Why nothing is coming, or why it ended early."""
+    @_builtins.property
+    def start_time(self) -> _timestamp_pb2.Timestamp:
+        """When its first frame was on air, or was written. Unset until that has come."""
+
+    def __init__(
+        self,
+        *,
+        kind: _builtins.str = ...,
+        state: _builtins.str = ...,
+        channel: _builtins.str = ...,
+        start_time: _timestamp_pb2.Timestamp | None = ...,
+        problem: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["start_time", b"start_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["channel", b"channel", "kind", b"kind", "problem", b"problem", "start_time", b"start_time", "state", b"state"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Recording: _TypeAlias = Recording  # noqa: Y015
 
 @_typing.final
 class MediaFormat(_message.Message):
@@ -404,7 +449,7 @@ Global___Stage: _TypeAlias = Stage  # noqa: Y015
 
 @_typing.final
 class Gap(_message.Message):
-    """Frames that are lost, or too damaged to use. Shots run across it."""
+    """Frames that are too damaged to use, or are lost, as when a feed has dropped out. Shots run across it."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1160,6 +1205,8 @@ class Playback(_message.Message):
         """Browsers play the video's own file."""
         SOURCE_PROXY: Playback._Source.ValueType  # 4
         """ReadProxy returns it."""
+        SOURCE_LIVE: Playback._Source.ValueType  # 5
+        """It is a recording, and Live's GetPreview returns it in pieces."""
 
     class Source(_Source, metaclass=_SourceEnumTypeWrapper): ...
     SOURCE_UNSPECIFIED: Playback.Source.ValueType  # 0
@@ -1171,6 +1218,8 @@ class Playback(_message.Message):
     """Browsers play the video's own file."""
     SOURCE_PROXY: Playback.Source.ValueType  # 4
     """ReadProxy returns it."""
+    SOURCE_LIVE: Playback.Source.ValueType  # 5
+    """It is a recording, and Live's GetPreview returns it in pieces."""
 
     SOURCE_FIELD_NUMBER: _builtins.int
     MEDIA_TYPE_FIELD_NUMBER: _builtins.int
@@ -1178,6 +1227,8 @@ class Playback(_message.Message):
     SIZE_BYTES_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     SOUND_TRACKS_FIELD_NUMBER: _builtins.int
+    PIECE_SECONDS_FIELD_NUMBER: _builtins.int
+    PIECES_FIELD_NUMBER: _builtins.int
     source: Global___Playback.Source.ValueType
     media_type: _builtins.str
     """"video/mp4" or "video/webm"."""
@@ -1186,6 +1237,9 @@ class Playback(_message.Message):
     size_bytes: _builtins.int
     reason: _builtins.str
     """Why a proxy was made; or why there is nothing to play, such as that the file is away."""
+    piece_seconds: _builtins.float
+    """For LIVE: the length of each piece, and how many can be had so far."""
+    pieces: _builtins.int
     @_builtins.property
     def sound_tracks(self) -> _containers.RepeatedCompositeFieldContainer[Global___SoundTrack]:
         """A proxy's tracks that have sound on them. The video plays with the first."""
@@ -1199,10 +1253,12 @@ class Playback(_message.Message):
         size_bytes: _builtins.int = ...,
         reason: _builtins.str = ...,
         sound_tracks: _abc.Iterable[Global___SoundTrack] | None = ...,
+        piece_seconds: _builtins.float = ...,
+        pieces: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["media_type", b"media_type", "path", b"path", "reason", b"reason", "size_bytes", b"size_bytes", "sound_tracks", b"sound_tracks", "source", b"source"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["media_type", b"media_type", "path", b"path", "piece_seconds", b"piece_seconds", "pieces", b"pieces", "reason", b"reason", "size_bytes", b"size_bytes", "sound_tracks", b"sound_tracks", "source", b"source"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

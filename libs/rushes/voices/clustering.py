@@ -55,6 +55,11 @@ def merged(sums: Floats, seconds: Floats) -> Indices:
     return np.unique(voices, return_inverse=True)[1]
 
 
+def is_same_voice(similarity: float, seconds: float) -> bool:
+    """Return whether two groups are one voice, given their corrected similarity and the seconds of the shorter."""
+    return similarity >= (_SCRAP_SIMILARITY if seconds < _MIN_SECONDS else _SAME_SIMILARITY)
+
+
 def _next_pair(similarities: Floats, seconds: Floats) -> tuple[int, int] | None:
     """Return two groups that are one voice, or else a voice and a scrap of it."""
     nearest, best = similarities.argmax(axis=1), similarities.max(axis=1)

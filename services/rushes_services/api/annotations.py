@@ -20,6 +20,6 @@ def page_of_annotations(
     end: float = math.inf,
 ) -> tuple[list[tuple[Track, Annotation]], str]:
     """Return a page of the annotations on the named tracks, in order of time, and the token of the next page."""
-    ordered = in_order(tracks_with_speakers(app, run, names), start, end)
+    ordered = in_order(tracks_with_speakers(app, run, names, start), start, end)
     stop = paging.position + size
     return ordered[paging.position : stop], paging.token(stop) if stop < len(ordered) else ""

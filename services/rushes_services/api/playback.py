@@ -1,19 +1,23 @@
 """Says how a video can be played, and reads its proxy."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
 from rushes.errors import InvalidArgumentError, MediaAwayError, NotFoundError
 from rushes.store.catalog.records import WHOLE, State, Video
+from rushes.types.recordings import PREVIEW_SECONDS, RecordingState
 from rushes.v1.library_pb2 import ReadProxyRequest
 from rushes.v1.video_pb2 import Playback
 from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.live.stored import live_run_of
 from rushes_services.pipeline.masters import NO_MEDIA
 from rushes_services.pipeline.outputs import Outputs
 from rushes_services.pipeline.stages import PROXY
 from rushes_services.wire import messages
 
 _PIECE_BYTES = 2**20
+_SPARE_SECONDS = 0.1
 
 _WHY_NO_PROXY = {
     Playback.SOURCE_NONE: "Videos get one when they are indexed with the full profile, and `proxies` is not none.",
@@ -23,7 +27,22 @@ _WHY_NO_PROXY = {
 
 
 def playback(app: AppContext, video: Video) -> Playback:
+    if live_run_of(video) and video.serving:
+        pieces = pieces_of(video)
+        return Playback(
+            source=Playback.SOURCE_LIVE, media_type="video/mp4", piece_seconds=PREVIEW_SECONDS, pieces=pieces
+        )
     return _describe(app, video, _proxy_outputs(app, video))
+
+
+def pieces_of(video: Video) -> int:
+    """Return how many pieces of a recording's preview can be made. Each needs a little of the next one's sound."""
+    if video.recording is None:
+        return 0
+    arrived = video.recording.arrived
+    if video.recording.state is RecordingState.RECORDING:
+        return max(math.floor((arrived - _SPARE_SECONDS) / PREVIEW_SECONDS), 0)
+    return math.ceil((arrived - 0.05) / PREVIEW_SECONDS)
 
 
 def _describe(app: AppContext, video: Video, outputs: Outputs | None) -> Playback:

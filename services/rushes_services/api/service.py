@@ -1,5 +1,6 @@
 from rushes_services.api.ingest.ingestor import Ingestor
 from rushes_services.api.ingest.listeners import Listeners
+from rushes_services.api.ingest.sealer import Sealer
 from rushes_services.api.ingest.unblocker import Unblocker
 from rushes_services.api.ingest.watcher import Watcher
 from rushes_services.api.providers import Providers
@@ -12,6 +13,7 @@ from rushes_services.api.servicers.editing import Editing
 from rushes_services.api.servicers.enrichment import Enrichment
 from rushes_services.api.servicers.exports import Exports
 from rushes_services.api.servicers.library import Library
+from rushes_services.api.servicers.live import Live
 from rushes_services.api.servicers.people import People
 from rushes_services.api.servicers.programmes import Programmes
 from rushes_services.api.servicers.saved_searches import SavedSearches
@@ -20,13 +22,23 @@ from rushes_services.api.servicers.sounds import Sounds
 from rushes_services.api.servicers.webhooks import Webhooks
 from rushes_services.api.webhooks import Sender
 from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.live import capture
 from rushes_services.pipeline.service import PeriodicTask, Service
 
 
 def build(app: AppContext) -> Service:
     ingestor, providers, watch = Ingestor(app), Providers(app.settings), app.settings.watch
     unblocker, search, checker = Unblocker(app), Search(app), SavedSearchChecker(app)
+    segmenters = capture.segmenters()
+    sealer = Sealer(app, ingestor, segmenters)
+
+    def close() -> None:
+        providers.close()
+        segmenters.close()
+
     periodic_tasks = [
+        PeriodicTask("end-recordings", 2, sealer.end_abandoned),
+        PeriodicTask("seal-recordings", 1, sealer.seal_ended),
         PeriodicTask("unblock", 1, unblocker.poll),
         PeriodicTask("search-inputs", 3600, app.catalog.search_inputs.remove_expired),
         PeriodicTask("saved-searches", 1, checker.poll),
@@ -54,11 +66,12 @@ def build(app: AppContext) -> Service:
             Enrichment(app, providers),
             Detectors(app),
             Archive(app),
+            Live(app, ingestor, segmenters),
             Webhooks(app, senders),
         ],
         listeners=Listeners(app, ingestor).by_topic(),
         periodic_tasks=periodic_tasks,
         warm_up=app.index.exists,
         recover=unblocker.poll,
-        close=providers.close,
+        close=close,
     )

@@ -13,7 +13,7 @@ from rushes.errors import RushesError, UnavailableError
 from rushes.features import checkpoint
 from rushes.features.devices import Device
 from rushes.features.registry import encoder_spec
-from rushes.store.catalog.records import Lane, State
+from rushes.store.catalog.records import State
 from rushes.types.search import SearchScope
 from rushes_services.cli.download import other_models
 from rushes_services.cli.invocation import Invocation, Need
@@ -23,7 +23,7 @@ from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.model_choice import chosen_model
 from rushes_services.pipeline.outdated import OutdatedStages
 from rushes_services.pipeline.service import Lazy
-from rushes_services.pipeline.stages import STAGES
+from rushes_services.pipeline.stages import STAGES, lanes_of
 from rushes_services.platform.outages import as_outage
 from rushes_services.platform.settings import Settings
 
@@ -112,7 +112,7 @@ def _bus(app: AppContext) -> str:
     if not app.settings.kafka.brokers:
         return "In this process."
     app.bus.prepare()
-    waiting = sum(app.bus.lag(app.topics.tasks(stage, lane)) for stage in STAGES for lane in Lane)
+    waiting = sum(app.bus.lag(app.topics.tasks(stage, lane)) for stage in STAGES for lane in lanes_of(stage))
     return f"Kafka at {app.settings.kafka.brokers}, with {waiting:,} tasks waiting."
 
 

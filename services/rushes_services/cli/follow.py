@@ -30,6 +30,7 @@ class Follower:
         self._as_json = as_json
         self._quiet = quiet  # a line only for a video that fails
         self._wait = wait or session.own
+        self._is_hurried = not wait
         self._waiting: dict[str, list[_Line]] = {}  # by video id
         self._tally: Counter[str] = Counter()
         self._began = self._polled = time.monotonic()
@@ -56,7 +57,8 @@ class Follower:
         self._progress.start()
         if self._session.own:  # What an earlier command left unfinished is under way again too.
             for video in self._session.client.videos(states=["indexing"]):
-                self._wait_for(video)
+                if video.recording.state != "recording" or video.recording.kind == "file":  # The others need a server.
+                    self._wait_for(video)
             if self._waiting:
                 output.note(f"Going on with {output.count(len(self._waiting), 'unfinished video')}.")
         return self
@@ -73,6 +75,16 @@ class Follower:
             self._print(video, _Line(name_of(video), outcome), worked=False)
         if time.monotonic() > self._polled + 2 * _POLL_SECONDS:
             self._poll()
+
+    def announce(self, recording: Video) -> None:
+        """Give a recording's id at once, since it may be hours before its own line is printed."""
+        is_held_up = self._session.own or recording.recording.kind == "call"
+        if self._as_json and self._is_hurried and is_held_up:
+            output.emit(output.video_record(recording) | {"outcome": "new"})
+        elif not self._as_json:
+            output.results.print(output.text(f"{recording.id}  {recording.path}"), soft_wrap=True)
+        if self._is_hurried and self._session.own:
+            output.note("No server is running, so this command goes on following the file.")
 
     def refuse(self, path: str, error: str) -> None:
         self.add(Video(path=path, state=video_pb2.STATE_FAILED, error=error))

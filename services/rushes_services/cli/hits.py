@@ -69,7 +69,9 @@ class Report:
         if heading:
             output.results.print(output.text(heading, "yellow"))
         headings = [*_HEADINGS, "Date"] if self._dated else _HEADINGS
-        output.table(headings, (cells for hit in hits for cells in _rows(hit, self._dated)))
+        is_timed = any(hit.HasField("air_time") for hit in hits)
+        rows = (cells for hit in hits for cells in _rows(hit, self._dated, is_timed))
+        output.table([*headings, "On air"] if is_timed else headings, rows)
         output.results.print()
 
     def add_to_sheet(self, query: str, hits: Sequence[Hit]) -> None:
@@ -88,11 +90,13 @@ def offer_near_misses(hits: Sequence[Hit]) -> None:
         output.table(_HEADINGS, map(row, near_misses), output.messages)
 
 
-def _rows(hit: Hit, dated: bool) -> Iterator[list[object]]:
+def _rows(hit: Hit, dated: bool, is_timed: bool) -> Iterator[list[object]]:
     """Yield a hit's row, and one with no score for each of its other uses."""
     for use in (hit, *hit.other_uses):
         cells = row(use) if use is hit else ["", *row(use, "the same footage")[1:]]
-        yield [*cells, use.video_date] if dated else cells
+        cells += [use.video_date] if dated else []
+        cells += [output.moment(use.air_time) if use.HasField("air_time") else ""] if is_timed else []
+        yield cells
 
 
 def row(hit: Hit, why: str = "") -> list[object]:

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 @options.profile(default="full")
 @click.option("--backfill", is_flag=True, help="Give way to fresh uploads. For archives.")
 @click.option("--in-place", is_flag=True, help="With --server: it can reach these paths itself, so send no bytes.")
+@click.option("--growing", is_flag=True, help="Follow files that are still being written, and index them as they grow.")
 @options.no_wait
 @options.metadata
 @options.as_json
@@ -36,6 +37,7 @@ def index(
     profile: "Profile",
     backfill: bool,
     in_place: bool,
+    growing: bool,
     no_wait: bool,
     metadata: "Metadata",
     as_json: bool,
@@ -56,9 +58,13 @@ def index(
     ):
         client = session.client
         for file in _files(paths, None if invocation.server else invocation.settings.data, follower.refuse):
-            send: Callable[..., IndexVideoResponse] = client.index
+            send: Callable[..., IndexVideoResponse] = partial(client.index, growing=growing)
             if invocation.server and not in_place and isinstance(file, Path):
-                send = partial(_upload, client)
+                send = (
+                    partial(_stream, client, follower, invocation.settings.watch.settle)
+                    if growing
+                    else partial(_upload, client)
+                )
             try:
                 answer = send(file, profile=profile, lane=lane, metadata=metadata)
             except (InvalidArgumentError, LimitError, PermissionDeniedError) as error:
@@ -66,6 +72,8 @@ def index(
             except OSError as error:
                 follower.refuse(as_text(file), as_text(f"{Path(file).name}: {error.strerror}."))
             else:
+                if answer.video.recording.state == "recording":
+                    follower.announce(answer.video)
                 follower.add(answer.video, Outcome.Name(answer.outcome).removeprefix("OUTCOME_").lower())
                 for warning in answer.warnings:
                     output.warn(f"{as_text(file)}: {warning}")
@@ -182,6 +190,28 @@ def _upload(
     answer = client.upload(video, profile=profile, lane=lane, metadata=merged, subtitles=subtitles)
     answer.warnings.extend(warnings)
     return answer
+
+
+def _stream(
+    client: "Client",
+    follower: "Follower",
+    settle: float,
+    file: Path,
+    *,
+    profile: "Profile",
+    lane: "Lane",
+    metadata: "Metadata",
+) -> "IndexVideoResponse":
+    """Send a file's bytes as they are written, to a server that cannot reach it."""
+    from rushes.client import as_text
+    from rushes.store.growing import GrowingFile
+    from rushes.v1.library_pb2 import OUTCOME_NEW, IndexVideoResponse
+
+    file.open("rb").close()  # A file that cannot be read must leave no video behind.
+    video = client.create_recording(as_text(file), profile=profile, metadata=metadata)
+    follower.announce(video)
+    finished = client.stream_recording(video.id, GrowingFile(file, settle, lambda: None).pieces())
+    return IndexVideoResponse(video=finished, outcome=OUTCOME_NEW)
 
 
 def _files(paths: tuple[str, ...], data: Path | None, refuse: Callable[[str, str], None]) -> Iterator[str | Path]:

@@ -16,6 +16,7 @@ from rushes_services.cli import (
     backup,
     bins,
     catalogue,
+    channels,
     concepts,
     describe,
     doctor,
@@ -83,6 +84,7 @@ def rushes(
 
 for command in (
     index.index,
+    channels.channels,
     catalogue.import_table,
     search.search,
     saved_searches.searches,

@@ -92,6 +92,17 @@ def _label_records(
     return records
 
 
+def _recording(video: "Video") -> str:
+    from rushes_services.cli import output
+
+    recording = video.recording
+    if not recording.HasField("start_time"):
+        return "waiting for its first picture" if recording.state == "recording" else ""
+    source = f"the channel {recording.channel}" if recording.channel else f"a {recording.kind}"
+    running = ", and still running" if recording.state == "recording" else ""
+    return f"of {source}, from {output.moment(recording.start_time)}{running}"
+
+
 def _print_facts(video: "Video", playback: "Playback", annotations: Sequence["Annotation"]) -> None:
     from rushes_services.cli import output
 
@@ -103,6 +114,7 @@ def _print_facts(video: "Video", playback: "Playback", annotations: Sequence["An
         ("ID", video.id),
         ("Copies", video.copies > len(video.paths) and f"{video.copies:,}"),
         ("State", output.state(video)),
+        ("Recording", _recording(video)),
         ("Done", ", ".join(stage.name for stage in video.stages if stage.state == stage.STATE_DONE)),
         ("Outdated", video.outdated_stages and f"{', '.join(video.outdated_stages)}. Run `rushes reindex`."),
         ("Title", video.metadata.title),

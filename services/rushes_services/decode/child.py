@@ -3,6 +3,7 @@
 import io
 import math
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 
 import cv2
 
@@ -11,6 +12,8 @@ from rushes.media.channels import audible_tracks
 from rushes.media.cutting import write_clip
 from rushes.media.excerpts import at_rate, frames_covering
 from rushes.media.hardware import SOFTWARE
+from rushes.media.live.preview import write_preview
+from rushes.media.live.reading import Excerpt, RecordedVideo, open_segments
 from rushes.media.opening import open_recording
 from rushes.media.soundtrack import tracks_in
 from rushes.media.source import Frame, MediaSource
@@ -18,18 +21,23 @@ from rushes.media.video import Video
 from rushes.segment.cues import Cue
 from rushes.segment.shots import Shot
 from rushes.segment.splitter import split
+from rushes.segment.transitions import BLOCK_FRAMES
+from rushes.store.files import MediaFile
 from rushes_services.decode import protocol
-from rushes_services.platform.child_processes import scratch_file, serve, throttled
+from rushes_services.platform.child_processes import next_bytes, scratch_file, serve, throttled
 
 _KEYFRAME_SIDE = 640
 _PIECE_BYTES = 2**20
+_LIVE_BLOCK_FRAMES = 12  # A cut is then known half a second after the frames that decide it.
 
 Send = Callable[[protocol.Event], None]
 
 
 def decode(request: protocol.Request, send: Send) -> None:
-    decoder = request.decoder if isinstance(request, protocol.Split) else SOFTWARE
-    with open_recording(request.file, decoder) as media:
+    if isinstance(request, protocol.Follow):
+        _follow(request, send)
+        return
+    with _open(request.file, request.decoder if isinstance(request, protocol.Split) else SOFTWARE) as media:
         if isinstance(request, protocol.Excerpts):
             _excerpts(media, request, send)
         elif isinstance(request, protocol.Cut):
@@ -41,9 +49,39 @@ def decode(request: protocol.Request, send: Send) -> None:
             _split(media, request, send)
 
 
+def _open(file: MediaFile | Excerpt, decoder: str = SOFTWARE) -> AbstractContextManager[MediaSource]:
+    if isinstance(file, Excerpt):
+        return open_segments(file.contents(), file.origin, file.info)
+    return open_recording(file, decoder)
+
+
+def _follow(request: protocol.Follow, send: Send) -> None:
+    """Split a recording. Before each segment is asked for, all that is known has been sent, with how far that is."""
+    reached = 0.0
+
+    def segments() -> Iterator[bytes]:
+        while segment := next_bytes():
+            yield segment
+            send(protocol.Progress(request.info, reached))
+
+    def frames(video: Video) -> Iterator[Frame]:
+        nonlocal reached
+        for frame in video.frames():
+            reached = frame.time
+            yield frame
+
+    with open_segments(segments(), request.origin, request.info) as video:
+        _send_split(video, frames(video), request.sampling, _LIVE_BLOCK_FRAMES, send)
+
+
 def _split(media: MediaSource, request: protocol.Split, send: Send) -> None:
-    frames = _reporting(media, media.frames(), send)
-    for item in split(media, _sampling(frames, *request.sampling, send) if request.sampling else frames):
+    _send_split(media, _reporting(media, media.frames(), send), request.sampling, BLOCK_FRAMES, send)
+
+
+def _send_split(
+    media: MediaSource, frames: Iterator[Frame], sampling: tuple[float, int] | None, block: int, send: Send
+) -> None:
+    for item in split(media, _sampling(frames, *sampling, send) if sampling else frames, block):
         send(item if isinstance(item, Shot | Cue) else protocol.Keyframe(item.time, _jpeg(item)))
     send(protocol.Finished(media.info))
 
@@ -74,12 +112,15 @@ def _cut(media: MediaSource, request: protocol.Cut, send: Send) -> None:
         report(protocol.Progress(media.info, time))
 
     tracks = tracks_in(media)
-    if len(tracks) > 1:
-        with open_recording(request.file) as again:
+    if len(tracks) > 1 and not request.is_preview:
+        with _open(request.file) as again:
             assert isinstance(again, Video)
             tracks = audible_tracks(again, request.end, request.start, on_progress)
     with scratch_file() as clip:
-        write_clip(media, request.start, request.end, clip, on_progress, tracks)
+        if request.is_preview and isinstance(media, RecordedVideo):
+            write_preview(media, request.start, request.end, clip)
+        else:
+            write_clip(media, request.start, request.end, clip, on_progress, tracks)
         clip.seek(0)
         while piece := clip.read(_PIECE_BYTES):
             send(piece)

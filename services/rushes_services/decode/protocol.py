@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rushes.media.hardware import SOFTWARE
+from rushes.media.live.reading import Excerpt
 from rushes.segment.cues import Cue
 from rushes.segment.shots import Shot
 from rushes.store.files import MediaFile
 from rushes.types.media import MediaInfo
 from rushes.types.ranges import TimeRange
+from rushes_services.platform.child_processes import WantsBytes
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class Split:
 class Excerpts:
     """A request for the grey frames of some ranges."""
 
-    file: MediaFile
+    file: MediaFile | Excerpt
     spans: Sequence[TimeRange]
     rate: float
     longest_side: int
@@ -34,9 +36,19 @@ class Excerpts:
 class Cut:
     """A request for a clip, as the bytes of an MP4 file."""
 
-    file: MediaFile
+    file: MediaFile | Excerpt
     start: float
     end: float
+    is_preview: bool = False
+
+
+@dataclass(frozen=True)
+class Follow:
+    """A request to split a recording, whose segments the parent will be asked for one by one."""
+
+    origin: float
+    info: MediaInfo
+    sampling: tuple[float, int] | None
 
 
 @dataclass(frozen=True)
@@ -81,5 +93,5 @@ class Grey:
     jpeg: bytes
 
 
-Request = Split | Excerpts | Cut | Probe
-Event = Progress | Keyframe | Sample | Shot | Cue | Finished | Grey | bytes
+Request = Split | Excerpts | Cut | Probe | Follow
+Event = Progress | Keyframe | Sample | Shot | Cue | Finished | Grey | WantsBytes | bytes

@@ -1,20 +1,25 @@
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import replace
 from itertools import pairwise, takewhile
 
 import grpc
 
 from rushes.errors import InvalidArgumentError, NotFoundError
+from rushes.media.live.preview import LEAD_SECONDS
+from rushes.media.live.reading import Excerpt
 from rushes.segment.cues import Cue
 from rushes.segment.shots import Shot
 from rushes.store.files import MediaFile
+from rushes.types.media import MediaInfo
 from rushes.v1 import stages_pb2, stages_pb2_grpc, video_pb2
 from rushes_services.decode import protocol
+from rushes_services.decode.following import ShotFollower
 from rushes_services.pipeline import samples
 from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.live.stored import excerpt, live_run_of
 from rushes_services.pipeline.products import Chunk
-from rushes_services.pipeline.service import Service
+from rushes_services.pipeline.service import PeriodicTask, Service
 from rushes_services.pipeline.stages import DECODE
 from rushes_services.pipeline.work import Result, Task
 from rushes_services.platform import metrics
@@ -22,13 +27,16 @@ from rushes_services.platform.child_processes import ChildProcesses
 from rushes_services.wire import messages
 from rushes_services.wire.named_files import named_file
 
+Decoders = ChildProcesses[protocol.Request, protocol.Event]
+
 _BLANK_WARNING = "Every frame is black or colour bars, so no search for a picture will find it."
 
 
 class Decode(stages_pb2_grpc.DecodeServicer):
-    def __init__(self, app: AppContext, decoders: ChildProcesses[protocol.Request, protocol.Event]) -> None:
+    def __init__(self, app: AppContext, decoders: Decoders, live_decoders: Decoders) -> None:
         self._app = app
         self._decoders = decoders
+        self._live_decoders = live_decoders
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Chunk]]:
         for task in tasks:
@@ -47,9 +55,10 @@ class Decode(stages_pb2_grpc.DecodeServicer):
     def CutClip(
         self, request: stages_pb2.CutClipRequest, context: grpc.ServicerContext
     ) -> Iterator[stages_pb2.CutClipResponse]:
+        decoders = self._live_decoders if request.is_preview else self._decoders  # Somebody is watching.
         with (
-            self._app.masters.for_request(request.video_id) as file,
-            closing(self._decoders.run(protocol.Cut(file, request.start, request.end))) as events,
+            self._media(request.video_id, request.start, request.end) as file,
+            closing(decoders.run(protocol.Cut(file, request.start, request.end, request.is_preview))) as events,
         ):
             wanted = takewhile(lambda _: context.is_active(), events)
             yield from (stages_pb2.CutClipResponse(data=event) for event in wanted if isinstance(event, bytes))
@@ -69,10 +78,34 @@ class Decode(stages_pb2_grpc.DecodeServicer):
         if not (in_order and request.rate > 0 and 16 <= request.longest_side <= 1280):
             raise InvalidArgumentError("Send spans in order, a rate above 0, and a longest_side from 16 to 1,280.")
         still = request.still if request.HasField("still") else None
-        with self._app.masters.for_request(request.video_id) as file:
+        start, end = (spans[0][0], spans[-1][1]) if spans else (0, 0)
+        with self._media(request.video_id, start, end) as file:
             excerpts = protocol.Excerpts(file, spans, request.rate, request.longest_side, still, request.skim)
             with closing(self._decoders.run(excerpts)) as events:
                 yield from (stages_pb2.Frame(**vars(event)) for event in events if isinstance(event, protocol.Grey))
+
+    def _media(self, video_id: str, start: float, end: float) -> AbstractContextManager[MediaFile | Excerpt]:
+        """Give a video's master; or, for as long as its live run serves, the segments that hold a range."""
+        video = self._app.catalog.videos.get(video_id)
+        run = live_run_of(video)
+        if run and video.recording:
+            return nullcontext(excerpt(self._app, run, video.recording, start - LEAD_SECONDS, end + LEAD_SECONDS))
+        return self._app.masters.for_request(video_id)
+
+    def _with_dropouts(self, task: Task, info: MediaInfo) -> MediaInfo:
+        """Add the gaps of a channel's recording. Its master only holds the picture still over each."""
+        recording = self._app.catalog.recordings.get(task.run.video_id)
+        if not (recording and recording.channel and recording.gaps):
+            return info
+        first, seconds = recording.gaps[0], sum(gap.end - gap.start for gap in recording.gaps)
+        warning = f"Its feed was away for {seconds:.0f} s in all, first at {info.timecode.at(first.start)}."
+        damaged = [
+            gap
+            for gap in info.gaps
+            if not any(away.start < gap.end and gap.start < away.end for away in recording.gaps)
+        ]
+        gaps = tuple(sorted([*recording.gaps, *damaged], key=lambda gap: gap.start))
+        return replace(info, gaps=gaps, partial=True, warnings=(warning, *info.warnings))
 
     def _split(self, task: Task, file: MediaFile) -> Iterator[Result[Chunk]]:
         runs, length = self._app.catalog.runs, task.run.recipe.chunk_seconds
@@ -101,6 +134,7 @@ class Decode(stages_pb2_grpc.DecodeServicer):
                         cues.append(event)
                     case protocol.Finished(info):
                         sample_writer.finish()
+                        info = self._with_dropouts(task, info)
                         warnings = info.warnings if keyframes else (*info.warnings, _BLANK_WARNING)
                         info = replace(info.with_keyframes(keyframes), warnings=warnings)
                         runs.describe(task.run.id, info, info.duration)
@@ -111,11 +145,19 @@ class Decode(stages_pb2_grpc.DecodeServicer):
 
 
 def build(app: AppContext) -> Service:
-    decoders = ChildProcesses[protocol.Request, protocol.Event](f"{__package__}.child")
-    decode = Decode(app, decoders)
+    decoders, live_decoders = Decoders(f"{__package__}.child"), Decoders(f"{__package__}.live_child")
+    decode, follower = Decode(app, decoders, live_decoders), ShotFollower(app, live_decoders)
+
+    def close() -> None:
+        follower.sessions.drop_idle(0)
+        decoders.close()
+        live_decoders.close()
+
     return Service(
         servicers=[decode],
         workers={DECODE: decode},
+        followers={DECODE: follower},
+        periodic_tasks=[PeriodicTask("idle-decoders", 30, follower.sessions.drop_idle)],
         warm_up=decoders.warm_up,
-        close=decoders.close,
+        close=close,
     )

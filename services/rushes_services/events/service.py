@@ -11,6 +11,7 @@ from rushes.types.detectors import Kind
 from rushes.v1 import search_pb2, stages_pb2, stages_pb2_grpc
 from rushes_services.events import timelines
 from rushes_services.events.detection import find
+from rushes_services.events.following import EventFollower
 from rushes_services.events.motion import CachedMotionReader
 from rushes_services.events.objects import Objects
 from rushes_services.events.scoring import LibraryScorer
@@ -83,5 +84,6 @@ def build(app: AppContext) -> Service:
     return Service(
         servicers=[events],
         workers={EVENTS: events},
+        followers={EVENTS: EventFollower(app, events.model)},
         listeners={app.topics.jobs(JobState.TRAINING, Kind.EVENT): handle_jobs},
     )

@@ -17,10 +17,11 @@ from rushes.features.devices import lower_priority
 from rushes.store.catalog.records import Lane
 from rushes_services.host.rpc import RpcServer, grpc_name
 from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.live.runner import LiveRunner
 from rushes_services.pipeline.refresh import refresh
 from rushes_services.pipeline.runner import Runner
 from rushes_services.pipeline.service import PeriodicTask, Service
-from rushes_services.pipeline.stages import SERVICES, Stage
+from rushes_services.pipeline.stages import SERVICES, Stage, lanes_of
 from rushes_services.platform import metrics
 from rushes_services.platform.access import Access, Role
 from rushes_services.platform.outages import Stopping
@@ -35,6 +36,7 @@ class Host:
     def __init__(self, app: AppContext, targets: Collection[str], *, public: bool) -> None:
         """A host that is not `public` answers only the owner of the data folder, on a port of its own."""
         self.app = app
+        self._is_server = public
         self.ready = threading.Event()
         self._topics_exist = threading.Event()
         self._threads: list[threading.Thread] = []
@@ -71,13 +73,18 @@ class Host:
             self._spawn("topics", partial(self._repeat, PeriodicTask("topics", 60, self._prepare_bus)))
         for service in self._services.values() if work else ():
             for stage, worker in service.workers.items():
-                for lane in Lane:
-                    runner = Runner(stage, lane, worker, self.app)
-                    self._listen(self.app.topics.tasks(stage, lane), runner.handle, stage.batch, stage.heavy)
+                for lane in lanes_of(stage):
+                    topic = self.app.topics.tasks(stage, lane)
+                    if lane is Lane.LIVE and stage in service.followers:
+                        following = LiveRunner(stage, service.followers[stage], self.app)
+                        self._listen(topic, following.handle, LiveRunner.BATCH, stage.heavy)
+                    else:
+                        self._listen(topic, Runner(stage, lane, worker, self.app).handle, stage.batch, stage.heavy)
             for topic, handle in service.listeners.items():
                 self._listen(topic, handle, 1)
             for periodic_task in service.periodic_tasks:
-                self._spawn(periodic_task.name, partial(self._repeat, periodic_task))
+                if self._is_server or not periodic_task.needs_a_server:
+                    self._spawn(periodic_task.name, partial(self._repeat, periodic_task))
 
     def warm_up(self) -> None:
         for service in self._services.values():

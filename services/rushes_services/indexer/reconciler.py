@@ -13,7 +13,7 @@ from rushes_services.pipeline.facets import update_facets
 from rushes_services.pipeline.outputs import Outputs
 from rushes_services.pipeline.refresh import REFRESHED
 from rushes_services.pipeline.service import PeriodicTask
-from rushes_services.pipeline.stages import DECODE, STAGES
+from rushes_services.pipeline.stages import DECODE, STAGES, lanes_of
 from rushes_services.platform import logs, metrics
 from rushes_services.platform.outages import as_outage
 from rushes_services.wire import hits, messages
@@ -141,7 +141,7 @@ class Reconciler:
 
     def _lags(self) -> dict[tuple[str, Lane], int]:
         bus, topics = self._app.bus, self._app.topics
-        return {(stage.name, lane): bus.lag(topics.tasks(stage, lane)) for stage in STAGES for lane in Lane}
+        return {(stage.name, lane): bus.lag(topics.tasks(stage, lane)) for stage in STAGES for lane in lanes_of(stage)}
 
     def _republish(self, before: float | None) -> None:
         while runs := self._catalog.runs.overdue(self._app.settings.overdue_seconds, _BATCH_SIZE, before):

@@ -11,13 +11,14 @@ from rushes.types.detectors import Kind
 from rushes.types.search import View
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.indexer.audit import Audit
+from rushes_services.indexer.following import LiveSupervisor, ShotEndFollower, WordFollower
 from rushes_services.indexer.framing import FramingIndexer
 from rushes_services.indexer.reconciler import Reconciler
 from rushes_services.indexer.scoring import EmbeddedChunk, LibraryScorer, put_scores, score
 from rushes_services.indexer.words import Words
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.jobs import JobRunner
-from rushes_services.pipeline.service import Service
+from rushes_services.pipeline.service import PeriodicTask, Service
 from rushes_services.pipeline.stages import CASCADE, FRAMING, INDEXER, STACKING, WORDS
 from rushes_services.pipeline.work import Result, Task
 
@@ -83,7 +84,8 @@ def build(app: AppContext) -> Service:
         servicers=[indexer],
         workers={INDEXER: indexer, WORDS: words, FRAMING: FramingIndexer(app)},
         listeners={app.topics.jobs(JobState.SCORING): scorer.handle},
-        periodic_tasks=reconciler.periodic_tasks,
+        followers={WORDS: WordFollower(app), FRAMING: ShotEndFollower(app)},
+        periodic_tasks=[*reconciler.periodic_tasks, PeriodicTask("recordings", 2, LiveSupervisor(app).poll)],
         recover=reconciler.audit,
         wind_up=reconciler.wind_up,
     )

@@ -27,7 +27,7 @@ class Words:
         changes = self._app.catalog.refreshes.latest_changes(WORDS.name, [task.run.video_id for task in tasks])
         editions = {task.run.id: changes[task.run.video_id] for task in tasks if task.run.video_id in changes}
         rows = [self._rows(task, editions.get(task.run.id, 0)) for task in tasks]
-        self._app.texts.put([placed for by_terms, _ in rows for placed in by_terms], editions)
+        self._app.texts.put([row for by_terms, _ in rows for row in by_terms], editions)
         self._app.meanings.put([row for _, by_meaning in rows for row in by_meaning], replacing=editions)
         return (Result(task, None) for task in tasks)
 
@@ -37,14 +37,13 @@ class Words:
         run = task.run
         assert run.info is not None
         tracks = tracks_of(self._app, run, SEARCHED_TRACKS)
-        all_passages = list(passages(tracks, standalone=[name for name, spec in TRACKS.items() if not spec.is_prose]))
+        all_passages = passages_of(tracks)
         embedded = self._embedded(run, tracks, edition) if all_passages else []
         self._app.catalog.runs.note_passages(run.id, len(all_passages) + len(embedded))
         if not all_passages:
             return [], []
         shots = [shot for shot in shots_of(self._app, run) if shot.keyframes]
-        video = run.id, run.video_id, run.folders[DECODE.name], str(run.info.frame_rate), run.info.start_timecode
-        by_terms = [PlacedPassage(*video, _stills(shots, passage), passage) for passage in all_passages]
+        by_terms = [placed(run, shots, passage) for passage in all_passages]
         by_meaning = [MeaningRow(passage, list(_hits(run, shots, passage))) for passage in embedded]
         return by_terms, by_meaning
 
@@ -57,6 +56,17 @@ class Words:
             return embedded.passages
         words = " ".join(without_marks(line.text) for track in tracks for line in track.annotations)
         return [passage for passage in embedded.passages if all(each.text in words for each in passage.sentences)]
+
+
+def passages_of(tracks: Sequence[Track]) -> list[Passage]:
+    return list(passages(tracks, standalone=[name for name, spec in TRACKS.items() if not spec.is_prose]))
+
+
+def placed(run: Run, shots: Sequence[Shot], passage: Passage) -> PlacedPassage:
+    """Return a passage with what is needed to show its hits. The `shots` are those that have keyframes."""
+    assert run.info is not None
+    video = run.id, run.video_id, run.folders[DECODE.name], str(run.info.frame_rate), run.info.start_timecode
+    return PlacedPassage(*video, _stills(shots, passage), passage)
 
 
 def _hits(run: Run, shots: Sequence[Shot], passage: EmbeddedPassage) -> Iterator[SegmentHit]:

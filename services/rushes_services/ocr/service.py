@@ -5,19 +5,19 @@ import grpc
 
 from rushes.errors import MediaAwayError
 from rushes.segment.shots import Shot
-from rushes.types.annotations import Annotation, Track, TrackName
+from rushes.types.annotations import Track, TrackName
 from rushes.types.arrays import Pixels
-from rushes.types.media import MediaInfo
-from rushes.types.words import ScreenRole, role_of
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes.words.screen.reader import TextReader
 from rushes.words.screen.roles import annotate
 from rushes.words.screen.tracking import TextTracker
+from rushes_services.ocr.following import ScreenFollower
+from rushes_services.ocr.tracks import display_scale, screen_tracks
 from rushes_services.peers import frames
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.products import Annotations
 from rushes_services.pipeline.samples import RATE, SIDE, grey
-from rushes_services.pipeline.service import Lazy, Service
+from rushes_services.pipeline.service import Lazy, PeriodicTask, Service
 from rushes_services.pipeline.shots import shots_of
 from rushes_services.pipeline.stages import OCR
 from rushes_services.pipeline.work import Result, Task
@@ -28,16 +28,16 @@ from rushes_services.wire.photos import photo
 
 class Ocr(stages_pb2_grpc.OcrServicer):
     def __init__(self, app: AppContext) -> None:
-        self._app, self._reader = app, Lazy(TextReader)
+        self._app, self.reader = app, Lazy(TextReader)
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[Annotations]]:
         return map(self._read, tasks)
 
     def ReadImage(self, request: stages_pb2.ReadImageRequest, _: grpc.ServicerContext) -> stages_pb2.LinesResponse:
-        tracker = TextTracker(self._reader(), [0])
+        tracker = TextTracker(self.reader(), [0])
         picture = photo(request.image)
         tracker.push(0, picture.grey(SIDE))
-        blocks = annotate(tracker.finish(0), scale=_scale(tracker, picture.info))
+        blocks = annotate(tracker.finish(0), scale=display_scale(tracker, picture.info))
         return stages_pb2.LinesResponse(lines=annotations.lines([Track(TrackName.SCREEN, tuple(blocks))]))
 
     def _read(self, task: Task) -> Result[Annotations]:
@@ -57,32 +57,20 @@ class Ocr(stages_pb2_grpc.OcrServicer):
         info = task.run.info
         assert info is not None
         # The frame nearest a keyframe is up to half a step before it.
-        tracker = TextTracker(self._reader(), (time - 0.5 / RATE for time in _keyframes(shots)))
+        tracker = TextTracker(self.reader(), (time - 0.5 / RATE for time in _keyframes(shots)))
         for time, picture in pictures:
             task.checkpoint()
             metrics.OCR_FRAMES.inc(tracker.push(time, picture))
         lines = tracker.finish(info.duration)
-        return _product(annotate(lines, [shot.start for shot in shots], _scale(tracker, info)))
-
-
-def _scale(tracker: TextTracker, info: MediaInfo) -> tuple[float, float]:
-    """Return the display pixels in each of the tracker's, across and down."""
-    width, height = tracker.frame_size
-    return info.width / width, info.height / height
+        return Annotations(screen_tracks(annotate(lines, [shot.start for shot in shots], display_scale(tracker, info))))
 
 
 def _keyframes(shots: Sequence[Shot]) -> list[float]:
     return [time for shot in shots for time in shot.keyframes]
 
 
-def _product(blocks: Sequence[Annotation]) -> Annotations:
-    """Put furniture on a track of its own, so that nothing takes it for what the video is about."""
-    furniture = tuple(block for block in blocks if role_of(block) is ScreenRole.FURNITURE)
-    text = tuple(block for block in blocks if role_of(block) is not ScreenRole.FURNITURE)
-    tracks = Track(TrackName.SCREEN, text), Track(TrackName.FURNITURE, furniture)
-    return Annotations(tuple(track for track in tracks if track.annotations))
-
-
 def build(app: AppContext) -> Service:
     ocr = Ocr(app)
-    return Service(servicers=[ocr], workers={OCR: ocr})
+    follower = ScreenFollower(app, ocr.reader)
+    idle = PeriodicTask("idle-trackers", 30, follower.sessions.drop_idle)
+    return Service(servicers=[ocr], workers={OCR: ocr}, followers={OCR: follower}, periodic_tasks=[idle])

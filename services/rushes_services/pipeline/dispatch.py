@@ -16,7 +16,7 @@ from rushes.store.catalog import Catalog
 from rushes.store.catalog.records import WHOLE, Job, Lane, Run
 from rushes.v1.bus_pb2 import Announcement, DeadLetter, JobTask, StageTask
 from rushes.v1.search_pb2 import Match
-from rushes_services.pipeline.stages import STAGES, Stage, Topics
+from rushes_services.pipeline.stages import FOLLOWERS, STAGES, Stage, Topics
 from rushes_services.platform import metrics
 
 P = TypeVar("P", bound=Proto)
@@ -57,6 +57,8 @@ class Dispatch:
         done = {stage: self._catalog.runs.chunks_done(run, stage.name) for stage in stages}
 
         def possible(stage: Stage[Any]) -> set[int]:
+            if stage.scope == "video" and run.is_live:
+                return {WHOLE}
             if stage.scope == "video":
                 finished = self._catalog.runs.stages_done(run, WHOLE) if stage.waits_for else set()
                 return {WHOLE} if stage.can_start(run, finished) else set()
@@ -64,6 +66,11 @@ class Dispatch:
 
         going = [stage for stage in stages if stage.name not in run.stopped]
         return self.tasks((stage, run, chunk) for stage in going for chunk in sorted(possible(stage) - done[stage]))
+
+    def wake(self, run: Run, after: Stage[Any] | None = None) -> None:
+        """Wake the stages that follow a recording behind one that has moved on, or else behind a new segment."""
+        woken = [stage for stage, ahead in FOLLOWERS.items() if (after in ahead if after else not ahead)]
+        self.tasks((stage, run, WHOLE) for stage in woken)
 
     def look_for_model(self, stage: Stage[Any], lane: Lane) -> None:
         """Have a stage try to load its model. This also wakes a pool that has been scaled to zero."""

@@ -15,7 +15,7 @@ from rushes.errors import BadMediaError, InvalidArgumentError, MediaAwayError
 from rushes.store.blobs import Blobs
 from rushes.store.cards import clip_of
 from rushes.store.catalog import Catalog
-from rushes.store.catalog.records import Source, Video
+from rushes.store.catalog.records import UNSEALED, Source, Video
 from rushes.store.files import MediaFile, Stat, exact_path, media_file, written
 from rushes.store.s3 import SCHEME, S3Access
 from rushes.store.sketch import Sketch
@@ -26,6 +26,7 @@ NO_MEDIA = "it is a record from a catalogue, and has no media yet."
 
 _REPLACED = "its path holds other bytes now. Index the file at its new place, or, if it has grown, where it is."
 _UNVERIFIED = "it has been written to, and is yet to be checked. Try again shortly, or index the file again."
+_STILL_RECORDING = "it is still being recorded. Try again when it has ended."
 _CHANGED = "it changed while it was being read. Index it again when it is complete."
 
 
@@ -56,12 +57,13 @@ class Masters:
 
     def check_at_hand(self, video: Video) -> None:
         """Raise MediaAwayError if `for_request` would find no copy now."""
-        self._find(video, may_hash=False)
+        if not video.is_recording:  # Its clips are cut from its segments.
+            self._find(video, may_hash=False)
 
     def is_away(self, video: Video) -> bool:
         """Return whether no copy can be read now. One that is there, and has yet to be verified, is not away."""
         try:
-            self._find(video, may_hash=False)
+            self.check_at_hand(video)
         except MediaAwayError as error:
             return str(error) != _UNVERIFIED
         return False
@@ -72,6 +74,8 @@ class Masters:
         That is a copy that exists, or else where one was last seen. If every such place holds another file now,
         it is the bare name, so that the suite asks for the file and does not link the wrong one.
         """
+        if video.is_recording:
+            return exact_path(video.sources[0].uri) if video.sources[0].uri else video.sources[0].path
         last_seen = []
         for source in self._catalog.copies.of(video):
             if source.uploaded or source.replaced:
@@ -102,6 +106,8 @@ class Masters:
         self._check_unchanged(video, file, stat, may_hash=may_hash)
 
     def _find(self, video: Video, *, may_hash: bool) -> tuple[MediaFile, Stat]:
+        if video.fingerprint.startswith(UNSEALED):
+            raise MediaAwayError(_STILL_RECORDING if video.is_recording else "nothing of it was recorded.")
         problem = None
         doubtful = []
         for source in self._catalog.copies.of(video):
@@ -148,7 +154,7 @@ class Masters:
         if stat.size != video.size:
             return _Match.OTHER
         if source.uri.startswith(SCHEME):  # An object's fingerprint is its stamp, and costs nothing.
-            return _Match.ALIKE if file.fingerprint() == video.fingerprint else _Match.OTHER
+            return _Match.ALIKE if video.has_bytes(file.fingerprint()) else _Match.OTHER
         sketch = self._catalog.copies.sketch(video.id)
         if sketch and Sketch.of(file, stat.size) != sketch:
             return _Match.OTHER
@@ -159,7 +165,7 @@ class Masters:
         return _Match.ALIKE if sketch else _Match.UNKNOWN
 
     def _verify(self, video: Video, source: Source, file: MediaFile, stat: Stat) -> bool:
-        is_the_video = file.fingerprint() == video.fingerprint
+        is_the_video = video.has_bytes(file.fingerprint())
         self._catalog.copies.note_verified(video, source, stat.stamp, is_the_video=is_the_video)
         return is_the_video
 
@@ -183,7 +189,7 @@ class Masters:
         stamp = file.stat().stamp
         if stamp == before.stamp:
             return
-        is_same = file.fingerprint() == video.fingerprint if may_hash else written(stamp) == written(before.stamp)
+        is_same = video.has_bytes(file.fingerprint()) if may_hash else written(stamp) == written(before.stamp)
         if not is_same:
             raise MediaAwayError(_CHANGED)
 

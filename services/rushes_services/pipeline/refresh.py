@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from rushes.errors import ModelError
-from rushes.store.catalog.records import WHOLE, Run
+from rushes.store.catalog.records import WHOLE, Run, State
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.outputs import Outputs
 from rushes_services.pipeline.stages import ANNOTATORS, STAGES, WORDS, Stage, downstream
@@ -48,11 +48,22 @@ def refresh(app: AppContext, stage: Stage[T], worker: Worker[T], video_id: str, 
             _log.warning("A correction could not be taken in, and will be tried again.", exc_info=error)
             metrics.REFRESHES.labels(stage.name, "failed").inc()
             return
+    if stage is WORDS:
+        _rewind_live_run(app, video_id)
     if stage is WORDS and pending.is_enough:
         app.catalog.search_checks.add_corrections(video_id, pending.change)
     if app.catalog.refreshes.finish(pending):
         metrics.REFRESHES.labels(stage.name, "done").inc()
         app.dispatch.refreshes((later, video_id) for later in downstream(stage) if later.name in REFRESHED)
+
+
+def _rewind_live_run(app: AppContext, video_id: str) -> None:
+    """Have a recording's words indexed again from its start. Only the passages that differ are written."""
+    recording = app.catalog.recordings.get(video_id)
+    run = recording and app.catalog.runs.get(recording.run_id)
+    if run and run.state is State.INDEXING:
+        app.catalog.findings.rewind(run.id, WORDS.name)
+        app.dispatch.tasks([(WORDS, run, WHOLE)])
 
 
 def _remake(app: AppContext, stage: Stage[T], worker: Worker[T], run: Run, checkpoint: Callable[[], None]) -> None:

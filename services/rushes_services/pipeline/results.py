@@ -19,6 +19,7 @@ from rushes.words.spelling import with_respellings
 from rushes_services.pipeline import stages
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.corrections import correction_of
+from rushes_services.pipeline.live import found as live
 from rushes_services.pipeline.outputs import Outputs
 from rushes_services.pipeline.products import Annotations
 from rushes_services.pipeline.shots import cues_of
@@ -48,19 +49,27 @@ def whole(app: AppContext, run: Run | None, stage: Stage[T]) -> T | None:
     return None
 
 
-def tracks_of(app: AppContext, run: Run | None, names: Collection[str] = stages.WORD_TRACKS) -> list[Track]:
-    """Return what a run has so far on the named tracks, with editors' corrections laid over the words."""
-    tracks = found_tracks(app, run, names)
+def tracks_of(
+    app: AppContext, run: Run | None, names: Collection[str] = stages.WORD_TRACKS, since: float = 0
+) -> list[Track]:
+    """Return what a run has so far on the named tracks, with editors' corrections laid over the words.
+
+    Of a live run, which may be asked every few seconds, the words that end before `since` are left out.
+    """
+    since = since if run and run.is_live else 0
+    tracks = found_tracks(app, run, names, since)
     if run is None or set(names).isdisjoint(stages.WORD_TRACKS):
         return tracks
     corrections = map(correction_of, app.catalog.edits.of([run.video_id], CORRECTION))
-    return corrected_tracks(tracks, [correction for correction in corrections if correction.track in names])
+    return corrected_tracks(
+        tracks, [correction for correction in corrections if correction.track in names and correction.end >= since]
+    )
 
 
-def tracks_with_speakers(app: AppContext, run: Run | None, names: Collection[str]) -> list[Track]:
+def tracks_with_speakers(app: AppContext, run: Run | None, names: Collection[str], since: float = 0) -> list[Track]:
     """Return the named tracks as `tracks_of` does, and with a speaker on each line that is said."""
     prose = {name for name in names if stages.TRACKS[name].is_prose}
-    tracks = tracks_of(app, run, {*names, SPEAKER_TRACK} if prose else names)
+    tracks = tracks_of(app, run, {*names, SPEAKER_TRACK} if prose else names, since)
     speakers = [turn for track in tracks if track.name == SPEAKER_TRACK for turn in track.annotations]
     wanted = [track for track in tracks if track.name in names]
     return [with_speakers(track, speakers) if speakers and track.name in prose else track for track in wanted]
@@ -74,23 +83,29 @@ def corrected_tracks(tracks: list[Track], corrections: Sequence[Correction]) -> 
     return tracks
 
 
-def found_tracks(app: AppContext, run: Run | None, names: Collection[str] = stages.WORD_TRACKS) -> list[Track]:
+def found_tracks(
+    app: AppContext, run: Run | None, names: Collection[str] = stages.WORD_TRACKS, since: float = 0
+) -> list[Track]:
     """Return the named tracks as the stages wrote them. Equal annotations from two origins count once.
 
     An annotator reads these and not `tracks_of`, or a correction would stay in its result after it was taken back.
     """
     distinct: dict[object, Track] = {}
-    for track in _read_tracks(app, run, set(names)) if run and run.folders else ():  # A record's run has no stage.
+    for track in (
+        _read_tracks(app, run, set(names), since) if run and run.folders else ()
+    ):  # A record's run has no stage.
         if track.name in names and track.annotations:
             distinct.setdefault((track.name, track.annotations), track)
     return list(distinct.values())
 
 
-def _read_tracks(app: AppContext, run: Run, names: set[str]) -> Iterator[Track]:
+def _read_tracks(app: AppContext, run: Run, names: set[str], since: float) -> Iterator[Track]:
     """Yield the tracks of each stage that writes any of the named ones."""
     writers = [stage for stage in stages.ANNOTATORS if names.intersection(track.name for track in stage.tracks)]
     recorded = app.catalog.runs.stages_recorded(run, WHOLE) if writers else set()
     for stage in writers:
+        if run.is_live and stage.name in run.folders:
+            yield from live.tracks(app, run, stage, since)
         if stage.name not in recorded or stage is stages.SPELLING:
             continue
         tracks = stored_tracks(app, run, stage)
@@ -100,6 +115,8 @@ def _read_tracks(app: AppContext, run: Run, names: set[str]) -> Iterator[Track]:
         if stage is stages.SOUNDS:
             tracks = [with_taught_sounds(app, run, track) for track in tracks]
         yield from tracks
+    if SPEAKER_TRACK in names and run.is_live:
+        yield speaker_track(app, run, live.turns(app, run))
     if SPEAKER_TRACK in names and (found := whole(app, run, stages.SPEAKERS)):
         yield speaker_track(app, run, found.turns)
     if names.intersection(DETECTOR_TRACKS.values()):

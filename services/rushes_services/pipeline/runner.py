@@ -187,6 +187,8 @@ class Runner(Generic[T]):
             elif stage.can_start(run, finished):
                 tasks.append((stage, run, WHOLE))
         self._app.dispatch.tasks(tasks)
+        if run.is_live:
+            self._app.dispatch.wake(run, self._stage)
 
     def _blame(self, task: Task, error: Exception) -> None:
         stage = self._stage.name
@@ -211,7 +213,8 @@ class Runner(Generic[T]):
 
     def _stop(self, task: Task, note: StageNote) -> bool:
         """Give up on the stage, and start those that only waited for it. Return whether the run was still wanted."""
-        recorded = self._stages.stop(task.run.id, self._stage.name, note, dependants(self._stage))
+        held_back = () if task.run.is_live else dependants(self._stage)  # A live run's stage is soon tried again.
+        recorded = self._stages.stop(task.run.id, self._stage.name, note, held_back)
         if recorded is None:
             return False
         _log.warning("%s: %s", note.state.title(), note.reason)

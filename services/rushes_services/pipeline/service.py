@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from rushes.bus import Handler
+from rushes_services.pipeline.live.work import Follower
 from rushes_services.pipeline.stages import Stage
 from rushes_services.pipeline.work import Worker
 
@@ -19,12 +20,14 @@ class PeriodicTask:
     name: str
     seconds: float
     action: Callable[[], object]
+    needs_a_server: bool = False  # A command that runs the services for a while leaves it out.
 
 
 @dataclass(frozen=True)
 class Service:
     servicers: Sequence[object] = ()  # Each subclasses one generated servicer, such as `DecodeServicer`.
     workers: Mapping[Stage[Any], Worker[Any]] = field(default_factory=dict)
+    followers: Mapping[Stage[Any], Follower] = field(default_factory=dict)
     listeners: Mapping[str, Handler] = field(default_factory=dict)  # by topic
     periodic_tasks: Sequence[PeriodicTask] = ()
     warm_up: Callable[[], object] = lambda: None  # A server is ready once this has returned.

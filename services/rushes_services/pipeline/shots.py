@@ -8,6 +8,7 @@ from rushes.segment.shots import Shot
 from rushes.store.catalog.records import WHOLE, Run
 from rushes.types.concepts import ConceptScore
 from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.live import found
 from rushes_services.pipeline.outputs import Outputs
 from rushes_services.pipeline.products import Chunk
 from rushes_services.pipeline.stages import CASCADE, DECODE
@@ -16,6 +17,8 @@ Tags = Sequence[ConceptScore]  # of one shot, best first
 
 
 def shots_of(app: AppContext, run: Run) -> Iterator[Shot]:
+    if run.is_live:
+        return iter(found.shots(app, run))
     outputs, chunks = Outputs(app.blobs, run), app.catalog.runs.chunks_done(run, DECODE.name) - {WHOLE}
     return (shot for number in sorted(chunks) for shot in outputs.read(DECODE, number).shots)
 
@@ -32,6 +35,8 @@ def tagged_chunks(app: AppContext, run: Run, first: int = 0) -> Iterator[tuple[i
 
 def cues_of(app: AppContext, run: Run) -> list[Cue]:
     """Return the cues that decoding found, and those that only the model can see."""
+    if run.is_live:
+        return merged(found.cues(app, run))
     cues: list[Cue] = []
     for _, chunk, all_tags in tagged_chunks(app, run):
         cues += chunk.cues

@@ -17,6 +17,7 @@ from rushes.types.framing import MOVEMENT_TRACK, SIZE_TRACK
 from rushes.types.meaning import EmbeddedPassages
 from rushes.types.metadata import Metadata
 from rushes.types.outline import Outline
+from rushes.types.recordings import SEGMENT_SECONDS
 from rushes.types.speakers import SOUND_TRACK, SPEAKER_TRACK
 from rushes_services.pipeline import products
 from rushes_services.pipeline.products import Annotations, Json
@@ -378,6 +379,18 @@ STAGES: tuple[Stage[Any], ...] = (
     INDEXER,
 )
 
+# The stages that follow a recording as it runs, each with those whose progress wakes it; or with none, if each new
+# segment does. The stages that take a chunk at a time need no following: decode gives them very short chunks.
+FOLLOWERS: dict[Stage[Any], tuple[Stage[Any], ...]] = {
+    DECODE: (),
+    SPEECH: (),
+    OCR: (DECODE,),
+    VOICES: (),
+    WORDS: (SPEECH, OCR),
+    FRAMING: (DECODE, INDEXER),
+    EVENTS: (FRAMING,),
+}
+
 # Every track by its name, in the order in which they are shown: technical cues come last.
 TRACKS = {track.name: track for stage in (*STAGES[1:], DECODE) for track in stage.tracks}
 WORD_TRACKS = tuple(name for name, track in TRACKS.items() if track.has_words)
@@ -409,12 +422,17 @@ def _service_of(host: Stage[Any]) -> ServiceSpec:
 
 SERVICES = {stage.name: _service_of(stage) for stage in STAGES if not stage.host} | {
     "mapper": ServiceSpec(mounts=("models",)),
+    "recorder": ServiceSpec(mounts=("media",)),
     "api": ServiceSpec(calls=("mapper", "dcnn", "cascade", "handcrafted", "decode"), mounts=("media",)),
 }
 
 
 def downstream(stage: Stage[Any]) -> list[Stage[Any]]:
     return [later for later in STAGES if stage in later.waits_for]
+
+
+def lanes_of(stage: Stage[Any]) -> list[Lane]:
+    return [lane for lane in Lane if lane is not Lane.LIVE or stage.scope == "chunk" or stage in FOLLOWERS]
 
 
 def dependants(stage: Stage[Any]) -> set[str]:
@@ -454,6 +472,16 @@ def recipe(choices: Choices) -> Recipe:
     )
 
 
+def live_recipe(choices: Choices) -> Recipe:
+    """Return the stages that work on a recording while it runs. No later run takes over any of their work."""
+    stages = [stage for stage in STAGES if Lane.LIVE in lanes_of(stage) and (stage.wanted(choices) or stage is FRAMING)]
+    named = tuple((stage.name, Lane.LIVE.value) for stage in stages)
+    return Recipe(choices.profile, choices.settings.model, SEGMENT_SECONDS, named, choices.detectors)
+
+
+INGEST_LANES = (Lane.FRESH, Lane.BACKFILL)
+
+
 @dataclass(frozen=True)
 class Topics:
     """Names the topics. Each topic that Rushes reads has one consumer group, of the same name."""
@@ -483,6 +511,6 @@ class Topics:
         return f"{self.prefix}.dead-letters"
 
     def __iter__(self) -> Iterator[str]:
-        yield from (self.tasks(stage, lane) for stage in STAGES for lane in Lane)
+        yield from (self.tasks(stage, lane) for stage in STAGES for lane in lanes_of(stage))
         yield from dict.fromkeys(self.jobs(state, kind) for kind in Kind for state in UNFINISHED)
-        yield from (*map(self.ingest, Lane), self.announcements, self.matches, self.dead_letters)
+        yield from (*map(self.ingest, INGEST_LANES), self.announcements, self.matches, self.dead_letters)

@@ -14,14 +14,15 @@ from rushes_services.pipeline.context import AppContext
 
 
 class TrainedTags:
-    def __init__(self, app: AppContext, run: Run) -> None:
+    def __init__(self, app: AppContext, run: Run, since: float = 0) -> None:
+        """Read the scores of a run's shots that start at `since` or later."""
         serving = [detector for detector in app.catalog.detectors.active() if detector.encoder == run.recipe.model]
         self._trained = {fold(detector.summary.name) for detector in serving}
         self._by_start: defaultdict[float, list[ConceptScore]] = defaultdict(list)
         for model in {detector.model for detector in serving}:
             concepts = [detector.summary for detector in serving if detector.model == model]
             columns = [concept.column for concept in concepts]
-            for start, scores in app.detections.by_shot(model, run.id, columns).items():
+            for start, scores in app.detections.by_shot(model, run.id, columns, since).items():
                 shown = np.flatnonzero(scores > MATCH)
                 self._by_start[start] += [ConceptScore(concepts[at].name, round(float(scores[at]), 3)) for at in shown]
 

@@ -33,7 +33,7 @@ _METHODS_BY_ROLE = {
     "GetOutline ListProgrammes FindObject FindReuse MapEvent MapMeaning ListOccurrences WatchMatches "
     "CreateSavedSearch GetSavedSearch ListSavedSearches RunSavedSearch RenameSavedSearch DeleteSavedSearch "
     "ListSavedSearchMatches MarkMatchesSeen "
-    "ListPeople GetPerson GetRecognition ListSounds "
+    "ListChannels GetPreview ListPeople GetPerson GetRecognition ListSounds "
     "GetReport CheckMasters ListFolders SaveSearchInput GetSearchInput ListSubtitleFiles "
     "ListLines FindLinks Export ReadImage GetSession GetEdits ListChanges ListLabels ListProviders LookUp GetPicture",
     Role.SERVICE: "DescribeKeyframes PrepareFeature RunCascades ReadFrames FindEvents MatchObject MatchFootage CutClip "
@@ -41,7 +41,7 @@ _METHODS_BY_ROLE = {
     Role.EDITOR: "IndexVideo UploadVideo UpdateVideo RetryVideo DetectShots CheckPlayback OutlineVideo "
     "ChangeSubtitles Transcribe ChangeEdits UndoChange CopyEdits TrainConcepts TrainEvents DescribeEvent SaveObject "
     "TeachDetector RenameDetector RollBackDetectors CancelJob RenamePerson SplitPerson TeachSound "
-    "ImportTable UpdateVideos",
+    "ImportTable UpdateVideos StartChannel CreateRecording StreamRecording StopRecording",
 }
 _ROLE_FOR = {method: role for role, methods in _METHODS_BY_ROLE.items() for method in methods.split()}
 _READERS_WRITES = {"CreateBin", "ChangeBin", "DeleteBin", "SaveSearchInput"}  # A viewing token may not call these.

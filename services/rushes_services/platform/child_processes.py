@@ -6,9 +6,11 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from typing import Any, BinaryIO, Generic, TypeVar
@@ -31,6 +33,10 @@ _MAX_IDLE = 2
 _POLL_SECONDS = 0.25
 
 
+class WantsBytes:
+    """The event by which a child that reads a stream asks for the next piece of it."""
+
+
 class ChildProcesses(Generic[Request, Event]):
     """A pool with one process for each request in hand. Each runs `module`, which calls `serve`."""
 
@@ -42,8 +48,13 @@ class ChildProcesses(Generic[Request, Event]):
     def warm_up(self) -> None:
         self._idle.append(_Child(self._module))
 
-    def run(self, request: Request, checkpoint: Callable[[], None] = lambda: None) -> Generator[Event, None, None]:
-        """Yield the child's events. Raise what it raised, or RuntimeError if it crashes or hangs."""
+    def run(
+        self, request: Request, checkpoint: Callable[[], None] = lambda: None
+    ) -> Generator[Event, bytes | None, None]:
+        """Yield the child's events. Raise what it raised, or RuntimeError if it crashes or hangs.
+
+        The event `WantsBytes` must be answered with the generator's `send`. No bytes mean that there are no more.
+        """
         child, finished = self._take(), False
         try:
             child.pipe.send(request)
@@ -52,8 +63,8 @@ class ChildProcesses(Generic[Request, Event]):
                 finished = event is None or isinstance(event, Exception)
                 if isinstance(event, Exception):
                     raise event
-                if not finished:
-                    yield event
+                if not finished and (answer := (yield event)) is not None:
+                    child.pipe.send_bytes(answer)
         finally:
             if finished and len(self._idle) < _MAX_IDLE:
                 self._idle.append(child)
@@ -74,10 +85,13 @@ class ChildProcesses(Generic[Request, Event]):
                 return child
 
 
-def serve(work: Callable[[Request, Callable[[Event], None]], None]) -> None:
+def serve(work: Callable[[Request, Callable[[Event], None]], None], *, is_live: bool = False) -> None:
     """Answer the parent's requests, in the child. `work` is given each request, and a function to send its events."""
-    parent = Connection(int(sys.argv[1]))
-    lower_priority()
+    parent = _parent()
+    if is_live:
+        threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
+    else:
+        lower_priority()
     with suppress(EOFError, OSError):  # The parent has gone.
         while True:
             request = parent.recv()
@@ -89,6 +103,24 @@ def serve(work: Callable[[Request, Callable[[Event], None]], None]) -> None:
                 parent.send(RuntimeError(f"{type(error).__name__}: {error}"))
             else:
                 parent.send(None)
+
+
+def next_bytes() -> bytes:
+    """Ask the parent for the next piece of a stream, in the child, and wait for it."""
+    _parent().send(WantsBytes())
+    return _parent().recv_bytes()
+
+
+@cache
+def _parent() -> "Connection[Any, Any]":
+    return Connection(int(sys.argv[1]))
+
+
+def _end_with(parent: int) -> None:
+    """End this process, and any that it has started, once its parent is killed. It may hold a channel's port."""
+    while os.getppid() == parent:
+        time.sleep(_POLL_SECONDS)
+    os.killpg(0, signal.SIGKILL)
 
 
 def throttled(send: Callable[[Event], None]) -> Callable[[Event], None]:
@@ -144,6 +176,7 @@ class _Child:
         raise RuntimeError(f"the decoder gave no picture for {hung_after:.0f} s")
 
     def kill(self) -> None:
-        self.process.kill()
+        if self.process.poll() is None:
+            os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
         self.pipe.close()

@@ -113,6 +113,29 @@ WEBHOOK_BACKLOG = Gauge(
     "Deliveries that have not got through, by `state`: waiting or failed.",
     ["webhook", "state"],
 )
+RECORDED_SECONDS = Counter(
+    "rushes_recorded_seconds_total", "Seconds stored of each `source`: a channel's name, (file) or (call).", ["source"]
+)
+GAP_SECONDS = Counter(
+    "rushes_recording_gap_seconds_total", "Seconds for which a recording's feed was away.", ["source"]
+)
+LIVE_LAG = Gauge(
+    "rushes_live_lag_seconds",
+    "Seconds of a recording that are stored, and that a stage has yet to look at.",
+    ["source", "stage"],
+)
+LIVE_TURN_TIME = Histogram(
+    "rushes_live_turn_seconds",
+    "Time that a stage took over one look at a recording.",
+    ["stage"],
+    buckets=_QUICK_BUCKETS,
+)
+CHANNEL_SILENCE = Gauge(
+    "rushes_channel_silent", "1 if a channel should be recording and nothing is being stored; otherwise 0.", ["channel"]
+)
+EXPIRED_VIDEOS = Counter(
+    "rushes_expired_videos_total", "Videos that a channel's retention rule has deleted.", ["channel"]
+)
 BACKUP_TIME = Gauge("rushes_backup_time_seconds", "When the latest complete backup began; 0 if there has been none.")
 LAG = Gauge("rushes_lag_tasks", "Tasks on the bus that are not yet done.", ["stage", "lane"])
 VIDEOS = Gauge("rushes_videos", "Videos in the library, by state.", ["state"])

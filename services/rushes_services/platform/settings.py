@@ -106,10 +106,18 @@ def _url(url: str) -> str:
     return url
 
 
+def _stream_url(url: SecretStr) -> SecretStr:
+    scheme, _, rest = url.get_secret_value().strip().partition("://")
+    if scheme.lower() not in ("srt", "rtmp", "rtmps", "rtsp", "rtsps", "udp", "http", "https") or not rest:
+        raise ValueError("write an address that starts with srt://, rtmp://, rtsp://, udp:// or, for HLS, https://")
+    return SecretStr(f"{scheme.lower()}://{rest}")
+
+
 Listed = Annotated[tuple[T, ...], NoDecode, BeforeValidator(_split)]  # "a,b" in a flag or a variable
 Place = Annotated[str, AfterValidator(_place)]  # a folder, or s3://bucket/prefix
 Address = Annotated[str, AfterValidator(_address)]
 Url = Annotated[str, AfterValidator(_url)]
+Name = Annotated[str, Field(pattern=r"^[a-z][a-z0-9-]{0,39}$")]
 Token = Annotated[SecretStr, AfterValidator(_token)]
 
 
@@ -206,6 +214,22 @@ class Webhook(_Section):
         return [_signing_key(secret.get_secret_value()) for secret in secrets]
 
 
+class Channel(_Section):
+    url: Annotated[SecretStr, AfterValidator(_stream_url)]
+    listen: bool = False
+    always_on: bool = False
+    cut_minutes: float = Field(default=60, ge=0.1, le=1440)
+    keep_days: PositiveFloat | None = None
+    profile: Literal["fast", "full"] = "full"
+    hosts: Listed[Annotated[str, AfterValidator(str.lower)]] = ()
+
+    @model_validator(mode="after")
+    def _can_listen(self) -> Self:
+        if self.listen and not self.url.get_secret_value().startswith(("srt:", "rtmp:", "rtsp:", "udp:")):
+            raise ValueError("only srt, rtmp, rtsp and udp can listen")
+        return self
+
+
 class Export(_Section):
     handles: float = Field(default=0, ge=0, le=600)
     reel_field: str = ""
@@ -218,6 +242,8 @@ class Limits(_Section):
     streams: PositiveInt = 64
     uploads: PositiveInt = 16
     saved_searches: PositiveInt = 1000
+    recordings: PositiveInt = 64
+    free_space: ByteSize = ByteSize(2**30)
 
 
 class Settings(BaseSettings):
@@ -266,7 +292,8 @@ class Settings(BaseSettings):
     providers: Providers = Providers()
     limits: Limits = Limits()
     export: Export = Export()
-    webhooks: dict[Annotated[str, Field(pattern=r"^[a-z][a-z0-9-]{0,39}$")], Webhook] = {}
+    webhooks: dict[Name, Webhook] = {}
+    channels: dict[Name, Channel] = {}
 
     @property
     def local_catalog(self) -> Path:
@@ -304,7 +331,7 @@ def _validated(flags: dict[str, Any], file: dict[str, Any]) -> Settings:
             dotenv_settings: PydanticBaseSettingsSource,
             file_secret_settings: PydanticBaseSettingsSource,
         ) -> tuple[PydanticBaseSettingsSource, ...]:
-            variables = _with_named_webhooks(env_settings())
+            variables = _with_named_sections(env_settings())
             return init_settings, InitSettingsSource(settings_cls, variables), InitSettingsSource(settings_cls, file)
 
     try:
@@ -318,10 +345,12 @@ def _validated(flags: dict[str, Any], file: dict[str, Any]) -> Settings:
         raise InvalidArgumentError(f"The setting {name} is wrong: {cause.removeprefix('Value error, ')}.") from None
 
 
-def _with_named_webhooks(variables: dict[str, Any]) -> dict[str, Any]:
-    """Nest the variables such as RUSHES_WEBHOOKS_MAM_URL, which alone have a name between a section and a key."""
-    webhooks = variables.get("webhooks")
-    for flat in [name for name in webhooks if "_" in name] if isinstance(webhooks, dict) else ():
-        name, _, key = flat.partition("_")
-        variables["webhooks"].setdefault(name, {})[key] = variables["webhooks"].pop(flat)
+def _with_named_sections(variables: dict[str, Any]) -> dict[str, Any]:
+    """Nest the variables such as RUSHES_WEBHOOKS_MAM_URL, which have a name between a section and a key."""
+    for section in map(variables.get, ("webhooks", "channels")):
+        if not isinstance(section, dict):
+            continue
+        for flat in [name for name in section if "_" in name]:
+            name, _, key = flat.partition("_")
+            section.setdefault(name, {})[key] = section.pop(flat)
     return variables

@@ -1,10 +1,12 @@
 """Reads sound and subtitles in a process of its own."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import PurePath
 
 from rushes.errors import InvalidArgumentError
 from rushes.media.channels import channels
+from rushes.media.live.reading import open_segments, sound_between
 from rushes.media.opening import open_recording
 from rushes.media.soundtrack import tracks_in
 from rushes.media.video import Video
@@ -14,13 +16,16 @@ from rushes.words.subtitles import files
 from rushes.words.subtitles.embedded import embedded
 from rushes_services.pipeline.products import Annotations
 from rushes_services.platform.child_processes import serve
-from rushes_services.speech.protocol import Event, Listen, ReadFiles, Request
+from rushes_services.speech.protocol import Event, Listen, ListenLive, ReadFiles, Request
 
 
 def answer(request: Request, send: Callable[[Event], None]) -> None:
     if isinstance(request, ReadFiles):
         for file in request.files:
             send(_read(file, request))
+        return
+    if isinstance(request, ListenLive):
+        _listen_live(request, send)
         return
     with open_recording(request.file) as media:
         if isinstance(media, Video) and isinstance(request, Listen):
@@ -30,6 +35,14 @@ def answer(request: Request, send: Callable[[Event], None]) -> None:
             tracks, warnings = embedded(media)
             send(Annotations(tuple(tracks)))
             send(Annotations(warnings=tuple(warnings)))
+
+
+def _listen_live(request: ListenLive, send: Callable[[Event], None]) -> None:
+    with open_segments(request.segments.contents(), request.segments.origin, request.segments.info) as video:
+        sound = sound_between(video, RATE, request.start, request.end)
+        for block in blocks([sound], tracks_in(video)):
+            utterances = [replace(each, start=request.start + each.start) for each in block.utterances]
+            send(replace(block, utterances=utterances))
 
 
 def _read(file: SubtitleFile, request: ReadFiles) -> Annotations:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from rushes.media.live.reading import Excerpt
 from rushes.store.catalog.records import SubtitleFile
 from rushes.store.files import MediaFile
 from rushes.types.media import MediaInfo
@@ -16,6 +17,15 @@ class Listen:
 
     file: MediaFile
     duration: float
+
+
+@dataclass(frozen=True)
+class ListenLive:
+    """Asks for some seconds of a recording's sound, in blocks that are timed by the recording's clock."""
+
+    segments: Excerpt
+    start: float
+    end: float
 
 
 @dataclass(frozen=True)
@@ -33,5 +43,5 @@ class ReadFiles:
     encoding: str | None  # of the files that are not Unicode
 
 
-Request = Listen | ReadStreams | ReadFiles
+Request = Listen | ListenLive | ReadStreams | ReadFiles
 Event = Annotations | Block  # Warnings that come with no tracks are of subtitles that were not read.

@@ -1,11 +1,12 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import chain
 
 import grpc
 
 from rushes.errors import InvalidArgumentError, ModelError, UnavailableError
 from rushes.features.checkpoint import download
+from rushes.store.catalog.records import Profile
 from rushes.types.annotations import Track
 from rushes.types.ranges import TimeRange
 from rushes.v1 import stages_pb2, stages_pb2_grpc
@@ -14,11 +15,12 @@ from rushes.words.speech.finding import RATE, Block, Utterance
 from rushes.words.speech.transcriber import Transcriber
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.products import Annotations
-from rushes_services.pipeline.service import Lazy, Service
+from rushes_services.pipeline.service import Lazy, PeriodicTask, Service
 from rushes_services.pipeline.stages import CAPTIONS, SOUNDS, SPEECH, SPELLING, SUBTITLES, VOICES
 from rushes_services.pipeline.work import Result, Task
 from rushes_services.platform import metrics
 from rushes_services.platform.child_processes import ChildProcesses
+from rushes_services.speech.following import LiveListener, SpeakerFollower, SpeechFollower
 from rushes_services.speech.listening import Listener
 from rushes_services.speech.protocol import Event, Listen, Request
 from rushes_services.speech.sounds import Sounds
@@ -57,7 +59,7 @@ class Speech(stages_pb2_grpc.SpeechServicer):
             named_file(self._app, request.uri) as file,
             closing(self._listener.decoded(Listen(file, MAX_SECONDS), checkpoint)) as blocks,
         ):
-            tracks, _ = self._listen(blocks, checkpoint)
+            tracks, _ = self.listen(blocks, checkpoint)
         return stages_pb2.LinesResponse(lines=annotations.lines(tracks))
 
     def _transcribe(self, task: Task) -> Result[Annotations]:
@@ -66,7 +68,7 @@ class Speech(stages_pb2_grpc.SpeechServicer):
         if self._settings.speech_model == "none":  # The run began before speech was turned off.
             raise ModelError("speech_model is none.")
         with closing(self._listener.blocks(task)) as blocks:
-            tracks, unheard = self._listen(blocks, task.checkpoint)
+            tracks, unheard = self.listen(blocks, task.checkpoint)
         if not unheard:
             return Result(task, Annotations(tuple(tracks)))
         seconds = max(sum(end - start for start, end in unheard), 1)
@@ -74,7 +76,7 @@ class Speech(stages_pb2_grpc.SpeechServicer):
         warning = f"{seconds:.0f} s of its speech could not be made out, first at {first}. Try a larger model."
         return Result(task, Annotations(tuple(tracks)), warnings=(warning,))
 
-    def _listen(self, blocks: Iterable[Block], checkpoint: Callable[[], None]) -> tuple[list[Track], list[TimeRange]]:
+    def listen(self, blocks: Iterable[Block], checkpoint: Callable[[], None]) -> tuple[list[Track], list[TimeRange]]:
         """Return the transcript, and the ranges of speech that gave no words."""
         spoken = (_counted(utterance) for block in blocks for utterance in block.utterances)
         first = next(spoken, None)
@@ -100,7 +102,24 @@ def _counted(utterance: Utterance) -> Utterance:
 def build(app: AppContext) -> Service:
     children = ChildProcesses[Request, Event](f"{__package__}.child", hung_after=1500)
     listener = Listener(app, children)
-    speech = Speech(app, listener)
+    speech, voices = Speech(app, listener), Voices(app, listener)
+    live_children = ChildProcesses[Request, Event](f"{__package__}.live_child")
+    live_listener = LiveListener(app, live_children)
+    speakers = SpeakerFollower(app, live_listener, voices.load_model)
+    has_tried = False
+
+    def warm_up_for_channels() -> None:
+        """Loading the models takes longer than the first words may wait. If it fails, the stage will say why."""
+        nonlocal has_tried
+        if not has_tried and any(channel.profile is Profile.FULL for channel in app.catalog.channels.all()):
+            has_tried = True
+            with suppress(ModelError):
+                speech.load_model()
+
+    def close() -> None:
+        children.close()
+        live_children.close()
+
     return Service(
         servicers=[speech],
         workers={
@@ -108,8 +127,13 @@ def build(app: AppContext) -> Service:
             SUBTITLES: Subtitles(app, children),
             CAPTIONS: Captions(app, children),
             SPELLING: Spelling(app),
-            VOICES: Voices(app, listener),
+            VOICES: voices,
             SOUNDS: Sounds(app, listener),
         },
-        close=children.close,
+        followers={SPEECH: SpeechFollower(live_listener, speech.listen), VOICES: speakers},
+        periodic_tasks=[
+            PeriodicTask("idle-voices", 30, speakers.sessions.drop_idle),
+            PeriodicTask("speech-for-channels", 10, warm_up_for_channels, needs_a_server=True),
+        ],
+        close=close,
     )

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from rushes.structure.description.names import banner_mentions
-from rushes.types.annotations import TrackName, main_tracks
-from rushes.types.words import ScreenRole, role_of
+from rushes.structure.description.names import name_banners
+from rushes.types.annotations import Annotation, TrackName, main_tracks
 from rushes.voices.banners import Banner, named_turns
 from rushes.voices.transcript import snapped
 from rushes_services.pipeline.context import AppContext
@@ -27,12 +26,11 @@ class Speakers:
         heard = task.read(VOICES).turns
         if not heard:
             return Turns()
-        lines, banners = [], []
+        lines, banners = list[Annotation](), list[Banner]()
         for track in main_tracks(tracks_of(self._app, task.run, (TrackName.SPEECH, TrackName.SCREEN))):
-            for line in track.annotations:
-                if track.name == TrackName.SPEECH:
-                    lines.append(line)
-                elif role_of(line) is ScreenRole.NAME:
-                    banners += [Banner(each.entity.name, line.start, line.end) for each in banner_mentions([line], {})]
+            if track.name == TrackName.SPEECH:
+                lines += track.annotations
+            else:
+                banners += [Banner(name, line.start, line.end) for name, line in name_banners(track.annotations)]
         shots = [(shot.start, shot.end) for shot in shots_of(self._app, task.run)] if banners else []
         return Turns(tuple(named_turns(snapped(heard, lines, task.run.info.duration), banners, shots)))

@@ -17,7 +17,7 @@ Schema = dict[str, Any]
 
 SERVICES = (
     *("Library", "Archive", "Search", "SavedSearches", "Exports", "Bins", "Editing", "Enrichment"),
-    *("Concepts", "Detectors", "People", "Sounds", "Programmes", "Webhooks"),
+    *("Concepts", "Detectors", "People", "Sounds", "Programmes", "Webhooks", "Live"),
 )
 
 _PACKAGE = "rushes.v1."
@@ -41,6 +41,7 @@ _MEDIA = {
     "/media/keyframes/{name}": "A keyframe, as JPEG.",
     "/media/videos/{video}": "What a browser can play of a video. It takes a Range.",
     "/media/videos/{video}/sound/{track}": "One of the further sound tracks in a video's Playback. It takes a Range.",
+    "/media/videos/{video}/pieces/{piece}": "A few seconds of a recording, as Live's GetPreview returns them.",
     "/media/videos/{video}/{time}": "The keyframe nearest to a time in seconds, as JPEG.",
 }
 _ERROR = {

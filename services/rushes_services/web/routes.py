@@ -18,7 +18,7 @@ from rushes_services.web.uploads import UPLOAD_ROUTES
 # Whatever a title or a subtitle may hold, the page runs only its own script, and loads nothing from elsewhere.
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; "
-    "media-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "media-src 'self' blob:; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
@@ -27,7 +27,7 @@ HEADERS = {
 
 _STATIC = Path(__file__).with_name("static")
 _PAGES = (
-    *("/", "/library", "/report", "/webhooks", "/videos/{video}", "/detectors", "/people"),
+    *("/", "/library", "/live", "/report", "/webhooks", "/videos/{video}", "/detectors", "/people"),
     *("/bin", "/bins", "/bins/{bin}", "/saved", "/saved/{id}"),
 )
 
@@ -82,6 +82,7 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
         Route("/media/keyframes/{name:path}", gateway.guarded(transfers.keyframe)),
         Route("/media/videos/{video}", gateway.guarded(transfers.video)),
         Route("/media/videos/{video}/sound/{track:int}", gateway.guarded(transfers.video)),
+        Route("/media/videos/{video}/pieces/{piece:int}", gateway.guarded(transfers.preview)),
         Route("/media/videos/{video}/{time:float}", gateway.guarded(transfers.still)),
         Route("/media/picture", gateway.guarded(transfers.picture)),
     ]

@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
 from rushes.errors import InvalidArgumentError, NotFoundError
-from rushes.v1 import enrichment_pb2, library_pb2
+from rushes.v1 import enrichment_pb2, library_pb2, live_pb2
 from rushes_services.web.gateway import JSON, Gateway, encoded
 from rushes_services.web.uploads import UploadRoute, fill_in
 
@@ -35,6 +35,13 @@ class Transfers:
         call_request = library_pb2.GetKeyframeRequest(**request.path_params)
         answer = await self._gateway.call(request, "Library/GetKeyframe", call_request)
         return Response(answer.jpeg, media_type="image/jpeg")
+
+    async def preview(self, request: Request) -> Response:
+        video, piece = request.path_params["video"], min(request.path_params["piece"], 2**31 - 1)
+        answer = await self._gateway.call(
+            request, "Live/GetPreview", live_pb2.GetPreviewRequest(video=video, piece=piece)
+        )
+        return Response(answer.data, media_type="video/mp4")
 
     async def picture(self, request: Request) -> Response:
         call_request = enrichment_pb2.GetPictureRequest(

@@ -20,6 +20,7 @@ class UploadRoute:
 
 UPLOAD_ROUTES = (
     UploadRoute("/uploads/video", "Library/UploadVideo", "header"),
+    UploadRoute("/uploads/recording", "Live/StreamRecording"),
     UploadRoute("/uploads/table", "Archive/ImportTable", "header"),
     UploadRoute("/uploads/vocabulary", "Enrichment/LoadVocabulary"),
 )

@@ -29,6 +29,7 @@ def hit(app: AppContext, video: Video, record: KeyframeRecord, score: float, fol
     segment = SegmentHit.of(record)
     moment, moment_timecode = segment.moment()
     info = (video.serving or video.run).info
+    started = video.recording.started if video.recording else None
     return pb.Hit(
         video_id=video.id,
         path=video.path_in(folder),
@@ -52,6 +53,7 @@ def hit(app: AppContext, video: Video, record: KeyframeRecord, score: float, fol
         video_duration=info.duration if info else 0,
         video_timecode=info.start_timecode if info else "",
         video_date=video.date or "",
+        air_time=None if started is None else messages.timestamp(started + moment),
     )
 
 

@@ -17,6 +17,7 @@ from rushes.types.formats import Layout, MediaFormat, SoundTrack, sound_tracks
 from rushes.types.hits import keyframe_key
 from rushes.types.metadata import Metadata
 from rushes.types.ranges import Box
+from rushes.types.recordings import Recording
 from rushes.types.timecode import Timecode
 from rushes.v1 import detectors_pb2, stages_pb2, video_pb2
 from rushes_services.platform import limits
@@ -36,6 +37,7 @@ def video(video: Video, named: str = "") -> video_pb2.Video:
         copies=video.copies if video.has_media else 0,
         path_reused=video.is_path_reused,
         master_away=video.is_away,
+        recording=_recording(video.recording) if video.recording else None,
         state=video_pb2.State.Value(f"STATE_{run.state.name}"),
         error=run.error and naming(path, run.error),
         searchable=video.serving is not None,
@@ -84,6 +86,16 @@ def sound_track(track: SoundTrack, size: int = 0) -> video_pb2.SoundTrack:
     )
 
 
+def _recording(recording: Recording) -> video_pb2.Recording:
+    return video_pb2.Recording(
+        kind=recording.kind,
+        state=recording.state,
+        channel=recording.channel,
+        start_time=None if recording.started is None else timestamp(recording.started),
+        problem=recording.problem,
+    )
+
+
 def _format(stored: MediaFormat, layout: Layout) -> video_pb2.MediaFormat:
     return video_pb2.MediaFormat(
         container=stored.container,
@@ -108,6 +120,8 @@ def _warnings(video: Video) -> list[str]:
     blocked = [stage for stage in video.stages if stage.state is StageState.BLOCKED]
     if blocked and video.run.state in (State.READY, State.PARTIAL):  # In any other state, its error says so.
         warnings.append(f"Blocked at {', '.join(stage.name for stage in blocked)}: {blocked[0].reason}")
+    if video.recording and video.recording.problem and video.run.state is not State.FAILED:
+        warnings.append(video.recording.problem)
     if video.is_path_reused:
         warnings.append(_PATH_REUSED_WARNING)
     return warnings

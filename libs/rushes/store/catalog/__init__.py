@@ -3,6 +3,7 @@
 from rushes.store.catalog.announcements import Announcements
 from rushes.store.catalog.backups import Backups
 from rushes.store.catalog.bins import Bins
+from rushes.store.catalog.channels import Channels
 from rushes.store.catalog.concepts import OwnConcepts
 from rushes.store.catalog.copies import Copies
 from rushes.store.catalog.database import Database
@@ -10,15 +11,18 @@ from rushes.store.catalog.deliveries import Deliveries
 from rushes.store.catalog.detectors import Detectors
 from rushes.store.catalog.edits import Edits
 from rushes.store.catalog.facets import Facets
+from rushes.store.catalog.findings import Findings
 from rushes.store.catalog.garbage import Garbage
 from rushes.store.catalog.intake import Intake
 from rushes.store.catalog.jobs import Jobs
+from rushes.store.catalog.leases import Leases
 from rushes.store.catalog.listing import Listing
 from rushes.store.catalog.matches import Matches
 from rushes.store.catalog.models import Models
 from rushes.store.catalog.occurrences import Occurrences
 from rushes.store.catalog.people import People
 from rushes.store.catalog.programmes import Programmes
+from rushes.store.catalog.recordings import Recordings
 from rushes.store.catalog.refreshes import Refreshes
 from rushes.store.catalog.reports import Reports
 from rushes.store.catalog.runs import Runs
@@ -59,6 +63,10 @@ class Catalog:
         self.refreshes = Refreshes(database)
         self.runs = Runs(database)
         self.stages = Stages(database)
+        self.recordings = Recordings(database)
+        self.findings = Findings(database)
+        self.channels = Channels(database)
+        self.leases = Leases(database)
         self.concepts = OwnConcepts(database)
         self.detectors = Detectors(database, Kind.CONCEPT)
         self.events = Detectors(database, Kind.EVENT)

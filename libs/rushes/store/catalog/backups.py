@@ -13,7 +13,7 @@ HOLD_SECONDS = 600  # A backup that has been silent for so long has died.
 
 _BATCH_SIZE = 500
 # A library is still empty if only these have rows, as they do once a server has started on it.
-_HOUSEKEEPING = {"backups", "counters", "models", "subscriptions"}
+_HOUSEKEEPING = {"backups", "channels", "counters", "leases", "models", "subscriptions"}
 _NUMBERED = [table for table in tables.sorted_tables if table.autoincrement_column is not None]
 
 

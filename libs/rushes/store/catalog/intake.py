@@ -2,12 +2,13 @@
 
 import secrets
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
 from sqlalchemy import Connection, delete, insert, select, update
 
+from rushes.errors import NotFoundError
 from rushes.store.catalog import (
     announcements,
     bins,
@@ -24,12 +25,13 @@ from rushes.store.catalog import (
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.metadata import write_metadata
 from rushes.store.catalog.records import Lane, Outcome, Recipe, Run, Source, State, SubtitleFile, Video
-from rushes.store.catalog.rows import load_video, to_json
+from rushes.store.catalog.rows import load_video, save_recording, to_json
 from rushes.store.catalog.schema import sources, videos
 from rushes.store.sketch import Sketch
 from rushes.types.dates import DateSource
 from rushes.types.formats import Layout
 from rushes.types.metadata import Metadata
+from rushes.types.recordings import RecordingState
 
 RecipeFor = Callable[[Video | None, str], Recipe]  # given the video, if it is known, and its subtitles' digest
 
@@ -49,6 +51,7 @@ class Arrival:
     from_card: Metadata = field(default_factory=Metadata)  # It only fills in what nothing else has said.
     layout: Layout = field(default_factory=Layout)
     warnings: Sequence[str] = ()  # about what lay beside it
+    completes: str = ""  # the id of the ended recording whose master it is
 
     def described(self, saved: Metadata) -> Metadata:
         """Return what it says of a video that has some metadata already."""
@@ -79,13 +82,13 @@ class Intake:
         """
         with self._database.writing() as connection:
             _note_sighting(connection, arrival)
-            return _admit(connection, arrival, recipe_for, lane, answer, self._database.now())
+            return admit(connection, arrival, recipe_for, lane, answer=answer, now=self._database.now())
 
     def admit_if_unseen(self, arrival: Arrival, recipe_for: RecipeFor, lane: Lane) -> Admission | None:
         """Admit a file, unless these bytes have been seen at this place before."""
         with self._database.writing() as connection:
             if _note_sighting(connection, arrival):
-                return _admit(connection, arrival, recipe_for, lane, False, self._database.now())
+                return admit(connection, arrival, recipe_for, lane, answer=False, now=self._database.now())
             occupant = copies.video_at(connection, arrival.source.path)
             if occupant and occupant.fingerprint == arrival.fingerprint:  # Only its stamp is new.
                 copies.place(connection, occupant.id, arrival.source)
@@ -102,12 +105,18 @@ def _note_sighting(connection: Connection, arrival: Arrival) -> bool:
     return source.uploaded or sightings.note(connection, source.uri, source.stamp, arrival.fingerprint)
 
 
-def _admit(
-    connection: Connection, arrival: Arrival, recipe_for: RecipeFor, lane: Lane, answer: bool, now: float
+def admit(
+    connection: Connection, arrival: Arrival, recipe_for: RecipeFor, lane: Lane, *, answer: bool, now: float
 ) -> Admission:
     source = arrival.source
     occupant = None if source.uploaded else copies.video_at(connection, source.path)
-    known, video_id, outcome = _identify(connection, arrival, occupant, now)
+    known: Video | None
+    if arrival.completes:
+        known, video_id, outcome = _complete(connection, arrival), arrival.completes, Outcome.GROWN
+    elif occupant and occupant.is_recording:  # It began while this file was being read.
+        return Admission(occupant, Outcome.UNCHANGED, started=False)
+    else:
+        known, video_id, outcome = _identify(connection, arrival, occupant, now)
     if known:
         descriptions.ingest(connection, known, arrival.described(known.metadata), now)
     _note_card(connection, video_id, arrival)
@@ -135,6 +144,8 @@ def _identify(
     """Decide which video a file is, and record it there. Return the video as it was, its id, and the outcome."""
     source = arrival.source
     known = _with_fingerprint(connection, arrival.fingerprint, source.path)
+    if occupant and occupant.has_bytes(arrival.fingerprint):
+        known = occupant
     has_grown = occupant is not None and occupant.fingerprint == arrival.grown_from
     if occupant and has_grown and not known and not _upload_folders(connection, occupant.id):
         _grow(connection, occupant, arrival, now)
@@ -163,6 +174,21 @@ def _identify(
     if any(other.path == source.path for other in known.sources):
         return known, video_id, Outcome.UNCHANGED
     return known, video_id, Outcome.MOVED if gone else Outcome.COPY
+
+
+def _complete(connection: Connection, arrival: Arrival) -> Video:
+    """Give an ended recording its master, and return the video as it was."""
+    video = load_video(connection, arrival.completes)
+    if not (video and video.recording and video.recording.state is RecordingState.ENDED):
+        raise NotFoundError("The recording has been deleted, or has its master already.")
+    save_recording(connection, video.id, replace(video.recording, state=RecordingState.COMPLETE))
+    is_taken = _with_fingerprint(connection, arrival.fingerprint) is not None
+    fingerprint = f"{arrival.fingerprint}#{video.id}" if is_taken else arrival.fingerprint
+    sealed = update(videos).filter_by(id=video.id)
+    connection.execute(sealed.values(fingerprint=fingerprint, size=arrival.size, copies=0))
+    connection.execute(delete(sources).filter_by(video_id=video.id))
+    copies.place(connection, video.id, arrival.source)
+    return video
 
 
 def _needs_a_run(latest: Run, recipe: Recipe, lane: Lane) -> bool:
@@ -234,4 +260,4 @@ def _delete(connection: Connection, video: Video, now: float) -> None:
 
 def _upload_folders(connection: Connection, video_id: str) -> set[str]:
     keys = connection.scalars(select(sources.c.uri).filter_by(video_id=video_id, uploaded=True).distinct())
-    return {lifecycle.upload_folder(key) for key in keys}
+    return {lifecycle.upload_folder(key) for key in keys if key}

@@ -14,7 +14,18 @@ from rushes.store.catalog.inheritance import inherit
 from rushes.store.catalog.progress import load_steps, stages_finished
 from rushes.store.catalog.records import WHOLE, Fallback, Lane, Profile, Recipe, Run, StageNote, StageState, State
 from rushes.store.catalog.rows import load_run, load_runs, to_json
-from rushes.store.catalog.schema import facet_queue, occurrences, runs, stage_notes, steps, videos, voices
+from rushes.store.catalog.schema import (
+    cursors,
+    facet_queue,
+    findings,
+    occurrences,
+    runs,
+    segments,
+    stage_notes,
+    steps,
+    videos,
+    voices,
+)
 from rushes.types.stored import to_fields
 
 MIN_RECHECK_SECONDS = 2
@@ -41,7 +52,8 @@ def start(connection: Connection, video_id: str, recipe: Recipe, lane: Lane, now
     """
     run_id = secrets.token_hex(8)
     earlier = unretired(connection, video_id)
-    inherited = inherit(earlier, load_steps(connection, earlier), recipe, reuse=reuse)
+    donors = [] if lane is Lane.LIVE else [run for run in earlier if not run.is_live]
+    inherited = inherit(donors, load_steps(connection, donors), recipe, reuse=reuse)
     new_folders = {stage: f"{video_folder(video_id)}/{stage}-{run_id}" for stage, _ in recipe.stages}
     previous = select(runs.c.blocked_since).join(videos, videos.c.run_id == runs.c.id).where(videos.c.id == video_id)
     connection.execute(
@@ -94,7 +106,7 @@ def serve_first_chunk(connection: Connection, run: Run, now: float) -> bool:
 
 def end_if_settled(connection: Connection, run: Run, finished: set[str], now: float) -> State:
     """End a run whose every stage has finished or stopped. Return the state that the run is then in."""
-    if set(run.folders) - finished - run.stopped:
+    if run.is_live or set(run.folders) - finished - run.stopped:
         return State.INDEXING
     state, error = _verdict(run, finished)
     connection.execute(update(runs).where(runs.c.id == run.id).values(state=state, error=error, touched=now))
@@ -193,10 +205,17 @@ def _schedule_recheck(connection: Connection, run: Run, now: float) -> None:
 def _should_serve(connection: Connection, run: Run, finished: set[str]) -> bool:
     """Return whether an ended run takes over: not if that would take pictures or words out of the index."""
     others = [other for other in unretired(connection, run.video_id) if other.id != run.id]
+    if any(other.is_live and other.info for other in others):
+        return run.recipe.last in finished and not _lacks_what_was_live(run, others)
     if run.recipe.last not in finished:
         return _has_words(connection, run) and not any(_is_indexed(connection, other) for other in others)
     lacks_words = run.stopped.intersection(run.recipe.marking)
     return not (lacks_words and any(_has_words(connection, other) for other in others))
+
+
+def _lacks_what_was_live(run: Run, others: Sequence[Run]) -> bool:
+    """Return whether a run has given up on a stage whose results a live run has."""
+    return any(run.stopped & (set(other.folders) - other.stopped) for other in others if other.is_live)
 
 
 def _has_words(connection: Connection, run: Run) -> bool:
@@ -222,11 +241,12 @@ def _supersede(connection: Connection, earlier: Sequence[Run], new: Run, now: fl
     """Retire the earlier runs, but for one that searches see, and one that has the only shots and keyframes."""
     serving = connection.scalar(select(videos.c.serving_run_id).where(videos.c.id == new.video_id))
     kept = [run for run in earlier if run.id == serving]
-    kept = [run for run in kept if run.state is not State.INDEXING or _is_indexed(connection, run)]
+    kept = [run for run in kept if run.state is not State.INDEXING or run.is_live or _is_indexed(connection, run)]
     if not any(is_split(connection, run) for run in (new, *kept)):
         kept += [run for run in earlier if is_split(connection, run)][-1:]
     for run in kept:
-        state = State.FAILED if run.state is State.INDEXING else run.state
+        is_cut_short = run.state is State.INDEXING and (new.is_live or not run.is_live)  # A live run may catch up.
+        state = State.FAILED if is_cut_short else run.state
         connection.execute(update(runs).where(runs.c.id == run.id).values(state=state, recheck=None))
     _retire(connection, [run for run in earlier if run not in kept], now)
 
@@ -235,7 +255,8 @@ def _retire(connection: Connection, old: Iterable[Run], now: float) -> None:
     for run in old:
         retired = update(runs).where(runs.c.id == run.id)
         connection.execute(retired.values(state=State.RETIRED, error="", facts=None, recheck=None, touched=now))
-        connection.execute(delete(stage_notes).filter_by(run_id=run.id))
+        for table in (stage_notes, segments, findings, cursors) if run.is_live else (stage_notes,):
+            connection.execute(delete(table).filter_by(run_id=run.id))
         _stop_serving(connection, run)
         discard(connection, run, now)
 

@@ -57,9 +57,12 @@ class Matches:
             if connection.scalar(select(videos.c.id).filter_by(id=video.id)) is None:
                 return []
             known = select(matches.c.id, matches.c.match).filter_by(video_id=video.id).where(_IS_A_DETECTORS)
-            for match_id, finding in connection.execute(known):
+            for match_id, stored_finding in connection.execute(known).all():
+                earlier = from_json(Finding, stored_finding)
+                if video.recording:
+                    new = _without_continuations(connection, new, match_id, earlier)
                 new.pop(match_id, None)
-                new.pop(_id(video, from_json(Finding, finding)), None)  # Its detector may have been renamed.
+                new.pop(_id(video, earlier), None)  # Its detector may have been renamed.
             shared = {"video_id": video.id, "created": now, "sent": False}
             if new:
                 rows = [shared | {"id": match_id, "match": to_json(finding)} for match_id, finding in new.items()]
@@ -153,6 +156,23 @@ def _repeats(hit: SegmentHit, earlier: SegmentHit) -> bool:
     if _is_of_metadata(hit) != _is_of_metadata(earlier):  # A title spans the video, and is none of its moments.
         return False
     return hit.overlaps(earlier) or round(hit.start, 3) == round(earlier.start, 3)
+
+
+def _without_continuations(
+    connection: Connection, new: Mapping[str, Finding], match_id: str, earlier: Finding
+) -> dict[str, Finding]:
+    """Drop the findings that go on from a match that was raised as a recording ran, and lengthen that match."""
+    raised, others = earlier.occurrence, {}
+    for new_id, finding in new.items():
+        hit = finding.occurrence.hit
+        is_same_detector = (finding.kind, fold(finding.occurrence.name)) == (earlier.kind, fold(raised.name))
+        if not (is_same_detector and hit.start <= raised.hit.end and raised.hit.start <= hit.end):
+            others[new_id] = finding
+        elif hit.end > raised.hit.end:
+            raised = replace(raised, hit=replace(raised.hit, end=hit.end))
+            lengthened = to_json(replace(earlier, occurrence=raised))
+            connection.execute(update(matches).filter_by(id=match_id).values(match=lengthened))
+    return others
 
 
 def _is_of_metadata(hit: SegmentHit) -> bool:

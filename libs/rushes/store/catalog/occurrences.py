@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from sqlalchemy import delete, insert, select
+from sqlalchemy import Connection, delete, insert, select
 
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.rows import from_json, to_json
@@ -28,17 +28,17 @@ class Occurrences:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def put(self, model: str, by_folder: Mapping[str, Sequence[Occurrence]]) -> None:
-        """Replace what a model has found, passing over folders and detectors that have gone meanwhile."""
+    def put(self, model: str, by_folder: Mapping[str, Sequence[Occurrence]], since: float = 0) -> None:
+        """Replace what a model has found from a time on, passing over folders and detectors that have gone."""
         of_model = select(detectors).join(jobs).where(jobs.c.key == model)
         with self._database.writing() as connection:
             by_name = {  # A model knows nothing of a later name.
                 fold(from_json(DetectorSummary, row.summary).name_in_model): row for row in connection.execute(of_model)
             }
             versions = {row.version for row in by_name.values()}
-            existing = set(connection.scalars(select(steps.c.folder).where(steps.c.folder.in_(by_folder)).distinct()))
+            existing = _with_steps(connection, by_folder)
             stale = occurrences.c.folder.in_(by_folder) & occurrences.c.version.in_(versions)
-            connection.execute(delete(occurrences).where(stale))
+            connection.execute(delete(occurrences).where(stale, occurrences.c.start >= since))
             rows = [
                 {
                     "name_folded": by_name[fold(occurrence.name)].name_folded,
@@ -77,10 +77,13 @@ class Occurrences:
         with rows_in_scope(self._database, query.order_by(occurrences.c.score.desc()), scope, limit) as rows:
             return [(score, replace(from_json(SegmentHit, hit), run_id=run_id)) for run_id, score, hit in rows]
 
-    def within(self, folder: str, serving: Collection[Detector], above: float) -> list[tuple[Detector, Occurrence]]:
+    def within(
+        self, folder: str, serving: Collection[Detector], above: float, since: float = 0
+    ) -> list[tuple[Detector, Occurrence]]:
         """Return the detectors' occurrences in one folder that score more than `above`, in order of time."""
         by_version = {(fold(candidate.summary.name), candidate.version): candidate for candidate in serving}
         query = select(occurrences).where(occurrences.c.folder == folder, occurrences.c.score > above)
+        query = query.where(occurrences.c.start >= since)
         results = []
         with self._database.reading() as connection:
             for row in connection.execute(query.order_by(occurrences.c.start, occurrences.c.name_folded)):
@@ -89,3 +92,8 @@ class Occurrences:
                     hit = from_json(SegmentHit, row.moment)
                     results.append((detector, Occurrence(detector.summary.name, row.score, hit)))
         return results
+
+
+def _with_steps(connection: Connection, folders: Collection[str]) -> list[str]:
+    has_step = select(steps.c.chunk).limit(1)
+    return [folder for folder in folders if connection.execute(has_step.filter_by(folder=folder)).first()]

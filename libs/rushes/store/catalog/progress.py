@@ -33,8 +33,9 @@ class Steps:
 
 
 def load_steps(connection: Connection, runs: Collection[Run]) -> Steps:
+    """Count the steps of some runs. A live run finishes no stage, and counting its steps would take ever longer."""
     loaded = Steps(Counter(), set())
-    folders = [folder for run in runs for folder in run.folders.values()]
+    folders = [folder for run in runs if not run.is_live for folder in run.folders.values()]
     if folders:
         query = select(steps.c.folder, func.count(), func.min(steps.c.chunk)).where(steps.c.folder.in_(folders))
         for folder, count, lowest in connection.execute(query.group_by(steps.c.folder)):
@@ -52,7 +53,7 @@ def share_done(run: Run, steps: Steps) -> float:
     """Return an estimate, from 0 to 1, that only rises while the run is being indexed."""
     if run.state in (State.READY, State.PARTIAL):
         return 1.0
-    if run.state in (State.FAILED, State.NO_MEDIA):
+    if run.state in (State.FAILED, State.NO_MEDIA) or run.is_live:
         return 0.0
     duration = run.info.duration if run.info else 0
     decoded = min(run.decoded / duration, 1) if duration else 0
@@ -86,7 +87,7 @@ def _status(run: Run, stage: str, is_finished: bool, steps: Steps) -> StageStatu
     if note:
         return StageStatus(stage, note.state, " ".join(filter(None, (note.reason, *note.warnings))))
     if not is_finished:
-        has_begun = run.state is State.INDEXING and steps.chunks[run.folders[stage]] > 0
+        has_begun = run.state is State.INDEXING and (run.is_live or steps.chunks[run.folders[stage]] > 0)
         return StageStatus(stage, StageState.RUNNING if has_begun else StageState.WAITING)
     if stage == run.recipe.first and run.info and run.info.warnings:
         return StageStatus(stage, StageState.WARNING, " ".join(run.info.warnings))

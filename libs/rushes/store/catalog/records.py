@@ -12,9 +12,11 @@ from rushes.types.detectors import Kind
 from rushes.types.formats import Layout
 from rushes.types.media import MediaInfo
 from rushes.types.metadata import Metadata
+from rushes.types.recordings import Recording, RecordingState
 from rushes.types.stored import stored
 
 WHOLE = -1  # the chunk number of a step that covers the whole video
+UNSEALED = "recording:"  # A recording's fingerprint starts so until it has a master.
 
 
 class State(StrEnum):
@@ -86,6 +88,9 @@ class Profile(StrEnum):
 
 
 class Lane(StrEnum):
+    """The queues that work waits in. Each gives way to those before it."""
+
+    LIVE = "live"  # only for the run that follows a recording
     FRESH = "fresh"
     BACKFILL = "backfill"
 
@@ -148,6 +153,11 @@ class Run:
     outgrown: bool = False  # Its file has grown since, so no later run may use its work.
 
     @property
+    def is_live(self) -> bool:
+        """Return whether it follows a recording. Such a run never ends: an ordinary one takes its place."""
+        return self.lane is Lane.LIVE
+
+    @property
     def stopped(self) -> set[str]:
         """Return the stages that have failed or are blocked, and those that cannot start without them."""
         return {stage for stage, note in self.notes.items() if note.stopped}
@@ -184,7 +194,7 @@ class SubtitleFile:
 
 @stored(
     "id number fingerprint size date created metadata sources run serving progress subtitles stages copies "
-    "date_source layout is_away"
+    "date_source layout is_away recording"
 )
 @dataclass(frozen=True)
 class Video:
@@ -205,6 +215,7 @@ class Video:
     date_source: DateSource = DateSource.MODIFIED
     layout: Layout = field(default_factory=Layout)
     is_away: bool = False  # No copy could be read when it was last looked for.
+    recording: Recording | None = None  # if it came in as one
 
     @property
     def name(self) -> str:
@@ -214,6 +225,15 @@ class Video:
     @property
     def has_media(self) -> bool:
         return self.run.state is not State.NO_MEDIA
+
+    @property
+    def is_recording(self) -> bool:
+        """Return whether it is still arriving, or has ended and has yet to get its master."""
+        return self.recording is not None and self.recording.state is not RecordingState.COMPLETE
+
+    def has_bytes(self, fingerprint: str) -> bool:
+        """Return whether its bytes have this fingerprint. A recording keeps its id even if another video has them."""
+        return self.fingerprint.removesuffix(f"#{self.id}") == fingerprint.partition("#")[0]
 
     @property
     def is_path_reused(self) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from datetime import date
 from typing import Any, TypeVar
 
-from sqlalchemy import ColumnElement, Connection, Row, func, select
+from sqlalchemy import ColumnElement, Connection, Row, func, insert, select, update
 
 from rushes.store.catalog import progress
 from rushes.store.catalog.records import (
@@ -23,12 +23,13 @@ from rushes.store.catalog.records import (
     State,
     Video,
 )
-from rushes.store.catalog.schema import NO_DATE, fields, runs, sources, stage_notes, videos
+from rushes.store.catalog.schema import NO_DATE, fields, recordings, runs, sources, stage_notes, videos
 from rushes.text import fold
 from rushes.types.dates import DateSource, PartialDate
 from rushes.types.formats import Layout
 from rushes.types.media import MediaInfo
 from rushes.types.metadata import Metadata
+from rushes.types.recordings import Recording
 from rushes.types.stored import json_adapter
 
 T = TypeVar("T")
@@ -103,6 +104,7 @@ def load_videos(connection: Connection, ids: Sequence[str], near: str = "") -> l
     run_by_id = {run.id: run for run in (NO_RUN, *load_runs(connection, runs.c.id.in_(run_ids)))}
     listed = _load_sources(connection, {row.id: row.copies for row in rows.values()}, near)
     metadata = _with_fields(connection, rows.values())
+    recorded = load_recordings(connection, list(rows))
     latest = [run_by_id[row.run_id] for row in rows.values()]
     steps = progress.load_steps(connection, [run for run in latest if run.state not in (State.READY, State.PARTIAL)])
     return [
@@ -124,9 +126,26 @@ def load_videos(connection: Connection, ids: Sequence[str], near: str = "") -> l
             date_source=DateSource.METADATA if row.transmitted else DateSource(row.date_source),
             layout=from_json(Layout, row.layout) if row.layout else Layout(),
             is_away=row.away,
+            recording=recorded.get(row.id),
         )
         for row in (rows[video_id] for video_id in ids if video_id in rows)
     ]
+
+
+def load_recordings(connection: Connection, video_ids: Collection[str]) -> dict[str, Recording]:
+    query = select(recordings.c.video_id, recordings.c.recording).where(recordings.c.video_id.in_(video_ids))
+    return {video_id: from_json(Recording, stored) for video_id, stored in connection.execute(query)}
+
+
+def load_recording(connection: Connection, video_id: str) -> Recording | None:
+    return load_recordings(connection, [video_id]).get(video_id)
+
+
+def save_recording(connection: Connection, video_id: str, recording: Recording) -> None:
+    values = {"state": recording.state, "channel": recording.channel, "heard": recording.heard}
+    values["recording"] = to_json(recording)
+    if not connection.execute(update(recordings).filter_by(video_id=video_id).values(values)).rowcount:
+        connection.execute(insert(recordings).values(video_id=video_id, **values))
 
 
 def load_metadata(connection: Connection, ids: Collection[str]) -> dict[str, Metadata]:

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Text, cast, delete, func, select, update
 from rushes.store.catalog import lifecycle, listing_keys
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.progress import stages_finished
-from rushes.store.catalog.records import WHOLE, Lane, Recipe, Run, State
+from rushes.store.catalog.records import UNSEALED, WHOLE, Lane, Recipe, Run, State
 from rushes.store.catalog.rows import from_json, load_indexing_run, load_run, load_runs, to_json
 from rushes.store.catalog.schema import runs, steps, videos
 from rushes.types.dates import DateSource
@@ -30,9 +30,10 @@ class Runs:
     def start(
         self, video_id: str, recipe: Recipe, lane: Lane, *, reuse: bool = True, after: str | None = None
     ) -> Run | None:
-        """Start a new run of a video, unless that has been deleted, or its latest run is no longer `after`."""
+        """Start a new run of a video, unless it is gone or is being recorded, or its latest is no longer `after`."""
         with self._database.writing() as connection:
-            latest = connection.scalar(select(videos.c.run_id).where(videos.c.id == video_id))
+            has_master = ~videos.c.fingerprint.startswith(UNSEALED)
+            latest = connection.scalar(select(videos.c.run_id).where(videos.c.id == video_id, has_master))
             if latest is None or after not in (None, latest):
                 return None
             return lifecycle.start(connection, video_id, recipe, lane, self._database.now(), reuse)
@@ -94,7 +95,7 @@ class Runs:
                 )
             )
             connection.execute(update(videos).where(videos.c.id == run.video_id).values(duration=info.duration))
-            _note_date(connection, run.video_id, info)
+            note_date(connection, run.video_id, info)
             return True
 
     def add_format(self, video_id: str, probed: MediaInfo) -> None:
@@ -106,7 +107,7 @@ class Runs:
                         run.info, format=probed.format, recorded=probed.recorded, date_source=probed.date_source
                     )
                     connection.execute(update(runs).where(runs.c.id == run.id).values(facts=to_json(info)))
-            _note_date(connection, video_id, probed)
+            note_date(connection, video_id, probed)
 
     def without_poster(self) -> list[Run]:
         """Return the decoded runs that have no poster, because their release noted none or they are all black."""
@@ -176,8 +177,9 @@ class Runs:
 
     def seconds_unfinished(self) -> float:
         """Return how many seconds of video have been decoded by runs that are still indexing."""
+        query = select(func.sum(runs.c.decoded)).where(runs.c.state == State.INDEXING, runs.c.lane != Lane.LIVE)
         with self._database.reading() as connection:
-            return connection.scalar(select(func.sum(runs.c.decoded)).where(runs.c.state == State.INDEXING)) or 0.0
+            return connection.scalar(query) or 0.0
 
     def count_by_recipe(self) -> list[tuple[Recipe, str, int]]:
         """Return how many searchable videos have ended their latest run with each recipe and digest of subtitles."""
@@ -195,7 +197,7 @@ class Runs:
             return {State(state): count for state, count in connection.execute(query.group_by(runs.c.state))}
 
 
-def _note_date(connection: Connection, video_id: str, info: MediaInfo) -> None:
+def note_date(connection: Connection, video_id: str, info: MediaInfo) -> None:
     if info.recorded:
         is_stale = (videos.c.file_date != info.recorded) | (videos.c.date_source != info.date_source)
         dated = update(videos).where(videos.c.id == video_id, videos.c.date_source != DateSource.CARD, is_stale)

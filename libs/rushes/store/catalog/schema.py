@@ -25,7 +25,7 @@ from sqlalchemy import (
     text,
 )
 
-REVISION = "23"
+REVISION = "24"
 NO_DATE = date.min
 
 CodePointText = Text().with_variant(Text(collation="C"), "postgresql")  # It sorts alike in the two databases.
@@ -260,6 +260,7 @@ runs = Table(
     Column("touched", Double, nullable=False),
     Index(None, "state", "touched"),
     Index(None, "model", "state"),
+    Index(None, "lane", "state"),
     Index(None, "recheck", sqlite_where=_BLOCKED, postgresql_where=_BLOCKED),
 )
 
@@ -291,6 +292,69 @@ attempts = Table(
     Column("stage", Text, primary_key=True),
     Column("chunk", Integer, primary_key=True),
     Column("count", Integer, nullable=False),
+)
+
+recordings = Table(
+    "recordings",
+    tables,
+    Column("video_id", ForeignKey("videos.id", ondelete="CASCADE"), primary_key=True),
+    Column("state", Text, nullable=False, index=True),
+    Column("channel", Text, nullable=False),
+    Column("heard", Double, nullable=False),
+    Column("recording", JSON, nullable=False),
+    Index(None, "channel", "heard"),
+)
+
+# The next three tables belong to a recording's live run, and are emptied when that is retired.
+segments = Table(
+    "segments",
+    tables,
+    Column("run_id", ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    Column("end", Double, primary_key=True),
+    Column("start", Double, nullable=False),
+    Column("keyframe", Double),
+    Column("key", Text, nullable=False),  # of its blob
+)
+
+findings = Table(
+    "findings",
+    tables,
+    Column("number", _Serial, primary_key=True),
+    Column("run_id", ForeignKey("runs.id", ondelete="CASCADE"), nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("start", Double, nullable=False),
+    Column("end", Double, nullable=False),
+    Column("body", JSON, nullable=False),
+    Index(None, "run_id", "kind", "end"),
+    sqlite_autoincrement=True,
+)
+
+cursors = Table(
+    "cursors",
+    tables,
+    Column("run_id", ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("turn", Integer, nullable=False),
+    Column("position", Double, nullable=False),
+    Column("settled", Double, nullable=False),
+)
+
+# The channels in the recorder's settings, without their addresses, so that every process knows of them.
+channels = Table(
+    "channels",
+    tables,
+    Column("name", Text, primary_key=True),
+    Column("is_always_on", Boolean, nullable=False),
+    Column("profile", Text, nullable=False),
+    Column("problem", Text, nullable=False),
+)
+
+leases = Table(
+    "leases",
+    tables,
+    Column("name", Text, primary_key=True),
+    Column("holder", Text, nullable=False),
+    Column("until", Double, nullable=False),
 )
 
 garbage = Table(

@@ -12,7 +12,7 @@ import regex
 from rushes.structure.description.reading import PROSE, Sentence, Source
 from rushes.text.terms import is_unspaced, term, terms
 from rushes.types.annotations import Annotation
-from rushes.types.words import Entity
+from rushes.types.words import Entity, ScreenRole, role_of
 from rushes.words.lexicon import dictionary_form
 from rushes.words.tagging import Pos, Tagged
 
@@ -182,3 +182,9 @@ def _is_form_of(entity: Entity, full: Entity, is_on_banner: bool) -> bool:
 def _acronyms(name: str) -> set[str]:
     capitalised = [word for word in name.split() if word[0].isupper()]
     return {term("".join(word[0] for word in words)) for words in (name.split(), capitalised) if len(words) > 1}
+
+
+def name_banners(lines: Iterable[Annotation]) -> list[tuple[str, Annotation]]:
+    """Return each name banner among some screen text, after the name that it gives."""
+    banners = (line for line in lines if role_of(line) is ScreenRole.NAME)
+    return [(mention.entity.name, line) for line in banners for mention in banner_mentions([line], {})]

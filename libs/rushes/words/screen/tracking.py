@@ -32,7 +32,10 @@ class TextTracker:
     search. So is the first frame at or after each of `forced_times`, for text that moves with the camera.
     """
 
-    def __init__(self, reader: TextReader, forced_times: Iterable[float] = ()) -> None:
+    def __init__(
+        self, reader: TextReader, forced_times: Iterable[float] = (), max_crawl_seconds: float = _MAX_CRAWL_SECONDS
+    ) -> None:
+        self._max_crawl_seconds = max_crawl_seconds
         self._reader = reader
         self._collector = LineCollector(reader)
         self._forced_times = sorted(forced_times, reverse=True)
@@ -84,10 +87,15 @@ class TextTracker:
         lines = self._collector.lines()
         return [replace(line, start=min(line.start, end), end=min(max(line.start, line.end), end)) for line in lines]
 
+    def so_far(self, since: float) -> list[Line]:
+        """Return in order the rows that have been shown since a time, with those that still are. Forget the others."""
+        self._collector.forget(since)
+        return self._collector.lines([row for row in self._rows if row.frames > 1])
+
     def _follow_crawls(self, time: float, picture: Pixels) -> None:
         crawls, self._crawls = self._crawls, []
         for crawl in crawls:
-            if crawl.seconds < _MAX_CRAWL_SECONDS and crawl.follow(time, picture):
+            if crawl.seconds < self._max_crawl_seconds and crawl.follow(time, picture):
                 self._crawls.append(crawl)
                 self._rows = [row for row in self._rows if row.box != crawl.box]
             elif crawl.is_sliding:

@@ -4,16 +4,20 @@ from contextlib import suppress
 from dataclasses import replace
 
 from rushes.errors import BadMediaError
+from rushes.segment.shots import Shot
 from rushes.store.catalog.edits import CHAPTER, SHOT
 from rushes.store.catalog.records import Run, Video
 from rushes.types.outline import Outline
+from rushes.types.timecode import Timecode
 from rushes.v1 import video_pb2
 from rushes_services.api.editing import edited, items
 from rushes_services.peers.frames import FIRST_OF_EACH, frames
 from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.live import found
+from rushes_services.pipeline.live.pictures import indexed_rows, tags_of
 from rushes_services.pipeline.outputs import Outputs
 from rushes_services.pipeline.results import whole
-from rushes_services.pipeline.shots import nearest_keyframe, shots_of, tagged_chunks
+from rushes_services.pipeline.shots import Tags, nearest_keyframe, shots_of, tagged_chunks
 from rushes_services.pipeline.stages import STRUCTURE
 from rushes_services.pipeline.tags import TrainedTags
 from rushes_services.wire import messages, outlines
@@ -24,17 +28,22 @@ _SMALLEST_SIDE = 16  # pixels, of the grey frames that come with a still and are
 
 
 def page_of_shots(
-    app: AppContext, video: Video, position: int, size: int | None
+    app: AppContext, video: Video, position: int, size: int | None, start: float = 0
 ) -> tuple[list[video_pb2.Shot], int | None]:
-    """Return up to `size` shots from `position` on, and the position of the next shot if there is one."""
+    """Return up to `size` shots from `position` on, and the position of the next shot if there is one.
+
+    Those that end by the time `start` are left out.
+    """
     run = video.serving or video.run
+    detected_shots = _live_shots if run.is_live else _detected_shots
     if not (run.info and (changed := app.catalog.edits.of([video.id], SHOT))):
-        return _detected_shots(app, run, position, size)
-    detected, _ = _detected_shots(app, run, 0, None)
+        return detected_shots(app, run, position, size, start)
+    detected, _ = detected_shots(app, run, 0, None, 0)
     name_at = Outputs(app.blobs, run).keyframe_key
     all_shots = edited.shots(detected, changed, run.info.timecode, name_at) if detected else []
-    end = len(all_shots) if size is None else position + size
-    return all_shots[position:end], end if end < len(all_shots) else None
+    wanted = [shot for shot in all_shots if shot.end > start or not start]
+    end = len(wanted) if size is None else position + size
+    return wanted[position:end], end if end < len(wanted) else None
 
 
 def stand_in_keyframe(app: AppContext, video: Video, name: str) -> bytes | None:
@@ -75,9 +84,9 @@ def outline_of(app: AppContext, video: Video) -> video_pb2.Outline:
 
 
 def _detected_shots(
-    app: AppContext, run: Run, position: int, size: int | None
+    app: AppContext, run: Run, position: int, size: int | None, start: float
 ) -> tuple[list[video_pb2.Shot], int | None]:
-    outputs, trained = Outputs(app.blobs, run), TrainedTags(app, run)
+    trained = TrainedTags(app, run)
     first, skip = divmod(position, _CHUNK_STRIDE)
     page: list[video_pb2.Shot] = []
     for number, chunk, tags in tagged_chunks(app, run, first):
@@ -85,8 +94,26 @@ def _detected_shots(
             if len(page) == size:
                 return page, number * _CHUNK_STRIDE + index
             shot = chunk.shots[index]
-            page.append(messages.shot(shot, chunk.timecode, trained.over(tags[index], shot)))
-            for keyframe in page[-1].keyframes:
-                keyframe.name = outputs.keyframe_key(keyframe.time)
-                keyframe.path = app.blobs.locate(keyframe.name)
+            if shot.end > start or not start:
+                page.append(_message(app, run, shot, chunk.timecode, trained.over(tags[index], shot)))
     return page, None
+
+
+def _live_shots(
+    app: AppContext, run: Run, position: int, size: int | None, start: float
+) -> tuple[list[video_pb2.Shot], int | None]:
+    remaining = found.shots(app, run, start)[position:]
+    shots = remaining[:size]
+    if not (shots and run.info):
+        return [], None
+    rows, trained = indexed_rows(app, run, shots), TrainedTags(app, run, since=shots[0].start)
+    page = [_message(app, run, shot, run.info.timecode, trained.over(tags_of(shot, rows), shot)) for shot in shots]
+    return page, position + len(shots) if len(shots) < len(remaining) else None
+
+
+def _message(app: AppContext, run: Run, shot: Shot, timecode: Timecode, tags: Tags) -> video_pb2.Shot:
+    message = messages.shot(shot, timecode, tags)
+    for keyframe in message.keyframes:
+        keyframe.name = Outputs(app.blobs, run).keyframe_key(keyframe.time)
+        keyframe.path = app.blobs.locate(keyframe.name)
+    return message

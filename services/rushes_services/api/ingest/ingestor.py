@@ -9,7 +9,7 @@ from functools import partial
 from itertools import product
 from typing import Self
 
-from rushes.errors import BadMediaError, MediaAwayError
+from rushes.errors import BadMediaError, InvalidArgumentError, MediaAwayError
 from rushes.filenames.subtitles import is_subtitles
 from rushes.store import cards
 from rushes.store.cards.clip import Clip
@@ -21,6 +21,7 @@ from rushes.store.sidecars import sidecars, subtitled_by
 from rushes.store.sketch import Sketch, starts_with
 from rushes.types.dates import DateSource
 from rushes.types.metadata import Metadata
+from rushes.types.recordings import RecordingKind
 from rushes.v1 import video_pb2
 from rushes.v1.bus_pb2 import Announcement
 from rushes.v1.library_pb2 import IndexVideoRequest, UploadHeader
@@ -28,6 +29,7 @@ from rushes_services.api import requests
 from rushes_services.api.ingest.descriptions import read_descriptions
 from rushes_services.pipeline import restarts, stages
 from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.live import capture
 from rushes_services.platform import logs, metrics
 from rushes_services.wire import messages
 
@@ -59,7 +61,7 @@ class Ingestor:
     def __init__(self, app: AppContext) -> None:
         self._app = app
         self._intake = app.catalog.intake
-        for labels in product(("call", "upload", "ingest", "bucket", "watch"), (*Outcome, "refused")):
+        for labels in product(("call", "upload", "ingest", "bucket", "watch", "recording"), (*Outcome, "refused")):
             metrics.ARRIVALS.labels(*labels)
 
     def in_place(self, file: MediaFile, options: IngestOptions) -> Admission:
@@ -67,8 +69,37 @@ class Ingestor:
 
         All of it is read for its fingerprint, unless it is as it was last seen.
         """
+        if recording := self.recording_at(file):
+            return Admission(recording, Outcome.UNCHANGED, started=False)
         clip = cards.clip_of(file, self._allowed(options))
         return self.admit(self._examine(clip.file if clip else file, clip, options), options)
+
+    def follow(self, file: MediaFile, options: IngestOptions) -> Admission:
+        """Begin to record a file that is still being written, unless the library has it as it is."""
+        if not isinstance(file, LocalFile):
+            raise InvalidArgumentError(messages.naming(file.path, "an object in a bucket cannot grow. Just index it."))
+        try:
+            stat = file.stat()
+            file.check_readable()
+        except BadMediaError as error:
+            raise BadMediaError(messages.naming(file.path, error)) from error
+        source, occupant = Source(file.path, file.uri, stat.stamp), self._app.catalog.copies.at(file.path)
+        if occupant and (occupant.is_recording or source in occupant.sources):
+            return self.in_place(file, options)
+        grown_from = occupant.fingerprint if occupant and self._has_grown(occupant, file, stat.size) else ""
+        unfinished = replace(source, stamp="")
+        arrival = Arrival(unfinished, "", stat.size, stat.modified, options.metadata, grown_from=grown_from)
+        admission = capture.begin(self._app, replace(arrival, subtitles=None), RecordingKind.FILE, options.profile)
+        self._follow_up(admission, arrival, options)
+        return admission
+
+    def complete(self, video: Video, file: MediaFile, options: IngestOptions) -> None:
+        """Make a file that has stopped growing the master of its recording."""
+        self.admit(replace(self._examine(file, None, options), completes=video.id), options)
+
+    def recording_at(self, file: MediaFile) -> Video | None:
+        occupant = self._app.catalog.copies.at(file.path)
+        return occupant if occupant and occupant.is_recording else None
 
     def admit(self, arrival: Arrival, options: IngestOptions) -> Admission:
         admission = self._intake.admit(arrival, self._recipes(options), options.lane, answer=options.answer)
@@ -187,7 +218,7 @@ class Ingestor:
             fingerprint = occupant.fingerprint if occupant and source in occupant.sources else file.fingerprint()
             known = self._intake.with_fingerprint(fingerprint)
             sketch = self._sketch_if_lacking(known, file, stat.size)
-            has_grown = occupant and occupant.fingerprint != fingerprint and self._has_grown(occupant, file, stat.size)
+            has_grown = occupant and not occupant.has_bytes(fingerprint) and self._has_grown(occupant, file, stat.size)
             if file.stat().size != stat.size:
                 raise BadMediaError("it is still being written. Index it when it is complete.")
         except BadMediaError as error:

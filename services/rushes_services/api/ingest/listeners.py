@@ -13,6 +13,7 @@ from rushes_services.api.ingest.bucket_events import Spellings, created_objects
 from rushes_services.api.ingest.ingestor import IngestOptions, Ingestor
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.dispatch import parse
+from rushes_services.pipeline.stages import INGEST_LANES
 from rushes_services.platform.outages import as_outage
 
 
@@ -25,7 +26,7 @@ class Listeners:
         kafka = self._app.settings.kafka
         actions: dict[str, Callable[[Message], None]] = {}
         if kafka.brokers:
-            actions = {self._app.topics.ingest(lane): partial(self._ingest, lane=lane) for lane in Lane}
+            actions = {self._app.topics.ingest(lane): partial(self._ingest, lane=lane) for lane in INGEST_LANES}
         if kafka.bucket_events_topic:
             actions[kafka.bucket_events_topic] = self._bucket_event
         return {topic: partial(self._handle, action) for topic, action in actions.items()}
@@ -46,7 +47,8 @@ class Listeners:
         request = parse(message, IndexVideoRequest)
         try:
             options = replace(IngestOptions.of("ingest", request, lane), answer=True)
-            self._ingestor.in_place(self._app.media_folders.file(request.uri), options)
+            take_in = self._ingestor.follow if request.growing else self._ingestor.in_place
+            take_in(self._app.media_folders.file(request.uri), options)
         except (InvalidArgumentError, PermissionDeniedError) as error:
             if request.uri:  # Whoever sent it is waiting to hear.
                 self._ingestor.announce_refusal(request.uri, error, message.value, request.metadata)

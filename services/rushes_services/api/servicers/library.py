@@ -45,7 +45,8 @@ class Library(library_pb2_grpc.LibraryServicer):
     def IndexVideo(self, request: pb.IndexVideoRequest, _: ServicerContext) -> pb.IndexVideoResponse:
         options = replace(IngestOptions.of("call", request), anywhere=caller.get() is Role.OWNER)
         file = self._app.media_folders.file(request.uri, anywhere=options.anywhere)
-        return self._admitted(self._ingestor.in_place(file, options), file.path)
+        take_in = self._ingestor.follow if request.growing else self._ingestor.in_place
+        return self._admitted(take_in(file, options), file.path)
 
     def UploadVideo(
         self, request_iterator: Iterator[pb.UploadVideoRequest], _: ServicerContext
@@ -145,7 +146,7 @@ class Library(library_pb2_grpc.LibraryServicer):
 
     def ReindexVideo(self, request: pb.ReindexVideoRequest, _: ServicerContext) -> video_pb2.Video:
         video = visible_video(self._app, request.video)
-        if not video.has_media:
+        if not video.has_media or video.is_recording:  # A recording is indexed whole when it ends.
             return self._message(video, request.video)
         learn_formats(self._app, [video])
         profile = requests.profile(request.profile)
@@ -162,7 +163,9 @@ class Library(library_pb2_grpc.LibraryServicer):
     def ListShots(self, request: pb.ListShotsRequest, _: ServicerContext) -> pb.ListShotsResponse:
         size, paging = limits.page_size(request.page_size, 100), requests.Paging(request)
         video = visible_video(self._app, request.video)
-        shots, position = page_of_shots(self._app, video, paging.position, size) if video.has_media else ([], None)
+        if not video.has_media:
+            return pb.ListShotsResponse()
+        shots, position = page_of_shots(self._app, video, paging.position, size, request.start)
         return pb.ListShotsResponse(shots=shots, next_page_token="" if position is None else paging.token(position))
 
     def ListAnnotations(self, request: pb.ListAnnotationsRequest, _: ServicerContext) -> pb.ListAnnotationsResponse:

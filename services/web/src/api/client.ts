@@ -133,3 +133,4 @@ export const keyframeUrl = (name: string) => `/media/keyframes/${name}`;
 export const stillUrl = (id: string, time: number) => `/media/videos/${id}/${time.toFixed(3)}`;
 export const soundUrl = (id: string, track: number) => `/media/videos/${id}/sound/${track}`;
 export const videoUrl = (id: string) => `/media/videos/${id}`;
+export const pieceUrl = (id: string, piece: number) => `/media/videos/${id}/pieces/${piece}`;

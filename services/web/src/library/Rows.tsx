@@ -9,7 +9,7 @@ import { lengthIn } from "../time/timecode";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { Thumb } from "../ui/Thumb";
-import { dateOf, nameOf } from "../ui/words";
+import { dateOf, isRunning, nameOf } from "../ui/words";
 import { forget, start, type Upload } from "./uploads";
 
 const ENDINGS: Partial<Record<State, string>> = {
@@ -28,6 +28,12 @@ function Working({ doing, share }: { doing: string; share: number }) {
 }
 
 export function Status({ video }: { video: Video }) {
+  if (isRunning(video)) {
+    const isArriving = video.searchable && !video.recording?.problem;
+    return (
+      <span class={`tag ${isArriving ? "failed" : "partial"}`}>{isArriving ? "Live" : "Waiting for its feed"}</span>
+    );
+  }
   if (video.state === State.INDEXING) {
     return <Working doing={video.searchable ? "Searchable, finishing" : "Indexing"} share={video.progress} />;
   }

@@ -7,6 +7,7 @@ import { lengthIn } from "../time/timecode";
 import { Button } from "../ui/Button";
 import { Icon } from "../ui/Icon";
 import { Thumb } from "../ui/Thumb";
+import { timeOfDay } from "../ui/words";
 import { deletedVideos } from "./deleted";
 import { hitUrl } from "./HitSteps";
 import { OtherUses } from "./OtherUses";
@@ -73,7 +74,9 @@ export function HitCard({ hit, why, onOpen, children }: Props) {
       >
         <Thumb keyframe={hit.keyframe?.name}>
           {previewing && <Preview hit={hit} />}
-          {isScored && <span class="badge top">{hit.videoDate}</span>}
+          {isScored && (
+            <span class="badge top">{hit.airTime ? `${hit.videoDate} ${timeOfDay(hit.airTime)}` : hit.videoDate}</span>
+          )}
           {isScored && <Score hit={hit} />}
           <span class="badge code">{hit.timecode}</span>
           <span class="badge right">{lengthIn(hit.videoDuration, hit.end - hit.start)}</span>

@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import { Library } from "v1/library";
 import type { Hit } from "v1/search";
+import { Playback_Source } from "v1/video";
 import { call, videoUrl } from "../api/client";
 import { useLoad } from "../api/useLoad";
 
@@ -14,7 +15,7 @@ export function Preview({ hit }: { hit: Hit }) {
     await new Promise((wake) => setTimeout(wake, PAUSE));
     return call(Library.method.getPlayback, { video: hit.videoId }, signal);
   });
-  if (!playback?.mediaType) return null;
+  if (!playback?.mediaType || playback.source === Playback_Source.LIVE) return null;
   const start = Math.max(Math.min(hit.moment, hit.end - MIN_SECONDS), hit.start) + 0.01;
   const loop = ({ currentTarget: video }: { currentTarget: HTMLVideoElement }) => {
     if (video.currentTime < hit.end - 0.2 && !video.ended) return;

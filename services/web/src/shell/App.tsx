@@ -6,6 +6,7 @@ import { useCurrentBin } from "../bin/takeover";
 import { DetectorsPage } from "../detectors/DetectorsPage";
 import { TrainingNotices } from "../detectors/trainings";
 import { LibraryPage } from "../library/LibraryPage";
+import { LivePage } from "../library/LivePage";
 import { ReportPage } from "../library/ReportPage";
 import { WebhooksPage } from "../library/WebhooksPage";
 import { PeoplePage } from "../people/PeoplePage";
@@ -42,6 +43,7 @@ function Page() {
   if (!page) return <SearchPage />;
   if (page === "videos" && id) return <VideoPage key={id} id={id} />;
   if (page === "library" && !id) return <LibraryPage />;
+  if (page === "live" && !id) return <LivePage />;
   if (page === "report" && !id) return <ReportPage />;
   if (page === "webhooks" && !id) return <WebhooksPage />;
   if (page === "detectors" && !id) return <DetectorsPage />;

@@ -13,6 +13,7 @@ const PAGES: [string, string, IconName][] = [
   ["/", "Search", "search"],
   ["/saved", "Saved", "bell"],
   ["/library", "Library", "film"],
+  ["/live", "Live", "live"],
   ["/people", "People", "person"],
   ["/detectors", "Detectors", "target"],
   ["/bin", "Bin", "bin"],

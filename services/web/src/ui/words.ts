@@ -3,12 +3,16 @@ import type { Video } from "v1/video";
 
 export const fileName = (path: string) => path.split("/").pop() || path;
 export const nameOf = (video: Video) => video.metadata?.title || fileName(video.path) || video.metadata?.houseId || "";
+/** Whether a video is a recording that is still arriving. */
+export const isRunning = (video: Video) => video.recording?.state === "recording";
 export const count = (number: number, thing: string) =>
   `${number.toLocaleString("en")} ${thing}${number === 1 ? "" : "s"}`;
 
 export function when(time?: Timestamp): string {
   return time ? timestampDate(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" }) : "";
 }
+
+export const timeOfDay = (time: Timestamp) => timestampDate(time).toLocaleTimeString(undefined, { hourCycle: "h23" });
 
 /** Without letter case or accents. */
 export const folded = (text: string) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();

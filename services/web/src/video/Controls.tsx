@@ -3,6 +3,7 @@ import { notify } from "../shell/notices";
 import { length } from "../time/timecode";
 import { Button } from "../ui/Button";
 import { Form } from "../ui/Form";
+import { isRunning } from "../ui/words";
 import { addToBin, toShot } from "./actions";
 import { useDesk } from "./desk";
 import { SoundTrackSelect } from "./SoundTracks";
@@ -44,6 +45,11 @@ export function Controls() {
       <div class="row">
         <Counter />
         {speed !== 0 && speed !== 1 && <span class="tag">{speed}×</span>}
+        {isRunning(desk.video.value) && (
+          <Button title="Play from the end of what has arrived" onClick={() => transport.playLive()}>
+            Go live
+          </Button>
+        )}
       </div>
       <div class="row tight">
         <Button repeats icon="first" label="Previous cut" onClick={() => toShot(desk, -1)} />

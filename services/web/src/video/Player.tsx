@@ -1,12 +1,14 @@
 import { useComputed } from "@preact/signals";
-import { useState } from "preact/hooks";
-import { Library } from "v1/library";
+import { useEffect, useState } from "preact/hooks";
 import { Playback_Source } from "v1/video";
-import { call, keyframeUrl, videoUrl } from "../api/client";
+import { keyframeUrl, videoUrl } from "../api/client";
+import { holds } from "../time/spans";
 import { Button } from "../ui/Button";
+import { isRunning } from "../ui/words";
 import { useDesk } from "./desk";
 import { BoxEditor } from "./objects/BoxEditor";
 import { Sightings } from "./objects/Sightings";
+import { feed } from "./pieces";
 import { OtherSound } from "./SoundTracks";
 
 function Still({ reason }: { reason: string }) {
@@ -21,6 +23,13 @@ function Still({ reason }: { reason: string }) {
       {reason && <span class="badge note">{reason}</span>}
     </>
   );
+}
+
+/** Says so while the playhead is where nothing was recorded. */
+function GapNote() {
+  const { video, transport } = useDesk();
+  const isInGap = useComputed(() => video.value.gaps.some((gap) => holds(gap, transport.time.value))).value;
+  return isInGap ? <span class="badge note">A gap: there is no picture of this moment.</span> : null;
 }
 
 export function Player() {
@@ -41,17 +50,28 @@ export function Player() {
   };
   // The new element goes to the transport's frame, so steps that were taken meanwhile count too.
   const tryAgain = async () => {
-    playback.value = await call(Library.method.getPlayback, { video: desk.id });
+    await desk.loadPlayback();
     setFailure("");
   };
   const isPlayable = playback.value?.mediaType && !failure;
+  const isLive = playback.value?.source === Playback_Source.LIVE;
+  useEffect(() => {
+    if (!(isLive && isPlayable && transport.element)) return;
+    const control = new AbortController();
+    const source = { id: desk.id, playback: () => playback.peek(), hasEnded: () => !isRunning(video.peek()) };
+    feed(transport.element, source, () => transport.time.peek(), control.signal).catch(() => {
+      if (!control.signal.aborted) setFailure("The browser could not play the recording.");
+    });
+    return () => control.abort();
+  }, [isLive, isPlayable]);
   return (
     <div class="stage">
       <div class="picture" style={{ "--shape": width / height }}>
         {isPlayable ? (
           <video
+            key={isLive}
             ref={transport.attach}
-            src={videoUrl(desk.id)}
+            src={isLive ? undefined : videoUrl(desk.id)}
             muted={transport.muted.value || transport.soundTrack.value > 0}
             preload="auto"
             playsInline
@@ -63,6 +83,7 @@ export function Player() {
           playback.value && <Still reason={duration > 1.5 * transport.frame ? `Keyframes only. ${why}` : ""} />
         )}
         {isPlayable && <OtherSound />}
+        {isPlayable && <GapNote />}
         {!isPlayable && (failure || obstacle) && !desk.box.value && (
           <span class="again">
             <Button icon="play" onClick={tryAgain}>

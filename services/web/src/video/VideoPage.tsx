@@ -1,6 +1,6 @@
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import { Library } from "v1/library";
-import { State, type Video } from "v1/video";
+import { Playback_Source, State, type Video } from "v1/video";
 import { call, hasReason } from "../api/client";
 import { useLive, useLoad } from "../api/useLoad";
 import { HitSteps } from "../search/HitSteps";
@@ -8,7 +8,7 @@ import { useTitle } from "../shell/route";
 import { draftsOf } from "../ui/draft";
 import { Empty, Problem } from "../ui/Empty";
 import { UnsavedWords } from "../ui/Unsaved";
-import { nameOf } from "../ui/words";
+import { isRunning, nameOf } from "../ui/words";
 import { useAddress } from "./address";
 import { Controls } from "./Controls";
 import { Desk, DeskContext } from "./desk";
@@ -30,6 +30,9 @@ function Workspace({ video }: { video: Video }) {
     if (loaded.error) loaded.refresh();
     else if (!loaded.loading) await Promise.all([desk.catchUp(), desk.followDetectors()]);
   });
+  const isLive = () => desk.playback.peek()?.source === Playback_Source.LIVE;
+  useLoad(`${video.duration} ${video.recording?.state}`, async () => isLive() && desk.loadPlayback());
+  useLive("recording", async () => isLive() && !loaded.loading && desk.followRecording());
   useAddress(desk);
   useKeys(desk);
   useTitle(nameOf(video));
@@ -50,13 +53,20 @@ function Workspace({ video }: { video: Video }) {
   );
 }
 
+function whyNotYet(video: Video): string {
+  if (video.error) return "It could not be indexed";
+  return isRunning(video) ? "It is waiting for its first picture" : "It is still being indexed";
+}
+
 export function VideoPage({ id }: { id: string }) {
   const found = useLive(id, (signal) => call(Library.method.getVideo, { video: id }, signal), {
     hurry: (video) => video.state === State.INDEXING,
   });
   const isGone = hasReason(found.error, "NOT_FOUND");
   const video = isGone ? undefined : found.value;
-  if (video?.searchable) return <Workspace key={`${video.duration} ${video.frameRate}`} video={video} />;
+  if (video?.searchable) {
+    return <Workspace key={`${video.recording ? "growing" : video.duration} ${video.frameRate}`} video={video} />;
+  }
   if (video?.state === State.NO_MEDIA) return <RecordPage video={video} onChange={found.refresh} />;
   return (
     <div class="page narrow">
@@ -75,8 +85,8 @@ export function VideoPage({ id }: { id: string }) {
         <Problem of={found} />
       )}
       {video && (
-        <Empty icon="film" title={video.error ? "It could not be indexed" : "It is still being indexed"}>
-          <p>{video.error}</p>
+        <Empty icon="film" title={whyNotYet(video)}>
+          <p>{video.error || video.recording?.problem}</p>
         </Empty>
       )}
       {video && <Stages video={video} onChange={found.reload} />}

@@ -18,6 +18,7 @@ function showAddress(transport: Transport): void {
   const start = timeOf("start") ?? (end === undefined ? undefined : time);
   transport.show(time);
   transport.clearMarks();
+  if (query.has("live")) transport.playLive();
   if (start === undefined || start >= transport.duration) return;
   transport.mark({ start, end: end === undefined ? undefined : Math.max(end, start + transport.frame) });
 }

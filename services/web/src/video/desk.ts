@@ -29,6 +29,8 @@ export interface Box {
 }
 
 const ANSWER_TIMEOUT_MS = 15_000;
+const REVISED_SECONDS = 90; // at the end of a recording, in which what has been found may still change
+const FULL_LOOK_EVERY = 40;
 const RESEND_DELAYS_MS = [300, 1000];
 
 /** Gives up on a short call whose connection has gone silent. */
@@ -55,6 +57,7 @@ export class Desk {
   /** The box that is being drawn, in shares of the picture. */
   readonly box = signal<Box>();
   private saving: Promise<unknown> = Promise.resolve();
+  private looksAtRecording = 0;
   private loadsStarted = 0;
   private loadShown = 0;
   private lastFullLoad = 0;
@@ -129,12 +132,32 @@ export class Desk {
   /** Takes in the video's latest state, but for its metadata. That comes with the edits, so it is never older than they. */
   follow(video: Video): void {
     this.video.value = { ...video, metadata: this.video.peek().metadata };
+    this.transport.duration = video.duration;
+  }
+
+  /** Takes in the latest of a recording. Now and then it takes all of it, in case a stage has been far behind. */
+  async followRecording(): Promise<void> {
+    const isFull = ++this.looksAtRecording % FULL_LOOK_EVERY === 0;
+    const start = isFull ? 0 : Math.max(this.transport.duration - REVISED_SECONDS, 0);
+    const shown = this.loadShown;
+    const [shots, annotations] = await Promise.all([this.listShots(start), this.listAnnotations(start)]);
+    if (shown !== this.loadShown) return; // An edit has been taken in meanwhile.
+    const revised = <T extends Span>(old: T[], latest: T[]) =>
+      [...old.filter(({ end }) => end <= start), ...latest].sort((a, b) => a.start - b.start);
+    batch(() => {
+      this.shots.value = revised(this.shots.peek(), shots);
+      this.annotations.value = revised(this.annotations.peek(), annotations);
+    });
+  }
+
+  async loadPlayback(): Promise<void> {
+    this.playback.value = await call(Library.method.getPlayback, { video: this.id });
   }
 
   /** Loads what indexing has found, and the edits. */
   async load(): Promise<void> {
     await Promise.all([
-      call(Library.method.getPlayback, { video: this.id }).then(into(this.playback)),
+      this.loadPlayback(),
       this.listOccurrences().then(into(this.occurrences)),
       this.catchUp({ everything: true }),
     ]);
@@ -184,9 +207,9 @@ export class Desk {
     await this.saving;
   }
 
-  private listAnnotations(): Promise<Annotation[]> {
+  private listAnnotations(start = 0): Promise<Annotation[]> {
     return all(
-      (paging) => call(Library.method.listAnnotations, { video: this.id, ...paging }),
+      (paging) => call(Library.method.listAnnotations, { video: this.id, start, ...paging }),
       (page) => page.annotations,
     );
   }
@@ -198,9 +221,9 @@ export class Desk {
     );
   }
 
-  private listShots(): Promise<Shot[]> {
+  private listShots(start = 0): Promise<Shot[]> {
     return all(
-      (paging) => call(Library.method.listShots, { video: this.id, ...paging }),
+      (paging) => call(Library.method.listShots, { video: this.id, start, ...paging }),
       (page) => page.shots,
     );
   }

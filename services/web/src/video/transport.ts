@@ -3,6 +3,7 @@ import { clamp, type Span } from "../time/spans";
 import type { Timecode } from "../time/timecode";
 
 const FASTEST = 8;
+const LIVE_DELAY_SECONDS = 5;
 
 /** The player's state and controls. It works with no element too, for a video that only has keyframes. */
 export class Transport {
@@ -19,10 +20,23 @@ export class Transport {
   element: HTMLVideoElement | null = null;
   private stopAt = Number.POSITIVE_INFINITY;
 
+  private readonly length;
+
   constructor(
     readonly timecode: Timecode,
-    readonly duration: number,
-  ) {}
+    duration: number,
+  ) {
+    this.length = signal(duration);
+  }
+
+  /** It rises while the video is being recorded. */
+  get duration(): number {
+    return this.length.value;
+  }
+
+  set duration(seconds: number) {
+    this.length.value = seconds;
+  }
 
   get frame(): number {
     return 1 / this.timecode.rate;
@@ -44,7 +58,10 @@ export class Transport {
     };
     element.requestVideoFrameCallback(onFrame);
     element.onended = () => this.toEnd(this.duration);
-    element.onloadedmetadata = () => this.seek(this.time.peek());
+    element.onloadedmetadata = () => {
+      this.seek(this.time.peek());
+      if (this.speed.peek() > 0) element.play().catch(() => this.show()); // A recording's proxy has taken over.
+    };
   };
 
   seek(time: number): void {
@@ -94,6 +111,12 @@ export class Transport {
     this.show(Math.max(start, 0));
     this.shuttle(1);
     this.stopAt = end;
+  }
+
+  /** Plays a recording from near its end, with enough in hand not to stall. */
+  playLive(): void {
+    this.play({ start: this.duration - LIVE_DELAY_SECONDS, end: Number.POSITIVE_INFINITY });
+    this.speed.value = 1; // If there is no element yet, it plays when there is.
   }
 
   mark({ start, end }: Partial<Span>): void {

@@ -81,6 +81,10 @@ export function Timeline() {
     scheme.onchange = () => painter.again();
     const ends = [
       effect(() => painter.paint(tracks.value, view.span.value)),
+      effect(() => {
+        const { duration } = transport;
+        untracked(() => view.grow(duration));
+      }),
       theme.subscribe(() => painter.again()),
       transport.time.subscribe((time) => untracked(() => view.reveal(time))),
       () => sizes.disconnect(),

@@ -72,6 +72,7 @@ function annotated(desk: Desk): Track[] {
 
 export function tracksOf(desk: Desk): Track[] {
   const shots = desk.shots.value.map(({ start, end, keyframes }) => ({ start, end, keyframe: keyframes[0]?.name }));
+  const gaps = desk.video.value.gaps.map((gap) => block(gap, "No picture"));
   return [
     { name: "Chapters", height: 24, hue: 45, blocks: desk.chapters.value.map((one) => block(one, titleOf(one))) },
     {
@@ -82,6 +83,7 @@ export function tracksOf(desk: Desk): Track[] {
     },
     { name: "Shots", height: 40, hue: 255, blocks: shots },
     { name: "Concepts", height: 18, hue: 215, blocks: concepts(desk) },
+    ...(gaps.length ? [{ name: "Gaps", height: 16, hue: 25, blocks: gaps }] : []),
     ...annotated(desk),
   ];
 }

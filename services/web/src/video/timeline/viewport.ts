@@ -6,7 +6,7 @@ export class Viewport {
   readonly span;
 
   constructor(
-    readonly duration: number,
+    public duration: number,
     private readonly shortest: number,
   ) {
     this.span = signal<Span>({ start: 0, end: duration });
@@ -14,6 +14,13 @@ export class Viewport {
 
   get length(): number {
     return this.span.value.end - this.span.value.start;
+  }
+
+  /** Takes in a recording's new length. A view of all of it stays so. */
+  grow(duration: number): void {
+    const showsAll = this.length >= this.duration - 1e-6;
+    this.duration = duration;
+    this.show(this.span.value.start, showsAll ? duration : Math.min(this.length, duration));
   }
 
   /** How far across a time is, from 0 to 1. */

@@ -1,0 +1,1 @@
+"""Stores a feed as short segments without transcoding it, and reads those as one video."""

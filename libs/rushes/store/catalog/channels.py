@@ -1,0 +1,49 @@
+"""Lists the channels that the recorder's settings name, and says how each is getting on."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+from sqlalchemy import delete, insert, select, update
+
+from rushes.store.catalog.database import Database
+from rushes.store.catalog.records import Profile
+from rushes.store.catalog.schema import bin_clips, changes, channels, recordings
+from rushes.types.recordings import RecordingState
+
+
+@dataclass(frozen=True)
+class Channel:
+    name: str
+    is_always_on: bool
+    profile: Profile
+    problem: str = ""  # why its feed is not being recorded, when it should be
+
+
+class Channels:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def all(self) -> list[Channel]:
+        with self._database.reading() as connection:
+            rows = connection.execute(select(channels).order_by(channels.c.name))
+            return [Channel(row.name, row.is_always_on, Profile(row.profile), row.problem) for row in rows]
+
+    def declare(self, declared: Sequence[Channel]) -> None:
+        """Make these the only channels."""
+        with self._database.writing() as connection:
+            connection.execute(delete(channels))
+            if declared:
+                connection.execute(insert(channels), list(map(asdict, declared)))
+
+    def note(self, name: str, problem: str) -> None:
+        with self._database.writing() as connection:
+            connection.execute(update(channels).filter_by(name=name).values(problem=problem))
+
+    def expired(self, name: str, before: float, limit: int) -> list[str]:
+        """Return the ids of a channel's videos that ended before a time, and that nobody has edited or put in a bin."""
+        is_edited = select(changes).where(changes.c.video_id == recordings.c.video_id).exists()
+        is_in_a_bin = select(bin_clips).filter_by(removed=None).where(bin_clips.c.video_id == recordings.c.video_id)
+        query = select(recordings.c.video_id).filter_by(channel=name, state=RecordingState.COMPLETE)
+        query = query.where(recordings.c.heard < before, ~is_edited, ~is_in_a_bin.exists())
+        with self._database.reading() as connection:
+            return list(connection.scalars(query.order_by(recordings.c.heard).limit(limit)))

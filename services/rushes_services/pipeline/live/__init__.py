@@ -1,0 +1,1 @@
+"""Stores recordings as they arrive, and has stages follow them."""

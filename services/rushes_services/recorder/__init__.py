@@ -1,0 +1,1 @@
+"""Records channels, and follows files that are still being written."""
