@@ -90,6 +90,7 @@ BENCHMARKS = {
         catalogue.catalogue,
         live.live_latency,
         live.live_channels,
+        live.live_day,
         cluster.overtaking,
         cluster.soak,
         sizing.sizing,

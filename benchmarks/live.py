@@ -14,7 +14,7 @@ import numpy as np
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
-from benchmarks.harness import Bench, report, rushes, serving
+from benchmarks.harness import Bench, report, rushes, serving, spread, timed
 from benchmarks.speech import word_errors
 from rushes import Client
 from rushes.store.blobs import Blobs
@@ -23,6 +23,8 @@ from rushes.store.catalog.database import Database
 from rushes.store.catalog.records import WHOLE
 from rushes.store.s3 import S3Access
 from rushes.types.annotations import in_order
+from rushes.types.recordings import SEGMENT_SECONDS
+from rushes.v1.concepts_pb2 import Concept
 from rushes.v1.video_pb2 import Video
 from rushes.words.speech.sentences import Word, words_of
 from rushes_services.pipeline.outputs import Outputs
@@ -34,6 +36,8 @@ _GIVE_UP_SECONDS = 30
 _WORD_EVERY_SECONDS = 4
 _MAX_STEADY_LAG_SECONDS = 15  # Speakers are found ten seconds at a time.
 _TRIAL_SECONDS = 100
+_MINUTE = 60
+_FILLER_SECONDS = 600
 
 
 @dataclass
@@ -102,6 +106,58 @@ def live_channels(bench: Bench) -> None:
             report(f"{profile}, {count} channels", f"at most {lag:.0f} s behind, on {cores:.2f} cores")
             if lag > _MAX_STEADY_LAG_SECONDS:
                 break
+
+
+def live_day(bench: Bench) -> None:
+    """The same minute of television, after ten minutes of a recording and after 24 hours of it.
+
+    The hours between go through the same server as fast as it takes them. They have all their 43,200 segments, but
+    only one small picture a second, with a cut every twenty, and no sound.
+    """
+    minute, filler = bench.scratch / "minute.ts", bench.scratch / "filler.ts"
+    _ffmpeg("-i", programme(bench), "-t", _MINUTE, "-c", "copy", minute).wait()
+    slides = "fps=1/20,scale=128:72,setsar=1,fps=1"
+    _ffmpeg(
+        "-stream_loop", 2, "-i", programme(bench), "-t", _FILLER_SECONDS, "-vf", slides, "-an", "-bf", 0, filler
+    ).wait()
+
+    def pieces(client: Client, video: Video, http: str) -> Iterator[bytes]:
+        yield from _at_its_pace(minute)  # This loads the models.
+        for name, count in (("ten minutes", 1), ("24 hours", 86_400 // _FILLER_SECONDS - 1)):
+            for _ in range(count):
+                yield filler.read_bytes()
+                _wait_until_behind_by(http, _FILLER_SECONDS)
+            _wait_until_behind_by(http, _MAX_STEADY_LAG_SECONDS)
+            time.sleep(20)
+            before = _usage()[0]
+            yield from _at_its_pace(minute)
+            (seconds, resident), grown = _usage(), client.video(video.id)
+            cost = f"{(seconds - before) * SEGMENT_SECONDS / _MINUTE:.2f} s of processor time a segment"
+            report(
+                f"after {name} ({grown.duration:.0f} s)", f"{cost}, {resident / 1e9:.2f} GB, {_lag(http):.0f} s behind"
+            )
+            report("  a search", spread(timed(client.search, ["a weather map", "the president", "a man"] * 3)))
+
+    with bench.library() as library, _channels(library, 0, "full") as (client, _, http):
+        client.add_concepts([Concept(name="a man in a suit")])
+        client.search("a person talking", save_as="talk")
+        video = client.create_recording("day.ts")
+        client.stream_recording(video.id, pieces(client, video, http))
+        client.delete(video.id)
+
+
+def _at_its_pace(file: Path) -> Iterator[bytes]:
+    """Yield the bytes of a minute's file over a minute."""
+    data, began = file.read_bytes(), time.monotonic()
+    for second, piece in enumerate(np.array_split(np.frombuffer(data, np.uint8), _MINUTE), 1):
+        yield piece.tobytes()
+        time.sleep(max(began + second - time.monotonic(), 0))
+
+
+def _wait_until_behind_by(http: str, seconds: float) -> None:
+    time.sleep(2)  # The lag is measured only so often.
+    while _lag(http) > seconds:
+        time.sleep(1)
 
 
 def _trial(bench: Bench, file: Path, count: int, profile: str) -> tuple[float, float]:

@@ -17,8 +17,11 @@ from PIL import Image
 import rushes.v1
 from rushes import Client, Label, Metadata, View
 from rushes.connection import Connection
-from rushes.errors import InvalidArgumentError, NotFoundError, PermissionDeniedError, RushesError
-from rushes.store.catalog.records import VideoFilter
+from rushes.errors import ConflictError, InvalidArgumentError, NotFoundError, PermissionDeniedError, RushesError
+from rushes.store.catalog import leases
+from rushes.store.catalog.channels import Channel
+from rushes.store.catalog.leases import Lease
+from rushes.store.catalog.records import Profile, VideoFilter
 from rushes_services.api.saved.checker import SavedSearchChecker
 from rushes_services.platform.access import Access, Role
 from rushes_services.platform.settings import Tokens
@@ -35,7 +38,8 @@ NAME_A_VIDEO = {  # Each has the least that a request needs to name the video {v
         name: {"video": "{video}"}
         for name in """GetVideo WatchVideo UpdateVideo DeleteVideo RetryVideo ReindexVideo ListShots ListAnnotations
         ListCues ListLines ChangeSubtitles GetOutline GetPlayback ReadProxy GetKeyframe FindLinks FindReuse
-        ListOccurrences ListSubtitleFiles GetEdits ChangeEdits UndoChange ListChanges OutlineVideo""".split()  # noqa: SIM905
+        ListOccurrences ListSubtitleFiles GetEdits ChangeEdits UndoChange ListChanges OutlineVideo StopRecording
+        StreamRecording GetPreview""".split()  # noqa: SIM905
     },
     "CopyEdits": {"video": "{open}", "source": "{video}"},
     "Export": {"format": "csv", "clips": [{"video": "{video}", "end": 1}]},
@@ -91,13 +95,15 @@ REACH_OTHER_VIDEOS = {  # Each request shows the hidden video to a caller who ma
     "ListLabels": [{"name": "studio"}],
     "GetReport": [{"by": "folder", "filter": {"folder": "{folder}"}}],
     "ListDeliveries": [{}],
+    "ListChannels": [{}],
+    "StartChannel": [{"channel": "news"}],
     **{name: [] for name in ("ImportTable", "UpdateVideos", "CheckMasters")},  # These have a test of their own.
     "GetIndexStats": [],  # It only counts, and has a test of its own.
 }
 READ_NO_VIDEO = """ListConcepts AddConcepts DeleteConcept DescribeEvent SaveObject RollBackDetectors ListDetectors
     DeleteDetector WatchJob ListJobs CancelJob GetSession ListProviders LookUp GetPicture LoadVocabulary
     GetTrainingReport ListBins DeleteBin RenameDetector SaveSearchInput GetSearchInput
-    ListSavedSearches DeleteSavedSearch
+    ListSavedSearches DeleteSavedSearch CreateRecording
     DeleteVocabulary SaveProgramme ListProgrammes DeleteProgramme DetectShots CheckPlayback Transcribe ReadImage
     EmbedImages ScoreFeatures RefineScores ScoreConcepts MapText MapEvent StreamConceptEmbeddings
     MapMeaning GetRecognition SetRecognition ListSounds DeleteSound ListWebhooks Redeliver PingWebhook""".split()  # noqa: SIM905
@@ -168,6 +174,10 @@ class Library:
 
         client.name_speaker(hidden.id, 0, 1, "Mole")
         client.rename_person("Mole", f"Mole of the {SECRET} harbour")
+
+        rig.app.catalog.channels.declare([Channel("news", False, Profile.FAST)])
+        rig.app.catalog.leases.take(Lease(leases.of_channel("news"), "a recorder", 3600))
+        client.start_channel("news", Metadata(title=SECRET))
 
         rig.app.rights = lambda caller: VideoFilter(fields={"Access": "open"} if caller == "Guest" else {})
         keyframe = next(iter(client.shots(hidden.id))).keyframes[0]
@@ -307,4 +317,4 @@ def record(hiding):
 @pytest.mark.parametrize("name", [name for name in NAME_A_VIDEO if name != "DeleteVideo"])
 def test_no_call_fails_inside_the_server_for_a_record_with_no_media(hiding, record, name):
     answer = hiding.call("Anyone else", name, NAME_A_VIDEO[name], video=record)
-    assert isinstance(answer, list | InvalidArgumentError | NotFoundError), str(answer)
+    assert isinstance(answer, list | InvalidArgumentError | NotFoundError | ConflictError), str(answer)

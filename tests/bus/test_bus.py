@@ -10,9 +10,8 @@ from confluent_kafka.admin import AdminClient
 
 from rushes.bus import Message
 from rushes.errors import UnavailableError
-from rushes.store.catalog.records import Lane
 from rushes_services.pipeline.buses import open_bus
-from rushes_services.pipeline.stages import Topics
+from rushes_services.pipeline.stages import INGEST_LANES, Topics
 from rushes_services.platform import settings
 from tests.programs import eventually
 from tests.servers.kafka import PASSWORD, USER
@@ -25,7 +24,7 @@ class Channel:
     def __init__(self, **kafka):
         prefix = f"t{secrets.token_hex(4)}"
         self.bus = open_bus(settings.Kafka(**{"prefix": prefix, "partitions": 2} | kafka))
-        self.topic, self.other = (Topics(kafka.get("prefix", prefix)).ingest(lane) for lane in Lane)
+        self.topic, self.other = (Topics(kafka.get("prefix", prefix)).ingest(lane) for lane in INGEST_LANES)
         self.prefix = prefix
 
     def close(self):

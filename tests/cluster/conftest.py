@@ -4,6 +4,7 @@ import pytest
 from confluent_kafka.admin import AdminClient, NewTopic
 
 from tests.cluster.deployment import Deployment
+from tests.feeds import free_udp_port
 from tests.receivers import SECRET, Receiver
 from tests.servers.stores import Minio
 
@@ -30,6 +31,8 @@ def deployment(tmp_path_factory, kafka, postgres, checkpoint, mam):
         "watch.settle": 1,
         "webhooks.mam.url": mam.url,
         "webhooks.mam.secret": SECRET,
+        "channels.news.url": f"udp://127.0.0.1:{free_udp_port()}",
+        "channels.news.profile": "fast",
         "kafka.bucket_events_topic": EVENTS,
         "kafka.options": json.dumps({"session.timeout.ms": 4000, "max.poll.interval.ms": 4000}),
     }

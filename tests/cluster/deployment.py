@@ -10,10 +10,9 @@ import obstore
 from rushes import Client
 from rushes.errors import UnavailableError
 from rushes.store import s3
-from rushes.store.catalog.records import Lane
 from rushes.v1.video_pb2 import STATE_INDEXING
 from rushes_services.pipeline.context import AppContext
-from rushes_services.pipeline.stages import SERVICES, STAGES
+from rushes_services.pipeline.stages import INGEST_LANES, SERVICES, STAGES, lanes_of
 from rushes_services.platform.settings import S3, Peers, load
 from tests.programs import eventually, start_server
 from tests.servers.processes import free_port
@@ -97,9 +96,9 @@ class Deployment:
 
     def wait_until_idle(self):
         def idle():
-            topics = [self.topics.tasks(stage, lane) for stage in STAGES for lane in Lane]
+            topics = [self.topics.tasks(stage, lane) for stage in STAGES for lane in lanes_of(stage)]
             with suppress(UnavailableError):
-                busy = any(map(self.app.bus.lag, [*map(self.topics.ingest, Lane), *topics]))
+                busy = any(map(self.app.bus.lag, [*map(self.topics.ingest, INGEST_LANES), *topics]))
                 return not (busy or self.app.catalog.garbage.due(1) or self.app.catalog.announcements.waiting(1))
 
         eventually(idle, 90)

@@ -1,11 +1,12 @@
 import os
+import re
 from unittest.mock import patch
 
 import pytest
 from pydantic import BaseModel
 
 from rushes_services.pipeline.stages import SERVICES
-from rushes_services.platform.settings import Settings, load
+from rushes_services.platform.settings import Channel, Settings, load
 
 
 @pytest.fixture(scope="session")
@@ -23,7 +24,9 @@ def settings_from():
         known |= {f"RUSHES_{name}_{key}".upper() for key in inner} or {f"RUSHES_{name}".upper()}
 
     def settings_from(variables):
-        assert {name for name in variables if name.startswith("RUSHES_")} <= known
+        of_channels = "|".join(Channel.model_fields).upper()
+        named = {name for name in variables if not re.fullmatch(f"RUSHES_CHANNELS_.+_({of_channels})", name)}
+        assert {name for name in named if name.startswith("RUSHES_")} <= known
         with patch.dict(os.environ, variables, clear=True):
             return load({})
 

@@ -7,8 +7,8 @@ import pytest
 import yaml
 
 from deploy import sync_services as sync
-from rushes.store.catalog.records import Lane
-from rushes_services.pipeline.stages import SERVICES, STAGES, Topics
+from rushes_services.pipeline.stages import SERVICES, STAGES, Topics, lanes_of
+from rushes_services.platform.settings import load
 from tests.deploy.charts import ALL_ON, CHART, ROOT, render, run
 from tests.receivers import SECRET
 
@@ -187,7 +187,7 @@ def test_a_service_finds_each_that_it_calls_at_a_headless_service(calls, setting
 def test_selectors_pick_their_own_pods_and_no_others():
     release = render({"pods": {"labels": {"app.kubernetes.io/component": "api"}}})
     for name, service in release["Service"].items():
-        assert selected(release, service["spec"]["selector"]) == {name}
+        assert selected(release, service["spec"]["selector"]) == {"recorder" if name == "feeds" else name}
     for name, budget in release["PodDisruptionBudget"].items():
         assert selected(release, budget["spec"]["selector"]["matchLabels"]) == {name}
     assert set(release["PodDisruptionBudget"]) == set(SERVICES) - {"indexer"}
@@ -237,7 +237,13 @@ def test_media_is_mounted_where_it_is_read(settings_in):
     assert settings.media_folders == ("s3://archive/masters", "/media/library")
     assert settings.watch.folders == (Path("/media/incoming"),)
     for path in ("/media/library", "/media/incoming"):
-        assert {name for name in release.pods if path in release.mounts(name)} == {"api", "decode", "proxy", "speech"}
+        assert {name for name in release.pods if path in release.mounts(name)} == {
+            "api",
+            "decode",
+            "proxy",
+            "recorder",
+            "speech",
+        }
 
 
 @pytest.mark.parametrize("offline", [True, False])
@@ -257,14 +263,39 @@ def test_an_upgrade_stops_the_indexer_before_it_starts_another():
     assert (spec["replicas"], spec["strategy"]) == (1, {"type": "Recreate"})
 
 
-def test_keda_watches_both_lanes_of_every_stage_that_can_scale():
+def test_only_the_recorder_is_given_the_channels_and_only_their_senders_reach_it(monkeypatch):
+    senders = [{"ipBlock": {"cidr": "10.20.0.0/24"}}]
+    studio = {"url": "srt://0.0.0.0:9000", "listen": True, "port": 9000, "protocol": "UDP"}
+    channels = {"studio-1": studio, "news": {"always_on": True, "keep_days": 90, "hosts": ["a.example", "b.example"]}}
+    release = render({"channels": channels, "secrets": {"channels": "feeds"}, "networkPolicies": {"senders": senders}})
+
+    def variables(name):
+        (container,) = release["Deployment"][name]["spec"]["template"]["spec"]["containers"]
+        return [each for each in container["env"] if each["name"].startswith("RUSHES_CHANNELS")]
+
+    assert [name for name in release["Deployment"] if variables(name)] == ["recorder"]
+    for variable in variables("recorder"):
+        from_secret = variable.get("valueFrom") == {"secretKeyRef": {"name": "feeds", "key": "news"}}
+        monkeypatch.setenv(variable["name"], "rtmp://a.example/key" if from_secret else variable["value"])
+    news, studio = (load({}).channels[name] for name in ("news", "studio-1"))
+    assert (news.always_on, news.keep_days, news.hosts, studio.listen) == (True, 90, ("a.example", "b.example"), True)
+    assert [(port["port"], port["protocol"]) for port in release["Service"]["feeds"]["spec"]["ports"]] == [
+        (9000, "UDP")
+    ]
+    rule = {"ports": [{"port": 9000, "protocol": "UDP"}], "from": senders}
+    assert rule in release["NetworkPolicy"]["recorder"]["spec"]["ingress"]
+
+
+def test_keda_watches_each_lane_of_every_stage_that_can_scale():
     release = render()
     assert set(release["ScaledObject"]) == {stage.name for stage in STAGES if not stage.host} - {"indexer"}
     for stage in (stage for stage in STAGES if stage.name in release["ScaledObject"]):
         spec, deployment = release["ScaledObject"][stage.name]["spec"], release["Deployment"][stage.name]
         triggers = [trigger["metadata"] for trigger in spec["triggers"]]
         own = [stage, *(other for other in STAGES if other.host == stage.name)]
-        assert [one["topic"] for one in triggers] == [Topics("newsroom").tasks(s, lane) for s in own for lane in Lane]
+        assert [one["topic"] for one in triggers] == [
+            Topics("newsroom").tasks(s, lane) for s in own for lane in lanes_of(s)
+        ]
         assert len({trigger["name"] for trigger in spec["triggers"]}) == len(triggers)
         assert all(one["consumerGroup"] == one["topic"] and one["offsetResetPolicy"] == "earliest" for one in triggers)
         assert "scaleToZeroOnInvalidOffset" not in str(triggers), "A stage with no offsets would never be woken."

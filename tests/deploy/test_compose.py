@@ -59,5 +59,6 @@ def test_footage_is_mounted_read_only_where_it_is_read(containers):
         "api",
         "decode",
         "proxy",
+        "recorder",
         "speech",
     }

@@ -13,6 +13,7 @@ from rushes_services.host.rpc import RpcServer
 from rushes_services.indexer.audit import Audit
 from rushes_services.indexer.reconciler import Reconciler
 from rushes_services.pipeline.context import AppContext
+from rushes_services.pipeline.live.runner import LiveRunner
 from rushes_services.pipeline.runner import Runner
 from rushes_services.pipeline.stages import INDEXER, SERVICES, WORDS
 from rushes_services.platform.access import Access, Role
@@ -57,6 +58,7 @@ class Rig:
         app.catalog.database.migrate()
         self._services = [importlib.import_module(f"rushes_services.{name}.service").build(app) for name in SERVICES]
         self.workers = {stage: worker for service in self._services for stage, worker in service.workers.items()}
+        self.followers = {stage: each for service in self._services for stage, each in service.followers.items()}
         access = Access(app.settings.tokens, owner_token="owner", service_token="service", anonymous=Role.NOBODY)
         self._rpc = RpcServer(app.settings, access, self._services, public=False)
         self._rpc.start()
@@ -105,8 +107,11 @@ class Rig:
         batch = self.bus.on(topic)[
             : self.bus.chance.randint(1, min(stage.batch, 3)) if self.bus.chance else stage.batch
         ]
+        runner = Runner(stage, lane, self.workers[stage], self.app)
+        if lane is Lane.LIVE and stage in self.followers:
+            runner, batch = LiveRunner(stage, self.followers[stage], self.app), self.bus.on(topic)
         try:
-            self.deliver(Runner(stage, lane, self.workers[stage], self.app), batch)
+            self.deliver(runner, batch)
         except Crash:
             self.crashes += 1
         else:

@@ -48,7 +48,10 @@ serviceAccount:
   annotations: {owner: archive}
 publicService:
   type: LoadBalancer
+channels:
+  studio-1: {url: "srt://0.0.0.0:9000", listen: true, port: 9000, protocol: UDP}
 networkPolicies:
+  senders: [{ipBlock: {cidr: 192.0.2.0/24}}]
   clients: [{namespaceSelector: {}}, {ipBlock: {cidr: 192.0.2.0/24}}]
   scrapers: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: monitoring}}}]
   egress:

@@ -90,8 +90,9 @@ class Writer:
         x264, aac = {**_X264, "crf": str(quality.crf)}, {"aac_coder": "fast", "b": str(quality.sound_bits)}
         self._pictures = add_picture_stream(container, info, quality.side, x264)
         self._pictures.metadata["timecode"] = info.timecode.at(start)
-        self._pictures.codec_context.gop_size = max(round(info.frame_rate), 1)
-        self._start, self._size = start, (self._pictures.width, self._pictures.height)
+        codec = self._pictures.codec_context
+        codec.gop_size = max(round(info.frame_rate), 1)
+        self._start, self._size = start, (codec.width, codec.height)
         self._audio = [container.add_stream("aac", RATE, aac, layout="stereo") for _ in sound.tracks]
         for stream, track in zip(self._audio, sound.tracks, strict=True):
             stream.metadata["handler_name"] = track.name

@@ -25,11 +25,15 @@ _FEW_ROWS = 32
 RECORD_COLUMNS = ["run_id", "video_id", "keyframe", "time", "timecode", "start", "end", "start_timecode"]
 
 
-def narrowed(query: Any, scope: SearchScope, condition: str = "") -> Any:
-    """Return a LanceDB query that applies a scope, and any other condition, before its limit."""
+def narrowed(query: Any, scope: SearchScope, condition: str = "", end: str = "`end`") -> Any:
+    """Return a LanceDB query that applies a scope, and any other condition, before its limit.
+
+    `end` is the SQL for the time at which a row ends.
+    """
     conditions = [condition] if condition else []
     conditions += [] if scope.runs is None else [among(scope.runs)]
     conditions += [f"NOT {among([scope.excluded_run])}"] if scope.excluded_run else []
+    conditions += [f"(NOT {among([run_id])} OR {end} > {time:f})" for run_id, time in scope.since.items()]
     if scope.bounds_length:
         bounds = [] if scope.min_length is None else [f"length >= {scope.min_length:f}"]
         bounds += [] if scope.max_length is None else [f"length <= {scope.max_length:f}"]

@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -57,7 +57,8 @@ class Meanings:
         def nearest(table: Any) -> list[tuple[float, SegmentHit]]:
             query = table.search(vector, vector_column_name="vector").distance_type("dot")
             query = query.nprobes(_PARTITIONS).refine_factor(max(2, _MIN_RESCORED // limit)).limit(limit)
-            rows = narrowed(query, scope, condition).select(["hits", "sentence_vectors", "_distance"]).to_list()
+            query = narrowed(query, replace(scope, since={}), condition)  # Its rows have no times.
+            rows = query.select(["hits", "sentence_vectors", "_distance"]).to_list()
             return [(1 - row["_distance"], _best_hit(row, vector)) for row in rows]
 
         return self._lance.read(self._name, nearest, [])

@@ -93,8 +93,8 @@ class Texts:
         def best(table: Any) -> list[PlacedPassage]:
             if not table.list_indices():
                 return []
-            rows = narrowed(table.search(query), scope.at_any_length(), condition).limit(limit).to_list()
-            return list(map(_placed, rows))
+            rows = narrowed(table.search(query), scope.at_any_length(), condition, end="array_max(ends)")
+            return list(map(_placed, rows.limit(limit).to_list()))
 
         return self._lance.read(_NAME, best, [])
 

@@ -35,7 +35,9 @@ class Landmark:
     digest: str
 
 
-@stored("kind state run_id channel started origin streams arrived heard segments gaps problem stop_at landmark")
+@stored(
+    "kind state run_id channel started origin streams arrived heard segments gaps problem ended_by stop_at landmark"
+)
 @dataclass(frozen=True)
 class Recording:
     kind: RecordingKind
@@ -49,7 +51,8 @@ class Recording:
     heard: float = 0.0  # when it was begun, or when its latest segment came
     segments: int = 0
     gaps: tuple[Gap, ...] = ()  # in which its feed was away
-    problem: str = ""  # why nothing is coming, or why it ended early
+    problem: str = ""  # why nothing is coming just now, or why it has no master yet
+    ended_by: str = ""  # what ended it early, if anything did
     stop_at: float | None = None  # when a person asked for it to stop
     landmark: Landmark | None = None
 

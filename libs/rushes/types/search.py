@@ -1,7 +1,7 @@
 """Describes what a search asks of an index: where it may look, and for which vector."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Self, TypeVar
 
@@ -24,6 +24,7 @@ class SearchScope:
     caller: str = ""  # What is kept from one call is shown only to the same caller.
     readable: Mapping[str, str | None] | None = None  # the caller's videos, each with its serving run; None is for all
     framing: FramingFilter = ANY_FRAMING  # The index applies it to keyframes, and search/framing.py to other hits.
+    since: Mapping[str, float] = field(default_factory=dict)  # by run: a time before which the index need not look
 
     @property
     def bounds_length(self) -> bool:

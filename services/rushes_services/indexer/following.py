@@ -1,7 +1,6 @@
 """Keeps the index in step with recordings, whose latest words and shots are revised as they go on."""
 
 import logging
-import time
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -100,11 +99,11 @@ class LiveSupervisor:
 
     def __init__(self, app: AppContext) -> None:
         self._app = app
-        self._revived = time.monotonic()
+        self._revived = app.catalog.database.now()
 
     def poll(self) -> None:
         catalog = self._app.catalog
-        is_time_to_revive = time.monotonic() - self._revived > _REVIVE_SECONDS
+        is_time_to_revive = catalog.database.now() - self._revived > _REVIVE_SECONDS
         lags: defaultdict[tuple[str, str], float] = defaultdict(float)
         for channel in catalog.channels.all():
             lags[channel.name, DECODE.name] = 0
@@ -125,7 +124,7 @@ class LiveSupervisor:
                 behind = [stage for stage, position in positions.items() if position < recording.arrived - 1e-3]
                 self._app.dispatch.tasks((stage, run, WHOLE) for stage in behind)
         if is_time_to_revive:
-            self._revived = time.monotonic()
+            self._revived = catalog.database.now()
         metrics.LIVE_LAG.clear()
         for labels, lag in lags.items():
             metrics.LIVE_LAG.labels(*labels).set(lag)

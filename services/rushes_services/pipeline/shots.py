@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 
-from rushes.segment.cues import Cue, merged, pictured_slate
+from rushes.segment.cues import Cue, CueKind, merged, pictured_slate
 from rushes.segment.shots import Shot
 from rushes.store.catalog.records import WHOLE, Run
 from rushes.types.concepts import ConceptScore
@@ -35,16 +35,19 @@ def tagged_chunks(app: AppContext, run: Run, first: int = 0) -> Iterator[tuple[i
 
 def cues_of(app: AppContext, run: Run) -> list[Cue]:
     """Return the cues that decoding found, and those that only the model can see."""
-    if run.is_live:
-        return merged(found.cues(app, run))
-    cues: list[Cue] = []
-    for _, chunk, all_tags in tagged_chunks(app, run):
+    cues = found.cues(app, run) if run.is_live else []
+    for _, chunk, all_tags in () if run.is_live else tagged_chunks(app, run):
         cues += chunk.cues
         for shot, tags in zip(chunk.shots, all_tags, strict=True):
             slate = pictured_slate(shot, tags[0].name, cues) if tags else None
             if slate:
                 cues.append(slate)
-    return merged(cues)
+    gaps = run.info.gaps if run.info else ()  # A picture that is held over a gap has not frozen.
+    return merged(
+        cue
+        for cue in cues
+        if not (cue.kind is CueKind.FREEZE and any(cue.start <= gap.start < cue.end for gap in gaps))
+    )
 
 
 def nearest(keyframes: Iterable[float], time: float, start: float = 0, end: float = math.inf) -> float:

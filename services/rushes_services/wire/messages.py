@@ -92,7 +92,7 @@ def _recording(recording: Recording) -> video_pb2.Recording:
         state=recording.state,
         channel=recording.channel,
         start_time=None if recording.started is None else timestamp(recording.started),
-        problem=recording.problem,
+        problem=recording.problem or recording.ended_by,
     )
 
 
@@ -120,8 +120,8 @@ def _warnings(video: Video) -> list[str]:
     blocked = [stage for stage in video.stages if stage.state is StageState.BLOCKED]
     if blocked and video.run.state in (State.READY, State.PARTIAL):  # In any other state, its error says so.
         warnings.append(f"Blocked at {', '.join(stage.name for stage in blocked)}: {blocked[0].reason}")
-    if video.recording and video.recording.problem and video.run.state is not State.FAILED:
-        warnings.append(video.recording.problem)
+    if video.recording and video.serving:
+        warnings += filter(None, (video.recording.ended_by, video.recording.problem))
     if video.is_path_reused:
         warnings.append(_PATH_REUSED_WARNING)
     return warnings

@@ -35,7 +35,7 @@ _PROTOCOLS = {
     "rtsp": ("rtsp", "rtsp,rtp,udp,tcp", {"rtsp_transport": "tcp"}),
     "rtsps": ("rtsp", "rtsps,rtp,tls,tcp", {"rtsp_transport": "tcp"}),
 }
-_LISTENING = {"rtmp": {"listen": "1"}, "rtsp": {"rtsp_flags": "listen"}}
+_LISTENING = {"rtmp": {"listen": "1"}, "rtsp": {"rtsp_flags": "listen", "listen_timeout": "20"}}
 
 Opened = tuple[InputContainer, RawHeader]
 
@@ -151,11 +151,19 @@ def _open_playlist(url: str, hosts: Collection[str]) -> Iterator[InputContainer]
 class _Downloader:
     def __init__(self, client: httpx2.Client, hosts: Collection[str]) -> None:
         self._client, self._hosts = client, hosts
+        self._failure: BadMediaError | None = None
 
     def open(self, url: str, _flags: int, options: Mapping[str, str]) -> BinaryIO:
+        """Give FFmpeg a file. After one failure it gets no more, or it would wait on the playlist for the next."""
+        if self._failure:
+            raise self._failure
         is_part = "end_offset" in options
         headers = {"Range": f"bytes={options['offset']}-{int(options['end_offset']) - 1}"} if is_part else {}
-        return self.get(url, headers)[1]
+        try:
+            return self.get(url, headers)[1]
+        except BadMediaError as error:
+            self._failure = error
+            raise
 
     def get(self, url: str, headers: Mapping[str, str] | None = None) -> tuple[str, BinaryIO]:
         """Return where a file was found, after any redirects, and its bytes."""

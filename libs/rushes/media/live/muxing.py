@@ -52,7 +52,9 @@ class Muxer:
         except av.FFmpegError:  # Damage is silence.
             return
         for frame in frames:
-            for converted in av.AudioResampler("s32", stream.layout, stream.rate).resample(frame):
+            for converted in av.AudioResampler("s32", stream.codec_context.layout, stream.codec_context.rate).resample(
+                frame
+            ):
                 converted.pts, converted.time_base = packet.pts, fraction(packet.time_base)
                 self._container.mux(stream.encode(converted))
 
@@ -63,13 +65,14 @@ class Muxer:
         except ValueError:
             if isinstance(template, av.AudioStream):  # As a rule it is SMPTE 302M, which is only wrapped samples.
                 self._unpacked.add(template.index)
-                return self._container.add_stream("pcm_s32le", template.rate, layout=template.layout.name)
+                sound = template.codec_context
+                return self._container.add_stream("pcm_s32le", sound.rate, layout=sound.layout.name)
             if not isinstance(template, av.VideoStream):
                 return None
             codec = template.codec_context
             if codec.name not in _QUICKTIME_TAGS:
                 raise BadMediaError(f"its pictures are {codec.name}, which cannot be recorded.") from None
-        stand_in = self._container.add_stream("ffv1", rate, width=template.width, height=template.height)
+        stand_in = self._container.add_stream("ffv1", rate, width=codec.width, height=codec.height)
         stand_in.codec_context.codec_tag = _QUICKTIME_TAGS[codec.name]
         stand_in.codec_context.sample_aspect_ratio = fraction(template.sample_aspect_ratio) or Fraction(1)
         return stand_in

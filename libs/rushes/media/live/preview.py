@@ -36,7 +36,7 @@ def write_preview(video: RecordedVideo, start: float, end: float, output: Binary
     with av.open(output, "w", format="mp4", options=_FRAGMENTED) as container:
         pictures = add_picture_stream(container, video.info, SIDE, _X264)
         audio = container.add_stream("aac", RATE, {"aac_coder": "fast", "b": "128000"}, layout="stereo")
-        size, lengths = (pictures.width, pictures.height), []
+        size, lengths = (pictures.codec_context.width, pictures.codec_context.height), []
         packets: list[Packet] = []
         for time, until, frame in _covering(video.frames(sound.add), start, end, float(1 / video.info.frame_rate)):
             picture = converter.convert(frame.stored, frame.geometry, size, "yuv420p") if frame else _black(size)

@@ -50,7 +50,7 @@ class _FeedDemuxer(Demuxer):
                 yield packet
         except av.InvalidDataError:
             raise  # Reading goes on past damage.
-        except av.FFmpegError:
+        except (av.FFmpegError, BadMediaError):
             return
 
 

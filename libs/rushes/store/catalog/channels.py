@@ -1,7 +1,7 @@
 """Lists the channels that the recorder's settings name, and says how each is getting on."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from sqlalchemy import delete, insert, select, update
 
@@ -30,10 +30,14 @@ class Channels:
 
     def declare(self, declared: Sequence[Channel]) -> None:
         """Make these the only channels."""
+        rows = [
+            {"name": each.name, "is_always_on": each.is_always_on, "profile": each.profile, "problem": each.problem}
+            for each in declared
+        ]
         with self._database.writing() as connection:
             connection.execute(delete(channels))
             if declared:
-                connection.execute(insert(channels), list(map(asdict, declared)))
+                connection.execute(insert(channels), rows)
 
     def note(self, name: str, problem: str) -> None:
         with self._database.writing() as connection:

@@ -76,7 +76,8 @@ class Findings:
             if run is None or (turn or 0) != seen.turn:
                 return None
             connection.execute(delete(cursors).filter_by(run_id=run_id, name=name))
-            connection.execute(insert(cursors).values(run_id=run_id, name=name, **vars(moved)))
+            places = {"position": moved.position, "settled": moved.settled}
+            connection.execute(insert(cursors).values(run_id=run_id, name=name, turn=moved.turn, **places))
             for revision in advance.revisions:
                 _revise(connection, run_id, revision)
             _record(connection, run, advance)

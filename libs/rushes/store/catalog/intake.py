@@ -181,7 +181,7 @@ def _complete(connection: Connection, arrival: Arrival) -> Video:
     video = load_video(connection, arrival.completes)
     if not (video and video.recording and video.recording.state is RecordingState.ENDED):
         raise NotFoundError("The recording has been deleted, or has its master already.")
-    save_recording(connection, video.id, replace(video.recording, state=RecordingState.COMPLETE))
+    save_recording(connection, video.id, replace(video.recording, state=RecordingState.COMPLETE, problem=""))
     is_taken = _with_fingerprint(connection, arrival.fingerprint) is not None
     fingerprint = f"{arrival.fingerprint}#{video.id}" if is_taken else arrival.fingerprint
     sealed = update(videos).filter_by(id=video.id)

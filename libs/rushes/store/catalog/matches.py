@@ -57,6 +57,7 @@ class Matches:
             if connection.scalar(select(videos.c.id).filter_by(id=video.id)) is None:
                 return []
             known = select(matches.c.id, matches.c.match).filter_by(video_id=video.id).where(_IS_A_DETECTORS)
+            known = known.where(_reaches(min((finding.occurrence.hit.start for finding in findings), default=0)))
             for match_id, stored_finding in connection.execute(known).all():
                 earlier = from_json(Finding, stored_finding)
                 if video.recording:
@@ -118,6 +119,8 @@ def add_of_search(
     existing = select(videos.c.id, videos.c.fingerprint).where(videos.c.id.in_(hits)).order_by(videos.c.number)
     for video_id, fingerprint in connection.execute(existing).all():
         known = select(matches.c.match).filter_by(video_id=video_id, search_id=search_id)
+        if not by_video:
+            known = known.where(_reaches(min((record.start for _, record in hits[video_id]), default=0)))
         raised = [from_json(Finding, row.match).occurrence.hit for row in connection.execute(known)]
         for score, record in sorted(hits[video_id], key=lambda scored: scored[1].start):
             hit = SegmentHit.of(record)
@@ -149,6 +152,11 @@ def rename(connection: Connection, detector: Detector, new_name: str) -> None:
 
 def _renamed(finding: Finding, name: str) -> Finding:
     return replace(finding, occurrence=replace(finding.occurrence, name=name))
+
+
+def _reaches(time: float) -> ColumnElement[bool]:
+    """Select the matches that a hit from this time on could repeat. A day's recording has thousands of others."""
+    return matches.c.match[("occurrence", "moment", "end")].as_float() >= time - 1e-3
 
 
 def _repeats(hit: SegmentHit, earlier: SegmentHit) -> bool:

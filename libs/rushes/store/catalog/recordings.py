@@ -86,7 +86,8 @@ class Recordings:
                 return False
             if (recording.run_id, recording.segments + 1) != (grown.run_id, grown.segments):
                 return False
-            connection.execute(insert(segments).values(run_id=grown.run_id, **vars(segment)))
+            times = {"start": segment.start, "end": segment.end, "keyframe": segment.keyframe}
+            connection.execute(insert(segments).values(run_id=grown.run_id, key=segment.key, **times))
             save_recording(connection, video_id, replace(grown, heard=now, stop_at=recording.stop_at, problem=""))
             _lengthen(connection, video_id, grown, info, now)
             stored = grown.landmark.offset if grown.landmark else videos.c.size + size
@@ -107,9 +108,9 @@ class Recordings:
             if (recording := load_recording(connection, video_id)) and recording.stop_at is None:
                 save_recording(connection, video_id, replace(recording, stop_at=self._database.now()))
 
-    def end(self, video_id: str, problem: str = "") -> None:
+    def end(self, video_id: str, cause: str = "") -> None:
         with self._database.writing() as connection:
-            _end(connection, video_id, problem)
+            _end(connection, video_id, cause)
 
     def fail(self, video_id: str, error: str) -> None:
         """Give up on an ended recording of which nothing could be stored."""
@@ -186,8 +187,8 @@ def _lengthen(connection: Connection, video_id: str, recording: Recording, first
     connection.execute(update(videos).where(is_longer).values(duration=length, serving_run_id=run.id))
 
 
-def _end(connection: Connection, video_id: str, problem: str = "") -> None:
+def _end(connection: Connection, video_id: str, cause: str = "") -> None:
     recording = load_recording(connection, video_id)
     if recording and recording.state is RecordingState.RECORDING:
-        ended = replace(recording, state=RecordingState.ENDED, problem=problem or recording.problem)
+        ended = replace(recording, state=RecordingState.ENDED, ended_by=cause)
         save_recording(connection, video_id, ended)

@@ -98,7 +98,9 @@ class Sealer:
                 video, recording, lease, str(PurePath(PurePath(source.path).name or "recording").with_suffix(".nut"))
             )
         else:
-            self._recordings.fail(video.id, f"nothing of it could be recorded. {recording.problem}".strip())
+            self._recordings.fail(
+                video.id, f"nothing of it could be recorded. {recording.ended_by or recording.problem}".strip()
+            )
 
     def _join(self, video: Video, recording: Recording, lease: Lease, name: str) -> None:
         run = self._app.catalog.runs.get(recording.run_id)

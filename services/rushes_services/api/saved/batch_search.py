@@ -12,6 +12,7 @@ from rushes.types.hits import NearMiss, Scored
 from rushes.types.search import SearchScope
 from rushes.v1 import search_pb2 as pb
 from rushes_services.api import requests
+from rushes_services.api.saved import novelty
 from rushes_services.api.saved.requests import plain
 from rushes_services.api.scopes import scope_for
 from rushes_services.api.search.backend import backend_for
@@ -65,7 +66,9 @@ class BatchSearch:
         self._require_indexed(scope)
         if coverage_warnings(self._app, scope):
             self.warnings.append(_SEARCHED_IN_PART)
-        searched = replace(scope, readable=self._caller.readable, framing=self._framing)
+        starts = {video.run_id: novelty.search_from(video) for video in videos if self.unit is not Unit.VIDEO}
+        since = {run_id: start for run_id, start in starts.items() if start}
+        searched = replace(scope, readable=self._caller.readable, framing=self._framing, since=since)
         return self._search(self._request, searched, sorted(scope.runs))
 
     def _search(self, request: SearchRequest, scope: SearchScope, run_ids: Sequence[str]) -> list[Scored]:

@@ -12,6 +12,7 @@ from rushes.types.hits import KeyframeRecord, SegmentHit
 from rushes_services.pipeline.stages import SEARCHED_TRACKS, STAGES
 
 _TRACKS_BY_STAGE = {stage.name: {track.name for track in stage.tracks} & set(SEARCHED_TRACKS) for stage in STAGES}
+_CONTEXT_SECONDS = 600  # before a recording's gain, in which the first part of "this THEN that" may lie
 
 
 def may_have_new_hits(video: ChangedVideo) -> bool:
@@ -19,8 +20,15 @@ def may_have_new_hits(video: ChangedVideo) -> bool:
     return video.is_recent or any(gain.kind is AdditionKind.FOOTAGE or _tracks(gain) for gain in video.additions)
 
 
+def search_from(video: ChangedVideo) -> float:
+    """Return the time from which a video must be searched. Only a recording that is running has one above 0."""
+    if any(gain.kind is not AdditionKind.FOOTAGE or gain.end is None for gain in video.additions):
+        return 0
+    return max(min((gain.start for gain in video.additions), default=0) - _CONTEXT_SECONDS, 0)
+
+
 def is_new(hit: KeyframeRecord, video: ChangedVideo) -> bool:
-    return video.is_recent or is_in_gain(hit, video)
+    return (video.is_recent and not search_from(video)) or is_in_gain(hit, video)
 
 
 def is_in_gain(hit: KeyframeRecord, video: ChangedVideo) -> bool:
