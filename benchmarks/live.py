@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 from urllib.request import urlopen
 
 import numpy as np
@@ -121,42 +122,41 @@ def live_day(bench: Bench) -> None:
         "-stream_loop", 2, "-i", programme(bench), "-t", _FILLER_SECONDS, "-vf", slides, "-an", "-bf", 0, filler
     ).wait()
 
-    def pieces(client: Client, video: Video, http: str) -> Iterator[bytes]:
-        yield from _at_its_pace(minute)  # This loads the models.
-        for name, count in (("ten minutes", 1), ("24 hours", 86_400 // _FILLER_SECONDS - 1)):
-            for _ in range(count):
-                yield filler.read_bytes()
-                _wait_until_behind_by(http, _FILLER_SECONDS)
-            _wait_until_behind_by(http, _MAX_STEADY_LAG_SECONDS)
-            time.sleep(20)
-            before = _usage()[0]
-            yield from _at_its_pace(minute)
-            (seconds, resident), grown = _usage(), client.video(video.id)
-            cost = f"{(seconds - before) * SEGMENT_SECONDS / _MINUTE:.2f} s of processor time a segment"
-            report(
-                f"after {name} ({grown.duration:.0f} s)", f"{cost}, {resident / 1e9:.2f} GB, {_lag(http):.0f} s behind"
-            )
-            report("  a search", spread(timed(client.search, ["a weather map", "the president", "a man"] * 3)))
-
-    with bench.library() as library, _channels(library, 0, "full") as (client, _, http):
+    with (
+        bench.library() as library,
+        _channels(library, 0, "full", "--set=watch.settle=3600") as (client, _, http),
+        (bench.scratch / "day.ts").open("wb", buffering=0) as file,
+    ):
         client.add_concepts([Concept(name="a man in a suit")])
         client.search("a person talking", save_as="talk")
-        video = client.create_recording("day.ts")
-        client.stream_recording(video.id, pieces(client, video, http))
-        client.delete(video.id)
+        video = client.index(file.name, growing=True).video
+        _write_at_its_pace(minute, file)  # This loads the models.
+        for name, count in (("ten minutes", 1), ("24 hours", 86_400 // _FILLER_SECONDS - 1)):
+            written = _recorded(http)
+            for _ in range(count):
+                file.write(filler.read_bytes())
+                written += _FILLER_SECONDS
+                _wait_until_behind_by(http, written, 3 * _FILLER_SECONDS)
+            # The shot detector looks 56 frames ahead, which here are seconds.
+            _wait_until_behind_by(http, written, 80)
+            before = _usage()[0]
+            _write_at_its_pace(minute, file)
+            seconds, resident = _usage()
+            cost = f"{(seconds - before) * SEGMENT_SECONDS / _MINUTE:.2f} s of processor time a segment"
+            state = f"{resident / 1e9:.2f} GB, {_lag(http):.0f} s behind"
+            report(f"after {name} ({client.video(video.id).duration:.0f} s)", f"{cost}, {state}")
+            report("  a search", spread(timed(client.search, ["a weather map", "the president", "a man"] * 3)))
 
 
-def _at_its_pace(file: Path) -> Iterator[bytes]:
-    """Yield the bytes of a minute's file over a minute."""
-    data, began = file.read_bytes(), time.monotonic()
-    for second, piece in enumerate(np.array_split(np.frombuffer(data, np.uint8), _MINUTE), 1):
-        yield piece.tobytes()
+def _write_at_its_pace(minute: Path, file: BinaryIO) -> None:
+    began = time.monotonic()
+    for second, piece in enumerate(np.array_split(np.fromfile(minute, np.uint8), _MINUTE), 1):
+        file.write(piece.tobytes())
         time.sleep(max(began + second - time.monotonic(), 0))
 
 
-def _wait_until_behind_by(http: str, seconds: float) -> None:
-    time.sleep(2)  # The lag is measured only so often.
-    while _lag(http) > seconds:
+def _wait_until_behind_by(http: str, written: float, seconds: float) -> None:
+    while written - _recorded(http) + _lag(http) > seconds:
         time.sleep(1)
 
 
@@ -212,12 +212,12 @@ def _speech(client: Client, video: Video) -> list[str]:
 
 
 @contextmanager
-def _channels(library: Path, count: int, profile: str) -> Iterator[tuple[Client, list[int], str]]:
+def _channels(library: Path, count: int, profile: str, *options: str) -> Iterator[tuple[Client, list[int], str]]:
     """Serve some channels, each at a port of its own, with the models loaded."""
     *ports, http_port = (_free_port() for _ in range(count + 1))
     settings = [f"--set=channels.c{number}.url=udp://127.0.0.1:{port}" for number, port in enumerate(ports)]
     settings += [f"--set=channels.c{number}.profile={profile}" for number in range(count)]
-    with serving(library, *settings, http=f"127.0.0.1:{http_port}") as client:
+    with serving(library, *settings, *options, http=f"127.0.0.1:{http_port}") as client:
         client.search("anything")
         time.sleep(15)
         yield client, ports, f"http://127.0.0.1:{http_port}"
@@ -227,6 +227,10 @@ def _metric(http: str, name: str) -> list[tuple[dict[str, str], float]]:
     with urlopen(f"{http}/metrics") as answer:  # noqa: S310 - our own server
         families = text_string_to_metric_families(answer.read().decode())
     return [(sample.labels, sample.value) for family in families for sample in family.samples if sample.name == name]
+
+
+def _recorded(http: str) -> float:
+    return sum(value for _, value in _metric(http, "rushes_recorded_seconds_total"))
 
 
 def _lag(http: str) -> float:
