@@ -4,15 +4,15 @@ The table says which services there are, and each one's stages, pool, calls and 
 resources are tuned in values.yaml, so they are kept, and a new service gets modest ones.
 """
 
-from rushes.store.catalog.records import Lane
-from rushes_services.pipeline.stages import STAGES as TABLE, lanes_of
 import re
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from rushes_services.pipeline.stages import SERVICES, ServiceSpec
+from rushes.store.catalog.records import Lane
+from rushes_services.pipeline.stages import SERVICES, ServiceSpec, lanes_of
+from rushes_services.pipeline.stages import STAGES as TABLE
 
 ROOT = Path(__file__).parents[1]
 VALUES = ROOT / "charts/rushes/values.yaml"
@@ -44,7 +44,8 @@ def stages_by_service() -> str:
     """Return the text of stages.yaml, from which KEDA's triggers are made."""
     lines = [f"{name}: {_inline(list(service.stages))}\n" for name, service in SERVICES.items() if service.stages]
     lines.append(f"live: {_inline([stage.name for stage in TABLE if Lane.LIVE in lanes_of(stage)])}\n")
-    return "# The stages that each service does, and those that work on recordings. `make manifests` writes this.\n" + "".join(lines)
+    heading = "# The stages that each service does, and those that work on recordings. `make manifests` writes this.\n"
+    return heading + "".join(lines)
 
 
 def synced_compose(text: str) -> str:

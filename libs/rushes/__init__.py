@@ -7,9 +7,9 @@ if TYPE_CHECKING:
     from rushes.client import Client, mark
     from rushes.v1.detectors_pb2 import Kit, Label, View
     from rushes.v1.exports_pb2 import Clip, SuiteOptions
-    from rushes.v1.video_pb2 import Box, Filter, Metadata
+    from rushes.v1.video_pb2 import Box, Filter, Metadata, Rights
 
-__all__ = ["Box", "Client", "Clip", "Filter", "Kit", "Label", "Metadata", "SuiteOptions", "View", "mark"]
+__all__ = ["Box", "Client", "Clip", "Filter", "Kit", "Label", "Metadata", "Rights", "SuiteOptions", "View", "mark"]
 
 # These libraries report to their makers by default. ONNX Runtime starts to as it is imported, too early for its own
 # `disable_telemetry_events`. So they are turned off here, which runs first in every process that uses Rushes.

@@ -11,10 +11,8 @@ from PIL import Image
 from pydantic import SecretStr
 
 from rushes import Filter, Metadata, View
-from rushes.errors import NotFoundError
 from rushes.store.catalog.edits import SHOT, Content, Edit
 from rushes.store.catalog.history import Editor
-from rushes.types.search import SearchScope
 from rushes.v1 import search_pb2 as pb
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes.v1.detectors_pb2 import Label
@@ -229,17 +227,6 @@ def test_a_token_goes_on_without_a_deleted_video_in_the_same_process_and_in_anot
         for servicer in (replica, Search(app)):
             page = servicer.Search(pb.SearchRequest(page_token=token, **request), None)
             assert [hit.video_id for hit in page.hits] == ranking[5:]
-
-
-def test_a_video_outside_the_scope_is_like_one_that_does_not_exist(libraries):
-    searchable, inside, outside = libraries["narrow"].catalog.searchable, NARROW[1].id, NARROW[2].id
-    scope = SearchScope(readable={inside: inside}).unfiltered()
-    assert searchable.video(inside, scope).id == inside
-    with pytest.raises(NotFoundError, match=f"No video has the id or path {outside}"):
-        searchable.video(outside, scope)
-    assert [video.id for video in searchable.videos([outside, inside], scope)] == [inside]
-    assert [run.id for run in searchable.runs([outside, inside], scope)] == searchable.serving_runs(scope) == [inside]
-    assert [searchable.count_lacking("structure", each) for each in (scope, SearchScope())] == [1, 144]
 
 
 def test_the_filters_work_alike_in_postgresql(maker, libraries, postgres, tmp_path):

@@ -3,13 +3,13 @@
 import io
 import json
 import shutil
+from datetime import timedelta
 
 import pytest
 from PIL import Image
 
 from rushes import Filter, Label, Metadata, View
 from rushes.errors import ConflictError, InvalidArgumentError, LimitError, ModelError, NotFoundError
-from rushes.store.catalog.records import VideoFilter
 from rushes.v1.detectors_pb2 import DETECTOR_KIND_SEARCH
 from rushes.v1.search_pb2 import UNIT_VIDEO, SearchRequest
 from rushes_services.api.saved import checker
@@ -182,20 +182,31 @@ def test_a_back_fill_is_searched_in_batches_in_which_no_video_crowds_out_another
     monkeypatch.setattr(BatchSearch, "hits", lambda self, batch: sizes.append(len(batch)) or real(self, batch))
     room.rig.skipped_seconds += 60
     SavedSearchChecker(room.rig.app, batch_size=3).poll()
-    assert (sizes, room.videos(search)) == ([3, 2], videos)
+    assert (list(filter(None, sizes)), room.videos(search)) == ([3, 2], videos)
 
 
-def test_a_search_is_run_with_its_owners_rights_and_waits_for_an_index_that_is_lost(room):
+def test_a_search_waits_for_an_index_that_is_lost(room):
     search = room.client.save_search("Rabbits", RABBIT)
-    room.add("hidden.mp4", "bunny", 5)
-    shown = room.add("open.mp4", "bunny", 6, metadata=Metadata(title="Open"))
-    room.rig.app.rights = lambda caller: VideoFilter(title="open" if caller == search.author else "")
-    room.rig.app.lance.delete({room.client.video(shown).run_id})
+    video = room.add("open.mp4", "bunny", 6)
+    room.rig.app.lance.delete({room.client.video(video).run_id})
     assert room.raised(search) == []
     assert "index lacks" in room.client.saved_search(search.id).error
     room.rig.new_reconciler().audit()
     room.raised(search)
-    assert [match.finding.occurrence.hit.video_id for match in room.rig.app.catalog.matches.after(0, 9)] == [shown]
+    assert [match.finding.occurrence.hit.video_id for match in room.rig.app.catalog.matches.after(0, 9)] == [video]
+
+
+def test_a_match_in_an_embargoed_video_is_news_to_a_reader_when_the_embargo_lifts(room):
+    with room.rig.client_of("Ana", "reader") as ana:
+        search = ana.save_search("Rabbits", RABBIT)
+        room.add("embargoed.mp4", "bunny", 5, metadata=Metadata(embargo_until=str(room.rig.app.today() + timedelta(2))))
+        room.add("open.mp4", "bunny", 6)
+        room.raised(search)
+        assert ana.saved_search(search.id).new_matches == 1
+        assert ana.mark_matches_seen(search.id).new_matches == 0
+        room.rig.skipped_seconds += 3 * 86400
+        room.rig.app.catalog.restrictions.tidy_lifted()
+        assert ana.saved_search(search.id).new_matches == 1
 
 
 def test_what_cannot_be_run_or_is_too_large_is_not_saved(room):

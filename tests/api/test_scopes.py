@@ -8,6 +8,7 @@ import json
 import pkgutil
 import re
 from contextlib import closing
+from functools import cache
 
 import pytest
 from google.protobuf import message_factory
@@ -17,26 +18,28 @@ from PIL import Image
 import rushes.v1
 from rushes import Client, Label, Metadata, View
 from rushes.connection import Connection
-from rushes.errors import ConflictError, InvalidArgumentError, NotFoundError, PermissionDeniedError, RushesError
+from rushes.errors import ConflictError, InvalidArgumentError, NotFoundError, RushesError
 from rushes.store.catalog import leases
 from rushes.store.catalog.channels import Channel
 from rushes.store.catalog.leases import Lease
-from rushes.store.catalog.records import Profile, VideoFilter
+from rushes.store.catalog.records import Profile
 from rushes_services.api.saved.checker import SavedSearchChecker
-from rushes_services.platform.access import Access, Role
-from rushes_services.platform.settings import Tokens
+from rushes_services.platform.access import role_needed
+from rushes_services.platform.callers import Role
 from tests.footage import CAR, frames, poster, scene, set_in, stills, write
 from tests.pipeline.rig import Rig, srt
 
 SECRET = "classified"  # It is in the hidden video's path, title and subtitles.
 STORY = "Trawlers shelter from the hurricane at Aberdeen"
 BIN = SAVED = "b" * 16
+RESTRICTED = Metadata(title=SECRET, restrict_to=["inside"])
+CHANGE = ("ChangeBin", "RenameSavedSearch", "MarkMatchesSeen")
 
-# Every public call is in one of these three lists. Put a new call in each that fits it.
+# Every call that less than an admin may make is in one of these three lists. Put a new call in each that fits it.
 NAME_A_VIDEO = {  # Each has the least that a request needs to name the video {video}.
     **{
         name: {"video": "{video}"}
-        for name in """GetVideo WatchVideo UpdateVideo DeleteVideo RetryVideo ReindexVideo ListShots ListAnnotations
+        for name in """GetVideo WatchVideo UpdateVideo RetryVideo ListRights ListShots ListAnnotations
         ListCues ListLines ChangeSubtitles GetOutline GetPlayback ReadProxy GetKeyframe FindLinks FindReuse
         ListOccurrences ListSubtitleFiles GetEdits ChangeEdits UndoChange ListChanges OutlineVideo StopRecording
         StreamRecording GetPreview""".split()  # noqa: SIM905
@@ -91,38 +94,28 @@ REACH_OTHER_VIDEOS = {  # Each request shows the hidden video to a caller who ma
     "ListPeople": [{}],
     "GetPerson": [{"name": "Mole"}],
     "RenamePerson": [{"name": "Mole", "new_name": "Mole of the classified harbour"}],
-    **{name: [] for name in ("SplitPerson", "ErasePerson")},  # They find the person as GetPerson does.
+    "SplitPerson": [],  # It finds the person as GetPerson does.
     "ListLabels": [{"name": "studio"}],
     "GetReport": [{"by": "folder", "filter": {"folder": "{folder}"}}],
-    "ListDeliveries": [{}],
     "ListChannels": [{}],
     "StartChannel": [{"channel": "news"}],
     **{name: [] for name in ("ImportTable", "UpdateVideos", "CheckMasters")},  # These have a test of their own.
     "GetIndexStats": [],  # It only counts, and has a test of its own.
 }
-READ_NO_VIDEO = """ListConcepts AddConcepts DeleteConcept DescribeEvent SaveObject RollBackDetectors ListDetectors
-    DeleteDetector WatchJob ListJobs CancelJob GetSession ListProviders LookUp GetPicture LoadVocabulary
-    GetTrainingReport ListBins DeleteBin RenameDetector SaveSearchInput GetSearchInput
-    ListSavedSearches DeleteSavedSearch CreateRecording
-    DeleteVocabulary SaveProgramme ListProgrammes DeleteProgramme DetectShots CheckPlayback Transcribe ReadImage
-    EmbedImages ScoreFeatures RefineScores ScoreConcepts MapText MapEvent StreamConceptEmbeddings
-    MapMeaning GetRecognition SetRecognition ListSounds DeleteSound ListWebhooks Redeliver PingWebhook""".split()  # noqa: SIM905
+READ_NO_VIDEO = """ListConcepts DescribeEvent SaveObject RollBackDetectors ListDetectors WatchJob ListJobs CancelJob
+    GetSession ListProviders LookUp GetPicture GetTrainingReport ListBins DeleteBin RenameDetector SaveSearchInput
+    GetSearchInput ListSavedSearches DeleteSavedSearch CreateRecording ListProgrammes DetectShots CheckPlayback
+    Transcribe ReadImage EmbedImages ScoreFeatures RefineScores ScoreConcepts MapText MapEvent StreamConceptEmbeddings
+    MapMeaning GetRecognition ListSounds GetSignInOptions BeginSignIn FinishSignIn SignOut""".split()  # noqa: SIM905
 
 
+@cache
 def public_calls():
-    """Returns every call by its name, apart from those that only another service may make."""
-    access = Access(Tokens(editor=["e" * 20]), owner_token="owner", service_token="service", anonymous=Role.NOBODY)
-
-    def may(token, name):
-        try:
-            return bool(access.admit(name, f"Bearer {token}"))
-        except PermissionDeniedError:
-            return False
-
+    """Returns by its name every call that somebody from whom a video can be hidden may make."""
     names = [module.name for module in pkgutil.iter_modules(rushes.v1.__path__) if module.name.endswith("_pb2")]
     files = [importlib.import_module(f"rushes.v1.{name}").DESCRIPTOR for name in names]
     methods = [method for file in files for service in file.services_by_name.values() for method in service.methods]
-    return {method.name: method for method in methods if may("e" * 20, method.name) or not may("service", method.name)}
+    return {method.name: method for method in methods if role_needed(method.name) not in (Role.SERVICE, Role.ADMIN)}
 
 
 def png(picture):
@@ -132,76 +125,103 @@ def png(picture):
 
 
 class Library:
-    """The caller "Guest" may read only the videos whose field Access is open."""
+    """The callers "Guest" and "Anyone else" are editors with one account, but only the second is in the group."""
 
     def __init__(self, rig, folder):
-        self.rig, self.names = rig, {}
-        client, is_open = rig.client, Metadata(fields={"Access": "open"})
-        rig.app.catalog.deliveries.subscribe({"mam": ["video.ready"]}, only=True)
-        photos = stills(folder / "stills")
-        for path in (path for paths in photos.values() for path in paths):
-            client.index(path, profile="fast", metadata=is_open)
+        self.rig, self.folder = rig, folder
+        groups = {"Guest": [], "Anyone else": ["inside"]}
+        self.tokens = {who: rig.client.create_token("Sam", "editor", groups=groups[who]).secret for who in groups}
+        self.names = {"folder": str(folder), "picture": base64.b64encode(png(poster())).decode()}
+        self.names |= {"hidden": "0" * 16, "path": str(folder / "playout.mp4"), "keyframe": "0/0/0.jpg"}
+        self.names |= {"shared_path": "sent twice.mp4", "successor": "1" * 16}
+        self._footage = set_in(frames(CAR)[:50], poster(), range(50))
+
+        self._add_open_videos()
+        self.without_hidden = self.readers_answers()
+        self._add_hidden_videos()
+        self.with_hidden = self.readers_answers()
+        self._mix_them()
+
+    def _add_open_videos(self):
+        rig, client, folder = self.rig, self.rig.client, self.folder
+        self._photos = stills(folder / "stills")
+        for path in (path for paths in self._photos.values() for path in paths):
+            client.index(path, profile="fast")
         client.save_object("poster", View(image=png(poster())))
         rig.drain()
         rig.do_jobs()
-
         self.call("Anyone else", "CreateSavedSearch", {"id": SAVED, "name": "a", "request": {"text": '"harbour"'}})
-        footage = set_in(frames(CAR)[:50], poster(), range(50))
-        path = write(folder / "playout.mp4", footage, scene("bunny", 20))
-        self.data = data = path.read_bytes()
-        (folder / "copy.mp4").write_bytes(data)
-        srt(folder / "playout.srt", f"The {SECRET} harbour: {STORY}")
-        hidden = client.index(path, metadata=Metadata(title=f"The {SECRET} harbour")).video
-        client.index(write(folder / SECRET / "other.mp4", scene("street", 5)), profile="fast")
-        shown = client.index(write(folder / "open.mp4", footage, crf="26"), metadata=is_open).video
+        self.names["open"] = client.index(write(folder / "open.mp4", self._footage, crf="26")).video.id
         srt(folder / "follow-up.srt", STORY)
-        follow_up = client.index(write(folder / "follow-up.mp4", scene("street", 30)), metadata=is_open).video
+        self.names["follow_up"] = client.index(write(folder / "follow-up.mp4", scene("street", 30))).video.id
+        client.upload(write(folder / "0.mp4", scene("car", 6)), name="sent twice.mp4", profile="fast")
         rig.drain()
-        labels = [Label(video=str(photo), concept="studio") for photo in photos["driver"][:2]]
-        client.train_concepts([*labels, Label(video=hidden.id, concept="studio", start="0", end="2")])
+        rig.app.catalog.channels.declare([Channel("news", False, Profile.FAST)])
+        rig.app.catalog.leases.take(Lease(leases.of_channel("news"), "a recorder", 3600))
+        self.call("Anyone else", "CreateBin", {"id": BIN, "name": "Bin"})
+        self.call("Anyone else", "ChangeBin", {"bin": BIN, "add": [{"id": "a", "clip": {"video": "{open}", "end": 1}}]})
+        SavedSearchChecker(rig.app).poll(at_once=True)
+
+    def _add_hidden_videos(self):
+        """One is embargoed, some are restricted, and one is in the trash."""
+        rig, client, folder = self.rig, self.rig.client, self.folder
+        path = write(folder / "playout.mp4", self._footage, scene("bunny", 20))
+        self.data = path.read_bytes()
+        srt(folder / "playout.srt", f"The {SECRET} harbour: {STORY}")
+        embargoed = Metadata(title=f"The {SECRET} harbour", embargo_until="2099-01-01", embargo_except=["inside"])
+        hidden = client.index(path, metadata=embargoed).video
+        client.index(write(folder / SECRET / "other.mp4", scene("street", 5)), profile="fast", metadata=RESTRICTED)
+        client.upload(write(folder / "1.mp4", scene("car", 7)), name="sent twice.mp4", metadata=RESTRICTED)
+        srt(folder / "deleted.srt", f"A {SECRET} harbour")
+        deleted = client.index(write(folder / "deleted.mp4", self._footage[:20])).video
+        rig.drain()
+        client.name_speaker(hidden.id, 0, 1, "Mole")
+        client.rename_person("Mole", f"Mole of the {SECRET} harbour")
+        SavedSearchChecker(rig.app).poll(at_once=True)
+        client.delete(deleted.id)
+
+        keyframe = next(iter(client.shots(hidden.id))).keyframes[0]
+        self.secrets = [SECRET.encode(), hidden.id.encode(), client.keyframe(keyframe)]
+        self.names |= {"hidden": hidden.id, "keyframe": keyframe.name}
+
+    def _mix_them(self):
+        """Makes things that the Guest may see from both kinds of video."""
+        rig, client, folder = self.rig, self.rig.client, self.folder
+        labels = [Label(video=str(photo), concept="studio") for photo in self._photos["driver"][:2]]
+        client.train_concepts([*labels, Label(video=self.names["hidden"], concept="studio", start="0", end="2")])
         rig.do_jobs()
 
         reused = folder / "reused.mp4"
-        earlier = client.index(write(reused, scene("bunny", 5)), metadata=Metadata(title=SECRET)).video
+        earlier = client.index(write(reused, scene("bunny", 5)), metadata=RESTRICTED).video
         rig.drain()
         chapter = {"id": "a", "end": 0.2, "chapter": {"title": "Opening"}}
         self.call("Anyone else", "ChangeEdits", {"video": earlier.id, "put": [chapter]})
-        successor = client.index(write(reused, scene("street", 9)), profile="fast", metadata=is_open).video
-        for number, metadata in enumerate((is_open, Metadata(title=SECRET))):
-            sent = write(folder / f"{number}.mp4", scene("car", 6 + number))
-            client.upload(sent, name="sent twice.mp4", profile="fast", metadata=metadata)
+        successor = client.index(write(reused, scene("street", 9)), profile="fast").video
         rig.drain()
+        client.start_channel("news", RESTRICTED)
 
-        client.name_speaker(hidden.id, 0, 1, "Mole")
-        client.rename_person("Mole", f"Mole of the {SECRET} harbour")
-
-        rig.app.catalog.channels.declare([Channel("news", False, Profile.FAST)])
-        rig.app.catalog.leases.take(Lease(leases.of_channel("news"), "a recorder", 3600))
-        client.start_channel("news", Metadata(title=SECRET))
-
-        rig.app.rights = lambda caller: VideoFilter(fields={"Access": "open"} if caller == "Guest" else {})
-        keyframe = next(iter(client.shots(hidden.id))).keyframes[0]
-        self.secrets = [SECRET.encode(), hidden.id.encode(), earlier.id.encode(), client.keyframe(keyframe)]
-        self.names = {
-            "hidden": hidden.id,
-            "folder": str(folder),
-            "path": str(path),
-            "open": shown.id,
-            "follow_up": follow_up.id,
-            "successor": successor.id,
-            "shared_path": "sent twice.mp4",
-            "keyframe": keyframe.name,
-            "copy": str(folder / "copy.mp4"),
-            "size": len(data),
-            "sha256": hashlib.sha256(data).hexdigest(),
-            "picture": base64.b64encode(png(poster())).decode(),
-        }
-        SavedSearchChecker(rig.app).poll(at_once=True)
-        marked = {"text": "a car", "marks": [{"video": hidden.id}]}
+        self.secrets.append(earlier.id.encode())
+        (folder / "copy.mp4").write_bytes(self.data)
+        self.names |= {"successor": successor.id, "copy": str(folder / "copy.mp4")}
+        self.names |= {"size": len(self.data), "sha256": hashlib.sha256(self.data).hexdigest()}
+        marked = {"text": "a car", "marks": [{"video": "{hidden}"}]}
         self.call("Anyone else", "CreateSavedSearch", {"id": SAVED + "marked", "name": "b", "request": marked})
-        self.call("Anyone else", "CreateBin", {"id": BIN, "name": "Bin"})
-        clips = [{"id": name, "clip": {"video": self.names[name], "end": 1}} for name in ("hidden", "open")]
-        self.call("Anyone else", "ChangeBin", {"bin": BIN, "add": clips})
+        clip = {"id": "hidden", "clip": {"video": "{hidden}", "end": 1}}
+        self.call("Anyone else", "ChangeBin", {"bin": BIN, "add": [clip]})
+
+    def readers_answers(self):
+        """Returns what the Guest is told by every call of a reader's that changes nothing, by the request."""
+        answers = {}
+        for name in (name for name in public_calls() if role_needed(name) is Role.READER and name not in CHANGE):
+            asked = [(fields, "") for fields in ({}, *REACH_OTHER_VIDEOS.get(name, ()))]
+            asked += [(NAME_A_VIDEO[name], video) for video in ("open", "hidden", "path") if name in NAME_A_VIDEO]
+            for fields, video in asked:
+                whole = fields | {"stop_when_caught_up": True} if name == "WatchMatches" else fields
+                answer = str(self.call("Guest", name, whole, video=self.names.get(video)))
+                for stand_in in ("hidden", "keyframe"):
+                    answer = answer.replace(self.names[stand_in], stand_in)
+                answers[f"{name} {fields} {video}"] = answer
+        return answers
 
     def call(self, caller, name, fields, **names):
         """Returns a call's responses, or its error."""
@@ -209,7 +229,7 @@ class Library:
         request_type, response_type = map(message_factory.GetMessageClass, (method.input_type, method.output_type))
         text = re.sub(r"\{(\w+)\}", lambda found: str((self.names | names)[found[1]]), json.dumps(fields))
         request = ParseDict(json.loads(text), request_type())
-        connection = Connection(self.rig.address, "owner", author=caller)
+        connection = Connection(self.rig.address, self.tokens[caller])
         kind = "_".join(
             "stream" if streams else "unary" for streams in (method.client_streaming, method.server_streaming)
         )
@@ -223,6 +243,10 @@ class Library:
         except RushesError as error:
             return error
 
+    def open_ids(self):
+        every = self.rig.client.videos()
+        return [video.id for video in every if not (video.metadata.restrict_to or video.metadata.embargo_until)]
+
     def reveals(self, answer):
         said = (
             str(answer).encode()
@@ -234,8 +258,20 @@ class Library:
 
 @pytest.fixture(scope="module")
 def hiding(tmp_path_factory, checkpoint):
-    with Rig(tmp_path_factory.mktemp("data"), speech_model="none", proxies="none") as rig:
-        yield Library(rig, tmp_path_factory.mktemp("media"))
+    media = tmp_path_factory.mktemp("media")
+    settings = {"speech_model": "none", "proxies": "none", "trash_days": 30, "media_folders": [str(media)]}
+    with Rig(tmp_path_factory.mktemp("data"), **settings) as rig:
+        yield Library(rig, media)
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in public_calls() if role_needed(name) is Role.READER and name not in CHANGE]
+)
+def test_a_reader_gets_the_same_answers_from_a_library_with_hidden_videos_as_from_one_without_them(hiding, name):
+    asked = [request for request in hiding.with_hidden if request.split()[0] == name]
+    assert asked
+    for request in asked:
+        assert hiding.with_hidden[request] == hiding.without_hidden[request], request
 
 
 def test_every_public_call_is_listed_here():
@@ -276,8 +312,8 @@ def test_a_list_of_other_things_names_no_video(hiding, name):
 
 def test_the_videos_in_the_scope_are_all_there_and_alone_are_counted(hiding):
     (listed,) = hiding.call("Guest", "ListVideos", {})
-    assert len(listed.videos) == 29
-    assert hiding.call("Guest", "GetVideo", {"video": "{shared_path}"})[0].metadata.fields == {"Access": "open"}
+    assert [video.id for video in listed.videos] == hiding.open_ids()
+    assert hiding.call("Guest", "GetVideo", {"video": "{shared_path}"})[0].metadata.title == ""
     shots = [shot for video in listed.videos for shot in hiding.rig.client.shots(video.id)]
     (stats,) = hiding.call("Guest", "GetIndexStats", {})
     assert stats.keyframes == sum(len(shot.keyframes) for shot in shots)
@@ -286,12 +322,12 @@ def test_the_videos_in_the_scope_are_all_there_and_alone_are_counted(hiding):
 
 def test_work_on_many_videos_reaches_only_those_in_the_scope(hiding):
     everything = {"filter": {"from_date": "1900-01-01"}, "dry_run": True}
-    assert hiding.call("Guest", "UpdateVideos", everything)[0].matched == 29
-    assert hiding.call("Guest", "CheckMasters", {})[0].checked == 29
+    assert hiding.call("Guest", "UpdateVideos", everything)[0].matched == len(hiding.open_ids())
+    assert hiding.call("Guest", "CheckMasters", {})[0].checked == len(hiding.open_ids())
     table = hiding.rig.app.settings.data / "table.csv"
     table.write_text("File,Title\nplayout.mp4,Renamed")
     for caller, effects in {"Anyone else": (1, 0), "Guest": (0, 1)}.items():
-        with Client(hiding.rig.address, token="owner", author=caller) as client:
+        with Client(hiding.rig.address, token=hiding.tokens[caller]) as client:
             answer = client.import_table(table, dry_run=True)
         assert (answer.changed, answer.created) == effects
 
@@ -308,13 +344,13 @@ def test_warnings_count_only_the_videos_in_the_scope(hiding):
 
 @pytest.fixture(scope="module")
 def record(hiding):
-    """The id of a record with no media, which the Guest may not see."""
+    """The id of a record with no media."""
     table = hiding.rig.app.settings.data / "record.csv"
     table.write_text("House ID\nT-1")
     return hiding.rig.client.import_table(table).changes[0].video_id
 
 
-@pytest.mark.parametrize("name", [name for name in NAME_A_VIDEO if name != "DeleteVideo"])
+@pytest.mark.parametrize("name", NAME_A_VIDEO)
 def test_no_call_fails_inside_the_server_for_a_record_with_no_media(hiding, record, name):
     answer = hiding.call("Anyone else", name, NAME_A_VIDEO[name], video=record)
     assert isinstance(answer, list | InvalidArgumentError | NotFoundError | ConflictError), str(answer)

@@ -67,7 +67,7 @@ def test_a_data_folder_inside_the_footage_is_not_indexed_and_can_be_moved(tmp_pa
     moved = (tmp_path / "data").rename(tmp_path / "moved")
     (hit,) = rushes("--data", moved, "search", "--concept", "man", "--json").lines
     assert hit["thumbnail"].startswith(str(moved))
-    rushes("--data", moved, "delete", hit["video_id"])
+    rushes("--data", moved, "delete", hit["video_id"], "--erase")
     assert not list(moved.rglob("*.jpg"))
 
 
@@ -111,7 +111,8 @@ def test_videos_are_listed_and_deleted_on_a_disk_that_something_else_keeps_full(
         r index *.mp4 --profile fast > /dev/null
         full list --json | wc -l
         full delete bunny.mp4
-        full delete car.mp4
+        full trash erase --all
+        full delete car.mp4 --erase
         full list --json | wc -l
         ls disk/data/blobs/videos | wc -l
     """

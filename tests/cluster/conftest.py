@@ -26,6 +26,9 @@ def deployment(tmp_path_factory, kafka, postgres, checkpoint, mam):
     settings = {
         "chunk_seconds": 2,
         "overdue_seconds": 15,
+        "trash_days": 0,
+        "retention.news.channel": "news",
+        "retention.news.days": 90,
         "watch.folders": str(folder / "drop"),
         "watch.interval": 0.5,
         "watch.settle": 1,

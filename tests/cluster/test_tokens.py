@@ -4,6 +4,7 @@ import pytest
 from rushes import Client
 from rushes.errors import PermissionDeniedError
 from rushes.v1 import (
+    access_pb2,
     archive_pb2,
     bins_pb2,
     concepts_pb2,
@@ -13,6 +14,7 @@ from rushes.v1 import (
     exports_pb2,
     library_pb2,
     programmes_pb2,
+    retention_pb2,
     search_pb2,
     stages_pb2,
     webhooks_pb2,
@@ -34,6 +36,8 @@ ADMIN = {
 }
 ADMIN |= {"DeleteDetector", "LoadVocabulary", "DeleteVocabulary"}
 ADMIN |= {"ListWebhooks", "ListDeliveries", "Redeliver", "PingWebhook"}
+ADMIN |= {"CreateToken", "ListTokens", "RevokeToken", "ListAuditEvents"}
+ADMIN |= {"ListDeletedVideos", "RestoreVideo", "SetLegalHold", "PreviewRetention"}
 SERVICE = {
     "DescribeKeyframes",
     "PrepareFeature",
@@ -60,9 +64,12 @@ METHODS = [
         stages_pb2,
         archive_pb2,
         webhooks_pb2,
+        access_pb2,
+        retention_pb2,
     )
     for service in module.DESCRIPTOR.services_by_name.values()
     for method in service.methods
+    if method.name not in ("GetSignInOptions", "BeginSignIn", "FinishSignIn")
 ]
 
 

@@ -6,7 +6,7 @@ from rushes import Client
 from rushes_services.api import service
 from rushes_services.host.rpc import RpcServer
 from rushes_services.pipeline.context import AppContext
-from rushes_services.platform.access import Access, Role
+from rushes_services.platform.access import Access
 from rushes_services.platform.settings import Settings
 from tests.enrich.standins import standins
 
@@ -28,8 +28,8 @@ def api(tmp_path):
             app.catalog.database.migrate()
             built = service.build(app)
             stack.callback(built.close)
-            access = Access(app.settings.tokens, owner_token="owner", service_token="service", anonymous=Role.NOBODY)
-            server = RpcServer(app.settings, access, [built], public=False)
+            access = Access(app.settings.tokens, owner_token="owner", service_token="service")
+            server = RpcServer(app, access, [built], public=False)
             server.start()
             stack.callback(server.stop, 0)
             return stack.enter_context(Client(server.address, token="owner"))

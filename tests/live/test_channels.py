@@ -12,9 +12,10 @@ from rushes.store.catalog.channels import Channel
 from rushes.store.catalog.leases import Lease
 from rushes.store.catalog.records import Profile
 from rushes.v1.video_pb2 import STATE_PARTIAL
+from rushes_services.api.retention import apply_rules
+from rushes_services.platform.access_settings import Retention
 from rushes_services.platform.outages import Stopping
 from rushes_services.recorder.channel import ChannelRecorder
-from rushes_services.recorder.service import Recorder
 from tests.feeds import cut
 from tests.footage import scene, write
 from tests.live.studio import cuts, seal
@@ -100,7 +101,7 @@ def test_a_recording_that_is_stopped_has_all_that_was_on_air_until_then(tmp_path
 
 
 def test_a_channel_that_is_always_on_is_cut_on_the_hour_and_no_frame_falls_between(tmp_path, checkpoint, silent):
-    with station(tmp_path, always_on=True, keep_days=7) as rig:
+    with station(tmp_path, always_on=True) as rig:
         set_clock(rig, 17, 59, 56)
         on_air(rig, silent)
         rig.skipped_seconds += 601
@@ -112,11 +113,11 @@ def test_a_channel_that_is_always_on_is_cut_on_the_hour_and_no_frame_falls_betwe
         assert first.duration >= 4.8
         assert (second.duration, cuts(rig, second.id)) == (pytest.approx(7.2), [0, 2.2])
 
-        recorder = Recorder(rig.app)
+        rig.app.settings.retention["news"] = Retention(channel="News", days=7, enabled=True)
         rig.client.update(first.id, Metadata(title="Worth keeping"))
         for days, expected in ((6, [first.id, second.id]), (2, [first.id])):
             rig.skipped_seconds += days * 86400
-            recorder.expire()
+            apply_rules(rig.app)
             assert [video.id for video in rig.client.videos()] == expected
 
 
@@ -126,7 +127,7 @@ def test_nothing_is_deleted_without_a_rule(tmp_path, checkpoint, silent):
         on_air(rig, silent)
         rig.skipped_seconds += 10 * 365 * 86400
         seal(rig)
-        Recorder(rig.app).expire()
+        apply_rules(rig.app)
         assert [video.recording.state for video in rig.client.videos()] == ["complete"]
 
 

@@ -16,7 +16,7 @@ from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.live.runner import LiveRunner
 from rushes_services.pipeline.runner import Runner
 from rushes_services.pipeline.stages import INDEXER, SERVICES, WORDS
-from rushes_services.platform.access import Access, Role
+from rushes_services.platform.access import Access
 from rushes_services.platform.settings import Settings
 
 
@@ -54,13 +54,21 @@ class Rig:
         data.mkdir(exist_ok=True)
         self.bus = UnrulyBus(seed)
         self.skipped_seconds = 0
-        self.app = app = AppContext(Settings(data=data, **{"chunk_seconds": 1} | settings), self.bus, self._now)
+        self.app = app = AppContext(
+            Settings(data=data, **{"chunk_seconds": 1, "trash_days": 0} | settings), self.bus, self._now
+        )
         app.catalog.database.migrate()
         self._services = [importlib.import_module(f"rushes_services.{name}.service").build(app) for name in SERVICES]
         self.workers = {stage: worker for service in self._services for stage, worker in service.workers.items()}
         self.followers = {stage: each for service in self._services for stage, each in service.followers.items()}
-        access = Access(app.settings.tokens, owner_token="owner", service_token="service", anonymous=Role.NOBODY)
-        self._rpc = RpcServer(app.settings, access, self._services, public=False)
+        access = Access(
+            app.settings.tokens,
+            owner_token="owner",
+            service_token="service",
+            look_up=app.accounts.look_up,
+            on_refusal=app.audit_trail.record_refusal,
+        )
+        self._rpc = RpcServer(app, access, self._services, public=False)
         self._rpc.start()
         for name in SERVICES:
             app.peers.add(name, Connection(self._rpc.address, "service"))
@@ -80,6 +88,9 @@ class Rig:
             service.close()
         self.app.close()
         Rig.closed += 1
+
+    def client_of(self, name, role, *groups):
+        return Client(self.address, token=self.client.create_token(name, role, groups=groups).secret)
 
     def new_reconciler(self):
         """As a process that has just started has."""

@@ -21,6 +21,7 @@ from rushes.store.catalog.edits import Content
 from rushes.store.catalog.history import Notes
 from rushes.store.catalog.matches import Finding, Match
 from rushes.store.catalog.records import Fallback, Recipe
+from rushes.store.catalog.reuses import Reuse
 from rushes.store.catalog.rows import from_json, to_json
 from rushes.store.inverted import Piece
 from rushes.store.sketch import Sketch
@@ -71,6 +72,7 @@ JSON_FORMATS = {
     "outline": Outline,
     "playback": Playback,
     "recipe": Recipe,
+    "reuse": Reuse,
     "scores": Scores,
     "text": Annotations,
     "training-order": TrainingSpec,

@@ -24,7 +24,7 @@ from rushes.types.concepts import Concept
 from rushes.types.dates import PartialDate
 from rushes.types.media import MediaInfo
 from rushes.types.metadata import Metadata
-from rushes.types.search import WHOLE_LIBRARY, SearchScope
+from rushes.types.search import WHOLE_LIBRARY
 from rushes_services.api.editing.merge import merge_item
 
 RECIPE = Recipe(Profile.FULL, "model", 120, (("split", "1"), ("score", "1"), ("index", "1")))
@@ -192,9 +192,6 @@ def test_filters_mean_the_same_in_both(catalog):
         (VideoFilter(to_date=date(2000, 1, 1)), second),
     ]:
         assert [video.id for video, _ in catalog.listing.page(wanted, WHOLE_LIBRARY, 9)] == [expected.id]
-    among_many = SearchScope(readable=dict.fromkeys([second.id, *map(str, range(70_000))]))
-    assert [video.id for video, _ in catalog.listing.page(VideoFilter(), among_many, 1)] == [second.id]
-    assert catalog.listing.page(VideoFilter(), SearchScope(readable={}), 1) == []
     assert catalog.videos.indexed_keyframes("model") == {}
     assert catalog.videos.get(long).run.info.frame_rate == Fraction(30000, 1001)
 
@@ -228,11 +225,11 @@ def test_a_copy_of_edits_is_made_once_and_its_title_is_still_an_editors(catalog)
     old, card = admit(catalog).video, Content("card", 0, 1, b"")
     catalog.edits.describe(old.id, Editor("Ann"), lambda _: Metadata("Typed"))
     new = admit(catalog, content="b").video
-    assert catalog.edits.left_for(new.id, ["/a.mp4"]) == old.id
+    assert catalog.edits.left_for(new.id, ["/a.mp4"], WHOLE_LIBRARY) == old.id
     copied = catalog.edits.copy(new.id, Editor("Bo"), old.id, {"c": card})
     assert catalog.edits.copy(new.id, Editor("Bo"), old.id, {"c": card}) == copied
     assert (catalog.edits.history(new.id, 0, 9), copied.can_undo) == ([copied], True)
-    assert catalog.edits.left_for(new.id, ["/a.mp4"]) == ""
+    assert catalog.edits.left_for(new.id, ["/a.mp4"], WHOLE_LIBRARY) == ""
     assert admit(catalog, content="b", title="Ingested").video.metadata.title == "Typed"
     catalog.edits.undo(new.id, Editor("Bo"), copied.number, merge_item)
     assert catalog.edits.of([new.id]) == []

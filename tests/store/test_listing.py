@@ -8,12 +8,14 @@ import pytest
 
 from rushes.store.catalog.history import Editor
 from rushes.store.catalog.listing import Folder, SortBy
+from rushes.store.catalog.metadata import write_metadata
 from rushes.store.catalog.records import VideoFilter
 from rushes.store.catalog.search_inputs import SearchInputs
 from rushes.types.dates import PartialDate
 from rushes.types.media import MediaInfo
 from rushes.types.metadata import Metadata
 from rushes.types.search import WHOLE_LIBRARY, SearchScope
+from rushes.types.viewers import Viewer
 from tests.store.test_catalog import admit, catalog, location  # noqa: F401
 
 PETER = "/tv/Blue_Peter_1987.jpg"
@@ -97,7 +99,12 @@ def test_folders_are_whole_names_and_are_listed_a_level_at_a_time(library):
     assert folders("/tv/") == [Folder("/tv/news/", 2), Folder("/tv/newsnight/", 1)]
     assert folders("/tv/newsnight/") == folders("/TV/") == []
 
-    only_night = SearchScope(readable={library.copies.at(NIGHT).id: None})
+    others = {video.id for video, _ in library.listing.page(VideoFilter(), WHOLE_LIBRARY, 9)} - {
+        library.copies.at(NIGHT).id
+    }
+    with library.database.writing() as connection:
+        write_metadata(connection, dict.fromkeys(others, Metadata(restrict_to=("legal",))))
+    only_night = SearchScope(viewer=Viewer())
     assert (folders("", only_night), paths(library, only_night)) == ([Folder("/tv/newsnight/", 1)], [NIGHT])
 
 

@@ -16,7 +16,7 @@ def test_progress_only_rises_however_long_the_chunks_are_and_whichever_stage_is_
     chance = random.Random(seed)
     lengths = [chance.choice([120, 121, 900]) for _ in range(chance.randint(0, 6))] + [chance.uniform(1, 119)]
     ends = list(accumulate(lengths))
-    run = SimpleNamespace(state=State.INDEXING, recipe=RECIPE, decoded=0, finished=False)
+    run = SimpleNamespace(state=State.INDEXING, recipe=RECIPE, decoded=0, finished=False, is_live=False)
     run.info, run.folders = SimpleNamespace(duration=ends[-1]), {"decode": "d", "indexer": "i"}
     steps, seen = Steps(Counter(), set()), []
     while steps.chunks["i"] < len(ends):

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from rushes import Client, Metadata
 from rushes.errors import PermissionDeniedError
-from rushes_services.platform.access import viewing_token
+from rushes_services.platform.callers import viewing_token
 from tests.footage import scene, write
 from tests.programs import eventually
 from tests.web.browsing import TOKENS, barriers, push, write_in

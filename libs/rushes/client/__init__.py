@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Self
 
+from rushes.client.access import AccessCalls
 from rushes.client.archive import ArchiveCalls
 from rushes.client.bins import BinCalls
 from rushes.client.calls import as_text
@@ -22,7 +23,7 @@ from rushes.connection import Connection
 from rushes.v1.bins_pb2 import BinClip
 from rushes.v1.detectors_pb2 import Kit, Label, View
 from rushes.v1.exports_pb2 import Clip, SuiteOptions
-from rushes.v1.video_pb2 import Box, Filter, Metadata
+from rushes.v1.video_pb2 import Box, Filter, Metadata, Rights
 
 __all__ = [
     "BinClip",
@@ -35,6 +36,7 @@ __all__ = [
     "Lane",
     "Metadata",
     "Profile",
+    "Rights",
     "SortBy",
     "State",
     "SuiteOptions",
@@ -59,6 +61,7 @@ class Client(
     SoundCalls,
     ArchiveCalls,
     LiveCalls,
+    AccessCalls,
 ):
     """Talks to `rushes serve`.
 

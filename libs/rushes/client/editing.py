@@ -8,7 +8,7 @@ from rushes.connection import Connection
 from rushes.errors import NotFoundError
 from rushes.v1 import editing_pb2 as pb
 from rushes.v1.editing_pb2_grpc import EditingStub
-from rushes.v1.video_pb2 import Annotation
+from rushes.v1.video_pb2 import Annotation, Rights
 
 _MAX_SUMMARY_CHARACTERS = 200
 
@@ -70,6 +70,17 @@ class EditingCalls(Calls):
         item = pb.Item(id=secrets.token_hex(8), start=start, end=end, correction=correction)
         summary = f"Added the line “{text}”"[:_MAX_SUMMARY_CHARACTERS]
         return self.change_edits(video, summary, put=[item], request_id=request_id)
+
+    def set_rights(self, video: Name, start: float, end: float, rights: Rights, *, request_id: str = "") -> pb.Change:
+        """Give the seconds `[start, end)` their own rights, which overrule the video's and any that are inherited."""
+        item = pb.Item(id=secrets.token_hex(8), start=start, end=end, rights=rights)
+        summary = f"Said that a range is {rights.status}"[:_MAX_SUMMARY_CHARACTERS]
+        return self.change_edits(video, summary, put=[item], request_id=request_id)
+
+    def session(self) -> pb.Session:
+        """Return who the server takes the caller for."""
+        with self._calling():
+            return self._editing.GetSession(pb.GetSessionRequest())
 
     def name_speaker(
         self, video: Name, start: float, end: float, name: str, *, only_this_range: bool = False, request_id: str = ""

@@ -23,23 +23,41 @@ class ExportCalls(Calls):
         track: str = "",
         title: str = "",
         suite: SuiteOptions | None = None,
+        include_restricted: bool = False,
     ) -> Iterator[bytes]:
         """Export a video's segments as one file, which comes in pieces."""
         return self._export(
-            ExportRequest(format=form, video=as_text(video), by=by, track=track, title=as_text(title), suite=suite)
+            ExportRequest(format=form, video=as_text(video), by=by, track=track, title=as_text(title), suite=suite),
+            include_restricted,
         )
 
     def export_clips(
-        self, clips: Iterable[Hit | Clip], form: str, *, title: str = "", suite: SuiteOptions | None = None
+        self,
+        clips: Iterable[Hit | Clip],
+        form: str,
+        *,
+        title: str = "",
+        suite: SuiteOptions | None = None,
+        include_restricted: bool = False,
     ) -> Iterator[bytes]:
         """Export any list of hits or clips as one file, which comes in pieces."""
-        return self._export(ExportRequest(format=form, clips=map(as_clip, clips), title=as_text(title), suite=suite))
+        return self._export(
+            ExportRequest(format=form, clips=map(as_clip, clips), title=as_text(title), suite=suite), include_restricted
+        )
 
     def export_bin(
-        self, bin_id: str, form: str = "", *, title: str = "", suite: SuiteOptions | None = None
+        self,
+        bin_id: str,
+        form: str = "",
+        *,
+        title: str = "",
+        suite: SuiteOptions | None = None,
+        include_restricted: bool = False,
     ) -> Iterator[bytes]:
         """Export a bin as one file, in its own format unless another is given. Clips of deleted videos are left out."""
-        return self._export(ExportRequest(format=form, bin=bin_id, title=as_text(title), suite=suite))
+        return self._export(
+            ExportRequest(format=form, bin=bin_id, title=as_text(title), suite=suite), include_restricted
+        )
 
     def check_export(
         self,
@@ -50,15 +68,17 @@ class ExportCalls(Calls):
         clips: Iterable[Hit | Clip] = (),
         bin_id: str = "",
         suite: SuiteOptions | None = None,
+        only_rights: bool = False,
     ) -> ExportCheck:
-        """Return which formats would be refused for a video's segments, some clips or a bin, and why."""
+        """Return the rights of a video's segments, some clips or a bin, and which formats would be refused, and why."""
         request = ExportRequest(
             video=as_text(video), by=by, track=track, clips=map(as_clip, clips), bin=bin_id, suite=suite
         )
         with self._calling():
-            return self._exports.CheckExport(CheckExportRequest(export=request))
+            return self._exports.CheckExport(CheckExportRequest(export=request, only_rights=only_rights))
 
-    def _export(self, request: ExportRequest) -> Iterator[bytes]:
+    def _export(self, request: ExportRequest, include_restricted: bool) -> Iterator[bytes]:
+        request.include_restricted = include_restricted
         with self._calling():
             yield from (piece.data for piece in self._exports.Export(request))
 

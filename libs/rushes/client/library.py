@@ -164,9 +164,15 @@ class LibraryCalls(Calls):
         with self._calling():
             return self._library.UpdateVideo(request)
 
-    def delete(self, video: Name) -> Video:
+    def delete(self, video: Name, *, erase: bool = False) -> Video:
+        """Put a video in the trash, from which it can be restored for a time, or `erase` it now."""
         with self._calling():
-            return self._library.DeleteVideo(library_pb2.DeleteVideoRequest(video=as_text(video)))
+            return self._library.DeleteVideo(library_pb2.DeleteVideoRequest(video=as_text(video), erase=erase))
+
+    def rights(self, video: Name) -> video_pb2.RangeRights:
+        """Return the rights of every part of a video."""
+        with self._calling():
+            return self._library.ListRights(library_pb2.ListRightsRequest(video=as_text(video)))
 
     def retry(self, video: Name) -> Video:
         with self._calling():

@@ -47,6 +47,7 @@ _FORMATS = (
     Format("srt", ".srt", "application/x-subrip; charset=utf-8", "cues:write_srt", cues.refusals),
     Format("csv", ".csv", "text/csv; charset=utf-8", "table:write"),
     Format("cuesheet", ".csv", "text/csv; charset=utf-8", "table:write_cue_sheet"),
+    Format("rights", ".rights.csv", "text/csv; charset=utf-8", "table:write_rights"),
     Format("ebucore", ".ebucore.xml", "application/xml", "ebucore:write", has_words=True),
     Format("jsonld", ".jsonld", "application/ld+json", "annotations:write_jsonld"),
     Format("turtle", ".ttl", "text/turtle; charset=utf-8", "annotations:write_turtle"),

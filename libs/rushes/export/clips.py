@@ -14,6 +14,7 @@ from rushes.types.formats import MediaFormat, SoundStream
 from rushes.types.media import MediaInfo
 from rushes.types.metadata import REEL, Metadata
 from rushes.types.ranges import Box
+from rushes.types.rights import RightsRange
 
 _DRIVE = re.compile(r"[A-Za-z]:[\\/]")
 _STEREO = (SoundStream(2, is_mix=True),)
@@ -124,6 +125,7 @@ class Clip:
     speaker: str = ""  # who says the words that are its name
     said: str = ""  # the words that are spoken in it
     handles: tuple[int, int] = (0, 0)  # the frames at its two ends that were added to what was chosen
+    rights: tuple[RightsRange, ...] = ()  # of its parts; none if nothing is known of any
 
     def __post_init__(self) -> None:
         if not 0 <= self.start <= self.end < math.inf:
@@ -164,8 +166,14 @@ class Clip:
         return line(self.name) or self.master.name
 
     @property
+    def rights_line(self) -> str:
+        """Return all its different rights, in one line."""
+        return line(" | ".join(dict.fromkeys(str(part.rights) for part in self.rights)))
+
+    @property
     def comment(self) -> str:
-        """Return the speaker, the note, the words that are said and the tags, each on lines of its own."""
+        """Return the speaker, the note, the words that are said, the tags and the rights, each on lines of its own."""
         said = line(self.said)
         note = "" if said and line(self.note) in said else self.note  # A hit's note is the words that were found.
-        return lines("\n".join([line(self.speaker), note, said and f"“{said}”", ", ".join(map(line, self.tags))]))
+        tags, rights = ", ".join(map(line, self.tags)), self.rights_line and f"Rights: {self.rights_line}"
+        return lines("\n".join([line(self.speaker), note, said and f"“{said}”", tags, rights]))

@@ -7,8 +7,10 @@ from collections.abc import Sequence
 
 from rushes.export.clips import Clip
 from rushes.export.plain import line
+from rushes.types.rights import Rights, RightsRange, RightsStatus
 
 _COLUMNS = "name title house_id in out start end frame_rate score tags note box path video_id speaker"
+_RIGHTS_COLUMNS = "clip title house_id in out status holder territories expires credit inherited"
 _CUE_COLUMNS = (
     "Cue",
     "Programme",
@@ -47,6 +49,19 @@ def write_cue_sheet(title: str, clips: Sequence[Clip]) -> bytes:
         ]
         rows.append(known + [""] * (len(_CUE_COLUMNS) - len(known)))
     return table([_CUE_COLUMNS, *rows])
+
+
+def write_rights(title: str, clips: Sequence[Clip]) -> bytes:
+    """Write a row for each part of each clip that has rights of its own."""
+    rows = []
+    for number, clip in enumerate(clips, 1):
+        master, timecode = clip.master, clip.master.info.timecode
+        for part in clip.rights or [RightsRange(clip.start, clip.end, Rights())]:
+            rights, origin = part.rights, (part.source_id or "yes") if part.is_inherited else ""
+            terms = rights.status or RightsStatus.UNKNOWN, rights.holder, rights.territories, rights.expires
+            where = master.name, master.house_id, timecode.at(part.start), timecode.at(part.end)
+            rows.append([str(number), *map(as_text, (*where, *terms, rights.credit, origin))])
+    return table([_RIGHTS_COLUMNS.split(), *rows])
 
 
 def table(rows: Sequence[Sequence[str]]) -> bytes:

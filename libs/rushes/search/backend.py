@@ -21,6 +21,7 @@ from rushes.types.framing import Labels
 from rushes.types.hits import KeyframeRecord, Scored, SegmentHit
 from rushes.types.outline import Outline
 from rushes.types.ranges import TimeRange
+from rushes.types.rights import VideoRights
 from rushes.types.search import Probe, SearchScope
 from rushes.types.timecode import Timecode
 
@@ -198,6 +199,9 @@ class Facets(Protocol):
 
     def runs_with(self, kind: RangeKind, names: Collection[str], scope: SearchScope) -> set[str]:
         """Return the runs in which any of some people or sounds is."""
+
+    def rights(self, video_ids: Collection[str], scope: SearchScope) -> Mapping[str, VideoRights]:
+        """Return the rights of each of the videos that is in the scope."""
 
 
 @dataclass(frozen=True)

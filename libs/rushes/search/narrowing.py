@@ -1,4 +1,4 @@
-"""Keeps the hits in which some people and sounds are, and whose shots are tagged with some concepts."""
+"""Keeps the hits in which some people and sounds are, whose shots have some tags, and whose rights allow a use."""
 
 from collections.abc import Collection, Sequence
 
@@ -41,10 +41,10 @@ class ShotTags:
 
 
 class Narrower:
-    """Applies one request's people, sounds and tags. A hit must have all of them."""
+    """Applies one request's people, sounds, tags and use. A hit must have all of them."""
 
     def __init__(self, backend: Backend, named: Sequence[Named], tags: Sequence[str], scope: SearchScope) -> None:
-        self.is_needed = bool(named or tags)
+        self.is_needed = bool(named or tags or scope.use)
         self.shot_tags = ShotTags(backend, scope)
         self.scope = scope  # with only the videos that have all the people and sounds
         self.warnings: list[str] = []
@@ -62,10 +62,19 @@ class Narrower:
         """Return the hits that pass, in the same order."""
         self._read_ranges({record.run_id for _, record in hits})
         kept = [(score, record) for score, record in hits if self._has_all_named(record)]
+        kept = self._usable(kept)
         if not self._tags:
             return kept
         all_tags = self.shot_tags.of([record for _, record in kept])
         return [hit for hit, tags in zip(kept, all_tags, strict=True) if self._tags <= set(map(fold, tags))]
+
+    def _usable(self, hits: list[Scored]) -> list[Scored]:
+        use = self.scope.use
+        if use is None:
+            return hits
+        rights = self._facets.rights({record.video_id for _, record in hits}, self.scope)
+        known = ((score, record) for score, record in hits if record.video_id in rights)
+        return [(score, hit) for score, hit in known if rights[hit.video_id].allows(use, hit.start, hit.end)]
 
     def _read_ranges(self, run_ids: set[str]) -> None:
         unread = run_ids - self._ranges_by_run.keys()

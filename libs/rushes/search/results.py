@@ -116,7 +116,7 @@ class Results:
                 return Ranking(kept, ranking.is_complete)
             if depth >= self._limits.sifted:
                 self.warnings.append(
-                    f"Few of the best {depth:,} hits have that person, sound or tag, and no more were tried."
+                    f"Few of the best {depth:,} hits have that person, sound, tag or use, and no more were tried."
                 )
                 return Ranking(kept, is_complete=False)
             depth = min(4 * depth, self._limits.sifted)

@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 
 _ONE_FILE = Layout()
 _MAX_NEIGHBOURS = 1000
-_MISSING = "there is no such file. If it has moved, index it at its new place."
+MISSING = "there is no such file. If it has moved, index it at its new place."
 _FORBIDDEN = "Rushes is not allowed to read it. Check its permissions."
 _ARCHIVED = "it is archived in S3. Restore it, so that Rushes can read it."
 _OVERWRITTEN = "it was overwritten while it was being read. Put it back, or index the new file."
@@ -186,7 +186,7 @@ class LocalFile:
         try:
             yield
         except FileNotFoundError as error:
-            raise MediaAwayError(_MISSING) from error
+            raise MediaAwayError(MISSING) from error
         except PermissionError as error:
             raise MediaAwayError(_FORBIDDEN) from error
         except OSError as error:
@@ -266,7 +266,7 @@ class S3File:
         try:
             yield s3.open_bucket(self.access, bucket), key
         except (FileNotFoundError, InvalidPathError, ValueError) as error:
-            raise MediaAwayError(_MISSING) from error
+            raise MediaAwayError(MISSING) from error
         except (PermissionDeniedError, UnauthenticatedError) as error:
             raise MediaAwayError(_ARCHIVED if "<Code>InvalidObjectState<" in str(error) else _FORBIDDEN) from error
         except PreconditionError as error:

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from datetime import tzinfo
 from functools import lru_cache, partial
 from typing import BinaryIO
 
 from rushes.errors import InvalidArgumentError, LimitError
+from rushes.tables.controls import day_of_embargo, read_embargo, read_groups, read_rights
 from rushes.tables.dates import AmbiguousDateError, DateOrder, order_of, read_date
 from rushes.tables.workbooks import sheets_as_csv
 from rushes.text import fold
@@ -13,13 +15,20 @@ from rushes.text.names import path_steps
 from rushes.typed_files import CodePage, decoded, find_header, plain_heading, rows_of
 from rushes.types.dates import PartialDate
 from rushes.types.metadata import DESCRIPTION, CatalogueRow, Metadata
+from rushes.types.rights import Rights
 
 MAX_BYTES = 500 * 2**20
 MAX_ROWS = 2_000_000
 
 HOUSE_ID, FILE, TITLE, DATE = "House ID", "File", "Title", "Date"
+EMBARGO, EMBARGO_EXCEPT, RESTRICT_TO, EXPIRY = "Embargo until", "Embargo except", "Restrict to", "Rights expire"
 
-_STANDARD = {plain_heading(name): name for name in (HOUSE_ID, FILE, TITLE, DATE, DESCRIPTION)}
+_RIGHTS = ("Rights status", "Rights holder", "Territories", EXPIRY, "Credit line")  # in the order of their fields
+_CONTROLS = (EMBARGO, EMBARGO_EXCEPT, RESTRICT_TO, *_RIGHTS)
+_STANDARD = {plain_heading(name): name for name in (HOUSE_ID, FILE, TITLE, DATE, DESCRIPTION, *_CONTROLS)}
+# Taken for a field of the user's own, one of these would leave its videos open.
+_STANDARD |= {"embargo": EMBARGO, "embargoeduntil": EMBARGO, "embargodate": EMBARGO, "restrictedto": RESTRICT_TO}
+_STANDARD |= {"rightsexpiry": EXPIRY}
 _ZIP, _OLD_EXCEL = b"PK\3\4", b"\xd0\xcf\x11\xe0"
 
 
@@ -65,10 +74,12 @@ def read_catalogue(
     date_order: DateOrder | None,
     code_page: CodePage,
     warn: Callable[[str], None],
+    zone: tzinfo | None = None,
 ) -> Iterator[CatalogueRow | BadRow]:
     """Yield the rows of a CSV or XLSX file. Raise InvalidArgumentError, before any, if the whole cannot be read.
 
     `meanings` leads from the table's own headings to the usual ones, or to names for fields.
+    `zone` is that of embargoes.
     """
     sheets = _sheets(
         file, name, {plain_heading(own): meant.strip() for own, meant in meanings.items()}, code_page, warn
@@ -79,10 +90,11 @@ def read_catalogue(
         if count > MAX_ROWS:
             raise LimitError(f"{name} has more than {MAX_ROWS:,} rows. Import it in parts.")
         if not cause:
-            dates.add(cells.get(DATE, ""))
+            dates.update((cells.get(DATE, ""), cells.get(EXPIRY, ""), day_of_embargo(cells.get(EMBARGO, ""))))
             house_id, path = fold(cells.get(HOUSE_ID, "")), cells.get(FILE, "")
             files_of[house_id] = path if files_of.setdefault(house_id, path) == path else None
-    reader = _RowReader(date_order, order_of(dates), {house_id for house_id, path in files_of.items() if path is None})
+    shared_house_ids = {house_id for house_id, path in files_of.items() if path is None}
+    reader = _RowReader(date_order, order_of(dates), shared_house_ids, zone)
     del files_of, dates
     for sheet in sheets:
         for place, cells, cause in sheet.rows():
@@ -94,11 +106,12 @@ def read_catalogue(
 
 
 class _RowReader:
-    def __init__(self, given_order: DateOrder | None, orders: set[DateOrder], shared_house_ids: set[str]) -> None:
-        self._orders, self._shared_house_ids = orders, shared_house_ids
-        self._read_date = lru_cache(100_000)(
-            partial(read_date, order=given_order or (min(orders) if len(orders) == 1 else None))
-        )
+    def __init__(
+        self, given_order: DateOrder | None, orders: set[DateOrder], shared_house_ids: set[str], zone: tzinfo | None
+    ) -> None:
+        self._orders, self._shared_house_ids, self._zone = orders, shared_house_ids, zone
+        self._order = given_order or (min(orders) if len(orders) == 1 else None)
+        self._read_date = lru_cache(100_000)(partial(read_date, order=self._order))
         self._first_rows: dict[tuple[str, str], tuple[str, int]] = {}  # the place and a digest, by house id and file
         self._files: set[str] = set()
 
@@ -108,6 +121,7 @@ class _RowReader:
         if not (house_id or path):
             raise InvalidArgumentError(f"It has neither a {HOUSE_ID} nor a {FILE}.")
         day = self._date(cells.pop(DATE, ""))
+        controls = None if cells.keys().isdisjoint(_CONTROLS) else self._controls(cells)
         key = fold(house_id), "/".join(path_steps(path))
         first_place, first_digest = self._first_rows.setdefault(key, (place, digest))
         if first_digest != digest:
@@ -119,7 +133,20 @@ class _RowReader:
             cells[FILE], path = path, ""
         self._files.add(key[1])
         is_shared = bool(house_id) and key[0] in self._shared_house_ids
-        return CatalogueRow(place, Metadata(" ".join(title.split()), house_id, day, cells), path, is_shared, is_repeat)
+        metadata = Metadata(" ".join(title.split()), house_id, day, cells)
+        return CatalogueRow(place, metadata.overlaid(controls) if controls else metadata, path, is_shared, is_repeat)
+
+    def _controls(self, cells: dict[str, str]) -> Metadata:
+        """Take a row's embargo, restriction and rights out of its cells."""
+        try:
+            return Metadata(
+                embargo_until=read_embargo(cells.pop(EMBARGO, ""), self._zone, self._order),
+                embargo_except=read_groups([cells.pop(EMBARGO_EXCEPT, "")]),
+                restrict_to=read_groups([cells.pop(RESTRICT_TO, "")]),
+                rights=read_rights(Rights(*(cells.pop(column, "") for column in _RIGHTS)), self._order),
+            )
+        except ValueError as error:
+            raise InvalidArgumentError(f"{error}.") from None
 
     def _date(self, text: str) -> PartialDate | None:
         try:

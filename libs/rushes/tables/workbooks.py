@@ -62,6 +62,6 @@ def _date(value: date, number_format: str) -> str:
         return f"{value:%Y-%m}" if "m" in shown else f"{value:%Y}"
     return (
         f"{value:%Y-%m-%d %H:%M}"
-        if isinstance(value, datetime) and "h" in shown and value.hour
+        if isinstance(value, datetime) and "h" in shown and (value.hour or value.minute)
         else f"{value:%Y-%m-%d}"
     )

@@ -2,21 +2,43 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import Self
 
 from rushes.types.dates import PartialDate
+from rushes.types.rights import Rights
 from rushes.types.stored import stored
 
 DESCRIPTION, REEL = "Description", "Reel"  # fields that cards, catalogues and exports have in common
 
 
-@stored("title house_id transmission_date fields")
+@stored("title house_id transmission_date fields embargo_until embargo_except restrict_to rights")
 @dataclass(frozen=True)
 class Metadata:
     title: str = ""
     house_id: str = ""
     transmission_date: PartialDate | None = None
     fields: Mapping[str, str] = field(default_factory=dict)
+    embargo_until: str = ""  # in UTC, such as 2027-03-01T18:00:00Z
+    embargo_except: tuple[str, ...] = ()  # the groups that may know of it meanwhile
+    restrict_to: tuple[str, ...] = ()  # the only groups that may know of it
+    rights: Rights = field(default_factory=Rights)
+
+    @property
+    def embargo_end(self) -> float:
+        """Return when its embargo lifts, in seconds since 1970, or 0 if it has none."""
+        return datetime.fromisoformat(self.embargo_until).timestamp() if self.embargo_until else 0
+
+    @property
+    def restriction(self) -> tuple[str, tuple[str, ...], tuple[str, ...]] | None:
+        """Return all that decides who may know of the video, or None if anybody may."""
+        is_open = not (self.embargo_until or self.restrict_to)
+        return None if is_open else (self.embargo_until, self.embargo_except, self.restrict_to)
+
+    @property
+    def controls(self) -> Self:
+        """Return only its embargo, its restriction and its rights."""
+        return replace(self, title="", house_id="", transmission_date=None, fields={})
 
     def texts(self) -> list[tuple[str, str]]:
         """Return each text that a search looks in, with its name."""
@@ -36,6 +58,10 @@ class Metadata:
             house_id=other.house_id or self.house_id,
             transmission_date=other.transmission_date or self.transmission_date,
             fields={**self.fields, **given},
+            embargo_until=other.embargo_until or self.embargo_until,
+            embargo_except=other.embargo_except or self.embargo_except,
+            restrict_to=other.restrict_to or self.restrict_to,
+            rights=self.rights.overlaid(other.rights) if other.rights else self.rights,
         )
 
 

@@ -8,6 +8,8 @@ from typing import Self, TypeVar
 from rushes.types.arrays import Vectors
 from rushes.types.framing import ANY_FRAMING, FramingFilter
 from rushes.types.hits import KeyframeRecord
+from rushes.types.rights import Use
+from rushes.types.viewers import STAGES, Viewer
 
 T = TypeVar("T")
 
@@ -22,7 +24,8 @@ class SearchScope:
     excluded_run: str = ""
     recut: Collection[str] = ()  # runs whose shots pass at any length, since editors have given them other lengths
     caller: str = ""  # What is kept from one call is shown only to the same caller.
-    readable: Mapping[str, str | None] | None = None  # the caller's videos, each with its serving run; None is for all
+    viewer: Viewer = STAGES  # The catalog applies it to every row, so it holds for a video that has only just come.
+    use: Use | None = None  # which a hit's rights must allow
     framing: FramingFilter = ANY_FRAMING  # The index applies it to keyframes, and search/framing.py to other hits.
     since: Mapping[str, float] = field(default_factory=dict)  # by run: a time before which the index need not look
 
@@ -32,8 +35,11 @@ class SearchScope:
 
     def unfiltered(self) -> Self:
         """Return all that the same caller may read. A video that a request names need not pass its filters."""
-        runs = None if self.readable is None else frozenset(filter(None, self.readable.values()))
-        return type(self)(runs, caller=self.caller, readable=self.readable)
+        return type(self)(caller=self.caller, viewer=self.viewer)
+
+    def with_deleted(self) -> Self:
+        """Return the scope with the videos that the caller could read until they were deleted."""
+        return replace(self, viewer=replace(self.viewer, sees_deleted=True))
 
     def at_any_length(self) -> Self:
         """Return the scope without its bounds on length."""
@@ -43,11 +49,8 @@ class SearchScope:
         """Return the scope with only these of its runs."""
         return replace(self, runs=frozenset(filter(self.has_run, runs)))
 
-    def has_video(self, video_id: str) -> bool:
-        """Return whether the caller may read a video, which need not pass the filters or have a run that serves."""
-        return self.readable is None or video_id in self.readable
-
     def has_run(self, run_id: str) -> bool:
+        """Return whether a run passes the filters. Only the catalog knows whether the viewer may see it."""
         return run_id != self.excluded_run and (self.runs is None or run_id in self.runs)
 
     def fits(self, hit: KeyframeRecord) -> bool:
@@ -63,12 +66,15 @@ class SearchScope:
 WHOLE_LIBRARY = SearchScope()  # for work that is done for no caller
 
 
-def best_kept(search: Callable[[int], Sequence[T]], keep: Callable[[Sequence[T]], list[T]], limit: int) -> list[T]:
+def best_kept(
+    search: Callable[[int], Sequence[T]], keep: Callable[[Sequence[T]], list[T]], limit: int, share: float = 1
+) -> list[T]:
     """Return the best `limit` results that `keep` lets through, searching deeper until there are so many or no more.
 
-    `search` returns its best results up to a number, and fewer only if it has no others.
+    `search` returns its best results up to a number, and fewer only if it has no others. `share` is how many of them
+    are expected to be kept.
     """
-    depth = limit
+    depth = limit if share == 1 else round(1.5 * limit / share)
     while True:
         results = search(depth)
         kept = keep(results)

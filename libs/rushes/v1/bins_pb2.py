@@ -25,35 +25,36 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 from rushes.v1 import exports_pb2 as rushes_dot_v1_dot_exports__pb2
+from rushes.v1 import video_pb2 as rushes_dot_v1_dot_video__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14rushes/v1/bins.proto\x12\trushes.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17rushes/v1/exports.proto\"\xe4\x01\n\x03\x42in\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x03 \x01(\t\x12\x0e\n\x06\x61uthor\x18\x04 \x01(\t\x12\x12\n\ncan_delete\x18\x05 \x01(\x08\x12\x10\n\x08revision\x18\x06 \x01(\x05\x12/\n\x0bupdate_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x12\n\nclip_count\x18\x08 \x01(\x05\x12\x15\n\rremoved_count\x18\t \x01(\x05\x12!\n\x05\x63lips\x18\n \x03(\x0b\x32\x12.rushes.v1.BinClip\"\x82\x01\n\x07\x42inClip\x12\n\n\x02id\x18\x01 \x01(\t\x12\x1d\n\x04\x63lip\x18\x02 \x01(\x0b\x32\x0f.rushes.v1.Clip\x12\x13\n\x0bvideo_title\x18\x03 \x01(\t\x12\x10\n\x08timecode\x18\x04 \x01(\t\x12\x15\n\rvideo_deleted\x18\x05 \x01(\x08\x12\x0e\n\x06\x61uthor\x18\x06 \x01(\t\"<\n\x10\x43reateBinRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x03 \x01(\t\"\x89\x01\n\rGetBinRequest\x12\x0b\n\x03\x62in\x18\x01 \x01(\t\x12+\n\x04view\x18\x02 \x01(\x0e\x32\x1d.rushes.v1.GetBinRequest.View\">\n\x04View\x12\x14\n\x10VIEW_UNSPECIFIED\x10\x00\x12\x0e\n\nVIEW_BRIEF\x10\x01\x12\x10\n\x0cVIEW_REMOVED\x10\x02\"L\n\x0fListBinsRequest\x12\x12\n\nall_owners\x18\x01 \x01(\x08\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"I\n\x10ListBinsResponse\x12\x1c\n\x04\x62ins\x18\x01 \x03(\x0b\x32\x0e.rushes.v1.Bin\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xe8\x01\n\x10\x43hangeBinRequest\x12\x0b\n\x03\x62in\x18\x01 \x01(\t\x12\x1f\n\x03\x61\x64\x64\x18\x02 \x03(\x0b\x32\x12.rushes.v1.BinClip\x12\x0e\n\x06remove\x18\x03 \x03(\t\x12\x0f\n\x07restore\x18\x04 \x03(\t\x12.\n\x04move\x18\x05 \x01(\x0b\x32 .rushes.v1.ChangeBinRequest.Move\x12\x0c\n\x04name\x18\x06 \x01(\t\x12\x11\n\tseen_name\x18\x07 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x08 \x01(\t\x1a$\n\x04Move\x12\x0c\n\x04\x63lip\x18\x01 \x01(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x02 \x01(\t\"\x1f\n\x10\x44\x65leteBinRequest\x12\x0b\n\x03\x62in\x18\x01 \x01(\t2\xb5\x02\n\x04\x42ins\x12\x38\n\tCreateBin\x12\x1b.rushes.v1.CreateBinRequest\x1a\x0e.rushes.v1.Bin\x12\x32\n\x06GetBin\x12\x18.rushes.v1.GetBinRequest\x1a\x0e.rushes.v1.Bin\x12\x43\n\x08ListBins\x12\x1a.rushes.v1.ListBinsRequest\x1a\x1b.rushes.v1.ListBinsResponse\x12\x38\n\tChangeBin\x12\x1b.rushes.v1.ChangeBinRequest\x1a\x0e.rushes.v1.Bin\x12@\n\tDeleteBin\x12\x1b.rushes.v1.DeleteBinRequest\x1a\x16.google.protobuf.Emptyb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14rushes/v1/bins.proto\x12\trushes.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17rushes/v1/exports.proto\x1a\x15rushes/v1/video.proto\"\xe4\x01\n\x03\x42in\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x03 \x01(\t\x12\x0e\n\x06\x61uthor\x18\x04 \x01(\t\x12\x12\n\ncan_delete\x18\x05 \x01(\x08\x12\x10\n\x08revision\x18\x06 \x01(\x05\x12/\n\x0bupdate_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x12\n\nclip_count\x18\x08 \x01(\x05\x12\x15\n\rremoved_count\x18\t \x01(\x05\x12!\n\x05\x63lips\x18\n \x03(\x0b\x32\x12.rushes.v1.BinClip\"\xaa\x01\n\x07\x42inClip\x12\n\n\x02id\x18\x01 \x01(\t\x12\x1d\n\x04\x63lip\x18\x02 \x01(\x0b\x32\x0f.rushes.v1.Clip\x12\x13\n\x0bvideo_title\x18\x03 \x01(\t\x12\x10\n\x08timecode\x18\x04 \x01(\t\x12\x15\n\rvideo_deleted\x18\x05 \x01(\x08\x12\x0e\n\x06\x61uthor\x18\x06 \x01(\t\x12&\n\x06rights\x18\x07 \x01(\x0b\x32\x16.rushes.v1.RangeRights\"<\n\x10\x43reateBinRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x03 \x01(\t\"\x89\x01\n\rGetBinRequest\x12\x0b\n\x03\x62in\x18\x01 \x01(\t\x12+\n\x04view\x18\x02 \x01(\x0e\x32\x1d.rushes.v1.GetBinRequest.View\">\n\x04View\x12\x14\n\x10VIEW_UNSPECIFIED\x10\x00\x12\x0e\n\nVIEW_BRIEF\x10\x01\x12\x10\n\x0cVIEW_REMOVED\x10\x02\"L\n\x0fListBinsRequest\x12\x12\n\nall_owners\x18\x01 \x01(\x08\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"I\n\x10ListBinsResponse\x12\x1c\n\x04\x62ins\x18\x01 \x03(\x0b\x32\x0e.rushes.v1.Bin\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xe8\x01\n\x10\x43hangeBinRequest\x12\x0b\n\x03\x62in\x18\x01 \x01(\t\x12\x1f\n\x03\x61\x64\x64\x18\x02 \x03(\x0b\x32\x12.rushes.v1.BinClip\x12\x0e\n\x06remove\x18\x03 \x03(\t\x12\x0f\n\x07restore\x18\x04 \x03(\t\x12.\n\x04move\x18\x05 \x01(\x0b\x32 .rushes.v1.ChangeBinRequest.Move\x12\x0c\n\x04name\x18\x06 \x01(\t\x12\x11\n\tseen_name\x18\x07 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x08 \x01(\t\x1a$\n\x04Move\x12\x0c\n\x04\x63lip\x18\x01 \x01(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x02 \x01(\t\"\x1f\n\x10\x44\x65leteBinRequest\x12\x0b\n\x03\x62in\x18\x01 \x01(\t2\xb5\x02\n\x04\x42ins\x12\x38\n\tCreateBin\x12\x1b.rushes.v1.CreateBinRequest\x1a\x0e.rushes.v1.Bin\x12\x32\n\x06GetBin\x12\x18.rushes.v1.GetBinRequest\x1a\x0e.rushes.v1.Bin\x12\x43\n\x08ListBins\x12\x1a.rushes.v1.ListBinsRequest\x1a\x1b.rushes.v1.ListBinsResponse\x12\x38\n\tChangeBin\x12\x1b.rushes.v1.ChangeBinRequest\x1a\x0e.rushes.v1.Bin\x12@\n\tDeleteBin\x12\x1b.rushes.v1.DeleteBinRequest\x1a\x16.google.protobuf.Emptyb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'rushes.v1.bins_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_BIN']._serialized_start=123
-  _globals['_BIN']._serialized_end=351
-  _globals['_BINCLIP']._serialized_start=354
-  _globals['_BINCLIP']._serialized_end=484
-  _globals['_CREATEBINREQUEST']._serialized_start=486
-  _globals['_CREATEBINREQUEST']._serialized_end=546
-  _globals['_GETBINREQUEST']._serialized_start=549
-  _globals['_GETBINREQUEST']._serialized_end=686
-  _globals['_GETBINREQUEST_VIEW']._serialized_start=624
-  _globals['_GETBINREQUEST_VIEW']._serialized_end=686
-  _globals['_LISTBINSREQUEST']._serialized_start=688
-  _globals['_LISTBINSREQUEST']._serialized_end=764
-  _globals['_LISTBINSRESPONSE']._serialized_start=766
-  _globals['_LISTBINSRESPONSE']._serialized_end=839
-  _globals['_CHANGEBINREQUEST']._serialized_start=842
-  _globals['_CHANGEBINREQUEST']._serialized_end=1074
-  _globals['_CHANGEBINREQUEST_MOVE']._serialized_start=1038
-  _globals['_CHANGEBINREQUEST_MOVE']._serialized_end=1074
-  _globals['_DELETEBINREQUEST']._serialized_start=1076
-  _globals['_DELETEBINREQUEST']._serialized_end=1107
-  _globals['_BINS']._serialized_start=1110
-  _globals['_BINS']._serialized_end=1419
+  _globals['_BIN']._serialized_start=146
+  _globals['_BIN']._serialized_end=374
+  _globals['_BINCLIP']._serialized_start=377
+  _globals['_BINCLIP']._serialized_end=547
+  _globals['_CREATEBINREQUEST']._serialized_start=549
+  _globals['_CREATEBINREQUEST']._serialized_end=609
+  _globals['_GETBINREQUEST']._serialized_start=612
+  _globals['_GETBINREQUEST']._serialized_end=749
+  _globals['_GETBINREQUEST_VIEW']._serialized_start=687
+  _globals['_GETBINREQUEST_VIEW']._serialized_end=749
+  _globals['_LISTBINSREQUEST']._serialized_start=751
+  _globals['_LISTBINSREQUEST']._serialized_end=827
+  _globals['_LISTBINSRESPONSE']._serialized_start=829
+  _globals['_LISTBINSRESPONSE']._serialized_end=902
+  _globals['_CHANGEBINREQUEST']._serialized_start=905
+  _globals['_CHANGEBINREQUEST']._serialized_end=1137
+  _globals['_CHANGEBINREQUEST_MOVE']._serialized_start=1101
+  _globals['_CHANGEBINREQUEST_MOVE']._serialized_end=1137
+  _globals['_DELETEBINREQUEST']._serialized_start=1139
+  _globals['_DELETEBINREQUEST']._serialized_end=1170
+  _globals['_BINS']._serialized_start=1173
+  _globals['_BINS']._serialized_end=1482
 # @@protoc_insertion_point(module_scope)

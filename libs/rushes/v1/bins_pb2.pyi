@@ -10,6 +10,7 @@ from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from rushes.v1 import exports_pb2 as _exports_pb2
+from rushes.v1 import video_pb2 as _video_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -87,6 +88,7 @@ class BinClip(_message.Message):
     TIMECODE_FIELD_NUMBER: _builtins.int
     VIDEO_DELETED_FIELD_NUMBER: _builtins.int
     AUTHOR_FIELD_NUMBER: _builtins.int
+    RIGHTS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Required. The caller makes it up: 1 to 100 letters, digits, - and _, unique in the bin."""
     video_title: _builtins.str
@@ -103,6 +105,10 @@ class BinClip(_message.Message):
     def clip(self) -> _exports_pb2.Clip:
         """Required. In a reply, its video is an id."""
 
+    @_builtins.property
+    def rights(self) -> _video_pb2.RangeRights:
+        """Output only. Unset if nothing is known of them."""
+
     def __init__(
         self,
         *,
@@ -112,10 +118,11 @@ class BinClip(_message.Message):
         timecode: _builtins.str = ...,
         video_deleted: _builtins.bool = ...,
         author: _builtins.str = ...,
+        rights: _video_pb2.RangeRights | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["clip", b"clip"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["clip", b"clip", "rights", b"rights"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "clip", b"clip", "id", b"id", "timecode", b"timecode", "video_deleted", b"video_deleted", "video_title", b"video_title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "clip", b"clip", "id", b"id", "rights", b"rights", "timecode", b"timecode", "video_deleted", b"video_deleted", "video_title", b"video_title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

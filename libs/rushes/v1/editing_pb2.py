@@ -23,55 +23,56 @@ _sym_db = _symbol_database.Default()
 
 
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
+from rushes.v1 import video_pb2 as rushes_dot_v1_dot_video__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17rushes/v1/editing.proto\x12\trushes.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x13\n\x11GetSessionRequest\"\x8e\x01\n\x07Session\x12\x0c\n\x04role\x18\x01 \x01(\t\x12\x0e\n\x06\x61uthor\x18\x02 \x01(\t\x12\r\n\x05named\x18\x03 \x01(\x08\x12.\n\ttemplates\x18\x04 \x03(\x0b\x32\x1b.rushes.v1.Session.Template\x1a&\n\x08Template\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04keys\x18\x02 \x03(\t\"\xf6\x02\n\x04Item\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\x03\x12\r\n\x05start\x18\x03 \x01(\x01\x12\x0b\n\x03\x65nd\x18\x04 \x01(\x01\x12\x0e\n\x06\x61uthor\x18\x05 \x01(\t\x12(\n\x04time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12%\n\x07\x63hapter\x18\x07 \x01(\x0b\x32\x12.rushes.v1.ChapterH\x00\x12%\n\x04shot\x18\x08 \x01(\x0b\x32\x15.rushes.v1.EditedShotH\x00\x12\x1f\n\x04\x63\x61rd\x18\t \x01(\x0b\x32\x0f.rushes.v1.CardH\x00\x12+\n\nenrichment\x18\n \x01(\x0b\x32\x15.rushes.v1.SuggestionH\x00\x12+\n\ncorrection\x18\x0b \x01(\x0b\x32\x15.rushes.v1.CorrectionH\x00\x12)\n\x07speaker\x18\x0c \x01(\x0b\x32\x16.rushes.v1.SpeakerNameH\x00\x42\x06\n\x04kind\"S\n\x07\x43hapter\x12\r\n\x05title\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12\x16\n\tthumbnail\x18\x03 \x01(\x01H\x00\x88\x01\x01\x42\x0c\n\n_thumbnail\"\x0c\n\nEditedShot\"4\n\x0bSpeakerName\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x17\n\x0fonly_this_range\x18\x02 \x01(\x08\"\x91\x01\n\nCorrection\x12\r\n\x05track\x18\x01 \x01(\t\x12\x0e\n\x06origin\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\x12\r\n\x05heard\x18\x04 \x01(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x05 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x06 \x01(\t\x12\x14\n\x0cword_offsets\x18\x07 \x03(\x05\x12\x12\n\nword_times\x18\x08 \x03(\x01\"\x84\x02\n\x04\x43\x61rd\x12\r\n\x05title\x18\x01 \x01(\t\x12\x10\n\x08template\x18\x02 \x01(\t\x12%\n\x06\x66ields\x18\x03 \x03(\x0b\x32\x15.rushes.v1.Card.Field\x12\x16\n\tthumbnail\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12%\n\x06\x63hosen\x18\x05 \x01(\x0b\x32\x15.rushes.v1.Suggestion\x1ag\n\x05\x46ield\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t\x12%\n\x06\x63hosen\x18\x03 \x01(\x0b\x32\x15.rushes.v1.Suggestion\x12\n\n\x02id\x18\x04 \x01(\t\x12\x0f\n\x07is_fact\x18\x05 \x01(\x08\x42\x0c\n\n_thumbnail\"\x9e\x02\n\nSuggestion\x12\x10\n\x08provider\x18\x01 \x01(\t\x12\x0e\n\x06source\x18\x02 \x01(\t\x12\r\n\x05title\x18\x03 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x04 \x01(\t\x12\x0b\n\x03uri\x18\x05 \x01(\t\x12\x0f\n\x07picture\x18\x06 \x01(\t\x12\x0e\n\x06\x63redit\x18\x07 \x01(\t\x12)\n\x05\x66\x61\x63ts\x18\x08 \x03(\x0b\x32\x1a.rushes.v1.Suggestion.Fact\x12\r\n\x05query\x18\t \x01(\t\x12\x0c\n\x04rank\x18\n \x01(\x05\x12\x10\n\x08video_id\x18\x0b \x01(\t\x12\r\n\x05start\x18\x0c \x01(\x01\x12\x0f\n\x07warning\x18\r \x01(\t\x1a\"\n\x04\x46\x61\x63t\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t\" \n\x0fGetEditsRequest\x12\r\n\x05video\x18\x01 \x01(\t\"\x7f\n\x05\x45\x64its\x12\x1e\n\x05items\x18\x01 \x03(\x0b\x32\x0f.rushes.v1.Item\x12\x19\n\x11replaced_video_id\x18\x02 \x01(\t\x12\'\n\x0cnext_to_undo\x18\x03 \x01(\x0b\x32\x11.rushes.v1.Change\x12\x12\n\nrefreshing\x18\x04 \x03(\t\"\xab\x01\n\x12\x43hangeEditsRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12\x0f\n\x07summary\x18\x02 \x01(\t\x12\x1c\n\x03put\x18\x03 \x03(\x0b\x32\x0f.rushes.v1.Item\x12\x1f\n\x06remove\x18\x04 \x03(\x0b\x32\x0f.rushes.v1.Item\x12\x12\n\nrequest_id\x18\x05 \x01(\t\x12\"\n\tautomatic\x18\x06 \x03(\x0b\x32\x0f.rushes.v1.Item\"\x85\x01\n\x06\x43hange\x12\x0e\n\x06number\x18\x01 \x01(\x03\x12\x0e\n\x06\x61uthor\x18\x02 \x01(\t\x12(\n\x04time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07summary\x18\x04 \x01(\t\x12\x0e\n\x06undoes\x18\x05 \x01(\x03\x12\x10\n\x08\x63\x61n_undo\x18\x06 \x01(\x08\"2\n\x11UndoChangeRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\x03\"1\n\x10\x43opyEditsRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12\x0e\n\x06source\x18\x02 \x01(\t\"J\n\x12ListChangesRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"R\n\x13ListChangesResponse\x12\"\n\x07\x63hanges\x18\x01 \x03(\x0b\x32\x11.rushes.v1.Change\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t2\x8e\x03\n\x07\x45\x64iting\x12>\n\nGetSession\x12\x1c.rushes.v1.GetSessionRequest\x1a\x12.rushes.v1.Session\x12\x38\n\x08GetEdits\x12\x1a.rushes.v1.GetEditsRequest\x1a\x10.rushes.v1.Edits\x12?\n\x0b\x43hangeEdits\x12\x1d.rushes.v1.ChangeEditsRequest\x1a\x11.rushes.v1.Change\x12=\n\nUndoChange\x12\x1c.rushes.v1.UndoChangeRequest\x1a\x11.rushes.v1.Change\x12;\n\tCopyEdits\x12\x1b.rushes.v1.CopyEditsRequest\x1a\x11.rushes.v1.Change\x12L\n\x0bListChanges\x12\x1d.rushes.v1.ListChangesRequest\x1a\x1e.rushes.v1.ListChangesResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17rushes/v1/editing.proto\x12\trushes.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15rushes/v1/video.proto\"\x13\n\x11GetSessionRequest\"\xd6\x01\n\x07Session\x12\x0c\n\x04role\x18\x01 \x01(\t\x12\x0e\n\x06\x61uthor\x18\x02 \x01(\t\x12\r\n\x05named\x18\x03 \x01(\x08\x12.\n\ttemplates\x18\x04 \x03(\x0b\x32\x1b.rushes.v1.Session.Template\x12\x0e\n\x06groups\x18\x05 \x03(\t\x12\x0f\n\x07\x61\x63\x63ount\x18\x06 \x01(\t\x12\x11\n\tsigned_on\x18\x07 \x01(\x08\x12\x12\n\ntrash_days\x18\x08 \x01(\x01\x1a&\n\x08Template\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04keys\x18\x02 \x03(\t\"\x9b\x03\n\x04Item\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\x03\x12\r\n\x05start\x18\x03 \x01(\x01\x12\x0b\n\x03\x65nd\x18\x04 \x01(\x01\x12\x0e\n\x06\x61uthor\x18\x05 \x01(\t\x12(\n\x04time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12%\n\x07\x63hapter\x18\x07 \x01(\x0b\x32\x12.rushes.v1.ChapterH\x00\x12%\n\x04shot\x18\x08 \x01(\x0b\x32\x15.rushes.v1.EditedShotH\x00\x12\x1f\n\x04\x63\x61rd\x18\t \x01(\x0b\x32\x0f.rushes.v1.CardH\x00\x12+\n\nenrichment\x18\n \x01(\x0b\x32\x15.rushes.v1.SuggestionH\x00\x12+\n\ncorrection\x18\x0b \x01(\x0b\x32\x15.rushes.v1.CorrectionH\x00\x12)\n\x07speaker\x18\x0c \x01(\x0b\x32\x16.rushes.v1.SpeakerNameH\x00\x12#\n\x06rights\x18\r \x01(\x0b\x32\x11.rushes.v1.RightsH\x00\x42\x06\n\x04kind\"S\n\x07\x43hapter\x12\r\n\x05title\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12\x16\n\tthumbnail\x18\x03 \x01(\x01H\x00\x88\x01\x01\x42\x0c\n\n_thumbnail\"\x0c\n\nEditedShot\"4\n\x0bSpeakerName\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x17\n\x0fonly_this_range\x18\x02 \x01(\x08\"\x91\x01\n\nCorrection\x12\r\n\x05track\x18\x01 \x01(\t\x12\x0e\n\x06origin\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\x12\r\n\x05heard\x18\x04 \x01(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x05 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x06 \x01(\t\x12\x14\n\x0cword_offsets\x18\x07 \x03(\x05\x12\x12\n\nword_times\x18\x08 \x03(\x01\"\x84\x02\n\x04\x43\x61rd\x12\r\n\x05title\x18\x01 \x01(\t\x12\x10\n\x08template\x18\x02 \x01(\t\x12%\n\x06\x66ields\x18\x03 \x03(\x0b\x32\x15.rushes.v1.Card.Field\x12\x16\n\tthumbnail\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12%\n\x06\x63hosen\x18\x05 \x01(\x0b\x32\x15.rushes.v1.Suggestion\x1ag\n\x05\x46ield\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t\x12%\n\x06\x63hosen\x18\x03 \x01(\x0b\x32\x15.rushes.v1.Suggestion\x12\n\n\x02id\x18\x04 \x01(\t\x12\x0f\n\x07is_fact\x18\x05 \x01(\x08\x42\x0c\n\n_thumbnail\"\x9e\x02\n\nSuggestion\x12\x10\n\x08provider\x18\x01 \x01(\t\x12\x0e\n\x06source\x18\x02 \x01(\t\x12\r\n\x05title\x18\x03 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x04 \x01(\t\x12\x0b\n\x03uri\x18\x05 \x01(\t\x12\x0f\n\x07picture\x18\x06 \x01(\t\x12\x0e\n\x06\x63redit\x18\x07 \x01(\t\x12)\n\x05\x66\x61\x63ts\x18\x08 \x03(\x0b\x32\x1a.rushes.v1.Suggestion.Fact\x12\r\n\x05query\x18\t \x01(\t\x12\x0c\n\x04rank\x18\n \x01(\x05\x12\x10\n\x08video_id\x18\x0b \x01(\t\x12\r\n\x05start\x18\x0c \x01(\x01\x12\x0f\n\x07warning\x18\r \x01(\t\x1a\"\n\x04\x46\x61\x63t\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t\" \n\x0fGetEditsRequest\x12\r\n\x05video\x18\x01 \x01(\t\"\x7f\n\x05\x45\x64its\x12\x1e\n\x05items\x18\x01 \x03(\x0b\x32\x0f.rushes.v1.Item\x12\x19\n\x11replaced_video_id\x18\x02 \x01(\t\x12\'\n\x0cnext_to_undo\x18\x03 \x01(\x0b\x32\x11.rushes.v1.Change\x12\x12\n\nrefreshing\x18\x04 \x03(\t\"\xab\x01\n\x12\x43hangeEditsRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12\x0f\n\x07summary\x18\x02 \x01(\t\x12\x1c\n\x03put\x18\x03 \x03(\x0b\x32\x0f.rushes.v1.Item\x12\x1f\n\x06remove\x18\x04 \x03(\x0b\x32\x0f.rushes.v1.Item\x12\x12\n\nrequest_id\x18\x05 \x01(\t\x12\"\n\tautomatic\x18\x06 \x03(\x0b\x32\x0f.rushes.v1.Item\"\x85\x01\n\x06\x43hange\x12\x0e\n\x06number\x18\x01 \x01(\x03\x12\x0e\n\x06\x61uthor\x18\x02 \x01(\t\x12(\n\x04time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07summary\x18\x04 \x01(\t\x12\x0e\n\x06undoes\x18\x05 \x01(\x03\x12\x10\n\x08\x63\x61n_undo\x18\x06 \x01(\x08\"2\n\x11UndoChangeRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\x03\"1\n\x10\x43opyEditsRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12\x0e\n\x06source\x18\x02 \x01(\t\"J\n\x12ListChangesRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"R\n\x13ListChangesResponse\x12\"\n\x07\x63hanges\x18\x01 \x03(\x0b\x32\x11.rushes.v1.Change\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t2\x8e\x03\n\x07\x45\x64iting\x12>\n\nGetSession\x12\x1c.rushes.v1.GetSessionRequest\x1a\x12.rushes.v1.Session\x12\x38\n\x08GetEdits\x12\x1a.rushes.v1.GetEditsRequest\x1a\x10.rushes.v1.Edits\x12?\n\x0b\x43hangeEdits\x12\x1d.rushes.v1.ChangeEditsRequest\x1a\x11.rushes.v1.Change\x12=\n\nUndoChange\x12\x1c.rushes.v1.UndoChangeRequest\x1a\x11.rushes.v1.Change\x12;\n\tCopyEdits\x12\x1b.rushes.v1.CopyEditsRequest\x1a\x11.rushes.v1.Change\x12L\n\x0bListChanges\x12\x1d.rushes.v1.ListChangesRequest\x1a\x1e.rushes.v1.ListChangesResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'rushes.v1.editing_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_GETSESSIONREQUEST']._serialized_start=71
-  _globals['_GETSESSIONREQUEST']._serialized_end=90
-  _globals['_SESSION']._serialized_start=93
-  _globals['_SESSION']._serialized_end=235
-  _globals['_SESSION_TEMPLATE']._serialized_start=197
-  _globals['_SESSION_TEMPLATE']._serialized_end=235
-  _globals['_ITEM']._serialized_start=238
-  _globals['_ITEM']._serialized_end=612
-  _globals['_CHAPTER']._serialized_start=614
-  _globals['_CHAPTER']._serialized_end=697
-  _globals['_EDITEDSHOT']._serialized_start=699
-  _globals['_EDITEDSHOT']._serialized_end=711
-  _globals['_SPEAKERNAME']._serialized_start=713
-  _globals['_SPEAKERNAME']._serialized_end=765
-  _globals['_CORRECTION']._serialized_start=768
-  _globals['_CORRECTION']._serialized_end=913
-  _globals['_CARD']._serialized_start=916
-  _globals['_CARD']._serialized_end=1176
-  _globals['_CARD_FIELD']._serialized_start=1059
-  _globals['_CARD_FIELD']._serialized_end=1162
-  _globals['_SUGGESTION']._serialized_start=1179
-  _globals['_SUGGESTION']._serialized_end=1465
-  _globals['_SUGGESTION_FACT']._serialized_start=1431
-  _globals['_SUGGESTION_FACT']._serialized_end=1465
-  _globals['_GETEDITSREQUEST']._serialized_start=1467
-  _globals['_GETEDITSREQUEST']._serialized_end=1499
-  _globals['_EDITS']._serialized_start=1501
-  _globals['_EDITS']._serialized_end=1628
-  _globals['_CHANGEEDITSREQUEST']._serialized_start=1631
-  _globals['_CHANGEEDITSREQUEST']._serialized_end=1802
-  _globals['_CHANGE']._serialized_start=1805
-  _globals['_CHANGE']._serialized_end=1938
-  _globals['_UNDOCHANGEREQUEST']._serialized_start=1940
-  _globals['_UNDOCHANGEREQUEST']._serialized_end=1990
-  _globals['_COPYEDITSREQUEST']._serialized_start=1992
-  _globals['_COPYEDITSREQUEST']._serialized_end=2041
-  _globals['_LISTCHANGESREQUEST']._serialized_start=2043
-  _globals['_LISTCHANGESREQUEST']._serialized_end=2117
-  _globals['_LISTCHANGESRESPONSE']._serialized_start=2119
-  _globals['_LISTCHANGESRESPONSE']._serialized_end=2201
-  _globals['_EDITING']._serialized_start=2204
-  _globals['_EDITING']._serialized_end=2602
+  _globals['_GETSESSIONREQUEST']._serialized_start=94
+  _globals['_GETSESSIONREQUEST']._serialized_end=113
+  _globals['_SESSION']._serialized_start=116
+  _globals['_SESSION']._serialized_end=330
+  _globals['_SESSION_TEMPLATE']._serialized_start=292
+  _globals['_SESSION_TEMPLATE']._serialized_end=330
+  _globals['_ITEM']._serialized_start=333
+  _globals['_ITEM']._serialized_end=744
+  _globals['_CHAPTER']._serialized_start=746
+  _globals['_CHAPTER']._serialized_end=829
+  _globals['_EDITEDSHOT']._serialized_start=831
+  _globals['_EDITEDSHOT']._serialized_end=843
+  _globals['_SPEAKERNAME']._serialized_start=845
+  _globals['_SPEAKERNAME']._serialized_end=897
+  _globals['_CORRECTION']._serialized_start=900
+  _globals['_CORRECTION']._serialized_end=1045
+  _globals['_CARD']._serialized_start=1048
+  _globals['_CARD']._serialized_end=1308
+  _globals['_CARD_FIELD']._serialized_start=1191
+  _globals['_CARD_FIELD']._serialized_end=1294
+  _globals['_SUGGESTION']._serialized_start=1311
+  _globals['_SUGGESTION']._serialized_end=1597
+  _globals['_SUGGESTION_FACT']._serialized_start=1563
+  _globals['_SUGGESTION_FACT']._serialized_end=1597
+  _globals['_GETEDITSREQUEST']._serialized_start=1599
+  _globals['_GETEDITSREQUEST']._serialized_end=1631
+  _globals['_EDITS']._serialized_start=1633
+  _globals['_EDITS']._serialized_end=1760
+  _globals['_CHANGEEDITSREQUEST']._serialized_start=1763
+  _globals['_CHANGEEDITSREQUEST']._serialized_end=1934
+  _globals['_CHANGE']._serialized_start=1937
+  _globals['_CHANGE']._serialized_end=2070
+  _globals['_UNDOCHANGEREQUEST']._serialized_start=2072
+  _globals['_UNDOCHANGEREQUEST']._serialized_end=2122
+  _globals['_COPYEDITSREQUEST']._serialized_start=2124
+  _globals['_COPYEDITSREQUEST']._serialized_end=2173
+  _globals['_LISTCHANGESREQUEST']._serialized_start=2175
+  _globals['_LISTCHANGESREQUEST']._serialized_end=2249
+  _globals['_LISTCHANGESRESPONSE']._serialized_start=2251
+  _globals['_LISTCHANGESRESPONSE']._serialized_end=2333
+  _globals['_EDITING']._serialized_start=2336
+  _globals['_EDITING']._serialized_end=2734
 # @@protoc_insertion_point(module_scope)

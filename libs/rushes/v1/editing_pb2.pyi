@@ -8,6 +8,7 @@ from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
+from rushes.v1 import video_pb2 as _video_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -63,15 +64,28 @@ class Session(_message.Message):
     AUTHOR_FIELD_NUMBER: _builtins.int
     NAMED_FIELD_NUMBER: _builtins.int
     TEMPLATES_FIELD_NUMBER: _builtins.int
+    GROUPS_FIELD_NUMBER: _builtins.int
+    ACCOUNT_FIELD_NUMBER: _builtins.int
+    SIGNED_ON_FIELD_NUMBER: _builtins.int
+    TRASH_DAYS_FIELD_NUMBER: _builtins.int
     role: _builtins.str
     """"reader", "service", "editor", "admin" or "owner"."""
     author: _builtins.str
     """What the caller's changes are signed with: see docs/api.md."""
     named: _builtins.bool
     """Whether the token itself says who that is."""
+    account: _builtins.str
+    signed_on: _builtins.bool
+    """Whether they have signed in at the company's provider, so that SignOut ends their session."""
+    trash_days: _builtins.float
+    """For how many days a deleted video can be restored."""
     @_builtins.property
     def templates(self) -> _containers.RepeatedCompositeFieldContainer[Global___Session.Template]:
         """The templates that a card may be begun from."""
+
+    @_builtins.property
+    def groups(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The caller's groups, in lower case, and the account that stands for them alone in a list of groups."""
 
     def __init__(
         self,
@@ -80,10 +94,14 @@ class Session(_message.Message):
         author: _builtins.str = ...,
         named: _builtins.bool = ...,
         templates: _abc.Iterable[Global___Session.Template] | None = ...,
+        groups: _abc.Iterable[_builtins.str] | None = ...,
+        account: _builtins.str = ...,
+        signed_on: _builtins.bool = ...,
+        trash_days: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "named", b"named", "role", b"role", "templates", b"templates"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["account", b"account", "author", b"author", "groups", b"groups", "named", b"named", "role", b"role", "signed_on", b"signed_on", "templates", b"templates", "trash_days", b"trash_days"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -107,6 +125,7 @@ class Item(_message.Message):
     ENRICHMENT_FIELD_NUMBER: _builtins.int
     CORRECTION_FIELD_NUMBER: _builtins.int
     SPEAKER_FIELD_NUMBER: _builtins.int
+    RIGHTS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Required. Chosen by the caller: up to 40 letters, digits and hyphens."""
     revision: _builtins.int
@@ -142,6 +161,10 @@ class Item(_message.Message):
     def speaker(self) -> Global___SpeakerName:
         """It overrules the automatic speakers, in this indexing and in any later one. A later item overrules an earlier."""
 
+    @_builtins.property
+    def rights(self) -> _video_pb2.Rights:
+        """It overrules the video's rights in its range, and any that are inherited there. A later item overrules an earlier."""
+
     def __init__(
         self,
         *,
@@ -157,12 +180,13 @@ class Item(_message.Message):
         enrichment: Global___Suggestion | None = ...,
         correction: Global___Correction | None = ...,
         speaker: Global___SpeakerName | None = ...,
+        rights: _video_pb2.Rights | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["card", b"card", "chapter", b"chapter", "correction", b"correction", "enrichment", b"enrichment", "kind", b"kind", "shot", b"shot", "speaker", b"speaker", "time", b"time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["card", b"card", "chapter", b"chapter", "correction", b"correction", "enrichment", b"enrichment", "kind", b"kind", "rights", b"rights", "shot", b"shot", "speaker", b"speaker", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "card", b"card", "chapter", b"chapter", "correction", b"correction", "end", b"end", "enrichment", b"enrichment", "id", b"id", "kind", b"kind", "revision", b"revision", "shot", b"shot", "speaker", b"speaker", "start", b"start", "time", b"time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "card", b"card", "chapter", b"chapter", "correction", b"correction", "end", b"end", "enrichment", b"enrichment", "id", b"id", "kind", b"kind", "revision", b"revision", "rights", b"rights", "shot", b"shot", "speaker", b"speaker", "start", b"start", "time", b"time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["chapter", "shot", "card", "enrichment", "correction", "speaker"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["chapter", "shot", "card", "enrichment", "correction", "speaker", "rights"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 

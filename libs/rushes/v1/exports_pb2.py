@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from rushes.v1 import video_pb2 as rushes_dot_v1_dot_video__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17rushes/v1/exports.proto\x12\trushes.v1\x1a\x15rushes/v1/video.proto\"\xad\x01\n\rExportRequest\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\t\x12\r\n\x05video\x18\x02 \x01(\t\x12\n\n\x02\x62y\x18\x03 \x01(\t\x12\r\n\x05track\x18\x04 \x01(\t\x12\x1e\n\x05\x63lips\x18\x05 \x03(\x0b\x32\x0f.rushes.v1.Clip\x12\r\n\x05title\x18\x06 \x01(\t\x12\x0b\n\x03\x62in\x18\x07 \x01(\t\x12&\n\x05suite\x18\x08 \x01(\x0b\x32\x17.rushes.v1.SuiteOptions\"\xa5\x01\n\x0cSuiteOptions\x12\x14\n\x07handles\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\nreel_field\x18\x02 \x01(\t\x12\x31\n\x05paths\x18\x03 \x03(\x0b\x32\".rushes.v1.SuiteOptions.PathsEntry\x1a,\n\nPathsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\n\n\x08_handles\"\x96\x01\n\x04\x43lip\x12\r\n\x05video\x18\x01 \x01(\t\x12\r\n\x05start\x18\x02 \x01(\x01\x12\x0b\n\x03\x65nd\x18\x03 \x01(\x01\x12\x0c\n\x04name\x18\x04 \x01(\t\x12\x0c\n\x04note\x18\x05 \x01(\t\x12\x0c\n\x04tags\x18\x06 \x03(\t\x12\x12\n\x05score\x18\x07 \x01(\x01H\x00\x88\x01\x01\x12\x1b\n\x03\x62ox\x18\x08 \x01(\x0b\x32\x0e.rushes.v1.BoxB\x08\n\x06_score\"E\n\x0e\x45xportResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x12\x12\n\nmedia_type\x18\x02 \x01(\t\x12\x11\n\tfile_name\x18\x03 \x01(\t\">\n\x12\x43heckExportRequest\x12(\n\x06\x65xport\x18\x01 \x01(\x0b\x32\x18.rushes.v1.ExportRequest\"\xf5\x01\n\x0b\x45xportCheck\x12.\n\x07\x66ormats\x18\x01 \x03(\x0b\x32\x1d.rushes.v1.ExportCheck.Format\x12\x30\n\x08left_out\x18\x02 \x03(\x0b\x32\x1e.rushes.v1.ExportCheck.Problem\x1a:\n\x07Problem\x12\r\n\x05\x63\x61use\x18\x01 \x01(\t\x12\x0e\n\x06places\x18\x02 \x03(\x05\x12\x10\n\x08\x63lip_ids\x18\x03 \x03(\t\x1aH\n\x06\x46ormat\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x30\n\x08problems\x18\x02 \x03(\x0b\x32\x1e.rushes.v1.ExportCheck.Problem2\x90\x01\n\x07\x45xports\x12?\n\x06\x45xport\x12\x18.rushes.v1.ExportRequest\x1a\x19.rushes.v1.ExportResponse0\x01\x12\x44\n\x0b\x43heckExport\x12\x1d.rushes.v1.CheckExportRequest\x1a\x16.rushes.v1.ExportCheckb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17rushes/v1/exports.proto\x12\trushes.v1\x1a\x15rushes/v1/video.proto\"\xc9\x01\n\rExportRequest\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\t\x12\r\n\x05video\x18\x02 \x01(\t\x12\n\n\x02\x62y\x18\x03 \x01(\t\x12\r\n\x05track\x18\x04 \x01(\t\x12\x1e\n\x05\x63lips\x18\x05 \x03(\x0b\x32\x0f.rushes.v1.Clip\x12\r\n\x05title\x18\x06 \x01(\t\x12\x0b\n\x03\x62in\x18\x07 \x01(\t\x12&\n\x05suite\x18\x08 \x01(\x0b\x32\x17.rushes.v1.SuiteOptions\x12\x1a\n\x12include_restricted\x18\t \x01(\x08\"\xa5\x01\n\x0cSuiteOptions\x12\x14\n\x07handles\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\nreel_field\x18\x02 \x01(\t\x12\x31\n\x05paths\x18\x03 \x03(\x0b\x32\".rushes.v1.SuiteOptions.PathsEntry\x1a,\n\nPathsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\n\n\x08_handles\"\x96\x01\n\x04\x43lip\x12\r\n\x05video\x18\x01 \x01(\t\x12\r\n\x05start\x18\x02 \x01(\x01\x12\x0b\n\x03\x65nd\x18\x03 \x01(\x01\x12\x0c\n\x04name\x18\x04 \x01(\t\x12\x0c\n\x04note\x18\x05 \x01(\t\x12\x0c\n\x04tags\x18\x06 \x03(\t\x12\x12\n\x05score\x18\x07 \x01(\x01H\x00\x88\x01\x01\x12\x1b\n\x03\x62ox\x18\x08 \x01(\x0b\x32\x0e.rushes.v1.BoxB\x08\n\x06_score\"E\n\x0e\x45xportResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x12\x12\n\nmedia_type\x18\x02 \x01(\t\x12\x11\n\tfile_name\x18\x03 \x01(\t\"S\n\x12\x43heckExportRequest\x12(\n\x06\x65xport\x18\x01 \x01(\x0b\x32\x18.rushes.v1.ExportRequest\x12\x13\n\x0bonly_rights\x18\x02 \x01(\x08\"\xd9\x02\n\x0b\x45xportCheck\x12.\n\x07\x66ormats\x18\x01 \x03(\x0b\x32\x1d.rushes.v1.ExportCheck.Format\x12\x30\n\x08left_out\x18\x02 \x03(\x0b\x32\x1e.rushes.v1.ExportCheck.Problem\x12\x32\n\nrestricted\x18\x03 \x03(\x0b\x32\x1e.rushes.v1.ExportCheck.Problem\x12.\n\x06rights\x18\x04 \x03(\x0b\x32\x1e.rushes.v1.ExportCheck.Problem\x1a:\n\x07Problem\x12\r\n\x05\x63\x61use\x18\x01 \x01(\t\x12\x0e\n\x06places\x18\x02 \x03(\x05\x12\x10\n\x08\x63lip_ids\x18\x03 \x03(\t\x1aH\n\x06\x46ormat\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x30\n\x08problems\x18\x02 \x03(\x0b\x32\x1e.rushes.v1.ExportCheck.Problem2\x90\x01\n\x07\x45xports\x12?\n\x06\x45xport\x12\x18.rushes.v1.ExportRequest\x1a\x19.rushes.v1.ExportResponse0\x01\x12\x44\n\x0b\x43heckExport\x12\x1d.rushes.v1.CheckExportRequest\x1a\x16.rushes.v1.ExportCheckb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,23 +35,23 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SUITEOPTIONS_PATHSENTRY']._loaded_options = None
   _globals['_SUITEOPTIONS_PATHSENTRY']._serialized_options = b'8\001'
   _globals['_EXPORTREQUEST']._serialized_start=62
-  _globals['_EXPORTREQUEST']._serialized_end=235
-  _globals['_SUITEOPTIONS']._serialized_start=238
-  _globals['_SUITEOPTIONS']._serialized_end=403
-  _globals['_SUITEOPTIONS_PATHSENTRY']._serialized_start=347
-  _globals['_SUITEOPTIONS_PATHSENTRY']._serialized_end=391
-  _globals['_CLIP']._serialized_start=406
-  _globals['_CLIP']._serialized_end=556
-  _globals['_EXPORTRESPONSE']._serialized_start=558
-  _globals['_EXPORTRESPONSE']._serialized_end=627
-  _globals['_CHECKEXPORTREQUEST']._serialized_start=629
-  _globals['_CHECKEXPORTREQUEST']._serialized_end=691
-  _globals['_EXPORTCHECK']._serialized_start=694
-  _globals['_EXPORTCHECK']._serialized_end=939
-  _globals['_EXPORTCHECK_PROBLEM']._serialized_start=807
-  _globals['_EXPORTCHECK_PROBLEM']._serialized_end=865
-  _globals['_EXPORTCHECK_FORMAT']._serialized_start=867
-  _globals['_EXPORTCHECK_FORMAT']._serialized_end=939
-  _globals['_EXPORTS']._serialized_start=942
-  _globals['_EXPORTS']._serialized_end=1086
+  _globals['_EXPORTREQUEST']._serialized_end=263
+  _globals['_SUITEOPTIONS']._serialized_start=266
+  _globals['_SUITEOPTIONS']._serialized_end=431
+  _globals['_SUITEOPTIONS_PATHSENTRY']._serialized_start=375
+  _globals['_SUITEOPTIONS_PATHSENTRY']._serialized_end=419
+  _globals['_CLIP']._serialized_start=434
+  _globals['_CLIP']._serialized_end=584
+  _globals['_EXPORTRESPONSE']._serialized_start=586
+  _globals['_EXPORTRESPONSE']._serialized_end=655
+  _globals['_CHECKEXPORTREQUEST']._serialized_start=657
+  _globals['_CHECKEXPORTREQUEST']._serialized_end=740
+  _globals['_EXPORTCHECK']._serialized_start=743
+  _globals['_EXPORTCHECK']._serialized_end=1088
+  _globals['_EXPORTCHECK_PROBLEM']._serialized_start=956
+  _globals['_EXPORTCHECK_PROBLEM']._serialized_end=1014
+  _globals['_EXPORTCHECK_FORMAT']._serialized_start=1016
+  _globals['_EXPORTCHECK_FORMAT']._serialized_end=1088
+  _globals['_EXPORTS']._serialized_start=1091
+  _globals['_EXPORTS']._serialized_end=1235
 # @@protoc_insertion_point(module_scope)

@@ -33,9 +33,10 @@ class ExportRequest(_message.Message):
     TITLE_FIELD_NUMBER: _builtins.int
     BIN_FIELD_NUMBER: _builtins.int
     SUITE_FIELD_NUMBER: _builtins.int
+    INCLUDE_RESTRICTED_FIELD_NUMBER: _builtins.int
     format: _builtins.str
     """Required, unless a bin gives it. "edl", "otio", "xml", "fcpxml", "aaf", "ale", "vtt", "srt", "csv", "cuesheet",
-    "ebucore", "jsonld", "turtle", or "clips" for a ZIP of MP4 files. docs/export.md has the limits of each.
+    "rights", "ebucore", "jsonld", "turtle", or "clips" for a ZIP of MP4 files. docs/export.md has the limits of each.
     """
     video: _builtins.str
     """An id or a path."""
@@ -51,6 +52,8 @@ class ExportRequest(_message.Message):
     """Of the timeline. The default is the video's title or name, or the bin's name. At most 1,000 characters."""
     bin: _builtins.str
     """A bin's id. Its clips that no format can state, such as those of a deleted video, are left out."""
+    include_restricted: _builtins.bool
+    """Without this, an export that has any of ExportCheck's `restricted` clips is refused, unless its format is "rights"."""
     @_builtins.property
     def clips(self) -> _containers.RepeatedCompositeFieldContainer[Global___Clip]:
         """In the order wanted."""
@@ -68,10 +71,11 @@ class ExportRequest(_message.Message):
         title: _builtins.str = ...,
         bin: _builtins.str = ...,
         suite: Global___SuiteOptions | None = ...,
+        include_restricted: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["suite", b"suite"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bin", b"bin", "by", b"by", "clips", b"clips", "format", b"format", "suite", b"suite", "title", b"title", "track", b"track", "video", b"video"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bin", b"bin", "by", b"by", "clips", b"clips", "format", b"format", "include_restricted", b"include_restricted", "suite", b"suite", "title", b"title", "track", b"track", "video", b"video"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -214,6 +218,9 @@ class CheckExportRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     EXPORT_FIELD_NUMBER: _builtins.int
+    ONLY_RIGHTS_FIELD_NUMBER: _builtins.int
+    only_rights: _builtins.bool
+    """Leave `formats` out, which is quicker."""
     @_builtins.property
     def export(self) -> Global___ExportRequest:
         """Its format is not looked at."""
@@ -222,10 +229,11 @@ class CheckExportRequest(_message.Message):
         self,
         *,
         export: Global___ExportRequest | None = ...,
+        only_rights: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["export", b"export"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["export", b"export"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["export", b"export", "only_rights", b"only_rights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -293,6 +301,8 @@ class ExportCheck(_message.Message):
 
     FORMATS_FIELD_NUMBER: _builtins.int
     LEFT_OUT_FIELD_NUMBER: _builtins.int
+    RESTRICTED_FIELD_NUMBER: _builtins.int
+    RIGHTS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def formats(self) -> _containers.RepeatedCompositeFieldContainer[Global___ExportCheck.Format]:
         """Every format."""
@@ -301,15 +311,25 @@ class ExportCheck(_message.Message):
     def left_out(self) -> _containers.RepeatedCompositeFieldContainer[Global___ExportCheck.Problem]:
         """The clips of a bin that every export leaves out."""
 
+    @_builtins.property
+    def restricted(self) -> _containers.RepeatedCompositeFieldContainer[Global___ExportCheck.Problem]:
+        """The clips whose rights are restricted, have expired, do not cover the library's territory or are still unchecked."""
+
+    @_builtins.property
+    def rights(self) -> _containers.RepeatedCompositeFieldContainer[Global___ExportCheck.Problem]:
+        """The rights of all the clips that have any, with the clips that share each."""
+
     def __init__(
         self,
         *,
         formats: _abc.Iterable[Global___ExportCheck.Format] | None = ...,
         left_out: _abc.Iterable[Global___ExportCheck.Problem] | None = ...,
+        restricted: _abc.Iterable[Global___ExportCheck.Problem] | None = ...,
+        rights: _abc.Iterable[Global___ExportCheck.Problem] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["formats", b"formats", "left_out", b"left_out"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["formats", b"formats", "left_out", b"left_out", "restricted", b"restricted", "rights", b"rights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

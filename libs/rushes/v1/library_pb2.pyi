@@ -141,7 +141,10 @@ class IndexVideoResponse(_message.Message):
     VIDEO_FIELD_NUMBER: _builtins.int
     OUTCOME_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    HIDDEN_FIELD_NUMBER: _builtins.int
     outcome: Global___Outcome.ValueType
+    hidden: _builtins.bool
+    """Whether it is now restricted to groups that the caller is not in. `video` then has only an id and a path."""
     @_builtins.property
     def video(self) -> _video_pb2.Video: ...
     @_builtins.property
@@ -154,10 +157,11 @@ class IndexVideoResponse(_message.Message):
         video: _video_pb2.Video | None = ...,
         outcome: Global___Outcome.ValueType = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        hidden: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["video", b"video"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["outcome", b"outcome", "video", b"video", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["hidden", b"hidden", "outcome", b"outcome", "video", b"video", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -603,6 +607,29 @@ class DeleteVideoRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     VIDEO_FIELD_NUMBER: _builtins.int
+    ERASE_FIELD_NUMBER: _builtins.int
+    video: _builtins.str
+    erase: _builtins.bool
+    """Erase it now, so that it cannot be restored. The id may be that of a video in the trash."""
+    def __init__(
+        self,
+        *,
+        video: _builtins.str = ...,
+        erase: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["erase", b"erase", "video", b"video"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeleteVideoRequest: _TypeAlias = DeleteVideoRequest  # noqa: Y015
+
+@_typing.final
+class ListRightsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VIDEO_FIELD_NUMBER: _builtins.int
     video: _builtins.str
     def __init__(
         self,
@@ -615,7 +642,7 @@ class DeleteVideoRequest(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___DeleteVideoRequest: _TypeAlias = DeleteVideoRequest  # noqa: Y015
+Global___ListRightsRequest: _TypeAlias = ListRightsRequest  # noqa: Y015
 
 @_typing.final
 class RetryVideoRequest(_message.Message):

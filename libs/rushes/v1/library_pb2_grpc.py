@@ -83,6 +83,11 @@ class LibraryStub:
                 request_serializer=rushes_dot_v1_dot_library__pb2.DeleteVideoRequest.SerializeToString,
                 response_deserializer=rushes_dot_v1_dot_video__pb2.Video.FromString,
                 _registered_method=True)
+        self.ListRights = channel.unary_unary(
+                '/rushes.v1.Library/ListRights',
+                request_serializer=rushes_dot_v1_dot_library__pb2.ListRightsRequest.SerializeToString,
+                response_deserializer=rushes_dot_v1_dot_video__pb2.RangeRights.FromString,
+                _registered_method=True)
         self.RetryVideo = channel.unary_unary(
                 '/rushes.v1.Library/RetryVideo',
                 request_serializer=rushes_dot_v1_dot_library__pb2.RetryVideoRequest.SerializeToString,
@@ -209,8 +214,16 @@ class LibraryServicer:
         raise NotImplementedError('Method not implemented!')
 
     def DeleteVideo(self, request, context):
-        """Takes a video out of every result at once, and returns it as it was. Its edits go with it, and its keyframes, proxy
-        and any uploaded copy soon after; a file indexed in place is never touched. Needs the admin role.
+        """Takes a video out of every result at once, and returns it as it was. It can be restored for `trash_days`, and is then
+        erased, with its edits, keyframes, proxy and any uploaded copy. A file indexed in place is never touched.
+        It is refused for a video on legal hold. Needs the admin role.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListRights(self, request, context):
+        """Returns the rights of all of a video: its own, those of editors' ranges, and those that it has inherited.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -349,6 +362,11 @@ def add_LibraryServicer_to_server(servicer, server):
                     servicer.DeleteVideo,
                     request_deserializer=rushes_dot_v1_dot_library__pb2.DeleteVideoRequest.FromString,
                     response_serializer=rushes_dot_v1_dot_video__pb2.Video.SerializeToString,
+            ),
+            'ListRights': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListRights,
+                    request_deserializer=rushes_dot_v1_dot_library__pb2.ListRightsRequest.FromString,
+                    response_serializer=rushes_dot_v1_dot_video__pb2.RangeRights.SerializeToString,
             ),
             'RetryVideo': grpc.unary_unary_rpc_method_handler(
                     servicer.RetryVideo,
@@ -657,6 +675,33 @@ class Library:
             '/rushes.v1.Library/DeleteVideo',
             rushes_dot_v1_dot_library__pb2.DeleteVideoRequest.SerializeToString,
             rushes_dot_v1_dot_video__pb2.Video.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListRights(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rushes.v1.Library/ListRights',
+            rushes_dot_v1_dot_library__pb2.ListRightsRequest.SerializeToString,
+            rushes_dot_v1_dot_video__pb2.RangeRights.FromString,
             options,
             channel_credentials,
             insecure,

@@ -39,9 +39,12 @@ class LibraryStub:
     UpdateVideo: _grpc.UnaryUnaryMultiCallable[_library_pb2.UpdateVideoRequest, _video_pb2.Video]
     """Changes a video's metadata. Needs the editor role."""
     DeleteVideo: _grpc.UnaryUnaryMultiCallable[_library_pb2.DeleteVideoRequest, _video_pb2.Video]
-    """Takes a video out of every result at once, and returns it as it was. Its edits go with it, and its keyframes, proxy
-    and any uploaded copy soon after; a file indexed in place is never touched. Needs the admin role.
+    """Takes a video out of every result at once, and returns it as it was. It can be restored for `trash_days`, and is then
+    erased, with its edits, keyframes, proxy and any uploaded copy. A file indexed in place is never touched.
+    It is refused for a video on legal hold. Needs the admin role.
     """
+    ListRights: _grpc.UnaryUnaryMultiCallable[_library_pb2.ListRightsRequest, _video_pb2.RangeRights]
+    """Returns the rights of all of a video: its own, those of editors' ranges, and those that it has inherited."""
     RetryVideo: _grpc.UnaryUnaryMultiCallable[_library_pb2.RetryVideoRequest, _video_pb2.Video]
     """Takes up a failed, blocked or unfinished video from where it stopped. Needs the editor role."""
     ReindexVideo: _grpc.UnaryUnaryMultiCallable[_library_pb2.ReindexVideoRequest, _video_pb2.Video]
@@ -149,9 +152,18 @@ class LibraryServicer(metaclass=_abc_1.ABCMeta):
         request: _library_pb2.DeleteVideoRequest,
         context: _grpc.ServicerContext,
     ) -> _video_pb2.Video:
-        """Takes a video out of every result at once, and returns it as it was. Its edits go with it, and its keyframes, proxy
-        and any uploaded copy soon after; a file indexed in place is never touched. Needs the admin role.
+        """Takes a video out of every result at once, and returns it as it was. It can be restored for `trash_days`, and is then
+        erased, with its edits, keyframes, proxy and any uploaded copy. A file indexed in place is never touched.
+        It is refused for a video on legal hold. Needs the admin role.
         """
+
+    @_abc_1.abstractmethod
+    def ListRights(
+        self,
+        request: _library_pb2.ListRightsRequest,
+        context: _grpc.ServicerContext,
+    ) -> _video_pb2.RangeRights:
+        """Returns the rights of all of a video: its own, those of editors' ranges, and those that it has inherited."""
 
     @_abc_1.abstractmethod
     def RetryVideo(

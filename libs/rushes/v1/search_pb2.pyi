@@ -501,6 +501,7 @@ class Hit(_message.Message):
     VIDEO_DATE_FIELD_NUMBER: _builtins.int
     OTHER_USES_FIELD_NUMBER: _builtins.int
     AIR_TIME_FIELD_NUMBER: _builtins.int
+    RIGHTS_FIELD_NUMBER: _builtins.int
     video_id: _builtins.str
     path: _builtins.str
     """The video's path. With a folder filter, that of its copy in the folder."""
@@ -563,6 +564,10 @@ class Hit(_message.Message):
     def air_time(self) -> _timestamp_pb2.Timestamp:
         """In a video that came in as a recording: when `moment` was on air."""
 
+    @_builtins.property
+    def rights(self) -> _video_pb2.RangeRights:
+        """Unset if nothing is known of them."""
+
     def __init__(
         self,
         *,
@@ -590,10 +595,11 @@ class Hit(_message.Message):
         video_date: _builtins.str = ...,
         other_uses: _abc.Iterable[Global___Hit] | None = ...,
         air_time: _timestamp_pb2.Timestamp | None = ...,
+        rights: _video_pb2.RangeRights | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["air_time", b"air_time", "box", b"box", "keyframe", b"keyframe"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["air_time", b"air_time", "box", b"box", "keyframe", b"keyframe", "rights", b"rights"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["air_time", b"air_time", "box", b"box", "concepts", b"concepts", "end", b"end", "evidence", b"evidence", "house_id", b"house_id", "keyframe", b"keyframe", "match", b"match", "moment", b"moment", "moment_timecode", b"moment_timecode", "other_uses", b"other_uses", "path", b"path", "path_reused", b"path_reused", "score", b"score", "sources", b"sources", "start", b"start", "timecode", b"timecode", "title", b"title", "track", b"track", "video_date", b"video_date", "video_duration", b"video_duration", "video_id", b"video_id", "video_timecode", b"video_timecode", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["air_time", b"air_time", "box", b"box", "concepts", b"concepts", "end", b"end", "evidence", b"evidence", "house_id", b"house_id", "keyframe", b"keyframe", "match", b"match", "moment", b"moment", "moment_timecode", b"moment_timecode", "other_uses", b"other_uses", "path", b"path", "path_reused", b"path_reused", "rights", b"rights", "score", b"score", "sources", b"sources", "start", b"start", "timecode", b"timecode", "title", b"title", "track", b"track", "video_date", b"video_date", "video_duration", b"video_duration", "video_id", b"video_id", "video_timecode", b"video_timecode", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

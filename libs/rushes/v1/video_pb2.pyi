@@ -137,6 +137,8 @@ class Video(_message.Message):
     FORMAT_FIELD_NUMBER: _builtins.int
     MASTER_AWAY_FIELD_NUMBER: _builtins.int
     RECORDING_FIELD_NUMBER: _builtins.int
+    LEGAL_HOLD_FIELD_NUMBER: _builtins.int
+    DELETE_TIME_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Given by the server, and the same for as long as the video is in the library."""
     path: _builtins.str
@@ -177,6 +179,8 @@ class Video(_message.Message):
     """Where `date` came from: "metadata", "card", "camera", "header" or "none"; or as a last resort "modified" or "uploaded"."""
     master_away: _builtins.bool
     """Whether no copy of it could be read when it was last looked for."""
+    legal_hold: _builtins.bool
+    """Whether it is on legal hold, so that nothing can delete it."""
     @_builtins.property
     def paths(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Where its copies were last seen, oldest first; at most 20 are listed."""
@@ -213,6 +217,10 @@ class Video(_message.Message):
     def recording(self) -> Global___Recording:
         """Set if it came in as a recording. Its `state` is INDEXING, and its `duration` rises, for as long as that runs."""
 
+    @_builtins.property
+    def delete_time(self) -> _timestamp_pb2.Timestamp:
+        """For a video in the trash: when it was deleted."""
+
     def __init__(
         self,
         *,
@@ -245,10 +253,12 @@ class Video(_message.Message):
         format: Global___MediaFormat | None = ...,
         master_away: _builtins.bool = ...,
         recording: Global___Recording | None = ...,
+        legal_hold: _builtins.bool = ...,
+        delete_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "format", b"format", "metadata", b"metadata", "poster", b"poster", "recording", b"recording"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "delete_time", b"delete_time", "format", b"format", "metadata", b"metadata", "poster", b"poster", "recording", b"recording"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["copies", b"copies", "create_time", b"create_time", "date", b"date", "date_source", b"date_source", "duration", b"duration", "error", b"error", "format", b"format", "frame_rate", b"frame_rate", "gaps", b"gaps", "height", b"height", "id", b"id", "master_away", b"master_away", "metadata", b"metadata", "outdated_stages", b"outdated_stages", "path", b"path", "path_reused", b"path_reused", "paths", b"paths", "poster", b"poster", "profile", b"profile", "progress", b"progress", "recording", b"recording", "run_id", b"run_id", "searchable", b"searchable", "size_bytes", b"size_bytes", "stages", b"stages", "start_timecode", b"start_timecode", "state", b"state", "warnings", b"warnings", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["copies", b"copies", "create_time", b"create_time", "date", b"date", "date_source", b"date_source", "delete_time", b"delete_time", "duration", b"duration", "error", b"error", "format", b"format", "frame_rate", b"frame_rate", "gaps", b"gaps", "height", b"height", "id", b"id", "legal_hold", b"legal_hold", "master_away", b"master_away", "metadata", b"metadata", "outdated_stages", b"outdated_stages", "path", b"path", "path_reused", b"path_reused", "paths", b"paths", "poster", b"poster", "profile", b"profile", "progress", b"progress", "recording", b"recording", "run_id", b"run_id", "searchable", b"searchable", "size_bytes", b"size_bytes", "stages", b"stages", "start_timecode", b"start_timecode", "state", b"state", "warnings", b"warnings", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -501,17 +511,37 @@ class Metadata(_message.Message):
     HOUSE_ID_FIELD_NUMBER: _builtins.int
     TRANSMISSION_DATE_FIELD_NUMBER: _builtins.int
     FIELDS_FIELD_NUMBER: _builtins.int
+    EMBARGO_UNTIL_FIELD_NUMBER: _builtins.int
+    EMBARGO_EXCEPT_FIELD_NUMBER: _builtins.int
+    RESTRICT_TO_FIELD_NUMBER: _builtins.int
+    RIGHTS_FIELD_NUMBER: _builtins.int
     title: _builtins.str
     """At most 1,000 characters."""
     house_id: _builtins.str
     """The id in the broadcaster's own systems. At most 200 characters; need not be unique."""
     transmission_date: _builtins.str
     """YYYY-MM-DD; or as far as it is known, in EDTF: "1987-03", "1987", "198X", "1985/1987", or "1975~" for "about"."""
+    embargo_until: _builtins.str
+    """Until then only admins, and the groups in `embargo_except`, may know of it. It is a day, or a day and a time, such as
+    "2027-03-01 18:00", in the library's time zone unless it names another. In a reply it is RFC 3339, in UTC.
+    """
     @_builtins.property
     def fields(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """At most 100 fields, with names of at most 200 characters and values of at most 10,000;
         and at most 50,000 characters in all.
         """
+
+    @_builtins.property
+    def embargo_except(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """At most 100. Whoever sets an embargo is added, by their account, unless they are in one of them or are an admin."""
+
+    @_builtins.property
+    def restrict_to(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Only admins, and the members of any of these groups, may know of it. At most 100, in any letter case."""
+
+    @_builtins.property
+    def rights(self) -> Global___Rights:
+        """Of the whole video. A range may have its own: see ListRights."""
 
     def __init__(
         self,
@@ -520,14 +550,124 @@ class Metadata(_message.Message):
         house_id: _builtins.str = ...,
         transmission_date: _builtins.str = ...,
         fields: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        embargo_until: _builtins.str = ...,
+        embargo_except: _abc.Iterable[_builtins.str] | None = ...,
+        restrict_to: _abc.Iterable[_builtins.str] | None = ...,
+        rights: Global___Rights | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["rights", b"rights"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["fields", b"fields", "house_id", b"house_id", "title", b"title", "transmission_date", b"transmission_date"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["embargo_except", b"embargo_except", "embargo_until", b"embargo_until", "fields", b"fields", "house_id", b"house_id", "restrict_to", b"restrict_to", "rights", b"rights", "title", b"title", "transmission_date", b"transmission_date"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Metadata: _TypeAlias = Metadata  # noqa: Y015
+
+@_typing.final
+class Rights(_message.Message):
+    """What may be done with some footage. Each text has at most 1,000 characters."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STATUS_FIELD_NUMBER: _builtins.int
+    HOLDER_FIELD_NUMBER: _builtins.int
+    TERRITORIES_FIELD_NUMBER: _builtins.int
+    EXPIRES_FIELD_NUMBER: _builtins.int
+    CREDIT_FIELD_NUMBER: _builtins.int
+    status: _builtins.str
+    """"ours", "licensed", "restricted" or "unknown". With none, it is unknown."""
+    holder: _builtins.str
+    expires: _builtins.str
+    """The last day on which it may be shown, as YYYY-MM-DD."""
+    credit: _builtins.str
+    """The line that must be shown with it."""
+    @_builtins.property
+    def territories(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Where it may be shown, as countries' codes such as "GB". With none, that is everywhere."""
+
+    def __init__(
+        self,
+        *,
+        status: _builtins.str = ...,
+        holder: _builtins.str = ...,
+        territories: _abc.Iterable[_builtins.str] | None = ...,
+        expires: _builtins.str = ...,
+        credit: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["credit", b"credit", "expires", b"expires", "holder", b"holder", "status", b"status", "territories", b"territories"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Rights: _TypeAlias = Rights  # noqa: Y015
+
+@_typing.final
+class RangeRights(_message.Message):
+    """The rights that hold for a range of a video."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class Part(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        START_FIELD_NUMBER: _builtins.int
+        END_FIELD_NUMBER: _builtins.int
+        RIGHTS_FIELD_NUMBER: _builtins.int
+        INHERITED_FIELD_NUMBER: _builtins.int
+        SOURCE_VIDEO_ID_FIELD_NUMBER: _builtins.int
+        SOURCE_START_FIELD_NUMBER: _builtins.int
+        start: _builtins.float
+        end: _builtins.float
+        inherited: _builtins.bool
+        """Whether they came with footage that is reused here."""
+        source_video_id: _builtins.str
+        """The video that has that footage, and where. Unset if it has been deleted, or if the caller may not know of it."""
+        source_start: _builtins.float
+        @_builtins.property
+        def rights(self) -> Global___Rights: ...
+        def __init__(
+            self,
+            *,
+            start: _builtins.float = ...,
+            end: _builtins.float = ...,
+            rights: Global___Rights | None = ...,
+            inherited: _builtins.bool = ...,
+            source_video_id: _builtins.str = ...,
+            source_start: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["rights", b"rights"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "inherited", b"inherited", "rights", b"rights", "source_start", b"source_start", "source_video_id", b"source_video_id", "start", b"start"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    STATUS_FIELD_NUMBER: _builtins.int
+    PARTS_FIELD_NUMBER: _builtins.int
+    UNCHECKED_FIELD_NUMBER: _builtins.int
+    status: _builtins.str
+    """The strictest of its parts today: "ours", "licensed", "unknown" or "restricted". Rights that have expired are restricted."""
+    unchecked: _builtins.bool
+    """Whether the video has yet to be searched for footage whose rights it would inherit."""
+    @_builtins.property
+    def parts(self) -> _containers.RepeatedCompositeFieldContainer[Global___RangeRights.Part]:
+        """In order of time. They overlap where several hold at once."""
+
+    def __init__(
+        self,
+        *,
+        status: _builtins.str = ...,
+        parts: _abc.Iterable[Global___RangeRights.Part] | None = ...,
+        unchecked: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["parts", b"parts", "status", b"status", "unchecked", b"unchecked"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RangeRights: _TypeAlias = RangeRights  # noqa: Y015
 
 @_typing.final
 class Filter(_message.Message):
@@ -567,6 +707,8 @@ class Filter(_message.Message):
     LANGUAGES_FIELD_NUMBER: _builtins.int
     LACKS_FIELD_NUMBER: _builtins.int
     WORDS_FIELD_NUMBER: _builtins.int
+    USABLE_FIELD_NUMBER: _builtins.int
+    TERRITORY_FIELD_NUMBER: _builtins.int
     folder: _builtins.str
     """A copy of it lies in this folder or under it: an absolute path, or a prefix such as s3://bucket/news."""
     from_date: _builtins.str
@@ -586,6 +728,12 @@ class Filter(_message.Message):
     """
     words: _builtins.str
     """Its metadata has all of these words, in any of their forms. At most 1,000 characters."""
+    usable: _builtins.bool
+    """It may be used today: it is ours or licensed, and has not expired. A search goes by each hit's range, and a list by
+    the rights of the whole video.
+    """
+    territory: _builtins.str
+    """With `usable`: where, as a country's code. The default is the setting `territory`, or else everywhere."""
     @_builtins.property
     def fields(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """It has each of these fields with this value, in any letter case. At most 100."""
@@ -613,10 +761,12 @@ class Filter(_message.Message):
         languages: _abc.Iterable[_builtins.str] | None = ...,
         lacks: _abc.Iterable[_builtins.str] | None = ...,
         words: _builtins.str = ...,
+        usable: _builtins.bool = ...,
+        territory: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_max_duration", b"_max_duration", "_min_duration", b"_min_duration", "max_duration", b"max_duration", "min_duration", b"min_duration"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_duration", b"_max_duration", "_min_duration", b"_min_duration", "fields", b"fields", "folder", b"folder", "from_date", b"from_date", "house_id", b"house_id", "lacks", b"lacks", "languages", b"languages", "max_duration", b"max_duration", "min_duration", b"min_duration", "name", b"name", "title", b"title", "to_date", b"to_date", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_duration", b"_max_duration", "_min_duration", b"_min_duration", "fields", b"fields", "folder", b"folder", "from_date", b"from_date", "house_id", b"house_id", "lacks", b"lacks", "languages", b"languages", "max_duration", b"max_duration", "min_duration", b"min_duration", "name", b"name", "territory", b"territory", "title", b"title", "to_date", b"to_date", "usable", b"usable", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__max_duration: _TypeAlias = _typing.Literal["max_duration"]  # noqa: Y015
     _WhichOneofArgType__max_duration: _TypeAlias = _typing.Literal["_max_duration", b"_max_duration"]  # noqa: Y015

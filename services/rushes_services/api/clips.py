@@ -66,9 +66,7 @@ def bin_id(given: str) -> str:
 
 def read_bin(app: AppContext, checked_id: str, *, removed: bool = False) -> tuple[Bin, list[BinClip]]:
     """Return a bin and its clips, without those of videos that the current call may not read."""
-    record, rows = app.catalog.bins.with_clips(checked_id, removed=removed)
-    scope = app.caller_scope()
-    return record, [row for row in rows if scope.has_video(row.video_id)]
+    return app.catalog.bins.with_clips(checked_id, app.caller_scope(), removed=removed)
 
 
 def videos_by_id(app: AppContext, ids: Iterable[str]) -> dict[str, Video]:

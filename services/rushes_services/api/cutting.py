@@ -12,6 +12,7 @@ from rushes.errors import BadMediaError, LimitError, MediaAwayError
 from rushes.export.clips import Clip
 from rushes.export.plain import file_name
 from rushes.export.refusals import Refusal, by_cause, too_many
+from rushes.export.table import write_rights
 from rushes.store.catalog.records import Video
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.pipeline.context import AppContext
@@ -47,6 +48,8 @@ def zipped(app: AppContext, clips: Sequence[Clip]) -> Iterator[bytes]:
                 for piece in _cut(app, clip):
                     entry.write(piece)
                     yield from sink.taken()
+        if any(clip.rights for clip in clips):
+            archive.writestr("rights.csv", write_rights("", clips))
     yield from sink.taken()
 
 

@@ -35,13 +35,13 @@ def import_table(
     limits.at_most(_MAX_COLUMNS, header.columns, "The request", "columns")
     path, response = PurePath(header.name or "The table"), pb.ImportTableResponse()
     order, code_page = _date_order(header.date_order), CodePage(_encoding(app, header), response.warnings.append)
-    editor = calling_editor("")
+    editor, zone = calling_editor(""), app.settings.time_zone
     editor = replace(editor, name=f"{editor.name}, importing {path.name[:100]}", client="")
     job = Import(app.catalog.database, editor, scope_for(app), str(path.parent), dry_run=header.dry_run)
 
     with tempfile.TemporaryFile() as file:
         _receive(parts, file, path.name)
-        rows = read_catalogue(file, path.name, header.columns, order, code_page, response.warnings.append)
+        rows = read_catalogue(file, path.name, header.columns, order, code_page, response.warnings.append, zone)
         while batch := [_checked(row) for row in islice(rows, _BATCH_SIZE)]:
             checkpoint()
             results = iter(job.add([row for row in batch if isinstance(row, CatalogueRow)]))
@@ -68,7 +68,7 @@ def _checked(row: CatalogueRow | BadRow) -> CatalogueRow | BadRow:
         limits.at_most(limits.PATH, row.file, "The file")
     except InvalidArgumentError as error:
         return BadRow(row.place, row.metadata.house_id or row.file, str(error))
-    return row
+    return replace(row, metadata=requests.kept_in_sight(row.metadata)) if row.metadata.embargo_until else row
 
 
 def _count(response: pb.ImportTableResponse, result: RowResult | BadRow) -> None:

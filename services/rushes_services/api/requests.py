@@ -3,7 +3,9 @@
 import hashlib
 import math
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from datetime import date
 
 from google.protobuf.message import Message
@@ -14,16 +16,21 @@ from rushes.store import s3
 from rushes.store.catalog.listing import SortBy
 from rushes.store.catalog.records import Lack, Lane, Profile, State, SubtitleFile, VideoFilter
 from rushes.store.catalog.subtitles import MAX_SUBTITLE_FILES
+from rushes.tables import controls
 from rushes.tables.dates import read_date
 from rushes.text.keys import AnyOf, Clause
 from rushes.types.dates import PartialDate
 from rushes.types.detectors import Kind
 from rushes.types.metadata import Metadata
+from rushes.types.rights import Rights, Use
 from rushes.types.words import MAX_SUBTITLE_BYTES
 from rushes.v1 import detectors_pb2, library_pb2, video_pb2
 from rushes.words.lexicon import base_language
 from rushes.words.query import WordQuery
+from rushes_services.pipeline.context import AppContext
+from rushes_services.platform.callers import identity
 from rushes_services.platform.limits import PATH, QUERY, at_most
+from rushes_services.wire import messages
 
 _MAX_FIELDS = 100
 _MAX_LANGUAGES = 20
@@ -55,15 +62,50 @@ def state(given: int) -> State:
     raise InvalidArgumentError("STATE_UNSPECIFIED is not a state to list.")
 
 
-def metadata(given: video_pb2.Metadata) -> Metadata:
+def metadata(app: AppContext, given: video_pb2.Metadata) -> Metadata:
     check_text(given)
     fields = {name.strip(): value.strip() for name, value in given.fields.items()}
-    return Metadata(
-        given.title.strip(),
-        given.house_id.strip(),
-        _partial_date(given.transmission_date),
-        fields,
-    )
+    at_most(100, given.embargo_until, "The embargo")
+    with _explained():
+        return Metadata(
+            given.title.strip(),
+            given.house_id.strip(),
+            _partial_date(given.transmission_date),
+            fields,
+            embargo_until=controls.read_embargo(given.embargo_until, app.settings.time_zone),
+            embargo_except=groups(given.embargo_except),
+            restrict_to=groups(given.restrict_to),
+            rights=rights(given.rights),
+        )
+
+
+def groups(given: Iterable[str]) -> tuple[str, ...]:
+    with _explained():
+        return controls.read_groups(given)
+
+
+def rights(given: video_pb2.Rights) -> Rights:
+    with _explained():
+        return controls.read_rights(messages.stored_rights(given))
+
+
+def kept_in_sight(wanted: Metadata, saved: Metadata | None = None) -> Metadata:
+    """Return metadata whose new embargo does not hide the video from the caller who sets it."""
+    known = identity.get()
+    viewer = known.viewer(0)
+    is_new = wanted.embargo_until not in ("", saved and saved.embargo_until)
+    if is_new and known.account and not (viewer.sees_all or viewer.is_in(wanted.embargo_except)):
+        return replace(wanted, embargo_except=(*wanted.embargo_except, known.account))
+    return wanted
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        cause = str(error)
+        raise InvalidArgumentError(f"{cause[0].upper()}{cause[1:]}.") from None
 
 
 def subtitles(given: Sequence[video_pb2.SubtitleFile]) -> list[SubtitleFile]:
@@ -76,7 +118,7 @@ def subtitles(given: Sequence[video_pb2.SubtitleFile]) -> list[SubtitleFile]:
     return [SubtitleFile(file.name.strip(), file.data) for file in given]
 
 
-def video_filter(given: video_pb2.Filter) -> VideoFilter:
+def video_filter(app: AppContext, given: video_pb2.Filter) -> VideoFilter:
     check_text(given)
     at_most(PATH, given.folder, "The folder")
     at_most(PATH, given.name, "The name")
@@ -100,7 +142,14 @@ def video_filter(given: video_pb2.Filter) -> VideoFilter:
         languages=frozenset(map(_language, given.languages)),
         lacks=frozenset(map(_lack, given.lacks)),
         words=word_clauses(given.words),
+        use=use(app, given.territory) if given.usable or given.territory else None,
     )
+
+
+def use(app: AppContext, territory: str = "") -> Use:
+    """Return today's use in a territory, or else in the library's."""
+    with _explained():
+        return Use(app.today(), controls.read_territory(territory) or app.settings.territory)
 
 
 def word_clauses(text: str) -> tuple[Clause, ...]:

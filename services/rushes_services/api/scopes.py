@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from rushes.errors import NotFoundError
 from rushes.search.query import Unit
 from rushes.store.catalog.records import Video, VideoFilter
+from rushes.store.catalog.videos import unknown_video
 from rushes.types.search import SearchScope
 from rushes_services.pipeline.context import AppContext
+from rushes_services.platform.callers import stream_checks
 
 _NO_FILTER = VideoFilter()
 
@@ -22,6 +25,8 @@ def scope_for(
     if unit is not Unit.VIDEO:
         scope = replace(scope, min_length=wanted.min_duration, max_length=wanted.max_duration)
         wanted = replace(wanted, min_duration=None, max_duration=None)
+    if wanted.use:  # A range may allow what its video does not, and the other way round.
+        scope, wanted = replace(scope, use=wanted.use), replace(wanted, use=None, may_be_usable=True)
     if unit is Unit.SHOT and scope.bounds_length:
         scope = replace(scope, recut=app.catalog.searchable.recut_runs())
     if wanted != _NO_FILTER:  # Listing the whole library would slow the commonest search.
@@ -31,7 +36,33 @@ def scope_for(
 
 def visible_video(app: AppContext, name: str) -> Video:
     """Return the video with this id or path. Raise NotFoundError unless the current call may read one."""
-    return app.catalog.searchable.video(name, scope_for(app))
+    try:
+        video = app.catalog.searchable.video(name, scope_for(app))
+    except NotFoundError:
+        if not app.caller_scope().viewer.sees_all:
+            app.audit_trail.record_if_hidden(name)
+        raise
+    keep_checking(app, [video])
+    return video
+
+
+def visible_or_deleted(app: AppContext, name: str) -> Video:
+    """Return what `visible_video` does, or the video in the trash that has this id."""
+    with_id = app.catalog.searchable.videos([name] if name.isalnum() else [], scope_for(app).with_deleted())
+    return with_id[0] if with_id else visible_video(app, name)
+
+
+def keep_checking(app: AppContext, videos: Sequence[Video]) -> None:
+    """End the current call, if it is a stream, as soon as it may no longer read one of these videos."""
+    ids = [video.id for video in videos]
+
+    def check() -> None:
+        for video_id in set(ids) - app.catalog.videos.not_hidden(ids, app.caller_scope()):
+            raise unknown_video(video_id)
+
+    checks = stream_checks.get()
+    if checks is not None:
+        checks[" ".join(ids)] = check
 
 
 def visible_videos(app: AppContext, ids: Sequence[str]) -> list[Video]:

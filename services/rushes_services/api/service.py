@@ -1,11 +1,18 @@
+from functools import partial
+
+from rushes_services.api import retention
+from rushes_services.api.audit_collector import AuditCollector
 from rushes_services.api.ingest.ingestor import Ingestor
 from rushes_services.api.ingest.listeners import Listeners
 from rushes_services.api.ingest.sealer import Sealer
 from rushes_services.api.ingest.unblocker import Unblocker
 from rushes_services.api.ingest.watcher import Watcher
 from rushes_services.api.providers import Providers
+from rushes_services.api.reuse_tracer import ReuseTracer
 from rushes_services.api.saved.checker import SavedSearchChecker
+from rushes_services.api.servicers.accounts import SignIn, Tokens
 from rushes_services.api.servicers.archive import Archive
+from rushes_services.api.servicers.audit import Audit
 from rushes_services.api.servicers.bins import Bins
 from rushes_services.api.servicers.concepts import Concepts
 from rushes_services.api.servicers.detectors import Detectors
@@ -16,6 +23,7 @@ from rushes_services.api.servicers.library import Library
 from rushes_services.api.servicers.live import Live
 from rushes_services.api.servicers.people import People
 from rushes_services.api.servicers.programmes import Programmes
+from rushes_services.api.servicers.retention import Retention
 from rushes_services.api.servicers.saved_searches import SavedSearches
 from rushes_services.api.servicers.search import Search
 from rushes_services.api.servicers.sounds import Sounds
@@ -32,6 +40,8 @@ def build(app: AppContext) -> Service:
     segmenters = capture.segmenters()
     sealer = Sealer(app, ingestor, segmenters)
 
+    tracer = ReuseTracer(app)
+
     def close() -> None:
         providers.close()
         segmenters.close()
@@ -44,7 +54,15 @@ def build(app: AppContext) -> Service:
         PeriodicTask("saved-searches", 1, checker.poll),
         PeriodicTask("measure-saved-searches", 10, checker.measure),
         PeriodicTask("forget-deliveries", 3600, app.catalog.deliveries.forget_old),
+        PeriodicTask("forget-sessions", 3600, app.catalog.credentials.forget_ended_sessions, needs_a_server=True),
+        PeriodicTask("embargoes", 2, app.catalog.restrictions.tidy_lifted),
+        PeriodicTask("reuses", 2, tracer.poll, needs_a_server=True),
+        PeriodicTask("measure-reuses", 60, tracer.measure, needs_a_server=True),
+        PeriodicTask("trash", 60, partial(retention.empty_trash, app), needs_a_server=True),
+        PeriodicTask("retention", 60, partial(retention.apply_rules, app), needs_a_server=True),
     ]
+    if app.settings.audit.url:
+        periodic_tasks.append(PeriodicTask("audit-collector", 2, AuditCollector(app).poll))
     senders = [Sender(app, name) for name in app.settings.webhooks]
     for sender in senders:
         periodic_tasks.append(PeriodicTask(f"webhook-{sender.name}", 0.5, sender.poll))
@@ -68,10 +86,15 @@ def build(app: AppContext) -> Service:
             Archive(app),
             Live(app, ingestor, segmenters),
             Webhooks(app, senders),
+            SignIn(app),
+            Tokens(app),
+            Audit(app),
+            Retention(app),
         ],
         listeners=Listeners(app, ingestor).by_topic(),
         periodic_tasks=periodic_tasks,
         warm_up=app.index.exists,
         recover=unblocker.poll,
+        wind_up=partial(retention.empty_trash, app),
         close=close,
     )

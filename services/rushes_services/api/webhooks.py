@@ -16,6 +16,8 @@ from google.protobuf import json_format
 from rushes.store.catalog.deliveries import Delivery, DeliveryState, EventType
 from rushes.store.catalog.matches import Match
 from rushes.store.catalog.rows import from_json
+from rushes.types.search import SearchScope
+from rushes.types.viewers import Viewer
 from rushes.v1 import video_pb2
 from rushes.v1.webhooks_pb2 import WebhookEvent
 from rushes_services.pipeline.context import AppContext
@@ -66,7 +68,7 @@ class Sender:
 
     def send_due(self, should_stop: Callable[[], bool]) -> None:
         deliveries = self._app.catalog.deliveries
-        while not should_stop() and (delivery := deliveries.take_due(self.name)):
+        while not should_stop() and (delivery := deliveries.take_due(self.name, self._scope())):
             result, succeeded = self._post(self._event(delivery))
             state = deliveries.record_attempt(delivery, result, succeeded=succeeded)
             metrics.WEBHOOK_ATTEMPTS.labels(self.name, state).inc()
@@ -85,17 +87,24 @@ class Sender:
 
     def measure(self) -> None:
         for state in (DeliveryState.WAITING, DeliveryState.FAILED):
-            metrics.WEBHOOK_BACKLOG.labels(self.name, state).set(self._app.catalog.deliveries.count(self.name, state))
+            metrics.WEBHOOK_BACKLOG.labels(self.name, state).set(self.count(state))
+
+    def count(self, state: DeliveryState) -> int:
+        return self._app.catalog.deliveries.count(self.name, state, self._scope())
 
     def close(self) -> None:
         if "_client" in vars(self):
             self._client.close()
 
+    def _scope(self) -> SearchScope:
+        groups = frozenset(group.casefold() for group in self._settings.groups)
+        return SearchScope(viewer=Viewer(groups, self._app.catalog.database.now(), self._settings.sees_all))
+
     def _event(self, delivery: Delivery) -> WebhookEvent:
         event = WebhookEvent(id=delivery.id, type=delivery.type, time=messages.timestamp(delivery.created))
         detail = delivery.detail or {}
         videos = self._app.catalog.videos.get_many([delivery.video_id])
-        if not videos:
+        if not videos or delivery.type == EventType.DELETED:
             event.video.CopyFrom(
                 video_pb2.Video(id=delivery.video_id, path=detail.get("path", ""), error=detail.get("error", ""))
             )

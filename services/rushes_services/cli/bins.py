@@ -76,8 +76,9 @@ def show(invocation: Invocation, name: str, removed: bool, as_json: bool) -> Non
         rows = []
         for row in shown.clips:
             title = f"{row.video_title} (deleted)" if row.video_deleted else row.video_title
-            rows.append([row.id, title, row.timecode, output.clock(row.clip.end - row.clip.start), row.clip.note])
-        output.table(["Clip", "Video", ">Timecode", ">Length", "Note"], rows)
+            length = output.clock(row.clip.end - row.clip.start)
+            rows.append([row.id, title, row.timecode, length, row.rights.status, row.clip.note])
+        output.table(["Clip", "Video", ">Timecode", ">Length", "Rights", "Note"], rows)
         if not removed:
             output.results.print()
             export.print_formats(_checked(session.client, shown))
@@ -195,17 +196,25 @@ def delete(invocation: Invocation, name: str, yes: bool) -> None:
 @click.option("--format", "form", type=export.FORMAT, help="[default: the bin's own]")
 @click.option("--title", default="", help="Of the timeline.  [default: the bin's name]")
 @options.suite
+@export.restricted_option
 @export.output_option
 @click.pass_obj
 def export_bin(
-    invocation: Invocation, name: str, form: str | None, title: str, suite: "SuiteOptions", target: Path | None
+    invocation: Invocation,
+    name: str,
+    form: str | None,
+    title: str,
+    suite: "SuiteOptions",
+    include_restricted: bool,
+    target: Path | None,
 ) -> None:
     """Export a bin. Clips of deleted videos are left out, with a warning."""
     with invocation.connect(Need.READ) as session:
         source = _find(session.client, name)
         form = form or source.format
-        _checked(session.client, source)
-        export.write(session.client.export_bin(source.id, form, title=title, suite=suite), form, target)
+        agreed = export.consent(_checked(session.client, source, suite), form, given=include_restricted)
+        pieces = session.client.export_bin(source.id, form, title=title, suite=suite, include_restricted=agreed)
+        export.write(pieces, form, target)
 
 
 def _find(client: "Client", name: str, *, removed: bool = False) -> "Bin":
@@ -234,11 +243,11 @@ def _check_clips(target: "Bin", clip_ids: Collection[str]) -> None:
         raise NotFoundError(f"{target.name} has no such clip as {min(unknown)}. `rushes bins show` lists them.")
 
 
-def _checked(client: "Client", source: "Bin") -> "ExportCheck":
+def _checked(client: "Client", source: "Bin", suite: "SuiteOptions | None" = None) -> "ExportCheck":
     """Return what the server says of a bin's exports, after a warning for each cause that leaves clips out."""
     from rushes_services.cli import output
 
-    check = client.check_export(bin_id=source.id)
+    check = client.check_export(bin_id=source.id, suite=suite)
     for problem in check.left_out:
         output.warn(f"{problem.cause} Exports leave out {output.count(len(problem.clip_ids), 'clip')} for that.")
     return check

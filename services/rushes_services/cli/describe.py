@@ -14,6 +14,15 @@ if TYPE_CHECKING:
     from rushes.v1.video_pb2 import Metadata
 
 _BATCH_SIZE = 10_000
+_CLEARED = {
+    "title": ["title"],
+    "house-id": ["house_id"],
+    "date": ["transmission_date"],
+    "fields": ["fields"],
+    "embargo": ["embargo_until", "embargo_except"],
+    "restriction": ["restrict_to"],
+    "rights": ["rights"],
+}
 
 
 @click.command()
@@ -24,7 +33,7 @@ _BATCH_SIZE = 10_000
 @options.metadata
 @click.option(
     "--clear",
-    type=click.Choice(["title", "house-id", "date", "fields"]),
+    type=click.Choice(list(_CLEARED)),
     multiple=True,
     help="Take this away, before anything is set.",
 )
@@ -42,18 +51,19 @@ def edit(
     dry_run: bool,
     as_json: bool,
 ) -> None:
-    """Set the title, house id, transmission date or fields of one video or many.
+    """Set the title, house id, transmission date, fields, embargo, restriction or rights of one video or many.
 
     \b
-      rushes list --field Series=Panorama --json | rushes edit --listed - --field Rights=ours
+      rushes list --field Series=Panorama --json | rushes edit --listed - --rights ours
     """
     if not (videos or listed):
         raise click.UsageError("Name a VIDEO, or give --listed.")
     from rushes_services.cli import output
 
     ids = _listed_ids(listed) if listed else []  # first, since the command that lists them may be using the library
-    cleared = [{"date": "transmission_date"}.get(name, name.replace("-", "_")) for name in clear]
-    with invocation.connect(Need.READ) as session:
+    cleared = [field for name in clear for field in _CLEARED[name]]
+    is_followed_up = metadata.HasField("rights") or "rights" in clear  # The footage is then looked for elsewhere.
+    with invocation.connect(Need.EDIT if is_followed_up else Need.READ) as session:
         client = session.client
         ids = list(dict.fromkeys([*(find_video(client, name).id for name in videos), *ids]))
         changed = 0
@@ -62,7 +72,7 @@ def edit(
             answer = client.update_many(metadata, videos=batch, clear=cleared, remove_fields=removed, dry_run=dry_run)
             changed += answer.changed
         is_one = len(videos) == 1 and not (listed or dry_run)
-        edited = client.video(ids[0]) if is_one else None
+        edited = next(iter(client.poll(ids).videos), None) if is_one else None  # It may now be hidden.
     if as_json:
         output.emit(output.video_record(edited) if edited else {"matched": len(ids), "changed": changed})
     elif edited:

@@ -195,7 +195,7 @@ def _title(item: "Item", kind: str) -> str:
         return item.correction.text or f"(removed) {item.correction.heard}"
     if item.HasField("speaker"):
         return item.speaker.name or "(unknown)"
-    return getattr(getattr(item, kind), "title", "")
+    return item.rights.status or getattr(getattr(item, kind), "title", "")
 
 
 def print_changes(changes: list["Change"], as_json: bool) -> None:

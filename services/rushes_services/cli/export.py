@@ -29,6 +29,7 @@ _FORMATS = (
     "srt",
     "csv",
     "cuesheet",
+    "rights",
     "ebucore",
     "jsonld",
     "turtle",
@@ -41,6 +42,9 @@ hits_option = click.option(
     "--hits",
     type=click.File("rb"),
     help="In place of VIDEO: what search, find or links printed with --json. - is a pipe.",
+)
+restricted_option = click.option(
+    "--include-restricted", is_flag=True, help="Export footage whose rights are restricted, without asking."
 )
 output_option = click.option(
     "--output",
@@ -68,6 +72,7 @@ output_option = click.option(
 @click.option("--track", default="", metavar="LANGUAGE|NAME", help="Which subtitles, speaker or sound.")
 @click.option("--title", default="", help="Of the timeline.")
 @options.suite
+@restricted_option
 @output_option
 @click.pass_obj
 def export(
@@ -80,6 +85,7 @@ def export(
     track: str,
     title: str,
     suite: "SuiteOptions",
+    include_restricted: bool,
     target: Path | None,
 ) -> None:
     """Export a video's segments, or a list of hits, for an edit suite or a catalogue."""
@@ -91,12 +97,33 @@ def export(
     with invocation.connect(Need.READ) as session:
         client = session.client
         video_id = find_video(client, video).id if video else ""
+        checked = client.check_export(video_id, by=by, track=track, clips=listed, suite=suite, only_rights=not check)
         if form is None:
-            print_formats(client.check_export(video_id, by=by, track=track, clips=listed, suite=suite))
-        elif video_id:
-            write(client.export(video_id, form, by=by, track=track, title=title, suite=suite), form, target)
+            print_formats(checked)
+            return
+        agreed = consent(checked, form, given=include_restricted)
+        if video_id:
+            pieces = client.export(
+                video_id, form, by=by, track=track, title=title, suite=suite, include_restricted=agreed
+            )
         else:
-            write(client.export_clips(listed, form, title=title, suite=suite), form, target)
+            pieces = client.export_clips(listed, form, title=title, suite=suite, include_restricted=agreed)
+        write(pieces, form, target)
+
+
+def consent(check: "ExportCheck", form: str, *, given: bool) -> bool:
+    """List the clips' rights, and return whether to include the restricted ones. A person at a terminal is asked."""
+    from rushes_services.cli import output
+
+    if form == "rights":
+        return False
+    for listed in check.rights:
+        output.note(f"Rights of {output.count(len(listed.places), 'clip')}. {listed.cause}")
+    if given or not (check.restricted and sys.stdin.isatty()):
+        return given
+    for problem in check.restricted:
+        output.warn(problem.cause)
+    return click.confirm("Include the restricted footage?", err=True)
 
 
 def write(pieces: Iterator[bytes], form: str, target: Path | None) -> None:

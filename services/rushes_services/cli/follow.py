@@ -76,6 +76,13 @@ class Follower:
         if time.monotonic() > self._polled + 2 * _POLL_SECONDS:
             self._poll()
 
+    def add_hidden(self, video: Video) -> None:
+        """Print a line for a video that the caller has sent, and may not know of from now on."""
+        if self._as_json:
+            output.emit(output.video_record(video) | {"outcome": "new", "hidden": True})
+        else:
+            output.note(f"{video.path} is in the library. It is restricted, so you cannot follow it.")
+
     def announce(self, recording: Video) -> None:
         """Give a recording's id at once, since it may be hours before its own line is printed."""
         is_held_up = self._session.own or recording.recording.kind == "call"

@@ -1,7 +1,7 @@
 """Shows hits: as a table, as JSON, as a TREC run, and as a contact sheet."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import cycle, pairwise
 from pathlib import Path, PurePath
@@ -18,6 +18,10 @@ from rushes_services.cli import output, sheets
 
 _HEADINGS = [">Score", "Video", ">Timecode", ">Length", "Match", "Thumbnail"]
 _NEAR_MISSES = "Near misses, which do not match"
+_OPTIONAL_COLUMNS: dict[str, Callable[[Hit], str]] = {  # Each is there if any hit has something in it.
+    "On air": lambda hit: output.moment(hit.air_time) if hit.HasField("air_time") else "",
+    "Rights": lambda hit: hit.rights.status,
+}
 
 
 @dataclass
@@ -68,10 +72,9 @@ class Report:
             return
         if heading:
             output.results.print(output.text(heading, "yellow"))
-        headings = [*_HEADINGS, "Date"] if self._dated else _HEADINGS
-        is_timed = any(hit.HasField("air_time") for hit in hits)
-        rows = (cells for hit in hits for cells in _rows(hit, self._dated, is_timed))
-        output.table([*headings, "On air"] if is_timed else headings, rows)
+        columns: dict[str, Callable[[Hit], str]] = {"Date": lambda hit: hit.video_date} if self._dated else {}
+        columns |= {name: cell for name, cell in _OPTIONAL_COLUMNS.items() if any(map(cell, hits))}
+        output.table([*_HEADINGS, *columns], (cells for hit in hits for cells in _rows(hit, columns.values())))
         output.results.print()
 
     def add_to_sheet(self, query: str, hits: Sequence[Hit]) -> None:
@@ -90,13 +93,11 @@ def offer_near_misses(hits: Sequence[Hit]) -> None:
         output.table(_HEADINGS, map(row, near_misses), output.messages)
 
 
-def _rows(hit: Hit, dated: bool, is_timed: bool) -> Iterator[list[object]]:
+def _rows(hit: Hit, more: Collection[Callable[[Hit], str]]) -> Iterator[list[object]]:
     """Yield a hit's row, and one with no score for each of its other uses."""
     for use in (hit, *hit.other_uses):
         cells = row(use) if use is hit else ["", *row(use, "the same footage")[1:]]
-        cells += [use.video_date] if dated else []
-        cells += [output.moment(use.air_time) if use.HasField("air_time") else ""] if is_timed else []
-        yield cells
+        yield [*cells, *(cell(use) for cell in more)]
 
 
 def row(hit: Hit, why: str = "") -> list[object]:

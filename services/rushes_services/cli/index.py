@@ -72,6 +72,9 @@ def index(
             except OSError as error:
                 follower.refuse(as_text(file), as_text(f"{Path(file).name}: {error.strerror}."))
             else:
+                if answer.hidden:
+                    follower.add_hidden(answer.video)
+                    continue
                 if answer.video.recording.state == "recording":
                     follower.announce(answer.video)
                 follower.add(answer.video, Outcome.Name(answer.outcome).removeprefix("OUTCOME_").lower())

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 import click
 
 from rushes.errors import InvalidArgumentError
+from rushes_services.cli import saved_sessions
 
 if TYPE_CHECKING:
     from rushes.client import Client
@@ -48,14 +49,21 @@ class Invocation:
 
         return load(self.flags)
 
+    def remote(self, token: str) -> "Client":
+        """Return a client of the server that was named."""
+        from rushes.client import Client
+
+        if not self.server:
+            raise click.UsageError("Name the server, with --server HOST:PORT or RUSHES_SERVER.")
+        return Client(self.server, token=token, tls=Path(self.tls) if isinstance(self.tls, str) else self.tls)
+
     @contextmanager
     def connect(self, need: Need) -> Iterator[Session]:
         from rushes.client import Client
         from rushes_services.host.folder import DataFolder
 
         if self.server:
-            tls = Path(self.tls) if isinstance(self.tls, str) else self.tls
-            with Client(self.server, token=self.token, tls=tls) as client:
+            with self.remote(self.token or saved_sessions.load(self.server)) as client:
                 yield Session(client, own=False)
             return
         folder, waited = DataFolder(self.settings.data), False
@@ -78,6 +86,7 @@ class Invocation:
     def _in_this_process(self, need: Need, sole_worker: bool) -> Iterator[Session]:
         from rushes.client import Client
         from rushes_services.api import webhooks
+        from rushes_services.api.reuse_tracer import ReuseTracer
         from rushes_services.api.saved.checker import SavedSearchChecker
         from rushes_services.cli.download import fetch_model
         from rushes_services.host.process import Host
@@ -111,6 +120,7 @@ class Invocation:
                 host.refresh(REFRESHED.values())
                 if need is Need.EDIT:  # A command that indexes does this as it winds up.
                     update_facets(app)
+                ReuseTracer(app).poll()
                 SavedSearchChecker(app).poll(at_once=True)
             if need is Need.EDIT and app.catalog.refreshes.pending():
                 click.echo("It is saved, but search or chapters have yet to follow. Run `rushes retry`.", err=True)

@@ -150,10 +150,15 @@ def folders(invocation: Invocation, parent: str, as_json: bool) -> None:
 @click.argument("videos", metavar="VIDEO...", nargs=-1)
 @click.option("--folder", metavar="DIR", help="Every video that lies only in this folder, or under it.")
 @click.option("--yes", is_flag=True, help="With --folder: do not ask first.")
+@click.option(
+    "--erase", is_flag=True, help="Pass the trash by, so that it cannot be restored. This frees its room now."
+)
 @options.as_json
 @click.pass_obj
-def delete(invocation: Invocation, videos: tuple[str, ...], folder: str | None, yes: bool, as_json: bool) -> None:
-    """Take videos out of the library. Files indexed in place are not touched."""
+def delete(
+    invocation: Invocation, videos: tuple[str, ...], folder: str | None, yes: bool, erase: bool, as_json: bool
+) -> None:
+    """Take videos out of the library, and into the trash. Files indexed in place are not touched."""
     if not (videos or folder):
         raise click.UsageError("Name a VIDEO, or a --folder.")
     from rushes_services.cli import output
@@ -168,11 +173,14 @@ def delete(invocation: Invocation, videos: tuple[str, ...], folder: str | None, 
             if not (yes or click.confirm(f"Delete {output.count(len(chosen), 'video')} from the library?", err=True)):
                 return
         for video in chosen.values():
-            session.client.delete(video.id)
+            session.client.delete(video.id, erase=erase)
             if as_json:
                 output.emit(output.video_record(video))
             else:
                 output.note(f"Deleted {', '.join(video.paths) or name_of(video)}.")
+        days = 0 if erase or as_json else session.client.session().trash_days
+        if days:
+            output.note(f"For {days:g} days `rushes trash restore` brings a video back, and it takes up its room.")
 
 
 def _only_in(client: "Client", folder: str) -> Iterator["Video"]:
@@ -191,7 +199,13 @@ def _row(video: "Video") -> list[object]:
     from rushes_services.cli import output
 
     state, copies = output.state(video), video.copies
-    notes = [video.metadata.title, video.error, *video.warnings, f"{copies:,} copies." if copies > 1 else ""]
+    notes = [
+        video.metadata.title,
+        *(f"{name}: {text}." for name, text in output.controls(video)),
+        video.error,
+        *video.warnings,
+        f"{copies:,} copies." if copies > 1 else "",
+    ]
     shown = output.text(f"{video.progress:.0%}" if state == "indexing" else state, output.STATE_STYLES[state])
     return [
         video.id,

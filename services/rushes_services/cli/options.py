@@ -14,7 +14,7 @@ from rushes.types.dates import days_of
 
 if TYPE_CHECKING:
     from rushes.v1.exports_pb2 import SuiteOptions
-    from rushes.v1.video_pb2 import Filter, Metadata
+    from rushes.v1.video_pb2 import Filter, Metadata, Rights
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -84,7 +84,9 @@ def _gathered(name: str, make: Callable[[Mapping[str, Any]], object], /, **optio
         @wraps(command)
         def gathering(*args: object, **given: object) -> object:
             values = {field: given.pop(f"{name}_{field}") for field in options}
-            ours = {field: value for field, value in values.items() if value not in (None, {})}
+            ours = {
+                field: value for field, value in values.items() if value is not False and value not in (None, {}, ())
+            }
             return command(*args, **given, **{name: make(ours)})
 
         for field, (flag, settings) in reversed(options.items()):
@@ -112,10 +114,34 @@ def as_filter(given: Mapping[str, Any]) -> "Filter":
 def _metadata(given: Mapping[str, Any]) -> "Metadata":
     from rushes.v1.video_pb2 import Metadata
 
-    return Metadata(**given)
+    own = {name: value for name, value in given.items() if name not in _RIGHTS}
+    return Metadata(**own, rights=_rights(given) if len(own) < len(given) else None)
+
+
+def _rights(given: Mapping[str, Any]) -> "Rights":
+    from rushes.v1.video_pb2 import Rights
+
+    return Rights(**{name: value for name, value in given.items() if name in _RIGHTS})
+
+
+def _filled(text: str) -> str:
+    """An unset variable in a script must not leave a video open."""
+    if not text.strip(" ,;"):
+        raise ValueError("it is empty. To take one away, use `rushes edit --clear`.")
+    return text
 
 
 _FIELD = {"metavar": "NAME=VALUE", "multiple": True, "callback": pairs}
+_GROUPS = {"metavar": "GROUP", "multiple": True, "type": _filled}
+_RIGHTS = {
+    "status": ("--rights", {"metavar": "ours|licensed|restricted|unknown", "help": "The status of its rights."}),
+    "holder": ("--rights-holder", {"metavar": "NAME", "help": "Who holds them."}),
+    "territories": ("--territories", {"metavar": "GB,IE", "multiple": True, "help": "Where it may be shown."}),
+    "expires": ("--rights-expire", {"metavar": "DATE", "help": "The last day on which it may be shown."}),
+    "credit": ("--credit", {"metavar": "TEXT", "help": "The line that must be shown with it."}),
+}
+
+rights: Callable[[Any], Any] = _gathered("rights", _rights, **_RIGHTS)
 
 filters: Callable[[Any], Any] = _gathered(
     "where",
@@ -152,6 +178,8 @@ filters: Callable[[Any], Any] = _gathered(
             "help": "Only videos that lack this, as `rushes report` counts them.",
         },
     ),
+    usable=("--usable", {"is_flag": True, "help": "Only what is ours or licensed, and has not expired."}),
+    territory=("--usable-in", {"metavar": "COUNTRY", "help": "The same, for showing in a country such as GB."}),
 )
 
 metadata: Callable[[Any], Any] = _gathered(
@@ -164,6 +192,13 @@ metadata: Callable[[Any], Any] = _gathered(
         {"type": partial_date, "metavar": "DATE", "help": "The transmission date, as far as it is known."},
     ),
     fields=("--field", {**_FIELD, "help": "A field of your own."}),
+    embargo_until=(
+        "--embargo-until",
+        {"type": _filled, "metavar": "DATE", "help": "Hide it until then, such as 2027-03-01 or '2027-03-01 18:00'."},
+    ),
+    embargo_except=("--embargo-except", {**_GROUPS, "help": "A group that may know of it meanwhile."}),
+    restrict_to=("--restrict-to", {**_GROUPS, "help": "Hide it from all but this group, and any others given."}),
+    **_RIGHTS,
 )
 
 

@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Iterable, Mapping
-from datetime import UTC
+from datetime import UTC, datetime
 from typing import Any
 
 from google.protobuf.json_format import MessageToDict
@@ -15,6 +15,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from rushes.text import printable
+from rushes.types.rights import Rights
 from rushes.v1 import detectors_pb2, search_pb2, video_pb2
 
 _PLAIN: dict[str, Any] = {"markup": False, "highlight": False, "emoji": False}
@@ -77,6 +78,25 @@ def moment(time: Timestamp) -> str:
 
 def count(number: int, thing: str) -> str:
     return f"{number:,} {thing}{'' if number == 1 else 's'}"
+
+
+def controls(video: video_pb2.Video) -> list[tuple[str, str]]:
+    """Return, by name, what says who may know of a video and how it may be used."""
+    metadata, facts = video.metadata, []
+    if metadata.embargo_until:
+        end = datetime.fromisoformat(metadata.embargo_until).astimezone()
+        excepted = f", except for {'; '.join(metadata.embargo_except)}" if metadata.embargo_except else ""
+        tense = "until" if end > datetime.now(UTC) else "lifted"
+        facts.append(("Embargo", f"{tense} {end:%Y-%m-%d %H:%M %Z}{excepted}"))
+    if metadata.restrict_to:
+        facts.append(("Only for", "; ".join(metadata.restrict_to)))
+    if metadata.HasField("rights"):
+        facts.append(("Rights", rights(metadata.rights)))
+    return [*facts, ("Hold", "on legal hold")] if video.legal_hold else facts
+
+
+def rights(given: video_pb2.Rights) -> str:
+    return str(Rights(given.status, given.holder, ", ".join(given.territories), given.expires, given.credit))
 
 
 def fields(message: Message) -> Record:

@@ -128,6 +128,7 @@ def _print_facts(video: "Video", playback: "Playback", annotations: Sequence["An
         ("Proxy", playback.source == playback.SOURCE_PROXY and f"{playback.path} ({playback.reason})"),
         ("Playback", playback.source == playback.SOURCE_NONE and playback.reason),
         ("Subtitles", ", ".join(origins)),
+        *output.controls(video),
         *sorted(video.metadata.fields.items()),
         ("Error", video.error),
         *(("Warning", warning) for warning in video.warnings),

@@ -13,6 +13,7 @@ from rushes.store.catalog.occurrences import Occurrence
 from rushes.store.catalog.records import Job, Run
 from rushes.types.detectors import DetectorSummary, Kind
 from rushes.types.search import SearchScope
+from rushes.types.viewers import Viewer
 from rushes_services.events.scoring import score_library
 from rushes_services.peers import frames, objects
 from rushes_services.pipeline.context import AppContext
@@ -44,7 +45,7 @@ class Objects:
             held_out_ap=0,
             text_only_ap=0,
             parts=("keypoints",),
-            warnings=hits.unsearched(self._app, SearchScope()),
+            warnings=hits.unsearched(self._app, SearchScope(viewer=Viewer(now=self._app.catalog.database.now()))),
             marks=len(self._app.model_store.spec(Kind.OBJECT, job.key).spans),
         )
         record_trained(self._app, job, [summary])

@@ -16,6 +16,7 @@ from rushes.types.concepts import ConceptScore
 from rushes.types.detectors import DetectorSummary
 from rushes.types.events import EventSpec, Kit
 from rushes.types.search import Probe, SearchScope, View
+from rushes.types.viewers import Viewer
 from rushes_services.events import timelines
 from rushes_services.events.motion import CachedMotionReader
 from rushes_services.events.words import described_model, reference_bank, zero_shot_scorer
@@ -92,7 +93,9 @@ class EventTraining:
             self._announce("Finding the likeliest clips", 0)
             probe = Probe(words.vector, View.ALONE, self._app.calibration.events.background_share)
             rows = self._app.index.search(probe, SearchScope(), _FEEDBACK_KEYFRAMES)
-            best_first = self._app.catalog.videos.get_many(list(dict.fromkeys(entry.video_id for _, entry in rows)))
+            anybody = SearchScope(viewer=Viewer(now=self._app.catalog.database.now()))  # The detector is for all.
+            video_ids = list(dict.fromkeys(entry.video_id for _, entry in rows))
+            best_first = self._app.catalog.videos.get_many(video_ids, scope=anybody)
             enough = timelines.up_to_duration(
                 [video.serving for video in best_first[:_MAX_FEEDBACK_VIDEOS] if video.serving]
             )

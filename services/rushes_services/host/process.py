@@ -23,7 +23,7 @@ from rushes_services.pipeline.runner import Runner
 from rushes_services.pipeline.service import PeriodicTask, Service
 from rushes_services.pipeline.stages import SERVICES, Stage, lanes_of
 from rushes_services.platform import metrics
-from rushes_services.platform.access import Access, Role
+from rushes_services.platform.access import Access
 from rushes_services.platform.outages import Stopping
 
 _log = logging.getLogger(__name__)
@@ -37,6 +37,7 @@ class Host:
         """A host that is not `public` answers only the owner of the data folder, on a port of its own."""
         self.app = app
         self._is_server = public
+        self._has_started = False  # Until then the catalog may not have its tables, and only probes are answered.
         self.ready = threading.Event()
         self._topics_exist = threading.Event()
         self._threads: list[threading.Thread] = []
@@ -49,15 +50,16 @@ class Host:
                     raise InvalidArgumentError(f"{name} calls {peer}. Set peers.{peer}, or add --target {peer}.")
 
         self.public = frozenset(map(grpc_name, self._services["api"].servicers if "api" in targets else ()))
-        service_token, tokens = secrets.token_hex(24), app.settings.tokens
-        needs_no_token = public and not any(listed for _, listed in tokens)
+        service_token = secrets.token_hex(24)
         self.access = Access(
-            tokens,
+            app.settings.tokens,
             owner_token=app.owner_token,
             service_token=service_token,
-            anonymous=Role.ADMIN if needs_no_token else Role.NOBODY,
+            is_open=self._is_open,
+            look_up=app.accounts.look_up,
+            on_refusal=app.audit_trail.record_refusal,
         )
-        self.rpc = RpcServer(app.settings, self.access, self._services.values(), public=public)
+        self.rpc = RpcServer(app, self.access, self._services.values(), public=public)
         for name in targets:
             app.peers.add(name, Connection(self.rpc.private_address, service_token))
 
@@ -66,6 +68,9 @@ class Host:
 
         With `recover`, first find what earlier commands have left to do, so that this one can wait for it.
         """
+        if "api" in self._services:
+            self.app.outages.wait_out(lambda: self.app.rules.apply_to_earlier_videos(self.app.catalog))
+        self._has_started = True
         self.rpc.start()
         for service in self._services.values() if recover else ():
             service.recover()
@@ -130,6 +135,12 @@ class Host:
             for service in self._services.values():
                 service.close()
             self.app.close()
+
+    def _is_open(self) -> bool:
+        """Return whether callers need no token. Such a server listens only on loopback."""
+        if self.app.settings.needs_sign_in or not self._is_server:
+            return False
+        return not (self._has_started and self.app.catalog.credentials.has_had_a_token())
 
     def _prepare_bus(self) -> None:
         self.app.bus.prepare()

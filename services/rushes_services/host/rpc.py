@@ -11,8 +11,10 @@ from grpc_reflection.v1alpha import reflection
 
 from rushes.connection import MAX_REQUEST_BYTES
 from rushes.errors import InvalidArgumentError, UnavailableError
+from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.service import Service
-from rushes_services.platform.access import Access, is_loopback
+from rushes_services.platform.access import Access
+from rushes_services.platform.addresses import is_loopback
 from rushes_services.platform.interceptor import AuthInterceptor
 from rushes_services.platform.settings import Settings
 
@@ -27,8 +29,9 @@ _OPTIONS = (
 
 
 class RpcServer:
-    def __init__(self, settings: Settings, access: Access, services: Iterable[Service], *, public: bool) -> None:
-        interceptor = AuthInterceptor(access, settings.limits)
+    def __init__(self, app: AppContext, access: Access, services: Iterable[Service], *, public: bool) -> None:
+        settings = app.settings
+        interceptor = AuthInterceptor(access, settings.limits, app.audit_trail.record_call)
         self._server = grpc.server(
             ThreadPoolExecutor(interceptor.threads, "rpc"),
             interceptors=[interceptor],
@@ -88,9 +91,9 @@ def grpc_name(servicer: object) -> str:
 def bind(address: str, flag: str, settings: Settings) -> socket.socket:
     """Return a listening socket. Refuse to listen beyond this machine if there are no tokens."""
     host, _, port = address.rpartition(":")
-    if not is_loopback(host) and not any(listed for _, listed in settings.tokens):
+    if not is_loopback(host) and not settings.needs_sign_in:
         raise InvalidArgumentError(
-            f"Other machines can reach {address}, so the server needs tokens. Set RUSHES_TOKENS_ADMIN, "
+            f"Other machines can reach {address}, so the server needs tokens. Set RUSHES_TOKENS_ADMIN or oidc.issuer, "
             "or listen on 127.0.0.1."
         )
     try:

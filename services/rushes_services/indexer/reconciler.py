@@ -6,6 +6,7 @@ from contextlib import suppress
 from rushes.errors import DiskFullError
 from rushes.store.catalog.records import WHOLE, Lane, StageState, State, VideoFilter
 from rushes.types.search import SearchScope
+from rushes.types.viewers import ADMIN
 from rushes.v1.bus_pb2 import Announcement
 from rushes_services.indexer.audit import Audit
 from rushes_services.pipeline.context import AppContext
@@ -82,7 +83,7 @@ class Reconciler:
             self._app.dispatch.announce(announcements)
             self._catalog.announcements.sent(waiting)
         while matches := self._catalog.matches.waiting(_BATCH_SIZE):
-            self._app.dispatch.matches(hits.matches(self._app, matches, SearchScope()))
+            self._app.dispatch.matches(hits.matches(self._app, matches, SearchScope(viewer=ADMIN)))
             self._catalog.matches.sent([match.number for match in matches])
 
     def send_refreshes(self) -> None:

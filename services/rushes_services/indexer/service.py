@@ -37,7 +37,8 @@ class Indexer(stages_pb2_grpc.IndexerServicer):
         return (Result(task, None) for task in tasks)
 
     def GetIndexStats(self, request: stages_pb2.GetIndexStatsRequest, _: grpc.ServicerContext) -> stages_pb2.IndexStats:
-        runs = self._app.caller_scope().runs
+        scope = self._app.caller_scope()
+        runs = None if scope.viewer.sees_all else self._app.catalog.searchable.serving_runs(scope)
         keyframes = self._app.index.count(runs)
         return stages_pb2.IndexStats(
             model=self._model,

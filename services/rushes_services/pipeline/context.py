@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import date, datetime
 
 from rushes.bus import Bus
 from rushes.features.checkpoint import Checkpoint, download, fetch
@@ -12,7 +13,7 @@ from rushes.features.registry import encoder_spec
 from rushes.store.blobs import Blobs
 from rushes.store.catalog import Catalog
 from rushes.store.catalog.database import Database
-from rushes.store.catalog.records import Profile, Recipe, Video, VideoFilter
+from rushes.store.catalog.records import Profile, Recipe, Video
 from rushes.store.detections import Detections
 from rushes.store.index import Index
 from rushes.store.lance import Lance
@@ -30,11 +31,14 @@ from rushes_services.pipeline.model_choice import chosen_model
 from rushes_services.pipeline.model_store import ModelStore
 from rushes_services.pipeline.service import Lazy
 from rushes_services.pipeline.unembedded import Unembedded
-from rushes_services.platform.access import signature
+from rushes_services.platform.accounts import Accounts
+from rushes_services.platform.audit_trail import AuditTrail
+from rushes_services.platform.callers import identity
 from rushes_services.platform.media_folders import MediaFolders
 from rushes_services.platform.outages import Outages
 from rushes_services.platform.peers import Peers
 from rushes_services.platform.reserve import Reserve
+from rushes_services.platform.rules import Rules
 from rushes_services.platform.settings import Settings
 from rushes_services.platform.work_tracker import WorkTracker
 
@@ -48,7 +52,6 @@ class AppContext:
         self.outages = Outages(self.stop)
         self.owner_token = secrets.token_hex(24)
         self.peers = Peers(settings)
-        self.rights: Callable[[str], VideoFilter] = lambda caller: VideoFilter()  # Each caller may read every video.
 
         secret = settings.s3.secret_access_key
         self.s3 = S3Access(
@@ -59,6 +62,9 @@ class AppContext:
         )
         catalog = settings.catalog.get_secret_value() if settings.catalog else settings.local_catalog
         self.catalog = Catalog(Database(catalog, clock))
+        self.accounts = Accounts(self.catalog, settings.oidc)
+        self.audit_trail = AuditTrail(self.catalog)
+        self.rules = Rules(settings)
         self.blobs = Blobs(settings.blobs or str(settings.data / "blobs"), self.s3)
         index = settings.index or str(settings.data / "index")
         self.lance = Lance(index, self.s3, self.catalog.database.exclusively, settings.index_memory)
@@ -79,12 +85,12 @@ class AppContext:
         self.dispatch = Dispatch(self.bus, self.topics, self.catalog)
 
     def caller_scope(self) -> SearchScope:
-        """Return all that the current call may read: the videos that pass its caller's filter in `rights`."""
-        signed = signature.get(None)
-        caller = signed.author if signed else ""
-        allowed = self.rights(caller)
-        readable = None if allowed == VideoFilter() else self.catalog.videos.runs_by_video(allowed)
-        return SearchScope(caller=caller, readable=readable).unfiltered()
+        """Return all that the current call may read."""
+        known = identity.get()
+        return SearchScope(caller=known.account, viewer=known.viewer(self.catalog.database.now()))
+
+    def today(self) -> date:
+        return datetime.fromtimestamp(self.catalog.database.now(), self.settings.time_zone).date()
 
     def checkpoint(self) -> Checkpoint:
         """Return the model's files, and fetch them if need be."""
@@ -117,6 +123,7 @@ class AppContext:
         return self.catalog.detectors.live_models(self.settings.model)
 
     def close(self) -> None:
+        self.audit_trail.close()
         self.peers.close()
         self.bus.close()
         self.catalog.database.close()

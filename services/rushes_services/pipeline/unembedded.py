@@ -27,7 +27,7 @@ class Unembedded:
             self._runs = self._catalog.searchable.not_embedded_by(self._model)
             self._due = self._clock() + _RECHECK_SECONDS
         in_scope = set(filter(scope.has_run, self._runs))
-        if 0 < len(in_scope) <= _FEW:
-            in_scope = self._catalog.videos.still_serving(list(in_scope))
+        if in_scope and (len(in_scope) <= _FEW or not scope.viewer.sees_all):
+            in_scope = self._catalog.videos.still_serving(list(in_scope), scope)
         # A result that stands in for a stopped stage is of other words, or by another model.
         return len(in_scope | self._catalog.searchable.lacking_results([MEANING.name], scope, _FEW, provisional=True))

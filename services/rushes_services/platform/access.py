@@ -1,32 +1,18 @@
 """Decides who is calling, and what they may call."""
 
-import hashlib
-import hmac
-import ipaddress
 import re
-from contextvars import ContextVar
-from dataclasses import dataclass
-from enum import IntEnum
+from collections.abc import Callable
+from dataclasses import replace
 from urllib.parse import unquote
 
 from rushes.errors import PermissionDeniedError, UnauthenticatedError
 from rushes.text import printable
+from rushes_services.platform.callers import NOBODY, Identity, Role, Signature, digest_of, viewing_token
 from rushes_services.platform.settings import Tokens
 
-
-class Role(IntEnum):
-    """A caller's role. Each may do all that those before it may, except that an editor is not a service."""
-
-    NOBODY = 0
-    READER = 1
-    SERVICE = 2
-    EDITOR = 3
-    ADMIN = 4
-    OWNER = 5  # of the data folder, who may name any path
-
-
 _METHODS_BY_ROLE = {
-    Role.READER: "CreateBin GetBin ListBins ChangeBin DeleteBin CheckExport "
+    Role.NOBODY: "GetSignInOptions BeginSignIn FinishSignIn",
+    Role.READER: "SignOut ListRights CreateBin GetBin ListBins ChangeBin DeleteBin CheckExport "
     "ServerReflectionInfo Search GetVideo BatchGetVideos ListVideos WatchVideo ListShots GetKeyframe "
     "ListAnnotations ListCues GetPlayback ReadProxy ListConcepts MapText StreamConceptEmbeddings EmbedImages "
     "ScoreConcepts GetIndexStats Metrics ListDetectors GetTrainingReport WatchJob ListJobs ScoreFeatures RefineScores "
@@ -46,79 +32,103 @@ _METHODS_BY_ROLE = {
 _ROLE_FOR = {method: role for role, methods in _METHODS_BY_ROLE.items() for method in methods.split()}
 _READERS_WRITES = {"CreateBin", "ChangeBin", "DeleteBin", "SaveSearchInput"}  # A viewing token may not call these.
 _READERS_WRITES |= {"CreateSavedSearch", "RenameSavedSearch", "DeleteSavedSearch", "MarkMatchesSeen", "CheckMasters"}
-
-caller: ContextVar[Role] = ContextVar("caller", default=Role.NOBODY)
-signature: ContextVar["Signature"] = ContextVar("signature")
+_READERS_WRITES |= {"SignOut"}
 
 _NAMED_TOKEN = re.compile(r"([A-Za-z][\w .@-]{0,59}):.{16,}")
+_LOCAL = "local"  # the account of the data folder's owner, and of anybody on a server that has no tokens
 
 
-@dataclass(frozen=True)
-class Signature:
-    author: str
-    named: bool  # by the token, and not just on the caller's word
-    account: str = ""  # who owns what the caller makes; unlike the author, it never rests on the caller's word
-    client: str = ""  # a digest of the id that the caller's browser gave, which tells apart people of one name
-
-
-def viewing_token(token: str) -> str:
-    """Return a reader's token that can store nothing. It may go in a cookie, which every port of the host is sent."""
-    return hmac.new(token.encode(), b"viewing", "sha256").hexdigest()
+def role_needed(method: str) -> Role:
+    """Return the least role that may make a call. One that is not listed needs an admin."""
+    return _ROLE_FOR.get(method, Role.ADMIN)
 
 
 class Access:
-    def __init__(self, tokens: Tokens, *, owner_token: str, service_token: str, anonymous: Role) -> None:
-        self._anonymous = anonymous
+    def __init__(
+        self,
+        tokens: Tokens,
+        *,
+        owner_token: str,
+        service_token: str,
+        is_open: Callable[[], bool] = lambda: False,
+        look_up: Callable[[str], Identity | None] = lambda token: None,
+        on_refusal: Callable[[str, str], None] = lambda who, what: None,
+    ) -> None:
+        """While the server `is_open`, anybody is an admin. `look_up` knows the tokens that are not in the settings."""
+        self._is_open, self._look_up, self._on_refusal = is_open, look_up, on_refusal
         given = {token.get_secret_value(): Role[name.upper()] for name, listed in tokens for token in listed}
-        given |= {owner_token: Role.OWNER, service_token: Role.SERVICE}
-        viewing = [viewing_token(token) for token in given]
-        given |= dict.fromkeys(viewing, Role.READER)
+        identities = {token: _identity_of(token, role) for token, role in given.items()}
+        identities |= {owner_token: Identity(Role.OWNER, _LOCAL), service_token: Identity(Role.SERVICE, "service")}
+        identities |= {viewing_token(token): replace(known, is_viewing=True) for token, known in identities.items()}
         # Looked up by digest, so that how long a guess takes says nothing of the token.
-        self._roles = {_digest(f"Bearer {token}"): role for token, role in given.items()}
-        self._viewing = {_digest(f"Bearer {token}") for token in viewing}
+        self._identities = {digest_of(token): known for token, known in identities.items()}
 
-    def admit(self, method: str, authorization: str) -> Role:
-        """Return the caller's role, or raise if it is not enough. A call that is not listed needs an admin."""
-        digest = _digest(authorization)
-        if digest in self._viewing and method in _READERS_WRITES:
-            raise PermissionDeniedError("The cookie's token can only read. Give the token that you signed in with.")
-        role = self._roles.get(digest, self._anonymous)
-        needed = _ROLE_FOR.get(method, Role.ADMIN)
-        if role >= needed and (role, needed) != (Role.EDITOR, Role.SERVICE):
-            return role
-        if role is Role.NOBODY:
-            raise UnauthenticatedError(
-                "The server needs a token that it knows. Give one with RUSHES_TOKEN or --token.",
-                in_app="You have been signed out. Sign in again.",
-            )
-        raise PermissionDeniedError(
-            f"{method} needs the {needed.name.lower()} role; this token's is {role.name.lower()}.",
-            in_app=f"That needs the {needed.name.lower()} role. Ask whoever runs Rushes for it.",
+    def admit(self, method: str, authorization: str, address: str = "") -> Identity:
+        """Return who is calling from an address, or raise if they may not make this call."""
+        if role_needed(method) is Role.NOBODY:
+            return NOBODY
+        known = self._identify(authorization)
+        try:
+            _check(method, known)
+        except (UnauthenticatedError, PermissionDeniedError) as error:
+            if authorization:
+                self._record_refusal(known, address, error)
+            raise
+        return known
+
+    def _record_refusal(self, known: Identity, address: str, error: Exception) -> None:
+        if known is NOBODY:
+            self._on_refusal(f"somebody at {address or 'an unknown address'}", "A token that is not valid")
+        else:
+            self._on_refusal(sign(known, "").author, str(error))
+
+    def _identify(self, authorization: str) -> Identity:
+        token = authorization.removeprefix("Bearer ") if authorization.startswith("Bearer ") else ""
+        if token and (known := self._identities.get(digest_of(token)) or self._look_up(token)):
+            return known
+        return Identity(Role.ADMIN, _LOCAL) if self._is_open() else NOBODY
+
+
+def role_of(known: Identity) -> Role:
+    return min(known.role, Role.READER) if known.is_viewing else known.role
+
+
+def sign(known: Identity, claimed: str, client_id: str = "") -> Signature:
+    """Return the name under which a caller's changes are recorded. `claimed` is the one given, percent-encoded."""
+    name = printable(unquote(claimed).strip())[:60]
+    client = digest_of(client_id)[:32] if client_id else ""
+    browser = f", browser {client[:4]}" if client else ""
+    if known.name:
+        return Signature(known.name, named=True, account=known.account, client=client)
+    if known.account == _LOCAL:
+        return Signature(
+            name or f"someone on the server's machine{browser}", named=False, account=_LOCAL, client=client
         )
-
-    def sign(self, authorization: str, claimed: str, client_id: str = "") -> Signature:
-        """Return the name under which a caller's changes are recorded. `claimed` is the one given, percent-encoded."""
-        digest = _digest(authorization)
-        role = self._roles.get(digest)
-        name = printable(unquote(claimed).strip())[:60]
-        client = _digest(client_id).hex()[:32] if client_id else ""
-        browser = f", browser {client[:4]}" if client else ""
-        if role and (named := _NAMED_TOKEN.fullmatch(authorization.removeprefix("Bearer "))):
-            return Signature(named[1], named=True, account=f"name:{named[1]}", client=client)
-        if role is None or role is Role.OWNER:
-            author = name or f"someone on the server's machine{browser}"
-            return Signature(author, named=False, account="local", client=client)
-        token = f"{role.name.lower()} token {digest.hex()[:6]}"
-        author = f"{name} ({token})" if name else token + browser
-        return Signature(author, named=False, account=f"token:{digest.hex()[:32]}", client=client)
+    token = f"{known.role.name.lower()} token {known.account.removeprefix('token:')[:6]}"
+    author = f"{name} ({token})" if name else token + browser
+    return Signature(author, named=False, account=known.account, client=client)
 
 
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host.strip("[]")).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
+def _identity_of(token: str, role: Role) -> Identity:
+    if named := _NAMED_TOKEN.fullmatch(token):
+        return Identity(role, f"name:{named[1]}", named[1])
+    return Identity(role, f"token:{digest_of(f'Bearer {token}')[:32]}")
 
 
-def _digest(text: str) -> bytes:
-    return hashlib.sha256(text.encode()).digest()
+def _check(method: str, known: Identity) -> None:
+    if known.is_viewing and method in _READERS_WRITES:
+        raise PermissionDeniedError("The cookie's token can only read. Give the token that you signed in with.")
+    role, needed = role_of(known), role_needed(method)
+    if method == "Metrics" and known.is_person:  # They count every video, and not only those that a person may see.
+        needed = Role.ADMIN
+    if role >= needed and (role, needed) != (Role.EDITOR, Role.SERVICE):
+        return
+    if role is Role.NOBODY:
+        raise UnauthenticatedError(
+            "The server needs a token that it knows. Give one with RUSHES_TOKEN or --token, or run `rushes login`.",
+            in_app="You have been signed out. Sign in again.",
+        )
+    raise PermissionDeniedError(
+        f"{method} needs the {needed.name.lower()} role; this token's is {role.name.lower()}.",
+        in_app=f"That needs the {needed.name.lower()} role. Ask whoever runs Rushes for it.",
+    )

@@ -2,9 +2,11 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Any
+from urllib.parse import unquote
 
 import grpc
 
@@ -12,11 +14,18 @@ from rushes.connection import AUTHOR, CLIENT
 from rushes.errors import BusyError, RushesError
 from rushes.status import to_status
 from rushes_services.platform import metrics
-from rushes_services.platform.access import Access, Role, caller, signature
+from rushes_services.platform.access import Access, role_needed, role_of, sign
+from rushes_services.platform.callers import Role, caller, identity, signature, stream_checks
 from rushes_services.platform.outages import as_outage
 from rushes_services.platform.settings import Limits
 
 _log = logging.getLogger(__name__)
+
+_RECHECK_SECONDS = 1
+_AUDITED_IN_DETAIL = {
+    *("IndexVideo", "UploadVideo", "UpdateVideo", "UpdateVideos", "ChangeSubtitles", "ChangeEdits", "UndoChange"),
+    *("CopyEdits", "DeleteVideo", "RestoreVideo", "SetLegalHold", "CreateToken", "RevokeToken"),
+}
 
 
 class _ConcurrencyLimit:
@@ -34,9 +43,48 @@ class _ConcurrencyLimit:
             self._free.release()
 
 
+class _Admission:
+    """Admits a call, and again every so often while it is a stream, since its caller may lose access meanwhile."""
+
+    def __init__(self, access: Access, method: str, context: grpc.ServicerContext) -> None:
+        self._access, self._method, self._context = access, method, context
+        self._metadata = {name: str(value) for name, value in context.invocation_metadata()}
+        self._checks: dict[str, Callable[[], object]] = {}
+        self._checked = time.monotonic()
+
+    def admit(self) -> Role:
+        address = unquote(self._context.peer()).partition(":")[2].rpartition(":")[0]
+        known = self._access.admit(self._method, self._metadata.get("authorization", ""), address)
+        identity.set(known)
+        caller.set(role_of(known))
+        signature.set(sign(known, self._metadata.get(AUTHOR, ""), self._metadata.get(CLIENT, "")))
+        stream_checks.set(self._checks)
+        return role_of(known)
+
+    def renew(self) -> None:
+        if time.monotonic() - self._checked > _RECHECK_SECONDS:
+            self._checked = time.monotonic()
+            self.admit()
+            for check in list(self._checks.values()):
+                check()
+
+    def checked(self, messages: Iterable[object]) -> Iterator[object]:
+        for message in messages:
+            self.renew()
+            yield message
+
+    def is_active(self) -> bool:
+        """It stands in for the call's context, so that a stream which is only waiting ends too."""
+        self.renew()
+        return bool(self._context.is_active())
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._context, name)
+
+
 class AuthInterceptor(grpc.ServerInterceptor):
-    def __init__(self, access: Access, limits: Limits) -> None:
-        self._access = access
+    def __init__(self, access: Access, limits: Limits, record_call: Callable[[str], None]) -> None:
+        self._access, self._record_call = access, record_call
         self._calls = _ConcurrencyLimit(limits.calls, "calls")
         self._streams = _ConcurrencyLimit(limits.streams, "streams")
         self._uploads = _ConcurrencyLimit(limits.uploads, "uploads")
@@ -50,29 +98,29 @@ class AuthInterceptor(grpc.ServerInterceptor):
         kind = "_".join("stream" if many else "unary" for many in handler[:2])  # of request, and of response
         behaviour, method = getattr(handler, kind), details.method.rpartition("/")[2]
 
-        def answer(request: object, context: grpc.ServicerContext) -> object:
-            with self._guarded(method, context, self._uploads if handler.request_streaming else self._calls):
-                return behaviour(request, context)
+        def answer(request: Any, context: grpc.ServicerContext) -> object:
+            limit = self._uploads if handler.request_streaming else self._calls
+            with self._guarded(method, context, limit) as admission:
+                response = behaviour(admission.checked(request) if handler.request_streaming else request, admission)
+                if _is_management(method):
+                    self._record_call(_described(method, request))
+                return response
 
         def stream(request: object, context: grpc.ServicerContext) -> Iterator[object]:
-            with self._guarded(method, context, self._streams):
-                yield from behaviour(request, context)
+            with self._guarded(method, context, self._streams) as admission:
+                yield from admission.checked(behaviour(request, admission))
 
         if details.method.startswith("/grpc.health."):  # Open to all, and it holds no thread.
             return handler
         return handler._replace(**{kind: stream if handler.response_streaming else answer})
 
     @contextmanager
-    def _guarded(self, method: str, context: grpc.ServicerContext, limit: _ConcurrencyLimit) -> Iterator[None]:
+    def _guarded(self, method: str, context: grpc.ServicerContext, limit: _ConcurrencyLimit) -> Iterator[_Admission]:
         try:
-            metadata = {name: str(value) for name, value in context.invocation_metadata()}
-            authorization = metadata.get("authorization", "")
-            role = self._access.admit(method, authorization)
-            caller.set(role)
-            signature.set(self._access.sign(authorization, metadata.get(AUTHOR, ""), metadata.get(CLIENT, "")))
+            admission = _Admission(self._access, method, context)
             # A service calls on behalf of someone who already has a slot.
-            with nullcontext() if role is Role.SERVICE else limit.slot():
-                yield
+            with nullcontext() if admission.admit() is Role.SERVICE else limit.slot():
+                yield admission
         except Exception as error:
             known = error if isinstance(error, RushesError) else as_outage(error)
             if not context.is_active():
@@ -90,3 +138,15 @@ class AuthInterceptor(grpc.ServerInterceptor):
             metrics.CALLS.labels(method, status.code.name).inc()
             context.abort_with_status(status)
         metrics.CALLS.labels(method, "OK").inc()
+
+
+def _is_management(method: str) -> bool:
+    """Return whether a call goes in the audit trail by its name. So does any new one of an editor's or an admin's."""
+    only_reads = method.startswith(("List", "Get", "Preview"))
+    return role_needed(method) >= Role.EDITOR and not only_reads and method not in _AUDITED_IN_DETAIL
+
+
+def _described(method: str, request: object) -> str:
+    """Return a call's name and what it names. Nothing else of a request is safe to keep."""
+    named = (getattr(request, name, "") for name in ("video", "uri", "name", "new_name", "channel", "webhook", "on"))
+    return " ".join([method, *(f"“{value}”" for value in named if value != "")])

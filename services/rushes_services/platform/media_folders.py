@@ -21,9 +21,7 @@ class MediaFolders:
         """Return the file, if it is in a media folder. The refusal is the same whether or not it exists."""
         file = media_file(uri, self._access)
         if not (anywhere or self._holds(file)):
-            raise PermissionDeniedError(
-                f"{file.path} is outside the server's media folders. Upload it, or add its folder to media_folders."
-            )
+            raise outside_the_media_folders(file)
         return file
 
     def is_our_own(self, path: str) -> bool:
@@ -36,3 +34,9 @@ class MediaFolders:
             return any(map(real.is_relative_to, self._folders)) and not self.is_our_own(str(real))
         plain = not {"", ".", ".."} & set(file.uri.removeprefix(SCHEME).split("/"))
         return plain and file.uri.startswith(self._prefixes) and not self.is_our_own(file.uri)
+
+
+def outside_the_media_folders(file: MediaFile) -> PermissionDeniedError:
+    return PermissionDeniedError(
+        f"{file.path} is outside the server's media folders. Upload it, or add its folder to media_folders."
+    )

@@ -133,9 +133,10 @@ LIVE_TURN_TIME = Histogram(
 CHANNEL_SILENCE = Gauge(
     "rushes_channel_silent", "1 if a channel should be recording and nothing is being stored; otherwise 0.", ["channel"]
 )
-EXPIRED_VIDEOS = Counter(
-    "rushes_expired_videos_total", "Videos that a channel's retention rule has deleted.", ["channel"]
-)
+EXPIRED_VIDEOS = Counter("rushes_expired_videos_total", "Videos that a retention rule has deleted.", ["rule"])
+REFUSALS = Counter("rushes_refusals_total", "Refusals that were recorded in the audit trail.")
+AUDIT_LAG = Gauge("rushes_audit_lag_seconds", "The age of the oldest event that the log collector has not taken.")
+RIGHTS_QUEUE = Gauge("rushes_rights_queue_videos", "Videos that have yet to be searched for footage with rights.")
 BACKUP_TIME = Gauge("rushes_backup_time_seconds", "When the latest complete backup began; 0 if there has been none.")
 LAG = Gauge("rushes_lag_tasks", "Tasks on the bus that are not yet done.", ["stage", "lane"])
 VIDEOS = Gauge("rushes_videos", "Videos in the library, by state.", ["state"])

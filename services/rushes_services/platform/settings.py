@@ -5,15 +5,13 @@ import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar, get_args
+from typing import Annotated, Any, Literal, Self, get_args
+from zoneinfo import ZoneInfo
 
 import platformdirs
 from pydantic import (
     AfterValidator,
-    BaseModel,
-    BeforeValidator,
     ByteSize,
-    ConfigDict,
     Field,
     FilePath,
     PositiveFloat,
@@ -25,7 +23,6 @@ from pydantic import (
 from pydantic_settings import (
     BaseSettings,
     InitSettingsSource,
-    NoDecode,
     PydanticBaseSettingsSource,
     SettingsConfigDict,
     SettingsError,
@@ -39,20 +36,8 @@ from rushes.features.devices import Device
 from rushes.sounds import encoder as sound_encoder
 from rushes.typed_files import CodePage, read_text
 from rushes.words import meaning
-
-T = TypeVar("T")
-
-
-def _split(value: object) -> object:
-    return [item.strip() for item in value.split(",") if item.strip()] if isinstance(value, str) else value
-
-
-def _absolute(path: Path) -> Path:
-    return path.expanduser().resolve()
-
-
-def _place(location: str) -> str:
-    return location.rstrip("/") if not location or location.startswith("s3://") else str(_absolute(Path(location)))
+from rushes_services.platform.access_settings import AuditSettings, Groups, Oidc, Retention, Rule, Territory
+from rushes_services.platform.setting_types import Listed, Name, Place, Section, Url, absolute
 
 
 def _address(address: str) -> str:
@@ -100,12 +85,6 @@ def _signing_key(secret: str) -> bytes:
     )
 
 
-def _url(url: str) -> str:
-    if not re.fullmatch(r"https?://([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(/[!-~]*)?", url, re.ASCII):
-        raise ValueError("write an address that starts with https:// or http://, and has no password")
-    return url
-
-
 def _stream_url(url: SecretStr) -> SecretStr:
     scheme, _, rest = url.get_secret_value().strip().partition("://")
     if scheme.lower() not in ("srt", "rtmp", "rtmps", "rtsp", "rtsps", "udp", "http", "https") or not rest:
@@ -113,19 +92,11 @@ def _stream_url(url: SecretStr) -> SecretStr:
     return SecretStr(f"{scheme.lower()}://{rest}")
 
 
-Listed = Annotated[tuple[T, ...], NoDecode, BeforeValidator(_split)]  # "a,b" in a flag or a variable
-Place = Annotated[str, AfterValidator(_place)]  # a folder, or s3://bucket/prefix
 Address = Annotated[str, AfterValidator(_address)]
-Url = Annotated[str, AfterValidator(_url)]
-Name = Annotated[str, Field(pattern=r"^[a-z][a-z0-9-]{0,39}$")]
 Token = Annotated[SecretStr, AfterValidator(_token)]
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-
-class Kafka(_Section):
+class Kafka(Section):
     brokers: str = ""
     prefix: str = Field(default="rushes", pattern=r"^[\w.-]+$")
     partitions: PositiveInt = 12
@@ -137,31 +108,31 @@ class Kafka(_Section):
     sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] | None = None
     username: str = ""
     password: SecretStr = SecretStr("")
-    options: dict[str, str | int | bool] = {}
+    options: dict[str, str | int | bool] = Field(default_factory=dict)
     bucket_events_topic: str = ""
 
 
-class S3(_Section):
+class S3(Section):
     endpoint: str | None = None
     region: str | None = None
     access_key_id: str | None = None
     secret_access_key: SecretStr | None = None
 
 
-class Tls(_Section):
+class Tls(Section):
     cert_file: FilePath | None = None
     key_file: FilePath | None = None
     ca_file: FilePath | None = None
 
 
-class Tokens(_Section):
+class Tokens(Section):
     reader: Listed[Token] = ()
     editor: Listed[Token] = ()
     admin: Listed[Token] = ()
     service: Listed[Token] = ()
 
 
-class Peers(_Section):
+class Peers(Section):
     mapper: str = ""
     decode: str = ""
     dcnn: str = ""
@@ -171,13 +142,13 @@ class Peers(_Section):
     stacking: str = ""
 
 
-class Watch(_Section):
-    folders: Listed[Annotated[Path, AfterValidator(_absolute)]] = ()
+class Watch(Section):
+    folders: Listed[Annotated[Path, AfterValidator(absolute)]] = ()
     interval: PositiveFloat = 5
     settle: PositiveFloat = 30
 
 
-class Providers(_Section):
+class Providers(Section):
     use: Listed[Literal["wikidata", "commons", "europeana"]] = ()
     europeana_key: Annotated[SecretStr, AfterValidator(_key)] = SecretStr("")
     contact: str = Field(default="", pattern=r"^([!-~]+( [!-~]+)*)?$")
@@ -192,12 +163,14 @@ class Providers(_Section):
 EventName = Literal["video.ready", "video.changed", "video.failed", "video.deleted", "match.found"]
 
 
-class Webhook(_Section):
+class Webhook(Section):
     url: Url = Field(repr=False)
     secret: Listed[Annotated[SecretStr, AfterValidator(_signing_secret)]] = ()  # several, while one replaces another
     secret_file: Path | None = None
     events: Listed[EventName] = get_args(EventName)
     ca_file: Path | None = None
+    groups: Groups = ()  # It hears of the videos that a member of these may know of.
+    sees_all: bool = False
 
     @model_validator(mode="after")
     def _is_signed(self) -> Self:
@@ -214,12 +187,11 @@ class Webhook(_Section):
         return [_signing_key(secret.get_secret_value()) for secret in secrets]
 
 
-class Channel(_Section):
+class Channel(Section):
     url: Annotated[SecretStr, AfterValidator(_stream_url)]
     listen: bool = False
     always_on: bool = False
     cut_minutes: float = Field(default=60, ge=0.1, le=1440)
-    keep_days: PositiveFloat | None = None
     profile: Literal["fast", "full"] = "full"
     hosts: Listed[Annotated[str, AfterValidator(str.lower)]] = ()
 
@@ -230,13 +202,13 @@ class Channel(_Section):
         return self
 
 
-class Export(_Section):
+class Export(Section):
     handles: float = Field(default=0, ge=0, le=600)
     reel_field: str = ""
-    paths: dict[str, str] = {}
+    paths: dict[str, str] = Field(default_factory=dict)
 
 
-class Limits(_Section):
+class Limits(Section):
     upload_size: ByteSize = ByteSize(2**40)
     calls: PositiveInt = 64
     streams: PositiveInt = 64
@@ -255,7 +227,7 @@ class Settings(BaseSettings):
         frozen=True,
     )
 
-    data: Annotated[Path, AfterValidator(_absolute)] = platformdirs.user_data_path("rushes")
+    data: Annotated[Path, AfterValidator(absolute)] = platformdirs.user_data_path("rushes")
     config: Path | None = None
     model: Annotated[str, AfterValidator(canonical)] = "auto"
     sentence_model: Annotated[str, AfterValidator(canonical)] = sentences.DEFAULT_MODEL
@@ -294,6 +266,17 @@ class Settings(BaseSettings):
     export: Export = Export()
     webhooks: dict[Name, Webhook] = {}
     channels: dict[Name, Channel] = {}
+    oidc: Oidc = Oidc()
+    rules: dict[Name, Rule] = {}
+    retention: dict[Name, Retention] = {}
+    audit: AuditSettings = AuditSettings()
+    trash_days: float = Field(default=30, ge=0, le=36_500)
+    time_zone: ZoneInfo | None = None  # None is the machine's.
+    territory: Territory = ""
+
+    @property
+    def needs_sign_in(self) -> bool:
+        return bool(self.oidc.issuer) or any(listed for _, listed in self.tokens)
 
     @property
     def local_catalog(self) -> Path:
@@ -347,7 +330,7 @@ def _validated(flags: dict[str, Any], file: dict[str, Any]) -> Settings:
 
 def _with_named_sections(variables: dict[str, Any]) -> dict[str, Any]:
     """Nest the variables such as RUSHES_WEBHOOKS_MAM_URL, which have a name between a section and a key."""
-    for section in map(variables.get, ("webhooks", "channels")):
+    for section in map(variables.get, ("webhooks", "channels", "rules", "retention")):
         if not isinstance(section, dict):
             continue
         for flat in [name for name in section if "_" in name]:

@@ -27,7 +27,6 @@ from rushes_services.recorder.channel import ChannelRecorder
 _log = logging.getLogger(__name__)
 
 _LEASE_SECONDS, _RENEW_SECONDS = 10, 3
-_EXPIRED_AT_ONCE = 100
 
 Work = Callable[[Lease, Callable[[], None]], None]  # given its lease, and a checkpoint that raises once that is lost
 
@@ -64,16 +63,6 @@ class Recorder:
         self._take_one({leases.of_recording(video_id): partial(self._follow_file, video_id) for video_id in files})
         if time.monotonic() - self._renewed > _RENEW_SECONDS:
             self._renew()
-
-    def expire(self) -> None:
-        """Delete the videos that are older than their channel's retention rule allows."""
-        for name, channel in self._app.settings.channels.items():
-            before = self._catalog.database.now() - 86400 * (channel.keep_days or 0)
-            for video_id in self._catalog.channels.expired(name, before, _EXPIRED_AT_ONCE) if channel.keep_days else ():
-                self._app.reserve.spend_on(partial(self._catalog.intake.delete, video_id))
-                metrics.EXPIRED_VIDEOS.labels(name).inc()
-                with logs.about(video_id=video_id):
-                    _log.info("Deleted, since the channel %s keeps its videos for %g days.", name, channel.keep_days)
 
     def close(self) -> None:
         for held in list(self._held.values()):
@@ -140,13 +129,12 @@ class Recorder:
 def build(app: AppContext) -> Service:
     recorder = Recorder(app)
     for name in app.settings.channels:
-        for counter in (metrics.RECORDED_SECONDS, metrics.GAP_SECONDS, metrics.EXPIRED_VIDEOS):
+        for counter in (metrics.RECORDED_SECONDS, metrics.GAP_SECONDS):
             counter.labels(name)
     return Service(
         periodic_tasks=[
             PeriodicTask("channels", 0.5, recorder.take_channels, needs_a_server=True),
             PeriodicTask("growing-files", 0.5, recorder.take_files),
-            PeriodicTask("retention", 60, recorder.expire, needs_a_server=True),
         ],
         close=recorder.close,
     )

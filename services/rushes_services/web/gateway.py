@@ -19,12 +19,14 @@ from rushes import errors
 from rushes.connection import ANY_REPLY, AUTHOR, CLIENT, MAX_REQUEST_BYTES, TooLargeError, check_size
 from rushes.status import RETRY_SECONDS, from_rpc_error
 from rushes_services.platform.access import Access
+from rushes_services.platform.outages import as_outage
 
 COOKIE = "rushes-viewing"
 JSON, JSON_LINES = "application/json", "application/jsonl"
 PROTOBUF = "application/x-protobuf"
 
 _MAX_JSON_BYTES = 3 * MAX_REQUEST_BYTES  # JSON may spell a letter of two bytes with six.
+_MAX_SIGN_IN_BYTES = 2**16  # Anybody may send these.
 _REFUSAL_SECONDS = 1  # for which a stream's status waits on its first answer, which may be hours away
 _CHANNEL_OPTIONS = (ANY_REPLY, ("grpc.enable_http_proxy", 0))
 _STATUS = {
@@ -61,7 +63,7 @@ class Gateway:
 
         @wraps(endpoint)
         async def answer(request: Request) -> Response:
-            self._admit(request, "Editing/GetSession")  # Every known token may call it.
+            await self._admit(request, "Editing/GetSession")  # Every known token may call it.
             return await endpoint(request)
 
         return explained(answer)
@@ -95,7 +97,7 @@ class Gateway:
 
     async def upload(self, request: Request, name: str, messages: AsyncIterator[Message]) -> Any:
         """Send a stream of messages, and return the one answer. If the stream breaks, the call is cancelled."""
-        self._admit(request, name)
+        await self._admit(request, name)
         loop, ended = asyncio.get_running_loop(), asyncio.Event()
 
         async def next_message() -> Message | None:
@@ -126,9 +128,9 @@ class Gateway:
         finally:
             call.cancel()
 
-    async def any_call(self, request: Request) -> Response:
+    async def any_call(self, request: Request, service: str = "") -> Response:
         """Answer a call that takes one message: with JSON or protobuf, or with a line of JSON for each of a stream."""
-        method = self.method(name := request.path_params["name"])
+        method = self.method(name := service + request.path_params["name"])
         message = await self.body(request, name)
         if method.server_streaming:
             return await _json_lines(self.stream(request, name, message))
@@ -137,8 +139,9 @@ class Gateway:
     async def body(self, request: Request, name: str) -> Message:
         """Return the request's body as the message that the call takes."""
         message = message_factory.GetMessageClass(self.method(name).input_type)()
-        self._admit(request, name)
-        data = await _read(request, MAX_REQUEST_BYTES if _is_protobuf(request) else _MAX_JSON_BYTES)
+        await self._admit(request, name)
+        limit = MAX_REQUEST_BYTES if _is_protobuf(request) else _MAX_JSON_BYTES
+        data = await _read(request, _MAX_SIGN_IN_BYTES if name.startswith("SignIn/") else limit)
         try:
             if _is_protobuf(request):
                 message.ParseFromString(data)
@@ -151,9 +154,14 @@ class Gateway:
         check_size(message)
         return message
 
-    def _admit(self, request: Request, name: str) -> None:
+    async def _admit(self, request: Request, name: str) -> None:
         """Refuse at once a caller whom the gRPC server would refuse."""
-        self._access.admit(name.partition("/")[2], dict(_credentials(request)).get("authorization", ""))
+        authorization = dict(_credentials(request)).get("authorization", "")
+        try:
+            address = request.client.host if request.client else ""
+            await run_in_threadpool(self._access.admit, name.partition("/")[2], authorization, address)
+        except Exception as error:
+            raise as_outage(error) or error from None
 
     def _signature(self, name: str) -> tuple[str, Callable[[Message], bytes], Callable[[bytes], Message]]:
         """Return a call's path, and the functions that write its requests and read its answers."""

@@ -18,6 +18,7 @@ Schema = dict[str, Any]
 SERVICES = (
     *("Library", "Archive", "Search", "SavedSearches", "Exports", "Bins", "Editing", "Enrichment"),
     *("Concepts", "Detectors", "People", "Sounds", "Programmes", "Webhooks", "Live"),
+    *("SignIn", "Tokens", "Audit", "Retention"),
 )
 
 _PACKAGE = "rushes.v1."

@@ -10,7 +10,7 @@ from starlette.staticfiles import StaticFiles
 
 from rushes.errors import UnauthenticatedError
 from rushes.v1.editing_pb2 import GetSessionRequest
-from rushes_services.platform.access import viewing_token
+from rushes_services.platform.callers import viewing_token
 from rushes_services.web.gateway import COOKIE, PROTOBUF, Gateway, explained
 from rushes_services.web.transfers import Transfers
 from rushes_services.web.uploads import UPLOAD_ROUTES
@@ -28,7 +28,7 @@ HEADERS = {
 _STATIC = Path(__file__).with_name("static")
 _PAGES = (
     *("/", "/library", "/live", "/report", "/webhooks", "/videos/{video}", "/detectors", "/people"),
-    *("/bin", "/bins", "/bins/{bin}", "/saved", "/saved/{id}"),
+    *("/bin", "/bins", "/bins/{bin}", "/saved", "/saved/{id}", "/signed-in", "/trash", "/audit", "/tokens"),
 )
 
 
@@ -68,10 +68,11 @@ def routes(gateway: Gateway) -> list[BaseRoute]:
         return FileResponse(Path(__file__).with_name("openapi.json"))
 
     return [
-        # These three are what the sign-in page needs. They are the same for every library.
+        # These four are what the sign-in page needs. They are the same for every library.
         *(Route(path, page) for path in _PAGES),
         Mount("/static", StaticFiles(directory=_STATIC)),
         Route("/session", explained(session), methods=["POST"]),
+        Route("/api/SignIn/{name}", explained(partial(gateway.any_call, service="SignIn/")), methods=["POST"]),
         Route("/api/Exports/Export", gateway.guarded(transfers.export), methods=["POST"]),
         Route("/api/{name:path}", gateway.guarded(gateway.any_call), methods=["POST"]),
         Route("/openapi.json", gateway.guarded(description)),

@@ -41,7 +41,7 @@ def query_fields(descriptor: Descriptor, prefix: str = "") -> dict[str, FieldDes
     """Return the fields that a query can set, by their names in it. A map's name is followed by a dot and a key."""
     found = {}
     for field in descriptor.fields:
-        if is_map(field) or not (field.is_repeated or field.message_type or field.type == field.TYPE_BYTES):
+        if is_map(field) or not (field.message_type or field.type == field.TYPE_BYTES):
             found[prefix + field.name] = field
         elif field.message_type and not field.is_repeated:
             found |= query_fields(field.message_type, f"{prefix}{field.name}.")
@@ -59,6 +59,9 @@ def _place(values: dict[str, Any], descriptor: Descriptor, name: str, value: str
             for parent in parents:
                 values = values.setdefault(parent, {})
             is_flag = field.type == field.TYPE_BOOL and value in ("true", "false")
-            values[last] = value == "true" if is_flag else value
+            if field.is_repeated and not is_map(field):
+                values.setdefault(last, []).append(value)
+            else:
+                values[last] = value == "true" if is_flag else value
             return
     raise InvalidArgumentError(f"The query has {name[:100]!r}, which is not a field of {descriptor.name}.")

@@ -1,6 +1,7 @@
 """Turns what has been found into the API's hits and matches."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from rushes.store.catalog.matches import Match
@@ -14,7 +15,7 @@ from rushes.v1 import video_pb2
 from rushes.v1.detectors_pb2 import DETECTOR_KIND_SEARCH
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.stages import DECODE, HANDCRAFTED
-from rushes_services.wire import messages
+from rushes_services.wire import messages, rights
 
 if TYPE_CHECKING:
     from rushes.search.links.linker import Link
@@ -90,11 +91,18 @@ def hits(
     """Return the hits' messages, each with any other uses, and without those of videos that have just left."""
     groups = [[first, *uses] for first, uses in zip(scored, other_uses or [()] * len(scored), strict=True)]
     videos = _videos(app, (record for group in groups for _, record in group), scope, folder)
+    by_group = [
+        [
+            hit(app, videos[record.video_id], record, score, folder)
+            for score, record in group
+            if record.video_id in videos
+        ]
+        for group in groups
+    ]
+    allowed = set(map(id, rights.add_to_hits(app, chain.from_iterable(by_group), scope)))
     listed = []
-    for group in groups:
-        kept = [(score, record) for score, record in group if record.video_id in videos]
-        uses = [hit(app, videos[record.video_id], record, score, folder) for score, record in kept]
-        if uses:
+    for group in by_group:
+        if uses := [use for use in group if id(use) in allowed]:
             uses[0].other_uses.extend(uses[1:])
             listed.append(uses[0])
     return listed
@@ -103,7 +111,7 @@ def hits(
 def links(app: AppContext, related: Sequence["Link"], scope: SearchScope, folder: str = "") -> list[pb.Link]:
     """Return the links' messages, without those to videos that have just left the library."""
     videos = _videos(app, (link.hit for link in related), scope, folder)
-    return [
+    listed = [
         pb.Link(
             hit=hit(app, videos[link.hit.video_id], link.hit, link.relation.score, folder),
             keywords=link.relation.keywords,
@@ -113,6 +121,8 @@ def links(app: AppContext, related: Sequence["Link"], scope: SearchScope, folder
         for link in related
         if link.hit.video_id in videos
     ]
+    allowed = rights.add_to_hits(app, (link.hit for link in listed), scope)
+    return [link for link in listed if link.hit in allowed]
 
 
 def segment_hit(run_id: str, appearance: pb.Hit) -> SegmentHit:
@@ -137,7 +147,9 @@ def matches(app: AppContext, recorded: Sequence[Match], scope: SearchScope) -> l
     """Return the messages of those matches whose videos are in the scope."""
     videos = _videos(app, (match.finding.occurrence.hit for match in recorded), scope)
     kept = [match for match in recorded if match.finding.occurrence.hit.video_id in videos]
-    return [match_message(app, videos[match.finding.occurrence.hit.video_id], match) for match in kept]
+    listed = [match_message(app, videos[match.finding.occurrence.hit.video_id], match) for match in kept]
+    rights.add_to_hits(app, (match.hit for match in listed), scope)
+    return listed
 
 
 def unsearched(app: AppContext, scope: SearchScope) -> tuple[str, ...]:

@@ -18,6 +18,7 @@ from rushes.types.hits import keyframe_key
 from rushes.types.metadata import Metadata
 from rushes.types.ranges import Box
 from rushes.types.recordings import Recording
+from rushes.types.rights import Rights
 from rushes.types.timecode import Timecode
 from rushes.v1 import detectors_pb2, stages_pb2, video_pb2
 from rushes_services.platform import limits
@@ -37,6 +38,8 @@ def video(video: Video, named: str = "") -> video_pb2.Video:
         copies=video.copies if video.has_media else 0,
         path_reused=video.is_path_reused,
         master_away=video.is_away,
+        legal_hold=video.is_held,
+        delete_time=timestamp(video.deleted) if video.deleted else None,
         recording=_recording(video.recording) if video.recording else None,
         state=video_pb2.State.Value(f"STATE_{run.state.name}"),
         error=run.error and naming(path, run.error),
@@ -77,7 +80,26 @@ def metadata(metadata: Metadata) -> video_pb2.Metadata:
         house_id=metadata.house_id,
         transmission_date=metadata.transmission_date or "",
         fields=metadata.fields,
+        embargo_until=metadata.embargo_until,
+        embargo_except=metadata.embargo_except,
+        restrict_to=metadata.restrict_to,
+        rights=rights(metadata.rights) if metadata.rights else None,
     )
+
+
+def rights(rights: Rights) -> video_pb2.Rights:
+    territories = filter(None, rights.territories.split(", "))
+    return video_pb2.Rights(
+        status=rights.status,
+        holder=rights.holder,
+        territories=territories,
+        expires=rights.expires,
+        credit=rights.credit,
+    )
+
+
+def stored_rights(message: video_pb2.Rights) -> Rights:
+    return Rights(message.status, message.holder, ", ".join(message.territories), message.expires, message.credit)
 
 
 def sound_track(track: SoundTrack, size: int = 0) -> video_pb2.SoundTrack:

@@ -1,11 +1,13 @@
 """Records what is in the library and how far its indexing has got, in SQLite or PostgreSQL."""
 
 from rushes.store.catalog.announcements import Announcements
+from rushes.store.catalog.audit import Audit
 from rushes.store.catalog.backups import Backups
 from rushes.store.catalog.bins import Bins
 from rushes.store.catalog.channels import Channels
 from rushes.store.catalog.concepts import OwnConcepts
 from rushes.store.catalog.copies import Copies
+from rushes.store.catalog.credentials import Credentials
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.deliveries import Deliveries
 from rushes.store.catalog.detectors import Detectors
@@ -25,6 +27,8 @@ from rushes.store.catalog.programmes import Programmes
 from rushes.store.catalog.recordings import Recordings
 from rushes.store.catalog.refreshes import Refreshes
 from rushes.store.catalog.reports import Reports
+from rushes.store.catalog.restrictions import Restrictions
+from rushes.store.catalog.reuses import Reuses
 from rushes.store.catalog.runs import Runs
 from rushes.store.catalog.saved_searches import SavedSearches
 from rushes.store.catalog.search_checks import SearchChecks
@@ -34,6 +38,7 @@ from rushes.store.catalog.sightings import Sightings
 from rushes.store.catalog.sounds import TaughtSounds
 from rushes.store.catalog.stages import Stages
 from rushes.store.catalog.subtitles import Subtitles
+from rushes.store.catalog.trash import Trash
 from rushes.store.catalog.videos import Videos
 from rushes.store.catalog.vocabularies import Vocabularies
 from rushes.store.catalog.voices import Voices
@@ -83,6 +88,11 @@ class Catalog:
         self.reports = Reports(database)
         self.backups = Backups(database)
         self.announcements = Announcements(database)
+        self.restrictions = Restrictions(database)
+        self.reuses = Reuses(database)
+        self.trash = Trash(database)
+        self.credentials = Credentials(database)
+        self.audit = Audit(database)
 
     def detectors_of(self, kind: Kind) -> Detectors:
         return {Kind.CONCEPT: self.detectors, Kind.EVENT: self.events, Kind.OBJECT: self.objects}[kind]

@@ -56,7 +56,8 @@ class Announcements:
 
 
 def add(connection: Connection, kind: Kind, run: Run, now: float) -> None:
-    if video := load_video(connection, run.video_id):
+    video = load_video(connection, run.video_id)
+    if video and not video.deleted:
         _insert(connection, Announcement(f"{run.id}-{kind}", kind, now, video))
     if kind in _EVENTS:
         deliveries.add(connection, _EVENTS[kind], [Event(run.video_id)], now)

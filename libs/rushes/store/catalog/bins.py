@@ -12,8 +12,10 @@ from sqlalchemy import ColumnElement, Connection, Select, delete, func, insert, 
 
 from rushes.errors import ConflictError, LimitError, NotFoundError
 from rushes.store.catalog.database import Database
+from rushes.store.catalog.filters import is_readable
 from rushes.store.catalog.records import Video
 from rushes.store.catalog.schema import bin_clips, bins
+from rushes.types.search import WHOLE_LIBRARY, SearchScope
 
 MAX_CLIPS = 5000  # in a bin; it keeps as many that were removed
 MAX_BYTES = 4 * 2**20  # of those clips
@@ -81,21 +83,23 @@ class Bins:
             described = {"name": name, "format": form, "owner": owner, "author": author}
             connection.execute(insert(bins).values(id=bin_id, revision=1, updated=self._database.now(), **described))
 
-    def get(self, bin_id: str) -> Bin:
+    def get(self, bin_id: str, scope: SearchScope = WHOLE_LIBRARY) -> Bin:
         with self._database.reading() as connection:
-            return _load(connection, bin_id)
+            return _load(connection, bin_id, scope)
 
-    def with_clips(self, bin_id: str, *, removed: bool = False) -> tuple[Bin, list[BinClip]]:
+    def with_clips(
+        self, bin_id: str, scope: SearchScope = WHOLE_LIBRARY, *, removed: bool = False
+    ) -> tuple[Bin, list[BinClip]]:
         """Return a bin and its clips in order, or else the clips that were removed from it, latest first."""
         columns = bin_clips.c["id", "video_id", "video_title", "timecode", "author", "body"]
         query = select(*columns).where(bin_clips.c.bin_id == bin_id, ~_PRESENT if removed else _PRESENT)
-        query = query.order_by(bin_clips.c.removed.desc(), bin_clips.c.position)
+        query = query.where(_is_shown(scope)).order_by(bin_clips.c.removed.desc(), bin_clips.c.position)
         with self._database.reading() as connection:
-            return _load(connection, bin_id), [BinClip(*row) for row in connection.execute(query)]
+            return _load(connection, bin_id, scope), [BinClip(*row) for row in connection.execute(query)]
 
-    def page(self, owner: str | None, before: int, limit: int) -> list[Bin]:
+    def page(self, owner: str | None, before: int, limit: int, scope: SearchScope = WHOLE_LIBRARY) -> list[Bin]:
         """Return an owner's bins, or everybody's, newest first. They are older than the number `before`, if any."""
-        query = _bins().order_by(bins.c.number.desc()).limit(limit)
+        query = _bins(scope).order_by(bins.c.number.desc()).limit(limit)
         if owner is not None:
             query = query.where(bins.c.owner == owner)
         if before:
@@ -106,7 +110,7 @@ class Bins:
     def change(self, bin_id: str, change: BinChange) -> None:
         """Apply all of the operations, or none. An id that the bin does not have is passed over."""
         with self._database.writing() as connection:
-            before = _load(connection, bin_id)
+            before = _load(connection, bin_id, WHOLE_LIBRARY)
             if change.name and change.seen_name and before.name not in (change.name, change.seen_name):
                 raise ConflictError(f"Someone has meanwhile named the bin “{before.name}”.")
             revision = before.revision + 1
@@ -144,15 +148,22 @@ def note_deleted(connection: Connection, video: Video) -> None:
     connection.execute(update(bins).where(holding).values(revision=bins.c.revision + 1))
 
 
-def _bins() -> Select[*tuple[Any, ...]]:
+def _is_shown(scope: SearchScope) -> ColumnElement[bool]:
+    """A deleted video's clips stay in their bins, and a hidden one's are not there."""
+    return is_readable(bin_clips.c.video_id, scope.with_deleted())
+
+
+def _bins(scope: SearchScope) -> Select[*tuple[Any, ...]]:
     def count(condition: ColumnElement[bool]) -> ColumnElement[int]:
-        return select(func.count()).where(bin_clips.c.bin_id == bins.c.id, condition).scalar_subquery()
+        return (
+            select(func.count()).where(bin_clips.c.bin_id == bins.c.id, condition, _is_shown(scope)).scalar_subquery()
+        )
 
     return select(bins, count(_PRESENT).label("clip_count"), count(~_PRESENT).label("removed_count"))
 
 
-def _load(connection: Connection, bin_id: str) -> Bin:
-    row = connection.execute(_bins().where(bins.c.id == bin_id)).mappings().first()
+def _load(connection: Connection, bin_id: str, scope: SearchScope) -> Bin:
+    row = connection.execute(_bins(scope).where(bins.c.id == bin_id)).mappings().first()
     if row is None:
         raise NotFoundError("There is no such bin. It may have been deleted, or its address cut short.")
     return Bin(**row)

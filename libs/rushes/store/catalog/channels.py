@@ -7,8 +7,7 @@ from sqlalchemy import delete, insert, select, update
 
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.records import Profile
-from rushes.store.catalog.schema import bin_clips, changes, channels, recordings
-from rushes.types.recordings import RecordingState
+from rushes.store.catalog.schema import channels
 
 
 @dataclass(frozen=True)
@@ -42,12 +41,3 @@ class Channels:
     def note(self, name: str, problem: str) -> None:
         with self._database.writing() as connection:
             connection.execute(update(channels).filter_by(name=name).values(problem=problem))
-
-    def expired(self, name: str, before: float, limit: int) -> list[str]:
-        """Return the ids of a channel's videos that ended before a time, and that nobody has edited or put in a bin."""
-        is_edited = select(changes).where(changes.c.video_id == recordings.c.video_id).exists()
-        is_in_a_bin = select(bin_clips).filter_by(removed=None).where(bin_clips.c.video_id == recordings.c.video_id)
-        query = select(recordings.c.video_id).filter_by(channel=name, state=RecordingState.COMPLETE)
-        query = query.where(recordings.c.heard < before, ~is_edited, ~is_in_a_bin.exists())
-        with self._database.reading() as connection:
-            return list(connection.scalars(query.order_by(recordings.c.heard).limit(limit)))

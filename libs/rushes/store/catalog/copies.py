@@ -73,7 +73,7 @@ class Copies:
 
 def video_at(connection: Connection, path: str) -> Video | None:
     query = select(sources.c.video_id).where(sources.c.path == path, ~sources.c.uploaded, ~sources.c.replaced)
-    video_id = connection.scalar(query)
+    video_id = connection.scalar(query.join(videos).where(videos.c.deleted.is_(None)))
     return load_video(connection, video_id, path) if video_id else None
 
 

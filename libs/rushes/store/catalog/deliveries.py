@@ -14,7 +14,7 @@ from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, 
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.filters import is_readable
 from rushes.store.catalog.schema import deliveries, subscriptions
-from rushes.types.search import SearchScope
+from rushes.types.search import WHOLE_LIBRARY, SearchScope
 
 # The waits before each further attempt, in seconds. They come to about three days.
 BACK_OFF = (2, 10, 60, 300, 1800, 3600, 7200, 18_000, 36_000, 36_000, 86_400, 86_400)
@@ -80,11 +80,14 @@ class Deliveries:
         with self._database.writing() as connection:
             add(connection, kind, [event], self._database.now())
 
-    def take_due(self, webhook: str) -> Delivery | None:
-        """Return the delivery that has been due for longest. It is due again soon, unless its attempt is recorded."""
+    def take_due(self, webhook: str, scope: SearchScope = WHOLE_LIBRARY) -> Delivery | None:
+        """Return the delivery that has been due for longest. It is due again soon, unless its attempt is recorded.
+
+        One about a video that is hidden from the scope waits until that is not.
+        """
         now = self._database.now()
         due = select(deliveries).filter_by(webhook=webhook, state=DeliveryState.WAITING).where(deliveries.c.due <= now)
-        first = due.order_by(deliveries.c.due, deliveries.c.number).limit(1)
+        first = due.where(_may_be_sent(scope)).order_by(deliveries.c.due, deliveries.c.number).limit(1)
         with self._database.reading() as connection:
             if connection.execute(first).first() is None:
                 return None
@@ -119,18 +122,16 @@ class Deliveries:
         """Return the newest deliveries with numbers below `before`. An argument that is empty or 0 rules none out."""
         given = {name: value for name, value in {"webhook": webhook, "state": state}.items() if value}
         query = select(deliveries).filter_by(**given).where(*([deliveries.c.number < before] if before else []))
-        query = query.where(is_readable(deliveries.c.video_id, scope))
+        query = query.where(is_readable(deliveries.c.video_id, scope.with_deleted()))
         with self._database.reading() as connection:
             return [
                 Delivery(*row) for row in connection.execute(query.order_by(deliveries.c.number.desc()).limit(limit))
             ]
 
-    def count(self, webhook: str, state: DeliveryState) -> int:
+    def count(self, webhook: str, state: DeliveryState, scope: SearchScope = WHOLE_LIBRARY) -> int:
+        query = select(func.count()).select_from(deliveries).filter_by(webhook=webhook, state=state)
         with self._database.reading() as connection:
-            return (
-                connection.scalar(select(func.count()).select_from(deliveries).filter_by(webhook=webhook, state=state))
-                or 0
-            )
+            return connection.scalar(query.where(_may_be_sent(scope))) or 0
 
     def forget_old(self) -> None:
         """Delete the log of what got through long ago. What did not is kept until it does."""
@@ -153,9 +154,21 @@ def add(connection: Connection, kind: EventType, events: Iterable[Event], now: f
 
 
 def add_deletion(connection: Connection, video_id: str, path: str, house_id: str, now: float) -> None:
-    """Queue the news of a deletion. It replaces all that is unsent, and the log keeps nothing of the video."""
-    of_video = update(deliveries).filter_by(video_id=video_id)
+    """Queue the news of a deletion, in place of all that is unsent."""
+    drop(connection, video_id, now)
+    add(connection, EventType.DELETED, [Event(video_id, {"path": path, "house_id": house_id})], now)
+
+
+def drop(connection: Connection, video_id: str, now: float) -> None:
+    """Drop all that is unsent about a video but for its deletion, and leave nothing of it in the log."""
+    of_video = update(deliveries).filter_by(video_id=video_id).where(deliveries.c.type != EventType.DELETED)
     is_unsent = deliveries.c.state != DeliveryState.DELIVERED
     connection.execute(of_video.where(is_unsent).values(state=DeliveryState.DROPPED, due=now))
     connection.execute(of_video.values(detail=None))
-    add(connection, EventType.DELETED, [Event(video_id, {"path": path, "house_id": house_id})], now)
+
+
+def _may_be_sent(scope: SearchScope) -> ColumnElement[bool]:
+    is_of_a_deletion = (deliveries.c.type == EventType.DELETED) & is_readable(
+        deliveries.c.video_id, scope.with_deleted()
+    )
+    return is_of_a_deletion | is_readable(deliveries.c.video_id, scope)

@@ -13,9 +13,19 @@ from rushes.store.catalog.metadata import write_metadata
 from rushes.store.catalog.records import Video
 from rushes.types.dates import PartialDate
 from rushes.types.metadata import Metadata
+from rushes.types.rights import Rights
 
 _INGEST = Editor("ingest")
 _FIELD = "field "  # before the name of one of the user's own fields
+# The names in the history of what says who may know of a video, and of each part of its rights. These are stored.
+_EMBARGO, _EXCEPTED, _RESTRICTION = "embargo", "exceptions to its embargo", "restriction"
+_RIGHTS = {
+    "status": "rights",
+    "holder": "rights holder",
+    "territories": "territories",
+    "expires": "expiry of rights",
+    "credit": "credit line",
+}
 
 Values = Mapping[str, str | None]  # by the names that the history gives them; None for a field that is not there
 
@@ -52,7 +62,13 @@ def edit(connection: Connection, changes: Mapping[str, tuple[Metadata, Metadata]
     changed = {video_id: pair for video_id, pair in changes.items() if pair[0] != pair[1]}
     write_metadata(connection, {video_id: wanted for video_id, (_, wanted) in changed.items()})
     entries = [
-        Entry(video_id, _summary(saved, wanted), _steps(saved, wanted), notes=Notes(typed=_changed(saved, wanted)))
+        Entry(
+            video_id,
+            _summary(saved, wanted),
+            _steps(saved, wanted),
+            notes=Notes(typed=_changed(saved, wanted)),
+            changed_rights=changed_controls(saved, wanted),
+        )
         for video_id, (saved, wanted) in changed.items()
     ]
     history.record_many(connection, entries, editor, now)
@@ -81,7 +97,10 @@ def take(connection: Connection, offers: Mapping[str, Offer], source: Editor, no
     """Write what is taken of some offers, by video. A value that gives way is noted in the history, once."""
     changed = {video_id: offer for video_id, offer in offers.items() if offer.wanted != offer.saved}
     write_metadata(connection, {video_id: offer.wanted for video_id, offer in changed.items()})
-    entries = [Entry(video_id, _summary(offer.saved, offer.wanted)) for video_id, offer in changed.items()]
+    entries = [
+        Entry(video_id, _summary(offer.saved, offer.wanted), changed_rights=changed_controls(offer.saved, offer.wanted))
+        for video_id, offer in changed.items()
+    ]
     for video_id, offer in offers.items():
         summaries = (f"{KEPT}{name}, and not “{value}”" for name, value in offer.overruled.items())
         entries += [Entry(video_id, text) for text in summaries if not history.has_summary(connection, video_id, text)]
@@ -116,7 +135,17 @@ def _merged(base: Values, saved: Metadata, wanted: Values) -> Metadata:
 def _from_named(values: Mapping[str, str]) -> Metadata:
     day = values["transmission date"]
     fields = {name.removeprefix(_FIELD): value for name, value in values.items() if name.startswith(_FIELD)}
-    return Metadata(values["title"], values["house id"], PartialDate(day) if day else None, fields)
+    excepted, groups = (tuple(filter(None, values.get(name, "").split("; "))) for name in (_EXCEPTED, _RESTRICTION))
+    return Metadata(
+        values["title"],
+        values["house id"],
+        PartialDate(day) if day else None,
+        fields,
+        embargo_until=values.get(_EMBARGO, ""),
+        embargo_except=excepted,
+        restrict_to=groups,
+        rights=Rights(**{part: values.get(name, "") for part, name in _RIGHTS.items()}),
+    )
 
 
 def _typed(connection: Connection, video: Video, before: int = 0) -> dict[str, str]:
@@ -132,7 +161,27 @@ def _named(metadata: Metadata) -> Mapping[str, str]:
         "house id": metadata.house_id,
         "transmission date": str(metadata.transmission_date or ""),
     }
-    return standard | {_FIELD + name: value for name, value in metadata.fields.items()}
+    return standard | {_FIELD + name: value for name, value in metadata.fields.items()} | named_controls(metadata)
+
+
+def named_controls(metadata: Metadata) -> dict[str, str]:
+    """Return the embargo, the restriction and the rights, as far as they are set."""
+    if not (metadata.restriction or metadata.embargo_except or metadata.rights):
+        return {}
+    values = {
+        _EMBARGO: metadata.embargo_until,
+        _EXCEPTED: "; ".join(metadata.embargo_except),
+        _RESTRICTION: "; ".join(metadata.restrict_to),
+        **{name: getattr(metadata.rights, part) for part, name in _RIGHTS.items()},
+    }
+    return {name: value for name, value in values.items() if value}
+
+
+def changed_controls(old: Metadata, new: Metadata) -> str:
+    """Describe, for the audit trail, any change of the embargo, the restriction or the rights."""
+    was, now = named_controls(old), named_controls(new)
+    changed = (name for name in {**was, **now} if was.get(name) != now.get(name))
+    return "; ".join(f"{name}: “{was.get(name, '')}” to “{now.get(name, '')}”" for name in changed)
 
 
 def _changed(old: Metadata, new: Metadata) -> dict[str, str]:

@@ -9,16 +9,18 @@ from typing import Any, Final
 from sqlalchemy import ColumnElement, Connection, delete, insert, select
 
 from rushes.errors import ConflictError, LimitError, NotFoundError
-from rushes.store.catalog import descriptions, history, lifecycle, refreshes, subtitles
+from rushes.store.catalog import descriptions, history, lifecycle, refreshes, reuses, subtitles
 from rushes.store.catalog.database import Database
+from rushes.store.catalog.filters import is_readable
 from rushes.store.catalog.history import METADATA, SUBTITLES, UNDID, Change, Editor, Notes, Steps
 from rushes.store.catalog.merging import NEXT_STEP
 from rushes.store.catalog.metadata import check_size
-from rushes.store.catalog.records import Video
+from rushes.store.catalog.records import RIGHTS, Video
 from rushes.store.catalog.rows import from_json, load_metadata, load_video, to_json
 from rushes.store.catalog.schema import changes, items, sources
 from rushes.text.keys import metadata_tokens
 from rushes.types.metadata import Metadata
+from rushes.types.search import SearchScope
 from rushes.types.stored import stored, to_fields
 
 CHAPTER, SHOT = "chapter", "shot"  # the kinds that may not overlap
@@ -77,9 +79,10 @@ class Edits:
         with self._database.reading() as connection:
             return _items(connection, items.c.video_id.in_(video_ids), *of_kind)
 
-    def left_for(self, video_id: str, paths: Collection[str]) -> str:
+    def left_for(self, video_id: str, paths: Collection[str], scope: SearchScope) -> str:
         """Return the latest edited video that had one of this video's paths before it, until its edits are copied."""
         query = select(sources.c.video_id).where(sources.c.path.in_(paths), sources.c.replaced)
+        query = query.where(is_readable(sources.c.video_id, scope))
         with self._database.reading() as connection:
             edited = query.where(sources.c.video_id != video_id, sources.c.video_id.in_(select(changes.c.video_id)))
             left = str(connection.scalar(edited.order_by(sources.c.number.desc()).limit(1)) or "")
@@ -112,7 +115,10 @@ class Edits:
             for key in merged:
                 steps[key].append(to_json(edit.wanted[key]))
             notes = Notes(was_automatic=bool(adopted))
-            change = history.record(connection, video_id, editor, now, edit.summary, steps=steps, notes=notes)
+            rights = _changed_rights(current, wanted)
+            change = history.record(
+                connection, video_id, editor, now, edit.summary, steps=steps, notes=notes, changed_rights=rights
+            )
             _write(connection, video_id, change, current, wanted)
             _request_refreshes(connection, video_id, change, current, wanted, refreshed)
             if merged:
@@ -129,8 +135,9 @@ class Edits:
             old_steps = dict(history.steps_of(connection, video_id, number))
             steps: dict[str, list[Any]] = {}
             typed: dict[str, str] = {}
+            video = _video(connection, video_id)
             if step := old_steps.pop(METADATA, None):
-                metadata_steps, typed = descriptions.undo(connection, _video(connection, video_id), number, step)
+                metadata_steps, typed = descriptions.undo(connection, video, number, step)
                 steps |= metadata_steps
             if step := old_steps.pop(SUBTITLES, None):
                 steps |= subtitles.undo(connection, video_id, step, now)
@@ -141,7 +148,15 @@ class Edits:
             is_redo = undone.undoes and undone.summary.startswith(UNDID)
             summary = undone.summary.removeprefix(UNDID) if is_redo else UNDID + undone.summary
             change = history.record(
-                connection, video_id, editor, now, summary, steps=steps, undoes=number, notes=Notes(typed)
+                connection,
+                video_id,
+                editor,
+                now,
+                summary,
+                steps=steps,
+                undoes=number,
+                notes=Notes(typed),
+                changed_rights=_changed_controls(connection, video) + _changed_rights(current, wanted),
             )
             _write(connection, video_id, change, current, wanted)
             _request_refreshes(connection, video_id, change, current, wanted, refreshed)
@@ -172,8 +187,11 @@ class Edits:
             notes = Notes(typed, source_id)
             if not steps and notes in history.notes_of(connection, video_id):
                 return history.page(connection, video_id, 0, 1)[0]
-            summary = f"Copied the edits of video {source_id}"
-            change = history.record(connection, video_id, editor, now, summary, steps=steps, notes=notes)
+            summary = "Copied the edits of another video"
+            rights = _changed_controls(connection, video) + _changed_rights(current, wanted)
+            change = history.record(
+                connection, video_id, editor, now, summary, steps=steps, notes=notes, changed_rights=rights
+            )
             _write(connection, video_id, change, current, wanted)
             _request_refreshes(connection, video_id, change, current, wanted, refreshed)
             return change
@@ -317,6 +335,19 @@ def _request_refreshes(
         refreshes.request(connection, video_id, stages, change)
     if SPEAKER in kinds:
         lifecycle.queue_facets(connection, [video_id])
+    if RIGHTS in kinds:
+        reuses.queue_sources(connection, [video_id])
+
+
+def _changed_controls(connection: Connection, before: Video) -> str:
+    return descriptions.changed_controls(before.metadata, _video(connection, before.id).metadata)
+
+
+def _changed_rights(current: Mapping[str, Item], wanted: Wanted) -> str:
+    """Say which ranges' rights a change touches."""
+    touched = (content or _content(current, key) for key, content in wanted.items())
+    ranges = (content for content in touched if content and content.kind == RIGHTS)
+    return "; ".join(f"the rights from {content.start:g} s to {content.end:g} s" for content in ranges)
 
 
 def _check(current: Mapping[str, Item], wanted: Wanted) -> None:

@@ -13,6 +13,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, Select, delete, func, insert, literal, select
 
 from rushes.store.catalog.database import Database, strpos
+from rushes.store.catalog.filters import is_readable
 from rushes.store.catalog.rows import from_json, to_json
 from rushes.store.catalog.schema import facet_queue, fields, languages, named_ranges, person_names, sources, videos
 from rushes.store.catalog.searchable import fitting, rows_in_scope
@@ -122,7 +123,8 @@ class Facets:
     def longer_names(self, kind: RangeKind, name: str, scope: SearchScope) -> list[str]:
         """Return the names in the scope that have all the words of a name."""
         with self._database.reading() as connection:
-            candidates = list(connection.scalars(_names_having(kind, name).limit(_MAX_LONGER_NAMES)))
+            named = _names_having(kind, name).where(is_readable(_RANGES.video_id, scope))
+            candidates = list(connection.scalars(named.limit(_MAX_LONGER_NAMES)))
         return sorted({known for folded in candidates if (known := self.known_name(kind, folded, scope))})
 
     def hits_on(self, kind: RangeKind, names: Collection[str], scope: SearchScope, limit: int) -> list[Scored]:
@@ -142,6 +144,7 @@ class Facets:
         self, query: Select[*tuple[Any, ...]], run_ids: Collection[str], scope: SearchScope
     ) -> Iterator[Row[*tuple[Any, ...]]]:
         wanted = list(filter(scope.has_run, run_ids))
+        query = query.where(is_readable(videos.c.id, scope))
         for start in range(0, len(wanted), _BATCH_SIZE):
             with self._database.reading() as connection:
                 rows = connection.execute(query.where(_RUN_ID.in_(wanted[start : start + _BATCH_SIZE]))).all()
@@ -163,7 +166,7 @@ def _replace(connection: Connection, video_id: str, facets: WordFacets) -> None:
 
 
 def _names_having(kind: RangeKind, words: str) -> Select[str]:
-    """Return the query for the folded names of a kind that have all of some words, in order. It reads only an index."""
+    """Return the query for the folded names of a kind that have all of some words, in order."""
     has_words = [strpos(" " + _RANGES.name_folded + " ", f" {word} ") > 0 for word in fold(words).split()]
     return select(_RANGES.name_folded).where(_RANGES.kind == kind, *has_words).distinct().order_by(_RANGES.name_folded)
 

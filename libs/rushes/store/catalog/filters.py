@@ -1,21 +1,40 @@
 """Turns a filter and a scope into conditions on videos. Each means the same in SQLite and in PostgreSQL."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
-from sqlalchemy import ColumnElement, Select, and_, bindparam, or_, select, true
+from sqlalchemy import ColumnElement, Select, and_, false, or_, select, true
 
 from rushes.store.catalog.database import strpos
-from rushes.store.catalog.records import Lack, StageState, State, VideoFilter
+from rushes.store.catalog.records import RIGHTS, Lack, StageState, State, VideoFilter
 from rushes.store.catalog.rows import field_digest, in_folder
-from rushes.store.catalog.schema import NO_DATE, fields, languages, runs, sources, stage_notes, videos
+from rushes.store.catalog.schema import (
+    NO_DATE,
+    fields,
+    items,
+    languages,
+    restrictions,
+    runs,
+    sources,
+    stage_notes,
+    videos,
+    viewers,
+)
 from rushes.store.catalog.term_index import metadata_has
 from rushes.text import fold
 from rushes.text.names import name_patterns
 from rushes.types.dates import DateSource
+from rushes.types.rights import RightsStatus, Use
 from rushes.types.search import SearchScope
+from rushes.types.viewers import STAGES, Viewer
 
 _MAX_PHOTO_SECONDS = 0.05
+_USABLE = (RightsStatus.OURS, RightsStatus.LICENSED)
 
+_RUN = runs.alias("restricted_run")
+_RESTRICTED_RUNS = select(_RUN.c.id).join_from(_RUN, restrictions, restrictions.c.video_id == _RUN.c.video_id)
+
+HAS_RANGE_RIGHTS = videos.c.id.in_(select(items.c.video_id).where(items.c.kind == RIGHTS))
 IS_RECORD = videos.c.run_id == ""
 _IS_PHOTO = videos.c.duration.between(1e-9, _MAX_PHOTO_SECONDS)
 _LAST_RESORTS = [source for source in DateSource if source.is_last_resort]
@@ -37,11 +56,34 @@ def matching(column: ColumnElement[str], run_id: ColumnElement[str], wanted: Vid
 
 
 def is_readable(video_id: ColumnElement[str], scope: SearchScope) -> ColumnElement[bool]:
-    """Return the condition that the scope's caller may read a video."""
-    if scope.readable is None:
+    """Return the condition that a video exists for the scope's viewer. Every read on a caller's behalf has it."""
+    if scope.viewer == STAGES:
         return true()
-    # The ids are written into the statement, since there may be more of them than it can have parameters.
-    return video_id.in_(bindparam(None, list(scope.readable), expanding=True, literal_execute=True))
+    return ~select(restrictions.c.video_id).where(restrictions.c.video_id == video_id, _hides(scope.viewer)).exists()
+
+
+def is_readable_run(run_id: ColumnElement[str], scope: SearchScope) -> ColumnElement[bool]:
+    """Return the same condition, for the video of a run."""
+    if scope.viewer == STAGES:
+        return true()
+    return ~_RESTRICTED_RUNS.where(_RUN.c.id == run_id, _hides(scope.viewer)).exists()
+
+
+@lru_cache(maxsize=64)  # One call makes many statements.
+def _hides(viewer: Viewer) -> ColumnElement[bool]:
+    """Return the condition that a row of `restrictions` hides its video."""
+    causes = [] if viewer.sees_deleted else [restrictions.c.is_deleted.is_(True)]
+    if viewer.sees_all:
+        return or_(false(), *causes)
+    # As an expression, the name is not looked up in the index once for each of the viewer's groups.
+    is_theirs = (viewers.c.name_folded + "").in_(sorted(viewer.groups))
+    member = select(viewers.c.video_id).where(viewers.c.video_id == restrictions.c.video_id, is_theirs)
+    member = member.correlate(restrictions)
+    return or_(
+        *causes,
+        restrictions.c.is_restricted & ~member.where(~viewers.c.of_embargo).exists(),
+        (restrictions.c.embargo_end > viewer.now) & ~member.where(viewers.c.of_embargo).exists(),
+    )
 
 
 def video_conditions(wanted: VideoFilter) -> Iterator[ColumnElement[bool]]:
@@ -70,6 +112,10 @@ def video_conditions(wanted: VideoFilter) -> Iterator[ColumnElement[bool]]:
         yield or_(*(LACKS[lack] for lack in sorted(wanted.lacks)))
     if wanted.words:
         yield metadata_has(wanted.words)
+    if wanted.use:
+        yield _allows(wanted.use)
+    if wanted.may_be_usable:
+        yield videos.c.rights_status.in_(_USABLE) | HAS_RANGE_RIGHTS
 
 
 def passing(wanted: VideoFilter, scope: SearchScope) -> list[ColumnElement[bool]]:
@@ -94,6 +140,14 @@ def run_conditions(wanted: VideoFilter) -> Iterator[ColumnElement[bool]]:
         improvable = stage_notes.c.provisional | (stage_notes.c.state == StageState.BLOCKED)
         has_such_a_stage = runs.c.id.in_(select(stage_notes.c.run_id).where(improvable))
         yield runs.c.state.in_([State.INDEXING, State.FAILED]) | has_such_a_stage
+
+
+def _allows(use: Use) -> ColumnElement[bool]:
+    """Return the condition that a video's own rights allow a use, as `Rights.allows` does."""
+    expires, territories = (videos.c.controls["rights", name].as_string() for name in ("expires", "territories"))
+    is_covered = or_(territories == "", strpos(territories, use.territory) > 0) if use.territory else territories == ""
+    is_current = or_(expires == "", expires >= use.day.isoformat())
+    return and_(videos.c.rights_status.in_(_USABLE), is_covered, is_current)
 
 
 def _has_copy(condition: ColumnElement[bool]) -> ColumnElement[bool]:

@@ -7,7 +7,8 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, func, insert, select
 
 from rushes.errors import NotFoundError
-from rushes.store.catalog import deliveries
+from rushes.store.catalog import audit, deliveries
+from rushes.store.catalog.audit import Action, AuditEvent
 from rushes.store.catalog.deliveries import Event, EventType
 from rushes.store.catalog.rows import from_json, to_json
 from rushes.store.catalog.schema import changes, videos
@@ -61,6 +62,7 @@ class Entry:
     steps: Steps = field(default_factory=dict)
     undoes: int = 0
     notes: Notes = field(default_factory=Notes)
+    changed_rights: str = ""  # what it does to rights, an embargo or a restriction, for the audit trail
 
     @property
     def can_undo(self) -> bool:
@@ -77,12 +79,13 @@ def record(
     steps: Steps | None = None,
     undoes: int = 0,
     notes: Notes | None = None,
+    changed_rights: str = "",
 ) -> Change:
     if not connection.scalar(select(func.count()).where(videos.c.id == video_id)):
         raise NotFoundError("The video has just been deleted.")
-    entry = Entry(video_id, summary, steps or {}, undoes, notes or Notes())
+    entry = Entry(video_id, summary, steps or {}, undoes, notes or Notes(), changed_rights)
     number = connection.execute(insert(changes).returning(changes.c.number), _row(entry, editor, now)).scalar_one()
-    _tell_webhooks(connection, [entry], now)
+    _make_known(connection, [entry], editor, now)
     return Change(number, editor.name, now, summary, undoes, entry.can_undo)
 
 
@@ -90,7 +93,7 @@ def record_many(connection: Connection, entries: Sequence[Entry], editor: Editor
     """Record a change of each of some videos that exist."""
     if entries:
         connection.execute(insert(changes), [_row(entry, editor, now) for entry in entries])
-        _tell_webhooks(connection, entries, now)
+        _make_known(connection, entries, editor, now)
 
 
 def _row(entry: Entry, editor: Editor, now: float) -> dict[str, object]:
@@ -107,11 +110,18 @@ def _row(entry: Entry, editor: Editor, now: float) -> dict[str, object]:
     }
 
 
-def _tell_webhooks(connection: Connection, entries: Iterable[Entry], now: float) -> None:
-    changed = (entry for entry in entries if not entry.summary.startswith(KEPT))
-    deliveries.add(
-        connection, EventType.CHANGED, (Event(entry.video_id, {"summary": entry.summary}) for entry in changed), now
-    )
+def _make_known(connection: Connection, entries: Iterable[Entry], editor: Editor, now: float) -> None:
+    """Tell the webhooks and the audit trail of some changes."""
+    changed = [entry for entry in entries if not entry.summary.startswith(KEPT)]
+    events = (Event(entry.video_id, {"summary": entry.summary}) for entry in changed)
+    deliveries.add(connection, EventType.CHANGED, events, now)
+    titles = select(videos.c.id, videos.c.title).where(videos.c.id.in_({entry.video_id for entry in changed}))
+    names, audited = dict(connection.execute(titles).all()), []
+    for entry in changed:
+        action = Action.CHANGED_RIGHTS if entry.changed_rights else Action.EDITED
+        detail = ". ".join(filter(None, (entry.summary, entry.changed_rights)))
+        audited.append(AuditEvent(editor.name, action, entry.video_id, names[entry.video_id], detail))
+    audit.add(connection, audited, now)
 
 
 def page(connection: Connection, video_id: str, before: int, limit: int) -> list[Change]:

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from sqlalchemy import Connection, delete, insert, update
 
 from rushes.errors import InvalidArgumentError
-from rushes.store.catalog import deliveries, descriptions, history, listing_keys
+from rushes.store.catalog import deliveries, descriptions, history, listing_keys, restrictions
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.descriptions import Offer
 from rushes.store.catalog.history import Editor
@@ -49,7 +49,8 @@ class Import:
 
     def add(self, rows: Sequence[CatalogueRow]) -> list[RowResult]:
         with self._database.reading() if self._dry_run else self._database.writing() as connection:
-            candidates = Candidates(connection, (row.metadata.house_id for row in rows), (row.file for row in rows))
+            house_ids, files = (row.metadata.house_id for row in rows), (row.file for row in rows)
+            candidates = Candidates(connection, house_ids, files, self._scope)
             matched = [self._matches(row, candidates) for row in rows]
             batch = _Batch(connection, [each.id for matches in matched for each in matches])
             results = []
@@ -81,7 +82,7 @@ class Import:
             videos_found = best_by_path(with_media, row.file, self._folder) or candidates.named_after(house_id)
             records = of_house_id or best_by_path([each for each in named if each.is_record], row.file, self._folder)
             matches = videos_found + records
-        return [each for each in matches if self._scope.has_video(each.id)]
+        return matches
 
     def _plan(self, batch: "_Batch", row: CatalogueRow, matches: list[Candidate]) -> RowResult:
         if row.is_repeat:
@@ -159,7 +160,9 @@ class _Batch:
             connection.execute(update(sources).filter_by(video_id=record_id).values(path=path, **keys))
         for record_id, video_id in self.joined.items():
             connection.execute(update(changes).filter_by(video_id=record_id).values(video_id=video_id))
-            connection.execute(delete(videos).filter_by(id=record_id))
+            was_held = connection.scalar(delete(videos).filter_by(id=record_id).returning(videos.c.is_held))
+            if was_held:
+                connection.execute(update(videos).filter_by(id=video_id).values(is_held=True))
             deliveries.add_deletion(connection, record_id, "", self._saved[record_id].house_id, now)
         descriptions.take(connection, self.offers, editor, now)
         if self._new:
@@ -176,7 +179,9 @@ class _Batch:
         no_media = {"size": 0, "run_id": "", "file_date": NO_DATE, "date_source": DateSource.NONE, "copies": 1}
         self._connection.execute(insert(videos).values(created=now, **no_media), video_rows)
         self._connection.execute(insert(sources).values(uri="", stamp="", uploaded=False, replaced=True), source_rows)
-        insert_fields(self._connection, {record_id: row.metadata for record_id, row in self._new.items()})
+        by_id = {record_id: row.metadata for record_id, row in self._new.items()}
+        insert_fields(self._connection, by_id)
+        restrictions.write(self._connection, {key: metadata for key, metadata in by_id.items() if metadata.restriction})
 
 
 def _neighbouring_ids() -> Iterator[str]:

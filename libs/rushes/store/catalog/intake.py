@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, insert, select, update
 
-from rushes.errors import NotFoundError
+from rushes.errors import NotFoundError, UnavailableError
 from rushes.store.catalog import (
     announcements,
     bins,
@@ -19,19 +19,24 @@ from rushes.store.catalog import (
     lifecycle,
     listing_keys,
     matchmaking,
+    restrictions,
+    reuses,
     sightings,
     subtitles,
 )
 from rushes.store.catalog.database import Database
+from rushes.store.catalog.filters import is_readable
 from rushes.store.catalog.metadata import write_metadata
 from rushes.store.catalog.records import Lane, Outcome, Recipe, Run, Source, State, SubtitleFile, Video
-from rushes.store.catalog.rows import load_video, save_recording, to_json
-from rushes.store.catalog.schema import sources, videos
+from rushes.store.catalog.rows import load_video, load_videos, save_recording, to_json
+from rushes.store.catalog.schema import sources, twin_fingerprints, videos
 from rushes.store.sketch import Sketch
 from rushes.types.dates import DateSource
 from rushes.types.formats import Layout
 from rushes.types.metadata import Metadata
 from rushes.types.recordings import RecordingState
+from rushes.types.search import SearchScope
+from rushes.types.viewers import ADMIN, Viewer
 
 RecipeFor = Callable[[Video | None, str], Recipe]  # given the video, if it is known, and its subtitles' digest
 
@@ -52,6 +57,9 @@ class Arrival:
     layout: Layout = field(default_factory=Layout)
     warnings: Sequence[str] = ()  # about what lay beside it
     completes: str = ""  # the id of the ended recording whose master it is
+    viewer: Viewer = ADMIN  # who sends it. For them, a hidden video with the same bytes does not exist.
+    by_rule: Metadata = field(default_factory=Metadata)  # what the settings lay down for its folder or its channel
+    stored_with: str = ""  # the id of the video whose uploaded copy it names, in place of bytes of its own
 
     def described(self, saved: Metadata) -> Metadata:
         """Return what it says of a video that has some metadata already."""
@@ -71,9 +79,9 @@ class Intake:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def with_fingerprint(self, fingerprint: str) -> Video | None:
+    def with_fingerprint(self, fingerprint: str, viewer: Viewer = ADMIN) -> Video | None:
         with self._database.reading() as connection:
-            return _with_fingerprint(connection, fingerprint)
+            return next(iter(_with_fingerprint(connection, fingerprint, viewer)), None)
 
     def admit(self, arrival: Arrival, recipe_for: RecipeFor, lane: Lane, *, answer: bool = False) -> Admission:
         """Record a file, and start a run unless its video has one under the same recipe that has not stopped short.
@@ -90,14 +98,15 @@ class Intake:
             if _note_sighting(connection, arrival):
                 return admit(connection, arrival, recipe_for, lane, answer=False, now=self._database.now())
             occupant = copies.video_at(connection, arrival.source.path)
-            if occupant and occupant.fingerprint == arrival.fingerprint:  # Only its stamp is new.
+            if occupant and occupant.has_bytes(arrival.fingerprint):  # Only its stamp is new.
                 copies.place(connection, occupant.id, arrival.source)
             return None
 
     def delete(self, video_id: str) -> None:
+        """Erase a video, with no trash and no record. People and their rules delete through `Trash`."""
         with self._database.writing() as connection:
             if video := load_video(connection, video_id):
-                _delete(connection, video, self._database.now())
+                erase(connection, video, self._database.now())
 
 
 def _note_sighting(connection: Connection, arrival: Arrival) -> bool:
@@ -118,7 +127,12 @@ def admit(
     else:
         known, video_id, outcome = _identify(connection, arrival, occupant, now)
     if known:
-        descriptions.ingest(connection, known, arrival.described(known.metadata), now)
+        # A rule speaks only when a file first lies under it, so that it does not undo an editor's later word.
+        is_new_there = not arrival.completes and all(other.path != source.path for other in known.sources)
+        saved = known.metadata.overlaid(arrival.by_rule) if is_new_there else known.metadata
+        descriptions.ingest(connection, known, arrival.described(saved), now)
+    if known is None or (outcome is Outcome.GROWN and not arrival.completes):
+        reuses.queue_new_footage(connection, video_id)
     _note_card(connection, video_id, arrival)
     if arrival.sketch:
         connection.execute(update(videos).where(videos.c.id == video_id).values(sketch=to_json(arrival.sketch)))
@@ -143,7 +157,9 @@ def _identify(
 ) -> tuple[Video | None, str, Outcome]:
     """Decide which video a file is, and record it there. Return the video as it was, its id, and the outcome."""
     source = arrival.source
-    known = _with_fingerprint(connection, arrival.fingerprint, source.path)
+    known = _same_video(connection, arrival)
+    if arrival.stored_with and not (known and known.id == arrival.stored_with):
+        raise UnavailableError("The library changed just as the upload came. Send it again.")
     if occupant and occupant.has_bytes(arrival.fingerprint):
         known = occupant
     has_grown = occupant is not None and occupant.fingerprint == arrival.grown_from
@@ -152,7 +168,7 @@ def _identify(
         return occupant, occupant.id, Outcome.GROWN
 
     # A video that is known already, or is also an upload, cannot grow. The longer one still gets its metadata.
-    inherited = occupant.metadata if occupant and has_grown else Metadata()
+    inherited = arrival.by_rule.overlaid(occupant.metadata) if occupant and has_grown else arrival.by_rule
     record_id = None if known else matchmaking.awaiting(connection, source.path, arrival.metadata.house_id)
     if record_id:
         _join(connection, record_id, arrival, now)
@@ -176,14 +192,27 @@ def _identify(
     return known, video_id, Outcome.MOVED if gone else Outcome.COPY
 
 
+def _same_video(connection: Connection, arrival: Arrival) -> Video | None:
+    """Return the video that has a file's bytes, as far as its sender may know.
+
+    A copy in a restricted folder is a video of its own, since it must neither show in an open one nor hide that.
+    """
+    restriction, path = arrival.by_rule.restriction, arrival.source.path
+    for video in _with_fingerprint(connection, arrival.fingerprint, arrival.viewer, path):
+        has_moved = all(source in arrival.gone or source.replaced for source in video.sources)
+        is_there = any(source.path == path for source in video.sources)
+        if restriction in (None, video.metadata.restriction) or has_moved or is_there:
+            return video
+    return None
+
+
 def _complete(connection: Connection, arrival: Arrival) -> Video:
     """Give an ended recording its master, and return the video as it was."""
     video = load_video(connection, arrival.completes)
     if not (video and video.recording and video.recording.state is RecordingState.ENDED):
         raise NotFoundError("The recording has been deleted, or has its master already.")
     save_recording(connection, video.id, replace(video.recording, state=RecordingState.COMPLETE, problem=""))
-    is_taken = _with_fingerprint(connection, arrival.fingerprint) is not None
-    fingerprint = f"{arrival.fingerprint}#{video.id}" if is_taken else arrival.fingerprint
+    fingerprint = _unique_fingerprint(connection, arrival, video.id)
     sealed = update(videos).filter_by(id=video.id)
     connection.execute(sealed.values(fingerprint=fingerprint, size=arrival.size, copies=0))
     connection.execute(delete(sources).filter_by(video_id=video.id))
@@ -198,15 +227,31 @@ def _needs_a_run(latest: Run, recipe: Recipe, lane: Lane) -> bool:
     return latest.recipe != recipe or latest.state is State.FAILED or bool(latest.stopped)
 
 
-def _with_fingerprint(connection: Connection, fingerprint: str, near: str = "") -> Video | None:
-    video_id = connection.scalar(select(videos.c.id).where(videos.c.fingerprint == fingerprint))
-    return load_video(connection, video_id, near) if video_id else None
+def _with_fingerprint(connection: Connection, fingerprint: str, viewer: Viewer, near: str = "") -> list[Video]:
+    """Return the videos with some bytes that a viewer may know of, the open ones first."""
+    plain = fingerprint.partition("#")[0]
+    query = select(videos.c.id).where(videos.c.fingerprint == plain)
+    twins = select(twin_fingerprints.c.video_id).filter_by(fingerprint=plain)
+    video_ids = [*connection.scalars(query), *connection.scalars(twins.order_by("video_id"))]
+    alike = load_videos(connection, video_ids, near, is_readable(videos.c.id, SearchScope(viewer=viewer)))
+    return sorted(alike, key=lambda video: bool(video.metadata.restriction))
+
+
+def _unique_fingerprint(connection: Connection, arrival: Arrival, video_id: str) -> str:
+    """Return the fingerprint under which a video has a file's bytes, which another video may have too."""
+    plain = arrival.fingerprint.partition("#")[0]
+    connection.execute(delete(twin_fingerprints).filter_by(video_id=video_id))
+    if connection.scalar(select(videos.c.id).where(videos.c.fingerprint == plain, videos.c.id != video_id)) is None:
+        return plain
+    connection.execute(insert(twin_fingerprints).values(video_id=video_id, fingerprint=plain))
+    return f"{plain}#{video_id}"
 
 
 def _create(connection: Connection, arrival: Arrival, metadata: Metadata, now: float) -> str:
     video_id = secrets.token_hex(8)
     blank = dict.fromkeys(["title", "house_id", "house_id_folded", "run_id"], "")
-    connection.execute(insert(videos).values(id=video_id, created=now, **_file_columns(arrival), **blank))
+    columns = _file_columns(connection, arrival, video_id)
+    connection.execute(insert(videos).values(id=video_id, created=now, **columns, **blank))
     write_metadata(connection, {video_id: metadata})
     return video_id
 
@@ -215,14 +260,15 @@ def _join(connection: Connection, record_id: str, arrival: Arrival, now: float) 
     """Give a record its media. It is new to saved searches and standing detectors from now."""
     record = load_video(connection, record_id)
     assert record is not None
-    descriptions.ingest(connection, record, arrival.described(record.metadata), now)
+    descriptions.ingest(connection, record, arrival.described(arrival.by_rule.overlaid(record.metadata)), now)
     connection.execute(delete(sources).filter_by(video_id=record_id))
-    connection.execute(update(videos).filter_by(id=record_id).values(copies=0, created=now, **_file_columns(arrival)))
+    columns = _file_columns(connection, arrival, record_id)
+    connection.execute(update(videos).filter_by(id=record_id).values(copies=0, created=now, **columns))
 
 
-def _file_columns(arrival: Arrival) -> dict[str, Any]:
+def _file_columns(connection: Connection, arrival: Arrival, video_id: str) -> dict[str, Any]:
     return {
-        "fingerprint": arrival.fingerprint,
+        "fingerprint": _unique_fingerprint(connection, arrival, video_id),
         "size": arrival.size,
         "file_date": arrival.date,
         "date_source": arrival.date_source,
@@ -242,18 +288,25 @@ def _note_card(connection: Connection, video_id: str, arrival: Arrival) -> None:
 def _grow(connection: Connection, video: Video, arrival: Arrival, now: float) -> None:
     """Give a video the longer file's bytes. Its other copies are of the shorter, and so are no longer its own."""
     grown = update(videos).where(videos.c.id == video.id)
-    connection.execute(grown.values(fingerprint=arrival.fingerprint, size=arrival.size, sketch=None, layout=None))
+    fingerprint = _unique_fingerprint(connection, arrival, video.id)
+    connection.execute(grown.values(fingerprint=fingerprint, size=arrival.size, sketch=None, layout=None))
     paths = set(connection.scalars(select(sources.c.path).filter_by(video_id=video.id)))
     copies.remove(connection, video.id, paths - {arrival.source.path}, now)
     copies.place(connection, video.id, arrival.source)
     lifecycle.outgrow(connection, video.id)
 
 
-def _delete(connection: Connection, video: Video, now: float) -> None:
+def erase(connection: Connection, video: Video, now: float) -> None:
+    """Take a video out of the catalog, and have it swept from the other stores."""
     for folder in _upload_folders(connection, video.id):
         garbage.add(connection, now, folder=folder)
     bins.note_deleted(connection, video)
-    deliveries.add_deletion(connection, video.id, video.sources[0].path, video.metadata.house_id, now)
+    if video.deleted:  # The webhooks were told then.
+        deliveries.drop(connection, video.id, now)
+    else:
+        deliveries.add_deletion(connection, video.id, video.sources[0].path, video.metadata.house_id, now)
+    restrictions.forget(connection, video.id)
+    connection.execute(delete(twin_fingerprints).filter_by(video_id=video.id))
     connection.execute(delete(videos).where(videos.c.id == video.id))
     lifecycle.retire_all(connection, video.id, now)
 

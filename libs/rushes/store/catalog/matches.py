@@ -156,7 +156,8 @@ def _renamed(finding: Finding, name: str) -> Finding:
 
 def _reaches(time: float) -> ColumnElement[bool]:
     """Select the matches that a hit from this time on could repeat. A day's recording has thousands of others."""
-    return matches.c.match[("occurrence", "moment", "end")].as_float() >= time - 1e-3
+    end: ColumnElement[float] = matches.c.match[("occurrence", "moment", "end")].as_float()
+    return end >= time - 1e-3
 
 
 def _repeats(hit: SegmentHit, earlier: SegmentHit) -> bool:

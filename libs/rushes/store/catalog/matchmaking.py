@@ -7,9 +7,12 @@ from dataclasses import dataclass, field
 from sqlalchemy import Connection, select
 
 from rushes.filenames.media import is_media, is_photo
+from rushes.store.catalog.filters import is_readable
 from rushes.store.catalog.schema import sources, videos
 from rushes.text import fold
 from rushes.text.names import file_stem, path_steps
+from rushes.types.search import SearchScope
+from rushes.types.viewers import ADMIN
 
 
 @dataclass
@@ -23,7 +26,9 @@ class Candidate:
 class Candidates:
     """The videos and records that have any of some house ids, or a file with any of some names. It is read at once."""
 
-    def __init__(self, connection: Connection, house_ids: Iterable[str], paths: Iterable[str]) -> None:
+    def __init__(
+        self, connection: Connection, house_ids: Iterable[str], paths: Iterable[str], scope: SearchScope
+    ) -> None:
         folded = {fold(house_id) for house_id in house_ids} - {""}
         stems = {file_stem(path) for path in paths} - {""}
         columns = videos.c.id, videos.c.house_id_folded, videos.c.run_id, sources.c.path, sources.c.stem
@@ -33,6 +38,7 @@ class Candidates:
         # A file is often named after its house id, so each kind of key is looked for as the other too.
         for column in (videos.c.house_id_folded, sources.c.stem):
             query = select(*columns).join_from(videos, sources).where(column.in_(folded | stems))
+            query = query.where(is_readable(videos.c.id, scope))
             for video_id, house_id, run_id, path, stem in connection.execute(query):
                 candidate = found.setdefault(video_id, Candidate(video_id, house_id, is_record=not run_id))
                 candidate.paths.append(path)
@@ -81,7 +87,8 @@ def agreement(written: str, path: str, folder: str = "") -> int:
 
 def awaiting(connection: Connection, path: str, house_id: str) -> str | None:
     """Return the id of the one record that a file belongs to, if there is exactly one."""
-    candidates = Candidates(connection, [house_id], [path])
+    # A record's restriction holds for its file, whoever sends that.
+    candidates = Candidates(connection, [house_id], [path], SearchScope(viewer=ADMIN))
 
     def by_file(records: Sequence[Candidate]) -> list[Candidate]:
         return _best({record.id: agreement(record.paths[0], path) for record in records}, records)

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from rushes.errors import InvalidArgumentError
-from rushes.store.catalog import additions, listing_keys
-from rushes.store.catalog.rows import field_digest
+from rushes.store.catalog import additions, listing_keys, restrictions, reuses
+from rushes.store.catalog.rows import field_digest, from_json, to_json
 from rushes.store.catalog.schema import fields, sources, videos
 from rushes.text import fold
 from rushes.text.keys import metadata_tokens
@@ -15,6 +15,7 @@ from rushes.text.terms import joined_terms
 from rushes.types.metadata import Metadata
 
 _MAX_FIELD_CHARACTERS = 50_000  # An announcement carries them, and must fit in one message.
+_NO_CONTROLS = Metadata()
 
 
 def check_size(metadata: Metadata) -> None:
@@ -36,8 +37,10 @@ def write_metadata(connection: Connection, by_id: Mapping[str, Metadata]) -> Non
     if copy_rows:
         connection.execute(update(sources).where(sources.c.number == bindparam("source")), copy_rows)
 
-    video_rows = []
-    for video_id, file_date in connection.execute(select(*videos.c["id", "file_date"]).where(videos.c.id.in_(by_id))):
+    video_rows, earlier = [], {}
+    saved = select(*videos.c["id", "file_date", "controls"]).where(videos.c.id.in_(by_id))
+    for video_id, file_date, controls in connection.execute(saved):
+        earlier[video_id] = from_json(Metadata, controls) if controls else _NO_CONTROLS
         keys = listing_keys.sort_keys(by_id[video_id], first_paths.get(video_id, ""), file_date)
         video_rows.append({"video": video_id} | metadata_columns(by_id[video_id]) | keys)
     connection.execute(update(videos).where(videos.c.id == bindparam("video")), video_rows)
@@ -45,12 +48,28 @@ def write_metadata(connection: Connection, by_id: Mapping[str, Metadata]) -> Non
     connection.execute(delete(fields).where(fields.c.video_id.in_(by_id)))
     insert_fields(connection, by_id)
     additions.add_metadata(connection, by_id)
+    _follow_controls(connection, earlier, by_id)
+
+
+def _follow_controls(connection: Connection, earlier: Mapping[str, Metadata], by_id: Mapping[str, Metadata]) -> None:
+    restricted, sources_of_rights = {}, []
+    for video_id, old in earlier.items():
+        new = by_id[video_id]
+        if old.restriction != new.restriction:
+            restricted[video_id] = new
+        if old.rights != new.rights and (old.rights.is_inherited or new.rights.is_inherited):
+            sources_of_rights.append(video_id)
+    restrictions.write(connection, restricted)
+    reuses.queue_sources(connection, sources_of_rights)
 
 
 def metadata_columns(metadata: Metadata) -> dict[str, object]:
     """Return the values of a video's row that follow from its metadata alone."""
     check_size(metadata)
+    has_controls = metadata.restriction or metadata.embargo_except or metadata.rights
     return {
+        "controls": to_json(metadata.controls) if has_controls else None,
+        "rights_status": metadata.rights.status,
         "title": metadata.title,
         "title_terms": name_terms([metadata.title]),
         "house_id": metadata.house_id,

@@ -12,6 +12,7 @@ from sqlalchemy import Connection, case, delete, func, insert, select, update
 from rushes.store.catalog import lifecycle
 from rushes.store.catalog.database import Database, strpos
 from rushes.store.catalog.facets import SERVED_RANGES
+from rushes.store.catalog.filters import is_readable
 from rushes.store.catalog.schema import named_ranges, person_names, videos
 from rushes.store.catalog.searchable import rows_in_scope
 from rushes.text import fold
@@ -38,6 +39,7 @@ class People:
         names = select(_RANGES.name_folded).where(_RANGES.kind == RangeKind.PERSON).distinct()
         names = names.where(strpos(_RANGES.name_folded, fold(having)) > 0).order_by(_RANGES.name_folded)
         if scope.runs is None:
+            names = names.where(is_readable(_RANGES.video_id, scope))
             with self._database.reading() as connection:
                 return self.named(list(connection.scalars(names.offset(skipped).limit(limit))), scope)
         of_runs = names.with_only_columns(videos.c.serving_run_id, _RANGES.name_folded).select_from(SERVED_RANGES)

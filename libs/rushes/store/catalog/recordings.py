@@ -61,7 +61,7 @@ class Recordings:
         """
         now = self._database.now()
         with self._database.writing() as connection:
-            _end(connection, after)
+            end(connection, after)
             if video_id := _already_recording(connection, arrival, channel):
                 video = load_video(connection, video_id)
                 assert video is not None
@@ -93,7 +93,7 @@ class Recordings:
             stored = grown.landmark.offset if grown.landmark else videos.c.size + size
             connection.execute(update(videos).filter_by(id=video_id).values(size=stored))
             if recording.stop_at and (grown.started or 0) + grown.arrived >= recording.stop_at:
-                _end(connection, video_id)
+                end(connection, video_id)
             return True
 
     def note(self, video_id: str, problem: str) -> None:
@@ -110,7 +110,7 @@ class Recordings:
 
     def end(self, video_id: str, cause: str = "") -> None:
         with self._database.writing() as connection:
-            _end(connection, video_id, cause)
+            end(connection, video_id, cause)
 
     def fail(self, video_id: str, error: str) -> None:
         """Give up on an ended recording of which nothing could be stored."""
@@ -187,7 +187,8 @@ def _lengthen(connection: Connection, video_id: str, recording: Recording, first
     connection.execute(update(videos).where(is_longer).values(duration=length, serving_run_id=run.id))
 
 
-def _end(connection: Connection, video_id: str, cause: str = "") -> None:
+def end(connection: Connection, video_id: str, cause: str = "") -> None:
+    """End a video's recording, if that is running."""
     recording = load_recording(connection, video_id)
     if recording and recording.state is RecordingState.RECORDING:
         ended = replace(recording, state=RecordingState.ENDED, ended_by=cause)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
 from pathlib import PurePath
+from typing import Final
 
 from rushes.text.keys import Clause
 from rushes.types.dates import DateSource, PartialDate
@@ -13,9 +14,11 @@ from rushes.types.formats import Layout
 from rushes.types.media import MediaInfo
 from rushes.types.metadata import Metadata
 from rushes.types.recordings import Recording, RecordingState
+from rushes.types.rights import Use
 from rushes.types.stored import stored
 
 WHOLE = -1  # the chunk number of a step that covers the whole video
+RIGHTS: Final = "rights"  # the kind of editors' item that gives a range its own rights
 UNSEALED = "recording:"  # A recording's fingerprint starts so until it has a master.
 
 
@@ -194,7 +197,7 @@ class SubtitleFile:
 
 @stored(
     "id number fingerprint size date created metadata sources run serving progress subtitles stages copies "
-    "date_source layout is_away recording"
+    "date_source layout is_away recording deleted is_held"
 )
 @dataclass(frozen=True)
 class Video:
@@ -216,6 +219,8 @@ class Video:
     layout: Layout = field(default_factory=Layout)
     is_away: bool = False  # No copy could be read when it was last looked for.
     recording: Recording | None = None  # if it came in as one
+    deleted: float | None = None  # when it was put in the trash
+    is_held: bool = False  # It is on legal hold, so nothing can delete it.
 
     @property
     def name(self) -> str:
@@ -232,7 +237,7 @@ class Video:
         return self.recording is not None and self.recording.state is not RecordingState.COMPLETE
 
     def has_bytes(self, fingerprint: str) -> bool:
-        """Return whether its bytes have this fingerprint. A recording keeps its id even if another video has them."""
+        """Return whether its bytes have this fingerprint. A recording or a hidden video may have them too."""
         return self.fingerprint.removesuffix(f"#{self.id}") == fingerprint.partition("#")[0]
 
     @property
@@ -305,3 +310,5 @@ class VideoFilter:
     is_record: bool | None = None  # whether it has no media
     lacks: frozenset[Lack] = frozenset()  # It lacks any of them.
     words: tuple[Clause, ...] = ()  # Its metadata has each.
+    use: Use | None = None  # Its own rights allow this.
+    may_be_usable: bool = False  # Its own rights, or those of a range, may allow some use.

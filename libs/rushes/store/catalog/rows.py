@@ -92,14 +92,18 @@ def load_video(connection: Connection, video_id: str, near: str = "") -> Video |
     return next(iter(load_videos(connection, [video_id], near)), None)
 
 
-def load_videos(connection: Connection, ids: Sequence[str], near: str = "") -> list[Video]:
-    """Return those of the videos that exist, in the order given.
+def load_videos(
+    connection: Connection, ids: Sequence[str], near: str = "", *conditions: ColumnElement[bool]
+) -> list[Video]:
+    """Return those of the videos that exist and meet any conditions, in the order given.
 
     `near` is a path, or a folder that ends with a separator. A copy there is among a video's sources however many
     copies it has.
     """
     columns = [column for column in videos.c if column.name not in ("sketch", "terms", "title_terms", "sort_name")]
-    rows = {row.id: row for row in connection.execute(select(*columns).where(videos.c.id.in_(ids)))}
+    rows = {row.id: row for row in connection.execute(select(*columns).where(videos.c.id.in_(ids), *conditions))}
+    if not rows:
+        return []
     run_ids = {run_id for row in rows.values() for run_id in (row.run_id, row.serving_run_id) if run_id}
     run_by_id = {run.id: run for run in (NO_RUN, *load_runs(connection, runs.c.id.in_(run_ids)))}
     listed = _load_sources(connection, {row.id: row.copies for row in rows.values()}, near)
@@ -127,6 +131,8 @@ def load_videos(connection: Connection, ids: Sequence[str], near: str = "") -> l
             layout=from_json(Layout, row.layout) if row.layout else Layout(),
             is_away=row.away,
             recording=recorded.get(row.id),
+            deleted=row.deleted,
+            is_held=row.is_held,
         )
         for row in (rows[video_id] for video_id in ids if video_id in rows)
     ]
@@ -150,7 +156,7 @@ def save_recording(connection: Connection, video_id: str, recording: Recording) 
 
 def load_metadata(connection: Connection, ids: Collection[str]) -> dict[str, Metadata]:
     """Return the metadata of each of the videos that exists."""
-    query = select(*videos.c["id", "title", "house_id", "transmitted"]).where(videos.c.id.in_(ids))
+    query = select(*videos.c["id", "title", "house_id", "transmitted", "controls"]).where(videos.c.id.in_(ids))
     return _with_fields(connection, connection.execute(query).all())
 
 
@@ -163,12 +169,12 @@ def _with_fields(connection: Connection, rows: Collection[Row[Any]]) -> dict[str
     query = select(*fields.c["video_id", "name", "value"]).where(fields.c.video_id.in_([row.id for row in rows]))
     for video_id, name, value in connection.execute(query):
         own_fields[video_id][name] = value
-    return {
-        row.id: Metadata(
-            row.title, row.house_id, PartialDate(row.transmitted) if row.transmitted else None, own_fields[row.id]
-        )
-        for row in rows
-    }
+    by_id = {}
+    for row in rows:
+        day = PartialDate(row.transmitted) if row.transmitted else None
+        metadata = Metadata(row.title, row.house_id, day, own_fields[row.id])
+        by_id[row.id] = metadata.overlaid(from_json(Metadata, row.controls)) if row.controls else metadata
+    return by_id
 
 
 def to_source(row: Row[Any]) -> Source:

@@ -25,7 +25,7 @@ from sqlalchemy import (
     text,
 )
 
-REVISION = "24"
+REVISION = "25"
 NO_DATE = date.min
 
 CodePointText = Text().with_variant(Text(collation="C"), "postgresql")  # It sorts alike in the two databases.
@@ -56,6 +56,10 @@ videos = Table(
     Column("sketch", JSON(none_as_null=True)),  # samples of its bytes; a video from revision 11 may lack them
     Column("layout", JSON(none_as_null=True)),  # of a camera's clip that is in several files
     Column("away", Boolean, nullable=False, server_default=false()),
+    Column("controls", JSON(none_as_null=True)),  # the part of its metadata that is its embargo, restriction and rights
+    Column("rights_status", Text, nullable=False, server_default="", index=True),
+    Column("deleted", Double, index=True),  # when it was put in the trash
+    Column("is_held", Boolean, nullable=False, server_default=false()),  # It is on legal hold.
     # Lists are filtered and sorted by these. listing_keys.py keeps all but the last up to date.
     Column("title_terms", Text, nullable=False, server_default=""),
     Column("sort_name", CodePointText, nullable=False, server_default=""),
@@ -75,6 +79,87 @@ fields = Table(
     Column("name", Text, primary_key=True),
     Column("value", Text, nullable=False),
     Column("digest", Text, nullable=False, index=True),  # of the folded name and value
+)
+
+# The videos that came when another had the same bytes. Their own fingerprints end with "#" and their id.
+twin_fingerprints = Table(
+    "twin_fingerprints",
+    tables,
+    Column("video_id", Text, primary_key=True),
+    Column("fingerprint", Text, nullable=False, index=True),
+)
+
+# A row for each video that is hidden from somebody. It outlives its video, as do the clips in bins that it hides.
+restrictions = Table(
+    "restrictions",
+    tables,
+    Column("video_id", Text, primary_key=True),
+    Column("embargo_end", Double, nullable=False, index=True),  # 0 if it has none, or that has lifted
+    Column("is_restricted", Boolean, nullable=False),
+    Column("is_deleted", Boolean, nullable=False),
+)
+
+viewers = Table(
+    "viewers",
+    tables,
+    Column("video_id", ForeignKey("restrictions.video_id", ondelete="CASCADE"), primary_key=True),
+    Column("of_embargo", Boolean, primary_key=True),  # The group is let past the embargo, and not the restriction.
+    Column("name_folded", Text, primary_key=True),
+)
+
+# Where a video reuses the footage of one that has rights to pass on. The rights outlive that source.
+reuses = Table(
+    "reuses",
+    tables,
+    Column("number", _Serial, primary_key=True),
+    Column("video_id", ForeignKey("videos.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("source_id", Text, nullable=False, index=True),
+    Column("reuse", JSON, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+# The videos whose rows in the table above are out of date.
+rights_queue = Table(
+    "rights_queue",
+    tables,
+    Column("number", _Serial, primary_key=True),
+    Column("video_id", ForeignKey("videos.id", ondelete="CASCADE"), nullable=False, unique=True),
+    Column("is_unchecked", Boolean, nullable=False),  # Its own footage has never been looked for in the sources.
+    Column("due", Double, nullable=False, index=True),
+    sqlite_autoincrement=True,
+)
+
+# Named tokens, and the sessions of people who have signed in.
+credentials = Table(
+    "credentials",
+    tables,
+    Column("id", Text, primary_key=True),
+    Column("digest", Text, nullable=False, unique=True),
+    Column("kind", Text, nullable=False, index=True),
+    Column("name", Text, nullable=False),
+    Column("account", Text, nullable=False),
+    Column("role", Text, nullable=False),
+    Column("groups", JSON, nullable=False),
+    Column("created", Double, nullable=False),
+    Column("expires", Double),
+    Column("used", Double),
+    Column("is_revoked", Boolean, nullable=False),
+    Column("renew_at", Double),  # when the provider must next be asked about the person
+    Column("sealed", Text, nullable=False),  # the provider's refresh token, under a key that only the client has
+)
+
+# Triggers refuse any change to a row.
+audit_events = Table(
+    "audit_events",
+    tables,
+    Column("number", _Serial, primary_key=True),
+    Column("time", Double, nullable=False, index=True),
+    Column("who", Text, nullable=False),
+    Column("action", Text, nullable=False, index=True),
+    Column("video_id", Text, nullable=False, index=True),
+    Column("video_name", Text, nullable=False),
+    Column("detail", Text, nullable=False),
+    sqlite_autoincrement=True,
 )
 
 sources = Table(

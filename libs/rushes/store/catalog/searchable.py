@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, Row, Select, and_, func, select, true, uni
 
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.edits import SHOT, Content
+from rushes.store.catalog.filters import is_readable, is_readable_run
 from rushes.store.catalog.records import Run, StageState, Video
 from rushes.store.catalog.rows import load_runs
 from rushes.store.catalog.schema import items, runs, stage_notes, steps, videos
@@ -21,6 +22,7 @@ from rushes.types.search import SearchScope
 
 _MAX_LISTED_RUNS = 2000  # in one statement; a larger scope is applied to the rows as they come
 _ROWS_AT_ONCE = 200
+_SAMPLED = 100
 
 _SERVED = videos.join(runs, runs.c.id == videos.c.serving_run_id)
 _KEYFRAMES = func.coalesce(runs.c.facts["keyframes"].as_integer(), 0)  # 0 until the run has been decoded
@@ -39,16 +41,17 @@ class Searchable:
 
     def videos(self, ids: Sequence[str], scope: SearchScope, folder: str = "") -> list[Video]:
         """Return those of the videos that are in the scope, in the order given. Each lists any copy in `folder`."""
-        readable = self._videos.get_many(list(filter(scope.has_video, ids)), folder)
+        readable = self._videos.get_many(ids, folder, scope)
         return [video for video in readable if not video.serving or scope.has_run(video.serving.id)]
 
     def runs(self, run_ids: Iterable[str], scope: SearchScope) -> list[Run]:
         """Return those of the runs that are in the scope."""
         wanted = list(filter(scope.has_run, run_ids))
+        readable = is_readable(runs.c.video_id, scope)
         loaded: list[Run] = []
         for start in range(0, len(wanted), _MAX_LISTED_RUNS):
             with self._database.reading() as connection:
-                loaded += load_runs(connection, runs.c.id.in_(wanted[start : start + _MAX_LISTED_RUNS]))
+                loaded += load_runs(connection, runs.c.id.in_(wanted[start : start + _MAX_LISTED_RUNS]) & readable)
         return loaded
 
     def serving_runs(self, scope: SearchScope, limit: int | None = None) -> list[str]:
@@ -103,6 +106,14 @@ class Searchable:
         with self._database.reading() as connection:
             return connection.scalar(select(func.count()).where(videos.c.serving_run_id > "")) or 0
 
+    def readable_share(self, scope: SearchScope) -> float:
+        """Estimate the share of the library that the viewer may read, from a few videos. It too only plans a search."""
+        sample = select(videos.c.id).where(videos.c.run_id > "").order_by(videos.c.run_id).limit(_SAMPLED).subquery()
+        counts = select(func.count(), func.count().filter(is_readable(sample.c.id, scope))).select_from(sample)
+        with self._database.reading() as connection:
+            total, readable = connection.execute(counts).one()
+        return readable / total if total else 1
+
     def count_under_other_models(self, model: str, scope: SearchScope) -> int:
         """Return how many searchable videos were indexed with any model but this."""
         # Unlike !=, two ranges can use the index.
@@ -150,6 +161,7 @@ class Searchable:
 
     def _count(self, query: Select[str], scope: SearchScope) -> int:
         if scope.runs is None and not scope.excluded_run:
+            query = query.where(is_readable_run(query.selected_columns[0], scope))
             with self._database.reading() as connection:
                 return connection.scalar(select(func.count()).select_from(query.subquery())) or 0
         with rows_in_scope(self._database, query, scope) as rows:
@@ -162,6 +174,7 @@ def rows_in_scope(
 ) -> Iterator[Iterator[Row[*tuple[Any, ...]]]]:
     """Give the first rows whose runs are in the scope. The query's first column must be the id of a serving run."""
     run_id = query.selected_columns[0]
+    query = query.where(is_readable_run(run_id, scope))
     query = query.where(run_id != scope.excluded_run) if scope.excluded_run else query
     is_applied = len(scope.runs or ()) <= _MAX_LISTED_RUNS
     if is_applied:

@@ -1,6 +1,6 @@
 """Finds and describes videos."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from sqlalchemy import ColumnElement, Connection, and_, select
 
@@ -8,9 +8,12 @@ from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.filters import is_readable, matching, run_conditions, video_conditions
 from rushes.store.catalog.records import State, Video, VideoFilter
-from rushes.store.catalog.rows import load_video, load_videos
-from rushes.store.catalog.schema import runs, sources, stage_notes, steps, videos
+from rushes.store.catalog.rows import from_json, load_video, load_videos
+from rushes.store.catalog.schema import restrictions, runs, sources, stage_notes, steps, videos
+from rushes.types.metadata import Metadata
+from rushes.types.rights import Rights
 from rushes.types.search import WHOLE_LIBRARY, SearchScope
+from rushes.types.viewers import Viewer
 
 _MAX_CANDIDATES = 5  # that a message lists
 _BATCH_SIZE = 2000  # ids in one statement
@@ -23,43 +26,58 @@ class Videos:
     def get(self, name: str, scope: SearchScope = WHOLE_LIBRARY) -> Video:
         """Return the video with this id or path. Raise InvalidArgumentError if the name could mean several."""
         with self._database.reading() as connection:
-            video = None if "\0" in name else load_video(connection, name) or _at_path(connection, name, scope)
-        if video and scope.has_video(video.id):
+            video = None if "\0" in name else _with_id(connection, name, scope) or _at_path(connection, name, scope)
+        if video:
             return video
         raise unknown_video(name)
 
-    def get_many(self, ids: Sequence[str], folder: str = "") -> list[Video]:
+    def get_many(self, ids: Sequence[str], folder: str = "", scope: SearchScope = WHOLE_LIBRARY) -> list[Video]:
         """Return those that exist, in the order given. Each lists a copy in `folder`, if it has one."""
+        readable = is_readable(videos.c.id, scope)
         with self._database.reading() as connection:
-            parts = (ids[start : start + _BATCH_SIZE] for start in range(0, len(ids), _BATCH_SIZE))
-            return [video for part in parts for video in load_videos(connection, part, folder)]
+            return [video for part in _parts(ids) for video in load_videos(connection, part, folder, readable)]
+
+    def rights(self, ids: Sequence[str], scope: SearchScope) -> dict[str, Rights]:
+        """Return the rights of the whole of each video that is in the scope."""
+        query = select(videos.c.id, videos.c.controls).where(is_readable(videos.c.id, scope))
+        with self._database.reading() as connection:
+            rows = [row for part in _parts(ids) for row in connection.execute(query.where(videos.c.id.in_(part)))]
+        return {video_id: from_json(Metadata, stored).rights if stored else Rights() for video_id, stored in rows}
+
+    def not_hidden(self, ids: Sequence[str], scope: SearchScope) -> set[str]:
+        """Return those of some ids that nothing hides from the scope's viewer. Their videos may have been erased."""
+        hidden = select(restrictions.c.video_id).subquery()
+        query = select(hidden).where(~is_readable(hidden.c.video_id, scope))
+        with self._database.reading() as connection:
+            parts = (query.where(hidden.c.video_id.in_(part)) for part in _parts(ids))
+            return set(ids) - {video_id for part in parts for video_id in connection.scalars(part)}
 
     def serving_runs(self, wanted: VideoFilter, scope: SearchScope) -> list[str]:
         """Return the ids of the runs that searches see, of the scope's videos that pass the filter."""
         query = select(videos.c.serving_run_id).where(videos.c.serving_run_id.is_not(None), *video_conditions(wanted))
         if of_runs := list(run_conditions(wanted)):  # Most filters are quicker without the join.
             query = query.join(runs, runs.c.id == videos.c.serving_run_id).where(*of_runs)
+        if scope.runs is not None:
+            query = query.where(videos.c.serving_run_id.in_(scope.runs))
         with self._database.reading() as connection:
             return list(connection.scalars(query.where(is_readable(videos.c.id, scope))).all())
 
-    def runs_by_video(self, wanted: VideoFilter) -> dict[str, str | None]:
-        """Return the id of each video that passes the filter, with that of its serving run if it has one."""
-        query = matching(videos.c.id, videos.c.run_id, wanted).add_columns(videos.c.serving_run_id)
-        with self._database.reading() as connection:
-            return dict(connection.execute(query).all())
-
     def sample(self, model: str, limit: int) -> list[Video]:
-        """Return a sample of the videos that this model sees: as good as random, and the same for the same footage."""
+        """Return a sample of the videos that this model sees: as good as random, and the same for the same footage.
+
+        All may know of them, since what is learnt from them is for all.
+        """
         query = matching(videos.c.id, videos.c.serving_run_id, VideoFilter()).where(runs.c.model == model)
+        query = query.where(is_readable(videos.c.id, SearchScope(viewer=Viewer(now=self._database.now()))))
         with self._database.reading() as connection:
             return load_videos(connection, connection.scalars(query.order_by(videos.c.fingerprint).limit(limit)).all())
 
-    def still_serving(self, run_ids: Sequence[str]) -> set[str]:
-        """Return those of the runs that searches see."""
+    def still_serving(self, run_ids: Sequence[str], scope: SearchScope = WHOLE_LIBRARY) -> set[str]:
+        """Return those of the runs that searches see, and that the scope's viewer may."""
         serving = videos.c.serving_run_id
+        query = select(serving).where(is_readable(videos.c.id, scope))
         with self._database.reading() as connection:
-            parts = (run_ids[start : start + _BATCH_SIZE] for start in range(0, len(run_ids), _BATCH_SIZE))
-            return {run_id for part in parts for run_id in connection.scalars(select(serving).where(serving.in_(part)))}
+            return {run for part in _parts(run_ids) for run in connection.scalars(query.where(serving.in_(part)))}
 
     def passes(self, video_id: str, wanted: VideoFilter) -> bool:
         """Return whether a video, with its latest run, passes the filter."""
@@ -94,6 +112,14 @@ def unknown_video(name: str) -> NotFoundError:
         f"No video has the id or path {name}. `rushes list` shows those that there are.",
         in_app="That video is no longer in the library. Somebody may have deleted it.",
     )
+
+
+def _parts(ids: Sequence[str]) -> Iterator[Sequence[str]]:
+    return (ids[start : start + _BATCH_SIZE] for start in range(0, len(ids), _BATCH_SIZE))
+
+
+def _with_id(connection: Connection, video_id: str, scope: SearchScope) -> Video | None:
+    return next(iter(load_videos(connection, [video_id], "", is_readable(videos.c.id, scope))), None)
 
 
 def _at_path(connection: Connection, path: str, scope: SearchScope) -> Video | None:

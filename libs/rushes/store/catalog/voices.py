@@ -12,11 +12,14 @@ from sqlalchemy import ColumnElement, Connection, Row, and_, delete, func, inser
 
 from rushes.store.catalog import lifecycle
 from rushes.store.catalog.database import Database
+from rushes.store.catalog.filters import is_readable
 from rushes.store.catalog.rows import from_json, to_json
 from rushes.store.catalog.schema import counters, erased_people, erased_voices, named_ranges, voices
 from rushes.text import fold
 from rushes.types.facets import RangeKind
+from rushes.types.search import SearchScope
 from rushes.types.speakers import Naming, Turn, Voice
+from rushes.types.viewers import Viewer
 
 _BATCH_SIZE = 2000  # voices
 # It is odd while recognition is on. It rises at each change, so that a reindex fetches the voices again.
@@ -78,8 +81,9 @@ class Voices:
         return self._read(voices.c.folder.in_(folders))
 
     def examples(self) -> list[KeptVoice]:
-        """Return every voice that a banner or an editor has named."""
-        return self._read(voices.c.name_folded > "")
+        """Return every voice that a banner or an editor has named, in a video that all may know of."""
+        anybody = SearchScope(viewer=Viewer(now=self._database.now()))
+        return self._read((voices.c.name_folded > "") & is_readable(voices.c.video_id, anybody))
 
     def of_person(self, names: Collection[str]) -> list[KeptVoice]:
         """Return the voices that have one of some names, or have been recognised as having it."""

@@ -2,7 +2,7 @@
 
 from rushes.store.catalog.history import Editor
 from rushes_services.platform import limits
-from rushes_services.platform.access import signature
+from rushes_services.platform.callers import signature
 
 
 def calling_editor(request_id: str = "") -> Editor:

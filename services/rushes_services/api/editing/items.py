@@ -8,9 +8,11 @@ from google.protobuf.message import Message
 
 from rushes.errors import InvalidArgumentError
 from rushes.store.catalog.edits import SPEAKER, Content, Item
+from rushes.store.catalog.records import RIGHTS
 from rushes.text.terms import joined_terms
 from rushes.types.media import MediaInfo
 from rushes.v1 import editing_pb2 as pb
+from rushes_services.api import requests
 from rushes_services.api.training.specs import checked_name
 from rushes_services.platform import limits
 from rushes_services.wire import messages
@@ -31,7 +33,7 @@ def checked_id(item: pb.Item) -> str:
 def content(item: pb.Item, info: MediaInfo) -> Content:
     if not (kind := item.WhichOneof("kind")):
         raise InvalidArgumentError(
-            "An item must be a chapter, a shot, a card, an enrichment, a correction or a speaker."
+            "An item must be a chapter, a shot, a card, an enrichment, a correction, a speaker or rights."
         )
     start, end = (_snap_to_frame(time, info) for time in (item.start, item.end))
     if not 0 <= start < end:
@@ -40,6 +42,10 @@ def content(item: pb.Item, info: MediaInfo) -> Content:
         raise InvalidArgumentError(f"The {kind} needs a title.")
     if kind == SPEAKER and item.speaker.name:
         item.speaker.name = checked_name(item.speaker.name, "speaker") if item.speaker.name.strip() else ""
+    if kind == RIGHTS:
+        item.rights.CopyFrom(messages.rights(requests.rights(item.rights)))
+        if not item.rights.status:
+            raise InvalidArgumentError("A range's rights need a status: ours, licensed, restricted or unknown.")
     return packed(kind, start, end, pb.Item(**{kind: getattr(item, kind)}))
 
 

@@ -16,12 +16,13 @@ from rushes.store.cards.clip import Clip
 from rushes.store.catalog.deliveries import Event, EventType
 from rushes.store.catalog.intake import Admission, Arrival, RecipeFor
 from rushes.store.catalog.records import Lane, Outcome, Profile, Recipe, Source, State, Video
-from rushes.store.files import LocalFile, MediaFile, is_missing, media_file
+from rushes.store.files import MISSING, LocalFile, MediaFile, is_missing, media_file
 from rushes.store.sidecars import sidecars, subtitled_by
 from rushes.store.sketch import Sketch, starts_with
 from rushes.types.dates import DateSource
 from rushes.types.metadata import Metadata
 from rushes.types.recordings import RecordingKind
+from rushes.types.viewers import ADMIN, Viewer
 from rushes.v1 import video_pb2
 from rushes.v1.bus_pb2 import Announcement
 from rushes.v1.library_pb2 import IndexVideoRequest, UploadHeader
@@ -50,11 +51,13 @@ class IngestOptions:
     metadata: Metadata = field(default_factory=Metadata)
     anywhere: bool = False  # whether its sender may name any path
     answer: bool = False  # whether its sender hears only by announcement
+    viewer: Viewer = ADMIN  # Whoever can write to a watch folder, a bucket or a topic is trusted with every video.
 
     @classmethod
-    def of(cls, way: str, request: IndexVideoRequest | UploadHeader, lane: Lane = Lane.FRESH) -> Self:
-        lane = requests.lane(request.lane, lane)
-        return cls(way, requests.profile(request.profile), lane, requests.metadata(request.metadata))
+    def of(cls, app: AppContext, way: str, request: IndexVideoRequest | UploadHeader, lane: Lane = Lane.FRESH) -> Self:
+        metadata = requests.kept_in_sight(requests.metadata(app, request.metadata))
+        viewer = ADMIN if way == "ingest" else app.caller_scope().viewer
+        return cls(way, requests.profile(request.profile), requests.lane(request.lane, lane), metadata, viewer=viewer)
 
 
 class Ingestor:
@@ -70,6 +73,7 @@ class Ingestor:
         All of it is read for its fingerprint, unless it is as it was last seen.
         """
         if recording := self.recording_at(file):
+            _check_known(recording, file, options)
             return Admission(recording, Outcome.UNCHANGED, started=False)
         clip = cards.clip_of(file, self._allowed(options))
         return self.admit(self._examine(clip.file if clip else file, clip, options), options)
@@ -87,9 +91,12 @@ class Ingestor:
         if occupant and (occupant.is_recording or source in occupant.sources):
             return self.in_place(file, options)
         grown_from = occupant.fingerprint if occupant and self._has_grown(occupant, file, stat.size) else ""
+        if occupant and grown_from:
+            _check_known(occupant, file, options)
         unfinished = replace(source, stamp="")
         arrival = Arrival(unfinished, "", stat.size, stat.modified, options.metadata, grown_from=grown_from)
-        admission = capture.begin(self._app, replace(arrival, subtitles=None), RecordingKind.FILE, options.profile)
+        arrival = replace(arrival, subtitles=None, by_rule=self._app.rules.for_file(file.path))
+        admission = capture.begin(self._app, arrival, RecordingKind.FILE, options.profile)
         self._follow_up(admission, arrival, options)
         return admission
 
@@ -151,7 +158,9 @@ class Ingestor:
             video=video,
         )
         refusal = {"path": video.path, "house_id": video.metadata.house_id, "error": video.error}
-        self._app.catalog.deliveries.add(EventType.FAILED, Event("", refusal))
+        is_restricted = video.metadata.embargo_until or video.metadata.restrict_to
+        if not (is_restricted or self._app.rules.for_file(path).restriction):  # Its name may be a secret.
+            self._app.catalog.deliveries.add(EventType.FAILED, Event("", refusal))
         self._app.dispatch.announce([announcement])
 
     def follow_subtitles(self, before: Video) -> None:
@@ -216,7 +225,7 @@ class Ingestor:
                 raise BadMediaError(EMPTY)
             source = Source(file.path, file.uri, stat.stamp)
             fingerprint = occupant.fingerprint if occupant and source in occupant.sources else file.fingerprint()
-            known = self._intake.with_fingerprint(fingerprint)
+            known = self._intake.with_fingerprint(fingerprint, options.viewer)
             sketch = self._sketch_if_lacking(known, file, stat.size)
             has_grown = occupant and not occupant.has_bytes(fingerprint) and self._has_grown(occupant, file, stat.size)
             if file.stat().size != stat.size:
@@ -224,6 +233,8 @@ class Ingestor:
         except BadMediaError as error:
             metrics.ARRIVALS.labels(options.way, "refused").inc()
             raise BadMediaError(messages.naming(file.path, error)) from error
+        if occupant and (has_grown or occupant.has_bytes(fingerprint)):
+            _check_known(occupant, file, options)
         beside = sidecars(file, self._allowed(options))
         described, warnings = read_descriptions(beside.ebucore if beside else {})
         recorded = clip.details.recorded if clip else None
@@ -241,6 +252,8 @@ class Ingestor:
             from_card=clip.details.metadata if clip else Metadata(),
             layout=file.layout,
             warnings=warnings,
+            viewer=options.viewer,
+            by_rule=self._app.rules.for_file(file.path),
         )
 
     def _sketch_if_lacking(self, known: Video | None, file: MediaFile, size: int) -> Sketch | None:
@@ -263,6 +276,12 @@ class Ingestor:
         others = [source for source in video.sources if source.path != file.path and not source.uploaded]
         looked_at = {*others[:_MAX_COPIES_CHECKED], *others[-1:]}
         return [source for source in looked_at if is_missing(media_file(source.uri, self._app.s3))]
+
+
+def _check_known(video: Video, file: MediaFile, options: IngestOptions) -> None:
+    """Refuse a hidden video's own file as if it were not there. A second video of it would be open to all."""
+    if not options.viewer.may_know_of(video.metadata):
+        raise MediaAwayError(messages.naming(file.path, MISSING))
 
 
 def _stamp(file: MediaFile) -> str:

@@ -46,7 +46,7 @@ class Listeners:
     def _ingest(self, message: Message, lane: Lane) -> None:
         request = parse(message, IndexVideoRequest)
         try:
-            options = replace(IngestOptions.of("ingest", request, lane), answer=True)
+            options = replace(IngestOptions.of(self._app, "ingest", request, lane), answer=True)
             take_in = self._ingestor.follow if request.growing else self._ingestor.in_place
             take_in(self._app.media_folders.file(request.uri), options)
         except (InvalidArgumentError, PermissionDeniedError) as error:

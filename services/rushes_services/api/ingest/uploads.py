@@ -4,6 +4,7 @@ import hashlib
 import secrets
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime
 
 from rushes.errors import BadMediaError, InvalidArgumentError, LimitError
@@ -31,10 +32,11 @@ class Uploads:
 
     def receive(self, header: UploadHeader, rest: Iterator[UploadVideoRequest]) -> Admission:
         self._check(header)
-        options = IngestOptions.of("upload", header)
-        known = self._app.catalog.intake.with_fingerprint(f"sha256:{header.sha256.lower()}")
-        if known and (stored_copy := next((source for source in known.sources if source.uploaded), None)):
-            return self._admit(header, stored_copy.uri, known.fingerprint, options)
+        options = IngestOptions.of(self._app, "upload", header)
+        known = self._app.catalog.intake.with_fingerprint(f"sha256:{header.sha256.lower()}", options.viewer)
+        stored_copy = next((source for source in known.sources if source.uploaded), None) if known else None
+        if known and stored_copy and not self._app.rules.for_file(header.name).restriction:
+            return self._admit(header, stored_copy.uri, known.fingerprint, options, stored_with=known.id)
 
         folder = f"uploads/{secrets.token_hex(16)}"
         self._app.catalog.garbage.schedule_deletion(folder, UPLOAD_LEASE_SECONDS)
@@ -58,7 +60,7 @@ class Uploads:
         if not header.name.strip():
             raise InvalidArgumentError("An upload starts with a header that gives its name and size_bytes.")
         at_most(1024, header.name, "The name")
-        _arrival(header, "", "", Metadata())
+        _arrival(self._app, header, "", "", Metadata())
         if header.size_bytes <= 0:
             raise BadMediaError(messages.naming(header.name, EMPTY))
         limit = self._app.settings.limits.upload_size
@@ -87,11 +89,14 @@ class Uploads:
             return f"sha256:{digest.hexdigest()}"
         raise InvalidArgumentError(messages.naming(header.name, f"{cause}. Send it again."))
 
-    def _admit(self, header: UploadHeader, key: str, fingerprint: str, options: IngestOptions) -> Admission:
-        return self._ingestor.admit(_arrival(header, key, fingerprint, options.metadata), options)
+    def _admit(
+        self, header: UploadHeader, key: str, fingerprint: str, options: IngestOptions, stored_with: str = ""
+    ) -> Admission:
+        arrival = _arrival(self._app, header, key, fingerprint, options.metadata)
+        return self._ingestor.admit(replace(arrival, viewer=options.viewer, stored_with=stored_with), options)
 
 
-def _arrival(header: UploadHeader, key: str, fingerprint: str, metadata: Metadata) -> Arrival:
+def _arrival(app: AppContext, header: UploadHeader, key: str, fingerprint: str, metadata: Metadata) -> Arrival:
     """Return what a header says of its file, or raise InvalidArgumentError."""
     days = {
         DateSource.CARD: requests.day(header.clip.recorded_date, "recorded_date"),
@@ -107,7 +112,8 @@ def _arrival(header: UploadHeader, key: str, fingerprint: str, metadata: Metadat
         metadata,
         subtitles=requests.subtitles(header.subtitles),
         date_source=date_source,
-        from_card=requests.metadata(header.clip.metadata),
+        from_card=requests.metadata(app, header.clip.metadata),
+        by_rule=app.rules.for_file(header.name),
         layout=_layout(header),
     )
 

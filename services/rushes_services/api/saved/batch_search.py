@@ -39,7 +39,7 @@ class BatchSearch:
         self._app = app
         self._max_hits = max_hits
         self._caller = app.caller_scope()
-        self._wanted = requests.video_filter(message.filter)
+        self._wanted = requests.video_filter(app, message.filter)
         self._framing = framing_filter(message)
         self._reads_facets = has_names(message) or bool(message.filter.languages)
         self._request: SearchRequest | None = None  # None for a search by a filter alone
@@ -50,25 +50,26 @@ class BatchSearch:
 
     def hits(self, videos: Sequence[ChangedVideo]) -> list[Scored]:
         """Return the hits in those of the videos that the caller may read."""
-        readable = {video.id: video.run_id for video in videos if self._caller.has_video(video.id)}
-        if not readable:
+        if not videos:
             return []
         if self._reads_facets:
             update_facets(self._app, self._app.stop.is_set)
         # The filter is applied to the batch alone, so its cost does not grow with the library.
-        batch = replace(self._caller, readable=readable).unfiltered()
+        batch = self._caller.within([video.run_id for video in videos])
         scope = scope_for(self._app, self._wanted, self.unit, within=batch)
+        scope = scope.within(self._app.catalog.searchable.serving_runs(scope))
         if not scope.runs:
             return []
         if self._request is None:
-            passing = self._app.catalog.searchable.videos(list(readable), scope)
-            return [(1.0, hits.whole_video_record(video)) for video in passing if video.serving]
+            passing = self._app.catalog.searchable.videos([video.id for video in videos], scope)
+            usable = (video for video in passing if scope.use is None or video.metadata.rights.allows(scope.use))
+            return [(1.0, hits.whole_video_record(video)) for video in usable if video.serving]
         self._require_indexed(scope)
         if coverage_warnings(self._app, scope):
             self.warnings.append(_SEARCHED_IN_PART)
         starts = {video.run_id: novelty.search_from(video) for video in videos if self.unit is not Unit.VIDEO}
         since = {run_id: start for run_id, start in starts.items() if start}
-        searched = replace(scope, readable=self._caller.readable, framing=self._framing, since=since)
+        searched = replace(scope, framing=self._framing, since=since)
         return self._search(self._request, searched, sorted(scope.runs))
 
     def _search(self, request: SearchRequest, scope: SearchScope, run_ids: Sequence[str]) -> list[Scored]:

@@ -10,12 +10,14 @@ from rushes.search.query import Unit
 from rushes.search.ranking import sort_key
 from rushes.store.catalog.search_checks import Check
 from rushes.types.hits import Scored
+from rushes.types.search import SearchScope
+from rushes.types.viewers import Viewer
 from rushes.v1 import search_pb2 as pb
 from rushes_services.api.saved import novelty
 from rushes_services.api.saved.batch_search import BatchSearch
 from rushes_services.pipeline.context import AppContext
 from rushes_services.platform import metrics
-from rushes_services.platform.access import Signature, signature
+from rushes_services.platform.callers import Identity, Role, Signature, identity, signature
 from rushes_services.platform.outages import as_outage
 
 _log = logging.getLogger(__name__)
@@ -59,7 +61,7 @@ class SavedSearchChecker:
             return True
         try:
             with metrics.SEARCH_CHECK_TIME.time():
-                copy_context().run(self._check_as_owner, check)
+                copy_context().run(self._check, check)
         except Exception as error:
             known = error if isinstance(error, RushesError) else as_outage(error)
             _log.warning(
@@ -71,8 +73,10 @@ class SavedSearchChecker:
         metrics.SEARCH_CHECKS.labels("done").inc()
         return True
 
-    def _check_as_owner(self, check: Check) -> None:
+    def _check(self, check: Check) -> None:
+        """Search every video. Each match is then shown only to those who may know of its video when they look."""
         signature.set(Signature(check.author, named=False, account=check.owner))
+        identity.set(Identity(Role.SERVICE, check.owner))
         videos = {video.id: video for video in check.videos if novelty.may_have_new_hits(video)}
         if not videos:
             self._checks.finish(check, {}, (), by_video=False)
@@ -80,7 +84,12 @@ class SavedSearchChecker:
         message = pb.SearchRequest.FromString(self._app.catalog.saved_searches.request(check.search_id))
         search = BatchSearch(self._app, message)
         new_hits: defaultdict[str, list[Scored]] = defaultdict(list)
-        hits = sorted(search.hits(list(videos.values())), key=sort_key)
+        anybody = SearchScope(viewer=Viewer(now=self._app.catalog.database.now()))
+        open_ids = self._app.catalog.videos.not_hidden(list(videos), anybody)
+        hits = search.hits([video for video in videos.values() if video.id in open_ids])
+        warnings = list(search.warnings)  # All can read these, so they say nothing of the other videos.
+        hits += search.hits([video for video in videos.values() if video.id not in open_ids])
+        hits.sort(key=sort_key)
         # Better hits that an earlier check has raised must not use up this one's share.
         hits.sort(key=lambda scored: not novelty.is_in_gain(scored[1], videos[scored[1].video_id]))
         for score, hit in hits:
@@ -90,5 +99,5 @@ class SavedSearchChecker:
         run_ids = [video.run_id for video in videos.values()]
         if len(self._app.catalog.videos.still_serving(run_ids)) < len(run_ids):
             return  # A video was indexed again meanwhile, and may have been missed. The next round begins afresh.
-        raised = self._checks.finish(check, new_hits, search.warnings, by_video=search.unit is Unit.VIDEO)
+        raised = self._checks.finish(check, new_hits, warnings, by_video=search.unit is Unit.VIDEO)
         metrics.MATCHES.labels("search").inc(raised)

@@ -29,6 +29,7 @@ T = TypeVar("T")
 _READER_THREADS = 8
 # A wide scope has at least so many runs, and such a share of the library.
 _WIDE_RUNS, _WIDE_SHARE = 1000, 0.25
+_MIN_READABLE_SHARE = 0.1  # For a caller who sees less of the library, it is quicker to list what they do see.
 
 
 class StoredCatalog:
@@ -39,11 +40,12 @@ class StoredCatalog:
         self._searchable = app.catalog.searchable
         self._checked: set[str] = set()
         self._serving: set[str] = set()
+        self._share: float | None = None
 
     def serving(self, run_ids: Collection[str], scope: SearchScope) -> set[str]:
         in_scope = set(filter(scope.has_run, run_ids))
         if unchecked := in_scope - self._checked:
-            self._serving |= self._app.catalog.videos.still_serving(list(unchecked))
+            self._serving |= self._app.catalog.videos.still_serving(list(unchecked), scope)
             self._checked |= unchecked
         return in_scope & self._serving
 
@@ -61,15 +63,23 @@ class StoredCatalog:
             return [result for result in results if run_of(result) in serving]
 
         if scope.runs is None:
-            return best_kept(partial(search, scope), served, limit)
-        if len(scope.runs) >= _WIDE_RUNS and len(scope.runs) >= _WIDE_SHARE * self._library_size:
+            if self._readable_share(scope) >= _MIN_READABLE_SHARE:
+                return best_kept(partial(search, scope), served, limit, self._readable_share(scope))
+            scope = scope.within(self._searchable.serving_runs(scope))
+        count = len(scope.runs or ())
+        if count >= _WIDE_RUNS and count >= _WIDE_SHARE * self._library_size:
             # A table is slow to take a long list of runs. If enough of its best rows are in the scope, none is needed.
-            depth = round(1.5 * limit * max(self._library_size / len(scope.runs), 1))
+            depth = round(1.5 * limit * max(self._library_size / count, 1))
             results = search(replace(scope, runs=None), depth)
             kept = [result for result in results if scope.has_run(run_of(result))]
             if len(kept) >= limit or len(results) < depth:
                 return kept[:limit]
         return search(scope, limit)  # A scope lists only runs that serve.
+
+    def _readable_share(self, scope: SearchScope) -> float:
+        if self._share is None:
+            self._share = 1 if scope.viewer.sees_all else self._searchable.readable_share(scope)
+        return self._share
 
     @cached_property
     def _library_size(self) -> int:

@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from rushes.errors import NotFoundError
 from rushes.search.facets import FacetCounts, FacetedMatch, count_facets
-from rushes.search.query import Unit
 from rushes.sounds.finding import BUILT_IN
 from rushes.store.catalog.facets import Facets
 from rushes.store.catalog.records import VideoFilter
 from rushes.store.index import Index
 from rushes.text import fold
 from rushes.types.hits import KeyframeRecord
+from rushes.types.rights import VideoRights
 from rushes.types.search import SearchScope
 from rushes.v1.search_pb2 import SearchRequest
 from rushes_services.api.scopes import scope_for
@@ -18,6 +18,7 @@ from rushes_services.api.search.requests import has_names
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.facets import update_a_few_facets
 from rushes_services.pipeline.stages import OCR, SOUNDS, SPEAKERS, SPEECH
+from rushes_services.wire.rights import rights_of
 
 _MAX_COUNTED_VIDEOS = 2000  # in a search by a filter alone
 
@@ -27,11 +28,15 @@ class StoredFacets(Facets):
 
     def __init__(self, app: AppContext, indexes: Sequence[Index]) -> None:
         super().__init__(app.catalog.database)
+        self._app = app
         self._indexes = indexes  # one for each encoder that is in use
 
     def tags(self, records: Collection[KeyframeRecord], scope: SearchScope) -> Mapping[str, Collection[str]]:
         in_scope = [record for record in records if scope.has_run(record.run_id)]
         return {keyframe: tags for index in self._indexes for keyframe, tags in index.tags(in_scope).items()}
+
+    def rights(self, video_ids: Collection[str], scope: SearchScope) -> Mapping[str, VideoRights]:
+        return rights_of(self._app, video_ids, scope)
 
 
 def ready_facets(app: AppContext, request: SearchRequest) -> list[str]:
@@ -74,7 +79,8 @@ def _check_sounds(app: AppContext, asked: Sequence[str]) -> None:
 
 def facets_of_videos(app: AppContext, wanted: VideoFilter, *, descending: bool) -> FacetCounts:
     """Count the videos that pass a filter, or the first of them in order of date."""
-    scope = scope_for(app, wanted, Unit.VIDEO)
+    scope = app.caller_scope()
+    scope = scope.within(app.catalog.videos.serving_runs(wanted, scope))
     run_ids = app.catalog.facets.runs_by_date(scope, _MAX_COUNTED_VIDEOS + 1, descending=descending)
     videos = app.catalog.facets.of_runs(run_ids[:_MAX_COUNTED_VIDEOS], scope).values()
     matches = [FacetedMatch(video, video.ranges) for video in videos]

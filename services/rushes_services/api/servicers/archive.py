@@ -46,7 +46,7 @@ class Archive(archive_pb2_grpc.ArchiveServicer):
         return import_table(self._app, request_iterator, checkpoint)
 
     def UpdateVideos(self, request: pb.UpdateVideosRequest, _: ServicerContext) -> pb.UpdateVideosResponse:
-        given = requests.metadata(request.metadata)
+        given = requests.metadata(self._app, request.metadata)
         limits.at_most(_MAX_REMOVED_FIELDS, request.remove_fields, "The request", "fields to remove")
         if unknown := set(request.clear) - set(Metadata.__dataclass_fields__):
             raise InvalidArgumentError(f"{min(unknown)[:40]!r} cannot be cleared, as it is not a field of Metadata.")
@@ -55,7 +55,7 @@ class Archive(archive_pb2_grpc.ArchiveServicer):
 
         def change(saved: Metadata) -> Metadata:
             kept = {name: value for name, value in saved.fields.items() if name.casefold() not in removed}
-            return replace(replace(saved, fields=kept), **cleared).overlaid(given)
+            return requests.kept_in_sight(replace(replace(saved, fields=kept), **cleared).overlaid(given), saved)
 
         ids = self._chosen(request)
         changed = self._app.catalog.edits.describe_many(ids, calling_editor(""), change, dry_run=request.dry_run)
@@ -63,7 +63,7 @@ class Archive(archive_pb2_grpc.ArchiveServicer):
 
     def GetReport(self, request: pb.GetReportRequest, _: ServicerContext) -> pb.Report:
         limits.at_most(limits.NAME, request.by, "The grouping")
-        wanted = requests.video_filter(request.filter)
+        wanted = requests.video_filter(self._app, request.filter)
         total, groups = self._app.catalog.reports.count(wanted, scope_for(self._app), request.by.strip())
         in_order = sorted(groups[:MAX_GROUPS], key=lambda group: (not group.name, sort_name(group.name, "")))
         backup = self._app.catalog.backups.latest()
@@ -79,7 +79,7 @@ class Archive(archive_pb2_grpc.ArchiveServicer):
 
     def CheckMasters(self, request: pb.CheckMastersRequest, _: ServicerContext) -> pb.CheckMastersResponse:
         size, paging = limits.page_size(request.page_size, limits.PAGE), requests.Paging(request)
-        wanted = replace(requests.video_filter(request.filter), is_record=False)
+        wanted = replace(requests.video_filter(self._app, request.filter), is_record=False)
         after = ListPosition(paging.position) if paging.position else None
         videos = [video for video, _ in self._app.catalog.listing.page(wanted, scope_for(self._app), size, after=after)]
         with ThreadPoolExecutor(_MASTERS_AT_ONCE, "masters") as pool:
@@ -90,7 +90,7 @@ class Archive(archive_pb2_grpc.ArchiveServicer):
 
     def _chosen(self, request: pb.UpdateVideosRequest) -> list[str]:
         limits.at_most(_MAX_NAMED_VIDEOS, request.videos, "The request", "videos")
-        wanted, scope = requests.video_filter(request.filter), scope_for(self._app)
+        wanted, scope = requests.video_filter(self._app, request.filter), scope_for(self._app)
         if bool(request.videos) == (wanted != VideoFilter()):
             raise InvalidArgumentError(
                 "Name the videos to change, or give a filter that narrows the library; not both."

@@ -12,6 +12,7 @@ from rushes.detect.labels import is_video_id
 from rushes.errors import InvalidArgumentError, LimitError, NotFoundError, PermissionDeniedError
 from rushes.store.catalog.bins import MAX_CLIPS, Bin, BinChange, BinClip
 from rushes.store.catalog.records import Video
+from rushes.types.rights import VideoRights
 from rushes.v1 import bins_pb2 as pb
 from rushes.v1 import bins_pb2_grpc, exports_pb2
 from rushes_services.api import clips, requests
@@ -19,8 +20,9 @@ from rushes_services.api.scopes import visible_video
 from rushes_services.api.servicers.exports import format_name
 from rushes_services.pipeline.context import AppContext
 from rushes_services.platform import limits, metrics
-from rushes_services.platform.access import Role, caller, signature
+from rushes_services.platform.callers import Role, caller, signature
 from rushes_services.wire import messages
+from rushes_services.wire.rights import range_message, rights_of
 
 _ID = re.compile(r"[A-Za-z0-9_-]{1,100}")
 _MIN_BIN_ID_LENGTH = 16  # It is the key to the bin.
@@ -48,7 +50,7 @@ class Bins(bins_pb2_grpc.BinsServicer):
     def GetBin(self, request: pb.GetBinRequest, _: ServicerContext) -> pb.Bin:
         bin_id = clips.bin_id(request.bin)
         if request.view == pb.GetBinRequest.VIEW_BRIEF:
-            return _message(self._bins.get(bin_id))
+            return _message(self._bins.get(bin_id, self._app.caller_scope()))
         return self._with_clips(bin_id, removed=request.view == pb.GetBinRequest.VIEW_REMOVED)
 
     def ListBins(self, request: pb.ListBinsRequest, _: ServicerContext) -> pb.ListBinsResponse:
@@ -57,7 +59,7 @@ class Bins(bins_pb2_grpc.BinsServicer):
         paging = requests.Paging(request)
         size = limits.page_size(request.page_size, 100)
         owner = None if request.all_owners else signature.get().account
-        listed = self._bins.page(owner, paging.position, size + 1)
+        listed = self._bins.page(owner, paging.position, size + 1, self._app.caller_scope())
         token = paging.token(listed[size - 1].number) if len(listed) > size else ""
         return pb.ListBinsResponse(bins=map(_message, listed[:size]), next_page_token=token)
 
@@ -95,12 +97,14 @@ class Bins(bins_pb2_grpc.BinsServicer):
     def _with_clips(self, bin_id: str, *, removed: bool = False) -> pb.Bin:
         record, rows = clips.read_bin(self._app, bin_id, removed=removed)
         videos = clips.videos_by_id(self._app, (row.video_id for row in rows))
+        rights, today = rights_of(self._app, videos, self._app.caller_scope()), self._app.today()
         message = _message(record)
         for row in rows:
-            video = videos.get(row.video_id)
+            video, clip = videos.get(row.video_id), exports_pb2.Clip.FromString(row.body)
             message.clips.add(
                 id=row.id,
-                clip=exports_pb2.Clip.FromString(row.body),
+                clip=clip,
+                rights=range_message(rights.get(row.video_id, VideoRights()), clip.start, clip.end, today),
                 video_title=video.name if video else row.video_title,
                 timecode=row.timecode,
                 video_deleted=video is None,
@@ -147,7 +151,8 @@ def _record(row: pb.BinClip, video: Video | None) -> BinClip:
         clip.video, title = video.id, video.name
         if video.serving and video.serving.info and clip.start < video.serving.info.duration:
             timecode = video.serving.info.timecode.at(clip.start)
-    return BinClip(_clip_id(row.id), clip.video, title, timecode, signature.get().author, clip.SerializeToString())
+    video_id = video.id if video else ""  # Otherwise the clip would tell a hidden video from one that never was.
+    return BinClip(_clip_id(row.id), video_id, title, timecode, signature.get().author, clip.SerializeToString())
 
 
 def _clip_id(given: str) -> str:

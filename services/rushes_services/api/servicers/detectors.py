@@ -19,6 +19,7 @@ from rushes.v1 import detectors_pb2 as pb
 from rushes.v1 import detectors_pb2_grpc
 from rushes_services.api import requests
 from rushes_services.api.editing.editors import calling_editor
+from rushes_services.api.scopes import scope_for
 from rushes_services.api.training import marks, specs
 from rushes_services.api.training.versions import rolled_back
 from rushes_services.pipeline import teaching
@@ -26,7 +27,7 @@ from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.jobs import queue_following
 from rushes_services.pipeline.model_store import MAX_LIVE_MODELS, REPORT, VIEWS, EventTrainingSpec, TrainingSpec
 from rushes_services.platform import limits
-from rushes_services.platform.access import signature
+from rushes_services.platform.callers import signature
 from rushes_services.wire import messages
 
 _POLL_SECONDS = 0.2
@@ -99,6 +100,8 @@ class Detectors(detectors_pb2_grpc.DetectorsServicer):
         paging = requests.Paging(request)
         serving = self._detectors_of(requests.kind(request.kind)).active(request.name)
         labels = teaching.labels_of(self._app, serving[0]) if serving else []
+        readable = self._app.catalog.videos.not_hidden(list({label.video_id for label in labels}), scope_for(self._app))
+        labels = [label for label in labels if label.video_id in readable]
         end = paging.position + limits.page_size(request.page_size, limits.PAGE)
         return pb.ListLabelsResponse(
             labels=marks.label_messages(self._app, labels[paging.position : end]),

@@ -23,7 +23,7 @@ from rushes_services.pipeline.refresh import REFRESHED
 from rushes_services.pipeline.speakers import in_order_made
 from rushes_services.pipeline.stages import WORD_TRACKS
 from rushes_services.platform import limits, metrics
-from rushes_services.platform.access import caller, signature
+from rushes_services.platform.callers import caller, identity, signature
 from rushes_services.wire import messages
 
 _TEMPLATES = {
@@ -47,15 +47,24 @@ class Editing(editing_pb2_grpc.EditingServicer):
 
     def GetSession(self, request: pb.GetSessionRequest, _: ServicerContext) -> pb.Session:
         templates = [pb.Session.Template(name=name, keys=keys) for name, keys in self._templates.items()]
-        signed = signature.get()
-        return pb.Session(role=caller.get().name.lower(), templates=templates, author=signed.author, named=signed.named)
+        signed, known = signature.get(), identity.get()
+        return pb.Session(
+            role=caller.get().name.lower(),
+            templates=templates,
+            author=signed.author,
+            named=signed.named,
+            groups=sorted(group.casefold() for group in known.groups),
+            account=known.account,
+            signed_on=bool(known.session_id),
+            trash_days=self._app.settings.trash_days,
+        )
 
     def GetEdits(self, request: pb.GetEditsRequest, _: ServicerContext) -> pb.Edits:
         video = visible_video(self._app, request.video)
         edited = self._edits.of([video.id])
-        replaced = self._edits.left_for(video.id, [source.path for source in video.sources[:100]])
-        if not self._app.caller_scope().has_video(replaced):
-            replaced = ""
+        replaced = self._edits.left_for(
+            video.id, [source.path for source in video.sources[:100]], self._app.caller_scope()
+        )
         latest = self._edits.next_to_undo(video.id, calling_editor())
         next_to_undo = _message(latest) if latest else None
         return pb.Edits(

@@ -1,5 +1,6 @@
 """Answers the calls that export videos and clips as files."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -9,10 +10,13 @@ from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.export import FORMATS, error_for
 from rushes.export.clips import Clip
 from rushes.export.plain import file_name
-from rushes.export.refusals import Refusal
+from rushes.export.refusals import Refusal, by_cause
+from rushes.store.catalog.audit import Action
 from rushes.v1 import exports_pb2 as pb
 from rushes.v1 import exports_pb2_grpc
 from rushes_services.api import clips, cutting
+from rushes_services.api.export_rights import with_rights
+from rushes_services.api.scopes import keep_checking
 from rushes_services.api.suites import Suite, with_words
 from rushes_services.peers.formats import learn_formats
 from rushes_services.pipeline.context import AppContext
@@ -46,7 +50,14 @@ class Exports(exports_pb2_grpc.ExportsServicer):
             raise error_for(refusals[0], chosen.clips)
         if form and form.has_words:
             chosen = replace(chosen, clips=with_words(self._app, chosen.clips, chosen.videos))
-        fitted = _fitted(name, chosen, suite)
+        fitted, restricted = with_rights(self._app, _fitted(name, chosen, suite))
+        if restricted and not request.include_restricted and name != "rights":
+            raise InvalidArgumentError(
+                f"{restricted[0].cause} To export it all the same, add --include-restricted or `include_restricted`.",
+                in_app=f"{restricted[0].cause} Press Export again, and you will be asked about it.",
+            )
+        self._audit(name, fitted, restricted, chosen)
+        keep_checking(self._app, chosen.videos)
         if name == cutting.NAME:
             suffix, media_type, pieces = ".zip", "application/zip", cutting.zipped(self._app, fitted)
         else:
@@ -66,13 +77,30 @@ class Exports(exports_pb2_grpc.ExportsServicer):
             for name in _NAMES:
                 answer.formats.add(name=name).problems.add(cause=str(error))
             return answer
-        for name in _NAMES:
+        for name in () if request.only_rights else _NAMES:
             problems = answer.formats.add(name=name).problems
             for refusal in self._refusals(name, chosen, suite):
                 places = [chosen.places[place] for place in refusal.places]
                 problems.append(_problem(refusal.cause, places, chosen))
         answer.left_out.extend(_problem(refusal.cause, refusal.places, chosen) for refusal in chosen.left_out)
+        clips_with_rights, restricted = with_rights(self._app, suite.with_handles(chosen.clips))
+        described = by_cause(
+            clip.rights_line and f"{clip.master.name}: {clip.rights_line}" for clip in clips_with_rights
+        )
+        for problems, causes in ((answer.restricted, restricted), (answer.rights, described)):
+            problems.extend(_problem(each.cause, [chosen.places[at] for at in each.places], chosen) for each in causes)
         return answer
+
+    def _audit(self, name: str, fitted: Sequence[Clip], restricted: Sequence[Refusal], chosen: clips.Selection) -> None:
+        with_consent = {fitted[place].master.id for refusal in restricted for place in refusal.places}
+        ranges = defaultdict(list)
+        for clip in fitted:
+            ranges[clip.master.id].append(f"{clip.start:g}-{clip.end:g}")
+        details = {}
+        for video in (video for video in chosen.videos if video.id in ranges):
+            consent = ", with restricted footage" if video.id in with_consent else ""
+            details[video.id] = video, f"As {name}{consent}; seconds {', '.join(ranges[video.id])}"
+        self._app.audit_trail.record(Action.EXPORTED, details.values())
 
     def _refusals(self, name: str, chosen: clips.Selection, suite: Suite) -> list[Refusal]:
         fitted = _fitted(name, chosen, suite)

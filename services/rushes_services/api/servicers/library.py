@@ -3,14 +3,17 @@
 import math
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from functools import partial
 
 from grpc import ServicerContext
 
-from rushes.errors import InvalidArgumentError, NotFoundError, PermissionDeniedError, UnavailableError
+from rushes.errors import InvalidArgumentError, NotFoundError, UnavailableError
 from rushes.store.catalog import descriptions
+from rushes.store.catalog.audit import Action
 from rushes.store.catalog.intake import Admission
-from rushes.store.catalog.records import Lane, Run, State, Video, VideoFilter
+from rushes.store.catalog.records import Lane, Outcome, Run, State, Video, VideoFilter
 from rushes.types.metadata import Metadata
+from rushes.types.rights import RightsStatus, VideoRights
 from rushes.v1 import library_pb2 as pb
 from rushes.v1 import library_pb2_grpc, video_pb2
 from rushes_services.api import requests
@@ -21,7 +24,7 @@ from rushes_services.api.ingest.ingestor import IngestOptions, Ingestor
 from rushes_services.api.ingest.uploads import Uploads
 from rushes_services.api.listing import page_of_videos
 from rushes_services.api.playback import playback, read_proxy
-from rushes_services.api.scopes import scope_for, visible_video, visible_videos
+from rushes_services.api.scopes import scope_for, visible_or_deleted, visible_video, visible_videos
 from rushes_services.peers.formats import learn_formats
 from rushes_services.pipeline import restarts
 from rushes_services.pipeline.context import AppContext
@@ -30,8 +33,9 @@ from rushes_services.pipeline.products import KEYFRAME_KEY
 from rushes_services.pipeline.shots import nearest
 from rushes_services.pipeline.stages import CUE_TRACK, TRACKS, WORD_TRACKS
 from rushes_services.platform import limits
-from rushes_services.platform.access import Role, caller
-from rushes_services.wire import annotations, messages
+from rushes_services.platform.callers import Role, caller, signature
+from rushes_services.wire import annotations, messages, rights
+from rushes_services.wire.named_files import allowed_file
 
 _WATCH_INTERVAL_SECONDS = 0.2
 
@@ -43,8 +47,8 @@ class Library(library_pb2_grpc.LibraryServicer):
         self._uploads = Uploads(app, ingestor)
 
     def IndexVideo(self, request: pb.IndexVideoRequest, _: ServicerContext) -> pb.IndexVideoResponse:
-        options = replace(IngestOptions.of("call", request), anywhere=caller.get() is Role.OWNER)
-        file = self._app.media_folders.file(request.uri, anywhere=options.anywhere)
+        options = replace(IngestOptions.of(self._app, "call", request), anywhere=caller.get() is Role.OWNER)
+        file = allowed_file(self._app, request.uri)
         take_in = self._ingestor.follow if request.growing else self._ingestor.in_place
         return self._admitted(take_in(file, options), file.path)
 
@@ -67,7 +71,9 @@ class Library(library_pb2_grpc.LibraryServicer):
 
     def ListVideos(self, request: pb.ListVideosRequest, _: ServicerContext) -> pb.ListVideosResponse:
         size, paging = limits.page_size(request.page_size, 100), requests.Paging(request)
-        wanted = replace(requests.video_filter(request.filter), states=frozenset(map(requests.state, request.states)))
+        wanted = replace(
+            requests.video_filter(self._app, request.filter), states=frozenset(map(requests.state, request.states))
+        )
         wanted = replace(wanted, unfinished=request.unfinished)
         if request.skip < 0:
             raise InvalidArgumentError("A list cannot start before its first video. Skip 0 or more.")
@@ -110,28 +116,37 @@ class Library(library_pb2_grpc.LibraryServicer):
             video = visible_video(self._app, video.id)
 
     def UpdateVideo(self, request: pb.UpdateVideoRequest, _: ServicerContext) -> video_pb2.Video:
-        video, given = visible_video(self._app, request.video), requests.metadata(request.metadata)
+        video, given = visible_video(self._app, request.video), requests.metadata(self._app, request.metadata)
         if unknown := set(request.update_mask.paths) - set(Metadata.__dataclass_fields__):
             raise InvalidArgumentError(f"The update_mask names {min(unknown)}, which is not a field of Metadata.")
         chosen = {name: getattr(given, name) for name in request.update_mask.paths}
-        seen = requests.metadata(request.seen) if request.HasField("seen") else None
+        seen = requests.metadata(self._app, request.seen) if request.HasField("seen") else None
 
         def change(old: Metadata) -> Metadata:
             base = seen or old
             wanted = replace(base, **chosen) if chosen else base.overlaid(given)
-            return descriptions.merged(base, old, wanted)
+            return requests.kept_in_sight(descriptions.merged(base, old, wanted), old)
 
         changed = self._app.catalog.edits.describe(video.id, calling_editor(request.request_id), change)
         return self._message(changed, request.video)
 
     def DeleteVideo(self, request: pb.DeleteVideoRequest, _: ServicerContext) -> video_pb2.Video:
-        video = visible_video(self._app, request.video)
+        video = (visible_or_deleted if request.erase else visible_video)(self._app, request.video)
         if video.is_path_reused and request.video != video.id:  # A repeated call must not take a second video.
             raise InvalidArgumentError(
                 f"No video is at {request.video} now. To delete the one that was there before, name its id, {video.id}."
             )
-        self._app.reserve.spend_on(lambda: self._app.catalog.intake.delete(video.id), self._remove_garbage)
+        erase = request.erase or not self._app.settings.trash_days
+        delete = partial(self._app.catalog.trash.delete, video.id, signature.get().author, erase=erase)
+        self._app.reserve.spend_on(delete, self._remove_garbage)
         return self._message(video, request.video)
+
+    def ListRights(self, request: pb.ListRightsRequest, _: ServicerContext) -> video_pb2.RangeRights:
+        video = visible_video(self._app, request.video)
+        info = (video.serving or video.run).info
+        known = rights.rights_of(self._app, [video.id], scope_for(self._app)).get(video.id, VideoRights())
+        described = rights.range_message(known, 0, info.duration if info else 0, self._app.today())
+        return described or video_pb2.RangeRights(status=RightsStatus.UNKNOWN)
 
     def RetryVideo(self, request: pb.RetryVideoRequest, _: ServicerContext) -> video_pb2.Video:
         video = visible_video(self._app, request.video)
@@ -216,7 +231,9 @@ class Library(library_pb2_grpc.LibraryServicer):
         return playback(self._app, visible_video(self._app, request.video))
 
     def ReadProxy(self, request: pb.ReadProxyRequest, _: ServicerContext) -> Iterator[pb.ReadProxyResponse]:
-        pieces = read_proxy(self._app, visible_video(self._app, request.video), request)
+        video = visible_video(self._app, request.video)
+        self._app.audit_trail.record_once(Action.PLAYED if request.or_original else Action.DOWNLOADED, video)
+        pieces = read_proxy(self._app, video, request)
         return (pb.ReadProxyResponse(data=piece) for piece in pieces)
 
     def GetKeyframe(self, request: pb.GetKeyframeRequest, _: ServicerContext) -> pb.KeyframeImage:
@@ -254,9 +271,16 @@ class Library(library_pb2_grpc.LibraryServicer):
         return [annotations.message(track, annotation, run.info.timecode) for track, annotation in page], token
 
     def _admitted(self, admission: Admission, path: str) -> pb.IndexVideoResponse:
-        if not scope_for(self._app).has_video(admission.video.id):
-            raise PermissionDeniedError(f"{path} is in the library, but not among the videos that you may see.")
-        outcome = pb.Outcome.Value(f"OUTCOME_{admission.outcome.name}")
+        video, predecessor = admission.video, admission.predecessor
+        if admission.outcome is not Outcome.UNCHANGED:
+            detail = ". ".join(filter(None, (path, descriptions.changed_controls(Metadata(), video.metadata))))
+            self._app.audit_trail.record(Action.ADDED, [(video, detail)])
+        visible = {each.id for each in visible_videos(self._app, [video.id, predecessor.id if predecessor else ""])}
+        if video.id not in visible:
+            unseen = video_pb2.Video(id=video.id, path=path, state=video_pb2.STATE_INDEXING)
+            return pb.IndexVideoResponse(video=unseen, outcome=pb.OUTCOME_NEW, hidden=True)
+        was_alone = predecessor and predecessor.id not in visible
+        outcome = pb.OUTCOME_NEW if was_alone else pb.Outcome.Value(f"OUTCOME_{admission.outcome.name}")
         return pb.IndexVideoResponse(
             video=self._message(admission.video, path), outcome=outcome, warnings=admission.warnings
         )

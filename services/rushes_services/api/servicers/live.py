@@ -8,11 +8,13 @@ from itertools import chain
 
 from grpc import ServicerContext
 
-from rushes.errors import ConflictError, InvalidArgumentError, NotFoundError, UnavailableError
+from rushes.errors import ConflictError, InvalidArgumentError, NotFoundError, PermissionDeniedError, UnavailableError
 from rushes.store.catalog import leases
+from rushes.store.catalog.audit import Action
 from rushes.store.catalog.channels import Channel
 from rushes.store.catalog.leases import Lease
 from rushes.store.catalog.records import Video
+from rushes.types.metadata import Metadata
 from rushes.types.recordings import CALL_SILENCE_SECONDS, PREVIEW_SECONDS, RecordingKind, RecordingState
 from rushes.v1 import live_pb2 as pb
 from rushes.v1 import live_pb2_grpc, stages_pb2, stages_pb2_grpc, video_pb2
@@ -56,15 +58,19 @@ class Live(live_pb2_grpc.LiveServicer):
         if leases.of_channel(channel.name) not in self._catalog.leases.holders():
             raise UnavailableError(f"No recorder is running for {channel.name}. Start one with `rushes serve`.")
         capture.check_room(self._app)
-        video = capture.begin_channel(self._app, channel.name, channel.profile, requests.metadata(request.metadata))
-        return messages.video(visible_video(self._app, video.id))
+        metadata = self._metadata(request.metadata, self._app.rules.for_channel(channel.name))
+        started = capture.begin_channel(self._app, channel.name, channel.profile, metadata)
+        for video in visible_videos(self._app, [started.id]):
+            return messages.video(video)
+        raise UnavailableError(f"The channel {channel.name} cannot be started now.")
 
     def CreateRecording(self, request: pb.CreateRecordingRequest, _: ServicerContext) -> video_pb2.Video:
         limits.at_most(1024, request.name, "The name")
         if not request.name.strip():
             raise InvalidArgumentError("A recording needs a name.")
         capture.check_room(self._app)
-        arrival = capture.arrival_of(self._app, request.name, requests.metadata(request.metadata))
+        metadata = self._metadata(request.metadata, self._app.rules.for_file(request.name))
+        arrival = capture.arrival_of(self._app, request.name, metadata)
         admission = capture.begin(self._app, arrival, RecordingKind.CALL, requests.profile(request.profile))
         return messages.video(visible_video(self._app, admission.video.id))
 
@@ -104,6 +110,7 @@ class Live(live_pb2_grpc.LiveServicer):
         run = live_run_of(video)
         if not (run and run.info and 0 <= request.piece < pieces_of(video)):
             raise NotFoundError("The video has no such piece. GetPlayback says what there is to play.")
+        self._app.audit_trail.record_once(Action.PLAYED, video)
         key = preview_key(run, request.piece)
         if (data := self._app.blobs.find(key)) is None:
             start = request.piece * PREVIEW_SECONDS
@@ -115,6 +122,14 @@ class Live(live_pb2_grpc.LiveServicer):
             if self._catalog.runs.retired_among([run.id]):
                 self._catalog.runs.discard(run.id)
         return pb.Preview(data=data)
+
+    def _metadata(self, given: video_pb2.Metadata, by_rule: Metadata) -> Metadata:
+        metadata = requests.kept_in_sight(requests.metadata(self._app, given))
+        if not self._app.caller_scope().viewer.may_know_of(by_rule.overlaid(metadata)):
+            raise PermissionDeniedError(
+                "That recording would be hidden from you, so you could neither watch nor stop it."
+            )
+        return metadata
 
     def _receive(self, video: Video, lease: Lease, sent: Iterator[bytes], context: ServicerContext) -> None:
         """Follow a call's bytes, and store them as the master. If the call breaks, the segments will stand in."""

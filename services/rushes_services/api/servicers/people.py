@@ -111,9 +111,10 @@ class People(people_pb2_grpc.PeopleServicer):
         return message
 
     def _examples(self, names: Sequence[str]) -> Iterator[pb.Person.VoiceExample]:
-        scope = scope_for(self._app)
-        named = [voice for voice in self._voices.of_person(names) if voice.name and scope.has_video(voice.video_id)]
-        longest = sorted(named, key=lambda voice: -voice.seconds)[:_MAX_EXAMPLES]
+        named = [voice for voice in self._voices.of_person(names) if voice.name]
+        readable = self._app.catalog.videos.not_hidden([voice.video_id for voice in named], scope_for(self._app))
+        longest = sorted((voice for voice in named if voice.video_id in readable), key=lambda voice: -voice.seconds)
+        del longest[_MAX_EXAMPLES:]
         videos = {video.id: video for video in visible_videos(self._app, list({voice.video_id for voice in longest}))}
         for voice in longest:
             video = videos.get(voice.video_id)

@@ -19,7 +19,7 @@ from rushes_services.api.servicers.search import Search
 from rushes_services.api.training.specs import checked_name
 from rushes_services.pipeline.context import AppContext
 from rushes_services.platform import limits
-from rushes_services.platform.access import Role, caller, signature
+from rushes_services.platform.callers import Role, caller, signature
 from rushes_services.wire import hits, messages
 
 MAX_REQUEST_BYTES = 2 * 2**20

@@ -32,8 +32,8 @@ from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.masters import check_has_media
 from rushes_services.pipeline.results import DETECTOR_TRACKS, Detected
 from rushes_services.platform import limits, metrics
-from rushes_services.platform.access import Role, caller, signature
-from rushes_services.wire import facets, hits, messages
+from rushes_services.platform.callers import Role, caller, signature
+from rushes_services.wire import facets, hits, messages, rights
 
 _WATCH_INTERVAL_SECONDS = 0.5
 _MAX_LINKS = 100
@@ -56,7 +56,7 @@ class Search(search_pb2_grpc.SearchServicer):
         search, warnings = search_request(self._app, request)
         size = limits.page_size(request.page_size, 20)
         paging = requests.Paging(request)
-        wanted = requests.video_filter(request.filter)
+        wanted = requests.video_filter(self._app, request.filter)
         with metrics.QUERY_TIME.labels(metric_kind(search)).time():
             warnings += ready_facets(self._app, request)
             scope = replace(scope_for(self._app, wanted, search.unit), framing=framing_filter(request))
@@ -80,7 +80,7 @@ class Search(search_pb2_grpc.SearchServicer):
     def _search_by_filter(self, request: pb.SearchRequest) -> pb.SearchResponse:
         if request.marks:
             raise InvalidArgumentError("Marks need something to rank. Search for some words or a picture too.")
-        wanted = replace(requests.video_filter(request.filter), searchable=True)
+        wanted = replace(requests.video_filter(self._app, request.filter), searchable=True)
         descending = order(request) is not Order.OLDEST
         with metrics.QUERY_TIME.labels("filter").time():
             warnings = ready_facets(self._app, request)
@@ -93,6 +93,7 @@ class Search(search_pb2_grpc.SearchServicer):
                 sort_by=SortBy.DATE,
                 descending=descending,
             )
+            rights.add_to_hits(self._app, page, scope_for(self._app))
             response = pb.SearchResponse(hits=page, next_page_token=token, warnings=warnings)
             if request.with_facets and not request.page_token:
                 counted = facets_of_videos(self._app, wanted, descending=descending)
@@ -122,11 +123,11 @@ class Search(search_pb2_grpc.SearchServicer):
         if not 0 <= request.limit <= _MAX_LINKS or request.by not in pb.Unit.values():
             raise InvalidArgumentError(f"Ask for 1 to {_MAX_LINKS} links, by story, scene, shot or video.")
         unit = UNITS.get(request.by)
-        wanted = requests.video_filter(request.filter)
+        wanted = requests.video_filter(self._app, request.filter)
         start, end = (getattr(request, edge) if request.HasField(edge) else None for edge in ("start", "end"))
         with metrics.QUERY_TIME.labels("links").time():
             scope = scope_for(self._app, wanted, unit or Unit.SCENE)
-            video = self._searchable.video(request.video, scope.unfiltered())
+            video = visible_video(self._app, request.video)
             check_has_media(video)
             run = video.serving
             if not (run and run.info and video.is_searchable_with(self._app.settings.model)):
@@ -138,7 +139,7 @@ class Search(search_pb2_grpc.SearchServicer):
             )
 
     def FindObject(self, request: pb.FindObjectRequest, _: ServicerContext) -> Iterator[pb.FindObjectResponse]:
-        wanted = requests.video_filter(request.filter)
+        wanted = requests.video_filter(self._app, request.filter)
         limit = limits.page_size(request.limit, 100)
         with metrics.QUERY_TIME.labels("object").time():
             scope = scope_for(self._app, wanted)
@@ -158,13 +159,15 @@ class Search(search_pb2_grpc.SearchServicer):
 
     def FindReuse(self, request: pb.FindReuseRequest, _: ServicerContext) -> Iterator[pb.FindReuseResponse]:
         scope = scope_for(self._app)
-        video = self._searchable.video(request.video, scope)
+        video = visible_video(self._app, request.video)
         check_has_media(video)
         if not video.serving:
             raise InvalidArgumentError(f"{request.video} is not indexed yet: it is {video.run.state}.")
         for warning in hits.unsearched(self._app, scope):
             yield pb.FindReuseResponse(warning=warning)
-        yield from objects.reuse(self._app, video.id, scope.runs)
+        for found in objects.reuse(self._app, video.id, self._searchable.serving_runs(scope)):
+            rights.add_to_hits(self._app, [found.reuse.hit] if found.HasField("reuse") else [], scope)
+            yield found
 
     def ListOccurrences(self, request: pb.ListOccurrencesRequest, _: ServicerContext) -> pb.ListOccurrencesResponse:
         video = visible_video(self._app, request.video)

@@ -24,7 +24,7 @@ from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.sounds import read_embeddings
 from rushes_services.pipeline.stages import SOUNDS
 from rushes_services.platform import limits, metrics
-from rushes_services.platform.access import signature
+from rushes_services.platform.callers import signature
 
 
 @dataclass(frozen=True)

@@ -31,8 +31,8 @@ class Webhooks(webhooks_pb2_grpc.WebhooksServicer):
                 name=name,
                 origin=f"{address.scheme}://{address.netloc}",
                 events=webhook.events,
-                waiting=self._deliveries.count(name, DeliveryState.WAITING),
-                failed=self._deliveries.count(name, DeliveryState.FAILED),
+                waiting=self._senders[name].count(DeliveryState.WAITING),
+                failed=self._senders[name].count(DeliveryState.FAILED),
             )
         return response
 

@@ -58,13 +58,15 @@ def begin_channel(app: AppContext, channel: str, profile: Profile, metadata: Met
     now = datetime.fromtimestamp(app.catalog.database.now(), UTC).astimezone()
     usual = Metadata(title=f"{channel} {now:%Y-%m-%d %H:%M}", fields={"Channel": channel})
     arrival = arrival_of(app, f"{channel} {now:%Y-%m-%d %H.%M.%S}.nut", usual.overlaid(metadata))
+    arrival = replace(arrival, by_rule=app.rules.for_channel(channel))
     return app.catalog.recordings.begin(arrival, _recipes(app, profile), RecordingKind.CHANNEL, channel, after).video
 
 
 def arrival_of(app: AppContext, name: str, metadata: Metadata) -> Arrival:
     """Return the arrival of a recording that has no file."""
     today = datetime.fromtimestamp(app.catalog.database.now(), UTC).astimezone().date()
-    return Arrival(Source(name, "", "", uploaded=True), "", 0, today, metadata, date_source=DateSource.UPLOADED)
+    source, by_rule = Source(name, "", "", uploaded=True), app.rules.for_file(name)
+    return Arrival(source, "", 0, today, metadata, date_source=DateSource.UPLOADED, by_rule=by_rule)
 
 
 def check_room(app: AppContext, more: int = 0) -> None:

@@ -88,12 +88,12 @@ export function signOut(): void {
   browserUser.value = null;
 }
 
-/** Notices a server that is away, a token that was withdrawn, and a role that was changed. */
+/** Notices a server that is away, a token that was withdrawn, and a role or groups that were changed. */
 export async function checkSession(): Promise<void> {
   try {
-    const { role } = await call(Editing.method.getSession, {}, AbortSignal.timeout(CHECK_TIMEOUT_MS));
+    const { role, groups } = await call(Editing.method.getSession, {}, AbortSignal.timeout(CHECK_TIMEOUT_MS));
     isOffline.value = false;
-    if (role !== session.peek()?.role) await resumeSession();
+    if (role !== session.peek()?.role || `${groups}` !== `${session.peek()?.groups}`) await resumeSession();
   } catch (error) {
     isOffline.value = hasReason(error, "UNAVAILABLE");
     if (hasReason(error, "UNAUTHENTICATED")) await resumeSession();

@@ -1,5 +1,6 @@
 import type { BinClip } from "v1/bins";
 import { stillUrl } from "../api/client";
+import { RightsTag } from "../rights/words";
 import { momentUrl } from "../shell/route";
 import { length } from "../time/timecode";
 import { Thumb } from "../ui/Thumb";
@@ -20,7 +21,7 @@ export function ClipFacts({ row, flags = [] }: { row: BinClip; flags?: string[] 
           </a>
         )}
         <p class="quiet small">
-          <span class="code">{timecode}</span> · {length(end - start)}
+          <span class="code">{timecode}</span> · {length(end - start)} <RightsTag of={row.rights} />
         </p>
         {row.clip?.name && <p class="small clipped">{row.clip.name}</p>}
         {note && <p class="small clipped">{note}</p>}

@@ -1,8 +1,9 @@
 import type { ComponentChildren } from "preact";
 import { type ExportCheck, Exports } from "v1/exports";
-import { send } from "../api/client";
+import { call, send } from "../api/client";
 import type { Loaded } from "../api/useLoad";
 import { Button } from "../ui/Button";
+import { confirmed } from "../ui/confirm";
 import { saveAs } from "../ui/download";
 import { Problem } from "../ui/Empty";
 import { Field } from "../ui/Field";
@@ -22,9 +23,17 @@ interface Props {
   children?: ComponentChildren;
 }
 
+const MAX_CAUSES = 10;
+
 async function download(selection: Selection, format: string): Promise<void> {
   await changesAnswered(); // The page may show an order that the server does not have yet.
-  const response = await send(Exports.method.export, { ...selection, format, suite: suiteOptions() });
+  const request = { ...selection, format, suite: suiteOptions() };
+  const { restricted } = await call(Exports.method.checkExport, { export: request, onlyRights: true });
+  const includeRestricted = restricted.length > 0 && format !== "rights";
+  const text = restricted.slice(0, MAX_CAUSES).map(({ cause }) => <p key={cause}>{cause}</p>);
+  const question = { title: "Include restricted footage?", text, confirm: "Export it anyway" };
+  if (includeRestricted && !(await confirmed(question))) return;
+  const response = await send(Exports.method.export, { ...request, includeRestricted });
   const file = await response.blob().catch(() => {
     throw new Error("The export broke off: the connection was lost, or a master could not be read. Try again.");
   });
@@ -74,6 +83,13 @@ export function ExportForm({ selection, check, format, onFormat, children }: Pro
       </Form>
       <Problem of={check} />
       <Refusals refused={refused} />
+      <ul class="small quiet" aria-label="Rights of the clips" hidden={!check.value?.rights.length}>
+        {check.value?.rights.slice(0, MAX_CAUSES).map(({ cause, places }) => (
+          <li key={cause}>
+            {cause} ({count(places.length, "clip")})
+          </li>
+        ))}
+      </ul>
     </div>
   );
 }

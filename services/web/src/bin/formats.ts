@@ -17,6 +17,7 @@ export const FORMATS: Record<string, string> = {
   clips: "Cut clips (MP4)",
   csv: "CSV",
   cuesheet: "Music cue sheet (CSV)",
+  rights: "Rights report (CSV)",
   vtt: "WebVTT",
   srt: "SRT",
   ebucore: "EBUCore",

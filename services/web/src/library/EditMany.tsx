@@ -7,14 +7,33 @@ import { Field } from "../ui/Field";
 import { count } from "../ui/words";
 import { DATE_EXAMPLES } from "../video/Details";
 
-const TARGETS = { field: "A field of your own", title: "Title", transmission_date: "Transmission date" };
+const TARGETS = {
+  field: "A field of your own",
+  title: "Title",
+  transmission_date: "Transmission date",
+  embargo_until: "Embargo until",
+  restrict_to: "Restrict to groups",
+  rights: "Status of rights",
+};
 type Target = keyof typeof TARGETS;
+const EXAMPLES: Partial<Record<Target, string>> = {
+  transmission_date: DATE_EXAMPLES,
+  embargo_until: "2027-03-01 18:00, in the library's time zone",
+  rights: "ours, licensed, restricted or unknown",
+};
 
 /** Returns the part of a request that sets one value, or takes it away if it is empty. */
 function change(target: Target, name: string, value: string) {
   if (target === "field") return value ? { metadata: { fields: { [name]: value } } } : { removeFields: [name] };
   if (!value) return { clear: [target] };
-  return { metadata: target === "title" ? { title: value } : { transmissionDate: value } };
+  const metadata = {
+    title: { title: value },
+    transmission_date: { transmissionDate: value },
+    embargo_until: { embargoUntil: value },
+    restrict_to: { restrictTo: [value] },
+    rights: { rights: { status: value } },
+  };
+  return { metadata: metadata[target] };
 }
 
 interface Props {
@@ -55,11 +74,7 @@ export function EditMany({ ids, onChange, onClose }: Props) {
         </Field>
       )}
       <Field label="Value">
-        <input
-          value={value}
-          placeholder={target === "transmission_date" ? DATE_EXAMPLES : ""}
-          onInput={(event) => setValue(event.currentTarget.value)}
-        />
+        <input value={value} placeholder={EXAMPLES[target]} onInput={(event) => setValue(event.currentTarget.value)} />
       </Field>
     </Dialog>
   );

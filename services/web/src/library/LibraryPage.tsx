@@ -1,14 +1,16 @@
 import { signal } from "@preact/signals";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Library, SortBy } from "v1/library";
 import { State } from "v1/video";
 import { call } from "../api/client";
 import { canEdit, isAdmin, onSignOut } from "../api/session";
 import { useLive } from "../api/useLoad";
+import { AccessFields, accessOf } from "../rights/fields";
 import { DatesAndFolder } from "../search/DatesAndFolder";
 import { route, useParams, useTitle } from "../shell/route";
 import { clamp } from "../time/spans";
 import { Button } from "../ui/Button";
+import { Dialog } from "../ui/Dialog";
 import { Empty, Problem } from "../ui/Empty";
 import { FileButton } from "../ui/Field";
 import { Icon } from "../ui/Icon";
@@ -17,7 +19,7 @@ import { count } from "../ui/words";
 import { ChoiceBox, ChoiceButtons, useChoice } from "./Choice";
 import { ImportTable } from "./ImportTable";
 import { UploadRow, VideoRow } from "./Rows";
-import { addFiles, uploads } from "./uploads";
+import { addFiles, uploadAccess, uploads } from "./uploads";
 import { Vocabularies } from "./Vocabularies";
 
 const STATES: Record<string, { text: string; states?: State[]; lacks?: string[] }> = {
@@ -42,6 +44,7 @@ const ORDERS: Record<string, { text: string; sortBy: SortBy; descending: boolean
   "-duration": { text: "Longest first", sortBy: SortBy.DURATION, descending: true },
   duration: { text: "Shortest first", sortBy: SortBy.DURATION, descending: false },
 };
+const ADMIN_PAGES = ["Trash", "Audit", "Tokens", "Webhooks"];
 const NO_FILTER = { name: "", words: "", state: "", from: "", to: "", folder: "" };
 const PAGE_SIZE = 50;
 const TYPING_MILLISECONDS = 150; // A name is looked for in every video, so it waits for the next letter.
@@ -77,10 +80,30 @@ function Pages({ page, last, onChange }: { page: number; last: number; onChange:
 }
 
 function Dropzone() {
+  const [restricting, setRestricting] = useState(false);
+  const access = uploadAccess.value;
+  const hiddenBy = [access.embargoUntil && "embargoed", ...access.restrictTo.map((groups) => `only for ${groups}`)];
+  const summary = hiddenBy.filter(Boolean).join(", and ");
+  const save = (form: FormData) => {
+    uploadAccess.value = accessOf(form);
+  };
   return (
     <div class={`dropzone ${useDrop(addFiles) ? "dropping" : ""}`}>
       <Icon name="upload" />
-      <p class="grow">Drop videos and photos here, with their subtitle files.</p>
+      <p class="grow">
+        Drop videos and photos here, with their subtitle files.{summary && <b> They will be {summary}.</b>}
+      </p>
+      <Button onClick={() => setRestricting(true)}>Restrict uploads</Button>
+      {restricting && (
+        <Dialog
+          title="Who may know of what you upload"
+          confirm="Set"
+          onConfirm={save}
+          onClose={() => setRestricting(false)}
+        >
+          <AccessFields of={access} />
+        </Dialog>
+      )}
       <FileButton kind="primary" label="Choose files" multiple onFiles={addFiles} />
     </div>
   );
@@ -168,11 +191,12 @@ export function LibraryPage() {
         <a class="button" href="/report">
           Report
         </a>
-        {isAdmin.value && (
-          <a class="button" href="/webhooks">
-            Webhooks
-          </a>
-        )}
+        {isAdmin.value &&
+          ADMIN_PAGES.map((name) => (
+            <a key={name} class="button" href={`/${name.toLowerCase()}`}>
+              {name}
+            </a>
+          ))}
       </div>
       <Problem of={listed} />
       {none && answer && totalSize === 0 && (

@@ -3,13 +3,14 @@ import { useState } from "preact/hooks";
 import { Library } from "v1/library";
 import { State, type Video } from "v1/video";
 import { call } from "../api/client";
-import { canEdit, isAdmin } from "../api/session";
+import { canEdit, isAdmin, session } from "../api/session";
+import { AccessTags } from "../rights/words";
 import { momentUrl } from "../shell/route";
 import { lengthIn } from "../time/timecode";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { Thumb } from "../ui/Thumb";
-import { dateOf, isRunning, nameOf } from "../ui/words";
+import { count, dateOf, isRunning, nameOf } from "../ui/words";
 import { forget, start, type Upload } from "./uploads";
 
 const ENDINGS: Partial<Record<State, string>> = {
@@ -81,6 +82,7 @@ export function VideoRow({ video, onChange, children }: VideoRowProps) {
   const [deleting, setDeleting] = useState(false);
   const retry = () => call(Library.method.retryVideo, { video: video.id }).then(onChange);
   const remove = () => call(Library.method.deleteVideo, { video: video.id }).then(onChange);
+  const trashDays = session.value?.trashDays;
   const facts = [
     video.metadata?.houseId,
     dateOf(video),
@@ -105,6 +107,7 @@ export function VideoRow({ video, onChange, children }: VideoRowProps) {
       </div>
       <div class="row">
         {video.error && canEdit.value && <Button onClick={retry}>Retry</Button>}
+        <AccessTags video={video} />
         <Status video={video} />
         {isAdmin.value && <Button icon="trash" label={`Delete ${nameOf(video)}`} onClick={() => setDeleting(true)} />}
       </div>
@@ -115,7 +118,10 @@ export function VideoRow({ video, onChange, children }: VideoRowProps) {
           onConfirm={remove}
           onClose={() => setDeleting(false)}
         >
-          <p>Its chapters, cards and history go with it, and so does any uploaded copy. This cannot be undone.</p>
+          <p>
+            Its chapters, cards and history go with it, and so does any uploaded copy.{" "}
+            {trashDays ? `You can restore it from the trash for ${count(trashDays, "day")}.` : "This cannot be undone."}
+          </p>
         </Dialog>
       )}
     </li>

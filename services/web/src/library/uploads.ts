@@ -1,9 +1,11 @@
 /** Files on their way to the server. One that fails stays in its list, with the reason, until it is sent or dismissed. */
+
 import { computed, signal } from "@preact/signals";
 import { ProviderSchema } from "v1/enrichment";
 import { IndexVideoResponseSchema, Library, Outcome } from "v1/library";
 import { call, hasReason, upload } from "../api/client";
 import { guardUnsaved, onSignOut } from "../api/session";
+import { stored } from "../api/stored";
 import { refreshPage } from "../api/useLoad";
 import { notify } from "../shell/notices";
 import { go } from "../shell/route";
@@ -15,12 +17,18 @@ export interface Upload {
   subtitles: File[];
   /** Set once the video itself has arrived, so that another try sends only its subtitles. */
   videoId?: string;
+  /** Who may know of the video, as that was when the file was chosen. */
+  access?: typeof OPEN;
   control: AbortController;
   progress: number;
   error?: string;
 }
 
 export const SUBTITLES = /\.(srt|vtt|webvtt|ssa|ass|ttml|dfxp|itt|scc|stl|xml)$/i;
+
+const OPEN = { embargoUntil: "", embargoExcept: [] as string[], restrictTo: [] as string[] };
+/** Who may know of the videos that are uploaded from now on. */
+export const uploadAccess = stored("upload-access", OPEN);
 
 const inHand = signal<Upload[]>([]);
 export const uploads = computed(() => inHand.value.filter(({ kind }) => kind === "video"));
@@ -62,9 +70,15 @@ export async function addSubtitles(video: string, files: File[]): Promise<void> 
 async function sendVideo(sending: Upload): Promise<string> {
   const { file, control } = sending;
   await checkReadable(file);
-  const path = `/uploads/video?${new URLSearchParams({ name: file.name })}`;
+  const { embargoUntil, embargoExcept, restrictTo } = sending.access ?? OPEN;
+  const query = new URLSearchParams({ name: file.name });
+  if (embargoUntil) query.set("metadata.embargo_until", embargoUntil);
+  for (const groups of embargoExcept) query.append("metadata.embargo_except", groups);
+  for (const groups of restrictTo) query.append("metadata.restrict_to", groups);
+  const path = `/uploads/video?${query}`;
   const onProgress = (progress: number) => update(sending, { progress });
-  const { video, outcome } = await upload(path, file, IndexVideoResponseSchema, onProgress, control.signal);
+  const { video, outcome, hidden } = await upload(path, file, IndexVideoResponseSchema, onProgress, control.signal);
+  if (hidden) notify({ text: `${file.name} has arrived. It is restricted, so you will not see it.` });
   if (outcome !== Outcome.NEW) notify({ text: `${file.name} is in the library already.` });
   return video?.id ?? "";
 }
@@ -114,8 +128,8 @@ async function send(sending: Upload): Promise<void> {
 }
 
 /** Sends a file, or tries again. It takes the place of any failed upload of the same name. */
-export function start({ kind, file, subtitles, videoId }: Omit<Upload, "control" | "progress">): void {
-  const sending = { kind, file, subtitles, videoId, control: new AbortController(), progress: 0 };
+export function start({ kind, file, subtitles, videoId, access }: Omit<Upload, "control" | "progress">): void {
+  const sending = { kind, file, subtitles, videoId, access, control: new AbortController(), progress: 0 };
   const failed = inHand.value.findIndex((other) => other.error && other.kind === kind && other.file.name === file.name);
   inHand.value = failed < 0 ? [...inHand.value, sending] : inHand.value.with(failed, sending);
   queues[kind] = queues[kind].then(() => send(sending));
@@ -144,7 +158,7 @@ export function addFiles(files: File[]): void {
     const earlier = failed.find((other) => other.file.name === file.name);
     const byName = new Map([...(earlier?.subtitles ?? []), ...(byVideo.get(file) ?? [])].map((sub) => [sub.name, sub]));
     const videoId = earlier?.file === file ? earlier.videoId : undefined;
-    start({ kind: "video", file, subtitles: [...byName.values()], videoId });
+    start({ kind: "video", file, subtitles: [...byName.values()], videoId, access: uploadAccess.peek() });
   }
 }
 

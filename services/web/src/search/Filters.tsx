@@ -8,9 +8,10 @@ import { ChosenFacets } from "./Facets";
 import { MOVEMENTS, SIZES } from "./framing";
 import { ask, hasSubject, isAsked, isRanked, type Question } from "./question";
 
-type Name = "by" | "in" | "lasting" | "named" | "size" | "movement" | "presence";
+type Name = "by" | "in" | "lasting" | "named" | "size" | "movement" | "presence" | "usable";
 
 const UNITS = { "": "shots", scene: "scenes", video: "whole videos" };
+const RIGHTS = { "": "of any kind", yes: "that allow use" };
 const LENGTHS = { "": "any length", "-5": "under 5 s", "5-30": "5 to 30 s", "30-": "over 30 s" };
 
 /** Returns the places in which a search can look. The tracks of running speech are offered as one. */
@@ -70,6 +71,7 @@ export function Filters({ question }: { question: Question }) {
       {isAsked(question) && choice("lasting", "lasting", LENGTHS)}
       {choice("framed", "size", SIZES)}
       {choice("with", "movement", MOVEMENTS)}
+      {choice("rights", "usable", RIGHTS)}
       <DatesAndFolder values={question} onChange={ask} />
       <label>
         named <input placeholder="anything" size={11} aria-label="in videos named" {...control("named")} />

@@ -2,6 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { Hit } from "v1/search";
 import { add, bin, clipOf, isSame, remove } from "../bin/bin";
+import { RightsTag } from "../rights/words";
 import { isPlainClick } from "../shell/route";
 import { lengthIn } from "../time/timecode";
 import { Button } from "../ui/Button";
@@ -90,6 +91,7 @@ export function HitCard({ hit, why, onOpen, children }: Props) {
       <div class="row tight actions">
         {children}
         <span class="grow" />
+        <RightsTag of={hit.rights} />
         {hit.keyframe && (
           <a
             class="button bare"

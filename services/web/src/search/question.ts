@@ -19,6 +19,8 @@ export interface Question {
   folder: string;
   size: string;
   movement: string;
+  /** Set to find only what may be used. */
+  usable: string;
   language: string[];
   person: string[];
   /** How those people must be there; see PRESENCES. */
@@ -45,7 +47,7 @@ export interface Mark {
 }
 
 const SUBJECT = ["q", "like", "picture"] as const;
-const FILTERS = ["from", "to", "lasting", "named", "folder", "size", "movement"] as const;
+const FILTERS = ["from", "to", "lasting", "named", "folder", "size", "movement", "usable"] as const;
 /** The filters that may have several values, all of which a hit must have. */
 export const LISTS = ["language", "person", "mention", "sound", "tag", "field"] as const;
 const NAMES = ["person", "mention", "sound"] as const;
@@ -143,7 +145,17 @@ export async function requestOf(question: Question): Promise<MessageInitShape<ty
     marks: hasSubject(question) ? question.marks.map(labelOf) : [],
     sources: question.in ? question.in.split(",") : [],
     by: UNITS[question.by] ?? Unit.SHOT,
-    filter: { fromDate, toDate, name, folder, minDuration, maxDuration, languages, fields },
+    filter: {
+      fromDate,
+      toDate,
+      name,
+      folder,
+      minDuration,
+      maxDuration,
+      languages,
+      fields,
+      usable: Boolean(question.usable),
+    },
     shotSizes: question.size ? [question.size] : [],
     movements: question.movement ? [question.movement] : [],
     people: question.person,

@@ -1,5 +1,7 @@
-import { credentials } from "../api/client";
+import { SignIn } from "v1/access";
+import { call, credentials } from "../api/client";
 import { hasUnsavedWork, session, signIn, signOut } from "../api/session";
+import { mustAskAgain } from "../api/signOn";
 import { storedForAll } from "../api/stored";
 import { Button } from "../ui/Button";
 import { confirmed } from "../ui/confirm";
@@ -21,6 +23,10 @@ async function leave(): Promise<void> {
   };
   const wouldLose = hasUnsavedWork() || tabsWithDrafts.peek().length > 0;
   if (wouldLose && !(await confirmed(question))) return;
+  if (session.peek()?.signedOn) {
+    mustAskAgain.value = true;
+    call(SignIn.method.signOut, {}).catch(() => {}); // This browser forgets the token even if the server is away.
+  }
   signOut();
   go("/", { replace: true });
 }
@@ -36,6 +42,9 @@ export function Account({ onClose }: { onClose: () => void }) {
       <p class="quiet">
         Your role is {session.value?.role}. Your changes are signed “{session.value?.author}”.
       </p>
+      {Boolean(session.value?.groups.length) && (
+        <p class="quiet">Your groups are {session.value?.groups.join(", ")}.</p>
+      )}
       {!session.value?.named && (
         <Field label="Your name">
           <input name="name" defaultValue={name} maxLength={60} autocomplete="name" />

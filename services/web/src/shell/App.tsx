@@ -1,3 +1,6 @@
+import { AuditPage } from "../admin/AuditPage";
+import { TokensPage } from "../admin/TokensPage";
+import { TrashPage } from "../admin/TrashPage";
 import { checkSession, resumeSession, session } from "../api/session";
 import { useLive } from "../api/useLoad";
 import { BinPage } from "../bin/BinPage";
@@ -46,6 +49,9 @@ function Page() {
   if (page === "live" && !id) return <LivePage />;
   if (page === "report" && !id) return <ReportPage />;
   if (page === "webhooks" && !id) return <WebhooksPage />;
+  if (page === "trash" && !id) return <TrashPage />;
+  if (page === "audit" && !id) return <AuditPage />;
+  if (page === "tokens" && !id) return <TokensPage />;
   if (page === "detectors" && !id) return <DetectorsPage />;
   if (page === "people" && !id) {
     const name = route.value.searchParams.get("name");

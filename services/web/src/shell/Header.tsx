@@ -24,7 +24,7 @@ export function Header() {
   const section = route.value.pathname
     .replace(/^\/bins.*/, "/bin")
     .replace(/^\/saved.*/, "/saved")
-    .replace(/^\/(report|webhooks)$/, "/library");
+    .replace(/^\/(report|webhooks|trash|audit|tokens)$/, "/library");
   return (
     <header class="header">
       <a class="brand" href="/" aria-label="Rushes">

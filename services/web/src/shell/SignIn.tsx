@@ -1,6 +1,10 @@
-import { useState } from "preact/hooks";
-import { credentials } from "../api/client";
+import { signal } from "@preact/signals";
+import { useEffect } from "preact/hooks";
+import { SignIn as SignInService } from "v1/access";
+import { call, credentials } from "../api/client";
 import { hasUnsavedWork, signIn } from "../api/session";
+import { beginSignOn } from "../api/signOn";
+import { useLoad } from "../api/useLoad";
 import { Button } from "../ui/Button";
 import { Field } from "../ui/Field";
 import { Form } from "../ui/Form";
@@ -13,8 +17,17 @@ async function submit(fields: FormData): Promise<void> {
   if (!(fitsInHeader && (await signIn(token, name)))) throw new Error("The server does not know that token.");
 }
 
+export const signInProblem = signal("");
+
+function setProblem(why: string): void {
+  signInProblem.value = why;
+}
+
 export function SignIn() {
-  const [problem, setProblem] = useState("");
+  const problem = signInProblem.value;
+  const options = useLoad("sign-in", (signal) => call(SignInService.method.getSignInOptions, {}, signal));
+  const hasProvider = options.value?.companySignOn;
+  useEffect(() => () => setProblem(""), []);
   useTitle("Sign in");
   return (
     <main class="sign-in">
@@ -25,6 +38,14 @@ export function SignIn() {
           <p role="status">
             You have been signed out. Sign in as the same person, and what you had typed is still there.
           </p>
+        )}
+        {hasProvider && (
+          <>
+            <Button primary onClick={() => attempt(beginSignOn, setProblem)}>
+              Use your company account
+            </Button>
+            <p class="quiet small">Or sign in with a token:</p>
+          </>
         )}
         <Field label="Your name">
           <input name="name" defaultValue={credentials.peek().name} maxLength={60} autocomplete="username" />
@@ -37,7 +58,7 @@ export function SignIn() {
             {problem}
           </p>
         )}
-        <Button primary type="submit">
+        <Button primary={!hasProvider} type="submit">
           Sign in
         </Button>
         <p class="quiet small">Whoever runs this server can give you a token.</p>

@@ -3,6 +3,7 @@ import type { MediaFormat } from "v1/video";
 import { call } from "../api/client";
 import { canEdit } from "../api/session";
 import { VideoExport } from "../bin/VideoExport";
+import { VideoRights } from "../rights/VideoRights";
 import { notify } from "../shell/notices";
 import { DraftButtons, DraftField } from "../ui/DraftField";
 import { useDraft } from "../ui/draft";
@@ -77,6 +78,7 @@ export function Details() {
       ))}
       <About />
       <Facts of={[...Object.entries(facts), ...Object.entries(metadata?.fields ?? {})]} />
+      <VideoRights />
       <SubtitleFiles />
       <h2 class="section">Export</h2>
       <VideoExport video={desk.id} />

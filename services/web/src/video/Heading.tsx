@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import { State } from "v1/video";
 import { canEdit } from "../api/session";
 import { Status } from "../library/Rows";
+import { AccessTags } from "../rights/words";
 import { HitSteps } from "../search/HitSteps";
 import { notify } from "../shell/notices";
 import { lengthIn } from "../time/timecode";
@@ -34,6 +35,7 @@ export function Heading() {
         {[video.metadata?.houseId, dateOf(video), lengthIn(video.duration)].filter(Boolean).join(" · ")}
       </span>
       <HitSteps />
+      <AccessTags video={video} />
       {video.state !== State.READY && <Status video={video} />}
       {canEdit.value && (
         <Button
