@@ -16,6 +16,9 @@ secrets:
   kafkaUser: ""  # username, password
   kafkaAuthority: ""  # ca.crt
   kafkaCertificate: ""  # tls.crt, tls.key
+  signOn: ""  # client-secret, for settings.oidc. Only the api gets it.
+  auditCollector: ""  # authorization, the header for settings.audit.url. Only the api gets it.
+  companyAuthority: ""  # ca.crt, by which the sign-on provider and the log collector are then checked
   europeana: ""  # key. Only the api gets it.
   webhooks: ""  # A key for each name in settings.webhooks, with its signing secret. Only the api gets it.
   channels: ""  # A key for each channel that has no url below, with its address. Only the recorder gets it.

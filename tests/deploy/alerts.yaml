@@ -244,6 +244,28 @@ RushesWebhookBehind:
       rushes_webhook_deliveries{webhook="mam", state="failed"}: 0x40
       rushes_webhook_attempts_total{webhook="mam", outcome="delivered"}: 0+60x40
 
+RushesAuditBehind:
+  fires:
+    at: 35
+    labels: {severity: warning}
+    series:
+      rushes_audit_lag_seconds{}: 0+60x40
+  quiet:  # The collector is restarted.
+    at: 35
+    series:
+      rushes_audit_lag_seconds{}: 0x29 0+60x10
+
+RushesRightsUnchecked:
+  fires:
+    at: 370
+    labels: {severity: warning}
+    series:
+      rushes_rights_queue_videos{}: 2x380
+  quiet:  # It is emptied now and then.
+    at: 370
+    series:
+      rushes_rights_queue_videos{}: 2x180 0 2x200
+
 RushesBackupOld:
   fires:
     at: 11530

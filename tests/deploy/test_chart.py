@@ -23,6 +23,9 @@ SECRETS = {
     "rushes-kafka-user": {"username": "the user", "password": "the password"},
     "rushes-kafka-authority": {"ca.crt": "Kafka's authority"},
     "rushes-kafka-certificate": {"tls.crt": "a client's certificate", "tls.key": "a client's key"},
+    "sign-on": {"client-secret": "the-clients-secret"},
+    "collector": {"authorization": "Bearer of-the-collector"},
+    "company": {"ca.crt": "a certificate"},
     "rushes-europeana": {"key": "europeanas-key"},
     "rushes-webhooks": {"mam": SECRET},
 }
@@ -138,6 +141,20 @@ def test_only_the_api_is_given_europeanas_key(settings_in):
     release = render()
     keys = {name: settings_in(release, name).providers.europeana_key.get_secret_value() for name in release.pods}
     assert {name: key for name, key in keys.items() if key} == {"api": "europeanas-key"}
+
+
+def test_only_the_api_is_given_the_secrets_of_the_sign_on_provider_and_the_log_collector(settings_in):
+    oidc = {"issuer": "https://login.example", "client_id": "rushes", "editors": ["news", "archive"]}
+    rules = {"legal": {"folder": "/media/legal", "restrict_to": ["legal"]}}
+    secrets = {"signOn": "sign-on", "auditCollector": "collector", "companyAuthority": "company"}
+    settings = {"oidc": oidc, "rules": rules, "audit": {"url": "https://logs.example"}}
+    release = render({"secrets": secrets, "settings": settings})
+    api, decode = settings_in(release, "api"), settings_in(release, "decode")
+    assert api.oidc.client_secret.get_secret_value() == "the-clients-secret"
+    assert api.audit.authorization.get_secret_value() == "Bearer of-the-collector"
+    assert (api.oidc.editors, api.rules["legal"].restrict_to) == (("news", "archive"), ("legal",))
+    assert api.oidc.ca_file.name == api.audit.ca_file.name == "ca.crt"
+    assert decode.oidc.client_secret.get_secret_value() == decode.audit.authorization.get_secret_value() == ""
 
 
 def test_only_the_api_is_given_the_webhooks_secrets(settings_in):
@@ -266,7 +283,7 @@ def test_an_upgrade_stops_the_indexer_before_it_starts_another():
 def test_only_the_recorder_is_given_the_channels_and_only_their_senders_reach_it(monkeypatch):
     senders = [{"ipBlock": {"cidr": "10.20.0.0/24"}}]
     studio = {"url": "srt://0.0.0.0:9000", "listen": True, "port": 9000, "protocol": "UDP"}
-    channels = {"studio-1": studio, "news": {"always_on": True, "keep_days": 90, "hosts": ["a.example", "b.example"]}}
+    channels = {"studio-1": studio, "news": {"always_on": True, "hosts": ["a.example", "b.example"]}}
     release = render({"channels": channels, "secrets": {"channels": "feeds"}, "networkPolicies": {"senders": senders}})
 
     def variables(name):
@@ -278,7 +295,7 @@ def test_only_the_recorder_is_given_the_channels_and_only_their_senders_reach_it
         from_secret = variable.get("valueFrom") == {"secretKeyRef": {"name": "feeds", "key": "news"}}
         monkeypatch.setenv(variable["name"], "rtmp://a.example/key" if from_secret else variable["value"])
     news, studio = (load({}).channels[name] for name in ("news", "studio-1"))
-    assert (news.always_on, news.keep_days, news.hosts, studio.listen) == (True, 90, ("a.example", "b.example"), True)
+    assert (news.always_on, news.hosts, studio.listen) == (True, ("a.example", "b.example"), True)
     assert [(port["port"], port["protocol"]) for port in release["Service"]["feeds"]["spec"]["ports"]] == [
         (9000, "UDP")
     ]

@@ -193,6 +193,21 @@ groups:
           summary: The webhook {{ $labels.webhook }} has taken nothing for half an hour, or events for it were given up.
           description: "`rushes webhooks log` says how it answered, and `rushes webhooks redeliver` sends them again."
 
+      - alert: RushesAuditBehind
+        expr: max by (namespace) (rushes_audit_lag_seconds{job="rushes"}) > 1800
+        labels: {severity: warning}
+        annotations:
+          summary: The log collector has not taken the audit trail for half an hour.
+          description: The api's log says how it answered. Nothing is lost, and it is all sent once that is mended.
+
+      - alert: RushesRightsUnchecked
+        expr: max by (namespace) (rushes_rights_queue_videos{job="rushes"}) > 0
+        for: 6h
+        labels: {severity: warning}
+        annotations:
+          summary: For six hours, some videos have been waiting to be searched for footage with rights.
+          description: Until they are, they do not count as usable. The api's log says if a master cannot be read.
+
       - alert: RushesBackupOld
         expr: time() - (max by (namespace) (rushes_backup_time_seconds{job="rushes"}) > 0) > 8 * 86400
         labels: {severity: warning}

@@ -29,6 +29,10 @@ RUSHES_KAFKA_BUCKET_EVENTS_TOPIC: {{ quote $values.kafka.bucketEventsTopic }}
 {{- /* For a Secret with no readers' key. Kubernetes would leave $(READERS) as it is if nothing defined it. */}}
 READERS: ""
 {{- end }}
+{{- if $values.secrets.companyAuthority }}
+RUSHES_OIDC_CA_FILE: /etc/rushes/company-authority/ca.crt
+RUSHES_AUDIT_CA_FILE: /etc/rushes/company-authority/ca.crt
+{{- end }}
 {{- if $values.secrets.kafkaAuthority }}
 RUSHES_KAFKA_CA_FILE: /etc/rushes/kafka-authority/ca.crt
 {{- end }}
@@ -46,7 +50,7 @@ RUSHES_TLS_CA_FILE: /etc/rushes/tls/ca.crt
 {{/* The Secrets that are mounted, by their folder under /etc/rushes. */}}
 {{- define "rushes.secretFolders" -}}
 {{- $secrets := .Values.secrets }}
-{{- $folders := dict "tls" $secrets.tls "kafka-authority" $secrets.kafkaAuthority "kafka-certificate" $secrets.kafkaCertificate "catalog-authority" $secrets.catalogAuthority }}
+{{- $folders := dict "tls" $secrets.tls "kafka-authority" $secrets.kafkaAuthority "kafka-certificate" $secrets.kafkaCertificate "catalog-authority" $secrets.catalogAuthority "company-authority" $secrets.companyAuthority }}
 {{- range $folder, $secret := $folders }}
 {{- if $secret }}
 {{ $folder }}: {{ quote $secret }}

@@ -103,6 +103,12 @@ env:
   {{- if and $values.secrets.europeana (has "public" $entry.is) }}
   {{- include "rushes.fromSecret" (list "RUSHES_PROVIDERS_EUROPEANA_KEY" $values.secrets.europeana "key" false) | trim | nindent 2 }}
   {{- end }}
+  {{- if and $values.secrets.signOn (has "public" $entry.is) }}
+  {{- include "rushes.fromSecret" (list "RUSHES_OIDC_CLIENT_SECRET" $values.secrets.signOn "client-secret" false) | trim | nindent 2 }}
+  {{- end }}
+  {{- if and $values.secrets.auditCollector (has "public" $entry.is) }}
+  {{- include "rushes.fromSecret" (list "RUSHES_AUDIT_AUTHORIZATION" $values.secrets.auditCollector "authorization" false) | trim | nindent 2 }}
+  {{- end }}
   {{- if and $values.channels (has "recording" $entry.is) }}
   {{- include "rushes.channelVariables" $ | trim | nindent 2 }}
   {{- end }}

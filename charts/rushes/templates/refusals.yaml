@@ -125,6 +125,8 @@
   "kafka.username" "secrets.kafkaUser" "kafka.password" "secrets.kafkaUser" "kafka.ca_file" "secrets.kafkaAuthority"
   "kafka.cert_file" "secrets.kafkaCertificate" "kafka.key_file" "secrets.kafkaCertificate"
   "providers.europeana_key" "secrets.europeana"
+  "oidc.client_secret" "secrets.signOn" "oidc.ca_file" "secrets.companyAuthority"
+  "audit.authorization" "secrets.auditCollector" "audit.ca_file" "secrets.companyAuthority"
 }}
 {{- range $section, $value := $values.settings }}
   {{- $names := list $section }}
