@@ -6,6 +6,7 @@ import click
 
 from benchmarks import (
     absence,
+    access,
     agsda,
     banners,
     bins,
@@ -91,6 +92,8 @@ BENCHMARKS = {
         live.live_latency,
         live.live_channels,
         live.live_day,
+        access.restricted_search,
+        access.inherited_rights,
         cluster.overtaking,
         cluster.soak,
         sizing.sizing,

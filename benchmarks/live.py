@@ -49,7 +49,7 @@ class _Probe:
 
 
 def programme(bench: Bench) -> Path:
-    """Nine items end to end, as a channel would send them: 720p25 H.264 at 4 Mbit a second, with a keyframe every two."""
+    """Nine items end to end, as a channel sends them: 720p25 H.264 at 4 Mbit a second, with a keyframe every two."""
     path = bench.work / "channel.ts"
     if not path.exists():
         picture = "scale=1280:720:force_original_aspect_ratio=decrease,pad=1280:720:-1:-1,setsar=1,fps=25"
@@ -64,7 +64,7 @@ def programme(bench: Bench) -> Path:
 
 
 def live_latency(bench: Bench) -> None:
-    """One channel over UDP: from a shot or a word being sent until a search finds it; and how it compares with the file."""
+    """One channel over UDP: from a shot or a word being sent until a search finds it; and the same as a file."""
     file = programme(bench)
     reference = bench.indexed("channel", file)
     (whole,) = rushes(reference, "show", file).lines
@@ -135,7 +135,7 @@ def live_day(bench: Bench) -> None:
             written = _recorded(http)
             for _ in range(count):
                 file.write(filler.read_bytes())
-                written += _FILLER_SECONDS
+                written += _FILLER_SECONDS - 1  # The join takes the last picture's second.
                 _wait_until_behind_by(http, written, 3 * _FILLER_SECONDS)
             # The shot detector looks 56 frames ahead, which here are seconds.
             _wait_until_behind_by(http, written, 80)
@@ -143,8 +143,7 @@ def live_day(bench: Bench) -> None:
             _write_at_its_pace(minute, file)
             seconds, resident = _usage()
             cost = f"{(seconds - before) * SEGMENT_SECONDS / _MINUTE:.2f} s of processor time a segment"
-            state = f"{resident / 1e9:.2f} GB, {_lag(http):.0f} s behind"
-            report(f"after {name} ({client.video(video.id).duration:.0f} s)", f"{cost}, {state}")
+            report(f"after {name} ({client.video(video.id).duration:.0f} s)", f"{cost}, {resident / 1e9:.2f} GB")
             report("  a search", spread(timed(client.search, ["a weather map", "the president", "a man"] * 3)))
 
 
@@ -224,7 +223,7 @@ def _channels(library: Path, count: int, profile: str, *options: str) -> Iterato
 
 
 def _metric(http: str, name: str) -> list[tuple[dict[str, str], float]]:
-    with urlopen(f"{http}/metrics") as answer:  # noqa: S310 - our own server
+    with urlopen(f"{http}/metrics") as answer:
         families = text_string_to_metric_families(answer.read().decode())
     return [(sample.labels, sample.value) for family in families for sample in family.samples if sample.name == name]
 
