@@ -172,7 +172,8 @@ def client(library):
 
 @pytest.fixture(scope="session")
 def scratch_server(request, tmp_path_factory, checkpoint):
-    with serving(tmp_path_factory.mktemp("scratch") / "data", env={"RUSHES_CHUNK_SECONDS": "2"}) as server:
+    env = {"RUSHES_CHUNK_SECONDS": "2", "RUSHES_TRASH_DAYS": "0"}
+    with serving(tmp_path_factory.mktemp("scratch") / "data", env=env) as server:
         _shared_servers.append(request)
         yield server
 

@@ -1,13 +1,14 @@
 """Embargoes and restrictions hold from a video's first moment, whichever way they are set."""
 
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from rushes import Client, Metadata
-from rushes.errors import InvalidArgumentError, NotFoundError, UnauthenticatedError
+from rushes.errors import InvalidArgumentError, NotFoundError, RushesError, UnauthenticatedError
 from rushes.store.catalog.metadata import write_metadata
 from rushes.types import metadata as stored
 from rushes.types.search import SearchScope
@@ -101,6 +102,71 @@ def test_the_bytes_of_a_hidden_video_make_a_video_of_their_own_and_change_nothin
     archive.reconciler.sweep()
     assert archive.client.video(hidden.id).metadata.title == "Secret"
     assert b"".join(archive.client.export_clips(archive.client.search("Secret", sources=["metadata"]), "clips"))
+
+
+def test_an_outsider_cannot_open_a_hidden_record_by_sending_its_file_or_by_making_its_double(archive):
+    table = archive.media / "table.csv"
+    rows = "T-1,One,legal,\nT-2,Two,,2099-01-01\nT-3,Three,legal,\nT-4,Four,legal,"
+    table.write_text(f"House ID,Title,Restrict to,Embargo until\n{rows}")
+    archive.client.import_table(table)
+    with archive.client_of("Editor", "editor", "sport") as editor:
+        editor.upload(archive.file("a.mp4"), metadata=Metadata(house_id="T-1", restrict_to=["sport"]))
+        editor.upload(archive.file("T-2.mp4"), metadata=Metadata(embargo_until="2001-01-01"))
+        with pytest.raises(NotFoundError):
+            editor.create_recording("feed.ts", metadata=Metadata(house_id="T-4", restrict_to=["sport"]))
+        assert ids(editor) == []
+        table.write_text("House ID\nT-3")
+        double = editor.import_table(table).changes[0].video_id
+        archive.add("T-3.mp4")
+        assert ids(editor) == [double]
+
+
+def test_a_hidden_videos_file_is_missing_for_an_outsider_by_every_path(archive):
+    archive.add("real/a.mp4", restrict_to=["legal"])
+    archive.client.delete(archive.add("deleted.mp4", restrict_to=["legal"]))
+    (archive.media / "link").symlink_to("real")
+    archive.file("real/b.mp4")
+    archive.client.index(archive.media / "link/b.mp4", profile="fast", metadata=Metadata(restrict_to=["legal"]))
+    (archive.media / "real/a.mp4").touch()
+    with archive.client_of("Editor", "editor") as editor:
+
+        def refusal(name, start="", **options):
+            with pytest.raises(RushesError) as raised:
+                editor.index(f"{start}{archive.media}/{name}", **options)
+            return raised.type, str(raised.value).replace(Path(name).name, "")
+
+        for name in ("real/a.mp4", "link/a.mp4", "real/b.mp4", "deleted.mp4"):
+            assert refusal(name) == refusal(name, "file:///") == refusal("none.mp4")
+        assert refusal("real/a.mp4", growing=True) == refusal("none.mp4", growing=True)
+        assert ids(editor) == []
+
+
+def test_a_file_in_the_place_of_a_hidden_videos_is_hidden_too(archive):
+    archive.add("corrected.mp4", embargo_until="2099-01-01")
+    archive.add("corrected.mp4")
+    archive.client.delete(archive.add("deleted.mp4", restrict_to=["legal"]))
+    archive.client.index(archive.media / "deleted.mp4", profile="fast")
+    archive.add("lifted.mp4", embargo_until="2001-01-01")
+    successor = archive.add("lifted.mp4")
+    with archive.client_of("Reader", "reader") as reader:
+        assert (len(ids(archive.client)), len(ids(reader))) == (5, 2)
+        assert reader.video(successor).metadata.embargo_until == ""
+
+
+@pytest.mark.parametrize("way", ["a rule", "indexing it again", "copying edits"])
+def test_an_embargo_that_has_ended_gives_way_to_one_that_has_not(archive, way):
+    client, video = archive.client, archive.add("news/a.mp4")
+    client.update(video, Metadata(embargo_until="2001-01-01"))
+    if way == "a rule":
+        rule = {"folder": str(archive.media / "news"), "embargo_until": "2099-01-01 00:00Z"}
+        Rules(Settings(rules={"news": rule})).apply_to_earlier_videos(archive.app.catalog)
+    elif way == "indexing it again":
+        client.index(archive.media / "news/a.mp4", metadata=Metadata(embargo_until="2099-01-01 00:00Z"))
+    else:
+        source = archive.add("b.mp4", embargo_until="2099-01-01 00:00Z")
+        client.update(source, Metadata(title="Secret"))
+        client.copy_edits(source, video)
+    assert client.video(video).metadata.embargo_until == "2099-01-01T00:00:00Z"
 
 
 def test_a_progress_stream_ends_when_its_video_is_hidden(archive):

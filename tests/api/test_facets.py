@@ -7,7 +7,6 @@ from sqlalchemy import insert
 from rushes import Filter, Metadata
 from rushes.errors import InvalidArgumentError
 from rushes.store.catalog import schema
-from rushes.store.catalog.records import VideoFilter
 from rushes.types.annotations import Annotation, Track
 from rushes.v1.search_pb2 import UNIT_SCENE, UNIT_VIDEO, SearchRequest
 from rushes.v1.search_pb2_grpc import SearchStub
@@ -105,11 +104,14 @@ def test_people_follow_a_correction(news):
     assert len(client.search(mentions=["Charles Babbage"])) == 1
 
 
-def test_a_caller_learns_nothing_of_the_people_and_fields_of_a_video_outside_their_scope(news, monkeypatch):
-    monkeypatch.setattr(news.app, "rights", lambda caller: VideoFilter(fields={"Desk": "London"}))
+def test_a_caller_learns_nothing_of_the_people_and_fields_of_a_video_outside_their_scope(news):
+    (original,) = news.client.videos(where=Filter(fields={"Desk": "Köln"}))
+    news.client.update(original.id, Metadata(restrict_to=["legal"]))
     told = []
-    for asked in ({"text": IN_A_CAR}, {"where": Filter(from_date="2000-01-01")}, {"people": ["Lovelace"]}):
-        told += news.client.search(**asked, group_copies=True, on_facets=told.append, on_warning=told.append)
+    with news.client_of("Reader", "reader") as reader:
+        for asked in ({"text": IN_A_CAR}, {"where": Filter(from_date="2000-01-01")}, {"people": ["Lovelace"]}):
+            told += reader.search(**asked, group_copies=True, on_facets=told.append, on_warning=told.append)
+    news.client.undo(original.id)
     assert "London" in str(told)
     assert [word for word in ("Ada", "original", "2020", '"de"') if word in str(told)] == []
 

@@ -197,6 +197,7 @@ class Library:
         chapter = {"id": "a", "end": 0.2, "chapter": {"title": "Opening"}}
         self.call("Anyone else", "ChangeEdits", {"video": earlier.id, "put": [chapter]})
         successor = client.index(write(reused, scene("street", 9)), profile="fast").video
+        client.update(successor.id, Metadata(), replace=["restrict_to"])
         rig.drain()
         client.start_channel("news", RESTRICTED)
 
@@ -330,6 +331,22 @@ def test_work_on_many_videos_reaches_only_those_in_the_scope(hiding):
         with Client(hiding.rig.address, token=hiding.tokens[caller]) as client:
             answer = client.import_table(table, dry_run=True)
         assert (answer.changed, answer.created) == effects
+
+
+def test_a_hidden_persons_other_name_does_not_lead_an_editor_to_them(hiding):
+    hiding.rig.client.name_speaker(hiding.names["follow_up"], 0, 1, "Presenter")
+    answer = hiding.call("Guest", "RenamePerson", {"name": "Presenter", "new_name": "Mole"})
+    assert isinstance(answer, InvalidArgumentError)
+    assert not hiding.reveals(answer)
+
+
+def test_a_job_that_fails_does_not_name_the_video_of_its_mark(hiding):
+    with Client(hiding.rig.address, token=hiding.tokens["Anyone else"]) as insider:
+        insider.teach("two", [Label(video=hiding.names["hidden"], start="0")], allow_missing=True)
+    hiding.rig.do_jobs()
+    answer = hiding.call("Guest", "ListJobs", {})
+    assert "The mark at 00:00:00:00" in str(answer)
+    assert not hiding.reveals(answer)
 
 
 def test_a_saved_search_counts_only_the_matches_in_the_scope(hiding):

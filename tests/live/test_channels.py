@@ -140,6 +140,16 @@ def test_a_feed_that_comes_back_in_another_codec_goes_on_in_a_new_video(tmp_path
         assert listed == [("Six", 12, "ended"), ("Six", 3, "recording")]
 
 
+def test_a_channel_that_is_always_on_stays_restricted_after_a_break(tmp_path, checkpoint, silent):
+    with station(tmp_path, always_on=True) as rig:
+        set_clock(rig, 17, 30, 0)
+        on_air(rig, silent)
+        (first,) = rig.client.videos()
+        rig.client.update(first.id, Metadata(restrict_to=["legal"]))
+        on_air(rig, write(tmp_path / "other.ts", scene("car", 75), codec="mpeg2video"))
+        assert [video.metadata.restrict_to for video in rig.client.videos()] == [["legal"], ["legal"]]
+
+
 def test_a_full_disk_stops_a_recording_with_the_cause_and_what_it_had_is_kept(
     tmp_path, checkpoint, silent, monkeypatch
 ):

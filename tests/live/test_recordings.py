@@ -191,7 +191,8 @@ def test_deleting_a_recording_stops_it_and_leaves_nothing(rig, silent):
 
 def test_a_saved_search_looks_only_at_the_end_of_a_long_recording(rig, bulletin, monkeypatch):
     monkeypatch.setattr(novelty, "_CONTEXT_SECONDS", 1)
-    for name, query in {"words": '"tunnel" OR "Good evening"', "pictures": "a cartoon rabbit OR a car"}.items():
+    queries = {"words": '"tunnel" OR "Good evening"', "pictures": "a cartoon rabbit OR a man talking in a car"}
+    for name, query in queries.items():
         rig.client.search(query, save_as=name)
     searched, real = [], Searcher.search
 

@@ -67,6 +67,9 @@ def test_every_video_is_listed_and_shown_with_its_metadata_and_shots(old, unpack
         "house_id": "N-17",
         "transmission_date": "2019-05-01",
         "fields": {"Desk": "Köln"},
+        "embargo_until": "",
+        "embargo_except": [],
+        "restrict_to": [],
     }
     assert [(shot["timecode"], shot["concepts"][0]["name"]) for shot in video["shots"]] == [
         ("10:00:00:00", "barricade"),
@@ -103,7 +106,7 @@ def test_shots_are_exported_in_the_timecode_of_the_source(old):
 
 def test_videos_can_be_deleted_added_and_indexed_again(own):
     old, unpacked = own
-    still = old.delete(STILL)
+    still = old.delete(STILL, erase=True)
     eventually(lambda: not (unpacked / "data/blobs/videos" / still.id).exists(), 10)
     new = write(unpacked / "footage/wednesday.mp4", scene("bunny", 25)[::-1])
     old.wait(old.index(new, profile="fast").video.id)

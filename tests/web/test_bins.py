@@ -132,7 +132,7 @@ def test_rows_that_cannot_be_exported_are_flagged_and_only_formats_that_work_are
     expect(
         page.get_by_text("An EDL counts 24, 25, 30, 48, 50 or 60 frames a second, and Harbour at dawn has 40")
     ).to_be_visible()
-    expect(formats(page)).to_have_count(12)
+    expect(formats(page)).to_have_count(13)
     page.get_by_role("combobox", name="What").select_option("chapter")
     expect(page.get_by_text("Harbour at dawn has no chapters yet")).to_be_visible()
     expect(page.get_by_role("button", name="Export")).to_be_disabled()

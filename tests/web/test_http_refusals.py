@@ -16,7 +16,8 @@ from tests.programs import eventually, serving
 
 TOKENS = {role: f"{role}-0123456789abcdef" for role in ("reader", "editor", "admin")}
 SIGN_IN = {"/", "/library", "/videos/{video}", "/detectors", "/bin", "/bins", "/bins/{bin}", "/static", "/session"}
-SIGN_IN |= {"/saved", "/saved/{id}", "/people", "/report", "/webhooks"}
+SIGN_IN |= {"/saved", "/saved/{id}", "/people", "/report", "/webhooks", "/live"}
+SIGN_IN |= {"/signed-in", "/trash", "/audit", "/tokens", "/api/SignIn/{name}"}
 TURTLE = b'<urn:a> <http://www.w3.org/2004/02/skos/core#prefLabel> "A" .\n'
 
 

@@ -129,7 +129,8 @@ def exact_path(uri: str) -> str:
 def _local_path(uri: str) -> Path | None:
     if uri.startswith("file:///"):
         uri = os.fsdecode(unquote_to_bytes(uri.removeprefix("file://")))
-    return Path(os.path.normpath(uri)) if Path(uri).is_absolute() and "\0" not in uri else None
+    # Two slashes at the start, which normpath keeps, would give a file a second path.
+    return Path("/", os.path.normpath(uri).lstrip("/")) if Path(uri).is_absolute() and "\0" not in uri else None
 
 
 @dataclass(frozen=True)

@@ -40,6 +40,12 @@ class Metadata:
         """Return only its embargo, its restriction and its rights."""
         return replace(self, title="", house_id="", transmission_date=None, fields={})
 
+    def held_back_by(self, other: Self) -> Self:
+        """Return it with the other's embargo if that ends later, and with the other's restriction if it has none."""
+        later = other if other.embargo_end > self.embargo_end else self
+        embargoed = replace(self, embargo_until=later.embargo_until, embargo_except=later.embargo_except)
+        return replace(embargoed, restrict_to=self.restrict_to or other.restrict_to)
+
     def texts(self) -> list[tuple[str, str]]:
         """Return each text that a search looks in, with its name."""
         return [("title", self.title), ("house id", self.house_id), *self.fields.items()]

@@ -111,7 +111,7 @@ class ChannelRecorder:
         started = (ending.started or 0) + entry - ending.origin
         if abs(started - self._on_air(segment, entry)) > _MAX_DRIFT_SECONDS:
             started = self._on_air(segment, entry)
-        next_id, recording = self._begin(after=video_id)
+        next_id, recording = self._begin(after=video_id, is_scheduled=True)
         recording = replace(recording, origin=entry, started=started)
         capture.append(self._app, next_id, recording, self._lease, stream, segment)
 
@@ -125,11 +125,11 @@ class ChannelRecorder:
         """Return when a frame of a segment that has just come was on air."""
         return self._app.catalog.database.now() - (segment.end - timestamp)
 
-    def _begin(self, after: str = "") -> Current:
-        """Begin a video. One that goes on from an editor's recording has its title and its fields."""
+    def _begin(self, after: str = "", *, is_scheduled: bool = False) -> Current:
+        """Begin a video. After a break it is hidden as the last was, and an editor's recording keeps its metadata."""
         metadata = Metadata()
-        for earlier in self._app.catalog.videos.get_many([] if self._settings.always_on else [after]):
-            metadata = replace(earlier.metadata, house_id="")
+        for earlier in self._app.catalog.videos.get_many([] if is_scheduled else [after]):
+            metadata = earlier.metadata.controls if self._settings.always_on else replace(earlier.metadata, house_id="")
         video = capture.begin_channel(self._app, self._name, Profile(self._settings.profile), metadata, after)
         assert video.recording is not None
         with logs.about(video_id=video.id):

@@ -29,8 +29,8 @@ def named_file(app: AppContext, uri: str) -> Iterator[MediaFile]:
     clip = clip_of(named, allowed)
     file = clip.file if clip else named
     try:
-        occupant = app.catalog.copies.at(file.path)
-        if occupant and not app.caller_scope().viewer.may_know_of(occupant.metadata):
+        viewer = app.caller_scope().viewer
+        if not all(viewer.may_know_of(video.metadata) for video in app.catalog.copies.holders(file.path)):
             raise MediaAwayError(MISSING)
         file.stat()
         yield file

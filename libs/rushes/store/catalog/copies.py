@@ -4,6 +4,7 @@ A path holds one video at a time. When other bytes come to it, the video that wa
 has no other, keeps it marked as replaced.
 """
 
+import os
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
@@ -12,7 +13,7 @@ from sqlalchemy import ColumnElement, Connection, bindparam, delete, insert, sel
 from rushes.store.catalog import garbage, lifecycle, listing_keys, subtitles
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.records import Source, Video
-from rushes.store.catalog.rows import from_json, load_metadata, load_video, to_source
+from rushes.store.catalog.rows import from_json, load_metadata, load_video, load_videos, to_source
 from rushes.store.catalog.schema import sources, videos
 from rushes.store.sketch import Sketch
 from rushes.types.stored import to_fields
@@ -28,6 +29,14 @@ class Copies:
         """Return the video that was in place at this path when it was last looked at."""
         with self._database.reading() as connection:
             return video_at(connection, path)
+
+    def holders(self, path: str) -> list[Video]:
+        """Return the videos that are in place at a path, or where a link in it leads. They may be in the trash."""
+        paths = {path, os.path.realpath(path)} if path.startswith("/") else {path}
+        query = select(sources.c.video_id).where(sources.c.path.in_(paths), ~sources.c.uploaded, ~sources.c.replaced)
+        with self._database.reading() as connection:
+            video_ids = connection.scalars(query.distinct()).all()
+            return load_videos(connection, video_ids, path) if video_ids else []
 
     def of(self, video: Video) -> Iterator[Source]:
         """Yield every source of a video, oldest first, however many it has."""

@@ -88,9 +88,11 @@ def undo(connection: Connection, video: Video, number: int, step: list[Values]) 
 
 
 def ingest(connection: Connection, video: Video, given: Metadata, now: float) -> None:
-    """Lay `given` over the video's metadata, but for what editors have set."""
-    if video.metadata.overlaid(given) != video.metadata:
-        take(connection, {video.id: Offer.of(video.metadata, given, _typed(connection, video))}, _INGEST, now)
+    """Lay `given` over the video's metadata, but for what editors have set. What would hide it more is always taken."""
+    saved = video.metadata
+    if saved.overlaid(given) != saved:
+        typed = _typed(connection, video).keys() - _changed(saved, saved.held_back_by(given)).keys()
+        take(connection, {video.id: Offer.of(saved, given, typed)}, _INGEST, now)
 
 
 def take(connection: Connection, offers: Mapping[str, Offer], source: Editor, now: float) -> None:
@@ -109,7 +111,7 @@ def take(connection: Connection, offers: Mapping[str, Offer], source: Editor, no
 
 def inherit(connection: Connection, video: Video, source: Video) -> tuple[Steps, dict[str, str]]:
     """Give a video another's metadata, where it has none of its own. Return the steps, and what editors had typed."""
-    wanted = source.metadata.overlaid(video.metadata)
+    wanted = source.metadata.overlaid(video.metadata).held_back_by(source.metadata)
     return _write(connection, video, wanted), dict(_typed(connection, source).items() & _named(wanted).items())
 
 

@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import reduce
 from typing import Any
 
 from sqlalchemy import Connection, delete, insert, select, update
@@ -28,7 +29,7 @@ from rushes.store.catalog.database import Database
 from rushes.store.catalog.filters import is_readable
 from rushes.store.catalog.metadata import write_metadata
 from rushes.store.catalog.records import Lane, Outcome, Recipe, Run, Source, State, SubtitleFile, Video
-from rushes.store.catalog.rows import load_video, load_videos, save_recording, to_json
+from rushes.store.catalog.rows import load_metadata, load_video, load_videos, save_recording, to_json
 from rushes.store.catalog.schema import sources, twin_fingerprints, videos
 from rushes.store.sketch import Sketch
 from rushes.types.dates import DateSource
@@ -36,7 +37,7 @@ from rushes.types.formats import Layout
 from rushes.types.metadata import Metadata
 from rushes.types.recordings import RecordingState
 from rushes.types.search import SearchScope
-from rushes.types.viewers import ADMIN, Viewer
+from rushes.types.viewers import ADMIN, STAGES, Viewer
 
 RecipeFor = Callable[[Video | None, str], Recipe]  # given the video, if it is known, and its subtitles' digest
 
@@ -58,7 +59,7 @@ class Arrival:
     warnings: Sequence[str] = ()  # about what lay beside it
     completes: str = ""  # the id of the ended recording whose master it is
     viewer: Viewer = ADMIN  # who sends it. For them, a hidden video with the same bytes does not exist.
-    by_rule: Metadata = field(default_factory=Metadata)  # what the settings lay down for its folder or its channel
+    by_rule: Metadata = field(default_factory=Metadata)  # what holds for its folder, its path or its channel
     stored_with: str = ""  # the id of the video whose uploaded copy it names, in place of bytes of its own
 
     def described(self, saved: Metadata) -> Metadata:
@@ -82,6 +83,11 @@ class Intake:
     def with_fingerprint(self, fingerprint: str, viewer: Viewer = ADMIN) -> Video | None:
         with self._database.reading() as connection:
             return next(iter(_with_fingerprint(connection, fingerprint, viewer)), None)
+
+    def all_with_fingerprint(self, fingerprint: str) -> list[Video]:
+        """Return every video that has some bytes, be it hidden or in the trash."""
+        with self._database.reading() as connection:
+            return _with_fingerprint(connection, fingerprint, STAGES)
 
     def admit(self, arrival: Arrival, recipe_for: RecipeFor, lane: Lane, *, answer: bool = False) -> Admission:
         """Record a file, and start a run unless its video has one under the same recipe that has not stopped short.
@@ -169,9 +175,12 @@ def _identify(
 
     # A video that is known already, or is also an upload, cannot grow. The longer one still gets its metadata.
     inherited = arrival.by_rule.overlaid(occupant.metadata) if occupant and has_grown else arrival.by_rule
-    record_id = None if known else matchmaking.awaiting(connection, source.path, arrival.metadata.house_id)
+    records = [] if known else matchmaking.awaiting(connection, source.path, arrival.metadata.house_id)
+    record_id = records[0] if len(records) == 1 else None
     if record_id:
         _join(connection, record_id, arrival, now)
+    else:  # It may be the file of any of them.
+        inherited = reduce(Metadata.held_back_by, load_metadata(connection, records).values(), inherited)
     video_id = known.id if known else record_id or _create(connection, arrival, arrival.described(inherited), now)
     copies.place(connection, video_id, source)
     gone = {other.path for other in arrival.gone}
@@ -260,7 +269,10 @@ def _join(connection: Connection, record_id: str, arrival: Arrival, now: float) 
     """Give a record its media. It is new to saved searches and standing detectors from now."""
     record = load_video(connection, record_id)
     assert record is not None
-    descriptions.ingest(connection, record, arrival.described(arrival.by_rule.overlaid(record.metadata)), now)
+    ruled = arrival.by_rule.overlaid(record.metadata).held_back_by(arrival.by_rule)
+    # A sender from whom the record is hidden must not be able to open it.
+    described = arrival.described(ruled) if arrival.viewer.may_know_of(record.metadata) else ruled
+    descriptions.ingest(connection, record, described, now)
     connection.execute(delete(sources).filter_by(video_id=record_id))
     columns = _file_columns(connection, arrival, record_id)
     connection.execute(update(videos).filter_by(id=record_id).values(copies=0, created=now, **columns))

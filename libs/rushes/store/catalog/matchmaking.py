@@ -85,8 +85,8 @@ def agreement(written: str, path: str, folder: str = "") -> int:
     return shared
 
 
-def awaiting(connection: Connection, path: str, house_id: str) -> str | None:
-    """Return the id of the one record that a file belongs to, if there is exactly one."""
+def awaiting(connection: Connection, path: str, house_id: str) -> list[str]:
+    """Return the id of the one record that a file belongs to, or else those of all that it might belong to."""
     # A record's restriction holds for its file, whoever sends that.
     candidates = Candidates(connection, [house_id], [path], SearchScope(viewer=ADMIN))
 
@@ -97,10 +97,11 @@ def awaiting(connection: Connection, path: str, house_id: str) -> str | None:
     of_file = [each for each in candidates.with_file(path) if each.is_record and not (house_id and each.house_id)]
     of_name = [each for each in candidates.with_house_id(file_stem(path)) if each.is_record]
     may_go_by_name = not (house_id or is_photo(path))  # A photo that is named after a tape is of its box.
-    for records in (of_house_id, by_file(of_house_id), by_file(of_file), of_name if may_go_by_name else []):
+    ways = (of_house_id, by_file(of_house_id), by_file(of_file), of_name if may_go_by_name else [])
+    for records in ways:
         if len(records) == 1:
-            return records[0].id
-    return None
+            return [records[0].id]
+    return sorted({record.id for records in ways for record in records})
 
 
 def _best(scores: dict[str, int], candidates: Collection[Candidate]) -> list[Candidate]:

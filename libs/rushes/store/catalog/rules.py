@@ -18,7 +18,7 @@ _BATCH_SIZE = 1000
 
 
 def apply_once(database: Database, name: str, folder: str, channel: str, controls: Metadata) -> None:
-    """Give a rule's videos each of its values for which they have none, unless this very rule has been applied."""
+    """Apply a rule to its videos, unless this very rule has been applied before."""
     about = repr((folder, channel, descriptions.named_controls(controls)))
     marker = f"rule {hashlib.sha256(about.encode()).hexdigest()[:32]}"
     is_applied = select(counters.c.name).filter_by(name=marker)
@@ -32,8 +32,13 @@ def apply_once(database: Database, name: str, folder: str, channel: str, control
     for start in range(0, len(video_ids), _BATCH_SIZE):
         with database.writing() as connection:
             saved = load_metadata(connection, video_ids[start : start + _BATCH_SIZE])
-            offers = {key: Offer(old, old.overlaid(controls.overlaid(old.controls)), {}) for key, old in saved.items()}
+            offers = {video_id: Offer(old, _ruled(old, controls), {}) for video_id, old in saved.items()}
             descriptions.take(connection, offers, Editor(f"the rule {name}"), database.now())
     with database.writing() as connection:
         if not connection.scalar(is_applied):
             connection.execute(insert(counters).values(name=marker, value=1))
+
+
+def _ruled(old: Metadata, controls: Metadata) -> Metadata:
+    """Return a video's metadata with each of a rule's values for which it has none, and with the later embargo."""
+    return old.overlaid(controls.overlaid(old.controls)).held_back_by(controls)

@@ -5,8 +5,9 @@ import logging
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import partial, reduce
 from itertools import product
+from pathlib import Path
 from typing import Self
 
 from rushes.errors import BadMediaError, InvalidArgumentError, MediaAwayError
@@ -91,11 +92,12 @@ class Ingestor:
         if occupant and (occupant.is_recording or source in occupant.sources):
             return self.in_place(file, options)
         grown_from = occupant.fingerprint if occupant and self._has_grown(occupant, file, stat.size) else ""
-        if occupant and grown_from:
-            _check_known(occupant, file, options)
+        holders = self._app.catalog.copies.holders(file.path)
+        for holder in holders:
+            _check_known(holder, file, options)
         unfinished = replace(source, stamp="")
         arrival = Arrival(unfinished, "", stat.size, stat.modified, options.metadata, grown_from=grown_from)
-        arrival = replace(arrival, subtitles=None, by_rule=self._app.rules.for_file(file.path))
+        arrival = replace(arrival, subtitles=None, viewer=options.viewer, by_rule=self._controls(file, holders))
         admission = capture.begin(self._app, arrival, RecordingKind.FILE, options.profile)
         self._follow_up(admission, arrival, options)
         return admission
@@ -233,8 +235,9 @@ class Ingestor:
         except BadMediaError as error:
             metrics.ARRIVALS.labels(options.way, "refused").inc()
             raise BadMediaError(messages.naming(file.path, error)) from error
-        if occupant and (has_grown or occupant.has_bytes(fingerprint)):
-            _check_known(occupant, file, options)
+        holders = self._holders(file, fingerprint)
+        for holder in (holder for holder in holders if has_grown or holder.has_bytes(fingerprint)):
+            _check_known(holder, file, options)
         beside = sidecars(file, self._allowed(options))
         described, warnings = read_descriptions(beside.ebucore if beside else {})
         recorded = clip.details.recorded if clip else None
@@ -253,8 +256,20 @@ class Ingestor:
             layout=file.layout,
             warnings=warnings,
             viewer=options.viewer,
-            by_rule=self._app.rules.for_file(file.path),
+            by_rule=self._controls(file, holders),
         )
+
+    def _holders(self, file: MediaFile, fingerprint: str) -> list[Video]:
+        """Return the videos that have this very file, by whatever path."""
+        hidden = (video for video in self._intake.all_with_fingerprint(fingerprint) if video.metadata.restriction)
+        linked = [video for video in hidden if any(_is_same_file(source.path, file.path) for source in video.sources)]
+        return [*self._app.catalog.copies.holders(file.path), *linked]
+
+    def _controls(self, file: MediaFile, holders: list[Video]) -> Metadata:
+        """Return what its folder's rule gives a file. One in the place of a hidden video's is hidden as that is."""
+        anybody = Viewer(now=self._app.catalog.database.now())
+        hidden = (video.metadata for video in holders if not anybody.may_know_of(video.metadata))
+        return reduce(Metadata.held_back_by, hidden, self._app.rules.for_file(file.path))
 
     def _sketch_if_lacking(self, known: Video | None, file: MediaFile, size: int) -> Sketch | None:
         if known and self._app.catalog.copies.sketch(known.id):
@@ -281,7 +296,13 @@ class Ingestor:
 def _check_known(video: Video, file: MediaFile, options: IngestOptions) -> None:
     """Refuse a hidden video's own file as if it were not there. A second video of it would be open to all."""
     if not options.viewer.may_know_of(video.metadata):
-        raise MediaAwayError(messages.naming(file.path, MISSING))
+        raise BadMediaError(messages.naming(file.path, MISSING))
+
+
+def _is_same_file(path: str, other: str) -> bool:
+    with suppress(OSError, ValueError):
+        return Path(path).is_absolute() and Path(path).samefile(other)
+    return False
 
 
 def _stamp(file: MediaFile) -> str:

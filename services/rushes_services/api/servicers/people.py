@@ -44,7 +44,10 @@ class People(people_pb2_grpc.PeopleServicer):
     def RenamePerson(self, request: pb.RenamePersonRequest, _: ServicerContext) -> pb.Person:
         new_name = checked_name(request.new_name, "person")
         person = self._find(request.name)
-        self._check_merge(person.name, self._people.usual_names([new_name]).get(fold(new_name), new_name))
+        owner = self._people.usual_names([new_name]).get(fold(new_name), new_name)
+        if fold(owner) != fold(new_name) and self._is_hidden(owner):  # A merge would say who goes by that name.
+            raise InvalidArgumentError(f"{new_name!r} cannot be given to this person. Choose another name.")
+        self._check_merge(person.name, owner)
         usual_name = self._people.rename(person.name, new_name)
         names = [usual_name, *self._people.other_names(usual_name)]
         if self._voices.erased_among(names):  # An erasure is of the person, under whatever name.
@@ -74,6 +77,9 @@ class People(people_pb2_grpc.PeopleServicer):
     def SetRecognition(self, request: pb.SetRecognitionRequest, _: ServicerContext) -> pb.Recognition:
         self._voices.set_recognition(on=request.on)
         return pb.Recognition(on=request.on)
+
+    def _is_hidden(self, name: str) -> bool:
+        return not self._look_up(name) and bool(self._people.named([name], WHOLE_LIBRARY))
 
     def _check_merge(self, name: str, other: str) -> None:
         """Refuse a merge that would erase somebody, since only an admin may do that and no split undoes it."""

@@ -61,7 +61,7 @@ def label_messages(app: AppContext, labels: Sequence[LabelledRange]) -> list[pb.
             end=f"{label.end:f}" if label.end > label.start else "",
             absent=label.absent,
             near=label.near,
-            origin=_place(videos[label.video_id], label),
+            origin=_place(videos[label.video_id].name, videos[label.video_id], label),
         )
         for label in labels
         if label.video_id in videos
@@ -92,11 +92,15 @@ def earlier_wrong_marks(app: AppContext, leaf: Leaf, new: Sequence[LabelledRange
 
 
 def _as_stored(app: AppContext, marks: Sequence[LabelledRange]) -> tuple[LabelledRange, ...]:
-    """Return marks as a detector keeps them: each with a range, and with its place as its origin."""
+    """Return marks as a detector keeps them: each with a range, and with its timecode as its origin.
+
+    Every reader can see a message that has an origin, so that does not name the video.
+    """
     by_video = grouped_by_video(marks)
     labels: list[LabelledRange] = []
     for video in visible_videos(app, list(by_video)):
-        labels += [replace(mark, origin=_place(video, mark)) for mark in _with_shots(app, video, by_video[video.id])]
+        marks_in_it = _with_shots(app, video, by_video[video.id])
+        labels += [replace(mark, origin=_place("The mark", video, mark)) for mark in marks_in_it]
     return tuple(labels)
 
 
@@ -111,6 +115,6 @@ def _with_shots(app: AppContext, video: Video, marks: Sequence[LabelledRange]) -
     return ranged
 
 
-def _place(video: Video, label: LabelledRange) -> str:
+def _place(name: str, video: Video, label: LabelledRange) -> str:
     info = video.serving and video.serving.info
-    return f"{video.name} at {info.timecode.at(label.start)}" if info else video.name
+    return f"{name} at {info.timecode.at(label.start)}" if info else name

@@ -66,7 +66,8 @@ def arrival_of(app: AppContext, name: str, metadata: Metadata) -> Arrival:
     """Return the arrival of a recording that has no file."""
     today = datetime.fromtimestamp(app.catalog.database.now(), UTC).astimezone().date()
     source, by_rule = Source(name, "", "", uploaded=True), app.rules.for_file(name)
-    return Arrival(source, "", 0, today, metadata, date_source=DateSource.UPLOADED, by_rule=by_rule)
+    viewer = app.caller_scope().viewer
+    return Arrival(source, "", 0, today, metadata, date_source=DateSource.UPLOADED, viewer=viewer, by_rule=by_rule)
 
 
 def check_room(app: AppContext, more: int = 0) -> None:
