@@ -23,7 +23,8 @@ _AGENCYS = ("tv09", "tv11", "tv13", "tv14", "tv18", "tv20", "tv21", "tv26")
 _OUR_OWN = ("tv01", "tv02", "tv03", "tv10", "tv19", "tv24", "tv25", "tv29")
 _FROM, _OWN_SECONDS, _REUSED_SECONDS = 6, 4, 6
 _CROP = "crop=iw*0.75:ih*0.75:iw*0.17:ih*0.08,scale=640:360"
-_BANNERS = "drawbox=0:280:640:60:0xa01414:fill,drawgrid=16:360:2:white@0.2,drawbox=540:20:80:40:white:fill"
+_HEADLINE = "drawtext=text=Pictures just in:x=20:y=295:fontsize=34:fontcolor=white"
+_BANNERS = f"drawbox=0:280:640:60:0xa01414:fill,{_HEADLINE},drawbox=540:20:80:40:white:fill"
 _SOFTER = "scale=320:180,eq=brightness=0.05:contrast=0.85,scale=640:360"
 _CHANGES = {"re-encoded": _SOFTER, "cropped": _CROP, "bannered": _BANNERS, "all three": f"{_CROP},{_SOFTER},{_BANNERS}"}
 _TIMES = np.arange(0.02, len(_AGENCYS) * (_OWN_SECONDS + _REUSED_SECONDS), 0.04)  # the middle of each frame
