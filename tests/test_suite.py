@@ -12,7 +12,7 @@ from tests.programs import rushes
 from tests.servers.stores import Minio
 
 ROOT = Path(__file__).parents[1]
-WHOLE_SYSTEM = {"cluster", "deploy", "extending", "upgrade", "web"}
+WHOLE_SYSTEM = {"access", "cluster", "deploy", "extending", "live", "upgrade", "web"}
 
 
 def test_each_folder_of_tests_is_named_for_the_source_that_it_tests():

@@ -89,9 +89,8 @@ class Tokens(access_pb2_grpc.TokensServicer):
     def RevokeToken(self, request: pb.RevokeTokenRequest, _: ServicerContext) -> pb.Token:
         token = self._credentials.get(request.token) if request.token.isalnum() else None
         if token is None:
-            raise NotFoundError(
-                f"No token has the id {request.token[:40]!r}. `rushes tokens list` shows those that do."
-            )
+            unknown = f"No token has the id {request.token[:40]!r}."
+            raise NotFoundError(f"{unknown} `rushes tokens list` shows those that do.", in_app=unknown)
         detail = f"Revoked the {token.kind} of {token.name} ({token.id})"
         self._credentials.revoke(token.id, AuditEvent(signature.get().author, Action.MANAGED, detail=detail))
         return self._message(replace(token, is_revoked=True))

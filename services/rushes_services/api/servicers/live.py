@@ -56,7 +56,10 @@ class Live(live_pb2_grpc.LiveServicer):
             known = f"Choose from {', '.join(channels)}." if channels else "An admin names them in the settings."
             raise NotFoundError(f"There is no channel {request.channel[:40]!r}. {known}")
         if leases.of_channel(channel.name) not in self._catalog.leases.holders():
-            raise UnavailableError(f"No recorder is running for {channel.name}. Start one with `rushes serve`.")
+            cause = f"No recorder is running for {channel.name}."
+            raise UnavailableError(
+                f"{cause} Start one with `rushes serve`.", in_app=f"{cause} Tell whoever runs Rushes."
+            )
         capture.check_room(self._app)
         metadata = self._metadata(request.metadata, self._app.rules.for_channel(channel.name))
         started = capture.begin_channel(self._app, channel.name, channel.profile, metadata)
