@@ -24,7 +24,8 @@ from rushes.features.registry import DEFAULT_ENCODER
 from rushes.learn.arrays import blocks
 from rushes.store.catalog import Catalog, schema
 from rushes.store.catalog.records import VideoFilter
-from rushes.store.index import Points
+from rushes.store.index.keyframes import Points
+from rushes.store.index.lance.tables import LanceTables
 from rushes.text.names import name_terms, sort_name
 from rushes.types.arrays import Vectors
 from rushes.types.hits import KeyframeRecord
@@ -58,12 +59,16 @@ def archive(bench: Bench, shots: int) -> Path:
                 app.catalog.intake.delete(video.id)
             videos = made_up(bench, range(shots // SHOTS))
             catalogue(app.catalog, shots // SHOTS)
-            while batch := list(islice(videos, _AT_ONCE)):
-                app.index.put(batch)
-                app.index.crops.put([row for video in batch for row in _crops(video)])
-            app.index.tidy()
+            write_rows(app, videos, _AT_ONCE)
         done.touch()
     return library
+
+
+def write_rows(app: AppContext, videos: Iterator[Points], at_once: int) -> None:
+    while batch := list(islice(videos, at_once)):
+        app.index.put(batch)
+        app.index.crops.put([row for video in batch for row in _crops(video)])
+    app.index.tidy()
 
 
 @contextmanager
@@ -85,7 +90,7 @@ def made_up(bench: Bench, numbers: range) -> Iterator[Points]:
         base, towards, away = chance.integers(len(real), size=(3, SHOTS))
         noise = 0.005 * chance.standard_normal((SHOTS, real.shape[1]), np.float32)
         alone = unit(real[base] + (real[towards] - real[away]) / 2 + noise)
-        vectors, name = {View.ALONE: alone, View.IN_CONTEXT: in_context(alone, times)}, _id(number)
+        vectors, name = {View.ALONE: alone, View.IN_CONTEXT: in_context(alone, times)}, video_id(number)
         own = [
             replace(
                 entries[row],
@@ -113,7 +118,8 @@ def _crops(video: Points) -> Iterator[tuple[str, str, Vectors]]:
 
 
 def keyframes_table(app: AppContext) -> Any:
-    return app.lance.table(next(name for name in app.lance.names() if name.startswith("keyframes")))
+    assert isinstance(app.tables, LanceTables)
+    return app.tables.database.table(app.index.table.name)
 
 
 def _bank() -> ConceptBank:
@@ -144,7 +150,7 @@ def catalogue(catalog: Catalog, count: int) -> None:
     duration = 6.0 * SHOTS
     info = run["facts"] | {"keyframes": SHOTS, "duration": duration}
     videos, sources, runs = [], [], []
-    for number, name in enumerate(map(_id, range(count))):
+    for number, name in enumerate(map(video_id, range(count))):
         ids = dict.fromkeys(("id", "fingerprint", "run_id", "serving_run_id"), name)
         day = FIRST_DAY + timedelta(number * DAYS // count)
         title = f"programme {number}"
@@ -163,6 +169,6 @@ def catalogue(catalog: Catalog, count: int) -> None:
             connection.execute(insert(table), rows)
 
 
-def _id(number: int) -> str:
+def video_id(number: int) -> str:
     """As scattered as real ids are."""
     return f"{(number + 1) * 0x9E3779B97F4A7C15 % 2**64:016x}"

@@ -21,7 +21,7 @@ from rushes import Client, Filter
 from rushes.concepts.vocabulary import Vocabulary
 from rushes.features.checkpoint import DEFAULT_MODEL, fetch
 from rushes.features.encoders import TextEncoder
-from rushes.store import upkeep
+from rushes.store.index.lance import upkeep
 from rushes.types.search import View
 from rushes.v1.search_pb2 import Hit
 from rushes_services.pipeline.context import AppContext
@@ -161,7 +161,7 @@ def _upkeep(bench: Bench, library: Path, shots: int) -> None:
         for first in range(0, len(new), 100):
             writing += timed(lambda video: app.index.put([video]), new[first : first + 100])
             tidying += timed(lambda _: app.index.tidy(), [None])
-        sweeping = timed(lambda video: app.lance.delete([video.records[0].run_id]), new)
+        sweeping = timed(lambda video: app.tables.delete_runs([video.records[0].run_id]), new)
         for video in new[: upkeep.DEFAULT_POLICY.max_segments(shots) - 1 - _segments(app)]:
             app.index.put([video])
             upkeep.tidy(archives.keyframes_table(app), {})

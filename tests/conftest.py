@@ -2,11 +2,13 @@ import ctypes
 import gc
 import hashlib
 import os
+import secrets
 import shutil
 import signal
 import sys
+import threading
 from collections import defaultdict
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 
 import pytest
@@ -16,6 +18,8 @@ from PIL import Image
 from rushes import Client, Metadata
 from rushes.features.checkpoint import DEFAULT_MODEL, fetch, find
 from rushes.features.encoders import ImageEncoder, TextEncoder
+from rushes.store.index.lance.tables import LanceTables
+from rushes.store.s3 import S3Access
 from rushes.words.entities import EntityTagger
 from rushes.words.meaning import PassageEncoder
 from rushes_services.host.folder import DataFolder
@@ -23,6 +27,7 @@ from tests import footage
 from tests.pipeline.rig import Rig
 from tests.programs import serving
 from tests.servers.kafka import Kafka
+from tests.servers.opensearch import OpenSearch
 from tests.servers.stores import Minio, Postgres
 
 pytest_plugins = ["tests.tiers"]
@@ -39,6 +44,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # Files that need these fixtures run in one process, so that each server starts once. The rest run a folder at a time.
 _GROUPS = {"kafka": "cluster", "minio": "cluster", "library": "library", "scratch_server": "library"}
+_GROUPS |= {"opensearch": "opensearch", "connect": "opensearch"}
 # These two share a process and take turns in it, since together they need over 20 GB.
 _HUNGRY_GROUPS = ("cluster", "library")
 _GROUP = pytest.StashKey()
@@ -213,3 +219,23 @@ def postgres():
 def minio(tmp_path_factory):
     with Minio(tmp_path_factory.mktemp("minio")) as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def opensearch(request):
+    with OpenSearch(nodes=2) as cluster:
+        _shared_servers.append(request)
+        yield cluster
+
+
+@pytest.fixture(params=["embedded", pytest.param("opensearch", marks=pytest.mark.slow)])
+def connect(request, tmp_path):
+    """Opens a library's empty search index, of each kind in turn. Each call gives what another process would have."""
+    if request.param == "opensearch":
+        return partial(request.getfixturevalue("opensearch").tables, f"t{secrets.token_hex(4)}")
+    return partial(LanceTables, str(tmp_path / "index"), S3Access(), defaultdict(threading.Lock).__getitem__)
+
+
+@pytest.fixture
+def tables(connect):
+    return connect()

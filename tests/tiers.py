@@ -11,7 +11,7 @@ import pytest
 
 import rushes  # noqa: F401  It turns off the telemetry of the libraries that the guard imports.
 
-SLOW_FIXTURES = {"checkpoint", "kafka", "postgres", "minio", "sites", "api", "browser"}
+SLOW_FIXTURES = {"checkpoint", "kafka", "postgres", "minio", "opensearch", "sites", "api", "browser"}
 
 # What a quick test may not do, by the function that does it.
 FORBIDDEN = {

@@ -275,7 +275,10 @@ def test_lost_scores_are_made_again_and_those_of_deleted_videos_and_detectors_ar
         found(rig)
     rig.app.catalog.garbage.expedite_deletion(f"detectors/{detector.model}")
     rig.reconciler.wind_up()
-    assert (rig.app.blobs.keys("detectors"), len(rig.app.lance.names())) == ([], 1)
+    assert (rig.app.blobs.keys("detectors"), [name for name in rig.app.tables.names() if "detections" in name]) == (
+        [],
+        [],
+    )
 
 
 def marks(rig, right=(), wrong=()):

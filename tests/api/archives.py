@@ -14,7 +14,7 @@ from rushes.store.catalog import schema
 from rushes.store.catalog.occurrences import Occurrence
 from rushes.store.catalog.records import WHOLE, JobState
 from rushes.store.catalog.rows import field_digest, to_json
-from rushes.store.index import Points
+from rushes.store.index.keyframes import Points
 from rushes.text.names import name_terms
 from rushes.text.passages import PlacedPassage, passages
 from rushes.types.annotations import Annotation, Track, TrackName

@@ -196,7 +196,7 @@ def test_a_correction_outlasts_a_death_at_any_step_with_the_master_away(rig, vid
         rig.client.correct(video, line(rig.client, video, "ferry"), RIGHT)
         rig.reconciler.send_refreshes()
         rig.bus.messages.clear()  # The process dies with its queue.
-        rig.crash_after(rig.app.lance, "delete_where")
+        rig.crash_after(rig.app.tables, "delete")
         sabotage(rig, WORDS, Crash(), times=1)
         sabotage(rig, STRUCTURE, ModelError("The model is away."), times=1)
         rig.skipped_seconds += 60

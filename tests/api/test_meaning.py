@@ -8,6 +8,7 @@ import pytest
 from rushes.errors import ModelError
 from rushes.features.checkpoint import download
 from rushes.search.meaning import MeaningRetriever
+from rushes.store.index.tables import Table
 from rushes.types.annotations import Annotation, Track
 from rushes.types.search import SearchScope
 from rushes.v1.video_pb2 import STATE_BLOCKED
@@ -102,8 +103,8 @@ def test_corrected_words_are_never_quoted_and_the_new_ones_follow_when_the_model
 
 def test_a_lost_table_is_written_again_without_the_model(opened):
     with opened() as rig:
-        (name,) = [name for name in rig.app.lance.names() if name.startswith("meanings")]
-        rig.app.lance.drop(name)
+        (name,) = [name for name in rig.app.tables.names() if name.startswith("meanings")]
+        rig.app.tables.drop(Table(name))
         model, rig.app.passage_encoder = rig.app.passage_encoder, pytest.fail
         assert quoted(rig, "cost of living") == []
         rig.reconciler.audit()

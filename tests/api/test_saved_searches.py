@@ -188,7 +188,7 @@ def test_a_back_fill_is_searched_in_batches_in_which_no_video_crowds_out_another
 def test_a_search_waits_for_an_index_that_is_lost(room):
     search = room.client.save_search("Rabbits", RABBIT)
     video = room.add("open.mp4", "bunny", 6)
-    room.rig.app.lance.delete({room.client.video(video).run_id})
+    room.rig.app.tables.delete_runs({room.client.video(video).run_id})
     assert room.raised(search) == []
     assert "index lacks" in room.client.saved_search(search.id).error
     room.rig.new_reconciler().audit()

@@ -11,6 +11,7 @@ from rushes.types.detectors import Kind
 from rushes_services.api.ingest.unblocker import Unblocker
 from rushes_services.host.rpc import RpcServer
 from rushes_services.indexer.audit import Audit
+from rushes_services.indexer.mending import Mender
 from rushes_services.indexer.reconciler import Reconciler
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.live.runner import LiveRunner
@@ -94,7 +95,7 @@ class Rig:
 
     def new_reconciler(self):
         """As a process that has just started has."""
-        return Reconciler(self.app, Audit(self.app, self.workers[INDEXER], self.workers[WORDS]))
+        return Reconciler(self.app, Audit(self.app, Mender(self.app, self.workers[INDEXER], self.workers[WORDS])))
 
     def _now(self):
         return time.time() + self.skipped_seconds

@@ -136,7 +136,7 @@ def test_an_index_from_an_older_backup_is_made_whole(rig, files, clean):
     for file in files:
         video = rig.client.index(file).video
     rig.drain()
-    rig.app.lance.delete([rig.app.catalog.videos.get(video.id).run.id])
+    rig.app.tables.delete_runs([rig.app.catalog.videos.get(video.id).run.id])
     rig.reconciler.audit()
     assert rig.snapshot() == clean
 

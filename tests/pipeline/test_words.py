@@ -11,6 +11,7 @@ from PIL import Image
 
 from rushes import Clip, Filter, Metadata
 from rushes.errors import InvalidArgumentError, LimitError, NotFoundError
+from rushes.store.index.tables import Table
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes.v1.video_pb2 import STATE_READY
 from rushes_services.api.ingest.ingestor import Ingestor
@@ -296,7 +297,7 @@ def test_words_outlive_their_master_and_the_index(tmp_path, folder, checkpoint):
         rig.client.change_subtitles(video.id, add=[srt(tmp_path / "late.srt", "Good evening.")])
         rig.drain()
         assert said(rig, video) == [("subtitle", "Good evening."), *before]
-        rig.app.lance.drop("passages")
+        rig.app.tables.drop(Table("passages"))
         rig.reconciler.audit()
         rig.drain()
         assert rig.client.search('"pension reform"')

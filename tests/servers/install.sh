@@ -21,6 +21,16 @@ PATH=$tools/conda/bin:$PATH
 mvn --quiet --batch-mode --file "$here/kafka.pom.xml" dependency:copy-dependencies \
     -DoutputDirectory="$tools/kafka" -Dmaven.repo.local="$tools/maven"
 
+# OpenSearch brings a Java of its own. conda-forge's build lacks the plugin for vectors, which Maven Central has.
+opensearch=3.5.0
+rm -rf "$tools/opensearch"
+"$conda" create --quiet --yes --prefix "$tools/opensearch" --override-channels --channel conda-forge opensearch=$opensearch
+mvn --quiet --batch-mode dependency:copy -Dartifact=org.opensearch.plugin:opensearch-knn:$opensearch.0:zip \
+    -DoutputDirectory="$tools/opensearch" -Dmaven.repo.local="$tools/maven"
+mkdir -p "$tools/opensearch/libexec/opensearch/plugins"
+OPENSEARCH_JAVA_HOME=$tools/opensearch/lib/jvm "$tools/opensearch/libexec/opensearch/bin/opensearch-plugin" \
+    install --silent --batch "file://$tools/opensearch/opensearch-knn-$opensearch.0.zip" 2>/dev/null
+
 # conda-forge has no PgBouncer, and its Prometheus has no promtool. They come from Debian's packages, unless they
 # are installed already.
 if ! { command -v prometheus && command -v promtool && command -v pgbouncer; } >/dev/null; then

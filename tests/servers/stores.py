@@ -34,7 +34,8 @@ server_round_robin = 1
 class Postgres(Daemon):
     stop_signal = signal.SIGQUIT  # as near to a crash as leaves no children behind
 
-    def __init__(self):
+    def __init__(self, *settings):
+        self._settings = settings
         # It will not run as root, and another user cannot enter pytest's folders.
         self.user = {"user": "nobody"} if os.geteuid() == 0 else {}
         super().__init__(Path(tempfile.mkdtemp(prefix="rushes-postgres-")), **self.user)
@@ -56,7 +57,7 @@ class Postgres(Daemon):
         shutil.rmtree(self.folder)
 
     def command(self):
-        settings = ["listen_addresses=127.0.0.1", "unix_socket_directories=", "fsync=off"]
+        settings = ["listen_addresses=127.0.0.1", "unix_socket_directories=", "fsync=off", *self._settings]
         return [tool("postgres"), "-D", "data", "-p", str(self.port), *(f"--{setting}" for setting in settings)]
 
     def answers(self):

@@ -75,8 +75,8 @@ def announced(catalog):
 
 def test_the_migrations_give_the_schema_that_the_code_expects(catalog):
     with catalog.database.reading() as connection:
-        # Each database has a full-text index of its own kind, which only the migration knows.
-        options = {"include_name": lambda name, *_: not (name or "").startswith("video_terms")}
+        # Each database has indexes of its own kinds, which only the migrations know.
+        options = {"include_name": lambda name, *_: not (name or "").startswith(("video_terms", "lookup_"))}
         assert compare_metadata(MigrationContext.configure(connection, opts=options), tables) == []
 
 

@@ -26,6 +26,7 @@ _CONSUMER = {
     "queued.max.messages.kbytes": 4096,
 }
 _POLL_SECONDS = 0.2
+_IDLE_POLL_SECONDS = 1  # A message ends the wait at once, so only stopping takes so long.
 _MAX_READ_AHEAD = 1000  # messages; past this the partitions are paused
 _COMMIT_RETRY_SECONDS = 2
 
@@ -51,7 +52,7 @@ class KafkaConsumer:
         try:
             self._consumer.subscribe([self._topic], on_revoke=self._on_revoke, on_lost=self._on_revoke)
             while not stop.is_set():
-                self._poll(0 if self._waiting else _POLL_SECONDS)
+                self._poll(0 if self._waiting else _IDLE_POLL_SECONDS)
                 self._in_progress = [self._waiting.popleft() for _ in range(min(batch, len(self._waiting)))]
                 if self._in_progress:
                     self._work(handle)

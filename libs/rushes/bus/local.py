@@ -2,11 +2,9 @@
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Sequence
-from threading import Condition, Event
+from threading import Condition, Event, Thread
 
 from rushes.bus import Handler, Message
-
-_STOP_CHECK_SECONDS = 0.05
 
 
 class LocalBus:
@@ -16,6 +14,7 @@ class LocalBus:
         self._queues: defaultdict[str, deque[Message]] = defaultdict(deque)
         self._unacknowledged: Counter[str] = Counter()
         self._changed = Condition()
+        self._awaited_stops: set[Event] = set()
 
     def prepare(self) -> None:
         """Do nothing, since a queue is made when it is first named."""
@@ -29,10 +28,14 @@ class LocalBus:
             self._changed.notify_all()
 
     def consume(self, topic: str, handle: Handler, stop: Event, batch: int = 1) -> None:
+        with self._changed:
+            queue = self._queues[topic]
+            if stop not in self._awaited_stops:
+                self._awaited_stops.add(stop)
+                Thread(target=self._wake_all_at, args=[stop], name="bus-stop", daemon=True).start()
         while not stop.is_set():
             with self._changed:
-                queue = self._queues[topic]
-                self._changed.wait_for(queue.__len__, _STOP_CHECK_SECONDS)
+                self._changed.wait_for(lambda: queue or stop.is_set())
                 messages = [queue.popleft() for _ in range(min(batch, len(queue)))]
             if messages:
                 self._deliver(topic, messages, handle)
@@ -42,6 +45,13 @@ class LocalBus:
 
     def close(self) -> None:
         """Do nothing, since there is no connection to release."""
+
+    def _wake_all_at(self, stop: Event) -> None:
+        """Spare the consumers from waking to look at `stop`. Sixty of them would keep an idle server busy."""
+        stop.wait()
+        with self._changed:
+            self._awaited_stops.discard(stop)
+            self._changed.notify_all()
 
     def _deliver(self, topic: str, messages: list[Message], handle: Handler) -> None:
         try:

@@ -118,6 +118,7 @@ class LibraryCalls(Calls):
             unfinished=unfinished,
             sort_by=library_pb2.SortBy.Value(f"SORT_BY_{sort_by.upper()}"),
             descending=descending,
+            without_total=True,
         )
         return (video for page in self._pages(self._library.ListVideos, request) for video in page.videos)
 
@@ -129,7 +130,7 @@ class LibraryCalls(Calls):
 
     def is_empty(self) -> bool:
         with self._calling():
-            return not self._library.ListVideos(library_pb2.ListVideosRequest(page_size=1)).videos
+            return not self._library.ListVideos(library_pb2.ListVideosRequest(page_size=1, without_total=True)).videos
 
     def folders(self, parent: Name = "") -> Iterator[library_pb2.Folder]:
         """Yield the folders in `parent` that hold videos. By default they are the outermost."""

@@ -23,6 +23,11 @@ def is_photo(name: str) -> bool:
     return PurePath(name).suffix.lower().removeprefix(".") in _PHOTO.split()
 
 
+def is_searched_folder(name: str) -> bool:
+    """Return whether media is looked for in a folder of this name. It is not in a hidden one, or a system's own."""
+    return not name.startswith(".") and name.lower() not in _HOUSEKEEPING
+
+
 def walk(
     folder: Path,
     on_error: Callable[[OSError], None],
@@ -32,7 +37,7 @@ def walk(
     """Yield the media under a folder, in order of name. Links are followed, but no folder twice, and never `skip`."""
     seen = {folder.resolve(), skip and skip.resolve()}
     for parent, folders, names in os.walk(folder, onerror=on_error, followlinks=True):
-        visible = sorted(name for name in folders if not name.startswith(".") and name.lower() not in _HOUSEKEEPING)
+        visible = sorted(filter(is_searched_folder, folders))
         folders.clear()
         for name in visible:
             if (real := Path(parent, name).resolve()) not in seen:

@@ -394,6 +394,7 @@ class ListVideosRequest(_message.Message):
     SORT_BY_FIELD_NUMBER: _builtins.int
     DESCENDING_FIELD_NUMBER: _builtins.int
     SKIP_FIELD_NUMBER: _builtins.int
+    WITHOUT_TOTAL_FIELD_NUMBER: _builtins.int
     page_size: _builtins.int
     """From 1 to 1,000. The default is 100. A page may hold fewer and still not be the last."""
     page_token: _builtins.str
@@ -407,6 +408,8 @@ class ListVideosRequest(_message.Message):
     """Reverse the order, so that the newest, the last name or the longest comes first. The default is false."""
     skip: _builtins.int
     """How many videos to pass over before the first page, to go straight to a later one. The default is 0."""
+    without_total: _builtins.bool
+    """Leave out `total_size`. In a very large library, counting takes longer than the page. The default is false."""
     @_builtins.property
     def filter(self) -> _video_pb2.Filter: ...
     @_builtins.property
@@ -425,10 +428,11 @@ class ListVideosRequest(_message.Message):
         sort_by: Global___SortBy.ValueType = ...,
         descending: _builtins.bool = ...,
         skip: _builtins.int = ...,
+        without_total: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["descending", b"descending", "filter", b"filter", "newest_first", b"newest_first", "page_size", b"page_size", "page_token", b"page_token", "skip", b"skip", "sort_by", b"sort_by", "states", b"states", "unfinished", b"unfinished"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["descending", b"descending", "filter", b"filter", "newest_first", b"newest_first", "page_size", b"page_size", "page_token", b"page_token", "skip", b"skip", "sort_by", b"sort_by", "states", b"states", "unfinished", b"unfinished", "without_total", b"without_total"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -5,21 +5,32 @@ from dataclasses import replace
 
 from rushes.errors import NotFoundError
 from rushes.search.query import Unit
+from rushes.store.catalog.filters import FilteredScope
 from rushes.store.catalog.records import Video, VideoFilter
 from rushes.store.catalog.videos import unknown_video
 from rushes.types.search import SearchScope
 from rushes_services.pipeline.context import AppContext
 from rushes_services.platform.callers import stream_checks
 
+# For a scope with less of the library than this, it is quicker to list its runs than to pass over the others' hits.
+MIN_UNLISTED_SHARE = 0.05
+MIN_UNLISTED_VIDEOS = 4000
+
 _NO_FILTER = VideoFilter()
 
 
 def scope_for(
-    app: AppContext, wanted: VideoFilter = _NO_FILTER, unit: Unit = Unit.SHOT, *, within: SearchScope | None = None
+    app: AppContext,
+    wanted: VideoFilter = _NO_FILTER,
+    unit: Unit = Unit.SHOT,
+    *,
+    within: SearchScope | None = None,
+    may_be_unlisted: bool = False,
 ) -> SearchScope:
     """Return what the current call may read. The filter's durations are those of hits, unless a hit is a video.
 
     `within` is a part of the caller's scope, to which the filter is then applied in place of the whole.
+    `may_be_unlisted` is for a call that takes all its hits from the stores, and so need not know the filter's runs.
     """
     scope = within or app.caller_scope()
     if unit is not Unit.VIDEO:
@@ -29,9 +40,13 @@ def scope_for(
         scope, wanted = replace(scope, use=wanted.use), replace(wanted, use=None, may_be_usable=True)
     if unit is Unit.SHOT and scope.bounds_length:
         scope = replace(scope, recut=app.catalog.searchable.recut_runs())
-    if wanted != _NO_FILTER:  # Listing the whole library would slow the commonest search.
-        scope = replace(scope, runs=frozenset(app.catalog.videos.serving_runs(wanted, scope)))
-    return scope
+    if wanted == _NO_FILTER:  # Listing the whole library would slow the commonest search.
+        return scope
+    if may_be_unlisted and (size := app.catalog.activity.rough_size()) >= MIN_UNLISTED_VIDEOS:
+        unlisted = FilteredScope(**vars(scope), wanted=wanted)
+        if app.catalog.searchable.readable_share(unlisted) >= max(MIN_UNLISTED_SHARE, MIN_UNLISTED_VIDEOS / size):
+            return unlisted
+    return replace(scope, runs=frozenset(app.catalog.videos.serving_runs(wanted, scope)))
 
 
 def visible_video(app: AppContext, name: str) -> Video:

@@ -14,8 +14,8 @@ from rushes.store.catalog.records import Job, Run
 from rushes.types.detectors import DetectorSummary, Kind
 from rushes.types.search import SearchScope
 from rushes.types.viewers import Viewer
-from rushes_services.events.scoring import score_library
 from rushes_services.peers import frames, objects
+from rushes_services.pipeline import scoring
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.hits import hit_for_range
 from rushes_services.pipeline.jobs import Announce
@@ -51,10 +51,9 @@ class Objects:
         record_trained(self._app, job, [summary])
 
     def score(self, job: Job, announce: Announce) -> None:
-        def search(key: str) -> None:
+        for key in scoring.models_of(self._app, job, self._live()):
             self._catalog.occurrences.put(key, self._find(key, None, lambda: announce("Searching the library", 0)))
-
-        score_library(self._app, job, self._live(), search)
+        scoring.finish(self._app, job)
 
     def tag(self, run: Run, checkpoint: Callable[[], None]) -> MediaAwayError | None:
         """Record the saved objects in a run. If the master was wanted for that and is away, return the error."""

@@ -19,6 +19,7 @@ from rushes_services.events.standing import StandingDetectors
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.jobs import Announce, JobRunner
 from rushes_services.pipeline.model_store import MAX_LOADED_MODELS
+from rushes_services.pipeline.scoring import SharedScoring
 from rushes_services.pipeline.service import Service
 from rushes_services.pipeline.stages import EVENTS, HANDCRAFTED
 from rushes_services.pipeline.work import Result, Task
@@ -73,9 +74,10 @@ def build(app: AppContext) -> Service:
             runner.handle(messages)
 
     events, objects = Events(app), Objects(app)
+    scoring = SharedScoring(app, Kind.EVENT, "Searching the library", LibraryScorer(app, events.model).score)
     runners = [
         JobRunner(Kind.EVENT, JobState.TRAINING, train_events, app),
-        JobRunner(Kind.EVENT, JobState.SCORING, LibraryScorer(app, events.model).score, app),
+        JobRunner(Kind.EVENT, JobState.SCORING, scoring.lead, app),
         JobRunner(Kind.OBJECT, JobState.TRAINING, objects.make, app),
         JobRunner(Kind.OBJECT, JobState.SCORING, objects.score, app),
     ]
@@ -85,5 +87,8 @@ def build(app: AppContext) -> Service:
         servicers=[events],
         workers={EVENTS: events},
         followers={EVENTS: EventFollower(app, events.model)},
-        listeners={app.topics.jobs(JobState.TRAINING, Kind.EVENT): handle_jobs},
+        listeners={
+            app.topics.jobs(JobState.TRAINING, Kind.EVENT): handle_jobs,
+            app.topics.job_parts(Kind.EVENT): scoring.help,
+        },
     )

@@ -16,6 +16,7 @@ from rushes.objects.sighting import Sighting
 from rushes.objects.template import Template
 from rushes.store.catalog.records import WHOLE, State
 from rushes.store.inverted import InvertedFile, Segment
+from rushes_services.handcrafted.finished_folders import FinishedFolders
 from rushes_services.handcrafted.keypoint_store import KeypointStore
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.stages import HANDCRAFTED
@@ -56,11 +57,20 @@ class KeypointIndex:
     def __init__(self, app: AppContext) -> None:
         self._runs, self.store = app.catalog.runs, KeypointStore(app.blobs)
         self._inverted = InvertedFile(app.settings.data / "keypoints-1")  # The number rises with the codebook.
+        self._folders = FinishedFolders(app.catalog, HANDCRAFTED.name)
+        self._inverted_runs: object = None  # what the inverted file was last brought up to date with
+
+    def keep_up(self) -> None:
+        """Update the inverted file, if any run has come or gone."""
+        if self._folders.current() is not self._inverted_runs:
+            self.refresh()
 
     def refresh(self) -> tuple[dict[str, list[str]], list[Segment]]:
         """Update the inverted file. Return the runs of each folder of keypoints, and the segments that hold them."""
-        runs = self._runs.finished_folders(HANDCRAFTED.name)
-        return runs, self._inverted.covering(runs.keys(), lambda folder: iter(self.store.segments(folder)))
+        runs = self._folders.current()
+        segments = self._inverted.covering(runs.keys(), lambda folder: iter(self.store.segments(folder)))
+        self._inverted_runs = runs
+        return runs, segments
 
     def among(self, run_ids: Collection[str] | None) -> Corpus:
         """Return the corpus of these runs, or of all runs if `run_ids` is None."""

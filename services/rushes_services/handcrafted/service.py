@@ -121,6 +121,6 @@ def build(app: AppContext) -> Service:
     return Service(
         servicers=[handcrafted],
         workers={HANDCRAFTED: handcrafted, MOVEMENT: MovementWorker(app)},
-        periodic_tasks=[PeriodicTask("invert", 60, handcrafted.index.refresh)],
+        periodic_tasks=[PeriodicTask("invert", 60, handcrafted.index.keep_up)],
         wind_up=handcrafted.index.refresh,
     )

@@ -1,97 +1,112 @@
-"""Writes again the rows that the index has lost, or never had because it was restored from a backup."""
+"""Finds where the index is behind the catalog, and has that mended. Its cost follows what has changed."""
 
+import hashlib
 import logging
-from collections.abc import Iterator
-from itertools import islice
-from typing import Any
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 
-from rushes.store.catalog.records import WHOLE, Run
-from rushes_services.indexer.framing import FramingIndexer, runs_lacking_framing
+from rushes.errors import DiskFullError
+from rushes.store.catalog.activity import SETTLING_SECONDS, RunChange
+from rushes.store.catalog.records import State
+from rushes.store.index import texts
+from rushes.store.index.bookmark import Bookmark
+from rushes.store.index.conditions import of_runs
+from rushes.store.index.detections import table_of
+from rushes.store.index.tables import Table
+from rushes_services.indexer.mending import Mender
 from rushes_services.pipeline.context import AppContext
-from rushes_services.pipeline.outputs import Outputs
-from rushes_services.pipeline.stages import FRAMING, INDEXER, WORDS, Stage
-from rushes_services.pipeline.work import Task, Worker
-from rushes_services.platform import logs
-from rushes_services.platform.outages import Stopping
+from rushes_services.platform import metrics
+from rushes_services.platform.outages import as_outage
 
 _log = logging.getLogger(__name__)
 
-_EVERY_SECONDS = 3600
+_RUNS_AT_ONCE = 200
+_SPOT_CHECKED_RUNS = 1000
+_SPOT_CHECK_SECONDS = 3600
 
 
 class Audit:
-    """Compares the index with the runs that searches see, whatever their state, and mends it from the blobs."""
+    """Checks each run that has changed since the index's bookmark, and every hour some others."""
 
-    def __init__(self, app: AppContext, indexer: Worker[None], words: Worker[None]) -> None:
+    def __init__(self, app: AppContext, mender: Mender) -> None:
         self._app = app
         self._catalog = app.catalog
-        self._workers: dict[Stage[Any], Worker[None]] = {INDEXER: indexer, WORDS: words}
-        self._workers[FRAMING] = FramingIndexer(app)
-        self._due = 0.0
+        self._mender = mender
+        self._spot_checked = ""  # the id of the last run that was
+        self._spot_check_due = 0.0
 
-    def run_if_due(self) -> None:
-        """Audit at the start and then hourly, and whenever the whole index has gone."""
+    def run(self, on_progress: Callable[[int], None] = lambda runs: None) -> None:
+        """`on_progress` is told of each further number of runs that have been checked."""
+        digest = hashlib.sha256(self._app.tables.location.encode()).hexdigest()[:8]
+        with self._catalog.database.exclusively(f"audit-{digest}"):
+            saved = self._app.bookmarks.read()
+            bookmark = self._still_true(saved)
+            self._catch_up(bookmark, saved, on_progress)
+            if bookmark.touched and self._spot_check_finds_a_gap():  # Then there may be others anywhere.
+                self._catch_up(Bookmark(), self._app.bookmarks.read(), on_progress)
+
+    def _still_true(self, bookmark: Bookmark) -> Bookmark:
+        """Return the bookmark, or a blank one if the index or the catalog is no longer the one that it tells of."""
+        activity, detectors = self._catalog.activity, self._mender.detectors()
+        app = self._app
+        wanted = [app.index.table, app.index.crops.table, texts.TABLE, app.meanings.table, *map(table_of, detectors)]
+        lost = {table.name for table in wanted}.intersection(bookmark.tables).difference(app.tables.names())
+        is_of_this_catalog = bookmark.library == activity.library_id() and bookmark.touched <= activity.last_touched()
+        is_true = is_of_this_catalog and not lost and detectors <= set(bookmark.detectors)
+        return bookmark if is_true else Bookmark()
+
+    def _spot_check_finds_a_gap(self) -> bool:
         now = self._catalog.database.now()
-        if not self._app.index.exists() or now >= self._due:
-            self._rewrite(INDEXER, self._lacking_keyframes())
-            self._rewrite(FRAMING, runs_lacking_framing(self._app))
-            self._rewrite(WORDS, self._lacking_passages())
-            self._rewrite(WORDS, self._lacking_corrections())
-            self._due = now + _EVERY_SECONDS
-
-    def _lacking_keyframes(self) -> list[str]:
-        active = {detector.model for detector in self._catalog.detectors.active()}
-        serving_models = active.intersection(self._app.live_models())
-        expected = self._catalog.videos.indexed_keyframes(self._app.settings.model)  # first, as it is written last
-        if not expected:
-            return []
-        indexed = self._app.index.rows_by_run()
-        for key in serving_models:
-            indexed &= self._app.detections.rows_by_run(key)
-        return [run_id for run_id, count in expected.items() if indexed[run_id] < count]
-
-    def _lacking_passages(self) -> list[str]:
-        expected = self._catalog.videos.indexed_passages(self._app.settings.model)
-        if not expected:
-            return []
-        indexed = self._app.texts.rows_by_run() + self._app.meanings.rows_by_run()
-        return [run_id for run_id, count in expected.items() if indexed[run_id] < count]
-
-    def _lacking_corrections(self) -> list[str]:
-        return sorted(self._app.texts.of_other_editions(self._catalog.refreshes.finished_changes(WORDS.name)))
-
-    def _rewrite(self, stage: Stage[Any], run_ids: list[str]) -> None:
-        tasks = self._tasks(stage, run_ids)
-        while batch := list(islice(tasks, stage.batch)):
-            if not self._write(stage, batch):  # One run whose blobs are missing must not hold back the others.
-                for task in batch:
-                    self._write(stage, [task])
-            for run_id in self._catalog.runs.retired_among({task.run.id for task in batch}):
-                self._catalog.runs.discard(run_id)
-
-    def _write(self, stage: Stage[Any], tasks: list[Task]) -> bool:
-        try:
-            list(self._workers[stage].process(tasks))
-        except FileNotFoundError as error:
-            _log.warning("Rows cannot be written again, since a blob is missing: %s", error)
+        if now < self._spot_check_due:
             return False
-        return True
+        run_ids = self._catalog.runs.unretired_ids(self._spot_checked, _SPOT_CHECKED_RUNS)
+        mended = self._mender.mend(run_ids)
+        self._spot_checked = run_ids[-1] if len(run_ids) == _SPOT_CHECKED_RUNS else ""
+        self._spot_check_due = now + _SPOT_CHECK_SECONDS
+        return bool(mended)
 
-    def _tasks(self, stage: Stage[Any], run_ids: list[str]) -> Iterator[Task]:
-        for run in filter(None, map(self._catalog.runs.get, run_ids)):
-            with logs.about(video_id=run.video_id):
-                _log.warning("The index lacks some of its rows, which will be written again.")
-            if run.info is None:  # It has just been retired.
-                continue
-            if stage.scope == "video":
-                yield self._task(run, WHOLE, frozenset(self._catalog.runs.stages_done(run, WHOLE)))
-            else:
-                chunks = sorted(self._catalog.runs.chunks_done(run, stage.name))
-                yield from (self._task(run, chunk, frozenset()) for chunk in chunks)
+    def _catch_up(self, bookmark: Bookmark, saved: Bookmark, on_progress: Callable[[int], None]) -> None:
+        detectors = tuple(sorted(self._mender.detectors()))  # before any run is checked for them
+        bookmark = replace(bookmark, library=self._catalog.activity.library_id(), detectors=detectors)
+        settled = self._catalog.database.now() - SETTLING_SECONDS
+        position = RunChange(bookmark.touched, bookmark.run_id)
 
-    def _task(self, run: Run, chunk: int, done: frozenset[str]) -> Task:
-        return Task(run, chunk, Outputs(self._app.blobs, run), self._checkpoint, done)
+        def on_gap() -> None:
+            nonlocal bookmark, saved
+            bookmark = replace(bookmark, is_filling=True)
+            saved = self._save(bookmark, saved)
+            metrics.INDEX_FILLING.set(1)
 
-    def _checkpoint(self) -> None:
-        if self._app.stop.is_set():
-            raise Stopping
+        while changes := self._catalog.activity.run_changes(position, _RUNS_AT_ONCE):
+            self._take_in(changes, on_gap)
+            position = changes[-1]
+            if done := [change for change in changes if change.touched < settled]:
+                tables = tuple(sorted(self._app.tables.names()))
+                bookmark = replace(bookmark, touched=done[-1].touched, run_id=done[-1].run_id, tables=tables)
+                saved = self._save(bookmark, saved)
+            on_progress(len(changes))
+        if saved.is_filling:
+            self._save(replace(bookmark, is_filling=False), saved)
+        metrics.INDEX_FILLING.set(0)
+
+    def _take_in(self, changes: Sequence[RunChange], on_gap: Callable[[], None]) -> None:
+        self._mender.checkpoint()
+        self._remove([change.run_id for change in changes if change.state is State.RETIRED])
+        self._mender.mend([change.run_id for change in changes if change.state is not State.RETIRED], on_gap)
+
+    def _remove(self, retired: Collection[str]) -> None:
+        """Take out any rows of runs that were swept while another index was in use, or before this one's backup."""
+        tables = self._app.tables
+        if retired and any(tables.count(Table(name), of_runs(retired)) for name in tables.names()):
+            tables.delete_runs(retired)
+
+    def _save(self, bookmark: Bookmark, saved: Bookmark) -> Bookmark:
+        """Save a bookmark if it is new, and return the one that is then saved. A full disk only puts that off."""
+        try:
+            if bookmark != saved:
+                self._app.bookmarks.save(bookmark)
+        except Exception as error:
+            if not isinstance(as_outage(error), DiskFullError):
+                raise
+            return saved
+        return bookmark

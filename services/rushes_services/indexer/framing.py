@@ -1,13 +1,13 @@
 """Writes into the index what the full profile finds of each keyframe: its size, its movement and its crops."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from rushes.features.framing.keyframes import keyframe_labels
 from rushes.segment.shots import Shot
 from rushes.types.arrays import Vectors
 from rushes.types.framing import Label, Movement, ShotSize
-from rushes.types.search import WHOLE_LIBRARY
+from rushes.types.search import SearchScope
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.results import stored_tracks
 from rushes_services.pipeline.shots import shots_of
@@ -46,19 +46,19 @@ class FramingIndexer:
         return [(task.run.id, keyframe, crops) for keyframe, crops in zip(keyframes, task.read(CROPS), strict=True)]
 
 
-def runs_lacking_framing(app: AppContext) -> list[str]:
-    """Return the serving runs that had labels or crops in the index, which it has lost."""
+def runs_lacking_framing(app: AppContext, run_ids: Collection[str]) -> set[str]:
+    """Return those of some runs that serve and had labels or crops in the index, which it has lost."""
     lacking: set[str] = set()
     for stage, labels in _LABELS.items():
-        if labelled := _runs_written(app, stage):
-            unlabelled, _ = app.index.framing.runs_not_looked_at(labels, WHOLE_LIBRARY)
-            lacking |= labelled & unlabelled
-    if cropped := _runs_written(app, CROPS):
-        lacking |= cropped.difference(app.index.crops.rows_by_run())
-    return sorted(lacking)
+        if labelled := _runs_written(app, stage, run_ids):
+            lacking |= app.index.framing.runs_not_looked_at(labels, SearchScope(labelled))[0]
+    if cropped := _runs_written(app, CROPS, run_ids):
+        lacking |= cropped.difference(app.index.crops.rows_by_run(cropped))
+    return lacking
 
 
-def _runs_written(app: AppContext, stage: Stage[Any]) -> set[str]:
+def _runs_written(app: AppContext, stage: Stage[Any], run_ids: Collection[str]) -> set[str]:
     """Return the serving runs whose own result of a stage went into the index. One that stands in may be empty."""
-    through = app.catalog.videos.runs_through(app.settings.model, (stage.name, FRAMING.name))
-    return through - app.catalog.searchable.lacking_results([stage.name], WHOLE_LIBRARY, len(through), provisional=True)
+    through = app.catalog.videos.runs_through(app.settings.model, (stage.name, FRAMING.name), run_ids)
+    scope = SearchScope(through)
+    return through - app.catalog.searchable.lacking_results([stage.name], scope, len(through), provisional=True)

@@ -4,11 +4,12 @@ import logging
 from contextlib import suppress
 
 from rushes.errors import DiskFullError
-from rushes.store.catalog.records import WHOLE, Lane, StageState, State, VideoFilter
+from rushes.store.catalog.records import WHOLE, Lane
 from rushes.types.search import SearchScope
 from rushes.types.viewers import ADMIN
 from rushes.v1.bus_pb2 import Announcement
 from rushes_services.indexer.audit import Audit
+from rushes_services.indexer.census import Census
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.facets import update_facets
 from rushes_services.pipeline.outputs import Outputs
@@ -22,7 +23,6 @@ from rushes_services.wire import hits, messages
 _log = logging.getLogger(__name__)
 
 _BATCH_SIZE = 500
-_MEASURED_STATES = (StageState.RUNNING, StageState.WARNING, StageState.BLOCKED, StageState.FAILED)
 
 
 class Reconciler:
@@ -31,6 +31,7 @@ class Reconciler:
         self._catalog = app.catalog
         self._started = app.catalog.database.now()
         self._audit = audit
+        self._census = Census(app)
         self._has_counted_keyframes = False
         # With no Kafka this is the only process that takes uploads, so any that was begun before it is dead.
         self._has_dead_uploads = not app.settings.kafka.brokers
@@ -43,6 +44,7 @@ class Reconciler:
             PeriodicTask("tidy", 60, self.tidy),
             PeriodicTask("audit", 60, self.audit),
             PeriodicTask("measure", 10, self.measure),
+            PeriodicTask("measure-index", 10, self._census.measure_index, needs_a_server=True),
         )
 
     def republish(self) -> None:
@@ -66,10 +68,16 @@ class Reconciler:
             for folder in {item.folder for item in items if item.folder}:
                 self._app.blobs.delete_folder(folder)
             if run_ids := {item.run_id for item in items if item.run_id}:
-                self._app.lance.delete(run_ids)
+                self._app.tables.delete_runs(run_ids)
             garbage.swept(items)
 
     def announce(self) -> None:
+        """Publish the news that is waiting. Indexers take turns, so that it goes out once, and in order."""
+        if self._catalog.announcements.has_news():
+            with self._catalog.database.exclusively("announcing"):
+                self._announce()
+
+    def _announce(self) -> None:
         while waiting := self._catalog.announcements.waiting(_BATCH_SIZE):
             announcements = [
                 Announcement(
@@ -93,8 +101,7 @@ class Reconciler:
 
     def tidy(self) -> None:
         metrics.INDEX_ROWS.set(self._app.index.count())
-        for table in (self._app.texts, self._app.meanings, self._app.index, self._app.detections):
-            table.tidy()
+        tidy_index(self._app)
         self._app.detections.drop_all_but(self._catalog.detectors.kept_models)
         self._catalog.runs.forget_retired()
         self._catalog.matches.forget_old()
@@ -104,19 +111,10 @@ class Reconciler:
         if not self._has_counted_keyframes:
             self._count_keyframes()
             self._has_counted_keyframes = True
-        self._audit.run_if_due()
+        self._audit.run()
 
     def measure(self) -> None:
-        counts = self._catalog.runs.count_by_state()
-        counts[State.NO_MEDIA] = self._catalog.listing.count(VideoFilter(is_record=True), SearchScope())
-        metrics.BACKUP_TIME.set(self._catalog.backups.latest() or 0)
-        for state in set(State) - {State.RETIRED}:
-            metrics.VIDEOS.labels(state).set(counts.get(state, 0))
-        stages = self._catalog.stages.count_by_state()
-        for stage in STAGES:
-            for stage_state in _MEASURED_STATES:
-                metrics.STAGES.labels(stage.name, stage_state).set(stages.get((stage.name, stage_state), 0))
-        metrics.VOICES.set(self._catalog.voices.count())
+        self._census.take_if_due()
         for labels, lag in self._lags().items():
             metrics.LAG.labels(*labels).set(lag)
 
@@ -133,7 +131,7 @@ class Reconciler:
     def _count_keyframes(self) -> None:
         """Count the keyframes of the first release's runs. A migration cannot, since only the blobs know them."""
         runs = self._catalog.runs
-        for run in runs.without_poster():
+        for run in runs.without_poster(self._app.bookmarks.read().touched):
             outputs, chunks = Outputs(self._app.blobs, run), sorted(runs.chunks_done(run, DECODE.name) - {WHOLE})
             with suppress(FileNotFoundError):  # deleted meanwhile
                 times = [time for chunk in chunks for time in outputs.read(DECODE, chunk).keyframes]
@@ -152,3 +150,8 @@ class Reconciler:
                     metrics.REPUBLISHED.inc(count)
                     _log.info("Sent %d overdue tasks again.", count)
             self._catalog.runs.touch([run.id for run in runs])
+
+
+def tidy_index(app: AppContext) -> None:
+    for table in (app.texts, app.meanings, app.index, app.detections):
+        table.tidy()

@@ -1,11 +1,10 @@
 """Scores what is already embedded with a trained model, and writes the result. It decodes nothing."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 from typing import Self
 
 import numpy as np
@@ -15,20 +14,19 @@ from rushes.detect.model import MATCH
 from rushes.errors import NotFoundError
 from rushes.learn.arrays import blocks
 from rushes.segment.shots import Shot
-from rushes.store.catalog.records import Job, JobState, Run
+from rushes.store.catalog.records import Run
 from rushes.types.arrays import Floats, Vectors
 from rushes.types.detectors import Kind
 from rushes.types.hits import KeyframeRecord
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.peers import features
 from rushes_services.pipeline.context import AppContext
-from rushes_services.pipeline.jobs import Announce
 from rushes_services.pipeline.outputs import Outputs
+from rushes_services.pipeline.scoring import Report
 from rushes_services.pipeline.stages import DCNN, DECODE
-from rushes_services.platform import limits, metrics
+from rushes_services.platform import limits
 from rushes_services.wire import messages
 
-_RUNS_AT_ONCE = 500
 _CHUNKS_IN_A_CALL = 32
 _CALLS_AT_ONCE = 8  # They spread over the replicas of cascade.
 _LEAST_RIGHT_SCORE = MATCH + 0.01
@@ -94,37 +92,22 @@ def put_scores(app: AppContext, key: str, entries: Sequence[KeyframeRecord], sco
 
 
 class LibraryScorer:
-    """Does a job's second part: it scores every chunk that is embedded by the time that it looks.
-
-    That leaves no gap: the job's models were live before it began, so the indexer scores any later chunk with them.
-    """
+    """Does a job's second part: it scores the chunks of runs that are embedded, and have no scores yet."""
 
     def __init__(self, app: AppContext) -> None:
         self._app = app
         self._runs = app.catalog.runs
 
-    def score(self, job: Job, announce: Announce) -> None:
-        catalog, live = self._app.catalog, self._app.live_models()
-        trainings = filter(None, map(catalog.jobs.get, sorted(set(job.switches.values()))))
+    def score(self, key: str, runs: list[Run], report: Report) -> None:
+        scored = self._app.detections.rows_by_run(key, [run.id for run in runs])
+        lacking = [run for run in runs if not (run.info and 0 < run.info.keyframes <= scored[run.id])]
+        chunks = self._runs.chunks_done_by(lacking, DCNN.name)
+        calls = [chunks[batch] for batch in blocks(len(chunks), _CHUNKS_IN_A_CALL)]
         with ThreadPoolExecutor(_CALLS_AT_ONCE) as pool:
-            for key in (training.key for training in trainings if training.key in live):
-                batches = self._unscored(key, announce)
-                while calls := list(islice(batches, _CALLS_AT_ONCE)):
-                    answers = pool.map(partial(self._score, key), calls)
-                    self._write(key, [part for answer in answers for part in answer])
-        if catalog.jobs.finish(job):
-            metrics.JOBS.labels(JobState.DONE).inc()
-
-    def _unscored(self, key: str, announce: Announce) -> Iterator[list[tuple[Run, int]]]:
-        scored, after, seen = self._app.detections.rows_by_run(key), "", 0
-        total = max(sum(self._runs.count_by_state().values()), 1)
-        while runs := self._runs.unretired(self._app.settings.model, after, _RUNS_AT_ONCE):
-            lacking = [run for run in runs if not (run.info and 0 < run.info.keyframes <= scored[run.id])]
-            chunks = self._runs.chunks_done_by(lacking, DCNN.name)
-            for batch in blocks(len(chunks), _CHUNKS_IN_A_CALL):
-                announce("Scoring the library", min((seen + len(runs) * batch.start / len(chunks)) / total, 1))
-                yield chunks[batch]
-            after, seen = runs[-1].id, seen + len(runs)
+            for at_once in blocks(len(calls), _CALLS_AT_ONCE):
+                report(at_once.start / len(calls))
+                answers = pool.map(partial(self._score, key), calls[at_once])
+                self._write(key, [part for answer in answers for part in answer])
 
     def _score(self, key: str, chunks: list[tuple[Run, int]]) -> list[tuple[list[KeyframeRecord], Floats]]:
         try:

@@ -6,18 +6,20 @@ import numpy as np
 
 from rushes.concepts.context import in_context
 from rushes.store.catalog.records import JobState
-from rushes.store.index import Points
+from rushes.store.index.keyframes import Points
 from rushes.types.detectors import Kind
 from rushes.types.search import View
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes_services.indexer.audit import Audit
 from rushes_services.indexer.following import LiveSupervisor, ShotEndFollower, WordFollower
 from rushes_services.indexer.framing import FramingIndexer
+from rushes_services.indexer.mending import Mender
 from rushes_services.indexer.reconciler import Reconciler
 from rushes_services.indexer.scoring import EmbeddedChunk, LibraryScorer, put_scores, score
 from rushes_services.indexer.words import Words
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.jobs import JobRunner
+from rushes_services.pipeline.scoring import SharedScoring
 from rushes_services.pipeline.service import PeriodicTask, Service
 from rushes_services.pipeline.stages import CASCADE, FRAMING, INDEXER, STACKING, WORDS
 from rushes_services.pipeline.work import Result, Task
@@ -79,12 +81,13 @@ def _points(task: Task, chunk: EmbeddedChunk) -> Points:
 
 def build(app: AppContext) -> Service:
     indexer, words = Indexer(app), Words(app)
-    reconciler = Reconciler(app, Audit(app, indexer, words))
-    scorer = JobRunner(Kind.CONCEPT, JobState.SCORING, LibraryScorer(app).score, app)
+    reconciler = Reconciler(app, Audit(app, Mender(app, indexer, words)))
+    scoring = SharedScoring(app, Kind.CONCEPT, "Scoring the library", LibraryScorer(app).score)
+    scorer = JobRunner(Kind.CONCEPT, JobState.SCORING, scoring.lead, app)
     return Service(
         servicers=[indexer],
         workers={INDEXER: indexer, WORDS: words, FRAMING: FramingIndexer(app)},
-        listeners={app.topics.jobs(JobState.SCORING): scorer.handle},
+        listeners={app.topics.jobs(JobState.SCORING): scorer.handle, app.topics.job_parts(Kind.CONCEPT): scoring.help},
         followers={WORDS: WordFollower(app), FRAMING: ShotEndFollower(app)},
         periodic_tasks=[*reconciler.periodic_tasks, PeriodicTask("recordings", 2, LiveSupervisor(app).poll)],
         recover=reconciler.audit,

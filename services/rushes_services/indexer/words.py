@@ -1,11 +1,11 @@
 """Puts the text of a video's searchable tracks in the index, with the passages that the stage `meaning` embedded."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from rushes.segment.shots import Shot
 from rushes.store.catalog.records import Run
-from rushes.store.meanings import MeaningRow
+from rushes.store.index.meanings import MeaningRow
 from rushes.structure.description.sentences import without_marks
 from rushes.text.passages import Passage, PlacedPassage, passages
 from rushes.types.annotations import Track
@@ -23,13 +23,25 @@ class Words:
         self._app = app
 
     def process(self, tasks: Sequence[Task]) -> Iterator[Result[None]]:
-        # These are read before the words, so that no passage passes for newer than it is.
+        # The editions are read before the words, so that no passage passes for newer than it is.
+        due, editions = list(tasks), self._editions(tasks)
+        while due:
+            self._write(due, editions)
+            # A worker that was held up may just have put old words in the place of corrected ones.
+            written, editions = editions, self._editions(due)
+            due = [task for task in due if editions.get(task.run.id) not in (None, written.get(task.run.id))]
+        return (Result(task, None) for task in tasks)
+
+    def _editions(self, tasks: Sequence[Task]) -> dict[str, int]:
+        """Return the number of the latest correction, for each run whose video has had any."""
         changes = self._app.catalog.refreshes.latest_changes(WORDS.name, [task.run.video_id for task in tasks])
-        editions = {task.run.id: changes[task.run.video_id] for task in tasks if task.run.video_id in changes}
+        return {task.run.id: changes[task.run.video_id] for task in tasks if task.run.video_id in changes}
+
+    def _write(self, tasks: Sequence[Task], all_editions: Mapping[str, int]) -> None:
+        editions = {task.run.id: all_editions[task.run.id] for task in tasks if task.run.id in all_editions}
         rows = [self._rows(task, editions.get(task.run.id, 0)) for task in tasks]
         self._app.texts.put([row for by_terms, _ in rows for row in by_terms], editions)
         self._app.meanings.put([row for _, by_meaning in rows for row in by_meaning], replacing=editions)
-        return (Result(task, None) for task in tasks)
 
     def _rows(self, task: Task, edition: int) -> tuple[list[PlacedPassage], list[MeaningRow]]:
         """Return a run's rows for the search by terms, and for the search by meaning."""

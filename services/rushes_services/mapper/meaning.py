@@ -34,7 +34,7 @@ class MeaningMapper:
     def _load_if_needed(self) -> None:
         """Load the model once the library has a use for it. It may need downloading, if another machine indexed it."""
         try:
-            if not self._is_loaded and self._app.meanings.count():
+            if not self._is_loaded and self._app.meanings.exist():
                 self._app.passage_encoder()
                 self._is_loaded = True
         except ModelError as error:

@@ -14,18 +14,19 @@ from rushes.store.blobs import Blobs
 from rushes.store.catalog import Catalog
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.records import Profile, Recipe, Video
-from rushes.store.detections import Detections
-from rushes.store.index import Index
-from rushes.store.lance import Lance
-from rushes.store.meanings import Meanings
+from rushes.store.index.bookmark import Bookmarks
+from rushes.store.index.detections import Detections
+from rushes.store.index.keyframes import Index
+from rushes.store.index.meanings import Meanings
+from rushes.store.index.texts import Texts
 from rushes.store.s3 import S3Access
-from rushes.store.texts import Texts
 from rushes.types.metadata import Metadata
 from rushes.types.search import SearchScope
 from rushes.words import meaning
 from rushes_services.pipeline import stages
 from rushes_services.pipeline.buses import open_bus
 from rushes_services.pipeline.dispatch import Dispatch
+from rushes_services.pipeline.indexes import open_tables
 from rushes_services.pipeline.masters import Masters
 from rushes_services.pipeline.model_choice import chosen_model
 from rushes_services.pipeline.model_store import ModelStore
@@ -66,12 +67,12 @@ class AppContext:
         self.audit_trail = AuditTrail(self.catalog)
         self.rules = Rules(settings)
         self.blobs = Blobs(settings.blobs or str(settings.data / "blobs"), self.s3)
-        index = settings.index or str(settings.data / "index")
-        self.lance = Lance(index, self.s3, self.catalog.database.exclusively, settings.index_memory)
-        self.index = Index(self.lance, settings.model)
-        self.detections = Detections(self.lance)
-        self.texts = Texts(self.lance)
-        self.meanings = Meanings(self.lance, settings.passage_model)
+        self.tables = open_tables(settings, self.s3, self.catalog)
+        self.bookmarks = Bookmarks(self.tables)
+        self.index = Index(self.tables, settings.model)
+        self.detections = Detections(self.tables)
+        self.texts = Texts(self.tables)
+        self.meanings = Meanings(self.tables, settings.passage_model)
         # Services in one process share the encoder, and what it has embedded lately.
         self.passage_encoder = Lazy(lambda: meaning.PassageEncoder(download(settings.passage_model, meaning.FILES)))
         self.unembedded = Unembedded(self.catalog, settings.passage_model, clock)
@@ -126,4 +127,5 @@ class AppContext:
         self.audit_trail.close()
         self.peers.close()
         self.bus.close()
+        self.tables.close()
         self.catalog.database.close()

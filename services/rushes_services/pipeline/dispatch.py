@@ -89,6 +89,11 @@ class Dispatch:
         """Publish a job. All jobs have one key, so they are taken in turn, and the later of two wins."""
         self._bus.publish([Message(self._topics.jobs(job.state, job.kind), "jobs", _json(JobTask(job=job.number)))])
 
+    def job_parts(self, job: Job, count: int) -> None:
+        """Ask for help with so many parts of a job's scoring. Each message has its own key, so they are spread."""
+        topic, task = self._topics.job_parts(job.kind), _json(JobTask(job=job.number))
+        self._bus.publish([Message(topic, f"{job.number}/{number}", task) for number in range(count)])
+
     def announce(self, announcements: Sequence[Announcement]) -> None:
         topic = self._topics.announcements
         self._tell([_Outgoing(topic, news.video.id or news.video.path, news) for news in announcements])

@@ -495,6 +495,10 @@ class Topics:
         """Return a topic of jobs. A concept's go to agsda for training, and to the indexer for scoring."""
         return f"{self.prefix}.jobs.{state if kind is Kind.CONCEPT else 'events'}"
 
+    def job_parts(self, kind: Kind) -> str:
+        """Return the topic on which a job's leader asks for help with scoring the library."""
+        return f"{self.jobs(JobState.SCORING, kind)}.parts"
+
     def ingest(self, lane: Lane) -> str:
         return f"{self.prefix}.ingest" if lane is Lane.FRESH else f"{self.prefix}.ingest.{lane}"
 
@@ -513,4 +517,5 @@ class Topics:
     def __iter__(self) -> Iterator[str]:
         yield from (self.tasks(stage, lane) for stage in STAGES for lane in lanes_of(stage))
         yield from dict.fromkeys(self.jobs(state, kind) for kind in Kind for state in UNFINISHED)
+        yield from map(self.job_parts, (Kind.CONCEPT, Kind.EVENT))
         yield from (*map(self.ingest, INGEST_LANES), self.announcements, self.matches, self.dead_letters)

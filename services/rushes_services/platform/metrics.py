@@ -51,6 +51,7 @@ JOBS = Counter("rushes_jobs_total", "Trainings and rollbacks that have ended, by
 JOB_TIME = Histogram(
     "rushes_job_seconds", "Time spent on a job's training, or its scoring.", ["part"], buckets=_SLOW_BUCKETS
 )
+SCORED_PARTS = Counter("rushes_scored_parts_total", "Parts of the library that this process has scored for a job.")
 DESCRIBED = Counter(
     "rushes_described_keyframes_total", "Keyframes whose features were computed for a cascade's later stage.", ["maker"]
 )
@@ -144,6 +145,16 @@ STAGES = Gauge(
     "rushes_stages", "Videos whose stage is running, done with a warning, blocked or failed.", ["stage", "state"]
 )
 INDEX_ROWS = Gauge("rushes_index_keyframes", "Keyframes in the search index.")
+INDEX_FILLING = Gauge(
+    "rushes_index_filling", "1 while rows that the search index lacked are being written; otherwise 0."
+)
+MENDED_VIDEOS = Counter("rushes_mended_videos_total", "Videos whose rows the search index lacked, and has been given.")
+OPENSEARCH_STATUS = Gauge(
+    "rushes_opensearch_status",
+    "1 for the `status` of the library's indexes: green, yellow if a replica is away, red, or unreachable.",
+    ["status"],
+)
+OPENSEARCH_NODES = Gauge("rushes_opensearch_nodes", "Data nodes in the OpenSearch cluster.")
 GPU_MEMORY = Gauge("rushes_gpu_memory_bytes", "GPU memory that this process holds; 0 on a CPU.")
 QUERY_TIME = Histogram(
     "rushes_query_seconds", "Time to answer a search, encoding included.", ["kind"], buckets=_QUICK_BUCKETS

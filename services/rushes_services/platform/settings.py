@@ -119,6 +119,19 @@ class S3(Section):
     secret_access_key: SecretStr | None = None
 
 
+class OpenSearch(Section):
+    hosts: Listed[Url] = ()
+    username: str = ""
+    password: SecretStr = SecretStr("")
+    ca_file: FilePath | None = None
+    cert_file: FilePath | None = None
+    key_file: FilePath | None = None
+    prefix: str = Field(default="rushes", pattern=r"^[a-z][a-z0-9_-]{0,60}$")
+    shards: int = Field(default=1, ge=1, le=1024)
+    replicas: int = Field(default=1, ge=0, le=16)
+    search_width: int = Field(default=1000, ge=100, le=10_000)
+
+
 class Tls(Section):
     cert_file: FilePath | None = None
     key_file: FilePath | None = None
@@ -257,6 +270,7 @@ class Settings(BaseSettings):
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     kafka: Kafka = Kafka()
     s3: S3 = S3()
+    opensearch: OpenSearch = OpenSearch()
     tls: Tls = Tls()
     tokens: Tokens = Tokens()
     peers: Peers = Peers()

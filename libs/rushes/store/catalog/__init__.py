@@ -1,5 +1,6 @@
 """Records what is in the library and how far its indexing has got, in SQLite or PostgreSQL."""
 
+from rushes.store.catalog.activity import Activity
 from rushes.store.catalog.announcements import Announcements
 from rushes.store.catalog.audit import Audit
 from rushes.store.catalog.backups import Backups
@@ -16,6 +17,7 @@ from rushes.store.catalog.facets import Facets
 from rushes.store.catalog.findings import Findings
 from rushes.store.catalog.garbage import Garbage
 from rushes.store.catalog.intake import Intake
+from rushes.store.catalog.job_parts import JobParts
 from rushes.store.catalog.jobs import Jobs
 from rushes.store.catalog.leases import Leases
 from rushes.store.catalog.listing import Listing
@@ -82,6 +84,8 @@ class Catalog:
         self.vocabularies = Vocabularies(database)
         self.bins = Bins(database)
         self.jobs = Jobs(database)
+        self.job_parts = JobParts(database)
+        self.activity = Activity(database)
         self.models = Models(database)
         self.garbage = Garbage(database)
         self.deliveries = Deliveries(database)

@@ -1,7 +1,7 @@
 """Logs what has become searchable, inside the transaction that makes it so. Saved searches follow this log.
 
-Writers take turns, so an addition never appears behind one with a higher number. A reindex that only makes the same
-results again adds nothing.
+Those who add to it take turns, so an addition never appears behind one with a higher number. A reindex that only makes
+the same results again adds nothing.
 """
 
 from collections.abc import Collection
@@ -10,6 +10,7 @@ from enum import StrEnum
 
 from sqlalchemy import Connection, insert, select
 
+from rushes.store.catalog.database import take_turn
 from rushes.store.catalog.progress import stages_finished
 from rushes.store.catalog.records import Lane, Profile, Run, State
 from rushes.store.catalog.rows import load_run
@@ -43,6 +44,7 @@ def add(
     connection: Connection, video_id: str, addition: Addition, *, due: float = 0, change: int | None = None
 ) -> None:
     gained = {"kind": addition.kind, "stage": addition.stage, "start": addition.start, "end": addition.end}
+    take_turn(connection)
     connection.execute(insert(additions).values(video_id=video_id, due=due, change=change, **gained))
 
 

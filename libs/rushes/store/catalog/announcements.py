@@ -16,7 +16,7 @@ from rushes.store.catalog.database import Database
 from rushes.store.catalog.deliveries import Event, EventType
 from rushes.store.catalog.records import Run, Video
 from rushes.store.catalog.rows import from_json, load_video, to_json
-from rushes.store.catalog.schema import announcements
+from rushes.store.catalog.schema import announcements, matches
 from rushes.types.stored import stored
 
 
@@ -27,6 +27,7 @@ class Kind(StrEnum):
     BLOCKED = "blocked"
 
 
+_HAS_NEWS = select(select(announcements.c.number).exists() | select(matches.c.number).filter_by(sent=False).exists())
 _EVENTS = {Kind.COMPLETE: EventType.READY, Kind.FAILED: EventType.FAILED}
 
 
@@ -44,6 +45,11 @@ class Announcements:
     def __init__(self, database: Database) -> None:
         self._database = database
 
+    def has_news(self) -> bool:
+        """Return whether any announcement or match has not been sent."""
+        with self._database.reading() as connection:
+            return bool(connection.scalar(_HAS_NEWS))
+
     def waiting(self, limit: int) -> dict[int, Announcement]:
         """Return the oldest announcements that have not been sent, by their numbers."""
         with self._database.reading() as connection:
@@ -51,7 +57,7 @@ class Announcements:
             return {row.number: from_json(Announcement, row.announcement) for row in rows}
 
     def sent(self, numbers: Collection[int]) -> None:
-        with self._database.writing() as connection:
+        with self._database.writing("announcements") as connection:
             connection.execute(delete(announcements).where(announcements.c.number.in_(numbers)))
 
 

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select
 
-from rushes.store.catalog.database import Database, strpos
+from rushes.store.catalog.database import Database, strpos, take_turn
 from rushes.store.catalog.schema import audit_events, counters
 
 _MAX_CHARACTERS = 2000
@@ -54,7 +54,7 @@ class Audit:
         self._database = database
 
     def add(self, events: Iterable[AuditEvent]) -> None:
-        with self._database.writing() as connection:
+        with self._database.writing("audit") as connection:
             add(connection, events, self._database.now())
 
     def page(self, wanted: AuditFilter, before: int, limit: int) -> list[AuditEvent]:
@@ -81,13 +81,14 @@ class Audit:
             return [AuditEvent(**row) for row in connection.execute(query.limit(limit)).mappings()]
 
     def sent(self, through: int) -> None:
-        with self._database.writing() as connection:
+        with self._database.writing("audit collector") as connection:
             connection.execute(delete(counters).filter_by(name=_SENT))
             connection.execute(insert(counters).values(name=_SENT, value=through))
 
 
 def add(connection: Connection, events: Iterable[AuditEvent], now: float) -> None:
     if rows := [_row(event) for event in events]:
+        take_turn(connection)
         connection.execute(insert(audit_events).values(time=now), rows)
 
 

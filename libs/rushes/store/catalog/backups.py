@@ -6,8 +6,9 @@ from collections.abc import Callable, Mapping
 from sqlalchemy import Connection, Table, delete, func, insert, select, text, update
 
 from rushes.errors import InvalidArgumentError, UnavailableError
+from rushes.store.catalog.activity import LIBRARY_ID
 from rushes.store.catalog.database import Database
-from rushes.store.catalog.schema import backups, tables
+from rushes.store.catalog.schema import backups, counters, tables
 
 HOLD_SECONDS = 600  # A backup that has been silent for so long has died.
 
@@ -76,6 +77,8 @@ def copy_catalog(source: Database, target: Database, on_progress: Callable[[], N
                     writing.execute(insert(table), [dict(row) for row in batch])
                     on_progress()
         _set_numbers(writing, _latest_numbers(reading))
+        # The copy goes its own way, so it must not take the original's search index for its own.
+        writing.execute(update(counters).filter_by(name=LIBRARY_ID).values(value=secrets.randbits(31)))
 
 
 def _check_empty(connection: Connection) -> None:

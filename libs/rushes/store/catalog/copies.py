@@ -62,7 +62,7 @@ class Copies:
         """Record for each of some videos, by id, whether no copy of it could be read."""
         if is_away:
             rows = [{"video": video_id, "away": away} for video_id, away in is_away.items()]
-            with self._database.writing() as connection:
+            with self._database.writing(*is_away) as connection:
                 connection.execute(update(videos).where(videos.c.id == bindparam("video")), rows)
 
     def note_verified(self, video: Video, source: Source, stamp: str, *, is_the_video: bool) -> None:

@@ -60,7 +60,7 @@ class Credentials:
             return bool(connection.scalar(select(credentials.c.id).filter_by(kind=CredentialKind.TOKEN).limit(1)))
 
     def note_used(self, credential_id: str) -> None:
-        with self._database.writing() as connection:
+        with self._database.writing(credential_id) as connection:
             connection.execute(update(credentials).filter_by(id=credential_id).values(used=self._database.now()))
 
     def renew(self, session: Credential) -> None:

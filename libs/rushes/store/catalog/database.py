@@ -4,10 +4,10 @@ import fcntl
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import URL, Connection, Engine, Integer, create_engine, event, inspect, make_url, text
 from sqlalchemy.exc import ArgumentError
@@ -18,7 +18,26 @@ from sqlalchemy.sql.functions import GenericFunction
 from rushes.errors import InvalidArgumentError, UnavailableError
 from rushes.store.catalog.schema import REVISION
 
+T = TypeVar("T")
+
 _WRITERS_LOCK = 0x7275736865  # any number that nothing else in the database locks
+_TURN_LOCK = _WRITERS_LOCK + 1
+_SUBJECT_LOCKS = 0x72757368  # the first half of each one's key
+_MAX_SUBJECTS = 64  # PostgreSQL has room for so many locks for each connection.
+_IS_NARROW = "is_narrow"
+# A client that freezes while it holds a lock is thrown off.
+_IDLE_TIMEOUT = "set_config('idle_in_transaction_session_timeout', '20s', true)"
+_LOCK_ALL = f"SELECT {_IDLE_TIMEOUT}, pg_advisory_xact_lock({_WRITERS_LOCK})"
+# All writers take their locks in one order, so that no two wait for each other.
+_LOCK_SUBJECTS = text(f"""
+    SELECT {_IDLE_TIMEOUT}, pg_advisory_xact_lock_shared({_WRITERS_LOCK}), pg_advisory_xact_lock({_SUBJECT_LOCKS}, key)
+    FROM (
+        SELECT hashtext(unnest(CAST(:subjects AS text[]))) AS key
+        UNION SELECT hashtext(video_id) FROM runs WHERE id = ANY(CAST(:run_ids AS text[]))
+        UNION SELECT NULL
+        ORDER BY key
+    ) AS keys
+""")
 # For one transaction. Older servers do not have the last of these.
 _NO_TIMEOUTS = """
     SELECT set_config(name, '0', true) FROM pg_settings
@@ -26,8 +45,16 @@ _NO_TIMEOUTS = """
 """
 
 
+class _NeedsWholeCatalog(Exception):
+    """A transaction has turned out to be about more than it said."""
+
+
 class Database:
-    """The catalog's database. Writers take turns, as they must in SQLite: that is fast enough, and leaves no races."""
+    """The catalog's database.
+
+    In SQLite all writers take turns. In PostgreSQL a writer may say what it is about, which is as a rule a video. It
+    then waits only for the writers that are about the same, and for those that have named nothing.
+    """
 
     def __init__(self, location: str | Path, clock: Callable[[], float] = time.time) -> None:
         self.now = clock
@@ -44,16 +71,30 @@ class Database:
             )
             yield connection
 
+    def writing(self, *subjects: str) -> AbstractContextManager[Connection]:
+        """Open a transaction that changes only some videos, given by id, or other subjects; or, with none, anything."""
+        return self._writing(subjects, ())
+
+    def writing_runs(self, run_ids: Collection[str]) -> AbstractContextManager[Connection]:
+        """Open a transaction that changes only the videos of some runs."""
+        return self._writing((), run_ids)
+
+    def write(self, subjects: Collection[str], change: Callable[[Connection], T]) -> T:
+        """Make a change that is as a rule about its subjects alone. `require_whole_catalog` makes it start again."""
+        with suppress(_NeedsWholeCatalog), self.writing(*subjects) as connection:
+            return change(connection)
+        with self.writing() as connection:
+            return change(connection)
+
     @contextmanager
-    def writing(self) -> Iterator[Connection]:
-        with self._write_lock, self._engine.begin() as connection:
-            connection.exec_driver_sql(
-                "BEGIN IMMEDIATE"
-                if self._sqlite
-                # A client that freezes while it holds the lock is thrown off.
-                else f"SELECT set_config('idle_in_transaction_session_timeout', '20s', true), "
-                f"pg_advisory_xact_lock({_WRITERS_LOCK})"
-            )
+    def _writing(self, subjects: Collection[str], run_ids: Collection[str]) -> Iterator[Connection]:
+        is_narrow = not self._sqlite and 0 < len(subjects) + len(run_ids) <= _MAX_SUBJECTS
+        with nullcontext() if is_narrow else self._write_lock, self._engine.begin() as connection:
+            connection.info[_IS_NARROW] = is_narrow
+            if is_narrow:
+                connection.execute(_LOCK_SUBJECTS, {"subjects": list(subjects), "run_ids": list(run_ids)})
+            else:
+                connection.exec_driver_sql("BEGIN IMMEDIATE" if self._sqlite else _LOCK_ALL)
             yield connection
 
     @contextmanager
@@ -97,6 +138,21 @@ class Database:
 
     def close(self) -> None:
         self._engine.dispose()
+
+
+def require_whole_catalog(connection: Connection) -> None:
+    """Go on only if no other writer is at work. Call this before a change to videos that the writer has not named."""
+    if connection.info.get(_IS_NARROW):
+        raise _NeedsWholeCatalog
+
+
+def take_turn(connection: Connection) -> None:
+    """Wait for the others who have called this to commit. Call it before adding to a log that is read by number.
+
+    No row then appears behind one with a higher number. It is held to the end, so call it as late as can be.
+    """
+    if connection.info.get(_IS_NARROW):
+        connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_TURN_LOCK})")
 
 
 class strpos(GenericFunction[int]):

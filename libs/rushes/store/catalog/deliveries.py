@@ -91,7 +91,7 @@ class Deliveries:
         with self._database.reading() as connection:
             if connection.execute(first).first() is None:
                 return None
-        with self._database.writing() as connection:
+        with self._database.writing("deliveries") as connection:
             row = connection.execute(first).first()
             if row:
                 connection.execute(update(deliveries).filter_by(number=row.number).values(due=now + _LEASE_SECONDS))
@@ -104,7 +104,7 @@ class Deliveries:
         elif not succeeded:
             state = DeliveryState.FAILED
         waiting = update(deliveries).filter_by(number=delivery.number, state=DeliveryState.WAITING)
-        with self._database.writing() as connection:
+        with self._database.writing("deliveries") as connection:
             connection.execute(waiting.values(state=state, due=due, attempts=delivery.attempts + 1, result=result))
         return state
 
@@ -136,7 +136,7 @@ class Deliveries:
     def forget_old(self) -> None:
         """Delete the log of what got through long ago. What did not is kept until it does."""
         has_ended: ColumnElement[bool] = deliveries.c.state.in_([DeliveryState.DELIVERED, DeliveryState.DROPPED])
-        with self._database.writing() as connection:
+        with self._database.writing("deliveries") as connection:
             connection.execute(
                 delete(deliveries).where(has_ended, deliveries.c.due < self._database.now() - _RETENTION_SECONDS)
             )

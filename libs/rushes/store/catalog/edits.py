@@ -98,7 +98,8 @@ class Edits:
         Here and in `undo` and `copy`, `refreshed` names the stages that must take in any change to a correction.
         """
         now = self._database.now()
-        with self._database.writing() as connection:
+
+        def apply(connection: Connection) -> Change:
             if repeated := history.made_by_request(connection, video_id, editor):
                 return repeated
             saved = _current_items(connection, video_id)
@@ -124,6 +125,8 @@ class Edits:
             if merged:
                 _note_merge(connection, video_id, change, {current[key].author for key in merged}, merged)
             return change
+
+        return self._database.write([video_id], apply)
 
     def undo(self, video_id: str, editor: Editor, number: int, merge: Merge, refreshed: Collection[str] = ()) -> Change:
         """Take a change back. What others have changed since, in other fields, stands."""
@@ -198,13 +201,16 @@ class Edits:
 
     def describe(self, video_id: str, editor: Editor, change: Callable[[Metadata], Metadata]) -> Video:
         """Change a video's metadata, and return the video as it then is."""
-        with self._database.writing() as connection:
+
+        def apply(connection: Connection) -> Video:
             video = _video(connection, video_id)
             if not history.made_by_request(connection, video_id, editor):
                 descriptions.edit(
                     connection, {video_id: (video.metadata, change(video.metadata))}, editor, self._database.now()
                 )
             return _video(connection, video_id)
+
+        return self._database.write([video_id], apply)
 
     def describe_many(
         self, video_ids: Sequence[str], editor: Editor, change: Callable[[Metadata], Metadata], *, dry_run: bool

@@ -66,7 +66,7 @@ class Facets:
 
     def put(self, by_number: Mapping[int, WordFacets]) -> None:
         """Store what was read for some entries of the queue. One that has since been queued again is passed over."""
-        with self._database.writing() as connection:
+        with self._database.writing("facets") as connection:
             taken = delete(facet_queue).where(facet_queue.c.number.in_(by_number))
             for number, video_id in connection.execute(taken.returning(*facet_queue.c)).all():
                 _replace(connection, video_id, by_number[number])

@@ -1,6 +1,7 @@
 """Turns a filter and a scope into conditions on videos. Each means the same in SQLite and in PostgreSQL."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from sqlalchemy import ColumnElement, Select, and_, false, or_, select, true
@@ -49,6 +50,17 @@ LACKS: dict[Lack, ColumnElement[bool]] = {
 }
 
 
+@dataclass(frozen=True)
+class FilteredScope(SearchScope):
+    """A scope with a filter that too many videos pass to list their runs. The catalog applies it with the viewer."""
+
+    wanted: VideoFilter | None = None
+
+
+def filter_of(scope: SearchScope) -> VideoFilter | None:
+    return scope.wanted if isinstance(scope, FilteredScope) else None
+
+
 def matching(column: ColumnElement[str], run_id: ColumnElement[str], wanted: VideoFilter) -> Select[str]:
     """Return a query for a column of the videos that pass, each joined with the run that `run_id` names."""
     query = select(column).select_from(videos.join(runs, runs.c.id == run_id))
@@ -57,16 +69,37 @@ def matching(column: ColumnElement[str], run_id: ColumnElement[str], wanted: Vid
 
 def is_readable(video_id: ColumnElement[str], scope: SearchScope) -> ColumnElement[bool]:
     """Return the condition that a video exists for the scope's viewer. Every read on a caller's behalf has it."""
-    if scope.viewer == STAGES:
-        return true()
-    return ~select(restrictions.c.video_id).where(restrictions.c.video_id == video_id, _hides(scope.viewer)).exists()
+    conditions = list(_passes_filter(videos.c.id, video_id, scope))
+    if scope.viewer != STAGES:
+        hiding = select(restrictions.c.video_id).where(restrictions.c.video_id == video_id, _hides(scope.viewer))
+        conditions.append(~hiding.exists())
+    return and_(true(), *conditions)
 
 
 def is_readable_run(run_id: ColumnElement[str], scope: SearchScope) -> ColumnElement[bool]:
     """Return the same condition, for the video of a run."""
-    if scope.viewer == STAGES:
-        return true()
-    return ~_RESTRICTED_RUNS.where(_RUN.c.id == run_id, _hides(scope.viewer)).exists()
+    conditions = list(_passes_filter(videos.c.serving_run_id, run_id, scope))
+    if scope.viewer != STAGES:
+        conditions.append(~_RESTRICTED_RUNS.where(_RUN.c.id == run_id, _hides(scope.viewer)).exists())
+    return and_(true(), *conditions)
+
+
+def _passes_filter(
+    column: ColumnElement[str], value: ColumnElement[str], scope: SearchScope
+) -> Iterator[ColumnElement[bool]]:
+    """Yield the condition that the video with a value in a column passes the scope's filter, if it has one."""
+    if wanted := filter_of(scope):
+        # As a table of its own, it is not confused with the videos of the statement that it is put in.
+        passed = served(column, wanted).subquery()
+        yield select(passed).where(passed.c[0] == value).exists()
+
+
+def served(column: ColumnElement[str], wanted: VideoFilter) -> Select[str]:
+    """Return a query for a column of the videos that searches see, and that pass a filter."""
+    query = select(column).where(videos.c.serving_run_id.is_not(None), *video_conditions(wanted))
+    if of_runs := list(run_conditions(wanted)):  # Most filters are quicker without the join.
+        query = query.join(runs, runs.c.id == videos.c.serving_run_id).where(*of_runs)
+    return query
 
 
 @lru_cache(maxsize=64)  # One call makes many statements.
@@ -121,7 +154,9 @@ def video_conditions(wanted: VideoFilter) -> Iterator[ColumnElement[bool]]:
 def passing(wanted: VideoFilter, scope: SearchScope) -> list[ColumnElement[bool]]:
     """Return the conditions that a video is in the scope and, with its latest run, passes the filter."""
     conditions = [*video_conditions(wanted), is_readable(videos.c.id, scope)]
-    if of_run := list(run_conditions(wanted)):
+    if wanted.min_duration is not None or wanted.max_duration is not None:  # A video's own duration has an index.
+        conditions += [videos.c.duration > 0, *_lasting(videos.c.duration, wanted)]
+    if of_run := list(run_conditions(replace(wanted, min_duration=None, max_duration=None))):
         has_such_a_run = videos.c.run_id.in_(select(runs.c.id).where(*of_run))
         is_wanted_as_record = State.NO_MEDIA in wanted.states and len(of_run) == 1
         conditions.append(has_such_a_run | IS_RECORD if is_wanted_as_record else has_such_a_run)
@@ -130,16 +165,20 @@ def passing(wanted: VideoFilter, scope: SearchScope) -> list[ColumnElement[bool]
 
 def run_conditions(wanted: VideoFilter) -> Iterator[ColumnElement[bool]]:
     """Yield the conditions on the run with which a video is joined."""
-    if wanted.min_duration is not None:
-        yield runs.c.duration >= wanted.min_duration
-    if wanted.max_duration is not None:
-        yield runs.c.duration <= wanted.max_duration
+    yield from _lasting(runs.c.duration, wanted)
     if wanted.states:
         yield runs.c.state.in_(wanted.states)
     if wanted.unfinished:
         improvable = stage_notes.c.provisional | (stage_notes.c.state == StageState.BLOCKED)
         has_such_a_stage = runs.c.id.in_(select(stage_notes.c.run_id).where(improvable))
         yield runs.c.state.in_([State.INDEXING, State.FAILED]) | has_such_a_stage
+
+
+def _lasting(duration: ColumnElement[float], wanted: VideoFilter) -> Iterator[ColumnElement[bool]]:
+    if wanted.min_duration is not None:
+        yield duration >= wanted.min_duration
+    if wanted.max_duration is not None:
+        yield duration <= wanted.max_duration
 
 
 def _allows(use: Use) -> ColumnElement[bool]:
@@ -159,7 +198,7 @@ def _is_named(typed: str, terms: ColumnElement[str], text: ColumnElement[str]) -
     patterns = name_patterns(typed)
     if not patterns:
         return strpos(text, typed.strip()) > 0
-    ways = []
+    ways = []  # Terms are in one letter case, so LIKE means the same in both. PostgreSQL has an index for it.
     for pattern in patterns:
-        ways.append(and_(*(strpos(terms, part) > 0 for part in pattern)))
+        ways.append(and_(*(terms.contains(part, autoescape=True) for part in pattern)))
     return or_(*ways)

@@ -70,7 +70,7 @@ class Findings:
     def advance(self, run_id: str, name: str, seen: Cursor, advance: Advance) -> Cursor | None:
         """Move a cursor on, and return it. Return None if another worker has moved it since it was `seen`."""
         moved = Cursor(seen.turn + 1, advance.position, advance.settled)
-        with self._database.writing() as connection:
+        with self._database.writing_runs([run_id]) as connection:
             run = load_indexing_run(connection, run_id)
             turn = connection.scalar(select(cursors.c.turn).filter_by(run_id=run_id, name=name))
             if run is None or (turn or 0) != seen.turn:
@@ -86,7 +86,7 @@ class Findings:
     def rewind(self, run_id: str, prefix: str) -> None:
         """Send the cursors whose names start with `prefix` back to the start."""
         named = update(cursors).where(cursors.c.run_id == run_id, cursors.c.name.startswith(prefix))
-        with self._database.writing() as connection:
+        with self._database.writing_runs([run_id]) as connection:
             connection.execute(named.values(turn=cursors.c.turn + 1, position=0, settled=0))
 
     def live_runs(self) -> list[Run]:
@@ -95,7 +95,7 @@ class Findings:
 
     def revive(self, run_id: str) -> None:
         """Let every stage of a live run that has failed or is blocked try again."""
-        with self._database.writing() as connection:
+        with self._database.writing_runs([run_id]) as connection:
             connection.execute(delete(stage_notes).filter_by(run_id=run_id))
 
 

@@ -25,7 +25,7 @@ class Garbage:
 
     def schedule_deletion(self, folder: str, after: float) -> None:
         """Have a folder swept in `after` seconds, unless a video or a job has taken it by then."""
-        with self._database.writing() as connection:
+        with self._database.writing(folder) as connection:
             cancel_deletion(connection, folder)
             add(connection, self._database.now() + after, folder=folder)
 
@@ -33,7 +33,7 @@ class Garbage:
         """Extend the lease of an upload. Raise UnavailableError if it has ended, since the sweep may have begun."""
         now = self._database.now()
         leased = garbage.update().where(garbage.c.folder == folder, garbage.c.due > now)
-        with self._database.writing() as connection:
+        with self._database.writing(folder) as connection:
             if not connection.execute(leased.values(due=now + UPLOAD_LEASE_SECONDS)).rowcount:
                 raise UnavailableError("The upload stood still for too long, and was given up. Send it again.")
 
@@ -53,11 +53,11 @@ class Garbage:
 
     def expedite_deletion(self, folder: str) -> None:
         """Have an upload's folder swept now. One that a video has claimed is safe."""
-        with self._database.writing() as connection:
+        with self._database.writing(folder) as connection:
             connection.execute(garbage.update().where(garbage.c.folder == folder).values(due=self._database.now()))
 
     def swept(self, entries: Collection[GarbageEntry]) -> None:
-        with self._database.writing() as connection:
+        with self._database.writing("garbage") as connection:
             connection.execute(delete(garbage).where(garbage.c.number.in_([entry.number for entry in entries])))
 
 

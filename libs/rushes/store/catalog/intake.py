@@ -25,7 +25,7 @@ from rushes.store.catalog import (
     sightings,
     subtitles,
 )
-from rushes.store.catalog.database import Database
+from rushes.store.catalog.database import Database, require_whole_catalog
 from rushes.store.catalog.filters import is_readable
 from rushes.store.catalog.metadata import write_metadata
 from rushes.store.catalog.records import Lane, Outcome, Recipe, Run, Source, State, SubtitleFile, Video
@@ -94,25 +94,37 @@ class Intake:
 
         With `answer`, a complete video is announced even if nothing about it is new.
         """
-        with self._database.writing() as connection:
+
+        def change(connection: Connection) -> Admission:
             _note_sighting(connection, arrival)
             return admit(connection, arrival, recipe_for, lane, answer=answer, now=self._database.now())
 
+        return self._database.write(_subjects(arrival), change)
+
     def admit_if_unseen(self, arrival: Arrival, recipe_for: RecipeFor, lane: Lane) -> Admission | None:
         """Admit a file, unless these bytes have been seen at this place before."""
-        with self._database.writing() as connection:
+
+        def change(connection: Connection) -> Admission | None:
             if _note_sighting(connection, arrival):
                 return admit(connection, arrival, recipe_for, lane, answer=False, now=self._database.now())
             occupant = copies.video_at(connection, arrival.source.path)
             if occupant and occupant.has_bytes(arrival.fingerprint):  # Only its stamp is new.
+                require_whole_catalog(connection)
                 copies.place(connection, occupant.id, arrival.source)
             return None
+
+        return self._database.write(_subjects(arrival), change)
 
     def delete(self, video_id: str) -> None:
         """Erase a video, with no trash and no record. People and their rules delete through `Trash`."""
         with self._database.writing() as connection:
             if video := load_video(connection, video_id):
                 erase(connection, video, self._database.now())
+
+
+def _subjects(arrival: Arrival) -> list[str]:
+    """Return what two files share if one bears on the other. A file that is wholly new is about nothing else."""
+    return [arrival.fingerprint.partition("#")[0], arrival.source.path, arrival.source.uri]
 
 
 def _note_sighting(connection: Connection, arrival: Arrival) -> bool:
@@ -125,6 +137,8 @@ def admit(
 ) -> Admission:
     source = arrival.source
     occupant = None if source.uploaded else copies.video_at(connection, source.path)
+    if occupant or arrival.completes:
+        require_whole_catalog(connection)
     known: Video | None
     if arrival.completes:
         known, video_id, outcome = _complete(connection, arrival), arrival.completes, Outcome.GROWN
@@ -176,6 +190,8 @@ def _identify(
     # A video that is known already, or is also an upload, cannot grow. The longer one still gets its metadata.
     inherited = arrival.by_rule.overlaid(occupant.metadata) if occupant and has_grown else arrival.by_rule
     records = [] if known else matchmaking.awaiting(connection, source.path, arrival.metadata.house_id)
+    if known or records:
+        require_whole_catalog(connection)
     record_id = records[0] if len(records) == 1 else None
     if record_id:
         _join(connection, record_id, arrival, now)

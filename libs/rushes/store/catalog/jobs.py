@@ -82,7 +82,7 @@ class Jobs:
     def overdue(self, before: float) -> list[Job]:
         """Return the unfinished jobs that nothing has touched since that time, and touch them."""
         is_overdue = jobs.c.state.in_(UNFINISHED) & (jobs.c.touched < before)
-        with self._database.writing() as connection:
+        with self._database.writing("jobs") as connection:
             overdue = _load(connection, is_overdue)
             connection.execute(update(jobs).where(is_overdue).values(touched=self._database.now()))
             return overdue[::-1]
@@ -93,7 +93,7 @@ class Jobs:
             return self._change(connection, job, attempts=jobs.c.attempts + change)
 
     def advance(self, job: Job, step: str, progress: float) -> bool:
-        with self._database.writing() as connection:
+        with self._database.writing("jobs") as connection:
             return self._change(connection, job, step=step, progress=progress)
 
     def trained(self, job: Job, encoder: str, summaries: Sequence[DetectorSummary]) -> bool:
@@ -110,6 +110,7 @@ class Jobs:
         """End a job, and swap all of its detectors in at once."""
         with self._database.writing() as connection:
             if is_current := self._change(connection, job, state=JobState.DONE, step="", progress=1.0):
+                connection.execute(delete(schema.job_parts).filter_by(job=job.number))
                 detectors.switch(connection, job, self._database.now())
             return is_current
 
@@ -118,6 +119,7 @@ class Jobs:
         with self._database.writing() as connection:
             for job in _load(connection, (jobs.c.number == number) & jobs.c.state.in_(UNFINISHED)):
                 self._change(connection, job, state=state, error=error.replace("\0", ""), step="", switches={})
+                connection.execute(delete(schema.job_parts).filter_by(job=number))
                 connection.execute(delete(schema.detectors).filter_by(version=number))
                 garbage.add(connection, self._database.now(), folder=detectors.model_folder(job.key))
                 return True

@@ -43,18 +43,18 @@ class Leases:
 
     def take(self, lease: Lease) -> bool:
         """Take a lease, unless another holder's has yet to run out. Return whether it is now held."""
-        with self._database.writing() as connection:
+        with self._database.writing(lease.name) as connection:
             return take(connection, lease, self._database.now())
 
     def renew(self, held: Collection[Lease]) -> set[Lease]:
         """Renew some leases, and return those that nobody else has taken."""
         if not held:
             return set()
-        with self._database.writing() as connection:
+        with self._database.writing(*(lease.name for lease in held)) as connection:
             return {lease for lease in held if renew(connection, lease, self._database.now())}
 
     def release(self, lease: Lease) -> None:
-        with self._database.writing() as connection:
+        with self._database.writing(lease.name) as connection:
             connection.execute(delete(leases).filter_by(name=lease.name, holder=lease.holder))
 
 

@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from sqlalchemy import Connection, Select, delete, insert, select, update
 
 from rushes.store.catalog import additions, announcements, garbage
+from rushes.store.catalog.database import take_turn
 from rushes.store.catalog.inheritance import inherit
 from rushes.store.catalog.progress import load_steps, stages_finished
 from rushes.store.catalog.records import WHOLE, Fallback, Lane, Profile, Recipe, Run, StageNote, StageState, State
@@ -34,6 +35,11 @@ MAX_RECHECK_SECONDS = 6 * 3600
 
 def video_folder(video_id: str) -> str:
     return f"videos/{video_id}"
+
+
+def video_of_folder(folder: str) -> str:
+    """Return the id of the video whose run has a folder."""
+    return folder.split("/")[1]
 
 
 def upload_folder(key: str) -> str:
@@ -127,6 +133,7 @@ def end_if_settled(connection: Connection, run: Run, finished: set[str], now: fl
 
 def queue_facets(connection: Connection, video_ids: Select[str] | Collection[str]) -> None:
     """Have some videos' languages, people and sounds read again. New numbers void any reading that is under way."""
+    take_turn(connection)  # Another video's writer may be queueing the same ones.
     connection.execute(delete(facet_queue).where(facet_queue.c.video_id.in_(video_ids)))
     existing = select(videos.c.id).where(videos.c.id.in_(video_ids))
     connection.execute(insert(facet_queue).from_select(["video_id"], existing))
@@ -234,7 +241,8 @@ def _forget(connection: Connection, folders: set[str]) -> None:
     connection.execute(delete(steps).where(steps.c.folder.in_(folders)))
     connection.execute(delete(occurrences).where(occurrences.c.folder.in_(folders)))
     connection.execute(delete(voices).where(voices.c.folder.in_(folders)))
-    queue_facets(connection, select(voices.c.video_id).where(voices.c.example_folder.in_(folders)))
+    if borrowers := set(connection.scalars(select(voices.c.video_id).where(voices.c.example_folder.in_(folders)))):
+        queue_facets(connection, borrowers)
 
 
 def _supersede(connection: Connection, earlier: Sequence[Run], new: Run, now: float) -> None:
@@ -247,7 +255,7 @@ def _supersede(connection: Connection, earlier: Sequence[Run], new: Run, now: fl
     for run in kept:
         is_cut_short = run.state is State.INDEXING and (new.is_live or not run.is_live)  # A live run may catch up.
         state = State.FAILED if is_cut_short else run.state
-        connection.execute(update(runs).where(runs.c.id == run.id).values(state=state, recheck=None))
+        connection.execute(update(runs).where(runs.c.id == run.id).values(state=state, recheck=None, touched=now))
     _retire(connection, [run for run in earlier if run not in kept], now)
 
 

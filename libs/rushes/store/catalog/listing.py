@@ -1,12 +1,13 @@
 """Lists, sorts and counts the videos that pass a filter, and lists the folders that they lie in."""
 
 import os
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import Column, Select, func, literal, select, tuple_
+from sqlalchemy import Column, ColumnElement, Connection, Row, Select, func, literal, select, tuple_
 
 from rushes.errors import InvalidArgumentError
 from rushes.store.catalog.database import Database, strpos
@@ -15,6 +16,10 @@ from rushes.store.catalog.records import Video, VideoFilter
 from rushes.store.catalog.rows import in_folder, load_videos
 from rushes.store.catalog.schema import CodePointText, sources, videos
 from rushes.types.search import SearchScope
+
+Query = Select[*tuple[Any, ...]]
+
+_MIN_WALKED = 5000  # videos
 
 
 class SortBy(StrEnum):
@@ -67,16 +72,18 @@ class Listing:
     ) -> list[tuple[Video, ListPosition]]:
         """Return up to `limit` videos, each with its position. They follow `after`, and then `skip` others."""
         keys = [videos.c.number] if sort_by is SortBy.ADDED else [_KEYS[sort_by][0], videos.c.number]
-        query = _passing(select(*keys), wanted, scope)
+        in_order = select(*keys).order_by(*_ordered(keys, descending))
         if after:
             last = tuple_(*map(literal, _key_values(sort_by, after)))
-            query = query.where(tuple_(*keys) < last if descending else tuple_(*keys) > last)
-        query = query.order_by(*(key.desc() if descending else key for key in keys))
+            in_order = in_order.where(tuple_(*keys) < last if descending else tuple_(*keys) > last)
+        query = _passing(in_order, wanted, scope)
 
         with self._database.reading() as connection:
-            positions = {}
-            for *key, number in connection.execute(query.offset(skip).limit(limit)):
-                positions[number] = ListPosition(number, *map(str, key))
+            if wanted == VideoFilter():
+                rows = connection.execute(query.offset(skip).limit(limit)).all()
+            else:
+                rows = _filtered_page(connection, in_order, query, descending, skip, limit)
+            positions = {number: ListPosition(number, *map(str, key)) for *key, number in rows}
             # The ids are read apart, so that the index alone serves for the videos that are skipped.
             numbered = select(videos.c.number, videos.c.id).where(videos.c.number.in_(positions))
             ids = dict(connection.execute(numbered).all())
@@ -113,7 +120,30 @@ class Listing:
         return folders
 
 
-def _passing(query: Select[*tuple[Any, ...]], wanted: VideoFilter, scope: SearchScope) -> Select[*tuple[Any, ...]]:
+def _filtered_page(
+    connection: Connection, in_order: Query, passed: Query, descending: bool, skip: int, limit: int
+) -> Sequence[Row[*tuple[Any, ...]]]:
+    """Look for a page among the first videos of an order and, if it is not there, sort all those that pass.
+
+    Left to itself, a database takes those that pass to be spread evenly, and may walk through the whole order.
+    """
+    edge = connection.execute(in_order.offset(_MIN_WALKED + 10 * (skip + limit)).limit(1)).first()
+    if edge is None:
+        return connection.execute(passed.offset(skip).limit(limit)).all()
+    keys, last = tuple_(*in_order.selected_columns), tuple_(*map(literal, edge))
+    rows = connection.execute(passed.where(keys > last if descending else keys < last).offset(skip).limit(limit)).all()
+    if len(rows) == limit:
+        return rows
+    all_passed = passed.order_by(None).cte().prefix_with("MATERIALIZED")
+    ordered = select(all_passed).order_by(*_ordered(all_passed.c, descending))
+    return connection.execute(ordered.offset(skip).limit(limit)).all()
+
+
+def _ordered(keys: Iterable[ColumnElement[Any]], descending: bool) -> list[ColumnElement[Any]]:
+    return [key.desc() if descending else key for key in keys]
+
+
+def _passing(query: Query, wanted: VideoFilter, scope: SearchScope) -> Query:
     return query.select_from(videos).where(*passing(wanted, scope))
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, Select, delete, func, insert, or_, select, update
 
 from rushes.store.catalog import deliveries
-from rushes.store.catalog.database import Database
+from rushes.store.catalog.database import Database, take_turn
 from rushes.store.catalog.deliveries import Event, EventType
 from rushes.store.catalog.filters import is_readable
 from rushes.store.catalog.occurrences import Occurrence
@@ -53,7 +53,7 @@ class Matches:
     def add(self, video: Video, findings: Sequence[Finding]) -> list[Finding]:
         """Record a video's findings, and return those that were new."""
         new, now = {_id(video, finding): finding for finding in findings}, self._database.now()
-        with self._database.writing() as connection:
+        with self._database.writing(video.id) as connection:
             if connection.scalar(select(videos.c.id).filter_by(id=video.id)) is None:
                 return []
             known = select(matches.c.id, matches.c.match).filter_by(video_id=video.id).where(_IS_A_DETECTORS)
@@ -67,6 +67,7 @@ class Matches:
             shared = {"video_id": video.id, "created": now, "sent": False}
             if new:
                 rows = [shared | {"id": match_id, "match": to_json(finding)} for match_id, finding in new.items()]
+                take_turn(connection)
                 connection.execute(insert(matches), rows)
                 _queue_deliveries(connection, new.keys(), now)
             return list(new.values())
@@ -94,12 +95,12 @@ class Matches:
         return self._load(~matches.c.sent, limit)
 
     def sent(self, numbers: Collection[int]) -> None:
-        with self._database.writing() as connection:
+        with self._database.writing("matches") as connection:
             connection.execute(update(matches).where(matches.c.number.in_(numbers)).values(sent=True))
 
     def forget_old(self) -> None:
         """Delete the detectors' old matches. A saved search's make way for its new ones."""
-        with self._database.writing() as connection:
+        with self._database.writing("matches") as connection:
             connection.execute(delete(matches).where(_IS_A_DETECTORS, _is_old(self._database.now())))
 
     def _load(self, condition: ColumnElement[bool], limit: int, *, latest_first: bool = False) -> list[Match]:
@@ -130,6 +131,7 @@ def add_of_search(
             finding = to_json(Finding(None, 0, Occurrence("", score, hit)))
             rows[match_id] = {"id": match_id, "video_id": video_id, "match": finding}
     if rows:
+        take_turn(connection)
         connection.execute(insert(matches).values(search_id=search_id, created=now, sent=False), list(rows.values()))
         _queue_deliveries(connection, rows.keys(), now)
         _make_way(connection, search_id, now)

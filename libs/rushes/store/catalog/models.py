@@ -13,7 +13,7 @@ class Models:
 
     def check(self, name: str, fingerprint: str) -> None:
         """Note a model's first use, and raise ModelError if its name has meant other weights."""
-        with self._database.writing() as connection:
+        with self._database.writing(name) as connection:
             known = connection.scalar(select(models.c.fingerprint).where(models.c.name == name))
             if known is None:
                 connection.execute(insert(models).values(name=name, fingerprint=fingerprint))

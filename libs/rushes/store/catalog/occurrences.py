@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from sqlalchemy import Connection, delete, insert, select
 
 from rushes.store.catalog.database import Database
+from rushes.store.catalog.lifecycle import video_of_folder
 from rushes.store.catalog.rows import from_json, to_json
 from rushes.store.catalog.schema import detectors, jobs, occurrences, runs, steps, videos
 from rushes.store.catalog.searchable import fitting, rows_in_scope
@@ -31,7 +32,7 @@ class Occurrences:
     def put(self, model: str, by_folder: Mapping[str, Sequence[Occurrence]], since: float = 0) -> None:
         """Replace what a model has found from a time on, passing over folders and detectors that have gone."""
         of_model = select(detectors).join(jobs).where(jobs.c.key == model)
-        with self._database.writing() as connection:
+        with self._database.writing(*map(video_of_folder, by_folder)) as connection:
             by_name = {  # A model knows nothing of a later name.
                 fold(from_json(DetectorSummary, row.summary).name_in_model): row for row in connection.execute(of_model)
             }

@@ -80,7 +80,7 @@ class Recordings:
         `info` is used only for the first segment.
         """
         now = self._database.now()
-        with self._database.writing() as connection:
+        with self._database.writing(video_id) as connection:
             recording = load_recording(connection, video_id)
             if not (recording and recording.state is RecordingState.RECORDING and leases.renew(connection, lease, now)):
                 return False
@@ -98,13 +98,13 @@ class Recordings:
 
     def note(self, video_id: str, problem: str) -> None:
         """Record why nothing is coming."""
-        with self._database.writing() as connection:
+        with self._database.writing(video_id) as connection:
             if (recording := load_recording(connection, video_id)) and recording.state is not RecordingState.COMPLETE:
                 save_recording(connection, video_id, replace(recording, problem=problem))
 
     def ask_to_stop(self, video_id: str) -> None:
         """Have a recording end once all that has been on air by now has come."""
-        with self._database.writing() as connection:
+        with self._database.writing(video_id) as connection:
             if (recording := load_recording(connection, video_id)) and recording.stop_at is None:
                 save_recording(connection, video_id, replace(recording, stop_at=self._database.now()))
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, delete, insert, select, update
 
-from rushes.store.catalog import lifecycle
+from rushes.store.catalog import lifecycle, schema
 from rushes.store.catalog.database import Database
 from rushes.store.catalog.history import Change
 from rushes.store.catalog.progress import stages_finished
@@ -47,7 +47,7 @@ class Refreshes:
         with self._database.reading() as connection:
             rows = connection.execute(select(refreshes).where(refreshes.c.due <= now).limit(limit)).all()
         if rows:
-            with self._database.writing() as connection:
+            with self._database.writing(*(row.video_id for row in rows)) as connection:
                 for row in rows:
                     same = update(refreshes).filter_by(video_id=row.video_id, stage=row.stage, change=row.change)
                     due = lifecycle.recheck_time(now, now - row.requested)
@@ -72,11 +72,13 @@ class Refreshes:
         After a later change it is due at once, even if that was refreshed first: this one may have overwritten it.
         """
         key = {"video_id": refresh.video_id, "stage": refresh.stage}
-        with self._database.writing() as connection:
+        with self._database.writing(refresh.video_id) as connection:
             is_latest = connection.scalar(select(refreshes.c.change).filter_by(**key)) == refresh.change
             if refresh.is_enough or not is_latest:
                 due = None if is_latest else self._database.now()
                 connection.execute(update(refreshes).filter_by(**key).values(due=due))
+            serving = select(videos.c.serving_run_id).filter_by(id=refresh.video_id).scalar_subquery()
+            connection.execute(update(schema.runs).filter_by(id=serving).values(touched=self._database.now()))
             lifecycle.queue_facets(connection, [refresh.video_id])
         return is_latest and refresh.is_enough
 
@@ -86,10 +88,10 @@ class Refreshes:
         with self._database.reading() as connection:
             return dict(connection.execute(query.where(refreshes.c.video_id.in_(video_ids))).all())
 
-    def finished_changes(self, stage: str) -> dict[str, int]:
+    def finished_changes(self, stage: str, run_ids: Collection[str]) -> dict[str, int]:
         """Return the change that a stage is recorded as having taken in, by the id of each corrected video's run."""
         query = select(videos.c.serving_run_id, refreshes.c.change).join_from(refreshes, videos)
-        query = query.where(refreshes.c.stage == stage, ~_IS_PENDING, videos.c.serving_run_id.is_not(None))
+        query = query.where(refreshes.c.stage == stage, ~_IS_PENDING, videos.c.serving_run_id.in_(run_ids))
         with self._database.reading() as connection:
             return dict(connection.execute(query).all())
 

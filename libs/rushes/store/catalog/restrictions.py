@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from sqlalchemy import Connection, delete, insert, select, update
 
 from rushes.store.catalog import lifecycle
-from rushes.store.catalog.database import Database
+from rushes.store.catalog.database import Database, require_whole_catalog, take_turn
 from rushes.store.catalog.schema import matches, restrictions, viewers, voices
 from rushes.types.metadata import Metadata
 
@@ -72,6 +72,7 @@ def _raise_matches_again(connection: Connection, video_ids: Collection[str]) -> 
     taken = connection.execute(delete(matches).where(matches.c.video_id.in_(video_ids)).returning(matches)).mappings()
     rows = [dict(row) for row in sorted(taken, key=lambda row: row["number"])]
     if rows:
+        take_turn(connection)
         connection.execute(insert(matches), [{name: row[name] for name in row if name != "number"} for row in rows])
 
 
@@ -80,6 +81,7 @@ def _compare_voices_again(connection: Connection, video_ids: Collection[str]) ->
     of_videos = voices.c.video_id.in_(video_ids)
     folders = connection.scalars(select(voices.c.folder).where(of_videos).distinct()).all()
     if folders:
+        require_whole_catalog(connection)
         borrowing = voices.c.example_folder.in_(folders)
         lifecycle.queue_facets(connection, select(voices.c.video_id).where(of_videos | borrowing))
         unnamed = dict.fromkeys(["recognised", "recognised_folded", "example_folder"])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, delete, func, insert, literal, select, update
 
-from rushes.store.catalog.database import Database
+from rushes.store.catalog.database import Database, require_whole_catalog
 from rushes.store.catalog.filters import HAS_RANGE_RIGHTS
 from rushes.store.catalog.records import RIGHTS, State
 from rushes.store.catalog.rows import from_json, to_json
@@ -108,6 +108,7 @@ def queue_sources(connection: Connection, video_ids: Collection[str]) -> None:
     """Have the footage of videos whose rights have changed looked for, in videos that are being indexed too."""
     if not video_ids:
         return
+    require_whole_catalog(connection)
     taken = delete(rights_queue).where(rights_queue.c.video_id.in_(video_ids))
     unchecked = {row.video_id for row in connection.execute(taken.returning(rights_queue)) if row.is_unchecked}
     with_media = select(videos.c.id).where(videos.c.id.in_(video_ids), videos.c.run_id > "")

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from datetime import date
 from typing import Any, TypeVar
 
-from sqlalchemy import ColumnElement, Connection, Row, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, func, insert, literal_column, select, update
 
 from rushes.store.catalog import progress
 from rushes.store.catalog.records import (
@@ -23,7 +23,7 @@ from rushes.store.catalog.records import (
     State,
     Video,
 )
-from rushes.store.catalog.schema import NO_DATE, fields, recordings, runs, sources, stage_notes, videos
+from rushes.store.catalog.schema import NO_DATE, CodePointText, fields, recordings, runs, sources, stage_notes, videos
 from rushes.text import fold
 from rushes.types.dates import DateSource, PartialDate
 from rushes.types.formats import Layout
@@ -35,6 +35,12 @@ from rushes.types.stored import json_adapter
 T = TypeVar("T")
 
 MAX_LISTED_COPIES = 20
+
+_INDEXED_CHARACTERS = 500  # A whole path may be too long for an index. Migration 26 has the same expression.
+_PATH_START = func.substr(sources.c.path, literal_column("1"), literal_column(f"{_INDEXED_CHARACTERS}")).cast(
+    CodePointText
+)
+_LAST_CHARACTER = "\U0010ffff"
 
 
 def to_json(value: object) -> Any:
@@ -183,7 +189,9 @@ def to_source(row: Row[Any]) -> Source:
 
 def in_folder(folder: str) -> ColumnElement[bool]:
     """Return the condition that a source lies under a folder. LIKE would not do: SQLite's ignores letter case."""
-    return func.substr(sources.c.path, 1, len(folder)) == folder
+    start = folder[:_INDEXED_CHARACTERS]
+    in_range = (_PATH_START >= start) & (_PATH_START <= start + _LAST_CHARACTER)
+    return in_range if start == folder else in_range & (func.substr(sources.c.path, 1, len(folder)) == folder)
 
 
 def _load_sources(connection: Connection, counts: dict[str, int], near: str) -> dict[str, list[Source]]:

@@ -31,7 +31,7 @@ class Runs:
         self, video_id: str, recipe: Recipe, lane: Lane, *, reuse: bool = True, after: str | None = None
     ) -> Run | None:
         """Start a new run of a video, unless it is gone or is being recorded, or its latest is no longer `after`."""
-        with self._database.writing() as connection:
+        with self._database.writing(video_id) as connection:
             has_master = ~videos.c.fingerprint.startswith(UNSEALED)
             latest = connection.scalar(select(videos.c.run_id).where(videos.c.id == video_id, has_master))
             if latest is None or after not in (None, latest):
@@ -42,12 +42,23 @@ class Runs:
         with self._database.reading() as connection:
             return set(connection.scalars(select(steps.c.chunk).where(steps.c.folder == run.folders[stage])))
 
-    def unretired(self, model: str, after: str, limit: int) -> list[Run]:
-        """Return a page of a model's runs that are not retired: the first of those whose id is above `after`."""
+    def unretired(self, model: str, after: str, limit: int, through: str = "") -> list[Run]:
+        """Return the first of a model's runs that are not retired, with ids above `after`, and up to any `through`."""
         wanted = select(runs.c.id).where(runs.c.model == model, runs.c.state != State.RETIRED, runs.c.id > after)
+        wanted = wanted.where(runs.c.id <= through) if through else wanted
         with self._database.reading() as connection:
             page = load_runs(connection, runs.c.id.in_(wanted.order_by(runs.c.id).limit(limit)))
         return sorted(page, key=lambda run: run.id)
+
+    def unretired_ids(self, after: str, limit: int) -> list[str]:
+        query = select(runs.c.id).where(runs.c.state != State.RETIRED, runs.c.id > after).order_by(runs.c.id)
+        with self._database.reading() as connection:
+            return list(connection.scalars(query.limit(limit)))
+
+    def unretired_among(self, run_ids: Collection[str]) -> set[str]:
+        query = select(runs.c.id).where(runs.c.id.in_(run_ids), runs.c.state != State.RETIRED)
+        with self._database.reading() as connection:
+            return set(connection.scalars(query))
 
     def retired_among(self, run_ids: Collection[str]) -> set[str]:
         query = select(runs.c.id).where(runs.c.id.in_(run_ids), runs.c.state == State.RETIRED)
@@ -79,7 +90,7 @@ class Runs:
 
     def describe(self, run_id: str, info: MediaInfo, decoded: float) -> bool:
         """Note what decoding has found, and how far it has got. Return whether the run is still wanted."""
-        with self._database.writing() as connection:
+        with self._database.writing_runs([run_id]) as connection:
             run = load_indexing_run(connection, run_id)
             # A second decoder, on the heels of one that has finished, knows only what the header says.
             if run is None or lifecycle.is_split(connection, run):
@@ -100,7 +111,7 @@ class Runs:
 
     def add_format(self, video_id: str, probed: MediaInfo) -> None:
         """Give the runs of an earlier release the format and the date that their video's file turns out to have."""
-        with self._database.writing() as connection:
+        with self._database.writing(video_id) as connection:
             for run in lifecycle.unretired(connection, video_id):
                 if run.info and not run.info.format:
                     info = replace(
@@ -109,31 +120,32 @@ class Runs:
                     connection.execute(update(runs).where(runs.c.id == run.id).values(facts=to_json(info)))
             note_date(connection, video_id, probed)
 
-    def without_poster(self) -> list[Run]:
+    def without_poster(self, touched_since: float) -> list[Run]:
         """Return the decoded runs that have no poster, because their release noted none or they are all black."""
         lacking = runs.c.facts.is_not(None) & runs.c.facts["poster"].as_float().is_(None)
+        lacking &= runs.c.touched >= touched_since
         with self._database.reading() as connection:
             return [run for run in load_runs(connection, lacking) if lifecycle.is_split(connection, run)]
 
     def amend(self, run_id: str, info: MediaInfo) -> None:
         """Replace a run's media info. Unlike `describe`, this may follow decoding."""
         unretired = update(runs).where(runs.c.id == run_id, runs.c.state != State.RETIRED)
-        with self._database.writing() as connection:
+        with self._database.writing_runs([run_id]) as connection:
             connection.execute(unretired.values(facts=to_json(info)))
 
     def advance(self, run_id: str, share: float) -> bool:
         """Note how far a run's proxy has got. Return whether the run is still wanted."""
         wanted = update(runs).where(runs.c.id == run_id, runs.c.state == State.INDEXING)
-        with self._database.writing() as connection:
+        with self._database.writing_runs([run_id]) as connection:
             return bool(connection.execute(wanted.values(finished=share, touched=self._database.now())).rowcount)
 
     def note_passages(self, run_id: str, passages: int) -> None:
-        with self._database.writing() as connection:
+        with self._database.writing_runs([run_id]) as connection:
             connection.execute(update(runs).where(runs.c.id == run_id).values(passages=passages))
 
     def discard(self, run_id: str) -> None:
         """Have a retired run swept again, because a worker may have written to it since."""
-        with self._database.writing() as connection:
+        with self._database.writing_runs([run_id]) as connection:
             for run in load_runs(connection, (runs.c.id == run_id) & (runs.c.state == State.RETIRED)):
                 lifecycle.discard(connection, run, self._database.now())
 
@@ -150,24 +162,22 @@ class Runs:
             return load_runs(connection, runs.c.id.in_(due.order_by(runs.c.started).limit(limit)))
 
     def touch(self, run_ids: Collection[str]) -> None:
-        with self._database.writing() as connection:
+        with self._database.writing_runs(run_ids) as connection:
             connection.execute(update(runs).where(runs.c.id.in_(run_ids)).values(touched=self._database.now()))
 
     def forget_retired(self) -> None:
         long_ago = self._database.now() - _RETIRED_RETENTION_SECONDS
-        with self._database.writing() as connection:
+        with self._database.writing("retired runs") as connection:
             connection.execute(delete(runs).where(runs.c.state == State.RETIRED, runs.c.touched < long_ago))
 
-    def finished_folders(self, stage: str) -> dict[str, list[str]]:
-        """Return the folders that a video-wide stage has finished, each with its runs, the serving one first."""
+    def finished_folders(self, stage: str, among: Collection[str] | None = None) -> dict[str, tuple[float, str]]:
+        """Return when each run that has finished a video-wide stage started, and its folder for that stage."""
         folder = runs.c.folders[stage].as_string()
         done = runs.join(steps, (steps.c.folder == folder) & (steps.c.chunk == WHOLE))
-        query = select(folder, runs.c.id).select_from(done).where(runs.c.state != State.RETIRED)
-        by_folder = defaultdict(list)
+        query = select(runs.c.id, runs.c.started, folder).select_from(done).where(runs.c.state != State.RETIRED)
         with self._database.reading() as connection:
-            for name, run_id in connection.execute(query.order_by(runs.c.started)):
-                by_folder[name].append(run_id)
-        return dict(by_folder)
+            rows = connection.execute(query if among is None else query.where(runs.c.id.in_(among)))
+            return {run_id: (started, name) for run_id, started, name in rows}
 
     def seconds(self, model: str) -> float:
         """Return how many seconds of video a model has indexed, or is indexing."""

@@ -25,7 +25,7 @@ from sqlalchemy import (
     text,
 )
 
-REVISION = "25"
+REVISION = "26"
 NO_DATE = date.min
 
 CodePointText = Text().with_variant(Text(collation="C"), "postgresql")  # It sorts alike in the two databases.
@@ -64,11 +64,12 @@ videos = Table(
     Column("title_terms", Text, nullable=False, server_default=""),
     Column("sort_name", CodePointText, nullable=False, server_default=""),
     Column("date", Date),  # the first day of its transmission date, or else its file's date
-    Column("last_date", Date, index=True),
+    Column("last_date", Date),
     Column("duration", Double, nullable=False, server_default="0"),  # as it was last decoded
-    Index(None, "date", "number"),
-    Index(None, "sort_name", "number"),
-    Index(None, "duration", "number"),
+    Index(None, "date", "number", postgresql_include=["id", "last_date"]),
+    Index(None, "last_date", "date"),
+    Index(None, "sort_name", "number", postgresql_include=["id"]),
+    Index(None, "duration", "number", postgresql_include=["id"]),
     sqlite_autoincrement=True,
 )
 
@@ -197,7 +198,7 @@ items = Table(
     tables,
     Column("video_id", ForeignKey("videos.id", ondelete="CASCADE"), primary_key=True),
     Column("id", Text, primary_key=True),
-    Column("kind", Text, nullable=False),
+    Column("kind", Text, nullable=False, index=True),
     Column("start", Double, nullable=False),
     Column("end", Double, nullable=False),
     Column("body", LargeBinary, nullable=False),
@@ -344,6 +345,7 @@ runs = Table(
     Column("started", Double, nullable=False),
     Column("touched", Double, nullable=False),
     Index(None, "state", "touched"),
+    Index(None, "touched", "id"),
     Index(None, "model", "state"),
     Index(None, "lane", "state"),
     Index(None, "recheck", sqlite_where=_BLOCKED, postgresql_where=_BLOCKED),
@@ -568,6 +570,19 @@ jobs = Table(
     Column("created", Double, nullable=False),
     Column("touched", Double, nullable=False),
     sqlite_autoincrement=True,
+)
+
+# A job has these while it scores the library.
+job_parts = Table(
+    "job_parts",
+    tables,
+    Column("job", ForeignKey("jobs.number"), primary_key=True),
+    Column("model", Text, primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("count", Integer, nullable=False),
+    Column("progress", Double, nullable=False),
+    Column("until", Double, nullable=False),  # It is in a worker's hands until then.
+    Column("is_leaders", Boolean, nullable=False),
 )
 
 detectors = Table(

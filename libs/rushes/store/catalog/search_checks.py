@@ -61,7 +61,7 @@ class SearchChecks:
         logged = select(func.coalesce(func.max(additions.c.change), 0)).filter_by(video_id=video_id)
         lines = select(items.c.start, items.c.end, items.c.revision).filter_by(video_id=video_id, kind=CORRECTION)
         lines = lines.where(items.c.revision > logged.scalar_subquery(), items.c.revision <= change)
-        with self._database.writing() as connection:
+        with self._database.writing(video_id) as connection:
             for start, end, revision in connection.execute(lines).all():
                 add(connection, video_id, Addition(AdditionKind.CORRECTION, start=start, end=end), change=revision)
 
@@ -108,7 +108,7 @@ class SearchChecks:
     ) -> int:
         """Store a check's hits, which are given by video, and move its search on. Return how many of them were new."""
         now = self._database.now()
-        with self._database.writing() as connection:
+        with self._database.writing(check.search_id) as connection:
             search = connection.execute(select(saved_searches).filter_by(id=check.search_id)).first()
             if search is None or search.checked >= check.through:
                 return 0
@@ -120,7 +120,7 @@ class SearchChecks:
     def fail(self, check: Check, error: str) -> None:
         """Record why a check could not be done, and double the wait before its search is tried again."""
         is_unchecked = (saved_searches.c.id == check.search_id) & (saved_searches.c.checked < check.through)
-        with self._database.writing() as connection:
+        with self._database.writing(check.search_id) as connection:
             failures = 1 + (connection.scalar(select(saved_searches.c.failures).where(is_unchecked)) or 0)
             retry = self._database.now() + min(2**failures, MAX_RETRY_SECONDS)
             failed = {"error": error.replace("\0", ""), "failures": failures, "retry": retry}

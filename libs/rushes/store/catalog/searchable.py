@@ -1,8 +1,10 @@
 """Reads the catalog for a search. Each read applies the search's scope before its limit."""
 
+import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -22,7 +24,9 @@ from rushes.types.search import SearchScope
 
 _MAX_LISTED_RUNS = 2000  # in one statement; a larger scope is applied to the rows as they come
 _ROWS_AT_ONCE = 200
-_SAMPLED = 100
+_SAMPLED = 200
+_WALKED_FOR_A_HIT = 20  # videos
+_SLOW_SECONDS = 0.5
 
 _SERVED = videos.join(runs, runs.c.id == videos.c.serving_run_id)
 _KEYFRAMES = func.coalesce(runs.c.facts["keyframes"].as_integer(), 0)  # 0 until the run has been decoded
@@ -34,6 +38,7 @@ class Searchable:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._videos = Videos(database)
+        self._slow_counts: dict[object, tuple[int, float]] = {}  # each with the time until which it stands
 
     def video(self, name: str, scope: SearchScope) -> Video:
         """Return the video with this id or path. Raise NotFoundError if the scope has none."""
@@ -61,12 +66,20 @@ class Searchable:
 
     def videos_saying(self, phrases: Iterable[Clause], scope: SearchScope, limit: int) -> list[str]:
         """Return the ids of the newest videos whose metadata has every phrase."""
-        query = select(videos.c.serving_run_id, videos.c.id).order_by(videos.c.number.desc())
+        query = select(videos.c.serving_run_id, videos.c.id)
         query = query.where(videos.c.serving_run_id.is_not(None), metadata_has(phrases))
         if scope.bounds_length:
             query = query.select_from(_SERVED).where(fitting(runs.c.duration, scope))
-        with rows_in_scope(self._database, query, scope, limit) as rows:
-            return [video_id for _, video_id in rows]
+        # A common word is soon found among the newest. For any other, the sum keeps the database from walking through
+        # all the videos in order, and makes it use the index of terms.
+        latest = select(func.max(videos.c.number)).correlate(None).scalar_subquery()
+        among_newest = query.where(videos.c.number > latest - _WALKED_FOR_A_HIT * limit)
+        for attempt in (among_newest.order_by(videos.c.number.desc()), query.order_by((videos.c.number + 0).desc())):
+            with rows_in_scope(self._database, attempt, scope, limit) as rows:
+                video_ids = [video_id for _, video_id in rows]
+            if len(video_ids) == limit:
+                break
+        return video_ids
 
     def items_saying(self, phrases: Iterable[Clause], scope: SearchScope, limit: int) -> list[tuple[str, Content]]:
         """Return the editors' chapters and cards that have every phrase, each with the id of its run."""
@@ -101,13 +114,8 @@ class Searchable:
         with rows_in_scope(self._database, query, scope, limit=1) as rows:
             return next(rows, None) is not None
 
-    def count_videos(self) -> int:
-        """Return how many videos searches see in the whole library. It plans a search, and is shown to nobody."""
-        with self._database.reading() as connection:
-            return connection.scalar(select(func.count()).where(videos.c.serving_run_id > "")) or 0
-
     def readable_share(self, scope: SearchScope) -> float:
-        """Estimate the share of the library that the viewer may read, from a few videos. It too only plans a search."""
+        """Estimate the share of the library that is in the scope, from a few videos. It only plans a search."""
         sample = select(videos.c.id).where(videos.c.run_id > "").order_by(videos.c.run_id).limit(_SAMPLED).subquery()
         counts = select(func.count(), func.count().filter(is_readable(sample.c.id, scope))).select_from(sample)
         with self._database.reading() as connection:
@@ -121,9 +129,21 @@ class Searchable:
         return self._count(select(videos.c.serving_run_id).where(videos.c.serving_run_id.in_(others)), scope)
 
     def count_lacking(self, stage: str, scope: SearchScope) -> int:
-        """Return how many videos have not been through a video-wide stage."""
+        """Return how many videos have not been through a video-wide stage. It is only for a warning.
+
+        In a large library this takes seconds, so a count that was slow stands for a hundred times as long as it took.
+        """
+        key, began = (stage, replace(scope.viewer, now=0)), time.monotonic()
+        is_whole = scope == scope.unfiltered()
+        count, until = self._slow_counts.get(key, (0, 0)) if is_whole else (0, 0)
+        if began < until:
+            return count
         done = select(steps.c.folder).where(steps.c.folder == runs.c.folders[stage].as_string()).exists()
-        return self._count(select(runs.c.id).select_from(_SERVED).where(~done), scope)
+        count = self._count(select(runs.c.id).select_from(_SERVED).where(~done), scope)
+        seconds = time.monotonic() - began
+        if is_whole and seconds > _SLOW_SECONDS:
+            self._slow_counts[key] = count, began + 100 * seconds
+        return count
 
     def not_embedded_by(self, passage_model: str) -> set[str]:
         """Return the serving runs that have words, and were indexed with another passage model or with none."""
@@ -179,7 +199,8 @@ def rows_in_scope(
     is_applied = len(scope.runs or ()) <= _MAX_LISTED_RUNS
     if is_applied:
         query = (query if scope.runs is None else query.where(run_id.in_(scope.runs))).limit(limit)
-    query = query.execution_options(yield_per=_ROWS_AT_ONCE)
+    if limit is None or not is_applied:  # For a cursor, PostgreSQL would walk an order in place of using an index.
+        query = query.execution_options(yield_per=_ROWS_AT_ONCE)
     with database.reading() as connection, connection.execute(query) as rows:
         yield islice(rows if is_applied else (row for row in rows if scope.has_run(row[0])), limit)
 

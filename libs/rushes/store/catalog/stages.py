@@ -31,7 +31,7 @@ class Stages:
 
     def begin(self, run_ids: Collection[str], stage: str) -> None:
         """Note that a video-wide stage is running."""
-        with self._database.writing() as connection:
+        with self._database.writing_runs(run_ids) as connection:
             for run_id in run_ids:
                 run = _active_run(connection, run_id, stage)
                 if run and stage not in stages_finished(connection, run):
@@ -40,7 +40,7 @@ class Stages:
     def record(self, run_id: str, stage: str, chunk: int, note: StageNote | None = None) -> Recorded | None:
         """Record a step whose blob is written, and end the run if it was the last. Return None if it is refused."""
         now = self._database.now()
-        with self._database.writing() as connection:
+        with self._database.writing_runs([run_id]) as connection:
             run = _active_run(connection, run_id, stage)
             if run is None:
                 return None
@@ -59,7 +59,7 @@ class Stages:
         If an earlier run has a result for the stage, this run takes that over, and the dependants work from it.
         """
         now = self._database.now()
-        with self._database.writing() as connection:
+        with self._database.writing_runs([run_id]) as connection:
             run = _active_run(connection, run_id, stage)
             finished = stages_finished(connection, run) if run else set()
             if run is None or stage in finished:
@@ -79,7 +79,7 @@ class Stages:
     def count_attempt(self, run_id: str, stage: str, chunk: int) -> int:
         """Count a failed attempt at a step, and return how many there have been."""
         step = {"run_id": run_id, "stage": stage, "chunk": chunk}
-        with self._database.writing() as connection:
+        with self._database.writing_runs([run_id]) as connection:
             count = 1 + (connection.scalar(select(attempts.c["count"]).filter_by(**step)) or 0)
             connection.execute(delete(attempts).filter_by(**step))
             connection.execute(insert(attempts).values(**step, count=count))
@@ -102,7 +102,7 @@ class Stages:
             rows = connection.execute(due.order_by(runs.c.recheck).limit(limit)).all()
         if not rows:
             return []
-        with self._database.writing() as connection:
+        with self._database.writing(*(row.video_id for row in rows)) as connection:
             for run_id, _, since in rows:
                 still_blocked = update(runs).where(runs.c.id == run_id, runs.c.recheck.is_not(None))
                 connection.execute(still_blocked.values(recheck=lifecycle.recheck_time(now, (now - since) / 10)))

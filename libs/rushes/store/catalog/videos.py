@@ -1,12 +1,12 @@
 """Finds and describes videos."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from sqlalchemy import ColumnElement, Connection, and_, select
 
 from rushes.errors import InvalidArgumentError, NotFoundError
 from rushes.store.catalog.database import Database
-from rushes.store.catalog.filters import is_readable, matching, run_conditions, video_conditions
+from rushes.store.catalog.filters import is_readable, matching, served
 from rushes.store.catalog.records import State, Video, VideoFilter
 from rushes.store.catalog.rows import from_json, load_video, load_videos
 from rushes.store.catalog.schema import restrictions, runs, sources, stage_notes, steps, videos
@@ -54,9 +54,7 @@ class Videos:
 
     def serving_runs(self, wanted: VideoFilter, scope: SearchScope) -> list[str]:
         """Return the ids of the runs that searches see, of the scope's videos that pass the filter."""
-        query = select(videos.c.serving_run_id).where(videos.c.serving_run_id.is_not(None), *video_conditions(wanted))
-        if of_runs := list(run_conditions(wanted)):  # Most filters are quicker without the join.
-            query = query.join(runs, runs.c.id == videos.c.serving_run_id).where(*of_runs)
+        query = served(videos.c.serving_run_id, wanted)
         if scope.runs is not None:
             query = query.where(videos.c.serving_run_id.in_(scope.runs))
         with self._database.reading() as connection:
@@ -85,24 +83,30 @@ class Videos:
         with self._database.reading() as connection:
             return connection.scalar(query) is not None
 
-    def indexed_keyframes(self, model: str) -> dict[str, int]:
+    def indexed_keyframes(self, model: str, among: Collection[str] | None = None) -> dict[str, int]:
         """Return how many keyframes the index should have of each run that serves and has indexed all of them."""
-        stopped = select(stage_notes.c.run_id).where(stage_notes.c.stage == "indexer")
-        return self._rows(model, runs.c.facts["keyframes"].as_integer(), runs.c.id.not_in(stopped))
+        stopped = select(stage_notes.c.run_id).where(
+            stage_notes.c.run_id == runs.c.id, stage_notes.c.stage == "indexer"
+        )
+        return self._rows(model, runs.c.facts["keyframes"].as_integer(), ~stopped.exists(), among)
 
-    def indexed_passages(self, model: str) -> dict[str, int]:
+    def indexed_passages(self, model: str, among: Collection[str]) -> dict[str, int]:
         """Return how many passages the index should have of each run that serves and has indexed its words."""
         indexed = select(steps.c.folder).where(steps.c.folder == runs.c.folders["words"].as_string()).exists()
-        return self._rows(model, runs.c.passages, indexed)
+        return self._rows(model, runs.c.passages, indexed, among)
 
-    def runs_through(self, model: str, stages: Sequence[str]) -> set[str]:
+    def runs_through(self, model: str, stages: Sequence[str], among: Collection[str]) -> set[str]:
         """Return the runs that serve, have keyframes, and have been through each of some video-wide stages."""
         done = [select(steps.c.folder).where(steps.c.folder == runs.c.folders[name].as_string()) for name in stages]
-        return set(self._rows(model, runs.c.facts["keyframes"].as_integer(), and_(*(step.exists() for step in done))))
+        is_through = and_(*(step.exists() for step in done))
+        return set(self._rows(model, runs.c.facts["keyframes"].as_integer(), is_through, among))
 
-    def _rows(self, model: str, counted: ColumnElement[int], condition: ColumnElement[bool]) -> dict[str, int]:
+    def _rows(
+        self, model: str, counted: ColumnElement[int], condition: ColumnElement[bool], among: Collection[str] | None
+    ) -> dict[str, int]:
         query = select(runs.c.id, counted).join(videos, videos.c.serving_run_id == runs.c.id)
         query = query.where(runs.c.state != State.INDEXING, runs.c.model == model, counted > 0, condition)
+        query = query if among is None else query.where(runs.c.id.in_(among))
         with self._database.reading() as connection:
             return dict(connection.execute(query).all())
 

@@ -2,7 +2,7 @@
 
 from rushes.features.registry import encoder_spec
 from rushes.search.backend import Backend
-from rushes.store.index import Index
+from rushes.store.index.keyframes import Index
 from rushes_services.api.search.catalog import StoredCatalog
 from rushes_services.api.search.encoders import RemoteEncoders
 from rushes_services.api.search.facets import StoredFacets
@@ -15,7 +15,7 @@ from rushes_services.pipeline.stages import SEARCHED_TRACKS, TRACKS
 def backend_for(app: AppContext) -> Backend:
     """Return the backend for one request."""
     catalog, model, earlier_models = StoredCatalog(app), app.settings.model, app.earlier_models()
-    indexes = [Index(app.lance, name) for name in (model, *earlier_models)]
+    indexes = [Index(app.tables, name) for name in (model, *earlier_models)]
 
     def with_model(name: str, earlier: tuple[Backend, ...] = ()) -> Backend:
         return Backend(

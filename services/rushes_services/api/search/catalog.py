@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from rushes.search.backend import Description, Phrases
 from rushes.store.catalog.edits import CHAPTER, SHOT
+from rushes.store.catalog.filters import filter_of
 from rushes.store.catalog.records import Run
 from rushes.types.annotations import Track, TrackName
 from rushes.types.arrays import Pixels
@@ -19,6 +20,7 @@ from rushes.types.search import SearchScope, best_kept
 from rushes.types.timecode import Timecode
 from rushes.v1.editing_pb2 import Item
 from rushes_services.api.editing import items
+from rushes_services.api.scopes import MIN_UNLISTED_SHARE
 from rushes_services.pipeline.context import AppContext
 from rushes_services.pipeline.results import tracks_of, whole
 from rushes_services.pipeline.samples import grey
@@ -29,7 +31,7 @@ T = TypeVar("T")
 _READER_THREADS = 8
 # A wide scope has at least so many runs, and such a share of the library.
 _WIDE_RUNS, _WIDE_SHARE = 1000, 0.25
-_MIN_READABLE_SHARE = 0.1  # For a caller who sees less of the library, it is quicker to list what they do see.
+_MAX_BLIND_DEPTH = 8000  # rows
 
 
 class StoredCatalog:
@@ -38,16 +40,16 @@ class StoredCatalog:
     def __init__(self, app: AppContext) -> None:
         self._app = app
         self._searchable = app.catalog.searchable
-        self._checked: set[str] = set()
-        self._serving: set[str] = set()
-        self._share: float | None = None
+        self._serves: dict[tuple[str, bool], bool] = {}  # by a run's id, and whether a filter was applied to it
+        self._shares: dict[bool, float] = {}
 
     def serving(self, run_ids: Collection[str], scope: SearchScope) -> set[str]:
+        is_filtered = filter_of(scope) is not None
         in_scope = set(filter(scope.has_run, run_ids))
-        if unchecked := in_scope - self._checked:
-            self._serving |= self._app.catalog.videos.still_serving(list(unchecked), scope)
-            self._checked |= unchecked
-        return in_scope & self._serving
+        if unchecked := [run_id for run_id in in_scope if (run_id, is_filtered) not in self._serves]:
+            serving = self._app.catalog.videos.still_serving(unchecked, scope)
+            self._serves.update({(run_id, is_filtered): run_id in serving for run_id in unchecked})
+        return {run_id for run_id in in_scope if self._serves[run_id, is_filtered]}
 
     def best_serving(
         self,
@@ -62,9 +64,14 @@ class StoredCatalog:
             serving = self.serving(set(map(run_of, results)), scope)
             return [result for result in results if run_of(result) in serving]
 
+        def search_to(depth: int) -> Sequence[T]:
+            """Search the whole library, unless its best rows keep lying outside the scope."""
+            is_too_deep = depth > max(_MAX_BLIND_DEPTH, 16 * limit)
+            return search(scope.within(self._searchable.serving_runs(scope)) if is_too_deep else scope, depth)
+
         if scope.runs is None:
-            if self._readable_share(scope) >= _MIN_READABLE_SHARE:
-                return best_kept(partial(search, scope), served, limit, self._readable_share(scope))
+            if self._readable_share(scope) >= MIN_UNLISTED_SHARE:
+                return best_kept(search_to, served, limit, self._readable_share(scope))
             scope = scope.within(self._searchable.serving_runs(scope))
         count = len(scope.runs or ())
         if count >= _WIDE_RUNS and count >= _WIDE_SHARE * self._library_size:
@@ -77,13 +84,15 @@ class StoredCatalog:
         return search(scope, limit)  # A scope lists only runs that serve.
 
     def _readable_share(self, scope: SearchScope) -> float:
-        if self._share is None:
-            self._share = 1 if scope.viewer.sees_all else self._searchable.readable_share(scope)
-        return self._share
+        is_filtered = filter_of(scope) is not None
+        if is_filtered not in self._shares:
+            has_all = scope.viewer.sees_all and not is_filtered
+            self._shares[is_filtered] = 1 if has_all else self._searchable.readable_share(scope)
+        return self._shares[is_filtered]
 
     @cached_property
     def _library_size(self) -> int:
-        return self._searchable.count_videos()
+        return self._app.catalog.activity.rough_size()
 
     def runs_of(self, video_ids: Sequence[str], scope: SearchScope) -> Mapping[str, str]:
         return {video.id: video.serving.id for video in self._searchable.videos(video_ids, scope) if video.serving}

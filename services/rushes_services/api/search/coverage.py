@@ -23,4 +23,6 @@ def coverage_warnings(app: AppContext, scope: SearchScope) -> list[str]:
         )
     elif not (lacking or app.index.exists()) and searchable.serving_runs(scope.unfiltered(), 1):
         warnings.append("The search index is missing or empty. Reindexing builds it again, without decoding.")
+    elif app.bookmarks.is_filling():
+        warnings.append("The search index is being filled again, so some videos were not searched. Try again later.")
     return warnings

@@ -7,7 +7,7 @@ from rushes.search.facets import FacetCounts, FacetedMatch, count_facets
 from rushes.sounds.finding import BUILT_IN
 from rushes.store.catalog.facets import Facets
 from rushes.store.catalog.records import VideoFilter
-from rushes.store.index import Index
+from rushes.store.index.keyframes import Index
 from rushes.text import fold
 from rushes.types.hits import KeyframeRecord
 from rushes.types.rights import VideoRights

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from rushes.errors import InvalidArgumentError
 from rushes.search.retrievers import best_first
-from rushes.store.index import Index
+from rushes.store.index.keyframes import Index
 from rushes.types.framing import MOVEMENT_CHOICES, SIZE_CHOICES, FramingFilter, Label, Labels
 from rushes.types.hits import Scored
 from rushes.types.ranges import TimeRange

@@ -8,7 +8,7 @@ import numpy as np
 from rushes.concepts.vocabulary import Vocabulary
 from rushes.detect.model import MATCH
 from rushes.search.backend import Keyframe, Phrases
-from rushes.store.index import Index
+from rushes.store.index.keyframes import Index
 from rushes.text import fold
 from rushes.text.passages import PlacedPassage
 from rushes.types.arrays import Vectors
@@ -24,14 +24,14 @@ _MAX_SAMPLED_KEYFRAMES = 10_000  # from which a sample is drawn
 
 
 class StoredIndex:
-    """Implements `rushes.search.backend.Index` with the embedded index."""
+    """Implements `rushes.search.backend.Index`, on whichever engine holds the tables."""
 
     def __init__(self, app: AppContext, catalog: StoredCatalog, word_sources: Sequence[str], model: str) -> None:
         self._app = app
         self._catalog = catalog
         self._word_sources = word_sources
         self._model = model
-        self._index = Index(app.lance, model)
+        self._index = Index(app.tables, model)
 
     def nearest(self, probe: Probe, scope: SearchScope, limit: int) -> Sequence[Scored]:
         return self._catalog.best_serving(partial(self._index.search, probe), scope, limit, _run_of_hit)
@@ -49,7 +49,7 @@ class StoredIndex:
         return self._catalog.best_serving(search, scope, limit, lambda placed: placed.run_id)
 
     def has_meanings(self) -> bool:
-        return self._app.meanings.count() > 0
+        return self._app.meanings.exist()
 
     def nearest_passages(
         self, vector: Vectors, sources: Collection[str], scope: SearchScope, limit: int

@@ -88,7 +88,8 @@ class Library(library_pb2_grpc.LibraryServicer):
             descending=request.descending or request.newest_first,
             skip=request.skip,
         )
-        total = None if request.page_token else self._app.catalog.listing.count(wanted, scope_for(self._app))
+        is_counted = not (request.page_token or request.without_total)
+        total = self._app.catalog.listing.count(wanted, scope_for(self._app)) if is_counted else None
         return pb.ListVideosResponse(videos=videos, next_page_token=token, total_size=total)
 
     def ListFolders(self, request: pb.ListFoldersRequest, _: ServicerContext) -> pb.ListFoldersResponse:

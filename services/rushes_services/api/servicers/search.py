@@ -59,7 +59,8 @@ class Search(search_pb2_grpc.SearchServicer):
         wanted = requests.video_filter(self._app, request.filter)
         with metrics.QUERY_TIME.labels(metric_kind(search)).time():
             warnings += ready_facets(self._app, request)
-            scope = replace(scope_for(self._app, wanted, search.unit), framing=framing_filter(request))
+            scope = scope_for(self._app, wanted, search.unit, may_be_unlisted=not request.marks)
+            scope = replace(scope, framing=framing_filter(request))
             searcher = Searcher(backend_for(self._app), self._rankings)
             cursor = Cursor.at(paging.position, paging.bookmark, self._digests)
             is_counted = request.with_facets and not request.page_token

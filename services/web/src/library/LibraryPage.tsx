@@ -47,6 +47,7 @@ const ORDERS: Record<string, { text: string; sortBy: SortBy; descending: boolean
 const ADMIN_PAGES = ["Trash", "Audit", "Tokens", "Webhooks"];
 const NO_FILTER = { name: "", words: "", state: "", from: "", to: "", folder: "" };
 const PAGE_SIZE = 50;
+const LARGE_LIBRARY = 50_000; // videos
 const TYPING_MILLISECONDS = 150; // A name is looked for in every video, so it waits for the next letter.
 const MAX_PAGE = 10_000_000;
 
@@ -123,20 +124,30 @@ export function LibraryPage() {
     skip: (page - 1) * PAGE_SIZE,
   };
   const lastName = useRef(name);
+  // In a very large library, counting takes longer than a page does, so it is then asked for apart.
+  const isLarge = useRef(false);
   const load = async (signal: AbortSignal) => {
     const isBeingTyped = name !== lastName.current;
     lastName.current = name;
     if (isBeingTyped) await new Promise((wake) => setTimeout(wake, TYPING_MILLISECONDS));
-    return call(Library.method.listVideos, request, signal);
+    const loaded = await call(Library.method.listVideos, { ...request, withoutTotal: isLarge.current }, signal);
+    isLarge.current ||= (loaded.totalSize ?? 0) > LARGE_LIBRARY;
+    return loaded;
   };
   const listed = useLive(JSON.stringify(request), load, {
     hurry: ({ videos }) => videos.some((video) => video.state === State.INDEXING),
   });
   const answer = listed.error ? undefined : listed.value; // The rows of another filter would mislead.
-  const { videos = [], totalSize = 0 } = answer ?? {};
+  const { videos = [] } = answer ?? {};
+  const toCount = answer && answer.totalSize === undefined && { filter: request.filter, states: request.states };
+  const counted = useLive(JSON.stringify([toCount]), async (signal) =>
+    toCount ? call(Library.method.listVideos, { ...toCount, pageSize: 1 }, signal) : undefined,
+  );
+  const knownTotal = answer?.totalSize ?? (toCount && !counted.loading ? counted.value?.totalSize : undefined);
+  const totalSize = knownTotal ?? (videos.length && request.skip + videos.length + 1);
   const lastPage = Math.max(Math.ceil(totalSize / PAGE_SIZE), 1);
 
-  const isPastTheEnd = answer !== undefined && !listed.loading && page > lastPage;
+  const isPastTheEnd = knownTotal !== undefined && !listed.loading && page > lastPage;
   useLayoutEffect(() => {
     if (isPastTheEnd) change({ page: String(lastPage) });
     libraryAddress.value = location.pathname + location.search;
@@ -151,7 +162,7 @@ export function LibraryPage() {
       <div class="row wrap">
         <h1>Library</h1>
         <span class="quiet grow" role="status">
-          {answer && `${count(totalSize, "video")}${isFiltered ? " found" : ""}`}
+          {knownTotal !== undefined && `${count(totalSize, "video")}${isFiltered ? " found" : ""}`}
         </span>
         <input
           type="search"
@@ -183,7 +194,7 @@ export function LibraryPage() {
       </fieldset>
       {canEdit.value && <Dropzone />}
       <div class="row wrap">
-        {canEdit.value && (
+        {canEdit.value && (knownTotal !== undefined || !toCount) && (
           <ChoiceButtons choice={choice} request={request} total={totalSize} onChange={listed.refresh} />
         )}
         <span class="grow" />
@@ -199,7 +210,7 @@ export function LibraryPage() {
           ))}
       </div>
       <Problem of={listed} />
-      {none && answer && totalSize === 0 && (
+      {none && knownTotal === 0 && (
         <Empty icon="film" title={isFiltered ? "No video passes the filter" : "The library is empty"} />
       )}
       <ul class="card list" aria-label="Videos" aria-busy={listed.loading} hidden={none}>

@@ -6,11 +6,11 @@ from contextlib import nullcontext
 import numpy as np
 import pytest
 
-from rushes.store.detections import Detections
-from rushes.store.index import Index, Points
-from rushes.store.lance import Lance
+from rushes.store.index.detections import Detections
+from rushes.store.index.keyframes import Index, Points
+from rushes.store.index.lance.tables import LanceTables
+from rushes.store.index.lance.upkeep import UpkeepPolicy
 from rushes.store.s3 import S3Access
-from rushes.store.upkeep import UpkeepPolicy
 from rushes.types.hits import KeyframeRecord
 from rushes.types.search import Probe, SearchScope, View
 from tests.programs import eventually
@@ -24,13 +24,8 @@ def points(run, count, seed=0, par=0.0):
 
 
 @pytest.fixture
-def lance(tmp_path):
-    return Lance(str(tmp_path), S3Access(), nullcontext)
-
-
-@pytest.fixture
-def index(lance):
-    return Index(lance, "a model")
+def index(tables):
+    return Index(tables, "a model")
 
 
 def test_writing_the_same_rows_again_adds_nothing(index):
@@ -40,14 +35,14 @@ def test_writing_the_same_rows_again_adds_nothing(index):
     assert (index.count(), index.count(["b", "c"]), index.count([])) == (8, 3, 0)
 
 
-def test_a_reader_sees_each_write_at_once_and_only_for_its_own_model(lance, index, tmp_path):
-    reader, other = (Index(Lance(str(tmp_path), S3Access(), nullcontext), model) for model in ("a model", "another"))
+def test_a_reader_sees_each_write_at_once_and_only_for_its_own_model(tables, index, connect):
+    reader, other = (Index(connect(), model) for model in ("a model", "another"))
     probe = Probe(points("a", 1).vectors[View.ALONE][0], View.ALONE, background_weight=False)
     assert reader.search(probe, SearchScope(), 9) == []
     index.put([points("a", 2)])
     assert len(reader.search(probe, SearchScope(), 9)) == 2
     index.put([points("b", 3)])
-    lance.delete(["a"])
+    tables.delete_runs(["a"])
     assert [entry.run_id for _, entry in reader.search(probe, SearchScope(), 9)] == ["b"] * 3
     assert other.search(probe, SearchScope(), 9) == []
 
@@ -62,7 +57,8 @@ def test_a_margin_is_similarity_less_par_and_filters_come_before_the_limit(index
 
 
 @pytest.mark.slow
-def test_a_large_index_finds_what_an_exact_search_finds_in_old_rows_and_new(index):
+def test_a_large_index_finds_what_an_exact_search_finds_in_old_rows_and_new(tmp_path):
+    index = Index(LanceTables(str(tmp_path), S3Access(), nullcontext), "a model")
     old, new = points("old", 12_000), points("new", 200, seed=1)
     index.put([old])
     index.tidy()
@@ -80,13 +76,15 @@ def test_a_large_index_finds_what_an_exact_search_finds_in_old_rows_and_new(inde
 
 @pytest.mark.slow
 def test_an_index_that_grows_a_little_at_a_time_is_made_whole_again(tmp_path):
-    lance = Lance(str(tmp_path), S3Access(), nullcontext, policy=UpkeepPolicy(max_versions=1, small_table_segments=4))
-    index = Index(lance, "a model")
+    tables = LanceTables(
+        str(tmp_path), S3Access(), nullcontext, policy=UpkeepPolicy(max_versions=1, small_table_segments=4)
+    )
+    index = Index(tables, "a model")
     segments = []
     for number, count in enumerate([10_000, *[20] * 7]):
         index.put([points(f"{number}", count, seed=number)])
         index.tidy()
-        segments.append(max(one.num_segments for one in lance.table(*lance.names()).list_indices()))
+        segments.append(max(one.num_segments for one in tables.database.table(*tables.names()).list_indices()))
     assert segments == [1, 2, 3, 1, 2, 3, 1, 2]
     vector = points("5", 20, seed=5).vectors[View.ALONE][3]
     ((_, best),) = index.search(Probe(vector, View.ALONE, 0), SearchScope(), 1)
@@ -98,7 +96,7 @@ def test_rows_that_are_added_during_upkeep_are_all_there_once(tmp_path):
     policy = UpkeepPolicy(max_versions=1, small_table_segments=2)
     locks = defaultdict(threading.Lock)
     adder, keeper = (
-        Index(Lance(str(tmp_path), S3Access(), locks.__getitem__, policy=policy), "a model") for _ in range(2)
+        Index(LanceTables(str(tmp_path), S3Access(), locks.__getitem__, policy=policy), "a model") for _ in range(2)
     )
     adder.put([points("old", 10_000)])
     added = 0
@@ -120,8 +118,8 @@ def test_rows_that_are_added_during_upkeep_are_all_there_once(tmp_path):
     assert adder.rows_by_run() == {"old": 10_000} | {f"{number}": 3 for number in range(added)}
 
 
-def test_detections_rank_by_one_concept_within_a_scope_and_go_with_their_run_or_their_model(lance):
-    detections, scores = Detections(lance), np.random.default_rng(0).uniform(size=(2, 50, 3)).astype(np.float32)
+def test_detections_rank_by_one_concept_within_a_scope_and_go_with_their_run_or_their_model(tables):
+    detections, scores = Detections(tables), np.random.default_rng(0).uniform(size=(2, 50, 3)).astype(np.float32)
     for run, own in zip("aba", [*scores, scores[0]], strict=True):
         detections.put("model", points(run, 50).records, own)
     assert [score for score, _ in detections.search("model", 1, SearchScope(), 5)] == sorted(scores[..., 1].flat)[
@@ -131,9 +129,9 @@ def test_detections_rank_by_one_concept_within_a_scope_and_go_with_their_run_or_
     assert (best.run_id, best.time) == ("b", scores[1, :10, 2].argmax())
     assert detections.search("model", 0, SearchScope([]), 5) == detections.search("another", 0, SearchScope(), 5) == []
     assert detections.by_shot("model", "b", [2, 0])[7].tolist() == scores[1, 7, [2, 0]].tolist()
-    lance.delete(["a"])
+    tables.delete_runs(["a"])
     detections.tidy()
     detections.drop_all_but(lambda: {"model"})
     assert detections.rows_by_run("model") == {"b": 50}
     detections.drop_all_but(set)
-    assert lance.names() == []
+    assert tables.names() == []

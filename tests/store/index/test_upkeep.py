@@ -15,14 +15,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rushes.errors import UnavailableError
-from rushes.store import upkeep
-from rushes.store.detections import Detections
-from rushes.store.index import Index
-from rushes.store.lance import Lance
+from rushes.store.index.detections import Detections
+from rushes.store.index.keyframes import Index
+from rushes.store.index.lance import upkeep
+from rushes.store.index.lance.tables import LanceTables
 from rushes.store.s3 import S3Access
 from rushes.types.search import Probe, SearchScope, View
 from tests.programs import eventually
-from tests.store.test_index import points
+from tests.store.index.test_keyframes import points
 
 pytestmark = pytest.mark.slow
 
@@ -32,7 +32,7 @@ PROBE = Probe(points("a", 1).vectors[View.ALONE][0], View.ALONE, 0)
 
 
 def opened(folder, **options):
-    lance = Lance(str(folder), S3Access(), nullcontext, **options)
+    lance = LanceTables(str(folder), S3Access(), nullcontext, **options)
     return lance, Index(lance, "a model")
 
 
@@ -43,11 +43,11 @@ def age(table):
 def test_a_version_is_kept_from_when_it_was_replaced_and_then_goes(tmp_path):
     lance, index = opened(tmp_path, policy=POLICY)
     index.put([points(run, 50) for run in "abcdefghij"])
-    lance.delete(["a"])
-    table = lance.table(*lance.names())
+    lance.delete_runs(["a"])
+    table = lance.database.table(*lance.names())
     eventually(lambda: age(table) > 2 * KEEP)  # The library has been quiet.
     reader = lancedb.connect(tmp_path).open_table(table.name, version=table.version)
-    lance.delete(["b"])
+    lance.delete_runs(["b"])
     upkeep.tidy(table, {}, POLICY)
     assert len(reader.to_arrow()) == 450
 
@@ -71,17 +71,17 @@ def test_no_version_goes_that_was_the_latest_since_the_horizon(gaps, horizon):
 def test_a_query_that_outlasts_its_version_is_answered_from_the_next(tmp_path):
     (lance, index), (other_process, _) = opened(tmp_path), opened(tmp_path)
     index.put([points(run, 50) for run in "abcdefghij"])
-    lance.delete(["a"])
+    lance.delete_runs(["a"])
     (name,) = lance.names()
 
     def slow_query(table):
         if index.count(["b"]):
-            other_process.delete(list("bcdef"))
+            other_process.delete_runs(list("bcdef"))
             for _ in range(2):  # The first rewrites the rows, and the second is sure to remove their old file.
-                other_process.table(name).optimize(cleanup_older_than=timedelta(milliseconds=1))
+                other_process.database.table(name).optimize(cleanup_older_than=timedelta(milliseconds=1))
         return len(table.to_arrow())
 
-    assert lance.read(name, slow_query, 0, pinned=True) == 200
+    assert lance.database.read(name, slow_query, 0, pinned=True) == 200
 
 
 def test_a_table_that_another_process_has_dropped_is_not_damage(tmp_path):
@@ -102,16 +102,16 @@ def test_files_that_are_really_missing_are_damage(tmp_path):
 
 def test_a_missing_bucket_is_not_damage(minio):
     with pytest.raises(UnavailableError, match="cannot be used"):
-        Index(Lance("s3://no-such-bucket/index", minio.access, nullcontext), "a model").count()
+        Index(LanceTables("s3://no-such-bucket/index", minio.access, nullcontext), "a model").count()
 
 
 def test_on_a_full_disk_the_index_is_read_and_failed_writes_leave_it_whole(tmp_path):
     private = ["unshare", "--user", "--map-root-user", "--mount"]
     if not shutil.which("unshare") or subprocess.run([*private, "true"], capture_output=True).returncode:
         pytest.skip("this machine does not let a user mount a small disk")
-    program = f"from tests.store.test_upkeep import fill_a_small_disk; fill_a_small_disk({str(tmp_path)!r})"
+    program = f"from tests.store.index.test_upkeep import fill_a_small_disk; fill_a_small_disk({str(tmp_path)!r})"
     done = subprocess.run(
-        [*private, sys.executable, "-c", program], capture_output=True, text=True, cwd=Path(__file__).parents[2]
+        [*private, sys.executable, "-c", program], capture_output=True, text=True, cwd=Path(__file__).parents[3]
     )
     assert done.returncode == 0, done.stderr
 
@@ -138,7 +138,7 @@ def fill_a_small_disk(folder):
             assert (reader.search(PROBE, SearchScope(), 1), reader.count()) == (best, 10_500)
             assert Detections(reader_lance).search("new", 0, SearchScope(), 9) == []
     (disk / "filler").unlink()
-    lance.delete(["34"])
+    lance.delete_runs(["34"])
     for write in writes:
         write()
     assert (index.count(), len(Detections(lance).search("new", 0, SearchScope(), 9))) == (13_200, 3)

@@ -6,27 +6,22 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lancedb.index import BTree
 
-from rushes.store.index import Index
-from rushes.store.lance import Lance
+from rushes.store.index.keyframes import Index
+from rushes.store.index.lance.tables import LanceTables
 from rushes.store.s3 import S3Access
 from rushes.types.framing import FramingFilter, Movement, ShotSize
 from rushes.types.search import Probe, SearchScope, View
-from tests.store.test_index import points
+from tests.store.index.test_keyframes import points
 
 LABELS = [*ShotSize, *Movement]
 PROBE = Probe(points("a", 1).vectors[View.ALONE][0], View.ALONE, background_weight=0)
 PANS = FramingFilter((frozenset({Movement.PAN_LEFT}),))
 
 
-def opened(folder):
-    lance = Lance(str(folder), S3Access(), nullcontext)
-    return lance, Index(lance, "a model")
-
-
-@pytest.fixture(scope="module")
-def labelled(tmp_path_factory):
+@pytest.fixture
+def labelled(tables):
     """An index, and the labels of each keyframe. Nobody has looked at run "b"."""
-    _, index = opened(tmp_path_factory.mktemp("index"))
+    index = Index(tables, "a model")
     index.put([points("a", 60)])
     chance = np.random.default_rng(0)
     scores = [{label: chance.uniform(0.51, 1) * (chance.random() < 0.3) for label in LABELS} for _ in range(60)]
@@ -50,8 +45,8 @@ def test_the_filter_comes_before_the_limit(labelled, required, excluded):
     assert filtered == passing[:5]
 
 
-def test_the_surest_rows_come_first_and_equal_scores_do_not_tie(tmp_path):
-    _, index = opened(tmp_path)
+def test_the_surest_rows_come_first_and_equal_scores_do_not_tie(tables):
+    index = Index(tables, "a model")
     index.put([points("a", 6)])
     scores = [0.6, 0, 0.9, 0.7, 0.7, 0]
     index.framing.put([("a", f"k/{n}.jpg", {Movement.PAN_LEFT: score}) for n, score in enumerate(scores)])
@@ -62,8 +57,8 @@ def test_the_surest_rows_come_first_and_equal_scores_do_not_tie(tmp_path):
     assert index.framing.shots(["a"], PANS) == {"a": [(0, 1), (2, 5), (3, 7), (4, 9)]}
 
 
-def test_not_looked_at_is_told_apart_from_nothing_found(tmp_path):
-    _, index = opened(tmp_path)
+def test_not_looked_at_is_told_apart_from_nothing_found(tables):
+    index = Index(tables, "a model")
     index.put([points("a", 2), points("b", 2)])
 
     def not_looked_at(label):
@@ -76,10 +71,11 @@ def test_not_looked_at_is_told_apart_from_nothing_found(tmp_path):
 
 
 def test_labelled_rows_stay_in_the_indexes_that_they_were_in(tmp_path):
-    lance, index = opened(tmp_path)
+    lance = LanceTables(str(tmp_path), S3Access(), nullcontext)
+    index = Index(lance, "a model")
     index.put([points("a", 20)])
     (name,) = lance.names()
-    lance.table(name).create_index("id", config=BTree())
+    lance.database.table(name).create_index("id", config=BTree())
     index.put([points("b", 3)])
     index.framing.put([(run, "k/1.jpg", {Movement.PAN_LEFT: 0.8}) for run in "ab"])
     assert (index.count(), index.count_unindexed(), len(index.framing.best(SearchScope(framing=PANS), 9))) == (23, 3, 2)

@@ -8,15 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from rushes.store.lance import Lance, among, narrowed
+from rushes.store.index.conditions import EVERY_ROW, And, In, NotIn, in_scope, of_runs
+from rushes.store.index.tables import Table, Tables
 from rushes.types.arrays import Vectors
 from rushes.types.hits import SegmentHit
 from rushes.types.meaning import EmbeddedPassage, unpacked
 from rushes.types.search import SearchScope
 from rushes.types.stored import json_adapter
-
-_PARTITIONS = 32  # All are searched, since a query of two words lies far from the clusters of whole sentences.
-_MIN_RESCORED = 100  # rows that are scored again from their full vectors
 
 
 @dataclass(frozen=True)
@@ -28,9 +26,10 @@ class MeaningRow:
 
 
 class Meanings:
-    def __init__(self, lance: Lance, model: str) -> None:
-        self._lance = lance
-        self._name = f"meanings-{hashlib.sha256(model.encode()).hexdigest()[:16]}"
+    def __init__(self, tables: Tables, model: str) -> None:
+        self._tables = tables
+        name = f"meanings-{hashlib.sha256(model.encode()).hexdigest()[:16]}"
+        self.table = Table(name, keys=("source",), numbers=("length",), vectors=("vector",), bits=2)
 
     def put(self, rows: Sequence[MeaningRow], replacing: Collection[str] = ()) -> None:
         """Add all the rows of some runs. The runs in `replacing` then lose any other rows that they had."""
@@ -40,41 +39,34 @@ class Meanings:
         if rows:
             vectors = np.array([unpacked(row.passage.vector) for row in rows], np.float16)
             vector_column = pa.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1])
-            self._lance.add(self._name, pa.Table.from_pylist(columns).append_column("vector", vector_column))
+            self._tables.add(self.table, pa.Table.from_pylist(columns).append_column("vector", vector_column))
         for run_id in replacing:
-            kept = "', '".join(str(row["id"]) for row in columns if row["run_id"] == run_id)
-            self._lance.delete_where(self._name, f"{among([run_id])} AND id NOT IN ('{kept}')")
+            kept = [str(row["id"]) for row in columns if row["run_id"] == run_id]
+            self._tables.delete(self.table, And([of_runs([run_id]), NotIn("id", kept)]))
 
     def search(
         self, vector: Vectors, sources: Collection[str], scope: SearchScope, limit: int
     ) -> list[tuple[float, SegmentHit]]:
         """Return the passages that have the highest dot product with a vector, best first, at their best sentences.
 
-        `sources` are names of tracks, never typed text. Rows may be of runs that do not serve.
+        `sources` are names of tracks. Rows may be of runs that do not serve.
         """
-        condition = "source IN ('{}')".format("', '".join(sources))
+        condition = And([In("source", sources), in_scope(replace(scope, since={}))])  # Its rows have no times.
+        nearest = self._tables.nearest(self.table, "vector", vector, condition, ["hits", "sentence_vectors"], limit)
+        return [(score, _best_hit(row, vector)) for score, row in nearest]
 
-        def nearest(table: Any) -> list[tuple[float, SegmentHit]]:
-            query = table.search(vector, vector_column_name="vector").distance_type("dot")
-            query = query.nprobes(_PARTITIONS).refine_factor(max(2, _MIN_RESCORED // limit)).limit(limit)
-            query = narrowed(query, replace(scope, since={}), condition)  # Its rows have no times.
-            rows = query.select(["hits", "sentence_vectors", "_distance"]).to_list()
-            return [(1 - row["_distance"], _best_hit(row, vector)) for row in rows]
+    def exist(self) -> bool:
+        """Return whether there is any passage to search."""
+        return bool(self._tables.rows(self.table, EVERY_ROW, ["id"], limit=1))
 
-        return self._lance.read(self._name, nearest, [])
-
-    def rows_by_run(self) -> Counter[str]:
-        return self._lance.rows_by_run(self._name)
+    def rows_by_run(self, runs: Collection[str] | None = None) -> Counter[str]:
+        return self._tables.count_by_run(self.table, of_runs(runs))
 
     def count(self, runs: Collection[str] | None = None) -> int:
-        return self._lance.count(self._name, runs)
+        return self._tables.count(self.table, of_runs(runs))
 
     def tidy(self) -> None:
-        import lancedb
-
-        self._lance.tidy(
-            self._name, {"vector": lancedb.index.IvfRq(distance_type="dot", num_partitions=_PARTITIONS, num_bits=2)}
-        )
+        self._tables.tidy(self.table)
 
 
 def _columns_of(row: MeaningRow) -> dict[str, object]:

@@ -2,17 +2,12 @@ from contextlib import nullcontext
 
 import pytest
 
-from rushes.store.lance import Lance
+from rushes.store.index.lance.tables import LanceTables
+from rushes.store.index.texts import Texts
 from rushes.store.s3 import S3Access
-from rushes.store.texts import Texts
 from rushes.text.passages import Passage, PlacedPassage
 from rushes.types.search import WHOLE_LIBRARY, SearchScope
 from rushes.words.matching import WordQuery
-
-
-@pytest.fixture
-def lance(tmp_path):
-    return Lance(str(tmp_path), S3Access(), nullcontext)
 
 
 def said(run_id, text, language="en"):
@@ -24,8 +19,8 @@ def runs(passages):
     return [placed.run_id for placed in passages]
 
 
-def test_another_spelling_is_fetched_within_the_scope(lance):
-    texts = Texts(lance)
+def test_another_spelling_is_fetched_within_the_scope(tables):
+    texts = Texts(tables)
     texts.put([said("a", "Nelson Mandela spoke"), said("b", "Nelson Mandela left"), said("c", "Lord Nelson")])
     clauses = WordQuery.of("Nelsen Mandella").spelling_clauses()[0]
     assert sorted(runs(texts.search(clauses, (), None, WHOLE_LIBRARY, 10))) == ["a", "b"]
@@ -33,8 +28,8 @@ def test_another_spelling_is_fetched_within_the_scope(lance):
     assert only.passage.terms == ["nelson", "mandela", "left"]
 
 
-def test_words_beside_a_phrase_decide_which_passages_are_fetched_first(lance):
-    texts = Texts(lance)
+def test_words_beside_a_phrase_decide_which_passages_are_fetched_first(tables):
+    texts = Texts(tables)
     texts.put([*(said(f"a{n}", "the crown jewels") for n in range(20)), said("z", "thieves took the crown jewels")])
     query = WordQuery.of('"crown jewels" thieves')
     fetched = runs(texts.search(query.phrases, query.search_terms(), None, WHOLE_LIBRARY, 5))
@@ -42,18 +37,31 @@ def test_words_beside_a_phrase_decide_which_passages_are_fetched_first(lance):
 
 
 @pytest.mark.parametrize("is_added_to", [False, True])
-def test_passages_of_an_earlier_format_are_indexed_again_from_their_text(lance, is_added_to):
-    Texts(lance).put([said("a", "کتاب ۱۲", "fa"), said("b", "It flooded")])
-    table = lance.table("passages")
+def test_passages_of_an_earlier_format_are_indexed_again_from_their_text(tmp_path, is_added_to):
+    tables = LanceTables(str(tmp_path), S3Access(), nullcontext)
+    Texts(tables).put([said("a", "کتاب ۱۲", "fa"), said("b", "It flooded")])
+    table = tables.database.table("passages")
     table.update("run_id = 'a'", {"terms": "کتاب ۱۲"})
     table.update("run_id = 'b'", {"terms": "it flooded"})
     table.drop_columns(["format"])
     table.optimize()
 
-    texts = Texts(lance)
+    texts = Texts(tables)
     if is_added_to:
         texts.put([said("c", "the weather")])
         texts.tidy()
     assert runs(texts.search(WordQuery.of('"كتاب 12"').phrases, (), None, WHOLE_LIBRARY, 10)) == ["a"]
     assert runs(texts.search((), WordQuery.of("floods").search_terms(), None, WHOLE_LIBRARY, 10)) == ["b"]
     assert texts.count() == 2 + is_added_to
+
+
+def test_a_correction_takes_the_place_of_earlier_words_and_a_recording_revises_only_its_latest(tables):
+    texts = Texts(tables)
+    texts.put([said("a", "first words"), said("b", "other words")])
+    texts.put([said("a", "second words")], {"a": 7})
+    assert (texts.of_other_editions({"a": 7}), texts.of_other_editions({"a": 8, "b": 1})) == (set(), {"a", "b"})
+    assert texts.revise("c", "speech", 0, {0: [said("c", "early words")], 1: [said("c", "half words")]})
+    assert texts.revise("c", "speech", 1, {1: [said("c", "whole words")]})
+    assert not texts.revise("c", "speech", 1, {1: [said("c", "whole words")]})
+    found = texts.search((), ["words"], ["speech"], WHOLE_LIBRARY, 10)
+    assert sorted(placed.passage.terms[0] for placed in found) == ["early", "other", "second", "whole"]

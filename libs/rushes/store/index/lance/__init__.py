@@ -1,0 +1,1 @@
+"""The embedded search index: LanceDB's files, in a folder or a bucket."""
