@@ -201,7 +201,7 @@ def _lister(library: Library) -> Iterator[Callable[[object], object]]:
     endpoint = DataFolder(library.folder).server()
     assert endpoint is not None
     with grpc.insecure_channel(endpoint.address) as channel:
-        authorization = [("authorization", f"Bearer {endpoint.token}")]
+        authorization = (("authorization", f"Bearer {endpoint.token}"),)
         yield partial(library_pb2_grpc.LibraryStub(channel).ListVideos, metadata=authorization)
 
 

@@ -84,7 +84,7 @@ def _has_got_on(client: Client, ids: list[str], *, is_whole: bool) -> bool:
 def _variables(cluster: Any) -> dict[str, str]:
     """Return the cluster's settings, but for the addresses of services that share a process here."""
     own = {name: value for name, value in cluster.variables.items() if not name.startswith("RUSHES_PEERS_")}
-    return environment(**own, RUSHES_DATA=str(cluster.folder / "data"))
+    return dict(environment(**own, RUSHES_DATA=str(cluster.folder / "data")))
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-# docs/operations.md explains these. Kafka, PostgreSQL and S3 are yours to run; the chart holds no secret.
+# docs/operations.md explains these. Kafka, PostgreSQL, S3 and any OpenSearch are yours to run. The chart holds no secret.
 
 image:
   repository: rushes
@@ -16,6 +16,9 @@ secrets:
   kafkaUser: ""  # username, password
   kafkaAuthority: ""  # ca.crt
   kafkaCertificate: ""  # tls.crt, tls.key
+  opensearchUser: ""  # username, password
+  opensearchAuthority: ""  # ca.crt
+  opensearchCertificate: ""  # tls.crt, tls.key
   signOn: ""  # client-secret, for settings.oidc. Only the api gets it.
   auditCollector: ""  # authorization, the header for settings.audit.url. Only the api gets it.
   companyAuthority: ""  # ca.crt, by which the sign-on provider and the log collector are then checked
@@ -36,6 +39,13 @@ s3:
   region: us-east-1
   blobs: s3://rushes/blobs
   index: s3://rushes/index
+
+# With any hosts, the search index is there in place of s3.index, and several indexers may run. See docs/opensearch.md.
+opensearch:
+  hosts: []  # such as [https://opensearch.search.svc:9200]
+  prefix: rushes
+  shards: 1  # for each index, as it is made
+  replicas: 1
 
 model:
   name: google/siglip2-base-patch16-224  # A name on the hub, or a folder under /models.

@@ -30,7 +30,7 @@ spec:
         app.kubernetes.io/instance: rushes
         app.kubernetes.io/name: rushes
       annotations:
-        checksum/settings: 755904eaced4d3bc6fd950016bc6444966d511c3221aa28bce1613ee07001370
+        checksum/settings: 90b6f100eeed797c63e2d0ae8da0b70baa751f01b9321c7dbd95e3be5eb4f9fd
     spec:
       serviceAccountName: "rushes-pods"
       automountServiceAccountToken: false
@@ -177,7 +177,7 @@ spec:
         app.kubernetes.io/instance: rushes
         app.kubernetes.io/name: rushes
       annotations:
-        checksum/settings: 755904eaced4d3bc6fd950016bc6444966d511c3221aa28bce1613ee07001370
+        checksum/settings: 90b6f100eeed797c63e2d0ae8da0b70baa751f01b9321c7dbd95e3be5eb4f9fd
     spec:
       serviceAccountName: "rushes-pods"
       automountServiceAccountToken: false
@@ -320,7 +320,7 @@ spec:
         app.kubernetes.io/instance: rushes
         app.kubernetes.io/name: rushes
       annotations:
-        checksum/settings: 755904eaced4d3bc6fd950016bc6444966d511c3221aa28bce1613ee07001370
+        checksum/settings: 90b6f100eeed797c63e2d0ae8da0b70baa751f01b9321c7dbd95e3be5eb4f9fd
     spec:
       serviceAccountName: "rushes-pods"
       automountServiceAccountToken: false
@@ -461,7 +461,7 @@ spec:
         app.kubernetes.io/instance: rushes
         app.kubernetes.io/name: rushes
       annotations:
-        checksum/settings: 755904eaced4d3bc6fd950016bc6444966d511c3221aa28bce1613ee07001370
+        checksum/settings: 90b6f100eeed797c63e2d0ae8da0b70baa751f01b9321c7dbd95e3be5eb4f9fd
     spec:
       serviceAccountName: "rushes-pods"
       automountServiceAccountToken: false
@@ -604,7 +604,7 @@ spec:
         app.kubernetes.io/instance: rushes
         app.kubernetes.io/name: rushes
       annotations:
-        checksum/settings: 755904eaced4d3bc6fd950016bc6444966d511c3221aa28bce1613ee07001370
+        checksum/settings: 90b6f100eeed797c63e2d0ae8da0b70baa751f01b9321c7dbd95e3be5eb4f9fd
     spec:
       serviceAccountName: "rushes-pods"
       automountServiceAccountToken: false
@@ -737,7 +737,7 @@ spec:
         app.kubernetes.io/instance: rushes
         app.kubernetes.io/name: rushes
       annotations:
-        checksum/settings: 755904eaced4d3bc6fd950016bc6444966d511c3221aa28bce1613ee07001370
+        checksum/settings: 90b6f100eeed797c63e2d0ae8da0b70baa751f01b9321c7dbd95e3be5eb4f9fd
     spec:
       serviceAccountName: "rushes-pods"
       automountServiceAccountToken: false
@@ -863,7 +863,7 @@ spec:
         app.kubernetes.io/instance: rushes
         app.kubernetes.io/name: rushes
       annotations:
-        checksum/settings: 755904eaced4d3bc6fd950016bc6444966d511c3221aa28bce1613ee07001370
+        checksum/settings: 90b6f100eeed797c63e2d0ae8da0b70baa751f01b9321c7dbd95e3be5eb4f9fd
     spec:
       serviceAccountName: "rushes-pods"
       automountServiceAccountToken: false
@@ -997,7 +997,7 @@ spec:
         app.kubernetes.io/instance: rushes
         app.kubernetes.io/name: rushes
       annotations:
-        checksum/settings: 755904eaced4d3bc6fd950016bc6444966d511c3221aa28bce1613ee07001370
+        checksum/settings: 90b6f100eeed797c63e2d0ae8da0b70baa751f01b9321c7dbd95e3be5eb4f9fd
     spec:
       serviceAccountName: "rushes-pods"
       automountServiceAccountToken: false
@@ -1121,7 +1121,7 @@ spec:
         app.kubernetes.io/instance: rushes
         app.kubernetes.io/name: rushes
       annotations:
-        checksum/settings: 755904eaced4d3bc6fd950016bc6444966d511c3221aa28bce1613ee07001370
+        checksum/settings: 90b6f100eeed797c63e2d0ae8da0b70baa751f01b9321c7dbd95e3be5eb4f9fd
     spec:
       serviceAccountName: "rushes-pods"
       automountServiceAccountToken: false
@@ -1256,7 +1256,7 @@ spec:
         app.kubernetes.io/instance: rushes
         app.kubernetes.io/name: rushes
       annotations:
-        checksum/settings: 755904eaced4d3bc6fd950016bc6444966d511c3221aa28bce1613ee07001370
+        checksum/settings: 90b6f100eeed797c63e2d0ae8da0b70baa751f01b9321c7dbd95e3be5eb4f9fd
     spec:
       serviceAccountName: "rushes-pods"
       automountServiceAccountToken: false
@@ -1377,7 +1377,7 @@ spec:
         app.kubernetes.io/instance: rushes
         app.kubernetes.io/name: rushes
       annotations:
-        checksum/settings: 755904eaced4d3bc6fd950016bc6444966d511c3221aa28bce1613ee07001370
+        checksum/settings: 90b6f100eeed797c63e2d0ae8da0b70baa751f01b9321c7dbd95e3be5eb4f9fd
     spec:
       serviceAccountName: "rushes-pods"
       automountServiceAccountToken: false
@@ -1497,7 +1497,7 @@ spec:
         app.kubernetes.io/instance: rushes
         app.kubernetes.io/name: rushes
       annotations:
-        checksum/settings: 755904eaced4d3bc6fd950016bc6444966d511c3221aa28bce1613ee07001370
+        checksum/settings: 90b6f100eeed797c63e2d0ae8da0b70baa751f01b9321c7dbd95e3be5eb4f9fd
     spec:
       serviceAccountName: "rushes-pods"
       automountServiceAccountToken: false
@@ -1616,7 +1616,7 @@ spec:
         app.kubernetes.io/instance: rushes
         app.kubernetes.io/name: rushes
       annotations:
-        checksum/settings: 755904eaced4d3bc6fd950016bc6444966d511c3221aa28bce1613ee07001370
+        checksum/settings: 90b6f100eeed797c63e2d0ae8da0b70baa751f01b9321c7dbd95e3be5eb4f9fd
     spec:
       serviceAccountName: "rushes-pods"
       automountServiceAccountToken: false
@@ -1740,7 +1740,7 @@ spec:
         app.kubernetes.io/instance: rushes
         app.kubernetes.io/name: rushes
       annotations:
-        checksum/settings: 755904eaced4d3bc6fd950016bc6444966d511c3221aa28bce1613ee07001370
+        checksum/settings: 90b6f100eeed797c63e2d0ae8da0b70baa751f01b9321c7dbd95e3be5eb4f9fd
     spec:
       serviceAccountName: "rushes-pods"
       automountServiceAccountToken: false
@@ -1872,7 +1872,7 @@ spec:
         app.kubernetes.io/instance: rushes
         app.kubernetes.io/name: rushes
       annotations:
-        checksum/settings: 755904eaced4d3bc6fd950016bc6444966d511c3221aa28bce1613ee07001370
+        checksum/settings: 90b6f100eeed797c63e2d0ae8da0b70baa751f01b9321c7dbd95e3be5eb4f9fd
     spec:
       serviceAccountName: "rushes-pods"
       automountServiceAccountToken: false

@@ -9,7 +9,7 @@ metadata:
     app.kubernetes.io/managed-by: Helm
     app.kubernetes.io/name: rushes
     app.kubernetes.io/version: 0.1.0
-  name: rushes-prepare-1-35ef99
+  name: rushes-prepare-1-0c4f86
   namespace: rushes
 spec:
   backoffLimit: 8
@@ -20,7 +20,7 @@ spec:
         app.kubernetes.io/instance: rushes
         app.kubernetes.io/name: rushes
       annotations:
-        checksum/settings: 755904eaced4d3bc6fd950016bc6444966d511c3221aa28bce1613ee07001370
+        checksum/settings: 90b6f100eeed797c63e2d0ae8da0b70baa751f01b9321c7dbd95e3be5eb4f9fd
     spec:
       serviceAccountName: "rushes-pods"
       automountServiceAccountToken: false

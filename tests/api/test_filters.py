@@ -3,6 +3,7 @@
 import io
 from contextlib import ExitStack
 from datetime import date
+from unittest import mock
 
 import pytest
 from hypothesis import given, settings
@@ -16,6 +17,7 @@ from rushes.store.catalog.history import Editor
 from rushes.v1 import search_pb2 as pb
 from rushes.v1 import stages_pb2, stages_pb2_grpc
 from rushes.v1.detectors_pb2 import Label
+from rushes_services.api import scopes
 from rushes_services.api.editing.merge import merge_item
 from rushes_services.api.servicers.search import Search
 from rushes_services.pipeline.stages import CASCADE, DCNN, DECODE, HANDCRAFTED, INDEXER
@@ -136,10 +138,13 @@ def test_a_filtered_search_equals_that_of_a_library_of_only_what_passes(librarie
         "rank_all": data.draw(st.booleans()),
     }
     expected = search(libraries[passing], **request)
-    filtered = search(libraries["whole"], filter=data.draw(st.sampled_from(FILTERS[passing])), **request)
     assert expected.hits
-    assert_same(filtered.hits, expected.hits)
-    assert bool(filtered.next_page_token) == bool(expected.next_page_token)
+    wanted = data.draw(st.sampled_from(FILTERS[passing]))
+    for min_unlisted in (scopes.MIN_UNLISTED_VIDEOS, 1)[: 1 + (passing == "wide")]:  # as in a much larger library
+        with mock.patch.object(scopes, "MIN_UNLISTED_VIDEOS", min_unlisted):
+            filtered = search(libraries["whole"], filter=wanted, **request)
+        assert_same(filtered.hits, expected.hits)
+        assert bool(filtered.next_page_token) == bool(expected.next_page_token)
 
 
 @pytest.mark.parametrize("passing", FILTERS)

@@ -266,6 +266,40 @@ RushesRightsUnchecked:
     series:
       rushes_rights_queue_videos{}: 2x180 0 2x200
 
+RushesSearchIndexAway:
+  fires:
+    at: 6
+    labels: {severity: critical}
+    series:
+      rushes_opensearch_status{status="red"}: 0 1x10
+  quiet:  # A replica has taken over.
+    at: 6
+    series:
+      rushes_opensearch_status{status="red"}: 0 1 0x10
+      rushes_opensearch_status{status="yellow"}: 0 0 1x10
+
+RushesSearchReplicasAway:
+  fires:
+    at: 35
+    labels: {severity: warning}
+    series:
+      rushes_opensearch_status{status="yellow"}: 1x40
+  quiet:
+    at: 35
+    series:
+      rushes_opensearch_status{status="yellow"}: 1x20 0x20
+
+RushesSearchIndexFilling:
+  fires:
+    at: 20
+    labels: {severity: warning}
+    series:
+      rushes_index_filling{}: 1x30
+  quiet:
+    at: 20
+    series:
+      rushes_index_filling{}: 0x10 1x20
+
 RushesBackupOld:
   fires:
     at: 11530

@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 from deploy import sync_services as sync
+from rushes.types.detectors import Kind
 from rushes_services.pipeline.stages import SERVICES, STAGES, Topics, lanes_of
 from rushes_services.platform.settings import load
 from tests.deploy.charts import ALL_ON, CHART, ROOT, render, run
@@ -312,12 +313,28 @@ def test_keda_watches_each_lane_of_every_stage_that_can_scale():
         own = [stage, *(other for other in STAGES if other.host == stage.name)]
         assert [one["topic"] for one in triggers] == [
             Topics("newsroom").tasks(s, lane) for s in own for lane in lanes_of(s)
-        ]
+        ] + [Topics("newsroom").job_parts(Kind.EVENT)] * (stage.name == "events")
         assert len({trigger["name"] for trigger in spec["triggers"]}) == len(triggers)
         assert all(one["consumerGroup"] == one["topic"] and one["offsetResetPolicy"] == "earliest" for one in triggers)
         assert "scaleToZeroOnInvalidOffset" not in str(triggers), "A stage with no offsets would never be woken."
         assert spec["scaleTargetRef"]["name"] == deployment["metadata"]["name"]
         assert "replicas" not in deployment["spec"], "An upgrade would undo KEDA's work."
+
+
+def test_with_opensearch_every_pod_can_reach_it_and_the_indexer_scales(settings_in):
+    secrets = {f"opensearch{kind}": f"rushes-kafka-{kind.lower()}" for kind in ("User", "Authority", "Certificate")}
+    opensearch = {"hosts": ["https://a:9200", "https://b:9200"], "shards": 24, "replicas": 2}
+    scaling = {"min": 1, "max": 4, "fresh": 32, "backfill": 256}
+    release = render({"opensearch": opensearch, "secrets": secrets, "services": {"indexer": {"scaling": scaling}}})
+    for name in ("api", "indexer", "events"):
+        given = settings_in(release, name).opensearch
+        assert (list(given.hosts), given.shards, given.replicas) == (opensearch["hosts"], 24, 2)
+        assert (given.username, given.password.get_secret_value()) == ("the user", "the password")
+        assert (given.ca_file.read_text(), given.key_file.read_text()) == ("Kafka's authority", "a client's key")
+    topics = [trigger["metadata"]["topic"] for trigger in release["ScaledObject"]["indexer"]["spec"]["triggers"]]
+    assert Topics("newsroom").job_parts(Kind.CONCEPT) in topics
+    assert release["Deployment"]["indexer"]["spec"]["strategy"]["type"] == "RollingUpdate"
+    assert "indexer" in release["PodDisruptionBudget"]
 
 
 def test_keda_has_the_pods_credentials_for_kafka():

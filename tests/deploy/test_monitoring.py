@@ -46,8 +46,9 @@ def promtool_case(alert, case, namespace="news"):
     }
 
 
-def promtool_test(folder, cases):
-    (folder / "rules.yaml").write_text(yaml.safe_dump(installed()))
+def promtool_test(folder, alert, cases):
+    rules = {"groups": [{"name": "one", "rules": [alerts(installed())[alert]]}]}  # Each rule is tried at every minute.
+    (folder / "rules.yaml").write_text(yaml.safe_dump(rules))
     (folder / "cases.yaml").write_text(yaml.safe_dump({"rule_files": ["rules.yaml"], "tests": cases}))
     return run("promtool", "test", "rules", folder / "cases.yaml").stdout
 
@@ -60,12 +61,14 @@ def test_the_rule_file_is_valid_as_it_stands():
 def test_an_alert_fires_when_it_should_and_not_on_a_near_miss(alert, tmp_path):
     fires, quiet = CASES[alert]["fires"], CASES[alert]["quiet"]
     cases = [*(fires if isinstance(fires, list) else [fires]), quiet]
-    assert "SUCCESS" in promtool_test(tmp_path, [promtool_case(alert, case) for case in cases])
+    assert "SUCCESS" in promtool_test(tmp_path, alert, [promtool_case(alert, case) for case in cases])
 
 
 def test_trouble_in_another_namespace_raises_no_alert(tmp_path):
     elsewhere = CASES["RushesDeadLetters"]["fires"] | {"labels": None}
-    assert "SUCCESS" in promtool_test(tmp_path, [promtool_case("RushesDeadLetters", elsewhere, "sport")])
+    assert "SUCCESS" in promtool_test(
+        tmp_path, "RushesDeadLetters", [promtool_case("RushesDeadLetters", elsewhere, "sport")]
+    )
 
 
 def test_every_service_that_must_run_is_missed_when_it_does_not(calls):

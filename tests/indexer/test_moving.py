@@ -73,9 +73,9 @@ def answers(rig, programme, photos):
             "spelling": rig.client.search("Nelsen Mandella"),
             "meaning": search("fishing boats in a storm", where=Filter(title="evening")),
             "concept": search(concept="Studio B"),
-            "picture": search(image=photos["driver"][1]),
+            "picture": search(image=photos["driver"][1].read_bytes()),
             "framing": search("a street", movements=["static", "pan"]),
-            "marks": search("a rabbit", marks=[Label(video=first.video_id, start=first.start, end=first.end)]),
+            "marks": search("a rabbit", marks=[Label(video=first.video_id, start=str(first.start))]),
             "restricted": reader.search("a rabbit", rank_all=True, limit=None),
             "links": [link.hit for link in rig.client.links(programme, start=1.5, by="shot")],
         }
@@ -125,7 +125,7 @@ def test_a_move_goes_on_after_a_kill_and_the_new_index_takes_in_what_changed_mea
 
         added = rig.client.index(files[1], profile="fast").video
         erased = rig.client.delete(photos["rabbit"][0])
-        line = next(line for line in rig.client.annotations(programme, ["subtitle"]) if "bridge" in line.text)
+        line = next(line for line in rig.client.annotations(programme, "subtitle") if "bridge" in line.text)
         rig.client.correct(programme, line, "The minister opens a tunnel.")
         rig.reconciler.send_refreshes()
         rig.drain()

@@ -1,6 +1,7 @@
 """Routine work follows what has changed, and work on the whole library is shared."""
 
 import shutil
+from unittest import mock
 
 import pytest
 
@@ -86,11 +87,15 @@ def test_while_a_lost_index_is_filled_again_a_search_says_so(rig, monkeypatch):
 
     monkeypatch.setattr("rushes.store.index.bookmark._REMEMBERED_SECONDS", 0)
     shutil.rmtree(rig.app.settings.data / "index", ignore_errors=True)
-    mend = rig.crash_after(rig.app.index, "put")
-    with pytest.raises(Crash):
+    put = rig.app.index.put
+
+    def put_some(batches):
+        put(batches[:3])
+        raise Crash
+
+    with mock.patch.object(rig.app.index, "put", put_some), pytest.raises(Crash):
         rig.reconciler.audit()
     assert "being filled again" in warnings()
-    mend()
     rig.reconciler.audit()
     assert warnings() == ""
 
@@ -103,7 +108,7 @@ def test_a_writer_that_was_held_up_does_not_put_old_words_back(rig, files, tmp_p
 
     def put_after_a_correction(placed, editions):
         monkeypatch.undo()
-        (line,) = rig.client.annotations(video.id, ["subtitle"])
+        (line,) = rig.client.annotations(video.id, "subtitle")
         rig.client.correct(video.id, line, "The minister opens a tunnel.")
         rig.bus.messages[:] = [message for message in rig.bus.messages if b"refresh" not in message.value]
         put(placed, editions)

@@ -3,6 +3,7 @@
 import random
 from datetime import date
 from fractions import Fraction
+from functools import partial
 
 import pytest
 
@@ -147,3 +148,24 @@ def test_a_search_input_lasts_90_days_from_its_last_saving_and_the_oldest_make_r
     inputs.remove_expired()
     clock.time = 0  # What was removed does not come back.
     assert [name for name, digest in ids.items() if inputs.find(digest)] == [b"c"]
+
+
+@pytest.mark.parametrize("sort_by", SortBy)
+def test_a_filtered_page_is_the_same_whether_its_videos_come_early_or_late_in_the_order(catalog, sort_by, monkeypatch):  # noqa: F811
+    for number in range(70):
+        admit(
+            catalog, f"/{number // 10}/{number:02}.mxf", f"{number}", title=f"{number:02} {'third' * (number % 3 == 0)}"
+        )
+
+    def pages():
+        wanted = [VideoFilter(folder=f"/{tens}/") for tens in (0, 3, 6, 9)] + [VideoFilter(title="third")]
+        page = partial(catalog.listing.page, scope=WHOLE_LIBRARY, limit=2, sort_by=sort_by)
+        listed = [
+            page(each, descending=down, skip=skip) for each in wanted for down in (False, True) for skip in (0, 1)
+        ]
+        return [[int(video.metadata.title[:2]) for video, _ in each] for each in listed]
+
+    whole = pages()
+    assert whole[4:8] == [[30, 31], [31, 32], [39, 38], [38, 37]]
+    monkeypatch.setattr("rushes.store.catalog.listing._MIN_WALKED", 0)
+    assert pages() == whole

@@ -50,14 +50,14 @@ groups:
       - alert: RushesStageStalled
         expr: |
           (
-            sum by (namespace, stage) (rushes_lag_tasks{job="rushes", lane!="live", stage!~"decode|proxy"}) > 0
+            max by (namespace, stage) (rushes_lag_tasks{job="rushes", lane!="live", stage!~"decode|proxy"}) > 0
             unless sum by (namespace, stage) (increase(rushes_batch_size_count{job="rushes"}[10m])) > 0
             unless sum by (namespace, stage) (increase(rushes_long_task_checkpoints_total{job="rushes"}[10m])) > 0
           ) or (
-            sum by (namespace, stage) (rushes_lag_tasks{job="rushes", lane!="live", stage="decode"}) > 0
+            max by (namespace, stage) (rushes_lag_tasks{job="rushes", lane!="live", stage="decode"}) > 0
             unless on (namespace) increase(rushes_batch_size_count{job="rushes", stage=~"decode|dcnn"}[20m]) > 0
           ) or (
-            sum by (namespace, stage) (rushes_lag_tasks{job="rushes", lane!="live", stage="proxy"}) > 0
+            max by (namespace, stage) (rushes_lag_tasks{job="rushes", lane!="live", stage="proxy"}) > 0
             unless on (namespace) increase(rushes_proxy_seconds_total{job="rushes"}[10m]) > 0
             unless on (namespace) increase(rushes_batch_size_count{job="rushes", stage="proxy"}[10m]) > 0
           )
@@ -68,7 +68,7 @@ groups:
           description: See that it has pods, and read their logs. It is safe to delete them.
 
       - alert: RushesFreshBacklog
-        expr: sum by (namespace, stage) (rushes_lag_tasks{job="rushes", lane="fresh"}) > 100
+        expr: max by (namespace, stage) (rushes_lag_tasks{job="rushes", lane="fresh"}) > 100
         for: 30m
         labels: {severity: warning}
         annotations:
@@ -207,6 +207,30 @@ groups:
         annotations:
           summary: For six hours, some videos have been waiting to be searched for footage with rights.
           description: Until they are, they do not count as usable. The api's log says if a master cannot be read.
+
+      - alert: RushesSearchIndexAway
+        expr: max by (namespace) (rushes_opensearch_status{job="rushes", status=~"red|unreachable"}) > 0
+        for: 3m
+        labels: {severity: critical}
+        annotations:
+          summary: OpenSearch cannot be reached, or lacks a shard. Searches fail, and new videos wait.
+          description: Bring its nodes back. If a shard is lost for good, delete its index, and the indexer fills it again.
+
+      - alert: RushesSearchReplicasAway
+        expr: max by (namespace) (rushes_opensearch_status{job="rushes", status="yellow"}) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: For half an hour, some of the search index's replicas have been missing.
+          description: Ask OpenSearch why, with _cluster/allocation/explain.
+
+      - alert: RushesSearchIndexFilling
+        expr: max by (namespace) (rushes_index_filling{job="rushes"}) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The search index lacked some videos, and has been filled for a quarter of an hour.
+          description: Searches say that they are partial until it is done. Find out what lost the rows.
 
       - alert: RushesBackupOld
         expr: time() - (max by (namespace) (rushes_backup_time_seconds{job="rushes"}) > 0) > 8 * 86400

@@ -17,6 +17,10 @@ RUSHES_BLOBS: {{ quote $values.s3.blobs }}
 RUSHES_INDEX: {{ quote $values.s3.index }}
 RUSHES_S3_ENDPOINT: {{ quote $values.s3.endpoint }}
 RUSHES_S3_REGION: {{ quote $values.s3.region }}
+RUSHES_OPENSEARCH_HOSTS: {{ join "," $values.opensearch.hosts | quote }}
+RUSHES_OPENSEARCH_PREFIX: {{ quote $values.opensearch.prefix }}
+RUSHES_OPENSEARCH_SHARDS: {{ quote $values.opensearch.shards }}
+RUSHES_OPENSEARCH_REPLICAS: {{ quote $values.opensearch.replicas }}
 RUSHES_MEDIA_FOLDERS: {{ join "," $media | quote }}
 RUSHES_WATCH_FOLDERS: {{ join "," $watched | quote }}
 RUSHES_KAFKA_BROKERS: {{ quote $values.kafka.brokers }}
@@ -40,6 +44,13 @@ RUSHES_KAFKA_CA_FILE: /etc/rushes/kafka-authority/ca.crt
 RUSHES_KAFKA_CERT_FILE: /etc/rushes/kafka-certificate/tls.crt
 RUSHES_KAFKA_KEY_FILE: /etc/rushes/kafka-certificate/tls.key
 {{- end }}
+{{- if $values.secrets.opensearchAuthority }}
+RUSHES_OPENSEARCH_CA_FILE: /etc/rushes/opensearch-authority/ca.crt
+{{- end }}
+{{- if $values.secrets.opensearchCertificate }}
+RUSHES_OPENSEARCH_CERT_FILE: /etc/rushes/opensearch-certificate/tls.crt
+RUSHES_OPENSEARCH_KEY_FILE: /etc/rushes/opensearch-certificate/tls.key
+{{- end }}
 {{- if $values.secrets.tls }}
 RUSHES_TLS_CERT_FILE: /etc/rushes/tls/tls.crt
 RUSHES_TLS_KEY_FILE: /etc/rushes/tls/tls.key
@@ -50,7 +61,7 @@ RUSHES_TLS_CA_FILE: /etc/rushes/tls/ca.crt
 {{/* The Secrets that are mounted, by their folder under /etc/rushes. */}}
 {{- define "rushes.secretFolders" -}}
 {{- $secrets := .Values.secrets }}
-{{- $folders := dict "tls" $secrets.tls "kafka-authority" $secrets.kafkaAuthority "kafka-certificate" $secrets.kafkaCertificate "catalog-authority" $secrets.catalogAuthority "company-authority" $secrets.companyAuthority }}
+{{- $folders := dict "tls" $secrets.tls "kafka-authority" $secrets.kafkaAuthority "kafka-certificate" $secrets.kafkaCertificate "catalog-authority" $secrets.catalogAuthority "company-authority" $secrets.companyAuthority "opensearch-authority" $secrets.opensearchAuthority "opensearch-certificate" $secrets.opensearchCertificate }}
 {{- range $folder, $secret := $folders }}
 {{- if $secret }}
 {{ $folder }}: {{ quote $secret }}
@@ -80,6 +91,10 @@ RUSHES_TLS_CA_FILE: /etc/rushes/tls/ca.crt
 {{- with $secrets.kafkaUser }}
 {{- include "rushes.fromSecret" (list "RUSHES_KAFKA_USERNAME" . "username" false) }}
 {{- include "rushes.fromSecret" (list "RUSHES_KAFKA_PASSWORD" . "password" false) }}
+{{- end }}
+{{- with $secrets.opensearchUser }}
+{{- include "rushes.fromSecret" (list "RUSHES_OPENSEARCH_USERNAME" . "username" false) }}
+{{- include "rushes.fromSecret" (list "RUSHES_OPENSEARCH_PASSWORD" . "password" false) }}
 {{- end }}
 {{- if $secrets.catalogAuthority }}
 - name: PGSSLROOTCERT

@@ -43,3 +43,9 @@ labels:
 {{- end }}
 {{- join " " $callers }}
 {{- end }}
+
+{{/* Is not empty if only one of the service may run. Writers of the embedded index would only wait for each other. */}}
+{{- define "rushes.isSingle" -}}
+{{- $values := (first .).Values }}
+{{- if and (has "single" (get $values.services (last .)).is) (not $values.opensearch.hosts) }}yes{{ end }}
+{{- end }}

@@ -18,7 +18,7 @@ spec:
   {{- end }}
   progressDeadlineSeconds: 2400
   strategy:
-    {{- if has "single" $service.is }}
+    {{- if include "rushes.isSingle" (list $ $name) }}
     type: Recreate
     {{- else if gt (int $pool.gpus) 0 }}
     {{- /* There may be no spare GPU for a new pod until an old one has gone. */}}

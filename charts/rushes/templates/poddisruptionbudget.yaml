@@ -1,5 +1,5 @@
 {{- range $name, $service := .Values.services }}
-{{- if and $.Values.disruptionBudgets.enabled (not (has "single" $service.is)) }}
+{{- if and $.Values.disruptionBudgets.enabled (not (include "rushes.isSingle" (list $ $name))) }}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

@@ -12,8 +12,8 @@
       {{- fail (printf "%s calls %s, which is not among the services. Put it back." $name .) }}
     {{- end }}
   {{- end }}
-  {{- if and (has "single" $service.is) (or $service.scaling (gt (int $service.replicas) 1)) }}
-    {{- fail (printf "Only one %s may run. Leave %s.replicas at 1, with no scaling." $name $at) }}
+  {{- if and (include "rushes.isSingle" (list $ $name)) (or $service.scaling (gt (int $service.replicas) 1)) }}
+    {{- fail (printf "Only one %s may run. Leave %s.replicas at 1, with no scaling, or set opensearch.hosts." $name $at) }}
   {{- end }}
   {{- if and $service.scaling (not (has "stage" $service.is)) }}
     {{- fail (printf "%s takes no tasks from Kafka, so it has no lag to scale on. Set %s.replicas instead." $name $at) }}
@@ -124,6 +124,11 @@
   "kafka.bucket_events_topic" "kafka.bucketEventsTopic"
   "kafka.username" "secrets.kafkaUser" "kafka.password" "secrets.kafkaUser" "kafka.ca_file" "secrets.kafkaAuthority"
   "kafka.cert_file" "secrets.kafkaCertificate" "kafka.key_file" "secrets.kafkaCertificate"
+  "opensearch.hosts" "opensearch.hosts" "opensearch.prefix" "opensearch.prefix"
+  "opensearch.shards" "opensearch.shards" "opensearch.replicas" "opensearch.replicas"
+  "opensearch.username" "secrets.opensearchUser" "opensearch.password" "secrets.opensearchUser"
+  "opensearch.ca_file" "secrets.opensearchAuthority"
+  "opensearch.cert_file" "secrets.opensearchCertificate" "opensearch.key_file" "secrets.opensearchCertificate"
   "providers.europeana_key" "secrets.europeana"
   "oidc.client_secret" "secrets.signOn" "oidc.ca_file" "secrets.companyAuthority"
   "audit.authorization" "secrets.auditCollector" "audit.ca_file" "secrets.companyAuthority"

@@ -23,18 +23,28 @@ spec:
         scaleDown:
           stabilizationWindowSeconds: {{ $keda.scaleDownAfter }}
   triggers:
+    {{- $triggers := list }}
     {{- range $stage := get $stages $name | default (list $name) }}
     {{- /* A recording always has a task or two waiting, and more only while a stage falls behind. */}}
     {{- $thresholds := merge (dict "live" 16) $service.scaling }}
     {{- range $lane := ternary (list "live" "fresh" "backfill") (list "fresh" "backfill") (has $stage $stages.live) }}
-    {{- $topic := printf "%s.%s.%s" $kafka.prefix $stage $lane }}
+    {{- $trigger := ternary $lane (printf "%s-%s" $stage $lane) (eq $stage $name) }}
+    {{- $triggers = append $triggers (list $trigger (printf "%s.%s" $stage $lane) (get $thresholds $lane)) }}
+    {{- end }}
+    {{- end }}
+    {{- /* Each waiting part of a job's scoring of the library asks for a replica. */}}
+    {{- with get (dict "indexer" "jobs.scoring.parts" "events" "jobs.events.parts") $name }}
+    {{- $triggers = append $triggers (list "parts" . 1) }}
+    {{- end }}
+    {{- range $triggers }}
+    {{- $topic := printf "%s.%s" $kafka.prefix (index . 1) }}
     - type: kafka
-      name: {{ ternary $lane (printf "%s-%s" $stage $lane) (eq $stage $name) }}
+      name: {{ first . }}
       metadata:
         bootstrapServers: {{ quote $kafka.brokers }}
         topic: {{ quote $topic }}
         consumerGroup: {{ quote $topic }}
-        lagThreshold: {{ get $thresholds $lane | int | quote }}
+        lagThreshold: {{ last . | int | quote }}
         {{- /* scaleToZeroOnInvalidOffset would leave a stage at 0 with tasks waiting, once its offsets expire. */}}
         {{- /* A stage that is woken for nothing commits its offsets, and so goes back to 0. */}}
         offsetResetPolicy: earliest
@@ -45,7 +55,6 @@ spec:
       authenticationRef:
         name: {{ include "rushes.nameOf" (list $ "kafka") | quote }}
       {{- end }}
-    {{- end }}
     {{- end }}
 {{- end }}
 {{- end }}

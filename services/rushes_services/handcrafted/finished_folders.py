@@ -34,7 +34,8 @@ class FinishedFolders:
 
     def _take_in_changes(self, since: float) -> bool:
         """Return whether any run has gained or lost its folder."""
-        position, latest = RunChange(since), {}
+        position = RunChange(since)
+        latest: dict[str, tuple[float, str] | None] = {}
         while changes := self._catalog.activity.run_changes(position, _RUNS_AT_ONCE):
             run_ids = [change.run_id for change in changes]
             latest |= dict.fromkeys(run_ids) | self._catalog.runs.finished_folders(self._stage, run_ids)

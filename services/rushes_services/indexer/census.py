@@ -36,13 +36,13 @@ class Census:
     def measure_index(self) -> None:
         """Record how OpenSearch is. If it cannot be asked, the metrics say so before this raises."""
         tables = self._app.tables
-        if not isinstance(tables, OpenSearchTables):
-            return
-        status = "unreachable"
+        status = ""
         try:
-            health = tables.health()
-            status = health.status
-            metrics.OPENSEARCH_NODES.set(health.nodes)
+            if isinstance(tables, OpenSearchTables):
+                status = "unreachable"
+                health = tables.health()
+                status = health.status
+                metrics.OPENSEARCH_NODES.set(health.nodes)
         finally:
             for each in ("green", "yellow", "red", "unreachable"):
                 metrics.OPENSEARCH_STATUS.labels(each).set(each == status)

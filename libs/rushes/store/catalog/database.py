@@ -1,6 +1,7 @@
 """Connections, transactions and migrations: all that differs between SQLite and PostgreSQL."""
 
 import fcntl
+import re
 import sqlite3
 import threading
 import time
@@ -9,11 +10,11 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext, supp
 from pathlib import Path
 from typing import Any, TypeVar
 
-from sqlalchemy import URL, Connection, Engine, Integer, create_engine, event, inspect, make_url, text
+from sqlalchemy import URL, ColumnElement, Connection, Engine, Integer, create_engine, event, inspect, make_url, text
 from sqlalchemy.exc import ArgumentError
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
-from sqlalchemy.sql.functions import GenericFunction
+from sqlalchemy.sql.functions import FunctionElement, GenericFunction
 
 from rushes.errors import InvalidArgumentError, UnavailableError
 from rushes.store.catalog.schema import REVISION
@@ -165,6 +166,28 @@ class strpos(GenericFunction[int]):
 @compiles(strpos, "sqlite")
 def _strpos_in_sqlite(function: strpos, compiler: SQLCompiler, **options: Any) -> str:
     return f"instr({compiler.process(function.clauses, **options)})"
+
+
+def contains(column: ColumnElement[str], part: str) -> ColumnElement[bool]:
+    """Return the condition that a text has another, in the form for which PostgreSQL uses an index of trigrams."""
+    pattern = "%{}%".format(re.sub(r"[\\%_]", r"\\\g<0>", part))
+    return _Contains(column, part, pattern).as_comparison(1, 2)
+
+
+class _Contains(FunctionElement[bool]):
+    inherit_cache = True
+
+
+@compiles(_Contains, "sqlite")
+def _contains_in_sqlite(function: _Contains, compiler: SQLCompiler, **options: Any) -> str:
+    column, part, _ = function.clauses
+    return f"(instr({compiler.process(column, **options)}, {compiler.process(part, **options)}) > 0)"
+
+
+@compiles(_Contains, "postgresql")
+def _contains_in_postgresql(function: _Contains, compiler: SQLCompiler, **options: Any) -> str:
+    column, _, pattern = function.clauses
+    return f"({compiler.process(column, **options)} LIKE {compiler.process(pattern, **options)})"
 
 
 def _revision(connection: Connection) -> int:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from sqlalchemy import ColumnElement, Select, and_, false, or_, select, true
 
-from rushes.store.catalog.database import strpos
+from rushes.store.catalog.database import contains, strpos
 from rushes.store.catalog.records import RIGHTS, Lack, StageState, State, VideoFilter
 from rushes.store.catalog.rows import field_digest, in_folder
 from rushes.store.catalog.schema import (
@@ -198,7 +198,7 @@ def _is_named(typed: str, terms: ColumnElement[str], text: ColumnElement[str]) -
     patterns = name_patterns(typed)
     if not patterns:
         return strpos(text, typed.strip()) > 0
-    ways = []  # Terms are in one letter case, so LIKE means the same in both. PostgreSQL has an index for it.
+    ways = []
     for pattern in patterns:
-        ways.append(and_(*(terms.contains(part, autoescape=True) for part in pattern)))
+        ways.append(and_(*(contains(terms, part) for part in pattern)))
     return or_(*ways)

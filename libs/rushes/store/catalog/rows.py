@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from datetime import date
 from typing import Any, TypeVar
 
-from sqlalchemy import ColumnElement, Connection, Row, func, insert, literal_column, select, update
+from sqlalchemy import ColumnElement, Connection, Row, and_, func, insert, literal_column, select, update
 
 from rushes.store.catalog import progress
 from rushes.store.catalog.records import (
@@ -190,7 +190,7 @@ def to_source(row: Row[Any]) -> Source:
 def in_folder(folder: str) -> ColumnElement[bool]:
     """Return the condition that a source lies under a folder. LIKE would not do: SQLite's ignores letter case."""
     start = folder[:_INDEXED_CHARACTERS]
-    in_range = (_PATH_START >= start) & (_PATH_START <= start + _LAST_CHARACTER)
+    in_range = and_(start <= _PATH_START, start + _LAST_CHARACTER >= _PATH_START)
     return in_range if start == folder else in_range & (func.substr(sources.c.path, 1, len(folder)) == folder)
 
 

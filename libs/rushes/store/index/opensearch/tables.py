@@ -51,7 +51,7 @@ class OpenSearchTables:
         is_there = ["version_conflict_engine_exception"]
         with suppress(MissingIndexError):
             return self._cluster.write(alias, actions, is_there)
-        definition = documents.definition(table, rows, self._layout) | {"aliases": {alias: {}}}
+        definition: Json = documents.definition(table, rows, self._layout) | {"aliases": {alias: {}}}
         self._cluster.create(f"{alias}.{_FORMAT}", definition)
         try:
             self._cluster.write(alias, actions, is_there)
