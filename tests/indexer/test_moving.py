@@ -74,10 +74,10 @@ def answers(rig, programme, photos):
             "meaning": search("fishing boats in a storm", where=Filter(title="evening")),
             "concept": search(concept="Studio B"),
             "picture": search(image=photos["driver"][1].read_bytes()),
-            "framing": search("a street", movements=["static", "pan"]),
+            "framing": search("a street", shot_sizes=["close-up", "medium", "wide"]),
             "marks": search("a rabbit", marks=[Label(video=first.video_id, start=str(first.start))]),
             "restricted": reader.search("a rabbit", rank_all=True, limit=None),
-            "links": [link.hit for link in rig.client.links(programme, start=1.5, by="shot")],
+            "tagged": search("an animal", tags=["rabbit"]),
         }
     assert all(hits.values()), [name for name in hits if not hits[name]]
     return {name: [(hit.path, hit.start, pytest.approx(hit.score, abs=0.01)) for hit in hits[name]] for name in hits}

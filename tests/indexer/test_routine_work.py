@@ -103,7 +103,7 @@ def test_while_a_lost_index_is_filled_again_a_search_says_so(rig, monkeypatch):
 def test_a_writer_that_was_held_up_does_not_put_old_words_back(rig, files, tmp_path, monkeypatch):
     programme = shutil.copy(files[0], tmp_path)
     srt(tmp_path / "programme.srt", "The minister opens a bridge.")
-    video = rig.client.index(programme, profile="fast").video
+    video = rig.client.index(programme).video
     put = rig.app.texts.put
 
     def put_after_a_correction(placed, editions):

@@ -27,7 +27,7 @@ def move_index(invocation: Invocation, target: str, as_json: bool) -> int:
     from rushes_services.host.process import Host
     from rushes_services.indexer.moving import fill_index
     from rushes_services.pipeline.context import AppContext
-    from rushes_services.pipeline.stages import INDEXER, SERVICES
+    from rushes_services.pipeline.stages import SERVICES
     from rushes_services.platform import logs
     from rushes_services.platform.settings import load
 
@@ -45,7 +45,7 @@ def move_index(invocation: Invocation, target: str, as_json: bool) -> int:
 
     app = AppContext(settings)
     app.catalog.database.migrate()
-    host = Host(app, SERVICES[INDEXER.name].calls, public=False)
+    host = Host(app, [name for name in SERVICES if name != "api"], public=False)
     try:
         host.start(work=False)
         with tqdm(desc="Checked", unit=" videos", disable=None, leave=False) as bar:
